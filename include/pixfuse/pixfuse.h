@@ -1,0 +1,14 @@
+/* pixfuse: image arithmetic, statistics, resizing and drawing, fused into one pass over memory.
+ * This header brings in the whole core library. */
+#ifndef PIXFUSE_PIXFUSE_H
+#define PIXFUSE_PIXFUSE_H
+
+#include "pixfuse/device.h"
+#include "pixfuse/image.h"
+#include "pixfuse/operations.h"
+#include "pixfuse/pipeline.h"
+#include "pixfuse/statistics.h"
+#include "pixfuse/status.h"
+#include "pixfuse/table.h"
+
+#endif

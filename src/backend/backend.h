@@ -1,0 +1,85 @@
+/* What a back end provides. Arguments are validated above this line, once for all back ends.
+ * Every hook is thread-safe, and a failure leaves its message with pxf_fail. */
+#ifndef PXF_BACKEND_BACKEND_H
+#define PXF_BACKEND_BACKEND_H
+
+#include <stdatomic.h>
+
+#include "base/text.h"
+#include "ir/stage.h"
+
+/* What the planner needs to know about a device. */
+typedef struct pxf_device_traits {
+    int32_t max_cost;      /* primitives in one stage */
+    int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
+    int32_t vector_bytes;  /* the alignment that makes a view `aligned`; 1 if it never matters */
+    bool keeps_rows;       /* a sampler filters each source row once, not once for each tap */
+} pxf_device_traits;
+
+/* `rows` runs of `bytes` bytes. Pitches are at least `bytes`, unless there is one row. */
+typedef struct pxf_transfer {
+    void *host;
+    pxf_address device;
+    size_t host_pitch, device_pitch, bytes, rows;
+} pxf_transfer;
+
+typedef struct pxf_backend {
+    /* Fills up to `capacity` entries and returns how many there are: at least one. */
+    size_t (*list)(pxf_device_info *infos, size_t capacity);
+    /* Returns a device with one reference. `index` is -1 for the back end's best. */
+    pxf_status (*open)(int index, const pxf_device_params *params, pxf_device **out);
+    void (*close)(pxf_device *device);
+
+    /* Aligned to PXF_WORKSPACE_ALIGNMENT. Freeing is safe while work on the memory is queued. */
+    pxf_status (*alloc)(pxf_device *device, size_t size, void **out);
+    void (*free)(pxf_device *device, void *memory);
+    /* Has read the host's memory on return. It waits for the stream only if it must. */
+    pxf_status (*upload)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
+    /* Waits for the stream, and has filled the host's memory on return. */
+    pxf_status (*download)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
+    /* May be NULL: memory is then a flat space of pointers that cannot be checked. Otherwise checks
+     * that bytes [begin, end) from `memory` are the device's, and tells where `memory` starts in
+     * the allocation that it is part of, so that overlaps can be found. */
+    pxf_status (*locate)(pxf_device *device, void *memory, int64_t begin, int64_t end,
+                         pxf_address *out);
+
+    /* These three may be NULL: work is then finished when a launch returns. */
+    pxf_status (*stream_create)(pxf_device *device, pxf_stream *out);
+    void (*stream_destroy)(pxf_device *device, pxf_stream stream);
+    pxf_status (*wait)(pxf_device *device, pxf_stream stream);
+
+    /* Bytes of stage->scratch. It depends on nothing that is per run, and touches no device. */
+    size_t (*scratch_size)(const pxf_device *device, const pxf_stage *stage);
+    /* Compiles. The stage stays where it is until the result is released. */
+    pxf_status (*prepare)(pxf_device *device, const pxf_stage *stage, void **out);
+    /* Neither allocates nor waits for the device. One thread at a time launches a prepared stage.
+     */
+    pxf_status (*launch)(pxf_device *device, void *prepared, const pxf_stage *stage,
+                         pxf_stream stream);
+    void (*release)(pxf_device *device, void *prepared);
+    /* Adds the source or the steps that `prepare` would make. */
+    void (*explain)(const pxf_device *device, const pxf_stage *stage, pxf_text *text);
+} pxf_backend;
+
+/* The first member of each back end's own device struct. */
+struct pxf_device {
+    const pxf_backend *backend;
+    atomic_int references;
+    pxf_device_info info;
+    pxf_device_traits traits;
+    void *context; /* devices of one kind with the same context share their memory */
+    atomic_uint_fast64_t compiled, from_disk, launched;
+};
+
+extern const pxf_backend pxf_cpu_backend, pxf_cuda_backend, pxf_opencl_backend;
+
+/* The CPU with default settings. It is static, starts its threads when first needed, and is never
+ * closed: its count of references starts at 1. */
+pxf_device *pxf_cpu_default(void);
+
+/* `device`, or the default CPU for NULL. */
+pxf_device *pxf_device_resolve(const pxf_device *device);
+pxf_device *pxf_device_retain(pxf_device *device);
+bool pxf_device_shares_memory(const pxf_device *a, const pxf_device *b);
+
+#endif

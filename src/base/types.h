@@ -1,0 +1,31 @@
+/* Facts about sample types. */
+#ifndef PXF_BASE_TYPES_H
+#define PXF_BASE_TYPES_H
+
+#include "pixfuse/image.h"
+
+static inline bool pxf_type_is_float(pxf_type type)
+{
+    return type >= PXF_F16;
+}
+
+/* Bools and integers of up to 32 bits, whose sums are exact. */
+static inline bool pxf_type_sums_exactly(pxf_type type)
+{
+    return type < PXF_I64;
+}
+
+/* The range of an integer type or of bool. */
+int64_t pxf_type_lowest(pxf_type type);
+int64_t pxf_type_highest(pxf_type type);
+
+/* The largest finite number of a float type. */
+double pxf_type_largest(pxf_type type);
+
+/* The smallest integer type that holds the range; unsigned wins a tie. */
+pxf_type pxf_type_for_range(int64_t lowest, int64_t highest);
+
+/* The smallest type that holds both. A float and an integer of 32 bits or more give f64. */
+pxf_type pxf_type_holding(pxf_type a, pxf_type b);
+
+#endif

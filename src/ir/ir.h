@@ -1,0 +1,93 @@
+/* The intermediate representation: a few dozen typed primitives on single samples.
+ *
+ * Operations lower to these, and back ends know nothing else. Each primitive has exactly one right
+ * answer, which is why images are bit-identical everywhere: floats follow IEEE 754 with ties to
+ * even, keep their denormals and are never contracted. The sign and payload of a NaN are free.
+ *
+ * A bool is 0 or 1. An f16 is only loaded, looked up, picked, stored, bit-cast and converted to and
+ * from f32. Unless a line says otherwise, operands have the type of the result. */
+#ifndef PXF_IR_IR_H
+#define PXF_IR_IR_H
+
+#include "pixfuse/image.h"
+
+typedef enum pxf_ir_op {
+    /* Sources. */
+    PXF_IR_CONST,  /* `constant` */
+    PXF_IR_PARAM,  /* params[index], an i64 or an f64 that may change from run to run */
+    PXF_IR_LOAD,   /* `channel` of views[index], at this pixel */
+    PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
+    PXF_IR_SAMPLE, /* values[channel] of samplers[index], at this pixel */
+
+    /* Integers, which wrap, and floats. */
+    PXF_IR_ADD,
+    PXF_IR_SUB,
+    PXF_IR_MUL,
+    PXF_IR_MIN, /* a NaN operand gives NaN, and -0 is below +0 */
+    PXF_IR_MAX,
+
+    /* Floats only. */
+    PXF_IR_DIV,
+    PXF_IR_NEG,
+    PXF_IR_ABS,
+    PXF_IR_SQRT,
+    PXF_IR_FLOOR,
+    PXF_IR_CEIL,
+    PXF_IR_ROUND, /* ties to even */
+
+    /* Integers only; the first three take bools too. */
+    PXF_IR_AND,
+    PXF_IR_OR,
+    PXF_IR_XOR,
+    PXF_IR_SHL, /* b is uniform, and from 0 to one less than the type's bits */
+    PXF_IR_SHR, /* likewise; keeps the sign of a signed type */
+
+    /* These give a bool, from integers or floats of one type. */
+    PXF_IR_LT,
+    PXF_IR_LE,
+    PXF_IR_EQ,
+    PXF_IR_NE,
+    PXF_IR_WITHIN, /* b <= a && a <= c */
+
+    PXF_IR_SELECT, /* a ? b : c, where a is a bool; b and c may be bools too */
+
+    /* From any other type; never to bool. Integer to integer wraps. Float to integer rounds ties to
+     * even and saturates, and NaN gives 0. To a float it rounds once. */
+    PXF_IR_CONVERT,
+    PXF_IR_BITCAST, /* between a float and an integer of its size */
+    PXF_IR_CALL,    /* routine `index` of ir/routines.h */
+
+    /* Only the planner sees these, in the flow; it resolves them when it builds stages. */
+    PXF_IR_MOVE,   /* a, at cropped or flipped coordinates */
+    PXF_IR_FILTER, /* a, through a resampling filter */
+} pxf_ir_op;
+
+/* Integers and bools are held in `i`; floats of any width, exactly, in `f`. */
+typedef union pxf_ir_number {
+    int64_t i;
+    double f;
+} pxf_ir_number;
+
+/* A value is the index of the instruction that makes it. */
+typedef int32_t pxf_ir_value;
+#define PXF_IR_NONE (-1)
+
+typedef struct pxf_ir_instr {
+    pxf_ir_op op;
+    pxf_type type;
+    pxf_ir_value args[3]; /* a, b and c: earlier instructions, then PXF_IR_NONE */
+    int32_t index, channel;
+    bool uniform; /* the same at every pixel of an image, though not from image to image */
+    pxf_ir_number constant;
+} pxf_ir_instr;
+
+/* Straight-line code with no dead instructions. Any operand may be uniform, and all may be. */
+typedef struct pxf_ir_program {
+    pxf_ir_instr *code;
+    int32_t count;
+} pxf_ir_program;
+
+/* "add", "within" and so on. */
+const char *pxf_ir_op_name(pxf_ir_op op);
+
+#endif

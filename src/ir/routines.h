@@ -1,0 +1,46 @@
+/* Routines: functions of one to three samples that are too long to spell as primitives.
+ *
+ * Each is written once, in kernel/shared/, in the C that the host compiler, NVRTC and OpenCL all
+ * accept, so all three give the same bits. A back end expands these lists, and needs no change for
+ * a new row. A row is: name, file, result type, argument types. */
+#ifndef PXF_IR_ROUTINES_H
+#define PXF_IR_ROUTINES_H
+
+#include "pixfuse/image.h"
+
+#define PXF_ROUTINES_1(X)                \
+    X(exp_f32, transcendental, f32, f32) \
+    X(exp_f64, transcendental, f64, f64) \
+    X(log_f32, transcendental, f32, f32) \
+    X(log_f64, transcendental, f64, f64) \
+    X(round_to_odd, exact, f32, f64)
+
+#define PXF_ROUTINES_2(X)                     \
+    X(pow_f32, transcendental, f32, f32, f32) \
+    X(pow_f64, transcendental, f64, f64, f64) \
+    X(add_saturated, exact, i64, i64, i64)    \
+    X(sub_saturated, exact, i64, i64, i64)    \
+    X(mul_saturated, exact, i64, i64, i64)    \
+    X(brightness_to_integer, exact, i64, f64, i32)
+
+#define PXF_ROUTINES_3(X)                            \
+    X(brightness_to_real, exact, f64, i64, i32, i32) \
+    X(brightness_rescale, exact, i64, i64, i32, i32) \
+    X(luma_u8, exact, u8, u8, u8, u8)                \
+    X(luma_u16, exact, u16, u16, u16, u16)           \
+    X(luma_i64, exact, i64, i64, i64, i64)
+
+#define PXF_ROUTINES(X) PXF_ROUTINES_1(X) PXF_ROUTINES_2(X) PXF_ROUTINES_3(X)
+
+#define PXF_ROUTINE_ID(name, ...) PXF_ROUTINE_##name,
+typedef enum pxf_routine { PXF_ROUTINES(PXF_ROUTINE_ID) PXF_ROUTINE_COUNT } pxf_routine;
+
+typedef struct pxf_routine_info {
+    const char *name;
+    const char *file; /* in kernel/shared/, less the ".h" */
+    pxf_type result;
+} pxf_routine_info;
+
+extern const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT];
+
+#endif
