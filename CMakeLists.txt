@@ -30,3 +30,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig)
 
 add_subdirectory(src)
+
+if(PIXFUSE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
