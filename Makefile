@@ -1,0 +1,60 @@
+# Short cuts around CMake. Plain `make` installs nothing; every other target sets up what it needs.
+#
+#   make            build everything that this machine's libraries allow, into build/
+#   make demo       run the depth job on every device present
+#   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
+#   make test-big   run the slow and large tests
+#   make lint       check format, C and Python
+#   make bench      time pixfuse beside its peers (BENCH_ARGS='--help')
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_ARGS ?=
+
+build := $(abspath $(BUILD))
+venv := $(build)/venv
+
+# Asked when a recipe runs, since set-up may just have installed Ninja.
+generator = $$(command -v ninja >/dev/null && echo Ninja || echo 'Unix Makefiles')
+
+# Configuring every time picks up libraries that were installed since the last build.
+compile = CMAKE_GENERATOR="$(generator)" \
+	cmake -S . -B "$(build)" --log-level=WARNING $(CMAKE_ARGS) && \
+	MAKEFLAGS= cmake --build "$(build)" --parallel $(JOBS)
+
+test_env = PATH="$(venv)/bin:$$PATH" PIXFUSE_BUILD="$(build)" \
+	LD_LIBRARY_PATH="$${LD_LIBRARY_PATH:+$$LD_LIBRARY_PATH:}$(venv)/nvrtc"
+ctest = $(test_env) ctest --test-dir "$(build)" --output-on-failure --no-tests=error $(CTEST_ARGS)
+
+.PHONY: all demo test test-big test-setup lint clean
+.NOTPARALLEL:
+
+all:
+	@$(compile)
+
+demo:
+	@scripts/install-packages build
+	@$(compile) --target demo
+	@"$(build)/demo"
+
+test-setup:
+	@scripts/install-packages build test
+	@scripts/make-venv "$(venv)" test
+	@scripts/provide-nvrtc "$(venv)"
+
+test: test-setup all
+	@$(ctest) --parallel $(JOBS) --label-exclude '^big$$'
+	@$(test_env) python -m pytest $(PYTEST_ARGS)
+
+# One at a time: each may take most of the memory.
+test-big: test-setup all
+	@$(ctest) --label-regex '^big$$'
+
+# clang-tidy sees only what is built, so this needs the tests' libraries too.
+lint: test-setup all
+	@scripts/install-packages lint
+	@scripts/make-venv "$(venv)" lint
+	@PATH="$(venv)/bin:$$PATH" scripts/lint "$(build)" $(JOBS)
+
+clean:
+	rm -rf "$(build)"
