@@ -1,0 +1,151 @@
+/* Image files: PNG, EXR, JPEG, TIFF, PFM, PGM/PPM and NPY. Link with libpixfuse-io.
+ *
+ *     pxf_image image;
+ *     if (pxf_load("in.png", NULL, &image) || pxf_save("out.tif", &image, NULL))
+ *         puts(pxf_last_error());
+ *     pxf_image_free(&image);
+ *
+ * Content decides the format on reading, and the extension on writing. Samples arrive as stored.
+ * A message begins with the file's name. Every `params` may be NULL, and a zero field picks the
+ * default. Threads: all calls may overlap, but one pxf_file belongs to one thread at a time. */
+#ifndef PIXFUSE_IO_H
+#define PIXFUSE_IO_H
+
+#include "pixfuse/image.h"
+
+typedef enum pxf_format {
+    PXF_PNG = 1,
+    PXF_EXR,
+    PXF_JPEG,
+    PXF_TIFF,
+    PXF_PFM,
+    PXF_PNM, /* PGM and PPM; PBM is read too */
+    PXF_NPY,
+} pxf_format;
+
+/* "png", "exr", "jpeg", "tiff", "pfm", "pnm" or "npy"; NULL for a number that is no format. */
+PXF_API const char *pxf_format_name(pxf_format format);
+/* The format that the path's extension, in any letter case, stands for, or 0. */
+PXF_API pxf_format pxf_format_from_path(const char *path);
+/* False for a format that was left out of this build. */
+PXF_API bool pxf_format_available(pxf_format format);
+
+/* ---- Loading ---- */
+
+#define PXF_DEFAULT_MAX_BYTES (UINT64_C(16) << 30)
+
+typedef struct pxf_load_params {
+    /* What to make of the samples. By default they stay as stored, in host memory. */
+    pxf_type type;      /* at the same brightness, as by `convert` */
+    bool cast;          /* reach `type` at the same values instead, as by `cast` */
+    int32_t channels;   /* 1 is `gray`, 2 is that and alpha, 3 is `rgb` and 4 is `rgba` */
+    pxf_device *device; /* the image is ready for work on `stream` */
+    pxf_stream stream;
+
+    /* Which samples. By default the first part, and the channels that its `shape` counts. */
+    const char *part;         /* a part's name, or else its index in decimal */
+    size_t part_index;        /* used when `part` is NULL */
+    const char *const *names; /* `name_count` channels, in this order */
+    size_t name_count;
+
+    /* How to read. A pxf_file takes these three when it is opened, and ignores them later. */
+    bool nhw;           /* an NPY of three dimensions is (N, H, W), not (H, W, C) */
+    uint64_t max_bytes; /* refuse to decode to more; 0 is PXF_DEFAULT_MAX_BYTES */
+    int threads;        /* for EXR; 0 is one for each core that the process may use */
+} pxf_load_params;
+
+/* Reads a file or a pipe. You own *out, which is packed, with no gaps, and goes to pxf_image_free;
+ * it is all zeros on failure. */
+PXF_API pxf_status pxf_load(const char *path, const pxf_load_params *params, pxf_image *out);
+PXF_API pxf_status pxf_load_memory(const void *data, size_t size, const pxf_load_params *params,
+                                   pxf_image *out);
+
+/* ---- Headers, parts, and more than four channels ---- */
+
+typedef struct pxf_window {
+    int32_t x_min, y_min, x_max, y_max; /* both ends are included, as in EXR */
+} pxf_window;
+
+typedef struct pxf_channel {
+    const char *name; /* Y; Y, A; R, G, B; or R, G, B, A in a format that has no names */
+    pxf_type type;
+} pxf_channel;
+
+typedef struct pxf_part {
+    const char *name; /* "" if it has none; any bytes, like a channel's name */
+    /* What pxf_load gives by default: the first `shape.channels` of `channels`. The height is 0 for
+     * an NPY with no rows, such as an empty list of rectangles, which cannot be read. */
+    pxf_shape shape;
+    const pxf_channel *channels; /* R, G, B and A first, then the others in byte order */
+    size_t channel_count;
+    pxf_type type;                          /* the smallest that holds every channel */
+    pxf_window data_window, display_window; /* outside EXR, both are the whole image */
+    bool deep;                              /* a deep EXR part, which cannot be read */
+} pxf_part;
+
+typedef struct pxf_file_info {
+    pxf_format format;
+    const pxf_part *parts;
+    size_t part_count; /* 1, but in a multi-part EXR */
+} pxf_file_info;
+
+typedef struct pxf_file pxf_file;
+
+/* Reads the header alone. You own *out; it is NULL on failure. */
+PXF_API pxf_status pxf_file_open(const char *path, const pxf_load_params *params, pxf_file **out);
+/* `data` is borrowed until the file is closed. `name` is for messages, and may be NULL. */
+PXF_API pxf_status pxf_file_open_memory(const void *data, size_t size, const char *name,
+                                        const pxf_load_params *params, pxf_file **out);
+/* Clears the handle. Accepts an empty one. */
+PXF_API void pxf_file_close(pxf_file **file);
+
+/* Valid, with all that it points to, until the file is closed. */
+PXF_API const pxf_file_info *pxf_file_describe(const pxf_file *file);
+
+/* The index of the part with this name, or else with this index in decimal. */
+PXF_API pxf_status pxf_file_find_part(const pxf_file *file, const char *part, size_t *out);
+
+/* As pxf_load. A file, even a pipe, can be read any number of times. */
+PXF_API pxf_status pxf_file_read(pxf_file *file, const pxf_load_params *params, pxf_image *out);
+
+/* Any number of channels of one size and type, four to an image:
+ * names[i] is channel i % 4 of images[i / 4]. */
+typedef struct pxf_layers {
+    pxf_image *images;
+    size_t image_count;
+    char **names;
+    size_t channel_count;
+} pxf_layers;
+
+/* Decodes every channel of one part, or all of `params->names`, in one pass. Channels of mixed
+ * types arrive in the smallest that holds them all. `params->channels` must be 0. You own *out,
+ * which outlives the file; it is all zeros on failure. */
+PXF_API pxf_status pxf_file_read_layers(pxf_file *file, const pxf_load_params *params,
+                                        pxf_layers *out);
+/* Frees the images and names, and clears the struct. Accepts a cleared one. */
+PXF_API void pxf_layers_free(pxf_layers *layers);
+
+/* ---- Saving ---- */
+
+typedef struct pxf_save_params {
+    pxf_format format; /* overrides the extension; pxf_save_memory needs it */
+    pxf_stream stream; /* on which a device's image is ready */
+    int quality;       /* JPEG, 1 to 100; 0 is 95 */
+
+    /* For EXR; other formats ignore them. */
+    const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none */
+    const pxf_window *data_window;       /* of the image's size; by default at (0, 0) */
+    const pxf_window *display_window;    /* by default the data window */
+} pxf_save_params;
+
+/* Writes an image of any layout, from any device. A type, channel count or batch that the format
+ * cannot hold is an error. The file appears whole or not at all; one that it replaces keeps its
+ * permissions. A symbolic link is followed, and a pipe or a device is written to. */
+PXF_API pxf_status pxf_save(const char *path, const pxf_image *image,
+                            const pxf_save_params *params);
+
+/* You own *data, which goes to free(); it is NULL on failure. */
+PXF_API pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params,
+                                   void **data, size_t *size);
+
+#endif
