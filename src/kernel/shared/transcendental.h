@@ -1,6 +1,7 @@
 /* exp, log and pow from IEEE additions, multiplications and divisions alone, so that every device
  * gives the same bits. Nothing branches: the general case is always computed, harmlessly if it does
- * not apply, and C's special cases are selected at the end. That lets a CPU vectorise a loop.
+ * not apply, and C's special cases are selected at the end. That lets a CPU vectorise a loop,
+ * which gcc does only with -fno-trapping-math.
  *
  * Each polynomial is the Chebyshev interpolant of the function and range named beside it. */
 #ifndef PXF_KERNEL_SHARED_TRANSCENDENTAL_H
