@@ -6,6 +6,8 @@ add_library(pixfuse_objects OBJECT ${core_sources})
 target_include_directories(pixfuse_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(pixfuse_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
+add_subdirectory(backend/cpu)
+
 add_library(pixfuse SHARED)
 target_link_libraries(pixfuse PRIVATE pixfuse_objects)
 target_include_directories(pixfuse PUBLIC ${PROJECT_SOURCE_DIR}/include)

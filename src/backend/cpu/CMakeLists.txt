@@ -1,0 +1,30 @@
+# The loops are compiled once for each instruction set. Only those files may assume one.
+target_sources(pixfuse_objects PRIVATE
+    compile.c device.c drawing.c explain.c histogram.c launch.c machine.c memory.c plan.c pool.c
+    reduction.c registers.c sampler.c tiles.c wide.c)
+
+# Nothing reads errno or the exception flags, and minding them would keep loops scalar.
+set(loop_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+    list(APPEND loop_options -O3)
+endif()
+
+function(add_cpu_level source)
+    target_sources(pixfuse_objects PRIVATE ${source})
+    set_source_files_properties(${source} TARGET_DIRECTORY pixfuse_objects
+        PROPERTIES COMPILE_OPTIONS "${loop_options};${ARGN}")
+endfunction()
+
+add_cpu_level(baseline.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
+    add_cpu_level(x86/avx2.c ${avx2})
+    add_cpu_level(x86/avx512.c ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl
+        -mprefer-vector-width=512)
+    target_sources(pixfuse_objects PRIVATE x86/processor.c)
+else()
+    target_sources(pixfuse_objects PRIVATE processor.c)
+endif()
+
+# The default device's threads live as long as the process, so their code must too.
+target_link_options(pixfuse_objects INTERFACE LINKER:-z,nodelete)

@@ -1,0 +1,62 @@
+/* The loops in portable C, with the 16-byte vectors that every 64-bit processor has. */
+#define VECTOR_BYTES 16
+#include "backend/cpu/loops/vectors.h"
+
+/* `b` where `a` is NaN. */
+INLINE vf32 lesser_f32(vf32 a, vf32 b)
+{
+    return blend_f32(a < b, a, b);
+}
+
+INLINE vf32 greater_f32(vf32 a, vf32 b)
+{
+    return blend_f32(a > b, a, b);
+}
+
+INLINE vf64 lesser_f64(vf64 a, vf64 b)
+{
+    return blend_f64(a < b, a, b);
+}
+
+INLINE vf64 greater_f64(vf64 a, vf64 b)
+{
+    return blend_f64(a > b, a, b);
+}
+
+INLINE vf64 widen_low(vf32 x)
+{
+    return (vf64){x[0], x[1]};
+}
+
+INLINE vf64 widen_high(vf32 x)
+{
+    return (vf64){x[2], x[3]};
+}
+
+INLINE vf64 add_square(vf64 sum, vf64 x)
+{
+    return sum + x * x;
+}
+
+INLINE vu64 sum_eight_bytes(vu8 bytes)
+{
+    vu64 pairs = ((vu64)bytes & 0x00ff00ff00ff00ff) + ((vu64)bytes >> 8 & 0x00ff00ff00ff00ff);
+    pairs += pairs >> 16;
+    return (pairs + (pairs >> 32)) & 0xffff;
+}
+
+INLINE u64 block_bits(const u8 *bools)
+{
+    u64 bits = 0;
+    for (int i = 0; i < PXF_BLOCK; i++)
+        bits |= (u64)(bools[i] & 1) << i;
+    return bits;
+}
+
+#include "backend/cpu/loops/all.h"
+
+void pxf_loops_fill_baseline(pxf_loops *loops)
+{
+    loops->name = "baseline";
+    fill_portable(loops);
+}

@@ -1,0 +1,78 @@
+/* A program as the CPU runs it: a list of steps, each one loop over a run of samples. A run is
+ * short enough that all its values stay in the L1 cache, so only loads and stores reach memory.
+ *
+ * Code is shared by threads and never changes. All that does change is in a frame: a block of each
+ * thread's own memory, in which compiling reserves places. Names that end in _at are such places.
+ */
+#ifndef PXF_BACKEND_CPU_CODE_H
+#define PXF_BACKEND_CPU_CODE_H
+
+#include "backend/cpu/loops.h"
+#include "ir/stage.h"
+
+typedef struct pxf_cpu_machine pxf_cpu_machine;
+typedef struct pxf_cpu_step pxf_cpu_step;
+
+/* A step that needs to know where the run is. */
+typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
+
+struct pxf_cpu_step {
+    pxf_loop *loop; /* one of these two */
+    pxf_cpu_action *action;
+    pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_LOOP_ARGS];
+    int8_t out_count, arg_count;
+    int8_t size;            /* of the samples that an action moves */
+    int32_t index, channel; /* the view, sampler, reduction or histogram, and the place in it */
+    const char *name;
+};
+
+/* What compiling found out about a value. */
+typedef struct pxf_cpu_slot {
+    pxf_ir_value
+        root; /* itself, or the earlier value whose bits it shares; steps name only roots */
+    pxf_type type;
+    int32_t size;
+    bool uniform;
+    bool per_image; /* uniform, and read from memory, or made from something that is */
+    bool stored;
+    int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
+    size_t home;    /* its register in the frame, or 0 if it has none */
+} pxf_cpu_slot;
+
+typedef struct pxf_cpu_code {
+    const pxf_ir_program *program;
+    pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
+    pxf_cpu_step *steps, *uniform_steps;
+    int32_t step_count, uniform_count;
+    int32_t run; /* samples: whole blocks */
+    int32_t register_count;
+    size_t operands_at, scalars_at;
+} pxf_cpu_code;
+
+/* What a program is compiled for. */
+typedef struct pxf_cpu_goal {
+    const pxf_stage *stage;
+    const pxf_loops *loops;
+    /* Steps that take the results. One with no action only keeps its operands to the end. */
+    const pxf_cpu_step *ends;
+    int32_t end_count;
+    bool wide;                 /* packed channels are being walked as one */
+    int64_t shortest, longest; /* bounds on the run, in samples */
+} pxf_cpu_goal;
+
+/* Reserves `bytes` at the end of a frame, on a cache line of their own, and returns their place. */
+static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
+{
+    size_t at = *frame_size;
+    *frame_size += (bytes + 63) / 64 * 64;
+    return at;
+}
+
+/* `code` is zeroed. Free it whether or not this fails. */
+pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
+                           size_t *frame_size, pxf_cpu_code *code);
+/* The last part of compiling: picks the length of a run, and gives each value its home. */
+pxf_status pxf_cpu_place_values(const pxf_cpu_goal *goal, size_t *frame_size, pxf_cpu_code *code);
+void pxf_cpu_code_free(pxf_cpu_code *code);
+
+#endif

@@ -1,0 +1,252 @@
+/* From IR to steps: finds what is uniform and what needs no work, and picks a loop for the rest. */
+#include <stdlib.h>
+
+#include "backend/cpu/machine.h"
+#include "base/error.h"
+
+typedef struct compiler {
+    const pxf_ir_instr *code;
+    const pxf_cpu_goal *goal;
+    pxf_cpu_code *out;
+    pxf_cpu_slot *slots;
+    bool *live;
+    pxf_ir_value (*loads)[PXF_MAX_CHANNELS]; /* for each packed view; 0, or a value + 1 */
+} compiler;
+
+static bool is_uniform(const compiler *c, const pxf_ir_instr *instr)
+{
+    if (instr->op == PXF_IR_SAMPLE)
+        return false;
+    if (instr->op == PXF_IR_LOAD)
+        return instr->uniform || c->goal->stage->views[instr->index].layout == PXF_VIEW_UNIFORM;
+    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
+        if (!c->slots[instr->args[n]].uniform)
+            return false;
+    return true;
+}
+
+static bool keeps_bits(const compiler *c, const pxf_ir_instr *instr)
+{
+    return instr->op == PXF_IR_BITCAST ||
+           (instr->op == PXF_IR_CONVERT &&
+            !c->goal->loops->convert[c->code[instr->args[0]].type][instr->type]);
+}
+
+static void describe(compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_instr *instr = &c->code[value];
+    pxf_cpu_slot *slot = &c->slots[value];
+    slot->root = keeps_bits(c, instr) ? c->slots[instr->args[0]].root : value;
+    slot->type = instr->type;
+    slot->size = (int32_t)pxf_type_size(instr->type);
+    slot->uniform = is_uniform(c, instr);
+    slot->per_image = instr->op == PXF_IR_LOAD || instr->op == PXF_IR_LOOKUP;
+    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
+        slot->per_image |= c->slots[instr->args[n]].per_image;
+}
+
+/* ---- The step for one instruction ---- */
+
+static void add_args(const compiler *c, pxf_cpu_step *step, const pxf_ir_value *args, int most)
+{
+    for (int n = 0; n < most && args[n] != PXF_IR_NONE; n++)
+        step->args[step->arg_count++] = c->slots[args[n]].root;
+}
+
+/* A select makes its own comparison where it can: packing lanes into bools and spreading them out
+ * again costs more than comparing twice. */
+static bool fuse_comparison(const compiler *c, const pxf_ir_instr *select, pxf_cpu_step *step)
+{
+    static const char *const names[] = {[PXF_IR_LT] = "select on lt",
+                                        [PXF_IR_LE] = "select on le",
+                                        [PXF_IR_EQ] = "select on eq",
+                                        [PXF_IR_NE] = "select on ne",
+                                        [PXF_IR_WITHIN] = "select on within"};
+    const pxf_ir_instr *test = &c->code[select->args[0]];
+    if (test->op < PXF_IR_LT || test->op > PXF_IR_WITHIN ||
+        c->slots[test->args[0]].size != step->size)
+        return false;
+    step->loop = c->goal->loops->choose[test->op][c->code[test->args[0]].type];
+    step->name = names[test->op];
+    add_args(c, step, select->args + 1, 2);
+    add_args(c, step, test->args, 3);
+    return true;
+}
+
+static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_instr *instr = &c->code[value];
+    const pxf_loops *loops = c->goal->loops;
+    pxf_cpu_step step = {.outs = {value},
+                         .out_count = 1,
+                         .size = (int8_t)c->slots[value].size,
+                         .index = instr->index,
+                         .channel = instr->channel,
+                         .name = pxf_ir_op_name(instr->op)};
+    if (instr->op == PXF_IR_SELECT && fuse_comparison(c, instr, &step))
+        return step;
+
+    add_args(c, &step, instr->args, 3);
+    switch (instr->op) {
+    case PXF_IR_CONST:
+    case PXF_IR_PARAM:
+        break;
+    case PXF_IR_LOAD:
+        step.action = pxf_cpu_load;
+        break;
+    case PXF_IR_LOOKUP:
+        step.action = pxf_cpu_lookup;
+        break;
+    case PXF_IR_SAMPLE:
+        step.action = pxf_cpu_sample;
+        break;
+    case PXF_IR_SELECT:
+        step.loop = loops->select[step.size];
+        break;
+    case PXF_IR_CONVERT:
+        step.loop = loops->convert[c->code[instr->args[0]].type][instr->type];
+        break;
+    case PXF_IR_CALL:
+        step.loop = loops->routines[instr->index];
+        step.name = pxf_routines[instr->index].name;
+        break;
+    default:
+        step.loop = loops->primitives[instr->op][c->code[instr->args[0]].type];
+    }
+    return step;
+}
+
+/* ---- The list ---- */
+
+/* Where a load is noted, if it is one channel of several that can be taken apart in one step. */
+static pxf_ir_value *packed_load(const compiler *c, const pxf_cpu_step *step)
+{
+    if (step->action != pxf_cpu_load || c->slots[step->outs[0]].uniform || c->goal->wide)
+        return NULL;
+    const pxf_view *view = &c->goal->stage->views[step->index];
+    bool packed = view->layout == PXF_VIEW_PACKED && view->channels <= PXF_MAX_CHANNELS;
+    return packed ? &c->loads[step->index][step->channel] : NULL;
+}
+
+static void mark_args(compiler *c, const pxf_cpu_step *step)
+{
+    for (int n = 0; n < step->arg_count; n++)
+        c->live[c->slots[step->args[n]].root] = true;
+}
+
+/* Fusing and walking wide both leave instructions that nothing reads. */
+static void mark_live(compiler *c)
+{
+    for (int32_t i = 0; i < c->goal->end_count; i++)
+        mark_args(c, &c->goal->ends[i]);
+    for (pxf_ir_value value = c->out->program->count - 1; value >= 0; value--) {
+        if (!c->live[value])
+            continue;
+        pxf_cpu_step step = step_for(c, value);
+        mark_args(c, &step);
+        pxf_ir_value *noted = packed_load(c, &step);
+        if (noted)
+            *noted = value + 1;
+    }
+}
+
+static void emit(compiler *c, const pxf_cpu_step *step)
+{
+    c->out->steps[c->out->step_count++] = *step;
+}
+
+/* Turns the load of one channel into that of all, if others are wanted too. */
+static void widen_load(compiler *c, pxf_cpu_step *step)
+{
+    const pxf_ir_value *loads = c->loads[step->index];
+    int channels = c->goal->stage->views[step->index].channels, wanted = 0;
+    for (int channel = 0; channel < channels; channel++)
+        wanted += loads[channel] != 0;
+    if (wanted < 2)
+        return;
+    step->action = pxf_cpu_split;
+    step->out_count = (int8_t)channels;
+    for (int channel = 0; channel < channels; channel++) {
+        step->outs[channel] = loads[channel] ? loads[channel] - 1 : c->out->program->count;
+        c->live[step->outs[channel]] = false;
+    }
+}
+
+static void emit_value(compiler *c, pxf_ir_value value)
+{
+    pxf_cpu_step step = step_for(c, value);
+    if (c->slots[value].uniform) {
+        c->out->uniform_steps[c->out->uniform_count++] = step;
+        return;
+    }
+    const pxf_ir_value *noted = packed_load(c, &step);
+    if (noted && *noted == value + 1)
+        widen_load(c, &step);
+    emit(c, &step);
+}
+
+/* A value that is computed and then stored can be computed straight into the image. */
+static void emit_aim(compiler *c, const pxf_cpu_step *store)
+{
+    pxf_ir_value value = c->slots[store->args[0]].root;
+    bool first = !c->slots[value].stored;
+    c->slots[value].stored = true;
+    if (first && !c->slots[value].uniform && step_for(c, value).loop) {
+        pxf_cpu_step aim = *store;
+        aim.action = pxf_cpu_aim;
+        aim.args[0] = value;
+        aim.name = "aim";
+        emit(c, &aim);
+    }
+}
+
+static void emit_all(compiler *c)
+{
+    const pxf_cpu_step *ends = c->goal->ends;
+    for (int32_t i = 0; i < c->goal->end_count; i++)
+        if (ends[i].action == pxf_cpu_store)
+            emit_aim(c, &ends[i]);
+    for (pxf_ir_value value = 0; value < c->out->program->count; value++)
+        if (c->live[value])
+            emit_value(c, value);
+    for (int32_t i = 0; i < c->goal->end_count; i++) {
+        pxf_cpu_step end = ends[i];
+        for (int n = 0; n < end.arg_count; n++) {
+            end.args[n] = c->slots[end.args[n]].root;
+            c->slots[end.args[n]].stored |= end.action == pxf_cpu_join;
+        }
+        if (end.action)
+            emit(c, &end);
+    }
+}
+
+pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
+                           size_t *frame_size, pxf_cpu_code *code)
+{
+    size_t values = (size_t)program->count + 1;
+    code->program = program;
+    code->slots = calloc(values, sizeof *code->slots);
+    code->steps = calloc(values + 2 * (size_t)goal->end_count, sizeof *code->steps);
+    code->uniform_steps = calloc(values, sizeof *code->uniform_steps);
+    compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
+    c.live = calloc(values, sizeof *c.live);
+    c.loads = calloc((size_t)goal->stage->view_count + 1, sizeof *c.loads);
+
+    bool allocated = code->slots && code->steps && code->uniform_steps && c.live && c.loads;
+    if (allocated) {
+        for (pxf_ir_value value = 0; value < program->count; value++)
+            describe(&c, value);
+        mark_live(&c);
+        emit_all(&c);
+    }
+    free(c.live);
+    free(c.loads);
+    return allocated ? pxf_cpu_place_values(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
+}
+
+void pxf_cpu_code_free(pxf_cpu_code *code)
+{
+    free(code->slots);
+    free(code->steps);
+    free(code->uniform_steps);
+}

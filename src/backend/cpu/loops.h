@@ -1,0 +1,111 @@
+/* The vector loops, as a table. They are written once, in loops/, and compiled for each instruction
+ * set. Most work on whole blocks, so they have no tails and unroll completely. */
+#ifndef PXF_BACKEND_CPU_LOOPS_H
+#define PXF_BACKEND_CPU_LOOPS_H
+
+#include "ir/ir.h"
+#include "ir/routines.h"
+#include "kernel/shared/prelude.h"
+#include "kernel/shared/record.h"
+
+enum {
+    PXF_BLOCK = 64,         /* samples: a whole number of vectors, for any type on any processor */
+    PXF_LONGEST_RUN = 4096, /* samples in one call, which keeps narrow sums from overflowing */
+    PXF_LOOP_ARGS = 5,
+    PXF_TYPES = PXF_F64 + 1,
+    PXF_SIZES = sizeof(i64) + 1,
+};
+
+/* Where the samples of a value are. A uniform value is one block, read again and again. */
+typedef struct pxf_operand {
+    char *at;
+    ptrdiff_t step; /* bytes from one block to the next */
+} pxf_operand;
+
+/* Operand n is values[args[n]]. `out` is either apart from an operand, or the very same. */
+typedef void pxf_loop(void *out, const pxf_operand *values, const int32_t *args, int blocks);
+
+/* These touch the image, so they move exactly `count` samples or pixels. Strides are in bytes. */
+typedef void pxf_copy(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                      int count);
+typedef void pxf_split(char *const *planes, const char *pixels, int count);
+typedef void pxf_join(char *pixels, char *const *planes, int count);
+typedef void pxf_lookup(void *out, const void *indices, const char *table, int64_t stride,
+                        int count);
+
+/* Sums over finite samples. `distances` and `spread` are of d and d * d, for d = sample - pivot. */
+typedef struct pxf_sums {
+    f64 sum, l1, squares, distances, spread;
+} pxf_sums;
+
+/* Adds at least `fields` to the sums, and returns how many samples are finite. */
+typedef int pxf_measure(const void *samples, int blocks, u32 fields, f64 pivot, pxf_sums *sums);
+typedef i64 pxf_tally(const void *samples, int blocks);
+/* The least and the greatest of the finite samples. There is at least one. */
+typedef void pxf_extrema(const void *samples, int blocks, Number *least, Number *greatest);
+/* The index of the first sample that equals `wanted`. There is one. */
+typedef int pxf_find(const void *samples, Number wanted);
+
+/* Neighbours often share a bin, and would wait on each other's stores. So they take turns among
+ * this many copies of the counts, which are `pitch` counts apart; 0 makes them one. */
+enum { PXF_COUNT_COPIES = 4 };
+/* `mask` may be NULL. It is readable to the end of its last block. */
+typedef void pxf_count_bins(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask,
+                            int count);
+
+/* A piece of a row to resample. Output i reads `taps` of the `length` samples, from offsets[i] up.
+ * The offsets are monotonic. Its weight t is weights[t * weight_pitch + i]. */
+typedef struct pxf_span {
+    const i32 *offsets;
+    const void *weights;
+    ptrdiff_t weight_pitch;
+    int taps, count, length;
+} pxf_span;
+
+/* Resamples from[0] to from[values - 1] alike. Their outputs are `pitch` bytes apart. */
+typedef void pxf_resample(char *out, ptrdiff_t pitch, char *const *from, int values,
+                          const pxf_span *span);
+/* The sum, in order, of weights[t] times the samples at rows[t] + offset. */
+typedef void pxf_blend(void *out, char *const *rows, ptrdiff_t offset, const void *weights,
+                       int taps, int blocks);
+
+/* Entries that the IR has no use for are NULL. */
+typedef struct pxf_loops {
+    const char *name;
+
+    pxf_loop *primitives[PXF_IR_WITHIN + 1][PXF_TYPES]; /* by the type of the operands */
+    pxf_loop *select[PXF_SIZES];
+    /* A comparison and the select that it steers, on types of one size, with no bool between them.
+     * The operands are the select's two, then the comparison's. */
+    pxf_loop *choose[PXF_IR_WITHIN + 1][PXF_TYPES];
+    pxf_loop *convert[PXF_TYPES][PXF_TYPES]; /* from, to; NULL where the bits stay the same */
+    pxf_loop *routines[PXF_ROUTINE_COUNT];
+    pxf_loop *truth; /* bytes to bools */
+
+    pxf_copy *copy[PXF_SIZES];
+    pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];
+    pxf_join *join[PXF_SIZES][PXF_MAX_CHANNELS + 1];
+    pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
+
+    pxf_measure *measure[PXF_TYPES];
+    pxf_tally *sum[PXF_TYPES], *l1[PXF_TYPES], *squares[PXF_TYPES]; /* exact */
+    pxf_tally *nonzero[PXF_TYPES], *nans[PXF_TYPES];
+    pxf_extrema *extrema[PXF_TYPES];
+    pxf_find *find[PXF_TYPES];
+    pxf_count_bins *count_bins[PXF_SIZES];
+
+    pxf_resample *pick[PXF_SIZES], *filter[PXF_SIZES];
+    pxf_blend *blend[PXF_SIZES];
+} pxf_loops;
+
+/* Each fills the whole of a zeroed table. The last two exist only on x86. */
+void pxf_loops_fill_baseline(pxf_loops *loops);
+void pxf_loops_fill_avx2(pxf_loops *loops);
+void pxf_loops_fill_avx512(pxf_loops *loops);
+
+static inline int pxf_blocks_for(int samples)
+{
+    return (samples + PXF_BLOCK - 1) / PXF_BLOCK;
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Every loop, in portable C. See vectors.h for what must come before this. */
+#ifndef PXF_BACKEND_CPU_LOOPS_ALL_H
+#define PXF_BACKEND_CPU_LOOPS_ALL_H
+
+#include "backend/cpu/loops/convert.h"
+#include "backend/cpu/loops/count.h"
+#include "backend/cpu/loops/measure.h"
+#include "backend/cpu/loops/move.h"
+#include "backend/cpu/loops/primitives.h"
+#include "backend/cpu/loops/resample.h"
+
+static void fill_portable(pxf_loops *loops)
+{
+    fill_primitives(loops);
+    fill_conversions(loops);
+    fill_moves(loops);
+    fill_measures(loops);
+    fill_counts(loops);
+    fill_resampling(loops);
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* Sums and extrema of floats. A compiler may not reorder these, so the lanes are explicit. Holes
+ * are masked as they come, and the time does not depend on how many there are. */
+#ifndef PXF_BACKEND_CPU_LOOPS_MEASURE_H
+#define PXF_BACKEND_CPU_LOOPS_MEASURE_H
+
+#include "backend/cpu/loops/pointwise.h"
+
+/* Squares have two sums each, because a fused multiply-add takes longer than its inputs do. */
+typedef struct lane_sums {
+    vf64 sum, l1, distances, squares[2], spread[2];
+} lane_sums;
+
+/* Holes are 0 in both vectors. */
+INLINE void add_samples(lane_sums *lanes, u32 fields, vf64 a, vf64 b)
+{
+    if (fields & GATHER_SUM)
+        lanes->sum += a + b;
+    if (fields & GATHER_L1)
+        lanes->l1 += magnitude_f64(a) + magnitude_f64(b);
+    if (fields & GATHER_SQUARES) {
+        lanes->squares[0] = add_square(lanes->squares[0], a);
+        lanes->squares[1] = add_square(lanes->squares[1], b);
+    }
+}
+
+INLINE void add_distances(lane_sums *lanes, vf64 a, vf64 b)
+{
+    lanes->distances += a + b;
+    lanes->spread[0] = add_square(lanes->spread[0], a);
+    lanes->spread[1] = add_square(lanes->spread[1], b);
+}
+
+INLINE void add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes)
+{
+    if (fields & GATHER_SUM)
+        sums->sum += total_f64(lanes->sum);
+    if (fields & GATHER_L1)
+        sums->l1 += total_f64(lanes->l1);
+    if (fields & GATHER_SQUARES)
+        sums->squares += total_f64(lanes->squares[0] + lanes->squares[1]);
+    if (fields & GATHER_SPREAD) {
+        sums->distances += total_f64(lanes->distances);
+        sums->spread += total_f64(lanes->spread[0] + lanes->spread[1]);
+    }
+}
+
+INLINE int measure_fields_f32(const f32 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
+{
+    lane_sums lanes = {0};
+    vi32 count = {0};
+    for (const f32 *end = at + blocks * PXF_BLOCK; at < end; at += LANES_f32) {
+        vf32 x = load_f32(at);
+        vi32 finite = finite_f32(x);
+        count -= finite;
+        vf32 kept = (vf32)((vi32)x & finite);
+        add_samples(&lanes, fields, widen_low(kept), widen_high(kept));
+        if (fields & GATHER_SPREAD) {
+            vf32 near = blend_f32(finite, x, splat_f32((f32)pivot));
+            add_distances(&lanes, widen_low(near) - pivot, widen_high(near) - pivot);
+        }
+    }
+    add_lanes(sums, fields, &lanes);
+    return total_i32(count);
+}
+
+INLINE int measure_fields_f64(const f64 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
+{
+    lane_sums lanes = {0};
+    vi64 count = {0};
+    for (const f64 *end = at + blocks * PXF_BLOCK; at < end; at += 2 * LANES_f64) {
+        vf64 a = load_f64(at), b = load_f64(at + LANES_f64);
+        vi64 keep_a = finite_f64(a), keep_b = finite_f64(b);
+        count -= keep_a + keep_b;
+        add_samples(&lanes, fields, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
+        if (fields & GATHER_SPREAD)
+            add_distances(&lanes, (vf64)((vi64)(a - pivot) & keep_a),
+                          (vf64)((vi64)(b - pivot) & keep_b));
+    }
+    add_lanes(sums, fields, &lanes);
+    return (int)total_i64(count);
+}
+
+enum {
+    PLAIN_SUMS = GATHER_SUM | GATHER_L1 | GATHER_SQUARES,
+    ALL_SUMS = PLAIN_SUMS | GATHER_SPREAD
+};
+
+/* Each line compiles a loop for one set of fields. The first that covers the request is taken. */
+#define MEASURE_IF_COVERS(T, set)          \
+    if ((fields & ALL_SUMS & ~(set)) == 0) \
+        return measure_fields_##T(samples, blocks, set, pivot, sums);
+
+#define MEASURE_LOOP(T, type)                                                                      \
+    static int measure_##T(const void *samples, int blocks, u32 fields, f64 pivot, pxf_sums *sums) \
+    {                                                                                              \
+        MEASURE_IF_COVERS(T, 0)                                                                    \
+        MEASURE_IF_COVERS(T, GATHER_SUM)                                                           \
+        MEASURE_IF_COVERS(T, GATHER_L1)                                                            \
+        MEASURE_IF_COVERS(T, GATHER_SQUARES)                                                       \
+        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES)                                           \
+        MEASURE_IF_COVERS(T, PLAIN_SUMS)                                                           \
+        MEASURE_IF_COVERS(T, GATHER_SUM | GATHER_SPREAD)                                           \
+        return measure_fields_##T(samples, blocks, ALL_SUMS, pivot, sums);                         \
+    }
+FLOAT_TYPES(MEASURE_LOOP)
+
+/* NaN never wins a comparison. Infinities would, but they are rare: only a run in which one did win
+ * is read again, with them turned into NaN. */
+#define FLOAT_EXTREMA(T, type)                                                                   \
+    INLINE void range_##T(const T *at, int blocks, bool screen, Number *least, Number *greatest) \
+    {                                                                                            \
+        v##T low[2] = {splat_##T(INFINITY), splat_##T(INFINITY)}, high[2] = {-low[0], -low[0]};  \
+        for (const T *end = at + blocks * PXF_BLOCK; at < end; at += 2 * LANES_##T) {            \
+            for (int n = 0; n < 2; n++) {                                                        \
+                v##T x = load_##T(at + n * LANES_##T);                                           \
+                x = screen ? blend_##T(finite_##T(x), x, splat_##T(NAN)) : x;                    \
+                low[n] = lesser_##T(x, low[n]);                                                  \
+                high[n] = greater_##T(x, high[n]);                                               \
+            }                                                                                    \
+        }                                                                                        \
+        v##T lows = lesser_##T(low[0], low[1]), highs = greater_##T(high[0], high[1]);           \
+        T lowest = lows[0], highest = highs[0];                                                  \
+        for (int i = 1; i < LANES_##T; i++) {                                                    \
+            lowest = lows[i] < lowest ? lows[i] : lowest;                                        \
+            highest = highs[i] > highest ? highs[i] : highest;                                   \
+        }                                                                                        \
+        least->f = lowest;                                                                       \
+        greatest->f = highest;                                                                   \
+    }                                                                                            \
+    static void extrema_##T(const void *samples, int blocks, Number *least, Number *greatest)    \
+    {                                                                                            \
+        range_##T(samples, blocks, false, least, greatest);                                      \
+        if (isinf(least->f) || isinf(greatest->f))                                               \
+            range_##T(samples, blocks, true, least, greatest);                                   \
+    }
+FLOAT_TYPES(FLOAT_EXTREMA)
+
+#define FILL_MEASURES(T, type)          \
+    loops->measure[type] = measure_##T; \
+    loops->extrema[type] = extrema_##T;
+
+static void fill_measures(pxf_loops *loops)
+{
+    FLOAT_TYPES(FILL_MEASURES)
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* Loops that move samples between an image and a run. Compilers turn small constant strides into
+ * shuffles, so the common ones are spelled out. */
+#ifndef PXF_BACKEND_CPU_LOOPS_MOVE_H
+#define PXF_BACKEND_CPU_LOOPS_MOVE_H
+
+#include "backend/cpu/loops/pointwise.h"
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define COPY_LOOP(T)                                                                          \
+    INLINE void step_##T(T *to, int64_t to_step, const T *from, int64_t from_step, int count) \
+    {                                                                                         \
+        INDEPENDENT                                                                           \
+        for (int64_t i = 0; i < count; i++)                                                   \
+            to[i * to_step] = from[i * from_step];                                            \
+    }                                                                                         \
+    static void copy_##T(char *to, int64_t to_stride, const char *from, int64_t from_stride,  \
+                         int count)                                                           \
+    {                                                                                         \
+        const int64_t size = sizeof(T);                                                       \
+        if (to_stride == size && from_stride == size)                                         \
+            memcpy(to, from, (size_t)(count * size));                                         \
+        else if (to_stride == size && from_stride == 0)                                       \
+            step_##T((T *)to, 1, &(T){*(const T *)from}, 0, count);                           \
+        else if (to_stride == size && from_stride == -size)                                   \
+            step_##T((T *)to, 1, (const T *)from, -1, count);                                 \
+        else if (to_stride == -size && from_stride == size)                                   \
+            step_##T((T *)to, -1, (const T *)from, 1, count);                                 \
+        else if (to_stride == size && from_stride == 2 * size)                                \
+            step_##T((T *)to, 1, (const T *)from, 2, count);                                  \
+        else if (to_stride == size && from_stride == 3 * size)                                \
+            step_##T((T *)to, 1, (const T *)from, 3, count);                                  \
+        else if (to_stride == size && from_stride == 4 * size)                                \
+            step_##T((T *)to, 1, (const T *)from, 4, count);                                  \
+        else                                                                                  \
+            _Pragma("GCC unroll 4") for (int i = 0; i < count; i++)                           \
+                memcpy(to + i * to_stride, from + i * from_stride, sizeof(T));                \
+    }
+
+#define CHANNEL_LOOPS(T, channels)                                                         \
+    static void split_##T##_##channels(char *const *planes, const char *pixels, int count) \
+    {                                                                                      \
+        T *to[channels];                                                                   \
+        for (int c = 0; c < (channels); c++)                                               \
+            to[c] = (T *)planes[c];                                                        \
+        INDEPENDENT                                                                        \
+        for (ptrdiff_t i = 0; i < count; i++)                                              \
+            for (int c = 0; c < (channels); c++)                                           \
+                to[c][i] = ((const T *)pixels)[i * (channels) + c];                        \
+    }                                                                                      \
+    static void join_##T##_##channels(char *pixels, char *const *planes, int count)        \
+    {                                                                                      \
+        const T *from[channels];                                                           \
+        for (int c = 0; c < (channels); c++)                                               \
+            from[c] = (const T *)planes[c];                                                \
+        INDEPENDENT                                                                        \
+        for (ptrdiff_t i = 0; i < count; i++)                                              \
+            for (int c = 0; c < (channels); c++)                                           \
+                ((T *)pixels)[i * (channels) + c] = from[c][i];                            \
+    }
+
+#define LOOKUP_LOOP(T, Index)                                                              \
+    static void lookup_##T##_by_##Index(void *out, const void *indices, const char *table, \
+                                        int64_t stride, int count)                         \
+    {                                                                                      \
+        _Pragma("GCC unroll 8") for (int i = 0; i < count; i++)                            \
+            memcpy((T *)out + i, table + ((const Index *)indices)[i] * stride, sizeof(T)); \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define MOVE_LOOPS(T)   \
+    COPY_LOOP(T)        \
+    CHANNEL_LOOPS(T, 2) \
+    CHANNEL_LOOPS(T, 3) \
+    CHANNEL_LOOPS(T, 4) \
+    LOOKUP_LOOP(T, u8)  \
+    LOOKUP_LOOP(T, u16)
+BIT_TYPES(MOVE_LOOPS)
+
+#define FILL_MOVES(T)                                          \
+    loops->copy[sizeof(T)] = copy_##T;                         \
+    loops->split[sizeof(T)][2] = split_##T##_2;                \
+    loops->split[sizeof(T)][3] = split_##T##_3;                \
+    loops->split[sizeof(T)][4] = split_##T##_4;                \
+    loops->join[sizeof(T)][2] = join_##T##_2;                  \
+    loops->join[sizeof(T)][3] = join_##T##_3;                  \
+    loops->join[sizeof(T)][4] = join_##T##_4;                  \
+    loops->lookup[sizeof(u8)][sizeof(T)] = lookup_##T##_by_u8; \
+    loops->lookup[sizeof(u16)][sizeof(T)] = lookup_##T##_by_u16;
+
+static void fill_moves(pxf_loops *loops)
+{
+    BIT_TYPES(FILL_MOVES)
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* How a pxf_loop is made from an expression in its operands: a, b, c, d and e. */
+#ifndef PXF_BACKEND_CPU_LOOPS_POINTWISE_H
+#define PXF_BACKEND_CPU_LOOPS_POINTWISE_H
+
+#include "backend/cpu/loops/vectors.h"
+
+/* Rows of these lists are a C type and its pxf_type. */
+#define INTEGER_TYPES(X) \
+    X(u8, PXF_U8)        \
+    X(i8, PXF_I8)        \
+    X(u16, PXF_U16)      \
+    X(i16, PXF_I16)      \
+    X(u32, PXF_U32)      \
+    X(i32, PXF_I32)      \
+    X(i64, PXF_I64)
+#define FLOAT_TYPES(X) X(f32, PXF_F32) X(f64, PXF_F64)
+
+/* For loops that move bits, and so care only for their number. */
+#define BIT_TYPES(X) X(u8) X(u16) X(u32) X(u64)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types and declarations
+#define LOOP(name, Result, arity, operands, expression)                                     \
+    static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
+    {                                                                                       \
+        pxf_operand in[arity];                                                              \
+        for (int n = 0; n < (arity); n++)                                                   \
+            in[n] = values[args[n]];                                                        \
+        for (Result *to = out; blocks > 0; blocks--, to += PXF_BLOCK) {                     \
+            INDEPENDENT                                                                     \
+            for (int i = 0; i < PXF_BLOCK; i++) {                                           \
+                operands;                                                                   \
+                to[i] = (Result)(expression);                                               \
+            }                                                                               \
+            for (int n = 0; n < (arity); n++)                                               \
+                in[n].at += in[n].step;                                                     \
+        }                                                                                   \
+    }
+
+#define OPERAND(T, name, n) T name = ((const T *)in[n].at)[i]
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define LOOP_1(name, Result, A, expression) LOOP(name, Result, 1, OPERAND(A, a, 0), expression)
+#define LOOP_2(name, Result, A, B, expression) \
+    LOOP(name, Result, 2, OPERAND(A, a, 0); OPERAND(B, b, 1), expression)
+#define LOOP_3(name, Result, A, B, C, expression) \
+    LOOP(name, Result, 3, OPERAND(A, a, 0); OPERAND(B, b, 1); OPERAND(C, c, 2), expression)
+
+#endif

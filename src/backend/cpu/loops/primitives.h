@@ -1,0 +1,147 @@
+/* A loop for each primitive and type, and one for each routine. */
+#ifndef PXF_BACKEND_CPU_LOOPS_PRIMITIVES_H
+#define PXF_BACKEND_CPU_LOOPS_PRIMITIVES_H
+
+#include "backend/cpu/loops/pointwise.h"
+#include "kernel/shared/exact.h"
+#include "kernel/shared/transcendental.h"
+
+/* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
+
+/* The count is uniform. Saying so lets the compiler use the shifts that take one count. */
+#define SHIFT_LOOP(name, T, expression) \
+    LOOP(name, T, 2, OPERAND(T, a, 0);  \
+         int b = (int)(*(const T *)values[args[1]].at & (8 * sizeof(T) - 1)), expression)
+
+#define BIT_LOOPS(T)                     \
+    LOOP_2(add_##T, T, T, T, a + b)      \
+    LOOP_2(sub_##T, T, T, T, a - b)      \
+    LOOP_2(mul_##T, T, T, T, 1U * a * b) \
+    LOOP_2(and_##T, T, T, T, (a & b))    \
+    LOOP_2(or_##T, T, T, T, a | b)       \
+    LOOP_2(xor_##T, T, T, T, a ^ b)      \
+    SHIFT_LOOP(shl_##T, T, a << b)       \
+    LOOP_3(select_##T, T, u8, T, T, a ? b : c)
+BIT_TYPES(BIT_LOOPS)
+
+#define INTEGER_LOOPS(T, type)              \
+    LOOP_2(min_##T, T, T, T, a < b ? a : b) \
+    LOOP_2(max_##T, T, T, T, a > b ? a : b) \
+    SHIFT_LOOP(shr_##T, T, a >> b)
+INTEGER_TYPES(INTEGER_LOOPS)
+
+LOOP_1(truth, u8, u8, a != 0)
+
+/* ---- Floats ---- */
+
+/* A comparison that fails gives its second operand, so asking both ways round meets a NaN on
+ * either side, and both zeros. Or-ing the bits keeps the NaN, or the sign of -0. */
+#define FLOAT_LOOPS(T, suffix)                                                   \
+    INLINE T least_##T(T a, T b)                                                 \
+    {                                                                            \
+        return T##_from_bits(T##_bits(a < b ? a : b) | T##_bits(b < a ? b : a)); \
+    }                                                                            \
+    LOOP_2(add_##T, T, T, T, a + b)                                              \
+    LOOP_2(sub_##T, T, T, T, a - b)                                              \
+    LOOP_2(mul_##T, T, T, T, (a * b))                                            \
+    LOOP_2(div_##T, T, T, T, a / b)                                              \
+    LOOP_2(min_##T, T, T, T, least_##T(a, b))                                    \
+    LOOP_2(max_##T, T, T, T, -least_##T(-a, -b))                                 \
+    LOOP_1(neg_##T, T, T, -a)                                                    \
+    LOOP_1(abs_##T, T, T, fabs##suffix(a))                                       \
+    LOOP_1(sqrt_##T, T, T, sqrt##suffix(a))                                      \
+    LOOP_1(floor_##T, T, T, floor##suffix(a))                                    \
+    LOOP_1(ceil_##T, T, T, ceil##suffix(a))                                      \
+    LOOP_1(round_##T, T, T, rint##suffix(a))
+FLOAT_LOOPS(f32, f)
+FLOAT_LOOPS(f64, )
+
+/* ---- Comparisons, alone and steering a select ---- */
+
+#define COMPARISON(name, T, condition)                                                    \
+    LOOP_2(name##_##T, u8, T, T, condition)                                               \
+    LOOP(choose_##name##_##T, T, 4, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2); \
+         OPERAND(T, b, 3), (condition) ? d : e)
+
+#define COMPARISONS(T, type)                                                            \
+    COMPARISON(lt, T, a < b)                                                            \
+    COMPARISON(le, T, a <= b)                                                           \
+    COMPARISON(eq, T, a == b)                                                           \
+    COMPARISON(ne, T, a != b)                                                           \
+    LOOP_3(within_##T, u8, T, T, T, (b <= a) & (a <= c))                                \
+    LOOP(choose_within_##T, T, 5, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2); \
+         OPERAND(T, b, 3); OPERAND(T, c, 4), (b <= a) & (a <= c) ? d : e)
+INTEGER_TYPES(COMPARISONS)
+FLOAT_TYPES(COMPARISONS)
+
+/* ---- Routines ---- */
+
+#define ROUTINE_LOOP_1(name, file, Result, A) LOOP_1(call_##name, Result, A, name(a))
+#define ROUTINE_LOOP_2(name, file, Result, A, B) LOOP_2(call_##name, Result, A, B, name(a, b))
+#define ROUTINE_LOOP_3(name, file, Result, A, B, C) \
+    LOOP_3(call_##name, Result, A, B, C, name(a, b, c))
+PXF_ROUTINES_1(ROUTINE_LOOP_1)
+PXF_ROUTINES_2(ROUTINE_LOOP_2)
+PXF_ROUTINES_3(ROUTINE_LOOP_3)
+
+/* ---- The table ---- */
+
+#define FILL_BITS(T, type)                         \
+    loops->primitives[PXF_IR_ADD][type] = add_##T; \
+    loops->primitives[PXF_IR_SUB][type] = sub_##T; \
+    loops->primitives[PXF_IR_MUL][type] = mul_##T; \
+    loops->primitives[PXF_IR_AND][type] = and_##T; \
+    loops->primitives[PXF_IR_OR][type] = or_##T;   \
+    loops->primitives[PXF_IR_XOR][type] = xor_##T; \
+    loops->primitives[PXF_IR_SHL][type] = shl_##T; \
+    loops->select[sizeof(T)] = select_##T;
+
+#define FILL_INTEGER(T, type) loops->primitives[PXF_IR_SHR][type] = shr_##T;
+
+#define FILL_FLOAT(T, type)                            \
+    loops->primitives[PXF_IR_ADD][type] = add_##T;     \
+    loops->primitives[PXF_IR_SUB][type] = sub_##T;     \
+    loops->primitives[PXF_IR_MUL][type] = mul_##T;     \
+    loops->primitives[PXF_IR_DIV][type] = div_##T;     \
+    loops->primitives[PXF_IR_NEG][type] = neg_##T;     \
+    loops->primitives[PXF_IR_ABS][type] = abs_##T;     \
+    loops->primitives[PXF_IR_SQRT][type] = sqrt_##T;   \
+    loops->primitives[PXF_IR_FLOOR][type] = floor_##T; \
+    loops->primitives[PXF_IR_CEIL][type] = ceil_##T;   \
+    loops->primitives[PXF_IR_ROUND][type] = round_##T;
+
+#define FILL_COMPARISON(op, name, T, type)    \
+    loops->primitives[op][type] = name##_##T; \
+    loops->choose[op][type] = choose_##name##_##T;
+
+#define FILL_ORDER(T, type)                        \
+    loops->primitives[PXF_IR_MIN][type] = min_##T; \
+    loops->primitives[PXF_IR_MAX][type] = max_##T; \
+    FILL_COMPARISON(PXF_IR_LT, lt, T, type)        \
+    FILL_COMPARISON(PXF_IR_LE, le, T, type)        \
+    FILL_COMPARISON(PXF_IR_EQ, eq, T, type)        \
+    FILL_COMPARISON(PXF_IR_NE, ne, T, type)        \
+    FILL_COMPARISON(PXF_IR_WITHIN, within, T, type)
+
+#define FILL_ROUTINE(name, ...) loops->routines[PXF_ROUTINE_##name] = call_##name;
+
+static void fill_primitives(pxf_loops *loops)
+{
+    FILL_BITS(u8, PXF_BOOL)
+    FILL_BITS(u8, PXF_U8)
+    FILL_BITS(u8, PXF_I8)
+    FILL_BITS(u16, PXF_U16)
+    FILL_BITS(u16, PXF_I16)
+    FILL_BITS(u32, PXF_U32)
+    FILL_BITS(u32, PXF_I32)
+    FILL_BITS(u64, PXF_I64)
+    FILL_ORDER(u8, PXF_BOOL)
+    INTEGER_TYPES(FILL_ORDER)
+    INTEGER_TYPES(FILL_INTEGER)
+    FLOAT_TYPES(FILL_ORDER)
+    FLOAT_TYPES(FILL_FLOAT)
+    PXF_ROUTINES(FILL_ROUTINE)
+    loops->truth = truth;
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* Sets a machine up, and evaluates its uniform values. Those go through the same loops as pixels
+ * do, a block at a time, so that no primitive is defined twice. */
+#include "backend/cpu/machine.h"
+
+#include "backend/cpu/half.h"
+
+/* A sample of any type, in its first bytes. */
+typedef union scalar {
+    u8 u8;
+    u16 u16;
+    u32 u32;
+    i64 i64;
+    f32 f32;
+    f64 f64;
+} scalar;
+
+static scalar *scalar_of(const pxf_cpu_machine *machine, pxf_ir_value value)
+{
+    return (scalar *)pxf_cpu_in_frame(machine, machine->code->scalars_at) + value;
+}
+
+static scalar scalar_from_number(pxf_type type, pxf_ir_number number)
+{
+    switch (type) {
+    case PXF_F16:
+        return (scalar){.u16 = pxf_half_from_float((f32)number.f)};
+    case PXF_F32:
+        return (scalar){.f32 = (f32)number.f};
+    case PXF_F64:
+        return (scalar){.f64 = number.f};
+    case PXF_I64:
+        return (scalar){.i64 = number.i};
+    case PXF_U32:
+    case PXF_I32:
+        return (scalar){.u32 = (u32)number.i};
+    case PXF_U16:
+    case PXF_I16:
+        return (scalar){.u16 = (u16)number.i};
+    default:
+        return (scalar){.u8 = (u8)number.i};
+    }
+}
+
+static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step, pxf_type type)
+{
+    int64_t x = 0;
+    if (step->action == pxf_cpu_lookup) {
+        const scalar *index = scalar_of(machine, step->args[0]);
+        x = machine->code->slots[step->args[0]].size == 1 ? index->u8 : index->u16;
+    }
+    const pxf_cpu_place *place = &machine->plan->places[step->index];
+    scalar result = {.i64 = 0};
+    memcpy(&result, pxf_cpu_address(place, x, 0, step->channel, machine->image),
+           (size_t)step->size);
+    return type == PXF_BOOL ? (scalar){.u8 = result.u8 != 0} : result;
+}
+
+static void repeat(const pxf_cpu_machine *machine, void *to, pxf_ir_value value, int count)
+{
+    int size = machine->code->slots[value].size;
+    machine->loops->copy[size](to, size, (const char *)scalar_of(machine, value), 0, count);
+}
+
+static scalar compute_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
+{
+    static const int32_t in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
+    scalar blocks[PXF_LOOP_ARGS][PXF_BLOCK], result[PXF_BLOCK];
+    pxf_operand operands[PXF_LOOP_ARGS];
+    for (int n = 0; n < step->arg_count; n++) {
+        repeat(machine, blocks[n], step->args[n], PXF_BLOCK);
+        operands[n] = (pxf_operand){(char *)blocks[n], 0};
+    }
+    step->loop(result, operands, in_order, 1);
+    return result[0];
+}
+
+static scalar evaluate(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
+{
+    const pxf_ir_instr *instr = &machine->code->program->code[step->outs[0]];
+    if (step->loop)
+        return compute_scalar(machine, step);
+    if (step->action)
+        return read_scalar(machine, step, instr->type);
+    bool param = instr->op == PXF_IR_PARAM;
+    return scalar_from_number(instr->type,
+                              param ? machine->plan->stage->params[instr->index] : instr->constant);
+}
+
+void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
+{
+    bool first = machine->image < 0;
+    bool same = !first && (image == machine->image || !machine->plan->images_differ);
+    machine->image = image;
+    if (same)
+        return;
+
+    const pxf_cpu_code *code = machine->code;
+    for (int32_t i = 0; i < code->uniform_count; i++) {
+        pxf_ir_value value = code->uniform_steps[i].outs[0];
+        const pxf_cpu_slot *slot = &code->slots[value];
+        if (!first && !slot->per_image)
+            continue;
+        *scalar_of(machine, value) = evaluate(machine, &code->uniform_steps[i]);
+        if (slot->copies > 0)
+            repeat(machine, pxf_cpu_home(machine, value), value, slot->copies);
+    }
+}
+
+void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
+                           const pxf_cpu_code *code, char *frame)
+{
+    *machine = (pxf_cpu_machine){.plan = plan, .loops = plan->loops, .code = code, .image = -1};
+    machine->frame = frame;
+    machine->values = pxf_cpu_in_frame(machine, code->operands_at);
+    for (pxf_ir_value value = 0; value <= code->program->count; value++) {
+        const pxf_cpu_slot *slot = &code->slots[value];
+        machine->values[value] = (pxf_operand){.at = slot->home ? pxf_cpu_home(machine, value)
+                                                                : (char *)scalar_of(machine, value),
+                                               .step = slot->uniform ? 0 : slot->size * PXF_BLOCK};
+    }
+}

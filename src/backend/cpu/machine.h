@@ -1,0 +1,108 @@
+/* One thread's state while it runs some code, and the actions that steps are made of. */
+#ifndef PXF_BACKEND_CPU_MACHINE_H
+#define PXF_BACKEND_CPU_MACHINE_H
+
+#include "backend/cpu/plan.h"
+
+/* A piece of one row, or several whole rows of a narrow grid. Past `count`, the last block of a
+ * value holds samples that mean nothing. */
+typedef struct pxf_cpu_run {
+    int64_t x, y;
+    int width, rows;
+    int count, blocks;
+    int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
+} pxf_cpu_run;
+
+struct pxf_cpu_machine {
+    const pxf_cpu_plan *plan;
+    const pxf_loops *loops;
+    const pxf_cpu_code *code;
+    char *frame;
+    pxf_operand *values;
+    int64_t image; /* -1 before the first */
+    pxf_cpu_run run;
+};
+
+static inline void *pxf_cpu_in_frame(const pxf_cpu_machine *machine, size_t at)
+{
+    return machine->frame + at;
+}
+
+static inline char *pxf_cpu_home(const pxf_cpu_machine *machine, pxf_ir_value value)
+{
+    return machine->frame + machine->code->slots[value].home;
+}
+
+/* The samples of a value as the IR names it. */
+static inline char *pxf_cpu_samples(const pxf_cpu_machine *machine, pxf_ir_value value)
+{
+    return machine->values[machine->code->slots[value].root].at;
+}
+
+/* ---- machine.c ---- */
+
+void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
+                           const pxf_cpu_code *code, char *frame);
+/* Evaluates the uniform values, unless they are those of the last image. */
+void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
+
+static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int width,
+                                       int rows)
+{
+    pxf_cpu_run *run = &machine->run;
+    run->x = x;
+    run->y = y;
+    run->width = width;
+    run->rows = rows;
+    run->count = width * rows;
+    run->blocks = pxf_blocks_for(run->count);
+
+    const pxf_cpu_step *step = machine->code->steps, *end = step + machine->code->step_count;
+    for (; step < end; step++) {
+        if (step->loop)
+            step->loop(machine->values[step->outs[0]].at, machine->values, step->args, run->blocks);
+        else
+            step->action(step, machine);
+    }
+}
+
+/* ---- memory.c ---- */
+
+pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_lookup;
+pxf_cpu_action pxf_cpu_aim, pxf_cpu_store, pxf_cpu_join;
+
+/* ---- sampler.c ---- */
+
+/* Compiles the samplers' programs, and sets the strip. */
+pxf_status pxf_cpu_samplers_plan(pxf_cpu_plan *plan);
+void pxf_cpu_samplers_start(const pxf_cpu_machine *machine);
+/* Moves to columns [left, left + width) of the machine's image, and then to a row of them. */
+void pxf_cpu_samplers_strip(const pxf_cpu_machine *machine, int64_t left, int width);
+void pxf_cpu_samplers_row(const pxf_cpu_machine *machine, int64_t y);
+pxf_cpu_action pxf_cpu_sample;
+
+/* ---- reduction.c ---- */
+
+void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
+void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
+pxf_cpu_action pxf_cpu_gather;
+void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine);
+void pxf_cpu_reductions_end_tile(const pxf_cpu_machine *machine, int32_t tile);
+/* Once all tiles are done. */
+void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);
+
+/* ---- histogram.c ---- */
+
+void pxf_cpu_histograms_plan(pxf_cpu_plan *plan);
+void pxf_cpu_histograms_start(const pxf_cpu_machine *machine);
+pxf_cpu_action pxf_cpu_count;
+void pxf_cpu_histograms_end_image(const pxf_cpu_machine *machine);
+/* When this thread has done its last tile. */
+void pxf_cpu_histograms_stop(const pxf_cpu_machine *machine);
+void pxf_cpu_histograms_finish(const pxf_cpu_plan *plan);
+
+/* ---- drawing.c ---- */
+
+pxf_cpu_action pxf_cpu_draw;
+
+#endif

@@ -1,0 +1,167 @@
+/* Prepares a stage: turns its ends into steps, compiles its programs and lays out the frame. */
+#include <stdlib.h>
+
+#include "backend/cpu/machine.h"
+#include "base/error.h"
+
+typedef struct end_list {
+    const pxf_stage *stage;
+    pxf_cpu_step *steps;
+    int32_t count;
+    int32_t *joins; /* for each view, 0, or 1 + the place of the step that stores all of it */
+} end_list;
+
+static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char *name,
+                             pxf_ir_value value)
+{
+    pxf_cpu_step *step = &ends->steps[ends->count++];
+    *step = (pxf_cpu_step){.action = action, .name = name, .args = {value}, .arg_count = 1};
+    step->size = (int8_t)pxf_type_size(ends->stage->program.code[value].type);
+    return step;
+}
+
+/* The operands of each step are a value, and its mask if it has one. */
+static void add_feed(end_list *ends, const pxf_feed *feed, pxf_cpu_action *action, const char *name,
+                     int32_t index)
+{
+    for (int32_t place = 0; place < feed->count; place++) {
+        pxf_cpu_step *step = add_end(ends, action, name, feed->values[place]);
+        step->index = index;
+        step->channel = place;
+        if (feed->masks[place] != PXF_IR_NONE)
+            step->args[step->arg_count++] = feed->masks[place];
+    }
+}
+
+static void add_store(end_list *ends, const pxf_store *store, bool wide)
+{
+    const pxf_view *view = &ends->stage->views[store->view];
+    if (wide && store->channel != 0)
+        return;
+    if (wide || view->layout != PXF_VIEW_PACKED || view->channels == 1 ||
+        view->channels > PXF_MAX_CHANNELS) {
+        pxf_cpu_step *step = add_end(ends, pxf_cpu_store, "store", store->value);
+        step->index = store->view;
+        step->channel = store->channel;
+        return;
+    }
+    if (ends->joins[store->view] == 0) {
+        add_end(ends, pxf_cpu_join, "store", store->value)->index = store->view;
+        ends->joins[store->view] = ends->count;
+    }
+    pxf_cpu_step *join = &ends->steps[ends->joins[store->view] - 1];
+    join->args[store->channel] = store->value;
+    join->arg_count = (int8_t)view->channels;
+}
+
+enum { DRAWING_ENDS = 5 + PXF_MAX_CHANNELS };
+
+static void add_drawing(end_list *ends, const pxf_drawing *drawing)
+{
+    const pxf_ir_value shape[] = {drawing->y, drawing->width, drawing->height, drawing->thickness};
+    for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
+        add_end(ends, NULL, NULL, shape[i]);
+    for (int32_t channel = 0; channel < ends->stage->views[drawing->target].channels; channel++)
+        add_end(ends, NULL, NULL, drawing->color[channel]);
+    add_end(ends, pxf_cpu_draw, "draw", drawing->x)->index = drawing->target;
+}
+
+/* Stores go last, since they may overwrite samples that the others read in place. */
+static void add_ends(end_list *ends, bool wide)
+{
+    const pxf_stage *stage = ends->stage;
+    for (int32_t i = 0; i < stage->reduction_count; i++)
+        add_feed(ends, &stage->reductions[i].feed, pxf_cpu_gather, "gather", i);
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        add_feed(ends, &stage->histograms[i].feed, pxf_cpu_count, "count", i);
+    for (int32_t i = 0; i < stage->store_count; i++)
+        add_store(ends, &stage->stores[i], wide);
+    if (stage->drawing)
+        add_drawing(ends, stage->drawing);
+}
+
+static pxf_status compile_program(pxf_cpu_plan *plan)
+{
+    const pxf_stage *stage = plan->stage;
+    size_t most = (size_t)stage->store_count + DRAWING_ENDS +
+                  (size_t)(stage->reduction_count + stage->histogram_count) * PXF_MAX_CHANNELS;
+    end_list ends = {.stage = stage,
+                     .steps = calloc(most, sizeof *ends.steps),
+                     .joins = calloc((size_t)stage->view_count + 1, sizeof *ends.joins)};
+    pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
+    if (status == PXF_OK) {
+        add_ends(&ends, plan->lanes > 1);
+        int64_t samples = (int64_t)stage->width * stage->height * stage->batch * plan->lanes;
+        pxf_cpu_goal goal = {.stage = stage,
+                             .loops = plan->loops,
+                             .ends = ends.steps,
+                             .end_count = ends.count,
+                             .wide = plan->lanes > 1,
+                             .longest = stage->drawing ? PXF_BLOCK : samples};
+        status = pxf_cpu_compile(&stage->program, &goal, &plan->frame_size, &plan->code);
+    }
+    free(ends.steps);
+    free(ends.joins);
+    return status;
+}
+
+static void note_uses(pxf_cpu_place *places, const pxf_cpu_code *code)
+{
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        if (step->action == pxf_cpu_load || step->action == pxf_cpu_split)
+            places[step->index].loaded = true;
+        if (step->action == pxf_cpu_store || step->action == pxf_cpu_join)
+            places[step->index].stored = true;
+    }
+}
+
+static pxf_status fill_plan(pxf_cpu_plan *plan)
+{
+    const pxf_stage *stage = plan->stage;
+    plan->places = calloc((size_t)stage->view_count + 1, sizeof *plan->places);
+    plan->samplers = calloc((size_t)stage->sampler_count + 1, sizeof *plan->samplers);
+    plan->histograms = calloc((size_t)stage->histogram_count + 1, sizeof *plan->histograms);
+    if (!plan->places || !plan->samplers || !plan->histograms)
+        return PXF_OUT_OF_MEMORY();
+
+    plan->most_tiles = pxf_cpu_most_tiles(stage);
+    PXF_TRY(pxf_cpu_find_lanes(stage, &plan->lanes));
+    PXF_TRY(compile_program(plan));
+    PXF_TRY(pxf_cpu_samplers_plan(plan));
+    pxf_cpu_reductions_plan(plan);
+    pxf_cpu_histograms_plan(plan);
+
+    note_uses(plan->places, &plan->code);
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        note_uses(plan->places, &plan->samplers[i].code);
+    return PXF_OK;
+}
+
+pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_plan **out)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return PXF_OUT_OF_MEMORY();
+    (*out)->stage = stage;
+    (*out)->loops = loops;
+    (*out)->sampler_count = stage->sampler_count;
+    pxf_status status = fill_plan(*out);
+    if (status != PXF_OK)
+        pxf_cpu_plan_destroy(out);
+    return status;
+}
+
+void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)
+{
+    if (!*plan)
+        return;
+    for (int32_t i = 0; (*plan)->samplers && i < (*plan)->sampler_count; i++)
+        pxf_cpu_code_free(&(*plan)->samplers[i].code);
+    pxf_cpu_code_free(&(*plan)->code);
+    free((*plan)->samplers);
+    free((*plan)->histograms);
+    free((*plan)->places);
+    free((*plan)->frame);
+    free(*plan);
+    *plan = NULL;
+}

@@ -1,0 +1,247 @@
+/* How a launch walks its grid, and how that is cut into tiles. The cut follows from the stage and
+ * its strides alone, and partial results merge in the order of their tiles. So a float sum has the
+ * same bits on any number of threads. */
+#include "backend/cpu/machine.h"
+
+enum {
+    MOST_TILES = 256,
+    PARTIAL_BYTES = 512 << 10, /* the most scratch that Records may take */
+    /* Work is counted in bytes that loops produce. A tile has about 20 microseconds of it. */
+    TILE_WORK = 768 << 10,
+    MEMORY_WORK = 3, /* for each byte loaded or stored */
+    CALL_WORK = 8,   /* for each byte that a routine gives */
+    FEED_WORK = 4,   /* for each byte measured */
+    COUNT_WORK = 16, /* for each sample counted or looked up */
+    ROW_WORK = 256,
+};
+
+static double program_work(const pxf_ir_program *program)
+{
+    double work = 0;
+    for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count;
+         instr++) {
+        double size = instr->uniform ? 0 : (double)pxf_type_size(instr->type);
+        work += instr->op == PXF_IR_LOAD     ? MEMORY_WORK * size
+                : instr->op == PXF_IR_CALL   ? CALL_WORK * size
+                : instr->op == PXF_IR_LOOKUP ? COUNT_WORK
+                                             : size;
+    }
+    return work;
+}
+
+static double value_size(const pxf_stage *stage, pxf_ir_value value)
+{
+    return (double)pxf_type_size(stage->program.code[value].type);
+}
+
+static double image_work(const pxf_stage *stage)
+{
+    double pixel = program_work(&stage->program), other = ROW_WORK;
+    for (int32_t i = 0; i < stage->store_count; i++)
+        pixel += MEMORY_WORK * value_size(stage, stage->stores[i].value);
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        const pxf_feed *feed = &stage->reductions[i].feed;
+        pixel += FEED_WORK * feed->count * value_size(stage, feed->values[0]);
+        other += 8 * ROW_WORK;
+    }
+    for (int32_t i = 0; i < stage->histogram_count; i++) {
+        pixel += COUNT_WORK * stage->histograms[i].feed.count;
+        other += (double)COUNT_WORK * stage->histograms[i].bins;
+    }
+    for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
+        double rows = fmin(s->source_height, (double)stage->height * s->y.count);
+        double filter = (double)stage->width * s->x.count * s->value_count * 2 * sizeof(f32);
+        other += rows * (ROW_WORK + program_work(&s->program) * s->source_width + filter);
+    }
+    return pixel * stage->width * stage->height + other;
+}
+
+int32_t pxf_cpu_most_tiles(const pxf_stage *stage)
+{
+    if (stage->drawing) /* rectangles overlap, so each image stays on one thread */
+        return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TILES);
+    double tiles = fmin(image_work(stage) * stage->batch / TILE_WORK, MOST_TILES);
+    if (stage->reduction_count > 0)
+        tiles = fmin(tiles, PARTIAL_BYTES / ((double)sizeof(Record) * stage->reduction_count));
+    return tiles < 1 ? 1 : (int32_t)tiles;
+}
+
+/* ---- Places ---- */
+
+static bool is_walked(const pxf_cpu_place *place)
+{
+    return place->loaded || place->stored;
+}
+
+static void resolve_places(pxf_cpu_plan *plan)
+{
+    for (int32_t i = 0; i < plan->stage->view_count; i++) {
+        const pxf_view *view = &plan->stage->views[i];
+        pxf_cpu_place *place = &plan->places[i];
+        bool wide = plan->lanes > 1 && is_walked(place);
+        place->base = view->at.base ? (char *)view->at.base + view->at.offset : NULL;
+        place->x_stride = wide ? (int64_t)pxf_type_size(view->type) : view->x_stride;
+        place->y_stride = view->y_stride;
+        place->channel_stride = view->channel_stride;
+        place->image_stride = view->batch_stride;
+        place->in_place = false;
+    }
+}
+
+/* The bytes [ends[0], ends[1]) that hold a view, if it lies on the stage's own grid. */
+static void find_extent(const pxf_stage *stage, int32_t index, uintptr_t ends[2])
+{
+    const pxf_view *view = &stage->views[index];
+    const int64_t reaches[] = {
+        (stage->width - 1) * view->x_stride, (stage->height - 1) * view->y_stride,
+        (view->channels - 1) * view->channel_stride, (stage->batch - 1) * view->batch_stride};
+    ends[0] = (uintptr_t)view->at.base + (uintptr_t)view->at.offset;
+    ends[1] = ends[0] + pxf_type_size(view->type);
+    for (size_t i = 0; i < sizeof reaches / sizeof *reaches; i++)
+        ends[reaches[i] > 0] += (uintptr_t)reaches[i];
+}
+
+/* A sampler's views are on another grid, but no store may overlap them: either answer is safe. */
+static void find_overlaps(pxf_cpu_plan *plan)
+{
+    pxf_cpu_place *places = plan->places;
+    for (int32_t out = 0; out < plan->stage->view_count; out++) {
+        if (!places[out].stored)
+            continue;
+        uintptr_t written[2], read[2];
+        find_extent(plan->stage, out, written);
+        for (int32_t in = 0; in < plan->stage->view_count; in++) {
+            if (!places[in].loaded)
+                continue;
+            find_extent(plan->stage, in, read);
+            if (read[0] < written[1] && written[0] < read[1])
+                places[in].in_place = places[out].in_place = true;
+        }
+    }
+}
+
+static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
+{
+    for (int32_t i = 0; i < code->uniform_count; i++)
+        if (code->uniform_steps[i].action &&
+            plan->places[code->uniform_steps[i].index].image_stride)
+            return true;
+    for (int32_t i = 0; i < code->step_count; i++)
+        if (code->steps[i].action == pxf_cpu_lookup &&
+            plan->places[code->steps[i].index].image_stride)
+            return true;
+    return false;
+}
+
+/* ---- Folding. Long rows make full runs, so axes that follow on from each other become one. The
+ * order of pixels stays, and with it their positions. ---- */
+
+static void fold_rows(pxf_cpu_plan *plan)
+{
+    pxf_cpu_tiling *grid = &plan->tiling;
+    if (grid->height == 1)
+        return;
+    for (int32_t i = 0; i < plan->stage->view_count; i++) {
+        pxf_cpu_place *place = &plan->places[i];
+        if (!is_walked(place))
+            continue;
+        if (grid->width == 1)
+            place->x_stride = place->y_stride;
+        else if (place->y_stride != grid->width * place->x_stride)
+            return;
+    }
+    grid->width *= grid->height;
+    grid->height = 1;
+}
+
+static bool keeps_images_apart(const pxf_cpu_plan *plan)
+{
+    const pxf_stage *stage = plan->stage;
+    for (int32_t i = 0; i < stage->reduction_count; i++)
+        if (!stage->reductions[i].feed.pool_batch)
+            return true;
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        if (!stage->histograms[i].feed.pool_batch)
+            return true;
+    return plan->images_differ;
+}
+
+static void fold_images(pxf_cpu_plan *plan)
+{
+    pxf_cpu_tiling *grid = &plan->tiling;
+    if (grid->batch == 1 || keeps_images_apart(plan))
+        return;
+    for (int32_t i = 0; i < plan->stage->view_count; i++) {
+        pxf_cpu_place *place = &plan->places[i];
+        if (!is_walked(place))
+            continue;
+        if (grid->height == 1)
+            place->y_stride = place->image_stride;
+        else if (place->image_stride != grid->height * place->y_stride)
+            return;
+    }
+    grid->height *= grid->batch;
+    grid->batch = 1;
+    fold_rows(plan);
+}
+
+/* ---- Tiles ---- */
+
+/* A band filters again the source rows that it shares with the last. They stay under an eighth. */
+static int64_t shortest_band(const pxf_stage *stage)
+{
+    int64_t rows = 1;
+    for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
+        double wanted = 8.0 * s->y.count * stage->height / s->source_height;
+        rows = pxf_cpu_clamp((int64_t)fmin(wanted, stage->height), rows, stage->height);
+    }
+    return rows;
+}
+
+static void cut(pxf_cpu_plan *plan)
+{
+    pxf_cpu_tiling *tiling = &plan->tiling;
+    int64_t parts = plan->stage->drawing ? 1 : plan->most_tiles / tiling->batch;
+    tiling->groups = (int32_t)pxf_cpu_clamp(tiling->batch, 1, plan->most_tiles);
+    tiling->bands = (int32_t)pxf_cpu_clamp(parts, 1, tiling->height / shortest_band(plan->stage));
+    /* Narrow columns read memory in short pieces, so they are for grids with few bands. */
+    int64_t columns = tiling->bands >= 16 ? 1 : parts / tiling->bands;
+    tiling->columns = (int32_t)pxf_cpu_clamp(columns, 1, tiling->width / (2 * PXF_BLOCK));
+}
+
+void pxf_cpu_lay_out(pxf_cpu_plan *plan)
+{
+    const pxf_stage *stage = plan->stage;
+    resolve_places(plan);
+    find_overlaps(plan);
+    plan->images_differ = stage->batch > 1 && reads_per_image(plan, &plan->code);
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->samplers[i].code);
+
+    plan->tiling = (pxf_cpu_tiling){.width = (int64_t)stage->width * plan->lanes,
+                                    .height = stage->height,
+                                    .batch = stage->batch};
+    if (stage->sampler_count == 0 && !stage->drawing) {
+        fold_rows(plan);
+        fold_images(plan);
+    }
+    cut(plan);
+}
+
+static int64_t column_edge(const pxf_cpu_tiling *tiling, int32_t column)
+{
+    int64_t edge = tiling->width * column / tiling->columns;
+    return column == tiling->columns ? edge : edge / PXF_BLOCK * PXF_BLOCK;
+}
+
+pxf_cpu_tile pxf_cpu_tile_at(const pxf_cpu_tiling *tiling, int32_t index)
+{
+    int32_t column = index % tiling->columns, band = index / tiling->columns % tiling->bands;
+    int32_t group = index / pxf_cpu_tiles_per_image(tiling);
+    return (pxf_cpu_tile){.left = column_edge(tiling, column),
+                          .right = column_edge(tiling, column + 1),
+                          .top = tiling->height * band / tiling->bands,
+                          .bottom = tiling->height * (band + 1) / tiling->bands,
+                          .first_image = tiling->batch * group / tiling->groups,
+                          .end_image = tiling->batch * (group + 1) / tiling->groups};
+}

@@ -1,0 +1,62 @@
+/* The loops for AVX2, with FMA and F16C. */
+#include <immintrin.h>
+
+#define VECTOR_BYTES 32
+#include "backend/cpu/loops/vectors.h"
+
+INLINE vf32 lesser_f32(vf32 a, vf32 b)
+{
+    return _mm256_min_ps(a, b);
+}
+
+INLINE vf32 greater_f32(vf32 a, vf32 b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+INLINE vf64 lesser_f64(vf64 a, vf64 b)
+{
+    return _mm256_min_pd(a, b);
+}
+
+INLINE vf64 greater_f64(vf64 a, vf64 b)
+{
+    return _mm256_max_pd(a, b);
+}
+
+INLINE vf64 widen_low(vf32 x)
+{
+    return _mm256_cvtps_pd(_mm256_castps256_ps128(x));
+}
+
+INLINE vf64 widen_high(vf32 x)
+{
+    return _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
+}
+
+INLINE vf64 add_square(vf64 sum, vf64 x)
+{
+    return _mm256_fmadd_pd(x, x, sum);
+}
+
+INLINE vu64 sum_eight_bytes(vu8 bytes)
+{
+    return (vu64)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
+}
+
+INLINE u64 block_bits(const u8 *bools)
+{
+    u32 low = (u32)_mm256_movemask_epi8(_mm256_slli_epi16((__m256i)load_u8(bools), 7));
+    u32 high = (u32)_mm256_movemask_epi8(_mm256_slli_epi16((__m256i)load_u8(bools + 32), 7));
+    return (u64)high << 32 | low;
+}
+
+#include "backend/cpu/loops/all.h"
+#include "backend/cpu/x86/shuffles.h"
+
+void pxf_loops_fill_avx2(pxf_loops *loops)
+{
+    loops->name = "AVX2";
+    fill_portable(loops);
+    fill_shuffles(loops);
+}

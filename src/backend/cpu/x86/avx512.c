@@ -1,0 +1,60 @@
+/* The loops for AVX-512 F, BW, DQ and VL. The shuffles are those of AVX2, at their own width. */
+#include <immintrin.h>
+
+#define VECTOR_BYTES 64
+#include "backend/cpu/loops/vectors.h"
+
+INLINE vf32 lesser_f32(vf32 a, vf32 b)
+{
+    return _mm512_min_ps(a, b);
+}
+
+INLINE vf32 greater_f32(vf32 a, vf32 b)
+{
+    return _mm512_max_ps(a, b);
+}
+
+INLINE vf64 lesser_f64(vf64 a, vf64 b)
+{
+    return _mm512_min_pd(a, b);
+}
+
+INLINE vf64 greater_f64(vf64 a, vf64 b)
+{
+    return _mm512_max_pd(a, b);
+}
+
+INLINE vf64 widen_low(vf32 x)
+{
+    return _mm512_cvtps_pd(_mm512_castps512_ps256(x));
+}
+
+INLINE vf64 widen_high(vf32 x)
+{
+    return _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
+}
+
+INLINE vf64 add_square(vf64 sum, vf64 x)
+{
+    return _mm512_fmadd_pd(x, x, sum);
+}
+
+INLINE vu64 sum_eight_bytes(vu8 bytes)
+{
+    return (vu64)_mm512_sad_epu8((__m512i)bytes, _mm512_setzero_si512());
+}
+
+INLINE u64 block_bits(const u8 *bools)
+{
+    return _mm512_test_epi8_mask((__m512i)load_u8(bools), _mm512_set1_epi8(1));
+}
+
+#include "backend/cpu/loops/all.h"
+#include "backend/cpu/x86/shuffles.h"
+
+void pxf_loops_fill_avx512(pxf_loops *loops)
+{
+    loops->name = "AVX-512";
+    fill_portable(loops);
+    fill_shuffles(loops);
+}
