@@ -11,3 +11,5 @@ add_subdirectory(backend/cpu)
 add_library(pixfuse SHARED)
 target_link_libraries(pixfuse PRIVATE pixfuse_objects)
 target_include_directories(pixfuse PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
+add_subdirectory(io)

@@ -1,0 +1,36 @@
+# libpixfuse-io. It reaches the core through the public API alone.
+add_library(pixfuse-io SHARED
+    file.c formats.c load.c netpbm.c npy.c output.c samples.c save.c sink.c source.c)
+target_include_directories(pixfuse-io PRIVATE ..)
+target_link_libraries(pixfuse-io PUBLIC pixfuse PRIVATE Threads::Threads)
+# Every library that is named costs time at each start. C++ would export its templates.
+target_link_options(pixfuse-io PRIVATE
+    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# PIXFUSE_PNG and its like are AUTO, which follows what is installed at each run of CMake, or
+# ON, which insists, or OFF.
+function(pixfuse_format name)
+    cmake_parse_arguments(PARSE_ARGV 1 format "" "" "NEEDS;SOURCES")
+    set(PIXFUSE_${name} AUTO CACHE STRING "Read and write ${name}: AUTO, ON or OFF")
+    if(PIXFUSE_${name} AND PKG_CONFIG_FOUND)
+        pkg_check_modules(codec_${name} QUIET IMPORTED_TARGET ${format_NEEDS})
+    endif()
+    if(PIXFUSE_${name} AND codec_${name}_FOUND)
+        target_sources(pixfuse-io PRIVATE ${format_SOURCES})
+        target_link_libraries(pixfuse-io PRIVATE PkgConfig::codec_${name})
+    elseif(PIXFUSE_${name} AND NOT PIXFUSE_${name} STREQUAL AUTO)
+        message(FATAL_ERROR "PIXFUSE_${name} is on, but pkg-config does not find ${format_NEEDS}")
+    else()
+        message(STATUS "${name} files are left out; they need ${format_NEEDS}")
+        target_compile_definitions(pixfuse-io PRIVATE PXF_${name}_CODEC=NULL)
+    endif()
+endfunction()
+
+pixfuse_format(PNG NEEDS libpng>=1.6 SOURCES png.c)
+pixfuse_format(JPEG NEEDS libjpeg libexif SOURCES jpeg.c)
+pixfuse_format(TIFF NEEDS libtiff-4>=4.5 SOURCES tiff/read.c tiff/session.c tiff/write.c)
+pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
+    SOURCES exr/check.cpp exr/codec.cpp exr/open.cpp exr/read.cpp exr/write.cpp)
+if(PIXFUSE_EXR AND codec_EXR_FOUND)
+    enable_language(CXX)
+endif()

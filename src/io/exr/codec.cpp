@@ -1,0 +1,43 @@
+/* The edge between C and C++. */
+#include <cstring>
+
+#include "io/exr/exr.hpp"
+
+namespace pxf::exr
+{
+
+pxf_status report(bool writing) noexcept
+{
+    try {
+        throw;
+    } catch (const Failure &failure) {
+        return pxf_fail(failure.status, "%s", failure.what());
+    } catch (const std::bad_alloc &) {
+        return PXF_OUT_OF_MEMORY();
+    } catch (const std::exception &error) {
+        /* A decoding task passes on only the text of what it caught, behind the stream's name. */
+        const char *cause = error.what();
+        while (const char *name = std::strstr(cause, "\"\". "))
+            cause = name + 4;
+        if (std::strstr(cause, "bad_alloc"))
+            return PXF_OUT_OF_MEMORY();
+        return writing ? PXF_REFUSE("cannot encode EXR: %s", cause)
+                       : PXF_BAD("corrupt or unsupported EXR: %s", cause);
+    }
+}
+
+} // namespace pxf::exr
+
+using namespace pxf;
+
+extern "C" const pxf_codec pxf_exr_codec = {
+    nullptr,
+    [](pxf_file *file) noexcept { return exr::guarded(false, [&] { exr::open(file); }); },
+    [](pxf_file *file, const pxf_pick *pick, pxf_image *images) noexcept {
+        return exr::guarded(false, [&] { exr::read_pick(file, *pick, images); });
+    },
+    [](pxf_file *file) noexcept { delete static_cast<exr::State *>(file->state); },
+    [](pxf_sink *sink, const pxf_image *image, const pxf_save_params *params) noexcept {
+        return exr::guarded(true, [&] { exr::write(sink, *image, *params); });
+    },
+};

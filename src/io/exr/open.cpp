@@ -1,0 +1,131 @@
+/* An EXR's headers, as parts and channels. */
+#include <ImfPartType.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/exr/exr.hpp"
+
+namespace pxf::exr
+{
+
+Stream::Stream(pxf_source *source) : Imf::IStream("")
+{
+    cursor.source = source;
+}
+
+bool Stream::read(char *out, int size)
+{
+    check(size < 0 ? PXF_BAD("corrupt EXR: a size is negative")
+                   : pxf_cursor_read(&cursor, out, size));
+    return true;
+}
+
+uint64_t Stream::tellg()
+{
+    return pxf_cursor_tell(&cursor);
+}
+
+void Stream::seekg(uint64_t offset)
+{
+    pxf_cursor_seek(&cursor, offset);
+}
+
+/* No threads of OpenEXR's, and no guessing at a damaged table of chunks. */
+Reader::Reader(pxf_source *source)
+    : stream(source), file(stream, 0, false), tables_end(stream.tellg())
+{
+}
+
+namespace
+{
+
+pxf_type type_of(const Imf::Channel &channel)
+{
+    if (channel.type == Imf::UINT)
+        return PXF_U32;
+    return channel.type == Imf::HALF ? PXF_F16 : PXF_F32;
+}
+
+pxf_window window_of(const Imath::Box2i &box)
+{
+    return {box.min.x, box.min.y, box.max.x, box.max.y};
+}
+
+/* Lists the channels in our order, and returns how many of them load by default. */
+size_t list_channels(const Imf::ChannelList &stored, Part &part)
+{
+    std::vector<const char *> listed;
+    auto has = [&](const char *name) { return stored.findChannel(name) != nullptr; };
+    auto list = [&](const char *name) {
+        auto same = [&](const char *other) { return std::strcmp(name, other) == 0; };
+        if (has(name) && std::none_of(listed.begin(), listed.end(), same))
+            part.channels.push_back({name, type_of(stored[name])});
+    };
+    auto list_first = [&](const char *name) {
+        list(name);
+        listed.push_back(name);
+    };
+
+    bool colour = has("R") || has("G") || has("B");
+    part.luminance_chroma = !colour && has("Y") && has("RY") && has("BY");
+    if (part.luminance_chroma) {
+        listed = {"Y", "RY", "BY"};
+        bool halves = std::all_of(listed.begin(), listed.end(),
+                                  [&](const char *name) { return stored[name].type == Imf::HALF; });
+        for (const char *name : {"R", "G", "B"})
+            part.channels.push_back({name, halves ? PXF_F16 : PXF_F32});
+    } else if (!colour && has("A") && !has("X")) {
+        list_first("Y"); /* grey comes before its alpha; beside X, a Y is no grey */
+    }
+    for (const char *name : {"R", "G", "B", "A"})
+        list_first(name);
+    size_t first = part.channels.size();
+    for (auto each = stored.begin(); each != stored.end(); ++each)
+        list(each.name());
+    return colour || part.luminance_chroma
+               ? first
+               : std::min<size_t>(part.channels.size(), PXF_MAX_CHANNELS);
+}
+
+pxf_part describe(const Imf::Header &header, Part &part)
+{
+    size_t usual = list_channels(header.channels(), part);
+    if (usual == 0)
+        check(PXF_BAD("corrupt EXR: a part has no channels"));
+    pxf_part out{};
+    out.name = header.hasName() ? header.name().c_str() : "";
+    out.channels = part.channels.data();
+    out.channel_count = part.channels.size();
+    for (size_t i = 0; i < out.channel_count; i++) {
+        out.type = pxf_mixed_type(out.type, out.channels[i].type);
+        if (i < usual)
+            out.shape.type = out.type;
+    }
+    out.data_window = window_of(header.dataWindow());
+    out.display_window = window_of(header.displayWindow());
+    out.shape.width = header.dataWindow().size().x + 1; /* OpenEXR keeps corners within 2^30 */
+    out.shape.height = header.dataWindow().size().y + 1;
+    out.shape.channels = static_cast<int32_t>(usual);
+    out.shape.batch = 1;
+    out.deep = header.hasType() && Imf::isDeepData(header.type());
+    return out;
+}
+
+} // namespace
+
+void open(pxf_file *file)
+{
+    file->state = new State();
+    State &state = state_of(file);
+    state.headers_end = check_headers(&file->source);
+    state.readers.push_back(std::make_unique<Reader>(&file->source));
+    const Imf::MultiPartInputFile &input = state.readers[0]->file;
+    state.parts.resize(input.parts());
+    for (int i = 0; i < input.parts(); i++)
+        state.descriptions.push_back(describe(input.header(i), state.parts[i]));
+    file->info.parts = state.descriptions.data();
+    file->info.part_count = state.descriptions.size();
+}
+
+} // namespace pxf::exr

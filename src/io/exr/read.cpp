@@ -1,0 +1,254 @@
+/* Decoding channels of an EXR part, straight into their images.
+ *
+ * Threads take bands of rows in turn, each with a reader of its own. OpenEXR's pool is not used:
+ * its size is a setting of the whole process, and it does not survive a fork. */
+#include <ImfFrameBuffer.h>
+#include <ImfInputPart.h>
+#include <ImfPartType.h>
+#include <ImfRgbaYca.h>
+#include <ImfStandardAttributes.h>
+#include <ImfTiledInputPart.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <optional>
+#include <thread>
+
+#include "io/exr/exr.hpp"
+
+namespace pxf::exr
+{
+namespace
+{
+
+constexpr int64_t samples_per_thread = 1 << 17; /* fewer do not pay for its start */
+constexpr int min_band_rows = 32;
+
+/* A stored channel, and the image of one channel that takes it. */
+struct Plane {
+    const char *name;
+    Imf::Channel stored;
+    pxf_image image;
+};
+
+Plane plane_of(const Imf::Header &header, const char *name, const pxf_image &image, size_t channel)
+{
+    Plane plane{name, header.channels()[name], {}};
+    check(pxf_view_channels(&image, static_cast<int32_t>(channel), 1, &plane.image));
+    return plane;
+}
+
+/* OpenEXR has no f64, so those samples arrive in the first half of their place. */
+Imf::PixelType arriving_type(const Plane &plane)
+{
+    if (plane.stored.type == Imf::UINT && plane.image.type != PXF_F32)
+        return Imf::UINT;
+    return plane.image.type == PXF_F16 ? Imf::HALF : Imf::FLOAT;
+}
+
+template <typename Sample> void widen(const pxf_image &image)
+{
+    for (int32_t y = 0; y < image.height; y++)
+        for (int32_t x = 0; x < image.width; x++) {
+            Sample narrow;
+            std::memcpy(&narrow, pxf_image_at(&image, x, y, 0, 0), sizeof narrow);
+            double wide = narrow;
+            std::memcpy(pxf_image_at(&image, x, y, 0, 0), &wide, sizeof wide);
+        }
+}
+
+/* A subsampled channel arrives in the top left pixel of each block. */
+void fill_blocks(const pxf_image &image, int across, int down)
+{
+    size_t size = pxf_type_size(image.type);
+    for (int32_t y = 0; y < image.height; y++)
+        for (int32_t x = 0; x < image.width; x++)
+            std::memmove(pxf_image_at(&image, x, y, 0, 0),
+                         pxf_image_at(&image, x - x % across, y - y % down, 0, 0), size);
+}
+
+void finish(const Plane &plane)
+{
+    if (plane.stored.xSampling > 1 || plane.stored.ySampling > 1)
+        fill_blocks(plane.image, plane.stored.xSampling, plane.stored.ySampling);
+    if (plane.image.type == PXF_F64)
+        (arriving_type(plane) == Imf::UINT ? widen<uint32_t> : widen<float>)(plane.image);
+}
+
+/* A multiple of the rows in a chunk, so that no chunk is decoded twice. */
+int band_rows(const Imf::Header &header)
+{
+    if (header.type() == Imf::TILEDIMAGE)
+        return static_cast<int>(header.tileDescription().ySize);
+    return header.compression() > Imf::DWAA_COMPRESSION ? 256 : min_band_rows;
+}
+
+int cores()
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+class Decoder
+{
+  public:
+    Decoder(pxf_file *from, int index, const std::vector<Plane> &planes)
+        : file(from), part(index), header(state_of(from).readers[0]->file.header(index)),
+          rows(band_rows(header)), bands(header.dataWindow().size().y / rows + 1)
+    {
+        for (const Plane &plane : planes) {
+            const pxf_image &image = plane.image;
+            int across = plane.stored.xSampling, down = plane.stored.ySampling;
+            frame.insert(plane.name,
+                         Imf::Slice::Make(arriving_type(plane), pxf_image_at(&image, 0, 0, 0, 0),
+                                          header.dataWindow(), image.x_stride * across,
+                                          image.y_stride * down, across, down));
+            samples += int64_t{image.width} * image.height;
+        }
+    }
+
+    void run()
+    {
+        auto count = std::min<int64_t>(
+            {file->threads ? file->threads : cores(), bands, samples / samples_per_thread + 1});
+        auto &readers = state_of(file).readers;
+        readers.resize(std::max<size_t>(readers.size(), count));
+        std::vector<std::thread> helpers;
+        try {
+            for (int64_t i = 1; i < count; i++)
+                helpers.emplace_back([this, &reader = readers[i]] { work(reader); });
+        } catch (const std::exception &) {
+            /* The threads that did start share the work. */
+        }
+        work(readers[0]);
+        for (std::thread &helper : helpers)
+            helper.join();
+        if (failure)
+            std::rethrow_exception(failure);
+    }
+
+  private:
+    void work(std::unique_ptr<Reader> &reader) noexcept
+    {
+        try {
+            if (!reader)
+                reader = std::make_unique<Reader>(&file->source);
+            if (reader->file.header(part).dataWindow() != header.dataWindow())
+                check(PXF_BAD("the file changed while it was open"));
+            read_bands(reader->file);
+        } catch (...) {
+            if (!failed.exchange(true))
+                failure = std::current_exception();
+        }
+        if (reader)
+            reader->file.flushPartCache(); /* or each part that was read keeps its buffers */
+    }
+
+    bool take_band(int &band)
+    {
+        band = next_band++;
+        return band < bands && !failed;
+    }
+
+    void read_bands(Imf::MultiPartInputFile &input)
+    {
+        if (header.type() == Imf::TILEDIMAGE) {
+            Imf::TiledInputPart tiles(input, part);
+            tiles.setFrameBuffer(frame);
+            for (int band; take_band(band);)
+                tiles.readTiles(0, tiles.numXTiles(0) - 1, band, band, 0, 0);
+        } else {
+            Imf::InputPart lines(input, part);
+            lines.setFrameBuffer(frame);
+            const Imath::Box2i &window = header.dataWindow();
+            for (int band; take_band(band);) {
+                int top = window.min.y + band * rows;
+                lines.readPixels(top, std::min(top + rows - 1, window.max.y));
+            }
+        }
+    }
+
+    pxf_file *file;
+    int part;
+    const Imf::Header &header;
+    int rows, bands;
+    int64_t samples = 0;
+    Imf::FrameBuffer frame;
+    std::atomic<int> next_band{0};
+    std::atomic<bool> failed{false};
+    std::exception_ptr failure;
+};
+
+/* Y, RY and BY, on their way to R, G and B. */
+class LuminanceChroma
+{
+  public:
+    LuminanceChroma(const Imf::Header &header, pxf_shape shape, std::vector<Plane> &planes)
+        : weights(Imf::RgbaYca::computeYw(Imf::hasChromaticities(header)
+                                              ? Imf::chromaticities(header)
+                                              : Imf::Chromaticities())),
+          samples(new float[size_t{3} * shape.width * shape.height])
+    {
+        shape.type = PXF_F32;
+        shape.channels = 3;
+        pxf_image image = pxf_image_wrap(nullptr, samples.get(), shape, nullptr);
+        size_t channel = 0;
+        for (const char *name : {"Y", "RY", "BY"})
+            planes.push_back(plane_of(header, name, image, channel++));
+    }
+
+    /* Stores R, G or B, for a `colour` of 0, 1 or 2, in a channel of the image. */
+    void store(size_t colour, const pxf_image &image, size_t channel) const
+    {
+        const float *from = samples.get();
+        for (int32_t y = 0; y < image.height; y++)
+            for (int32_t x = 0; x < image.width; x++, from += 3) {
+                float red = (from[1] + 1) * from[0], blue = (from[2] + 1) * from[0];
+                float green = (from[0] - red * weights.x - blue * weights.z) / weights.y;
+                float value = Imath::V3f(red, green, blue)[static_cast<int>(colour)];
+                void *to = pxf_image_at(&image, x, y, static_cast<int64_t>(channel), 0);
+                if (image.type == PXF_F16)
+                    *static_cast<half *>(to) = value;
+                else if (image.type == PXF_F32)
+                    *static_cast<float *>(to) = value;
+                else
+                    *static_cast<double *>(to) = value;
+            }
+    }
+
+  private:
+    Imath::V3f weights;
+    std::unique_ptr<float[]> samples;
+};
+
+} // namespace
+
+void read_pick(pxf_file *file, const pxf_pick &pick, pxf_image *images)
+{
+    const Part &part = state_of(file).parts[pick.part];
+    int index = static_cast<int>(pick.part);
+    const Imf::Header &header = state_of(file).readers[0]->file.header(index);
+    check_whole(file);
+    check_part(file, index);
+    check(pxf_alloc_picked(file, &pick, images));
+
+    auto is_derived = [&](size_t i) { return part.luminance_chroma && pick.channels[i] < 3; };
+    std::vector<Plane> planes;
+    std::optional<LuminanceChroma> derived;
+    for (size_t i = 0; i < pick.count; i++) {
+        if (!is_derived(i))
+            planes.push_back(plane_of(header, part.channels[pick.channels[i]].name,
+                                      images[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS));
+        else if (!derived)
+            derived.emplace(header, pxf_image_shape(images), planes);
+    }
+    Decoder(file, index, planes).run();
+    std::for_each(planes.begin(), planes.end(), finish);
+    for (size_t i = 0; i < pick.count; i++)
+        if (is_derived(i))
+            derived->store(pick.channels[i], images[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS);
+}
+
+} // namespace pxf::exr

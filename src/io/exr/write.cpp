@@ -1,0 +1,91 @@
+/* Writing EXR: one part, in scan lines, with ZIP, which loses nothing. */
+#include <ImfFrameBuffer.h>
+#include <ImfOutputFile.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/exr/exr.hpp"
+
+namespace pxf::exr
+{
+namespace
+{
+
+class Output : public Imf::OStream
+{
+  public:
+    explicit Output(pxf_sink *to) : Imf::OStream(""), sink(to)
+    {
+    }
+    void write(const char *data, int size) override
+    {
+        if (!pxf_sink_write(sink, data, size))
+            throw Failure(PXF_IO_ERROR);
+    }
+    uint64_t tellp() override
+    {
+        return sink->position;
+    }
+    void seekp(uint64_t offset) override
+    {
+        sink->position = offset;
+    }
+
+  private:
+    pxf_sink *sink;
+};
+
+Imath::Box2i box_of(const pxf_window *window, const Imath::Box2i &fallback)
+{
+    return window ? Imath::Box2i({window->x_min, window->y_min}, {window->x_max, window->y_max})
+                  : fallback;
+}
+
+Imf::Header header_for(const pxf_image &image, const pxf_save_params &params)
+{
+    Imath::Box2i data = box_of(params.data_window, {{0, 0}, {image.width - 1, image.height - 1}});
+    if (int64_t{data.max.x} - data.min.x + 1 != image.width ||
+        int64_t{data.max.y} - data.min.y + 1 != image.height)
+        check(
+            PXF_REFUSE("data_window is not of the image's size, %dx%d", image.width, image.height));
+    return {box_of(params.display_window, data), data};
+}
+
+const char *name_for(const pxf_image &image, const pxf_save_params &params, int32_t channel)
+{
+    if (std::none_of(params.names, params.names + PXF_MAX_CHANNELS, [](auto name) { return name; }))
+        return pxf_usual_name(image.channels, channel);
+    const char *name = params.names[channel];
+    if (!name || !*name || std::strlen(name) > Imf::Name::MAX_LENGTH)
+        check(PXF_REFUSE("names[%d] must have from 1 to %d bytes", channel, Imf::Name::MAX_LENGTH));
+    return name;
+}
+
+} // namespace
+
+void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params)
+{
+    Imf::Header header = header_for(image, params);
+    Imf::PixelType type = image.type == PXF_F16 ? Imf::HALF : Imf::FLOAT;
+    if (image.type == PXF_U32)
+        type = Imf::UINT;
+    header.sanityCheck(); /* of the windows, before they enter an address */
+
+    Imf::FrameBuffer frame;
+    for (int32_t channel = 0; channel < image.channels; channel++) {
+        const char *name = name_for(image, params, channel);
+        if (header.channels().findChannel(name))
+            check(PXF_REFUSE("two channels are named '%s'", name));
+        header.channels().insert(name, Imf::Channel(type));
+        Imf::Slice slice = Imf::Slice::Make(type, pxf_image_at(&image, 0, 0, channel, 0),
+                                            header.dataWindow(), image.x_stride, image.y_stride);
+        frame.insert(name, slice);
+    }
+    Output output(sink);
+    Imf::OutputFile file(output, header, 0);
+    file.setFrameBuffer(frame);
+    file.writePixels(image.height);
+}
+
+} // namespace pxf::exr

@@ -1,0 +1,15 @@
+/* The table of formats: how each is recognised, what it can hold, and its codec. */
+#ifndef PXF_IO_FORMATS_H
+#define PXF_IO_FORMATS_H
+
+#include "io/codec.h"
+
+pxf_status pxf_format_from_content(pxf_source *source, pxf_format *out);
+
+/* Fails, and says what is missing, for a format that this build lacks. */
+pxf_status pxf_format_codec(pxf_format format, const pxf_codec **out);
+
+/* Fails, and names the fix, unless the format can hold the image. `path` may be NULL. */
+pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_image *image);
+
+#endif

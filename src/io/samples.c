@@ -1,0 +1,120 @@
+#include "io/samples.h"
+
+#include <byteswap.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STAGING_BYTES ((size_t)256 << 10) /* a multiple of every sample's size */
+
+uint64_t pxf_shape_bytes(pxf_shape shape)
+{
+    uint64_t pixels = (uint64_t)shape.width * shape.height, bytes;
+    uint64_t each = (uint64_t)shape.batch * shape.channels * pxf_type_size(shape.type);
+    return __builtin_mul_overflow(pixels, each, &bytes) ? UINT64_MAX : bytes;
+}
+
+static void swap_bytes(void *samples, size_t bytes, size_t size)
+{
+    for (uint16_t *p = samples, *end = p + bytes / 2; size == 2 && p < end; p++)
+        *p = bswap_16(*p);
+    for (uint32_t *p = samples, *end = p + bytes / 4; size == 4 && p < end; p++)
+        *p = bswap_32(*p);
+    for (uint64_t *p = samples, *end = p + bytes / 8; size == 8 && p < end; p++)
+        *p = bswap_64(*p);
+}
+
+pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape, bool big_endian,
+                            pxf_image *out)
+{
+    uint64_t bytes = pxf_shape_bytes(shape);
+    PXF_TRY(pxf_source_require(source, offset, bytes));
+    PXF_TRY(pxf_image_alloc(NULL, shape, NULL, out));
+    PXF_TRY(pxf_source_read(source, offset, pxf_row(out, 0), bytes));
+    if (big_endian)
+        swap_bytes(pxf_row(out, 0), bytes, pxf_type_size(shape.type));
+    return PXF_OK;
+}
+
+pxf_status pxf_write_samples(pxf_sink *sink, const void *header, size_t header_size,
+                             const pxf_image *image, bool big_endian)
+{
+    uint8_t *staging = malloc(STAGING_BYTES);
+    if (!staging)
+        return PXF_OUT_OF_MEMORY();
+    pxf_sink_write(sink, header, header_size);
+    size_t row_bytes = image->width * image->x_stride, used = 0;
+    int64_t rows = (int64_t)image->height * image->batch;
+    for (int64_t row = 0; row < rows && !sink->error; row++) {
+        const uint8_t *from = pxf_image_at(image, 0, row % image->height, 0, row / image->height);
+        for (size_t left = row_bytes; left > 0;) {
+            size_t count = left < STAGING_BYTES - used ? left : STAGING_BYTES - used;
+            memcpy(staging + used, from + row_bytes - left, count);
+            used += count;
+            left -= count;
+            if (used == STAGING_BYTES || (left == 0 && row == rows - 1)) {
+                if (big_endian)
+                    swap_bytes(staging, used, pxf_type_size(image->type));
+                pxf_sink_write(sink, staging, used);
+                used = 0;
+            }
+        }
+    }
+    free(staging);
+    return PXF_OK;
+}
+
+pxf_status pxf_repack(pxf_image *image, pxf_image view)
+{
+    pxf_image old = *image;
+    pxf_status status = pxf_image_download(&view, NULL, image);
+    pxf_image_free(&old);
+    return status;
+}
+
+pxf_shape pxf_oriented_shape(pxf_shape shape, int orientation)
+{
+    if (orientation >= 5 && orientation <= 8)
+        return (pxf_shape){shape.type, shape.height, shape.width, shape.channels, shape.batch};
+    return shape;
+}
+
+pxf_status pxf_orient(pxf_image *image, int orientation)
+{
+    if (orientation < 2 || orientation > 8)
+        return PXF_OK;
+    pxf_image view = *image;
+    if (orientation >= 5) { /* 5 to 8 are 1 to 4 after a transposition */
+        view.width = image->height;
+        view.height = image->width;
+        view.x_stride = image->y_stride;
+        view.y_stride = image->x_stride;
+        orientation -= 4;
+    }
+    if (orientation == 2 || orientation == 3)
+        PXF_TRY(pxf_view_flip_x(&view, &view));
+    if (orientation == 3 || orientation == 4)
+        PXF_TRY(pxf_view_flip_y(&view, &view));
+    return pxf_repack(image, view);
+}
+
+pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted)
+{
+    pxf_image inks = *image;
+    pxf_shape shape = {inks.type, inks.width, inks.height, 3, 1};
+    pxf_status status = pxf_image_alloc(NULL, shape, NULL, image);
+    int64_t pixels = status == PXF_OK ? (int64_t)inks.width * inks.height : 0;
+    uint32_t flip = inverted ? 0 : UINT32_MAX;
+    if (inks.type == PXF_U8) {
+        const uint8_t *from = pxf_row(&inks, 0);
+        for (uint8_t *to = pixels ? pxf_row(image, 0) : NULL; pixels--; from += 4)
+            for (int c = 0; c < 3; c++)
+                *to++ = (((from[c] ^ flip) & 0xff) * ((from[3] ^ flip) & 0xff) + 127) / 255;
+    } else {
+        const uint16_t *from = pxf_row(&inks, 0);
+        for (uint16_t *to = pixels ? pxf_row(image, 0) : NULL; pixels--; from += 4)
+            for (int c = 0; c < 3; c++)
+                *to++ = (((from[c] ^ flip) & 0xffff) * ((from[3] ^ flip) & 0xffff) + 32767) / 65535;
+    }
+    pxf_image_free(&inks);
+    return status;
+}

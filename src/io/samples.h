@@ -1,0 +1,34 @@
+/* Work on samples that several formats share. "Packed" means with no gaps at all. */
+#ifndef PXF_IO_SAMPLES_H
+#define PXF_IO_SAMPLES_H
+
+#include "io/codec.h"
+
+static inline void *pxf_row(const pxf_image *image, int64_t y)
+{
+    return pxf_image_at(image, 0, y, 0, 0);
+}
+
+/* Saturates, as a header's sizes can multiply to more than 64 bits. */
+uint64_t pxf_shape_bytes(pxf_shape shape);
+
+/* Allocates *out and reads packed samples into it, if the source holds that many. */
+pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape, bool big_endian,
+                            pxf_image *out);
+/* Writes `header`, then every row with no gaps. */
+pxf_status pxf_write_samples(pxf_sink *sink, const void *header, size_t header_size,
+                             const pxf_image *image, bool big_endian);
+
+/* These three replace an allocated image by another, which the caller frees even on failure. */
+
+/* A packed copy of `view`, which is a view of *image. */
+pxf_status pxf_repack(pxf_image *image, pxf_image view);
+/* Sets the image upright, given an orientation of TIFF or EXIF. Any but 2 to 8 leave it alone. */
+pxf_status pxf_orient(pxf_image *image, int orientation);
+/* From packed u8 or u16 inks. If they are `inverted`, as Adobe stores them, 0 is full ink. */
+pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted);
+
+/* The shape that pxf_orient gives. */
+pxf_shape pxf_oriented_shape(pxf_shape shape, int orientation);
+
+#endif

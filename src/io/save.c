@@ -1,0 +1,96 @@
+/* Saving: check that nothing would be lost, bring the rows to the host, and encode them. */
+#include <stdlib.h>
+
+#include "io/formats.h"
+#include "io/output.h"
+
+typedef struct job {
+    pxf_save_params params;
+    const pxf_codec *codec;
+    const pxf_image *image;
+} job;
+
+static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_params *params,
+                       job *out)
+{
+    *out = (job){.params = params ? *params : (pxf_save_params){0}, .image = image};
+    if (!image)
+        return PXF_REFUSE("image is NULL");
+    PXF_TRY(pxf_image_check(image));
+    if (out->params.quality < 0 || out->params.quality > 100)
+        return PXF_REFUSE("quality is %d; it must be from 1 to 100, or 0", out->params.quality);
+    if (!out->params.format && path && !(out->params.format = pxf_format_from_path(path)))
+        return PXF_REFUSE("the extension names no format; use .png, .exr, .jpg, .tif, .pfm, .pgm, "
+                          ".ppm or .npy");
+    if (!pxf_format_name(out->params.format))
+        return PXF_REFUSE("format is %d, which is no format", (int)out->params.format);
+    PXF_TRY(pxf_format_codec(out->params.format, &out->codec));
+    return pxf_format_check(out->params.format, path, image);
+}
+
+/* Not for a row that repeats: OpenEXR reads a stride of 0 as "packed". */
+static bool has_host_rows(const pxf_image *image)
+{
+    int64_t size = (int64_t)pxf_type_size(image->type);
+    return pxf_device_describe(image->device)->kind == PXF_CPU &&
+           image->x_stride == size * image->channels && image->y_stride != 0 &&
+           (image->channels == 1 || image->channel_stride == size);
+}
+
+/* Any byte but 0 is true in memory. NPY has a bool of its own; elsewhere, true is white. */
+static void spell_bools(pxf_image *packed, pxf_format format)
+{
+    uint8_t truth = format == PXF_NPY ? 1 : UINT8_MAX;
+    uint8_t *samples = pxf_image_at(packed, 0, 0, 0, 0);
+    int64_t count = (int64_t)packed->width * packed->height * packed->channels * packed->batch;
+    for (int64_t i = 0; i < count; i++)
+        samples[i] = samples[i] ? truth : 0;
+    packed->type = format == PXF_NPY ? PXF_BOOL : PXF_U8;
+}
+
+static pxf_status encode(pxf_sink *sink, const void *user)
+{
+    const job *work = user;
+    const pxf_image *image = work->image;
+    pxf_image copy = {0};
+    if (!has_host_rows(image) || image->type == PXF_BOOL) {
+        PXF_TRY(pxf_image_download(image, work->params.stream, &copy));
+        if (copy.type == PXF_BOOL)
+            spell_bools(&copy, work->params.format);
+        image = &copy;
+    }
+    pxf_status status = work->codec->write(sink, image, &work->params);
+    pxf_image_free(&copy);
+    return sink->error ? pxf_sink_status(sink) : status;
+}
+
+pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_params *params)
+{
+    if (!path)
+        return PXF_REFUSE("path is NULL");
+    job work;
+    pxf_status status = plan(path, image, params, &work);
+    if (status == PXF_OK)
+        status = pxf_output_file(path, encode, &work);
+    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
+}
+
+pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params, void **data,
+                           size_t *size)
+{
+    if (!data || !size)
+        return PXF_REFUSE("data or size is NULL");
+    *data = NULL;
+    *size = 0;
+    job work;
+    PXF_TRY(plan(NULL, image, params, &work));
+    pxf_sink sink = {.fd = -1};
+    pxf_status status = encode(&sink, &work);
+    if (status == PXF_OK) {
+        *data = sink.bytes;
+        *size = sink.size;
+    } else {
+        free(sink.bytes);
+    }
+    return status;
+}
