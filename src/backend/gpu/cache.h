@@ -5,6 +5,8 @@
 
 #include "backend/gpu/driver.h"
 
+#define PXF_IDLE_KERNELS 256 /* modules that stay loaded while no pipeline uses them */
+
 /* Sets and clears gpu->cache. */
 pxf_status pxf_kernel_cache_create(pxf_gpu *gpu);
 void pxf_kernel_cache_destroy(pxf_gpu *gpu);

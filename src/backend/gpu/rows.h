@@ -1,0 +1,33 @@
+/* The rows of a transfer, as both drivers need them. */
+#ifndef PXF_BACKEND_GPU_ROWS_H
+#define PXF_BACKEND_GPU_ROWS_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/backend.h"
+
+/* The same transfer, as a single row if neither side has gaps. */
+static inline pxf_transfer pxf_rows_joined(const pxf_transfer *transfer)
+{
+    pxf_transfer joined = *transfer;
+    if (joined.rows == 1 ||
+        (joined.host_pitch == joined.bytes && joined.device_pitch == joined.bytes)) {
+        joined.bytes *= joined.rows;
+        joined.host_pitch = joined.device_pitch = joined.bytes;
+        joined.rows = 1;
+    }
+    return joined;
+}
+
+/* A copy of the host's rows with no gaps, from malloc; NULL when memory runs out. */
+static inline void *pxf_rows_gathered(const pxf_transfer *transfer)
+{
+    char *copy = malloc(transfer->bytes * transfer->rows);
+    for (size_t row = 0; copy && row < transfer->rows; row++)
+        memcpy(copy + row * transfer->bytes, (char *)transfer->host + row * transfer->host_pitch,
+               transfer->bytes);
+    return copy;
+}
+
+#endif

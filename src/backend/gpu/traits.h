@@ -1,0 +1,19 @@
+/* What the planner is told about any GPU. */
+#ifndef PXF_BACKEND_GPU_TRAITS_H
+#define PXF_BACKEND_GPU_TRAITS_H
+
+#include "backend/backend.h"
+
+/* `argument_bytes` is the device's limit on the arguments of one kernel. */
+static inline pxf_device_traits pxf_gpu_traits(uint64_t argument_bytes)
+{
+    uint64_t words = argument_bytes / 8;
+    return (pxf_device_traits){
+        .max_cost = 400, /* the time to compile grows faster than a kernel's length */
+        .max_arguments = words < 480 ? (int32_t)words : 480,
+        .vector_bytes = 16,
+        .keeps_rows = false,
+    };
+}
+
+#endif
