@@ -1,0 +1,181 @@
+/* OpenCL buffers, and copies between them and the host. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "backend/gpu/rows.h"
+#include "backend/opencl/opencl.h"
+#include "base/error.h"
+
+/* Past this, a second copy of an upload costs more than waiting for the queue does. */
+enum { MAX_STAGED_BYTES = 4 << 20 };
+
+static const size_t no_offset[3] = {0, 0, 0};
+
+pxf_status pxf_opencl_alloc(pxf_device *device, size_t size, void **out)
+{
+    *out = NULL;
+    PXF_TRY(pxf_opencl_check_process());
+    /* Some drivers accept any size, and fail at the buffer's first use. */
+    cl_int result = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (size <= device->info.memory)
+        *out = pxf_cl.clCreateBuffer(device->context, CL_MEM_READ_WRITE, size ? size : 1, NULL,
+                                     &result);
+    char action[48];
+    snprintf(action, sizeof action, "allocate %zu bytes", size);
+    return pxf_opencl_check(result, action);
+}
+
+void pxf_opencl_free(pxf_device *device, void *memory)
+{
+    (void)device;
+    if (memory && !pxf_opencl_forked())
+        pxf_cl.clReleaseMemObject(memory); /* queued work holds references of its own */
+}
+
+/* The device's side of a transfer, as the calls for rectangles take it. */
+typedef struct rectangle {
+    size_t origin[3], region[3];
+} rectangle;
+
+static rectangle rectangle_of(const pxf_transfer *rows)
+{
+    size_t offset = (size_t)rows->device.offset;
+    return (rectangle){
+        .origin = {offset % rows->device_pitch, offset / rows->device_pitch, 0},
+        .region = {rows->bytes, rows->rows, 1},
+    };
+}
+
+static cl_int write_and_wait(cl_command_queue queue, const pxf_transfer *rows)
+{
+    if (rows->rows == 1)
+        return pxf_cl.clEnqueueWriteBuffer(queue, rows->device.base, CL_TRUE,
+                                           (size_t)rows->device.offset, rows->bytes, rows->host, 0,
+                                           NULL, NULL);
+    rectangle to = rectangle_of(rows);
+    return pxf_cl.clEnqueueWriteBufferRect(queue, rows->device.base, CL_TRUE, to.origin, no_offset,
+                                           to.region, rows->device_pitch, 0, rows->host_pitch, 0,
+                                           rows->host, 0, NULL, NULL);
+}
+
+static cl_int copy_staged(cl_command_queue queue, cl_mem staged, const pxf_transfer *rows)
+{
+    if (rows->rows == 1)
+        return pxf_cl.clEnqueueCopyBuffer(queue, staged, rows->device.base, 0,
+                                          (size_t)rows->device.offset, rows->bytes, 0, NULL, NULL);
+    rectangle to = rectangle_of(rows);
+    return pxf_cl.clEnqueueCopyBufferRect(queue, staged, rows->device.base, no_offset, to.origin,
+                                          to.region, rows->bytes, 0, rows->device_pitch, 0, 0, NULL,
+                                          NULL);
+}
+
+/* A write reads the host's memory only when its turn comes. A new buffer reads it at once, and
+ * lives until the copy out of it is done. */
+static cl_int write_through_buffer(cl_context context, cl_command_queue queue,
+                                   const pxf_transfer *rows)
+{
+    void *gathered = NULL;
+    if (rows->host_pitch != rows->bytes) {
+        gathered = pxf_rows_gathered(rows);
+        if (!gathered)
+            return CL_OUT_OF_HOST_MEMORY;
+    }
+    cl_int result;
+    cl_mem staged =
+        pxf_cl.clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                              rows->bytes * rows->rows, gathered ? gathered : rows->host, &result);
+    free(gathered);
+    if (result != CL_SUCCESS)
+        return result;
+    result = copy_staged(queue, staged, rows);
+    pxf_cl.clReleaseMemObject(staged);
+    return result == CL_SUCCESS ? pxf_cl.clFlush(queue) : result;
+}
+
+pxf_status pxf_opencl_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream)
+{
+    cl_command_queue queue;
+    PXF_TRY(pxf_opencl_queue(device, stream, &queue));
+    pxf_transfer rows = pxf_rows_joined(transfer);
+    size_t size = rows.bytes * rows.rows;
+    if (size == 0)
+        return PXF_OK;
+    cl_int result = size <= MAX_STAGED_BYTES ? write_through_buffer(device->context, queue, &rows)
+                                             : write_and_wait(queue, &rows);
+    return pxf_opencl_check(result, "copy to the device");
+}
+
+static cl_int read_and_wait(cl_command_queue queue, const pxf_transfer *rows)
+{
+    if (rows->bytes * rows->rows == 0)
+        return pxf_cl.clFinish(queue);
+    if (rows->rows == 1)
+        return pxf_cl.clEnqueueReadBuffer(queue, rows->device.base, CL_TRUE,
+                                          (size_t)rows->device.offset, rows->bytes, rows->host, 0,
+                                          NULL, NULL);
+    rectangle from = rectangle_of(rows);
+    return pxf_cl.clEnqueueReadBufferRect(queue, rows->device.base, CL_TRUE, from.origin, no_offset,
+                                          from.region, rows->device_pitch, 0, rows->host_pitch, 0,
+                                          rows->host, 0, NULL, NULL);
+}
+
+pxf_status pxf_opencl_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream)
+{
+    cl_command_queue queue;
+    PXF_TRY(pxf_opencl_queue(device, stream, &queue));
+    pxf_transfer rows = pxf_rows_joined(transfer);
+    return pxf_opencl_check(read_and_wait(queue, &rows), "copy from the device");
+}
+
+typedef struct buffer_facts {
+    cl_uint type;
+    cl_context context;
+    cl_mem parent;
+    size_t size, offset;
+    void *host;
+} buffer_facts;
+
+static bool inspect_buffer(cl_mem buffer, buffer_facts *out)
+{
+    const struct {
+        cl_uint property;
+        size_t size;
+        void *value;
+    } questions[] = {
+        {CL_MEM_TYPE, sizeof(cl_uint), &out->type},
+        {CL_MEM_CONTEXT, sizeof(cl_context), &out->context},
+        {CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &out->parent},
+        {CL_MEM_SIZE, sizeof(size_t), &out->size},
+        {CL_MEM_OFFSET, sizeof(size_t), &out->offset},
+        {CL_MEM_HOST_PTR, sizeof(void *), &out->host},
+    };
+    for (size_t i = 0; i < sizeof questions / sizeof *questions; i++)
+        if (pxf_cl.clGetMemObjectInfo(buffer, questions[i].property, questions[i].size,
+                                      questions[i].value, NULL) != CL_SUCCESS)
+            return false;
+    return out->type == CL_MEM_OBJECT_BUFFER;
+}
+
+pxf_status pxf_opencl_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
+                             pxf_address *out)
+{
+    PXF_TRY(pxf_opencl_check_process());
+    buffer_facts buffer = {0};
+    if (!inspect_buffer(memory, &buffer))
+        return PXF_REFUSE("the cl_mem is not a buffer");
+    if (buffer.context != device->context)
+        return PXF_REFUSE("the cl_mem belongs to another context than %s: adopt a queue of its "
+                          "context with pxf_device_adopt_opencl",
+                          device->info.name);
+    if (begin < 0 || (uint64_t)end > buffer.size)
+        return PXF_REFUSE("bytes %" PRId64 " to %" PRId64
+                          " are needed, outside a cl_mem of %zu bytes",
+                          begin, end, buffer.size);
+    /* A CPU uses such memory in place, while kernels take a buffer's start to be aligned. */
+    if ((uintptr_t)buffer.host % (uintptr_t)device->traits.vector_bytes != 0)
+        return PXF_REFUSE("the cl_mem uses host memory that is not aligned to %d bytes: create it "
+                          "at an aligned address, and put the rest in the offset",
+                          device->traits.vector_bytes);
+    *out = (pxf_address){buffer.parent ? buffer.parent : memory, (int64_t)buffer.offset};
+    return PXF_OK;
+}
