@@ -1,0 +1,98 @@
+/* Loads and launches CUDA kernels. */
+#include <stdlib.h>
+
+#include "backend/cuda/cuda.h"
+#include "base/error.h"
+
+typedef struct cuda_module {
+    CUmodule handle;
+    CUfunction stage;
+    int32_t resident_blocks;
+} cuda_module;
+
+static void unload(pxf_gpu *gpu, void *loaded)
+{
+    cuda_module *module = loaded;
+    pxf_cuda_visit visit;
+    if (pxf_cuda_enter_relaxed(gpu->device.context, &visit) == CUDA_SUCCESS) {
+        pxf_cu.cuCtxSynchronize(); /* the driver does not promise to keep code that is queued */
+        pxf_cu.cuModuleUnload(module->handle);
+    }
+    pxf_cuda_leave(&visit);
+    free(module);
+}
+
+static CUresult load_into(const pxf_cuda_device *cuda, const pxf_blob *cubin, cuda_module *module)
+{
+    CUresult result = pxf_cu.cuModuleLoadData(&module->handle, cubin->data);
+    if (result != CUDA_SUCCESS)
+        return result;
+    int blocks = 0;
+    result = pxf_cu.cuModuleGetFunction(&module->stage, module->handle, "stage");
+    if (result == CUDA_SUCCESS)
+        result = pxf_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, module->stage,
+                                                                    cuda->gpu.target.block_size, 0);
+    if (result != CUDA_SUCCESS)
+        pxf_cu.cuModuleUnload(module->handle);
+    module->resident_blocks = cuda->multiprocessors * (blocks > 0 ? blocks : 1);
+    return result;
+}
+
+static pxf_status load(pxf_gpu *gpu, const pxf_blob *binary, void **out)
+{
+    cuda_module *module = malloc(sizeof *module);
+    if (!module)
+        return PXF_OUT_OF_MEMORY();
+    pxf_cuda_visit visit;
+    CUresult result = pxf_cuda_enter_relaxed(gpu->device.context, &visit);
+    if (result == CUDA_SUCCESS)
+        result = load_into((pxf_cuda_device *)gpu, binary, module);
+    pxf_cuda_leave(&visit);
+    if (result == CUDA_SUCCESS)
+        *out = module;
+    else
+        free(module);
+    return pxf_cuda_check(result, "load a kernel");
+}
+
+static pxf_status compile(pxf_gpu *gpu, const char *source, void **module, pxf_blob *binary)
+{
+    PXF_TRY(pxf_nvrtc_compile(&((pxf_cuda_device *)gpu)->nvrtc, source, binary));
+    pxf_status status = load(gpu, binary, module);
+    if (status != PXF_OK) {
+        free(binary->data);
+        *binary = (pxf_blob){0};
+    }
+    return status;
+}
+
+static int32_t resident_blocks(pxf_gpu *gpu, void *module)
+{
+    (void)gpu;
+    return ((cuda_module *)module)->resident_blocks;
+}
+
+static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch *launch,
+                                pxf_stream stream)
+{
+    /* Words of one size have no padding, so they are already the kernel's parameter block. */
+    size_t size = (size_t)launch->word_count * sizeof *launch->words;
+    void *parameters[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->words,
+                          CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+    pxf_cuda_visit visit;
+    CUresult result = pxf_cuda_enter(gpu->device.context, &visit);
+    if (result == CUDA_SUCCESS)
+        result = pxf_cu.cuLaunchKernel(((cuda_module *)module)->stage, launch->blocks, 1, 1,
+                                       (unsigned)gpu->target.block_size, 1, 1, 0, stream, NULL,
+                                       size ? parameters : NULL);
+    pxf_cuda_leave(&visit);
+    return pxf_cuda_check(result, "launch a kernel");
+}
+
+const pxf_gpu_driver pxf_cuda_driver = {
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .resident_blocks = resident_blocks,
+    .launch = launch_kernel,
+};
