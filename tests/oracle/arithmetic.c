@@ -1,0 +1,200 @@
+/* Arithmetic, comparisons and logic.
+ *
+ * long double has 64 bits of precision. So an integer result is exact until it is past i64, where
+ * it saturates anyway, and an f32 result can be rounded twice without harm. An f64 result cannot,
+ * and is computed in double. */
+#include <tgmath.h>
+
+#include "oracle/rules.h"
+
+#define CALCULATE(op, a, b)                 \
+    ((op) == DO_ADD       ? (a) + (b)       \
+     : (op) == DO_SUB     ? (a) - (b)       \
+     : (op) == DO_MUL     ? (a) * (b)       \
+     : (op) == DO_DIV     ? (a) / (b)       \
+     : (op) == DO_ABSDIFF ? fabs((a) - (b)) \
+     : (op) == DO_NEG     ? -(a)            \
+     : (op) == DO_ABS     ? fabs(a)         \
+     : (op) == DO_SQUARE  ? (a) * (a)       \
+                          : sqrt(a))
+
+static long double calculate_wide(pxf_oracle_op op, long double a, long double b)
+{
+    return CALCULATE(op, a, b);
+}
+
+static double calculate_f64(pxf_oracle_op op, double a, double b)
+{
+    return CALCULATE(op, a, b);
+}
+
+/* The extremes of these operations are at the ends of the operands' ranges, or at zero. */
+static pxf_type integer_result(pxf_oracle_op op, pxf_type a, pxf_type b)
+{
+    a = a == PXF_BOOL ? PXF_U8 : a;
+    b = b == PXF_BOOL ? PXF_U8 : b;
+    long double lowest = 0;
+    long double highest = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        long double result =
+            calculate_wide(op, corner & 1 ? pxf_test_highest(a) : pxf_test_lowest(a),
+                           corner & 2 ? pxf_test_highest(b) : pxf_test_lowest(b));
+        lowest = fmin(lowest, result);
+        highest = fmax(highest, result);
+    }
+    return pxf_oracle_type_for(lowest, highest);
+}
+
+static bool is_transcendental(pxf_oracle_op op)
+{
+    return op == DO_EXP || op == DO_LOG || op == DO_POW;
+}
+
+static void transcend(pxf_oracle_op op, long double a, long double b, pxf_oracle_value *out,
+                      int64_t index)
+{
+    long double truth = op == DO_EXP ? expl(a) : op == DO_LOG ? logl(a) : powl(a, b);
+    out->samples[index] = pxf_test_round(out->shape.type, truth);
+    bool special = !isfinite(truth) || truth == 0 || !isfinite(a) || a == 0 ||
+                   (op == DO_POW && (a == 1 || b == 0 || !isfinite(b)));
+    if (!special)
+        pxf_oracle_allow(out, index, truth,
+                         (op == DO_POW ? 4 : 2) * pxf_test_ulp(out->shape.type, truth));
+}
+
+bool pxf_oracle_arithmetic(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_oracle_op op = call->op;
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *b = call->operands[1] ? call->operands[1] : a;
+    pxf_oracle_company company = pxf_oracle_company_of(call->operands, 2, false);
+    pxf_type a_type = pxf_oracle_counts_as(a, company);
+    pxf_type b_type = pxf_oracle_counts_as(b, company);
+    bool real = op == DO_DIV || op == DO_SQRT || is_transcendental(op) ||
+                pxf_test_is_float(a_type) || pxf_test_is_float(b_type);
+    pxf_type type = real ? company.real : integer_result(op, a_type, b_type);
+    if (!pxf_oracle_broadcast(call->operands, 2, type, out))
+        return false;
+
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        long double x = pxf_test_round(real ? type : PXF_I64, pxf_oracle_at(a, place));
+        long double y = pxf_test_round(real ? type : PXF_I64, pxf_oracle_at(b, place));
+        if (is_transcendental(op))
+            transcend(op, x, y, out, i);
+        else if (type == PXF_F64)
+            out->samples[i] = calculate_f64(op, (double)x, (double)y);
+        else
+            out->samples[i] = pxf_test_round(type, calculate_wide(op, x, y));
+    }
+    return true;
+}
+
+bool pxf_oracle_rounding(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    pxf_type type = a->shape.type;
+    if (pxf_test_is_float(type))
+        type = pxf_oracle_company_of(call->operands, 1, false).real;
+    if (!pxf_oracle_broadcast(call->operands, 1, type, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        long double x = pxf_oracle_at(a, pxf_oracle_place_of(out->shape, i));
+        out->samples[i] = call->op == DO_FLOOR ? floor(x) : call->op == DO_CEIL ? ceil(x) : rint(x);
+    }
+    return true;
+}
+
+static bool compare(pxf_oracle_op op, long double a, long double b)
+{
+    switch (op) {
+    case DO_LT:
+        return a < b;
+    case DO_LE:
+        return a <= b;
+    case DO_GT:
+        return a > b;
+    case DO_GE:
+        return a >= b;
+    case DO_EQ:
+        return a == b;
+    case DO_NE:
+        return a != b;
+    case DO_ISNAN:
+        return isnan(a);
+    default:
+        return isfinite(a);
+    }
+}
+
+bool pxf_oracle_comparison(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *b = call->operands[1] ? call->operands[1] : a;
+    if (!pxf_oracle_broadcast(call->operands, 2, PXF_BOOL, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        out->samples[i] =
+            compare(call->op, pxf_oracle_compared(a, b, place), pxf_oracle_compared(b, a, place));
+    }
+    return true;
+}
+
+static int64_t combine_bits(pxf_oracle_op op, pxf_type type, int64_t a, int64_t b)
+{
+    switch (op) {
+    case DO_BIT_AND:
+        return a & b;
+    case DO_BIT_OR:
+        return a | b;
+    case DO_BIT_XOR:
+        return a ^ b;
+    default:
+        return pxf_test_lowest(type) < 0 ? ~a : (int64_t)pxf_test_highest(type) - a;
+    }
+}
+
+bool pxf_oracle_bitwise(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *b = call->operands[1] ? call->operands[1] : a;
+    pxf_oracle_company company = pxf_oracle_company_of(call->operands, 2, false);
+    pxf_type type =
+        pxf_oracle_holding(pxf_oracle_counts_as(a, company), pxf_oracle_counts_as(b, company));
+    if (pxf_test_is_float(type) || !pxf_oracle_broadcast(call->operands, 2, type, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        out->samples[i] = combine_bits(call->op, type, (int64_t)pxf_oracle_at(a, place),
+                                       (int64_t)pxf_oracle_at(b, place));
+    }
+    return true;
+}
+
+bool pxf_oracle_shift(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *count = call->operands[1];
+    if (pxf_test_is_float(a->shape.type) || count->kind != PXF_NUMBERS ||
+        pxf_test_is_float(count->shape.type))
+        return false;
+    pxf_oracle_value factor = pxf_oracle_copy(count);
+    bool valid = true;
+    for (int64_t i = 0; i < pxf_oracle_size(count); i++) {
+        valid &= count->samples[i] >= 0;
+        factor.samples[i] = exp2(count->samples[i]);
+    }
+    if (valid && call->op == DO_SHIFT_LEFT) {
+        valid =
+            pxf_oracle_evaluate(&(pxf_oracle_call){.op = DO_MUL, .operands = {a, &factor}}, out);
+    } else if (valid) {
+        valid = pxf_oracle_broadcast(call->operands, 2, a->shape.type, out);
+        for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+            pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+            out->samples[i] = floor(pxf_oracle_at(a, place) / pxf_oracle_at(&factor, place));
+        }
+    }
+    pxf_oracle_free(&factor);
+    return valid;
+}

@@ -1,0 +1,103 @@
+/* The oracle: what each operation means, one sample at a time, in wide arithmetic.
+ * It has its own type rules and shares no code with the engine, which it judges. */
+#ifndef PXF_TESTS_ORACLE_ORACLE_H
+#define PXF_TESTS_ORACLE_ORACLE_H
+
+#include "support/check.h"
+#include "support/samples.h"
+
+/* Sorted so that operations of one form are neighbours. */
+// clang-format off
+typedef enum pxf_oracle_op {
+    DO_ADD, DO_SUB, DO_MUL, DO_DIV, DO_POW, DO_ABSDIFF, DO_MINIMUM, DO_MAXIMUM,
+    DO_LT, DO_LE, DO_GT, DO_GE, DO_EQ, DO_NE, DO_BIT_AND, DO_BIT_OR, DO_BIT_XOR,
+    DO_NEG, DO_ABS, DO_SQUARE, DO_SQRT, DO_EXP, DO_LOG, DO_FLOOR, DO_CEIL, DO_ROUND,
+    DO_ISNAN, DO_ISFINITE, DO_BIT_NOT,
+    DO_SHIFT_LEFT, DO_SHIFT_RIGHT, DO_CLAMP, DO_WHERE, DO_CAST, DO_CONVERT, DO_REINTERPRET,
+    DO_FILL, DO_REPLACE, DO_THRESHOLD, DO_MASK, DO_KEEP, DO_LUT,
+    DO_GRAY, DO_RGB, DO_RGBA, DO_CHANNELS, DO_MERGE, DO_CROP, DO_FLIP_X, DO_FLIP_Y,
+    DO_RESIZE, DO_DRAW_RECTS,
+    DO_COUNT, DO_COUNT_NAN, DO_COUNT_INF, DO_COUNT_NONZERO, DO_MIN, DO_MAX, DO_LINF,
+    DO_ARGMIN, DO_ARGMAX, DO_MEDIAN, DO_QUANTILE, DO_HISTOGRAM, DO_COUNT_IN_RANGE,
+    DO_SUM, DO_MEAN, DO_STD, DO_L1, DO_L2, DO_RMS, DO_STATS,
+    DO_END
+} pxf_oracle_op;
+
+/* The entries of a channel's summary. A position takes four: x, y, channel and image. */
+enum {
+    AT_COUNT, AT_NAN, AT_INF, AT_NONZERO, AT_SUM, AT_MEAN, AT_STD, AT_MIN, AT_MAX,
+    AT_L1, AT_L2, AT_LINF, AT_RMS, AT_ARGMIN, AT_ARGMAX = AT_ARGMIN + 4,
+    SUMMARY_ENTRIES = AT_ARGMAX + 4
+};
+// clang-format on
+
+/* Samples are ordered by image, row, column, channel, then entry. A result with nothing to count is
+ * NaN, even in an integer type. */
+typedef struct pxf_oracle_value {
+    pxf_kind kind;
+    pxf_shape shape; /* as pxf_describe has it */
+    int64_t entries;
+    bool flat_list; /* plain numbers: a list, even if of one */
+    long double *samples;
+    long double *low, *high; /* what else is allowed, where there is a tolerance; or NULL */
+    bool may_overflow;       /* a sum on the way is too large for f64 */
+} pxf_oracle_value;
+
+/* The arguments that are not values. */
+typedef struct pxf_oracle_options {
+    pxf_type type;
+    int32_t x, y, width, height;
+    int indices[PXF_MAX_CHANNELS];
+    int index_count;
+    pxf_method method;
+    pxf_align align;
+    bool no_antialias;
+    pxf_pool pool;
+} pxf_oracle_options;
+
+/* Operands are in the order of the C call, and a `mask=` is in the last slot. */
+enum { MASK_SLOT = 4, OPERAND_SLOTS };
+
+typedef struct pxf_oracle_call {
+    pxf_oracle_op op;
+    const pxf_oracle_value *operands[OPERAND_SLOTS]; /* NULL where one is left out */
+    pxf_oracle_options options;
+} pxf_oracle_call;
+
+/* Its name in the table of operations. */
+const char *pxf_oracle_name(pxf_oracle_op op);
+
+static inline bool pxf_oracle_is_statistic(pxf_oracle_op op)
+{
+    return op >= DO_COUNT;
+}
+
+/* Whether the last bits may depend on the order of a float sum, and so on the device. */
+static inline bool pxf_oracle_is_sum(pxf_oracle_op op)
+{
+    return op >= DO_SUM;
+}
+
+/* False, with *out empty, if the call is a mistake that the engine has to refuse.
+ * Operations on plain numbers alone follow Python, and are not covered. */
+bool pxf_oracle_evaluate(const pxf_oracle_call *call, pxf_oracle_value *out);
+
+/* A value of zeros. */
+pxf_oracle_value pxf_oracle_create(pxf_kind kind, pxf_shape shape, int64_t entries);
+/* The samples, with no tolerance. */
+pxf_oracle_value pxf_oracle_copy(const pxf_oracle_value *value);
+void pxf_oracle_free(pxf_oracle_value *value);
+int64_t pxf_oracle_size(const pxf_oracle_value *value);
+
+typedef struct pxf_oracle_place {
+    int64_t x, y, channel, image;
+} pxf_oracle_place;
+
+pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index);
+/* The sample as an operand has it. A width, height, channel count or batch of one broadcasts. */
+long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place);
+
+/* The first sample of `actual` that `expected` does not allow, or -1. Their sizes are equal. */
+int64_t pxf_oracle_mismatch(const pxf_oracle_value *expected, const pxf_oracle_value *actual);
+
+#endif

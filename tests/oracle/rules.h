@@ -1,0 +1,56 @@
+/* What the oracle's files share: the rules for shapes and types, and the evaluators. */
+#ifndef PXF_TESTS_ORACLE_RULES_H
+#define PXF_TESTS_ORACLE_RULES_H
+
+#include <math.h>
+
+#include "oracle/oracle.h"
+
+/* Gives *out the kind and shape that the operands broadcast to, and `type`. NULLs are skipped. */
+bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, pxf_type type,
+                          pxf_oracle_value *out);
+
+/* Allows sample `index` to be anywhere within `slack` of `truth`. An infinite slack allows NaN. */
+void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack);
+
+/* The smallest integer type that holds a range, or else i64. */
+pxf_type pxf_oracle_type_for(long double lowest, long double highest);
+/* The smallest type that holds both; a type of 0 is skipped. */
+pxf_type pxf_oracle_holding(pxf_type a, pxf_type b);
+
+/* The operands that settle a result's type. */
+typedef struct pxf_oracle_company {
+    pxf_type anchor; /* what an integer scalar counts as if it fits, or 0 */
+    pxf_type real;   /* what a float scalar counts as, and the type of float arithmetic */
+    bool float_image;
+} pxf_oracle_company;
+
+/* `on_pixels` says that the result is an image even if none of these is. */
+pxf_oracle_company pxf_oracle_company_of(const pxf_oracle_value *const *operands, int count,
+                                         bool on_pixels);
+pxf_type pxf_oracle_counts_as(const pxf_oracle_value *value, pxf_oracle_company company);
+
+/* The sample of `value` that a comparison with `other` sees. */
+long double pxf_oracle_compared(const pxf_oracle_value *value, const pxf_oracle_value *other,
+                                pxf_oracle_place place);
+
+/* Whether `value`, if given, can be written into an image of that type. */
+bool pxf_oracle_fits(const pxf_oracle_value *value, pxf_type type);
+
+/* n / d for d > 0, with ties to even. */
+long double pxf_oracle_divide(__int128 n, __int128 d);
+
+static inline bool pxf_oracle_is_image(const pxf_oracle_value *value)
+{
+    return value && value->kind == PXF_IMAGE;
+}
+
+typedef bool pxf_oracle_evaluator(const pxf_oracle_call *call, pxf_oracle_value *out);
+
+pxf_oracle_evaluator pxf_oracle_arithmetic, pxf_oracle_rounding, pxf_oracle_comparison,
+    pxf_oracle_bitwise, pxf_oracle_shift, pxf_oracle_choice, pxf_oracle_clamp, pxf_oracle_cast,
+    pxf_oracle_reinterpret, pxf_oracle_replacement, pxf_oracle_keep, pxf_oracle_lut,
+    pxf_oracle_gray, pxf_oracle_colour, pxf_oracle_channels, pxf_oracle_merge, pxf_oracle_move,
+    pxf_oracle_resize, pxf_oracle_draw, pxf_oracle_statistic;
+
+#endif

@@ -1,0 +1,118 @@
+/* Operations whose result is one of their operands' samples. */
+#include "oracle/rules.h"
+
+static long double extreme(bool highest, long double a, long double b)
+{
+    if (isnan(a) || isnan(b))
+        return NAN;
+    bool a_is_lower = a < b || (a == b && signbit(a));
+    return a_is_lower == highest ? b : a;
+}
+
+/* minimum, maximum and where. */
+bool pxf_oracle_choice(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *const *pair = call->operands + (call->op == DO_WHERE);
+    pxf_oracle_company company =
+        pxf_oracle_company_of(pair, 2, pxf_oracle_is_image(call->operands[0]));
+    pxf_type a_type = pxf_oracle_counts_as(pair[0], company);
+    pxf_type b_type = pxf_oracle_counts_as(pair[1], company);
+    pxf_type type = pxf_oracle_holding(a_type, b_type);
+    if (!pxf_oracle_broadcast(call->operands, 3, type, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        long double a = pxf_test_round(type, pxf_test_round(a_type, pxf_oracle_at(pair[0], place)));
+        long double b = pxf_test_round(type, pxf_test_round(b_type, pxf_oracle_at(pair[1], place)));
+        if (call->op == DO_WHERE)
+            out->samples[i] = pxf_oracle_at(call->operands[0], place) != 0 ? a : b;
+        else
+            out->samples[i] = extreme(call->op == DO_MAXIMUM, a, b);
+    }
+    return true;
+}
+
+bool pxf_oracle_clamp(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_oracle_value raised;
+    pxf_oracle_call raise = {.op = DO_MAXIMUM, .operands = {call->operands[0], call->operands[1]}};
+    pxf_oracle_call lower = {.op = DO_MINIMUM, .operands = {&raised, call->operands[2]}};
+    bool valid = pxf_oracle_evaluate(&raise, &raised) && pxf_oracle_evaluate(&lower, out);
+    pxf_oracle_free(&raised);
+    return valid;
+}
+
+static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
+{
+    const pxf_oracle_value *const *in = call->operands;
+    long double a = pxf_oracle_at(in[0], place);
+    switch (call->op) {
+    case DO_FILL:
+        return pxf_oracle_at(in[1], place);
+    case DO_REPLACE: {
+        long double old = pxf_test_round(in[0]->shape.type, pxf_oracle_at(in[1], place));
+        return a == old || (isnan(a) && isnan(old)) ? pxf_oracle_at(in[2], place) : a;
+    }
+    case DO_THRESHOLD: {
+        const pxf_oracle_value *side = a > pxf_oracle_compared(in[1], in[0], place) ? in[3] : in[2];
+        return side && !isnan(a) ? pxf_oracle_at(side, place) : a;
+    }
+    default:
+        if (pxf_oracle_at(in[1], place) != 0)
+            return a;
+        if (in[2])
+            return pxf_oracle_at(in[2], place);
+        return pxf_test_is_float(in[0]->shape.type) ? NAN : 0;
+    }
+}
+
+/* fill, replace, threshold and mask. */
+bool pxf_oracle_replacement(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_type type = call->operands[0]->shape.type;
+    if (!pxf_oracle_broadcast(call->operands, 4, type, out))
+        return false;
+    for (int i = call->op == DO_FILL || call->op == DO_REPLACE ? 1 : 2; i < 4; i++)
+        if (!pxf_oracle_fits(call->operands[i], type))
+            return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++)
+        out->samples[i] = pxf_test_round(type, replaced(call, pxf_oracle_place_of(out->shape, i)));
+    return true;
+}
+
+bool pxf_oracle_keep(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    pxf_type type = pxf_test_is_float(a->shape.type) ? a->shape.type : PXF_F32;
+    if (!pxf_oracle_broadcast(call->operands, 3, type, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        long double x = pxf_test_round(type, pxf_oracle_at(a, place));
+        bool inside = x >= pxf_oracle_compared(call->operands[1], out, place) &&
+                      x <= pxf_oracle_compared(call->operands[2], out, place);
+        out->samples[i] = inside ? x : NAN;
+    }
+    return true;
+}
+
+bool pxf_oracle_lut(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *table = call->operands[1];
+    pxf_shape shape = a->shape;
+    int32_t columns = table->shape.width;
+    if ((shape.type != PXF_U8 && shape.type != PXF_U16) ||
+        table->shape.height != pxf_test_highest(shape.type) + 1 ||
+        (columns != 1 && shape.channels != 1 && columns != shape.channels))
+        return false;
+    shape.type = table->shape.type;
+    shape.channels = columns > 1 ? columns : shape.channels;
+    *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(shape, i);
+        pxf_oracle_place entry = {.x = place.channel, .y = (int64_t)pxf_oracle_at(a, place)};
+        out->samples[i] = pxf_oracle_at(table, entry);
+    }
+    return true;
+}

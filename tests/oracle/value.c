@@ -1,0 +1,131 @@
+/* Values: their memory, broadcasting and tolerances. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "oracle/rules.h"
+
+int64_t pxf_oracle_size(const pxf_oracle_value *value)
+{
+    pxf_shape shape = value->shape;
+    return value->entries * shape.width * shape.height * shape.channels * shape.batch;
+}
+
+static long double *copy_samples(const pxf_oracle_value *value)
+{
+    size_t size = (size_t)pxf_oracle_size(value);
+    return memcpy(pxf_test_alloc(size, sizeof(long double)), value->samples,
+                  size * sizeof(long double));
+}
+
+pxf_oracle_value pxf_oracle_create(pxf_kind kind, pxf_shape shape, int64_t entries)
+{
+    pxf_oracle_value value = {.kind = kind, .shape = shape, .entries = entries};
+    value.samples = pxf_test_alloc((size_t)pxf_oracle_size(&value), sizeof(long double));
+    return value;
+}
+
+pxf_oracle_value pxf_oracle_copy(const pxf_oracle_value *value)
+{
+    return (pxf_oracle_value){.kind = value->kind,
+                              .shape = value->shape,
+                              .entries = value->entries,
+                              .flat_list = value->flat_list,
+                              .samples = copy_samples(value)};
+}
+
+void pxf_oracle_free(pxf_oracle_value *value)
+{
+    free(value->samples);
+    free(value->low);
+    free(value->high);
+    *value = (pxf_oracle_value){0};
+}
+
+pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index)
+{
+    int64_t pixel = index / shape.channels;
+    int64_t row = pixel / shape.width;
+    return (pxf_oracle_place){pixel % shape.width, row % shape.height, index % shape.channels,
+                              row / shape.height};
+}
+
+long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
+{
+    pxf_shape shape = value->shape;
+    int64_t index = shape.batch > 1 ? place.image : 0;
+    index = index * shape.height + (shape.height > 1 ? place.y : 0);
+    index = index * shape.width + (shape.width > 1 ? place.x : 0);
+    index = index * shape.channels + (shape.channels > 1 ? place.channel : 0);
+    long double sample = value->samples[index];
+    return isnan(sample) && !pxf_test_is_float(shape.type) ? 0 : sample;
+}
+
+static bool widen(int32_t *size, int32_t other)
+{
+    if (*size == 1)
+        *size = other;
+    return other == 1 || other == *size;
+}
+
+bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, pxf_type type,
+                          pxf_oracle_value *out)
+{
+    pxf_kind kind = PXF_STATISTIC;
+    pxf_shape shape = {type, 1, 1, 1, 1};
+    for (int i = 0; i < count; i++) {
+        if (!operands[i])
+            continue;
+        pxf_shape other = operands[i]->shape;
+        if (operands[i]->kind == PXF_IMAGE) {
+            if (kind == PXF_IMAGE && (other.width != shape.width || other.height != shape.height))
+                return false;
+            kind = PXF_IMAGE;
+            shape.width = other.width;
+            shape.height = other.height;
+        } else if (operands[i]->kind != PXF_NUMBERS && operands[i]->kind != PXF_STATISTIC) {
+            return false;
+        }
+        if (!widen(&shape.channels, other.channels) || !widen(&shape.batch, other.batch))
+            return false;
+    }
+    if (shape.channels > PXF_MAX_CHANNELS)
+        return false;
+    *out = pxf_oracle_create(kind, shape, 1);
+    return true;
+}
+
+void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack)
+{
+    if (!value->low) {
+        int64_t size = pxf_oracle_size(value);
+        value->low = pxf_test_alloc((size_t)size, sizeof(long double));
+        value->high = pxf_test_alloc((size_t)size, sizeof(long double));
+        for (int64_t i = 0; i < size; i++)
+            value->low[i] = 1; /* above `high`: nothing else is allowed */
+    }
+    value->low[index] = isinf(slack) ? -slack : truth - slack;
+    value->high[index] = isinf(slack) ? slack : truth + slack;
+}
+
+static bool allows(const pxf_oracle_value *expected, int64_t index, long double actual)
+{
+    if (pxf_test_same(expected->samples[index], actual))
+        return true;
+    if (!expected->low || expected->low[index] > expected->high[index])
+        return false;
+    long double low = expected->low[index];
+    long double high = expected->high[index];
+    if (isfinite(actual))
+        return low <= actual && actual <= high;
+    pxf_type type = expected->kind == PXF_SUMMARY ? PXF_F64 : expected->shape.type;
+    return expected->may_overflow || (isinf(low) && isinf(high)) ||
+           actual == pxf_test_round(type, low) || actual == pxf_test_round(type, high);
+}
+
+int64_t pxf_oracle_mismatch(const pxf_oracle_value *expected, const pxf_oracle_value *actual)
+{
+    for (int64_t i = 0, size = pxf_oracle_size(expected); i < size; i++)
+        if (!allows(expected, i, actual->samples[i]))
+            return i;
+    return -1;
+}
