@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/random.h"
+
 static const char *const level_names[] = {
     [PXF_CPU_BASELINE] = "baseline", [PXF_CPU_AVX2] = "avx2", [PXF_CPU_AVX512] = "avx512"};
 
@@ -83,6 +85,11 @@ pxf_device *pxf_test_need_device(pxf_device_kind kind)
     print_message("no device of the kind that this test needs is under test\n");
     skip();
     return NULL;
+}
+
+bool pxf_test_is_thorough(const pxf_device *device)
+{
+    return pxf_test_is_cpu(device) || pxf_test_setting("PIXFUSE_TEST_THOROUGH", 0);
 }
 
 static int forget_context(void **state)

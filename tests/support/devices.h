@@ -32,4 +32,8 @@ static inline bool pxf_test_is_cpu(const pxf_device *device)
     return pxf_device_describe(device)->kind == PXF_CPU;
 }
 
+/* Whether to try every variant of a case. A GPU compiles a kernel for each, so there it takes
+ * PIXFUSE_TEST_THOROUGH=1. */
+bool pxf_test_is_thorough(const pxf_device *device);
+
 #endif

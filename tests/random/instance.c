@@ -1,0 +1,324 @@
+/* Gives a program to the engine, through the public API alone, and reads back what it computed. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "random/program.h"
+
+static const struct {
+    pxf_value (*unary)(pxf_value);
+    pxf_value (*binary)(pxf_value, pxf_value);
+    pxf_value (*ternary)(pxf_value, pxf_value, pxf_value);
+    pxf_value (*typed)(pxf_value, pxf_type);
+    pxf_value (*statistic)(pxf_value, const pxf_stat_params *);
+} functions[DO_END] = {
+    [DO_ADD].binary = pxf_add,
+    [DO_SUB].binary = pxf_sub,
+    [DO_MUL].binary = pxf_mul,
+    [DO_DIV].binary = pxf_div,
+    [DO_POW].binary = pxf_pow,
+    [DO_ABSDIFF].binary = pxf_absdiff,
+    [DO_MINIMUM].binary = pxf_minimum,
+    [DO_MAXIMUM].binary = pxf_maximum,
+    [DO_LT].binary = pxf_lt,
+    [DO_LE].binary = pxf_le,
+    [DO_GT].binary = pxf_gt,
+    [DO_GE].binary = pxf_ge,
+    [DO_EQ].binary = pxf_eq,
+    [DO_NE].binary = pxf_ne,
+    [DO_BIT_AND].binary = pxf_bit_and,
+    [DO_BIT_OR].binary = pxf_bit_or,
+    [DO_BIT_XOR].binary = pxf_bit_xor,
+    [DO_SHIFT_LEFT].binary = pxf_shift_left,
+    [DO_SHIFT_RIGHT].binary = pxf_shift_right,
+    [DO_FILL].binary = pxf_fill,
+    [DO_LUT].binary = pxf_lut,
+    [DO_RGBA].binary = pxf_rgba,
+    [DO_NEG].unary = pxf_neg,
+    [DO_ABS].unary = pxf_abs,
+    [DO_SQUARE].unary = pxf_square,
+    [DO_SQRT].unary = pxf_sqrt,
+    [DO_EXP].unary = pxf_exp,
+    [DO_LOG].unary = pxf_log,
+    [DO_FLOOR].unary = pxf_floor,
+    [DO_CEIL].unary = pxf_ceil,
+    [DO_ROUND].unary = pxf_round,
+    [DO_ISNAN].unary = pxf_isnan,
+    [DO_ISFINITE].unary = pxf_isfinite,
+    [DO_BIT_NOT].unary = pxf_bit_not,
+    [DO_GRAY].unary = pxf_gray,
+    [DO_RGB].unary = pxf_rgb,
+    [DO_FLIP_X].unary = pxf_flip_x,
+    [DO_FLIP_Y].unary = pxf_flip_y,
+    [DO_CLAMP].ternary = pxf_clamp,
+    [DO_WHERE].ternary = pxf_where,
+    [DO_REPLACE].ternary = pxf_replace,
+    [DO_MASK].ternary = pxf_mask,
+    [DO_KEEP].ternary = pxf_keep,
+    [DO_CAST].typed = pxf_cast,
+    [DO_CONVERT].typed = pxf_convert,
+    [DO_REINTERPRET].typed = pxf_reinterpret,
+    [DO_COUNT].statistic = pxf_count,
+    [DO_COUNT_NAN].statistic = pxf_count_nan,
+    [DO_COUNT_INF].statistic = pxf_count_inf,
+    [DO_COUNT_NONZERO].statistic = pxf_count_nonzero,
+    [DO_MIN].statistic = pxf_min,
+    [DO_MAX].statistic = pxf_max,
+    [DO_LINF].statistic = pxf_linf,
+    [DO_ARGMIN].statistic = pxf_argmin,
+    [DO_ARGMAX].statistic = pxf_argmax,
+    [DO_MEDIAN].statistic = pxf_median,
+    [DO_SUM].statistic = pxf_sum,
+    [DO_MEAN].statistic = pxf_mean,
+    [DO_STD].statistic = pxf_std,
+    [DO_L1].statistic = pxf_l1,
+    [DO_L2].statistic = pxf_l2,
+    [DO_RMS].statistic = pxf_rms,
+    [DO_STATS].statistic = pxf_stats,
+};
+
+static pxf_value build_operation(const pxf_program_node *node, const pxf_value *values)
+{
+    const pxf_oracle_options *o = &node->options;
+    pxf_value in[OPERAND_SLOTS];
+    size_t given = 0;
+    for (int slot = 0; slot < OPERAND_SLOTS; slot++) {
+        in[slot] = values[node->operands[slot]];
+        given += node->operands[slot] != 0;
+    }
+    pxf_stat_params params = {.mask = in[MASK_SLOT], .pool = o->pool};
+    if (functions[node->op].unary)
+        return functions[node->op].unary(in[0]);
+    if (functions[node->op].binary)
+        return functions[node->op].binary(in[0], in[1]);
+    if (functions[node->op].ternary)
+        return functions[node->op].ternary(in[0], in[1], in[2]);
+    if (functions[node->op].typed)
+        return functions[node->op].typed(in[0], o->type);
+    switch (node->op) {
+    case DO_THRESHOLD:
+        return pxf_threshold(in[0], in[1], in[2], in[3]);
+    case DO_CHANNELS:
+        return pxf_channels(in[0], o->indices, (size_t)o->index_count);
+    case DO_MERGE:
+        return pxf_merge(in, given);
+    case DO_CROP:
+        return pxf_crop(in[0], o->x, o->y, o->width, o->height);
+    case DO_RESIZE:
+        return pxf_resize(
+            in[0], o->width, o->height,
+            &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT]});
+    case DO_DRAW_RECTS:
+        return pxf_draw_rects(in[0], in[1], in[2], in[3]);
+    case DO_QUANTILE:
+        return pxf_quantile(in[0], in[1], &params);
+    case DO_HISTOGRAM:
+        return pxf_histogram(in[0], in[1], in[2], in[3], &params);
+    case DO_COUNT_IN_RANGE:
+        return pxf_count_in_range(in[0], in[1], in[2], &params);
+    default:
+        return functions[node->op].statistic(in[0], &params);
+    }
+}
+
+static pxf_value build_numbers(pxf_pipeline *pipeline, const pxf_oracle_value *value)
+{
+    enum { MOST = 16 };
+    size_t count = (size_t)pxf_oracle_size(value);
+    bool real = value->shape.type == PXF_F64;
+    double reals[MOST] = {0};
+    int64_t ints[MOST] = {0};
+    assert_true(count <= MOST);
+    for (size_t i = 0; i < count; i++) {
+        reals[i] = (double)value->samples[i];
+        ints[i] = real ? 0 : (int64_t)value->samples[i];
+    }
+    if (value->shape.type == PXF_BOOL)
+        return pxf_bool(pipeline, ints[0]);
+    if (value->flat_list)
+        return real ? pxf_reals(pipeline, reals, count) : pxf_ints(pipeline, ints, count);
+    return real ? pxf_real(pipeline, reals[0]) : pxf_int(pipeline, ints[0]);
+}
+
+static void write_samples(const pxf_test_image *image, const pxf_oracle_value *value)
+{
+    for (int64_t i = 0, size = pxf_oracle_size(value); i < size; i++) {
+        if (value->shape.type == PXF_BOOL && value->samples[i] != 0) /* any byte but 0 is true */
+            *(uint8_t *)pxf_test_sample_at(&image->host, i) = (uint8_t)(1 + i % 3 * 127);
+        else
+            pxf_test_set(image, i, value->samples[i]);
+    }
+    pxf_test_image_push(image);
+}
+
+static pxf_value build_list(pxf_pipeline *pipeline, const pxf_program_node *node,
+                            pxf_test_image *memory, pxf_device *device)
+{
+    pxf_shape shape = node->value.shape;
+    pxf_list list = {.type = shape.type, .rows = shape.height, .columns = shape.width};
+    shape.height += shape.height == 0;
+    *memory = pxf_test_image_create(device, shape, NULL);
+    write_samples(memory, &node->value);
+    const pxf_image *rows = node->on_device ? &memory->image : &memory->host;
+    list.data = rows->data;
+    list.offset = rows->offset;
+    list.device = node->on_device ? device : NULL;
+    return pxf_input_list(pipeline, &list);
+}
+
+pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_device *device)
+{
+    pxf_program_instance *instance = pxf_test_alloc(1, sizeof *instance);
+    pxf_pipeline *pipeline = instance->pipeline = pxf_pipeline_create(device);
+    instance->program = program;
+    for (int id = 1; id <= program->last; id++) {
+        const pxf_program_node *node = &program->nodes[id];
+        if (node->is_leaf ? node->value.kind == PXF_IMAGE : node->stored && !node->over)
+            instance->images[id] = pxf_test_image_create(device, node->value.shape, &node->layout);
+    }
+    for (int id = 1; id <= program->last; id++) {
+        const pxf_program_node *node = &program->nodes[id];
+        pxf_value *value = &instance->values[id];
+        if (!node->is_leaf)
+            *value = build_operation(node, instance->values);
+        else if (node->value.kind == PXF_IMAGE)
+            *value = pxf_input(pipeline, &instance->images[id].image);
+        else if (node->value.kind == PXF_LIST)
+            *value = build_list(pipeline, node, &instance->images[id], device);
+        else
+            *value = build_numbers(pipeline, &node->value);
+        if (node->stored)
+            pxf_output(*value, &instance->images[node->over ? node->over : id].image);
+    }
+    return instance;
+}
+
+void pxf_program_release(pxf_program_instance *instance)
+{
+    pxf_pipeline_destroy(&instance->pipeline);
+    for (int id = 1; id <= instance->program->last; id++)
+        pxf_test_image_destroy(&instance->images[id]);
+    free(instance);
+}
+
+/* An integer result comes both rounded and exact. If the two disagree, this is no integer. */
+static long double reconcile(double rounded, int64_t exact)
+{
+    if (isnan(rounded) && exact == 0)
+        return NAN;
+    return rounded == (double)exact ? (long double)exact : 0.5L;
+}
+
+static void unpack_summary(const pxf_channel_summary *s, pxf_type type, long double *out)
+{
+    const long double figures[SUMMARY_ENTRIES] = {
+        s->count,        s->nan,      s->inf,      s->nonzero,
+        s->sum,          s->mean,     s->std,      s->min,
+        s->max,          s->l1,       s->l2,       s->linf,
+        s->rms,          s->argmin.x, s->argmin.y, s->argmin.channel,
+        s->argmin.image, s->argmax.x, s->argmax.y, s->argmax.channel,
+        s->argmax.image};
+    for (int i = 0; i < SUMMARY_ENTRIES; i++)
+        out[i] = figures[i];
+    if (!pxf_test_is_float(type) && s->count > 0) {
+        out[AT_MIN] = reconcile(s->min, s->exact.min);
+        out[AT_MAX] = reconcile(s->max, s->exact.max);
+    }
+    if (!pxf_test_is_float(type) && type != PXF_I64) {
+        out[AT_SUM] = reconcile(s->sum, s->exact.sum);
+        out[AT_L1] = reconcile(s->l1, s->exact.l1);
+    }
+}
+
+static pxf_status read_summaries(pxf_value value, pxf_oracle_value *out)
+{
+    pxf_shape shape = out->shape;
+    pxf_summary *summaries = pxf_test_alloc((size_t)shape.batch, sizeof *summaries);
+    pxf_status status = pxf_read_stats(value, NULL, summaries, (size_t)shape.batch);
+    for (int64_t i = 0; i < (int64_t)shape.batch * shape.channels; i++)
+        unpack_summary(&summaries[i / shape.channels].channel[i % shape.channels], shape.type,
+                       out->samples + i * SUMMARY_ENTRIES);
+    free(summaries);
+    return status;
+}
+
+static pxf_status read_numbers(pxf_value value, pxf_oracle_value *out)
+{
+    size_t size = (size_t)pxf_oracle_size(out);
+    bool real = pxf_test_is_float(out->shape.type);
+    double *reals = pxf_test_alloc(size, sizeof *reals);
+    int64_t *ints = pxf_test_alloc(size, sizeof *ints);
+    pxf_status status = pxf_read(value, NULL, reals, size);
+    if (status == PXF_OK && !real)
+        status = pxf_read_ints(value, NULL, ints, size);
+    for (size_t i = 0; i < size; i++)
+        out->samples[i] = real ? reals[i] : reconcile(reals[i], ints[i]);
+    free(reals);
+    free(ints);
+    return status;
+}
+
+/* `loose` says that a bool may be any byte, as it was in the input that it is written over. */
+static long double read_sample(const pxf_test_image *image, int64_t index, bool loose)
+{
+    if (image->host.type == PXF_BOOL && !loose)
+        return *(const uint8_t *)pxf_test_sample_at(&image->host, index);
+    return pxf_test_get(image, index);
+}
+
+static pxf_status read_result(const pxf_program_instance *instance, int id, pxf_oracle_value *out)
+{
+    const pxf_program_node *node = &instance->program->nodes[id];
+    const pxf_test_image *image = &instance->images[node->over ? node->over : id];
+    *out = pxf_oracle_create(node->value.kind, node->value.shape, node->value.entries);
+    if (out->kind == PXF_SUMMARY)
+        return read_summaries(instance->values[id], out);
+    if (out->kind == PXF_IMAGE) {
+        for (int64_t i = 0, size = pxf_oracle_size(out); i < size; i++)
+            out->samples[i] = read_sample(image, i, node->over);
+        return PXF_OK;
+    }
+    pxf_status status = read_numbers(instance->values[id], out);
+    for (int64_t i = 0; status == PXF_OK && node->stored && i < pxf_oracle_size(out); i++)
+        if (!pxf_test_same(read_sample(image, i, false),
+                           pxf_oracle_at(out, pxf_oracle_place_of(out->shape, i))))
+            status = pxf_fail(PXF_DEVICE_ERROR, "v%d is stored as %Lg, but read as %Lg", id,
+                              read_sample(image, i, false), out->samples[i]);
+    return status;
+}
+
+static bool is_left_alone(const pxf_program_instance *instance, int input)
+{
+    const pxf_program *program = instance->program;
+    for (int id = 1; id <= program->last; id++)
+        if (program->nodes[id].over == input)
+            return true;
+    const pxf_oracle_value *value = &program->nodes[input].value;
+    for (int64_t i = 0, size = pxf_oracle_size(value); i < size; i++)
+        if (!pxf_test_same(pxf_test_get(&instance->images[input], i), value->samples[i]))
+            return false;
+    return true;
+}
+
+pxf_status pxf_program_run(const pxf_program_instance *instance,
+                           pxf_oracle_value results[PROGRAM_CAPACITY])
+{
+    const pxf_program *program = instance->program;
+    for (int id = 1; id <= program->last; id++)
+        if (program->nodes[id].is_leaf && program->nodes[id].value.kind == PXF_IMAGE)
+            write_samples(&instance->images[id], &program->nodes[id].value);
+    pxf_status status = pxf_run(instance->pipeline, NULL);
+    for (int id = 1; id <= program->last && status == PXF_OK; id++) {
+        if (!instance->images[id].host.data)
+            continue;
+        if (!pxf_test_image_pull(&instance->images[id]))
+            status = pxf_fail(PXF_DEVICE_ERROR, "bytes outside v%d were written", id);
+        else if (program->nodes[id].is_leaf && !is_left_alone(instance, id))
+            status = pxf_fail(PXF_DEVICE_ERROR, "the input v%d was changed", id);
+    }
+    for (int id = 1; id <= program->last && status == PXF_OK; id++) {
+        const pxf_program_node *node = &program->nodes[id];
+        if (!node->is_leaf && (node->stored || node->value.kind != PXF_IMAGE))
+            status = read_result(instance, id, &results[id]);
+    }
+    return status;
+}
