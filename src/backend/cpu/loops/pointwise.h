@@ -19,21 +19,24 @@
 #define BIT_TYPES(X) X(u8) X(u16) X(u32) X(u64)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types and declarations
+#define FOR_BLOCKS(Result, arity, operands, expression)             \
+    pxf_operand in[arity];                                          \
+    for (int n = 0; n < (arity); n++)                               \
+        in[n] = values[args[n]];                                    \
+    for (Result *to = out; blocks > 0; blocks--, to += PXF_BLOCK) { \
+        INDEPENDENT                                                 \
+        for (int i = 0; i < PXF_BLOCK; i++) {                       \
+            operands;                                               \
+            to[i] = (Result)(expression);                           \
+        }                                                           \
+        for (int n = 0; n < (arity); n++)                           \
+            in[n].at += in[n].step;                                 \
+    }
+
 #define LOOP(name, Result, arity, operands, expression)                                     \
     static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
     {                                                                                       \
-        pxf_operand in[arity];                                                              \
-        for (int n = 0; n < (arity); n++)                                                   \
-            in[n] = values[args[n]];                                                        \
-        for (Result *to = out; blocks > 0; blocks--, to += PXF_BLOCK) {                     \
-            INDEPENDENT                                                                     \
-            for (int i = 0; i < PXF_BLOCK; i++) {                                           \
-                operands;                                                                   \
-                to[i] = (Result)(expression);                                               \
-            }                                                                               \
-            for (int n = 0; n < (arity); n++)                                               \
-                in[n].at += in[n].step;                                                     \
-        }                                                                                   \
+        FOR_BLOCKS(Result, arity, operands, expression)                                     \
     }
 
 #define OPERAND(T, name, n) T name = ((const T *)in[n].at)[i]

@@ -8,10 +8,13 @@
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
 
-/* The count is uniform. Saying so lets the compiler use the shifts that take one count. */
-#define SHIFT_LOOP(name, T, expression) \
-    LOOP(name, T, 2, OPERAND(T, a, 0);  \
-         int b = (int)(*(const T *)values[args[1]].at & (8 * sizeof(T) - 1)), expression)
+/* The count is uniform. Reading it once lets the compiler use the shifts that take one count. */
+#define SHIFT_LOOP(name, T, expression)                                                     \
+    static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
+    {                                                                                       \
+        int b = (int)(*(const T *)values[args[1]].at & (8 * sizeof(T) - 1));                \
+        FOR_BLOCKS(T, 1, OPERAND(T, a, 0), expression)                                      \
+    }
 
 #define BIT_LOOPS(T)                     \
     LOOP_2(add_##T, T, T, T, a + b)      \

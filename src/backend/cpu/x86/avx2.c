@@ -52,11 +52,15 @@ INLINE u64 block_bits(const u8 *bools)
 }
 
 #include "backend/cpu/loops/all.h"
-#include "backend/cpu/x86/shuffles.h"
+#include "backend/cpu/x86/convert.h"
+#include "backend/cpu/x86/move.h"
+#include "backend/cpu/x86/resample.h"
 
 void pxf_loops_fill_avx2(pxf_loops *loops)
 {
     loops->name = "AVX2";
     fill_portable(loops);
-    fill_shuffles(loops);
+    fill_x86_conversions(loops);
+    fill_x86_moves(loops);
+    fill_x86_resampling(loops);
 }

@@ -1,4 +1,4 @@
-/* The loops for AVX-512 F, BW, DQ and VL. The shuffles are those of AVX2, at their own width. */
+/* The loops for AVX-512 F, BW, DQ and VL. Those in intrinsics are AVX2's, at their own width. */
 #include <immintrin.h>
 
 #define VECTOR_BYTES 64
@@ -50,11 +50,15 @@ INLINE u64 block_bits(const u8 *bools)
 }
 
 #include "backend/cpu/loops/all.h"
-#include "backend/cpu/x86/shuffles.h"
+#include "backend/cpu/x86/convert.h"
+#include "backend/cpu/x86/move.h"
+#include "backend/cpu/x86/resample.h"
 
 void pxf_loops_fill_avx512(pxf_loops *loops)
 {
     loops->name = "AVX-512";
     fill_portable(loops);
-    fill_shuffles(loops);
+    fill_x86_conversions(loops);
+    fill_x86_moves(loops);
+    fill_x86_resampling(loops);
 }

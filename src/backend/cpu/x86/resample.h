@@ -1,0 +1,147 @@
+/* Resampling along x. Gather instructions are slow, and fetch one tap. An output's taps lie side by
+ * side, so these loops load two or four at once for each of eight outputs, and transpose. */
+#ifndef PXF_BACKEND_CPU_X86_RESAMPLE_H
+#define PXF_BACKEND_CPU_X86_RESAMPLE_H
+
+#include "backend/cpu/x86/intrinsics.h"
+
+INLINE __m256 repeat_pair(const f32 *at)
+{
+    f64 pair;
+    memcpy(&pair, at, sizeof pair);
+    return _mm256_castpd_ps(_mm256_set1_pd(pair));
+}
+
+/* Broadcasts and blends leave the shuffle ports free. */
+INLINE __m256 four_pairs(const f32 *samples, ptrdiff_t a, ptrdiff_t b, ptrdiff_t c, ptrdiff_t d)
+{
+    __m256 low = _mm256_blend_ps(repeat_pair(samples + a), repeat_pair(samples + b), 0x0c);
+    __m256 high = _mm256_blend_ps(repeat_pair(samples + c), repeat_pair(samples + d), 0xc0);
+    return _mm256_blend_ps(low, high, 0xf0);
+}
+
+INLINE void load_two_taps(__m256 taps[2], const f32 *samples, const ptrdiff_t at[8])
+{
+    __m256 a = four_pairs(samples, at[0], at[1], at[4], at[5]);
+    __m256 b = four_pairs(samples, at[2], at[3], at[6], at[7]);
+    taps[0] = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0));
+    taps[1] = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1));
+}
+
+INLINE void load_four_taps(__m256 taps[4], const f32 *samples, const ptrdiff_t at[8])
+{
+    __m256 x[4];
+    for (int n = 0; n < 4; n++)
+        x[n] = _mm256_castsi256_ps(load_halves(samples + at[n], samples + at[n + 4]));
+    __m256 low[2] = {_mm256_unpacklo_ps(x[0], x[1]), _mm256_unpacklo_ps(x[2], x[3])};
+    __m256 high[2] = {_mm256_unpackhi_ps(x[0], x[1]), _mm256_unpackhi_ps(x[2], x[3])};
+    taps[0] = _mm256_shuffle_ps(low[0], low[1], _MM_SHUFFLE(1, 0, 1, 0));
+    taps[1] = _mm256_shuffle_ps(low[0], low[1], _MM_SHUFFLE(3, 2, 3, 2));
+    taps[2] = _mm256_shuffle_ps(high[0], high[1], _MM_SHUFFLE(1, 0, 1, 0));
+    taps[3] = _mm256_shuffle_ps(high[0], high[1], _MM_SHUFFLE(3, 2, 3, 2));
+}
+
+/* Eight outputs, of at least two taps. Odd ones at the end come from a load that ends with them,
+ * so nothing past the last tap is read. */
+INLINE __m256 filter_eight(const f32 *samples, const ptrdiff_t at[8], const f32 *weights,
+                           ptrdiff_t pitch, int taps)
+{
+    __m256 x[4];
+    int done = taps < 4 ? 2 : 4;
+    if (taps < 4)
+        load_two_taps(x, samples, at);
+    else
+        load_four_taps(x, samples, at);
+    __m256 sum = _mm256_loadu_ps(weights) * x[0];
+    for (int n = 1; n < done; n++)
+        sum += _mm256_loadu_ps(weights + n * pitch) * x[n];
+
+    for (; done + 4 <= taps; done += 4) {
+        load_four_taps(x, samples + done, at);
+        for (int n = 0; n < 4; n++)
+            sum += _mm256_loadu_ps(weights + (done + n) * pitch) * x[n];
+    }
+    if (done == taps)
+        return sum;
+    if (taps < 4)
+        load_two_taps(x + 2, samples + taps - 2, at);
+    else
+        load_four_taps(x, samples + taps - 4, at);
+    for (int n = 1; n < 4; n++)
+        if (taps - 4 + n >= done)
+            sum += _mm256_loadu_ps(weights + (taps - 4 + n) * pitch) * x[n];
+    return sum;
+}
+
+INLINE void filter_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
+                          const pxf_span *span, int taps)
+{
+    const i32 *offsets = span->offsets;
+    const f32 *weights = span->weights;
+    ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
+    for (ptrdiff_t next = 0; next < count; next += 8) {
+        ptrdiff_t i = next < count - 8 ? next : count - 8, at[8];
+        for (int n = 0; n < 8; n++)
+            at[n] = offsets[i + n];
+        for (int value = 0; value < values; value++)
+            _mm256_storeu_ps(
+                (f32 *)(out + value * pitch) + i,
+                filter_eight((const f32 *)from[value], at, weights + i, weight_pitch, taps));
+    }
+}
+
+static void filter_transposed(char *out, ptrdiff_t pitch, char *const *from, int values,
+                              const pxf_span *span)
+{
+    if (span->taps == 1 || span->count < 8)
+        filter_f32(out, pitch, from, values, span);
+    else if (span->taps == 2)
+        filter_groups(out, pitch, from, values, span, 2);
+    else if (span->taps == 3)
+        filter_groups(out, pitch, from, values, span, 3);
+    else if (span->taps == 4)
+        filter_groups(out, pitch, from, values, span, 4);
+    else
+        filter_groups(out, pitch, from, values, span, span->taps);
+}
+
+/* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
+static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
+                       const pxf_span *span)
+{
+    const int count = span->count, last_start = span->length - 32;
+    if (count < 16 || last_start < 0) {
+        pick_u8(out, pitch, from, values, span);
+        return;
+    }
+    for (int next = 0; next < count; next += 16) {
+        int i = next < count - 16 ? next : count - 16;
+        const i32 *offsets = span->offsets + i;
+        int start = offsets[0] < offsets[15] ? offsets[0] : offsets[15];
+        if (offsets[0] + offsets[15] - 2 * start >= 32) {
+            pick_u8(out + i, pitch, from, values, &(pxf_span){.offsets = offsets, .count = 16});
+            continue;
+        }
+        start = start < last_start ? start : last_start;
+        __m256i shorts = _mm256_packs_epi32(load_32(offsets), load_32(offsets + 8));
+        shorts = _mm256_permute4x64_epi64(_mm256_sub_epi16(shorts, _mm256_set1_epi16((i16)start)),
+                                          _MM_SHUFFLE(3, 1, 2, 0));
+        __m128i index =
+            _mm_packus_epi16(_mm256_castsi256_si128(shorts), _mm256_extracti128_si256(shorts, 1));
+        /* Each is negative where the sample is in the other half. */
+        __m128i low = _mm_add_epi8(index, _mm_set1_epi8(0x70)),
+                high = _mm_sub_epi8(index, _mm_set1_epi8(16));
+        for (int value = 0; value < values; value++)
+            store_16(out + value * pitch + i,
+                     _mm_shuffle_epi8(load_16(from[value] + start), low) |
+                         _mm_shuffle_epi8(load_16(from[value] + start + 16), high));
+    }
+}
+
+static void fill_x86_resampling(pxf_loops *loops)
+{
+    loops->filter[sizeof(f32)] = filter_transposed;
+    loops->pick[sizeof(u8)] = pick_bytes;
+}
+
+#endif

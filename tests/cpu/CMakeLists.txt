@@ -1,0 +1,1 @@
+pxf_add_test(cpu_loops SOURCES loops.c)

@@ -1,0 +1,159 @@
+/* The loops of each instruction set give the bits that the portable ones do. Pipelines reach most
+ * of this too; here a failure names the loop, and inputs end where their allocations do. */
+#include <stdlib.h>
+
+#include "backend/cpu/processor.h"
+#include "support/check.h"
+#include "support/samples.h"
+
+static pxf_loops portable;
+static pxf_test_random random_bits;
+
+static const pxf_loops *need_level(void **state)
+{
+    static pxf_loops loops;
+    loops = (pxf_loops){0};
+    if (!pxf_processor_loops(*(const pxf_cpu_level *)*state, &loops)) {
+        print_message("skipped: this processor lacks the instruction set\n");
+        skip();
+    }
+    return &loops;
+}
+
+static char *random_samples(pxf_type type, int count)
+{
+    size_t size = pxf_type_size(type);
+    char *samples = pxf_test_alloc((size_t)count, size);
+    for (int i = 0; i < count; i++) {
+        bool wild = pxf_test_one_in(&random_bits, 2);
+        pxf_test_store(type, samples + i * size,
+                       (wild ? pxf_test_wild_sample : pxf_test_tame_sample)(&random_bits, type));
+    }
+    return samples;
+}
+
+static void assert_same_samples(pxf_type type, const char *actual, const char *expected, int count)
+{
+    size_t size = pxf_type_size(type);
+    for (int i = 0; i < count; i++) {
+        long double a = pxf_test_load(type, actual + i * size);
+        long double b = pxf_test_load(type, expected + i * size);
+        if (!pxf_test_same(a, b))
+            FAIL("sample %d is %.21Lg, not %.21Lg", i, a, b);
+    }
+}
+
+static void compare_loops(pxf_loop *loop, pxf_loop *reference, pxf_type from, pxf_type to)
+{
+    enum { BLOCKS = 16, COUNT = BLOCKS * PXF_BLOCK };
+    static const int32_t args[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
+    assert_true(!loop == !reference);
+    if (!loop)
+        return;
+    pxf_operand operands[PXF_LOOP_ARGS];
+    for (int n = 0; n < PXF_LOOP_ARGS; n++)
+        operands[n] =
+            (pxf_operand){random_samples(from, COUNT), PXF_BLOCK * (ptrdiff_t)pxf_type_size(from)};
+    u64 actual[COUNT], expected[COUNT];
+    loop(actual, operands, args, BLOCKS);
+    reference(expected, operands, args, BLOCKS);
+    assert_same_samples(to, (char *)actual, (char *)expected, COUNT);
+    for (int n = 0; n < PXF_LOOP_ARGS; n++)
+        free(operands[n].at);
+}
+
+static void pointwise(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (pxf_type type = PXF_U8; type <= PXF_F64; type++) {
+        for (pxf_ir_op op = PXF_IR_ADD; op <= PXF_IR_WITHIN; op++) {
+            pxf_test_context("%s of %s", pxf_ir_op_name(op), pxf_type_name(type));
+            compare_loops(loops->primitives[op][type], portable.primitives[op][type], type,
+                          op >= PXF_IR_LT ? PXF_U8 : type);
+            compare_loops(loops->choose[op][type], portable.choose[op][type], type, type);
+        }
+        for (pxf_type to = PXF_U8; to <= PXF_F64; to++) {
+            pxf_test_context("%s to %s", pxf_type_name(type), pxf_type_name(to));
+            compare_loops(loops->convert[type][to], portable.convert[type][to], type, to);
+        }
+    }
+}
+
+static void rgb_and_tables(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (int count = 1; count <= 130; count++) {
+        pxf_test_context("%d pixels", count);
+        char *pixels = random_samples(PXF_U8, 3 * count), *table = random_samples(PXF_U8, 256);
+        char *out = pxf_test_alloc(3, (size_t)count);
+        char *planes[3];
+        for (int c = 0; c < 3; c++)
+            planes[c] = pxf_test_alloc(1, (size_t)count);
+
+        loops->split[1][3](planes, pixels, count);
+        for (int i = 0; i < 3 * count; i++)
+            assert_int_equal(planes[i % 3][i / 3], pixels[i]);
+        loops->join[1][3](out, planes, count);
+        assert_memory_equal(out, pixels, 3 * (size_t)count);
+        loops->lookup[1][1](out, pixels, table, 1, 3 * count);
+        for (int i = 0; i < 3 * count; i++)
+            assert_int_equal(out[i], table[(u8)pixels[i]]);
+
+        for (int c = 0; c < 3; c++)
+            free(planes[c]);
+        free(out);
+        free(table);
+        free(pixels);
+    }
+}
+
+static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_type type, int taps)
+{
+    enum { MOST = 70, VALUES = 2 };
+    int count = pxf_test_between(&random_bits, 1, MOST),
+        step = pxf_test_between(&random_bits, 1, 5);
+    bool falls = pxf_test_one_in(&random_bits, 2);
+    i32 offsets[MOST], last = 0;
+    for (int i = 0; i < count; i++)
+        offsets[falls ? count - 1 - i : i] = last += pxf_test_between(&random_bits, 0, step);
+    f32 *weights = pxf_test_alloc((size_t)taps * count, sizeof(f32));
+    for (int i = 0; i < taps * count; i++)
+        weights[i] = (f32)pxf_test_unit(&random_bits);
+    pxf_span span = {offsets, weights, count, taps, count, last + taps};
+    char *from[VALUES] = {random_samples(type, span.length), random_samples(type, span.length)};
+
+    pxf_test_context("%d outputs of %d taps", count, taps);
+    f32 actual[VALUES * MOST], expected[VALUES * MOST];
+    ptrdiff_t pitch = count * (ptrdiff_t)pxf_type_size(type);
+    loop((char *)actual, pitch, from, VALUES, &span);
+    reference((char *)expected, pitch, from, VALUES, &span);
+    assert_same_samples(type, (char *)actual, (char *)expected, VALUES * count);
+    free(from[0]);
+    free(from[1]);
+    free(weights);
+}
+
+static void resampling(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (int round = 0; round < 1000; round++) {
+        compare_resampling(loops->filter[4], portable.filter[4], PXF_F32, 1 + round % 13);
+        compare_resampling(loops->pick[1], portable.pick[1], PXF_U8, 1);
+    }
+}
+
+int main(void)
+{
+    static pxf_cpu_level avx2 = PXF_CPU_AVX2, avx512 = PXF_CPU_AVX512;
+    const struct CMUnitTest tests[] = {
+        {"pointwise, AVX2", pointwise, .initial_state = &avx2},
+        {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
+        {"resampling, AVX2", resampling, .initial_state = &avx2},
+        {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
+        {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
+        {"resampling, AVX-512", resampling, .initial_state = &avx512},
+    };
+    random_bits = pxf_test_random_start();
+    pxf_processor_loops(PXF_CPU_BASELINE, &portable);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
