@@ -32,6 +32,10 @@ static pxf_status start_driver(void)
     CUresult result = pxf_cu.cuInit(0);
     if (result == CUDA_ERROR_NOT_INITIALIZED) /* another library had started it in our parent */
         return pxf_fail(PXF_NO_DEVICE, "CUDA " PXF_FORKED);
+    if (result == CUDA_ERROR_STUB_LIBRARY)
+        return pxf_fail(PXF_NO_DEVICE,
+                        "libcuda.so.1 is the toolkit's stub, not the NVIDIA driver: install the "
+                        "driver, and take the stubs off the library path");
     if (result == CUDA_ERROR_NO_DEVICE)
         return pxf_fail(PXF_NO_DEVICE, "the NVIDIA driver sees no GPU: check nvidia-smi, and "
                                        "CUDA_VISIBLE_DEVICES if it is set");

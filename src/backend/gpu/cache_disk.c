@@ -197,8 +197,9 @@ static void trim(const pxf_disk_cache *disk, DIR *folder)
 {
     listed_file *files = NULL;
     size_t count = list_files(folder, &files);
-    if (files)
-        qsort(files, count, sizeof *files, newest_first);
+    if (!files)
+        return;
+    qsort(files, count, sizeof *files, newest_first);
     size_t bytes = 0;
     for (size_t kept = 0, i = 0; i < count; i++) {
         if (kept < disk->max_files && files[i].size <= disk->max_bytes - bytes) {
