@@ -1,0 +1,124 @@
+/* Images in your own CUDA kernels. Make a View on the host, and pass it by value:
+ *
+ *     __global__ void halve(pxf::View<const float> in, pxf::View<float> out)
+ *     {
+ *         int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y;
+ *         if (in.contains(x, y))
+ *             out(x, y) = in(x, y) / 2;
+ *     }
+ *
+ * A view borrows its image's memory, and works for every layout: planar, cropped or flipped. */
+#ifndef PIXFUSE_DEVICE_CUH
+#define PIXFUSE_DEVICE_CUH
+
+#include <type_traits>
+
+#include "pixfuse/image.h"
+
+#ifdef __CUDACC__
+#define PXF_HOST_DEVICE __host__ __device__
+#else
+#define PXF_HOST_DEVICE /* so that plain C++ can make views, and hand them to CUDA code */
+#endif
+
+struct __half; /* from cuda_fp16.h */
+
+namespace pxf
+{
+
+/* The pxf_type of samples that are T in C++. */
+template <typename T> constexpr pxf_type sample_type()
+{
+    using Sample = std::remove_cv_t<T>;
+    if constexpr (std::is_same_v<Sample, bool>) {
+        return PXF_BOOL;
+    } else if constexpr (std::is_same_v<Sample, __half>) {
+        return PXF_F16;
+    } else if constexpr (std::is_same_v<Sample, float> || std::is_same_v<Sample, double>) {
+        return sizeof(Sample) == 4 ? PXF_F32 : PXF_F64;
+    } else {
+        constexpr bool is_signed = std::is_signed_v<Sample>;
+        static_assert(std::is_integral_v<Sample> && sizeof(Sample) <= (is_signed ? 8 : 4),
+                      "no image has samples of this type");
+        switch (sizeof(Sample)) {
+        case 1:
+            return is_signed ? PXF_I8 : PXF_U8;
+        case 2:
+            return is_signed ? PXF_I16 : PXF_U16;
+        case 4:
+            return is_signed ? PXF_I32 : PXF_U32;
+        default:
+            return PXF_I64;
+        }
+    }
+}
+
+/* A const T makes the view read-only. A new view is empty, and contains no pixel. */
+template <typename T, int Channels = 1> struct View {
+    static_assert(Channels >= 1 && Channels <= PXF_MAX_CHANNELS, "an image has 1 to 4 channels");
+    static constexpr int channels = Channels;
+
+    T *origin = nullptr; /* channel 0 of pixel (0, 0) of image 0 */
+    int32_t width = 0, height = 0, batch = 0;
+    int64_t x_step = 0, y_step = 0, channel_step = 0, batch_step = 0; /* in samples */
+
+    PXF_HOST_DEVICE bool contains(int64_t x, int64_t y) const
+    {
+        return x >= 0 && x < width && y >= 0 && y < height;
+    }
+
+    /* Nothing is checked. */
+    PXF_HOST_DEVICE T &operator()(int64_t x, int64_t y, int channel = 0) const
+    {
+        return origin[x * x_step + y * y_step + (Channels > 1 ? channel * channel_step : 0)];
+    }
+
+    /* One image of the batch. */
+    PXF_HOST_DEVICE View operator[](int64_t index) const
+    {
+        View one = *this;
+        one.origin += index * batch_step;
+        one.batch = 1;
+        return one;
+    }
+
+    /* A kernel that only reads accepts a view that could write. */
+    template <typename Const, typename = std::enable_if_t<std::is_same_v<Const, const T>>>
+    PXF_HOST_DEVICE operator View<Const, Channels>() const
+    {
+        return {origin, width, height, batch, x_step, y_step, channel_step, batch_step};
+    }
+};
+
+/* Checks that `image` is on a CUDA device, and has the view's type and channels. On failure *out is
+ * empty, and pxf_last_error() says why. */
+template <typename T, int Channels>
+[[nodiscard]] pxf_status make_view(const pxf_image &image, View<T, Channels> *out)
+{
+    *out = {};
+    if (pxf_status status = pxf_image_check(&image); status != PXF_OK)
+        return pxf_fail(status, "cannot view the image: %s", pxf_last_error());
+    if (const pxf_device_info *place = pxf_device_describe(image.device); place->kind != PXF_CUDA)
+        return pxf_fail(PXF_INVALID,
+                        "cannot view the image: it is on %s; upload it to a CUDA device first",
+                        place->name);
+    if (image.type != sample_type<T>() || image.channels != Channels)
+        return pxf_fail(
+            PXF_INVALID, "cannot view an image of %d x %s for each pixel as one of %d x %s",
+            image.channels, pxf_type_name(image.type), Channels, pxf_type_name(sample_type<T>()));
+
+    const auto size = static_cast<int64_t>(pxf_type_size(image.type));
+    *out = {static_cast<T *>(pxf_image_at(&image, 0, 0, 0, 0)),
+            image.width,
+            image.height,
+            image.batch,
+            image.x_stride / size,
+            image.y_stride / size,
+            image.channel_stride / size,
+            image.batch_stride / size};
+    return PXF_OK;
+}
+
+} // namespace pxf
+
+#endif
