@@ -51,13 +51,22 @@ static void compare_loops(pxf_loop *loop, pxf_loop *reference, pxf_type from, px
     if (!loop)
         return;
     pxf_operand operands[PXF_LOOP_ARGS];
+    size_t size = pxf_type_size(from);
     for (int n = 0; n < PXF_LOOP_ARGS; n++)
-        operands[n] =
-            (pxf_operand){random_samples(from, COUNT), PXF_BLOCK * (ptrdiff_t)pxf_type_size(from)};
-    u64 actual[COUNT], expected[COUNT];
-    loop(actual, operands, args, BLOCKS);
-    reference(expected, operands, args, BLOCKS);
-    assert_same_samples(to, (char *)actual, (char *)expected, COUNT);
+        operands[n] = (pxf_operand){random_samples(from, COUNT), PXF_BLOCK * (ptrdiff_t)size};
+
+    /* More and more of the operands are uniform, from the last one back. */
+    for (int uniform = PXF_LOOP_ARGS; uniform >= 0; uniform--) {
+        if (uniform < PXF_LOOP_ARGS) {
+            operands[uniform].step = 0;
+            for (int i = 1; i < PXF_BLOCK; i++)
+                memcpy(operands[uniform].at + i * size, operands[uniform].at, size);
+        }
+        u64 actual[COUNT], expected[COUNT];
+        loop(actual, operands, args, BLOCKS);
+        reference(expected, operands, args, BLOCKS);
+        assert_same_samples(to, (char *)actual, (char *)expected, COUNT);
+    }
     for (int n = 0; n < PXF_LOOP_ARGS; n++)
         free(operands[n].at);
 }
@@ -107,7 +116,39 @@ static void rgb_and_tables(void **state)
     }
 }
 
-static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_type type, int taps)
+static void luma_of_every_colour(void **state)
+{
+    static const int32_t args[] = {0, 1, 2};
+    const pxf_loops *loops = need_level(state);
+    u8 red[PXF_BLOCK], green[PXF_BLOCK], blue[256], actual[256], expected[256];
+    const pxf_operand operands[] = {
+        {(char *)red, 0}, {(char *)green, 0}, {(char *)blue, PXF_BLOCK}};
+    for (int i = 0; i < 256; i++)
+        blue[i] = (u8)i;
+    for (int i = 0; i < 256 * 256; i++) {
+        memset(red, i / 256, sizeof red);
+        memset(green, i % 256, sizeof green);
+        loops->routines[PXF_ROUTINE_luma_u8](actual, operands, args, 256 / PXF_BLOCK);
+        portable.routines[PXF_ROUTINE_luma_u8](expected, operands, args, 256 / PXF_BLOCK);
+        assert_memory_equal(actual, expected, sizeof actual);
+    }
+}
+
+/* What filter_bytes stands for. */
+static void convert_and_filter(char *out, ptrdiff_t pitch, char *const *from, int values,
+                               const pxf_span *span)
+{
+    f32 *reals = pxf_test_alloc((size_t)span->length, sizeof(f32));
+    for (int value = 0; value < values; value++) {
+        for (int i = 0; i < span->length; i++)
+            reals[i] = (u8)from[value][i];
+        portable.filter[sizeof(f32)](out + value * pitch, 0, (char *[]){(char *)reals}, 1, span);
+    }
+    free(reals);
+}
+
+static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_type source,
+                               pxf_type type, int taps)
 {
     enum { MOST = 70, VALUES = 2 };
     int count = pxf_test_between(&random_bits, 1, MOST),
@@ -118,9 +159,10 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
         offsets[falls ? count - 1 - i : i] = last += pxf_test_between(&random_bits, 0, step);
     f32 *weights = pxf_test_alloc((size_t)taps * count, sizeof(f32));
     for (int i = 0; i < taps * count; i++)
-        weights[i] = (f32)pxf_test_unit(&random_bits);
+        weights[i] = (f32)pxf_test_unit(&random_bits) - 0.25F;
     pxf_span span = {offsets, weights, count, taps, count, last + taps};
-    char *from[VALUES] = {random_samples(type, span.length), random_samples(type, span.length)};
+    int readable = span.length + (source != type ? PXF_BYTE_SLACK : 0);
+    char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
 
     pxf_test_context("%d outputs of %d taps", count, taps);
     f32 actual[VALUES * MOST], expected[VALUES * MOST];
@@ -137,8 +179,10 @@ static void resampling(void **state)
 {
     const pxf_loops *loops = need_level(state);
     for (int round = 0; round < 1000; round++) {
-        compare_resampling(loops->filter[4], portable.filter[4], PXF_F32, 1 + round % 13);
-        compare_resampling(loops->pick[1], portable.pick[1], PXF_U8, 1);
+        compare_resampling(loops->filter[4], portable.filter[4], PXF_F32, PXF_F32, 1 + round % 13);
+        compare_resampling(loops->filter_bytes, convert_and_filter, PXF_U8, PXF_F32,
+                           1 + round % 13);
+        compare_resampling(loops->pick[1], portable.pick[1], PXF_U8, PXF_U8, 1);
     }
 }
 
@@ -148,9 +192,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         {"pointwise, AVX2", pointwise, .initial_state = &avx2},
         {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
+        {"luma, AVX2", luma_of_every_colour, .initial_state = &avx2},
         {"resampling, AVX2", resampling, .initial_state = &avx2},
         {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
         {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
+        {"luma, AVX-512", luma_of_every_colour, .initial_state = &avx512},
         {"resampling, AVX-512", resampling, .initial_state = &avx512},
     };
     random_bits = pxf_test_random_start();

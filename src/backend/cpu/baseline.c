@@ -33,6 +33,16 @@ INLINE vf64 widen_high(vf32 x)
     return (vf64){x[2], x[3]};
 }
 
+INLINE vf64 load_widened(const f32 *at)
+{
+    return (vf64){at[0], at[1]};
+}
+
+INLINE vf64 add_elsewhere(vf64 a, vf64 b)
+{
+    return a + b;
+}
+
 INLINE vf64 add_square(vf64 sum, vf64 x)
 {
     return sum + x * x;
@@ -43,6 +53,11 @@ INLINE vu64 sum_eight_bytes(vu8 bytes)
     vu64 pairs = ((vu64)bytes & 0x00ff00ff00ff00ff) + ((vu64)bytes >> 8 & 0x00ff00ff00ff00ff);
     pairs += pairs >> 16;
     return (pairs + (pairs >> 32)) & 0xffff;
+}
+
+INLINE vi32 swap_groups(vi32 x, size_t bytes)
+{
+    return bytes == 8 ? (vi32){x[2], x[3], x[0], x[1]} : (vi32){x[1], x[0], x[3], x[2]};
 }
 
 INLINE u64 block_bits(const u8 *bools)

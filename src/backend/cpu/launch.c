@@ -7,22 +7,25 @@ enum { RUNS_AHEAD = 2 }; /* how far prefetching leads the work */
 typedef struct launch {
     const pxf_cpu_plan *plan;
     int32_t tiles;
-    _Alignas(64) atomic_int next_tile;
+    _Alignas(PXF_CACHE_LINE) atomic_int next_tile;
 } launch;
 
 /* Walks columns [left, right) of a row. What follows them is the same part of the next row. */
 static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y)
 {
-    int64_t run = machine->code->run, lead = RUNS_AHEAD * run;
-    bool has_next_row = machine->plan->tiling.height > 1;
+    int run = machine->code->run, lead = RUNS_AHEAD * run;
+    bool has_next_row = machine->plan->tiling.height > 1, is_short = right - left <= lead;
+    machine->run.ahead_x = has_next_row && is_short ? 0 : lead;
+    machine->run.ahead_y = has_next_row && is_short ? (lead - 1) / (int)(right - left) + 1 : 0;
     for (int64_t x = left, count; x < right; x += count) {
         /* A run with a ragged end is copied, so a long one gives its last samples to another. */
         count = right - x < run ? right - x : run;
         if (count > 4 * PXF_BLOCK)
             count -= count % PXF_BLOCK;
-        bool wraps = has_next_row && x + lead >= right;
-        machine->run.ahead_x = !wraps ? lead : lead > right - left ? 0 : lead - (right - left);
-        machine->run.ahead_y = wraps;
+        if (has_next_row && !is_short && x + lead >= right) {
+            machine->run.ahead_x = lead - (right - left);
+            machine->run.ahead_y = 1;
+        }
         pxf_cpu_machine_run(machine, x, y, (int)count, 1);
     }
 }
@@ -82,8 +85,9 @@ static void work(void *context, char *frame)
 
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
+    pxf_cpu_wishes wishes = {0};
     pxf_cpu_machine machine;
-    pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame);
+    pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame, &wishes);
     pxf_cpu_samplers_start(&machine);
     pxf_cpu_reductions_start(&machine);
     pxf_cpu_histograms_start(&machine);

@@ -36,6 +36,7 @@ typedef void pxf_lookup(void *out, const void *indices, const char *table, int64
 /* Sums over finite samples. `distances` and `spread` are of d and d * d, for d = sample - pivot. */
 typedef struct pxf_sums {
     f64 sum, l1, squares, distances, spread;
+    bool expects_holes; /* the last run had some; this changes only the speed */
 } pxf_sums;
 
 /* Adds at least `fields` to the sums, and returns how many samples are finite. */
@@ -61,6 +62,8 @@ typedef struct pxf_span {
     ptrdiff_t weight_pitch;
     int taps, count, length;
 } pxf_span;
+
+enum { PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
 
 /* Resamples from[0] to from[values - 1] alike. Their outputs are `pitch` bytes apart. */
 typedef void pxf_resample(char *out, ptrdiff_t pitch, char *const *from, int values,
@@ -95,6 +98,9 @@ typedef struct pxf_loops {
     pxf_count_bins *count_bins[PXF_SIZES];
 
     pxf_resample *pick[PXF_SIZES], *filter[PXF_SIZES];
+    /* May be NULL. Filters u8 as the f32 that they convert to, and is quick up to a step of
+     * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
+    pxf_resample *filter_bytes;
     pxf_blend *blend[PXF_SIZES];
 } pxf_loops;
 

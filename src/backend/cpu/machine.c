@@ -107,9 +107,10 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
 }
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
-                           const pxf_cpu_code *code, char *frame)
+                           const pxf_cpu_code *code, char *frame, pxf_cpu_wishes *wishes)
 {
-    *machine = (pxf_cpu_machine){.plan = plan, .loops = plan->loops, .code = code, .image = -1};
+    *machine = (pxf_cpu_machine){
+        .plan = plan, .loops = plan->loops, .code = code, .wishes = wishes, .image = -1};
     machine->frame = frame;
     machine->values = pxf_cpu_in_frame(machine, code->operands_at);
     for (pxf_ir_value value = 0; value <= code->program->count; value++) {

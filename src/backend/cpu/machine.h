@@ -3,6 +3,7 @@
 #define PXF_BACKEND_CPU_MACHINE_H
 
 #include "backend/cpu/plan.h"
+#include "backend/cpu/prefetch.h"
 
 /* A piece of one row, or several whole rows of a narrow grid. Past `count`, the last block of a
  * value holds samples that mean nothing. */
@@ -10,6 +11,7 @@ typedef struct pxf_cpu_run {
     int64_t x, y;
     int width, rows;
     int count, blocks;
+    bool overread; /* its values will be read past their last block, so none may lie in an image */
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
 } pxf_cpu_run;
 
@@ -19,7 +21,8 @@ struct pxf_cpu_machine {
     const pxf_cpu_code *code;
     char *frame;
     pxf_operand *values;
-    int64_t image; /* -1 before the first */
+    pxf_cpu_wishes *wishes; /* the thread's */
+    int64_t image;          /* -1 before the first */
     pxf_cpu_run run;
 };
 
@@ -42,7 +45,7 @@ static inline char *pxf_cpu_samples(const pxf_cpu_machine *machine, pxf_ir_value
 /* ---- machine.c ---- */
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
-                           const pxf_cpu_code *code, char *frame);
+                           const pxf_cpu_code *code, char *frame, pxf_cpu_wishes *wishes);
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 
@@ -63,6 +66,7 @@ static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int6
             step->loop(machine->values[step->outs[0]].at, machine->values, step->args, run->blocks);
         else
             step->action(step, machine);
+        pxf_cpu_fetch(machine->wishes, machine->code->fetch_bytes);
     }
 }
 

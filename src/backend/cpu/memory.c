@@ -2,10 +2,7 @@
  * copied through a register, exactly, so that no loop runs past the end of a row. */
 #include "backend/cpu/machine.h"
 
-enum {
-    CACHE_LINE = 64,
-    NARROW = 8, /* rows shorter than this are moved a column at a time */
-};
+enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
 
 static const pxf_cpu_place *place_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
@@ -19,22 +16,19 @@ static char *run_address(const pxf_cpu_place *place, const pxf_cpu_machine *mach
 
 static bool lies_in_blocks(const pxf_cpu_place *place, const pxf_cpu_run *run, int size)
 {
-    return place->x_stride == size && run->rows == 1 && run->count % PXF_BLOCK == 0;
+    return place->x_stride == size && run->rows == 1 && run->count % PXF_BLOCK == 0 &&
+           !run->overread;
 }
 
-/* Memory is idle while the other steps work in the cache, unless it has been asked for what comes
- * next. The address may be outside the image, which is harmless: a prefetch reads nothing. */
-static void prefetch(const pxf_cpu_place *place, const pxf_cpu_run *run, const char *at)
+INLINE void wish_ahead(const pxf_cpu_place *place, const pxf_cpu_machine *machine, const char *at)
 {
-    int64_t bytes = run->width * place->x_stride;
-    if (run->rows > 1 || place->x_stride > CACHE_LINE || place->x_stride < -CACHE_LINE)
+    const pxf_cpu_run *run = &machine->run;
+    if (run->rows > 1 || place->x_stride > PXF_CACHE_LINE || place->x_stride < -PXF_CACHE_LINE)
         return;
-    uintptr_t ahead =
-        (uintptr_t)at + (uintptr_t)(run->ahead_x * place->x_stride +
-                                    run->ahead_y * place->y_stride + (bytes < 0 ? bytes : 0));
-    for (int64_t left = bytes < 0 ? -bytes : bytes; left > 0; left -= 4 * CACHE_LINE)
-        for (int line = 0; line < 4; line++, ahead += CACHE_LINE)
-            __builtin_prefetch((const void *)ahead);
+    int64_t bytes = run->width * place->x_stride;
+    int64_t ahead = run->ahead_x * place->x_stride + run->ahead_y * place->y_stride;
+    pxf_cpu_wish(machine->wishes, (uintptr_t)at + (uintptr_t)(bytes < 0 ? ahead + bytes : ahead),
+                 (uintptr_t)(bytes < 0 ? -bytes : bytes));
 }
 
 /* The samples of one channel of a run, in a register or in an image. */
@@ -92,7 +86,7 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_place *place = place_of(step, machine);
     pxf_ir_value value = step->outs[0];
     samples from = in_image(place, machine, step->channel);
-    prefetch(place, &machine->run, from.at);
+    wish_ahead(place, machine, from.at);
 
     /* Stores come last, but one of them could change these samples before another reads them. */
     bool at_risk = place->in_place && machine->code->slots[value].stored;
@@ -125,7 +119,7 @@ void pxf_cpu_split(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_run *run = &machine->run;
     int channels = step->out_count, size = step->size;
     const char *pixels = run_address(place, machine, 0);
-    prefetch(place, run, pixels);
+    wish_ahead(place, machine, pixels);
 
     bool shuffles = shuffles_rows(place, run, channels * size);
     for (int y = 0; shuffles && y < run->rows; y++) {
@@ -169,7 +163,7 @@ void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_place *place = place_of(step, machine);
     samples to = in_image(place, machine, step->channel);
-    prefetch(place, &machine->run, to.at);
+    wish_ahead(place, machine, to.at);
     if (to.at != machine->values[step->args[0]].at)
         copy_run(machine, to, in_value(machine, step->args[0], step->size), step->size);
 }
@@ -180,7 +174,7 @@ void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_run *run = &machine->run;
     int channels = step->arg_count, size = step->size;
     char *pixels = run_address(place, machine, 0);
-    prefetch(place, run, pixels);
+    wish_ahead(place, machine, pixels);
 
     if (!shuffles_rows(place, run, channels * size)) {
         for (int channel = 0; channel < channels; channel++)

@@ -259,7 +259,7 @@ static void merge_part(gatherer *g, pxf_type type, u32 fields)
     record_merge(&g->total, r, fields);
 
     *r = (Record){.min = r->min, .max = r->max, .min_at = r->min_at, .max_at = r->max_at};
-    g->sums = (pxf_sums){0};
+    g->sums = (pxf_sums){.expects_holes = g->sums.expects_holes};
     g->exact_squares = 0;
 }
 

@@ -5,30 +5,43 @@
 #include "backend/cpu/machine.h"
 #include "base/error.h"
 
-/* Longer runs spread the cost of a step, and shorter ones keep the loads flowing. */
-enum { REGISTER_BYTES = 1024 };
+/* Longer runs spread the cost of a step. Shorter ones fit the L1 cache, and keep loads flowing. */
+enum {
+    REGISTER_BYTES = 2048,
+    ALL_REGISTER_BYTES = 20 << 10,
+    PIXEL_BYTES = 3072, /* of a packed view, in one run */
+    SHORTEST_RUN = 2 * PXF_BLOCK,
+};
 
 typedef struct allocator {
     pxf_cpu_code *code;
-    size_t *frame_size, register_bytes;
     int32_t *last_step; /* for each value, the last that reads it */
-    size_t *free_homes;
+    size_t *free_registers;
     int32_t free_count;
 } allocator;
 
-static int32_t widest_size(const pxf_cpu_code *code)
+/* Until the size of a register is known, a home is its number, from 1. */
+static void number_registers(allocator *a, const pxf_cpu_step *step, int32_t position)
 {
-    int32_t widest = 1;
-    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
-        widest = step->size > widest ? step->size : widest;
-    return widest;
+    pxf_cpu_slot *slots = a->code->slots;
+    for (int n = 0; n < step->out_count; n++)
+        if (slots[step->outs[n]].home == 0)
+            slots[step->outs[n]].home = a->free_count > 0 ? a->free_registers[--a->free_count]
+                                                          : (size_t)++a->code->register_count;
+    for (int n = 0; n < step->arg_count; n++) {
+        pxf_ir_value value = step->args[n];
+        if (!slots[value].uniform && a->last_step[value] == position) {
+            a->free_registers[a->free_count++] = slots[value].home;
+            a->last_step[value] = -1; /* it may be this step's next operand too */
+        }
+    }
 }
 
 /* Loops read one block of a uniform value again and again, and a store reads one sample. Other
  * steps are not told that it is uniform, and get a whole run. */
 static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
 {
-    int32_t copies = step->loop ? PXF_BLOCK : step->action == pxf_cpu_store ? 0 : a->code->run;
+    int32_t copies = step->loop ? PXF_BLOCK : step->action == pxf_cpu_store ? 0 : PXF_LONGEST_RUN;
     for (int n = 0; n < step->arg_count; n++) {
         pxf_ir_value value = a->code->slots[step->args[n]].root;
         pxf_cpu_slot *slot = &a->code->slots[value];
@@ -38,30 +51,40 @@ static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
     }
 }
 
-static size_t take_register(allocator *a)
+/* Of each pixel, between registers and an image. */
+static int32_t bytes_moved(const pxf_cpu_step *step)
 {
-    if (a->free_count > 0)
-        return a->free_homes[--a->free_count];
-    a->code->register_count++;
-    return pxf_cpu_reserve(a->frame_size, a->register_bytes);
+    if (step->action == pxf_cpu_load || step->action == pxf_cpu_split)
+        return step->size * step->out_count;
+    if (step->action == pxf_cpu_store || step->action == pxf_cpu_join)
+        return step->size * step->arg_count;
+    return 0;
 }
 
-static void place_step(allocator *a, const pxf_cpu_step *step, int32_t position)
+/* Returns the bytes in a register. */
+static size_t choose_run(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
-    pxf_cpu_slot *slots = a->code->slots;
-    for (int n = 0; n < step->out_count; n++)
-        if (slots[step->outs[n]].home == 0)
-            slots[step->outs[n]].home = take_register(a);
-    for (int n = 0; n < step->arg_count; n++) {
-        pxf_ir_value value = step->args[n];
-        if (!slots[value].uniform && a->last_step[value] == position) {
-            a->free_homes[a->free_count++] = slots[value].home;
-            a->last_step[value] = -1; /* it may be this step's next operand too */
-        }
+    int32_t widest = 1, widest_pixel = 1;
+    int64_t moved = 0;
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        widest = step->size > widest ? step->size : widest;
+        widest_pixel = bytes_moved(step) > widest_pixel ? bytes_moved(step) : widest_pixel;
+        moved += bytes_moved(step);
     }
+    int64_t run = PXF_LONGEST_RUN;
+    while (run > SHORTEST_RUN &&
+           (run * widest > REGISTER_BYTES || run * widest_pixel > PIXEL_BYTES ||
+            run * widest * code->register_count > ALL_REGISTER_BYTES))
+        run /= 2;
+    run = run > goal->shortest ? run : goal->shortest;
+    run = pxf_cpu_clamp(goal->longest, 1, run < PXF_LONGEST_RUN ? run : PXF_LONGEST_RUN);
+    code->run = pxf_blocks_for((int)run) * PXF_BLOCK;
+    code->fetch_bytes = (int32_t)(code->step_count > 0 ? code->run * moved / code->step_count : 0);
+    code->fetch_bytes += code->fetch_bytes < PXF_FETCH_BYTES ? PXF_FETCH_BYTES : 0;
+    return (size_t)code->run * (size_t)widest;
 }
 
-static void place_all(allocator *a, const pxf_cpu_goal *goal)
+static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size)
 {
     pxf_cpu_code *code = a->code;
     for (int32_t i = 0; i < code->step_count; i++)
@@ -69,34 +92,34 @@ static void place_all(allocator *a, const pxf_cpu_goal *goal)
     for (int32_t i = 0; i < goal->end_count; i++)
         if (!goal->ends[i].action)
             note_reads(a, &goal->ends[i], code->step_count);
-
-    for (pxf_cpu_slot *slot = code->slots; slot < code->slots + code->program->count; slot++)
-        if (slot->copies > 0)
-            slot->home = pxf_cpu_reserve(a->frame_size, (size_t)slot->copies * (size_t)slot->size);
     for (int32_t i = 0; i < code->step_count; i++)
-        place_step(a, &code->steps[i], i);
+        number_registers(a, &code->steps[i], i);
+
+    size_t register_bytes = choose_run(code, goal);
+    size_t registers_at = pxf_cpu_reserve(frame_size, code->register_count * register_bytes);
+    for (pxf_cpu_slot *slot = code->slots; slot <= code->slots + code->program->count; slot++) {
+        slot->copies = slot->copies < code->run ? slot->copies : code->run;
+        if (slot->copies > 0)
+            slot->home = pxf_cpu_reserve(frame_size, (size_t)slot->copies * (size_t)slot->size);
+        else if (slot->home > 0)
+            slot->home = registers_at + (slot->home - 1) * register_bytes;
+    }
 }
 
 pxf_status pxf_cpu_place_values(const pxf_cpu_goal *goal, size_t *frame_size, pxf_cpu_code *code)
 {
+    /* These come first, so that no home is at 0. */
     size_t values = (size_t)code->program->count + 1;
-    int32_t widest = widest_size(code);
-    int64_t longest = pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_RUN);
-    int64_t wanted =
-        REGISTER_BYTES / widest > goal->shortest ? REGISTER_BYTES / widest : goal->shortest;
-    code->run = pxf_blocks_for((int)pxf_cpu_clamp(wanted, 1, longest)) * PXF_BLOCK;
     code->operands_at = pxf_cpu_reserve(frame_size, values * sizeof(pxf_operand));
     code->scalars_at = pxf_cpu_reserve(frame_size, values * sizeof(u64));
 
     allocator a = {.code = code,
-                   .frame_size = frame_size,
-                   .register_bytes = (size_t)code->run * (size_t)widest,
                    .last_step = calloc(values, sizeof *a.last_step),
-                   .free_homes = calloc(values, sizeof *a.free_homes)};
-    bool allocated = a.last_step && a.free_homes;
+                   .free_registers = calloc(values, sizeof *a.free_registers)};
+    bool allocated = a.last_step && a.free_registers;
     if (allocated)
-        place_all(&a, goal);
+        place_all(&a, goal, frame_size);
     free(a.last_step);
-    free(a.free_homes);
+    free(a.free_registers);
     return allocated ? PXF_OK : PXF_OUT_OF_MEMORY();
 }

@@ -19,6 +19,7 @@ enum {
 /* Outputs up to `end`, whose taps lie in one run of the source. */
 typedef struct piece {
     int32_t end, source_x, length;
+    bool overread; /* the filter's slack is not within `length` */
 } piece;
 
 typedef struct sampler_state {
@@ -48,6 +49,17 @@ static bool picks(const pxf_sampler *sampler)
     return sampler->x.weights < 0;
 }
 
+/* Value n, as the loops take it. */
+static pxf_ir_value source_value(const pxf_sampler *sampler, bool of_bytes, int32_t n)
+{
+    return of_bytes ? sampler->program.code[sampler->values[n]].args[0] : sampler->values[n];
+}
+
+static int slack_of(const pxf_cpu_sampler_plan *plan)
+{
+    return plan->of_bytes ? PXF_BYTE_SLACK : 0;
+}
+
 static const char *table_entry(const sampler_state *s, int32_t view, int64_t index, int64_t tap)
 {
     return pxf_cpu_address(&s->source.plan->places[view], index, 0, tap, s->source.image);
@@ -69,8 +81,8 @@ static char *ring_row(const sampler_state *s, int64_t index)
 /* How many of `count` outputs go into a piece. */
 static int piece_outputs(const sampler_state *s, const i32 *firsts, int count)
 {
-    int taps = s->sampler->x.count, taken = 1;
-    while (taken < count && abs(firsts[taken] - firsts[0]) <= s->plan->code.run - taps &&
+    int taps = s->sampler->x.count, reach = s->plan->code.run - taps - slack_of(s->plan), taken = 1;
+    while (taken < count && abs(firsts[taken] - firsts[0]) <= reach &&
            abs(firsts[taken] - firsts[taken - 1]) <= taps + WIDEST_GAP)
         taken++;
     return taken < count && taken > GROUP ? taken / GROUP * GROUP : taken;
@@ -89,15 +101,16 @@ static void cut_pieces(sampler_state *s)
         end = start + piece_outputs(s, offsets + start, s->width - start);
         int x = offsets[start] < offsets[end - 1] ? offsets[start] : offsets[end - 1];
         int length = abs(offsets[end - 1] - offsets[start]) + s->sampler->x.count;
+        int64_t read_to = (int64_t)x + length + slack_of(s->plan);
         /* Whole blocks are read in place, so it pays to take a few more samples. */
-        int blocks = pxf_blocks_for(length) * PXF_BLOCK;
-        if (blocks <= s->sampler->source_width) {
+        int blocks = pxf_blocks_for(length + slack_of(s->plan)) * PXF_BLOCK;
+        if (blocks <= s->sampler->source_width && blocks <= s->plan->code.run) {
             length = blocks;
             x = (int)pxf_cpu_clamp(x, 0, s->sampler->source_width - length);
         }
         for (int i = start; i < end; i++)
             offsets[i] -= x;
-        pieces[s->piece_count++] = (piece){end, x, length};
+        pieces[s->piece_count++] = (piece){end, x, length, read_to > x + length};
     }
 }
 
@@ -124,8 +137,11 @@ static void resample_values(const sampler_state *s, char *row, int start, const 
         for (count = 0; count < VALUE_GROUP && first + count < sampler->value_count &&
                         slots[values[count]].size == size;
              count++)
-            from[count] = pxf_cpu_samples(&s->source, values[count]);
-        pxf_resample *resample = picks(sampler) ? loops->pick[size] : loops->filter[size];
+            from[count] = pxf_cpu_samples(&s->source,
+                                          source_value(sampler, s->plan->of_bytes, first + count));
+        pxf_resample *resample = picks(sampler)      ? loops->pick[size]
+                                 : s->plan->of_bytes ? loops->filter_bytes
+                                                     : loops->filter[size];
         resample(row + first * s->plan->pitch + start * size, s->plan->pitch, from, count, span);
     }
 }
@@ -137,6 +153,7 @@ static void filter_pieces(sampler_state *s, char *row, int64_t y)
     const piece *pieces = pxf_cpu_in_frame(&s->source, s->plan->pieces_at);
     pxf_span span = {.weight_pitch = s->plan->pitch / s->plan->size, .taps = s->sampler->x.count};
     for (int i = 0, start = 0; i < s->piece_count; start = pieces[i++].end) {
+        s->source.run.overread = pieces[i].overread;
         pxf_cpu_machine_run(&s->source, pieces[i].source_x, y, pieces[i].length, 1);
         span.offsets = offsets + start;
         span.weights = picks(s->sampler) ? NULL : weights + start * s->plan->size;
@@ -298,19 +315,36 @@ void pxf_cpu_samplers_start(const pxf_cpu_machine *machine)
         s->plan = &plan->samplers[i];
         s->left = s->width = 0;
         s->blends = !picks(s->sampler) && s->sampler->y.count <= RING_TAPS;
-        pxf_cpu_machine_start(&s->source, plan, &s->plan->code, machine->frame);
+        pxf_cpu_machine_start(&s->source, plan, &s->plan->code, machine->frame, machine->wishes);
     }
 }
 
 /* ---- Planning ---- */
 
-static pxf_status compile_source(pxf_cpu_plan *plan, const pxf_sampler *sampler, pxf_cpu_code *code)
+static bool filters_bytes(const pxf_cpu_plan *plan, const pxf_sampler *sampler)
 {
+    if (!plan->loops->filter_bytes || picks(sampler) || sampler->x.count > CACHED_TAPS ||
+        sampler->source_width > PXF_BYTE_STEP * (int64_t)plan->stage->width)
+        return false;
+    const pxf_ir_instr *code = sampler->program.code;
+    for (int32_t n = 0; n < sampler->value_count; n++) {
+        const pxf_ir_instr *instr = &code[sampler->values[n]];
+        if (instr->op != PXF_IR_CONVERT || instr->type != PXF_F32 ||
+            code[instr->args[0]].type > PXF_U8)
+            return false;
+    }
+    return true;
+}
+
+static pxf_status compile_source(pxf_cpu_plan *plan, const pxf_sampler *sampler,
+                                 pxf_cpu_sampler_plan *own)
+{
+    own->of_bytes = filters_bytes(plan, sampler);
     pxf_cpu_step *ends = calloc((size_t)sampler->value_count, sizeof *ends);
     if (!ends)
         return PXF_OUT_OF_MEMORY();
     for (int32_t i = 0; i < sampler->value_count; i++)
-        ends[i] = (pxf_cpu_step){.args = {sampler->values[i]}, .arg_count = 1};
+        ends[i] = (pxf_cpu_step){.args = {source_value(sampler, own->of_bytes, i)}, .arg_count = 1};
 
     int64_t step = sampler->source_width / plan->stage->width + 1, taps = sampler->x.count;
     int64_t group = taps + GROUP * pxf_cpu_clamp(step, 1, taps + WIDEST_GAP);
@@ -321,7 +355,7 @@ static pxf_status compile_source(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                          .shortest =
                              taps > CACHED_TAPS || group < SHORTEST_PIECE ? SHORTEST_PIECE : group,
                          .longest = sampler->source_width};
-    pxf_status status = pxf_cpu_compile(&sampler->program, &goal, &plan->frame_size, code);
+    pxf_status status = pxf_cpu_compile(&sampler->program, &goal, &plan->frame_size, &own->code);
     free(ends);
     return status;
 }
@@ -338,7 +372,7 @@ pxf_status pxf_cpu_samplers_plan(pxf_cpu_plan *plan)
     for (int32_t i = 0; i < plan->sampler_count; i++) {
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         pxf_cpu_sampler_plan *own = &plan->samplers[i];
-        PXF_TRY(compile_source(plan, sampler, &own->code));
+        PXF_TRY(compile_source(plan, sampler, own));
         for (int32_t n = 0; n < sampler->value_count; n++)
             if (own->code.slots[sampler->values[n]].size > own->size)
                 own->size = own->code.slots[sampler->values[n]].size;

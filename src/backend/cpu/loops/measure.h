@@ -1,5 +1,4 @@
-/* Sums and extrema of floats. A compiler may not reorder these, so the lanes are explicit. Holes
- * are masked as they come, and the time does not depend on how many there are. */
+/* Sums and extrema of floats. A compiler may not reorder these, so the lanes are explicit. */
 #ifndef PXF_BACKEND_CPU_LOOPS_MEASURE_H
 #define PXF_BACKEND_CPU_LOOPS_MEASURE_H
 
@@ -14,9 +13,9 @@ typedef struct lane_sums {
 INLINE void add_samples(lane_sums *lanes, u32 fields, vf64 a, vf64 b)
 {
     if (fields & GATHER_SUM)
-        lanes->sum += a + b;
+        lanes->sum += add_elsewhere(a, b);
     if (fields & GATHER_L1)
-        lanes->l1 += magnitude_f64(a) + magnitude_f64(b);
+        lanes->l1 += add_elsewhere(magnitude_f64(a), magnitude_f64(b));
     if (fields & GATHER_SQUARES) {
         lanes->squares[0] = add_square(lanes->squares[0], a);
         lanes->squares[1] = add_square(lanes->squares[1], b);
@@ -30,28 +29,51 @@ INLINE void add_distances(lane_sums *lanes, vf64 a, vf64 b)
     lanes->spread[1] = add_square(lanes->spread[1], b);
 }
 
-INLINE void add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes)
+/* Adds the lanes up. With `hopeful`, it gives up if one of them met a hole. */
+INLINE bool add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes, bool hopeful)
 {
-    if (fields & GATHER_SUM)
-        sums->sum += total_f64(lanes->sum);
-    if (fields & GATHER_L1)
-        sums->l1 += total_f64(lanes->l1);
-    if (fields & GATHER_SQUARES)
-        sums->squares += total_f64(lanes->squares[0] + lanes->squares[1]);
+    f64 sum = fields & GATHER_SUM ? total_f64(lanes->sum) : 0;
+    f64 l1 = fields & GATHER_L1 ? total_f64(lanes->l1) : 0;
+    f64 squares = fields & GATHER_SQUARES ? total_f64(lanes->squares[0] + lanes->squares[1]) : 0;
+    if (hopeful && !isfinite(fields & GATHER_SUM ? sum : fields & GATHER_L1 ? l1 : squares))
+        return false;
+    sums->sum += sum;
+    sums->l1 += l1;
+    sums->squares += squares;
     if (fields & GATHER_SPREAD) {
         sums->distances += total_f64(lanes->distances);
         sums->spread += total_f64(lanes->spread[0] + lanes->spread[1]);
     }
+    return true;
+}
+
+/* Masking holes takes as long as the sums, so runs without any skip it. Both ways add the same
+ * numbers in the same order. */
+INLINE bool measure_whole_f32(const f32 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
+{
+    lane_sums lanes = {0};
+    for (const f32 *end = at + blocks * PXF_BLOCK; at < end; at += LANES_f32) {
+        vf64 a = load_widened(at), b = load_widened(at + LANES_f64);
+        add_samples(&lanes, fields, a, b);
+        if (fields & GATHER_SPREAD)
+            add_distances(&lanes, a - pivot, b - pivot);
+    }
+    return add_lanes(sums, fields, &lanes, true);
 }
 
 INLINE int measure_fields_f32(const f32 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
 {
+    if (fields != 0 && !sums->expects_holes && measure_whole_f32(at, blocks, fields, pivot, sums))
+        return blocks * PXF_BLOCK;
+
     lane_sums lanes = {0};
-    vi32 count = {0};
-    for (const f32 *end = at + blocks * PXF_BLOCK; at < end; at += LANES_f32) {
+    vi32 counts = {0};
+    _Pragma("GCC unroll 2") for (const f32 *end = at + blocks * PXF_BLOCK; at < end;
+                                 at += LANES_f32)
+    {
         vf32 x = load_f32(at);
         vi32 finite = finite_f32(x);
-        count -= finite;
+        counts -= finite;
         vf32 kept = (vf32)((vi32)x & finite);
         add_samples(&lanes, fields, widen_low(kept), widen_high(kept));
         if (fields & GATHER_SPREAD) {
@@ -59,25 +81,27 @@ INLINE int measure_fields_f32(const f32 *at, int blocks, u32 fields, f64 pivot, 
             add_distances(&lanes, widen_low(near) - pivot, widen_high(near) - pivot);
         }
     }
-    add_lanes(sums, fields, &lanes);
-    return total_i32(count);
+    add_lanes(sums, fields, &lanes, false);
+    int count = total_i32(counts);
+    sums->expects_holes = count < blocks * PXF_BLOCK;
+    return count;
 }
 
 INLINE int measure_fields_f64(const f64 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
 {
     lane_sums lanes = {0};
-    vi64 count = {0};
+    vi64 counts = {0};
     for (const f64 *end = at + blocks * PXF_BLOCK; at < end; at += 2 * LANES_f64) {
         vf64 a = load_f64(at), b = load_f64(at + LANES_f64);
         vi64 keep_a = finite_f64(a), keep_b = finite_f64(b);
-        count -= keep_a + keep_b;
+        counts -= keep_a + keep_b;
         add_samples(&lanes, fields, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
         if (fields & GATHER_SPREAD)
             add_distances(&lanes, (vf64)((vi64)(a - pivot) & keep_a),
                           (vf64)((vi64)(b - pivot) & keep_b));
     }
-    add_lanes(sums, fields, &lanes);
-    return (int)total_i64(count);
+    add_lanes(sums, fields, &lanes, false);
+    return (int)total_i64(counts);
 }
 
 enum {
@@ -107,6 +131,8 @@ FLOAT_TYPES(MEASURE_LOOP)
 /* NaN never wins a comparison. Infinities would, but they are rare: only a run in which one did win
  * is read again, with them turned into NaN. */
 #define FLOAT_EXTREMA(T, type)                                                                   \
+    FOLD(lowest_##T, T, lesser_##T)                                                              \
+    FOLD(highest_##T, T, greater_##T)                                                            \
     INLINE void range_##T(const T *at, int blocks, bool screen, Number *least, Number *greatest) \
     {                                                                                            \
         v##T low[2] = {splat_##T(INFINITY), splat_##T(INFINITY)}, high[2] = {-low[0], -low[0]};  \
@@ -118,14 +144,8 @@ FLOAT_TYPES(MEASURE_LOOP)
                 high[n] = greater_##T(x, high[n]);                                               \
             }                                                                                    \
         }                                                                                        \
-        v##T lows = lesser_##T(low[0], low[1]), highs = greater_##T(high[0], high[1]);           \
-        T lowest = lows[0], highest = highs[0];                                                  \
-        for (int i = 1; i < LANES_##T; i++) {                                                    \
-            lowest = lows[i] < lowest ? lows[i] : lowest;                                        \
-            highest = highs[i] > highest ? highs[i] : highest;                                   \
-        }                                                                                        \
-        least->f = lowest;                                                                       \
-        greatest->f = highest;                                                                   \
+        least->f = lowest_##T(lesser_##T(low[0], low[1]));                                       \
+        greatest->f = highest_##T(greater_##T(high[0], high[1]));                                \
     }                                                                                            \
     static void extrema_##T(const void *samples, int blocks, Number *least, Number *greatest)    \
     {                                                                                            \

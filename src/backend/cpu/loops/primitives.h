@@ -61,19 +61,35 @@ FLOAT_LOOPS(f64, )
 
 /* ---- Comparisons, alone and steering a select ---- */
 
-#define COMPARISON(name, T, condition)                                                    \
-    LOOP_2(name##_##T, u8, T, T, condition)                                               \
-    LOOP(choose_##name##_##T, T, 4, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2); \
-         OPERAND(T, b, 3), (condition) ? d : e)
+/* With four or five operands, loading them is most of the work. What a sample is compared with is
+ * nearly always uniform, and is then loaded once. `c` is `b` again unless there are five. */
+#define CHOOSE_LOOP(name, T, arity, condition)                                                   \
+    static void choose_##name##_##T(void *out, const pxf_operand *values, const int32_t *args,   \
+                                    int blocks)                                                  \
+    {                                                                                            \
+        const pxf_operand *first = &values[args[3]], *last = &values[args[(arity)-1]];           \
+        if (first->step == 0 && last->step == 0) {                                               \
+            T b = *(const T *)first->at, c = *(const T *)last->at;                               \
+            (void)c;                                                                             \
+            FOR_BLOCKS(T, 3, OPERAND(T, d, 0); OPERAND(T, e, 1);                                 \
+                       OPERAND(T, a, 2), (condition) ? d : e)                                    \
+        } else {                                                                                 \
+            FOR_BLOCKS(T, arity, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2);           \
+                       OPERAND(T, b, 3); OPERAND(T, c, (arity)-1); (void)c, (condition) ? d : e) \
+        }                                                                                        \
+    }
 
-#define COMPARISONS(T, type)                                                            \
-    COMPARISON(lt, T, a < b)                                                            \
-    COMPARISON(le, T, a <= b)                                                           \
-    COMPARISON(eq, T, a == b)                                                           \
-    COMPARISON(ne, T, a != b)                                                           \
-    LOOP_3(within_##T, u8, T, T, T, (b <= a) & (a <= c))                                \
-    LOOP(choose_within_##T, T, 5, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2); \
-         OPERAND(T, b, 3); OPERAND(T, c, 4), (b <= a) & (a <= c) ? d : e)
+#define COMPARISON(name, T, condition)      \
+    LOOP_2(name##_##T, u8, T, T, condition) \
+    CHOOSE_LOOP(name, T, 4, condition)
+
+#define COMPARISONS(T, type)                             \
+    COMPARISON(lt, T, a < b)                             \
+    COMPARISON(le, T, a <= b)                            \
+    COMPARISON(eq, T, a == b)                            \
+    COMPARISON(ne, T, a != b)                            \
+    LOOP_3(within_##T, u8, T, T, T, (b <= a) & (a <= c)) \
+    CHOOSE_LOOP(within, T, 5, (b <= a) & (a <= c))
 INTEGER_TYPES(COMPARISONS)
 FLOAT_TYPES(COMPARISONS)
 

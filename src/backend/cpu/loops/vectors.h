@@ -4,8 +4,11 @@
  * then includes all.h. Those operations are:
  *     lesser_T(a, b), greater_T(a, b)   for f32 and f64; b wherever a is NaN
  *     widen_low(x), widen_high(x)       half of the f32 lanes, as f64
+ *     load_widened(at)                  as many f32 as there are f64 lanes
+ *     add_elsewhere(a, b)               a + b, on the multipliers if they are apart from the adders
  *     add_square(sum, x)                may be fused, so it is never used for an image
  *     sum_eight_bytes(x)                the sum of the bytes in each 64-bit lane
+ *     swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
  *     block_bits(bools)                 a block of bools as bits, the first one lowest */
 #ifndef PXF_BACKEND_CPU_LOOPS_VECTORS_H
 #define PXF_BACKEND_CPU_LOOPS_VECTORS_H
@@ -61,25 +64,28 @@ INLINE vu8 load_u8(const u8 *at)
     }                                                                  \
     INLINE Mask finite_##T(v##T x)                                     \
     {                                                                  \
-        return (Mask)magnitude_##T(x) < (Mask)splat_##T(INFINITY);     \
+        return (Mask)(magnitude_##T(x) < splat_##T(INFINITY));         \
     }
 
 FLOAT_VECTOR(f32, vi32, INT32_MAX)
 FLOAT_VECTOR(f64, vi64, INT64_MAX)
 
-/* The sum of the lanes. */
-#define VECTOR_TOTAL(T)                                   \
-    INLINE T total_##T(v##T x)                            \
-    {                                                     \
-        T total = x[0];                                   \
-        for (size_t i = 1; i < sizeof x / sizeof(T); i++) \
-            total += x[i];                                \
-        return total;                                     \
+INLINE vi32 swap_groups(vi32 x, size_t bytes);
+
+/* Combines all the lanes of a vector, in a tree. */
+#define FOLD(name, T, combine)                                                            \
+    INLINE T name(v##T x)                                                                 \
+    {                                                                                     \
+        _Pragma("GCC unroll 4") for (size_t bytes = VECTOR_BYTES / 2; bytes >= sizeof(T); \
+                                     bytes /= 2) x =                                      \
+            combine(x, (v##T)swap_groups((vi32)x, bytes));                                \
+        return x[0];                                                                      \
     }
 
-VECTOR_TOTAL(i32)
-VECTOR_TOTAL(i64)
-VECTOR_TOTAL(u64)
-VECTOR_TOTAL(f64)
+#define PLUS(a, b) ((a) + (b))
+FOLD(total_i32, i32, PLUS)
+FOLD(total_i64, i64, PLUS)
+FOLD(total_u64, u64, PLUS)
+FOLD(total_f64, f64, PLUS)
 
 #endif

@@ -34,6 +34,16 @@ INLINE vf64 widen_high(vf32 x)
     return _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
 }
 
+INLINE vf64 load_widened(const f32 *at)
+{
+    return _mm256_cvtps_pd(_mm_loadu_ps(at));
+}
+
+INLINE vf64 add_elsewhere(vf64 a, vf64 b)
+{
+    return _mm256_fmadd_pd(a, _mm256_set1_pd(1), b);
+}
+
 INLINE vf64 add_square(vf64 sum, vf64 x)
 {
     return _mm256_fmadd_pd(x, x, sum);
@@ -44,6 +54,15 @@ INLINE vu64 sum_eight_bytes(vu8 bytes)
     return (vu64)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
 }
 
+INLINE vi32 swap_groups(vi32 x, size_t bytes)
+{
+    if (bytes == 16)
+        return (vi32)_mm256_permute4x64_epi64((__m256i)x, _MM_SHUFFLE(1, 0, 3, 2));
+    if (bytes == 8)
+        return (vi32)_mm256_shuffle_epi32((__m256i)x, _MM_SHUFFLE(1, 0, 3, 2));
+    return (vi32)_mm256_shuffle_epi32((__m256i)x, _MM_SHUFFLE(2, 3, 0, 1));
+}
+
 INLINE u64 block_bits(const u8 *bools)
 {
     u32 low = (u32)_mm256_movemask_epi8(_mm256_slli_epi16((__m256i)load_u8(bools), 7));
@@ -52,6 +71,7 @@ INLINE u64 block_bits(const u8 *bools)
 }
 
 #include "backend/cpu/loops/all.h"
+#include "backend/cpu/x86/compare.h"
 #include "backend/cpu/x86/convert.h"
 #include "backend/cpu/x86/move.h"
 #include "backend/cpu/x86/resample.h"
@@ -60,6 +80,7 @@ void pxf_loops_fill_avx2(pxf_loops *loops)
 {
     loops->name = "AVX2";
     fill_portable(loops);
+    fill_x86_comparisons(loops);
     fill_x86_conversions(loops);
     fill_x86_moves(loops);
     fill_x86_resampling(loops);

@@ -34,6 +34,16 @@ INLINE vf64 widen_high(vf32 x)
     return _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
 }
 
+INLINE vf64 load_widened(const f32 *at)
+{
+    return _mm512_cvtps_pd(_mm256_loadu_ps(at));
+}
+
+INLINE vf64 add_elsewhere(vf64 a, vf64 b)
+{
+    return _mm512_fmadd_pd(a, _mm512_set1_pd(1), b);
+}
+
 INLINE vf64 add_square(vf64 sum, vf64 x)
 {
     return _mm512_fmadd_pd(x, x, sum);
@@ -42,6 +52,13 @@ INLINE vf64 add_square(vf64 sum, vf64 x)
 INLINE vu64 sum_eight_bytes(vu8 bytes)
 {
     return (vu64)_mm512_sad_epu8((__m512i)bytes, _mm512_setzero_si512());
+}
+
+INLINE vi32 swap_groups(vi32 x, size_t bytes)
+{
+    const vi32 lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vi32)_mm512_permutexvar_epi32((__m512i)(lanes ^ (i32)(bytes / sizeof(i32))),
+                                          (__m512i)x);
 }
 
 INLINE u64 block_bits(const u8 *bools)

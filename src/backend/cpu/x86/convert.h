@@ -49,7 +49,9 @@ INLINE void round_to_bytes(u8 *to, const f32 *from)
     __m256i rounded[4];
     for (int n = 0; n < 4; n++)
         rounded[n] = round_below(from + 8 * n, UINT8_MAX);
-    store_32(to, pack_bytes(rounded));
+    __m256i low = _mm256_packs_epi32(rounded[0], rounded[1]),
+            high = _mm256_packs_epi32(rounded[2], rounded[3]);
+    store_32(to, unshuffle_packed(_mm256_packus_epi16(low, high)));
 }
 
 INLINE void round_to_shorts(u16 *to, const f32 *from)
@@ -66,8 +68,45 @@ GROUP_LOOP(widen_shorts, f32, u16, 8)
 GROUP_LOOP(round_to_bytes, u8, f32, 32)
 GROUP_LOOP(round_to_shorts, u16, f32, 16)
 
+/* luma_u8 + 2048, of 16-bit pairs (r, g) and (b, 128). The floats there are 2^-12 apart. That is
+ * coarse enough to absorb the error of 0.001F, so a tie stays one, and too fine to make another. */
+INLINE __m256i raised_luma(__m256i red_green, __m256i blue)
+{
+    __m256i sum = _mm256_add_epi32(_mm256_madd_epi16(red_green, _mm256_set1_epi32(299 | 587 << 16)),
+                                   _mm256_madd_epi16(blue, _mm256_set1_epi32(114 | 16000 << 16)));
+    return _mm256_cvtps_epi32(_mm256_cvtepi32_ps(sum) * 0.001F);
+}
+
+/* Of 16 pairs of bytes. */
+INLINE __m256i luma_shorts(__m256i red_green, __m256i blue)
+{
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i low =
+        raised_luma(_mm256_unpacklo_epi8(red_green, zero), _mm256_unpacklo_epi8(blue, zero));
+    __m256i high =
+        raised_luma(_mm256_unpackhi_epi8(red_green, zero), _mm256_unpackhi_epi8(blue, zero));
+    return _mm256_sub_epi16(_mm256_packs_epi32(low, high), _mm256_set1_epi16(2048));
+}
+
+static void luma_bytes(void *out, const pxf_operand *values, const int32_t *args, int blocks)
+{
+    const __m256i raise = _mm256_set1_epi8((char)128);
+    pxf_operand in[3] = {values[args[0]], values[args[1]], values[args[2]]};
+    for (u8 *to = out; blocks > 0; blocks--, to += PXF_BLOCK) {
+        for (int i = 0; i < PXF_BLOCK; i += 32) {
+            __m256i r = load_32(in[0].at + i), g = load_32(in[1].at + i), b = load_32(in[2].at + i);
+            __m256i low = luma_shorts(_mm256_unpacklo_epi8(r, g), _mm256_unpacklo_epi8(b, raise));
+            __m256i high = luma_shorts(_mm256_unpackhi_epi8(r, g), _mm256_unpackhi_epi8(b, raise));
+            store_32(to + i, _mm256_packus_epi16(low, high));
+        }
+        for (int n = 0; n < 3; n++)
+            in[n].at += in[n].step;
+    }
+}
+
 static void fill_x86_conversions(pxf_loops *loops)
 {
+    loops->routines[PXF_ROUTINE_luma_u8] = luma_bytes;
     loops->convert[PXF_F16][PXF_F32] = widen_halves_loop;
     loops->convert[PXF_F32][PXF_F16] = round_to_halves_loop;
     loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;

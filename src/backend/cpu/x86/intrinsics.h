@@ -38,11 +38,9 @@ INLINE void store_32(void *at, __m256i x)
     _mm256_storeu_si256((__m256i *)at, x);
 }
 
-/* 32 i32 to bytes, in order and saturated. */
-INLINE __m256i pack_bytes(const __m256i x[4])
+/* Puts in order the bytes that two rounds of packing made from four vectors of i32. */
+INLINE __m256i unshuffle_packed(__m256i bytes)
 {
-    __m256i bytes =
-        _mm256_packus_epi16(_mm256_packs_epi32(x[0], x[1]), _mm256_packs_epi32(x[2], x[3]));
     return _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 

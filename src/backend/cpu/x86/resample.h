@@ -105,6 +105,80 @@ static void filter_transposed(char *out, ptrdiff_t pitch, char *const *from, int
         filter_groups(out, pitch, from, values, span, span->taps);
 }
 
+/* ---- Bytes. A shuffle reaches 16 of them, and widens them as it picks. ---- */
+
+static void filter_bytes_singly(char *out, ptrdiff_t pitch, char *const *from, int values,
+                                const pxf_span *span, ptrdiff_t start, ptrdiff_t end)
+{
+    for (int value = 0; value < values; value++, out += pitch) {
+        for (ptrdiff_t i = start; i < end; i++) {
+            const u8 *samples = (const u8 *)from[value] + span->offsets[i];
+            const f32 *weights = (const f32 *)span->weights + i;
+            f32 sum = weights[0] * (f32)samples[0];
+            for (int tap = 1; tap < span->taps; tap++)
+                sum += weights[tap * span->weight_pitch] * (f32)samples[tap];
+            ((f32 *)out)[i] = sum;
+        }
+    }
+}
+
+/* Each half of the vector has a window of 16 samples, which serves four outputs for four taps. */
+INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, const f32 *weights,
+                             ptrdiff_t pitch, int taps)
+{
+    __m256 sum = _mm256_set1_ps(-0.0F); /* adds nothing, even to -0 */
+    for (int first = 0; first < taps; first += 4) {
+        __m256i window = load_halves(low + first, high + first);
+        for (int n = 0; n < 4 && first + n < taps; n++) {
+            __m256i tap =
+                _mm256_shuffle_epi8(window, _mm256_add_epi32(index, _mm256_set1_epi32(n)));
+            sum += _mm256_loadu_ps(weights + (first + n) * pitch) * _mm256_cvtepi32_ps(tap);
+        }
+    }
+    return sum;
+}
+
+INLINE void filter_byte_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
+                               const pxf_span *span, int taps)
+{
+    const i32 *offsets = span->offsets;
+    const f32 *weights = span->weights;
+    ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
+    int lowest = offsets[0] <= offsets[count - 1] ? 0 : 3; /* of any four outputs */
+    const __m256i to_lowest = _mm256_set1_epi32(lowest),
+                  reach = _mm256_set1_epi32(3 * PXF_BYTE_STEP);
+    for (ptrdiff_t next = 0; next < count; next += 8) {
+        ptrdiff_t i = next < count - 8 ? next : count - 8;
+        __m256i index = load_32(offsets + i);
+        index = _mm256_sub_epi32(index, (__m256i)_mm256_permutevar_ps((__m256)index, to_lowest));
+        if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(index, reach)) != 0) {
+            filter_bytes_singly(out, pitch, from, values, span, i, i + 8);
+            continue;
+        }
+        index |= _mm256_set1_epi32((i32)0x80808000); /* zeros for the upper bytes */
+        ptrdiff_t low = offsets[i + lowest], high = offsets[i + 4 + lowest];
+        for (int value = 0; value < values; value++)
+            _mm256_storeu_ps((f32 *)(out + value * pitch) + i,
+                             filter_windows(from[value] + low, from[value] + high, index,
+                                            weights + i, weight_pitch, taps));
+    }
+}
+
+static void filter_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
+                         const pxf_span *span)
+{
+    if (span->count < 8)
+        filter_bytes_singly(out, pitch, from, values, span, 0, span->count);
+    else if (span->taps == 2)
+        filter_byte_groups(out, pitch, from, values, span, 2);
+    else if (span->taps == 3)
+        filter_byte_groups(out, pitch, from, values, span, 3);
+    else if (span->taps == 4)
+        filter_byte_groups(out, pitch, from, values, span, 4);
+    else
+        filter_byte_groups(out, pitch, from, values, span, span->taps);
+}
+
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
 static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
                        const pxf_span *span)
@@ -141,6 +215,7 @@ static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values
 static void fill_x86_resampling(pxf_loops *loops)
 {
     loops->filter[sizeof(f32)] = filter_transposed;
+    loops->filter_bytes = filter_bytes;
     loops->pick[sizeof(u8)] = pick_bytes;
 }
 

@@ -1,0 +1,73 @@
+/* Comparisons of 32-bit samples, for AVX2 alone: AVX-512 has mask registers. Compilers narrow the
+ * results to bools with an `and` and a permutation at each halving, where saturation needs neither.
+ */
+#ifndef PXF_BACKEND_CPU_X86_COMPARE_H
+#define PXF_BACKEND_CPU_X86_COMPARE_H
+
+#include "backend/cpu/x86/intrinsics.h"
+
+typedef u32 vu32 __attribute__((vector_size(VECTOR_BYTES)));
+
+INLINE void store_bools(u8 *to, const __m256i masks[4])
+{
+    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(masks[0], masks[1]),
+                                       _mm256_packs_epi32(masks[2], masks[3]));
+    store_32(to, _mm256_abs_epi8(unshuffle_packed(bytes)));
+}
+
+/* Every vector of a uniform block is the same, so `later` is 0 where b and c are uniform. */
+#define PACKED_COMPARISON(name, T, arity, condition)                                           \
+    INLINE void name##_blocks_##T(u8 *to, pxf_operand in[3], int blocks, int later)            \
+    {                                                                                          \
+        for (; blocks > 0; blocks--) {                                                         \
+            for (int i = 0; i < PXF_BLOCK; i += 32, to += 32) {                                \
+                __m256i masks[4];                                                              \
+                for (int n = 0; n < 4; n++) {                                                  \
+                    int at = (i + 8 * n) * (int)sizeof(T);                                     \
+                    v##T a = (v##T)load_32(in[0].at + at),                                     \
+                         b = (v##T)load_32(in[1].at + at * later);                             \
+                    v##T c = (v##T)load_32(in[2].at + at * later);                             \
+                    (void)c;                                                                   \
+                    masks[n] = (__m256i)(condition);                                           \
+                }                                                                              \
+                store_bools(to, masks);                                                        \
+            }                                                                                  \
+            for (int n = 0; n < 3; n++)                                                        \
+                in[n].at += in[n].step;                                                        \
+        }                                                                                      \
+    }                                                                                          \
+    static void packed_##name##_##T(void *out, const pxf_operand *values, const int32_t *args, \
+                                    int blocks)                                                \
+    {                                                                                          \
+        pxf_operand in[3] = {values[args[0]], values[args[1]], values[args[(arity)-1]]};       \
+        if (in[1].step == 0 && in[2].step == 0)                                                \
+            name##_blocks_##T(out, in, blocks, 0);                                             \
+        else                                                                                   \
+            name##_blocks_##T(out, in, blocks, 1);                                             \
+    }
+
+#define PACKED_COMPARISONS(T)           \
+    PACKED_COMPARISON(lt, T, 2, a < b)  \
+    PACKED_COMPARISON(le, T, 2, a <= b) \
+    PACKED_COMPARISON(eq, T, 2, a == b) \
+    PACKED_COMPARISON(ne, T, 2, a != b) \
+    PACKED_COMPARISON(within, T, 3, (b <= a) & (a <= c))
+PACKED_COMPARISONS(u32)
+PACKED_COMPARISONS(i32)
+PACKED_COMPARISONS(f32)
+
+#define FILL_PACKED(T, type)                            \
+    loops->primitives[PXF_IR_LT][type] = packed_lt_##T; \
+    loops->primitives[PXF_IR_LE][type] = packed_le_##T; \
+    loops->primitives[PXF_IR_EQ][type] = packed_eq_##T; \
+    loops->primitives[PXF_IR_NE][type] = packed_ne_##T; \
+    loops->primitives[PXF_IR_WITHIN][type] = packed_within_##T;
+
+static void fill_x86_comparisons(pxf_loops *loops)
+{
+    FILL_PACKED(u32, PXF_U32)
+    FILL_PACKED(i32, PXF_I32)
+    FILL_PACKED(f32, PXF_F32)
+}
+
+#endif
