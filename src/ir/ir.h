@@ -79,6 +79,7 @@ typedef struct pxf_ir_instr {
     int32_t index, channel;
     bool uniform; /* the same at every pixel of an image, though not from image to image */
     pxf_ir_number constant;
+    const char *origin; /* the operation that it comes from, for people who read the result */
 } pxf_ir_instr;
 
 /* Straight-line code with no dead instructions. Any operand may be uniform, and all may be. */

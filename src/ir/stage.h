@@ -90,6 +90,14 @@ typedef struct pxf_histogram_pass {
     int32_t shift;    /* where the digit stands in the key */
 } pxf_histogram_pass;
 
+/* A GPU counts small histograms in fast memory, and a stage has room for this many such bins. */
+#define PXF_STAGE_LOCAL_BINS 8192
+
+static inline int32_t pxf_local_bins(int32_t bins)
+{
+    return bins <= 256 ? 256 : bins <= 2048 ? 2048 : 0;
+}
+
 /* The grid is the list of rectangles: one row, with x counting them. For each in turn, on each
  * image, the pixels of `target` that are in it and within `thickness` of its edge get `color`. */
 typedef struct pxf_drawing {
