@@ -178,7 +178,7 @@ void check_whole(pxf_file *file)
 }
 
 /* A wrong window or channel list shows in the bottom right chunk. The other compressions work from
- * the header's sizes, and fail by themselves. */
+ * the header's sizes, and fail by themselves; only PIZ lets a window that is too wide pass. */
 void check_part(pxf_file *file, int part)
 {
     const State &state = state_of(file);

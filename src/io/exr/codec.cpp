@@ -30,7 +30,7 @@ pxf_status report(bool writing) noexcept
 
 using namespace pxf;
 
-extern "C" const pxf_codec pxf_exr_codec = {
+extern "C" constexpr pxf_codec pxf_exr_codec = {
     nullptr,
     [](pxf_file *file) noexcept { return exr::guarded(false, [&] { exr::open(file); }); },
     [](pxf_file *file, const pxf_pick *pick, pxf_image *images) noexcept {

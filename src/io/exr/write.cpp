@@ -70,7 +70,6 @@ void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params
     Imf::PixelType type = image.type == PXF_F16 ? Imf::HALF : Imf::FLOAT;
     if (image.type == PXF_U32)
         type = Imf::UINT;
-    header.sanityCheck(); /* of the windows, before they enter an address */
 
     Imf::FrameBuffer frame;
     for (int32_t channel = 0; channel < image.channels; channel++) {

@@ -151,14 +151,14 @@ static void unpack_bits(const page *p, const uint8_t *from, uint8_t *to, int64_t
                         int64_t step)
 {
     uint32_t highest = (1U << p->bits) - 1, window = 0;
-    uint32_t white = p->photometric == PHOTOMETRIC_PALETTE ? highest : UINT8_MAX;
+    float scale = p->photometric == PHOTOMETRIC_PALETTE ? 1 : UINT8_MAX / (float)highest;
     for (int held = 0; count--; to += step) {
         for (; held < p->bits; held += 8)
             window = window << 8 | *from++;
         held -= p->bits;
         uint32_t sample = window >> held & highest;
         if (p->bits < 8)
-            *to = (sample * white + highest / 2) / highest;
+            *to = (uint8_t)((float)sample * scale + 0.5F);
         else
             *(uint16_t *)to = sample;
     }
