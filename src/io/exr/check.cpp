@@ -187,7 +187,8 @@ void check_part(pxf_file *file, int part)
     if (compression > Imf::ZIP_COMPRESSION)
         return;
     Imath::Box2i corner = header.dataWindow();
-    int64_t width = corner.size().x + 1, height = compression == Imf::ZIP_COMPRESSION ? 16 : 1;
+    int64_t width = corner.size().x + 1,
+            height = compression == Imf::ZIP_COMPRESSION ? zip_rows : 1;
     if (is_tiled(header)) {
         width = header.tileDescription().xSize;
         height = header.tileDescription().ySize;

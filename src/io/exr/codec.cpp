@@ -15,12 +15,12 @@ pxf_status report(bool writing) noexcept
     } catch (const std::bad_alloc &) {
         return PXF_OUT_OF_MEMORY();
     } catch (const std::exception &error) {
-        /* A decoding task passes on only the text of what it caught, behind the stream's name. */
+        if (errno == ENOMEM) /* OpenEXR's tasks and zlib calls pass on only words */
+            return PXF_OUT_OF_MEMORY();
+        /* The cause follows the name of the stream, which is empty. */
         const char *cause = error.what();
         while (const char *name = std::strstr(cause, "\"\". "))
             cause = name + 4;
-        if (std::strstr(cause, "bad_alloc"))
-            return PXF_OUT_OF_MEMORY();
         return writing ? PXF_REFUSE("cannot encode EXR: %s", cause)
                        : PXF_BAD("corrupt or unsupported EXR: %s", cause);
     }

@@ -8,6 +8,7 @@
 #include <ImfIO.h>
 #include <ImfMultiPartInputFile.h>
 
+#include <cerrno>
 #include <memory>
 #include <stdexcept>
 #include <vector>
@@ -19,7 +20,9 @@ extern "C" {
 namespace pxf::exr
 {
 
-/* Carries a status and this thread's message, if need be to another thread. */
+constexpr int zip_rows = 16; /* in a chunk */
+
+/* Carries a status and this thread's message. */
 struct Failure : std::runtime_error {
     explicit Failure(pxf_status why) : std::runtime_error(pxf_last_error()), status(why)
     {
@@ -39,6 +42,7 @@ pxf_status report(bool writing) noexcept;
 template <typename Work> pxf_status guarded(bool writing, Work work) noexcept
 {
     try {
+        errno = 0;
         work();
         return PXF_OK;
     } catch (...) {

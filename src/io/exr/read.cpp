@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstring>
 #include <optional>
 #include <thread>
@@ -125,22 +126,23 @@ class Decoder
         work(readers[0]);
         for (std::thread &helper : helpers)
             helper.join();
-        if (failure)
-            std::rethrow_exception(failure);
+        if (failed)
+            check(pxf_fail(failure, "%s", message));
     }
 
   private:
     void work(std::unique_ptr<Reader> &reader) noexcept
     {
-        try {
+        pxf_status status = guarded(false, [&] {
             if (!reader)
                 reader = std::make_unique<Reader>(&file->source);
             if (reader->file.header(part).dataWindow() != header.dataWindow())
                 check(PXF_BAD("the file changed while it was open"));
             read_bands(reader->file);
-        } catch (...) {
-            if (!failed.exchange(true))
-                failure = std::current_exception();
+        });
+        if (status != PXF_OK && !failed.exchange(true)) {
+            failure = status;
+            std::snprintf(message, sizeof message, "%s", pxf_last_error());
         }
         if (reader)
             reader->file.flushPartCache(); /* or each part that was read keeps its buffers */
@@ -178,7 +180,8 @@ class Decoder
     Imf::FrameBuffer frame;
     std::atomic<int> next_band{0};
     std::atomic<bool> failed{false};
-    std::exception_ptr failure;
+    pxf_status failure = PXF_OK; /* the first, whose message is in its own thread */
+    char message[PXF_MESSAGE_SIZE] = "";
 };
 
 /* Y, RY and BY, on their way to R, G and B. */

@@ -84,7 +84,13 @@ void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params
     Output output(sink);
     Imf::OutputFile file(output, header, 0);
     file.setFrameBuffer(frame);
-    file.writePixels(image.height);
+    for (int32_t left = image.height; left > 0; left -= zip_rows) {
+        uint64_t before = sink->size;
+        file.writePixels(std::min(left, zip_rows));
+        /* If the compressor cannot allocate, OpenEXR drops the chunk and says nothing. */
+        if (sink->size == before)
+            throw std::bad_alloc();
+    }
 }
 
 } // namespace pxf::exr

@@ -298,10 +298,17 @@ static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_i
     return pxf_orient(out, p.orientation);
 }
 
+static pxf_status try_decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_image *out)
+{
+    if (setjmp(tiff->escape))
+        return tiff->status;
+    return decode(file, tiff, shape, out);
+}
+
 pxf_status pxf_tiff_read(pxf_file *file, pxf_shape *shape, pxf_image *out)
 {
     pxf_tiff tiff = {.source = &file->source};
-    pxf_status status = decode(file, &tiff, shape, out);
+    pxf_status status = try_decode(file, &tiff, shape, out);
     pxf_tiff_close(&tiff);
     return status;
 }

@@ -22,6 +22,12 @@ static int on_error(TIFF *handle, void *user, const char *module, const char *fo
     vsnprintf(tiff->complaint, sizeof tiff->complaint, format, arguments);
     if (out_of_memory && tiff->status == PXF_OK)
         tiff->status = PXF_OUT_OF_MEMORY();
+    /* libtiff would go on to search the table of tags that it has just lost. A few kilobytes left
+     * behind are better than that crash. */
+    if (out_of_memory && strstr(format, "allocate fields array")) {
+        tiff->handle = NULL;
+        longjmp(tiff->escape, 1);
+    }
     pxf_tiff_check(tiff, !tiff->strict);
     return 1; /* handled */
 }

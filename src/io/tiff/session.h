@@ -2,6 +2,7 @@
 #ifndef PXF_IO_TIFF_SESSION_H
 #define PXF_IO_TIFF_SESSION_H
 
+#include <setjmp.h>
 #include <tiffio.h>
 
 #include "io/codec.h"
@@ -16,6 +17,7 @@ typedef struct pxf_tiff {
     bool strict;
     pxf_status status; /* the first failure; its message is this thread's */
     char complaint[256];
+    jmp_buf escape; /* set it before opening; a jump means that `status` is the result */
 } pxf_tiff;
 
 pxf_status pxf_tiff_open(pxf_tiff *tiff, const char *mode);

@@ -43,6 +43,13 @@ static pxf_status encode(pxf_tiff *tiff, const pxf_image *image, int32_t strip_r
     return pxf_tiff_check(tiff, TIFFFlush(tiff->handle));
 }
 
+static pxf_status try_encode(pxf_tiff *tiff, const pxf_image *image, int32_t rows, uint8_t *strip)
+{
+    if (setjmp(tiff->escape))
+        return tiff->status;
+    return encode(tiff, image, rows, strip);
+}
+
 pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params)
 {
     (void)params;
@@ -51,7 +58,7 @@ pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save
     strip_rows = strip_rows < image->height ? strip_rows : image->height;
     uint8_t *strip = malloc(strip_rows * row_bytes);
     pxf_tiff tiff = {.sink = sink, .strict = true};
-    pxf_status status = strip ? encode(&tiff, image, strip_rows, strip) : PXF_OUT_OF_MEMORY();
+    pxf_status status = strip ? try_encode(&tiff, image, strip_rows, strip) : PXF_OUT_OF_MEMORY();
     pxf_tiff_close(&tiff);
     free(strip);
     return status;
