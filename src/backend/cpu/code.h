@@ -20,8 +20,8 @@ struct pxf_cpu_step {
     pxf_loop *loop; /* one of these two */
     pxf_cpu_action *action;
     pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_LOOP_ARGS];
-    int8_t out_count, arg_count;
-    int8_t size;            /* of the samples that an action moves */
+    int32_t out_count, arg_count;
+    int32_t size;           /* of the samples that an action moves */
     int32_t index, channel; /* the view, sampler, reduction or histogram, and the place in it */
     const char *name;
 };

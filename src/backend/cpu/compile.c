@@ -79,7 +79,7 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
     const pxf_loops *loops = c->goal->loops;
     pxf_cpu_step step = {.outs = {value},
                          .out_count = 1,
-                         .size = (int8_t)c->slots[value].size,
+                         .size = c->slots[value].size,
                          .index = instr->index,
                          .channel = instr->channel,
                          .name = pxf_ir_op_name(instr->op)};
@@ -165,7 +165,7 @@ static void widen_load(compiler *c, pxf_cpu_step *step)
     if (wanted < 2)
         return;
     step->action = pxf_cpu_split;
-    step->out_count = (int8_t)channels;
+    step->out_count = channels;
     for (int channel = 0; channel < channels; channel++) {
         step->outs[channel] = loads[channel] ? loads[channel] - 1 : c->out->program->count;
         c->live[step->outs[channel]] = false;

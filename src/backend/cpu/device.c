@@ -104,7 +104,8 @@ static pxf_status cpu_alloc(pxf_device *device, size_t size, void **out)
     if (posix_memalign(out, PXF_WORKSPACE_ALIGNMENT, size > 0 ? size : 1) == 0)
         return PXF_OK;
     *out = NULL;
-    return pxf_fail(PXF_NO_MEMORY, "out of host memory: %zu bytes were needed", size);
+    pxf_fail(PXF_NO_MEMORY, "out of host memory: %zu bytes were needed", size);
+    return PXF_NO_MEMORY;
 }
 
 static void cpu_free(pxf_device *device, void *memory)

@@ -16,7 +16,7 @@ static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int6
     int run = machine->code->run, lead = RUNS_AHEAD * run;
     bool has_next_row = machine->plan->tiling.height > 1, is_short = right - left <= lead;
     machine->run.ahead_x = has_next_row && is_short ? 0 : lead;
-    machine->run.ahead_y = has_next_row && is_short ? (lead - 1) / (int)(right - left) + 1 : 0;
+    machine->run.ahead_y = has_next_row && is_short ? lead / (int)(right - left + 1) + 1 : 0;
     for (int64_t x = left, count; x < right; x += count) {
         /* A run with a ragged end is copied, so a long one gives its last samples to another. */
         count = right - x < run ? right - x : run;

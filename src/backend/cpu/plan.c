@@ -16,7 +16,7 @@ static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char 
 {
     pxf_cpu_step *step = &ends->steps[ends->count++];
     *step = (pxf_cpu_step){.action = action, .name = name, .args = {value}, .arg_count = 1};
-    step->size = (int8_t)pxf_type_size(ends->stage->program.code[value].type);
+    step->size = (int32_t)pxf_type_size(ends->stage->program.code[value].type);
     return step;
 }
 
@@ -51,7 +51,7 @@ static void add_store(end_list *ends, const pxf_store *store, bool wide)
     }
     pxf_cpu_step *join = &ends->steps[ends->joins[store->view] - 1];
     join->args[store->channel] = store->value;
-    join->arg_count = (int8_t)view->channels;
+    join->arg_count = view->channels;
 }
 
 enum { DRAWING_ENDS = 5 + PXF_MAX_CHANNELS };

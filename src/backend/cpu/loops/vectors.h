@@ -46,7 +46,7 @@ INLINE vu8 load_u8(const u8 *at)
         memcpy(&x, at, sizeof x);                                      \
         return x;                                                      \
     }                                                                  \
-    INLINE void store_##T(T *at, v##T x)                               \
+    INLINE void store_##T(void *at, v##T x)                            \
     {                                                                  \
         memcpy(at, &x, sizeof x);                                      \
     }                                                                  \

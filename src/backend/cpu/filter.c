@@ -1,0 +1,223 @@
+/* A sampler along x. A source row is evaluated a piece at a time, and each piece is filtered while
+ * it is in the cache. */
+#include <stdlib.h>
+
+#include "backend/cpu/sampler.h"
+#include "base/error.h"
+
+enum {
+    SHORTEST_PIECE = 512,
+    GROUP = 16,       /* outputs that the loops like to have together */
+    WIDEST_GAP = 256, /* source samples between taps that are worth evaluating to save a run */
+    VALUE_GROUP = 8,
+};
+
+/* Outputs up to `end`, whose taps lie in one run of the source. */
+typedef struct piece {
+    int32_t end, source_x, length;
+    bool overread; /* the filter's slack is not within `length` */
+} piece;
+
+static int slack_of(const pxf_cpu_sampler_plan *plan)
+{
+    return plan->of_bytes ? PXF_BYTE_SLACK : 0;
+}
+
+/* ---- A strip ---- */
+
+/* How many of `count` outputs go into a piece. */
+static int piece_outputs(const pxf_cpu_sampling *s, const i32 *firsts, int count)
+{
+    int taps = s->sampler->x.count, reach = s->plan->code.run - taps - slack_of(s->plan), taken = 1;
+    while (taken < count && abs(firsts[taken] - firsts[0]) <= reach &&
+           abs(firsts[taken] - firsts[taken - 1]) <= taps + WIDEST_GAP)
+        taken++;
+    return taken < count && taken > GROUP ? taken / GROUP * GROUP : taken;
+}
+
+/* Leaves `offsets` relative to the start of their pieces. */
+static void cut_pieces(pxf_cpu_sampling *s)
+{
+    i32 *offsets = pxf_cpu_in_frame(&s->source, s->plan->offsets_at);
+    piece *pieces = pxf_cpu_in_frame(&s->source, s->plan->pieces_at);
+    for (int i = 0; i < s->width; i++)
+        offsets[i] = first_tap(s, &s->sampler->x, s->left + i);
+
+    s->piece_count = 0;
+    for (int start = 0, end; start < s->width; start = end) {
+        end = start + piece_outputs(s, offsets + start, s->width - start);
+        int x = offsets[start] < offsets[end - 1] ? offsets[start] : offsets[end - 1];
+        int length = abs(offsets[end - 1] - offsets[start]) + s->sampler->x.count;
+        int64_t read_to = (int64_t)x + length + slack_of(s->plan);
+        /* Whole blocks are read in place, so it pays to take a few more samples. */
+        int blocks = pxf_blocks_for(length + slack_of(s->plan)) * PXF_BLOCK;
+        if (blocks <= s->sampler->source_width && blocks <= s->plan->code.run) {
+            length = blocks;
+            x = (int)pxf_cpu_clamp(x, 0, s->sampler->source_width - length);
+        }
+        for (int i = start; i < end; i++)
+            offsets[i] -= x;
+        pieces[s->piece_count++] = (piece){end, x, length, read_to > x + length};
+    }
+}
+
+static void cache_weights(const pxf_cpu_sampling *s)
+{
+    const pxf_taps *taps = &s->sampler->x;
+    int size = s->plan->size;
+    char *to = pxf_cpu_in_frame(&s->source, s->plan->weights_at);
+    for (int tap = 0; tap < taps->count; tap++, to += s->plan->pitch)
+        s->source.loops->copy[size](to, size, table_entry(s, taps->weights, s->left, tap),
+                                    s->source.plan->places[taps->weights].x_stride, s->width);
+}
+
+void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
+{
+    if (s->sampler->x.count > CACHED_TAPS)
+        return;
+    cut_pieces(s);
+    if (!picks(s->sampler))
+        cache_weights(s);
+}
+
+/* ---- A row ---- */
+
+/* Values of one size go through a loop together, and share its work on the offsets. */
+static void resample_values(const pxf_cpu_sampling *s, char *row, int start, const pxf_span *span)
+{
+    const pxf_sampler *sampler = s->sampler;
+    const pxf_cpu_slot *slots = s->plan->code.slots;
+    const pxf_loops *loops = s->source.loops;
+    for (int first = 0, count; first < sampler->value_count; first += count) {
+        const pxf_ir_value *values = sampler->values + first;
+        int size = slots[values[0]].size;
+        char *from[VALUE_GROUP];
+        for (count = 0; count < VALUE_GROUP && first + count < sampler->value_count &&
+                        slots[values[count]].size == size;
+             count++)
+            from[count] = pxf_cpu_samples(&s->source,
+                                          source_value(sampler, s->plan->of_bytes, first + count));
+        pxf_resample *resample = picks(sampler)      ? loops->pick[size]
+                                 : s->plan->of_bytes ? loops->filter_bytes
+                                                     : loops->filter[size];
+        resample(row + first * s->plan->pitch + start * size, s->plan->pitch, from, count, span);
+    }
+}
+
+static void filter_pieces(pxf_cpu_sampling *s, char *row, int64_t y)
+{
+    const i32 *offsets = pxf_cpu_in_frame(&s->source, s->plan->offsets_at);
+    const char *weights = pxf_cpu_in_frame(&s->source, s->plan->weights_at);
+    const piece *pieces = pxf_cpu_in_frame(&s->source, s->plan->pieces_at);
+    pxf_span span = {.weight_pitch = s->plan->pitch / s->plan->size, .taps = s->sampler->x.count};
+    for (int i = 0, start = 0; i < s->piece_count; start = pieces[i++].end) {
+        s->source.run.overread = pieces[i].overread;
+        pxf_cpu_machine_run(&s->source, pieces[i].source_x, y, pieces[i].length, 1);
+        span.offsets = offsets + start;
+        span.weights = picks(s->sampler) ? NULL : weights + start * s->plan->size;
+        span.count = pieces[i].end - start;
+        span.length = pieces[i].length;
+        resample_values(s, row, start, &span);
+    }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+/* Carries a sum on through `count` more taps. It starts from -0, which adds nothing, even to -0. */
+#define ADD_TAPS(T)                                                                           \
+    static void add_taps_##T(void *sum, bool first, const void *samples, const char *weights, \
+                             int64_t stride, int count)                                       \
+    {                                                                                         \
+        T total = first ? (T)-0.0 : *(T *)sum;                                                \
+        for (int tap = 0; tap < count; tap++)                                                 \
+            total += *(const T *)(weights + tap * stride) * ((const T *)samples)[tap];        \
+        *(T *)sum = total;                                                                    \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+ADD_TAPS(f32)
+ADD_TAPS(f64)
+
+static void filter_long(pxf_cpu_sampling *s, char *row, int64_t y)
+{
+    const pxf_taps *taps = &s->sampler->x;
+    int64_t stride = s->source.plan->places[taps->weights].channel_stride;
+    for (int i = 0; i < s->width; i++) {
+        for (int tap = 0, count; tap < taps->count; tap += count) {
+            count = (int)pxf_cpu_clamp(taps->count - tap, 1, s->plan->code.run);
+            pxf_cpu_machine_run(&s->source, first_tap(s, taps, s->left + i) + tap, y, count, 1);
+            for (int value = 0; value < s->sampler->value_count; value++)
+                (s->plan->size == sizeof(f32) ? add_taps_f32 : add_taps_f64)(
+                    row + value * s->plan->pitch + i * s->plan->size, tap == 0,
+                    pxf_cpu_samples(&s->source, s->sampler->values[value]),
+                    table_entry(s, taps->weights, s->left + i, tap), stride, count);
+        }
+    }
+}
+
+void pxf_cpu_filter_row(pxf_cpu_sampling *s, char *row, int64_t y, int64_t next_y)
+{
+    s->source.run.ahead_y = next_y - y;
+    if (s->sampler->x.count > CACHED_TAPS)
+        filter_long(s, row, y);
+    else
+        filter_pieces(s, row, y);
+}
+
+/* ---- Planning ---- */
+
+static bool filters_bytes(const pxf_cpu_plan *plan, const pxf_sampler *sampler)
+{
+    if (!plan->loops->filter_bytes || picks(sampler) || sampler->x.count > CACHED_TAPS ||
+        sampler->source_width > PXF_BYTE_STEP * (int64_t)plan->stage->width)
+        return false;
+    const pxf_ir_instr *code = sampler->program.code;
+    for (int32_t n = 0; n < sampler->value_count; n++) {
+        const pxf_ir_instr *instr = &code[sampler->values[n]];
+        if (instr->op != PXF_IR_CONVERT || instr->type != PXF_F32 ||
+            code[instr->args[0]].type > PXF_U8)
+            return false;
+    }
+    return true;
+}
+
+pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
+                                  pxf_cpu_sampler_plan *own)
+{
+    own->of_bytes = filters_bytes(plan, sampler);
+    pxf_cpu_step *ends = calloc((size_t)sampler->value_count, sizeof *ends);
+    if (!ends)
+        return PXF_OUT_OF_MEMORY();
+    for (int32_t i = 0; i < sampler->value_count; i++)
+        ends[i] = (pxf_cpu_step){.args = {source_value(sampler, own->of_bytes, i)}, .arg_count = 1};
+
+    int64_t step = sampler->source_width / plan->stage->width + 1, taps = sampler->x.count;
+    int64_t group = taps + GROUP * pxf_cpu_clamp(step, 1, taps + WIDEST_GAP);
+    pxf_cpu_goal goal = {.stage = plan->stage,
+                         .loops = plan->loops,
+                         .ends = ends,
+                         .end_count = sampler->value_count,
+                         .shortest =
+                             taps > CACHED_TAPS || group < SHORTEST_PIECE ? SHORTEST_PIECE : group,
+                         .longest = sampler->source_width};
+    pxf_status status = pxf_cpu_compile(&sampler->program, &goal, &plan->frame_size, &own->code);
+    free(ends);
+    return status;
+}
+
+/* Rows of the strip's width that hold weights. */
+static int64_t weight_rows(const pxf_sampler *sampler)
+{
+    return picks(sampler) || sampler->x.count > CACHED_TAPS ? 0 : sampler->x.count;
+}
+
+int64_t pxf_cpu_filter_column_bytes(const pxf_sampler *sampler, const pxf_cpu_sampler_plan *own)
+{
+    return weight_rows(sampler) * own->size + (int64_t)sizeof(i32);
+}
+
+void pxf_cpu_filter_reserve(pxf_cpu_plan *plan, const pxf_sampler *sampler,
+                            pxf_cpu_sampler_plan *own)
+{
+    own->weights_at = pxf_cpu_reserve(&plan->frame_size, own->pitch * weight_rows(sampler));
+    own->offsets_at = pxf_cpu_reserve(&plan->frame_size, plan->strip * sizeof(i32));
+    own->pieces_at = pxf_cpu_reserve(&plan->frame_size, plan->strip * sizeof(piece));
+}
