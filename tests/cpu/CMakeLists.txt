@@ -1,1 +1,4 @@
 pxf_add_test(cpu_loops SOURCES loops.c)
+
+pxf_add_test(cpu_threads SOURCES threads.c)
+target_link_options(test_cpu_threads PRIVATE LINKER:--wrap=pthread_create)

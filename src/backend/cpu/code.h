@@ -61,6 +61,13 @@ typedef struct pxf_cpu_goal {
     int64_t shortest, longest; /* bounds on the run, in samples */
 } pxf_cpu_goal;
 
+/* Whether its channels move in one step. Mirrored pixels are packed too, as their strides show. */
+static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
+{
+    return (view->layout == PXF_VIEW_PACKED || view->layout == PXF_VIEW_STRIDED) &&
+           view->channels > 1 && view->channels <= PXF_MAX_CHANNELS;
+}
+
 /* Reserves `bytes` at the end of a frame, on a cache line of their own, and returns their place. */
 static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
 {

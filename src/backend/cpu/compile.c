@@ -124,8 +124,7 @@ static pxf_ir_value *packed_load(const compiler *c, const pxf_cpu_step *step)
     if (step->action != pxf_cpu_load || c->slots[step->outs[0]].uniform || c->goal->wide)
         return NULL;
     const pxf_view *view = &c->goal->stage->views[step->index];
-    bool packed = view->layout == PXF_VIEW_PACKED && view->channels <= PXF_MAX_CHANNELS;
-    return packed ? &c->loads[step->index][step->channel] : NULL;
+    return pxf_cpu_may_be_packed(view) ? &c->loads[step->index][step->channel] : NULL;
 }
 
 static void mark_args(compiler *c, const pxf_cpu_step *step)

@@ -81,6 +81,95 @@ static void make_bools(const pxf_cpu_machine *machine, pxf_ir_value value)
     machine->values[value].at = pxf_cpu_home(machine, value);
 }
 
+/* ---- Several channels at once ---- */
+
+/* Whether the pixels of a row have no gaps, whichever way it runs. */
+static bool shuffles_rows(const pxf_cpu_place *place, const pxf_cpu_run *run, int channels,
+                          int size)
+{
+    return (place->x_stride == channels * size || place->x_stride == -channels * size) &&
+           place->channel_stride == size && run->width >= NARROW;
+}
+
+/* Moves a row between packed pixels and `planes`: to the pixels if `joins`. */
+static void shuffle_row(const pxf_loops *loops, char *pixels, char *const *planes, int channels,
+                        int size, int width, bool joins)
+{
+    if (joins)
+        loops->join[size][channels](pixels, planes, width);
+    else
+        loops->split[size][channels](planes, pixels, width);
+}
+
+/* The same for a mirrored row. It is shuffled in the order of memory, and the planes are reversed.
+ */
+static void shuffle_mirrored_row(const pxf_loops *loops, char *pixels, char *const *planes,
+                                 int channels, int size, int width, bool joins)
+{
+    enum { BYTES = 1024 };
+    _Alignas(PXF_CACHE_LINE) char buffers[PXF_MAX_CHANNELS][BYTES];
+    char *const reversed[] = {buffers[0], buffers[1], buffers[2], buffers[3]};
+    for (int x = 0, count; x < width; x += count) {
+        count = (int)pxf_cpu_clamp(BYTES / size, 1, width - x);
+        int last = (count - 1) * size;
+        for (int c = 0; c < channels && joins; c++)
+            loops->copy[size](reversed[c], size, planes[c] + x * size + last, -size, count);
+        shuffle_row(loops, pixels - (x * size + last) * channels, reversed, channels, size, count,
+                    joins);
+        for (int c = 0; c < channels && !joins; c++)
+            loops->copy[size](planes[c] + x * size, size, reversed[c] + last, -size, count);
+    }
+}
+
+/* Returns false, having done nothing, if the layout does not allow it. */
+INLINE bool shuffle_run(const pxf_cpu_step *step, const pxf_cpu_machine *machine, bool joins)
+{
+    const pxf_cpu_place *place = place_of(step, machine);
+    const pxf_cpu_run *run = &machine->run;
+    const pxf_ir_value *values = joins ? step->args : step->outs;
+    int channels = joins ? step->arg_count : step->out_count, size = step->size;
+    char *pixels = run_address(place, machine, 0);
+    wish_ahead(place, machine, pixels);
+    if (!shuffles_rows(place, run, channels, size))
+        return false;
+
+    for (int y = 0; y < run->rows; y++) {
+        char *planes[PXF_MAX_CHANNELS] = {0};
+        for (int c = 0; c < channels; c++)
+            planes[c] = machine->values[values[c]].at + y * run->width * size;
+        (place->x_stride > 0 ? shuffle_row
+                             : shuffle_mirrored_row)(machine->loops, pixels + y * place->y_stride,
+                                                     planes, channels, size, run->width, joins);
+    }
+    return true;
+}
+
+void pxf_cpu_split(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    bool done = shuffle_run(step, machine, false);
+    for (int channel = 0; channel < step->out_count; channel++) {
+        pxf_ir_value value = step->outs[channel];
+        if (value == machine->code->program->count) /* nothing reads it */
+            continue;
+        if (!done)
+            copy_run(machine, in_value(machine, value, step->size),
+                     in_image(place_of(step, machine), machine, channel), step->size);
+        clear_tail(&machine->run, machine->values[value].at, step->size);
+        make_bools(machine, value);
+    }
+}
+
+void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    if (shuffle_run(step, machine, true))
+        return;
+    for (int channel = 0; channel < step->arg_count; channel++)
+        copy_run(machine, in_image(place_of(step, machine), machine, channel),
+                 in_value(machine, step->args[channel], step->size), step->size);
+}
+
+/* ---- One channel at a time ---- */
+
 void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_place *place = place_of(step, machine);
@@ -98,43 +187,6 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         clear_tail(&machine->run, machine->values[value].at, step->size);
     }
     make_bools(machine, value);
-}
-
-/* A grid one pixel wide is walked as a row, whose pixels then have gaps between them. */
-static bool shuffles_rows(const pxf_cpu_place *place, const pxf_cpu_run *run, int pixel_size)
-{
-    return place->x_stride == pixel_size && run->width >= NARROW;
-}
-
-static void find_planes(const pxf_cpu_machine *machine, const pxf_ir_value *values, int channels,
-                        int offset, char **planes)
-{
-    for (int channel = 0; channel < channels; channel++)
-        planes[channel] = machine->values[values[channel]].at + offset;
-}
-
-void pxf_cpu_split(const pxf_cpu_step *step, pxf_cpu_machine *machine)
-{
-    const pxf_cpu_place *place = place_of(step, machine);
-    const pxf_cpu_run *run = &machine->run;
-    int channels = step->out_count, size = step->size;
-    const char *pixels = run_address(place, machine, 0);
-    wish_ahead(place, machine, pixels);
-
-    bool shuffles = shuffles_rows(place, run, channels * size);
-    for (int y = 0; shuffles && y < run->rows; y++) {
-        char *planes[PXF_MAX_CHANNELS];
-        find_planes(machine, step->outs, channels, y * run->width * size, planes);
-        machine->loops->split[size][channels](planes, pixels + y * place->y_stride, run->width);
-    }
-    for (int channel = 0; channel < channels; channel++) {
-        pxf_ir_value value = step->outs[channel];
-        if (!shuffles)
-            copy_run(machine, in_value(machine, value, size), in_image(place, machine, channel),
-                     size);
-        clear_tail(run, machine->values[value].at, size);
-        make_bools(machine, value);
-    }
 }
 
 void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
@@ -166,25 +218,4 @@ void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     wish_ahead(place, machine, to.at);
     if (to.at != machine->values[step->args[0]].at)
         copy_run(machine, to, in_value(machine, step->args[0], step->size), step->size);
-}
-
-void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
-{
-    const pxf_cpu_place *place = place_of(step, machine);
-    const pxf_cpu_run *run = &machine->run;
-    int channels = step->arg_count, size = step->size;
-    char *pixels = run_address(place, machine, 0);
-    wish_ahead(place, machine, pixels);
-
-    if (!shuffles_rows(place, run, channels * size)) {
-        for (int channel = 0; channel < channels; channel++)
-            copy_run(machine, in_image(place, machine, channel),
-                     in_value(machine, step->args[channel], size), size);
-        return;
-    }
-    for (int y = 0; y < run->rows; y++) {
-        char *planes[PXF_MAX_CHANNELS];
-        find_planes(machine, step->args, channels, y * run->width * size, planes);
-        machine->loops->join[size][channels](pixels + y * place->y_stride, planes, run->width);
-    }
 }

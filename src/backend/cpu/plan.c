@@ -38,8 +38,7 @@ static void add_store(end_list *ends, const pxf_store *store, bool wide)
     const pxf_view *view = &ends->stage->views[store->view];
     if (wide && store->channel != 0)
         return;
-    if (wide || view->layout != PXF_VIEW_PACKED || view->channels == 1 ||
-        view->channels > PXF_MAX_CHANNELS) {
+    if (wide || !pxf_cpu_may_be_packed(view)) {
         pxf_cpu_step *step = add_end(ends, pxf_cpu_store, "store", store->value);
         step->index = store->view;
         step->channel = store->channel;
