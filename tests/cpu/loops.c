@@ -157,16 +157,17 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
     i32 offsets[MOST], last = 0;
     for (int i = 0; i < count; i++)
         offsets[falls ? count - 1 - i : i] = last += pxf_test_between(&random_bits, 0, step);
-    f32 *weights = pxf_test_alloc((size_t)taps * count, sizeof(f32));
+    size_t size = pxf_type_size(type);
+    char *weights = pxf_test_alloc((size_t)taps * count, size);
     for (int i = 0; i < taps * count; i++)
-        weights[i] = (f32)pxf_test_unit(&random_bits) - 0.25F;
+        pxf_test_store(type, weights + i * size, pxf_test_unit(&random_bits) - 0.25);
     pxf_span span = {offsets, weights, count, taps, count, last + taps};
     int readable = span.length + (source != type ? PXF_BYTE_SLACK : 0);
     char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
 
     pxf_test_context("%d outputs of %d taps", count, taps);
-    f32 actual[VALUES * MOST], expected[VALUES * MOST];
-    ptrdiff_t pitch = count * (ptrdiff_t)pxf_type_size(type);
+    f64 actual[VALUES * MOST], expected[VALUES * MOST];
+    ptrdiff_t pitch = count * (ptrdiff_t)size;
     loop((char *)actual, pitch, from, VALUES, &span);
     reference((char *)expected, pitch, from, VALUES, &span);
     assert_same_samples(type, (char *)actual, (char *)expected, VALUES * count);
@@ -182,6 +183,7 @@ static void resampling(void **state)
         compare_resampling(loops->filter[4], portable.filter[4], PXF_F32, PXF_F32, 1 + round % 13);
         compare_resampling(loops->filter_bytes, convert_and_filter, PXF_U8, PXF_F32,
                            1 + round % 13);
+        compare_resampling(loops->filter[8], portable.filter[8], PXF_F64, PXF_F64, 1 + round % 13);
         compare_resampling(loops->pick[1], portable.pick[1], PXF_U8, PXF_U8, 1);
     }
 }

@@ -1,6 +1,7 @@
 /* From IR to steps: finds what is uniform and what needs no work, and picks a loop for the rest. */
 #include <stdlib.h>
 
+#include "backend/cpu/fuse.h"
 #include "backend/cpu/machine.h"
 #include "base/error.h"
 
@@ -9,6 +10,7 @@ typedef struct compiler {
     const pxf_cpu_goal *goal;
     pxf_cpu_code *out;
     pxf_cpu_slot *slots;
+    int32_t *readers;
     bool *live;
     pxf_ir_value (*loads)[PXF_MAX_CHANNELS]; /* for each packed view; 0, or a value + 1 */
 } compiler;
@@ -41,37 +43,13 @@ static void describe(compiler *c, pxf_ir_value value)
     slot->size = (int32_t)pxf_type_size(instr->type);
     slot->uniform = is_uniform(c, instr);
     slot->per_image = instr->op == PXF_IR_LOAD || instr->op == PXF_IR_LOOKUP;
-    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
+    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
         slot->per_image |= c->slots[instr->args[n]].per_image;
+        c->readers[instr->args[n]]++;
+    }
 }
 
 /* ---- The step for one instruction ---- */
-
-static void add_args(const compiler *c, pxf_cpu_step *step, const pxf_ir_value *args, int most)
-{
-    for (int n = 0; n < most && args[n] != PXF_IR_NONE; n++)
-        step->args[step->arg_count++] = c->slots[args[n]].root;
-}
-
-/* A select makes its own comparison where it can: packing lanes into bools and spreading them out
- * again costs more than comparing twice. */
-static bool fuse_comparison(const compiler *c, const pxf_ir_instr *select, pxf_cpu_step *step)
-{
-    static const char *const names[] = {[PXF_IR_LT] = "select on lt",
-                                        [PXF_IR_LE] = "select on le",
-                                        [PXF_IR_EQ] = "select on eq",
-                                        [PXF_IR_NE] = "select on ne",
-                                        [PXF_IR_WITHIN] = "select on within"};
-    const pxf_ir_instr *test = &c->code[select->args[0]];
-    if (test->op < PXF_IR_LT || test->op > PXF_IR_WITHIN ||
-        c->slots[test->args[0]].size != step->size)
-        return false;
-    step->loop = c->goal->loops->choose[test->op][c->code[test->args[0]].type];
-    step->name = names[test->op];
-    add_args(c, step, select->args + 1, 2);
-    add_args(c, step, test->args, 3);
-    return true;
-}
 
 static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
 {
@@ -83,10 +61,11 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
                          .index = instr->index,
                          .channel = instr->channel,
                          .name = pxf_ir_op_name(instr->op)};
-    if (instr->op == PXF_IR_SELECT && fuse_comparison(c, instr, &step))
+    if (pxf_cpu_fuse(&(pxf_cpu_fuser){c->code, c->slots, c->readers, loops}, value, &step))
         return step;
 
-    add_args(c, &step, instr->args, 3);
+    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
+        step.args[step.arg_count++] = c->slots[instr->args[n]].root;
     switch (instr->op) {
     case PXF_IR_CONST:
     case PXF_IR_PARAM:
@@ -228,16 +207,22 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     code->steps = calloc(values + 2 * (size_t)goal->end_count, sizeof *code->steps);
     code->uniform_steps = calloc(values, sizeof *code->uniform_steps);
     compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
+    c.readers = calloc(values, sizeof *c.readers);
     c.live = calloc(values, sizeof *c.live);
     c.loads = calloc((size_t)goal->stage->view_count + 1, sizeof *c.loads);
 
-    bool allocated = code->slots && code->steps && code->uniform_steps && c.live && c.loads;
+    bool allocated =
+        code->slots && code->steps && code->uniform_steps && c.readers && c.live && c.loads;
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
+        for (const pxf_cpu_step *end = goal->ends; end < goal->ends + goal->end_count; end++)
+            for (int n = 0; n < end->arg_count; n++)
+                c.readers[end->args[n]]++;
         mark_live(&c);
         emit_all(&c);
     }
+    free(c.readers);
     free(c.live);
     free(c.loads);
     return allocated ? pxf_cpu_place_values(goal, frame_size, code) : PXF_OUT_OF_MEMORY();

@@ -82,25 +82,31 @@ void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
 
 /* ---- A row ---- */
 
-/* Values of one size go through a loop together, and share its work on the offsets. */
+static pxf_resample *loop_for(const pxf_cpu_sampling *s, int32_t n)
+{
+    const pxf_loops *loops = s->source.loops;
+    int size = s->plan->code.slots[source_value(s->sampler, s->plan->of_bytes, n)].size;
+    return picks(s->sampler) ? loops->pick[size]
+           : size == 1       ? loops->filter_bytes
+                             : loops->filter[size];
+}
+
+/* Values that take the same loop go through it together, and share its work on the offsets. */
 static void resample_values(const pxf_cpu_sampling *s, char *row, int start, const pxf_span *span)
 {
     const pxf_sampler *sampler = s->sampler;
-    const pxf_cpu_slot *slots = s->plan->code.slots;
-    const pxf_loops *loops = s->source.loops;
-    for (int first = 0, count; first < sampler->value_count; first += count) {
-        const pxf_ir_value *values = sampler->values + first;
-        int size = slots[values[0]].size;
+    for (int first = 0, end = 0; first < sampler->value_count; first = end) {
+        pxf_resample *resample = loop_for(s, first);
         char *from[VALUE_GROUP];
-        for (count = 0; count < VALUE_GROUP && first + count < sampler->value_count &&
-                        slots[values[count]].size == size;
-             count++)
-            from[count] = pxf_cpu_samples(&s->source,
-                                          source_value(sampler, s->plan->of_bytes, first + count));
-        pxf_resample *resample = picks(sampler)      ? loops->pick[size]
-                                 : s->plan->of_bytes ? loops->filter_bytes
-                                                     : loops->filter[size];
-        resample(row + first * s->plan->pitch + start * size, s->plan->pitch, from, count, span);
+        do {
+            from[end - first] =
+                pxf_cpu_samples(&s->source, source_value(sampler, s->plan->of_bytes, end));
+            end++;
+        } while (end < sampler->value_count && end - first < VALUE_GROUP &&
+                 loop_for(s, end) == resample);
+        int size = s->plan->code.slots[sampler->values[first]].size;
+        resample(row + first * s->plan->pitch + start * size, s->plan->pitch, from, end - first,
+                 span);
     }
 }
 
@@ -169,14 +175,10 @@ static bool filters_bytes(const pxf_cpu_plan *plan, const pxf_sampler *sampler)
     if (!plan->loops->filter_bytes || picks(sampler) || sampler->x.count > CACHED_TAPS ||
         sampler->source_width > PXF_BYTE_STEP * (int64_t)plan->stage->width)
         return false;
-    const pxf_ir_instr *code = sampler->program.code;
-    for (int32_t n = 0; n < sampler->value_count; n++) {
-        const pxf_ir_instr *instr = &code[sampler->values[n]];
-        if (instr->op != PXF_IR_CONVERT || instr->type != PXF_F32 ||
-            code[instr->args[0]].type > PXF_U8)
-            return false;
-    }
-    return true;
+    for (int32_t n = 0; n < sampler->value_count; n++)
+        if (source_value(sampler, true, n) != sampler->values[n])
+            return true;
+    return false;
 }
 
 pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,

@@ -25,6 +25,14 @@ typedef struct pxf_operand {
 /* Operand n is values[args[n]]. `out` is either apart from an operand, or the very same. */
 typedef void pxf_loop(void *out, const pxf_operand *values, const int32_t *args, int blocks);
 
+/* (a `first` u) `second` v, where u and v are uniform. */
+typedef struct pxf_pair {
+    pxf_ir_op first, second;
+    pxf_type type;
+    pxf_loop *loop;
+    const char *name;
+} pxf_pair;
+
 /* These touch the image, so they move exactly `count` samples or pixels. Strides are in bytes. */
 typedef void pxf_copy(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int count);
@@ -78,12 +86,16 @@ typedef struct pxf_loops {
 
     pxf_loop *primitives[PXF_IR_WITHIN + 1][PXF_TYPES]; /* by the type of the operands */
     pxf_loop *select[PXF_SIZES];
-    /* A comparison and the select that it steers, on types of one size, with no bool between them.
-     * The operands are the select's two, then the comparison's. */
-    pxf_loop *choose[PXF_IR_WITHIN + 1][PXF_TYPES];
     pxf_loop *convert[PXF_TYPES][PXF_TYPES]; /* from, to; NULL where the bits stay the same */
     pxf_loop *routines[PXF_ROUTINE_COUNT];
     pxf_loop *truth; /* bytes to bools */
+
+    /* Chains, which fuse.c finds. Their operands u and v are uniform. */
+    pxf_loop *choose[PXF_IR_WITHIN + 1][PXF_TYPES]; /* a select's two, then its comparison's */
+    pxf_loop *distance[PXF_TYPES];                  /* |a - b| */
+    pxf_loop *flip[PXF_TYPES];                      /* a ^ ((a >> u) & v) */
+    pxf_loop *scale[PXF_TYPES];                     /* (f32)a * u */
+    const pxf_pair *pairs;                          /* up to one with no loop */
 
     pxf_copy *copy[PXF_SIZES];
     pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];

@@ -24,7 +24,7 @@ static inline char *pxf_cpu_address(const pxf_cpu_place *place, int64_t x, int64
 typedef struct pxf_cpu_sampler_plan {
     pxf_cpu_code code;
     int32_t size;      /* of its widest value */
-    bool of_bytes;     /* its values are u8 made into f32, which the filter does itself */
+    bool of_bytes;     /* values that are u8 made into f32 are left for the filter to convert */
     int32_t ring_rows; /* rows that are kept, filtered along x */
     ptrdiff_t pitch;   /* from one value's row to the next value's */
     size_t state_at, ring_at, offsets_at, weights_at, pieces_at;

@@ -37,7 +37,10 @@ static inline bool picks(const pxf_sampler *sampler)
 /* Value n, as the loops take it. */
 static inline pxf_ir_value source_value(const pxf_sampler *sampler, bool of_bytes, int32_t n)
 {
-    return of_bytes ? sampler->program.code[sampler->values[n]].args[0] : sampler->values[n];
+    const pxf_ir_instr *code = sampler->program.code, *instr = &code[sampler->values[n]];
+    bool of_byte = of_bytes && instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
+                   code[instr->args[0]].type <= PXF_U8;
+    return of_byte ? instr->args[0] : sampler->values[n];
 }
 
 static inline const char *table_entry(const pxf_cpu_sampling *s, int32_t view, int64_t index,

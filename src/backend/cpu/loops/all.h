@@ -2,6 +2,7 @@
 #ifndef PXF_BACKEND_CPU_LOOPS_ALL_H
 #define PXF_BACKEND_CPU_LOOPS_ALL_H
 
+#include "backend/cpu/loops/chains.h"
 #include "backend/cpu/loops/convert.h"
 #include "backend/cpu/loops/count.h"
 #include "backend/cpu/loops/measure.h"
@@ -12,6 +13,7 @@
 static void fill_portable(pxf_loops *loops)
 {
     fill_primitives(loops);
+    fill_chains(loops);
     fill_conversions(loops);
     fill_moves(loops);
     fill_measures(loops);

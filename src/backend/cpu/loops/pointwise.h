@@ -39,6 +39,19 @@
         FOR_BLOCKS(Result, arity, operands, expression)                                     \
     }
 
+/* For a, and then uniform operands of the result's type: u, and v if there are three in all.
+ * Reading them once saves loads, and lets the compiler use the shifts that take one count. */
+#define UNIFORM_LOOP(name, Result, A, arity, expression)                                    \
+    static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
+    {                                                                                       \
+        Result u = *(const Result *)values[args[1]].at,                                     \
+               v = *(const Result *)values[args[(arity)-1]].at;                             \
+        (void)v;                                                                            \
+        FOR_BLOCKS(Result, 1, OPERAND(A, a, 0), expression)                                 \
+    }
+
+#define SHIFT_COUNT(u) (int)((u) & (8 * sizeof(u) - 1))
+
 #define OPERAND(T, name, n) T name = ((const T *)in[n].at)[i]
 // NOLINTEND(bugprone-macro-parentheses)
 

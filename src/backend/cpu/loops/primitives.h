@@ -8,29 +8,21 @@
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
 
-/* The count is uniform. Reading it once lets the compiler use the shifts that take one count. */
-#define SHIFT_LOOP(name, T, expression)                                                     \
-    static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
-    {                                                                                       \
-        int b = (int)(*(const T *)values[args[1]].at & (8 * sizeof(T) - 1));                \
-        FOR_BLOCKS(T, 1, OPERAND(T, a, 0), expression)                                      \
-    }
-
-#define BIT_LOOPS(T)                     \
-    LOOP_2(add_##T, T, T, T, a + b)      \
-    LOOP_2(sub_##T, T, T, T, a - b)      \
-    LOOP_2(mul_##T, T, T, T, 1U * a * b) \
-    LOOP_2(and_##T, T, T, T, (a & b))    \
-    LOOP_2(or_##T, T, T, T, a | b)       \
-    LOOP_2(xor_##T, T, T, T, a ^ b)      \
-    SHIFT_LOOP(shl_##T, T, a << b)       \
+#define BIT_LOOPS(T)                                    \
+    LOOP_2(add_##T, T, T, T, a + b)                     \
+    LOOP_2(sub_##T, T, T, T, a - b)                     \
+    LOOP_2(mul_##T, T, T, T, 1U * a * b)                \
+    LOOP_2(and_##T, T, T, T, (a & b))                   \
+    LOOP_2(or_##T, T, T, T, a | b)                      \
+    LOOP_2(xor_##T, T, T, T, a ^ b)                     \
+    UNIFORM_LOOP(shl_##T, T, T, 2, a << SHIFT_COUNT(u)) \
     LOOP_3(select_##T, T, u8, T, T, a ? b : c)
 BIT_TYPES(BIT_LOOPS)
 
 #define INTEGER_LOOPS(T, type)              \
     LOOP_2(min_##T, T, T, T, a < b ? a : b) \
     LOOP_2(max_##T, T, T, T, a > b ? a : b) \
-    SHIFT_LOOP(shr_##T, T, a >> b)
+    UNIFORM_LOOP(shr_##T, T, T, 2, a >> SHIFT_COUNT(u))
 INTEGER_TYPES(INTEGER_LOOPS)
 
 LOOP_1(truth, u8, u8, a != 0)
@@ -59,37 +51,14 @@ LOOP_1(truth, u8, u8, a != 0)
 FLOAT_LOOPS(f32, f)
 FLOAT_LOOPS(f64, )
 
-/* ---- Comparisons, alone and steering a select ---- */
+/* ---- Comparisons ---- */
 
-/* With four or five operands, loading them is most of the work. What a sample is compared with is
- * nearly always uniform, and is then loaded once. `c` is `b` again unless there are five. */
-#define CHOOSE_LOOP(name, T, arity, condition)                                                   \
-    static void choose_##name##_##T(void *out, const pxf_operand *values, const int32_t *args,   \
-                                    int blocks)                                                  \
-    {                                                                                            \
-        const pxf_operand *first = &values[args[3]], *last = &values[args[(arity)-1]];           \
-        if (first->step == 0 && last->step == 0) {                                               \
-            T b = *(const T *)first->at, c = *(const T *)last->at;                               \
-            (void)c;                                                                             \
-            FOR_BLOCKS(T, 3, OPERAND(T, d, 0); OPERAND(T, e, 1);                                 \
-                       OPERAND(T, a, 2), (condition) ? d : e)                                    \
-        } else {                                                                                 \
-            FOR_BLOCKS(T, arity, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2);           \
-                       OPERAND(T, b, 3); OPERAND(T, c, (arity)-1); (void)c, (condition) ? d : e) \
-        }                                                                                        \
-    }
-
-#define COMPARISON(name, T, condition)      \
-    LOOP_2(name##_##T, u8, T, T, condition) \
-    CHOOSE_LOOP(name, T, 4, condition)
-
-#define COMPARISONS(T, type)                             \
-    COMPARISON(lt, T, a < b)                             \
-    COMPARISON(le, T, a <= b)                            \
-    COMPARISON(eq, T, a == b)                            \
-    COMPARISON(ne, T, a != b)                            \
-    LOOP_3(within_##T, u8, T, T, T, (b <= a) & (a <= c)) \
-    CHOOSE_LOOP(within, T, 5, (b <= a) & (a <= c))
+#define COMPARISONS(T, type)         \
+    LOOP_2(lt_##T, u8, T, T, a < b)  \
+    LOOP_2(le_##T, u8, T, T, a <= b) \
+    LOOP_2(eq_##T, u8, T, T, a == b) \
+    LOOP_2(ne_##T, u8, T, T, a != b) \
+    LOOP_3(within_##T, u8, T, T, T, (b <= a) & (a <= c))
 INTEGER_TYPES(COMPARISONS)
 FLOAT_TYPES(COMPARISONS)
 
@@ -129,18 +98,14 @@ PXF_ROUTINES_3(ROUTINE_LOOP_3)
     loops->primitives[PXF_IR_CEIL][type] = ceil_##T;   \
     loops->primitives[PXF_IR_ROUND][type] = round_##T;
 
-#define FILL_COMPARISON(op, name, T, type)    \
-    loops->primitives[op][type] = name##_##T; \
-    loops->choose[op][type] = choose_##name##_##T;
-
 #define FILL_ORDER(T, type)                        \
     loops->primitives[PXF_IR_MIN][type] = min_##T; \
     loops->primitives[PXF_IR_MAX][type] = max_##T; \
-    FILL_COMPARISON(PXF_IR_LT, lt, T, type)        \
-    FILL_COMPARISON(PXF_IR_LE, le, T, type)        \
-    FILL_COMPARISON(PXF_IR_EQ, eq, T, type)        \
-    FILL_COMPARISON(PXF_IR_NE, ne, T, type)        \
-    FILL_COMPARISON(PXF_IR_WITHIN, within, T, type)
+    loops->primitives[PXF_IR_LT][type] = lt_##T;   \
+    loops->primitives[PXF_IR_LE][type] = le_##T;   \
+    loops->primitives[PXF_IR_EQ][type] = eq_##T;   \
+    loops->primitives[PXF_IR_NE][type] = ne_##T;   \
+    loops->primitives[PXF_IR_WITHIN][type] = within_##T;
 
 #define FILL_ROUTINE(name, ...) loops->routines[PXF_ROUTINE_##name] = call_##name;
 

@@ -19,6 +19,15 @@
     }
 BIT_TYPES(PICK_LOOP)
 
+/* As they are along an axis that is not resized. */
+INLINE bool offsets_follow_on(const pxf_span *span)
+{
+    i32 strays = 0;
+    for (int i = 0; i < span->count; i++)
+        strays |= span->offsets[i] - span->offsets[0] - i;
+    return strays == 0;
+}
+
 /* A pass for each tap keeps the sums of different outputs in flight together. */
 #define FILTER_LOOP(T, type)                                                          \
     static void filter_##T(char *out, ptrdiff_t pitch, char *const *from, int values, \
@@ -26,11 +35,16 @@ BIT_TYPES(PICK_LOOP)
     {                                                                                 \
         const i32 *offsets = span->offsets;                                           \
         int count = span->count;                                                      \
+        bool in_line = span->taps == 1 && offsets_follow_on(span);                    \
         for (int value = 0; value < values; value++, out += pitch) {                  \
             T *restrict to = (T *)out;                                                \
             const T *samples = (const T *)from[value], *weights = span->weights;      \
-            for (int i = 0; i < count; i++)                                           \
-                to[i] = weights[i] * samples[offsets[i]];                             \
+            if (in_line)                                                              \
+                for (int i = 0, first = offsets[0]; i < count; i++)                   \
+                    to[i] = weights[i] * samples[first + i];                          \
+            else                                                                      \
+                for (int i = 0; i < count; i++)                                       \
+                    to[i] = weights[i] * samples[offsets[i]];                         \
             for (int tap = 1; tap < span->taps; tap++) {                              \
                 samples++;                                                            \
                 weights += span->weight_pitch;                                        \

@@ -26,15 +26,24 @@ INLINE void round_to_halves(f16 *to, const f32 *from)
     store_16(to, _mm256_cvtps_ph(_mm256_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
 }
 
+INLINE __m256 reals_of_bytes(const u8 *from)
+{
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from)));
+}
+
+INLINE __m256 reals_of_shorts(const u16 *from)
+{
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(load_16(from)));
+}
+
 INLINE void widen_bytes(f32 *to, const u8 *from)
 {
-    __m128i bytes = _mm_loadl_epi64((const __m128i *)from);
-    _mm256_storeu_ps(to, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(bytes)));
+    _mm256_storeu_ps(to, reals_of_bytes(from));
 }
 
 INLINE void widen_shorts(f32 *to, const u16 *from)
 {
-    _mm256_storeu_ps(to, _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(load_16(from))));
+    _mm256_storeu_ps(to, reals_of_shorts(from));
 }
 
 /* A NaN gets through the minimum. Like all else that is out of range, it then becomes INT32_MIN,
@@ -67,6 +76,20 @@ GROUP_LOOP(widen_bytes, f32, u8, 8)
 GROUP_LOOP(widen_shorts, f32, u16, 8)
 GROUP_LOOP(round_to_bytes, u8, f32, 32)
 GROUP_LOOP(round_to_shorts, u16, f32, 16)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): A is a type
+#define SCALE_LOOP(name, A, widen)                                                          \
+    static void name(void *out, const pxf_operand *values, const int32_t *args, int blocks) \
+    {                                                                                       \
+        pxf_operand in = values[args[0]];                                                   \
+        f32 factor = *(const f32 *)values[args[1]].at;                                      \
+        for (f32 *to = out; blocks > 0; blocks--, to += PXF_BLOCK, in.at += in.step)        \
+            for (int i = 0; i < PXF_BLOCK; i += 8)                                          \
+                _mm256_storeu_ps(to + i, widen((const A *)in.at + i) * factor);             \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+SCALE_LOOP(scale_bytes, u8, reals_of_bytes)
+SCALE_LOOP(scale_shorts, u16, reals_of_shorts)
 
 /* luma_u8 + 2048, of 16-bit pairs (r, g) and (b, 128). The floats there are 2^-12 apart. That is
  * coarse enough to absorb the error of 0.001F, so a tie stays one, and too fine to make another. */
@@ -107,6 +130,8 @@ static void luma_bytes(void *out, const pxf_operand *values, const int32_t *args
 static void fill_x86_conversions(pxf_loops *loops)
 {
     loops->routines[PXF_ROUTINE_luma_u8] = luma_bytes;
+    loops->scale[PXF_U8] = scale_bytes;
+    loops->scale[PXF_U16] = scale_shorts;
     loops->convert[PXF_F16][PXF_F32] = widen_halves_loop;
     loops->convert[PXF_F32][PXF_F16] = round_to_halves_loop;
     loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;

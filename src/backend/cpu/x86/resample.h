@@ -105,6 +105,41 @@ static void filter_transposed(char *out, ptrdiff_t pitch, char *const *from, int
         filter_groups(out, pitch, from, values, span, span->taps);
 }
 
+/* ---- f64: four outputs, two taps at a time ---- */
+
+INLINE __m256d filter_four(const f64 *samples, const i32 at[4], const f64 *weights, ptrdiff_t pitch,
+                           int taps)
+{
+    __m256d sum = _mm256_set1_pd(-0.0); /* adds nothing, even to -0 */
+    for (int tap = 0; tap < taps; tap += 2) {
+        int first = tap + 1 < taps ? tap : tap - 1;
+        const f64 *pair = samples + first;
+        __m256d a = _mm256_castsi256_pd(load_halves(pair + at[0], pair + at[2]));
+        __m256d b = _mm256_castsi256_pd(load_halves(pair + at[1], pair + at[3]));
+        if (first == tap)
+            sum += _mm256_loadu_pd(weights + first * pitch) * _mm256_unpacklo_pd(a, b);
+        sum += _mm256_loadu_pd(weights + (first + 1) * pitch) * _mm256_unpackhi_pd(a, b);
+    }
+    return sum;
+}
+
+static void filter_doubles(char *out, ptrdiff_t pitch, char *const *from, int values,
+                           const pxf_span *span)
+{
+    if (span->taps == 1 || span->count < 4) {
+        filter_f64(out, pitch, from, values, span);
+        return;
+    }
+    for (int next = 0; next < span->count; next += 4) {
+        int i = next < span->count - 4 ? next : span->count - 4;
+        for (int value = 0; value < values; value++)
+            _mm256_storeu_pd((f64 *)(out + value * pitch) + i,
+                             filter_four((const f64 *)from[value], span->offsets + i,
+                                         (const f64 *)span->weights + i, span->weight_pitch,
+                                         span->taps));
+    }
+}
+
 /* ---- Bytes. A shuffle reaches 16 of them, and widens them as it picks. ---- */
 
 static void filter_bytes_singly(char *out, ptrdiff_t pitch, char *const *from, int values,
@@ -215,6 +250,7 @@ static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values
 static void fill_x86_resampling(pxf_loops *loops)
 {
     loops->filter[sizeof(f32)] = filter_transposed;
+    loops->filter[sizeof(f64)] = filter_doubles;
     loops->filter_bytes = filter_bytes;
     loops->pick[sizeof(u8)] = pick_bytes;
 }
