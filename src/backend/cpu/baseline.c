@@ -23,6 +23,16 @@ INLINE vf64 greater_f64(vf64 a, vf64 b)
     return blend_f64(a > b, a, b);
 }
 
+INLINE vi32 unordered_f32(vf32 a, vf32 b)
+{
+    return (vi32)((a != a) | (b != b));
+}
+
+INLINE vi32 unordered_f64(vf64 a, vf64 b)
+{
+    return (vi32)((a != a) | (b != b));
+}
+
 INLINE vf64 widen_low(vf32 x)
 {
     return (vf64){x[0], x[1]};

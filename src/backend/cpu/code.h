@@ -46,7 +46,7 @@ typedef struct pxf_cpu_code {
     int32_t step_count, uniform_count;
     int32_t run; /* samples: whole blocks */
     int32_t register_count;
-    int32_t fetch_bytes; /* to prefetch after each step, so as to keep up with the runs */
+    int32_t fetch_bytes; /* to prefetch after each step, which keeps up with the runs; may be 0 */
     size_t operands_at, scalars_at;
 } pxf_cpu_code;
 

@@ -1,7 +1,7 @@
 /* A plan as text: a line for each step, with values named by their places in the IR. */
 #include <inttypes.h>
 
-#include "backend/cpu/sampler.h"
+#include "backend/cpu/machine.h"
 #include "base/types.h"
 
 /* A stage that reads results back may have tens of thousands. */
@@ -97,7 +97,7 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
         add_code(text, code);
         for (int32_t n = 0; n < sampler->value_count; n++) {
             pxf_text_add(text, "%*ssampler%d[%d] takes ", 4 * text->depth, "", i, n);
-            pxf_ir_value value = source_value(sampler, plan->samplers[i].of_bytes, n);
+            pxf_ir_value value = plan->samplers[i].inputs[n].value;
             add_values(text, code, &code->slots[value].root, 1);
             pxf_text_add(text, "\n");
         }

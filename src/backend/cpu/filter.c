@@ -18,17 +18,12 @@ typedef struct piece {
     bool overread; /* the filter's slack is not within `length` */
 } piece;
 
-static int slack_of(const pxf_cpu_sampler_plan *plan)
-{
-    return plan->of_bytes ? PXF_BYTE_SLACK : 0;
-}
-
 /* ---- A strip ---- */
 
 /* How many of `count` outputs go into a piece. */
 static int piece_outputs(const pxf_cpu_sampling *s, const i32 *firsts, int count)
 {
-    int taps = s->sampler->x.count, reach = s->plan->code.run - taps - slack_of(s->plan), taken = 1;
+    int taps = s->sampler->x.count, reach = s->plan->code.run - taps - s->plan->slack, taken = 1;
     while (taken < count && abs(firsts[taken] - firsts[0]) <= reach &&
            abs(firsts[taken] - firsts[taken - 1]) <= taps + WIDEST_GAP)
         taken++;
@@ -48,9 +43,9 @@ static void cut_pieces(pxf_cpu_sampling *s)
         end = start + piece_outputs(s, offsets + start, s->width - start);
         int x = offsets[start] < offsets[end - 1] ? offsets[start] : offsets[end - 1];
         int length = abs(offsets[end - 1] - offsets[start]) + s->sampler->x.count;
-        int64_t read_to = (int64_t)x + length + slack_of(s->plan);
+        int64_t read_to = (int64_t)x + length + s->plan->slack;
         /* Whole blocks are read in place, so it pays to take a few more samples. */
-        int blocks = pxf_blocks_for(length + slack_of(s->plan)) * PXF_BLOCK;
+        int blocks = pxf_blocks_for(length + s->plan->slack) * PXF_BLOCK;
         if (blocks <= s->sampler->source_width && blocks <= s->plan->code.run) {
             length = blocks;
             x = (int)pxf_cpu_clamp(x, 0, s->sampler->source_width - length);
@@ -82,31 +77,17 @@ void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
 
 /* ---- A row ---- */
 
-static pxf_resample *loop_for(const pxf_cpu_sampling *s, int32_t n)
-{
-    const pxf_loops *loops = s->source.loops;
-    int size = s->plan->code.slots[source_value(s->sampler, s->plan->of_bytes, n)].size;
-    return picks(s->sampler) ? loops->pick[size]
-           : size == 1       ? loops->filter_bytes
-                             : loops->filter[size];
-}
-
 /* Values that take the same loop go through it together, and share its work on the offsets. */
 static void resample_values(const pxf_cpu_sampling *s, char *row, int start, const pxf_span *span)
 {
-    const pxf_sampler *sampler = s->sampler;
-    for (int first = 0, end = 0; first < sampler->value_count; first = end) {
-        pxf_resample *resample = loop_for(s, first);
+    const pxf_cpu_input *inputs = s->plan->inputs;
+    for (int first = 0, end = 0, count = s->sampler->value_count; first < count; first = end) {
         char *from[VALUE_GROUP];
-        do {
-            from[end - first] =
-                pxf_cpu_samples(&s->source, source_value(sampler, s->plan->of_bytes, end));
-            end++;
-        } while (end < sampler->value_count && end - first < VALUE_GROUP &&
-                 loop_for(s, end) == resample);
-        int size = s->plan->code.slots[sampler->values[first]].size;
-        resample(row + first * s->plan->pitch + start * size, s->plan->pitch, from, end - first,
-                 span);
+        for (; end < count && end - first < VALUE_GROUP && inputs[end].loop == inputs[first].loop;
+             end++)
+            from[end - first] = pxf_cpu_samples(&s->source, inputs[end].value);
+        inputs[first].loop(row + first * s->plan->pitch + start * inputs[first].size,
+                           s->plan->pitch, from, end - first, span);
     }
 }
 
@@ -170,26 +151,34 @@ void pxf_cpu_filter_row(pxf_cpu_sampling *s, char *row, int64_t y, int64_t next_
 
 /* ---- Planning ---- */
 
-static bool filters_bytes(const pxf_cpu_plan *plan, const pxf_sampler *sampler)
+static pxf_cpu_input input_for(const pxf_cpu_plan *plan, const pxf_sampler *sampler, int32_t n)
 {
-    if (!plan->loops->filter_bytes || picks(sampler) || sampler->x.count > CACHED_TAPS ||
-        sampler->source_width > PXF_BYTE_STEP * (int64_t)plan->stage->width)
-        return false;
-    for (int32_t n = 0; n < sampler->value_count; n++)
-        if (source_value(sampler, true, n) != sampler->values[n])
-            return true;
-    return false;
+    const pxf_ir_instr *code = sampler->program.code, *instr = &code[sampler->values[n]];
+    int32_t size = (int32_t)pxf_type_size(instr->type);
+    if (picks(sampler))
+        return (pxf_cpu_input){plan->loops->pick[size], sampler->values[n], size};
+    bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
+                   code[instr->args[0]].type <= PXF_U8;
+    if (of_byte && plan->loops->filter_bytes && sampler->x.count > 1 &&
+        sampler->x.count <= CACHED_TAPS &&
+        sampler->source_width <= PXF_BYTE_STEP * (int64_t)plan->stage->width)
+        return (pxf_cpu_input){plan->loops->filter_bytes, instr->args[0], size};
+    return (pxf_cpu_input){plan->loops->filter[size], sampler->values[n], size};
 }
 
 pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                                   pxf_cpu_sampler_plan *own)
 {
-    own->of_bytes = filters_bytes(plan, sampler);
-    pxf_cpu_step *ends = calloc((size_t)sampler->value_count, sizeof *ends);
+    own->inputs = calloc((size_t)sampler->value_count, sizeof *own->inputs);
+    pxf_cpu_step *ends = own->inputs ? calloc((size_t)sampler->value_count, sizeof *ends) : NULL;
     if (!ends)
         return PXF_OUT_OF_MEMORY();
-    for (int32_t i = 0; i < sampler->value_count; i++)
-        ends[i] = (pxf_cpu_step){.args = {source_value(sampler, own->of_bytes, i)}, .arg_count = 1};
+    for (int32_t n = 0; n < sampler->value_count; n++) {
+        pxf_cpu_input input = own->inputs[n] = input_for(plan, sampler, n);
+        own->size = input.size > own->size ? input.size : own->size;
+        own->slack = input.loop == plan->loops->filter_bytes ? PXF_BYTE_SLACK : own->slack;
+        ends[n] = (pxf_cpu_step){.args = {input.value}, .arg_count = 1};
+    }
 
     int64_t step = sampler->source_width / plan->stage->width + 1, taps = sampler->x.count;
     int64_t group = taps + GROUP * pxf_cpu_clamp(step, 1, taps + WIDEST_GAP);

@@ -2,7 +2,7 @@
 #include "backend/cpu/machine.h"
 #include "backend/cpu/processor.h"
 
-enum { RUNS_AHEAD = 2 }; /* how far prefetching leads the work */
+enum { RUNS_AHEAD = 3 }; /* how far prefetching leads the work */
 
 typedef struct launch {
     const pxf_cpu_plan *plan;

@@ -50,8 +50,8 @@ typedef struct pxf_sums {
 /* Adds at least `fields` to the sums, and returns how many samples are finite. */
 typedef int pxf_measure(const void *samples, int blocks, u32 fields, f64 pivot, pxf_sums *sums);
 typedef i64 pxf_tally(const void *samples, int blocks);
-/* The least and the greatest of the finite samples. There is at least one. */
-typedef void pxf_extrema(const void *samples, int blocks, Number *least, Number *greatest);
+/* The least and the greatest of the finite samples, if any. Tells whether all are finite. */
+typedef bool pxf_extrema(const void *samples, int blocks, Number *least, Number *greatest);
 /* The index of the first sample that equals `wanted`. There is one. */
 typedef int pxf_find(const void *samples, Number wanted);
 

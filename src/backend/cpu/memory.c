@@ -23,7 +23,8 @@ static bool lies_in_blocks(const pxf_cpu_place *place, const pxf_cpu_run *run, i
 INLINE void wish_ahead(const pxf_cpu_place *place, const pxf_cpu_machine *machine, const char *at)
 {
     const pxf_cpu_run *run = &machine->run;
-    if (run->rows > 1 || place->x_stride > PXF_CACHE_LINE || place->x_stride < -PXF_CACHE_LINE)
+    if (machine->code->fetch_bytes == 0 || run->rows > 1 || place->x_stride > PXF_CACHE_LINE ||
+        place->x_stride < -PXF_CACHE_LINE)
         return;
     int64_t bytes = run->width * place->x_stride;
     int64_t ahead = run->ahead_x * place->x_stride + run->ahead_y * place->y_stride;

@@ -154,8 +154,10 @@ void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)
 {
     if (!*plan)
         return;
-    for (int32_t i = 0; (*plan)->samplers && i < (*plan)->sampler_count; i++)
+    for (int32_t i = 0; (*plan)->samplers && i < (*plan)->sampler_count; i++) {
         pxf_cpu_code_free(&(*plan)->samplers[i].code);
+        free((*plan)->samplers[i].inputs);
+    }
     pxf_cpu_code_free(&(*plan)->code);
     free((*plan)->samplers);
     free((*plan)->histograms);

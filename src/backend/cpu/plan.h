@@ -21,10 +21,18 @@ static inline char *pxf_cpu_address(const pxf_cpu_place *place, int64_t x, int64
                           channel * place->channel_stride + image * place->image_stride);
 }
 
+/* How one of a sampler's values goes along x. */
+typedef struct pxf_cpu_input {
+    pxf_resample *loop;
+    pxf_ir_value value; /* or the u8 that it is made from, if the loop converts it */
+    int32_t size;       /* of a result */
+} pxf_cpu_input;
+
 typedef struct pxf_cpu_sampler_plan {
+    pxf_cpu_input *inputs;
     pxf_cpu_code code;
     int32_t size;      /* of its widest value */
-    bool of_bytes;     /* values that are u8 made into f32 are left for the filter to convert */
+    int32_t slack;     /* samples that its loops read past their taps */
     int32_t ring_rows; /* rows that are kept, filtered along x */
     ptrdiff_t pitch;   /* from one value's row to the next value's */
     size_t state_at, ring_at, offsets_at, weights_at, pieces_at;

@@ -7,6 +7,7 @@
  * the spread a factor of this count in precision. */
 enum { PART_SAMPLES = 4096, EXACT_PART_SAMPLES = 1 << 24 };
 enum { FLOAT_SUMS = GATHER_SUM | GATHER_L1 | GATHER_SQUARES | GATHER_SPREAD };
+enum { EXTREMA = GATHER_MIN | GATHER_MAX };
 enum { SPARE_MASK, SPARE_SCREENED, SPARE_CONVERTED, SPARE_COUNT };
 
 typedef struct gatherer {
@@ -70,11 +71,10 @@ static void find_mask(portion *b, const u8 *mask)
 }
 
 /* `samples`, with `filler` in the place of those that are left out. */
-static const char *screen(const portion *b, const char *samples, int size, const void *filler)
+static const char *copy_screened(const portion *b, const char *samples, int size,
+                                 const void *filler)
 {
     static const int32_t in_order[] = {0, 1, 2};
-    if (!b->mask)
-        return samples;
     u64 fillers[PXF_BLOCK];
     b->machine->loops->copy[size]((char *)fillers, size, filler, 0, PXF_BLOCK);
     const pxf_operand operands[] = {
@@ -82,6 +82,11 @@ static const char *screen(const portion *b, const char *samples, int size, const
     char *out = spare(b->machine, SPARE_SCREENED);
     b->machine->loops->select[size](out, operands, in_order, b->blocks);
     return out;
+}
+
+INLINE const char *screen(const portion *b, const char *samples, int size, const void *filler)
+{
+    return b->mask ? copy_screened(b, samples, size, filler) : samples;
 }
 
 static int first_kept(const portion *b)
@@ -121,13 +126,11 @@ static void challenge(const portion *b, const char *samples, Number found, bool 
 }
 
 /* Before the run is counted. */
-static void gather_extrema(const portion *b, const char *samples)
+static void note_extrema(const portion *b, const char *samples, Number low, Number high)
 {
     Record *r = &b->into->part;
     u32 fields = b->fields;
     bool first = r->count == 0 && b->into->total.count == 0;
-    Number low, high;
-    b->machine->loops->extrema[b->type](samples, b->blocks, &low, &high);
     if (first || !number_below(r->min, low, fields))
         challenge(b, samples, low, first || number_below(low, r->min, fields), &r->min,
                   fields & GATHER_MIN_AT ? &r->min_at : NULL);
@@ -157,10 +160,18 @@ static void gather_floats(const portion *b)
     const char *samples =
         screen(b, b->samples, b->size, b->type == PXF_F32 ? (const void *)&nan32 : &nan64);
 
+    Number low = {0}, high = {0};
+    bool whole = false;
+    if (b->fields & EXTREMA) {
+        whole = loops->extrema[b->type](samples, b->blocks, &low, &high);
+        b->into->sums.expects_holes = !whole;
+    }
     if ((b->fields & GATHER_SPREAD) && r->count == 0 &&
-        measure(samples, b->blocks, 0, 0, &b->into->sums) > 0)
+        (whole || measure(samples, b->blocks, 0, 0, &b->into->sums) > 0))
         r->pivot.f = first_finite(b, samples);
-    int finite = measure(samples, b->blocks, b->fields, r->pivot.f, &b->into->sums);
+    int finite = whole && !(b->fields & FLOAT_SUMS)
+                     ? b->kept
+                     : measure(samples, b->blocks, b->fields, r->pivot.f, &b->into->sums);
     if ((b->fields & GATHER_HOLES) && finite < b->kept) {
         i64 nans = loops->nans[b->type](samples, b->blocks) - b->dropped;
         r->nan += nans;
@@ -168,8 +179,8 @@ static void gather_floats(const portion *b)
     }
     if (b->fields & GATHER_NONZERO)
         r->nonzero += loops->nonzero[b->type](samples, b->blocks) - b->dropped;
-    if ((b->fields & (GATHER_MIN | GATHER_MAX)) && finite > 0)
-        gather_extrema(b, samples);
+    if ((b->fields & EXTREMA) && finite > 0)
+        note_extrema(b, samples, low, high);
     r->count += finite;
 }
 
@@ -234,8 +245,12 @@ static void gather_integers(const portion *b)
     gather_exact_sums(b);
     if (!is_short(b->type) && (b->fields & FLOAT_SUMS))
         measure_long(b);
-    if (b->fields & (GATHER_MIN | GATHER_MAX))
-        gather_extrema(b, screen(b, b->samples, b->size, b->samples + first_kept(b) * b->size));
+    if (b->fields & EXTREMA) {
+        const char *samples = screen(b, b->samples, b->size, b->samples + first_kept(b) * b->size);
+        Number low, high;
+        b->machine->loops->extrema[b->type](samples, b->blocks, &low, &high);
+        note_extrema(b, samples, low, high);
+    }
     b->into->part.count += b->kept;
 }
 

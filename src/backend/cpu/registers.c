@@ -10,6 +10,7 @@ enum {
     REGISTER_BYTES = 2048,
     ALL_REGISTER_BYTES = 20 << 10,
     PIXEL_BYTES = 3072, /* of a packed view, in one run */
+    BURST_BYTES = 2048, /* prefetched for each step that takes time */
     SHORTEST_RUN = 2 * PXF_BLOCK,
 };
 
@@ -61,27 +62,48 @@ static int32_t bytes_moved(const pxf_cpu_step *step)
     return 0;
 }
 
+/* Other steps mostly move a pointer, which gives a prefetch no time. */
+static bool takes_time(const pxf_cpu_step *step)
+{
+    return step->action != pxf_cpu_load && step->action != pxf_cpu_store &&
+           step->action != pxf_cpu_aim && step->action != pxf_cpu_sample;
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* Returns the bytes in a register. */
 static size_t choose_run(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
-    int32_t widest = 1, widest_pixel = 1;
-    int64_t moved = 0;
+    int64_t widest = 1, widest_pixel = 1, moved = 0, slow_steps = 0, loops = 0;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         widest = step->size > widest ? step->size : widest;
         widest_pixel = bytes_moved(step) > widest_pixel ? bytes_moved(step) : widest_pixel;
         moved += bytes_moved(step);
+        slow_steps += takes_time(step);
+        loops += step->loop != NULL;
     }
-    int64_t run = PXF_LONGEST_RUN;
-    while (run > SHORTEST_RUN &&
-           (run * widest > REGISTER_BYTES || run * widest_pixel > PIXEL_BYTES ||
-            run * widest * code->register_count > ALL_REGISTER_BYTES))
-        run /= 2;
-    run = run > goal->shortest ? run : goal->shortest;
-    run = pxf_cpu_clamp(goal->longest, 1, run < PXF_LONGEST_RUN ? run : PXF_LONGEST_RUN);
+    /* One loop from image to image never leaves memory idle, and does best left to itself. */
+    bool streams = slow_steps == 1 && loops == 1 && goal->stage->sampler_count == 0;
+    int64_t most = 2 * REGISTER_BYTES / widest;
+    if (!streams) {
+        most = least(REGISTER_BYTES / widest, PIXEL_BYTES / widest_pixel);
+        most = least(most, ALL_REGISTER_BYTES /
+                               (widest * (code->register_count > 0 ? code->register_count : 1)));
+        most =
+            least(most, BURST_BYTES * (slow_steps > 0 ? slow_steps : 1) / (moved > 0 ? moved : 1));
+    }
+    int64_t run = SHORTEST_RUN;
+    while (2 * run <= most)
+        run *= 2;
+    run = least(run > goal->shortest ? run : goal->shortest,
+                pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_RUN));
     code->run = pxf_blocks_for((int)run) * PXF_BLOCK;
-    code->fetch_bytes = (int32_t)(code->step_count > 0 ? code->run * moved / code->step_count : 0);
-    code->fetch_bytes += code->fetch_bytes < PXF_FETCH_BYTES ? PXF_FETCH_BYTES : 0;
-    return (size_t)code->run * (size_t)widest;
+    if (!streams && moved > 0)
+        code->fetch_bytes = (int32_t)((code->run * moved - 1) / code->step_count + 1);
+    return (size_t)(code->run * widest);
 }
 
 static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size)

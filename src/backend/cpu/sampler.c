@@ -135,9 +135,6 @@ pxf_status pxf_cpu_samplers_plan(pxf_cpu_plan *plan)
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         pxf_cpu_sampler_plan *own = &plan->samplers[i];
         PXF_TRY(pxf_cpu_filter_compile(plan, sampler, own));
-        for (int32_t n = 0; n < sampler->value_count; n++)
-            if (own->code.slots[sampler->values[n]].size > own->size)
-                own->size = own->code.slots[sampler->values[n]].size;
         own->ring_rows = sampler->y.count > RING_TAPS ? 2 : sampler->y.count;
         column_bytes += own->ring_rows * sampler->value_count * own->size;
         column_bytes += pxf_cpu_filter_column_bytes(sampler, own);

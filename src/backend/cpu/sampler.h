@@ -34,15 +34,6 @@ static inline bool picks(const pxf_sampler *sampler)
     return sampler->x.weights < 0;
 }
 
-/* Value n, as the loops take it. */
-static inline pxf_ir_value source_value(const pxf_sampler *sampler, bool of_bytes, int32_t n)
-{
-    const pxf_ir_instr *code = sampler->program.code, *instr = &code[sampler->values[n]];
-    bool of_byte = of_bytes && instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
-                   code[instr->args[0]].type <= PXF_U8;
-    return of_byte ? instr->args[0] : sampler->values[n];
-}
-
 static inline const char *table_entry(const pxf_cpu_sampling *s, int32_t view, int64_t index,
                                       int64_t tap)
 {
@@ -54,7 +45,7 @@ static inline int32_t first_tap(const pxf_cpu_sampling *s, const pxf_taps *taps,
     return *(const i32 *)table_entry(s, taps->first, index, 0);
 }
 
-/* Compiles the source program. */
+/* Compiles the source program, and sets `inputs`, `size` and `slack`. */
 pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                                   pxf_cpu_sampler_plan *own);
 /* Bytes for each column of a strip that hold taps, and their places once the strip is chosen. */

@@ -58,7 +58,7 @@ static i64 nonzero_u8(const void *samples, int blocks)
 }
 
 #define INTEGER_EXTREMA(T, type)                                                              \
-    static void extrema_##T(const void *samples, int blocks, Number *least, Number *greatest) \
+    static bool extrema_##T(const void *samples, int blocks, Number *least, Number *greatest) \
     {                                                                                         \
         const T *at = samples;                                                                \
         T low = at[0], high = at[0];                                                          \
@@ -68,6 +68,7 @@ static i64 nonzero_u8(const void *samples, int blocks)
         }                                                                                     \
         least->i = (i64)low;                                                                  \
         greatest->i = (i64)high;                                                              \
+        return true;                                                                          \
     }
 INTEGER_TYPES(INTEGER_EXTREMA)
 

@@ -129,29 +129,34 @@ enum {
 FLOAT_TYPES(MEASURE_LOOP)
 
 /* NaN never wins a comparison. Infinities would, but they are rare: only a run in which one did win
- * is read again, with them turned into NaN. */
+ * is read again, with them turned into NaN. range_T tells whether it met no NaN. */
 #define FLOAT_EXTREMA(T, type)                                                                   \
     FOLD(lowest_##T, T, lesser_##T)                                                              \
     FOLD(highest_##T, T, greater_##T)                                                            \
-    INLINE void range_##T(const T *at, int blocks, bool screen, Number *least, Number *greatest) \
+    INLINE bool range_##T(const T *at, int blocks, bool screen, Number *least, Number *greatest) \
     {                                                                                            \
         v##T low[2] = {splat_##T(INFINITY), splat_##T(INFINITY)}, high[2] = {-low[0], -low[0]};  \
+        vi32 nans = {0};                                                                         \
         for (const T *end = at + blocks * PXF_BLOCK; at < end; at += 2 * LANES_##T) {            \
+            v##T x[2] = {load_##T(at), load_##T(at + LANES_##T)};                                \
+            nans |= unordered_##T(x[0], x[1]);                                                   \
             for (int n = 0; n < 2; n++) {                                                        \
-                v##T x = load_##T(at + n * LANES_##T);                                           \
-                x = screen ? blend_##T(finite_##T(x), x, splat_##T(NAN)) : x;                    \
-                low[n] = lesser_##T(x, low[n]);                                                  \
-                high[n] = greater_##T(x, high[n]);                                               \
+                x[n] = screen ? blend_##T(finite_##T(x[n]), x[n], splat_##T(NAN)) : x[n];        \
+                low[n] = lesser_##T(x[n], low[n]);                                               \
+                high[n] = greater_##T(x[n], high[n]);                                            \
             }                                                                                    \
         }                                                                                        \
         least->f = lowest_##T(lesser_##T(low[0], low[1]));                                       \
         greatest->f = highest_##T(greater_##T(high[0], high[1]));                                \
+        return total_i32(nans) == 0;                                                             \
     }                                                                                            \
-    static void extrema_##T(const void *samples, int blocks, Number *least, Number *greatest)    \
+    static bool extrema_##T(const void *samples, int blocks, Number *least, Number *greatest)    \
     {                                                                                            \
-        range_##T(samples, blocks, false, least, greatest);                                      \
-        if (isinf(least->f) || isinf(greatest->f))                                               \
-            range_##T(samples, blocks, true, least, greatest);                                   \
+        bool no_nans = range_##T(samples, blocks, false, least, greatest);                       \
+        if (least->f != -INFINITY && greatest->f != INFINITY)                                    \
+            return no_nans;                                                                      \
+        range_##T(samples, blocks, true, least, greatest);                                       \
+        return false;                                                                            \
     }
 FLOAT_TYPES(FLOAT_EXTREMA)
 

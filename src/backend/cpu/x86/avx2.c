@@ -24,6 +24,16 @@ INLINE vf64 greater_f64(vf64 a, vf64 b)
     return _mm256_max_pd(a, b);
 }
 
+INLINE vi32 unordered_f32(vf32 a, vf32 b)
+{
+    return (vi32)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
+}
+
+INLINE vi32 unordered_f64(vf64 a, vf64 b)
+{
+    return (vi32)_mm256_cmp_pd(a, b, _CMP_UNORD_Q);
+}
+
 INLINE vf64 widen_low(vf32 x)
 {
     return _mm256_cvtps_pd(_mm256_castps256_ps128(x));

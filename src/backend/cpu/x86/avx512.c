@@ -24,6 +24,16 @@ INLINE vf64 greater_f64(vf64 a, vf64 b)
     return _mm512_max_pd(a, b);
 }
 
+INLINE vi32 unordered_f32(vf32 a, vf32 b)
+{
+    return (vi32)_mm512_movm_epi32(_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q));
+}
+
+INLINE vi32 unordered_f64(vf64 a, vf64 b)
+{
+    return (vi32)_mm512_movm_epi64(_mm512_cmp_pd_mask(a, b, _CMP_UNORD_Q));
+}
+
 INLINE vf64 widen_low(vf32 x)
 {
     return _mm512_cvtps_pd(_mm512_castps512_ps256(x));
