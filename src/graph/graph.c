@@ -1,0 +1,170 @@
+/* Adding nodes, and lowering them into the flow. Operations lower themselves; see ops/. */
+#include "graph/graph.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "image/geometry.h"
+#include "ops/site.h"
+
+pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
+{
+    int place = 1;
+    for (const pxf_node *other = graph->nodes.items; other < node; other++)
+        place += other->role == node->role;
+    const char *role = node->role == PXF_NODE_INPUT    ? "input"
+                       : node->role == PXF_NODE_OUTPUT ? "output"
+                                                       : "list";
+    pxf_node_name name;
+    snprintf(name.text, sizeof name.text, "%s %d", role, place);
+    return name;
+}
+
+static pxf_status check_device(const pxf_graph *graph, const pxf_device *device)
+{
+    if (pxf_device_shares_memory(device, graph->device))
+        return PXF_OK;
+    const char *there = pxf_device_resolve(device)->info.name, *here = graph->device->info.name;
+    if (strcmp(there, here) == 0)
+        return PXF_REFUSE("it is in another context of %s than the pipeline", here);
+    return PXF_REFUSE("it is on %s but the pipeline is on %s; move it with pxf_image_upload or "
+                      "pxf_image_download",
+                      there, here);
+}
+
+pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory)
+{
+    const pxf_image *image = &node->image;
+    pxf_status status = needs_memory ? pxf_image_check(image) : pxf_image_check_layout(image);
+    if (status == PXF_OK)
+        status = check_device(graph, image->device);
+    if (status == PXF_OK && node->role == PXF_NODE_OUTPUT && !pxf_image_is_writable(image))
+        status = PXF_REFUSE("its strides make its samples overlap one another");
+    if (status == PXF_OK)
+        return PXF_OK;
+    return pxf_fail(status, "%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
+}
+
+static pxf_status lower_input(pxf_graph *graph, pxf_node *node, int32_t id)
+{
+    PXF_TRY(pxf_graph_check_image(graph, node, false));
+    pxf_lowered *out = &node->lowered;
+    out->info = (pxf_value_info){PXF_IMAGE, pxf_image_shape(&node->image), 1};
+    out->buffer = pxf_flow_add_buffer(&graph->flow,
+                                      (pxf_buffer){PXF_BUFFER_INPUT, out->info.shape, .owner = id});
+    for (int32_t c = 0; c < node->image.channels; c++)
+        out->lanes[c] = pxf_emit_load(&graph->flow, out->buffer, c, PXF_IR_NONE);
+    return PXF_OK;
+}
+
+static pxf_status lower_output(pxf_graph *graph, pxf_node *node, int32_t id)
+{
+    PXF_TRY(pxf_graph_check_image(graph, node, false));
+    const pxf_lowered *source = &graph->nodes.items[node->args[0]].lowered;
+    if (source->info.kind != PXF_IMAGE && source->info.kind != PXF_STATISTIC)
+        return PXF_REFUSE("%s: the value is %s, and only an image or a statistic can be stored",
+                          pxf_graph_name(graph, node).text, pxf_kind_name(source->info.kind));
+    pxf_shape shape = pxf_image_shape(&node->image), wanted = source->info.shape;
+    if (!pxf_shapes_equal(shape, wanted))
+        return PXF_REFUSE("%s: the image is %s, but the value is %s; %s",
+                          pxf_graph_name(graph, node).text, pxf_name_shape(shape).text,
+                          pxf_name_shape(wanted).text,
+                          shape.type != wanted.type ? "`cast` or `convert` it first"
+                                                    : "pxf_describe gives the shape to allocate");
+
+    pxf_lowered *out = &node->lowered;
+    out->info = source->info;
+    out->buffer =
+        pxf_flow_add_buffer(&graph->flow, (pxf_buffer){PXF_BUFFER_OUTPUT, shape, .owner = id});
+    pxf_emit_store(&graph->flow, out->buffer, source->lanes);
+    return PXF_OK;
+}
+
+static pxf_status lower_numbers(pxf_graph *graph, pxf_node *node)
+{
+    pxf_lowered *out = &node->lowered;
+    out->info = (pxf_value_info){PXF_NUMBERS, {node->list.type, 1, 1, node->list.rows, 1}, 1};
+    out->flat_list = node->flat_list;
+    out->first_param = graph->flow.params.count;
+    for (int32_t i = 0; i < node->list.rows; i++)
+        pxf_flow_add_param(&graph->flow, ((const pxf_ir_number *)node->copy.data)[i]);
+    return PXF_OK;
+}
+
+static pxf_status lower_list(pxf_graph *graph, pxf_node *node, int32_t id)
+{
+    const pxf_list *list = &node->list;
+    if (!pxf_device_shares_memory(list->device, NULL) &&
+        check_device(graph, list->device) != PXF_OK)
+        return PXF_REFUSE("%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
+    pxf_lowered *out = &node->lowered;
+    out->info = (pxf_value_info){PXF_LIST, {list->type, list->columns, list->rows, 1, 1}, 1};
+    pxf_shape shape = {list->type, 1, 1, list->columns, 1};
+    out->buffer =
+        pxf_flow_add_buffer(&graph->flow, (pxf_buffer){PXF_BUFFER_LIST, shape, .owner = id});
+    return PXF_OK;
+}
+
+static pxf_status lower_node(pxf_graph *graph, int32_t id)
+{
+    pxf_node *node = &graph->nodes.items[id];
+    node->lowered = (pxf_lowered){0};
+    graph->flow.origin = node->op ? node->op->doc.name : "input";
+    pxf_status status = node->role == PXF_NODE_INPUT     ? lower_input(graph, node, id)
+                        : node->role == PXF_NODE_OUTPUT  ? lower_output(graph, node, id)
+                        : node->role == PXF_NODE_NUMBERS ? lower_numbers(graph, node)
+                        : node->role == PXF_NODE_LIST    ? lower_list(graph, node, id)
+                                                         : pxf_lower_operation(graph, node);
+    return graph->flow.failed ? PXF_OUT_OF_MEMORY() : status;
+}
+
+pxf_status pxf_graph_lower(pxf_graph *graph)
+{
+    if (graph->lowered)
+        return PXF_OK;
+    graph->entries.count = 0;
+    if (!pxf_flow_reset(&graph->flow))
+        return PXF_OUT_OF_MEMORY();
+    for (int32_t id = 0; id < graph->nodes.count; id++)
+        PXF_TRY(lower_node(graph, id));
+    graph->lowered = true;
+    return PXF_OK;
+}
+
+static pxf_status check_room(const pxf_graph *graph, const pxf_node *node)
+{
+    if (node->role == PXF_NODE_NUMBERS && graph->number_count == PXF_MAX_NUMBERS)
+        return pxf_fail(PXF_TOO_LARGE, "a pipeline has at most 100,000 scalars; change one with "
+                                       "pxf_set_real, or split the pipeline");
+    if (node->role != PXF_NODE_NUMBERS && graph->nodes.count - graph->number_count == PXF_MAX_NODES)
+        return pxf_fail(PXF_TOO_LARGE, "a pipeline has at most 10,000 nodes; build it once and "
+                                       "run it often, or split it");
+    return PXF_OK;
+}
+
+pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
+{
+    pxf_status status = check_room(graph, node);
+    if (status == PXF_OK)
+        status = pxf_graph_lower(graph);
+    if (status == PXF_OK && (*id = PXF_PUSH(graph->nodes, *node)) < 0)
+        status = PXF_OUT_OF_MEMORY();
+    if (status != PXF_OK) {
+        free(node->copy.data);
+        return status;
+    }
+    graph->number_count += node->role == PXF_NODE_NUMBERS;
+    return lower_node(graph, *id);
+}
+
+void pxf_graph_free(pxf_graph *graph)
+{
+    for (int32_t id = 0; id < graph->nodes.count; id++)
+        free(graph->nodes.items[id].copy.data);
+    free(graph->nodes.items);
+    free(graph->entries.items);
+    pxf_flow_free(&graph->flow);
+}

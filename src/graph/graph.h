@@ -1,0 +1,108 @@
+/* The graph: what the caller built, one node for each call.
+ *
+ * A node is lowered into the flow as soon as it is added, which is also how it is checked and gets
+ * its type. When a binding or a number changes in a way that could matter, all nodes are lowered
+ * again, in order. */
+#ifndef PXF_GRAPH_GRAPH_H
+#define PXF_GRAPH_GRAPH_H
+
+#include "ir/flow.h"
+#include "pixfuse/table.h"
+
+typedef enum pxf_node_role {
+    PXF_NODE_INPUT,
+    PXF_NODE_OUTPUT,
+    PXF_NODE_NUMBERS,
+    PXF_NODE_LIST,
+    PXF_NODE_OPERATION,
+} pxf_node_role;
+
+/* Where the host finds a result after a run. */
+typedef enum pxf_reading {
+    PXF_READ_VALUES, /* by evaluating `entries` */
+    PXF_READ_ARGMIN, /* the rest, in `results` */
+    PXF_READ_ARGMAX,
+    PXF_READ_FIGURES,
+    PXF_READ_COUNTS,
+} pxf_reading;
+
+/* What lowering a node gave. */
+typedef struct pxf_lowered {
+    pxf_value_info info;
+    pxf_ir_value lanes[PXF_MAX_CHANNELS]; /* an image or a statistic */
+    int32_t buffer;                       /* an input, an output or a list */
+
+    int32_t first_param; /* plain numbers */
+    bool flat_list;      /* they were given as a list, even if of one */
+    bool inspected;      /* a lowering looked at them, so a change means lowering again */
+
+    pxf_reading reading;
+    pxf_ir_value counts[PXF_MAX_CHANNELS]; /* if not 0, a lane reads as NaN where this is 0 */
+    int32_t first_entry, entry_count;      /* in graph->entries: by channel, then any counts */
+    int32_t results[PXF_MAX_CHANNELS];     /* buffers */
+    pxf_grid source;                       /* what positions count in */
+} pxf_lowered;
+
+/* Host memory that a node owns. */
+typedef struct pxf_bytes {
+    void *data;
+    size_t capacity;
+} pxf_bytes;
+
+typedef struct pxf_node {
+    pxf_node_role role;
+    const struct pxf_op *op;
+    int64_t args[PXF_MAX_PARAMETERS]; /* nodes, or the fixed arguments themselves */
+    uint32_t given;                   /* a bit for each of them */
+
+    pxf_image image; /* an input or an output */
+    pxf_list list;   /* a list; plain numbers are one column of bool, i64 or f64 */
+    bool flat_list;
+    pxf_bytes copy; /* the numbers, 8 bytes each, or a host list */
+    bool changed;   /* the copy has, since the pipeline was prepared */
+
+    bool checked;      /* the image or device list has passed its checks, and `located` is set */
+    pxf_image located; /* the same memory, from the start of its address space */
+
+    pxf_lowered lowered;
+} pxf_node;
+
+/* Starts as all zeros, but for its device. */
+typedef struct pxf_graph {
+    pxf_device *device;
+    PXF_VECTOR(pxf_node) nodes;
+    int32_t number_count; /* of those nodes, the plain numbers */
+    pxf_flow flow;
+    PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
+    bool lowered; /* the flow is complete and current */
+} pxf_graph;
+
+/* Adds a node and lowers it. The graph takes node->copy, on failure too. */
+pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id);
+
+/* Makes the flow current. */
+pxf_status pxf_graph_lower(pxf_graph *graph);
+
+void pxf_graph_free(pxf_graph *graph);
+
+/* Give a node new contents. `numbers` are i64s for PXF_BOOL. */
+pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbers, size_t count,
+                                bool flat_list);
+pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
+
+/* Checks the input or output as it is bound now: its layout and device and, if asked, that it has
+ * memory. The message says which one it is. */
+pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory);
+
+/* Such as "input 2", counting the nodes of that role from 1. */
+typedef struct pxf_node_name {
+    char text[24];
+} pxf_node_name;
+
+pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node);
+
+/* Makes the node for an operation from a call's arguments. Value ids are node numbers plus one. */
+pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argument *arguments,
+                           size_t count, pxf_node *out);
+
+#endif

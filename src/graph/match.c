@@ -1,0 +1,122 @@
+/* Matching a call's arguments with an operation's parameters, as Python would. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "ops/site.h"
+
+static int parameter_count(const pxf_operation *operation)
+{
+    int count = 0;
+    while (count < PXF_MAX_PARAMETERS && operation->parameters[count].name)
+        count++;
+    return count;
+}
+
+static pxf_status match_choice(const pxf_parameter *parameter, const char *text, int64_t *out)
+{
+    char choices[128] = "";
+    for (int i = 0; parameter->choices[i]; i++) {
+        *out = i;
+        if (text && strcmp(text, parameter->choices[i]) == 0)
+            return PXF_OK;
+        size_t used = strlen(choices);
+        const char *separator = i == 0 ? "" : parameter->choices[i + 1] ? ", " : " or ";
+        snprintf(choices + used, sizeof choices - used, "%s\"%s\"", separator,
+                 parameter->choices[i]);
+    }
+    if (!text)
+        return PXF_REFUSE("`%s` must be %s", parameter->name, choices);
+    return PXF_REFUSE("unknown `%s` \"%.80s\"; use %s", parameter->name, text, choices);
+}
+
+static pxf_status match_type(const pxf_parameter *parameter, const char *text, int64_t *out)
+{
+    *out = pxf_type_from_name(text);
+    if (*out)
+        return PXF_OK;
+    return PXF_REFUSE("`%s` must be bool, u8, i8, u16, i16, u32, i32, i64, f16, f32 or f64",
+                      parameter->name);
+}
+
+/* An integer or a flag is the number that its node holds now. */
+static pxf_status match_number(const pxf_graph *graph, const pxf_parameter *parameter,
+                               const pxf_lowered *value, int64_t *out)
+{
+    bool flag = parameter->kind == PXF_TAKES_FLAG;
+    if (value->info.kind != PXF_NUMBERS || value->flat_list || value->info.shape.type == PXF_F64)
+        return PXF_REFUSE("`%s` must be %s", parameter->name,
+                          flag ? "True or False" : "a plain integer");
+    *out = graph->flow.params.items[value->first_param].i;
+    if (flag && *out != 0 && *out != 1)
+        return PXF_REFUSE("`%s` is %" PRId64 "; it must be True or False", parameter->name, *out);
+    return PXF_OK;
+}
+
+static pxf_status match_argument(const pxf_graph *graph, const pxf_parameter *parameter,
+                                 const pxf_argument *argument, int64_t *out)
+{
+    if (parameter->kind == PXF_TAKES_CHOICE)
+        return match_choice(parameter, argument->text, out);
+    if (parameter->kind == PXF_TAKES_TYPE)
+        return match_type(parameter, argument->text, out);
+    if (argument->text)
+        return PXF_REFUSE("`%s` cannot be text or a type", parameter->name);
+    *out = argument->value.id - 1;
+    if (parameter->kind == PXF_TAKES_INTEGER || parameter->kind == PXF_TAKES_FLAG)
+        return match_number(graph, parameter, &graph->nodes.items[*out].lowered, out);
+    return PXF_OK;
+}
+
+static pxf_status find_parameter(const pxf_operation *operation, const char *name, int *out)
+{
+    char names[128] = "";
+    for (*out = 0; *out < parameter_count(operation); ++*out) {
+        if (strcmp(name, operation->parameters[*out].name) == 0)
+            return PXF_OK;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                 operation->parameters[*out].name);
+    }
+    return PXF_REFUSE("there is no argument `%.80s`; it takes %s", name, names);
+}
+
+static pxf_status match_arguments(const pxf_graph *graph, const pxf_argument *arguments,
+                                  size_t count, pxf_node *node)
+{
+    const pxf_operation *operation = &node->op->doc;
+    int parameters = parameter_count(operation);
+    for (size_t i = 0; i < count; i++) {
+        int place = (int)i;
+        if (arguments[i].name)
+            PXF_TRY(find_parameter(operation, arguments[i].name, &place));
+        else if (i >= (size_t)parameters)
+            return PXF_REFUSE("it takes at most %d argument%s, not %zu", parameters,
+                              parameters == 1 ? "" : "s", count);
+        if (!arguments[i].text && arguments[i].value.id == 0)
+            continue;
+        const pxf_parameter *parameter = &operation->parameters[place];
+        if (node->given & 1U << place)
+            return PXF_REFUSE("`%s` is given twice", parameter->name);
+        PXF_TRY(match_argument(graph, parameter, &arguments[i], &node->args[place]));
+        node->given |= 1U << place;
+    }
+    for (int place = 0; place < parameters; place++)
+        if (!(node->given & 1U << place) && !operation->parameters[place].optional)
+            return PXF_REFUSE("`%s` is missing", operation->parameters[place].name);
+    return PXF_OK;
+}
+
+pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argument *arguments,
+                           size_t count, pxf_node *out)
+{
+    const pxf_op *op = (const pxf_op *)pxf_operation_find(name);
+    if (!op)
+        return PXF_REFUSE("there is no operation called '%.80s'", name ? name : "");
+    PXF_TRY(pxf_graph_lower(graph));
+    *out = (pxf_node){.role = PXF_NODE_OPERATION, .op = op};
+    if (match_arguments(graph, arguments, count, out) != PXF_OK)
+        return PXF_REFUSE("%s: %s", name, pxf_last_error());
+    return PXF_OK;
+}

@@ -1,0 +1,144 @@
+/* The flow: a whole pipeline in the IR, before it is cut into stages.
+ *
+ * Each value is one channel, as a function of (x, y, image). Equal values are made once, which
+ * merges common subexpressions. Values end in stores, reductions, histograms and drawings, which
+ * write buffers that later values load. Everything refers only to what came before it.
+ *
+ * When memory runs out `failed` is set and the calls return stand-ins that are safe to pass on, so
+ * a lowering need not check. Structs here have no padding, as they are hashed and compared. */
+#ifndef PXF_IR_FLOW_H
+#define PXF_IR_FLOW_H
+
+#include "base/index.h"
+#include "ir/routines.h"
+#include "ir/stage.h"
+#include "ir/taps.h"
+
+/* A uniform value has a width and height of 0. */
+typedef struct pxf_grid {
+    int32_t width, height, batch;
+} pxf_grid;
+
+/* As pxf_ir_instr, except that `index` is a buffer, a param, a move, a filter or a routine. */
+typedef struct pxf_flow_value {
+    pxf_ir_number constant;
+    pxf_ir_op op;
+    pxf_type type;
+    pxf_ir_value args[3];
+    int32_t index, channel;
+    pxf_grid grid;
+    const char *origin; /* not part of the key */
+} pxf_flow_value;
+
+/* Pixel (x, y) is the operand's (x0 + x * x_step, y0 + y * y_step); a step is 1 or -1. */
+typedef struct pxf_move {
+    int32_t x0, y0, x_step, y_step;
+} pxf_move;
+
+#define PXF_STAY ((pxf_move){0, 0, 1, 1})
+
+typedef struct pxf_filter {
+    pxf_axis x, y;
+    pxf_type type; /* of the weights; 0 for a pick */
+} pxf_filter;
+
+typedef enum pxf_buffer_kind {
+    PXF_BUFFER_INPUT,     /* the caller's image; `owner` is its node */
+    PXF_BUFFER_OUTPUT,    /* likewise */
+    PXF_BUFFER_LIST,      /* rows along x, of a length that is known only at a run; likewise */
+    PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_site_rows */
+    PXF_BUFFER_TEMPORARY, /* an image in the workspace */
+    /* The rest are in the pipeline's own block, with `bytes` for each image. */
+    PXF_BUFFER_RESULT,    /* a Figures or a Selection */
+    PXF_BUFFER_HISTOGRAM, /* counts for the host to read */
+    PXF_BUFFER_COUNTERS,  /* counts in the making */
+    PXF_BUFFER_TABLE,     /* resizing taps, which the planner adds */
+} pxf_buffer_kind;
+
+typedef struct pxf_buffer {
+    pxf_buffer_kind kind;
+    pxf_shape shape;
+    int32_t owner;
+    int32_t bytes;
+} pxf_buffer;
+
+typedef enum pxf_end_kind {
+    PXF_END_STORE,
+    PXF_END_REDUCE,
+    PXF_END_COUNT,  /* a histogram */
+    PXF_END_SELECT, /* a pass of a radix selection */
+    PXF_END_DRAW,
+} pxf_end_kind;
+
+/* Places in pxf_end.values: channels or a feed's values first, then these. */
+enum {
+    PXF_END_MASKS = PXF_MAX_CHANNELS,
+    PXF_END_RECT = PXF_MAX_CHANNELS, /* x, y, width and height */
+    PXF_END_THICKNESS = PXF_END_RECT + 4,
+    PXF_END_VALUES
+};
+
+typedef struct pxf_end {
+    pxf_end_kind kind;
+    pxf_grid grid;
+    pxf_ir_value values[PXF_END_VALUES]; /* PXF_IR_NONE where there is none */
+    int32_t pool_batch;
+    int32_t bins, shift, quantile; /* as in pxf_histogram_pass */
+    int32_t source; /* a buffer: the last pass's Selection, or a drawing's rectangles; or -1 */
+
+    /* Not part of the key: statistics of the same samples share one end. */
+    int32_t target, counters; /* buffers */
+    uint32_t fields;
+    int32_t position; /* how many values came before it */
+} pxf_end;
+
+/* Starts as all zeros. */
+typedef struct pxf_flow {
+    PXF_VECTOR(pxf_flow_value) values;
+    PXF_VECTOR(pxf_move) moves;
+    PXF_VECTOR(pxf_filter) filters;
+    PXF_VECTOR(pxf_buffer) buffers;
+    PXF_VECTOR(pxf_end) ends;
+    PXF_VECTOR(pxf_ir_number) params;
+    pxf_index value_index, move_index, filter_index, end_index;
+    int32_t half; /* a param that is always 0.5, so that medians can share their passes */
+    const char *origin;
+    bool failed;
+} pxf_flow;
+
+/* Empties the flow, and keeps its memory. False if memory runs out. */
+bool pxf_flow_reset(pxf_flow *flow);
+void pxf_flow_free(pxf_flow *flow);
+
+/* A copy of all that a plan depends on: everything but the params' numbers. */
+typedef struct pxf_flow_print {
+    char *bytes; /* from malloc */
+    size_t size;
+} pxf_flow_print;
+
+bool pxf_flow_take_print(const pxf_flow *flow, pxf_flow_print *out);
+bool pxf_flow_matches(const pxf_flow *flow, const pxf_flow_print *print);
+
+int32_t pxf_flow_add_buffer(pxf_flow *flow, pxf_buffer buffer);
+int32_t pxf_flow_add_param(pxf_flow *flow, pxf_ir_number number);
+
+/* An end of that kind with no values, for the caller to fill in. */
+pxf_end pxf_flow_blank_end(pxf_end_kind kind, pxf_grid grid);
+
+/* Adds a store or a drawing. */
+void pxf_flow_add_end(pxf_flow *flow, pxf_end end);
+
+/* Adds a reduction, histogram or selection, or finds its equal. Gives the buffer of its result. */
+int32_t pxf_flow_add_statistic(pxf_flow *flow, pxf_end end);
+
+/* Adds a value, or finds its equal. Unless its grid is given, it has that of its operands. */
+pxf_ir_value pxf_flow_add(pxf_flow *flow, pxf_flow_value value);
+
+pxf_ir_value pxf_flow_move(pxf_flow *flow, pxf_ir_value a, pxf_move move, int32_t width,
+                           int32_t height);
+pxf_ir_value pxf_flow_filter(pxf_flow *flow, pxf_ir_value a, pxf_filter filter);
+
+/* The buffer of which `values` are just all the channels, in order; or -1. */
+int32_t pxf_flow_buffer_of(const pxf_flow *flow, const pxf_ir_value *values, int32_t count);
+
+#endif

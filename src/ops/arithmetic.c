@@ -1,0 +1,271 @@
+/* Arithmetic. An integer result has the smallest type that holds every result for its operands'
+ * types, so the primitives, which wrap, never do; past i64, saturating routines take over. */
+#include <math.h>
+
+#include "ops/site.h"
+
+/* A long double holds every i64, and tells a product that is past them. */
+typedef struct range {
+    long double lowest, highest;
+} range;
+
+static range range_of(pxf_type type)
+{
+    type = type == PXF_BOOL ? PXF_U8 : type;
+    return (range){pxf_type_lowest(type), pxf_type_highest(type)};
+}
+
+static range range_after(pxf_ir_op op, range a, range b)
+{
+    if (op == PXF_IR_ADD)
+        return (range){a.lowest + b.lowest, a.highest + b.highest};
+    if (op == PXF_IR_SUB)
+        return (range){a.lowest - b.highest, a.highest - b.lowest};
+    return (range){fminl(a.lowest * b.highest, a.highest * b.lowest),
+                   fmaxl(a.lowest * b.lowest, a.highest * b.highest)};
+}
+
+/* a OP b, where every result is in `results`. Wrapping on the way does no harm. */
+static pxf_ir_value integer_op(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b,
+                               range results)
+{
+    bool saturates = results.lowest < INT64_MIN || results.highest > INT64_MAX;
+    pxf_type type =
+        saturates ? PXF_I64 : pxf_type_for_range((int64_t)results.lowest, (int64_t)results.highest);
+    a = ir_convert(f, a, type);
+    b = ir_convert(f, b, type);
+    if (!saturates)
+        return ir_binary(f, op, a, b);
+    pxf_routine routine = op == PXF_IR_ADD   ? PXF_ROUTINE_add_saturated
+                          : op == PXF_IR_SUB ? PXF_ROUTINE_sub_saturated
+                                             : PXF_ROUTINE_mul_saturated;
+    return ir_call(f, routine, a, b, PXF_IR_NONE);
+}
+
+static bool is_float(const pxf_site *site, pxf_operand a)
+{
+    return pxf_type_is_float(ir_type(site->flow, a.value));
+}
+
+static pxf_ir_value as_real(const pxf_site *site, pxf_operand a)
+{
+    return pxf_emit_cast(site->flow, a.value, pxf_site_real_type(site));
+}
+
+static pxf_ir_value arithmetic(pxf_site *site, pxf_ir_op op, pxf_operand a, pxf_operand b)
+{
+    pxf_flow *f = site->flow;
+    if (op == PXF_IR_DIV || is_float(site, a) || is_float(site, b)) {
+        pxf_ir_value first = as_real(site, a);
+        return ir_binary(f, op, first, as_real(site, b));
+    }
+    range results = range_after(op, range_of(ir_type(f, a.value)), range_of(ir_type(f, b.value)));
+    return integer_op(f, op, a.value, b.value, results);
+}
+
+static pxf_ir_value lower_binary(pxf_site *site, const pxf_operand *in)
+{
+    return arithmetic(site, (pxf_ir_op)site->variant, in[0], in[1]);
+}
+
+static pxf_ir_value lower_neg(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    if (is_float(site, in[0]))
+        return ir_unary(f, PXF_IR_NEG, as_real(site, in[0]));
+    range results = range_after(PXF_IR_SUB, (range){0, 0}, range_of(ir_type(f, in[0].value)));
+    return integer_op(f, PXF_IR_SUB, ir_int(f, PXF_U8, 0), in[0].value, results);
+}
+
+/* |a - b| of integers: the larger less the smaller. `second` is the range of b. */
+static pxf_ir_value distance(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, range second)
+{
+    range gaps = range_after(PXF_IR_SUB, range_of(ir_type(f, a)), second);
+    pxf_type type = pxf_type_holding(ir_type(f, a), ir_type(f, b));
+    a = ir_convert(f, a, type == PXF_BOOL ? PXF_U8 : type);
+    b = ir_convert(f, b, ir_type(f, a));
+    pxf_ir_value larger = ir_binary(f, PXF_IR_MAX, a, b), smaller = ir_binary(f, PXF_IR_MIN, a, b);
+    return integer_op(f, PXF_IR_SUB, larger, smaller,
+                      (range){0, fmaxl(-gaps.lowest, gaps.highest)});
+}
+
+static pxf_ir_value lower_absdiff(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    if (is_float(site, in[0]) || is_float(site, in[1]))
+        return ir_unary(f, PXF_IR_ABS, arithmetic(site, PXF_IR_SUB, in[0], in[1]));
+    return distance(f, in[0].value, in[1].value, range_of(ir_type(f, in[1].value)));
+}
+
+static pxf_ir_value lower_abs(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    pxf_type type = ir_type(f, in[0].value);
+    if (is_float(site, in[0]))
+        return ir_unary(f, PXF_IR_ABS, as_real(site, in[0]));
+    if (pxf_type_lowest(type) == 0)
+        return ir_convert(f, in[0].value, type == PXF_BOOL ? PXF_U8 : type);
+    return distance(f, in[0].value, ir_int(f, type, 0), (range){0, 0});
+}
+
+static pxf_ir_value lower_square(pxf_site *site, const pxf_operand *in)
+{
+    if (is_float(site, in[0]))
+        return arithmetic(site, PXF_IR_MUL, in[0], in[0]);
+    range own = range_of(ir_type(site->flow, in[0].value));
+    range results = {0, range_after(PXF_IR_MUL, own, own).highest};
+    return integer_op(site->flow, PXF_IR_MUL, in[0].value, in[0].value, results);
+}
+
+static pxf_ir_value lower_sqrt(pxf_site *site, const pxf_operand *in)
+{
+    return ir_unary(site->flow, PXF_IR_SQRT, as_real(site, in[0]));
+}
+
+/* The variant is the routine for f32; that for f64 is the next. */
+static pxf_ir_value lower_routine(pxf_site *site, const pxf_operand *in)
+{
+    pxf_routine routine = (pxf_routine)(site->variant + (pxf_site_real_type(site) == PXF_F64));
+    pxf_ir_value a = as_real(site, in[0]);
+    pxf_ir_value b = pxf_site_has(site, 1) ? as_real(site, in[1]) : PXF_IR_NONE;
+    return ir_call(site->flow, routine, a, b, PXF_IR_NONE);
+}
+
+static pxf_ir_value lower_rounding(pxf_site *site, const pxf_operand *in)
+{
+    if (!is_float(site, in[0]))
+        return in[0].value;
+    return ir_unary(site->flow, (pxf_ir_op)site->variant, as_real(site, in[0]));
+}
+
+static pxf_ir_value extreme(pxf_flow *f, pxf_ir_op op, pxf_type type, pxf_ir_value a,
+                            pxf_ir_value b)
+{
+    if (type == PXF_BOOL)
+        return ir_binary(f, op == PXF_IR_MIN ? PXF_IR_AND : PXF_IR_OR, a, b);
+    pxf_type work = type == PXF_F16 ? PXF_F32 : type;
+    a = pxf_emit_cast(f, a, work);
+    return ir_convert(f, ir_binary(f, op, a, pxf_emit_cast(f, b, work)), type);
+}
+
+static pxf_ir_value lower_extreme(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    pxf_type type = pxf_type_holding(ir_type(f, in[0].value), ir_type(f, in[1].value));
+    return extreme(f, (pxf_ir_op)site->variant, type, in[0].value, in[1].value);
+}
+
+static pxf_ir_value lower_clamp(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    pxf_type type = pxf_type_holding(ir_type(f, in[0].value), ir_type(f, in[1].value));
+    pxf_ir_value raised = extreme(f, PXF_IR_MAX, type, in[0].value, in[1].value);
+    type = pxf_type_holding(type, ir_type(f, in[2].value));
+    return extreme(f, PXF_IR_MIN, type, raised, in[2].value);
+}
+
+/* The variant is 1 for a shift to the left, which is a multiplication by that power of two. */
+static pxf_ir_value lower_shift(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    const pxf_value_info *count = &pxf_site_argument(site, 1)->info;
+    if (count->kind != PXF_NUMBERS || count->shape.type == PXF_F64)
+        return pxf_site_refuse(site, "`count` must be a plain integer");
+    pxf_type type = ir_type(f, in[0].value);
+    if (pxf_type_is_float(type))
+        return pxf_site_refuse(site, "`a` is %s, and only integers shift; multiply or `cast` it",
+                               pxf_type_name(type));
+    long double most = 0;
+    for (int32_t i = 0; i < count->shape.channels; i++) {
+        long double places = pxf_site_number(site, 1, i);
+        if (places < 0 || (site->variant && places > 62))
+            return pxf_site_refuse(site, "`count` is %.0Lf; it must be from 0 to 62", places);
+        most = fmaxl(most, places);
+    }
+
+    if (site->variant) {
+        int64_t factor = INT64_C(1) << (int)most;
+        range own = range_of(type);
+        range other = factor <= own.highest ? own : range_of(pxf_type_for_range(0, factor));
+        pxf_ir_value power = ir_binary(f, PXF_IR_SHL, ir_int(f, PXF_I64, 1), in[1].raw);
+        return integer_op(f, PXF_IR_MUL, in[0].value, power, range_after(PXF_IR_MUL, own, other));
+    }
+    /* The primitive cannot shift all the bits out, so a longer shift ends with one more step. */
+    pxf_type work = type == PXF_BOOL ? PXF_U8 : type;
+    int64_t longest = 8 * (int64_t)pxf_type_size(work) - 1;
+    pxf_ir_value limit = ir_int(f, PXF_I64, longest);
+    pxf_ir_value places = ir_convert(f, ir_binary(f, PXF_IR_MIN, in[1].raw, limit), work);
+    pxf_ir_value result = ir_binary(f, PXF_IR_SHR, ir_convert(f, in[0].value, work), places);
+    if (most > longest) {
+        pxf_ir_value more = ir_convert(f, ir_binary(f, PXF_IR_LT, limit, in[1].raw), work);
+        result = ir_binary(f, PXF_IR_SHR, result, more);
+    }
+    return pxf_emit_cast(f, result, type);
+}
+
+#define GROUP "Arithmetic"
+#define WIDENED "integers: the smallest type that holds every result; floats: f32, or f64 from f64"
+#define REAL "f32, or f64 from f64"
+#define HOLDING "the smallest type that holds the operands"
+#define ROUNDED "integers stay as they are; floats: f32, or f64 from f64"
+
+// clang-format off
+const pxf_op pxf_arithmetic_ops[] = {
+    {{"add", "+", GROUP, "The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.",
+      WIDENED, "a + 10", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_binary, .variant = PXF_IR_ADD, .fold = PXF_FOLD_ADD},
+    {{"sub", "-", GROUP, "The difference. Integers never wrap: u8 - u8 is i16.",
+      WIDENED, "a - a.mean()", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_binary, .variant = PXF_IR_SUB, .fold = PXF_FOLD_SUB},
+    {{"mul", "*", GROUP, "The product. It is never fused with an addition.",
+      WIDENED, "a * 0.001", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_binary, .variant = PXF_IR_MUL, .fold = PXF_FOLD_MUL},
+    {{"div", "/", GROUP, "True division, correctly rounded. 0 / 0 is NaN, for integers too.",
+      REAL, "a / 255", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_binary, .variant = PXF_IR_DIV, .fold = PXF_FOLD_DIV},
+    {{"pow", "**", GROUP, "`a` to the power of `b`, within 4 ulp, with the special cases of C.",
+      REAL, "(a / 255) ** 2.2", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_routine, .variant = PXF_ROUTINE_pow_f32, .fold = PXF_FOLD_POW},
+    {{"neg", "-", GROUP, "The negation.", WIDENED, "-a", {OPERAND("a")}},
+     .sample = lower_neg, .fold = PXF_FOLD_NEG},
+    {{"abs", NULL, GROUP, "The magnitude.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},
+     .sample = lower_abs, .fold = PXF_FOLD_ABS},
+    {{"absdiff", NULL, GROUP, "The magnitude of the difference. Of two u8 images it is u8.",
+      WIDENED, "absdiff(a, a.flip_x())", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_absdiff},
+    {{"square", NULL, GROUP, "`a` times itself.", WIDENED, "a.square()", {OPERAND("a")}},
+     .sample = lower_square},
+    {{"sqrt", NULL, GROUP, "The square root, correctly rounded.", REAL, "a.sqrt()", {OPERAND("a")}},
+     .sample = lower_sqrt},
+    {{"exp", NULL, GROUP, "e to the power of `a`, within 2 ulp.", REAL, "(a / -64).exp()",
+      {OPERAND("a")}},
+     .sample = lower_routine, .variant = PXF_ROUTINE_exp_f32},
+    {{"log", NULL, GROUP, "The natural logarithm, within 2 ulp.", REAL, "(a + 1).log()",
+      {OPERAND("a")}},
+     .sample = lower_routine, .variant = PXF_ROUTINE_log_f32},
+    {{"floor", NULL, GROUP, "Rounds down.", ROUNDED, "(a / 16).floor()", {OPERAND("a")}},
+     .sample = lower_rounding, .variant = PXF_IR_FLOOR, .fold = PXF_FOLD_FLOOR},
+    {{"ceil", NULL, GROUP, "Rounds up.", ROUNDED, "(a / 16).ceil()", {OPERAND("a")}},
+     .sample = lower_rounding, .variant = PXF_IR_CEIL, .fold = PXF_FOLD_CEIL},
+    {{"round", NULL, GROUP, "Rounds to the nearest whole number, with ties to even.",
+      ROUNDED, "(a / 16).round()", {OPERAND("a")}},
+     .sample = lower_rounding, .variant = PXF_IR_ROUND, .fold = PXF_FOLD_ROUND},
+    {{"minimum", NULL, GROUP, "The smaller operand. A NaN gives NaN, and -0 is below +0.",
+      HOLDING, "minimum(a, 200)", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_extreme, .variant = PXF_IR_MIN, .fold = PXF_FOLD_MIN},
+    {{"maximum", NULL, GROUP, "The larger operand. A NaN gives NaN, and +0 is above -0.",
+      HOLDING, "maximum(a, a.flip_y())", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_extreme, .variant = PXF_IR_MAX, .fold = PXF_FOLD_MAX},
+    {{"clamp", NULL, GROUP, "The same as `minimum(maximum(a, lo), hi)`.",
+      HOLDING, "a.clamp(16, 235)", {OPERAND("a"), OPERAND("lo"), OPERAND("hi")}},
+     .sample = lower_clamp},
+    {{"shift_left", "<<", GROUP, "An integer times 2 to the power of `count`, a plain integer.",
+      "that of the multiplication", "a << 2", {OPERAND("a"), OPERAND("count")}},
+     .sample = lower_shift, .variant = 1, .fold = PXF_FOLD_SHL},
+    {{"shift_right", ">>", GROUP,
+      "An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.",
+      "that of `a`", "a >> 2", {OPERAND("a"), OPERAND("count")}},
+     .sample = lower_shift, .fold = PXF_FOLD_SHR},
+    {.doc.name = NULL},
+};
+// clang-format on

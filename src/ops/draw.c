@@ -1,0 +1,141 @@
+/* Drawing. The image is copied to a canvas, which is then drawn on. The planner puts the canvas in
+ * the output where it can, and drops the copy if that is where the image already is. */
+#include "backend/backend.h"
+#include "ops/site.h"
+
+enum { SOURCE, RECTS, COLOR, THICKNESS };
+
+static void lower_rects(pxf_site *site, pxf_rows rects, pxf_end *end)
+{
+    if (rects.count > 0 && rects.shape.channels != 4)
+        pxf_site_refuse(site, "`rects` has %d columns, but a rectangle is (x, y, width, height)",
+                        rects.shape.channels);
+    else if (rects.count > 0 && pxf_type_is_float(rects.shape.type))
+        pxf_site_refuse(site, "`rects` is %s, but must be integers",
+                        pxf_type_name(rects.shape.type));
+    end->source = rects.buffer;
+    for (int32_t i = 0; i < 4; i++) {
+        pxf_ir_value number =
+            pxf_emit_load(site->flow, rects.buffer, i % rects.shape.channels, PXF_IR_NONE);
+        end->values[PXF_END_RECT + i] = pxf_emit_cast(site->flow, number, PXF_I32);
+    }
+}
+
+static long double host_number(const pxf_node *node, size_t i)
+{
+    const void *data = node->copy.data;
+    switch (node->list.type) {
+    case PXF_I8:
+        return ((const int8_t *)data)[i];
+    case PXF_U16:
+        return ((const uint16_t *)data)[i];
+    case PXF_I16:
+        return ((const int16_t *)data)[i];
+    case PXF_U32:
+        return ((const uint32_t *)data)[i];
+    case PXF_I32:
+        return ((const int32_t *)data)[i];
+    case PXF_I64:
+        return ((const int64_t *)data)[i];
+    case PXF_F32:
+        return ((const float *)data)[i];
+    case PXF_F64:
+        return ((const double *)data)[i];
+    default:
+        return ((const uint8_t *)data)[i];
+    }
+}
+
+/* Colours that the host can see must fit the image; those on the device saturate. */
+static void check_colors(pxf_site *site, pxf_type type)
+{
+    const pxf_node *node = &site->graph->nodes.items[site->node->args[COLOR]];
+    if (node->lowered.info.kind == PXF_NUMBERS)
+        pxf_site_sample_of(site, COLOR, 0, type);
+    if (node->role != PXF_NODE_LIST || node->list.device || node->list.type == PXF_F16)
+        return;
+    for (size_t i = 0; i < (size_t)node->list.rows * (size_t)node->list.columns; i++)
+        if (!pxf_type_takes(type, host_number(node, i)))
+            pxf_site_refuse(site, "`color` has %.15Lg, which %s cannot hold", host_number(node, i),
+                            pxf_type_name(type));
+}
+
+static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf_end *end)
+{
+    const pxf_value_info *info = &pxf_site_argument(site, COLOR)->info;
+    bool flat = info->kind == PXF_NUMBERS || info->kind == PXF_STATISTIC;
+    bool one_each = info->kind == PXF_NUMBERS && shape.channels == 1 && info->shape.channels != 1;
+    pxf_rows rows = {.count = 1, .shape = info->shape};
+    if (!flat || one_each)
+        rows = pxf_site_rows(site, COLOR, 1);
+    check_colors(site, shape.type);
+    if (rows.count > 0 && rows.shape.channels != 1 && rows.shape.channels != shape.channels)
+        pxf_site_refuse(site, "`color` has %d channels, but `a` has %d", rows.shape.channels,
+                        shape.channels);
+    else if (rows.count != 1 && rows.count != rect_count)
+        pxf_site_refuse(site, "`color` has %d colours, but `rects` has %d rectangles", rows.count,
+                        rect_count);
+    else if (info->shape.batch != 1 && info->shape.batch != site->out->info.shape.batch)
+        pxf_site_refuse(site, "`color` is a batch of %d, but `a` is one of %d", info->shape.batch,
+                        shape.batch);
+
+    for (int32_t c = 0; site->status == PXF_OK && c < shape.channels; c++) {
+        pxf_ir_value color = flat && !one_each ? pxf_site_lane(site, COLOR, c)
+                                               : pxf_emit_load(site->flow, rows.buffer,
+                                                               c % rows.shape.channels, PXF_IR_NONE);
+        end->values[c] = pxf_emit_cast(site->flow, color, shape.type);
+    }
+}
+
+static pxf_ir_value lower_thickness(pxf_site *site)
+{
+    long double thickness = 1;
+    if (pxf_site_has(site, THICKNESS)) {
+        pxf_shape shape = pxf_site_argument(site, THICKNESS)->info.shape;
+        if (shape.channels != 1 || shape.type != PXF_I64)
+            return pxf_site_refuse(site, "`thickness` must be one integer");
+        thickness = pxf_site_number(site, THICKNESS, 0);
+    }
+    if (thickness == 0 || thickness < -1)
+        return pxf_site_refuse(site, "`thickness` is %.0Lf; it must be 1 or more, or -1 to fill",
+                               thickness);
+    pxf_ir_value setting = ir_setting(site->flow, thickness < 0 ? INT32_MAX : (double)thickness);
+    return ir_convert(site->flow, setting, PXF_I32);
+}
+
+static void lower_draw_rects(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape *shape = &site->out->info.shape;
+    shape->type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    pxf_rows rects = pxf_site_rows(site, RECTS, 4);
+    pxf_end end = pxf_flow_blank_end(PXF_END_DRAW, (pxf_grid){1, 1, 1});
+    lower_rects(site, rects, &end);
+    lower_color(site, *shape, rects.count, &end);
+    end.values[PXF_END_THICKNESS] = lower_thickness(site);
+    if (site->status != PXF_OK)
+        return;
+
+    end.grid.batch = shape->batch;
+    end.target = pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = *shape});
+    pxf_emit_store(f, end.target, pxf_site_argument(site, SOURCE)->lanes);
+    pxf_flow_add_end(f, end);
+    for (int32_t c = 0; c < shape->channels; c++)
+        site->out->lanes[c] = pxf_emit_load(f, end.target, c, PXF_IR_NONE);
+}
+
+// clang-format off
+const pxf_op pxf_draw_ops[] = {
+    {{"draw_rects", NULL, "Drawing",
+      "Draws the outlines of `rects`, a list of (x, y, width, height). `color` is one colour, or one "
+      "for each rectangle; where they overlap, the later one wins. An outline grows inward with "
+      "`thickness`, and -1 fills it. What falls outside the image is dropped, and a width or height "
+      "of 0 or less draws nothing. In place, it takes time for the outlines and not for the image.",
+      "that of `a`", "a.rgb().draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)",
+      {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST},
+       {.name = "color", .kind = PXF_TAKES_LIST},
+       {"thickness", PXF_TAKES_NUMBERS, true, "1", NULL}}},
+     .lower = lower_draw_rects},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,113 @@
+/* The longer words of the lowering vocabulary. They hide what the IR leaves out: f16 arithmetic,
+ * saturation, and comparisons across types. */
+#include "ops/emit.h"
+
+#include <math.h>
+
+pxf_ir_value pxf_emit_select(pxf_flow *f, pxf_ir_value condition, pxf_ir_value a, pxf_ir_value b)
+{
+    if (condition == PXF_IR_NONE || a == b)
+        return a;
+    if (ir_type(f, a) != PXF_F16)
+        return ir_emit(f, PXF_IR_SELECT, ir_type(f, a), condition, a, b);
+    pxf_ir_value a_bits = ir_bitcast(f, a, PXF_U16), b_bits = ir_bitcast(f, b, PXF_U16);
+    return ir_bitcast(f, ir_emit(f, PXF_IR_SELECT, PXF_U16, condition, a_bits, b_bits), PXF_F16);
+}
+
+pxf_ir_value pxf_emit_cast(pxf_flow *f, pxf_ir_value a, pxf_type type)
+{
+    if (ir_type(f, a) == type)
+        return a;
+    a = ir_widen(f, a);
+    pxf_type from = ir_type(f, a);
+    if (type == PXF_BOOL)
+        return ir_binary(f, PXF_IR_NE, a, ir_int(f, from, 0));
+    if (type == PXF_F16) {
+        /* An integer that f32 rounds is past the range of f16 anyway. */
+        a = from == PXF_F64 ? ir_call(f, PXF_ROUTINE_round_to_odd, a, PXF_IR_NONE, PXF_IR_NONE)
+                            : ir_convert(f, a, PXF_F32);
+    } else if (!pxf_type_is_float(from) && !pxf_type_is_float(type)) {
+        if (pxf_type_lowest(from) < pxf_type_lowest(type))
+            a = ir_binary(f, PXF_IR_MAX, a, ir_int(f, from, pxf_type_lowest(type)));
+        if (pxf_type_highest(from) > pxf_type_highest(type))
+            a = ir_binary(f, PXF_IR_MIN, a, ir_int(f, from, pxf_type_highest(type)));
+    }
+    return ir_convert(f, a, type);
+}
+
+/* True for integers, and for their casts to f32 and f64, cropped, flipped or not. */
+static bool always_finite(const pxf_flow *f, pxf_ir_value a)
+{
+    const pxf_flow_value *value = &f->values.items[a];
+    while (pxf_type_is_float(value->type)) {
+        if (value->op != PXF_IR_MOVE && value->op != PXF_IR_CONVERT)
+            return false;
+        if (value->type == PXF_F16)
+            return false;
+        value = &f->values.items[value->args[0]];
+    }
+    return true;
+}
+
+pxf_ir_value pxf_emit_finite(pxf_flow *f, pxf_ir_value a)
+{
+    if (always_finite(f, a))
+        return PXF_IR_NONE;
+    a = ir_widen(f, a);
+    pxf_type type = ir_type(f, a);
+    pxf_ir_value lowest = ir_real(f, type, -pxf_type_largest(type));
+    return ir_within(f, a, lowest, ir_real(f, type, pxf_type_largest(type)));
+}
+
+pxf_ir_value pxf_emit_hole(pxf_flow *f, pxf_type type)
+{
+    if (!pxf_type_is_float(type))
+        return ir_int(f, type, 0);
+    return ir_convert(f, ir_real(f, type == PXF_F64 ? PXF_F64 : PXF_F32, NAN), type);
+}
+
+pxf_ir_value pxf_emit_load(pxf_flow *f, int32_t buffer, int32_t channel, pxf_ir_value x)
+{
+    pxf_buffer source = f->buffers.items[buffer];
+    /* The caller's bools may be any byte. */
+    bool loose = source.shape.type == PXF_BOOL && source.kind != PXF_BUFFER_TEMPORARY;
+    pxf_flow_value load = {.op = x == PXF_IR_NONE ? PXF_IR_LOAD : PXF_IR_LOOKUP,
+                           .type = loose ? PXF_U8 : source.shape.type,
+                           .args = {x, PXF_IR_NONE, PXF_IR_NONE},
+                           .index = buffer,
+                           .channel = channel,
+                           .grid.batch = source.shape.batch};
+    if (x == PXF_IR_NONE)
+        load.grid = (pxf_grid){source.shape.width, source.shape.height, source.shape.batch};
+    return pxf_emit_cast(f, pxf_flow_add(f, load), source.shape.type);
+}
+
+/* No float type holds every i64. Where the two are equal as f64s, they are compared as integers,
+ * unless the float is 2^63, which is above them all. */
+static pxf_ir_value compare_i64_with_float(pxf_flow *f, pxf_ir_op op, pxf_ir_value a,
+                                           pxf_ir_value b)
+{
+    bool integer_first = ir_type(f, a) == PXF_I64;
+    pxf_ir_value real_a = ir_convert(f, a, PXF_F64), real_b = ir_convert(f, b, PXF_F64);
+    pxf_ir_value whole_a = ir_convert(f, a, PXF_I64), whole_b = ir_convert(f, b, PXF_I64);
+
+    pxf_ir_value limit = ir_real(f, PXF_F64, 0x1p63);
+    pxf_ir_value in_range = ir_binary(f, PXF_IR_LT, integer_first ? real_b : real_a, limit);
+    bool past_range = op == PXF_IR_NE || (op != PXF_IR_EQ && integer_first);
+    pxf_ir_value as_integers = ir_binary(f, op, whole_a, whole_b);
+    as_integers = pxf_emit_select(f, in_range, as_integers, ir_int(f, PXF_BOOL, past_range));
+    pxf_ir_value tied = ir_binary(f, PXF_IR_EQ, real_a, real_b);
+    return pxf_emit_select(f, tied, as_integers, ir_binary(f, op, real_a, real_b));
+}
+
+pxf_ir_value pxf_emit_compare(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
+{
+    a = ir_widen(f, a);
+    b = ir_widen(f, b);
+    pxf_type type = pxf_type_holding(ir_type(f, a), ir_type(f, b));
+    if (type == PXF_F64 && (ir_type(f, a) == PXF_I64 || ir_type(f, b) == PXF_I64))
+        return compare_i64_with_float(f, op, a, b);
+    type = type == PXF_BOOL ? PXF_U8 : type;
+    a = ir_convert(f, a, type);
+    return ir_binary(f, op, a, ir_convert(f, b, type));
+}

@@ -1,0 +1,128 @@
+/* The vocabulary in which lowerings are written: each call adds a value to the flow. */
+#ifndef PXF_OPS_EMIT_H
+#define PXF_OPS_EMIT_H
+
+#include "base/types.h"
+#include "ir/flow.h"
+
+static inline pxf_type ir_type(const pxf_flow *f, pxf_ir_value a)
+{
+    return f->values.items[a].type;
+}
+
+static inline pxf_ir_value ir_emit(pxf_flow *f, pxf_ir_op op, pxf_type type, pxf_ir_value a,
+                                   pxf_ir_value b, pxf_ir_value c)
+{
+    return pxf_flow_add(f, (pxf_flow_value){.op = op, .type = type, .args = {a, b, c}});
+}
+
+static inline pxf_ir_value ir_unary(pxf_flow *f, pxf_ir_op op, pxf_ir_value a)
+{
+    return ir_emit(f, op, ir_type(f, a), a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_binary(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
+{
+    bool compares = op >= PXF_IR_LT && op <= PXF_IR_NE;
+    return ir_emit(f, op, compares ? PXF_BOOL : ir_type(f, a), a, b, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_within(pxf_flow *f, pxf_ir_value a, pxf_ir_value lo, pxf_ir_value hi)
+{
+    return ir_emit(f, PXF_IR_WITHIN, PXF_BOOL, a, lo, hi);
+}
+
+/* Integers wrap; see pxf_emit_cast for what users call a cast. */
+static inline pxf_ir_value ir_convert(pxf_flow *f, pxf_ir_value a, pxf_type type)
+{
+    return ir_type(f, a) == type ? a
+                                 : ir_emit(f, PXF_IR_CONVERT, type, a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_bitcast(pxf_flow *f, pxf_ir_value a, pxf_type type)
+{
+    return ir_emit(f, PXF_IR_BITCAST, type, a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+/* An f16 as the f32 that arithmetic needs; anything else as it is. */
+static inline pxf_ir_value ir_widen(pxf_flow *f, pxf_ir_value a)
+{
+    return ir_type(f, a) == PXF_F16 ? ir_convert(f, a, PXF_F32) : a;
+}
+
+static inline pxf_ir_value ir_source(pxf_flow *f, pxf_flow_value value)
+{
+    value.args[0] = value.args[1] = value.args[2] = PXF_IR_NONE;
+    return pxf_flow_add(f, value);
+}
+
+/* For f32 and f64. */
+static inline pxf_ir_value ir_real(pxf_flow *f, pxf_type type, double number)
+{
+    double exact = type == PXF_F32 ? (float)number : number;
+    return ir_source(f, (pxf_flow_value){{.f = exact}, PXF_IR_CONST, .type = type});
+}
+
+/* For any type but f16. */
+static inline pxf_ir_value ir_int(pxf_flow *f, pxf_type type, int64_t number)
+{
+    if (pxf_type_is_float(type))
+        return ir_real(f, type, (double)number);
+    return ir_source(f, (pxf_flow_value){{.i = number}, PXF_IR_CONST, .type = type});
+}
+
+/* For i64 and f64. */
+static inline pxf_ir_value ir_param(pxf_flow *f, pxf_type type, int32_t param)
+{
+    return ir_source(f, (pxf_flow_value){.op = PXF_IR_PARAM, .type = type, .index = param});
+}
+
+/* An f64 that the host works out, and that can change with no new kernel. */
+static inline pxf_ir_value ir_setting(pxf_flow *f, double number)
+{
+    return ir_param(f, PXF_F64, pxf_flow_add_param(f, (pxf_ir_number){.f = number}));
+}
+
+/* The 8-byte member at `offset` of a result. */
+static inline pxf_ir_value ir_field(pxf_flow *f, int32_t buffer, size_t offset, pxf_type type)
+{
+    return ir_source(f, (pxf_flow_value){.op = PXF_IR_LOAD,
+                                         .type = type,
+                                         .index = buffer,
+                                         .channel = (int32_t)(offset / sizeof(int64_t)),
+                                         .grid.batch = f->buffers.items[buffer].shape.batch});
+}
+
+static inline pxf_ir_value ir_call(pxf_flow *f, pxf_routine routine, pxf_ir_value a, pxf_ir_value b,
+                                   pxf_ir_value c)
+{
+    return pxf_flow_add(f, (pxf_flow_value){.op = PXF_IR_CALL,
+                                            .type = pxf_routines[routine].result,
+                                            .args = {a, b, c},
+                                            .index = (int32_t)routine});
+}
+
+/* In these two, a condition of PXF_IR_NONE is always true. */
+static inline pxf_ir_value ir_both(pxf_flow *f, pxf_ir_value a, pxf_ir_value b)
+{
+    return a == PXF_IR_NONE ? b : b == PXF_IR_NONE ? a : ir_binary(f, PXF_IR_AND, a, b);
+}
+
+pxf_ir_value pxf_emit_select(pxf_flow *f, pxf_ir_value condition, pxf_ir_value a, pxf_ir_value b);
+
+/* The same value in another type: it rounds ties to even and saturates, and NaN becomes 0. */
+pxf_ir_value pxf_emit_cast(pxf_flow *f, pxf_ir_value a, pxf_type type);
+
+/* Whether `a` is finite; PXF_IR_NONE if it always is. */
+pxf_ir_value pxf_emit_finite(pxf_flow *f, pxf_ir_value a);
+
+/* What stands for a missing sample: NaN, or 0 in integers. */
+pxf_ir_value pxf_emit_hole(pxf_flow *f, pxf_type type);
+
+/* A channel of an image or list: at this pixel if `x` is PXF_IR_NONE, else at that x. */
+pxf_ir_value pxf_emit_load(pxf_flow *f, int32_t buffer, int32_t channel, pxf_ir_value x);
+
+/* a OP b, exactly, for any two types. `op` is PXF_IR_LT, LE, EQ or NE. */
+pxf_ir_value pxf_emit_compare(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b);
+
+#endif

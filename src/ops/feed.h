@@ -1,0 +1,28 @@
+/* What all statistics share: a mask, and pooling over channels and images. */
+#ifndef PXF_OPS_FEED_H
+#define PXF_OPS_FEED_H
+
+#include "ops/site.h"
+#include "pixfuse/statistics.h"
+
+extern const char *const pxf_pool_names[];
+
+/* The last two parameters of every statistic. */
+// clang-format off
+#define MASK_AND_POOL \
+    OPTIONAL("mask", PXF_TAKES_OPERAND), {"pool", PXF_TAKES_CHOICE, true, NULL, pxf_pool_names}
+// clang-format on
+
+/* The samples of one result. */
+typedef struct pxf_samples {
+    pxf_end end;   /* values are never f16 */
+    int32_t count; /* of channels pooled */
+} pxf_samples;
+
+/* Gives the result its shape, and fills in the samples of each of its channels. */
+void pxf_site_samples(pxf_site *site, pxf_samples samples[PXF_MAX_CHANNELS]);
+
+/* The fields that pxf_stats gathers from samples of that type. */
+uint32_t pxf_summary_fields(pxf_type type);
+
+#endif

@@ -1,0 +1,92 @@
+/* Arguments that are lists, however they were given, and the look-up table. */
+#include "image/geometry.h"
+#include "ops/site.h"
+
+static pxf_rows rows_of_numbers(pxf_site *site, int place, int32_t columns)
+{
+    pxf_lowered *numbers = pxf_site_argument(site, place);
+    int32_t count = numbers->info.shape.channels;
+    if (count % columns != 0)
+        pxf_site_refuse(site, "`%s` has %d numbers, which are not rows of %d",
+                        pxf_site_name(site, place), count, columns);
+    numbers->inspected = true; /* a run reads a copy, which a change must renew */
+    pxf_shape shape = {pxf_site_numbers_type(site, place), 1, 1, columns, 1};
+    pxf_buffer buffer = {PXF_BUFFER_LIST, shape, .owner = (int32_t)site->node->args[place]};
+    return (pxf_rows){pxf_flow_add_buffer(site->flow, buffer), count / columns, shape};
+}
+
+/* One narrow channel has a row of the list in each of its rows, as an array of (N, C) loads.
+ * Otherwise an image of one row has a row of the list in each pixel. */
+static pxf_rows rows_of_image(pxf_site *site, int place)
+{
+    pxf_flow *f = site->flow;
+    const pxf_lowered *image = pxf_site_argument(site, place);
+    pxf_shape shape = image->info.shape;
+    bool narrow = shape.channels == 1 && shape.width <= PXF_MAX_CHANNELS;
+    if (!narrow && shape.height != 1)
+        pxf_site_refuse(site, "`%s` is %s, but an image that holds a list is at most 4 wide, or "
+                        "has one row", pxf_site_name(site, place), pxf_name_shape(shape).text);
+
+    int32_t buffer = pxf_flow_buffer_of(f, image->lanes, shape.channels);
+    pxf_shape stored = f->buffers.items[buffer < 0 ? 0 : buffer].shape;
+    if (buffer < 0 || !pxf_shapes_equal(stored, shape)) {
+        buffer = pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+        pxf_emit_store(f, buffer, image->lanes);
+    }
+    pxf_shape rows = {shape.type, narrow ? shape.height : shape.width, 1,
+                      narrow ? shape.width : shape.channels, shape.batch};
+    buffer = pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_ROWS, rows, .owner = buffer});
+    return (pxf_rows){buffer, rows.width, rows};
+}
+
+pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns)
+{
+    const pxf_lowered *list = pxf_site_argument(site, place);
+    if (list->info.kind == PXF_NUMBERS)
+        return rows_of_numbers(site, place, columns);
+    if (list->info.kind == PXF_LIST)
+        return (pxf_rows){list->buffer, list->info.shape.height,
+                          site->flow->buffers.items[list->buffer].shape};
+    if (list->info.kind != PXF_IMAGE)
+        pxf_site_refuse(site, "`%s` is a statistic, but must be a list", pxf_site_name(site, place));
+
+    int32_t *batch = &site->out->info.shape.batch, own = list->info.shape.batch;
+    if (own != 1 && *batch != 1 && own != *batch)
+        pxf_site_refuse(site, "`%s` is a batch of %d, but `a` is one of %d",
+                        pxf_site_name(site, place), own, *batch);
+    *batch = own > *batch ? own : *batch;
+    return rows_of_image(site, place);
+}
+
+static void lower_lut(pxf_site *site)
+{
+    pxf_shape image = pxf_site_argument(site, 0)->info.shape;
+    pxf_rows table = pxf_site_rows(site, 1, 1);
+    int32_t entries = image.type == PXF_U8 ? 256 : 65536, columns = table.shape.channels;
+    if (image.type != PXF_U8 && image.type != PXF_U16)
+        pxf_site_refuse(site, "`a` is %s, but indices are u8 or u16; `cast` it",
+                        pxf_type_name(image.type));
+    else if (table.count != entries)
+        pxf_site_refuse(site, "`table` has %d entries, but %s indices need %d", table.count,
+                        pxf_type_name(image.type), entries);
+    else if (columns != 1 && image.channels != 1 && columns != image.channels)
+        pxf_site_refuse(site, "`table` has %d columns, but `a` has %d channels", columns,
+                        image.channels);
+
+    site->out->info.shape.channels = columns > image.channels ? columns : image.channels;
+    for (int32_t c = 0; site->status == PXF_OK && c < site->out->info.shape.channels; c++)
+        site->out->lanes[c] = pxf_emit_load(site->flow, table.buffer, columns == 1 ? 0 : c,
+                                            pxf_site_lane(site, 0, c));
+}
+
+// clang-format off
+const pxf_op pxf_lut_ops[] = {
+    {{"lut", NULL, "Replacing samples", "Looks each sample up in `table`, which has 256 entries for "
+      "u8 and 65,536 for u16. A table with several columns has one for each channel, or turns one "
+      "channel into that many. An image can be the table.",
+      "that of `table`", "a.lut(a.gray().resize(256, 1))",
+      {IMAGE("a"), {.name = "table", .kind = PXF_TAKES_LIST}}},
+     .lower = lower_lut},
+    {.doc.name = NULL},
+};
+// clang-format on

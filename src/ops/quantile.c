@@ -1,0 +1,221 @@
+/* Quantiles, as passes of a radix selection; see kernel/shared/selection.h.
+ *
+ * Interpolation needs the sample one rank up as well. The last pass finds it among its own counts
+ * if it shares all the earlier digits; if not, it is the smallest key above those, which that same
+ * pass gathers. */
+#include <math.h>
+
+#include "ops/feed.h"
+
+#include "kernel/shared/prelude.h"
+#include "kernel/shared/record.h"
+#include "kernel/shared/selection.h"
+
+/* Here keys are i32 or i64 and sort as signed integers; a Selection holds key - lowest. */
+typedef struct key_space {
+    pxf_type samples, type;
+    int bits;
+    int64_t lowest;
+} key_space;
+
+static key_space key_space_of(pxf_type samples)
+{
+    size_t size = pxf_type_size(samples);
+    pxf_type type = size == 8 ? PXF_I64 : PXF_I32;
+    return (key_space){samples, type, 8 * (int)size, pxf_type_lowest(size < 4 ? samples : type)};
+}
+
+/* Flips all but the sign of a negative number, so that a float's bits sort as its value does.
+ * It is its own inverse. */
+static pxf_ir_value order_bits(pxf_flow *f, pxf_ir_value bits, key_space keys)
+{
+    pxf_ir_value sign = ir_binary(f, PXF_IR_SHR, bits, ir_int(f, keys.type, keys.bits - 1));
+    pxf_ir_value rest = ir_int(f, keys.type, pxf_type_highest(keys.type));
+    return ir_binary(f, PXF_IR_XOR, bits, ir_binary(f, PXF_IR_AND, sign, rest));
+}
+
+static pxf_ir_value key_of(pxf_flow *f, pxf_ir_value sample, key_space keys)
+{
+    if (pxf_type_is_float(keys.samples))
+        return order_bits(f, ir_bitcast(f, sample, keys.type), keys);
+    pxf_ir_value key = ir_convert(f, sample, keys.type);
+    return keys.samples == PXF_U32 ? ir_binary(f, PXF_IR_XOR, key, ir_int(f, PXF_I32, INT32_MIN))
+                                   : key;
+}
+
+static pxf_ir_value sample_of(pxf_flow *f, pxf_ir_value key, key_space keys)
+{
+    if (pxf_type_is_float(keys.samples))
+        key = ir_bitcast(f, order_bits(f, key, keys), keys.samples);
+    else if (keys.samples == PXF_U32)
+        key = ir_convert(f, ir_binary(f, PXF_IR_XOR, key, ir_int(f, PXF_I32, INT32_MIN)), PXF_U32);
+    return ir_convert(f, key, PXF_F64);
+}
+
+static pxf_ir_value selected_key(pxf_flow *f, int32_t selection, size_t offset, key_space keys)
+{
+    pxf_ir_value key = ir_convert(f, ir_field(f, selection, offset, PXF_I64), keys.type);
+    return ir_binary(f, PXF_IR_ADD, key, ir_int(f, keys.type, keys.lowest));
+}
+
+static pxf_ir_value shifted(pxf_flow *f, pxf_ir_value key, int places)
+{
+    return places == 0 ? key : ir_binary(f, PXF_IR_SHR, key, ir_int(f, ir_type(f, key), places));
+}
+
+/* Narrower digits for small images, whose counters would otherwise outweigh them. */
+static int widest_digit(const pxf_samples *samples)
+{
+    pxf_grid grid = samples->end.grid;
+    double pixels = (double)grid.width * grid.height * (samples->end.pool_batch ? grid.batch : 1);
+    return grid.batch == 1 || pixels >= 16384 ? 11 : pixels >= 1024 ? 8 : 4;
+}
+
+/* Masks each sample with `op` between the digits found so far and its own, above bit `high`. */
+static pxf_end with_prefix(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t selection,
+                           int high, pxf_ir_op op)
+{
+    pxf_end end = keyed->end;
+    pxf_ir_value found = shifted(f, selected_key(f, selection, offsetof(Selection, key), keys), high);
+    for (int32_t i = 0; i < keyed->count; i++) {
+        pxf_ir_value agrees = ir_binary(f, op, found, shifted(f, end.values[i], high));
+        end.values[PXF_END_MASKS + i] = ir_both(f, end.values[PXF_END_MASKS + i], agrees);
+    }
+    return end;
+}
+
+/* Counts bits [low, high) of the keys, and gives the buffer of the Selection. */
+static int32_t add_pass(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t previous,
+                        int low, int high, int32_t quantile)
+{
+    pxf_end end = previous < 0 ? keyed->end : with_prefix(f, keyed, keys, previous, high, PXF_IR_EQ);
+    end.kind = PXF_END_SELECT;
+    end.bins = 1 << (high - low);
+    end.shift = low;
+    end.quantile = quantile;
+    end.source = previous;
+    for (int32_t i = 0; i < keyed->count; i++) {
+        pxf_ir_value digit = ir_convert(f, shifted(f, end.values[i], low), PXF_I32);
+        if (previous >= 0)
+            digit = ir_binary(f, PXF_IR_AND, digit, ir_int(f, PXF_I32, end.bins - 1));
+        else if (keys.lowest != 0)
+            digit = ir_binary(f, PXF_IR_ADD, digit, ir_int(f, PXF_I32, end.bins / 2));
+        end.values[i] = digit;
+    }
+    return pxf_flow_add_statistic(f, end);
+}
+
+/* NumPy's: from whichever end is nearer. Where the gap overflows, a weighted sum does instead. */
+static pxf_ir_value interpolate(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, pxf_ir_value t)
+{
+    pxf_ir_value rest = ir_binary(f, PXF_IR_SUB, ir_real(f, PXF_F64, 1), t);
+    pxf_ir_value gap = ir_binary(f, PXF_IR_SUB, b, a);
+    pxf_ir_value up = ir_binary(f, PXF_IR_ADD, a, ir_binary(f, PXF_IR_MUL, gap, t));
+    pxf_ir_value down = ir_binary(f, PXF_IR_SUB, b, ir_binary(f, PXF_IR_MUL, gap, rest));
+    pxf_ir_value near = pxf_emit_select(f, ir_binary(f, PXF_IR_LT, t, rest), up, down);
+    pxf_ir_value part = ir_binary(f, PXF_IR_MUL, a, rest);
+    pxf_ir_value far = ir_binary(f, PXF_IR_ADD, part, ir_binary(f, PXF_IR_MUL, b, t));
+    pxf_ir_value result = pxf_emit_select(f, pxf_emit_finite(f, gap), near, far);
+    return ir_binary(f, PXF_IR_ADD, result, ir_real(f, PXF_F64, 0)); /* -0 becomes +0 */
+}
+
+static pxf_ir_value is_positive(pxf_flow *f, pxf_ir_value count)
+{
+    return ir_binary(f, PXF_IR_LT, ir_int(f, PXF_I64, 0), count);
+}
+
+/* `quantile` is a param. */
+static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quantile)
+{
+    key_space keys = key_space_of(ir_type(f, keyed.end.values[0]));
+    for (int32_t i = 0; i < keyed.count; i++) {
+        pxf_ir_value *sample = &keyed.end.values[i], *mask = &keyed.end.values[PXF_END_MASKS + i];
+        *mask = ir_both(f, *mask, pxf_emit_finite(f, *sample));
+        *sample = key_of(f, *sample, keys);
+    }
+
+    int widest = widest_digit(&keyed), high = keys.bits;
+    int32_t selection = -1, above = -1;
+    for (int passes = (keys.bits + widest - 1) / widest; passes > 0; passes--) {
+        int low = high - (high + passes - 1) / passes;
+        if (low == 0 && selection >= 0) {
+            pxf_end end = with_prefix(f, &keyed, keys, selection, high, PXF_IR_LT);
+            end.fields = GATHER_MIN | GATHER_INTEGERS;
+            above = pxf_flow_add_statistic(f, end);
+        }
+        selection = add_pass(f, &keyed, keys, selection, low, high, quantile);
+        high = low;
+    }
+
+    pxf_ir_value lower = selected_key(f, selection, offsetof(Selection, key), keys), upper = lower;
+    if (above >= 0) {
+        pxf_ir_value least = ir_field(f, above, offsetof(Figures, min), PXF_I64);
+        least = ir_convert(f, least, keys.type);
+        pxf_ir_value any = ir_field(f, above, offsetof(Figures, record.count), PXF_I64);
+        upper = pxf_emit_select(f, is_positive(f, any), least, upper);
+    }
+    pxf_ir_value next = selected_key(f, selection, offsetof(Selection, next_key), keys);
+    pxf_ir_value has_next = ir_field(f, selection, offsetof(Selection, has_next), PXF_I64);
+    upper = pxf_emit_select(f, is_positive(f, has_next), next, upper);
+
+    pxf_ir_value count = ir_field(f, selection, offsetof(Selection, count), PXF_I64);
+    pxf_ir_value last = ir_convert(f, ir_binary(f, PXF_IR_SUB, count, ir_int(f, PXF_I64, 1)), PXF_F64);
+    pxf_ir_value rank = ir_binary(f, PXF_IR_MUL, last, ir_param(f, PXF_F64, quantile));
+    pxf_ir_value t = ir_binary(f, PXF_IR_SUB, rank, ir_unary(f, PXF_IR_FLOOR, rank));
+    lower = sample_of(f, lower, keys);
+    pxf_ir_value result = interpolate(f, lower, sample_of(f, upper, keys), t);
+    pxf_ir_value nothing = pxf_emit_hole(f, PXF_F64);
+    return pxf_emit_select(f, is_positive(f, count), result, nothing);
+}
+
+static void lower_median(pxf_site *site)
+{
+    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_site_samples(site, samples);
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
+        site->out->lanes[c] = select_quantile(site->flow, samples[c], site->flow->half);
+}
+
+static void lower_quantile(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_lowered *out = site->out;
+    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_site_samples(site, samples);
+    int32_t count = pxf_site_argument(site, 1)->info.shape.channels, first = f->params.count;
+    if (count < 1 || count > PXF_MAX_QUANTILES)
+        pxf_site_refuse(site, "`q` has %d numbers; it must have from 1 to 1,024", count);
+    for (int32_t i = 0; site->status == PXF_OK && i < count; i++) {
+        long double q = pxf_site_number(site, 1, i);
+        if (!(q >= 0 && q <= 1))
+            pxf_site_refuse(site, "`q` is %Lg; it must be from 0 to 1", q);
+        pxf_flow_add_param(f, (pxf_ir_number){.f = (double)q});
+    }
+    if (pxf_site_argument(site, 1)->flat_list) {
+        out->info.kind = PXF_SERIES;
+        out->info.shape.type = PXF_F64;
+        out->info.entries = count;
+    }
+    for (int32_t c = 0; site->status == PXF_OK && c < out->info.shape.channels; c++) {
+        for (int32_t i = 0; i < count; i++) {
+            out->lanes[c] = select_quantile(f, samples[c], first + i);
+            if (out->info.kind == PXF_SERIES)
+                pxf_site_add_entry(site, out->lanes[c]);
+        }
+    }
+}
+
+// clang-format off
+const pxf_op pxf_quantile_ops[] = {
+    {{"median", NULL, "Statistics", "The middle sample, or halfway between the two in the middle. "
+      "It is exact, and found by selection on the device.", "f64", "a.median(mask=a > 0)",
+      {IMAGE("a"), MASK_AND_POOL}},
+     .lower = lower_median},
+    {{"quantile", NULL, "Statistics", "The quantile at `q`, from 0 to 1, with NumPy's default "
+      "interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand.",
+      "f64", "a.quantile([0.05, 0.95])",
+      {IMAGE("a"), {.name = "q", .kind = PXF_TAKES_NUMBERS}, MASK_AND_POOL}},
+     .lower = lower_quantile},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,109 @@
+/* Operations that replace some samples and keep the image's type. */
+#include "ops/site.h"
+
+/* These need to know their channel, so they do not use pxf_op.sample. */
+typedef pxf_ir_value replacer(pxf_site *site, int32_t c, pxf_ir_value a);
+
+static pxf_ir_value fill(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    return pxf_site_sample_of(site, 1, c, ir_type(site->flow, a));
+}
+
+static pxf_ir_value replace(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    pxf_flow *f = site->flow;
+    pxf_type type = ir_type(f, a);
+    pxf_ir_value old = pxf_site_sample_of(site, 1, c, type);
+    if (pxf_site_argument(site, 1)->info.kind == PXF_STATISTIC && !pxf_type_is_float(type))
+        old = pxf_site_lane(site, 1, c); /* a mean of 2.5 matches no integer */
+    pxf_ir_value matches = pxf_emit_compare(f, PXF_IR_EQ, a, old);
+    if (pxf_type_is_float(type)) {
+        pxf_ir_value is_nan = pxf_emit_compare(f, PXF_IR_NE, a, a);
+        is_nan = ir_both(f, is_nan, pxf_emit_compare(f, PXF_IR_NE, old, old));
+        matches = ir_binary(f, PXF_IR_OR, matches, is_nan);
+    }
+    return pxf_emit_select(f, matches, pxf_site_sample_of(site, 2, c, type), a);
+}
+
+static pxf_ir_value threshold(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    pxf_flow *f = site->flow;
+    pxf_operand in[PXF_MAX_PARAMETERS];
+    pxf_site_operands(site, c, in);
+    pxf_ir_value t = pxf_site_comparand(site, in[1], in[0]);
+    pxf_ir_value result = a;
+    if (pxf_site_has(site, 2)) {
+        /* "The rest" is every sample but NaN, even if `t` is NaN. */
+        result = pxf_site_sample_of(site, 2, c, ir_type(f, a));
+        if (pxf_type_is_float(ir_type(f, a)))
+            result = pxf_emit_select(f, pxf_emit_compare(f, PXF_IR_NE, a, a), a, result);
+    }
+    pxf_ir_value above = pxf_site_has(site, 3) ? pxf_site_sample_of(site, 3, c, ir_type(f, a)) : a;
+    return pxf_emit_select(f, pxf_emit_compare(f, PXF_IR_LT, t, a), above, result);
+}
+
+static pxf_ir_value mask(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    pxf_type type = ir_type(site->flow, a);
+    pxf_ir_value other = pxf_site_has(site, 2) ? pxf_site_sample_of(site, 2, c, type)
+                                               : pxf_emit_hole(site->flow, type);
+    return pxf_emit_select(site->flow, pxf_site_condition(site, 1, c), a, other);
+}
+
+static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    pxf_flow *f = site->flow;
+    a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
+    pxf_type type = ir_type(f, a), work = type == PXF_F16 ? PXF_F32 : type;
+    pxf_ir_value bounds[2];
+    for (int i = 0; i < 2; i++) {
+        bounds[i] = pxf_site_lane(site, 1 + i, c);
+        if (pxf_site_argument(site, 1 + i)->info.kind != PXF_IMAGE)
+            bounds[i] = pxf_emit_cast(f, bounds[i], work);
+    }
+    pxf_ir_value wide = ir_widen(f, a), inside;
+    if (ir_type(f, bounds[0]) == work && ir_type(f, bounds[1]) == work) {
+        inside = ir_within(f, wide, bounds[0], bounds[1]);
+    } else {
+        inside = pxf_emit_compare(f, PXF_IR_LE, bounds[0], wide);
+        inside = ir_both(f, inside, pxf_emit_compare(f, PXF_IR_LE, wide, bounds[1]));
+    }
+    return pxf_emit_select(f, inside, a, pxf_emit_hole(f, type));
+}
+
+enum { FILL, REPLACE, THRESHOLD, MASK, KEEP };
+
+static void lower(pxf_site *site)
+{
+    static replacer *const replacers[] = {fill, replace, threshold, mask, keep};
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
+        site->out->lanes[c] = replacers[site->variant](site, c, pxf_site_lane(site, 0, c));
+}
+
+#define GROUP "Replacing samples"
+#define SAME "that of `a`, which must hold the new values"
+
+// clang-format off
+const pxf_op pxf_replace_ops[] = {
+    {{"fill", NULL, GROUP, "Every sample becomes `value`.", SAME, "a.fill(7)",
+      {IMAGE("a"), OPERAND("value")}},
+     .lower = lower, .variant = FILL},
+    {{"replace", NULL, GROUP, "Samples equal to `old` become `new`. An `old` of NaN matches NaN.",
+      SAME, "a.replace(0, 255)", {IMAGE("a"), OPERAND("old"), OPERAND("new")}},
+     .lower = lower, .variant = REPLACE},
+    {{"threshold", NULL, GROUP, "Samples over `t` become `above`, and the rest `below`. A side that "
+      "is left out stays as it is, and so does NaN.", SAME, "a.threshold(128, below=0, above=255)",
+      {IMAGE("a"), OPERAND("t"), OPTIONAL("below", PXF_TAKES_OPERAND),
+       OPTIONAL("above", PXF_TAKES_OPERAND)}},
+     .lower = lower, .variant = THRESHOLD},
+    {{"mask", NULL, GROUP, "Keeps samples where `m` is not zero. The rest become `fill`, which is "
+      "NaN in floats and 0 in integers unless it is given.", SAME, "a.mask(a > 100)",
+      {IMAGE("a"), OPERAND("m"), OPTIONAL("fill", PXF_TAKES_OPERAND)}},
+     .lower = lower, .variant = MASK},
+    {{"keep", NULL, GROUP, "Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes "
+      "skip them.", "that of a float image; integers become f32 first", "(a / 25).keep(0.3, 8)",
+      {IMAGE("a"), OPERAND("lo"), OPERAND("hi")}},
+     .lower = lower, .variant = KEEP},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,142 @@
+/* Resizing. Holes and masks are handled by filtering two things, the samples with 0 for each one
+ * that is missing and the weight of those that are there, and dividing once. */
+#include "backend/backend.h"
+#include "ops/site.h"
+
+enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK };
+
+static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
+{
+    pxf_method method = (pxf_method)pxf_site_fixed(site, METHOD, PXF_LINEAR);
+    pxf_align align = method == PXF_LOWER ? PXF_ALIGN_ORIGIN : PXF_ALIGN_CENTER;
+    if (pxf_site_has(site, ALIGN))
+        align = (pxf_align)(PXF_ALIGN_CENTER + pxf_site_fixed(site, ALIGN, 0));
+    return (pxf_axis){in, out, method, align, (int32_t)pxf_site_fixed(site, ANTIALIAS, 1), false};
+}
+
+/* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum. */
+static pxf_type sum_type(pxf_type type, int64_t taps)
+{
+    int64_t most = pxf_type_is_float(type) ? (type == PXF_F64 ? 0 : 12)
+                   : pxf_type_size(type) == 1 ? 4096
+                   : pxf_type_size(type) == 2 ? 32
+                                              : 0;
+    return taps <= most ? PXF_F32 : PXF_F64;
+}
+
+static pxf_axis unchanged(int32_t size)
+{
+    return (pxf_axis){size, size, PXF_LINEAR, PXF_ALIGN_CENTER, false, false};
+}
+
+/* One axis at a time, where both at once would visit each source pixel too often. The bits are the
+ * same, unless y goes first, which it does only to avoid an intermediate of quadratic size. */
+static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filter)
+{
+    pxf_flow *f = site->flow;
+    pxf_axis x = filter.x, y = filter.y;
+    int64_t x_taps = pxf_axis_taps(&x), y_taps = pxf_axis_taps(&y);
+    double between = (double)x.out * y.in;
+    if (y_taps > 4 && between > 4 * ((double)x.in * y.in + (double)x.out * y.out)) {
+        a = pxf_flow_filter(f, a, (pxf_filter){unchanged(x.in), y, filter.type});
+        return pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.out), filter.type});
+    }
+    bool too_many = site->graph->device->traits.keeps_rows ? y_taps > 32
+                                                           : y_taps > 32 || x_taps * y_taps > 36;
+    if (x_taps == 1 || y_taps == 1 || !too_many)
+        return pxf_flow_filter(f, a, filter);
+    a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), filter.type});
+    return pxf_flow_filter(f, a, (pxf_filter){unchanged(x.out), y, filter.type});
+}
+
+static pxf_ir_value finish(pxf_flow *f, pxf_ir_value mean, pxf_type type)
+{
+    if (type == PXF_BOOL)
+        return ir_binary(f, PXF_IR_LT, ir_real(f, ir_type(f, mean), 0.5), mean);
+    return pxf_emit_cast(f, mean, type);
+}
+
+/* `valid` is a bool, or PXF_IR_NONE. */
+static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid,
+                                  pxf_filter filter)
+{
+    pxf_flow *f = site->flow;
+    pxf_type type = ir_type(f, a), work = filter.type;
+    bool lobes = filter.x.method == PXF_CUBIC || filter.x.method == PXF_LANCZOS;
+    a = pxf_emit_cast(f, a, work);
+
+    /* With nothing missing the weights sum to 1: near enough for an integer, or exactly. */
+    bool exact = !lobes && pxf_axis_taps(&filter.x) <= 2 && pxf_axis_taps(&filter.y) <= 2;
+    if (valid == PXF_IR_NONE && (exact || !pxf_type_is_float(type)))
+        return finish(f, apply(site, a, filter), type);
+
+    filter.x.halved = filter.x.in != filter.x.out;
+    filter.y.halved = filter.y.in != filter.y.out;
+    double whole = (filter.x.halved ? 0.5 : 1) * (filter.y.halved ? 0.5 : 1);
+    pxf_ir_value zero = ir_real(f, work, 0), one = ir_real(f, work, 1);
+    pxf_ir_value sum = apply(site, pxf_emit_select(f, valid, a, zero), filter);
+    pxf_ir_value weight = apply(site, pxf_emit_select(f, valid, one, zero), filter);
+    pxf_ir_value mean = ir_binary(f, PXF_IR_DIV, sum, weight);
+    if (pxf_type_is_float(type)) { /* rounding or an overshoot must not make a new hole */
+        mean = ir_binary(f, PXF_IR_MIN, mean, ir_real(f, work, pxf_type_largest(type)));
+        mean = ir_binary(f, PXF_IR_MAX, mean, ir_real(f, work, -pxf_type_largest(type)));
+    }
+    pxf_ir_value least = ir_real(f, work, lobes ? 0.55 * whole : 0);
+    pxf_ir_value enough = ir_binary(f, PXF_IR_LT, least, weight);
+    mean = finish(f, mean, type);
+    return pxf_emit_select(f, enough, mean, pxf_emit_hole(f, type));
+}
+
+static void lower_resize(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape *shape = &site->out->info.shape;
+    pxf_filter filter = {.x = make_axis(site, shape->width, pxf_site_size(site, WIDTH))};
+    filter.y = make_axis(site, shape->height, pxf_site_size(site, HEIGHT));
+    bool same_size = filter.x.in == filter.x.out && filter.y.in == filter.y.out;
+    bool picks = pxf_method_picks(filter.x.method);
+    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    if (!picks)
+        filter.type = sum_type(type, (int64_t)pxf_axis_taps(&filter.x) + pxf_axis_taps(&filter.y));
+    shape->width = filter.x.out;
+    shape->height = filter.y.out;
+
+    for (int32_t c = 0; c < shape->channels; c++) {
+        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
+        if (!picks)
+            valid = ir_both(f, valid, pxf_emit_finite(f, a));
+        if (picks || same_size) {
+            a = pxf_emit_select(f, valid, a, pxf_emit_hole(f, type));
+            site->out->lanes[c] = same_size ? a : pxf_flow_filter(f, a, filter);
+        } else {
+            site->out->lanes[c] = weighted_mean(site, a, valid, filter);
+        }
+    }
+}
+
+/* In the order of pxf_method and of pxf_align. */
+static const char *const methods[] = {"linear", "nearest", "lower", "cubic", "lanczos", "area", NULL};
+static const char *const alignments[] = {"center", "origin", "corners", NULL};
+
+// clang-format off
+const pxf_op pxf_resize_ops[] = {
+    {{"resize", NULL, "Geometry",
+      "The image at another size. With s = input size / output size, output x looks at position p, "
+      "which is (x + 1/2) s - 1/2 for \"center\", the default; x s for \"origin\", the default of "
+      "\"lower\"; and x (in - 1) / (out - 1) for \"corners\". \"nearest\" and \"lower\" copy the "
+      "sample at floor(p + 1/2) or at floor(p). \"linear\", \"cubic\" (Catmull-Rom) and \"lanczos\" "
+      "(3 lobes) are stretched by s when shrinking, unless `antialias` is False. \"area\" is the "
+      "mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and "
+      "the rest scaled to sum to 1. With no weight left (for \"cubic\" and \"lanczos\", no more "
+      "than 0.55) the result is NaN, or 0 in integers. Integers are rounded once and saturate; a "
+      "bool is true above 1/2.",
+      "that of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
+      {IMAGE("a"), INTEGER("width"), INTEGER("height"),
+       {"method", PXF_TAKES_CHOICE, true, "\"linear\"", methods},
+       {"align", PXF_TAKES_CHOICE, true, NULL, alignments},
+       {"antialias", PXF_TAKES_FLAG, true, "True", NULL},
+       OPTIONAL("mask", PXF_TAKES_OPERAND)}},
+     .lower = lower_resize},
+    {.doc.name = NULL},
+};
+// clang-format on

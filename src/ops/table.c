@@ -1,0 +1,30 @@
+/* The table of operations: the rows of each file in this folder, in the order of the manual. */
+#include <string.h>
+
+#include "ops/site.h"
+
+static const pxf_op *const sections[] = {
+    pxf_arithmetic_ops, pxf_logic_ops,   pxf_type_ops,     pxf_replace_ops,
+    pxf_lut_ops,        pxf_channel_ops, pxf_geometry_ops, pxf_resize_ops,
+    pxf_draw_ops,       pxf_reduce_ops,  pxf_quantile_ops, pxf_histogram_ops,
+};
+
+#define SECTION_COUNT (sizeof sections / sizeof(const pxf_op *))
+
+const pxf_operation *pxf_operation_at(size_t index)
+{
+    for (size_t section = 0; section < SECTION_COUNT; section++)
+        for (const pxf_op *op = sections[section]; op->doc.name; op++)
+            if (index-- == 0)
+                return &op->doc;
+    return NULL;
+}
+
+const pxf_operation *pxf_operation_find(const char *name)
+{
+    for (size_t section = 0; name && section < SECTION_COUNT; section++)
+        for (const pxf_op *op = sections[section]; op->doc.name; op++)
+            if (op->doc.name[0] == name[0] && strcmp(op->doc.name, name) == 0)
+                return &op->doc;
+    return NULL;
+}

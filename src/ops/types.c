@@ -1,0 +1,152 @@
+/* To another type, keeping the value, the brightness or the bits. */
+#include "ops/site.h"
+
+static pxf_type wanted_type(const pxf_site *site)
+{
+    return (pxf_type)pxf_site_fixed(site, 1, 0);
+}
+
+static pxf_ir_value lower_cast(pxf_site *site, const pxf_operand *in)
+{
+    return pxf_emit_cast(site->flow, in[0].value, wanted_type(site));
+}
+
+/* White, in an integer type, is 2^bits - 1. */
+static int value_bits(pxf_type type)
+{
+    return 64 - __builtin_clzll((uint64_t)pxf_type_highest(type));
+}
+
+static pxf_ir_value white(pxf_flow *f, pxf_type work, pxf_type type)
+{
+    return ir_int(f, work, pxf_type_highest(type));
+}
+
+/* Each of these three uses float arithmetic where it is exact enough to round as the true ratio
+ * does, and a routine where it is not. */
+static pxf_ir_value integer_to_float(pxf_flow *f, pxf_ir_value a, pxf_type to)
+{
+    pxf_type from = ir_type(f, a);
+    if (value_bits(from) <= 16) {
+        pxf_type work = to == PXF_F64 || value_bits(from) > 8 + 8 * (to == PXF_F32) ? PXF_F64
+                                                                                    : PXF_F32;
+        a = ir_convert(f, a, work);
+        return ir_binary(f, PXF_IR_DIV, a, white(f, work, from));
+    }
+    pxf_ir_value bits = ir_int(f, PXF_I32, value_bits(from));
+    pxf_ir_value to_odd = ir_int(f, PXF_I32, to != PXF_F64);
+    return ir_call(f, PXF_ROUTINE_brightness_to_real, ir_convert(f, a, PXF_I64), bits, to_odd);
+}
+
+static pxf_ir_value float_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
+{
+    bool exact = ir_type(f, a) != PXF_F64 && value_bits(to) <= 16;
+    a = pxf_emit_cast(f, a, PXF_F64);
+    if (exact)
+        return ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
+    pxf_ir_value bits = ir_int(f, PXF_I32, value_bits(to));
+    return ir_call(f, PXF_ROUTINE_brightness_to_integer, a, bits, PXF_IR_NONE);
+}
+
+static pxf_ir_value integer_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
+{
+    pxf_type from = ir_type(f, a);
+    if (pxf_type_lowest(from) == 0 && pxf_type_highest(to) % pxf_type_highest(from) == 0) {
+        a = ir_convert(f, a, to);
+        return ir_binary(f, PXF_IR_MUL, a,
+                         ir_int(f, to, pxf_type_highest(to) / pxf_type_highest(from)));
+    }
+    if (from == PXF_U16 && to == PXF_U8) { /* no quotient is within 1/514 of a tie */
+        a = ir_convert(f, a, PXF_F32);
+        return ir_binary(f, PXF_IR_MUL, a, ir_real(f, PXF_F32, 1.0 / 257));
+    }
+    if (value_bits(from) + value_bits(to) <= 50) {
+        a = ir_convert(f, a, PXF_F64);
+        a = ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
+        return ir_binary(f, PXF_IR_DIV, a, white(f, PXF_F64, from));
+    }
+    pxf_ir_value from_bits = ir_int(f, PXF_I32, value_bits(from));
+    pxf_ir_value to_bits = ir_int(f, PXF_I32, value_bits(to));
+    return ir_call(f, PXF_ROUTINE_brightness_rescale, ir_convert(f, a, PXF_I64), from_bits, to_bits);
+}
+
+static pxf_ir_value lower_convert(pxf_site *site, const pxf_operand *in)
+{
+    pxf_flow *f = site->flow;
+    pxf_ir_value a = in[0].value;
+    pxf_type from = ir_type(f, a), to = wanted_type(site);
+    if (from != to && to != PXF_BOOL) {
+        if (!pxf_type_is_float(from))
+            a = pxf_type_is_float(to) ? integer_to_float(f, a, to) : integer_to_integer(f, a, to);
+        else if (!pxf_type_is_float(to))
+            a = float_to_integer(f, a, to);
+    }
+    return pxf_emit_cast(f, a, to);
+}
+
+static pxf_type bits_type(size_t size)
+{
+    return size == 1 ? PXF_U8 : size == 2 ? PXF_U16 : size == 4 ? PXF_U32 : PXF_I64;
+}
+
+/* Between types of one size. */
+static pxf_ir_value same_bits(pxf_flow *f, pxf_ir_value a, pxf_type to)
+{
+    return pxf_type_is_float(ir_type(f, a)) == pxf_type_is_float(to) ? ir_convert(f, a, to)
+                                                                     : ir_bitcast(f, a, to);
+}
+
+/* Earlier channels are the lower bits, as in little-endian memory. */
+static void lower_reinterpret(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape shape = pxf_site_argument(site, 0)->info.shape;
+    pxf_type to = wanted_type(site);
+    int32_t from_size = (int32_t)pxf_type_size(shape.type), size = (int32_t)pxf_type_size(to);
+    int32_t bytes = from_size * shape.channels;
+    if (to == PXF_BOOL)
+        pxf_site_refuse(site, "`type` cannot be bool; use `cast`, or `!= 0`");
+    else if (bytes % size != 0 || bytes / size > PXF_MAX_CHANNELS)
+        pxf_site_refuse(site, "a pixel of %d bytes is not 1 to 4 channels of `type` %s", bytes,
+                        pxf_type_name(to));
+    if (site->status != PXF_OK)
+        return;
+
+    pxf_type work = bits_type((size_t)(size > from_size ? size : from_size));
+    site->out->info.shape.channels = bytes / size;
+    for (int32_t c = 0; c < bytes / size; c++) {
+        pxf_ir_value bits = PXF_IR_NONE;
+        for (int32_t byte = c * size; byte < (c + 1) * size; byte += from_size) {
+            pxf_ir_value part = pxf_site_lane(site, 0, byte / from_size);
+            part = ir_convert(f, same_bits(f, part, bits_type((size_t)from_size)), work);
+            int32_t down = byte % from_size, up = byte - c * size;
+            if (down + up > 0)
+                part = ir_binary(f, down ? PXF_IR_SHR : PXF_IR_SHL, part,
+                                 ir_int(f, work, 8 * (down + up)));
+            bits = bits == PXF_IR_NONE ? part : ir_binary(f, PXF_IR_OR, bits, part);
+        }
+        site->out->lanes[c] = same_bits(f, ir_convert(f, bits, bits_type((size_t)size)), to);
+    }
+}
+
+#define GROUP "Types"
+
+// clang-format off
+#define TYPE {.name = "type", .kind = PXF_TAKES_TYPE}
+
+const pxf_op pxf_type_ops[] = {
+    {{"cast", NULL, GROUP, "The same value in another type. To an integer it rounds ties to even "
+      "and saturates, and NaN becomes 0. To a float it rounds once. To bool it is \"not zero\".",
+      "`type`", "(a * 1.5).cast(u8)", {OPERAND("a"), TYPE}},
+     .sample = lower_cast},
+    {{"convert", NULL, GROUP, "The same brightness in another type: an integer type's maximum "
+      "equals 1.0 in floats. The result is the true ratio, rounded as by `cast`.",
+      "`type`", "a.convert(f32)", {OPERAND("a"), TYPE}},
+     .sample = lower_convert},
+    {{"reinterpret", NULL, GROUP, "The same bits as another type, which cannot be bool. A pixel "
+      "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.",
+      "`type`", "a.rgba().reinterpret(u32)", {IMAGE("a"), TYPE}},
+     .lower = lower_reinterpret},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,173 @@
+/* Cuts: values that go through a temporary instead of being computed where they are used. That
+ * happens between two filters, where a filter would redo too much work at its taps, where a kernel
+ * would grow too large, and before an output that tangles with an input. */
+#include "backend/backend.h"
+#include "plan/extract.h"
+
+static void use(pxf_planner *planner, pxf_ir_value used)
+{
+    if (used == PXF_IR_NONE)
+        return;
+    const pxf_flow_value *value = &planner->flow->values.items[used];
+    planner->values[used].live = true;
+    if (pxf_value_loads(value))
+        planner->buffers[pxf_buffer_root(planner->plan, value->index)].uses++;
+}
+
+static void find_live(pxf_planner *planner)
+{
+    const pxf_flow *flow = planner->flow;
+    int32_t e = flow->ends.count - 1;
+    for (pxf_ir_value v = flow->values.count - 1; v >= 0; v--) {
+        for (; e >= 0 && flow->ends.items[e].position > v; e--) {
+            const pxf_end *end = &flow->ends.items[e];
+            for (int i = 0; pxf_end_is_live(planner, end) && i < PXF_END_VALUES; i++)
+                use(planner, end->values[i]);
+        }
+        for (int i = 0; planner->values[v].live && i < 3; i++)
+            use(planner, flow->values.items[v].args[i]);
+    }
+}
+
+/* Gives whether that changed anything. */
+static bool cut(pxf_planner *planner, pxf_ir_value v)
+{
+    pxf_value_note *note = &planner->values[v];
+    if (note->cut)
+        return false;
+    pxf_grid grid = planner->flow->values.items[v].grid;
+    pxf_shape shape = {planner->flow->values.items[v].type, grid.width ? grid.width : 1,
+                       grid.height ? grid.height : 1, 1, grid.batch};
+    note->buffer = pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    note->cut = true;
+    note->stored_at = 0; /* for measuring; the schedule says when */
+    return true;
+}
+
+/* What a consumer sees of a value. */
+static pxf_value_note seen(const pxf_planner *planner, pxf_ir_value v)
+{
+    if (v == PXF_IR_NONE)
+        return (pxf_value_note){0};
+    if (planner->values[v].cut)
+        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS}, .work = 1};
+    return planner->values[v];
+}
+
+static bool within(pxf_size size, pxf_size limit)
+{
+    return size.cost <= limit.cost && size.words <= limit.words;
+}
+
+/* The sum of the roots' sizes is enough if it is within the limit. Else they are measured, since
+ * they may have much in common. */
+static pxf_size measure(pxf_planner *planner, const pxf_ir_value *roots, int count, pxf_size limit)
+{
+    pxf_size size = {0, 0};
+    for (int i = 0; i < count; i++) {
+        size.cost += seen(planner, roots[i]).size.cost;
+        size.words += seen(planner, roots[i]).size.words;
+    }
+    if (within(size, limit))
+        return size;
+    pxf_draft_start(planner->draft, PXF_NEVER);
+    for (int i = 0; i < count; i++)
+        pxf_draft_value(planner->draft, roots[i]);
+    return pxf_draft_size(planner->draft);
+}
+
+/* Cuts the largest roots until the rest are within the limit, and gives their size. */
+static pxf_size fit(pxf_planner *planner, const pxf_ir_value *roots, int count, pxf_size limit,
+                    bool *changed)
+{
+    for (;;) {
+        pxf_size size = measure(planner, roots, count, limit);
+        pxf_ir_value largest = PXF_IR_NONE;
+        int32_t most = size.cost > limit.cost ? 4 : 2 * PXF_VIEW_WORDS; /* less is not worth it */
+        for (int i = 0; !within(size, limit) && i < count; i++) {
+            pxf_size own = seen(planner, roots[i]).size;
+            int32_t share = size.cost > limit.cost ? own.cost : own.words;
+            if (share > most) {
+                most = share;
+                largest = roots[i];
+            }
+        }
+        if (largest == PXF_IR_NONE || planner->failed)
+            return size;
+        *changed |= cut(planner, largest);
+    }
+}
+
+/* A GPU computes a filter's operand afresh at every tap. */
+static bool recomputing_is_dear(const pxf_planner *planner, const pxf_filter *filter, int32_t work)
+{
+    if (planner->graph->device->traits.keeps_rows || work < 16)
+        return false;
+    double taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) * filter->x.out *
+                  filter->y.out;
+    double stored = (work + 16.0) * filter->x.in * filter->y.in + 2 * taps;
+    return work * taps > 2 * stored;
+}
+
+static bool cut_before_filter(pxf_planner *planner, const pxf_flow_value *filter)
+{
+    const pxf_flow *flow = planner->flow;
+    pxf_ir_value source = filter->args[0];
+    pxf_value_note note = seen(planner, source);
+    if (!note.sampled && !recomputing_is_dear(planner, &flow->filters.items[filter->index], note.work))
+        return false;
+    /* Store it before it is widened. */
+    const pxf_flow_value *value = &flow->values.items[source];
+    if (value->op == PXF_IR_CONVERT &&
+        pxf_type_size(flow->values.items[value->args[0]].type) < pxf_type_size(value->type))
+        source = value->args[0];
+    return cut(planner, source);
+}
+
+static bool cut_operands(pxf_planner *planner, pxf_ir_value v)
+{
+    const pxf_flow_value *value = &planner->flow->values.items[v];
+    bool changed = value->op == PXF_IR_FILTER && cut_before_filter(planner, value);
+    pxf_size own = pxf_value_size(value);
+    pxf_size limit = {planner->limit.cost / 2 - own.cost, planner->limit.words / 2 - own.words};
+    pxf_size operands = fit(planner, value->args, 3, limit, &changed);
+
+    pxf_value_note *note = &planner->values[v];
+    note->size = (pxf_size){operands.cost + own.cost, operands.words + own.words};
+    note->sampled = value->op == PXF_IR_FILTER;
+    note->work = own.cost;
+    for (int i = 0; i < 3; i++) {
+        note->sampled |= seen(planner, value->args[i]).sampled;
+        note->work += seen(planner, value->args[i]).work;
+    }
+    if (value->grid.width == 0 || note->work > note->size.cost)
+        note->work = value->grid.width == 0 ? 0 : note->size.cost;
+    return changed;
+}
+
+static bool cut_before_end(pxf_planner *planner, const pxf_end *end)
+{
+    bool changed = false;
+    for (int i = 0; planner->buffers[end->target].caution == PXF_WRITE_BY_COPY &&
+                    i < PXF_MAX_CHANNELS && end->values[i] != PXF_IR_NONE;
+         i++)
+        changed |= cut(planner, end->values[i]);
+    pxf_size limit = {planner->limit.cost, planner->limit.words * 5 / 8};
+    fit(planner, end->values, PXF_END_VALUES, limit, &changed);
+    return changed;
+}
+
+void pxf_planner_cut(pxf_planner *planner)
+{
+    const pxf_flow *flow = planner->flow;
+    find_live(planner);
+    /* A cut changes what its earlier consumers see, so go round until nothing changes. */
+    for (bool changed = true; changed && !planner->failed;) {
+        changed = false;
+        for (pxf_ir_value v = 0; v < flow->values.count; v++)
+            changed |= planner->values[v].live && cut_operands(planner, v);
+        for (int32_t e = 0; e < flow->ends.count; e++)
+            changed |= pxf_end_is_live(planner, &flow->ends.items[e]) &&
+                       cut_before_end(planner, &flow->ends.items[e]);
+    }
+}

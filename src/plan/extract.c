@@ -1,0 +1,398 @@
+#include "plan/extract.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAIN (-1) /* the stage's own program, as opposed to a sampler's */
+#define UNIFORM_VIEW_WORDS 3
+
+/* A value as seen from one program, at moved coordinates. */
+typedef struct place {
+    pxf_ir_value value;
+    int32_t program;
+    pxf_move move;
+} place;
+
+typedef struct copy {
+    place from;
+    pxf_ir_value value;
+} copy;
+
+typedef struct draft_instr {
+    int32_t program;
+    pxf_ir_instr instr;
+} draft_instr;
+
+typedef struct draft_sampler {
+    int32_t filter;
+    pxf_move move;
+    pxf_sampler sampler; /* with counts, but no arrays yet */
+} draft_sampler;
+
+/* A value of a sampler's program that the sampler filters. */
+typedef struct draft_tap {
+    int32_t sampler, channel;
+    pxf_ir_value value;
+} draft_tap;
+
+struct pxf_draft {
+    pxf_planner *planner;
+    int32_t level, main_count;
+    pxf_size size;
+    PXF_VECTOR(copy) copies;
+    PXF_VECTOR(pxf_binding) bindings;
+    pxf_index copy_index, binding_index;
+    PXF_VECTOR(draft_instr) code;
+    PXF_VECTOR(draft_sampler) samplers;
+    PXF_VECTOR(draft_tap) taps;
+    PXF_VECTOR(int32_t) params;
+    PXF_VECTOR(pxf_store) stores;
+    PXF_VECTOR(pxf_reduction) reductions;
+    PXF_VECTOR(pxf_histogram_pass) histograms;
+    pxf_drawing drawing;
+    int32_t rects; /* -1 if there is no drawing */
+};
+
+pxf_draft *pxf_draft_create(pxf_planner *planner)
+{
+    pxf_draft *draft = calloc(1, sizeof *draft);
+    if (draft)
+        draft->planner = planner;
+    return draft;
+}
+
+void pxf_draft_destroy(pxf_draft *draft)
+{
+    if (!draft)
+        return;
+    free(draft->copies.items);
+    free(draft->bindings.items);
+    pxf_index_free(&draft->copy_index);
+    pxf_index_free(&draft->binding_index);
+    free(draft->code.items);
+    free(draft->samplers.items);
+    free(draft->taps.items);
+    free(draft->params.items);
+    free(draft->stores.items);
+    free(draft->reductions.items);
+    free(draft->histograms.items);
+    free(draft);
+}
+
+void pxf_draft_start(pxf_draft *draft, int32_t level)
+{
+    draft->level = level;
+    draft->size = (pxf_size){0, 0};
+    draft->main_count = draft->copies.count = draft->bindings.count = draft->code.count = 0;
+    draft->samplers.count = draft->taps.count = draft->params.count = draft->stores.count = 0;
+    draft->reductions.count = draft->histograms.count = 0;
+    draft->rects = -1;
+    pxf_index_clear(&draft->copy_index);
+    pxf_index_clear(&draft->binding_index);
+}
+
+pxf_size pxf_draft_size(const pxf_draft *draft)
+{
+    return draft->size;
+}
+
+pxf_size pxf_value_size(const pxf_flow_value *value)
+{
+    if (value->op == PXF_IR_FILTER)
+        return (pxf_size){8, 2 + 4 * PXF_VIEW_WORDS};
+    if (pxf_value_loads(value))
+        return (pxf_size){1, PXF_VIEW_WORDS};
+    return (pxf_size){value->op == PXF_IR_CALL ? 12 : 1, value->op == PXF_IR_PARAM};
+}
+
+static int32_t checked(pxf_draft *draft, int32_t index)
+{
+    draft->planner->failed |= index < 0;
+    return index;
+}
+
+static int32_t add_view(pxf_draft *draft, int32_t buffer, pxf_move move, pxf_access access)
+{
+    pxf_binding binding = {buffer, move, access};
+    int32_t view = PXF_FIND(&draft->binding_index, draft->bindings, &binding, sizeof binding);
+    if (view >= 0)
+        return view;
+    draft->size.words += access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
+    view = checked(draft, PXF_PUSH(draft->bindings, binding));
+    if (view >= 0 && !pxf_index_add(&draft->binding_index, &binding, sizeof binding, view))
+        draft->planner->failed = true;
+    return view;
+}
+
+static int32_t add_uniform_view(pxf_draft *draft, int32_t buffer)
+{
+    return buffer < 0 ? -1 : add_view(draft, buffer, PXF_STAY, PXF_ACCESS_UNIFORM);
+}
+
+static int32_t add_param(pxf_draft *draft, int32_t flow_param)
+{
+    draft->size.words++;
+    return checked(draft, PXF_PUSH(draft->params, flow_param));
+}
+
+static pxf_taps add_taps(pxf_draft *draft, const pxf_axis *axis, int32_t table, pxf_move move)
+{
+    pxf_taps taps = {pxf_axis_taps(axis), add_view(draft, table, move, PXF_ACCESS_INDEXED), -1};
+    if (!pxf_method_picks(axis->method))
+        taps.weights = add_view(draft, table + 1, move, PXF_ACCESS_INDEXED);
+    return taps;
+}
+
+static int32_t add_sampler(pxf_draft *draft, int32_t index, pxf_move move)
+{
+    for (int32_t i = 0; i < draft->samplers.count; i++) {
+        const draft_sampler *known = &draft->samplers.items[i];
+        if (known->filter == index && memcmp(&known->move, &move, sizeof move) == 0)
+            return i;
+    }
+    const pxf_filter *filter = &draft->planner->flow->filters.items[index];
+    int32_t table = draft->planner->plan->first_table + 4 * index;
+    pxf_sampler sampler = {.source_width = filter->x.in, .source_height = filter->y.in};
+    sampler.x = add_taps(draft, &filter->x, table, (pxf_move){move.x0, 0, move.x_step, 1});
+    sampler.y = add_taps(draft, &filter->y, table + 2, (pxf_move){move.y0, 0, move.y_step, 1});
+    draft->size.words += 2;
+    return checked(draft, PXF_PUSH(draft->samplers, (draft_sampler){index, move, sampler}));
+}
+
+static int32_t add_loaded_view(pxf_draft *draft, int32_t buffer, const pxf_flow_value *value,
+                               place at)
+{
+    pxf_buffer_kind kind = draft->planner->plan->buffers.items[buffer].is.kind;
+    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS)
+        return add_view(draft, buffer, PXF_STAY, PXF_ACCESS_INDEXED);
+    if (value->grid.width == 0)
+        return add_uniform_view(draft, buffer);
+    return add_view(draft, buffer, at.move,
+                    at.program == MAIN ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE);
+}
+
+static pxf_ir_value add_instr(pxf_draft *draft, int32_t program, pxf_ir_instr instr)
+{
+    if (checked(draft, PXF_PUSH(draft->code, (draft_instr){program, instr})) < 0)
+        return 0;
+    return program == MAIN ? draft->main_count++
+                           : draft->samplers.items[program].sampler.program.count++;
+}
+
+static pxf_ir_value extract(pxf_draft *draft, place at);
+
+static pxf_ir_value extract_filter(pxf_draft *draft, const pxf_flow_value *value, place at,
+                                   pxf_ir_instr instr)
+{
+    instr.op = PXF_IR_SAMPLE;
+    instr.index = add_sampler(draft, value->index, at.move);
+    if (instr.index < 0)
+        return 0;
+    pxf_ir_value source = extract(draft, (place){value->args[0], instr.index, PXF_STAY});
+    instr.channel = draft->samplers.items[instr.index].sampler.value_count++;
+    checked(draft, PXF_PUSH(draft->taps, (draft_tap){instr.index, instr.channel, source}));
+    return add_instr(draft, at.program, instr);
+}
+
+static pxf_ir_value extract_anew(pxf_draft *draft, place at)
+{
+    const pxf_flow *flow = draft->planner->flow;
+    const pxf_flow_value *value = &flow->values.items[at.value];
+    const pxf_value_note *note = &draft->planner->values[at.value];
+    pxf_ir_instr instr = {.op = value->op,
+                          .type = value->type,
+                          .args = {PXF_IR_NONE, PXF_IR_NONE, PXF_IR_NONE},
+                          .index = value->index,
+                          .channel = value->channel,
+                          .uniform = value->grid.width == 0,
+                          .constant = value->constant,
+                          .origin = value->origin};
+    if (note->stored_at < draft->level) {
+        draft->size.cost++;
+        instr.op = PXF_IR_LOAD;
+        instr.index = add_loaded_view(draft, note->buffer, value, at);
+        instr.channel = 0;
+        return add_instr(draft, at.program, instr);
+    }
+
+    draft->size.cost += pxf_value_size(value).cost;
+    if (value->op == PXF_IR_FILTER)
+        return extract_filter(draft, value, at, instr);
+    if (value->op == PXF_IR_MOVE) {
+        pxf_move by = flow->moves.items[value->index], inner = at.move;
+        pxf_move both = {by.x0 + inner.x0 * by.x_step, by.y0 + inner.y0 * by.y_step,
+                         inner.x_step * by.x_step, inner.y_step * by.y_step};
+        return extract(draft, (place){value->args[0], at.program, both});
+    }
+    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++)
+        instr.args[i] = extract(draft, (place){value->args[i], at.program, at.move});
+    if (pxf_value_loads(value))
+        instr.index = add_loaded_view(draft, value->index, value, at);
+    else if (value->op == PXF_IR_PARAM)
+        instr.index = add_param(draft, value->index);
+    return add_instr(draft, at.program, instr);
+}
+
+/* Cuts keep this recursion to the depth of one stage. */
+static pxf_ir_value extract(pxf_draft *draft, place at)
+{
+    if (draft->planner->failed)
+        return 0;
+    if (draft->planner->flow->values.items[at.value].grid.width == 0)
+        at.move = PXF_STAY;
+    int32_t known = PXF_FIND(&draft->copy_index, draft->copies, &at, sizeof at);
+    if (known >= 0)
+        return draft->copies.items[known].value;
+    pxf_ir_value value = extract_anew(draft, at);
+    known = checked(draft, PXF_PUSH(draft->copies, (copy){at, value}));
+    if (known >= 0 && !pxf_index_add(&draft->copy_index, &at, sizeof at, known))
+        draft->planner->failed = true;
+    return value;
+}
+
+pxf_ir_value pxf_draft_value(pxf_draft *draft, pxf_ir_value value)
+{
+    return value == PXF_IR_NONE ? PXF_IR_NONE : extract(draft, (place){value, MAIN, PXF_STAY});
+}
+
+static void add_drawing(pxf_draft *draft, const pxf_end *end, const pxf_ir_value *values)
+{
+    pxf_shape canvas = draft->planner->plan->buffers.items[end->target].is.shape;
+    const pxf_ir_value *rect = values + PXF_END_RECT;
+    draft->rects = end->source;
+    draft->drawing = (pxf_drawing){rect[0], rect[1], rect[2], rect[3], values[PXF_END_THICKNESS],
+                                   .target_width = canvas.width, .target_height = canvas.height};
+    memcpy(draft->drawing.color, values, sizeof draft->drawing.color);
+    draft->drawing.target = add_view(draft, end->target, PXF_STAY, PXF_ACCESS_CANVAS);
+}
+
+static void add_histogram(pxf_draft *draft, const pxf_end *end, pxf_feed feed)
+{
+    pxf_histogram_pass pass = {feed, end->bins, .selects = end->kind == PXF_END_SELECT,
+                               .shift = end->shift};
+    pass.counters = add_uniform_view(draft, end->counters);
+    pass.result = add_uniform_view(draft, end->target);
+    pass.previous = add_uniform_view(draft, end->source);
+    pass.quantile = pass.selects ? add_param(draft, end->quantile) : -1;
+    draft->size.words += 2;
+    checked(draft, PXF_PUSH(draft->histograms, pass));
+}
+
+void pxf_draft_add_end(pxf_draft *draft, const pxf_end *end)
+{
+    pxf_ir_value values[PXF_END_VALUES];
+    for (int i = 0; i < PXF_END_VALUES; i++)
+        values[i] = pxf_draft_value(draft, end->values[i]);
+    pxf_feed feed = {.pool_batch = end->pool_batch};
+    for (int i = 0; i < PXF_MAX_CHANNELS; i++) {
+        feed.count += values[i] != PXF_IR_NONE;
+        feed.values[i] = values[i];
+        feed.masks[i] = values[PXF_END_MASKS + i];
+    }
+    draft->size.cost += feed.count * (end->kind == PXF_END_STORE ? 1 : 6);
+
+    if (end->kind == PXF_END_STORE) {
+        int32_t view = add_view(draft, end->target, PXF_STAY, PXF_ACCESS_WRITE);
+        for (int32_t c = 0; c < feed.count; c++)
+            checked(draft, PXF_PUSH(draft->stores, (pxf_store){view, c, values[c]}));
+    } else if (end->kind == PXF_END_REDUCE) {
+        pxf_reduction reduction = {feed, end->fields, add_uniform_view(draft, end->target)};
+        checked(draft, PXF_PUSH(draft->reductions, reduction));
+    } else if (end->kind == PXF_END_DRAW) {
+        add_drawing(draft, end, values);
+    } else {
+        add_histogram(draft, end, feed);
+    }
+}
+
+void pxf_draft_add_slot(pxf_draft *draft, pxf_ir_value value)
+{
+    pxf_store store = {-1, draft->stores.count, pxf_draft_value(draft, value)};
+    checked(draft, PXF_PUSH(draft->stores, store));
+}
+
+/* Room for `count` items, filled from `items` if there are any. */
+static void *array(pxf_draft *draft, const void *items, int32_t count, size_t size)
+{
+    void *copied = calloc((size_t)count + 1, size);
+    draft->planner->failed |= !copied;
+    if (copied && items && count > 0)
+        memcpy(copied, items, (size_t)count * size);
+    return copied;
+}
+
+#define COPY(draft, vector) array(draft, (vector).items, (vector).count, sizeof(*(vector).items))
+
+static void finish_programs(pxf_draft *draft, pxf_stage *stage)
+{
+    stage->program.code = array(draft, NULL, draft->main_count, sizeof(pxf_ir_instr));
+    stage->samplers = array(draft, NULL, draft->samplers.count, sizeof(pxf_sampler));
+    for (int32_t i = 0; stage->samplers && i < draft->samplers.count; i++) {
+        pxf_sampler *sampler = &stage->samplers[stage->sampler_count++];
+        *sampler = draft->samplers.items[i].sampler;
+        sampler->program.code = array(draft, NULL, sampler->program.count, sizeof(pxf_ir_instr));
+        sampler->program.count = 0;
+        sampler->values = array(draft, NULL, sampler->value_count, sizeof(pxf_ir_value));
+    }
+    if (draft->planner->failed || !stage->samplers || !stage->program.code)
+        return;
+    for (int32_t i = 0; i < draft->code.count; i++) {
+        const draft_instr *made = &draft->code.items[i];
+        pxf_ir_program *program =
+            made->program == MAIN ? &stage->program : &stage->samplers[made->program].program;
+        program->code[program->count++] = made->instr;
+    }
+    for (int32_t i = 0; i < draft->taps.count; i++) {
+        draft_tap tap = draft->taps.items[i];
+        stage->samplers[tap.sampler].values[tap.channel] = tap.value;
+    }
+}
+
+pxf_planned_stage pxf_draft_finish(pxf_draft *draft, pxf_grid grid)
+{
+    pxf_planned_stage planned = {.stage = {.width = grid.width,
+                                           .height = grid.height,
+                                           .batch = grid.batch,
+                                           .view_count = draft->bindings.count,
+                                           .param_count = draft->params.count,
+                                           .store_count = draft->stores.count,
+                                           .reduction_count = draft->reductions.count,
+                                           .histogram_count = draft->histograms.count},
+                                 .rects = draft->rects};
+    pxf_stage *stage = &planned.stage;
+    if (draft->stores.count > 0 && draft->stores.items[0].view < 0) {
+        for (int32_t i = 0; i < draft->stores.count; i++)
+            draft->stores.items[i].view = stage->view_count;
+        stage->view_count++;
+    }
+    planned.bindings = COPY(draft, draft->bindings);
+    planned.flow_params = COPY(draft, draft->params);
+    stage->views = array(draft, NULL, stage->view_count, sizeof(pxf_view));
+    stage->params = array(draft, NULL, stage->param_count, sizeof(pxf_ir_number));
+    stage->stores = COPY(draft, draft->stores);
+    stage->reductions = COPY(draft, draft->reductions);
+    stage->histograms = COPY(draft, draft->histograms);
+    if (draft->rects >= 0)
+        stage->drawing = array(draft, &draft->drawing, 1, sizeof draft->drawing);
+    finish_programs(draft, stage);
+    return planned;
+}
+
+void pxf_planned_stage_free(pxf_planned_stage *planned)
+{
+    pxf_stage *stage = &planned->stage;
+    for (int32_t i = 0; i < stage->sampler_count; i++) {
+        free(stage->samplers[i].program.code);
+        free(stage->samplers[i].values);
+    }
+    free(stage->samplers);
+    free(stage->program.code);
+    free(stage->views);
+    free(stage->params);
+    free(stage->stores);
+    free(stage->reductions);
+    free(stage->histograms);
+    free(stage->drawing);
+    free(planned->bindings);
+    free(planned->flow_params);
+}

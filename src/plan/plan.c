@@ -1,0 +1,142 @@
+/* Making a plan. It is first made as if outputs overlapped nothing. If that would write an input
+ * before its last reader is done, it is made again with more caution for that output. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "plan/extract.h"
+
+#define FIXED_WORDS 12 /* of arguments that any kernel may have: sizes, scratch and tickets */
+
+int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer)
+{
+    pxf_planned_buffer planned = {buffer, planner->plan->buffers.count, -1, -1, .offset = -1};
+    int32_t index = PXF_PUSH(planner->plan->buffers, planned);
+    planner->failed |= index < 0;
+    return index < 0 ? 0 : index;
+}
+
+static void add_tables(pxf_planner *planner, const pxf_axis *axis, pxf_type type)
+{
+    pxf_shape first = {PXF_I32, axis->out, 1, 1, 1};
+    pxf_shape weights = {type, axis->out, 1, pxf_axis_taps(axis), 1};
+    pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = first});
+    pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = weights});
+}
+
+static void start_attempt(pxf_planner *planner)
+{
+    const pxf_flow *flow = planner->flow;
+    pxf_plan_free(planner->plan);
+    planner->tasks.count = 0;
+    for (pxf_ir_value v = 0; v < flow->values.count; v++)
+        planner->values[v] = (pxf_value_note){.first_use = PXF_NEVER, .stored_at = PXF_NEVER};
+    for (int32_t b = 0; b < flow->buffers.count; b++) {
+        planner->buffers[b].uses = planner->buffers[b].ready = 0;
+        pxf_planner_add_buffer(planner, flow->buffers.items[b]);
+    }
+    planner->plan->first_table = flow->buffers.count;
+    for (int32_t i = 0; i < flow->filters.count; i++) {
+        const pxf_filter *filter = &flow->filters.items[i];
+        add_tables(planner, &filter->x, filter->type);
+        add_tables(planner, &filter->y, filter->type);
+    }
+}
+
+/* Whether every stage that reads the input does so before the output is written, or else at the
+ * very pixel that it then writes. */
+static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
+{
+    const pxf_move stay = PXF_STAY;
+    bool written = false;
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        bool reads = false, in_step = alias->overlap == PXF_SAME_PIXELS, writes = false;
+        for (int32_t v = 0; v < planned->stage.view_count; v++) {
+            const pxf_binding *binding = &planned->bindings[v];
+            int32_t home = plan->buffers.items[pxf_buffer_root(plan, binding->buffer)].home;
+            writes |= home == alias->output && (binding->access == PXF_ACCESS_WRITE ||
+                                                binding->access == PXF_ACCESS_CANVAS);
+            if (home == alias->input) {
+                reads = true;
+                in_step &= binding->access == PXF_ACCESS_READ &&
+                           memcmp(&binding->move, &stay, sizeof stay) == 0;
+            }
+        }
+        if (reads && (written || (writes && !in_step)))
+            return false;
+        written |= writes;
+    }
+    return true;
+}
+
+/* Gives whether any output needed more caution. From the third attempt all get the most, which is
+ * always safe, so that outputs that upset one another cannot drag it out. */
+static bool raise_caution(pxf_planner *planner, int attempt)
+{
+    const pxf_aliases *aliases = planner->aliases;
+    pxf_caution next = attempt == 0 ? PXF_WRITE_LAST : PXF_WRITE_BY_COPY;
+    bool raised = false;
+    for (int32_t i = 0; i < aliases->count; i++) {
+        if (!is_safe(planner->plan, &aliases->items[i])) {
+            planner->buffers[aliases->items[i].output].caution = next;
+            raised = true;
+        }
+    }
+    for (int32_t i = 0; raised && attempt >= 2 && i < aliases->count; i++)
+        planner->buffers[aliases->items[i].output].caution = PXF_WRITE_BY_COPY;
+    return raised;
+}
+
+static void make_plan(pxf_planner *planner)
+{
+    void (*const steps[])(pxf_planner *) = {start_attempt, pxf_planner_cut, pxf_planner_schedule,
+                                            pxf_planner_make_stages};
+    int attempt = 0;
+    do {
+        for (size_t i = 0; i < sizeof steps / sizeof *steps && !planner->failed; i++)
+            steps[i](planner);
+    } while (!planner->failed && raise_caution(planner, attempt++));
+    if (!planner->failed)
+        pxf_planner_make_readers(planner);
+    if (!planner->failed)
+        pxf_planner_place_buffers(planner);
+}
+
+pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out)
+{
+    const pxf_device_traits *traits = &graph->device->traits;
+    pxf_planner planner = {.graph = graph,
+                           .flow = &graph->flow,
+                           .aliases = aliases,
+                           .plan = out,
+                           .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS}};
+    planner.values = calloc((size_t)graph->flow.values.count, sizeof *planner.values);
+    planner.buffers = calloc((size_t)graph->flow.buffers.count, sizeof *planner.buffers);
+    planner.draft = pxf_draft_create(&planner);
+    planner.failed = !planner.values || !planner.buffers || !planner.draft;
+    make_plan(&planner);
+
+    pxf_draft_destroy(planner.draft);
+    free(planner.tasks.items);
+    free(planner.buffers);
+    free(planner.values);
+    if (!planner.failed)
+        return PXF_OK;
+    pxf_plan_free(out);
+    return PXF_OUT_OF_MEMORY();
+}
+
+void pxf_plan_free(pxf_plan *plan)
+{
+    for (int32_t s = 0; s < plan->stages.count; s++)
+        pxf_planned_stage_free(&plan->stages.items[s]);
+    for (int32_t r = 0; r < plan->readers.count; r++)
+        pxf_planned_stage_free(&plan->readers.items[r].planned);
+    free(plan->stages.items);
+    free(plan->buffers.items);
+    free(plan->readers.items);
+    free(plan->results.items);
+    *plan = (pxf_plan){0};
+}

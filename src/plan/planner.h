@@ -1,0 +1,89 @@
+/* The planner's working state. Its steps are:
+ *   cuts.c      which values must be stored, because their consumers cannot compute them inline
+ *   schedule.c  the level of each end: how many passes over memory must come before it
+ *   stages.c    ends of one level and grid become stages, by way of extract.c
+ *   memory.c    places for the buffers */
+#ifndef PXF_PLAN_PLANNER_H
+#define PXF_PLAN_PLANNER_H
+
+#include "plan/plan.h"
+
+#define PXF_NEVER INT32_MAX
+
+/* How large some code is: in primitives, and in words of kernel arguments. */
+typedef struct pxf_size {
+    int32_t cost, words;
+} pxf_size;
+
+#define PXF_VIEW_WORDS 6 /* a base, an offset and four strides */
+
+typedef struct pxf_value_note {
+    bool live;
+    bool cut;      /* every consumer loads it from a temporary */
+    bool sampled;  /* computing it takes a filter */
+    pxf_size size; /* of computing it, at most */
+    int32_t work;  /* the part of that cost which is paid at each pixel */
+    int32_t level; /* the first at which it can be computed */
+    int32_t first_use, last_use;
+    int32_t stored_at; /* the level that stores it, so that later ones can load it; or PXF_NEVER */
+    int32_t buffer;
+} pxf_value_note;
+
+/* Ways to write an output that overlaps an input, each safer and dearer than the last. */
+typedef enum pxf_caution {
+    PXF_WRITE_AT_ONCE,
+    PXF_WRITE_LAST,
+    PXF_WRITE_BY_COPY,
+} pxf_caution;
+
+typedef struct pxf_buffer_note {
+    int32_t uses;  /* by live values and ends */
+    int32_t ready; /* the first level that can read it */
+    pxf_caution caution;
+} pxf_buffer_note;
+
+typedef struct pxf_task {
+    pxf_end end;
+    int32_t level, order;
+} pxf_task;
+
+typedef struct pxf_planner {
+    const pxf_graph *graph;
+    const pxf_flow *flow;
+    const pxf_aliases *aliases;
+    pxf_plan *plan;
+    pxf_size limit;           /* of a stage */
+    pxf_value_note *values;   /* by value */
+    pxf_buffer_note *buffers; /* by buffer of the flow */
+    PXF_VECTOR(pxf_task) tasks;
+    struct pxf_draft *draft;
+    bool failed; /* memory ran out */
+} pxf_planner;
+
+/* The image behind a buffer of rows; any other buffer itself. */
+static inline int32_t pxf_buffer_root(const pxf_plan *plan, int32_t buffer)
+{
+    const pxf_buffer *is = &plan->buffers.items[buffer].is;
+    return is->kind == PXF_BUFFER_ROWS ? is->owner : buffer;
+}
+
+static inline bool pxf_value_loads(const pxf_flow_value *value)
+{
+    return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP;
+}
+
+static inline bool pxf_end_is_live(const pxf_planner *planner, const pxf_end *end)
+{
+    return planner->flow->buffers.items[end->target].kind != PXF_BUFFER_TEMPORARY ||
+           planner->buffers[end->target].uses > 0;
+}
+
+int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer);
+
+void pxf_planner_cut(pxf_planner *planner);
+void pxf_planner_schedule(pxf_planner *planner);
+void pxf_planner_make_stages(pxf_planner *planner);
+void pxf_planner_make_readers(pxf_planner *planner);
+void pxf_planner_place_buffers(pxf_planner *planner);
+
+#endif

@@ -1,0 +1,100 @@
+/* Packing ends into stages, and the stages with which the host reads statistics. */
+#include <stdlib.h>
+
+#include "plan/extract.h"
+
+#define MAX_REDUCTIONS 24 /* each holds registers for the whole walk */
+
+static int compare_tasks(const void *first, const void *second)
+{
+    const pxf_task *a = first, *b = second;
+    const int32_t keys[][2] = {{a->level, b->level},
+                               {a->end.kind == PXF_END_DRAW, b->end.kind == PXF_END_DRAW},
+                               {a->end.grid.width, b->end.grid.width},
+                               {a->end.grid.height, b->end.grid.height},
+                               {a->end.grid.batch, b->end.grid.batch},
+                               {a->order, b->order}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
+{
+    return a->level == b->level && a->end.kind != PXF_END_DRAW && b->end.kind != PXF_END_DRAW &&
+           a->end.grid.width == b->end.grid.width && a->end.grid.height == b->end.grid.height &&
+           a->end.grid.batch == b->end.grid.batch;
+}
+
+/* Drafts as many of the tasks as fit in one stage, at least one, and gives how many. */
+static int32_t draft_tasks(pxf_planner *planner, const pxf_task *tasks, int32_t count)
+{
+    int32_t reductions = 0, bins = 0;
+    pxf_draft_start(planner->draft, tasks->level);
+    for (int32_t t = 0; t < count; t++) {
+        const pxf_end *end = &tasks[t].end;
+        reductions += end->kind == PXF_END_REDUCE;
+        bins += end->bins ? pxf_local_bins(end->bins) : 0;
+        if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || reductions > MAX_REDUCTIONS ||
+                      bins > PXF_STAGE_LOCAL_BINS))
+            return t;
+        pxf_draft_add_end(planner->draft, end);
+        pxf_size size = pxf_draft_size(planner->draft);
+        if (t > 0 && (size.cost > planner->limit.cost || size.words > planner->limit.words))
+            return draft_tasks(planner, tasks, t); /* again, without the one too many */
+    }
+    return count;
+}
+
+void pxf_planner_make_stages(pxf_planner *planner)
+{
+    if (planner->tasks.count > 0)
+        qsort(planner->tasks.items, (size_t)planner->tasks.count, sizeof(pxf_task), compare_tasks);
+    for (int32_t t = 0; t < planner->tasks.count && !planner->failed;) {
+        const pxf_task *first = &planner->tasks.items[t];
+        t += draft_tasks(planner, first, planner->tasks.count - t);
+        pxf_planned_stage planned = pxf_draft_finish(planner->draft, first->end.grid);
+        if (PXF_PUSH(planner->plan->stages, planned) < 0) {
+            pxf_planned_stage_free(&planned);
+            planner->failed = true;
+        }
+    }
+}
+
+/* One reader for the results of that batch size, from node `first` on. */
+static void make_reader(pxf_planner *planner, int32_t first, int32_t batch)
+{
+    pxf_plan *plan = planner->plan;
+    int32_t slots = 0;
+    pxf_draft_start(planner->draft, 0);
+    for (int32_t id = first; id < plan->results.count; id++) {
+        pxf_planned_result *result = &plan->results.items[id];
+        if (result->lowered.entry_count == 0 || result->lowered.info.shape.batch != batch)
+            continue;
+        result->reader = plan->readers.count;
+        result->first_slot = slots;
+        for (int32_t i = 0; i < result->lowered.entry_count; i++, slots++)
+            pxf_draft_add_slot(planner->draft,
+                               planner->graph->entries.items[result->lowered.first_entry + i]);
+    }
+    pxf_reader reader = {pxf_draft_finish(planner->draft, (pxf_grid){1, 1, batch}), NULL};
+    if (PXF_PUSH(plan->readers, reader) < 0) {
+        pxf_planned_stage_free(&reader.planned);
+        planner->failed = true;
+    }
+}
+
+void pxf_planner_make_readers(pxf_planner *planner)
+{
+    pxf_plan *plan = planner->plan;
+    for (int32_t id = 0; id < planner->graph->nodes.count; id++) {
+        pxf_planned_result result = {planner->graph->nodes.items[id].lowered, -1, 0};
+        planner->failed |= PXF_PUSH(plan->results, result) < 0;
+    }
+    for (int32_t id = 0; id < plan->results.count && !planner->failed; id++) {
+        const pxf_planned_result *result = &plan->results.items[id];
+        if (result->lowered.entry_count > 0 && result->reader < 0)
+            make_reader(planner, id, result->lowered.info.shape.batch);
+    }
+}

@@ -1,0 +1,163 @@
+/* The typed C calls of operations.h and statistics.h: each only spells out a pxf_call. */
+#include "ops/feed.h"
+#include "run/pipeline.h"
+
+/* An operand that is empty can only be optional, so any other knows the pipeline. */
+static pxf_value call(const char *name, const pxf_argument *arguments, size_t count)
+{
+    pxf_pipeline *pipeline = NULL;
+    for (size_t i = 0; !pipeline && i < count; i++)
+        pipeline = arguments[i].value.pipeline;
+    return pxf_call(pipeline, name, arguments, count);
+}
+
+#define CALL(name, ...)                              \
+    call(name, (const pxf_argument[]){__VA_ARGS__}, \
+         sizeof((const pxf_argument[]){__VA_ARGS__}) / sizeof(pxf_argument))
+
+// clang-format off
+#define V(given) {.value = (given)}
+#define TEXT(given) {.text = (given)}
+// clang-format on
+
+#define UNARY(name)                      \
+    pxf_value pxf_##name(pxf_value a)    \
+    {                                    \
+        return CALL(#name, V(a));        \
+    }
+
+#define BINARY(name, first, second)                          \
+    pxf_value pxf_##name(pxf_value first, pxf_value second)  \
+    {                                                        \
+        return CALL(#name, V(first), V(second));             \
+    }
+
+#define TERNARY(name, first, second, third)                                   \
+    pxf_value pxf_##name(pxf_value first, pxf_value second, pxf_value third)  \
+    {                                                                         \
+        return CALL(#name, V(first), V(second), V(third));                    \
+    }
+
+/* A number that is no type or choice becomes a text that is none, which the call then reports. */
+#define TO_TYPE(name)                                                                   \
+    pxf_value pxf_##name(pxf_value a, pxf_type type)                                    \
+    {                                                                                   \
+        return CALL(#name, V(a), TEXT(pxf_type_name(type) ? pxf_type_name(type) : "?")); \
+    }
+
+#define STATISTIC(name)                                                \
+    pxf_value pxf_##name(pxf_value a, const pxf_stat_params *params)   \
+    {                                                                  \
+        return CALL(#name, V(a), V(mask_of(params)), TEXT(pool_of(params))); \
+    }
+
+/* Choice `index` of an operation's parameter; -1 leaves it out. */
+static const char *choice(const char *name, int place, int64_t index)
+{
+    const char *const *choices = pxf_operation_find(name)->parameters[place].choices;
+    for (int64_t i = 0; choices[i]; i++)
+        if (i == index)
+            return choices[i];
+    return index == -1 ? NULL : "?";
+}
+
+static pxf_value mask_of(const pxf_stat_params *params)
+{
+    return params ? params->mask : PXF_NONE;
+}
+
+static const char *pool_of(const pxf_stat_params *params)
+{
+    return params && params->pool ? choice("stats", 2, (int64_t)params->pool - 1) : NULL;
+}
+
+// clang-format off
+UNARY(neg) UNARY(abs) UNARY(square) UNARY(sqrt) UNARY(exp) UNARY(log)
+UNARY(floor) UNARY(ceil) UNARY(round) UNARY(isnan) UNARY(isfinite) UNARY(bit_not)
+UNARY(gray) UNARY(rgb) UNARY(flip_x) UNARY(flip_y)
+
+BINARY(add, a, b) BINARY(sub, a, b) BINARY(mul, a, b) BINARY(div, a, b) BINARY(pow, a, b)
+BINARY(absdiff, a, b) BINARY(minimum, a, b) BINARY(maximum, a, b)
+BINARY(lt, a, b) BINARY(le, a, b) BINARY(gt, a, b) BINARY(ge, a, b) BINARY(eq, a, b) BINARY(ne, a, b)
+BINARY(bit_and, a, b) BINARY(bit_or, a, b) BINARY(bit_xor, a, b)
+BINARY(shift_left, a, count) BINARY(shift_right, a, count)
+BINARY(fill, a, value) BINARY(lut, a, table) BINARY(rgba, a, alpha)
+
+TERNARY(clamp, a, lo, hi) TERNARY(where, cond, x, y) TERNARY(replace, a, old_value, new_value)
+TERNARY(mask, a, m, fill) TERNARY(keep, a, lo, hi)
+
+TO_TYPE(cast) TO_TYPE(convert) TO_TYPE(reinterpret)
+
+STATISTIC(stats) STATISTIC(count) STATISTIC(count_nan) STATISTIC(count_inf) STATISTIC(count_nonzero)
+STATISTIC(sum) STATISTIC(mean) STATISTIC(std) STATISTIC(l1) STATISTIC(l2) STATISTIC(linf)
+STATISTIC(rms) STATISTIC(min) STATISTIC(max) STATISTIC(argmin) STATISTIC(argmax) STATISTIC(median)
+
+pxf_value pxf_threshold(pxf_value a, pxf_value t, pxf_value below, pxf_value above)
+// clang-format on
+{
+    return CALL("threshold", V(a), V(t), V(below), V(above));
+}
+
+static pxf_value refuse_count(pxf_pipeline *pipeline, const char *name, size_t count)
+{
+    pxf_pipeline_stick(pipeline, PXF_REFUSE("%s: `count` is %zu; it must be from 1 to 4", name, count));
+    return (pxf_value){pipeline, -1};
+}
+
+pxf_value pxf_channels(pxf_value a, const int *indices, size_t count)
+{
+    if (!indices || count < 1 || count > PXF_MAX_CHANNELS)
+        return refuse_count(a.pipeline, "channels", indices ? count : 0);
+    pxf_argument arguments[1 + PXF_MAX_CHANNELS] = {V(a)};
+    for (size_t i = 0; i < count; i++)
+        arguments[1 + i].value = pxf_int(a.pipeline, indices[i]);
+    return call("channels", arguments, 1 + count);
+}
+
+pxf_value pxf_merge(const pxf_value *parts, size_t count)
+{
+    if (!parts || count < 1 || count > PXF_MAX_CHANNELS)
+        return refuse_count(parts && count > 0 ? parts[0].pipeline : NULL, "merge", count);
+    pxf_argument arguments[PXF_MAX_CHANNELS] = {0};
+    for (size_t i = 0; i < count; i++)
+        arguments[i].value = parts[i];
+    return call("merge", arguments, count);
+}
+
+pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("crop", V(a), V(pxf_int(p, x)), V(pxf_int(p, y)), V(pxf_int(p, width)),
+                V(pxf_int(p, height)));
+}
+
+pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height, const pxf_resize_params *params)
+{
+    pxf_pipeline *p = a.pipeline;
+    pxf_resize_params given = params ? *params : (pxf_resize_params){0};
+    return CALL("resize", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)),
+                TEXT(choice("resize", 3, given.method)),
+                TEXT(choice("resize", 4, (int64_t)given.align - 1)),
+                V(pxf_bool(p, !given.no_antialias)), V(given.mask));
+}
+
+pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness)
+{
+    return CALL("draw_rects", V(a), V(rects), V(color), V(thickness));
+}
+
+pxf_value pxf_count_in_range(pxf_value a, pxf_value lo, pxf_value hi, const pxf_stat_params *params)
+{
+    return CALL("count_in_range", V(a), V(lo), V(hi), V(mask_of(params)), TEXT(pool_of(params)));
+}
+
+pxf_value pxf_quantile(pxf_value a, pxf_value q, const pxf_stat_params *params)
+{
+    return CALL("quantile", V(a), V(q), V(mask_of(params)), TEXT(pool_of(params)));
+}
+
+pxf_value pxf_histogram(pxf_value a, pxf_value bins, pxf_value lo, pxf_value hi,
+                        const pxf_stat_params *params)
+{
+    return CALL("histogram", V(a), V(bins), V(lo), V(hi), V(mask_of(params)), TEXT(pool_of(params)));
+}

@@ -1,0 +1,216 @@
+/* Reading results. Kernels leave Figures and Selections; what the caller made of those, such as a
+ * ratio of two means, is evaluated here on a copy, so that it costs no launch. */
+#include <inttypes.h>
+
+#include "backend/backend.h"
+#include "ops/site.h"
+#include "run/pipeline.h"
+#include "run/summary.h"
+
+/* The caller's array, of doubles or of int64_ts. */
+typedef struct destination {
+    void *numbers;
+    bool ints;
+    size_t capacity;
+    const char *caller;
+} destination;
+
+static void put(const destination *to, int64_t at, pxf_ir_number number, bool is_float)
+{
+    if (to->ints)
+        ((int64_t *)to->numbers)[at] = number.i;
+    else
+        ((double *)to->numbers)[at] = is_float ? number.f : (double)number.i;
+}
+
+static pxf_status check_room(const destination *to, int64_t count)
+{
+    if (!to->numbers && count > 0)
+        return PXF_REFUSE("%s: `out` is NULL", to->caller);
+    if ((size_t)count > to->capacity)
+        return PXF_REFUSE("%s: `capacity` is %zu, but the result has %" PRId64, to->caller,
+                          to->capacity, count);
+    return PXF_OK;
+}
+
+static pxf_status check_numbers(const destination *to, const pxf_value_info *info)
+{
+    if (info->kind == PXF_IMAGE || info->kind == PXF_LIST || info->kind == PXF_SUMMARY)
+        return PXF_REFUSE("%s: the value is %s; %s", to->caller, pxf_kind_name(info->kind),
+                          info->kind == PXF_SUMMARY ? "use pxf_read_stats"
+                                                    : "images are stored with pxf_output");
+    if (to->ints && pxf_type_is_float(info->shape.type))
+        return PXF_REFUSE("%s: the result is %s; use pxf_read", to->caller,
+                          pxf_type_name(info->shape.type));
+    return check_room(to, info->entries * info->shape.channels * info->shape.batch);
+}
+
+static pxf_status find_result(pxf_value value, const char *caller, const pxf_planned_result **out)
+{
+    const pxf_prepared *prepared = &value.pipeline->prepared;
+    if (!prepared->has_run || value.id > prepared->plan.results.count)
+        return PXF_REFUSE("%s: no run has computed this result; call pxf_run first", caller);
+    *out = &prepared->plan.results.items[value.id - 1];
+    return PXF_OK;
+}
+
+static pxf_status fetch(const pxf_pipeline *pipeline, int64_t offset, int64_t bytes, void *host,
+                        pxf_stream stream)
+{
+    pxf_transfer transfer = {host, {pipeline->prepared.block, offset}, 0, 0, (size_t)bytes, 1};
+    pxf_device *device = pipeline->graph.device;
+    return bytes > 0 ? device->backend->download(device, &transfer, stream) : PXF_OK;
+}
+
+/* Every time, as a CUDA graph may have run the pipeline again without telling it. */
+static pxf_status fetch_results(const pxf_pipeline *pipeline, pxf_stream stream)
+{
+    const pxf_prepared *prepared = &pipeline->prepared;
+    return fetch(pipeline, 0, prepared->plan.block.results_end, prepared->results, stream);
+}
+
+static const Record *record_of(const pxf_prepared *prepared, int32_t buffer, int64_t image)
+{
+    const char *first = (const char *)prepared->results + prepared->plan.buffers.items[buffer].offset;
+    return &((const Figures *)first)[image].record;
+}
+
+static pxf_status read_values(pxf_prepared *prepared, const pxf_planned_result *result,
+                              const destination *to)
+{
+    pxf_reader *reader = &prepared->plan.readers.items[result->reader];
+    pxf_stage *stage = &reader->planned.stage;
+    stage->scratch = (pxf_address){prepared->reader_scratch, 0};
+    PXF_TRY(pxf_cpu_backend.launch(pxf_cpu_default(), reader->planned.prepared, stage, NULL));
+
+    const pxf_lowered *lowered = &result->lowered;
+    int64_t count = lowered->info.entries * lowered->info.shape.channels;
+    for (int64_t image = 0; image < stage->batch; image++) {
+        const int64_t *slots = reader->slots + image * stage->store_count + result->first_slot;
+        for (int64_t i = 0; i < count; i++) {
+            bool nothing = lowered->entry_count > count && slots[count + i] == 0 && !to->ints;
+            put(to, image * count + i,
+                nothing ? (pxf_ir_number){.f = NAN} : (pxf_ir_number){.i = slots[i]},
+                nothing || pxf_type_is_float(lowered->info.shape.type));
+        }
+    }
+    return PXF_OK;
+}
+
+static void read_positions(const pxf_prepared *prepared, const pxf_lowered *lowered,
+                           const destination *to)
+{
+    int64_t at = 0;
+    for (int64_t image = 0; image < lowered->info.shape.batch; image++) {
+        for (int32_t c = 0; c < lowered->info.shape.channels; c++) {
+            pxf_position position =
+                pxf_record_position(record_of(prepared, lowered->results[c], image),
+                                    lowered->reading == PXF_READ_ARGMAX, lowered->source, c);
+            put(to, at++, (pxf_ir_number){.i = position.x}, false);
+            put(to, at++, (pxf_ir_number){.i = position.y}, false);
+        }
+    }
+}
+
+/* Straight into the caller's array, whose numbers are as wide as the counts. */
+static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *lowered,
+                              const destination *to, pxf_stream stream)
+{
+    pxf_device *device = pipeline->graph.device;
+    pxf_shape shape = lowered->info.shape;
+    size_t bytes = (size_t)lowered->info.entries * sizeof(int64_t);
+    for (int32_t c = 0; c < shape.channels; c++) {
+        int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c]].offset;
+        pxf_transfer transfer = {(char *)to->numbers + (size_t)c * bytes,
+                                 {pipeline->prepared.block, offset},
+                                 bytes * (size_t)shape.channels, bytes, bytes, (size_t)shape.batch};
+        PXF_TRY(device->backend->download(device, &transfer, stream));
+    }
+    for (int64_t i = 0; !to->ints && i < lowered->info.entries * shape.channels * shape.batch; i++) {
+        pxf_ir_number count;
+        memcpy(&count, (double *)to->numbers + i, sizeof count);
+        put(to, i, count, false);
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_numbers(pxf_value value, pxf_stream stream, const destination *to)
+{
+    pxf_pipeline *pipeline = value.pipeline;
+    const pxf_lowered *now = &pxf_pipeline_node(pipeline, value)->lowered;
+    if (now->info.kind == PXF_NUMBERS || now->info.kind == PXF_IMAGE) {
+        PXF_TRY(pxf_graph_lower(&pipeline->graph));
+        PXF_TRY(check_numbers(to, &now->info));
+        for (int32_t i = 0; i < now->info.shape.channels; i++)
+            put(to, i, pipeline->graph.flow.params.items[now->first_param + i],
+                now->info.shape.type == PXF_F64);
+        return PXF_OK;
+    }
+
+    const pxf_planned_result *result;
+    PXF_TRY(find_result(value, to->caller, &result));
+    PXF_TRY(check_numbers(to, &result->lowered.info));
+    if (result->lowered.reading == PXF_READ_COUNTS)
+        return read_counts(pipeline, &result->lowered, to, stream);
+    if (result->lowered.reading == PXF_READ_VALUES && result->reader < 0)
+        return PXF_REFUSE("%s: the value is an output, so its result is in its image", to->caller);
+    PXF_TRY(fetch_results(pipeline, stream));
+    if (result->lowered.reading == PXF_READ_VALUES)
+        return read_values(&pipeline->prepared, result, to);
+    read_positions(&pipeline->prepared, &result->lowered, to);
+    return PXF_OK;
+}
+
+pxf_status pxf_read(pxf_value result, pxf_stream stream, double *out, size_t capacity)
+{
+    PXF_TRY(pxf_value_check(result, __func__));
+    destination to = {.ints = false, .capacity = capacity, .caller = __func__};
+    to.numbers = out;
+    return pxf_pipeline_report(result.pipeline, read_numbers(result, stream, &to));
+}
+
+pxf_status pxf_read_ints(pxf_value result, pxf_stream stream, int64_t *out, size_t capacity)
+{
+    PXF_TRY(pxf_value_check(result, __func__));
+    destination to = {.ints = true, .capacity = capacity, .caller = __func__};
+    to.numbers = out;
+    return pxf_pipeline_report(result.pipeline, read_numbers(result, stream, &to));
+}
+
+static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary *out,
+                                 size_t capacity)
+{
+    const destination to = {out, false, capacity, "pxf_read_stats"};
+    const pxf_planned_result *result;
+    PXF_TRY(find_result(stats, to.caller, &result));
+    const pxf_lowered *lowered = &result->lowered;
+    pxf_shape shape = lowered->info.shape;
+    if (lowered->info.kind != PXF_SUMMARY)
+        return PXF_REFUSE("%s: the value is %s, not the result of pxf_stats", to.caller,
+                          pxf_kind_name(lowered->info.kind));
+    PXF_TRY(check_room(&to, shape.batch));
+    PXF_TRY(fetch_results(stats.pipeline, stream));
+
+    for (int64_t image = 0; image < shape.batch; image++) {
+        out[image] = (pxf_summary){shape.type, shape.channels,
+                                   .images = lowered->source.batch / shape.batch};
+        for (int32_t c = 0; c < shape.channels; c++) {
+            const Record *record = record_of(&stats.pipeline->prepared, lowered->results[c], image);
+            pxf_channel_summary *channel = &out[image].channel[c];
+            channel->argmin = pxf_record_position(record, false, lowered->source, c);
+            channel->argmax = pxf_record_position(record, true, lowered->source, c);
+            if (record->count > 0) { /* a summary counts images from its own first */
+                channel->argmin.image -= image;
+                channel->argmax.image -= image;
+            }
+            pxf_summarise(record, shape.type, channel);
+        }
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summary *out, size_t capacity)
+{
+    PXF_TRY(pxf_value_check(stats, __func__));
+    return pxf_pipeline_report(stats.pipeline, read_summaries(stats, stream, out, capacity));
+}

@@ -1,0 +1,91 @@
+#include "run/summary.h"
+
+#include <assert.h>
+
+#include "base/error.h"
+#include "ops/feed.h"
+
+static_assert(sizeof(Record) == sizeof((pxf_channel_summary){0}.state), "state holds a Record");
+
+pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
+                                 int32_t channel)
+{
+    if (record->count == 0)
+        return (pxf_position){-1, -1, -1, -1};
+    int64_t at = of_max ? record->max_at : record->min_at;
+    int64_t pixel = at / PXF_MAX_CHANNELS, row = pixel / source.width;
+    return (pxf_position){(int32_t)(pixel % source.width), (int32_t)(row % source.height),
+                          channel + (int32_t)(at % PXF_MAX_CHANNELS), row / source.height};
+}
+
+void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out)
+{
+    bool exact = pxf_type_sums_exactly(type), integers = !pxf_type_is_float(type);
+    Figures figures = record_figures(record, pxf_summary_fields(type), exact);
+    *out = (pxf_channel_summary){record->count, record->nan, record->inf, record->nonzero,
+                                 figures.sum.f, figures.mean, figures.std, figures.min.f,
+                                 figures.max.f, figures.l1.f, figures.l2, figures.linf.f,
+                                 figures.rms, .argmin = out->argmin, .argmax = out->argmax};
+    memcpy(out->state, record, sizeof *record);
+    if (integers) {
+        out->exact.min = figures.min.i;
+        out->exact.max = figures.max.i;
+        out->min = record->count > 0 ? (double)figures.min.i : NAN;
+        out->max = record->count > 0 ? (double)figures.max.i : NAN;
+    }
+    if (exact) {
+        out->exact.sum = figures.sum.i;
+        out->exact.l1 = figures.l1.i;
+        out->sum = figures.sum.i == (i64)record->exact_sum ? (double)figures.sum.i : record->sum;
+        out->l1 = figures.l1.i == (i64)record->exact_l1 ? (double)figures.l1.i : record->l1;
+        out->linf = record->count > 0 ? (double)figures.linf.i : NAN;
+    }
+}
+
+static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary *next,
+                          pxf_type type, int64_t images_before)
+{
+    Record a, b;
+    memcpy(&a, total->state, sizeof a);
+    memcpy(&b, next->state, sizeof b);
+    uint32_t fields = pxf_summary_fields(type);
+    if (b.count > 0 && (a.count == 0 || number_below(b.min, a.min, fields))) {
+        total->argmin = next->argmin;
+        total->argmin.image += images_before;
+    }
+    if (b.count > 0 && (a.count == 0 || number_below(a.max, b.max, fields))) {
+        total->argmax = next->argmax;
+        total->argmax.image += images_before;
+    }
+    record_merge(&a, &b, fields & ~(uint32_t)(GATHER_MIN_AT | GATHER_MAX_AT));
+    pxf_summarise(&a, type, total);
+}
+
+static bool is_summary(const pxf_summary *summary)
+{
+    return pxf_type_size(summary->type) && summary->channels >= 1 &&
+           summary->channels <= PXF_MAX_CHANNELS;
+}
+
+pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next)
+{
+    if (!total || !next)
+        return PXF_REFUSE("pxf_summary_merge: `%s` is NULL", total ? "next" : "total");
+    if (next->images == 0)
+        return PXF_OK;
+    if (!is_summary(next) || (total->images != 0 && !is_summary(total)))
+        return PXF_REFUSE("pxf_summary_merge: it takes what pxf_read_stats gives, or all zeros");
+    if (total->images == 0) {
+        *total = *next;
+        return PXF_OK;
+    }
+    if (total->type != next->type || total->channels != next->channels)
+        return PXF_REFUSE("cannot merge the statistics of %d-channel %s with those of %d-channel "
+                          "%s; `convert` the images to one type, with the same channels",
+                          total->channels, pxf_type_name(total->type), next->channels,
+                          pxf_type_name(next->type));
+    for (int32_t c = 0; c < total->channels; c++)
+        merge_channel(&total->channel[c], &next->channel[c], total->type, total->images);
+    total->images += next->images;
+    return PXF_OK;
+}

@@ -1,0 +1,18 @@
+/* From what a reduction left to what the caller reads. */
+#ifndef PXF_RUN_SUMMARY_H
+#define PXF_RUN_SUMMARY_H
+
+#include "ir/flow.h"
+#include "pixfuse/statistics.h"
+
+#include "kernel/shared/prelude.h"
+#include "kernel/shared/record.h"
+
+/* The position of a Record's minimum or maximum, in a feed that starts at that channel. */
+pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
+                                 int32_t channel);
+
+/* Sets everything but the positions. */
+void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out);
+
+#endif
