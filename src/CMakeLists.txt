@@ -6,6 +6,7 @@ add_library(pixfuse_objects OBJECT ${core_sources})
 target_include_directories(pixfuse_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(pixfuse_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
+include(kernel/embed.cmake)
 add_subdirectory(backend/cpu)
 
 add_library(pixfuse SHARED)

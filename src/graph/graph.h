@@ -74,7 +74,7 @@ typedef struct pxf_graph {
     int32_t number_count; /* of those nodes, the plain numbers */
     pxf_flow flow;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
-    bool lowered; /* the flow is complete and current */
+    bool lowered;                     /* the flow is complete and current */
 } pxf_graph;
 
 /* Adds a node and lowers it. The graph takes node->copy, on failure too. */

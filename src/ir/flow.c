@@ -66,7 +66,11 @@ typedef struct section {
 } section;
 
 enum { SECTIONS = 5 };
-#define SECTION(vector) (section){(vector).items, (size_t)(vector).count * sizeof(*(vector).items)}
+#define SECTION(vector)                                                  \
+    (section)                                                            \
+    {                                                                    \
+        (vector).items, (size_t)(vector).count * sizeof(*(vector).items) \
+    }
 
 /* Gives their total size. */
 static size_t get_sections(const pxf_flow *flow, section sections[SECTIONS])

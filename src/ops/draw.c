@@ -80,9 +80,10 @@ static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf
                         shape.batch);
 
     for (int32_t c = 0; site->status == PXF_OK && c < shape.channels; c++) {
-        pxf_ir_value color = flat && !one_each ? pxf_site_lane(site, COLOR, c)
-                                               : pxf_emit_load(site->flow, rows.buffer,
-                                                               c % rows.shape.channels, PXF_IR_NONE);
+        pxf_ir_value color =
+            flat && !one_each
+                ? pxf_site_lane(site, COLOR, c)
+                : pxf_emit_load(site->flow, rows.buffer, c % rows.shape.channels, PXF_IR_NONE);
         end->values[c] = pxf_emit_cast(site->flow, color, shape.type);
     }
 }

@@ -56,12 +56,15 @@ static void lower_histogram(pxf_site *site)
         pxf_site_refuse(site, "`lo` is %g and `hi` is %g; they must be finite, with `lo` the lower",
                         lo, hi);
     else if (!isfinite(scale) || (bins > 1 && step < 0x1p-51 * fmax(fabs(lo), fabs(hi))))
-        pxf_site_refuse(site, "`bins` is %g, which is too many for f64 to tell apart between "
-                        "`lo` and `hi`", bins);
+        pxf_site_refuse(site,
+                        "`bins` is %g, which is too many for f64 to tell apart between "
+                        "`lo` and `hi`",
+                        bins);
     if (site->status != PXF_OK)
         return;
 
-    bool one_each = (type == PXF_U8 || type == PXF_U16) && bins == values && lo == 0 && hi == values;
+    bool one_each =
+        (type == PXF_U8 || type == PXF_U16) && bins == values && lo == 0 && hi == values;
     binning b = {.bins = (int32_t)bins, .lo = ir_setting(f, lo)};
     b.hi = ir_setting(f, hi);
     b.step = ir_setting(f, step);

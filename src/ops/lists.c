@@ -24,8 +24,10 @@ static pxf_rows rows_of_image(pxf_site *site, int place)
     pxf_shape shape = image->info.shape;
     bool narrow = shape.channels == 1 && shape.width <= PXF_MAX_CHANNELS;
     if (!narrow && shape.height != 1)
-        pxf_site_refuse(site, "`%s` is %s, but an image that holds a list is at most 4 wide, or "
-                        "has one row", pxf_site_name(site, place), pxf_name_shape(shape).text);
+        pxf_site_refuse(site,
+                        "`%s` is %s, but an image that holds a list is at most 4 wide, or "
+                        "has one row",
+                        pxf_site_name(site, place), pxf_name_shape(shape).text);
 
     int32_t buffer = pxf_flow_buffer_of(f, image->lanes, shape.channels);
     pxf_shape stored = f->buffers.items[buffer < 0 ? 0 : buffer].shape;
@@ -48,7 +50,8 @@ pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns)
         return (pxf_rows){list->buffer, list->info.shape.height,
                           site->flow->buffers.items[list->buffer].shape};
     if (list->info.kind != PXF_IMAGE)
-        pxf_site_refuse(site, "`%s` is a statistic, but must be a list", pxf_site_name(site, place));
+        pxf_site_refuse(site, "`%s` is a statistic, but must be a list",
+                        pxf_site_name(site, place));
 
     int32_t *batch = &site->out->info.shape.batch, own = list->info.shape.batch;
     if (own != 1 && *batch != 1 && own != *batch)

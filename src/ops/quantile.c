@@ -76,7 +76,8 @@ static pxf_end with_prefix(pxf_flow *f, const pxf_samples *keyed, key_space keys
                            int high, pxf_ir_op op)
 {
     pxf_end end = keyed->end;
-    pxf_ir_value found = shifted(f, selected_key(f, selection, offsetof(Selection, key), keys), high);
+    pxf_ir_value found =
+        shifted(f, selected_key(f, selection, offsetof(Selection, key), keys), high);
     for (int32_t i = 0; i < keyed->count; i++) {
         pxf_ir_value agrees = ir_binary(f, op, found, shifted(f, end.values[i], high));
         end.values[PXF_END_MASKS + i] = ir_both(f, end.values[PXF_END_MASKS + i], agrees);
@@ -88,7 +89,8 @@ static pxf_end with_prefix(pxf_flow *f, const pxf_samples *keyed, key_space keys
 static int32_t add_pass(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t previous,
                         int low, int high, int32_t quantile)
 {
-    pxf_end end = previous < 0 ? keyed->end : with_prefix(f, keyed, keys, previous, high, PXF_IR_EQ);
+    pxf_end end =
+        previous < 0 ? keyed->end : with_prefix(f, keyed, keys, previous, high, PXF_IR_EQ);
     end.kind = PXF_END_SELECT;
     end.bins = 1 << (high - low);
     end.shift = low;
@@ -159,7 +161,8 @@ static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quan
     upper = pxf_emit_select(f, is_positive(f, has_next), next, upper);
 
     pxf_ir_value count = ir_field(f, selection, offsetof(Selection, count), PXF_I64);
-    pxf_ir_value last = ir_convert(f, ir_binary(f, PXF_IR_SUB, count, ir_int(f, PXF_I64, 1)), PXF_F64);
+    pxf_ir_value last =
+        ir_convert(f, ir_binary(f, PXF_IR_SUB, count, ir_int(f, PXF_I64, 1)), PXF_F64);
     pxf_ir_value rank = ir_binary(f, PXF_IR_MUL, last, ir_param(f, PXF_F64, quantile));
     pxf_ir_value t = ir_binary(f, PXF_IR_SUB, rank, ir_unary(f, PXF_IR_FLOOR, rank));
     lower = sample_of(f, lower, keys);

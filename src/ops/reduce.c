@@ -1,5 +1,5 @@
-/* Statistics that one pass gathers. All those of the same samples share a Record, to which each adds
- * the fields that it needs. */
+/* Statistics that one pass gathers. All those of the same samples share a Record, to which each
+ * adds the fields that it needs. */
 #include <math.h>
 #include <string.h>
 

@@ -14,10 +14,11 @@ static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
     return (pxf_axis){in, out, method, align, (int32_t)pxf_site_fixed(site, ANTIALIAS, 1), false};
 }
 
-/* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum. */
+/* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum.
+ */
 static pxf_type sum_type(pxf_type type, int64_t taps)
 {
-    int64_t most = pxf_type_is_float(type) ? (type == PXF_F64 ? 0 : 12)
+    int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0 : 12)
                    : pxf_type_size(type) == 1 ? 4096
                    : pxf_type_size(type) == 2 ? 32
                                               : 0;
@@ -41,8 +42,8 @@ static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filte
         a = pxf_flow_filter(f, a, (pxf_filter){unchanged(x.in), y, filter.type});
         return pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.out), filter.type});
     }
-    bool too_many = site->graph->device->traits.keeps_rows ? y_taps > 32
-                                                           : y_taps > 32 || x_taps * y_taps > 36;
+    bool too_many =
+        site->graph->device->traits.keeps_rows ? y_taps > 32 : y_taps > 32 || x_taps * y_taps > 36;
     if (x_taps == 1 || y_taps == 1 || !too_many)
         return pxf_flow_filter(f, a, filter);
     a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), filter.type});
@@ -115,7 +116,8 @@ static void lower_resize(pxf_site *site)
 }
 
 /* In the order of pxf_method and of pxf_align. */
-static const char *const methods[] = {"linear", "nearest", "lower", "cubic", "lanczos", "area", NULL};
+static const char *const methods[] = {"linear",  "nearest", "lower", "cubic",
+                                      "lanczos", "area",    NULL};
 static const char *const alignments[] = {"center", "origin", "corners", NULL};
 
 // clang-format off

@@ -1,4 +1,5 @@
-/* What all operations share: the kinds of their arguments, broadcasting, and the loop over channels. */
+/* What all operations share: the kinds of their arguments, broadcasting, and the loop over
+ * channels. */
 #include "ops/site.h"
 
 #include <stdarg.h>

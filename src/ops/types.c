@@ -28,8 +28,8 @@ static pxf_ir_value integer_to_float(pxf_flow *f, pxf_ir_value a, pxf_type to)
 {
     pxf_type from = ir_type(f, a);
     if (value_bits(from) <= 16) {
-        pxf_type work = to == PXF_F64 || value_bits(from) > 8 + 8 * (to == PXF_F32) ? PXF_F64
-                                                                                    : PXF_F32;
+        pxf_type work =
+            to == PXF_F64 || value_bits(from) > 8 + 8 * (to == PXF_F32) ? PXF_F64 : PXF_F32;
         a = ir_convert(f, a, work);
         return ir_binary(f, PXF_IR_DIV, a, white(f, work, from));
     }
@@ -67,7 +67,8 @@ static pxf_ir_value integer_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
     }
     pxf_ir_value from_bits = ir_int(f, PXF_I32, value_bits(from));
     pxf_ir_value to_bits = ir_int(f, PXF_I32, value_bits(to));
-    return ir_call(f, PXF_ROUTINE_brightness_rescale, ir_convert(f, a, PXF_I64), from_bits, to_bits);
+    return ir_call(f, PXF_ROUTINE_brightness_rescale, ir_convert(f, a, PXF_I64), from_bits,
+                   to_bits);
 }
 
 static pxf_ir_value lower_convert(pxf_site *site, const pxf_operand *in)

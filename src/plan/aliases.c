@@ -28,7 +28,8 @@ static pxf_status locate(const pxf_graph *graph, pxf_node *node, bool dry_run)
     pxf_address start = {NULL, (int64_t)(uintptr_t)image.data};
     if (device->backend->locate) {
         pxf_span span = pxf_image_span(&image);
-        pxf_status status = device->backend->locate(device, image.data, span.begin, span.end, &start);
+        pxf_status status =
+            device->backend->locate(device, image.data, span.begin, span.end, &start);
         if (status != PXF_OK)
             return pxf_fail(status, "%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
     }
@@ -65,7 +66,8 @@ static pxf_status find_aliases_of(const pxf_graph *graph, int32_t buffer, pxf_al
             continue;
         if (other->role == PXF_NODE_OUTPUT)
             return PXF_REFUSE("%s and %s overlap; give each its own memory",
-                              pxf_graph_name(graph, output).text, pxf_graph_name(graph, other).text);
+                              pxf_graph_name(graph, output).text,
+                              pxf_graph_name(graph, other).text);
         bool same = overlap == PXF_SAME_PIXELS && identical(&output->located, &other->located);
         if (PXF_PUSH(*out, (pxf_alias){buffer, b, overlap, same}) < 0)
             return PXF_OUT_OF_MEMORY();

@@ -151,9 +151,9 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
         stage->views[v].at.base = results;
     }
     int64_t row = stage->store_count * (int64_t)sizeof(int64_t);
-    stage->views[stage->view_count - 1] = (pxf_view){
-        PXF_I64, stage->store_count, PXF_VIEW_STRIDED, true, {reader->slots, 0},
-        row,     row,                sizeof(int64_t),  row};
+    stage->views[stage->view_count - 1] = (pxf_view){PXF_I64, stage->store_count, PXF_VIEW_STRIDED,
+                                                     true,    {reader->slots, 0}, row,
+                                                     row,     sizeof(int64_t),    row};
     stage->dense = true;
 }
 

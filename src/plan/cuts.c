@@ -38,7 +38,8 @@ static bool cut(pxf_planner *planner, pxf_ir_value v)
     pxf_grid grid = planner->flow->values.items[v].grid;
     pxf_shape shape = {planner->flow->values.items[v].type, grid.width ? grid.width : 1,
                        grid.height ? grid.height : 1, 1, grid.batch};
-    note->buffer = pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    note->buffer =
+        pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
     note->cut = true;
     note->stored_at = 0; /* for measuring; the schedule says when */
     return true;
@@ -114,7 +115,8 @@ static bool cut_before_filter(pxf_planner *planner, const pxf_flow_value *filter
     const pxf_flow *flow = planner->flow;
     pxf_ir_value source = filter->args[0];
     pxf_value_note note = seen(planner, source);
-    if (!note.sampled && !recomputing_is_dear(planner, &flow->filters.items[filter->index], note.work))
+    if (!note.sampled &&
+        !recomputing_is_dear(planner, &flow->filters.items[filter->index], note.work))
         return false;
     /* Store it before it is widened. */
     const pxf_flow_value *value = &flow->values.items[source];

@@ -260,8 +260,13 @@ static void add_drawing(pxf_draft *draft, const pxf_end *end, const pxf_ir_value
     pxf_shape canvas = draft->planner->plan->buffers.items[end->target].is.shape;
     const pxf_ir_value *rect = values + PXF_END_RECT;
     draft->rects = end->source;
-    draft->drawing = (pxf_drawing){rect[0], rect[1], rect[2], rect[3], values[PXF_END_THICKNESS],
-                                   .target_width = canvas.width, .target_height = canvas.height};
+    draft->drawing = (pxf_drawing){rect[0],
+                                   rect[1],
+                                   rect[2],
+                                   rect[3],
+                                   values[PXF_END_THICKNESS],
+                                   .target_width = canvas.width,
+                                   .target_height = canvas.height};
     memcpy(draft->drawing.color, values, sizeof draft->drawing.color);
     draft->drawing.target = add_view(draft, end->target, PXF_STAY, PXF_ACCESS_CANVAS);
 }

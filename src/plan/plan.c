@@ -56,8 +56,8 @@ static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
         for (int32_t v = 0; v < planned->stage.view_count; v++) {
             const pxf_binding *binding = &planned->bindings[v];
             int32_t home = plan->buffers.items[pxf_buffer_root(plan, binding->buffer)].home;
-            writes |= home == alias->output && (binding->access == PXF_ACCESS_WRITE ||
-                                                binding->access == PXF_ACCESS_CANVAS);
+            writes |= home == alias->output &&
+                      (binding->access == PXF_ACCESS_WRITE || binding->access == PXF_ACCESS_CANVAS);
             if (home == alias->input) {
                 reads = true;
                 in_step &= binding->access == PXF_ACCESS_READ &&

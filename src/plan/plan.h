@@ -80,7 +80,8 @@ typedef struct pxf_plan {
     pxf_block_layout block;
 } pxf_plan;
 
-/* Checks the graph's images and lists, and finds which overlap. In a dry run they need no memory. */
+/* Checks the graph's images and lists, and finds which overlap. In a dry run they need no memory.
+ */
 pxf_status pxf_find_aliases(pxf_graph *graph, bool dry_run, pxf_aliases *out);
 
 /* Plans a lowered graph. *out must be all zeros, and is so again on failure. */

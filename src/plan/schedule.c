@@ -51,7 +51,8 @@ static bool is_already_there(const pxf_planner *planner, const pxf_end *end)
 {
     const pxf_planned_buffer *buffers = planner->plan->buffers.items;
     int32_t source = copied_buffer(planner, end), home = buffers[end->target].home;
-    return source >= 0 && (buffers[source].home == home || is_identical_input(planner, source, home));
+    return source >= 0 &&
+           (buffers[source].home == home || is_identical_input(planner, source, home));
 }
 
 static int32_t level_to_use(const pxf_planner *planner, pxf_ir_value v)

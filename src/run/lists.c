@@ -79,11 +79,12 @@ pxf_status pxf_send_lists(pxf_pipeline *pipeline, bool all, pxf_stream stream)
         if (!node || !(all || node->changed || node->role == PXF_NODE_OPERATION))
             continue;
         node->changed &= !all;
-        pxf_transfer transfer = {
-            .host = node->role == PXF_NODE_LIST ? node->copy.data : narrow(&graph->flow, node, buffer),
-            .device = {buffer->mirror.data, 0},
-            .bytes = list_bytes(buffer, node),
-            .rows = 1};
+        pxf_transfer transfer = {.host = node->role == PXF_NODE_LIST
+                                             ? node->copy.data
+                                             : narrow(&graph->flow, node, buffer),
+                                 .device = {buffer->mirror.data, 0},
+                                 .bytes = list_bytes(buffer, node),
+                                 .rows = 1};
         if (transfer.bytes > 0)
             PXF_TRY(graph->device->backend->upload(graph->device, &transfer, stream));
     }

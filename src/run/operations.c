@@ -11,7 +11,7 @@ static pxf_value call(const char *name, const pxf_argument *arguments, size_t co
     return pxf_call(pipeline, name, arguments, count);
 }
 
-#define CALL(name, ...)                              \
+#define CALL(name, ...)                             \
     call(name, (const pxf_argument[]){__VA_ARGS__}, \
          sizeof((const pxf_argument[]){__VA_ARGS__}) / sizeof(pxf_argument))
 
@@ -20,34 +20,34 @@ static pxf_value call(const char *name, const pxf_argument *arguments, size_t co
 #define TEXT(given) {.text = (given)}
 // clang-format on
 
-#define UNARY(name)                      \
-    pxf_value pxf_##name(pxf_value a)    \
-    {                                    \
-        return CALL(#name, V(a));        \
+#define UNARY(name)                   \
+    pxf_value pxf_##name(pxf_value a) \
+    {                                 \
+        return CALL(#name, V(a));     \
     }
 
-#define BINARY(name, first, second)                          \
-    pxf_value pxf_##name(pxf_value first, pxf_value second)  \
-    {                                                        \
-        return CALL(#name, V(first), V(second));             \
+#define BINARY(name, first, second)                         \
+    pxf_value pxf_##name(pxf_value first, pxf_value second) \
+    {                                                       \
+        return CALL(#name, V(first), V(second));            \
     }
 
-#define TERNARY(name, first, second, third)                                   \
-    pxf_value pxf_##name(pxf_value first, pxf_value second, pxf_value third)  \
-    {                                                                         \
-        return CALL(#name, V(first), V(second), V(third));                    \
+#define TERNARY(name, first, second, third)                                  \
+    pxf_value pxf_##name(pxf_value first, pxf_value second, pxf_value third) \
+    {                                                                        \
+        return CALL(#name, V(first), V(second), V(third));                   \
     }
 
 /* A number that is no type or choice becomes a text that is none, which the call then reports. */
-#define TO_TYPE(name)                                                                   \
-    pxf_value pxf_##name(pxf_value a, pxf_type type)                                    \
-    {                                                                                   \
+#define TO_TYPE(name)                                                                    \
+    pxf_value pxf_##name(pxf_value a, pxf_type type)                                     \
+    {                                                                                    \
         return CALL(#name, V(a), TEXT(pxf_type_name(type) ? pxf_type_name(type) : "?")); \
     }
 
-#define STATISTIC(name)                                                \
-    pxf_value pxf_##name(pxf_value a, const pxf_stat_params *params)   \
-    {                                                                  \
+#define STATISTIC(name)                                                      \
+    pxf_value pxf_##name(pxf_value a, const pxf_stat_params *params)         \
+    {                                                                        \
         return CALL(#name, V(a), V(mask_of(params)), TEXT(pool_of(params))); \
     }
 
@@ -100,7 +100,8 @@ pxf_value pxf_threshold(pxf_value a, pxf_value t, pxf_value below, pxf_value abo
 
 static pxf_value refuse_count(pxf_pipeline *pipeline, const char *name, size_t count)
 {
-    pxf_pipeline_stick(pipeline, PXF_REFUSE("%s: `count` is %zu; it must be from 1 to 4", name, count));
+    pxf_pipeline_stick(pipeline,
+                       PXF_REFUSE("%s: `count` is %zu; it must be from 1 to 4", name, count));
     return (pxf_value){pipeline, -1};
 }
 
@@ -159,5 +160,6 @@ pxf_value pxf_quantile(pxf_value a, pxf_value q, const pxf_stat_params *params)
 pxf_value pxf_histogram(pxf_value a, pxf_value bins, pxf_value lo, pxf_value hi,
                         const pxf_stat_params *params)
 {
-    return CALL("histogram", V(a), V(bins), V(lo), V(hi), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("histogram", V(a), V(bins), V(lo), V(hi), V(mask_of(params)),
+                TEXT(pool_of(params)));
 }

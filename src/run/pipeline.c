@@ -100,7 +100,8 @@ static pxf_value add_image(pxf_pipeline *pipeline, pxf_node node, const pxf_imag
                            pxf_status status)
 {
     if (status == PXF_OK && !image)
-        status = PXF_REFUSE("%s: `image` is NULL", node.role == PXF_NODE_INPUT ? "input" : "output");
+        status =
+            PXF_REFUSE("%s: `image` is NULL", node.role == PXF_NODE_INPUT ? "input" : "output");
     if (status == PXF_OK)
         node.image = *image;
     return add_node(pipeline, &node, status);

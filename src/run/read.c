@@ -71,7 +71,8 @@ static pxf_status fetch_results(const pxf_pipeline *pipeline, pxf_stream stream)
 
 static const Record *record_of(const pxf_prepared *prepared, int32_t buffer, int64_t image)
 {
-    const char *first = (const char *)prepared->results + prepared->plan.buffers.items[buffer].offset;
+    const char *first =
+        (const char *)prepared->results + prepared->plan.buffers.items[buffer].offset;
     return &((const Figures *)first)[image].record;
 }
 
@@ -123,10 +124,14 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
         int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c]].offset;
         pxf_transfer transfer = {(char *)to->numbers + (size_t)c * bytes,
                                  {pipeline->prepared.block, offset},
-                                 bytes * (size_t)shape.channels, bytes, bytes, (size_t)shape.batch};
+                                 bytes * (size_t)shape.channels,
+                                 bytes,
+                                 bytes,
+                                 (size_t)shape.batch};
         PXF_TRY(device->backend->download(device, &transfer, stream));
     }
-    for (int64_t i = 0; !to->ints && i < lowered->info.entries * shape.channels * shape.batch; i++) {
+    for (int64_t i = 0; !to->ints && i < lowered->info.entries * shape.channels * shape.batch;
+         i++) {
         pxf_ir_number count;
         memcpy(&count, (double *)to->numbers + i, sizeof count);
         put(to, i, count, false);

@@ -19,7 +19,8 @@ static pxf_node *node_to_change(pxf_value value, unsigned roles, const char *cal
         return NULL;
     if (node && roles & 1U << node->role)
         return node;
-    pxf_pipeline_stick(value.pipeline, PXF_REFUSE("%s: the value must come from %s", caller, makers));
+    pxf_pipeline_stick(value.pipeline,
+                       PXF_REFUSE("%s: the value must come from %s", caller, makers));
     return NULL;
 }
 

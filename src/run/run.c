@@ -114,7 +114,8 @@ static bool plan_still_serves(const pxf_pipeline *pipeline)
     const pxf_aliases *now = &pipeline->aliases, *then = &prepared->aliases;
     if (!prepared->ready || pipeline->changes & PXF_NEW_GRAPH || now->count != then->count)
         return false;
-    if (now->count > 0 && memcmp(now->items, then->items, (size_t)now->count * sizeof(pxf_alias)) != 0)
+    if (now->count > 0 &&
+        memcmp(now->items, then->items, (size_t)now->count * sizeof(pxf_alias)) != 0)
         return false;
     return !(pipeline->changes & PXF_NEW_FLOW) ||
            pxf_flow_matches(&pipeline->graph.flow, &prepared->print);
@@ -128,8 +129,9 @@ static pxf_status rebind(pxf_pipeline *pipeline, bool *bound)
     PXF_TRY(reserve_workspace(pipeline, &workspace));
     if (pipeline->changes & PXF_NEW_FLOW)
         PXF_TRY(pxf_reserve_lists(pipeline));
-    *bound = (!(pipeline->changes & PXF_NEW_MEMORY) && workspace.base == prepared->workspace.base) ||
-             pxf_plan_bind(&prepared->plan, &pipeline->graph, workspace, prepared->block, false);
+    *bound =
+        (!(pipeline->changes & PXF_NEW_MEMORY) && workspace.base == prepared->workspace.base) ||
+        pxf_plan_bind(&prepared->plan, &pipeline->graph, workspace, prepared->block, false);
     prepared->workspace = workspace;
     return PXF_OK;
 }

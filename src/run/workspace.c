@@ -97,7 +97,8 @@ static pxf_status grow(pxf_workspace *workspace, size_t size)
     if (!workspace->allocator.alloc)
         PXF_TRY(workspace->device->backend->alloc(workspace->device, size, &memory));
     else if (!(memory = workspace->allocator.alloc(workspace->allocator.user, size)))
-        return pxf_fail(PXF_NO_MEMORY, "the workspace's allocator has no memory for %zu bytes", size);
+        return pxf_fail(PXF_NO_MEMORY, "the workspace's allocator has no memory for %zu bytes",
+                        size);
     workspace->memory.base = memory;
     if (pxf_address_bits(workspace->device, workspace->memory) % 16 != 0) {
         release_memory(workspace);

@@ -1,0 +1,68 @@
+/* The CUDA dialect: the names that the rest of a kernel is written in. */
+typedef unsigned char u8;
+typedef signed char i8;
+typedef unsigned short u16;
+typedef short i16;
+typedef unsigned int u32;
+typedef int i32;
+typedef unsigned long u64;
+typedef long i64;
+typedef unsigned short f16; /* its bits */
+typedef float f32;
+typedef double f64;
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
+#define INLINE __device__ __forceinline__
+#define ROUTINE __device__ __noinline__
+#define GLOBAL
+#define LOCAL
+#define SHARED __shared__
+#define THREAD threadIdx.x
+#define BLOCK blockIdx.x
+#define BLOCKS gridDim.x
+#define HAS_WARPS 1
+
+#define sync_block() __syncthreads()
+#define mul_high(a, b) ((u64)__umul64hi(a, b))
+#define f32_bits(x) __float_as_uint(x)
+#define f64_bits(x) ((u64)__double_as_longlong(x))
+#define f32_from_bits(bits) __uint_as_float(bits)
+#define f64_from_bits(bits) __longlong_as_double((i64)(bits))
+#define shared_increment(counter) atomicAdd(counter, 1U)
+#define global_add(counter, amount) atomicAdd((unsigned long long *)(counter), amount)
+
+/* These round ties to even and saturate. From f64, the hardware does not turn NaN into 0. */
+#define f32_to_i32(x) __float2int_rn(x)
+#define f32_to_u32(x) __float2uint_rn(x)
+#define f64_to_i32(x) ((x) != (x) ? 0 : __double2int_rn(x))
+#define f64_to_u32(x) ((x) != (x) ? 0U : __double2uint_rn(x))
+#define f64_to_i64(x) ((x) != (x) ? 0L : (i64)__double2ll_rn(x))
+
+INLINE f32 f16_to_f32(f16 x)
+{
+    f32 result;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(x));
+    return result;
+}
+
+INLINE f16 f32_to_f16(f32 x)
+{
+    f16 result;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
+    return result;
+}
+
+/* Whether this block is the last of `blocks` to get here. If so, it sees all that the others wrote,
+ * and has set the ticket back to 0 for the next launch. */
+INLINE bool is_last_block(u32 *ticket, u32 blocks)
+{
+    __shared__ bool last;
+    __syncthreads();
+    if (THREAD == 0) {
+        __threadfence();
+        last = atomicInc(ticket, blocks - 1) == blocks - 1;
+        __threadfence();
+    }
+    __syncthreads();
+    return last;
+}

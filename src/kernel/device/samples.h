@@ -1,0 +1,80 @@
+/* Primitives that are more than an operator, and samples packed in 32-bit words. */
+
+/* A NaN operand gives NaN, and -0 is below +0: equal operands differ at most in their sign bits. */
+#define FLOAT_EXTREME(name, type, before, signs)                           \
+    INLINE type name##_##type(type a, type b)                              \
+    {                                                                      \
+        type tied = type##_from_bits(type##_bits(a) signs type##_bits(b)); \
+        return a before b ? a : b before a ? b : a == b ? tied : a + b;    \
+    }
+FLOAT_EXTREME(min, f64, <, |)
+FLOAT_EXTREME(max, f64, >, &)
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+INLINE f32 min_f32(f32 a, f32 b)
+{
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+INLINE f32 max_f32(f32 a, f32 b)
+{
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+#else
+FLOAT_EXTREME(min, f32, <, |)
+FLOAT_EXTREME(max, f32, >, &)
+#endif
+
+INLINE i32 clamp_i32(i32 x, i32 lowest, i32 highest)
+{
+    return min(max(x, lowest), highest);
+}
+
+/* With the widest accesses that `count`, a constant, allows. */
+INLINE void load_words(u32 *words, GLOBAL const char *from, int count)
+{
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        if (count % 4 == 0 && i % 4 == 0) {
+            uint4 four = *(GLOBAL const uint4 *)(from + 4 * i);
+            words[i] = four.x, words[i + 1] = four.y, words[i + 2] = four.z, words[i + 3] = four.w;
+        } else if (count % 4 == 2 && i % 2 == 0) {
+            uint2 two = *(GLOBAL const uint2 *)(from + 4 * i);
+            words[i] = two.x, words[i + 1] = two.y;
+        } else if (count % 2 == 1) {
+            words[i] = *(GLOBAL const u32 *)(from + 4 * i);
+        }
+    }
+}
+
+INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
+{
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        if (count % 4 == 0 && i % 4 == 0) {
+            uint4 four = {words[i], words[i + 1], words[i + 2], words[i + 3]};
+            *(GLOBAL uint4 *)(to + 4 * i) = four;
+        } else if (count % 4 == 2 && i % 2 == 0) {
+            uint2 two = {words[i], words[i + 1]};
+            *(GLOBAL uint2 *)(to + 4 * i) = two;
+        } else if (count % 2 == 1) {
+            *(GLOBAL u32 *)(to + 4 * i) = words[i];
+        }
+    }
+}
+
+/* The bits of sample i. It is a constant once loops are unrolled, so the words stay in registers.
+ */
+#define get_8(words, i) ((u8)((words)[(i) / 4] >> 8 * ((i) % 4)))
+#define get_16(words, i) ((u16)((words)[(i) / 2] >> 16 * ((i) % 2)))
+#define get_32(words, i) ((words)[i])
+#define get_64(words, i) ((u64)(words)[2 * (i) + 1] << 32 | (words)[2 * (i)])
+
+/* The words start as zeros. */
+#define put_8(words, i, bits) ((words)[(i) / 4] |= (u32)(u8)(bits) << 8 * ((i) % 4))
+#define put_16(words, i, bits) ((words)[(i) / 2] |= (u32)(u16)(bits) << 16 * ((i) % 2))
+#define put_32(words, i, bits) ((words)[i] = (u32)(bits))
+#define put_64(words, i, bits) \
+    ((words)[2 * (i)] = (u32)(bits), (words)[2 * (i) + 1] = (u32)((u64)(bits) >> 32))

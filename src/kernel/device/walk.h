@@ -1,0 +1,27 @@
+/* How threads share a grid. Its cells are numbered in row order, and each thread starts at its own
+ * number and strides by the number of threads, so a warp's accesses are side by side whatever the
+ * width. The row and column are carried along, so only the start divides. */
+typedef struct {
+    u32 column, row;
+    u32 columns, column_step, row_step;
+    u32 first, threads;
+} Walk;
+
+/* For block `part` of the `parts` that share the grid. */
+INLINE Walk walk_start(u32 columns, u32 part, u32 parts)
+{
+    u32 first = part * BLOCK_SIZE + THREAD, threads = parts * BLOCK_SIZE;
+    Walk walk = {first % columns,   first / columns, columns, threads % columns,
+                 threads / columns, first,           threads};
+    return walk;
+}
+
+INLINE void walk_step(Walk *walk)
+{
+    walk->column += walk->column_step;
+    walk->row += walk->row_step;
+    if (walk->column >= walk->columns) {
+        walk->column -= walk->columns;
+        walk->row++;
+    }
+}

@@ -1,0 +1,61 @@
+/* The kernel printer: a stage as CUDA or OpenCL source.
+ *
+ * The source depends on types, channels and layout classes, and never on sizes, addresses or the
+ * values of scalars, which are all arguments. What is not particular to a stage is ordinary source
+ * in kernel/device/, which the printed part calls. */
+#ifndef PXF_KERNEL_KERNEL_H
+#define PXF_KERNEL_KERNEL_H
+
+#include "base/text.h"
+#include "base/vector.h"
+#include "ir/stage.h"
+#include "kernel/target.h"
+
+/* A thread takes `lanes` pixels of a row at a time, and loads `unroll` such cells before it uses
+ * any. */
+typedef struct pxf_kernel_shape {
+    bool words; /* cells move as whole 32-bit words, up to 16 bytes at once */
+    int32_t lanes, unroll;
+} pxf_kernel_shape;
+
+pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
+
+/* The most samples that one thread may feed to one result; see device/tally.h. */
+#define PXF_KERNEL_MOST_SAMPLES 32768
+
+/* What a launch works out. `width` and `height` are of the grid as it is walked. */
+typedef struct pxf_kernel_grid {
+    int64_t width, height, batch;
+    int64_t parts; /* blocks for each image, or in a drawing for each rectangle */
+} pxf_kernel_grid;
+
+typedef enum pxf_argument_type {
+    PXF_ARGUMENT_MEMORY,
+    PXF_ARGUMENT_I64,
+    PXF_ARGUMENT_F64,
+    PXF_ARGUMENT_I32, /* which is passed as an i64, like every integer */
+} pxf_argument_type;
+
+/* `source` points into the stage or the grid, where the value is found at each launch. */
+typedef struct pxf_kernel_argument {
+    pxf_argument_type type;
+    const void *source;
+    char name[32];
+} pxf_kernel_argument;
+
+typedef PXF_VECTOR(pxf_kernel_argument) pxf_kernel_arguments;
+
+/* False if memory runs out. */
+bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *grid,
+                               pxf_kernel_arguments *out);
+
+/* With `whole` false, the files of the library are named and not quoted. */
+void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
+                      pxf_text *text);
+
+static inline bool pxf_stage_has_results(const pxf_stage *stage)
+{
+    return stage->reduction_count + stage->histogram_count > 0;
+}
+
+#endif

@@ -1,0 +1,117 @@
+/* A kernel from top to bottom: its settings, the files of the library that it needs, its parameters
+ * and its body. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "ir/routines.h"
+#include "kernel/library.h"
+#include "kernel/printer.h"
+
+static void include(const pxf_printer *printer, const char *name, bool whole)
+{
+    for (const pxf_kernel_file *file = pxf_kernel_files; whole && file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            pxf_text_add(printer->text, "%s\n", file->text);
+    if (!whole)
+        LINE(printer, "#include \"%s.h\"", name);
+}
+
+static bool calls_into(const pxf_stage *stage, const char *file)
+{
+    for (int32_t p = PXF_MAIN_PROGRAM; p < stage->sampler_count; p++) {
+        const pxf_ir_program *program = p < 0 ? &stage->program : &stage->samplers[p].program;
+        for (int32_t i = 0; i < program->count; i++)
+            if (program->code[i].op == PXF_IR_CALL &&
+                strcmp(pxf_routines[program->code[i].index].file, file) == 0)
+                return true;
+    }
+    return false;
+}
+
+static void print_library(const pxf_printer *printer, bool whole)
+{
+    const pxf_stage *stage = printer->stage;
+    const struct {
+        const char *name;
+        bool needed;
+    } files[] = {
+        {"cuda", printer->target->dialect == PXF_DIALECT_CUDA},
+        {"opencl", printer->target->dialect == PXF_DIALECT_OPENCL},
+        {"limits", true},
+        {"samples", true},
+        {"walk", true},
+        {"record", stage->reduction_count > 0},
+        {"tally", stage->reduction_count > 0},
+        {"reduce", stage->reduction_count > 0},
+        {"selection", stage->histogram_count > 0},
+        {"histogram", stage->histogram_count > 0},
+        {"outline", stage->drawing != NULL},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if (files[i].needed)
+            include(printer, files[i].name, whole);
+    for (const pxf_kernel_file *file = pxf_kernel_files; file->name; file++)
+        if (calls_into(stage, file->name))
+            include(printer, file->name, whole);
+}
+
+/* A line for the sizes, and one from each pointer on. */
+static void print_parameters(const pxf_printer *printer, const pxf_kernel_arguments *arguments,
+                             bool typed)
+{
+    static const char *const types[] = {"GLOBAL char *", "i64 ", "f64 ", "i64 "};
+    pxf_text_add(printer->text, "#define %s", typed ? "PARAMETERS" : "ARGUMENTS");
+    for (int32_t i = 0, on_line = 0; i < arguments->count; i++, on_line++) {
+        const pxf_kernel_argument *argument = &arguments->items[i];
+        bool breaks = i == 0 || on_line == 6 || argument->type == PXF_ARGUMENT_MEMORY;
+        on_line = breaks ? 0 : on_line;
+        pxf_text_add(printer->text, "%s%s%s%s", i ? "," : "", breaks ? " \\\n    " : " ",
+                     typed ? types[argument->type] : "", argument->name);
+    }
+    pxf_text_add(printer->text, "\n\n");
+}
+
+static void print_body(const pxf_printer *printer)
+{
+    bool has_results = pxf_stage_has_results(printer->stage);
+    LINE(printer, "KERNEL stage(PARAMETERS)");
+    LINE(printer, "{");
+    if (has_results)
+        LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
+    LINE(printer, "const u32 image = BLOCK / (u32)parts, part = BLOCK %% (u32)parts;");
+    pxf_print_pointers(printer);
+    pxf_print_uniforms(printer);
+    pxf_print_results_start(printer);
+    pxf_text_add(printer->text, "\n");
+    pxf_print_walk(printer);
+    if (has_results) {
+        pxf_text_add(printer->text, "\n");
+        pxf_print_partials(printer);
+        pxf_print_finish(printer);
+    }
+    LINE(printer, "}");
+}
+
+void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
+                      pxf_text *text)
+{
+    const pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage), text};
+    LINE(&printer, "#define BLOCK_SIZE %d", target->block_size);
+    LINE(&printer, "#define LANES %d", printer.shape.lanes);
+    LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
+    print_library(&printer, whole);
+    pxf_print_fields(&printer);
+
+    const pxf_kernel_grid grid = {0};
+    pxf_kernel_arguments arguments = {0};
+    text->failed |= !pxf_kernel_list_arguments(stage, &grid, &arguments);
+    print_parameters(&printer, &arguments, true);
+    if (stage->drawing) {
+        print_parameters(&printer, &arguments, false);
+        pxf_print_drawing(&printer);
+        include(&printer, "draw", whole);
+    } else {
+        print_body(&printer);
+    }
+    free(arguments.items);
+}

@@ -1,0 +1,81 @@
+/* What the printer's files share. */
+#ifndef PXF_KERNEL_PRINTER_H
+#define PXF_KERNEL_PRINTER_H
+
+#include "base/types.h"
+#include "kernel/kernel.h"
+
+/* A short piece of source, passed by value. */
+typedef struct pxf_code {
+    char text[200];
+} pxf_code;
+
+pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Where a pixel's loads come from and its stores go. */
+typedef enum pxf_pixel_mode {
+    PXF_IN_MEMORY, /* at (x, y) */
+    PXF_IN_WORDS,  /* lane `lane` of cell `u` */
+    PXF_IN_ARRAYS, /* loads, at index `u` of an array named after each; stores go to memory */
+} pxf_pixel_mode;
+
+typedef struct pxf_printer {
+    const pxf_stage *stage;
+    const pxf_kernel_target *target;
+    pxf_kernel_shape shape;
+    pxf_text *text;
+} pxf_printer;
+
+#define PXF_MAIN_PROGRAM (-1) /* where a sampler's index could be */
+#define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
+
+/* ---- views.c ---- */
+
+typedef enum pxf_view_role {
+    PXF_ROLE_IN,
+    PXF_ROLE_OUT,
+    PXF_ROLE_SOURCE, /* of a sampler */
+    PXF_ROLE_TABLE,
+    PXF_ROLE_RESULT,
+} pxf_view_role;
+
+pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view);
+pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
+
+/* Declares each view's pointer into image `image`. */
+void pxf_print_pointers(const pxf_printer *printer);
+
+/* The address of a sample, and the sample as an lvalue. `y` may be NULL. */
+pxf_code pxf_address_code(const pxf_stage *stage, int32_t view, const char *x, const char *y,
+                          const char *channel);
+pxf_code pxf_sample_code(const pxf_stage *stage, int32_t view, pxf_type type, const char *x,
+                         const char *y, const char *channel);
+
+/* ---- program.c ---- */
+
+/* A value's name, or its literal. */
+pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
+
+/* The instructions of all programs that are the same for a whole image. */
+void pxf_print_uniforms(const pxf_printer *printer);
+
+/* The rest of the stage's program, its samplers and its stores. */
+void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
+
+/* ---- results.c ---- */
+
+/* 8-byte words of shared memory that reductions and histograms need. */
+int32_t pxf_shared_words(const pxf_printer *printer);
+void pxf_print_fields(const pxf_printer *printer);
+void pxf_print_results_start(const pxf_printer *printer);
+/* `step` and `lane` are code for which of the thread's pixels this is. */
+void pxf_print_feeds(const pxf_printer *printer, const char *step, const char *lane);
+void pxf_print_partials(const pxf_printer *printer);
+void pxf_print_finish(const pxf_printer *printer);
+
+/* ---- walk.c and drawing.c ---- */
+
+void pxf_print_walk(const pxf_printer *printer);
+void pxf_print_drawing(const pxf_printer *printer);
+
+#endif

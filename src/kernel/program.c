@@ -1,0 +1,260 @@
+/* Programs as straight-line C: one named constant for each instruction. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "ir/routines.h"
+#include "kernel/printer.h"
+#include "kernel/shared/prelude.h"
+
+#define MOST_UNROLLED_TAPS 6
+
+static const pxf_ir_program *program_of(const pxf_stage *stage, int32_t program)
+{
+    return program == PXF_MAIN_PROGRAM ? &stage->program : &stage->samplers[program].program;
+}
+
+/* Floats go by their bits unless they are whole, which is exact and knows no locale. */
+static pxf_code literal(pxf_type type, pxf_ir_number number)
+{
+    if (type == PXF_BOOL)
+        return pxf_code_of("%s", number.i ? "true" : "false");
+    if (!pxf_type_is_float(type))
+        return number.i == INT64_MIN ? pxf_code_of("I64_LOWEST")
+                                     : pxf_code_of("(%s)%" PRId64, pxf_type_name(type), number.i);
+    if (number.f == floor(number.f) && number.f < 1e9 && !signbit(number.f))
+        return pxf_code_of("%d.0%s", (int)number.f, type == PXF_F32 ? "f" : "");
+    return type == PXF_F32 ? pxf_code_of("f32_from_bits(0x%" PRIx32 "U)", f32_bits((f32)number.f))
+                           : pxf_code_of("f64_from_bits(0x%" PRIx64 "UL)", f64_bits(number.f));
+}
+
+pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
+{
+    const pxf_ir_instr *instr = &program_of(stage, program)->code[value];
+    if (instr->op == PXF_IR_CONST)
+        return literal(instr->type, instr->constant);
+    if (instr->op == PXF_IR_PARAM)
+        return pxf_code_of("scalar%d", instr->index);
+    if (instr->op == PXF_IR_SAMPLE)
+        return pxf_code_of("sample%d_%d", instr->index, instr->channel);
+    if (program == PXF_MAIN_PROGRAM)
+        return pxf_code_of("%s_%d", pxf_ir_op_name(instr->op), value);
+    return pxf_code_of("tap%d_%s_%d", program, pxf_ir_op_name(instr->op), value);
+}
+
+/* Between a sample and the unsigned integer of its bits. */
+static pxf_code from_bits(pxf_type type, const char *bits)
+{
+    if (type == PXF_F32 || type == PXF_F64)
+        return pxf_code_of("%s_from_bits(%s)", pxf_type_name(type), bits);
+    return pxf_code_of("(%s)%s", pxf_type_name(type), bits);
+}
+
+static pxf_code to_bits(pxf_type type, const char *sample)
+{
+    if (type == PXF_F32 || type == PXF_F64)
+        return pxf_code_of("%s_bits(%s)", pxf_type_name(type), sample);
+    return pxf_code_of("%s", sample);
+}
+
+static pxf_code conversion(pxf_type to, pxf_type from, const char *a)
+{
+    const char *name = pxf_type_name(to), *source = pxf_type_name(from);
+    if (to == PXF_F16 || from == PXF_F16)
+        return pxf_code_of("%s_to_%s(%s)", source, name, a);
+    if (pxf_type_is_float(to) || !pxf_type_is_float(from))
+        return pxf_code_of("(%s)%s", name, a);
+    if (to == PXF_I64)
+        return pxf_code_of("f64_to_i64((f64)%s)", a);
+    if (pxf_type_size(to) == 4)
+        return pxf_code_of("%s_to_%s(%s)", source, name, a);
+    return pxf_code_of("(%s)clamp_i32(%s_to_i32(%s), %d, %d)", name, source, a,
+                       (int)pxf_type_lowest(to), (int)pxf_type_highest(to));
+}
+
+/* Integers wrap, which C defines only for unsigned types as wide as an int. */
+static pxf_code arithmetic(pxf_type type, const char *a, const char *symbol, const char *b)
+{
+    const char *wide = type == PXF_I64 ? "u64" : "u32";
+    if (pxf_type_is_float(type))
+        return pxf_code_of("%s %s %s", a, symbol, b);
+    return pxf_code_of("(%s)((%s)%s %s (%s)%s)", pxf_type_name(type), wide, a, symbol, wide, b);
+}
+
+static pxf_code operation(const pxf_stage *stage, int32_t program, const pxf_ir_instr *instr)
+{
+    static const char *const symbols[] = {
+        [PXF_IR_ADD] = "+",      [PXF_IR_SUB] = "-",       [PXF_IR_MUL] = "*",
+        [PXF_IR_DIV] = "/",      [PXF_IR_SHL] = "<<",      [PXF_IR_SHR] = ">>",
+        [PXF_IR_AND] = "&",      [PXF_IR_OR] = "|",        [PXF_IR_XOR] = "^",
+        [PXF_IR_LT] = "<",       [PXF_IR_LE] = "<=",       [PXF_IR_EQ] = "==",
+        [PXF_IR_NE] = "!=",      [PXF_IR_NEG] = "-",       [PXF_IR_ABS] = "fabs",
+        [PXF_IR_SQRT] = "sqrt",  [PXF_IR_FLOOR] = "floor", [PXF_IR_CEIL] = "ceil",
+        [PXF_IR_ROUND] = "rint",
+    };
+    pxf_code args[3] = {{""}, {""}, {""}};
+    for (int i = 0; i < 3 && instr->args[i] != PXF_IR_NONE; i++)
+        args[i] = pxf_value_code(stage, program, instr->args[i]);
+    const char *a = args[0].text, *b = args[1].text, *c = args[2].text;
+    pxf_type type = instr->type, from = program_of(stage, program)->code[instr->args[0]].type;
+
+    switch (instr->op) {
+    case PXF_IR_LOOKUP:
+        return pxf_sample_code(stage, instr->index, type, a, NULL,
+                               pxf_code_of("%d", instr->channel).text);
+    case PXF_IR_ADD:
+    case PXF_IR_SUB:
+    case PXF_IR_MUL:
+    case PXF_IR_DIV:
+    case PXF_IR_SHL:
+        return arithmetic(type, a, symbols[instr->op], b);
+    case PXF_IR_MIN:
+    case PXF_IR_MAX:
+        if (pxf_type_is_float(type))
+            return pxf_code_of("%s_%s(%s, %s)", pxf_ir_op_name(instr->op), pxf_type_name(type), a,
+                               b);
+        return pxf_code_of("%s %c %s ? %s : %s", a, instr->op == PXF_IR_MIN ? '<' : '>', b, a, b);
+    case PXF_IR_WITHIN:
+        return pxf_code_of("%s <= %s && %s <= %s", b, a, a, c);
+    case PXF_IR_SELECT:
+        return pxf_code_of("%s ? %s : %s", a, b, c);
+    case PXF_IR_CONVERT:
+        return conversion(type, from, a);
+    case PXF_IR_BITCAST:
+        return from_bits(type, to_bits(from, a).text);
+    case PXF_IR_CALL:
+        return pxf_code_of("%s(%s%s%s%s%s)", pxf_routines[instr->index].name, a, *b ? ", " : "", b,
+                           *c ? ", " : "", c);
+    default:
+        return *b ? pxf_code_of("%s %s %s", a, symbols[instr->op], b)
+                  : pxf_code_of("%s(%s)", symbols[instr->op], a);
+    }
+}
+
+/* The array that holds a channel of a cell's words, and the sample's index in it. */
+static pxf_code in_words(const pxf_stage *stage, int32_t v, int32_t channel, const char *cell)
+{
+    const pxf_view *view = &stage->views[v];
+    pxf_code name = pxf_view_name(stage, v);
+    if (view->layout == PXF_VIEW_PLANAR)
+        return pxf_code_of("%s_words%s[%d], lane", name.text, cell, channel);
+    if (view->channels == 1)
+        return pxf_code_of("%s_words%s[0], lane", name.text, cell);
+    return pxf_code_of("%s_words%s[0], %d * lane + %d", name.text, cell, view->channels, channel);
+}
+
+static pxf_code load(const pxf_stage *stage, int32_t program, pxf_ir_value value,
+                     pxf_pixel_mode mode)
+{
+    const pxf_ir_instr *instr = &program_of(stage, program)->code[value];
+    pxf_code channel = pxf_code_of("%d", instr->channel);
+    if (program != PXF_MAIN_PROGRAM)
+        return pxf_sample_code(stage, instr->index, instr->type, "tap_x", "tap_y", channel.text);
+    if (mode == PXF_IN_MEMORY || instr->uniform)
+        return pxf_sample_code(stage, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
+                               channel.text);
+    if (mode == PXF_IN_ARRAYS)
+        return pxf_code_of("loaded_%d[u]", value);
+    pxf_code bits = pxf_code_of("get_%zu(%s)", 8 * pxf_type_size(instr->type),
+                                in_words(stage, instr->index, instr->channel, "[u]").text);
+    return from_bits(instr->type, bits.text);
+}
+
+static void print_instrs(const pxf_printer *printer, int32_t program, bool uniform,
+                         pxf_pixel_mode mode)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_ir_program *instrs = program_of(stage, program);
+    for (pxf_ir_value v = 0; v < instrs->count; v++) {
+        const pxf_ir_instr *instr = &instrs->code[v];
+        if (instr->uniform != uniform || instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM ||
+            instr->op == PXF_IR_SAMPLE)
+            continue;
+        pxf_code code = instr->op == PXF_IR_LOAD ? load(stage, program, v, mode)
+                                                 : operation(stage, program, instr);
+        LINE(printer, "const %s %s = %s; /* %s */", pxf_type_name(instr->type),
+             pxf_value_code(stage, program, v).text, code.text, instr->origin);
+    }
+}
+
+void pxf_print_uniforms(const pxf_printer *printer)
+{
+    for (int32_t program = PXF_MAIN_PROGRAM; program < printer->stage->sampler_count; program++)
+        print_instrs(printer, program, true, PXF_IN_MEMORY);
+}
+
+/* Opens the loop over one axis's taps. Few taps are a constant, so that the loop unrolls. */
+static void open_taps(const pxf_printer *printer, int32_t s, const char *axis, const char *tap,
+                      const pxf_taps *taps)
+{
+    const pxf_stage *stage = printer->stage;
+    if (taps->count <= MOST_UNROLLED_TAPS) {
+        LINE(printer, "#pragma unroll");
+        LINE(printer, "for (u32 %s = 0; %s < %d; %s++) {", tap, tap, taps->count, tap);
+    } else {
+        LINE(printer, "for (u32 %s = 0; %s < (u32)%s_taps%d; %s++) {", tap, tap, axis, s, tap);
+    }
+    LINE(printer, "const u32 tap_%s = first%d_%s + %s;", axis, s, axis, tap);
+    if (taps->weights >= 0) {
+        pxf_type type = stage->views[taps->weights].type;
+        LINE(printer, "const %s weight_%s = %s;", pxf_type_name(type), axis,
+             pxf_sample_code(stage, taps->weights, type, axis, NULL, tap).text);
+    }
+}
+
+/* Sums start at -0, to which adding anything gives exactly that. */
+static void print_sampler(const pxf_printer *printer, int32_t s)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_sampler *sampler = &stage->samplers[s];
+    bool picks = sampler->x.weights < 0;
+    LINE(printer, "const u32 first%d_x = %s;", s,
+         pxf_sample_code(stage, sampler->x.first, PXF_U32, "x", NULL, "0").text);
+    LINE(printer, "const u32 first%d_y = %s;", s,
+         pxf_sample_code(stage, sampler->y.first, PXF_U32, "y", NULL, "0").text);
+    for (int32_t k = 0; k < sampler->value_count; k++)
+        LINE(printer, "%s sample%d_%d%s;",
+             pxf_type_name(sampler->program.code[sampler->values[k]].type), s, k,
+             picks ? "" : " = -0.0f");
+
+    open_taps(printer, s, "y", "j", &sampler->y);
+    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
+        LINE(printer, "%s row_%d = -0.0f;", pxf_type_name(stage->views[sampler->x.weights].type),
+             k);
+    open_taps(printer, s, "x", "i", &sampler->x);
+    print_instrs(printer, s, false, PXF_IN_MEMORY);
+    for (int32_t k = 0; k < sampler->value_count; k++) {
+        pxf_code value = pxf_value_code(stage, s, sampler->values[k]);
+        if (picks)
+            LINE(printer, "sample%d_%d = %s;", s, k, value.text);
+        else
+            LINE(printer, "row_%d += weight_x * %s;", k, value.text);
+    }
+    LINE(printer, "}");
+    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
+        LINE(printer, "sample%d_%d += weight_y * row_%d;", s, k, k);
+    LINE(printer, "}");
+}
+
+void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
+{
+    const pxf_stage *stage = printer->stage;
+    for (int32_t s = 0; s < stage->sampler_count; s++)
+        print_sampler(printer, s);
+    print_instrs(printer, PXF_MAIN_PROGRAM, false, mode);
+
+    for (int32_t i = 0; i < stage->store_count; i++) {
+        const pxf_store *store = &stage->stores[i];
+        pxf_type type = stage->views[store->view].type;
+        pxf_code value = pxf_value_code(stage, PXF_MAIN_PROGRAM, store->value);
+        if (mode == PXF_IN_WORDS)
+            LINE(printer, "put_%zu(%s, %s);", 8 * pxf_type_size(type),
+                 in_words(stage, store->view, store->channel, "").text,
+                 to_bits(type, value.text).text);
+        else
+            LINE(printer, "%s = %s;",
+                 pxf_sample_code(stage, store->view, type, "x", "y",
+                                 pxf_code_of("%d", store->channel).text)
+                     .text,
+                 value.text);
+    }
+}
