@@ -176,6 +176,9 @@ static pxf_status decode(session *s, j_decompress_ptr jpeg, pxf_shape *shape, px
     if (!out)
         return PXF_OK;
 
+    if (!jpeg->arith_code) /* Huffman codes take at least a bit for each block */
+        PXF_TRY(pxf_source_require(s->source, 0,
+                                   (uint64_t)stored.width * stored.height / DCTSIZE2 / 8));
     jpeg_start_decompress(jpeg);
     PXF_TRY(pxf_image_alloc(NULL, stored, NULL, out));
     while (jpeg->output_scanline < jpeg->output_height) {
