@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "backend/cpu/float_mode.h"
 #include "base/error.h"
 #include "image/geometry.h"
 #include "ops/site.h"
@@ -121,6 +122,18 @@ static pxf_status lower_node(pxf_graph *graph, int32_t id)
     return graph->flow.failed ? PXF_OUT_OF_MEMORY() : status;
 }
 
+/* Numbers are rounded here, so the caller's floating-point mode must not reach it. */
+static pxf_status lower_from(pxf_graph *graph, int32_t first)
+{
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
+    pxf_status status = PXF_OK;
+    for (int32_t id = first; status == PXF_OK && id < graph->nodes.count; id++)
+        status = lower_node(graph, id);
+    pxf_float_mode_leave(&mode);
+    return status;
+}
+
 pxf_status pxf_graph_lower(pxf_graph *graph)
 {
     if (graph->lowered)
@@ -128,8 +141,7 @@ pxf_status pxf_graph_lower(pxf_graph *graph)
     graph->entries.count = 0;
     if (!pxf_flow_reset(&graph->flow))
         return PXF_OUT_OF_MEMORY();
-    for (int32_t id = 0; id < graph->nodes.count; id++)
-        PXF_TRY(lower_node(graph, id));
+    PXF_TRY(lower_from(graph, 0));
     graph->lowered = true;
     return PXF_OK;
 }
@@ -157,7 +169,7 @@ pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
         return status;
     }
     graph->number_count += node->role == PXF_NODE_NUMBERS;
-    return lower_node(graph, *id);
+    return lower_from(graph, *id);
 }
 
 void pxf_graph_free(pxf_graph *graph)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "backend/cpu/float_mode.h"
 #include "run/pipeline.h"
 
 void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device)
@@ -149,7 +150,10 @@ static pxf_status prepare(pxf_pipeline *pipeline, bool to_run)
         PXF_TRY(rebind(pipeline, &bound));
     if (!bound) {
         pxf_prepared_free(prepared, pipeline->graph.device);
+        pxf_float_mode mode; /* planning computes the weights of filters */
+        pxf_float_mode_enter(&mode);
         pxf_status status = prepare_anew(pipeline);
+        pxf_float_mode_leave(&mode);
         if (status != PXF_OK) {
             pxf_prepared_free(prepared, pipeline->graph.device);
             return status;

@@ -51,14 +51,28 @@ pxf_processor_name pxf_processor_describe(void)
     return name;
 }
 
-/* No loop uses the x87 unit, and saving its state would cost more than a small run. */
+/* Only the control words are saved: fegetenv and fesetenv would cost more than a small run. The x87
+ * unit is for long double, which folds numbers. */
+enum { X87_DEFAULT = 0x037f };
+
+static void set_x87(unsigned short control)
+{
+    /* A flag that was raised while masked would trap once it is unmasked. */
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(control));
+}
+
 void pxf_float_mode_enter(pxf_float_mode *saved)
 {
-    saved->control = _mm_getcsr();
+    saved->sse = _mm_getcsr();
     _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_NEAREST);
+    __asm__ volatile("fnstcw %0" : "=m"(saved->x87));
+    if (saved->x87 != X87_DEFAULT)
+        set_x87(X87_DEFAULT);
 }
 
 void pxf_float_mode_leave(const pxf_float_mode *saved)
 {
-    _mm_setcsr(saved->control);
+    _mm_setcsr(saved->sse);
+    if (saved->x87 != X87_DEFAULT)
+        set_x87(saved->x87);
 }
