@@ -1,0 +1,39 @@
+/* Expressions: a small subset of Python that adds operations to a pipeline.
+ * docs/expressions.md describes the language. Nothing here depends on the locale. */
+#ifndef PIXFUSE_EXPRESSION_H
+#define PIXFUSE_EXPRESSION_H
+
+#include "pixfuse/pipeline.h"
+
+#define PXF_MAX_EXPRESSION 65536 /* characters, and also the items of a tuple, at all depths */
+#define PXF_MAX_NESTING 200
+
+typedef struct pxf_named_value {
+    const char *name;
+    pxf_value value;
+} pxf_named_value;
+
+/* What an expression gives: one value, or a tuple of results. */
+typedef struct pxf_result {
+    bool is_tuple;
+    pxf_value value;          /* unless it is a tuple */
+    struct pxf_result *items; /* of a tuple */
+    size_t count;
+    size_t start, length; /* the bytes of the text that gave it, which make a good label */
+} pxf_result;
+
+/* Adds the operations in `text` to the pipeline. `names` are the values that the text may use.
+ * You own *out; it is NULL on failure. pxf_last_error() then has three lines: what is wrong, the
+ * text, and a caret under the place.
+ * Threads: as for any call on the pipeline. */
+PXF_API pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
+                             size_t count, pxf_result **out);
+
+/* Finds the mistakes that show without images: syntax, and unknown names. It reads only the `name`
+ * of each of `names`. Thread-safe. */
+PXF_API pxf_status pxf_parse_check(const char *text, const pxf_named_value *names, size_t count);
+
+/* Clears the handle, and accepts an empty one. The values live on in their pipeline. */
+PXF_API void pxf_result_free(pxf_result **result);
+
+#endif

@@ -1,0 +1,216 @@
+/* Runs a parsed expression, which adds its operations to a pipeline. The table of operations checks
+ * the arguments and does the arithmetic on plain numbers; here its errors only gain a caret. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "expr/item.h"
+
+typedef struct machine {
+    const char *text;
+    pxf_pipeline *pipeline;
+    pxf_item *variables;
+    pxf_item *top; /* one past the last item on the stack */
+    pxf_sequence *sequences;
+} machine;
+
+static pxf_kind kind_of(const pxf_item *item)
+{
+    pxf_value_info info = {0};
+    return item->value.pipeline && pxf_describe(item->value, &info) == PXF_OK ? info.kind : 0;
+}
+
+static pxf_status make_sequence(machine *m, const pxf_instruction *step, pxf_item *out)
+{
+    size_t count = (size_t)step->number;
+    pxf_sequence *sequence = malloc(sizeof *sequence + count * sizeof(pxf_item));
+    if (!sequence)
+        return PXF_OUT_OF_MEMORY();
+    *sequence = (pxf_sequence){.older = m->sequences, .size = count, .depth = 1, .count = count};
+    out->sequence = m->sequences = sequence;
+    m->top -= count;
+    for (size_t i = 0; i < count; i++) {
+        const pxf_sequence *inner = m->top[i].sequence;
+        sequence->items[i] = m->top[i];
+        sequence->size += inner ? inner->size : 0;
+        if (inner && inner->depth >= sequence->depth)
+            sequence->depth = inner->depth + 1;
+    }
+    /* Steps such as t = (t, t) grow past anything that the text itself could spell. */
+    if (sequence->size > PXF_MAX_EXPRESSION || sequence->depth > PXF_MAX_NESTING)
+        return PXF_FAIL_AT(PXF_TOO_LARGE, m->text, step->place,
+                           "a list or tuple has at most %d items and %d levels of nesting",
+                           PXF_MAX_EXPRESSION, PXF_MAX_NESTING);
+    return PXF_OK;
+}
+
+/* To Python [1] * 3 is [1, 1, 1], and to the engine it is [3]. Neither should win in silence. */
+static bool is_list_arithmetic(const pxf_instruction *step, const pxf_item *operands)
+{
+    bool any_list = false;
+    for (int64_t i = 0; i < step->number; i++) {
+        if (!operands[i].sequence && kind_of(&operands[i]) != PXF_NUMBERS)
+            return false;
+        any_list |= operands[i].sequence != NULL;
+    }
+    return any_list && step->operation->symbol;
+}
+
+static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
+{
+    pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
+    char texts[PXF_MAX_PARAMETERS][80]; /* far longer than any type or choice */
+    const pxf_item *items = m->top -= step->number;
+    if (is_list_arithmetic(step, items))
+        return PXF_REFUSE_AT(m->text, step->place,
+                             "there is no arithmetic on lists alone: write out each number");
+
+    for (int64_t i = 0; i < step->number; i++) {
+        arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
+        if (items[i].sequence) {
+            PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence));
+            arguments[i].value = items[i].sequence->value;
+        } else if (items[i].text.start) {
+            snprintf(texts[i], sizeof texts[i], "%.*s", PXF_SPAN_ARGUMENTS(items[i].text));
+            arguments[i].text = texts[i];
+        }
+    }
+    out->value = pxf_call(m->pipeline, step->operation->name, arguments, (size_t)step->number);
+    return PXF_OK;
+}
+
+static pxf_status measure(machine *m, const pxf_instruction *step, pxf_item *out)
+{
+    const pxf_item *image = --m->top;
+    pxf_value_info info;
+    if (kind_of(image) != PXF_IMAGE)
+        return PXF_REFUSE_AT(m->text, step->place, "only an image has a width and a height");
+    PXF_TRY(pxf_describe(image->value, &info));
+    out->value =
+        pxf_int(m->pipeline, step->code == PXF_CODE_WIDTH ? info.shape.width : info.shape.height);
+    return PXF_OK;
+}
+
+static pxf_status execute(machine *m, const pxf_instruction *step)
+{
+    pxf_item item = {0};
+    switch (step->code) {
+    case PXF_CODE_INTEGER:
+        item.value = pxf_int(m->pipeline, step->number);
+        break;
+    case PXF_CODE_REAL:
+        item.value = pxf_real(m->pipeline, step->real);
+        break;
+    case PXF_CODE_BOOL:
+        item.value = pxf_bool(m->pipeline, step->number != 0);
+        break;
+    case PXF_CODE_TEXT:
+        item.text = step->text;
+        break;
+    case PXF_CODE_NONE:
+        break;
+    case PXF_CODE_LOAD:
+        item = m->variables[step->number];
+        break;
+    case PXF_CODE_STORE:
+        m->variables[step->number] = *--m->top;
+        return PXF_OK;
+    case PXF_CODE_KEYWORD:
+        m->top[-1].keyword = step->keyword;
+        return PXF_OK;
+    case PXF_CODE_SEQUENCE:
+        PXF_TRY(make_sequence(m, step, &item));
+        break;
+    case PXF_CODE_CALL:
+        PXF_TRY(call(m, step, &item));
+        break;
+    case PXF_CODE_WIDTH:
+    case PXF_CODE_HEIGHT:
+        PXF_TRY(measure(m, step, &item));
+        break;
+    }
+    item.span = step->span;
+    *m->top++ = item;
+
+    pxf_status status = pxf_pipeline_status(m->pipeline);
+    if (status != PXF_OK)
+        return PXF_FAIL_AT(status, m->text, step->place, "%s", pxf_pipeline_error(m->pipeline));
+    return PXF_OK;
+}
+
+/* The items of tuples are taken from `spare`, so that the whole result is one block. */
+static pxf_status export(const char *text, const pxf_item *item, pxf_result *out,
+                         pxf_result **spare)
+{
+    *out = (pxf_result){.value = item->value,
+                        .start = (size_t)(item->span.start - text),
+                        .length = item->span.length};
+    if (item->value.pipeline)
+        return PXF_OK;
+    if (!item->sequence)
+        return PXF_REFUSE_AT(text, item->span.start,
+                             "a result is an image, a statistic, a number or a tuple of them");
+    out->is_tuple = true;
+    out->count = item->sequence->count;
+    out->items = *spare;
+    *spare += out->count;
+    for (size_t i = 0; i < out->count; i++)
+        PXF_TRY(export(text, &item->sequence->items[i], &out->items[i], spare));
+    return PXF_OK;
+}
+
+static pxf_status run(machine *m, const pxf_program *program, const pxf_named_value *names,
+                      size_t count, pxf_result **out)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (names[i].value.pipeline != m->pipeline)
+            return PXF_REFUSE("the value named '%s' is not from this pipeline", names[i].name);
+        m->variables[i].value = names[i].value;
+    }
+    for (size_t i = 0; i < program->count; i++)
+        PXF_TRY(execute(m, &program->instructions[i]));
+
+    const pxf_item *result = m->top - 1;
+    *out = calloc(1 + (result->sequence ? result->sequence->size : 0), sizeof **out);
+    if (!*out)
+        return PXF_OUT_OF_MEMORY();
+    pxf_result *spare = *out + 1;
+    return export(m->text, result, *out, &spare);
+}
+
+pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
+                     size_t count, pxf_result **out)
+{
+    if (!out)
+        return PXF_REFUSE("pxf_parse: out is NULL");
+    *out = NULL;
+    if (pxf_pipeline_status(pipeline) != PXF_OK)
+        return pxf_fail(pxf_pipeline_status(pipeline), "%s", pxf_pipeline_error(pipeline));
+    pxf_program program;
+    PXF_TRY(pxf_program_parse(text, names, count, &program));
+
+    /* The variables, then the stack. No instruction pushes more than one item. */
+    pxf_item *items = calloc(program.variables + program.count, sizeof *items);
+    machine m = {.text = text, .pipeline = pipeline, .variables = items};
+    m.top = items ? items + program.variables : NULL;
+    pxf_status status = items ? run(&m, &program, names, count, out) : PXF_OUT_OF_MEMORY();
+
+    while (m.sequences) {
+        pxf_sequence *newest = m.sequences;
+        m.sequences = newest->older;
+        free(newest);
+    }
+    free(items);
+    free(program.instructions);
+    if (status != PXF_OK)
+        pxf_result_free(out);
+    return status;
+}
+
+void pxf_result_free(pxf_result **result)
+{
+    if (result) {
+        free(*result);
+        *result = NULL;
+    }
+}

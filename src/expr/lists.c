@@ -1,0 +1,124 @@
+/* Turns the lists of an expression into the values that operations take. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/types.h"
+#include "expr/item.h"
+
+/* The numbers of a list, row after row, read both ways. */
+typedef struct numbers {
+    double *reals;
+    int64_t *integers; /* meaningless once any number is a real */
+    size_t count;
+    bool any_real;
+} numbers;
+
+static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *out)
+{
+    for (size_t i = 0; i < row->count; i++, out->count++) {
+        const pxf_item *item = &row->items[i];
+        pxf_value_info info = {0};
+        if (item->value.pipeline)
+            PXF_TRY(pxf_describe(item->value, &info));
+        if (info.kind != PXF_NUMBERS || info.shape.channels != 1)
+            return PXF_REFUSE_AT(text, item->span.start,
+                                 "a list that is an operand holds plain numbers, or rows of them%s",
+                                 info.kind ? "; merge(x, y, ...) joins channels" : "");
+        PXF_TRY(pxf_read(item->value, NULL, &out->reals[out->count], 1));
+        if (pxf_type_is_float(info.shape.type))
+            out->any_real = true;
+        else
+            PXF_TRY(pxf_read_ints(item->value, NULL, &out->integers[out->count], 1));
+    }
+    return PXF_OK;
+}
+
+static pxf_status read_rows(const char *text, const pxf_sequence *rows, numbers *out)
+{
+    size_t columns = rows->items[0].sequence->count;
+    if (columns < 1 || columns > PXF_MAX_CHANNELS)
+        return PXF_REFUSE_AT(text, rows->items[0].span.start, "a row has 1 to %d numbers, not %zu",
+                             PXF_MAX_CHANNELS, columns);
+    for (size_t i = 0; i < rows->count; i++) {
+        const pxf_item *row = &rows->items[i];
+        if (!row->sequence || row->sequence->count != columns)
+            return PXF_REFUSE_AT(text, row->span.start, "expected a row of %zu, like the first",
+                                 columns);
+        PXF_TRY(read_row(text, row->sequence, out));
+    }
+    return PXF_OK;
+}
+
+static pxf_type smallest_type(const numbers *all)
+{
+    if (all->any_real)
+        return PXF_F32;
+    int64_t lowest = 0, highest = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        lowest = all->integers[i] < lowest ? all->integers[i] : lowest;
+        highest = all->integers[i] > highest ? all->integers[i] : highest;
+    }
+    return pxf_type_for_range(lowest, highest);
+}
+
+static void pack(const numbers *all, pxf_type type, void *out)
+{
+    size_t size = pxf_type_size(type);
+    for (size_t i = 0; i < all->count; i++) {
+        if (type == PXF_F32)
+            ((float *)out)[i] = (float)all->reals[i];
+        else if (size == 1)
+            ((uint8_t *)out)[i] = (uint8_t)all->integers[i];
+        else if (size == 2)
+            ((uint16_t *)out)[i] = (uint16_t)all->integers[i];
+        else if (size == 4)
+            ((uint32_t *)out)[i] = (uint32_t)all->integers[i];
+        else
+            ((int64_t *)out)[i] = all->integers[i];
+    }
+}
+
+static pxf_status add_rows(pxf_pipeline *pipeline, const numbers *all, size_t rows, pxf_value *out)
+{
+    pxf_type type = smallest_type(all);
+    void *packed = calloc(all->count + 1, pxf_type_size(type));
+    if (!packed)
+        return PXF_OUT_OF_MEMORY();
+    pack(all, type, packed);
+    *out = pxf_input_list(pipeline, &(pxf_list){.data = packed,
+                                                .type = type,
+                                                .rows = (int32_t)rows,
+                                                .columns = (int32_t)(all->count / rows)});
+    free(packed);
+    return PXF_OK;
+}
+
+static pxf_status add_numbers(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence,
+                              numbers *all)
+{
+    if (sequence->items[0].sequence) {
+        PXF_TRY(read_rows(text, sequence, all));
+        return add_rows(pipeline, all, sequence->count, &sequence->value);
+    }
+    PXF_TRY(read_row(text, sequence, all));
+    sequence->value = all->any_real ? pxf_reals(pipeline, all->reals, all->count)
+                                    : pxf_ints(pipeline, all->integers, all->count);
+    return PXF_OK;
+}
+
+pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence)
+{
+    if (sequence->value.pipeline)
+        return PXF_OK;
+    if (sequence->count == 0) { /* only rectangles can be none at all */
+        sequence->value = pxf_input_list(pipeline, &(pxf_list){.type = PXF_I32, .columns = 4});
+        return PXF_OK;
+    }
+    numbers all = {.reals = calloc(sequence->size, sizeof(double)),
+                   .integers = calloc(sequence->size, sizeof(int64_t))};
+    pxf_status status = all.reals && all.integers ? add_numbers(text, pipeline, sequence, &all)
+                                                  : PXF_OUT_OF_MEMORY();
+    free(all.reals);
+    free(all.integers);
+    return status;
+}

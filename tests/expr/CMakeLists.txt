@@ -1,0 +1,1 @@
+pxf_add_test(expression SOURCES test_expression.c)
