@@ -14,3 +14,4 @@ target_link_libraries(pixfuse PRIVATE pixfuse_objects)
 target_include_directories(pixfuse PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 add_subdirectory(io)
+add_subdirectory(cli)

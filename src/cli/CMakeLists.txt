@@ -1,0 +1,22 @@
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(JANSSON IMPORTED_TARGET jansson>=2.13)
+endif()
+if(NOT JANSSON_FOUND)
+    message(WARNING "Jansson was not found, so the pixfuse command is not built")
+    return()
+endif()
+
+# The command uses the libraries as any program would, and borrows only their spelling suggestions.
+file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
+add_executable(pixfuse_cli ${cli_sources} ../expr/nearest.c)
+set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
+target_include_directories(pixfuse_cli PRIVATE ..)
+target_link_libraries(pixfuse_cli PRIVATE pixfuse-io pixfuse PkgConfig::JANSSON Threads::Threads m)
+
+if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET pixfuse_cli POST_BUILD
+        COMMAND pixfuse_cli help --print man > pixfuse.1
+        COMMAND pixfuse_cli help --print bash > pixfuse.bash
+        BYPRODUCTS ${PROJECT_BINARY_DIR}/pixfuse.1 ${PROJECT_BINARY_DIR}/pixfuse.bash
+        WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,196 @@
+/* One pipeline for each layer of four channels, so that their number has no limit. What is known
+ * about each pixel is carried from layer to layer in an image. */
+#include "cli/compare.h"
+
+#include <float.h>
+
+#include "cli/source.h"
+#include "pixfuse/pixfuse.h"
+
+/* Whether each sample differs, and by how much. */
+typedef struct samples {
+    pxf_value error; /* NaN where either is a hole */
+    pxf_value differs;
+    pxf_value mismatch; /* a hole against anything else; not given for integers */
+} samples;
+
+static const pxf_stat_params pool_all = {.pool = PXF_POOL_ALL};
+
+static bool needs_f64(pxf_type type)
+{
+    return pxf_type_size(type) >= 4 && type != PXF_F32;
+}
+
+/* Different types meet in a float, where white is 1. It is f32 if that holds both, so that a file
+ * is the same as its own convert(f32). */
+static pxf_type common_type(pxf_type a, pxf_type b)
+{
+    if (a == b)
+        return a;
+    return needs_f64(a) || needs_f64(b) ? PXF_F64 : PXF_F32;
+}
+
+static double white_of(pxf_type type)
+{
+    if (type == PXF_BOOL || pxf_cli_is_float(type))
+        return 1;
+    bool is_signed = pxf_type_name(type)[0] == 'i';
+    return ldexp(1, 8 * (int)pxf_type_size(type) - is_signed) - 1;
+}
+
+static samples compare_samples(pxf_value a, pxf_value b, pxf_type type, cli_tolerance tolerance)
+{
+    pxf_pipeline *p = a.pipeline;
+    samples s = {0};
+    if (pxf_cli_is_float(type)) {
+        /* In f64, neither the tolerance nor the difference of two f32 is rounded to a wrong side.
+         */
+        a = pxf_cast(a, PXF_F64);
+        b = pxf_cast(b, PXF_F64);
+        pxf_value finite = pxf_bit_and(pxf_isfinite(a), pxf_isfinite(b));
+        pxf_value equal = pxf_bit_or(pxf_eq(a, b), pxf_bit_and(pxf_isnan(a), pxf_isnan(b)));
+        s.mismatch = pxf_bit_not(pxf_bit_or(finite, equal));
+        s.error = pxf_mask(pxf_minimum(pxf_absdiff(a, b), pxf_real(p, DBL_MAX)), finite, PXF_NONE);
+    } else {
+        s.error = pxf_absdiff(a, b);
+    }
+    s.differs = pxf_gt(s.error, pxf_real(p, tolerance.absolute));
+    if (s.mismatch.pipeline)
+        s.differs = pxf_bit_or(s.differs, s.mismatch);
+    return s;
+}
+
+/* The maximum over the channels of `value`, and over the earlier layers in `carried`, where it is
+ * stored again if that exists. */
+static pxf_value carry(pxf_value value, int channels, const pxf_image *carried, bool first)
+{
+    pxf_value largest = pxf_channels(value, &(int){0}, 1);
+    for (int i = 1; i < channels; i++)
+        largest = pxf_maximum(largest, pxf_channels(value, &i, 1));
+    if (!first)
+        largest = pxf_maximum(largest, pxf_input(value.pipeline, carried));
+    if (carried->data)
+        pxf_output(largest, carried);
+    return largest;
+}
+
+static pxf_value heat_of(samples s)
+{
+    pxf_pipeline *p = s.error.pipeline;
+    pxf_value heat = pxf_replace(pxf_cast(s.error, PXF_F32), pxf_real(p, NAN), pxf_int(p, 0));
+    return s.mismatch.pipeline ? pxf_where(s.mismatch, pxf_real(p, NAN), heat) : heat;
+}
+
+static bool add_count(pxf_value count, int64_t *total, cli_report *report)
+{
+    int64_t number = 0;
+    bool done = !count.pipeline || pxf_cli_check(report, pxf_read_ints(count, NULL, &number, 1));
+    *total += number;
+    return done;
+}
+
+static bool add_error(pxf_value stats, size_t layer, cli_comparison *out, cli_report *report)
+{
+    pxf_summary error;
+    int64_t earlier_images = out->error.images;
+    if (!pxf_cli_check(report, pxf_read_stats(stats, NULL, &error, 1)) ||
+        !pxf_cli_check(report, pxf_summary_merge(&out->error, &error)))
+        return false;
+    if (out->error.channel[0].argmax.image >= earlier_images) {
+        out->worst = error.channel[0].argmax;
+        out->worst.channel += (int32_t)layer * PXF_MAX_CHANNELS;
+    }
+    return true;
+}
+
+static pxf_value input_as(pxf_pipeline *pipeline, const pxf_image *image, pxf_type type)
+{
+    pxf_value value = pxf_input(pipeline, image);
+    return image->type == type ? value : pxf_convert(value, type);
+}
+
+static bool compare_layer(const pxf_image *a, const pxf_image *b, size_t layer,
+                          cli_tolerance tolerance, cli_comparison *out, cli_report *report)
+{
+    pxf_pipeline *p = pxf_pipeline_create(a->device);
+    pxf_type type = common_type(a->type, b->type);
+    samples s = compare_samples(input_as(p, a, type), input_as(p, b, type), type, tolerance);
+    pxf_value stats = pxf_stats(s.error, &pool_all);
+    pxf_value mismatches =
+        s.mismatch.pipeline ? pxf_count_nonzero(s.mismatch, &pool_all) : PXF_NONE;
+    pxf_value differing =
+        pxf_count_nonzero(carry(s.differs, a->channels, &out->flags, layer == 0), &pool_all);
+    if (out->heat.data)
+        carry(heat_of(s), a->channels, &out->heat, layer == 0);
+
+    out->white = white_of(type);
+    out->differing = 0; /* the flags hold the earlier layers' */
+    bool done = pxf_cli_run_pipeline(p, report) && add_error(stats, layer, out, report) &&
+                add_count(mismatches, &out->hole_mismatches, report) &&
+                add_count(differing, &out->differing, report);
+    pxf_pipeline_destroy(&p);
+    return done;
+}
+
+static bool alloc_plane(const pxf_image *like, pxf_type type, pxf_image *out, cli_report *report)
+{
+    pxf_shape shape = {type, like->width, like->height, 1, like->batch};
+    return pxf_cli_check(report, pxf_image_alloc(like->device, shape, NULL, out));
+}
+
+bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_tolerance tolerance,
+                     bool for_heatmap, cli_comparison *out, cli_report *report)
+{
+    const pxf_image *first = &a->images[0];
+    *out = (cli_comparison){.pixels = (int64_t)first->width * first->height * first->batch,
+                            .worst = {-1, -1, -1, -1}};
+    if ((for_heatmap || a->image_count > 1) && !alloc_plane(first, PXF_BOOL, &out->flags, report))
+        return false;
+    if (for_heatmap && !alloc_plane(first, PXF_F32, &out->heat, report))
+        return false;
+    for (size_t i = 0; i < a->image_count; i++) {
+        if (!compare_layer(&a->images[i], &b->images[i], i, tolerance, out, report))
+            return false;
+    }
+    return true;
+}
+
+void pxf_cli_comparison_free(cli_comparison *comparison)
+{
+    pxf_image_free(&comparison->flags);
+    pxf_image_free(&comparison->heat);
+}
+
+/* Pixels that differ go from dark red to white, so that the least of them is still plain to see.
+ * Errors within the tolerance are blue, and holes that do not match are magenta. */
+static const char heatmap_colors[] =
+    "t = (heat / heat.max(pool='all')).replace(nan, 0).clamp(0, 1)\n"
+    "hot = merge(0.5 + 1.5 * t, 3 * t - 1, 3 * t - 2)\n"
+    "cool = (heat > 0) * [0, 0, 0.4]\n"
+    "where(heat.isnan(), [1, 0, 1], where(flags, hot, cool)).convert(u8)";
+
+bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
+                          cli_report *report)
+{
+    const pxf_image *heat = &comparison->heat;
+    pxf_format format = pxf_format_from_path(output->path);
+    if (format == PXF_EXR || format == PXF_PFM || format == PXF_NPY)
+        return pxf_cli_save(output, heat, NULL, report);
+
+    pxf_pipeline *p = pxf_pipeline_create(heat->device);
+    pxf_named_value names[] = {{"heat", pxf_input(p, heat)},
+                               {"flags", pxf_input(p, &comparison->flags)}};
+    pxf_shape shape = {PXF_U8, heat->width, heat->height, 3, heat->batch};
+    pxf_result *colors = NULL;
+    pxf_image picture = {0};
+    bool done = pxf_cli_check(report, pxf_parse(p, heatmap_colors, names, 2, &colors)) &&
+                pxf_cli_check(report, pxf_image_alloc(heat->device, shape, NULL, &picture));
+    if (done) {
+        pxf_output(colors->value, &picture);
+        done = pxf_cli_run_pipeline(p, report) && pxf_cli_save(output, &picture, NULL, report);
+    }
+    pxf_result_free(&colors);
+    pxf_pipeline_destroy(&p);
+    pxf_image_free(&picture);
+    return done;
+}

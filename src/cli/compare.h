@@ -1,0 +1,30 @@
+/* Measures how two images of the same size differ, over any number of channels. */
+#ifndef PXF_CLI_COMPARE_H
+#define PXF_CLI_COMPARE_H
+
+#include "cli/outputs.h"
+#include "cli/summary.h"
+
+typedef struct cli_tolerance {
+    double absolute;
+} cli_tolerance;
+
+typedef struct cli_comparison {
+    int64_t pixels, differing;
+    int64_t hole_mismatches; /* samples */
+    pxf_summary error;       /* one channel, of |a - b| wherever both are finite */
+    pxf_position worst;      /* its channel counts through all layers; x is -1 if there is none */
+    double white;            /* in the units of the error */
+    /* For the heatmap: whether each pixel differs, and its largest error or NaN for a mismatch. */
+    pxf_image flags, heat;
+} cli_comparison;
+
+/* `out` goes to pxf_cli_comparison_free, on failure too. */
+bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_tolerance tolerance,
+                     bool for_heatmap, cli_comparison *out, cli_report *report);
+void pxf_cli_comparison_free(cli_comparison *comparison);
+
+bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
+                          cli_report *report);
+
+#endif

@@ -1,0 +1,48 @@
+/* The files that a command line stands for. */
+#ifndef PXF_CLI_FILES_H
+#define PXF_CLI_FILES_H
+
+#include "cli/options.h"
+
+typedef struct cli_file {
+    char *path;       /* "-" is standard input */
+    const char *name; /* the end of `path`: what is below the folder that it was found in */
+} cli_file;
+
+typedef struct cli_files {
+    cli_file *items;
+    size_t count;
+} cli_files;
+
+/* Adds each path, or for a folder its images in byte order. A folder that cannot be read or has no
+ * images is reported, and makes this false, but the other paths are still added. */
+bool pxf_cli_list_files(const cli_options *options, const char *const *paths, size_t count,
+                        cli_files *files, cli_report *report);
+void pxf_cli_files_free(cli_files *files);
+
+bool pxf_cli_is_folder(const char *path);
+
+/* The path to open: that of standard input for "-". */
+const char *pxf_cli_system_path(const char *path);
+
+/* The length of a name without its extension. */
+size_t pxf_cli_stem_length(const char *name);
+
+/* One side is NULL for a file with no partner. */
+typedef struct cli_pair {
+    const cli_file *a, *b;
+} cli_pair;
+
+typedef struct cli_pairs {
+    cli_files sides[2];
+    cli_pair *items;
+    size_t count;
+} cli_pairs;
+
+/* Pairs two files, or the images of two folders by name. Extensions count only where a folder has
+ * several files that differ in nothing else. `out` goes to pxf_cli_pairs_free, on failure too. */
+bool pxf_cli_list_pairs(const cli_options *options, const char *a, const char *b, cli_pairs *out,
+                        cli_report *report);
+void pxf_cli_pairs_free(cli_pairs *pairs);
+
+#endif

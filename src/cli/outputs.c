@@ -1,0 +1,186 @@
+#include "cli/outputs.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/interrupt.h"
+#include "cli/memory.h"
+
+static bool skip(const char **text, const char *prefix)
+{
+    bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static char *expand(const char *pattern, const cli_file *source)
+{
+    const char *name = basename(source->name);
+    char *path = NULL;
+    size_t size = 0;
+    FILE *out = pxf_cli_need(open_memstream(&path, &size));
+    while (*pattern) {
+        if (skip(&pattern, "{stem}"))
+            fwrite(name, 1, pxf_cli_stem_length(name), out);
+        else if (skip(&pattern, "{name}"))
+            fputs(name, out);
+        else
+            fputc(*pattern++, out);
+    }
+    return pxf_cli_need(fclose(out) == 0 ? path : NULL);
+}
+
+void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const cli_file *source)
+{
+    const char *pattern = options->given[CLI_OUTPUT];
+    cli_output output = {.source = source};
+    if (pattern && source) {
+        output.path = expand(pattern, source);
+        output.makes_folder = strcmp(output.path, pattern) != 0;
+    }
+    outputs->items = pxf_cli_grow(outputs->items, outputs->count, sizeof *outputs->items);
+    outputs->items[outputs->count++] = output;
+}
+
+/* One spelling for all the paths to a file. Links are followed as far as the path exists. The rest
+ * may be folders that are still to be made. */
+static char *canonical(const char *path)
+{
+    char *real = realpath(*path ? path : ".", NULL);
+    if (real || !*path)
+        return real ? real : pxf_cli_format(".");
+
+    const char *last = basename(path);
+    size_t length = (size_t)(last - path);
+    char *folder = pxf_cli_format("%.*s", (int)(length > 1 ? length - 1 : length), path);
+    char *parent = canonical(folder), *slash = strrchr(parent, '/');
+    if (!strcmp(last, "..") && slash)
+        *slash = '\0';
+    bool is_step = *last && strcmp(last, ".") != 0 && strcmp(last, "..") != 0;
+    char *joined = pxf_cli_format("%s%s%s", parent, is_step ? "/" : "", is_step ? last : "");
+    free(folder);
+    free(parent);
+    real = realpath(joined, NULL);
+    if (real)
+        free(joined);
+    return real ? real : joined;
+}
+
+/* A file that is read or written. */
+typedef struct use {
+    char *place;
+    const cli_file *file; /* the input, or the output's source */
+    cli_output *output;   /* NULL for an input */
+} use;
+
+/* By place; then outputs first, in the order of their sources. */
+static int compare_uses(const void *left, const void *right)
+{
+    const use *a = left, *b = right;
+    int order = strcmp(a->place, b->place);
+    if (order || !a->output || !b->output)
+        return order ? order : !a->output - !b->output;
+    return (a->output > b->output) - (a->output < b->output);
+}
+
+/* `other` is a later use of the file that `written` writes. */
+static bool check_clash(const use *written, const use *other, bool in_place, cli_report *report)
+{
+    const char *path = written->output->path;
+    if (other->output)
+        return pxf_cli_fail(report, "%s and %s would both be written to %s%s", written->file->path,
+                            other->file->path, path,
+                            written->output->makes_folder ? "" : "; put {stem} in -o");
+    if (!in_place || strcmp(other->file->path, written->file->path) != 0)
+        return pxf_cli_fail(report, "the output %s would replace the input %s", path,
+                            other->file->path);
+    written->output->in_place = true;
+    return true;
+}
+
+static bool check_uses(use *uses, size_t count, bool in_place, cli_report *report)
+{
+    qsort(uses, count, sizeof *uses, compare_uses);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; uses[i].output && j < count; j++) {
+            if (strcmp(uses[i].place, uses[j].place) != 0)
+                break;
+            if (!check_clash(&uses[i], &uses[j], in_place, report))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool check_format(const char *path, cli_report *report)
+{
+    pxf_format format = pxf_format_from_path(path);
+    if (!format)
+        return pxf_cli_fail(report,
+                            "%s: an output's extension gives its format: .png, .exr, .jpg, .tif, "
+                            ".pfm, .pgm, .ppm or .npy",
+                            path);
+    return pxf_format_available(format) ||
+           pxf_cli_fail(report, "%s: this build cannot write %s", path, pxf_format_name(format));
+}
+
+bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t input_lists,
+                           bool in_place, cli_report *report)
+{
+    use *uses = NULL;
+    size_t count = 0;
+    bool all_well = true;
+    for (size_t i = 0; all_well && i < outputs->count; i++) {
+        cli_output *output = &outputs->items[i];
+        if (!output->path)
+            continue;
+        all_well = check_format(output->path, report);
+        uses = pxf_cli_grow(uses, count, sizeof *uses);
+        uses[count++] = (use){canonical(output->path), output->source, output};
+    }
+    if (count == 0)
+        return true;
+    for (const cli_files *list = inputs; list < inputs + input_lists; list++) {
+        for (const cli_file *file = list->items; file < list->items + list->count; file++) {
+            uses = pxf_cli_grow(uses, count, sizeof *uses);
+            uses[count++] = (use){canonical(pxf_cli_system_path(file->path)), file, NULL};
+        }
+    }
+    all_well = all_well && check_uses(uses, count, in_place, report);
+    for (size_t i = 0; i < count; i++)
+        free(uses[i].place);
+    free(uses);
+    return all_well;
+}
+
+static bool make_folders(const char *path, cli_report *report)
+{
+    bool made = true;
+    for (const char *slash = strchr(path + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
+        char *folder = pxf_cli_format("%.*s", (int)(slash - path), path);
+        made = mkdir(folder, 0777) == 0 || errno == EEXIST ||
+               pxf_cli_fail(report, "cannot make the folder %s: %s", folder, strerror(errno));
+        free(folder);
+    }
+    return made;
+}
+
+bool pxf_cli_save(const cli_output *output, const pxf_image *image, const pxf_save_params *params,
+                  cli_report *report)
+{
+    if (output->makes_folder && !make_folders(output->path, report))
+        return false;
+    pxf_cli_save_begins();
+    pxf_status status = pxf_save(output->path, image, params);
+    pxf_cli_save_ends();
+    return pxf_cli_check_io(report, status);
+}
+
+void pxf_cli_outputs_free(cli_outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->count; i++)
+        free(outputs->items[i].path);
+    free(outputs->items);
+    *outputs = (cli_outputs){0};
+}

@@ -1,0 +1,33 @@
+/* The names of output files, worked out and checked before any work starts. */
+#ifndef PXF_CLI_OUTPUTS_H
+#define PXF_CLI_OUTPUTS_H
+
+#include "cli/files.h"
+
+typedef struct cli_output {
+    char *path; /* NULL without -o */
+    const cli_file *source;
+    bool in_place;     /* it will replace its source */
+    bool makes_folder; /* it comes from a pattern, so folders that are missing are made */
+} cli_output;
+
+/* Starts as all zeros. */
+typedef struct cli_outputs {
+    cli_output *items;
+    size_t count;
+} cli_outputs;
+
+/* Adds the output that -o names for `source`. With a NULL source, there is none. */
+void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const cli_file *source);
+
+/* Refuses an unknown format, two outputs that are one file, and an output that is one of the
+ * inputs, unless `in_place` lets it be its own source. */
+bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t input_lists,
+                           bool in_place, cli_report *report);
+
+bool pxf_cli_save(const cli_output *output, const pxf_image *image, const pxf_save_params *params,
+                  cli_report *report);
+
+void pxf_cli_outputs_free(cli_outputs *outputs);
+
+#endif

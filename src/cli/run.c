@@ -1,0 +1,217 @@
+/* pixfuse run: one expression on some files, or on each of many. */
+#include "cli/command.h"
+#include "cli/outcome.h"
+#include "cli/outputs.h"
+#include "cli/source.h"
+
+#define MAX_INPUTS 26
+
+static const char input_names[MAX_INPUTS][2] = {"a", "b", "c", "d", "e", "f", "g", "h", "i",
+                                                "j", "k", "l", "m", "n", "o", "p", "q", "r",
+                                                "s", "t", "u", "v", "w", "x", "y", "z"};
+
+typedef struct run_work {
+    const char *expression;
+    cli_files files;
+    const char **paths; /* `inputs` of them for each job */
+    size_t inputs, jobs;
+    bool titled; /* each result is printed under its file's name */
+    cli_outputs outputs;
+} run_work;
+
+/* What one job holds. */
+typedef struct evaluation {
+    cli_source sources[MAX_INPUTS];
+    pxf_named_value names[MAX_INPUTS];
+    pxf_pipeline *pipeline;
+    pxf_image image; /* for -o */
+    cli_outcome *outcome;
+} evaluation;
+
+static bool add_input(evaluation *e, size_t index, const char *path, cli_job *job)
+{
+    cli_source *source = &e->sources[index];
+    if (!pxf_cli_open(path, job, source))
+        return false;
+    e->names[index].name = input_names[index];
+    pxf_shape shape = source->info->parts[source->first_part].shape;
+    if (shape.height == 0) { /* an NPY with no rows: no rectangles */
+        e->names[index].value =
+            pxf_input_list(e->pipeline, &(pxf_list){.type = shape.type, .columns = shape.width});
+        return true;
+    }
+    if (!pxf_cli_read_image(source, source->first_part, job))
+        return false;
+    e->names[index].value = pxf_input(e->pipeline, &source->layers.images[0]);
+    return true;
+}
+
+static bool check_in_place(const cli_source *source, cli_report *report)
+{
+    return (source->info->part_count == 1 &&
+            source->layers.channel_count >= source->info->parts[0].channel_count) ||
+           pxf_cli_fail(report,
+                        "%s: writing over it would lose the channels or parts that were not read; "
+                        "give -o another name",
+                        source->path);
+}
+
+static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
+{
+    cli_report *report = &job->report;
+    cli_leaf *image = NULL;
+    size_t images = 0;
+    for (size_t i = 0; i < e->outcome->count; i++) {
+        if (e->outcome->leaves[i].info.kind == PXF_IMAGE) {
+            image = &e->outcome->leaves[i];
+            images++;
+        }
+    }
+    if (images != 1)
+        return pxf_cli_fail(report, "%s: -o takes one image, but the expression gives %zu%s",
+                            output->path, images,
+                            images ? "" : "; numbers go to standard output, so use > instead");
+    if (output->in_place && !check_in_place(&e->sources[0], report))
+        return false;
+    if (!pxf_cli_check(report,
+                       pxf_image_alloc(job->load.device, image->info.shape, NULL, &e->image)))
+        return false;
+    pxf_output(image->result->value, &e->image);
+    image->saved_as = output->path;
+    return true;
+}
+
+static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
+{
+    cli_report *report = &job->report;
+    const cli_output *output = &work->outputs.items[job->index];
+    for (size_t i = 0; i < work->inputs; i++) {
+        if (!add_input(e, i, work->paths[job->index * work->inputs + i], job))
+            return false;
+    }
+    if (!pxf_cli_check(report, pxf_parse(e->pipeline, work->expression, e->names, work->inputs,
+                                         &e->outcome->result)) ||
+        !pxf_cli_outcome_describe(e->outcome, report) ||
+        (output->path && !add_output(e, output, job)))
+        return false;
+    pxf_cli_outcome_request(e->outcome);
+    return pxf_cli_run_pipeline(e->pipeline, report) &&
+           pxf_cli_outcome_read(e->outcome, &e->sources[0].layers, report) &&
+           (!output->path || pxf_cli_save(output, &e->image, NULL, report));
+}
+
+static void print_outcome(const cli_outcome *outcome, const char *title, const cli_options *options,
+                          FILE *out)
+{
+    if (!outcome->result->is_tuple && outcome->leaves[0].saved_as)
+        return;
+    if (options->given[CLI_JSON])
+        pxf_cli_json_print(out, pxf_cli_outcome_json(outcome));
+    else
+        pxf_cli_outcome_print(outcome, title, out);
+}
+
+static void run_job(const void *context, cli_job *job)
+{
+    const run_work *work = context;
+    evaluation e = {.pipeline = pxf_pipeline_create(job->load.device),
+                    .outcome = pxf_cli_alloc(1, sizeof *e.outcome)};
+    e.outcome->expression = work->expression;
+    e.outcome->file = work->inputs ? work->paths[job->index * work->inputs] : NULL;
+    job->report.subject = work->titled ? e.outcome->file : NULL;
+
+    if (evaluate(work, &e, job))
+        print_outcome(e.outcome, job->report.subject, job->options, job->report.out);
+
+    pxf_cli_outcome_free(e.outcome);
+    pxf_pipeline_destroy(&e.pipeline);
+    pxf_image_free(&e.image);
+    for (size_t i = 0; i < work->inputs; i++)
+        pxf_cli_close(&e.sources[i]);
+}
+
+static bool plan_files(const cli_options *options, run_work *work, cli_report *report)
+{
+    cli_files *files = &work->files;
+    bool each = options->given[CLI_EACH];
+    if (options->operand_count == 1 && (each || options->given[CLI_OUTPUT]))
+        return pxf_cli_misuse(options, report, "run needs a file after the expression");
+    if (!pxf_cli_list_files(options, options->operands + 1, options->operand_count - 1, files,
+                            report) &&
+        !each)
+        return false;
+    if (!each && files->count > MAX_INPUTS)
+        return pxf_cli_fail(
+            report,
+            "an expression takes up to %d files, as a to z, not %zu; --each runs it "
+            "on one file at a time",
+            MAX_INPUTS, files->count);
+
+    work->titled = each;
+    work->inputs = each ? 1 : files->count;
+    work->jobs = each ? files->count : 1;
+    work->paths = pxf_cli_alloc(files->count, sizeof *work->paths);
+    for (size_t i = 0; i < files->count; i++)
+        work->paths[i] = files->items[i].path;
+    for (size_t i = 0; i < work->jobs; i++)
+        pxf_cli_add_output(&work->outputs, options, files->count ? &files->items[i] : NULL);
+    return pxf_cli_check_outputs(&work->outputs, files, 1, true, report);
+}
+
+static bool check_expression(const cli_options *options, const run_work *work, cli_report *report)
+{
+    pxf_named_value names[MAX_INPUTS] = {0};
+    for (size_t i = 0; i < MAX_INPUTS; i++)
+        names[i].name = input_names[i];
+    if (!pxf_cli_check_expression(options, work->expression, names, work->inputs, report))
+        return false;
+    if (!work->titled && work->inputs > 1 && pxf_parse_check(work->expression, names, 1) == PXF_OK)
+        pxf_cli_say(report, CLI_SUCCESS,
+                    "note: the expression looks at the first file alone; --each runs it on all");
+    return true;
+}
+
+static void run_run(const cli_options *options, cli_report *report)
+{
+    if (options->operand_count == 0) {
+        pxf_cli_misuse(options, report, "run needs an expression");
+        return;
+    }
+    run_work work = {.expression = options->operands[0]};
+    if (pxf_format_from_path(work.expression)) {
+        pxf_cli_misuse(options, report, "the expression comes before the files");
+        return;
+    }
+    if (plan_files(options, &work, report) && check_expression(options, &work, report))
+        pxf_cli_run_jobs(options, &(cli_work){.count = work.jobs, .context = &work, .run = run_job},
+                         report);
+    pxf_cli_outputs_free(&work.outputs);
+    pxf_cli_files_free(&work.files);
+    free(work.paths);
+}
+
+const cli_command pxf_cli_run = {
+    .name = "run",
+    .summary = "Compute an expression on files, and print or save the result",
+    .usage = {"EXPR FILE... [-o OUT]", "EXPR --each FILE... [-o 'out/{stem}.png']"},
+    .description =
+        "The files are a, b, c and so on. A statistic is printed, with a number for each channel. "
+        "An image is written to OUT; with no -o, its statistics are printed. A tuple gives several "
+        "results from one pass over the files.\n"
+        "'pixfuse help expressions' describes the language, and lists its operations.",
+    .options = {CLI_OUTPUT, CLI_EACH},
+    .expression_first = true,
+    .examples =
+        {
+            {"The error of a depth frame in millimetres, against a truth in metres",
+             "run 'e = (a / 1000).keep(0.3, 8) - b; (e.abs().mean(), e.rms())' frame.png "
+             "truth.exr"},
+            {"Shrink a depth frame, leaving out pixels with no reading",
+             "run 'a.resize(320, 240, mask=a > 0)' depth.png -o small.png"},
+            {"Draw a box",
+             "run 'a.draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)' in.jpg -o out.png"},
+            {"Turn a folder of photographs grey",
+             "run 'a.gray()' --each photos/ -o 'out/{stem}.png'"},
+        },
+    .run = run_run,
+};

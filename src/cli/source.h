@@ -1,0 +1,45 @@
+/* An input file that is open, and the steps from it to a pipeline that has run. */
+#ifndef PXF_CLI_SOURCE_H
+#define PXF_CLI_SOURCE_H
+
+#include "cli/jobs.h"
+#include "cli/json.h"
+#include "pixfuse/expression.h"
+
+typedef struct cli_source {
+    const char *path;
+    pxf_file *file;
+    const pxf_file_info *info;
+    size_t first_part, part_end; /* the parts that the options ask for */
+    pxf_load_params load;
+    pxf_layers layers; /* what was read last, on the job's device */
+} cli_source;
+
+/* Reads the header. `out` goes to pxf_cli_close, on failure too. */
+bool pxf_cli_open(const char *path, cli_job *job, cli_source *out);
+void pxf_cli_close(cli_source *source);
+
+/* Reads every channel of a part, or all that --channels names. */
+bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
+/* Reads a part as one image, layers.images[0]: by default its colours, or first four channels. */
+bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job);
+
+/* The file's path, and the part if it has several. You free it. */
+char *pxf_cli_title(const cli_source *source, size_t part);
+/* What --part takes: the name, or the index of a part that has none. */
+json_t *pxf_cli_part_json(const cli_source *source, size_t part);
+
+/* Finds the mistakes in an expression that would be the same for every file. */
+bool pxf_cli_check_expression(const cli_options *options, const char *expression,
+                              const pxf_named_value *names, size_t count, cli_report *report);
+
+/* Prints the plan first, if --explain asks for it. */
+bool pxf_cli_run_pipeline(pxf_pipeline *pipeline, cli_report *report);
+
+/* "640x480", or "8 of 640x480" for a batch. */
+typedef struct cli_size {
+    char text[48];
+} cli_size;
+cli_size pxf_cli_size(pxf_shape shape);
+
+#endif

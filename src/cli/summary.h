@@ -1,0 +1,40 @@
+/* What `stats` says about an image with any number of channels, as a table and as JSON. */
+#ifndef PXF_CLI_SUMMARY_H
+#define PXF_CLI_SUMMARY_H
+
+#include "cli/number.h"
+#include "pixfuse/io.h"
+#include "pixfuse/statistics.h"
+
+typedef struct cli_summary {
+    pxf_shape shape; /* any number of channels; a width of 0 means that no one size is known */
+    char **names;
+    pxf_summary *layers; /* four channels to each, as in pxf_layers */
+} cli_summary;
+
+/* The channels are named as in `like` if that has as many, and otherwise Y, RGB and so on. The
+ * caller fills in `layers`. */
+cli_summary pxf_cli_summary_create(pxf_shape shape, const pxf_layers *like);
+void pxf_cli_summary_free(cli_summary *summary);
+
+static inline size_t pxf_cli_layer_count(const cli_summary *summary)
+{
+    return ((size_t)summary->shape.channels + PXF_MAX_CHANNELS - 1) / PXF_MAX_CHANNELS;
+}
+
+static inline const pxf_channel_summary *pxf_cli_channel(const cli_summary *summary, int channel)
+{
+    return &summary->layers[channel / PXF_MAX_CHANNELS].channel[channel % PXF_MAX_CHANNELS];
+}
+
+/* Exact for an integer type. */
+cli_number pxf_cli_maximum(const pxf_channel_summary *channel, pxf_type type);
+
+/* Adds the size, type, names and statistics to `object`, and returns it. */
+json_t *pxf_cli_summary_json(const cli_summary *summary, json_t *object);
+
+/* A heading, and a row for each channel. */
+void pxf_cli_summary_print(const cli_summary *summary, const char *title, const char *indent,
+                           FILE *out);
+
+#endif

@@ -1,0 +1,90 @@
+"""Files that others wrote, against the figures of independent decoders, and on every device."""
+
+import json
+
+import numpy as np
+import pytest
+from cli_support import line, lines, need_data, pick, run
+
+TYPES = {"uint8": "u8", "uint16": "u16", "int16": "i16", "float16": "f16", "float32": "f32"}
+TYPES["mixed"] = "f32"
+
+
+def check_file(found, expected):
+    assert pick(found, "width", "height", "channels") == pick(
+        expected, "width", "height", "channels"
+    )
+    assert found["type"] == TYPES[expected["sample_type"]]
+    assert found["names"] == expected.get("channel_names", found["names"])
+    assert found["nan"] == expected["nan_count"]
+    assert found["inf"] == np.add(expected["posinf_count"], expected["neginf_count"]).tolist()
+    share = 0.01 if expected["approximate"] else 1e-12
+    for name, other in ("sum", "sum"), ("l1", "sum_abs"):
+        gap = abs(np.subtract(found[name], expected[other]))
+        assert (gap <= share * np.array(expected["sum_abs"])).all()
+    if not expected["approximate"]:
+        assert pick(found, "min", "max") == pick(expected, "min", "max")
+        pixels = found["width"] * found["height"]
+        assert [pixels - count for count in found["nonzero"]] == expected["zero_count"]
+
+
+@pytest.mark.parametrize("folder", ["png", "exr", "jpeg", "tiff", "depth", "photos"])
+def test_every_file(folder, subtests):
+    data = need_data()
+    files = json.loads((data / "expected.json").read_text())["files"]
+    names = sorted(name for name in files if name.startswith(folder + "/"))
+    found = lines("stats", folder, cwd=data)
+    assert list(dict.fromkeys(part["file"] for part in found)) == names
+    for name in names:
+        with subtests.test(name):
+            parts = [part for part in found if part["file"] == name]
+            assert len(parts) == files[name].get("parts", 1)
+            check_file(parts[0], files[name])
+
+
+def test_every_file_is_the_same_as_itself():
+    folder = need_data() / "exr"
+    assert all(part["same"] for part in lines("diff", folder, folder))
+
+
+def assert_agree(found, expected):
+    if isinstance(expected, dict):
+        assert list(found) == list(expected)
+        assert_agree(list(found.values()), list(expected.values()))
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_agree(*pair)
+    else:
+        assert found == (pytest.approx(expected, rel=1e-9) if type(expected) is float else expected)
+
+
+@pytest.mark.parametrize("kind", ["cuda", "opencl"])
+def test_devices_agree_with_the_cpu(kind):
+    folder = need_data() / "depth"
+    devices = [device for device in lines("devices") if device["name"].startswith(kind)]
+    usable = [device["name"] for device in devices if device["usable"]]
+    if not usable:
+        pytest.skip(devices[0]["reason"])
+    # A build may leave a format out; test_every_file is what insists on them all.
+    files = [found["file"] for found in lines("info", folder, status=None)]
+    depth = folder / "tum_depth.png"
+    small = "(a / 5000).keep(0.3, 8).resize(211, 157)"
+    run("run", small, depth, "-o", "cpu.npy")
+
+    for device in usable:
+        for arguments in (
+            ["stats", *files],
+            ["run", "z = a.cast(f32).keep(0.3, 9000); z.rms(), z.median()", "--each", *files],
+            ["stats", depth, depth, "--total", "-e", "(a / 5000).keep(0.3, 8)"],
+        ):
+            assert_agree(lines(*arguments, "--device", device), lines(*arguments))
+        run("run", small, depth, "-o", "device.npy", "--device", device)
+        assert np.array_equal(np.load("device.npy"), np.load("cpu.npy"), equal_nan=True)
+
+        run("run", "a.flip_x()", "cpu.npy", "-o", "flipped.npy")
+        compare = "diff", "cpu.npy", "flipped.npy", "--tolerance", "0.1", "-o"
+        assert_agree(
+            line(*compare, "device.png", "--device", device, status=1),
+            line(*compare, "cpu.png", status=1),
+        )
+        run("diff", "cpu.png", "device.png")

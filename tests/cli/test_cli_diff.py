@@ -1,0 +1,179 @@
+"""diff: its figures, its verdict and its heatmap."""
+
+import numpy as np
+import pytest
+from cli_support import (
+    error,
+    exr,
+    line,
+    lines,
+    multipart_exr,
+    noise,
+    npy,
+    pick,
+    picture,
+    plane,
+    read_picture,
+    run,
+    text,
+)
+
+NAN, INF = np.nan, np.inf
+
+
+def diff(a, b, *options, status, dtype="f4"):
+    found = line("diff", npy("a.npy", a, dtype), npy("b.npy", b, dtype), *options, status=status)
+    assert found["same"] is (status == 0)
+    return found
+
+
+def test_same():
+    found = diff(plane(7), plane(7), status=0)
+    assert pick(found, "differing", "max_error", "rmse", "psnr") == [0, 0, 0, None]
+    assert text("diff", "a.npy", "b.npy") == "a.npy: same\n"
+
+
+@pytest.mark.parametrize(("dtype", "white"), [("u1", 255), ("i2", 32767), ("f2", 1), ("f8", 1)])
+def test_figures(dtype, white):
+    a, b = noise((9, 11, 3), seed=1) // 64, noise((9, 11, 3), seed=2) // 64
+    b[4, 6, 2], a[4, 6, 2] = 200, 0
+    gap = abs(a.astype(float) - b)
+    rmse = np.sqrt((gap**2).mean())
+    assert diff(a, b, "--tolerance", "1", status=1, dtype=dtype) == {
+        "file": "a.npy",
+        "part": 0,
+        "same": False,
+        "differing": (gap > 1).any(2).sum(),
+        "max_error": 200,
+        "max_at": [6, 4],
+        "channel": "B",
+        "mean_error": pytest.approx(gap.mean()),
+        "rmse": pytest.approx(rmse),
+        "psnr": pytest.approx(20 * np.log10(white / rmse)),
+        "hole_mismatches": 0,
+    }
+    assert "200 at (6, 4) in B" in text("diff", "a.npy", "b.npy", status=1)
+
+
+def test_tolerance_and_allowance_include_their_ends():
+    a, b = [[0, 0, 0]], [[0, 2, 3]]
+    diff(a, b, "--tolerance", "3", status=0)
+    diff(a, b, "--tolerance", "2.99999999999", status=1)
+    diff(a, b, "--max-differing", "2", status=0)
+    diff(a, b, "--max-differing", "1", status=1)
+
+
+def test_equal_holes_are_equal():
+    found = diff([[NAN, INF, -INF, 0.0]], [[NAN, INF, -INF, -0.0]], status=0)
+    assert pick(found, "differing", "hole_mismatches", "max_error") == [0, 0, 0]
+    assert diff([[NAN]], [[NAN]], status=0)["max_error"] is None
+
+
+@pytest.mark.parametrize(("a", "b"), [(NAN, 1), (1, INF), (INF, -INF), (NAN, INF)])
+def test_hole_against_anything_else_differs(a, b):
+    found = diff([[a, 1]], [[b, 1]], "--tolerance", "inf", "--max-differing", "9", status=1)
+    assert pick(found, "differing", "hole_mismatches", "max_error") == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "a", "b"), [("f4", 3e38, -3e38), ("f8", 1e308, -1e308), ("i8", 2**62, 2**62 + 1)]
+)
+def test_extreme_values_differ(dtype, a, b):
+    found = diff([[a]], [[b]], status=1, dtype=dtype)
+    assert pick(found, "differing", "hole_mismatches", "max_at") == [1, 0, [0, 0]]
+
+
+@pytest.mark.parametrize("shape", [(4, 3), (3, 4, 3), (2, 3, 4, 1)])
+def test_other_shapes_are_a_difference(shape):
+    assert diff(plane(0), np.zeros(shape), status=1)["reason"]
+
+
+def test_types_are_compared_by_brightness():
+    values = np.arange(256, dtype="u1").reshape(16, 16)
+    npy("u8.npy", values)
+    run("diff", "u8.npy", npy("u16.npy", values.astype("u2") * 257))
+    run("diff", "u8.npy", npy("f32.npy", values / np.float32(255)))
+    run("diff", "u8.npy", npy("f64.npy", values / 255))
+    found = line("diff", "u8.npy", npy("dark.npy", values, "u2"), status=1)
+    assert found["max_error"] == pytest.approx(1 - 255 / 65535)
+
+
+def test_every_channel_of_an_exr():
+    a = {f"c{i:04}": plane(i) for i in range(1500)}
+    b = {name: values.copy() for name, values in a.items()}
+    b["c0001"][0, 0] += 1
+    b["c0700"][0, 0] += 2
+    b["c1498"][2, 3] += 5
+    b["c1499"][1, 1] = NAN
+    found = line("diff", exr("a.exr", a), exr("b.exr", b), "-o", "heat.npy", status=1)
+    assert pick(found, "differing", "hole_mismatches", "max_error") == [3, 1, 5]
+    assert pick(found, "max_at", "channel") == [[3, 2], "c1498"]
+    heat = [[2, 0, 0, 0], [0, NAN, 0, 0], [0, 0, 0, 5]]
+    assert np.array_equal(np.load("heat.npy"), heat, equal_nan=True)
+    run("diff", "a.exr", "b.exr", "--channels", "c0002,c0003")
+
+
+def test_names_and_windows_of_an_exr():
+    exr("a.exr", {"Y": plane(1)})
+    assert "Y" in line("diff", "a.exr", exr("b.exr", {"Z": plane(1)}), status=1)["reason"]
+    exr("b.exr", {"Y": plane(1), "Z": plane(1)})
+    assert "Z" in line("diff", "a.exr", "b.exr", status=1)["reason"]
+    exr("b.exr", {"Y": plane(1)}, dataWindow=((1, 0), (4, 2)))
+    assert "window" in line("diff", "a.exr", "b.exr", status=1)["reason"]
+
+
+def test_every_part_of_an_exr():
+    one, two = {"Y": plane(1)}, {"Y": plane(2)}
+    multipart_exr("a.exr", {"color": one, "depth": one, "old": one})
+    multipart_exr("b.exr", {"new": one, "depth": two, "color": one})
+    found = lines("diff", "a.exr", "b.exr", status=1)
+    assert [pick(part, "file", "part", "same", "differing") for part in found] == [
+        ["a.exr", "color", True, 0],
+        ["a.exr", "depth", False, 12],
+        ["a.exr", "old", False, None],
+        ["b.exr", "new", False, None],
+    ]
+
+
+def test_heatmap():
+    diff([[0, 0, 0, 0, 0]], [[0, 1, 2, 500, NAN]], "--tolerance", "1", "-o", "h.png", status=1)
+    equal, tolerated, slight, worst, hole = read_picture("h.png")[0].tolist()
+    assert (equal, tolerated, worst, hole) == ([0, 0, 0], [0, 0, 102], [255] * 3, [255, 0, 255])
+    assert slight[0] > 127 and slight[1:] == [0, 0]
+
+    diff(plane(1), plane(1), "-o", "h.png", status=0)
+    assert not read_picture("h.png").any()
+    assert "replace the input" in error("diff", "a.npy", "b.npy", "-o", "a.npy")
+
+
+def test_folders():
+    for name in "1.npy", "2.npy", "3.npy", "4.npy", "5.npy":
+        npy(f"a/{name}", plane(1, "u1"))
+    picture("a/5.png", plane(9, "u1"))
+    npy("b/0.npy", plane(1, "u1"))
+    npy("b/1.npy", plane(1, "u1"))
+    npy("b/2.npy", plane(2, "u1"))
+    picture("b/3.png", plane(1, "u1"))
+    picture("b/5.png", plane(9, "u1"))
+    found = lines("diff", "a", "b", "-o", "heat/{stem}.png", status=1)
+    assert [pick(pair, "file", "same", "differing") for pair in found] == [
+        ["b/0.npy", False, None],
+        ["a/1.npy", True, 0],
+        ["a/2.npy", False, 12],
+        ["a/3.npy", True, 0],
+        ["a/4.npy", False, None],
+        ["a/5.npy", False, None],
+        ["a/5.png", True, 0],
+    ]
+    assert read_picture("heat/2.png").all()
+    assert "{stem}" in error("diff", "a", "b", "-o", "heat.png")
+    assert "folder" in error("diff", "a", "b/1.npy")
+
+
+def test_error_outranks_difference():
+    npy("a/1.npy", plane(1))
+    npy("b/1.npy", plane(2))
+    npy("a/2.npy", plane(1))
+    with open("b/2.npy", "w") as file:
+        file.write("not an image")
+    assert line("diff", "a", "b", status=2)["same"] is False

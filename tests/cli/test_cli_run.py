@@ -1,0 +1,152 @@
+"""run: the form of its results, and its outputs."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli_support import error, exr, line, lines, noise, npy, pick, plane, read_picture, run, text
+
+
+@pytest.fixture(autouse=True)
+def files(in_empty_folder):
+    npy("x.npy", [[3, 1], [4, 2]], "u1")
+    npy("rgb.npy", [[[9, 2, 7], [4, 5, 6]]], "u1")
+    npy("batch.npy", np.arange(4).reshape(2, 1, 2, 1), "u1")
+
+
+@pytest.mark.parametrize(
+    ("expression", "file", "printed"),
+    [
+        ("(a.min(), a.argmin())", "x.npy", "[[1],[[1,0]]]"),
+        ("a.mean()", "x.npy", "[2.5]"),
+        ("a.sum()", "rgb.npy", "[13,7,13]"),
+        ("a.argmax()", "rgb.npy", "[[0,0],[1,0],[0,0]]"),
+        ("a.sum()", "batch.npy", "[[1],[5]]"),
+        ("a.sum(pool='batch')", "batch.npy", "[6]"),
+        ("(a.argmax(),)", "batch.npy", "[[[[1,0]],[[1,0]]]]"),
+        ("a.histogram(2, 1, 4)", "x.npy", "[[2,2]]"),
+        ("a.quantile([0.5])", "x.npy", "[[2.5]]"),
+        ("a.min(), (a.max(), a.width)", "x.npy", "[[1],[[4],2]]"),
+        ("a.min(mask=a > 9), a.argmin(mask=a > 9)", "x.npy", "[[null],[[-1,-1]]]"),
+        ("a.mean() / 0", "x.npy", "[null]"),
+        ("a.mean() > 2", "x.npy", "[true]"),
+        ("(a.cast(i64) + 9007199254740992).min()", "x.npy", "[9007199254740993]"),
+        ("-a.max()", "x.npy", "[-4]"),
+    ],
+)
+def test_json(expression, file, printed):
+    assert text("run", expression, file, "--json") == printed + "\n"
+
+
+def test_text():
+    assert text("run", "a.mean()", "rgb.npy") == "6.5  3.5  6.5\n"
+    assert text("run", "m = a.max(); (m, a.argmin(), a.histogram(2, 1, 4))", "x.npy") == (
+        "m                     4\na.argmin()            (1, 0)\na.histogram(2, 1, 4)  [2, 2]\n"
+    )
+    assert text("run", "a.sum()", "batch.npy") == "a.sum(), image 0  1\na.sum(), image 1  5\n"
+    assert text("run", "a.max()", "--each", "x.npy", "rgb.npy") == "x.npy: 4\nrgb.npy: 9  5  7\n"
+
+
+def test_image_without_output_gives_its_statistics():
+    expected = line("stats", "rgb.npy", "-e", "a * 2")
+    del expected["part"]
+    assert line("run", "a * 2", "rgb.npy") == expected
+
+
+def test_stats_as_an_operation():
+    assert pick(line("run", "a.stats()", "x.npy"), "sum", "argmax") == [[10], [[0, 1]]]
+    assert [image["sum"] for image in line("run", "a.stats()", "batch.npy")] == [[1], [5]]
+
+
+def test_files_are_named_in_order():
+    names = [npy(f"{i}.npy", plane(10**i)) for i in range(3)]
+    assert line("run", "(a - b + 2 * c).max()", *names) == [191]
+    assert "unknown name 'd'" in error("run", "a + d", *names)
+    assert b"--each" in run("run", "a.max()", *names).stderr
+    assert "--each" in error("run", "a.max()", *names * 9)
+
+
+def test_mismatch_gives_both_shapes():
+    message = error("run", "a + b", "x.npy", "rgb.npy")
+    assert "2x2" in message
+    assert "2x1" in message
+
+
+def test_output():
+    values = noise((6, 5, 3))
+    assert text("run", "a.flip_x()", npy("in.npy", values), "-o", "out.PNG") == ""
+    assert np.array_equal(read_picture("out.PNG"), values[:, ::-1])
+
+
+def test_output_beside_statistics():
+    assert line("run", "d = a * 2; (d, d.max())", "x.npy", "-o", "d.npy") == ["d.npy", [8]]
+    assert np.load("d.npy").tolist() == [[6, 2], [8, 4]]
+
+
+def test_lists_from_files():
+    npy("table.npy", np.arange(256) / 2, "f4")
+    assert line("run", "a.lut(b).sum()", "x.npy", "table.npy") == [5]
+    draw = "a.draw_rects(b, 0).sum()"
+    assert line("run", draw, "x.npy", npy("one.npy", [[0, 0, 2, 1]], "i4")) == [6]
+    assert line("run", draw, "x.npy", npy("none.npy", np.zeros((0, 4)), "i4")) == [10]
+
+
+@pytest.mark.parametrize(
+    ("expression", "output", "cause"),
+    [
+        ("a / 2", "out.png", "convert"),
+        ("a", "out.gif", ".png"),
+        ("a.mean()", "out.npy", "one image"),
+        ("(a, a)", "out.npy", "one image"),
+        ("a", "absent/out.npy", "No such file"),
+    ],
+)
+def test_refused_output_leaves_nothing(expression, output, cause):
+    before = sorted(os.listdir())
+    assert cause in error("run", expression, "x.npy", "-o", output)
+    assert sorted(os.listdir()) == before
+
+
+def test_each():
+    for i in range(3):
+        npy(f"in/frame.{i}.npy", plane(i, "u1"))
+    assert lines("run", "a.max()", "--each", "in") == [[0], [1], [2]]
+    run("run", "~a", "--each", "in", "-o", "out/deep/{stem}.png")
+    assert [read_picture(f"out/deep/frame.{i}.png").max() for i in range(3)] == [255, 254, 253]
+
+
+def test_each_in_place():
+    run("run", "a + 1", "--each", "x.npy", "rgb.npy", "-o", "{name}")
+    assert (np.load("x.npy").sum(), np.load("rgb.npy").sum()) == (14, 39)
+
+
+def test_in_place_does_not_drop_channels():
+    exr("x.exr", {name: plane(1) for name in "RGBZ"} | {"A": plane(1)})
+    before = Path("x.exr").read_bytes()
+    assert "lose" in error("run", "a * 2", "x.exr", "-o", "x.exr")
+    assert Path("x.exr").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--each", "x.npy", "rgb.npy", "-o", "out.npy"], "{stem}"),
+        (["--each", "x.npy", "sub/x.npy", "-o", "new/{stem}.png"], "both"),
+        (["--each", "x.npy", "x.npy", "-o", "new/{stem}.png"], "both"),
+        (["--each", "x.npy", "x2.npy", "-o", "{stem}2.npy"], "replace the input x2.npy"),
+        (["--each", "x.npy", "x2.npy", "-o", "new/../{stem}2.npy"], "replace the input x2.npy"),
+        (["--each", "x.npy", "x2.npy", "-o", "here/{stem}2.npy"], "replace the input x2.npy"),
+        (["x.npy", "x2.npy", "-o", "./x2.npy"], "replace the input x2.npy"),
+        (["x.npy", "x2.npy", "-o", "link.npy"], "replace the input x2.npy"),
+    ],
+)
+def test_clashes_are_refused_before_any_work(arguments, cause):
+    npy("sub/x.npy", plane(1))
+    before = Path(npy("x2.npy", plane(2))).read_bytes()
+    os.symlink(".", "here")
+    os.symlink("x2.npy", "link.npy")
+    listing = sorted(os.listdir())
+    assert cause in error("run", "a", *arguments)
+    assert sorted(os.listdir()) == listing
+    assert Path("x2.npy").read_bytes() == before
