@@ -1,0 +1,207 @@
+"""libpixfuse-io through ctypes, with NumPy arrays for images."""
+
+import ctypes as c
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PIXFUSE_BUILD", ROOT / "build"))
+DATA = Path(os.environ.get("PIXFUSE_DATA", ROOT.parent / "shared/data"))
+
+DTYPES = list(map(np.dtype, ["?", "u1", "i1", "u2", "i2", "u4", "i4", "i8", "f2", "f4", "f8"]))
+FORMATS = ["png", "exr", "jpeg", "tiff", "pfm", "pnm", "npy"]
+INVALID, TOO_LARGE, IO_ERROR, BAD_FILE = 1, 2, 6, 7
+
+lib = c.CDLL(str(BUILD / "libpixfuse-io.so"))
+
+
+def struct(**fields):
+    return type("Struct", (c.Structure,), {"_fields_": list(fields.items())})
+
+
+i32, i64, size, text, address = c.c_int32, c.c_int64, c.c_size_t, c.c_char_p, c.c_void_p
+Window = i32 * 4
+Shape = struct(type=i32, width=i32, height=i32, channels=i32, batch=i32)
+Image = struct(
+    data=address, offset=i64, device=address, shape=Shape, x=i64, y=i64, channel=i64, batch=i64
+)
+LoadParams = struct(
+    type=i32,
+    cast=c.c_bool,
+    channels=i32,
+    device=address,
+    stream=address,
+    part=text,
+    part_index=size,
+    names=c.POINTER(text),
+    name_count=size,
+    nhw=c.c_bool,
+    max_bytes=c.c_uint64,
+    threads=i32,
+)
+SaveParams = struct(
+    format=i32,
+    stream=address,
+    quality=i32,
+    names=text * 4,
+    data_window=c.POINTER(Window),
+    display_window=c.POINTER(Window),
+)
+Channel = struct(name=text, type=i32)
+Part = struct(
+    name=text,
+    shape=Shape,
+    channels=c.POINTER(Channel),
+    channel_count=size,
+    type=i32,
+    data_window=Window,
+    display_window=Window,
+    deep=c.c_bool,
+)
+Info = struct(format=i32, parts=c.POINTER(Part), part_count=size)
+Layers = struct(images=c.POINTER(Image), image_count=size, names=c.POINTER(text), count=size)
+lib.pxf_last_error.restype = text
+lib.pxf_file_describe.restype = c.POINTER(Info)
+
+
+class Error(Exception):
+    def __init__(self, status):
+        super().__init__(os.fsdecode(lib.pxf_last_error()))
+        self.status = status
+
+
+def check(status):
+    if status:
+        raise Error(status)
+
+
+@contextmanager
+def refused(status, pattern):
+    with pytest.raises(Error, match=pattern) as caught:
+        yield
+    assert caught.value.status == status
+
+
+def type_code(dtype):
+    return DTYPES.index(np.dtype(dtype)) + 1
+
+
+def to_array(image):
+    """(H, W), (H, W, C) or (N, H, W, C), as in an NPY."""
+    s = image.shape
+    dtype = DTYPES[s.type - 1]
+    assert image.y == s.width * image.x == s.width * s.channels * dtype.itemsize
+    raw = c.string_at(image.data + image.offset, s.batch * s.height * image.y)
+    array = np.frombuffer(raw, dtype).reshape(s.batch, s.height, s.width, s.channels)
+    return array if s.batch > 1 else array[0] if s.channels > 1 else array[0, :, :, 0]
+
+
+def to_image(array):
+    array = array if array.ndim == 4 else np.atleast_3d(array)[None]
+    n, height, width, channels = array.shape
+    shape = Shape(type_code(array.dtype), width, height, channels, n)
+    batch, y, x, channel = array.strides
+    return Image(array.ctypes.data, 0, None, shape, x, y, channel, batch)
+
+
+def load_params(dtype=None, part=None, names=(), **rest):
+    return LoadParams(
+        type=type_code(dtype) if dtype else 0,
+        part=part and part.encode(),
+        names=(text * len(names))(*map(str.encode, names)),
+        name_count=len(names),
+        **rest,
+    )
+
+
+def load(source, **params):
+    """From a path, or from bytes."""
+    image, given = Image(), c.byref(load_params(**params))
+    if isinstance(source, bytes):
+        check(lib.pxf_load_memory(source, size(len(source)), given, c.byref(image)))
+    else:
+        check(lib.pxf_load(os.fsencode(source), given, c.byref(image)))
+    array = to_array(image)
+    lib.pxf_image_free(c.byref(image))
+    return array
+
+
+@contextmanager
+def opened(path, **params):
+    file = address()
+    check(lib.pxf_file_open(os.fsencode(path), c.byref(load_params(**params)), c.byref(file)))
+    try:
+        yield file
+    finally:
+        lib.pxf_file_close(c.byref(file))
+
+
+def describe(path, **params):
+    with opened(path, **params) as file:
+        info = lib.pxf_file_describe(file).contents
+        return [
+            SimpleNamespace(
+                format=FORMATS[info.format - 1],
+                name=part.name.decode(),
+                shape=(part.shape.batch, part.shape.height, part.shape.width, part.shape.channels),
+                dtype=DTYPES[part.shape.type - 1],
+                channels={
+                    channel.name.decode(): DTYPES[channel.type - 1]
+                    for channel in part.channels[: part.channel_count]
+                },
+                data_window=list(part.data_window),
+                display_window=list(part.display_window),
+                deep=part.deep,
+            )
+            for part in info.parts[: info.part_count]
+        ]
+
+
+def read_layers(file, **params):
+    """Every channel of a part, by name."""
+    layers = Layers()
+    check(lib.pxf_file_read_layers(file, c.byref(load_params(**params)), c.byref(layers)))
+    images = [np.atleast_3d(to_array(image)) for image in layers.images[: layers.image_count]]
+    planes = {layers.names[i].decode(): images[i // 4][..., i % 4] for i in range(layers.count)}
+    lib.pxf_layers_free(c.byref(layers))
+    return planes
+
+
+def load_layers(path, **params):
+    with opened(path, **params) as file:
+        return read_layers(file, **params)
+
+
+def save(path, array, names=(), data_window=None, display_window=None, **rest):
+    params = SaveParams(
+        names=(text * 4)(*map(str.encode, names)),
+        data_window=data_window and c.pointer(Window(*data_window)),
+        display_window=display_window and c.pointer(Window(*display_window)),
+        **rest,
+    )
+    check(lib.pxf_save(os.fsencode(path), c.byref(to_image(array)), c.byref(params)))
+
+
+def noise(dtype, *shape):
+    """Random bits, so every kind of float too. One channel has no axis."""
+    shape = shape[:2] if len(shape) == 3 and shape[2] == 1 else shape
+    dtype = np.dtype(dtype)
+    raw = np.random.default_rng(1).integers(0, 256, (*shape, dtype.itemsize), np.uint8)
+    return raw[..., 0] > 127 if dtype.kind == "b" else raw.view(dtype)[..., 0]
+
+
+def assert_same(actual, expected):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    assert actual.tobytes() == expected.tobytes()
+
+
+def data_path(name):
+    if not DATA.is_dir():
+        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        missing(f"there is no test data in {DATA}; set PIXFUSE_DATA")
+    return DATA / name

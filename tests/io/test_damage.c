@@ -1,0 +1,119 @@
+/* Files cut at many lengths, and with a byte changed. Each copy is in a block of its exact size,
+ * so that the address sanitizer sees a read past it. $PIXFUSE_TEST_DAMAGE sets the number of tries
+ * for each sample file. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "io/files.h"
+#include "support/data.h"
+
+static pxf_status load_damaged(encoded file, size_t length, size_t at, uint8_t bits, pxf_image *out)
+{
+    uint8_t *copy = pxf_test_alloc(length, 1);
+    memcpy(copy, file.data, length);
+    copy[at] ^= bits;
+    pxf_status status =
+        pxf_load_memory(copy, length, &(pxf_load_params){.max_bytes = 1 << 26}, out);
+    free(copy);
+    if (status != PXF_OK) {
+        assert_null(out->data);
+        assert_contains(pxf_last_error(), "(memory): ");
+    }
+    return status;
+}
+
+/* A file may end in padding, without which it is still whole. */
+static void check_cut(encoded file, size_t length, const pxf_image *whole, bool padded)
+{
+    pxf_image image;
+    pxf_status status = load_damaged(file, length, 0, 0, &image);
+    if (status != PXF_OK)
+        assert_contains(pxf_last_error(), "cut off");
+    else if (!padded || !same_images(&image, whole))
+        FAIL("%zu of %zu bytes gave an image", length, file.size);
+    pxf_image_free(&image);
+}
+
+/* Only PNG has a checksum on every byte; in the others, a changed sample is a valid file. */
+static void check_change(encoded file, size_t at, uint8_t bits, const pxf_image *whole)
+{
+    pxf_image image;
+    pxf_status status = load_damaged(file, file.size, at, bits, &image);
+    if (status == PXF_OK && memcmp(file.data, "\x89PNG", 4) == 0 && !same_images(&image, whole))
+        FAIL("a change to byte %zu gave another image", at);
+    if (status != PXF_OK && status != PXF_BAD_FILE && status != PXF_TOO_LARGE)
+        FAIL("a change to byte %zu gave: %s", at, pxf_last_error());
+    pxf_image_free(&image);
+}
+
+static void our_files_at_every_byte(void **state)
+{
+    (void)state;
+    for (pxf_format format = 0; (format = next_format(format));) {
+        encoded file = file_of(format, 7, 18);
+        pxf_image whole;
+        assert_ok(pxf_load_memory(file.data, file.size, NULL, &whole));
+        for (size_t at = 0; at < file.size; at++) {
+            pxf_test_context("%s, byte %zu", pxf_format_name(format), at);
+            if (at > 0)
+                check_cut(file, at, &whole, false);
+            check_change(file, at, 1 << at % 8, &whole);
+            check_change(file, at, 0xff, &whole);
+        }
+        pxf_image_free(&whole);
+        free(file.data);
+    }
+}
+
+static encoded read_file(const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream || fseek(stream, 0, SEEK_END) != 0)
+        FAIL("cannot read %s", path);
+    encoded file = {.size = ftell(stream)};
+    file.data = pxf_test_alloc(file.size, 1);
+    rewind(stream);
+    assert_int_equal(fread(file.data, 1, file.size, stream), file.size);
+    fclose(stream);
+    return file;
+}
+
+static void damage_sample(const char *path, pxf_test_random *random)
+{
+    encoded file = read_file(path);
+    pxf_image whole;
+    assert_ok(pxf_load_memory(file.data, file.size, NULL, &whole));
+    int32_t last = (int32_t)file.size - 1;
+    for (uint64_t i = pxf_test_setting("PIXFUSE_TEST_DAMAGE", 4); i > 0; i--) {
+        size_t length = pxf_test_between(random, 1, last);
+        size_t at = pxf_test_between(random, 0, i % 2 && last > 600 ? 600 : last); /* headers */
+        uint8_t bits = pxf_test_between(random, 1, 255);
+        pxf_test_context("%s, cut to %zu bytes, or byte %zu ^ %d", path, length, at, bits);
+        check_cut(file, length, &whole, true);
+        check_change(file, at, bits, &whole);
+    }
+    pxf_image_free(&whole);
+    free(file.data);
+}
+
+static void sample_files_at_random_bytes(void **state)
+{
+    (void)state;
+    pxf_test_random random = pxf_test_random_start();
+    glob_t found;
+    assert_int_equal(glob(pxf_test_data_path("*/*"), 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (pxf_format_available(pxf_format_from_path(found.gl_pathv[i])))
+            damage_sample(found.gl_pathv[i], &random);
+    globfree(&found);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(our_files_at_every_byte),
+        cmocka_unit_test(sample_files_at_random_bytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

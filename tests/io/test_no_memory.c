@@ -1,0 +1,96 @@
+/* Each allocation of a load or a save fails in turn, inside the codecs' libraries too. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "io/files.h"
+
+static _Thread_local long until_failure; /* 0 is never */
+
+/* A sanitizer has its own malloc, which this must not replace. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CAN_FAIL false
+#else
+#define CAN_FAIL true
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t nmemb, size_t size);
+void *__libc_realloc(void *ptr, size_t size);
+
+static bool fails(void)
+{
+    if (until_failure == 0 || --until_failure > 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+__attribute__((visibility("default"))) void *malloc(size_t size)
+{
+    return fails() ? NULL : __libc_malloc(size);
+}
+
+__attribute__((visibility("default"))) void *calloc(size_t nmemb, size_t size)
+{
+    return fails() ? NULL : __libc_calloc(nmemb, size);
+}
+
+__attribute__((visibility("default"))) void *realloc(void *ptr, size_t size)
+{
+    return fails() ? NULL : __libc_realloc(ptr, size);
+}
+#endif
+
+/* Tells whether an allocation failed. Only then may the call have failed. */
+static bool disarm(pxf_status status)
+{
+    bool failed = until_failure == 0;
+    until_failure = 0;
+    if (!failed || status != PXF_NO_MEMORY)
+        assert_ok(status);
+    return failed;
+}
+
+static void check_format(pxf_format format)
+{
+    pxf_image image = noise_for(format, 9, 20), wanted, loaded;
+    encoded file = file_of(format, 9, 20), saved;
+    assert_ok(pxf_load_memory(file.data, file.size, NULL, &wanted));
+    for (long nth = 1, failed = true; failed; nth++) {
+        pxf_test_context("%s, allocation %ld of a load", pxf_format_name(format), nth);
+        until_failure = nth;
+        pxf_status status = pxf_load_memory(file.data, file.size, NULL, &loaded);
+        failed = disarm(status);
+        assert_true(status == PXF_OK ? same_images(&loaded, &wanted) : !loaded.data);
+        pxf_image_free(&loaded);
+    }
+    for (long nth = 1, failed = true; failed; nth++) {
+        pxf_test_context("%s, allocation %ld of a save", pxf_format_name(format), nth);
+        until_failure = nth;
+        pxf_status status =
+            pxf_save_memory(&image, &(pxf_save_params){.format = format}, &saved.data, &saved.size);
+        failed = disarm(status);
+        assert_int_equal(saved.size, status == PXF_OK ? file.size : 0);
+        assert_memory_equal(saved.data, file.data, saved.size);
+        free(saved.data);
+    }
+    pxf_image_free(&image);
+    pxf_image_free(&wanted);
+    free(file.data);
+}
+
+static void a_failed_allocation_is_a_status(void **state)
+{
+    (void)state;
+    if (!CAN_FAIL) {
+        print_message("skipped: a sanitizer owns malloc\n");
+        skip();
+    }
+    for (pxf_format format = 0; (format = next_format(format));)
+        check_format(format);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_failed_allocation_is_a_status)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,135 @@
+/* Every format, type and channel count, from random layouts on each device and back to it. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "io/files.h"
+#include "support/devices.h"
+
+static bool holds(pxf_format format, pxf_shape shape)
+{
+    bool grey_or_rgb = shape.channels % 2 == 1, byte = shape.type <= PXF_U8;
+    if (format == PXF_NPY || shape.batch > 1)
+        return format == PXF_NPY;
+    switch (format) {
+    case PXF_PNG:
+        return byte || shape.type == PXF_U16;
+    case PXF_EXR:
+        return shape.type == PXF_U32 || shape.type == PXF_F16 || shape.type == PXF_F32;
+    case PXF_JPEG:
+        return grey_or_rgb && byte;
+    case PXF_PFM:
+        return grey_or_rgb && shape.type == PXF_F32;
+    case PXF_PNM:
+        return grey_or_rgb && (byte || shape.type == PXF_U16);
+    default:
+        return true;
+    }
+}
+
+static void check_loaded(pxf_device *device, pxf_format format, encoded file,
+                         const pxf_test_image *saved)
+{
+    pxf_image loaded, host;
+    assert_ok(pxf_load_memory(file.data, file.size, &(pxf_load_params){.device = device}, &loaded));
+    assert_true(pxf_test_is_cpu(device) || loaded.device == device);
+    assert_ok(pxf_image_download(&loaded, NULL, &host));
+
+    pxf_shape wanted = pxf_image_shape(&saved->image), shape = pxf_image_shape(&host);
+    bool whitened = wanted.type == PXF_BOOL && format != PXF_NPY;
+    wanted.type = whitened ? PXF_U8 : wanted.type;
+    assert_memory_equal(&shape, &wanted, sizeof shape);
+    for (int64_t i = 0; i < pxf_test_sample_count(&host); i++)
+        assert_near(pxf_test_load(host.type, pxf_test_sample_at(&host, i)),
+                    pxf_test_get(saved, i) * (whitened ? 255 : 1), format == PXF_JPEG ? 6 : 0);
+    pxf_image_free(&loaded);
+    pxf_image_free(&host);
+}
+
+static void round_trip(pxf_device *device, pxf_format format, pxf_shape shape,
+                       pxf_test_random *random)
+{
+    pxf_test_context("%s, %d channels of %s", pxf_format_name(format), shape.channels,
+                     pxf_type_name(shape.type));
+    pxf_test_layout layout = pxf_test_random_layout(random);
+    pxf_test_image image = pxf_test_image_create(device, shape, &layout);
+    for (int64_t i = 0; i < pxf_test_sample_count(&image.host); i++)
+        pxf_test_set(&image, i, pxf_test_wild_sample(random, shape.type));
+    pxf_test_image_push(&image);
+
+    encoded file;
+    pxf_save_params params = {.format = format, .quality = 100};
+    pxf_status status = pxf_save_memory(&image.image, &params, &file.data, &file.size);
+    if (holds(format, shape)) {
+        assert_ok(status);
+        check_loaded(device, format, file, &image);
+    } else {
+        assert_int_equal(status, PXF_INVALID);
+        assert_contains(pxf_last_error(), "hold");
+        assert_null(file.data);
+    }
+    free(file.data);
+    pxf_test_image_destroy(&image);
+}
+
+static void what_is_written_reads_back(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (pxf_format format = 0; (format = next_format(format));)
+        for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
+            for (int32_t i = 0; i < 8; i++) {
+                pxf_shape shape = {type, pxf_test_between(&random, 1, 19),
+                                   pxf_test_between(&random, 1, 19), 1 + i % 4, 1 + i / 4};
+                round_trip(*state, format, shape, &random);
+            }
+}
+
+typedef struct loader {
+    pthread_t thread;
+    encoded file;
+    pxf_image wanted;
+    bool right;
+} loader;
+
+static void *load_often(void *user)
+{
+    loader *self = user;
+    self->right = true;
+    for (int i = 0; i < 5; i++) {
+        pxf_image image;
+        self->right &= pxf_load_memory(self->file.data, self->file.size / 2, NULL, &image) &&
+                       strstr(pxf_last_error(), "cut off");
+        self->right &= !pxf_load_memory(self->file.data, self->file.size, NULL, &image) &&
+                       same_images(&image, &self->wanted);
+        pxf_image_free(&image);
+    }
+    return NULL;
+}
+
+static void threads_get_their_own_images_and_errors(void **state)
+{
+    (void)state;
+    for (pxf_format format = 0; (format = next_format(format));) {
+        loader loaders[4];
+        for (int32_t i = 0; i < 4; i++) {
+            loader *each = &loaders[i];
+            each->file = file_of(format, 50 + i, 70);
+            assert_ok(pxf_load_memory(each->file.data, each->file.size, NULL, &each->wanted));
+            assert_int_equal(pthread_create(&each->thread, NULL, load_often, each), 0);
+        }
+        for (int32_t i = 0; i < 4; i++) {
+            pthread_join(loaders[i].thread, NULL);
+            assert_true(loaders[i].right);
+            free(loaders[i].file.data);
+            pxf_image_free(&loaders[i].wanted);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_is_written_reads_back),
+        cmocka_unit_test(threads_get_their_own_images_and_errors),
+    };
+    return RUN_ON_DEVICES(tests);
+}
