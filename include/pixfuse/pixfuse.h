@@ -4,6 +4,7 @@
 #define PIXFUSE_PIXFUSE_H
 
 #include "pixfuse/device.h"
+#include "pixfuse/direct.h"
 #include "pixfuse/expression.h"
 #include "pixfuse/image.h"
 #include "pixfuse/operations.h"

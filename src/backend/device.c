@@ -77,12 +77,21 @@ pxf_device *pxf_device_retain(pxf_device *device)
     return device;
 }
 
+static void drop_calls(pxf_device *device, const pxf_stream *only)
+{
+    if (device->drop_calls)
+        device->drop_calls(device, only);
+}
+
 void pxf_device_close(pxf_device **device)
 {
     if (!device || !*device)
         return;
-    if (atomic_fetch_sub(&(*device)->references, 1) == 1)
+    if (atomic_fetch_sub(&(*device)->references, 1) == 1) {
+        pxf_device_retain(*device); /* or destroying a cached pipeline would close it again */
+        drop_calls(*device, NULL);
         (*device)->backend->close(*device);
+    }
     *device = NULL;
 }
 
@@ -127,6 +136,7 @@ void pxf_stream_destroy(pxf_device *device, pxf_stream *stream)
     if (!stream || !*stream)
         return;
     device = pxf_device_resolve(device);
+    drop_calls(device, stream);
     if (device->backend->stream_destroy)
         device->backend->stream_destroy(device, *stream);
     *stream = NULL;

@@ -1,0 +1,220 @@
+/* One-call forms: every statistic and operation, for when you want one answer and no pipeline.
+ *
+ *     double mean[3];
+ *     pxf_image_mean(&photo, NULL, mean, 3);
+ *
+ *     pxf_image small = {0};
+ *     pxf_image_resize(&photo, 320, 240, NULL, &small, NULL);
+ *
+ * pxf_image_NAME means what pxf_NAME does, and runs on the device of its first image. Behind it is
+ * a cached pipeline, so a call that differs from an earlier one only in its pixels or its numbers
+ * just binds and runs. Calls do not fuse, and a CUDA graph must not capture one: use a pipeline.
+ * Arguments are only borrowed. On failure, see pxf_last_error. Threads: all calls may overlap. */
+#ifndef PIXFUSE_DIRECT_H
+#define PIXFUSE_DIRECT_H
+
+#include "pixfuse/operations.h"
+#include "pixfuse/statistics.h"
+
+/* ---- Arguments that may be an image or numbers ---- */
+
+/* Make one with the calls below. All zeros, or PXF_NO_ARG, leaves an optional argument out. */
+typedef struct pxf_arg {
+    int kind; /* all members are private */
+    size_t count;
+    union {
+        const void *pointer;
+        int64_t integer;
+        double real;
+    } as;
+} pxf_arg;
+
+#ifdef __cplusplus
+#define PXF_NO_ARG (pxf_arg{})
+#else
+#define PXF_NO_ARG ((pxf_arg){0})
+#endif
+
+PXF_API pxf_arg pxf_arg_image(const pxf_image *image);
+PXF_API pxf_arg pxf_arg_int(int64_t number);
+PXF_API pxf_arg pxf_arg_real(double number);
+PXF_API pxf_arg pxf_arg_ints(const int64_t *numbers, size_t count);
+PXF_API pxf_arg pxf_arg_reals(const double *numbers, size_t count);
+PXF_API pxf_arg pxf_arg_list(const pxf_list *list);
+
+/* ---- Statistics ----
+ * These wait for the stream. Results are ordered by image, then channel, then entry, and
+ * `capacity` is the room in `out`. */
+
+/* A NULL pointer to this means the defaults. */
+typedef struct pxf_image_stat_params {
+    const pxf_image *mask; /* only samples where it is not zero are looked at */
+    pxf_pool pool;
+    pxf_stream stream;
+} pxf_image_stat_params;
+
+PXF_API pxf_status pxf_image_count(const pxf_image *a, const pxf_image_stat_params *params,
+                                   int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_count_nan(const pxf_image *a, const pxf_image_stat_params *params,
+                                       int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_count_inf(const pxf_image *a, const pxf_image_stat_params *params,
+                                       int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_count_nonzero(const pxf_image *a, const pxf_image_stat_params *params,
+                                           int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_count_in_range(const pxf_image *a, pxf_arg lo, pxf_arg hi,
+                                            const pxf_image_stat_params *params, int64_t *out,
+                                            size_t capacity);
+PXF_API pxf_status pxf_image_sum(const pxf_image *a, const pxf_image_stat_params *params,
+                                 double *out, size_t capacity);
+PXF_API pxf_status pxf_image_mean(const pxf_image *a, const pxf_image_stat_params *params,
+                                  double *out, size_t capacity);
+PXF_API pxf_status pxf_image_std(const pxf_image *a, const pxf_image_stat_params *params,
+                                 double *out, size_t capacity);
+PXF_API pxf_status pxf_image_l1(const pxf_image *a, const pxf_image_stat_params *params,
+                                double *out, size_t capacity);
+PXF_API pxf_status pxf_image_l2(const pxf_image *a, const pxf_image_stat_params *params,
+                                double *out, size_t capacity);
+PXF_API pxf_status pxf_image_linf(const pxf_image *a, const pxf_image_stat_params *params,
+                                  double *out, size_t capacity);
+PXF_API pxf_status pxf_image_rms(const pxf_image *a, const pxf_image_stat_params *params,
+                                 double *out, size_t capacity);
+PXF_API pxf_status pxf_image_min(const pxf_image *a, const pxf_image_stat_params *params,
+                                 double *out, size_t capacity);
+PXF_API pxf_status pxf_image_max(const pxf_image *a, const pxf_image_stat_params *params,
+                                 double *out, size_t capacity);
+PXF_API pxf_status pxf_image_median(const pxf_image *a, const pxf_image_stat_params *params,
+                                    double *out, size_t capacity);
+PXF_API pxf_status pxf_image_quantile(const pxf_image *a, pxf_arg q,
+                                      const pxf_image_stat_params *params, double *out,
+                                      size_t capacity);
+PXF_API pxf_status pxf_image_histogram(const pxf_image *a, pxf_arg bins, pxf_arg lo, pxf_arg hi,
+                                       const pxf_image_stat_params *params, int64_t *out,
+                                       size_t capacity);
+
+/* Two entries for each channel: x, then y. */
+PXF_API pxf_status pxf_image_argmin(const pxf_image *a, const pxf_image_stat_params *params,
+                                    int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_argmax(const pxf_image *a, const pxf_image_stat_params *params,
+                                    int64_t *out, size_t capacity);
+
+/* A summary for each image. It has the sums and extrema of integers unrounded, too. */
+PXF_API pxf_status pxf_image_stats(const pxf_image *a, const pxf_image_stat_params *params,
+                                   pxf_summary *out, size_t capacity);
+
+/* ---- Operations that give images ----
+ * These queue their work on `stream`. `out` has the result's shape and type, and may be an input.
+ * If it is all zeros it is allocated, and is then yours to give to pxf_image_free.
+ * If an argument is wrong, `out` and its pixels are left alone. */
+
+/* Arithmetic. Here alone `out` may be of any type, which the result reaches as by `cast`: the sum
+ * of two u8 images, stored as u8, saturates. */
+PXF_API pxf_status pxf_image_add(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sub(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_mul(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_div(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_pow(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_absdiff(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_minimum(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_maximum(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_clamp(const pxf_image *a, pxf_arg lo, pxf_arg hi, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_neg(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_abs(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_square(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sqrt(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_exp(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_log(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_floor(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_ceil(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_round(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_shift_left(const pxf_image *a, pxf_arg count, pxf_image *out,
+                                        pxf_stream stream);
+PXF_API pxf_status pxf_image_shift_right(const pxf_image *a, pxf_arg count, pxf_image *out,
+                                         pxf_stream stream);
+
+/* The same, with the image on the right: b - a, b / a, and b to the power a. */
+PXF_API pxf_status pxf_image_rsub(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_rdiv(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_rpow(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+
+/* Comparisons and logic. */
+PXF_API pxf_status pxf_image_lt(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_le(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_gt(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_ge(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_eq(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_ne(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_isnan(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_isfinite(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_bit_and(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_bit_or(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                    pxf_stream stream);
+PXF_API pxf_status pxf_image_bit_xor(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_bit_not(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_where(const pxf_image *cond, pxf_arg x, pxf_arg y, pxf_image *out,
+                                   pxf_stream stream);
+
+/* To another type: the same value, the same brightness, or the same bits. */
+PXF_API pxf_status pxf_image_cast(const pxf_image *a, pxf_type type, pxf_image *out,
+                                  pxf_stream stream);
+PXF_API pxf_status pxf_image_convert(const pxf_image *a, pxf_type type, pxf_image *out,
+                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_reinterpret(const pxf_image *a, pxf_type type, pxf_image *out,
+                                         pxf_stream stream);
+
+/* Replacing samples. `below`, `above` and `fill` are optional. */
+PXF_API pxf_status pxf_image_fill(const pxf_image *a, pxf_arg value, pxf_image *out,
+                                  pxf_stream stream);
+PXF_API pxf_status pxf_image_replace(const pxf_image *a, pxf_arg old_value, pxf_arg new_value,
+                                     pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_threshold(const pxf_image *a, pxf_arg t, pxf_arg below, pxf_arg above,
+                                       pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_mask(const pxf_image *a, const pxf_image *m, pxf_arg fill,
+                                  pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_keep(const pxf_image *a, pxf_arg lo, pxf_arg hi, pxf_image *out,
+                                  pxf_stream stream);
+PXF_API pxf_status pxf_image_lut(const pxf_image *a, pxf_arg table, pxf_image *out,
+                                 pxf_stream stream);
+
+/* Colour and channels. `alpha` is optional. */
+PXF_API pxf_status pxf_image_gray(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_rgb(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_rgba(const pxf_image *a, pxf_arg alpha, pxf_image *out,
+                                  pxf_stream stream);
+PXF_API pxf_status pxf_image_channels(const pxf_image *a, const int *indices, size_t count,
+                                      pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
+                                   pxf_stream stream);
+
+/* Geometry. These copy; pxf_view_crop and its kin do not. */
+PXF_API pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width,
+                                  int32_t height, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_flip_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_flip_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
+
+/* A NULL pointer to this means the defaults. */
+typedef struct pxf_image_resize_params {
+    pxf_method method;
+    pxf_align align;
+    bool no_antialias;
+    const pxf_image *mask; /* samples where it is zero are left out, like holes */
+} pxf_image_resize_params;
+
+PXF_API pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
+                                    const pxf_image_resize_params *params, pxf_image *out,
+                                    pxf_stream stream);
+
+/* `thickness` is 1 or more, or -1 to fill. */
+PXF_API pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
+                                        int32_t thickness, pxf_image *out, pxf_stream stream);
+
+/* Gives back the memory of the device's cached pipelines. There is no need to: the cache is
+ * bounded, and goes with the device. */
+PXF_API void pxf_direct_release(pxf_device *device);
+
+#endif

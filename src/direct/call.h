@@ -1,0 +1,58 @@
+/* Every one-call form describes its call as a pxf_request, and these do the work. */
+#ifndef PXF_DIRECT_CALL_H
+#define PXF_DIRECT_CALL_H
+
+#include "pixfuse/direct.h"
+#include "pixfuse/table.h"
+
+/* pxf_arg.kind */
+enum {
+    ARG_NONE,
+    /* A cached pipeline takes new values of these. */
+    ARG_IMAGE,
+    ARG_LIST,
+    ARG_INT,
+    ARG_REAL,
+    ARG_INTS,
+    ARG_REALS,
+    /* These are built into it. */
+    ARG_FIXED,
+    ARG_FLAG,
+    ARG_TEXT, /* which is static, so its address stands for it */
+};
+
+typedef struct pxf_request {
+    const char *name; /* of a row of the table; static */
+    pxf_stream stream;
+    pxf_arg args[PXF_MAX_PARAMETERS];         /* at least one is an image */
+    const char *keywords[PXF_MAX_PARAMETERS]; /* NULL goes by position */
+    bool casts;                               /* the result is cast to the output's type */
+} pxf_request;
+
+static inline pxf_arg pxf_arg_fixed(int64_t number)
+{
+    return (pxf_arg){.kind = ARG_FIXED, .as.integer = number};
+}
+
+static inline pxf_arg pxf_arg_flag(bool truth)
+{
+    return (pxf_arg){.kind = ARG_FLAG, .as.integer = truth};
+}
+
+static inline pxf_arg pxf_arg_text(const char *text)
+{
+    return (pxf_arg){.kind = ARG_TEXT, .as.pointer = text};
+}
+
+static inline pxf_arg pxf_arg_optional(const pxf_image *image)
+{
+    return image ? pxf_arg_image(image) : PXF_NO_ARG;
+}
+
+typedef enum pxf_read_as { READ_REALS, READ_INTS, READ_SUMMARIES } pxf_read_as;
+
+pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out);
+pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
+                           size_t capacity);
+
+#endif

@@ -1,0 +1,270 @@
+/* Every row of the operation table has a one-call form, which gives what a pipeline gives. */
+#include <math.h>
+#include <string.h>
+
+#include "support/devices.h"
+#include "support/images.h"
+
+enum { WIDTH = 9, HEIGHT = 5, MAX_RESULTS = 1024, MAX_ROWS = 256 };
+
+/* The operands, as images and as the values of the pipeline that the next check runs. */
+static pxf_test_image images[4];
+static const pxf_image *const bytes = &images[0].image, *const others = &images[1].image,
+                              *const reals = &images[2].image, *const flags = &images[3].image;
+static pxf_pipeline *p;
+static bool covered[MAX_ROWS];
+
+static pxf_value in(const pxf_image *image)
+{
+    return pxf_input(p, image);
+}
+
+static void set_up(pxf_device *device)
+{
+    const pxf_type types[] = {PXF_U8, PXF_U8, PXF_F32, PXF_BOOL};
+    pxf_test_random random = pxf_test_random_start();
+    for (size_t i = 0; i < COUNT_OF(images); i++) {
+        pxf_shape shape = {types[i], WIDTH, HEIGHT, types[i] == PXF_BOOL ? 1 : 3, 2};
+        images[i] = pxf_test_image_create(device, shape, NULL);
+        for (int64_t at = 0; at < pxf_test_sample_count(&images[i].host); at++) {
+            long double sample = pxf_test_between(&random, 0, types[i] == PXF_BOOL ? 1 : 9);
+            if (types[i] == PXF_F32) /* different numbers of NaN and of infinities */
+                sample = at % 7 == 0 ? NAN : at % 31 == 0 ? INFINITY : 0.7L * sample - 2;
+            pxf_test_set(&images[i], at, sample);
+        }
+        pxf_test_image_push(&images[i]);
+    }
+    p = pxf_pipeline_create(device);
+    memset(covered, 0, sizeof covered);
+}
+
+static void finish_check(const char *name)
+{
+    for (size_t i = 0; pxf_operation_at(i); i++) {
+        assert_true(i < MAX_ROWS);
+        covered[i] |= strcmp(pxf_operation_at(i)->name, name) == 0;
+    }
+    pxf_pipeline_destroy(&p);
+    p = pxf_pipeline_create(bytes->device);
+}
+
+static void check_image(pxf_image *out, pxf_value expected)
+{
+    pxf_value_info info;
+    pxf_image got;
+    assert_ok(pxf_describe(expected, &info));
+    assert_ok(pxf_image_download(out, NULL, &got));
+    const pxf_shape shape = pxf_image_shape(&got);
+    assert_memory_equal(&shape, &info.shape, sizeof shape);
+
+    pxf_test_image stored = pxf_test_image_create(out->device, shape, NULL);
+    pxf_output(expected, &stored.image);
+    assert_ok(pxf_run(p, NULL));
+    assert_true(pxf_test_image_pull(&stored));
+    for (int64_t i = 0; i < pxf_test_sample_count(&got); i++)
+        assert_near(pxf_test_load(got.type, pxf_test_sample_at(&got, i)), pxf_test_get(&stored, i),
+                    0);
+    pxf_test_image_destroy(&stored);
+    pxf_image_free(&got);
+    pxf_image_free(out);
+}
+
+static void check_results(pxf_type type, const void *got, pxf_value expected)
+{
+    double numbers[MAX_RESULTS] = {0};
+    assert_ok(pxf_run(p, NULL));
+    assert_ok(pxf_read(expected, NULL, numbers, MAX_RESULTS));
+    for (size_t i = 0; i < MAX_RESULTS; i++)
+        assert_near(pxf_test_load(type, (const char *)got + 8 * i), numbers[i], 0);
+}
+
+/* The rest are the arguments of pxf_image_NAME, up to its output. */
+#define IMAGE(name, expected, ...)                            \
+    do {                                                      \
+        pxf_image out = {0};                                  \
+        pxf_test_context(#name);                              \
+        assert_ok(pxf_image_##name(__VA_ARGS__, &out, NULL)); \
+        check_image(&out, expected);                          \
+        finish_check(#name);                                  \
+    } while (0)
+
+#define RESULTS(name, type, sample, expected, ...)                  \
+    do {                                                            \
+        sample out[MAX_RESULTS] = {0};                              \
+        pxf_test_context(#name);                                    \
+        assert_ok(pxf_image_##name(__VA_ARGS__, out, MAX_RESULTS)); \
+        check_results(type, out, expected);                         \
+        finish_check(#name);                                        \
+    } while (0)
+
+#define UNARY(name, a) IMAGE(name, pxf_##name(in(a)), a)
+#define BINARY(name) IMAGE(name, pxf_##name(in(bytes), in(others)), bytes, pxf_arg_image(others))
+#define WITH_INT(name, n) IMAGE(name, pxf_##name(in(bytes), pxf_int(p, n)), bytes, pxf_arg_int(n))
+#define REALS(name) RESULTS(name, PXF_F64, double, pxf_##name(in(reals), NULL), reals, NULL)
+#define INTS(name) RESULTS(name, PXF_I64, int64_t, pxf_##name(in(reals), NULL), reals, NULL)
+
+static void check_arithmetic(void)
+{
+    BINARY(add);
+    BINARY(sub);
+    BINARY(mul);
+    BINARY(div);
+    BINARY(pow);
+    BINARY(absdiff);
+    BINARY(minimum);
+    BINARY(maximum);
+    WITH_INT(shift_left, 3);
+    WITH_INT(shift_right, 1);
+    UNARY(neg, reals);
+    UNARY(abs, reals);
+    UNARY(square, reals);
+    UNARY(sqrt, reals);
+    UNARY(exp, reals);
+    UNARY(log, reals);
+    UNARY(floor, reals);
+    UNARY(ceil, reals);
+    UNARY(round, reals);
+    IMAGE(clamp, pxf_clamp(in(bytes), pxf_int(p, 2), pxf_real(p, 6.5)), bytes, pxf_arg_int(2),
+          pxf_arg_real(6.5));
+    IMAGE(rsub, pxf_sub(pxf_int(p, 255), in(bytes)), bytes, pxf_arg_int(255));
+    IMAGE(rdiv, pxf_div(pxf_real(p, 1), in(reals)), reals, pxf_arg_real(1));
+    IMAGE(rpow, pxf_pow(pxf_int(p, 2), in(bytes)), bytes, pxf_arg_int(2));
+}
+
+static void check_logic(void)
+{
+    BINARY(lt);
+    BINARY(le);
+    BINARY(gt);
+    BINARY(ge);
+    BINARY(eq);
+    BINARY(ne);
+    BINARY(bit_and);
+    BINARY(bit_or);
+    BINARY(bit_xor);
+    UNARY(bit_not, bytes);
+    UNARY(isnan, reals);
+    UNARY(isfinite, reals);
+    IMAGE(where, pxf_where(in(flags), in(bytes), pxf_int(p, -1)), flags, pxf_arg_image(bytes),
+          pxf_arg_int(-1));
+}
+
+static void check_samples(void)
+{
+    IMAGE(cast, pxf_cast(in(bytes), PXF_F16), bytes, PXF_F16);
+    IMAGE(convert, pxf_convert(in(bytes), PXF_U16), bytes, PXF_U16);
+    IMAGE(reinterpret, pxf_reinterpret(in(reals), PXF_I32), reals, PXF_I32);
+    const double color[] = {0.25, 0.5, 0.75};
+    IMAGE(fill, pxf_fill(in(reals), pxf_reals(p, color, 3)), reals, pxf_arg_reals(color, 3));
+    IMAGE(replace, pxf_replace(in(reals), pxf_real(p, NAN), pxf_int(p, 7)), reals,
+          pxf_arg_real(NAN), pxf_arg_int(7));
+    IMAGE(threshold, pxf_threshold(in(bytes), pxf_int(p, 4), PXF_NONE, pxf_int(p, 99)), bytes,
+          pxf_arg_int(4), PXF_NO_ARG, pxf_arg_int(99));
+    IMAGE(threshold, pxf_threshold(in(bytes), pxf_int(p, 4), pxf_int(p, 99), PXF_NONE), bytes,
+          pxf_arg_int(4), pxf_arg_int(99), PXF_NO_ARG);
+    IMAGE(mask, pxf_mask(in(bytes), in(flags), pxf_int(p, 50)), bytes, flags, pxf_arg_int(50));
+    IMAGE(keep, pxf_keep(in(bytes), pxf_int(p, 2), pxf_int(p, 6)), bytes, pxf_arg_int(2),
+          pxf_arg_int(6));
+    const int16_t entries[256] = {5, -4, 3, -2, 1};
+    const pxf_list table = {.data = entries, .type = PXF_I16, .rows = 256, .columns = 1};
+    IMAGE(lut, pxf_lut(in(bytes), pxf_input_list(p, &table)), bytes, pxf_arg_list(&table));
+}
+
+static void check_channels_and_geometry(void)
+{
+    UNARY(gray, bytes);
+    UNARY(rgb, flags);
+    WITH_INT(rgba, 200);
+    const int order[] = {2, 0};
+    IMAGE(channels, pxf_channels(in(bytes), order, 2), bytes, order, 2);
+    const pxf_image parts[] = {*flags, *bytes};
+    IMAGE(merge, pxf_merge((pxf_value[]){in(flags), in(bytes)}, 2), parts, 2);
+    IMAGE(crop, pxf_crop(in(bytes), 2, 1, 4, 3), bytes, 2, 1, 4, 3);
+    UNARY(flip_x, bytes);
+    UNARY(flip_y, bytes);
+
+    IMAGE(resize, pxf_resize(in(reals), 4, 3, NULL), reals, 4, 3, NULL);
+    for (int i = PXF_LINEAR; i <= PXF_AREA; i++) {
+        const pxf_image_resize_params params = {(pxf_method)i, (pxf_align)((i + 2) % 4), i % 2,
+                                                flags};
+        const pxf_resize_params same = {params.method, params.align, params.no_antialias,
+                                        in(flags)};
+        IMAGE(resize, pxf_resize(in(reals), 4, 3, &same), reals, 4, 3, &params);
+    }
+
+    const int32_t corners[][4] = {{1, 0, 6, 5}, {7, 3, 9, 9}};
+    const pxf_list rects = {.data = corners, .type = PXF_I32, .rows = 2, .columns = 4};
+    const int64_t red[] = {255, 0, 0};
+    IMAGE(draw_rects,
+          pxf_draw_rects(in(bytes), pxf_input_list(p, &rects), pxf_ints(p, red, 3), pxf_int(p, 2)),
+          bytes, &rects, pxf_arg_ints(red, 3), 2);
+}
+
+static void check_statistics(void)
+{
+    INTS(count);
+    INTS(count_nan);
+    INTS(count_inf);
+    INTS(count_nonzero);
+    INTS(argmin);
+    INTS(argmax);
+    REALS(sum);
+    REALS(mean);
+    REALS(std);
+    REALS(l1);
+    REALS(l2);
+    REALS(linf);
+    REALS(rms);
+    REALS(min);
+    REALS(max);
+    REALS(median);
+    RESULTS(count_in_range, PXF_I64, int64_t,
+            pxf_count_in_range(in(reals), pxf_int(p, -1), pxf_real(p, 2.5), NULL), reals,
+            pxf_arg_int(-1), pxf_arg_real(2.5), NULL);
+    const double q[] = {0.1, 0.75};
+    RESULTS(quantile, PXF_F64, double, pxf_quantile(in(reals), pxf_reals(p, q, 2), NULL), reals,
+            pxf_arg_reals(q, 2), NULL);
+    RESULTS(histogram, PXF_I64, int64_t,
+            pxf_histogram(in(reals), pxf_int(p, 5), pxf_int(p, -1), pxf_int(p, 4), NULL), reals,
+            pxf_arg_int(5), pxf_arg_int(-1), pxf_arg_int(4), NULL);
+    for (int pool = PXF_POOL_NONE; pool <= PXF_POOL_ALL; pool++) {
+        const pxf_stat_params same = {in(flags), (pxf_pool)pool};
+        const pxf_image_stat_params params = {.mask = flags, .pool = same.pool};
+        RESULTS(sum, PXF_F64, double, pxf_sum(in(bytes), &same), bytes, &params);
+    }
+
+    pxf_summary got[2], expected[2];
+    pxf_value stats = pxf_stats(in(reals), NULL);
+    assert_ok(pxf_image_stats(reals, NULL, got, 2));
+    assert_ok(pxf_run(p, NULL));
+    assert_ok(pxf_read_stats(stats, NULL, expected, 2));
+    assert_int_equal(got[1].channel[2].count, expected[1].channel[2].count);
+    assert_near(got[1].channel[2].std, expected[1].channel[2].std, 0);
+    finish_check("stats");
+}
+
+static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
+{
+    set_up(*state);
+    check_arithmetic();
+    check_logic();
+    check_samples();
+    check_channels_and_geometry();
+    check_statistics();
+
+    pxf_test_context("the table");
+    for (size_t i = 0; pxf_operation_at(i); i++)
+        if (!covered[i])
+            FAIL("pxf_image_%s is missing, or is not checked here", pxf_operation_at(i)->name);
+    pxf_pipeline_destroy(&p);
+    for (size_t i = 0; i < COUNT_OF(images); i++)
+        pxf_test_image_destroy(&images[i]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_operation_has_a_form_that_agrees_with_a_pipeline),
+    };
+    return RUN_ON_DEVICES(tests);
+}
