@@ -30,6 +30,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig)
 
 add_subdirectory(src)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    add_subdirectory(examples)
+endif()
 
 if(PIXFUSE_TESTS)
     enable_testing()

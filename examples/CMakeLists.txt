@@ -1,0 +1,10 @@
+# The examples use the libraries as any other program would: through the public headers.
+add_library(pixfuse_scene STATIC scene.c)
+target_link_libraries(pixfuse_scene PUBLIC m)
+target_include_directories(pixfuse_scene PUBLIC .)
+
+add_executable(demo demo.c)
+target_link_libraries(demo PRIVATE pixfuse pixfuse_scene)
+
+add_executable(depth_error depth_error.c)
+target_link_libraries(depth_error PRIVATE pixfuse pixfuse-io)
