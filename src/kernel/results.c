@@ -29,11 +29,11 @@ int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     int32_t threads = printer->target->block_size;
-    int32_t records = threads / (printer->target->dialect == PXF_DIALECT_CUDA ? 32 : 2);
+    int32_t records = threads / (printer->target->dialect == PXF_DIALECT_CUDA ? 32 : 1);
     int32_t words = stage->reduction_count > 0 ? records * (int32_t)(sizeof(Record) / 8) : 0;
     int32_t bins = first_bin(stage, stage->histogram_count) / 2;
     words = bins > words ? bins : words;
-    return threads > words ? threads : words;
+    return 2 * threads > words ? 2 * threads : words;
 }
 
 void pxf_print_fields(const pxf_printer *printer)

@@ -64,21 +64,25 @@ INLINE void write_counts(GLOBAL char *result, GLOBAL char *counters, u32 bins)
     }
 }
 
-/* The sum of `own` over the threads before this one, and in *total over all. */
+/* The sum of `own` over the threads before this one, and in *total over all: by groups of 16. */
 INLINE i64 sum_before(i64 own, i64 *total, LOCAL u64 *shared)
 {
-    i64 sum = own;
-    for (u32 distance = 1; distance < BLOCK_SIZE; distance *= 2) {
-        sync_block();
-        shared[THREAD] = (u64)sum;
-        sync_block();
-        sum += THREAD >= distance ? (i64)shared[THREAD - distance] : 0;
+    LOCAL i64 *each = (LOCAL i64 *)shared, *groups = each + BLOCK_SIZE;
+    sync_block();
+    each[THREAD] = own;
+    sync_block();
+    i64 before = 0;
+    for (u32 i = 0; i < 15; i++)
+        before += i < THREAD % 16 ? each[THREAD / 16 * 16 + i] : 0;
+    if (THREAD % 16 == 15)
+        groups[THREAD / 16] = before + own;
+    sync_block();
+    *total = 0;
+    for (u32 group = 0; group < BLOCK_SIZE / 16; group++) {
+        before += group < THREAD / 16 ? groups[group] : 0;
+        *total += groups[group];
     }
-    sync_block();
-    shared[THREAD] = (u64)sum;
-    sync_block();
-    *total = (i64)shared[BLOCK_SIZE - 1];
-    return sum - own;
+    return before;
 }
 
 /* `previous` is 0 in the first pass. */

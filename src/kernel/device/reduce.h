@@ -64,21 +64,34 @@ INLINE void block_merge(Record *r, u32 fields, LOCAL u64 *shared)
 
 #else
 
+/* Merges `count` Records, `stride` apart, into the first. */
+ROUTINE void merge_in_place(LOCAL Record *records, u32 count, u32 stride, u32 fields)
+{
+    Record r = {0};
+    for (u32 i = 0; i < count; i++) {
+        Record other = {0};
+        RECORD_COPY(other, records[i * stride], fields, AS_IT_IS);
+        record_merge(&r, &other, fields);
+    }
+    RECORD_COPY(records[0], r, fields, AS_IT_IS);
+}
+
+/* In two wide steps and not as a tree: a barrier in a loop makes CPU compilers crawl. */
 INLINE void block_merge(Record *r, u32 fields, LOCAL u64 *shared)
 {
-    LOCAL Record *upper = (LOCAL Record *)shared;
-#pragma unroll 1
-    for (u32 distance = BLOCK_SIZE / 2; distance > 0; distance /= 2) {
-        sync_block();
-        if (THREAD >= distance && THREAD < 2 * distance)
-            RECORD_COPY(upper[THREAD - distance], *r, fields, AS_IT_IS);
-        sync_block();
-        if (THREAD < distance) {
-            Record other = {0};
-            RECORD_COPY(other, upper[THREAD], fields, AS_IT_IS);
-            record_merge(r, &other, fields);
-        }
-    }
+    LOCAL Record *records = (LOCAL Record *)shared;
+    sync_block();
+    RECORD_COPY(records[THREAD], *r, fields, AS_IT_IS);
+    sync_block();
+    if (THREAD < 16)
+        merge_in_place(records + THREAD, BLOCK_SIZE / 16, 16, fields);
+    sync_block();
+    if (THREAD == 0)
+        merge_in_place(records, 16, 1, fields);
+    Record merged = {0};
+    if (THREAD == 0)
+        RECORD_COPY(merged, records[0], fields, AS_IT_IS);
+    *r = merged;
 }
 
 #endif
