@@ -17,6 +17,8 @@ add_link_options(LINKER:--gc-sections) # a test takes only the parts of the core
 function(pxf_add_test_run name target)
     cmake_parse_arguments(TEST "" "" "ARGS;LABELS;ENVIRONMENT" ${ARGN})
     list(APPEND TEST_ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
+    # PoCL would otherwise compile each kernel a second time, for its block size.
+    list(APPEND TEST_ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
     add_test(NAME ${name} COMMAND test_${target} ${TEST_ARGS}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}"
