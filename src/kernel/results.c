@@ -130,7 +130,7 @@ void pxf_print_partials(const pxf_printer *printer)
             i, tally_kind(type_of(stage, &stage->reductions[i].feed)), i, i);
 }
 
-static void print_histogram_result(const pxf_printer *printer, int32_t i)
+static void print_histogram_result(const pxf_printer *printer, int32_t i, const char *only)
 {
     const pxf_stage *stage = printer->stage;
     const pxf_histogram_pass *pass = &stage->histograms[i];
@@ -138,43 +138,53 @@ static void print_histogram_result(const pxf_printer *printer, int32_t i)
     pxf_code counters = pxf_view_name(stage, pass->counters);
     if (pass->selects)
         LINE(printer,
-             "write_selection(%s, %s, (u32)bin_count%d, %s, scalar%d, (u32)digit_shift%d, shared);",
-             result.text, counters.text, i,
+             "write_selection(%s, %s, %s(u32)bin_count%d, %s, scalar%d, (u32)digit_shift%d, "
+             "shared);",
+             result.text, counters.text, only, i,
              pass->previous < 0 ? "0" : pxf_view_name(stage, pass->previous).text, pass->quantile,
              i);
     else
-        LINE(printer, "write_counts(%s, %s, (u32)bin_count%d);", result.text, counters.text, i);
+        LINE(printer, "write_counts(%s, %s, %s(u32)bin_count%d);", result.text, counters.text, only,
+             i);
 }
 
-/* The results of one image, or those pooled over the batch. `condition` may be NULL. */
-static void print_results(const pxf_printer *printer, bool pooled, const char *condition)
+static bool has_results(const pxf_stage *stage, bool pooled)
+{
+    bool any = false;
+    for (int32_t i = 0; i < stage->reduction_count; i++)
+        any |= stage->reductions[i].feed.pool_batch == pooled;
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        any |= stage->histograms[i].feed.pool_batch == pooled;
+    return any;
+}
+
+/* The results of one image, or those pooled over the batch. `only` goes before each count. */
+static void print_results(const pxf_printer *printer, bool pooled, const char *only)
 {
     const pxf_stage *stage = printer->stage;
-    int32_t count = 0;
-    for (int32_t i = 0; i < stage->reduction_count; i++)
-        count += stage->reductions[i].feed.pool_batch == pooled;
-    for (int32_t i = 0; i < stage->histogram_count; i++)
-        count += stage->histograms[i].feed.pool_batch == pooled;
-    if (count == 0)
-        return;
-
-    if (condition)
-        LINE(printer, "if (%s) {", condition);
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         const pxf_reduction *reduction = &stage->reductions[i];
         if (reduction->feed.pool_batch == pooled)
             LINE(printer,
-                 "write_figures(%s, partials + (%d * batch%s) * parts, (u32)%s, FIELDS%d, %s, "
+                 "write_figures(%s, partials + (%d * batch%s) * parts, %s(u32)%s, FIELDS%d, %s, "
                  "shared);",
-                 pxf_view_name(stage, reduction->result).text, i, pooled ? "" : " + image",
+                 pxf_view_name(stage, reduction->result).text, i, pooled ? "" : " + image", only,
                  pooled ? "(batch * parts)" : "parts", i,
                  pxf_type_sums_exactly(type_of(stage, &reduction->feed)) ? "true" : "false");
     }
     for (int32_t i = 0; i < stage->histogram_count; i++)
         if (stage->histograms[i].feed.pool_batch == pooled)
-            print_histogram_result(printer, i);
-    if (condition)
-        LINE(printer, "}");
+            print_histogram_result(printer, i, only);
+}
+
+static void print_last_block(const pxf_printer *printer, bool pooled)
+{
+    if (!has_results(printer->stage, pooled))
+        return;
+    LINE(printer, "if (is_last_block((u32 *)(tickets_base + tickets_offset) + %s)) {",
+         pooled ? "batch, BLOCKS" : "image, (u32)parts");
+    print_results(printer, pooled, "");
+    LINE(printer, "}");
 }
 
 /* On CUDA the last block to arrive finishes. OpenCL promises nothing between the blocks of one
@@ -182,9 +192,8 @@ static void print_results(const pxf_printer *printer, bool pooled, const char *c
 void pxf_print_finish(const pxf_printer *printer)
 {
     if (printer->target->dialect == PXF_DIALECT_CUDA) {
-        LINE(printer, "u32 *const tickets = (u32 *)(tickets_base + tickets_offset);");
-        print_results(printer, false, "is_last_block(tickets + image, (u32)parts)");
-        print_results(printer, true, "is_last_block(tickets + batch, BLOCKS)");
+        print_last_block(printer, false);
+        print_last_block(printer, true);
         return;
     }
     LINE(printer, "}\n");
@@ -194,6 +203,7 @@ void pxf_print_finish(const pxf_printer *printer)
     LINE(printer, "const u32 image = BLOCK;");
     pxf_print_pointers(printer);
     declare_partials(printer);
-    print_results(printer, false, NULL);
-    print_results(printer, true, "BLOCK == 0");
+    print_results(printer, false, "");
+    /* Other blocks get a count of 0, as a barrier under a condition makes CPU compilers crawl. */
+    print_results(printer, true, "BLOCK > 0 ? 0 : ");
 }

@@ -39,14 +39,20 @@ INLINE void count_in_streak(GLOBAL char *counters, Streak *streak, u32 bin)
 
 #define BINS_EACH (2048 / BLOCK_SIZE) /* the most that a selection has, over the threads */
 
+#if BINS_EACH <= 8
+#define UNROLL_BINS _Pragma("unroll")
+#else
+#define UNROLL_BINS _Pragma("unroll 1")
+#endif
+
 /* Takes BINS_EACH counts, `stride` apart. All are loaded before any is cleared, to overlap them. */
 INLINE void take_counts(i64 *counts, GLOBAL char *counters, u32 first, u32 stride, u32 bins)
 {
     volatile GLOBAL i64 *from = (volatile GLOBAL i64 *)counters;
-#pragma unroll
+    UNROLL_BINS
     for (u32 i = 0; i < BINS_EACH; i++)
         counts[i] = first + i * stride < bins ? from[first + i * stride] : 0;
-#pragma unroll
+    UNROLL_BINS
     for (u32 i = 0; i < BINS_EACH; i++)
         if (counts[i] != 0)
             from[first + i * stride] = 0;
@@ -57,7 +63,7 @@ INLINE void write_counts(GLOBAL char *result, GLOBAL char *counters, u32 bins)
     for (u32 first = THREAD; first < bins; first += BINS_EACH * BLOCK_SIZE) {
         i64 counts[BINS_EACH];
         take_counts(counts, counters, first, BLOCK_SIZE, bins);
-#pragma unroll
+        UNROLL_BINS
         for (u32 i = 0; i < BINS_EACH; i++)
             if (first + i * BLOCK_SIZE < bins)
                 ((GLOBAL i64 *)result)[first + i * BLOCK_SIZE] = counts[i];
@@ -91,7 +97,7 @@ INLINE void write_selection(GLOBAL char *result, GLOBAL char *counters, u32 bins
 {
     i64 counts[BINS_EACH], own = 0, total;
     take_counts(counts, counters, THREAD * BINS_EACH, 1, bins);
-#pragma unroll
+    UNROLL_BINS
     for (u32 i = 0; i < BINS_EACH; i++)
         own += counts[i];
     i64 before = sum_before(own, &total, shared);
@@ -101,15 +107,15 @@ INLINE void write_selection(GLOBAL char *result, GLOBAL char *counters, u32 bins
         last = *(GLOBAL const Selection *)previous;
     i64 rank = selection_rank(&last, quantile);
     GLOBAL Selection *out = (GLOBAL Selection *)result;
-    if (THREAD == 0 && total == 0) {
+    if (THREAD == 0 && total == 0 && bins > 0) {
         *out = selection_start(0);
-    } else if (THREAD == 0) {
+    } else if (THREAD == 0 && total > 0) {
         out->count = last.count;
         out->has_next = rank + 1 < total;
         if (rank + 1 == total)
             out->next_key = 0;
     }
-#pragma unroll
+    UNROLL_BINS
     for (u32 i = 0; i < BINS_EACH; i++) {
         u64 key = last.key | (u64)(THREAD * BINS_EACH + i) << shift;
         if (before <= rank && rank < before + counts[i])

@@ -114,6 +114,6 @@ INLINE void write_figures(GLOBAL char *result, volatile GLOBAL const Record *par
         record_merge(&r, &partial, fields);
     }
     block_merge(&r, fields, shared);
-    if (THREAD == 0)
+    if (THREAD == 0 && count > 0)
         *(GLOBAL Figures *)result = record_figures(&r, fields, exact);
 }
