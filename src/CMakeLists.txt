@@ -14,4 +14,5 @@ target_link_libraries(pixfuse PRIVATE pixfuse_objects)
 target_include_directories(pixfuse PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 add_subdirectory(io)
+add_subdirectory(view)
 add_subdirectory(cli)

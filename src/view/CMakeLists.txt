@@ -1,0 +1,33 @@
+# libpixfuse-view. It reaches the core through the public API alone.
+set(PIXFUSE_VIEW AUTO CACHE STRING "Build the viewer: AUTO, ON or OFF")
+set(needs glfw3>=3.3 epoxy egl)
+if(PIXFUSE_VIEW AND PKG_CONFIG_FOUND)
+    pkg_check_modules(GRAPHICS QUIET IMPORTED_TARGET GLOBAL ${needs})
+endif()
+if(NOT (PIXFUSE_VIEW AND GRAPHICS_FOUND))
+    if(PIXFUSE_VIEW AND NOT PIXFUSE_VIEW STREQUAL AUTO)
+        message(FATAL_ERROR "PIXFUSE_VIEW is on, but pkg-config does not find ${needs}")
+    endif()
+    message(STATUS "The viewer is left out; it needs ${needs}")
+    return()
+endif()
+
+# Each shader becomes a string, named after its file.
+set(strings "/* Generated from src/view/shaders. */\n")
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
+foreach(file ${shaders})
+    get_filename_component(name ${file} NAME)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${file} text)
+    string(REGEX REPLACE "([\\\"?])" "\\\\\\1" text "${text}")
+    string(REPLACE "\n" "\\n\"\n    \"" text "${text}")
+    string(APPEND strings "static const char ${name}[] =\n    \"${text}\";\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shaders})
+file(CONFIGURE OUTPUT view_shaders.h CONTENT "@strings@" @ONLY)
+
+file(GLOB view_sources CONFIGURE_DEPENDS *.c)
+add_library(pixfuse-view SHARED ${view_sources})
+target_include_directories(pixfuse-view PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(pixfuse-view
+    PUBLIC pixfuse PRIVATE pixfuse-io PkgConfig::GRAPHICS ${CMAKE_DL_LIBS} m)

@@ -1,0 +1,216 @@
+/* From samples to what is drawn, as pipelines on the CPU. The samples come to the host first: the
+ * title needs them long after the caller's memory, stream and context may have gone. */
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/types.h"
+#include "pixfuse/pixfuse.h"
+#include "view/frame.h"
+
+/* Until the median depth has moved by this factor, a surface keeps its scale, and so holds still
+ * while things move in it. */
+#define DEPTH_DRIFT 1.5
+
+static pxf_status reshape(pxf_image *image, pxf_shape shape)
+{
+    if (image->type == shape.type && image->width == shape.width && image->height == shape.height &&
+        image->channels == shape.channels)
+        return PXF_OK;
+    pxf_image_free(image);
+    return pxf_image_alloc(NULL, shape, NULL, image);
+}
+
+pxf_status pxf_frame_store(pxf_pipeline *pipeline, pxf_value value, pxf_image *image)
+{
+    pxf_value_info info;
+    pxf_status status = pxf_pipeline_status(pipeline);
+    if (status != PXF_OK)
+        return pxf_fail(status, "%s", pxf_pipeline_error(pipeline));
+    PXF_TRY(pxf_describe(value, &info));
+    PXF_TRY(reshape(image, info.shape));
+    pxf_output(value, image);
+    return pxf_run(pipeline, NULL);
+}
+
+static pxf_value channel(pxf_value a, int index)
+{
+    return pxf_channels(a, &index, 1);
+}
+
+/* ---- Pictures ---- */
+
+/* Maps lo..hi to 0..1. Halving first keeps the differences finite at the ends of the type. */
+static pxf_value stretch(pxf_pipeline *p, pxf_value a, pxf_value lo, pxf_value hi)
+{
+    pxf_value half = pxf_real(p, 0.5);
+    pxf_value base = pxf_mul(lo, half);
+    return pxf_div(pxf_sub(pxf_mul(a, half), base), pxf_sub(pxf_mul(hi, half), base));
+}
+
+/* The colour channels, on the scale of `convert`. */
+static pxf_value brightness(pxf_pipeline *p, pxf_value color, const pxf_frame *frame)
+{
+    const pxf_show_settings *settings = &frame->settings;
+    pxf_type type = frame->samples.type;
+    /* f32 would merge neighbouring values of the wide types. */
+    bool narrow = pxf_type_size(type) <= 2 || type == PXF_F32;
+    if (settings->has_range)
+        return stretch(p, pxf_cast(color, PXF_F64), pxf_real(p, settings->range.lo),
+                       pxf_real(p, settings->range.hi));
+    if (settings->mode != PXF_SHOW_GRAY || type == PXF_U8 || type == PXF_BOOL)
+        return color;
+    color = pxf_cast(color, narrow ? PXF_F32 : PXF_F64);
+    return stretch(p, color, pxf_min(color, NULL), pxf_max(color, NULL));
+}
+
+static pxf_value picture(pxf_pipeline *p, const pxf_frame *frame)
+{
+    const pxf_image *samples = &frame->samples;
+    pxf_show_mode mode = frame->settings.mode;
+    bool has_alpha = mode == PXF_SHOW_RGBA && samples->channels % 2 == 0;
+    int colors = samples->channels < 3 ? 1 : 3;
+
+    pxf_value a = pxf_input(p, samples);
+    pxf_value color = pxf_channels(a, (const int[]){0, 1, 2}, colors);
+    if (mode == PXF_SHOW_GRAY && colors == 3)
+        color = pxf_gray(color);
+
+    pxf_value shown = pxf_rgb(pxf_convert(brightness(p, color, frame), PXF_U8));
+    pxf_value rgba = pxf_rgba(shown, PXF_NONE);
+    if (has_alpha) {
+        pxf_value alpha = pxf_convert(channel(a, colors), PXF_U8);
+        pxf_value faded = pxf_cast(pxf_mul(shown, pxf_convert(alpha, PXF_F32)), PXF_U8);
+        rgba = pxf_merge((const pxf_value[]){faded, alpha}, 2);
+    }
+    if (!pxf_type_is_float(samples->type))
+        return rgba;
+
+    pxf_value whole = pxf_isfinite(channel(a, 0));
+    for (int c = 1; c < colors + has_alpha; c++)
+        whole = pxf_bit_and(whole, pxf_isfinite(channel(a, c)));
+    return pxf_where(whole, rgba, pxf_ints(p, (const int64_t[]){255, 0, 255, 255}, 4));
+}
+
+static pxf_status make_picture(pxf_frame *frame)
+{
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_status status = pxf_frame_store(p, picture(p, frame), &frame->pixels);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+/* ---- Surfaces ---- */
+
+/* The first channel, with NaN wherever there is to be no surface. */
+static pxf_value depth(pxf_pipeline *p, const pxf_frame *frame)
+{
+    bool wide = frame->samples.type == PXF_F64;
+    double lo = wide ? DBL_MIN : FLT_MIN, hi = wide ? DBL_MAX : FLT_MAX;
+    if (frame->settings.has_range) {
+        pxf_show_range range = frame->settings.range;
+        lo = fmax(lo, fmin(range.lo, range.hi));
+        hi = fmin(hi, fmax(range.lo, range.hi));
+    }
+    return pxf_keep(channel(pxf_input(p, &frame->samples), 0), pxf_real(p, lo), pxf_real(p, hi));
+}
+
+static pxf_status choose_scale(pxf_frame *frame)
+{
+    double found[3] = {0};
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_value quantiles =
+        pxf_quantile(depth(p, frame), pxf_reals(p, (const double[]){0.02, 0.5, 0.98}, 3), NULL);
+    pxf_status status = pxf_run(p, NULL);
+    if (status == PXF_OK)
+        status = pxf_read(quantiles, NULL, found, 3);
+    pxf_pipeline_destroy(&p);
+
+    double median = found[1];
+    if (median > frame->unit * DEPTH_DRIFT || median < frame->unit / DEPTH_DRIFT) {
+        frame->unit = median;
+        /* The margins stop the noise on a flat wall from running through every colour. */
+        frame->nearest = fmin(found[0] / median, 0.95);
+        frame->farthest = fmax(found[2] / median, 1.05);
+    }
+    return status;
+}
+
+/* Keeps one sample of each cell, and none of a cell that has a hole: an average would invent depths
+ * between an object and what is behind it. */
+static pxf_value thin(pxf_pipeline *p, pxf_value z, int32_t width, int32_t height)
+{
+    pxf_value holes = pxf_resize(pxf_cast(pxf_isnan(z), PXF_F32), width, height,
+                                 &(pxf_resize_params){.method = PXF_AREA});
+    pxf_value kept = pxf_resize(z, width, height, &(pxf_resize_params){.method = PXF_NEAREST});
+    return pxf_mask(kept, pxf_eq(holes, pxf_int(p, 0)), PXF_NONE);
+}
+
+static pxf_status make_surface(pxf_frame *frame)
+{
+    PXF_TRY(choose_scale(frame));
+
+    int32_t width = frame->samples.width, height = frame->samples.height;
+    double step = ceil(fmax(width, height) / PXF_MAX_MESH_SIZE);
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_value z = pxf_cast(pxf_div(depth(p, frame), pxf_real(p, frame->unit)), PXF_F32);
+    if (step > 1)
+        z = thin(p, z, (int32_t)ceil(width / step), (int32_t)ceil(height / step));
+    /* Shaders cannot be trusted with NaN. */
+    pxf_status status =
+        pxf_frame_store(p, pxf_mask(z, pxf_isfinite(z), pxf_int(p, 0)), &frame->pixels);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+/* ---- The frame ---- */
+
+static pxf_status update(pxf_frame *frame, const pxf_image *image, pxf_stream stream)
+{
+    PXF_TRY(reshape(&frame->samples, pxf_image_shape(image)));
+    PXF_TRY(pxf_image_copy(image, &frame->samples, stream));
+    return pxf_frame_is_surface(frame) ? make_surface(frame) : make_picture(frame);
+}
+
+pxf_status pxf_frame_update(pxf_frame *frame, const pxf_image *image, pxf_stream stream,
+                            const pxf_show_settings *settings)
+{
+    frame->settings = *settings;
+    pxf_status status = update(frame, image, stream);
+    if (status != PXF_OK)
+        pxf_frame_free(frame);
+    return status;
+}
+
+void pxf_frame_free(pxf_frame *frame)
+{
+    pxf_image_free(&frame->samples);
+    pxf_image_free(&frame->pixels);
+    *frame = (pxf_frame){0};
+}
+
+pxf_status pxf_frame_describe(const pxf_frame *frame, int32_t x, int32_t y, char *text, size_t size)
+{
+    pxf_type type = frame->samples.type;
+    bool real = pxf_type_is_float(type);
+    int digits = (int[]){4, FLT_DIG + 1, DBL_DIG}[real ? type - PXF_F16 : 0];
+
+    pxf_image pixel = {0};
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_value one = pxf_crop(pxf_input(p, &frame->samples), x, y, 1, 1);
+    pxf_status status = pxf_frame_store(p, pxf_cast(one, real ? PXF_F64 : PXF_I64), &pixel);
+    pxf_pipeline_destroy(&p);
+
+    size_t length = snprintf(text, size, "(%d, %d) =", x, y);
+    for (int c = 0; status == PXF_OK && c < pixel.channels && length < size; c++) {
+        const void *sample = pxf_image_at(&pixel, 0, 0, c, 0);
+        if (real)
+            length += snprintf(text + length, size - length, " %.*g", digits, *(double *)sample);
+        else
+            length += snprintf(text + length, size - length, " %" PRId64, *(int64_t *)sample);
+    }
+    pxf_image_free(&pixel);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* How an image is to be shown: the caller's parameters, checked, with the defaults filled in. */
+#ifndef PXF_VIEW_SETTINGS_H
+#define PXF_VIEW_SETTINGS_H
+
+#include "pixfuse/view.h"
+
+typedef struct pxf_show_settings {
+    pxf_show_mode mode;
+    bool has_range, has_intrinsics, has_orbit;
+    pxf_show_range range;
+    pxf_intrinsics intrinsics;
+    pxf_orbit orbit;
+} pxf_show_settings;
+
+/* Checks all of `params`, and keeps what was given. */
+pxf_status pxf_show_settings_read(const pxf_show_params *params, pxf_show_settings *out);
+
+/* Takes what is missing from `window`, which may be NULL, and then from the image. */
+void pxf_show_settings_complete(pxf_show_settings *settings, const pxf_show_settings *window,
+                                const pxf_image *image);
+
+pxf_status pxf_show_check_image(const pxf_image *image);
+
+#endif

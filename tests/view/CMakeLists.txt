@@ -1,0 +1,29 @@
+if(NOT TARGET pixfuse-view)
+    message(STATUS "The viewer is left out, and so are its tests")
+    return()
+endif()
+
+# These link the shared core, which is the one that the viewer calls.
+function(pxf_add_view_test name)
+    cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
+    add_executable(test_view_${name} test_${name}.c pixels.c ${TEST_SOURCES})
+    target_link_libraries(test_view_${name} PRIVATE pixfuse_test_support pixfuse-view pixfuse-io
+        ${TEST_LIBRARIES} ${CMAKE_DL_LIBS})
+    pxf_add_test_run(view_${name} view_${name} LABELS ${TEST_LABELS})
+endfunction()
+
+# With no display: EGL is enough.
+pxf_add_view_test(devices)
+pxf_add_view_test(pictures)
+pxf_add_view_test(surfaces)
+
+# With real windows. Each program starts an Xvfb of its own.
+pkg_check_modules(XLIB QUIET IMPORTED_TARGET x11)
+if(NOT XLIB_FOUND)
+    message(WARNING "Xlib was not found, so the tests of windows are not built")
+    return()
+endif()
+foreach(name windows context memory)
+    pxf_add_view_test(${name} SOURCES desktop.c LABELS display
+        LIBRARIES PkgConfig::XLIB PkgConfig::GRAPHICS)
+endforeach()
