@@ -13,6 +13,14 @@ set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
 target_include_directories(pixfuse_cli PRIVATE ..)
 target_link_libraries(pixfuse_cli PRIVATE pixfuse-io pixfuse PkgConfig::JANSSON Threads::Threads m)
 
+# The viewer is loaded by `show` alone, and never linked.
+if(TARGET pixfuse-view)
+    add_dependencies(pixfuse_cli pixfuse-view)
+    target_link_libraries(pixfuse_cli PRIVATE ${CMAKE_DL_LIBS})
+    target_compile_definitions(pixfuse_cli PRIVATE
+        PXF_VIEW_LIBRARY="$<TARGET_SONAME_FILE_NAME:pixfuse-view>")
+endif()
+
 if(NOT CMAKE_CROSSCOMPILING)
     add_custom_command(TARGET pixfuse_cli POST_BUILD
         COMMAND pixfuse_cli help --print man > pixfuse.1

@@ -22,8 +22,8 @@ struct cli_command {
     void (*run)(const cli_options *options, cli_report *report);
 };
 
-extern const cli_command pxf_cli_stats, pxf_cli_run, pxf_cli_diff, pxf_cli_info, pxf_cli_devices,
-    pxf_cli_help;
+extern const cli_command pxf_cli_stats, pxf_cli_run, pxf_cli_diff, pxf_cli_info, pxf_cli_show,
+    pxf_cli_devices, pxf_cli_help;
 
 /* Ends with NULL. */
 extern const cli_command *const pxf_cli_commands[];

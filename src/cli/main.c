@@ -9,8 +9,8 @@
 #include "cli/json.h"
 
 const cli_command *const pxf_cli_commands[] = {
-    &pxf_cli_stats,   &pxf_cli_run,  &pxf_cli_diff, &pxf_cli_info,
-    &pxf_cli_devices, &pxf_cli_help, NULL,
+    &pxf_cli_stats, &pxf_cli_run,     &pxf_cli_diff, &pxf_cli_info,
+    &pxf_cli_show,  &pxf_cli_devices, &pxf_cli_help, NULL,
 };
 
 const cli_command *pxf_cli_find_command(const char *name)

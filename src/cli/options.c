@@ -42,6 +42,23 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
                            "Samples differ only if they are more than X apart. The default is 0."},
     [CLI_MAX_DIFFERING] = {"--max-differing", .value = "N",
                            .help = "Let N pixels differ. The default is 0."},
+    [CLI_MODE] = {"--mode", .value = "MODE",
+                  .help = "Show as gray, rgb, rgba or surface. The default follows the channels.",
+                  .words = "gray rgb rgba surface"},
+    [CLI_RANGE] = {"--range", .value = "LO,HI",
+                   .help = "Show LO as black and HI as white. Of a surface, keep these depths."},
+    [CLI_INTRINSICS] = {"--intrinsics", .value = "FX,FY,CX,CY",
+                        .help = "The depth camera's pinhole, in pixels. By default it is centred, "
+                                "with a focal length equal to the width."},
+    [CLI_ORBIT] = {"--orbit", .value = "YAW,PITCH",
+                   .help = "Look at a surface from so many degrees to the right of the camera, and "
+                           "above it. The default is -12,7."},
+    [CLI_SIZE] = {"--size", .value = "WxH",
+                  .help = "The size of the window or screenshot. The default is the image's."},
+    [CLI_SCREENSHOT] = {"--screenshot", .value = "OUT",
+                        .help =
+                            "Write the picture to OUT, and open no window. {name} in OUT stands "
+                            "for the file's name, and {stem} for that less its extension."},
     [CLI_PRINT] = {"--print", .value = "WHAT",
                    .help =
                        "Print the reference of all operations in Markdown, the manual page, or the "

@@ -20,6 +20,12 @@ typedef enum cli_option {
     CLI_EACH,
     CLI_TOLERANCE,
     CLI_MAX_DIFFERING,
+    CLI_MODE,
+    CLI_RANGE,
+    CLI_INTRINSICS,
+    CLI_ORBIT,
+    CLI_SIZE,
+    CLI_SCREENSHOT,
     CLI_PRINT,
     CLI_OPTION_COUNT,
 } cli_option;

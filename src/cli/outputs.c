@@ -33,8 +33,9 @@ static char *expand(const char *pattern, const cli_file *source)
 
 void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const cli_file *source)
 {
-    const char *pattern = options->given[CLI_OUTPUT];
-    cli_output output = {.source = source};
+    bool screenshot = options->given[CLI_SCREENSHOT];
+    const char *pattern = options->given[screenshot ? CLI_SCREENSHOT : CLI_OUTPUT];
+    cli_output output = {.source = source, .option = screenshot ? "--screenshot" : "-o"};
     if (pattern && source) {
         output.path = expand(pattern, source);
         output.makes_folder = strcmp(output.path, pattern) != 0;
@@ -89,9 +90,10 @@ static bool check_clash(const use *written, const use *other, bool in_place, cli
 {
     const char *path = written->output->path;
     if (other->output)
-        return pxf_cli_fail(report, "%s and %s would both be written to %s%s", written->file->path,
-                            other->file->path, path,
-                            written->output->makes_folder ? "" : "; put {stem} in -o");
+        return pxf_cli_fail(report, "%s and %s would both be written to %s%s%s",
+                            written->file->path, other->file->path, path,
+                            written->output->makes_folder ? "" : "; put {stem} in ",
+                            written->output->makes_folder ? "" : written->output->option);
     if (!in_place || strcmp(other->file->path, written->file->path) != 0)
         return pxf_cli_fail(report, "the output %s would replace the input %s", path,
                             other->file->path);

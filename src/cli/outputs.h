@@ -5,7 +5,8 @@
 #include "cli/files.h"
 
 typedef struct cli_output {
-    char *path; /* NULL without -o */
+    char *path;         /* NULL without -o */
+    const char *option; /* the one that named it */
     const cli_file *source;
     bool in_place;     /* it will replace its source */
     bool makes_folder; /* it comes from a pattern, so folders that are missing are made */
@@ -17,7 +18,7 @@ typedef struct cli_outputs {
     size_t count;
 } cli_outputs;
 
-/* Adds the output that -o names for `source`. With a NULL source, there is none. */
+/* Adds the output that -o or --screenshot names for `source`. With a NULL source, there is none. */
 void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const cli_file *source);
 
 /* Refuses an unknown format, two outputs that are one file, and an output that is one of the
