@@ -32,6 +32,7 @@ find_package(PkgConfig)
 add_subdirectory(src)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     add_subdirectory(examples)
+    add_subdirectory(bench)
 endif()
 
 if(PIXFUSE_TESTS)

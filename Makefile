@@ -26,7 +26,10 @@ test_env = PATH="$(venv)/bin:$$PATH" PIXFUSE_BUILD="$(build)" \
 	LD_LIBRARY_PATH="$${LD_LIBRARY_PATH:+$$LD_LIBRARY_PATH:}$(venv)/nvrtc"
 ctest = $(test_env) ctest --test-dir "$(build)" --output-on-failure --no-tests=error $(CTEST_ARGS)
 
-.PHONY: all demo test test-big test-setup lint clean
+# A quick run leaves out the command line, and so has no need of its peers.
+bench_programs = $(if $(findstring --quick,$(BENCH_ARGS)),,with-programs)
+
+.PHONY: all demo test test-big test-setup lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -38,7 +41,7 @@ demo:
 	@"$(build)/demo"
 
 test-setup:
-	@scripts/install-packages build test
+	@scripts/install-packages build formats test
 	@scripts/make-venv "$(venv)" test
 	@scripts/provide-nvrtc "$(venv)"
 
@@ -55,6 +58,12 @@ lint: test-setup all
 	@scripts/install-packages lint
 	@scripts/make-venv "$(venv)" lint
 	@PATH="$(venv)/bin:$$PATH" scripts/lint "$(build)" $(JOBS)
+
+# Standard output holds only the results, so that --json can be piped.
+bench:
+	@python=$$(scripts/bench-python "$(build)/bench-venv" $(bench_programs)) && \
+	{ $(compile) --target bench; } >&2 && \
+	PIXFUSE_BUILD="$(build)" "$$python" -m bench $(BENCH_ARGS)
 
 clean:
 	rm -rf "$(build)"

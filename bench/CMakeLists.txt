@@ -1,0 +1,21 @@
+# The parts of the benchmark that are in C. The target "bench" builds all that it runs.
+add_library(pixfuse-bench MODULE native/chain.c native/launch.c)
+target_link_libraries(pixfuse-bench PRIVATE pixfuse)
+add_custom_target(bench DEPENDS pixfuse-bench)
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::nppist)
+    add_library(pixfuse-bench-npp MODULE native/npp.c native/npp_jobs.c)
+    target_link_libraries(pixfuse-bench-npp PRIVATE pixfuse CUDA::cudart CUDA::nppc CUDA::nppial
+        CUDA::nppicc CUDA::nppidei CUDA::nppig CUDA::nppist CUDA::nppitc)
+    add_dependencies(bench pixfuse-bench-npp)
+endif()
+
+if(TARGET pixfuse-io)
+    add_executable(pixfuse-bench-decode native/decode.c)
+    target_link_libraries(pixfuse-bench-decode PRIVATE pixfuse-io pixfuse)
+    add_dependencies(bench pixfuse-bench-decode)
+endif()
+if(TARGET pixfuse_cli)
+    add_dependencies(bench pixfuse_cli)
+endif()

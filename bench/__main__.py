@@ -1,0 +1,133 @@
+"""Times pixfuse beside its peers, and says which targets are met. See bench/README.md."""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+
+from . import peers
+from .jobs import JOBS
+from .peers.contestant import Absent, Unsupported
+from .report import Report, Row
+from .suites import chains, command_line, growth, jobs, opencl, overheads, scaling
+from .suites.run import Run
+from .team import CORES, OURS, Team
+from .timing import QUICK, Effort
+from .worker import Missing
+
+SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
+    "jobs": jobs.rows,
+    "chains": chains.rows,
+    "growth": growth.rows,
+    "scaling": scaling.rows,
+    "overheads": overheads.rows,
+    "opencl": opencl.rows,
+    "cli": command_line.rows,
+}
+
+
+def _add_list(
+    parser: argparse.ArgumentParser, option: str, names: Iterable[str], text: str
+) -> None:
+    """An option that takes some of the names, with commas between, in any letter case."""
+    known = {name.lower(): name for name in names}
+
+    def parse(value: str) -> list[str]:
+        words = [word.strip().lower().replace(" ", "_") for word in value.split(",")]
+        if unknown := [word for word in words if word not in known]:
+            choices = ", ".join(known.values())
+            raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {choices}")
+        return [known[word] for word in words]
+
+    choices = ", ".join(known.values())
+    parser.add_argument(option, type=parse, metavar="NAME,...", help=f"{choices}. {text}")
+
+
+def counts(value: str) -> list[int]:
+    numbers = sorted({int(word) for word in value.split(",")})
+    if numbers[0] < 1:
+        raise argparse.ArgumentTypeError("a count is 1 or more")
+    return numbers
+
+
+def _parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    add = parser.add_argument
+    add(
+        "--device",
+        help="cpu, cuda[:N] or opencl[:N], or several; default: cuda if present, and cpu",
+    )
+    _add_list(parser, "--suites", SUITES, "Default: all")
+    all_jobs = [*JOBS, *(chain.job for chain, _ in chains.PAIRS)]
+    _add_list(parser, "--jobs", (job.key for job in all_jobs), "Implies --suites jobs,chains")
+    sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
+    _add_list(parser, "--sizes", sizes, "For the suite jobs; main is 4K, or 1080p for preprocess")
+    names = [name for name in peers.PEERS if name != OURS]
+    _add_list(parser, "--peers", [*names, "none"], "Default: all that belong on the device")
+    add("--threads", type=counts, metavar="N,...", help="on the CPU; default: 1, and all")
+    add("--quick", action="store_true", help="only jobs at their main sizes, on less data")
+    add("--no-graphs", action="store_true", help="leave out the replayed CUDA graphs")
+    add("--json", action="store_true", help="print a line of JSON for each row, not a table")
+    add("--output", metavar="FILE", help="write the JSON there too")
+    add("--patience", type=float, default=90, metavar="S", help="seconds to wait for one timing")
+    add("--repeat", type=int, metavar="N", help="for profilers: just run each case N times")
+    options = parser.parse_args()
+    if options.quick or options.repeat:
+        options.sizes = options.sizes or ["main"]
+    if options.jobs:
+        options.suites = options.suites or ["jobs", "chains"]
+    options.suites = options.suites or (["jobs"] if options.sizes else list(SUITES))
+    return options
+
+
+def _run(options: argparse.Namespace, team: Team, device: str) -> Run:
+    threads = (options.threads or sorted({1, CORES})) if device == "cpu" else [1]
+    at_home = [name for name, peer in peers.PEERS.items() if peer.home == device.partition(":")[0]]
+    names = [name for name in options.peers or at_home if name != "none"]
+    return Run(team, device, threads, names, options.jobs, options.sizes)
+
+
+def _repeat(run: Run, calls: int, names: list[str]) -> None:
+    """In this process, so that a profiler sees these calls and little else."""
+    for name in names:
+        contestant = peers.start(name, run.device, run.threads[-1])
+        for case in jobs.cases(run) + (chains.cases(run) if run.jobs else []):
+            with suppress(Unsupported), contestant.loaded(case, slots=min(calls, 4)):
+                print(f"{name}: {case.job.name}, {case.size.name}", flush=True)
+                contestant.queue(calls)
+
+
+def main() -> int:
+    options = _parse()
+    started = time.monotonic()
+    team = Team(QUICK if options.quick else Effort(), options.patience, not options.no_graphs)
+    if options.repeat:
+        run = _run(options, team, options.device or "cuda")
+        try:
+            _repeat(run, options.repeat, run.peers if options.peers and run.peers else [OURS])
+        except Absent as error:
+            sys.exit(f"Cannot run on {run.device}: {error}")
+        return 0
+
+    with ExitStack() as stack:
+        stack.callback(team.dismiss)
+        copy = stack.enter_context(open(options.output, "w")) if options.output else None
+        report = Report(options.json, copy)
+        for device in (options.device or "cuda,cpu").split(","):
+            run = _run(options, team, device)
+            if isinstance(problem := team.worker(run.ours()).start(), Missing):
+                print(f"Cannot run on {device}: {problem.reason}", file=sys.stderr)
+                if options.device or device == "cpu":
+                    return 2
+                continue
+            for suite in options.suites:
+                for row in SUITES[suite](run):
+                    report.add(suite, row, team.versions(device, row.threads or 1))
+            team.dismiss()
+    print(f"\n{report.summary()}. It took {time.monotonic() - started:.0f} s.", file=sys.stderr)
+    return int(any(row.faulty for row in report.rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,34 @@
+"""The contestants. Each is imported only in its own process."""
+
+import importlib
+from dataclasses import dataclass
+
+from .contestant import Contestant
+
+
+@dataclass(frozen=True)
+class Peer:
+    module: str
+    class_name: str
+    home: str  # the kind of device on which it runs unless it is asked for by name
+    compilers: int = 0  # how many processes share its compiling for a GPU
+    threaded: bool = True
+
+
+PEERS = {
+    "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=6),
+    "NPP": Peer("npp", "Npp", "cuda"),
+    "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=7),
+    "JAX": Peer("jax", "Jax", "cuda", compilers=3),
+    "PyTorch": Peer("pytorch", "Torch", "cuda"),
+    "CuPy": Peer("cupy", "CuPy", "cuda", compilers=2),
+    "OpenCV": Peer("opencv", "OpenCv", "cpu"),
+    "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False),
+}
+
+
+def start(name: str, device: str, threads: int) -> Contestant:
+    peer = PEERS[name]
+    module = importlib.import_module(f".{peer.module}", __name__)
+    contestant: Contestant = getattr(module, peer.class_name)(device, threads)
+    return contestant

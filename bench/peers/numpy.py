@@ -1,0 +1,107 @@
+"""NumPy, which has one thread and no resize."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import data
+from ..data import Array
+from .arrays import ArrayPeer, draw_outlines, sum_type
+from .contestant import Absent
+
+GRAY_WEIGHTS = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+class NumPy(ArrayPeer):
+    def __init__(self, device: str, _threads: int) -> None:
+        if device != "cpu":
+            raise Absent("it runs on the CPU only")
+        self.version = np.__version__
+
+    def upload(self, array: Array, repeats: int = 1) -> Array:
+        copies = data.host_block(array.nbytes * repeats).view(array.dtype)
+        copies.reshape(repeats, *array.shape)[:] = array
+        return copies.reshape(-1, *array.shape[1:])
+
+    def clone(self, array: Array) -> Array:
+        return self.upload(array)
+
+    def download(self, array: Any) -> Array:
+        return np.asarray(array)
+
+
+def _squares(a: Array) -> Any:
+    """Row by row, since one f32 sum of millions of squares drifts."""
+    return np.vecdot(a, a).sum(dtype=np.float64)
+
+
+def all_stats(a: Array) -> Any:
+    mean, squares = a.mean(), _squares(a)
+    std = np.sqrt(squares / a.size - mean * mean)
+    in_range = np.count_nonzero((a >= 1.5) & (a <= 3.5))
+    return mean, std, *min_and_max(a), np.abs(a).sum(), np.sqrt(squares), in_range
+
+
+def max_and_sum(a: Array, b: Array) -> Any:
+    return sum_u8(np.maximum(a, b))
+
+
+def depth_error(a: Array, b: Array) -> Any:
+    e = a * np.float32(0.001)
+    valid = (e >= 0.3) & (e <= 8)
+    e -= b
+    np.abs(e, out=e)
+    e *= valid
+    count = np.count_nonzero(valid)
+    return count, e.sum() / count, np.sqrt(_squares(e) / count), e.max()
+
+
+def median(a: Array) -> Any:
+    return np.median(a)
+
+
+def sum_u8(a: Array) -> Any:
+    return a.sum(dtype=sum_type(a, np.uint32, np.uint64))
+
+
+def sum_rgb(a: Array) -> Any:
+    """Down the columns first: NumPy is slow to reduce onto a short last axis."""
+    return a.sum(axis=0, dtype=np.uint32).sum(axis=0, dtype=np.uint64)
+
+
+def sum_f32(a: Array) -> Any:
+    return a.sum()
+
+
+def min_and_max(a: Array) -> Any:
+    flat = a.ravel()
+    lowest, highest = flat.argmin(), flat.argmax()
+    return flat[lowest], flat[highest], lowest, highest
+
+
+def count_in_range(a: Array) -> Any:
+    return np.count_nonzero((a >= 64) & (a <= 191))
+
+
+def count_nonzero(a: Array) -> Any:
+    return np.count_nonzero(a)
+
+
+def histogram(a: Array) -> Any:
+    return np.bincount(a.ravel(), minlength=256)
+
+
+def absdiff(a: Array, b: Array, out: Array) -> Any:
+    return np.subtract(np.maximum(a, b, out=out), np.minimum(a, b), out=out)
+
+
+def gray(a: Array, out: Array) -> Any:
+    return np.rint(a.astype(np.float32) @ GRAY_WEIGHTS, out=out, casting="unsafe")
+
+
+def lut(a: Array, table: Array, out: Array) -> Any:
+    return table.take(a, out=out, mode="wrap")  # the default mode copies `out`
+
+
+def rectangles(a: Array, rects: Array) -> Any:
+    return draw_outlines(a, rects, np.arange(data.LARGEST_RECTANGLE), 255)

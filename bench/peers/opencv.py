@@ -1,0 +1,117 @@
+"""OpenCV on the CPU. It has no median, and no linear resize with antialiasing."""
+
+import functools
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+
+from ..data import Array
+from ..jobs import MEAN, SCALE
+from .numpy import NumPy
+
+
+class OpenCv(NumPy):
+    def __init__(self, device: str, threads: int) -> None:
+        super().__init__(device, threads)
+        cv2.setNumThreads(threads)
+        self.version = cv2.__version__
+
+    def unload(self) -> None:
+        super().unload()
+        _scratch.cache_clear()
+
+
+@functools.cache
+def _scratch(shape: tuple[int, ...], dtype: type) -> Array:
+    return np.empty(shape, dtype)
+
+
+def all_stats(a: Array) -> Any:
+    mean, std = cv2.meanStdDev(a)
+    in_range = cv2.countNonZero(cv2.inRange(a, 1.5, 3.5, _scratch(a.shape, np.uint8)))
+    return mean, std, *min_and_max(a), cv2.norm(a, cv2.NORM_L1), cv2.norm(a, cv2.NORM_L2), in_range
+
+
+def max_and_sum(a: Array, b: Array) -> Any:
+    return cv2.sumElems(cv2.max(a, b, _scratch(a.shape, np.uint8)))[0]
+
+
+def depth_error(a: Array, b: Array) -> Any:
+    """Zeroing the errors that do not count is faster than giving each norm the mask."""
+    valid = cv2.inRange(a, 300, 8000, _scratch(a.shape, np.uint8))
+    e = np.multiply(a, np.float32(0.001), out=_scratch(a.shape, np.float32))
+    cv2.subtract(e, b, e)
+    count = cv2.countNonZero(valid)
+    np.multiply(e, np.bitwise_and(valid, 1, out=valid), out=e)
+    l1, l2, linf = (cv2.norm(e, kind) for kind in (cv2.NORM_L1, cv2.NORM_L2, cv2.NORM_INF))
+    return count, l1 / count, l2 / math.sqrt(count), linf
+
+
+def preprocess(frames: Array, out: Array) -> Any:
+    height, width = out.shape[2:]
+    floats = _scratch(frames.shape[1:], np.float32)
+    small = _scratch((height, width, 3), np.float32)
+    for frame, planes in zip(frames, out, strict=True):
+        np.copyto(floats, frame)
+        cv2.split(cv2.resize(floats, (width, height), small), list(planes))
+        for plane, mean, scale in zip(planes, MEAN, SCALE, strict=True):
+            plane -= mean
+            plane *= scale
+    return out
+
+
+def sum_u8(a: Array) -> Any:
+    return cv2.sumElems(a)[0]
+
+
+sum_f32 = sum_u8
+
+
+def sum_rgb(a: Array) -> Any:
+    return cv2.sumElems(a)[:3]
+
+
+def min_and_max(a: Array) -> Any:
+    lowest, highest, *places = cv2.minMaxLoc(a)
+    return lowest, highest, *(y * a.shape[1] + x for x, y in places)
+
+
+def count_in_range(a: Array) -> Any:
+    return cv2.countNonZero(cv2.inRange(a, 64, 191, _scratch(a.shape, np.uint8)))
+
+
+def count_nonzero(a: Array) -> Any:
+    return cv2.countNonZero(a)
+
+
+def histogram(a: Array) -> Any:
+    return cv2.calcHist([a], [0], None, [256], [0, 256])
+
+
+def absdiff(a: Array, b: Array, out: Array) -> Any:
+    return cv2.absdiff(a, b, out)
+
+
+def gray(a: Array, out: Array) -> Any:
+    return cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, out)
+
+
+def lut(a: Array, table: Array, out: Array) -> Any:
+    return cv2.LUT(a, table, out)
+
+
+def resize_nearest(a: Array, out: Array) -> Any:
+    return cv2.resize(a, out.shape[1::-1], out, interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def resize_linear(a: Array, out: Array) -> Any:
+    return cv2.resize(a, out.shape[1::-1], out, interpolation=cv2.INTER_LINEAR)
+
+
+def rectangles(a: Array, rects: Array) -> Any:
+    """One call for all, rather than a thousand from Python."""
+    edges = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:] - 1])
+    corners = edges.take([[0, 1], [2, 1], [2, 3], [0, 3]], axis=1)
+    return cv2.polylines(a, corners, True, (255, 255, 255))

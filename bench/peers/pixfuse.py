@@ -1,0 +1,93 @@
+"""pixfuse, through its public API with default settings. native/chain.c has the loop."""
+
+import ctypes
+from ctypes import byref, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
+
+import numpy as np
+
+from .. import data
+from ..cases import Case
+from ..data import Array
+from ..library import Device, as_c_array, build_folder
+from .contestant import Absent, Contestant, open_stream
+
+
+class _List(ctypes.Structure):
+    """pxf_list"""
+
+    _fields_ = (
+        ("data", c_void_p),
+        ("offset", c_int64),
+        ("device", c_void_p),
+        *((name, c_int32) for name in ("type", "rows", "columns")),
+    )
+
+
+class Pixfuse(Contestant):
+    def __init__(self, device: str, threads: int) -> None:
+        try:
+            self.device = Device(device, threads)
+        except RuntimeError as error:
+            raise Absent(str(error)) from error
+        self.version = self.device.description
+        self.stream = open_stream(device)
+        if self.stream:
+            self.device.stream = self.stream.handle
+        self.native = ctypes.CDLL(str(build_folder() / "libpixfuse-bench.so"))
+        self._chain = c_void_p()
+
+    def _list(self, array: Array) -> _List:
+        type_number = self.device.type_number(f"{array.dtype.kind}{8 * array.itemsize}")
+        return _List(array.ctypes.data, 0, None, type_number, len(array), array[0].size)
+
+    def allocate(self, case: Case, slots: int) -> None:
+        self._case = case
+        self._rotation = self.device.rotation(case.images, slots)
+        if case.job.in_place:
+            self._rotation = [[*views, views[0]] for views in self._rotation]
+        self._views = as_c_array(self._rotation)
+        self._constants = data.constants(case)
+        self._calls = 0
+
+    def build(self) -> None:
+        lists = (_List * len(self._constants))(*map(self._list, self._constants))
+        rotation = self._views, c_int(len(self._rotation)), c_int(len(self._rotation[0]))
+        arguments = *rotation, len(self._case.inputs), lists, len(lists), byref(self._chain)
+        text = self._case.expression.encode()
+        self.device.check(self.native.pxf_bench_chain_create(self.device.handle, text, *arguments))
+
+    def load(self, case: Case, slots: int) -> None:
+        self.allocate(case, slots)
+        self.build()
+
+    def unload(self) -> None:
+        self.native.pxf_bench_chain_destroy(byref(self._chain))
+        self.device.free()
+
+    def queue(self, calls: int) -> None:
+        self.device.check(self.native.pxf_bench_chain_queue(self._chain, self.device.stream, calls))
+        self._calls += calls
+
+    def wait(self) -> None:
+        self.device.wait()
+
+    def scratch_bytes(self, case: Case) -> int:
+        size = c_size_t()
+        with self.loaded(case, slots=1):
+            self.device.check(self.native.pxf_bench_chain_scratch(self._chain, byref(size)))
+        return size.value
+
+    def results(self) -> list[Array]:
+        case = self._case
+        if case.job.output or case.job.in_place:
+            last = self._rotation[(self._calls - 1) % len(self._rotation)]
+            return [self.device.download(last[-1], case.images[-1])]
+        results: list[Array] = []
+        for item in range(self.native.pxf_bench_chain_result_count(self._chain)):
+            numbers = (c_double * self.native.pxf_bench_chain_result_size(self._chain, item))()
+            arguments = self._chain, self.device.stream, item, numbers, c_size_t(len(numbers))
+            self.device.check(self.native.pxf_bench_chain_read(*arguments))
+            results.append(np.array(numbers))
+        for item in case.job.positions:
+            results[item] = results[item] @ [1, case.size.width]
+        return results

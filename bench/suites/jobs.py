@@ -1,0 +1,94 @@
+"""The jobs beside their peers, with the results checked."""
+
+from collections.abc import Iterator
+from statistics import geometric_mean
+
+from .. import check, targets
+from ..cases import Case
+from ..jobs import JOBS, SINGLES
+from ..report import Row, at_least
+from ..team import CORES, Entry
+from ..timing import Timing
+from ..worker import Missing
+from .run import Run
+
+
+def _default_sizes(run: Run, single: bool) -> list[str]:
+    """Few enough for a whole run to take minutes."""
+    if run.on_cuda:
+        return ["main", "odd", "crop"] if single else ["all"]
+    return ["main"] if single else ["main", "640x480", "1080p", "odd", "crop"]
+
+
+def cases(run: Run) -> list[Case]:
+    chosen = []
+    for job in run.chosen(JOBS):
+        names = run.sizes or _default_sizes(run, job in SINGLES)
+        for size in job.sizes:
+            if size.name in names or "all" in names or ("main" in names and size == job.sizes[0]):
+                chosen.append(Case(job, size))
+    return chosen
+
+
+def _beside_peers(run: Run, case: Case, threads: int) -> Row:
+    row = run.timed_row(case, threads)
+    ours = run.team.measure(run.ours(threads), case)
+    for name in run.peers:
+        theirs = run.team.measure(Entry(name, run.device, threads), case)
+        row.add_peer(name, theirs, run.team.effort)
+        if isinstance(ours, Timing) and isinstance(theirs, Timing):
+            row.check(name, check.disagreement(case, ours.digest, theirs.digest, theirs.same_grid))
+    row.compare()
+    targets.judge(row)
+    return row
+
+
+def _blank(run: Run, job: str, size: str, threads: int) -> Row:
+    row = run.row(job, size, threads)
+    row.peers_us = dict.fromkeys(run.peers)
+    return row
+
+
+def _copy(run: Run, threads: int) -> Row:
+    size = run.team.effort.rotation_bytes
+    row = _blank(run, "copy", f"{size >> 20} MiB", threads)
+    if isinstance(bandwidth := run.bandwidth(threads), Missing):
+        row.lacks("pixfuse", bandwidth)
+    else:
+        row.ours_us, row.copy_share = 2 * size / bandwidth, 1
+        row.figures["GB/s"] = bandwidth / 1000
+    return row
+
+
+def _mean_of_singles(run: Run, singles: list[Row], threads: int) -> Row:
+    """Over the singles that the target's peer has; with no such peer, over all."""
+    target = targets.CUDA_SINGLES if run.on_cuda else targets.CPU_SINGLES
+    rivals = [target.peer] if target.peer else run.peers
+    row = _blank(run, "singles, geometric mean", "4K", threads)
+    compared = [single for single in singles if single.over(*rivals)]
+    if times := [single.ours_us for single in compared or singles if single.ours_us]:
+        row.ours_us = geometric_mean(times)
+    for name in run.peers:
+        if compared and all(single.peers_us[name] for single in compared):
+            row.peers_us[name] = geometric_mean(single.peers_us[name] or 0 for single in compared)
+    if compared:
+        row.ratio = geometric_mean(single.over(*rivals) or 0 for single in compared)
+    if run.on_cuda or (run.on_cpu and threads == CORES):
+        sound = not any(single.faulty for single in singles)
+        row.judge(str(target), at_least(row.ratio, target.times), sound)
+    return row
+
+
+def rows(run: Run) -> Iterator[Row]:
+    chosen = cases(run)
+    for threads in run.threads if chosen else []:
+        peers = [Entry(name, run.device, threads) for name in run.peers]
+        run.team.prepare([run.ours(threads), *peers], chosen)
+        yield _copy(run, threads)
+        singles = []
+        for case in chosen:
+            yield (row := _beside_peers(run, case, threads))
+            if case.job in SINGLES and case.size.name == "4K":
+                singles.append(row)
+        if len(singles) == len(SINGLES):
+            yield _mean_of_singles(run, singles, threads)

@@ -1,0 +1,113 @@
+"""What pixfuse costs besides the pixels: compiling, the host's time for a run, and its size."""
+
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import timing
+from ..cases import Case
+from ..jobs import ALL_STATS, DEPTH_ERROR, LARGE, PREPROCESS, SMALL
+from ..library import build_folder
+from ..peers.pixfuse import Pixfuse
+from ..report import Row, at_most
+from ..team import Worker
+from ..worker import Missing
+from .run import Run
+
+STARTS = (Case(DEPTH_ERROR, SMALL), Case(ALL_STATS, SMALL), Case(PREPROCESS, PREPROCESS.sizes[0]))
+BURST = 200  # calls; fewer than the driver queues before it makes the host wait
+BURSTS = 51
+
+
+def first_run_us(ours: Pixfuse, case: Case) -> float:
+    """From the text to a finished run, with the device open and the images there."""
+
+    def build_and_run() -> None:
+        ours.build()
+        ours.queue(1)
+        ours.wait()
+
+    ours.allocate(case, slots=1)
+    ours.wait()
+    try:
+        return timing.host_seconds(build_and_run) * 1e6
+    finally:
+        ours.unload()
+
+
+def _starts(run: Run) -> Iterator[Row]:
+    """Two new processes share a cache that starts empty. The drivers' own caches are off."""
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {"XDG_CACHE_HOME": cache, "CUDA_CACHE_DISABLE": "1"}
+        for name, most_ms in ("first run", 300), ("warm cache", 5):
+            with Worker(run.ours(), run.team.patience, environment) as worker:
+                for case in STARTS:
+                    row = run.row(f"{name}: {case.job.name}", case.size.name)
+                    if isinstance(us := worker.call(first_run_us, case), Missing):
+                        row.lacks("pixfuse", us)
+                    else:
+                        row.ours_us = us
+                    row.judge(f"{most_ms} ms", at_most(row.ours_us, most_ms * 1000))
+                    yield row
+
+
+def host_us(ours: Pixfuse, case: Case) -> tuple[float, float]:
+    """For queueing a rebound run, and for a bare launch. Their bursts alternate."""
+    assert ours.stream
+    launch, kernel = ours.stream.driver.cuLaunchKernel, ours.stream.empty_kernel()
+
+    def bare() -> None:
+        ours.device.check(ours.native.pxf_bench_launch(launch, kernel, ours.device.stream, BURST))
+
+    times: tuple[list[float], list[float]] = [], []
+    with ours.loaded(case, slots=8):
+        for _ in range(BURSTS):
+            for samples, burst in zip(times, (lambda: ours.queue(BURST), bare), strict=True):
+                samples.append(timing.host_seconds(burst) / BURST * 1e6)
+                ours.wait()
+    return statistics.median(times[0]), statistics.median(times[1])
+
+
+def _host_time(run: Run, case: Case) -> Row:
+    row = run.row(f"host time: {case.job.name}", case.size.name)
+    row.peers_us["bare launch"] = None
+    if isinstance(times := run.team.worker(run.ours()).call(host_us, case), Missing):
+        row.lacks("pixfuse", times)
+    else:
+        row.ours_us, row.peers_us["bare launch"] = times
+        row.figures["µs more"] = times[0] - times[1]
+    row.judge("1 µs over a bare launch", at_most(row.figures.get("µs more"), 1))
+    return row
+
+
+def _scratch(run: Run, case: Case) -> Row:
+    row = run.row(f"scratch: {case.job.name}", case.size.name)
+    if isinstance(size := run.team.worker(run.ours()).call(Pixfuse.scratch_bytes, case), Missing):
+        row.lacks("pixfuse", size)
+    else:
+        row.figures["KiB per image"] = size / case.size.batch / 1024
+    row.judge("1 MiB", at_most(row.figures.get("KiB per image"), 1024))
+    return row
+
+
+def _library_size(run: Run) -> Row:
+    row = run.row("core library, stripped", "")
+    with tempfile.TemporaryDirectory() as folder:
+        stripped = Path(folder, "stripped.so")
+        subprocess.run(["strip", "-o", stripped, build_folder() / "libpixfuse.so"], check=True)
+        row.figures["MB"] = stripped.stat().st_size / 1e6
+    row.judge("4 MB", row.figures["MB"] <= 4)
+    return row
+
+
+def rows(run: Run) -> Iterator[Row]:
+    if not run.on_cpu:
+        yield from _starts(run)
+    for case in Case(ALL_STATS, LARGE), Case(PREPROCESS, PREPROCESS.sizes[0]):
+        yield _scratch(run, case)
+    yield _library_size(run)
+    if run.on_cuda:
+        for case in STARTS[:2]:
+            yield _host_time(run, case)

@@ -1,0 +1,68 @@
+"""What the jobs must reach. Targets are ratios within one run, and go by the queued times."""
+
+from dataclasses import dataclass
+
+from .jobs import JOBS, SINGLES
+from .report import Row, at_least
+
+
+@dataclass(frozen=True)
+class Faster:
+    times: float
+    peer: str | None = None  # by default the best one
+
+    def __str__(self) -> str:
+        peer = self.peer or "the best peer"
+        if self.times < 1:
+            return f"at most {1 / self.times - 1:.0%} behind {peer}"
+        return f"{self.times:g}× {peer}"
+
+    def verdict(self, row: Row) -> bool | None:
+        return at_least(row.over(self.peer) if self.peer else row.over(), self.times)
+
+
+@dataclass(frozen=True)
+class ShareOfCopy:
+    share: float
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} of copy bandwidth"
+
+    def verdict(self, row: Row) -> bool | None:
+        return at_least(row.copy_share, self.share)
+
+
+Targets = dict[tuple[str, str], list[Faster | ShareOfCopy]]  # by job and size
+
+CLOSE_BEHIND = 1 / 1.05
+
+CUDA: Targets = {
+    ("all stats", "4K"): [Faster(3)],
+    ("all stats", "large"): [ShareOfCopy(0.85)],
+    ("max and sum", "4K"): [Faster(2)],
+    ("max and sum", "large"): [ShareOfCopy(0.9)],
+    ("depth error", "4K"): [Faster(2)],
+    ("depth error", "large"): [ShareOfCopy(0.9)],
+    ("median", "4K"): [Faster(6)],
+    ("preprocess", "1080p"): [Faster(1.2), Faster(8, "NPP")],
+    **{(job.name, "4K"): [Faster(CLOSE_BEHIND, "NPP")] for job in SINGLES if not job.in_place},
+}
+CPU: Targets = {
+    ("all stats", "4K"): [Faster(5)],
+    ("depth error", "4K"): [Faster(5)],
+    ("median", "4K"): [Faster(8)],
+    ("preprocess", "1080p"): [Faster(3)],
+}
+CPU_ONE_THREAD: Targets = CPU | {(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES}
+
+# For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
+CUDA_SINGLES = Faster(1.4, "NPP")
+CPU_SINGLES = Faster(1.5)
+
+assert {name for name, _ in CUDA | CPU} <= {job.name for job in JOBS}
+
+
+def judge(row: Row) -> None:
+    tables = {"cuda": CUDA, "cpu": CPU_ONE_THREAD if row.threads == 1 else CPU}
+    if targets := tables.get(row.device.partition(":")[0], {}).get((row.job, row.size)):
+        row.judge(", ".join(map(str, targets)), *(target.verdict(row) for target in targets))

@@ -1,0 +1,119 @@
+"""The benchmark reports truthfully. Nothing here asserts a time."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bench import check, jobs, targets, timing
+from bench.cases import Case
+from bench.report import Row
+from bench.suites import chains
+from bench.team import Entry, Worker
+from bench.worker import Missing
+
+ROOT = Path(__file__).parents[2]
+BRIEF = timing.Effort(rotation_bytes=2**20, rounds=1, seconds=0.01)
+
+
+def bench(*arguments):
+    command = [sys.executable, "-m", "bench", *arguments]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+
+
+def worker(name):
+    return Worker(
+        Entry(name, "cpu"), patience=120, environment={"PYTHONPATH": str(Path(__file__).parent)}
+    )
+
+
+def test_json_rows_name_absent_peers_and_checked_ones():
+    options = "--device cpu --threads 1 --quick --json --jobs max_and_sum --peers numpy,cupy"
+    done = bench(*options.split())
+    assert done.returncode == 0, done.stderr
+    copy, row = map(json.loads, done.stdout.splitlines())
+    assert copy["job"] == "copy"
+    assert (row["job"], row["size"], row["device"]) == ("max and sum", "4K", "cpu")
+    assert row["ratio"] == row["peers_us"]["NumPy"] / row["ours_us"]
+    assert row["agrees"] == {"NumPy": True}
+    assert row["peers_us"]["CuPy"] is None
+    assert row["missing"] == {"CuPy": "absent"}
+    assert (row["target"], row["met"]) == (None, None)
+
+
+@pytest.mark.parametrize("size", [jobs.SMALL.odd(), jobs.SMALL.crop()], ids=lambda size: size.name)
+def test_pixfuse_and_numpy_agree(size):
+    compared = 0
+    with worker("pixfuse") as ours, worker("NumPy") as theirs:
+        for job in jobs.JOBS:
+            case = Case(job, size)
+            reference = theirs.call(timing.measure, case, BRIEF, False)
+            if reference != Missing("unsupported"):
+                result = ours.call(timing.measure, case, BRIEF, False)
+                assert isinstance(result, timing.Timing), (job.name, result)
+                assert check.disagreement(case, result.digest, reference.digest) is None, job.name
+                compared += 1
+    assert compared == 15
+
+
+def test_every_chain_runs():
+    with worker("pixfuse") as ours:
+        for case in {case for pair in chains.PAIRS for case in pair}:
+            small = replace(case, size=replace(case.size, height=8))
+            assert ours.call(timing.run_once, small) is None, case.job.expression
+
+
+def crash(_contestant):
+    os._exit(3)
+
+
+def version(contestant):
+    return contestant.version
+
+
+def test_a_crash_costs_one_result():
+    with worker("NumPy") as numpy:
+        assert numpy.call(crash) == Missing("failed", "its process ended with status 3")
+        assert numpy.call(version) == np.__version__
+
+
+def test_wrong_results_are_caught():
+    case = Case(jobs.ALL_STATS, jobs.UHD)
+    ours = np.array([2.5, 1, -3, 8, 5_000_000, 6_000_000, 2e7, 7e3, 5e6])
+    assert check.disagreement(case, ours, ours * [1 + 1e-6, *[1] * 8]) is None
+    for index, wrong in (0, 2.501), (1, np.nan), (4, 5_000_001):
+        theirs = ours.copy()
+        theirs[index] = wrong
+        assert f"[{index}]" in check.disagreement(case, ours, theirs)
+    assert "number of results" in check.disagreement(case, ours, ours[1:])
+
+
+@pytest.mark.parametrize(
+    ("peers_us", "agrees", "met"),
+    [
+        ({"NPP": 800, "JAX": 120}, {}, True),
+        ({"NPP": 799, "JAX": 120}, {}, False),
+        ({"NPP": 800, "JAX": 119}, {}, False),
+        ({"NPP": None, "JAX": 120}, {}, None),
+        ({"NPP": 800, "JAX": 120}, {"JAX": False}, False),
+    ],
+)
+def test_a_target_is_met_only_when_all_of_it_is(peers_us, agrees, met):
+    row = Row("preprocess", "1080p", "cuda:0", ours_us=100, peers_us=peers_us, agrees=agrees)
+    targets.judge(row)
+    assert (row.target, row.met) == ("1.2× the best peer, 8× NPP", met)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [("--jobs mediam", "'mediam' is not one of"), ("--device tpu", "tpu")]
+)
+def test_a_mistake_is_named(arguments, cause):
+    done = bench(*arguments.split())
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert not done.stdout
