@@ -71,16 +71,56 @@ static int widest_digit(const pxf_samples *samples)
     return grid.batch == 1 || pixels >= 16384 ? 11 : pixels >= 1024 ? 8 : 4;
 }
 
-/* Masks each sample with `op` between the digits found so far and its own, above bit `high`. */
-static pxf_end with_prefix(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t selection,
-                           int high, pxf_ir_op op)
+static pxf_ir_value is_positive(pxf_flow *f, pxf_ir_value count)
+{
+    return ir_binary(f, PXF_IR_LT, ir_int(f, PXF_I64, 0), count);
+}
+
+/* Keys from `first` to `last`. One test then leaves out holes and other prefixes alike. */
+typedef struct key_range {
+    pxf_ir_value first, last;
+} key_range;
+
+static key_range finite_keys(pxf_flow *f, key_space keys)
+{
+    int64_t last = keys.samples == PXF_F32   ? INT64_C(0x7f7fffff)
+                   : keys.samples == PXF_F64 ? INT64_C(0x7fefffffffffffff)
+                                             : pxf_type_highest(keys.type);
+    return (key_range){ir_int(f, keys.type, ~last), ir_int(f, keys.type, last)};
+}
+
+/* Those that have the digits found so far, above bit `high`. */
+static key_range keys_found(pxf_flow *f, key_space keys, int32_t selection, int high)
+{
+    key_range finite = finite_keys(f, keys);
+    pxf_ir_value first = selected_key(f, selection, offsetof(Selection, key), keys);
+    pxf_ir_value last =
+        ir_binary(f, PXF_IR_OR, first, ir_int(f, keys.type, (INT64_C(1) << high) - 1));
+    return (key_range){ir_binary(f, PXF_IR_MAX, first, finite.first),
+                       ir_binary(f, PXF_IR_MIN, last, finite.last)};
+}
+
+/* Those above keys_found, or none if the next sample is already known to be among those. */
+static key_range keys_above(pxf_flow *f, key_space keys, int32_t selection, int high)
+{
+    key_range finite = finite_keys(f, keys), found = keys_found(f, keys, selection, high);
+    pxf_ir_value next = selected_key(f, selection, offsetof(Selection, next_key), keys);
+    pxf_ir_value has_next = ir_field(f, selection, offsetof(Selection, has_next), PXF_I64);
+    pxf_ir_value known =
+        ir_both(f, is_positive(f, has_next), ir_binary(f, PXF_IR_LE, next, found.last));
+    pxf_ir_value none =
+        ir_binary(f, PXF_IR_OR, known, ir_binary(f, PXF_IR_EQ, found.last, finite.last));
+    pxf_ir_value first = ir_binary(f, PXF_IR_ADD, found.last, ir_int(f, keys.type, 1));
+    return (key_range){pxf_emit_select(f, none, finite.last, first),
+                       pxf_emit_select(f, none, finite.first, finite.last)};
+}
+
+static pxf_end only_keys(pxf_flow *f, const pxf_samples *keyed, key_range range)
 {
     pxf_end end = keyed->end;
-    pxf_ir_value found =
-        shifted(f, selected_key(f, selection, offsetof(Selection, key), keys), high);
     for (int32_t i = 0; i < keyed->count; i++) {
-        pxf_ir_value agrees = ir_binary(f, op, found, shifted(f, end.values[i], high));
-        end.values[PXF_END_MASKS + i] = ir_both(f, end.values[PXF_END_MASKS + i], agrees);
+        pxf_ir_value inside = ir_within(f, end.values[i], range.first, range.last);
+        end.values[PXF_END_MASKS + i] = ir_both(f, end.values[PXF_END_MASKS + i], inside);
     }
     return end;
 }
@@ -89,8 +129,11 @@ static pxf_end with_prefix(pxf_flow *f, const pxf_samples *keyed, key_space keys
 static int32_t add_pass(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t previous,
                         int low, int high, int32_t quantile)
 {
-    pxf_end end =
-        previous < 0 ? keyed->end : with_prefix(f, keyed, keys, previous, high, PXF_IR_EQ);
+    pxf_end end = keyed->end;
+    if (previous >= 0)
+        end = only_keys(f, keyed, keys_found(f, keys, previous, high));
+    else if (pxf_type_is_float(keys.samples))
+        end = only_keys(f, keyed, finite_keys(f, keys));
     end.kind = PXF_END_SELECT;
     end.bins = 1 << (high - low);
     end.shift = low;
@@ -121,27 +164,19 @@ static pxf_ir_value interpolate(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, pxf
     return ir_binary(f, PXF_IR_ADD, result, ir_real(f, PXF_F64, 0)); /* -0 becomes +0 */
 }
 
-static pxf_ir_value is_positive(pxf_flow *f, pxf_ir_value count)
-{
-    return ir_binary(f, PXF_IR_LT, ir_int(f, PXF_I64, 0), count);
-}
-
 /* `quantile` is a param. */
 static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quantile)
 {
     key_space keys = key_space_of(ir_type(f, keyed.end.values[0]));
-    for (int32_t i = 0; i < keyed.count; i++) {
-        pxf_ir_value *sample = &keyed.end.values[i], *mask = &keyed.end.values[PXF_END_MASKS + i];
-        *mask = ir_both(f, *mask, pxf_emit_finite(f, *sample));
-        *sample = key_of(f, *sample, keys);
-    }
+    for (int32_t i = 0; i < keyed.count; i++)
+        keyed.end.values[i] = key_of(f, keyed.end.values[i], keys);
 
     int widest = widest_digit(&keyed), high = keys.bits;
     int32_t selection = -1, above = -1;
     for (int passes = (keys.bits + widest - 1) / widest; passes > 0; passes--) {
         int low = high - (high + passes - 1) / passes;
         if (low == 0 && selection >= 0) {
-            pxf_end end = with_prefix(f, &keyed, keys, selection, high, PXF_IR_LT);
+            pxf_end end = only_keys(f, &keyed, keys_above(f, keys, selection, high));
             end.fields = GATHER_MIN | GATHER_INTEGERS;
             above = pxf_flow_add_statistic(f, end);
         }
