@@ -41,7 +41,7 @@ demo:
 	@"$(build)/demo"
 
 test-setup:
-	@scripts/install-packages build formats test
+	@scripts/install-packages build formats viewer test
 	@scripts/make-venv "$(venv)" test
 	@scripts/provide-nvrtc "$(venv)"
 

@@ -10,7 +10,7 @@ from . import peers
 from .jobs import JOBS
 from .peers.contestant import Absent, Unsupported
 from .report import Report, Row
-from .suites import chains, command_line, growth, jobs, opencl, overheads, scaling
+from .suites import chains, command_line, growth, jobs, opencl, overheads, scaling, viewer
 from .suites.run import Run
 from .team import CORES, OURS, Team
 from .timing import QUICK, Effort
@@ -24,6 +24,7 @@ SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "overheads": overheads.rows,
     "opencl": opencl.rows,
     "cli": command_line.rows,
+    "viewer": viewer.rows,
 }
 
 
