@@ -54,7 +54,11 @@ static samples compare_samples(pxf_value a, pxf_value b, pxf_type type, cli_tole
     } else {
         s.error = pxf_absdiff(a, b);
     }
-    s.differs = pxf_gt(s.error, pxf_real(p, tolerance.absolute));
+    pxf_value limit = pxf_real(p, tolerance.absolute);
+    if (tolerance.relative > 0)
+        limit =
+            pxf_add(limit, pxf_mul(pxf_abs(pxf_cast(b, PXF_F64)), pxf_real(p, tolerance.relative)));
+    s.differs = pxf_gt(s.error, limit);
     if (s.mismatch.pipeline)
         s.differs = pxf_bit_or(s.differs, s.mismatch);
     return s;
@@ -170,12 +174,12 @@ static const char heatmap_colors[] =
     "where(heat.isnan(), [1, 0, 1], where(flags, hot, cool)).convert(u8)";
 
 bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
-                          cli_report *report)
+                          const pxf_save_params *params, cli_report *report)
 {
     const pxf_image *heat = &comparison->heat;
     pxf_format format = pxf_format_from_path(output->path);
     if (format == PXF_EXR || format == PXF_PFM || format == PXF_NPY)
-        return pxf_cli_save(output, heat, NULL, report);
+        return pxf_cli_save(output, heat, params, report);
 
     pxf_pipeline *p = pxf_pipeline_create(heat->device);
     pxf_named_value names[] = {{"heat", pxf_input(p, heat)},

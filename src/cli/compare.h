@@ -6,7 +6,7 @@
 #include "cli/summary.h"
 
 typedef struct cli_tolerance {
-    double absolute;
+    double absolute, relative;
 } cli_tolerance;
 
 typedef struct cli_comparison {
@@ -25,6 +25,6 @@ bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_tolerance tol
 void pxf_cli_comparison_free(cli_comparison *comparison);
 
 bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
-                          cli_report *report);
+                          const pxf_save_params *params, cli_report *report);
 
 #endif

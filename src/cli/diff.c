@@ -9,7 +9,9 @@ typedef struct diff_work {
     cli_pairs pairs;
     cli_outputs outputs;
     cli_tolerance tolerance;
+    double hard_tolerance;
     int64_t max_differing;
+    double max_percent;
 } diff_work;
 
 /* What one job holds. */
@@ -18,6 +20,7 @@ typedef struct pairing {
     cli_job *job;
     cli_source a, b;
     cli_comparison worst; /* of the part with the most differing pixels, for the heatmap */
+    size_t worst_part;
 } pairing;
 
 #define NO_PART SIZE_MAX
@@ -79,7 +82,16 @@ static char *difference_in_form(const pairing *p, size_t a_part, size_t b_part)
     return NULL;
 }
 
-static void compare_parts(pairing *p, cli_verdict verdict)
+static bool is_same(const diff_work *work, const cli_comparison *found)
+{
+    /* One division of exact numbers, so that a share just at the limit rounds to it. */
+    double percent = 100 * (double)found->differing / (double)found->pixels;
+    bool few = found->differing <= work->max_differing || percent <= work->max_percent;
+    return few && found->hole_mismatches == 0 &&
+           !(found->error.channel[0].max > work->hard_tolerance);
+}
+
+static void compare_parts(pairing *p, size_t a_part, cli_verdict verdict)
 {
     cli_job *job = p->job;
     cli_comparison found;
@@ -87,12 +99,13 @@ static void compare_parts(pairing *p, cli_verdict verdict)
     if (pxf_cli_compare(&p->a.layers, &p->b.layers, p->work->tolerance, for_heatmap, &found,
                         &job->report)) {
         verdict.comparison = &found;
-        verdict.same = found.differing <= p->work->max_differing && found.hole_mismatches == 0;
+        verdict.same = is_same(p->work, &found);
         verdict.worst_channel = found.worst.x < 0 ? NULL : p->a.layers.names[found.worst.channel];
         pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
         if (for_heatmap && (!p->worst.heat.data || found.differing > p->worst.differing)) {
             pxf_cli_comparison_free(&p->worst);
             p->worst = found;
+            p->worst_part = a_part;
             return;
         }
     }
@@ -117,7 +130,7 @@ static void judge_parts(pairing *p, size_t a_part, size_t b_part)
     if (reason)
         pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
     else
-        compare_parts(p, verdict);
+        compare_parts(p, a_part, verdict);
     job->report.subject = NULL;
     json_decref(verdict.part);
     free(reason);
@@ -143,11 +156,29 @@ static void judge_files(const void *context, cli_job *job)
                 judge_parts(&p, NO_PART, i);
         }
     }
+    if (p.worst.heat.data) {
+        pxf_save_params params =
+            pxf_cli_save_params(&p.a, p.worst_part, pxf_image_shape(&p.worst.heat));
+        pxf_cli_save_heatmap(&p.worst, &work->outputs.items[job->index], &params, &job->report);
+    }
     pxf_cli_close(&p.a);
     pxf_cli_close(&p.b);
-    if (p.worst.heat.data)
-        pxf_cli_save_heatmap(&p.worst, &work->outputs.items[job->index], &job->report);
     pxf_cli_comparison_free(&p.worst);
+}
+
+static bool read_max_differing(const cli_options *options, diff_work *work, cli_report *report)
+{
+    const char *text = options->given[CLI_MAX_DIFFERING];
+    if (!text || !strchr(text, '%'))
+        return pxf_cli_option_count(options, CLI_MAX_DIFFERING, 0, INT64_MAX, &work->max_differing,
+                                    report);
+    char *end = NULL;
+    work->max_percent = strtod(text, &end);
+    return (end > text && !strcmp(end, "%") && work->max_percent >= 0 &&
+            work->max_percent <= 100) ||
+           pxf_cli_fail(report,
+                        "--max-differing takes a share from 0%% to 100%%, such as 0.1%%, not '%s'",
+                        text);
 }
 
 static bool plan(const cli_options *options, diff_work *work, cli_report *report)
@@ -155,8 +186,9 @@ static bool plan(const cli_options *options, diff_work *work, cli_report *report
     if (options->operand_count != 2)
         return pxf_cli_misuse(options, report, "diff needs two files, or two folders");
     if (!pxf_cli_option_real(options, CLI_TOLERANCE, &work->tolerance.absolute, report) ||
-        !pxf_cli_option_count(options, CLI_MAX_DIFFERING, 0, INT64_MAX, &work->max_differing,
-                              report) ||
+        !pxf_cli_option_real(options, CLI_RELATIVE, &work->tolerance.relative, report) ||
+        !pxf_cli_option_real(options, CLI_HARD_TOLERANCE, &work->hard_tolerance, report) ||
+        !read_max_differing(options, work, report) ||
         !pxf_cli_list_pairs(options, options->operands[0], options->operands[1], &work->pairs,
                             report))
         return false;
@@ -169,7 +201,7 @@ static bool plan(const cli_options *options, diff_work *work, cli_report *report
 
 static void run_diff(const cli_options *options, cli_report *report)
 {
-    diff_work work = {0};
+    diff_work work = {.hard_tolerance = INFINITY};
     if (plan(options, &work, report))
         pxf_cli_run_jobs(
             options, &(cli_work){.count = work.pairs.count, .context = &work, .run = judge_files},
@@ -192,12 +224,13 @@ const cli_command pxf_cli_diff = {
         "The heatmap is black where the two are equal, blue within the tolerance, red to white "
         "past it, and magenta where a NaN or an infinity does not match. As EXR, PFM or NPY it "
         "holds each pixel's largest error instead.",
-    .options = {CLI_TOLERANCE, CLI_MAX_DIFFERING, CLI_OUTPUT},
+    .options = {CLI_TOLERANCE, CLI_RELATIVE, CLI_MAX_DIFFERING, CLI_HARD_TOLERANCE, CLI_OUTPUT,
+                CLI_RECURSIVE},
     .examples =
         {
             {"See where a render moved", "diff render.exr golden.exr -o heatmap.png"},
             {"Check two folders, and allow a little noise",
-             "diff renders/ golden/ --tolerance 0.01 --max-differing 20"},
+             "diff renders/ golden/ --tolerance 0.01 --max-differing 0.1% --hard-tolerance 0.5"},
         },
     .run = run_diff,
 };

@@ -25,11 +25,11 @@ size_t pxf_cli_stem_length(const char *name)
     return dot && dot != base ? (size_t)(dot - name) : strlen(name);
 }
 
-/* Takes `path`. */
-static void add(cli_files *files, char *path, size_t name_offset)
+static void add(cli_files *files, const char *path, size_t name_offset)
 {
+    char *copy = pxf_cli_format("%s", path);
     files->items = pxf_cli_grow(files->items, files->count, sizeof *files->items);
-    files->items[files->count++] = (cli_file){path, path + name_offset};
+    files->items[files->count++] = (cli_file){copy, copy + name_offset};
 }
 
 /* A file with an image's extension counts even if it is broken, so that it is reported. One without
@@ -52,24 +52,73 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static bool add_folder(const char *folder, cli_files *files, cli_report *report)
+/* The folders that a walk is inside of. */
+typedef struct trail {
+    const struct trail *outer;
+    struct stat folder;
+} trail;
+
+/* A link can lead back to a folder whose images are already being listed. */
+static bool is_loop(const trail *here)
 {
+    for (const trail *outer = here->outer; outer; outer = outer->outer) {
+        if (outer->folder.st_dev == here->folder.st_dev &&
+            outer->folder.st_ino == here->folder.st_ino)
+            return true;
+    }
+    return false;
+}
+
+typedef struct walk {
+    bool recursive;
+    size_t name_offset;
+    cli_files *files;
+    cli_report *report;
+} walk;
+
+static const char *slash_after(const char *folder)
+{
+    return folder[strlen(folder) - 1] == '/' ? "" : "/";
+}
+
+static bool walk_folder(const walk *w, const char *folder, const trail *outer)
+{
+    trail here = {.outer = outer};
+    if (stat(folder, &here.folder) == 0 && is_loop(&here))
+        return true;
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_visible, alphasort);
+    int count = scandir(folder, &entries, is_visible, NULL);
     if (count < 0)
-        return pxf_cli_fail(report, "%s: %s", folder, strerror(errno));
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    size_t before = files->count;
+        return pxf_cli_fail(w->report, "%s: %s", folder, strerror(errno));
+    bool all_well = true;
     for (int i = 0; i < count; i++) {
-        char *path = pxf_cli_format("%s%s%s", folder, slash, entries[i]->d_name);
-        if (is_image(path))
-            add(files, path, strlen(folder) + strlen(slash));
-        else
-            free(path);
+        char *path = pxf_cli_format("%s%s%s", folder, slash_after(folder), entries[i]->d_name);
+        if (w->recursive && pxf_cli_is_folder(path))
+            all_well &= walk_folder(w, path, &here);
+        else if (is_image(path))
+            add(w->files, path, w->name_offset);
+        free(path);
         free(entries[i]);
     }
     free(entries);
-    return files->count > before || pxf_cli_fail(report, "%s: no images in this folder", folder);
+    return all_well;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
+}
+
+static bool add_folder(const char *folder, bool recursive, cli_files *files, cli_report *report)
+{
+    walk w = {recursive, strlen(folder) + strlen(slash_after(folder)), files, report};
+    size_t before = files->count;
+    bool all_well = walk_folder(&w, folder, NULL);
+    if (files->count == before)
+        return all_well && pxf_cli_fail(report, "%s: no images in this folder%s", folder,
+                                        recursive ? "" : "; --recursive looks in subfolders too");
+    qsort(files->items + before, files->count - before, sizeof *files->items, compare_paths);
+    return all_well;
 }
 
 static bool claim_standard_input(cli_report *report)
@@ -82,24 +131,62 @@ static bool claim_standard_input(cli_report *report)
            pxf_cli_fail(report, "'-' reads standard input, which is a terminal; pipe a file in");
 }
 
-static bool add_path(const char *path, cli_files *files, cli_report *report)
+bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *files,
+                      cli_report *report)
 {
     if (strcmp(path, "-") == 0 && !claim_standard_input(report))
         return false;
     if (pxf_cli_is_folder(path))
-        return add_folder(path, files, report);
-    add(files, pxf_cli_format("%s", path), (size_t)(basename(path) - path));
+        return add_folder(path, options->given[CLI_RECURSIVE], files, report);
+    add(files, path, (size_t)(basename(path) - path));
     return true;
 }
 
-bool pxf_cli_list_files(const cli_options *options, const char *const *paths, size_t count,
-                        cli_files *files, cli_report *report)
+static bool add_lines(const cli_options *options, FILE *list, cli_files *files, cli_report *report)
 {
-    (void)options;
+    const char *name = options->given[CLI_FILES_FROM];
+    char *text = NULL;
+    size_t room = 0, paths = 0;
+    ssize_t length = getdelim(&text, &room, '\0', list);
     bool all_well = true;
-    for (size_t i = 0; i < count; i++)
-        all_well &= add_path(paths[i], files, report);
+    if (length > 0 && text[length - 1] == '\0') {
+        free(text);
+        return pxf_cli_fail(report, "%s: a list of files is UTF-8 text; this is binary or UTF-16",
+                            name);
+    }
+    char *rest = length > 0 ? text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0) : NULL;
+    while (rest) {
+        const char *line = strsep(&rest, "\r\n");
+        if (line[strspn(line, " \t")]) {
+            all_well &= pxf_cli_add_path(options, line, files, report);
+            paths++;
+        }
+    }
+    free(text);
+    return (paths > 0 || pxf_cli_fail(report, "%s: this list names no files", name)) && all_well;
+}
+
+static bool add_listed(const cli_options *options, cli_files *files, cli_report *report)
+{
+    const char *name = options->given[CLI_FILES_FROM];
+    if (strcmp(name, "-") == 0 && !claim_standard_input(report))
+        return false;
+    FILE *list = fopen(pxf_cli_system_path(name), "re");
+    bool all_well = list && add_lines(options, list, files, report);
+    if (!list || ferror(list))
+        all_well = pxf_cli_fail(report, "%s: cannot read the list: %s", name, strerror(errno));
+    if (list)
+        fclose(list);
     return all_well;
+}
+
+bool pxf_cli_list_files(const cli_options *options, size_t first, cli_files *files,
+                        cli_report *report)
+{
+    bool all_well = true;
+    for (size_t i = first; i < options->operand_count; i++)
+        all_well &= pxf_cli_add_path(options, options->operands[i], files, report);
+    return (!options->given[CLI_FILES_FROM] || add_listed(options, files, report)) && all_well;
 }
 
 void pxf_cli_files_free(cli_files *files)

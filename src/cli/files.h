@@ -14,10 +14,14 @@ typedef struct cli_files {
     size_t count;
 } cli_files;
 
-/* Adds each path, or for a folder its images in byte order. A folder that cannot be read or has no
- * images is reported, and makes this false, but the other paths are still added. */
-bool pxf_cli_list_files(const cli_options *options, const char *const *paths, size_t count,
-                        cli_files *files, cli_report *report);
+/* Adds a file, or the images of a folder in byte order. */
+bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *files,
+                      cli_report *report);
+
+/* Adds the operands from number `first` on, then the paths of --files-from. One that fails, such as
+ * a folder with no images, is reported and makes this false, but the others are still added. */
+bool pxf_cli_list_files(const cli_options *options, size_t first, cli_files *files,
+                        cli_report *report);
 void pxf_cli_files_free(cli_files *files);
 
 bool pxf_cli_is_folder(const char *path);

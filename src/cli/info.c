@@ -102,12 +102,12 @@ static void describe_file(const void *context, cli_job *job)
 
 static void run_info(const cli_options *options, cli_report *report)
 {
-    if (options->operand_count == 0) {
+    if (options->operand_count == 0 && !options->given[CLI_FILES_FROM]) {
         pxf_cli_misuse(options, report, "info needs a file or a folder");
         return;
     }
     cli_files files = {0};
-    pxf_cli_list_files(options, options->operands, options->operand_count, &files, report);
+    pxf_cli_list_files(options, 0, &files, report);
     cli_work work = {
         .count = files.count, .headers_only = true, .context = &files, .run = describe_file};
     pxf_cli_run_jobs(options, &work, report);
@@ -120,6 +120,7 @@ const cli_command pxf_cli_info = {
     .usage = {"FILE..."},
     .description =
         "Reads headers alone, so it is quick, and does not show that the pixels are whole.",
+    .options = {CLI_RECURSIVE, CLI_FILES_FROM},
     .examples = {{"The parts and channels of a render", "info render.exr"}},
     .run = run_info,
 };

@@ -25,23 +25,48 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
                  "that they move, and their code."},
     [CLI_CHANNELS] = {"--channels", .value = "NAME,...",
                       .help = "Read these channels, in this order."},
+    [CLI_PART] = {"--part", .value = "NAME|INDEX", .help = "Read this part of a multi-part EXR."},
+    [CLI_LAYOUT] = {"--layout", .value = "hwc|nhw",
+                    .help = "Read an NPY of three dimensions as one image with channels, which is "
+                            "the default, or as a batch.",
+                    .words = "hwc nhw"},
     [CLI_MAX_BYTES] =
         {"--max-bytes", .value = "N",
          .help = "Refuse a file that decodes to more than N bytes. The default is 16 GiB."},
     [CLI_HELP] = {"--help", .letter = "-h", .help = "Print the command's help."},
+    [CLI_RECURSIVE] = {"--recursive", .letter = "-r",
+                       .help = "Look in the folders inside a folder, too."},
+    [CLI_FILES_FROM] =
+        {"--files-from", .value = "LIST",
+         .help = "Also take the files that LIST names, one on each line. - is standard input."},
     [CLI_EXPRESSION] = {"--expr", .letter = "-e", .value = "EXPR",
                         .help = "Look at the image that EXPR gives, in which the file is a."},
     [CLI_TOTAL] = {"--total", .help = "End with the statistics of all files together."},
-    [CLI_OUTPUT] =
-        {"--output", .letter = "-o", .value = "OUT",
-         .help = "Write the image to OUT, in the format of its extension. {name} in OUT stands "
-                 "for the first input's name, and {stem} for that less its extension."},
+    [CLI_TOTAL_ONLY] = {"--total-only", .help = "Print that total alone."},
+    [CLI_FAIL_ON] =
+        {"--fail-on", .value = "nan,inf",
+         .help =
+             "Exit with 1 if any channel has a NaN, or an infinity, and say where the first is.",
+         .words = "nan inf nan,inf"},
+    [CLI_OUTPUT] = {"--output", .letter = "-o", .value = "OUT",
+                    .help = "Write the image to OUT, in the format of its extension. {name} in OUT "
+                            "stands for the first input's name, {stem} for that less its "
+                            "extension, and {folder} for the subfolder that it was found in."},
     [CLI_EACH] = {"--each", .help = "Run the expression on each file in turn, as a."},
+    [CLI_PAIRS] = {"--pairs", .help = "Run it on each pair of files from two folders that have the "
+                                      "same name, whatever their extensions, as a and b."},
+    [CLI_AVERAGE] = {"--average", .help = "End with the mean over all files or pairs."},
     [CLI_TOLERANCE] = {"--tolerance", .value = "X",
                        .help =
                            "Samples differ only if they are more than X apart. The default is 0."},
+    [CLI_RELATIVE] = {"--relative", .value = "R",
+                      .help = "Add R times the magnitude of B's sample to the tolerance."},
+    [CLI_HARD_TOLERANCE] =
+        {"--hard-tolerance", .value = "X",
+         .help = "One error above X is a difference, whatever the other options allow."},
     [CLI_MAX_DIFFERING] = {"--max-differing", .value = "N",
-                           .help = "Let N pixels differ. The default is 0."},
+                           .help =
+                               "Let N pixels differ, or a share such as 0.1%. The default is 0."},
     [CLI_MODE] = {"--mode", .value = "MODE",
                   .help = "Show as gray, rgb, rgba or surface. The default follows the channels.",
                   .words = "gray rgb rgba surface"},
@@ -67,7 +92,8 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
 };
 
 const cli_option pxf_cli_common_options[] = {
-    CLI_DEVICE, CLI_THREADS, CLI_JSON, CLI_EXPLAIN, CLI_CHANNELS, CLI_MAX_BYTES, CLI_HELP, 0,
+    CLI_DEVICE, CLI_THREADS, CLI_JSON,      CLI_EXPLAIN, CLI_CHANNELS,
+    CLI_PART,   CLI_LAYOUT,  CLI_MAX_BYTES, CLI_HELP,    0,
 };
 
 bool pxf_cli_misuse(const cli_options *options, cli_report *report, const char *problem)
@@ -232,6 +258,10 @@ bool pxf_cli_parse_options(const cli_command *command, int count, char **argumen
         return false;
     out->threads = out->load.threads = (int)threads;
     out->load.max_bytes = (uint64_t)max_bytes;
+    const char *layout = out->given[CLI_LAYOUT];
+    out->load.nhw = layout && strcmp(layout, "nhw") == 0;
+    if (layout && !out->load.nhw && strcmp(layout, "hwc") != 0)
+        return pxf_cli_fail(report, "--layout takes hwc or nhw, not '%s'", layout);
     return split_channels(out, report);
 }
 

@@ -17,6 +17,7 @@ static bool skip(const char **text, const char *prefix)
 static char *expand(const char *pattern, const cli_file *source)
 {
     const char *name = basename(source->name);
+    int folder_length = (int)(name - source->name); /* with its slash */
     char *path = NULL;
     size_t size = 0;
     FILE *out = pxf_cli_need(open_memstream(&path, &size));
@@ -25,6 +26,9 @@ static char *expand(const char *pattern, const cli_file *source)
             fwrite(name, 1, pxf_cli_stem_length(name), out);
         else if (skip(&pattern, "{name}"))
             fputs(name, out);
+        else if (skip(&pattern, "{folder}"))
+            fprintf(out, "%.*s", folder_length ? folder_length - 1 : 1,
+                    folder_length ? source->name : ".");
         else
             fputc(*pattern++, out);
     }

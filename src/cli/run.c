@@ -1,6 +1,6 @@
 /* pixfuse run: one expression on some files, or on each of many. */
+#include "cli/average.h"
 #include "cli/command.h"
-#include "cli/outcome.h"
 #include "cli/outputs.h"
 #include "cli/source.h"
 
@@ -13,10 +13,12 @@ static const char input_names[MAX_INPUTS][2] = {"a", "b", "c", "d", "e", "f", "g
 typedef struct run_work {
     const char *expression;
     cli_files files;
+    cli_pairs pairs;
     const char **paths; /* `inputs` of them for each job */
     size_t inputs, jobs;
     bool titled; /* each result is printed under its file's name */
     cli_outputs outputs;
+    cli_average average;
 } run_work;
 
 /* What one job holds. */
@@ -73,12 +75,24 @@ static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
                             images ? "" : "; numbers go to standard output, so use > instead");
     if (output->in_place && !check_in_place(&e->sources[0], report))
         return false;
-    if (!pxf_cli_check(report,
-                       pxf_image_alloc(job->load.device, image->info.shape, NULL, &e->image)))
+    pxf_shape shape = image->info.shape;
+    pxf_cli_reserve(job, (double)shape.width * shape.height * shape.batch * shape.channels *
+                             (double)pxf_type_size(shape.type));
+    if (!pxf_cli_check(report, pxf_image_alloc(job->load.device, shape, NULL, &e->image)))
         return false;
     pxf_output(image->result->value, &e->image);
     image->saved_as = output->path;
     return true;
+}
+
+static bool save(const evaluation *e, const cli_output *output, cli_report *report)
+{
+    const cli_source *a = &e->sources[0];
+    pxf_save_params params = pxf_cli_save_params(a, a->first_part, pxf_image_shape(&e->image));
+    bool like_a = params.data_window && a->layers.channel_count == (size_t)e->image.channels;
+    for (int i = 0; like_a && i < e->image.channels; i++)
+        params.names[i] = a->layers.names[i];
+    return pxf_cli_save(output, &e->image, &params, report);
 }
 
 static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
@@ -92,12 +106,13 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
     if (!pxf_cli_check(report, pxf_parse(e->pipeline, work->expression, e->names, work->inputs,
                                          &e->outcome->result)) ||
         !pxf_cli_outcome_describe(e->outcome, report) ||
+        (job->options->given[CLI_AVERAGE] && !pxf_cli_check_averageable(e->outcome, report)) ||
         (output->path && !add_output(e, output, job)))
         return false;
     pxf_cli_outcome_request(e->outcome);
     return pxf_cli_run_pipeline(e->pipeline, report) &&
            pxf_cli_outcome_read(e->outcome, &e->sources[0].layers, report) &&
-           (!output->path || pxf_cli_save(output, &e->image, NULL, report));
+           (!output->path || save(e, output, report));
 }
 
 static void print_outcome(const cli_outcome *outcome, const char *title, const cli_options *options,
@@ -120,25 +135,58 @@ static void run_job(const void *context, cli_job *job)
     e.outcome->file = work->inputs ? work->paths[job->index * work->inputs] : NULL;
     job->report.subject = work->titled ? e.outcome->file : NULL;
 
-    if (evaluate(work, &e, job))
+    bool done = evaluate(work, &e, job);
+    if (done)
         print_outcome(e.outcome, job->report.subject, job->options, job->report.out);
-
-    pxf_cli_outcome_free(e.outcome);
+    if (done && job->options->given[CLI_AVERAGE])
+        job->result = e.outcome;
+    else
+        pxf_cli_outcome_free(e.outcome);
     pxf_pipeline_destroy(&e.pipeline);
     pxf_image_free(&e.image);
     for (size_t i = 0; i < work->inputs; i++)
         pxf_cli_close(&e.sources[i]);
 }
 
+static void add_to_average(void *context, void *outcome, cli_report *report)
+{
+    pxf_cli_average_add(&((run_work *)context)->average, outcome, report);
+}
+
+static bool plan_pairs(const cli_options *options, run_work *work, cli_report *report)
+{
+    if (options->operand_count != 3 || options->given[CLI_EACH] || options->given[CLI_FILES_FROM])
+        return pxf_cli_misuse(options, report, "--pairs takes two folders, and no other files");
+    if (!pxf_cli_list_pairs(options, options->operands[1], options->operands[2], &work->pairs,
+                            report))
+        return false;
+    work->titled = true;
+    work->inputs = 2;
+    work->paths = pxf_cli_alloc(2 * work->pairs.count, sizeof *work->paths);
+    for (size_t i = 0; i < work->pairs.count; i++) {
+        cli_pair pair = work->pairs.items[i];
+        if (!pair.a || !pair.b) {
+            pxf_cli_fail(report, "%s has no partner in %s", (pair.a ? pair.a : pair.b)->path,
+                         options->operands[pair.a ? 2 : 1]);
+            continue;
+        }
+        work->paths[2 * work->jobs] = pair.a->path;
+        work->paths[2 * work->jobs++ + 1] = pair.b->path;
+        pxf_cli_add_output(&work->outputs, options, pair.a);
+    }
+    return pxf_cli_check_outputs(&work->outputs, work->pairs.sides, 2, true, report);
+}
+
 static bool plan_files(const cli_options *options, run_work *work, cli_report *report)
 {
     cli_files *files = &work->files;
     bool each = options->given[CLI_EACH];
-    if (options->operand_count == 1 && (each || options->given[CLI_OUTPUT]))
+    if (options->given[CLI_AVERAGE] && !each)
+        return pxf_cli_misuse(options, report, "--average goes with --each or --pairs");
+    if (options->operand_count == 1 && !options->given[CLI_FILES_FROM] &&
+        (each || options->given[CLI_OUTPUT]))
         return pxf_cli_misuse(options, report, "run needs a file after the expression");
-    if (!pxf_cli_list_files(options, options->operands + 1, options->operand_count - 1, files,
-                            report) &&
-        !each)
+    if (!pxf_cli_list_files(options, 1, files, report) && !each)
         return false;
     if (!each && files->count > MAX_INPUTS)
         return pxf_cli_fail(
@@ -171,6 +219,18 @@ static bool check_expression(const cli_options *options, const run_work *work, c
     return true;
 }
 
+static void run_jobs(const cli_options *options, run_work *work, cli_report *report)
+{
+    cli_work jobs = {
+        .count = work->jobs, .context = work, .run = run_job, .collect = add_to_average};
+    if (pxf_cli_run_jobs(options, &jobs, report) && pxf_cli_average_finish(&work->average)) {
+        char *title = pxf_cli_format("average of %zu", work->average.count);
+        print_outcome(work->average.sum, title, options, report->out);
+        free(title);
+    }
+    pxf_cli_outcome_free(work->average.sum);
+}
+
 static void run_run(const cli_options *options, cli_report *report)
 {
     if (options->operand_count == 0) {
@@ -182,9 +242,10 @@ static void run_run(const cli_options *options, cli_report *report)
         pxf_cli_misuse(options, report, "the expression comes before the files");
         return;
     }
-    if (plan_files(options, &work, report) && check_expression(options, &work, report))
-        pxf_cli_run_jobs(options, &(cli_work){.count = work.jobs, .context = &work, .run = run_job},
-                         report);
+    if ((options->given[CLI_PAIRS] ? plan_pairs : plan_files)(options, &work, report) &&
+        check_expression(options, &work, report))
+        run_jobs(options, &work, report);
+    pxf_cli_pairs_free(&work.pairs);
     pxf_cli_outputs_free(&work.outputs);
     pxf_cli_files_free(&work.files);
     free(work.paths);
@@ -193,13 +254,14 @@ static void run_run(const cli_options *options, cli_report *report)
 const cli_command pxf_cli_run = {
     .name = "run",
     .summary = "Compute an expression on files, and print or save the result",
-    .usage = {"EXPR FILE... [-o OUT]", "EXPR --each FILE... [-o 'out/{stem}.png']"},
+    .usage = {"EXPR FILE... [-o OUT]", "EXPR --each FILE... [-o 'out/{stem}.png']",
+              "EXPR --pairs A/ B/ [--average]"},
     .description =
         "The files are a, b, c and so on. A statistic is printed, with a number for each channel. "
         "An image is written to OUT; with no -o, its statistics are printed. A tuple gives several "
         "results from one pass over the files.\n"
         "'pixfuse help expressions' describes the language, and lists its operations.",
-    .options = {CLI_OUTPUT, CLI_EACH},
+    .options = {CLI_OUTPUT, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE, CLI_FILES_FROM},
     .expression_first = true,
     .examples =
         {
@@ -212,6 +274,8 @@ const cli_command pxf_cli_run = {
              "run 'a.draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)' in.jpg -o out.png"},
             {"Turn a folder of photographs grey",
              "run 'a.gray()' --each photos/ -o 'out/{stem}.png'"},
+            {"Score a model on each pair of prediction and truth",
+             "run '(absdiff(a, b) / b).mean()' --pairs predictions/ truth/ --average"},
         },
     .run = run_run,
 };

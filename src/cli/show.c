@@ -88,7 +88,10 @@ static void take_screenshots(show_work *work, const cli_options *options, cli_re
 {
     for (size_t i = 0; i < work->files.count; i++)
         pxf_cli_add_output(&work->screenshots, options, &work->files.items[i]);
-    cli_work jobs = {.count = work->files.count, .context = work, .run = take_screenshot};
+    cli_work jobs = {.count = work->files.count,
+                     .context = work,
+                     .run = take_screenshot,
+                     .on_main_thread = true};
     if (pxf_cli_check_outputs(&work->screenshots, &work->files, 1, false, report))
         pxf_cli_run_jobs(options, &jobs, report);
 }
@@ -182,7 +185,7 @@ static void run_show(const cli_options *options, cli_report *report)
         !pxf_cli_load_viewer(&work.viewer, report))
         return;
 
-    pxf_cli_list_files(options, options->operands, options->operand_count, &work.files, report);
+    pxf_cli_list_files(options, 0, &work.files, report);
     if (options->given[CLI_SCREENSHOT])
         take_screenshots(&work, options, report);
     else
@@ -202,7 +205,7 @@ const cli_command pxf_cli_show = {
         "The arrow keys step through the files, r resets the view, Ctrl+S saves it as "
         "pixfuse-001.png and so on, and q or Escape leaves.",
     .options = {CLI_EXPRESSION, CLI_MODE, CLI_RANGE, CLI_INTRINSICS, CLI_ORBIT, CLI_SIZE,
-                CLI_SCREENSHOT},
+                CLI_SCREENSHOT, CLI_RECURSIVE},
     .examples =
         {
             {"Step through a folder", "show renders/"},

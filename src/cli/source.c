@@ -9,7 +9,11 @@ bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
                           pxf_file_open(pxf_cli_system_path(path), &out->load, &out->file)))
         return false;
     out->info = pxf_file_describe(out->file);
-    out->part_end = out->info->part_count;
+    const char *part = job->options->given[CLI_PART];
+    if (part &&
+        !pxf_cli_check_io(&job->report, pxf_file_find_part(out->file, part, &out->first_part)))
+        return false;
+    out->part_end = part ? out->first_part + 1 : out->info->part_count;
     return true;
 }
 
@@ -19,9 +23,22 @@ void pxf_cli_close(cli_source *source)
     pxf_file_close(&source->file);
 }
 
+/* Twice the samples, to allow for the decoder's buffers and for what is computed from them. */
+static double bytes_for(const pxf_part *part, size_t channels)
+{
+    double pixels = (double)part->shape.width * part->shape.height * part->shape.batch;
+    return 2 * pixels *
+           (double)((channels ? channels : part->channel_count) * pxf_type_size(part->type));
+}
+
 static bool read_layers(cli_source *source, pxf_load_params load, size_t part, cli_job *job)
 {
     pxf_layers_free(&source->layers);
+    double bytes = bytes_for(&source->info->parts[part], load.name_count);
+    if (bytes > source->reserved) {
+        pxf_cli_reserve(job, bytes - source->reserved);
+        source->reserved = bytes;
+    }
     load.part_index = part;
     return pxf_cli_check_io(&job->report,
                             pxf_file_read_layers(source->file, &load, &source->layers));
@@ -43,6 +60,16 @@ bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job)
         load.names = names;
     }
     return read_layers(source, load, part, job);
+}
+
+pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape)
+{
+    const pxf_part *header = &source->info->parts[part];
+    if (source->info->format != PXF_EXR || shape.width != header->shape.width ||
+        shape.height != header->shape.height)
+        return (pxf_save_params){0};
+    return (pxf_save_params){.data_window = &header->data_window,
+                             .display_window = &header->display_window};
 }
 
 char *pxf_cli_title(const cli_source *source, size_t part)

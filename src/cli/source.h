@@ -13,6 +13,7 @@ typedef struct cli_source {
     size_t first_part, part_end; /* the parts that the options ask for */
     pxf_load_params load;
     pxf_layers layers; /* what was read last, on the job's device */
+    double reserved;   /* bytes of the job's budget */
 } cli_source;
 
 /* Reads the header. `out` goes to pxf_cli_close, on failure too. */
@@ -23,6 +24,9 @@ void pxf_cli_close(cli_source *source);
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
 /* Reads a part as one image, layers.images[0]: by default its colours, or first four channels. */
 bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job);
+
+/* Keeps the windows of an EXR, for an image of its size. They last while the source is open. */
+pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape);
 
 /* The file's path, and the part if it has several. You free it. */
 char *pxf_cli_title(const cli_source *source, size_t part);

@@ -1,12 +1,14 @@
 /* pixfuse stats: a summary of each part of each file. A batch is pooled. */
 #include "cli/command.h"
 #include "cli/files.h"
+#include "cli/holes.h"
 #include "cli/source.h"
 #include "cli/total.h"
 #include "pixfuse/pixfuse.h"
 
 typedef struct stats_work {
     const char *expression; /* or NULL */
+    bool fail_on[CLI_HOLE_KINDS];
     cli_files files;
     cli_total total;
 } stats_work;
@@ -50,6 +52,8 @@ static bool summarize_layer(const stats_work *work, const pxf_layers *layers, si
         done = pxf_cli_run_pipeline(pipeline, report) &&
                pxf_cli_check(report, pxf_read_stats(stats, NULL, &summary->layers[index], 1));
     }
+    for (cli_hole kind = CLI_NAN; done && kind < CLI_HOLE_KINDS; kind++)
+        done = !work->fail_on[kind] || pxf_cli_find_holes(image, kind, index, summary, report);
     pxf_pipeline_destroy(&pipeline);
     return done;
 }
@@ -74,7 +78,7 @@ static void summarize_part(const stats_work *work, cli_source *source, size_t in
     bool done = (work->expression ? pxf_cli_read_image : pxf_cli_read_all)(source, index, job);
     for (size_t i = 0; done && i < source->layers.image_count; i++)
         done = summarize_layer(work, &source->layers, i, &part->summary, job);
-    if (done)
+    if (done && !job->options->given[CLI_TOTAL_ONLY])
         print_part(source, part, job);
     job->report.subject = NULL;
     free(title);
@@ -94,7 +98,8 @@ static void summarize_file(const void *context, cli_job *job)
         summarize_part(work, &source, source.first_part + i, &file->parts[i], job);
     pxf_cli_close(&source);
 
-    if (job->options->given[CLI_TOTAL] && job->report.status != CLI_ERROR)
+    bool total = job->options->given[CLI_TOTAL] || job->options->given[CLI_TOTAL_ONLY];
+    if (total && job->report.status != CLI_ERROR)
         job->result = file;
     else
         pxf_cli_file_summary_free(file);
@@ -108,15 +113,17 @@ static void add_to_total(void *context, void *file, cli_report *report)
 static void run_stats(const cli_options *options, cli_report *report)
 {
     stats_work work = {.expression = options->given[CLI_EXPRESSION]};
-    if (options->operand_count == 0) {
+    if (options->operand_count == 0 && !options->given[CLI_FILES_FROM]) {
         pxf_cli_misuse(options, report, "stats needs a file or a folder");
         return;
     }
+    if (!pxf_cli_option_holes(options, work.fail_on, report))
+        return;
     if (work.expression && !pxf_cli_check_expression(options, work.expression,
                                                      &(pxf_named_value){.name = "a"}, 1, report))
         return;
 
-    pxf_cli_list_files(options, options->operands, options->operand_count, &work.files, report);
+    pxf_cli_list_files(options, 0, &work.files, report);
     cli_work jobs = {.count = work.files.count,
                      .context = &work,
                      .run = summarize_file,
@@ -136,13 +143,16 @@ const cli_command pxf_cli_stats = {
         "its minimum and maximum are, as (x, y) from the top left. Samples that are NaN or "
         "infinite are counted, and left out of the other figures. With --json, the sum and the "
         "norms are there too.",
-    .options = {CLI_EXPRESSION, CLI_TOTAL},
+    .options = {CLI_EXPRESSION, CLI_TOTAL, CLI_TOTAL_ONLY, CLI_FAIL_ON, CLI_RECURSIVE,
+                CLI_FILES_FROM},
     .examples =
         {
             {"Look at one file", "stats depth.png"},
             {"Depth in metres, where it is in range, over a whole folder",
              "stats depth/ -e '(a / 5000).keep(0.3, 8)' --total"},
             {"One channel of a render, for a script", "stats render.exr --channels Z --json"},
+            {"Fail if any frame has a bad pixel",
+             "stats renders/ --recursive --fail-on nan,inf --total-only"},
         },
     .run = run_stats,
 };

@@ -35,6 +35,8 @@ void pxf_cli_summary_free(cli_summary *summary)
         free(summary->names[i]);
     free(summary->names);
     free(summary->layers);
+    free(summary->first_holes[CLI_NAN]);
+    free(summary->first_holes[CLI_INF]);
     *summary = (cli_summary){0};
 }
 
@@ -101,6 +103,12 @@ static void add_channel(const cli_summary *summary, int index, json_t *object)
                               pxf_cli_number_json(figure(summary, index, which)));
     json_array_append_new(list_in(object, "argmin"), json_pack("[ii]", lowest.x, lowest.y));
     json_array_append_new(list_in(object, "argmax"), json_pack("[ii]", highest.x, highest.y));
+    for (cli_hole kind = CLI_NAN; kind < CLI_HOLE_KINDS; kind++) {
+        const pxf_position *firsts = summary->first_holes[kind];
+        if (firsts)
+            json_array_append_new(list_in(object, kind == CLI_NAN ? "first_nan" : "first_inf"),
+                                  json_pack("[ii]", firsts[index].x, firsts[index].y));
+    }
     if (summary->shape.batch > 1) {
         json_array_append_new(list_in(object, "argmin_image"), json_integer(lowest.image));
         json_array_append_new(list_in(object, "argmax_image"), json_integer(highest.image));

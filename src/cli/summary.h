@@ -6,10 +6,13 @@
 #include "pixfuse/io.h"
 #include "pixfuse/statistics.h"
 
+typedef enum cli_hole { CLI_NAN, CLI_INF, CLI_HOLE_KINDS } cli_hole;
+
 typedef struct cli_summary {
     pxf_shape shape; /* any number of channels; a width of 0 means that no one size is known */
     char **names;
-    pxf_summary *layers; /* four channels to each, as in pxf_layers */
+    pxf_summary *layers;                       /* four channels to each, as in pxf_layers */
+    pxf_position *first_holes[CLI_HOLE_KINDS]; /* for each channel; NULL unless they were sought */
 } cli_summary;
 
 /* The channels are named as in `like` if that has as many, and otherwise Y, RGB and so on. The

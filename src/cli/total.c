@@ -26,6 +26,10 @@ static void begin(cli_part_summary *part, const char *path)
             part->lowest_in[i] = part->highest_in[i] = path;
     }
     part->summary.shape.batch = 1; /* a position's file is named instead */
+    for (cli_hole kind = CLI_NAN; kind < CLI_HOLE_KINDS; kind++) {
+        free(part->summary.first_holes[kind]);
+        part->summary.first_holes[kind] = NULL;
+    }
 }
 
 /* A lone channel is the same thing whether it is called Y or Z. */
