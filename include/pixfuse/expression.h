@@ -24,7 +24,7 @@ typedef struct pxf_result {
 
 /* Adds the operations in `text` to the pipeline. `names` are the values that the text may use.
  * You own *out; it is NULL on failure. pxf_last_error() then has three lines: what is wrong, the
- * text, and a caret under the place.
+ * text, and a caret under the place. Only an operation's own refusal sticks to the pipeline.
  * Threads: as for any call on the pipeline. */
 PXF_API pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
                              size_t count, pxf_result **out);

@@ -91,11 +91,35 @@ static void print_text(const cli_source *source, FILE *out)
     }
 }
 
+static bool has_channel(const cli_source *source, const char *name)
+{
+    for (size_t i = source->first_part; i < source->part_end; i++) {
+        const pxf_part *part = &source->info->parts[i];
+        for (size_t j = 0; j < part->channel_count; j++) {
+            if (strcmp(part->channels[j].name, name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Nothing is read here, so all that --channels can do is insist. */
+static bool check_channels(const cli_source *source, cli_report *report)
+{
+    for (size_t i = 0; i < source->load.name_count; i++) {
+        if (!has_channel(source, source->load.names[i]))
+            return pxf_cli_fail(report, "%s: there is no channel '%s'", source->path,
+                                source->load.names[i]);
+    }
+    return true;
+}
+
 static void describe_file(const void *context, cli_job *job)
 {
     const cli_files *files = context;
     cli_source source;
-    if (pxf_cli_open(files->items[job->index].path, job, &source))
+    if (pxf_cli_open(files->items[job->index].path, job, &source) &&
+        check_channels(&source, &job->report))
         (job->options->given[CLI_JSON] ? print_json : print_text)(&source, job->report.out);
     pxf_cli_close(&source);
 }

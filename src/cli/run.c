@@ -206,17 +206,31 @@ static bool plan_files(const cli_options *options, run_work *work, cli_report *r
     return pxf_cli_check_outputs(&work->outputs, files, 1, true, report);
 }
 
+/* 0 also for an expression that no number of files would mend. */
+static size_t files_needed(const char *expression, const pxf_named_value *names)
+{
+    for (size_t count = 0; count <= MAX_INPUTS; count++) {
+        if (pxf_parse_check(expression, names, count) == PXF_OK)
+            return count;
+    }
+    return 0;
+}
+
 static bool check_expression(const cli_options *options, const run_work *work, cli_report *report)
 {
     pxf_named_value names[MAX_INPUTS] = {0};
     for (size_t i = 0; i < MAX_INPUTS; i++)
         names[i].name = input_names[i];
-    if (!pxf_cli_check_expression(options, work->expression, names, work->inputs, report))
-        return false;
-    if (!work->titled && work->inputs > 1 && pxf_parse_check(work->expression, names, 1) == PXF_OK)
+    bool sound = pxf_cli_check_expression(options, work->expression, names, work->inputs, report);
+    size_t needed = work->titled ? work->inputs : files_needed(work->expression, names);
+    if (needed > work->inputs)
+        pxf_cli_fail(report,
+                     "the files after the expression are a, b, c and so on; it needs %zu, not %zu",
+                     needed, work->inputs);
+    if (sound && needed == 1 && work->inputs > 1)
         pxf_cli_say(report, CLI_SUCCESS,
                     "note: the expression looks at the first file alone; --each runs it on all");
-    return true;
+    return sound;
 }
 
 static void run_jobs(const cli_options *options, run_work *work, cli_report *report)

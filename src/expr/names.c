@@ -27,6 +27,10 @@ static const char *const advice[][2] = {
     {"||", "there is no '||': write (x > 0) | (y > 0), with the parentheses"},
     {"not", "there is no 'not': write ~(x > 0), with the parentheses"},
     {"!", "there is no '!': write ~(x > 0), with the parentheses"},
+    {"+=", "there is no '+=': write x = x + y"},
+    {"-=", "there is no '-=': write x = x - y"},
+    {"*=", "there is no '*=': write x = x * y"},
+    {"/=", "there is no '/=': write x = x / y"},
     {"if", "there is no 'if': write where(condition, x, y)"},
     {"=", "'=' names a step, as in 'd = a - b; d.mean()'; to compare, write '=='"},
 };

@@ -74,7 +74,7 @@ def test_devices_agree_with_the_cpu(kind):
     for device in usable:
         for arguments in (
             ["stats", *files],
-            ["run", "z = a.cast(f32).keep(0.3, 9000); z.rms(), z.median()", "--each", *files],
+            ["run", "z = a.cast(f32).keep(0.3, 9000); z.rms(), z.argmax()", "--each", *files],
             ["stats", depth, depth, "--total", "-e", "(a / 5000).keep(0.3, 8)"],
         ):
             assert_agree(lines(*arguments, "--device", device), lines(*arguments))

@@ -63,6 +63,7 @@ def test_files_are_named_in_order():
     names = [npy(f"{i}.npy", plane(10**i)) for i in range(3)]
     assert line("run", "(a - b + 2 * c).max()", *names) == [191]
     assert "unknown name 'd'" in error("run", "a + d", *names)
+    assert "needs 4, not 3" in error("run", "a + d", *names)
     assert b"--each" in run("run", "a.max()", *names).stderr
     assert "--each" in error("run", "a.max()", *names * 9)
 

@@ -186,6 +186,12 @@ def test_decimal_comma(tmp_path):
     assert line("stats", "x.npy", "-e", "a * 0.25", env=german)["mean"] == [0.25]
     run("diff", "x.npy", npy("y.npy", plane(1.25)), "--tolerance", "0.5", env=german)
 
+    # Unlike the command, a program that calls the library may have taken on the locale.
+    parser_tests = PROGRAM.parent / "tests" / "test_expression"
+    if not parser_tests.exists():
+        pytest.skip("the command passed, but the parser's own tests are not built")
+    subprocess.run([parser_tests], env=os.environ | german, check=True)
+
 
 def on_terminal(*arguments):
     ours, theirs = pty.openpty()

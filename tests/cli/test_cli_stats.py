@@ -160,4 +160,5 @@ def test_info():
     first, second = line("info", "x.exr")["parts"]
     assert pick(first, "part", "names", "types") == ["color", ["Y", "Z"], ["f16", "f32"]]
     assert pick(second, "part", "data_window") == ["id", [0, 0, 3, 2]]
-    assert "1 id: 4x3 f32, channel N" in text("info", "x.exr")
+    assert "1 id: 4x3 f32, channel N" in text("info", "x.exr", "--channels", "Z,N")
+    assert "absent" in error("info", "x.exr", "--channels", "absent")

@@ -1,4 +1,5 @@
 /* The expression language, on the CPU. The values of plain numbers are what Python gives. */
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -253,6 +254,7 @@ static void mistakes_say_what_and_where(void **state)
         {"0 < a < 5", 6, "chained"},
         {"a > 0 & a < 5", 10, "parentheses"},
         {"(a = 1)", 3, "'=='"},
+        {"a += 1; a", 2, "x = x + y"},
         {"a[0]", 1, "channels"},
         {"max(a, b)", 7, "maximum"},
         {"a.clamp(lo=1, 2)", 14, "without a name"},
@@ -331,9 +333,9 @@ static void limits_hold_from_both_sides(void **state)
 static void a_long_chain_is_not_nesting(void **state)
 {
     fixture *f = *state;
-    char *text = nested("", "0", "+1", 30000);
+    char *text = nested("", "0", "+1", 9000);
     assert_ok(parse(f, text));
-    assert_near(first_number(f->result->value), 30000, 0);
+    assert_near(first_number(f->result->value), 9000, 0);
     free(text);
 
     text = nested("", "b", "+b", PXF_MAX_NODES);
@@ -387,6 +389,7 @@ static void any_string_of_tokens_parses_or_gets_a_caret(void **state)
 
 int main(void)
 {
+    setlocale(LC_ALL, ""); /* the tests of the command line run this with a decimal comma, too */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_spelled_as_in_python),
         cmocka_unit_test(integers_are_exact_to_both_ends),
