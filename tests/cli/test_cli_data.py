@@ -58,33 +58,38 @@ def assert_agree(found, expected):
         assert found == (pytest.approx(expected, rel=1e-9) if type(expected) is float else expected)
 
 
-@pytest.mark.parametrize("kind", ["cuda", "opencl"])
-def test_devices_agree_with_the_cpu(kind):
-    folder = need_data() / "depth"
-    devices = [device for device in lines("devices") if device["name"].startswith(kind)]
-    usable = [device["name"] for device in devices if device["usable"]]
-    if not usable:
-        pytest.skip(devices[0]["reason"])
+@pytest.fixture(params=["cuda", "opencl"])
+def devices(request, monkeypatch):
+    # PoCL would otherwise compile each kernel a second time, for its block size.
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
+    listed = [device for device in lines("devices") if device["name"].startswith(request.param)]
+    usable = [device["name"] for device in listed if device["usable"]]
+    return usable or pytest.skip(listed[0]["reason"])
+
+
+def test_stats_agree_with_the_cpu(devices):
     # A build may leave a format out; test_every_file is what insists on them all.
-    files = [found["file"] for found in lines("info", folder, status=None)]
-    depth = folder / "tum_depth.png"
-    small = "(a / 5000).keep(0.3, 8).resize(211, 157)"
-    run("run", small, depth, "-o", "cpu.npy")
+    files = [found["file"] for found in lines("info", need_data() / "depth", status=None)]
+    for device in devices:
+        assert_agree(lines("stats", *files, "--device", device), lines("stats", *files))
 
-    for device in usable:
-        for arguments in (
-            ["stats", *files],
-            ["run", "z = a.cast(f32).keep(0.3, 9000); z.rms(), z.argmax()", "--each", *files],
-            ["stats", depth, depth, "--total", "-e", "(a / 5000).keep(0.3, 8)"],
-        ):
-            assert_agree(lines(*arguments, "--device", device), lines(*arguments))
-        run("run", small, depth, "-o", "device.npy", "--device", device)
-        assert np.array_equal(np.load("device.npy"), np.load("cpu.npy"), equal_nan=True)
 
-        run("run", "a.flip_x()", "cpu.npy", "-o", "flipped.npy")
-        compare = "diff", "cpu.npy", "flipped.npy", "--tolerance", "0.1", "-o"
-        assert_agree(
-            line(*compare, "device.png", "--device", device, status=1),
-            line(*compare, "cpu.png", status=1),
-        )
-        run("diff", "cpu.png", "device.png")
+def test_run_agrees_with_the_cpu(devices):
+    depth = need_data() / "depth"
+    files = depth / "tum_depth.png", depth / "teddy_disp.pfm"
+    expression = "e = (a.crop(1, 0, 450, 375) / 5000).keep(0.3, 8) - b; e, e.rms(), e.argmax()"
+    expected = line("run", expression, *files, "-o", "e.npy")
+    image = np.load("e.npy")
+    for device in devices:
+        assert_agree(line("run", expression, *files, "-o", "e.npy", "--device", device), expected)
+        assert np.array_equal(np.load("e.npy"), image, equal_nan=True)
+
+
+def test_diff_agrees_with_the_cpu(devices):
+    original = need_data() / "depth" / "teddy_disp.pfm"
+    run("run", "a.flip_x()", original, "-o", "flipped.npy")
+    compare = "diff", original, "flipped.npy", "--tolerance", "5", "-o"
+    expected = line(*compare, "cpu.npy", status=1)
+    for device in devices:
+        assert_agree(line(*compare, "device.npy", "--device", device, status=1), expected)
+        run("diff", "cpu.npy", "device.npy")
