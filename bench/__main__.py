@@ -71,7 +71,7 @@ def _parse() -> argparse.Namespace:
     add("--no-graphs", action="store_true", help="leave out the replayed CUDA graphs")
     add("--json", action="store_true", help="print a line of JSON for each row, not a table")
     add("--output", metavar="FILE", help="write the JSON there too")
-    add("--patience", type=float, default=90, metavar="S", help="seconds to wait for one timing")
+    add("--patience", type=float, default=120, metavar="S", help="seconds to wait for one timing")
     add("--repeat", type=int, metavar="N", help="for profilers: just run each case N times")
     options = parser.parse_args()
     if options.quick or options.repeat:

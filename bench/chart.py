@@ -51,7 +51,7 @@ def draw(groups: list[list[Record]]) -> Figure:
     bars = [1 + max(sum(map(bool, r["peers_us"].values())) for r in group) for group in groups]
     lines = [(len(group) + 2) // 3 for group in groups]
     heights = [0.4 + count * (0.45 + 0.22 * most) for count, most in zip(lines, bars, strict=True)]
-    figure = Figure(figsize=(10, sum(heights)), layout="constrained")
+    figure = Figure(figsize=(11.5, sum(heights)), layout="constrained")
     parts = figure.subfigures(len(groups), squeeze=False, height_ratios=heights).flat
     for part, group, count, most in zip(parts, groups, lines, bars, strict=True):
         first = group[0]
