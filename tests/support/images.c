@@ -8,7 +8,7 @@ enum { GUARD_BYTES = 256 }; /* at each end; it keeps the block's alignment */
 /* It varies, so that guards copied from elsewhere are noticed too. */
 static uint8_t guard_byte(int64_t offset)
 {
-    return (uint8_t)(0x80 | (offset * 37 % 127));
+    return (uint8_t)(0x80 | (uint8_t)offset * 37);
 }
 
 pxf_test_layout pxf_test_random_layout(pxf_test_random *random)
@@ -105,10 +105,28 @@ void pxf_test_image_push(const pxf_test_image *image)
 
 static bool all_guards(const uint8_t *bytes, int64_t count)
 {
+    uint8_t differences = 0;
     for (int64_t i = 0; i < count; i++)
-        if (bytes[i] != guard_byte(i))
-            return false;
-    return true;
+        differences |= bytes[i] ^ guard_byte(i);
+    return differences == 0;
+}
+
+static void paint_row(const pxf_image *image, int64_t start)
+{
+    uint8_t *bytes = image->data;
+    int64_t run = (int64_t)pxf_type_size(image->type);
+    int64_t width = image->width;
+    if (image->x_stride == run) { /* a channel's samples have no gaps */
+        run *= width;
+        width = 1;
+    }
+    for (int64_t c = 0; c < image->channels; c++) {
+        for (int64_t x = 0; x < width; x++) {
+            int64_t first = start + x * image->x_stride + c * image->channel_stride;
+            for (int64_t i = first; i < first + run; i++)
+                bytes[i] = guard_byte(i);
+        }
+    }
 }
 
 bool pxf_test_image_pull(const pxf_test_image *image)
@@ -120,12 +138,9 @@ bool pxf_test_image_pull(const pxf_test_image *image)
     pxf_image painted = image->host;
     uint8_t *bytes = painted.data = pxf_test_alloc((size_t)mirror.width, 1);
     memcpy(bytes, mirror.data, (size_t)mirror.width);
-    size_t size = pxf_type_size(painted.type);
-    for (int64_t i = pxf_test_sample_count(&painted) - 1; i >= 0; i--) {
-        uint8_t *sample = pxf_test_sample_at(&painted, i);
-        for (size_t k = 0; k < size; k++)
-            sample[k] = guard_byte(sample + k - bytes);
-    }
+    int64_t row_samples = (int64_t)painted.width * painted.channels;
+    for (int64_t i = 0; i < pxf_test_sample_count(&painted); i += row_samples)
+        paint_row(&painted, (uint8_t *)pxf_test_sample_at(&painted, i) - bytes);
     bool intact = all_guards(bytes, mirror.width);
     free(bytes);
     return intact;
