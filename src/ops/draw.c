@@ -25,6 +25,8 @@ static long double host_number(const pxf_node *node, size_t i)
 {
     const void *data = node->copy.data;
     switch (node->list.type) {
+    case PXF_BOOL:
+        return ((const uint8_t *)data)[i] != 0;
     case PXF_I8:
         return ((const int8_t *)data)[i];
     case PXF_U16:
