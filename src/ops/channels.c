@@ -95,10 +95,13 @@ static void lower_merge(pxf_site *site)
             }
             pxf_ir_value lane = pxf_site_operand(site, place, c).value;
             pxf_type own = ir_type(site->flow, lane);
-            type = type ? pxf_type_holding(type, own) : own;
+            type = own > type ? own : type;
             site->out->lanes[count++] = lane;
         }
     }
+    /* Starting from a float, if there is one, u16 and i16 never add up to i32 and then to f64. */
+    for (int32_t c = 0; c < count; c++)
+        type = pxf_type_holding(type, ir_type(site->flow, site->out->lanes[c]));
     site->out->info.shape.channels = count;
     for (int32_t c = 0; c < count; c++)
         site->out->lanes[c] = pxf_emit_cast(site->flow, site->out->lanes[c], type);
