@@ -50,8 +50,10 @@ static void lower_histogram(pxf_site *site)
     double bins = setting(site, BINS, values);
     double lo = setting(site, LO, 0), hi = setting(site, HI, values);
     double step = (hi - lo) / bins, scale = bins / (hi - lo);
-    if (!(bins >= 1 && bins <= PXF_MAX_BINS && bins == floor(bins)))
-        pxf_site_refuse(site, "`bins` is %.15g; it must be a whole number from 1 to 2^24", bins);
+    if (!(bins >= 1 && bins == floor(bins)))
+        pxf_site_refuse(site, "`bins` is %.15g; it must be a whole number, 1 or more", bins);
+    else if (bins > PXF_MAX_BINS)
+        pxf_site_refuse_over(site, BINS, bins, PXF_MAX_BINS);
     else if (!(lo < hi && isfinite(hi - lo)))
         pxf_site_refuse(site, "`lo` is %g and `hi` is %g; they must be finite, with `lo` the lower",
                         lo, hi);

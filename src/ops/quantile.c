@@ -221,8 +221,10 @@ static void lower_quantile(pxf_site *site)
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_site_samples(site, samples);
     int32_t count = pxf_site_argument(site, 1)->info.shape.channels, first = f->params.count;
-    if (count < 1 || count > PXF_MAX_QUANTILES)
-        pxf_site_refuse(site, "`q` has %d numbers; it must have from 1 to 1,024", count);
+    if (count < 1)
+        pxf_site_refuse(site, "`q` is an empty list");
+    else if (count > PXF_MAX_QUANTILES)
+        pxf_site_refuse_over(site, 1, count, PXF_MAX_QUANTILES);
     for (int32_t i = 0; site->status == PXF_OK && i < count; i++) {
         long double q = pxf_site_number(site, 1, i);
         if (!(q >= 0 && q <= 1))

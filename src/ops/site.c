@@ -21,6 +21,14 @@ pxf_ir_value pxf_site_refuse(pxf_site *site, const char *format, ...)
     return 0;
 }
 
+void pxf_site_refuse_over(pxf_site *site, int place, double count, int32_t most)
+{
+    if (site->status == PXF_OK)
+        site->status =
+            pxf_fail(PXF_TOO_LARGE, "%s: `%s` asks for %.15g results, and the limit is %d",
+                     site->node->op->doc.name, pxf_site_name(site, place), count, most);
+}
+
 const char *pxf_kind_name(pxf_kind kind)
 {
     static const char *const names[] = {

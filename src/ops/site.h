@@ -81,6 +81,9 @@ pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node);
 pxf_ir_value pxf_site_refuse(pxf_site *site, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same for an argument that is past a stated limit. */
+void pxf_site_refuse_over(pxf_site *site, int place, double count, int32_t most);
+
 /* Such as "an image". */
 const char *pxf_kind_name(pxf_kind kind);
 
