@@ -54,6 +54,8 @@ static void transcend(pxf_oracle_op op, long double a, long double b, pxf_oracle
                       int64_t index)
 {
     long double truth = op == DO_EXP ? expl(a) : op == DO_LOG ? logl(a) : powl(a, b);
+    if (op == DO_POW && fabsl(b) >= 0x1p62L && (fabsl(a) == 1 || a == 0 || isinf(a)))
+        truth = pow((double)a, (double)b); /* x87's powl takes -2^63 for odd and positive */
     out->samples[index] = pxf_test_round(out->shape.type, truth);
     bool special = !isfinite(truth) || truth == 0 || !isfinite(a) || a == 0 ||
                    (op == DO_POW && (a == 1 || b == 0 || !isfinite(b)));

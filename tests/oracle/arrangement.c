@@ -85,17 +85,18 @@ bool pxf_oracle_merge(const pxf_oracle_call *call, pxf_oracle_value *out)
     pxf_oracle_company company = pxf_oracle_company_of(call->operands, 4, false);
     pxf_oracle_value planes[4]; /* the parts' shapes, with one channel each */
     const pxf_oracle_value *list[4] = {0};
-    pxf_type type = 0;
+    pxf_type types[4] = {0};
     int32_t channels = 0;
     for (int i = 0; i < 4 && call->operands[i]; i++) {
-        type = pxf_oracle_holding(type, pxf_oracle_counts_as(call->operands[i], company));
+        types[i] = pxf_oracle_counts_as(call->operands[i], company);
         channels += call->operands[i]->shape.channels;
         planes[i] = *call->operands[i];
         planes[i].shape.channels = 1;
         list[i] = &planes[i];
     }
+    pxf_type type = pxf_oracle_holding_all(types);
     pxf_oracle_value plane;
-    if (channels > PXF_MAX_CHANNELS || !pxf_oracle_broadcast(list, 4, type, &plane))
+    if (!list[0] || channels > PXF_MAX_CHANNELS || !pxf_oracle_broadcast(list, 4, type, &plane))
         return false;
     plane.shape.channels = channels;
     *out = pxf_oracle_create(plane.kind, plane.shape, 1);
@@ -104,7 +105,7 @@ bool pxf_oracle_merge(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
         const pxf_oracle_value *const *part = call->operands;
-        for (; place.channel >= (*part)->shape.channels; part++)
+        for (; part[1] && place.channel >= (*part)->shape.channels; part++)
             place.channel -= (*part)->shape.channels;
         pxf_type own = pxf_oracle_counts_as(*part, company);
         out->samples[i] = pxf_test_round(type, pxf_test_round(own, pxf_oracle_at(*part, place)));

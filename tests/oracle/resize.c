@@ -129,7 +129,8 @@ static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_ora
 static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
 {
     pxf_type type = out->shape.type;
-    long double mean = b.sum / b.valid;
+    /* An overshoot saturates in floats too, so that it makes no new hole. */
+    long double mean = fminl(fmaxl(b.sum / b.valid, pxf_test_lowest(type)), pxf_test_highest(type));
     out->samples[index] = type == PXF_BOOL ? mean > 0.5L : pxf_test_round(type, mean);
     if (type == PXF_BOOL) {
         pxf_oracle_allow(out, index, out->samples[index], fabsl(mean - 0.5L) < 1e-5L);
@@ -139,7 +140,7 @@ static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
         long double smallest = type == PXF_F32 ? 0x1p-110L : 0x1p-1006L; /* products underflow */
         pxf_oracle_allow(out, index, mean, 1e-5L * fmaxl(b.largest, smallest));
     } else {
-        mean = fminl(fmaxl(mean, pxf_test_lowest(type)), pxf_test_highest(type));
+
         pxf_oracle_allow(out, index, mean, fmaxl(1, 1e-14L * b.largest)); /* i64 sums in f64 */
     }
 }

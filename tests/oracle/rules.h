@@ -15,7 +15,8 @@ void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth,
 
 /* The smallest integer type that holds a range, or else i64. */
 pxf_type pxf_oracle_type_for(long double lowest, long double highest);
-/* The smallest type that holds both; a type of 0 is skipped. */
+/* The smallest type that holds them all; a type of 0 is skipped. */
+pxf_type pxf_oracle_holding_all(const pxf_type types[4]);
 pxf_type pxf_oracle_holding(pxf_type a, pxf_type b);
 
 /* The operands that settle a result's type. */

@@ -32,14 +32,25 @@ bool pxf_oracle_choice(const pxf_oracle_call *call, pxf_oracle_value *out)
     return true;
 }
 
+/* A scalar's type is settled beside all three operands. */
 bool pxf_oracle_clamp(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
-    pxf_oracle_value raised;
-    pxf_oracle_call raise = {.op = DO_MAXIMUM, .operands = {call->operands[0], call->operands[1]}};
-    pxf_oracle_call lower = {.op = DO_MINIMUM, .operands = {&raised, call->operands[2]}};
-    bool valid = pxf_oracle_evaluate(&raise, &raised) && pxf_oracle_evaluate(&lower, out);
-    pxf_oracle_free(&raised);
-    return valid;
+    pxf_oracle_company company = pxf_oracle_company_of(call->operands, 3, false);
+    pxf_type own[3];
+    for (int k = 0; k < 3; k++)
+        own[k] = pxf_oracle_counts_as(call->operands[k], company);
+    pxf_type raised = pxf_oracle_holding(own[0], own[1]);
+    if (!pxf_oracle_broadcast(call->operands, 3, pxf_oracle_holding(raised, own[2]), out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        long double in[3];
+        for (int k = 0; k < 3; k++)
+            in[k] = pxf_test_round(own[k], pxf_oracle_at(call->operands[k], place));
+        out->samples[i] =
+            pxf_test_round(out->shape.type, extreme(false, extreme(true, in[0], in[1]), in[2]));
+    }
+    return true;
 }
 
 static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
@@ -50,7 +61,9 @@ static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
     case DO_FILL:
         return pxf_oracle_at(in[1], place);
     case DO_REPLACE: {
-        long double old = pxf_test_round(in[0]->shape.type, pxf_oracle_at(in[1], place));
+        long double old = pxf_oracle_at(in[1], place);
+        if (pxf_test_is_float(in[0]->shape.type))
+            old = pxf_test_round(in[0]->shape.type, old);
         return a == old || (isnan(a) && isnan(old)) ? pxf_oracle_at(in[2], place) : a;
     }
     case DO_THRESHOLD: {

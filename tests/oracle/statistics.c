@@ -221,6 +221,9 @@ static pxf_type result_type(pxf_oracle_op op, pxf_type type)
     switch (op) {
     case DO_STATS:
         return type;
+    case DO_ARGMIN:
+    case DO_ARGMAX:
+        return PXF_I32;
     case DO_MIN:
     case DO_MAX:
         return pxf_test_is_float(type) ? PXF_F64 : type;

@@ -28,12 +28,21 @@ static bool holds(pxf_type type, pxf_type other)
            pxf_test_ulp(type, pxf_test_highest(other)) <= 1;
 }
 
+pxf_type pxf_oracle_holding_all(const pxf_type types[4])
+{
+    for (size_t i = 0; i < COUNT_OF(by_size); i++) {
+        int held = 0;
+        while (held < 4 && holds(by_size[i], types[held]))
+            held++;
+        if (held == 4)
+            return by_size[i];
+    }
+    return PXF_F64;
+}
+
 pxf_type pxf_oracle_holding(pxf_type a, pxf_type b)
 {
-    for (size_t i = 0; i < COUNT_OF(by_size); i++)
-        if (holds(by_size[i], a) && holds(by_size[i], b))
-            return by_size[i];
-    return PXF_F64;
+    return pxf_oracle_holding_all((pxf_type[4]){a, b});
 }
 
 pxf_oracle_company pxf_oracle_company_of(const pxf_oracle_value *const *operands, int count,
@@ -88,8 +97,10 @@ long double pxf_oracle_compared(const pxf_oracle_value *value, const pxf_oracle_
 
 bool pxf_oracle_fits(const pxf_oracle_value *value, pxf_type type)
 {
-    if (!value || value->kind == PXF_STATISTIC)
+    if (!value || value->kind == PXF_STATISTIC) /* it is cast */
         return true;
+    if (value->kind == PXF_IMAGE)
+        return holds(type, value->shape.type);
     for (int64_t i = 0; i < pxf_oracle_size(value); i++) {
         long double sample = value->samples[i];
         long double stored = pxf_test_round(type, sample);

@@ -1,0 +1,118 @@
+/* What random programs only sample, these cover in full: each operation on each type, or pair of
+ * types, with extreme values. Where compiles are dear, a few types stand for all. */
+#include "random/program.h"
+#include "support/devices.h"
+
+static int add_input(pxf_program *program, pxf_test_random *random, pxf_shape shape, bool wild)
+{
+    pxf_oracle_value value = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(&value); i++)
+        value.samples[i] = wild && !pxf_test_one_in(random, 4)
+                               ? pxf_test_wild_sample(random, shape.type)
+                               : pxf_test_tame_sample(random, shape.type);
+    return pxf_program_leaf(program, value);
+}
+
+static void judge(pxf_program *program, pxf_device *device)
+{
+    bool right = pxf_program_judge(program, device, false);
+    pxf_program_destroy(program);
+    assert_true(right);
+}
+
+static void binary_operations(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (pxf_type a = PXF_BOOL; a <= PXF_F64; a++) {
+        for (pxf_type b = PXF_BOOL; b <= PXF_F64; b++) {
+            bool chosen =
+                a == PXF_I64 ? b == PXF_I64 || b == PXF_F64 : a == PXF_F16 && b == PXF_I16;
+            if (!chosen && !pxf_test_is_thorough(*state))
+                continue;
+            pxf_program *program = pxf_program_create(0);
+            int x = add_input(program, &random, (pxf_shape){a, 401, 3, 1, 1}, true);
+            int y = add_input(program, &random, (pxf_shape){b, 401, 3, 1, 1}, true);
+            for (pxf_oracle_op op = DO_ADD; op <= DO_BIT_XOR; op++)
+                pxf_program_add(program,
+                                (pxf_program_node){.op = op, .operands = {x, y}, .stored = true});
+            judge(program, *state);
+        }
+    }
+}
+
+static void unary_operations_and_conversions(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++) {
+        if (type != PXF_F32 && !pxf_test_is_thorough(*state))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.stored = true};
+        node.operands[0] = add_input(program, &random, (pxf_shape){type, 1001, 3, 1, 1}, true);
+        for (node.op = DO_NEG; node.op <= DO_BIT_NOT; node.op++)
+            pxf_program_add(program, node);
+        for (node.op = DO_CAST; node.op <= DO_CONVERT; node.op++)
+            for (node.options.type = PXF_BOOL; node.options.type <= PXF_F64; node.options.type++)
+                pxf_program_add(program, node);
+        judge(program, *state);
+    }
+}
+
+static void statistics(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 8 * PXF_F64; round++) {
+        pxf_shape shape = {PXF_BOOL + round / 8, 131, 7, 1 + (round + round / 8) % 4, 2};
+        if (round != 8 * (PXF_I16 - 1) + 5 && !pxf_test_is_thorough(*state))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.options.pool = (pxf_pool)(round % 4)};
+        node.operands[0] = add_input(program, &random, shape, round % 3 != 0);
+        if (round % 8 >= 4)
+            node.operands[MASK_SLOT] =
+                add_input(program, &random, (pxf_shape){PXF_BOOL, 131, 7, 1, 1}, false);
+        for (node.op = DO_COUNT; node.op < DO_END; node.op++)
+            if (node.op < DO_QUANTILE || node.op > DO_COUNT_IN_RANGE)
+                pxf_program_add(program, node);
+        judge(program, *state);
+    }
+}
+
+static void resizes(void **state)
+{
+    static const int32_t sizes[][2] = {{11, 4}, {50, 19}, {23, 9}};
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 4 * PXF_F64; round++) {
+        pxf_shape shape = {PXF_BOOL + round / 4, 23, 9, 1 + (round + round / 4) % 4, 1};
+        if (round != 4 * (PXF_F16 - 1) + 1 && !pxf_test_is_thorough(*state))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.op = DO_RESIZE, .stored = true};
+        pxf_oracle_options *options = &node.options;
+        node.operands[0] = add_input(program, &random, shape, round % 2);
+        if (round % 4 >= 2)
+            node.operands[MASK_SLOT] =
+                add_input(program, &random, (pxf_shape){PXF_BOOL, 23, 9, 1, 1}, false);
+        for (options->method = PXF_LINEAR; options->method <= PXF_AREA; options->method++) {
+            for (size_t i = 0; i < (pxf_test_is_thorough(*state) ? COUNT_OF(sizes) : 1); i++) {
+                options->width = sizes[i][0];
+                options->height = sizes[i][1];
+                options->align = (pxf_align)pxf_test_between(&random, 0, PXF_ALIGN_CORNERS);
+                options->no_antialias = pxf_test_one_in(&random, 2);
+                pxf_program_add(program, node);
+            }
+        }
+        judge(program, *state);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(binary_operations),
+        cmocka_unit_test(unary_operations_and_conversions),
+        cmocka_unit_test(statistics),
+        cmocka_unit_test(resizes),
+    };
+    return RUN_ON_DEVICES(tests);
+}
