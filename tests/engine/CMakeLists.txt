@@ -1,0 +1,17 @@
+add_library(pixfuse_test_scene STATIC scene.c)
+target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
+
+foreach(name basics numbers resize draw layouts plans workspace binding results table errors limits)
+    pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)
+endforeach()
+
+# The library's calls to these go to the test, which counts them and makes them fail.
+pxf_add_test(allocation SOURCES test_allocation.c faults.c LIBRARIES pixfuse_test_scene)
+foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free pthread_create)
+    target_link_options(test_allocation PRIVATE LINKER:--wrap=${symbol})
+endforeach()
+
+pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)
+foreach(name basics numbers resize draw layouts)
+    pxf_add_test_run(${name}_thorough ${name} LABELS big ENVIRONMENT PIXFUSE_TEST_THOROUGH=1)
+endforeach()

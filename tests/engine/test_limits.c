@@ -1,0 +1,106 @@
+/* Each stated limit, from both sides. */
+#include "engine/scene.h"
+
+static void nodes(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value x = pxf_scene_input(&s, SHAPE(PXF_F32, 5, 1, 1), NUMBERS(0));
+    for (int i = 2; i < PXF_MAX_NODES; i++)
+        x = pxf_add(x, pxf_real(s.p, 1));
+    pxf_test_image *out = pxf_scene_output(&s, x);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, PXF_MAX_NODES - 2);
+    pxf_neg(x);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "10,000", "nodes");
+    pxf_scene_close(&s);
+}
+
+static void plain_numbers(void **state)
+{
+    pxf_pipeline *p = pxf_pipeline_create(*state);
+    for (int i = 0; i < PXF_MAX_NUMBERS; i++)
+        pxf_int(p, i);
+    assert_ok(pxf_run(p, NULL));
+    pxf_int(p, 0);
+    assert_fails(pxf_run(p, NULL), PXF_TOO_LARGE, "100,000");
+    pxf_pipeline_destroy(&p);
+}
+
+/* A dry run of the sum of an image, which is first resized unless `width` is 0. */
+static pxf_status plan_sum(pxf_device *device, pxf_shape shape, int32_t width, int32_t height)
+{
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_image image = pxf_image_wrap(device, NULL, shape, NULL);
+    pxf_value a = pxf_input(p, &image);
+    pxf_sum(width ? pxf_resize(a, width, height, NULL) : a, NULL);
+    size_t size = 0;
+    pxf_status status = pxf_workspace_size(p, &size);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void samples_whether_stored_or_not(void **state)
+{
+    enum { SIDE = 1 << 20 };
+    pxf_shape dot = SHAPE(PXF_U8, 1, 1, 1);
+    pxf_shape most = {PXF_F64, INT32_MAX, INT32_MAX, 4, INT32_MAX};
+    pxf_image image;
+    assert_ok(plan_sum(*state, SHAPE(PXF_U8, SIDE, SIDE, 1), 0, 0));
+    assert_ok(plan_sum(*state, SHAPE(PXF_U8, INT32_MAX, 512, 1), 0, 0));
+    assert_ok(plan_sum(*state, dot, SIDE, SIDE));
+    assert_fails(plan_sum(*state, SHAPE(PXF_U8, SIDE, SIDE + 1, 1), 0, 0), PXF_TOO_LARGE,
+                 "samples");
+    assert_fails(plan_sum(*state, most, 0, 0), PXF_TOO_LARGE, "samples");
+    assert_fails(plan_sum(*state, dot, SIDE + 1, SIDE), PXF_TOO_LARGE, "resize", "samples");
+    assert_fails(pxf_image_alloc(*state, most, NULL, &image), PXF_TOO_LARGE, "samples");
+    assert_null(image.data);
+}
+
+static void bins(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 3, 1, 1), NUMBERS(0, 0.5, 1));
+    pxf_value count = pxf_int(s.p, PXF_MAX_BINS);
+    pxf_value histogram = pxf_histogram(a, count, pxf_int(s.p, 0), pxf_int(s.p, 1), NULL);
+    int64_t *counts = pxf_test_alloc(PXF_MAX_BINS, sizeof *counts);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_ok(pxf_read_ints(histogram, NULL, counts, PXF_MAX_BINS));
+    for (int64_t i = 0; i < PXF_MAX_BINS; i++)
+        if (counts[i] != (i == 0 || i == PXF_MAX_BINS / 2 || i == PXF_MAX_BINS - 1))
+            FAIL("bin %d is wrong", (int)i);
+    pxf_set_int(count, PXF_MAX_BINS + 1);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "histogram", "bins");
+    free(counts);
+    pxf_scene_close(&s);
+}
+
+static void quantiles(void **state)
+{
+    static double q[PXF_MAX_QUANTILES + 1];
+    static double found[PXF_MAX_QUANTILES];
+    for (int i = 0; i <= PXF_MAX_QUANTILES; i++)
+        q[i] = (double)i / PXF_MAX_QUANTILES;
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value list = pxf_reals(s.p, q, PXF_MAX_QUANTILES);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 5, 1, 1), NUMBERS(4, 0, 3, 1, 2));
+    pxf_value series = pxf_quantile(a, list, NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_ok(pxf_read(series, NULL, found, COUNT_OF(found)));
+    for (int i = 0; i < PXF_MAX_QUANTILES; i++)
+        assert_near(found[i], 4 * q[i], 0);
+    pxf_set_reals(list, q, PXF_MAX_QUANTILES + 1);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "quantile", "1024");
+    pxf_scene_close(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nodes),
+        cmocka_unit_test(plain_numbers),
+        cmocka_unit_test(samples_whether_stored_or_not),
+        cmocka_unit_test(bins),
+        cmocka_unit_test(quantiles),
+    };
+    return RUN_ON_DEVICES(tests);
+}

@@ -1,0 +1,192 @@
+/* Plans: what is one launch, long chains, what explain says, and many threads on one device. */
+#include <pthread.h>
+#include <string.h>
+
+#include "engine/scene.h"
+
+/* OpenCL merges a reduction's partial results in a second launch. The CPU counts none. */
+static void assert_one_pass(pxf_scene *s, bool reduces)
+{
+    static const uint64_t plain[] = {[PXF_CPU] = 0, [PXF_CUDA] = 1, [PXF_OPENCL] = 1};
+    pxf_device_kind kind = pxf_device_describe(s->device)->kind;
+    assert_ok(pxf_prepare(s->p));
+    uint64_t before = pxf_device_kernel_counts(s->device).launched;
+    assert_ok(pxf_run(s->p, NULL));
+    assert_int_equal(pxf_device_kernel_counts(s->device).launched - before,
+                     plain[kind] + (reduces && kind == PXF_OPENCL));
+    const char *text = NULL;
+    assert_ok(pxf_explain(s->p, &text));
+    assert_contains(text, "stage 1");
+    assert_null(strstr(text, "stage 2"));
+}
+
+static void a_chain_with_all_its_statistics_is_one_launch(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value raw = pxf_scene_input(&s, SHAPE(PXF_U16, 640, 480, 1), NUMBERS(0, 1024, 2048, 4096));
+    pxf_value truth = pxf_scene_input(&s, SHAPE(PXF_F32, 640, 480, 1), NUMBERS(2));
+    pxf_value metres = pxf_mul(raw, pxf_real(s.p, 0x1p-10));
+    pxf_value error = pxf_sub(pxf_keep(metres, pxf_real(s.p, 0.3), pxf_real(s.p, 8)), truth);
+    pxf_test_image *out = pxf_scene_output(&s, error);
+    pxf_value count = pxf_count(error, NULL);
+    pxf_value magnitude = pxf_mean(pxf_abs(error), NULL);
+    pxf_value close = pxf_count_in_range(error, pxf_int(s.p, -1), pxf_int(s.p, 1), NULL);
+    pxf_value worst = pxf_argmax(error, NULL);
+    pxf_stats(error, NULL);
+    pxf_std(error, NULL);
+    pxf_rms(error, NULL);
+    assert_one_pass(&s, true);
+    assert_samples(out, NAN, -1, 0, 2);
+    assert_result(count, 640 * 360);
+    assert_result(magnitude, 1);
+    assert_result(close, 640 * 240);
+    assert_result(worst, 3, 0);
+    pxf_scene_close(&s);
+}
+
+static void maths_around_a_resize_is_one_launch(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value frames =
+        pxf_scene_input(&s, (pxf_shape){PXF_U8, 192, 108, 3, 2}, NUMBERS(10, 20, 30));
+    pxf_value small =
+        pxf_resize(pxf_cast(frames, PXF_F32), 80, 45, &(pxf_resize_params){.no_antialias = true});
+    pxf_value centred = pxf_sub(small, pxf_reals(s.p, (double[]){8, 16, 24}, 3));
+    pxf_test_image *out =
+        pxf_scene_blank(&s, (pxf_shape){PXF_F32, 80, 45, 3, 2}, &(pxf_test_layout){.planar = true});
+    pxf_output(pxf_mul(centred, pxf_real(s.p, 0.5)), &out->image);
+    assert_one_pass(&s, false);
+    assert_samples_near(out, 1e-4, 1, 2, 3);
+    pxf_scene_close(&s);
+}
+
+static void a_chain_of_5000_operations(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value x = pxf_scene_input(&s, SHAPE(PXF_F32, 33, 5, 1), NUMBERS(0, 1, 2));
+    for (int i = 0; i < 2500; i++)
+        x = pxf_sub(pxf_add(x, pxf_real(s.p, i + 1)), pxf_real(s.p, i));
+    pxf_test_image *out = pxf_scene_output(&s, x);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 2500, 2501, 2502);
+    pxf_scene_close(&s);
+}
+
+/* As a tree, each of these would have 2^60 nodes. */
+static void shared_operands_are_computed_once(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value x = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 5, 1), NUMBERS(1, 3));
+    pxf_value y = x;
+    for (int i = 0; i < 60; i++) {
+        x = pxf_add(x, x);
+        y = pxf_add(y, pxf_flip_x(y));
+    }
+    pxf_test_image *doubled = pxf_scene_output(&s, x);
+    pxf_test_image *folded = pxf_scene_output(&s, y);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(doubled, 0x1p60, 0x3p60);
+    assert_samples(folded, 0x1p61);
+    pxf_scene_close(&s);
+}
+
+/* Fused outright, 40 of these would read 4^40 taps, or 41 places, for each pixel. */
+static void nested_resizes_and_crops_do_not_multiply(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value x = pxf_scene_input(&s, SHAPE(PXF_F32, 50, 5, 1), NUMBERS(3));
+    pxf_value y = x;
+    for (int32_t width = 49; width >= 10; width--) {
+        x = pxf_resize(x, width, 5, &(pxf_resize_params){.no_antialias = true});
+        y = pxf_add(pxf_crop(y, 0, 0, width, 5), pxf_crop(y, 1, 0, width, 5));
+    }
+    pxf_test_image *shrunk = pxf_scene_output(&s, x);
+    pxf_test_image *summed = pxf_scene_output(&s, y);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples_near(shrunk, 1e-4, 3);
+    assert_samples(summed, 0x3p40);
+    pxf_scene_close(&s);
+}
+
+static void explain_lists_the_stages_and_compiles_nothing(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_I16, 100, 10, 2), NUMBERS(1));
+    pxf_test_image *out = pxf_scene_output(&s, pxf_sub(a, pxf_mean(a, NULL)));
+    pxf_kernel_counts before = pxf_device_kernel_counts(*state);
+    const char *text = NULL;
+    assert_ok(pxf_explain(s.p, &text));
+    assert_contains(text, "stage 1");
+    assert_contains(text, "stage 2");
+    assert_contains(text, "bytes");
+    pxf_kernel_counts after = pxf_device_kernel_counts(*state);
+    assert_memory_equal(&before, &after, sizeof before);
+    assert_true(pxf_test_image_untouched(out));
+    pxf_scene_close(&s);
+}
+
+typedef struct worker {
+    pxf_device *device;
+    pxf_image image;
+    int number;
+    int right_answers;
+} worker;
+
+enum { WORKERS = 8, RUNS = 20, SAMPLES = 512 * 300 };
+
+/* cmocka's assertions are for the main thread, so this only counts. */
+static void *work(void *argument)
+{
+    worker *w = argument;
+    pxf_stream stream = NULL;
+    if (pxf_stream_create(w->device, &stream) != PXF_OK)
+        return NULL;
+    pxf_pipeline *p = pxf_pipeline_create(w->device);
+    pxf_value gain = pxf_real(p, 0);
+    pxf_value scaled = pxf_mul(pxf_input(p, &w->image), gain);
+    pxf_value spread = pxf_l1(pxf_sub(scaled, pxf_mean(scaled, NULL)), NULL);
+    for (int run = 1; run <= RUNS; run++) {
+        double result = 0;
+        pxf_set_real(gain, run);
+        w->right_answers += pxf_run(p, stream) == PXF_OK &&
+                            pxf_read(spread, stream, &result, 1) == PXF_OK &&
+                            result == (double)SAMPLES * run * w->number;
+    }
+    pxf_pipeline_destroy(&p);
+    pxf_stream_destroy(w->device, &stream);
+    return NULL;
+}
+
+static void eight_threads_each_get_their_own_answer(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    worker workers[WORKERS];
+    pthread_t threads[WORKERS];
+    for (int i = 0; i < WORKERS; i++) {
+        pxf_test_image *image =
+            pxf_scene_image(&s, SHAPE(PXF_U8, 512, 300, 1), NUMBERS(0, 2 * (i + 1)));
+        workers[i] = (worker){.device = *state, .image = image->image, .number = i + 1};
+    }
+    assert_ok(pxf_stream_wait(*state, NULL));
+    for (int i = 0; i < WORKERS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, work, &workers[i]), 0);
+    for (int i = 0; i < WORKERS; i++)
+        pthread_join(threads[i], NULL);
+    for (int i = 0; i < WORKERS; i++)
+        assert_int_equal(workers[i].right_answers, RUNS);
+    pxf_scene_close(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_chain_with_all_its_statistics_is_one_launch),
+        cmocka_unit_test(maths_around_a_resize_is_one_launch),
+        cmocka_unit_test(a_chain_of_5000_operations),
+        cmocka_unit_test(shared_operands_are_computed_once),
+        cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),
+        cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
+        cmocka_unit_test(eight_threads_each_get_their_own_answer),
+    };
+    return RUN_ON_DEVICES(tests);
+}

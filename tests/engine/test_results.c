@@ -1,0 +1,173 @@
+/* Describing values, reading results, and merging summaries. */
+#include "engine/scene.h"
+
+static void assert_described(pxf_value value, pxf_kind kind, pxf_shape shape, int64_t entries)
+{
+    pxf_value_info info;
+    assert_ok(pxf_describe(value, &info));
+    assert_int_equal(info.kind, kind);
+    assert_memory_equal(&info.shape, &shape, sizeof shape);
+    assert_int_equal(info.entries, entries);
+}
+
+static void every_kind_is_described(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 7, 5, 3, 2}, NUMBERS(0));
+    pxf_stat_params pooled = {.pool = PXF_POOL_BATCH};
+    pxf_value two = pxf_reals(s.p, (double[]){0.1, 0.9}, 2);
+    assert_described(pxf_sub(a, a), PXF_IMAGE, (pxf_shape){PXF_I16, 7, 5, 3, 2}, 1);
+    assert_described(two, PXF_NUMBERS, SHAPE(PXF_F64, 1, 1, 2), 1);
+    assert_described(pxf_scene_list(&s, PXF_I32, 2, NUMBERS(1, 2, 3, 4, 5, 6)), PXF_LIST,
+                     SHAPE(PXF_I32, 2, 3, 1), 1);
+    assert_described(pxf_min(a, NULL), PXF_STATISTIC, (pxf_shape){PXF_U8, 1, 1, 3, 2}, 1);
+    assert_described(pxf_argmin(a, &pooled), PXF_POSITION, SHAPE(PXF_I32, 1, 1, 3), 2);
+    assert_described(pxf_quantile(a, two, &pooled), PXF_SERIES, SHAPE(PXF_F64, 1, 1, 3), 2);
+    assert_described(pxf_histogram(a, PXF_NONE, PXF_NONE, PXF_NONE, &pooled), PXF_SERIES,
+                     SHAPE(PXF_I64, 1, 1, 3), 256);
+    assert_described(pxf_stats(a, &pooled), PXF_SUMMARY, SHAPE(PXF_U8, 1, 1, 3), 1);
+    pxf_scene_close(&s);
+}
+
+static void the_types_that_the_manual_names(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value of[PXF_F64 + 1];
+    for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
+        of[type] = pxf_scene_input(&s, SHAPE(type, 1, 1, 1), NUMBERS(0));
+    pxf_value a = of[PXF_U8];
+    assert_int_equal(pxf_scene_type(pxf_add(a, a)), PXF_U16);
+    assert_int_equal(pxf_scene_type(pxf_absdiff(a, a)), PXF_U8);
+    assert_int_equal(pxf_scene_type(pxf_add(of[PXF_BOOL], of[PXF_BOOL])), PXF_U16);
+    assert_int_equal(pxf_scene_type(pxf_mul(of[PXF_U32], of[PXF_U32])), PXF_I64);
+    assert_int_equal(pxf_scene_type(pxf_maximum(a, pxf_int(s.p, 300))), PXF_U16);
+    assert_int_equal(pxf_scene_type(pxf_maximum(of[PXF_I32], of[PXF_F32])), PXF_F64);
+    pxf_value parts[] = {of[PXF_U16], of[PXF_I16], of[PXF_F32]};
+    assert_int_equal(pxf_scene_type(pxf_merge(parts, 3)), PXF_F32);
+    assert_int_equal(pxf_scene_type(pxf_add(of[PXF_I64], of[PXF_F16])), PXF_F32);
+    assert_int_equal(pxf_scene_type(pxf_where(of[PXF_F64], pxf_int(s.p, 1), pxf_int(s.p, 0))),
+                     PXF_U8);
+    assert_int_equal(pxf_scene_type(pxf_div(pxf_sub(a, pxf_mean(a, NULL)), pxf_std(a, NULL))),
+                     PXF_F32);
+    pxf_scene_close(&s);
+}
+
+static void assert_number(pxf_value value, pxf_type type, long double number)
+{
+    assert_described(value, PXF_NUMBERS, SHAPE(type, 1, 1, 1), 1);
+    assert_result(value, number);
+}
+
+static void plain_numbers_follow_python(void **state)
+{
+    pxf_pipeline *p = pxf_pipeline_create(*state);
+    pxf_value two = pxf_int(p, 2);
+    pxf_value minus_seven = pxf_int(p, -7);
+    assert_number(pxf_div(minus_seven, two), PXF_F64, -3.5);
+    assert_number(pxf_pow(minus_seven, two), PXF_I64, 49);
+    assert_number(pxf_pow(two, minus_seven), PXF_F64, 0x1p-7);
+    assert_number(pxf_shift_right(minus_seven, two), PXF_I64, -2);
+    assert_number(pxf_bit_not(two), PXF_I64, -3);
+    assert_number(pxf_add(pxf_real(p, 0.1), pxf_real(p, 0.2)), PXF_F64, 0.1 + 0.2);
+    assert_number(pxf_add(pxf_bool(p, true), pxf_bool(p, true)), PXF_I64, 2);
+    assert_number(pxf_round(pxf_real(p, 2.5)), PXF_I64, 2);
+    assert_number(pxf_gt(pxf_int(p, (INT64_C(1) << 53) + 1), pxf_real(p, 0x1p53)), PXF_BOOL, 1);
+    pxf_mul(pxf_int(p, INT64_MAX), two);
+    assert_fails(pxf_run(p, NULL), PXF_INVALID, "mul", "i64");
+    pxf_pipeline_destroy(&p);
+}
+
+static void integers_are_read_exactly(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_I64, 2, 1, 2), NUMBERS(INT64_MAX - 1, 1, 0, 2));
+    pxf_value max = pxf_max(a, NULL);
+    pxf_value mean = pxf_mean(a, NULL);
+    int64_t ints[2] = {0};
+    double reals[2] = {0};
+    pxf_summary summary;
+    assert_fails(pxf_read(max, NULL, reals, 2), PXF_INVALID, "run");
+    assert_ok(pxf_run(s.p, NULL));
+    assert_fails(pxf_read_ints(max, NULL, ints, 1), PXF_INVALID, "capacity");
+    assert_fails(pxf_read_ints(mean, NULL, ints, 2), PXF_INVALID, "pxf_read");
+    assert_fails(pxf_read(a, NULL, reals, 2), PXF_INVALID, "image");
+    assert_fails(pxf_read_stats(max, NULL, &summary, 1), PXF_INVALID, "stats");
+    assert_int_equal(ints[0], 0);
+    assert_ok(pxf_read_ints(max, NULL, ints, 2));
+    assert_int_equal(ints[0], INT64_MAX - 1);
+    assert_int_equal(ints[1], 2);
+    pxf_scene_close(&s);
+}
+
+static void assert_same_position(pxf_position a, pxf_position b)
+{
+    assert_true(a.x == b.x && a.y == b.y && a.channel == b.channel && a.image == b.image);
+}
+
+static void assert_same_summary(const pxf_channel_summary *a, const pxf_channel_summary *b)
+{
+    assert_true(a->count == b->count && a->nan == b->nan && a->inf == b->inf &&
+                a->nonzero == b->nonzero);
+    assert_true(a->min == b->min && a->max == b->max && a->linf == b->linf);
+    assert_memory_equal(&a->exact, &b->exact, sizeof a->exact);
+    assert_same_position(a->argmin, b->argmin);
+    assert_same_position(a->argmax, b->argmax);
+    assert_near(a->sum, b->sum, 1e-12 * b->l1);
+    assert_near(a->l1, b->l1, 1e-12 * b->l1);
+    assert_near(a->mean, b->mean, 1e-12 * b->linf);
+    assert_near(a->l2, b->l2, 1e-12 * b->l2);
+    assert_near(a->rms, b->rms, 1e-12 * b->rms);
+    assert_near(a->std, b->std, 1e-9 * b->std);
+}
+
+static void merged_summaries_equal_the_pooled_one(void **state)
+{
+    enum { IMAGES = 4, EACH = 37 * 5 * 2 };
+    pxf_test_random random = pxf_test_random_start();
+    FOR_TYPES (type, PXF_BOOL, PXF_F64, PXF_F64, *state) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_test_image *batch = pxf_scene_blank(&s, (pxf_shape){type, 37, 5, 2, IMAGES}, NULL);
+        long double mean = type == PXF_F64 || type == PXF_I64 ? 1e12 : 0;
+        for (int64_t i = 0; i < IMAGES * EACH; i++) /* in floats, the first image is all holes */
+            pxf_test_set(batch, i,
+                         i < EACH && pxf_test_is_float(type)
+                             ? NAN
+                             : mean + pxf_test_tame_sample(&random, type));
+        pxf_test_image_push(batch);
+        pxf_value a = pxf_input(s.p, &batch->image);
+        pxf_value separate = pxf_stats(a, NULL);
+        pxf_value pooled = pxf_stats(a, &(pxf_stat_params){.pool = PXF_POOL_BATCH});
+        pxf_summary parts[IMAGES];
+        pxf_summary whole;
+        assert_ok(pxf_run(s.p, NULL));
+        assert_ok(pxf_read_stats(separate, NULL, parts, IMAGES));
+        assert_ok(pxf_read_stats(pooled, NULL, &whole, 1));
+
+        pxf_summary total = {0};
+        assert_ok(pxf_summary_merge(&total, &parts[0]));
+        assert_ok(pxf_summary_merge(&parts[2], &parts[3]));
+        assert_ok(pxf_summary_merge(&total, &parts[1]));
+        assert_ok(pxf_summary_merge(&total, &parts[2]));
+        assert_int_equal(total.images, IMAGES);
+        assert_int_equal(whole.images, IMAGES);
+        for (int c = 0; c < 2; c++)
+            assert_same_summary(&total.channel[c], &whole.channel[c]);
+
+        whole.channels = 1;
+        assert_fails(pxf_summary_merge(&total, &whole), PXF_INVALID, "channel");
+        assert_int_equal(total.images, IMAGES);
+        pxf_scene_close(&s);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kind_is_described),
+        cmocka_unit_test(the_types_that_the_manual_names),
+        cmocka_unit_test(plain_numbers_follow_python),
+        cmocka_unit_test(integers_are_read_exactly),
+        cmocka_unit_test(merged_summaries_equal_the_pooled_one),
+    };
+    return RUN_ON_DEVICES(tests);
+}
