@@ -16,6 +16,7 @@
 typedef struct pxf_kernel_shape {
     bool words; /* cells move as whole 32-bit words, up to 16 bytes at once */
     int32_t lanes, unroll;
+    int32_t margin; /* cells at each end of a row that are left to the edges, as loads overreach */
 } pxf_kernel_shape;
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
@@ -26,7 +27,8 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
 /* What a launch works out. `width` and `height` are of the grid as it is walked. */
 typedef struct pxf_kernel_grid {
     int64_t width, height, batch;
-    int64_t parts; /* blocks for each image, or in a drawing for each rectangle */
+    int64_t parts;                   /* blocks for each image, or in a drawing for each rectangle */
+    int64_t cells, tile, edge_parts; /* see device/sweep.h */
 } pxf_kernel_grid;
 
 typedef enum pxf_argument_type {

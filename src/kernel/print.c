@@ -40,6 +40,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"limits", true},
         {"samples", true},
         {"walk", true},
+        {"sweep", stage->drawing == NULL},
         {"record", stage->reduction_count > 0},
         {"tally", stage->reduction_count > 0},
         {"reduce", stage->reduction_count > 0},
@@ -99,6 +100,7 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define BLOCK_SIZE %d", target->block_size);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
+    LINE(&printer, "#define MARGIN %d", printer.shape.margin);
     print_library(&printer, whole);
     pxf_print_fields(&printer);
 

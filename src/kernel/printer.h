@@ -26,6 +26,7 @@ typedef struct pxf_printer {
     pxf_text *text;
 } pxf_printer;
 
+#define PXF_MOST_UNROLLED_TAPS 6
 #define PXF_MAIN_PROGRAM (-1) /* where a sampler's index could be */
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
 
@@ -45,6 +46,17 @@ pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
 /* Declares each view's pointer into image `image`. */
 void pxf_print_pointers(const pxf_printer *printer);
 
+/* How a view's pixels lie in words: in how many planes, and with how many bytes in each. */
+static inline int32_t pxf_planes_of(const pxf_view *view)
+{
+    return view->layout == PXF_VIEW_PLANAR ? view->channels : 1;
+}
+
+static inline int32_t pxf_pixel_bytes(const pxf_view *view)
+{
+    return (int32_t)pxf_type_size(view->type) * view->channels / pxf_planes_of(view);
+}
+
 /* The address of a sample, and the sample as an lvalue. `y` may be NULL. */
 pxf_code pxf_address_code(const pxf_stage *stage, int32_t view, const char *x, const char *y,
                           const char *channel);
@@ -59,7 +71,10 @@ pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value va
 /* The instructions of all programs that are the same for a whole image. */
 void pxf_print_uniforms(const pxf_printer *printer);
 
-/* The rest of the stage's program, its samplers and its stores. */
+/* Fills index `u` of an array for each value that a sampler gives, from pixel (x, y). */
+void pxf_print_sampler(const pxf_printer *printer, int32_t sampler);
+
+/* The rest of the stage's program, and its stores. */
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 
 /* ---- results.c ---- */
@@ -68,8 +83,8 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 int32_t pxf_shared_words(const pxf_printer *printer);
 void pxf_print_fields(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);
-/* `step` and `lane` are code for which of the thread's pixels this is. */
-void pxf_print_feeds(const pxf_printer *printer, const char *step, const char *lane);
+/* `number` is code for which of the thread's pixels this is; see device/sweep.h. */
+void pxf_print_feeds(const pxf_printer *printer, const char *number);
 void pxf_print_partials(const pxf_printer *printer);
 void pxf_print_finish(const pxf_printer *printer);
 

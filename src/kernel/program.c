@@ -6,8 +6,6 @@
 #include "kernel/printer.h"
 #include "kernel/shared/prelude.h"
 
-#define MOST_UNROLLED_TAPS 6
-
 static const pxf_ir_program *program_of(const pxf_stage *stage, int32_t program)
 {
     return program == PXF_MAIN_PROGRAM ? &stage->program : &stage->samplers[program].program;
@@ -35,7 +33,7 @@ pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value va
     if (instr->op == PXF_IR_PARAM)
         return pxf_code_of("scalar%d", instr->index);
     if (instr->op == PXF_IR_SAMPLE)
-        return pxf_code_of("sample%d_%d", instr->index, instr->channel);
+        return pxf_code_of("sample%d_%d[u]", instr->index, instr->channel);
     if (program == PXF_MAIN_PROGRAM)
         return pxf_code_of("%s_%d", pxf_ir_op_name(instr->op), value);
     return pxf_code_of("tap%d_%s_%d", program, pxf_ir_op_name(instr->op), value);
@@ -187,7 +185,7 @@ static void open_taps(const pxf_printer *printer, int32_t s, const char *axis, c
                       const pxf_taps *taps)
 {
     const pxf_stage *stage = printer->stage;
-    if (taps->count <= MOST_UNROLLED_TAPS) {
+    if (taps->count <= PXF_MOST_UNROLLED_TAPS) {
         LINE(printer, "#pragma unroll");
         LINE(printer, "for (u32 %s = 0; %s < %d; %s++) {", tap, tap, taps->count, tap);
     } else {
@@ -202,7 +200,7 @@ static void open_taps(const pxf_printer *printer, int32_t s, const char *axis, c
 }
 
 /* Sums start at -0, to which adding anything gives exactly that. */
-static void print_sampler(const pxf_printer *printer, int32_t s)
+void pxf_print_sampler(const pxf_printer *printer, int32_t s)
 {
     const pxf_stage *stage = printer->stage;
     const pxf_sampler *sampler = &stage->samplers[s];
@@ -211,10 +209,8 @@ static void print_sampler(const pxf_printer *printer, int32_t s)
          pxf_sample_code(stage, sampler->x.first, PXF_U32, "x", NULL, "0").text);
     LINE(printer, "const u32 first%d_y = %s;", s,
          pxf_sample_code(stage, sampler->y.first, PXF_U32, "y", NULL, "0").text);
-    for (int32_t k = 0; k < sampler->value_count; k++)
-        LINE(printer, "%s sample%d_%d%s;",
-             pxf_type_name(sampler->program.code[sampler->values[k]].type), s, k,
-             picks ? "" : " = -0.0f");
+    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
+        LINE(printer, "sample%d_%d[u] = -0.0f;", s, k);
 
     open_taps(printer, s, "y", "j", &sampler->y);
     for (int32_t k = 0; !picks && k < sampler->value_count; k++)
@@ -225,21 +221,19 @@ static void print_sampler(const pxf_printer *printer, int32_t s)
     for (int32_t k = 0; k < sampler->value_count; k++) {
         pxf_code value = pxf_value_code(stage, s, sampler->values[k]);
         if (picks)
-            LINE(printer, "sample%d_%d = %s;", s, k, value.text);
+            LINE(printer, "sample%d_%d[u] = %s;", s, k, value.text);
         else
             LINE(printer, "row_%d += weight_x * %s;", k, value.text);
     }
     LINE(printer, "}");
     for (int32_t k = 0; !picks && k < sampler->value_count; k++)
-        LINE(printer, "sample%d_%d += weight_y * row_%d;", s, k, k);
+        LINE(printer, "sample%d_%d[u] += weight_y * row_%d;", s, k, k);
     LINE(printer, "}");
 }
 
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
-    for (int32_t s = 0; s < stage->sampler_count; s++)
-        print_sampler(printer, s);
     print_instrs(printer, PXF_MAIN_PROGRAM, false, mode);
 
     for (int32_t i = 0; i < stage->store_count; i++) {

@@ -75,11 +75,11 @@ static pxf_code condition(const pxf_stage *stage, const pxf_feed *feed, int32_t 
                        pxf_value_code(stage, PXF_MAIN_PROGRAM, feed->masks[place]).text);
 }
 
-void pxf_print_feeds(const pxf_printer *printer, const char *step, const char *lane)
+void pxf_print_feeds(const pxf_printer *printer, const char *number)
 {
     const pxf_stage *stage = printer->stage;
     if (stage->reduction_count > 0)
-        LINE(printer, "const u32 at = ((%s) * LANES + %s) * 4;", step, lane);
+        LINE(printer, "const u32 at = (%s) * 4;", number);
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         const pxf_feed *feed = &stage->reductions[i].feed;
         for (int32_t k = 0; k < feed->count; k++)
@@ -109,6 +109,23 @@ static void declare_partials(const pxf_printer *printer)
              "GLOBAL Record *const partials = (GLOBAL Record *)(scratch_base + scratch_offset);");
 }
 
+static const char *is_exact(const pxf_stage *stage, int32_t reduction)
+{
+    pxf_type type = type_of(stage, &stage->reductions[reduction].feed);
+    return pxf_type_sums_exactly(type) ? "true" : "false";
+}
+
+static void print_merge(const pxf_printer *printer, int32_t i)
+{
+    LINE(printer, "block_merge(&record%d, FIELDS%d, shared);", i, i);
+}
+
+static void print_put_partial(const pxf_printer *printer, int32_t i)
+{
+    LINE(printer, "put_partial(partials + %d * batch * parts + BLOCK, &record%d, FIELDS%d);", i, i,
+         i);
+}
+
 void pxf_print_partials(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
@@ -121,13 +138,16 @@ void pxf_print_partials(const pxf_printer *printer)
     }
     declare_partials(printer);
     if (stage->reduction_count > 0)
-        LINE(printer, "const Places places = {walk, (u32)width, image * height};");
-    for (int32_t i = 0; i < stage->reduction_count; i++)
-        LINE(
-            printer,
-            "write_partial(partials + %d * batch * parts + BLOCK, record_of_%s(&tally%d, &places), "
-            "FIELDS%d, shared);",
-            i, tally_kind(type_of(stage, &stage->reductions[i].feed)), i, i);
+        LINE(printer, "const Places places = {sweep, (u32)width, image * height * width};");
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        const pxf_feed *feed = &stage->reductions[i].feed;
+        LINE(printer, "Record record%d = record_of_%s(&tally%d, &places);", i,
+             tally_kind(type_of(stage, feed)), i);
+        if (feed->pool_batch || printer->target->dialect != PXF_DIALECT_CUDA) {
+            print_merge(printer, i);
+            print_put_partial(printer, i);
+        }
+    }
 }
 
 static void print_histogram_result(const pxf_printer *printer, int32_t i, const char *only)
@@ -169,22 +189,58 @@ static void print_results(const pxf_printer *printer, bool pooled, const char *o
                  "write_figures(%s, partials + (%d * batch%s) * parts, %s(u32)%s, FIELDS%d, %s, "
                  "shared);",
                  pxf_view_name(stage, reduction->result).text, i, pooled ? "" : " + image", only,
-                 pooled ? "(batch * parts)" : "parts", i,
-                 pxf_type_sums_exactly(type_of(stage, &reduction->feed)) ? "true" : "false");
+                 pooled ? "(batch * parts)" : "parts", i, is_exact(stage, i));
     }
     for (int32_t i = 0; i < stage->histogram_count; i++)
         if (stage->histograms[i].feed.pool_batch == pooled)
             print_histogram_result(printer, i, only);
 }
 
-static void print_last_block(const pxf_printer *printer, bool pooled)
+#define EACH_UNPOOLED(i, count, list)         \
+    for (int32_t i = 0; (i) < (count); (i)++) \
+        if (!(list)[i].feed.pool_batch)
+
+/* A block merges its threads. Unless it had the image to itself, it leaves a partial and takes a
+ * ticket, and the last to do so goes round again to merge the partials. */
+static void print_last_block_of_image(const pxf_printer *printer)
 {
-    if (!has_results(printer->stage, pooled))
-        return;
-    LINE(printer, "if (is_last_block((u32 *)(tickets_base + tickets_offset) + %s)) {",
-         pooled ? "batch, BLOCKS" : "image, (u32)parts");
-    print_results(printer, pooled, "");
+    const pxf_stage *stage = printer->stage;
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "for (bool has_all = parts == 1;; has_all = true) {");
+    EACH_UNPOOLED (i, stage->reduction_count, stage->reductions)
+        print_merge(printer, i);
+    LINE(printer, "if (has_all) {");
+    EACH_UNPOOLED (i, stage->reduction_count, stage->reductions)
+        LINE(printer, "put_figures(%s, &record%d, FIELDS%d, %s);",
+             pxf_view_name(stage, stage->reductions[i].result).text, i, i, is_exact(stage, i));
+    if (stage->histogram_count > 0)
+        LINE(printer, "sync_block();");
+    EACH_UNPOOLED (i, stage->histogram_count, stage->histograms)
+        print_histogram_result(printer, i, "");
+    LINE(printer, "break;");
     LINE(printer, "}");
+    EACH_UNPOOLED (i, stage->reduction_count, stage->reductions)
+        print_put_partial(printer, i);
+    LINE(printer, "if (!is_last_block(tickets + image, (u32)parts))");
+    LINE(printer, "    break;");
+    EACH_UNPOOLED (i, stage->reduction_count, stage->reductions)
+        LINE(printer,
+             "record%d = take_partials(partials + (%d * batch + image) * parts, (u32)parts, "
+             "FIELDS%d);",
+             i, i, i);
+    LINE(printer, "}");
+}
+
+static void print_last_blocks(const pxf_printer *printer)
+{
+    LINE(printer, "u32 *const tickets = (u32 *)(tickets_base + tickets_offset);");
+    if (has_results(printer->stage, false))
+        print_last_block_of_image(printer);
+    if (has_results(printer->stage, true)) {
+        LINE(printer, "if (is_last_block(tickets + batch, BLOCKS)) {");
+        print_results(printer, true, "");
+        LINE(printer, "}");
+    }
 }
 
 /* On CUDA the last block to arrive finishes. OpenCL promises nothing between the blocks of one
@@ -192,8 +248,7 @@ static void print_last_block(const pxf_printer *printer, bool pooled)
 void pxf_print_finish(const pxf_printer *printer)
 {
     if (printer->target->dialect == PXF_DIALECT_CUDA) {
-        print_last_block(printer, false);
-        print_last_block(printer, true);
+        print_last_blocks(printer);
         return;
     }
     LINE(printer, "}\n");

@@ -108,6 +108,10 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
               add(out, PXF_ARGUMENT_I64, &grid->height, "height", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->batch, "batch", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->parts, "parts", "");
+    if (!stage->drawing)
+        ok = ok && add(out, PXF_ARGUMENT_I64, &grid->edge_parts, "edge_parts", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->cells, "cells", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->tile, "tile", "");
     for (int32_t v = 0; v < stage->view_count; v++)
         ok = ok && add_view(out, stage, v);
     for (int32_t i = 0; i < stage->param_count; i++)

@@ -10,7 +10,8 @@
 #include "kernel/shared/record.h"
 
 #define MOST_SCRATCH (1 << 20) /* for each image */
-#define WAVES 8                /* of blocks, in a launch with no results to merge */
+#define WARP 32
+#define WAVES 8 /* of blocks, in a launch with no results to merge */
 
 typedef struct gpu_stage {
     void *module;
@@ -47,21 +48,35 @@ static int64_t widest_feed(const pxf_stage *stage)
     return widest;
 }
 
-/* Blocks for each image. Merging results costs time for each block, so such a launch has no more
- * than the device holds at once, unless a thread would then see too many samples. */
-static int64_t parts_for(const pxf_stage *stage, pxf_kernel_shape shape, pxf_kernel_grid grid,
-                         int64_t threads, int64_t resident)
+/* Shares an image among blocks; see kernel/device/sweep.h. Merging results costs time for each
+ * block, so such a launch has no more than the device holds at once, unless a thread would then see
+ * too many samples. */
+static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
+                             int64_t threads, int64_t resident)
 {
-    int64_t cells = divide_up(grid.width, shape.lanes) * grid.height;
-    int64_t parts = divide_up(cells, threads * shape.unroll);
-    if (!pxf_stage_has_results(stage))
-        return smaller(parts, larger(WAVES * resident / grid.batch, 1));
+    pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
+                            dense ? 1 : stage->height, stage->batch, .tile = WARP};
+    grid.cells = larger(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
+    while (grid.tile > 1 && grid.tile * shape.unroll > grid.cells)
+        grid.tile /= 2;
+    int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
+    int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
-    parts = smaller(parts, resident / grid.batch);
+    bool merges = pxf_stage_has_results(stage);
+    int64_t parts = (merges ? resident : WAVES * resident) / grid.batch;
     if (stage->reduction_count > 0)
-        parts = smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)));
-    int64_t most_cells = PXF_KERNEL_MOST_SAMPLES / (shape.lanes * widest_feed(stage));
-    return larger(parts, divide_up(cells, threads * most_cells));
+        parts =
+            smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)) - 2);
+    int64_t steps = divide_up(body + edge, threads * larger(parts - (edge > 0), 1));
+    int64_t edge_steps = steps;
+    if (merges) {
+        int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_feed(stage);
+        edge_steps = smaller(steps, most_pixels);
+        steps = smaller(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
+    }
+    grid.edge_parts = divide_up(edge, threads * edge_steps);
+    grid.parts = divide_up(body, threads * steps) + grid.edge_parts;
+    return grid;
 }
 
 size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
@@ -69,9 +84,10 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     if (stage->reduction_count == 0)
         return 0;
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
-    pxf_kernel_grid grid = {stage->width, stage->height, stage->batch, 0};
-    int64_t parts =
-        parts_for(stage, pxf_kernel_shape_of(stage), grid, target->block_size, target->max_blocks);
+    pxf_kernel_shape shape = pxf_kernel_shape_of(stage);
+    /* Fewer resident blocks mean more steps, and so no more parts. */
+    int64_t parts = larger(sweep(stage, false, shape, target->block_size, target->max_blocks).parts,
+                           sweep(stage, true, shape, target->block_size, target->max_blocks).parts);
     return (size_t)(parts * stage->batch * stage->reduction_count) * sizeof(Record);
 }
 
@@ -127,19 +143,16 @@ void pxf_gpu_release(pxf_device *device, void *prepared)
 static int64_t shape_launch(const pxf_gpu *gpu, gpu_stage *prepared, const pxf_stage *stage)
 {
     pxf_kernel_grid *grid = &prepared->grid;
-    *grid = (pxf_kernel_grid){stage->width, stage->height, stage->batch, 1};
-    if (stage->drawing) { /* a few rectangles may be large ones, so they get several blocks each */
-        int64_t rects = grid->width * grid->batch;
-        grid->parts = larger(1, smaller(prepared->resident_blocks / rects, 64));
-        return smaller(rects * grid->parts, WAVES * (int64_t)gpu->target.max_blocks);
+    if (!stage->drawing) {
+        *grid = sweep(stage, stage->dense, prepared->shape, gpu->target.block_size,
+                      prepared->resident_blocks);
+        return grid->parts * grid->batch;
     }
-    if (stage->dense) {
-        grid->width *= grid->height;
-        grid->height = 1;
-    }
-    grid->parts =
-        parts_for(stage, prepared->shape, *grid, gpu->target.block_size, prepared->resident_blocks);
-    return grid->parts * grid->batch;
+    /* A few rectangles may be large ones, so they get several blocks each. */
+    int64_t rects = (int64_t)stage->width * stage->batch;
+    *grid = (pxf_kernel_grid){stage->width, 1, stage->batch,
+                              .parts = larger(1, smaller(prepared->resident_blocks / rects, 64))};
+    return smaller(rects * grid->parts, WAVES * (int64_t)gpu->target.max_blocks);
 }
 
 pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_stage *stage,

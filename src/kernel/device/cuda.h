@@ -24,6 +24,7 @@ typedef double f64;
 
 #define sync_block() __syncthreads()
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
+#define funnel_right(low, high, bits) __funnelshift_r(low, high, bits)
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))
 #define f32_from_bits(bits) __uint_as_float(bits)

@@ -37,28 +37,28 @@
 
 #define FROM_LANE_ABOVE(member) __shfl_down_sync(~0U, member, distance)
 
-INLINE void warp_merge(Record *r, u32 lanes, u32 fields)
-{
-#pragma unroll 1
-    for (u32 distance = lanes / 2; distance > 0; distance /= 2) {
-        Record other = {0};
-        RECORD_COPY(other, *r, fields, FROM_LANE_ABOVE);
-        record_merge(r, &other, fields);
-    }
-}
-
-/* Leaves the whole block's Record with thread 0. */
+/* Leaves the whole block's Record with thread 0. Warps merge their lanes, and then the first warp
+ * merges the warps. It is one loop so that the merge is compiled once. */
 INLINE void block_merge(Record *r, u32 fields, LOCAL u64 *shared)
 {
     Record *warps = (Record *)shared;
-    warp_merge(r, 32, fields);
-    sync_block();
-    if (THREAD % 32 == 0)
-        RECORD_COPY(warps[THREAD / 32], *r, fields, AS_IT_IS);
-    sync_block();
-    if (THREAD < 32) {
+    u32 distance = 16;
+#pragma unroll 1
+    for (bool across_warps = false;; across_warps = true) {
+#pragma unroll 1
+        for (; distance > 0; distance /= 2) {
+            Record other = {0};
+            RECORD_COPY(other, *r, fields, FROM_LANE_ABOVE);
+            record_merge(r, &other, fields);
+        }
+        if (across_warps)
+            return;
+        sync_block();
+        if (THREAD % 32 == 0)
+            RECORD_COPY(warps[THREAD / 32], *r, fields, AS_IT_IS);
+        sync_block();
         RECORD_COPY(*r, warps[THREAD % (BLOCK_SIZE / 32)], fields, AS_IT_IS);
-        warp_merge(r, BLOCK_SIZE / 32, fields);
+        distance = THREAD < 32 ? BLOCK_SIZE / 64 : 0;
     }
 }
 
@@ -96,24 +96,40 @@ INLINE void block_merge(Record *r, u32 fields, LOCAL u64 *shared)
 
 #endif
 
-INLINE void write_partial(GLOBAL Record *partial, Record r, u32 fields, LOCAL u64 *shared)
+INLINE void put_partial(GLOBAL Record *partial, const Record *r, u32 fields)
 {
-    block_merge(&r, fields, shared);
     if (THREAD == 0)
-        RECORD_COPY(*partial, r, fields, AS_IT_IS);
+        RECORD_COPY(*partial, *r, fields, AS_IT_IS);
 }
 
-/* Other blocks wrote the partials, so they must not come from this multiprocessor's cache. */
-INLINE void write_figures(GLOBAL char *result, volatile GLOBAL const Record *partials, u32 count,
-                          u32 fields, bool exact, LOCAL u64 *shared)
+/* This thread's share of the partials. Other blocks wrote them, so they must not come from this
+ * multiprocessor's cache. */
+INLINE Record take_partials(volatile GLOBAL const Record *partials, u32 count, u32 fields)
 {
     Record r = {0};
+#pragma unroll 1
     for (u32 i = THREAD; i < count; i += BLOCK_SIZE) {
         Record partial = {0};
         RECORD_COPY(partial, partials[i], fields, AS_IT_IS);
         record_merge(&r, &partial, fields);
     }
+    return r;
+}
+
+INLINE void put_figures(GLOBAL char *result, const Record *r, u32 fields, bool exact)
+{
+    Record gathered = {0}; /* the other members must go nowhere, or they would be computed */
+    RECORD_COPY(gathered, *r, fields, AS_IT_IS);
+    if (THREAD == 0)
+        *(GLOBAL Figures *)result = record_figures(&gathered, fields, exact);
+}
+
+/* All the way from partials to Figures; a count of 0 does nothing. */
+INLINE void write_figures(GLOBAL char *result, GLOBAL const Record *partials, u32 count, u32 fields,
+                          bool exact, LOCAL u64 *shared)
+{
+    Record r = take_partials(partials, count, fields);
     block_merge(&r, fields, shared);
-    if (THREAD == 0 && count > 0)
-        *(GLOBAL Figures *)result = record_figures(&r, fields, exact);
+    if (count > 0)
+        put_figures(result, &r, fields, exact);
 }

@@ -49,6 +49,18 @@ INLINE void load_words(u32 *words, GLOBAL const char *from, int count)
     }
 }
 
+/* The same from an address that is only aligned to its samples. Samples under 4 bytes come from the
+ * aligned words around them, which reach up to 4 bytes past either end. */
+INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count, int sample_size)
+{
+    u32 skipped = sample_size < 4 ? (u32)(u64)from % 4 : 0;
+    GLOBAL const u32 *aligned = (GLOBAL const u32 *)(from - skipped);
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        words[i] =
+            sample_size < 4 ? funnel_right(aligned[i], aligned[i + 1], 8 * skipped) : aligned[i];
+}
+
 INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
 {
 #pragma unroll

@@ -2,7 +2,7 @@
  * and sum small integers, in 32 bits. `fields` is a constant, and members that it leaves out, like
  * those of other types, never reach a register.
  *
- * `at` numbers the thread's own samples: (step * LANES + lane) * 4 + place in the feed. */
+ * `at` is 4 times the thread's own number for the pixel, plus the sample's place in the feed. */
 typedef struct {
     u32 count, nan, inf, nonzero;
     i32 small_sum;
@@ -95,17 +95,15 @@ INLINE void tally_i64(Tally *t, i64 x, u32 at, u32 fields)
 
 /* What turns a Tally's `at` into a Record's. */
 typedef struct {
-    Walk walk;
+    Sweep sweep;
     u32 width;
-    i64 first_row; /* of this image, counting through the batch */
+    i64 first_pixel; /* of this image, counting through the batch */
 } Places;
 
 INLINE i64 place_of(const Places *places, u32 at)
 {
-    u64 cell = places->walk.first + (u64)(at / (4 * LANES)) * places->walk.threads;
-    u64 row = cell / places->walk.columns, column = cell - row * places->walk.columns;
-    return ((places->first_row + (i64)row) * places->width + (i64)column * LANES) * 4 +
-           at % (4 * LANES);
+    return (places->first_pixel + pixel_numbered(&places->sweep, at / 4, places->width)) * 4 +
+           at % 4;
 }
 
 INLINE Record record_of_sums(const Tally *t, const Places *places)

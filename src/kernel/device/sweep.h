@@ -1,0 +1,53 @@
+/* How the blocks of one image sweep it.
+ *
+ * A row is a body of whole cells, of LANES pixels each, between two edges. Most blocks take the
+ * body. It comes in tiles: `tile` threads side by side take UNROLL cells each, `tile` cells apart,
+ * so every load is coalesced and one step of the walk serves them all. The last `edge_parts` blocks
+ * take the edges, a pixel at a time. A thread does one or the other, and so meets its pixels in row
+ * order. */
+typedef struct {
+    Walk walk;
+    bool at_edge;
+    u32 cells, tile; /* `tile` is a power of two */
+} Sweep;
+
+INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, u32 part, u32 parts, u32 edge_parts)
+{
+    u32 body_parts = parts - edge_parts;
+    bool at_edge = LANES > 1 && part >= body_parts;
+    u32 columns = at_edge ? width - cells * LANES : ((cells - 1) / UNROLL | (tile - 1)) + 1;
+    Sweep sweep = {
+        walk_start(columns, at_edge ? part - body_parts : part, at_edge ? edge_parts : body_parts),
+        at_edge, cells, tile};
+    return sweep;
+}
+
+/* Cell u of those that a column of the walk stands for. The last tile may reach past `cells`. */
+INLINE u32 body_cell(const Sweep *sweep, u32 column, u32 u)
+{
+    u32 in_tile = column & (sweep->tile - 1);
+    return (column - in_tile) * UNROLL + in_tile + u * sweep->tile;
+}
+
+/* MARGIN is 1 where loads reach a little past their cells, and the left edge must cover that. */
+INLINE u32 cell_x(u32 cell)
+{
+    return (MARGIN + cell) * LANES;
+}
+
+INLINE u32 edge_x(const Sweep *sweep, u32 column)
+{
+    return (i32)column < MARGIN * LANES ? column : column + sweep->cells * LANES;
+}
+
+/* A thread numbers its pixels (step * UNROLL + u) * LANES + lane. This gives y * width + x. */
+INLINE i64 pixel_numbered(const Sweep *sweep, u32 number, u32 width)
+{
+    const Walk *walk = &sweep->walk;
+    u64 item = walk->first + (u64)(number / (UNROLL * LANES)) * walk->threads;
+    u32 row = (u32)(item / walk->columns), column = (u32)item - row * walk->columns;
+    u32 x = sweep->at_edge
+                ? edge_x(sweep, column)
+                : cell_x(body_cell(sweep, column, number / LANES % UNROLL)) + number % LANES;
+    return (i64)row * width + x;
+}
