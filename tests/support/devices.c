@@ -16,6 +16,7 @@ static void close_devices(void)
 {
     for (size_t i = 0; i < device_count; i++)
         pxf_device_close(&devices[i].device);
+    device_count = 0;
 }
 
 static pxf_status open_device(const char *name, pxf_device **out)
@@ -117,5 +118,6 @@ int pxf_test_run_on_devices(const struct CMUnitTest *tests, size_t count)
         failures += _cmocka_run_group_tests(all[d].name, bound, count, NULL, NULL) != 0;
     }
     free(bound);
+    close_devices(); /* now, since Oclgrind cannot be called once the program is exiting */
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }
