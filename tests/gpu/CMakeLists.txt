@@ -1,0 +1,60 @@
+# A test that needs something which CI installs: skipped with the reason, but a failure under CI.
+function(pxf_add_missing_test name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo '${reason}'; [ \"$CI\" = true ] || exit 77; exit 1")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_library(pixfuse_test_gpu STATIC helpers.c)
+target_include_directories(pixfuse_test_gpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(pixfuse_test_gpu PUBLIC pixfuse_test_support)
+
+pxf_add_test(transfer SOURCES test_transfer.c)
+# Its sixteen processes find our cache empty, but share PoCL's, which spares as many slow compiles.
+pxf_add_test(drivers SOURCES test_drivers.c LIBRARIES pixfuse_test_gpu
+    ENVIRONMENT POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/pocl-drivers)
+foreach(name cache opencl cuda)
+    pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_gpu)
+endforeach()
+
+pxf_add_test(nvrtc SOURCES test_nvrtc.c LIBRARIES pixfuse_test_gpu pixfuse_test_programs)
+pxf_add_test_run(nvrtc_long nvrtc LABELS big ENVIRONMENT PIXFUSE_TEST_NVRTC_COUNT=1000)
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    pxf_add_test(device_header SOURCES test_device_header.cpp LIBRARIES pixfuse_test_gpu)
+else()
+    pxf_add_missing_test(device_header "there is no C++ compiler")
+endif()
+
+if(TARGET custom_kernel)
+    add_test(NAME custom_kernel COMMAND custom_kernel)
+    set_tests_properties(custom_kernel PROPERTIES SKIP_RETURN_CODE 77
+        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
+endif()
+
+find_program(PIXFUSE_OCLGRIND oclgrind)
+if(PIXFUSE_OCLGRIND)
+    add_executable(test_simulated ../random/test_random.c oclgrind_faults.c)
+    target_link_libraries(test_simulated PRIVATE pixfuse_test_programs pixfuse_objects)
+    target_link_options(test_simulated PRIVATE LINKER:--wrap=pxf_opencl_upload)
+
+    function(pxf_add_oclgrind_test name programs labels)
+        add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind
+            $<TARGET_FILE:test_simulated>)
+        set_tests_properties(${name} PROPERTIES LABELS "${labels}"
+            ENVIRONMENT "PIXFUSE_TEST_OPENCL_COUNT=${programs};PIXFUSE_TEST_FILTER=programs_*")
+    endfunction()
+    pxf_add_oclgrind_test(oclgrind 8 "")
+    pxf_add_oclgrind_test(oclgrind_long 200 big)
+
+    # Unless it is trusted, Oclgrind stands for any device whose arithmetic is loose.
+    add_test(NAME loose_device_is_refused COMMAND ${PIXFUSE_OCLGRIND} $<TARGET_FILE:test_opencl>)
+    set_tests_properties(loose_device_is_refused PROPERTIES ENVIRONMENT PIXFUSE_TEST_DEVICES=opencl
+        PASS_REGULAR_EXPRESSION "cannot be used: .* not correctly rounded")
+else()
+    pxf_add_missing_test(oclgrind "Oclgrind was not found")
+endif()
+
+add_subdirectory(declarations)
