@@ -8,7 +8,6 @@ if(NOT CMOCKA_FOUND)
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-add_link_options(LINKER:--gc-sections) # a test takes only the parts of the core that it uses
 
 # Runs the program test_TARGET, under another name or with other arguments:
 #   pxf_add_test_run(NAME TARGET [ARGS ...] [LABELS ...] [ENVIRONMENT VAR=value ...])
