@@ -43,6 +43,9 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"sweep", stage->drawing == NULL},
         {"record", stage->reduction_count > 0},
         {"tally", stage->reduction_count > 0},
+        {"members", stage->reduction_count > 0},
+        {printer->target->dialect == PXF_DIALECT_CUDA ? "warp" : "group",
+         stage->reduction_count > 0},
         {"reduce", stage->reduction_count > 0},
         {"selection", stage->histogram_count > 0},
         {"histogram", stage->histogram_count > 0},
@@ -81,13 +84,14 @@ static void print_body(const pxf_printer *printer)
         LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
     LINE(printer, "const u32 image = BLOCK / (u32)parts, part = BLOCK %% (u32)parts;");
     pxf_print_pointers(printer);
+    LINE(printer, "await_earlier_work();");
     pxf_print_uniforms(printer);
     pxf_print_results_start(printer);
     pxf_text_add(printer->text, "\n");
     pxf_print_walk(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
-        pxf_print_partials(printer);
+        pxf_print_records(printer);
         pxf_print_finish(printer);
     }
     LINE(printer, "}");

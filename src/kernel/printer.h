@@ -65,6 +65,12 @@ pxf_code pxf_sample_code(const pxf_stage *stage, int32_t view, pxf_type type, co
 
 /* ---- program.c ---- */
 
+/* Narrow integers are held as i32s, in their own range, as registers are no narrower anyway. */
+static inline const char *pxf_register_type(pxf_type type)
+{
+    return pxf_type_name(type >= PXF_U8 && type <= PXF_I16 ? PXF_I32 : type);
+}
+
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 
@@ -85,11 +91,11 @@ void pxf_print_fields(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);
 /* `number` is code for which of the thread's pixels this is; see device/sweep.h. */
 void pxf_print_feeds(const pxf_printer *printer, const char *number);
-void pxf_print_partials(const pxf_printer *printer);
+void pxf_print_records(const pxf_printer *printer);
+
+/* ---- walk.c, finish.c and drawing.c ---- */
+
 void pxf_print_finish(const pxf_printer *printer);
-
-/* ---- walk.c and drawing.c ---- */
-
 void pxf_print_walk(const pxf_printer *printer);
 void pxf_print_drawing(const pxf_printer *printer);
 

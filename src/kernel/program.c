@@ -16,6 +16,8 @@ static pxf_code literal(pxf_type type, pxf_ir_number number)
 {
     if (type == PXF_BOOL)
         return pxf_code_of("%s", number.i ? "true" : "false");
+    if (pxf_type_size(type) <= 2)
+        return pxf_code_of("%d", (int)number.i);
     if (!pxf_type_is_float(type))
         return number.i == INT64_MIN ? pxf_code_of("I64_LOWEST")
                                      : pxf_code_of("(%s)%" PRId64, pxf_type_name(type), number.i);
@@ -59,14 +61,18 @@ static pxf_code conversion(pxf_type to, pxf_type from, const char *a)
     const char *name = pxf_type_name(to), *source = pxf_type_name(from);
     if (to == PXF_F16 || from == PXF_F16)
         return pxf_code_of("%s_to_%s(%s)", source, name, a);
+    if (to == PXF_F32 && pxf_type_size(from) <= 2)
+        return pxf_code_of("small_to_f32(%s)", a);
+    if (!pxf_type_is_float(from) && pxf_type_size(to) <= 2 && pxf_type_holding(to, from) == to)
+        return pxf_code_of("%s", a);
     if (pxf_type_is_float(to) || !pxf_type_is_float(from))
         return pxf_code_of("(%s)%s", name, a);
     if (to == PXF_I64)
         return pxf_code_of("f64_to_i64((f64)%s)", a);
     if (pxf_type_size(to) == 4)
         return pxf_code_of("%s_to_%s(%s)", source, name, a);
-    return pxf_code_of("(%s)clamp_i32(%s_to_i32(%s), %d, %d)", name, source, a,
-                       (int)pxf_type_lowest(to), (int)pxf_type_highest(to));
+    return pxf_code_of("clamp_i32(%s_to_i32(%s), %d, %d)", source, a, (int)pxf_type_lowest(to),
+                       (int)pxf_type_highest(to));
 }
 
 /* Integers wrap, which C defines only for unsigned types as wide as an int. */
@@ -154,7 +160,8 @@ static pxf_code load(const pxf_stage *stage, int32_t program, pxf_ir_value value
         return pxf_code_of("loaded_%d[u]", value);
     pxf_code bits = pxf_code_of("get_%zu(%s)", 8 * pxf_type_size(instr->type),
                                 in_words(stage, instr->index, instr->channel, "[u]").text);
-    return from_bits(instr->type, bits.text);
+    return instr->type == PXF_U8 || instr->type == PXF_U16 ? bits
+                                                           : from_bits(instr->type, bits.text);
 }
 
 static void print_instrs(const pxf_printer *printer, int32_t program, bool uniform,
@@ -169,7 +176,7 @@ static void print_instrs(const pxf_printer *printer, int32_t program, bool unifo
             continue;
         pxf_code code = instr->op == PXF_IR_LOAD ? load(stage, program, v, mode)
                                                  : operation(stage, program, instr);
-        LINE(printer, "const %s %s = %s; /* %s */", pxf_type_name(instr->type),
+        LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
              pxf_value_code(stage, program, v).text, code.text, instr->origin);
     }
 }

@@ -46,7 +46,7 @@ static void print_arrays(const pxf_printer *printer, bool declare)
     const pxf_stage *stage = printer->stage;
     for (pxf_ir_value v = 0; v < stage->program.count; v++) {
         const pxf_ir_instr *instr = &stage->program.code[v];
-        const char *type = pxf_type_name(instr->type);
+        const char *type = pxf_register_type(instr->type);
         if (instr->op == PXF_IR_SAMPLE && declare)
             LINE(printer, "%s sample%d_%d[UNROLL];", type, instr->index, instr->channel);
         if (instr->op != PXF_IR_LOAD || instr->uniform)

@@ -42,8 +42,7 @@
     X(CUresult, cuModuleUnload, (CUmodule))                                                        \
     X(CUresult, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                       \
     X(CUresult, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))     \
-    X(CUresult, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned,     \
-        unsigned, unsigned, CUstream, void **, void **))
+    X(CUresult, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))
 
 #define PXF_NVRTC_CALLS(X)                                                                         \
     X(nvrtcResult, nvrtcVersion, (int *, int *))                                                   \

@@ -12,6 +12,7 @@ typedef struct pxf_cuda_device {
     int32_t multiprocessors;
     size_t max_pitch;
     bool stages_pageable; /* the driver copies ordinary host memory before an upload returns */
+    bool starts_early;    /* see await_earlier_work in kernel/device/cuda.h */
     pxf_nvrtc nvrtc;
 } pxf_cuda_device;
 

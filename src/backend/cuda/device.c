@@ -67,6 +67,7 @@ static pxf_status survey(int index, pxf_cuda_device *cuda)
     int driver = 0;
     pxf_cu.cuDriverGetVersion(&driver);
     PXF_TRY(pxf_nvrtc_open(architecture, driver / 1000, &cuda->nvrtc));
+    cuda->starts_early = architecture >= 90 && driver >= 12030; /* graphs take it from 12.3 on */
     /* A cubin depends on the card only through its architecture, which this names. */
     snprintf(cuda->gpu.identity, sizeof cuda->gpu.identity, "%s", cuda->nvrtc.identity);
     info->usable = true;

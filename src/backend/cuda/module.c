@@ -79,12 +79,23 @@ static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch
     size_t size = (size_t)launch->word_count * sizeof *launch->words;
     void *parameters[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->words,
                           CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+    pxf_cuda_launch_attribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                       .value = 1};
+    CUlaunchConfig config = {launch->blocks,
+                             1,
+                             1,
+                             (unsigned)gpu->target.block_size,
+                             1,
+                             1,
+                             0,
+                             stream,
+                             &early,
+                             ((pxf_cuda_device *)gpu)->starts_early};
     pxf_cuda_visit visit;
     CUresult result = pxf_cuda_enter(gpu->device.context, &visit);
     if (result == CUDA_SUCCESS)
-        result = pxf_cu.cuLaunchKernel(((cuda_module *)module)->stage, launch->blocks, 1, 1,
-                                       (unsigned)gpu->target.block_size, 1, 1, 0, stream, NULL,
-                                       size ? parameters : NULL);
+        result = pxf_cu.cuLaunchKernelEx(&config, ((cuda_module *)module)->stage, NULL,
+                                         size ? parameters : NULL);
     pxf_cuda_leave(&visit);
     return pxf_cuda_check(result, "launch a kernel");
 }

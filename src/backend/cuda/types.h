@@ -56,6 +56,7 @@ enum {
     CU_STREAM_NON_BLOCKING = 1,
     CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
     CU_GRAPH_USER_OBJECT_MOVE = 1,
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
 };
 
 #define CU_LAUNCH_PARAM_END ((void *)0)
@@ -63,8 +64,10 @@ enum {
 #define CU_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
 
 #include "backend/cuda/copy.h"
+#include "backend/cuda/launch.h"
 
 typedef pxf_cuda_copy CUDA_MEMCPY2D;
+typedef pxf_cuda_launch CUlaunchConfig;
 
 typedef struct nvrtc_program *nvrtcProgram;
 

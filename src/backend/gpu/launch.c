@@ -10,6 +10,7 @@
 #include "kernel/shared/record.h"
 
 #define MOST_SCRATCH (1 << 20) /* for each image */
+#define PARTIALS_PER_THREAD 2  /* of the block that merges them, which nothing else overlaps */
 #define WARP 32
 #define WAVES 8 /* of blocks, in a launch with no results to merge */
 
@@ -64,6 +65,8 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
 
     bool merges = pxf_stage_has_results(stage);
     int64_t parts = (merges ? resident : WAVES * resident) / grid.batch;
+    if (merges)
+        parts = smaller(parts, PARTIALS_PER_THREAD * threads);
     if (stage->reduction_count > 0)
         parts =
             smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)) - 2);

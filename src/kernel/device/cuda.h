@@ -20,7 +20,6 @@ typedef double f64;
 #define THREAD threadIdx.x
 #define BLOCK blockIdx.x
 #define BLOCKS gridDim.x
-#define HAS_WARPS 1
 
 #define sync_block() __syncthreads()
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
@@ -51,6 +50,44 @@ INLINE f16 f32_to_f16(f32 x)
     f16 result;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
     return result;
+}
+
+/* On Hopper a launch may begin while the kernel before it is still running, which hides its
+ * latency. This waits until that kernel's writes can be seen, and lets the next launch begin in
+ * turn. */
+INLINE void await_earlier_work(void)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/* Left to itself, the compiler takes the conversion for narrow types, at a quarter of the rate. */
+INLINE f32 small_to_f32(i32 x)
+{
+    f32 result;
+    asm("cvt.rn.f32.s32 %0, %1;" : "=f"(result) : "r"(x));
+    return result;
+}
+
+/* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`. As assembly it
+ * also hides their range, so that the compiler does not narrow what follows and mask at every step.
+ */
+INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
+{
+    u32 result;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(order));
+    return result;
+}
+
+/* One predicated addition, where C gives an addition and a select. */
+INLINE u32 count_if(u32 count, bool condition)
+{
+    asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1;}"
+        : "+r"(count)
+        : "r"((u32)condition));
+    return count;
 }
 
 /* Whether this block is the last of `blocks` to get here. If so, it sees all that the others wrote,

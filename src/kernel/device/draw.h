@@ -9,6 +9,7 @@ KERNEL stage(PARAMETERS)
 {
     SHARED u32 rivals[MOST_RIVALS];
     SHARED u32 rival_count;
+    await_earlier_work();
     for (i64 job = BLOCK; job < width * batch * parts; job += BLOCKS) {
         const u32 part = (u32)(job % parts), index = (u32)(job / parts % width);
         const u32 image = (u32)(job / parts / width);

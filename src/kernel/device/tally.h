@@ -29,15 +29,14 @@ INLINE Tally tally_start(void)
 }
 
 /* `force` is for types in which a sample can equal the start value. */
-#define TALLY_EXTREMA(type, force)                                  \
-    if (x < t->min_##type || ((fields & GATHER_MIN_AT) && (force))) \
-        t->min_##type = x, t->min_at = at;                          \
-    if (x > t->max_##type || ((fields & GATHER_MAX_AT) && (force))) \
-        t->max_##type = x, t->max_at = at;
+#define TALLY_EXTREMA(type, counts, force)                                                \
+    bool lower = (counts) & (x < t->min_##type | ((fields & GATHER_MIN_AT) && (force)));  \
+    bool higher = (counts) & (x > t->max_##type | ((fields & GATHER_MAX_AT) && (force))); \
+    t->min_##type = lower ? x : t->min_##type, t->min_at = lower ? at : t->min_at;        \
+    t->max_##type = higher ? x : t->max_##type, t->max_at = higher ? at : t->max_at;
 
 INLINE void tally_sums(Tally *t, f64 x, f64 distance)
 {
-    t->count++;
     t->sum += x;
     t->l1 += fabs(x);
     t->squares = fma(x, x, t->squares);
@@ -45,51 +44,62 @@ INLINE void tally_sums(Tally *t, f64 x, f64 distance)
     t->distance_squares = fma(distance, distance, t->distance_squares);
 }
 
-#define TALLY_FLOATS(type, infinity)                               \
-    INLINE void tally_##type(Tally *t, type x, u32 at, u32 fields) \
-    {                                                              \
-        t->nonzero += x != 0;                                      \
-        if (fabs(x) < (infinity)) {                                \
-            TALLY_EXTREMA(type, false)                             \
-            t->pivot.f = t->count == 0 ? (f64)x : t->pivot.f;      \
-            tally_sums(t, x, x - t->pivot.f);                      \
-        } else {                                                   \
-            t->nan += x != x;                                      \
-            t->inf += x == x;                                      \
-        }                                                          \
+/* With no branches, so holes cost nothing extra: a hole is a sample of 0 at a distance of 0. Until
+ * the first finite sample, the pivot follows along. */
+#define TALLY_FLOATS(type, infinity)                                      \
+    INLINE void tally_##type(Tally *t, type x, u32 at, u32 fields)        \
+    {                                                                     \
+        bool finite = fabs(x) < (infinity);                               \
+        f64 wide = finite ? x : (type)0;                                  \
+        t->pivot.f = t->count == 0 ? wide : t->pivot.f;                   \
+        tally_sums(t, wide, fma(finite ? -1.0 : -0.0, t->pivot.f, wide)); \
+        TALLY_EXTREMA(type, finite, false)                                \
+        t->count = count_if(t->count, finite);                            \
+        t->nonzero = count_if(t->nonzero, x != 0);                        \
+        t->nan = count_if(t->nan, x != x);                                \
+        t->inf = count_if(t->inf, fabs(x) == (infinity));                 \
     }
 TALLY_FLOATS(f32, F32_INF)
 TALLY_FLOATS(f64, F64_INF)
 
-/* Bools and integers of up to 16 bits, whose squares sum exactly too. */
+/* Integers of up to 16 bits, whose squares sum exactly too. */
 INLINE void tally_small(Tally *t, i32 x, u32 at, u32 fields)
 {
-    TALLY_EXTREMA(i32, false)
+    TALLY_EXTREMA(i32, true, false)
     t->count++;
-    t->nonzero += x != 0;
+    t->nonzero = count_if(t->nonzero, x != 0);
     t->small_sum += x;
     t->small_l1 += (u32)(x < 0 ? -x : x);
     t->small_squares += (u32)x * (u32)x;
 }
 
+INLINE void tally_bool(Tally *t, bool x, u32 at, u32 fields)
+{
+    u32 trues = count_if(t->nonzero, x);
+    tally_small(t, x, at, fields);
+    t->small_squares = t->small_l1 = t->nonzero = trues;
+    t->small_sum = (i32)trues;
+}
+
 INLINE void tally_wide_sums(Tally *t, i64 x)
 {
-    t->nonzero += x != 0;
+    t->nonzero = count_if(t->nonzero, x != 0);
     t->exact_sum += (u64)x;
     t->exact_l1 += x < 0 ? 0 - (u64)x : (u64)x;
     t->pivot.i = t->count == 0 ? x : t->pivot.i;
     tally_sums(t, (f64)x, integer_distance(x, t->pivot.i));
+    t->count++;
 }
 
 INLINE void tally_i32(Tally *t, i32 x, u32 at, u32 fields)
 {
-    TALLY_EXTREMA(i32, t->count == 0)
+    TALLY_EXTREMA(i32, true, t->count == 0)
     tally_wide_sums(t, x);
 }
 
 INLINE void tally_i64(Tally *t, i64 x, u32 at, u32 fields)
 {
-    TALLY_EXTREMA(i64, t->count == 0)
+    TALLY_EXTREMA(i64, true, t->count == 0)
     tally_wide_sums(t, x);
 }
 
@@ -144,3 +154,4 @@ INLINE Record record_of_small(const Tally *t, const Places *places)
                       (f64)((i64)t->small_squares - pivot * (t->small_sum + distances)));
     return r;
 }
+#define record_of_bool record_of_small

@@ -57,7 +57,7 @@ INLINE f64 integer_distance(i64 a, i64 b)
 /* Fills offset and spread from the sums of d and d * d, where d = sample - pivot. */
 INLINE void record_set_spread(Record *r, f64 distances, f64 squares)
 {
-    r->offset = r->count > 0 ? distances / (f64)r->count : 0.0;
+    r->offset = r->count > 0 ? distances * (1.0 / (f64)r->count) : 0.0;
     f64 spread = squares - distances * r->offset;
     r->spread = spread < 0.0 ? 0.0 : spread; /* an overflow stays Inf or NaN */
 }

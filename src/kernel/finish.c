@@ -1,0 +1,147 @@
+/* From each thread's Records, and the counters, to results. On CUDA the last block to arrive
+ * finishes. OpenCL promises nothing between the blocks of one launch, so there it is a second
+ * kernel. Results of one image and those pooled over the batch are finished apart, in the same way.
+ */
+#include "kernel/printer.h"
+
+typedef enum step { MERGE, PUT_PARTIAL, TAKE_PARTIALS, PUT_FIGURES } step;
+
+static bool is_cuda(const pxf_printer *printer)
+{
+    return printer->target->dialect == PXF_DIALECT_CUDA;
+}
+
+static bool has_results(const pxf_stage *stage, bool pooled)
+{
+    bool any = false;
+    for (int32_t i = 0; i < stage->reduction_count; i++)
+        any |= stage->reductions[i].feed.pool_batch == pooled;
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        any |= stage->histograms[i].feed.pool_batch == pooled;
+    return any;
+}
+
+/* OpenCL's second kernel has a block for each image, and the first also does what is pooled. The
+ * rest go through the motions with nothing to count: a barrier under a condition makes CPU
+ * compilers crawl. */
+static const char *if_any(const pxf_printer *printer, bool pooled)
+{
+    return pooled && !is_cuda(printer) ? "BLOCK > 0 ? 0 : " : "";
+}
+
+static void print_step(const pxf_printer *printer, int32_t i, step what)
+{
+    const pxf_reduction *reduction = &printer->stage->reductions[i];
+    bool pooled = reduction->feed.pool_batch;
+    pxf_type type = printer->stage->program.code[reduction->feed.values[0]].type;
+    if (what == MERGE && is_cuda(printer))
+        LINE(printer, "merge_level(&record%d, FIELDS%d, level, %d, shared);", i, i, i);
+    else if (what == MERGE)
+        LINE(printer, "block_merge(&record%d, FIELDS%d, shared);", i, i);
+    else if (what == PUT_PARTIAL)
+        LINE(printer, "put_partial(partials, %d, &record%d, FIELDS%d);", i, i, i);
+    else if (what == TAKE_PARTIALS)
+        LINE(printer, "%srecord%d = take_partials(partials, %d, %s, %s(u32)%s, FIELDS%d);",
+             is_cuda(printer) ? "" : "Record ", i, i, pooled ? "0" : "image * parts",
+             if_any(printer, pooled), pooled ? "partials.blocks" : "parts", i);
+    else
+        LINE(printer, "%sput_figures(%s, &record%d, FIELDS%d, %s);",
+             *if_any(printer, pooled) ? "if (BLOCK == 0) " : "",
+             pxf_view_name(printer->stage, reduction->result).text, i, i,
+             pxf_type_sums_exactly(type) ? "true" : "false");
+}
+
+static void print_steps(const pxf_printer *printer, bool pooled, step what)
+{
+    for (int32_t i = 0; i < printer->stage->reduction_count; i++)
+        if (printer->stage->reductions[i].feed.pool_batch == pooled)
+            print_step(printer, i, what);
+}
+
+static void print_histograms(const pxf_printer *printer, bool pooled)
+{
+    const pxf_stage *stage = printer->stage;
+    for (int32_t i = 0; i < stage->histogram_count; i++) {
+        const pxf_histogram_pass *pass = &stage->histograms[i];
+        if (pass->feed.pool_batch != pooled)
+            continue;
+        pxf_code common =
+            pxf_code_of("%s, %s, %s(u32)bin_count%d", pxf_view_name(stage, pass->result).text,
+                        pxf_view_name(stage, pass->counters).text, if_any(printer, pooled), i);
+        if (pass->selects)
+            LINE(printer, "write_selection(%s, %s, scalar%d, (u32)digit_shift%d, shared);",
+                 common.text, pass->previous < 0 ? "0" : pxf_view_name(stage, pass->previous).text,
+                 pass->quantile, i);
+        else
+            LINE(printer, "write_counts(%s);", common.text);
+    }
+}
+
+/* A block merges its threads. Unless it saw everything, it leaves partials and takes a ticket, and
+ * the last to do so goes round again with everyone's partials. */
+static void print_last_block(const pxf_printer *printer, bool pooled)
+{
+    const char *blocks = pooled ? "BLOCKS" : "(u32)parts";
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "for (bool has_all = %s == 1;; has_all = true) {", blocks);
+    if (printer->stage->reduction_count > 0) {
+        LINE(printer, "FOR_EACH_LEVEL {");
+        print_steps(printer, pooled, MERGE);
+        LINE(printer, "}");
+    }
+    LINE(printer, "if (has_all) {");
+    print_steps(printer, pooled, PUT_FIGURES);
+    if (printer->stage->histogram_count > 0)
+        LINE(printer, "sync_block();");
+    print_histograms(printer, pooled);
+    LINE(printer, "break;");
+    LINE(printer, "}");
+    print_steps(printer, pooled, PUT_PARTIAL);
+    LINE(printer, "if (!is_last_block((u32 *)(tickets_base + tickets_offset) + %s, %s))",
+         pooled ? "batch" : "image", blocks);
+    LINE(printer, "    break;");
+    print_steps(printer, pooled, TAKE_PARTIALS);
+    LINE(printer, "}");
+}
+
+static void declare_partials(const pxf_printer *printer)
+{
+    if (printer->stage->reduction_count > 0)
+        LINE(printer, "const Partials partials = {(GLOBAL u64 *)(scratch_base + scratch_offset), "
+                      "batch * parts};");
+}
+
+static void print_second_kernel(const pxf_printer *printer)
+{
+    const pxf_stage *stage = printer->stage;
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        print_step(printer, i, MERGE);
+        print_step(printer, i, PUT_PARTIAL);
+    }
+    LINE(printer, "}\n");
+    LINE(printer, "KERNEL finish(PARAMETERS)");
+    LINE(printer, "{");
+    LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
+    LINE(printer, "const u32 image = BLOCK;");
+    pxf_print_pointers(printer);
+    declare_partials(printer);
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        print_step(printer, i, TAKE_PARTIALS);
+        print_step(printer, i, MERGE);
+        print_step(printer, i, PUT_FIGURES);
+    }
+    print_histograms(printer, false);
+    print_histograms(printer, true);
+}
+
+void pxf_print_finish(const pxf_printer *printer)
+{
+    declare_partials(printer);
+    if (!is_cuda(printer)) {
+        print_second_kernel(printer);
+        return;
+    }
+    for (int pooled = 0; pooled < 2; pooled++)
+        if (has_results(printer->stage, pooled))
+            print_last_block(printer, pooled);
+}
