@@ -69,7 +69,7 @@ static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf
     bool one_each = info->kind == PXF_NUMBERS && shape.channels == 1 && info->shape.channels != 1;
     pxf_rows rows = {.count = 1, .shape = info->shape};
     if (!flat || one_each)
-        rows = pxf_site_rows(site, COLOR, 1);
+        rows = pxf_site_rows(site, COLOR, 1, PXF_F64); /* rounded once, to the image's type */
     check_colors(site, shape.type);
     if (rows.count > 0 && rows.shape.channels != 1 && rows.shape.channels != shape.channels)
         pxf_site_refuse(site, "`color` has %d channels, but `a` has %d", rows.shape.channels,
@@ -111,7 +111,7 @@ static void lower_draw_rects(pxf_site *site)
     pxf_flow *f = site->flow;
     pxf_shape *shape = &site->out->info.shape;
     shape->type = pxf_site_argument(site, SOURCE)->info.shape.type;
-    pxf_rows rects = pxf_site_rows(site, RECTS, 4);
+    pxf_rows rects = pxf_site_rows(site, RECTS, 4, PXF_F32);
     pxf_end end = pxf_flow_blank_end(PXF_END_DRAW, (pxf_grid){1, 1, 1});
     lower_rects(site, rects, &end);
     lower_color(site, *shape, rects.count, &end);

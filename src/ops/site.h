@@ -151,8 +151,9 @@ typedef struct pxf_rows {
     pxf_shape shape; /* the buffer's */
 } pxf_rows;
 
-/* Plain numbers become rows of `columns`; other lists say for themselves how many they have. */
-pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns);
+/* Plain numbers become rows of `columns`, of type `real` if they are floats. Other lists say for
+ * themselves what they have. */
+pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, pxf_type real);
 
 /* Ends `values` in a store of the whole buffer. */
 void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values);

@@ -54,7 +54,7 @@ pxf_status pxf_reserve_lists(pxf_pipeline *pipeline)
     return PXF_OK;
 }
 
-/* Plain numbers, in the type of their buffer: f32, or an integer type that holds them. */
+/* Plain numbers, in the type of their buffer: f32, f64, or an integer type that holds them. */
 static void *narrow(const pxf_flow *flow, const pxf_node *node, const pxf_planned_buffer *buffer)
 {
     const pxf_ir_number *numbers = &flow->params.items[node->lowered.first_param];

@@ -66,6 +66,18 @@ static void plain_numbers_serve_as_a_rectangle_and_a_colour(void **state)
     pxf_scene_close(&s);
 }
 
+static void a_flat_list_of_colours_is_rounded_once(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F64, 3, 1, 1), NUMBERS(9));
+    pxf_value rects = pxf_scene_list(&s, PXF_I32, 4, NUMBERS(0, 0, 1, 1, 2, 0, 1, 1));
+    pxf_value colors = pxf_reals(s.p, (double[]){0.1, 1e300}, 2);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_draw_rects(a, rects, colors, PXF_NONE));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 0.1, 9, 1e300);
+    pxf_scene_close(&s);
+}
+
 static int add_leaf(pxf_program *program, pxf_test_random *random, pxf_kind kind, pxf_shape shape)
 {
     pxf_oracle_value value = pxf_oracle_create(kind, shape, 1);
@@ -116,6 +128,7 @@ int main(void)
         cmocka_unit_test(what_is_outside_is_dropped),
         cmocka_unit_test(the_later_rectangle_wins),
         cmocka_unit_test(plain_numbers_serve_as_a_rectangle_and_a_colour),
+        cmocka_unit_test(a_flat_list_of_colours_is_rounded_once),
         cmocka_unit_test(overhanging_rectangles_in_device_memory),
     };
     return RUN_ON_DEVICES(tests);
