@@ -100,7 +100,7 @@ bool pxf_oracle_fits(const pxf_oracle_value *value, pxf_type type)
     if (!value || value->kind == PXF_STATISTIC) /* it is cast */
         return true;
     if (value->kind == PXF_IMAGE)
-        return holds(type, value->shape.type);
+        return pxf_oracle_holding(type, value->shape.type) == type;
     for (int64_t i = 0; i < pxf_oracle_size(value); i++) {
         long double sample = value->samples[i];
         long double stored = pxf_test_round(type, sample);
