@@ -47,7 +47,8 @@ static pxf_status match_number(const pxf_graph *graph, const pxf_parameter *para
     bool flag = parameter->kind == PXF_TAKES_FLAG;
     if (value->info.kind != PXF_NUMBERS || value->flat_list || value->info.shape.type == PXF_F64)
         return PXF_REFUSE("`%s` must be %s", parameter->name,
-                          flag ? "True or False" : "a plain integer");
+                          flag ? "True or False"
+                               : "a plain integer, such as 320 or round(a.width / 2)");
     *out = graph->flow.params.items[value->first_param].i;
     if (flag && *out != 0 && *out != 1)
         return PXF_REFUSE("`%s` is %" PRId64 "; it must be True or False", parameter->name, *out);

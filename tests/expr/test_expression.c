@@ -242,6 +242,7 @@ static void mistakes_say_what_and_where(void **state)
         {"a.resize(1, 1, metod='area')", 15, "did you mean 'method'"},
         {"a.resize(1, 1, method=area)", 22, "quotes"},
         {"a.resize(1, 1, method='bogus')", 2, "bogus"},
+        {"a.resize(a.width / 2, 1)", 2, "round("},
         {"a.mean", 6, "write mean()"},
         {"a.width()", 7, "no parentheses"},
         {"a.mean().width", 9, "only an image"},
