@@ -20,8 +20,9 @@ typedef struct cli_job {
 
 typedef struct cli_work {
     size_t count;
-    bool headers_only;   /* no device is opened */
-    bool on_main_thread; /* one job at a time */
+    bool headers_only; /* no device is opened */
+    bool
+        on_main_thread; /* for jobs that should not overlap, such as those that each start OpenGL */
     void *context;
     void (*run)(const void *context, cli_job *job);
     /* Optional. Takes each job's result that is not NULL, in order, and frees it. */

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -53,8 +54,8 @@ void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const 
 static char *canonical(const char *path)
 {
     char *real = realpath(*path ? path : ".", NULL);
-    if (real || !*path)
-        return real ? real : pxf_cli_format(".");
+    if (real || !*path || strlen(path) >= PATH_MAX)
+        return real ? real : pxf_cli_format("%s", path);
 
     const char *last = basename(path);
     size_t length = (size_t)(last - path);

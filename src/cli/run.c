@@ -73,8 +73,6 @@ static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
         return pxf_cli_fail(report, "%s: -o takes one image, but the expression gives %zu%s",
                             output->path, images,
                             images ? "" : "; numbers go to standard output, so use > instead");
-    if (output->in_place && !check_in_place(&e->sources[0], report))
-        return false;
     pxf_shape shape = image->info.shape;
     pxf_cli_reserve(job, (double)shape.width * shape.height * shape.batch * shape.channels *
                              (double)pxf_type_size(shape.type));
@@ -101,6 +99,8 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
     const cli_output *output = &work->outputs.items[job->index];
     for (size_t i = 0; i < work->inputs; i++) {
         if (!add_input(e, i, work->paths[job->index * work->inputs + i], job))
+            return false;
+        if (i == 0 && output->in_place && !check_in_place(&e->sources[0], report))
             return false;
     }
     if (!pxf_cli_check(report, pxf_parse(e->pipeline, work->expression, e->names, work->inputs,

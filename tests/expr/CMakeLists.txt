@@ -1,1 +1,5 @@
 pxf_add_test(expression SOURCES test_expression.c)
+
+pxf_add_test(expression_no_memory SOURCES test_no_memory.c)
+target_link_options(test_expression_no_memory PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
