@@ -38,6 +38,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"cuda", printer->target->dialect == PXF_DIALECT_CUDA},
         {"opencl", printer->target->dialect == PXF_DIALECT_OPENCL},
         {"limits", true},
+        {"instructions", true},
         {"samples", true},
         {"walk", true},
         {"sweep", stage->drawing == NULL},
@@ -85,12 +86,16 @@ static void print_body(const pxf_printer *printer)
     LINE(printer, "const u32 image = BLOCK / (u32)parts, part = BLOCK %% (u32)parts;");
     pxf_print_pointers(printer);
     LINE(printer, "await_earlier_work();");
+    if (!has_results)
+        LINE(printer, "admit_later_work();");
     pxf_print_uniforms(printer);
     pxf_print_results_start(printer);
     pxf_text_add(printer->text, "\n");
     pxf_print_walk(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
+        /* Any sooner, and the next launch's blocks would crowd into whatever room there is. */
+        LINE(printer, "admit_later_work();");
         pxf_print_records(printer);
         pxf_print_finish(printer);
     }

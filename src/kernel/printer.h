@@ -89,7 +89,7 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 int32_t pxf_shared_words(const pxf_printer *printer);
 void pxf_print_fields(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);
-/* `number` is code for which of the thread's pixels this is; see device/sweep.h. */
+/* `number` is code for which of this step's pixels it is; see device/sweep.h. */
 void pxf_print_feeds(const pxf_printer *printer, const char *number);
 void pxf_print_records(const pxf_printer *printer);
 

@@ -82,14 +82,15 @@ static pxf_code condition(const pxf_stage *stage, const pxf_feed *feed, int32_t 
 void pxf_print_feeds(const pxf_printer *printer, const char *number)
 {
     const pxf_stage *stage = printer->stage;
-    if (stage->reduction_count > 0)
-        LINE(printer, "const u32 at = (%s) * 4;", number);
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         const pxf_feed *feed = &stage->reductions[i].feed;
         for (int32_t k = 0; k < feed->count; k++)
-            LINE(printer, "%stally_%s(&tally%d, %s, at + %d, FIELDS%d);",
-                 condition(stage, feed, k).text, tally_kind(type_of(stage, feed)), i,
-                 pxf_value_code(stage, PXF_MAIN_PROGRAM, feed->values[k]).text, k, i);
+            LINE(printer, "tally_%s(&tally%d, %s, %s, at_sample(step, %s, %d));",
+                 tally_kind(type_of(stage, feed)), i,
+                 feed->masks[k] == PXF_IR_NONE
+                     ? "true"
+                     : pxf_value_code(stage, PXF_MAIN_PROGRAM, feed->masks[k]).text,
+                 pxf_value_code(stage, PXF_MAIN_PROGRAM, feed->values[k]).text, number, k);
     }
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         const pxf_histogram_pass *pass = &stage->histograms[i];

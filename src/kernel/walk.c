@@ -66,37 +66,55 @@ static void print_arrays(const pxf_printer *printer, bool declare)
 static void print_loads(const pxf_printer *printer)
 {
     if (printer->shape.words)
-        declare_words(printer, PXF_ROLE_IN);
-    else
-        print_arrays(printer, true);
-    open_unrolled(printer, "u", "UNROLL");
-    LINE(printer, "/* A cell past the end loads the first one again, which saves a branch. */");
-    LINE(printer, "const u32 cell = first_cell + u * sweep.tile;");
-    LINE(printer, "const u32 x = cell_x(cell < sweep.cells ? cell : first_cell);");
-    if (printer->shape.words)
         move_words(printer, PXF_ROLE_IN);
     else
         print_arrays(printer, false);
-    LINE(printer, "}");
 }
 
-static void print_cells(const pxf_printer *printer)
+/* `cell` is code for which of the step's cells this is. */
+static void print_cell(const pxf_printer *printer, const char *cell)
 {
-    open_unrolled(printer, "u", "UNROLL");
-    LINE(printer, "const u32 cell = first_cell + u * sweep.tile, x = cell_x(cell);");
-    LINE(printer, "if (cell < sweep.cells) {");
-    if (printer->shape.words) {
-        declare_words(printer, PXF_ROLE_OUT);
-        open_unrolled(printer, "lane", "LANES");
-        pxf_print_pixel(printer, PXF_IN_WORDS);
-        pxf_print_feeds(printer, "(step * UNROLL + u) * LANES + lane");
-        LINE(printer, "}");
-        move_words(printer, PXF_ROLE_OUT);
-    } else {
+    if (!printer->shape.words) {
         pxf_print_pixel(printer, PXF_IN_ARRAYS);
-        pxf_print_feeds(printer, "step * UNROLL + u");
+        pxf_print_feeds(printer, cell);
+        return;
     }
+    declare_words(printer, PXF_ROLE_OUT);
+    open_unrolled(printer, "lane", "LANES");
+    pxf_print_pixel(printer, PXF_IN_WORDS);
+    pxf_print_feeds(printer, pxf_code_of("%s * LANES + lane", cell).text);
     LINE(printer, "}");
+    move_words(printer, PXF_ROLE_OUT);
+}
+
+/* No branch may stand between a step's loads and their uses, or the compiler sinks them into it. So
+ * a step that reaches past the end of the row has a loop of its own, which takes a cell at a time.
+ */
+static void print_step(const pxf_printer *printer)
+{
+    if (printer->shape.words)
+        declare_words(printer, PXF_ROLE_IN);
+    else
+        print_arrays(printer, true);
+    LINE(printer, "if (body_cell(&sweep, column, UNROLL - 1) < sweep.cells) {");
+    for (int phase = 0; phase < 2; phase++) {
+        open_unrolled(printer, "u", "UNROLL");
+        LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, u));");
+        if (phase == 0)
+            print_loads(printer);
+        else
+            print_cell(printer, "u");
+        LINE(printer, "}");
+    }
+    if (printer->shape.unroll > 1) {
+        LINE(printer, "} else {");
+        LINE(printer, "#pragma unroll 1");
+        LINE(printer, "for (u32 few = 0; body_cell(&sweep, column, few) < sweep.cells; few++) {");
+        LINE(printer, "const u32 u = 0, x = cell_x(body_cell(&sweep, column, few));");
+        print_loads(printer);
+        print_cell(printer, "few");
+        LINE(printer, "}");
+    }
     LINE(printer, "}");
 }
 
@@ -117,14 +135,10 @@ void pxf_print_walk(const pxf_printer *printer)
         open_steps(printer, "sweep.at_edge && ");
         LINE(printer, "const u32 x = edge_x(&sweep, column);");
         pxf_print_pixel(printer, PXF_IN_MEMORY);
-        pxf_print_feeds(printer, "step * UNROLL * LANES");
+        pxf_print_feeds(printer, "0");
         LINE(printer, "}");
     }
     open_steps(printer, "");
-    LINE(printer, "const u32 first_cell = body_cell(&sweep, column, 0);");
-    LINE(printer, "if (first_cell >= sweep.cells)");
-    LINE(printer, "    continue;");
-    print_loads(printer);
-    print_cells(printer);
+    print_step(printer);
     LINE(printer, "}");
 }

@@ -20,10 +20,10 @@ typedef double f64;
 #define THREAD threadIdx.x
 #define BLOCK blockIdx.x
 #define BLOCKS gridDim.x
+#define HAS_PTX 1
 
 #define sync_block() __syncthreads()
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
-#define funnel_right(low, high, bits) __funnelshift_r(low, high, bits)
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))
 #define f32_from_bits(bits) __uint_as_float(bits)
@@ -53,42 +53,15 @@ INLINE f16 f32_to_f16(f32 x)
 }
 
 /* On Hopper a launch may begin while the kernel before it is still running, which hides its
- * latency. This waits until that kernel's writes can be seen, and lets the next launch begin in
- * turn. */
-INLINE void await_earlier_work(void)
-{
+ * latency. A kernel waits for that one's writes before it touches memory, and says when the next
+ * may begin. */
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
+#define await_earlier_work() asm volatile("griddepcontrol.wait;" ::: "memory")
+#define admit_later_work() asm volatile("griddepcontrol.launch_dependents;")
+#else
+#define await_earlier_work()
+#define admit_later_work()
 #endif
-}
-
-/* Left to itself, the compiler takes the conversion for narrow types, at a quarter of the rate. */
-INLINE f32 small_to_f32(i32 x)
-{
-    f32 result;
-    asm("cvt.rn.f32.s32 %0, %1;" : "=f"(result) : "r"(x));
-    return result;
-}
-
-/* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`. As assembly it
- * also hides their range, so that the compiler does not narrow what follows and mask at every step.
- */
-INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
-{
-    u32 result;
-    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(order));
-    return result;
-}
-
-/* One predicated addition, where C gives an addition and a select. */
-INLINE u32 count_if(u32 count, bool condition)
-{
-    asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1;}"
-        : "+r"(count)
-        : "r"((u32)condition));
-    return count;
-}
 
 /* Whether this block is the last of `blocks` to get here. If so, it sees all that the others wrote,
  * and has set the ticket back to 0 for the next launch. */

@@ -23,16 +23,20 @@ typedef double f64;
 #define THREAD ((u32)get_local_id(0))
 #define BLOCK ((u32)get_group_id(0))
 #define BLOCKS ((u32)get_num_groups(0))
+#ifdef __NV_CL_C_VERSION
+#define HAS_PTX 1
+#else
+#define HAS_PTX 0
+#endif
 
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
-#define funnel_right(low, high, bits) ((u32)(upsample(high, low) >> (bits)))
 #define f32_bits(x) as_uint((f32)(x))
 #define f64_bits(x) as_ulong((f64)(x))
 #define f32_from_bits(bits) as_float((u32)(bits))
 #define f64_from_bits(bits) as_double((u64)(bits))
 #define await_earlier_work()
-#define small_to_f32(x) ((f32)(x))
+#define admit_later_work()
 #define shared_increment(counter) atomic_inc(counter)
 
 /* These round ties to even and saturate, and NaN gives 0. `past` is one more than the highest. */
@@ -46,20 +50,6 @@ typedef double f64;
 #define f64_to_i32(x) SATURATE(i32, x, -0x1p31, 0x1p31, INT_MAX)
 #define f64_to_u32(x) SATURATE(u32, x, 0.0, 0x1p32, UINT_MAX)
 #define f64_to_i64(x) SATURATE(i64, x, -0x1p63, 0x1p63, LONG_MAX)
-
-#define count_if(count, condition) ((count) + (u32)(condition))
-
-/* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`, a constant. */
-INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
-{
-    u32 result = 0;
-#pragma unroll
-    for (u32 i = 0; i < 4; i++) {
-        u32 byte = order >> 4 * i & 7;
-        result |= ((byte < 4 ? low : high) >> 8 * (byte % 4) & 255) << 8 * i;
-    }
-    return result;
-}
 
 INLINE f32 f16_to_f32(f16 x)
 {

@@ -57,8 +57,9 @@ INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count,
     GLOBAL const u32 *aligned = (GLOBAL const u32 *)(from - skipped);
 #pragma unroll
     for (int i = 0; i < count; i++)
-        words[i] =
-            sample_size < 4 ? funnel_right(aligned[i], aligned[i + 1], 8 * skipped) : aligned[i];
+        words[i] = sample_size < 4
+                       ? pick_bytes(aligned[i], aligned[i + 1], 0x3210 + 0x1111 * skipped)
+                       : aligned[i];
 }
 
 INLINE void store_words(GLOBAL char *to, const u32 *words, int count)

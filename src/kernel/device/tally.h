@@ -1,22 +1,31 @@
-/* A Tally is one thread's running statistics. It sees at most 2^15 samples, which lets it count,
- * and sum small integers, in 32 bits. `fields` is a constant, and members that it leaves out, like
- * those of other types, never reach a register.
+/* A Tally is one thread's running statistics. It tallies everything: the compiler drops the members
+ * that no Record takes, and all that leads to them.
  *
- * `at` is 4 times the thread's own number for the pixel, plus the sample's place in the feed. */
+ * A Tally sees at most 2^15 samples. So small integers sum in 32 bits, and counts and places are
+ * exact as floats, which keeps them off the busiest pipe; see instructions.h. */
 typedef struct {
-    u32 count, nan, inf, nonzero;
+    u32 integers;
+    f32 finite, nan, inf, nonzero;
     i32 small_sum;
     u32 small_l1;
     u64 small_squares, exact_sum, exact_l1;
     f64 sum, l1, squares;
-    Number pivot;
+    f32 pivot_f32;
+    f64 pivot_f64;
+    i64 pivot_i64;
     f64 distances, distance_squares; /* from the pivot */
     f32 min_f32, max_f32;
     f64 min_f64, max_f64;
     i32 min_i32, max_i32;
     i64 min_i64, max_i64;
-    u32 min_at, max_at;
+    f32 min_at, max_at;
 } Tally;
+
+/* A sample's place: 4 times the thread's own number for the pixel, plus the place in the feed. */
+INLINE f32 at_sample(u32 step, u32 pixel, u32 place)
+{
+    return (f32)(step * UNROLL * LANES * 4) + (f32)(pixel * 4 + place);
+}
 
 INLINE Tally tally_start(void)
 {
@@ -28,12 +37,14 @@ INLINE Tally tally_start(void)
     return t;
 }
 
-/* `force` is for types in which a sample can equal the start value. */
-#define TALLY_EXTREMA(type, counts, force)                                                \
-    bool lower = (counts) & (x < t->min_##type | ((fields & GATHER_MIN_AT) && (force)));  \
-    bool higher = (counts) & (x > t->max_##type | ((fields & GATHER_MAX_AT) && (force))); \
-    t->min_##type = lower ? x : t->min_##type, t->min_at = lower ? at : t->min_at;        \
-    t->max_##type = higher ? x : t->max_##type, t->max_at = higher ? at : t->max_at;
+#define count_if(condition, counter) add_f32_if(condition, counter, 1.0f)
+#define add_f64_if(condition, to, x) (*(to) = (condition) ? *(to) + (x) : *(to))
+
+INLINE void tally_places(Tally *t, bool lower, bool higher, f32 at)
+{
+    set_f32_if(lower, &t->min_at, at);
+    set_f32_if(higher, &t->max_at, at);
+}
 
 INLINE void tally_sums(Tally *t, f64 x, f64 distance)
 {
@@ -44,63 +55,73 @@ INLINE void tally_sums(Tally *t, f64 x, f64 distance)
     t->distance_squares = fma(distance, distance, t->distance_squares);
 }
 
-/* With no branches, so holes cost nothing extra: a hole is a sample of 0 at a distance of 0. Until
- * the first finite sample, the pivot follows along. */
-#define TALLY_FLOATS(type, infinity)                                      \
-    INLINE void tally_##type(Tally *t, type x, u32 at, u32 fields)        \
-    {                                                                     \
-        bool finite = fabs(x) < (infinity);                               \
-        f64 wide = finite ? x : (type)0;                                  \
-        t->pivot.f = t->count == 0 ? wide : t->pivot.f;                   \
-        tally_sums(t, wide, fma(finite ? -1.0 : -0.0, t->pivot.f, wide)); \
-        TALLY_EXTREMA(type, finite, false)                                \
-        t->count = count_if(t->count, finite);                            \
-        t->nonzero = count_if(t->nonzero, x != 0);                        \
-        t->nan = count_if(t->nan, x != x);                                \
-        t->inf = count_if(t->inf, fabs(x) == (infinity));                 \
+/* With no branches, holes and masks cost nothing extra: each is a sample of 0 at a distance of 0.
+ */
+#define TALLY_FLOATS(type, infinity)                                                      \
+    INLINE void tally_##type(Tally *t, bool wanted, type x, f32 at)                       \
+    {                                                                                     \
+        bool counts = wanted & (fabs(x) < (infinity));                                    \
+        bool lower = counts & (x < t->min_##type), higher = counts & (x > t->max_##type); \
+        t->min_##type = lower ? x : t->min_##type;                                        \
+        t->max_##type = higher ? x : t->max_##type;                                       \
+        tally_places(t, lower, higher, at);                                               \
+        add_##type##_if(counts &(t->finite == 0), &t->pivot_##type, x);                   \
+        f64 wide = counts ? x : (type)0;                                                  \
+        tally_sums(t, wide, fma(counts ? -1.0 : -0.0, (f64)t->pivot_##type, wide));       \
+        count_if(counts, &t->finite);                                                     \
+        count_if(wanted &(x != 0), &t->nonzero);                                          \
+        count_if(wanted &(x != x), &t->nan);                                              \
+        count_if(wanted &(fabs(x) == (infinity)), &t->inf);                               \
     }
 TALLY_FLOATS(f32, F32_INF)
 TALLY_FLOATS(f64, F64_INF)
 
+/* `first` is for types in which a sample can equal the start value. */
+#define TALLY_INTEGER(type, first)                                                                \
+    tally_places(t, wanted &(x < t->min_##type | (first)), wanted &(x > t->max_##type | (first)), \
+                 at);                                                                             \
+    t->min_##type = wanted ? min(x, t->min_##type) : t->min_##type;                               \
+    t->max_##type = wanted ? max(x, t->max_##type) : t->max_##type;                               \
+    count_if(wanted &(x != 0), &t->nonzero);
+
 /* Integers of up to 16 bits, whose squares sum exactly too. */
-INLINE void tally_small(Tally *t, i32 x, u32 at, u32 fields)
+INLINE void tally_small(Tally *t, bool wanted, i32 x, f32 at)
 {
-    TALLY_EXTREMA(i32, true, false)
-    t->count++;
-    t->nonzero = count_if(t->nonzero, x != 0);
+    TALLY_INTEGER(i32, false)
+    x = wanted ? x : 0;
+    t->integers += wanted;
     t->small_sum += x;
     t->small_l1 += (u32)(x < 0 ? -x : x);
     t->small_squares += (u32)x * (u32)x;
 }
 
-INLINE void tally_bool(Tally *t, bool x, u32 at, u32 fields)
+/* Every sum of bools is their count. */
+INLINE void tally_bool(Tally *t, bool wanted, bool x, f32 at)
 {
-    u32 trues = count_if(t->nonzero, x);
-    tally_small(t, x, at, fields);
-    t->small_squares = t->small_l1 = t->nonzero = trues;
-    t->small_sum = (i32)trues;
+    tally_small(t, wanted, x, at);
+    t->small_squares = t->small_l1 = t->small_sum = (i32)t->nonzero;
 }
 
-INLINE void tally_wide_sums(Tally *t, i64 x)
+INLINE void tally_wide_sums(Tally *t, bool wanted, i64 x)
 {
-    t->nonzero = count_if(t->nonzero, x != 0);
+    t->pivot_i64 = t->integers == 0 ? x : t->pivot_i64;
+    x = wanted ? x : 0;
+    tally_sums(t, (f64)x, wanted ? integer_distance(x, t->pivot_i64) : 0.0);
+    t->integers += wanted;
     t->exact_sum += (u64)x;
     t->exact_l1 += x < 0 ? 0 - (u64)x : (u64)x;
-    t->pivot.i = t->count == 0 ? x : t->pivot.i;
-    tally_sums(t, (f64)x, integer_distance(x, t->pivot.i));
-    t->count++;
 }
 
-INLINE void tally_i32(Tally *t, i32 x, u32 at, u32 fields)
+INLINE void tally_i32(Tally *t, bool wanted, i32 x, f32 at)
 {
-    TALLY_EXTREMA(i32, true, t->count == 0)
-    tally_wide_sums(t, x);
+    TALLY_INTEGER(i32, t->integers == 0)
+    tally_wide_sums(t, wanted, x);
 }
 
-INLINE void tally_i64(Tally *t, i64 x, u32 at, u32 fields)
+INLINE void tally_i64(Tally *t, bool wanted, i64 x, f32 at)
 {
-    TALLY_EXTREMA(i64, true, t->count == 0)
-    tally_wide_sums(t, x);
+    TALLY_INTEGER(i64, t->integers == 0)
+    tally_wide_sums(t, wanted, x);
 }
 
 /* What turns a Tally's `at` into a Record's. */
@@ -118,27 +139,34 @@ INLINE i64 place_of(const Places *places, u32 at)
 
 INLINE Record record_of_sums(const Tally *t, const Places *places)
 {
-    Record r = {t->count,    t->nan, t->inf, t->nonzero, t->exact_sum,
-                t->exact_l1, t->sum, t->l1,  t->squares};
-    r.pivot = t->pivot;
+    Record r = {t->integers + (u32)t->finite,
+                (u32)t->nan,
+                (u32)t->inf,
+                (u32)t->nonzero,
+                t->exact_sum,
+                t->exact_l1,
+                t->sum,
+                t->l1,
+                t->squares};
     record_set_spread(&r, t->distances, t->distance_squares);
-    r.min_at = place_of(places, t->min_at);
-    r.max_at = place_of(places, t->max_at);
+    r.min_at = place_of(places, (u32)t->min_at);
+    r.max_at = place_of(places, (u32)t->max_at);
     return r;
 }
 
-#define RECORD_OF(type, member)                                          \
+#define RECORD_OF(type, member, pivot_type)                              \
     INLINE Record record_of_##type(const Tally *t, const Places *places) \
     {                                                                    \
         Record r = record_of_sums(t, places);                            \
+        r.pivot.member = t->pivot_##pivot_type;                          \
         r.min.member = t->min_##type;                                    \
         r.max.member = t->max_##type;                                    \
         return r;                                                        \
     }
-RECORD_OF(f32, f)
-RECORD_OF(f64, f)
-RECORD_OF(i32, i)
-RECORD_OF(i64, i)
+RECORD_OF(f32, f, f32)
+RECORD_OF(f64, f, f64)
+RECORD_OF(i32, i, i64)
+RECORD_OF(i64, i, i64)
 
 INLINE Record record_of_small(const Tally *t, const Places *places)
 {
@@ -147,7 +175,7 @@ INLINE Record record_of_small(const Tally *t, const Places *places)
     r.exact_l1 = t->small_l1;
     r.squares = (f64)t->small_squares;
     /* About a whole number near the mean, the sums are exact and the subtraction harmless. */
-    i64 pivot = t->count > 0 ? t->small_sum / (i32)t->count : 0;
+    i64 pivot = t->integers > 0 ? t->small_sum / (i32)t->integers : 0;
     i64 distances = t->small_sum - pivot * r.count;
     r.pivot.i = pivot;
     record_set_spread(&r, (f64)distances,

@@ -1,0 +1,55 @@
+/* Single instructions that NVIDIA's compilers do not reach from C, and the same in C for the rest.
+ *
+ * Comparisons, selects and byte moves share one pipe, which runs at half the rate of arithmetic and
+ * is what limits a fused kernel. So what happens under a condition is predicated arithmetic, where
+ * the compiler would select. */
+#if HAS_PTX
+
+#define IF_PTX(instruction) "{.reg .pred p; setp.ne.u32 p, %1, 0; @p " instruction ";}"
+
+INLINE void add_f32_if(bool condition, f32 *to, f32 x)
+{
+    asm(IF_PTX("add.rn.f32 %0, %0, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
+}
+
+/* *to must be finite. A plain move would be turned back into a select. */
+INLINE void set_f32_if(bool condition, f32 *to, f32 x)
+{
+    asm(IF_PTX("fma.rn.f32 %0, %0, 0f00000000, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
+}
+
+/* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`. As assembly it
+ * also hides their range, so that the compiler does not narrow what follows and mask at every step.
+ */
+INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
+{
+    u32 result;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(order));
+    return result;
+}
+
+/* The conversion from narrow types, which the compiler would take, has a quarter of the rate. */
+INLINE f32 small_to_f32(i32 x)
+{
+    f32 result;
+    asm("cvt.rn.f32.s32 %0, %1;" : "=f"(result) : "r"(x));
+    return result;
+}
+
+#else
+
+#define add_f32_if(condition, to, x) (*(to) += (condition) ? (x) : 0.0f)
+#define set_f32_if(condition, to, x) (*(to) = (condition) ? (x) : *(to))
+#define small_to_f32(x) ((f32)(x))
+
+INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
+{
+    u64 bytes = (u64)high << 32 | low;
+    u32 result = 0;
+#pragma unroll
+    for (u32 i = 0; i < 4; i++)
+        result |= (u32)(bytes >> 8 * (order >> 4 * i & 7) & 255) << 8 * i;
+    return result;
+}
+
+#endif
