@@ -5,6 +5,7 @@
 
 #include "backend/cuda/calls.h"
 #include "backend/cuda/copy.h"
+#include "backend/cuda/launch.h"
 #include "same.h"
 
 #include "cuda_constants.h"
@@ -38,3 +39,14 @@ SAME_FIELD(dstDevice)
 SAME_FIELD(dstPitch)
 SAME_FIELD(WidthInBytes)
 SAME_FIELD(Height)
+
+#define SAME_PLACE(theirs, ours, field) SAME_VALUE(offsetof(theirs, field), offsetof(ours, field))
+
+SAME_VALUE(sizeof(CUlaunchAttribute), sizeof(pxf_cuda_launch_attribute))
+SAME_PLACE(CUlaunchAttribute, pxf_cuda_launch_attribute, value)
+SAME_VALUE(sizeof(CUlaunchConfig), sizeof(pxf_cuda_launch))
+SAME_PLACE(CUlaunchConfig, pxf_cuda_launch, blockDimX)
+SAME_PLACE(CUlaunchConfig, pxf_cuda_launch, sharedMemBytes)
+SAME_PLACE(CUlaunchConfig, pxf_cuda_launch, hStream)
+SAME_PLACE(CUlaunchConfig, pxf_cuda_launch, attrs)
+SAME_PLACE(CUlaunchConfig, pxf_cuda_launch, numAttrs)
