@@ -142,6 +142,14 @@ bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *f
     return true;
 }
 
+/* Editors leave blanks at the ends of lines. They stay only if a file is named so. */
+static void trim_end(char *line)
+{
+    size_t length = strlen(line);
+    while (length > 0 && strchr(" \t", line[length - 1]) && access(line, F_OK) != 0)
+        line[--length] = '\0';
+}
+
 static bool add_lines(const cli_options *options, FILE *list, cli_files *files, cli_report *report)
 {
     const char *name = options->given[CLI_FILES_FROM];
@@ -156,8 +164,9 @@ static bool add_lines(const cli_options *options, FILE *list, cli_files *files, 
     }
     char *rest = length > 0 ? text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0) : NULL;
     while (rest) {
-        const char *line = strsep(&rest, "\r\n");
-        if (line[strspn(line, " \t")]) {
+        char *line = strsep(&rest, "\r\n");
+        trim_end(line);
+        if (*line) {
             all_well &= pxf_cli_add_path(options, line, files, report);
             paths++;
         }

@@ -86,9 +86,11 @@ def test_recursive():
     assert [pair["file"] for pair in lines("diff", "in", "out", "-r")] == names
 
 
-@pytest.mark.parametrize("listing", ["{}\n{}\n", "{}\r\n\r\n{}", "{}\r{}\r", "\ufeff{}\n \n{}\n"])
+@pytest.mark.parametrize(
+    "listing", ["{}\n{}\n", "{}\r\n\r\n{}", "{}\r{}\r", "{} \t\n{} ", "\ufeff{}\n \n{}\n"]
+)
 def test_files_from(listing):
-    names = [npy("b é.npy", plane(1)), npy("-a.npy", plane(2))]
+    names = [npy("b é.npy", plane(1)), npy("-a.npy ", plane(2))]
     Path("list").write_bytes(listing.format(*names).encode())
     assert [found["file"] for found in lines("stats", "--files-from", "list")] == names
     piped = Path("list").read_bytes()
