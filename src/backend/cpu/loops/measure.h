@@ -10,12 +10,12 @@ typedef struct lane_sums {
 } lane_sums;
 
 /* Holes are 0 in both vectors. */
-INLINE void add_samples(lane_sums *lanes, u32 fields, vf64 a, vf64 b)
+INLINE void add_samples(lane_sums *lanes, u32 fields, bool signless, vf64 a, vf64 b)
 {
     if (fields & GATHER_SUM)
         lanes->sum += add_elsewhere(a, b);
     if (fields & GATHER_L1)
-        lanes->l1 += add_elsewhere(magnitude_f64(a), magnitude_f64(b));
+        lanes->l1 += signless ? a + b : add_elsewhere(magnitude_f64(a), magnitude_f64(b));
     if (fields & GATHER_SQUARES) {
         lanes->squares[0] = add_square(lanes->squares[0], a);
         lanes->squares[1] = add_square(lanes->squares[1], b);
@@ -54,7 +54,7 @@ INLINE bool measure_whole_f32(const f32 *at, int blocks, u32 fields, f64 pivot, 
     lane_sums lanes = {0};
     for (const f32 *end = at + blocks * PXF_BLOCK; at < end; at += LANES_f32) {
         vf64 a = load_widened(at), b = load_widened(at + LANES_f64);
-        add_samples(&lanes, fields, a, b);
+        add_samples(&lanes, fields, false, a, b);
         if (fields & GATHER_SPREAD)
             add_distances(&lanes, a - pivot, b - pivot);
     }
@@ -74,8 +74,10 @@ INLINE int measure_fields_f32(const f32 *at, int blocks, u32 fields, f64 pivot, 
         vf32 x = load_f32(at);
         vi32 finite = finite_f32(x);
         counts -= finite;
-        vf32 kept = (vf32)((vi32)x & finite);
-        add_samples(&lanes, fields, widen_low(kept), widen_high(kept));
+        /* Where signs do not matter, one `and` here saves two after widening. */
+        bool signless = !(fields & GATHER_SUM);
+        vf32 kept = (vf32)((vi32)(signless ? magnitude_f32(x) : x) & finite);
+        add_samples(&lanes, fields, signless, widen_low(kept), widen_high(kept));
         if (fields & GATHER_SPREAD) {
             vf32 near = blend_f32(finite, x, splat_f32((f32)pivot));
             add_distances(&lanes, widen_low(near) - pivot, widen_high(near) - pivot);
@@ -95,7 +97,7 @@ INLINE int measure_fields_f64(const f64 *at, int blocks, u32 fields, f64 pivot, 
         vf64 a = load_f64(at), b = load_f64(at + LANES_f64);
         vi64 keep_a = finite_f64(a), keep_b = finite_f64(b);
         counts -= keep_a + keep_b;
-        add_samples(&lanes, fields, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
+        add_samples(&lanes, fields, false, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
         if (fields & GATHER_SPREAD)
             add_distances(&lanes, (vf64)((vi64)(a - pivot) & keep_a),
                           (vf64)((vi64)(b - pivot) & keep_b));
