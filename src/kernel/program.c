@@ -67,6 +67,8 @@ static pxf_code conversion(pxf_type to, pxf_type from, const char *a)
         return pxf_code_of("%s", a);
     if (pxf_type_is_float(to) || !pxf_type_is_float(from))
         return pxf_code_of("(%s)%s", name, a);
+    if (to == PXF_U8 && from == PXF_F32)
+        return pxf_code_of("f32_to_u8(%s)", a);
     if (to == PXF_I64)
         return pxf_code_of("f64_to_i64((f64)%s)", a);
     if (pxf_type_size(to) == 4)
@@ -198,7 +200,7 @@ static void open_taps(const pxf_printer *printer, int32_t s, const char *axis, c
     } else {
         LINE(printer, "for (u32 %s = 0; %s < (u32)%s_taps%d; %s++) {", tap, tap, axis, s, tap);
     }
-    LINE(printer, "const u32 tap_%s = first%d_%s + %s;", axis, s, axis, tap);
+    LINE(printer, "const i64 tap_%s = (i64)first%d_%s + %s;", axis, s, axis, tap);
     if (taps->weights >= 0) {
         pxf_type type = stage->views[taps->weights].type;
         LINE(printer, "const %s weight_%s = %s;", pxf_type_name(type), axis,

@@ -3,7 +3,7 @@
 
 #include "plan/extract.h"
 
-#define MAX_REDUCTIONS 24 /* each holds registers for the whole walk */
+#define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
 
 static int compare_tasks(const void *first, const void *second)
 {

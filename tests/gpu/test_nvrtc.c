@@ -66,7 +66,10 @@ static void open_compiling_device(pxf_gpu *gpu)
                    .info = {.kind = PXF_CUDA, .name = "cuda:test", .usable = true},
                    .traits = pxf_gpu_traits(4096)},
         .driver = &driver,
-        .target = {.dialect = PXF_DIALECT_CUDA, .block_size = 256, .max_blocks = 132 * 8},
+        .target = {.dialect = PXF_DIALECT_CUDA,
+                   .block_size = 512,
+                   .units = 132,
+                   .max_blocks = 132 * 4},
         .identity = "a device that only compiles",
     };
     assert_ok(pxf_kernel_cache_create(gpu));

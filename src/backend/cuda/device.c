@@ -8,7 +8,7 @@
 #include "backend/gpu/traits.h"
 #include "base/error.h"
 
-enum { BLOCK_SIZE = 256, ARGUMENT_BYTES = 4096 };
+enum { BLOCK_SIZE = 512, ARGUMENT_BYTES = 4096 };
 
 static pxf_status count_cards(int *count)
 {
@@ -61,6 +61,7 @@ static pxf_status survey(int index, pxf_cuda_device *cuda)
     cuda->gpu.target = (pxf_kernel_target){
         .dialect = PXF_DIALECT_CUDA,
         .block_size = BLOCK_SIZE,
+        .units = cuda->multiprocessors,
         .max_blocks = cuda->multiprocessors * (threads / BLOCK_SIZE),
     };
 

@@ -10,9 +10,10 @@
 #include "kernel/shared/record.h"
 
 #define MOST_SCRATCH (1 << 20) /* for each image */
-#define PARTIALS_PER_THREAD 2  /* of the block that merges them, which nothing else overlaps */
 #define WARP 32
-#define WAVES 8 /* of blocks, in a launch with no results to merge */
+#define WAVES 32 /* of blocks, at most, in a launch with no results to merge */
+#define LEAST_STEPS \
+    2 /* for each thread, over which to spread what a block costs to start and end */
 
 typedef struct gpu_stage {
     void *module;
@@ -49,12 +50,27 @@ static int64_t widest_feed(const pxf_stage *stage)
     return widest;
 }
 
-/* Shares an image among blocks; see kernel/device/sweep.h. Merging results costs time for each
- * block, so such a launch has no more than the device holds at once, unless a thread would then see
- * too many samples. */
-static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
-                             int64_t threads, int64_t resident)
+/* The blocks that a launch should have. Merging results costs time for each block, so such a launch
+ * has no more than the device holds at once, and fewer for a small job, in whole rounds of the
+ * device. */
+static int64_t blocks_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
+                             int64_t resident, double items)
 {
+    double busy =
+        items / target->block_size / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
+    int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
+    if (pxf_stage_has_results(stage))
+        return smaller(resident, rounds * target->units);
+    return stage->sampler_count > 0
+               ? smaller(WAVES * resident, larger(resident, rounds * target->units))
+               : WAVES * resident;
+}
+
+/* Shares an image among blocks; see kernel/device/sweep.h. */
+static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
+                             const pxf_kernel_target *target, int64_t resident)
+{
+    int64_t threads = target->block_size;
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .tile = WARP};
     grid.cells = larger(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
@@ -63,16 +79,14 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
-    bool merges = pxf_stage_has_results(stage);
-    int64_t parts = (merges ? resident : WAVES * resident) / grid.batch;
-    if (merges)
-        parts = smaller(parts, PARTIALS_PER_THREAD * threads);
+    double items = (double)(body + edge) * (double)grid.batch;
+    int64_t parts = blocks_wanted(stage, target, resident, items) / grid.batch;
     if (stage->reduction_count > 0)
         parts =
             smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)) - 2);
     int64_t steps = divide_up(body + edge, threads * larger(parts - (edge > 0), 1));
     int64_t edge_steps = steps;
-    if (merges) {
+    if (pxf_stage_has_results(stage)) {
         int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_feed(stage);
         edge_steps = smaller(steps, most_pixels);
         steps = smaller(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
@@ -89,8 +103,8 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
     pxf_kernel_shape shape = pxf_kernel_shape_of(stage);
     /* Fewer resident blocks mean more steps, and so no more parts. */
-    int64_t parts = larger(sweep(stage, false, shape, target->block_size, target->max_blocks).parts,
-                           sweep(stage, true, shape, target->block_size, target->max_blocks).parts);
+    int64_t parts = larger(sweep(stage, false, shape, target, target->max_blocks).parts,
+                           sweep(stage, true, shape, target, target->max_blocks).parts);
     return (size_t)(parts * stage->batch * stage->reduction_count) * sizeof(Record);
 }
 
@@ -147,8 +161,8 @@ static int64_t shape_launch(const pxf_gpu *gpu, gpu_stage *prepared, const pxf_s
 {
     pxf_kernel_grid *grid = &prepared->grid;
     if (!stage->drawing) {
-        *grid = sweep(stage, stage->dense, prepared->shape, gpu->target.block_size,
-                      prepared->resident_blocks);
+        *grid =
+            sweep(stage, stage->dense, prepared->shape, &gpu->target, prepared->resident_blocks);
         return grid->parts * grid->batch;
     }
     /* A few rectangles may be large ones, so they get several blocks each. */

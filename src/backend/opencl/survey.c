@@ -125,6 +125,7 @@ static pxf_kernel_target target_for(cl_device_id id, bool is_gpu)
     return (pxf_kernel_target){
         .dialect = PXF_DIALECT_OPENCL,
         .block_size = block_size,
+        .units = units > 0 ? units : 1,
         .max_blocks = 4 * (units > 0 ? units : 1),
     };
 }

@@ -36,11 +36,19 @@ INLINE f32 small_to_f32(i32 x)
     return result;
 }
 
+INLINE i32 f32_to_u8(f32 x)
+{
+    i32 result;
+    asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(result) : "f"(x));
+    return result;
+}
+
 #else
 
 #define add_f32_if(condition, to, x) (*(to) += (condition) ? (x) : 0.0f)
 #define set_f32_if(condition, to, x) (*(to) = (condition) ? (x) : *(to))
 #define small_to_f32(x) ((f32)(x))
+#define f32_to_u8(x) clamp(f32_to_i32(x), 0, 255)
 
 INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
 {
