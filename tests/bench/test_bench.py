@@ -117,3 +117,12 @@ def test_a_mistake_is_named(arguments, cause):
     assert done.returncode == 2
     assert cause in done.stderr
     assert not done.stdout
+
+
+@pytest.mark.parametrize(
+    ("votes", "faulty"),
+    [([True, True, False], False), ([True, False], True), ([True, True, False, False], True)],
+)
+def test_one_peer_that_differs_is_outvoted_by_two(votes, faulty):
+    agrees = {f"peer {i}": vote for i, vote in enumerate(votes)}
+    assert Row("sum u8", "large", "cuda:0", ours_us=1, agrees=agrees).faulty == faulty
