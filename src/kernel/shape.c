@@ -58,7 +58,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
         return (pxf_kernel_shape){false, 1, 1, 0};
 
     pxf_kernel_shape shape = {moves_in_words(stage), 1, 1, 0};
-    int32_t fewest = 1, widest = 1, loaded = 16 * stage->sampler_count, cost = pixel_cost(stage);
+    int32_t fewest = 1, widest = 1, loaded = 0, cost = pixel_cost(stage);
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        loaded += stage->samplers[i].x.weights < 0 ? 16 : 32; /* as measured, not as counted */
     for (int32_t v = 0; v < stage->view_count; v++) {
         const pxf_view *view = &stage->views[v];
         pxf_view_role role = pxf_view_role_of(stage, v);
