@@ -8,6 +8,9 @@ set(loop_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     list(APPEND loop_options -O3)
 endif()
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+    list(APPEND loop_options -Wno-pass-failed) # a few routines on i64 have no vector form
+endif()
 
 function(add_cpu_level source)
     target_sources(pixfuse_objects PRIVATE ${source})

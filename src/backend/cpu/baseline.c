@@ -23,6 +23,7 @@ INLINE vf64 greater_f64(vf64 a, vf64 b)
     return blend_f64(a > b, a, b);
 }
 
+// NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself
 INLINE vi32 unordered_f32(vf32 a, vf32 b)
 {
     return (vi32)((a != a) | (b != b));
@@ -32,6 +33,7 @@ INLINE vi32 unordered_f64(vf64 a, vf64 b)
 {
     return (vi32)((a != a) | (b != b));
 }
+// NOLINTEND(misc-redundant-expression)
 
 INLINE vf64 widen_low(vf32 x)
 {

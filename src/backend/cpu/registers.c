@@ -101,7 +101,7 @@ static size_t choose_run(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     run = least(run > goal->shortest ? run : goal->shortest,
                 pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_RUN));
     code->run = pxf_blocks_for((int)run) * PXF_BLOCK;
-    if (!streams && moved > 0)
+    if (!streams && moved > 0 && code->step_count > 0)
         code->fetch_bytes = (int32_t)((code->run * moved - 1) / code->step_count + 1);
     return (size_t)(code->run * widest);
 }
