@@ -28,6 +28,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
 typedef struct pxf_kernel_grid {
     int64_t width, height, batch;
     int64_t parts;                   /* blocks for each image, or in a drawing for each rectangle */
+    int64_t threads;                 /* in a block */
     int64_t cells, tile, edge_parts; /* see device/sweep.h */
 } pxf_kernel_grid;
 

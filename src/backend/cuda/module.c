@@ -84,7 +84,7 @@ static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch
     CUlaunchConfig config = {launch->blocks,
                              1,
                              1,
-                             (unsigned)gpu->target.block_size,
+                             launch->threads,
                              1,
                              1,
                              0,

@@ -21,7 +21,7 @@ typedef union pxf_gpu_word {
 
 typedef struct pxf_gpu_launch {
     pxf_gpu_entry entry;
-    uint32_t blocks; /* of target.block_size threads each */
+    uint32_t blocks, threads; /* on OpenCL, always target.block_size threads */
     const pxf_gpu_word *words;
     const bool *is_memory; /* for each word */
     int32_t word_count;

@@ -66,11 +66,22 @@ static int64_t blocks_wanted(const pxf_stage *stage, const pxf_kernel_target *ta
                : WAVES * resident;
 }
 
+/* A block has one image, so many small images are better served by many small blocks. */
+static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
+                              int64_t items)
+{
+    int64_t threads = target->block_size;
+    bool can_shrink = target->dialect == PXF_DIALECT_CUDA && stage->histogram_count == 0;
+    while (can_shrink && threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
+           stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
+        threads /= 2;
+    return threads;
+}
+
 /* Shares an image among blocks; see kernel/device/sweep.h. */
 static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
                              const pxf_kernel_target *target, int64_t resident)
 {
-    int64_t threads = target->block_size;
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .tile = WARP};
     grid.cells = larger(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
@@ -79,6 +90,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
+    int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
     double items = (double)(body + edge) * (double)grid.batch;
     int64_t parts = blocks_wanted(stage, target, resident, items) / grid.batch;
     if (stage->reduction_count > 0)
@@ -168,7 +180,8 @@ static int64_t shape_launch(const pxf_gpu *gpu, gpu_stage *prepared, const pxf_s
     /* A few rectangles may be large ones, so they get several blocks each. */
     int64_t rects = (int64_t)stage->width * stage->batch;
     *grid = (pxf_kernel_grid){stage->width, 1, stage->batch,
-                              .parts = larger(1, smaller(prepared->resident_blocks / rects, 64))};
+                              .parts = larger(1, smaller(prepared->resident_blocks / rects, 64)),
+                              .threads = gpu->target.block_size};
     return smaller(rects * grid->parts, WAVES * (int64_t)gpu->target.max_blocks);
 }
 
@@ -177,8 +190,9 @@ pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_st
 {
     pxf_gpu *gpu = (pxf_gpu *)device;
     gpu_stage *own = prepared;
-    pxf_gpu_launch launch = {PXF_ENTRY_STAGE, (uint32_t)shape_launch(gpu, own, stage), own->words,
-                             own->is_memory, own->arguments.count};
+    uint32_t blocks = (uint32_t)shape_launch(gpu, own, stage);
+    pxf_gpu_launch launch = {PXF_ENTRY_STAGE, blocks,         (uint32_t)own->grid.threads,
+                             own->words,      own->is_memory, own->arguments.count};
     for (int32_t i = 0; i < own->arguments.count; i++) {
         const pxf_kernel_argument *argument = &own->arguments.items[i];
         if (argument->type == PXF_ARGUMENT_I32)

@@ -21,6 +21,7 @@ typedef double f64;
 #define LOCAL __local
 #define SHARED __local
 #define THREAD ((u32)get_local_id(0))
+#define THREADS BLOCK_SIZE
 #define BLOCK ((u32)get_group_id(0))
 #define BLOCKS ((u32)get_num_groups(0))
 #ifdef __NV_CL_C_VERSION

@@ -20,7 +20,7 @@ INLINE Record take_partials(Partials partials, u32 reduction, i64 first, u32 cou
     if (THREAD < count)
         r = take_global(column + THREAD, partials.blocks, fields);
 #pragma unroll 1
-    for (u32 i = THREAD + BLOCK_SIZE; i < count; i += BLOCK_SIZE) {
+    for (u32 i = THREAD + THREADS; i < count; i += THREADS) {
         Record next = take_global(column + i, partials.blocks, fields);
         record_merge(&r, &next, fields);
     }

@@ -10,7 +10,7 @@ typedef struct {
 /* For block `part` of the `parts` that share the grid. */
 INLINE Walk walk_start(u32 columns, u32 part, u32 parts)
 {
-    u32 first = part * BLOCK_SIZE + THREAD, threads = parts * BLOCK_SIZE;
+    u32 first = part * THREADS + THREAD, threads = parts * THREADS;
     Walk walk = {first % columns,   first / columns, columns, threads % columns,
                  threads / columns, first,           threads};
     return walk;

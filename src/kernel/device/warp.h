@@ -113,7 +113,7 @@ INLINE void merge_level(Record *r, u32 fields, int level, u32 slot, LOCAL u64 *s
     LOCAL u64 *columns = shared + slot * 16 * WARPS;
     if (level == 1) {
         const Record nothing = {0};
-        *r = THREAD < WARPS ? take_shared(columns + THREAD, WARPS, fields) : nothing;
+        *r = THREAD < THREADS / 32 ? take_shared(columns + THREAD, WARPS, fields) : nothing;
     }
     warp_merge(r, fields);
     if (level == 0 && THREAD % 32 == 0)
