@@ -86,7 +86,8 @@ typedef struct pxf_part {
 typedef struct pxf_file_info {
     pxf_format format;
     const pxf_part *parts;
-    size_t part_count; /* 1, but in a multi-part EXR */
+    size_t part_count;    /* 1, but in a multi-part EXR */
+    bool has_more_images; /* later pages or frames, which are never read; known after a read */
 } pxf_file_info;
 
 typedef struct pxf_file pxf_file;

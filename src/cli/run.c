@@ -50,12 +50,13 @@ static bool add_input(evaluation *e, size_t index, const char *path, cli_job *jo
 
 static bool check_in_place(const cli_source *source, cli_report *report)
 {
-    return (source->info->part_count == 1 &&
+    return (source->info->part_count == 1 && !source->info->has_more_images &&
             source->layers.channel_count >= source->info->parts[0].channel_count) ||
-           pxf_cli_fail(report,
-                        "%s: writing over it would lose the channels or parts that were not read; "
-                        "give -o another name",
-                        source->path);
+           pxf_cli_fail(
+               report,
+               "%s: writing over it would lose the channels, parts or pages that were not read; "
+               "give -o another name",
+               source->path);
 }
 
 static bool add_output(evaluation *e, const cli_output *output, cli_job *job)

@@ -7,6 +7,7 @@
 typedef struct parser {
     pxf_cursor cursor;
     bool saw_crlf;
+    bool *has_more_images;
 } parser;
 
 static bool is_space(int byte)
@@ -69,6 +70,7 @@ static pxf_status read_size(parser *in, int *kind, pxf_shape *shape)
 static pxf_status check_end(parser *in)
 {
     int byte = skip_blanks(in);
+    *in->has_more_images = byte == 'P';
     if (byte < 0 || byte == 'P' || byte == 0x1a) /* DOS editors end text with 0x1a */
         return in->cursor.status;
     return PXF_BAD("corrupt: there are more samples than the header gives");
@@ -164,7 +166,7 @@ static pxf_status read_raw_bits(parser *in, pxf_shape shape, pxf_image *out)
 
 static pxf_status read_pnm(pxf_file *file, pxf_shape *shape, pxf_image *out)
 {
-    parser in = {.cursor.source = &file->source};
+    parser in = {.cursor.source = &file->source, .has_more_images = &file->info.has_more_images};
     int kind;
     int32_t maxval = 1;
     PXF_TRY(read_size(&in, &kind, shape));
@@ -236,7 +238,7 @@ static void flip_rows(const pxf_image *image)
 
 static pxf_status read_pfm(pxf_file *file, pxf_shape *shape, pxf_image *out)
 {
-    parser in = {.cursor.source = &file->source};
+    parser in = {.cursor.source = &file->source, .has_more_images = &file->info.has_more_images};
     int kind;
     bool big_endian;
     PXF_TRY(read_size(&in, &kind, shape));

@@ -62,6 +62,7 @@ static pxf_shape read_header(png_structp png, png_infop info)
     png_set_user_limits(png, INT32_MAX, INT32_MAX);
     png_set_chunk_malloc_max(png, 0); /* no limit, as no large chunk is kept */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but tRNS */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) "acTL", 1);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_read_info(png, info);
 
@@ -114,6 +115,8 @@ static pxf_status read_png(pxf_file *file, pxf_shape *shape, pxf_image *out)
                                      NULL);
     s.info = png_create_info_struct(s.png);
     pxf_status status = s.info ? try_decode(&s, &cursor, shape, out) : PXF_OUT_OF_MEMORY();
+    png_unknown_chunkp animation; /* the only chunk that is kept */
+    file->info.has_more_images = png_get_unknown_chunks(s.png, s.info, &animation) > 0;
     png_destroy_read_struct(&s.png, &s.info, NULL);
     return status;
 }

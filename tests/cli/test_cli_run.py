@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cli_support import error, exr, line, lines, noise, npy, pick, plane, read_picture, run, text
+from PIL import Image
 
 
 @pytest.fixture(autouse=True)
@@ -120,6 +121,22 @@ def test_each():
 def test_each_in_place():
     run("run", "a + 1", "--each", "x.npy", "rgb.npy", "-o", "{name}")
     assert (np.load("x.npy").sum(), np.load("rgb.npy").sum()) == (14, 39)
+
+
+@pytest.mark.parametrize("name", ["x.tif", "x.png", "x.pgm"])
+def test_in_place_does_not_drop_pages(name):
+    pages = [Image.new("L", (2, 2), level) for level in (1, 2)]
+    if name.endswith(".pgm"):
+        Path(name).write_bytes(b"P5 1 1 255 \x01P5 1 1 255 \x02")
+    else:
+        pages[0].save(name, save_all=True, append_images=pages[1:])
+    before = Path(name).read_bytes()
+    assert "lose" in error("run", "~a", name, "-o", name)
+    assert Path(name).read_bytes() == before
+
+    pages[0].save(name)
+    run("run", "~a", name, "-o", name)
+    assert read_picture(name).max() == 254
 
 
 def test_in_place_does_not_drop_channels():

@@ -294,6 +294,7 @@ static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_i
         PXF_TRY(expand_palette(tiff->handle, out));
     else if (p.photometric == PHOTOMETRIC_SEPARATED)
         PXF_TRY(pxf_cmyk_to_rgb(out, false));
+    file->info.has_more_images = !TIFFLastDirectory(tiff->handle);
     PXF_TRY(check_later_pages(tiff));
     return pxf_orient(out, p.orientation);
 }
