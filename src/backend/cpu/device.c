@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "backend/backend.h"
@@ -98,11 +99,23 @@ static void cpu_close(pxf_device *device)
 
 /* ---- Memory ---- */
 
+/* A large image is read from end to end, and with small pages that costs a page walk every 4 KiB.
+ * It is only advice, so a refusal changes nothing. */
+static void ask_for_huge_pages(char *memory, size_t size)
+{
+    const size_t huge_page = 2 << 20;
+    size_t before = -(uintptr_t)memory % huge_page;
+    if (size >= 2 * huge_page)
+        madvise(memory + before, (size - before) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 static pxf_status cpu_alloc(pxf_device *device, size_t size, void **out)
 {
     (void)device;
-    if (posix_memalign(out, PXF_WORKSPACE_ALIGNMENT, size > 0 ? size : 1) == 0)
+    if (posix_memalign(out, PXF_WORKSPACE_ALIGNMENT, size > 0 ? size : 1) == 0) {
+        ask_for_huge_pages(*out, size);
         return PXF_OK;
+    }
     *out = NULL;
     pxf_fail(PXF_NO_MEMORY, "out of host memory: %zu bytes were needed", size);
     return PXF_NO_MEMORY;

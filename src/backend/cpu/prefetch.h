@@ -36,7 +36,8 @@ INLINE void pxf_cpu_fetch(pxf_cpu_wishes *wishes, int bytes)
         uintptr_t at = wishes->ranges[first].begin, end = wishes->ranges[first].end;
         for (; at < end && bytes > 0; at += PXF_FETCH_BYTES, bytes -= PXF_FETCH_BYTES)
             for (int line = 0; line < PXF_FETCH_BYTES; line += PXF_CACHE_LINE)
-                __builtin_prefetch((const void *)(at + line));
+                __builtin_prefetch((const void *)(at + line), 0,
+                                   2); /* L2 has more misses in flight */
         wishes->ranges[first].begin = at;
         if (at < end)
             return;
