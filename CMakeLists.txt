@@ -33,6 +33,7 @@ add_subdirectory(src)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     add_subdirectory(examples)
     add_subdirectory(bench)
+    add_subdirectory(python)
 endif()
 
 if(PIXFUSE_TESTS)

@@ -1,0 +1,38 @@
+"""Image arithmetic, statistics, resizing and drawing, fused into one pass on a CPU or a GPU.
+
+import pixfuse as pf
+
+@pf.fuse
+def error(raw, truth):
+    return ((raw / 1000).keep(0.3, 8) - truth).stats()
+
+error(pf.load("frame.png"), pf.load("truth.exr")).mean
+"""
+
+from . import _methods
+from ._calls import Device as Device
+from ._calls import asimage as asimage
+from ._calls import devices as devices
+from ._calls import evaluate as evaluate
+from ._calls import fuse as fuse
+from ._core import BadFileError as BadFileError
+from ._core import DeviceError as DeviceError
+from ._core import Image as Image
+from ._core import Traced as Traced
+from ._core import Value as Value
+from ._core import __version__ as __version__
+from ._core import release_memory as release_memory
+from ._core import synchronize as synchronize
+from ._files import load as load
+from ._files import save as save
+from ._operations import *  # noqa: F403
+from ._results import Statistic as Statistic
+from ._results import Stats as Stats
+from ._viewer import close as close
+from ._viewer import show as show
+from ._viewer import wait as wait
+
+u8, i8, u16, i16, u32, i32, i64 = "u8", "i8", "u16", "i16", "u32", "i32", "i64"
+f16, f32, f64 = "f16", "f32", "f64"
+
+_methods.add_methods()

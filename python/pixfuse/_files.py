@@ -1,0 +1,72 @@
+"""Loading and saving."""
+
+import errno
+import os
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from . import _core
+from ._calls import asimage
+from ._core import Image
+
+Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+def _names(channels: Sequence[str] | None) -> list[str]:
+    names = channels.split(",") if isinstance(channels, str) else list(channels or ())
+    if len(names) > 4:
+        raise ValueError(f"`channels` has {len(names)} names, and an image has at most 4")
+    return names
+
+
+def _specific(error: OSError) -> OSError:
+    """FileNotFoundError and its like. The library's message ends with the system's reason."""
+    if type(error) is OSError:
+        for number in errno.errorcode:
+            if str(error).endswith(os.strerror(number)):
+                return OSError(number, str(error))
+    return error
+
+
+def load(
+    path: Path,
+    device: str | None = None,
+    *,
+    channels: Sequence[str] | None = None,
+    part: str | int | None = None,
+    layout: Literal["hwc", "nhw"] = "hwc",
+    max_bytes: int | None = None,
+) -> Image:
+    """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM or NPY file, with its samples as stored.
+
+    `device` defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` and `part` pick by name.
+    layout="nhw" reads an NPY of three dimensions as a batch. A file that would decode to more than
+    `max_bytes`, 16 GiB by default, is refused.
+    """
+    if layout not in ("hwc", "nhw"):
+        raise ValueError(f'`layout` is {layout!r}; use "hwc" or "nhw"')
+    if max_bytes is not None and not 0 < max_bytes < 2**64:
+        raise ValueError(f"`max_bytes` is {max_bytes}; it must be positive, and fit in 64 bits")
+    chosen = None if part is None else str(part)
+    try:
+        image = _core.read_file(
+            os.fsencode(path), chosen, layout == "nhw", max_bytes or 0, *_names(channels)
+        )
+    except OSError as error:
+        raise _specific(error) from None
+    return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")
+
+
+def save(
+    path: Path, image: Any, *, quality: int = 95, channels: Sequence[str] | None = None
+) -> None:
+    """Writes an image or an array, whole or not at all, in the format of the path's extension.
+
+    `quality` is for JPEG, and `channels` names those of an EXR.
+    """
+    if isinstance(path, Image):
+        raise TypeError("the path comes first: pf.save(path, image)")
+    try:
+        _core.write_file(os.fsencode(path), asimage(image).to("cpu"), quality, *_names(channels))
+    except OSError as error:
+        raise _specific(error) from None

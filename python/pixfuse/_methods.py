@@ -1,0 +1,81 @@
+"""The methods of the extension's types that need no speed."""
+
+from typing import Any, NoReturn
+
+from . import _bridge, _core
+from ._core import Image, Traced, Value
+
+_PICTURE_SIZE = 1024
+
+
+def _describe(image: Image) -> str:
+    return f"<pixfuse.Image {image.shape} {image.dtype} on {image.device}>"
+
+
+def _to_numpy(image: Image, dtype: Any = None, copy: bool | None = None) -> Any:
+    import numpy as np
+
+    if copy is False and image.device != "cpu":
+        raise ValueError(f"the image is on {image.device}; leave out copy=False")
+    shared = np.asarray(image.to("cpu"))
+    return shared.astype(shared.dtype if dtype is None else dtype, copy=bool(copy))
+
+
+def _picture(image: Image) -> bytes | None:
+    """For Jupyter, by the viewer's rules: one channel is stretched, and holes are magenta."""
+    if (scale := _PICTURE_SIZE / max(image.width, image.height)) < 1:
+        size = (max(round(side * scale), 1) for side in (image.width, image.height))
+        image = image.resize(next(size), next(size), method="nearest")
+    if image.num_channels == 1 and image.dtype not in ("u8", "bool"):
+        figures = image.stats(pool="all")
+        lowest, highest = float(figures.min), float(figures.max)
+        image = (image.cast("f64") - lowest) / (highest - lowest if highest > lowest else 1.0)
+    picture = image.convert("u8")
+    if image.dtype.startswith("f"):
+        picture = _core.where(image.gray().isfinite(), picture.rgba(), (255, 0, 255, 255))
+    return _core.encode_png(picture.to("cpu"))
+
+
+def _restore(data: bytes, code: str, shape: tuple[int, ...], dtype: str, layout: str) -> Image:
+    view = memoryview(data).cast(code, shape)  # type: ignore[call-overload]
+    image = _bridge.borrow(view, layout == "chw")
+    if dtype == "f16":
+        return image.reinterpret(dtype, layout=layout)
+    return image.cast(dtype, layout=layout)
+
+
+def _pickle(image: Image) -> tuple[Any, ...]:
+    """It comes back on the CPU, since the receiver may have no GPU."""
+    view = memoryview(image.to("cpu"))  # type: ignore[arg-type]
+    code = "H" if image.dtype == "f16" else view.format  # memoryview has no halves before 3.12
+    return _restore, (view.tobytes(), code, image.shape, image.dtype, image.layout)
+
+
+def _refuse_truth(image: Image) -> NoReturn:
+    raise ValueError("an image is neither true nor false; use count_nonzero(), or `&` and `|`")
+
+
+def _refuse_numbers(value: Traced, *_: object, **__: object) -> NoReturn:
+    raise TypeError(
+        "a traced value has no numbers yet, so Python cannot branch on it or convert it; "
+        "use pf.where(condition, x, y), or return it from the fused function"
+    )
+
+
+def add_methods() -> None:
+    methods: dict[type, dict[str, object]] = {
+        Value: {"__array_priority__": 1000},  # so that `array + image` is ours
+        Image: {
+            "__repr__": _describe,
+            "__array__": _to_numpy,
+            "__reduce__": _pickle,
+            "__copy__": Image.copy,
+            "__deepcopy__": lambda image, _: image.copy(),
+            "__bool__": _refuse_truth,
+            "_repr_png_": _picture,
+        },
+        Traced: dict.fromkeys(("__bool__", "__float__", "__int__", "__array__"), _refuse_numbers),
+    }
+    for kind, added in methods.items():
+        for name, method in added.items():
+            setattr(kind, name, method)

@@ -1,0 +1,177 @@
+"""Results that are numbers. They are on the host, and pickle."""
+
+import array
+import functools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from . import _core
+
+NUMPY_TYPES = {
+    "bool": "bool", "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
+    "u32": "uint32", "i32": "int32", "i64": "int64",
+    "f16": "float16", "f32": "float32", "f64": "float64",
+}  # fmt: skip
+
+
+def _split(items: list[Any], size: int) -> list[Any]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+class Statistic(_core.Value):
+    """A number for each channel, or a position or a series for each. A batch adds a first axis.
+
+    It is an operand like any other. `float`, `int`, `bool` and formats take a single number, and
+    `tolist`, indexing and `numpy.asarray` give them all.
+    """
+
+    __slots__ = ("_code", "_data", "_sizes", "dtype")
+
+    def __init__(
+        self, data: bytes, code: str, dtype: str, batch: int, channels: int, entries: int
+    ) -> None:
+        self._data, self._code, self._sizes = data, code, (batch, channels, entries)
+        self.dtype = dtype
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Statistic, (self._data, self._code, self.dtype, *self._sizes)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        batch, channels, entries = self._sizes
+        return (batch,) * (batch > 1) + (channels,) + (entries,) * (entries > 0)
+
+    def _numbers(self) -> list[Any]:
+        numbers = array.array(self._code, self._data).tolist()
+        return list(map(bool, numbers)) if (self.dtype, self._code) == ("bool", "q") else numbers
+
+    def tolist(self) -> list[Any]:
+        items = self._numbers()
+        for size in reversed(self.shape[1:]):
+            items = _split(items, size)
+        return items
+
+    def item(self) -> Any:
+        """The only number."""
+        if math.prod(self.shape) != 1:
+            raise TypeError(
+                f"the result has the shape {self.shape}, not one number; "
+                'index it, use tolist(), or compute it with pool="all"'
+            )
+        return self._numbers()[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        if copy is False:
+            raise ValueError("a statistic is always copied; leave out copy=False")
+        own = bool if (self.dtype, self._code) == ("bool", "q") else self._code
+        numbers = np.frombuffer(self._data, self._code).reshape(self.shape)
+        return numbers.astype(own if dtype is None else dtype)
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.item(), digits)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return self.tolist()[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.tolist())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        return str(self.tolist())
+
+    def __repr__(self) -> str:
+        return f"Statistic({self}, {self.dtype})"
+
+
+class _Field:
+    def __init__(self, keeps_type: bool = False) -> None:
+        self.keeps_type = keeps_type
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, stats: "Stats | None", owner: type) -> Statistic:
+        if stats is None:
+            raise AttributeError(self.name)
+        images = stats._fields
+        numbers = [channel[self.name] for _, _, channels in images for channel in channels]
+        entries = 2 if isinstance(numbers[0], tuple) else 0
+        if entries:
+            numbers = [number for position in numbers for number in position]
+        code, dtype = ("q", "i64") if all(type(n) is int for n in numbers) else ("d", "f64")
+        if self.keeps_type and not stats.dtype.startswith("f"):
+            dtype = stats.dtype
+        data = array.array(code, numbers).tobytes()
+        return Statistic(data, code, dtype, len(images), stats.num_channels, entries)
+
+
+class Stats:
+    """All the figures of `stats`, each a `Statistic`.
+
+    `argmin_image` and `argmax_image` tell which of the merged or pooled images has the extreme.
+    """
+
+    count, nan, inf, nonzero = _Field(), _Field(), _Field(), _Field()
+    sum, mean, std = _Field(), _Field(), _Field()
+    min, max = _Field(keeps_type=True), _Field(keeps_type=True)
+    argmin, argmax, argmin_image, argmax_image = _Field(), _Field(), _Field(), _Field()
+    l1, l2, linf, rms = _Field(), _Field(), _Field(), _Field()
+
+    def __init__(self, data: bytes, batch: int) -> None:
+        self._data, self.batch = data, batch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stats, (self._data, self.batch)
+
+    def _summaries(self) -> list[bytes]:
+        size = len(self._data) // self.batch
+        return [self._data[i * size : (i + 1) * size] for i in range(self.batch)]
+
+    @functools.cached_property
+    def _fields(self) -> list[tuple[str, int, list[dict[str, Any]]]]:
+        return [_core.summary_fields(summary) for summary in self._summaries()]
+
+    @property
+    def dtype(self) -> str:
+        """The type of the images."""
+        return self._fields[0][0]
+
+    @property
+    def num_channels(self) -> int:
+        return len(self._fields[0][2])
+
+    @property
+    def images(self) -> int:
+        """How many it covers."""
+        return self._fields[0][1] * self.batch
+
+    def merge(self, *others: "Stats") -> "Stats":
+        """One record for all the images of this one, followed by those of the others."""
+        summaries = [summary for stats in (self, *others) for summary in stats._summaries()]
+        return Stats(functools.reduce(_core.summary_merge, summaries), 1)
+
+    def asdict(self) -> dict[str, list[Any]]:
+        """The figures as plain lists."""
+        return {name: getattr(self, name).tolist() for name in self._fields[0][2][0]}
+
+    def __repr__(self) -> str:
+        shown = (f"{k}={v}" for k, v in self.asdict().items() if not k.endswith("_image"))
+        return f"Stats({', '.join(shown)})"

@@ -1,0 +1,88 @@
+/* One handle for each device, so that all images on it can meet in a pipeline. */
+#include <stdio.h>
+
+#include "extension.h"
+
+enum { MAX_NAMES = 128 };
+
+/* A device may be here under several names: "cuda" and "cuda:0". */
+static struct {
+    char name[32];
+    pxf_device *device;
+} known[MAX_NAMES];
+static int known_count;
+
+bool pxf_py_is_cuda(const pxf_device *device)
+{
+    return device && pxf_device_describe(device)->kind == PXF_CUDA;
+}
+
+/* Swaps a new handle for the one already in use, if there is one. */
+static pxf_device *unique(pxf_device *device)
+{
+    const pxf_device_info *info = pxf_device_describe(device);
+    bool seen = info->kind == PXF_CPU;
+    pxf_device *same = NULL;
+    for (int i = 0; !seen && i < known_count; i++) {
+        same = known[i].device;
+        seen = strcmp(pxf_device_describe(same)->name, info->name) == 0;
+    }
+    if (!seen)
+        return device;
+    pxf_device_close(&device);
+    return same;
+}
+
+bool pxf_py_device(const char *name, pxf_device **out)
+{
+    *out = NULL;
+    if (strcmp(name, "cpu") == 0)
+        return true;
+    for (int i = 0; i < known_count; i++) {
+        if (strcmp(known[i].name, name) == 0) {
+            *out = known[i].device;
+            return true;
+        }
+    }
+    PyObject *ready = pxf_py_bridge("offer_nvrtc", "()");
+    if (!ready)
+        return false;
+    Py_DECREF(ready);
+    pxf_status status;
+    PY_UNLOCKED(status = pxf_device_open(name, NULL, out));
+    if (!pxf_py_check(status))
+        return false;
+    *out = unique(*out);
+    if (known_count < MAX_NAMES) {
+        snprintf(known[known_count].name, sizeof known->name, "%s", name);
+        known[known_count++].device = *out;
+    }
+    return true;
+}
+
+PyObject *pxf_py_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    pxf_device_info infos[MAX_NAMES];
+    size_t count;
+    PY_UNLOCKED(count = pxf_device_list(infos, MAX_NAMES));
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < count && i < MAX_NAMES; i++) {
+        const pxf_device_info *info = &infos[i];
+        PyObject *row = Py_BuildValue("(syKNy)", info->name, info->description,
+                                      (unsigned long long)info->memory,
+                                      PyBool_FromLong(info->usable), info->reason);
+        if (!row || PyList_Append(list, row) != 0)
+            Py_CLEAR(list);
+        Py_XDECREF(row);
+    }
+    return list;
+}
+
+PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    for (int i = 0; i < known_count; i++)
+        if (!pxf_py_wait_for_device(known[i].device))
+            return NULL;
+    pxf_py_drop_finished();
+    Py_RETURN_NONE;
+}

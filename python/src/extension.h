@@ -1,0 +1,159 @@
+/* The extension module pixfuse._core. Every call, fused or not, takes one road:
+ *
+ *     operations.c, fuse.c  ->  trace.c  ->  plans.c  ->  run.c
+ *     what Python asked         a record     its cached   memory, streams and results
+ *                               of it        pipeline
+ *
+ * The GIL guards all state, so there is no lock for a fork to find taken. A function that returns
+ * false, NULL or -1 has raised an exception. What need not be fast is in pixfuse/_bridge.py. */
+#ifndef PXF_PYTHON_EXTENSION_H
+#define PXF_PYTHON_EXTENSION_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "pixfuse/pixfuse.h"
+
+/* ---- module.c ---- */
+
+typedef struct py_types {
+    PyTypeObject *value, *image, *traced, *trace;
+} py_types;
+
+extern py_types pxf_py_types;
+
+/* Raises what suits a status other than PXF_OK, with this thread's last message. */
+bool pxf_py_check(pxf_status status);
+
+/* Calls a function of pixfuse._bridge. `format` is for Py_BuildValue, and makes a tuple. */
+PyObject *pxf_py_bridge(const char *function, const char *format, ...);
+
+void pxf_py_free_object(PyObject *object);
+
+#define PY_RAISE(kind, ...) (PyErr_Format(PyExc_##kind, __VA_ARGS__), false)
+
+/* Runs a call into the library while other threads run Python. */
+#define PY_UNLOCKED(statement)                      \
+    do {                                            \
+        PyThreadState *saved = PyEval_SaveThread(); \
+        statement;                                  \
+        PyEval_RestoreThread(saved);                \
+    } while (0)
+
+/* ---- devices.c. A device is opened once, and stays open. The CPU is NULL. ---- */
+
+bool pxf_py_device(const char *name, pxf_device **out);
+bool pxf_py_is_cuda(const pxf_device *device);
+PyObject *pxf_py_devices(PyObject *module, PyObject *unused);
+PyObject *pxf_py_synchronize(PyObject *module, PyObject *unused);
+
+/* ---- streams.c ---- */
+
+typedef struct py_stream {
+    pxf_stream handle;
+    PyObject *owner; /* keeps the handle valid; may be NULL */
+} py_stream;
+
+/* From an integer, or a stream of PyTorch or CuPy. You own out->owner. */
+bool pxf_py_stream(PyObject *object, py_stream *out);
+void pxf_py_set_stream(py_stream *target, py_stream stream);
+
+/* Makes what is queued on `later` from now on wait for what is queued on `earlier` so far. */
+bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later);
+bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream);
+bool pxf_py_wait_for_device(pxf_device *device);
+
+/* Takes over a reference, and drops it once the work now on `stream` is done. Raises nothing. */
+void pxf_py_hold(pxf_device *device, pxf_stream stream, PyObject *object);
+void pxf_py_drop_finished(void);
+
+/* ---- pool.c ---- */
+
+typedef struct py_block {
+    pxf_image memory;
+    pxf_stream stream; /* work that uses it may still be queued here */
+    bool lent;         /* or on a stream of another library */
+} py_block;
+
+bool pxf_py_take_block(pxf_device *device, size_t size, pxf_stream stream, py_block *out);
+void pxf_py_return_block(py_block block);
+void pxf_py_empty_pool(void);
+
+/* ---- image.c ---- */
+
+typedef struct py_image {
+    PyObject_HEAD pxf_image pixels;
+    int rank; /* of the array that it is to other libraries */
+    bool chw; /* that array has its channels before its rows */
+    bool read_only;
+    bool busy;        /* work on it may be unfinished */
+    py_stream stream; /* that of its last use, which is ordered after every earlier use */
+
+    py_block block;           /* our own memory, */
+    PyObject *owner;          /* or another library's, */
+    PyObject *current_stream; /* and a function that gives that library's stream, if it has one */
+} py_image;
+
+/* An array as other libraries see it. Strides are in bytes. */
+typedef struct py_array {
+    void *data;
+    pxf_device *device;
+    pxf_type type;
+    int rank;
+    int64_t shape[4], strides[4];
+    bool read_only;
+} py_array;
+
+extern PyType_Spec pxf_py_image_spec;
+
+static inline bool pxf_py_is_image(PyObject *object)
+{
+    return Py_TYPE(object) == pxf_py_types.image;
+}
+
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool batched,
+                           py_stream stream);
+/* Takes over `pixels`, from the library's own allocator, on failure too. */
+py_image *pxf_py_image_adopt(pxf_image pixels);
+py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
+py_array pxf_py_image_array(const py_image *image);
+PyObject *pxf_py_image_borrow(PyObject *module, PyObject *args);
+
+/* Orders `stream` after all that has touched the image, and makes it the image's own. */
+bool pxf_py_image_acquire(py_image *image, py_stream stream);
+/* Once the work is queued: orders the stream of the library that owns the image after it. */
+bool pxf_py_image_release(py_image *image, pxf_stream stream);
+
+/* `width`, `shape` and their like. */
+PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name);
+int pxf_py_rank(pxf_shape shape, bool chw, bool batched);
+
+/* ---- dlpack.c and buffer.c. An import returns the object that keeps the memory alive. ---- */
+
+PyObject *pxf_py_dlpack_import(PyObject *capsule, py_array *out);
+PyObject *pxf_py_dlpack_export(PyObject *self, PyObject *args, PyObject *keywords);
+PyObject *pxf_py_dlpack_device(PyObject *self, PyObject *unused);
+PyObject *pxf_py_buffer_import(PyObject *view, py_array *out);
+int pxf_py_buffer_export(PyObject *self, Py_buffer *view, int flags);
+void pxf_py_buffer_release(PyObject *self, Py_buffer *view);
+
+/* ---- files.c and results.c ---- */
+
+PyObject *pxf_py_load(PyObject *module, PyObject *args);
+PyObject *pxf_py_save(PyObject *module, PyObject *args);
+PyObject *pxf_py_encode_png(PyObject *module, PyObject *args);
+PyObject *pxf_py_summary_fields(PyObject *module, PyObject *args);
+PyObject *pxf_py_summary_merge(PyObject *module, PyObject *args);
+
+/* ---- operations.c and fuse.c ---- */
+
+/* Makes the base of all values, with a method for each operation, and adds each to the module. */
+PyTypeObject *pxf_py_define_operations(PyObject *module);
+PyObject *pxf_py_operation_table(PyObject *module, PyObject *unused);
+PyObject *pxf_py_call_fused(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *pxf_py_evaluate(PyObject *module, PyObject *args);
+
+#endif

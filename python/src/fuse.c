@@ -1,0 +1,142 @@
+/* Calls of fused functions and of expressions: many operations, one trace. */
+#include "trace.h"
+
+typedef struct walk {
+    py_trace *trace;
+    PyObject *(*visit)(struct walk *walk, PyObject *leaf);
+    PyObject *results;
+    Py_ssize_t next;
+    bool nested; /* an argument is traced already */
+} walk;
+
+static PyObject *map(walk *w, PyObject *tree);
+
+/* Gives `tree` itself if no item changes, so that a function can still fill its caller's list. */
+static PyObject *map_items(walk *w, PyObject *tree)
+{
+    PyObject *items = PyDict_Check(tree) ? PyDict_Values(tree) : PySequence_List(tree);
+    bool changed = false;
+    for (Py_ssize_t i = 0; items && i < PyList_Size(items); i++) {
+        PyObject *item = PyList_GetItem(items, i), *mapped = map(w, item);
+        changed |= mapped != item;
+        if (!mapped || PyList_SetItem(items, i, mapped) != 0)
+            Py_CLEAR(items);
+    }
+    if (!items || (changed && PyList_CheckExact(tree)))
+        return items;
+    PyObject *result = tree;
+    if (!changed)
+        Py_INCREF(tree);
+    else if (PyTuple_CheckExact(tree))
+        result = PyList_AsTuple(items);
+    else
+        result = pxf_py_bridge("refill", "(OO)", tree, items);
+    Py_DECREF(items);
+    return result;
+}
+
+/* Visits the leaves of tuples, lists and dicts. */
+static PyObject *map(walk *w, PyObject *tree)
+{
+    if (!PyTuple_Check(tree) && !PyList_Check(tree) && !PyDict_Check(tree))
+        return w->visit(w, tree);
+    if (Py_EnterRecursiveCall(" in the arguments or results of a fused function"))
+        return NULL;
+    PyObject *result = map_items(w, tree);
+    Py_LeaveRecursiveCall();
+    return result;
+}
+
+static bool is_plain(PyObject *leaf)
+{
+    return leaf == Py_None || PyFloat_CheckExact(leaf) || PyLong_Check(leaf) ||
+           PyUnicode_Check(leaf);
+}
+
+static PyObject *trace_argument(walk *w, PyObject *leaf)
+{
+    w->nested |= pxf_py_is_traced(leaf);
+    bool is_image = pxf_py_is_image(leaf);
+    if (!is_image && !is_plain(leaf) && !pxf_py_is_traced(leaf)) {
+        PyObject *answer = pxf_py_bridge("holds_pixels", "(O)", leaf);
+        if (!answer)
+            return NULL;
+        is_image = answer == Py_True;
+        Py_DECREF(answer);
+    }
+    return is_image ? pxf_py_traced_new(w->trace, -1, leaf) : Py_NewRef(leaf);
+}
+
+static PyObject *note_result(walk *w, PyObject *leaf)
+{
+    if (pxf_py_is_traced(leaf))
+        return pxf_py_trace_result(w->trace, pxf_py_trace_value(w->trace, leaf)) ? Py_NewRef(leaf)
+                                                                                 : NULL;
+    return is_plain(leaf) ? Py_NewRef(leaf) : pxf_py_bridge("plain_result", "(O)", leaf);
+}
+
+static PyObject *place_result(walk *w, PyObject *leaf)
+{
+    return Py_XNewRef(pxf_py_is_traced(leaf) ? PyTuple_GetItem(w->results, w->next++) : leaf);
+}
+
+static PyObject *finish(py_trace *trace, PyObject *returned, const py_options *options)
+{
+    walk w = {trace, .visit = note_result};
+    PyObject *noted = map(&w, returned);
+    w.results = noted ? pxf_py_run(trace, options) : NULL;
+    w.visit = place_result;
+    PyObject *result = w.results ? map(&w, noted) : NULL;
+    Py_XDECREF(w.results);
+    Py_XDECREF(noted);
+    return result;
+}
+
+/* Takes the function, its tuple of arguments, its dict of keywords, out, layout and stream. */
+PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
+{
+    if (count != 6 || !PyTuple_CheckExact(args[1]) || !PyDict_CheckExact(args[2]))
+        return PyErr_Format(PyExc_TypeError, "call_fused is for pixfuse.fuse alone");
+    py_options options = {args[3], args[4], args[5]};
+    walk w = {pxf_py_trace_new(), .visit = trace_argument};
+    if (!w.trace)
+        return NULL;
+    PyObject *positional = map(&w, args[1]), *keywords = NULL, *result = NULL;
+    if (positional)
+        keywords = PyDict_Size(args[2]) ? map(&w, args[2]) : Py_NewRef(args[2]);
+    if (keywords && w.nested && pxf_py_has_options(&options)) {
+        PyErr_Format(PyExc_TypeError,
+                     "give `out`, `layout` and `stream` to the outer fused function");
+    } else if (keywords && w.nested) {
+        result = PyObject_Call(args[0], args[1], args[2]);
+    } else if (keywords) {
+        PyObject *returned = PyObject_Call(args[0], positional, keywords);
+        result = returned ? finish(w.trace, returned, &options) : NULL;
+        Py_XDECREF(returned);
+    }
+    Py_XDECREF(positional);
+    Py_XDECREF(keywords);
+    pxf_py_trace_clear(w.trace);
+    Py_DECREF(w.trace);
+    return result;
+}
+
+/* Takes the text and names as py_trace has them, a tuple of values, out, layout and stream. */
+PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *expression, *values;
+    py_options options;
+    if (!PyArg_ParseTuple(args, "SO!OOO", &expression, &PyTuple_Type, &values, &options.out,
+                          &options.layout, &options.stream))
+        return NULL;
+    py_trace *trace = pxf_py_trace_new();
+    if (!trace)
+        return NULL;
+    trace->expression = Py_NewRef(expression);
+    bool done = true;
+    for (Py_ssize_t i = 0; done && i < PyTuple_Size(values); i++)
+        done = pxf_py_trace_result(trace, pxf_py_trace_value(trace, PyTuple_GetItem(values, i)));
+    PyObject *result = done ? pxf_py_run(trace, &options) : NULL;
+    Py_DECREF(trace);
+    return result;
+}

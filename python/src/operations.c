@@ -1,0 +1,315 @@
+/* A function, a method and perhaps an operator for each row of the table of operations.
+ * With a traced operand a call adds a step to that trace. Otherwise it is a trace of its own. */
+#include <stdio.h>
+
+#include "trace.h"
+
+typedef struct call {
+    const pxf_operation *operation;
+    PyObject *arguments[PXF_MAX_PARAMETERS];
+    py_options options;
+    bool is_operator; /* which leaves an operand that it does not know to that operand's type */
+} call;
+
+static bool read_choice(const call *c, const pxf_parameter *parameter, PyObject *text, int64_t *out)
+{
+    for (*out = 0; PyUnicode_Check(text) && parameter->choices[*out]; ++*out)
+        if (PyUnicode_CompareWithASCIIString(text, parameter->choices[*out]) == 0)
+            return true;
+    char choices[160] = "";
+    for (const char *const *choice = parameter->choices; *choice; choice++) {
+        size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s\"%s\"", used ? ", " : "", *choice);
+    }
+    return PY_RAISE(ValueError, "%s: `%s` is %R; use one of %s", c->operation->name,
+                    parameter->name, text, choices);
+}
+
+static bool read_type(PyObject *object, int64_t *out)
+{
+    for (*out = PXF_BOOL; PyUnicode_Check(object) && *out <= PXF_F64; ++*out)
+        if (PyUnicode_CompareWithASCIIString(object, pxf_type_name((pxf_type)*out)) == 0)
+            return true;
+    PyObject *name = pxf_py_bridge("type_name", "(O)", object);
+    bool known = name && read_type(name, out);
+    Py_XDECREF(name);
+    return known;
+}
+
+static bool read_integer(const call *c, const pxf_parameter *parameter, PyObject *object,
+                         int64_t *out)
+{
+    if (parameter->kind == PXF_TAKES_FLAG && PyNumber_Check(object))
+        return (*out = PyObject_IsTrue(object)) >= 0;
+    if (!PyIndex_Check(object))
+        return PY_RAISE(TypeError, "%s: `%s` must be %s, not %R", c->operation->name,
+                        parameter->name,
+                        parameter->kind == PXF_TAKES_FLAG ? "True or False" : "an int",
+                        (PyObject *)Py_TYPE(object));
+    *out = PyLong_AsLongLong(object);
+    return *out != -1 || !PyErr_Occurred();
+}
+
+static bool read_argument(py_trace *trace, const call *c, int place, int64_t *out)
+{
+    const pxf_parameter *parameter = &c->operation->parameters[place];
+    PyObject *object = c->arguments[place];
+    if (parameter->kind == PXF_TAKES_CHOICE)
+        return read_choice(c, parameter, object, out);
+    if (parameter->kind == PXF_TAKES_TYPE)
+        return read_type(object, out);
+    if (parameter->kind >= PXF_TAKES_INTEGER)
+        return read_integer(c, parameter, object, out);
+    *out = pxf_py_trace_operand(trace, object, parameter);
+    if (*out == NOT_AN_OPERAND && !c->is_operator)
+        PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
+                     c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
+    return *out >= 0;
+}
+
+/* -1 with no exception is an operator's way to decline. */
+static int32_t add_call(py_trace *trace, const call *c)
+{
+    py_form form = {STEP_CALL, .operation = c->operation};
+    for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++) {
+        const pxf_parameter *parameter = &c->operation->parameters[i];
+        if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
+            continue;
+        if (!c->arguments[i])
+            return PY_RAISE(TypeError, "%s: `%s` is missing", c->operation->name, parameter->name) -
+                   1;
+        if (!read_argument(trace, c, i, &form.words[i]))
+            return -1;
+        form.given |= 1U << i;
+    }
+    return pxf_py_trace_add(trace, &form, (py_contents){0});
+}
+
+static PyObject *run_now(const call *c)
+{
+    py_trace *trace = pxf_py_trace_new();
+    if (!trace)
+        return NULL;
+    PyObject *results =
+        pxf_py_trace_result(trace, add_call(trace, c)) ? pxf_py_run(trace, &c->options) : NULL;
+    PyObject *result = results ? Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
+    Py_XDECREF(results);
+    Py_DECREF(trace);
+    return result;
+}
+
+static PyObject *apply(const call *c)
+{
+    for (int i = 0; i < PXF_MAX_PARAMETERS; i++) {
+        if (!c->arguments[i] || !pxf_py_is_traced(c->arguments[i]))
+            continue;
+        if (pxf_py_has_options(&c->options))
+            return PyErr_Format(PyExc_TypeError,
+                                "%s: give `out`, `layout` and `stream` to the fused function, "
+                                "not to an operation inside it",
+                                c->operation->name);
+        py_trace *trace = ((py_traced *)c->arguments[i])->trace;
+        int32_t step = add_call(trace, c);
+        return step < 0 ? NULL : pxf_py_traced_new(trace, step, NULL);
+    }
+    return run_now(c);
+}
+
+/* ---- Functions and methods ---- */
+
+static PyObject **place_of(call *c, PyObject *name)
+{
+    for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++)
+        if (PyUnicode_CompareWithASCIIString(name, c->operation->parameters[i].name) == 0)
+            return &c->arguments[i];
+    return pxf_py_option(&c->options, name);
+}
+
+static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_ssize_t count,
+                          PyObject *names)
+{
+    call c = {pxf_operation_at(row), .arguments = {self}};
+    const char *name = c.operation->name;
+    for (Py_ssize_t i = 0, place = self != NULL; i < count; i++, place++) {
+        if (place == PXF_MAX_PARAMETERS || !c.operation->parameters[place].name)
+            return PyErr_Format(PyExc_TypeError, "%s: too many arguments; see help(pf.%s)", name,
+                                name);
+        c.arguments[place] = args[i];
+    }
+    for (Py_ssize_t i = 0; names && i < PyTuple_Size(names); i++) {
+        PyObject *keyword = PyTuple_GetItem(names, i), **place = place_of(&c, keyword);
+        if (!place || *place)
+            return PyErr_Format(PyExc_TypeError, "%s: `%U` is %s; see help(pf.%s)", name, keyword,
+                                place ? "given twice" : "not an argument", name);
+        *place = args[count + i];
+    }
+    return apply(&c);
+}
+
+/* A method is told nothing of its row, so each row has an entry point: 00 to 0177, in octal. */
+// clang-format off
+#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
+#define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
+                         EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define ROWS(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
+
+#define DEFINE_ENTRY(row)                                                                      \
+    static PyObject *row_##row(PyObject *self, PyObject *const *args, Py_ssize_t count,        \
+                               PyObject *names)                                                \
+    {                                                                                          \
+        return call_row(row, self, args, count, names);                                        \
+    }
+#define LIST_ENTRY(row) (PyCFunction)(void (*)(void))row_##row,
+
+ROWS(DEFINE_ENTRY)
+static const PyCFunction entries[] = {ROWS(LIST_ENTRY)};
+// clang-format on
+
+#define MAX_ROWS (sizeof entries / sizeof *entries)
+
+/* ---- Operators ---- */
+
+static PyObject *operate(const pxf_operation **row, const char *name, PyObject *a, PyObject *b)
+{
+    if (!*row)
+        *row = pxf_operation_find(name);
+    PyObject *result = apply(&(call){*row, {a, b}, .is_operator = true});
+    return result || PyErr_Occurred() ? result : Py_NewRef(Py_NotImplemented);
+}
+
+#define UNARY(name)                               \
+    static PyObject *operator_##name(PyObject *a) \
+    {                                             \
+        static const pxf_operation *row;          \
+        return operate(&row, #name, a, NULL);     \
+    }
+
+#define BINARY(name)                                           \
+    static PyObject *operator_##name(PyObject *a, PyObject *b) \
+    {                                                          \
+        static const pxf_operation *row;                       \
+        return operate(&row, #name, a, b);                     \
+    }
+
+// clang-format off
+UNARY(neg) UNARY(abs) UNARY(bit_not)
+BINARY(add) BINARY(sub) BINARY(mul) BINARY(div) BINARY(pow)
+BINARY(bit_and) BINARY(bit_or) BINARY(bit_xor) BINARY(shift_left) BINARY(shift_right)
+
+static PyObject *power(PyObject *a, PyObject *b, PyObject *modulus)
+// clang-format on
+{
+    return modulus == Py_None ? operator_pow(a, b) : Py_NewRef(Py_NotImplemented);
+}
+
+static PyObject *compare(PyObject *a, PyObject *b, int relation)
+{
+    static const char *const names[] = {[Py_LT] = "lt", [Py_LE] = "le", [Py_EQ] = "eq",
+                                        [Py_NE] = "ne", [Py_GT] = "gt", [Py_GE] = "ge"};
+    static const pxf_operation *rows[sizeof names / sizeof *names];
+    return operate(&rows[relation], names[relation], a, b);
+}
+
+/* ---- The table, for Python ---- */
+
+/* Appends `item` and lets go of it; on failure, of the list too. */
+static void append(PyObject **list, PyObject *item)
+{
+    if (!item || PyList_Append(*list, item) != 0)
+        Py_CLEAR(*list);
+    Py_XDECREF(item);
+}
+
+static PyObject *describe_parameter(const pxf_parameter *parameter)
+{
+    PyObject *choices = PyList_New(0);
+    for (int i = 0; choices && parameter->choices && parameter->choices[i]; i++)
+        append(&choices, PyUnicode_FromString(parameter->choices[i]));
+    return Py_BuildValue("(siizN)", parameter->name, parameter->kind, parameter->optional,
+                         parameter->fallback, choices);
+}
+
+static PyObject *describe_row(const pxf_operation *row)
+{
+    PyObject *parameters = PyList_New(0);
+    for (int i = 0; parameters && i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++)
+        append(&parameters, describe_parameter(&row->parameters[i]));
+    return Py_BuildValue("(szssssN)", row->name, row->symbol, row->group, row->help, row->result,
+                         row->example, parameters);
+}
+
+PyObject *pxf_py_operation_table(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    PyObject *rows = PyList_New(0);
+    for (size_t i = 0; rows && pxf_operation_at(i); i++)
+        append(&rows, describe_row(pxf_operation_at(i)));
+    return rows;
+}
+
+/* It starts with the signature, in the form that `inspect` reads, and is never freed. */
+static char *docstring(const pxf_operation *row, bool is_method)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    fprintf(out, "%s(%s", row->name, is_method ? "$self, /, " : "");
+    for (int i = is_method; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++) {
+        const pxf_parameter *parameter = &row->parameters[i];
+        fputs(parameter->name, out);
+        if (parameter->optional)
+            fprintf(out, "=%s", parameter->fallback ? parameter->fallback : "None");
+        fputs(", ", out);
+    }
+    fprintf(out, "*, out=None, layout=None, stream=None)\n--\n\n%s\n\nResult: %s\nExample: %s",
+            row->help, row->result, row->example);
+    fclose(out);
+    return text;
+}
+
+static bool define_row(PyObject *module, size_t index, PyMethodDef *function, PyMethodDef *method)
+{
+    const pxf_operation *row = pxf_operation_at(index);
+    *function = *method =
+        (PyMethodDef){row->name, entries[index], METH_FASTCALL | METH_KEYWORDS, NULL};
+    function->ml_doc = docstring(row, false);
+    method->ml_doc = docstring(row, true);
+    PyObject *home = PyModule_GetNameObject(module);
+    PyObject *object = home ? PyCFunction_NewEx(function, NULL, home) : NULL;
+    bool added = PyModule_AddObjectRef(module, row->name, object) == 0;
+    Py_XDECREF(object);
+    Py_XDECREF(home);
+    return added;
+}
+
+PyTypeObject *pxf_py_define_operations(PyObject *module)
+{
+    static PyMethodDef functions[MAX_ROWS], methods[MAX_ROWS + 1];
+    if (pxf_operation_at(MAX_ROWS))
+        return (PyTypeObject *)PyErr_Format(PyExc_ImportError, "the table has outgrown ROWS");
+    for (size_t i = 0; pxf_operation_at(i); i++)
+        if (!define_row(module, i, &functions[i], &methods[i]))
+            return NULL;
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "What has the operations as methods: an image, a statistic or a traced value."},
+        {Py_tp_methods, methods},
+        {Py_tp_richcompare, compare},
+        {Py_nb_add, operator_add},
+        {Py_nb_subtract, operator_sub},
+        {Py_nb_multiply, operator_mul},
+        {Py_nb_true_divide, operator_div},
+        {Py_nb_power, power},
+        {Py_nb_negative, operator_neg},
+        {Py_nb_absolute, operator_abs},
+        {Py_nb_invert, operator_bit_not},
+        {Py_nb_and, operator_bit_and},
+        {Py_nb_or, operator_bit_or},
+        {Py_nb_xor, operator_bit_xor},
+        {Py_nb_lshift, operator_shift_left},
+        {Py_nb_rshift, operator_shift_right},
+        {0},
+    };
+    return (PyTypeObject *)PyType_FromSpec(&(PyType_Spec){
+        "pixfuse.Value", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots});
+}

@@ -1,0 +1,260 @@
+/* The cache of pipelines, by the forms of their steps. A hit only binds images and sets numbers. */
+#include "trace.h"
+
+#define MAX_PLANS 128
+#define MAX_WORKSPACE ((size_t)1 << 30) /* of all plans but the newest */
+
+/* The least recently used first. */
+static py_plan *plans[MAX_PLANS];
+static int plan_count;
+static unsigned long long builds;
+
+void pxf_py_destroy_plan(py_plan *plan)
+{
+    PY_UNLOCKED(pxf_pipeline_destroy(&plan->pipeline));
+    pxf_result_free(&plan->parsed);
+    Py_XDECREF(plan->expression);
+    free(plan->forms);
+    free(plan->values);
+    free(plan->results);
+    free(plan);
+}
+
+static py_plan *remove_plan(int index)
+{
+    py_plan *plan = plans[index];
+    for (plan_count--; index < plan_count; index++)
+        plans[index] = plans[index + 1];
+    return plan;
+}
+
+void pxf_py_forget_plans(void)
+{
+    while (plan_count > 0)
+        pxf_py_destroy_plan(remove_plan(plan_count - 1));
+}
+
+static bool is_full(void)
+{
+    size_t workspace = 0;
+    for (int i = 0; i < plan_count; i++)
+        workspace += plans[i]->workspace;
+    return plan_count == MAX_PLANS || workspace > MAX_WORKSPACE;
+}
+
+void pxf_py_return_plan(py_plan *plan)
+{
+    while (is_full())
+        pxf_py_destroy_plan(remove_plan(0));
+    plans[plan_count++] = plan;
+}
+
+PyObject *pxf_py_plan_counts(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    return Py_BuildValue("(iK)", plan_count, builds);
+}
+
+/* ---- Finding ---- */
+
+static uint64_t hash_of(const py_trace *trace)
+{
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < trace->count; i++) {
+        const py_form *form = &trace->forms[i];
+        uint64_t sum = (uintptr_t)form->operation + form->given;
+        for (int w = 0; w < PXF_MAX_PARAMETERS; w++)
+            sum += (uint64_t)form->words[w] << (5 * w);
+        hash = (hash ^ sum) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+static bool same_expression(PyObject *a, PyObject *b)
+{
+    return a && b ? PyObject_RichCompareBool(a, b, Py_EQ) == 1 : a == b;
+}
+
+static py_plan *find(const py_trace *trace, uint64_t hash)
+{
+    for (int i = plan_count - 1; i >= 0; i--) {
+        const py_plan *plan = plans[i];
+        if (plan->hash == hash && plan->device == trace->device &&
+            plan->stream == trace->stream.handle && plan->count == trace->count &&
+            memcmp(plan->forms, trace->forms, (size_t)plan->count * sizeof(py_form)) == 0 &&
+            same_expression(plan->expression, trace->expression))
+            return remove_plan(i);
+    }
+    return NULL;
+}
+
+static pxf_list list_of(const pxf_image *rows)
+{
+    return (pxf_list){rows->data, rows->offset, rows->device,
+                      rows->type, rows->height, rows->width};
+}
+
+static void set_numbers(pxf_value value, const py_form *form, const py_contents *contents)
+{
+    bool real = form->words[0] == PXF_F64;
+    if (contents->numbers && real)
+        pxf_set_reals(value, &contents->numbers->real, (size_t)form->words[1]);
+    else if (contents->numbers)
+        pxf_set_ints(value, &contents->numbers->integer, (size_t)form->words[1]);
+    else if (real)
+        pxf_set_real(value, contents->number.real);
+    else if (form->words[0] == PXF_I64)
+        pxf_set_int(value, contents->number.integer);
+}
+
+static void bind(py_plan *plan, const py_trace *trace)
+{
+    for (int32_t i = 0; i < plan->count; i++) {
+        const py_contents *contents = &trace->contents[i];
+        if (plan->forms[i].kind == STEP_IMAGE) {
+            pxf_bind(plan->values[i], &contents->image->pixels);
+        } else if (plan->forms[i].kind == STEP_NUMBERS) {
+            set_numbers(plan->values[i], &plan->forms[i], contents);
+        } else if (plan->forms[i].kind == STEP_LIST) {
+            pxf_list list = list_of(&contents->image->pixels);
+            pxf_bind_list(plan->values[i], &list);
+        }
+    }
+}
+
+static pxf_status describe_results(py_plan *plan)
+{
+    pxf_status status = pxf_pipeline_status(plan->pipeline);
+    if (status != PXF_OK)
+        return pxf_fail(status, "%s", pxf_pipeline_error(plan->pipeline));
+    for (int32_t i = 0; status == PXF_OK && i < plan->result_count; i++)
+        status = pxf_describe(plan->results[i].value, &plan->results[i].info);
+    return status;
+}
+
+/* ---- Building ---- */
+
+static pxf_value add_numbers(pxf_pipeline *pipeline, const py_form *form,
+                             const py_contents *contents)
+{
+    bool real = form->words[0] == PXF_F64;
+    size_t count = (size_t)form->words[1];
+    if (contents->numbers)
+        return real ? pxf_reals(pipeline, &contents->numbers->real, count)
+                    : pxf_ints(pipeline, &contents->numbers->integer, count);
+    if (form->words[0] == PXF_BOOL)
+        return pxf_bool(pipeline, contents->number.integer);
+    return real ? pxf_real(pipeline, contents->number.real)
+                : pxf_int(pipeline, contents->number.integer);
+}
+
+static pxf_value add_call(const py_plan *plan, const py_form *form)
+{
+    pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
+    size_t count = 0;
+    for (; form->given >> count; count++) {
+        const pxf_parameter *parameter = &form->operation->parameters[count];
+        int64_t word = form->words[count];
+        if (!(form->given >> count & 1))
+            continue;
+        if (parameter->kind == PXF_TAKES_CHOICE)
+            arguments[count].text = parameter->choices[word];
+        else if (parameter->kind == PXF_TAKES_TYPE)
+            arguments[count].text = pxf_type_name((pxf_type)word);
+        else if (parameter->kind >= PXF_TAKES_INTEGER)
+            arguments[count].value = pxf_int(plan->pipeline, word);
+        else
+            arguments[count].value = plan->values[word];
+    }
+    return pxf_call(plan->pipeline, form->operation->name, arguments, count);
+}
+
+static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents *contents)
+{
+    pxf_list list;
+    switch (form->kind) {
+    case STEP_IMAGE:
+        return pxf_input(plan->pipeline, &contents->image->pixels);
+    case STEP_LIST:
+        list = list_of(&contents->image->pixels);
+        return pxf_input_list(plan->pipeline, &list);
+    case STEP_NUMBERS:
+        return add_numbers(plan->pipeline, form, contents);
+    case STEP_CALL:
+        return add_call(plan, form);
+    default:
+        return plan->results[plan->result_count++].value = plan->values[form->words[0]];
+    }
+}
+
+/* Counts the values in a result, and lists them too unless `out` is NULL. */
+static int32_t flatten(const pxf_result *result, py_result *out)
+{
+    if (!result->is_tuple && out)
+        out->value = result->value;
+    int32_t count = !result->is_tuple;
+    for (size_t i = 0; result->is_tuple && i < result->count; i++)
+        count += flatten(&result->items[i], out ? out + count : NULL);
+    return count;
+}
+
+/* The results so far are the values that the expression names. Its own replace them. */
+static pxf_status add_expression(py_plan *plan)
+{
+    pxf_named_value *names = calloc((size_t)plan->result_count + 1, sizeof *names);
+    if (!names)
+        return pxf_fail(PXF_NO_MEMORY, "out of memory");
+    const char *text = PyBytes_AsString(plan->expression), *name = text;
+    for (int32_t i = 0; i < plan->result_count; i++) {
+        name += strlen(name) + 1;
+        names[i] = (pxf_named_value){name, plan->results[i].value};
+    }
+    pxf_status status =
+        pxf_parse(plan->pipeline, text, names, (size_t)plan->result_count, &plan->parsed);
+    free(names);
+    if (status != PXF_OK)
+        return status;
+    free(plan->results);
+    plan->results = calloc((size_t)flatten(plan->parsed, NULL) + 1, sizeof *plan->results);
+    if (!plan->results)
+        return pxf_fail(PXF_NO_MEMORY, "out of memory");
+    plan->result_count = flatten(plan->parsed, plan->results);
+    return PXF_OK;
+}
+
+static pxf_status build(py_plan *plan, const py_trace *trace)
+{
+    size_t count = (size_t)trace->count;
+    plan->forms = calloc(count + 1, sizeof *plan->forms);
+    plan->values = calloc(count + 1, sizeof *plan->values);
+    plan->results = calloc(count + 1, sizeof *plan->results);
+    plan->pipeline = pxf_pipeline_create(trace->device);
+    if (!plan->forms || !plan->values || !plan->results)
+        return pxf_fail(PXF_NO_MEMORY, "out of memory");
+    for (size_t i = 0; i < count; i++) {
+        plan->forms[i] = trace->forms[i];
+        plan->values[i] = add_step(plan, &trace->forms[i], &trace->contents[i]);
+    }
+    pxf_status status = plan->expression ? add_expression(plan) : PXF_OK;
+    return status == PXF_OK ? describe_results(plan) : status;
+}
+
+py_plan *pxf_py_take_plan(const py_trace *trace)
+{
+    py_plan *plan = find(trace, hash_of(trace));
+    if (plan) {
+        bind(plan, trace);
+        if (describe_results(plan) == PXF_OK)
+            return plan;
+        /* A number is wrong, or has changed the type of an output, as a shift's count can. */
+        pxf_py_destroy_plan(plan);
+    }
+    if (!(plan = malloc(sizeof *plan)))
+        return (py_plan *)PyErr_NoMemory();
+    *plan = (py_plan){hash_of(trace), trace->device, trace->stream.handle, .count = trace->count,
+                      .expression = Py_XNewRef(trace->expression)};
+    builds++;
+    if (pxf_py_check(build(plan, trace)))
+        return plan;
+    pxf_py_destroy_plan(plan);
+    return NULL;
+}

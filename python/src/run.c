@@ -1,0 +1,265 @@
+/* Running a trace: where, on which stream, and into what memory. */
+#include "trace.h"
+
+typedef struct run {
+    py_trace *trace;
+    py_plan *plan;
+    bool chw;
+    PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
+    PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
+    PyObject *results; /* a tuple */
+} run;
+
+static bool is_given(const PyObject *option)
+{
+    return option && option != Py_None;
+}
+
+PyObject **pxf_py_option(py_options *options, PyObject *name)
+{
+    if (PyUnicode_CompareWithASCIIString(name, "out") == 0)
+        return &options->out;
+    if (PyUnicode_CompareWithASCIIString(name, "layout") == 0)
+        return &options->layout;
+    return PyUnicode_CompareWithASCIIString(name, "stream") == 0 ? &options->stream : NULL;
+}
+
+bool pxf_py_has_options(const py_options *options)
+{
+    return is_given(options->out) || is_given(options->layout) || is_given(options->stream);
+}
+
+static bool refuse_devices(const pxf_device *a, const pxf_device *b)
+{
+    const char *first = pxf_device_describe(a)->name, *second = pxf_device_describe(b)->name;
+    return PY_RAISE(ValueError,
+                    "the images are on %s and %s; move one, as with pf.asimage(x).to(\"%s\")",
+                    first, second, a ? first : second);
+}
+
+bool pxf_py_choose_device(py_trace *trace)
+{
+    bool chosen = false;
+    for (int32_t i = 0; i < trace->count; i++) {
+        const py_image *image = trace->contents[i].image;
+        if (!image || trace->contents[i].movable ||
+            (trace->forms[i].kind == STEP_LIST && !image->pixels.device))
+            continue;
+        if (chosen && image->pixels.device != trace->device)
+            return refuse_devices(trace->device, image->pixels.device);
+        trace->device = image->pixels.device;
+        chosen = true;
+    }
+    for (int32_t i = 0; i < trace->count; i++) {
+        py_image *image = trace->contents[i].image;
+        if (!trace->contents[i].movable || image->pixels.device == trace->device)
+            continue;
+        py_image *moved = pxf_py_image_copy(image, trace->device);
+        if (!moved)
+            return false;
+        trace->contents[i].image = moved;
+        Py_DECREF(image);
+    }
+    return true;
+}
+
+/* The caller's; else the current one of an input's library; else that of the first input. */
+static bool choose_stream(py_trace *trace, PyObject *given)
+{
+    if (!pxf_py_is_cuda(trace->device))
+        return !is_given(given) || !trace->device ||
+               PY_RAISE(ValueError, "`stream` is for CUDA; leave it out on OpenCL");
+    if (is_given(given))
+        return pxf_py_stream(given, &trace->stream);
+    const py_image *first = NULL;
+    for (int32_t i = 0; i < trace->count; i++) {
+        const py_image *image = trace->contents[i].image;
+        if (image && image->current_stream) {
+            PyObject *current = PyObject_CallNoArgs(image->current_stream);
+            bool found = current && pxf_py_stream(current, &trace->stream);
+            Py_XDECREF(current);
+            return found;
+        }
+        if (image && image->pixels.device && !first && !trace->contents[i].movable)
+            first = image;
+    }
+    if (first)
+        pxf_py_set_stream(&trace->stream, first->stream);
+    return true;
+}
+
+static bool read_options(run *r, const py_options *options)
+{
+    PyObject *layout = options->layout, *out = options->out;
+    if (is_given(layout)) {
+        bool text = PyUnicode_Check(layout);
+        r->chw = text && PyUnicode_CompareWithASCIIString(layout, "chw") == 0;
+        if (!r->chw && !(text && PyUnicode_CompareWithASCIIString(layout, "hwc") == 0))
+            return PY_RAISE(ValueError, "`layout` is %R; use \"hwc\" or \"chw\"", layout);
+    }
+    if (is_given(out))
+        r->outs =
+            PyTuple_Check(out) || PyList_Check(out) ? PySequence_Tuple(out) : PyTuple_Pack(1, out);
+    return !is_given(out) || r->outs;
+}
+
+static bool check_out(const run *r, const py_image *out, pxf_shape wanted)
+{
+    pxf_shape shape = pxf_image_shape(&out->pixels);
+    if (out->read_only)
+        return PY_RAISE(ValueError, "`out` is read-only; pass a writable array, or leave it out");
+    if (out->pixels.device != r->trace->device)
+        return refuse_devices(r->trace->device, out->pixels.device);
+    if (shape.type != wanted.type)
+        return PY_RAISE(TypeError, "`out` is %s but the result is %s; end with .cast(\"%s\")",
+                        pxf_type_name(shape.type), pxf_type_name(wanted.type),
+                        pxf_type_name(shape.type));
+    if (memcmp(&shape, &wanted, sizeof shape) == 0)
+        return true;
+    PyObject *sizes =
+        pxf_py_shape_attribute(wanted, pxf_py_rank(wanted, r->chw, false), r->chw, "shape");
+    if (sizes)
+        PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, in layout=\"%s\"", sizes,
+                     r->chw ? "chw" : "hwc");
+    Py_XDECREF(sizes);
+    return false;
+}
+
+static py_image *image_for(const run *r, PyObject *out, pxf_shape shape)
+{
+    if (!is_given(out))
+        return pxf_py_image_new(r->trace->device, shape, r->chw, r->trace->batched,
+                                r->trace->stream);
+    PyObject *image =
+        pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
+    if (image && !check_out(r, (py_image *)image, shape))
+        Py_CLEAR(image);
+    return (py_image *)image;
+}
+
+static bool bind_outputs(run *r)
+{
+    py_plan *plan = r->plan;
+    Py_ssize_t wanted = 0, used = 0;
+    for (int32_t i = 0; i < plan->result_count; i++)
+        wanted += plan->results[i].info.kind == PXF_IMAGE;
+    if (r->outs && PyTuple_Size(r->outs) != wanted)
+        return PY_RAISE(ValueError,
+                        "`out` needs an array for each image in the result: %zd, not %zd", wanted,
+                        PyTuple_Size(r->outs));
+    if (!(r->images = PyTuple_New(plan->result_count)) ||
+        !(r->results = PyTuple_New(plan->result_count)))
+        return false;
+    for (int32_t i = 0; i < plan->result_count; i++) {
+        py_result *result = &plan->results[i];
+        if (result->info.kind != PXF_IMAGE) {
+            PyTuple_SetItem(r->images, i, Py_NewRef(Py_None));
+            continue;
+        }
+        PyObject *out = r->outs ? PyTuple_GetItem(r->outs, used++) : NULL;
+        py_image *image = image_for(r, out, result->info.shape);
+        if (!image)
+            return false;
+        PyTuple_SetItem(r->images, i, (PyObject *)image);
+        PyTuple_SetItem(r->results, i, Py_NewRef(is_given(out) ? out : (PyObject *)image));
+        if (result->output.pipeline)
+            pxf_bind(result->output, &image->pixels);
+        else
+            result->output = pxf_output(result->value, &image->pixels);
+    }
+    return true;
+}
+
+typedef enum phase { BEFORE_LAUNCH, AFTER_LAUNCH, AFTER_WAIT } phase;
+
+static bool order_images(const run *r, phase now)
+{
+    const py_trace *trace = r->trace;
+    int32_t count = trace->device ? trace->count + r->plan->result_count : 0;
+    for (int32_t i = 0; i < count; i++) {
+        py_image *image = i < trace->count
+                              ? trace->contents[i].image
+                              : (py_image *)PyTuple_GetItem(r->images, i - trace->count);
+        if (!image || (PyObject *)image == Py_None || !image->pixels.device)
+            continue;
+        if (now == BEFORE_LAUNCH && !pxf_py_image_acquire(image, trace->stream))
+            return false;
+        if (now == AFTER_LAUNCH && !pxf_py_image_release(image, trace->stream.handle))
+            return false;
+        if (now == AFTER_WAIT && Py_REFCNT((PyObject *)image) == 1) /* no other thread has it */
+            image->busy = false;
+    }
+    return true;
+}
+
+static pxf_status launch(py_plan *plan)
+{
+    pxf_status status = pxf_run(plan->pipeline, plan->stream);
+    if (status == PXF_OK && plan->workspace == 0) { /* the first run; later ones skip this */
+        status = pxf_workspace_size(plan->pipeline, &plan->workspace);
+        plan->workspace++;
+    }
+    return status;
+}
+
+static bool execute(run *r)
+{
+    py_plan *plan = r->plan;
+    if (!bind_outputs(r) || !order_images(r, BEFORE_LAUNCH))
+        return false;
+    pxf_status status;
+    PY_UNLOCKED(status = launch(plan));
+    if (!pxf_py_check(status) || !order_images(r, AFTER_LAUNCH))
+        return false;
+    bool waited = false;
+    for (int32_t i = 0; i < plan->result_count; i++) {
+        if (plan->results[i].info.kind == PXF_IMAGE)
+            continue;
+        PyObject *numbers = pxf_py_read(&plan->results[i], plan->stream);
+        if (!numbers)
+            return false;
+        PyTuple_SetItem(r->results, i, numbers);
+        waited |= plan->results[i].info.kind == PXF_SUMMARY ||
+                  plan->results[i].info.kind == PXF_STATISTIC;
+    }
+    return !waited || order_images(r, AFTER_WAIT);
+}
+
+/* Gives the results the tuples that the expression had them in. */
+static PyObject *nest(const pxf_result *parsed, PyObject *results, Py_ssize_t *next)
+{
+    if (!parsed->is_tuple)
+        return Py_NewRef(PyTuple_GetItem(results, (*next)++));
+    PyObject *tuple = PyTuple_New((Py_ssize_t)parsed->count);
+    for (size_t i = 0; tuple && i < parsed->count; i++) {
+        PyObject *item = nest(&parsed->items[i], results, next);
+        if (!item || PyTuple_SetItem(tuple, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+PyObject *pxf_py_run(py_trace *trace, const py_options *options)
+{
+    run r = {.trace = trace};
+    PyObject *results = NULL;
+    trace->closed = true;
+    if (read_options(&r, options) && pxf_py_choose_device(trace) &&
+        choose_stream(trace, options->stream) &&
+        pxf_py_refuse_capture(trace->device, trace->stream.handle) &&
+        (r.plan = pxf_py_take_plan(trace))) {
+        if (execute(&r)) {
+            results = r.plan->parsed ? nest(r.plan->parsed, r.results, &(Py_ssize_t){0})
+                                     : Py_NewRef(r.results);
+            pxf_py_return_plan(r.plan);
+        } else {
+            pxf_py_destroy_plan(r.plan);
+        }
+    }
+    if (results)
+        pxf_py_drop_finished();
+    Py_XDECREF(r.outs);
+    Py_XDECREF(r.images);
+    Py_XDECREF(r.results);
+    return results;
+}

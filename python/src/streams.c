@@ -1,0 +1,184 @@
+/* Order between CUDA streams, and the holding of other libraries' memory while work uses it.
+ * Both take events, which the core has no use for. OpenCL has one queue here, and needs neither. */
+#include <dlfcn.h>
+
+#include "extension.h"
+
+enum { EVENT_DISABLE_TIMING = 2, NOT_READY = 600, PER_THREAD_STREAM = 2 };
+
+/* The host may run this far ahead of the device with inputs that nobody else wants any more. */
+enum { MAX_HELD = 256 };
+
+#define DRIVER_CALLS(X)                         \
+    X(cuCtxPushCurrent_v2, (void *))            \
+    X(cuCtxPopCurrent_v2, (void **))            \
+    X(cuCtxSynchronize, (void))                 \
+    X(cuEventCreate, (void **, unsigned))       \
+    X(cuEventDestroy_v2, (void *))              \
+    X(cuEventQuery, (void *))                   \
+    X(cuEventRecord, (void *, pxf_stream))      \
+    X(cuEventSynchronize, (void *))             \
+    X(cuStreamIsCapturing, (pxf_stream, int *)) \
+    X(cuStreamWaitEvent, (pxf_stream, void *, unsigned))
+
+#define DECLARE(name, parameters) int(*name) parameters; // NOLINT(bugprone-macro-parentheses)
+static struct {
+    DRIVER_CALLS(DECLARE)
+} cu;
+
+typedef struct holding {
+    pxf_device *device;
+    void *event;
+    PyObject *object;
+} holding;
+
+/* A ring, oldest first. */
+static holding held[MAX_HELD];
+static int held_first, held_count;
+
+/* The device is open, so the driver is loaded, and is new enough to have every call. */
+static int enter(pxf_device *device)
+{
+    if (!cu.cuStreamWaitEvent) {
+        void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+#define RESOLVE(name, parameters) *(void **)&cu.name = dlsym(driver, #name);
+        DRIVER_CALLS(RESOLVE)
+    }
+    return cu.cuCtxPushCurrent_v2(pxf_device_context(device));
+}
+
+static void leave(void)
+{
+    void *context;
+    cu.cuCtxPopCurrent_v2(&context);
+}
+
+static bool check(int result, const char *action)
+{
+    return result == 0 ||
+           pxf_py_check(pxf_fail(PXF_DEVICE_ERROR,
+                                 "CUDA could not %s (error %d); if this process was forked, "
+                                 "start it with \"spawn\" instead",
+                                 action, result));
+}
+
+bool pxf_py_stream(PyObject *object, py_stream *out)
+{
+    PyObject *number = PyLong_CheckExact(object) ? Py_NewRef(object)
+                                                 : pxf_py_bridge("stream_handle", "(O)", object);
+    long long handle = number ? PyLong_AsLongLong(number) : -1;
+    Py_XDECREF(number);
+    if (PyErr_Occurred())
+        return false;
+    if (handle < 0 || (handle > PER_THREAD_STREAM && handle < 4096))
+        return PY_RAISE(ValueError, "`stream` is %lld, which is no handle of a CUDA stream",
+                        handle);
+    /* The legacy stream is ordered with every thread's own, and is the same one in all threads. */
+    *out = (py_stream){handle > PER_THREAD_STREAM ? (pxf_stream)(intptr_t)handle : NULL,
+                       Py_NewRef(object)};
+    return true;
+}
+
+void pxf_py_set_stream(py_stream *target, py_stream stream)
+{
+    if (target->handle == stream.handle && target->owner && !PyLong_CheckExact(target->owner))
+        return;
+    PyObject *old = target->owner;
+    *target = (py_stream){stream.handle, Py_XNewRef(stream.owner)};
+    Py_XDECREF(old);
+}
+
+/* In the device's context. */
+static int record(pxf_stream stream, void **event)
+{
+    int result = cu.cuEventCreate(event, EVENT_DISABLE_TIMING);
+    if (result == 0 && (result = cu.cuEventRecord(*event, stream)) != 0)
+        cu.cuEventDestroy_v2(*event);
+    return result;
+}
+
+bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later)
+{
+    if (earlier == later)
+        return true;
+    if (!check(enter(device), "use its context"))
+        return false;
+    void *event;
+    int result = record(earlier, &event);
+    if (result == 0) {
+        result = cu.cuStreamWaitEvent(later, event, 0);
+        cu.cuEventDestroy_v2(event);
+    }
+    leave();
+    return check(result, "order two streams");
+}
+
+/* A graph would go on using plans and pooled memory after they had been given to others. */
+bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream)
+{
+    int capturing = 0;
+    if (stream && enter(device) == 0) {
+        cu.cuStreamIsCapturing(stream, &capturing);
+        leave();
+    }
+    return !capturing || PY_RAISE(RuntimeError, "a CUDA graph cannot capture a call from Python; "
+                                                "call it outside the capture");
+}
+
+bool pxf_py_wait_for_device(pxf_device *device)
+{
+    int result;
+    if (!pxf_py_is_cuda(device)) {
+        PY_UNLOCKED(result = pxf_stream_wait(device, NULL));
+        return pxf_py_check((pxf_status)result);
+    }
+    if (!check(enter(device), "use its context"))
+        return false;
+    PY_UNLOCKED(result = cu.cuCtxSynchronize());
+    leave();
+    return check(result, "finish the queued work");
+}
+
+/* A context that has failed runs nothing any more, so its work counts as done. */
+static bool drop_oldest(bool wait)
+{
+    holding oldest = held[held_first];
+    bool entered = enter(oldest.device) == 0;
+    bool done = !entered || wait || cu.cuEventQuery(oldest.event) != NOT_READY;
+    if (done) {
+        held_first = (held_first + 1) % MAX_HELD;
+        held_count--;
+    }
+    if (entered && wait)
+        PY_UNLOCKED(cu.cuEventSynchronize(oldest.event));
+    if (entered && done)
+        cu.cuEventDestroy_v2(oldest.event);
+    if (entered)
+        leave();
+    if (done)
+        Py_DECREF(oldest.object);
+    return done;
+}
+
+void pxf_py_drop_finished(void)
+{
+    while (held_count > 0 && drop_oldest(false))
+        continue;
+}
+
+void pxf_py_hold(pxf_device *device, pxf_stream stream, PyObject *object)
+{
+    while (held_count == MAX_HELD)
+        drop_oldest(true);
+    holding entry = {.device = device, .object = object};
+    int result = enter(device);
+    if (result == 0) {
+        if ((result = record(stream, &entry.event)) != 0)
+            cu.cuCtxSynchronize();
+        leave();
+    }
+    if (result == 0)
+        held[(held_first + held_count++) % MAX_HELD] = entry;
+    else
+        Py_DECREF(object);
+}

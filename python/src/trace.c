@@ -1,0 +1,332 @@
+/* Recording steps, and the values that stand for them inside a fused function. */
+#include "trace.h"
+
+py_trace *pxf_py_trace_new(void)
+{
+    return (py_trace *)PyType_GenericAlloc(pxf_py_types.trace, 0);
+}
+
+void pxf_py_trace_clear(py_trace *trace)
+{
+    trace->closed = true;
+    while (trace->count > 0) {
+        py_contents *contents = &trace->contents[--trace->count];
+        free(contents->numbers);
+        Py_XDECREF((PyObject *)contents->image);
+    }
+    Py_CLEAR(trace->stream.owner);
+    Py_CLEAR(trace->expression);
+}
+
+static void destroy_trace(PyObject *self)
+{
+    py_trace *trace = (py_trace *)self;
+    pxf_py_trace_clear(trace);
+    free(trace->forms);
+    free(trace->contents);
+    pxf_py_free_object(self);
+}
+
+PyType_Spec pxf_py_trace_spec = {
+    .name = "pixfuse._core.Trace",
+    .basicsize = sizeof(py_trace),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots = (PyType_Slot[]){{Py_tp_dealloc, destroy_trace}, {0}},
+};
+
+static bool refuse_stray(void)
+{
+    return PY_RAISE(RuntimeError, "this value belongs to another call of a fused function; return "
+                                  "it from there, or pass it as an argument");
+}
+
+static bool make_room(py_trace *trace)
+{
+    if (trace->closed)
+        return refuse_stray();
+    if (trace->count < trace->capacity)
+        return true;
+    if (trace->count > PXF_MAX_NODES + PXF_MAX_NUMBERS)
+        return PY_RAISE(ValueError, "a fused function has at most 10,000 operations; split it");
+    size_t capacity = trace->capacity ? 2 * (size_t)trace->capacity : 32;
+    py_form *forms = realloc(trace->forms, capacity * sizeof *forms);
+    trace->forms = forms ? forms : trace->forms;
+    py_contents *contents = realloc(trace->contents, capacity * sizeof *contents);
+    trace->contents = contents ? contents : trace->contents;
+    if (!forms || !contents)
+        return PyErr_NoMemory();
+    trace->capacity = (int32_t)capacity;
+    return true;
+}
+
+/* Takes over contents.numbers, on failure too. */
+int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents contents)
+{
+    if (!make_room(trace)) {
+        free(contents.numbers);
+        return -1;
+    }
+    Py_XINCREF((PyObject *)contents.image);
+    trace->forms[trace->count] = *form;
+    trace->contents[trace->count] = contents;
+    return trace->count++;
+}
+
+bool pxf_py_trace_result(py_trace *trace, int32_t step)
+{
+    return step >= 0 &&
+           pxf_py_trace_add(trace, &(py_form){STEP_RESULT, .words = {step}}, (py_contents){0}) >= 0;
+}
+
+/* ---- Numbers ---- */
+
+static bool is_number(PyObject *object)
+{
+    return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object);
+}
+
+/* The types that hold an integer decide the type of a result, so they are part of the form. */
+static int64_t range_of(int64_t number)
+{
+    static const int64_t ends[] = {INT32_MIN, INT16_MIN, INT8_MIN, 0,         INT8_MAX + 1,
+                                   256,       32768,     65536,    1LL << 31, 1LL << 32};
+    int64_t range = 0;
+    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
+        range += number >= ends[i];
+    return INT64_C(1) << range;
+}
+
+static bool read_number(PyObject *object, py_form *form, py_number *out)
+{
+    if (form->words[0] == PXF_F64) {
+        out->real = PyFloat_AsDouble(object);
+        return out->real != -1 || !PyErr_Occurred();
+    }
+    int overflow;
+    out->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+    form->words[3] |= range_of(out->integer);
+    return !overflow ||
+           PY_RAISE(OverflowError, "an integer does not fit in 64 bits; write it as a float");
+}
+
+static int32_t add_number(py_trace *trace, PyObject *object)
+{
+    py_form form = {STEP_NUMBERS, .words = {PyFloat_CheckExact(object) ? PXF_F64 : PXF_I64, 1}};
+    py_contents contents = {0};
+    if (!read_number(object, &form, &contents.number))
+        return -1;
+    if (PyBool_Check(object))
+        form.words[0] = PXF_BOOL;
+    /* A bool cannot be set again, and an expression may use a number as a size. */
+    if (PyBool_Check(object) || (trace->expression && form.words[0] == PXF_I64))
+        form.words[4] = contents.number.integer;
+    return pxf_py_trace_add(trace, &form, contents);
+}
+
+/* NOT_AN_OPERAND unless the tuple holds plain numbers, and at least one. */
+static int32_t add_numbers(py_trace *trace, PyObject *tuple)
+{
+    Py_ssize_t count = PyTuple_Size(tuple);
+    py_form form = {STEP_NUMBERS, .words = {PXF_I64, count, true}};
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *item = PyTuple_GetItem(tuple, i);
+        if (!is_number(item))
+            return NOT_AN_OPERAND;
+        if (PyFloat_CheckExact(item))
+            form.words[0] = PXF_F64;
+    }
+    if (count <= 0)
+        return NOT_AN_OPERAND;
+    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number))};
+    bool done = contents.numbers || PyErr_NoMemory();
+    for (Py_ssize_t i = 0; done && contents.numbers && i < count; i++)
+        done = read_number(PyTuple_GetItem(tuple, i), &form, &contents.numbers[i]);
+    if (done)
+        return pxf_py_trace_add(trace, &form, contents);
+    free(contents.numbers);
+    return -1;
+}
+
+/* ---- Images and lists ---- */
+
+static int32_t add_image(py_trace *trace, py_image *image, bool movable)
+{
+    for (int32_t i = 0; i < trace->count; i++)
+        if (trace->contents[i].image == image && trace->forms[i].kind == STEP_IMAGE)
+            return i;
+    const pxf_image *p = &image->pixels;
+    py_form form = {STEP_IMAGE, .words = {p->type, p->width, p->height, p->channels, p->batch}};
+    trace->batched |= image->rank == 4 && !movable;
+    return pxf_py_trace_add(trace, &form, (py_contents){.image = image, .movable = movable});
+}
+
+/* As a list, its length is no part of the form, and one on the host serves any device. */
+static int32_t add_list(py_trace *trace, py_image *image)
+{
+    const pxf_image *p = &image->pixels;
+    int64_t size = (int64_t)pxf_type_size(p->type);
+    bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
+    if (image->rank > 2 || p->width > PXF_MAX_CHANNELS || (p->device && !packed))
+        return add_image(trace, image, false);
+    image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
+    if (!image)
+        return -1;
+    py_form form = {STEP_LIST, .words = {p->type, p->width}};
+    int32_t step = pxf_py_trace_add(trace, &form, (py_contents){.image = image});
+    Py_DECREF(image);
+    return step;
+}
+
+/* The greatest of one sample is that sample, as a statistic of the right type. */
+static int32_t add_statistic(py_trace *trace, py_image *samples)
+{
+    int32_t step = add_image(trace, samples, true);
+    py_form form = {STEP_CALL, 1, pxf_operation_find("max"), {step}};
+    return step < 0 ? step : pxf_py_trace_add(trace, &form, (py_contents){0});
+}
+
+static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
+{
+    if (is_number(object))
+        return add_number(trace, object);
+    if (pxf_py_is_image(object))
+        return parameter->kind == PXF_TAKES_LIST ? add_list(trace, (py_image *)object)
+                                                 : add_image(trace, (py_image *)object, false);
+    if (!PyTuple_CheckExact(object) && !PyList_CheckExact(object))
+        return NOT_AN_OPERAND;
+    PyObject *tuple = PySequence_Tuple(object);
+    int32_t step = tuple ? add_numbers(trace, tuple) : -1;
+    Py_XDECREF(tuple);
+    return step;
+}
+
+static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_parameter *parameter)
+{
+    if (traced->trace != trace || trace->closed)
+        return refuse_stray() - 1;
+    if (traced->argument && parameter->kind == PXF_TAKES_LIST)
+        return pxf_py_trace_operand(trace, traced->argument, parameter);
+    if (traced->step < 0)
+        traced->step = pxf_py_trace_operand(trace, traced->argument, parameter);
+    return traced->step;
+}
+
+int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
+{
+    if (pxf_py_is_traced(object))
+        return add_traced(trace, (py_traced *)object, parameter);
+    int32_t step = add_plain(trace, object, parameter);
+    if (step != NOT_AN_OPERAND)
+        return step;
+    PyObject *pair = pxf_py_bridge("operand", "(Ois)", object, parameter->kind, parameter->name);
+    PyObject *plain;
+    int is_statistic;
+    if (!pair || !PyArg_ParseTuple(pair, "Op", &plain, &is_statistic))
+        step = -1;
+    else if (is_statistic && pxf_py_is_image(plain))
+        step = add_statistic(trace, (py_image *)plain);
+    else
+        step = add_plain(trace, plain, parameter);
+    Py_XDECREF(pair);
+    return step;
+}
+
+int32_t pxf_py_trace_value(py_trace *trace, PyObject *object)
+{
+    static const pxf_parameter any = {.name = "value", .kind = PXF_TAKES_OPERAND};
+    int32_t step = pxf_py_trace_operand(trace, object, &any);
+    if (step == NOT_AN_OPERAND)
+        PyErr_Format(PyExc_TypeError, "expected an image, an array or numbers, not %R",
+                     (PyObject *)Py_TYPE(object));
+    return step < 0 ? -1 : step;
+}
+
+/* ---- pixfuse.Traced ---- */
+
+PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument)
+{
+    py_traced *traced = PyObject_New(py_traced, pxf_py_types.traced);
+    if (traced) {
+        traced->trace = (py_trace *)Py_NewRef((PyObject *)trace);
+        traced->step = step;
+        traced->argument = Py_XNewRef(argument);
+    }
+    return (PyObject *)traced;
+}
+
+static void destroy_traced(PyObject *self)
+{
+    Py_DECREF(((py_traced *)self)->trace);
+    Py_XDECREF(((py_traced *)self)->argument);
+    pxf_py_free_object(self);
+}
+
+/* Only the engine knows the rules of types, so this asks the plan of the steps so far. */
+static bool describe_step(py_trace *trace, int32_t step, pxf_shape *out)
+{
+    if (trace->forms[step].kind == STEP_IMAGE) {
+        *out = pxf_image_shape(&trace->contents[step].image->pixels);
+        return true;
+    }
+    py_plan *plan = pxf_py_choose_device(trace) ? pxf_py_take_plan(trace) : NULL;
+    if (!plan)
+        return false;
+    pxf_value_info info = {0};
+    bool known = pxf_py_check(pxf_describe(plan->values[step], &info));
+    *out = info.shape;
+    pxf_py_return_plan(plan);
+    return known;
+}
+
+static PyObject *get_shape(PyObject *self, void *name)
+{
+    py_trace *trace = ((py_traced *)self)->trace;
+    int32_t step = pxf_py_trace_value(trace, self);
+    pxf_shape shape;
+    if (step < 0 || !describe_step(trace, step, &shape))
+        return NULL;
+    const py_image *input = trace->contents[step].image;
+    int rank = input ? input->rank : pxf_py_rank(shape, false, trace->batched);
+    return pxf_py_shape_attribute(shape, rank, input && input->chw, name);
+}
+
+static PyGetSetDef attributes[] = {
+    {"width", get_shape, NULL, "Pixels in a row.", "width"},
+    {"height", get_shape, NULL, "Rows.", "height"},
+    {"num_channels", get_shape, NULL, "Samples in a pixel.", "num_channels"},
+    {"batch", get_shape, NULL, "Images in the batch.", "batch"},
+    {"dtype", get_shape, NULL, "The type of a sample, such as \"u8\".", "dtype"},
+    {"shape", get_shape, NULL, "Its shape as an array.", "shape"},
+    {0},
+};
+
+static PyObject *get_argument(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    PyObject *argument = ((py_traced *)self)->argument;
+    return Py_NewRef(argument ? argument : Py_None);
+}
+
+static PyObject *trace_beside(PyObject *self, PyObject *argument)
+{
+    return pxf_py_traced_new(((py_traced *)self)->trace, -1, argument);
+}
+
+static PyMethodDef methods[] = {
+    {"_argument", get_argument, METH_NOARGS, NULL},
+    {"_beside", trace_beside, METH_O, NULL},
+    {0},
+};
+
+PyType_Spec pxf_py_traced_spec = {
+    .name = "pixfuse.Traced",
+    .basicsize = sizeof(py_traced),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "A value inside a fused function. It has a shape, but no numbers yet."},
+            {Py_tp_dealloc, destroy_traced},
+            {Py_tp_getset, attributes},
+            {Py_tp_methods, methods},
+            {0},
+        },
+};
