@@ -36,14 +36,27 @@ static pxf_status check_device(const pxf_graph *graph, const pxf_device *device)
                       there, here);
 }
 
+static pxf_status check_output(const pxf_node *node)
+{
+    pxf_shape shape = pxf_image_shape(&node->image), wanted = node->lowered.info.shape;
+    if (!pxf_image_is_writable(&node->image))
+        return PXF_REFUSE("its strides make its samples overlap one another");
+    if (pxf_shapes_equal(shape, wanted))
+        return PXF_OK;
+    return PXF_REFUSE("the image is %s, but the value is %s; %s", pxf_name_shape(shape).text,
+                      pxf_name_shape(wanted).text,
+                      shape.type != wanted.type ? "`cast` or `convert` it first"
+                                                : "pxf_describe gives the shape to allocate");
+}
+
 pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory)
 {
     const pxf_image *image = &node->image;
     pxf_status status = needs_memory ? pxf_image_check(image) : pxf_image_check_layout(image);
     if (status == PXF_OK)
         status = check_device(graph, image->device);
-    if (status == PXF_OK && node->role == PXF_NODE_OUTPUT && !pxf_image_is_writable(image))
-        status = PXF_REFUSE("its strides make its samples overlap one another");
+    if (status == PXF_OK && node->role == PXF_NODE_OUTPUT)
+        status = check_output(node);
     if (status == PXF_OK)
         return PXF_OK;
     return pxf_fail(status, "%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
@@ -61,20 +74,16 @@ static pxf_status lower_input(pxf_graph *graph, pxf_node *node, int32_t id)
     return PXF_OK;
 }
 
+/* The image is left for the run to check: after an input changes size, the caller may describe a
+ * value in order to allocate its new output. */
 static pxf_status lower_output(pxf_graph *graph, pxf_node *node, int32_t id)
 {
-    PXF_TRY(pxf_graph_check_image(graph, node, false));
     const pxf_lowered *source = &graph->nodes.items[node->args[0]].lowered;
     if (source->info.kind != PXF_IMAGE && source->info.kind != PXF_STATISTIC)
         return PXF_REFUSE("%s: the value is %s, and only an image or a statistic can be stored",
                           pxf_graph_name(graph, node).text, pxf_kind_name(source->info.kind));
-    pxf_shape shape = pxf_image_shape(&node->image), wanted = source->info.shape;
-    if (!pxf_shapes_equal(shape, wanted))
-        return PXF_REFUSE("%s: the image is %s, but the value is %s; %s",
-                          pxf_graph_name(graph, node).text, pxf_name_shape(shape).text,
-                          pxf_name_shape(wanted).text,
-                          shape.type != wanted.type ? "`cast` or `convert` it first"
-                                                    : "pxf_describe gives the shape to allocate");
+    pxf_shape shape = source->info.shape;
+    node->checked &= pxf_shapes_equal(pxf_image_shape(&node->image), shape);
 
     pxf_lowered *out = &node->lowered;
     out->info = source->info;
@@ -169,7 +178,9 @@ pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
         return status;
     }
     graph->number_count += node->role == PXF_NODE_NUMBERS;
-    return lower_from(graph, *id);
+    PXF_TRY(lower_from(graph, *id));
+    bool output = node->role == PXF_NODE_OUTPUT;
+    return output ? pxf_graph_check_image(graph, &graph->nodes.items[*id], false) : PXF_OK;
 }
 
 void pxf_graph_free(pxf_graph *graph)

@@ -90,8 +90,8 @@ pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbe
                                 bool flat_list);
 pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
 
-/* Checks the input or output as it is bound now: its layout and device and, if asked, that it has
- * memory. The message says which one it is. */
+/* Checks the input or output as it is bound now: its layout and device, that a lowered output fits
+ * its value and, if asked, that it has memory. The message says which one it is. */
 pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory);
 
 /* Such as "input 2", counting the nodes of that role from 1. */

@@ -188,6 +188,29 @@ static void nodes_may_be_added_after_a_run(void **state)
     pxf_scene_close(&s);
 }
 
+static void a_value_is_described_before_its_new_output_is_bound(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 64, 2, 1), NUMBERS(200));
+    pxf_value doubled = pxf_add(a, a);
+    pxf_test_image *small = pxf_scene_blank(&s, SHAPE(PXF_U16, 64, 2, 1), NULL);
+    pxf_value output = pxf_output(doubled, &small->image);
+    assert_ok(pxf_run(s.p, NULL));
+
+    pxf_bind(a, &pxf_scene_image(&s, SHAPE(PXF_U8, 64, 5, 1), NUMBERS(7))->image);
+    pxf_value_info info;
+    assert_ok(pxf_describe(doubled, &info));
+    assert_int_equal(info.shape.height, 5);
+    assert_fails(pxf_run(s.p, NULL), PXF_INVALID, "output 1", "64x2", "64x5");
+    assert_samples(small, 400);
+
+    pxf_test_image *large = pxf_scene_blank(&s, info.shape, NULL);
+    pxf_bind(output, &large->image);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(large, 14);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_host_list_is_copied_when_it_is_bound),
         cmocka_unit_test(a_failed_run_does_not_stick),
         cmocka_unit_test(nodes_may_be_added_after_a_run),
+        cmocka_unit_test(a_value_is_described_before_its_new_output_is_bound),
     };
     return RUN_ON_DEVICES(tests);
 }
