@@ -18,6 +18,8 @@ static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
  */
 static pxf_type sum_type(pxf_type type, int64_t taps)
 {
+    if (type == PXF_BOOL)
+        return PXF_F64; /* to tell a half from what is just above it */
     int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0 : 12)
                    : pxf_type_size(type) == 1 ? 4096
                    : pxf_type_size(type) == 2 ? 32
@@ -50,11 +52,13 @@ static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filte
     return pxf_flow_filter(f, a, (pxf_filter){unchanged(x.out), y, filter.type});
 }
 
-static pxf_ir_value finish(pxf_flow *f, pxf_ir_value mean, pxf_type type)
+static pxf_ir_value finish(pxf_flow *f, pxf_ir_value mean, pxf_type type, const pxf_filter *filter)
 {
-    if (type == PXF_BOOL)
-        return ir_binary(f, PXF_IR_LT, ir_real(f, ir_type(f, mean), 0.5), mean);
-    return pxf_emit_cast(f, mean, type);
+    if (type != PXF_BOOL)
+        return pxf_emit_cast(f, mean, type);
+    /* An edge of a mask often gives exactly a half, which rounding must not lift above it. */
+    double rounding = (8.0 + pxf_axis_taps(&filter->x) + pxf_axis_taps(&filter->y)) * 0x1p-51;
+    return ir_binary(f, PXF_IR_LT, ir_real(f, PXF_F64, 0.5 + rounding), mean);
 }
 
 /* `valid` is a bool, or PXF_IR_NONE. */
@@ -69,7 +73,7 @@ static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_v
     /* With nothing missing the weights sum to 1: near enough for an integer, or exactly. */
     bool exact = !lobes && pxf_axis_taps(&filter.x) <= 2 && pxf_axis_taps(&filter.y) <= 2;
     if (valid == PXF_IR_NONE && (exact || !pxf_type_is_float(type)))
-        return finish(f, apply(site, a, filter), type);
+        return finish(f, apply(site, a, filter), type, &filter);
 
     filter.x.halved = filter.x.in != filter.x.out;
     filter.y.halved = filter.y.in != filter.y.out;
@@ -84,7 +88,7 @@ static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_v
     }
     pxf_ir_value least = ir_real(f, work, lobes ? 0.55 * whole : 0);
     pxf_ir_value enough = ir_binary(f, PXF_IR_LT, least, weight);
-    mean = finish(f, mean, type);
+    mean = finish(f, mean, type, &filter);
     return pxf_emit_select(f, enough, mean, pxf_emit_hole(f, type));
 }
 
