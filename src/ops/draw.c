@@ -5,22 +5,6 @@
 
 enum { SOURCE, RECTS, COLOR, THICKNESS };
 
-static void lower_rects(pxf_site *site, pxf_rows rects, pxf_end *end)
-{
-    if (rects.count > 0 && rects.shape.channels != 4)
-        pxf_site_refuse(site, "`rects` has %d columns, but a rectangle is (x, y, width, height)",
-                        rects.shape.channels);
-    else if (rects.count > 0 && pxf_type_is_float(rects.shape.type))
-        pxf_site_refuse(site, "`rects` is %s, but must be integers",
-                        pxf_type_name(rects.shape.type));
-    end->source = rects.buffer;
-    for (int32_t i = 0; i < 4; i++) {
-        pxf_ir_value number =
-            pxf_emit_load(site->flow, rects.buffer, i % rects.shape.channels, PXF_IR_NONE);
-        end->values[PXF_END_RECT + i] = pxf_emit_cast(site->flow, number, PXF_I32);
-    }
-}
-
 static long double host_number(const pxf_node *node, size_t i)
 {
     const void *data = node->copy.data;
@@ -48,18 +32,40 @@ static long double host_number(const pxf_node *node, size_t i)
     }
 }
 
-/* Colours that the host can see must fit the image; those on the device saturate. */
-static void check_colors(pxf_site *site, pxf_type type)
+/* Numbers that the host can see must fit `type`; those on the device saturate. */
+static void check_numbers(pxf_site *site, int place, pxf_type type)
 {
-    const pxf_node *node = &site->graph->nodes.items[site->node->args[COLOR]];
-    if (node->lowered.info.kind == PXF_NUMBERS)
-        pxf_site_sample_of(site, COLOR, 0, type);
-    if (node->role != PXF_NODE_LIST || node->list.device || node->list.type == PXF_F16)
+    const pxf_node *node = &site->graph->nodes.items[site->node->args[place]];
+    bool plain = node->lowered.info.kind == PXF_NUMBERS;
+    if (!plain && (node->role != PXF_NODE_LIST || node->list.device || node->list.type == PXF_F16 ||
+                   node->list.type == type))
         return;
-    for (size_t i = 0; i < (size_t)node->list.rows * (size_t)node->list.columns; i++)
-        if (!pxf_type_takes(type, host_number(node, i)))
-            pxf_site_refuse(site, "`color` has %.15Lg, which %s cannot hold", host_number(node, i),
-                            pxf_type_name(type));
+    size_t count = plain ? (size_t)node->lowered.info.shape.channels
+                         : (size_t)node->list.rows * (size_t)node->list.columns;
+    for (size_t i = 0; i < count; i++) {
+        long double number =
+            plain ? pxf_site_number(site, place, (int32_t)i) : host_number(node, i);
+        if (!pxf_type_takes(type, number))
+            pxf_site_refuse(site, "`%s` has %.15Lg, which %s cannot hold",
+                            pxf_site_name(site, place), number, pxf_type_name(type));
+    }
+}
+
+static void lower_rects(pxf_site *site, pxf_rows rects, pxf_end *end)
+{
+    if (rects.count > 0 && rects.shape.channels != 4)
+        pxf_site_refuse(site, "`rects` has %d columns, but a rectangle is (x, y, width, height)",
+                        rects.shape.channels);
+    else if (rects.count > 0 && pxf_type_is_float(rects.shape.type))
+        pxf_site_refuse(site, "`rects` is %s, but must be integers",
+                        pxf_type_name(rects.shape.type));
+    check_numbers(site, RECTS, PXF_I32);
+    end->source = rects.buffer;
+    for (int32_t i = 0; i < 4; i++) {
+        pxf_ir_value number =
+            pxf_emit_load(site->flow, rects.buffer, i % rects.shape.channels, PXF_IR_NONE);
+        end->values[PXF_END_RECT + i] = pxf_emit_cast(site->flow, number, PXF_I32);
+    }
 }
 
 static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf_end *end)
@@ -70,7 +76,7 @@ static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf
     pxf_rows rows = {.count = 1, .shape = info->shape};
     if (!flat || one_each)
         rows = pxf_site_rows(site, COLOR, 1, PXF_F64); /* rounded once, to the image's type */
-    check_colors(site, shape.type);
+    check_numbers(site, COLOR, shape.type);
     if (rows.count > 0 && rows.shape.channels != 1 && rows.shape.channels != shape.channels)
         pxf_site_refuse(site, "`color` has %d channels, but `a` has %d", rows.shape.channels,
                         shape.channels);
