@@ -179,7 +179,8 @@ static pxf_ir_value lower_shift(pxf_site *site, const pxf_operand *in)
     for (int32_t i = 0; i < count->shape.channels; i++) {
         long double places = pxf_site_number(site, 1, i);
         if (places < 0 || (site->variant && places > 62))
-            return pxf_site_refuse(site, "`count` is %.0Lf; it must be from 0 to 62", places);
+            return pxf_site_refuse(site, "`count` is %.0Lf; it must be %s", places,
+                                   site->variant ? "from 0 to 62" : "0 or more");
         most = fmaxl(most, places);
     }
 
