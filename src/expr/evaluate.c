@@ -2,6 +2,7 @@
  * the arguments and does the arithmetic on plain numbers; here its errors only gain a caret. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "expr/item.h"
@@ -65,10 +66,12 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         return PXF_REFUSE_AT(m->text, step->place,
                              "there is no arithmetic on lists alone: write out each number");
 
+    /* Colours are rounded once, to the image's type. */
+    pxf_type real = strcmp(step->operation->name, "draw_rects") == 0 ? PXF_F64 : PXF_F32;
     for (int64_t i = 0; i < step->number; i++) {
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
-            PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence));
+            PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, real));
             arguments[i].value = items[i].sequence->value;
         } else if (items[i].text.start) {
             snprintf(texts[i], sizeof texts[i], "%.*s", PXF_SPAN_ARGUMENTS(items[i].text));

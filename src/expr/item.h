@@ -19,13 +19,16 @@ typedef struct pxf_item {
 struct pxf_sequence {
     pxf_sequence *older; /* the evaluator's list of all of them, for freeing */
     pxf_value value;     /* once it has been an argument */
+    pxf_type real;       /* what that was made with */
     size_t size;         /* items at all depths */
     int depth;
     size_t count;
     pxf_item items[];
 };
 
-/* Makes sequence->value: plain numbers from a flat list, and a pxf_list from a list of rows. */
-pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence);
+/* Makes sequence->value: plain numbers from a flat list, and a pxf_list from a list of rows,
+ * which is of type `real` if it holds any float. */
+pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence,
+                                 pxf_type real);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct numbers {
     int64_t *integers; /* meaningless once any number is a real */
     size_t count;
     bool any_real;
+    pxf_type real; /* what rows are stored as, if so */
 } numbers;
 
 static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *out)
@@ -52,7 +53,7 @@ static pxf_status read_rows(const char *text, const pxf_sequence *rows, numbers 
 static pxf_type smallest_type(const numbers *all)
 {
     if (all->any_real)
-        return PXF_F32;
+        return all->real;
     int64_t lowest = 0, highest = 0;
     for (size_t i = 0; i < all->count; i++) {
         lowest = all->integers[i] < lowest ? all->integers[i] : lowest;
@@ -67,6 +68,8 @@ static void pack(const numbers *all, pxf_type type, void *out)
     for (size_t i = 0; i < all->count; i++) {
         if (type == PXF_F32)
             ((float *)out)[i] = (float)all->reals[i];
+        else if (type == PXF_F64)
+            ((double *)out)[i] = all->reals[i];
         else if (size == 1)
             ((uint8_t *)out)[i] = (uint8_t)all->integers[i];
         else if (size == 2)
@@ -106,16 +109,19 @@ static pxf_status add_numbers(const char *text, pxf_pipeline *pipeline, pxf_sequ
     return PXF_OK;
 }
 
-pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence)
+pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence,
+                                 pxf_type real)
 {
-    if (sequence->value.pipeline)
+    if (sequence->value.pipeline && sequence->real == real)
         return PXF_OK;
+    sequence->real = real;
     if (sequence->count == 0) { /* only rectangles can be none at all */
         sequence->value = pxf_input_list(pipeline, &(pxf_list){.type = PXF_I32, .columns = 4});
         return PXF_OK;
     }
     numbers all = {.reals = calloc(sequence->size, sizeof(double)),
-                   .integers = calloc(sequence->size, sizeof(int64_t))};
+                   .integers = calloc(sequence->size, sizeof(int64_t)),
+                   .real = real};
     pxf_status status = all.reals && all.integers ? add_numbers(text, pipeline, sequence, &all)
                                                   : PXF_OUT_OF_MEMORY();
     free(all.reals);

@@ -164,6 +164,8 @@ static void lists_become_numbers_and_rows(void **state)
         {"a.draw_rects([(-1, 0, 2, 1), (2, 1, 70000, 1)], [10, 20]).sum()", 44},
         {"r = [0, 0, a.width, 1]; a.draw_rects([r, r], 0).sum()", 15},
         {"a.draw_rects([], 9).sum()", 21},
+        {"a.cast(f64).draw_rects([[0, 0, 1, 1]], [[0.1]]).min()", 0.1},
+        {"a.cast(f64).draw_rects([[0, 0, 1, 1]], [[1e300]]).max()", 1e300},
     };
     check_values(*state, examples, COUNT_OF(examples));
 }
