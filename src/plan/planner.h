@@ -25,6 +25,7 @@ typedef struct pxf_value_note {
     int32_t work;  /* the part of that cost which is paid at each pixel */
     int32_t level; /* the first at which it can be computed */
     int32_t first_use, last_use;
+    double share;      /* of its pixels, the most that one use needs: less than 1 under a crop */
     int32_t stored_at; /* the level that stores it, so that later ones can load it; or PXF_NEVER */
     int32_t buffer;
 } pxf_value_note;

@@ -115,13 +115,33 @@ static void delay_cautious_stores(pxf_planner *planner)
     }
 }
 
-static void note_use(pxf_planner *planner, pxf_ir_value v, int32_t first, int32_t last)
+static void note_use(pxf_planner *planner, pxf_ir_value v, int32_t first, int32_t last,
+                     double share)
 {
     if (v == PXF_IR_NONE)
         return;
     pxf_value_note *note = &planner->values[v];
     note->first_use = first < note->first_use ? first : note->first_use;
     note->last_use = larger(note->last_use, last);
+    note->share = share > note->share ? share : note->share;
+}
+
+/* The share of its operands' pixels that a value needs. */
+static double share_of_operands(const pxf_planner *planner, pxf_ir_value v)
+{
+    const pxf_flow_value *value = &planner->flow->values.items[v];
+    double share = planner->values[v].share;
+    if (value->op != PXF_IR_MOVE)
+        return share;
+    pxf_grid whole = planner->flow->values.items[value->args[0]].grid;
+    return share * value->grid.width * value->grid.height / ((double)whole.width * whole.height);
+}
+
+/* Keeping a value computes all of it, which small crops of it never would. */
+static bool is_worth_keeping(const pxf_value_note *note)
+{
+    return note->first_use < note->last_use && note->share >= 0.25 &&
+           (note->sampled || note->work >= DEAR_WORK);
 }
 
 /* A dear value that several levels need is kept by the first of them, for the rest to load. */
@@ -130,23 +150,26 @@ static void keep_dear_values(pxf_planner *planner)
     for (int32_t t = 0; t < planner->tasks.count; t++) {
         const pxf_task *task = &planner->tasks.items[t];
         for (int i = 0; i < PXF_END_VALUES; i++)
-            note_use(planner, task->end.values[i], task->level, task->level);
+            note_use(planner, task->end.values[i], task->level, task->level, 1);
     }
     for (pxf_ir_value v = planner->flow->values.count - 1; v >= 0 && !planner->failed; v--) {
         const pxf_flow_value *value = &planner->flow->values.items[v];
         pxf_value_note *note = &planner->values[v];
         if (note->cut) {
             note->first_use = note->last_use = note->level;
-        } else if (note->first_use < note->last_use && (note->sampled || note->work >= DEAR_WORK)) {
+            note->share = 1;
+        } else if (is_worth_keeping(note)) {
             pxf_shape shape = {value->type, value->grid.width, value->grid.height, 1,
                                value->grid.batch};
             note->buffer =
                 pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
             store_value(planner, v, note->first_use);
             note->last_use = note->first_use;
+            note->share = 1;
         }
         for (int i = 0; note->first_use != PXF_NEVER && i < 3; i++)
-            note_use(planner, value->args[i], note->first_use, note->last_use);
+            note_use(planner, value->args[i], note->first_use, note->last_use,
+                     share_of_operands(planner, v));
     }
 }
 

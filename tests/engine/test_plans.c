@@ -177,6 +177,21 @@ static void eight_threads_each_get_their_own_answer(void **state)
     pxf_scene_close(&s);
 }
 
+static void crops_of_a_dear_image_do_not_store_all_of_it(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 2, 1), NUMBERS(10, 30));
+    pxf_value huge = pxf_resize(a, 100000, 100000, NULL);
+    pxf_value left = pxf_mean(pxf_crop(huge, 0, 0, 8, 8), NULL);
+    pxf_value gap = pxf_max(pxf_sub(pxf_crop(huge, 99000, 0, 8, 8), left), NULL);
+    size_t size = 0;
+    assert_ok(pxf_workspace_size(s.p, &size));
+    assert_true(size < 16 << 20);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(gap, 20);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +202,7 @@ int main(void)
         cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
         cmocka_unit_test(eight_threads_each_get_their_own_answer),
+        cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
     };
     return RUN_ON_DEVICES(tests);
 }
