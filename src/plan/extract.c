@@ -46,6 +46,7 @@ struct pxf_draft {
     PXF_VECTOR(draft_sampler) samplers;
     PXF_VECTOR(draft_tap) taps;
     PXF_VECTOR(int32_t) params;
+    PXF_VECTOR(pxf_ir_value) pending; /* the stack of extract_uniform */
     PXF_VECTOR(pxf_store) stores;
     PXF_VECTOR(pxf_reduction) reductions;
     PXF_VECTOR(pxf_histogram_pass) histograms;
@@ -73,6 +74,7 @@ void pxf_draft_destroy(pxf_draft *draft)
     free(draft->samplers.items);
     free(draft->taps.items);
     free(draft->params.items);
+    free(draft->pending.items);
     free(draft->stores.items);
     free(draft->reductions.items);
     free(draft->histograms.items);
@@ -310,9 +312,37 @@ void pxf_draft_add_end(pxf_draft *draft, const pxf_end *end)
     }
 }
 
+static pxf_ir_value missing_operand(const pxf_draft *draft, pxf_ir_value v)
+{
+    const pxf_flow_value *value = &draft->planner->flow->values.items[v];
+    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++) {
+        place at = {value->args[i], MAIN, PXF_STAY};
+        if (PXF_FIND(&draft->copy_index, draft->copies, &at, sizeof at) < 0)
+            return value->args[i];
+    }
+    return PXF_IR_NONE;
+}
+
+/* A reader is never cut, so its chains can be too long for recursion: operands go first. */
+static pxf_ir_value extract_uniform(pxf_draft *draft, pxf_ir_value value)
+{
+    pxf_ir_value made = 0;
+    draft->pending.count = 0;
+    checked(draft, PXF_PUSH(draft->pending, value));
+    while (draft->pending.count > 0 && !draft->planner->failed) {
+        pxf_ir_value operand =
+            missing_operand(draft, draft->pending.items[draft->pending.count - 1]);
+        if (operand != PXF_IR_NONE)
+            checked(draft, PXF_PUSH(draft->pending, operand));
+        else
+            made = pxf_draft_value(draft, draft->pending.items[--draft->pending.count]);
+    }
+    return made;
+}
+
 void pxf_draft_add_slot(pxf_draft *draft, pxf_ir_value value)
 {
-    pxf_store store = {-1, draft->stores.count, pxf_draft_value(draft, value)};
+    pxf_store store = {-1, draft->stores.count, extract_uniform(draft, value)};
     checked(draft, PXF_PUSH(draft->stores, store));
 }
 

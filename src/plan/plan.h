@@ -48,8 +48,8 @@ typedef struct pxf_planned_result {
     int32_t reader, first_slot; /* where its entries are evaluated */
 } pxf_planned_result;
 
-/* A stage that the host runs, on a copy of the results, to evaluate statistics of one batch size.
- * It stores to its last view. */
+/* A stage that the host runs, on a copy of the results, to evaluate some statistics of one batch
+ * size. It stores to its last view. */
 typedef struct pxf_reader {
     pxf_planned_stage planned;
     int64_t *slots; /* [image][store] */

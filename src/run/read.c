@@ -54,19 +54,38 @@ static pxf_status find_result(pxf_value value, const char *caller, const pxf_pla
     return PXF_OK;
 }
 
-static pxf_status fetch(const pxf_pipeline *pipeline, int64_t offset, int64_t bytes, void *host,
-                        pxf_stream stream)
+static void include_buffer(pxf_span *span, const pxf_plan *plan, int32_t buffer)
 {
-    pxf_transfer transfer = {host, {pipeline->prepared.block, offset}, 0, 0, (size_t)bytes, 1};
-    pxf_device *device = pipeline->graph.device;
-    return bytes > 0 ? device->backend->download(device, &transfer, stream) : PXF_OK;
+    const pxf_planned_buffer *result = &plan->buffers.items[buffer];
+    int64_t end = result->offset + (int64_t)result->is.bytes * result->is.shape.batch;
+    span->begin = result->offset < span->begin ? result->offset : span->begin;
+    span->end = end > span->end ? end : span->end;
 }
 
-/* Every time, as a CUDA graph may have run the pipeline again without telling it. */
-static pxf_status fetch_results(const pxf_pipeline *pipeline, pxf_stream stream)
+/* Copies the part of the block that a result needs. It does so every time, as a CUDA graph may have
+ * run the pipeline again without telling it. */
+static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_result *result,
+                               pxf_stream stream)
 {
     const pxf_prepared *prepared = &pipeline->prepared;
-    return fetch(pipeline, 0, prepared->plan.block.results_end, prepared->results, stream);
+    const pxf_plan *plan = &prepared->plan;
+    pxf_span span = {INT64_MAX, 0};
+    if (result->lowered.reading == PXF_READ_VALUES) {
+        const pxf_planned_stage *reader = &plan->readers.items[result->reader].planned;
+        for (int32_t v = 0; v < reader->stage.view_count - 1; v++)
+            include_buffer(&span, plan, reader->bindings[v].buffer);
+    } else {
+        for (int32_t c = 0; c < result->lowered.info.shape.channels; c++)
+            include_buffer(&span, plan, result->lowered.results[c]);
+    }
+    if (span.end == 0)
+        return PXF_OK;
+    pxf_transfer transfer = {.host = (char *)prepared->results + span.begin,
+                             .device = {prepared->block, span.begin},
+                             .bytes = (size_t)(span.end - span.begin),
+                             .rows = 1};
+    pxf_device *device = pipeline->graph.device;
+    return device->backend->download(device, &transfer, stream);
 }
 
 static const Record *record_of(const pxf_prepared *prepared, int32_t buffer, int64_t image)
@@ -159,7 +178,7 @@ static pxf_status read_numbers(pxf_value value, pxf_stream stream, const destina
         return read_counts(pipeline, &result->lowered, to, stream);
     if (result->lowered.reading == PXF_READ_VALUES && result->reader < 0)
         return PXF_REFUSE("%s: the value is an output, so its result is in its image", to->caller);
-    PXF_TRY(fetch_results(pipeline, stream));
+    PXF_TRY(fetch_result(pipeline, result, stream));
     if (result->lowered.reading == PXF_READ_VALUES)
         return read_values(&pipeline->prepared, result, to);
     read_positions(&pipeline->prepared, &result->lowered, to);
@@ -194,7 +213,7 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary
         return PXF_REFUSE("%s: the value is %s, not the result of pxf_stats", to.caller,
                           pxf_kind_name(lowered->info.kind));
     PXF_TRY(check_room(&to, shape.batch));
-    PXF_TRY(fetch_results(stats.pipeline, stream));
+    PXF_TRY(fetch_result(stats.pipeline, result, stream));
 
     for (int64_t image = 0; image < shape.batch; image++) {
         out[image] = (pxf_summary){shape.type, shape.channels,

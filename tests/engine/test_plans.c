@@ -192,6 +192,55 @@ static void crops_of_a_dear_image_do_not_store_all_of_it(void **state)
     pxf_scene_close(&s);
 }
 
+static void many_results_are_read_in_any_order(void **state)
+{
+    enum { RESULTS = 1000 };
+    static pxf_value apart[RESULTS], chained[RESULTS];
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4));
+    pxf_value sums = pxf_sum(a, NULL);
+    pxf_value total = pxf_sum(a, &(pxf_stat_params){.pool = PXF_POOL_BATCH});
+    for (int i = 0; i < RESULTS; i++) {
+        apart[i] = pxf_add(sums, pxf_int(s.p, i));
+        chained[i] = pxf_add(i > 0 ? chained[i - 1] : total, total);
+    }
+    assert_ok(pxf_run(s.p, NULL));
+    for (int i = RESULTS - 1; i >= 0; i--) {
+        assert_result(apart[i], 3 + i, 7 + i);
+        assert_result(chained[i], 20 + 10 * i);
+    }
+    pxf_scene_close(&s);
+}
+
+static void *prepare_pipeline(void *pipeline)
+{
+    return pxf_prepare(pipeline) == PXF_OK ? pipeline : NULL;
+}
+
+static void a_long_chain_of_statistics_needs_little_stack(void **state)
+{
+    pxf_scene s = pxf_scene_open(NULL); /* the host evaluates the chain, whatever the device */
+    (void)state;
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4));
+    pxf_value x = pxf_sum(a, &(pxf_stat_params){.pool = PXF_POOL_BATCH});
+    for (int i = 0; i < 9000; i++)
+        x = pxf_abs(x);
+    x = pxf_add(x, pxf_sum(a, NULL));
+
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *prepared = NULL;
+    assert_int_equal(pthread_attr_init(&attributes), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, 512 << 10), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, prepare_pipeline, s.p), 0);
+    assert_int_equal(pthread_join(thread, &prepared), 0);
+    pthread_attr_destroy(&attributes);
+    assert_non_null(prepared);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(x, 13, 17);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +252,8 @@ int main(void)
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
         cmocka_unit_test(eight_threads_each_get_their_own_answer),
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
+        cmocka_unit_test(many_results_are_read_in_any_order),
+        cmocka_unit_test(a_long_chain_of_statistics_needs_little_stack),
     };
     return RUN_ON_DEVICES(tests);
 }
