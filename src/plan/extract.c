@@ -368,6 +368,8 @@ static void finish_programs(pxf_draft *draft, pxf_stage *stage)
         sampler->program.code = array(draft, NULL, sampler->program.count, sizeof(pxf_ir_instr));
         sampler->program.count = 0;
         sampler->values = array(draft, NULL, sampler->value_count, sizeof(pxf_ir_value));
+        if (!sampler->program.code || !sampler->values)
+            return;
     }
     if (draft->planner->failed || !stage->samplers || !stage->program.code)
         return;

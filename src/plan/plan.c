@@ -138,5 +138,5 @@ void pxf_plan_free(pxf_plan *plan)
     free(plan->buffers.items);
     free(plan->readers.items);
     free(plan->results.items);
-    *plan = (pxf_plan){0};
+    memset(plan, 0, sizeof *plan);
 }
