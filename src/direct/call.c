@@ -238,13 +238,6 @@ pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out)
     pxf_cached_call *call;
     PXF_TRY(begin(request, out, &device, &call));
     bool empty = !out->data && !out->type;
-
-    /* A new scalar can change the result's type, and so clash with the last call's output. */
-    pxf_value_info unused;
-    while (empty && call->output.pipeline && pxf_describe(call->result, &unused) != PXF_OK) {
-        pxf_cached_call_destroy(call);
-        PXF_TRY(begin(request, out, &device, &call));
-    }
     return finish(device, call,
                   empty ? store_in_new(device, call, out, request->stream)
                         : store(call, out, request->stream));
