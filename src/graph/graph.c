@@ -189,5 +189,6 @@ void pxf_graph_free(pxf_graph *graph)
         free(graph->nodes.items[id].copy.data);
     free(graph->nodes.items);
     free(graph->entries.items);
+    free(graph->extents.items);
     pxf_flow_free(&graph->flow);
 }

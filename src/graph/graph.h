@@ -67,6 +67,13 @@ typedef struct pxf_node {
     pxf_lowered lowered;
 } pxf_node;
 
+/* The bytes that a buffer in the caller's memory spans, in one address space. */
+typedef struct pxf_extent {
+    int64_t space, begin, end;
+    int32_t buffer;
+    bool written;
+} pxf_extent;
+
 /* Starts as all zeros, but for its device. */
 typedef struct pxf_graph {
     pxf_device *device;
@@ -75,6 +82,7 @@ typedef struct pxf_graph {
     pxf_flow flow;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
     bool lowered;                     /* the flow is complete and current */
+    PXF_VECTOR(pxf_extent) extents;   /* room in which to look for overlaps */
 } pxf_graph;
 
 /* Adds a node and lowers it. The graph takes node->copy, on failure too. */

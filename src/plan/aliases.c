@@ -1,4 +1,6 @@
 /* Checking the caller's memory, and finding where outputs overlap what is read. */
+#include <stdlib.h>
+
 #include "backend/backend.h"
 #include "base/error.h"
 #include "plan/plan.h"
@@ -54,39 +56,76 @@ static pxf_node *node_of(const pxf_graph *graph, int32_t buffer)
     return node && has_callers_memory(node) ? node : NULL;
 }
 
-static pxf_status find_aliases_of(const pxf_graph *graph, int32_t buffer, pxf_aliases *out)
+static int order(int64_t a, int64_t b)
 {
-    const pxf_node *output = node_of(graph, buffer);
+    return (a > b) - (a < b);
+}
+
+static int by_address(const void *first, const void *second)
+{
+    const pxf_extent *a = first, *b = second;
+    return a->space != b->space ? order(a->space, b->space) : order(a->begin, b->begin);
+}
+
+static int by_buffer(const void *first, const void *second)
+{
+    const pxf_alias *a = first, *b = second;
+    return a->output != b->output ? order(a->output, b->output) : order(a->input, b->input);
+}
+
+static pxf_status find_extents(pxf_graph *graph, bool dry_run)
+{
+    graph->extents.count = 0;
     for (int32_t b = 0; b < graph->flow.buffers.count; b++) {
-        const pxf_node *other = b == buffer ? NULL : node_of(graph, b);
-        pxf_overlap overlap = other && other->checked
-                                  ? pxf_images_overlap(&output->located, &other->located)
-                                  : PXF_APART;
-        if (overlap == PXF_APART)
+        pxf_node *node = node_of(graph, b);
+        if (node && !node->checked)
+            PXF_TRY(locate(graph, node, dry_run));
+        if (!node || !node->checked)
             continue;
-        if (other->role == PXF_NODE_OUTPUT)
-            return PXF_REFUSE("%s and %s overlap; give each its own memory",
-                              pxf_graph_name(graph, output).text,
-                              pxf_graph_name(graph, other).text);
-        bool same = overlap == PXF_SAME_PIXELS && identical(&output->located, &other->located);
-        if (PXF_PUSH(*out, (pxf_alias){buffer, b, overlap, same}) < 0)
+        pxf_span span = pxf_image_span(&node->located);
+        pxf_extent extent = {(intptr_t)node->located.data, span.begin, span.end, b,
+                             node->role == PXF_NODE_OUTPUT};
+        if (PXF_PUSH(graph->extents, extent) < 0)
             return PXF_OUT_OF_MEMORY();
     }
     return PXF_OK;
 }
 
+static pxf_status add_alias(const pxf_graph *graph, int32_t written, int32_t read, pxf_aliases *out)
+{
+    const pxf_node *output = node_of(graph, written), *other = node_of(graph, read);
+    pxf_overlap overlap = pxf_images_overlap(&output->located, &other->located);
+    if (overlap == PXF_APART)
+        return PXF_OK;
+    if (other->role == PXF_NODE_OUTPUT)
+        return PXF_REFUSE("%s and %s overlap; give each its own memory",
+                          pxf_graph_name(graph, written < read ? output : other).text,
+                          pxf_graph_name(graph, written < read ? other : output).text);
+    bool same = overlap == PXF_SAME_PIXELS && identical(&output->located, &other->located);
+    if (PXF_PUSH(*out, (pxf_alias){written, read, overlap, same}) < 0)
+        return PXF_OUT_OF_MEMORY();
+    return PXF_OK;
+}
+
+/* It runs after every pxf_bind, so it compares only neighbours in memory, not all pairs. */
 pxf_status pxf_find_aliases(pxf_graph *graph, bool dry_run, pxf_aliases *out)
 {
     out->count = 0;
-    for (int32_t b = 0; b < graph->flow.buffers.count; b++) {
-        pxf_node *node = node_of(graph, b);
-        if (node && !node->checked)
-            PXF_TRY(locate(graph, node, dry_run));
+    PXF_TRY(find_extents(graph, dry_run));
+    if (graph->extents.count < 2)
+        return PXF_OK;
+    qsort(graph->extents.items, (size_t)graph->extents.count, sizeof(pxf_extent), by_address);
+    const pxf_extent *last = graph->extents.items + graph->extents.count - 1;
+    for (const pxf_extent *a = graph->extents.items; a < last; a++) {
+        for (const pxf_extent *b = a + 1; b <= last && b->space == a->space && b->begin < a->end;
+             b++) {
+            if (a->written)
+                PXF_TRY(add_alias(graph, a->buffer, b->buffer, out));
+            else if (b->written)
+                PXF_TRY(add_alias(graph, b->buffer, a->buffer, out));
+        }
     }
-    for (int32_t b = 0; b < graph->flow.buffers.count; b++) {
-        const pxf_node *node = node_of(graph, b);
-        if (node && node->role == PXF_NODE_OUTPUT && node->checked)
-            PXF_TRY(find_aliases_of(graph, b, out));
-    }
+    if (out->count > 1) /* so that the same overlaps at other addresses keep their plan */
+        qsort(out->items, (size_t)out->count, sizeof(pxf_alias), by_buffer);
     return PXF_OK;
 }

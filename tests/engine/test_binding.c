@@ -211,6 +211,30 @@ static void a_value_is_described_before_its_new_output_is_bound(void **state)
     pxf_scene_close(&s);
 }
 
+/* Each row is written over the one before it, in an order that is not that of their addresses. */
+static void overlaps_are_found_among_many_images(void **state)
+{
+    enum { ROWS = 41 };
+    long double samples[ROWS];
+    for (int y = 0; y < ROWS; y++)
+        samples[y] = y;
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_test_image *all =
+        pxf_scene_image(&s, SHAPE(PXF_I32, 1, ROWS, 1), (pxf_numbers){samples, ROWS});
+    for (int i = 0; i < ROWS; i++) {
+        int y = i * 7 % ROWS, before = (y + ROWS - 1) % ROWS;
+        pxf_image from, to;
+        assert_ok(pxf_view_crop(&all->image, 0, y, 1, 1, &from));
+        assert_ok(pxf_view_crop(&all->image, 0, before, 1, 1, &to));
+        pxf_output(pxf_input(s.p, &from), &to);
+    }
+    assert_ok(pxf_run(s.p, NULL));
+    assert_true(pxf_test_image_pull(all));
+    for (int y = 0; y < ROWS; y++)
+        assert_near(pxf_test_get(all, y), (y + 1) % ROWS, 0);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_failed_run_does_not_stick),
         cmocka_unit_test(nodes_may_be_added_after_a_run),
         cmocka_unit_test(a_value_is_described_before_its_new_output_is_bound),
+        cmocka_unit_test(overlaps_are_found_among_many_images),
     };
     return RUN_ON_DEVICES(tests);
 }
