@@ -18,8 +18,7 @@ typedef double f64;
 #define LOCAL
 #define SHARED __shared__
 #define THREAD threadIdx.x
-#define THREADS blockDim.x /* BLOCK_SIZE, or fewer for a batch of small images with no histogram \
-                            */
+#define THREADS blockDim.x /* BLOCK_SIZE, or fewer for a batch of small images */
 #define BLOCK blockIdx.x
 #define BLOCKS gridDim.x
 #define HAS_PTX 1
