@@ -102,3 +102,45 @@ pxf_program *pxf_program_generate(uint64_t seed, bool faulty)
     }
     return g.program;
 }
+
+static int add_varied_leaf(generator *g, const pxf_oracle_value *leaf, bool new_numbers)
+{
+    pxf_oracle_value value = pxf_oracle_copy(leaf);
+    int64_t size = pxf_oracle_size(leaf);
+    for (int64_t i = 0; i < size; i++) {
+        long double x = leaf->samples[i];
+        if (leaf->kind != PXF_NUMBERS)
+            x = leaf->samples[size - 1 - i];
+        else if (new_numbers && leaf->shape.type != PXF_BOOL)
+            x = one_in(g, 2) ? x / 2 : x + (fabsl(x) > 1 ? between(g, -1, 1) : 0);
+        value.samples[i] = pxf_test_round(leaf->shape.type, x);
+    }
+    return pxf_program_leaf(g->program, value);
+}
+
+/* NULL if the new numbers make a mistake of it. */
+static pxf_program *vary(const pxf_program *program, bool new_numbers)
+{
+    generator g = {.program = pxf_program_create(program->seed), .random = {~program->seed}};
+    bool new_layouts = one_in(&g, 2);
+    for (int id = 1; id <= program->last; id++) {
+        const pxf_program_node *own = &program->nodes[id];
+        pxf_program_node *node = &g.program->nodes[id];
+        if (!(own->is_leaf ? add_varied_leaf(&g, &own->value, new_numbers)
+                           : pxf_program_add(g.program, *own))) {
+            pxf_program_destroy(g.program);
+            return NULL;
+        }
+        node->layout = new_layouts ? pxf_test_random_layout(&g.random) : own->layout;
+        node->on_device = new_layouts ? one_in(&g, 2) : own->on_device;
+        if (!same_shape(node->value.shape, own->value.shape) || one_in(&g, 2))
+            node->over = 0;
+    }
+    return g.program;
+}
+
+pxf_program *pxf_program_vary(const pxf_program *program)
+{
+    pxf_program *variant = vary(program, true);
+    return variant ? variant : vary(program, false);
+}

@@ -120,23 +120,46 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
     }
 }
 
+typedef struct numbers {
+    size_t count;
+    double reals[16];
+    int64_t ints[16];
+} numbers;
+
+static numbers numbers_of(const pxf_oracle_value *value)
+{
+    numbers n = {.count = (size_t)pxf_oracle_size(value)};
+    assert_true(n.count <= COUNT_OF(n.reals));
+    for (size_t i = 0; i < n.count; i++) {
+        n.reals[i] = (double)value->samples[i];
+        n.ints[i] = value->shape.type == PXF_F64 ? 0 : (int64_t)value->samples[i];
+    }
+    return n;
+}
+
 static pxf_value build_numbers(pxf_pipeline *pipeline, const pxf_oracle_value *value)
 {
-    enum { MOST = 16 };
-    size_t count = (size_t)pxf_oracle_size(value);
-    bool real = value->shape.type == PXF_F64;
-    double reals[MOST] = {0};
-    int64_t ints[MOST] = {0};
-    assert_true(count <= MOST);
-    for (size_t i = 0; i < count; i++) {
-        reals[i] = (double)value->samples[i];
-        ints[i] = real ? 0 : (int64_t)value->samples[i];
-    }
+    numbers n = numbers_of(value);
     if (value->shape.type == PXF_BOOL)
-        return pxf_bool(pipeline, ints[0]);
-    if (value->flat_list)
-        return real ? pxf_reals(pipeline, reals, count) : pxf_ints(pipeline, ints, count);
-    return real ? pxf_real(pipeline, reals[0]) : pxf_int(pipeline, ints[0]);
+        return pxf_bool(pipeline, n.ints[0]);
+    if (value->shape.type == PXF_F64)
+        return value->flat_list ? pxf_reals(pipeline, n.reals, n.count)
+                                : pxf_real(pipeline, n.reals[0]);
+    return value->flat_list ? pxf_ints(pipeline, n.ints, n.count) : pxf_int(pipeline, n.ints[0]);
+}
+
+/* A bool cannot be set, and a variant leaves it alone. */
+static void set_numbers(pxf_value handle, const pxf_oracle_value *value)
+{
+    numbers n = numbers_of(value);
+    if (value->shape.type == PXF_F64 && value->flat_list)
+        pxf_set_reals(handle, n.reals, n.count);
+    else if (value->shape.type == PXF_F64)
+        pxf_set_real(handle, n.reals[0]);
+    else if (value->flat_list)
+        pxf_set_ints(handle, n.ints, n.count);
+    else if (value->shape.type == PXF_I64)
+        pxf_set_int(handle, n.ints[0]);
 }
 
 static void write_samples(const pxf_test_image *image, const pxf_oracle_value *value)
@@ -150,19 +173,37 @@ static void write_samples(const pxf_test_image *image, const pxf_oracle_value *v
     pxf_test_image_push(image);
 }
 
-static pxf_value build_list(pxf_pipeline *pipeline, const pxf_program_node *node,
-                            pxf_test_image *memory, pxf_device *device)
+static void create_images(pxf_program_instance *instance, pxf_device *device)
 {
+    for (int id = 1; id <= instance->program->last; id++) {
+        const pxf_program_node *node = &instance->program->nodes[id];
+        pxf_shape shape = node->value.shape;
+        instance->images[id] = (pxf_test_image){0};
+        if (node->value.kind == PXF_LIST) {
+            shape.height += shape.height == 0;
+            instance->images[id] = pxf_test_image_create(device, shape, NULL);
+            write_samples(&instance->images[id], &node->value);
+        } else if (node->is_leaf ? node->value.kind == PXF_IMAGE : node->stored && !node->over) {
+            instance->images[id] = pxf_test_image_create(device, shape, &node->layout);
+        }
+    }
+}
+
+static pxf_list list_of(const pxf_program_instance *instance, int id)
+{
+    const pxf_program_node *node = &instance->program->nodes[id];
+    const pxf_image *rows =
+        node->on_device ? &instance->images[id].image : &instance->images[id].host;
     pxf_shape shape = node->value.shape;
-    pxf_list list = {.type = shape.type, .rows = shape.height, .columns = shape.width};
-    shape.height += shape.height == 0;
-    *memory = pxf_test_image_create(device, shape, NULL);
-    write_samples(memory, &node->value);
-    const pxf_image *rows = node->on_device ? &memory->image : &memory->host;
-    list.data = rows->data;
-    list.offset = rows->offset;
-    list.device = node->on_device ? device : NULL;
-    return pxf_input_list(pipeline, &list);
+    return (pxf_list){rows->data, rows->offset, rows->device,
+                      shape.type, shape.height, shape.width};
+}
+
+/* The memory of an input or an output. */
+static const pxf_test_image *image_of(const pxf_program_instance *instance, int id)
+{
+    int over = instance->program->nodes[id].over;
+    return &instance->images[over ? over : id];
 }
 
 pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_device *device)
@@ -170,26 +211,45 @@ pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_de
     pxf_program_instance *instance = pxf_test_alloc(1, sizeof *instance);
     pxf_pipeline *pipeline = instance->pipeline = pxf_pipeline_create(device);
     instance->program = program;
-    for (int id = 1; id <= program->last; id++) {
-        const pxf_program_node *node = &program->nodes[id];
-        if (node->is_leaf ? node->value.kind == PXF_IMAGE : node->stored && !node->over)
-            instance->images[id] = pxf_test_image_create(device, node->value.shape, &node->layout);
-    }
+    create_images(instance, device);
     for (int id = 1; id <= program->last; id++) {
         const pxf_program_node *node = &program->nodes[id];
         pxf_value *value = &instance->values[id];
+        pxf_list list = list_of(instance, id);
         if (!node->is_leaf)
             *value = build_operation(node, instance->values);
         else if (node->value.kind == PXF_IMAGE)
-            *value = pxf_input(pipeline, &instance->images[id].image);
+            *value = pxf_input(pipeline, &image_of(instance, id)->image);
         else if (node->value.kind == PXF_LIST)
-            *value = build_list(pipeline, node, &instance->images[id], device);
+            *value = pxf_input_list(pipeline, &list);
         else
             *value = build_numbers(pipeline, &node->value);
         if (node->stored)
-            pxf_output(*value, &instance->images[node->over ? node->over : id].image);
+            instance->outputs[id] = pxf_output(*value, &image_of(instance, id)->image);
     }
     return instance;
+}
+
+void pxf_program_rebind(pxf_program_instance *instance, const pxf_program *program,
+                        pxf_device *device)
+{
+    pxf_program_instance old =
+        *instance; /* its images stay for now, so the new ones are elsewhere */
+    instance->program = program;
+    create_images(instance, device);
+    for (int id = 1; id <= program->last; id++) {
+        const pxf_program_node *node = &program->nodes[id];
+        pxf_list list = list_of(instance, id);
+        if (node->stored)
+            pxf_bind(instance->outputs[id], &image_of(instance, id)->image);
+        else if (node->is_leaf && node->value.kind == PXF_IMAGE)
+            pxf_bind(instance->values[id], &image_of(instance, id)->image);
+        else if (node->value.kind == PXF_LIST)
+            pxf_bind_list(instance->values[id], &list);
+        else if (node->value.kind == PXF_NUMBERS)
+            set_numbers(instance->values[id], &node->value);
+        pxf_test_image_destroy(&old.images[id]);
+    }
 }
 
 void pxf_program_release(pxf_program_instance *instance)
@@ -268,7 +328,7 @@ static long double read_sample(const pxf_test_image *image, int64_t index, bool 
 static pxf_status read_result(const pxf_program_instance *instance, int id, pxf_oracle_value *out)
 {
     const pxf_program_node *node = &instance->program->nodes[id];
-    const pxf_test_image *image = &instance->images[node->over ? node->over : id];
+    const pxf_test_image *image = image_of(instance, id);
     *out = pxf_oracle_create(node->value.kind, node->value.shape, node->value.entries);
     if (out->kind == PXF_SUMMARY)
         return read_summaries(instance->values[id], out);

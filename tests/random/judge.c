@@ -160,15 +160,15 @@ static bool judge_node(const pxf_program *program, int id, const pxf_oracle_valu
     return right;
 }
 
-static bool judge_fused(const pxf_program *program, pxf_device *device, pxf_oracle_value *known)
+/* It releases the instance. */
+static bool judge_instance(pxf_program_instance *instance, pxf_oracle_value *known)
 {
-    pxf_program_instance *instance = pxf_program_instantiate(program, device);
+    const pxf_program *program = instance->program;
     pxf_oracle_value first[PROGRAM_CAPACITY] = {0};
     pxf_oracle_value second[PROGRAM_CAPACITY] = {0};
-    bool right = true;
+    bool right = has_run(instance, first) && has_run(instance, second);
     for (int id = 1; id <= program->last && right; id++)
         right = is_described_right(instance, id);
-    right = right && has_run(instance, first) && has_run(instance, second);
     for (int id = 1; id <= program->last && right; id++)
         right = judge_node(program, id, &first[id], known) &&
                 agrees("changes in a second run", id, NULL, &first[id], &second[id]);
@@ -185,11 +185,30 @@ static bool judge_step(const pxf_program *program, int id, const pxf_oracle_valu
 {
     pxf_program *step = step_of(program, id, known);
     pxf_oracle_value step_known[PROGRAM_CAPACITY] = {0};
-    bool right = judge_fused(step, device, step_known);
+    bool right = judge_instance(pxf_program_instantiate(step, device), step_known);
     if (!right)
         print_error("  That is v%d alone; the fused program was right.\n", id);
     free_all(step_known);
     pxf_program_destroy(step);
+    return right;
+}
+
+/* Nothing that a pipeline worked out for its first run may go stale. */
+static bool judge_rebound(const pxf_program *program, pxf_device *device)
+{
+    pxf_program *variant = pxf_program_vary(program);
+    pxf_program_instance *instance = pxf_program_instantiate(variant, device);
+    pxf_oracle_value values[PROGRAM_CAPACITY] = {0};
+    bool right = has_run(instance, values);
+    free_all(values);
+    pxf_program_rebind(instance, program, device);
+    right &= judge_instance(instance, values);
+    if (!right) {
+        print_error("  A new pipeline was right. This one was first run as:\n");
+        pxf_program_print(variant);
+    }
+    free_all(values);
+    pxf_program_destroy(variant);
     return right;
 }
 
@@ -213,14 +232,16 @@ static bool judge_refusal(const pxf_program *program, pxf_device *device)
     return right;
 }
 
-bool pxf_program_judge(const pxf_program *program, pxf_device *device, bool step_by_step)
+bool pxf_program_judge(const pxf_program *program, pxf_device *device, bool thoroughly)
 {
     pxf_oracle_value known[PROGRAM_CAPACITY] = {0};
-    bool right =
-        program->faulty ? judge_refusal(program, device) : judge_fused(program, device, known);
-    for (int id = 1; id <= program->last && right && step_by_step && !program->faulty; id++)
-        if (!program->nodes[id].is_leaf)
-            right = judge_step(program, id, known, device);
+    bool right = program->faulty ? judge_refusal(program, device)
+                                 : judge_instance(pxf_program_instantiate(program, device), known);
+    if (thoroughly && !program->faulty) {
+        for (int id = 1; id <= program->last && right; id++)
+            right = program->nodes[id].is_leaf || judge_step(program, id, known, device);
+        right = right && judge_rebound(program, device);
+    }
     if (!right)
         print_error("  That was seed %" PRIu64 ", on %s.\n\n", program->seed,
                     pxf_device_describe(device)->name);

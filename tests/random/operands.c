@@ -15,6 +15,10 @@ pxf_shape pxf_pick_shape(generator *g)
     } else if (one_in(g, 16)) {
         shape.width = between(g, 1, 5);
         shape.height = between(g, 30, 300);
+    } else if (one_in(g, 30)) {
+        shape.width = between(g, 1, 12);
+        shape.height = between(g, 1, 4);
+        shape.batch = between(g, 20, 200);
     } else if (one_in(g, 100)) {
         shape.width = between(g, 200, 400);
         shape.height = between(g, 60, 180);

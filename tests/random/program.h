@@ -47,6 +47,9 @@ pxf_oracle_call pxf_program_call(const pxf_program *program, const pxf_program_n
 /* A random program, which depends on nothing but the seed. A faulty one ends in a mistake. */
 pxf_program *pxf_program_generate(uint64_t seed, bool faulty);
 
+/* The same operations on other samples and numbers, and at times in other layouts. */
+pxf_program *pxf_program_vary(const pxf_program *program);
+
 /* Writes it to standard error, much as the expression language would. */
 void pxf_program_print(const pxf_program *program);
 
@@ -55,12 +58,15 @@ void pxf_program_print(const pxf_program *program);
 typedef struct pxf_program_instance {
     const pxf_program *program;
     pxf_pipeline *pipeline;
-    pxf_value values[PROGRAM_CAPACITY];
+    pxf_value values[PROGRAM_CAPACITY], outputs[PROGRAM_CAPACITY];
     pxf_test_image images[PROGRAM_CAPACITY]; /* inputs, lists and outputs */
 } pxf_program_instance;
 
 /* Builds the pipeline and allocates its images. It compiles and runs nothing. */
 pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_device *device);
+/* Keeps the pipeline, and binds it to the images, numbers and lists of a variant of its program. */
+void pxf_program_rebind(pxf_program_instance *instance, const pxf_program *program,
+                        pxf_device *device);
 void pxf_program_release(pxf_program_instance *instance);
 
 /* Writes the inputs, runs, and fills in `results` for each output and statistic. A stray write
@@ -70,8 +76,9 @@ pxf_status pxf_program_run(const pxf_program_instance *instance,
 
 /* ---- Judging ---- */
 
-/* Runs the program on the device, fused and then, if asked, one operation at a time. If anything is
- * wrong it prints what, and the program, and returns false. */
-bool pxf_program_judge(const pxf_program *program, pxf_device *device, bool step_by_step);
+/* Runs the program on the device, fused. If `thoroughly`, it also runs one operation at a time, and
+ * in a pipeline that was built and run for a variant. If anything is wrong it prints what, and the
+ * program, and returns false. */
+bool pxf_program_judge(const pxf_program *program, pxf_device *device, bool thoroughly);
 
 #endif

@@ -10,9 +10,9 @@ static uint64_t program_count(const pxf_device *device)
 {
     switch (pxf_device_describe(device)->kind) {
     case PXF_CPU:
-        return pxf_test_setting("PIXFUSE_TEST_CPU_COUNT", 1000);
+        return pxf_test_setting("PIXFUSE_TEST_CPU_COUNT", 800);
     case PXF_OPENCL:
-        return pxf_test_setting("PIXFUSE_TEST_OPENCL_COUNT", 12);
+        return pxf_test_setting("PIXFUSE_TEST_OPENCL_COUNT", 10);
     default:
         return pxf_test_setting("PIXFUSE_TEST_CUDA_COUNT", 40);
     }
@@ -24,9 +24,9 @@ static void judge_programs(pxf_device *device, uint64_t count, bool faulty)
     int failures = 0;
     for (uint64_t seed = first; seed < first + count && failures < MOST_FAILURES; seed++) {
         /* On a GPU each step costs a compile. */
-        bool step_by_step = pxf_test_is_cpu(device) || seed % 8 == 0;
+        bool thoroughly = pxf_test_is_cpu(device) || seed % 8 == 0;
         pxf_program *program = pxf_program_generate(seed, faulty);
-        failures += !pxf_program_judge(program, device, step_by_step);
+        failures += !pxf_program_judge(program, device, thoroughly);
         pxf_program_destroy(program);
     }
     assert_int_equal(failures, 0);
