@@ -15,6 +15,14 @@
 #include "support/check.h"
 #include "support/random.h"
 
+#if defined(__SANITIZE_THREAD__)
+#define UNDER_THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define UNDER_THREAD_SANITIZER
+#endif
+#endif
+
 /* Large enough for dozens of tiles. */
 enum { WIDTH = 701, HEIGHT = 503, BATCH = 2, SAMPLES = WIDTH * HEIGHT * BATCH };
 enum { SMALL_WIDTH = 300, SMALL_HEIGHT = 200 };
@@ -216,7 +224,7 @@ static void many_callers_share_a_pool(void **state)
 static void forked_children(void **state)
 {
     (void)state;
-#ifdef __SANITIZE_THREAD__
+#ifdef UNDER_THREAD_SANITIZER
     print_message("skipped: ThreadSanitizer allows no new thread after such a fork\n");
     skip();
 #endif

@@ -80,8 +80,9 @@ static size_t choose_run(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     int64_t widest = 1, widest_pixel = 1, moved = 0, slow_steps = 0, loops = 0;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         widest = step->size > widest ? step->size : widest;
-        widest_pixel = bytes_moved(step) > widest_pixel ? bytes_moved(step) : widest_pixel;
-        moved += bytes_moved(step);
+        int64_t bytes = bytes_moved(step);
+        widest_pixel = bytes > widest_pixel ? bytes : widest_pixel;
+        moved += bytes;
         slow_steps += takes_time(step);
         loops += step->loop != NULL;
     }
@@ -101,7 +102,7 @@ static size_t choose_run(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     run = least(run > goal->shortest ? run : goal->shortest,
                 pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_RUN));
     code->run = pxf_blocks_for((int)run) * PXF_BLOCK;
-    if (!streams && moved > 0 && code->step_count > 0)
+    if (!streams && moved > 0)
         code->fetch_bytes = (int32_t)((code->run * moved - 1) / code->step_count + 1);
     return (size_t)(code->run * widest);
 }
