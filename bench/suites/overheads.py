@@ -14,6 +14,7 @@ from ..peers.pixfuse import Pixfuse
 from ..report import Row, at_most
 from ..team import Worker
 from ..worker import Missing
+from . import python_call
 from .run import Run
 
 STARTS = (Case(DEPTH_ERROR, SMALL), Case(ALL_STATS, SMALL), Case(PREPROCESS, PREPROCESS.sizes[0]))
@@ -111,3 +112,5 @@ def rows(run: Run) -> Iterator[Row]:
     if run.on_cuda:
         for case in STARTS[:2]:
             yield _host_time(run, case)
+    if run.on_cpu or run.on_cuda:
+        yield from python_call.rows(run)

@@ -138,8 +138,12 @@ def _smallest_code(values: list[Any]) -> str:
     raise OverflowError("an integer does not fit in 64 bits; write it as a float")
 
 
+def _is_row(item: Any) -> bool:
+    return isinstance(item, list | tuple) or (_is_array(item) and item.ndim > 0)
+
+
 def _sequence(items: Sequence[Any], kind: int, name: str) -> Any:
-    if items and not (isinstance(items[0], list | tuple) or getattr(items[0], "ndim", 0)):
+    if items and not _is_row(items[0]):
         return tuple(map(_number, items))
     if kind != LIST:
         raise TypeError(f"`{name}` takes a flat list of numbers; make an image an array first")

@@ -3,6 +3,7 @@
 from typing import Any, NoReturn
 
 from . import _bridge, _core
+from ._calls import Layout
 from ._core import Image, Traced, Value
 
 _PICTURE_SIZE = 1024
@@ -36,7 +37,7 @@ def _picture(image: Image) -> bytes | None:
     return _core.encode_png(picture.to("cpu"))
 
 
-def _restore(data: bytes, code: str, shape: tuple[int, ...], dtype: str, layout: str) -> Image:
+def _restore(data: bytes, code: str, shape: tuple[int, ...], dtype: str, layout: Layout) -> Image:
     view = memoryview(data).cast(code, shape)  # type: ignore[call-overload]
     image = _bridge.borrow(view, layout == "chw")
     if dtype == "f16":
@@ -46,7 +47,7 @@ def _restore(data: bytes, code: str, shape: tuple[int, ...], dtype: str, layout:
 
 def _pickle(image: Image) -> tuple[Any, ...]:
     """It comes back on the CPU, since the receiver may have no GPU."""
-    view = memoryview(image.to("cpu"))  # type: ignore[arg-type]
+    view = memoryview(image.to("cpu"))
     code = "H" if image.dtype == "f16" else view.format  # memoryview has no halves before 3.12
     return _restore, (view.tobytes(), code, image.shape, image.dtype, image.layout)
 

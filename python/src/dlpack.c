@@ -80,7 +80,9 @@ static bool read_tensor(const dl_tensor *tensor, py_array *out)
     int64_t size = tensor->bits / 8, packed = size;
     for (int i = tensor->rank - 1; i >= 0 && tensor->rank <= 4; i--) {
         out->shape[i] = tensor->shape[i];
-        out->strides[i] = tensor->strides ? tensor->strides[i] * size : packed;
+        /* Unsigned, since CuPy divides a negative stride as one, and this undoes it. */
+        out->strides[i] =
+            tensor->strides ? (int64_t)((uint64_t)tensor->strides[i] * (uint64_t)size) : packed;
         packed *= tensor->shape[i];
     }
     return find_device(tensor, &out->device);

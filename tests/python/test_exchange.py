@@ -1,0 +1,115 @@
+"""Sharing memory with NumPy, by DLPack and by the buffer protocol, and moving it to GPUs."""
+
+import hashlib
+import os
+import weakref
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+TYPES = "bool uint8 int8 uint16 int16 uint32 int32 int64 float16 float32 float64"
+equal = np.testing.assert_array_equal
+
+
+class Versioned:
+    """Offers DLPack alone."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+
+class Unversioned(Versioned):
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+
+def ramp(dtype="uint8"):
+    return np.arange(2 * 5 * 7 * 3).reshape(2, 5, 7, 3).astype(dtype)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, Versioned, Unversioned])
+@pytest.mark.parametrize("dtype", TYPES.split())
+def test_both_ways_with_no_copy(wrap, dtype):
+    a = ramp(dtype)
+    for view in a, a[1], a[0, :, :, 1], a[:, 1:, ::2, :2], a[0].transpose(1, 0, 2), a[:1, ..., :1]:
+        image = pf.asimage(wrap(view))
+        equal(image.flip_y().flip_y().copy().__array__().ravel(), view.ravel())
+        for back in np.asarray(image), np.from_dlpack(image), np.from_dlpack(Unversioned(image)):
+            equal(back, view, strict=True)
+            assert np.shares_memory(back, a)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, Versioned, Unversioned])
+def test_owners_live_as_long_as_they_are_needed(wrap):
+    a = ramp()
+    alive, image = weakref.ref(a), pf.asimage(wrap(a))
+    users = [np.from_dlpack(image), np.asarray(image), image.__dlpack__(max_version=(1, 0))]
+    del a, image
+    while users:
+        assert alive() is not None
+        users.pop()
+    assert alive() is None
+
+
+def test_negative_strides_come_in_as_they_are_and_leave_as_a_copy():
+    a = ramp()[0, ::-1, :, ::-1]
+    image = pf.asimage(a)
+    assert np.shares_memory(np.asarray(image), a)
+    equal(np.from_dlpack(image), a)
+    assert min(np.from_dlpack(image).strides) > 0
+    with pytest.raises(BufferError, match="negative"):
+        np.from_dlpack(image, copy=False)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, Versioned])
+def test_read_only_stays_so(wrap):
+    a = ramp()
+    a.flags.writeable = False
+    image = pf.asimage(wrap(a))
+    assert not np.asarray(image).flags.writeable
+    assert not np.from_dlpack(image).flags.writeable
+    assert np.from_dlpack(image, copy=True).flags.writeable
+    assert not np.shares_memory(np.from_dlpack(Unversioned(image)), a)
+    with pytest.raises(ValueError, match="read-only"):
+        pf.fill(a, 0, out=image)
+
+
+def test_a_consumer_that_needs_contiguous_bytes():
+    a = ramp()
+    assert hashlib.sha1(pf.asimage(a)).digest() == hashlib.sha1(a).digest()
+    with pytest.raises(BufferError, match="copy"):
+        hashlib.sha1(pf.asimage(a[:, ::2]))
+
+
+def test_misaligned_memory_is_refused():
+    with pytest.raises(ValueError, match="align"):
+        pf.asimage(np.zeros(17, np.uint8)[1:].view(np.float32).reshape(2, 2))
+
+
+@pytest.mark.parametrize("kind", ["cuda", "opencl"])
+def test_a_gpu(kind):
+    found = [device for device in pf.devices() if device.name.startswith(kind)]
+    if not any(device.usable for device in found):
+        needed = kind == "opencl" and os.environ.get("CI") == "true"
+        (pytest.fail if needed else pytest.skip)(found[0].reason)
+    a = ramp()[0, :, :, 0]
+    pf.save("a.npy", a)
+    image = pf.load("a.npy", device=kind)
+    assert image.to(image.device) is image
+    kept = [image + i for i in range(3)]
+    for i in range(3, 20):  # these take one another's memory, and must leave the kept ones alone
+        equal(image + i, a.astype(int) + i)
+    equal(kept, [a + i for i in range(3)])
+    equal(np.from_dlpack(image, device="cpu"), a)
+    assert int(image.max()) == a.max()
+    with pytest.raises(ValueError, match=f'to\\("{kind}'):
+        image + a
+    pf.synchronize()
+    pf.release_memory()

@@ -1,0 +1,237 @@
+"""PyTorch, CuPy and JAX. Each test is skipped where its library, or a GPU for it, is absent.
+
+A test of order first keeps a stream busy, so that work which fails to wait sees stale pixels.
+It also runs its calls once beforehand: preparing a plan waits for the device, and would hide that.
+"""
+
+import gc
+import os
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+BUSY_CYCLES = 200_000_000
+A = np.arange(48 * 64 * 3, dtype=np.float32).reshape(48, 64, 3)
+equal = np.testing.assert_array_equal
+double = pf.fuse(lambda a: a * 2)
+
+
+def need_cuda():
+    cuda = next(device for device in pf.devices() if device.name.startswith("cuda"))
+    if not cuda.usable:
+        pytest.skip(cuda.reason)
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda":
+        need_cuda()
+    return request.param
+
+
+class Torch:
+    def __init__(self):
+        self.module = pytest.importorskip("torch")
+        self.stream, self.on = self.module.cuda.Stream, self.module.cuda.stream
+        self.wait = self.module.cuda.synchronize
+
+    def upload(self, array):
+        return self.module.tensor(array, device="cuda")
+
+    def download(self, tensor):
+        return tensor.cpu().numpy()
+
+    def stay_busy(self):
+        self.module.cuda._sleep(BUSY_CYCLES)
+
+
+class CuPy:
+    def __init__(self):
+        self.module = pytest.importorskip("cupy")
+        self.wait = self.module.cuda.runtime.deviceSynchronize
+        self.upload, self.download = self.module.asarray, self.module.asnumpy
+        loop = f"long long end = clock64() + {BUSY_CYCLES}; while (clock64() < end) {{}}"
+        self.spin = self.module.RawKernel(f'extern "C" __global__ void spin() {{ {loop} }}', "spin")
+
+    def stream(self):
+        return self.module.cuda.Stream(non_blocking=True)
+
+    def on(self, stream):
+        return stream
+
+    def stay_busy(self):
+        self.spin((1,), (1,), ())
+
+
+@pytest.fixture(params=[Torch, CuPy])
+def gpu(request):
+    need_cuda()
+    library = request.param()
+    yield library
+    pf.synchronize()
+
+
+def test_torch_shares_strided_tensors(torch, device):
+    tensor = torch.tensor(A, device=device)[1:, ::2]
+    back = torch.from_dlpack(pf.asimage(tensor))
+    assert (back.data_ptr(), back.stride()) == (tensor.data_ptr(), tensor.stride())
+    equal(torch.from_dlpack(double(tensor)).cpu(), A[1:, ::2] * 2)
+    equal(pf.asimage(tensor.permute(2, 0, 1), layout="chw").max(), A[1:, ::2].max((0, 1)))
+    equal(torch.from_dlpack(pf.asimage(A[::-1])), A[::-1])
+
+
+def test_torch_receives_a_planar_batch(torch, device):
+    batch = torch.zeros((2, 3, 48, 64), dtype=torch.float16, device=device)
+    mean = torch.tensor([1.0, 2.0, 3.0])
+    prepare = pf.fuse(lambda a: ((a - mean) / 4).cast(torch.float16))
+    prepare(torch.tensor(A, device=device), out=batch[1], layout="chw")
+    equal(batch[1].cpu(), ((A - [1, 2, 3]) / 4).astype(np.float16).transpose(2, 0, 1))
+    assert not batch[0].any()
+
+
+def test_torch_boxes_are_drawn_in_place(torch, device):
+    frame = torch.zeros((8, 8), dtype=torch.uint8, device=device)
+    for boxes in torch.tensor([[1, 1, 2, 3]], dtype=torch.int32, device=device), [[5, 5, 1, 1]]:
+        pf.draw_rects(frame, boxes, 1, out=frame)
+    pf.draw_rects(frame, torch.zeros((0, 4), dtype=torch.int32, device=device), 1, out=frame)
+    assert int(frame.sum()) == 7
+
+
+def test_torch_mistakes(torch):
+    with pytest.raises(TypeError, match="float16"):
+        pf.asimage(torch.zeros((2, 2), dtype=torch.bfloat16))
+    with pytest.raises((BufferError, RuntimeError), match="detach"):
+        pf.asimage(torch.zeros((2, 2), requires_grad=True))
+
+
+def test_jax_shares_arrays_but_is_never_written(device):
+    jax = pytest.importorskip("jax")
+    array = jax.device_put(A, jax.devices("gpu" if device == "cuda" else "cpu")[0])
+    assert pf.asimage(array).device.startswith(device)
+    result = double(array + 1)
+    first, second = jax.dlpack.from_dlpack(result), jax.dlpack.from_dlpack(result)
+    equal(first, (A + 1) * 2)
+    assert first.unsafe_buffer_pointer() == second.unsafe_buffer_pointer()
+    with pytest.raises(ValueError, match="read-only"):
+        double(array, out=array)
+
+
+def test_jax_still_computing(torch):
+    need_cuda()
+    jax = pytest.importorskip("jax")
+    slow = jax.jit(lambda x: jax.lax.fori_loop(0, 200, lambda _, x: x[::-1] + 1, x))
+    side = torch.cuda.Stream()
+    for i in range(10):
+        result = double(slow(jax.numpy.full((4096, 4096), i, "float32")), stream=side)
+        assert float(jax.dlpack.from_dlpack(result).min()) == (i + 200) * 2
+
+
+def test_views_are_shared(gpu):
+    array = gpu.upload(A)
+    back = gpu.module.from_dlpack(pf.asimage(array[1:, ::2]))
+    array += 1
+    equal(gpu.download(back), A[1:, ::2] + 1)
+    with pytest.raises(ValueError, match="cpu"):
+        pf.add(array, A)
+
+
+def test_cupy_with_negative_strides():
+    need_cuda()
+    cupy = pytest.importorskip("cupy")
+    equal(double(cupy.asarray(A)[::-1]), A[::-1] * 2)
+
+
+@pytest.mark.parametrize("ours", ["the producer's", "another", "the default"])
+@pytest.mark.parametrize("wrapped_early", [False, True])
+def test_a_producer_still_writing(gpu, ours, wrapped_early):
+    array, producer, consumer = gpu.upload(A), gpu.stream(), gpu.stream()
+    stream = {"the producer's": None, "another": gpu.stream(), "the default": 0}[ours]
+    source = pf.asimage(array) if wrapped_early else array
+    for step in range(1, 4):
+        gpu.wait()
+        with gpu.on(producer):
+            gpu.stay_busy()
+            array += 2
+            result = double(source, stream=stream)
+            array -= 1  # which must wait for our reading
+        with gpu.on(consumer):
+            equal(gpu.download(gpu.module.from_dlpack(result) + 0), (A + step + 1) * 2)
+
+
+def test_out_is_ready_on_the_owners_stream(gpu):
+    array, out, ours, theirs = gpu.upload(A), gpu.upload(A), gpu.stream(), gpu.stream()
+    for gain in 2.0, 3.0, 4.0:
+        gpu.wait()
+        with gpu.on(ours):
+            gpu.stay_busy()
+        with gpu.on(theirs):
+            pf.mul(array, gain, out=out, stream=ours)
+            equal(gpu.download(out + 0), A * gain)
+
+
+def test_an_input_is_held_until_the_work_is_done(gpu):
+    ours, theirs, ones = gpu.stream(), gpu.stream(), gpu.upload(np.ones_like(A))
+    for _ in range(3):
+        gpu.wait()
+        with gpu.on(theirs):
+            array = ones * 5
+        gpu.wait()
+        with gpu.on(ours):
+            gpu.stay_busy()
+            result = double(array)
+        del array
+        with gpu.on(theirs):
+            others = [ones * 7 for _ in range(4)]  # one would get its memory
+        equal(result, 10)
+        del others
+
+
+def test_memory_that_a_consumer_still_reads_is_not_reused(gpu):
+    image, consumer = pf.asimage(A).to("cuda"), gpu.stream()
+    for _ in range(3):
+        with gpu.on(consumer):
+            lent = gpu.module.from_dlpack(image * 2.0)
+            gpu.stay_busy()
+            read = lent + 0
+        del lent
+        for _ in range(4):
+            image * 3.0
+        with gpu.on(consumer):
+            equal(gpu.download(read), A * 2)
+
+
+def test_a_result_outlives_its_stream(gpu):
+    result = double(gpu.upload(A), stream=gpu.stream())
+    gc.collect()
+    equal(pf.add(result, 1, stream=0), A * 2 + 1)
+
+
+def test_results_reuse_memory_and_inputs_are_let_go(torch):
+    need_cuda()
+    pf.synchronize()
+    gc.collect()
+    before = torch.cuda.memory_allocated()
+    addresses = {
+        torch.from_dlpack(double(torch.ones((99, 99), device="cuda"))).data_ptr()
+        for _ in range(600)
+    }
+    pf.synchronize()
+    assert len(addresses) <= 2
+    assert torch.cuda.memory_allocated() <= before
+
+
+@pytest.mark.filterwarnings("ignore:.*empty")
+def test_a_graph_cannot_capture_a_call(torch):
+    need_cuda()
+    tensor = torch.tensor(A, device="cuda")
+    with torch.cuda.graph(torch.cuda.CUDAGraph()), pytest.raises(RuntimeError, match="capture"):
+        double(tensor)
+    equal(double(tensor), A * 2)

@@ -1,0 +1,190 @@
+"""Fused functions, their cache, threads and forks."""
+
+import collections
+import multiprocessing
+import sys
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+A = np.arange(35, dtype=np.uint8).reshape(5, 7)
+WIDE = A.astype(np.int64)
+equal = np.testing.assert_array_equal
+
+
+def builds():
+    return pf._core.plan_counts()[1]
+
+
+@pf.fuse
+def error(raw, truth, scale=1000):
+    """Of a depth frame."""
+    return ((raw / scale).keep(0.3, 8) - truth).stats()
+
+
+def test_the_depth_job():
+    stats = error(np.array([[0, 1000, 3000, 9000]], np.uint16), np.ones((1, 4), np.float32))
+    assert (float(stats.mean), int(stats.count), int(stats.nan)) == (1, 2, 2)
+    assert (error.__name__, error.__doc__) == ("error", "Of a depth frame.")
+
+
+def test_new_numbers_and_images_reuse_the_plan():
+    scale = pf.fuse(lambda a, gain, offsets: a * gain + offsets)
+    scale(A, 0.5, [1.0])
+    before = builds()
+    for i in range(1, 5):
+        equal(scale(A + i, i / 4, [i / 2]), (WIDE + i) * i / 4 + i / 2)
+    assert builds() == before
+
+
+def test_nothing_is_stale():
+    settings = {}
+
+    @pf.fuse
+    def job(a):
+        return (a * settings["gain"] if settings["multiply"] else a + settings["gain"]) << settings[
+            "shift"
+        ]
+
+    for gain, multiply, shift in (
+        (3, 1, 0),
+        (300, 1, 0),
+        (-3, 1, 0),
+        (3, 0, 0),
+        (3, 0, 20),
+        (True, 0, 1),
+        (False, 0, 1),
+    ):
+        settings.update(gain=gain, multiply=multiply, shift=shift)
+        equal(job(A), (WIDE * gain if multiply else WIDE + gain) << shift)
+    for bins in 4, 9:
+        equal(pf.histogram(A, bins, 0, 35)[0], np.histogram(A, bins, (0, 35))[0])
+        assert pf.evaluate("a.resize(w, 2)", a=A, w=bins).shape == (2, bins)
+
+
+def test_a_bad_number_does_not_spoil_the_plan():
+    equal(pf.fill(A, 1.0), 1)
+    with pytest.raises(ValueError, match="fill"):
+        pf.fill(A, 1e6)
+    equal(pf.fill(A, 2.0), 2)
+
+
+def test_the_cache_is_bounded():
+    for width in range(1, 300):
+        assert pf.resize(A, width, 1).width == width
+    assert pf._core.plan_counts()[0] <= 128
+    pf.release_memory()
+    assert pf._core.plan_counts()[0] == 0
+
+
+def test_containers_and_nested_calls():
+    Pair = collections.namedtuple("Pair", "low high")
+    double = pf.fuse(lambda a: a * 2)
+
+    @pf.fuse
+    def job(frames, *, extra):
+        total = double(frames[0]) + frames[1] + extra
+        return {"image": total, "range": Pair(total.min(), total.max()), "rest": [None, 3]}
+
+    before = builds()
+    result = job([A, A], extra=pf.asimage(A))
+    assert builds() == before + 1
+    equal(result["image"], WIDE * 4)
+    assert (int(result["range"].high), result["rest"]) == (136, [None, 3])
+
+
+def test_shapes_are_known_while_tracing():
+    @pf.fuse
+    def job(planar):
+        a = pf.asimage(planar, layout="chw")
+        small = a.resize(a.width // 2, a.height) + 1
+        return small.crop(0, 0, small.width - 1, 2), small.dtype, small.shape
+
+    image, dtype, shape = job(np.stack([A] * 3))
+    assert (image.shape, dtype, shape) == ((2, 2, 3), "u16", (5, 3, 3))
+
+
+def test_out_takes_an_array_for_each_image():
+    outs = np.zeros((1, 5, 7), np.uint16), np.zeros((1, 5, 7), np.uint8)
+    results = pf.fuse(lambda a: (a + 1, a.sum(), a.flip_y()))(A, out=outs, layout="chw")
+    assert results[0] is outs[0] and results[2] is outs[1]
+    equal(outs, [[A + 1], [A[::-1]]])
+
+
+@pytest.mark.parametrize(
+    ("function", "fix"),
+    [
+        (lambda a: a if a.mean() > 1 else -a, "pf.where"),
+        (lambda a: float(a.mean()), "pf.where"),
+        (lambda a: np.asarray(a), "return it"),
+        (lambda a: a.resize(a.max(), 2), "an int"),
+        (lambda a: a * [a.mean()], "pf.merge"),
+        (lambda a: a.stats().mean, r"x.mean\(\)"),
+        (lambda a: a.flip_x(out=A), "to the fused function"),
+        (lambda a, out: a, "rename"),
+    ],
+)
+def test_mistakes_name_their_fix(function, fix):
+    with pytest.raises(TypeError, match=fix):
+        pf.fuse(function)(A)
+
+
+def test_a_value_cannot_outlive_its_call():
+    kept = []
+    pf.fuse(lambda a: kept.append(a + 1))(A)
+    for use in (
+        lambda: kept[0] + 1,
+        lambda: kept[0].width,
+        lambda: pf.fuse(lambda a: a + kept[0])(A),
+    ):
+        with pytest.raises(RuntimeError, match="another call"):
+            use()
+
+
+def test_calls_keep_no_reference():
+    array, gain = A.copy(), float("2.5")
+    image, gone = pf.asimage(array), weakref.ref(array)
+    counts = [sys.getrefcount(x) for x in (array, image, gain)]
+    for _ in range(10):
+        error(image, array, scale=gain), pf.evaluate("(a, a + b)", a=image, b=gain), image * gain
+    assert [sys.getrefcount(x) for x in (array, image, gain)] == counts
+    del array, image
+    assert gone() is None
+
+
+def scaled_sum(gain):
+    image = np.ones((300, 400), np.uint8)
+    return int(pf.fuse(lambda a: (a * gain).sum())(image))
+
+
+def test_threads_share_a_function():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(scaled_sum, range(400))) == [120000 * i for i in range(400)]
+
+
+def test_other_threads_run_during_a_call():
+    """With so long an interval, the other thread gets the GIL only if a call lets go of it."""
+    image, go, ran = pf.asimage(np.ones((1000, 1000), np.float32)), threading.Event(), []
+    thread = threading.Thread(target=lambda: ran.append(go.wait()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        go.set()
+        assert any(image.exp().width and ran for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+        thread.join()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_forks_while_a_thread_works():
+    with ThreadPoolExecutor(1) as threads:
+        working = threads.map(scaled_sum, range(500))
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            assert pool.map_async(scaled_sum, [1, 2, 3]).get(60) == [120000, 240000, 360000]
+        assert list(working)[-1] == 120000 * 499

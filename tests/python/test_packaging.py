@@ -1,0 +1,90 @@
+"""The three ways to install, each into a clean environment outside the checkout."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+USE = """
+import pixfuse as pf
+image = pf.asimage(memoryview(bytes(range(12))).cast("B", (3, 4)))
+pf.save("a.png", pf.fuse(lambda a: (a * 2).cast("u8"))(image))
+pf.save("a.exr", pf.load("a.png").cast("f32"))
+print(int(pf.load("a.exr").sum()), pf.__file__)
+print(*{line.split()[-1] for line in open("/proc/self/maps") if "libpng" in line})
+"""
+
+pytestmark = pytest.mark.skipif(
+    not importlib.util.find_spec("auditwheel") and os.environ.get("CI") != "true",
+    reason="needs auditwheel, and a package index for the build's tools",
+)
+
+
+def run(*command, cwd=None):
+    hidden = ("PYTHONPATH", "LD_LIBRARY_PATH")
+    env = {name: value for name, value in os.environ.items() if name not in hidden}
+    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install_and_use(*arguments, cwd=None):
+    """Returns the path of the libpng that the package loaded."""
+    venv = Path("venv").resolve()
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(
+        sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", *arguments, cwd=cwd
+    )
+    total, home, libpng = run(venv / "bin/python", "-c", USE).split()
+    assert total == "132"
+    assert Path(home).is_relative_to(venv)
+    assert (Path(home).parent / "_core.pyi").exists()
+    assert json.loads(run(venv / "bin/pixfuse", "stats", "a.png", "--json"))["max"] == [22]
+    return Path(libpng)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of the working tree's files."""
+    folder = tmp_path_factory.mktemp("source")
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in names.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(ROOT / name, folder / name)
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    identity = "-c", "user.name=Test", "-c", "user.email=test@example.com"
+    run("git", *identity, "commit", "--no-gpg-sign", "-m", "Source", cwd=folder)
+    return folder
+
+
+def test_pip_install_of_a_folder(source):
+    install_and_use(".", "--config-settings=build-dir=build", cwd=source)
+
+
+def test_a_repaired_wheel_brings_its_codecs(source):
+    shared_build = "--config-settings=build-dir=build"  # so nothing is compiled again
+    run(sys.executable, "-m", "pip", "wheel", source, shared_build, "--wheel-dir", "plain")
+    run(sys.executable, "-m", "auditwheel", "repair", *Path("plain").iterdir(), "-w", "repaired")
+    (wheel,) = Path("repaired").resolve().iterdir()
+    assert "-cp311-abi3-manylinux" in wheel.name
+    assert install_and_use("--no-index", wheel).parent.name == "pixfuse.libs"
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
+        needs = [line for line in archive.read(name).decode().splitlines() if "extra ==" in line]
+    assert any("nvidia-cuda-nvrtc" in line and '"cuda"' in line for line in needs)
+    assert any("dask[distributed]" in line and '"dask"' in line for line in needs)
+
+
+def test_pip_install_from_git(source):
+    """pip clones to a new folder, so this must compile again. Unoptimised, that is quick."""
+    install_and_use(f"git+{source.as_uri()}", "--config-settings=cmake.build-type=None")
