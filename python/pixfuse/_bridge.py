@@ -100,6 +100,9 @@ def borrow(source: Any, chw: bool, as_list: bool = False) -> Image:
         # Where we can ask for the producer's stream, each use is ordered with it.
         current = _current_stream(library, device)
         stream = _NO_ORDERING if current else _LEGACY_STREAM
+        if library == "torch" and (cuda := sys.modules["torch"].cuda).current_device() != device:
+            with cuda.device(device):  # it exports from the current device alone
+                return borrow(source, chw, as_list)
     # The arrays of JAX never change, but its capsules cannot say so.
     return _core.borrow(_capsule(source, stream), chw, as_list, library.startswith("jax"), current)
 

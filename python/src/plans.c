@@ -2,11 +2,12 @@
 #include "trace.h"
 
 #define MAX_PLANS 128
-#define MAX_WORKSPACE ((size_t)1 << 30) /* of all plans but the newest */
+#define MAX_BYTES ((size_t)1 << 30) /* of all plans but the newest */
 
 /* The least recently used first. */
 static py_plan *plans[MAX_PLANS];
 static int plan_count;
+static size_t cached_bytes;
 static unsigned long long builds;
 
 void pxf_py_destroy_plan(py_plan *plan)
@@ -23,6 +24,7 @@ void pxf_py_destroy_plan(py_plan *plan)
 static py_plan *remove_plan(int index)
 {
     py_plan *plan = plans[index];
+    cached_bytes -= plan->bytes;
     for (plan_count--; index < plan_count; index++)
         plans[index] = plans[index + 1];
     return plan;
@@ -34,18 +36,29 @@ void pxf_py_forget_plans(void)
         pxf_py_destroy_plan(remove_plan(plan_count - 1));
 }
 
+/* Roughly. Of its results, only histograms can be large. */
+static size_t memory_of(const py_plan *plan)
+{
+    size_t size = plan->workspace;
+    for (int32_t i = 0; i < plan->result_count; i++) {
+        const pxf_value_info *info = &plan->results[i].info;
+        size += (size_t)info->entries * (size_t)info->shape.channels * (size_t)info->shape.batch *
+                sizeof(int64_t);
+    }
+    return size;
+}
+
 static bool is_full(void)
 {
-    size_t workspace = 0;
-    for (int i = 0; i < plan_count; i++)
-        workspace += plans[i]->workspace;
-    return plan_count == MAX_PLANS || workspace > MAX_WORKSPACE;
+    return plan_count == MAX_PLANS || cached_bytes > MAX_BYTES;
 }
 
 void pxf_py_return_plan(py_plan *plan)
 {
     while (is_full())
         pxf_py_destroy_plan(remove_plan(0));
+    plan->bytes = memory_of(plan);
+    cached_bytes += plan->bytes;
     plans[plan_count++] = plan;
 }
 

@@ -52,7 +52,7 @@ bool pxf_py_choose_device(py_trace *trace)
     }
     for (int32_t i = 0; i < trace->count; i++) {
         py_image *image = trace->contents[i].image;
-        if (!trace->contents[i].movable || image->pixels.device == trace->device)
+        if (!image || !trace->contents[i].movable || image->pixels.device == trace->device)
             continue;
         py_image *moved = pxf_py_image_copy(image, trace->device);
         if (!moved)
@@ -192,14 +192,14 @@ static bool order_images(const run *r, phase now)
     return true;
 }
 
+/* The first run also finds how much memory the plan keeps, which bounds the cache. */
 static pxf_status launch(py_plan *plan)
 {
     pxf_status status = pxf_run(plan->pipeline, plan->stream);
-    if (status == PXF_OK && plan->workspace == 0) { /* the first run; later ones skip this */
-        status = pxf_workspace_size(plan->pipeline, &plan->workspace);
-        plan->workspace++;
-    }
-    return status;
+    if (status != PXF_OK || plan->has_run)
+        return status;
+    plan->has_run = true;
+    return pxf_workspace_size(plan->pipeline, &plan->workspace);
 }
 
 static bool execute(run *r)

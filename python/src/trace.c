@@ -206,7 +206,7 @@ static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_paramete
         return refuse_stray() - 1;
     if (traced->argument && parameter->kind == PXF_TAKES_LIST)
         return pxf_py_trace_operand(trace, traced->argument, parameter);
-    if (traced->step < 0)
+    if (traced->argument && traced->step < 0)
         traced->step = pxf_py_trace_operand(trace, traced->argument, parameter);
     return traced->step;
 }

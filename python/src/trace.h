@@ -92,7 +92,8 @@ typedef struct py_plan {
     pxf_result *parsed;
     py_result *results;
     int32_t result_count;
-    size_t workspace;
+    bool has_run;
+    size_t workspace, bytes;
 } py_plan;
 
 /* A plan bound to the trace's contents, with its results described. It leaves the cache until it
