@@ -1,0 +1,367 @@
+/* An image whose type and channels are known at run time. Each method is the one-call form of
+ * direct.h with that name: it runs at once, on the image's device and stream, and gives a new
+ * image. Copies and views share pixels, which live for as long as any of them does; `to` makes a
+ * copy. */
+#ifndef PIXFUSE_CXX_ANY_IMAGE_HPP
+#define PIXFUSE_CXX_ANY_IMAGE_HPP
+
+#include <algorithm>
+#include <utility>
+
+#include "pixfuse/cxx/operand.hpp"
+
+namespace pxf
+{
+
+class AnyImage
+{
+  public:
+    using Arg = Operand<AnyImage>;
+
+    /* Empty: any operation on it throws. */
+    AnyImage() = default;
+
+    /* Allocates, without clearing. */
+    explicit AnyImage(pxf_shape shape, const Device &device = {}, const pxf_layout &layout = {})
+    {
+        pxf_image image;
+        check(pxf_image_alloc(device.get(), shape, &layout, &image));
+        *this = own(image);
+    }
+
+    /* Takes over an image that the C library allocated. */
+    static AnyImage own(pxf_image image)
+    {
+        auto release = [image](void * /*data*/) mutable { pxf_image_free(&image); };
+        return {image, std::shared_ptr<void>(image.data, release)};
+    }
+
+    /* Borrows the caller's memory. */
+    static AnyImage wrap(void *data, pxf_shape shape, const Device &device = {},
+                         const pxf_layout &layout = {})
+    {
+        pxf_image image = pxf_image_wrap(device.get(), data, shape, &layout);
+        check(pxf_image_check(&image));
+        return {image, device.handle_};
+    }
+
+    /* Moving copies too, so that no image is left pointing at pixels that it does not hold. */
+    AnyImage(const AnyImage &) = default;
+    AnyImage &operator=(const AnyImage &) = default;
+
+    // clang-format off
+    const pxf_image *get() const { return &image_; }
+    const Stream &stream() const { return stream_; }
+    pxf_shape shape() const { return pxf_image_shape(get()); }
+    pxf_type type() const { return image_.type; }
+    int32_t width() const { return image_.width; }
+    int32_t height() const { return image_.height; }
+    int32_t channel_count() const { return image_.channels; }
+    int32_t batch() const { return image_.batch; }
+    // clang-format on
+
+    /* ---- Streams, copies and views ---- */
+
+    /* The same pixels. Work on them, and on all that is made from them, goes to `stream`. */
+    AnyImage on(const Stream &stream) const
+    {
+        AnyImage image = *this;
+        image.stream_ = stream;
+        return image;
+    }
+
+    void wait() const
+    {
+        check(pxf_stream_wait(image_.device, stream_.get()));
+    }
+
+    void copy_to(const AnyImage &out) const
+    {
+        /* A stream belongs to a device, so a copy from the host goes on the target's. */
+        bool from_host = pxf_device_describe(image_.device)->kind == PXF_CPU;
+        check(pxf_image_copy(get(), out.get(), (from_host ? out : *this).stream_.get()));
+    }
+
+    /* A packed copy on `device`, whose work goes to `stream`. */
+    AnyImage to(const Device &device, const Stream &stream = {}) const
+    {
+        AnyImage out = AnyImage(shape(), device).on(stream);
+        copy_to(out);
+        if (device.info().kind != PXF_CPU && stream.get() != stream_.get())
+            wait(); /* the two streams are not ordered */
+        return out;
+    }
+
+    AnyImage view_crop(int32_t x, int32_t y, int32_t width, int32_t height) const
+    {
+        return share(pxf_view_crop, x, y, width, height);
+    }
+
+    AnyImage view_channels(int32_t first, int32_t count = 1) const
+    {
+        return share(pxf_view_channels, first, count);
+    }
+
+    AnyImage view_batch(int32_t first, int32_t count = 1) const
+    {
+        return share(pxf_view_batch, first, count);
+    }
+
+    /* ---- Operations ---- */
+
+#define PXF_UNARY(name)                \
+    AnyImage name() const              \
+    {                                  \
+        return make(pxf_image_##name); \
+    }
+#define PXF_BINARY(name)                       \
+    AnyImage name(const Arg &b) const          \
+    {                                          \
+        return make(pxf_image_##name, arg(b)); \
+    }
+#define PXF_TERNARY(name)                              \
+    AnyImage name(const Arg &b, const Arg &c) const    \
+    {                                                  \
+        return make(pxf_image_##name, arg(b), arg(c)); \
+    }
+#define PXF_TO_TYPE(name)                    \
+    AnyImage name(pxf_type type) const       \
+    {                                        \
+        return make(pxf_image_##name, type); \
+    }
+
+    // clang-format off
+    PXF_UNARY(neg) PXF_UNARY(abs) PXF_UNARY(square) PXF_UNARY(sqrt) PXF_UNARY(exp)
+    PXF_UNARY(log) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_UNARY(isnan)
+    PXF_UNARY(isfinite) PXF_UNARY(bit_not) PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x)
+    PXF_UNARY(flip_y)
+    PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(pow)
+    PXF_BINARY(absdiff) PXF_BINARY(minimum) PXF_BINARY(maximum) PXF_BINARY(lt) PXF_BINARY(le)
+    PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne) PXF_BINARY(bit_and)
+    PXF_BINARY(bit_or) PXF_BINARY(bit_xor) PXF_BINARY(shift_left) PXF_BINARY(shift_right)
+    PXF_BINARY(fill) PXF_BINARY(lut) PXF_BINARY(rsub) PXF_BINARY(rdiv) PXF_BINARY(rpow)
+    PXF_TERNARY(clamp) PXF_TERNARY(keep) PXF_TERNARY(replace) PXF_TERNARY(where)
+    PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+
+    AnyImage threshold(const Arg &t, const Arg &below = {}, const Arg &above = {}) const
+    // clang-format on
+    {
+        return make(pxf_image_threshold, arg(t), arg(below), arg(above));
+    }
+
+    AnyImage mask(const AnyImage &m, const Arg &fill = {}) const
+    {
+        return make(pxf_image_mask, m.get(), arg(fill));
+    }
+
+    AnyImage rgba(const Arg &alpha = {}) const
+    {
+        return make(pxf_image_rgba, arg(alpha));
+    }
+
+    AnyImage channels(const std::vector<int> &indices) const
+    {
+        return make(pxf_image_channels, indices.data(), indices.size());
+    }
+
+    template <typename... Images> AnyImage merge(const Images &...others) const
+    {
+        const std::array<pxf_image, 1 + sizeof...(others)> parts = {image_, *others.get()...};
+        pxf_image out = {};
+        check(pxf_image_merge(parts.data(), parts.size(), &out, stream_.get()));
+        return own(out).on(stream_);
+    }
+
+    AnyImage crop(int32_t x, int32_t y, int32_t width, int32_t height) const
+    {
+        return make(pxf_image_crop, x, y, width, height);
+    }
+
+    AnyImage resize(int32_t width, int32_t height, const pxf_image_resize_params &params = {}) const
+    {
+        return make(pxf_image_resize, width, height, &params);
+    }
+
+    AnyImage draw_rects(const pxf_list &rects, const Arg &color, int32_t thickness = 1) const
+    {
+        return make(pxf_image_draw_rects, &rects, arg(color), thickness);
+    }
+
+    // clang-format off
+    AnyImage operator+(const Arg &b) const { return add(b); }
+    AnyImage operator-(const Arg &b) const { return sub(b); }
+    AnyImage operator*(const Arg &b) const { return mul(b); }
+    AnyImage operator/(const Arg &b) const { return div(b); }
+    AnyImage operator<(const Arg &b) const { return lt(b); }
+    AnyImage operator<=(const Arg &b) const { return le(b); }
+    AnyImage operator>(const Arg &b) const { return gt(b); }
+    AnyImage operator>=(const Arg &b) const { return ge(b); }
+    AnyImage operator&(const Arg &b) const { return bit_and(b); }
+    AnyImage operator|(const Arg &b) const { return bit_or(b); }
+    AnyImage operator^(const Arg &b) const { return bit_xor(b); }
+    AnyImage operator-() const { return neg(); }
+    AnyImage operator~() const { return bit_not(); }
+
+    /* These write over the pixels, and keep the type as `cast` would: u8 saturates. */
+    AnyImage &operator+=(const Arg &b) { return update(pxf_image_add, b); }
+    AnyImage &operator-=(const Arg &b) { return update(pxf_image_sub, b); }
+    AnyImage &operator*=(const Arg &b) { return update(pxf_image_mul, b); }
+    AnyImage &operator/=(const Arg &b) { return update(pxf_image_div, b); }
+    // clang-format on
+
+    /* ---- Statistics, ordered by image, then channel, then entry. They wait for the stream. ----
+     */
+
+    using StatParams = pxf_image_stat_params;
+
+#define PXF_STATISTIC(name, Number, entries)                       \
+    std::vector<Number> name(const StatParams &params = {}) const  \
+    {                                                              \
+        return measure<Number>(params, entries, pxf_image_##name); \
+    }
+
+    // clang-format off
+    PXF_STATISTIC(count, int64_t, 1) PXF_STATISTIC(count_nan, int64_t, 1)
+    PXF_STATISTIC(count_inf, int64_t, 1) PXF_STATISTIC(count_nonzero, int64_t, 1)
+    PXF_STATISTIC(sum, double, 1) PXF_STATISTIC(mean, double, 1) PXF_STATISTIC(std, double, 1)
+    PXF_STATISTIC(l1, double, 1) PXF_STATISTIC(l2, double, 1) PXF_STATISTIC(linf, double, 1)
+    PXF_STATISTIC(rms, double, 1) PXF_STATISTIC(min, double, 1) PXF_STATISTIC(max, double, 1)
+    PXF_STATISTIC(median, double, 1)
+    PXF_STATISTIC(argmin, int64_t, 2) PXF_STATISTIC(argmax, int64_t, 2)
+
+    std::vector<pxf_summary> stats(const StatParams &params = {}) const
+    // clang-format on
+    {
+        std::vector<pxf_summary> out(images(params.pool));
+        StatParams given = on_stream(params);
+        check(pxf_image_stats(get(), &given, out.data(), out.size()));
+        return out;
+    }
+
+    std::vector<int64_t> count_in_range(const Arg &lo, const Arg &hi,
+                                        const StatParams &params = {}) const
+    {
+        return measure<int64_t>(params, 1, pxf_image_count_in_range, arg(lo), arg(hi));
+    }
+
+    std::vector<double> quantile(double q, const StatParams &params = {}) const
+    {
+        return measure<double>(params, 1, pxf_image_quantile, pxf_arg_real(q));
+    }
+
+    std::vector<double> quantiles(const std::vector<double> &q, const StatParams &params = {}) const
+    {
+        return measure<double>(params, q.size(), pxf_image_quantile,
+                               pxf_arg_reals(q.data(), q.size()));
+    }
+
+    std::vector<int64_t> histogram(int32_t bins, double lo, double hi,
+                                   const StatParams &params = {}) const
+    {
+        return measure<int64_t>(params, static_cast<size_t>(std::clamp(bins, 1, PXF_MAX_BINS)),
+                                pxf_image_histogram, pxf_arg_int(bins), pxf_arg_real(lo),
+                                pxf_arg_real(hi));
+    }
+
+    /* A bin for each value of a u8 or a u16. */
+    std::vector<int64_t> histogram(const StatParams &params = {}) const
+    {
+        return measure<int64_t>(params, type() == PXF_U16 ? 65536 : 256, pxf_image_histogram,
+                                PXF_NO_ARG, PXF_NO_ARG, PXF_NO_ARG);
+    }
+
+#undef PXF_UNARY
+#undef PXF_BINARY
+#undef PXF_TERNARY
+#undef PXF_TO_TYPE
+#undef PXF_STATISTIC
+
+  private:
+    AnyImage(const pxf_image &image, std::shared_ptr<void> owner)
+        : image_(image), owner_(std::move(owner))
+    {
+    }
+
+    static pxf_arg arg(const Arg &operand)
+    {
+        const auto *held = &operand.held;
+        if (const auto *image = std::get_if<const AnyImage *>(held))
+            return pxf_arg_image((*image)->get());
+        if (const auto *rows = std::get_if<pxf_list>(held))
+            return pxf_arg_list(rows);
+        if (const auto *number = std::get_if<int64_t>(held))
+            return pxf_arg_int(*number);
+        if (const auto *number = std::get_if<double>(held))
+            return pxf_arg_real(*number);
+        if (const auto *numbers = std::get_if<Arg::Ints>(held))
+            return pxf_arg_ints(numbers->data(), numbers->size());
+        if (const auto *numbers = std::get_if<Arg::Reals>(held))
+            return pxf_arg_reals(numbers->data(), numbers->size());
+        return PXF_NO_ARG;
+    }
+
+    template <typename Call, typename... Args> AnyImage make(Call call, Args... args) const
+    {
+        pxf_image out = {};
+        check(call(get(), args..., &out, stream_.get()));
+        return own(out).on(stream_);
+    }
+
+    template <typename Call, typename... Args> AnyImage share(Call call, Args... args) const
+    {
+        AnyImage view = *this;
+        check(call(get(), args..., &view.image_));
+        return view;
+    }
+
+    AnyImage &update(decltype(&pxf_image_add) call, const Arg &b)
+    {
+        check(call(get(), arg(b), &image_, stream_.get()));
+        return *this;
+    }
+
+    StatParams on_stream(StatParams params) const
+    {
+        params.stream = params.stream ? params.stream : stream_.get();
+        return params;
+    }
+
+    /* Never 0, here or below, so that it is the library that says what is wrong. */
+    size_t images(pxf_pool pool) const
+    {
+        bool pooled = pool == PXF_POOL_BATCH || pool == PXF_POOL_ALL;
+        return pooled ? 1 : static_cast<size_t>(std::max(batch(), 1));
+    }
+
+    template <typename Number, typename Call, typename... Args>
+    std::vector<Number> measure(const StatParams &params, size_t entries, Call call,
+                                Args... args) const
+    {
+        bool pooled = params.pool == PXF_POOL_CHANNELS || params.pool == PXF_POOL_ALL;
+        size_t per_image = entries * static_cast<size_t>(pooled ? 1 : channel_count());
+        std::vector<Number> out(images(params.pool) * std::max<size_t>(per_image, 1));
+        StatParams given = on_stream(params);
+        check(call(get(), args..., &given, out.data(), out.size()));
+        return out;
+    }
+
+    pxf_image image_ = {};
+    std::shared_ptr<void> owner_;
+    Stream stream_;
+};
+
+/* With the number on the left. */
+// clang-format off
+template <typename N, typename = IfNumber<N>>
+AnyImage operator+(N a, const AnyImage &b) { return b.add(a); }
+template <typename N, typename = IfNumber<N>>
+AnyImage operator-(N a, const AnyImage &b) { return b.rsub(a); }
+template <typename N, typename = IfNumber<N>>
+AnyImage operator*(N a, const AnyImage &b) { return b.mul(a); }
+template <typename N, typename = IfNumber<N>>
+AnyImage operator/(N a, const AnyImage &b) { return b.rdiv(a); }
+// clang-format on
+
+} // namespace pxf
+
+#endif

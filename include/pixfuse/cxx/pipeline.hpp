@@ -1,0 +1,134 @@
+/* A pipeline, which keeps alive the images that are bound to it. A mistake in building throws at
+ * once and, as in C, sticks; a failed run does not. */
+#ifndef PIXFUSE_CXX_PIPELINE_HPP
+#define PIXFUSE_CXX_PIPELINE_HPP
+
+#include <map>
+
+#include "pixfuse/cxx/any_image.hpp"
+#include "pixfuse/cxx/value.hpp"
+
+namespace pxf
+{
+
+class Pipeline
+{
+  public:
+    explicit Pipeline(const Device &device = {}) : device_(device)
+    {
+        pxf_pipeline *pipeline = pxf_pipeline_create(device.get());
+        if (!pipeline)
+            throw Error(PXF_NO_MEMORY, "there is no memory for a pipeline");
+        root_.pipeline_.reset(pipeline, [](pxf_pipeline *last) { pxf_pipeline_destroy(&last); });
+    }
+
+    /* One that was moved from is empty, and throws when it is used. */
+    Pipeline(Pipeline &&other) noexcept
+    {
+        *this = std::move(other);
+    }
+
+    Pipeline &operator=(Pipeline &&other) noexcept
+    {
+        root_ = std::exchange(other.root_, {});
+        bound_ = std::exchange(other.bound_, {});
+        device_ = other.device_;
+        return *this;
+    }
+
+    pxf_pipeline *get() const
+    {
+        return root_.pipeline_.get();
+    }
+
+    Value input(const AnyImage &image)
+    {
+        return hold(pxf_input(get(), image.get()), image);
+    }
+
+    /* Stores `value` in `image` at each run. The result is a handle for `bind`. */
+    Value output(const Value &value, const AnyImage &image)
+    {
+        return hold(pxf_output(mine(value), image.get()), image);
+    }
+
+    /* Likewise, in a new image. */
+    AnyImage output(const Value &value)
+    {
+        AnyImage image(value.info().shape, device_);
+        output(value, image);
+        return image;
+    }
+
+    /* Points an input or an output at another image, for the runs that follow. */
+    void bind(const Value &input_or_output, const AnyImage &image)
+    {
+        pxf_bind(mine(input_or_output), image.get());
+        hold(input_or_output.get(), image);
+    }
+
+    /* Numbers or a list that `set` can change between runs. */
+    Value parameter(const Value::Arg &first)
+    {
+        return root_.with(root_.arg(first));
+    }
+
+    void set(const Value &parameter, const Value::Arg &next)
+    {
+        const auto *held = &next.held;
+        pxf_value value = mine(parameter);
+        if (const auto *rows = std::get_if<pxf_list>(held))
+            pxf_bind_list(value, rows);
+        else if (const auto *integer = std::get_if<int64_t>(held))
+            pxf_set_int(value, *integer);
+        else if (const auto *real = std::get_if<double>(held))
+            pxf_set_real(value, *real);
+        else if (const auto *integers = std::get_if<Value::Arg::Ints>(held))
+            pxf_set_ints(value, integers->data(), integers->size());
+        else if (const auto *reals = std::get_if<Value::Arg::Reals>(held))
+            pxf_set_reals(value, reals->data(), reals->size());
+        else
+            throw Error(PXF_INVALID, "a parameter is set to numbers or to a list");
+        root_.with(value);
+    }
+
+    void prepare() const
+    {
+        check(pxf_prepare(get()));
+    }
+
+    void run(const Stream &stream = {}) const
+    {
+        check(pxf_run(get(), stream.get()));
+    }
+
+    std::string explain() const
+    {
+        const char *text = nullptr;
+        check(pxf_explain(get(), &text));
+        return text;
+    }
+
+  private:
+    pxf_value mine(const Value &value) const
+    {
+        if (value.get().pipeline != get())
+            throw Error(PXF_INVALID, "the value does not belong to this pipeline");
+        return value.get();
+    }
+
+    Value hold(pxf_value handle, const AnyImage &image)
+    {
+        Value value = root_.with(handle);
+        bound_.insert_or_assign(handle.id, image);
+        return value;
+    }
+
+    Device device_;
+    std::map<int32_t, AnyImage> bound_;
+    Value root_; /* no value itself: it holds the pipeline, and hands it to those that are made */
+};
+
+} // namespace pxf
+
+#endif

@@ -1,0 +1,255 @@
+/* Something that a pipeline computes. Each method adds the operation of operations.h or
+ * statistics.h with that name, and nothing is computed until the pipeline runs. */
+#ifndef PIXFUSE_CXX_VALUE_HPP
+#define PIXFUSE_CXX_VALUE_HPP
+
+#include <algorithm>
+
+#include "pixfuse/cxx/operand.hpp"
+
+namespace pxf
+{
+
+class Value
+{
+  public:
+    using Arg = Operand<Value>;
+
+    /* Empty: any operation on it throws. */
+    Value() = default;
+
+    /* Moving copies too, so that no value is left pointing at a pipeline that it does not hold. */
+    Value(const Value &) = default;
+    Value &operator=(const Value &) = default;
+
+    pxf_value get() const
+    {
+        return value_;
+    }
+
+    pxf_value_info info() const
+    {
+        pxf_value_info out;
+        check(pxf_describe(value_, &out));
+        return out;
+    }
+
+    /* ---- Results of the last run, ordered by image, then channel, then entry ---- */
+
+    std::vector<double> read(const Stream &stream = {}) const
+    {
+        return fetch<double>(pxf_read, size(), stream);
+    }
+
+    std::vector<int64_t> read_ints(const Stream &stream = {}) const
+    {
+        return fetch<int64_t>(pxf_read_ints, size(), stream);
+    }
+
+    std::vector<pxf_summary> read_stats(const Stream &stream = {}) const
+    {
+        return fetch<pxf_summary>(pxf_read_stats, info().shape.batch, stream);
+    }
+
+    /* ---- Operations ---- */
+
+#define PXF_UNARY(name)                  \
+    Value name() const                   \
+    {                                    \
+        return with(pxf_##name(value_)); \
+    }
+#define PXF_BINARY(name)                         \
+    Value name(const Arg &b) const               \
+    {                                            \
+        return with(pxf_##name(value_, arg(b))); \
+    }
+#define PXF_TERNARY(name)                                \
+    Value name(const Arg &b, const Arg &c) const         \
+    {                                                    \
+        return with(pxf_##name(value_, arg(b), arg(c))); \
+    }
+#define PXF_TO_TYPE(name)                      \
+    Value name(pxf_type type) const            \
+    {                                          \
+        return with(pxf_##name(value_, type)); \
+    }
+#define PXF_STATISTIC(name)                              \
+    Value name(const pxf_stat_params &params = {}) const \
+    {                                                    \
+        return with(pxf_##name(value_, &params));        \
+    }
+
+    // clang-format off
+    PXF_UNARY(neg) PXF_UNARY(abs) PXF_UNARY(square) PXF_UNARY(sqrt) PXF_UNARY(exp)
+    PXF_UNARY(log) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_UNARY(isnan)
+    PXF_UNARY(isfinite) PXF_UNARY(bit_not) PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x)
+    PXF_UNARY(flip_y)
+    PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(pow)
+    PXF_BINARY(absdiff) PXF_BINARY(minimum) PXF_BINARY(maximum) PXF_BINARY(lt) PXF_BINARY(le)
+    PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne) PXF_BINARY(bit_and)
+    PXF_BINARY(bit_or) PXF_BINARY(bit_xor) PXF_BINARY(shift_left) PXF_BINARY(shift_right)
+    PXF_BINARY(fill) PXF_BINARY(lut)
+    PXF_TERNARY(clamp) PXF_TERNARY(keep) PXF_TERNARY(replace) PXF_TERNARY(where)
+    PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+    PXF_STATISTIC(count) PXF_STATISTIC(count_nan) PXF_STATISTIC(count_inf)
+    PXF_STATISTIC(count_nonzero) PXF_STATISTIC(sum) PXF_STATISTIC(mean) PXF_STATISTIC(std)
+    PXF_STATISTIC(l1) PXF_STATISTIC(l2) PXF_STATISTIC(linf) PXF_STATISTIC(rms)
+    PXF_STATISTIC(min) PXF_STATISTIC(max) PXF_STATISTIC(median) PXF_STATISTIC(argmin)
+    PXF_STATISTIC(argmax) PXF_STATISTIC(stats)
+
+    Value rsub(const Arg &b) const { return with(pxf_sub(arg(b), value_)); }
+    Value rdiv(const Arg &b) const { return with(pxf_div(arg(b), value_)); }
+    Value rpow(const Arg &b) const { return with(pxf_pow(arg(b), value_)); }
+    // clang-format on
+
+#undef PXF_UNARY
+#undef PXF_BINARY
+#undef PXF_TERNARY
+#undef PXF_TO_TYPE
+#undef PXF_STATISTIC
+
+    Value threshold(const Arg &t, const Arg &below = {}, const Arg &above = {}) const
+    {
+        return with(pxf_threshold(value_, arg(t), arg(below), arg(above)));
+    }
+
+    Value mask(const Value &m, const Arg &fill = {}) const
+    {
+        return with(pxf_mask(value_, m.value_, arg(fill)));
+    }
+
+    Value rgba(const Arg &alpha = {}) const
+    {
+        return with(pxf_rgba(value_, arg(alpha)));
+    }
+
+    Value channels(const std::vector<int> &indices) const
+    {
+        return with(pxf_channels(value_, indices.data(), indices.size()));
+    }
+
+    template <typename... Values> Value merge(const Values &...others) const
+    {
+        const std::array<pxf_value, 1 + sizeof...(others)> parts = {value_, others.get()...};
+        return with(pxf_merge(parts.data(), parts.size()));
+    }
+
+    Value crop(int32_t x, int32_t y, int32_t width, int32_t height) const
+    {
+        return with(pxf_crop(value_, x, y, width, height));
+    }
+
+    Value resize(int32_t width, int32_t height, const pxf_resize_params &params = {}) const
+    {
+        return with(pxf_resize(value_, width, height, &params));
+    }
+
+    Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {}) const
+    {
+        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness)));
+    }
+
+    Value count_in_range(const Arg &lo, const Arg &hi, const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_count_in_range(value_, arg(lo), arg(hi), &params));
+    }
+
+    Value quantile(const Arg &q, const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_quantile(value_, arg(q), &params));
+    }
+
+    Value histogram(const Arg &bins = {}, const Arg &lo = {}, const Arg &hi = {},
+                    const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_histogram(value_, arg(bins), arg(lo), arg(hi), &params));
+    }
+
+    // clang-format off
+    Value operator+(const Arg &b) const { return add(b); }
+    Value operator-(const Arg &b) const { return sub(b); }
+    Value operator*(const Arg &b) const { return mul(b); }
+    Value operator/(const Arg &b) const { return div(b); }
+    Value operator<(const Arg &b) const { return lt(b); }
+    Value operator<=(const Arg &b) const { return le(b); }
+    Value operator>(const Arg &b) const { return gt(b); }
+    Value operator>=(const Arg &b) const { return ge(b); }
+    Value operator&(const Arg &b) const { return bit_and(b); }
+    Value operator|(const Arg &b) const { return bit_or(b); }
+    Value operator^(const Arg &b) const { return bit_xor(b); }
+    Value operator-() const { return neg(); }
+    Value operator~() const { return bit_not(); }
+
+    /* `a += b` is `a = a + b`: a value has no pixels to write over, so its type may widen. */
+    Value &operator+=(const Arg &b) { return *this = add(b); }
+    Value &operator-=(const Arg &b) { return *this = sub(b); }
+    Value &operator*=(const Arg &b) { return *this = mul(b); }
+    Value &operator/=(const Arg &b) { return *this = div(b); }
+    // clang-format on
+
+  private:
+    friend class Pipeline;
+
+    /* A value of the same pipeline, unless making it was a mistake. */
+    Value with(pxf_value value) const
+    {
+        if (!pipeline_)
+            throw Error(PXF_INVALID, "the value is empty; get one from Pipeline::input");
+        if (pxf_status status = pxf_pipeline_status(pipeline_.get()); status != PXF_OK)
+            throw Error(status, pxf_pipeline_error(pipeline_.get()));
+        Value result = *this;
+        result.value_ = value;
+        return result;
+    }
+
+    pxf_value arg(const Arg &operand) const
+    {
+        const auto *held = &operand.held;
+        if (const auto *value = std::get_if<const Value *>(held))
+            return (*value)->value_;
+        if (const auto *rows = std::get_if<pxf_list>(held))
+            return pxf_input_list(pipeline_.get(), rows);
+        if (const auto *number = std::get_if<int64_t>(held))
+            return pxf_int(pipeline_.get(), *number);
+        if (const auto *number = std::get_if<double>(held))
+            return pxf_real(pipeline_.get(), *number);
+        if (const auto *numbers = std::get_if<Arg::Ints>(held))
+            return pxf_ints(pipeline_.get(), numbers->data(), numbers->size());
+        if (const auto *numbers = std::get_if<Arg::Reals>(held))
+            return pxf_reals(pipeline_.get(), numbers->data(), numbers->size());
+        return PXF_NONE;
+    }
+
+    int64_t size() const
+    {
+        pxf_value_info about = info();
+        return about.entries * about.shape.channels * about.shape.batch;
+    }
+
+    template <typename Result, typename Call>
+    std::vector<Result> fetch(Call call, int64_t count, const Stream &stream) const
+    {
+        std::vector<Result> out(static_cast<size_t>(std::max<int64_t>(count, 1)));
+        check(call(value_, stream.get(), out.data(), out.size()));
+        return out;
+    }
+
+    std::shared_ptr<pxf_pipeline> pipeline_;
+    pxf_value value_ = {};
+};
+
+/* With the number on the left. */
+// clang-format off
+template <typename N, typename = IfNumber<N>>
+Value operator+(N a, const Value &b) { return b.add(a); }
+template <typename N, typename = IfNumber<N>>
+Value operator-(N a, const Value &b) { return b.rsub(a); }
+template <typename N, typename = IfNumber<N>>
+Value operator*(N a, const Value &b) { return b.mul(a); }
+template <typename N, typename = IfNumber<N>>
+Value operator/(N a, const Value &b) { return b.rdiv(a); }
+// clang-format on
+
+} // namespace pxf
+
+#endif

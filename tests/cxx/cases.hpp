@@ -1,0 +1,28 @@
+/* What the two halves of the test share. */
+#ifndef PXF_TESTS_CXX_CASES_HPP
+#define PXF_TESTS_CXX_CASES_HPP
+
+#include "pixfuse/pixfuse.hpp"
+
+extern "C" {
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+}
+
+/* Samples that differ from their neighbours, from 0 to 250. */
+template <int Channels> pxf::Image<uint8_t, Channels> pattern(int width, int height, int seed = 0)
+{
+    pxf::Image<uint8_t, Channels> image(width, height);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            for (int c = 0; c < Channels; c++)
+                image(x, y, c) = static_cast<uint8_t>((x * 37 + y * 101 + c * 59 + seed) % 251);
+    return image;
+}
+
+void every_row_of_the_table_is_a_method(void **state);
+void operators_mean_what_they_do_in_an_expression(void **state);
+
+#endif

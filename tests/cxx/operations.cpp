@@ -1,0 +1,149 @@
+/* Each method, on an image and on a value, against the same thing in the expression language. */
+#include <set>
+
+#include "cases.hpp"
+
+namespace
+{
+
+using Numbers = std::vector<double>;
+
+/* The type and shape, then every sample. */
+Numbers numbers(const pxf::AnyImage &image)
+{
+    pxf_shape shape = image.shape();
+    Numbers out = {double(shape.type), double(shape.width), double(shape.channels)};
+    out.resize(3 + size_t(shape.width) * shape.height * shape.channels);
+    shape.type = PXF_F64;
+    image.cast(PXF_F64).replace(__builtin_nan(""), -1).copy_to(pxf::AnyImage::wrap(&out[3], shape));
+    return out;
+}
+
+template <typename N> Numbers numbers(const std::vector<N> &result)
+{
+    return {result.begin(), result.end()};
+}
+
+Numbers numbers(const std::vector<pxf_summary> &result)
+{
+    const pxf_channel_summary &last = result.at(0).channel[2];
+    return {last.mean, last.std, last.max};
+}
+
+struct Bench {
+    pxf::AnyImage x = pattern<3>(7, 5), y = pattern<3>(7, 5, 90).maximum(x.flip_x());
+    pxf::Pipeline pipeline;
+    pxf::Value a = pipeline.input(x), b = pipeline.input(y);
+    std::set<std::string> seen;
+
+    Numbers run(pxf_value value)
+    {
+        pxf_value_info info;
+        pxf::check(pxf_describe(value, &info));
+        if (info.kind == PXF_IMAGE) {
+            outputs.emplace_back(info.shape);
+            pxf_output(value, outputs.back().get());
+            pipeline.run();
+            return numbers(outputs.back());
+        }
+        pipeline.run();
+        if (info.kind == PXF_SUMMARY) {
+            std::vector<pxf_summary> summaries(1);
+            pxf::check(pxf_read_stats(value, nullptr, summaries.data(), 1));
+            return numbers(summaries);
+        }
+        Numbers out(info.entries * info.shape.channels);
+        pxf::check(pxf_read(value, nullptr, out.data(), out.size()));
+        return out;
+    }
+
+    void compare(const std::string &text, const Numbers &at_once, const pxf::Value &fused)
+    {
+        const pxf_named_value names[] = {{"a", a.get()}, {"b", b.get()}};
+        pxf_result *result = nullptr;
+        pxf::check(pxf_parse(pipeline.get(), text.c_str(), names, 2, &result));
+        Numbers expected = run(result->value);
+        pxf_result_free(&result);
+        if (at_once != expected)
+            fail_msg("%s differs on an image", text.c_str());
+        if (run(fused.get()) != expected)
+            fail_msg("%s differs on a value", text.c_str());
+        seen.insert(text.substr(2, text.find('(') - 2));
+    }
+
+    /* `code` is called with images, and again with values. */
+    template <typename Code>
+    static void check(std::set<std::string> &seen, const char *text, Code code)
+    {
+        Bench bench;
+        bench.compare(text, numbers(code(bench.x, bench.y)), code(bench.a, bench.b));
+        seen.merge(bench.seen);
+    }
+
+    std::vector<pxf::AnyImage> outputs;
+};
+
+} // namespace
+
+#define AS(text, ...)        \
+    Bench::check(seen, text, \
+                 [&](const auto &a, [[maybe_unused]] const auto &b) { return __VA_ARGS__; })
+#define SAME(...) AS(#__VA_ARGS__, __VA_ARGS__)
+
+void every_row_of_the_table_is_a_method(void ** /*state*/)
+{
+    std::set<std::string> seen;
+    // clang-format off
+    SAME(a.add(b)); SAME(a.sub(b)); SAME(a.mul(b)); SAME(a.div(7)); SAME(a.pow(0.5));
+    SAME(a.absdiff(b)); SAME(a.minimum(b)); SAME(a.maximum(b)); SAME(a.clamp(20, 90));
+    SAME(a.neg()); SAME(a.abs()); SAME(a.square()); SAME(a.sqrt()); SAME(a.exp()); SAME(a.log());
+    SAME(a.floor()); SAME(a.ceil()); SAME(a.round());
+    SAME(a.div(7).floor()); SAME(a.div(7).ceil()); SAME(a.div(7).round());
+    SAME(a.lt(b)); SAME(a.le(b)); SAME(a.gt(37)); SAME(a.ge(37)); SAME(a.eq(b)); SAME(a.ne(b));
+    SAME(a.isnan()); SAME(a.isfinite()); SAME(a.where(b, 3));
+    SAME(a.bit_and(b)); SAME(a.bit_or(b)); SAME(a.bit_xor(b)); SAME(a.bit_not());
+    SAME(a.shift_left(2)); SAME(a.shift_right(2));
+    SAME(a.fill(9)); SAME(a.replace(37, 1)); SAME(a.threshold(100, 1, 2)); SAME(a.keep(20, 90));
+    SAME(a.mask(b.gt(150), 4)); SAME(a.gray()); SAME(a.rgb()); SAME(a.rgba()); SAME(a.rgba(7));
+    SAME(a.merge(b.gray())); SAME(a.crop(1, 2, 4, 3)); SAME(a.flip_x()); SAME(a.flip_y());
+    SAME(a.resize(4, 3));
+    SAME(a.count()); SAME(a.count_nan()); SAME(a.count_inf()); SAME(a.count_nonzero());
+    SAME(a.count_in_range(20, 90)); SAME(a.sum()); SAME(a.mean()); SAME(a.std()); SAME(a.l1());
+    SAME(a.l2()); SAME(a.linf()); SAME(a.rms()); SAME(a.min()); SAME(a.max()); SAME(a.argmin());
+    SAME(a.argmax()); SAME(a.median()); SAME(a.quantile(0.3)); SAME(a.stats());
+    SAME(a.histogram()); SAME(a.histogram(5, 10, 200));
+    // clang-format on
+    AS("a.cast(i8)", a.cast(PXF_I8));
+    AS("a.convert(u16)", a.convert(PXF_U16));
+    AS("a.reinterpret(i8)", a.reinterpret(PXF_I8));
+    AS("a.channels(2, 0)", a.channels({2, 0}));
+    AS("a.threshold(100, above=2)", a.threshold(100, {}, 2));
+    AS("a.resize(4, 3, 'cubic')", a.resize(4, 3, {PXF_CUBIC, PXF_ALIGN_DEFAULT, false, {}}));
+
+    const std::vector<std::array<int32_t, 4>> rects = {{1, 1, 5, 4}};
+    AS("a.draw_rects([[1, 1, 5, 4]], [255, 0, 9], 2)",
+       a.draw_rects(pxf::list(rects), {255, 0, 9}, 2));
+    std::vector<uint8_t> table(256);
+    std::string text = "a.lut([";
+    for (int i = 0; i < 256; i++)
+        text += std::to_string(table[i] = 255 - i) + ",";
+    AS((text + "])").c_str(), a.lut(pxf::list(table)));
+
+    for (size_t i = 0; const pxf_operation *row = pxf_operation_at(i); i++)
+        if (seen.count(row->name) == 0)
+            fail_msg("`%s` needs a method on AnyImage and on Value, and a line here", row->name);
+}
+
+void operators_mean_what_they_do_in_an_expression(void ** /*state*/)
+{
+    std::set<std::string> seen;
+    // clang-format off
+    SAME(a + b); SAME(a - b); SAME(a * b); SAME(a / 3); SAME(-(a + 1)); SAME(~(a & b));
+    SAME(2 + a); SAME(2 - a); SAME(2.5 * a); SAME(2 / (a + 1)); SAME(a | b); SAME(a ^ b);
+    SAME(a < b); SAME(a <= b); SAME(a > 37); SAME(a >= 37);
+    // clang-format on
+    AS("a * [1, 2, 3]", a.mul({1, 2, 3}));
+    AS("a * [1, 0.5, 3]", a.mul({1, 0.5, 3}));
+    AS("2 ** (a / 99)", (a / 99).rpow(2));
+    AS("a - a.max() * 1.0", a * 1.0 - a.max());
+}

@@ -1,0 +1,143 @@
+/* Ownership, types, exceptions and pipelines in the C++ header. */
+#include <cstdio>
+#include <cstring>
+
+#include "cases.hpp"
+
+using pxf::Image;
+using Numbers = std::vector<double>;
+
+static_assert(std::is_convertible_v<Image<float, 3> &, pxf::View<float, 3>>);
+static_assert(std::is_convertible_v<Image<float, 3> &, pxf::View<const float, 3>>);
+static_assert(!std::is_convertible_v<const Image<float, 3> &, pxf::View<float, 3>>);
+static_assert(!std::is_convertible_v<Image<float, 3> &, pxf::View<float, 1>>);
+static_assert(!std::is_copy_constructible_v<pxf::Pipeline>);
+
+template <typename Code> static void assert_throws(pxf_status status, const char *part, Code code)
+{
+    try {
+        code();
+    } catch (const pxf::Error &error) {
+        if (error.status() != status || !std::strstr(error.what(), part))
+            fail_msg("expected \"%s\", got status %d: %s", part, error.status(), error.what());
+        return;
+    }
+    fail_msg("nothing was thrown, where \"%s\" was expected", part);
+}
+
+static void assigning_operators_saturate_in_the_callers_memory(void ** /*state*/)
+{
+    std::vector<uint8_t> samples = {10, 200};
+    auto image = Image<uint8_t>::wrap(samples.data(), 2, 1);
+    image += image;
+    assert_true((samples == std::vector<uint8_t>{20, 255}));
+    image -= 30;
+    assert_true((samples == std::vector<uint8_t>{0, 225}));
+    image /= 2;
+    assert_int_equal(samples[1], 112);
+    image *= 1.5;
+    assert_int_equal(samples[1], 168);
+}
+
+static void a_view_shares_pixels_and_outlives_its_image(void ** /*state*/)
+{
+    Image<uint8_t> part;
+    Image<uint8_t, 3> copy;
+    {
+        pxf::Device device("cpu", {2, PXF_CPU_BASELINE});
+        Image<uint8_t, 3> whole = pattern<3>(9, 9).to(device, pxf::Stream(device));
+        copy = whole.to({});
+        part = whole.view_crop(2, 3, 4, 4).view_channels(1).view_batch(0);
+        part(0, 0) = 255;
+        assert_int_equal(whole(2, 3, 1), 255);
+    }
+    assert_int_equal(copy(2, 3, 1), pattern<3>(9, 9)(2, 3, 1));
+    assert_true(part.max() == Numbers{255});
+}
+
+static void statistics_take_masks_pools_and_batches(void ** /*state*/)
+{
+    Numbers samples = {1, 2, 3, 4, 5, 6, 7, 8};
+    auto batch = pxf::AnyImage::wrap(samples.data(), {PXF_F64, 2, 1, 2, 2});
+    pxf::AnyImage mask = batch > 2;
+    assert_true((batch.sum() == Numbers{4, 6, 12, 14}));
+    assert_true((batch.sum({nullptr, PXF_POOL_BATCH, nullptr}) == Numbers{16, 20}));
+    assert_true((batch.sum({nullptr, PXF_POOL_CHANNELS, nullptr}) == Numbers{10, 26}));
+    assert_true(batch.sum({mask.get(), PXF_POOL_ALL, nullptr}) == Numbers{33});
+    assert_true((batch.view_batch(1).quantiles({0, 1}) == Numbers{5, 7, 6, 8}));
+    assert_int_equal(batch.stats().size(), 2);
+}
+
+static void a_pipeline_holds_its_images_and_runs_again(void ** /*state*/)
+{
+    pxf::Pipeline first;
+    pxf::Value input = first.input(pattern<1>(4, 4).fill(3));
+    pxf::Value gain = first.parameter(2.0);
+    pxf::Value scaled = input;
+    scaled *= gain;
+    scaled += 3;
+    scaled -= 1;
+    scaled /= 2;
+    pxf::Value sum = scaled.sum();
+    pxf::Value count = scaled.count();
+    pxf::Value stats = scaled.stats();
+    Image<float> out = first.output(scaled);
+
+    pxf::Pipeline pipeline = std::move(first);
+    pipeline.prepare();
+    pipeline.run();
+    assert_true(sum.read() == Numbers{64} && out(3, 3) == 4);
+    pipeline.bind(input, pattern<1>(4, 4).fill(5));
+    pipeline.set(gain, 4.0);
+    pipeline.run();
+    assert_true(stats.read_stats().at(0).channel[0].mean == 11 && out(3, 3) == 11);
+    assert_true(count.read_ints() == std::vector<int64_t>{16});
+    assert_false(pipeline.explain().empty());
+}
+
+static void mistakes_throw_with_the_librarys_message(void ** /*state*/)
+{
+    Image<uint8_t, 3> image = pattern<3>(4, 4);
+    assert_throws(PXF_INVALID, "3 x u16", [&] { return Image<uint8_t, 3>(image + image); });
+    assert_throws(PXF_INVALID, "1 x u8", [&] { return Image<uint8_t>(image); });
+    assert_throws(PXF_INVALID, "add", [&] { image += pattern<3>(5, 4); });
+    assert_throws(PXF_INVALID, "bins", [&] { image.histogram(-1, 0, 1); });
+    assert_throws(PXF_INVALID, "width", [&] { return Image<float>(0, 4); });
+    assert_throws(PXF_INVALID, "", [&] { Image<float>().mean(); });
+    assert_throws(PXF_TOO_LARGE, "too large", [&] { image.add(UINT64_MAX); });
+    assert_throws(PXF_INVALID, "CUDA", [&] { return pxf::View<const uint8_t, 3>(image); });
+    assert_throws(PXF_IO_ERROR, "absent.png", [&] { pxf::load("absent.png"); });
+    assert_throws(PXF_INVALID, "empty", [&] { pxf::Value().add(1); });
+
+    pxf::Pipeline pipeline;
+    pxf::Value input = pipeline.input(image);
+    assert_throws(PXF_INVALID, "belong", [&] { pxf::Pipeline().bind(input, image); });
+    assert_throws(PXF_INVALID, "crop", [&] { input.crop(2, 2, 9, 9); });
+    assert_throws(PXF_INVALID, "crop", [&] { pipeline.run(); });
+}
+
+static void a_file_reads_back(void ** /*state*/)
+{
+    std::string path = P_tmpdir "/pixfuse-cxx-XXXXXX";
+    assert_non_null(mkdtemp(path.data()));
+    pxf::save(path + "/a.ppm", pattern<3>(5, 4));
+    Image<uint8_t, 3> back = pxf::load(path + "/a.ppm");
+    std::remove((path + "/a.ppm").c_str());
+    std::remove(path.c_str());
+    assert_true((back.absdiff(pattern<3>(5, 4)).max() == Numbers{0, 0, 0}));
+}
+
+int main()
+{
+    const CMUnitTest tests[] = {
+        cmocka_unit_test(every_row_of_the_table_is_a_method),
+        cmocka_unit_test(operators_mean_what_they_do_in_an_expression),
+        cmocka_unit_test(assigning_operators_saturate_in_the_callers_memory),
+        cmocka_unit_test(a_view_shares_pixels_and_outlives_its_image),
+        cmocka_unit_test(statistics_take_masks_pools_and_batches),
+        cmocka_unit_test(a_pipeline_holds_its_images_and_runs_again),
+        cmocka_unit_test(mistakes_throw_with_the_librarys_message),
+        cmocka_unit_test(a_file_reads_back),
+    };
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
