@@ -6,10 +6,12 @@
 #   make test-big   run the slow and large tests
 #   make lint       check format, C and Python
 #   make bench      time pixfuse beside its peers (BENCH_ARGS='--help')
+#   make install    install what `make` builds (PREFIX, DESTDIR)
 
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_ARGS ?=
+PREFIX ?= /usr/local
 
 build := $(abspath $(BUILD))
 venv := $(build)/venv
@@ -29,7 +31,7 @@ ctest = $(test_env) ctest --test-dir "$(build)" --output-on-failure --no-tests=e
 # A quick run leaves out the command line, and so has no need of its peers.
 bench_programs = $(if $(findstring --quick,$(BENCH_ARGS)),,with-programs)
 
-.PHONY: all demo test test-big test-setup lint bench clean
+.PHONY: all demo test test-big test-setup lint bench install clean
 .NOTPARALLEL:
 
 all:
@@ -64,6 +66,10 @@ bench:
 	@python=$$(scripts/bench-python "$(build)/bench-venv" $(bench_programs)) && \
 	{ $(compile) --target bench; } >&2 && \
 	PIXFUSE_BUILD="$(build)" "$$python" -m bench $(BENCH_ARGS)
+
+install:
+	@$(compile) --target pixfuse_installable
+	@DESTDIR="$(DESTDIR)" cmake --install "$(build)" --prefix "$(PREFIX)"
 
 clean:
 	rm -rf "$(build)"

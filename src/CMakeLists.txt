@@ -11,7 +11,7 @@ add_subdirectory(backend/cpu)
 
 add_library(pixfuse SHARED)
 target_link_libraries(pixfuse PRIVATE pixfuse_objects)
-target_include_directories(pixfuse PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(pixfuse PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 add_subdirectory(io)
 add_subdirectory(view)

@@ -5,7 +5,7 @@ target_include_directories(pixfuse-io PRIVATE ..)
 target_link_libraries(pixfuse-io PUBLIC pixfuse PRIVATE Threads::Threads)
 # Every library that is named costs time at each start. C++ would export its templates.
 target_link_options(pixfuse-io PRIVATE
-    LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    LINKER:--as-needed LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 # PIXFUSE_PNG and its like are AUTO, which follows what is installed at each run of CMake, or
 # ON, which insists, or OFF.

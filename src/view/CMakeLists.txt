@@ -31,3 +31,5 @@ add_library(pixfuse-view SHARED ${view_sources})
 target_include_directories(pixfuse-view PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pixfuse-view
     PUBLIC pixfuse PRIVATE pixfuse-io PkgConfig::GRAPHICS ${CMAKE_DL_LIBS} m)
+target_link_options(pixfuse-view PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
