@@ -10,6 +10,7 @@ error(pf.load("frame.png"), pf.load("truth.exr")).mean
 """
 
 from . import _methods
+from . import dataset as dataset
 from ._calls import Device as Device
 from ._calls import asimage as asimage
 from ._calls import devices as devices

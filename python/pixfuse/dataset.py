@@ -1,0 +1,268 @@
+"""Statistics of a whole data set, on local threads or on a Dask cluster.
+
+Each file is one task. Results are merged here, in the order of the paths, so the numbers do not
+depend on who did the work, or when. Only a few tasks per thread are under way at any time, so
+memory does not grow with the number of files.
+"""
+
+import array
+import collections
+import contextlib
+import functools
+import operator
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+from ._calls import devices, evaluate
+from ._files import Path, load
+from ._results import Statistic, Stats
+
+__all__ = ["DatasetHistogram", "DatasetStats", "Unreadable", "histogram", "stats"]
+
+Progress = bool | Callable[[int, int | None], object] | None
+
+_TASKS_PER_THREAD = 4
+
+
+class Unreadable(NamedTuple):
+    """A file that is not in the result, and why."""
+
+    path: str
+    reason: str
+
+
+class DatasetStats(Stats):
+    """The `Stats` of `files` files together. The others are listed in `unreadable`."""
+
+    files: int
+    unreadable: list[Unreadable]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = super().__reduce__()[1]
+        return DatasetStats, arguments, {"files": self.files, "unreadable": self.unreadable}
+
+
+class DatasetHistogram(Statistic):
+    """The counts of `files` files together. The others are listed in `unreadable`."""
+
+    files: int
+    unreadable: list[Unreadable]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = super().__reduce__()[1]
+        return DatasetHistogram, arguments, {"files": self.files, "unreadable": self.unreadable}
+
+
+def stats(
+    paths: Iterable[Path],
+    expr: str | None = None,
+    client: Any = None,
+    *,
+    device: str | None = None,
+    progress: Progress = None,
+) -> DatasetStats:
+    """The record that `stats` gives, for all the files, or for `expr` of each (the file is `a`).
+
+    The work is done by local threads, or by the cluster of a `dask.distributed` client. `device`
+    defaults to $PIXFUSE_DEVICE where the work is done. `progress` is True, False, or a function of
+    the files done and their number; by default it is shown on a terminal or in a notebook.
+    """
+    job = _Job(_ending_in(expr, "stats(pool='batch')"), {}, device)
+    total, files, unreadable = _gather(job, Stats.merge, paths, client, progress)
+    result = DatasetStats(*total.__reduce__()[1])
+    result.files, result.unreadable = files, unreadable
+    return result
+
+
+def histogram(
+    paths: Iterable[Path],
+    expr: str | None = None,
+    client: Any = None,
+    *,
+    bins: int | None = None,
+    lo: float | None = None,
+    hi: float | None = None,
+    device: str | None = None,
+    progress: Progress = None,
+) -> DatasetHistogram:
+    """The counts that `histogram(bins, lo, hi)` gives, for all the files. See `stats`."""
+    given = {name: n for name, n in {"bins": bins, "lo": lo, "hi": hi}.items() if n is not None}
+    keywords = "".join(f"{name}=histogram_{name}, " for name in given)
+    numbers = {f"histogram_{name}": number for name, number in given.items()}
+    job = _Job(_ending_in(expr, f"histogram({keywords}pool='batch')"), numbers, device)
+    total, files, unreadable = _gather(job, _add_counts, paths, client, progress)
+    result = DatasetHistogram(*total.__reduce__()[1])
+    result.files, result.unreadable = files, unreadable
+    return result
+
+
+def _ending_in(expr: str | None, method: str) -> str:
+    """One text, so that the expression and its statistic are fused."""
+    steps, semicolon, last = ("a" if expr is None else expr).rstrip("; \t\r\n").rpartition(";")
+    return f"{steps}{semicolon}({last}).{method}"
+
+
+def _add_counts(total: Statistic, more: Statistic) -> Statistic:
+    if total.shape != more.shape:
+        raise ValueError(
+            f"cannot add a histogram of {more.shape} channels and bins to one of {total.shape}; "
+            "`convert` the images to one type, with the same channels"
+        )
+    counts = array.array("q", map(operator.add, total._numbers(), more._numbers()))
+    return Statistic(counts.tobytes(), "q", total.dtype, *total._sizes)
+
+
+# ---- One file ----
+
+
+class _Job(NamedTuple):
+    text: str
+    numbers: dict[str, Any]
+    device: str | None
+
+
+def _measure(job: _Job, path: str, worker: object = None) -> Any:
+    """Only reading is forgiven: a wrong expression or a failed device would spoil every file."""
+    try:
+        image = load(path, "cpu")
+    except (OSError, ValueError) as error:
+        return Unreadable(path, str(error))
+    device = _own_device(job.device or os.environ.get("PIXFUSE_DEVICE") or "cpu", worker)
+    return evaluate(job.text, a=image.to(device), **job.numbers)
+
+
+def _measure_on_worker(job: _Job, path: str) -> Any:
+    from distributed import get_worker
+
+    return _measure(job, path, get_worker().name)
+
+
+@functools.cache
+def _own_device(name: str, worker: object) -> str:
+    """Numbered workers take turns among the GPUs of a kind, unless one was named."""
+    if name not in ("cuda", "opencl") or not isinstance(worker, int):
+        return name
+    usable = [each.name for each in devices() if each.usable and each.name.startswith(name)]
+    return usable[worker % len(usable)] if usable else name
+
+
+# ---- All the files ----
+
+
+class _Workers(NamedTuple):
+    submit: Callable[[str], Any]  # gives a future
+    threads: Callable[[], int]
+    deaths: tuple[type[Exception], ...] = ()
+
+
+@contextlib.contextmanager
+def _workers(job: _Job, client: Any) -> Iterator[_Workers]:
+    if client is None:
+        threads = len(os.sched_getaffinity(0))
+        with ThreadPoolExecutor(threads) as pool:
+            yield _Workers(lambda path: pool.submit(_measure, job, path), lambda: threads)
+        return
+
+    from distributed import KilledWorker
+
+    def submit(path: str) -> Any:
+        # Dask would look inside arguments for keys and tasks. A file may change, so it is not pure.
+        task = functools.partial(_measure_on_worker, job, path)
+        return client.submit(task, pure=False)
+
+    yield _Workers(submit, lambda: sum(client.nthreads().values()), (KilledWorker,))
+
+
+def _in_order(paths: Iterable[Path], workers: _Workers) -> Generator[tuple[str, Any], None, None]:
+    pending: collections.deque[tuple[str, Any]] = collections.deque()
+
+    def oldest() -> tuple[str, Any]:
+        path, future = pending.popleft()
+        try:
+            return path, future.result()
+        except workers.deaths:
+            return path, Unreadable(path, f"{path}: every worker that tried it died")
+        except Exception as error:
+            error.add_note(f"while measuring {path!r}")
+            raise
+
+    try:
+        window = 1
+        for index, path in enumerate(map(os.fsdecode, paths)):
+            if index % window == 0:  # a cluster may grow
+                window = _TASKS_PER_THREAD * max(workers.threads(), 1)
+            pending.append((path, workers.submit(path)))
+            while len(pending) >= window:
+                yield oldest()
+        while pending:
+            yield oldest()
+    finally:
+        for _, future in pending:
+            future.cancel()
+
+
+@contextlib.contextmanager
+def _reporter(progress: Progress) -> Iterator[Callable[[int, int | None], object]]:
+    if callable(progress):
+        yield progress
+        return
+    if progress is None:
+        progress = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    line, due = "", 0.0
+
+    def show(done: int, total: int | None) -> None:
+        nonlocal line, due
+        line = f"\r{done} files" if total is None else f"\r{done} of {total} files"
+        if progress and time.monotonic() >= due:
+            due = time.monotonic() + 0.1
+            print(line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if progress and line:
+            print(line, file=sys.stderr)
+
+
+def _gather(
+    job: _Job,
+    merge: Callable[[Any, Any], Any],
+    paths: Iterable[Path],
+    client: Any,
+    progress: Progress,
+) -> tuple[Any, int, list[Unreadable]]:
+    """The merged result, how many files it covers, and those that it does not."""
+    if isinstance(paths, str | bytes | os.PathLike):
+        raise TypeError("`paths` is one path; pass a list, such as sorted(folder.glob('*.png'))")
+    expected = len(paths) if isinstance(paths, Sized) else None
+    total, files, unreadable = None, 0, []
+    with (
+        _reporter(progress) as report,
+        _workers(job, client) as workers,
+        contextlib.closing(_in_order(paths, workers)) as results,
+    ):
+        for path, result in results:
+            if isinstance(result, Unreadable):
+                unreadable.append(result)
+            else:
+                try:
+                    total = result if total is None else merge(total, result)
+                except ValueError as error:
+                    raise ValueError(f"{path!r}: {error}") from None
+                files += 1
+            report(files + len(unreadable), expected)
+
+    if unreadable:
+        shown = ", ".join(repr(each.reason) for each in unreadable[:3])
+        what = f"{len(unreadable)} of {files + len(unreadable)} files could not be read: {shown}"
+        if total is None:
+            raise OSError(what)
+        warnings.warn(f"{what}; the result's `unreadable` lists them all", stacklevel=3)
+    if total is None:
+        raise ValueError("`paths` is empty, so there is nothing to measure")
+    return total, files, unreadable

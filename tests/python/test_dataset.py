@@ -1,0 +1,131 @@
+"""Whole data sets, against NumPy, on threads and on a cluster of real processes."""
+
+import os
+import pickle
+
+import numpy as np
+import pixfuse as pf
+import pytest
+from distributed import Client, LocalCluster
+
+EXPR = "metres = a / 1000; metres.keep(0.3, 8)"
+
+
+@pytest.fixture
+def frames(tmp_path):
+    rng = np.random.default_rng(7)
+    arrays = [rng.integers(0, 9000, (5 + i, 9), np.uint16) for i in range(30)]
+    arrays[17][3, 4] = 60000
+    paths = [tmp_path / f"{i}.npy" for i in range(30)]
+    for path, array in zip(paths, arrays, strict=True):
+        np.save(path, array)
+    return paths, np.concatenate(arrays).ravel()
+
+
+def test_stats_are_those_of_all_samples(frames):
+    paths, samples = frames
+    total = pickle.loads(pickle.dumps(pf.dataset.stats(paths)))
+    assert (total.files, total.images, total.unreadable) == (30, 30, [])
+    assert (int(total.count), int(total.sum)) == (samples.size, samples.sum())
+    assert float(total.std) == pytest.approx(samples.std(), rel=1e-9)
+    assert (total.argmax.tolist(), int(total.argmax_image)) == ([[4, 3]], 17)
+
+    metres = samples.astype(np.float32) / 1000
+    kept = metres[(metres >= np.float32(0.3)) & (metres <= 8)]
+    total = pf.dataset.stats(iter(paths), EXPR)
+    assert int(total.nan) == samples.size - kept.size
+    assert float(total.mean) == pytest.approx(kept.mean(dtype=float), rel=1e-12)
+
+
+def test_histograms_add_up(frames):
+    paths, samples = frames
+    counts = pickle.loads(pickle.dumps(pf.dataset.histogram(paths, bins=7, lo=100, hi=8000.5)))
+    assert counts.tolist() == [np.histogram(samples, 7, (100, 8000.5))[0].tolist()]
+    assert (counts.files, counts.unreadable) == (30, [])
+    counts = pf.dataset.histogram(paths, "(a >> 8).cast(u8)")
+    assert counts.tolist() == [np.bincount(samples >> 8, minlength=256).tolist()]
+
+
+def test_a_batch_counts_as_its_images():
+    np.save("batch.npy", np.arange(24, dtype=np.uint8).reshape(3, 2, 2, 2))
+    total = pf.dataset.stats(["batch.npy"])
+    assert (total.files, total.images, total.max.tolist()) == (1, 3, [22, 23])
+    assert pf.dataset.histogram(["batch.npy"]).shape == (2, 256)
+
+
+def test_unreadable_files_are_listed_with_a_warning(frames):
+    paths, _ = frames
+    paths[1].write_bytes(paths[1].read_bytes()[:-5])
+    with pytest.warns(UserWarning, match="2 of 4 files could not be read"):
+        total = pickle.loads(pickle.dumps(pf.dataset.stats([*paths[:3], "absent.png"])))
+    assert [each.path for each in total.unreadable] == [str(paths[1]), "absent.png"]
+    assert "No such file" in total.unreadable[1].reason
+    assert total.asdict() == pf.dataset.stats([paths[0], paths[2]]).asdict()
+
+
+@pytest.mark.parametrize("measure", [pf.dataset.stats, pf.dataset.histogram])
+def test_mistakes_raise(frames, measure):
+    paths, _ = frames
+    np.save("bytes.npy", np.zeros((2, 2), np.uint8))
+    with pytest.raises(ValueError, match=r"bytes\.npy.*convert"):
+        measure([paths[0], "bytes.npy"])
+    with pytest.raises(ValueError, match="kep"):
+        measure(paths, "a.kep(0, 1)")
+    with pytest.raises((ValueError, pf.DeviceError), match="abacus"):
+        measure(paths, device="abacus")
+    with pytest.raises(OSError, match=r"absent\.png"):
+        measure(["absent.png"])
+    with pytest.raises(ValueError, match="empty"):
+        measure([])
+    with pytest.raises(TypeError, match="list"):
+        measure(paths[0])
+
+
+def test_progress_and_how_far_ahead_it_reads(frames, capsys):
+    paths, _ = frames
+    pf.dataset.stats(paths)
+    assert capsys.readouterr().err == ""
+    pf.dataset.stats(paths, progress=True)
+    assert capsys.readouterr().err.endswith("\r30 of 30 files\n")
+
+    window = 4 * len(os.sched_getaffinity(0))
+    done = [0]
+
+    def many():
+        for taken in range(3 * window):
+            assert taken - done[-1] <= window
+            yield paths[0]
+
+    pf.dataset.stats(many(), progress=lambda count, _: done.append(count))
+    assert done == list(range(3 * window + 1))
+
+
+def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(frames, tmp_path):
+    paths, _ = frames
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        before = client.run(os.getpid)
+        victim = min(before)
+
+        def kill_one(done, _):
+            if done == 10:
+                os.kill(before[victim], 9)
+
+        with pytest.warns(UserWarning, match="1 of 31"):
+            total = pf.dataset.stats([*paths, "absent.png"], EXPR, client, progress=kill_one)
+        assert total.asdict() == pf.dataset.stats(paths, EXPR).asdict()
+        assert (total.files, [each.path for each in total.unreadable]) == (30, ["absent.png"])
+        assert victim not in client.nthreads()
+
+        bins = {"bins": 9, "lo": 0, "hi": 8}
+        counts = pf.dataset.histogram(paths, EXPR, client, **bins)
+        assert counts.tolist() == pf.dataset.histogram(paths, EXPR, **bins).tolist()
+
+        # The device is the worker's own setting, and not this process's.
+        client.wait_for_workers(2)
+        client.run(lambda: os.environ.update(PIXFUSE_DEVICE="abacus"))
+        with pytest.raises((ValueError, pf.DeviceError), match="abacus"):
+            pf.dataset.stats(paths, client=client)
