@@ -38,7 +38,17 @@ if(TARGET bench)
     add_dependencies(bench pixfuse-python)
 endif()
 
+# EGL must be the system's, which libepoxy opens by name, but auditwheel bundles a copy of all that
+# is linked. Named as a filter instead, it is still loaded with the viewer, and is left out.
+if(SKBUILD AND TARGET pixfuse-view)
+    get_target_property(graphics PkgConfig::GRAPHICS INTERFACE_LINK_LIBRARIES)
+    list(FILTER graphics EXCLUDE REGEX "EGL(\\.so)?$")
+    set_property(TARGET PkgConfig::GRAPHICS PROPERTY INTERFACE_LINK_LIBRARIES ${graphics})
+    target_link_options(pixfuse-view PRIVATE LINKER:--filter=libEGL.so.1)
+endif()
+
 if(SKBUILD)
+    add_custom_target(wheel)
     foreach(target pixfuse pixfuse-io pixfuse-view pixfuse_cli pixfuse-python)
         if(TARGET ${target})
             # A wheel has no symbolic links, so a library has one name, with no version.
@@ -46,6 +56,7 @@ if(SKBUILD)
             set_property(TARGET ${target} PROPERTY SOVERSION)
             set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN)
             install(TARGETS ${target} DESTINATION pixfuse COMPONENT python)
+            add_dependencies(wheel ${target})
         endif()
     endforeach()
 endif()

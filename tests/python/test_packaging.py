@@ -48,6 +48,9 @@ def install_and_use(*arguments, cwd=None):
     assert Path(home).is_relative_to(venv)
     assert (Path(home).parent / "_core.pyi").exists()
     assert json.loads(run(venv / "bin/pixfuse", "stats", "a.png", "--json"))["max"] == [22]
+    if (Path(home).parent / "libpixfuse-view.so").exists():
+        run(venv / "bin/pixfuse", "show", "a.png", "--screenshot", "shown.png")
+        assert Path("shown.png").exists()
     return Path(libpng)
 
 
