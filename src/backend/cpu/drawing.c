@@ -1,6 +1,8 @@
 /* Draws rectangles in the order of their list. Edges are 64-bit, so that no sum overflows. */
 #include "backend/cpu/machine.h"
 
+enum { MOST_PREFETCHED_ROWS = 512 };
+
 typedef struct pen {
     const pxf_cpu_place *place;
     int64_t image, width, height;
@@ -73,6 +75,9 @@ static void fill_box(const pen *p, int64_t left, int64_t top, int64_t right, int
     if (width <= 0 || height <= 0)
         return;
     char *corner = pxf_cpu_address(p->place, left, top, 0, p->image);
+    /* Stores leave the core in order, so each row's miss would wait for the one before it. */
+    for (int64_t y = 0; y < height && y < MOST_PREFETCHED_ROWS; y++)
+        __builtin_prefetch(corner + y * p->place->y_stride, 1);
     if (width == 1)
         draw_line(p, corner, p->place->y_stride, height);
     else

@@ -3,6 +3,7 @@
 #ifndef PXF_BACKEND_CPU_LOOPS_H
 #define PXF_BACKEND_CPU_LOOPS_H
 
+#include "backend/cpu/prefetch.h"
 #include "ir/ir.h"
 #include "ir/routines.h"
 #include "kernel/shared/prelude.h"
@@ -45,6 +46,7 @@ typedef void pxf_lookup(void *out, const void *indices, const char *table, int64
 typedef struct pxf_sums {
     f64 sum, l1, squares, distances, spread;
     bool expects_holes; /* the last run had some; this changes only the speed */
+    uintptr_t ahead;    /* likewise: memory to prefetch, as much as the samples take */
 } pxf_sums;
 
 /* Adds at least `fields` to the sums, and returns how many samples are finite. */

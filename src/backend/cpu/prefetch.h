@@ -21,6 +21,12 @@ typedef struct pxf_cpu_wishes {
     unsigned head, tail;
 } pxf_cpu_wishes;
 
+/* Into L2, which has more misses in flight than L1. */
+INLINE void pxf_cpu_prefetch(uintptr_t at)
+{
+    __builtin_prefetch((const void *)at, 0, 2);
+}
+
 INLINE void pxf_cpu_wish(pxf_cpu_wishes *wishes, uintptr_t begin, uintptr_t bytes)
 {
     wishes->head += wishes->tail - wishes->head == PXF_WISHES;
@@ -36,13 +42,21 @@ INLINE void pxf_cpu_fetch(pxf_cpu_wishes *wishes, int bytes)
         uintptr_t at = wishes->ranges[first].begin, end = wishes->ranges[first].end;
         for (; at < end && bytes > 0; at += PXF_FETCH_BYTES, bytes -= PXF_FETCH_BYTES)
             for (int line = 0; line < PXF_FETCH_BYTES; line += PXF_CACHE_LINE)
-                __builtin_prefetch((const void *)(at + line), 0,
-                                   2); /* L2 has more misses in flight */
+                pxf_cpu_prefetch(at + line);
         wishes->ranges[first].begin = at;
         if (at < end)
             return;
         wishes->head++;
     }
+}
+
+/* Where the last wish ended, and so where that view's next one will most likely start. A long loop
+ * can prefetch from there as it goes, a line at a time, which overlaps the misses with its own
+ * work. */
+INLINE uintptr_t pxf_cpu_next_wish(const pxf_cpu_wishes *wishes)
+{
+    uintptr_t end = wishes->ranges[(wishes->tail - 1) % PXF_WISHES].end;
+    return end ? end : (uintptr_t)wishes; /* unmapped memory would cost a page walk each time */
 }
 
 #endif

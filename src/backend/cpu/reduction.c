@@ -289,6 +289,7 @@ void pxf_cpu_gather(const pxf_cpu_step *step, pxf_cpu_machine *machine)
                  .size = step->size,
                  .blocks = machine->run.blocks,
                  .samples = machine->values[step->args[0]].at};
+    b.into->sums.ahead = pxf_cpu_next_wish(machine->wishes);
     find_mask(&b, step->arg_count > 1 ? (const u8 *)machine->values[step->args[1]].at : NULL);
     if (b.kept == 0)
         return;

@@ -52,7 +52,9 @@ INLINE bool add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes, bool h
 INLINE bool measure_whole_f32(const f32 *at, int blocks, u32 fields, f64 pivot, pxf_sums *sums)
 {
     lane_sums lanes = {0};
+    uintptr_t lead = sums->ahead - (uintptr_t)at;
     for (const f32 *end = at + blocks * PXF_BLOCK; at < end; at += LANES_f32) {
+        pxf_cpu_prefetch((uintptr_t)at + lead);
         vf64 a = load_widened(at), b = load_widened(at + LANES_f64);
         add_samples(&lanes, fields, false, a, b);
         if (fields & GATHER_SPREAD)
@@ -68,9 +70,11 @@ INLINE int measure_fields_f32(const f32 *at, int blocks, u32 fields, f64 pivot, 
 
     lane_sums lanes = {0};
     vi32 counts = {0};
+    uintptr_t lead = sums->ahead - (uintptr_t)at;
     _Pragma("GCC unroll 2") for (const f32 *end = at + blocks * PXF_BLOCK; at < end;
                                  at += LANES_f32)
     {
+        pxf_cpu_prefetch((uintptr_t)at + lead);
         vf32 x = load_f32(at);
         vi32 finite = finite_f32(x);
         counts -= finite;
