@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backend/backend.h"
+#include "backend/cpu/float_mode.h"
 #include "ops/site.h"
 #include "run/pipeline.h"
 #include "run/summary.h"
@@ -236,5 +237,9 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary
 pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summary *out, size_t capacity)
 {
     PXF_TRY(pxf_value_check(stats, __func__));
-    return pxf_pipeline_report(stats.pipeline, read_summaries(stats, stream, out, capacity));
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
+    pxf_status status = read_summaries(stats, stream, out, capacity);
+    pxf_float_mode_leave(&mode);
+    return pxf_pipeline_report(stats.pipeline, status);
 }

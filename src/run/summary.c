@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "backend/cpu/float_mode.h"
 #include "base/error.h"
 #include "ops/feed.h"
 
@@ -84,8 +85,11 @@ pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next)
                           "%s; `convert` the images to one type, with the same channels",
                           total->channels, pxf_type_name(total->type), next->channels,
                           pxf_type_name(next->type));
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
     for (int32_t c = 0; c < total->channels; c++)
         merge_channel(&total->channel[c], &next->channel[c], total->type, total->images);
+    pxf_float_mode_leave(&mode);
     total->images += next->images;
     return PXF_OK;
 }

@@ -278,6 +278,27 @@ static void the_callers_float_mode(void **state)
     assert_true(restored);
 }
 
+/* A summary is finished on the host when it is read, and again when it is merged. */
+static void summaries_ignore_the_float_mode(void **state)
+{
+    (void)state;
+    double samples[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1}; /* 1/10 rounds up */
+    pxf_image image = pxf_image_wrap(NULL, samples, (pxf_shape){PXF_F64, 10, 1, 1, 1}, NULL);
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_value stats = pxf_stats(pxf_input(p, &image), NULL);
+    assert_int_equal(pxf_run(p, NULL), PXF_OK);
+
+    pxf_summary one = {0};
+    fesetround(FE_TOWARDZERO);
+    pxf_status read = pxf_read_stats(stats, NULL, &one, 1);
+    pxf_summary both = one;
+    pxf_status merged = pxf_summary_merge(&both, &one);
+    fesetround(FE_TONEAREST);
+    pxf_pipeline_destroy(&p);
+    assert_true(read == PXF_OK && merged == PXF_OK);
+    assert_true(one.channel[0].mean == 0.1 && both.channel[0].mean == 0.1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +308,7 @@ int main(void)
         cmocka_unit_test(many_callers_share_a_pool),
         cmocka_unit_test(forked_children),
         cmocka_unit_test(the_callers_float_mode),
+        cmocka_unit_test(summaries_ignore_the_float_mode),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -8,6 +8,7 @@ import operator
 import os
 import pickle
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -236,6 +237,8 @@ def test_a_window_opens():
     viewer = Path(pf._core.viewer_path()[0]).with_name(pf._core.viewer_path()[1])
     if not viewer.exists() and os.environ.get("CI") != "true":
         pytest.skip("the viewer was not built")
+    if not shutil.which("xvfb-run") and os.environ.get("CI") != "true":
+        pytest.skip("xvfb-run is not installed")
     program = """if True:
         import numpy as np, pixfuse as pf
         pf.show("depth", np.ones((40, 60), np.float32), "surface", intrinsics=(50, 50, 30, 20))
