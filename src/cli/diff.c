@@ -115,6 +115,9 @@ static void compare_parts(pairing *p, size_t a_part, cli_verdict verdict)
 /* Either part may be NO_PART. */
 static void judge_parts(pairing *p, size_t a_part, size_t b_part)
 {
+    if ((a_part == NO_PART || pxf_cli_skips_part(&p->a, a_part)) &&
+        (b_part == NO_PART || pxf_cli_skips_part(&p->b, b_part)))
+        return;
     cli_job *job = p->job;
     bool paired = a_part != NO_PART && b_part != NO_PART;
     if (paired && !(pxf_cli_read_all(&p->a, a_part, job) && pxf_cli_read_all(&p->b, b_part, job)))

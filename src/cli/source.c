@@ -1,5 +1,7 @@
 #include "cli/source.h"
 
+#include <string.h>
+
 #include "cli/files.h"
 
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
@@ -21,6 +23,29 @@ void pxf_cli_close(cli_source *source)
 {
     pxf_layers_free(&source->layers);
     pxf_file_close(&source->file);
+}
+
+static bool has_named_channel(const cli_source *source, size_t part)
+{
+    const pxf_part *header = &source->info->parts[part];
+    for (size_t i = 0; i < source->load.name_count; i++) {
+        for (size_t j = 0; j < header->channel_count; j++) {
+            if (strcmp(source->load.names[i], header->channels[j].name) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool pxf_cli_skips_part(const cli_source *source, size_t part)
+{
+    if (source->load.name_count == 0 || has_named_channel(source, part))
+        return false;
+    for (size_t i = source->first_part; i < source->part_end; i++) {
+        if (has_named_channel(source, i))
+            return true;
+    }
+    return false;
 }
 
 /* Twice the samples, to allow for the decoder's buffers and for what is computed from them. */
@@ -46,7 +71,14 @@ static bool read_layers(cli_source *source, pxf_load_params load, size_t part, c
 
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job)
 {
-    return read_layers(source, source->load, part, job);
+    if (!read_layers(source, source->load, part, job))
+        return false;
+    if (source->info->has_more_images && !job->options->given[CLI_PART])
+        pxf_cli_say(&job->report, CLI_SUCCESS,
+                    "note: %s has several pages or frames, and only the first is looked at; "
+                    "--part 0 asks for just that",
+                    source->path);
+    return true;
 }
 
 bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job)

@@ -20,6 +20,9 @@ typedef struct cli_source {
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out);
 void pxf_cli_close(cli_source *source);
 
+/* Whether to pass over a part: it has none of the names of --channels, and another part has. */
+bool pxf_cli_skips_part(const cli_source *source, size_t part);
+
 /* Reads every channel of a part, or all that --channels names. */
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
 /* Reads a part as one image, layers.images[0]: by default its colours, or first four channels. */

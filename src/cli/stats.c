@@ -91,11 +91,12 @@ static void summarize_file(const void *context, cli_job *job)
     file->path = work->files.items[job->index].path;
     cli_source source;
     if (pxf_cli_open(file->path, job, &source)) {
-        file->count = source.part_end - source.first_part;
-        file->parts = pxf_cli_alloc(file->count, sizeof *file->parts);
+        file->parts = pxf_cli_alloc(source.part_end - source.first_part, sizeof *file->parts);
+        for (size_t i = source.first_part; i < source.part_end; i++) {
+            if (!pxf_cli_skips_part(&source, i))
+                summarize_part(work, &source, i, &file->parts[file->count++], job);
+        }
     }
-    for (size_t i = 0; i < file->count; i++)
-        summarize_part(work, &source, source.first_part + i, &file->parts[i], job);
     pxf_cli_close(&source);
 
     bool total = job->options->given[CLI_TOTAL] || job->options->given[CLI_TOTAL_ONLY];

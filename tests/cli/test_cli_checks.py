@@ -54,6 +54,32 @@ def test_part_in_every_command():
     assert "absent" in error("stats", "a.exr", "--part", "absent")
 
 
+def test_channels_are_found_in_whichever_parts_have_them():
+    color, depth = {"Y": plane(1)}, {"Z": plane(2)}
+    multipart_exr("a.exr", {"color": color, "left": depth, "right": {"Z": plane(np.nan)}})
+    found = lines("stats", "a.exr", "--channels", "Z", "--fail-on", "nan", status=1)
+    assert [part["part"] for part in found] == ["left", "right"]
+    assert len(lines("stats", "a.exr", "a.exr", "--channels", "Z", "--total-only")) == 2
+    assert "'W'" in error("stats", "a.exr", "--channels", "W")
+    assert "'W'" in error("stats", "a.exr", "--channels", "Z,W")
+    assert "'Z'" in error("stats", "a.exr", "--channels", "Z", "--part", "color")
+
+    multipart_exr("b.exr", {"color": {"Y": plane(5)}, "left": depth, "mask": color})
+    found = lines("diff", "a.exr", "b.exr", "--channels", "Z", status=1)
+    assert [pick(part, "part", "same") for part in found] == [["left", True], ["right", False]]
+    multipart_exr("c.exr", {"color": color, "left": depth, "right": color})
+    assert b"'Z'" in run("diff", "a.exr", "c.exr", "--channels", "Z", status=2).stderr
+    assert "'W'" in error("diff", "a.exr", "a.exr", "--channels", "W")
+
+
+def test_a_check_says_when_it_leaves_pages_unread():
+    tifffile = pytest.importorskip("tifffile")
+    tifffile.imwrite("x.tif", [plane(1), plane(np.nan)], photometric="minisblack")
+    for check in ("stats", "x.tif", "--fail-on", "nan"), ("diff", npy("y.npy", plane(1)), "x.tif"):
+        assert b"x.tif has several pages" in run(*check).stderr
+        assert run(*check, "--part", "0").stderr == b""
+
+
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_relative_tolerance_follows_b(dtype):
     files = npy("a.npy", [[100, 0]], dtype), npy("b.npy", [[200, 1]], dtype)
