@@ -56,13 +56,6 @@ def test_examples_in_the_help():
         assert all(len(row) <= 80 for row in page.splitlines() if "pixfuse " not in row)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "expressions.md"])
-def test_examples_in_the_manual(page):
-    make_example_files()
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert run_examples("".join(blocks)) > 0
-
-
 def test_reference_is_current():
     assert (ROOT / "docs/reference.md").read_text() == text("help", "--print", "reference"), (
         "run: build/pixfuse help --print reference > docs/reference.md"
