@@ -58,11 +58,66 @@ static void a_pitch_over_31_bits(void **state)
     check_ones(*state, 1000, 2, (INT64_C(1) << 31) + 16);
 }
 
+static void the_longest_row_and_column(void **state)
+{
+    for (int tall = 0; tall < 2; tall++) {
+        pxf_image image;
+        int32_t width = tall ? 1 : INT32_MAX;
+        int32_t height = tall ? INT32_MAX : 1;
+        assert_ok(pxf_image_alloc(*state, SHAPE(PXF_U8, width, height, 1), NULL, &image));
+        fill_with_ones(*state, &image);
+        write_pixel(&image, width - 1, height - 1, 9);
+        pxf_pipeline *p = pxf_pipeline_create(*state);
+        pxf_value a = pxf_input(p, &image);
+        pxf_value sum = pxf_sum(a, NULL);
+        pxf_value argmax = pxf_argmax(a, NULL);
+        assert_ok(pxf_run(p, NULL));
+        assert_result(sum, INT32_MAX + 8.0L);
+        assert_result(argmax, width - 1, height - 1);
+        pxf_pipeline_destroy(&p);
+        pxf_image_free(&image);
+    }
+}
+
+/* Only a real GPU gets through so many blocks in good time, so the others only prepare. */
+static void the_largest_batch(void **state)
+{
+    enum { MOST_ON_A_GPU = (1 << 30) - 1 };
+    pxf_image batch;
+    assert_ok(
+        pxf_image_alloc(*state, (pxf_shape){PXF_U8, 1, 1, 1, MOST_ON_A_GPU + 1}, NULL, &batch));
+    pxf_pipeline *p = pxf_pipeline_create(*state);
+    pxf_value input = pxf_input(p, &batch);
+    pxf_value output = pxf_output(pxf_fill(input, pxf_int(p, 7)), &batch);
+    if (pxf_test_is_cpu(*state))
+        assert_ok(pxf_prepare(p));
+    else
+        assert_fails(pxf_run(p, NULL), PXF_TOO_LARGE, "batch", "1073741823");
+
+    pxf_image most;
+    assert_ok(pxf_view_batch(&batch, 0, MOST_ON_A_GPU, &most));
+    pxf_bind(input, &most);
+    pxf_bind(output, &most);
+    assert_ok(pxf_prepare(p));
+    if (pxf_device_describe(*state)->kind == PXF_CUDA) {
+        uint8_t last = 0;
+        pxf_image host = pxf_image_wrap(NULL, &last, SHAPE(PXF_U8, 1, 1, 1), NULL);
+        assert_ok(pxf_run(p, NULL));
+        assert_ok(pxf_view_batch(&most, MOST_ON_A_GPU - 1, 1, &most));
+        assert_ok(pxf_image_copy(&most, &host, NULL));
+        assert_int_equal(last, 7);
+    }
+    pxf_pipeline_destroy(&p);
+    pxf_image_free(&batch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(more_pixels_than_31_bits_count),
         cmocka_unit_test(a_pitch_over_31_bits),
+        cmocka_unit_test(the_longest_row_and_column),
+        cmocka_unit_test(the_largest_batch),
     };
     return RUN_ON_DEVICES(tests);
 }

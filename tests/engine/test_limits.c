@@ -1,5 +1,28 @@
-/* Each stated limit, from both sides. */
+/* Each stated limit, from both sides, under a cap on memory. */
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "engine/scene.h"
+
+/* Allows 2 GiB more than the process has now, so that a refusal that comes too late fails. Drivers
+ * and sanitizers start with mappings of any size, which is why the cap is not absolute. */
+static void cap_memory(void)
+{
+    const pxf_test_device *devices = NULL;
+    pxf_test_devices(&devices);
+    char line[256];
+    FILE *file = fopen("/proc/self/statm", "r");
+    assert_non_null(file);
+    char *field = fgets(line, sizeof line, file);
+    assert_non_null(field);
+    assert_int_equal(fclose(file), 0);
+    rlim_t pages = 0;
+    for (int i = 0; i < 6; i++) /* the sixth is the data */
+        pages = strtoull(field, &field, 10);
+    rlim_t bytes = pages * (rlim_t)sysconf(_SC_PAGESIZE) + ((rlim_t)2 << 30);
+    assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes}), 0);
+}
 
 static void nodes(void **state)
 {
@@ -24,6 +47,20 @@ static void plain_numbers(void **state)
     pxf_int(p, 0);
     assert_fails(pxf_run(p, NULL), PXF_TOO_LARGE, "100,000");
     pxf_pipeline_destroy(&p);
+}
+
+static void numbers_in_a_flat_list(void **state)
+{
+    enum { MOST = 1 << 24 };
+    int64_t *numbers = pxf_test_alloc(MOST + 1, sizeof *numbers);
+    pxf_pipeline *p = pxf_pipeline_create(*state);
+    pxf_value_info info;
+    assert_ok(pxf_describe(pxf_ints(p, numbers, MOST), &info));
+    assert_int_equal(info.shape.channels, MOST);
+    pxf_ints(p, numbers, MOST + 1);
+    assert_fails(pxf_run(p, NULL), PXF_TOO_LARGE, "list");
+    pxf_pipeline_destroy(&p);
+    free(numbers);
 }
 
 /* A dry run of the sum of an image, which is first resized unless `width` is 0. */
@@ -54,6 +91,30 @@ static void samples_whether_stored_or_not(void **state)
     assert_fails(plan_sum(*state, dot, SIDE + 1, SIDE), PXF_TOO_LARGE, "resize", "samples");
     assert_fails(pxf_image_alloc(*state, most, NULL, &image), PXF_TOO_LARGE, "samples");
     assert_null(image.data);
+}
+
+static void sides_and_batches(void **state)
+{
+    assert_ok(plan_sum(*state, SHAPE(PXF_U8, INT32_MAX, 1, 4), 0, 0));
+    assert_ok(plan_sum(*state, SHAPE(PXF_U8, 1, INT32_MAX, 4), 0, 0));
+    assert_ok(plan_sum(*state, (pxf_shape){PXF_U8, 1, 1, 4, INT32_MAX}, 0, 0));
+    assert_fails(plan_sum(*state, SHAPE(PXF_U8, 0, 1, 1), 0, 0), PXF_INVALID, "width");
+    assert_fails(plan_sum(*state, SHAPE(PXF_U8, 1, INT32_MIN, 1), 0, 0), PXF_INVALID, "height");
+    assert_fails(plan_sum(*state, (pxf_shape){PXF_U8, 1, 1, 1, -1}, 0, 0), PXF_INVALID, "batch");
+}
+
+/* The canvas of a drawing is stored, and this one is a terabyte. */
+static void within_the_limits_but_past_the_memory(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value dot = pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(1));
+    pxf_value rect = pxf_ints(s.p, (int64_t[]){0, 0, 9, 9}, 4);
+    pxf_value canvas = pxf_resize(dot, 1 << 20, 1 << 20, NULL);
+    pxf_sum(pxf_draw_rects(canvas, rect, pxf_int(s.p, 0), PXF_NONE), NULL);
+    pxf_test_image *out = pxf_scene_output(&s, dot);
+    assert_fails(pxf_run(s.p, NULL), PXF_NO_MEMORY, "memory");
+    assert_true(pxf_test_image_untouched(out));
+    pxf_scene_close(&s);
 }
 
 static void bins(void **state)
@@ -98,9 +159,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes),
         cmocka_unit_test(plain_numbers),
+        cmocka_unit_test(numbers_in_a_flat_list),
         cmocka_unit_test(samples_whether_stored_or_not),
+        cmocka_unit_test(sides_and_batches),
+        cmocka_unit_test(within_the_limits_but_past_the_memory),
         cmocka_unit_test(bins),
         cmocka_unit_test(quantiles),
     };
+    cap_memory();
     return RUN_ON_DEVICES(tests);
 }

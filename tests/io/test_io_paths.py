@@ -119,10 +119,10 @@ def test_huge_claims_are_refused_before_memory_is_taken(tmp_path):
 import resource
 from test_io_paths import claims
 resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-for data in claims(200_000, 100_000) + claims(2**31 - 1, 2**20):
+for data in claims(2**17, 2**17 + 1) + claims(2**31 - 1, 2**20):
     with refused(TOO_LARGE, "limit of 16 GiB"):
         load(data)
-for data in claims(100_000, 100_000):
+for data in claims(2**17, 2**17):
     with refused(BAD_FILE, "cut off"):
         load(data)
 for name, dtype, small, large in (

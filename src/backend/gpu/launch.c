@@ -42,6 +42,9 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
 
 pxf_status pxf_gpu_prepare(pxf_device *device, const pxf_stage *stage, void **out)
 {
+    if (stage->batch > PXF_GPU_MAX_BATCH)
+        return pxf_fail(PXF_TOO_LARGE, "a batch of %d images is over the limit of %d on %s",
+                        stage->batch, PXF_GPU_MAX_BATCH, device->info.name);
     gpu_stage *prepared = calloc(1, sizeof *prepared);
     if (!prepared)
         return PXF_OUT_OF_MEMORY();
