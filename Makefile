@@ -51,9 +51,8 @@ test: test-setup all
 	@$(ctest) --parallel $(JOBS) --label-exclude '^big$$'
 	@$(test_env) python -m pytest $(PYTEST_ARGS)
 
-# One at a time: each may take most of the memory.
 test-big: test-setup all
-	@$(ctest) --label-regex '^big$$'
+	@$(ctest) --parallel $(JOBS) --label-regex '^big$$'
 
 # clang-tidy sees only what is built, so this needs the tests' libraries too.
 lint: test-setup all

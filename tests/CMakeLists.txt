@@ -12,7 +12,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 # Runs the program test_TARGET, under another name or with other arguments:
 #   pxf_add_test_run(NAME TARGET [ARGS ...] [LABELS ...] [ENVIRONMENT VAR=value ...])
 # It runs in the checkout, with kernel caches of its own. The label "big" marks a test that needs
-# gigabytes or minutes, which the default run leaves out.
+# gigabytes or minutes, which the default run leaves out; "host" marks one of those that gains
+# nothing from a GPU.
 function(pxf_add_test_run name target)
     cmake_parse_arguments(TEST "" "" "ARGS;LABELS;ENVIRONMENT" ${ARGN})
     list(APPEND TEST_ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
@@ -22,6 +23,15 @@ function(pxf_add_test_run name target)
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}"
         ENVIRONMENT "${TEST_ENVIRONMENT}")
+endfunction()
+
+# A big run of test_TARGET, shared among several processes:
+#   pxf_add_sharded_run(NAME TARGET SHARDS VAR=value ...)
+function(pxf_add_sharded_run name target shards)
+    foreach(shard RANGE 1 ${shards})
+        pxf_add_test_run(${name}_${shard} ${target} LABELS big
+            ENVIRONMENT PIXFUSE_TEST_SHARD=${shard} PIXFUSE_TEST_SHARDS=${shards} ${ARGN})
+    endforeach()
 endfunction()
 
 # Builds the cmocka program test_NAME, and runs it as above:

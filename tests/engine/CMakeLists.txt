@@ -4,6 +4,7 @@ target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
 foreach(name basics numbers resize draw layouts plans workspace binding results table errors limits)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)
 endforeach()
+set_tests_properties(limits plans PROPERTIES TIMEOUT 900) # a slow refusal or plan is a fault
 
 # The library's calls to these go to the test, which counts them and makes them fail.
 pxf_add_test(allocation SOURCES test_allocation.c faults.c LIBRARIES pixfuse_test_scene)
@@ -12,6 +13,7 @@ foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free pt
 endforeach()
 
 pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)
-foreach(name basics numbers resize draw layouts)
-    pxf_add_test_run(${name}_thorough ${name} LABELS big ENVIRONMENT PIXFUSE_TEST_THOROUGH=1)
+foreach(name basics numbers draw layouts)
+    pxf_add_sharded_run(${name}_thorough ${name} 3 PIXFUSE_TEST_THOROUGH=1)
 endforeach()
+pxf_add_sharded_run(resize_thorough resize 11 PIXFUSE_TEST_THOROUGH=1)

@@ -6,7 +6,7 @@
 bool pxf_scene_tries(const pxf_device *device, pxf_type type, pxf_type usual)
 {
     pxf_test_context("type %s", pxf_type_name(type));
-    return type == usual || pxf_test_is_thorough(device);
+    return (type == usual || pxf_test_is_thorough(device)) && pxf_test_in_shard(type);
 }
 
 pxf_scene pxf_scene_open(pxf_device *device)

@@ -17,7 +17,7 @@ foreach(name cache opencl cuda)
 endforeach()
 
 pxf_add_test(nvrtc SOURCES test_nvrtc.c LIBRARIES pixfuse_test_gpu pixfuse_test_programs)
-pxf_add_test_run(nvrtc_long nvrtc LABELS big ENVIRONMENT PIXFUSE_TEST_NVRTC_COUNT=1000)
+pxf_add_test_run(nvrtc_long nvrtc LABELS big host ENVIRONMENT PIXFUSE_TEST_NVRTC_COUNT=1000)
 
 include(CheckLanguage)
 check_language(CXX)
@@ -47,7 +47,7 @@ if(PIXFUSE_OCLGRIND)
             ENVIRONMENT "PIXFUSE_TEST_OPENCL_COUNT=${programs};PIXFUSE_TEST_FILTER=programs_*")
     endfunction()
     pxf_add_oclgrind_test(oclgrind 8 "")
-    pxf_add_oclgrind_test(oclgrind_long 200 big)
+    pxf_add_oclgrind_test(oclgrind_long 200 "big;host")
 
     # Unless it is trusted, Oclgrind stands for any device whose arithmetic is loose.
     add_test(NAME loose_device_is_refused COMMAND ${PIXFUSE_OCLGRIND} $<TARGET_FILE:test_opencl>)

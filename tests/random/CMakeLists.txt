@@ -5,6 +5,6 @@ target_link_libraries(pixfuse_test_programs PUBLIC pixfuse_test_oracle)
 pxf_add_test(random SOURCES test_random.c LIBRARIES pixfuse_test_programs)
 pxf_add_test(sweeps SOURCES test_sweeps.c LIBRARIES pixfuse_test_programs)
 
-pxf_add_test_run(random_long random LABELS big ENVIRONMENT
+pxf_add_sharded_run(random_long random 11
     PIXFUSE_TEST_CPU_COUNT=20000 PIXFUSE_TEST_OPENCL_COUNT=300 PIXFUSE_TEST_CUDA_COUNT=300)
-pxf_add_test_run(sweeps_thorough sweeps LABELS big ENVIRONMENT PIXFUSE_TEST_THOROUGH=1)
+pxf_add_sharded_run(sweeps_thorough sweeps 11 PIXFUSE_TEST_THOROUGH=1)

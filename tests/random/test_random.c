@@ -1,6 +1,6 @@
 /* Random pipelines against the oracle. Each seed is one program, the same on every device.
- * The seeds start at $PIXFUSE_TEST_SEED, so a long run is split by giving each process its own.
- * $PIXFUSE_TEST_CPU_COUNT, $PIXFUSE_TEST_OPENCL_COUNT and $PIXFUSE_TEST_CUDA_COUNT say how many. */
+ * The seeds start at $PIXFUSE_TEST_SEED, and $PIXFUSE_TEST_CPU_COUNT, $PIXFUSE_TEST_OPENCL_COUNT
+ * and $PIXFUSE_TEST_CUDA_COUNT say how many. */
 #include "random/program.h"
 #include "support/devices.h"
 
@@ -23,6 +23,8 @@ static void judge_programs(pxf_device *device, uint64_t count, bool faulty)
     uint64_t first = pxf_test_random_start().state;
     int failures = 0;
     for (uint64_t seed = first; seed < first + count && failures < MOST_FAILURES; seed++) {
+        if (!pxf_test_in_shard(seed))
+            continue;
         /* On a GPU each step costs a compile. */
         bool thoroughly = pxf_test_is_cpu(device) || seed % 8 == 0;
         pxf_program *program = pxf_program_generate(seed, faulty);

@@ -13,6 +13,12 @@ static int add_input(pxf_program *program, pxf_test_random *random, pxf_shape sh
     return pxf_program_leaf(program, value);
 }
 
+/* Where compiles are dear only the `chosen` rounds run, unless the test is thorough. */
+static bool tries(const pxf_device *device, int round, bool chosen)
+{
+    return (chosen || pxf_test_is_thorough(device)) && pxf_test_in_shard((uint64_t)round);
+}
+
 static void judge(pxf_program *program, pxf_device *device)
 {
     bool right = pxf_program_judge(program, device, false);
@@ -27,7 +33,7 @@ static void binary_operations(void **state)
         for (pxf_type b = PXF_BOOL; b <= PXF_F64; b++) {
             bool chosen =
                 a == PXF_I64 ? b == PXF_I64 || b == PXF_F64 : a == PXF_F16 && b == PXF_I16;
-            if (!chosen && !pxf_test_is_thorough(*state))
+            if (!tries(*state, (int)(a + b), chosen))
                 continue;
             pxf_program *program = pxf_program_create(0);
             int x = add_input(program, &random, (pxf_shape){a, 401, 3, 1, 1}, true);
@@ -44,7 +50,7 @@ static void unary_operations_and_conversions(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
     for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++) {
-        if (type != PXF_F32 && !pxf_test_is_thorough(*state))
+        if (!tries(*state, (int)type, type == PXF_F32))
             continue;
         pxf_program *program = pxf_program_create(0);
         pxf_program_node node = {.stored = true};
@@ -63,7 +69,7 @@ static void statistics(void **state)
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < 8 * PXF_F64; round++) {
         pxf_shape shape = {PXF_BOOL + round / 8, 131, 7, 1 + (round + round / 8) % 4, 2};
-        if (round != 8 * (PXF_I16 - 1) + 5 && !pxf_test_is_thorough(*state))
+        if (!tries(*state, round, round == 8 * (PXF_I16 - 1) + 5))
             continue;
         pxf_program *program = pxf_program_create(0);
         pxf_program_node node = {.options.pool = (pxf_pool)(round % 4)};
@@ -84,7 +90,7 @@ static void resizes(void **state)
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < 4 * PXF_F64; round++) {
         pxf_shape shape = {PXF_BOOL + round / 4, 23, 9, 1 + (round + round / 4) % 4, 1};
-        if (round != 4 * (PXF_F16 - 1) + 1 && !pxf_test_is_thorough(*state))
+        if (!tries(*state, round, round == 4 * (PXF_F16 - 1) + 1))
             continue;
         pxf_program *program = pxf_program_create(0);
         pxf_program_node node = {.op = DO_RESIZE, .stored = true};

@@ -17,6 +17,12 @@ uint64_t pxf_test_setting(const char *variable, uint64_t fallback)
     return number;
 }
 
+bool pxf_test_in_shard(uint64_t number)
+{
+    return number % pxf_test_setting("PIXFUSE_TEST_SHARDS", 1) + 1 ==
+           pxf_test_setting("PIXFUSE_TEST_SHARD", 1);
+}
+
 pxf_test_random pxf_test_random_start(void)
 {
     uint64_t seed = pxf_test_setting("PIXFUSE_TEST_SEED", 1);

@@ -12,6 +12,10 @@ typedef struct pxf_test_random {
 /* The number in an environment variable, or `fallback` if it is not set. */
 uint64_t pxf_test_setting(const char *variable, uint64_t fallback);
 
+/* Whether case `number` falls to this process, when $PIXFUSE_TEST_SHARDS of them share a long run
+ * and this is $PIXFUSE_TEST_SHARD, from 1. */
+bool pxf_test_in_shard(uint64_t number);
+
 /* A generator seeded with $PIXFUSE_TEST_SEED, or else 1. It prints the seed, so that the log of a
  * failed test has it. */
 pxf_test_random pxf_test_random_start(void);
