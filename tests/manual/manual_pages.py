@@ -34,8 +34,11 @@ def snippets(page):
 
 
 def table(page, heading):
-    """The rows of the first table under a heading. Each cell is a list of its spans of code."""
+    """The cells of the first table under a heading, row by row."""
     section = (ROOT / "docs" / page).read_text().split(f"# {heading}\n")[1]
     rows = re.search(r"^\|---.*\n((?:\|.*\n)+)", section, re.MULTILINE)[1].splitlines()
-    cells = [re.split(r"(?<!\\)\|", row)[1:-1] for row in rows]
-    return [[re.findall("`(.+?)`", cell.replace(r"\|", "|")) for cell in row] for row in cells]
+    return [[cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]] for row in rows]
+
+
+def code_in(cell):
+    return re.findall("`(.+?)`", cell.replace(r"\|", "|"))
