@@ -203,6 +203,7 @@ typedef struct pxf_image_resize_params {
     pxf_align align;
     bool no_antialias;
     const pxf_image *mask; /* samples where it is zero are left out, like holes */
+    pxf_holes holes;
 } pxf_image_resize_params;
 
 PXF_API pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,

@@ -48,12 +48,13 @@ PXF_API pxf_value pxf_cast(pxf_value a, pxf_type type);
 PXF_API pxf_value pxf_convert(pxf_value a, pxf_type type);
 PXF_API pxf_value pxf_reinterpret(pxf_value a, pxf_type type);
 
-/* Replacing samples. `below`, `above` and `fill` are optional. */
+/* Replacing samples. `below`, `above`, `fill` and `nodata` are optional. */
 PXF_API pxf_value pxf_fill(pxf_value a, pxf_value value);
 PXF_API pxf_value pxf_replace(pxf_value a, pxf_value old_value, pxf_value new_value);
 PXF_API pxf_value pxf_threshold(pxf_value a, pxf_value t, pxf_value below, pxf_value above);
 PXF_API pxf_value pxf_mask(pxf_value a, pxf_value m, pxf_value fill);
 PXF_API pxf_value pxf_keep(pxf_value a, pxf_value lo, pxf_value hi);
+PXF_API pxf_value pxf_valid(pxf_value a, pxf_value nodata);
 PXF_API pxf_value pxf_lut(pxf_value a, pxf_value table);
 
 /* Colour and channels. `alpha` is optional. */
@@ -63,10 +64,37 @@ PXF_API pxf_value pxf_rgba(pxf_value a, pxf_value alpha);
 PXF_API pxf_value pxf_channels(pxf_value a, const int *indices, size_t count);
 PXF_API pxf_value pxf_merge(const pxf_value *parts, size_t count);
 
-/* Geometry. */
+typedef enum pxf_palette {
+    PXF_PALETTE_TURBO,
+    PXF_PALETTE_VIRIDIS,
+    PXF_PALETTE_GRAY,
+} pxf_palette;
+
+typedef struct pxf_colormap_params {
+    pxf_value lo, hi; /* the image's minimum and maximum by default */
+    pxf_palette name;
+    pxf_value hole; /* the colour of holes; black by default */
+} pxf_colormap_params;
+
+PXF_API pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params);
+
+/* These two start at 1, since a guess gives wrong colours. */
+typedef enum pxf_matrix { PXF_BT601 = 1, PXF_BT709, PXF_BT2020 } pxf_matrix;
+typedef enum pxf_range { PXF_RANGE_LIMITED = 1, PXF_RANGE_FULL } pxf_range;
+
+/* `y` is one u8 channel. `uv` is two, at half the width and height, rounded up. */
+PXF_API pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range);
+
+/* Geometry. `fill` is optional. */
 PXF_API pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height);
 PXF_API pxf_value pxf_flip_x(pxf_value a);
 PXF_API pxf_value pxf_flip_y(pxf_value a);
+PXF_API pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill);
+PXF_API pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
+                          pxf_value fill);
+PXF_API pxf_value pxf_coord_x(pxf_value a);
+PXF_API pxf_value pxf_coord_y(pxf_value a);
+PXF_API pxf_value pxf_stack(const pxf_value *parts, size_t count);
 
 typedef enum pxf_method {
     PXF_LINEAR,
@@ -84,19 +112,51 @@ typedef enum pxf_align {
     PXF_ALIGN_CORNERS,
 } pxf_align;
 
+typedef enum pxf_holes { PXF_HOLES_SKIP, PXF_HOLES_PROPAGATE } pxf_holes;
+
 typedef struct pxf_resize_params {
     pxf_method method;
     pxf_align align;
     bool no_antialias;
     pxf_value mask; /* samples where it is zero are left out, like holes */
+    pxf_holes holes;
 } pxf_resize_params;
 
 PXF_API pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height,
                              const pxf_resize_params *params);
 
-/* `rects` has rows of (x, y, width, height). `color` is one colour, or a list with a row for each
- * rectangle. `thickness` is optional: 1 by default, and -1 fills. */
-PXF_API pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color,
-                                 pxf_value thickness);
+typedef struct pxf_letterbox_params {
+    pxf_value fill; /* 114 by default */
+    bool antialias;
+} pxf_letterbox_params;
+
+PXF_API pxf_value pxf_letterbox(pxf_value a, int32_t width, int32_t height,
+                                const pxf_letterbox_params *params);
+
+/* Three plain numbers, which pxf_read gives with no run: the scale, left and top. Column x of the
+ * letterbox is (x - left) / scale in `a`. */
+PXF_API pxf_value pxf_letterbox_map(pxf_value a, int32_t width, int32_t height);
+
+typedef enum pxf_box_format {
+    PXF_XYWH, /* x, y, width and height */
+    PXF_XYXY, /* two corners; the far edges are outside the box */
+} pxf_box_format;
+
+/* A batch with an image for each row of `boxes`. */
+PXF_API pxf_value pxf_crop_resize(pxf_value a, pxf_value boxes, int32_t width, int32_t height,
+                                  pxf_box_format format);
+
+/* Neighbourhoods. `mask` is optional. */
+typedef enum pxf_pick { PXF_PICK_MAX, PXF_PICK_MIN } pxf_pick;
+
+PXF_API pxf_value pxf_decimate(pxf_value a, int32_t n, pxf_value mask);
+PXF_API pxf_value pxf_bilateral(pxf_value a, int32_t radius, pxf_value sigma_space,
+                                pxf_value sigma_range);
+PXF_API pxf_value pxf_fill_holes(pxf_value a, int32_t radius, pxf_pick pick);
+
+/* `color` is one colour, or a list with a row for each rectangle. `thickness` is optional: 1 by
+ * default, and -1 fills. */
+PXF_API pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness,
+                                 pxf_box_format format);
 
 #endif

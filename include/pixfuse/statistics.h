@@ -27,6 +27,7 @@ PXF_API pxf_value pxf_count_inf(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_count_nonzero(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_count_in_range(pxf_value a, pxf_value lo, pxf_value hi,
                                      const pxf_stat_params *params);
+PXF_API pxf_value pxf_fraction_below(pxf_value a, pxf_value t, const pxf_stat_params *params);
 PXF_API pxf_value pxf_sum(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_mean(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_std(pxf_value a, const pxf_stat_params *params);

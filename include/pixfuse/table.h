@@ -12,6 +12,7 @@ typedef enum pxf_parameter_kind {
     PXF_TAKES_IMAGE,
     PXF_TAKES_NUMBERS, /* plain numbers only */
     PXF_TAKES_LIST,    /* a list, plain numbers, or an image that holds the rows */
+    PXF_TAKES_IMAGES,  /* one or more images, by position; it is the only parameter */
     /* The rest are fixed when the operation is added. */
     PXF_TAKES_INTEGER,
     PXF_TAKES_FLAG,

@@ -177,15 +177,20 @@ pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
     static const char *const aligns[] = {[PXF_ALIGN_CENTER] = "center",
                                          [PXF_ALIGN_ORIGIN] = "origin",
                                          [PXF_ALIGN_CORNERS] = "corners"};
+    static const char *const holes[] = {
+        [PXF_HOLES_SKIP] = "skip", [PXF_HOLES_PROPAGATE] = "propagate"};
     const pxf_image_resize_params given = params ? *params : (pxf_image_resize_params){0};
     if ((unsigned)given.method > PXF_AREA)
         return PXF_REFUSE("resize: `method` is %d, which is no pxf_method", (int)given.method);
     if ((unsigned)given.align > PXF_ALIGN_CORNERS)
         return PXF_REFUSE("resize: `align` is %d, which is no pxf_align", (int)given.align);
+    if ((unsigned)given.holes > PXF_HOLES_PROPAGATE)
+        return PXF_REFUSE("resize: `holes` is %d, which is no pxf_holes", (int)given.holes);
     return APPLY("resize", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height),
                  pxf_arg_text(methods[given.method]),
                  given.align ? pxf_arg_text(aligns[given.align]) : PXF_NO_ARG,
-                 pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask));
+                 pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask),
+                 pxf_arg_text(holes[given.holes]));
 }
 
 pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,

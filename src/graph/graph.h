@@ -58,8 +58,9 @@ typedef struct pxf_node {
     pxf_image image; /* an input or an output */
     pxf_list list;   /* a list; plain numbers are one column of bool, i64 or f64 */
     bool flat_list;
-    pxf_bytes copy; /* the numbers, 8 bytes each, or a host list */
-    bool changed;   /* the copy has, since the pipeline was prepared */
+    pxf_bytes
+        copy;     /* the numbers, 8 bytes each; a host list; or PXF_TAKES_IMAGES' nodes, as i64s */
+    bool changed; /* the copy has, since the pipeline was prepared */
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */
@@ -109,7 +110,8 @@ typedef struct pxf_node_name {
 
 pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node);
 
-/* Makes the node for an operation from a call's arguments. Value ids are node numbers plus one. */
+/* Makes the node for an operation from a call's arguments. Value ids are node numbers plus one.
+ * You own out->copy, on failure too. */
 pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argument *arguments,
                            size_t count, pxf_node *out);
 

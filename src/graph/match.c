@@ -1,6 +1,7 @@
 /* Matching a call's arguments with an operation's parameters, as Python would. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -109,6 +110,30 @@ static pxf_status match_arguments(const pxf_graph *graph, const pxf_argument *ar
     return PXF_OK;
 }
 
+static pxf_status match_images(const pxf_graph *graph, const pxf_argument *arguments, size_t count,
+                               pxf_node *node)
+{
+    const pxf_parameter *parameter = node->op->doc.parameters;
+    if (count == 0)
+        return PXF_REFUSE("`%s` is missing; give one or more", parameter->name);
+    if (count > PXF_MAX_NODES)
+        return pxf_fail(PXF_TOO_LARGE, "`%s` are %zu, and the limit is 10,000", parameter->name,
+                        count);
+    int64_t *nodes = malloc(count * sizeof *nodes);
+    if (!nodes)
+        return PXF_OUT_OF_MEMORY();
+    node->copy = (pxf_bytes){nodes, count * sizeof *nodes};
+    for (size_t i = 0; i < count; i++) {
+        if (arguments[i].name)
+            return PXF_REFUSE("it takes `%s` by position, not as `%.80s`", parameter->name,
+                              arguments[i].name);
+        if (!arguments[i].text && arguments[i].value.id == 0)
+            return PXF_REFUSE("number %zu of `%s` is missing", i + 1, parameter->name);
+        PXF_TRY(match_argument(graph, parameter, &arguments[i], &nodes[i]));
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argument *arguments,
                            size_t count, pxf_node *out)
 {
@@ -117,7 +142,7 @@ pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argumen
         return PXF_REFUSE("there is no operation called '%.80s'", name ? name : "");
     PXF_TRY(pxf_graph_lower(graph));
     *out = (pxf_node){.role = PXF_NODE_OPERATION, .op = op};
-    if (match_arguments(graph, arguments, count, out) != PXF_OK)
-        return PXF_REFUSE("%s: %s", name, pxf_last_error());
-    return PXF_OK;
+    bool many = op->doc.parameters[0].kind == PXF_TAKES_IMAGES;
+    pxf_status status = (many ? match_images : match_arguments)(graph, arguments, count, out);
+    return status == PXF_OK ? PXF_OK : pxf_fail(status, "%s: %s", name, pxf_last_error());
 }

@@ -175,14 +175,13 @@ pxf_ir_value pxf_flow_add(pxf_flow *flow, pxf_flow_value value)
                                 PXF_PUSH(flow->values, value));
 }
 
-static pxf_ir_value add_regridded(pxf_flow *flow, pxf_ir_op op, pxf_ir_value a, int32_t index,
-                                  int32_t width, int32_t height)
+/* Gives `value` its operand's type, and a grid of that size. */
+static pxf_ir_value add_regridded(pxf_flow *flow, pxf_flow_value value, int32_t width,
+                                  int32_t height)
 {
-    return pxf_flow_add(flow, (pxf_flow_value){.op = op,
-                                               .type = flow->values.items[a].type,
-                                               .args = {a, PXF_IR_NONE, PXF_IR_NONE},
-                                               .index = index,
-                                               .grid = {width, height, 1}});
+    value.type = flow->values.items[value.args[0]].type;
+    value.grid = (pxf_grid){width, height, 1};
+    return pxf_flow_add(flow, value);
 }
 
 pxf_ir_value pxf_flow_move(pxf_flow *flow, pxf_ir_value a, pxf_move move, int32_t width,
@@ -195,18 +194,36 @@ pxf_ir_value pxf_flow_move(pxf_flow *flow, pxf_ir_value a, pxf_move move, int32_
     int32_t index = PXF_FIND(&flow->move_index, flow->moves, &move, sizeof move);
     if (index < 0)
         index = indexed(flow, &flow->move_index, &move, sizeof move, PXF_PUSH(flow->moves, move));
-    return add_regridded(flow, PXF_IR_MOVE, a, index, width, height);
+    pxf_flow_value moved = {
+        .op = PXF_IR_MOVE, .args = {a, PXF_IR_NONE, PXF_IR_NONE}, .index = index};
+    return add_regridded(flow, moved, width, height);
+}
+
+pxf_ir_value pxf_flow_at(pxf_flow *flow, pxf_ir_value a, pxf_ir_value x, pxf_ir_value y)
+{
+    if (flow->values.items[a].grid.width == 0)
+        return a;
+    pxf_grid grid = flow->values.items[x].grid;
+    return add_regridded(flow, (pxf_flow_value){.op = PXF_IR_AT, .args = {a, x, y}}, grid.width,
+                         grid.height);
+}
+
+pxf_ir_value pxf_flow_window(pxf_flow *flow, pxf_ir_value a, pxf_ir_value b, pxf_ir_value c,
+                             pxf_filter filter)
+{
+    int32_t index = PXF_FIND(&flow->filter_index, flow->filters, &filter, sizeof filter);
+    if (index < 0)
+        index = indexed(flow, &flow->filter_index, &filter, sizeof filter,
+                        PXF_PUSH(flow->filters, filter));
+    pxf_flow_value filtered = {.op = PXF_IR_FILTER, .args = {a, b, c}, .index = index};
+    return add_regridded(flow, filtered, pxf_axis_length(&filter.x), pxf_axis_length(&filter.y));
 }
 
 pxf_ir_value pxf_flow_filter(pxf_flow *flow, pxf_ir_value a, pxf_filter filter)
 {
     if (flow->values.items[a].grid.width == 0 && !filter.type)
         return a;
-    int32_t index = PXF_FIND(&flow->filter_index, flow->filters, &filter, sizeof filter);
-    if (index < 0)
-        index = indexed(flow, &flow->filter_index, &filter, sizeof filter,
-                        PXF_PUSH(flow->filters, filter));
-    return add_regridded(flow, PXF_IR_FILTER, a, index, filter.x.out, filter.y.out);
+    return pxf_flow_window(flow, a, PXF_IR_NONE, PXF_IR_NONE, filter);
 }
 
 int32_t pxf_flow_buffer_of(const pxf_flow *flow, const pxf_ir_value *values, int32_t count)

@@ -19,7 +19,7 @@ typedef struct pxf_grid {
     int32_t width, height, batch;
 } pxf_grid;
 
-/* As pxf_ir_instr, except that `index` is a buffer, a param, a move, a filter or a routine. */
+/* As pxf_ir_instr, except that `index` is a buffer, a param, a move or a filter. */
 typedef struct pxf_flow_value {
     pxf_ir_number constant;
     pxf_ir_op op;
@@ -39,7 +39,8 @@ typedef struct pxf_move {
 
 typedef struct pxf_filter {
     pxf_axis x, y;
-    pxf_type type; /* of the weights; 0 for a pick */
+    pxf_type type; /* of the weights; 0 for a pick or a window */
+    pxf_window window;
 } pxf_filter;
 
 typedef enum pxf_buffer_kind {
@@ -52,7 +53,7 @@ typedef enum pxf_buffer_kind {
     PXF_BUFFER_RESULT,    /* a Figures or a Selection */
     PXF_BUFFER_HISTOGRAM, /* counts for the host to read */
     PXF_BUFFER_COUNTERS,  /* counts in the making */
-    PXF_BUFFER_TABLE,     /* resizing taps, which the planner adds */
+    PXF_BUFFER_TABLE,     /* `contents`; or a filter's taps, which the planner adds */
 } pxf_buffer_kind;
 
 typedef struct pxf_buffer {
@@ -60,6 +61,7 @@ typedef struct pxf_buffer {
     pxf_shape shape;
     int32_t owner;
     int32_t bytes;
+    const void *contents; /* static */
 } pxf_buffer;
 
 typedef enum pxf_end_kind {
@@ -82,6 +84,7 @@ typedef struct pxf_end {
     pxf_end_kind kind;
     pxf_grid grid;
     pxf_ir_value values[PXF_END_VALUES]; /* PXF_IR_NONE where there is none */
+    int32_t first_image;                 /* of its target, that a store writes */
     int32_t pool_batch;
     int32_t bins, shift, quantile; /* as in pxf_histogram_pass */
     int32_t source; /* a buffer: the last pass's Selection, or a drawing's rectangles; or -1 */
@@ -137,6 +140,11 @@ pxf_ir_value pxf_flow_add(pxf_flow *flow, pxf_flow_value value);
 pxf_ir_value pxf_flow_move(pxf_flow *flow, pxf_ir_value a, pxf_move move, int32_t width,
                            int32_t height);
 pxf_ir_value pxf_flow_filter(pxf_flow *flow, pxf_ir_value a, pxf_filter filter);
+/* `b` and `c` are uniform, or PXF_IR_NONE. */
+pxf_ir_value pxf_flow_window(pxf_flow *flow, pxf_ir_value a, pxf_ir_value b, pxf_ir_value c,
+                             pxf_filter filter);
+/* `x` and `y` are on the grid that the result has. */
+pxf_ir_value pxf_flow_at(pxf_flow *flow, pxf_ir_value a, pxf_ir_value x, pxf_ir_value y);
 
 /* The buffer of which `values` are just all the channels, in order; or -1. */
 int32_t pxf_flow_buffer_of(const pxf_flow *flow, const pxf_ir_value *values, int32_t count);

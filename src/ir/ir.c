@@ -1,4 +1,3 @@
-/* The names of primitives and routines. */
 #include "ir/ir.h"
 #include "ir/routines.h"
 
@@ -16,8 +15,17 @@ const char *pxf_ir_op_name(pxf_ir_op op)
         [PXF_IR_EQ] = "eq",         [PXF_IR_NE] = "ne",           [PXF_IR_WITHIN] = "within",
         [PXF_IR_SELECT] = "select", [PXF_IR_CONVERT] = "convert", [PXF_IR_BITCAST] = "bitcast",
         [PXF_IR_CALL] = "call",     [PXF_IR_MOVE] = "move",       [PXF_IR_FILTER] = "filter",
+        [PXF_IR_GATHER] = "gather", [PXF_IR_COORD] = "coord",     [PXF_IR_AT] = "at",
     };
     return names[op];
+}
+
+bool pxf_ir_program_has(const pxf_ir_program *program, pxf_ir_op op)
+{
+    for (int32_t i = 0; i < program->count; i++)
+        if (program->code[i].op == op)
+            return true;
+    return false;
 }
 
 #define TYPE_u8 PXF_U8

@@ -17,6 +17,8 @@ typedef enum pxf_ir_op {
     PXF_IR_PARAM,  /* params[index], an i64 or an f64 that may change from run to run */
     PXF_IR_LOAD,   /* `channel` of views[index], at this pixel */
     PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
+    PXF_IR_GATHER, /* likewise at (a, b), two i32s that are inside it */
+    PXF_IR_COORD,  /* the pxf_coord `index` of this pixel, as an i32 */
     PXF_IR_SAMPLE, /* values[channel] of samplers[index], at this pixel */
 
     /* Integers, which wrap, and floats. */
@@ -59,8 +61,11 @@ typedef enum pxf_ir_op {
 
     /* Only the planner sees these, in the flow; it resolves them when it builds stages. */
     PXF_IR_MOVE,   /* a, at cropped or flipped coordinates */
-    PXF_IR_FILTER, /* a, through a resampling filter */
+    PXF_IR_AT,     /* a, at (b, c), two i32s that are inside it */
+    PXF_IR_FILTER, /* a, through a resampling filter or a window, whose settings are b and c */
 } pxf_ir_op;
+
+typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE } pxf_coord;
 
 /* Integers and bools are held in `i`; floats of any width, exactly, in `f`. */
 typedef union pxf_ir_number {
@@ -90,5 +95,7 @@ typedef struct pxf_ir_program {
 
 /* "add", "within" and so on. */
 const char *pxf_ir_op_name(pxf_ir_op op);
+
+bool pxf_ir_program_has(const pxf_ir_program *program, pxf_ir_op op);
 
 #endif

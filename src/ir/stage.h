@@ -32,19 +32,29 @@ typedef struct pxf_view {
     int64_t x_stride, y_stride, channel_stride, batch_stride;
 } pxf_view;
 
-/* Output i of an axis reads `count` source positions, from first[i] up. All are inside the source.
- * `first` (i32) and `weights` are views indexed by x = i; channel t of `weights` is tap t.
- * first[] is monotonic, rising or falling. */
+/* Output i of an axis reads `count` source positions, from first[i] up. Only a window's may be
+ * outside the source. `first` (i32) and `weights` are views indexed by x = i; channel t of
+ * `weights` is tap t. first[] is monotonic, rising or falling, and in a window evenly so. */
 typedef struct pxf_taps {
     int32_t count;
     int32_t first;
-    int32_t weights; /* -1, on both axes, for a pick: one tap, copied with no arithmetic */
+    int32_t weights; /* -1, on both axes, in a window, or in a pick: one tap, copied as it is */
 } pxf_taps;
+
+/* What a window makes of its taps, of which it has up to 31 each way; see kernel/shared/window.h.
+ * The first two take keys: i32s or i64s, of which the highest stands for a missing sample. */
+typedef enum pxf_window {
+    PXF_NO_WINDOW,
+    PXF_WINDOW_LEAST,
+    PXF_WINDOW_MEDIAN,    /* of blocks side by side, of up to 8x8 */
+    PXF_WINDOW_BILATERAL, /* values[1] and values[2] are its two uniform settings */
+} pxf_window;
 
 /* Evaluates `program` on the source grid and filters its `values`, which are f32 or f64 like the
  * weights, or of any type in a pick. The order is part of the result, zero weights included:
  *     row(j) = (wx[0] * v(0, j) + wx[1] * v(1, j)) + ...
  *     result = (wy[0] * row(0) + wy[1] * row(1)) + ...
+ * A window has one result, from values[0].
  * The program has no PXF_IR_SAMPLE. It shares the stage's views and params. */
 typedef struct pxf_sampler {
     pxf_ir_program program;
@@ -52,7 +62,15 @@ typedef struct pxf_sampler {
     int32_t value_count;
     int32_t source_width, source_height;
     pxf_taps x, y;
+    pxf_window window;
+    bool padded; /* only the results in rows [top, bottom) matter */
+    int32_t top, bottom;
 } pxf_sampler;
+
+static inline bool pxf_sampler_picks(const pxf_sampler *sampler)
+{
+    return !sampler->window && sampler->x.weights < 0;
+}
 
 /* A stage stores all channels of a view or none. The view may be the very pixels that the program
  * loads, so at each pixel every load and every use of it comes before any store. */
@@ -101,8 +119,9 @@ static inline int32_t pxf_local_bins(int32_t bins)
 /* The grid is the list of rectangles: one row, with x counting them. For each in turn, on each
  * image, the pixels of `target` that are in it and within `thickness` of its edge get `color`. */
 typedef struct pxf_drawing {
-    pxf_ir_value x, y, width, height; /* i32; empty if the width or height is 0 or less */
-    pxf_ir_value thickness;           /* i32, uniform, at least 1 */
+    pxf_ir_value x, y, width,
+        height;             /* i64s within 2^40; empty if the width or height is 0 or less */
+    pxf_ir_value thickness; /* likewise, uniform, and at least 1 */
     pxf_ir_value color[PXF_MAX_CHANNELS];
     int32_t target; /* a view */
     int32_t target_width, target_height;
@@ -111,7 +130,8 @@ typedef struct pxf_drawing {
 typedef struct pxf_stage {
     int32_t width; /* per run in a drawing, where it may be 0 */
     int32_t height, batch;
-    /* Per run: all rows follow one another with no gap, there is no sampler and there are fewer
+    bool positional; /* it has samplers or coordinates, and so must know where each pixel is */
+    /* Per run: all rows follow one another with no gap, it is not positional and there are fewer
      * than 2^31 pixels, so the grid is to be walked as one long row. */
     bool dense;
 

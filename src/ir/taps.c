@@ -42,6 +42,8 @@ static int radius(pxf_method method)
 
 int32_t pxf_axis_taps(const pxf_axis *axis)
 {
+    if (axis->span)
+        return axis->span;
     if (pxf_method_picks(axis->method) || axis->in == axis->out)
         return 1;
     int64_t taps;
@@ -109,9 +111,11 @@ static double rounded(double value, pxf_type type)
     return type == PXF_F32 ? (float)value : value;
 }
 
-static void fill_weights(const pxf_axis *axis, int32_t x, int32_t first, int32_t taps,
+/* Those of output x, which is at `place` in the table. */
+static void fill_weights(const pxf_axis *axis, int32_t x, int32_t place, int32_t first,
                          pxf_type type, void *weights)
 {
+    int32_t taps = pxf_axis_taps(axis);
     double total = 0;
     for (int32_t tap = 0; tap < taps; tap++)
         total += weight(axis, x, first + tap);
@@ -122,8 +126,8 @@ static void fill_weights(const pxf_axis *axis, int32_t x, int32_t first, int32_t
             double other = weight(axis, x, first + 1 - tap) / total;
             share = share > other ? 1 - rounded(other, type) : share;
         }
-        share = rounded(share, type) * (axis->halved ? 0.5 : 1);
-        size_t at = (size_t)tap * (size_t)axis->out + (size_t)x;
+        share = axis->flat ? share != 0 : rounded(share, type) * (axis->halved ? 0.5 : 1);
+        size_t at = (size_t)tap * (size_t)pxf_axis_length(axis) + (size_t)place;
         if (type == PXF_F32)
             ((float *)weights)[at] = (float)share;
         else
@@ -134,10 +138,13 @@ static void fill_weights(const pxf_axis *axis, int32_t x, int32_t first, int32_t
 void pxf_axis_fill(const pxf_axis *axis, pxf_type type, int32_t *first, void *weights)
 {
     int32_t taps = pxf_axis_taps(axis);
-    for (int32_t x = 0; x < axis->out; x++) {
-        /* At the edges the window slides inside, where the taps that it gains weigh nothing. */
-        first[x] = (int32_t)clamp(first_tap(axis, x), 0, axis->in - taps);
-        if (!pxf_method_picks(axis->method))
-            fill_weights(axis, x, first[x], taps, type, weights);
+    for (int32_t place = 0; place < pxf_axis_length(axis); place++) {
+        int32_t x = (int32_t)clamp((int64_t)place - axis->before, 0, axis->out - 1);
+        if (axis->span)
+            first[place] = axis->step ? x * axis->step : x - axis->span / 2;
+        else /* at the edges the taps slide inside, where those that they gain weigh nothing */
+            first[place] = (int32_t)clamp(first_tap(axis, x), 0, axis->in - taps);
+        if (type)
+            fill_weights(axis, x, place, first[place], type, weights);
     }
 }

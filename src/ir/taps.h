@@ -5,14 +5,27 @@
 
 #include "pixfuse/operations.h"
 
-/* One axis of a resize. It has no padding, as it is hashed. */
+/* One axis of a resize or of a window. It has no padding, as it is hashed. */
 typedef struct pxf_axis {
     int32_t in, out;
     pxf_method method;
     pxf_align align; /* never PXF_ALIGN_DEFAULT */
     int32_t antialias;
     int32_t halved; /* weights sum to 1/2 and not to 1, so that no partial sum can overflow */
+    int32_t flat;   /* each weight is 1, unless it is 0 */
+
+    /* Outputs are moved along by `before`, and there are `before` + `after` more of them. Those
+     * that this adds repeat the nearest. */
+    int32_t before, after;
+
+    /* A window has `span` taps: around its output, or if there is a `step`, from output * step. */
+    int32_t span, step;
 } pxf_axis;
+
+static inline int32_t pxf_axis_length(const pxf_axis *axis)
+{
+    return (int32_t)((int64_t)axis->before + axis->out + axis->after);
+}
 
 static inline bool pxf_method_picks(pxf_method method)
 {
@@ -22,7 +35,7 @@ static inline bool pxf_method_picks(pxf_method method)
 /* Taps for each output. With one or two linear or area taps, the weights' sum is exact. */
 int32_t pxf_axis_taps(const pxf_axis *axis);
 
-/* Fills first[out] and, unless the method picks, weights[tap][out] as f32 or f64. */
+/* Fills first[length] and, if there is a `type`, weights[tap][length] as f32 or f64. */
 void pxf_axis_fill(const pxf_axis *axis, pxf_type type, int32_t *first, void *weights);
 
 #endif

@@ -19,12 +19,20 @@ static void include(const pxf_printer *printer, const char *name, bool whole)
 static bool calls_into(const pxf_stage *stage, const char *file)
 {
     for (int32_t p = PXF_MAIN_PROGRAM; p < stage->sampler_count; p++) {
-        const pxf_ir_program *program = p < 0 ? &stage->program : &stage->samplers[p].program;
+        const pxf_ir_program *program = pxf_program_of(stage, p);
         for (int32_t i = 0; i < program->count; i++)
             if (program->code[i].op == PXF_IR_CALL &&
                 strcmp(pxf_routines[program->code[i].index].file, file) == 0)
                 return true;
     }
+    return false;
+}
+
+static bool has_window(const pxf_stage *stage)
+{
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        if (stage->samplers[i].window)
+            return true;
     return false;
 }
 
@@ -42,6 +50,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"samples", true},
         {"walk", true},
         {"sweep", stage->drawing == NULL},
+        {"window", has_window(stage)},
         {"record", stage->reduction_count > 0},
         {"tally", stage->reduction_count > 0},
         {"members", stage->reduction_count > 0},

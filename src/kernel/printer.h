@@ -16,7 +16,7 @@ pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2
 typedef enum pxf_pixel_mode {
     PXF_IN_MEMORY, /* at (x, y) */
     PXF_IN_WORDS,  /* lane `lane` of cell `u` */
-    PXF_IN_ARRAYS, /* loads, at index `u` of an array named after each; stores go to memory */
+    PXF_IN_ARRAYS, /* at index `u` of an array named after each */
 } pxf_pixel_mode;
 
 typedef struct pxf_printer {
@@ -30,12 +30,17 @@ typedef struct pxf_printer {
 #define PXF_MAIN_PROGRAM (-1) /* where a sampler's index could be */
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
 
+static inline const pxf_ir_program *pxf_program_of(const pxf_stage *stage, int32_t program)
+{
+    return program == PXF_MAIN_PROGRAM ? &stage->program : &stage->samplers[program].program;
+}
+
 /* ---- views.c ---- */
 
 typedef enum pxf_view_role {
     PXF_ROLE_IN,
     PXF_ROLE_OUT,
-    PXF_ROLE_SOURCE, /* of a sampler */
+    PXF_ROLE_SOURCE, /* of a sampler or a gather */
     PXF_ROLE_TABLE,
     PXF_ROLE_RESULT,
 } pxf_view_role;
@@ -77,11 +82,16 @@ pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value va
 /* The instructions of all programs that are the same for a whole image. */
 void pxf_print_uniforms(const pxf_printer *printer);
 
-/* Fills index `u` of an array for each value that a sampler gives, from pixel (x, y). */
-void pxf_print_sampler(const pxf_printer *printer, int32_t sampler);
+/* The rest of a sampler's program, at (tap_x, tap_y). */
+void pxf_print_tap(const pxf_printer *printer, int32_t sampler);
 
 /* The rest of the stage's program, and its stores. */
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
+
+/* ---- samplers.c ---- */
+
+/* Fills index `u` of an array for each value that a sampler gives, from pixel (x, y). */
+void pxf_print_sampler(const pxf_printer *printer, int32_t sampler);
 
 /* ---- results.c ---- */
 

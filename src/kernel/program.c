@@ -6,11 +6,6 @@
 #include "kernel/printer.h"
 #include "kernel/shared/prelude.h"
 
-static const pxf_ir_program *program_of(const pxf_stage *stage, int32_t program)
-{
-    return program == PXF_MAIN_PROGRAM ? &stage->program : &stage->samplers[program].program;
-}
-
 /* Floats go by their bits unless they are whole, which is exact and knows no locale. */
 static pxf_code literal(pxf_type type, pxf_ir_number number)
 {
@@ -29,7 +24,7 @@ static pxf_code literal(pxf_type type, pxf_ir_number number)
 
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
 {
-    const pxf_ir_instr *instr = &program_of(stage, program)->code[value];
+    const pxf_ir_instr *instr = &pxf_program_of(stage, program)->code[value];
     if (instr->op == PXF_IR_CONST)
         return literal(instr->type, instr->constant);
     if (instr->op == PXF_IR_PARAM)
@@ -101,11 +96,12 @@ static pxf_code operation(const pxf_stage *stage, int32_t program, const pxf_ir_
     for (int i = 0; i < 3 && instr->args[i] != PXF_IR_NONE; i++)
         args[i] = pxf_value_code(stage, program, instr->args[i]);
     const char *a = args[0].text, *b = args[1].text, *c = args[2].text;
-    pxf_type type = instr->type, from = program_of(stage, program)->code[instr->args[0]].type;
+    pxf_type type = instr->type, from = pxf_program_of(stage, program)->code[instr->args[0]].type;
 
     switch (instr->op) {
     case PXF_IR_LOOKUP:
-        return pxf_sample_code(stage, instr->index, type, a, NULL,
+    case PXF_IR_GATHER:
+        return pxf_sample_code(stage, instr->index, type, a, *b ? b : NULL,
                                pxf_code_of("%d", instr->channel).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
@@ -151,7 +147,7 @@ static pxf_code in_words(const pxf_stage *stage, int32_t v, int32_t channel, con
 static pxf_code load(const pxf_stage *stage, int32_t program, pxf_ir_value value,
                      pxf_pixel_mode mode)
 {
-    const pxf_ir_instr *instr = &program_of(stage, program)->code[value];
+    const pxf_ir_instr *instr = &pxf_program_of(stage, program)->code[value];
     pxf_code channel = pxf_code_of("%d", instr->channel);
     if (program != PXF_MAIN_PROGRAM)
         return pxf_sample_code(stage, instr->index, instr->type, "tap_x", "tap_y", channel.text);
@@ -166,18 +162,28 @@ static pxf_code load(const pxf_stage *stage, int32_t program, pxf_ir_value value
                                                            : from_bits(instr->type, bits.text);
 }
 
+static pxf_code coord(int32_t program, const pxf_ir_instr *instr, pxf_pixel_mode mode)
+{
+    if (instr->index == PXF_COORD_IMAGE)
+        return pxf_code_of("(i32)image");
+    bool is_x = instr->index == PXF_COORD_X;
+    return pxf_code_of("(i32)%s%c%s", program == PXF_MAIN_PROGRAM ? "" : "tap_", is_x ? 'x' : 'y',
+                       is_x && mode == PXF_IN_WORDS ? " + lane" : "");
+}
+
 static void print_instrs(const pxf_printer *printer, int32_t program, bool uniform,
                          pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
-    const pxf_ir_program *instrs = program_of(stage, program);
+    const pxf_ir_program *instrs = pxf_program_of(stage, program);
     for (pxf_ir_value v = 0; v < instrs->count; v++) {
         const pxf_ir_instr *instr = &instrs->code[v];
         if (instr->uniform != uniform || instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM ||
             instr->op == PXF_IR_SAMPLE)
             continue;
-        pxf_code code = instr->op == PXF_IR_LOAD ? load(stage, program, v, mode)
-                                                 : operation(stage, program, instr);
+        pxf_code code = instr->op == PXF_IR_LOAD    ? load(stage, program, v, mode)
+                        : instr->op == PXF_IR_COORD ? coord(program, instr, mode)
+                                                    : operation(stage, program, instr);
         LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
              pxf_value_code(stage, program, v).text, code.text, instr->origin);
     }
@@ -189,55 +195,9 @@ void pxf_print_uniforms(const pxf_printer *printer)
         print_instrs(printer, program, true, PXF_IN_MEMORY);
 }
 
-/* Opens the loop over one axis's taps. Few taps are a constant, so that the loop unrolls. */
-static void open_taps(const pxf_printer *printer, int32_t s, const char *axis, const char *tap,
-                      const pxf_taps *taps)
+void pxf_print_tap(const pxf_printer *printer, int32_t sampler)
 {
-    const pxf_stage *stage = printer->stage;
-    if (taps->count <= PXF_MOST_UNROLLED_TAPS) {
-        LINE(printer, "#pragma unroll");
-        LINE(printer, "for (u32 %s = 0; %s < %d; %s++) {", tap, tap, taps->count, tap);
-    } else {
-        LINE(printer, "for (u32 %s = 0; %s < (u32)%s_taps%d; %s++) {", tap, tap, axis, s, tap);
-    }
-    LINE(printer, "const i64 tap_%s = (i64)first%d_%s + %s;", axis, s, axis, tap);
-    if (taps->weights >= 0) {
-        pxf_type type = stage->views[taps->weights].type;
-        LINE(printer, "const %s weight_%s = %s;", pxf_type_name(type), axis,
-             pxf_sample_code(stage, taps->weights, type, axis, NULL, tap).text);
-    }
-}
-
-/* Sums start at -0, to which adding anything gives exactly that. */
-void pxf_print_sampler(const pxf_printer *printer, int32_t s)
-{
-    const pxf_stage *stage = printer->stage;
-    const pxf_sampler *sampler = &stage->samplers[s];
-    bool picks = sampler->x.weights < 0;
-    LINE(printer, "const u32 first%d_x = %s;", s,
-         pxf_sample_code(stage, sampler->x.first, PXF_U32, "x", NULL, "0").text);
-    LINE(printer, "const u32 first%d_y = %s;", s,
-         pxf_sample_code(stage, sampler->y.first, PXF_U32, "y", NULL, "0").text);
-    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
-        LINE(printer, "sample%d_%d[u] = -0.0f;", s, k);
-
-    open_taps(printer, s, "y", "j", &sampler->y);
-    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
-        LINE(printer, "%s row_%d = -0.0f;", pxf_type_name(stage->views[sampler->x.weights].type),
-             k);
-    open_taps(printer, s, "x", "i", &sampler->x);
-    print_instrs(printer, s, false, PXF_IN_MEMORY);
-    for (int32_t k = 0; k < sampler->value_count; k++) {
-        pxf_code value = pxf_value_code(stage, s, sampler->values[k]);
-        if (picks)
-            LINE(printer, "sample%d_%d[u] = %s;", s, k, value.text);
-        else
-            LINE(printer, "row_%d += weight_x * %s;", k, value.text);
-    }
-    LINE(printer, "}");
-    for (int32_t k = 0; !picks && k < sampler->value_count; k++)
-        LINE(printer, "sample%d_%d[u] += weight_y * row_%d;", s, k, k);
-    LINE(printer, "}");
+    print_instrs(printer, sampler, false, PXF_IN_MEMORY);
 }
 
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
@@ -253,6 +213,8 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
             LINE(printer, "put_%zu(%s, %s);", 8 * pxf_type_size(type),
                  in_words(stage, store->view, store->channel, "").text,
                  to_bits(type, value.text).text);
+        else if (mode == PXF_IN_ARRAYS)
+            LINE(printer, "stored_%d[u] = %s;", i, value.text);
         else
             LINE(printer, "%s = %s;",
                  pxf_sample_code(stage, store->view, type, "x", "y",

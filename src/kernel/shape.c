@@ -27,7 +27,8 @@ static int32_t pixel_cost(const pxf_stage *stage)
     int32_t cost = 1 + stage->store_count + program_cost(&stage->program);
     for (int32_t i = 0; i < stage->sampler_count; i++) {
         const pxf_sampler *sampler = &stage->samplers[i];
-        if (sampler->x.count > PXF_MOST_UNROLLED_TAPS || sampler->y.count > PXF_MOST_UNROLLED_TAPS)
+        if (sampler->window == PXF_WINDOW_BILATERAL || sampler->x.count > PXF_MOST_UNROLLED_TAPS ||
+            sampler->y.count > PXF_MOST_UNROLLED_TAPS)
             return MOST_UNROLLED;
         cost += sampler->x.count * sampler->y.count *
                 (program_cost(&sampler->program) + 2 * sampler->value_count);
@@ -40,7 +41,17 @@ static int32_t pixel_cost(const pxf_stage *stage)
     return cost;
 }
 
-/* Words need samples side by side. Loads can be shifted into place, but stores cannot. */
+/* Of pixels, as opposed to the uniform rows of a list. */
+static int32_t gather_count(const pxf_ir_program *program)
+{
+    int32_t count = 0;
+    for (int32_t i = 0; i < program->count; i++)
+        count += program->code[i].op == PXF_IR_GATHER && !program->code[i].uniform;
+    return count;
+}
+
+/* Words need samples side by side. Loads can be shifted into place, but stores cannot. Taps and
+ * gathers coalesce only if neighbouring threads have neighbouring pixels. */
 static bool moves_in_words(const pxf_stage *stage)
 {
     for (int32_t v = 0; v < stage->view_count; v++) {
@@ -49,7 +60,7 @@ static bool moves_in_words(const pxf_stage *stage)
                                      (role == PXF_ROLE_OUT && !stage->views[v].aligned)))
             return false;
     }
-    return stage->sampler_count == 0;
+    return stage->sampler_count == 0 && gather_count(&stage->program) == 0;
 }
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
@@ -58,9 +69,11 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
         return (pxf_kernel_shape){false, 1, 1, 0};
 
     pxf_kernel_shape shape = {moves_in_words(stage), 1, 1, 0};
-    int32_t fewest = 1, widest = 1, loaded = 0, cost = pixel_cost(stage);
+    int32_t fewest = 1, widest = 1, loaded = 4 * gather_count(&stage->program),
+            cost = pixel_cost(stage);
     for (int32_t i = 0; i < stage->sampler_count; i++)
-        loaded += stage->samplers[i].x.weights < 0 ? 16 : 32; /* as measured, not as counted */
+        loaded +=
+            pxf_sampler_picks(&stage->samplers[i]) ? 16 : 32; /* as measured, not as counted */
     for (int32_t v = 0; v < stage->view_count; v++) {
         const pxf_view *view = &stage->views[v];
         pxf_view_role role = pxf_view_role_of(stage, v);

@@ -15,10 +15,10 @@ pxf_code pxf_code_of(const char *format, ...)
     return code;
 }
 
-static bool loads(const pxf_ir_program *program, int32_t view)
+static bool reads(const pxf_ir_program *program, pxf_ir_op op, int32_t view)
 {
     for (int32_t i = 0; i < program->count; i++)
-        if (program->code[i].op == PXF_IR_LOAD && program->code[i].index == view)
+        if (program->code[i].op == op && program->code[i].index == view)
             return true;
     return false;
 }
@@ -32,10 +32,13 @@ pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
     for (int32_t i = 0; i < stage->store_count; i++)
         if (stage->stores[i].view == view)
             return PXF_ROLE_OUT;
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        if (loads(&stage->samplers[i].program, view))
+    for (int32_t p = PXF_MAIN_PROGRAM; p < stage->sampler_count; p++) {
+        if (reads(pxf_program_of(stage, p), PXF_IR_LOAD, view))
+            return p == PXF_MAIN_PROGRAM ? PXF_ROLE_IN : PXF_ROLE_SOURCE;
+        if (reads(pxf_program_of(stage, p), PXF_IR_GATHER, view))
             return PXF_ROLE_SOURCE;
-    return loads(&stage->program, view) ? PXF_ROLE_IN : PXF_ROLE_TABLE;
+    }
+    return PXF_ROLE_TABLE;
 }
 
 pxf_code pxf_view_name(const pxf_stage *stage, int32_t view)
@@ -101,6 +104,19 @@ static bool add_size(pxf_kernel_arguments *list, const int32_t *size, const char
     return add(list, PXF_ARGUMENT_I32, size, pxf_code_of("%s%d", name, i).text, "");
 }
 
+static bool add_sampler(pxf_kernel_arguments *list, const pxf_sampler *sampler, int32_t i)
+{
+    bool ok = add_size(list, &sampler->x.count, "x_taps", i) &&
+              add_size(list, &sampler->y.count, "y_taps", i);
+    if (sampler->window)
+        ok = ok && add_size(list, &sampler->source_width, "columns", i) &&
+             add_size(list, &sampler->source_height, "rows", i);
+    if (sampler->padded)
+        ok = ok && add_size(list, &sampler->top, "top", i) &&
+             add_size(list, &sampler->bottom, "bottom", i);
+    return ok;
+}
+
 bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *grid,
                                pxf_kernel_arguments *out)
 {
@@ -117,8 +133,7 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
     for (int32_t i = 0; i < stage->param_count; i++)
         ok = ok && add_param(out, stage, i);
     for (int32_t i = 0; i < stage->sampler_count; i++)
-        ok = ok && add_size(out, &stage->samplers[i].x.count, "x_taps", i) &&
-             add_size(out, &stage->samplers[i].y.count, "y_taps", i);
+        ok = ok && add_sampler(out, &stage->samplers[i], i);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         ok = ok && add_size(out, &stage->histograms[i].bins, "bin_count", i) &&
              add_size(out, &stage->histograms[i].shift, "digit_shift", i);

@@ -63,6 +63,24 @@ static void print_arrays(const pxf_printer *printer, bool declare)
         pxf_print_sampler(printer, s);
 }
 
+/* Likewise for stores. They wait until all cells are computed, since no gather may pass one. */
+static void print_stores(const pxf_printer *printer, bool declare)
+{
+    const pxf_stage *stage = printer->stage;
+    for (int32_t i = 0; !printer->shape.words && i < stage->store_count; i++) {
+        const pxf_store *store = &stage->stores[i];
+        pxf_type type = stage->views[store->view].type;
+        if (declare)
+            LINE(printer, "%s stored_%d[UNROLL];", pxf_register_type(type), i);
+        else
+            LINE(printer, "%s = stored_%d[u];",
+                 pxf_sample_code(stage, store->view, type, "x", "y",
+                                 pxf_code_of("%d", store->channel).text)
+                     .text,
+                 i);
+    }
+}
+
 static void print_loads(const pxf_printer *printer)
 {
     if (printer->shape.words)
@@ -96,14 +114,18 @@ static void print_step(const pxf_printer *printer)
         declare_words(printer, PXF_ROLE_IN);
     else
         print_arrays(printer, true);
+    print_stores(printer, true);
     LINE(printer, "if (body_cell(&sweep, column, UNROLL - 1) < sweep.cells) {");
-    for (int phase = 0; phase < 2; phase++) {
+    int phases = printer->shape.words || printer->stage->store_count == 0 ? 2 : 3;
+    for (int phase = 0; phase < phases; phase++) {
         open_unrolled(printer, "u", "UNROLL");
         LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, u));");
         if (phase == 0)
             print_loads(printer);
-        else
+        else if (phase == 1)
             print_cell(printer, "u");
+        else
+            print_stores(printer, false);
         LINE(printer, "}");
     }
     if (printer->shape.unroll > 1) {
@@ -113,6 +135,7 @@ static void print_step(const pxf_printer *printer)
         LINE(printer, "const u32 u = 0, x = cell_x(body_cell(&sweep, column, few));");
         print_loads(printer);
         print_cell(printer, "few");
+        print_stores(printer, false);
         LINE(printer, "}");
     }
     LINE(printer, "}");

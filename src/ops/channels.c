@@ -52,9 +52,8 @@ static void lower_rgba(pxf_site *site)
     site->out->info.shape.channels = 4;
     pxf_type type = ir_type(f, site->out->lanes[0]);
     pxf_ir_value *alpha = &site->out->lanes[3];
-    if (pxf_site_has(site, 1) && channels_of(site, 1) != 1)
-        pxf_site_refuse(site, "`alpha` has %d channels, but must have one", channels_of(site, 1));
-    else if (pxf_site_has(site, 1))
+    pxf_site_want_one_channel(site, 1);
+    if (pxf_site_has(site, 1))
         *alpha = pxf_site_sample_of(site, 1, 0, type);
     else if (channels_of(site, 0) % 2 == 0)
         *alpha = pxf_site_lane(site, 0, channels_of(site, 0) - 1);

@@ -1,9 +1,10 @@
 /* Drawing. The image is copied to a canvas, which is then drawn on. The planner puts the canvas in
  * the output where it can, and drops the copy if that is where the image already is. */
-#include "backend/backend.h"
+#include <math.h>
+
 #include "ops/site.h"
 
-enum { SOURCE, RECTS, COLOR, THICKNESS };
+enum { SOURCE, RECTS, COLOR, THICKNESS, FORMAT };
 
 static long double host_number(const pxf_node *node, size_t i)
 {
@@ -51,20 +52,28 @@ static void check_numbers(pxf_site *site, int place, pxf_type type)
     }
 }
 
+/* Edges are found in f64, where they cannot overflow, and then brought near enough for an i64 but
+ * not for any thickness to reach the image. A NaN leaves no width or height. */
 static void lower_rects(pxf_site *site, pxf_rows rects, pxf_end *end)
 {
-    if (rects.count > 0 && rects.shape.channels != 4)
-        pxf_site_refuse(site, "`rects` has %d columns, but a rectangle is (x, y, width, height)",
-                        rects.shape.channels);
-    else if (rects.count > 0 && pxf_type_is_float(rects.shape.type))
-        pxf_site_refuse(site, "`rects` is %s, but must be integers",
-                        pxf_type_name(rects.shape.type));
-    check_numbers(site, RECTS, PXF_I32);
+    pxf_flow *f = site->flow;
+    if (!pxf_type_is_float(rects.shape.type))
+        check_numbers(site, RECTS, PXF_I32);
     end->source = rects.buffer;
+    pxf_ir_value numbers[4];
     for (int32_t i = 0; i < 4; i++) {
-        pxf_ir_value number =
-            pxf_emit_load(site->flow, rects.buffer, i % rects.shape.channels, PXF_IR_NONE);
-        end->values[PXF_END_RECT + i] = pxf_emit_cast(site->flow, number, PXF_I32);
+        pxf_ir_value number = pxf_emit_load(f, rects.buffer, i % rects.shape.channels, PXF_IR_NONE);
+        numbers[i] = ir_unary(f, PXF_IR_ROUND, pxf_emit_cast(f, number, PXF_F64));
+    }
+    pxf_ir_value lowest = ir_real(f, PXF_F64, -0x1p33), highest = ir_real(f, PXF_F64, 0x1p33);
+    for (int32_t i = 0; i < 2; i++) {
+        pxf_ir_value near = numbers[i], far = numbers[2 + i];
+        if (pxf_site_fixed(site, FORMAT, PXF_XYWH) == PXF_XYWH)
+            far = ir_binary(f, PXF_IR_ADD, near, far);
+        near = ir_clamp(f, near, lowest, highest);
+        pxf_ir_value size = ir_binary(f, PXF_IR_SUB, ir_clamp(f, far, lowest, highest), near);
+        end->values[PXF_END_RECT + i] = ir_convert(f, near, PXF_I64);
+        end->values[PXF_END_RECT + 2 + i] = ir_convert(f, size, PXF_I64);
     }
 }
 
@@ -75,7 +84,7 @@ static void lower_color(pxf_site *site, pxf_shape shape, int32_t rect_count, pxf
     bool one_each = info->kind == PXF_NUMBERS && shape.channels == 1 && info->shape.channels != 1;
     pxf_rows rows = {.count = 1, .shape = info->shape};
     if (!flat || one_each)
-        rows = pxf_site_rows(site, COLOR, 1, PXF_F64); /* rounded once, to the image's type */
+        rows = pxf_site_rows(site, COLOR, 1, true); /* rounded once, to the image's type */
     check_numbers(site, COLOR, shape.type);
     if (rows.count > 0 && rows.shape.channels != 1 && rows.shape.channels != shape.channels)
         pxf_site_refuse(site, "`color` has %d channels, but `a` has %d", rows.shape.channels,
@@ -108,8 +117,10 @@ static pxf_ir_value lower_thickness(pxf_site *site)
     if (thickness == 0 || thickness < -1)
         return pxf_site_refuse(site, "`thickness` is %.0Lf; it must be 1 or more, or -1 to fill",
                                thickness);
-    pxf_ir_value setting = ir_setting(site->flow, thickness < 0 ? INT32_MAX : (double)thickness);
-    return ir_convert(site->flow, setting, PXF_I32);
+    double filled = 0x1p35;
+    pxf_ir_value setting =
+        ir_setting(site->flow, thickness < 0 ? filled : fmin((double)thickness, INT32_MAX));
+    return ir_convert(site->flow, setting, PXF_I64);
 }
 
 static void lower_draw_rects(pxf_site *site)
@@ -117,7 +128,7 @@ static void lower_draw_rects(pxf_site *site)
     pxf_flow *f = site->flow;
     pxf_shape *shape = &site->out->info.shape;
     shape->type = pxf_site_argument(site, SOURCE)->info.shape.type;
-    pxf_rows rects = pxf_site_rows(site, RECTS, 4, PXF_F32);
+    pxf_rows rects = pxf_site_boxes(site, RECTS);
     pxf_end end = pxf_flow_blank_end(PXF_END_DRAW, (pxf_grid){1, 1, 1});
     lower_rects(site, rects, &end);
     lower_color(site, *shape, rects.count, &end);
@@ -136,14 +147,16 @@ static void lower_draw_rects(pxf_site *site)
 // clang-format off
 const pxf_op pxf_draw_ops[] = {
     {{"draw_rects", NULL, "Drawing",
-      "Draws the outlines of `rects`, a list of (x, y, width, height). `color` is one colour, or one "
-      "for each rectangle; where they overlap, the later one wins. An outline grows inward with "
-      "`thickness`, and -1 fills it. What falls outside the image is dropped, and a width or height "
-      "of 0 or less draws nothing. In place, it takes time for the outlines and not for the image.",
+      "Draws the outlines of `rects`, a list of (x, y, width, height), or with format=\"xyxy\" of "
+      "(left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. "
+      "`color` is one colour, or one for each rectangle; where they overlap, the later one wins. An "
+      "outline grows inward with `thickness`, and -1 fills it. What falls outside the image is "
+      "dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for "
+      "the outlines and not for the image.",
       "that of `a`", "a.rgb().draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)",
       {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST},
        {.name = "color", .kind = PXF_TAKES_LIST},
-       {"thickness", PXF_TAKES_NUMBERS, true, "1", NULL}}},
+       {"thickness", PXF_TAKES_NUMBERS, true, "1", NULL}, BOX_FORMAT}},
      .lower = lower_draw_rects},
     {.doc.name = NULL},
 };

@@ -77,8 +77,12 @@ pxf_ir_value pxf_emit_load(pxf_flow *f, int32_t buffer, int32_t channel, pxf_ir_
                            .index = buffer,
                            .channel = channel,
                            .grid.batch = source.shape.batch};
-    if (x == PXF_IR_NONE)
+    if (x == PXF_IR_NONE) {
         load.grid = (pxf_grid){source.shape.width, source.shape.height, source.shape.batch};
+    } else if (ir_type(f, x) == PXF_I32) {
+        load.op = PXF_IR_GATHER;
+        load.args[1] = ir_int(f, PXF_I32, 0);
+    }
     return pxf_emit_cast(f, pxf_flow_add(f, load), source.shape.type);
 }
 

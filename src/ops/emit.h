@@ -83,6 +83,25 @@ static inline pxf_ir_value ir_setting(pxf_flow *f, double number)
     return ir_param(f, PXF_F64, pxf_flow_add_param(f, (pxf_ir_number){.f = number}));
 }
 
+/* Likewise an i32. */
+static inline pxf_ir_value ir_index(pxf_flow *f, int32_t number)
+{
+    int32_t param = pxf_flow_add_param(f, (pxf_ir_number){.i = number});
+    return ir_convert(f, ir_param(f, PXF_I64, param), PXF_I32);
+}
+
+static inline pxf_ir_value ir_coord(pxf_flow *f, pxf_coord coord, pxf_grid grid)
+{
+    return ir_source(
+        f, (pxf_flow_value){
+               .op = PXF_IR_COORD, .type = PXF_I32, .index = (int32_t)coord, .grid = grid});
+}
+
+static inline pxf_ir_value ir_clamp(pxf_flow *f, pxf_ir_value a, pxf_ir_value lo, pxf_ir_value hi)
+{
+    return ir_binary(f, PXF_IR_MIN, ir_binary(f, PXF_IR_MAX, a, lo), hi);
+}
+
 /* The 8-byte member at `offset` of a result. */
 static inline pxf_ir_value ir_field(pxf_flow *f, int32_t buffer, size_t offset, pxf_type type)
 {
@@ -119,7 +138,8 @@ pxf_ir_value pxf_emit_finite(pxf_flow *f, pxf_ir_value a);
 /* What stands for a missing sample: NaN, or 0 in integers. */
 pxf_ir_value pxf_emit_hole(pxf_flow *f, pxf_type type);
 
-/* A channel of an image or list: at this pixel if `x` is PXF_IR_NONE, else at that x. */
+/* A channel of an image or list: at this pixel if `x` is PXF_IR_NONE, else at that x of its first
+ * row. */
 pxf_ir_value pxf_emit_load(pxf_flow *f, int32_t buffer, int32_t channel, pxf_ir_value x);
 
 /* a OP b, exactly, for any two types. `op` is PXF_IR_LT, LE, EQ or NE. */

@@ -1,17 +1,7 @@
-/* Crops and flips. They change coordinates, which end up as offsets and strides of the inputs. */
+/* Coordinates. Crops and flips change them, which ends up as offsets and strides of the inputs. */
 #include <inttypes.h>
 
 #include "ops/site.h"
-
-int32_t pxf_site_size(pxf_site *site, int place)
-{
-    int64_t size = pxf_site_fixed(site, place, 0);
-    if (size >= 1 && size <= INT32_MAX)
-        return (int32_t)size;
-    pxf_site_refuse(site, "`%s` is %" PRId64 "; it must be from 1 to 2^31 - 1",
-                    pxf_site_name(site, place), size);
-    return 1;
-}
 
 static void move(pxf_site *site, pxf_move by, int32_t width, int32_t height)
 {
@@ -53,6 +43,15 @@ static void lower_flip_y(pxf_site *site)
     move(site, (pxf_move){0, shape.height - 1, 1, -1}, shape.width, shape.height);
 }
 
+/* The variant is a pxf_coord. */
+static void lower_coord(pxf_site *site)
+{
+    pxf_shape *shape = &site->out->info.shape;
+    shape->channels = 1;
+    site->out->lanes[0] =
+        ir_coord(site->flow, (pxf_coord)site->variant, (pxf_grid){shape->width, shape->height, 1});
+}
+
 #define GROUP "Geometry"
 #define SAME "that of `a`"
 
@@ -66,6 +65,12 @@ const pxf_op pxf_geometry_ops[] = {
      .lower = lower_flip_x},
     {{"flip_y", NULL, GROUP, "Top and bottom swapped.", SAME, "a.flip_y()", {IMAGE("a")}},
      .lower = lower_flip_y},
+    {{"coord_x", NULL, GROUP, "One channel that holds each pixel's column. It reads no memory.", "i32",
+      "(a.coord_x() - a.width / 2) * a", {IMAGE("a")}},
+     .lower = lower_coord, .variant = PXF_COORD_X},
+    {{"coord_y", NULL, GROUP, "One channel that holds each pixel's row.", "i32",
+      "a.mask(a.coord_y() < 2)", {IMAGE("a")}},
+     .lower = lower_coord, .variant = PXF_COORD_Y},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -2,7 +2,7 @@
 #include "image/geometry.h"
 #include "ops/site.h"
 
-static pxf_rows rows_of_numbers(pxf_site *site, int place, int32_t columns, pxf_type real)
+static pxf_rows rows_of_numbers(pxf_site *site, int place, int32_t columns, bool wide)
 {
     pxf_lowered *numbers = pxf_site_argument(site, place);
     int32_t count = numbers->info.shape.channels;
@@ -10,8 +10,8 @@ static pxf_rows rows_of_numbers(pxf_site *site, int place, int32_t columns, pxf_
         pxf_site_refuse(site, "`%s` has %d numbers, which are not rows of %d",
                         pxf_site_name(site, place), count, columns);
     numbers->inspected = true; /* a run reads a copy, which a change must renew */
-    pxf_type type = pxf_site_numbers_type(site, place);
-    pxf_shape shape = {pxf_type_is_float(type) ? real : type, 1, 1, columns, 1};
+    pxf_type type = wide ? numbers->info.shape.type : pxf_site_numbers_type(site, place);
+    pxf_shape shape = {type, 1, 1, columns, 1};
     pxf_buffer buffer = {PXF_BUFFER_LIST, shape, .owner = (int32_t)site->node->args[place]};
     return (pxf_rows){pxf_flow_add_buffer(site->flow, buffer), count / columns, shape};
 }
@@ -42,11 +42,11 @@ static pxf_rows rows_of_image(pxf_site *site, int place)
     return (pxf_rows){buffer, rows.width, rows};
 }
 
-pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, pxf_type real)
+pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, bool wide)
 {
     const pxf_lowered *list = pxf_site_argument(site, place);
     if (list->info.kind == PXF_NUMBERS)
-        return rows_of_numbers(site, place, columns, real);
+        return rows_of_numbers(site, place, columns, wide);
     if (list->info.kind == PXF_LIST)
         return (pxf_rows){list->buffer, list->info.shape.height,
                           site->flow->buffers.items[list->buffer].shape};
@@ -62,10 +62,21 @@ pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, pxf_type real
     return rows_of_image(site, place);
 }
 
+const char *const pxf_box_formats[] = {"xywh", "xyxy", NULL};
+
+pxf_rows pxf_site_boxes(pxf_site *site, int place)
+{
+    pxf_rows boxes = pxf_site_rows(site, place, 4, true);
+    if (boxes.count > 0 && boxes.shape.channels != 4)
+        pxf_site_refuse(site, "`%s` has %d columns, but a box is four numbers",
+                        pxf_site_name(site, place), boxes.shape.channels);
+    return boxes;
+}
+
 static void lower_lut(pxf_site *site)
 {
     pxf_shape image = pxf_site_argument(site, 0)->info.shape;
-    pxf_rows table = pxf_site_rows(site, 1, 1, PXF_F32);
+    pxf_rows table = pxf_site_rows(site, 1, 1, false);
     int32_t entries = image.type == PXF_U8 ? 256 : 65536, columns = table.shape.channels;
     if (image.type != PXF_U8 && image.type != PXF_U16)
         pxf_site_refuse(site, "`a` is %s, but indices are u8 or u16; `cast` it",

@@ -6,53 +6,14 @@
 #include <math.h>
 
 #include "ops/feed.h"
+#include "ops/keys.h"
 
 #include "kernel/shared/prelude.h"
 #include "kernel/shared/record.h"
 #include "kernel/shared/selection.h"
 
-/* Here keys are i32 or i64 and sort as signed integers; a Selection holds key - lowest. */
-typedef struct key_space {
-    pxf_type samples, type;
-    int bits;
-    int64_t lowest;
-} key_space;
-
-static key_space key_space_of(pxf_type samples)
-{
-    size_t size = pxf_type_size(samples);
-    pxf_type type = size == 8 ? PXF_I64 : PXF_I32;
-    return (key_space){samples, type, 8 * (int)size, pxf_type_lowest(size < 4 ? samples : type)};
-}
-
-/* Flips all but the sign of a negative number, so that a float's bits sort as its value does.
- * It is its own inverse. */
-static pxf_ir_value order_bits(pxf_flow *f, pxf_ir_value bits, key_space keys)
-{
-    pxf_ir_value sign = ir_binary(f, PXF_IR_SHR, bits, ir_int(f, keys.type, keys.bits - 1));
-    pxf_ir_value rest = ir_int(f, keys.type, pxf_type_highest(keys.type));
-    return ir_binary(f, PXF_IR_XOR, bits, ir_binary(f, PXF_IR_AND, sign, rest));
-}
-
-static pxf_ir_value key_of(pxf_flow *f, pxf_ir_value sample, key_space keys)
-{
-    if (pxf_type_is_float(keys.samples))
-        return order_bits(f, ir_bitcast(f, sample, keys.type), keys);
-    pxf_ir_value key = ir_convert(f, sample, keys.type);
-    return keys.samples == PXF_U32 ? ir_binary(f, PXF_IR_XOR, key, ir_int(f, PXF_I32, INT32_MIN))
-                                   : key;
-}
-
-static pxf_ir_value sample_of(pxf_flow *f, pxf_ir_value key, key_space keys)
-{
-    if (pxf_type_is_float(keys.samples))
-        key = ir_bitcast(f, order_bits(f, key, keys), keys.samples);
-    else if (keys.samples == PXF_U32)
-        key = ir_convert(f, ir_binary(f, PXF_IR_XOR, key, ir_int(f, PXF_I32, INT32_MIN)), PXF_U32);
-    return ir_convert(f, key, PXF_F64);
-}
-
-static pxf_ir_value selected_key(pxf_flow *f, int32_t selection, size_t offset, key_space keys)
+/* A Selection holds key - lowest. */
+static pxf_ir_value selected_key(pxf_flow *f, int32_t selection, size_t offset, pxf_keys keys)
 {
     pxf_ir_value key = ir_convert(f, ir_field(f, selection, offset, PXF_I64), keys.type);
     return ir_binary(f, PXF_IR_ADD, key, ir_int(f, keys.type, keys.lowest));
@@ -81,7 +42,7 @@ typedef struct key_range {
     pxf_ir_value first, last;
 } key_range;
 
-static key_range finite_keys(pxf_flow *f, key_space keys)
+static key_range finite_keys(pxf_flow *f, pxf_keys keys)
 {
     int64_t last = keys.samples == PXF_F32   ? INT64_C(0x7f7fffff)
                    : keys.samples == PXF_F64 ? INT64_C(0x7fefffffffffffff)
@@ -90,7 +51,7 @@ static key_range finite_keys(pxf_flow *f, key_space keys)
 }
 
 /* Those that have the digits found so far, above bit `high`. */
-static key_range keys_found(pxf_flow *f, key_space keys, int32_t selection, int high)
+static key_range keys_found(pxf_flow *f, pxf_keys keys, int32_t selection, int high)
 {
     key_range finite = finite_keys(f, keys);
     pxf_ir_value first = selected_key(f, selection, offsetof(Selection, key), keys);
@@ -101,7 +62,7 @@ static key_range keys_found(pxf_flow *f, key_space keys, int32_t selection, int 
 }
 
 /* Those above keys_found, or none if the next sample is already known to be among those. */
-static key_range keys_above(pxf_flow *f, key_space keys, int32_t selection, int high)
+static key_range keys_above(pxf_flow *f, pxf_keys keys, int32_t selection, int high)
 {
     key_range finite = finite_keys(f, keys), found = keys_found(f, keys, selection, high);
     pxf_ir_value next = selected_key(f, selection, offsetof(Selection, next_key), keys);
@@ -126,7 +87,7 @@ static pxf_end only_keys(pxf_flow *f, const pxf_samples *keyed, key_range range)
 }
 
 /* Counts bits [low, high) of the keys, and gives the buffer of the Selection. */
-static int32_t add_pass(pxf_flow *f, const pxf_samples *keyed, key_space keys, int32_t previous,
+static int32_t add_pass(pxf_flow *f, const pxf_samples *keyed, pxf_keys keys, int32_t previous,
                         int low, int high, int32_t quantile)
 {
     pxf_end end = keyed->end;
@@ -167,9 +128,9 @@ static pxf_ir_value interpolate(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, pxf
 /* `quantile` is a param. */
 static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quantile)
 {
-    key_space keys = key_space_of(ir_type(f, keyed.end.values[0]));
+    pxf_keys keys = pxf_keys_for(ir_type(f, keyed.end.values[0]));
     for (int32_t i = 0; i < keyed.count; i++)
-        keyed.end.values[i] = key_of(f, keyed.end.values[i], keys);
+        keyed.end.values[i] = pxf_emit_key(f, keyed.end.values[i], keys);
 
     int widest = widest_digit(&keyed), high = keys.bits;
     int32_t selection = -1, above = -1;
@@ -200,8 +161,9 @@ static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quan
         ir_convert(f, ir_binary(f, PXF_IR_SUB, count, ir_int(f, PXF_I64, 1)), PXF_F64);
     pxf_ir_value rank = ir_binary(f, PXF_IR_MUL, last, ir_param(f, PXF_F64, quantile));
     pxf_ir_value t = ir_binary(f, PXF_IR_SUB, rank, ir_unary(f, PXF_IR_FLOOR, rank));
-    lower = sample_of(f, lower, keys);
-    pxf_ir_value result = interpolate(f, lower, sample_of(f, upper, keys), t);
+    lower = ir_convert(f, pxf_emit_keyed(f, lower, keys), PXF_F64);
+    upper = ir_convert(f, pxf_emit_keyed(f, upper, keys), PXF_F64);
+    pxf_ir_value result = interpolate(f, lower, upper, t);
     pxf_ir_value nothing = pxf_emit_hole(f, PXF_F64);
     return pxf_emit_select(f, is_positive(f, count), result, nothing);
 }

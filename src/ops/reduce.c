@@ -174,6 +174,39 @@ static void lower_count_in_range(pxf_site *site)
     }
 }
 
+/* The mean of a comparison, over the finite samples. */
+static void lower_fraction_below(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_ir_value below[PXF_MAX_CHANNELS] = {0};
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+        pxf_operand in[PXF_MAX_PARAMETERS];
+        pxf_site_operands(site, c, in);
+        below[c] =
+            pxf_emit_compare(f, PXF_IR_LT, in[0].value, pxf_site_comparand(site, in[1], in[0]));
+    }
+    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_site_samples(site, samples);
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+        pxf_ir_value *values = samples[c].end.values, *masks = values + PXF_END_MASKS;
+        for (int32_t i = 0; i < samples[c].count; i++) {
+            masks[i] = ir_both(f, masks[i], pxf_emit_finite(f, values[i]));
+            values[i] = below[c + i];
+        }
+        int32_t result = gather(f, samples[c].end, GATHER_SUM);
+        site->out->lanes[c] = ir_field(f, result, offsetof(Figures, mean), PXF_F64);
+    }
+}
+
+pxf_ir_value pxf_emit_extreme(pxf_flow *f, pxf_ir_value a, pxf_grid grid, bool largest)
+{
+    pxf_end end = pxf_flow_blank_end(PXF_END_REDUCE, grid);
+    end.values[0] = ir_widen(f, a);
+    figure wanted = figures[largest ? MAX : MIN];
+    pxf_type type = pxf_type_is_float(ir_type(f, a)) ? PXF_F64 : PXF_I64;
+    return ir_field(f, gather(f, end, wanted.fields), wanted.offset, type);
+}
+
 /* Results that the host reads straight from the Figures. The variant is a pxf_reading. */
 static void lower_record(pxf_site *site)
 {
@@ -223,6 +256,10 @@ const pxf_op pxf_reduce_ops[] = {
     {{"count_in_range", NULL, GROUP, "How many finite samples are from `lo` to `hi`, both included.",
       "i64", "a.count_in_range(16, 235)", {IMAGE("a"), OPERAND("lo"), OPERAND("hi"), MASK_AND_POOL}},
      .lower = lower_count_in_range, .conditions = 1 << 3},
+    {{"fraction_below", NULL, GROUP, "The finite samples under `t`, as a share of all the finite "
+      "samples. `(a < t).mean()` would count each hole as a miss.", "f64", "a.fraction_below(128)",
+      {IMAGE("a"), OPERAND("t"), MASK_AND_POOL}},
+     .lower = lower_fraction_below, .conditions = 1 << 2},
     FIGURE("sum", SUM, EXACT, "The sum: exact for integers of up to 32 bits, else taken in f64."),
     FIGURE("mean", MEAN, "f64", "The mean."),
     FIGURE("std", STD, "f64", "The standard deviation, dividing by the count. It is right to 1e-9 "

@@ -50,18 +50,21 @@ static pxf_ir_value mask(pxf_site *site, int32_t c, pxf_ir_value a)
     return pxf_emit_select(site->flow, pxf_site_condition(site, 1, c), a, other);
 }
 
+/* An operand that a float is compared with. A scalar is rounded first. */
+static pxf_ir_value bound(const pxf_site *site, int place, int32_t c, pxf_ir_value beside)
+{
+    pxf_ir_value lane = pxf_site_lane(site, place, c);
+    bool is_image = pxf_site_argument(site, place)->info.kind == PXF_IMAGE;
+    return is_image ? lane : pxf_emit_cast(site->flow, lane, ir_type(site->flow, beside));
+}
+
 static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
 {
     pxf_flow *f = site->flow;
     a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
-    pxf_type type = ir_type(f, a), work = type == PXF_F16 ? PXF_F32 : type;
-    pxf_ir_value bounds[2];
-    for (int i = 0; i < 2; i++) {
-        bounds[i] = pxf_site_lane(site, 1 + i, c);
-        if (pxf_site_argument(site, 1 + i)->info.kind != PXF_IMAGE)
-            bounds[i] = pxf_emit_cast(f, bounds[i], work);
-    }
     pxf_ir_value wide = ir_widen(f, a), inside;
+    pxf_type type = ir_type(f, a), work = ir_type(f, wide);
+    const pxf_ir_value bounds[] = {bound(site, 1, c, wide), bound(site, 2, c, wide)};
     if (ir_type(f, bounds[0]) == work && ir_type(f, bounds[1]) == work) {
         inside = ir_within(f, wide, bounds[0], bounds[1]);
     } else {
@@ -71,11 +74,23 @@ static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
     return pxf_emit_select(f, inside, a, pxf_emit_hole(f, type));
 }
 
-enum { FILL, REPLACE, THRESHOLD, MASK, KEEP };
+static pxf_ir_value valid(pxf_site *site, int32_t c, pxf_ir_value a)
+{
+    pxf_flow *f = site->flow;
+    a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
+    pxf_ir_value wide = ir_widen(f, a);
+    pxf_ir_value nodata =
+        pxf_site_has(site, 1) ? bound(site, 1, c, wide) : ir_real(f, ir_type(f, wide), 0);
+    pxf_ir_value there =
+        ir_both(f, pxf_emit_compare(f, PXF_IR_NE, wide, nodata), pxf_emit_finite(f, a));
+    return pxf_emit_select(f, there, a, pxf_emit_hole(f, ir_type(f, a)));
+}
+
+enum { FILL, REPLACE, THRESHOLD, MASK, KEEP, VALID };
 
 static void lower(pxf_site *site)
 {
-    static replacer *const replacers[] = {fill, replace, threshold, mask, keep};
+    static replacer *const replacers[] = {fill, replace, threshold, mask, keep, valid};
     for (int32_t c = 0; c < site->out->info.shape.channels; c++)
         site->out->lanes[c] = replacers[site->variant](site, c, pxf_site_lane(site, 0, c));
 }
@@ -104,6 +119,10 @@ const pxf_op pxf_replace_ops[] = {
       "skip them.", "that of a float image; integers become f32 first", "(a / 25).keep(0.3, 8)",
       {IMAGE("a"), OPERAND("lo"), OPERAND("hi")}},
      .lower = lower, .variant = KEEP},
+    {{"valid", NULL, GROUP, "Samples equal to `nodata`, and infinities, become NaN: the missing "
+      "readings of a sensor become holes.", "that of a float image; integers become f32 first",
+      "a.valid() / 1000", {IMAGE("a"), {"nodata", PXF_TAKES_OPERAND, true, "0", NULL}}},
+     .lower = lower, .variant = VALID},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -1,9 +1,10 @@
 /* Resizing. Holes and masks are handled by filtering two things, the samples with 0 for each one
  * that is missing and the weight of those that are there, and dividing once. */
-#include "backend/backend.h"
-#include "ops/site.h"
+#include "ops/resize.h"
 
-enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK };
+#include "backend/backend.h"
+
+enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK, HOLES };
 
 static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
 {
@@ -11,12 +12,13 @@ static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
     pxf_align align = method == PXF_LOWER ? PXF_ALIGN_ORIGIN : PXF_ALIGN_CENTER;
     if (pxf_site_has(site, ALIGN))
         align = (pxf_align)(PXF_ALIGN_CENTER + pxf_site_fixed(site, ALIGN, 0));
-    return (pxf_axis){in, out, method, align, (int32_t)pxf_site_fixed(site, ANTIALIAS, 1), false};
+    return (pxf_axis){in, out, method, align,
+                      .antialias = (int32_t)pxf_site_fixed(site, ANTIALIAS, 1)};
 }
 
 /* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum.
  */
-static pxf_type sum_type(pxf_type type, int64_t taps)
+pxf_type pxf_sum_type(pxf_type type, int64_t taps)
 {
     if (type == PXF_BOOL)
         return PXF_F64; /* to tell a half from what is just above it */
@@ -29,7 +31,7 @@ static pxf_type sum_type(pxf_type type, int64_t taps)
 
 static pxf_axis unchanged(int32_t size)
 {
-    return (pxf_axis){size, size, PXF_LINEAR, PXF_ALIGN_CENTER, false, false};
+    return (pxf_axis){size, size, PXF_LINEAR, PXF_ALIGN_CENTER, .antialias = false};
 }
 
 /* One axis at a time, where both at once would visit each source pixel too often. The bits are the
@@ -41,39 +43,52 @@ static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filte
     int64_t x_taps = pxf_axis_taps(&x), y_taps = pxf_axis_taps(&y);
     double between = (double)x.out * y.in;
     if (y_taps > 4 && between > 4 * ((double)x.in * y.in + (double)x.out * y.out)) {
-        a = pxf_flow_filter(f, a, (pxf_filter){unchanged(x.in), y, filter.type});
-        return pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.out), filter.type});
+        a = pxf_flow_filter(f, a, (pxf_filter){unchanged(x.in), y, .type = filter.type});
+        return pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.out), .type = filter.type});
     }
     bool too_many =
         site->graph->device->traits.keeps_rows ? y_taps > 32 : y_taps > 32 || x_taps * y_taps > 36;
     if (x_taps == 1 || y_taps == 1 || !too_many)
         return pxf_flow_filter(f, a, filter);
-    a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), filter.type});
-    return pxf_flow_filter(f, a, (pxf_filter){unchanged(x.out), y, filter.type});
+    a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), .type = filter.type});
+    return pxf_flow_filter(f, a, (pxf_filter){unchanged(x.out), y, .type = filter.type});
 }
 
-static pxf_ir_value finish(pxf_flow *f, pxf_ir_value mean, pxf_type type, const pxf_filter *filter)
+pxf_ir_value pxf_emit_rounded(pxf_flow *f, pxf_ir_value sum, pxf_type type, int64_t taps)
 {
     if (type != PXF_BOOL)
-        return pxf_emit_cast(f, mean, type);
+        return pxf_emit_cast(f, sum, type);
     /* An edge of a mask often gives exactly a half, which rounding must not lift above it. */
-    double rounding = (8.0 + pxf_axis_taps(&filter->x) + pxf_axis_taps(&filter->y)) * 0x1p-51;
-    return ir_binary(f, PXF_IR_LT, ir_real(f, PXF_F64, 0.5 + rounding), mean);
+    return ir_binary(f, PXF_IR_LT, ir_real(f, PXF_F64, 0.5 + (double)(8 + taps) * 0x1p-51), sum);
 }
 
-/* `valid` is a bool, or PXF_IR_NONE. */
+pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, double least,
+                           pxf_type type, int64_t taps)
+{
+    pxf_type work = ir_type(f, sum);
+    pxf_ir_value mean = ir_binary(f, PXF_IR_DIV, sum, weight);
+    if (pxf_type_is_float(type)) { /* rounding or an overshoot must not make a new hole */
+        mean = ir_binary(f, PXF_IR_MIN, mean, ir_real(f, work, pxf_type_largest(type)));
+        mean = ir_binary(f, PXF_IR_MAX, mean, ir_real(f, work, -pxf_type_largest(type)));
+    }
+    pxf_ir_value enough = ir_binary(f, PXF_IR_LT, ir_real(f, work, least), weight);
+    mean = pxf_emit_rounded(f, mean, type, taps);
+    return pxf_emit_select(f, enough, mean, pxf_emit_hole(f, type));
+}
+
 static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid,
-                                  pxf_filter filter)
+                                  pxf_filter filter, pxf_holes holes)
 {
     pxf_flow *f = site->flow;
-    pxf_type type = ir_type(f, a), work = filter.type;
+    int64_t x_taps = pxf_axis_taps(&filter.x), y_taps = pxf_axis_taps(&filter.y);
+    pxf_type type = ir_type(f, a), work = filter.type = pxf_sum_type(type, x_taps + y_taps);
     bool lobes = filter.x.method == PXF_CUBIC || filter.x.method == PXF_LANCZOS;
     a = pxf_emit_cast(f, a, work);
 
     /* With nothing missing the weights sum to 1: near enough for an integer, or exactly. */
-    bool exact = !lobes && pxf_axis_taps(&filter.x) <= 2 && pxf_axis_taps(&filter.y) <= 2;
+    bool exact = !lobes && x_taps <= 2 && y_taps <= 2;
     if (valid == PXF_IR_NONE && (exact || !pxf_type_is_float(type)))
-        return finish(f, apply(site, a, filter), type, &filter);
+        return pxf_emit_rounded(f, apply(site, a, filter), type, x_taps + y_taps);
 
     filter.x.halved = filter.x.in != filter.x.out;
     filter.y.halved = filter.y.in != filter.y.out;
@@ -81,48 +96,49 @@ static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_v
     pxf_ir_value zero = ir_real(f, work, 0), one = ir_real(f, work, 1);
     pxf_ir_value sum = apply(site, pxf_emit_select(f, valid, a, zero), filter);
     pxf_ir_value weight = apply(site, pxf_emit_select(f, valid, one, zero), filter);
-    pxf_ir_value mean = ir_binary(f, PXF_IR_DIV, sum, weight);
-    if (pxf_type_is_float(type)) { /* rounding or an overshoot must not make a new hole */
-        mean = ir_binary(f, PXF_IR_MIN, mean, ir_real(f, work, pxf_type_largest(type)));
-        mean = ir_binary(f, PXF_IR_MAX, mean, ir_real(f, work, -pxf_type_largest(type)));
-    }
-    pxf_ir_value least = ir_real(f, work, lobes ? 0.55 * whole : 0);
-    pxf_ir_value enough = ir_binary(f, PXF_IR_LT, least, weight);
-    mean = finish(f, mean, type, &filter);
-    return pxf_emit_select(f, enough, mean, pxf_emit_hole(f, type));
+    pxf_ir_value mean =
+        pxf_emit_mean(f, sum, weight, lobes ? 0.55 * whole : 0, type, x_taps + y_taps);
+    if (holes == PXF_HOLES_SKIP || valid == PXF_IR_NONE)
+        return mean;
+
+    filter.x.flat = filter.y.flat = lobes; /* whose weights could cancel */
+    pxf_ir_value missing = apply(site, pxf_emit_select(f, valid, zero, one), filter);
+    return pxf_emit_select(f, ir_binary(f, PXF_IR_EQ, missing, zero), mean, pxf_emit_hole(f, type));
+}
+
+pxf_ir_value pxf_emit_resize(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid, pxf_axis x,
+                             pxf_axis y, pxf_holes holes)
+{
+    pxf_flow *f = site->flow;
+    pxf_filter filter = {.x = x, .y = y};
+    bool same_size = x.in == x.out && y.in == y.out, picks = pxf_method_picks(x.method);
+    if (!picks)
+        valid = ir_both(f, valid, pxf_emit_finite(f, a));
+    if (!picks && !same_size)
+        return weighted_mean(site, a, valid, filter, holes);
+    a = pxf_emit_select(f, valid, a, pxf_emit_hole(f, ir_type(f, a)));
+    return same_size ? a : pxf_flow_filter(f, a, filter);
 }
 
 static void lower_resize(pxf_site *site)
 {
-    pxf_flow *f = site->flow;
     pxf_shape *shape = &site->out->info.shape;
-    pxf_filter filter = {.x = make_axis(site, shape->width, pxf_site_size(site, WIDTH))};
-    filter.y = make_axis(site, shape->height, pxf_site_size(site, HEIGHT));
-    bool same_size = filter.x.in == filter.x.out && filter.y.in == filter.y.out;
-    bool picks = pxf_method_picks(filter.x.method);
-    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
-    if (!picks)
-        filter.type = sum_type(type, (int64_t)pxf_axis_taps(&filter.x) + pxf_axis_taps(&filter.y));
-    shape->width = filter.x.out;
-    shape->height = filter.y.out;
-
+    pxf_axis x = make_axis(site, shape->width, pxf_site_size(site, WIDTH));
+    pxf_axis y = make_axis(site, shape->height, pxf_site_size(site, HEIGHT));
+    pxf_holes holes = (pxf_holes)pxf_site_fixed(site, HOLES, PXF_HOLES_SKIP);
+    shape->width = x.out;
+    shape->height = y.out;
     for (int32_t c = 0; c < shape->channels; c++) {
         pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
-        if (!picks)
-            valid = ir_both(f, valid, pxf_emit_finite(f, a));
-        if (picks || same_size) {
-            a = pxf_emit_select(f, valid, a, pxf_emit_hole(f, type));
-            site->out->lanes[c] = same_size ? a : pxf_flow_filter(f, a, filter);
-        } else {
-            site->out->lanes[c] = weighted_mean(site, a, valid, filter);
-        }
+        site->out->lanes[c] = pxf_emit_resize(site, a, valid, x, y, holes);
     }
 }
 
-/* In the order of pxf_method and of pxf_align. */
+/* In the order of pxf_method, pxf_align and pxf_holes. */
 static const char *const methods[] = {"linear",  "nearest", "lower", "cubic",
                                       "lanczos", "area",    NULL};
 static const char *const alignments[] = {"center", "origin", "corners", NULL};
+static const char *const hole_rules[] = {"skip", "propagate", NULL};
 
 // clang-format off
 const pxf_op pxf_resize_ops[] = {
@@ -134,14 +150,16 @@ const pxf_op pxf_resize_ops[] = {
       "(3 lobes) are stretched by s when shrinking, unless `antialias` is False. \"area\" is the "
       "mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and "
       "the rest scaled to sum to 1. With no weight left (for \"cubic\" and \"lanczos\", no more "
-      "than 0.55) the result is NaN, or 0 in integers. Integers are rounded once and saturate; a "
-      "bool is true above 1/2.",
+      "than 0.55) the result is NaN, or 0 in integers. With holes=\"propagate\" it is so wherever "
+      "a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is "
+      "true above 1/2.",
       "that of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        {"method", PXF_TAKES_CHOICE, true, "\"linear\"", methods},
        {"align", PXF_TAKES_CHOICE, true, NULL, alignments},
        {"antialias", PXF_TAKES_FLAG, true, "True", NULL},
-       OPTIONAL("mask", PXF_TAKES_OPERAND)}},
+       OPTIONAL("mask", PXF_TAKES_OPERAND),
+       {"holes", PXF_TAKES_CHOICE, true, "\"skip\"", hole_rules}}},
      .lower = lower_resize},
     {.doc.name = NULL},
 };

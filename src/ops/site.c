@@ -2,6 +2,7 @@
  * channels. */
 #include "ops/site.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -43,15 +44,52 @@ const char *pxf_kind_name(pxf_kind kind)
     return names[kind];
 }
 
-void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values)
+int32_t pxf_site_integer(pxf_site *site, int place, int32_t lowest, int32_t highest)
+{
+    int64_t number = pxf_site_fixed(site, place, 0);
+    if (number >= lowest && number <= highest)
+        return (int32_t)number;
+    char most[16] = "2^31 - 1";
+    if (highest < INT32_MAX)
+        snprintf(most, sizeof most, "%d", highest);
+    pxf_site_refuse(site, "`%s` is %" PRId64 "; it must be from %d to %s",
+                    pxf_site_name(site, place), number, lowest, most);
+    return lowest;
+}
+
+void pxf_site_want_scalar(pxf_site *site, int place)
+{
+    if (pxf_site_has(site, place) && pxf_site_argument(site, place)->info.kind == PXF_IMAGE)
+        pxf_site_refuse(site, "`%s` is an image, but must be a number or a statistic",
+                        pxf_site_name(site, place));
+}
+
+void pxf_site_want_one_channel(pxf_site *site, int place)
+{
+    if (!pxf_site_has(site, place))
+        return;
+    const pxf_value_info *info = &pxf_site_argument(site, place)->info;
+    if (info->shape.channels != 1)
+        pxf_site_refuse(site, "`%s` has %d channels, but must have one%s",
+                        pxf_site_name(site, place), info->shape.channels,
+                        info->kind == PXF_IMAGE ? "; take `gray` or `channels` of it" : "");
+}
+
+void pxf_emit_store_images(pxf_flow *f, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values)
 {
     pxf_shape shape = f->buffers.items[buffer].shape;
-    pxf_end end =
-        pxf_flow_blank_end(PXF_END_STORE, (pxf_grid){shape.width, shape.height, shape.batch});
+    pxf_end end = pxf_flow_blank_end(PXF_END_STORE, (pxf_grid){shape.width, shape.height, count});
     for (int32_t c = 0; c < shape.channels; c++)
         end.values[c] = values[c];
+    end.first_image = first;
     end.target = buffer;
     pxf_flow_add_end(f, end);
+}
+
+void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values)
+{
+    pxf_emit_store_images(f, buffer, 0, f->buffers.items[buffer].shape.batch, values);
 }
 
 static void check_kind(pxf_site *site, int place)
@@ -97,7 +135,7 @@ static void check_pair(pxf_site *site, int first, int second)
 {
     const pxf_value_info *a = &pxf_site_argument(site, first)->info;
     const pxf_value_info *b = &pxf_site_argument(site, second)->info;
-    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE &&
+    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !site->node->op->own_sizes &&
         (a->shape.width != b->shape.width || a->shape.height != b->shape.height))
         refuse_shapes(site, first, second, "`resize` or `crop` one of them");
     else if (!site->node->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))

@@ -60,12 +60,14 @@ typedef struct pxf_op {
     pxf_fold fold;
     uint32_t conditions; /* a bit for each operand that has no part in the others' types */
     bool own_channels;   /* its operands' channels need not agree */
+    bool own_sizes;      /* nor their widths and heights */
 } pxf_op;
 
 /* Each file in this folder has the rows of its own lowerings, ending with an empty one. */
 extern const pxf_op pxf_arithmetic_ops[], pxf_logic_ops[], pxf_type_ops[], pxf_replace_ops[],
-    pxf_lut_ops[], pxf_channel_ops[], pxf_geometry_ops[], pxf_resize_ops[], pxf_draw_ops[],
-    pxf_reduce_ops[], pxf_quantile_ops[], pxf_histogram_ops[];
+    pxf_lut_ops[], pxf_channel_ops[], pxf_colormap_ops[], pxf_nv12_ops[], pxf_geometry_ops[],
+    pxf_border_ops[], pxf_stack_ops[], pxf_resize_ops[], pxf_letterbox_ops[], pxf_crop_resize_ops[],
+    pxf_window_ops[], pxf_draw_ops[], pxf_reduce_ops[], pxf_quantile_ops[], pxf_histogram_ops[];
 
 /* For writing rows. */
 // clang-format off
@@ -117,8 +119,18 @@ pxf_ir_value pxf_site_lane(const pxf_site *site, int place, int32_t c);
 /* That lane as a bool; PXF_IR_NONE, which is always true, if the operand was left out. */
 pxf_ir_value pxf_site_condition(const pxf_site *site, int place, int32_t c);
 
-/* A fixed argument that is a width or a height. */
-int32_t pxf_site_size(pxf_site *site, int place);
+/* A fixed argument that must be in that range; `lowest` if it is not. */
+int32_t pxf_site_integer(pxf_site *site, int place, int32_t lowest, int32_t highest);
+
+/* One that is a width or a height. */
+static inline int32_t pxf_site_size(pxf_site *site, int place)
+{
+    return pxf_site_integer(site, place, 1, INT32_MAX);
+}
+
+/* Refuses an operand that is an image, and one that has several channels. */
+void pxf_site_want_scalar(pxf_site *site, int place);
+void pxf_site_want_one_channel(pxf_site *site, int place);
 
 /* Channel c of one operand, and of all of them. */
 pxf_operand pxf_site_operand(const pxf_site *site, int place, int32_t c);
@@ -151,11 +163,20 @@ typedef struct pxf_rows {
     pxf_shape shape; /* the buffer's */
 } pxf_rows;
 
-/* Plain numbers become rows of `columns`, of type `real` if they are floats. Other lists say for
- * themselves what they have. */
-pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, pxf_type real);
+/* Plain numbers become rows of `columns`: of i64 or f64 if `wide`, and else of the type that they
+ * count as. Other lists say for themselves what they have. */
+pxf_rows pxf_site_rows(pxf_site *site, int place, int32_t columns, bool wide);
 
-/* Ends `values` in a store of the whole buffer. */
+/* The same for rows of four numbers, and the parameter that says what they mean. */
+pxf_rows pxf_site_boxes(pxf_site *site, int place);
+extern const char *const pxf_box_formats[];
+// clang-format off
+#define BOX_FORMAT {"format", PXF_TAKES_CHOICE, true, "\"xywh\"", pxf_box_formats}
+// clang-format on
+
+/* Ends `values` in a store of the whole buffer, or of `count` of its images. */
 void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values);
+void pxf_emit_store_images(pxf_flow *f, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values);
 
 #endif

@@ -68,10 +68,12 @@ static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bo
 {
     pxf_move move = binding->move;
     int64_t size = (int64_t)pxf_type_size(image->type);
+    int64_t start = move.x0 * image->x_stride + move.y0 * image->y_stride +
+                    binding->first_image * image->batch_stride;
     pxf_view view = {
         .type = image->type,
         .channels = image->channels,
-        .at = {image->data, image->offset + move.x0 * image->x_stride + move.y0 * image->y_stride},
+        .at = {image->data, image->offset + start},
         .x_stride = image->x_stride * move.x_step,
         .y_stride = image->height > 1 ? image->y_stride * move.y_step : 0,
         .channel_stride = image->channels > 1 ? image->channel_stride : size,
@@ -107,7 +109,7 @@ static bool bind_stage(const pxf_plan *plan, pxf_planned_stage *planned, const p
     pxf_stage *stage = &planned->stage;
     if (stage->drawing)
         stage->width = image_of(plan, planned->rects).width;
-    stage->dense = stage->sampler_count == 0 && (int64_t)stage->width * stage->height <= INT32_MAX;
+    stage->dense = !stage->positional && (int64_t)stage->width * stage->height <= INT32_MAX;
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_image image = image_of(plan, planned->bindings[v].buffer);
         pxf_view view = make_view(&image, &planned->bindings[v], stage->drawing);
@@ -160,7 +162,8 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
 static void copy_params(pxf_planned_stage *planned, const pxf_flow *flow)
 {
     for (int32_t i = 0; i < planned->stage.param_count; i++)
-        planned->stage.params[i] = flow->params.items[planned->flow_params[i]];
+        if (planned->flow_params[i] >= 0)
+            planned->stage.params[i] = flow->params.items[planned->flow_params[i]];
 }
 
 void pxf_plan_copy_params(pxf_plan *plan, const pxf_flow *flow)

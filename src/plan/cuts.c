@@ -1,6 +1,6 @@
 /* Cuts: values that go through a temporary instead of being computed where they are used. That
- * happens between two filters, where a filter would redo too much work at its taps, where a kernel
- * would grow too large, and before an output that tangles with an input. */
+ * happens between a filter and another or a gather, where those would redo too much work at their
+ * taps, where a kernel would grow too large, and before an output that tangles with an input. */
 #include "backend/backend.h"
 #include "plan/extract.h"
 
@@ -24,8 +24,11 @@ static void find_live(pxf_planner *planner)
             for (int i = 0; pxf_end_is_live(planner, end) && i < PXF_END_VALUES; i++)
                 use(planner, end->values[i]);
         }
+        const pxf_flow_value *value = &flow->values.items[v];
         for (int i = 0; planner->values[v].live && i < 3; i++)
-            use(planner, flow->values.items[v].args[i]);
+            use(planner, value->args[i]);
+        if (planner->values[v].live && value->op == PXF_IR_AT)
+            planner->values[value->args[0]].gathered += pxf_grid_samples(value->grid);
     }
 }
 
@@ -99,24 +102,27 @@ static pxf_size fit(pxf_planner *planner, const pxf_ir_value *roots, int count, 
     }
 }
 
-/* A GPU computes a filter's operand afresh at every tap. */
-static bool recomputing_is_dear(const pxf_planner *planner, const pxf_filter *filter, int32_t work)
-{
-    if (planner->graph->device->traits.keeps_rows || work < 16)
-        return false;
-    double taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) * filter->x.out *
-                  filter->y.out;
-    double stored = (work + 16.0) * filter->x.in * filter->y.in + 2 * taps;
-    return work * taps > 2 * stored;
-}
-
-static bool cut_before_filter(pxf_planner *planner, const pxf_flow_value *filter)
+/* A gather computes its operand afresh at every tap, and on a GPU so does a filter. */
+static bool recomputing_is_dear(const pxf_planner *planner, const pxf_flow_value *user)
 {
     const pxf_flow *flow = planner->flow;
-    pxf_ir_value source = filter->args[0];
-    pxf_value_note note = seen(planner, source);
-    if (!note.sampled &&
-        !recomputing_is_dear(planner, &flow->filters.items[filter->index], note.work))
+    pxf_value_note note = seen(planner, user->args[0]);
+    double taps = note.gathered, margin = 1;
+    if (user->op == PXF_IR_FILTER && !planner->graph->device->traits.keeps_rows) {
+        const pxf_filter *filter = &flow->filters.items[user->index];
+        taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) * filter->x.out *
+               filter->y.out * user->grid.batch;
+        margin = 2;
+    }
+    double stored = (note.work + 16.0) * pxf_grid_samples(flow->values.items[user->args[0]].grid);
+    return note.work >= 16 && note.work * taps > margin * (stored + 2 * taps);
+}
+
+static bool cut_before_taps(pxf_planner *planner, const pxf_flow_value *user)
+{
+    const pxf_flow *flow = planner->flow;
+    pxf_ir_value source = user->args[0];
+    if (!seen(planner, source).sampled && !recomputing_is_dear(planner, user))
         return false;
     /* Store it before it is widened. */
     const pxf_flow_value *value = &flow->values.items[source];
@@ -129,7 +135,8 @@ static bool cut_before_filter(pxf_planner *planner, const pxf_flow_value *filter
 static bool cut_operands(pxf_planner *planner, pxf_ir_value v)
 {
     const pxf_flow_value *value = &planner->flow->values.items[v];
-    bool changed = value->op == PXF_IR_FILTER && cut_before_filter(planner, value);
+    bool has_taps = value->op == PXF_IR_FILTER || value->op == PXF_IR_AT;
+    bool changed = has_taps && cut_before_taps(planner, value);
     pxf_size own = pxf_value_size(value);
     pxf_size limit = {planner->limit.cost / 2 - own.cost, planner->limit.words / 2 - own.words};
     pxf_size operands = fit(planner, value->args, 3, limit, &changed);

@@ -5,13 +5,27 @@
 
 #define MAIN (-1) /* the stage's own program, as opposed to a sampler's */
 #define UNIFORM_VIEW_WORDS 3
+#define SAMPLER_WORDS 4 /* at most: its taps, and its rows or the size of its source */
 
-/* A value as seen from one program, at moved coordinates. */
+/* A value as seen from one program: at its pixel or else at (x, y), which are two of its values,
+ * and then moved. */
 typedef struct place {
     pxf_ir_value value;
     int32_t program;
+    pxf_ir_value x, y;
     pxf_move move;
 } place;
+
+static place at_pixel(pxf_ir_value value, int32_t program)
+{
+    return (place){value, program, PXF_IR_NONE, PXF_IR_NONE, PXF_STAY};
+}
+
+static place likewise(place at, pxf_ir_value value)
+{
+    at.value = value;
+    return at;
+}
 
 typedef struct copy {
     place from;
@@ -46,7 +60,8 @@ struct pxf_draft {
     PXF_VECTOR(draft_sampler) samplers;
     PXF_VECTOR(draft_tap) taps;
     PXF_VECTOR(int32_t) params;
-    PXF_VECTOR(pxf_ir_value) pending; /* the stack of extract_uniform */
+    PXF_VECTOR(pxf_ir_number) numbers; /* one for each param */
+    PXF_VECTOR(pxf_ir_value) pending;  /* the stack of extract_uniform */
     PXF_VECTOR(pxf_store) stores;
     PXF_VECTOR(pxf_reduction) reductions;
     PXF_VECTOR(pxf_histogram_pass) histograms;
@@ -74,6 +89,7 @@ void pxf_draft_destroy(pxf_draft *draft)
     free(draft->samplers.items);
     free(draft->taps.items);
     free(draft->params.items);
+    free(draft->numbers.items);
     free(draft->pending.items);
     free(draft->stores.items);
     free(draft->reductions.items);
@@ -87,7 +103,7 @@ void pxf_draft_start(pxf_draft *draft, int32_t level)
     draft->size = (pxf_size){0, 0};
     draft->main_count = draft->copies.count = draft->bindings.count = draft->code.count = 0;
     draft->samplers.count = draft->taps.count = draft->params.count = draft->stores.count = 0;
-    draft->reductions.count = draft->histograms.count = 0;
+    draft->numbers.count = draft->reductions.count = draft->histograms.count = 0;
     draft->rects = -1;
     pxf_index_clear(&draft->copy_index);
     pxf_index_clear(&draft->binding_index);
@@ -101,9 +117,11 @@ pxf_size pxf_draft_size(const pxf_draft *draft)
 pxf_size pxf_value_size(const pxf_flow_value *value)
 {
     if (value->op == PXF_IR_FILTER)
-        return (pxf_size){8, 2 + 4 * PXF_VIEW_WORDS};
+        return (pxf_size){8, SAMPLER_WORDS + 4 * PXF_VIEW_WORDS};
     if (pxf_value_loads(value))
         return (pxf_size){1, PXF_VIEW_WORDS};
+    if (value->op == PXF_IR_COORD) /* if it is moved */
+        return (pxf_size){2, 1};
     return (pxf_size){value->op == PXF_IR_CALL ? 12 : 1, value->op == PXF_IR_PARAM};
 }
 
@@ -113,17 +131,21 @@ static int32_t checked(pxf_draft *draft, int32_t index)
     return index;
 }
 
-static int32_t add_view(pxf_draft *draft, int32_t buffer, pxf_move move, pxf_access access)
+static int32_t add_binding(pxf_draft *draft, pxf_binding binding)
 {
-    pxf_binding binding = {buffer, move, access};
     int32_t view = PXF_FIND(&draft->binding_index, draft->bindings, &binding, sizeof binding);
     if (view >= 0)
         return view;
-    draft->size.words += access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
+    draft->size.words += binding.access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
     view = checked(draft, PXF_PUSH(draft->bindings, binding));
     if (view >= 0 && !pxf_index_add(&draft->binding_index, &binding, sizeof binding, view))
         draft->planner->failed = true;
     return view;
+}
+
+static int32_t add_view(pxf_draft *draft, int32_t buffer, pxf_move move, pxf_access access)
+{
+    return add_binding(draft, (pxf_binding){buffer, move, access, 0});
 }
 
 static int32_t add_uniform_view(pxf_draft *draft, int32_t buffer)
@@ -131,46 +153,74 @@ static int32_t add_uniform_view(pxf_draft *draft, int32_t buffer)
     return buffer < 0 ? -1 : add_view(draft, buffer, PXF_STAY, PXF_ACCESS_UNIFORM);
 }
 
-static int32_t add_param(pxf_draft *draft, int32_t flow_param)
+/* One of the flow's params, or with -1, a number of the planner's own. */
+static int32_t add_param(pxf_draft *draft, int32_t flow_param, int64_t number)
 {
     draft->size.words++;
+    checked(draft, PXF_PUSH(draft->numbers, (pxf_ir_number){.i = number}));
     return checked(draft, PXF_PUSH(draft->params, flow_param));
 }
 
-static pxf_taps add_taps(pxf_draft *draft, const pxf_axis *axis, int32_t table, pxf_move move)
+static pxf_taps add_taps(pxf_draft *draft, const pxf_axis *axis, bool weighs, int32_t table,
+                         pxf_move move)
 {
     pxf_taps taps = {pxf_axis_taps(axis), add_view(draft, table, move, PXF_ACCESS_INDEXED), -1};
-    if (!pxf_method_picks(axis->method))
+    if (weighs)
         taps.weights = add_view(draft, table + 1, move, PXF_ACCESS_INDEXED);
     return taps;
 }
 
+static int32_t row_on_grid(int64_t row)
+{
+    return row < 0 ? 0 : row > INT32_MAX ? INT32_MAX : (int32_t)row;
+}
+
+static void find_padding(pxf_sampler *sampler, const pxf_axis *y, pxf_move move)
+{
+    int64_t top = (int64_t)y->before - move.y0;
+    top = move.y_step > 0 ? top : 1 - top - y->out;
+    sampler->padded = y->before > 0 || y->after > 0;
+    sampler->top = row_on_grid(top);
+    sampler->bottom = row_on_grid(top + y->out);
+}
+
+/* Values share a filter's sampler, but each has a window to itself. */
 static int32_t add_sampler(pxf_draft *draft, int32_t index, pxf_move move)
 {
-    for (int32_t i = 0; i < draft->samplers.count; i++) {
+    const pxf_filter *filter = &draft->planner->flow->filters.items[index];
+    for (int32_t i = 0; i < draft->samplers.count && !filter->window; i++) {
         const draft_sampler *known = &draft->samplers.items[i];
         if (known->filter == index && memcmp(&known->move, &move, sizeof move) == 0)
             return i;
     }
-    const pxf_filter *filter = &draft->planner->flow->filters.items[index];
     int32_t table = draft->planner->plan->first_table + 4 * index;
-    pxf_sampler sampler = {.source_width = filter->x.in, .source_height = filter->y.in};
-    sampler.x = add_taps(draft, &filter->x, table, (pxf_move){move.x0, 0, move.x_step, 1});
-    sampler.y = add_taps(draft, &filter->y, table + 2, (pxf_move){move.y0, 0, move.y_step, 1});
-    draft->size.words += 2;
+    pxf_sampler sampler = {
+        .source_width = filter->x.in, .source_height = filter->y.in, .window = filter->window};
+    pxf_move along_x = {move.x0, 0, move.x_step, 1}, along_y = {move.y0, 0, move.y_step, 1};
+    sampler.x = add_taps(draft, &filter->x, filter->type, table, along_x);
+    sampler.y = add_taps(draft, &filter->y, filter->type, table + 2, along_y);
+    find_padding(&sampler, &filter->y, move);
+    draft->size.words += SAMPLER_WORDS;
     return checked(draft, PXF_PUSH(draft->samplers, (draft_sampler){index, move, sampler}));
 }
 
-static int32_t add_loaded_view(pxf_draft *draft, int32_t buffer, const pxf_flow_value *value,
-                               place at)
+/* Makes `instr` read a buffer. Under PXF_IR_AT, a load becomes a gather. */
+static void aim_load(pxf_draft *draft, pxf_ir_instr *instr, int32_t buffer, place at)
 {
     pxf_buffer_kind kind = draft->planner->plan->buffers.items[buffer].is.kind;
-    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS)
-        return add_view(draft, buffer, PXF_STAY, PXF_ACCESS_INDEXED);
-    if (value->grid.width == 0)
-        return add_uniform_view(draft, buffer);
-    return add_view(draft, buffer, at.move,
-                    at.program == MAIN ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE);
+    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS || kind == PXF_BUFFER_TABLE) {
+        instr->index = add_view(draft, buffer, PXF_STAY, PXF_ACCESS_INDEXED);
+    } else if (instr->uniform) {
+        instr->index = add_uniform_view(draft, buffer);
+    } else if (at.x == PXF_IR_NONE) {
+        instr->index = add_view(draft, buffer, at.move,
+                                at.program == MAIN ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE);
+    } else {
+        instr->op = PXF_IR_GATHER;
+        instr->args[0] = at.x;
+        instr->args[1] = at.y;
+        instr->index = add_view(draft, buffer, at.move, PXF_ACCESS_SOURCE);
+    }
 }
 
 static pxf_ir_value add_instr(pxf_draft *draft, int32_t program, pxf_ir_instr instr)
@@ -190,16 +240,62 @@ static pxf_ir_value extract_filter(pxf_draft *draft, const pxf_flow_value *value
     instr.index = add_sampler(draft, value->index, at.move);
     if (instr.index < 0)
         return 0;
-    pxf_ir_value source = extract(draft, (place){value->args[0], instr.index, PXF_STAY});
-    instr.channel = draft->samplers.items[instr.index].sampler.value_count++;
-    checked(draft, PXF_PUSH(draft->taps, (draft_tap){instr.index, instr.channel, source}));
+    instr.channel = draft->samplers.items[instr.index].sampler.value_count;
+    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++) {
+        draft_tap tap = {instr.index, instr.channel + i,
+                         extract(draft, at_pixel(value->args[i], instr.index))};
+        draft->samplers.items[instr.index].sampler.value_count++;
+        checked(draft, PXF_PUSH(draft->taps, tap));
+    }
     return add_instr(draft, at.program, instr);
+}
+
+/* Where a crop starts is a param, since no kernel is specialised on it. */
+static pxf_ir_value extract_coord(pxf_draft *draft, place at, pxf_ir_instr instr)
+{
+    bool is_x = instr.index == PXF_COORD_X;
+    pxf_ir_value coord = is_x ? at.x : at.y;
+    int32_t start = is_x ? at.move.x0 : at.move.y0, step = is_x ? at.move.x_step : at.move.y_step;
+    if (coord == PXF_IR_NONE)
+        coord = add_instr(draft, at.program, instr);
+    if (start == 0 && step == 1)
+        return coord;
+
+    const pxf_ir_instr moved[] = {
+        {PXF_IR_PARAM, PXF_I64, .index = add_param(draft, -1, start), .uniform = true},
+        {PXF_IR_CONVERT, PXF_I32, .uniform = true},
+        {step == 1 ? PXF_IR_ADD : PXF_IR_SUB, PXF_I32, .uniform = false},
+    };
+    pxf_ir_value last = PXF_IR_NONE;
+    for (size_t i = 0; i < sizeof moved / sizeof *moved; i++) {
+        pxf_ir_instr next = moved[i];
+        next.origin = instr.origin;
+        next.args[0] = last;
+        next.args[1] = next.uniform ? PXF_IR_NONE : coord;
+        next.args[2] = PXF_IR_NONE;
+        last = add_instr(draft, at.program, next);
+    }
+    return last;
+}
+
+static pxf_ir_value extract_moved(pxf_draft *draft, const pxf_flow_value *value, place at)
+{
+    place inner = likewise(at, value->args[0]);
+    if (value->op == PXF_IR_AT) {
+        inner.x = extract(draft, likewise(at, value->args[1]));
+        inner.y = extract(draft, likewise(at, value->args[2]));
+        inner.move = PXF_STAY;
+    } else {
+        pxf_move by = draft->planner->flow->moves.items[value->index];
+        inner.move = (pxf_move){by.x0 + at.move.x0 * by.x_step, by.y0 + at.move.y0 * by.y_step,
+                                at.move.x_step * by.x_step, at.move.y_step * by.y_step};
+    }
+    return extract(draft, inner);
 }
 
 static pxf_ir_value extract_anew(pxf_draft *draft, place at)
 {
-    const pxf_flow *flow = draft->planner->flow;
-    const pxf_flow_value *value = &flow->values.items[at.value];
+    const pxf_flow_value *value = &draft->planner->flow->values.items[at.value];
     const pxf_value_note *note = &draft->planner->values[at.value];
     pxf_ir_instr instr = {.op = value->op,
                           .type = value->type,
@@ -212,26 +308,24 @@ static pxf_ir_value extract_anew(pxf_draft *draft, place at)
     if (note->stored_at < draft->level) {
         draft->size.cost++;
         instr.op = PXF_IR_LOAD;
-        instr.index = add_loaded_view(draft, note->buffer, value, at);
         instr.channel = 0;
+        aim_load(draft, &instr, note->buffer, at);
         return add_instr(draft, at.program, instr);
     }
 
     draft->size.cost += pxf_value_size(value).cost;
     if (value->op == PXF_IR_FILTER)
         return extract_filter(draft, value, at, instr);
-    if (value->op == PXF_IR_MOVE) {
-        pxf_move by = flow->moves.items[value->index], inner = at.move;
-        pxf_move both = {by.x0 + inner.x0 * by.x_step, by.y0 + inner.y0 * by.y_step,
-                         inner.x_step * by.x_step, inner.y_step * by.y_step};
-        return extract(draft, (place){value->args[0], at.program, both});
-    }
+    if (value->op == PXF_IR_MOVE || value->op == PXF_IR_AT)
+        return extract_moved(draft, value, at);
+    if (value->op == PXF_IR_COORD)
+        return extract_coord(draft, at, instr);
     for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++)
-        instr.args[i] = extract(draft, (place){value->args[i], at.program, at.move});
+        instr.args[i] = extract(draft, likewise(at, value->args[i]));
     if (pxf_value_loads(value))
-        instr.index = add_loaded_view(draft, value->index, value, at);
+        aim_load(draft, &instr, value->index, at);
     else if (value->op == PXF_IR_PARAM)
-        instr.index = add_param(draft, value->index);
+        instr.index = add_param(draft, value->index, 0);
     return add_instr(draft, at.program, instr);
 }
 
@@ -241,7 +335,7 @@ static pxf_ir_value extract(pxf_draft *draft, place at)
     if (draft->planner->failed)
         return 0;
     if (draft->planner->flow->values.items[at.value].grid.width == 0)
-        at.move = PXF_STAY;
+        at = at_pixel(at.value, at.program);
     int32_t known = PXF_FIND(&draft->copy_index, draft->copies, &at, sizeof at);
     if (known >= 0)
         return draft->copies.items[known].value;
@@ -254,7 +348,7 @@ static pxf_ir_value extract(pxf_draft *draft, place at)
 
 pxf_ir_value pxf_draft_value(pxf_draft *draft, pxf_ir_value value)
 {
-    return value == PXF_IR_NONE ? PXF_IR_NONE : extract(draft, (place){value, MAIN, PXF_STAY});
+    return value == PXF_IR_NONE ? PXF_IR_NONE : extract(draft, at_pixel(value, MAIN));
 }
 
 static void add_drawing(pxf_draft *draft, const pxf_end *end, const pxf_ir_value *values)
@@ -280,7 +374,7 @@ static void add_histogram(pxf_draft *draft, const pxf_end *end, pxf_feed feed)
     pass.counters = add_uniform_view(draft, end->counters);
     pass.result = add_uniform_view(draft, end->target);
     pass.previous = add_uniform_view(draft, end->source);
-    pass.quantile = pass.selects ? add_param(draft, end->quantile) : -1;
+    pass.quantile = pass.selects ? add_param(draft, end->quantile, 0) : -1;
     draft->size.words += 2;
     checked(draft, PXF_PUSH(draft->histograms, pass));
 }
@@ -299,7 +393,8 @@ void pxf_draft_add_end(pxf_draft *draft, const pxf_end *end)
     draft->size.cost += feed.count * (end->kind == PXF_END_STORE ? 1 : 6);
 
     if (end->kind == PXF_END_STORE) {
-        int32_t view = add_view(draft, end->target, PXF_STAY, PXF_ACCESS_WRITE);
+        int32_t view = add_binding(
+            draft, (pxf_binding){end->target, PXF_STAY, PXF_ACCESS_WRITE, end->first_image});
         for (int32_t c = 0; c < feed.count; c++)
             checked(draft, PXF_PUSH(draft->stores, (pxf_store){view, c, values[c]}));
     } else if (end->kind == PXF_END_REDUCE) {
@@ -316,7 +411,7 @@ static pxf_ir_value missing_operand(const pxf_draft *draft, pxf_ir_value v)
 {
     const pxf_flow_value *value = &draft->planner->flow->values.items[v];
     for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++) {
-        place at = {value->args[i], MAIN, PXF_STAY};
+        place at = at_pixel(value->args[i], MAIN);
         if (PXF_FIND(&draft->copy_index, draft->copies, &at, sizeof at) < 0)
             return value->args[i];
     }
@@ -405,13 +500,15 @@ pxf_planned_stage pxf_draft_finish(pxf_draft *draft, pxf_grid grid)
     planned.bindings = COPY(draft, draft->bindings);
     planned.flow_params = COPY(draft, draft->params);
     stage->views = array(draft, NULL, stage->view_count, sizeof(pxf_view));
-    stage->params = array(draft, NULL, stage->param_count, sizeof(pxf_ir_number));
+    stage->params = COPY(draft, draft->numbers);
     stage->stores = COPY(draft, draft->stores);
     stage->reductions = COPY(draft, draft->reductions);
     stage->histograms = COPY(draft, draft->histograms);
     if (draft->rects >= 0)
         stage->drawing = array(draft, &draft->drawing, 1, sizeof draft->drawing);
     finish_programs(draft, stage);
+    stage->positional =
+        stage->sampler_count > 0 || pxf_ir_program_has(&stage->program, PXF_IR_COORD);
     return planned;
 }
 

@@ -1,6 +1,7 @@
 /* A draft is a stage in the making. Values are copied into it from the flow with all that they
  * need, back to loads of inputs, results and temporaries. Crops and flips sink into the views on
- * the way, and filters become samplers. Drafts also serve to measure code before it is cut. */
+ * the way, filters become samplers, and a load under PXF_IR_AT becomes a gather.
+ * Drafts also serve to measure code before it is cut. */
 #ifndef PXF_PLAN_EXTRACT_H
 #define PXF_PLAN_EXTRACT_H
 

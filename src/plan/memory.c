@@ -153,6 +153,12 @@ void pxf_planner_place_buffers(pxf_planner *planner)
 
 void pxf_plan_fill_tables(const pxf_plan *plan, const pxf_flow *flow, char *preset)
 {
+    for (int32_t b = 0; b < plan->first_table; b++) {
+        const pxf_planned_buffer *table = &plan->buffers.items[b];
+        if (table->is.contents && table->first_stage >= 0)
+            memcpy(preset + (table->offset - plan->block.preset), table->is.contents,
+                   (size_t)table->is.bytes);
+    }
     for (int32_t i = 0; i < 2 * flow->filters.count; i++) {
         const pxf_filter *filter = &flow->filters.items[i / 2];
         const pxf_planned_buffer *first = &plan->buffers.items[plan->first_table + 2 * i];

@@ -19,8 +19,8 @@ int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer)
 
 static void add_tables(pxf_planner *planner, const pxf_axis *axis, pxf_type type)
 {
-    pxf_shape first = {PXF_I32, axis->out, 1, 1, 1};
-    pxf_shape weights = {type, axis->out, 1, pxf_axis_taps(axis), 1};
+    pxf_shape first = {PXF_I32, pxf_axis_length(axis), 1, 1, 1};
+    pxf_shape weights = {type, pxf_axis_length(axis), 1, pxf_axis_taps(axis), 1};
     pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = first});
     pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = weights});
 }

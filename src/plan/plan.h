@@ -10,7 +10,7 @@
 typedef enum pxf_access {
     PXF_ACCESS_READ,    /* at each pixel of the grid */
     PXF_ACCESS_WRITE,   /* likewise */
-    PXF_ACCESS_SOURCE,  /* at a sampler's taps */
+    PXF_ACCESS_SOURCE,  /* anywhere: at a sampler's taps, or by a gather */
     PXF_ACCESS_INDEXED, /* a table, or the list of a drawing */
     PXF_ACCESS_UNIFORM,
     PXF_ACCESS_CANVAS, /* drawn on */
@@ -21,12 +21,13 @@ typedef struct pxf_binding {
     int32_t buffer;
     pxf_move move;
     pxf_access access;
+    int32_t first_image;
 } pxf_binding;
 
 typedef struct pxf_planned_stage {
     pxf_stage stage;
     pxf_binding *bindings; /* one for each view */
-    int32_t *flow_params;  /* one for each param */
+    int32_t *flow_params;  /* one for each param; -1 for one that the planner made */
     int32_t rects;         /* a drawing's buffer of rectangles */
     void *prepared;
 } pxf_planned_stage;

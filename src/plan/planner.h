@@ -19,11 +19,12 @@ typedef struct pxf_size {
 
 typedef struct pxf_value_note {
     bool live;
-    bool cut;      /* every consumer loads it from a temporary */
-    bool sampled;  /* computing it takes a filter */
-    pxf_size size; /* of computing it, at most */
-    int32_t work;  /* the part of that cost which is paid at each pixel */
-    int32_t level; /* the first at which it can be computed */
+    bool cut;        /* every consumer loads it from a temporary */
+    bool sampled;    /* computing it takes a filter */
+    pxf_size size;   /* of computing it, at most */
+    int32_t work;    /* the part of that cost which is paid at each pixel */
+    double gathered; /* how many of its samples are taken by PXF_IR_AT */
+    int32_t level;   /* the first at which it can be computed */
     int32_t first_use, last_use;
     double share;      /* of its pixels, the most that one use needs: less than 1 under a crop */
     int32_t stored_at; /* the level that stores it, so that later ones can load it; or PXF_NEVER */
@@ -70,7 +71,12 @@ static inline int32_t pxf_buffer_root(const pxf_plan *plan, int32_t buffer)
 
 static inline bool pxf_value_loads(const pxf_flow_value *value)
 {
-    return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP;
+    return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP || value->op == PXF_IR_GATHER;
+}
+
+static inline double pxf_grid_samples(pxf_grid grid)
+{
+    return (double)grid.width * grid.height * grid.batch;
 }
 
 static inline bool pxf_end_is_live(const pxf_planner *planner, const pxf_end *end)

@@ -126,15 +126,15 @@ static void note_use(pxf_planner *planner, pxf_ir_value v, int32_t first, int32_
     note->share = share > note->share ? share : note->share;
 }
 
-/* The share of its operands' pixels that a value needs. */
-static double share_of_operands(const pxf_planner *planner, pxf_ir_value v)
+/* The share of its operand's pixels that a value needs. */
+static double share_of_operand(const pxf_planner *planner, pxf_ir_value v, int operand)
 {
     const pxf_flow_value *value = &planner->flow->values.items[v];
     double share = planner->values[v].share;
-    if (value->op != PXF_IR_MOVE)
+    if (operand > 0 || (value->op != PXF_IR_MOVE && value->op != PXF_IR_AT))
         return share;
     pxf_grid whole = planner->flow->values.items[value->args[0]].grid;
-    return share * value->grid.width * value->grid.height / ((double)whole.width * whole.height);
+    return share * pxf_grid_samples(value->grid) / pxf_grid_samples(whole);
 }
 
 /* Keeping a value computes all of it, which small crops of it never would. */
@@ -169,7 +169,7 @@ static void keep_dear_values(pxf_planner *planner)
         }
         for (int i = 0; note->first_use != PXF_NEVER && i < 3; i++)
             note_use(planner, value->args[i], note->first_use, note->last_use,
-                     share_of_operands(planner, v));
+                     share_of_operand(planner, v, i));
     }
 }
 

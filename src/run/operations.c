@@ -1,4 +1,6 @@
 /* The typed C calls of operations.h and statistics.h: each only spells out a pxf_call. */
+#include <stdlib.h>
+
 #include "ops/feed.h"
 #include "run/pipeline.h"
 
@@ -74,14 +76,14 @@ static const char *pool_of(const pxf_stat_params *params)
 // clang-format off
 UNARY(neg) UNARY(abs) UNARY(square) UNARY(sqrt) UNARY(exp) UNARY(log)
 UNARY(floor) UNARY(ceil) UNARY(round) UNARY(isnan) UNARY(isfinite) UNARY(bit_not)
-UNARY(gray) UNARY(rgb) UNARY(flip_x) UNARY(flip_y)
+UNARY(gray) UNARY(rgb) UNARY(flip_x) UNARY(flip_y) UNARY(coord_x) UNARY(coord_y)
 
 BINARY(add, a, b) BINARY(sub, a, b) BINARY(mul, a, b) BINARY(div, a, b) BINARY(pow, a, b)
 BINARY(absdiff, a, b) BINARY(minimum, a, b) BINARY(maximum, a, b)
 BINARY(lt, a, b) BINARY(le, a, b) BINARY(gt, a, b) BINARY(ge, a, b) BINARY(eq, a, b) BINARY(ne, a, b)
 BINARY(bit_and, a, b) BINARY(bit_or, a, b) BINARY(bit_xor, a, b)
 BINARY(shift_left, a, count) BINARY(shift_right, a, count)
-BINARY(fill, a, value) BINARY(lut, a, table) BINARY(rgba, a, alpha)
+BINARY(fill, a, value) BINARY(valid, a, nodata) BINARY(lut, a, table) BINARY(rgba, a, alpha)
 
 TERNARY(clamp, a, lo, hi) TERNARY(where, cond, x, y) TERNARY(replace, a, old_value, new_value)
 TERNARY(mask, a, m, fill) TERNARY(keep, a, lo, hi)
@@ -125,6 +127,51 @@ pxf_value pxf_merge(const pxf_value *parts, size_t count)
     return call("merge", arguments, count);
 }
 
+pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params)
+{
+    pxf_colormap_params given = params ? *params : (pxf_colormap_params){0};
+    return CALL("colormap", V(a), V(given.lo), V(given.hi), TEXT(choice("colormap", 3, given.name)),
+                V(given.hole));
+}
+
+pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range)
+{
+    return CALL("from_nv12", V(y), V(uv), TEXT(choice("from_nv12", 2, (int64_t)matrix - 1)),
+                TEXT(choice("from_nv12", 3, (int64_t)range - 1)));
+}
+
+pxf_value pxf_stack(const pxf_value *parts, size_t count)
+{
+    if (!parts || count == 0) {
+        (void)PXF_REFUSE("stack: `images` is missing; give one or more");
+        return (pxf_value){NULL, -1};
+    }
+    pxf_argument *arguments = calloc(count, sizeof *arguments);
+    if (!arguments) {
+        pxf_pipeline_stick(parts[0].pipeline, PXF_OUT_OF_MEMORY());
+        return (pxf_value){parts[0].pipeline, -1};
+    }
+    for (size_t i = 0; i < count; i++)
+        arguments[i].value = parts[i];
+    pxf_value stacked = call("stack", arguments, count);
+    free(arguments);
+    return stacked;
+}
+
+pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("shift", V(a), V(pxf_int(p, dx)), V(pxf_int(p, dy)), V(fill));
+}
+
+pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
+                  pxf_value fill)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("pad", V(a), V(pxf_int(p, left)), V(pxf_int(p, top)), V(pxf_int(p, right)),
+                V(pxf_int(p, bottom)), V(fill));
+}
+
 pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height)
 {
     pxf_pipeline *p = a.pipeline;
@@ -139,12 +186,59 @@ pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height, const pxf_resiz
     return CALL("resize", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)),
                 TEXT(choice("resize", 3, given.method)),
                 TEXT(choice("resize", 4, (int64_t)given.align - 1)),
-                V(pxf_bool(p, !given.no_antialias)), V(given.mask));
+                V(pxf_bool(p, !given.no_antialias)), V(given.mask),
+                TEXT(choice("resize", 7, given.holes)));
 }
 
-pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness)
+pxf_value pxf_letterbox(pxf_value a, int32_t width, int32_t height,
+                        const pxf_letterbox_params *params)
 {
-    return CALL("draw_rects", V(a), V(rects), V(color), V(thickness));
+    pxf_pipeline *p = a.pipeline;
+    pxf_letterbox_params given = params ? *params : (pxf_letterbox_params){0};
+    return CALL("letterbox", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)), V(given.fill),
+                V(pxf_bool(p, given.antialias)));
+}
+
+pxf_value pxf_letterbox_map(pxf_value a, int32_t width, int32_t height)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("letterbox_map", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)));
+}
+
+pxf_value pxf_crop_resize(pxf_value a, pxf_value boxes, int32_t width, int32_t height,
+                          pxf_box_format format)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("crop_resize", V(a), V(boxes), V(pxf_int(p, width)), V(pxf_int(p, height)),
+                TEXT(choice("crop_resize", 4, format)));
+}
+
+pxf_value pxf_decimate(pxf_value a, int32_t n, pxf_value mask)
+{
+    return CALL("decimate", V(a), V(pxf_int(a.pipeline, n)), V(mask));
+}
+
+pxf_value pxf_bilateral(pxf_value a, int32_t radius, pxf_value sigma_space, pxf_value sigma_range)
+{
+    return CALL("bilateral", V(a), V(pxf_int(a.pipeline, radius)), V(sigma_space), V(sigma_range));
+}
+
+pxf_value pxf_fill_holes(pxf_value a, int32_t radius, pxf_pick pick)
+{
+    return CALL("fill_holes", V(a), V(pxf_int(a.pipeline, radius)),
+                TEXT(choice("fill_holes", 2, pick)));
+}
+
+pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness,
+                         pxf_box_format format)
+{
+    return CALL("draw_rects", V(a), V(rects), V(color), V(thickness),
+                TEXT(choice("draw_rects", 4, format)));
+}
+
+pxf_value pxf_fraction_below(pxf_value a, pxf_value t, const pxf_stat_params *params)
+{
+    return CALL("fraction_below", V(a), V(t), V(mask_of(params)), TEXT(pool_of(params)));
 }
 
 pxf_value pxf_count_in_range(pxf_value a, pxf_value lo, pxf_value hi, const pxf_stat_params *params)

@@ -118,7 +118,7 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     AS("a.reinterpret(i8)", a.reinterpret(PXF_I8));
     AS("a.channels(2, 0)", a.channels({2, 0}));
     AS("a.threshold(100, above=2)", a.threshold(100, {}, 2));
-    AS("a.resize(4, 3, 'cubic')", a.resize(4, 3, {PXF_CUBIC, PXF_ALIGN_DEFAULT, false, {}}));
+    AS("a.resize(4, 3, 'cubic')", a.resize(4, 3, {PXF_CUBIC, PXF_ALIGN_DEFAULT, false, {}, {}}));
 
     const std::vector<std::array<int32_t, 4>> rects = {{1, 1, 5, 4}};
     AS("a.draw_rects([[1, 1, 5, 4]], [255, 0, 9], 2)",

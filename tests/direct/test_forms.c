@@ -186,9 +186,9 @@ static void check_channels_and_geometry(void)
     IMAGE(resize, pxf_resize(in(reals), 4, 3, NULL), reals, 4, 3, NULL);
     for (int i = PXF_LINEAR; i <= PXF_AREA; i++) {
         const pxf_image_resize_params params = {(pxf_method)i, (pxf_align)((i + 2) % 4), i % 2,
-                                                flags};
-        const pxf_resize_params same = {params.method, params.align, params.no_antialias,
-                                        in(flags)};
+                                                flags, PXF_HOLES_SKIP};
+        const pxf_resize_params same = {params.method, params.align, params.no_antialias, in(flags),
+                                        PXF_HOLES_SKIP};
         IMAGE(resize, pxf_resize(in(reals), 4, 3, &same), reals, 4, 3, &params);
     }
 
@@ -196,7 +196,8 @@ static void check_channels_and_geometry(void)
     const pxf_list rects = {.data = corners, .type = PXF_I32, .rows = 2, .columns = 4};
     const int64_t red[] = {255, 0, 0};
     IMAGE(draw_rects,
-          pxf_draw_rects(in(bytes), pxf_input_list(p, &rects), pxf_ints(p, red, 3), pxf_int(p, 2)),
+          pxf_draw_rects(in(bytes), pxf_input_list(p, &rects), pxf_ints(p, red, 3), pxf_int(p, 2),
+                         PXF_XYWH),
           bytes, &rects, pxf_arg_ints(red, 3), 2);
 }
 

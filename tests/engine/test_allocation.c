@@ -21,7 +21,7 @@ static job job_create(pxf_device *device, const pxf_image *image)
     pxf_value small = pxf_resize(j.input, 16, 8, &(pxf_resize_params){.method = PXF_AREA});
     pxf_value list =
         pxf_input_list(j.p, &(pxf_list){.data = rects, .type = PXF_I32, .rows = 1, .columns = 4});
-    pxf_value drawn = pxf_draw_rects(small, list, pxf_int(j.p, 0), PXF_NONE);
+    pxf_value drawn = pxf_draw_rects(small, list, pxf_int(j.p, 0), PXF_NONE, PXF_XYWH);
     j.median = pxf_median(j.input, NULL);
     j.sum = pxf_sum(pxf_mul(pxf_add(drawn, j.median), j.gain), NULL);
     j.stats = pxf_stats(j.input, NULL);

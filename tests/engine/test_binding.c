@@ -118,7 +118,8 @@ static void the_number_of_rectangles_is_not_part_of_the_plan(void **state)
     pxf_list list = {.data = rects, .type = PXF_I32, .rows = 1, .columns = 4};
     pxf_value boxes = pxf_input_list(s.p, &list);
     pxf_value blank = pxf_scene_input(&s, SHAPE(PXF_U8, MOST, 2, 1), NUMBERS(0));
-    pxf_value drawn = pxf_sum(pxf_draw_rects(blank, boxes, pxf_int(s.p, 1), PXF_NONE), NULL);
+    pxf_value drawn =
+        pxf_sum(pxf_draw_rects(blank, boxes, pxf_int(s.p, 1), PXF_NONE, PXF_XYWH), NULL);
     assert_ok(pxf_run(s.p, NULL));
     uint64_t kernels = kernels_made(*state);
     static const int32_t counts[] = {3, 0, MOST, 2};

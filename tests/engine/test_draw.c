@@ -9,10 +9,10 @@ static void check_drawing(pxf_device *device, pxf_numbers rects, pxf_numbers col
     FOR_TYPES (type, PXF_U8, PXF_F64, PXF_U8, device) {
         pxf_scene s = pxf_scene_open(device);
         pxf_test_image *canvas = pxf_scene_image(&s, SHAPE(type, 5, 4, 1), NUMBERS(0));
-        pxf_output(pxf_draw_rects(pxf_input(s.p, &canvas->image),
-                                  pxf_scene_list(&s, PXF_I32, 4, rects),
-                                  pxf_scene_list(&s, type, 1, colors), pxf_int(s.p, thickness)),
-                   &canvas->image);
+        pxf_output(
+            pxf_draw_rects(pxf_input(s.p, &canvas->image), pxf_scene_list(&s, PXF_I32, 4, rects),
+                           pxf_scene_list(&s, type, 1, colors), pxf_int(s.p, thickness), PXF_XYWH),
+            &canvas->image);
         assert_ok(pxf_run(s.p, NULL));
         assert_true(pxf_test_image_pull(canvas));
         char drawn[] = "..... ..... ..... .....";
@@ -59,7 +59,7 @@ static void plain_numbers_serve_as_a_rectangle_and_a_colour(void **state)
     pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 3), NUMBERS(9));
     pxf_value rect = pxf_ints(s.p, (int64_t[]){1, 0, 1, 1}, 4);
     pxf_value red = pxf_ints(s.p, (int64_t[]){255, 0, 0}, 3);
-    pxf_test_image *out = pxf_scene_output(&s, pxf_draw_rects(a, rect, red, PXF_NONE));
+    pxf_test_image *out = pxf_scene_output(&s, pxf_draw_rects(a, rect, red, PXF_NONE, PXF_XYWH));
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 9, 9, 9, 255, 0, 0);
     assert_samples(&s.images[0], 9);
@@ -72,7 +72,8 @@ static void a_flat_list_of_colours_is_rounded_once(void **state)
     pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F64, 3, 1, 1), NUMBERS(9));
     pxf_value rects = pxf_scene_list(&s, PXF_I32, 4, NUMBERS(0, 0, 1, 1, 2, 0, 1, 1));
     pxf_value colors = pxf_reals(s.p, (double[]){0.1, 1e300}, 2);
-    pxf_test_image *out = pxf_scene_output(&s, pxf_draw_rects(a, rects, colors, PXF_NONE));
+    pxf_test_image *out =
+        pxf_scene_output(&s, pxf_draw_rects(a, rects, colors, PXF_NONE, PXF_XYWH));
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 0.1, 9, 1e300);
     pxf_scene_close(&s);

@@ -118,22 +118,24 @@ static void bad_tables_and_rectangles(void **state)
     REFUSED(pxf_lut(t.rgb, zero_list(&t, PXF_U8, 256, 2)), "lut", "table");
     REFUSED(zero_list(&t, PXF_U8, -1, 1), "list", "rows");
     REFUSED(zero_list(&t, PXF_U8, 1, 5), "list", "columns");
-    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 3), pxf_int(t.p, 1), PXF_NONE),
+    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 3), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
             "draw_rects", "rects");
     static const int64_t far[] = {-3000000000, 0, 3000000001, 1};
     const pxf_list far_rows = {.data = far, .type = PXF_I64, .rows = 1, .columns = 4};
-    REFUSED(pxf_draw_rects(t.a, pxf_ints(t.p, far, 4), pxf_int(t.p, 1), PXF_NONE), "draw_rects",
-            "rects", "i32");
-    REFUSED(pxf_draw_rects(t.a, pxf_input_list(t.p, &far_rows), pxf_int(t.p, 1), PXF_NONE),
+    REFUSED(pxf_draw_rects(t.a, pxf_ints(t.p, far, 4), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
             "draw_rects", "rects", "i32");
-    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), pxf_int(t.p, 256), PXF_NONE),
-            "draw_rects", "color");
     REFUSED(
-        pxf_draw_rects(t.rgb, zero_list(&t, PXF_I32, 2, 4), zero_list(&t, PXF_U8, 3, 3), PXF_NONE),
+        pxf_draw_rects(t.a, pxf_input_list(t.p, &far_rows), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
+        "draw_rects", "rects", "i32");
+    REFUSED(
+        pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), pxf_int(t.p, 256), PXF_NONE, PXF_XYWH),
         "draw_rects", "color");
+    REFUSED(pxf_draw_rects(t.rgb, zero_list(&t, PXF_I32, 2, 4), zero_list(&t, PXF_U8, 3, 3),
+                           PXF_NONE, PXF_XYWH),
+            "draw_rects", "color");
     for (int64_t thickness = -2; thickness <= 0; thickness += 2)
         REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), pxf_int(t.p, 1),
-                               pxf_int(t.p, thickness)),
+                               pxf_int(t.p, thickness), PXF_XYWH),
                 "draw_rects", "thickness");
 }
 

@@ -104,11 +104,11 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
     case DO_CROP:
         return pxf_crop(in[0], o->x, o->y, o->width, o->height);
     case DO_RESIZE:
-        return pxf_resize(
-            in[0], o->width, o->height,
-            &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT]});
+        return pxf_resize(in[0], o->width, o->height,
+                          &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT],
+                                               PXF_HOLES_SKIP});
     case DO_DRAW_RECTS:
-        return pxf_draw_rects(in[0], in[1], in[2], in[3]);
+        return pxf_draw_rects(in[0], in[1], in[2], in[3], PXF_XYWH);
     case DO_QUANTILE:
         return pxf_quantile(in[0], in[1], &params);
     case DO_HISTOGRAM:

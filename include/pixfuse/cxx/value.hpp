@@ -146,7 +146,7 @@ class Value
 
     Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {}) const
     {
-        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness)));
+        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness), PXF_XYWH));
     }
 
     Value count_in_range(const Arg &lo, const Arg &hi, const pxf_stat_params &params = {}) const

@@ -19,6 +19,8 @@ static bool is_uniform(const compiler *c, const pxf_ir_instr *instr)
 {
     if (instr->op == PXF_IR_SAMPLE)
         return false;
+    if (instr->op == PXF_IR_COORD)
+        return instr->uniform;
     if (instr->op == PXF_IR_LOAD)
         return instr->uniform || c->goal->stage->views[instr->index].layout == PXF_VIEW_UNIFORM;
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
@@ -42,7 +44,7 @@ static void describe(compiler *c, pxf_ir_value value)
     slot->type = instr->type;
     slot->size = (int32_t)pxf_type_size(instr->type);
     slot->uniform = is_uniform(c, instr);
-    slot->per_image = instr->op == PXF_IR_LOAD || instr->op == PXF_IR_LOOKUP;
+    slot->per_image = instr->op >= PXF_IR_LOAD && instr->op <= PXF_IR_COORD;
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
         slot->per_image |= c->slots[instr->args[n]].per_image;
         c->readers[instr->args[n]]++;
@@ -75,6 +77,12 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
         break;
     case PXF_IR_LOOKUP:
         step.action = pxf_cpu_lookup;
+        break;
+    case PXF_IR_GATHER:
+        step.action = pxf_cpu_gather;
+        break;
+    case PXF_IR_COORD:
+        step.action = pxf_cpu_coord;
         break;
     case PXF_IR_SAMPLE:
         step.action = pxf_cpu_sample;

@@ -112,11 +112,11 @@ void pxf_cpu_draw(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     p.packed = view->x_stride == p.channels * p.size &&
                (p.channels == 1 || view->channel_stride == p.size);
 
-    const i32 *x = (const i32 *)pxf_cpu_samples(machine, drawing->x);
-    const i32 *y = (const i32 *)pxf_cpu_samples(machine, drawing->y);
-    const i32 *width = (const i32 *)pxf_cpu_samples(machine, drawing->width);
-    const i32 *height = (const i32 *)pxf_cpu_samples(machine, drawing->height);
-    const i32 *thickness = (const i32 *)pxf_cpu_samples(machine, drawing->thickness);
+    const i64 *x = (const i64 *)pxf_cpu_samples(machine, drawing->x);
+    const i64 *y = (const i64 *)pxf_cpu_samples(machine, drawing->y);
+    const i64 *width = (const i64 *)pxf_cpu_samples(machine, drawing->width);
+    const i64 *height = (const i64 *)pxf_cpu_samples(machine, drawing->height);
+    const i64 *thickness = (const i64 *)pxf_cpu_samples(machine, drawing->thickness);
     for (int i = 0; i < machine->run.count; i++) {
         for (int channel = 0; channel < p.channels; channel++)
             memcpy(p.color + channel * p.size,

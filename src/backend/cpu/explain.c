@@ -23,11 +23,14 @@ static void add_values(pxf_text *text, const pxf_cpu_code *code, const pxf_ir_va
 static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_step *step)
 {
     pxf_cpu_action *action = step->action;
-    if (action == pxf_cpu_gather || action == pxf_cpu_count) {
-        pxf_text_add(text, " into %s %d", action == pxf_cpu_gather ? "record" : "histogram",
+    if (action == pxf_cpu_reduce || action == pxf_cpu_count) {
+        pxf_text_add(text, " into %s %d", action == pxf_cpu_reduce ? "record" : "histogram",
                      step->index);
     } else if (action == pxf_cpu_split || action == pxf_cpu_join || action == pxf_cpu_draw) {
         pxf_text_add(text, " view%d", step->index);
+    } else if (action == pxf_cpu_coord) {
+        static const char *const coords[] = {"x", "y", "image"};
+        pxf_text_add(text, " %s", coords[step->index]);
     } else if (action) {
         pxf_text_add(text, " %s%d[%d]", action == pxf_cpu_sample ? "sampler" : "view", step->index,
                      step->channel);
@@ -97,7 +100,8 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
         add_code(text, code);
         for (int32_t n = 0; n < sampler->value_count; n++) {
             pxf_text_add(text, "%*ssampler%d[%d] takes ", 4 * text->depth, "", i, n);
-            pxf_ir_value value = plan->samplers[i].inputs[n].value;
+            pxf_ir_value value =
+                sampler->window ? sampler->values[n] : plan->samplers[i].inputs[n].value;
             add_values(text, code, &code->slots[value].root, 1);
             pxf_text_add(text, "\n");
         }

@@ -71,7 +71,7 @@ void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
     if (s->sampler->x.count > CACHED_TAPS)
         return;
     cut_pieces(s);
-    if (!picks(s->sampler))
+    if (!pxf_sampler_picks(s->sampler))
         cache_weights(s);
 }
 
@@ -101,7 +101,7 @@ static void filter_pieces(pxf_cpu_sampling *s, char *row, int64_t y)
         s->source.run.overread = pieces[i].overread;
         pxf_cpu_machine_run(&s->source, pieces[i].source_x, y, pieces[i].length, 1);
         span.offsets = offsets + start;
-        span.weights = picks(s->sampler) ? NULL : weights + start * s->plan->size;
+        span.weights = pxf_sampler_picks(s->sampler) ? NULL : weights + start * s->plan->size;
         span.count = pieces[i].end - start;
         span.length = pieces[i].length;
         resample_values(s, row, start, &span);
@@ -155,7 +155,7 @@ static pxf_cpu_input input_for(const pxf_cpu_plan *plan, const pxf_sampler *samp
 {
     const pxf_ir_instr *code = sampler->program.code, *instr = &code[sampler->values[n]];
     int32_t size = (int32_t)pxf_type_size(instr->type);
-    if (picks(sampler))
+    if (pxf_sampler_picks(sampler))
         return (pxf_cpu_input){plan->loops->pick[size], sampler->values[n], size};
     bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
                    code[instr->args[0]].type <= PXF_U8;
@@ -164,6 +164,12 @@ static pxf_cpu_input input_for(const pxf_cpu_plan *plan, const pxf_sampler *samp
         sampler->source_width <= PXF_BYTE_STEP * (int64_t)plan->stage->width)
         return (pxf_cpu_input){plan->loops->filter_bytes, instr->args[0], size};
     return (pxf_cpu_input){plan->loops->filter[size], sampler->values[n], size};
+}
+
+/* Rows of the strip's width that hold weights. */
+static int64_t weight_rows(const pxf_sampler *sampler)
+{
+    return pxf_sampler_picks(sampler) || sampler->x.count > CACHED_TAPS ? 0 : sampler->x.count;
 }
 
 pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
@@ -179,6 +185,9 @@ pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler
         own->slack = input.loop == plan->loops->filter_bytes ? PXF_BYTE_SLACK : own->slack;
         ends[n] = (pxf_cpu_step){.args = {input.value}, .arg_count = 1};
     }
+    own->ring_rows = sampler->y.count > RING_TAPS ? 2 : sampler->y.count;
+    own->column_bytes = (own->ring_rows * sampler->value_count + weight_rows(sampler)) * own->size +
+                        (int64_t)sizeof(i32);
 
     int64_t step = sampler->source_width / plan->stage->width + 1, taps = sampler->x.count;
     int64_t group = taps + GROUP * pxf_cpu_clamp(step, 1, taps + WIDEST_GAP);
@@ -194,20 +203,12 @@ pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler
     return status;
 }
 
-/* Rows of the strip's width that hold weights. */
-static int64_t weight_rows(const pxf_sampler *sampler)
-{
-    return picks(sampler) || sampler->x.count > CACHED_TAPS ? 0 : sampler->x.count;
-}
-
-int64_t pxf_cpu_filter_column_bytes(const pxf_sampler *sampler, const pxf_cpu_sampler_plan *own)
-{
-    return weight_rows(sampler) * own->size + (int64_t)sizeof(i32);
-}
-
 void pxf_cpu_filter_reserve(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                             pxf_cpu_sampler_plan *own)
 {
+    own->pitch = plan->strip * own->size + 64; /* rows 4 KiB apart would share cache sets */
+    own->ring_at =
+        pxf_cpu_reserve(&plan->frame_size, own->pitch * own->ring_rows * sampler->value_count);
     own->weights_at = pxf_cpu_reserve(&plan->frame_size, own->pitch * weight_rows(sampler));
     own->offsets_at = pxf_cpu_reserve(&plan->frame_size, plan->strip * sizeof(i32));
     own->pieces_at = pxf_cpu_reserve(&plan->frame_size, plan->strip * sizeof(piece));

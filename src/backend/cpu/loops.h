@@ -4,8 +4,8 @@
 #define PXF_BACKEND_CPU_LOOPS_H
 
 #include "backend/cpu/prefetch.h"
-#include "ir/ir.h"
 #include "ir/routines.h"
+#include "ir/stage.h"
 #include "kernel/shared/prelude.h"
 #include "kernel/shared/record.h"
 
@@ -41,6 +41,9 @@ typedef void pxf_split(char *const *planes, const char *pixels, int count);
 typedef void pxf_join(char *pixels, char *const *planes, int count);
 typedef void pxf_lookup(void *out, const void *indices, const char *table, int64_t stride,
                         int count);
+
+typedef void pxf_gather(void *out, const i32 *x, const i32 *y, const char *image, int64_t x_stride,
+                        int64_t y_stride, int count);
 
 /* Sums over finite samples. `distances` and `spread` are of d and d * d, for d = sample - pivot. */
 typedef struct pxf_sums {
@@ -82,6 +85,17 @@ typedef void pxf_resample(char *out, ptrdiff_t pitch, char *const *from, int val
 typedef void pxf_blend(void *out, char *const *rows, ptrdiff_t offset, const void *weights,
                        int taps, int blocks);
 
+/* The rows under a row of windows, which start with the first window's first tap. Each is readable
+ * for a block past the last window's first tap. */
+typedef struct pxf_window_rows {
+    char *const *rows;
+    int width, height;         /* of a window */
+    const void *space, *range; /* a bilateral's settings */
+} pxf_window_rows;
+
+/* `out` has room for one more block. */
+typedef void pxf_window_loop(void *out, const pxf_window_rows *in, int blocks);
+
 /* Entries that the IR has no use for are NULL. */
 typedef struct pxf_loops {
     const char *name;
@@ -103,6 +117,8 @@ typedef struct pxf_loops {
     pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];
     pxf_join *join[PXF_SIZES][PXF_MAX_CHANNELS + 1];
     pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
+    pxf_gather *gather[PXF_SIZES];
+    void (*ramp)(i32 *out, i32 start, i32 step, int count);
 
     pxf_measure *measure[PXF_TYPES];
     pxf_tally *sum[PXF_TYPES], *l1[PXF_TYPES], *squares[PXF_TYPES]; /* exact */
@@ -116,6 +132,7 @@ typedef struct pxf_loops {
      * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
     pxf_resample *filter_bytes;
     pxf_blend *blend[PXF_SIZES];
+    pxf_window_loop *window[PXF_WINDOW_BILATERAL + 1][PXF_SIZES];
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

@@ -43,14 +43,17 @@ static scalar scalar_from_number(pxf_type type, pxf_ir_number number)
 
 static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step, pxf_type type)
 {
-    int64_t x = 0;
-    if (step->action == pxf_cpu_lookup) {
-        const scalar *index = scalar_of(machine, step->args[0]);
-        x = machine->code->slots[step->args[0]].size == 1 ? index->u8 : index->u16;
+    if (step->action == pxf_cpu_coord)
+        return (scalar){.u32 = (u32)machine->image};
+    int64_t at[2] = {0, 0};
+    for (int n = 0; n < step->arg_count; n++) {
+        const scalar *index = scalar_of(machine, step->args[n]);
+        int32_t size = machine->code->slots[step->args[n]].size;
+        at[n] = size == 1 ? index->u8 : size == 2 ? index->u16 : index->u32;
     }
     const pxf_cpu_place *place = &machine->plan->places[step->index];
     scalar result = {.i64 = 0};
-    memcpy(&result, pxf_cpu_address(place, x, 0, step->channel, machine->image),
+    memcpy(&result, pxf_cpu_address(place, at[0], at[1], step->channel, machine->image),
            (size_t)step->size);
     return type == PXF_BOOL ? (scalar){.u8 = result.u8 != 0} : result;
 }

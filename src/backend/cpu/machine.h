@@ -72,7 +72,7 @@ static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int6
 
 /* ---- memory.c ---- */
 
-pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_lookup;
+pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_lookup, pxf_cpu_gather, pxf_cpu_coord;
 pxf_cpu_action pxf_cpu_aim, pxf_cpu_store, pxf_cpu_join;
 
 /* ---- sampler.c ---- */
@@ -89,7 +89,7 @@ pxf_cpu_action pxf_cpu_sample;
 
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
-pxf_cpu_action pxf_cpu_gather;
+pxf_cpu_action pxf_cpu_reduce;
 void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine);
 void pxf_cpu_reductions_end_tile(const pxf_cpu_machine *machine, int32_t tile);
 /* Once all tiles are done. */

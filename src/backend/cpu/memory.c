@@ -202,6 +202,29 @@ void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     make_bools(machine, step->outs[0]);
 }
 
+void pxf_cpu_gather(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_place *place = place_of(step, machine);
+    char *out = machine->values[step->outs[0]].at;
+    machine->loops->gather[step->size](out, (const i32 *)machine->values[step->args[0]].at,
+                                       (const i32 *)machine->values[step->args[1]].at,
+                                       pxf_cpu_address(place, 0, 0, step->channel, machine->image),
+                                       place->x_stride, place->y_stride, machine->run.count);
+    clear_tail(&machine->run, out, step->size);
+    make_bools(machine, step->outs[0]);
+}
+
+void pxf_cpu_coord(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_run run = machine->run;
+    char *out = machine->values[step->outs[0]].at;
+    bool is_x = step->index == PXF_COORD_X;
+    for (int row = 0; row < run.rows; row++)
+        machine->loops->ramp((i32 *)out + row * run.width, (i32)(is_x ? run.x : run.y + row), is_x,
+                             run.width);
+    clear_tail(&run, out, sizeof(i32));
+}
+
 /* Points a value at the pixels that it will be stored in, if writing them early does no harm. */
 void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {

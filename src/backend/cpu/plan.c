@@ -70,7 +70,7 @@ static void add_ends(end_list *ends, bool wide)
 {
     const pxf_stage *stage = ends->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        add_feed(ends, &stage->reductions[i].feed, pxf_cpu_gather, "gather", i);
+        add_feed(ends, &stage->reductions[i].feed, pxf_cpu_reduce, "reduce", i);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         add_feed(ends, &stage->histograms[i].feed, pxf_cpu_count, "count", i);
     for (int32_t i = 0; i < stage->store_count; i++)

@@ -31,10 +31,11 @@ typedef struct pxf_cpu_input {
 typedef struct pxf_cpu_sampler_plan {
     pxf_cpu_input *inputs;
     pxf_cpu_code code;
-    int32_t size;      /* of its widest value */
-    int32_t slack;     /* samples that its loops read past their taps */
-    int32_t ring_rows; /* rows that are kept, filtered along x */
-    ptrdiff_t pitch;   /* from one value's row to the next value's */
+    int32_t size;         /* of its widest value */
+    int32_t slack;        /* samples that its loops read past their taps */
+    int32_t ring_rows;    /* rows that are kept, filtered along x */
+    int64_t column_bytes; /* that it needs for each column of a strip */
+    ptrdiff_t pitch;      /* from one value's row to the next value's */
     size_t state_at, ring_at, offsets_at, weights_at, pieces_at;
 } pxf_cpu_sampler_plan;
 

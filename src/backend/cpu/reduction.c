@@ -278,7 +278,7 @@ static void merge_part(gatherer *g, pxf_type type, u32 fields)
     g->exact_squares = 0;
 }
 
-void pxf_cpu_gather(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
     portion b = {.machine = machine,

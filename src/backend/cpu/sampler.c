@@ -87,7 +87,9 @@ void pxf_cpu_samplers_row(const pxf_cpu_machine *machine, int64_t y)
 {
     for (int32_t i = 0; i < machine->plan->sampler_count; i++) {
         pxf_cpu_sampling *s = state_of(machine, i);
-        if (s->sampler->y.count > RING_TAPS)
+        if (s->sampler->window)
+            pxf_cpu_window_row(s, y);
+        else if (s->sampler->y.count > RING_TAPS)
             accumulate_rows(s, y);
         else
             fill_ring(s, y);
@@ -102,14 +104,14 @@ void pxf_cpu_samplers_strip(const pxf_cpu_machine *machine, int64_t left, int wi
         const pxf_cpu_place *places = machine->plan->places;
         bool same_taps = s->left == left && s->width == width &&
                          places[taps->first].image_stride == 0 &&
-                         (picks(s->sampler) || places[taps->weights].image_stride == 0);
+                         (taps->weights < 0 || places[taps->weights].image_stride == 0);
         pxf_cpu_machine_seek(&s->source, machine->image);
         s->left = left;
         s->width = width;
         for (int row = 0; row < s->plan->ring_rows; row++)
             s->held[row] = -1;
         if (!same_taps)
-            pxf_cpu_filter_strip(s);
+            (s->sampler->window ? pxf_cpu_window_strip : pxf_cpu_filter_strip)(s);
     }
 }
 
@@ -121,7 +123,7 @@ void pxf_cpu_samplers_start(const pxf_cpu_machine *machine)
         s->sampler = &plan->stage->samplers[i];
         s->plan = &plan->samplers[i];
         s->left = s->width = 0;
-        s->blends = !picks(s->sampler) && s->sampler->y.count <= RING_TAPS;
+        s->blends = s->sampler->y.weights >= 0 && s->sampler->y.count <= RING_TAPS;
         pxf_cpu_machine_start(&s->source, plan, &s->plan->code, machine->frame, machine->wishes);
     }
 }
@@ -134,23 +136,18 @@ pxf_status pxf_cpu_samplers_plan(pxf_cpu_plan *plan)
     for (int32_t i = 0; i < plan->sampler_count; i++) {
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         pxf_cpu_sampler_plan *own = &plan->samplers[i];
-        PXF_TRY(pxf_cpu_filter_compile(plan, sampler, own));
-        own->ring_rows = sampler->y.count > RING_TAPS ? 2 : sampler->y.count;
-        column_bytes += own->ring_rows * sampler->value_count * own->size;
-        column_bytes += pxf_cpu_filter_column_bytes(sampler, own);
+        PXF_TRY((sampler->window ? pxf_cpu_window_compile : pxf_cpu_filter_compile)(plan, sampler,
+                                                                                    own));
+        column_bytes += own->column_bytes;
     }
     int64_t strip = pxf_cpu_clamp(STRIP_BYTES / (column_bytes + 1), 1, WIDEST_STRIP);
     plan->strip = pxf_blocks_for((int)pxf_cpu_clamp(strip, 1, plan->stage->width)) * PXF_BLOCK;
 
-    size_t *frame = &plan->frame_size;
     for (int32_t i = 0; i < plan->sampler_count; i++) {
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         pxf_cpu_sampler_plan *own = &plan->samplers[i];
-        own->pitch = plan->strip * own->size + 64; /* rows 4 KiB apart would share cache sets */
-        size_t pitch = (size_t)own->pitch;
-        own->state_at = pxf_cpu_reserve(frame, sizeof(pxf_cpu_sampling));
-        own->ring_at = pxf_cpu_reserve(frame, pitch * own->ring_rows * sampler->value_count);
-        pxf_cpu_filter_reserve(plan, sampler, own);
+        own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_sampling));
+        (sampler->window ? pxf_cpu_window_reserve : pxf_cpu_filter_reserve)(plan, sampler, own);
     }
     return PXF_OK;
 }

@@ -1,6 +1,6 @@
 /* Samplers. The output is walked down strips of columns. Each source row that a strip needs is
  * evaluated in pieces and filtered along x, once, into a ring of rows (filter.c). A run then blends
- * those along y (sampler.c). */
+ * those along y (sampler.c). Windows have a ring of their own kind (window.c). */
 #ifndef PXF_BACKEND_CPU_SAMPLER_H
 #define PXF_BACKEND_CPU_SAMPLER_H
 
@@ -29,11 +29,6 @@ typedef struct pxf_cpu_sampling {
     } weights;
 } pxf_cpu_sampling;
 
-static inline bool picks(const pxf_sampler *sampler)
-{
-    return sampler->x.weights < 0;
-}
-
 static inline const char *table_entry(const pxf_cpu_sampling *s, int32_t view, int64_t index,
                                       int64_t tap)
 {
@@ -45,11 +40,12 @@ static inline int32_t first_tap(const pxf_cpu_sampling *s, const pxf_taps *taps,
     return *(const i32 *)table_entry(s, taps->first, index, 0);
 }
 
-/* Compiles the source program, and sets `inputs`, `size` and `slack`. */
+/* ---- filter.c ---- */
+
+/* Compiles the source program, and fills in `own` as far as `column_bytes`. */
 pxf_status pxf_cpu_filter_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                                   pxf_cpu_sampler_plan *own);
-/* Bytes for each column of a strip that hold taps, and their places once the strip is chosen. */
-int64_t pxf_cpu_filter_column_bytes(const pxf_sampler *sampler, const pxf_cpu_sampler_plan *own);
+/* The rest of it, once the strip is chosen. */
 void pxf_cpu_filter_reserve(pxf_cpu_plan *plan, const pxf_sampler *sampler,
                             pxf_cpu_sampler_plan *own);
 
@@ -57,5 +53,15 @@ void pxf_cpu_filter_reserve(pxf_cpu_plan *plan, const pxf_sampler *sampler,
 void pxf_cpu_filter_strip(pxf_cpu_sampling *s);
 /* Filters source row `y` into a row of the ring. `next_y` is the one that will follow. */
 void pxf_cpu_filter_row(pxf_cpu_sampling *s, char *row, int64_t y, int64_t next_y);
+
+/* ---- window.c, likewise ---- */
+
+pxf_status pxf_cpu_window_compile(pxf_cpu_plan *plan, const pxf_sampler *sampler,
+                                  pxf_cpu_sampler_plan *own);
+void pxf_cpu_window_reserve(pxf_cpu_plan *plan, const pxf_sampler *sampler,
+                            pxf_cpu_sampler_plan *own);
+void pxf_cpu_window_strip(pxf_cpu_sampling *s);
+/* Leaves output row `y` in rows[0]. */
+void pxf_cpu_window_row(pxf_cpu_sampling *s, int64_t y);
 
 #endif

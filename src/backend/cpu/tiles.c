@@ -8,10 +8,11 @@ enum {
     PARTIAL_BYTES = 512 << 10, /* the most scratch that Records may take */
     /* Work is counted in bytes that loops produce. A tile has about 20 microseconds of it. */
     TILE_WORK = 768 << 10,
-    MEMORY_WORK = 3, /* for each byte loaded or stored */
-    CALL_WORK = 8,   /* for each byte that a routine gives */
-    FEED_WORK = 4,   /* for each byte measured */
-    COUNT_WORK = 16, /* for each sample counted or looked up */
+    MEMORY_WORK = 3,     /* for each byte loaded or stored */
+    CALL_WORK = 8,       /* for each byte that a routine gives */
+    FEED_WORK = 4,       /* for each byte measured */
+    COUNT_WORK = 16,     /* for each sample counted or looked up */
+    BILATERAL_WORK = 64, /* for each tap */
     ROW_WORK = 256,
 };
 
@@ -21,10 +22,10 @@ static double program_work(const pxf_ir_program *program)
     for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count;
          instr++) {
         double size = instr->uniform ? 0 : (double)pxf_type_size(instr->type);
-        work += instr->op == PXF_IR_LOAD     ? MEMORY_WORK * size
-                : instr->op == PXF_IR_CALL   ? CALL_WORK * size
-                : instr->op == PXF_IR_LOOKUP ? COUNT_WORK
-                                             : size;
+        work += instr->op == PXF_IR_LOAD                                   ? MEMORY_WORK * size
+                : instr->op == PXF_IR_CALL                                 ? CALL_WORK * size
+                : instr->op == PXF_IR_LOOKUP || instr->op == PXF_IR_GATHER ? COUNT_WORK
+                                                                           : size;
     }
     return work;
 }
@@ -51,6 +52,8 @@ static double image_work(const pxf_stage *stage)
     for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
         double rows = fmin(s->source_height, (double)stage->height * s->y.count);
         double filter = (double)stage->width * s->x.count * s->value_count * 2 * sizeof(f32);
+        if (s->window == PXF_WINDOW_BILATERAL)
+            pixel += BILATERAL_WORK * s->x.count * s->y.count;
         other += rows * (ROW_WORK + program_work(&s->program) * s->source_width + filter);
     }
     return pixel * stage->width * stage->height + other;
@@ -120,15 +123,19 @@ static void find_overlaps(pxf_cpu_plan *plan)
     }
 }
 
+static bool differs_by_image(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_coord || plan->places[step->index].image_stride;
+}
+
 static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
 {
     for (int32_t i = 0; i < code->uniform_count; i++)
-        if (code->uniform_steps[i].action &&
-            plan->places[code->uniform_steps[i].index].image_stride)
+        if (code->uniform_steps[i].action && differs_by_image(plan, &code->uniform_steps[i]))
             return true;
-    for (int32_t i = 0; i < code->step_count; i++)
-        if (code->steps[i].action == pxf_cpu_lookup &&
-            plan->places[code->steps[i].index].image_stride)
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
+        if ((step->action == pxf_cpu_lookup || step->action == pxf_cpu_gather) &&
+            differs_by_image(plan, step))
             return true;
     return false;
 }
@@ -221,7 +228,7 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
     plan->tiling = (pxf_cpu_tiling){.width = (int64_t)stage->width * plan->lanes,
                                     .height = stage->height,
                                     .batch = stage->batch};
-    if (stage->sampler_count == 0 && !stage->drawing) {
+    if (!stage->positional && !stage->drawing) {
         fold_rows(plan);
         fold_images(plan);
     }

@@ -53,7 +53,7 @@ static bool stores_alike(const pxf_stage *stage, twin *twins, pxf_ir_value *firs
 pxf_status pxf_cpu_find_lanes(const pxf_stage *stage, int32_t *lanes)
 {
     *lanes = 1;
-    if (stage->store_count < 2 || stage->sampler_count > 0 || stage->reduction_count > 0 ||
+    if (stage->store_count < 2 || stage->positional || stage->reduction_count > 0 ||
         stage->histogram_count > 0)
         return PXF_OK;
     int32_t channels = stage->views[stage->stores[0].view].channels;

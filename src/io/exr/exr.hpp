@@ -94,7 +94,7 @@ void check_whole(pxf_file *file);
 void check_part(pxf_file *file, int part);
 
 void open(pxf_file *file);
-void read_pick(pxf_file *file, const pxf_pick &pick, pxf_image *images);
+void read_pick(pxf_file *file, const pxf_wanted &pick, pxf_image *images);
 void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params);
 
 } // namespace pxf::exr

@@ -65,6 +65,31 @@
         _Pragma("GCC unroll 8") for (int i = 0; i < count; i++)                            \
             memcpy((T *)out + i, table + ((const Index *)indices)[i] * stride, sizeof(T)); \
     }
+
+/* Most blocks keep to one row, and those of a shifted image are side by side in it. */
+#define GATHER_LOOP(T)                                                                      \
+    static void gather_##T(void *out, const i32 *x, const i32 *y, const char *image,        \
+                           int64_t x_stride, int64_t y_stride, int count)                   \
+    {                                                                                       \
+        for (T *to = out; count > 0;                                                        \
+             count -= PXF_BLOCK, to += PXF_BLOCK, x += PXF_BLOCK, y += PXF_BLOCK) {         \
+            int length = count < PXF_BLOCK ? count : PXF_BLOCK;                             \
+            u32 jumps = 0, other_rows = 0;                                                  \
+            for (int i = 0; i < length; i++) {                                              \
+                jumps |= (u32)x[i] - (u32)x[0] - (u32)i;                                    \
+                other_rows |= (u32)(y[i] ^ y[0]);                                           \
+            }                                                                               \
+            const char *row = image + y[0] * y_stride;                                      \
+            if (other_rows)                                                                 \
+                for (int i = 0; i < length; i++)                                            \
+                    memcpy(to + i, image + (y[i] * y_stride + x[i] * x_stride), sizeof(T)); \
+            else if (jumps)                                                                 \
+                _Pragma("GCC unroll 8") for (int i = 0; i < length; i++)                    \
+                    memcpy(to + i, row + x[i] * x_stride, sizeof(T));                       \
+            else                                                                            \
+                copy_##T((char *)to, sizeof(T), row + x[0] * x_stride, x_stride, length);   \
+        }                                                                                   \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define MOVE_LOOPS(T)   \
@@ -72,9 +97,16 @@
     CHANNEL_LOOPS(T, 2) \
     CHANNEL_LOOPS(T, 3) \
     CHANNEL_LOOPS(T, 4) \
+    GATHER_LOOP(T)      \
     LOOKUP_LOOP(T, u8)  \
     LOOKUP_LOOP(T, u16)
 BIT_TYPES(MOVE_LOOPS)
+
+static void ramp(i32 *out, i32 start, i32 step, int count)
+{
+    for (int i = 0; i < count; i++)
+        out[i] = start + i * step;
+}
 
 #define FILL_MOVES(T)                                          \
     loops->copy[sizeof(T)] = copy_##T;                         \
@@ -84,12 +116,14 @@ BIT_TYPES(MOVE_LOOPS)
     loops->join[sizeof(T)][2] = join_##T##_2;                  \
     loops->join[sizeof(T)][3] = join_##T##_3;                  \
     loops->join[sizeof(T)][4] = join_##T##_4;                  \
+    loops->gather[sizeof(T)] = gather_##T;                     \
     loops->lookup[sizeof(u8)][sizeof(T)] = lookup_##T##_by_u8; \
     loops->lookup[sizeof(u16)][sizeof(T)] = lookup_##T##_by_u16;
 
 static void fill_moves(pxf_loops *loops)
 {
     BIT_TYPES(FILL_MOVES)
+    loops->ramp = ramp;
 }
 
 #endif

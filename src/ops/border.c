@@ -1,0 +1,140 @@
+/* Shifts and borders. Every pixel takes the nearest one of the image, so that none reads outside
+ * it, and those that are not on the image then take the fill. */
+#include "ops/border.h"
+
+#include <math.h>
+
+#define MOST_REWRITTEN 64
+
+typedef struct placing {
+    pxf_flow *flow;
+    int32_t before[2], after[2]; /* columns and rows that are added, or dropped if negative */
+    int budget;
+} placing;
+
+/* A resize cannot be gathered from without a temporary, but its tables can take the border. This
+ * does that where `v` is a short chain on nothing but resizes, and else gives PXF_IR_NONE. */
+static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
+{
+    pxf_flow_value value = p->flow->values.items[v];
+    if (value.grid.width == 0)
+        return v;
+    if (value.op == PXF_IR_FILTER) {
+        pxf_filter filter = p->flow->filters.items[value.index];
+        pxf_axis *axes[] = {&filter.x, &filter.y};
+        for (int i = 0; i < 2; i++) {
+            if (filter.window || axes[i]->before || axes[i]->after)
+                return PXF_IR_NONE;
+            axes[i]->before = p->before[i];
+            axes[i]->after = p->after[i];
+        }
+        return pxf_flow_filter(p->flow, value.args[0], filter);
+    }
+    if (value.args[0] == PXF_IR_NONE || value.op >= PXF_IR_MOVE || p->budget-- <= 0)
+        return PXF_IR_NONE;
+    for (int i = 0; i < 3 && value.args[i] != PXF_IR_NONE; i++)
+        if ((value.args[i] = widen_filters(p, value.args[i])) == PXF_IR_NONE)
+            return PXF_IR_NONE;
+    value.grid.width = value.grid.height = 0; /* those of its new operands */
+    return pxf_flow_add(p->flow, value);
+}
+
+/* Gives the nearest coordinate in an image of `size` that starts at `start`, and narrows *inside.
+ * The clamp comes first, so that nothing overflows. */
+static pxf_ir_value nearest(pxf_flow *f, pxf_ir_value coord, int32_t start, int32_t size,
+                            pxf_ir_value *inside)
+{
+    int64_t end = (int64_t)start + size;
+    pxf_ir_value first = ir_index(f, start),
+                 last = ir_index(f, end > INT32_MAX ? INT32_MAX : (int32_t)end - 1);
+    *inside = ir_both(f, *inside, ir_within(f, coord, first, last));
+    return ir_binary(f, PXF_IR_SUB, ir_clamp(f, coord, first, last), first);
+}
+
+static pxf_ir_value fill_of(pxf_site *site, int place, int32_t c, pxf_type type, double fallback)
+{
+    pxf_flow *f = site->flow;
+    if (pxf_site_has(site, place))
+        return pxf_site_sample_of(site, place, c, type);
+    if (isnan(fallback))
+        return pxf_emit_hole(f, type);
+    if (!pxf_type_takes(type, fallback))
+        return pxf_site_refuse(site, "`fill` is %g by default, which %s cannot hold; give another",
+                               fallback, pxf_type_name(type));
+    return pxf_emit_cast(f, ir_real(f, PXF_F32, fallback), type);
+}
+
+void pxf_site_place(pxf_site *site, int32_t left, int32_t top, int32_t width, int32_t height,
+                    int fill, double fallback)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape *shape = &site->out->info.shape;
+    pxf_site_want_scalar(site, fill);
+    pxf_grid grid = {width, height, 1};
+    pxf_ir_value inside = PXF_IR_NONE;
+    pxf_ir_value x = nearest(f, ir_coord(f, PXF_COORD_X, grid), left, shape->width, &inside);
+    pxf_ir_value y = nearest(f, ir_coord(f, PXF_COORD_Y, grid), top, shape->height, &inside);
+    placing p = {f, {left, top}, {width - shape->width - left, height - shape->height - top}, 0};
+
+    for (int32_t c = 0; site->status == PXF_OK && c < shape->channels; c++) {
+        pxf_ir_value a = site->out->lanes[c];
+        p.budget = MOST_REWRITTEN;
+        pxf_ir_value placed = widen_filters(&p, a);
+        placed = placed == PXF_IR_NONE ? pxf_flow_at(f, a, x, y) : placed;
+        pxf_ir_value rest = fill_of(site, fill, c, ir_type(f, a), fallback);
+        site->out->lanes[c] = pxf_emit_select(f, inside, placed, rest);
+    }
+    shape->width = width;
+    shape->height = height;
+}
+
+static void start_from_image(pxf_site *site)
+{
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
+        site->out->lanes[c] = pxf_site_lane(site, 0, c);
+}
+
+/* Any further, and there is still nothing but the fill. */
+static int32_t shift_of(const pxf_site *site, int place, int32_t size)
+{
+    int64_t by = pxf_site_fixed(site, place, 0);
+    return by < -size ? -size : by > size ? size : (int32_t)by;
+}
+
+static void lower_shift(pxf_site *site)
+{
+    pxf_shape shape = site->out->info.shape;
+    start_from_image(site);
+    pxf_site_place(site, shift_of(site, 1, shape.width), shift_of(site, 2, shape.height),
+                   shape.width, shape.height, 3, NAN);
+}
+
+static void lower_pad(pxf_site *site)
+{
+    enum { LEFT = 1, TOP, RIGHT, BOTTOM, FILL };
+    pxf_shape shape = site->out->info.shape;
+    int32_t left = pxf_site_integer(site, LEFT, 0, INT32_MAX - shape.width);
+    int32_t top = pxf_site_integer(site, TOP, 0, INT32_MAX - shape.height);
+    int32_t right = pxf_site_integer(site, RIGHT, 0, INT32_MAX - shape.width - left);
+    int32_t bottom = pxf_site_integer(site, BOTTOM, 0, INT32_MAX - shape.height - top);
+    start_from_image(site);
+    pxf_site_place(site, left, top, left + shape.width + right, top + shape.height + bottom, FILL,
+                   0);
+}
+
+#define GROUP "Geometry"
+#define SAME "that of `a`, which must hold `fill`"
+
+// clang-format off
+const pxf_op pxf_border_ops[] = {
+    {{"shift", NULL, GROUP, "The sample at (x - `dx`, y - `dy`). Outside the image it is `fill`, which "
+      "is NaN in floats and 0 in integers unless it is given.", SAME, "a.absdiff(a.shift(1, 0))",
+      {IMAGE("a"), INTEGER("dx"), INTEGER("dy"), OPTIONAL("fill", PXF_TAKES_OPERAND)}},
+     .lower = lower_shift},
+    {{"pad", NULL, GROUP, "The image with a border of `fill`.", SAME, "a.pad(2, 1, 2, 1, fill=255)",
+      {IMAGE("a"), INTEGER("left"), INTEGER("top"), INTEGER("right"), INTEGER("bottom"),
+       {"fill", PXF_TAKES_OPERAND, true, "0", NULL}}},
+     .lower = lower_pad},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,85 @@
+/* Colour maps: one look-up gives all three channels, packed in a u32. */
+#include "ops/feed.h"
+#include "ops/palettes.h"
+
+enum { SOURCE, LO, HI, NAME, HOLE };
+
+/* Half of an end of the range, as an f64. The difference of two halves cannot overflow. */
+static pxf_ir_value half_of(pxf_flow *f, pxf_ir_value a)
+{
+    return ir_binary(f, PXF_IR_MUL, pxf_emit_cast(f, a, PXF_F64), ir_real(f, PXF_F64, 0.5));
+}
+
+static pxf_ir_value end_of_range(const pxf_site *site, int place)
+{
+    if (pxf_site_has(site, place))
+        return pxf_site_lane(site, place, 0);
+    pxf_shape shape = pxf_site_argument(site, SOURCE)->info.shape;
+    pxf_grid grid = {shape.width, shape.height, shape.batch};
+    return pxf_emit_extreme(site->flow, pxf_site_lane(site, SOURCE, 0), grid, place == HI);
+}
+
+static pxf_ir_value entry_of(const pxf_site *site, pxf_ir_value a)
+{
+    pxf_flow *f = site->flow;
+    pxf_ir_value lo = half_of(f, end_of_range(site, LO)), hi = half_of(f, end_of_range(site, HI));
+    pxf_ir_value range = ir_binary(f, PXF_IR_SUB, hi, lo);
+    pxf_ir_value scale = ir_binary(f, PXF_IR_DIV, ir_real(f, PXF_F64, PXF_PALETTE_SIZE - 1), range);
+    pxf_ir_value above = ir_binary(f, PXF_IR_SUB, half_of(f, a), lo);
+    return ir_convert(f, ir_binary(f, PXF_IR_MUL, above, scale), PXF_U8);
+}
+
+static void look_up(pxf_flow *f, const uint32_t *palette, pxf_ir_value entry, pxf_ir_value rgb[3])
+{
+    pxf_buffer table = {PXF_BUFFER_TABLE,
+                        {PXF_U32, PXF_PALETTE_SIZE, 1, 1, 1},
+                        .bytes = PXF_PALETTE_SIZE * sizeof *palette,
+                        .contents = palette};
+    pxf_ir_value packed = pxf_emit_load(f, pxf_flow_add_buffer(f, table), 0, entry);
+    for (int c = 0; c < 3; c++)
+        rgb[c] =
+            ir_convert(f, ir_binary(f, PXF_IR_SHR, packed, ir_int(f, PXF_U32, 16 - 8 * c)), PXF_U8);
+}
+
+static void lower_colormap(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    for (int place = SOURCE; place <= HI; place++)
+        pxf_site_want_one_channel(site, place);
+    int32_t hole_channels =
+        pxf_site_has(site, HOLE) ? pxf_site_argument(site, HOLE)->info.shape.channels : 1;
+    if (hole_channels != 1 && hole_channels != 3)
+        pxf_site_refuse(site, "`hole` has %d channels, but a colour has one or three",
+                        hole_channels);
+    if (site->status != PXF_OK)
+        return;
+
+    pxf_ir_value a = pxf_site_lane(site, SOURCE, 0), entry = entry_of(site, a);
+    pxf_ir_value rgb[] = {entry, entry, entry};
+    pxf_palette name = (pxf_palette)pxf_site_fixed(site, NAME, PXF_PALETTE_TURBO);
+    if (name != PXF_PALETTE_GRAY)
+        look_up(f, name == PXF_PALETTE_TURBO ? pxf_turbo : pxf_viridis, entry, rgb);
+    site->out->info.shape.channels = 3;
+    for (int32_t c = 0; c < 3; c++) {
+        pxf_ir_value hole = pxf_site_has(site, HOLE) ? pxf_site_sample_of(site, HOLE, c, PXF_U8)
+                                                     : ir_int(f, PXF_U8, 0);
+        site->out->lanes[c] = pxf_emit_select(f, pxf_emit_finite(f, a), rgb[c], hole);
+    }
+}
+
+/* In the order of pxf_palette. */
+static const char *const names[] = {"turbo", "viridis", "gray", NULL};
+
+// clang-format off
+const pxf_op pxf_colormap_ops[] = {
+    {{"colormap", NULL, "Colour and channels", "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) "
+      "of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are "
+      "given; swap them to reverse the map. Holes get the colour `hole`.", "u8",
+      "a.gray().valid().colormap(name=\"viridis\")",
+      {IMAGE("a"), OPTIONAL("lo", PXF_TAKES_OPERAND), OPTIONAL("hi", PXF_TAKES_OPERAND),
+       {"name", PXF_TAKES_CHOICE, true, "\"turbo\"", names},
+       {"hole", PXF_TAKES_OPERAND, true, "[0, 0, 0]", NULL}}},
+     .lower = lower_colormap, .own_channels = true},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,140 @@
+/* Boxes, cut out and resized. The boxes may be known only to the device, so there are no tables:
+ * each pixel works out its own four taps, and gathers them. */
+#include "ops/resize.h"
+
+enum { SOURCE, BOXES, WIDTH, HEIGHT, FORMAT };
+enum { TAPS = 2 + 2 };
+
+/* Along one axis. */
+typedef struct taps {
+    pxf_ir_value at[2], weights[2];
+} taps;
+
+typedef struct cutter {
+    pxf_flow *flow;
+    pxf_type work;
+    taps x, y;
+} cutter;
+
+/* Positions are in f64, as an f32 has few bits left for the fraction. A NaN makes the first tap 0
+ * and both weights NaN. */
+static taps taps_at(pxf_flow *f, pxf_ir_value position, int32_t size, pxf_type work)
+{
+    pxf_ir_value last = ir_index(f, size - 1), one = ir_real(f, PXF_F64, 1);
+    position = ir_clamp(f, position, ir_real(f, PXF_F64, 0), ir_convert(f, last, PXF_F64));
+    pxf_ir_value whole = ir_unary(f, PXF_IR_FLOOR, position);
+    taps out = {.at[0] = ir_convert(f, whole, PXF_I32)};
+    out.at[1] =
+        ir_binary(f, PXF_IR_MIN, ir_binary(f, PXF_IR_ADD, out.at[0], ir_int(f, PXF_I32, 1)), last);
+
+    /* The larger weight is 1 less the smaller, so that they add up to exactly 1. */
+    pxf_ir_value past = ir_binary(f, PXF_IR_SUB, position, whole);
+    pxf_ir_value early = ir_binary(f, PXF_IR_LT, past, ir_real(f, PXF_F64, 0.5));
+    pxf_ir_value small = pxf_emit_select(f, early, past, ir_binary(f, PXF_IR_SUB, one, past));
+    small = ir_convert(f, small, work);
+    pxf_ir_value large = ir_binary(f, PXF_IR_SUB, ir_real(f, work, 1), small);
+    out.weights[0] = pxf_emit_select(f, early, large, small);
+    out.weights[1] = pxf_emit_select(f, early, small, large);
+    return out;
+}
+
+/* start + (coord + 1/2) * the box's size / the output's size - 1/2 */
+static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord axis)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape out = site->out->info.shape;
+    /* One box may be broadcast over a longer batch. */
+    pxf_ir_value row = ir_coord(f, PXF_COORD_IMAGE, (pxf_grid){0, 0, boxes.count});
+    row = ir_binary(f, PXF_IR_MIN, row, ir_index(f, boxes.count - 1));
+    pxf_ir_value start =
+        pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis, row), PXF_F64);
+    pxf_ir_value size =
+        pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis + 2, row), PXF_F64);
+    if (pxf_site_fixed(site, FORMAT, PXF_XYWH) == PXF_XYXY)
+        size = ir_binary(f, PXF_IR_SUB, size, start);
+    pxf_ir_value step =
+        ir_binary(f, PXF_IR_DIV, size, ir_setting(f, axis == PXF_COORD_X ? out.width : out.height));
+
+    pxf_ir_value half = ir_real(f, PXF_F64, 0.5);
+    pxf_ir_value coord =
+        ir_convert(f, ir_coord(f, axis, (pxf_grid){out.width, out.height, 1}), PXF_F64);
+    pxf_ir_value along = ir_binary(f, PXF_IR_MUL, ir_binary(f, PXF_IR_ADD, coord, half), step);
+    return ir_binary(f, PXF_IR_ADD, along, ir_binary(f, PXF_IR_SUB, start, half));
+}
+
+static pxf_ir_value weigh(pxf_flow *f, const taps *axis, const pxf_ir_value *two)
+{
+    pxf_ir_value first = ir_binary(f, PXF_IR_MUL, axis->weights[0], two[0]);
+    return ir_binary(f, PXF_IR_ADD, first, ir_binary(f, PXF_IR_MUL, axis->weights[1], two[1]));
+}
+
+/* Of four samples, in row order. */
+static pxf_ir_value blend(const cutter *cut, const pxf_ir_value *four)
+{
+    pxf_ir_value rows[2];
+    for (int j = 0; j < 2; j++)
+        rows[j] = weigh(cut->flow, &cut->x, four + 2 * j);
+    return weigh(cut->flow, &cut->y, rows);
+}
+
+static pxf_ir_value cut_out(const cutter *cut, pxf_ir_value a)
+{
+    pxf_flow *f = cut->flow;
+    pxf_type type = ir_type(f, a);
+    pxf_ir_value samples[4], present[4];
+    for (int t = 0; t < 4; t++)
+        samples[t] =
+            pxf_emit_cast(f, pxf_flow_at(f, a, cut->x.at[t % 2], cut->y.at[t / 2]), cut->work);
+    if (pxf_emit_finite(f, a) == PXF_IR_NONE)
+        return pxf_emit_rounded(f, blend(cut, samples), type, TAPS);
+
+    /* Halves, so that no sum can overflow. */
+    pxf_ir_value zero = ir_real(f, cut->work, 0), half = ir_real(f, cut->work, 0.5);
+    for (int t = 0; t < 4; t++) {
+        pxf_ir_value finite = pxf_emit_finite(f, samples[t]);
+        samples[t] = pxf_emit_select(f, finite, ir_binary(f, PXF_IR_MUL, samples[t], half), zero);
+        present[t] = pxf_emit_select(f, finite, half, zero);
+    }
+    pxf_ir_value sum = blend(cut, samples);
+    return pxf_emit_mean(f, sum, blend(cut, present), 0, type, TAPS);
+}
+
+static void lower_crop_resize(pxf_site *site)
+{
+    pxf_shape source = pxf_site_argument(site, SOURCE)->info.shape, *out = &site->out->info.shape;
+    pxf_rows boxes = pxf_site_boxes(site, BOXES);
+    if (boxes.count == 0)
+        pxf_site_refuse(site, "`boxes` is empty, but a batch has at least one image");
+    else if (boxes.shape.batch != 1)
+        pxf_site_refuse(site, "`boxes` is a batch of %d lists, but must be one", boxes.shape.batch);
+    else if (source.batch != 1 && source.batch != boxes.count)
+        pxf_site_refuse(
+            site, "`a` is a batch of %d, but `boxes` has %d; give one image, or one for each box",
+            source.batch, boxes.count);
+    out->width = pxf_site_size(site, WIDTH);
+    out->height = pxf_site_size(site, HEIGHT);
+    out->batch = boxes.count;
+    if (site->status != PXF_OK)
+        return;
+
+    cutter cut = {site->flow, .work = pxf_sum_type(source.type, TAPS)};
+    cut.x = taps_at(cut.flow, position_of(site, boxes, PXF_COORD_X), source.width, cut.work);
+    cut.y = taps_at(cut.flow, position_of(site, boxes, PXF_COORD_Y), source.height, cut.work);
+    for (int32_t c = 0; c < out->channels; c++)
+        site->out->lanes[c] = cut_out(&cut, pxf_site_lane(site, SOURCE, c));
+}
+
+// clang-format off
+const pxf_op pxf_crop_resize_ops[] = {
+    {{"crop_resize", NULL, "Geometry", "A batch of `boxes`, each cut from `a` and resized with \"linear\" and "
+      "no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the "
+      "image. A box is (x, y, width, height), or with format=\"xyxy\" (left, top, right, bottom), and may "
+      "have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 "
+      "in integers. Holes are skipped. `a` is one image, or a batch with one for each box.",
+      "that of `a`", "a.crop_resize([[0, 0, 2, 2], [0.5, 1, 3, 2]], 224, 224)",
+      {IMAGE("a"), {.name = "boxes", .kind = PXF_TAKES_LIST}, INTEGER("width"), INTEGER("height"),
+       BOX_FORMAT}},
+     .lower = lower_crop_resize},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,77 @@
+/* Letterboxes: a resize that keeps the shape, inside a border. */
+#include "ops/border.h"
+#include "ops/resize.h"
+
+enum { SOURCE, WIDTH, HEIGHT, FILL, ANTIALIAS };
+
+typedef struct fit {
+    int32_t outer[2], inner[2], margin[2]; /* along x and y */
+    double scale;
+} fit;
+
+/* With ties to even, and at least 1. */
+static int32_t scaled(int64_t size, int64_t over, int64_t under)
+{
+    int64_t whole = size * over / under, twice_rest = 2 * (size * over % under);
+    whole += twice_rest > under || (twice_rest == under && whole % 2 == 1);
+    return whole < 1 ? 1 : (int32_t)whole;
+}
+
+static fit fit_of(pxf_site *site)
+{
+    pxf_shape shape = pxf_site_argument(site, SOURCE)->info.shape;
+    const int64_t size[] = {shape.width, shape.height};
+    fit out = {.outer[0] = pxf_site_size(site, WIDTH)};
+    out.outer[1] = pxf_site_size(site, HEIGHT);
+    int tight = out.outer[1] * size[0] < out.outer[0] * size[1]; /* the axis that is filled */
+    out.scale = out.outer[tight] / (double)size[tight];
+    for (int i = 0; i < 2; i++) {
+        out.inner[i] = scaled(size[i], out.outer[tight], size[tight]);
+        out.margin[i] = (out.outer[i] - out.inner[i]) / 2;
+    }
+    return out;
+}
+
+static void lower_letterbox(pxf_site *site)
+{
+    pxf_shape *shape = &site->out->info.shape;
+    fit box = fit_of(site);
+    int32_t antialias = (int32_t)pxf_site_fixed(site, ANTIALIAS, false);
+    pxf_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, .antialias = antialias};
+    pxf_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER,
+                  .antialias = antialias};
+    for (int32_t c = 0; c < shape->channels; c++)
+        site->out->lanes[c] = pxf_emit_resize(site, pxf_site_lane(site, SOURCE, c), PXF_IR_NONE, x,
+                                              y, PXF_HOLES_SKIP);
+    shape->width = x.out;
+    shape->height = y.out;
+    pxf_site_place(site, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
+}
+
+static void lower_letterbox_map(pxf_site *site)
+{
+    fit box = fit_of(site);
+    const double numbers[] = {box.scale, box.margin[0], box.margin[1]};
+    site->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_F64, 1, 1, 3, 1}, 1};
+    site->out->flat_list = true;
+    site->out->first_param = site->flow->params.count;
+    for (int i = 0; i < 3; i++)
+        pxf_flow_add_param(site->flow, (pxf_ir_number){.f = numbers[i]});
+}
+
+// clang-format off
+const pxf_op pxf_letterbox_ops[] = {
+    {{"letterbox", NULL, "Geometry", "The image, as large as fits in that size, centred on `fill`. With r "
+      "the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least "
+      "one pixel. The extra pixel of an odd margin goes right or below.",
+      "that of `a`, which must hold `fill`", "a.letterbox(640, 640)",
+      {IMAGE("a"), INTEGER("width"), INTEGER("height"), {"fill", PXF_TAKES_OPERAND, true, "114", NULL},
+       {"antialias", PXF_TAKES_FLAG, true, "False", NULL}}},
+     .lower = lower_letterbox},
+    {{"letterbox_map", NULL, "Geometry", "[scale, left, top] of that `letterbox`, to map boxes back: its "
+      "point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.",
+      "plain numbers", "a.letterbox_map(640, 640)", {IMAGE("a"), INTEGER("width"), INTEGER("height")}},
+     .lower = lower_letterbox_map},
+    {.doc.name = NULL},
+};
+// clang-format on

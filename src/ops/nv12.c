@@ -1,0 +1,105 @@
+/* Video frames: a plane of luma, and one of chroma at half the size, to RGB. */
+#include <math.h>
+
+#include "image/geometry.h"
+#include "ops/site.h"
+
+enum { LUMA, CHROMA, MATRIX, RANGE };
+enum { FRACTION_BITS = 20 }; /* the largest sum is then under 2^30 */
+
+/* Each channel of RGB is offset + the sum of these times Y, U and V. */
+typedef struct recipe {
+    int64_t weights[3], offset;
+} recipe;
+
+static recipe recipe_for(const pxf_site *site, int channel)
+{
+    static const struct {
+        double red, blue;
+    } shares_of_luma[] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
+    double red = shares_of_luma[pxf_site_fixed(site, MATRIX, 0)].red;
+    double blue = shares_of_luma[pxf_site_fixed(site, MATRIX, 0)].blue, green = 1 - red - blue;
+    const double chroma[3][2] = {
+        {0, 1 - red}, {-blue * (1 - blue) / green, -red * (1 - red) / green}, {1 - blue, 0}};
+    bool limited = pxf_site_fixed(site, RANGE, 0) == 0;
+    double unit = 255.0 * (1 << FRACTION_BITS);
+
+    recipe out = {.weights[0] = llround(unit / (limited ? 219 : 255))};
+    out.offset = (1 << (FRACTION_BITS - 1)) - (limited ? 16 : 0) * out.weights[0];
+    for (int i = 0; i < 2; i++) {
+        out.weights[1 + i] = llround(2 * chroma[channel][i] * unit / (limited ? 224 : 255));
+        out.offset -= 128 * out.weights[1 + i];
+    }
+    return out;
+}
+
+static pxf_ir_value mix(pxf_flow *f, recipe by, const pxf_ir_value yuv[3])
+{
+    pxf_ir_value sum = ir_int(f, PXF_I32, by.offset);
+    for (int i = 2; i >= 0; i--) { /* chroma first, which neighbours share */
+        if (by.weights[i] == 0)
+            continue;
+        pxf_ir_value sample = ir_convert(f, yuv[i], PXF_I32);
+        sum = ir_binary(f, PXF_IR_ADD, sum,
+                        ir_binary(f, PXF_IR_MUL, sample, ir_int(f, PXF_I32, by.weights[i])));
+    }
+    return pxf_emit_cast(f, ir_binary(f, PXF_IR_SHR, sum, ir_int(f, PXF_I32, FRACTION_BITS)),
+                         PXF_U8);
+}
+
+static void check_planes(pxf_site *site, pxf_shape luma, pxf_shape chroma)
+{
+    int64_t pairs = ((int64_t)luma.width + 1) / 2, rows = ((int64_t)luma.height + 1) / 2;
+    if (luma.type != PXF_U8 || luma.channels != 1)
+        pxf_site_refuse(site, "`y` is %s, but must be one channel of u8",
+                        pxf_name_shape(luma).text);
+    else if (chroma.type != PXF_U8 || chroma.channels > 2 || chroma.height != rows ||
+             (int64_t)chroma.width * chroma.channels != 2 * pairs)
+        pxf_site_refuse(site,
+                        "`uv` is %s, but `y` is %s, and so it must be %dx%d with two channels of "
+                        "u8, or twice as wide with one",
+                        pxf_name_shape(chroma).text, pxf_name_shape(luma).text, (int)pairs,
+                        (int)rows);
+}
+
+static void lower_from_nv12(pxf_site *site)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape luma = pxf_site_argument(site, LUMA)->info.shape, *out = &site->out->info.shape;
+    pxf_shape chroma = pxf_site_argument(site, CHROMA)->info.shape;
+    check_planes(site, luma, chroma);
+    *out = (pxf_shape){PXF_U8, luma.width, luma.height, 3, out->batch};
+    if (site->status != PXF_OK)
+        return;
+
+    pxf_grid grid = {luma.width, luma.height, 1};
+    pxf_ir_value one = ir_int(f, PXF_I32, 1), x = ir_coord(f, PXF_COORD_X, grid);
+    pxf_ir_value row = ir_binary(f, PXF_IR_SHR, ir_coord(f, PXF_COORD_Y, grid), one);
+    pxf_ir_value column = chroma.channels == 2
+                              ? ir_binary(f, PXF_IR_SHR, x, one)
+                              : ir_binary(f, PXF_IR_AND, x, ir_int(f, PXF_I32, ~1));
+    pxf_ir_value yuv[3] = {pxf_site_lane(site, LUMA, 0)};
+    yuv[1] = pxf_flow_at(f, pxf_site_lane(site, CHROMA, 0), column, row);
+    column = chroma.channels == 2 ? column : ir_binary(f, PXF_IR_ADD, column, one);
+    yuv[2] = pxf_flow_at(f, pxf_site_lane(site, CHROMA, 1), column, row);
+    for (int c = 0; c < 3; c++)
+        site->out->lanes[c] = mix(f, recipe_for(site, c), yuv);
+}
+
+/* In the order of pxf_matrix and of pxf_range. */
+static const char *const matrices[] = {"bt601", "bt709", "bt2020", NULL};
+static const char *const ranges[] = {"limited", "full", NULL};
+
+// clang-format off
+const pxf_op pxf_nv12_ops[] = {
+    {{"from_nv12", NULL, "Colour and channels", "RGB from the two u8 planes of an NV12 frame, within 1 of the "
+      "true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one "
+      "channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and "
+      "`range` have no defaults, as a guess gives wrong colours.", "u8",
+      "from_nv12(a.gray(), a.resize(ceil(a.width / 2), ceil(a.height / 2)).rgb().channels(0, 1), \"bt709\", \"limited\")",
+      {IMAGE("y"), IMAGE("uv"), {"matrix", PXF_TAKES_CHOICE, false, NULL, matrices},
+       {"range", PXF_TAKES_CHOICE, false, NULL, ranges}}},
+     .lower = lower_from_nv12, .own_channels = true, .own_sizes = true},
+    {.doc.name = NULL},
+};
+// clang-format on
