@@ -1,7 +1,8 @@
 add_library(pixfuse_test_scene STATIC scene.c)
 target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
 
-foreach(name basics numbers resize draw layouts plans workspace binding results table errors limits)
+set(cases basics numbers draw borders depth colour batches layouts)
+foreach(name ${cases} resize plans workspace binding results table errors limits)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)
 endforeach()
 set_tests_properties(limits plans PROPERTIES TIMEOUT 900) # a slow refusal or plan is a fault
@@ -13,7 +14,7 @@ foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free pt
 endforeach()
 
 pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)
-foreach(name basics numbers draw layouts)
+foreach(name ${cases})
     pxf_add_sharded_run(${name}_thorough ${name} 3 PIXFUSE_TEST_THOROUGH=1)
 endforeach()
 pxf_add_sharded_run(resize_thorough resize 11 PIXFUSE_TEST_THOROUGH=1)

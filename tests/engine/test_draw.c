@@ -2,7 +2,18 @@
 #include "engine/scene.h"
 #include "random/program.h"
 
-/* Draws in place on 5x4 zeros, and compares with a picture in which a dot is 0. */
+/* Compares a canvas of 5x4 with a picture in which a dot is 0. */
+static void assert_picture(const pxf_test_image *canvas, const char *picture)
+{
+    assert_true(pxf_test_image_pull(canvas));
+    char drawn[] = "..... ..... ..... .....";
+    for (int i = 0; i < 20; i++)
+        if (pxf_test_get(canvas, i) != 0)
+            drawn[i + i / 5] = (char)('0' + (int)pxf_test_get(canvas, i));
+    assert_string_equal(drawn, picture);
+}
+
+/* Draws in place, on zeros. */
 static void check_drawing(pxf_device *device, pxf_numbers rects, pxf_numbers colors,
                           int64_t thickness, const char *picture)
 {
@@ -14,12 +25,7 @@ static void check_drawing(pxf_device *device, pxf_numbers rects, pxf_numbers col
                            pxf_scene_list(&s, type, 1, colors), pxf_int(s.p, thickness), PXF_XYWH),
             &canvas->image);
         assert_ok(pxf_run(s.p, NULL));
-        assert_true(pxf_test_image_pull(canvas));
-        char drawn[] = "..... ..... ..... .....";
-        for (int i = 0; i < 20; i++)
-            if (pxf_test_get(canvas, i) != 0)
-                drawn[i + i / 5] = (char)('0' + (int)pxf_test_get(canvas, i));
-        assert_string_equal(drawn, picture);
+        assert_picture(canvas, picture);
         pxf_scene_close(&s);
     }
 }
@@ -51,6 +57,40 @@ static void the_later_rectangle_wins(void **state)
 {
     check_drawing(*state, NUMBERS(0, 0, 3, 3, 2, 1, 3, 3, 1, 2, 2, 1), NUMBERS(1, 2, 3), 1,
                   "111.. 1.222 133.2 ..222");
+}
+
+static void check_detections(pxf_device *device, pxf_box_format format, pxf_numbers boxes,
+                             int64_t thickness, const char *picture)
+{
+    pxf_scene s = pxf_scene_open(device);
+    pxf_test_image *canvas = pxf_scene_image(&s, SHAPE(PXF_U8, 5, 4, 1), NUMBERS(0));
+    pxf_output(pxf_draw_rects(pxf_input(s.p, &canvas->image), pxf_scene_list(&s, PXF_F32, 4, boxes),
+                              pxf_int(s.p, 7), pxf_int(s.p, thickness), format),
+               &canvas->image);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_picture(canvas, picture);
+    pxf_scene_close(&s);
+}
+
+static void floats_are_rounded_in_their_own_format(void **state)
+{
+    check_detections(*state, PXF_XYXY, NUMBERS(0.5, 0.6, 3.5, 2.5), 1, "..... 7777. ..... .....");
+    check_detections(*state, PXF_XYWH, NUMBERS(0.4, 1.5, 2.4, 1.4), 1, "..... ..... 77... .....");
+}
+
+static void far_edges_stay_far_and_bad_boxes_draw_nothing(void **state)
+{
+    const char *nothing = "..... ..... ..... .....";
+    pxf_numbers everywhere = NUMBERS(-INFINITY, -1e30, INFINITY, 1e30);
+    check_detections(*state, PXF_XYXY, everywhere, 9, nothing);
+    check_detections(*state, PXF_XYXY, everywhere, -1, "77777 77777 77777 77777");
+    check_detections(*state, PXF_XYXY, NUMBERS(-1e20, 1, 3, INFINITY), 1,
+                     "..... 777.. ..7.. ..7..");
+    check_detections(*state, PXF_XYWH, NUMBERS(-1e20, 1, 2e20, 1), 1, "..... 77777 ..... .....");
+    check_detections(*state, PXF_XYWH, NUMBERS(-INFINITY, 0, INFINITY, 3), -1, nothing);
+    check_detections(*state, PXF_XYXY, NUMBERS(3, 0, 1, 3, /**/ 1, 2, 3, 2), -1, nothing);
+    check_detections(*state, PXF_XYXY, NUMBERS(NAN, 0, 3, 3, /**/ 0, 0, 3, NAN), -1, nothing);
+    check_detections(*state, PXF_XYXY, (pxf_numbers){0}, 1, nothing);
 }
 
 static void plain_numbers_serve_as_a_rectangle_and_a_colour(void **state)
@@ -128,6 +168,8 @@ int main(void)
         cmocka_unit_test(outlines_grow_inward),
         cmocka_unit_test(what_is_outside_is_dropped),
         cmocka_unit_test(the_later_rectangle_wins),
+        cmocka_unit_test(floats_are_rounded_in_their_own_format),
+        cmocka_unit_test(far_edges_stay_far_and_bad_boxes_draw_nothing),
         cmocka_unit_test(plain_numbers_serve_as_a_rectangle_and_a_colour),
         cmocka_unit_test(a_flat_list_of_colours_is_rounded_once),
         cmocka_unit_test(overhanging_rectangles_in_device_memory),

@@ -63,6 +63,7 @@ static void shapes_that_differ_are_both_given(void **state)
             "div", "2", "5");
     REFUSED(pxf_mean(t.a, &(pxf_stat_params){.mask = zeros(&t, SHAPE(PXF_U8, 9, 7, 1))}), "mean",
             "mask", "9x7");
+    REFUSED(pxf_valid(t.rgb, pxf_ints(t.p, (int64_t[]){1, 2}, 2)), "valid", "`nodata`");
     REFUSED(pxf_merge((pxf_value[]){t.rgb, t.rgb}, 2), "merge", "channels");
     REFUSED(pxf_output(t.a, &pxf_scene_blank(&t.scene, SHAPE(PXF_U8, 9, 7, 1), NULL)->image),
             "output", "8x6", "9x7");
@@ -139,6 +140,101 @@ static void bad_tables_and_rectangles(void **state)
                 "draw_rects", "thickness");
 }
 
+static void bad_borders(void **state)
+{
+    REFUSED(pxf_shift(t.a, 1, 1, pxf_real(t.p, NAN)), "shift", "`fill`", "u8");
+    REFUSED(pxf_shift(t.a, 1, 1, t.a), "shift", "`fill`", "image");
+    REFUSED(pxf_pad(t.a, -1, 0, 0, 0, PXF_NONE), "pad", "`left`");
+    REFUSED(pxf_pad(t.a, 0, -1, 0, 0, PXF_NONE), "pad", "`top`");
+    REFUSED(pxf_pad(t.a, 0, 0, -1, 0, PXF_NONE), "pad", "`right`");
+    REFUSED(pxf_pad(t.a, 0, 0, 0, INT32_MIN, PXF_NONE), "pad", "`bottom`");
+    REFUSED(pxf_pad(t.rgb, 1, 1, 1, 1, pxf_ints(t.p, (int64_t[]){1, 2}, 2)), "pad", "`fill`");
+    REFUSED(pxf_letterbox(t.a, 0, 5, NULL), "letterbox", "`width`");
+    REFUSED(pxf_letterbox(t.a, 5, 5, &(pxf_letterbox_params){.fill = pxf_int(t.p, 256)}),
+            "letterbox", "`fill`", "256");
+    REFUSED(pxf_letterbox(pxf_isnan(t.real), 5, 5, NULL), "letterbox", "`fill`", "bool");
+    REFUSED(pxf_letterbox_map(t.a, 5, -1), "letterbox_map", "`height`");
+    REFUSED(pxf_coord_x(pxf_sum(t.a, NULL)), "coord_x", "`a`", "image");
+}
+
+static pxf_value smoothed(pxf_value a, int32_t radius, double space, double range)
+{
+    return pxf_bilateral(a, radius, pxf_real(a.pipeline, space), pxf_real(a.pipeline, range));
+}
+
+static void bad_windows(void **state)
+{
+    REFUSED(pxf_decimate(t.a, 1, PXF_NONE), "decimate", "`n`");
+    REFUSED(pxf_decimate(t.a, 9, PXF_NONE), "decimate", "`n`", "8");
+    REFUSED(pxf_decimate(t.a, 2, zeros(&t, SHAPE(PXF_U8, 4, 3, 1))), "decimate", "`mask`", "4x3");
+    REFUSED(smoothed(t.a, 1, 1, 1), "bilateral", "`a`", "u8");
+    REFUSED(smoothed(pxf_rgb(t.real), 1, 1, 1), "bilateral", "`a`", "channel");
+    REFUSED(smoothed(t.real, -1, 1, 1), "bilateral", "`radius`");
+    REFUSED(smoothed(t.real, 16, 1, 1), "bilateral", "`radius`", "15");
+    REFUSED(smoothed(t.real, 1, 0, 1), "bilateral", "`sigma_space`");
+    REFUSED(smoothed(t.real, 1, 1, -1), "bilateral", "`sigma_range`");
+    REFUSED(smoothed(t.real, 1, 1, NAN), "bilateral", "`sigma_range`");
+    REFUSED(pxf_bilateral(t.real, 1, t.real, pxf_int(t.p, 1)), "bilateral", "`sigma_space`");
+    REFUSED(pxf_fill_holes(t.a, 1, PXF_PICK_MAX), "fill_holes", "`a`", "`valid`");
+    REFUSED(pxf_fill_holes(t.real, -1, PXF_PICK_MAX), "fill_holes", "`radius`");
+    REFUSED(pxf_fill_holes(t.real, 1, (pxf_pick)99), "fill_holes", "`pick`");
+    REFUSED(pxf_resize(t.a, 5, 5, &(pxf_resize_params){.holes = (pxf_holes)99}), "resize",
+            "`holes`");
+}
+
+static pxf_value decoded(setup *t, pxf_value y, pxf_shape uv)
+{
+    return pxf_from_nv12(y, zeros(t, uv), PXF_BT709, PXF_RANGE_LIMITED);
+}
+
+static void bad_colours(void **state)
+{
+    REFUSED(pxf_colormap(t.rgb, NULL), "colormap", "`a`", "channel");
+    REFUSED(pxf_colormap(t.a, &(pxf_colormap_params){.lo = t.rgb}), "colormap", "`lo`");
+    REFUSED(pxf_colormap(t.a, &(pxf_colormap_params){.name = (pxf_palette)99}), "colormap",
+            "`name`");
+    REFUSED(pxf_colormap(t.a, &(pxf_colormap_params){.hole = pxf_int(t.p, 256)}), "colormap",
+            "`hole`");
+    REFUSED(pxf_colormap(t.a, &(pxf_colormap_params){.hole = pxf_ints(t.p, (int64_t[]){1, 2}, 2)}),
+            "colormap", "`hole`");
+    const pxf_shape uv = SHAPE(PXF_U8, 4, 3, 2);
+    REFUSED(decoded(&t, t.real, uv), "from_nv12", "`y`", "f32");
+    REFUSED(decoded(&t, t.rgb, uv), "from_nv12", "`y`");
+    REFUSED(decoded(&t, t.a, SHAPE(PXF_U16, 4, 3, 2)), "from_nv12", "`uv`", "u16");
+    REFUSED(decoded(&t, t.a, SHAPE(PXF_U8, 4, 3, 1)), "from_nv12", "`uv`", "4x3");
+    REFUSED(decoded(&t, t.a, SHAPE(PXF_U8, 4, 2, 2)), "from_nv12", "`uv`", "4x2");
+    REFUSED(
+        decoded(&t, zeros(&t, (pxf_shape){PXF_U8, 8, 6, 1, 2}), (pxf_shape){PXF_U8, 4, 3, 2, 5}),
+        "from_nv12", "`uv`", "5");
+    REFUSED(pxf_from_nv12(t.a, zeros(&t, uv), (pxf_matrix)0, PXF_RANGE_FULL), "from_nv12",
+            "`matrix`");
+    REFUSED(pxf_from_nv12(t.a, zeros(&t, uv), PXF_BT601, (pxf_range)0), "from_nv12", "`range`");
+}
+
+static void bad_batches(void **state)
+{
+    const pxf_box_format unknown = (pxf_box_format)99;
+    REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_F32, 0, 4), 5, 5, PXF_XYWH), "crop_resize",
+            "`boxes`");
+    REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_F32, 2, 3), 5, 5, PXF_XYWH), "crop_resize",
+            "`boxes`", "3");
+    REFUSED(pxf_crop_resize(zeros(&t, (pxf_shape){PXF_U8, 8, 6, 1, 5}),
+                            zero_list(&t, PXF_I32, 2, 4), 5, 5, PXF_XYWH),
+            "crop_resize", "`boxes`", "2", "5");
+    REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_F32, 2, 4), 0, 5, PXF_XYWH), "crop_resize",
+            "`width`");
+    REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_F32, 2, 4), 5, 5, unknown), "crop_resize",
+            "`format`");
+    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_F32, 2, 4), pxf_int(t.p, 1), PXF_NONE, unknown),
+            "draw_rects", "`format`");
+    REFUSED(pxf_stack((pxf_value[]){t.a, zeros(&t, SHAPE(PXF_U8, 9, 7, 1))}, 2), "stack", "8x6",
+            "9x7");
+    REFUSED(pxf_stack((pxf_value[]){t.rgb, zeros(&t, SHAPE(PXF_U8, 8, 6, 2))}, 2), "stack", "3",
+            "2");
+    REFUSED(pxf_stack((pxf_value[]){t.a, pxf_int(t.p, 1)}, 2), "stack", "image");
+    REFUSED(pxf_call(t.p, "stack", NULL, 0), "stack", "`images`");
+}
+
 static void bad_statistics(void **state)
 {
     REFUSED(pxf_quantile(t.a, pxf_real(t.p, 1.5), NULL), "quantile", "`q`", "1.5");
@@ -149,6 +245,7 @@ static void bad_statistics(void **state)
             "hi");
     REFUSED(pxf_histogram(t.a, PXF_NONE, PXF_NONE, pxf_real(t.p, INFINITY), NULL), "histogram",
             "hi");
+    REFUSED(pxf_fraction_below(t.a, PXF_NONE, NULL), "fraction_below", "`t`");
     REFUSED(pxf_sum(t.a, &(pxf_stat_params){.pool = (pxf_pool)99}), "sum", "pool");
 }
 
@@ -241,6 +338,10 @@ int main(void)
         cmocka_unit_test(values_that_the_type_cannot_hold),
         cmocka_unit_test(bad_geometry),
         cmocka_unit_test(bad_tables_and_rectangles),
+        cmocka_unit_test(bad_borders),
+        cmocka_unit_test(bad_windows),
+        cmocka_unit_test(bad_colours),
+        cmocka_unit_test(bad_batches),
         cmocka_unit_test(bad_statistics),
         cmocka_unit_test(bad_images),
         cmocka_unit_test(outputs_that_collide),

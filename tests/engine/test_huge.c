@@ -17,6 +17,27 @@ static void fill_with_ones(pxf_device *device, const pxf_image *image)
     pxf_pipeline_destroy(&p);
 }
 
+/* Each of these reaches the 9 in the last pixel in its own way, and reads little else. */
+static void check_far_corner(pxf_device *device, const pxf_image *image)
+{
+    int32_t x = image->width - 1;
+    int32_t y = image->height - 1;
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_value a = pxf_input(p, image);
+    pxf_value box = pxf_ints(p, (int64_t[]){x, y, 1, 1}, 4);
+    pxf_value only_nine = pxf_valid(a, pxf_int(p, 1));
+    pxf_value corners[] = {
+        pxf_crop_resize(a, box, 1, 1, PXF_XYWH),
+        pxf_crop(pxf_shift(a, -x, -y, PXF_NONE), 0, 0, 1, 1),
+        pxf_crop(pxf_pad(a, 1, 1, 1, 1, PXF_NONE), x + 1, y + 1, 1, 1),
+        pxf_crop(pxf_decimate(only_nine, 2, PXF_NONE), x / 2, y / 2, 1, 1),
+    };
+    pxf_value nines = pxf_max(pxf_merge(corners, COUNT_OF(corners)), NULL);
+    assert_ok(pxf_run(p, NULL));
+    assert_result(nines, 9, 9, 9, 9);
+    pxf_pipeline_destroy(&p);
+}
+
 static void check_ones(pxf_device *device, int32_t width, int32_t height, int64_t pitch)
 {
     pxf_image image;
@@ -44,6 +65,7 @@ static void check_ones(pxf_device *device, int32_t width, int32_t height, int64_
     assert_result(bins, count - 1, 1);
     assert_result(ends, 1, 9);
     assert_result(corner_sum, 12);
+    check_far_corner(device, &image);
     pxf_pipeline_destroy(&p);
     pxf_image_free(&image);
 }

@@ -114,6 +114,48 @@ static void add_readers(pxf_value a)
                 NULL);
 }
 
+static void add_border_readers(pxf_value a)
+{
+    for (int32_t step = -1; step <= 1; step += 2)
+        pxf_max(pxf_shift(a, step, step, PXF_NONE), NULL);
+    pxf_max(pxf_shift(a, INT32_MAX, INT32_MIN, PXF_NONE), NULL);
+    pxf_max(pxf_pad(a, 17, 2, 17, 2, PXF_NONE), NULL);
+    pxf_max(pxf_letterbox(a, 21, 21, NULL), NULL);
+}
+
+static void add_window_readers(pxf_value a, pxf_shape shape)
+{
+    pxf_value sigma = pxf_real(a.pipeline, 2);
+    pxf_value holed = pxf_valid(a, PXF_NONE);
+    pxf_max(pxf_decimate(a, 2 + shape.width % 7, PXF_NONE), NULL);
+    pxf_max(pxf_fill_holes(pxf_test_is_float(shape.type) ? a : holed, 2, PXF_PICK_MAX), NULL);
+    if (shape.channels == 1)
+        pxf_max(pxf_bilateral(pxf_test_is_float(shape.type) ? a : holed, 2, sigma, sigma), NULL);
+}
+
+static void add_box_readers(pxf_value a, pxf_shape shape)
+{
+    const double boxes[][4] = {
+        {0, 0, shape.width, ROWS}, {-9, -9, 99, 99}, {shape.width, ROWS, -99, -99},
+        {1e300, -1e300, 1, 1},     {NAN, 0, 1, NAN}, {-INFINITY, 0, INFINITY, INFINITY}};
+    pxf_list list = {.data = boxes, .type = PXF_F64, .rows = COUNT_OF(boxes), .columns = 4};
+    pxf_max(pxf_crop_resize(a, pxf_input_list(a.pipeline, &list), 37, 5, PXF_XYWH), NULL);
+}
+
+/* The image is the chroma in either form, and the luma. Each plane ends where the image does. */
+static void add_nv12_readers(pxf_value a, pxf_shape shape)
+{
+    if (shape.type != PXF_U8 || shape.channels > 2 || shape.width * shape.channels % 2 != 0)
+        return;
+    pxf_value y = shape.channels == 1 ? a : pxf_resize(pxf_gray(a), 2 * shape.width, ROWS, NULL);
+    for (int32_t top = 0; top <= 1; top++) {
+        pxf_value uv = pxf_crop(a, 0, top, shape.width, 2);
+        pxf_value rgb = pxf_from_nv12(y, uv, PXF_BT601, PXF_RANGE_FULL);
+        pxf_max(rgb, NULL);
+        pxf_max(pxf_letterbox(rgb, 21, 21, NULL), NULL);
+    }
+}
+
 static void nothing_is_read_outside_the_rows(void **state)
 {
     if (!pxf_test_is_cpu(*state)) {
@@ -131,6 +173,10 @@ static void nothing_is_read_outside_the_rows(void **state)
         long double sum = write_ramp(&in);
         job j = job_create(*state, &in, &out);
         add_readers(j.input);
+        add_border_readers(j.input);
+        add_window_readers(j.input, shape);
+        add_box_readers(j.input, shape);
+        add_nv12_readers(j.input, shape);
         assert_ok(pxf_run(j.p, NULL));
         assert_result(j.sum, sum);
         check_inverse_ramp(&out);

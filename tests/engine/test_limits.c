@@ -110,7 +110,7 @@ static void within_the_limits_but_past_the_memory(void **state)
     pxf_value dot = pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(1));
     pxf_value rect = pxf_ints(s.p, (int64_t[]){0, 0, 9, 9}, 4);
     pxf_value canvas = pxf_resize(dot, 1 << 20, 1 << 20, NULL);
-    pxf_sum(pxf_draw_rects(canvas, rect, pxf_int(s.p, 0), PXF_NONE), NULL);
+    pxf_sum(pxf_draw_rects(canvas, rect, pxf_int(s.p, 0), PXF_NONE, PXF_XYWH), NULL);
     pxf_test_image *out = pxf_scene_output(&s, dot);
     assert_fails(pxf_run(s.p, NULL), PXF_NO_MEMORY, "memory");
     assert_true(pxf_test_image_untouched(out));

@@ -60,6 +60,94 @@ static void maths_around_a_resize_is_one_launch(void **state)
     pxf_scene_close(&s);
 }
 
+static void assert_no_workspace(pxf_scene *s)
+{
+    size_t size = 1;
+    assert_ok(pxf_workspace_size(s->p, &size));
+    assert_int_equal(size, 0);
+}
+
+static void surfaces_become_a_detectors_batch_in_one_launch(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value y = pxf_scene_input(&s, (pxf_shape){PXF_U8, 192, 108, 1, 4}, NUMBERS(235));
+    pxf_value uv = pxf_scene_input(&s, (pxf_shape){PXF_U8, 96, 54, 2, 4}, NUMBERS(128));
+    pxf_value boxed =
+        pxf_letterbox(pxf_from_nv12(y, uv, PXF_BT709, PXF_RANGE_LIMITED), 80, 80, NULL);
+    pxf_value centred = pxf_sub(boxed, pxf_reals(s.p, (double[]){127, 111, 95}, 3));
+    pxf_test_image *out =
+        pxf_scene_blank(&s, (pxf_shape){PXF_F16, 80, 80, 3, 4}, &(pxf_test_layout){.planar = true});
+    pxf_output(pxf_cast(pxf_div(centred, pxf_real(s.p, 64)), PXF_F16), &out->image);
+    assert_one_pass(&s, false);
+    assert_no_workspace(&s);
+    assert_true(pxf_test_image_pull(out));
+    for (int64_t i = 0; i < pxf_test_sample_count(&out->host); i++) {
+        int64_t row = i / 3 / 80 % 80;
+        long double level = row >= 17 && row < 17 + 45 ? 255 : 114;
+        assert_near(pxf_test_get(out, i), (level - 127 + i % 3 * 16) / 64, 0);
+    }
+    pxf_scene_close(&s);
+}
+
+static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **state)
+{
+    enum { MOST = 100, SIDE = 16 };
+    static float boxes[MOST][4];
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value frame = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 90, 3), NUMBERS(1, 2, 3, 4, 5, 6));
+    pxf_list list = {.data = boxes, .type = PXF_F32, .rows = 2, .columns = 4};
+    pxf_value input = pxf_input_list(s.p, &list);
+    pxf_value cut = pxf_mul(pxf_crop_resize(frame, input, SIDE, SIDE, PXF_XYWH), pxf_real(s.p, 2));
+    pxf_shape shape = {PXF_F32, SIDE, SIDE, 3, 2};
+    pxf_value output = pxf_output(cut, &pxf_scene_blank(&s, shape, NULL)->image);
+    assert_one_pass(&s, false);
+    pxf_kernel_counts before = pxf_device_kernel_counts(*state);
+
+    static const int32_t counts[] = {2, MOST, 1, 7};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        int side = i % 2 ? 0 : 1;
+        for (int32_t k = 0; k < MOST; k++)
+            boxes[k][0] = 9.0F * (float)side;
+        shape.batch = list.rows = counts[i];
+        pxf_test_image *out = pxf_scene_blank(&s, shape, NULL);
+        pxf_bind_list(input, &list);
+        pxf_bind(output, &out->image);
+        assert_one_pass(&s, false);
+        assert_samples(out, 2 + 6 * side, 4 + 6 * side, 6 + 6 * side);
+    }
+    pxf_kernel_counts after = pxf_device_kernel_counts(*state);
+    assert_int_equal(after.compiled + after.from_disk, before.compiled + before.from_disk);
+    pxf_scene_close(&s);
+}
+
+static void marking_holes_and_halving_is_one_launch(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value raw = pxf_scene_input(&s, SHAPE(PXF_U16, 640, 480, 1), NUMBERS(0, 0, 0, 2048));
+    pxf_value metres = pxf_mul(pxf_valid(raw, PXF_NONE), pxf_real(s.p, 0x1p-10));
+    pxf_test_image *out = pxf_scene_output(&s, pxf_decimate(metres, 2, PXF_NONE));
+    assert_one_pass(&s, false);
+    assert_no_workspace(&s);
+    assert_samples(out, NAN, 2);
+    pxf_scene_close(&s);
+}
+
+static void the_parts_of_a_stack_go_straight_to_the_output(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value parts[2];
+    for (int32_t i = 0; i < 2; i++) {
+        pxf_value frame =
+            pxf_scene_input(&s, SHAPE(PXF_U8, 50 + 30 * i, 50 + 30 * i, 1), NUMBERS(7));
+        parts[i] = pxf_letterbox(frame, 64, 64, NULL);
+    }
+    pxf_test_image *out = pxf_scene_output(&s, pxf_stack(parts, 2));
+    assert_no_workspace(&s);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 7);
+    pxf_scene_close(&s);
+}
+
 static void a_chain_of_5000_operations(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -246,6 +334,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_with_all_its_statistics_is_one_launch),
         cmocka_unit_test(maths_around_a_resize_is_one_launch),
+        cmocka_unit_test(surfaces_become_a_detectors_batch_in_one_launch),
+        cmocka_unit_test(boxes_are_cut_in_one_launch_and_new_ones_compile_nothing),
+        cmocka_unit_test(marking_holes_and_halving_is_one_launch),
+        cmocka_unit_test(the_parts_of_a_stack_go_straight_to_the_output),
         cmocka_unit_test(a_chain_of_5000_operations),
         cmocka_unit_test(shared_operands_are_computed_once),
         cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),

@@ -1,4 +1,4 @@
-/* Colour, channels, crops and flips. */
+/* Channels, crops, flips, coordinates and stacks. */
 #include "oracle/rules.h"
 
 static long double channel_at(const pxf_oracle_value *a, pxf_oracle_place place, int64_t channel)
@@ -139,6 +139,46 @@ bool pxf_oracle_move(const pxf_oracle_call *call, pxf_oracle_value *out)
             place.y = shape.height - 1 - place.y;
         }
         out->samples[i] = pxf_oracle_at(a, place);
+    }
+    return true;
+}
+
+/* coord_x and coord_y. */
+bool pxf_oracle_coordinate(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_shape shape = call->operands[0]->shape;
+    shape.type = PXF_I32;
+    shape.channels = 1;
+    *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(shape, i);
+        out->samples[i] = call->op == DO_COORD_X ? place.x : place.y;
+    }
+    return true;
+}
+
+bool pxf_oracle_stack(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_shape shape = call->operands[0]->shape;
+    pxf_type types[4] = {0};
+    shape.batch = 0;
+    for (int i = 0; i < 4 && call->operands[i]; i++) {
+        pxf_shape part = call->operands[i]->shape;
+        shape.channels = shape.channels == 1 ? part.channels : shape.channels;
+        if (call->operands[i]->kind != PXF_IMAGE || part.width != shape.width ||
+            part.height != shape.height || (part.channels != 1 && part.channels != shape.channels))
+            return false;
+        shape.batch += part.batch;
+        types[i] = part.type;
+    }
+    shape.type = pxf_oracle_holding_all(types);
+    *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(shape, i);
+        const pxf_oracle_value *const *part = call->operands;
+        for (; part[1] && place.image >= (*part)->shape.batch; part++)
+            place.image -= (*part)->shape.batch;
+        out->samples[i] = pxf_test_round(shape.type, pxf_oracle_at(*part, place));
     }
     return true;
 }

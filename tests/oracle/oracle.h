@@ -14,11 +14,13 @@ typedef enum pxf_oracle_op {
     DO_NEG, DO_ABS, DO_SQUARE, DO_SQRT, DO_EXP, DO_LOG, DO_FLOOR, DO_CEIL, DO_ROUND,
     DO_ISNAN, DO_ISFINITE, DO_BIT_NOT,
     DO_SHIFT_LEFT, DO_SHIFT_RIGHT, DO_CLAMP, DO_WHERE, DO_CAST, DO_CONVERT, DO_REINTERPRET,
-    DO_FILL, DO_REPLACE, DO_THRESHOLD, DO_MASK, DO_KEEP, DO_LUT,
+    DO_FILL, DO_REPLACE, DO_THRESHOLD, DO_MASK, DO_VALID, DO_KEEP, DO_LUT,
     DO_GRAY, DO_RGB, DO_RGBA, DO_CHANNELS, DO_MERGE, DO_CROP, DO_FLIP_X, DO_FLIP_Y,
-    DO_RESIZE, DO_DRAW_RECTS,
+    DO_COLORMAP, DO_FROM_NV12, DO_COORD_X, DO_COORD_Y, DO_STACK, DO_SHIFT, DO_PAD,
+    DO_RESIZE, DO_LETTERBOX, DO_LETTERBOX_MAP, DO_CROP_RESIZE,
+    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_DRAW_RECTS,
     DO_COUNT, DO_COUNT_NAN, DO_COUNT_INF, DO_COUNT_NONZERO, DO_MIN, DO_MAX, DO_LINF,
-    DO_ARGMIN, DO_ARGMAX, DO_MEDIAN, DO_QUANTILE, DO_HISTOGRAM, DO_COUNT_IN_RANGE,
+    DO_ARGMIN, DO_ARGMAX, DO_MEDIAN, DO_QUANTILE, DO_HISTOGRAM, DO_FRACTION_BELOW, DO_COUNT_IN_RANGE,
     DO_SUM, DO_MEAN, DO_STD, DO_L1, DO_L2, DO_RMS, DO_STATS,
     DO_END
 } pxf_oracle_op;
@@ -46,12 +48,20 @@ typedef struct pxf_oracle_value {
 /* The arguments that are not values. */
 typedef struct pxf_oracle_options {
     pxf_type type;
-    int32_t x, y, width, height;
+    int32_t x, y; /* also the dx and dy of shift, and the left and top of pad */
+    int32_t width, height, right, bottom;
+    int32_t reach; /* a radius, or the n of decimate */
     int indices[PXF_MAX_CHANNELS];
     int index_count;
     pxf_method method;
     pxf_align align;
     bool no_antialias;
+    pxf_holes holes;
+    pxf_pick pick;
+    pxf_box_format format;
+    pxf_palette palette;
+    pxf_matrix matrix;
+    pxf_range range;
     pxf_pool pool;
 } pxf_oracle_options;
 

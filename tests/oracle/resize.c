@@ -102,6 +102,7 @@ typedef struct blend {
     long double inside, valid; /* weights */
     long double sum, largest;
     long double last; /* the last valid sample */
+    bool dropped;     /* a tap with a weight was not valid */
 } blend;
 
 static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_oracle_place place)
@@ -114,8 +115,10 @@ static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_ora
         long double w = across.weights[i % across.count] * down.weights[i / across.count];
         long double sample = pxf_oracle_at(call->operands[0], place);
         b.inside += w;
-        if (w == 0 || (mask && pxf_oracle_at(mask, place) == 0) ||
-            (!isfinite(sample) && !copies(call->options.method)))
+        bool valid = (!mask || pxf_oracle_at(mask, place) != 0) &&
+                     (isfinite(sample) || copies(call->options.method));
+        b.dropped |= w != 0 && !valid;
+        if (w == 0 || !valid)
             continue;
         b.valid += w;
         b.sum += w * sample;
@@ -140,7 +143,6 @@ static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
         long double smallest = type == PXF_F32 ? 0x1p-110L : 0x1p-1006L; /* products underflow */
         pxf_oracle_allow(out, index, mean, 1e-5L * fmaxl(b.largest, smallest));
     } else {
-
         pxf_oracle_allow(out, index, mean, fmaxl(1, 1e-14L * b.largest)); /* i64 sums in f64 */
     }
 }
@@ -148,14 +150,11 @@ static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
 bool pxf_oracle_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_options *options = &call->options;
-    pxf_shape in = call->operands[0]->shape;
-    if (options->width < 1 || options->height < 1 ||
-        !pxf_oracle_broadcast(call->operands, OPERAND_SLOTS, in.type, out))
+    pxf_shape in;
+    if (!pxf_oracle_joint_shape(call->operands[0], call->operands[MASK_SLOT], &in) ||
+        !pxf_oracle_create_sized(in, options->width, options->height, out))
         return false;
-    pxf_shape shape = {in.type, options->width, options->height, out->shape.channels,
-                       out->shape.batch};
-    pxf_oracle_free(out);
-    *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    pxf_shape shape = out->shape;
 
     taps *across = taps_along(options, in.width, shape.width);
     taps *down = taps_along(options, in.height, shape.height);
@@ -164,16 +163,56 @@ bool pxf_oracle_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(shape, i);
         blend b = gather(call, across[place.x], down[place.y], place);
-        if (b.valid <= least * b.inside)
-            out->samples[i] = pxf_test_is_float(in.type) ? NAN : 0;
+        if (b.valid <= least * b.inside || (b.dropped && options->holes == PXF_HOLES_PROPAGATE))
+            out->samples[i] = pxf_oracle_hole(in.type);
         else if (exact)
             out->samples[i] = b.last;
         else
             store_mean(b, out, i);
-        if (least > 0 && fabsl(b.valid / b.inside - least) < 1e-5L)
+        if (least > 0 && options->holes == PXF_HOLES_SKIP &&
+            fabsl(b.valid / b.inside - least) < 1e-5L)
             pxf_oracle_allow(out, i, 0, INFINITY); /* rounding decides whether it is a hole */
     }
     free_taps(across, shape.width);
     free_taps(down, shape.height);
+    return true;
+}
+
+/* The one or two taps of output `x` along an axis of a box; none if its position is NaN. */
+static taps box_taps(const pxf_oracle_options *options, const long double *box, int64_t x,
+                     int32_t in, int32_t out, long double weights[2])
+{
+    double start = (double)box[0];
+    double extent = options->format == PXF_XYXY ? (double)box[2] - start : (double)box[2];
+    double p = start + ((double)x + 0.5) * extent / out - 0.5;
+    if (isnan(p))
+        return (taps){0, 0, weights};
+    p = fmin(fmax(p, 0), in - 1);
+    weights[1] = p - floor(p);
+    weights[0] = 1 - weights[1];
+    return (taps){(int64_t)p, weights[1] > 0 ? 2 : 1, weights};
+}
+
+bool pxf_oracle_crop_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_options *options = &call->options;
+    pxf_shape in = call->operands[0]->shape;
+    pxf_shape shape = in;
+    shape.batch = (int32_t)pxf_oracle_box_count(call->operands[1]);
+    if (shape.batch < 1 || (in.batch != 1 && in.batch != shape.batch) ||
+        !pxf_oracle_create_sized(shape, options->width, options->height, out))
+        return false;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        const long double *box = call->operands[1]->samples + 4 * place.image;
+        long double weights[2][2];
+        taps across = box_taps(options, box, place.x, in.width, options->width, weights[0]);
+        taps down = box_taps(options, box + 1, place.y, in.height, options->height, weights[1]);
+        blend b = gather(call, across, down, place);
+        if (b.valid > 0)
+            store_mean(b, out, i);
+        else
+            out->samples[i] = pxf_oracle_hole(in.type);
+    }
     return true;
 }

@@ -10,8 +10,33 @@
 bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, pxf_type type,
                           pxf_oracle_value *out);
 
+/* The shape of image `a`, with the channels and batch that it broadcasts to beside `other`. */
+bool pxf_oracle_joint_shape(const pxf_oracle_value *a, const pxf_oracle_value *other,
+                            pxf_shape *out);
+/* An image like `shape` but for its size, which has to be positive. */
+bool pxf_oracle_create_sized(pxf_shape shape, int64_t width, int64_t height, pxf_oracle_value *out);
+
+/* The number of the sample that pxf_oracle_at reads. */
+int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place place);
+
+static inline bool pxf_oracle_is_inside(pxf_shape shape, pxf_oracle_place place)
+{
+    return place.x >= 0 && place.x < shape.width && place.y >= 0 && place.y < shape.height;
+}
+
+/* What stands for a missing sample. */
+static inline long double pxf_oracle_hole(pxf_type type)
+{
+    return pxf_test_is_float(type) ? NAN : 0;
+}
+
+/* How many boxes the samples of a list are, four at a time; or -1 if it is no list of boxes. */
+int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes);
+
 /* Allows sample `index` to be anywhere within `slack` of `truth`. An infinite slack allows NaN. */
 void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack);
+void pxf_oracle_allow_between(pxf_oracle_value *value, int64_t index, long double low,
+                              long double high);
 
 /* The smallest integer type that holds a range, or else i64. */
 pxf_type pxf_oracle_type_for(long double lowest, long double highest);
@@ -52,6 +77,9 @@ pxf_oracle_evaluator pxf_oracle_arithmetic, pxf_oracle_rounding, pxf_oracle_comp
     pxf_oracle_bitwise, pxf_oracle_shift, pxf_oracle_choice, pxf_oracle_clamp, pxf_oracle_cast,
     pxf_oracle_reinterpret, pxf_oracle_replacement, pxf_oracle_keep, pxf_oracle_lut,
     pxf_oracle_gray, pxf_oracle_colour, pxf_oracle_channels, pxf_oracle_merge, pxf_oracle_move,
-    pxf_oracle_resize, pxf_oracle_draw, pxf_oracle_statistic;
+    pxf_oracle_colormap, pxf_oracle_from_nv12, pxf_oracle_coordinate, pxf_oracle_stack,
+    pxf_oracle_border, pxf_oracle_letterbox, pxf_oracle_resize, pxf_oracle_crop_resize,
+    pxf_oracle_decimate, pxf_oracle_bilateral, pxf_oracle_fill_holes, pxf_oracle_draw,
+    pxf_oracle_statistic;
 
 #endif

@@ -75,7 +75,7 @@ static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
             return a;
         if (in[2])
             return pxf_oracle_at(in[2], place);
-        return pxf_test_is_float(in[0]->shape.type) ? NAN : 0;
+        return pxf_oracle_hole(in[0]->shape.type);
     }
 }
 
@@ -93,6 +93,17 @@ bool pxf_oracle_replacement(const pxf_oracle_call *call, pxf_oracle_value *out)
     return true;
 }
 
+static bool is_kept(const pxf_oracle_call *call, long double x, const pxf_oracle_value *out,
+                    pxf_oracle_place place)
+{
+    const pxf_oracle_value *const *in = call->operands;
+    long double first = in[1] ? pxf_oracle_compared(in[1], out, place) : 0;
+    if (call->op == DO_VALID)
+        return isfinite(x) && x != first;
+    return x >= first && x <= pxf_oracle_compared(in[2], out, place);
+}
+
+/* keep and valid. */
 bool pxf_oracle_keep(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_value *a = call->operands[0];
@@ -102,9 +113,7 @@ bool pxf_oracle_keep(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
         long double x = pxf_test_round(type, pxf_oracle_at(a, place));
-        bool inside = x >= pxf_oracle_compared(call->operands[1], out, place) &&
-                      x <= pxf_oracle_compared(call->operands[2], out, place);
-        out->samples[i] = inside ? x : NAN;
+        out->samples[i] = is_kept(call, x, out, place) ? x : NAN;
     }
     return true;
 }

@@ -30,6 +30,8 @@ static void add_sample(group *g, const pxf_oracle_call *call, pxf_oracle_place p
     if (call->op == DO_COUNT_IN_RANGE)
         g->in_range += x >= pxf_oracle_compared(in[1], in[0], place) &&
                        x <= pxf_oracle_compared(in[2], in[0], place);
+    if (call->op == DO_FRACTION_BELOW)
+        g->in_range += x < pxf_oracle_compared(in[1], in[0], place);
     g->samples[g->count++] = x;
 }
 
@@ -237,6 +239,7 @@ static pxf_type result_type(pxf_oracle_op op, pxf_type type)
     case DO_RMS:
     case DO_MEDIAN:
     case DO_QUANTILE:
+    case DO_FRACTION_BELOW:
         return PXF_F64;
     default:
         return PXF_I64;
@@ -274,7 +277,7 @@ static bool create_result(const pxf_oracle_call *call, pxf_shape grid, pxf_oracl
 bool pxf_oracle_statistic(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_value *const *in = call->operands;
-    bool ranged = call->op == DO_COUNT_IN_RANGE;
+    bool ranged = call->op == DO_COUNT_IN_RANGE || call->op == DO_FRACTION_BELOW;
     const pxf_oracle_value *pointwise[] = {in[0], in[MASK_SLOT], in[1], in[2]};
     pxf_oracle_value grid; /* its samples are room for one group */
     if (!pxf_oracle_broadcast(pointwise, ranged ? 4 : 2, in[0]->shape.type, &grid))
@@ -283,7 +286,9 @@ bool pxf_oracle_statistic(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t at = 0; at < pxf_oracle_size(out); at += out->entries) {
         group g =
             gather(call, &grid, out->shape, pxf_oracle_place_of(out->shape, at / out->entries));
-        if (ranged)
+        if (call->op == DO_FRACTION_BELOW)
+            out->samples[at] = (double)g.in_range / (double)g.count;
+        else if (ranged)
             out->samples[at] = g.in_range;
         else if (call->op == DO_HISTOGRAM)
             write_histogram(bins_of(call), &g, out->samples + at);

@@ -49,15 +49,28 @@ pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index)
                               row / shape.height};
 }
 
-long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
+int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place place)
 {
-    pxf_shape shape = value->shape;
     int64_t index = shape.batch > 1 ? place.image : 0;
     index = index * shape.height + (shape.height > 1 ? place.y : 0);
     index = index * shape.width + (shape.width > 1 ? place.x : 0);
-    index = index * shape.channels + (shape.channels > 1 ? place.channel : 0);
-    long double sample = value->samples[index];
-    return isnan(sample) && !pxf_test_is_float(shape.type) ? 0 : sample;
+    return index * shape.channels + (shape.channels > 1 ? place.channel : 0);
+}
+
+long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
+{
+    long double sample = value->samples[pxf_oracle_index_of(value->shape, place)];
+    return isnan(sample) && !pxf_test_is_float(value->shape.type) ? 0 : sample;
+}
+
+int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes)
+{
+    pxf_shape shape = boxes->shape;
+    int64_t size = pxf_oracle_size(boxes);
+    bool in_rows = shape.width == 4 && shape.channels == 1;
+    bool in_pixels = shape.height == 1 && shape.channels == 4;
+    bool flat = boxes->kind == PXF_NUMBERS && size % 4 == 0;
+    return size == 0 || in_rows || in_pixels || flat ? size / 4 : -1;
 }
 
 static bool widen(int32_t *size, int32_t other)
@@ -94,7 +107,29 @@ bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, px
     return true;
 }
 
-void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack)
+bool pxf_oracle_joint_shape(const pxf_oracle_value *a, const pxf_oracle_value *other,
+                            pxf_shape *out)
+{
+    pxf_oracle_value joint = {0};
+    bool valid =
+        pxf_oracle_broadcast((const pxf_oracle_value *[]){a, other}, 2, a->shape.type, &joint);
+    *out = joint.shape;
+    pxf_oracle_free(&joint);
+    return valid;
+}
+
+bool pxf_oracle_create_sized(pxf_shape shape, int64_t width, int64_t height, pxf_oracle_value *out)
+{
+    if (width < 1 || height < 1)
+        return false;
+    shape.width = (int32_t)width;
+    shape.height = (int32_t)height;
+    *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    return true;
+}
+
+void pxf_oracle_allow_between(pxf_oracle_value *value, int64_t index, long double low,
+                              long double high)
 {
     if (!value->low) {
         int64_t size = pxf_oracle_size(value);
@@ -103,8 +138,14 @@ void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth,
         for (int64_t i = 0; i < size; i++)
             value->low[i] = 1; /* above `high`: nothing else is allowed */
     }
-    value->low[index] = isinf(slack) ? -slack : truth - slack;
-    value->high[index] = isinf(slack) ? slack : truth + slack;
+    value->low[index] = low;
+    value->high[index] = high;
+}
+
+void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack)
+{
+    truth = isinf(slack) ? 0 : truth;
+    pxf_oracle_allow_between(value, index, truth - slack, truth + slack);
 }
 
 static bool allows(const pxf_oracle_value *expected, int64_t index, long double actual)

@@ -2,13 +2,18 @@
  * it, and keeps it if the oracle accepts it. So the generator knows no type rules of its own. */
 #include "random/generator.h"
 
+/* Past these, the oracle is slow. */
+enum { MOST_SAMPLES = 500000, MOST_IMAGES = 250 };
+
 /* Operations that change the grid or cut a stage come up more often, as plans turn on them. */
 static pxf_oracle_op any_op(generator *g)
 {
-    static const pxf_oracle_op structural[] = {DO_RESIZE,     DO_RESIZE, DO_RESIZE,   DO_RESIZE,
-                                               DO_DRAW_RECTS, DO_CROP,   DO_FLIP_X,   DO_CAST,
-                                               DO_MERGE,      DO_WHERE,  DO_CHANNELS, DO_STATS};
-    if (one_in(g, 4))
+    static const pxf_oracle_op structural[] = {
+        DO_RESIZE,    DO_RESIZE, DO_RESIZE,   DO_RESIZE,    DO_DRAW_RECTS, DO_CROP,
+        DO_CROP,      DO_FLIP_X, DO_FLIP_Y,   DO_CAST,      DO_MERGE,      DO_WHERE,
+        DO_CHANNELS,  DO_STATS,  DO_SHIFT,    DO_PAD,       DO_LETTERBOX,  DO_CROP_RESIZE,
+        DO_FROM_NV12, DO_STACK,  DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_VALID};
+    if (one_in(g, 3))
         return structural[between(g, 0, COUNT_OF(structural) - 1)];
     return (pxf_oracle_op)between(g, 0, DO_END - 1);
 }
@@ -24,6 +29,8 @@ static bool is_constant(const pxf_oracle_value *value)
 /* A constant image would hide mistakes after it, and the bits of a NaN are free. */
 static bool is_worth_keeping(generator *g, const pxf_program_node *node)
 {
+    if (pxf_oracle_size(&node->value) > MOST_SAMPLES || node->value.shape.batch > MOST_IMAGES)
+        return false;
     if (node->op == DO_REINTERPRET && node->value.low)
         return false;
     return !is_constant(&node->value) || one_in(g, 5);

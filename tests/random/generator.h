@@ -60,7 +60,14 @@ int pxf_pick_operand_for(generator *g, const pxf_oracle_value *like);
 /* What fill, replace, threshold and mask write. */
 int pxf_pick_filling_for(generator *g, const pxf_oracle_value *like, bool optional);
 
+/* An image cast to `type`, and cut down to one channel if `single`. */
+int pxf_pick_adapted(generator *g, int image, pxf_type type, bool single);
+/* At times, turns a new list into a narrow image, as given or as computed. */
+int pxf_pick_list_form(generator *g, int list);
+
 /* Fills in the rest of a node whose operation and first operand are chosen. */
 void pxf_pick_arguments(generator *g, pxf_program_node *node);
+/* The part of that for operations whose pixels come from other places. */
+void pxf_pick_geometry(generator *g, pxf_program_node *node);
 
 #endif

@@ -31,6 +31,7 @@ static const struct {
     [DO_SHIFT_LEFT].binary = pxf_shift_left,
     [DO_SHIFT_RIGHT].binary = pxf_shift_right,
     [DO_FILL].binary = pxf_fill,
+    [DO_VALID].binary = pxf_valid,
     [DO_LUT].binary = pxf_lut,
     [DO_RGBA].binary = pxf_rgba,
     [DO_NEG].unary = pxf_neg,
@@ -49,6 +50,8 @@ static const struct {
     [DO_RGB].unary = pxf_rgb,
     [DO_FLIP_X].unary = pxf_flip_x,
     [DO_FLIP_Y].unary = pxf_flip_y,
+    [DO_COORD_X].unary = pxf_coord_x,
+    [DO_COORD_Y].unary = pxf_coord_y,
     [DO_CLAMP].ternary = pxf_clamp,
     [DO_WHERE].ternary = pxf_where,
     [DO_REPLACE].ternary = pxf_replace,
@@ -103,12 +106,37 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
         return pxf_merge(in, given);
     case DO_CROP:
         return pxf_crop(in[0], o->x, o->y, o->width, o->height);
+    case DO_COLORMAP:
+        return pxf_colormap(in[0], &(pxf_colormap_params){in[1], in[2], o->palette, in[3]});
+    case DO_FROM_NV12:
+        return pxf_from_nv12(in[0], in[1], o->matrix, o->range);
+    case DO_STACK:
+        return pxf_stack(in, given);
+    case DO_SHIFT:
+        return pxf_shift(in[0], o->x, o->y, in[1]);
+    case DO_PAD:
+        return pxf_pad(in[0], o->x, o->y, o->right, o->bottom, in[1]);
     case DO_RESIZE:
-        return pxf_resize(in[0], o->width, o->height,
-                          &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT],
-                                               PXF_HOLES_SKIP});
+        return pxf_resize(
+            in[0], o->width, o->height,
+            &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT], o->holes});
+    case DO_LETTERBOX:
+        return pxf_letterbox(in[0], o->width, o->height,
+                             &(pxf_letterbox_params){in[1], !o->no_antialias});
+    case DO_LETTERBOX_MAP:
+        return pxf_letterbox_map(in[0], o->width, o->height);
+    case DO_CROP_RESIZE:
+        return pxf_crop_resize(in[0], in[1], o->width, o->height, o->format);
+    case DO_DECIMATE:
+        return pxf_decimate(in[0], o->reach, in[MASK_SLOT]);
+    case DO_BILATERAL:
+        return pxf_bilateral(in[0], o->reach, in[1], in[2]);
+    case DO_FILL_HOLES:
+        return pxf_fill_holes(in[0], o->reach, o->pick);
     case DO_DRAW_RECTS:
-        return pxf_draw_rects(in[0], in[1], in[2], in[3], PXF_XYWH);
+        return pxf_draw_rects(in[0], in[1], in[2], in[3], o->format);
+    case DO_FRACTION_BELOW:
+        return pxf_fraction_below(in[0], in[1], &params);
     case DO_QUANTILE:
         return pxf_quantile(in[0], in[1], &params);
     case DO_HISTOGRAM:
@@ -246,7 +274,7 @@ void pxf_program_rebind(pxf_program_instance *instance, const pxf_program *progr
             pxf_bind(instance->values[id], &image_of(instance, id)->image);
         else if (node->value.kind == PXF_LIST)
             pxf_bind_list(instance->values[id], &list);
-        else if (node->value.kind == PXF_NUMBERS)
+        else if (node->is_leaf && node->value.kind == PXF_NUMBERS)
             set_numbers(instance->values[id], &node->value);
         pxf_test_image_destroy(&old.images[id]);
     }

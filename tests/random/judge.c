@@ -6,6 +6,7 @@
  * the run itself reported, once accepted. Every device, fused or not, is held to those bits, and so
  * they all agree with each other. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,36 @@ static bool is_described_right(const pxf_program_instance *instance, int id)
     return false;
 }
 
+static int add_maximum(pxf_program *step, pxf_oracle_value pixels)
+{
+    int input = pxf_program_leaf(step, pixels);
+    return pxf_program_add(step, (pxf_program_node){.op = DO_MAX, .operands = {input}});
+}
+
+/* A statistic with exactly these bits, which a sum on another device might not give: the maximum of
+ * one pixel. For floats it is a ratio of two, since a maximum is never infinite, nor -0. */
+static int add_frozen(pxf_program *step, const pxf_oracle_value *statistic)
+{
+    pxf_shape shape = statistic->shape;
+    bool real = pxf_test_is_float(shape.type);
+    pxf_oracle_value over = pxf_oracle_create(PXF_IMAGE, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(&over); i++)
+        over.samples[i] = pxf_oracle_at(statistic, pxf_oracle_place_of(shape, i));
+    if (!real)
+        return add_maximum(step, over);
+    pxf_oracle_value under = pxf_oracle_copy(&over);
+    for (int64_t i = 0; i < pxf_oracle_size(&over); i++) {
+        long double x = over.samples[i];
+        over.samples[i] = isinf(x) ? copysignl(1, x) : fabsl(x);
+        under.samples[i] = isinf(x) ? 0 : copysignl(1, x);
+    }
+    pxf_program_node node = {.op = DO_DIV, .operands = {add_maximum(step, over)}};
+    node.operands[1] = add_maximum(step, under);
+    int ratio = pxf_program_add(step, node);
+    return pxf_program_add(
+        step, (pxf_program_node){.op = DO_CAST, .operands = {ratio}, .options.type = shape.type});
+}
+
 /* Copies a node into a step. Images become inputs. A statistic cannot, so it is computed again. */
 static int copy_node(pxf_program *step, const pxf_program *program, int id, bool is_root,
                      const pxf_oracle_value *known, int *copies)
@@ -93,28 +124,17 @@ static int copy_node(pxf_program *step, const pxf_program *program, int id, bool
 }
 
 /* A program that does one operation on known operands, as its last node. */
-static pxf_program *step_of(const pxf_program *program, int id, const pxf_oracle_value *known)
+static pxf_program *step_of(const pxf_program *program, int id, const pxf_oracle_value *known,
+                            bool frozen)
 {
     int copies[PROGRAM_CAPACITY] = {0};
     pxf_program *step = pxf_program_create(program->seed);
-    copy_node(step, program, id, true, known, copies);
-    return step;
-}
-
-/* The same for exp, log and pow, with operands spread out into images of the result's type. That
- * carries the bits of a statistic, which another device might sum differently. */
-static pxf_program *spread_step_of(const pxf_oracle_call *call, pxf_shape shape)
-{
-    pxf_program *step = pxf_program_create(0);
-    pxf_program_node node = {.op = call->op, .stored = true};
-    for (int slot = 0; call->operands[slot]; slot++) {
-        pxf_oracle_value image = pxf_oracle_create(PXF_IMAGE, shape, 1);
-        for (int64_t i = 0; i < pxf_oracle_size(&image); i++)
-            image.samples[i] = pxf_test_round(
-                shape.type, pxf_oracle_at(call->operands[slot], pxf_oracle_place_of(shape, i)));
-        node.operands[slot] = pxf_program_leaf(step, image);
+    for (int slot = 0; frozen && slot < OPERAND_SLOTS; slot++) {
+        int operand = program->nodes[id].operands[slot];
+        if (known[operand].kind == PXF_STATISTIC)
+            copies[operand] = add_frozen(step, &known[operand]);
     }
-    assert_true(pxf_program_add(step, node));
+    copy_node(step, program, id, true, known, copies);
     return step;
 }
 
@@ -123,14 +143,12 @@ static bool pin(const pxf_program *program, int id, const pxf_oracle_value *know
                 pxf_oracle_value *expected)
 {
     pxf_oracle_call call = pxf_program_call(program, &program->nodes[id], known);
-    pxf_program *step =
-        call.op <= DO_LOG ? spread_step_of(&call, expected->shape) : step_of(program, id, known);
+    pxf_program *step = step_of(program, id, known, true);
     pxf_program_instance *instance = pxf_program_instantiate(step, NULL);
     pxf_oracle_value results[PROGRAM_CAPACITY] = {0};
     bool right = has_run(instance, results) && agrees("is wrong as one step on the CPU", id, &call,
                                                       expected, &results[step->last]);
     if (right) {
-        results[step->last].kind = expected->kind;
         pxf_oracle_free(expected);
         *expected = pxf_oracle_copy(&results[step->last]);
     }
@@ -183,7 +201,7 @@ static bool judge_instance(pxf_program_instance *instance, pxf_oracle_value *kno
 static bool judge_step(const pxf_program *program, int id, const pxf_oracle_value *known,
                        pxf_device *device)
 {
-    pxf_program *step = step_of(program, id, known);
+    pxf_program *step = step_of(program, id, known, false);
     pxf_oracle_value step_known[PROGRAM_CAPACITY] = {0};
     bool right = judge_instance(pxf_program_instantiate(step, device), step_known);
     if (!right)

@@ -62,6 +62,18 @@ int pxf_pick_list(generator *g, pxf_type type, int32_t rows, int32_t columns)
     return id;
 }
 
+int pxf_pick_list_form(generator *g, int list)
+{
+    pxf_program_node *node = &g->program->nodes[list];
+    if (node->value.shape.height < 1 || node->value.shape.height > 256 || !one_in(g, 4))
+        return list;
+    node->value.kind = PXF_IMAGE;
+    node->layout = pxf_test_random_layout(&g->random);
+    if (one_in(g, 2))
+        return list;
+    return pxf_program_add(g->program, (pxf_program_node){.op = DO_FLIP_Y, .operands = {list}});
+}
+
 int pxf_pick_numbers(generator *g, pxf_type type, int32_t count, bool flat_list)
 {
     pxf_oracle_value value = pxf_oracle_create(PXF_NUMBERS, (pxf_shape){type, 1, 1, count, 1}, 1);
@@ -146,6 +158,20 @@ int pxf_pick_image_for(generator *g, const pxf_oracle_value *like)
     if (one_in(g, shape.batch > 1 ? 3 : 12))
         shape.batch = shape.batch > 1 ? 1 + 3 * slip(g) : 2;
     return pxf_pick_input(g, shape);
+}
+
+int pxf_pick_adapted(generator *g, int image, pxf_type type, bool single)
+{
+    pxf_shape shape = value_of(g, image)->shape;
+    if (single && shape.channels > 1 && !slip(g)) {
+        pxf_oracle_options one = {.indices = {between(g, 0, shape.channels - 1)}, .index_count = 1};
+        image = pxf_program_add(
+            g->program, (pxf_program_node){.op = DO_CHANNELS, .operands = {image}, .options = one});
+    }
+    if (type == shape.type || slip(g))
+        return image;
+    return pxf_program_add(
+        g->program, (pxf_program_node){.op = DO_CAST, .operands = {image}, .options.type = type});
 }
 
 void pxf_pick_stat_params(generator *g, pxf_program_node *node)

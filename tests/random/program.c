@@ -76,21 +76,42 @@ static void print_samples(const pxf_oracle_value *value, int64_t most)
     print_error("%s%s", size > most ? ", ..." : "", listed ? "]" : "");
 }
 
-static void print_options(const pxf_program_node *node)
+static void print_geometry(pxf_oracle_op op, const pxf_oracle_options *o)
 {
     static const char *const methods[] = {"linear", "nearest", "lower", "cubic", "lanczos", "area"};
     static const char *const aligns[] = {"default", "center", "origin", "corners"};
+    if (op == DO_CROP || op == DO_SHIFT || op == DO_PAD)
+        print_error(", %d, %d", o->x, o->y);
+    if (op == DO_PAD)
+        print_error(", %d, %d", o->right, o->bottom);
+    if (op == DO_CROP || (op >= DO_RESIZE && op <= DO_CROP_RESIZE))
+        print_error(", %d, %d", o->width, o->height);
+    if (op >= DO_DECIMATE && op <= DO_FILL_HOLES)
+        print_error(", %d", o->reach);
+    if (op == DO_RESIZE)
+        print_error(", \"%s\", align=\"%s\"", methods[o->method], aligns[o->align]);
+    if (op == DO_RESIZE || op == DO_LETTERBOX)
+        print_error(", antialias=%s", o->no_antialias ? "False" : "True");
+    print_error("%s%s%s", o->holes ? ", holes=\"propagate\"" : "", o->pick ? ", pick=\"min\"" : "",
+                o->format ? ", format=\"xyxy\"" : "");
+}
+
+static void print_options(const pxf_program_node *node)
+{
+    static const char *const palettes[] = {"turbo", "viridis", "gray"};
+    static const char *const matrices[] = {"", "bt601", "bt709", "bt2020"};
+    static const char *const ranges[] = {"", "limited", "full"};
     static const char *const pools[] = {"none", "channels", "batch", "all"};
     const pxf_oracle_options *o = &node->options;
     if (o->type)
         print_error(", %s", pxf_type_name(o->type));
     for (int i = 0; i < o->index_count; i++)
         print_error(", %d", o->indices[i]);
-    if (node->op == DO_CROP)
-        print_error(", %d, %d, %d, %d", o->x, o->y, o->width, o->height);
-    if (node->op == DO_RESIZE)
-        print_error(", %d, %d, \"%s\", align=\"%s\", antialias=%s", o->width, o->height,
-                    methods[o->method], aligns[o->align], o->no_antialias ? "False" : "True");
+    if (node->op == DO_COLORMAP)
+        print_error(", name=\"%s\"", palettes[o->palette]);
+    if (node->op == DO_FROM_NV12)
+        print_error(", \"%s\", \"%s\"", matrices[o->matrix], ranges[o->range]);
+    print_geometry(node->op, o);
     if (o->pool)
         print_error(", pool=\"%s\"", pools[o->pool]);
 }

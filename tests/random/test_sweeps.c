@@ -112,13 +112,36 @@ static void resizes(void **state)
     }
 }
 
+static void windows_and_borders(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 2 * PXF_F64; round++) {
+        pxf_shape shape = {PXF_BOOL + round / 2, 37, 11, 1 + round % 2 * (round / 2 % 3 + 1), 1};
+        if (!tries(*state, round, round == 2 * (PXF_F16 - 1)))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.op = DO_DECIMATE, .stored = true};
+        pxf_oracle_options *options = &node.options;
+        node.operands[0] = add_input(program, &random, shape, true);
+        for (options->reach = 2; options->reach <= 8; options->reach++)
+            if (options->reach == 3 || pxf_test_is_thorough(*state))
+                pxf_program_add(program, node);
+        *options = (pxf_oracle_options){.x = 3, .y = 1, .bottom = 2, .reach = 1};
+        for (node.op = DO_SHIFT; node.op <= DO_PAD; node.op++)
+            pxf_program_add(program, node);
+        node.op = DO_FILL_HOLES;
+        for (options->pick = PXF_PICK_MAX; options->pick <= PXF_PICK_MIN; options->pick++)
+            pxf_program_add(program, node);
+        judge(program, *state);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(binary_operations),
-        cmocka_unit_test(unary_operations_and_conversions),
-        cmocka_unit_test(statistics),
-        cmocka_unit_test(resizes),
+        cmocka_unit_test(binary_operations),   cmocka_unit_test(unary_operations_and_conversions),
+        cmocka_unit_test(statistics),          cmocka_unit_test(resizes),
+        cmocka_unit_test(windows_and_borders),
     };
     return RUN_ON_DEVICES(tests);
 }

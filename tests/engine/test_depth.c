@@ -1,0 +1,149 @@
+/* Depth frames: marking holes, and the windows that skip, keep, spread or fill them. */
+#include "engine/scene.h"
+
+static void missing_readings_become_nan(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value raw = pxf_scene_input(&s, SHAPE(PXF_U16, 4, 1, 1), NUMBERS(0, 7, 65535, 1));
+    pxf_value real = pxf_scene_input(&s, SHAPE(PXF_F16, 4, 1, 1), NUMBERS(-0.0, -INFINITY, 2, NAN));
+    pxf_test_image *zeros = pxf_scene_output(&s, pxf_valid(raw, PXF_NONE));
+    pxf_test_image *tops = pxf_scene_output(&s, pxf_valid(raw, pxf_int(s.p, 65535)));
+    pxf_test_image *holes = pxf_scene_output(&s, pxf_valid(real, PXF_NONE));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_int_equal(zeros->image.type, PXF_F32);
+    assert_int_equal(holes->image.type, PXF_F16);
+    assert_samples(zeros, NAN, 7, 65535, 1);
+    assert_samples(tops, 0, 7, NAN, 1);
+    assert_samples(holes, NAN, NAN, 2, NAN);
+    pxf_scene_close(&s);
+}
+
+static void a_fraction_leaves_holes_out(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_F32, 5, 1, 1, 2},
+                                  NUMBERS(1, 1.25, NAN, -INFINITY, 0, NAN, NAN, NAN, NAN, NAN));
+    pxf_value t = pxf_real(s.p, 1.25);
+    pxf_value each = pxf_fraction_below(a, t, NULL);
+    pxf_value masked = pxf_fraction_below(a, t, &(pxf_stat_params){.mask = a});
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(each, 2.0 / 3, NAN);
+    assert_result(masked, 0.5, NAN);
+    pxf_scene_close(&s);
+}
+
+static void decimation_invents_no_depth(void **state)
+{
+    FOR_TYPES (type, PXF_U8, PXF_F64, PXF_U16, *state) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value a = pxf_scene_input(&s, SHAPE(type, 5, 3, 1),
+                                      NUMBERS(90, 10, 0, 0, 7, /**/ 11, 91, 0, 50, 6, /**/
+                                              0, 0, 3, 2, 1));
+        pxf_test_image *all = pxf_scene_output(&s, pxf_decimate(a, 2, PXF_NONE));
+        pxf_test_image *masked = pxf_scene_output(&s, pxf_decimate(a, 2, a));
+        assert_ok(pxf_run(s.p, NULL));
+        assert_samples(all, 11, 0, 6, 0, 2, 1);
+        assert_samples(masked, 11, 50, 6, pxf_test_is_float(type) ? NAN : 0, 2, 1);
+        pxf_scene_close(&s);
+    }
+}
+
+static void a_block_may_be_larger_than_the_image(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a =
+        pxf_scene_input(&s, SHAPE(PXF_F32, 3, 2, 1), NUMBERS(INFINITY, 4, NAN, 1, 3, -INFINITY));
+    pxf_test_image *out = pxf_scene_output(&s, pxf_decimate(a, 8, PXF_NONE));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_int_equal(pxf_test_sample_count(&out->host), 1);
+    assert_samples(out, 3);
+    pxf_scene_close(&s);
+}
+
+static void smoothing_keeps_edges_and_holes(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 6, 1, 1), NUMBERS(1, 2, 50, NAN, 7, INFINITY));
+    pxf_value space = pxf_real(s.p, 1);
+    pxf_value range = pxf_real(s.p, 1);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_bilateral(a, 1, space, range));
+    long double share = 1 / (1 + expl(1)); /* of a neighbour one sigma away in both */
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples_near(out, 2e-5, 1 + share, 2 - share, 50, NAN, 7, INFINITY);
+
+    pxf_set_real(space, INFINITY);
+    pxf_set_real(range, INFINITY);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples_near(out, 5e-4, 1.5, 53.0 / 3, 26, NAN, 7, INFINITY);
+    pxf_scene_close(&s);
+}
+
+static void smoothing_leaves_a_constant_exactly(void **state)
+{
+    FOR_TYPES (type, PXF_F16, PXF_F64, PXF_F32, *state) {
+        const long double constants[] = {pxf_test_round(type, 0.1L), pxf_test_highest(type)};
+        for (size_t i = 0; i < COUNT_OF(constants); i++) {
+            pxf_scene s = pxf_scene_open(*state);
+            pxf_value a = pxf_scene_input(&s, SHAPE(type, 40, 35, 1), NUMBERS(constants[i]));
+            pxf_value sigma = pxf_real(s.p, 7);
+            pxf_test_image *out = pxf_scene_output(&s, pxf_bilateral(a, 15, sigma, sigma));
+            assert_ok(pxf_run(s.p, NULL));
+            assert_samples(out, constants[i]);
+            pxf_scene_close(&s);
+        }
+    }
+}
+
+static void holes_are_filled_from_readings_and_not_from_fills(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 7, 1, 1),
+                                  NUMBERS(-2, NAN, -5, INFINITY, -INFINITY, NAN, NAN));
+    pxf_test_image *far = pxf_scene_output(&s, pxf_fill_holes(a, 1, PXF_PICK_MAX));
+    pxf_test_image *near = pxf_scene_output(&s, pxf_fill_holes(a, 2, PXF_PICK_MIN));
+    pxf_test_image *all = pxf_scene_output(&s, pxf_fill_holes(a, INT32_MAX, PXF_PICK_MAX));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(far, -2, -2, -5, -5, -INFINITY, NAN, NAN);
+    assert_samples(near, -2, -5, -5, -5, -5, NAN, NAN);
+    assert_samples(all, -2, -2, -5, -2, -2, -2, -2);
+    pxf_scene_close(&s);
+}
+
+static void a_window_sees_past_a_later_crop_but_not_an_earlier_one(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 3, 2, 1), NUMBERS(9, 0, 0, 0, NAN, 1));
+    pxf_value later = pxf_crop(pxf_fill_holes(a, 1, PXF_PICK_MAX), 1, 1, 2, 1);
+    pxf_value earlier = pxf_fill_holes(pxf_crop(a, 1, 1, 2, 1), 1, PXF_PICK_MAX);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_merge((pxf_value[]){later, earlier}, 2));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 9, 1, 1, 1);
+    pxf_scene_close(&s);
+}
+
+static void a_hole_spreads_only_through_taps_with_a_weight(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 3, 1, 1), NUMBERS(2, 4, NAN));
+    pxf_resize_params spread = {.align = PXF_ALIGN_CORNERS, .holes = PXF_HOLES_PROPAGATE};
+    pxf_test_image *out = pxf_scene_output(&s, pxf_resize(a, 5, 1, &spread));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 2, 3, 4, NAN, NAN);
+    pxf_scene_close(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(missing_readings_become_nan),
+        cmocka_unit_test(a_fraction_leaves_holes_out),
+        cmocka_unit_test(decimation_invents_no_depth),
+        cmocka_unit_test(a_block_may_be_larger_than_the_image),
+        cmocka_unit_test(smoothing_keeps_edges_and_holes),
+        cmocka_unit_test(smoothing_leaves_a_constant_exactly),
+        cmocka_unit_test(holes_are_filled_from_readings_and_not_from_fills),
+        cmocka_unit_test(a_window_sees_past_a_later_crop_but_not_an_earlier_one),
+        cmocka_unit_test(a_hole_spreads_only_through_taps_with_a_weight),
+    };
+    return RUN_ON_DEVICES(tests);
+}

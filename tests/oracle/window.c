@@ -1,0 +1,147 @@
+/* Operations on a square of samples: gather its finite ones into a list, then sort or weigh it. */
+#include <stdlib.h>
+
+#include "oracle/rules.h"
+
+typedef struct tap {
+    long double sample;
+    int64_t x, y;
+} tap;
+
+typedef struct window {
+    tap *taps; /* room for a whole channel of one image */
+    int64_t count;
+} window;
+
+static window window_create(pxf_shape shape)
+{
+    return (window){pxf_test_alloc((size_t)shape.width * (size_t)shape.height, sizeof(tap)), 0};
+}
+
+/* The square reaches from `before` ahead of the place to `after` past it, both included. */
+static void gather(const pxf_oracle_call *call, pxf_oracle_place place, int64_t before,
+                   int64_t after, window *w)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    const pxf_oracle_value *mask = call->operands[MASK_SLOT];
+    pxf_oracle_place at = place;
+    w->count = 0;
+    for (at.y = place.y > before ? place.y - before : 0;
+         at.y <= place.y + after && at.y < a->shape.height; at.y++)
+        for (at.x = place.x > before ? place.x - before : 0;
+             at.x <= place.x + after && at.x < a->shape.width; at.x++)
+            if (isfinite(pxf_oracle_at(a, at)) && (!mask || pxf_oracle_at(mask, at) != 0))
+                w->taps[w->count++] = (tap){pxf_oracle_at(a, at), at.x - place.x, at.y - place.y};
+}
+
+/* -0 is below +0. */
+static int by_sample(const void *a, const void *b)
+{
+    long double x = ((const tap *)a)->sample;
+    long double y = ((const tap *)b)->sample;
+    return x == y ? (signbit(y) != 0) - (signbit(x) != 0) : (x > y) - (x < y);
+}
+
+static long double ranked(const window *w, int64_t rank)
+{
+    qsort(w->taps, (size_t)w->count, sizeof(tap), by_sample);
+    return w->taps[rank].sample;
+}
+
+bool pxf_oracle_decimate(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    int64_t n = call->options.reach;
+    pxf_shape in;
+    if (n < 2 || n > 8 ||
+        !pxf_oracle_joint_shape(call->operands[0], call->operands[MASK_SLOT], &in) ||
+        !pxf_oracle_create_sized(in, (in.width + n - 1) / n, (in.height + n - 1) / n, out))
+        return false;
+    window w = window_create(in);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place corner = pxf_oracle_place_of(out->shape, i);
+        corner.x *= n;
+        corner.y *= n;
+        gather(call, corner, 0, n - 1, &w);
+        out->samples[i] = w.count ? ranked(&w, (w.count - 1) / 2) : pxf_oracle_hole(in.type);
+    }
+    free(w.taps);
+    return true;
+}
+
+bool pxf_oracle_fill_holes(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    int64_t radius = call->options.reach;
+    if (radius < 0 || !pxf_test_is_float(a->shape.type))
+        return false;
+    *out = pxf_oracle_copy(a);
+    window w = window_create(a->shape);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        if (isfinite(a->samples[i]))
+            continue;
+        gather(call, pxf_oracle_place_of(a->shape, i), radius, radius, &w);
+        if (w.count > 0)
+            out->samples[i] = ranked(&w, call->options.pick == PXF_PICK_MAX ? w.count - 1 : 0);
+    }
+    free(w.taps);
+    return true;
+}
+
+static bool is_sigma(const pxf_oracle_value *sigma)
+{
+    return sigma->shape.channels == 1 &&
+           (sigma->kind == PXF_STATISTIC || (sigma->kind == PXF_NUMBERS && sigma->samples[0] > 0));
+}
+
+static void store_bilateral(const window *w, long double space, long double range,
+                            pxf_oracle_value *out, int64_t index)
+{
+    pxf_type type = out->shape.type;
+    long double centre = out->samples[index];
+    long double total = 0;
+    long double sum = 0;
+    long double largest = 0;
+    bool constant = true;
+    for (const tap *t = w->taps; t < w->taps + w->count; t++) {
+        long double distance = hypotl(t->x, t->y) / space;
+        long double difference = (t->sample - centre) / range;
+        long double weight = expl(-(distance * distance + difference * difference) / 2);
+        total += weight;
+        sum += weight * t->sample;
+        largest = fmaxl(largest, fabsl(t->sample));
+        constant &= t->sample == centre;
+    }
+    long double mean = sum / total;
+    long double slack = type == PXF_F64 ? 1e-12L * largest : 1e-5L * largest;
+    slack += pxf_test_ulp(type, mean) / 2;
+    out->samples[index] = pxf_test_round(type, mean);
+    pxf_oracle_allow(out, index, constant ? centre : mean, constant ? 0 : slack);
+}
+
+bool pxf_oracle_bilateral(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *const *in = call->operands;
+    pxf_shape shape = in[0]->shape;
+    int64_t radius = call->options.reach;
+    if (radius < 0 || radius > 15 || shape.channels != 1 || !pxf_test_is_float(shape.type) ||
+        !is_sigma(in[1]) || !is_sigma(in[2]) || !pxf_oracle_broadcast(in, 3, shape.type, out))
+        return false;
+    window w = window_create(shape);
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        long double space = pxf_oracle_compared(in[1], in[0], place);
+        long double range = pxf_oracle_compared(in[2], in[0], place);
+        out->samples[i] = pxf_oracle_at(in[0], place);
+        if (!isfinite(out->samples[i]))
+            continue;
+        gather(call, place, radius, radius, &w);
+        if (isnan(space) || isnan(range))
+            out->samples[i] = NAN;
+        else if (space == 0 || range == 0)
+            pxf_oracle_allow(out, i, out->samples[i], 0); /* the sign of a zero is free */
+        else
+            store_bilateral(&w, space, range, out, i);
+    }
+    free(w.taps);
+    return true;
+}

@@ -1,0 +1,252 @@
+/* Random arguments for operations whose pixels come from other places: sizes, borders, boxes and
+ * windows. */
+#include "random/generator.h"
+
+/* ---- Sizes and borders ---- */
+
+static int32_t new_size(generator *g, int32_t size)
+{
+    switch (between(g, 0, 5)) {
+    case 0:
+        return size;
+    case 1:
+        return (size + 1) / 2;
+    case 2:
+        return slip(g) ? 0 : between(g, 1, 4);
+    default:
+        return between(g, 1, size < 40 ? 2 * size + 3 : size + size / 4);
+    }
+}
+
+static void choose_resize(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
+{
+    node->options.width = new_size(g, a->shape.width);
+    node->options.height = new_size(g, a->shape.height);
+    node->options.method = (pxf_method)between(g, PXF_LINEAR, PXF_AREA);
+    node->options.align = (pxf_align)between(g, PXF_ALIGN_DEFAULT, PXF_ALIGN_CORNERS);
+    node->options.no_antialias = one_in(g, 3);
+    node->options.holes = one_in(g, 3) ? PXF_HOLES_PROPAGATE : PXF_HOLES_SKIP;
+    if (one_in(g, 4))
+        node->operands[MASK_SLOT] = pxf_pick_image_for(g, a);
+}
+
+static void choose_crop(generator *g, pxf_oracle_options *box, pxf_shape shape)
+{
+    box->x = between(g, 0, shape.width / 2);
+    box->y = between(g, 0, shape.height / 2);
+    box->width = between(g, 1, shape.width - box->x) + slip(g) * shape.width;
+    box->height = between(g, 1, shape.height - box->y);
+}
+
+static int32_t new_offset(generator *g, int32_t size)
+{
+    if (one_in(g, 12))
+        return (int32_t)pxf_test_wild_sample(&g->random, PXF_I32);
+    return one_in(g, 4) ? between(g, -size, size) : between(g, -1, 1) * between(g, 1, 1 + size / 8);
+}
+
+static int32_t new_margin(generator *g)
+{
+    if (g->careless && one_in(g, 12))
+        return -1;
+    return one_in(g, 3) ? 0 : between(g, 1, one_in(g, 5) ? 20 : 3);
+}
+
+/* ---- Boxes ---- */
+
+/* Mostly around the image, with some that are empty or reversed, and a few of any value at all. */
+static long double box_number(generator *g, pxf_type type, int32_t size, bool is_start)
+{
+    if (one_in(g, 20))
+        return pxf_test_wild_sample(&g->random, type);
+    long double x = is_start ? between(g, -3, size) : between(g, -2, size + 4);
+    if (one_in(g, 2))
+        x += one_in(g, 2) ? 0.5 : pxf_test_unit(&g->random);
+    return pxf_test_round(type, x);
+}
+
+static int new_boxes(generator *g, pxf_program_node *node, int32_t count, pxf_shape shape)
+{
+    pxf_type type = one_in(g, 3) ? any_type(g) : one_in(g, 2) ? PXF_I32 : PXF_F32;
+    int32_t columns = 4 - slip(g);
+    bool plain = count >= 1 && count <= 3 && one_in(g, 4);
+    if (plain)
+        type = pxf_test_is_float(type) ? PXF_F64 : PXF_I64;
+    int id = plain ? pxf_pick_numbers(g, type, count * columns, true)
+                   : pxf_pick_list(g, type, count, columns);
+    node->options.format = one_in(g, 2) ? PXF_XYXY : PXF_XYWH;
+    const pxf_oracle_value *boxes = value_of(g, id);
+    for (int64_t i = 0; i < pxf_oracle_size(boxes); i++) {
+        long double x = box_number(g, type, i % 2 ? shape.height : shape.width, i % 4 < 2);
+        /* Integers to draw have to fit i32. */
+        bool narrowed = node->op == DO_DRAW_RECTS && !pxf_test_is_float(type);
+        boxes->samples[i] = narrowed ? pxf_test_round(PXF_I32, x) : x;
+    }
+    return plain ? id : pxf_pick_list_form(g, id);
+}
+
+static void choose_drawing(generator *g, pxf_program_node *node, pxf_shape shape)
+{
+    int *operands = node->operands;
+    int32_t count = between(g, 0, 7);
+    operands[1] = new_boxes(g, node, count, shape);
+    if (one_in(g, 2)) {
+        operands[2] = pxf_pick_list_form(
+            g, pxf_pick_list(g, shape.type, count + 2 * slip(g), shape.channels));
+    } else {
+        int32_t length = shape.channels == 1 && count > 0 && one_in(g, 2) ? count : shape.channels;
+        bool real = pxf_test_is_float(shape.type);
+        operands[2] = pxf_pick_numbers(g, real ? PXF_F64 : PXF_I64, length, length > 1);
+        for (int32_t i = 0; i < length; i++)
+            value_of(g, operands[2])->samples[i] = pxf_test_wild_sample(&g->random, shape.type);
+    }
+    if (!one_in(g, 3))
+        operands[3] = pxf_pick_number(g, PXF_I64, one_in(g, 3) ? -1 - slip(g) : between(g, 1, 4));
+}
+
+static void choose_cutouts(generator *g, pxf_program_node *node, pxf_shape shape)
+{
+    int32_t count = shape.batch > 1 ? shape.batch + slip(g) : between(g, 1 - slip(g), 5);
+    node->operands[1] = new_boxes(g, node, count, shape);
+    node->options.width = new_size(g, shape.width);
+    node->options.height = new_size(g, shape.height);
+}
+
+/* ---- Windows ---- */
+
+/* The oracle takes time for every tap, so only a small image gets a large radius. */
+static int32_t new_radius(generator *g, const pxf_oracle_value *a, int32_t largest)
+{
+    if (slip(g))
+        return -1;
+    if (pxf_oracle_size(a) > 500 || !one_in(g, 3))
+        return between(g, 0, pxf_oracle_size(a) > 10000 ? 1 : 3);
+    return one_in(g, 4) ? largest : between(g, 4, 15);
+}
+
+static pxf_type float_type_for(generator *g, const pxf_oracle_value *a)
+{
+    return pxf_test_is_float(a->shape.type) ? a->shape.type
+                                            : (pxf_type)between(g, PXF_F16, PXF_F64);
+}
+
+static int new_sigma(generator *g, const pxf_oracle_value *a, long double usual)
+{
+    if (one_in(g, 5))
+        return pxf_pick_statistic_for(g, a);
+    if (one_in(g, 8))
+        usual = fabsl(pxf_test_wild_sample(&g->random, a->shape.type));
+    return pxf_pick_number(g, one_in(g, 5) ? PXF_I64 : PXF_F64, slip(g) ? 0 : usual);
+}
+
+static void choose_bilateral(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
+{
+    node->operands[0] = pxf_pick_adapted(g, node->operands[0], float_type_for(g, a), true);
+    a = value_of(g, node->operands[0]);
+    node->options.reach = new_radius(g, a, 15 + slip(g));
+    node->operands[1] = new_sigma(g, a, 0.3 + 5 * pxf_test_unit(&g->random));
+    node->operands[2] = new_sigma(g, a, fabsl(pxf_pick_number_near(g, a, a->shape.type)) + 0.1L);
+}
+
+static void choose_hole_filling(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
+{
+    int *image = &node->operands[0];
+    if (one_in(g, 2)) { /* makes holes to fill */
+        int kept = one_in(g, 2) ? pxf_pick_numbers_for(g, a, false) : 0;
+        pxf_program_node holed = {.op = DO_VALID, .operands = {*image}};
+        if (kept)
+            holed = (pxf_program_node){
+                .op = DO_KEEP, .operands = {*image, kept, pxf_pick_number(g, PXF_F64, INFINITY)}};
+        int id = pxf_program_add(g->program, holed);
+        *image = id ? id : *image;
+    } else {
+        *image = pxf_pick_adapted(g, *image, float_type_for(g, a), false);
+    }
+    node->options.reach = new_radius(g, value_of(g, *image), INT32_MAX);
+    node->options.pick = one_in(g, 2) ? PXF_PICK_MIN : PXF_PICK_MAX;
+}
+
+/* ---- Planes and batches ---- */
+
+/* The chroma is an input, or is computed from one by a flip or a resize. */
+static void choose_nv12(generator *g, pxf_program_node *node)
+{
+    node->operands[0] = pxf_pick_adapted(g, node->operands[0], PXF_U8, true);
+    pxf_shape y = value_of(g, node->operands[0])->shape;
+    int32_t channels = between(g, 1, 2);
+    pxf_shape uv = {PXF_U8, (y.width + 1) / 2 * (3 - channels), (y.height + 1) / 2 + slip(g),
+                    channels,
+                    !one_in(g, 5) ? y.batch
+                    : y.batch > 1 ? 1
+                                  : 2};
+    pxf_program_node step = {.op = one_in(g, 2) ? DO_FLIP_X : DO_RESIZE,
+                             .options = {.width = uv.width, .height = uv.height}};
+    bool computed = one_in(g, 4);
+    uv.width += computed && step.op == DO_RESIZE ? 3 : 0;
+    step.operands[0] = pxf_pick_input(g, uv);
+    node->operands[1] = computed ? pxf_program_add(g->program, step) : step.operands[0];
+    node->options.matrix = (pxf_matrix)between(g, PXF_BT601 - slip(g), PXF_BT2020);
+    node->options.range = (pxf_range)between(g, PXF_RANGE_LIMITED - slip(g), PXF_RANGE_FULL);
+}
+
+static void choose_stack(generator *g, int *operands, const pxf_oracle_value *a)
+{
+    for (int i = one_in(g, 8) ? 0 : between(g, 1, 3); i > 0; i--)
+        operands[i] = pxf_pick_image_for(g, a);
+}
+
+void pxf_pick_geometry(generator *g, pxf_program_node *node)
+{
+    const pxf_oracle_value *a = value_of(g, node->operands[0]);
+    pxf_oracle_options *options = &node->options;
+    if (node->op == DO_SHIFT || node->op == DO_PAD || node->op == DO_LETTERBOX)
+        node->operands[1] = pxf_pick_filling_for(g, a, true);
+    switch (node->op) {
+    case DO_CROP:
+        choose_crop(g, options, a->shape);
+        break;
+    case DO_SHIFT:
+        options->x = new_offset(g, a->shape.width);
+        options->y = new_offset(g, a->shape.height);
+        break;
+    case DO_PAD:
+        options->x = new_margin(g);
+        options->y = new_margin(g);
+        options->right = new_margin(g);
+        options->bottom = new_margin(g);
+        break;
+    case DO_RESIZE:
+        choose_resize(g, node, a);
+        break;
+    case DO_LETTERBOX:
+    case DO_LETTERBOX_MAP:
+        options->width = new_size(g, a->shape.width);
+        options->height = new_size(g, a->shape.height);
+        options->no_antialias = !one_in(g, 3);
+        break;
+    case DO_CROP_RESIZE:
+        choose_cutouts(g, node, a->shape);
+        break;
+    case DO_DRAW_RECTS:
+        choose_drawing(g, node, a->shape);
+        break;
+    case DO_DECIMATE:
+        options->reach = one_in(g, 3) ? 2 - slip(g) : between(g, 2, 8) + slip(g);
+        node->operands[MASK_SLOT] = one_in(g, 3) ? pxf_pick_image_for(g, a) : 0;
+        break;
+    case DO_BILATERAL:
+        choose_bilateral(g, node, a);
+        break;
+    case DO_FILL_HOLES:
+        choose_hole_filling(g, node, a);
+        break;
+    case DO_FROM_NV12:
+        choose_nv12(g, node);
+        break;
+    case DO_STACK:
+        choose_stack(g, node->operands, a);
+        break;
+    default:
+        break;
+    }
+}
