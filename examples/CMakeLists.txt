@@ -9,6 +9,9 @@ target_link_libraries(demo PRIVATE pixfuse pixfuse_scene)
 add_executable(depth_error depth_error.c)
 target_link_libraries(depth_error PRIVATE pixfuse pixfuse-io)
 
+add_executable(clean_depth clean_depth.c)
+target_link_libraries(clean_depth PRIVATE pixfuse pixfuse-io)
+
 if(TARGET pixfuse-view)
     add_executable(moving_scene moving_scene.c)
     target_link_libraries(moving_scene PRIVATE pixfuse-view pixfuse-io pixfuse_scene)

@@ -1,56 +1,16 @@
 """examples/depth_error.c against the same job in NumPy, on real frames and on each device."""
 
-import os
-import subprocess
-from pathlib import Path
-
 import numpy as np
-import OpenEXR
 import pytest
-from PIL import Image
-
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("PIXFUSE_BUILD", ROOT / "build"))
-DATA = Path(os.environ.get("PIXFUSE_DATA", ROOT.parent / "shared/data"))
+from examples_support import output, read, run
 
 # Metres in a unit. The last is disparity, which its scale brings into a camera's range.
 FRAMES = {"tum_depth.png": 0.0002, "d435_depth.exr": None, "motorcycle_disp.npy": 0.15}
 
 
-def run(program, *arguments, **environment):
-    environment = {**os.environ, "XDG_CACHE_HOME": str(BUILD / "tests/cache"), **environment}
-    command = [BUILD / program, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
-
-
-def figures(*arguments, **environment):
-    done = run("depth_error", *arguments, **environment)
-    assert (done.returncode, done.stderr) == (0, "")
-    lines = [line.split() for line in done.stdout.splitlines()]
+def figures(*arguments):
+    lines = [line.split() for line in output("depth_error", *arguments).splitlines()]
     return {words[0]: [float(word) for word in words if word[-1].isdigit()] for words in lines}
-
-
-@pytest.fixture(scope="module", params=["cpu", "opencl", "cuda"])
-def device(request):
-    reason = run("depth_error", "--device", request.param, ROOT, ROOT).stderr
-    if str(ROOT) not in reason:  # it did not get as far as the files
-        if request.param in ["cpu", *os.environ.get("PIXFUSE_TEST_DEVICES", "").split(",")]:
-            pytest.fail(reason)
-        pytest.skip(reason.strip())
-    return request.param
-
-
-@pytest.fixture
-def depth():
-    if not DATA.is_dir():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{DATA} is absent")
-    return DATA / "depth"
-
-
-def read(path):
-    if path.suffix == ".exr":
-        return OpenEXR.File(str(path), separate_channels=True).channels()["R"].pixels
-    return np.load(path) if path.suffix == ".npy" else np.asarray(Image.open(path))
 
 
 def metres(samples, scale):
