@@ -4,10 +4,13 @@
 
 enum { SOURCE, LO, HI, NAME, HOLE };
 
-/* Half of an end of the range, as an f64. The difference of two halves cannot overflow. */
-static pxf_ir_value half_of(pxf_flow *f, pxf_ir_value a)
+/* A power of two that keeps the size of the range, and its reciprocal, from overflowing. */
+static pxf_ir_value unit_for(pxf_flow *f, pxf_ir_value lo, pxf_ir_value hi)
 {
-    return ir_binary(f, PXF_IR_MUL, pxf_emit_cast(f, a, PXF_F64), ir_real(f, PXF_F64, 0.5));
+    pxf_ir_value size =
+        ir_binary(f, PXF_IR_ADD, ir_unary(f, PXF_IR_ABS, lo), ir_unary(f, PXF_IR_ABS, hi));
+    pxf_ir_value tiny = ir_binary(f, PXF_IR_LT, size, ir_real(f, PXF_F64, 0x1p-800));
+    return pxf_emit_select(f, tiny, ir_real(f, PXF_F64, 0x1p400), ir_real(f, PXF_F64, 0.5));
 }
 
 static pxf_ir_value end_of_range(const pxf_site *site, int place)
@@ -22,10 +25,14 @@ static pxf_ir_value end_of_range(const pxf_site *site, int place)
 static pxf_ir_value entry_of(const pxf_site *site, pxf_ir_value a)
 {
     pxf_flow *f = site->flow;
-    pxf_ir_value lo = half_of(f, end_of_range(site, LO)), hi = half_of(f, end_of_range(site, HI));
-    pxf_ir_value range = ir_binary(f, PXF_IR_SUB, hi, lo);
+    pxf_ir_value lo = pxf_emit_cast(f, end_of_range(site, LO), PXF_F64);
+    pxf_ir_value hi = pxf_emit_cast(f, end_of_range(site, HI), PXF_F64), unit = unit_for(f, lo, hi);
+    a = ir_binary(f, PXF_IR_MUL, pxf_emit_cast(f, a, PXF_F64), unit);
+    lo = ir_binary(f, PXF_IR_MUL, lo, unit);
+    pxf_ir_value range = ir_binary(f, PXF_IR_SUB, ir_binary(f, PXF_IR_MUL, hi, unit), lo);
+    range = ir_binary(f, PXF_IR_ADD, range, ir_real(f, PXF_F64, 0)); /* -0 would reverse the map */
     pxf_ir_value scale = ir_binary(f, PXF_IR_DIV, ir_real(f, PXF_F64, PXF_PALETTE_SIZE - 1), range);
-    pxf_ir_value above = ir_binary(f, PXF_IR_SUB, half_of(f, a), lo);
+    pxf_ir_value above = ir_binary(f, PXF_IR_SUB, a, lo);
     return ir_convert(f, ir_binary(f, PXF_IR_MUL, above, scale), PXF_U8);
 }
 

@@ -52,13 +52,18 @@ static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord 
         pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis + 2, row), PXF_F64);
     if (pxf_site_fixed(site, FORMAT, PXF_XYWH) == PXF_XYXY)
         size = ir_binary(f, PXF_IR_SUB, size, start);
-    pxf_ir_value step =
-        ir_binary(f, PXF_IR_DIV, size, ir_setting(f, axis == PXF_COORD_X ? out.width : out.height));
+    pxf_ir_value count = ir_setting(f, axis == PXF_COORD_X ? out.width : out.height);
 
     pxf_ir_value half = ir_real(f, PXF_F64, 0.5);
     pxf_ir_value coord =
         ir_convert(f, ir_coord(f, axis, (pxf_grid){out.width, out.height, 1}), PXF_F64);
-    pxf_ir_value along = ir_binary(f, PXF_IR_MUL, ir_binary(f, PXF_IR_ADD, coord, half), step);
+    pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, coord, half);
+    /* Dividing last hits a sample's centre exactly, so that a hole there is not filled by a
+     * neighbour's tiny weight. Integers have no holes, and are spared a division at each pixel. */
+    pxf_ir_value along =
+        pxf_type_is_float(pxf_site_argument(site, SOURCE)->info.shape.type)
+            ? ir_binary(f, PXF_IR_DIV, ir_binary(f, PXF_IR_MUL, centre, size), count)
+            : ir_binary(f, PXF_IR_MUL, centre, ir_binary(f, PXF_IR_DIV, size, count));
     return ir_binary(f, PXF_IR_ADD, along, ir_binary(f, PXF_IR_SUB, start, half));
 }
 

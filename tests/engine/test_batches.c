@@ -37,6 +37,19 @@ static void any_box_has_an_answer(void **state)
     check_cutout(*state, PXF_XYWH, NUMBERS(0, 0, 2, NAN), NAN, NAN);
 }
 
+/* The middle output looks at 24.5 * (2 / 49), which is 1, but not in floats. */
+static void a_hole_under_the_position_stays_one(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 3, 1, 1), NUMBERS(1, NAN, 2));
+    pxf_value cut =
+        pxf_crop_resize(a, pxf_scene_list(&s, PXF_F32, 4, NUMBERS(0.5, 0, 2, 1)), 49, 1, PXF_XYWH);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_crop(cut, 23, 0, 3, 1));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 1, NAN, 2);
+    pxf_scene_close(&s);
+}
+
 static void each_image_of_a_batch_has_its_own_box(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -88,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_box_is_resized_with_no_antialiasing),
         cmocka_unit_test(any_box_has_an_answer),
+        cmocka_unit_test(a_hole_under_the_position_stays_one),
         cmocka_unit_test(each_image_of_a_batch_has_its_own_box),
         cmocka_unit_test(a_stack_takes_the_type_and_channels_that_hold_its_parts),
         cmocka_unit_test(a_stack_rotates_a_batch_in_place),

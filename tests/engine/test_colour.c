@@ -53,6 +53,24 @@ static void a_range_clamps_and_may_be_reversed_or_empty(void **state)
     pxf_set_real(params.hi, 1);
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 0, 0, 255, 3);
+
+    pxf_set_real(params.lo, 0);
+    pxf_set_real(params.hi, -0.0);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 0, 255, 255, 3);
+    pxf_scene_close(&s);
+}
+
+static void a_range_may_be_as_narrow_or_as_wide_as_f64(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_F64, 3, 1, 1, 2},
+                                  NUMBERS(0, DBL_TRUE_MIN, 3 * DBL_TRUE_MIN, /**/
+                                          -DBL_MAX, -DBL_MAX / 3, DBL_MAX));
+    pxf_value gray = pxf_colormap(a, &(pxf_colormap_params){.name = PXF_PALETTE_GRAY});
+    pxf_test_image *out = pxf_scene_output(&s, pxf_gray(gray));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 0, 85, 255);
     pxf_scene_close(&s);
 }
 
@@ -115,6 +133,7 @@ int main(void)
         cmocka_unit_test(the_palettes_are_opencvs),
         cmocka_unit_test(each_image_has_its_own_range),
         cmocka_unit_test(a_range_clamps_and_may_be_reversed_or_empty),
+        cmocka_unit_test(a_range_may_be_as_narrow_or_as_wide_as_f64),
         cmocka_unit_test(red_as_each_standard_encodes_it),
         cmocka_unit_test(black_and_white_are_exact),
         cmocka_unit_test(chroma_covers_its_block_in_a_surface_of_odd_size),

@@ -16,7 +16,7 @@ static pxf_oracle_value bound(const pxf_oracle_value *a, const pxf_oracle_value 
 /* Before it is rounded. */
 static long double entry_of(double x, double lo, double hi)
 {
-    if (lo == hi)
+    if (lo == hi && isfinite(lo))
         return x > hi ? 255 : 0;
     long double entry = 255 * ((long double)x - lo) / ((long double)hi - lo);
     return isnan(entry) ? 0 : fminl(fmaxl(entry, 0), 255);

@@ -36,7 +36,9 @@ bool pxf_oracle_draw(const pxf_oracle_call *call, pxf_oracle_value *out)
     pxf_oracle_value colors = as_rows(call->operands[2], a->shape.channels);
     long double thickness = call->operands[3] ? call->operands[3]->samples[0] : 1;
     int64_t count = pxf_oracle_box_count(rects);
-    if (count < 0 || thickness == 0 || thickness < -1 || !pxf_oracle_fits(&colors, a->shape.type) ||
+    bool plain_integers = rects->kind == PXF_NUMBERS && rects->shape.type == PXF_I64;
+    if ((plain_integers && !pxf_oracle_fits(rects, PXF_I32)) || count < 0 || thickness == 0 ||
+        thickness < -1 || !pxf_oracle_fits(&colors, a->shape.type) ||
         (colors.shape.width != 1 && colors.shape.width != a->shape.channels) ||
         (colors.shape.height != 1 && colors.shape.height != count))
         return false;

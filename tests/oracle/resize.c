@@ -128,8 +128,10 @@ static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_ora
     return b;
 }
 
-/* Stores a mean with its tolerance. The largest magnitude is that of the taps, not of the image. */
-static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
+/* Stores a mean with its tolerance. The largest magnitude is that of the taps, not of the image.
+ * `drift` is how far rounding may have moved the position, which only i64 is fine enough to show.
+ */
+static void store_mean(blend b, long double drift, pxf_oracle_value *out, int64_t index)
 {
     pxf_type type = out->shape.type;
     /* An overshoot saturates in floats too, so that it makes no new hole. */
@@ -143,7 +145,8 @@ static void store_mean(blend b, pxf_oracle_value *out, int64_t index)
         long double smallest = type == PXF_F32 ? 0x1p-110L : 0x1p-1006L; /* products underflow */
         pxf_oracle_allow(out, index, mean, 1e-5L * fmaxl(b.largest, smallest));
     } else {
-        pxf_oracle_allow(out, index, mean, fmaxl(1, 1e-14L * b.largest)); /* i64 sums in f64 */
+        pxf_oracle_allow(out, index, mean,
+                         fmaxl(1, (1e-14L + 2 * drift) * b.largest)); /* sums in f64 */
     }
 }
 
@@ -168,7 +171,7 @@ bool pxf_oracle_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
         else if (exact)
             out->samples[i] = b.last;
         else
-            store_mean(b, out, i);
+            store_mean(b, 0, out, i);
         if (least > 0 && options->holes == PXF_HOLES_SKIP &&
             fabsl(b.valid / b.inside - least) < 1e-5L)
             pxf_oracle_allow(out, i, 0, INFINITY); /* rounding decides whether it is a hole */
@@ -209,8 +212,9 @@ bool pxf_oracle_crop_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
         taps across = box_taps(options, box, place.x, in.width, options->width, weights[0]);
         taps down = box_taps(options, box + 1, place.y, in.height, options->height, weights[1]);
         blend b = gather(call, across, down, place);
+        long double drift = 0x1p-50L * (in.width + in.height);
         if (b.valid > 0)
-            store_mean(b, out, i);
+            store_mean(b, drift, out, i);
         else
             out->samples[i] = pxf_oracle_hole(in.type);
     }
