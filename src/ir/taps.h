@@ -5,6 +5,9 @@
 
 #include "pixfuse/operations.h"
 
+/* The tables cover a whole axis, however little of it is used, and the host fills them. */
+#define PXF_LONGEST_AXIS (1 << 24)
+
 /* One axis of a resize or of a window. It has no padding, as it is hashed. */
 typedef struct pxf_axis {
     int32_t in, out;
@@ -25,6 +28,11 @@ typedef struct pxf_axis {
 static inline int32_t pxf_axis_length(const pxf_axis *axis)
 {
     return (int32_t)((int64_t)axis->before + axis->out + axis->after);
+}
+
+static inline bool pxf_axis_fits(const pxf_axis *axis)
+{
+    return axis->in <= PXF_LONGEST_AXIS && pxf_axis_length(axis) <= PXF_LONGEST_AXIS;
 }
 
 static inline bool pxf_method_picks(pxf_method method)

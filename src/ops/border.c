@@ -27,6 +27,8 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
                 return PXF_IR_NONE;
             axes[i]->before = p->before[i];
             axes[i]->after = p->after[i];
+            if (!pxf_axis_fits(axes[i]))
+                return PXF_IR_NONE;
         }
         return pxf_flow_filter(p->flow, value.args[0], filter);
     }

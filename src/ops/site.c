@@ -207,6 +207,17 @@ static void lower_samples(pxf_site *site)
     }
 }
 
+static pxf_status check_filters(const pxf_site *site, int32_t first)
+{
+    for (int32_t i = first; i < site->flow->filters.count; i++) {
+        const pxf_filter *filter = &site->flow->filters.items[i];
+        if (!pxf_axis_fits(&filter->x) || !pxf_axis_fits(&filter->y))
+            return pxf_fail(PXF_TOO_LARGE, "%s: its limit is a width and height of %d, in and out",
+                            site->node->op->doc.name, PXF_LONGEST_AXIS);
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
 {
     const pxf_op *op = node->op;
@@ -224,8 +235,10 @@ pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
         return site.status;
     }
     info->kind = info->kind == PXF_NUMBERS ? PXF_STATISTIC : info->kind;
+    int32_t first_filter = graph->flow.filters.count;
     (op->sample ? lower_samples : op->lower)(&site);
     PXF_TRY(site.status);
+    PXF_TRY(check_filters(&site, first_filter));
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)
         info->shape.type = ir_type(&graph->flow, node->lowered.lanes[0]);

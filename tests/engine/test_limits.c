@@ -103,6 +103,29 @@ static void sides_and_batches(void **state)
     assert_fails(plan_sum(*state, (pxf_shape){PXF_U8, 1, 1, 1, -1}, 0, 0), PXF_INVALID, "batch");
 }
 
+static void sides_of_a_resize_or_a_window(void **state)
+{
+    enum { MOST = 1 << 24 };
+    pxf_shape dot = SHAPE(PXF_U8, 1, 1, 1);
+    assert_ok(plan_sum(*state, SHAPE(PXF_U8, 1, MOST, 1), MOST, 1));
+    assert_fails(plan_sum(*state, dot, MOST + 1, 1), PXF_TOO_LARGE, "resize", "16777216");
+    assert_fails(plan_sum(*state, dot, 1, INT32_MAX), PXF_TOO_LARGE, "resize", "16777216");
+    assert_fails(plan_sum(*state, SHAPE(PXF_U8, INT32_MAX, 1, 1), 3, 1), PXF_TOO_LARGE, "resize");
+
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(1, 2));
+    pxf_value wide = pxf_resize(a, MOST, 1, &(pxf_resize_params){.method = PXF_NEAREST});
+    pxf_value padded = pxf_pad(pxf_resize(a, 1, 1, NULL), INT32_MAX - 1, 0, 0, 0, PXF_NONE);
+    pxf_test_image *middle = pxf_scene_output(&s, pxf_crop(wide, MOST / 2 - 1, 0, 2, 1));
+    pxf_test_image *end = pxf_scene_output(&s, pxf_crop(padded, INT32_MAX - 2, 0, 2, 1));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(middle, 1, 2);
+    assert_samples(end, 0, 2);
+    pxf_decimate(padded, 2, PXF_NONE);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "decimate", "16777216");
+    pxf_scene_close(&s);
+}
+
 /* The canvas of a drawing is stored, and this one is a terabyte. */
 static void within_the_limits_but_past_the_memory(void **state)
 {
@@ -162,6 +185,7 @@ int main(void)
         cmocka_unit_test(numbers_in_a_flat_list),
         cmocka_unit_test(samples_whether_stored_or_not),
         cmocka_unit_test(sides_and_batches),
+        cmocka_unit_test(sides_of_a_resize_or_a_window),
         cmocka_unit_test(within_the_limits_but_past_the_memory),
         cmocka_unit_test(bins),
         cmocka_unit_test(quantiles),
