@@ -16,6 +16,7 @@ typedef struct pxf_named_value {
 /* What an expression gives: one value, or a tuple of results. */
 typedef struct pxf_result {
     bool is_tuple;
+    bool stacked;             /* it comes from stack or crop_resize, so is a batch even of one */
     pxf_value value;          /* unless it is a tuple */
     struct pxf_result *items; /* of a tuple */
     size_t count;

@@ -25,7 +25,8 @@ char *pxf_cli_signature(const pxf_operation *operation)
     char *text = append(NULL, operation->name, "(");
     for (const pxf_parameter *p = operation->parameters; p < pxf_cli_parameters_end(operation);
          p++) {
-        text = append(text, p == operation->parameters ? "" : ", ", p->name);
+        const char *before = p == operation->parameters ? "" : ", ";
+        text = append(text, p->kind == PXF_TAKES_IMAGES ? "*" : before, p->name);
         if (p->optional)
             text = append(text, "=", p->fallback ? p->fallback : "None");
     }

@@ -57,18 +57,45 @@ static bool is_list_arithmetic(const pxf_instruction *step, const pxf_item *oper
     return any_list && step->operation->symbol;
 }
 
+static pxf_status add_images(machine *m, const pxf_operation *operation, const pxf_item *items,
+                             size_t count, pxf_item *out)
+{
+    if (count == 1 && items->sequence) {
+        count = items->sequence->count;
+        items = items->sequence->items;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!items[i].value.pipeline || items[i].keyword)
+            return PXF_REFUSE_AT(m->text, items[i].span.start,
+                                 "%s takes images by position, or one list of them",
+                                 operation->name);
+    pxf_argument *arguments = calloc(count + 1, sizeof *arguments);
+    if (!arguments)
+        return PXF_OUT_OF_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        arguments[i].value = items[i].value;
+    out->value = pxf_call(m->pipeline, operation->name, arguments, count);
+    out->stacked = true;
+    free(arguments);
+    return PXF_OK;
+}
+
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
     char texts[PXF_MAX_PARAMETERS][80]; /* far longer than any type or choice */
     const pxf_item *items = m->top -= step->number;
+    if (pxf_takes_images(step->operation))
+        return add_images(m, step->operation, items, (size_t)step->number, out);
     if (is_list_arithmetic(step, items))
         return PXF_REFUSE_AT(m->text, step->place,
                              "there is no arithmetic on lists alone: write out each number");
 
-    /* Colours are rounded once, to the image's type. */
-    pxf_type real = strcmp(step->operation->name, "draw_rects") == 0 ? PXF_F64 : PXF_F32;
+    /* A table's type is that of the result. Boxes and colours must not be rounded on the way. */
+    pxf_type real = strcmp(step->operation->name, "lut") == 0 ? PXF_F32 : PXF_F64;
+    out->stacked = strcmp(step->operation->name, "crop_resize") == 0;
     for (int64_t i = 0; i < step->number; i++) {
+        out->stacked |= items[i].stacked;
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
             PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, real));
@@ -91,6 +118,35 @@ static pxf_status measure(machine *m, const pxf_instruction *step, pxf_item *out
     PXF_TRY(pxf_describe(image->value, &info));
     out->value =
         pxf_int(m->pipeline, step->code == PXF_CODE_WIDTH ? info.shape.width : info.shape.height);
+    return PXF_OK;
+}
+
+/* The numbers of a flat list, such as letterbox_map's, are taken as they are now. */
+static pxf_status unpack_numbers(machine *m, const pxf_item *list, size_t count)
+{
+    double *numbers = calloc(count, sizeof *numbers);
+    pxf_status status = numbers ? pxf_read(list->value, NULL, numbers, count) : PXF_OUT_OF_MEMORY();
+    while (status == PXF_OK && count > 0)
+        *m->top++ = (pxf_item){pxf_real(m->pipeline, numbers[--count]), .span = list->span};
+    free(numbers);
+    return status;
+}
+
+static pxf_status unpack(machine *m, const pxf_instruction *step)
+{
+    const pxf_item whole = *--m->top;
+    pxf_value_info info = {0};
+    if (whole.value.pipeline)
+        PXF_TRY(pxf_describe(whole.value, &info));
+    bool reals = info.kind == PXF_NUMBERS && info.shape.type == PXF_F64;
+    size_t count = whole.sequence ? whole.sequence->count : reals ? (size_t)info.shape.channels : 1;
+    if (count != (size_t)step->number)
+        return PXF_REFUSE_AT(m->text, step->place, "there are %zu names for %zu value%s",
+                             (size_t)step->number, count, count == 1 ? "" : "s");
+    if (!whole.sequence)
+        return unpack_numbers(m, &whole, count);
+    while (count > 0)
+        *m->top++ = whole.sequence->items[--count];
     return PXF_OK;
 }
 
@@ -124,6 +180,8 @@ static pxf_status execute(machine *m, const pxf_instruction *step)
     case PXF_CODE_SEQUENCE:
         PXF_TRY(make_sequence(m, step, &item));
         break;
+    case PXF_CODE_UNPACK:
+        return unpack(m, step);
     case PXF_CODE_CALL:
         PXF_TRY(call(m, step, &item));
         break;
@@ -147,7 +205,8 @@ static pxf_status export(const char *text, const pxf_item *item, pxf_result *out
 {
     *out = (pxf_result){.value = item->value,
                         .start = (size_t)(item->span.start - text),
-                        .length = item->span.length};
+                        .length = item->span.length,
+                        .stacked = item->stacked};
     if (item->value.pipeline)
         return PXF_OK;
     if (!item->sequence)
@@ -192,7 +251,8 @@ pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_v
     pxf_program program;
     PXF_TRY(pxf_program_parse(text, names, count, &program));
 
-    /* The variables, then the stack. No instruction pushes more than one item. */
+    /* The variables, then the stack. Each item on it has an instruction that made it, or
+     * that will store it. */
     pxf_item *items = calloc(program.variables + program.count, sizeof *items);
     machine m = {.text = text, .pipeline = pipeline, .variables = items};
     m.top = items ? items + program.variables : NULL;

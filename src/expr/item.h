@@ -14,6 +14,7 @@ typedef struct pxf_item {
     pxf_sequence *sequence;
     const char *keyword;
     pxf_span span;
+    bool stacked; /* as in pxf_result */
 } pxf_item;
 
 struct pxf_sequence {

@@ -133,6 +133,10 @@ static size_t find_variable(const pxf_scope *scope, pxf_span name)
 static pxf_status refuse_name(const pxf_scope *scope, pxf_span name)
 {
     /* A shell eats the inner quotes of "a.resize(9, 9, method="area")". */
+    if (is_choice(name) && operation_named(name))
+        return PXF_REFUSE_AT(scope->text, name.start,
+                             "'%.*s' is an operation: write %.*s(...); a choice goes in quotes",
+                             PXF_SPAN_ARGUMENTS(name), PXF_SPAN_ARGUMENTS(name));
     if (is_choice(name))
         return PXF_REFUSE_AT(scope->text, name.start,
                              "unknown name '%.*s'; a choice goes in quotes: \"%.*s\"",

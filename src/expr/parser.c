@@ -1,6 +1,6 @@
 /* Recursive descent over this part of Python's grammar:
  *
- *     program = { NAME "=" tuple BREAK } tuple
+ *     program = { NAME { "," NAME } "=" tuple BREAK } tuple
  *     tuple   = binary { "," binary } [ "," ]
  *     binary  = unary { OPERATOR unary }                by the table of precedence below
  *     unary   = ( "-" | "+" | "~" ) unary | postfix [ "**" unary ]
@@ -57,6 +57,15 @@ static bool ends_statement(const pxf_token *token)
 static bool starts_assignment(const pxf_token *token)
 {
     return token->kind == PXF_TOKEN_NAME && is(token + 1, "=");
+}
+
+/* How many names a statement gives values to. */
+static int64_t count_targets(const pxf_token *token)
+{
+    int64_t count = 1;
+    for (; token->kind == PXF_TOKEN_NAME && is(token + 1, ","); token += 2)
+        count++;
+    return starts_assignment(token) ? count : 0;
 }
 
 static pxf_status expected(const parser *p, const char *what)
@@ -158,7 +167,7 @@ static pxf_status parse_positional_argument(parser *p, const pxf_operation *oper
                                             int64_t position)
 {
     /* Otherwise max(a, b) would quietly be the largest sample of a where b is not zero. */
-    const char *name = operation->parameters[position].name;
+    const char *name = position < PXF_MAX_PARAMETERS ? operation->parameters[position].name : NULL;
     if (name && strcmp(name, "mask") == 0) {
         bool extremum = !strcmp(operation->name, "min") || !strcmp(operation->name, "max");
         return REFUSE(p, p->token, "%s takes further arguments by name, as in mask=%s",
@@ -176,7 +185,7 @@ static pxf_status parse_call(parser *p, const pxf_token *first, const pxf_operat
     bool by_name = false;
     PXF_TRY(deepen(p, &p->brackets));
     for (bool comma = true; comma && !ends_items(p->token); comma = accept(p, ",")) {
-        if (count == PXF_MAX_PARAMETERS)
+        if (count == PXF_MAX_PARAMETERS && !pxf_takes_images(operation))
             return REFUSE(p, p->token, "too many arguments for %s", operation->name);
         if (by_name && !starts_assignment(p->token))
             return REFUSE(p, p->token, "an argument without a name cannot follow a named one");
@@ -335,15 +344,28 @@ static void skip_breaks(parser *p)
         p->token++;
 }
 
-static pxf_status parse_program(parser *p)
+static pxf_status parse_assignment(parser *p)
 {
-    for (skip_breaks(p); starts_assignment(p->token);) {
-        const pxf_token *name = p->token;
+    const pxf_token *first = p->token;
+    int64_t count = count_targets(first);
+    p->token += 2 * count;
+    PXF_TRY(parse_value(p));
+    if (count > 1)
+        emit(p, first, first, (pxf_instruction){.code = PXF_CODE_UNPACK, .number = count});
+    for (int64_t i = 0; i < count; i++) {
+        const pxf_token *name = first + 2 * i;
         pxf_instruction store = {.code = PXF_CODE_STORE};
-        p->token += 2;
-        PXF_TRY(parse_value(p));
         PXF_TRY(pxf_scope_assign(&p->scope, name->span, &store.number));
         emit(p, name, name, store);
+    }
+    return PXF_OK;
+}
+
+static pxf_status parse_program(parser *p)
+{
+    for (skip_breaks(p); count_targets(p->token) > 0;) {
+        const pxf_token *name = p->token;
+        PXF_TRY(parse_assignment(p));
         skip_breaks(p);
         if (p->token->kind == PXF_TOKEN_END)
             return REFUSE(p, p->token, "a result must follow the last step, as in '...; %.*s'",

@@ -19,6 +19,7 @@ typedef enum pxf_code {
     PXF_CODE_STORE,    /* pops into variable `number` */
     PXF_CODE_KEYWORD,  /* gives the top of the stack its `keyword` */
     PXF_CODE_SEQUENCE, /* pops `number` items into a list or tuple */
+    PXF_CODE_UNPACK,   /* pops a list or tuple of `number` items, and pushes them, last first */
     PXF_CODE_CALL,     /* pops `number` arguments */
     PXF_CODE_WIDTH,
     PXF_CODE_HEIGHT,
@@ -43,6 +44,11 @@ typedef struct pxf_program {
     size_t count;
     size_t variables; /* the caller's names come first */
 } pxf_program;
+
+static inline bool pxf_takes_images(const pxf_operation *operation)
+{
+    return operation->parameters[0].kind == PXF_TAKES_IMAGES;
+}
 
 /* You free out->instructions, which is NULL on failure. The program borrows `text`. */
 pxf_status pxf_program_parse(const char *text, const pxf_named_value *names, size_t count,

@@ -151,6 +151,15 @@ static void calls_steps_and_lines(void **state)
         {"mean = a.mean(); (a - mean).mean()", 0},
         {"\n  x = a + 1  # a comment; with a semicolon\r\n\r\n(x\n .sum())\n", 27},
         {"a.sum() \\\n + 1", 22},
+        {"lo, hi = a.min(), a.max(); hi - lo", 5},
+        {"x = 1; y = 2; x, y = y, x; x * 10 + y", 21},
+        {"x, x = [1, 2]; x", 2},
+        {"scale, left, top = a.letterbox_map(6, 10); scale * 100 + left * 10 + top", 203},
+        {"((coord_x(a) - a.width / 2) * a / 4).sum()", -1.625},
+        {"a.coord_y().sum()", 3},
+        {"stack(a, a + 1).sum(pool='batch')", 48},
+        {"a.stack(a, a).sum(pool='batch')", 63},
+        {"parts = [a * 2, a]; stack(parts).sum()", 42},
     };
     check_values(*state, examples, COUNT_OF(examples));
 }
@@ -166,6 +175,8 @@ static void lists_become_numbers_and_rows(void **state)
         {"a.draw_rects([], 9).sum()", 21},
         {"a.cast(f64).draw_rects([[0, 0, 1, 1]], [[0.1]]).min()", 0.1},
         {"a.cast(f64).draw_rects([[0, 0, 1, 1]], [[1e300]]).max()", 1e300},
+        {"a.draw_rects([[0.500000001, 0, 1, 1]], 0).sum()", 19},
+        {"a.crop_resize([[1, 0, 3, 2]], 2, 2, format='xyxy').sum()", 16},
     };
     check_values(*state, examples, COUNT_OF(examples));
 }
@@ -196,6 +207,18 @@ static void rows_take_the_smallest_type(void **state)
         free(rows);
         assert_int_equal(type_of(*state, text), tables[i].type);
     }
+}
+
+static void a_stack_takes_any_number_of_images(void **state)
+{
+    fixture *f = *state;
+    char *parts = nested("a, ", "", "", 500), text[2048];
+    snprintf(text, sizeof text, "stack(%s).sum(pool='batch'), a + 1, stack(a) + 1", parts);
+    free(parts);
+    assert_ok(parse(f, text));
+    assert_near(first_number(f->result->items[0].value), 500 * 21, 0);
+    assert_false(f->result->items[1].stacked);
+    assert_true(f->result->items[2].stacked);
 }
 
 static void tuples_keep_their_form_and_their_text(void **state)
@@ -279,6 +302,12 @@ static void mistakes_say_what_and_where(void **state)
         {"a * [b.mean()]", 5, "merge"},
         {"a.draw_rects([[1, 2, 3, 4], [1, 2]], 0)", 28, "row of 4"},
         {"a.draw_rects([[1, 2, 3, 4, 5]], 0)", 14, "1 to 4"},
+        {"x, y = 1, 2, 3; x", 0, "2 names for 3 values"},
+        {"x, y = a; x", 0, "2 names for 1 value"},
+        {"x, y = a.letterbox_map(4, 4); x", 0, "2 names for 3 values"},
+        {"stack(a, [a, a])", 9, "one list"},
+        {"stack([])", 0, "images"},
+        {"b.fill_holes(1, pick=min)", 21, "quotes"},
         {"(a, f32)", 4, "a result is"},
         {"a + a.crop(0, 0, 1, 1)", 2, "3x2"},
         {"x = a\nx.crop(0, 0, 9, 9)", 2, "crop"},
@@ -400,6 +429,7 @@ int main(void)
         cmocka_unit_test(calls_steps_and_lines),
         cmocka_unit_test(lists_become_numbers_and_rows),
         cmocka_unit_test(rows_take_the_smallest_type),
+        cmocka_unit_test(a_stack_takes_any_number_of_images),
         cmocka_unit_test(tuples_keep_their_form_and_their_text),
         cmocka_unit_test(mistakes_say_what_and_where),
         cmocka_unit_test(an_error_shows_its_own_line),

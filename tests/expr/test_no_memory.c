@@ -25,7 +25,8 @@ void *__wrap_realloc(void *block, size_t size)
 static void a_failed_allocation_is_a_status(void **state)
 {
     (void)state;
-    const char *text = "x = a.rgb().draw_rects([[0, 0, 1, 1]], [1, 2, 3]) * 0.5; x.sum(), (x, 2)";
+    const char *text = "x = a.rgb().draw_rects([[0, 0, 1, 1]], [1, 2, 3]) * 0.5;"
+                       "s, l, t = x.letterbox_map(4, 4); stack(x, x).sum(), (x, s)";
     uint8_t samples[4] = {0};
     pxf_image image = pxf_image_wrap(NULL, samples, (pxf_shape){PXF_U8, 2, 2, 1, 1}, NULL);
     long nth = 0;
