@@ -64,6 +64,9 @@ PXF_API pxf_status pxf_image_count_nonzero(const pxf_image *a, const pxf_image_s
 PXF_API pxf_status pxf_image_count_in_range(const pxf_image *a, pxf_arg lo, pxf_arg hi,
                                             const pxf_image_stat_params *params, int64_t *out,
                                             size_t capacity);
+PXF_API pxf_status pxf_image_fraction_below(const pxf_image *a, pxf_arg t,
+                                            const pxf_image_stat_params *params, double *out,
+                                            size_t capacity);
 PXF_API pxf_status pxf_image_sum(const pxf_image *a, const pxf_image_stat_params *params,
                                  double *out, size_t capacity);
 PXF_API pxf_status pxf_image_mean(const pxf_image *a, const pxf_image_stat_params *params,
@@ -167,7 +170,7 @@ PXF_API pxf_status pxf_image_convert(const pxf_image *a, pxf_type type, pxf_imag
 PXF_API pxf_status pxf_image_reinterpret(const pxf_image *a, pxf_type type, pxf_image *out,
                                          pxf_stream stream);
 
-/* Replacing samples. `below`, `above` and `fill` are optional. */
+/* Replacing samples. `below`, `above`, `fill` and `nodata` are optional. */
 PXF_API pxf_status pxf_image_fill(const pxf_image *a, pxf_arg value, pxf_image *out,
                                   pxf_stream stream);
 PXF_API pxf_status pxf_image_replace(const pxf_image *a, pxf_arg old_value, pxf_arg new_value,
@@ -178,6 +181,8 @@ PXF_API pxf_status pxf_image_mask(const pxf_image *a, const pxf_image *m, pxf_ar
                                   pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_keep(const pxf_image *a, pxf_arg lo, pxf_arg hi, pxf_image *out,
                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_valid(const pxf_image *a, pxf_arg nodata, pxf_image *out,
+                                   pxf_stream stream);
 PXF_API pxf_status pxf_image_lut(const pxf_image *a, pxf_arg table, pxf_image *out,
                                  pxf_stream stream);
 
@@ -190,12 +195,32 @@ PXF_API pxf_status pxf_image_channels(const pxf_image *a, const int *indices, si
                                       pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
                                    pxf_stream stream);
+PXF_API pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
+                                       pxf_range range, pxf_image *out, pxf_stream stream);
 
-/* Geometry. These copy; pxf_view_crop and its kin do not. */
+/* A NULL pointer to this means the defaults. */
+typedef struct pxf_image_colormap_params {
+    pxf_arg lo, hi; /* the image's minimum and maximum by default */
+    pxf_palette name;
+    pxf_arg hole; /* the colour of holes; black by default */
+} pxf_image_colormap_params;
+
+PXF_API pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_params *params,
+                                      pxf_image *out, pxf_stream stream);
+
+/* Geometry. These copy; pxf_view_crop and its kin do not. `fill` is optional. */
 PXF_API pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width,
                                   int32_t height, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, pxf_arg fill,
+                                   pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_pad(const pxf_image *a, int32_t left, int32_t top, int32_t right,
+                                 int32_t bottom, pxf_arg fill, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_coord_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_coord_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out,
+                                   pxf_stream stream);
 
 /* A NULL pointer to this means the defaults. */
 typedef struct pxf_image_resize_params {
@@ -210,9 +235,42 @@ PXF_API pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t h
                                     const pxf_image_resize_params *params, pxf_image *out,
                                     pxf_stream stream);
 
+/* A NULL pointer to this means the defaults. */
+typedef struct pxf_image_letterbox_params {
+    pxf_arg fill; /* 114 by default */
+    bool antialias;
+} pxf_image_letterbox_params;
+
+PXF_API pxf_status pxf_image_letterbox(const pxf_image *a, int32_t width, int32_t height,
+                                       const pxf_image_letterbox_params *params, pxf_image *out,
+                                       pxf_stream stream);
+
+/* The point (x, y) of a letterbox is ((x - left) / scale, (y - top) / scale) in its source. */
+typedef struct pxf_placement {
+    double scale, left, top;
+} pxf_placement;
+
+/* It needs only sizes, and touches no device. */
+PXF_API pxf_status pxf_image_letterbox_map(int32_t source_width, int32_t source_height,
+                                           int32_t width, int32_t height, pxf_placement *out);
+
+/* `out` is a batch, with an image for each row of `boxes`. */
+PXF_API pxf_status pxf_image_crop_resize(const pxf_image *a, const pxf_list *boxes, int32_t width,
+                                         int32_t height, pxf_box_format format, pxf_image *out,
+                                         pxf_stream stream);
+
+/* Neighbourhoods. `mask` may be NULL. */
+PXF_API pxf_status pxf_image_decimate(const pxf_image *a, int32_t n, const pxf_image *mask,
+                                      pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_bilateral(const pxf_image *a, int32_t radius, double sigma_space,
+                                       double sigma_range, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_fill_holes(const pxf_image *a, int32_t radius, pxf_pick pick,
+                                        pxf_image *out, pxf_stream stream);
+
 /* `thickness` is 1 or more, or -1 to fill. */
 PXF_API pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
-                                        int32_t thickness, pxf_image *out, pxf_stream stream);
+                                        int32_t thickness, pxf_box_format format, pxf_image *out,
+                                        pxf_stream stream);
 
 /* Gives back the memory of the device's cached pipelines. There is no need to: the cache is
  * bounded, and goes with the device. */

@@ -41,6 +41,7 @@ static bool can_cache(void)
 void pxf_cached_call_destroy(pxf_cached_call *call)
 {
     pxf_pipeline_destroy(&call->pipeline);
+    free(call->parts);
     free(call);
 }
 

@@ -32,7 +32,8 @@ typedef struct pxf_cached_call {
     pxf_call_key key;
     pxf_pipeline *pipeline;
     pxf_value args[PXF_MAX_PARAMETERS], result, output;
-    size_t bytes; /* of device memory, roughly */
+    pxf_value *parts; /* of an argument that is many images */
+    size_t bytes;     /* of device memory, roughly */
 } pxf_cached_call;
 
 /* Takes the key's entry out of the cache, or makes one whose pipeline is empty. Give it back to one

@@ -2,6 +2,7 @@
  * call's images and numbers; and run it. */
 #include "direct/call.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/backend.h"
@@ -60,7 +61,7 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
         if (is_missing(arg))
             return PXF_REFUSE("%s: `%s` is NULL", request->name,
                               pxf_operation_find(request->name)->parameters[i].name);
-        if (arg->kind == ARG_IMAGE && !*out)
+        if ((arg->kind == ARG_IMAGE || arg->kind == ARG_IMAGES) && !*out)
             *out = pxf_device_resolve(((const pxf_image *)arg->as.pointer)->device);
     }
     return PXF_OK;
@@ -80,12 +81,22 @@ static pxf_call_slot image_slot(const pxf_image *image)
         .strides = {image->x_stride, image->y_stride, image->channel_stride, image->batch_stride}};
 }
 
+/* The first stands for them all. */
+static pxf_call_slot images_slot(const pxf_image *images, size_t count)
+{
+    pxf_call_slot slot = image_slot(images);
+    slot.constant = (int64_t)count;
+    return slot;
+}
+
 static pxf_call_slot slot_of(const pxf_arg *arg)
 {
     const pxf_list *list = arg->as.pointer;
     switch (arg->kind) {
     case ARG_IMAGE:
         return image_slot(arg->as.pointer);
+    case ARG_IMAGES:
+        return images_slot(arg->as.pointer, arg->count);
     case ARG_LIST:
         return (pxf_call_slot){ARG_LIST, list->device != NULL, list->type, .width = list->columns};
     case ARG_FIXED:
@@ -174,6 +185,21 @@ static void build(pxf_cached_call *call, const pxf_request *request)
         call->result = pxf_cast(call->result, (pxf_type)call->key.out.type);
 }
 
+static void stack(pxf_cached_call *call, const pxf_image *images, size_t count)
+{
+    if (call->parts) {
+        for (size_t i = 0; i < count; i++)
+            pxf_bind(call->parts[i], &images[i]);
+    } else if ((call->parts = calloc(count, sizeof *call->parts))) {
+        for (size_t i = 0; i < count; i++)
+            call->parts[i] = pxf_input(call->pipeline, &images[i]);
+        call->result = pxf_stack(call->parts, count);
+    } else {
+        pxf_pipeline_stick(call->pipeline, PXF_OUT_OF_MEMORY());
+        call->result = (pxf_value){call->pipeline, -1};
+    }
+}
+
 /* A mistake in the arguments sticks to the pipeline, and comes out when that is used. */
 static pxf_status begin(const pxf_request *request, const pxf_image *out, pxf_device **device,
                         pxf_cached_call **call)
@@ -182,7 +208,9 @@ static pxf_status begin(const pxf_request *request, const pxf_image *out, pxf_de
     PXF_TRY(find_device(request, device));
     make_key(request, *device, out, &key);
     PXF_TRY(pxf_cached_call_take(*device, &key, call));
-    if (!(*call)->result.pipeline)
+    if (request->args[0].kind == ARG_IMAGES)
+        stack(*call, request->args[0].as.pointer, request->args[0].count);
+    else if (!(*call)->result.pipeline)
         build(*call, request);
     else
         for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)

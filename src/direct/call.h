@@ -10,6 +10,7 @@ enum {
     ARG_NONE,
     /* A cached pipeline takes new values of these. */
     ARG_IMAGE,
+    ARG_IMAGES, /* the only argument of its request */
     ARG_LIST,
     ARG_INT,
     ARG_REAL,

@@ -40,6 +40,8 @@ UNARY(pxf_image_gray, APPLY, "gray")
 UNARY(pxf_image_rgb, APPLY, "rgb")
 UNARY(pxf_image_flip_x, APPLY, "flip_x")
 UNARY(pxf_image_flip_y, APPLY, "flip_y")
+UNARY(pxf_image_coord_x, APPLY, "coord_x")
+UNARY(pxf_image_coord_y, APPLY, "coord_y")
 
 BINARY(pxf_image_add, CALCULATE, "add")
 BINARY(pxf_image_sub, CALCULATE, "sub")
@@ -61,6 +63,7 @@ BINARY(pxf_image_bit_and, APPLY, "bit_and")
 BINARY(pxf_image_bit_or, APPLY, "bit_or")
 BINARY(pxf_image_bit_xor, APPLY, "bit_xor")
 BINARY(pxf_image_fill, APPLY, "fill")
+BINARY(pxf_image_valid, APPLY, "valid")
 BINARY(pxf_image_lut, APPLY, "lut")
 BINARY(pxf_image_rgba, APPLY, "rgba")
 
@@ -160,6 +163,38 @@ pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
     return pxf_direct_store(&request, out);
 }
 
+/* A parameter lists its choices in the order of their enum, from `first` on. */
+static pxf_status choose(const char *operation, int place, unsigned given, unsigned first,
+                         const char *type, pxf_arg *out)
+{
+    const pxf_parameter *parameter = &pxf_operation_find(operation)->parameters[place];
+    for (unsigned i = 0; parameter->choices[i]; i++) {
+        *out = pxf_arg_text(parameter->choices[i]);
+        if (first + i == given)
+            return PXF_OK;
+    }
+    return PXF_REFUSE("%s: `%s` is %d, which is no %s", operation, parameter->name, (int)given,
+                      type);
+}
+
+pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
+                               pxf_range range, pxf_image *out, pxf_stream stream)
+{
+    pxf_arg chosen[2];
+    PXF_TRY(choose("from_nv12", 2, matrix, PXF_BT601, "pxf_matrix", &chosen[0]));
+    PXF_TRY(choose("from_nv12", 3, range, PXF_RANGE_LIMITED, "pxf_range", &chosen[1]));
+    return APPLY("from_nv12", pxf_arg_image(y), pxf_arg_image(uv), chosen[0], chosen[1]);
+}
+
+pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_params *params,
+                              pxf_image *out, pxf_stream stream)
+{
+    const pxf_image_colormap_params given = params ? *params : (pxf_image_colormap_params){0};
+    pxf_arg name;
+    PXF_TRY(choose("colormap", 3, given.name, PXF_PALETTE_TURBO, "pxf_palette", &name));
+    return APPLY("colormap", pxf_arg_image(a), given.lo, given.hi, name, given.hole);
+}
+
 pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width, int32_t height,
                           pxf_image *out, pxf_stream stream)
 {
@@ -167,35 +202,108 @@ pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t widt
                  pxf_arg_fixed(height));
 }
 
+pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, pxf_arg fill, pxf_image *out,
+                           pxf_stream stream)
+{
+    return APPLY("shift", pxf_arg_image(a), pxf_arg_fixed(dx), pxf_arg_fixed(dy), fill);
+}
+
+pxf_status pxf_image_pad(const pxf_image *a, int32_t left, int32_t top, int32_t right,
+                         int32_t bottom, pxf_arg fill, pxf_image *out, pxf_stream stream)
+{
+    return APPLY("pad", pxf_arg_image(a), pxf_arg_fixed(left), pxf_arg_fixed(top),
+                 pxf_arg_fixed(right), pxf_arg_fixed(bottom), fill);
+}
+
+pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)
+{
+    if (!parts || count < 1 || count > PXF_MAX_NODES)
+        return PXF_REFUSE("stack: `parts` must hold an image or more, and fewer than %d",
+                          PXF_MAX_NODES);
+    return APPLY("stack", {.kind = ARG_IMAGES, .count = count, .as.pointer = parts});
+}
+
 pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
                             const pxf_image_resize_params *params, pxf_image *out,
                             pxf_stream stream)
 {
-    static const char *const methods[] = {
-        [PXF_LINEAR] = "linear", [PXF_NEAREST] = "nearest", [PXF_LOWER] = "lower",
-        [PXF_CUBIC] = "cubic",   [PXF_LANCZOS] = "lanczos", [PXF_AREA] = "area"};
-    static const char *const aligns[] = {[PXF_ALIGN_CENTER] = "center",
-                                         [PXF_ALIGN_ORIGIN] = "origin",
-                                         [PXF_ALIGN_CORNERS] = "corners"};
-    static const char *const holes[] = {
-        [PXF_HOLES_SKIP] = "skip", [PXF_HOLES_PROPAGATE] = "propagate"};
     const pxf_image_resize_params given = params ? *params : (pxf_image_resize_params){0};
-    if ((unsigned)given.method > PXF_AREA)
-        return PXF_REFUSE("resize: `method` is %d, which is no pxf_method", (int)given.method);
-    if ((unsigned)given.align > PXF_ALIGN_CORNERS)
-        return PXF_REFUSE("resize: `align` is %d, which is no pxf_align", (int)given.align);
-    if ((unsigned)given.holes > PXF_HOLES_PROPAGATE)
-        return PXF_REFUSE("resize: `holes` is %d, which is no pxf_holes", (int)given.holes);
-    return APPLY("resize", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height),
-                 pxf_arg_text(methods[given.method]),
-                 given.align ? pxf_arg_text(aligns[given.align]) : PXF_NO_ARG,
-                 pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask),
-                 pxf_arg_text(holes[given.holes]));
+    pxf_arg method, align = PXF_NO_ARG, holes;
+    PXF_TRY(choose("resize", 3, given.method, PXF_LINEAR, "pxf_method", &method));
+    if (given.align != PXF_ALIGN_DEFAULT)
+        PXF_TRY(choose("resize", 4, given.align, PXF_ALIGN_CENTER, "pxf_align", &align));
+    PXF_TRY(choose("resize", 7, given.holes, PXF_HOLES_SKIP, "pxf_holes", &holes));
+    return APPLY("resize", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height), method,
+                 align, pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask), holes);
+}
+
+pxf_status pxf_image_letterbox(const pxf_image *a, int32_t width, int32_t height,
+                               const pxf_image_letterbox_params *params, pxf_image *out,
+                               pxf_stream stream)
+{
+    const pxf_image_letterbox_params given = params ? *params : (pxf_image_letterbox_params){0};
+    return APPLY("letterbox", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height),
+                 given.fill, pxf_arg_flag(given.antialias));
+}
+
+pxf_status pxf_image_letterbox_map(int32_t source_width, int32_t source_height, int32_t width,
+                                   int32_t height, pxf_placement *out)
+{
+    if (!out)
+        return PXF_REFUSE("letterbox_map: `out` is NULL");
+    if (source_width < 1 || source_height < 1)
+        return PXF_REFUSE("letterbox_map: `source_width` and `source_height` are %d and %d; each "
+                          "must be 1 or more",
+                          source_width, source_height);
+    pxf_image source =
+        pxf_image_wrap(NULL, NULL, (pxf_shape){PXF_U8, source_width, source_height, 1, 1}, NULL);
+    pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
+    double numbers[3];
+    pxf_status status =
+        pxf_read(pxf_letterbox_map(pxf_input(pipeline, &source), width, height), NULL, numbers, 3);
+    if (status == PXF_OK)
+        *out = (pxf_placement){numbers[0], numbers[1], numbers[2]};
+    pxf_pipeline_destroy(&pipeline);
+    return status;
+}
+
+pxf_status pxf_image_crop_resize(const pxf_image *a, const pxf_list *boxes, int32_t width,
+                                 int32_t height, pxf_box_format format, pxf_image *out,
+                                 pxf_stream stream)
+{
+    pxf_arg chosen;
+    PXF_TRY(choose("crop_resize", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
+    return APPLY("crop_resize", pxf_arg_image(a), pxf_arg_list(boxes), pxf_arg_fixed(width),
+                 pxf_arg_fixed(height), chosen);
+}
+
+pxf_status pxf_image_decimate(const pxf_image *a, int32_t n, const pxf_image *mask, pxf_image *out,
+                              pxf_stream stream)
+{
+    return APPLY("decimate", pxf_arg_image(a), pxf_arg_fixed(n), pxf_arg_optional(mask));
+}
+
+pxf_status pxf_image_bilateral(const pxf_image *a, int32_t radius, double sigma_space,
+                               double sigma_range, pxf_image *out, pxf_stream stream)
+{
+    return APPLY("bilateral", pxf_arg_image(a), pxf_arg_fixed(radius), pxf_arg_real(sigma_space),
+                 pxf_arg_real(sigma_range));
+}
+
+pxf_status pxf_image_fill_holes(const pxf_image *a, int32_t radius, pxf_pick pick, pxf_image *out,
+                                pxf_stream stream)
+{
+    pxf_arg chosen;
+    PXF_TRY(choose("fill_holes", 2, pick, PXF_PICK_MAX, "pxf_pick", &chosen));
+    return APPLY("fill_holes", pxf_arg_image(a), pxf_arg_fixed(radius), chosen);
 }
 
 pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
-                                int32_t thickness, pxf_image *out, pxf_stream stream)
+                                int32_t thickness, pxf_box_format format, pxf_image *out,
+                                pxf_stream stream)
 {
-    return APPLY("draw_rects", pxf_arg_image(a), pxf_arg_list(rects), color,
-                 pxf_arg_int(thickness));
+    pxf_arg chosen;
+    PXF_TRY(choose("draw_rects", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
+    return APPLY("draw_rects", pxf_arg_image(a), pxf_arg_list(rects), color, pxf_arg_int(thickness),
+                 chosen);
 }

@@ -57,6 +57,14 @@ pxf_status pxf_image_count_in_range(const pxf_image *a, pxf_arg lo, pxf_arg hi,
     return measure(&request, params, READ_INTS, out, capacity);
 }
 
+pxf_status pxf_image_fraction_below(const pxf_image *a, pxf_arg t,
+                                    const pxf_image_stat_params *params, double *out,
+                                    size_t capacity)
+{
+    pxf_request request = {.name = "fraction_below", .args = {pxf_arg_image(a), t}};
+    return measure(&request, params, READ_REALS, out, capacity);
+}
+
 pxf_status pxf_image_quantile(const pxf_image *a, pxf_arg q, const pxf_image_stat_params *params,
                               double *out, size_t capacity)
 {

@@ -13,7 +13,7 @@ Numbers numbers(const pxf::AnyImage &image)
 {
     pxf_shape shape = image.shape();
     Numbers out = {double(shape.type), double(shape.width), double(shape.channels)};
-    out.resize(3 + size_t(shape.width) * shape.height * shape.channels);
+    out.resize(3 + size_t(shape.width) * shape.height * shape.channels * shape.batch);
     shape.type = PXF_F64;
     image.cast(PXF_F64).replace(__builtin_nan(""), -1).copy_to(pxf::AnyImage::wrap(&out[3], shape));
     return out;
@@ -68,7 +68,8 @@ struct Bench {
             fail_msg("%s differs on an image", text.c_str());
         if (run(fused.get()) != expected)
             fail_msg("%s differs on a value", text.c_str());
-        seen.insert(text.substr(2, text.find('(') - 2));
+        for (size_t dot = 0; (dot = text.find('.', dot + 1)) != std::string::npos;)
+            seen.insert(text.substr(dot + 1, text.find('(', dot) - dot - 1));
     }
 
     /* `code` is called with images, and again with values. */
@@ -106,7 +107,10 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     SAME(a.fill(9)); SAME(a.replace(37, 1)); SAME(a.threshold(100, 1, 2)); SAME(a.keep(20, 90));
     SAME(a.mask(b.gt(150), 4)); SAME(a.gray()); SAME(a.rgb()); SAME(a.rgba()); SAME(a.rgba(7));
     SAME(a.merge(b.gray())); SAME(a.crop(1, 2, 4, 3)); SAME(a.flip_x()); SAME(a.flip_y());
-    SAME(a.resize(4, 3));
+    SAME(a.resize(4, 3)); SAME(a.valid()); SAME(a.valid(37)); SAME(a.coord_x()); SAME(a.coord_y());
+    SAME(a.shift(2, -1)); SAME(a.shift(2, -1, 9)); SAME(a.pad(1, 2, 3, 4, 9)); SAME(a.stack(b, a));
+    SAME(a.letterbox(4, 6)); SAME(a.decimate(2));
+    SAME(a.fraction_below(90));
     SAME(a.count()); SAME(a.count_nan()); SAME(a.count_inf()); SAME(a.count_nonzero());
     SAME(a.count_in_range(20, 90)); SAME(a.sum()); SAME(a.mean()); SAME(a.std()); SAME(a.l1());
     SAME(a.l2()); SAME(a.linf()); SAME(a.rms()); SAME(a.min()); SAME(a.max()); SAME(a.argmin());
@@ -118,11 +122,32 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     AS("a.reinterpret(i8)", a.reinterpret(PXF_I8));
     AS("a.channels(2, 0)", a.channels({2, 0}));
     AS("a.threshold(100, above=2)", a.threshold(100, {}, 2));
-    AS("a.resize(4, 3, 'cubic')", a.resize(4, 3, {PXF_CUBIC, PXF_ALIGN_DEFAULT, false, {}, {}}));
+    AS("a.resize(4, 3, 'cubic')",
+       a.resize(4, 3, {PXF_CUBIC, PXF_ALIGN_DEFAULT, false, {}, PXF_HOLES_SKIP}));
+    AS("a.decimate(2, mask=b > 150)", a.decimate(2, b > 150));
+    AS("a.letterbox(4, 6, 9, True)", a.letterbox(4, 6, 9, true));
+    AS("a.stack(b)", pxf::stack(std::vector{a, b}));
+    AS("a.gray().colormap()", a.gray().colormap());
+    AS("a.gray().valid().colormap(20, 90, 'viridis', [1, 2, 3])",
+       a.gray().valid().colormap(20, 90, PXF_PALETTE_VIRIDIS, {1, 2, 3}));
+    AS("a.gray().valid().bilateral(1, 2, 50)", a.gray().valid().bilateral(1, 2, 50));
+    AS("a.keep(20, 90).fill_holes(1, 'min')", a.keep(20, 90).fill_holes(1, PXF_PICK_MIN));
+    AS("a.gray().from_nv12(b.crop(0, 0, 4, 3).channels(0, 1), 'bt709', 'full')",
+       a.gray().from_nv12(b.crop(0, 0, 4, 3).channels({0, 1}), PXF_BT709, PXF_RANGE_FULL));
+
+    Bench sized;
+    for (auto [scale, left, top] : {sized.x.letterbox_map(14, 17), sized.a.letterbox_map(14, 17)})
+        assert_true(scale == 2 && left == 0 && top == 3);
+    seen.insert("letterbox_map");
 
     const std::vector<std::array<int32_t, 4>> rects = {{1, 1, 5, 4}};
     AS("a.draw_rects([[1, 1, 5, 4]], [255, 0, 9], 2)",
        a.draw_rects(pxf::list(rects), {255, 0, 9}, 2));
+    AS("a.draw_rects([[1, 1, 5, 4]], 9, format='xyxy')",
+       a.draw_rects(pxf::list(rects), 9, 1, PXF_XYXY));
+    const std::vector<std::array<float, 4>> boxes = {{0.5, 1, 5, 4}, {2, 0, 3, 3}};
+    AS("a.crop_resize([[0.5, 1, 5, 4], [2, 0, 3, 3]], 4, 3, 'xyxy')",
+       a.crop_resize(pxf::list(boxes), 4, 3, PXF_XYXY));
     std::vector<uint8_t> table(256);
     std::string text = "a.lut([";
     for (int i = 0; i < 256; i++)

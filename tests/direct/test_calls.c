@@ -126,10 +126,38 @@ static void rectangles_may_change_in_number_and_thickness(void **state)
         const pxf_list rects = {.data = corners, .type = PXF_I32, .rows = rows, .columns = 4};
         assert_ok(pxf_image_fill(&a.image, pxf_arg_int(0), &a.image, NULL));
         assert_ok(pxf_image_draw_rects(&a.image, &rects, pxf_arg_int(5), rows == 2 ? -1 : 1,
-                                       &a.image, NULL));
+                                       PXF_XYWH, &a.image, NULL));
         assert_near(sum_of(&a.image), 5 * areas[rows], 0);
     }
     pxf_test_image_destroy(&a);
+}
+
+static void new_boxes_and_parts_reuse_the_pipeline(void **state)
+{
+    enum { PARTS = 40 };
+    pxf_device *device = *state;
+    pxf_direct_release(device);
+    pxf_test_image images[] = {ramp(device, bytes, 0), ramp(device, bytes, 9)};
+    const float corners[][4] = {{3, 1, 1, 1}, {5, 0, 1, 1}};
+    for (int i = 0; i < 2; i++) {
+        pxf_image parts[PARTS], stack = {0}, crops = {0}, last;
+        for (int part = 0; part < PARTS; part++)
+            parts[part] = images[(part + i) % 2].image;
+        assert_ok(pxf_image_stack(parts, PARTS, &stack, NULL));
+        assert_ok(pxf_view_batch(&stack, PARTS - 1, 1, &last));
+        assert_near(sum_of(&last), ramp_sum(i ? 0 : 9), 0);
+
+        const pxf_list boxes = {.data = corners, .type = PXF_F32, .rows = 1 + i, .columns = 4};
+        assert_ok(pxf_image_crop_resize(parts, &boxes, 1, 1, PXF_XYWH, &crops, NULL));
+        assert_int_equal(crops.batch, 1 + i);
+        assert_ok(pxf_view_batch(&crops, i, 1, &last));
+        assert_near(sum_of(&last), i ? 9 + 5 : WIDTH + 3, 0);
+        assert_int_equal(cached(device), 4); /* with the two sums */
+        pxf_image_free(&stack);
+        pxf_image_free(&crops);
+    }
+    pxf_test_image_destroy(&images[0]);
+    pxf_test_image_destroy(&images[1]);
 }
 
 #define assert_refused(call, cause)               \
@@ -162,6 +190,15 @@ static void mistakes_are_named_and_leave_no_trace(void **state)
     assert_refused(pxf_image_resize(a, 4, 4, &no_method, &empty, NULL), "`method`");
     assert_refused(pxf_image_resize(a, 4, 4, &no_align, &empty, NULL), "`align`");
     assert_refused(pxf_image_resize(a, 4, 4, NULL, out, NULL), "4x4");
+    assert_refused(pxf_image_stack(a, 0, out, NULL), "`parts`");
+    assert_refused(pxf_image_stack(NULL, 2, out, NULL), "`parts`");
+    assert_refused(pxf_image_from_nv12(a, a, (pxf_matrix)0, PXF_RANGE_FULL, out, NULL), "`matrix`");
+    assert_refused(pxf_image_from_nv12(a, a, PXF_BT709, (pxf_range)0, out, NULL), "`range`");
+    assert_refused(pxf_image_crop_resize(a, NULL, 4, 4, PXF_XYWH, &empty, NULL), "`boxes`");
+    assert_refused(pxf_image_fill_holes(a, 1, (pxf_pick)2, out, NULL), "`pick`");
+    assert_refused(pxf_image_letterbox_map(0, 4, 4, 4, &(pxf_placement){0}), "`source_width`");
+    assert_refused(pxf_image_letterbox_map(4, 4, 4, 0, &(pxf_placement){0}), "height");
+    assert_refused(pxf_image_letterbox_map(4, 4, 4, 4, NULL), "`out`");
     assert_refused(pxf_image_argmax(a, &no_pool, position, 2), "`pool`");
     assert_refused(pxf_image_argmax(a, NULL, position, 1), "capacity");
     assert_refused(pxf_image_argmax(a, NULL, NULL, 2), "`out`");
@@ -339,6 +376,7 @@ int main(void)
         cmocka_unit_test(an_empty_output_is_allocated_with_the_type_of_the_result),
         cmocka_unit_test(arithmetic_saturates_in_place),
         cmocka_unit_test(rectangles_may_change_in_number_and_thickness),
+        cmocka_unit_test(new_boxes_and_parts_reuse_the_pipeline),
         cmocka_unit_test(mistakes_are_named_and_leave_no_trace),
         cmocka_unit_test(the_cache_is_bounded_and_holds_no_reference),
         cmocka_unit_test(destroying_a_stream_drops_its_pipelines),

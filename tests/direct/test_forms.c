@@ -186,9 +186,9 @@ static void check_channels_and_geometry(void)
     IMAGE(resize, pxf_resize(in(reals), 4, 3, NULL), reals, 4, 3, NULL);
     for (int i = PXF_LINEAR; i <= PXF_AREA; i++) {
         const pxf_image_resize_params params = {(pxf_method)i, (pxf_align)((i + 2) % 4), i % 2,
-                                                flags, PXF_HOLES_SKIP};
+                                                flags, (pxf_holes)(i / 3)};
         const pxf_resize_params same = {params.method, params.align, params.no_antialias, in(flags),
-                                        PXF_HOLES_SKIP};
+                                        params.holes};
         IMAGE(resize, pxf_resize(in(reals), 4, 3, &same), reals, 4, 3, &params);
     }
 
@@ -197,8 +197,53 @@ static void check_channels_and_geometry(void)
     const int64_t red[] = {255, 0, 0};
     IMAGE(draw_rects,
           pxf_draw_rects(in(bytes), pxf_input_list(p, &rects), pxf_ints(p, red, 3), pxf_int(p, 2),
-                         PXF_XYWH),
-          bytes, &rects, pxf_arg_ints(red, 3), 2);
+                         PXF_XYXY),
+          bytes, &rects, pxf_arg_ints(red, 3), 2, PXF_XYXY);
+    for (pxf_box_format format = PXF_XYWH; format <= PXF_XYXY; format++)
+        IMAGE(crop_resize, pxf_crop_resize(in(bytes), pxf_input_list(p, &rects), 4, 3, format),
+              bytes, &rects, 4, 3, format);
+}
+
+static void check_depth_frames(void)
+{
+    pxf_image depth;
+    assert_ok(pxf_view_channels(reals, 1, 1, &depth));
+    WITH_INT(valid, 3);
+    UNARY(coord_x, bytes);
+    UNARY(coord_y, bytes);
+    IMAGE(shift, pxf_shift(in(bytes), 2, -1, pxf_int(p, 50)), bytes, 2, -1, pxf_arg_int(50));
+    IMAGE(decimate, pxf_decimate(in(reals), 2, in(flags)), reals, 2, flags);
+    IMAGE(bilateral, pxf_bilateral(in(&depth), 1, pxf_real(p, 2), pxf_real(p, 0.5)), &depth, 1, 2,
+          0.5);
+    IMAGE(fill_holes, pxf_fill_holes(in(reals), 1, PXF_PICK_MIN), reals, 1, PXF_PICK_MIN);
+    IMAGE(colormap, pxf_colormap(in(&depth), NULL), &depth, NULL);
+    const pxf_image_colormap_params params = {pxf_arg_int(-1), pxf_arg_int(3), PXF_PALETTE_VIRIDIS,
+                                              pxf_arg_int(9)};
+    const pxf_colormap_params same = {pxf_int(p, -1), pxf_int(p, 3), params.name, pxf_int(p, 9)};
+    IMAGE(colormap, pxf_colormap(in(&depth), &same), &depth, &params);
+}
+
+static void check_model_inputs(void)
+{
+    IMAGE(pad, pxf_pad(in(bytes), 1, 2, 3, 4, pxf_int(p, 50)), bytes, 1, 2, 3, 4, pxf_arg_int(50));
+    IMAGE(letterbox, pxf_letterbox(in(bytes), 4, 6, NULL), bytes, 4, 6, NULL);
+    const pxf_image_letterbox_params params = {pxf_arg_int(50), true};
+    const pxf_letterbox_params same = {pxf_int(p, 50), true};
+    IMAGE(letterbox, pxf_letterbox(in(bytes), 4, 6, &same), bytes, 4, 6, &params);
+    const pxf_image parts[] = {*bytes, *others};
+    IMAGE(stack, pxf_stack((pxf_value[]){in(bytes), in(others)}, 2), parts, 2);
+
+    pxf_image y, pairs, uv;
+    assert_ok(pxf_view_channels(bytes, 0, 1, &y));
+    assert_ok(pxf_view_channels(others, 0, 2, &pairs));
+    assert_ok(pxf_view_crop(&pairs, 0, 0, (WIDTH + 1) / 2, (HEIGHT + 1) / 2, &uv));
+    IMAGE(from_nv12, pxf_from_nv12(in(&y), in(&uv), PXF_BT709, PXF_RANGE_FULL), &y, &uv, PXF_BT709,
+          PXF_RANGE_FULL);
+
+    pxf_placement at;
+    assert_ok(pxf_image_letterbox_map(WIDTH, HEIGHT, 18, 15, &at));
+    assert_memory_equal(&at, (&(pxf_placement){.scale = 2, .left = 0, .top = 2}), sizeof at);
+    finish_check("letterbox_map");
 }
 
 static void check_statistics(void)
@@ -222,6 +267,8 @@ static void check_statistics(void)
     RESULTS(count_in_range, PXF_I64, int64_t,
             pxf_count_in_range(in(reals), pxf_int(p, -1), pxf_real(p, 2.5), NULL), reals,
             pxf_arg_int(-1), pxf_arg_real(2.5), NULL);
+    RESULTS(fraction_below, PXF_F64, double, pxf_fraction_below(in(reals), pxf_real(p, 1.25), NULL),
+            reals, pxf_arg_real(1.25), NULL);
     const double q[] = {0.1, 0.75};
     RESULTS(quantile, PXF_F64, double, pxf_quantile(in(reals), pxf_reals(p, q, 2), NULL), reals,
             pxf_arg_reals(q, 2), NULL);
@@ -251,6 +298,8 @@ static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
     check_logic();
     check_samples();
     check_channels_and_geometry();
+    check_depth_frames();
+    check_model_inputs();
     check_statistics();
 
     pxf_test_context("the table");

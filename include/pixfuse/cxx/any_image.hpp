@@ -134,7 +134,7 @@ class AnyImage
     PXF_UNARY(neg) PXF_UNARY(abs) PXF_UNARY(square) PXF_UNARY(sqrt) PXF_UNARY(exp)
     PXF_UNARY(log) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_UNARY(isnan)
     PXF_UNARY(isfinite) PXF_UNARY(bit_not) PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x)
-    PXF_UNARY(flip_y)
+    PXF_UNARY(flip_y) PXF_UNARY(coord_x) PXF_UNARY(coord_y)
     PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(pow)
     PXF_BINARY(absdiff) PXF_BINARY(minimum) PXF_BINARY(maximum) PXF_BINARY(lt) PXF_BINARY(le)
     PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne) PXF_BINARY(bit_and)
@@ -154,6 +154,24 @@ class AnyImage
         return make(pxf_image_mask, m.get(), arg(fill));
     }
 
+    AnyImage valid(const Arg &nodata = {}) const
+    {
+        return make(pxf_image_valid, arg(nodata));
+    }
+
+    AnyImage colormap(const Arg &lo = {}, const Arg &hi = {}, pxf_palette name = PXF_PALETTE_TURBO,
+                      const Arg &hole = {}) const
+    {
+        const pxf_image_colormap_params params = {arg(lo), arg(hi), name, arg(hole)};
+        return make(pxf_image_colormap, &params);
+    }
+
+    /* This image is the luma. */
+    AnyImage from_nv12(const AnyImage &uv, pxf_matrix matrix, pxf_range range) const
+    {
+        return make(pxf_image_from_nv12, uv.get(), matrix, range);
+    }
+
     AnyImage rgba(const Arg &alpha = {}) const
     {
         return make(pxf_image_rgba, arg(alpha));
@@ -166,10 +184,13 @@ class AnyImage
 
     template <typename... Images> AnyImage merge(const Images &...others) const
     {
-        const std::array<pxf_image, 1 + sizeof...(others)> parts = {image_, *others.get()...};
-        pxf_image out = {};
-        check(pxf_image_merge(parts.data(), parts.size(), &out, stream_.get()));
-        return own(out).on(stream_);
+        return join(pxf_image_merge, {image_, *others.get()...});
+    }
+
+    /* pxf::stack takes a vector. */
+    template <typename... Images> AnyImage stack(const Images &...others) const
+    {
+        return join(pxf_image_stack, {image_, *others.get()...});
     }
 
     AnyImage crop(int32_t x, int32_t y, int32_t width, int32_t height) const
@@ -177,14 +198,66 @@ class AnyImage
         return make(pxf_image_crop, x, y, width, height);
     }
 
+    AnyImage shift(int32_t dx, int32_t dy, const Arg &fill = {}) const
+    {
+        return make(pxf_image_shift, dx, dy, arg(fill));
+    }
+
+    AnyImage pad(int32_t left, int32_t top, int32_t right, int32_t bottom,
+                 const Arg &fill = {}) const
+    {
+        return make(pxf_image_pad, left, top, right, bottom, arg(fill));
+    }
+
     AnyImage resize(int32_t width, int32_t height, const pxf_image_resize_params &params = {}) const
     {
         return make(pxf_image_resize, width, height, &params);
     }
 
-    AnyImage draw_rects(const pxf_list &rects, const Arg &color, int32_t thickness = 1) const
+    AnyImage letterbox(int32_t width, int32_t height, const Arg &fill = {},
+                       bool antialias = false) const
     {
-        return make(pxf_image_draw_rects, &rects, arg(color), thickness);
+        const pxf_image_letterbox_params params = {arg(fill), antialias};
+        return make(pxf_image_letterbox, width, height, &params);
+    }
+
+    pxf_placement letterbox_map(int32_t width, int32_t height) const
+    {
+        pxf_placement out;
+        check(pxf_image_letterbox_map(image_.width, image_.height, width, height, &out));
+        return out;
+    }
+
+    AnyImage crop_resize(const pxf_list &boxes, int32_t width, int32_t height,
+                         pxf_box_format format = PXF_XYWH) const
+    {
+        return make(pxf_image_crop_resize, &boxes, width, height, format);
+    }
+
+    AnyImage decimate(int32_t n) const
+    {
+        return make(pxf_image_decimate, n, nullptr);
+    }
+
+    AnyImage decimate(int32_t n, const AnyImage &mask) const
+    {
+        return make(pxf_image_decimate, n, mask.get());
+    }
+
+    AnyImage bilateral(int32_t radius, double sigma_space, double sigma_range) const
+    {
+        return make(pxf_image_bilateral, radius, sigma_space, sigma_range);
+    }
+
+    AnyImage fill_holes(int32_t radius, pxf_pick pick = PXF_PICK_MAX) const
+    {
+        return make(pxf_image_fill_holes, radius, pick);
+    }
+
+    AnyImage draw_rects(const pxf_list &rects, const Arg &color, int32_t thickness = 1,
+                        pxf_box_format format = PXF_XYWH) const
+    {
+        return make(pxf_image_draw_rects, &rects, arg(color), thickness, format);
     }
 
     // clang-format off
@@ -244,6 +317,11 @@ class AnyImage
         return measure<int64_t>(params, 1, pxf_image_count_in_range, arg(lo), arg(hi));
     }
 
+    std::vector<double> fraction_below(const Arg &t, const StatParams &params = {}) const
+    {
+        return measure<double>(params, 1, pxf_image_fraction_below, arg(t));
+    }
+
     std::vector<double> quantile(double q, const StatParams &params = {}) const
     {
         return measure<double>(params, 1, pxf_image_quantile, pxf_arg_real(q));
@@ -277,6 +355,8 @@ class AnyImage
 #undef PXF_STATISTIC
 
   private:
+    friend AnyImage stack(const std::vector<AnyImage> &images);
+
     AnyImage(const pxf_image &image, std::shared_ptr<void> owner)
         : image_(image), owner_(std::move(owner))
     {
@@ -304,6 +384,13 @@ class AnyImage
     {
         pxf_image out = {};
         check(call(get(), args..., &out, stream_.get()));
+        return own(out).on(stream_);
+    }
+
+    AnyImage join(decltype(&pxf_image_stack) call, const std::vector<pxf_image> &parts) const
+    {
+        pxf_image out = {};
+        check(call(parts.data(), parts.size(), &out, stream_.get()));
         return own(out).on(stream_);
     }
 
@@ -349,6 +436,16 @@ class AnyImage
     std::shared_ptr<void> owner_;
     Stream stream_;
 };
+
+/* On the stream of the first. */
+inline AnyImage stack(const std::vector<AnyImage> &images)
+{
+    std::vector<pxf_image> parts;
+    parts.reserve(images.size());
+    for (const AnyImage &image : images)
+        parts.push_back(image.image_);
+    return (images.empty() ? AnyImage() : images[0]).join(pxf_image_stack, parts);
+}
 
 /* With the number on the left. */
 // clang-format off

@@ -25,7 +25,7 @@ template <typename To, typename N> To narrow(N number)
     return static_cast<To>(number);
 }
 
-/* Rows for `lut` and `draw_rects`, which keep their type. The list borrows the vector. */
+/* A table, boxes or colours, which keep their type. The list borrows the vector. */
 template <typename T, size_t Columns> pxf_list list(const std::vector<std::array<T, Columns>> &rows)
 {
     return {rows.data(), 0, nullptr, sample_type<T>(), narrow<int32_t>(rows.size()), Columns};

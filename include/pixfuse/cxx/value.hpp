@@ -83,7 +83,7 @@ class Value
     PXF_UNARY(neg) PXF_UNARY(abs) PXF_UNARY(square) PXF_UNARY(sqrt) PXF_UNARY(exp)
     PXF_UNARY(log) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_UNARY(isnan)
     PXF_UNARY(isfinite) PXF_UNARY(bit_not) PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x)
-    PXF_UNARY(flip_y)
+    PXF_UNARY(flip_y) PXF_UNARY(coord_x) PXF_UNARY(coord_y)
     PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(pow)
     PXF_BINARY(absdiff) PXF_BINARY(minimum) PXF_BINARY(maximum) PXF_BINARY(lt) PXF_BINARY(le)
     PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne) PXF_BINARY(bit_and)
@@ -118,6 +118,24 @@ class Value
         return with(pxf_mask(value_, m.value_, arg(fill)));
     }
 
+    Value valid(const Arg &nodata = {}) const
+    {
+        return with(pxf_valid(value_, arg(nodata)));
+    }
+
+    Value colormap(const Arg &lo = {}, const Arg &hi = {}, pxf_palette name = PXF_PALETTE_TURBO,
+                   const Arg &hole = {}) const
+    {
+        const pxf_colormap_params params = {arg(lo), arg(hi), name, arg(hole)};
+        return with(pxf_colormap(value_, &params));
+    }
+
+    /* This value is the luma. */
+    Value from_nv12(const Value &uv, pxf_matrix matrix, pxf_range range) const
+    {
+        return with(pxf_from_nv12(value_, uv.value_, matrix, range));
+    }
+
     Value rgba(const Arg &alpha = {}) const
     {
         return with(pxf_rgba(value_, arg(alpha)));
@@ -134,9 +152,63 @@ class Value
         return with(pxf_merge(parts.data(), parts.size()));
     }
 
+    /* pxf::stack takes a vector. */
+    template <typename... Values> Value stack(const Values &...others) const
+    {
+        const std::array<pxf_value, 1 + sizeof...(others)> parts = {value_, others.get()...};
+        return with(pxf_stack(parts.data(), parts.size()));
+    }
+
     Value crop(int32_t x, int32_t y, int32_t width, int32_t height) const
     {
         return with(pxf_crop(value_, x, y, width, height));
+    }
+
+    Value shift(int32_t dx, int32_t dy, const Arg &fill = {}) const
+    {
+        return with(pxf_shift(value_, dx, dy, arg(fill)));
+    }
+
+    Value pad(int32_t left, int32_t top, int32_t right, int32_t bottom, const Arg &fill = {}) const
+    {
+        return with(pxf_pad(value_, left, top, right, bottom, arg(fill)));
+    }
+
+    Value letterbox(int32_t width, int32_t height, const Arg &fill = {},
+                    bool antialias = false) const
+    {
+        const pxf_letterbox_params params = {arg(fill), antialias};
+        return with(pxf_letterbox(value_, width, height, &params));
+    }
+
+    /* For the size that it has now. This adds nothing to the pipeline. */
+    pxf_placement letterbox_map(int32_t width, int32_t height) const
+    {
+        const pxf_shape shape = info().shape;
+        pxf_placement out;
+        check(pxf_image_letterbox_map(shape.width, shape.height, width, height, &out));
+        return out;
+    }
+
+    Value crop_resize(const Arg &boxes, int32_t width, int32_t height,
+                      pxf_box_format format = PXF_XYWH) const
+    {
+        return with(pxf_crop_resize(value_, arg(boxes), width, height, format));
+    }
+
+    Value decimate(int32_t n, const Arg &mask = {}) const
+    {
+        return with(pxf_decimate(value_, n, arg(mask)));
+    }
+
+    Value bilateral(int32_t radius, const Arg &sigma_space, const Arg &sigma_range) const
+    {
+        return with(pxf_bilateral(value_, radius, arg(sigma_space), arg(sigma_range)));
+    }
+
+    Value fill_holes(int32_t radius, pxf_pick pick = PXF_PICK_MAX) const
+    {
+        return with(pxf_fill_holes(value_, radius, pick));
     }
 
     Value resize(int32_t width, int32_t height, const pxf_resize_params &params = {}) const
@@ -144,14 +216,20 @@ class Value
         return with(pxf_resize(value_, width, height, &params));
     }
 
-    Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {}) const
+    Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {},
+                     pxf_box_format format = PXF_XYWH) const
     {
-        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness), PXF_XYWH));
+        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness), format));
     }
 
     Value count_in_range(const Arg &lo, const Arg &hi, const pxf_stat_params &params = {}) const
     {
         return with(pxf_count_in_range(value_, arg(lo), arg(hi), &params));
+    }
+
+    Value fraction_below(const Arg &t, const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_fraction_below(value_, arg(t), &params));
     }
 
     Value quantile(const Arg &q, const pxf_stat_params &params = {}) const
@@ -189,6 +267,7 @@ class Value
 
   private:
     friend class Pipeline;
+    friend Value stack(const std::vector<Value> &values);
 
     /* A value of the same pipeline, unless making it was a mistake. */
     Value with(pxf_value value) const
@@ -237,6 +316,17 @@ class Value
     std::shared_ptr<pxf_pipeline> pipeline_;
     pxf_value value_ = {};
 };
+
+inline Value stack(const std::vector<Value> &values)
+{
+    if (values.empty())
+        throw Error(PXF_INVALID, "stack: there are no images");
+    std::vector<pxf_value> parts;
+    parts.reserve(values.size());
+    for (const Value &value : values)
+        parts.push_back(value.value_);
+    return values[0].with(pxf_stack(parts.data(), parts.size()));
+}
 
 /* With the number on the left. */
 // clang-format off
