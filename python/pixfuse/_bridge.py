@@ -18,10 +18,11 @@ from ._results import NUMPY_TYPES, Statistic, Stats
 __all__ = ["Statistic", "Stats"]
 
 # pxf_parameter_kind
-OPERAND, IMAGE, NUMBERS, LIST, INTEGER, FLAG, TYPE, CHOICE = range(1, 9)
+OPERAND, IMAGE, NUMBERS, LIST, IMAGES, INTEGER, FLAG, TYPE, CHOICE = range(1, 10)
 
 _CUDA_DEVICES = (2, 13)  # DLPack's numbers for device memory and managed memory
 _LEGACY_STREAM, _NO_ORDERING = 1, -1
+_BOXES = ("boxes", "rects")
 _INTEGER_CODES = {"u8": "B", "i8": "b", "u16": "H", "i16": "h", "u32": "I", "i32": "i", "i64": "q"}
 
 
@@ -129,9 +130,12 @@ def _number(value: Any) -> int | float:
     return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
-def _smallest_code(values: list[Any]) -> str:
+def _code_for(values: list[Any], name: str) -> str:
+    """Boxes have one type whatever their numbers, so that new ones need no new kernel."""
+    if name in _BOXES:
+        return "d"
     if any(isinstance(value, float) for value in values):
-        return "f"
+        return "f" if name == "table" else "d"
     lowest, highest = min(values), max(values)
     for code in _INTEGER_CODES.values():
         span = 256 ** array.array(code).itemsize
@@ -147,15 +151,19 @@ def _is_row(item: Any) -> bool:
 
 def _sequence(items: Sequence[Any], kind: int, name: str) -> Any:
     if items and not _is_row(items[0]):
-        return tuple(map(_number, items))
+        if name not in _BOXES:
+            return tuple(map(_number, items))
+        if len(items) % 4:
+            raise ValueError(f"`{name}` has {len(items)} numbers, which are not rows of 4")
+        items = [items[start : start + 4] for start in range(0, len(items), 4)]
     if kind != LIST:
         raise TypeError(f"`{name}` takes a flat list of numbers; make an image an array first")
-    if not items:  # only rectangles can be none at all
-        return borrow(memoryview(bytes(16)).cast("i", (1, 4))[:0], False, True)
+    if not items:  # only boxes can be none at all
+        return borrow(memoryview(bytes(32)).cast("d", (1, 4))[:0], False, True)
     if len({len(row) for row in items}) != 1 or not 1 <= len(items[0]) <= 4:
         raise ValueError(f"the rows of `{name}` must have one length, from 1 to 4")
     values = [_number(value) for row in items for value in row]
-    return _pack(_smallest_code(values), values, (len(items), len(items[0])))
+    return _pack(_code_for(values, name), values, (len(items), len(items[0])))
 
 
 def _statistic(value: Statistic, kind: int) -> tuple[Any, bool]:

@@ -174,6 +174,8 @@ class Value:
         'Keeps samples where `m` is not zero. The rest become `fill`, which is NaN in floats and 0 in integers unless it is given.'
     def keep(self, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes skip them.'
+    def valid(self, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
     def lut(self, table: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Looks each sample up in `table`, which has 256 entries for u8 and 65,536 for u16. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
     def gray(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -186,16 +188,42 @@ class Value:
         'The channels with these indices, counted from 0, in this order.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels of all the operands, one after another; at most four.'
+    def colormap(self, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
+    def from_nv12(self, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
     def crop(self, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
     def flip_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Left and right swapped.'
     def flip_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Top and bottom swapped.'
-    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. Integers are rounded once and saturate; a bool is true above 1/2.'
-    def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Draws the outlines of `rects`, a list of (x, y, width, height). `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped, and a width or height of 0 or less draws nothing. In place, it takes time for the outlines and not for the image.'
+    def coord_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "One channel that holds each pixel's column. It reads no memory."
+    def coord_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "One channel that holds each pixel's row."
+    def shift(self, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The sample at (x - `dx`, y - `dy`). Outside the image it is `fill`, which is NaN in floats and 0 in integers unless it is given.'
+    def pad(self, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The image with a border of `fill`.'
+    def stack(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
+    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2.'
+    def letterbox(self, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below.'
+    def letterbox_map(self, width: SupportsIndex, height: SupportsIndex) -> tuple[float, float, float]:
+        '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
+    def crop_resize(self, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped. `a` is one image, or a batch with one for each box.'
+    def decimate(self, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it.'
+    def bilateral(self, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Smooths one channel and keeps its edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. Holes are skipped, and stay as they are.'
+    def fill_holes(self, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
+    def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
     def stats(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
         'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
     def count(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
@@ -208,6 +236,8 @@ class Value:
         'How many samples are not zero. Holes count, and -0 does not.'
     def count_in_range(self, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many finite samples are from `lo` to `hi`, both included.'
+    def fraction_below(self, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
     def sum(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The sum: exact for integers of up to 32 bits, else taken in f64.'
     def mean(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
@@ -318,6 +348,8 @@ def mask(a: Any, m: Any, fill: Any | None = None, *, out: Any = None, layout: _L
     'Keeps samples where `m` is not zero. The rest become `fill`, which is NaN in floats and 0 in integers unless it is given.'
 def keep(a: Any, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes skip them.'
+def valid(a: Any, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
 def lut(a: Any, table: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Looks each sample up in `table`, which has 256 entries for u8 and 65,536 for u16. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
 def gray(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -330,16 +362,42 @@ def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: Suppor
     'The channels with these indices, counted from 0, in this order.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels of all the operands, one after another; at most four.'
+def colormap(a: Any, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
+def from_nv12(y: Any, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
 def crop(a: Any, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
 def flip_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Left and right swapped.'
 def flip_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Top and bottom swapped.'
-def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. Integers are rounded once and saturate; a bool is true above 1/2.'
-def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Draws the outlines of `rects`, a list of (x, y, width, height). `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped, and a width or height of 0 or less draws nothing. In place, it takes time for the outlines and not for the image.'
+def coord_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "One channel that holds each pixel's column. It reads no memory."
+def coord_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "One channel that holds each pixel's row."
+def shift(a: Any, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The sample at (x - `dx`, y - `dy`). Outside the image it is `fill`, which is NaN in floats and 0 in integers unless it is given.'
+def pad(a: Any, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The image with a border of `fill`.'
+def stack(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
+def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2.'
+def letterbox(a: Any, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below.'
+def letterbox_map(a: Any, width: SupportsIndex, height: SupportsIndex) -> tuple[float, float, float]:
+    '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
+def crop_resize(a: Any, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped. `a` is one image, or a batch with one for each box.'
+def decimate(a: Any, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it.'
+def bilateral(a: Any, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Smooths one channel and keeps its edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. Holes are skipped, and stay as they are.'
+def fill_holes(a: Any, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
+def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
 def stats(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
     'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
 def count(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
@@ -352,6 +410,8 @@ def count_nonzero(a: Any, mask: Any | None = None, pool: Literal['channels', 'ba
     'How many samples are not zero. Holes count, and -0 does not.'
 def count_in_range(a: Any, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many finite samples are from `lo` to `hi`, both included.'
+def fraction_below(a: Any, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
 def sum(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The sum: exact for integers of up to 32 bits, else taken in f64.'
 def mean(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:

@@ -3,6 +3,7 @@
 import array
 import functools
 import math
+import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,8 +23,8 @@ def _split(items: list[Any], size: int) -> list[Any]:
 class Statistic(_core.Value):
     """A number for each channel, or a position or a series for each. A batch adds a first axis.
 
-    It is an operand like any other. `float`, `int`, `bool` and formats take a single number, and
-    `tolist`, indexing and `numpy.asarray` give them all.
+    It is an operand like any other. `float`, `int`, `bool`, formats and sizes take a single number,
+    and `tolist`, indexing and `numpy.asarray` give them all.
     """
 
     __slots__ = ("_code", "_data", "_sizes", "dtype")
@@ -75,6 +76,9 @@ class Statistic(_core.Value):
 
     def __int__(self) -> int:
         return int(self.item())
+
+    def __index__(self) -> int:
+        return operator.index(self.item())
 
     def __bool__(self) -> bool:
         return bool(self.item())

@@ -6,10 +6,18 @@
 
 typedef struct call {
     const pxf_operation *operation;
-    PyObject *arguments[PXF_MAX_PARAMETERS];
+    PyObject *arguments[PXF_MAX_PARAMETERS]; /* many images are one list */
     py_options options;
     bool is_operator; /* which leaves an operand that it does not know to that operand's type */
 } call;
+
+/* The rows that are more to Python than the table says. */
+static const pxf_operation *crop_resize, *letterbox_map;
+
+static bool takes_images(const pxf_operation *row)
+{
+    return row->parameters[0].kind == PXF_TAKES_IMAGES;
+}
 
 static bool read_choice(const call *c, const pxf_parameter *parameter, PyObject *text, int64_t *out)
 {
@@ -50,7 +58,28 @@ static bool read_integer(const call *c, const pxf_parameter *parameter, PyObject
     return *out != -1 || !PyErr_Occurred();
 }
 
-static bool read_argument(py_trace *trace, const call *c, int place, int64_t *out)
+/* Gives the step of the last part. */
+static bool read_parts(py_trace *trace, const call *c, int64_t *out, bool *batched)
+{
+    PyObject *images = c->arguments[0];
+    const pxf_parameter one = {.name = c->operation->parameters[0].name, .kind = PXF_TAKES_IMAGE};
+    if (PyList_Size(images) == 0)
+        return PY_RAISE(ValueError, "%s: `%s` is empty", c->operation->name, one.name);
+    for (Py_ssize_t i = 0; i < PyList_Size(images); i++) {
+        PyObject *image = PyList_GetItem(images, i);
+        int32_t step = pxf_py_trace_operand(trace, image, &one);
+        if (step == NOT_AN_OPERAND)
+            return PY_RAISE(TypeError, "%s: `%s` must be images or arrays, not %R",
+                            c->operation->name, one.name, (PyObject *)Py_TYPE(image));
+        py_form form = {STEP_PART, .words = {step, *out, i}};
+        if (step < 0 || (*out = pxf_py_trace_add(trace, &form, (py_contents){0})) < 0)
+            return false;
+    }
+    *batched = true;
+    return true;
+}
+
+static bool read_argument(py_trace *trace, const call *c, int place, int64_t *out, bool *batched)
 {
     const pxf_parameter *parameter = &c->operation->parameters[place];
     PyObject *object = c->arguments[place];
@@ -60,7 +89,10 @@ static bool read_argument(py_trace *trace, const call *c, int place, int64_t *ou
         return read_type(object, out);
     if (parameter->kind >= PXF_TAKES_INTEGER)
         return read_integer(c, parameter, object, out);
+    if (parameter->kind == PXF_TAKES_IMAGES)
+        return read_parts(trace, c, out, batched);
     *out = pxf_py_trace_operand(trace, object, parameter);
+    *batched |= *out >= 0 && trace->contents[*out].batched;
     if (*out == NOT_AN_OPERAND && !c->is_operator)
         PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
                      c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
@@ -71,6 +103,7 @@ static bool read_argument(py_trace *trace, const call *c, int place, int64_t *ou
 static int32_t add_call(py_trace *trace, const call *c)
 {
     py_form form = {STEP_CALL, .operation = c->operation};
+    bool batched = c->operation == crop_resize;
     for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++) {
         const pxf_parameter *parameter = &c->operation->parameters[i];
         if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
@@ -78,11 +111,11 @@ static int32_t add_call(py_trace *trace, const call *c)
         if (!c->arguments[i])
             return PY_RAISE(TypeError, "%s: `%s` is missing", c->operation->name, parameter->name) -
                    1;
-        if (!read_argument(trace, c, i, &form.words[i]))
+        if (!read_argument(trace, c, i, &form.words[i], &batched))
             return -1;
         form.given |= 1U << i;
     }
-    return pxf_py_trace_add(trace, &form, (py_contents){0});
+    return pxf_py_trace_add(trace, &form, (py_contents){.batched = batched});
 }
 
 static PyObject *run_now(const call *c)
@@ -98,21 +131,60 @@ static PyObject *run_now(const call *c)
     return result;
 }
 
+/* That of the first traced argument, or NULL. */
+static py_trace *trace_of(const call *c)
+{
+    bool many = takes_images(c->operation);
+    Py_ssize_t count = many ? PyList_Size(c->arguments[0]) : PXF_MAX_PARAMETERS;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *argument = many ? PyList_GetItem(c->arguments[0], i) : c->arguments[i];
+        if (argument && pxf_py_is_traced(argument))
+            return ((py_traced *)argument)->trace;
+    }
+    return NULL;
+}
+
 static PyObject *apply(const call *c)
 {
-    for (int i = 0; i < PXF_MAX_PARAMETERS; i++) {
-        if (!c->arguments[i] || !pxf_py_is_traced(c->arguments[i]))
-            continue;
-        if (pxf_py_has_options(&c->options))
-            return PyErr_Format(PyExc_TypeError,
-                                "%s: give `out`, `layout` and `stream` to the fused function, "
-                                "not to an operation inside it",
-                                c->operation->name);
-        py_trace *trace = ((py_traced *)c->arguments[i])->trace;
-        int32_t step = add_call(trace, c);
-        return step < 0 ? NULL : pxf_py_traced_new(trace, step, NULL);
-    }
-    return run_now(c);
+    py_trace *trace = trace_of(c);
+    if (!trace)
+        return run_now(c);
+    if (pxf_py_has_options(&c->options))
+        return PyErr_Format(PyExc_TypeError,
+                            "%s: give `out`, `layout` and `stream` to the fused function, "
+                            "not to an operation inside it",
+                            c->operation->name);
+    int32_t step = add_call(trace, c);
+    return step < 0 ? NULL : pxf_py_traced_new(trace, step, NULL);
+}
+
+static bool place_letterbox(py_trace *trace, const call *c, pxf_placement *out)
+{
+    if (add_call(trace, c) < 0)
+        return false;
+    const py_form form = trace->forms[--trace->count]; /* no pipeline needs the step */
+    int64_t width = form.words[1], height = form.words[2];
+    pxf_value_info source;
+    if (!pxf_py_trace_describe(trace, (int32_t)form.words[0], &source))
+        return false;
+    if (source.kind != PXF_IMAGE)
+        return PY_RAISE(TypeError, "letterbox_map: `a` must be an image");
+    if (width != (int32_t)width || height != (int32_t)height)
+        return PY_RAISE(ValueError, "letterbox_map: `width` and `height` are from 1 to 2**31 - 1");
+    return pxf_py_check(pxf_image_letterbox_map(source.shape.width, source.shape.height,
+                                                (int32_t)width, (int32_t)height, out));
+}
+
+/* It follows from sizes alone, so it gives floats at once, in a fused function too. */
+static PyObject *map_letterbox(const call *c)
+{
+    if (pxf_py_has_options(&c->options))
+        return PyErr_Format(PyExc_TypeError, "letterbox_map takes no `out`, `layout` or `stream`");
+    py_trace *trace = (py_trace *)Py_XNewRef((PyObject *)trace_of(c));
+    pxf_placement at = {0};
+    bool placed = (trace || (trace = pxf_py_trace_new())) && place_letterbox(trace, c, &at);
+    Py_XDECREF((PyObject *)trace);
+    return placed ? Py_BuildValue("(ddd)", at.scale, at.left, at.top) : NULL;
 }
 
 /* ---- Functions and methods ---- */
@@ -125,25 +197,53 @@ static PyObject **place_of(call *c, PyObject *name)
     return pxf_py_option(&c->options, name);
 }
 
+static bool read_keywords(call *c, PyObject *names, PyObject *const *values)
+{
+    const char *name = c->operation->name;
+    for (Py_ssize_t i = 0; names && i < PyTuple_Size(names); i++) {
+        PyObject *keyword = PyTuple_GetItem(names, i), **place = place_of(c, keyword);
+        if (!place || *place)
+            return PY_RAISE(TypeError, "%s: `%U` is %s; see help(pf.%s)", name, keyword,
+                            place ? "given twice" : "not an argument", name);
+        *place = values[i];
+    }
+    return true;
+}
+
+/* A list, a tuple or an iterator stands for its items. */
+static bool gather(PyObject *images, PyObject *given)
+{
+    if (PyList_Check(given) || PyTuple_Check(given) || PyIter_Check(given))
+        return PyList_SetSlice(images, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, given) == 0;
+    return PyList_Append(images, given) == 0;
+}
+
+static PyObject *call_with_images(call *c, PyObject *const *args, Py_ssize_t count, PyObject *names)
+{
+    PyObject *self = c->arguments[0], *images = c->arguments[0] = PyList_New(0);
+    bool done = images && (!self || gather(images, self));
+    for (Py_ssize_t i = 0; done && i < count; i++)
+        done = gather(images, args[i]);
+    PyObject *result = done && read_keywords(c, names, args + count) ? apply(c) : NULL;
+    Py_XDECREF(images);
+    return result;
+}
+
 static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *names)
 {
     call c = {pxf_operation_at(row), .arguments = {self}};
-    const char *name = c.operation->name;
+    if (takes_images(c.operation))
+        return call_with_images(&c, args, count, names);
     for (Py_ssize_t i = 0, place = self != NULL; i < count; i++, place++) {
         if (place == PXF_MAX_PARAMETERS || !c.operation->parameters[place].name)
-            return PyErr_Format(PyExc_TypeError, "%s: too many arguments; see help(pf.%s)", name,
-                                name);
+            return PyErr_Format(PyExc_TypeError, "%s: too many arguments; see help(pf.%s)",
+                                c.operation->name, c.operation->name);
         c.arguments[place] = args[i];
     }
-    for (Py_ssize_t i = 0; names && i < PyTuple_Size(names); i++) {
-        PyObject *keyword = PyTuple_GetItem(names, i), **place = place_of(&c, keyword);
-        if (!place || *place)
-            return PyErr_Format(PyExc_TypeError, "%s: `%U` is %s; see help(pf.%s)", name, keyword,
-                                place ? "given twice" : "not an argument", name);
-        *place = args[count + i];
-    }
-    return apply(&c);
+    if (!read_keywords(&c, names, args + count))
+        return NULL;
+    return c.operation == letterbox_map ? map_letterbox(&c) : apply(&c);
 }
 
 /* A method is told nothing of its row, so each row has an entry point: 00 to 0177, in octal. */
@@ -255,15 +355,18 @@ static char *docstring(const pxf_operation *row, bool is_method)
     if (!out)
         return NULL;
     fprintf(out, "%s(%s", row->name, is_method ? "$self, /, " : "");
-    for (int i = is_method; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++) {
+    for (int i = is_method; !takes_images(row) && i < PXF_MAX_PARAMETERS && row->parameters[i].name;
+         i++) {
         const pxf_parameter *parameter = &row->parameters[i];
         fputs(parameter->name, out);
         if (parameter->optional)
             fprintf(out, "=%s", parameter->fallback ? parameter->fallback : "None");
         fputs(", ", out);
     }
-    fprintf(out, "*, out=None, layout=None, stream=None)\n--\n\n%s\n\nResult: %s\nExample: %s",
-            row->help, row->result, row->example);
+    if (row != letterbox_map)
+        fprintf(out, "*%s, out=None, layout=None, stream=None",
+                takes_images(row) ? row->parameters[0].name : "");
+    fprintf(out, ")\n--\n\n%s\n\nResult: %s\nExample: %s", row->help, row->result, row->example);
     fclose(out);
     return text;
 }
@@ -286,6 +389,8 @@ static bool define_row(PyObject *module, size_t index, PyMethodDef *function, Py
 PyTypeObject *pxf_py_define_operations(PyObject *module)
 {
     static PyMethodDef functions[MAX_ROWS], methods[MAX_ROWS + 1];
+    crop_resize = pxf_operation_find("crop_resize");
+    letterbox_map = pxf_operation_find("letterbox_map");
     if (pxf_operation_at(MAX_ROWS))
         return (PyTypeObject *)PyErr_Format(PyExc_ImportError, "the table has outgrown ROWS");
     for (size_t i = 0; pxf_operation_at(i); i++)

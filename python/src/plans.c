@@ -17,6 +17,7 @@ void pxf_py_destroy_plan(py_plan *plan)
     Py_XDECREF(plan->expression);
     free(plan->forms);
     free(plan->values);
+    free(plan->parts);
     free(plan->results);
     free(plan);
 }
@@ -160,8 +161,19 @@ static pxf_value add_numbers(pxf_pipeline *pipeline, const py_form *form,
                 : pxf_int(pipeline, contents->number.integer);
 }
 
+static pxf_value add_call_of_parts(const py_plan *plan, const py_form *form)
+{
+    size_t count = (size_t)plan->forms[form->words[0]].words[2] + 1;
+    int64_t part = form->words[0];
+    for (size_t i = count; i-- > 0; part = plan->forms[part].words[1])
+        plan->parts[i] = (pxf_argument){.value = plan->values[plan->forms[part].words[0]]};
+    return pxf_call(plan->pipeline, form->operation->name, plan->parts, count);
+}
+
 static pxf_value add_call(const py_plan *plan, const py_form *form)
 {
+    if (form->operation->parameters[0].kind == PXF_TAKES_IMAGES)
+        return add_call_of_parts(plan, form);
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
     size_t count = 0;
     for (; form->given >> count; count++) {
@@ -194,7 +206,10 @@ static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents 
         return add_numbers(plan->pipeline, form, contents);
     case STEP_CALL:
         return add_call(plan, form);
+    case STEP_PART:
+        return PXF_NONE;
     default:
+        plan->results[plan->result_count].step = (int32_t)form->words[0];
         return plan->results[plan->result_count++].value = plan->values[form->words[0]];
     }
 }
@@ -203,7 +218,7 @@ static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents 
 static int32_t flatten(const pxf_result *result, py_result *out)
 {
     if (!result->is_tuple && out)
-        out->value = result->value;
+        *out = (py_result){result->value, .step = -1, .stacked = result->stacked};
     int32_t count = !result->is_tuple;
     for (size_t i = 0; result->is_tuple && i < result->count; i++)
         count += flatten(&result->items[i], out ? out + count : NULL);
@@ -240,8 +255,9 @@ static pxf_status build(py_plan *plan, const py_trace *trace)
     plan->forms = calloc(count + 1, sizeof *plan->forms);
     plan->values = calloc(count + 1, sizeof *plan->values);
     plan->results = calloc(count + 1, sizeof *plan->results);
+    plan->parts = calloc(count + 1, sizeof *plan->parts);
     plan->pipeline = pxf_pipeline_create(trace->device);
-    if (!plan->forms || !plan->values || !plan->results)
+    if (!plan->forms || !plan->values || !plan->results || !plan->parts)
         return pxf_fail(PXF_NO_MEMORY, "out of memory");
     for (size_t i = 0; i < count; i++) {
         plan->forms[i] = trace->forms[i];

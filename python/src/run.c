@@ -103,7 +103,7 @@ static bool read_options(run *r, const py_options *options)
     return !is_given(out) || r->outs;
 }
 
-static bool check_out(const run *r, const py_image *out, pxf_shape wanted)
+static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool batched)
 {
     pxf_shape shape = pxf_image_shape(&out->pixels);
     if (out->read_only)
@@ -117,7 +117,7 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted)
     if (memcmp(&shape, &wanted, sizeof shape) == 0)
         return true;
     PyObject *sizes =
-        pxf_py_shape_attribute(wanted, pxf_py_rank(wanted, r->chw, false), r->chw, "shape");
+        pxf_py_shape_attribute(wanted, pxf_py_rank(wanted, r->chw, batched), r->chw, "shape");
     if (sizes)
         PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, in layout=\"%s\"", sizes,
                      r->chw ? "chw" : "hwc");
@@ -125,14 +125,26 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted)
     return false;
 }
 
-static py_image *image_for(const run *r, PyObject *out, pxf_shape shape)
+/* Of an expression's inputs, it is not known which a result came from. */
+static bool is_batched(const py_trace *trace, const py_result *result)
 {
+    if (result->step >= 0)
+        return trace->contents[result->step].batched;
+    bool batched = result->stacked;
+    for (int32_t i = 0; i < trace->count; i++)
+        batched |= trace->contents[i].batched;
+    return batched;
+}
+
+static py_image *image_for(const run *r, PyObject *out, const py_result *result)
+{
+    pxf_shape shape = result->info.shape;
+    bool batched = is_batched(r->trace, result);
     if (!is_given(out))
-        return pxf_py_image_new(r->trace->device, shape, r->chw, r->trace->batched,
-                                r->trace->stream);
+        return pxf_py_image_new(r->trace->device, shape, r->chw, batched, r->trace->stream);
     PyObject *image =
         pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
-    if (image && !check_out(r, (py_image *)image, shape))
+    if (image && !check_out(r, (py_image *)image, shape, batched))
         Py_CLEAR(image);
     return (py_image *)image;
 }
@@ -157,7 +169,7 @@ static bool bind_outputs(run *r)
             continue;
         }
         PyObject *out = r->outs ? PyTuple_GetItem(r->outs, used++) : NULL;
-        py_image *image = image_for(r, out, result->info.shape);
+        py_image *image = image_for(r, out, result);
         if (!image)
             return false;
         PyTuple_SetItem(r->images, i, (PyObject *)image);

@@ -156,8 +156,8 @@ static int32_t add_image(py_trace *trace, py_image *image, bool movable)
             return i;
     const pxf_image *p = &image->pixels;
     py_form form = {STEP_IMAGE, .words = {p->type, p->width, p->height, p->channels, p->batch}};
-    trace->batched |= image->rank == 4 && !movable;
-    return pxf_py_trace_add(trace, &form, (py_contents){.image = image, .movable = movable});
+    py_contents contents = {image, movable, .batched = image->rank == 4 && !movable};
+    return pxf_py_trace_add(trace, &form, contents);
 }
 
 /* As a list, its length is no part of the form, and one on the host serves any device. */
@@ -185,6 +185,13 @@ static int32_t add_statistic(py_trace *trace, py_image *samples)
     return step < 0 ? step : pxf_py_trace_add(trace, &form, (py_contents){0});
 }
 
+/* A flat box is packed as rows are, so that its numbers have no part in the form. */
+static bool takes_boxes(const pxf_parameter *parameter)
+{
+    return parameter->kind == PXF_TAKES_LIST &&
+           (strcmp(parameter->name, "boxes") == 0 || strcmp(parameter->name, "rects") == 0);
+}
+
 static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
 {
     if (is_number(object))
@@ -192,7 +199,7 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
     if (pxf_py_is_image(object))
         return parameter->kind == PXF_TAKES_LIST ? add_list(trace, (py_image *)object)
                                                  : add_image(trace, (py_image *)object, false);
-    if (!PyTuple_CheckExact(object) && !PyList_CheckExact(object))
+    if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || takes_boxes(parameter))
         return NOT_AN_OPERAND;
     PyObject *tuple = PySequence_Tuple(object);
     int32_t step = tuple ? add_numbers(trace, tuple) : -1;
@@ -262,18 +269,17 @@ static void destroy_traced(PyObject *self)
 }
 
 /* Only the engine knows the rules of types, so this asks the plan of the steps so far. */
-static bool describe_step(py_trace *trace, int32_t step, pxf_shape *out)
+bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
 {
     if (trace->forms[step].kind == STEP_IMAGE) {
-        *out = pxf_image_shape(&trace->contents[step].image->pixels);
+        *out =
+            (pxf_value_info){PXF_IMAGE, pxf_image_shape(&trace->contents[step].image->pixels), 1};
         return true;
     }
     py_plan *plan = pxf_py_choose_device(trace) ? pxf_py_take_plan(trace) : NULL;
     if (!plan)
         return false;
-    pxf_value_info info = {0};
-    bool known = pxf_py_check(pxf_describe(plan->values[step], &info));
-    *out = info.shape;
+    bool known = pxf_py_check(pxf_describe(plan->values[step], out));
     pxf_py_return_plan(plan);
     return known;
 }
@@ -282,12 +288,12 @@ static PyObject *get_shape(PyObject *self, void *name)
 {
     py_trace *trace = ((py_traced *)self)->trace;
     int32_t step = pxf_py_trace_value(trace, self);
-    pxf_shape shape;
-    if (step < 0 || !describe_step(trace, step, &shape))
+    pxf_value_info info;
+    if (step < 0 || !pxf_py_trace_describe(trace, step, &info))
         return NULL;
     const py_image *input = trace->contents[step].image;
-    int rank = input ? input->rank : pxf_py_rank(shape, false, trace->batched);
-    return pxf_py_shape_attribute(shape, rank, input && input->chw, name);
+    int rank = input ? input->rank : pxf_py_rank(info.shape, false, trace->contents[step].batched);
+    return pxf_py_shape_attribute(info.shape, rank, input && input->chw, name);
 }
 
 static PyGetSetDef attributes[] = {

@@ -11,6 +11,7 @@ typedef enum py_step_kind {
     STEP_LIST,    /* words: type, columns */
     STEP_NUMBERS, /* words: type, count, whether it is a flat list, range, bits if they are fixed */
     STEP_CALL,    /* words: for each parameter a step, an integer, a type or a choice */
+    STEP_PART,    /* one of a parameter's many images. words: a step, the part before, its place */
     STEP_RESULT,  /* words: a step */
 } py_step_kind;
 
@@ -29,6 +30,7 @@ typedef union py_number {
 typedef struct py_contents {
     py_image *image;
     bool movable; /* it holds a statistic, and follows the images to their device */
+    bool batched; /* as an array it has a batch axis, even for one image */
     py_number number;
     py_number *numbers; /* of a flat list */
 } py_contents;
@@ -37,8 +39,7 @@ typedef struct py_trace {
     PyObject_HEAD py_form *forms;
     py_contents *contents;
     int32_t count, capacity;
-    bool closed;  /* it takes no more steps */
-    bool batched; /* an input has a batch axis, so results have one */
+    bool closed; /* it takes no more steps */
     pxf_device *device;
     py_stream stream;
     PyObject *expression; /* bytes: the text, then a name for each STEP_RESULT; each ends with 0 */
@@ -68,6 +69,7 @@ void pxf_py_trace_clear(py_trace *trace);
 int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents contents);
 int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter);
 int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
+bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out);
 bool pxf_py_trace_result(py_trace *trace, int32_t step);
 PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument);
 
@@ -77,6 +79,8 @@ typedef struct py_result {
     pxf_value value;
     pxf_value output; /* of an image, once it has been run */
     pxf_value_info info;
+    int32_t step; /* or -1 for the result of an expression, which says if it is `stacked` */
+    bool stacked;
 } py_result;
 
 typedef struct py_plan {
@@ -88,7 +92,8 @@ typedef struct py_plan {
     PyObject *expression;
 
     pxf_pipeline *pipeline;
-    pxf_value *values; /* for each step */
+    pxf_value *values;   /* for each step */
+    pxf_argument *parts; /* room for the arguments of a call that takes many images */
     pxf_result *parsed;
     py_result *results;
     int32_t result_count;

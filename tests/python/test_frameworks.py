@@ -105,6 +105,44 @@ def test_torch_boxes_are_drawn_in_place(torch, device):
     assert int(frame.sum()) == 7
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64"])
+def test_torch_boxes_are_cut_out(torch, device, dtype):
+    frame = torch.tensor(A, device=device)
+    rows = [[4, 2, 12, 8, 1, 0], [30, 20, 38, 26, 1, 0], [56, 42, 64, 48, 1, 0]]
+    detections = torch.tensor(rows, dtype=getattr(torch, dtype), device=device)
+    expected = np.stack([A[top:bottom, left:right] for left, top, right, bottom, *_ in rows])
+    for count in 3, 1, 2:
+        view = detections[:count, :4]
+        for boxes in view, view.contiguous(), view.cpu():
+            crops = pf.crop_resize(frame, boxes, 8, 6, "xyxy", layout="chw")
+            equal(torch.from_dlpack(crops).cpu(), expected[:count].transpose(0, 3, 1, 2))
+    for boxes in detections[:, :4], detections[:0, :4]:
+        drawn = pf.draw_rects(frame, boxes, 0, format="xyxy")
+        equal(drawn, pf.draw_rects(A, boxes.tolist(), 0, format="xyxy"))
+
+
+def test_torch_surfaces_become_a_models_input(torch, device):
+    @pf.fuse
+    def prepare(y, uv):
+        return (pf.from_nv12(y, uv, "bt709", "limited").letterbox(16, 16) / 255).cast(pf.f16)
+
+    def planes(surfaces):
+        return surfaces[:, :12, :20, None], surfaces[:, 16:22, :20].reshape(32, 6, 10, 2)
+
+    surfaces = np.random.default_rng(0).integers(0, 256, (32, 24, 64), np.uint8)
+    batch = torch.zeros((32, 3, 16, 16), dtype=torch.float16, device=device)
+    prepare(*planes(torch.tensor(surfaces, device=device)), out=batch, layout="chw")
+    equal(batch.cpu(), prepare(*planes(surfaces), layout="chw"))
+
+
+def test_torch_receives_a_stack(torch, device):
+    prepare = pf.fuse(lambda frames: pf.stack([frame.letterbox(16, 16) for frame in frames]))
+    frames = [A[: 48 - 4 * (i % 3), i:] for i in range(6)]
+    batch = torch.zeros((6, 3, 16, 16), device=device)
+    prepare([torch.tensor(frame, device=device) for frame in frames], out=batch, layout="chw")
+    equal(batch.cpu(), prepare(frames, layout="chw"))
+
+
 def test_torch_mistakes(torch):
     with pytest.raises(TypeError, match="float16"):
         pf.asimage(torch.zeros((2, 2), dtype=torch.bfloat16))
@@ -164,6 +202,18 @@ def test_a_producer_still_writing(gpu, ours, wrapped_early):
             array -= 1  # which must wait for our reading
         with gpu.on(consumer):
             equal(gpu.download(gpu.module.from_dlpack(result) + 0), (A + step + 1) * 2)
+
+
+def test_boxes_still_being_written(gpu):
+    frame, boxes = gpu.upload(A), gpu.upload(np.array([[0, 0, 8, 6]], np.float32))
+    step, detector = gpu.upload(np.array([1, 2, 0, 0], np.float32)), gpu.stream()
+    for i in range(1, 4):
+        gpu.wait()
+        with gpu.on(detector):
+            gpu.stay_busy()
+            boxes += step
+            crops = pf.crop_resize(frame, boxes, 8, 6, stream=0)
+        equal(crops, A[None, 2 * i : 2 * i + 6, i : i + 8])
 
 
 def test_out_is_ready_on_the_owners_stream(gpu):
