@@ -180,7 +180,7 @@ static pxf_ir_value add_regridded(pxf_flow *flow, pxf_flow_value value, int32_t 
                                   int32_t height)
 {
     value.type = flow->values.items[value.args[0]].type;
-    value.grid = (pxf_grid){width, height, 1};
+    value.grid = (pxf_grid){width, height, value.grid.batch};
     return pxf_flow_add(flow, value);
 }
 
@@ -216,6 +216,7 @@ pxf_ir_value pxf_flow_window(pxf_flow *flow, pxf_ir_value a, pxf_ir_value b, pxf
         index = indexed(flow, &flow->filter_index, &filter, sizeof filter,
                         PXF_PUSH(flow->filters, filter));
     pxf_flow_value filtered = {.op = PXF_IR_FILTER, .args = {a, b, c}, .index = index};
+    filtered.grid.batch = filter.tables ? flow->buffers.items[filter.tables].shape.batch : 1;
     return add_regridded(flow, filtered, pxf_axis_length(&filter.x), pxf_axis_length(&filter.y));
 }
 

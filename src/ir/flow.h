@@ -37,10 +37,13 @@ typedef struct pxf_move {
 
 #define PXF_STAY ((pxf_move){0, 0, 1, 1})
 
+#define PXF_FILTER_TABLES 4 /* x first, x weights, y first and y weights */
+
 typedef struct pxf_filter {
     pxf_axis x, y;
     pxf_type type; /* of the weights; 0 for a pick or a window */
     pxf_window window;
+    int32_t tables; /* if not 0, the first of PXF_FILTER_TABLES temporaries that hold its taps */
 } pxf_filter;
 
 typedef enum pxf_buffer_kind {

@@ -21,7 +21,8 @@ typedef struct pxf_axis {
      * that this adds repeat the nearest. */
     int32_t before, after;
 
-    /* A window has `span` taps: around its output, or if there is a `step`, from output * step. */
+    /* A window has `span` taps: around its output, or if there is a `step`, from output * step.
+     * So has a filter that brings its own tables. */
     int32_t span, step;
 } pxf_axis;
 

@@ -100,8 +100,11 @@ static pxf_code operation(const pxf_stage *stage, int32_t program, const pxf_ir_
 
     switch (instr->op) {
     case PXF_IR_LOOKUP:
-    case PXF_IR_GATHER:
-        return pxf_sample_code(stage, instr->index, type, a, *b ? b : NULL,
+        return pxf_sample_code(stage, instr->index, type, a, NULL,
+                               pxf_code_of("%d", instr->channel).text);
+    case PXF_IR_GATHER: /* unsigned, which halves the work of widening them */
+        return pxf_sample_code(stage, instr->index, type, pxf_code_of("(u32)%s", a).text,
+                               pxf_code_of("(u32)%s", b).text,
                                pxf_code_of("%d", instr->channel).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:

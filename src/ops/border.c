@@ -1,5 +1,5 @@
-/* Shifts and borders. Every pixel takes the nearest one of the image, so that none reads outside
- * it, and those that are not on the image then take the fill. */
+/* Shifts and borders. A pixel that is not on the image reads one that is, which needs no branch,
+ * and then takes the fill. */
 #include "ops/border.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
         pxf_filter filter = p->flow->filters.items[value.index];
         pxf_axis *axes[] = {&filter.x, &filter.y};
         for (int i = 0; i < 2; i++) {
-            if (filter.window || axes[i]->before || axes[i]->after)
+            if (filter.window || filter.tables || axes[i]->before || axes[i]->after)
                 return PXF_IR_NONE;
             axes[i]->before = p->before[i];
             axes[i]->after = p->after[i];
@@ -41,16 +41,16 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
     return pxf_flow_add(p->flow, value);
 }
 
-/* Gives the nearest coordinate in an image of `size` that starts at `start`, and narrows *inside.
- * The clamp comes first, so that nothing overflows. */
-static pxf_ir_value nearest(pxf_flow *f, pxf_ir_value coord, int32_t start, int32_t size,
-                            pxf_ir_value *inside)
+/* Gives a coordinate in an image of `size` that starts at `start`, and narrows *inside. As a u32,
+ * one that is before the image is past it too. */
+static pxf_ir_value within_image(pxf_flow *f, pxf_ir_value coord, int32_t start, int32_t size,
+                                 pxf_ir_value *inside)
 {
-    int64_t end = (int64_t)start + size;
-    pxf_ir_value first = ir_index(f, start),
-                 last = ir_index(f, end > INT32_MAX ? INT32_MAX : (int32_t)end - 1);
-    *inside = ir_both(f, *inside, ir_within(f, coord, first, last));
-    return ir_binary(f, PXF_IR_SUB, ir_clamp(f, coord, first, last), first);
+    pxf_ir_value moved =
+        ir_convert(f, ir_binary(f, PXF_IR_SUB, coord, ir_index(f, start)), PXF_U32);
+    pxf_ir_value last = ir_convert(f, ir_index(f, size - 1), PXF_U32);
+    *inside = ir_both(f, *inside, ir_binary(f, PXF_IR_LE, moved, last));
+    return ir_convert(f, ir_binary(f, PXF_IR_MIN, moved, last), PXF_I32);
 }
 
 static pxf_ir_value fill_of(pxf_site *site, int place, int32_t c, pxf_type type, double fallback)
@@ -74,8 +74,8 @@ void pxf_site_place(pxf_site *site, int32_t left, int32_t top, int32_t width, in
     pxf_site_want_scalar(site, fill);
     pxf_grid grid = {width, height, 1};
     pxf_ir_value inside = PXF_IR_NONE;
-    pxf_ir_value x = nearest(f, ir_coord(f, PXF_COORD_X, grid), left, shape->width, &inside);
-    pxf_ir_value y = nearest(f, ir_coord(f, PXF_COORD_Y, grid), top, shape->height, &inside);
+    pxf_ir_value x = within_image(f, ir_coord(f, PXF_COORD_X, grid), left, shape->width, &inside);
+    pxf_ir_value y = within_image(f, ir_coord(f, PXF_COORD_Y, grid), top, shape->height, &inside);
     placing p = {f, {left, top}, {width - shape->width - left, height - shape->height - top}, 0};
 
     for (int32_t c = 0; site->status == PXF_OK && c < shape->channels; c++) {

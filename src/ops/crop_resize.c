@@ -1,5 +1,7 @@
-/* Boxes, cut out and resized. The boxes may be known only to the device, so there are no tables:
- * each pixel works out its own four taps, and gathers them. */
+/* Boxes, cut out and resized. The boxes may be known only to the device, so it works out the taps.
+ * A GPU does that at each pixel and gathers them, in one launch. A device that keeps filtered rows
+ * first stores them as the tables of a filter. The arithmetic is the same. */
+#include "backend/backend.h"
 #include "ops/resize.h"
 
 enum { SOURCE, BOXES, WIDTH, HEIGHT, FORMAT };
@@ -12,20 +14,20 @@ typedef struct taps {
 
 typedef struct cutter {
     pxf_flow *flow;
-    pxf_type work;
-    taps x, y;
+    taps axes[2];
+    pxf_filter filter; /* for its type alone, unless it has tables */
 } cutter;
 
 /* Positions are in f64, as an f32 has few bits left for the fraction. A NaN makes the first tap 0
  * and both weights NaN. */
 static taps taps_at(pxf_flow *f, pxf_ir_value position, int32_t size, pxf_type work)
 {
-    pxf_ir_value last = ir_index(f, size - 1), one = ir_real(f, PXF_F64, 1);
-    position = ir_clamp(f, position, ir_real(f, PXF_F64, 0), ir_convert(f, last, PXF_F64));
+    pxf_ir_value one = ir_real(f, PXF_F64, 1);
+    position = ir_clamp(f, position, ir_real(f, PXF_F64, 0), ir_setting(f, size - 1));
     pxf_ir_value whole = ir_unary(f, PXF_IR_FLOOR, position);
+    whole = ir_binary(f, PXF_IR_MIN, whole, ir_setting(f, size > 1 ? size - 2 : 0));
     taps out = {.at[0] = ir_convert(f, whole, PXF_I32)};
-    out.at[1] =
-        ir_binary(f, PXF_IR_MIN, ir_binary(f, PXF_IR_ADD, out.at[0], ir_int(f, PXF_I32, 1)), last);
+    out.at[1] = ir_binary(f, PXF_IR_ADD, out.at[0], ir_int(f, PXF_I32, size > 1));
 
     /* The larger weight is 1 less the smaller, so that they add up to exactly 1. */
     pxf_ir_value past = ir_binary(f, PXF_IR_SUB, position, whole);
@@ -39,7 +41,8 @@ static taps taps_at(pxf_flow *f, pxf_ir_value position, int32_t size, pxf_type w
 }
 
 /* start + (coord + 1/2) * the box's size / the output's size - 1/2 */
-static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord axis)
+static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord axis,
+                                pxf_ir_value coord)
 {
     pxf_flow *f = site->flow;
     pxf_shape out = site->out->info.shape;
@@ -55,9 +58,7 @@ static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord 
     pxf_ir_value count = ir_setting(f, axis == PXF_COORD_X ? out.width : out.height);
 
     pxf_ir_value half = ir_real(f, PXF_F64, 0.5);
-    pxf_ir_value coord =
-        ir_convert(f, ir_coord(f, axis, (pxf_grid){out.width, out.height, 1}), PXF_F64);
-    pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, coord, half);
+    pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, ir_convert(f, coord, PXF_F64), half);
     /* Dividing last hits a sample's centre exactly, so that a hole there is not filled by a
      * neighbour's tiny weight. Integers have no holes, and are spared a division at each pixel. */
     pxf_ir_value along =
@@ -67,41 +68,70 @@ static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord 
     return ir_binary(f, PXF_IR_ADD, along, ir_binary(f, PXF_IR_SUB, start, half));
 }
 
-static pxf_ir_value weigh(pxf_flow *f, const taps *axis, const pxf_ir_value *two)
+static void find_taps(const pxf_site *site, cutter *cut, pxf_rows boxes, pxf_coord axis)
+{
+    pxf_flow *f = site->flow;
+    pxf_shape out = site->out->info.shape;
+    const pxf_axis *sizes = axis == PXF_COORD_X ? &cut->filter.x : &cut->filter.y;
+    pxf_ir_value coord = cut->filter.tables
+                             ? ir_coord(f, PXF_COORD_X, (pxf_grid){sizes->out, 1, 1})
+                             : ir_coord(f, axis, (pxf_grid){out.width, out.height, 1});
+    taps *found = &cut->axes[axis];
+    *found = taps_at(f, position_of(site, boxes, axis, coord), sizes->in, cut->filter.type);
+    if (cut->filter.tables && !f->failed) {
+        pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis, found->at);
+        pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis + 1, found->weights);
+    }
+}
+
+static int32_t add_tables(pxf_flow *f, const pxf_filter *filter, int32_t batch)
+{
+    int32_t first = f->buffers.count;
+    const pxf_axis *axes[] = {&filter->x, &filter->y};
+    for (int i = 0; i < PXF_FILTER_TABLES; i++) {
+        const pxf_axis *axis = axes[i / 2];
+        pxf_shape shape = {i % 2 ? filter->type : PXF_I32, axis->out, 1, i % 2 ? axis->span : 1,
+                           batch};
+        pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    }
+    return f->failed ? 0 : first;
+}
+
+static pxf_ir_value weigh(pxf_flow *f, const taps *axis, const pxf_ir_value two[2])
 {
     pxf_ir_value first = ir_binary(f, PXF_IR_MUL, axis->weights[0], two[0]);
     return ir_binary(f, PXF_IR_ADD, first, ir_binary(f, PXF_IR_MUL, axis->weights[1], two[1]));
 }
 
-/* Of four samples, in row order. */
-static pxf_ir_value blend(const cutter *cut, const pxf_ir_value *four)
+static pxf_ir_value blend(const cutter *cut, pxf_ir_value a)
 {
-    pxf_ir_value rows[2];
-    for (int j = 0; j < 2; j++)
-        rows[j] = weigh(cut->flow, &cut->x, four + 2 * j);
-    return weigh(cut->flow, &cut->y, rows);
+    pxf_flow *f = cut->flow;
+    if (cut->filter.tables)
+        return pxf_flow_filter(f, a, cut->filter);
+    const taps *x = &cut->axes[PXF_COORD_X], *y = &cut->axes[PXF_COORD_Y];
+    pxf_ir_value rows[2], row[2];
+    for (int j = 0; j < 2; j++) {
+        for (int i = 0; i < 2; i++)
+            row[i] = pxf_flow_at(f, a, x->at[i], y->at[j]);
+        rows[j] = weigh(f, x, row);
+    }
+    return weigh(f, y, rows);
 }
 
 static pxf_ir_value cut_out(const cutter *cut, pxf_ir_value a)
 {
     pxf_flow *f = cut->flow;
-    pxf_type type = ir_type(f, a);
-    pxf_ir_value samples[4], present[4];
-    for (int t = 0; t < 4; t++)
-        samples[t] =
-            pxf_emit_cast(f, pxf_flow_at(f, a, cut->x.at[t % 2], cut->y.at[t / 2]), cut->work);
-    if (pxf_emit_finite(f, a) == PXF_IR_NONE)
-        return pxf_emit_rounded(f, blend(cut, samples), type, TAPS);
+    pxf_type type = ir_type(f, a), work = cut->filter.type;
+    pxf_ir_value finite = pxf_emit_finite(f, a);
+    a = pxf_emit_cast(f, a, work);
+    if (finite == PXF_IR_NONE)
+        return pxf_emit_rounded(f, blend(cut, a), type, TAPS);
 
     /* Halves, so that no sum can overflow. */
-    pxf_ir_value zero = ir_real(f, cut->work, 0), half = ir_real(f, cut->work, 0.5);
-    for (int t = 0; t < 4; t++) {
-        pxf_ir_value finite = pxf_emit_finite(f, samples[t]);
-        samples[t] = pxf_emit_select(f, finite, ir_binary(f, PXF_IR_MUL, samples[t], half), zero);
-        present[t] = pxf_emit_select(f, finite, half, zero);
-    }
-    pxf_ir_value sum = blend(cut, samples);
-    return pxf_emit_mean(f, sum, blend(cut, present), 0, type, TAPS);
+    pxf_ir_value zero = ir_real(f, work, 0), half = ir_real(f, work, 0.5);
+    pxf_ir_value sum =
+        blend(cut, pxf_emit_select(f, finite, ir_binary(f, PXF_IR_MUL, a, half), zero));
+    return pxf_emit_mean(f, sum, blend(cut, pxf_emit_select(f, finite, half, zero)), 0, type, TAPS);
 }
 
 static void lower_crop_resize(pxf_site *site)
@@ -122,9 +152,13 @@ static void lower_crop_resize(pxf_site *site)
     if (site->status != PXF_OK)
         return;
 
-    cutter cut = {site->flow, .work = pxf_sum_type(source.type, TAPS)};
-    cut.x = taps_at(cut.flow, position_of(site, boxes, PXF_COORD_X), source.width, cut.work);
-    cut.y = taps_at(cut.flow, position_of(site, boxes, PXF_COORD_Y), source.height, cut.work);
+    cutter cut = {site->flow, .filter.type = pxf_sum_type(source.type, TAPS)};
+    cut.filter.x = (pxf_axis){source.width, out->width, .span = source.width > 1 ? 2 : 1};
+    cut.filter.y = (pxf_axis){source.height, out->height, .span = source.height > 1 ? 2 : 1};
+    if (site->graph->device->traits.keeps_rows)
+        cut.filter.tables = add_tables(site->flow, &cut.filter, boxes.count);
+    find_taps(site, &cut, boxes, PXF_COORD_X);
+    find_taps(site, &cut, boxes, PXF_COORD_Y);
     for (int32_t c = 0; c < out->channels; c++)
         site->out->lanes[c] = cut_out(&cut, pxf_site_lane(site, SOURCE, c));
 }

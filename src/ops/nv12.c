@@ -1,50 +1,40 @@
 /* Video frames: a plane of luma, and one of chroma at half the size, to RGB. */
-#include <math.h>
-
 #include "image/geometry.h"
 #include "ops/site.h"
 
 enum { LUMA, CHROMA, MATRIX, RANGE };
-enum { FRACTION_BITS = 20 }; /* the largest sum is then under 2^30 */
 
-/* Each channel of RGB is offset + the sum of these times Y, U and V. */
-typedef struct recipe {
-    int64_t weights[3], offset;
-} recipe;
+static pxf_ir_value times(pxf_flow *f, pxf_ir_value a, double factor)
+{
+    return ir_binary(f, PXF_IR_MUL, a, ir_real(f, PXF_F32, factor));
+}
 
-static recipe recipe_for(const pxf_site *site, int channel)
+/* Each channel is the scaled luma, plus its own shares of the two centred chromas. */
+static void mix(const pxf_site *site, const pxf_ir_value yuv[3])
 {
     static const struct {
         double red, blue;
     } shares_of_luma[] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
     double red = shares_of_luma[pxf_site_fixed(site, MATRIX, 0)].red;
     double blue = shares_of_luma[pxf_site_fixed(site, MATRIX, 0)].blue, green = 1 - red - blue;
-    const double chroma[3][2] = {
+    const double shares_of_chroma[3][2] = {
         {0, 1 - red}, {-blue * (1 - blue) / green, -red * (1 - red) / green}, {1 - blue, 0}};
     bool limited = pxf_site_fixed(site, RANGE, 0) == 0;
-    double unit = 255.0 * (1 << FRACTION_BITS);
 
-    recipe out = {.weights[0] = llround(unit / (limited ? 219 : 255))};
-    out.offset = (1 << (FRACTION_BITS - 1)) - (limited ? 16 : 0) * out.weights[0];
-    for (int i = 0; i < 2; i++) {
-        out.weights[1 + i] = llround(2 * chroma[channel][i] * unit / (limited ? 224 : 255));
-        out.offset -= 128 * out.weights[1 + i];
+    pxf_flow *f = site->flow;
+    pxf_ir_value centred[3];
+    for (int i = 0; i < 3; i++) {
+        pxf_ir_value zero = ir_real(f, PXF_F32, i > 0 ? 128 : limited ? 16 : 0);
+        centred[i] = ir_binary(f, PXF_IR_SUB, ir_convert(f, yuv[i], PXF_F32), zero);
     }
-    return out;
-}
-
-static pxf_ir_value mix(pxf_flow *f, recipe by, const pxf_ir_value yuv[3])
-{
-    pxf_ir_value sum = ir_int(f, PXF_I32, by.offset);
-    for (int i = 2; i >= 0; i--) { /* chroma first, which neighbours share */
-        if (by.weights[i] == 0)
-            continue;
-        pxf_ir_value sample = ir_convert(f, yuv[i], PXF_I32);
-        sum = ir_binary(f, PXF_IR_ADD, sum,
-                        ir_binary(f, PXF_IR_MUL, sample, ir_int(f, PXF_I32, by.weights[i])));
+    for (int c = 0; c < 3; c++) {
+        pxf_ir_value sum = times(f, centred[0], limited ? 255.0 / 219 : 1);
+        for (int i = 0; i < 2; i++) {
+            double share = 2 * shares_of_chroma[c][i] * (limited ? 255.0 / 224 : 1);
+            sum = share == 0 ? sum : ir_binary(f, PXF_IR_ADD, sum, times(f, centred[1 + i], share));
+        }
+        site->out->lanes[c] = ir_convert(f, sum, PXF_U8);
     }
-    return pxf_emit_cast(f, ir_binary(f, PXF_IR_SHR, sum, ir_int(f, PXF_I32, FRACTION_BITS)),
-                         PXF_U8);
 }
 
 static void check_planes(pxf_site *site, pxf_shape luma, pxf_shape chroma)
@@ -82,8 +72,7 @@ static void lower_from_nv12(pxf_site *site)
     yuv[1] = pxf_flow_at(f, pxf_site_lane(site, CHROMA, 0), column, row);
     column = chroma.channels == 2 ? column : ir_binary(f, PXF_IR_ADD, column, one);
     yuv[2] = pxf_flow_at(f, pxf_site_lane(site, CHROMA, 1), column, row);
-    for (int c = 0; c < 3; c++)
-        site->out->lanes[c] = mix(f, recipe_for(site, c), yuv);
+    mix(site, yuv);
 }
 
 /* In the order of pxf_matrix and of pxf_range. */

@@ -8,10 +8,10 @@ static void use(pxf_planner *planner, pxf_ir_value used)
 {
     if (used == PXF_IR_NONE)
         return;
-    const pxf_flow_value *value = &planner->flow->values.items[used];
     planner->values[used].live = true;
-    if (pxf_value_loads(value))
-        planner->buffers[pxf_buffer_root(planner->plan, value->index)].uses++;
+    pxf_buffer_span read = pxf_buffers_read(planner, &planner->flow->values.items[used]);
+    for (int32_t b = read.first; b < read.end; b++)
+        planner->buffers[b].uses++;
 }
 
 static void find_live(pxf_planner *planner)

@@ -193,7 +193,8 @@ static int32_t add_sampler(pxf_draft *draft, int32_t index, pxf_move move)
         if (known->filter == index && memcmp(&known->move, &move, sizeof move) == 0)
             return i;
     }
-    int32_t table = draft->planner->plan->first_table + 4 * index;
+    int32_t table = filter->tables ? filter->tables
+                                   : draft->planner->plan->first_table + PXF_FILTER_TABLES * index;
     pxf_sampler sampler = {
         .source_width = filter->x.in, .source_height = filter->y.in, .window = filter->window};
     pxf_move along_x = {move.x0, 0, move.x_step, 1}, along_y = {move.y0, 0, move.y_step, 1};

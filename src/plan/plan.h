@@ -76,8 +76,8 @@ typedef struct pxf_plan {
     PXF_VECTOR(pxf_planned_buffer) buffers; /* the flow's, then the planner's */
     PXF_VECTOR(pxf_reader) readers;
     PXF_VECTOR(pxf_planned_result) results; /* by node */
-    int32_t first_table; /* four buffers for each filter: x first, x weights, y first, y weights */
-    int64_t workspace_size; /* the back end's scratch comes first */
+    int32_t first_table;                    /* PXF_FILTER_TABLES buffers for each filter */
+    int64_t workspace_size;                 /* the back end's scratch comes first */
     pxf_block_layout block;
 } pxf_plan;
 

@@ -74,6 +74,24 @@ static inline bool pxf_value_loads(const pxf_flow_value *value)
     return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP || value->op == PXF_IR_GATHER;
 }
 
+/* Buffers side by side. */
+typedef struct pxf_buffer_span {
+    int32_t first, end;
+} pxf_buffer_span;
+
+/* Those of the flow that a value itself reads. */
+static inline pxf_buffer_span pxf_buffers_read(const pxf_planner *planner,
+                                               const pxf_flow_value *value)
+{
+    if (pxf_value_loads(value)) {
+        int32_t root = pxf_buffer_root(planner->plan, value->index);
+        return (pxf_buffer_span){root, root + 1};
+    }
+    int32_t tables =
+        value->op == PXF_IR_FILTER ? planner->flow->filters.items[value->index].tables : 0;
+    return (pxf_buffer_span){tables, tables ? tables + PXF_FILTER_TABLES : 0};
+}
+
 static inline double pxf_grid_samples(pxf_grid grid)
 {
     return (double)grid.width * grid.height * grid.batch;

@@ -82,8 +82,9 @@ static void level_value(pxf_planner *planner, pxf_ir_value v)
 {
     const pxf_flow_value *value = &planner->flow->values.items[v];
     pxf_value_note *note = &planner->values[v];
-    if (pxf_value_loads(value))
-        note->level = planner->buffers[pxf_buffer_root(planner->plan, value->index)].ready;
+    pxf_buffer_span read = pxf_buffers_read(planner, value);
+    for (int32_t b = read.first; b < read.end; b++)
+        note->level = larger(note->level, planner->buffers[b].ready);
     for (int i = 0; i < 3; i++)
         note->level = larger(note->level, level_to_use(planner, value->args[i]));
     if (note->cut)

@@ -142,17 +142,13 @@ INLINE Factors64 factors_f64(f64 x)
 ROUTINE f32 log_f32(f32 x)
 {
     Factors32 parts = factors_f32(x);
-    f32 f = parts.f;
-    f32 p = -0.076736415F; /* (log(1 + f) - f) / f^2 */
-    p = p * f + 0.127226728F;
-    p = p * f - 0.131275557F;
-    p = p * f + 0.14204856F;
-    p = p * f - 0.166266456F;
-    p = p * f + 0.200012345F;
-    p = p * f - 0.250007812F;
-    p = p * f + 0.3333333F;
-    p = p * f - 0.499999976F;
-    return parts.n * LN2_HI_F32 + (f + (f * f * p + parts.n * LN2_LO_F32));
+    f32 f = parts.f, z = f * f;
+    /* (log(1 + f) - f) / f^2, in pairs of terms, which do not wait for one another */
+    f32 p = -0.076736415F * z + (0.127226728F * f - 0.131275557F);
+    p = p * z + (0.14204856F * f - 0.166266456F);
+    p = p * z + (0.200012345F * f - 0.250007812F);
+    p = p * z + (0.3333333F * f - 0.499999976F);
+    return parts.n * LN2_HI_F32 + (f + (z * p + parts.n * LN2_LO_F32));
 }
 
 /* With s = f / (2 + f) and z = s^2, log(1 + f) = s (2 + z (2/3 + z log_series(z))), for z < 0.03.

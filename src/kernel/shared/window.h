@@ -33,18 +33,15 @@ ORDER(i64)
 
 /* ---- The bilateral mean ---- */
 
-/* 2^-(t + 10), for t from 0 to 64, by the series of 2^r for |r| <= 1/2. */
+/* 2^-(t + 10), for t from 0 to 64, from a polynomial for 2^r with |r| <= 1/2. */
 INLINE f32 falloff_f32(f32 t)
 {
     f32 rounded = 0x1.8p23F - t;
     f32 r = (0x1.8p23F - rounded) - t;
-    f32 p = 1.54035304e-4F;
-    p = p * r + 1.33335581e-3F;
-    p = p * r + 9.61812911e-3F;
-    p = p * r + 5.55041087e-2F;
-    p = p * r + 2.40226507e-1F;
-    p = p * r + 6.93147181e-1F;
-    return f32_from_bits(f32_bits(p * r + 1.0F) + ((f32_bits(rounded) - 10) << 23));
+    f32 z = r * r, p = 0.00133908633F * r + 0.00967603177F;
+    p = p * z + (0.0555035695F * r + 0.240221068F);
+    p = p * z + (0.693147182F * r + 1.00000012F);
+    return f32_from_bits(f32_bits(p) + ((f32_bits(rounded) - 10) << 23));
 }
 
 INLINE f64 falloff_f64(f64 t)
@@ -76,14 +73,15 @@ INLINE f32 squared_distance(u32 i, u32 j, u32 radius)
  * of those differences, which keeps a constant exact. They are halved, and the weights are scaled
  * by 2^-10, so that 961 taps cannot overflow. Holes, and taps that would weigh under 2^-CUTOFF,
  * fail the one comparison. Taps are summed along each row, and the rows are then summed. */
-#define BILATERAL(T, CUTOFF)                                                                  \
+#define BILATERAL(T, Bits, CUTOFF)                                                            \
     INLINE void bilateral_add_##T(T *sum, T *weight, T sample, T centre, T distance, T range) \
     {                                                                                         \
         T difference = (T)0.5F * sample - (T)0.5F * centre, scaled = difference * range;      \
-        T t = distance + scaled * scaled, own = falloff_##T(t < CUTOFF ? t : 0),              \
-          part = own * difference;                                                            \
-        *sum += t < CUTOFF ? part : 0;                                                        \
-        *weight += t < CUTOFF ? own : 0;                                                      \
+        T t = distance + scaled * scaled;                                                     \
+        Bits counts = 0 - (Bits)(t < (CUTOFF));                                               \
+        T own = T##_from_bits(T##_bits(falloff_##T(t)) & counts);                             \
+        *sum += own * T##_from_bits(T##_bits(difference) & counts);                           \
+        *weight += own;                                                                       \
     }                                                                                         \
     INLINE T bilateral_mean_##T(T centre, T sum, T weight)                                    \
     {                                                                                         \
@@ -91,7 +89,7 @@ INLINE f32 squared_distance(u32 i, u32 j, u32 radius)
         return centre * 0 == 0 ? (centre + shift) + shift : centre;                           \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-BILATERAL(f32, 40)
-BILATERAL(f64, 64)
+BILATERAL(f32, u32, 40)
+BILATERAL(f64, u64, 64)
 
 #endif

@@ -93,6 +93,7 @@ FIND_LOOP(u64, i)
 FIND_LOOP(f32, f)
 FIND_LOOP(f64, f)
 
+/* Where few are left out, it is quicker to count those in bin 0 and then take them away. */
 #define COUNT_BINS_LOOP(T)                                                                     \
     static void count_bins_##T(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask, \
                                int count)                                                      \
@@ -105,13 +106,21 @@ FIND_LOOP(f64, f)
             u64 wanted = mask ? block_bits(mask + start) : UINT64_MAX;                         \
             if (count - start < PXF_BLOCK)                                                     \
                 wanted &= (UINT64_C(1) << (count - start)) - 1;                                \
-            if (wanted == UINT64_MAX) {                                                        \
-                _Pragma("GCC unroll 64") for (int i = 0; i < PXF_BLOCK; i++)                   \
-                    copies[i % PXF_COUNT_COPIES][at[i]]++;                                     \
+            int unwanted = __builtin_popcountll(~wanted);                                      \
+            if (unwanted > PXF_BLOCK / 3 || (unwanted > 0 && count - start < PXF_BLOCK)) {     \
+                for (; wanted != 0; wanted &= wanted - 1)                                      \
+                    counts[at[__builtin_ctzll(wanted)]]++;                                     \
                 continue;                                                                      \
             }                                                                                  \
-            for (; wanted != 0; wanted &= wanted - 1)                                          \
-                counts[at[__builtin_ctzll(wanted)]]++;                                         \
+            T screened[PXF_BLOCK];                                                             \
+            if (unwanted > 0) {                                                                \
+                for (int i = 0; i < PXF_BLOCK; i++)                                            \
+                    screened[i] = at[i] & (T)-mask[start + i];                                 \
+                at = screened;                                                                 \
+                counts[0] -= (u32)unwanted;                                                    \
+            }                                                                                  \
+            _Pragma("GCC unroll 64") for (int i = 0; i < PXF_BLOCK; i++)                       \
+                copies[i % PXF_COUNT_COPIES][at[i]]++;                                         \
         }                                                                                      \
     }
 COUNT_BINS_LOOP(u8)

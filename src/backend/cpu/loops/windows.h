@@ -10,23 +10,32 @@ enum { MOST_KEYS = 64 };
 #define EACH_LANE INDEPENDENT for (int lane = 0; lane < PXF_BLOCK; lane++)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-/* Down the columns into `out`, and then along that in place. */
-#define LEAST_LOOP(T)                                                              \
-    static void least_window_##T(void *out, const pxf_window_rows *in, int blocks) \
-    {                                                                              \
-        T least[PXF_BLOCK];                                                        \
-        for (int x = 0; x <= blocks * PXF_BLOCK; x += PXF_BLOCK) {                 \
-            memcpy(least, (const T *)in->rows[0] + x, sizeof least);               \
-            for (int j = 1; j < in->height; j++)                                   \
-                lower_##T(least, (const T *)in->rows[j] + x);                      \
-            memcpy((T *)out + x, least, sizeof least);                             \
-        }                                                                          \
-        for (T *at = out; blocks > 0; blocks--, at += PXF_BLOCK) {                 \
-            memcpy(least, at, sizeof least);                                       \
-            for (int i = 1; i < in->width; i++)                                    \
-                lower_##T(least, at + i);                                          \
-            memcpy(at, least, sizeof least);                                       \
-        }                                                                          \
+/* Down the columns into `out`, and then along that in place. Both take the least of several runs.
+ */
+#define LEAST_LOOP(T)                                                                 \
+    INLINE void least_of_runs_##T(T *out, char *const *runs, int count, int blocks)   \
+    {                                                                                 \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                                    \
+        for (int x = 0; x < blocks * PXF_BLOCK; x += 4 * LANES) {                     \
+            v##T least[4], next;                                                      \
+            for (int n = 0; n < 4; n++)                                               \
+                memcpy(&least[n], (const T *)runs[0] + x + n * LANES, sizeof next);   \
+            for (int run = 1; run < count; run++)                                     \
+                for (int n = 0; n < 4; n++) {                                         \
+                    memcpy(&next, (const T *)runs[run] + x + n * LANES, sizeof next); \
+                    least[n] ^= (least[n] ^ next) & (next < least[n]);                \
+                }                                                                     \
+            for (int n = 0; n < 4; n++)                                               \
+                memcpy(out + x + n * LANES, &least[n], sizeof next);                  \
+        }                                                                             \
+    }                                                                                 \
+    static void least_window_##T(void *out, const pxf_window_rows *in, int blocks)    \
+    {                                                                                 \
+        char *columns[MOST_KEYS] = {out};                                             \
+        for (int i = 1; i < in->width; i++)                                           \
+            columns[i] = (char *)((T *)out + i);                                      \
+        least_of_runs_##T(out, in->rows, in->height, blocks + 1);                     \
+        least_of_runs_##T(out, columns, in->width, blocks);                           \
     }
 
 #define MEDIAN_LOOP(T, Bits)                                                                     \
@@ -57,15 +66,10 @@ enum { MOST_KEYS = 64 };
         }                                                                                        \
     }
 
-#define KEY_LOOPS(T, Bits)                                                           \
-    INLINE void lower_##T(T *least, const T *keys)                                   \
-    {                                                                                \
-        EACH_LANE least[lane] = keys[lane] < least[lane] ? keys[lane] : least[lane]; \
-    }                                                                                \
-    LEAST_LOOP(T)                                                                    \
-    MEDIAN_LOOP(T, Bits)
-KEY_LOOPS(i32, u32)
-KEY_LOOPS(i64, u64)
+LEAST_LOOP(i32)
+LEAST_LOOP(i64)
+MEDIAN_LOOP(i32, u32)
+MEDIAN_LOOP(i64, u64)
 
 #define BILATERAL_LOOP(T, type)                                                                   \
     static void bilateral_window_##T(void *out, const pxf_window_rows *in, int blocks)            \

@@ -63,6 +63,16 @@ INLINE void round_to_bytes(u8 *to, const f32 *from)
     store_32(to, unshuffle_packed(_mm256_packus_epi16(low, high)));
 }
 
+INLINE void round_doubles_to_bytes(u8 *to, const f64 *from)
+{
+    __m128i rounded[4];
+    for (int n = 0; n < 4; n++)
+        rounded[n] = _mm256_cvtpd_epi32(
+            _mm256_min_pd(_mm256_set1_pd(UINT8_MAX), _mm256_loadu_pd(from + 4 * n)));
+    store_16(to, _mm_packus_epi16(_mm_packs_epi32(rounded[0], rounded[1]),
+                                  _mm_packs_epi32(rounded[2], rounded[3])));
+}
+
 INLINE void round_to_shorts(u16 *to, const f32 *from)
 {
     __m256i packed =
@@ -75,6 +85,7 @@ GROUP_LOOP(round_to_halves, f16, f32, 8)
 GROUP_LOOP(widen_bytes, f32, u8, 8)
 GROUP_LOOP(widen_shorts, f32, u16, 8)
 GROUP_LOOP(round_to_bytes, u8, f32, 32)
+GROUP_LOOP(round_doubles_to_bytes, u8, f64, 16)
 GROUP_LOOP(round_to_shorts, u16, f32, 16)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): A is a type
@@ -137,6 +148,7 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;
     loops->convert[PXF_U16][PXF_F32] = widen_shorts_loop;
     loops->convert[PXF_F32][PXF_U8] = round_to_bytes_loop;
+    loops->convert[PXF_F64][PXF_U8] = round_doubles_to_bytes_loop;
     loops->convert[PXF_F32][PXF_U16] = round_to_shorts_loop;
 }
 
