@@ -8,7 +8,7 @@ import pixfuse as pf
 
 
 @pf.fuse
-def scores(prediction: pf.Traced, truth: pf.Traced, unit: float) -> dict[str, pf.Traced]:
+def scores(prediction: pf.Image, truth: pf.Image, unit: float) -> dict[str, pf.Statistic]:
     t = (truth * unit).keep(0.3, 8)
     p = prediction.valid().mask((prediction > 0) & (t > 0))
     p = p * (t.median(mask=p > 0) / p.median())
