@@ -55,16 +55,22 @@ static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord 
         pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis + 2, row), PXF_F64);
     if (pxf_site_fixed(site, FORMAT, PXF_XYWH) == PXF_XYXY)
         size = ir_binary(f, PXF_IR_SUB, size, start);
-    pxf_ir_value count = ir_setting(f, axis == PXF_COORD_X ? out.width : out.height);
+    int32_t count = axis == PXF_COORD_X ? out.width : out.height;
 
-    pxf_ir_value half = ir_real(f, PXF_F64, 0.5);
+    pxf_ir_value half = ir_real(f, PXF_F64, 0.5), along;
     pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, ir_convert(f, coord, PXF_F64), half);
-    /* Dividing last hits a sample's centre exactly, so that a hole there is not filled by a
-     * neighbour's tiny weight. Integers have no holes, and are spared a division at each pixel. */
-    pxf_ir_value along =
-        pxf_type_is_float(pxf_site_argument(site, SOURCE)->info.shape.type)
-            ? ir_binary(f, PXF_IR_DIV, ir_binary(f, PXF_IR_MUL, centre, size), count)
-            : ir_binary(f, PXF_IR_MUL, centre, ir_binary(f, PXF_IR_DIV, size, count));
+    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    if (!pxf_type_is_float(type) && pxf_type_size(type) <= 2) {
+        along = ir_binary(f, PXF_IR_DIV, size, ir_setting(f, count));
+        along = ir_binary(f, PXF_IR_MUL, centre, along);
+    } else {
+        /* Dividing last costs more, but hits a sample's centre exactly. A neighbour's tiny weight
+         * would fill a hole there, or show in a wide integer. The scale prevents an overflow. */
+        const double scale = 0x1p-32;
+        along = ir_binary(f, PXF_IR_MUL, centre, ir_real(f, PXF_F64, scale));
+        along = ir_binary(f, PXF_IR_MUL, along, size);
+        along = ir_binary(f, PXF_IR_DIV, along, ir_setting(f, count * scale));
+    }
     return ir_binary(f, PXF_IR_ADD, along, ir_binary(f, PXF_IR_SUB, start, half));
 }
 

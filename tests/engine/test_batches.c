@@ -50,6 +50,18 @@ static void a_hole_under_the_position_stays_one(void **state)
     pxf_scene_close(&s);
 }
 
+static void a_neighbour_with_no_weight_does_not_show(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_I64, 3, 1, 1), NUMBERS(INT64_MIN, 200, INT64_MIN));
+    pxf_value cut =
+        pxf_crop_resize(a, pxf_scene_list(&s, PXF_F32, 4, NUMBERS(0.5, 0, 2, 1)), 49, 1, PXF_XYWH);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_crop(cut, 24, 0, 1, 1));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 200);
+    pxf_scene_close(&s);
+}
+
 static void each_image_of_a_batch_has_its_own_box(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -102,6 +114,7 @@ int main(void)
         cmocka_unit_test(a_box_is_resized_with_no_antialiasing),
         cmocka_unit_test(any_box_has_an_answer),
         cmocka_unit_test(a_hole_under_the_position_stays_one),
+        cmocka_unit_test(a_neighbour_with_no_weight_does_not_show),
         cmocka_unit_test(each_image_of_a_batch_has_its_own_box),
         cmocka_unit_test(a_stack_takes_the_type_and_channels_that_hold_its_parts),
         cmocka_unit_test(a_stack_rotates_a_batch_in_place),

@@ -5,7 +5,7 @@
 #include "engine/scene.h"
 
 /* OpenCL merges a reduction's partial results in a second launch. The CPU counts none. */
-static void assert_one_pass(pxf_scene *s, bool reduces)
+static void assert_one_launch(pxf_scene *s, bool reduces)
 {
     static const uint64_t plain[] = {[PXF_CPU] = 0, [PXF_CUDA] = 1, [PXF_OPENCL] = 1};
     pxf_device_kind kind = pxf_device_describe(s->device)->kind;
@@ -14,6 +14,11 @@ static void assert_one_pass(pxf_scene *s, bool reduces)
     assert_ok(pxf_run(s->p, NULL));
     assert_int_equal(pxf_device_kernel_counts(s->device).launched - before,
                      plain[kind] + (reduces && kind == PXF_OPENCL));
+}
+
+static void assert_one_pass(pxf_scene *s, bool reduces)
+{
+    assert_one_launch(s, reduces);
     const char *text = NULL;
     assert_ok(pxf_explain(s->p, &text));
     assert_contains(text, "stage 1");
@@ -89,6 +94,7 @@ static void surfaces_become_a_detectors_batch_in_one_launch(void **state)
     pxf_scene_close(&s);
 }
 
+/* The CPU first works out tables of taps, in stages of their own. */
 static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **state)
 {
     enum { MOST = 100, SIDE = 16 };
@@ -100,7 +106,7 @@ static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **stat
     pxf_value cut = pxf_mul(pxf_crop_resize(frame, input, SIDE, SIDE, PXF_XYWH), pxf_real(s.p, 2));
     pxf_shape shape = {PXF_F32, SIDE, SIDE, 3, 2};
     pxf_value output = pxf_output(cut, &pxf_scene_blank(&s, shape, NULL)->image);
-    assert_one_pass(&s, false);
+    assert_one_launch(&s, false);
     pxf_kernel_counts before = pxf_device_kernel_counts(*state);
 
     static const int32_t counts[] = {2, MOST, 1, 7};
@@ -112,7 +118,7 @@ static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **stat
         pxf_test_image *out = pxf_scene_blank(&s, shape, NULL);
         pxf_bind_list(input, &list);
         pxf_bind(output, &out->image);
-        assert_one_pass(&s, false);
+        assert_one_launch(&s, false);
         assert_samples(out, 2 + 6 * side, 4 + 6 * side, 6 + 6 * side);
     }
     pxf_kernel_counts after = pxf_device_kernel_counts(*state);

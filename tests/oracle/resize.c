@@ -187,7 +187,8 @@ static taps box_taps(const pxf_oracle_options *options, const long double *box, 
 {
     double start = (double)box[0];
     double extent = options->format == PXF_XYXY ? (double)box[2] - start : (double)box[2];
-    double p = start + ((double)x + 0.5) * extent / out - 0.5;
+    /* Scaled by a power of two, which rounds the same and cannot overflow. */
+    double p = start + ldexp((double)x + 0.5, -40) * extent / ldexp(out, -40) - 0.5;
     if (isnan(p))
         return (taps){0, 0, weights};
     p = fmin(fmax(p, 0), in - 1);

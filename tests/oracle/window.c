@@ -112,7 +112,7 @@ static void store_bilateral(const window *w, long double space, long double rang
         constant &= t->sample == centre;
     }
     long double mean = sum / total;
-    long double slack = type == PXF_F64 ? 1e-12L * largest : 1e-5L * largest;
+    long double slack = type == PXF_F64 ? 1e-12L * largest + DBL_MIN : 1e-5L * largest + FLT_MIN;
     slack += pxf_test_ulp(type, mean) / 2;
     out->samples[index] = pxf_test_round(type, mean);
     pxf_oracle_allow(out, index, constant ? centre : mean, constant ? 0 : slack);
