@@ -97,15 +97,41 @@ pxf_oracle_value pxf_oracle_create(pxf_kind kind, pxf_shape shape, int64_t entri
 /* The samples, with no tolerance. */
 pxf_oracle_value pxf_oracle_copy(const pxf_oracle_value *value);
 void pxf_oracle_free(pxf_oracle_value *value);
-int64_t pxf_oracle_size(const pxf_oracle_value *value);
+
+static inline int64_t pxf_oracle_size(const pxf_oracle_value *value)
+{
+    pxf_shape shape = value->shape;
+    return value->entries * shape.width * shape.height * shape.channels * shape.batch;
+}
 
 typedef struct pxf_oracle_place {
     int64_t x, y, channel, image;
 } pxf_oracle_place;
 
-pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index);
-/* The sample as an operand has it. A width, height, channel count or batch of one broadcasts. */
-long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place);
+static inline pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index)
+{
+    int64_t pixel = index / shape.channels;
+    int64_t row = pixel / shape.width;
+    return (pxf_oracle_place){pixel % shape.width, row % shape.height, index % shape.channels,
+                              row / shape.height};
+}
+
+/* The number of the sample at a place. A width, height, channel count or batch of one broadcasts.
+ */
+static inline int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place place)
+{
+    int64_t index = shape.batch > 1 ? place.image : 0;
+    index = index * shape.height + (shape.height > 1 ? place.y : 0);
+    index = index * shape.width + (shape.width > 1 ? place.x : 0);
+    return index * shape.channels + (shape.channels > 1 ? place.channel : 0);
+}
+
+/* The sample as an operand has it. */
+static inline long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
+{
+    long double sample = value->samples[pxf_oracle_index_of(value->shape, place)];
+    return !pxf_test_is_float(value->shape.type) && isnan(sample) ? 0 : sample;
+}
 
 /* The first sample of `actual` that `expected` does not allow, or -1. Their sizes are equal. */
 int64_t pxf_oracle_mismatch(const pxf_oracle_value *expected, const pxf_oracle_value *actual);

@@ -16,9 +16,6 @@ bool pxf_oracle_joint_shape(const pxf_oracle_value *a, const pxf_oracle_value *o
 /* An image like `shape` but for its size, which has to be positive. */
 bool pxf_oracle_create_sized(pxf_shape shape, int64_t width, int64_t height, pxf_oracle_value *out);
 
-/* The number of the sample that pxf_oracle_at reads. */
-int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place place);
-
 static inline bool pxf_oracle_is_inside(pxf_shape shape, pxf_oracle_place place)
 {
     return place.x >= 0 && place.x < shape.width && place.y >= 0 && place.y < shape.height;

@@ -43,11 +43,10 @@ static group gather(const pxf_oracle_call *call, const pxf_oracle_value *grid, p
     pxf_oracle_place nowhere = {-1, -1, -1, -1};
     group g = {
         .samples = grid->samples, .min = NAN, .max = NAN, .argmin = nowhere, .argmax = nowhere};
-    for (int64_t i = 0; i < pxf_oracle_size(grid); i++) {
-        pxf_oracle_place place = pxf_oracle_place_of(grid->shape, i);
-        if ((result.channels == 1 || place.channel == wanted.channel) &&
-            (result.batch == 1 || place.image == wanted.image) &&
-            (!mask || pxf_oracle_at(mask, place) != 0))
+    int64_t count = pxf_oracle_size(grid) / result.batch;
+    for (int64_t i = wanted.channel; i < count; i += result.channels) {
+        pxf_oracle_place place = pxf_oracle_place_of(grid->shape, wanted.image * count + i);
+        if (!mask || pxf_oracle_at(mask, place) != 0)
             add_sample(&g, call, place);
     }
     return g;

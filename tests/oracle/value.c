@@ -4,12 +4,6 @@
 
 #include "oracle/rules.h"
 
-int64_t pxf_oracle_size(const pxf_oracle_value *value)
-{
-    pxf_shape shape = value->shape;
-    return value->entries * shape.width * shape.height * shape.channels * shape.batch;
-}
-
 static long double *copy_samples(const pxf_oracle_value *value)
 {
     size_t size = (size_t)pxf_oracle_size(value);
@@ -39,28 +33,6 @@ void pxf_oracle_free(pxf_oracle_value *value)
     free(value->low);
     free(value->high);
     *value = (pxf_oracle_value){0};
-}
-
-pxf_oracle_place pxf_oracle_place_of(pxf_shape shape, int64_t index)
-{
-    int64_t pixel = index / shape.channels;
-    int64_t row = pixel / shape.width;
-    return (pxf_oracle_place){pixel % shape.width, row % shape.height, index % shape.channels,
-                              row / shape.height};
-}
-
-int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place place)
-{
-    int64_t index = shape.batch > 1 ? place.image : 0;
-    index = index * shape.height + (shape.height > 1 ? place.y : 0);
-    index = index * shape.width + (shape.width > 1 ? place.x : 0);
-    return index * shape.channels + (shape.channels > 1 ? place.channel : 0);
-}
-
-long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
-{
-    long double sample = value->samples[pxf_oracle_index_of(value->shape, place)];
-    return isnan(sample) && !pxf_test_is_float(value->shape.type) ? 0 : sample;
 }
 
 int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes)

@@ -146,11 +146,6 @@ void pxf_test_store(pxf_type type, void *address, long double value)
     memcpy(address, &s, pxf_type_size(type));
 }
 
-bool pxf_test_same(long double a, long double b)
-{
-    return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
-}
-
 long double pxf_test_tame_sample(pxf_test_random *random, pxf_type type)
 {
     if (pxf_test_is_float(type))

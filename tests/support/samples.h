@@ -4,6 +4,7 @@
 #define PXF_TESTS_SUPPORT_SAMPLES_H
 
 #include <float.h>
+#include <math.h>
 
 #include "pixfuse/image.h"
 #include "support/random.h"
@@ -31,7 +32,10 @@ long double pxf_test_load(pxf_type type, const void *address);
 void pxf_test_store(pxf_type type, void *address, long double value);
 
 /* The same number with the same sign of zero, or both NaN. */
-bool pxf_test_same(long double a, long double b);
+static inline bool pxf_test_same(long double a, long double b)
+{
+    return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
+}
 
 /* A value of the type, of modest size. */
 long double pxf_test_tame_sample(pxf_test_random *random, pxf_type type);
