@@ -146,8 +146,10 @@ static void judge_files(const void *context, cli_job *job)
     cli_pair pair = work->pairs.items[job->index];
     if (!pair.a || !pair.b) {
         const char *path = (pair.a ? pair.a : pair.b)->path;
-        cli_verdict verdict = {path, path, .reason = "it has no partner in the other folder"};
+        char *reason = pxf_cli_format("it has no partner in the other folder%s", pair.hint);
+        cli_verdict verdict = {path, path, .reason = reason};
         pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
+        free(reason);
         return;
     }
     pairing p = {.work = work, .job = job};

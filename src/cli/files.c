@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "cli/memory.h"
 
 const char *pxf_cli_system_path(const char *path)
@@ -74,6 +75,7 @@ typedef struct walk {
     size_t name_offset;
     cli_files *files;
     cli_report *report;
+    bool passed_a_folder;
 } walk;
 
 static const char *slash_after(const char *folder)
@@ -81,7 +83,7 @@ static const char *slash_after(const char *folder)
     return folder[strlen(folder) - 1] == '/' ? "" : "/";
 }
 
-static bool walk_folder(const walk *w, const char *folder, const trail *outer)
+static bool walk_folder(walk *w, const char *folder, const trail *outer)
 {
     trail here = {.outer = outer};
     if (stat(folder, &here.folder) == 0 && is_loop(&here))
@@ -93,10 +95,12 @@ static bool walk_folder(const walk *w, const char *folder, const trail *outer)
     bool all_well = true;
     for (int i = 0; i < count; i++) {
         char *path = pxf_cli_format("%s%s%s", folder, slash_after(folder), entries[i]->d_name);
-        if (w->recursive && pxf_cli_is_folder(path))
-            all_well &= walk_folder(w, path, &here);
-        else if (is_image(path))
+        if (is_image(path))
             add(w->files, path, w->name_offset);
+        else if (pxf_cli_is_folder(path) && w->recursive)
+            all_well &= walk_folder(w, path, &here);
+        else if (pxf_cli_is_folder(path))
+            w->passed_a_folder = true;
         free(path);
         free(entries[i]);
     }
@@ -109,14 +113,25 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
 }
 
-static bool add_folder(const char *folder, bool recursive, cli_files *files, cli_report *report)
+static bool is_check(const cli_options *options)
 {
-    walk w = {recursive, strlen(folder) + strlen(slash_after(folder)), files, report};
+    return options->command == &pxf_cli_diff || options->given[CLI_FAIL_ON];
+}
+
+static bool add_folder(const cli_options *options, const char *folder, cli_files *files,
+                       cli_report *report)
+{
+    walk w = {.recursive = options->given[CLI_RECURSIVE],
+              .name_offset = strlen(folder) + strlen(slash_after(folder)),
+              .files = files,
+              .report = report};
     size_t before = files->count;
     bool all_well = walk_folder(&w, folder, NULL);
+    const char *hint = w.passed_a_folder ? "; --recursive looks in subfolders too" : "";
     if (files->count == before)
-        return all_well && pxf_cli_fail(report, "%s: no images in this folder%s", folder,
-                                        recursive ? "" : "; --recursive looks in subfolders too");
+        return all_well && pxf_cli_fail(report, "%s: no images in this folder%s", folder, hint);
+    if (w.passed_a_folder && is_check(options))
+        pxf_cli_say(report, CLI_SUCCESS, "note: only the top of %s is checked%s", folder, hint);
     qsort(files->items + before, files->count - before, sizeof *files->items, compare_paths);
     return all_well;
 }
@@ -137,7 +152,7 @@ bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *f
     if (strcmp(path, "-") == 0 && !claim_standard_input(report))
         return false;
     if (pxf_cli_is_folder(path))
-        return add_folder(path, options->given[CLI_RECURSIVE], files, report);
+        return add_folder(options, path, files, report);
     add(files, path, (size_t)(basename(path) - path));
     return true;
 }

@@ -35,6 +35,7 @@ size_t pxf_cli_stem_length(const char *name);
 /* One side is NULL for a file with no partner. */
 typedef struct cli_pair {
     const cli_file *a, *b;
+    const char *hint; /* to follow "has no partner"; it may be empty */
 } cli_pair;
 
 typedef struct cli_pairs {

@@ -58,8 +58,10 @@ bool pxf_cli_list_pairs(const cli_options *options, const char *a, const char *b
     out->items = pxf_cli_alloc(left->count + right->count, sizeof *out->items);
     for (size_t i = 0, j = 0; i < left->count || j < right->count;) {
         int order = folders ? compare_next(left, i, right, j) : 0;
-        out->items[out->count++] = (cli_pair){order <= 0 ? &left->items[i++] : NULL,
-                                              order >= 0 ? &right->items[j++] : NULL};
+        bool unique = order <= 0 ? stem_is_unique(left, i) : stem_is_unique(right, j);
+        out->items[out->count++] = (cli_pair){
+            order <= 0 ? &left->items[i++] : NULL, order >= 0 ? &right->items[j++] : NULL,
+            unique ? "" : "; its own folder has several of that name, so extensions must match"};
     }
     qsort(out->items, out->count, sizeof *out->items, compare_pairs);
     return true;

@@ -167,8 +167,8 @@ static bool plan_pairs(const cli_options *options, run_work *work, cli_report *r
     for (size_t i = 0; i < work->pairs.count; i++) {
         cli_pair pair = work->pairs.items[i];
         if (!pair.a || !pair.b) {
-            pxf_cli_fail(report, "%s has no partner in %s", (pair.a ? pair.a : pair.b)->path,
-                         options->operands[pair.a ? 2 : 1]);
+            pxf_cli_fail(report, "%s has no partner in %s%s", (pair.a ? pair.a : pair.b)->path,
+                         options->operands[pair.a ? 2 : 1], pair.hint);
             continue;
         }
         work->paths[2 * work->jobs] = pair.a->path;

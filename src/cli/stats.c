@@ -69,6 +69,16 @@ static void print_part(const cli_source *source, const cli_part_summary *part, c
     }
 }
 
+/* A check must not seem to cover more than it does. */
+static void note_unseen_channels(const cli_source *source, size_t part, cli_job *job)
+{
+    size_t seen = source->layers.channel_count, all = source->info->parts[part].channel_count;
+    if (job->options->given[CLI_FAIL_ON] && !job->options->given[CLI_CHANNELS] && seen < all)
+        pxf_cli_say(&job->report, CLI_SUCCESS,
+                    "note: %s has %zu channels, and -e sees only %zu; --channels picks which",
+                    job->report.subject, all, seen);
+}
+
 static void summarize_part(const stats_work *work, cli_source *source, size_t index,
                            cli_part_summary *part, cli_job *job)
 {
@@ -76,6 +86,8 @@ static void summarize_part(const stats_work *work, cli_source *source, size_t in
     job->report.subject = title;
     part->part = pxf_cli_part_json(source, index);
     bool done = (work->expression ? pxf_cli_read_image : pxf_cli_read_all)(source, index, job);
+    if (done && work->expression)
+        note_unseen_channels(source, index, job);
     for (size_t i = 0; done && i < source->layers.image_count; i++)
         done = summarize_layer(work, &source->layers, i, &part->summary, job);
     if (done && !job->options->given[CLI_TOTAL_ONLY])

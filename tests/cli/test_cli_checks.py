@@ -80,6 +80,30 @@ def test_a_check_says_when_it_leaves_pages_unread():
         assert run(*check, "--part", "0").stderr == b""
 
 
+def test_a_check_says_when_it_leaves_subfolders_unread():
+    npy("in/a.npy", plane(1))
+    npy("in/shot/b.npy", plane(np.nan))
+    for check in ("stats", "in", "--fail-on", "nan"), ("diff", "in", "in"):
+        assert b"only the top of in is checked; --recursive" in run(*check).stderr
+        assert b"note" not in run(*check, "--recursive", status=None).stderr
+    assert run("stats", "in").stderr == b""
+
+
+def test_a_check_says_when_an_expression_leaves_channels_unread():
+    exr("x.exr", {name: plane(1) for name in "RGB"} | {"Z": plane(np.nan)})
+    check = "stats", "x.exr", "--fail-on", "nan", "-e", "a * 2"
+    assert b"x.exr has 4 channels, and -e sees only 3" in run(*check).stderr
+    assert run(*check, "--channels", "R").stderr == b""
+
+
+def test_namesakes_say_why_they_have_no_partner():
+    npy("a/x.npy", plane(1, "u1"))
+    for name in "a/x.png", "b/x.pgm":
+        picture(name, plane(1, "u1"))
+    assert "extensions must match" in error("run", "a - b", "--pairs", "a", "b")
+    assert "extensions must match" in lines("diff", "a", "b", status=1)[0]["reason"]
+
+
 @pytest.mark.parametrize("dtype", ["u1", "f4"])
 def test_relative_tolerance_follows_b(dtype):
     files = npy("a.npy", [[100, 0]], dtype), npy("b.npy", [[200, 1]], dtype)
