@@ -13,7 +13,7 @@ endif()
 
 if(TARGET pixfuse-io)
     add_executable(pixfuse-bench-decode native/decode.c)
-    target_link_libraries(pixfuse-bench-decode PRIVATE pixfuse-io pixfuse)
+    target_link_libraries(pixfuse-bench-decode PRIVATE pixfuse-io pixfuse Threads::Threads)
     add_dependencies(bench pixfuse-bench-decode)
 endif()
 if(TARGET pixfuse_cli)

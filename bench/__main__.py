@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 
 from . import peers
-from .jobs import JOBS
+from .jobs import JOBS, OTHERS
 from .peers.contestant import Absent, Unsupported
 from .report import Report, Row
-from .suites import chains, command_line, growth, jobs, opencl, overheads, scaling, viewer
+from .suites import chains, command_line, growth, jobs, opencl, overheads, renders, scaling, viewer
 from .suites.run import Run
 from .team import CORES, OURS, Team
 from .timing import QUICK, Effort
@@ -18,12 +18,14 @@ from .worker import Missing
 
 SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "jobs": jobs.rows,
+    "others": jobs.other_rows,
     "chains": chains.rows,
     "growth": growth.rows,
     "scaling": scaling.rows,
     "overheads": overheads.rows,
     "opencl": opencl.rows,
     "cli": command_line.rows,
+    "renders": renders.rows,
     "viewer": viewer.rows,
 }
 
@@ -60,10 +62,12 @@ def _parse() -> argparse.Namespace:
         help="cpu, cuda[:N] or opencl[:N], or several; default: cuda if present, and cpu",
     )
     _add_list(parser, "--suites", SUITES, "Default: all")
-    all_jobs = [*JOBS, *(chain.job for chain, _ in chains.PAIRS)]
-    _add_list(parser, "--jobs", (job.key for job in all_jobs), "Implies --suites jobs,chains")
+    all_jobs = [*JOBS, *OTHERS, *(chain.job for chain, _ in chains.PAIRS)]
+    _add_list(
+        parser, "--jobs", (job.key for job in all_jobs), "Implies --suites jobs,others,chains"
+    )
     sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
-    _add_list(parser, "--sizes", sizes, "For the suite jobs; main is 4K, or 1080p for preprocess")
+    _add_list(parser, "--sizes", sizes, "For the suite jobs; main is each job's first")
     names = [name for name in peers.PEERS if name != OURS]
     _add_list(parser, "--peers", [*names, "none"], "Default: all that belong on the device")
     add("--threads", type=counts, metavar="N,...", help="on the CPU; default: 1, and all")
@@ -77,7 +81,7 @@ def _parse() -> argparse.Namespace:
     if options.quick or options.repeat:
         options.sizes = options.sizes or ["main"]
     if options.jobs:
-        options.suites = options.suites or ["jobs", "chains"]
+        options.suites = options.suites or ["jobs", "others", "chains"]
     options.suites = options.suites or (["jobs"] if options.sizes else list(SUITES))
     return options
 
@@ -93,9 +97,10 @@ def _repeat(run: Run, calls: int, names: list[str]) -> None:
     """In this process, so that a profiler sees these calls and little else."""
     for name in names:
         contestant = peers.start(name, run.device, run.threads[-1])
-        for case in jobs.cases(run) + (chains.cases(run) if run.jobs else []):
+        cases = jobs.cases(run) + (jobs.other_cases(run) + chains.cases(run) if run.jobs else [])
+        for case in (way for each in cases for way in each.ways):
             with suppress(Unsupported), contestant.loaded(case, slots=min(calls, 4)):
-                print(f"{name}: {case.job.name}, {case.size.name}", flush=True)
+                print(f"{name}: {case.key}, {case.size.name}", flush=True)
                 contestant.queue(calls)
 
 

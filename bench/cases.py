@@ -26,6 +26,9 @@ class Size:
     def crop(self) -> "Size":
         return replace(self, name="crop", cropped=True)
 
+    def over(self, n: int) -> "Size":
+        return replace(self, width=math.ceil(self.width / n), height=math.ceil(self.height / n))
+
 
 @dataclass(frozen=True)
 class Image:
@@ -35,6 +38,8 @@ class Image:
     channels: int = 1
     planar: bool = False
     size: Size = Size("", 0, 0)
+    subsampling: int = 1  # an input's sides are those of its case over this
+    content: str = ""  # a name in data.CONTENTS; by default, noise
 
     @property
     def dtype(self) -> np.dtype[np.generic]:
@@ -92,10 +97,11 @@ class Job:
     constants: tuple[str, ...] = ()  # names in data.CONSTANTS
     positions: tuple[int, ...] = ()  # which results are an argmin or an argmax
     tolerance: Tolerance = Tolerance()
+    ways: tuple[str, ...] = ()  # in which a peer might do it; its fastest counts
+    one_launch: bool = False  # the row also says how many there are, and how many temporaries
 
     @property
     def key(self) -> str:
-        """The name of the function that does this job in each peer."""
         return self.name.replace(" ", "_")
 
 
@@ -103,10 +109,20 @@ class Job:
 class Case:
     job: Job
     size: Size
+    way: str = ""
+
+    @property
+    def key(self) -> str:
+        """The name of the function that does it in each peer."""
+        return f"{self.job.key}_by_{self.way}" if self.way else self.job.key
+
+    @property
+    def ways(self) -> list["Case"]:
+        return [self, *(replace(self, way=way) for way in self.job.ways)]
 
     @property
     def inputs(self) -> list[Image]:
-        return [replace(image, size=self.size) for image in self.job.inputs]
+        return [replace(image, size=self.size.over(image.subsampling)) for image in self.job.inputs]
 
     @property
     def output(self) -> Image | None:

@@ -25,7 +25,7 @@ def digest(case: Case, results: Sequence[Array]) -> Array:
 
 
 def disagreement(case: Case, ours: Array, theirs: Array, same_grid: bool = True) -> str | None:
-    """What differs, if anything. Resizes that sample other positions share only their mean."""
+    """What differs, if anything. Filters that sample other positions share only their mean."""
     if ours.shape != theirs.shape:
         return f"the number of results: {theirs.size}, not {ours.size}"
     if not same_grid:
@@ -34,7 +34,7 @@ def disagreement(case: Case, ours: Array, theirs: Array, same_grid: bool = True)
     tolerance = case.job.tolerance
     allowed = tolerance.absolute + tolerance.relative * abs(ours)
     allowed[list(case.job.positions)] = 0
-    (wrong,) = np.nonzero(~(abs(theirs - ours) <= allowed))
+    (wrong,) = np.nonzero(~((abs(theirs - ours) <= allowed) | (np.isnan(ours) & np.isnan(theirs))))
     if wrong.size <= tolerance.outliers * ours.size:
         return None
     first = wrong[0]

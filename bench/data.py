@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .cases import Case, Image
 
 Array = NDArray[Any]
+Shape = tuple[int, ...]
 
 TILE_BYTES = 2**25
 ALIGNMENT = 256
@@ -41,9 +42,44 @@ def repeats(image: Image) -> int:
     return next(count for count in range(fewest, first + 1) if first % count == 0)
 
 
+def _depths(shape: Shape) -> Array:
+    """From 2 to 80 metres, with more of them near."""
+    return 2 * 40 ** np.random.default_rng(20).random(shape, np.float32)
+
+
+def _prediction(shape: Shape) -> Array:
+    """Of another scale, and about a fifth off."""
+    errors = np.random.default_rng(21).standard_normal(shape, np.float32)
+    prediction: Array = 0.4 * _depths(shape) * np.exp(0.2 * errors)
+    return prediction
+
+
+def _some(shape: Shape, share: float) -> Array:
+    return np.random.default_rng(22).random(shape, np.float32) < share
+
+
+def _lidar(shape: Shape) -> Array:
+    """No returns from the top third. Below it, 30% of every fourth row has one."""
+    rows = np.arange(shape[-2])[:, None]
+    swept = (rows >= shape[-2] / 3) & (rows % 4 == 0)
+    truth: Array = _depths(shape) * (swept & _some(shape, 0.3))
+    return truth
+
+
+CONTENTS: dict[str, Callable[[Shape], Array]] = {
+    "prediction": _prediction,
+    "truth": lambda shape: _depths(shape) * _some(shape, 0.9),
+    "lidar": _lidar,
+    "holes": lambda shape: np.where(_some(shape, 0.9), _depths(shape), np.nan),
+    "luma": lambda shape: np.random.default_rng(23).integers(16, 236, shape, np.uint8),
+}
+
+
 def tile(image: Image, seed: int) -> Array:
     first, *rest = image.stored_shape
     shape = (first // repeats(image), *rest)
+    if image.content:
+        return CONTENTS[image.content](shape)
     return _samples(image.type, seed)[: math.prod(shape)].reshape(shape)
 
 
@@ -58,15 +94,20 @@ def _table(_case: Case) -> Array:
     return np.random.default_rng(10).permutation(256).astype(np.uint8)
 
 
-def _rectangles(case: Case) -> Array:
+def _boxes(case: Case, count: int, shortest: int, longest: int) -> Array:
     """Rows of (x, y, width, height), all inside the image."""
     random = np.random.default_rng(11)
-    sides = random.integers(8, LARGEST_RECTANGLE + 1, (1000, 2))
+    sides = random.integers(shortest, longest + 1, (count, 2))
     corners = random.integers(0, np.array([case.size.width, case.size.height]) - sides + 1)
     return np.hstack([corners, sides]).astype(np.int32)
 
 
-CONSTANTS: dict[str, Callable[[Case], Array]] = {"table": _table, "rectangles": _rectangles}
+CONSTANTS: dict[str, Callable[[Case], Array]] = {
+    "table": _table,
+    "rectangles": lambda case: _boxes(case, 1000, 8, LARGEST_RECTANGLE),
+    # A detector's are floats. These lie on whole pixels, so that OpenCV can slice them out.
+    "boxes": lambda case: _boxes(case, case.images[-1].size.batch, 48, 400).astype(np.float32),
+}
 
 
 def constants(case: Case) -> list[Array]:

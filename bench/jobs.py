@@ -1,4 +1,4 @@
-"""The jobs that are timed beside peers. A peer takes part if it has a function named Job.key."""
+"""The jobs that are timed beside peers. A peer takes part if it has a function named Case.key."""
 
 from dataclasses import replace
 
@@ -7,12 +7,14 @@ from .cases import Image, Job, Size, Tolerance
 UHD = Size("4K", 3840, 2160)
 SMALL = Size("640x480", 640, 480)
 LARGE = Size("large", 16384, 16384)
-SIZES = (UHD, SMALL, Size("1080p", 1920, 1080), LARGE, UHD.odd(), UHD.crop())
-FRAMES = Size("1080p", 1920, 1080, batch=32)
+FULL_HD = Size("1080p", 1920, 1080)
+SIZES = (UHD, SMALL, FULL_HD, LARGE, UHD.odd(), UHD.crop())
+FRAMES = replace(FULL_HD, batch=32)
 FRAME_SIZES = (FRAMES, FRAMES.odd(), FRAMES.crop())
 
 U8, U16, F16, F32 = Image("u8"), Image("u16"), Image("f16"), Image("f32")
 RGB, RGBA = Image("u8", 3), Image("u8", 4)
+NV12 = Image("u8", content="luma"), Image("u8", 2, subsampling=2)
 TENSOR = Image("f32", 3, planar=True, size=Size("", 800, 450, FRAMES.batch))
 
 # Peers sum in f32, round their own way, and find resize positions in floating point.
@@ -53,7 +55,52 @@ PREPROCESS_ANTIALIASED = replace(
     name="preprocess antialiased",
     expression=f"(a.cast(f32).resize(800, 450) - {MEAN}) * {SCALE}",
 )
-FUSED = (ALL_STATS, MAX_AND_SUM, DEPTH_ERROR, MEDIAN, PREPROCESS, PREPROCESS_ANTIALIASED)
+LETTERBOX = Job(
+    "nv12 letterbox",
+    "rgb = from_nv12(a, b, 'bt709', 'limited');"
+    f" ((rgb.letterbox(640, 640) - {MEAN}) * {SCALE}).cast(f16)",
+    NV12,
+    (FRAMES,),
+    Image("f16", 3, planar=True, size=Size("", 640, 640, FRAMES.batch)),
+    tolerance=Tolerance(absolute=1.5 * max(SCALE)),
+    ways=("interpolate", "gathering"),
+    one_launch=True,
+)
+CROPS = Job(
+    "crops",
+    "a.crop_resize(b, 224, 224)",
+    (RGB,),
+    (FULL_HD,),
+    Image("u8", 3, size=Size("", 224, 224, 100)),
+    constants=("boxes",),
+    # At the edges of a box that it enlarges, OpenCV cannot see the pixels outside.
+    tolerance=Tolerance(absolute=1.5, outliers=0.02),
+    ways=("grid_sample", "roi_align", "gathering"),
+    one_launch=True,
+)
+
+NEAREST, FARTHEST = 0.001, 80
+THRESHOLDS = [1.25, 1.25**2, 1.25**3]
+DEPTH_SCORES = Job(
+    "depth scores",
+    f"t = b.keep({NEAREST}, {FARTHEST}); p = a.mask(t.isfinite());"
+    " p = p * (t.median() / p.median()); e = p - t; r = maximum(p / t, t / p);"
+    " ((e.abs() / t).mean(), (e * e / t).mean(), e.rms(), r.log().rms(),"
+    f" {', '.join(f'r.fraction_below({threshold})' for threshold in THRESHOLDS)})",
+    (Image("f32", content="prediction"), Image("f32", content="truth")),
+    (Size("1216x352", 1216, 352),),
+    tolerance=Tolerance(relative=2e-3),  # PyTorch's median is the lower of the middle two
+    ways=("median", "partition", "sorting"),
+)
+LIDAR_SCORES = replace(
+    DEPTH_SCORES,
+    name="lidar scores",
+    inputs=(DEPTH_SCORES.inputs[0], Image("f32", content="lidar")),
+)
+FUSED = (
+    *(ALL_STATS, MAX_AND_SUM, DEPTH_ERROR, MEDIAN, PREPROCESS, PREPROCESS_ANTIALIASED),
+    *(LETTERBOX, CROPS, DEPTH_SCORES, LIDAR_SCORES),
+)
 
 RESIZE_LINEAR = Job(
     "resize linear",
@@ -98,3 +145,22 @@ SINGLES = (
 )
 
 JOBS = FUSED + SINGLES
+
+HOLES = Image("f32", content="holes")
+MARGIN = 32
+OTHERS = (
+    Job("bilateral", "a.bilateral(2, 2.0, 0.5)", (F32,), (UHD,), F32),
+    Job("fill holes", "a.fill_holes(2)", (HOLES,), (UHD,), F32),
+    Job("decimate", "a.decimate(2)", (HOLES,), (UHD,), F32, output_scale=1 / 2),
+    Job(
+        "pad",
+        f"a.pad({MARGIN}, {MARGIN}, {MARGIN}, {MARGIN})",
+        (RGB,),
+        (UHD,),
+        replace(RGB, size=Size("", UHD.width + 2 * MARGIN, UHD.height + 2 * MARGIN)),
+    ),
+    Job("from nv12", "from_nv12(a, b, 'bt601', 'limited')", NV12, (UHD,), RGB, tolerance=ROUNDED),
+    Job(
+        "colormap", "a.colormap(0, 10000)", (U16,), (UHD,), RGB, tolerance=Tolerance(outliers=0.01)
+    ),
+)

@@ -112,7 +112,7 @@ def _time_cell(row: Row, name: str, us: float | None, graph_us: float | None) ->
 
 def _line(job: str, size: str, cells: list[str], share: str, rest: str) -> str:
     times = "".join(f" {cell:>{CELL - 1}}" for cell in cells)
-    return f"{job:<26} {size:<7}{times} {share:>5}  {rest}".rstrip()
+    return f"{job:<26} {size:<8}{times} {share:>5}  {rest}".rstrip()
 
 
 class Report:
@@ -132,7 +132,12 @@ class Report:
             self._print(suite, row, versions)
 
     def _print(self, suite: str, row: Row, versions: Mapping[str, str]) -> None:
-        heading = suite, row.device, row.threads if suite == "jobs" else None, list(row.peers_us)
+        heading = (
+            suite,
+            row.device,
+            row.threads if suite in ("jobs", "others") else None,
+            list(row.peers_us),
+        )
         if heading != self._heading:
             self._heading = heading
             unit = "µs, queued/graph" if row.device.startswith("cuda") else "µs"

@@ -32,7 +32,17 @@ class ShareOfCopy:
         return at_least(row.copy_share, self.share)
 
 
-Targets = dict[tuple[str, str], list[Faster | ShareOfCopy]]  # by job and size
+class OneLaunch:
+    def __str__(self) -> str:
+        return "one launch, no temporary"
+
+    def verdict(self, row: Row) -> bool | None:
+        if "launches" not in row.figures:
+            return None
+        return row.figures["launches"] == 1 and row.figures["temporaries"] == 0
+
+
+Targets = dict[tuple[str, str], list[Faster | ShareOfCopy | OneLaunch]]  # by job and size
 
 CLOSE_BEHIND = 1 / 1.05
 
@@ -45,6 +55,10 @@ CUDA: Targets = {
     ("depth error", "large"): [ShareOfCopy(0.9)],
     ("median", "4K"): [Faster(6)],
     ("preprocess", "1080p"): [Faster(1.2), Faster(8, "NPP")],
+    ("nv12 letterbox", "1080p"): [Faster(1.5, "torch.compile"), Faster(1.5, "NPP"), OneLaunch()],
+    ("crops", "1080p"): [Faster(2, "torch.compile"), Faster(2, "PyTorch"), OneLaunch()],
+    ("depth scores", "1216x352"): [Faster(5, "PyTorch")],
+    ("lidar scores", "1216x352"): [Faster(5, "PyTorch")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND, "NPP")] for job in SINGLES if not job.in_place},
 }
 CPU: Targets = {
@@ -53,13 +67,18 @@ CPU: Targets = {
     ("median", "4K"): [Faster(8)],
     ("preprocess", "1080p"): [Faster(3)],
 }
-CPU_ONE_THREAD: Targets = CPU | {(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES}
+CPU_ONE_THREAD: Targets = {
+    **CPU,
+    ("depth scores", "1216x352"): [Faster(5, "NumPy")],
+    ("lidar scores", "1216x352"): [Faster(5, "NumPy")],
+    **{(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES},
+}
 
 # For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
-assert {name for name, _ in CUDA | CPU} <= {job.name for job in JOBS}
+assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in JOBS}
 
 
 def judge(row: Row) -> None:

@@ -137,10 +137,10 @@ class Team:
         entry = _effective(entry)
         if (entry, case) not in self._results:
             worker = self.worker(entry, self._shards.get((entry, case), 0))
-            as_graph = self._graphs and (entry, case.job.name) not in self._no_graph
+            as_graph = self._graphs and (entry, case.key) not in self._no_graph
             result = worker.call(timing.measure, case, self.effort, as_graph)
             if isinstance(result, Timing) and result.graph_error:
-                self._no_graph.add((entry, case.job.name))  # each failure costs a restart
+                self._no_graph.add((entry, case.key))  # each failure costs a restart
             self._results[entry, case] = result
         return self._results[entry, case]
 

@@ -75,6 +75,11 @@ PXF_API pxf_status pxf_bench_chain_scratch(chain *c, size_t *out)
     return pxf_workspace_size(c->pipeline, out);
 }
 
+PXF_API pxf_status pxf_bench_chain_explain(chain *c, const char **out)
+{
+    return pxf_explain(c->pipeline, out);
+}
+
 static pxf_value result_at(const chain *c, int item)
 {
     return c->result->is_tuple ? c->result->items[item].value : c->result->value;

@@ -53,18 +53,23 @@ void pxf_bench_npp_allocate_scratch(npp_run *run, const pxf_image *image)
     pxf_bench_npp_check_cuda(run, cudaMalloc((void **)&run->scratch, most));
 }
 
-/* An image of the size of `like`, with the aligned rows that NPP is fastest on. */
-static pxf_image temporary(npp_run *run, int index, const pxf_image *like, pxf_type type)
+/* With the aligned rows that NPP is fastest on. Only NPP sees it, so it names no device. */
+static pxf_image temporary_of(npp_run *run, int index, pxf_shape shape)
 {
-    pxf_shape shape = pxf_image_shape(like);
-    shape.type = type;
-    int64_t row = (int64_t)pxf_type_size(type) * shape.width * shape.channels;
+    int64_t row = (int64_t)pxf_type_size(shape.type) * shape.width * shape.channels;
     pxf_layout layout = {.pitch = (row + 511) / 512 * 512};
     if (!run->temporaries[index]) {
         size_t size = (size_t)(layout.pitch * shape.height * shape.batch);
         pxf_bench_npp_check_cuda(run, cudaMalloc(&run->temporaries[index], size));
     }
-    return pxf_image_wrap(like->device, run->temporaries[index], shape, &layout);
+    return pxf_image_wrap(NULL, run->temporaries[index], shape, &layout);
+}
+
+static pxf_image temporary(npp_run *run, int index, const pxf_image *like, pxf_type type)
+{
+    pxf_shape shape = pxf_image_shape(like);
+    shape.type = type;
+    return temporary_of(run, index, shape);
 }
 
 static void sum_u8(npp_run *run, const pxf_image *a)
@@ -224,6 +229,50 @@ static void preprocess(npp_run *run, const pxf_image *frames)
     }
 }
 
+/* Frames are wider than the box, so their margins are above and below. Where an image has no gaps,
+ * a whole plane of it is one row to NPP, and a batch is one call. */
+static void nv12_letterbox(npp_run *run, const pxf_image *y)
+{
+    /* MEAN and SCALE of jobs.py */
+    static const Npp32f mean[3] = {123.675f, 116.28f, 103.53f};
+    static const Npp32f scale[3] = {1 / 58.395f, 1 / 57.12f, 1 / 57.375f};
+    const pxf_image *uv = y + 1, *out = y + 2;
+    const int width = out->width, height = (y->height * width + y->width / 2) / y->width;
+    const int top = (out->height - height) / 2, bottom = top + height;
+    const int count = out->batch, pixels = width * height, step = (int)out->batch_stride;
+
+    pxf_image rgb = temporary_of(run, 0, (pxf_shape){PXF_U8, y->width, y->height, 3, count});
+    pxf_image rows = temporary_of(run, 1, (pxf_shape){PXF_U8, pixels, count, 3, 1});
+    pxf_image planes = temporary_of(run, 2, (pxf_shape){PXF_U8, pixels, count, 1, 3});
+    pxf_image floats = temporary_of(run, 3, (pxf_shape){PXF_F32, pixels, count, 1, 1});
+    pxf_image small =
+        pxf_image_wrap(NULL, rows.data, (pxf_shape){PXF_U8, width, height, 3, count}, NULL);
+    small.batch_stride = rows.y_stride;
+    NppiResizeBatchCXR *list = batch_list(run, 4, &rgb, &small);
+    if (run->status != PXF_OK)
+        return;
+
+    const Npp8u *const surfaces[2] = {pxf_image_at(y, 0, 0, 0, 0), pxf_image_at(uv, 0, 0, 0, 0)};
+    Npp8u *channels[3];
+    for (int c = 0; c < 3; c++)
+        channels[c] = pxf_image_at(&planes, 0, 0, 0, c);
+    NPP(nppiNV12ToRGB_709CSC_8u_P2C3R, surfaces, (int)y->y_stride, PIXELS(&rgb), stacked(y));
+    NPP(nppiResizeBatch_8u_C3R, size_of(y), all_of(y), size_of(&small), all_of(&small),
+        NPPI_INTER_LINEAR, list, (unsigned)count);
+    NPP(nppiCopy_8u_C3P3R, PIXELS(&rows), channels, (int)planes.y_stride, size_of(&rows));
+    for (int c = 0; c < 3; c++) {
+        const Npp32f fill = (114 - mean[c]) * scale[c];
+        NPP(nppiScale_8u32f_C1R, channels[c], (int)planes.y_stride, PIXELS(&floats), size_of(&rows),
+            -mean[c] * scale[c], (255 - mean[c]) * scale[c]);
+        NPP(nppiConvert_32f16f_C1R, PIXELS(&floats), pxf_image_at(out, 0, top, c, 0), step,
+            size_of(&rows), NPP_RND_NEAR);
+        NPP(nppiSet_16f_C1R, fill, pxf_image_at(out, 0, 0, c, 0), step,
+            (NppiSize){width * top, count});
+        NPP(nppiSet_16f_C1R, fill, pxf_image_at(out, 0, bottom, c, 0), step,
+            (NppiSize){width * (out->height - bottom), count});
+    }
+}
+
 /* NULL if NPP has no calls for the job of that name. */
 PXF_API npp_job *pxf_bench_npp_find(const char *name)
 {
@@ -235,6 +284,7 @@ PXF_API npp_job *pxf_bench_npp_find(const char *name)
         {"max and sum", max_and_sum},
         {"depth error", depth_error},
         {"preprocess", preprocess},
+        {"nv12 letterbox", nv12_letterbox},
         {"sum u8", sum_u8},
         {"sum rgb", sum_rgb},
         {"sum f32", sum_f32},

@@ -14,7 +14,7 @@ typedef struct npp_results {
     Npp32s counts[256];
 } npp_results;
 
-enum { NPP_TEMPORARIES = 3 };
+enum { NPP_TEMPORARIES = 5 };
 
 typedef struct npp_run {
     NppStreamContext context;

@@ -1,6 +1,6 @@
 """What the Python peers share.
 
-A peer's module has a function for each job that it can do, named by Job.key. It takes the inputs,
+A peer's module has a function for each job that it can do, named by Case.key. It takes the inputs,
 then the constants, then for an image the array `out`. It returns the image or the statistics.
 """
 
@@ -18,6 +18,7 @@ Function = Callable[..., Any]
 
 
 class ArrayPeer(Contestant):
+    has_ways = True
     writes_out = True  # else it allocates its results, and `out` only tells it their shape
     _slots: list[list[Any]]
     _results: list[Any]
@@ -36,7 +37,7 @@ class ArrayPeer(Contestant):
         return array[image.view]
 
     def function(self, case: Case) -> Function:
-        function: Function | None = getattr(sys.modules[self.__module__], case.job.key, None)
+        function: Function | None = getattr(sys.modules[self.__module__], case.key, None)
         if function is None:
             raise Unsupported
         return function

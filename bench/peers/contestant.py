@@ -28,6 +28,7 @@ def open_stream(device: str) -> cuda.Stream | None:
 class Contestant(ABC):
     version: str
     stream: cuda.Stream | None = None  # if its work goes there, it is timed with events
+    has_ways = False  # else it does a job in one way, and no Case.way is for it
     spoiled = False  # by a failed capture, after which a library's state cannot be trusted
 
     @abstractmethod
@@ -67,11 +68,13 @@ class Contestant(ABC):
         return self.stream.capture(lambda: self.queue(calls))
 
     def same_grid(self, _job: Job) -> bool:
-        """False if its resize samples other positions than ours."""
+        """False if its filter samples other positions than ours."""
         return True
 
     @contextlib.contextmanager
     def loaded(self, case: Case, slots: int) -> Iterator[None]:
+        if case.way and not self.has_ways:
+            raise Unsupported
         try:
             self.load(case, slots)
             self.wait()

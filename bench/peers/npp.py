@@ -99,4 +99,4 @@ class Npp(Contestant):
 
     def same_grid(self, job: Job) -> bool:
         """nppiResize does not say where it samples."""
-        return "resize" not in job.expression
+        return "resize" not in job.expression and "letterbox" not in job.expression

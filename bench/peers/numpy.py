@@ -1,11 +1,13 @@
 """NumPy, which has one thread and no resize."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .. import data
 from ..data import Array
+from ..jobs import FARTHEST, NEAREST, THRESHOLDS
 from .arrays import ArrayPeer, draw_outlines, sum_type
 from .contestant import Absent
 
@@ -58,6 +60,39 @@ def depth_error(a: Array, b: Array) -> Any:
 
 def median(a: Array) -> Any:
     return np.median(a)
+
+
+def _scores(a: Array, b: Array, middle: Callable[[Array], Any]) -> Any:
+    places = np.flatnonzero((b >= NEAREST) & (b <= FARTHEST))
+    p, t, count = a.take(places, mode="clip"), b.take(places, mode="clip"), places.size
+    p *= middle(t) / middle(p)
+    e = np.abs(p - t)
+    relative = e / t
+    r = np.maximum(p, t)
+    r /= np.minimum(p, t, out=p)
+    shares = [np.count_nonzero(r < threshold) / count for threshold in THRESHOLDS]
+    logs = np.log(r, out=r)
+    means = relative.sum() / count, relative @ e / count
+    return *means, np.sqrt(e @ e / count), np.sqrt(logs @ logs / count), *shares
+
+
+def _partitioned_median(values: Array) -> Any:
+    """NumPy has vector code to select one rank, but np.median asks for two or three."""
+    half = values.size // 2
+    parted = np.partition(values, half)
+    return parted[half] if values.size % 2 else (parted[:half].max() + parted[half]) / 2
+
+
+def depth_scores_by_median(a: Array, b: Array) -> Any:
+    return _scores(a, b, np.median)
+
+
+def depth_scores_by_partition(a: Array, b: Array) -> Any:
+    return _scores(a, b, _partitioned_median)
+
+
+lidar_scores_by_median = depth_scores_by_median
+lidar_scores_by_partition = depth_scores_by_partition
 
 
 def sum_u8(a: Array) -> Any:

@@ -7,9 +7,15 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..cases import Job
 from ..data import Array
-from ..jobs import MEAN, SCALE
+from ..jobs import MARGIN, MEAN, SCALE
 from .numpy import NumPy
+
+SQUARE = np.ones((5, 5), np.uint8)
+TURBO_RGB = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_TURBO)[
+    ..., ::-1
+].copy()
 
 
 class OpenCv(NumPy):
@@ -21,6 +27,10 @@ class OpenCv(NumPy):
     def unload(self) -> None:
         super().unload()
         _scratch.cache_clear()
+
+    def same_grid(self, job: Job) -> bool:
+        """Its bilateral window is a disc, with 13 of the square's 25 taps."""
+        return job.name != "bilateral"
 
 
 @functools.cache
@@ -59,6 +69,12 @@ def preprocess(frames: Array, out: Array) -> Any:
         for plane, mean, scale in zip(planes, MEAN, SCALE, strict=True):
             plane -= mean
             plane *= scale
+    return out
+
+
+def crops(frame: Array, boxes: Array, out: Array) -> Any:
+    for (x, y, width, height), crop in zip(boxes.astype(int).tolist(), out, strict=True):
+        cv2.resize(frame[y : y + height, x : x + width], crop.shape[1::-1], crop)
     return out
 
 
@@ -115,3 +131,28 @@ def rectangles(a: Array, rects: Array) -> Any:
     edges = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:] - 1])
     corners = edges.take([[0, 1], [2, 1], [2, 3], [0, 3]], axis=1)
     return cv2.polylines(a, corners, True, (255, 255, 255))
+
+
+def bilateral(a: Array, out: Array) -> Any:
+    return cv2.bilateralFilter(a, 5, 0.5, 2.0, out)
+
+
+def fill_holes(a: Array, out: Array) -> Any:
+    """Depths are positive, so a hole that becomes 0 is below them all."""
+    patched = _scratch(a.shape, np.float32)
+    np.copyto(patched, a)
+    cv2.dilate(cv2.patchNaNs(patched, 0), SQUARE, out)
+    return cv2.copyTo(a, cv2.compare(patched, 0, cv2.CMP_GT, _scratch(a.shape, np.uint8)), out)
+
+
+def pad(a: Array, out: Array) -> Any:
+    return cv2.copyMakeBorder(a, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT, out)
+
+
+def from_nv12(y: Array, uv: Array, out: Array) -> Any:
+    return cv2.cvtColorTwoPlane(y, uv, cv2.COLOR_YUV2RGB_NV12, out)
+
+
+def colormap(a: Array, out: Array) -> Any:
+    indices = cv2.convertScaleAbs(a, _scratch(a.shape, np.uint8), 255 / 10_000)
+    return cv2.applyColorMap(indices, TURBO_RGB, out)

@@ -1,7 +1,7 @@
 """pixfuse, through its public API with default settings. native/chain.c has the loop."""
 
 import ctypes
-from ctypes import byref, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 
 import numpy as np
 
@@ -76,6 +76,14 @@ class Pixfuse(Contestant):
         with self.loaded(case, slots=1):
             self.device.check(self.native.pxf_bench_chain_scratch(self._chain, byref(size)))
         return size.value
+
+    def launches(self, case: Case) -> tuple[int, int]:
+        """How many stages the plan has, each a launch on CUDA, and how many temporary images."""
+        text = c_char_p()
+        with self.loaded(case, slots=1):
+            self.device.check(self.native.pxf_bench_chain_explain(self._chain, byref(text)))
+            plan = (text.value or b"").decode()
+        return int(plan.split()[0]), plan.count("writes a temporary")
 
     def results(self) -> list[Array]:
         case = self._case

@@ -1,5 +1,6 @@
 """PyTorch, eagerly and through torch.compile. Its caching allocator makes `out` needless."""
 
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -7,14 +8,19 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import interpolate
+from torch.nn.functional import grid_sample, interpolate, max_pool2d
+from torch.nn.functional import pad as add_border
 
 from .. import data
-from ..cases import Case
+from ..cases import Case, Job
 from ..data import Array
-from ..jobs import MEAN, SCALE
+from ..jobs import FARTHEST, MARGIN, MEAN, NEAREST, SCALE, THRESHOLDS
 from .arrays import ArrayPeer, Function, draw_outlines, sum_type
-from .contestant import Absent, open_stream
+from .contestant import Absent, Unsupported, open_stream
+
+BT601, BT709 = (0.299, 0.114), (0.2126, 0.0722)  # the weights of red and blue in luma
+LETTERBOX_FILL = 114
+COMPILE_OPTIONS = {"assert_indirect_indexing": False}  # every index here is clamped already
 
 _constants: dict[str, Tensor] = {}  # on the device, since a graph cannot capture an upload
 
@@ -39,6 +45,7 @@ class Torch(ArrayPeer):
             mean=self.upload(np.array(MEAN, np.float32)).view(3, 1, 1),
             scale=self.upload(np.array(SCALE, np.float32)).view(3, 1, 1),
             steps=self.upload(np.arange(data.LARGEST_RECTANGLE)),
+            thresholds=self.upload(np.array(THRESHOLDS, np.float32)).view(3, 1),
             white=self.upload(np.full(3, 255, np.uint8)),
         )
 
@@ -58,6 +65,10 @@ class Torch(ArrayPeer):
         self._graph = None
         if self.stream:
             torch.cuda.empty_cache()
+
+    def can_capture(self, job: Job) -> bool:
+        """Picking out the valid samples waits for their number."""
+        return super().can_capture(job) and self._function is not depth_scores_by_median
 
     def capture(self, calls: int) -> Callable[[], None]:
         """Through PyTorch, whose allocator must know of the capture."""
@@ -79,10 +90,14 @@ class CompiledTorch(Torch):
         self._compiled: dict[str, Function] = {}
 
     def function(self, case: Case) -> Function:
-        if case.job.key not in self._compiled:
-            eager = super().function(case)
-            self._compiled[case.job.key] = torch.compile(eager, dynamic=False, fullgraph=True)
-        return self._compiled[case.job.key]
+        eager = super().function(case)
+        if eager in (depth_scores_by_median, crops_by_roi_align, decimate):
+            raise Unsupported  # one waits for the device, and the others would call the same kernel
+        if case.key not in self._compiled:
+            self._compiled[case.key] = torch.compile(
+                eager, dynamic=False, fullgraph=True, options=COMPILE_OPTIONS
+            )
+        return self._compiled[case.key]
 
 
 def all_stats(a: Tensor) -> Any:
@@ -123,6 +138,141 @@ def preprocess(frames: Tensor, out: Tensor) -> Any:
 
 def preprocess_antialiased(frames: Tensor, out: Tensor) -> Any:
     return _normalised(frames, out, antialias=True)
+
+
+def _rgb(y: Tensor, u: Tensor, v: Tensor, weights: tuple[float, float]) -> list[Tensor]:
+    """From floats of limited range."""
+    red, blue = weights
+    to_red, to_blue = 2 * (1 - red) * 255 / 224, 2 * (1 - blue) * 255 / 224
+    green = 1 - red - blue
+    y, u, v = (y - 16).mul_(255 / 219), u - 128, v - 128
+    chroma = u * (to_blue * blue / green) + v * (to_red * red / green)
+    planes = y.add(v, alpha=to_red), y - chroma, y.add(u, alpha=to_blue)
+    return [plane.clamp_(0, 255) for plane in planes]
+
+
+def _decode(y: Tensor, uv: Tensor, weights: tuple[float, float], dtype: Any) -> list[Tensor]:
+    """Chroma broadcasts over its 2×2 block."""
+    blocks = y.unflatten(-1, (-1, 2)).unflatten(-3, (-1, 2)).to(dtype)
+    u, v = uv.to(dtype)[..., None, :, None, :].unbind(-1)
+    return [plane.reshape(y.shape) for plane in _rgb(blocks, u, v, weights)]
+
+
+def _fitted(y: Tensor, out: Tensor) -> tuple[int, int]:
+    scale = min(out.shape[2] / y.shape[1], out.shape[3] / y.shape[2])
+    return round(y.shape[1] * scale), round(y.shape[2] * scale)
+
+
+def _boxed(small: Tensor, out: Tensor) -> Tensor:
+    rows, columns = out.shape[2] - small.shape[2], out.shape[3] - small.shape[3]
+    margins = columns // 2, (columns + 1) // 2, rows // 2, (rows + 1) // 2
+    boxed = add_border(small, margins, value=LETTERBOX_FILL)
+    return boxed.sub_(_constants["mean"]).mul_(_constants["scale"]).half()
+
+
+def nv12_letterbox_by_interpolate(y: Tensor, uv: Tensor, out: Tensor) -> Any:
+    size, planes = _fitted(y, out), _decode(y, uv, BT709, torch.float16)
+    small = [interpolate(plane[:, None], size, mode="bilinear") for plane in planes]
+    return _boxed(torch.cat(small, 1), out)
+
+
+def _centres(count: int, like: Tensor) -> Tensor:
+    """Of that many pixels, from 0 to 1."""
+    return (torch.arange(count, device=like.device) + 0.5) / count
+
+
+def _bilinear(
+    at: Callable[[Tensor, Tensor], Tensor], rows: Tensor, columns: Tensor, height: int, width: int
+) -> Tensor:
+    """Blends what at(row, column) gives around each position."""
+    rows, columns = rows.clamp(0, height - 1), columns.clamp(0, width - 1)
+    top, left = rows.int(), columns.int()
+    bottom, right = (top + 1).clamp_(max=height - 1), (left + 1).clamp_(max=width - 1)
+    upper = at(top, left).lerp(at(top, right), columns - left)
+    lower = at(bottom, left).lerp(at(bottom, right), columns - left)
+    return upper.lerp(lower, rows - top)
+
+
+def nv12_letterbox_by_gathering(y: Tensor, uv: Tensor, out: Tensor) -> Any:
+    """Converts only the pixels that the resize looks at."""
+    channel = torch.arange(3, device=y.device).view(3, 1, 1)
+
+    def at(row: Tensor, column: Tensor) -> Tensor:
+        luma, chroma = y[:, None, row, column].float(), uv[:, None, row >> 1, column >> 1].float()
+        red, green, blue = _rgb(luma, chroma[..., 0], chroma[..., 1], BT709)
+        return torch.where(channel == 0, red, torch.where(channel == 1, green, blue))
+
+    (_, height, width), size = y.shape, _fitted(y, out)
+    rows, columns = _centres(size[0], y) * height - 0.5, _centres(size[1], y) * width - 0.5
+    return _boxed(_bilinear(at, rows[:, None], columns[None], height, width), out)
+
+
+def _positions(boxes: Tensor, out: Tensor) -> tuple[Tensor, Tensor]:
+    """(N, H, 1) and (N, 1, W), from the corner of the frame."""
+    left, top, width, height = boxes[:, None, None].unbind(3)
+    rows = torch.addcmul(top, height, _centres(out.shape[1], boxes)[:, None])
+    return rows, torch.addcmul(left, width, _centres(out.shape[2], boxes))
+
+
+def crops_by_grid_sample(frame: Tensor, boxes: Tensor, out: Tensor) -> Any:
+    """The crops are one tall image. They stay floats, which spares a pass."""
+    rows, columns = _positions(boxes, out)
+    rows, columns = rows * (2 / frame.shape[0]) - 1, columns * (2 / frame.shape[1]) - 1
+    grid = torch.stack(torch.broadcast_tensors(columns, rows), 3).flatten(0, 1)[None]
+    floats = frame.permute(2, 0, 1)[None].float()
+    tall = grid_sample(floats, grid, padding_mode="border", align_corners=False)
+    return tall[0].permute(1, 2, 0).unflatten(0, out.shape[:2])
+
+
+def crops_by_roi_align(frame: Tensor, boxes: Tensor, out: Tensor) -> Any:
+    """These stay floats too."""
+    from torchvision.ops import roi_align
+
+    corners = add_border(boxes, (1, 0))  # the first column is the index of the frame
+    corners[:, 3:] += boxes[:, :2]
+    floats = frame.permute(2, 0, 1)[None].to(torch.float32, memory_format=torch.contiguous_format)
+    crops = roi_align(floats, corners, tuple(out.shape[1:3]), sampling_ratio=1, aligned=True)
+    return crops.permute(0, 2, 3, 1)
+
+
+def crops_by_gathering(frame: Tensor, boxes: Tensor, out: Tensor) -> Any:
+    def at(row: Tensor, column: Tensor) -> Tensor:
+        return frame[row[..., 0], column[..., 0]].float()
+
+    rows, columns = _positions(boxes, out)
+    crops = _bilinear(at, rows[..., None] - 0.5, columns[..., None] - 0.5, *frame.shape[:2])
+    return crops.round_().byte()
+
+
+def _scores(p: Tensor, t: Tensor, count: Any) -> Any:
+    """A pixel where p is t adds nothing to the errors, but is within every threshold."""
+    e = (p - t).abs_()
+    relative, r = e / t, torch.maximum(p, t).div_(torch.minimum(p, t))
+    beyond = (r >= _constants["thresholds"]).sum(1, dtype=torch.int32)
+    sums = torch.stack([relative.sum(), (relative * e).sum()])
+    norms = torch.stack([torch.linalg.vector_norm(e), torch.linalg.vector_norm(r.log_())])
+    return sums / count, norms / count**0.5, 1 - beyond / count
+
+
+def depth_scores_by_median(a: Tensor, b: Tensor) -> Any:
+    (places,) = ((b >= NEAREST) & (b <= FARTHEST)).flatten().nonzero(as_tuple=True)
+    p, t = a.take(places), b.take(places)
+    return _scores(p.mul_(t.median() / p.median()), t, len(places))
+
+
+def depth_scores_by_sorting(a: Tensor, b: Tensor) -> Any:
+    """It never waits for the device, as picking out the valid samples and nanmedian both do."""
+    p, t = a.flatten(), b.flatten()
+    valid = (t >= NEAREST) & (t <= FARTHEST)
+    count = valid.sum()
+    middle = ((count - 1) >> 1)[None]
+    medians = [torch.where(valid, x, math.inf).sort().values.gather(0, middle) for x in (p, t)]
+    scaled = p * (medians[1] / medians[0])
+    return _scores(torch.where(valid, scaled, 1), torch.where(valid, t, 1), count)
+
+
+lidar_scores_by_median = depth_scores_by_median
+lidar_scores_by_sorting = depth_scores_by_sorting
 
 
 def sum_u8(a: Tensor) -> Any:
@@ -181,3 +331,20 @@ def resize_linear(a: Tensor, out: Tensor) -> Any:
 
 def rectangles(a: Tensor, rects: Tensor) -> Any:
     return draw_outlines(a, rects, _constants["steps"], _constants["white"])
+
+
+def fill_holes(a: Tensor, _out: Tensor) -> Any:
+    largest = max_pool2d(a.nan_to_num(-math.inf)[None], 5, stride=1, padding=2)
+    return torch.where(a.isnan(), largest[0], a)
+
+
+def decimate(a: Tensor, _out: Tensor) -> Any:
+    return a.unfold(0, 2, 2).unfold(1, 2, 2).flatten(2).nanmedian(2).values
+
+
+def pad(a: Tensor, _out: Tensor) -> Any:
+    return add_border(a, (0, 0, MARGIN, MARGIN, MARGIN, MARGIN))
+
+
+def from_nv12(y: Tensor, uv: Tensor, _out: Tensor) -> Any:
+    return torch.stack([plane.round_().byte() for plane in _decode(y, uv, BT601, torch.float32)], 2)

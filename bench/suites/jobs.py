@@ -1,11 +1,13 @@
 """The jobs beside their peers, with the results checked."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import geometric_mean
 
-from .. import check, targets
+from .. import check, data, targets
 from ..cases import Case
-from ..jobs import JOBS, SINGLES
+from ..jobs import DEPTH_SCORES, JOBS, LIDAR_SCORES, OTHERS, SINGLES
+from ..peers.pixfuse import Pixfuse
 from ..report import Row, at_least
 from ..team import CORES, Entry
 from ..timing import Timing
@@ -30,14 +32,49 @@ def cases(run: Run) -> list[Case]:
     return chosen
 
 
+def other_cases(run: Run) -> list[Case]:
+    return [Case(job, job.sizes[0]) for job in run.chosen(OTHERS)]
+
+
+def _fastest(results: list[Timing | Missing]) -> Timing | Missing:
+    """The way that is best when queued need not be the best as a graph."""
+    if timings := [result for result in results if isinstance(result, Timing)]:
+        graph_us = min((timing.graph_us for timing in timings if timing.graph_us), default=None)
+        return replace(min(timings, key=lambda timing: timing.us), graph_us=graph_us)
+    return next((result for result in results if result != Missing("unsupported")), results[0])
+
+
+def _add_peer(run: Run, row: Row, case: Case, entry: Entry) -> None:
+    ours = run.team.measure(run.ours(entry.threads), case)
+    results = {each.way: run.team.measure(entry, each) for each in case.ways}
+    row.add_peer(entry.name, _fastest(list(results.values())), run.team.effort)
+    for way, theirs in results.items():
+        if way and isinstance(theirs, Timing):
+            row.figures[f"{entry.name} by {way}, µs"] = theirs.us
+        elif way and isinstance(theirs, Missing) and theirs.reason and row.peers_us[entry.name]:
+            row.lacks(f"{entry.name} by {way}", theirs)
+        agrees_so_far = row.agrees.get(entry.name, True)
+        if agrees_so_far and isinstance(ours, Timing) and isinstance(theirs, Timing):
+            difference = check.disagreement(case, ours.digest, theirs.digest, theirs.same_grid)
+            row.check(entry.name, difference)
+
+
+def _count_launches(run: Run, row: Row, case: Case, threads: int) -> None:
+    counts = run.team.worker(run.ours(threads)).call(Pixfuse.launches, case)
+    if isinstance(counts, Missing):
+        row.lacks("pixfuse", counts)
+    else:
+        row.figures["launches"], row.figures["temporaries"] = counts
+
+
 def _beside_peers(run: Run, case: Case, threads: int) -> Row:
     row = run.timed_row(case, threads)
-    ours = run.team.measure(run.ours(threads), case)
+    if case.job.one_launch:
+        _count_launches(run, row, case, threads)
+    if case.job in (DEPTH_SCORES, LIDAR_SCORES):
+        row.figures["% of the truth valid"] = 100 * float((data.tile(case.inputs[1], 1) > 0).mean())
     for name in run.peers:
-        theirs = run.team.measure(Entry(name, run.device, threads), case)
-        row.add_peer(name, theirs, run.team.effort)
-        if isinstance(ours, Timing) and isinstance(theirs, Timing):
-            row.check(name, check.disagreement(case, ours.digest, theirs.digest, theirs.same_grid))
+        _add_peer(run, row, case, Entry(name, run.device, threads))
     row.compare()
     targets.judge(row)
     return row
@@ -79,11 +116,22 @@ def _mean_of_singles(run: Run, singles: list[Row], threads: int) -> Row:
     return row
 
 
+def _prepare(run: Run, chosen: list[Case], threads: int) -> None:
+    peers = [Entry(name, run.device, threads) for name in run.peers]
+    run.team.prepare([run.ours(threads), *peers], [each for case in chosen for each in case.ways])
+
+
+def other_rows(run: Run) -> Iterator[Row]:
+    chosen = other_cases(run)
+    for threads in run.threads if chosen else []:
+        _prepare(run, chosen, threads)
+        yield from (_beside_peers(run, case, threads) for case in chosen)
+
+
 def rows(run: Run) -> Iterator[Row]:
     chosen = cases(run)
     for threads in run.threads if chosen else []:
-        peers = [Entry(name, run.device, threads) for name in run.peers]
-        run.team.prepare([run.ours(threads), *peers], chosen)
+        _prepare(run, chosen, threads)
         yield _copy(run, threads)
         singles = []
         for case in chosen:

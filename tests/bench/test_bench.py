@@ -1,5 +1,6 @@
 """The benchmark reports truthfully. Nothing here asserts a time."""
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -11,7 +12,8 @@ import numpy as np
 import pytest
 
 from bench import check, jobs, targets, timing
-from bench.cases import Case
+from bench.cases import Case, Size
+from bench.peers.pixfuse import Pixfuse
 from bench.report import Row
 from bench.suites import chains
 from bench.team import Entry, Worker
@@ -50,15 +52,81 @@ def test_json_rows_name_absent_peers_and_checked_ones():
 def test_pixfuse_and_numpy_agree(size):
     compared = 0
     with worker("pixfuse") as ours, worker("NumPy") as theirs:
-        for job in jobs.JOBS:
-            case = Case(job, size)
+        for case in (way for job in jobs.JOBS for way in Case(job, size).ways):
+            job = case.job
             reference = theirs.call(timing.measure, case, BRIEF, False)
             if reference != Missing("unsupported"):
-                result = ours.call(timing.measure, case, BRIEF, False)
+                result = ours.call(timing.measure, Case(job, size), BRIEF, False)
                 assert isinstance(result, timing.Timing), (job.name, result)
                 assert check.disagreement(case, result.digest, reference.digest) is None, job.name
                 compared += 1
-    assert compared == 15
+    assert compared == 19
+
+
+@pytest.mark.parametrize(
+    ("peer", "module", "count"), [("OpenCV", "cv2", 6), ("PyTorch", "torchvision", 13)]
+)
+def test_the_peers_agree_on_depth_frames_and_model_inputs(peer, module, count):
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"needs {module}")
+    size = jobs.FULL_HD
+    two_frames = replace(jobs.LETTERBOX.output, size=Size("", 640, 640, 2))
+    cases = [
+        Case(replace(jobs.LETTERBOX, output=two_frames), replace(size, batch=2)),
+        Case(jobs.CROPS, size),
+        *(Case(job, jobs.SMALL) for job in (jobs.DEPTH_SCORES, jobs.LIDAR_SCORES)),
+        *(Case(job, job.sizes[0] if job.name == "pad" else jobs.SMALL) for job in jobs.OTHERS),
+    ]
+    compared = 0
+    with worker("pixfuse") as ours, worker(peer) as theirs:
+        for case in cases:
+            digest = ours.call(digest_of, case)[0]
+            for way in case.ways:
+                if (reference := theirs.call(digest_of, way)) != Missing("unsupported"):
+                    assert check.disagreement(case, digest, *reference) is None, way.key
+                    compared += 1
+    assert compared == count
+
+
+def digest_of(contestant, case):
+    with contestant.loaded(case, slots=1):
+        contestant.queue(1)
+        return check.digest(case, contestant.results()), contestant.same_grid(case.job)
+
+
+def test_a_peers_fastest_way_counts():
+    options = "--device cpu --threads 1 --quick --json --jobs lidar_scores --peers numpy"
+    done = bench(*options.split())
+    assert done.returncode == 0, done.stderr
+    row = json.loads(done.stdout.splitlines()[1])
+    ways = [row["figures"][f"NumPy by {way}, µs"] for way in ("median", "partition")]
+    assert row["peers_us"] == {"NumPy": min(ways)}
+    assert round(row["figures"]["% of the truth valid"]) == 5
+    assert (row["agrees"], row["target"]) == ({"NumPy": True}, "5× NumPy")
+
+
+@pytest.mark.parametrize(
+    ("figures", "met"),
+    [
+        ({"launches": 1, "temporaries": 0}, True),
+        ({"launches": 2, "temporaries": 0}, False),
+        ({"launches": 1, "temporaries": 1}, False),
+        ({}, None),
+    ],
+)
+def test_speed_alone_does_not_meet_a_target_of_one_launch(figures, met):
+    peers_us = {"NPP": 150, "torch.compile": 150}
+    row = Row("nv12 letterbox", "1080p", "cuda", ours_us=100, peers_us=peers_us, figures=figures)
+    targets.judge(row)
+    assert row.met == met
+
+
+def test_launches_and_temporaries_are_counted():
+    twice = replace(jobs.OTHERS[0], expression="a.bilateral(2, 1, 1).bilateral(2, 1, 1)")
+    with worker("pixfuse") as ours:
+        assert ours.call(Pixfuse.launches, Case(twice, jobs.SMALL)) == (2, 1)
+        assert ours.call(Pixfuse.launches, Case(jobs.LETTERBOX, jobs.FRAMES)) == (1, 0)
+        assert ours.call(Pixfuse.launches, Case(jobs.CROPS, jobs.FULL_HD)) == (1, 0)
 
 
 def test_every_chain_runs():
