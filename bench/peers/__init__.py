@@ -18,7 +18,7 @@ class Peer:
 PEERS = {
     "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=6),
     "NPP": Peer("npp", "Npp", "cuda"),
-    "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=7),
+    "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=11),
     "JAX": Peer("jax", "Jax", "cuda", compilers=3),
     "PyTorch": Peer("pytorch", "Torch", "cuda"),
     "CuPy": Peer("cupy", "CuPy", "cuda", compilers=2),
