@@ -14,7 +14,7 @@ from .suites import chains, command_line, growth, jobs, opencl, overheads, rende
 from .suites.run import Run
 from .team import CORES, OURS, Team
 from .timing import QUICK, Effort
-from .worker import Missing
+from .worker import Missing, explain
 
 SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "jobs": jobs.rows,
@@ -93,6 +93,16 @@ def _run(options: argparse.Namespace, team: Team, device: str) -> Run:
     return Run(team, device, threads, names, options.jobs, options.sizes)
 
 
+def rows_of(suite: str, run: Run) -> Iterator[Row]:
+    """An error ends the suite with a failed row, and spares the other suites."""
+    try:
+        yield from SUITES[suite](run)
+    except Exception as error:
+        row = run.row(f"the rest of {suite}", "")
+        row.lacks("pixfuse", explain(error))
+        yield row
+
+
 def _repeat(run: Run, calls: int, names: list[str]) -> None:
     """In this process, so that a profiler sees these calls and little else."""
     for name in names:
@@ -128,7 +138,7 @@ def main() -> int:
                     return 2
                 continue
             for suite in options.suites:
-                for row in SUITES[suite](run):
+                for row in rows_of(suite, run):
                     report.add(suite, row, team.versions(device, row.threads or 1))
             team.dismiss()
     print(f"\n{report.summary()}. It took {time.monotonic() - started:.0f} s.", file=sys.stderr)

@@ -23,7 +23,7 @@ class Missing:
     reason: str = ""
 
 
-def _explain(error: Exception) -> Missing:
+def explain(error: Exception) -> Missing:
     if isinstance(error, Unsupported):
         return Missing("unsupported")
     if isinstance(error, Absent | ModuleNotFoundError):
@@ -43,7 +43,7 @@ def serve(connection: Connection, name: str, device: str, threads: int) -> None:
     try:
         contestant = peers.start(name, device, threads)
     except Exception as error:
-        connection.send((_explain(error), False))
+        connection.send((explain(error), False))
         return
     connection.send((contestant.version, True))
     alive = True
@@ -52,7 +52,7 @@ def serve(connection: Connection, name: str, device: str, threads: int) -> None:
         try:
             result = function(contestant, *arguments)
         except Exception as error:
-            result = _explain(error)
+            result = explain(error)
         alive = _still_works(contestant)
         connection.send((result, alive))
 

@@ -12,11 +12,13 @@ import numpy as np
 import pytest
 
 from bench import check, jobs, targets, timing
+from bench.__main__ import SUITES, rows_of
 from bench.cases import Case, Size
 from bench.peers.pixfuse import Pixfuse
 from bench.report import Row
 from bench.suites import chains
-from bench.team import Entry, Worker
+from bench.suites.run import Run
+from bench.team import Entry, Team, Worker
 from bench.worker import Missing
 
 ROOT = Path(__file__).parents[2]
@@ -148,6 +150,18 @@ def test_a_crash_costs_one_result():
     with worker("NumPy") as numpy:
         assert numpy.call(crash) == Missing("failed", "its process ended with status 3")
         assert numpy.call(version) == np.__version__
+
+
+def test_an_error_in_a_suite_keeps_its_earlier_rows(monkeypatch):
+    def rows(run):
+        yield run.row("first", "4K")
+        raise FileNotFoundError("strip")
+
+    monkeypatch.setitem(SUITES, "broken", rows)
+    run = Run(Team(BRIEF, patience=1, graphs=False), "cpu", [1], [], None, None)
+    first, rest = rows_of("broken", run)
+    assert (first.faulty, rest.faulty) == (False, True)
+    assert rest.notes == {"pixfuse": "FileNotFoundError: strip"}
 
 
 def test_wrong_results_are_caught():
