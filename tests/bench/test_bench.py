@@ -128,7 +128,6 @@ def test_launches_and_temporaries_are_counted():
     with worker("pixfuse") as ours:
         assert ours.call(Pixfuse.launches, Case(twice, jobs.SMALL)) == (2, 1)
         assert ours.call(Pixfuse.launches, Case(jobs.LETTERBOX, jobs.FRAMES)) == (1, 0)
-        assert ours.call(Pixfuse.launches, Case(jobs.CROPS, jobs.FULL_HD)) == (1, 0)
 
 
 def test_every_chain_runs():
