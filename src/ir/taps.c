@@ -40,11 +40,20 @@ static int radius(pxf_method method)
     return method == PXF_LANCZOS ? 3 : method == PXF_CUBIC ? 2 : 1;
 }
 
+/* Whether every output looks straight at a sample, as when shrinking by 3. Each filter is then 0 at
+ * all the others. Positions are evenly spaced, so two of them tell. */
+static bool hits_samples(const pxf_axis *axis)
+{
+    fraction first = position(axis, 0), second = position(axis, 1), scale = stretch(axis);
+    return axis->method != PXF_AREA && scale.over == scale.under && first.over % first.under == 0 &&
+           second.over % second.under == 0;
+}
+
 int32_t pxf_axis_taps(const pxf_axis *axis)
 {
     if (axis->span)
         return axis->span;
-    if (pxf_method_picks(axis->method) || axis->in == axis->out)
+    if (pxf_method_picks(axis->method) || axis->in == axis->out || hits_samples(axis))
         return 1;
     int64_t taps;
     if (axis->method == PXF_AREA) {
@@ -66,7 +75,7 @@ static int64_t first_tap(const pxf_axis *axis, int32_t x)
     fraction p = position(axis, x), scale = stretch(axis);
     if (axis->method == PXF_NEAREST)
         return fraction_floor(2 * p.over + p.under, 2 * p.under);
-    if (axis->method == PXF_LOWER)
+    if (axis->method == PXF_LOWER || hits_samples(axis))
         return fraction_floor(p.over, p.under);
     wide reach = scale.over * radius(axis->method) * p.under;
     return fraction_floor(p.over * scale.under - reach, p.under * scale.under) + 1;

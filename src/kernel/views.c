@@ -151,8 +151,8 @@ void pxf_print_pointers(const pxf_printer *printer)
 {
     for (int32_t v = 0; v < printer->stage->view_count; v++) {
         pxf_code name = pxf_view_name(printer->stage, v);
-        LINE(printer, "GLOBAL char *const %s = %s_base + %s_offset + image * %s_image;", name.text,
-             name.text, name.text, name.text);
+        LINE(printer, "GLOBAL char *const %s = settled(%s_base + %s_offset + image * %s_image);",
+             name.text, name.text, name.text, name.text);
     }
 }
 

@@ -18,19 +18,39 @@ typedef struct cutter {
     pxf_filter filter; /* for its type alone, unless it has tables */
 } cutter;
 
+/* Whether the samples have no holes, and too few bits to show a weight's rounding. */
+static bool is_coarse(const pxf_site *site)
+{
+    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    return type != PXF_BOOL && !pxf_type_is_float(type) && pxf_type_size(type) <= 2;
+}
+
+/* A third of the steps of a minimum, which must also order zeros. A NaN stays. */
+static pxf_ir_value at_most(pxf_flow *f, pxf_ir_value a, int32_t limit)
+{
+    pxf_ir_value most = ir_setting(f, limit);
+    return pxf_emit_select(f, ir_binary(f, PXF_IR_LT, most, a), most, a);
+}
+
 /* Positions are in f64, as an f32 has few bits left for the fraction. A NaN makes the first tap 0
  * and both weights NaN. */
-static taps taps_at(pxf_flow *f, pxf_ir_value position, int32_t size, pxf_type work)
+static taps taps_at(const pxf_site *site, pxf_ir_value position, int32_t size, pxf_type work)
 {
-    pxf_ir_value one = ir_real(f, PXF_F64, 1);
-    position = ir_clamp(f, position, ir_real(f, PXF_F64, 0), ir_setting(f, size - 1));
-    pxf_ir_value whole = ir_unary(f, PXF_IR_FLOOR, position);
-    whole = ir_binary(f, PXF_IR_MIN, whole, ir_setting(f, size > 1 ? size - 2 : 0));
+    pxf_flow *f = site->flow;
+    pxf_ir_value zero = ir_real(f, PXF_F64, 0), one = ir_real(f, PXF_F64, 1);
+    position = pxf_emit_select(f, ir_binary(f, PXF_IR_LT, position, zero), zero, position);
+    position = at_most(f, position, size - 1);
+    pxf_ir_value whole = at_most(f, ir_unary(f, PXF_IR_FLOOR, position), size > 1 ? size - 2 : 0);
     taps out = {.at[0] = ir_convert(f, whole, PXF_I32)};
     out.at[1] = ir_binary(f, PXF_IR_ADD, out.at[0], ir_int(f, PXF_I32, size > 1));
 
-    /* The larger weight is 1 less the smaller, so that they add up to exactly 1. */
     pxf_ir_value past = ir_binary(f, PXF_IR_SUB, position, whole);
+    if (is_coarse(site)) {
+        out.weights[1] = ir_convert(f, past, work);
+        out.weights[0] = ir_binary(f, PXF_IR_SUB, ir_real(f, work, 1), out.weights[1]);
+        return out;
+    }
+    /* The larger weight is 1 less the smaller, so that they add up to exactly 1. */
     pxf_ir_value early = ir_binary(f, PXF_IR_LT, past, ir_real(f, PXF_F64, 0.5));
     pxf_ir_value small = pxf_emit_select(f, early, past, ir_binary(f, PXF_IR_SUB, one, past));
     small = ir_convert(f, small, work);
@@ -59,8 +79,7 @@ static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord 
 
     pxf_ir_value half = ir_real(f, PXF_F64, 0.5), along;
     pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, ir_convert(f, coord, PXF_F64), half);
-    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
-    if (!pxf_type_is_float(type) && pxf_type_size(type) <= 2) {
+    if (is_coarse(site)) {
         along = ir_binary(f, PXF_IR_DIV, size, ir_setting(f, count));
         along = ir_binary(f, PXF_IR_MUL, centre, along);
     } else {
@@ -83,7 +102,7 @@ static void find_taps(const pxf_site *site, cutter *cut, pxf_rows boxes, pxf_coo
                              ? ir_coord(f, PXF_COORD_X, (pxf_grid){sizes->out, 1, 1})
                              : ir_coord(f, axis, (pxf_grid){out.width, out.height, 1});
     taps *found = &cut->axes[axis];
-    *found = taps_at(f, position_of(site, boxes, axis, coord), sizes->in, cut->filter.type);
+    *found = taps_at(site, position_of(site, boxes, axis, coord), sizes->in, cut->filter.type);
     if (cut->filter.tables && !f->failed) {
         pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis, found->at);
         pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis + 1, found->weights);

@@ -53,6 +53,15 @@ INLINE f16 f32_to_f16(f32 x)
     return result;
 }
 
+/* Hides how an address was summed. The compiler would take the sum apart, and add its terms again
+ * at every access. */
+INLINE char *settled(char *address)
+{
+    asm("" : "+l"(address));
+    __builtin_assume(__isGlobal(address));
+    return address;
+}
+
 /* On Hopper a launch may begin while the kernel before it is still running, which hides its
  * latency. A kernel waits for that one's writes before it touches memory, and says when the next
  * may begin. */

@@ -30,6 +30,7 @@ typedef double f64;
 #define HAS_PTX 0
 #endif
 
+#define settled(address) (address)
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
 #define f32_bits(x) as_uint((f32)(x))
