@@ -2,7 +2,7 @@
  * happens between a filter and another or a gather, where those would redo too much work at their
  * taps, where a kernel would grow too large, and before an output that tangles with an input. */
 #include "backend/backend.h"
-#include "plan/extract.h"
+#include "plan/draft.h"
 
 static void use(pxf_planner *planner, pxf_ir_value used)
 {

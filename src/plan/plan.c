@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 #include "base/error.h"
-#include "plan/extract.h"
+#include "plan/draft.h"
 
 #define FIXED_WORDS 12 /* of arguments that any kernel may have: sizes, scratch and tickets */
 

@@ -1,7 +1,7 @@
 /* The planner's working state. Its steps are:
  *   cuts.c      which values must be stored, because their consumers cannot compute them inline
  *   schedule.c  the level of each end: how many passes over memory must come before it
- *   stages.c    ends of one level and grid become stages, by way of extract.c
+ *   stages.c    ends of one level and grid become stages, by way of drafts (draft.h)
  *   memory.c    places for the buffers */
 #ifndef PXF_PLAN_PLANNER_H
 #define PXF_PLAN_PLANNER_H

@@ -1,7 +1,7 @@
 /* Packing ends into stages, and the stages with which the host reads statistics. */
 #include <stdlib.h>
 
-#include "plan/extract.h"
+#include "plan/draft.h"
 
 #define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
 #define READER_SLOTS 64

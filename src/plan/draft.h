@@ -2,8 +2,8 @@
  * need, back to loads of inputs, results and temporaries. Crops and flips sink into the views on
  * the way, filters become samplers, and a load under PXF_IR_AT becomes a gather.
  * Drafts also serve to measure code before it is cut. */
-#ifndef PXF_PLAN_EXTRACT_H
-#define PXF_PLAN_EXTRACT_H
+#ifndef PXF_PLAN_DRAFT_H
+#define PXF_PLAN_DRAFT_H
 
 #include "plan/planner.h"
 
