@@ -23,6 +23,9 @@ typedef struct pxf_transfer {
     size_t host_pitch, device_pitch, bytes, rows;
 } pxf_transfer;
 
+/* What kernels will do with the caller's memory. What they write, they may read back. */
+typedef enum pxf_use { PXF_USE_NONE, PXF_USE_READ, PXF_USE_WRITE } pxf_use;
+
 typedef struct pxf_backend {
     /* Fills up to `capacity` entries and returns how many there are: at least one. */
     size_t (*list)(pxf_device_info *infos, size_t capacity);
@@ -38,9 +41,9 @@ typedef struct pxf_backend {
     /* Waits for the stream, and has filled the host's memory on return. */
     pxf_status (*download)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
     /* May be NULL: memory is then a flat space of pointers that cannot be checked. Otherwise checks
-     * that bytes [begin, end) from `memory` are the device's, and tells where `memory` starts in
-     * the allocation that it is part of, so that overlaps can be found. */
-    pxf_status (*locate)(pxf_device *device, void *memory, int64_t begin, int64_t end,
+     * that bytes [begin, end) from `memory` are the device's and fit for `use`, and tells where
+     * `memory` starts in the allocation that it is part of, so that overlaps can be found. */
+    pxf_status (*locate)(pxf_device *device, void *memory, int64_t begin, int64_t end, pxf_use use,
                          pxf_address *out);
 
     /* These three may be NULL: work is then finished when a launch returns. */

@@ -263,7 +263,8 @@ static pxf_status check_image(const pxf_image *image, const char *argument)
     if (owner && owner->backend->locate) {
         pxf_span span = pxf_image_span(image);
         pxf_address place;
-        status = owner->backend->locate(owner, image->data, span.begin, span.end, &place);
+        status =
+            owner->backend->locate(owner, image->data, span.begin, span.end, PXF_USE_NONE, &place);
     }
     if (status != PXF_OK)
         pxf_fail(status, "cannot copy, because of `%s`: %s", argument, pxf_last_error());

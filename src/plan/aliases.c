@@ -30,8 +30,9 @@ static pxf_status locate(const pxf_graph *graph, pxf_node *node, bool dry_run)
     pxf_address start = {NULL, (int64_t)(uintptr_t)image.data};
     if (device->backend->locate) {
         pxf_span span = pxf_image_span(&image);
+        pxf_use use = node->role == PXF_NODE_OUTPUT ? PXF_USE_WRITE : PXF_USE_READ;
         pxf_status status =
-            device->backend->locate(device, image.data, span.begin, span.end, &start);
+            device->backend->locate(device, image.data, span.begin, span.end, use, &start);
         if (status != PXF_OK)
             return pxf_fail(status, "%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
     }

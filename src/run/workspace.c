@@ -27,7 +27,7 @@ static pxf_status check_params(pxf_device *device, const pxf_workspace_params *p
     if (!params->memory || params->size == 0 || !device->backend->locate)
         return PXF_OK;
     return device->backend->locate(device, params->memory, params->offset,
-                                   params->offset + (int64_t)params->size, &memory);
+                                   params->offset + (int64_t)params->size, PXF_USE_WRITE, &memory);
 }
 
 pxf_status pxf_workspace_create(pxf_device *device, const pxf_workspace_params *params,

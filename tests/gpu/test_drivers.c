@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backend/cuda/api.h"
 #include "backend/gpu/cache.h"
+#include "backend/opencl/api.h"
 #include "gpu/helpers.h"
 
 /* Opens the device afresh, with nothing in its memory cache, and runs the job. */
@@ -159,6 +161,65 @@ static void the_device_works_after_running_out_of_memory(void **state)
     }
 }
 
+#define CUDA_ERROR_ILLEGAL_ADDRESS ((CUresult)700)
+
+// NOLINTBEGIN(misc-unused-parameters): they stand in for the drivers' calls
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+static CUresult cuda_launch_fails(const CUlaunchConfig *config, CUfunction kernel, void **arguments,
+                                  void **extra)
+{
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
+static CUresult cuda_wait_fails(CUstream stream)
+{
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
+static cl_int opencl_launch_fails(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    return CL_OUT_OF_RESOURCES;
+}
+
+static cl_int opencl_wait_fails(cl_command_queue queue, cl_mem buffer, cl_uint blocking,
+                                size_t offset, size_t size, void *host, cl_uint count,
+                                const cl_event *events, cl_event *event)
+{
+    return CL_OUT_OF_RESOURCES;
+}
+#pragma GCC diagnostic pop
+// NOLINTEND(misc-unused-parameters)
+
+/* A driver tells of a kernel's fault at the next launch or wait. A real one would end the context
+ * for the tests after this, so its calls are replaced. */
+static void a_fault_on_the_device_is_a_status(void **state)
+{
+    pxf_device *device = gpu_of(state);
+    const pxf_cuda_calls cuda = pxf_cu;
+    const pxf_opencl_calls opencl = pxf_cl;
+    for (int at_launch = 0; at_launch < 2; at_launch++) {
+        if (at_launch) {
+            pxf_cu.cuLaunchKernelEx = cuda_launch_fails;
+            pxf_cl.clSetKernelArg = opencl_launch_fails;
+        } else {
+            pxf_cu.cuStreamSynchronize = cuda_wait_fails;
+            pxf_cl.clEnqueueReadBuffer = opencl_wait_fails;
+        }
+        pxf_status on_device = pxf_job_run(device, 4, NULL);
+        bool named = strstr(pxf_last_error(), "CUDA_ERROR_ILLEGAL_ADDRESS") ||
+                     strstr(pxf_last_error(), "CL_OUT_OF_RESOURCES");
+        pxf_kernel_counts counts;
+        pxf_status on_cpu = run_afresh("cpu", &counts);
+        pxf_cu = cuda;
+        pxf_cl = opencl;
+        assert_int_equal(on_device, PXF_DEVICE_ERROR);
+        assert_true(named);
+        assert_ok(on_cpu);
+        assert_ok(pxf_job_run(device, 5, NULL));
+    }
+}
+
 static void a_host_image_is_refused_before_any_launch(void **state)
 {
     pxf_device *device = gpu_of(state);
@@ -230,6 +291,7 @@ static int run_tests_on(const char *name, pxf_device_kind kind)
         DRIVER_TEST(a_failed_compile_shows_the_log),
         DRIVER_TEST(a_forked_child_gets_a_clear_error),
         DRIVER_TEST(the_device_works_after_running_out_of_memory),
+        DRIVER_TEST(a_fault_on_the_device_is_a_status),
         DRIVER_TEST(a_host_image_is_refused_before_any_launch),
         DRIVER_TEST(an_image_larger_than_its_memory_is_refused),
     };

@@ -130,11 +130,13 @@ static void a_sub_buffer_is_known_to_overlap_its_parent(void **state)
     assert_non_null(part);
 
     pxf_address place;
-    assert_ok(pxf_opencl_locate(self.adopted, part, 0, SIZE, &place));
+    assert_ok(pxf_opencl_locate(self.adopted, part, 0, SIZE, PXF_USE_READ, &place));
     assert_ptr_equal(place.base, parent);
     assert_int_equal(place.offset, SHIFT);
-    assert_int_equal(pxf_opencl_locate(self.adopted, part, 0, SIZE + 1, &place), PXF_INVALID);
-    assert_int_equal(pxf_opencl_locate(self.adopted, part, -1, SIZE, &place), PXF_INVALID);
+    assert_int_equal(pxf_opencl_locate(self.adopted, part, 0, SIZE + 1, PXF_USE_READ, &place),
+                     PXF_INVALID);
+    assert_int_equal(pxf_opencl_locate(self.adopted, part, -1, SIZE, PXF_USE_READ, &place),
+                     PXF_INVALID);
 
     static uint8_t before[SIZE];
     static uint8_t after[SIZE];
@@ -167,6 +169,31 @@ static void host_memory_in_a_buffer_must_be_aligned(void **state)
         pxf_cl.clReleaseMemObject(buffer);
     }
     assert_contains(pxf_last_error(), "not aligned");
+    end_caller(&self);
+}
+
+static void kernels_keep_to_a_buffers_flags(void **state)
+{
+    (void)state;
+    caller self = start_caller();
+    const cl_ulong flags[] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
+    pxf_image images[2];
+    for (int i = 0; i < 2; i++) {
+        cl_mem buffer = pxf_cl.clCreateBuffer(self.context, flags[i], JOB_PIXELS, NULL, NULL);
+        images[i] = pxf_image_wrap(self.adopted, buffer, JOB_SHAPE, NULL);
+        assert_ok(pxf_job_fill(&images[i], 6, NULL)); /* a copy, which the flags do not bind */
+    }
+    assert_ok(pxf_job_check(&images[0], 6, NULL));
+    assert_int_equal(pxf_job_check(&images[1], 6, NULL), PXF_INVALID);
+    assert_contains(pxf_last_error(), "CL_MEM_WRITE_ONLY");
+
+    pxf_pipeline *p = pxf_pipeline_create(self.adopted);
+    pxf_output(pxf_bit_not(pxf_input(p, &images[0])), &images[0]);
+    assert_int_equal(pxf_run(p, NULL), PXF_INVALID);
+    assert_contains(pxf_last_error(), "CL_MEM_READ_ONLY");
+    pxf_pipeline_destroy(&p);
+    for (int i = 0; i < 2; i++)
+        pxf_cl.clReleaseMemObject(images[i].data);
     end_caller(&self);
 }
 
@@ -222,6 +249,7 @@ int main(void)
         cmocka_unit_test(an_upload_does_not_wait_for_earlier_work),
         cmocka_unit_test(a_sub_buffer_is_known_to_overlap_its_parent),
         cmocka_unit_test(host_memory_in_a_buffer_must_be_aligned),
+        cmocka_unit_test(kernels_keep_to_a_buffers_flags),
         cmocka_unit_test(objects_of_another_context_are_refused),
         cmocka_unit_test(an_out_of_order_queue_is_refused),
     };

@@ -22,7 +22,7 @@ void pxf_cuda_free(pxf_device *device, void *memory);
 pxf_status pxf_cuda_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_cuda_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_cuda_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
-                           pxf_address *out);
+                           pxf_use use, pxf_address *out);
 
 /* device.c: with the context current, refuses a stream that is being captured. Asking the driver
  * to wait for one would ruin the capture. */

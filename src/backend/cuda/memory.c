@@ -207,8 +207,9 @@ static pxf_status check_range(const pxf_device *device, CUdeviceptr first, uint6
 }
 
 pxf_status pxf_cuda_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
-                           pxf_address *out)
+                           pxf_use use, pxf_address *out)
 {
+    (void)use;
     *out = (pxf_address){NULL, (int64_t)(intptr_t)memory}; /* one flat space */
     if (begin >= end)
         return PXF_OK;

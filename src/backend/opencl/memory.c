@@ -129,6 +129,7 @@ pxf_status pxf_opencl_download(pxf_device *device, const pxf_transfer *transfer,
 
 typedef struct buffer_facts {
     cl_uint type;
+    cl_ulong flags;
     cl_context context;
     cl_mem parent;
     size_t size, offset;
@@ -143,6 +144,7 @@ static bool inspect_buffer(cl_mem buffer, buffer_facts *out)
         void *value;
     } questions[] = {
         {CL_MEM_TYPE, sizeof(cl_uint), &out->type},
+        {CL_MEM_FLAGS, sizeof(cl_ulong), &out->flags},
         {CL_MEM_CONTEXT, sizeof(cl_context), &out->context},
         {CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &out->parent},
         {CL_MEM_SIZE, sizeof(size_t), &out->size},
@@ -157,7 +159,7 @@ static bool inspect_buffer(cl_mem buffer, buffer_facts *out)
 }
 
 pxf_status pxf_opencl_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
-                             pxf_address *out)
+                             pxf_use use, pxf_address *out)
 {
     PXF_TRY(pxf_opencl_check_process());
     buffer_facts buffer = {0};
@@ -167,6 +169,12 @@ pxf_status pxf_opencl_locate(pxf_device *device, void *memory, int64_t begin, in
         return PXF_REFUSE("the cl_mem belongs to another context than %s: adopt a queue of its "
                           "context with pxf_device_adopt_opencl",
                           device->info.name);
+    /* A kernel that goes against these flags is undefined, and no driver says so. */
+    if (use != PXF_USE_NONE && (buffer.flags & CL_MEM_WRITE_ONLY))
+        return PXF_REFUSE("the cl_mem is CL_MEM_WRITE_ONLY, but kernels may read even an output: "
+                          "create it with CL_MEM_READ_WRITE");
+    if (use == PXF_USE_WRITE && (buffer.flags & CL_MEM_READ_ONLY))
+        return PXF_REFUSE("the cl_mem is CL_MEM_READ_ONLY: create it with CL_MEM_READ_WRITE");
     if (begin < 0 || (uint64_t)end > buffer.size)
         return PXF_REFUSE("bytes %" PRId64 " to %" PRId64
                           " are needed, outside a cl_mem of %zu bytes",

@@ -22,7 +22,7 @@ void pxf_opencl_free(pxf_device *device, void *memory);
 pxf_status pxf_opencl_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_opencl_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_opencl_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
-                             pxf_address *out);
+                             pxf_use use, pxf_address *out);
 
 /* program.c */
 extern const pxf_gpu_driver pxf_opencl_driver;
