@@ -24,7 +24,7 @@ def rgb(frame: pf.Image) -> pf.Image:
 
 
 def normalise(image: pf.Image, data_set: pf.Stats) -> pf.Image:
-    return ((image - data_set.mean.tolist()) / data_set.std.tolist()).cast(pf.f16)
+    return ((image - data_set.mean) / data_set.std).cast(pf.f16)
 
 
 @pf.fuse
@@ -65,7 +65,7 @@ def main() -> None:
     data_set = pf.dataset.stats(sorted(args.data_set.iterdir()), "a.rgb().convert(u8)")
     print(f"mean {data_set.mean}\nstd {data_set.std}")
 
-    frames = [pf.load(path) for path in args.frames]
+    frames = [pf.load(path, device="cpu") for path in args.frames]  # where the tensors are
     batch = np.empty((len(frames), 3, SIZE, SIZE), np.float16)
     prepare(data_set, frames, out=batch, layout="chw")
     np.save(args.out / "batch.npy", batch)

@@ -1,12 +1,13 @@
 """examples/feed_detector.py against the same job in OpenCV and NumPy."""
 
 import json
+import runpy
 import shutil
 
 import cv2
 import numpy as np
 import pytest
-from examples_support import output, read
+from examples_support import BUILD, ROOT, output, read
 
 
 def to_nv12(rgb):
@@ -59,7 +60,7 @@ def draw(rgb, boxes):
     return drawn
 
 
-def test_the_whole_job(data, device, tmp_path):
+def test_the_whole_job(data, tmp_path):
     tall, wide = read(data / "photos/kodim19.png"), read(data / "depth/tum_color.png")
     data_set, out = tmp_path / "data_set", tmp_path / "out"
     data_set.mkdir()
@@ -69,7 +70,7 @@ def test_the_whole_job(data, device, tmp_path):
     for name, pixels in frames.items():
         np.save(tmp_path / name, pixels)
     paths = [tmp_path / f"{name}.npy" for name in frames]
-    printed = output("feed_detector.py", data_set, out, *paths, PIXFUSE_DEVICE=device)
+    printed = output("feed_detector.py", data_set, out, *paths)
 
     pixels = np.vstack([cv2.imread(path)[..., ::-1].reshape(-1, 3) for path in data_set.iterdir()])
     mean, std = pixels.mean(0), pixels.std(0)
@@ -99,3 +100,20 @@ def test_the_whole_job(data, device, tmp_path):
         crops = read(out / f"{number}.npy") if len(boxes) else []
         for planes, box in zip(crops, boxes, strict=True):
             assert_normalised(planes, crop(rgb, box), conversion_error)
+
+
+def test_every_device_gives_the_same_tensors(device, monkeypatch):
+    monkeypatch.syspath_prepend(BUILD / "python")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(BUILD / "tests/cache"))
+    example = runpy.run_path(ROOT / "examples/feed_detector.py")
+    pf = example["pf"]
+    photo = np.random.default_rng(1).integers(0, 256, (60, 90, 3), "u1")
+    data_set, boxes = pf.stats(photo), np.array([[3.5, 4, 50, 70]])
+
+    def tensors(where):
+        frames = [pf.asimage(pixels).to(where) for pixels in (photo, to_nv12(photo[:, :40]))]
+        batch = example["prepare"](data_set, frames, layout="chw")
+        crops = example["cut_out"](data_set, frames[1], boxes, layout="chw")
+        return [np.asarray(image) for image in (batch, crops, example["draw"](frames[1], boxes))]
+
+    np.testing.assert_equal(tensors(device), tensors("cpu"))
