@@ -111,13 +111,12 @@ pxf_ir_value pxf_emit_resize(const pxf_site *site, pxf_ir_value a, pxf_ir_value 
 {
     pxf_flow *f = site->flow;
     pxf_filter filter = {.x = x, .y = y};
-    bool same_size = x.in == x.out && y.in == y.out, picks = pxf_method_picks(x.method);
-    if (!picks)
+    if (!pxf_method_picks(x.method))
         valid = ir_both(f, valid, pxf_emit_finite(f, a));
-    if (!picks && !same_size)
+    if (pxf_axis_taps(&x) > 1 || pxf_axis_taps(&y) > 1)
         return weighted_mean(site, a, valid, filter, holes);
     a = pxf_emit_select(f, valid, a, pxf_emit_hole(f, ir_type(f, a)));
-    return same_size ? a : pxf_flow_filter(f, a, filter);
+    return x.in == x.out && y.in == y.out ? a : pxf_flow_filter(f, a, filter);
 }
 
 static void lower_resize(pxf_site *site)
