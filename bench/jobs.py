@@ -60,7 +60,8 @@ LETTERBOX = Job(
     "rgb = from_nv12(a, b, 'bt709', 'limited');"
     f" ((rgb.letterbox(640, 640) - {MEAN}) * {SCALE}).cast(f16)",
     NV12,
-    (FRAMES,),
+    # From 1080p each output falls on a sample, and needs one tap. From 720p it needs all four.
+    (FRAMES, Size("720p", 1280, 720, FRAMES.batch)),
     Image("f16", 3, planar=True, size=Size("", 640, 640, FRAMES.batch)),
     tolerance=Tolerance(absolute=1.5 * max(SCALE)),
     ways=("interpolate", "gathering"),
