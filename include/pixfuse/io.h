@@ -67,7 +67,7 @@ typedef struct pxf_window {
 } pxf_window;
 
 typedef struct pxf_channel {
-    const char *name; /* Y; Y, A; R, G, B; or R, G, B, A in a format that has no names */
+    const char *name; /* in a format with no names: Y; Y, A; or R, G, B, A, 4, 5 and so on */
     pxf_type type;
 } pxf_channel;
 
@@ -76,7 +76,7 @@ typedef struct pxf_part {
     /* What pxf_load gives by default: the first `shape.channels` of `channels`. The height is 0 for
      * an NPY with no rows, such as an empty list of rectangles, which cannot be read. */
     pxf_shape shape;
-    const pxf_channel *channels; /* R, G, B and A first, then the others in byte order */
+    const pxf_channel *channels; /* R, G, B and A first; an EXR's others in byte order */
     size_t channel_count;
     pxf_type type;                          /* the smallest that holds every channel */
     pxf_window data_window, display_window; /* outside EXR, both are the whole image */

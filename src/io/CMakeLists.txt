@@ -30,7 +30,8 @@ pixfuse_format(PNG NEEDS libpng>=1.6 SOURCES png.c)
 pixfuse_format(JPEG NEEDS libjpeg libexif SOURCES jpeg.c)
 pixfuse_format(TIFF NEEDS libtiff-4>=4.5 SOURCES tiff/read.c tiff/session.c tiff/write.c)
 pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
-    SOURCES exr/check.cpp exr/codec.cpp exr/open.cpp exr/read.cpp exr/write.cpp)
+    SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/open.cpp exr/read.cpp exr/versions.cpp
+    exr/write.cpp)
 if(PIXFUSE_EXR AND codec_EXR_FOUND)
     enable_language(CXX)
 endif()

@@ -19,9 +19,9 @@ typedef struct pxf_wanted {
 } pxf_wanted;
 
 typedef struct pxf_codec {
-    /* A format with one image of up to four channels sets this alone. It reads the header into
-     * *shape and, unless `out` is NULL, allocates *out and decodes into it. The caller has checked
-     * the limit by then, and frees *out after a failure. */
+    /* A format with one image sets this alone. It reads the header into *shape and, unless `out`
+     * is NULL, allocates *out and decodes into it. The caller has checked the limit by then, and
+     * frees *out after a failure. For more than four channels, see pxf_alloc_stored. */
     pxf_status (*read)(pxf_file *file, pxf_shape *shape, pxf_image *out);
 
     /* A format with parts and named channels sets these instead. `open` fills in the parts.
@@ -44,7 +44,7 @@ struct pxf_file {
     void *state; /* the codec's */
     pxf_file_info info;
     pxf_part only_part; /* for a codec with `read` */
-    pxf_channel only_channels[PXF_MAX_CHANNELS];
+    pxf_channel *only_channels;
     bool nhw;
     uint64_t max_bytes;
     int threads;

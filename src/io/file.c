@@ -1,5 +1,6 @@
 /* Opening a file: its format, and what its header says. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,17 +26,34 @@ pxf_status pxf_check_limit(const pxf_file *file, double bytes)
                     whole ? file->max_bytes / gib : file->max_bytes, whole ? "GiB" : "bytes");
 }
 
+/* Past the usual four, a channel's name is its index. The names are in the list's own block. */
+static pxf_status name_channels(pxf_shape shape, pxf_channel **out)
+{
+    enum { DIGITS = sizeof "-2147483648" };
+    pxf_channel *channels = *out = calloc(shape.channels, sizeof *channels + DIGITS);
+    if (!channels)
+        return PXF_OUT_OF_MEMORY();
+    char *digits = (char *)(channels + shape.channels);
+    for (int32_t c = 0; c < shape.channels; c++, digits += DIGITS) {
+        snprintf(digits, DIGITS, "%d", c);
+        channels[c].name = c < PXF_MAX_CHANNELS ? pxf_usual_name(shape.channels, c) : digits;
+        channels[c].type = shape.type;
+    }
+    return PXF_OK;
+}
+
 static pxf_status describe_only_part(pxf_file *file)
 {
     pxf_shape shape;
     PXF_TRY(file->codec->read(file, &shape, NULL));
-    for (int32_t c = 0; c < shape.channels; c++)
-        file->only_channels[c] = (pxf_channel){pxf_usual_name(shape.channels, c), shape.type};
+    int32_t count = shape.channels;
+    PXF_TRY(name_channels(shape, &file->only_channels));
+    shape.channels = count < PXF_MAX_CHANNELS ? count : PXF_MAX_CHANNELS;
     pxf_window whole = {0, 0, shape.width - 1, shape.height - 1};
     file->only_part = (pxf_part){.name = "",
                                  .shape = shape,
                                  .channels = file->only_channels,
-                                 .channel_count = shape.channels,
+                                 .channel_count = count,
                                  .type = shape.type,
                                  .data_window = whole,
                                  .display_window = whole};
@@ -116,6 +134,7 @@ void pxf_file_close(pxf_file **file)
     if ((*file)->codec && (*file)->codec->close)
         (*file)->codec->close(*file);
     pxf_source_close(&(*file)->source);
+    free((*file)->only_channels);
     free((*file)->name);
     free(*file);
     *file = NULL;

@@ -4,7 +4,7 @@
  * it is known to leave the picture whole. Errors come by longjmp, as in png.c. */
 #include <setjmp.h>
 #include <stdio.h> /* for jpeglib.h */
-#include <string.h>
+#include <stdlib.h>
 
 #include <jpeglib.h>
 
@@ -16,6 +16,11 @@
 #define DEFAULT_QUALITY 95
 #define FULL_CHROMA_QUALITY 90 /* from here up, halving the chroma would be the larger loss */
 #define MAX_SCANS 1000 /* each costs a pass over the image, for a few bytes; encoders write ten */
+#define EXIF_MAGIC "Exif\0"
+
+typedef struct span {
+    uint64_t offset, size;
+} span;
 
 typedef struct session {
     struct jpeg_error_mgr errors;
@@ -26,6 +31,7 @@ typedef struct session {
     pxf_status status;
     pxf_source *source;
     uint64_t offset; /* of the first byte that has not been in the buffer */
+    span exif;
     pxf_sink *sink;
     JOCTET buffer[16384];
 } session;
@@ -102,10 +108,11 @@ static boolean fill_input(j_decompress_ptr jpeg)
 static void skip_input(j_decompress_ptr jpeg, long count)
 {
     session *s = jpeg->client_data;
-    if (count > 0) {
-        s->offset += (uint64_t)count - s->input.bytes_in_buffer;
-        s->input.bytes_in_buffer = 0;
-    }
+    size_t wanted = count > 0 ? count : 0;
+    size_t held = wanted < s->input.bytes_in_buffer ? wanted : s->input.bytes_in_buffer;
+    s->input.next_input_byte += held;
+    s->input.bytes_in_buffer -= held;
+    s->offset += wanted - held;
 }
 
 static void count_scans(j_common_ptr jpeg)
@@ -121,7 +128,7 @@ static void on_exif_log(ExifLog *log, ExifLogCode code, const char *domain, cons
     *(bool *)out_of_memory |= code == EXIF_LOG_CODE_NO_MEMORY;
 }
 
-static pxf_status parse_orientation(jpeg_saved_marker_ptr marker, int *out)
+static pxf_status parse_orientation(const uint8_t *bytes, size_t size, int *out)
 {
     ExifData *exif = exif_data_new();
     ExifLog *log = exif_log_new();
@@ -130,7 +137,7 @@ static pxf_status parse_orientation(jpeg_saved_marker_ptr marker, int *out)
         exif_log_set_func(log, on_exif_log, &out_of_memory);
         exif_data_log(exif, log);
         exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
-        exif_data_load_data(exif, marker->data, marker->data_length);
+        exif_data_load_data(exif, bytes, size);
         ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
         if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
             *out = exif_get_short(entry->data, exif_data_get_byte_order(exif));
@@ -142,13 +149,43 @@ static pxf_status parse_orientation(jpeg_saved_marker_ptr marker, int *out)
     return out_of_memory ? PXF_OUT_OF_MEMORY() : PXF_OK;
 }
 
-static pxf_status read_orientation(j_decompress_ptr jpeg, int *out)
+static int take_byte(j_decompress_ptr jpeg)
+{
+    if (jpeg->src->bytes_in_buffer == 0)
+        fill_input(jpeg);
+    jpeg->src->bytes_in_buffer--;
+    return *jpeg->src->next_input_byte++;
+}
+
+/* Notes where the first EXIF segment is. Before 3.0.4, jpeg_save_markers takes quadratic time. */
+static boolean on_app1(j_decompress_ptr jpeg)
+{
+    session *s = jpeg->client_data;
+    long left = take_byte(jpeg) << 8;
+    left += take_byte(jpeg) - 2; /* the length counts itself */
+    span segment = {s->offset - s->input.bytes_in_buffer, left};
+    bool is_exif = s->exif.size == 0 && left > (long)sizeof EXIF_MAGIC;
+    for (size_t i = 0; is_exif && i < sizeof EXIF_MAGIC; i++, left--)
+        is_exif = take_byte(jpeg) == EXIF_MAGIC[i];
+    if (is_exif)
+        s->exif = segment;
+    skip_input(jpeg, left);
+    return TRUE;
+}
+
+static pxf_status read_orientation(const session *s, int *out)
 {
     *out = 1;
-    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-        if (marker->data_length > 6 && memcmp(marker->data, "Exif\0", 6) == 0)
-            return parse_orientation(marker, out);
-    return PXF_OK;
+    if (s->exif.size == 0)
+        return PXF_OK;
+    uint8_t *bytes = malloc(s->exif.size);
+    if (!bytes)
+        return PXF_OUT_OF_MEMORY();
+    pxf_status status = pxf_source_read(s->source, s->exif.offset, bytes, s->exif.size);
+    if (status == PXF_OK)
+        status = parse_orientation(bytes, s->exif.size, out);
+    free(bytes);
+    return status;
 }
 
 static pxf_status decode(session *s, j_decompress_ptr jpeg, pxf_shape *shape, pxf_image *out)
@@ -162,13 +199,15 @@ static pxf_status decode(session *s, j_decompress_ptr jpeg, pxf_shape *shape, px
     s->progress.progress_monitor = count_scans;
     jpeg->src = &s->input;
     jpeg->progress = &s->progress;
-    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
+    jpeg_set_marker_processor(jpeg, JPEG_APP0 + 1, on_app1);
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return PXF_BAD("unsupported JPEG: %d components", jpeg->num_components);
+    if (jpeg->data_precision > 8) /* from version 3, the header passes and the rows do not */
+        return PXF_BAD("unsupported JPEG: data precision %d", jpeg->data_precision);
 
     int orientation;
-    PXF_TRY(read_orientation(jpeg, &orientation));
+    PXF_TRY(read_orientation(s, &orientation));
     pxf_shape stored = {PXF_U8, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height,
                         jpeg->num_components, 1};
     *shape = pxf_oriented_shape(stored, orientation);

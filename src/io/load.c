@@ -109,9 +109,10 @@ pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_wanted *pick, pxf_im
 static pxf_status copy_picked(const pxf_image *whole, const pxf_wanted *pick, const pxf_image *out)
 {
     for (size_t i = 0; i < pick->count; i++) {
-        pxf_image from, to;
-        PXF_TRY(pxf_view_channels(whole, (int32_t)pick->channels[i], 1, &from));
-        PXF_TRY(pxf_view_channels(out, (int32_t)i, 1, &to));
+        pxf_image from = *whole, to; /* `whole` may have too many channels for a view */
+        from.offset += (int64_t)pick->channels[i] * from.channel_stride;
+        from.channels = 1;
+        PXF_TRY(pxf_view_channels(&out[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS, 1, &to));
         PXF_TRY(pxf_image_copy(&from, &to, NULL));
     }
     return PXF_OK;
@@ -119,11 +120,12 @@ static pxf_status copy_picked(const pxf_image *whole, const pxf_wanted *pick, co
 
 static pxf_status decode_only_part(pxf_file *file, const pxf_wanted *pick, pxf_image *out)
 {
-    pxf_shape shape;
+    pxf_shape shape, described = file->only_part.shape;
+    described.channels = (int32_t)file->only_part.channel_count;
     PXF_TRY(file->codec->read(file, &shape, out));
-    if (memcmp(&shape, &file->only_part.shape, sizeof shape) != 0)
+    if (memcmp(&shape, &described, sizeof shape) != 0)
         return PXF_BAD("the file changed while it was open");
-    bool as_stored = pick->count == (size_t)shape.channels;
+    bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_MAX_CHANNELS;
     for (size_t i = 0; i < pick->count; i++)
         as_stored &= pick->channels[i] == i;
     if (as_stored)
@@ -143,7 +145,7 @@ static pxf_status check_sizes(const pxf_file *file, const pxf_wanted *pick,
 {
     pxf_shape shape = file->info.parts[pick->part].shape;
     double pixels = (double)shape.width * shape.height * shape.batch;
-    size_t decoded = file->codec->read ? (size_t)shape.channels : pick->count;
+    size_t decoded = file->codec->read ? file->only_part.channel_count : pick->count;
     size_t asked = params->channels ? (size_t)params->channels : pick->count;
     PXF_TRY(pxf_check_limit(file, pixels * (double)(decoded * pxf_type_size(pick->type))));
     size_t size = pxf_type_size(params->type ? params->type : pick->type);

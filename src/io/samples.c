@@ -13,6 +13,16 @@ uint64_t pxf_shape_bytes(pxf_shape shape)
     return __builtin_mul_overflow(pixels, each, &bytes) ? UINT64_MAX : bytes;
 }
 
+pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out)
+{
+    if (shape.channels <= PXF_MAX_CHANNELS)
+        return pxf_image_alloc(NULL, shape, NULL, out);
+    pxf_shape same_size = {shape.type, shape.width, shape.height, 1, shape.channels};
+    PXF_TRY(pxf_image_alloc(NULL, same_size, NULL, out));
+    *out = pxf_image_wrap(NULL, out->data, shape, NULL);
+    return PXF_OK;
+}
+
 static void swap_bytes(void *samples, size_t bytes, size_t size)
 {
     for (uint16_t *p = samples, *end = p + bytes / 2; size == 2 && p < end; p++)
@@ -32,6 +42,9 @@ pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape
     PXF_TRY(pxf_source_read(source, offset, pxf_row(out, 0), bytes));
     if (big_endian)
         swap_bytes(pxf_row(out, 0), bytes, pxf_type_size(shape.type));
+    /* Whoever borrows the image may count on a bool being 0 or 1. */
+    for (uint8_t *p = pxf_row(out, 0), *end = p + bytes; shape.type == PXF_BOOL && p < end; p++)
+        *p = *p != 0;
     return PXF_OK;
 }
 
@@ -90,11 +103,18 @@ pxf_status pxf_orient(pxf_image *image, int orientation)
         view.y_stride = image->x_stride;
         orientation -= 4;
     }
-    if (orientation == 2 || orientation == 3)
-        PXF_TRY(pxf_view_flip_x(&view, &view));
-    if (orientation == 3 || orientation == 4)
-        PXF_TRY(pxf_view_flip_y(&view, &view));
-    return pxf_repack(image, view);
+    if (orientation == 2 || orientation == 3) {
+        view.offset += (view.width - 1) * view.x_stride;
+        view.x_stride = -view.x_stride;
+    }
+    if (orientation == 3 || orientation == 4) {
+        view.offset += (view.height - 1) * view.y_stride;
+        view.y_stride = -view.y_stride;
+    }
+    if (view.channels <= PXF_MAX_CHANNELS)
+        return pxf_repack(image, view);
+    *image = view; /* its channels have yet to be copied out, which packs them */
+    return PXF_OK;
 }
 
 pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted)

@@ -12,6 +12,10 @@ static inline void *pxf_row(const pxf_image *image, int64_t y)
 /* Saturates, as a header's sizes can multiply to more than 64 bits. */
 uint64_t pxf_shape_bytes(pxf_shape shape);
 
+/* Allocates one packed image of any number of channels. With more than four, the core's calls
+ * refuse it: it is good only for pxf_image_at, pxf_orient and pxf_image_free. */
+pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out);
+
 /* Allocates *out and reads packed samples into it, if the source holds that many. */
 pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape, bool big_endian,
                             pxf_image *out);

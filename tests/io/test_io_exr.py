@@ -1,6 +1,7 @@
 """EXR, against OpenEXR's own Python package."""
 
 import struct
+import zlib
 
 import numpy as np
 import OpenEXR
@@ -54,7 +55,10 @@ def theirs(path):
 def test_compressions_on_any_threads(path, compression, tiled):
     window = (np.array([-7, -300], "i4"), np.array([293, 230], "i4"))
     types = {"R": "f2", "G": "f2", "B": "f2", "Z": "f4"}
-    channels = {name: ramp(dtype, ord(name), 531, 301) for name, dtype in types.items()}
+    others = {"A": "f2", "id": "u4", "light.R": "f4"}  # DWA treats each in its own way
+    channels = {
+        name: ramp(dtype, ord(name[0]), 531, 301) for name, dtype in (types | others).items()
+    }
     write(path, channels, compression=compression, tiled=tiled, dataWindow=window)
     wanted = np.dstack([theirs(path)[name] for name in types])
     results = [load(path, names=list(types), threads=threads) for threads in (1, 5)]
@@ -134,15 +138,69 @@ def test_luminance_and_chroma_with_alpha(path):
     assert load(path, names=["A", "B"])[0, 0].tolist() == [0.5, 1]
 
 
-# OpenEXR's PIZ decoder pads a chunk that is too short, and gives no way to tell.
-@pytest.mark.parametrize("compression", [name for name in COMPRESSIONS if name != "PIZ"])
-@pytest.mark.parametrize("tiled", [False, True])
-def test_a_window_wider_than_the_pixels(path, compression, tiled):
-    write(path, {"Y": ramp("f2", 0, 32, 64)}, compression=compression, tiled=tiled)
-    data = path.read_bytes()
+def with_corner(data, old, new):
     window = b"dataWindow\0box2i\0" + struct.pack("<3i", 16, 0, 0)
-    with refused(BAD_FILE, "corrupt"):
-        load(data.replace(window + struct.pack("<i", 63), window + struct.pack("<i", 69)))
+    return data.replace(window + struct.pack("<2i", *old), window + struct.pack("<2i", *new))
+
+
+@pytest.mark.parametrize("compression", COMPRESSIONS)
+@pytest.mark.parametrize("tiled", [False, True])
+@pytest.mark.parametrize("corner", [(69, 23), (55, 23), (63, 31), (63, 15)])
+def test_a_window_that_does_not_suit_the_pixels(path, compression, tiled, corner):
+    write(path, {"Y": ramp("f2", 0, 24, 64)}, compression=compression, tiled=tiled)
+    with refused(BAD_FILE, "corrupt|cut off"):
+        load(with_corner(path.read_bytes(), (63, 23), corner))
+
+
+def test_padding_before_the_chunks(path):
+    pixels = ramp("f2", 0, 1, 4)
+    write(path, {"Y": pixels}, compression="NO")
+    data = path.read_bytes()
+    head, chunk = data[:-24], data[-16:]
+    assert_same(load(head + struct.pack("<Q", len(head) + 40) + bytes(32) + chunk), pixels)
+
+
+@pytest.mark.parametrize("spread", [0, 1, 30, 3000])
+@pytest.mark.parametrize("dtype", ["f2", "u4"])
+def test_piz_is_measured_to_the_sample(path, spread, dtype):
+    """From nothing but runs to long codes."""
+    pixels = np.random.default_rng(1).exponential(spread, (32, 700)).astype(dtype)
+    pixels[:, 300:] = 0
+    write(path, {"Y": pixels}, compression="PIZ")
+    assert_same(load(path), pixels)
+    for right in (698, 700):
+        with refused(BAD_FILE, "does not hold the pixels"):
+            load(with_corner(path.read_bytes(), (699, 31), (right, 31)))
+
+
+@pytest.mark.parametrize("compression", ["NO", "RLE"])
+def test_a_short_chunk_before_the_last(path, compression):
+    write(path, {"Y": np.zeros((3, 500), "f2")}, compression=compression)
+    data = path.read_bytes()
+    size = struct.unpack_from("<i", data, data.rindex(struct.pack("<i", 2)) + 4)[0]
+    with refused(BAD_FILE, "does not hold the pixels"):
+        load(data.replace(struct.pack("<2i", 1, size), struct.pack("<2i", 1, size - 2)))
+
+
+@pytest.mark.parametrize("compression", ["ZIPS", "ZIP"])
+@pytest.mark.parametrize("tiled", [False, True])
+def test_a_first_chunk_that_inflates_to_too_little(path, compression, tiled):
+    """OpenEXR would fill it out with old memory."""
+    write(path, {"Y": ramp("f2", 0, 100, 50)}, compression=compression, tiled=tiled)
+    data = path.read_bytes()
+    first = data.index(b"\x78\x5e")  # zlib's header
+    short = zlib.compress(b"ab")
+    with refused(BAD_FILE, "does not hold the pixels"):
+        load(data[:first] + short + data[first + len(short) :])
+
+
+def test_rows_too_wide_for_sixteen_to_a_chunk(path):
+    row = np.zeros((1, 2**25), "f4")
+    row[0, -1] = 7
+    save(path, row)
+    assert_same(load(path), row)
+    with refused(TOO_LARGE, "row of 2 GiB"):
+        save(path, np.zeros((1, 2**29), "f4"))
 
 
 def test_limit_counts_every_channel_that_is_read(path):

@@ -8,7 +8,18 @@ import numpy as np
 import png
 import pytest
 import tifffile
-from io_library import BAD_FILE, DTYPES, assert_same, describe, load, noise, refused, save
+from io_library import (
+    BAD_FILE,
+    DTYPES,
+    TOO_LARGE,
+    assert_same,
+    describe,
+    load,
+    load_layers,
+    noise,
+    refused,
+    save,
+)
 from PIL import Image, ImageOps, PngImagePlugin
 
 PHOTO = np.asarray(Image.fromarray(noise("u1", 5, 7, 3)).resize((70, 53), Image.BICUBIC))
@@ -120,6 +131,14 @@ def test_jpeg_orientation(tmp_path, orientation, endian):
     assert describe(tmp_path / "a.jpg")[0].shape == (1, *upright.shape)
 
 
+def test_jpeg_orientation_among_a_million_markers():
+    exif = Image.Exif()
+    exif[0x112] = 6
+    data = pillow_bytes(Image.fromarray(PHOTO), "JPEG", exif=exif.tobytes())
+    empty, not_exif = b"\xff\xe1\0\2", b"\xff\xe1\0\x0aExif?!?!"
+    assert_same(load(data[:2] + (empty + not_exif) * 500_000 + data[2:]), load(data))
+
+
 def test_jpeg_padding_is_harmless_but_lost_data_is_not():
     data = pillow_bytes(Image.fromarray(PHOTO), "JPEG")
     for padded in (
@@ -170,6 +189,31 @@ def test_tiff_both_ways(tmp_path, dtype, channels):
         assert_same(load(data), array)
     save(tmp_path / "a.tif", array)
     assert_same(tifffile.imread(tmp_path / "a.tif"), array)
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [("u1", 5), ("u2", 13), ("f8", 8)])
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("blocks", [{"rowsperstrip": 5}, {"tile": (16, 16)}])
+@pytest.mark.parametrize("orientation", [1, 7])
+def test_tiff_of_many_channels(tmp_path, dtype, channels, planar, blocks, orientation):
+    path, array = tmp_path / "a.tif", noise(dtype, 37, 21, channels)
+    tifffile.imwrite(
+        path,
+        np.moveaxis(array, 2, 0) if planar else array,
+        photometric="minisblack",
+        planarconfig="separate" if planar else "contig",
+        compression="zlib",
+        extratags=[(0x112, "H", 1, orientation)],
+        **blocks,
+    )
+    upright = array if orientation == 1 else array.swapaxes(0, 1)[::-1, ::-1]
+    planes = load_layers(path)
+    assert list(planes) == [*"RGBA", *map(str, range(4, channels))]
+    assert_same(np.dstack(list(planes.values())), upright)
+    assert_same(load(path), upright[..., :4])
+    assert_same(load(path, names=["4", "G"]), upright[..., [4, 1]])
+    with refused(TOO_LARGE, "limit"):
+        load(path, max_bytes=array.nbytes - 1)
 
 
 @pytest.mark.parametrize("bits", [1, 2, 4, 8, 12, 16])
@@ -242,7 +286,6 @@ def test_tiff_in_pillow(tmp_path):
     [
         (np.zeros((4, 4), "u8"), {}, "unsigned samples of 64 bits"),
         (np.zeros((4, 4), "c8"), {}, "complex"),
-        (np.zeros((4, 4, 5), "u1"), {"planarconfig": "contig", "photometric": "rgb"}, "5 channels"),
         (np.zeros((4, 4, 3), "u1"), {"photometric": "cielab"}, "photometric interpretation 8"),
         (np.zeros((4, 4), "u1"), {"compression": "png"}, "not implemented"),
     ],

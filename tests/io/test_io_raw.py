@@ -30,6 +30,11 @@ def test_npy_both_ways(tmp_path, dtype, shape):
     assert_same(np.load(tmp_path / "a.npy"), array)
 
 
+def test_npy_bools_arrive_as_0_or_1():
+    stored = np.array([[0, 1, 2, 255]], "u1")
+    assert_same(load(npy_bytes(stored.view("?"))), stored != 0)
+
+
 def test_npy_dimensions(tmp_path):
     batch = noise("u2", 2, 5, 7)
     for order in "CF":

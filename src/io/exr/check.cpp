@@ -4,9 +4,9 @@
 #include <ImfPartType.h>
 #include <ImfTileDescription.h>
 #include <ImfVersion.h>
-#include <zlib.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "io/exr/exr.hpp"
 
@@ -19,6 +19,13 @@ template <typename Number> Number take(pxf_cursor &cursor)
 {
     Number number;
     check(pxf_cursor_read(&cursor, &number, sizeof number));
+    return number;
+}
+
+template <typename Number> Number read_at(pxf_file *file, uint64_t offset)
+{
+    Number number;
+    check(pxf_source_read(&file->source, offset, &number, sizeof number));
     return number;
 }
 
@@ -57,21 +64,70 @@ bool is_tiled(const Imf::Header &header)
     return header.type() == Imf::TILEDIMAGE || header.type() == Imf::DEEPTILE;
 }
 
-/* The offset at which a part's table of chunks begins; past the last part, where they all end. */
-uint64_t table_of(const State &state, int part)
+/* The chunks of a part's largest level, which come first in its table, row by row. */
+struct Grid {
+    explicit Grid(const Imf::Header &header)
+        : window(header.dataWindow()),
+          width(is_tiled(header) ? header.tileDescription().xSize : window.size().x + 1),
+          height(is_tiled(header) ? header.tileDescription().ySize
+                                  : rows_in_chunk(header.compression())),
+          columns(window.size().x / width + 1), count(columns * (window.size().y / height + 1))
+    {
+    }
+
+    Imath::Box2i box(int64_t index) const
+    {
+        int64_t x = window.min.x + index % columns * width;
+        int64_t y = window.min.y + index / columns * height;
+        return {Imath::V2i(x, y), Imath::V2i(std::min<int64_t>(x + width - 1, window.max.x),
+                                             std::min<int64_t>(y + height - 1, window.max.y))};
+    }
+
+    Imath::Box2i window;
+    int64_t width, height, columns, count;
+};
+
+/* The tiles along one side, at each level. */
+std::vector<uint64_t> tiles_by_level(uint64_t side, uint64_t tile, bool round_up)
 {
-    const Reader &reader = *state.readers[0];
-    if (part == reader.file.parts())
-        return reader.tables_end;
-    uint64_t offset = state.headers_end;
-    for (int i = 0; i < part; i++)
-        offset += sizeof(uint64_t) * reader.file.header(i).chunkCount();
-    return offset;
+    std::vector<uint64_t> counts{(side + tile - 1) / tile};
+    while (side > 1) {
+        side = (side + round_up) / 2;
+        counts.push_back((side + tile - 1) / tile);
+    }
+    return counts;
 }
 
-struct Span {
-    uint64_t offset, size;
-};
+uint64_t count_chunks(const Imf::Header &header)
+{
+    Grid grid(header);
+    if (!is_tiled(header) || header.tileDescription().mode == Imf::ONE_LEVEL)
+        return grid.count;
+    bool round_up = header.tileDescription().roundingMode == Imf::ROUND_UP;
+    auto across = tiles_by_level(grid.window.size().x + 1, grid.width, round_up);
+    auto down = tiles_by_level(grid.window.size().y + 1, grid.height, round_up);
+    if (header.tileDescription().mode == Imf::RIPMAP_LEVELS)
+        return std::reduce(across.begin(), across.end()) * std::reduce(down.begin(), down.end());
+    size_t levels = std::max(across.size(), down.size());
+    across.resize(levels, 1);
+    down.resize(levels, 1);
+    return std::transform_reduce(across.begin(), across.end(), down.begin(), uint64_t{0});
+}
+
+/* Where each part's table of chunks begins, and then where they all end. */
+std::vector<uint64_t> find_tables(pxf_file *file)
+{
+    const Imf::MultiPartInputFile &input = state_of(file).readers[0]->file;
+    std::vector<uint64_t> tables{state_of(file).headers_end};
+    for (int part = 0; part < input.parts(); part++) {
+        uint64_t count = count_chunks(input.header(part));
+        if (count > INT32_MAX ||
+            (input.parts() > 1 && static_cast<int>(count) != input.header(part).chunkCount()))
+            check(PXF_BAD("corrupt EXR: the number of chunks does not suit the data window"));
+        tables.push_back(tables.back() + count * sizeof(uint64_t));
+    }
+    return tables;
+}
 
 /* The data of the chunk at `offset`. Throws unless the file holds it. */
 Span chunk_at(pxf_file *file, int part, uint64_t offset)
@@ -80,68 +136,31 @@ Span chunk_at(pxf_file *file, int part, uint64_t offset)
     check(pxf_source_require(&file->source, offset, 1));
     offset += Imf::isMultiPart(input.version()) ? 4 : 0; /* the part's number */
     offset += is_tiled(input.header(part)) ? 16 : 4;     /* the tile, or the first row */
-    pxf_cursor cursor = cursor_at(&file->source, offset);
-    uint64_t size;
-    if (file->info.parts[part].deep) {
-        size = take<uint64_t>(cursor); /* counts of samples */
-        size += take<uint64_t>(cursor);
-        take<uint64_t>(cursor); /* the size once unpacked */
-    } else {
-        size = take<uint32_t>(cursor);
-    }
-    check(pxf_source_require(&file->source, pxf_cursor_tell(&cursor), size));
-    return {pxf_cursor_tell(&cursor), size};
+    Span data{offset + 4, read_at<uint32_t>(file, offset)};
+    if (file->info.parts[part].deep) /* the sizes of the counts, of the samples, and unpacked */
+        data = {offset + 24, read_at<uint64_t>(file, offset) + read_at<uint64_t>(file, offset + 8)};
+    check(pxf_source_require(&file->source, data.offset, data.size));
+    return data;
 }
 
-/* The bytes that the header gives the pixels in a box. */
-uint64_t bytes_in(const Imf::Header &header, const Imath::Box2i &box)
+uint64_t offset_of(pxf_file *file, int part, int64_t index)
 {
-    uint64_t bytes = 0;
-    for (auto each = header.channels().begin(); each != header.channels().end(); ++each) {
-        const Imf::Channel &channel = each.channel();
-        uint64_t rows = 0;
-        for (int y = box.min.y; y <= box.max.y; y++)
-            rows += y % channel.ySampling == 0;
-        uint64_t columns = (box.size().x + 1) / channel.xSampling;
-        bytes += rows * columns * (channel.type == Imf::HALF ? 2 : 4);
-    }
-    return bytes;
+    return read_at<uint64_t>(file, state_of(file).tables[part] + index * sizeof(uint64_t));
 }
 
-uint64_t inflated_size(std::vector<Bytef> &packed)
+Span check_chunk(pxf_file *file, int part, const Grid &grid, int64_t index)
 {
-    z_stream stream{};
-    if (inflateInit(&stream) != Z_OK)
-        throw std::bad_alloc();
-    stream.next_in = packed.data();
-    stream.avail_in = packed.size();
-    int result = Z_OK;
-    for (Bytef discard[16384]; result == Z_OK; result = inflate(&stream, Z_NO_FLUSH)) {
-        stream.next_out = discard;
-        stream.avail_out = sizeof discard;
-    }
-    inflateEnd(&stream);
-    if (result == Z_MEM_ERROR)
-        throw std::bad_alloc();
-    return stream.total_out;
-}
-
-uint64_t run_length_size(const std::vector<Bytef> &packed)
-{
-    uint64_t size = 0;
-    for (size_t i = 0; i < packed.size();) {
-        int literals = packed[i] < 128 ? 0 : 256 - packed[i];
-        size += literals ? literals : packed[i] + 1;
-        i += literals ? 1 + literals : 2;
-    }
-    return size;
-}
-
-uint64_t unpacked_size(pxf_source *source, Span chunk, Imf::Compression compression)
-{
-    std::vector<Bytef> packed(chunk.size);
-    check(pxf_source_read(source, chunk.offset, packed.data(), packed.size()));
-    return compression == Imf::RLE_COMPRESSION ? run_length_size(packed) : inflated_size(packed);
+    const Imf::MultiPartInputFile &input = state_of(file).readers[0]->file;
+    const Imf::Header &header = input.header(part);
+    Span data = chunk_at(file, part, offset_of(file, part, index));
+    if (!holds_pixels(&file->source, data, header, grid.box(index)))
+        check(PXF_BAD("corrupt EXR: a chunk does not hold the pixels that the header gives"));
+    /* From one chunk of rows to the next, OpenEXR reads on without a look at the table. */
+    int64_t next = index + (header.lineOrder() == Imf::INCREASING_Y ? 1 : -1);
+    if (!Imf::isMultiPart(input.version()) && !is_tiled(header) && next >= 0 && next < grid.count &&
+        offset_of(file, part, next) != data.offset + data.size)
+        check(PXF_BAD("corrupt EXR: a chunk does not end where the next begins"));
+    return data;
 }
 
 } // namespace
@@ -159,52 +178,54 @@ uint64_t check_headers(pxf_source *source)
 void check_whole(pxf_file *file)
 {
     State &state = state_of(file);
-    if (state.whole)
+    if (!state.tables.empty())
         return;
+    std::vector<uint64_t> tables = find_tables(file);
     uint64_t size;
     check(pxf_source_size(&file->source, &size));
     pxf_cursor cursor = cursor_at(&file->source, state.headers_end);
+    uint64_t first = size;
     for (int part = 0; part < state.readers[0]->file.parts(); part++) {
         uint64_t last = 0;
-        for (uint64_t end = table_of(state, part + 1); pxf_cursor_tell(&cursor) < end;) {
+        while (pxf_cursor_tell(&cursor) < tables[part + 1]) {
             auto offset = take<uint64_t>(cursor);
-            if (offset < state.readers[0]->tables_end) /* a writer fills in the tables last */
+            if (offset < tables.back()) /* a writer fills in the tables last */
                 check(PXF_BAD("the file is cut off or still being written: a chunk is missing"));
+            first = std::min(first, offset);
             last = std::max(last, offset);
         }
         chunk_at(file, part, last);
     }
-    state.whole = true;
+    /* A gap before the chunks may be padding, but not more of a table. */
+    if (auto next = take<uint64_t>(cursor);
+        first > tables.back() && next > tables.back() && next < size)
+        check(PXF_BAD("corrupt EXR: there are more chunks than the header gives"));
+    state.tables = std::move(tables);
 }
 
-/* A wrong window or channel list shows in the bottom right chunk. The other compressions work from
- * the header's sizes, and fail by themselves; only PIZ lets a window that is too wide pass. */
+/* A wrong window or channel list shows in the bottom right chunk. */
 void check_part(pxf_file *file, int part)
 {
-    const State &state = state_of(file);
-    const Imf::Header &header = state.readers[0]->file.header(part);
-    Imf::Compression compression = header.compression();
-    if (compression > Imf::ZIP_COMPRESSION)
-        return;
-    Imath::Box2i corner = header.dataWindow();
-    int64_t width = corner.size().x + 1,
-            height = compression == Imf::ZIP_COMPRESSION ? zip_rows : 1;
-    if (is_tiled(header)) {
-        width = header.tileDescription().xSize;
-        height = header.tileDescription().ySize;
-    }
-    int64_t column = corner.size().x / width, row = corner.size().y / height;
-    corner.min.x += column * width;
-    corner.min.y += row * height;
+    Grid grid(state_of(file).readers[0]->file.header(part));
+    check_chunk(file, part, grid, grid.count - 1);
+}
 
-    uint64_t offset, index = (row + 1) * (column + 1) - 1;
-    check(pxf_source_read(&file->source, table_of(state, part) + index * sizeof offset, &offset,
-                          sizeof offset));
-    Span chunk = chunk_at(file, part, offset);
-    uint64_t expected = bytes_in(header, corner);
-    if (chunk.size != expected && (compression == Imf::NO_COMPRESSION ||
-                                   unpacked_size(&file->source, chunk, compression) != expected))
-        check(PXF_BAD("corrupt EXR: a chunk does not hold the pixels that the header gives"));
+/* The compressions after ZIP always fill OpenEXR's buffer. ZIP has checksums against accidents, and
+ * measuring it doubles the work. So that stops once a chunk of full size has gone through the
+ * buffer: after that, a short one can show only this image's own pixels. */
+bool check_rows(pxf_file *file, int part, int64_t first, int64_t count)
+{
+    const Imf::Header &header = state_of(file).readers[0]->file.header(part);
+    if (header.compression() > Imf::ZIP_COMPRESSION)
+        return false;
+    Grid grid(header);
+    uint64_t full = bytes_in(header, grid.box(0));
+    int64_t end = std::min(grid.count, (first + count) / grid.height * grid.columns);
+    bool filled = false;
+    for (int64_t index = first / grid.height * grid.columns; index < end; index++)
+        filled |= check_chunk(file, part, grid, index).size < full &&
+                  bytes_in(header, grid.box(index)) == full;
+    return !filled || header.compression() <= Imf::RLE_COMPRESSION;
 }
 
 } // namespace pxf::exr

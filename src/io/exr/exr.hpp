@@ -20,8 +20,6 @@ extern "C" {
 namespace pxf::exr
 {
 
-constexpr int zip_rows = 16; /* in a chunk */
-
 /* Carries a status and this thread's message. */
 struct Failure : std::runtime_error {
     explicit Failure(pxf_status why) : std::runtime_error(pxf_last_error()), status(why)
@@ -50,24 +48,14 @@ template <typename Work> pxf_status guarded(bool writing, Work work) noexcept
     }
 }
 
-class Stream : public Imf::IStream
-{
-  public:
-    explicit Stream(pxf_source *source);
-    bool read(char *out, int size) override;
-    uint64_t tellg() override;
-    void seekg(uint64_t offset) override;
-
-  private:
-    pxf_cursor cursor{};
-};
+/* versions.cpp: what differs between releases of OpenEXR. */
+int rows_in_chunk(Imf::Compression compression);
 
 /* OpenEXR locks a file while it decodes, so each thread has one of these. */
 struct Reader {
     explicit Reader(pxf_source *source);
-    Stream stream;
+    std::unique_ptr<Imf::IStream> stream;
     Imf::MultiPartInputFile file;
-    uint64_t tables_end; /* where the tables of chunk offsets, which follow the headers, end */
 };
 
 struct Part {
@@ -80,7 +68,7 @@ struct State {
     std::vector<std::unique_ptr<Reader>> readers;
     std::vector<Part> parts;
     std::vector<pxf_part> descriptions;
-    bool whole = false; /* check_whole has passed */
+    std::vector<uint64_t> tables; /* the offsets of the tables of chunks, from check_whole */
 };
 
 inline State &state_of(const pxf_file *file)
@@ -92,6 +80,17 @@ inline State &state_of(const pxf_file *file)
 uint64_t check_headers(pxf_source *source); /* returns where they end */
 void check_whole(pxf_file *file);
 void check_part(pxf_file *file, int part);
+/* Before a reader decodes these rows, which are whole chunks. Tells whether its next need it too.
+ */
+bool check_rows(pxf_file *file, int part, int64_t first, int64_t count);
+
+/* chunk.cpp: whether a chunk's data is the pixels in `box`, no more and no fewer. */
+struct Span {
+    uint64_t offset, size;
+};
+uint64_t bytes_in(const Imf::Header &header, const Imath::Box2i &box, int float_bytes = 4);
+bool holds_pixels(pxf_source *source, Span data, const Imf::Header &header,
+                  const Imath::Box2i &box);
 
 void open(pxf_file *file);
 void read_pick(pxf_file *file, const pxf_wanted &pick, pxf_image *images);

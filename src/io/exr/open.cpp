@@ -9,34 +9,6 @@
 namespace pxf::exr
 {
 
-Stream::Stream(pxf_source *source) : Imf::IStream("")
-{
-    cursor.source = source;
-}
-
-bool Stream::read(char *out, int size)
-{
-    check(size < 0 ? PXF_BAD("corrupt EXR: a size is negative")
-                   : pxf_cursor_read(&cursor, out, size));
-    return true;
-}
-
-uint64_t Stream::tellg()
-{
-    return pxf_cursor_tell(&cursor);
-}
-
-void Stream::seekg(uint64_t offset)
-{
-    pxf_cursor_seek(&cursor, offset);
-}
-
-/* No threads of OpenEXR's, and no guessing at a damaged table of chunks. */
-Reader::Reader(pxf_source *source)
-    : stream(source), file(stream, 0, false), tables_end(stream.tellg())
-{
-}
-
 namespace
 {
 

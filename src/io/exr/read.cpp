@@ -83,7 +83,7 @@ int band_rows(const Imf::Header &header)
 {
     if (header.type() == Imf::TILEDIMAGE)
         return static_cast<int>(header.tileDescription().ySize);
-    return header.compression() > Imf::DWAA_COMPRESSION ? 256 : min_band_rows;
+    return std::max(rows_in_chunk(header.compression()), min_band_rows);
 }
 
 int cores()
@@ -148,24 +148,28 @@ class Decoder
             reader->file.flushPartCache(); /* or each part that was read keeps its buffers */
     }
 
-    bool take_band(int &band)
+    bool take_band(int &band, bool &wary)
     {
         band = next_band++;
-        return band < bands && !failed;
+        if (band >= bands || failed)
+            return false;
+        wary = wary && check_rows(file, part, int64_t{band} * rows, rows);
+        return true;
     }
 
     void read_bands(Imf::MultiPartInputFile &input)
     {
+        bool wary = true;
         if (header.type() == Imf::TILEDIMAGE) {
             Imf::TiledInputPart tiles(input, part);
             tiles.setFrameBuffer(frame);
-            for (int band; take_band(band);)
+            for (int band; take_band(band, wary);)
                 tiles.readTiles(0, tiles.numXTiles(0) - 1, band, band, 0, 0);
         } else {
             Imf::InputPart lines(input, part);
             lines.setFrameBuffer(frame);
             const Imath::Box2i &window = header.dataWindow();
-            for (int band; take_band(band);) {
+            for (int band; take_band(band, wary);) {
                 int top = window.min.y + band * rows;
                 lines.readPixels(top, std::min(top + rows - 1, window.max.y));
             }

@@ -49,7 +49,14 @@ Imf::Header header_for(const pxf_image &image, const pxf_save_params &params)
         int64_t{data.max.y} - data.min.y + 1 != image.height)
         check(
             PXF_REFUSE("data_window is not of the image's size, %dx%d", image.width, image.height));
-    return {box_of(params.display_window, data), data};
+    Imf::Header header(box_of(params.display_window, data), data);
+    /* OpenEXR writes a chunk of more than 2^31 bytes, or tries to, but never reads one. */
+    int64_t row_bytes = image.width * image.x_stride;
+    if (row_bytes > INT32_MAX)
+        check(pxf_fail(PXF_TOO_LARGE, "EXR cannot hold a row of 2 GiB or more: write TIFF or NPY"));
+    if (row_bytes * rows_in_chunk(header.compression()) > INT32_MAX)
+        header.compression() = Imf::ZIPS_COMPRESSION;
+    return header;
 }
 
 const char *name_for(const pxf_image &image, const pxf_save_params &params, int32_t channel)
@@ -84,9 +91,10 @@ void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params
     Output output(sink);
     Imf::OutputFile file(output, header, 0);
     file.setFrameBuffer(frame);
-    for (int32_t left = image.height; left > 0; left -= zip_rows) {
+    int rows = rows_in_chunk(header.compression());
+    for (int32_t left = image.height; left > 0; left -= rows) {
         uint64_t before = sink->size;
-        file.writePixels(std::min(left, zip_rows));
+        file.writePixels(std::min(left, rows));
         /* If the compressor cannot allocate, OpenEXR drops the chunk and says nothing. */
         if (sink->size == before)
             throw std::bad_alloc();

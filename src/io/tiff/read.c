@@ -65,8 +65,6 @@ static pxf_status read_page(TIFF *handle, page *out)
         return PXF_BAD("corrupt TIFF: a size is 0");
     if (width > INT32_MAX || height > INT32_MAX)
         return pxf_fail(PXF_TOO_LARGE, "too large: a side is past the limit of %d", INT32_MAX);
-    if (samples > PXF_MAX_CHANNELS)
-        return PXF_BAD("unsupported TIFF: %d channels, and an image has at most 4", samples);
     if (long_tag(handle, TIFFTAG_IMAGEDEPTH, 1) > 1)
         return PXF_BAD("unsupported TIFF: a volume");
     uint16_t format = short_tag(handle, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
@@ -204,9 +202,11 @@ static pxf_status read_blocks(pxf_tiff *tiff, const page *p, uint8_t *scratch, c
     for (int32_t plane = 0; plane < (p->planar ? out->channels : 1); plane++)
         for (int64_t y = 0; y < out->height; y += p->block_height)
             for (int64_t x = 0; x < out->width; x += p->block_width) {
-                pxf_image corner;
-                PXF_TRY(pxf_view_crop(out, x, y, out->width - x, out->height - y, &corner));
-                corner.offset += plane * out->channel_stride;
+                pxf_image corner = *out;
+                corner.data = pxf_image_at(out, x, y, plane, 0);
+                corner.offset = 0;
+                corner.width -= x;
+                corner.height -= y;
                 PXF_TRY(read_block(tiff, p, index++, scratch, &corner));
             }
     return PXF_OK;
@@ -214,7 +214,7 @@ static pxf_status read_blocks(pxf_tiff *tiff, const page *p, uint8_t *scratch, c
 
 static pxf_status read_stored(pxf_tiff *tiff, const page *p, pxf_image *out)
 {
-    PXF_TRY(pxf_image_alloc(NULL, p->stored, NULL, out));
+    PXF_TRY(pxf_alloc_stored(p->stored, out));
     if (!p->tiled && !p->planar && p->bits % 8 == 0)
         return read_blocks(tiff, p, NULL, out);
     uint8_t *scratch = malloc(block_row_bytes(p) * p->block_height);
