@@ -9,7 +9,7 @@
 #include "pixfuse/expression.h"
 #include "pixfuse/table.h"
 
-typedef enum pxf_code {
+typedef enum pxf_opcode {
     PXF_CODE_INTEGER,
     PXF_CODE_REAL,
     PXF_CODE_BOOL,
@@ -23,10 +23,10 @@ typedef enum pxf_code {
     PXF_CODE_CALL,     /* pops `number` arguments */
     PXF_CODE_WIDTH,
     PXF_CODE_HEIGHT,
-} pxf_code;
+} pxf_opcode;
 
 typedef struct pxf_instruction {
-    pxf_code code;
+    pxf_opcode code;
     pxf_span span;     /* all the text of what it leaves on the stack */
     const char *place; /* where its errors point */
     int64_t number;

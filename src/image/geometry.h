@@ -24,11 +24,11 @@ typedef struct pxf_shape_name {
 pxf_shape_name pxf_name_shape(pxf_shape shape);
 
 /* The bytes from an image's lowest to past its highest, counted from its `data`. */
-typedef struct pxf_span {
+typedef struct pxf_byte_span {
     int64_t begin, end;
-} pxf_span;
+} pxf_byte_span;
 
-pxf_span pxf_image_span(const pxf_image *image);
+pxf_byte_span pxf_image_span(const pxf_image *image);
 
 /* A number with the address's alignment. A cl_mem is a handle, and its buffer is well aligned. */
 uint64_t pxf_address_bits(const pxf_device *device, pxf_address address);

@@ -20,11 +20,11 @@ static void get_axes(const pxf_image *image, axis axes[AXES])
 }
 
 /* The span that is left when strides that are multiples of `period` are ignored; 0 ignores none. */
-static pxf_span span_within(const pxf_image *image, int64_t period)
+static pxf_byte_span span_within(const pxf_image *image, int64_t period)
 {
     axis axes[AXES];
     get_axes(image, axes);
-    pxf_span span = {image->offset, image->offset + (int64_t)pxf_type_size(image->type)};
+    pxf_byte_span span = {image->offset, image->offset + (int64_t)pxf_type_size(image->type)};
     for (int i = 0; i < AXES; i++) {
         if (period != 0 && axes[i].stride % period == 0)
             continue;
@@ -34,7 +34,7 @@ static pxf_span span_within(const pxf_image *image, int64_t period)
     return span;
 }
 
-pxf_span pxf_image_span(const pxf_image *image)
+pxf_byte_span pxf_image_span(const pxf_image *image)
 {
     return span_within(image, 0);
 }
@@ -42,7 +42,7 @@ pxf_span pxf_image_span(const pxf_image *image)
 /* True if, in every stretch of `period` bytes, each image keeps to a part of its own. */
 static bool interleaved(const pxf_image *a, const pxf_image *b, int64_t period)
 {
-    pxf_span first = span_within(a, period), second = span_within(b, period);
+    pxf_byte_span first = span_within(a, period), second = span_within(b, period);
     int64_t gap = ((second.begin - first.begin) % period + period) % period;
     return gap >= first.end - first.begin && gap + (second.end - second.begin) <= period;
 }
@@ -92,7 +92,7 @@ static bool same_pixels(const pxf_image *a, const pxf_image *b)
     pxf_image pixels[2] = {*a, *b};
     for (int i = 0; i < 2; i++)
         pixels[i].width = pixels[i].height = pixels[i].batch = 1;
-    pxf_span one = pxf_image_span(&pixels[0]), other = pxf_image_span(&pixels[1]);
+    pxf_byte_span one = pxf_image_span(&pixels[0]), other = pxf_image_span(&pixels[1]);
     int64_t begin = one.begin < other.begin ? one.begin : other.begin;
     int64_t end = one.end > other.end ? one.end : other.end;
     return axes_nest(first + 1, AXES - 1, end - begin);
@@ -102,7 +102,7 @@ pxf_overlap pxf_images_overlap(const pxf_image *a, const pxf_image *b)
 {
     if (a->data != b->data)
         return PXF_APART;
-    pxf_span first = pxf_image_span(a), second = pxf_image_span(b);
+    pxf_byte_span first = pxf_image_span(a), second = pxf_image_span(b);
     if (first.end <= second.begin || second.end <= first.begin)
         return PXF_APART;
 

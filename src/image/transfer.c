@@ -261,7 +261,7 @@ static pxf_status check_image(const pxf_image *image, const char *argument)
     pxf_status status = pxf_image_check(image);
     pxf_device *owner = status == PXF_OK ? pxf_device_resolve(image->device) : NULL;
     if (owner && owner->backend->locate) {
-        pxf_span span = pxf_image_span(image);
+        pxf_byte_span span = pxf_image_span(image);
         pxf_address place;
         status =
             owner->backend->locate(owner, image->data, span.begin, span.end, PXF_USE_NONE, &place);

@@ -42,7 +42,7 @@ typedef struct pxf_move {
 typedef struct pxf_filter {
     pxf_axis x, y;
     pxf_type type; /* of the weights; 0 for a pick or a window */
-    pxf_window window;
+    pxf_window_kind window;
     int32_t tables; /* if not 0, the first of PXF_FILTER_TABLES temporaries that hold its taps */
 } pxf_filter;
 

@@ -43,12 +43,12 @@ typedef struct pxf_taps {
 
 /* What a window makes of its taps, of which it has up to 31 each way; see kernel/shared/window.h.
  * The first two take keys: i32s or i64s, of which the highest stands for a missing sample. */
-typedef enum pxf_window {
+typedef enum pxf_window_kind {
     PXF_NO_WINDOW,
     PXF_WINDOW_LEAST,
     PXF_WINDOW_MEDIAN,    /* of blocks side by side, of up to 8x8 */
     PXF_WINDOW_BILATERAL, /* values[1] and values[2] are its two uniform settings */
-} pxf_window;
+} pxf_window_kind;
 
 /* Evaluates `program` on the source grid and filters its `values`, which are f32 or f64 like the
  * weights, or of any type in a pick. The order is part of the result, zero weights included:
@@ -62,7 +62,7 @@ typedef struct pxf_sampler {
     int32_t value_count;
     int32_t source_width, source_height;
     pxf_taps x, y;
-    pxf_window window;
+    pxf_window_kind window;
     bool padded; /* only the results in rows [top, bottom) matter */
     int32_t top, bottom;
 } pxf_sampler;

@@ -1,4 +1,4 @@
-/* Operations on each pixel's neighbours. See pxf_window for what a back end does. */
+/* Operations on each pixel's neighbours. See pxf_window_kind for what a back end does. */
 #include <math.h>
 
 #include "backend/backend.h"
@@ -8,7 +8,7 @@
 enum { WIDEST_RADIUS = 15, WIDEST_BLOCK = 8 };
 
 /* A square of (2 x_radius + 1) by (2 y_radius + 1) around each pixel. */
-static pxf_filter window_around(pxf_shape shape, pxf_window window, int32_t x_radius,
+static pxf_filter window_around(pxf_shape shape, pxf_window_kind window, int32_t x_radius,
                                 int32_t y_radius)
 {
     return (pxf_filter){{shape.width, shape.width, .span = 2 * x_radius + 1},

@@ -29,7 +29,7 @@ static pxf_status locate(const pxf_graph *graph, pxf_node *node, bool dry_run)
     pxf_device *device = graph->device;
     pxf_address start = {NULL, (int64_t)(uintptr_t)image.data};
     if (device->backend->locate) {
-        pxf_span span = pxf_image_span(&image);
+        pxf_byte_span span = pxf_image_span(&image);
         pxf_use use = node->role == PXF_NODE_OUTPUT ? PXF_USE_WRITE : PXF_USE_READ;
         pxf_status status =
             device->backend->locate(device, image.data, span.begin, span.end, use, &start);
@@ -83,7 +83,7 @@ static pxf_status find_extents(pxf_graph *graph, bool dry_run)
             PXF_TRY(locate(graph, node, dry_run));
         if (!node || !node->checked)
             continue;
-        pxf_span span = pxf_image_span(&node->located);
+        pxf_byte_span span = pxf_image_span(&node->located);
         pxf_extent extent = {(intptr_t)node->located.data, span.begin, span.end, b,
                              node->role == PXF_NODE_OUTPUT};
         if (PXF_PUSH(graph->extents, extent) < 0)

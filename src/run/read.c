@@ -55,7 +55,7 @@ static pxf_status find_result(pxf_value value, const char *caller, const pxf_pla
     return PXF_OK;
 }
 
-static void include_buffer(pxf_span *span, const pxf_plan *plan, int32_t buffer)
+static void include_buffer(pxf_byte_span *span, const pxf_plan *plan, int32_t buffer)
 {
     const pxf_planned_buffer *result = &plan->buffers.items[buffer];
     int64_t end = result->offset + (int64_t)result->is.bytes * result->is.shape.batch;
@@ -70,7 +70,7 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
 {
     const pxf_prepared *prepared = &pipeline->prepared;
     const pxf_plan *plan = &prepared->plan;
-    pxf_span span = {INT64_MAX, 0};
+    pxf_byte_span span = {INT64_MAX, 0};
     if (result->lowered.reading == PXF_READ_VALUES) {
         const pxf_planned_stage *reader = &plan->readers.items[result->reader].planned;
         for (int32_t v = 0; v < reader->stage.view_count - 1; v++)

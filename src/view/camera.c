@@ -34,20 +34,20 @@ static double fitting_scale(const pxf_frame *frame, pxf_canvas canvas)
                 (double)canvas.height / frame->samples.height);
 }
 
-pxf_placement pxf_camera_place(const pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas)
+pxf_mapping pxf_camera_mapping(const pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas)
 {
     double scale = camera->zoom * fitting_scale(frame, canvas);
-    return (pxf_placement){
+    return (pxf_mapping){
         .origin = {camera->center.x - canvas.width / (2 * scale),
                    camera->center.y - canvas.height / (2 * scale)},
         .scale = scale,
     };
 }
 
-static pxf_point to_plane(pxf_placement placement, pxf_point at)
+static pxf_point to_plane(pxf_mapping mapping, pxf_point at)
 {
-    return (pxf_point){placement.origin.x + at.x / placement.scale,
-                       placement.origin.y + at.y / placement.scale};
+    return (pxf_point){mapping.origin.x + at.x / mapping.scale,
+                       mapping.origin.y + at.y / mapping.scale};
 }
 
 /* The direction, at a depth of 1, in which the lens sees a point of the image plane. */
@@ -77,7 +77,7 @@ pxf_pose pxf_camera_pose(const pxf_camera *camera, const pxf_frame *frame)
 
 void pxf_camera_pan(pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas, pxf_point drag)
 {
-    double scale = pxf_camera_place(camera, frame, canvas).scale;
+    double scale = pxf_camera_mapping(camera, frame, canvas).scale;
     camera->center.x -= drag.x / scale;
     camera->center.y -= drag.y / scale;
 }
@@ -86,9 +86,9 @@ void pxf_camera_zoom(pxf_camera *camera, const pxf_frame *frame, pxf_canvas canv
                      pxf_point anchor, double factor)
 {
     double largest = fmax(1, MAX_SCALE / fitting_scale(frame, canvas));
-    pxf_point before = to_plane(pxf_camera_place(camera, frame, canvas), anchor);
+    pxf_point before = to_plane(pxf_camera_mapping(camera, frame, canvas), anchor);
     camera->zoom = clamp(camera->zoom * factor, MIN_ZOOM, largest);
-    pxf_point after = to_plane(pxf_camera_place(camera, frame, canvas), anchor);
+    pxf_point after = to_plane(pxf_camera_mapping(camera, frame, canvas), anchor);
     camera->center.x += before.x - after.x;
     camera->center.y += before.y - after.y;
 }
@@ -150,7 +150,7 @@ static bool trace(const pxf_camera *camera, const pxf_frame *frame, pxf_point *a
 bool pxf_camera_pick(const pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas,
                      pxf_point at, int32_t *x, int32_t *y)
 {
-    at = to_plane(pxf_camera_place(camera, frame, canvas), at);
+    at = to_plane(pxf_camera_mapping(camera, frame, canvas), at);
     if (pxf_frame_is_surface(frame) ? !trace(camera, frame, &at) : !in_image(&frame->samples, at))
         return false;
     *x = (int32_t)at.x;

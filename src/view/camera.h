@@ -22,10 +22,10 @@ typedef struct pxf_camera {
 } pxf_camera;
 
 /* canvas = (plane - origin) * scale. In both, pixel (0, 0) is the square from 0 to 1. */
-typedef struct pxf_placement {
+typedef struct pxf_mapping {
     pxf_point origin;
     double scale;
-} pxf_placement;
+} pxf_mapping;
 
 /* eye = rotation * sensor + shift. In both, x is right, y is down and z is ahead. */
 typedef struct pxf_pose {
@@ -34,7 +34,7 @@ typedef struct pxf_pose {
 } pxf_pose;
 
 pxf_camera pxf_camera_start(const pxf_frame *frame);
-pxf_placement pxf_camera_place(const pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas);
+pxf_mapping pxf_camera_mapping(const pxf_camera *camera, const pxf_frame *frame, pxf_canvas canvas);
 pxf_pose pxf_camera_pose(const pxf_camera *camera, const pxf_frame *frame);
 
 /* These take points and distances on the canvas. What is at `anchor` stays there. */

@@ -43,8 +43,8 @@ static span visible(double origin, double scale, int32_t image_size, int32_t sta
 static pxf_status load_part(pxf_picture_pass *pass, const pxf_shot *shot, int limit, pxf_area *part)
 {
     const pxf_image *pixels = &shot->frame->pixels;
-    pxf_point origin = shot->placement.origin;
-    double scale = shot->placement.scale;
+    pxf_point origin = shot->mapping.origin;
+    double scale = shot->mapping.scale;
     span x = visible(origin.x, scale, pixels->width, shot->tile.x, shot->tile.width);
     span y = visible(origin.y, scale, pixels->height, shot->tile.y, shot->tile.height);
     *part = (pxf_area){x.start, y.start, x.size, y.size};
@@ -67,7 +67,7 @@ static pxf_status load_part(pxf_picture_pass *pass, const pxf_shot *shot, int li
 
 static void load_whole(pxf_picture_pass *pass, const pxf_shot *shot)
 {
-    bool shrinking = shot->placement.scale < 1;
+    bool shrinking = shot->mapping.scale < 1;
     if (!pass->loaded) {
         pxf_gl_upload(&pass->colors, &shot->frame->pixels);
         pass->loaded = true;
@@ -86,8 +86,8 @@ pxf_status pxf_picture_draw(pxf_picture_pass *pass, const pxf_shot *shot)
 {
     const pxf_image *pixels = &shot->frame->pixels;
     pxf_area tile = shot->tile, part = {0, 0, pixels->width, pixels->height};
-    pxf_point origin = shot->placement.origin;
-    double scale = shot->placement.scale;
+    pxf_point origin = shot->mapping.origin;
+    double scale = shot->mapping.scale;
     span x = covered(origin.x, scale, pixels->width, tile.x, tile.width);
     span y = covered(origin.y, scale, pixels->height, tile.y, tile.height);
     if (!x.size || !y.size)

@@ -23,7 +23,7 @@ static pxf_status draw_tile(pxf_renderer *renderer, const pxf_frame *frame,
     if (pxf_frame_is_empty(frame))
         return PXF_OK;
 
-    pxf_shot shot = {frame, camera, pxf_camera_place(camera, frame, canvas), tile};
+    pxf_shot shot = {frame, camera, pxf_camera_mapping(camera, frame, canvas), tile};
     PXF_TRY(pxf_frame_is_surface(frame) ? pxf_surface_draw(&renderer->surface, &shot)
                                         : pxf_picture_draw(&renderer->picture, &shot));
     return pxf_gl_status();

@@ -13,7 +13,7 @@ typedef struct pxf_area {
 typedef struct pxf_shot {
     const pxf_frame *frame;
     const pxf_camera *camera;
-    pxf_placement placement;
+    pxf_mapping mapping;
     pxf_area tile;
 } pxf_shot;
 

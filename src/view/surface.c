@@ -40,9 +40,9 @@ static pxf_status load(pxf_surface_pass *pass, const pxf_frame *frame)
 static void set_lens(GLuint program, const pxf_shot *shot)
 {
     const pxf_intrinsics *lens = &shot->frame->settings.intrinsics;
-    pxf_point origin = shot->placement.origin;
+    pxf_point origin = shot->mapping.origin;
     pxf_area tile = shot->tile;
-    double scale = shot->placement.scale;
+    double scale = shot->mapping.scale;
     double axis_x = (lens->cx + 0.5 - origin.x) * scale - tile.x;
     double axis_y = (lens->cy + 0.5 - origin.y) * scale - tile.y;
     glUniform4f(glGetUniformLocation(program, "lens"), 2 * lens->fx * scale / tile.width,
