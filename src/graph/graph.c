@@ -11,6 +11,20 @@
 #include "image/geometry.h"
 #include "ops/site.h"
 
+const char *pxf_kind_name(pxf_kind kind)
+{
+    static const char *const names[] = {
+        [PXF_IMAGE] = "an image",
+        [PXF_NUMBERS] = "a plain number",
+        [PXF_LIST] = "a list of rows",
+        [PXF_STATISTIC] = "a statistic",
+        [PXF_POSITION] = "a position",
+        [PXF_SERIES] = "a histogram or a list of quantiles",
+        [PXF_SUMMARY] = "the result of `stats`",
+    };
+    return names[kind];
+}
+
 pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
 {
     int place = 1;

@@ -103,6 +103,9 @@ pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
  * its value and, if asked, that it has memory. The message says which one it is. */
 pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory);
 
+/* Such as "an image". */
+const char *pxf_kind_name(pxf_kind kind);
+
 /* Such as "input 2", counting the nodes of that role from 1. */
 typedef struct pxf_node_name {
     char text[24];

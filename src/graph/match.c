@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "ops/site.h"
+#include "graph/graph.h"
+#include "ops/row.h"
 
 static int parameter_count(const pxf_operation *operation)
 {

@@ -115,3 +115,20 @@ pxf_ir_value pxf_emit_compare(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_
     a = ir_convert(f, a, type);
     return ir_binary(f, op, a, ir_convert(f, b, type));
 }
+
+void pxf_emit_store_images(pxf_flow *f, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values)
+{
+    pxf_shape shape = f->buffers.items[buffer].shape;
+    pxf_end end = pxf_flow_blank_end(PXF_END_STORE, (pxf_grid){shape.width, shape.height, count});
+    for (int32_t c = 0; c < shape.channels; c++)
+        end.values[c] = values[c];
+    end.first_image = first;
+    end.target = buffer;
+    pxf_flow_add_end(f, end);
+}
+
+void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values)
+{
+    pxf_emit_store_images(f, buffer, 0, f->buffers.items[buffer].shape.batch, values);
+}

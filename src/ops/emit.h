@@ -142,6 +142,11 @@ pxf_ir_value pxf_emit_hole(pxf_flow *f, pxf_type type);
  * row. */
 pxf_ir_value pxf_emit_load(pxf_flow *f, int32_t buffer, int32_t channel, pxf_ir_value x);
 
+/* Ends `values` in a store of the whole buffer, or of `count` of its images. */
+void pxf_emit_store(pxf_flow *f, int32_t buffer, const pxf_ir_value *values);
+void pxf_emit_store_images(pxf_flow *f, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values);
+
 /* a OP b, exactly, for any two types. `op` is PXF_IR_LT, LE, EQ or NE. */
 pxf_ir_value pxf_emit_compare(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b);
 

@@ -56,9 +56,7 @@ pxf_type pxf_site_numbers_type(const pxf_site *site, int place)
 
 static bool takes_part(const pxf_site *site, int place)
 {
-    pxf_parameter_kind kind = site->node->op->doc.parameters[place].kind;
-    return pxf_site_has(site, place) && (kind == PXF_TAKES_OPERAND || kind == PXF_TAKES_IMAGE) &&
-           !(site->node->op->conditions & 1U << place);
+    return pxf_site_has_operand(site, place) && !(site->node->op->conditions & 1U << place);
 }
 
 /* The type that holds the operands of one kind; 0 if there are none. */

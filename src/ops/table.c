@@ -1,7 +1,7 @@
-/* The table of operations: the rows of each file in this folder, in the order of the manual. */
+/* The table of operations: the rows from the files of this folder, in the order of the manual. */
 #include <string.h>
 
-#include "ops/site.h"
+#include "ops/row.h"
 
 static const pxf_op *const sections[] = {
     pxf_arithmetic_ops, pxf_logic_ops,    pxf_type_ops,      pxf_replace_ops,     pxf_lut_ops,

@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 #include "backend/cpu/float_mode.h"
-#include "ops/site.h"
+#include "base/types.h"
 #include "run/pipeline.h"
 #include "run/summary.h"
 

@@ -1,0 +1,72 @@
+/* An operation is a row of the table: what the manual says of it, its parameters, and the function
+ * that lowers it. */
+#ifndef PXF_OPS_ROW_H
+#define PXF_OPS_ROW_H
+
+#include "ir/ir.h"
+#include "pixfuse/table.h"
+
+typedef struct pxf_site pxf_site;
+
+/* One channel of an operand, or PXF_IR_NONE twice if it was left out. */
+typedef struct pxf_operand {
+    pxf_ir_value value; /* in the type that it counts as, beside the other operands */
+    pxf_ir_value raw;   /* as it came: a plain number is an i64 or an f64 */
+} pxf_operand;
+
+/* What Python does with plain numbers, for operations that do the same. */
+typedef enum pxf_fold {
+    PXF_FOLD_NONE,
+    PXF_FOLD_ADD,
+    PXF_FOLD_SUB,
+    PXF_FOLD_MUL,
+    PXF_FOLD_DIV,
+    PXF_FOLD_POW,
+    PXF_FOLD_MIN,
+    PXF_FOLD_MAX,
+    PXF_FOLD_NEG,
+    PXF_FOLD_ABS,
+    PXF_FOLD_FLOOR,
+    PXF_FOLD_CEIL,
+    PXF_FOLD_ROUND,
+    PXF_FOLD_LT,
+    PXF_FOLD_LE,
+    PXF_FOLD_GT,
+    PXF_FOLD_GE,
+    PXF_FOLD_EQ,
+    PXF_FOLD_NE,
+    PXF_FOLD_AND,
+    PXF_FOLD_OR,
+    PXF_FOLD_XOR,
+    PXF_FOLD_NOT,
+    PXF_FOLD_SHL,
+    PXF_FOLD_SHR,
+} pxf_fold;
+
+typedef struct pxf_op {
+    pxf_operation doc;
+    /* A row has one of these two. `sample` gives one channel from that channel of the operands. */
+    pxf_ir_value (*sample)(pxf_site *site, const pxf_operand *in);
+    void (*lower)(pxf_site *site);
+    int variant;
+    pxf_fold fold;
+    uint32_t conditions; /* a bit for each operand that has no part in the others' types */
+    bool own_channels;   /* its operands' channels need not agree */
+    bool own_sizes;      /* nor their widths and heights */
+} pxf_op;
+
+/* Rows stand in the same file as their lowerings. Each list ends with an empty one. */
+extern const pxf_op pxf_arithmetic_ops[], pxf_logic_ops[], pxf_type_ops[], pxf_replace_ops[],
+    pxf_lut_ops[], pxf_channel_ops[], pxf_colormap_ops[], pxf_nv12_ops[], pxf_geometry_ops[],
+    pxf_border_ops[], pxf_stack_ops[], pxf_resize_ops[], pxf_letterbox_ops[], pxf_crop_resize_ops[],
+    pxf_window_ops[], pxf_draw_ops[], pxf_reduce_ops[], pxf_quantile_ops[], pxf_histogram_ops[];
+
+/* For writing rows. */
+// clang-format off
+#define OPERAND(text) {.name = (text), .kind = PXF_TAKES_OPERAND}
+#define IMAGE(text) {.name = (text), .kind = PXF_TAKES_IMAGE}
+#define INTEGER(text) {.name = (text), .kind = PXF_TAKES_INTEGER}
+#define OPTIONAL(text, takes) {.name = (text), .kind = (takes), .optional = true}
+// clang-format on
+
+#endif
