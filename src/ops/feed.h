@@ -22,6 +22,8 @@ typedef struct pxf_samples {
 /* Gives the result its shape, and fills in the samples of each of its channels. */
 void pxf_site_samples(pxf_site *site, pxf_samples samples[PXF_MAX_CHANNELS]);
 
+/* ---- reduce.c ---- */
+
 /* The minimum or maximum of one channel in each image, as an i64 or an f64. */
 pxf_ir_value pxf_emit_extreme(pxf_flow *f, pxf_ir_value a, pxf_grid grid, bool largest);
 
