@@ -150,4 +150,9 @@ typedef struct pxf_stage {
         tickets; /* batch + 1 u32s that are 0 before and after a launch, if it has results */
 } pxf_stage;
 
+static inline bool pxf_stage_has_results(const pxf_stage *stage)
+{
+    return stage->reduction_count + stage->histogram_count > 0;
+}
+
 #endif

@@ -56,9 +56,4 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
 void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
                       pxf_text *text);
 
-static inline bool pxf_stage_has_results(const pxf_stage *stage)
-{
-    return stage->reduction_count + stage->histogram_count > 0;
-}
-
 #endif

@@ -90,11 +90,6 @@ static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bo
     return view;
 }
 
-static bool is_walked(const pxf_binding *binding)
-{
-    return binding->access == PXF_ACCESS_READ || binding->access == PXF_ACCESS_WRITE;
-}
-
 static bool is_aligned(const pxf_view *view, const pxf_stage *stage, const pxf_device *device)
 {
     uint64_t bits = pxf_address_bits(device, view->at) | (uint64_t)view->batch_stride;
@@ -117,12 +112,13 @@ static bool bind_stage(const pxf_plan *plan, pxf_planned_stage *planned, const p
             return false;
         view.aligned = stage->views[v].aligned;
         stage->views[v] = view;
-        if (is_walked(&planned->bindings[v]) && stage->height > 1)
+        if (pxf_binding_is_walked(&planned->bindings[v]) && stage->height > 1)
             stage->dense &= view.y_stride == view.x_stride * stage->width;
     }
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_view *view = &stage->views[v];
-        bool aligned = is_walked(&planned->bindings[v]) && is_aligned(view, stage, device);
+        bool aligned =
+            pxf_binding_is_walked(&planned->bindings[v]) && is_aligned(view, stage, device);
         if (!first_time && aligned != view->aligned)
             return false;
         view->aligned = aligned;

@@ -13,8 +13,7 @@ static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf
 {
     const pxf_stage *stage = &planned->stage;
     const pxf_view *view = &stage->views[v];
-    pxf_access access = planned->bindings[v].access;
-    bool walked = access == PXF_ACCESS_READ || access == PXF_ACCESS_WRITE;
+    bool walked = pxf_binding_is_walked(&planned->bindings[v]);
     int64_t pixels =
         walked ? (int64_t)stage->width * stage->height : (int64_t)image->width * image->height;
     return pixels * image->batch * view->channels * (int64_t)pxf_type_size(view->type);
@@ -27,8 +26,7 @@ static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
 {
     static const char *const layouts[] = {"packed", "planar", "strided"};
     const pxf_binding *binding = &planned->bindings[v];
-    const pxf_planned_buffer *buffer =
-        &plan->buffers.items[plan->buffers.items[pxf_buffer_root(plan, binding->buffer)].home];
+    const pxf_planned_buffer *buffer = &plan->buffers.items[pxf_buffer_home(plan, binding->buffer)];
     if (binding->access == PXF_ACCESS_UNIFORM || buffer->is.kind > PXF_BUFFER_TEMPORARY)
         return;
     const char *what = "a temporary";

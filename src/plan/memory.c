@@ -26,7 +26,7 @@ static int64_t lay_out(pxf_planned_buffer *buffer)
 
 static pxf_planned_buffer *home_of(const pxf_plan *plan, const pxf_binding *binding)
 {
-    return &plan->buffers.items[plan->buffers.items[pxf_buffer_root(plan, binding->buffer)].home];
+    return &plan->buffers.items[pxf_buffer_home(plan, binding->buffer)];
 }
 
 static void find_lifetimes(pxf_plan *plan)
@@ -114,7 +114,7 @@ static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
     int64_t tickets = 0;
     for (int32_t s = 0; s < plan->stages.count; s++) {
         const pxf_stage *stage = &plan->stages.items[s].stage;
-        if (stage->reduction_count + stage->histogram_count > 0 && stage->batch >= tickets)
+        if (pxf_stage_has_results(stage) && stage->batch >= tickets)
             tickets = (int64_t)stage->batch + 1;
     }
     offset += round_up(tickets * (int64_t)sizeof(uint32_t), PXF_WORKSPACE_ALIGNMENT);
@@ -149,23 +149,4 @@ void pxf_planner_place_buffers(pxf_planner *planner)
             lay_out(&plan->buffers.items[b]);
     pxf_plan_bind(plan, planner->graph, (pxf_address){0}, NULL, true);
     place_temporaries(planner);
-}
-
-void pxf_plan_fill_tables(const pxf_plan *plan, const pxf_flow *flow, char *preset)
-{
-    for (int32_t b = 0; b < plan->first_table; b++) {
-        const pxf_planned_buffer *table = &plan->buffers.items[b];
-        if (table->is.contents && table->first_stage >= 0)
-            memcpy(preset + (table->offset - plan->block.preset), table->is.contents,
-                   (size_t)table->is.bytes);
-    }
-    for (int32_t i = 0; i < 2 * flow->filters.count; i++) {
-        const pxf_filter *filter = &flow->filters.items[i / 2];
-        const pxf_planned_buffer *first = &plan->buffers.items[plan->first_table + 2 * i];
-        if (first->first_stage < 0)
-            continue;
-        void *weights = filter->type ? preset + (first[1].offset - plan->block.preset) : NULL;
-        pxf_axis_fill(i % 2 ? &filter->y : &filter->x, filter->type,
-                      (int32_t *)(preset + (first->offset - plan->block.preset)), weights);
-    }
 }

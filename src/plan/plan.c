@@ -17,14 +17,6 @@ int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer)
     return index < 0 ? 0 : index;
 }
 
-static void add_tables(pxf_planner *planner, const pxf_axis *axis, pxf_type type)
-{
-    pxf_shape first = {PXF_I32, pxf_axis_length(axis), 1, 1, 1};
-    pxf_shape weights = {type, pxf_axis_length(axis), 1, pxf_axis_taps(axis), 1};
-    pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = first});
-    pxf_planner_add_buffer(planner, (pxf_buffer){PXF_BUFFER_TABLE, .shape = weights});
-}
-
 static void start_attempt(pxf_planner *planner)
 {
     const pxf_flow *flow = planner->flow;
@@ -36,12 +28,7 @@ static void start_attempt(pxf_planner *planner)
         planner->buffers[b].uses = planner->buffers[b].ready = 0;
         pxf_planner_add_buffer(planner, flow->buffers.items[b]);
     }
-    planner->plan->first_table = flow->buffers.count;
-    for (int32_t i = 0; i < flow->filters.count; i++) {
-        const pxf_filter *filter = &flow->filters.items[i];
-        add_tables(planner, &filter->x, filter->type);
-        add_tables(planner, &filter->y, filter->type);
-    }
+    pxf_planner_add_tables(planner);
 }
 
 /* Whether every stage that reads the input does so before the output is written, or else at the
@@ -55,7 +42,7 @@ static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
         bool reads = false, in_step = alias->overlap == PXF_SAME_PIXELS, writes = false;
         for (int32_t v = 0; v < planned->stage.view_count; v++) {
             const pxf_binding *binding = &planned->bindings[v];
-            int32_t home = plan->buffers.items[pxf_buffer_root(plan, binding->buffer)].home;
+            int32_t home = pxf_buffer_home(plan, binding->buffer);
             writes |= home == alias->output &&
                       (binding->access == PXF_ACCESS_WRITE || binding->access == PXF_ACCESS_CANVAS);
             if (home == alias->input) {

@@ -1,7 +1,9 @@
 /* The planner's working state. Its steps are:
+ *   tables.c    buffers for the taps of filters
  *   cuts.c      which values must be stored, because their consumers cannot compute them inline
  *   schedule.c  the level of each end: how many passes over memory must come before it
  *   stages.c    ends of one level and grid become stages, by way of drafts (draft.h)
+ *   readers.c   the stages that the host runs to read statistics
  *   memory.c    places for the buffers */
 #ifndef PXF_PLAN_PLANNER_H
 #define PXF_PLAN_PLANNER_H
@@ -69,6 +71,17 @@ static inline int32_t pxf_buffer_root(const pxf_plan *plan, int32_t buffer)
     return is->kind == PXF_BUFFER_ROWS ? is->owner : buffer;
 }
 
+/* The buffer in whose memory that is. */
+static inline int32_t pxf_buffer_home(const pxf_plan *plan, int32_t buffer)
+{
+    return plan->buffers.items[pxf_buffer_root(plan, buffer)].home;
+}
+
+static inline bool pxf_binding_is_walked(const pxf_binding *binding)
+{
+    return binding->access == PXF_ACCESS_READ || binding->access == PXF_ACCESS_WRITE;
+}
+
 static inline bool pxf_value_loads(const pxf_flow_value *value)
 {
     return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP || value->op == PXF_IR_GATHER;
@@ -105,6 +118,7 @@ static inline bool pxf_end_is_live(const pxf_planner *planner, const pxf_end *en
 
 int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer);
 
+void pxf_planner_add_tables(pxf_planner *planner);
 void pxf_planner_cut(pxf_planner *planner);
 void pxf_planner_schedule(pxf_planner *planner);
 void pxf_planner_make_stages(pxf_planner *planner);
