@@ -1,4 +1,4 @@
-/* Building a pipeline, and changing what it is bound to. */
+/* Building a pipeline, and keeping its first mistake. */
 #include "run/pipeline.h"
 
 #include <stdio.h>

@@ -52,12 +52,23 @@ pxf_node *pxf_pipeline_node(const pxf_pipeline *pipeline, pxf_value value);
 /* Checks the value and its pipeline, for a call named `caller` that returns a status. */
 pxf_status pxf_value_check(pxf_value value, const char *caller);
 
+/* ---- prepare.c ---- */
+
+/* Fills pipeline->prepared, which starts empty. After a failure it must still be freed. */
+pxf_status pxf_prepare_anew(pxf_pipeline *pipeline);
 void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device);
+
+/* Makes the pipeline's workspace large enough for its plan, and tells where it is. */
+pxf_status pxf_reserve_workspace(pxf_pipeline *pipeline, pxf_address *out);
+
+/* ---- lists.c ---- */
 
 /* Copies host lists to the device: all of them, or those that may have changed. */
 pxf_status pxf_send_lists(pxf_pipeline *pipeline, bool all, pxf_stream stream);
 /* Makes room on the device for the host lists as they are now. */
 pxf_status pxf_reserve_lists(pxf_pipeline *pipeline);
+
+/* ---- workspace.c ---- */
 
 pxf_workspace *pxf_workspace_retain(pxf_workspace *workspace);
 const pxf_device *pxf_workspace_device(const pxf_workspace *workspace);
