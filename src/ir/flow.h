@@ -116,15 +116,6 @@ typedef struct pxf_flow {
 bool pxf_flow_reset(pxf_flow *flow);
 void pxf_flow_free(pxf_flow *flow);
 
-/* A copy of all that a plan depends on: everything but the params' numbers. */
-typedef struct pxf_flow_print {
-    char *bytes; /* from malloc */
-    size_t size;
-} pxf_flow_print;
-
-bool pxf_flow_take_print(const pxf_flow *flow, pxf_flow_print *out);
-bool pxf_flow_matches(const pxf_flow *flow, const pxf_flow_print *print);
-
 int32_t pxf_flow_add_buffer(pxf_flow *flow, pxf_buffer buffer);
 int32_t pxf_flow_add_param(pxf_flow *flow, pxf_ir_number number);
 

@@ -3,12 +3,13 @@
 #define PXF_RUN_PIPELINE_H
 
 #include "base/error.h"
+#include "ir/snapshot.h"
 #include "plan/plan.h"
 
 /* A plan with its kernels and memory, and what it was made for. */
 typedef struct pxf_prepared {
     pxf_plan plan;
-    pxf_flow_print print;
+    pxf_flow_snapshot snapshot;
     pxf_aliases aliases;
     void *block;   /* on the device */
     void *results; /* the host's copy of the start of the block */

@@ -25,7 +25,7 @@ void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device)
     if (prepared->reader_scratch)
         pxf_cpu_backend.free(pxf_cpu_default(), prepared->reader_scratch);
     pxf_plan_free(plan);
-    free(prepared->print.bytes);
+    free(prepared->snapshot.bytes);
     free(prepared->aliases.items);
     free(prepared->results);
     *prepared = (pxf_prepared){0};
@@ -87,7 +87,7 @@ pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
     for (int32_t i = 0; i < pipeline->aliases.count; i++)
         if (PXF_PUSH(prepared->aliases, pipeline->aliases.items[i]) < 0)
             return PXF_OUT_OF_MEMORY();
-    if (!pxf_flow_take_print(&graph->flow, &prepared->print))
+    if (!pxf_flow_take_snapshot(&graph->flow, &prepared->snapshot))
         return PXF_OUT_OF_MEMORY();
     PXF_TRY(pxf_plan_create(graph, &pipeline->aliases, &prepared->plan));
     PXF_TRY(pxf_reserve_workspace(pipeline, &prepared->workspace));

@@ -15,7 +15,7 @@ static bool plan_still_serves(const pxf_pipeline *pipeline)
         memcmp(now->items, then->items, (size_t)now->count * sizeof(pxf_alias)) != 0)
         return false;
     return !(pipeline->changes & PXF_NEW_FLOW) ||
-           pxf_flow_matches(&pipeline->graph.flow, &prepared->print);
+           pxf_flow_matches(&pipeline->graph.flow, &prepared->snapshot);
 }
 
 /* Binds the plan to the memory of this run; *bound is false if a layout class has changed. */

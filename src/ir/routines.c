@@ -1,0 +1,10 @@
+#include "ir/routines.h"
+
+#define TYPE_u8 PXF_U8
+#define TYPE_u16 PXF_U16
+#define TYPE_i64 PXF_I64
+#define TYPE_f32 PXF_F32
+#define TYPE_f64 PXF_F64
+#define ROUTINE_ROW(name, file, result, ...) {#name, #file, TYPE_##result},
+
+const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT] = {PXF_ROUTINES(ROUTINE_ROW)};
