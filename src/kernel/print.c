@@ -1,11 +1,23 @@
 /* A kernel from top to bottom: its settings, the files of the library that it needs, its parameters
  * and its body. */
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ir/routines.h"
 #include "kernel/library.h"
 #include "kernel/printer.h"
+
+pxf_code pxf_code_of(const char *format, ...)
+{
+    pxf_code code;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(code.text, sizeof code.text, format, arguments);
+    va_end(arguments);
+    return code;
+}
 
 static void include(const pxf_printer *printer, const char *name, bool whole)
 {
@@ -73,7 +85,12 @@ static void print_library(const pxf_printer *printer, bool whole)
 static void print_parameters(const pxf_printer *printer, const pxf_kernel_arguments *arguments,
                              bool typed)
 {
-    static const char *const types[] = {"GLOBAL char *", "i64 ", "f64 ", "i64 "};
+    static const char *const types[] = {
+        [PXF_ARGUMENT_MEMORY] = "GLOBAL char *",
+        [PXF_ARGUMENT_I64] = "i64 ",
+        [PXF_ARGUMENT_F64] = "f64 ",
+        [PXF_ARGUMENT_I32] = "i64 ",
+    };
     pxf_text_add(printer->text, "#define %s", typed ? "PARAMETERS" : "ARGUMENTS");
     for (int32_t i = 0, on_line = 0; i < arguments->count; i++, on_line++) {
         const pxf_kernel_argument *argument = &arguments->items[i];

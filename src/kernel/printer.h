@@ -37,6 +37,7 @@ static inline const pxf_ir_program *pxf_program_of(const pxf_stage *stage, int32
 
 /* ---- views.c ---- */
 
+/* The order matters: the first two are walked with the grid, and the first three have rows. */
 typedef enum pxf_view_role {
     PXF_ROLE_IN,
     PXF_ROLE_OUT,
@@ -60,6 +61,12 @@ static inline int32_t pxf_planes_of(const pxf_view *view)
 static inline int32_t pxf_pixel_bytes(const pxf_view *view)
 {
     return (int32_t)pxf_type_size(view->type) * view->channels / pxf_planes_of(view);
+}
+
+static inline bool pxf_has_channel_argument(const pxf_view *view)
+{
+    return view->layout == PXF_VIEW_PLANAR ||
+           (view->layout == PXF_VIEW_STRIDED && view->channels > 1);
 }
 
 /* The address of a sample, and the sample as an lvalue. `y` may be NULL. */

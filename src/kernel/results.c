@@ -42,6 +42,7 @@ int32_t pxf_shared_words(const pxf_printer *printer)
 
 void pxf_print_fields(const pxf_printer *printer)
 {
+    /* In the order of their bits; see shared/record.h. */
     static const char *const names[] = {"HOLES",  "NONZERO", "EXACT_SUM", "EXACT_L1", "SUM",
                                         "L1",     "SQUARES", "SPREAD",    "MIN",      "MAX",
                                         "MIN_AT", "MAX_AT",  "INTEGERS"};

@@ -1,0 +1,99 @@
+/* The arguments of a kernel. One list gives the printer their names and a launch their values, so
+ * the two cannot disagree. */
+#include <stdio.h>
+
+#include "kernel/printer.h"
+
+static bool add(pxf_kernel_arguments *list, pxf_argument_type type, const void *source,
+                const char *name, const char *suffix)
+{
+    pxf_kernel_argument argument = {type, source, ""};
+    snprintf(argument.name, sizeof argument.name, "%.20s%s", name, suffix);
+    return PXF_PUSH(*list, argument) >= 0;
+}
+
+static bool add_address(pxf_kernel_arguments *list, const pxf_address *address, const char *name)
+{
+    return add(list, PXF_ARGUMENT_MEMORY, &address->base, name, "_base") &&
+           add(list, PXF_ARGUMENT_I64, &address->offset, name, "_offset");
+}
+
+static bool add_view(pxf_kernel_arguments *list, const pxf_stage *stage, int32_t v)
+{
+    const pxf_view *view = &stage->views[v];
+    pxf_code name = pxf_view_name(stage, v);
+    bool ok = add_address(list, &view->at, name.text) &&
+              add(list, PXF_ARGUMENT_I64, &view->batch_stride, name.text, "_image");
+    if (pxf_view_role_of(stage, v) <= PXF_ROLE_SOURCE)
+        ok = ok && add(list, PXF_ARGUMENT_I64, &view->y_stride, name.text, "_row");
+    if (view->layout == PXF_VIEW_STRIDED)
+        ok = ok && add(list, PXF_ARGUMENT_I64, &view->x_stride, name.text, "_column");
+    if (pxf_has_channel_argument(view))
+        ok = ok && add(list, PXF_ARGUMENT_I64, &view->channel_stride, name.text, "_channel");
+    return ok;
+}
+
+static pxf_type param_type_in(const pxf_ir_program *program, int32_t param, pxf_type otherwise)
+{
+    for (int32_t i = 0; i < program->count; i++)
+        if (program->code[i].op == PXF_IR_PARAM && program->code[i].index == param)
+            return program->code[i].type;
+    return otherwise;
+}
+
+static bool add_param(pxf_kernel_arguments *list, const pxf_stage *stage, int32_t param)
+{
+    pxf_type type = param_type_in(&stage->program, param, PXF_F64); /* or it is a quantile */
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        type = param_type_in(&stage->samplers[i].program, param, type);
+    return add(list, type == PXF_F64 ? PXF_ARGUMENT_F64 : PXF_ARGUMENT_I64, &stage->params[param],
+               pxf_code_of("scalar%d", param).text, "");
+}
+
+static bool add_size(pxf_kernel_arguments *list, const int32_t *size, const char *name, int32_t i)
+{
+    return add(list, PXF_ARGUMENT_I32, size, pxf_code_of("%s%d", name, i).text, "");
+}
+
+static bool add_sampler(pxf_kernel_arguments *list, const pxf_sampler *sampler, int32_t i)
+{
+    bool ok = add_size(list, &sampler->x.count, "x_taps", i) &&
+              add_size(list, &sampler->y.count, "y_taps", i);
+    if (sampler->window)
+        ok = ok && add_size(list, &sampler->source_width, "columns", i) &&
+             add_size(list, &sampler->source_height, "rows", i);
+    if (sampler->padded)
+        ok = ok && add_size(list, &sampler->top, "top", i) &&
+             add_size(list, &sampler->bottom, "bottom", i);
+    return ok;
+}
+
+bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *grid,
+                               pxf_kernel_arguments *out)
+{
+    bool ok = add(out, PXF_ARGUMENT_I64, &grid->width, "width", "") &&
+              add(out, PXF_ARGUMENT_I64, &grid->height, "height", "") &&
+              add(out, PXF_ARGUMENT_I64, &grid->batch, "batch", "") &&
+              add(out, PXF_ARGUMENT_I64, &grid->parts, "parts", "");
+    if (!stage->drawing)
+        ok = ok && add(out, PXF_ARGUMENT_I64, &grid->edge_parts, "edge_parts", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->cells, "cells", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->tile, "tile", "");
+    for (int32_t v = 0; v < stage->view_count; v++)
+        ok = ok && add_view(out, stage, v);
+    for (int32_t i = 0; i < stage->param_count; i++)
+        ok = ok && add_param(out, stage, i);
+    for (int32_t i = 0; i < stage->sampler_count; i++)
+        ok = ok && add_sampler(out, &stage->samplers[i], i);
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        ok = ok && add_size(out, &stage->histograms[i].bins, "bin_count", i) &&
+             add_size(out, &stage->histograms[i].shift, "digit_shift", i);
+    if (stage->drawing)
+        ok = ok && add(out, PXF_ARGUMENT_I32, &stage->drawing->target_width, "canvas_width", "") &&
+             add(out, PXF_ARGUMENT_I32, &stage->drawing->target_height, "canvas_height", "");
+    if (stage->reduction_count > 0)
+        ok = ok && add_address(out, &stage->scratch, "scratch");
+    if (pxf_stage_has_results(stage))
+        ok = ok && add_address(out, &stage->tickets, "tickets");
+    return ok;
+}
