@@ -3,6 +3,7 @@ streams and types, and lists of rows."""
 
 import array
 import copy
+import enum
 import functools
 import math
 import numbers
@@ -19,6 +20,15 @@ __all__ = ["Statistic", "Stats"]
 
 # pxf_parameter_kind
 OPERAND, IMAGE, NUMBERS, LIST, IMAGES, INTEGER, FLAG, TYPE, CHOICE = range(1, 10)
+
+
+class DeviceType(enum.IntEnum):
+    """DLPack's numbers for the devices that an image can be on."""
+
+    CPU = 1
+    CUDA = 2
+    OPENCL = 4
+
 
 _CUDA_DEVICES = (2, 13)  # DLPack's numbers for device memory and managed memory
 _LEGACY_STREAM, _NO_ORDERING = 1, -1

@@ -43,6 +43,8 @@ static const uint8_t codes[] = {
 /* A consumer renames the capsule when it takes the tensor over. */
 static void destroy_capsule(PyObject *capsule)
 {
+    PyObject *kind, *error, *traceback; /* a deleter may run Python */
+    PyErr_Fetch(&kind, &error, &traceback);
     if (PyCapsule_IsValid(capsule, versioned_name)) {
         dl_versioned *managed = PyCapsule_GetPointer(capsule, versioned_name);
         if (managed->deleter)
@@ -52,6 +54,7 @@ static void destroy_capsule(PyObject *capsule)
         if (managed->deleter)
             managed->deleter(managed);
     }
+    PyErr_Restore(kind, error, traceback);
 }
 
 /* ---- Import ---- */
@@ -99,7 +102,8 @@ PyObject *pxf_py_dlpack_import(PyObject *capsule, py_array *out)
     if (versioned && header->major != 1)
         return PyErr_Format(PyExc_BufferError, "the array is in DLPack %u, and pixfuse reads 1",
                             header->major);
-    out->read_only = versioned && header->flags & DL_READ_ONLY;
+    /* What was written to a producer's copy would never reach its array. */
+    out->read_only = versioned && header->flags & (DL_READ_ONLY | DL_IS_COPIED);
     if (!read_tensor(versioned ? &header->tensor : &((dl_managed *)managed)->tensor, out))
         return NULL;
     PyObject *owner = PyCapsule_New(managed, name, destroy_capsule);
@@ -155,7 +159,8 @@ static int device_id(const pxf_device *device)
 PyObject *pxf_py_dlpack_device(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     const pxf_device *device = ((py_image *)self)->pixels.device;
-    return Py_BuildValue("(ii)", device_type(device), device_id(device));
+    return Py_BuildValue("(Ni)", pxf_py_bridge("DeviceType", "(i)", device_type(device)),
+                         device_id(device));
 }
 
 static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
@@ -192,13 +197,22 @@ static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
     return capsule;
 }
 
+static bool is_integer(PyObject *object, long value)
+{
+    int overflow;
+    return PyLong_Check(object) && PyLong_AsLongAndOverflow(object, &overflow) == value &&
+           !overflow;
+}
+
 /* None is the legacy default stream, and -1 asks for no ordering. */
 static bool hand_over(py_image *image, PyObject *object)
 {
+    bool unordered = is_integer(object, -1);
     if (!pxf_py_is_cuda(image->pixels.device))
-        return true;
-    int overflow;
-    bool unordered = PyLong_Check(object) && PyLong_AsLongAndOverflow(object, &overflow) == -1;
+        return object == Py_None || unordered ||
+               PY_RAISE(ValueError, "`stream` is %R, but the CPU has none; pass None", object);
+    if (is_integer(object, 0))
+        return PY_RAISE(ValueError, "DLPack has no `stream` 0; pass 1 for the default stream");
     py_stream stream = {0};
     if (object != Py_None && !unordered && !pxf_py_stream(object, &stream))
         return false;
@@ -250,11 +264,14 @@ PyObject *pxf_py_dlpack_export(PyObject *self, PyObject *args, PyObject *keyword
         (version != Py_None && !PyArg_Parse(version, "(ii)", &major, &minor)) ||
         !find_target(image, wanted, &target))
         return NULL;
+    int must_copy = PyObject_IsTrue(copy);
+    if (must_copy < 0)
+        return NULL;
     const char *reason = obstacle(image, target, major >= 1);
-    if (reason && copy == Py_False)
+    if (reason && !must_copy && copy != Py_None)
         return PyErr_Format(PyExc_BufferError, "the image must be copied, as %s; pass copy=None",
                             reason);
-    bool copied = reason || copy == Py_True;
+    bool copied = reason || must_copy;
     image = copied ? pxf_py_image_copy(image, target) : (py_image *)Py_NewRef(self);
     PyObject *capsule =
         image && hand_over(image, stream) ? make_capsule(image, major >= 1, copied) : NULL;

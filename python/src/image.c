@@ -309,7 +309,8 @@ static PyGetSetDef attributes[] = {
     {"shape", get_shape, NULL, "Its shape as an array.", "shape"},
     {"layout", get_layout, NULL, "The order of that array's axes: \"hwc\" or \"chw\".", NULL},
     {"device", get_device, NULL, "Where it is, such as \"cuda:0\".", NULL},
-    {"readonly", get_read_only, NULL, "Whether its owner forbids writing.", NULL},
+    {"readonly", get_read_only, NULL, "Whether its owner forbids writing, or gave only a copy.",
+     NULL},
     {0},
 };
 
@@ -319,8 +320,10 @@ static PyMethodDef methods[] = {
     {"copy", copy_image, METH_NOARGS, "copy($self, /)\n--\n\nA copy, on the same device."},
     {"_describe", describe, METH_NOARGS, NULL},
     {"__dlpack__", (PyCFunction)(void (*)(void))pxf_py_dlpack_export, METH_VARARGS | METH_KEYWORDS,
-     NULL},
-    {"__dlpack_device__", pxf_py_dlpack_device, METH_NOARGS, NULL},
+     "__dlpack__($self, /, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"
+     "A DLPack capsule of its pixels, which work queued on `stream` from now on may use."},
+    {"__dlpack_device__", pxf_py_dlpack_device, METH_NOARGS,
+     "__dlpack_device__($self, /)\n--\n\nThe kind and the number of its device, in DLPack."},
     {0},
 };
 

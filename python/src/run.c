@@ -107,7 +107,8 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool 
 {
     pxf_shape shape = pxf_image_shape(&out->pixels);
     if (out->read_only)
-        return PY_RAISE(ValueError, "`out` is read-only; pass a writable array, or leave it out");
+        return PY_RAISE(ValueError, "`out` is read-only, or its library shares only a copy; pass a "
+                                    "writable array, or leave it out");
     if (out->pixels.device != r->trace->device)
         return refuse_devices(r->trace->device, out->pixels.device);
     if (shape.type != wanted.type)

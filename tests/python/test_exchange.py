@@ -1,5 +1,7 @@
 """Sharing memory with NumPy, by DLPack and by the buffer protocol, and moving it to GPUs."""
 
+import ctypes
+import enum
 import hashlib
 import os
 import weakref
@@ -81,6 +83,55 @@ def test_read_only_stays_so(wrap):
         pf.fill(a, 0, out=image)
 
 
+@pytest.mark.parametrize("kind", [bool, np.bool_, int])
+def test_copy_is_obeyed(kind):
+    a = ramp()
+    assert not np.shares_memory(np.from_dlpack(pf.asimage(a), copy=kind(True)), a)
+    assert np.shares_memory(np.from_dlpack(pf.asimage(a), copy=kind(False)), a)
+    with pytest.raises(BufferError, match="copied"):
+        pf.asimage(a[::-1]).__dlpack__(copy=kind(False))
+
+
+def test_a_producers_copy_is_read_but_never_written():
+    class Copying(Versioned):
+        def __dlpack__(self, **options):
+            return self.array.__dlpack__(**options, copy=True)
+
+    a = ramp()
+    equal(pf.flip_x(Copying(pf.asimage(a))), a[:, :, ::-1])
+    with pytest.raises(ValueError, match="only a copy"):
+        pf.fill(a, 0, out=Copying(pf.asimage(a)))
+
+
+def test_the_cpu_has_no_streams():
+    image = pf.asimage(ramp())
+    kind, number = image.__dlpack_device__()
+    assert isinstance(kind, enum.IntEnum)
+    assert (kind, number) == (1, 0)
+    assert image.__dlpack__(stream=-1)
+    for stream in 0, 1, 2**70, "default":
+        with pytest.raises(ValueError, match="`stream`"):
+            image.__dlpack__(stream=stream)
+
+
+def test_a_deleter_that_runs_python_leaves_an_exception_alone():
+    deleted = []
+    deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(deleted.append)
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+
+    def capsule():
+        made = pf.asimage(ramp()).__dlpack__(max_version=(1, 0))
+        header = (ctypes.c_void_p * 3).from_address(pointer_of(made, b"dltensor_versioned"))
+        header[2] = ctypes.cast(deleter, ctypes.c_void_p)
+        return made
+
+    with pytest.raises(TypeError, match="PyCapsule"):
+        len(capsule())
+    assert len(deleted) == 1
+
+
 def test_a_consumer_that_needs_contiguous_bytes():
     a = ramp()
     assert hashlib.sha1(pf.asimage(a)).digest() == hashlib.sha1(a).digest()
@@ -108,6 +159,9 @@ def test_a_gpu(kind):
         equal(image + i, a.astype(int) + i)
     equal(kept, [a + i for i in range(3)])
     equal(np.from_dlpack(image, device="cpu"), a)
+    if kind == "cuda":
+        with pytest.raises(ValueError, match="pass 1"):
+            image.__dlpack__(stream=0)
     assert int(image.max()) == a.max()
     with pytest.raises(ValueError, match=f'to\\("{kind}'):
         image + a
