@@ -16,7 +16,7 @@ OPERATORS = "add sub mul truediv pow and or xor lshift rshift"
 
 START = """
 from collections.abc import Callable
-from typing import Any, Literal, Self, SupportsIndex, TypeAlias
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
 
 from ._results import Statistic, Stats
 
@@ -40,6 +40,7 @@ class _Shaped(Value):
     @property
     def shape(self) -> tuple[int, ...]: ...
 
+@final
 class Image(_Shaped):
     @property
     def layout(self) -> _Layout: ...
@@ -55,6 +56,7 @@ class Image(_Shaped):
     def __dlpack__(self, *, stream: Any = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
+@final
 class Traced(_Shaped):
     def _argument(self) -> Any: ...
     def _beside(self, argument: Any, /) -> Traced: ...
@@ -76,8 +78,8 @@ def viewer_path() -> tuple[str, str]: ...
 def write_file(path: bytes, image: Image, quality: int, /, *names: str) -> None: ...
 
 class Value:
-    def __eq__(self, other: object) -> Self: ...  # type: ignore[override]
-    def __ne__(self, other: object) -> Self: ...  # type: ignore[override]
+    def __eq__(self, other: object, /) -> Self: ...  # type: ignore[override]
+    def __ne__(self, other: object, /) -> Self: ...  # type: ignore[override]
 """  # noqa: E501
 
 
@@ -114,7 +116,7 @@ def stubs() -> dict[str, str]:
     core = [HEADER, START]
     core += [f"    def __{name}__(self) -> Self: ...\n" for name in ("neg", "abs", "invert")]
     for name in *binary, "lt", "le", "gt", "ge":
-        core.append(f"    def __{name}__(self, other: Any) -> Self: ...\n")
+        core.append(f"    def __{name}__(self, other: Any, /) -> Self: ...\n")
     core += [_definition(row, is_method) for is_method in (True, False) for row in rows]
     names = [f"from ._core import {row[0]} as {row[0]}\n" for row in rows]
     return {"_core.pyi": "".join(core), "_operations.pyi": "".join([HEADER, *names])}
