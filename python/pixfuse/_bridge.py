@@ -126,6 +126,13 @@ def holds_pixels(value: Any) -> bool:
     return _is_array(value) and getattr(value, "ndim", 2) >= 2
 
 
+def holds_rows(value: Any) -> bool:
+    """Whether it is a list, or an array with no rows, as a frame with no boxes has."""
+    if _is_array(value):
+        return tuple(getattr(value, "shape", ()))[:1] == (0,)
+    return isinstance(value, list | tuple)
+
+
 def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...]) -> Image:
     data = memoryview(array.array(code, values)).cast("B")
     return borrow(data.cast(code, shape), False, True)  # type: ignore[call-overload]
@@ -156,7 +163,7 @@ def _code_for(values: list[Any], name: str) -> str:
 
 
 def _is_row(item: Any) -> bool:
-    return isinstance(item, list | tuple) or (_is_array(item) and item.ndim > 0)
+    return isinstance(item, list | tuple) or (_is_array(item) and getattr(item, "ndim", 1) > 0)
 
 
 def _sequence(items: Sequence[Any], kind: int, name: str) -> Any:
@@ -170,7 +177,8 @@ def _sequence(items: Sequence[Any], kind: int, name: str) -> Any:
         raise TypeError(f"`{name}` takes a flat list of numbers; make an image an array first")
     if not items:  # only boxes can be none at all
         return borrow(memoryview(bytes(32)).cast("d", (1, 4))[:0], False, True)
-    if len({len(row) for row in items}) != 1 or not 1 <= len(items[0]) <= 4:
+    lengths = {len(row) if _is_row(row) else 0 for row in items}
+    if len(lengths) != 1 or not 1 <= len(items[0]) <= 4:
         raise ValueError(f"the rows of `{name}` must have one length, from 1 to 4")
     values = [_number(value) for row in items for value in row]
     return _pack(_code_for(values, name), values, (len(items), len(items[0])))
@@ -200,6 +208,11 @@ def operand(value: Any, kind: int, name: str) -> tuple[Any, bool]:
     if isinstance(value, Statistic):
         return _statistic(value, kind)
     if _is_array(value):
+        if name in _BOXES and getattr(value, "ndim", None) == 2 and value.shape[1] > 4:
+            raise ValueError(
+                f"`{name}` has the shape {tuple(value.shape)}, not (N, 4); "
+                "leave out scores and classes, as with [:, :4]"
+            )
         # A table's type is that of the result, which plain numbers would lose.
         if getattr(value, "ndim", 2) >= 2 or name == "table":
             return borrow(value, False, kind == LIST), False

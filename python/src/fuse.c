@@ -121,6 +121,20 @@ PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, 
     return result;
 }
 
+/* An expression does not say what a name is for, so what cannot be an image is a list. */
+static int32_t add_named(py_trace *trace, PyObject *value)
+{
+    static const pxf_parameter rows = {.name = "value", .kind = PXF_TAKES_LIST};
+    if (pxf_py_is_image(value) || is_plain(value))
+        return pxf_py_trace_value(trace, value);
+    PyObject *answer = pxf_py_bridge("holds_rows", "(O)", value);
+    if (!answer)
+        return -1;
+    bool is_list = answer == Py_True;
+    Py_DECREF(answer);
+    return is_list ? pxf_py_trace_operand(trace, value, &rows) : pxf_py_trace_value(trace, value);
+}
+
 /* Takes the text and names as py_trace has them, a tuple of values, out, layout and stream. */
 PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
 {
@@ -135,7 +149,7 @@ PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
     trace->expression = Py_NewRef(expression);
     bool done = true;
     for (Py_ssize_t i = 0; done && i < PyTuple_Size(values); i++)
-        done = pxf_py_trace_result(trace, pxf_py_trace_value(trace, PyTuple_GetItem(values, i)));
+        done = pxf_py_trace_result(trace, add_named(trace, PyTuple_GetItem(values, i)));
     PyObject *result = done ? pxf_py_run(trace, &options) : NULL;
     Py_DECREF(trace);
     return result;

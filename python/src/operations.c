@@ -54,7 +54,11 @@ static bool read_integer(const call *c, const pxf_parameter *parameter, PyObject
                         parameter->name,
                         parameter->kind == PXF_TAKES_FLAG ? "True or False" : "an int",
                         (PyObject *)Py_TYPE(object));
-    *out = PyLong_AsLongLong(object);
+    int overflow;
+    *out = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow)
+        return PY_RAISE(OverflowError, "%s: `%s` does not fit in 64 bits", c->operation->name,
+                        parameter->name);
     return *out != -1 || !PyErr_Occurred();
 }
 
@@ -192,7 +196,8 @@ static PyObject *map_letterbox(const call *c)
 static PyObject **place_of(call *c, PyObject *name)
 {
     for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++)
-        if (PyUnicode_CompareWithASCIIString(name, c->operation->parameters[i].name) == 0)
+        if (c->operation->parameters[i].kind != PXF_TAKES_IMAGES &&
+            PyUnicode_CompareWithASCIIString(name, c->operation->parameters[i].name) == 0)
             return &c->arguments[i];
     return pxf_py_option(&c->options, name);
 }

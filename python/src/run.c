@@ -103,6 +103,39 @@ static bool read_options(run *r, const py_options *options)
     return !is_given(out) || r->outs;
 }
 
+/* Of the array that holds `result`. */
+static PyObject *sizes_of(pxf_shape result, bool chw, bool batched)
+{
+    return pxf_py_shape_attribute(result, pxf_py_rank(result, chw, batched), chw, "shape");
+}
+
+static bool refuse_shape(pxf_shape wanted, bool batched)
+{
+    PyObject *packed = sizes_of(wanted, false, batched);
+    PyObject *planar = packed ? sizes_of(wanted, true, batched) : NULL;
+    if (planar)
+        PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, or %R with layout=\"chw\"",
+                     packed, planar);
+    Py_XDECREF(packed);
+    Py_XDECREF(planar);
+    return false;
+}
+
+/* `out` could not be made an image. If its shape is wrong, the right one is the better advice. */
+static void blame_shape(const run *r, PyObject *out, pxf_shape wanted, bool batched)
+{
+    PyObject *kind, *error, *traceback;
+    PyErr_Fetch(&kind, &error, &traceback);
+    PyObject *given = PyObject_GetAttrString(out, "shape");
+    PyObject *sizes = given ? sizes_of(wanted, r->chw, batched) : NULL;
+    bool wrong = sizes && PyObject_RichCompareBool(given, sizes, Py_NE) == 1;
+    Py_XDECREF(given);
+    Py_XDECREF(sizes);
+    PyErr_Restore(kind, error, traceback);
+    if (wrong)
+        refuse_shape(wanted, batched);
+}
+
 static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool batched)
 {
     pxf_shape shape = pxf_image_shape(&out->pixels);
@@ -115,15 +148,7 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool 
         return PY_RAISE(TypeError, "`out` is %s but the result is %s; end with .cast(\"%s\")",
                         pxf_type_name(shape.type), pxf_type_name(wanted.type),
                         pxf_type_name(shape.type));
-    if (memcmp(&shape, &wanted, sizeof shape) == 0)
-        return true;
-    PyObject *sizes =
-        pxf_py_shape_attribute(wanted, pxf_py_rank(wanted, r->chw, batched), r->chw, "shape");
-    if (sizes)
-        PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, in layout=\"%s\"", sizes,
-                     r->chw ? "chw" : "hwc");
-    Py_XDECREF(sizes);
-    return false;
+    return memcmp(&shape, &wanted, sizeof shape) == 0 || refuse_shape(wanted, batched);
 }
 
 /* Of an expression's inputs, it is not known which a result came from. */
@@ -145,6 +170,8 @@ static py_image *image_for(const run *r, PyObject *out, const py_result *result)
         return pxf_py_image_new(r->trace->device, shape, r->chw, batched, r->trace->stream);
     PyObject *image =
         pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
+    if (!image && PyErr_ExceptionMatches(PyExc_ValueError))
+        blame_shape(r, out, shape, batched);
     if (image && !check_out(r, (py_image *)image, shape, batched))
         Py_CLEAR(image);
     return (py_image *)image;

@@ -90,6 +90,27 @@ def test_boxes_are_mapped_back_in_the_pipeline():
     equal(cut(FRAME, np.array(BOXES, np.float32) * 2), CROPS)
 
 
+def test_an_expression_takes_boxes_as_rows_and_none_at_all():
+    equal(pf.evaluate("a.crop_resize(boxes, 8, 6)", a=FRAME, boxes=BOXES), CROPS)
+    for none in [], np.zeros((0, 4), np.float32):
+        equal(pf.evaluate("a.draw_rects(boxes, 255)", a=FRAME, boxes=none), FRAME)
+
+
+@pytest.mark.parametrize(
+    ("shape", "layout"),
+    [((3, 40, 60), None), ((40, 60, 3), "chw"), ((3, 60, 40), "chw"), ((7200,), None)],
+)
+def test_an_out_of_the_wrong_shape_is_told_the_right_ones(shape, layout):
+    with pytest.raises(ValueError, match=r'\(40, 60, 3\), or \(3, 40, 60\) with layout="chw"'):
+        pf.flip_x(FRAME, out=np.empty(shape, np.uint8), layout=layout)
+
+
+def test_an_out_of_the_right_shape_keeps_its_own_error():
+    misaligned = np.zeros(17, np.uint8)[1:].view(np.float32).reshape(2, 2)
+    with pytest.raises(ValueError, match="align"):
+        pf.flip_x(np.zeros((2, 2), np.float32), out=misaligned)
+
+
 def test_new_boxes_reuse_the_plan():
     job = pf.fuse(lambda a, boxes: (a.crop_resize(boxes, 8, 6), a.draw_rects(boxes, 0)))
     job(FRAME, BOXES)
@@ -171,7 +192,11 @@ def test_back_projection():
         (lambda a: pf.stack(a, out=a[1:]), ValueError, r"\(1, 40, 60, 3\)"),
         (lambda a: pf.crop_resize(a, [], 8, 8), ValueError, "boxes"),
         (lambda a: pf.crop_resize(a, [1, 2, 3], 8, 8), ValueError, "rows of 4"),
-        (lambda a: pf.crop_resize(a, np.ones((2, 6)), 8, 8), ValueError, "boxes"),
+        (lambda a: pf.crop_resize(a, np.ones((2, 6)), 8, 8), ValueError, r"`boxes`.*\(N, 4\)"),
+        (lambda a: pf.draw_rects(a, np.ones((1, 8)), 255), ValueError, r"`rects`.*\(N, 4\)"),
+        (lambda a: pf.crop_resize(a, [BOXES[0], 5], 8, 8), ValueError, "rows of `boxes`"),
+        (lambda a: pf.shift(a, 2**70, 0), OverflowError, "`dx`"),
+        (lambda a: pf.stack(images=[a]), TypeError, "not an argument"),
         (lambda a: pf.crop_resize(a, BOXES, 8, 8, "ltrb"), ValueError, '"xyxy"'),
         (lambda a: pf.from_nv12(a[..., 0], a[:20, :30, :2]), TypeError, "`matrix` is missing"),
         (lambda a: pf.letterbox_map(a, 0, 8), ValueError, "width"),
