@@ -105,10 +105,11 @@ static int32_t shift_of(const pxf_site *site, int place, int32_t size)
 
 static void lower_shift(pxf_site *site)
 {
+    enum { SOURCE, DX, DY, FILL };
     pxf_shape shape = site->out->info.shape;
     start_from_image(site);
-    pxf_site_place(site, shift_of(site, 1, shape.width), shift_of(site, 2, shape.height),
-                   shape.width, shape.height, 3, NAN);
+    pxf_site_place(site, shift_of(site, DX, shape.width), shift_of(site, DY, shape.height),
+                   shape.width, shape.height, FILL, NAN);
 }
 
 static void lower_pad(pxf_site *site)

@@ -47,16 +47,17 @@ static void lower_rgb(pxf_site *site)
 
 static void lower_rgba(pxf_site *site)
 {
+    enum { SOURCE, ALPHA };
     pxf_flow *f = site->flow;
     lower_rgb(site);
     site->out->info.shape.channels = 4;
     pxf_type type = ir_type(f, site->out->lanes[0]);
     pxf_ir_value *alpha = &site->out->lanes[3];
-    pxf_site_want_one_channel(site, 1);
-    if (pxf_site_has(site, 1))
-        *alpha = pxf_site_sample_of(site, 1, 0, type);
-    else if (channels_of(site, 0) % 2 == 0)
-        *alpha = pxf_site_lane(site, 0, channels_of(site, 0) - 1);
+    pxf_site_want_one_channel(site, ALPHA);
+    if (pxf_site_has(site, ALPHA))
+        *alpha = pxf_site_sample_of(site, ALPHA, 0, type);
+    else if (channels_of(site, SOURCE) % 2 == 0)
+        *alpha = pxf_site_lane(site, SOURCE, channels_of(site, SOURCE) - 1);
     else if (pxf_type_is_float(type))
         *alpha = ir_convert(f, ir_real(f, PXF_F32, 1), type);
     else

@@ -25,9 +25,10 @@ static int32_t crop_origin(pxf_site *site, int place, int32_t size, int32_t room
 
 static void lower_crop(pxf_site *site)
 {
-    int32_t width = pxf_site_size(site, 3), height = pxf_site_size(site, 4);
-    int32_t x = crop_origin(site, 1, width, site->out->info.shape.width);
-    int32_t y = crop_origin(site, 2, height, site->out->info.shape.height);
+    enum { SOURCE, X, Y, WIDTH, HEIGHT };
+    int32_t width = pxf_site_size(site, WIDTH), height = pxf_site_size(site, HEIGHT);
+    int32_t x = crop_origin(site, X, width, site->out->info.shape.width);
+    int32_t y = crop_origin(site, Y, height, site->out->info.shape.height);
     move(site, (pxf_move){x, y, 1, 1}, width, height);
 }
 

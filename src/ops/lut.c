@@ -3,8 +3,9 @@
 
 static void lower_lut(pxf_site *site)
 {
-    pxf_shape image = pxf_site_argument(site, 0)->info.shape;
-    pxf_rows table = pxf_site_rows(site, 1, 1, false);
+    enum { SOURCE, TABLE };
+    pxf_shape image = pxf_site_argument(site, SOURCE)->info.shape;
+    pxf_rows table = pxf_site_rows(site, TABLE, 1, false);
     int32_t entries = image.type == PXF_U8 ? 256 : 65536, columns = table.shape.channels;
     if (image.type != PXF_U8 && image.type != PXF_U16)
         pxf_site_refuse(site, "`a` is %s, but indices are u8 or u16; `cast` it",
@@ -19,7 +20,7 @@ static void lower_lut(pxf_site *site)
     site->out->info.shape.channels = columns > image.channels ? columns : image.channels;
     for (int32_t c = 0; site->status == PXF_OK && c < site->out->info.shape.channels; c++)
         site->out->lanes[c] = pxf_emit_load(site->flow, table.buffer, columns == 1 ? 0 : c,
-                                            pxf_site_lane(site, 0, c));
+                                            pxf_site_lane(site, SOURCE, c));
 }
 
 // clang-format off

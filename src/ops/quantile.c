@@ -178,22 +178,23 @@ static void lower_median(pxf_site *site)
 
 static void lower_quantile(pxf_site *site)
 {
+    enum { SOURCE, Q };
     pxf_flow *f = site->flow;
     pxf_lowered *out = site->out;
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_site_samples(site, samples);
-    int32_t count = pxf_site_argument(site, 1)->info.shape.channels, first = f->params.count;
+    int32_t count = pxf_site_argument(site, Q)->info.shape.channels, first = f->params.count;
     if (count < 1)
         pxf_site_refuse(site, "`q` is an empty list");
     else if (count > PXF_MAX_QUANTILES)
-        pxf_site_refuse_over(site, 1, count, PXF_MAX_QUANTILES);
+        pxf_site_refuse_over(site, Q, count, PXF_MAX_QUANTILES);
     for (int32_t i = 0; site->status == PXF_OK && i < count; i++) {
-        long double q = pxf_site_number(site, 1, i);
+        long double q = pxf_site_number(site, Q, i);
         if (!(q >= 0 && q <= 1))
             pxf_site_refuse(site, "`q` is %Lg; it must be from 0 to 1", q);
         pxf_flow_add_param(f, (pxf_ir_number){.f = (double)q});
     }
-    if (pxf_site_argument(site, 1)->flat_list) {
+    if (pxf_site_argument(site, Q)->flat_list) {
         out->info.kind = PXF_SERIES;
         out->info.shape.type = PXF_F64;
         out->info.entries = count;

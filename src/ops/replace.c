@@ -6,48 +6,53 @@ typedef pxf_ir_value replacer(pxf_site *site, int32_t c, pxf_ir_value a);
 
 static pxf_ir_value fill(pxf_site *site, int32_t c, pxf_ir_value a)
 {
-    return pxf_site_sample_of(site, 1, c, ir_type(site->flow, a));
+    enum { SOURCE, VALUE };
+    return pxf_site_sample_of(site, VALUE, c, ir_type(site->flow, a));
 }
 
 static pxf_ir_value replace(pxf_site *site, int32_t c, pxf_ir_value a)
 {
+    enum { SOURCE, OLD, NEW };
     pxf_flow *f = site->flow;
     pxf_type type = ir_type(f, a);
-    pxf_ir_value old = pxf_site_sample_of(site, 1, c, type);
-    if (pxf_site_argument(site, 1)->info.kind == PXF_STATISTIC && !pxf_type_is_float(type))
-        old = pxf_site_lane(site, 1, c); /* a mean of 2.5 matches no integer */
+    pxf_ir_value old = pxf_site_sample_of(site, OLD, c, type);
+    if (pxf_site_argument(site, OLD)->info.kind == PXF_STATISTIC && !pxf_type_is_float(type))
+        old = pxf_site_lane(site, OLD, c); /* a mean of 2.5 matches no integer */
     pxf_ir_value matches = pxf_emit_compare(f, PXF_IR_EQ, a, old);
     if (pxf_type_is_float(type)) {
         pxf_ir_value is_nan = pxf_emit_compare(f, PXF_IR_NE, a, a);
         is_nan = ir_both(f, is_nan, pxf_emit_compare(f, PXF_IR_NE, old, old));
         matches = ir_binary(f, PXF_IR_OR, matches, is_nan);
     }
-    return pxf_emit_select(f, matches, pxf_site_sample_of(site, 2, c, type), a);
+    return pxf_emit_select(f, matches, pxf_site_sample_of(site, NEW, c, type), a);
 }
 
 static pxf_ir_value threshold(pxf_site *site, int32_t c, pxf_ir_value a)
 {
+    enum { SOURCE, LEVEL, BELOW, ABOVE };
     pxf_flow *f = site->flow;
     pxf_operand in[PXF_MAX_PARAMETERS];
     pxf_site_operands(site, c, in);
-    pxf_ir_value t = pxf_site_comparand(site, in[1], in[0]);
+    pxf_ir_value t = pxf_site_comparand(site, in[LEVEL], in[SOURCE]);
     pxf_ir_value result = a;
-    if (pxf_site_has(site, 2)) {
+    if (pxf_site_has(site, BELOW)) {
         /* "The rest" is every sample but NaN, even if `t` is NaN. */
-        result = pxf_site_sample_of(site, 2, c, ir_type(f, a));
+        result = pxf_site_sample_of(site, BELOW, c, ir_type(f, a));
         if (pxf_type_is_float(ir_type(f, a)))
             result = pxf_emit_select(f, pxf_emit_compare(f, PXF_IR_NE, a, a), a, result);
     }
-    pxf_ir_value above = pxf_site_has(site, 3) ? pxf_site_sample_of(site, 3, c, ir_type(f, a)) : a;
+    pxf_ir_value above =
+        pxf_site_has(site, ABOVE) ? pxf_site_sample_of(site, ABOVE, c, ir_type(f, a)) : a;
     return pxf_emit_select(f, pxf_emit_compare(f, PXF_IR_LT, t, a), above, result);
 }
 
 static pxf_ir_value mask(pxf_site *site, int32_t c, pxf_ir_value a)
 {
+    enum { SOURCE, KEPT, OTHER };
     pxf_type type = ir_type(site->flow, a);
-    pxf_ir_value other = pxf_site_has(site, 2) ? pxf_site_sample_of(site, 2, c, type)
-                                               : pxf_emit_hole(site->flow, type);
-    return pxf_emit_select(site->flow, pxf_site_condition(site, 1, c), a, other);
+    pxf_ir_value other = pxf_site_has(site, OTHER) ? pxf_site_sample_of(site, OTHER, c, type)
+                                                   : pxf_emit_hole(site->flow, type);
+    return pxf_emit_select(site->flow, pxf_site_condition(site, KEPT, c), a, other);
 }
 
 /* An operand that a float is compared with. A scalar is rounded first. */
@@ -60,11 +65,12 @@ static pxf_ir_value bound(const pxf_site *site, int place, int32_t c, pxf_ir_val
 
 static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
 {
+    enum { SOURCE, LO, HI };
     pxf_flow *f = site->flow;
     a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
     pxf_ir_value wide = ir_widen(f, a), inside;
     pxf_type type = ir_type(f, a), work = ir_type(f, wide);
-    const pxf_ir_value bounds[] = {bound(site, 1, c, wide), bound(site, 2, c, wide)};
+    const pxf_ir_value bounds[] = {bound(site, LO, c, wide), bound(site, HI, c, wide)};
     if (ir_type(f, bounds[0]) == work && ir_type(f, bounds[1]) == work) {
         inside = ir_within(f, wide, bounds[0], bounds[1]);
     } else {
@@ -76,11 +82,12 @@ static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
 
 static pxf_ir_value valid(pxf_site *site, int32_t c, pxf_ir_value a)
 {
+    enum { SOURCE, NODATA };
     pxf_flow *f = site->flow;
     a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
     pxf_ir_value wide = ir_widen(f, a);
     pxf_ir_value nodata =
-        pxf_site_has(site, 1) ? bound(site, 1, c, wide) : ir_real(f, ir_type(f, wide), 0);
+        pxf_site_has(site, NODATA) ? bound(site, NODATA, c, wide) : ir_real(f, ir_type(f, wide), 0);
     pxf_ir_value there =
         ir_both(f, pxf_emit_compare(f, PXF_IR_NE, wide, nodata), pxf_emit_finite(f, a));
     return pxf_emit_select(f, there, a, pxf_emit_hole(f, ir_type(f, a)));

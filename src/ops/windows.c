@@ -52,16 +52,17 @@ static pxf_ir_value block_median(pxf_flow *f, pxf_ir_value a, pxf_ir_value valid
 
 static void lower_decimate(pxf_site *site)
 {
+    enum { SOURCE, SIDE, MASK };
     pxf_flow *f = site->flow;
     pxf_shape *shape = &site->out->info.shape;
-    int32_t n = pxf_site_integer(site, 1, 2, WIDEST_BLOCK);
+    int32_t n = pxf_site_integer(site, SIDE, 2, WIDEST_BLOCK);
     pxf_filter filter = {{shape->width, (shape->width - 1) / n + 1, .span = n, .step = n},
                          {shape->height, (shape->height - 1) / n + 1, .span = n, .step = n},
                          .window = PXF_WINDOW_MEDIAN};
     shape->width = filter.x.out;
     shape->height = filter.y.out;
     for (int32_t c = 0; c < shape->channels; c++) {
-        pxf_ir_value a = pxf_site_lane(site, 0, c), valid = pxf_site_condition(site, 2, c);
+        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
         site->out->lanes[c] = block_median(f, a, ir_both(f, valid, pxf_emit_finite(f, a)), filter);
     }
 }
@@ -99,17 +100,19 @@ static pxf_ir_value finite_setting(pxf_flow *f, pxf_ir_value setting, pxf_type t
 
 static void lower_bilateral(pxf_site *site)
 {
+    enum { SOURCE, RADIUS, SIGMA_SPACE, SIGMA_RANGE };
     pxf_flow *f = site->flow;
     want_floats(site);
-    pxf_site_want_one_channel(site, 0);
-    int32_t radius = pxf_site_integer(site, 1, 0, WIDEST_RADIUS);
+    pxf_site_want_one_channel(site, SOURCE);
+    int32_t radius = pxf_site_integer(site, RADIUS, 0, WIDEST_RADIUS);
     /* exp(-(d / sigma)^2 / 2) is 2^-(unit d / sigma)^2, and the window halves differences. */
     const double unit = sqrt(M_LOG2E / 2);
-    pxf_ir_value space = over_sigma(site, 2, unit), range = over_sigma(site, 3, 2 * unit);
+    pxf_ir_value space = over_sigma(site, SIGMA_SPACE, unit),
+                 range = over_sigma(site, SIGMA_RANGE, 2 * unit);
     if (site->status != PXF_OK)
         return;
 
-    pxf_ir_value a = pxf_site_lane(site, 0, 0), wide = ir_widen(f, a);
+    pxf_ir_value a = pxf_site_lane(site, SOURCE, 0), wide = ir_widen(f, a);
     space = finite_setting(f, ir_binary(f, PXF_IR_MUL, space, space), ir_type(f, wide));
     range = finite_setting(f, range, ir_type(f, wide));
     pxf_filter filter = window_around(site->out->info.shape, PXF_WINDOW_BILATERAL, radius, radius);
@@ -161,12 +164,13 @@ static pxf_ir_value least_around(const pxf_site *site, pxf_ir_value key, int32_t
 /* The largest sample is the least of them negated. */
 static void lower_fill_holes(pxf_site *site)
 {
+    enum { SOURCE, RADIUS, PICK };
     pxf_flow *f = site->flow;
     want_floats(site);
-    int32_t radius = pxf_site_integer(site, 1, 0, INT32_MAX);
-    bool largest = pxf_site_fixed(site, 2, PXF_PICK_MAX) == PXF_PICK_MAX;
+    int32_t radius = pxf_site_integer(site, RADIUS, 0, INT32_MAX);
+    bool largest = pxf_site_fixed(site, PICK, PXF_PICK_MAX) == PXF_PICK_MAX;
     for (int32_t c = 0; site->status == PXF_OK && c < site->out->info.shape.channels; c++) {
-        pxf_ir_value a = pxf_site_lane(site, 0, c), wide = ir_widen(f, a),
+        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), wide = ir_widen(f, a),
                      finite = pxf_emit_finite(f, a);
         pxf_keys keys = pxf_keys_for(ir_type(f, wide));
         pxf_ir_value missing = missing_key(f, keys);
