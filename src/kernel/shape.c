@@ -66,9 +66,9 @@ static bool moves_in_words(const pxf_stage *stage)
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
 {
     if (stage->drawing)
-        return (pxf_kernel_shape){false, 1, 1, 0};
+        return (pxf_kernel_shape){.lanes = 1, .unroll = 1};
 
-    pxf_kernel_shape shape = {moves_in_words(stage), 1, 1, 0};
+    pxf_kernel_shape shape = {.words = moves_in_words(stage), .lanes = 1, .unroll = 1};
     int32_t fewest = 1, widest = 1, loaded = 4 * gather_count(&stage->program),
             cost = pixel_cost(stage);
     for (int32_t i = 0; i < stage->sampler_count; i++)

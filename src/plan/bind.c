@@ -149,9 +149,17 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
         stage->views[v].at.base = results;
     }
     int64_t row = stage->store_count * (int64_t)sizeof(int64_t);
-    stage->views[stage->view_count - 1] = (pxf_view){PXF_I64, stage->store_count, PXF_VIEW_STRIDED,
-                                                     true,    {reader->slots, 0}, row,
-                                                     row,     sizeof(int64_t),    row};
+    stage->views[stage->view_count - 1] = (pxf_view){
+        .type = PXF_I64,
+        .channels = stage->store_count,
+        .layout = PXF_VIEW_STRIDED,
+        .aligned = true,
+        .at = {reader->slots, 0},
+        .x_stride = row,
+        .y_stride = row,
+        .channel_stride = sizeof(int64_t),
+        .batch_stride = row,
+    };
     stage->dense = true;
 }
 

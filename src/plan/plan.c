@@ -11,7 +11,11 @@
 
 int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer)
 {
-    pxf_planned_buffer planned = {buffer, planner->plan->buffers.count, -1, -1, .offset = -1};
+    pxf_planned_buffer planned = {.is = buffer,
+                                  .home = planner->plan->buffers.count,
+                                  .first_stage = -1,
+                                  .last_stage = -1,
+                                  .offset = -1};
     int32_t index = PXF_PUSH(planner->plan->buffers, planned);
     planner->failed |= index < 0;
     return index < 0 ? 0 : index;

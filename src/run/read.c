@@ -142,12 +142,12 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
     size_t bytes = (size_t)lowered->info.entries * sizeof(int64_t);
     for (int32_t c = 0; c < shape.channels; c++) {
         int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c]].offset;
-        pxf_transfer transfer = {(char *)to->numbers + (size_t)c * bytes,
-                                 {pipeline->prepared.block, offset},
-                                 bytes * (size_t)shape.channels,
-                                 bytes,
-                                 bytes,
-                                 (size_t)shape.batch};
+        pxf_transfer transfer = {.host = (char *)to->numbers + (size_t)c * bytes,
+                                 .device = {pipeline->prepared.block, offset},
+                                 .host_pitch = bytes * (size_t)shape.channels,
+                                 .device_pitch = bytes,
+                                 .bytes = bytes,
+                                 .rows = (size_t)shape.batch};
         PXF_TRY(device->backend->download(device, &transfer, stream));
     }
     for (int64_t i = 0; !to->ints && i < lowered->info.entries * shape.channels * shape.batch;

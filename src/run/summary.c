@@ -24,9 +24,22 @@ void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out
     bool exact = pxf_type_sums_exactly(type), integers = !pxf_type_is_float(type);
     Figures figures = record_figures(record, pxf_summary_fields(type), exact);
     *out = (pxf_channel_summary){
-        record->count, record->nan,    record->inf,   record->nonzero,       figures.sum.f,
-        figures.mean,  figures.std,    figures.min.f, figures.max.f,         figures.l1.f,
-        figures.l2,    figures.linf.f, figures.rms,   .argmin = out->argmin, .argmax = out->argmax};
+        .count = record->count,
+        .nan = record->nan,
+        .inf = record->inf,
+        .nonzero = record->nonzero,
+        .sum = figures.sum.f,
+        .mean = figures.mean,
+        .std = figures.std,
+        .min = figures.min.f,
+        .max = figures.max.f,
+        .l1 = figures.l1.f,
+        .l2 = figures.l2,
+        .linf = figures.linf.f,
+        .rms = figures.rms,
+        .argmin = out->argmin,
+        .argmax = out->argmax,
+    };
     memcpy(out->state, record, sizeof *record);
     if (integers) {
         out->exact.min = figures.min.i;

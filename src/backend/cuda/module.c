@@ -81,16 +81,17 @@ static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch
                           CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
     pxf_cuda_launch_attribute early = {CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                        .value = 1};
-    CUlaunchConfig config = {launch->blocks,
-                             1,
-                             1,
-                             launch->threads,
-                             1,
-                             1,
-                             0,
-                             stream,
-                             &early,
-                             ((pxf_cuda_device *)gpu)->starts_early};
+    CUlaunchConfig config = {
+        .gridDimX = launch->blocks,
+        .gridDimY = 1,
+        .gridDimZ = 1,
+        .blockDimX = launch->threads,
+        .blockDimY = 1,
+        .blockDimZ = 1,
+        .hStream = stream,
+        .attrs = &early,
+        .numAttrs = ((pxf_cuda_device *)gpu)->starts_early ? 1 : 0,
+    };
     pxf_cuda_visit visit;
     CUresult result = pxf_cuda_enter(gpu->device.context, &visit);
     if (result == CUDA_SUCCESS)

@@ -74,8 +74,12 @@ pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_st
     gpu_stage *own = prepared;
     uint32_t blocks =
         (uint32_t)pxf_gpu_grid(stage, own->shape, &gpu->target, own->resident_blocks, &own->grid);
-    pxf_gpu_launch launch = {PXF_ENTRY_STAGE, blocks,         (uint32_t)own->grid.threads,
-                             own->words,      own->is_memory, own->arguments.count};
+    pxf_gpu_launch launch = {.entry = PXF_ENTRY_STAGE,
+                             .blocks = blocks,
+                             .threads = (uint32_t)own->grid.threads,
+                             .words = own->words,
+                             .is_memory = own->is_memory,
+                             .word_count = own->arguments.count};
     for (int32_t i = 0; i < own->arguments.count; i++) {
         const pxf_kernel_argument *argument = &own->arguments.items[i];
         if (argument->type == PXF_ARGUMENT_I32)
