@@ -81,19 +81,11 @@ static const pxf_operation *operation_named(pxf_span name)
     return pxf_operation_at(i);
 }
 
-static size_t parameter_count(const pxf_operation *operation)
-{
-    size_t count = 0;
-    while (count < PXF_MAX_PARAMETERS && operation->parameters[count].name)
-        count++;
-    return count;
-}
-
 static bool is_choice(pxf_span name)
 {
     for (size_t i = 0; pxf_operation_at(i); i++) {
         const pxf_operation *operation = pxf_operation_at(i);
-        for (size_t j = 0; j < parameter_count(operation); j++) {
+        for (int j = 0; j < pxf_parameter_count(operation); j++) {
             const char *const *choice = operation->parameters[j].choices;
             for (; choice && *choice; choice++) {
                 if (pxf_span_is(name, *choice))
@@ -200,29 +192,29 @@ pxf_status pxf_find_operation(const char *text, pxf_span name, const pxf_operati
 pxf_status pxf_find_parameter(const char *text, const pxf_operation *operation, pxf_span name,
                               const pxf_parameter **out)
 {
-    size_t count = parameter_count(operation);
+    int count = pxf_parameter_count(operation);
     pxf_nearest nearest = {.word = name.start, .length = name.length};
-    for (size_t i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++) {
         *out = &operation->parameters[i];
         if (pxf_span_is(name, (*out)->name))
             return PXF_OK;
         offer(&nearest, (*out)->name);
     }
     pxf_fail(PXF_INVALID, "%s has no argument '%.*s'", operation->name, PXF_SPAN_ARGUMENTS(name));
-    for (size_t i = 0; !nearest.best && i < count; i++)
+    for (int i = 0; !nearest.best && i < count; i++)
         pxf_fail(PXF_INVALID, "%s%s%s", pxf_last_error(), i ? ", " : "; it takes ",
                  operation->parameters[i].name);
     return suggest(text, name, &nearest);
 }
 
-const pxf_operation *pxf_find_operator(pxf_span symbol, size_t operands)
+const pxf_operation *pxf_find_operator(pxf_span symbol, int operands)
 {
     if (operands == 1 && pxf_span_is(symbol, "-"))
         return pxf_operation_find("neg");
     for (size_t i = 0; pxf_operation_at(i); i++) {
         const pxf_operation *operation = pxf_operation_at(i);
         if (operation->symbol && pxf_span_is(symbol, operation->symbol) &&
-            parameter_count(operation) == operands)
+            pxf_parameter_count(operation) == operands)
             return operation;
     }
     return NULL;

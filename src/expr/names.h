@@ -21,7 +21,7 @@ pxf_status pxf_find_parameter(const char *text, const pxf_operation *operation, 
                               const pxf_parameter **out);
 
 /* The row of an operator that takes this many operands, or NULL. */
-const pxf_operation *pxf_find_operator(pxf_span symbol, size_t operands);
+const pxf_operation *pxf_find_operator(pxf_span symbol, int operands);
 
 /* For a word or symbol that other languages have, what to write instead; otherwise NULL. */
 const char *pxf_advice_for(pxf_span token);

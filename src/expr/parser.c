@@ -92,7 +92,7 @@ static void emit(parser *p, const pxf_token *first, const pxf_token *place, pxf_
 static pxf_status emit_operator(parser *p, const pxf_token *first, const pxf_token *symbol,
                                 int operands)
 {
-    const pxf_operation *operation = pxf_find_operator(symbol->span, (size_t)operands);
+    const pxf_operation *operation = pxf_find_operator(symbol->span, operands);
     if (!operation)
         return REFUSE(p, symbol, "no operation has this symbol");
     emit(p, first, symbol,

@@ -6,8 +6,8 @@
 #define PXF_EXPR_PROGRAM_H
 
 #include "expr/source.h"
+#include "ops/parameters.h"
 #include "pixfuse/expression.h"
-#include "pixfuse/table.h"
 
 typedef enum pxf_opcode {
     PXF_CODE_INTEGER,
@@ -44,11 +44,6 @@ typedef struct pxf_program {
     size_t count;
     size_t variables; /* the caller's names come first */
 } pxf_program;
-
-static inline bool pxf_takes_images(const pxf_operation *operation)
-{
-    return operation->parameters[0].kind == PXF_TAKES_IMAGES;
-}
 
 /* You free out->instructions, which is NULL on failure. The program borrows `text`. */
 pxf_status pxf_program_parse(const char *text, const pxf_named_value *names, size_t count,

@@ -8,7 +8,6 @@
 #include "image/geometry.h"
 
 #define MAX_FLAT_LIST (1 << 24)
-#define LIST_ROOM 16384 /* 1,024 rectangles, so that a changing list rarely has to grow */
 
 static pxf_status keep_copy(pxf_node *node, const void *data, size_t size, size_t room)
 {
@@ -59,7 +58,7 @@ pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list)
     if (on_host) {
         const char *data = list->rows > 0 ? (const char *)list->data + list->offset : NULL;
         size_t bytes = size * (size_t)list->rows * (size_t)list->columns;
-        PXF_TRY(keep_copy(node, data, bytes, LIST_ROOM));
+        PXF_TRY(keep_copy(node, data, bytes, PXF_LIST_ROOM));
     } else if (pxf_address_bits(list->device, (pxf_address){(void *)list->data, list->offset}) %
                size) {
         return PXF_REFUSE("a list's %s numbers are not aligned to %zu bytes",

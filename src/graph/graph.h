@@ -43,6 +43,10 @@ typedef struct pxf_lowered {
     pxf_grid source;                       /* what positions count in */
 } pxf_lowered;
 
+/* The least room for a list, in bytes: 1,024 rectangles, so that a changing one rarely has to grow.
+ */
+#define PXF_LIST_ROOM 16384
+
 /* Host memory that a node owns. */
 typedef struct pxf_bytes {
     void *data;

@@ -6,15 +6,8 @@
 
 #include "base/error.h"
 #include "graph/graph.h"
+#include "ops/parameters.h"
 #include "ops/row.h"
-
-static int parameter_count(const pxf_operation *operation)
-{
-    int count = 0;
-    while (count < PXF_MAX_PARAMETERS && operation->parameters[count].name)
-        count++;
-    return count;
-}
 
 static pxf_status match_choice(const pxf_parameter *parameter, const char *text, int64_t *out)
 {
@@ -75,7 +68,7 @@ static pxf_status match_argument(const pxf_graph *graph, const pxf_parameter *pa
 static pxf_status find_parameter(const pxf_operation *operation, const char *name, int *out)
 {
     char names[128] = "";
-    for (*out = 0; *out < parameter_count(operation); ++*out) {
+    for (*out = 0; *out < pxf_parameter_count(operation); ++*out) {
         if (strcmp(name, operation->parameters[*out].name) == 0)
             return PXF_OK;
         size_t used = strlen(names);
@@ -89,7 +82,7 @@ static pxf_status match_arguments(const pxf_graph *graph, const pxf_argument *ar
                                   size_t count, pxf_node *node)
 {
     const pxf_operation *operation = &node->op->doc;
-    int parameters = parameter_count(operation);
+    int parameters = pxf_parameter_count(operation);
     for (size_t i = 0; i < count; i++) {
         int place = (int)i;
         if (arguments[i].name)
@@ -143,7 +136,7 @@ pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argumen
         return PXF_REFUSE("there is no operation called '%.80s'", name ? name : "");
     PXF_TRY(pxf_graph_lower(graph));
     *out = (pxf_node){.role = PXF_NODE_OPERATION, .op = op};
-    bool many = op->doc.parameters[0].kind == PXF_TAKES_IMAGES;
+    bool many = pxf_takes_images(&op->doc);
     pxf_status status = (many ? match_images : match_arguments)(graph, arguments, count, out);
     return status == PXF_OK ? PXF_OK : pxf_fail(status, "%s: %s", name, pxf_last_error());
 }

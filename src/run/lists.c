@@ -6,8 +6,6 @@
 #include "backend/backend.h"
 #include "run/pipeline.h"
 
-#define LIST_ROOM 16384
-
 /* The node of a buffer that a stage reads from a host list; else NULL. */
 static pxf_node *host_list(const pxf_graph *graph, const pxf_planned_buffer *buffer)
 {
@@ -29,7 +27,7 @@ static pxf_status reserve(pxf_device *device, pxf_planned_buffer *buffer, const 
     size_t size = list_bytes(buffer, node);
     if (buffer->mirror.data && size <= buffer->mirror.capacity)
         return PXF_OK;
-    size = size > LIST_ROOM ? size + size / 2 : LIST_ROOM;
+    size = size > PXF_LIST_ROOM ? size + size / 2 : PXF_LIST_ROOM;
     if (buffer->mirror.data)
         device->backend->free(device, buffer->mirror.data);
     free(buffer->staging.data);
