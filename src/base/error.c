@@ -7,11 +7,6 @@
 
 static _Thread_local char last_error[PXF_MESSAGE_SIZE];
 
-const char *pxf_version(void)
-{
-    return PXF_VERSION;
-}
-
 const char *pxf_last_error(void)
 {
     return last_error;

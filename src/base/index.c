@@ -8,7 +8,7 @@ struct pxf_index_slot {
     int32_t entry; /* the position plus one; 0 is a free slot */
 };
 
-uint32_t pxf_hash(const void *key, size_t key_size)
+static uint32_t hash_of(const void *key, size_t key_size)
 {
     uint64_t hash = 0;
     for (size_t at = 0; at < key_size; at += sizeof(uint32_t)) {
@@ -25,7 +25,7 @@ int32_t pxf_index_find(const pxf_index *index, const void *key, size_t key_size,
 {
     if (index->count == 0)
         return -1;
-    uint32_t hash = pxf_hash(key, key_size);
+    uint32_t hash = hash_of(key, key_size);
     for (uint32_t at = hash;; at++) {
         struct pxf_index_slot slot = index->slots[at & (index->capacity - 1)];
         if (slot.entry == 0)
@@ -58,7 +58,7 @@ bool pxf_index_add(pxf_index *index, const void *key, size_t key_size, int32_t p
         free(index->slots);
         *index = grown;
     }
-    insert(index, (struct pxf_index_slot){pxf_hash(key, key_size), position + 1});
+    insert(index, (struct pxf_index_slot){hash_of(key, key_size), position + 1});
     return true;
 }
 

@@ -1,5 +1,5 @@
 /* A hash index over an array that the caller owns, for finding an item that is already there.
- * An item's key is its first bytes, which must hold no padding. */
+ * An item's key is its first bytes, which are a multiple of 4 and hold no padding. */
 #ifndef PXF_BASE_INDEX_H
 #define PXF_BASE_INDEX_H
 
@@ -10,9 +10,6 @@ typedef struct pxf_index {
     struct pxf_index_slot *slots;
     uint32_t count, capacity;
 } pxf_index;
-
-/* `key_size` is a multiple of 4. */
-uint32_t pxf_hash(const void *key, size_t key_size);
 
 /* The position in `items` of the item with that key, or -1. */
 int32_t pxf_index_find(const pxf_index *index, const void *key, size_t key_size, const void *items,

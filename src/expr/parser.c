@@ -395,7 +395,7 @@ static pxf_status check_arguments(const char *text, const pxf_named_value *names
 pxf_status pxf_program_parse(const char *text, const pxf_named_value *names, size_t count,
                              pxf_program *out)
 {
-    *out = (pxf_program){.text = text};
+    *out = (pxf_program){0};
     pxf_token *tokens = NULL;
     size_t token_count = 0;
     PXF_TRY(check_arguments(text, names, count));

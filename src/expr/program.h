@@ -39,7 +39,6 @@ typedef struct pxf_instruction {
 } pxf_instruction;
 
 typedef struct pxf_program {
-    const char *text;
     pxf_instruction *instructions;
     size_t count;
     size_t variables; /* the caller's names come first */

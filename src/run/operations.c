@@ -1,7 +1,7 @@
 /* The typed C calls of operations.h and statistics.h: each only spells out a pxf_call. */
 #include <stdlib.h>
 
-#include "ops/feed.h"
+#include "pixfuse/statistics.h"
 #include "run/pipeline.h"
 
 /* An operand that is empty can only be optional, so any other knows the pipeline. */
@@ -73,29 +73,78 @@ static const char *pool_of(const pxf_stat_params *params)
     return params && params->pool ? choice("stats", 2, (int64_t)params->pool - 1) : NULL;
 }
 
-// clang-format off
-UNARY(neg) UNARY(abs) UNARY(square) UNARY(sqrt) UNARY(exp) UNARY(log)
-UNARY(floor) UNARY(ceil) UNARY(round) UNARY(isnan) UNARY(isfinite) UNARY(bit_not)
-UNARY(gray) UNARY(rgb) UNARY(flip_x) UNARY(flip_y) UNARY(coord_x) UNARY(coord_y)
+UNARY(neg)
+UNARY(abs)
+UNARY(square)
+UNARY(sqrt)
+UNARY(exp)
+UNARY(log)
+UNARY(floor)
+UNARY(ceil)
+UNARY(round)
+UNARY(isnan)
+UNARY(isfinite)
+UNARY(bit_not)
+UNARY(gray)
+UNARY(rgb)
+UNARY(flip_x)
+UNARY(flip_y)
+UNARY(coord_x)
+UNARY(coord_y)
 
-BINARY(add, a, b) BINARY(sub, a, b) BINARY(mul, a, b) BINARY(div, a, b) BINARY(pow, a, b)
-BINARY(absdiff, a, b) BINARY(minimum, a, b) BINARY(maximum, a, b)
-BINARY(lt, a, b) BINARY(le, a, b) BINARY(gt, a, b) BINARY(ge, a, b) BINARY(eq, a, b) BINARY(ne, a, b)
-BINARY(bit_and, a, b) BINARY(bit_or, a, b) BINARY(bit_xor, a, b)
-BINARY(shift_left, a, count) BINARY(shift_right, a, count)
-BINARY(fill, a, value) BINARY(valid, a, nodata) BINARY(lut, a, table) BINARY(rgba, a, alpha)
+BINARY(add, a, b)
+BINARY(sub, a, b)
+BINARY(mul, a, b)
+BINARY(div, a, b)
+BINARY(pow, a, b)
+BINARY(absdiff, a, b)
+BINARY(minimum, a, b)
+BINARY(maximum, a, b)
+BINARY(lt, a, b)
+BINARY(le, a, b)
+BINARY(gt, a, b)
+BINARY(ge, a, b)
+BINARY(eq, a, b)
+BINARY(ne, a, b)
+BINARY(bit_and, a, b)
+BINARY(bit_or, a, b)
+BINARY(bit_xor, a, b)
+BINARY(shift_left, a, count)
+BINARY(shift_right, a, count)
+BINARY(fill, a, value)
+BINARY(valid, a, nodata)
+BINARY(lut, a, table)
+BINARY(rgba, a, alpha)
 
-TERNARY(clamp, a, lo, hi) TERNARY(where, cond, x, y) TERNARY(replace, a, old_value, new_value)
-TERNARY(mask, a, m, fill) TERNARY(keep, a, lo, hi)
+TERNARY(clamp, a, lo, hi)
+TERNARY(where, cond, x, y)
+TERNARY(replace, a, old_value, new_value)
+TERNARY(mask, a, m, fill)
+TERNARY(keep, a, lo, hi)
 
-TO_TYPE(cast) TO_TYPE(convert) TO_TYPE(reinterpret)
+TO_TYPE(cast)
+TO_TYPE(convert)
+TO_TYPE(reinterpret)
 
-STATISTIC(stats) STATISTIC(count) STATISTIC(count_nan) STATISTIC(count_inf) STATISTIC(count_nonzero)
-STATISTIC(sum) STATISTIC(mean) STATISTIC(std) STATISTIC(l1) STATISTIC(l2) STATISTIC(linf)
-STATISTIC(rms) STATISTIC(min) STATISTIC(max) STATISTIC(argmin) STATISTIC(argmax) STATISTIC(median)
+STATISTIC(stats)
+STATISTIC(count)
+STATISTIC(count_nan)
+STATISTIC(count_inf)
+STATISTIC(count_nonzero)
+STATISTIC(sum)
+STATISTIC(mean)
+STATISTIC(std)
+STATISTIC(l1)
+STATISTIC(l2)
+STATISTIC(linf)
+STATISTIC(rms)
+STATISTIC(min)
+STATISTIC(max)
+STATISTIC(argmin)
+STATISTIC(argmax)
+STATISTIC(median)
 
 pxf_value pxf_threshold(pxf_value a, pxf_value t, pxf_value below, pxf_value above)
-// clang-format on
 {
     return CALL("threshold", V(a), V(t), V(below), V(above));
 }

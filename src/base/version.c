@@ -1,0 +1,6 @@
+#include "pixfuse/status.h"
+
+const char *pxf_version(void)
+{
+    return PXF_VERSION;
+}
