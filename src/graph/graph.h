@@ -43,8 +43,7 @@ typedef struct pxf_lowered {
     pxf_grid source;                       /* what positions count in */
 } pxf_lowered;
 
-/* The least room for a list, in bytes: 1,024 rectangles, so that a changing one rarely has to grow.
- */
+/* In bytes: 1,024 rectangles, so that a changing list rarely has to grow. */
 #define PXF_LIST_ROOM 16384
 
 /* Host memory that a node owns. */
@@ -64,7 +63,7 @@ typedef struct pxf_node {
     bool flat_list;
     pxf_bytes
         copy;     /* the numbers, 8 bytes each; a host list; or PXF_TAKES_IMAGES' nodes, as i64s */
-    bool changed; /* the copy has, since the pipeline was prepared */
+    bool changed; /* `copy` has changed since the pipeline was prepared */
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */

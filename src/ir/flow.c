@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernel/shared/prelude.h"
 #include "kernel/shared/record.h"

@@ -49,7 +49,7 @@ typedef struct pxf_filter {
 typedef enum pxf_buffer_kind {
     PXF_BUFFER_INPUT,     /* the caller's image; `owner` is its node */
     PXF_BUFFER_OUTPUT,    /* likewise */
-    PXF_BUFFER_LIST,      /* rows along x, of a length that is known only at a run; likewise */
+    PXF_BUFFER_LIST,      /* likewise a list: rows along x, as many as each run brings */
     PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_site_rows */
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
     /* The rest are in the pipeline's own block, with `bytes` for each image. */

@@ -81,7 +81,7 @@ static void print_library(const pxf_printer *printer, bool whole)
             include(printer, file->name, whole);
 }
 
-/* A line for the sizes, and one from each pointer on. */
+/* The sizes come first, and each pointer starts a new line. */
 static void print_parameters(const pxf_printer *printer, const pxf_kernel_arguments *arguments,
                              bool typed)
 {

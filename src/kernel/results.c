@@ -1,5 +1,5 @@
-/* Feeding reductions and histograms, up to what each thread has: calls into device/tally.h and
- * device/histogram.h. */
+/* Each thread's own part of reductions and histograms, as calls into device/tally.h and
+ * device/histogram.h. finish.c goes on from there. */
 #include "kernel/printer.h"
 
 #include "kernel/shared/prelude.h"
@@ -27,7 +27,7 @@ static int32_t first_bin(const pxf_stage *stage, int32_t index)
     return bins;
 }
 
-/* Bins, Records and a selection's sums take turns in it. */
+/* Bins, Records and a selection's sums take turns in the same shared memory. */
 int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;

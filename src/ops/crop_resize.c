@@ -5,7 +5,7 @@
 #include "ops/resize.h"
 
 enum { SOURCE, BOXES, WIDTH, HEIGHT, FORMAT };
-enum { TAPS = 2 + 2 };
+enum { TAPS = 2 + 2 }; /* along x and along y, as resize.h counts them */
 
 /* Along one axis. */
 typedef struct taps {

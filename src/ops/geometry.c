@@ -1,4 +1,4 @@
-/* Coordinates. Crops and flips change them, which ends up as offsets and strides of the inputs. */
+/* Crops, flips and coordinates. The first two end up as offsets and strides of the inputs. */
 #include <inttypes.h>
 
 #include "ops/site.h"

@@ -59,7 +59,7 @@ static bool takes_part(const pxf_site *site, int place)
     return pxf_site_has_operand(site, place) && !(site->node->op->conditions & 1U << place);
 }
 
-/* The type that holds the operands of one kind; 0 if there are none. */
+/* The type that holds the operands of one kind, and the widest of them; 0 if there are none. */
 static pxf_type type_of_kind(const pxf_site *site, pxf_kind kind, pxf_type *widest)
 {
     pxf_type type = 0;

@@ -3,8 +3,6 @@
  * Interpolation needs the sample one rank up as well. The last pass finds it among its own counts
  * if it shares all the earlier digits; if not, it is the smallest key above those, which that same
  * pass gathers. */
-#include <math.h>
-
 #include "ops/feed.h"
 #include "ops/keys.h"
 

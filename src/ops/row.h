@@ -50,7 +50,7 @@ typedef struct pxf_op {
     void (*lower)(pxf_site *site);
     int variant;
     pxf_fold fold;
-    uint32_t conditions; /* a bit for each operand that has no part in the others' types */
+    uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */
     bool own_sizes;      /* nor their widths and heights */
 } pxf_op;

@@ -33,7 +33,7 @@ typedef struct pxf_planned_stage {
 } pxf_planned_stage;
 
 typedef struct pxf_planned_buffer {
-    pxf_buffer is;
+    pxf_buffer is;                   /* as the flow, or the planner, asked for it */
     int32_t home;                    /* the buffer whose memory it uses: mostly, itself */
     int32_t first_stage, last_stage; /* -1 if no stage uses it */
     int64_t offset;                  /* in the workspace or the block */

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/error.h"
-
 enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 128 };
 
 /* IEEE arithmetic, one rounding for each operation. */

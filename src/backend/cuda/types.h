@@ -27,7 +27,7 @@ typedef enum CUresult {
     CUDA_ERROR_STUB_LIBRARY = 34,
     CUDA_ERROR_NO_DEVICE = 100,
     CUDA_ERROR_INVALID_HANDLE = 400,
-    CUDA_ERROR_UNKNOWN = 999,
+    CUDA_ERROR_UNKNOWN = 999, /* the highest, so that the type holds any result */
 } CUresult;
 
 typedef enum CUdevice_attribute {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* A driver's threads and mappings do not survive a fork. This follows a name in the message. */
+/* A driver's threads and mappings do not survive a fork. A message is a name, then this. */
 #define PXF_FORKED                                                                               \
     "cannot be used in a forked child, as the parent had started its driver: start the process " \
     "afresh (in Python, with the \"spawn\" method), or use the CPU"
