@@ -180,6 +180,7 @@ static void lower_crop_resize(pxf_site *site)
     cutter cut = {site->flow, .filter.type = pxf_sum_type(source.type, TAPS)};
     cut.filter.x = (pxf_axis){source.width, out->width, .span = source.width > 1 ? 2 : 1};
     cut.filter.y = (pxf_axis){source.height, out->height, .span = source.height > 1 ? 2 : 1};
+    pxf_site_check_sides(site, &cut.filter); /* so that all devices have one limit */
     if (site->graph->device->traits.keeps_rows)
         cut.filter.tables = add_tables(site->flow, &cut.filter, boxes.count);
     find_taps(site, &cut, boxes, PXF_COORD_X);

@@ -104,15 +104,15 @@ static void lower_samples(pxf_site *site)
     }
 }
 
-static pxf_status check_filters(const pxf_site *site, int32_t first)
+/* One node can be thousands of passes, so the limit on nodes does not bound a plan. */
+static pxf_status check_passes(const pxf_site *site)
 {
-    for (int32_t i = first; i < site->flow->filters.count; i++) {
-        const pxf_filter *filter = &site->flow->filters.items[i];
-        if (!pxf_axis_fits(&filter->x) || !pxf_axis_fits(&filter->y))
-            return pxf_fail(PXF_TOO_LARGE, "%s: its limit is a width and height of %d, in and out",
-                            site->node->op->doc.name, PXF_LONGEST_AXIS);
-    }
-    return PXF_OK;
+    if (site->flow->ends.count <= PXF_MAX_PASSES)
+        return PXF_OK;
+    return pxf_fail(PXF_TOO_LARGE,
+                    "%s: a pipeline has at most 250,000 passes, of which each quantile takes "
+                    "several and each part of a stack one; split it",
+                    site->node->op->doc.name);
 }
 
 pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
@@ -134,8 +134,10 @@ pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
     info->kind = info->kind == PXF_NUMBERS ? PXF_STATISTIC : info->kind;
     int32_t first_filter = graph->flow.filters.count;
     (op->sample ? lower_samples : op->lower)(&site);
+    for (int32_t i = first_filter; i < graph->flow.filters.count; i++)
+        pxf_site_check_sides(&site, &graph->flow.filters.items[i]);
     PXF_TRY(site.status);
-    PXF_TRY(check_filters(&site, first_filter));
+    PXF_TRY(check_passes(&site));
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)
         info->shape.type = ir_type(&graph->flow, node->lowered.lanes[0]);

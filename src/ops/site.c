@@ -28,6 +28,14 @@ void pxf_site_refuse_over(pxf_site *site, int place, double count, int32_t most)
                      site->node->op->doc.name, pxf_site_name(site, place), count, most);
 }
 
+void pxf_site_check_sides(pxf_site *site, const pxf_filter *filter)
+{
+    if (site->status == PXF_OK && !(pxf_axis_fits(&filter->x) && pxf_axis_fits(&filter->y)))
+        site->status =
+            pxf_fail(PXF_TOO_LARGE, "%s: its limit is a width and height of %d, in and out",
+                     site->node->op->doc.name, PXF_LONGEST_AXIS);
+}
+
 int32_t pxf_site_integer(pxf_site *site, int place, int32_t lowest, int32_t highest)
 {
     int64_t number = pxf_site_fixed(site, place, 0);

@@ -61,6 +61,9 @@ pxf_ir_value pxf_site_refuse(pxf_site *site, const char *format, ...)
 /* The same for an argument that is past a stated limit. */
 void pxf_site_refuse_over(pxf_site *site, int place, double count, int32_t most);
 
+/* The same for a side past PXF_LONGEST_AXIS. Filters that go into the flow are checked anyway. */
+void pxf_site_check_sides(pxf_site *site, const pxf_filter *filter);
+
 /* A fixed argument that must be in that range; `lowest` if it is not. */
 int32_t pxf_site_integer(pxf_site *site, int place, int32_t lowest, int32_t highest);
 

@@ -1,4 +1,5 @@
-/* Images whose counts and offsets do not fit in 32 bits. They need a few gigabytes. */
+/* Images whose counts and offsets do not fit in 32 bits, and runs at the stated limits. They need
+ * a few gigabytes. */
 #include "engine/scene.h"
 
 static void write_pixel(const pxf_image *image, int32_t x, int32_t y, uint8_t sample)
@@ -133,6 +134,57 @@ static void the_largest_batch(void **state)
     pxf_image_free(&batch);
 }
 
+/* Every row is the same megabyte. */
+static void the_most_samples(void **state)
+{
+    enum { SIDE = 1 << 20 };
+    if (pxf_device_describe(*state)->kind == PXF_OPENCL) {
+        print_message("an OpenCL device may be a CPU, on which this takes an hour\n");
+        skip();
+    }
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_image rows = pxf_scene_image(&s, SHAPE(PXF_U8, SIDE, 1, 1), NUMBERS(255))->image;
+    rows.height = SIDE;
+    rows.y_stride = 0;
+    pxf_value sum = pxf_sum(pxf_input(s.p, &rows), NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(sum, 255 * 0x1p40);
+    pxf_scene_close(&s);
+}
+
+/* From a column to a row, the image between the two passes could have 2^48 samples. */
+static void the_longest_resizes(void **state)
+{
+    enum { MOST = 1 << 24 };
+    static const int32_t sizes[][4] = {{MOST, 1, 3, 1}, {1, MOST, MOST, 1}, {MOST, 1, 1, MOST}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const int32_t *size = sizes[i];
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, size[0], size[1], 1), NUMBERS(10, 30));
+        pxf_test_image *out = pxf_scene_output(&s, pxf_resize(a, size[2], size[3], NULL));
+        assert_ok(pxf_run(s.p, NULL));
+        assert_samples(out, 20);
+        pxf_scene_close(&s);
+    }
+}
+
+static void the_most_passes(void **state)
+{
+    enum { STACKS = PXF_MAX_PASSES / PXF_MAX_NODES, PARTS = PXF_MAX_NODES - 1 };
+    static pxf_value parts[PARTS];
+    pxf_value sums[STACKS];
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(1, 2));
+    for (int i = 0; i < PARTS; i++)
+        parts[i] = a;
+    for (int i = 0; i < STACKS; i++)
+        sums[i] = pxf_sum(pxf_stack(parts, PARTS), &(pxf_stat_params){.pool = PXF_POOL_ALL});
+    assert_ok(pxf_run(s.p, NULL));
+    for (int i = 0; i < STACKS; i++)
+        assert_result(sums[i], 3 * PARTS);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +192,9 @@ int main(void)
         cmocka_unit_test(a_pitch_over_31_bits),
         cmocka_unit_test(the_longest_row_and_column),
         cmocka_unit_test(the_largest_batch),
+        cmocka_unit_test(the_most_samples),
+        cmocka_unit_test(the_longest_resizes),
+        cmocka_unit_test(the_most_passes),
     };
     return RUN_ON_DEVICES(tests);
 }

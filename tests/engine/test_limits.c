@@ -126,6 +126,114 @@ static void sides_of_a_resize_or_a_window(void **state)
     pxf_scene_close(&s);
 }
 
+static pxf_value add_window(pxf_value a, int which, int32_t side)
+{
+    pxf_value one = pxf_real(a.pipeline, 1);
+    pxf_value box = pxf_ints(a.pipeline, (int64_t[]){0, 0, 1, 1}, 4);
+    pxf_value tall = pxf_pad(a, 0, 0, 0, side - 1, PXF_NONE);
+    switch (which) {
+    case 0:
+        return pxf_decimate(tall, 8, PXF_NONE);
+    case 1:
+        return pxf_bilateral(tall, 15, one, one);
+    case 2:
+        return pxf_fill_holes(tall, INT32_MAX, PXF_PICK_MAX);
+    case 3:
+        return pxf_letterbox(tall, 2, 2, NULL);
+    case 4:
+        return pxf_crop_resize(tall, box, 2, 2, PXF_XYWH);
+    default:
+        return pxf_crop_resize(a, box, side, 2, PXF_XYWH);
+    }
+}
+
+static void every_window_has_that_limit_on_every_device(void **state)
+{
+    enum { MOST = 1 << 24 };
+    pxf_image dot = pxf_image_wrap(*state, NULL, SHAPE(PXF_F32, 1, 1, 1), NULL);
+    for (int which = 0; which < 6; which++) {
+        pxf_test_context("window %d", which);
+        pxf_pipeline *p = pxf_pipeline_create(*state);
+        size_t size = 0;
+        pxf_sum(add_window(pxf_input(p, &dot), which, MOST), NULL);
+        assert_ok(pxf_workspace_size(p, &size));
+        add_window(pxf_input(p, &dot), which, MOST + 1);
+        assert_fails(pxf_workspace_size(p, &size), PXF_TOO_LARGE, "16777216");
+        pxf_pipeline_destroy(&p);
+    }
+}
+
+static void a_side_or_a_batch_cannot_grow_past_31_bits(void **state)
+{
+    pxf_image half = pxf_image_wrap(*state, NULL, (pxf_shape){PXF_U8, 1, 1, 1, 1 << 30}, NULL);
+    pxf_image less = half;
+    less.batch--;
+    for (int past = 0; past < 2; past++) {
+        pxf_pipeline *p[] = {pxf_pipeline_create(*state), pxf_pipeline_create(*state)};
+        pxf_value parts[] = {pxf_input(p[0], &half), pxf_input(p[0], past ? &half : &less)};
+        pxf_image dot = half;
+        dot.batch = 1;
+        pxf_value padded =
+            pxf_pad(pxf_input(p[1], &dot), half.batch, 0, less.batch - 1 + past, 0, PXF_NONE);
+        pxf_value_info info;
+        if (past) {
+            assert_fails(pxf_describe(pxf_stack(parts, 2), &info), PXF_INVALID, "stack", "batch");
+            assert_fails(pxf_describe(padded, &info), PXF_INVALID, "pad", "`right`");
+        } else {
+            assert_ok(pxf_describe(pxf_stack(parts, 2), &info));
+            assert_int_equal(info.shape.batch, INT32_MAX);
+            assert_ok(pxf_describe(padded, &info));
+            assert_int_equal(info.shape.width, INT32_MAX);
+        }
+        pxf_pipeline_destroy(&p[0]);
+        pxf_pipeline_destroy(&p[1]);
+    }
+}
+
+static pxf_value stack_of(pxf_value part, size_t count)
+{
+    static pxf_value parts[PXF_MAX_NODES + 1];
+    for (size_t i = 0; i < count; i++)
+        parts[i] = part;
+    return pxf_stack(parts, count);
+}
+
+static void parts_of_a_stack(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(1, 2));
+    pxf_test_image *out = pxf_scene_output(&s, stack_of(a, PXF_MAX_NODES));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 1, 2);
+    stack_of(a, PXF_MAX_NODES + 1);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "stack", "10,000");
+    pxf_scene_close(&s);
+}
+
+static void passes(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(1, 2));
+    for (int i = 0; i < PXF_MAX_PASSES / PXF_MAX_NODES; i++)
+        stack_of(a, PXF_MAX_NODES);
+    assert_ok(pxf_run(s.p, NULL));
+    pxf_sum(a, NULL);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "sum", "250,000 passes");
+    pxf_scene_close(&s);
+}
+
+/* These are a few hundred nodes, and a plan of them all would take a hundred gigabytes. */
+static void lists_of_quantiles_are_bounded_as_passes(void **state)
+{
+    static const double q[PXF_MAX_QUANTILES];
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F64, 2, 1, 4), NUMBERS(1));
+    for (int i = 0; i < 300; i++)
+        pxf_quantile(a, pxf_reals(s.p, q, COUNT_OF(q)), NULL);
+    assert_fails(pxf_run(s.p, NULL), PXF_TOO_LARGE, "quantile", "250,000 passes");
+    pxf_scene_close(&s);
+}
+
 /* The canvas of a drawing is stored, and this one is a terabyte. */
 static void within_the_limits_but_past_the_memory(void **state)
 {
@@ -186,6 +294,11 @@ int main(void)
         cmocka_unit_test(samples_whether_stored_or_not),
         cmocka_unit_test(sides_and_batches),
         cmocka_unit_test(sides_of_a_resize_or_a_window),
+        cmocka_unit_test(every_window_has_that_limit_on_every_device),
+        cmocka_unit_test(a_side_or_a_batch_cannot_grow_past_31_bits),
+        cmocka_unit_test(parts_of_a_stack),
+        cmocka_unit_test(passes),
+        cmocka_unit_test(lists_of_quantiles_are_bounded_as_passes),
         cmocka_unit_test(within_the_limits_but_past_the_memory),
         cmocka_unit_test(bins),
         cmocka_unit_test(quantiles),
