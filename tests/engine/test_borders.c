@@ -114,6 +114,22 @@ static void the_map_needs_no_run_and_follows_the_input(void **state)
     pxf_pipeline_destroy(&p);
 }
 
+/* A GPU skips the taps of the rows that are fill, so it must know where those have gone. */
+static void a_letterbox_may_be_flipped_and_cropped(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 4, 1), NUMBERS(1, 1, 3, 3, 5, 5, 7, 7));
+    pxf_value boxed = pxf_letterbox(a, 1, 5, NULL);
+    pxf_test_image *flipped = pxf_scene_output(&s, pxf_flip_y(boxed));
+    pxf_test_image *cropped = pxf_scene_output(&s, pxf_crop(boxed, 0, 2, 1, 2));
+    pxf_test_image *both = pxf_scene_output(&s, pxf_crop(pxf_flip_y(boxed), 0, 1, 1, 3));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(flipped, 114, 114, 6, 2, 114);
+    assert_samples(cropped, 6, 114);
+    assert_samples(both, 114, 6, 2);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +140,7 @@ int main(void)
         cmocka_unit_test(a_border_is_constant_and_later_steps_apply_to_it),
         cmocka_unit_test(an_odd_margin_goes_right_or_below),
         cmocka_unit_test(the_map_needs_no_run_and_follows_the_input),
+        cmocka_unit_test(a_letterbox_may_be_flipped_and_cropped),
     };
     return RUN_ON_DEVICES(tests);
 }

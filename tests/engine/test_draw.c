@@ -162,6 +162,20 @@ static void overhanging_rectangles_in_device_memory(void **state)
     }
 }
 
+static void a_canvas_that_is_still_needed_is_not_drawn_on(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 3, 1, 1), NUMBERS(0));
+    pxf_value left = pxf_ints(s.p, (int64_t[]){0, 0, 2, 1}, 4);
+    pxf_value right = pxf_ints(s.p, (int64_t[]){1, 0, 2, 1}, 4);
+    pxf_value first = pxf_draw_rects(a, left, pxf_int(s.p, 1), PXF_NONE, PXF_XYWH);
+    pxf_value second = pxf_draw_rects(first, right, pxf_int(s.p, 5), PXF_NONE, PXF_XYWH);
+    pxf_test_image *change = pxf_scene_output(&s, pxf_sub(second, first));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(change, 0, 4, 5);
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +187,7 @@ int main(void)
         cmocka_unit_test(plain_numbers_serve_as_a_rectangle_and_a_colour),
         cmocka_unit_test(a_flat_list_of_colours_is_rounded_once),
         cmocka_unit_test(overhanging_rectangles_in_device_memory),
+        cmocka_unit_test(a_canvas_that_is_still_needed_is_not_drawn_on),
     };
     return RUN_ON_DEVICES(tests);
 }

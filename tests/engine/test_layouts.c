@@ -295,6 +295,30 @@ static void an_overlap_made_by_rebinding(void **state)
     pxf_scene_close(&s);
 }
 
+/* Both views start at the same byte, and have the same shape. */
+static void a_copy_between_the_channels_of_one_image(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_test_image *image = pxf_scene_image(&s, SHAPE(PXF_U8, 70, 3, 3), NUMBERS(1, 2, 3));
+    pxf_image from;
+    assert_ok(pxf_view_channels(&image->image, 0, 2, &from));
+    pxf_image to = from;
+    to.channel_stride *= 2;
+    pxf_output(pxf_input(s.p, &from), &to);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(image, 1, 2, 2);
+    pxf_scene_close(&s);
+}
+
+/* A GPU loads such rows in whole words. With no guard bytes, a memory checker sees any overreach.
+ */
+static void a_misaligned_image_may_end_where_its_block_does(void **state)
+{
+    for (pxf_type type = PXF_U8; type <= PXF_U16; type += PXF_U16 - PXF_U8)
+        for (int32_t width = 63; width <= 65; width++)
+            check_layouts(*state, SHAPE(type, width, 2, 1), &(pxf_test_layout){.lead = 1}, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -306,6 +330,8 @@ int main(void)
         cmocka_unit_test(two_images_change_places),
         cmocka_unit_test(a_store_waits_for_the_last_reader),
         cmocka_unit_test(an_overlap_made_by_rebinding),
+        cmocka_unit_test(a_copy_between_the_channels_of_one_image),
+        cmocka_unit_test(a_misaligned_image_may_end_where_its_block_does),
     };
     return RUN_ON_DEVICES(tests);
 }

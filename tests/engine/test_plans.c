@@ -335,6 +335,20 @@ static void a_long_chain_of_statistics_needs_little_stack(void **state)
     pxf_scene_close(&s);
 }
 
+/* The counters of these are 64 KiB, and a GPU may give a block no more than 48. */
+static void histograms_keep_within_a_blocks_fast_memory(void **state)
+{
+    enum { BINS = 2048, HISTOGRAMS = 8 };
+    pxf_scene s = pxf_scene_open(*state);
+    for (int i = 0; i < HISTOGRAMS; i++)
+        pxf_histogram(pxf_scene_input(&s, SHAPE(PXF_U16, 9, 1, 1), NUMBERS(i)), pxf_int(s.p, BINS),
+                      pxf_int(s.p, 0), pxf_int(s.p, BINS), NULL);
+    const char *text = NULL;
+    assert_ok(pxf_explain(s.p, &text));
+    assert_contains(text, "stage 2");
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +366,7 @@ int main(void)
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
         cmocka_unit_test(many_results_are_read_in_any_order),
         cmocka_unit_test(a_long_chain_of_statistics_needs_little_stack),
+        cmocka_unit_test(histograms_keep_within_a_blocks_fast_memory),
     };
     return RUN_ON_DEVICES(tests);
 }

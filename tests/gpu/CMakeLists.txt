@@ -36,18 +36,25 @@ endif()
 
 find_program(PIXFUSE_OCLGRIND oclgrind)
 if(PIXFUSE_OCLGRIND)
-    add_executable(test_simulated ../random/test_random.c oclgrind_faults.c)
-    target_link_libraries(test_simulated PRIVATE pixfuse_test_programs pixfuse_objects)
-    target_link_options(test_simulated PRIVATE LINKER:--wrap=pxf_opencl_upload)
-
-    function(pxf_add_oclgrind_test name programs labels)
-        add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind
-            $<TARGET_FILE:test_simulated>)
-        set_tests_properties(${name} PROPERTIES LABELS "${labels}"
-            ENVIRONMENT "PIXFUSE_TEST_OPENCL_COUNT=${programs};PIXFUSE_TEST_FILTER=programs_*")
+    function(pxf_add_simulated_program name source)
+        add_executable(test_${name} ${source} oclgrind_faults.c)
+        target_link_libraries(test_${name} PRIVATE pixfuse_test_scene pixfuse_objects)
+        target_link_options(test_${name} PRIVATE LINKER:--wrap=pxf_opencl_upload)
     endfunction()
-    pxf_add_oclgrind_test(oclgrind 8 "")
-    pxf_add_oclgrind_test(oclgrind_long 200 "big;host")
+    pxf_add_simulated_program(simulated ../random/test_random.c)
+    pxf_add_simulated_program(simulated_layouts ../engine/test_layouts.c)
+
+    #   pxf_add_oclgrind_test(NAME PROGRAM FILTER LABELS VAR=value ...)
+    function(pxf_add_oclgrind_test name program filter labels)
+        add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind
+            $<TARGET_FILE:test_${program}>)
+        set_tests_properties(${name} PROPERTIES LABELS "${labels}"
+            ENVIRONMENT "PIXFUSE_TEST_FILTER=${filter};${ARGN}")
+    endfunction()
+    pxf_add_oclgrind_test(oclgrind simulated programs_* "" PIXFUSE_TEST_OPENCL_COUNT=8)
+    pxf_add_oclgrind_test(oclgrind_long simulated programs_* "big;host"
+        PIXFUSE_TEST_OPENCL_COUNT=200)
+    pxf_add_oclgrind_test(oclgrind_layouts simulated_layouts a_misaligned_* "")
 
     # Unless it is trusted, Oclgrind stands for any device whose arithmetic is loose.
     add_test(NAME loose_device_is_refused COMMAND ${PIXFUSE_OCLGRIND} $<TARGET_FILE:test_opencl>)

@@ -116,6 +116,29 @@ static void an_adopted_context_works_with_its_stream_and_memory(void **state)
     assert_cuda(cu.cuCtxDestroy_v2(context));
 }
 
+/* With one card, a second context is the nearest thing to a second device. */
+static void an_image_of_another_context_is_refused_before_any_launch(void **state)
+{
+    (void)state;
+    pxf_device *device = need_card();
+    CUcontext context = new_context(device);
+    pxf_device *other;
+    pxf_image image;
+    assert_ok(pxf_device_adopt_cuda(context, &other));
+    assert_ok(pxf_image_alloc(other, JOB_SHAPE, NULL, &image));
+
+    uint64_t launched = pxf_device_kernel_counts(device).launched;
+    pxf_pipeline *pipeline = pxf_pipeline_create(device);
+    pxf_sum(pxf_input(pipeline, &image), NULL);
+    assert_int_equal(pxf_run(pipeline, NULL), PXF_INVALID);
+    assert_contains(pxf_last_error(), "another context");
+    assert_int_equal(pxf_device_kernel_counts(device).launched, launched);
+    pxf_pipeline_destroy(&pipeline);
+    pxf_image_free(&image);
+    pxf_device_close(&other);
+    assert_cuda(cu.cuCtxDestroy_v2(context));
+}
+
 static void a_host_pointer_called_cuda_does_not_end_the_context(void **state)
 {
     (void)state;
@@ -247,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CUDA_TEST(the_callers_context_is_restored),
         CUDA_TEST(an_adopted_context_works_with_its_stream_and_memory),
+        CUDA_TEST(an_image_of_another_context_is_refused_before_any_launch),
         CUDA_TEST(a_host_pointer_called_cuda_does_not_end_the_context),
         CUDA_TEST(pinned_memory_is_read_before_an_upload_returns),
         CUDA_TEST(a_captured_run_replays_a_thousand_times),

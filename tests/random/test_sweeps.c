@@ -136,12 +136,45 @@ static void windows_and_borders(void **state)
     }
 }
 
+/* So few samples are finite that each one decides some result. */
+static int add_sparse_input(pxf_program *program, pxf_test_random *random, pxf_shape shape,
+                            int32_t radius)
+{
+    int id = add_input(program, random, shape, false);
+    pxf_oracle_value *value = &program->nodes[id].value;
+    for (int64_t i = 0; i < pxf_oracle_size(value); i++)
+        if (!pxf_test_one_in(random, 2 * radius))
+            value->samples[i] = NAN;
+    return id;
+}
+
+/* Rows that end with a block of the CPU's loops or span its strips, and radii that take steps. */
+static void holes_in_long_rows_and_columns(void **state)
+{
+    static const int32_t sizes[][2] = {{128, 3}, {3, 130}, {63, 5}, {4200, 2}};
+    static const int32_t radii[] = {1, 3, 15, 16, 31, 47};
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < (int)(COUNT_OF(sizes) * COUNT_OF(radii)); round++) {
+        const int32_t *size = sizes[round % COUNT_OF(sizes)];
+        pxf_program_node node = {.op = DO_FILL_HOLES, .stored = true};
+        node.options.reach = radii[round / COUNT_OF(sizes)];
+        if (!tries(*state, round, node.options.reach == 47 && size[0] == 128))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_shape shape = {round % 3 ? PXF_F32 : PXF_F64, size[0], size[1], 1,
+                           size[0] < 999 ? 8 : 1};
+        node.operands[0] = add_sparse_input(program, &random, shape, node.options.reach);
+        pxf_program_add(program, node);
+        judge(program, *state);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_operations),   cmocka_unit_test(unary_operations_and_conversions),
         cmocka_unit_test(statistics),          cmocka_unit_test(resizes),
-        cmocka_unit_test(windows_and_borders),
+        cmocka_unit_test(windows_and_borders), cmocka_unit_test(holes_in_long_rows_and_columns),
     };
     return RUN_ON_DEVICES(tests);
 }

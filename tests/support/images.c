@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GUARD_BYTES = 256 }; /* at each end; it keeps the block's alignment */
+/* At each end of a block; they keep its alignment. They would hide stray reads from a checker. */
+static int64_t guard_bytes(void)
+{
+    return pxf_test_setting("PIXFUSE_TEST_GUARDS", 1) ? 256 : 0;
+}
 
 /* It varies, so that guards copied from elsewhere are noticed too. */
 static uint8_t guard_byte(int64_t offset)
@@ -46,8 +50,8 @@ static int64_t lay_out(pxf_image *view, const pxf_test_layout *layout)
     view->y_stride = columns * view->x_stride + layout->row_gap * size;
     view->channel_stride = layout->planar ? rows * view->y_stride : size;
     view->batch_stride = rows * view->y_stride * (layout->planar ? channels : 1);
-    view->offset = GUARD_BYTES + layout->lead * size;
-    int64_t bytes = view->offset + view->batch * view->batch_stride + GUARD_BYTES;
+    view->offset = guard_bytes() + layout->lead * size;
+    int64_t bytes = view->offset + view->batch * view->batch_stride + guard_bytes();
     view->offset += layout->left * view->x_stride + layout->top * view->y_stride +
                     layout->channels_before * view->channel_stride;
     if (layout->flip_x) {
