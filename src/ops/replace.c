@@ -80,17 +80,22 @@ static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
     return pxf_emit_select(f, inside, a, pxf_emit_hole(f, type));
 }
 
+/* A marker is stored as a sample, so that is how it is compared: rounded in f16, and before an
+ * integer loses bits in f32. */
 static pxf_ir_value valid(pxf_site *site, int32_t c, pxf_ir_value a)
 {
     enum { SOURCE, NODATA };
     pxf_flow *f = site->flow;
-    a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
-    pxf_ir_value wide = ir_widen(f, a);
-    pxf_ir_value nodata =
-        pxf_site_has(site, NODATA) ? bound(site, NODATA, c, wide) : ir_real(f, ir_type(f, wide), 0);
-    pxf_ir_value there =
-        ir_both(f, pxf_emit_compare(f, PXF_IR_NE, wide, nodata), pxf_emit_finite(f, a));
-    return pxf_emit_select(f, there, a, pxf_emit_hole(f, ir_type(f, a)));
+    bool is_float = pxf_type_is_float(ir_type(f, a));
+    pxf_ir_value real = is_float ? a : ir_convert(f, a, PXF_F32), there;
+    if (!pxf_site_has(site, NODATA))
+        there = pxf_emit_compare(f, PXF_IR_NE, real, ir_real(f, PXF_F32, 0));
+    else if (is_float || pxf_type_size(ir_type(f, a)) <= 2)
+        there = pxf_emit_compare(f, PXF_IR_NE, real, bound(site, NODATA, c, real));
+    else
+        there = pxf_emit_compare(f, PXF_IR_NE, a, pxf_site_lane(site, NODATA, c));
+    there = ir_both(f, there, pxf_emit_finite(f, a));
+    return pxf_emit_select(f, there, real, pxf_emit_hole(f, ir_type(f, real)));
 }
 
 enum { FILL, REPLACE, THRESHOLD, MASK, KEEP, VALID };

@@ -18,6 +18,19 @@ static void missing_readings_become_nan(void **state)
     pxf_scene_close(&s);
 }
 
+static void a_marker_is_compared_as_it_is_stored(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value halves = pxf_scene_input(&s, SHAPE(PXF_F16, 2, 1, 1), NUMBERS(-10000, 1));
+    pxf_value wide = pxf_scene_input(&s, SHAPE(PXF_I32, 2, 1, 1), NUMBERS(1 << 24, (1 << 24) + 1));
+    pxf_test_image *rounded = pxf_scene_output(&s, pxf_valid(halves, pxf_int(s.p, -9999)));
+    pxf_test_image *exact = pxf_scene_output(&s, pxf_valid(wide, pxf_int(s.p, (1 << 24) + 1)));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(rounded, NAN, 1);
+    assert_samples(exact, 1 << 24, NAN);
+    pxf_scene_close(&s);
+}
+
 static void a_fraction_leaves_holes_out(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -136,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(missing_readings_become_nan),
+        cmocka_unit_test(a_marker_is_compared_as_it_is_stored),
         cmocka_unit_test(a_fraction_leaves_holes_out),
         cmocka_unit_test(decimation_invents_no_depth),
         cmocka_unit_test(a_block_may_be_larger_than_the_image),

@@ -97,10 +97,16 @@ static bool is_kept(const pxf_oracle_call *call, long double x, const pxf_oracle
                     pxf_oracle_place place)
 {
     const pxf_oracle_value *const *in = call->operands;
-    long double first = in[1] ? pxf_oracle_compared(in[1], out, place) : 0;
-    if (call->op == DO_VALID)
-        return isfinite(x) && x != first;
-    return x >= first && x <= pxf_oracle_compared(in[2], out, place);
+    if (call->op == DO_KEEP)
+        return x >= pxf_oracle_compared(in[1], out, place) &&
+               x <= pxf_oracle_compared(in[2], out, place);
+    pxf_type type = in[0]->shape.type;
+    long double marker = in[1] ? pxf_oracle_at(in[1], place) : 0;
+    if (type == PXF_U32 || type == PXF_I32 || type == PXF_I64)
+        return pxf_oracle_at(in[0], place) != marker;
+    if (in[1] && in[1]->kind != PXF_IMAGE)
+        marker = pxf_test_round(out->shape.type, marker);
+    return isfinite(x) && x != marker;
 }
 
 /* keep and valid. */
