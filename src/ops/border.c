@@ -12,6 +12,16 @@ typedef struct placing {
     int budget;
 } placing;
 
+/* Added rows are skipped, but added columns are filtered like the rest. Several shifts of one
+ * resize would each repeat it. */
+static bool border_is_cheap(const placing *p, const pxf_filter *filter)
+{
+    double taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y);
+    double added = (double)p->before[0] + p->after[0];
+    bool drops = p->before[0] < 0 || p->before[1] < 0 || p->after[0] < 0 || p->after[1] < 0;
+    return !drops && (taps <= 4 || added <= filter->x.out);
+}
+
 /* A resize cannot be gathered from without a temporary, but its tables can take the border. This
  * does that where `v` is a short chain on nothing but resizes, and else gives PXF_IR_NONE. */
 static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
@@ -21,9 +31,11 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
         return v;
     if (value.op == PXF_IR_FILTER) {
         pxf_filter filter = p->flow->filters.items[value.index];
+        if (filter.window || filter.tables || !border_is_cheap(p, &filter))
+            return PXF_IR_NONE;
         pxf_axis *axes[] = {&filter.x, &filter.y};
         for (int i = 0; i < 2; i++) {
-            if (filter.window || filter.tables || axes[i]->before || axes[i]->after)
+            if (axes[i]->before || axes[i]->after)
                 return PXF_IR_NONE;
             axes[i]->before = p->before[i];
             axes[i]->after = p->after[i];

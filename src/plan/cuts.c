@@ -102,14 +102,17 @@ static pxf_size fit(pxf_planner *planner, const pxf_ir_value *roots, int count, 
     }
 }
 
-/* A gather computes its operand afresh at every tap, and on a GPU so does a filter. */
+/* A gather computes its operand afresh at every tap, and on a GPU so does a filter. With rows kept,
+ * a filter still computes them for each box, whose width only the run knows. */
 static bool recomputing_is_dear(const pxf_planner *planner, const pxf_flow_value *user)
 {
     const pxf_flow *flow = planner->flow;
     pxf_value_note note = seen(planner, user->args[0]);
     double taps = note.gathered, margin = 1;
-    if (user->op == PXF_IR_FILTER && !planner->graph->device->traits.keeps_rows) {
-        const pxf_filter *filter = &flow->filters.items[user->index];
+    const pxf_filter *filter = user->op == PXF_IR_FILTER ? &flow->filters.items[user->index] : NULL;
+    if (filter && filter->tables) {
+        taps = (double)filter->x.in * filter->y.out * user->grid.batch;
+    } else if (filter && !planner->graph->device->traits.keeps_rows) {
         taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) * filter->x.out *
                filter->y.out * user->grid.batch;
         margin = 2;

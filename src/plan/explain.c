@@ -16,7 +16,8 @@ static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf
     bool walked = pxf_binding_is_walked(&planned->bindings[v]);
     int64_t pixels =
         walked ? (int64_t)stage->width * stage->height : (int64_t)image->width * image->height;
-    return pixels * image->batch * view->channels * (int64_t)pxf_type_size(view->type);
+    int32_t batch = stage->batch < image->batch ? stage->batch : image->batch; /* of a stack */
+    return pixels * batch * view->channels * (int64_t)pxf_type_size(view->type);
 }
 
 /* Adds the bytes to moved[0] if they are read, or to moved[1]. */

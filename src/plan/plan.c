@@ -82,8 +82,8 @@ static bool raise_caution(pxf_planner *planner, int attempt)
 
 static void make_plan(pxf_planner *planner)
 {
-    void (*const steps[])(pxf_planner *) = {start_attempt, pxf_planner_cut, pxf_planner_schedule,
-                                            pxf_planner_make_stages};
+    void (*const steps[])(pxf_planner *) = {start_attempt, pxf_planner_cut, pxf_planner_find_turns,
+                                            pxf_planner_schedule, pxf_planner_make_stages};
     int attempt = 0;
     do {
         for (size_t i = 0; i < sizeof steps / sizeof *steps && !planner->failed; i++)

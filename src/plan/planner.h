@@ -1,6 +1,7 @@
 /* The planner's working state. Its steps are:
  *   tables.c    buffers for the taps of filters
  *   cuts.c      which values must be stored, because their consumers cannot compute them inline
+ *   turns.c     the work that can wait for a later part of a stack
  *   schedule.c  the level of each end: how many passes over memory must come before it
  *   stages.c    ends of one level and grid become stages, by way of drafts (draft.h)
  *   readers.c   the stages that the host runs to read statistics
@@ -27,6 +28,7 @@ typedef struct pxf_value_note {
     int32_t work;    /* the part of that cost which is paid at each pixel */
     double gathered; /* how many of its samples are taken by PXF_IR_AT */
     int32_t level;   /* the first at which it can be computed */
+    int32_t turn;    /* no level before this needs it */
     int32_t first_use, last_use;
     double share;      /* of its pixels, the most that one use needs: less than 1 under a crop */
     int32_t stored_at; /* the level that stores it, so that later ones can load it; or PXF_NEVER */
@@ -43,6 +45,7 @@ typedef enum pxf_caution {
 typedef struct pxf_buffer_note {
     int32_t uses;  /* by live values and ends */
     int32_t ready; /* the first level that can read it */
+    int32_t turn;  /* no level before this needs it */
     pxf_caution caution;
 } pxf_buffer_note;
 
@@ -116,10 +119,14 @@ static inline bool pxf_end_is_live(const pxf_planner *planner, const pxf_end *en
            planner->buffers[end->target].uses > 0;
 }
 
+/* The level that an end waits for, once turns are found. */
+int32_t pxf_end_turn(const pxf_planner *planner, const pxf_end *end);
+
 int32_t pxf_planner_add_buffer(pxf_planner *planner, pxf_buffer buffer);
 
 void pxf_planner_add_tables(pxf_planner *planner);
 void pxf_planner_cut(pxf_planner *planner);
+void pxf_planner_find_turns(pxf_planner *planner);
 void pxf_planner_schedule(pxf_planner *planner);
 void pxf_planner_make_stages(pxf_planner *planner);
 void pxf_planner_make_readers(pxf_planner *planner);

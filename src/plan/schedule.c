@@ -82,6 +82,7 @@ static void level_value(pxf_planner *planner, pxf_ir_value v)
 {
     const pxf_flow_value *value = &planner->flow->values.items[v];
     pxf_value_note *note = &planner->values[v];
+    note->level = note->turn;
     pxf_buffer_span read = pxf_buffers_read(planner, value);
     for (int32_t b = read.first; b < read.end; b++)
         note->level = larger(note->level, planner->buffers[b].ready);
@@ -93,7 +94,7 @@ static void level_value(pxf_planner *planner, pxf_ir_value v)
 
 static void level_end(pxf_planner *planner, const pxf_end *end)
 {
-    int32_t level = planner->buffers[end->target].ready;
+    int32_t level = larger(planner->buffers[end->target].ready, pxf_end_turn(planner, end));
     if (end->source >= 0)
         level = larger(level, planner->buffers[pxf_buffer_root(planner->plan, end->source)].ready);
     for (int i = 0; i < PXF_END_VALUES; i++)

@@ -154,6 +154,38 @@ static void the_parts_of_a_stack_go_straight_to_the_output(void **state)
     pxf_scene_close(&s);
 }
 
+static void the_parts_of_a_stack_share_their_temporaries(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    enum { PARTS = 12, SIDE = 64 };
+    pxf_value parts[PARTS];
+    for (int32_t i = 0; i < PARTS; i++)
+        parts[i] = pxf_scene_input(&s, SHAPE(PXF_F32, SIDE, SIDE, 1), NUMBERS(NAN, 7));
+    for (int32_t i = 0; i < PARTS; i++)
+        parts[i] = pxf_letterbox(pxf_fill_holes(parts[i], 1, PXF_PICK_MAX), 8, 8, NULL);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_stack(parts, PARTS));
+    size_t size = 0;
+    assert_ok(pxf_workspace_size(s.p, &size));
+    assert_in_range(size, 1, 2 * sizeof(float) * SIDE * SIDE);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 7);
+    pxf_scene_close(&s);
+}
+
+static void a_wide_border_is_not_filtered(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 40, 40, 1), NUMBERS(7));
+    pxf_value boxed = pxf_pad(pxf_resize(a, 8, 8, NULL), 100, 0, 100, 0, pxf_int(s.p, 7));
+    pxf_test_image *out = pxf_scene_output(&s, boxed);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 7);
+    const char *text = NULL;
+    assert_ok(pxf_explain(s.p, &text));
+    assert_contains(text, ": 8x8, 1 image");
+    pxf_scene_close(&s);
+}
+
 static void a_chain_of_5000_operations(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -358,6 +390,8 @@ int main(void)
         cmocka_unit_test(boxes_are_cut_in_one_launch_and_new_ones_compile_nothing),
         cmocka_unit_test(marking_holes_and_halving_is_one_launch),
         cmocka_unit_test(the_parts_of_a_stack_go_straight_to_the_output),
+        cmocka_unit_test(the_parts_of_a_stack_share_their_temporaries),
+        cmocka_unit_test(a_wide_border_is_not_filtered),
         cmocka_unit_test(a_chain_of_5000_operations),
         cmocka_unit_test(shared_operands_are_computed_once),
         cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),
