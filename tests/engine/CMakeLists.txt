@@ -8,9 +8,13 @@ endforeach()
 set_tests_properties(limits plans PROPERTIES TIMEOUT 900) # a slow refusal or plan is a fault
 
 # The library's calls to these go to the test, which counts them and makes them fail.
-pxf_add_test(allocation SOURCES test_allocation.c faults.c LIBRARIES pixfuse_test_scene)
-foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free pthread_create)
-    target_link_options(test_allocation PRIVATE LINKER:--wrap=${symbol})
+add_library(pixfuse_test_faults OBJECT faults.c)
+target_link_libraries(pixfuse_test_faults PRIVATE pixfuse_test_support pixfuse_objects)
+foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free mmap pthread_create)
+    target_link_options(pixfuse_test_faults INTERFACE LINKER:--wrap=${symbol})
+endforeach()
+foreach(name allocation no_memory)
+    pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_faults pixfuse_test_scene)
 endforeach()
 
 pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)

@@ -1,13 +1,15 @@
 /* Each allocation of a load or a save fails in turn, inside the codecs' libraries too. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "io/files.h"
 
 static _Thread_local long until_failure; /* 0 is never */
 
 /* A sanitizer has its own malloc, which this must not replace. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef PXF_SANITIZED
 #define CAN_FAIL false
 #else
 #define CAN_FAIL true
@@ -78,6 +80,38 @@ static void check_format(pxf_format format)
     free(file.data);
 }
 
+/* Through the file system, with a pick of channels and a conversion. */
+static void check_paths(pxf_format format)
+{
+    char folder[] = "/tmp/pixfuse-test-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/a.%s", folder, pxf_format_name(format));
+    pxf_image image = noise_for(format, 9, 20), wanted, loaded;
+    for (long nth = 1, failed = true; failed; nth++) {
+        pxf_test_context("%s, allocation %ld of a save", path, nth);
+        unlink(path);
+        until_failure = nth;
+        pxf_status status = pxf_save(path, &image, NULL);
+        failed = disarm(status);
+        assert_int_equal(access(path, F_OK) == 0, status == PXF_OK);
+    }
+    pxf_load_params params = {
+        .type = PXF_F64, .names = (const char *[]){"B", "R"}, .name_count = 2};
+    assert_ok(pxf_load(path, &params, &wanted));
+    for (long nth = 1, failed = true; failed; nth++) {
+        pxf_test_context("%s, allocation %ld of a load", path, nth);
+        until_failure = nth;
+        pxf_status status = pxf_load(path, &params, &loaded);
+        failed = disarm(status);
+        assert_true(status == PXF_OK ? same_images(&loaded, &wanted) : !loaded.data);
+        pxf_image_free(&loaded);
+    }
+    pxf_image_free(&image);
+    pxf_image_free(&wanted);
+    unlink(path);
+    assert_int_equal(rmdir(folder), 0); /* no temporary file is left */
+}
+
 static void a_failed_allocation_is_a_status(void **state)
 {
     (void)state;
@@ -85,8 +119,10 @@ static void a_failed_allocation_is_a_status(void **state)
         print_message("skipped: a sanitizer owns malloc\n");
         skip();
     }
-    for (pxf_format format = 0; (format = next_format(format));)
+    for (pxf_format format = 0; (format = next_format(format));) {
         check_format(format);
+        check_paths(format);
+    }
 }
 
 int main(void)

@@ -1,0 +1,271 @@
+/* Each allocation fails in turn, in every operation and in the calls around pipelines. The outcome
+ * is the right answer or PXF_NO_MEMORY, with no leak, and the next call works. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "engine/faults.h"
+#include "engine/scene.h"
+
+enum { WIDTH = 6, HEIGHT = 4, CHANNELS = 3, SAMPLES = WIDTH * HEIGHT * CHANNELS };
+
+/* A job frees all that it takes, and folds its results into `digest`. */
+typedef struct job {
+    pxf_device *device;
+    const pxf_image *image; /* on the device */
+    const char *text;
+    uint64_t digest;
+} job;
+
+typedef pxf_status job_work(job *j);
+
+static uint8_t pixels[SAMPLES];
+
+static pxf_image host_image(void)
+{
+    for (int i = 0; i < SAMPLES; i++)
+        pixels[i] = 7 * i % 50;
+    return pxf_image_wrap(NULL, pixels, SHAPE(PXF_U8, WIDTH, HEIGHT, CHANNELS), NULL);
+}
+
+static void fold(job *j, const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        j->digest = 31 * j->digest + ((const uint8_t *)data)[i];
+}
+
+static pxf_status fold_image(job *j, const pxf_image *image)
+{
+    pxf_image copy;
+    pxf_status status = pxf_image_download(image, NULL, &copy);
+    if (status == PXF_OK)
+        fold(j, pxf_image_at(&copy, 0, 0, 0, 0), copy.batch * copy.batch_stride);
+    pxf_image_free(&copy);
+    return status;
+}
+
+static void fail_in_turn(job_work *work, job j)
+{
+    job right = j;
+    assert_ok(work(&right)); /* what the device keeps is now there */
+    for (int lasting = 0; lasting < 2; lasting++) {
+        pxf_fault_counts counts = {.failures = 1};
+        for (int64_t nth = 1; counts.failures > 0; nth++) {
+            pxf_test_context("%s: allocation %" PRId64 ", lasting %d", j.text, nth, lasting);
+            job tried = j;
+            pxf_faults_start(j.device, nth, lasting);
+            pxf_status status = work(&tried);
+            counts = pxf_faults_stop();
+            if (status != PXF_NO_MEMORY || counts.failures == 0) {
+                assert_ok(status);
+                assert_near(tried.digest, right.digest, 0);
+            }
+            assert_near(counts.live_blocks, 0, 0);
+        }
+        assert_true(counts.attempts > 0);
+    }
+}
+
+static void fail_with_image(pxf_device *device, job_work *work, const char *text)
+{
+    pxf_image host = host_image(), image;
+    assert_ok(pxf_image_upload(&host, device, NULL, &image));
+    fail_in_turn(work, (job){device, &image, text, 0});
+    pxf_image_free(&image);
+}
+
+/* ---- Operations ---- */
+
+static pxf_status run_and_fold(job *j, pxf_value value, pxf_image *out)
+{
+    pxf_value_info info;
+    PXF_TRY(pxf_describe(value, &info));
+    if (info.kind == PXF_IMAGE) {
+        PXF_TRY(pxf_image_alloc(j->device, info.shape, NULL, out));
+        pxf_output(value, out);
+    }
+    const char *text;
+    PXF_TRY(pxf_explain(value.pipeline, &text));
+    PXF_TRY(pxf_run(value.pipeline, NULL));
+    if (info.kind == PXF_IMAGE)
+        return fold_image(j, out);
+    double numbers[CHANNELS * 256] = {0};
+    pxf_summary summary = {0};
+    PXF_TRY(info.kind == PXF_SUMMARY ? pxf_read_stats(value, NULL, &summary, 1)
+                                     : pxf_read(value, NULL, numbers, COUNT_OF(numbers)));
+    fold(j, &summary.channel[0].std, sizeof(double));
+    fold(j, numbers, sizeof numbers);
+    return PXF_OK;
+}
+
+static pxf_status evaluate(job *j)
+{
+    pxf_pipeline *p = pxf_pipeline_create(j->device);
+    pxf_value a = pxf_input(p, j->image);
+    pxf_named_value names[] = {{"a", a}, {"b", pxf_flip_x(a)}};
+    pxf_result *result;
+    pxf_image out = {0};
+    pxf_status status = pxf_parse(p, j->text, names, COUNT_OF(names), &result);
+    if (status == PXF_OK)
+        status = run_and_fold(j, result->value, &out);
+    pxf_result_free(&result);
+    pxf_pipeline_destroy(&p);
+    pxf_image_free(&out);
+    return status;
+}
+
+/* Lowering is the same code for every device. */
+static void every_operations_example(void **state)
+{
+    (void)state;
+    const pxf_operation *row;
+    for (size_t i = 0; (row = pxf_operation_at(i)); i++)
+        fail_with_image(NULL, evaluate, row->example);
+}
+
+/* Longer lists and a larger image, for a pipeline that has run. */
+static pxf_status rebind(job *j)
+{
+    static const int32_t rects[40] = {0, 0, 2, 2, [36] = 3, 1, 2, 2};
+    pxf_list list = {.data = rects, .type = PXF_I32, .rows = 1, .columns = 4};
+    pxf_image part = *j->image;
+    part.width--;
+    pxf_pipeline *p = pxf_pipeline_create(j->device);
+    pxf_value a = pxf_input(p, &part), boxes = pxf_input_list(p, &list), colour = pxf_int(p, 9);
+    pxf_value sum = pxf_sum(pxf_draw_rects(a, boxes, colour, PXF_NONE, PXF_XYWH), NULL);
+    pxf_status status = pxf_run(p, NULL);
+    list.rows = 10;
+    pxf_bind(a, j->image);
+    pxf_bind_list(boxes, &list);
+    pxf_set_ints(colour, (int64_t[]){1, 2, 3}, 3);
+    if (status == PXF_OK)
+        status = run_and_fold(j, sum, NULL);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void rebinding(void **state)
+{
+    fail_with_image(*state, rebind, "rebinding");
+}
+
+/* ---- One-call forms ---- */
+
+/* As for a data set: a summary of each image, merged. */
+static pxf_status summarise(job *j)
+{
+    pxf_summary total = {0}, each;
+    for (pxf_image part = *j->image; part.height > HEIGHT - 2; part.height--) {
+        PXF_TRY(pxf_image_stats(&part, NULL, &each, 1));
+        PXF_TRY(pxf_summary_merge(&total, &each));
+    }
+    fold(j, &total.channel[1].std, sizeof(double));
+    return PXF_OK;
+}
+
+/* The second call finds the first one's pipeline, and the third is in place. */
+static pxf_status compute(job *j, pxf_image *out)
+{
+    PXF_TRY(pxf_image_add(j->image, pxf_arg_ints((int64_t[]){1, 2, 3}, 3), out, NULL));
+    PXF_TRY(pxf_image_add(j->image, pxf_arg_ints((int64_t[]){4, 5, 6}, 3), out, NULL));
+    PXF_TRY(pxf_image_flip_x(out, out, NULL));
+    return fold_image(j, out);
+}
+
+static pxf_status call_directly(job *j)
+{
+    pxf_image out = {0};
+    pxf_status status = summarise(j);
+    if (status == PXF_OK)
+        status = compute(j, &out);
+    pxf_image_free(&out);
+    pxf_direct_release(j->device);
+    return status;
+}
+
+static void one_call_forms_and_summaries(void **state)
+{
+    fail_with_image(*state, call_directly, "one-call forms");
+}
+
+static void a_failed_call_leaves_nothing_broken_in_the_cache(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    const pxf_image *image = &pxf_scene_image(&s, SHAPE(PXF_U8, 2, 2, 1), NUMBERS(1, 4))->image;
+    pxf_fault_counts counts = {.failures = 1};
+    for (int64_t nth = 1; counts.failures > 0; nth++) {
+        pxf_test_context("allocation %" PRId64, nth);
+        double mean = 0;
+        pxf_faults_start(*state, nth, true);
+        pxf_status status = pxf_image_mean(image, NULL, &mean, 1);
+        counts = pxf_faults_stop();
+        assert_int_equal(status, counts.failures ? PXF_NO_MEMORY : PXF_OK);
+        assert_ok(pxf_image_mean(image, NULL, &mean, 1));
+        assert_near(mean, 2.5, 0);
+        pxf_direct_release(*state);
+    }
+    pxf_scene_close(&s);
+}
+
+/* ---- Transfers and devices ---- */
+
+/* Layouts that need staging, in each direction, and a copy onto itself. */
+static pxf_status shuffle(job *j, pxf_image *packed, pxf_image *planar)
+{
+    pxf_image host = host_image(), mirrored;
+    PXF_TRY(pxf_view_flip_x(&host, &host));
+    PXF_TRY(pxf_image_upload(&host, j->device, NULL, packed));
+    PXF_TRY(pxf_image_alloc(j->device, pxf_image_shape(&host), &(pxf_layout){true, 16}, planar));
+    PXF_TRY(pxf_image_copy(&host, planar, NULL));
+    PXF_TRY(fold_image(j, planar));
+    PXF_TRY(pxf_view_flip_x(packed, &mirrored));
+    PXF_TRY(pxf_image_copy(packed, &mirrored, NULL));
+    return fold_image(j, &mirrored);
+}
+
+static pxf_status transfer(job *j)
+{
+    pxf_image packed = {0}, planar = {0};
+    pxf_status status = shuffle(j, &packed, &planar);
+    pxf_image_free(&packed);
+    pxf_image_free(&planar);
+    return status;
+}
+
+static void transfers(void **state)
+{
+    fail_in_turn(transfer, (job){.device = *state, .text = "transfers"});
+}
+
+/* A new device has no kernels, so it reads the disk cache or, failing that, compiles. */
+static pxf_status open_and_evaluate(job *j)
+{
+    pxf_image host = host_image(), image = {0};
+    job inner = {.image = &image, .text = "~a"};
+    pxf_status status = pxf_device_open(j->text, NULL, &inner.device);
+    if (status == PXF_OK)
+        status = pxf_image_upload(&host, inner.device, NULL, &image);
+    if (status == PXF_OK)
+        status = evaluate(&inner);
+    j->digest = inner.digest;
+    pxf_image_free(&image);
+    pxf_device_close(&inner.device);
+    return status;
+}
+
+static void a_new_device_and_its_kernel_cache(void **state)
+{
+    fail_in_turn(open_and_evaluate, (job){.text = pxf_device_describe(*state)->name});
+}
+
+int main(void)
+{
+    const struct CMUnitTest once[] = {cmocka_unit_test(every_operations_example)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rebinding),
+        cmocka_unit_test(one_call_forms_and_summaries),
+        cmocka_unit_test(a_failed_call_leaves_nothing_broken_in_the_cache),
+        cmocka_unit_test(transfers),
+        cmocka_unit_test(a_new_device_and_its_kernel_cache),
+    };
+    return RUN_ON_DEVICES(tests) || cmocka_run_group_tests(once, NULL, NULL);
+}
