@@ -125,11 +125,40 @@ static void threads_get_their_own_images_and_errors(void **state)
     }
 }
 
+static void an_exr_decodes_on_threads_or_without_them(void **state)
+{
+    (void)state;
+    if (!pxf_format_available(PXF_EXR)) {
+        print_message("skipped: this build has no EXR\n");
+        skip();
+    }
+    pxf_image wanted = noise_for(PXF_EXR, 300, 300), image;
+    encoded file = file_of(PXF_EXR, 300, 300);
+    pxf_load_params params = {.threads = 3};
+    assert_ok(pxf_load_memory(file.data, file.size, &params, &image));
+    assert_true(same_images(&image, &wanted));
+    pxf_image_free(&image);
+
+    pthread_attr_t usual, impossible;
+    pthread_getattr_default_np(&usual);
+    pthread_attr_init(&impossible);
+    pthread_attr_setstacksize(&impossible, SIZE_MAX / 4); /* so that no thread can start */
+    assert_int_equal(pthread_setattr_default_np(&impossible), 0);
+    pxf_status status = pxf_load_memory(file.data, file.size, &params, &image);
+    pthread_setattr_default_np(&usual);
+    assert_ok(status);
+    assert_true(same_images(&image, &wanted));
+    pxf_image_free(&image);
+    pxf_image_free(&wanted);
+    free(file.data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_reads_back),
         cmocka_unit_test(threads_get_their_own_images_and_errors),
+        cmocka_unit_test(an_exr_decodes_on_threads_or_without_them),
     };
     return RUN_ON_DEVICES(tests);
 }
