@@ -4,6 +4,8 @@
 #   make demo       run the depth job on every device present
 #   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
 #   make test-big   run the slow and large tests
+#   make test-address, make test-threads   run the C tests under sanitizers (CTEST_ARGS)
+#   make fuzz       run one fuzzer           (FUZZER, FUZZ_ARGS)
 #   make lint       check format, C and Python
 #   make bench      time pixfuse beside its peers (BENCH_ARGS='--help')
 #   make install    install what `make` builds (PREFIX, DESTDIR)
@@ -12,6 +14,8 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_ARGS ?=
 PREFIX ?= /usr/local
+FUZZER ?= api
+FUZZ_ARGS ?= -max_total_time=1200
 
 build := $(abspath $(BUILD))
 venv := $(build)/venv
@@ -31,7 +35,8 @@ ctest = $(test_env) ctest --test-dir "$(build)" --output-on-failure --no-tests=e
 # A quick run leaves out the command line, and so has no need of its peers.
 bench_programs = $(if $(findstring --quick,$(BENCH_ARGS)),,with-programs)
 
-.PHONY: all demo test test-big test-setup lint bench install clean
+.PHONY: all demo test test-big test-setup sanitizers-setup test-address test-threads fuzz
+.PHONY: lint bench install clean
 .NOTPARALLEL:
 
 all:
@@ -53,6 +58,18 @@ test: test-setup all
 
 test-big: test-setup all
 	@$(ctest) --parallel $(JOBS) --label-regex '^big$$'
+
+sanitizers-setup:
+	@scripts/install-packages build formats test sanitizers
+
+test-address: sanitizers-setup
+	@scripts/sanitize "$(build)" $(JOBS) address $(CTEST_ARGS)
+
+test-threads: sanitizers-setup
+	@scripts/sanitize "$(build)" $(JOBS) thread $(CTEST_ARGS)
+
+fuzz: sanitizers-setup
+	@scripts/sanitize "$(build)" $(JOBS) fuzz $(FUZZER) $(FUZZ_ARGS)
 
 # clang-tidy sees only what is built, so this needs the tests' libraries too.
 lint: test-setup all

@@ -8,6 +8,9 @@ if(NOT CMOCKA_FOUND)
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+if(PIXFUSE_SANITIZE)
+    add_compile_options(-fno-sanitize=fuzzer-no-link) # only the library steers the fuzzers
+endif()
 
 # Runs the program test_TARGET, under another name or with other arguments:
 #   pxf_add_test_run(NAME TARGET [ARGS ...] [LABELS ...] [ENVIRONMENT VAR=value ...])
@@ -19,7 +22,7 @@ function(pxf_add_test_run name target)
     list(APPEND TEST_ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
     # PoCL would otherwise compile each kernel a second time, for its block size.
     list(APPEND TEST_ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
-    add_test(NAME ${name} COMMAND test_${target} ${TEST_ARGS}
+    add_test(NAME ${name} COMMAND ${test_launcher} $<TARGET_FILE:test_${target}> ${TEST_ARGS}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS "${TEST_LABELS}"
         ENVIRONMENT "${TEST_ENVIRONMENT}")

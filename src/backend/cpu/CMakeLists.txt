@@ -4,7 +4,7 @@ target_sources(pixfuse_objects PRIVATE
     plan.c pool.c reduction.c registers.c sampler.c tiles.c wide.c window.c)
 
 # Nothing reads errno or the exception flags, and minding them would keep loops scalar.
-set(loop_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+set(loop_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing ${sanitized_loop_options})
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     list(APPEND loop_options -O3)
 endif()
