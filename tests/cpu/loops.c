@@ -50,10 +50,10 @@ static void compare_loops(pxf_loop *loop, pxf_loop *reference, pxf_type from, px
     assert_true(!loop == !reference);
     if (!loop)
         return;
-    pxf_operand operands[PXF_LOOP_ARGS];
+    pxf_cpu_operand operands[PXF_LOOP_ARGS];
     size_t size = pxf_type_size(from);
     for (int n = 0; n < PXF_LOOP_ARGS; n++)
-        operands[n] = (pxf_operand){random_samples(from, COUNT), PXF_BLOCK * (ptrdiff_t)size};
+        operands[n] = (pxf_cpu_operand){random_samples(from, COUNT), PXF_BLOCK * (ptrdiff_t)size};
 
     /* More and more of the operands are uniform, from the last one back. */
     for (int uniform = PXF_LOOP_ARGS; uniform >= 0; uniform--) {
@@ -121,7 +121,7 @@ static void luma_of_every_colour(void **state)
     static const int32_t args[] = {0, 1, 2};
     const pxf_loops *loops = need_level(state);
     u8 red[PXF_BLOCK], green[PXF_BLOCK], blue[256], actual[256], expected[256];
-    const pxf_operand operands[] = {
+    const pxf_cpu_operand operands[] = {
         {(char *)red, 0}, {(char *)green, 0}, {(char *)blue, PXF_BLOCK}};
     for (int i = 0; i < 256; i++)
         blue[i] = (u8)i;
@@ -136,7 +136,7 @@ static void luma_of_every_colour(void **state)
 
 /* What filter_bytes stands for. */
 static void convert_and_filter(char *out, ptrdiff_t pitch, char *const *from, int values,
-                               const pxf_span *span)
+                               const pxf_cpu_span *span)
 {
     f32 *reals = pxf_test_alloc((size_t)span->length, sizeof(f32));
     for (int value = 0; value < values; value++) {
@@ -161,7 +161,7 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
     char *weights = pxf_test_alloc((size_t)taps * count, size);
     for (int i = 0; i < taps * count; i++)
         pxf_test_store(type, weights + i * size, pxf_test_unit(&random_bits) - 0.25);
-    pxf_span span = {offsets, weights, count, taps, count, last + taps};
+    pxf_cpu_span span = {offsets, weights, count, taps, count, last + taps};
     int readable = span.length + (source != type ? PXF_BYTE_SLACK : 0);
     char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
 

@@ -78,7 +78,8 @@ void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
 /* ---- A row ---- */
 
 /* Values that take the same loop go through it together, and share its work on the offsets. */
-static void resample_values(const pxf_cpu_sampling *s, char *row, int start, const pxf_span *span)
+static void resample_values(const pxf_cpu_sampling *s, char *row, int start,
+                            const pxf_cpu_span *span)
 {
     const pxf_cpu_input *inputs = s->plan->inputs;
     for (int first = 0, end = 0, count = s->sampler->value_count; first < count; first = end) {
@@ -96,7 +97,8 @@ static void filter_pieces(pxf_cpu_sampling *s, char *row, int64_t y)
     const i32 *offsets = pxf_cpu_in_frame(&s->source, s->plan->offsets_at);
     const char *weights = pxf_cpu_in_frame(&s->source, s->plan->weights_at);
     const piece *pieces = pxf_cpu_in_frame(&s->source, s->plan->pieces_at);
-    pxf_span span = {.weight_pitch = s->plan->pitch / s->plan->size, .taps = s->sampler->x.count};
+    pxf_cpu_span span = {.weight_pitch = s->plan->pitch / s->plan->size,
+                         .taps = s->sampler->x.count};
     for (int i = 0, start = 0; i < s->piece_count; start = pieces[i++].end) {
         s->source.run.overread = pieces[i].overread;
         pxf_cpu_machine_run(&s->source, pieces[i].source_x, y, pieces[i].length, 1);

@@ -18,13 +18,13 @@ enum {
 };
 
 /* Where the samples of a value are. A uniform value is one block, read again and again. */
-typedef struct pxf_operand {
+typedef struct pxf_cpu_operand {
     char *at;
     ptrdiff_t step; /* bytes from one block to the next */
-} pxf_operand;
+} pxf_cpu_operand;
 
 /* Operand n is values[args[n]]. `out` is either apart from an operand, or the very same. */
-typedef void pxf_loop(void *out, const pxf_operand *values, const int32_t *args, int blocks);
+typedef void pxf_loop(void *out, const pxf_cpu_operand *values, const int32_t *args, int blocks);
 
 /* (a `first` u) `second` v, where u and v are uniform. */
 typedef struct pxf_pair {
@@ -69,18 +69,18 @@ typedef void pxf_count_bins(u32 *counts, ptrdiff_t pitch, const void *bins, cons
 
 /* A piece of a row to resample. Output i reads `taps` of the `length` samples, from offsets[i] up.
  * The offsets are monotonic. Its weight t is weights[t * weight_pitch + i]. */
-typedef struct pxf_span {
+typedef struct pxf_cpu_span {
     const i32 *offsets;
     const void *weights;
     ptrdiff_t weight_pitch;
     int taps, count, length;
-} pxf_span;
+} pxf_cpu_span;
 
 enum { PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
 
 /* Resamples from[0] to from[values - 1] alike. Their outputs are `pitch` bytes apart. */
 typedef void pxf_resample(char *out, ptrdiff_t pitch, char *const *from, int values,
-                          const pxf_span *span);
+                          const pxf_cpu_span *span);
 /* The sum, in order, of weights[t] times the samples at rows[t] + offset. */
 typedef void pxf_blend(void *out, char *const *rows, ptrdiff_t offset, const void *weights,
                        int taps, int blocks);

@@ -68,10 +68,10 @@ static scalar compute_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step 
 {
     static const int32_t in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
     scalar blocks[PXF_LOOP_ARGS][PXF_BLOCK], result[PXF_BLOCK];
-    pxf_operand operands[PXF_LOOP_ARGS];
+    pxf_cpu_operand operands[PXF_LOOP_ARGS];
     for (int n = 0; n < step->arg_count; n++) {
         repeat(machine, blocks[n], step->args[n], PXF_BLOCK);
-        operands[n] = (pxf_operand){(char *)blocks[n], 0};
+        operands[n] = (pxf_cpu_operand){(char *)blocks[n], 0};
     }
     step->loop(result, operands, in_order, 1);
     return result[0];
@@ -118,8 +118,8 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
     machine->values = pxf_cpu_in_frame(machine, code->operands_at);
     for (pxf_ir_value value = 0; value <= code->program->count; value++) {
         const pxf_cpu_slot *slot = &code->slots[value];
-        machine->values[value] = (pxf_operand){.at = slot->home ? pxf_cpu_home(machine, value)
-                                                                : (char *)scalar_of(machine, value),
-                                               .step = slot->uniform ? 0 : slot->size * PXF_BLOCK};
+        machine->values[value] = (pxf_cpu_operand){
+            .at = slot->home ? pxf_cpu_home(machine, value) : (char *)scalar_of(machine, value),
+            .step = slot->uniform ? 0 : slot->size * PXF_BLOCK};
     }
 }

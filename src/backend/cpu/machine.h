@@ -20,7 +20,7 @@ struct pxf_cpu_machine {
     const pxf_loops *loops;
     const pxf_cpu_code *code;
     char *frame;
-    pxf_operand *values;
+    pxf_cpu_operand *values;
     pxf_cpu_wishes *wishes; /* the thread's */
     int64_t image;          /* -1 before the first */
     pxf_cpu_run run;

@@ -45,7 +45,7 @@ static samples in_image(const pxf_cpu_place *place, const pxf_cpu_machine *machi
 
 static samples in_value(const pxf_cpu_machine *machine, pxf_ir_value value, int size)
 {
-    const pxf_operand *operand = &machine->values[value];
+    const pxf_cpu_operand *operand = &machine->values[value];
     int64_t stride = machine->code->slots[value].uniform ? 0 : size;
     return (samples){operand->at, stride, stride * machine->run.width};
 }

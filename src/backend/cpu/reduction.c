@@ -53,11 +53,11 @@ static bool is_short(pxf_type type)
 
 /* ---- Leaving samples out ---- */
 
-static void find_mask(portion *b, const u8 *mask)
+static void find_mask(portion *p, const u8 *mask)
 {
-    int count = b->machine->run.count, all = b->blocks * PXF_BLOCK;
+    int count = p->machine->run.count, all = p->blocks * PXF_BLOCK;
     if (count < all) {
-        u8 *copy = spare(b->machine, SPARE_MASK);
+        u8 *copy = spare(p->machine, SPARE_MASK);
         if (mask)
             memcpy(copy, mask, (size_t)count);
         else
@@ -65,193 +65,193 @@ static void find_mask(portion *b, const u8 *mask)
         memset(copy + count, 0, (size_t)(all - count));
         mask = copy;
     }
-    b->kept = mask ? (int)b->machine->loops->sum[PXF_BOOL](mask, b->blocks) : all;
-    b->dropped = all - b->kept;
-    b->mask = b->dropped > 0 ? mask : NULL;
+    p->kept = mask ? (int)p->machine->loops->sum[PXF_BOOL](mask, p->blocks) : all;
+    p->dropped = all - p->kept;
+    p->mask = p->dropped > 0 ? mask : NULL;
 }
 
 /* `samples`, with `filler` in the place of those that are left out. */
-static const char *copy_screened(const portion *b, const char *samples, int size,
+static const char *copy_screened(const portion *p, const char *samples, int size,
                                  const void *filler)
 {
     static const int32_t in_order[] = {0, 1, 2};
     u64 fillers[PXF_BLOCK];
-    b->machine->loops->copy[size]((char *)fillers, size, filler, 0, PXF_BLOCK);
-    const pxf_operand operands[] = {
-        {(char *)b->mask, PXF_BLOCK}, {(char *)samples, size * PXF_BLOCK}, {(char *)fillers, 0}};
-    char *out = spare(b->machine, SPARE_SCREENED);
-    b->machine->loops->select[size](out, operands, in_order, b->blocks);
+    p->machine->loops->copy[size]((char *)fillers, size, filler, 0, PXF_BLOCK);
+    const pxf_cpu_operand operands[] = {
+        {(char *)p->mask, PXF_BLOCK}, {(char *)samples, size * PXF_BLOCK}, {(char *)fillers, 0}};
+    char *out = spare(p->machine, SPARE_SCREENED);
+    p->machine->loops->select[size](out, operands, in_order, p->blocks);
     return out;
 }
 
-INLINE const char *screen(const portion *b, const char *samples, int size, const void *filler)
+INLINE const char *screen(const portion *p, const char *samples, int size, const void *filler)
 {
-    return b->mask ? copy_screened(b, samples, size, filler) : samples;
+    return p->mask ? copy_screened(p, samples, size, filler) : samples;
 }
 
-static int first_kept(const portion *b)
+static int first_kept(const portion *p)
 {
-    return b->mask ? (int)((const u8 *)memchr(b->mask, 1, (size_t)b->blocks * PXF_BLOCK) - b->mask)
+    return p->mask ? (int)((const u8 *)memchr(p->mask, 1, (size_t)p->blocks * PXF_BLOCK) - p->mask)
                    : 0;
 }
 
 /* ---- Extrema ---- */
 
-static i64 position_of(const portion *b, int index)
+static i64 position_of(const portion *p, int index)
 {
-    const pxf_cpu_machine *machine = b->machine;
+    const pxf_cpu_machine *machine = p->machine;
     const pxf_cpu_tiling *grid = &machine->plan->tiling;
     i64 row = machine->image * grid->height + machine->run.y;
-    return (row * grid->width + machine->run.x + index) * 4 + b->place;
+    return (row * grid->width + machine->run.x + index) * PXF_MAX_CHANNELS + p->place;
 }
 
 /* Where `wanted` first is. A filler before the first sample that is kept stands for that sample. */
-static i64 find(const portion *b, const char *samples, Number wanted)
+static i64 find(const portion *p, const char *samples, Number wanted)
 {
-    int index = b->machine->loops->find[b->type](samples, wanted), first = first_kept(b);
-    return position_of(b, index > first ? index : first);
+    int index = p->machine->loops->find[p->type](samples, wanted), first = first_kept(p);
+    return position_of(p, index > first ? index : first);
 }
 
 /* `found` is better than the best so far, or ties with it. Runs do not always come in the order of
  * their positions, so a tie may win too. */
-static void challenge(const portion *b, const char *samples, Number found, bool better,
+static void challenge(const portion *p, const char *samples, Number found, bool better,
                       Number *best, i64 *best_at)
 {
     if (better)
         *best = found;
-    if (best_at && (better || position_of(b, 0) < *best_at)) {
-        i64 at = find(b, samples, found);
+    if (best_at && (better || position_of(p, 0) < *best_at)) {
+        i64 at = find(p, samples, found);
         *best_at = better || at < *best_at ? at : *best_at;
     }
 }
 
 /* Before the run is counted. */
-static void note_extrema(const portion *b, const char *samples, Number low, Number high)
+static void note_extrema(const portion *p, const char *samples, Number low, Number high)
 {
-    Record *r = &b->into->part;
-    u32 fields = b->fields;
-    bool first = r->count == 0 && b->into->total.count == 0;
+    Record *r = &p->into->part;
+    u32 fields = p->fields;
+    bool first = r->count == 0 && p->into->total.count == 0;
     if (first || !number_below(r->min, low, fields))
-        challenge(b, samples, low, first || number_below(low, r->min, fields), &r->min,
+        challenge(p, samples, low, first || number_below(low, r->min, fields), &r->min,
                   fields & GATHER_MIN_AT ? &r->min_at : NULL);
     if (first || !number_below(high, r->max, fields))
-        challenge(b, samples, high, first || number_below(r->max, high, fields), &r->max,
+        challenge(p, samples, high, first || number_below(r->max, high, fields), &r->max,
                   fields & GATHER_MAX_AT ? &r->max_at : NULL);
 }
 
 /* ---- Floats. NaN is the filler. ---- */
 
-static f64 first_finite(const portion *b, const char *samples)
+static f64 first_finite(const portion *p, const char *samples)
 {
     for (int i = 0;; i++) {
-        f64 x = b->type == PXF_F32 ? ((const f32 *)samples)[i] : ((const f64 *)samples)[i];
+        f64 x = p->type == PXF_F32 ? ((const f32 *)samples)[i] : ((const f64 *)samples)[i];
         if (isfinite(x))
             return x;
     }
 }
 
-static void gather_floats(const portion *b)
+static void gather_floats(const portion *p)
 {
     static const f32 nan32 = NAN;
     static const f64 nan64 = NAN;
-    const pxf_loops *loops = b->machine->loops;
-    pxf_measure *measure = loops->measure[b->type];
-    Record *r = &b->into->part;
+    const pxf_loops *loops = p->machine->loops;
+    pxf_measure *measure = loops->measure[p->type];
+    Record *r = &p->into->part;
     const char *samples =
-        screen(b, b->samples, b->size, b->type == PXF_F32 ? (const void *)&nan32 : &nan64);
+        screen(p, p->samples, p->size, p->type == PXF_F32 ? (const void *)&nan32 : &nan64);
 
     Number low = {0}, high = {0};
     bool whole = false;
-    if (b->fields & EXTREMA) {
-        whole = loops->extrema[b->type](samples, b->blocks, &low, &high);
-        b->into->sums.expects_holes = !whole;
+    if (p->fields & EXTREMA) {
+        whole = loops->extrema[p->type](samples, p->blocks, &low, &high);
+        p->into->sums.expects_holes = !whole;
     }
-    if ((b->fields & GATHER_SPREAD) && r->count == 0 &&
-        (whole || measure(samples, b->blocks, 0, 0, &b->into->sums) > 0))
-        r->pivot.f = first_finite(b, samples);
-    int finite = whole && !(b->fields & FLOAT_SUMS)
-                     ? b->kept
-                     : measure(samples, b->blocks, b->fields, r->pivot.f, &b->into->sums);
-    if ((b->fields & GATHER_HOLES) && finite < b->kept) {
-        i64 nans = loops->nans[b->type](samples, b->blocks) - b->dropped;
+    if ((p->fields & GATHER_SPREAD) && r->count == 0 &&
+        (whole || measure(samples, p->blocks, 0, 0, &p->into->sums) > 0))
+        r->pivot.f = first_finite(p, samples);
+    int finite = whole && !(p->fields & FLOAT_SUMS)
+                     ? p->kept
+                     : measure(samples, p->blocks, p->fields, r->pivot.f, &p->into->sums);
+    if ((p->fields & GATHER_HOLES) && finite < p->kept) {
+        i64 nans = loops->nans[p->type](samples, p->blocks) - p->dropped;
         r->nan += nans;
-        r->inf += b->kept - finite - nans;
+        r->inf += p->kept - finite - nans;
     }
-    if (b->fields & GATHER_NONZERO)
-        r->nonzero += loops->nonzero[b->type](samples, b->blocks) - b->dropped;
-    if ((b->fields & EXTREMA) && finite > 0)
-        note_extrema(b, samples, low, high);
+    if (p->fields & GATHER_NONZERO)
+        r->nonzero += loops->nonzero[p->type](samples, p->blocks) - p->dropped;
+    if ((p->fields & EXTREMA) && finite > 0)
+        note_extrema(p, samples, low, high);
     r->count += finite;
 }
 
 /* ---- Integers. The filler is 0 for sums, and one of the samples for extrema. ---- */
 
-static void measure_reals(const portion *b, const f64 *reals, u32 fields, f64 pivot)
+static void measure_reals(const portion *p, const f64 *reals, u32 fields, f64 pivot)
 {
     static const f64 filler = NAN;
-    const char *samples = screen(b, (const char *)reals, sizeof(f64), &filler);
-    b->machine->loops->measure[PXF_F64](samples, b->blocks, fields, pivot, &b->into->sums);
+    const char *samples = screen(p, (const char *)reals, sizeof(f64), &filler);
+    p->machine->loops->measure[PXF_F64](samples, p->blocks, fields, pivot, &p->into->sums);
 }
 
 /* The f64 sums of integers of 32 or 64 bits. */
-static void measure_long(const portion *b)
+static void measure_long(const portion *p)
 {
     static const int32_t only = 0;
-    Record *r = &b->into->part;
-    f64 *reals = spare(b->machine, SPARE_CONVERTED);
-    const pxf_operand samples = {(char *)b->samples, b->size * PXF_BLOCK};
-    b->machine->loops->convert[b->type][PXF_F64](reals, &samples, &only, b->blocks);
+    Record *r = &p->into->part;
+    f64 *reals = spare(p->machine, SPARE_CONVERTED);
+    const pxf_cpu_operand samples = {(char *)p->samples, p->size * PXF_BLOCK};
+    p->machine->loops->convert[p->type][PXF_F64](reals, &samples, &only, p->blocks);
 
-    const i64 *longs = (const i64 *)b->samples;
+    const i64 *longs = (const i64 *)p->samples;
     if (r->count == 0)
-        r->pivot.i = b->type == PXF_I64 ? longs[first_kept(b)] : (i64)reals[first_kept(b)];
+        r->pivot.i = p->type == PXF_I64 ? longs[first_kept(p)] : (i64)reals[first_kept(p)];
     /* An i64 may lose bits as an f64, so its distance from the pivot is taken before rounding. */
-    u32 apart = b->type == PXF_I64 ? b->fields & GATHER_SPREAD : 0;
-    measure_reals(b, reals, b->fields & ~apart, (f64)r->pivot.i);
+    u32 apart = p->type == PXF_I64 ? p->fields & GATHER_SPREAD : 0;
+    measure_reals(p, reals, p->fields & ~apart, (f64)r->pivot.i);
     if (apart) {
-        for (int i = 0; i < b->blocks * PXF_BLOCK; i++)
+        for (int i = 0; i < p->blocks * PXF_BLOCK; i++)
             reals[i] = integer_distance(longs[i], r->pivot.i);
-        pxf_sums plain = b->into->sums;
-        measure_reals(b, reals, GATHER_SPREAD, 0);
-        b->into->sums.sum = plain.sum; /* the loop may gather more than it is asked for */
-        b->into->sums.l1 = plain.l1;
-        b->into->sums.squares = plain.squares;
+        pxf_sums plain = p->into->sums;
+        measure_reals(p, reals, GATHER_SPREAD, 0);
+        p->into->sums.sum = plain.sum; /* the loop may gather more than it is asked for */
+        p->into->sums.l1 = plain.l1;
+        p->into->sums.squares = plain.squares;
     }
 }
 
-static void gather_exact_sums(const portion *b)
+static void gather_exact_sums(const portion *p)
 {
     static const u64 zero = 0;
-    const pxf_loops *loops = b->machine->loops;
-    Record *r = &b->into->part;
-    u32 fields = b->fields;
-    bool squares = is_short(b->type) && (fields & (GATHER_SQUARES | GATHER_SPREAD));
+    const pxf_loops *loops = p->machine->loops;
+    Record *r = &p->into->part;
+    u32 fields = p->fields;
+    bool squares = is_short(p->type) && (fields & (GATHER_SQUARES | GATHER_SPREAD));
     if (!squares && !(fields & (GATHER_EXACT_SUM | GATHER_EXACT_L1 | GATHER_NONZERO)))
         return;
 
-    const char *samples = screen(b, b->samples, b->size, &zero);
+    const char *samples = screen(p, p->samples, p->size, &zero);
     if (squares || (fields & GATHER_EXACT_SUM))
-        r->exact_sum += (u64)loops->sum[b->type](samples, b->blocks);
+        r->exact_sum += (u64)loops->sum[p->type](samples, p->blocks);
     if (squares)
-        b->into->exact_squares += (u64)loops->squares[b->type](samples, b->blocks);
+        p->into->exact_squares += (u64)loops->squares[p->type](samples, p->blocks);
     if (fields & GATHER_EXACT_L1)
-        r->exact_l1 += (u64)loops->l1[b->type](samples, b->blocks);
+        r->exact_l1 += (u64)loops->l1[p->type](samples, p->blocks);
     if (fields & GATHER_NONZERO)
-        r->nonzero += loops->nonzero[b->type](samples, b->blocks);
+        r->nonzero += loops->nonzero[p->type](samples, p->blocks);
 }
 
-static void gather_integers(const portion *b)
+static void gather_integers(const portion *p)
 {
-    gather_exact_sums(b);
-    if (!is_short(b->type) && (b->fields & FLOAT_SUMS))
-        measure_long(b);
-    if (b->fields & EXTREMA) {
-        const char *samples = screen(b, b->samples, b->size, b->samples + first_kept(b) * b->size);
+    gather_exact_sums(p);
+    if (!is_short(p->type) && (p->fields & FLOAT_SUMS))
+        measure_long(p);
+    if (p->fields & EXTREMA) {
+        const char *samples = screen(p, p->samples, p->size, p->samples + first_kept(p) * p->size);
         Number low, high;
-        b->machine->loops->extrema[b->type](samples, b->blocks, &low, &high);
-        note_extrema(b, samples, low, high);
+        p->machine->loops->extrema[p->type](samples, p->blocks, &low, &high);
+        note_extrema(p, samples, low, high);
     }
-    b->into->part.count += b->kept;
+    p->into->part.count += p->kept;
 }
 
 /* ---- Parts, tiles and results ---- */
@@ -281,7 +281,7 @@ static void merge_part(gatherer *g, pxf_type type, u32 fields)
 void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
-    portion b = {.machine = machine,
+    portion p = {.machine = machine,
                  .into = gatherer_at(machine, step->index),
                  .fields = reduction->fields,
                  .type = type_of(machine->plan->stage, reduction),
@@ -289,16 +289,16 @@ void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
                  .size = step->size,
                  .blocks = machine->run.blocks,
                  .samples = machine->values[step->args[0]].at};
-    b.into->sums.ahead = pxf_cpu_next_wish(machine->wishes);
-    find_mask(&b, step->arg_count > 1 ? (const u8 *)machine->values[step->args[1]].at : NULL);
-    if (b.kept == 0)
+    p.into->sums.ahead = pxf_cpu_next_wish(machine->wishes);
+    find_mask(&p, step->arg_count > 1 ? (const u8 *)machine->values[step->args[1]].at : NULL);
+    if (p.kept == 0)
         return;
-    if (pxf_type_is_float(b.type))
-        gather_floats(&b);
+    if (pxf_type_is_float(p.type))
+        gather_floats(&p);
     else
-        gather_integers(&b);
-    if (b.into->part.count >= (is_short(b.type) ? EXACT_PART_SAMPLES : PART_SAMPLES))
-        merge_part(b.into, b.type, b.fields);
+        gather_integers(&p);
+    if (p.into->part.count >= (is_short(p.type) ? EXACT_PART_SAMPLES : PART_SAMPLES))
+        merge_part(p.into, p.type, p.fields);
 }
 
 static Record take_record(const pxf_cpu_machine *machine, int32_t index)

@@ -133,7 +133,7 @@ pxf_status pxf_cpu_place_values(const pxf_cpu_goal *goal, size_t *frame_size, px
 {
     /* These come first, so that no home is at 0. */
     size_t values = (size_t)code->program->count + 1;
-    code->operands_at = pxf_cpu_reserve(frame_size, values * sizeof(pxf_operand));
+    code->operands_at = pxf_cpu_reserve(frame_size, values * sizeof(pxf_cpu_operand));
     code->scalars_at = pxf_cpu_reserve(frame_size, values * sizeof(u64));
 
     allocator a = {.code = code,

@@ -75,7 +75,7 @@ void pxf_cpu_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_sampling *s = state_of(machine, step->index);
     ptrdiff_t offset = step->channel * s->plan->pitch + (machine->run.x - s->left) * step->size;
-    pxf_operand *out = &machine->values[step->outs[0]];
+    pxf_cpu_operand *out = &machine->values[step->outs[0]];
     if (s->blends)
         machine->loops->blend[step->size](out->at, s->rows, offset, &s->weights,
                                           s->sampler->y.count, machine->run.blocks);

@@ -1,4 +1,4 @@
-/* The arithmetic of windows; see pxf_window in ir/stage.h. */
+/* The arithmetic of windows; see pxf_window_kind in ir/stage.h. */
 #ifndef PXF_KERNEL_SHARED_WINDOW_H
 #define PXF_KERNEL_SHARED_WINDOW_H
 

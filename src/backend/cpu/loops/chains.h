@@ -6,20 +6,20 @@
 
 /* With four or five operands, loading them is most of the work. What a sample is compared with is
  * nearly always uniform, and is then loaded once. `c` is `b` again unless there are five. */
-#define CHOOSE_LOOP(name, T, arity, condition)                                                   \
-    static void choose_##name##_##T(void *out, const pxf_operand *values, const int32_t *args,   \
-                                    int blocks)                                                  \
-    {                                                                                            \
-        const pxf_operand *first = &values[args[3]], *last = &values[args[(arity)-1]];           \
-        if (first->step == 0 && last->step == 0) {                                               \
-            T b = *(const T *)first->at, c = *(const T *)last->at;                               \
-            (void)c;                                                                             \
-            FOR_BLOCKS(T, 3, OPERAND(T, d, 0); OPERAND(T, e, 1);                                 \
-                       OPERAND(T, a, 2), (condition) ? d : e)                                    \
-        } else {                                                                                 \
-            FOR_BLOCKS(T, arity, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2);           \
-                       OPERAND(T, b, 3); OPERAND(T, c, (arity)-1); (void)c, (condition) ? d : e) \
-        }                                                                                        \
+#define CHOOSE_LOOP(name, T, arity, condition)                                                     \
+    static void choose_##name##_##T(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                                    int blocks)                                                    \
+    {                                                                                              \
+        const pxf_cpu_operand *first = &values[args[3]], *last = &values[args[(arity)-1]];         \
+        if (first->step == 0 && last->step == 0) {                                                 \
+            T b = *(const T *)first->at, c = *(const T *)last->at;                                 \
+            (void)c;                                                                               \
+            FOR_BLOCKS(T, 3, OPERAND(T, d, 0); OPERAND(T, e, 1);                                   \
+                       OPERAND(T, a, 2), (condition) ? d : e)                                      \
+        } else {                                                                                   \
+            FOR_BLOCKS(T, arity, OPERAND(T, d, 0); OPERAND(T, e, 1); OPERAND(T, a, 2);             \
+                       OPERAND(T, b, 3); OPERAND(T, c, (arity)-1); (void)c, (condition) ? d : e)   \
+        }                                                                                          \
     }
 
 #define CHOOSE_LOOPS(T, type)     \

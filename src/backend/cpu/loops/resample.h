@@ -7,7 +7,7 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define PICK_LOOP(T)                                                                \
     static void pick_##T(char *out, ptrdiff_t pitch, char *const *from, int values, \
-                         const pxf_span *span)                                      \
+                         const pxf_cpu_span *span)                                  \
     {                                                                               \
         const i32 *offsets = span->offsets;                                         \
         int count = span->count;                                                    \
@@ -20,7 +20,7 @@
 BIT_TYPES(PICK_LOOP)
 
 /* As they are along an axis that is not resized. */
-INLINE bool offsets_follow_on(const pxf_span *span)
+INLINE bool offsets_follow_on(const pxf_cpu_span *span)
 {
     i32 strays = 0;
     for (int i = 0; i < span->count; i++)
@@ -31,7 +31,7 @@ INLINE bool offsets_follow_on(const pxf_span *span)
 /* A pass for each tap keeps the sums of different outputs in flight together. */
 #define FILTER_LOOP(T, type)                                                          \
     static void filter_##T(char *out, ptrdiff_t pitch, char *const *from, int values, \
-                           const pxf_span *span)                                      \
+                           const pxf_cpu_span *span)                                  \
     {                                                                                 \
         const i32 *offsets = span->offsets;                                           \
         int count = span->count;                                                      \

@@ -16,34 +16,34 @@ INLINE void store_bools(u8 *to, const __m256i masks[4])
 }
 
 /* Every vector of a uniform block is the same, so `later` is 0 where b and c are uniform. */
-#define PACKED_COMPARISON(name, T, arity, condition)                                           \
-    INLINE void name##_blocks_##T(u8 *to, pxf_operand in[3], int blocks, int later)            \
-    {                                                                                          \
-        for (; blocks > 0; blocks--) {                                                         \
-            for (int i = 0; i < PXF_BLOCK; i += 32, to += 32) {                                \
-                __m256i masks[4];                                                              \
-                for (int n = 0; n < 4; n++) {                                                  \
-                    int at = (i + 8 * n) * (int)sizeof(T);                                     \
-                    v##T a = (v##T)load_32(in[0].at + at),                                     \
-                         b = (v##T)load_32(in[1].at + at * later);                             \
-                    v##T c = (v##T)load_32(in[2].at + at * later);                             \
-                    (void)c;                                                                   \
-                    masks[n] = (__m256i)(condition);                                           \
-                }                                                                              \
-                store_bools(to, masks);                                                        \
-            }                                                                                  \
-            for (int n = 0; n < 3; n++)                                                        \
-                in[n].at += in[n].step;                                                        \
-        }                                                                                      \
-    }                                                                                          \
-    static void packed_##name##_##T(void *out, const pxf_operand *values, const int32_t *args, \
-                                    int blocks)                                                \
-    {                                                                                          \
-        pxf_operand in[3] = {values[args[0]], values[args[1]], values[args[(arity)-1]]};       \
-        if (in[1].step == 0 && in[2].step == 0)                                                \
-            name##_blocks_##T(out, in, blocks, 0);                                             \
-        else                                                                                   \
-            name##_blocks_##T(out, in, blocks, 1);                                             \
+#define PACKED_COMPARISON(name, T, arity, condition)                                               \
+    INLINE void name##_blocks_##T(u8 *to, pxf_cpu_operand in[3], int blocks, int later)            \
+    {                                                                                              \
+        for (; blocks > 0; blocks--) {                                                             \
+            for (int i = 0; i < PXF_BLOCK; i += 32, to += 32) {                                    \
+                __m256i masks[4];                                                                  \
+                for (int n = 0; n < 4; n++) {                                                      \
+                    int at = (i + 8 * n) * (int)sizeof(T);                                         \
+                    v##T a = (v##T)load_32(in[0].at + at),                                         \
+                         b = (v##T)load_32(in[1].at + at * later);                                 \
+                    v##T c = (v##T)load_32(in[2].at + at * later);                                 \
+                    (void)c;                                                                       \
+                    masks[n] = (__m256i)(condition);                                               \
+                }                                                                                  \
+                store_bools(to, masks);                                                            \
+            }                                                                                      \
+            for (int n = 0; n < 3; n++)                                                            \
+                in[n].at += in[n].step;                                                            \
+        }                                                                                          \
+    }                                                                                              \
+    static void packed_##name##_##T(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                                    int blocks)                                                    \
+    {                                                                                              \
+        pxf_cpu_operand in[3] = {values[args[0]], values[args[1]], values[args[(arity)-1]]};       \
+        if (in[1].step == 0 && in[2].step == 0)                                                    \
+            name##_blocks_##T(out, in, blocks, 0);                                                 \
+        else                                                                                       \
+            name##_blocks_##T(out, in, blocks, 1);                                                 \
     }
 
 #define PACKED_COMPARISONS(T)           \

@@ -74,7 +74,7 @@ INLINE __m256 filter_eight(const f32 *samples, const ptrdiff_t at[8], const f32 
 }
 
 INLINE void filter_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
-                          const pxf_span *span, int taps)
+                          const pxf_cpu_span *span, int taps)
 {
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
@@ -91,7 +91,7 @@ INLINE void filter_groups(char *out, ptrdiff_t pitch, char *const *from, int val
 }
 
 static void filter_transposed(char *out, ptrdiff_t pitch, char *const *from, int values,
-                              const pxf_span *span)
+                              const pxf_cpu_span *span)
 {
     if (span->taps == 1 || span->count < 8)
         filter_f32(out, pitch, from, values, span);
@@ -124,7 +124,7 @@ INLINE __m256d filter_four(const f64 *samples, const i32 at[4], const f64 *weigh
 }
 
 static void filter_doubles(char *out, ptrdiff_t pitch, char *const *from, int values,
-                           const pxf_span *span)
+                           const pxf_cpu_span *span)
 {
     if (span->taps == 1 || span->count < 4) {
         filter_f64(out, pitch, from, values, span);
@@ -143,7 +143,7 @@ static void filter_doubles(char *out, ptrdiff_t pitch, char *const *from, int va
 /* ---- Bytes. A shuffle reaches 16 of them, and widens them as it picks. ---- */
 
 static void filter_bytes_singly(char *out, ptrdiff_t pitch, char *const *from, int values,
-                                const pxf_span *span, ptrdiff_t start, ptrdiff_t end)
+                                const pxf_cpu_span *span, ptrdiff_t start, ptrdiff_t end)
 {
     for (int value = 0; value < values; value++, out += pitch) {
         for (ptrdiff_t i = start; i < end; i++) {
@@ -174,7 +174,7 @@ INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, c
 }
 
 INLINE void filter_byte_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
-                               const pxf_span *span, int taps)
+                               const pxf_cpu_span *span, int taps)
 {
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
@@ -200,7 +200,7 @@ INLINE void filter_byte_groups(char *out, ptrdiff_t pitch, char *const *from, in
 }
 
 static void filter_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
-                         const pxf_span *span)
+                         const pxf_cpu_span *span)
 {
     if (span->count < 8)
         filter_bytes_singly(out, pitch, from, values, span, 0, span->count);
@@ -216,7 +216,7 @@ static void filter_bytes(char *out, ptrdiff_t pitch, char *const *from, int valu
 
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
 static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
-                       const pxf_span *span)
+                       const pxf_cpu_span *span)
 {
     const int count = span->count, last_start = span->length - 32;
     if (count < 16 || last_start < 0) {
@@ -228,7 +228,7 @@ static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values
         const i32 *offsets = span->offsets + i;
         int start = offsets[0] < offsets[15] ? offsets[0] : offsets[15];
         if (offsets[0] + offsets[15] - 2 * start >= 32) {
-            pick_u8(out + i, pitch, from, values, &(pxf_span){.offsets = offsets, .count = 16});
+            pick_u8(out + i, pitch, from, values, &(pxf_cpu_span){.offsets = offsets, .count = 16});
             continue;
         }
         start = start < last_start ? start : last_start;
