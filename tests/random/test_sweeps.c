@@ -169,12 +169,68 @@ static void holes_in_long_rows_and_columns(void **state)
     }
 }
 
+static int add_list(pxf_program *program, pxf_kind kind, int32_t columns, int32_t rows,
+                    const double *numbers)
+{
+    pxf_shape shape = {PXF_F64, columns, rows, 1, 1};
+    pxf_oracle_value value = pxf_oracle_create(kind, shape, 1);
+    for (int64_t i = 0; i < pxf_oracle_size(&value); i++)
+        value.samples[i] = numbers[i];
+    return pxf_program_leaf(program, value);
+}
+
+/* Random images are narrower than the CPU's strips. Each result is also taken mirrored. */
+static void geometry_of_long_rows(void **state)
+{
+    enum { WIDTH = 8400, HEIGHT = 3 };
+    static const pxf_type types[] = {PXF_U8, PXF_F32, PXF_I64};
+    static const double boxes[][4] = {{0, 0, WIDTH, HEIGHT},
+                                      {WIDTH, HEIGHT, -WIDTH, -HEIGHT},
+                                      {4000.5, 1, 7, 1},
+                                      {-1e6, 0, 2e6, 2}};
+    static const pxf_program_node steps[] = {
+        {.op = DO_DECIMATE, .options.reach = 2},
+        {.op = DO_DECIMATE, .options.reach = 7},
+        {.op = DO_BILATERAL, .options.reach = 2},
+        {.op = DO_SHIFT, .options = {.x = -4100, .y = 1}},
+        {.op = DO_LETTERBOX, .options = {.width = 9000, .height = 2}},
+        {.op = DO_RESIZE, .options = {.width = 5000, .height = 2, .method = PXF_CUBIC}},
+        {.op = DO_CROP_RESIZE, .options = {.width = 4300, .height = 2}},
+        {.op = DO_CROP_RESIZE, .options = {.width = 50, .height = 2}},
+    };
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < (int)(COUNT_OF(types) * COUNT_OF(steps)); round++) {
+        if (!tries(*state, round, round == 0))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = steps[round / COUNT_OF(types)];
+        pxf_shape shape = {types[round % COUNT_OF(types)], WIDTH, HEIGHT, 1, 1};
+        node.operands[0] = add_input(program, &random, shape, false);
+        if (node.op == DO_CROP_RESIZE)
+            node.operands[1] = add_list(program, PXF_LIST, 4, COUNT_OF(boxes), boxes[0]);
+        if (node.op == DO_BILATERAL)
+            node.operands[1] = node.operands[2] =
+                add_list(program, PXF_NUMBERS, 1, 1, &(double){3});
+        node.stored = true;
+        int id = pxf_program_add(program, node);
+        assert_true(id || (node.op == DO_BILATERAL && shape.type != PXF_F32));
+        if (id)
+            pxf_program_add(program,
+                            (pxf_program_node){.op = DO_FLIP_X, .operands = {id}, .stored = true});
+        judge(program, *state);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(binary_operations),   cmocka_unit_test(unary_operations_and_conversions),
-        cmocka_unit_test(statistics),          cmocka_unit_test(resizes),
-        cmocka_unit_test(windows_and_borders), cmocka_unit_test(holes_in_long_rows_and_columns),
+        cmocka_unit_test(binary_operations),
+        cmocka_unit_test(unary_operations_and_conversions),
+        cmocka_unit_test(statistics),
+        cmocka_unit_test(resizes),
+        cmocka_unit_test(windows_and_borders),
+        cmocka_unit_test(holes_in_long_rows_and_columns),
+        cmocka_unit_test(geometry_of_long_rows),
     };
     return RUN_ON_DEVICES(tests);
 }
