@@ -48,7 +48,8 @@ static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filte
     }
     bool too_many =
         site->graph->device->traits.keeps_rows ? y_taps > 32 : y_taps > 32 || x_taps * y_taps > 36;
-    if (x_taps == 1 || y_taps == 1 || !too_many)
+    bool repeats_long_sums = y.out > y.in && x_taps > 36;
+    if (!repeats_long_sums && (x_taps == 1 || y_taps == 1 || !too_many))
         return pxf_flow_filter(f, a, filter);
     a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), .type = filter.type});
     return pxf_flow_filter(f, a, (pxf_filter){unchanged(x.out), y, .type = filter.type});

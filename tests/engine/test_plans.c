@@ -234,6 +234,21 @@ static void nested_resizes_and_crops_do_not_multiply(void **state)
     pxf_scene_close(&s);
 }
 
+/* In one pass, each output row would sum the whole of the input again. */
+static void a_row_that_becomes_a_column_is_summed_once(void **state)
+{
+    enum { LENGTH = 20000 };
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value row = pxf_scene_input(&s, SHAPE(PXF_U8, LENGTH, 1, 1), NUMBERS(10, 30));
+    pxf_test_image *column = pxf_scene_output(&s, pxf_resize(row, 1, LENGTH, NULL));
+    const char *text = NULL;
+    assert_ok(pxf_explain(s.p, &text));
+    assert_contains(text, "stage 1: 1x1,");
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(column, 20);
+    pxf_scene_close(&s);
+}
+
 static void explain_lists_the_stages_and_compiles_nothing(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -395,6 +410,7 @@ int main(void)
         cmocka_unit_test(a_chain_of_5000_operations),
         cmocka_unit_test(shared_operands_are_computed_once),
         cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),
+        cmocka_unit_test(a_row_that_becomes_a_column_is_summed_once),
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
         cmocka_unit_test(eight_threads_each_get_their_own_answer),
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
