@@ -12,14 +12,14 @@ typedef struct placing {
     int budget;
 } placing;
 
-/* Added rows are skipped, but added columns are filtered like the rest. Several shifts of one
- * resize would each repeat it. */
+/* Added columns are filtered like the rest. Added rows are skipped, but have weights in the tables.
+ * Several shifts of one resize would each repeat it. */
 static bool border_is_cheap(const placing *p, const pxf_filter *filter)
 {
     double taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y);
-    double added = (double)p->before[0] + p->after[0];
+    double columns = (double)p->before[0] + p->after[0], rows = (double)p->before[1] + p->after[1];
     bool drops = p->before[0] < 0 || p->before[1] < 0 || p->after[0] < 0 || p->after[1] < 0;
-    return !drops && (taps <= 4 || added <= filter->x.out);
+    return !drops && (taps <= 4 || (columns <= filter->x.out && rows <= 16.0 * filter->y.out));
 }
 
 /* A resize cannot be gathered from without a temporary, but its tables can take the border. This

@@ -1,6 +1,7 @@
 /* Cuts: values that go through a temporary instead of being computed where they are used. That
  * happens between a filter and another or a gather, where those would redo too much work at their
- * taps, where a kernel would grow too large, and before an output that tangles with an input. */
+ * taps, before a dear filter is broadcast, where a kernel would grow too large, and before an
+ * output that tangles with an input. */
 #include "backend/backend.h"
 #include "plan/draft.h"
 
@@ -135,11 +136,28 @@ static bool cut_before_taps(pxf_planner *planner, const pxf_flow_value *user)
     return cut(planner, source);
 }
 
+/* One image that is broadcast over a batch is computed again for each. */
+static bool cut_before_broadcast(pxf_planner *planner, pxf_ir_value v, int32_t batch)
+{
+    return seen(planner, v).many_taps && planner->flow->values.items[v].grid.batch < batch &&
+           cut(planner, v);
+}
+
+static bool has_many_taps(const pxf_planner *planner, const pxf_flow_value *value)
+{
+    if (value->op != PXF_IR_FILTER)
+        return false;
+    const pxf_filter *filter = &planner->flow->filters.items[value->index];
+    return (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) > 36;
+}
+
 static bool cut_operands(pxf_planner *planner, pxf_ir_value v)
 {
     const pxf_flow_value *value = &planner->flow->values.items[v];
     bool has_taps = value->op == PXF_IR_FILTER || value->op == PXF_IR_AT;
     bool changed = has_taps && cut_before_taps(planner, value);
+    for (int i = 0; i < 3; i++)
+        changed |= cut_before_broadcast(planner, value->args[i], value->grid.batch);
     pxf_size own = pxf_value_size(value);
     pxf_size limit = {planner->limit.cost / 2 - own.cost, planner->limit.words / 2 - own.words};
     pxf_size operands = fit(planner, value->args, 3, limit, &changed);
@@ -147,9 +165,11 @@ static bool cut_operands(pxf_planner *planner, pxf_ir_value v)
     pxf_value_note *note = &planner->values[v];
     note->size = (pxf_size){operands.cost + own.cost, operands.words + own.words};
     note->sampled = value->op == PXF_IR_FILTER;
+    note->many_taps = has_many_taps(planner, value);
     note->work = own.cost;
     for (int i = 0; i < 3; i++) {
         note->sampled |= seen(planner, value->args[i]).sampled;
+        note->many_taps |= seen(planner, value->args[i]).many_taps;
         note->work += seen(planner, value->args[i]).work;
     }
     if (value->grid.width == 0 || note->work > note->size.cost)
@@ -164,6 +184,8 @@ static bool cut_before_end(pxf_planner *planner, const pxf_end *end)
                     i < PXF_MAX_CHANNELS && end->values[i] != PXF_IR_NONE;
          i++)
         changed |= cut(planner, end->values[i]);
+    for (int i = 0; i < PXF_END_VALUES; i++)
+        changed |= cut_before_broadcast(planner, end->values[i], end->grid.batch);
     pxf_size limit = {planner->limit.cost, planner->limit.words * 5 / 8};
     fit(planner, end->values, PXF_END_VALUES, limit, &changed);
     return changed;

@@ -24,6 +24,7 @@ typedef struct pxf_value_note {
     bool live;
     bool cut;        /* every consumer loads it from a temporary */
     bool sampled;    /* computing it takes a filter */
+    bool many_taps;  /* and a dear one */
     pxf_size size;   /* of computing it, at most */
     int32_t work;    /* the part of that cost which is paid at each pixel */
     double gathered; /* how many of its samples are taken by PXF_IR_AT */

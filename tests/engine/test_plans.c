@@ -234,19 +234,41 @@ static void nested_resizes_and_crops_do_not_multiply(void **state)
     pxf_scene_close(&s);
 }
 
-/* In one pass, each output row would sum the whole of the input again. */
+/* The first stage makes the one pixel, which must not be summed again wherever it goes. */
+static void assert_summed_once(pxf_scene *s)
+{
+    const char *text = NULL;
+    assert_ok(pxf_explain(s->p, &text));
+    assert_contains(text, "stage 1: 1x1, 1 image\n");
+    assert_ok(pxf_run(s->p, NULL));
+}
+
+enum { LONG = 20000 };
+
 static void a_row_that_becomes_a_column_is_summed_once(void **state)
 {
-    enum { LENGTH = 20000 };
     pxf_scene s = pxf_scene_open(*state);
-    pxf_value row = pxf_scene_input(&s, SHAPE(PXF_U8, LENGTH, 1, 1), NUMBERS(10, 30));
-    pxf_test_image *column = pxf_scene_output(&s, pxf_resize(row, 1, LENGTH, NULL));
-    const char *text = NULL;
-    assert_ok(pxf_explain(s.p, &text));
-    assert_contains(text, "stage 1: 1x1,");
-    assert_ok(pxf_run(s.p, NULL));
+    pxf_value row = pxf_scene_input(&s, SHAPE(PXF_U8, LONG, 1, 1), NUMBERS(10, 30));
+    pxf_test_image *column = pxf_scene_output(&s, pxf_resize(row, 1, LONG, NULL));
+    assert_summed_once(&s);
     assert_samples(column, 20);
     pxf_scene_close(&s);
+}
+
+static void a_long_sum_is_not_repeated_for_a_border_or_a_batch(void **state)
+{
+    for (int use = 0; use < 3; use++) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value column = pxf_scene_input(&s, SHAPE(PXF_U8, 1, LONG, 1), NUMBERS(10, 30));
+        pxf_value batch = pxf_scene_input(&s, (pxf_shape){PXF_U8, 1, 1, 1, 50}, NUMBERS(2));
+        pxf_value dot = pxf_resize(column, 1, 1, NULL);
+        pxf_stat_params params = {.mask = use == 2 ? dot : PXF_NONE, .pool = PXF_POOL_ALL};
+        pxf_value summed[] = {pxf_pad(dot, 0, LONG, 0, 0, PXF_NONE), pxf_add(batch, dot), batch};
+        pxf_value sum = pxf_sum(summed[use], &params);
+        assert_summed_once(&s);
+        assert_result(sum, use == 0 ? 20 : use == 1 ? 50 * 22 : 50 * 2);
+        pxf_scene_close(&s);
+    }
 }
 
 static void explain_lists_the_stages_and_compiles_nothing(void **state)
@@ -411,6 +433,7 @@ int main(void)
         cmocka_unit_test(shared_operands_are_computed_once),
         cmocka_unit_test(nested_resizes_and_crops_do_not_multiply),
         cmocka_unit_test(a_row_that_becomes_a_column_is_summed_once),
+        cmocka_unit_test(a_long_sum_is_not_repeated_for_a_border_or_a_batch),
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
         cmocka_unit_test(eight_threads_each_get_their_own_answer),
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
