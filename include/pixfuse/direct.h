@@ -41,6 +41,9 @@ PXF_API pxf_arg pxf_arg_real(double number);
 PXF_API pxf_arg pxf_arg_ints(const int64_t *numbers, size_t count);
 PXF_API pxf_arg pxf_arg_reals(const double *numbers, size_t count);
 PXF_API pxf_arg pxf_arg_list(const pxf_list *list);
+/* Numbers for each image of a batch, as a batch of 1x1 images. They count as a statistic does, so
+ * they go with images of any size, and an infinity among them is a hole. */
+PXF_API pxf_arg pxf_arg_statistic(const pxf_image *numbers);
 
 /* ---- Statistics ----
  * These wait for the stream. Results are ordered by image, then channel, then entry, and

@@ -43,12 +43,17 @@ pxf_arg pxf_arg_list(const pxf_list *list)
     return (pxf_arg){.kind = ARG_LIST, .as.pointer = list};
 }
 
+pxf_arg pxf_arg_statistic(const pxf_image *numbers)
+{
+    return (pxf_arg){.kind = ARG_STATISTIC, .as.pointer = numbers};
+}
+
 /* ---- Finding the pipeline ---- */
 
 static bool is_missing(const pxf_arg *arg)
 {
-    bool points = arg->kind == ARG_IMAGE || arg->kind == ARG_LIST || arg->kind == ARG_INTS ||
-                  arg->kind == ARG_REALS;
+    bool points = arg->kind == ARG_IMAGE || arg->kind == ARG_STATISTIC || arg->kind == ARG_LIST ||
+                  arg->kind == ARG_INTS || arg->kind == ARG_REALS;
     return points && !arg->as.pointer;
 }
 
@@ -61,8 +66,12 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
         if (is_missing(arg))
             return PXF_REFUSE("%s: `%s` is NULL", request->name,
                               pxf_operation_find(request->name)->parameters[i].name);
+        const pxf_image *image = arg->as.pointer;
+        if (arg->kind == ARG_STATISTIC && (image->width != 1 || image->height != 1))
+            return PXF_REFUSE("%s: a statistic is a batch of 1x1 images, not of %dx%d",
+                              request->name, image->width, image->height);
         if ((arg->kind == ARG_IMAGE || arg->kind == ARG_IMAGES) && !*out)
-            *out = pxf_device_resolve(((const pxf_image *)arg->as.pointer)->device);
+            *out = pxf_device_resolve(image->device);
     }
     return PXF_OK;
 }
@@ -89,12 +98,21 @@ static pxf_call_slot images_slot(const pxf_image *images, size_t count)
     return slot;
 }
 
+static pxf_call_slot statistic_slot(const pxf_image *numbers)
+{
+    pxf_call_slot slot = image_slot(numbers);
+    slot.kind = ARG_STATISTIC;
+    return slot;
+}
+
 static pxf_call_slot slot_of(const pxf_arg *arg)
 {
     const pxf_list *list = arg->as.pointer;
     switch (arg->kind) {
     case ARG_IMAGE:
         return image_slot(arg->as.pointer);
+    case ARG_STATISTIC:
+        return statistic_slot(arg->as.pointer);
     case ARG_IMAGES:
         return images_slot(arg->as.pointer, arg->count);
     case ARG_LIST:
@@ -129,6 +147,7 @@ static pxf_value add_argument(pxf_pipeline *pipeline, const pxf_arg *arg)
 {
     switch (arg->kind) {
     case ARG_IMAGE:
+    case ARG_STATISTIC:
         return pxf_input(pipeline, arg->as.pointer);
     case ARG_LIST:
         return pxf_input_list(pipeline, arg->as.pointer);
@@ -150,7 +169,7 @@ static pxf_value add_argument(pxf_pipeline *pipeline, const pxf_arg *arg)
 
 static void rebind_argument(pxf_value value, const pxf_arg *arg)
 {
-    if (arg->kind == ARG_IMAGE)
+    if (arg->kind == ARG_IMAGE || arg->kind == ARG_STATISTIC)
         pxf_bind(value, arg->as.pointer);
     else if (arg->kind == ARG_LIST)
         pxf_bind_list(value, arg->as.pointer);
@@ -177,8 +196,10 @@ static void build(pxf_cached_call *call, const pxf_request *request)
         if (!keyword && count < i)
             keyword = pxf_operation_find(request->name)->parameters[i].name;
         call->args[i] = add_argument(call->pipeline, arg);
+        /* The greatest of one sample is that sample, as a statistic. */
+        pxf_value value = arg->kind == ARG_STATISTIC ? pxf_max(call->args[i], NULL) : call->args[i];
         arguments[count++] =
-            (pxf_argument){keyword, call->args[i], arg->kind == ARG_TEXT ? arg->as.pointer : NULL};
+            (pxf_argument){keyword, value, arg->kind == ARG_TEXT ? arg->as.pointer : NULL};
     }
     call->result = pxf_call(call->pipeline, request->name, arguments, count);
     if (request->casts && call->key.out.type)

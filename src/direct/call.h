@@ -11,6 +11,7 @@ enum {
     /* A cached pipeline takes new values of these. */
     ARG_IMAGE,
     ARG_IMAGES, /* the only argument of its request */
+    ARG_STATISTIC,
     ARG_LIST,
     ARG_INT,
     ARG_REAL,

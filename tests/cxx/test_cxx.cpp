@@ -68,6 +68,43 @@ static void statistics_take_masks_pools_and_batches(void ** /*state*/)
     assert_int_equal(batch.stats().size(), 2);
 }
 
+static void a_statistic_gives_each_image_of_a_batch_its_own_numbers(void ** /*state*/)
+{
+    std::vector<float> samples = {1, 3, 10, 30, 100, 300};
+    for (int channels : {1, 2}) {
+        auto s = pxf::AnyImage::wrap(samples.data(), {PXF_F32, 2 / channels, 1, channels, 3});
+        pxf::AnyImage centred = s - s.mean({nullptr, PXF_POOL_CHANNELS, nullptr});
+        assert_true(centred.type() == PXF_F32 && centred.channel_count() == channels);
+        assert_true((centred.max({nullptr, PXF_POOL_CHANNELS, nullptr}) == Numbers{1, 10, 100}));
+    }
+
+    pxf::AnyImage photos = pattern<3>(4, 4).stack(pattern<3>(4, 4, 90));
+    pxf::AnyImage scaled = (photos - photos.mean()) / photos.std() + photos.count_in_range(0, 99);
+    for (int i = 0; i < photos.batch(); i++) {
+        pxf::AnyImage one = photos.view_batch(i);
+        pxf::AnyImage alone = (one - one.mean()) / one.std() + one.count_in_range(0, 99);
+        assert_true(scaled.type() == alone.type());
+        assert_true((scaled.view_batch(i).absdiff(alone).max() == Numbers{0, 0, 0}));
+    }
+    assert_true(photos.pad(1, 1, 1, 1, photos.max()).crop(0, 0, 1, 1).max() == photos.max());
+    assert_throws(PXF_INVALID, "1x1", [&] {
+        pxf_image out = {};
+        pxf::check(pxf_image_sub(photos.get(), pxf_arg_statistic(photos.get()), &out, nullptr));
+    });
+    assert_throws(PXF_INVALID, "series", [&] { return photos - photos.argmax(); });
+
+    pxf::Pipeline pipeline;
+    pxf::Value input = pipeline.input(photos);
+    pxf::Value lowest = input.min();
+    pipeline.run();
+    assert_true((photos - lowest.read()).min() == Numbers(6, 0));
+    photos -= lowest.read_ints();
+    assert_true(photos.min() == Numbers(6, 0));
+    assert_throws(PXF_INVALID, "each image", [&] { return input - photos.mean(); });
+    assert_throws(PXF_INVALID, "each image",
+                  [&] { pipeline.set(pipeline.parameter(1.0), photos.mean()); });
+}
+
 static void a_pipeline_holds_its_images_and_runs_again(void ** /*state*/)
 {
     pxf::Pipeline first;
@@ -135,6 +172,7 @@ int main()
         cmocka_unit_test(assigning_operators_saturate_in_the_callers_memory),
         cmocka_unit_test(a_view_shares_pixels_and_outlives_its_image),
         cmocka_unit_test(statistics_take_masks_pools_and_batches),
+        cmocka_unit_test(a_statistic_gives_each_image_of_a_batch_its_own_numbers),
         cmocka_unit_test(a_pipeline_holds_its_images_and_runs_again),
         cmocka_unit_test(mistakes_throw_with_the_librarys_message),
         cmocka_unit_test(a_file_reads_back),

@@ -6,6 +6,7 @@
 #define PIXFUSE_CXX_ANY_IMAGE_HPP
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "pixfuse/cxx/operand.hpp"
@@ -288,7 +289,7 @@ class AnyImage
     using StatParams = pxf_image_stat_params;
 
 #define PXF_STATISTIC(name, Number, entries)                       \
-    std::vector<Number> name(const StatParams &params = {}) const  \
+    Statistic<Number> name(const StatParams &params = {}) const    \
     {                                                              \
         return measure<Number>(params, entries, pxf_image_##name); \
     }
@@ -311,30 +312,30 @@ class AnyImage
         return out;
     }
 
-    std::vector<int64_t> count_in_range(const Arg &lo, const Arg &hi,
-                                        const StatParams &params = {}) const
+    Statistic<int64_t> count_in_range(const Arg &lo, const Arg &hi,
+                                      const StatParams &params = {}) const
     {
         return measure<int64_t>(params, 1, pxf_image_count_in_range, arg(lo), arg(hi));
     }
 
-    std::vector<double> fraction_below(const Arg &t, const StatParams &params = {}) const
+    Statistic<double> fraction_below(const Arg &t, const StatParams &params = {}) const
     {
         return measure<double>(params, 1, pxf_image_fraction_below, arg(t));
     }
 
-    std::vector<double> quantile(double q, const StatParams &params = {}) const
+    Statistic<double> quantile(double q, const StatParams &params = {}) const
     {
         return measure<double>(params, 1, pxf_image_quantile, pxf_arg_real(q));
     }
 
-    std::vector<double> quantiles(const std::vector<double> &q, const StatParams &params = {}) const
+    Statistic<double> quantiles(const std::vector<double> &q, const StatParams &params = {}) const
     {
         return measure<double>(params, q.size(), pxf_image_quantile,
                                pxf_arg_reals(q.data(), q.size()));
     }
 
-    std::vector<int64_t> histogram(int32_t bins, double lo, double hi,
-                                   const StatParams &params = {}) const
+    Statistic<int64_t> histogram(int32_t bins, double lo, double hi,
+                                 const StatParams &params = {}) const
     {
         return measure<int64_t>(params, static_cast<size_t>(std::clamp(bins, 1, PXF_MAX_BINS)),
                                 pxf_image_histogram, pxf_arg_int(bins), pxf_arg_real(lo),
@@ -342,7 +343,7 @@ class AnyImage
     }
 
     /* A bin for each value of a u8 or a u16. */
-    std::vector<int64_t> histogram(const StatParams &params = {}) const
+    Statistic<int64_t> histogram(const StatParams &params = {}) const
     {
         return measure<int64_t>(params, type() == PXF_U16 ? 65536 : 256, pxf_image_histogram,
                                 PXF_NO_ARG, PXF_NO_ARG, PXF_NO_ARG);
@@ -362,7 +363,21 @@ class AnyImage
     {
     }
 
-    static pxf_arg arg(const Arg &operand)
+    /* The numbers of a batch go to this image's device, and stay for as long as the operand. */
+    template <typename N> pxf_arg place(std::vector<N> numbers, const Arg &operand) const
+    {
+        if (std::any_of(numbers.begin(), numbers.end(), [](N n) { return std::isinf(n); }))
+            throw Error(PXF_INVALID, "a statistic of a batch is infinite; use it in a Pipeline");
+        pxf_shape shape = {sample_type<N>(), 1, 1, narrow<int32_t>(numbers.size() / operand.batch),
+                           narrow<int32_t>(operand.batch)};
+        pxf_image image;
+        check(pxf_image_alloc(image_.device, shape, nullptr, &image));
+        operand.placed = std::make_shared<AnyImage>(own(image).on(stream_));
+        wrap(numbers.data(), shape).copy_to(*operand.placed);
+        return pxf_arg_statistic(operand.placed->get());
+    }
+
+    pxf_arg arg(const Arg &operand) const
     {
         const auto *held = &operand.held;
         if (const auto *image = std::get_if<const AnyImage *>(held))
@@ -374,9 +389,11 @@ class AnyImage
         if (const auto *number = std::get_if<double>(held))
             return pxf_arg_real(*number);
         if (const auto *numbers = std::get_if<Arg::Ints>(held))
-            return pxf_arg_ints(numbers->data(), numbers->size());
+            return operand.batch > 1 ? place(*numbers, operand)
+                                     : pxf_arg_ints(numbers->data(), numbers->size());
         if (const auto *numbers = std::get_if<Arg::Reals>(held))
-            return pxf_arg_reals(numbers->data(), numbers->size());
+            return operand.batch > 1 ? place(*numbers, operand)
+                                     : pxf_arg_reals(numbers->data(), numbers->size());
         return PXF_NO_ARG;
     }
 
@@ -421,12 +438,12 @@ class AnyImage
     }
 
     template <typename Number, typename Call, typename... Args>
-    std::vector<Number> measure(const StatParams &params, size_t entries, Call call,
-                                Args... args) const
+    Statistic<Number> measure(const StatParams &params, size_t entries, Call call,
+                              Args... args) const
     {
         bool pooled = params.pool == PXF_POOL_CHANNELS || params.pool == PXF_POOL_ALL;
-        size_t per_image = entries * static_cast<size_t>(pooled ? 1 : channel_count());
-        std::vector<Number> out(images(params.pool) * std::max<size_t>(per_image, 1));
+        size_t channels = pooled ? 1 : static_cast<size_t>(std::max(channel_count(), 1));
+        Statistic<Number> out(images(params.pool), channels, std::max<size_t>(entries, 1));
         StatParams given = on_stream(params);
         check(call(get(), args..., &given, out.data(), out.size()));
         return out;

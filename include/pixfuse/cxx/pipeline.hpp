@@ -75,7 +75,7 @@ class Pipeline
 
     void set(const Value &parameter, const Value::Arg &next)
     {
-        const auto *held = &next.held;
+        const auto *held = &next.flat();
         pxf_value value = mine(parameter);
         if (const auto *rows = std::get_if<pxf_list>(held))
             pxf_bind_list(value, rows);

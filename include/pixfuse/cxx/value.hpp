@@ -36,19 +36,21 @@ class Value
 
     /* ---- Results of the last run, ordered by image, then channel, then entry ---- */
 
-    std::vector<double> read(const Stream &stream = {}) const
+    Statistic<double> read(const Stream &stream = {}) const
     {
-        return fetch<double>(pxf_read, size(), stream);
+        return fetch<double>(pxf_read, stream);
     }
 
-    std::vector<int64_t> read_ints(const Stream &stream = {}) const
+    Statistic<int64_t> read_ints(const Stream &stream = {}) const
     {
-        return fetch<int64_t>(pxf_read_ints, size(), stream);
+        return fetch<int64_t>(pxf_read_ints, stream);
     }
 
     std::vector<pxf_summary> read_stats(const Stream &stream = {}) const
     {
-        return fetch<pxf_summary>(pxf_read_stats, info().shape.batch, stream);
+        std::vector<pxf_summary> out(static_cast<size_t>(info().shape.batch));
+        check(pxf_read_stats(value_, stream.get(), out.data(), out.size()));
+        return out;
     }
 
     /* ---- Operations ---- */
@@ -283,7 +285,7 @@ class Value
 
     pxf_value arg(const Arg &operand) const
     {
-        const auto *held = &operand.held;
+        const auto *held = &operand.flat();
         if (const auto *value = std::get_if<const Value *>(held))
             return (*value)->value_;
         if (const auto *rows = std::get_if<pxf_list>(held))
@@ -299,16 +301,13 @@ class Value
         return PXF_NONE;
     }
 
-    int64_t size() const
+    template <typename Number, typename Call>
+    Statistic<Number> fetch(Call call, const Stream &stream) const
     {
-        pxf_value_info about = info();
-        return about.entries * about.shape.channels * about.shape.batch;
-    }
-
-    template <typename Result, typename Call>
-    std::vector<Result> fetch(Call call, int64_t count, const Stream &stream) const
-    {
-        std::vector<Result> out(static_cast<size_t>(std::max<int64_t>(count, 1)));
+        const pxf_value_info about = info();
+        Statistic<Number> out(static_cast<size_t>(about.shape.batch),
+                              static_cast<size_t>(std::max(about.shape.channels, 1)),
+                              static_cast<size_t>(about.entries));
         check(call(value_, stream.get(), out.data(), out.size()));
         return out;
     }
