@@ -58,6 +58,12 @@ static void lower_colormap(pxf_site *site)
     if (hole_channels != 1 && hole_channels != 3)
         pxf_site_refuse(site, "`hole` has %d channels, but a colour has one or three",
                         hole_channels);
+    bool plain =
+        pxf_site_has(site, HOLE) && pxf_site_argument(site, HOLE)->info.kind == PXF_NUMBERS;
+    for (int32_t c = 0; plain && c < hole_channels; c++)
+        if (!pxf_type_takes(PXF_U8, pxf_site_number(site, HOLE, c)))
+            pxf_site_refuse(site, "`hole` is %.15Lg, but a colour has whole numbers from 0 to 255",
+                            pxf_site_number(site, HOLE, c));
     if (site->status != PXF_OK)
         return;
 
