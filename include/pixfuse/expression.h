@@ -13,10 +13,14 @@ typedef struct pxf_named_value {
     pxf_value value;
 } pxf_named_value;
 
+/* The bit of names[index] in pxf_result.uses. Those past the 63rd share one. */
+#define PXF_NAME_BIT(index) (UINT64_C(1) << ((index) < 63 ? (index) : 63))
+
 /* What an expression gives: one value, or a tuple of results. */
 typedef struct pxf_result {
     bool is_tuple;
     bool stacked;             /* it comes from stack or crop_resize, so is a batch even of one */
+    uint64_t uses;            /* a bit for each of the names that it is computed from */
     pxf_value value;          /* unless it is a tuple */
     struct pxf_result *items; /* of a tuple */
     size_t count;

@@ -122,15 +122,40 @@ def _is_array(value: Any) -> bool:
     return hasattr(value, "__dlpack__") or isinstance(value, memoryview | array.array)
 
 
+def _rank(value: Any) -> int:
+    return 1 if isinstance(value, array.array) else getattr(value, "ndim", 2)
+
+
 def holds_pixels(value: Any) -> bool:
     return _is_array(value) and getattr(value, "ndim", 2) >= 2
 
 
-def holds_rows(value: Any) -> bool:
+def argument(value: Any) -> Image:
+    """Of a fused function. As boxes, it may have no rows."""
+    return borrow(value, False, hasattr(value, "ndim"))
+
+
+def by_column(boxes: _core.Traced) -> _core.Value:
+    """Arithmetic of (N, 4) boxes with four numbers made a channel of each; a column was meant."""
+    if (boxes.width, boxes.num_channels) != (4, 4):
+        return boxes
+    column, joined = boxes.coord_x(), boxes.channels(0)
+    for index in 1, 2, 3:
+        joined = column.eq(index).where(boxes.channels(index), joined)
+    return joined
+
+
+def _refuse_images(items: Sequence[Any], name: str) -> None:
+    if items and _is_array(items[0]) and _rank(items[0]) > 1:
+        raise TypeError(f"`{name}` is a list of images; make them one batch with pf.stack")
+
+
+def holds_rows(value: Any, name: str) -> bool:
     """Whether it is a list, or an array with no rows, as a frame with no boxes has."""
-    if _is_array(value):
-        return tuple(getattr(value, "shape", ()))[:1] == (0,)
-    return isinstance(value, list | tuple)
+    if isinstance(value, list | tuple):
+        _refuse_images(value, name)
+        return True
+    return _is_array(value) and tuple(getattr(value, "shape", ()))[:1] == (0,)
 
 
 def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...]) -> Image:
@@ -163,10 +188,11 @@ def _code_for(values: list[Any], name: str) -> str:
 
 
 def _is_row(item: Any) -> bool:
-    return isinstance(item, list | tuple) or (_is_array(item) and getattr(item, "ndim", 1) > 0)
+    return isinstance(item, list | tuple) or (_is_array(item) and _rank(item) == 1)
 
 
 def _sequence(items: Sequence[Any], kind: int, name: str) -> Any:
+    _refuse_images(items, name)
     if items and not _is_row(items[0]):
         if name not in _BOXES:
             return tuple(map(_number, items))

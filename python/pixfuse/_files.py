@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._calls import asimage
@@ -28,6 +28,45 @@ def _specific(error: OSError) -> OSError:
     return error
 
 
+class Loaded(NamedTuple):
+    """An image, and what its file holds in all."""
+
+    image: Image
+    parts: int
+    channels: int  # of the image's part
+    more_images: bool
+
+
+class Reader:
+    """The choices of `load`, checked once for any number of files."""
+
+    def __init__(
+        self,
+        channels: Sequence[str] | None,
+        part: str | int | None,
+        layout: Literal["hwc", "nhw"],
+        max_bytes: int | None,
+    ) -> None:
+        if layout not in ("hwc", "nhw"):
+            raise ValueError(f'`layout` is {layout!r}; use "hwc" or "nhw"')
+        if max_bytes is not None and not 0 < max_bytes < 2**64:
+            raise ValueError(f"`max_bytes` is {max_bytes}; it must be positive, and fit in 64 bits")
+        self.names = _names(channels)
+        self.part = None if part is None else str(part)
+        self.nhw = layout == "nhw"
+        self.max_bytes = max_bytes or 0
+
+    def read(self, path: Path) -> Loaded:
+        try:
+            return Loaded(
+                *_core.read_file(
+                    os.fsencode(path), self.part, self.nhw, self.max_bytes, *self.names
+                )
+            )
+        except OSError as error:
+            raise _specific(error) from None
+
+
 def load(
     path: Path,
     device: str | None = None,
@@ -43,17 +82,7 @@ def load(
     layout="nhw" reads an NPY of three dimensions as a batch. A file that would decode to more than
     `max_bytes`, 16 GiB by default, is refused.
     """
-    if layout not in ("hwc", "nhw"):
-        raise ValueError(f'`layout` is {layout!r}; use "hwc" or "nhw"')
-    if max_bytes is not None and not 0 < max_bytes < 2**64:
-        raise ValueError(f"`max_bytes` is {max_bytes}; it must be positive, and fit in 64 bits")
-    chosen = None if part is None else str(part)
-    try:
-        image = _core.read_file(
-            os.fsencode(path), chosen, layout == "nhw", max_bytes or 0, *_names(channels)
-        )
-    except OSError as error:
-        raise _specific(error) from None
+    image = Reader(channels, part, layout, max_bytes).read(path).image
     return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")
 
 

@@ -14,12 +14,13 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from ._calls import devices, evaluate
-from ._files import Path, load
+from . import _core
+from ._calls import devices
+from ._files import Loaded, Path, Reader
 from ._results import Statistic, Stats
 
 __all__ = ["DatasetHistogram", "DatasetStats", "Unreadable", "histogram", "stats"]
@@ -63,6 +64,10 @@ def stats(
     expr: str | None = None,
     client: Any = None,
     *,
+    channels: Sequence[str] | None = None,
+    part: str | int | None = None,
+    layout: Literal["hwc", "nhw"] = "hwc",
+    max_bytes: int | None = None,
     device: str | None = None,
     progress: Progress = None,
 ) -> DatasetStats:
@@ -71,8 +76,12 @@ def stats(
     The work is done by local threads, or by the cluster of a `dask.distributed` client. `device`
     defaults to $PIXFUSE_DEVICE where the work is done. `progress` is True, False, or a function of
     the files done and their number; by default it is shown on a terminal or in a notebook.
+
+    `channels`, `part`, `layout` and `max_bytes` are those of `load`. A file with several parts or
+    pages, or with channels that `load` would leave out, is an error until you choose among them.
     """
-    job = _Job(_ending_in(expr, "stats(pool='batch')"), {}, device)
+    reader = Reader(channels, part, layout, max_bytes)
+    job = _job(reader, expr, "a.stats(pool='batch')", {}, device)
     total, files, unreadable = _gather(job, Stats.merge, paths, client, progress)
     result = DatasetStats(*total.__reduce__()[1])
     result.files, result.unreadable = files, unreadable
@@ -87,53 +96,93 @@ def histogram(
     bins: int | None = None,
     lo: float | None = None,
     hi: float | None = None,
+    channels: Sequence[str] | None = None,
+    part: str | int | None = None,
+    layout: Literal["hwc", "nhw"] = "hwc",
+    max_bytes: int | None = None,
     device: str | None = None,
     progress: Progress = None,
 ) -> DatasetHistogram:
     """The counts that `histogram(bins, lo, hi)` gives, for all the files. See `stats`."""
     given = {name: n for name, n in {"bins": bins, "lo": lo, "hi": hi}.items() if n is not None}
-    keywords = "".join(f"{name}=histogram_{name}, " for name in given)
-    numbers = {f"histogram_{name}": number for name, number in given.items()}
-    job = _Job(_ending_in(expr, f"histogram({keywords}pool='batch')"), numbers, device)
-    total, files, unreadable = _gather(job, _add_counts, paths, client, progress)
+    keywords = "".join(f"{name}={name}, " for name in given)
+    # Counts do not tell the type of what was counted, so one pixel of it comes with them.
+    measure = f"a.histogram({keywords}pool='batch'), a.crop(0, 0, 1, 1)"
+    job = _job(Reader(channels, part, layout, max_bytes), expr, measure, given, device)
+    (total, _), files, unreadable = _gather(job, _add_counts, paths, client, progress)
     result = DatasetHistogram(*total.__reduce__()[1])
     result.files, result.unreadable = files, unreadable
     return result
 
 
-def _ending_in(expr: str | None, method: str) -> str:
-    """One text, so that the expression and its statistic are fused."""
-    steps, semicolon, last = ("a" if expr is None else expr).rstrip("; \t\r\n").rpartition(";")
-    return f"{steps}{semicolon}({last}).{method}"
+class _Counts(NamedTuple):
+    counts: Statistic
+    dtype: str  # of the images
 
 
-def _add_counts(total: Statistic, more: Statistic) -> Statistic:
-    if total.shape != more.shape:
+def _add_counts(total: _Counts, more: _Counts) -> _Counts:
+    (a, dtype), (b, other) = total, more
+    if (a.shape, dtype) != (b.shape, other):
         raise ValueError(
-            f"cannot add a histogram of {more.shape} channels and bins to one of {total.shape}; "
+            f"cannot add a histogram of {b.shape[0]} x {other} to one of {a.shape[0]} x {dtype}; "
             "`convert` the images to one type, with the same channels"
         )
-    counts = array.array("q", map(operator.add, total._numbers(), more._numbers()))
-    return Statistic(counts.tobytes(), "q", total.dtype, *total._sizes)
+    counts = array.array("q", map(operator.add, a._numbers(), b._numbers()))
+    return _Counts(Statistic(counts.tobytes(), "q", a.dtype, *a._sizes), dtype)
 
 
 # ---- One file ----
 
 
 class _Job(NamedTuple):
-    text: str
-    numbers: dict[str, Any]
+    reader: Reader
+    source: bytes
+    numbers: tuple[Any, ...]
     device: str | None
+
+
+def _job(
+    reader: Reader, expr: str | None, measure: str, numbers: dict[str, Any], device: str | None
+) -> _Job:
+    """The two texts are one pipeline. In `measure`, `a` is what `expr` gives."""
+    text = "a" if expr is None else expr
+    if not isinstance(text, str):
+        raise TypeError(f'`expr` must be text, such as "a / 1000", not {type(text)}')
+    if "\0" in text:
+        raise ValueError("an expression cannot hold a null character")
+    source = "\0".join((text, "a", *numbers, measure)).encode()
+    return _Job(reader, source, tuple(numbers.values()), device)
+
+
+def _refuse_unseen(reader: Reader, file: Loaded) -> None:
+    """A result must not seem to cover more of a file than it does."""
+    if reader.part is None and file.parts > 1:
+        raise ValueError(
+            f"the file has {file.parts} parts; choose one with `part`. `pixfuse info` lists them"
+        )
+    if reader.part is None and file.more_images:
+        raise ValueError(
+            "the file has several pages or frames, and only the first can be read; "
+            "part=0 asks for just that"
+        )
+    if not reader.names and file.image.num_channels < file.channels:
+        raise ValueError(
+            f"the file has {file.channels} channels, and only {file.image.num_channels} would be "
+            "measured; choose up to 4 with `channels`. `pixfuse info` lists them"
+        )
 
 
 def _measure(job: _Job, path: str, worker: object = None) -> Any:
     """Only reading is forgiven: a wrong expression or a failed device would spoil every file."""
     try:
-        image = load(path, "cpu")
+        file = job.reader.read(path)
     except (OSError, ValueError) as error:
         return Unreadable(path, str(error))
+    _refuse_unseen(job.reader, file)
     device = _own_device(job.device or os.environ.get("PIXFUSE_DEVICE") or "cpu", worker)
-    return evaluate(job.text, a=image.to(device), **job.numbers)
+    values = (file.image.to(device), *job.numbers)
+    result = _core.run_expression(job.source, values, None, None, None)
+    return result if isinstance(result, Stats) else _Counts(result[0], result[1].dtype)
 
 
 def _measure_on_worker(job: _Job, path: str) -> Any:

@@ -3,6 +3,30 @@
 
 #include "pixfuse/io.h"
 
+typedef struct contents {
+    size_t parts, channels; /* the channels of the part that was read */
+    bool more_images;
+} contents;
+
+static pxf_status load(const char *path, const pxf_load_params *params, pxf_image *out,
+                       contents *all)
+{
+    pxf_file *file;
+    size_t part = 0;
+    pxf_status status = pxf_file_open(path, params, &file);
+    if (status == PXF_OK && params->part)
+        status = pxf_file_find_part(file, params->part, &part);
+    if (status == PXF_OK)
+        status = pxf_file_read(file, params, out);
+    if (status == PXF_OK) {
+        const pxf_file_info *info = pxf_file_describe(file);
+        *all = (contents){info->part_count, info->parts[part].channel_count, info->has_more_images};
+    }
+    pxf_file_close(&file);
+    return status;
+}
+
+/* Gives the image, and then the `contents` of the file, which may be more. */
 PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
 {
     const char *path, *names[PXF_MAX_CHANNELS] = {0};
@@ -17,10 +41,14 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     params.names = params.name_count ? names : NULL;
     params.nhw = nhw;
     params.max_bytes = max_bytes;
-    pxf_image pixels;
+    pxf_image pixels = {0};
     pxf_status status;
-    PY_UNLOCKED(status = pxf_load(path, &params, &pixels));
-    return pxf_py_check(status) ? (PyObject *)pxf_py_image_adopt(pixels) : NULL;
+    contents all = {0};
+    PY_UNLOCKED(status = load(path, &params, &pixels, &all));
+    if (!pxf_py_check(status))
+        return NULL;
+    return Py_BuildValue("(NnnN)", pxf_py_image_adopt(pixels), (Py_ssize_t)all.parts,
+                         (Py_ssize_t)all.channels, PyBool_FromLong(all.more_images));
 }
 
 PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)

@@ -122,17 +122,22 @@ PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, 
 }
 
 /* An expression does not say what a name is for, so what cannot be an image is a list. */
-static int32_t add_named(py_trace *trace, PyObject *value)
+static int32_t add_named(py_trace *trace, const char *name, PyObject *value)
 {
     static const pxf_parameter rows = {.name = "value", .kind = PXF_TAKES_LIST};
     if (pxf_py_is_image(value) || is_plain(value))
         return pxf_py_trace_value(trace, value);
-    PyObject *answer = pxf_py_bridge("holds_rows", "(O)", value);
+    PyObject *answer = pxf_py_bridge("holds_rows", "(Os)", value, name);
     if (!answer)
         return -1;
     bool is_list = answer == Py_True;
     Py_DECREF(answer);
     return is_list ? pxf_py_trace_operand(trace, value, &rows) : pxf_py_trace_value(trace, value);
+}
+
+static bool may_take_lists(const char *text)
+{
+    return strstr(text, "draw_rects") || strstr(text, "crop_resize") || strstr(text, "lut");
 }
 
 /* Takes the text and names as py_trace has them, a tuple of values, out, layout and stream. */
@@ -147,9 +152,13 @@ PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
     if (!trace)
         return NULL;
     trace->expression = Py_NewRef(expression);
+    const char *text = PyBytes_AsString(expression), *name = text;
+    trace->has_lists = may_take_lists(text);
     bool done = true;
-    for (Py_ssize_t i = 0; done && i < PyTuple_Size(values); i++)
-        done = pxf_py_trace_result(trace, add_named(trace, PyTuple_GetItem(values, i)));
+    for (Py_ssize_t i = 0; done && i < PyTuple_Size(values); i++) {
+        name += strlen(name) + 1;
+        done = pxf_py_trace_result(trace, add_named(trace, name, PyTuple_GetItem(values, i)));
+    }
     PyObject *result = done ? pxf_py_run(trace, &options) : NULL;
     Py_DECREF(trace);
     return result;

@@ -62,8 +62,14 @@ static bool read_integer(const call *c, const pxf_parameter *parameter, PyObject
     return *out != -1 || !PyErr_Occurred();
 }
 
+static void inherit(py_contents *made, const py_contents *operand)
+{
+    made->batched |= operand->batched;
+    made->origins |= operand->origins;
+}
+
 /* Gives the step of the last part. */
-static bool read_parts(py_trace *trace, const call *c, int64_t *out, bool *batched)
+static bool read_parts(py_trace *trace, const call *c, int64_t *out, py_contents *made)
 {
     PyObject *images = c->arguments[0];
     const pxf_parameter one = {.name = c->operation->parameters[0].name, .kind = PXF_TAKES_IMAGE};
@@ -78,12 +84,14 @@ static bool read_parts(py_trace *trace, const call *c, int64_t *out, bool *batch
         py_form form = {STEP_PART, .words = {step, *out, i}};
         if (step < 0 || (*out = pxf_py_trace_add(trace, &form, (py_contents){0})) < 0)
             return false;
+        inherit(made, &trace->contents[step]);
     }
-    *batched = true;
+    made->batched = true;
     return true;
 }
 
-static bool read_argument(py_trace *trace, const call *c, int place, int64_t *out, bool *batched)
+static bool read_argument(py_trace *trace, const call *c, int place, int64_t *out,
+                          py_contents *made)
 {
     const pxf_parameter *parameter = &c->operation->parameters[place];
     PyObject *object = c->arguments[place];
@@ -94,20 +102,30 @@ static bool read_argument(py_trace *trace, const call *c, int place, int64_t *ou
     if (parameter->kind >= PXF_TAKES_INTEGER)
         return read_integer(c, parameter, object, out);
     if (parameter->kind == PXF_TAKES_IMAGES)
-        return read_parts(trace, c, out, batched);
+        return read_parts(trace, c, out, made);
     *out = pxf_py_trace_operand(trace, object, parameter);
-    *batched |= *out >= 0 && trace->contents[*out].batched;
+    if (*out >= 0)
+        inherit(made, &trace->contents[*out]);
     if (*out == NOT_AN_OPERAND && !c->is_operator)
         PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
                      c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
     return *out >= 0;
 }
 
+/* Whatever changes a size, or measures, takes a size, a choice, a list or many images. */
+static bool keeps_rows(const pxf_operation *row)
+{
+    for (int i = 0; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++)
+        if (row->parameters[i].kind >= PXF_TAKES_LIST && row->parameters[i].kind != PXF_TAKES_TYPE)
+            return false;
+    return true;
+}
+
 /* -1 with no exception is an operator's way to decline. */
 static int32_t add_call(py_trace *trace, const call *c)
 {
     py_form form = {STEP_CALL, .operation = c->operation};
-    bool batched = c->operation == crop_resize;
+    py_contents made = {.batched = c->operation == crop_resize};
     for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++) {
         const pxf_parameter *parameter = &c->operation->parameters[i];
         if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
@@ -115,11 +133,16 @@ static int32_t add_call(py_trace *trace, const call *c)
         if (!c->arguments[i])
             return PY_RAISE(TypeError, "%s: `%s` is missing", c->operation->name, parameter->name) -
                    1;
-        if (!read_argument(trace, c, i, &form.words[i], &batched))
+        if (!read_argument(trace, c, i, &form.words[i], &made))
             return -1;
         form.given |= 1U << i;
     }
-    return pxf_py_trace_add(trace, &form, (py_contents){.batched = batched});
+    if (made.origins && !keeps_rows(c->operation)) {
+        if (made.origins & FROM_NO_ROWS)
+            return pxf_py_refuse_no_rows(c->operation->name) - 1;
+        made.origins = 0;
+    }
+    return pxf_py_trace_add(trace, &form, made);
 }
 
 static PyObject *run_now(const call *c)

@@ -18,6 +18,7 @@ void pxf_py_destroy_plan(py_plan *plan)
     free(plan->forms);
     free(plan->values);
     free(plan->parts);
+    free(plan->marks);
     free(plan->results);
     free(plan);
 }
@@ -78,7 +79,7 @@ static uint64_t hash_of(const py_trace *trace)
         uint64_t sum = (uintptr_t)form->operation + form->given;
         for (int w = 0; w < PXF_MAX_PARAMETERS; w++)
             sum += (uint64_t)form->words[w] << (5 * w);
-        hash = (hash ^ sum) * UINT64_C(0x100000001b3);
+        hash = (hash ^ sum) * HASH_FACTOR;
     }
     return hash;
 }
@@ -88,16 +89,27 @@ static bool same_expression(PyObject *a, PyObject *b)
     return a && b ? PyObject_RichCompareBool(a, b, Py_EQ) == 1 : a == b;
 }
 
+static bool is_plan_of(const py_plan *plan, const py_trace *trace)
+{
+    return !plan->marks && plan->device == trace->device && plan->stream == trace->stream.handle &&
+           plan->count == trace->count &&
+           memcmp(plan->forms, trace->forms, (size_t)plan->count * sizeof(py_form)) == 0 &&
+           same_expression(plan->expression, trace->expression);
+}
+
 static py_plan *find(const py_trace *trace, uint64_t hash)
 {
-    for (int i = plan_count - 1; i >= 0; i--) {
-        const py_plan *plan = plans[i];
-        if (plan->hash == hash && plan->device == trace->device &&
-            plan->stream == trace->stream.handle && plan->count == trace->count &&
-            memcmp(plan->forms, trace->forms, (size_t)plan->count * sizeof(py_form)) == 0 &&
-            same_expression(plan->expression, trace->expression))
+    for (int i = plan_count - 1; i >= 0; i--)
+        if (plans[i]->hash == hash && is_plan_of(plans[i], trace))
             return remove_plan(i);
-    }
+    return NULL;
+}
+
+py_plan *pxf_py_find_plan(const py_trace *trace, bool (*suits)(const py_plan *, const py_trace *))
+{
+    for (int i = plan_count - 1; i >= 0; i--)
+        if (suits(plans[i], trace))
+            return remove_plan(i);
     return NULL;
 }
 
@@ -107,7 +119,7 @@ static pxf_list list_of(const pxf_image *rows)
                       rows->type, rows->height, rows->width};
 }
 
-static void set_numbers(pxf_value value, const py_form *form, const py_contents *contents)
+void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents)
 {
     bool real = form->words[0] == PXF_F64;
     if (contents->numbers && real)
@@ -127,7 +139,7 @@ static void bind(py_plan *plan, const py_trace *trace)
         if (plan->forms[i].kind == STEP_IMAGE) {
             pxf_bind(plan->values[i], &contents->image->pixels);
         } else if (plan->forms[i].kind == STEP_NUMBERS) {
-            set_numbers(plan->values[i], &plan->forms[i], contents);
+            pxf_py_set_numbers(plan->values[i], &plan->forms[i], contents);
         } else if (plan->forms[i].kind == STEP_LIST) {
             pxf_list list = list_of(&contents->image->pixels);
             pxf_bind_list(plan->values[i], &list);
@@ -193,7 +205,7 @@ static pxf_value add_call(const py_plan *plan, const py_form *form)
     return pxf_call(plan->pipeline, form->operation->name, arguments, count);
 }
 
-static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents *contents)
+pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents)
 {
     pxf_list list;
     switch (form->kind) {
@@ -209,8 +221,9 @@ static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents 
     case STEP_PART:
         return PXF_NONE;
     default:
-        plan->results[plan->result_count].step = (int32_t)form->words[0];
-        return plan->results[plan->result_count++].value = plan->values[form->words[0]];
+        plan->results[plan->result_count++] =
+            (py_result){plan->values[form->words[0]], .step = (int32_t)form->words[0]};
+        return PXF_NONE;
     }
 }
 
@@ -218,11 +231,29 @@ static pxf_value add_step(py_plan *plan, const py_form *form, const py_contents 
 static int32_t flatten(const pxf_result *result, py_result *out)
 {
     if (!result->is_tuple && out)
-        *out = (py_result){result->value, .step = -1, .stacked = result->stacked};
+        *out = (py_result){result->value, .parsed = result};
     int32_t count = !result->is_tuple;
     for (size_t i = 0; result->is_tuple && i < result->count; i++)
         count += flatten(&result->items[i], out ? out + count : NULL);
     return count;
+}
+
+/* With a second text, the first sees only its own image, and gives the image of the second. */
+static pxf_status parse(py_plan *plan, const char *text, const char *second, pxf_named_value *names)
+{
+    size_t count = (size_t)plan->result_count;
+    pxf_status status = pxf_parse(plan->pipeline, text, names, second ? 1 : count, &plan->parsed);
+    if (status != PXF_OK || !second)
+        return status;
+    pxf_value_info info = {0};
+    names[0].value = plan->parsed->value;
+    if (!plan->parsed->is_tuple)
+        status = pxf_describe(names[0].value, &info);
+    pxf_result_free(&plan->parsed);
+    if (status == PXF_OK && info.kind != PXF_IMAGE)
+        return pxf_fail(PXF_INVALID, "`expr` must give one image, which is then measured");
+    return status == PXF_OK ? pxf_parse(plan->pipeline, second, names, count, &plan->parsed)
+                            : status;
 }
 
 /* The results so far are the values that the expression names. Its own replace them. */
@@ -236,8 +267,8 @@ static pxf_status add_expression(py_plan *plan)
         name += strlen(name) + 1;
         names[i] = (pxf_named_value){name, plan->results[i].value};
     }
-    pxf_status status =
-        pxf_parse(plan->pipeline, text, names, (size_t)plan->result_count, &plan->parsed);
+    const char *second = name + strlen(name) + 1, *end = text + PyBytes_Size(plan->expression);
+    pxf_status status = parse(plan, text, second < end ? second : NULL, names);
     free(names);
     if (status != PXF_OK)
         return status;
@@ -249,19 +280,40 @@ static pxf_status add_expression(py_plan *plan)
     return PXF_OK;
 }
 
+py_plan *pxf_py_new_plan(pxf_device *device)
+{
+    py_plan *plan = malloc(sizeof *plan);
+    if (!plan)
+        return (py_plan *)PyErr_NoMemory();
+    *plan = (py_plan){.device = device, .pipeline = pxf_pipeline_create(device)};
+    builds++;
+    return plan;
+}
+
+bool pxf_py_reserve_steps(py_plan *plan, size_t count)
+{
+    py_form *forms = realloc(plan->forms, count * sizeof *forms);
+    plan->forms = forms ? forms : plan->forms;
+    pxf_value *values = realloc(plan->values, count * sizeof *values);
+    plan->values = values ? values : plan->values;
+    pxf_argument *parts = realloc(plan->parts, count * sizeof *parts);
+    plan->parts = parts ? parts : plan->parts;
+    py_result *results = realloc(plan->results, count * sizeof *results);
+    plan->results = results ? results : plan->results;
+    return forms && values && parts && results;
+}
+
 static pxf_status build(py_plan *plan, const py_trace *trace)
 {
-    size_t count = (size_t)trace->count;
-    plan->forms = calloc(count + 1, sizeof *plan->forms);
-    plan->values = calloc(count + 1, sizeof *plan->values);
-    plan->results = calloc(count + 1, sizeof *plan->results);
-    plan->parts = calloc(count + 1, sizeof *plan->parts);
-    plan->pipeline = pxf_pipeline_create(trace->device);
-    if (!plan->forms || !plan->values || !plan->results || !plan->parts)
+    plan->hash = hash_of(trace);
+    plan->stream = trace->stream.handle;
+    plan->count = trace->count;
+    plan->expression = Py_XNewRef(trace->expression);
+    if (!pxf_py_reserve_steps(plan, (size_t)trace->count + 1))
         return pxf_fail(PXF_NO_MEMORY, "out of memory");
-    for (size_t i = 0; i < count; i++) {
+    for (int32_t i = 0; i < trace->count; i++) {
         plan->forms[i] = trace->forms[i];
-        plan->values[i] = add_step(plan, &trace->forms[i], &trace->contents[i]);
+        plan->values[i] = pxf_py_add_step(plan, &trace->forms[i], &trace->contents[i]);
     }
     pxf_status status = plan->expression ? add_expression(plan) : PXF_OK;
     return status == PXF_OK ? describe_results(plan) : status;
@@ -277,11 +329,8 @@ py_plan *pxf_py_take_plan(const py_trace *trace)
         /* A number is wrong, or has changed the type of an output, as a shift's count can. */
         pxf_py_destroy_plan(plan);
     }
-    if (!(plan = malloc(sizeof *plan)))
-        return (py_plan *)PyErr_NoMemory();
-    *plan = (py_plan){hash_of(trace), trace->device, trace->stream.handle, .count = trace->count,
-                      .expression = Py_XNewRef(trace->expression)};
-    builds++;
+    if (!(plan = pxf_py_new_plan(trace->device)))
+        return NULL;
     if (pxf_py_check(build(plan, trace)))
         return plan;
     pxf_py_destroy_plan(plan);

@@ -37,11 +37,14 @@ static bool refuse_devices(const pxf_device *a, const pxf_device *b)
                     first, second, a ? first : second);
 }
 
-bool pxf_py_choose_device(py_trace *trace)
+/* That of its images. */
+static bool choose_device(py_trace *trace)
 {
     bool chosen = false;
     for (int32_t i = 0; i < trace->count; i++) {
         const py_image *image = trace->contents[i].image;
+        if (trace->has_lists && image && !image->pixels.device)
+            trace->contents[i].movable |= (trace->contents[i].origins & FROM_ROWS) != 0;
         if (!image || trace->contents[i].movable ||
             (trace->forms[i].kind == STEP_LIST && !image->pixels.device))
             continue;
@@ -151,14 +154,17 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool 
     return memcmp(&shape, &wanted, sizeof shape) == 0 || refuse_shape(wanted, batched);
 }
 
-/* Of an expression's inputs, it is not known which a result came from. */
 static bool is_batched(const py_trace *trace, const py_result *result)
 {
-    if (result->step >= 0)
+    if (!result->parsed)
         return trace->contents[result->step].batched;
-    bool batched = result->stacked;
-    for (int32_t i = 0; i < trace->count; i++)
-        batched |= trace->contents[i].batched;
+    bool batched = result->parsed->stacked;
+    size_t name = 0;
+    for (int32_t i = 0; i < trace->count; i++) {
+        if (trace->forms[i].kind == STEP_RESULT && (result->parsed->uses & PXF_NAME_BIT(name)))
+            batched |= trace->contents[trace->forms[i].words[0]].batched;
+        name += trace->forms[i].kind == STEP_RESULT;
+    }
     return batched;
 }
 
@@ -284,7 +290,7 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options)
     run r = {.trace = trace};
     PyObject *results = NULL;
     trace->closed = true;
-    if (read_options(&r, options) && pxf_py_choose_device(trace) &&
+    if (read_options(&r, options) && choose_device(trace) &&
         choose_stream(trace, options->stream) &&
         pxf_py_refuse_capture(trace->device, trace->stream.handle) &&
         (r.plan = pxf_py_take_plan(trace))) {

@@ -9,6 +9,7 @@ py_trace *pxf_py_trace_new(void)
 void pxf_py_trace_clear(py_trace *trace)
 {
     trace->closed = true;
+    pxf_py_return_sketch(trace);
     while (trace->count > 0) {
         py_contents *contents = &trace->contents[--trace->count];
         free(contents->numbers);
@@ -38,6 +39,14 @@ static bool refuse_stray(void)
 {
     return PY_RAISE(RuntimeError, "this value belongs to another call of a fused function; return "
                                   "it from there, or pass it as an argument");
+}
+
+bool pxf_py_refuse_no_rows(const char *subject)
+{
+    return PY_RAISE(ValueError,
+                    "%s: an array with no rows cannot be an image; it can only be boxes, with or "
+                    "without arithmetic on the way. Test its shape[0] first",
+                    subject);
 }
 
 static bool make_room(py_trace *trace)
@@ -74,6 +83,8 @@ int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents conte
 
 bool pxf_py_trace_result(py_trace *trace, int32_t step)
 {
+    if (step >= 0 && (trace->contents[step].origins & FROM_NO_ROWS))
+        return pxf_py_refuse_no_rows("in the result");
     return step >= 0 &&
            pxf_py_trace_add(trace, &(py_form){STEP_RESULT, .words = {step}}, (py_contents){0}) >= 0;
 }
@@ -137,7 +148,8 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
     }
     if (count <= 0)
         return NOT_AN_OPERAND;
-    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number))};
+    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number)),
+                            .origins = count == 4 ? FROM_FOUR : 0};
     bool done = contents.numbers || PyErr_NoMemory();
     for (Py_ssize_t i = 0; done && contents.numbers && i < count; i++)
         done = read_number(PyTuple_GetItem(tuple, i), &form, &contents.numbers[i]);
@@ -149,6 +161,11 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
 
 /* ---- Images and lists ---- */
 
+static bool could_be_list(const py_image *image)
+{
+    return image->rank <= 2 && image->pixels.width <= PXF_MAX_CHANNELS;
+}
+
 static int32_t add_image(py_trace *trace, py_image *image, bool movable)
 {
     for (int32_t i = 0; i < trace->count; i++)
@@ -156,7 +173,8 @@ static int32_t add_image(py_trace *trace, py_image *image, bool movable)
             return i;
     const pxf_image *p = &image->pixels;
     py_form form = {STEP_IMAGE, .words = {p->type, p->width, p->height, p->channels, p->batch}};
-    py_contents contents = {image, movable, .batched = image->rank == 4 && !movable};
+    py_contents contents = {image, movable, .batched = image->rank == 4 && !movable,
+                            .origins = could_be_list(image) ? FROM_ROWS : 0};
     return pxf_py_trace_add(trace, &form, contents);
 }
 
@@ -166,7 +184,7 @@ static int32_t add_list(py_trace *trace, py_image *image)
     const pxf_image *p = &image->pixels;
     int64_t size = (int64_t)pxf_type_size(p->type);
     bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
-    if (image->rank > 2 || p->width > PXF_MAX_CHANNELS || (p->device && !packed))
+    if (!could_be_list(image) || (p->device && !packed))
         return add_image(trace, image, false);
     image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
     if (!image)
@@ -207,14 +225,70 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
     return step;
 }
 
+/* Borrowed. It may have no rows. */
+static py_image *image_of_argument(py_traced *traced)
+{
+    PyObject *argument = traced->argument;
+    if (pxf_py_is_image(argument))
+        return (py_image *)argument;
+    if (!traced->image)
+        traced->image = (py_image *)pxf_py_bridge("argument", "(O)", argument);
+    return traced->image;
+}
+
+static int32_t add_argument(py_trace *trace, py_image *image)
+{
+    if (image->pixels.height > 0 || !could_be_list(image))
+        return add_image(trace, image, false);
+    pxf_shape shape = pxf_image_shape(&image->pixels);
+    shape.height = 1;
+    py_image *stand_in = pxf_py_image_new(NULL, shape, false, false, (py_stream){0});
+    if (!stand_in)
+        return -1;
+    memset(stand_in->pixels.data, 0, (size_t)stand_in->pixels.y_stride);
+    int32_t step = add_image(trace, stand_in, true);
+    if (step >= 0)
+        trace->contents[step].origins |= FROM_NO_ROWS;
+    Py_DECREF(stand_in);
+    return step;
+}
+
+/* A list that the function has computed from an array of rows. */
+static int32_t add_computed_list(py_trace *trace, py_traced *rows, const pxf_parameter *parameter)
+{
+    uint8_t origins = trace->contents[rows->step].origins;
+    trace->has_lists = true;
+    if (origins & FROM_NO_ROWS) {
+        PyObject *none = PyTuple_New(0);
+        int32_t step = none ? pxf_py_trace_operand(trace, none, parameter) : -1;
+        Py_XDECREF(none);
+        return step;
+    }
+    if (!(origins & FROM_FOUR))
+        return rows->step;
+    PyObject *boxes = pxf_py_bridge("by_column", "(O)", rows);
+    int32_t step = boxes ? ((py_traced *)boxes)->step : -1;
+    Py_XDECREF(boxes);
+    return step;
+}
+
+static bool belongs(const py_traced *traced, const py_trace *trace)
+{
+    return (traced->trace == trace && !trace->closed) || refuse_stray();
+}
+
 static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_parameter *parameter)
 {
-    if (traced->trace != trace || trace->closed)
-        return refuse_stray() - 1;
-    if (traced->argument && parameter->kind == PXF_TAKES_LIST)
+    if (!belongs(traced, trace))
+        return -1;
+    if (parameter->kind == PXF_TAKES_LIST && traced->argument)
         return pxf_py_trace_operand(trace, traced->argument, parameter);
-    if (traced->argument && traced->step < 0)
-        traced->step = pxf_py_trace_operand(trace, traced->argument, parameter);
+    if (parameter->kind == PXF_TAKES_LIST && (trace->contents[traced->step].origins & FROM_ROWS))
+        return add_computed_list(trace, traced, parameter);
+    if (traced->argument && traced->step < 0) {
+        py_image *image = image_of_argument(traced);
+        traced->step = image ? add_argument(trace, image) : -1;
+    }
     return traced->step;
 }
 
@@ -257,6 +331,7 @@ PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument)
         traced->trace = (py_trace *)Py_NewRef((PyObject *)trace);
         traced->step = step;
         traced->argument = Py_XNewRef(argument);
+        traced->image = NULL;
     }
     return (PyObject *)traced;
 }
@@ -265,35 +340,31 @@ static void destroy_traced(PyObject *self)
 {
     Py_DECREF(((py_traced *)self)->trace);
     Py_XDECREF(((py_traced *)self)->argument);
+    Py_XDECREF((PyObject *)((py_traced *)self)->image);
     pxf_py_free_object(self);
 }
 
-/* Only the engine knows the rules of types, so this asks the plan of the steps so far. */
-bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
-{
-    if (trace->forms[step].kind == STEP_IMAGE) {
-        *out =
-            (pxf_value_info){PXF_IMAGE, pxf_image_shape(&trace->contents[step].image->pixels), 1};
-        return true;
-    }
-    py_plan *plan = pxf_py_choose_device(trace) ? pxf_py_take_plan(trace) : NULL;
-    if (!plan)
-        return false;
-    bool known = pxf_py_check(pxf_describe(plan->values[step], out));
-    pxf_py_return_plan(plan);
-    return known;
-}
-
+/* Asking does not make an argument an image of the trace, since it may yet be used as a list. */
 static PyObject *get_shape(PyObject *self, void *name)
 {
-    py_trace *trace = ((py_traced *)self)->trace;
-    int32_t step = pxf_py_trace_value(trace, self);
-    pxf_value_info info;
-    if (step < 0 || !pxf_py_trace_describe(trace, step, &info))
+    py_traced *traced = (py_traced *)self;
+    py_trace *trace = traced->trace;
+    if (!belongs(traced, trace))
         return NULL;
-    const py_image *input = trace->contents[step].image;
-    int rank = input ? input->rank : pxf_py_rank(info.shape, false, trace->contents[step].batched);
-    return pxf_py_shape_attribute(info.shape, rank, input && input->chw, name);
+    if (traced->argument) {
+        const py_image *image = image_of_argument(traced);
+        return image ? pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->rank,
+                                              image->chw, name)
+                     : NULL;
+    }
+    pxf_value_info info;
+    if (!pxf_py_trace_describe(trace, traced->step, &info))
+        return NULL;
+    const py_contents *contents = &trace->contents[traced->step];
+    if (contents->origins & FROM_NO_ROWS)
+        info.shape.height = 0;
+    return pxf_py_shape_attribute(info.shape, pxf_py_rank(info.shape, false, contents->batched),
+                                  false, name);
 }
 
 static PyGetSetDef attributes[] = {

@@ -27,10 +27,19 @@ typedef union py_number {
     int64_t integer;
 } py_number;
 
+/* Boxes that a function computes are an image until they are used. These say what a step came from,
+ * sample by sample. */
+enum {
+    FROM_ROWS = 1,    /* an array that could be a list: (N, 4) or narrower */
+    FROM_NO_ROWS = 2, /* one whose N is 0. An image of one row stands in for it */
+    FROM_FOUR = 4,    /* a flat list of four numbers */
+};
+
 typedef struct py_contents {
     py_image *image;
-    bool movable; /* it holds a statistic, and follows the images to their device */
+    bool movable; /* it holds a statistic or a list, and follows the images to their device */
     bool batched; /* as an array it has a batch axis, even for one image */
+    uint8_t origins;
     py_number number;
     py_number *numbers; /* of a flat list */
 } py_contents;
@@ -39,10 +48,16 @@ typedef struct py_trace {
     PyObject_HEAD py_form *forms;
     py_contents *contents;
     int32_t count, capacity;
-    bool closed; /* it takes no more steps */
+    bool closed;    /* it takes no more steps */
+    bool has_lists; /* some of its images hold lists, which may be on the host */
     pxf_device *device;
     py_stream stream;
-    PyObject *expression; /* bytes: the text, then a name for each STEP_RESULT; each ends with 0 */
+    /* Bytes: the text, a name for each STEP_RESULT, and perhaps a second text, in which the first
+     * name is the image that the first text gives. Each ends with 0. */
+    PyObject *expression;
+
+    struct py_plan *sketch;
+    int32_t sketched, revisions; /* the steps that it is known to have right; see sketch.c */
 } py_trace;
 
 /* A value inside a fused function. An argument gets its step when its use is known. */
@@ -50,6 +65,7 @@ typedef struct py_traced {
     PyObject_HEAD py_trace *trace;
     int32_t step;
     PyObject *argument;
+    py_image *image; /* of the argument, once it has been needed */
 } py_traced;
 
 extern PyType_Spec pxf_py_trace_spec, pxf_py_traced_spec;
@@ -69,18 +85,27 @@ void pxf_py_trace_clear(py_trace *trace);
 int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents contents);
 int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter);
 int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
-bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out);
 bool pxf_py_trace_result(py_trace *trace, int32_t step);
 PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument);
 
+/* Raises the error for any use of FROM_NO_ROWS but as a list. */
+bool pxf_py_refuse_no_rows(const char *subject);
+
+/* ---- sketch.c ---- */
+
+bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out);
+void pxf_py_return_sketch(py_trace *trace);
+
 /* ---- plans.c ---- */
+
+#define HASH_FACTOR UINT64_C(0x100000001b3)
 
 typedef struct py_result {
     pxf_value value;
     pxf_value output; /* of an image, once it has been run */
     pxf_value_info info;
-    int32_t step; /* or -1 for the result of an expression, which says if it is `stacked` */
-    bool stacked;
+    int32_t step;
+    const pxf_result *parsed; /* instead of a step, for the result of an expression */
 } py_result;
 
 typedef struct py_plan {
@@ -94,6 +119,7 @@ typedef struct py_plan {
     pxf_pipeline *pipeline;
     pxf_value *values;   /* for each step */
     pxf_argument *parts; /* room for the arguments of a call that takes many images */
+    uint64_t *marks;     /* for each step, if it is a sketch */
     pxf_result *parsed;
     py_result *results;
     int32_t result_count;
@@ -109,6 +135,13 @@ void pxf_py_destroy_plan(py_plan *plan);
 void pxf_py_forget_plans(void);
 PyObject *pxf_py_plan_counts(PyObject *module, PyObject *unused);
 
+/* What sketches are made with. */
+py_plan *pxf_py_find_plan(const py_trace *trace, bool (*suits)(const py_plan *, const py_trace *));
+py_plan *pxf_py_new_plan(pxf_device *device);
+bool pxf_py_reserve_steps(py_plan *plan, size_t count); /* which raises nothing */
+pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents);
+void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents);
+
 /* ---- run.c ---- */
 
 /* The keywords that every call takes. NULL and None both mean the default. */
@@ -119,9 +152,6 @@ typedef struct py_options {
 /* Where the keyword of that name goes, or NULL if it is none of these. */
 PyObject **pxf_py_option(py_options *options, PyObject *name);
 bool pxf_py_has_options(const py_options *options);
-
-/* Sets the trace's device to that of its images. */
-bool pxf_py_choose_device(py_trace *trace);
 
 /* Runs the trace, and gives a tuple of its results; for an expression, its result. */
 PyObject *pxf_py_run(py_trace *trace, const py_options *options);

@@ -72,8 +72,10 @@ static pxf_status add_images(machine *m, const pxf_operation *operation, const p
     pxf_argument *arguments = calloc(count + 1, sizeof *arguments);
     if (!arguments)
         return PXF_OUT_OF_MEMORY();
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         arguments[i].value = items[i].value;
+        out->uses |= items[i].uses;
+    }
     out->value = pxf_call(m->pipeline, operation->name, arguments, count);
     out->stacked = true;
     free(arguments);
@@ -96,6 +98,7 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
     out->stacked = strcmp(step->operation->name, "crop_resize") == 0;
     for (int64_t i = 0; i < step->number; i++) {
         out->stacked |= items[i].stacked;
+        out->uses |= items[i].uses;
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
             PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, real));
@@ -206,7 +209,8 @@ static pxf_status export(const char *text, const pxf_item *item, pxf_result *out
     *out = (pxf_result){.value = item->value,
                         .start = (size_t)(item->span.start - text),
                         .length = item->span.length,
-                        .stacked = item->stacked};
+                        .stacked = item->stacked,
+                        .uses = item->uses};
     if (item->value.pipeline)
         return PXF_OK;
     if (!item->sequence)
@@ -227,7 +231,7 @@ static pxf_status run(machine *m, const pxf_program *program, const pxf_named_va
     for (size_t i = 0; i < count; i++) {
         if (names[i].value.pipeline != m->pipeline)
             return PXF_REFUSE("the value named '%s' is not from this pipeline", names[i].name);
-        m->variables[i].value = names[i].value;
+        m->variables[i] = (pxf_item){names[i].value, .uses = PXF_NAME_BIT(i)};
     }
     for (size_t i = 0; i < program->count; i++)
         PXF_TRY(execute(m, &program->instructions[i]));

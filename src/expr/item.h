@@ -14,7 +14,8 @@ typedef struct pxf_item {
     pxf_sequence *sequence;
     const char *keyword;
     pxf_span span;
-    bool stacked; /* as in pxf_result */
+    bool stacked; /* these two as in pxf_result */
+    uint64_t uses;
 } pxf_item;
 
 struct pxf_sequence {

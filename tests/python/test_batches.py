@@ -90,6 +90,42 @@ def test_boxes_are_mapped_back_in_the_pipeline():
     equal(cut(FRAME, np.array(BOXES, np.float32) * 2), CROPS)
 
 
+@pytest.mark.parametrize("count", [0, 1, 3, 4])
+def test_boxes_are_computed_as_numpy_would(count):
+    found = np.array([*BOXES, [1, 9, 5, 5]], np.float32)[:count] * 2 + np.float32([3, 5, 0, 0])
+
+    def draw(frame, found):
+        boxes = (found - (3, 5, 0, 0)) / 2
+        assert (found.shape, (found * 2).shape) == ((count, 4), (count, 4))
+        crops = pf.crop_resize(frame, boxes, 8, 6) if found.shape[0] else frame
+        return pf.draw_rects(frame, boxes, 9), pf.draw_rects(frame, found / 2, 9), crops
+
+    for fused, plain in zip(pf.fuse(draw)(FRAME, found), draw(FRAME, found), strict=True):
+        equal(np.asarray(fused), np.asarray(plain), strict=True)
+
+
+@pytest.mark.parametrize(
+    "use", [lambda b: b * 2, lambda b: b.max(), lambda b: pf.stack(b + 1), lambda b: b.resize(4, 4)]
+)
+def test_no_boxes_are_not_an_image(use):
+    with pytest.raises(ValueError, match="array with no rows"):
+        pf.fuse(use)(np.zeros((0, 4)))
+
+
+def test_counting_boxes_needs_no_new_plan():
+    job = pf.fuse(lambda a, boxes: (a.draw_rects(boxes, 0), boxes.shape[0]))
+    job(FRAME, np.ones((1, 4)))
+    before = builds()
+    assert [job(FRAME, np.ones((count, 4)))[1] for count in range(4)] == [0, 1, 2, 3]
+    assert builds() == before
+
+
+def test_a_result_is_a_batch_only_if_it_comes_from_one():
+    for batch in FRAME[None], np.stack([FRAME, FRAME]):
+        results = pf.evaluate("t = a + b; a, b, t, b + a.width", a=batch, b=FRAME)
+        assert [len(result.shape) for result in results] == [4, 3, 4, 3]
+
+
 def test_an_expression_takes_boxes_as_rows_and_none_at_all():
     equal(pf.evaluate("a.crop_resize(boxes, 8, 6)", a=FRAME, boxes=BOXES), CROPS)
     for none in [], np.zeros((0, 4), np.float32):
@@ -195,6 +231,10 @@ def test_back_projection():
         (lambda a: pf.crop_resize(a, np.ones((2, 6)), 8, 8), ValueError, r"`boxes`.*\(N, 4\)"),
         (lambda a: pf.draw_rects(a, np.ones((1, 8)), 255), ValueError, r"`rects`.*\(N, 4\)"),
         (lambda a: pf.crop_resize(a, [BOXES[0], 5], 8, 8), ValueError, "rows of `boxes`"),
+        (lambda a: pf.evaluate("stack(fs)", fs=[a, a]), TypeError, "`fs` is a list of images"),
+        (lambda a: pf.add(a, [pf.asimage(a)]), TypeError, "`b` is a list of images"),
+        (lambda a: pf.draw_rects(a, [BOXES[0], pf.asimage(a)], 0), ValueError, "rows of `rects`"),
+        (lambda a: pf.colormap(a[..., 0], hole=[300, 0, 0]), ValueError, "300, but a colour"),
         (lambda a: pf.shift(a, 2**70, 0), OverflowError, "`dx`"),
         (lambda a: pf.stack(images=[a]), TypeError, "not an argument"),
         (lambda a: pf.crop_resize(a, BOXES, 8, 8, "ltrb"), ValueError, '"xyxy"'),

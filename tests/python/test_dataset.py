@@ -4,8 +4,10 @@ import os
 import pickle
 
 import numpy as np
+import OpenEXR
 import pixfuse as pf
 import pytest
+import tifffile
 from distributed import Client, LocalCluster
 
 EXPR = "metres = a / 1000; metres.keep(0.3, 8)"
@@ -46,11 +48,65 @@ def test_histograms_add_up(frames):
     assert counts.tolist() == [np.bincount(samples >> 8, minlength=256).tolist()]
 
 
+@pytest.mark.parametrize(
+    "expr", ["t = a / 2\nt * 2", "a * 1.0  # as floats; (no change", "t = a / 1; t;\n"]
+)
+def test_any_expression_is_taken_as_it_is(frames, expr):
+    paths, samples = frames
+    assert float(pf.dataset.stats(paths, expr).sum) == samples.sum()
+    counts = pf.dataset.histogram(paths, expr, bins=3, lo=0, hi=9000)
+    assert counts.tolist() == [np.histogram(samples, 3, (0, 9000))[0].tolist()]
+
+
+@pytest.mark.parametrize("measure", [pf.dataset.stats, pf.dataset.histogram])
+def test_channels_and_parts_are_never_passed_over(measure):
+    depth = np.arange(6, dtype=np.float32).reshape(2, 3)
+    pf.save("a.exr", np.dstack([depth * 0, depth * 0, depth * 0, depth]), channels="R,G,B,Z")
+    bins = {"bins": 2, "lo": 0, "hi": 8} if measure is pf.dataset.histogram else {}
+    with pytest.raises(ValueError, match=r"(?s)4 channels, and only 3.*`channels`.*a\.exr"):
+        measure(["a.exr"], **bins)
+    total = measure(["a.exr"], channels=["Z"], **bins)
+    assert total.tolist() == [[4, 2]] if bins else total.sum.tolist() == [15]
+
+    page = np.zeros((2, 2), np.uint8)
+    tifffile.imwrite("pages.tif", np.stack([page, page + 1]), photometric="minisblack")
+    with pytest.raises(ValueError, match="part=0"):
+        measure(["pages.tif"])
+    assert measure(["pages.tif"], part=0).files == 1
+    with pytest.raises(ValueError, match="`layout`"):
+        measure(["a.exr"], layout="chw")
+
+
+def test_a_part_is_chosen():
+    header = {"type": OpenEXR.scanlineimage, "compression": OpenEXR.NO_COMPRESSION}
+    parts = [
+        OpenEXR.Part(dict(header), {"Z": np.full((2, 3), depth, np.float32)}, name)
+        for name, depth in (("left", 1), ("right", 2))
+    ]
+    OpenEXR.File(parts).write("eyes.exr")
+    with pytest.raises(ValueError, match=r"2 parts.*`part`"):
+        pf.dataset.stats(["eyes.exr"])
+    assert [float(pf.dataset.stats(["eyes.exr"], part=p).sum) for p in (0, "right")] == [6, 12]
+
+
 def test_a_batch_counts_as_its_images():
     np.save("batch.npy", np.arange(24, dtype=np.uint8).reshape(3, 2, 2, 2))
     total = pf.dataset.stats(["batch.npy"])
     assert (total.files, total.images, total.max.tolist()) == (1, 3, [22, 23])
     assert pf.dataset.histogram(["batch.npy"]).shape == (2, 256)
+    np.save("nhw.npy", np.ones((3, 2, 7), np.uint8))
+    with pytest.raises(OSError, match="nhw"):
+        pf.dataset.stats(["nhw.npy"])
+    total = pf.dataset.stats(["nhw.npy"], layout="nhw")
+    assert (total.images, total.sum.tolist()) == (3, [42])
+
+
+def test_histograms_of_two_types_are_not_added(frames):
+    np.save("bytes.npy", np.zeros((2, 2), np.uint8))
+    paths = [frames[0][0], "bytes.npy"]
+    with pytest.raises(ValueError, match="1 x u8 to one of 1 x u16"):
+        pf.dataset.histogram(paths, bins=2, lo=0, hi=256)
+    assert pf.dataset.histogram(paths, "a.convert(f32)", bins=2, lo=0, hi=1).files == 2
 
 
 def test_unreadable_files_are_listed_with_a_warning(frames):
@@ -69,8 +125,13 @@ def test_mistakes_raise(frames, measure):
     np.save("bytes.npy", np.zeros((2, 2), np.uint8))
     with pytest.raises(ValueError, match=r"bytes\.npy.*convert"):
         measure([paths[0], "bytes.npy"])
-    with pytest.raises(ValueError, match="kep"):
+    with pytest.raises(ValueError, match=r"(?m)^ *a\.kep\(0, 1\)$"):
         measure(paths, "a.kep(0, 1)")
+    for expr in "a.mean()", "a, a":
+        with pytest.raises(ValueError, match="`expr` must give one image"):
+            measure(paths, expr)
+    with pytest.raises(TypeError, match="`expr` must be text"):
+        measure(paths, lambda a: a)
     with pytest.raises((ValueError, pf.DeviceError), match="abacus"):
         measure(paths, device="abacus")
     with pytest.raises(OSError, match=r"absent\.png"):

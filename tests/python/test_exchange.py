@@ -165,5 +165,11 @@ def test_a_gpu(kind):
     assert int(image.max()) == a.max()
     with pytest.raises(ValueError, match=f'to\\("{kind}'):
         image + a
+    boxes = np.array([[0, 0, 2, 2], [2, 0, 4, 2]], np.float32)  # these may stay on the host
+    drawn = pf.draw_rects(a, boxes / 2, 0)
+    equal(pf.evaluate("a.draw_rects(b, 0)", a=image, b=boxes / 2), drawn)
+    halved = pf.fuse(lambda a, b: a.draw_rects(b / (2, 2, 2, 2), 0))
+    equal(halved(image, boxes), drawn)
+    equal(halved(image, boxes[:0]), a)
     pf.synchronize()
     pf.release_memory()

@@ -97,6 +97,46 @@ def test_containers_and_nested_calls():
     assert (int(result["range"].high), result["rest"]) == (136, [None, 3])
 
 
+def test_many_questions_about_shapes_cost_one_more_plan():
+    @pf.fuse
+    def job(frames):
+        colour = (frame.rgb() for frame in frames)
+        answers = [(x.letterbox(8, 8), x.letterbox_map(8, 8), x.width) for x in colour]
+        return pf.stack(answer[0] for answer in answers), [answer[1:] for answer in answers]
+
+    frames = [np.ones((2, 1 + i % 7), np.uint8) for i in range(200)]
+    expected = [(pf.letterbox_map(frame, 8, 8), frame.shape[1]) for frame in frames]
+    pf.release_memory()
+    before = builds()
+    for _ in range(2):
+        assert job(frames)[1] == expected
+        assert builds() == before + 2
+
+
+def test_answers_about_shapes_are_never_stale():
+    @pf.fuse
+    def job(a, counts, bits, widths):
+        answers = []
+        for count, shift, width in zip(counts, bits, widths, strict=True):
+            crops = a.crop_resize([[0, 0, 2, 2]] * count, width, 2)
+            answers.append((crops.batch, crops.width, (crops << shift).dtype))
+        return answers
+
+    a = np.ones((3, 5), np.uint8)
+    types = {shift: pf.shift_left(a, shift).dtype for shift in (0, 1, 9)}
+    assert len(set(types.values())) > 1
+    rng = np.random.default_rng(5)
+    for _ in range(40):
+        size = rng.choice([1, 3, 20])
+        counts, bits = rng.integers(1, 4, size).tolist(), rng.choice([0, 1, 9], size).tolist()
+        widths = rng.choice([2, 3], size, p=[0.95, 0.05]).tolist()
+        assert job(a, counts, bits, widths) == list(
+            zip(counts, widths, map(types.get, bits), strict=True)
+        )
+    with pytest.raises(ValueError, match="boxes"):
+        job(a, [0], [0], [2])
+
+
 def test_shapes_are_known_while_tracing():
     @pf.fuse
     def job(planar):

@@ -1,0 +1,153 @@
+/* The shapes of values, while their function is still being traced.
+ *
+ * Only the engine knows the rules of types, so it is asked through a sketch: a plan with no pixels,
+ * which is never run. One sketch answers all the questions of a trace, and grows with it. It is
+ * then cached, for any trace that starts in the same way. */
+#include "trace.h"
+
+/* New contents can make the engine go over a whole sketch again. Past this many times in one trace,
+ * a new sketch is cheaper. */
+#define MAX_REVISIONS 8
+
+/* Stands for what, in a step's contents, can change a shape. */
+static uint64_t mark_of(const py_form *form, const py_contents *contents)
+{
+    if (form->kind == STEP_LIST)
+        return (uint64_t)contents->image->pixels.height;
+    uint64_t mark = (uint64_t)contents->number.integer;
+    for (int64_t i = 0; contents->numbers && i < form->words[1]; i++)
+        mark = (mark ^ mark >> 29 ^ (uint64_t)contents->numbers[i].integer) * HASH_FACTOR;
+    return mark;
+}
+
+/* Makes *value, or binds it again: a list of zeros on the host, wherever `rows` are. */
+static bool set_list(pxf_pipeline *pipeline, const pxf_image *rows, pxf_value *value)
+{
+    void *zeros = calloc((size_t)rows->height + 1, PXF_MAX_CHANNELS * sizeof(double));
+    if (!zeros)
+        return false;
+    pxf_list list = {zeros, .type = rows->type, .rows = rows->height, .columns = rows->width};
+    if (value->pipeline)
+        pxf_bind_list(*value, &list);
+    else
+        *value = pxf_input_list(pipeline, &list);
+    free(zeros);
+    return true;
+}
+
+static bool agrees_from(int32_t first, const py_plan *sketch, const py_trace *trace)
+{
+    int32_t end = sketch->count < trace->count ? sketch->count : trace->count;
+    return first >= end || memcmp(&sketch->forms[first], &trace->forms[first],
+                                  (size_t)(end - first) * sizeof(py_form)) == 0;
+}
+
+static bool is_sketch_of(const py_plan *plan, const py_trace *trace)
+{
+    return plan->marks && agrees_from(0, plan, trace);
+}
+
+/* Gives the steps that the sketch has already the contents of the trace's. */
+static bool revise(py_plan *sketch, py_trace *trace)
+{
+    bool revised = false;
+    for (int32_t i = trace->sketched; i < trace->count && i < sketch->count; i++) {
+        const py_contents *contents = &trace->contents[i];
+        uint64_t mark = mark_of(&trace->forms[i], contents);
+        if (mark == sketch->marks[i])
+            continue;
+        sketch->marks[i] = mark;
+        revised = true;
+        if (trace->forms[i].kind == STEP_NUMBERS)
+            pxf_py_set_numbers(sketch->values[i], &trace->forms[i], contents);
+        else if (!set_list(sketch->pipeline, &contents->image->pixels, &sketch->values[i]))
+            return false;
+    }
+    trace->revisions += revised;
+    return trace->revisions <= MAX_REVISIONS || !revised;
+}
+
+/* False if memory runs out. */
+static bool extend(py_plan *sketch, const py_trace *trace)
+{
+    if (sketch->count >= trace->count)
+        return true;
+    uint64_t *marks = realloc(sketch->marks, (size_t)trace->capacity * sizeof *marks);
+    sketch->marks = marks ? marks : sketch->marks;
+    if (!marks || !pxf_py_reserve_steps(sketch, (size_t)trace->capacity))
+        return false;
+    for (int32_t i = sketch->count; i < trace->count; sketch->count = ++i) {
+        const py_form *form = &trace->forms[i];
+        const py_contents *contents = &trace->contents[i];
+        sketch->forms[i] = *form;
+        sketch->marks[i] = mark_of(form, contents);
+        sketch->values[i] = PXF_NONE;
+        if (form->kind == STEP_IMAGE) {
+            pxf_shape shape = pxf_image_shape(&contents->image->pixels);
+            pxf_image blank = pxf_image_wrap(NULL, NULL, shape, NULL);
+            sketch->values[i] = pxf_input(sketch->pipeline, &blank);
+        } else if (form->kind != STEP_LIST) {
+            sketch->values[i] = pxf_py_add_step(sketch, form, contents);
+        } else if (!set_list(sketch->pipeline, &contents->image->pixels, &sketch->values[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* On success the trace keeps the sketch; otherwise it is destroyed. */
+static pxf_status ask(py_plan *sketch, py_trace *trace, int32_t step, pxf_value_info *out)
+{
+    pxf_status status = PXF_OK;
+    if (!extend(sketch, trace))
+        status = pxf_fail(PXF_NO_MEMORY, "out of memory");
+    else if ((status = pxf_pipeline_status(sketch->pipeline)) != PXF_OK)
+        pxf_fail(status, "%s", pxf_pipeline_error(sketch->pipeline));
+    else
+        status = pxf_describe(sketch->values[step], out);
+    if (status != PXF_OK) {
+        pxf_py_destroy_plan(sketch);
+        return status;
+    }
+    trace->sketch = sketch;
+    trace->sketched = trace->count;
+    return PXF_OK;
+}
+
+void pxf_py_return_sketch(py_trace *trace)
+{
+    py_plan *sketch = trace->sketch;
+    trace->sketch = NULL;
+    if (sketch)
+        pxf_py_return_plan(sketch);
+}
+
+/* The trace's own while they agree, else one from the cache, else NULL. */
+static py_plan *take_sketch(py_trace *trace)
+{
+    py_plan *sketch = trace->sketch;
+    if (sketch && agrees_from(trace->sketched, sketch, trace)) {
+        trace->sketch = NULL;
+        return sketch;
+    }
+    pxf_py_return_sketch(trace);
+    trace->sketched = 0;
+    return pxf_py_find_plan(trace, is_sketch_of);
+}
+
+bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
+{
+    if (trace->forms[step].kind == STEP_IMAGE) {
+        *out =
+            (pxf_value_info){PXF_IMAGE, pxf_image_shape(&trace->contents[step].image->pixels), 1};
+        return true;
+    }
+    /* The later steps of an old sketch may not suit the new contents, so its failure is no error.
+     */
+    py_plan *sketch = take_sketch(trace);
+    if (sketch && !revise(sketch, trace))
+        pxf_py_destroy_plan(sketch);
+    else if (sketch && ask(sketch, trace, step, out) == PXF_OK)
+        return true;
+    return (sketch = pxf_py_new_plan(NULL)) && pxf_py_check(ask(sketch, trace, step, out));
+}
