@@ -252,6 +252,17 @@ def test_full_disk_leaves_the_old_output():
     assert sorted(os.listdir()) == ["out.png", "x.npy"]
 
 
+def test_files_are_done_when_no_thread_can_start():
+    files = [npy(f"{i}.npy", noise((600, 600), seed=i)) for i in range(3)]
+
+    def impossible_stacks():
+        resource.setrlimit(resource.RLIMIT_STACK, (1 << 36, 1 << 36))
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 35, 1 << 35))
+
+    arguments = "stats", *files, "--threads", "4"
+    assert run(*arguments, preexec_fn=impossible_stacks).stdout == run(*arguments).stdout
+
+
 def is_writing_in(process, folder):
     try:
         links = [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
