@@ -14,9 +14,8 @@ function(pxf_add_fuzzer name)
     target_link_libraries(${target} PRIVATE pixfuse_fuzz_support ${FUZZ_LIBRARIES})
 endfunction()
 
-add_library(pixfuse_fuzz_support STATIC fuzz.c outcome.c reader.c)
-target_include_directories(pixfuse_fuzz_support PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(pixfuse_fuzz_support PUBLIC pixfuse_test_support)
+add_library(pixfuse_fuzz_support STATIC devices.c fuzz.c outcome.c reader.c)
+target_link_libraries(pixfuse_fuzz_support PUBLIC pixfuse_test_gpu)
 
 pxf_add_fuzzer(api RUNS 3000 LIBRARIES pixfuse_objects)
 pxf_add_fuzzer(cache RUNS 10000 LIBRARIES pixfuse_objects)

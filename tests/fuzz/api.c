@@ -1,10 +1,11 @@
 /* The C API. The input is a list of steps, each of which builds, rebinds or runs one pipeline.
  * Steps have one size, so that a change to one leaves the others as they were. In a step, a byte of
- * 0 picks something ordinary, such as the latest image. */
+ * 0 picks something ordinary, such as the latest image. The last byte picks the device. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzz/devices.h"
 #include "fuzz/outcome.h"
 
 enum { STEP_BYTES = 20, MAX_STEPS = 24, MAX_NUMBERS = 8, MAX_ROWS = 256 };
@@ -13,7 +14,7 @@ typedef struct session {
     pxf_device *device;
     pxf_pipeline *pipeline;
     pxf_value values[MAX_STEPS * (PXF_MAX_PARAMETERS + 1)];
-    pxf_test_image images[MAX_STEPS];
+    pxf_test_image images[2 * MAX_STEPS];
     void *blocks[MAX_STEPS]; /* workspaces */
     size_t value_count, image_count, block_count;
     const uint8_t *next, *end; /* of this step */
@@ -117,7 +118,8 @@ static pxf_image image_for(session *s, pxf_shape shape)
     uint8_t form = take(s), byte = take(s);
     if (form < 192 || s->image_count == 0) {
         pxf_test_layout layout = pxf_test_random_layout(&(pxf_test_random){form});
-        s->images[s->image_count] = pxf_fuzz_image(shape, form ? &layout : NULL, 1 + byte);
+        s->images[s->image_count] =
+            pxf_fuzz_image(s->device, shape, form ? &layout : NULL, 1 + byte);
         return s->images[s->image_count++].image;
     }
     pxf_image view = s->images[byte % s->image_count].image;
@@ -274,50 +276,80 @@ static void lend_workspace(session *s)
     pxf_workspace_destroy(&workspace);
 }
 
-/* A run keeps within its images, and one that is refused writes nothing. */
-static void run(session *s)
+/* A call keeps within its images, and one that is refused writes nothing. */
+static void check_images(const session *s, bool ran)
 {
-    bool ran = pxf_fuzz_run(s->pipeline);
     for (const pxf_test_image *each = s->images; each < s->images + s->image_count; each++)
         assert_true(ran ? pxf_test_image_pull(each)
                         : memcmp(each->block.data, each->host.data, each->block.width) == 0);
-    pxf_fuzz_read_all(s->pipeline);
 }
 
-enum { INPUT, LIST, CALL, EXAMPLE, OUTPUT, BIND, BIND_LIST, SET, WORKSPACE, RUN };
+static pxf_status call_form(session *s, const pxf_image *in, pxf_image *out)
+{
+    switch (take(s) % 5) {
+    case 0:
+        return pxf_image_copy(in, out, NULL);
+    case 1:
+        return pxf_image_add(in, pxf_arg_int(integer_for(take(s))), out, NULL);
+    case 2:
+        return pxf_image_mul(in, pxf_arg_image(out), out, NULL);
+    case 3:
+        return pxf_image_shift(in, (int32_t)integer_for(take(s)), 1, PXF_NO_ARG, out, NULL);
+    default:
+        return pxf_image_resize(in, out->width, out->height, NULL, out, NULL);
+    }
+}
+
+/* A copy, or a one-call form, which may meet the pipeline of an earlier one. */
+static void call_directly(session *s)
+{
+    pxf_shape shape = shape_for(s);
+    pxf_image in = image_for(s, shape), out = image_for(s, shape);
+    check_images(s, pxf_fuzz_passed(call_form(s, &in, &out)));
+}
+
+static void run(session *s)
+{
+    check_images(s, pxf_fuzz_run(s->pipeline));
+    if (pxf_test_is_cpu(s->device))
+        pxf_fuzz_read_all(s->pipeline);
+}
+
+enum { INPUT, LIST, CALL, EXAMPLE, OUTPUT, BIND, BIND_LIST, SET, WORKSPACE, DIRECT, RUN };
 
 static void (*const steps[])(session *) = {
-    [INPUT] = add_input,
-    [LIST] = add_list,
-    [CALL] = add_call,
-    [EXAMPLE] = add_example,
-    [OUTPUT] = add_output,
-    [BIND] = bind_image,
-    [BIND_LIST] = bind_list,
-    [SET] = set_numbers,
-    [WORKSPACE] = lend_workspace,
-    [RUN] = run,
+    [INPUT] = add_input,      [LIST] = add_list,     [CALL] = add_call,
+    [EXAMPLE] = add_example,  [OUTPUT] = add_output, [BIND] = bind_image,
+    [BIND_LIST] = bind_list,  [SET] = set_numbers,   [WORKSPACE] = lend_workspace,
+    [DIRECT] = call_directly, [RUN] = run,
 };
 
 void pxf_fuzz_start(void)
 {
-    enum { AS_F32 = 8, AS_I32 = 5, THREE_CHANNELS = 2 };
+    enum { AS_F32 = 8, AS_I32 = 5, THREE_CHANNELS = 2, DEVICE_BYTE = STEP_BYTES - 1 };
     for (uint8_t i = 0; pxf_operation_at(i); i++) {
         const uint8_t example[][STEP_BYTES] = {
-            {INPUT, 0, 0, 0, THREE_CHANNELS}, {EXAMPLE, i}, {OUTPUT}, {RUN}, {BIND, 2, 0, i},
+            {INPUT, 0, 0, 0, THREE_CHANNELS},   {EXAMPLE, i}, {OUTPUT}, {RUN},
+            {BIND, 2, 0, i, [DEVICE_BYTE] = i},
         };
         const uint8_t call[][STEP_BYTES] = {
             {LIST, AS_I32}, {INPUT, AS_F32}, {CALL, i},
-            {WORKSPACE},    {RUN},           {BIND_LIST, 2, AS_I32, 2},
+            {WORKSPACE},    {RUN},           {BIND_LIST, 2, AS_I32, 2, [DEVICE_BYTE] = i + 2},
         };
         pxf_fuzz_seed(example, sizeof example);
         pxf_fuzz_seed(call, sizeof call);
+    }
+    enum { FORM_BYTE = 10 };
+    for (uint8_t i = 0; i < 5; i++) {
+        const uint8_t twice[][STEP_BYTES] = {{DIRECT, [FORM_BYTE] = i},
+                                             {DIRECT, [FORM_BYTE] = i, 1}};
+        pxf_fuzz_seed(twice, sizeof twice);
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    session s = {.device = pxf_fuzz_device(size)};
+    session s = {.device = pxf_fuzz_device(size ? data[size - 1] : 0)};
     s.pipeline = pxf_pipeline_create(s.device);
     for (size_t i = 0; i < size / STEP_BYTES && i < MAX_STEPS; i++) {
         s.next = data + i * STEP_BYTES;
@@ -326,6 +358,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     run(&s);
     pxf_pipeline_destroy(&s.pipeline);
+    pxf_direct_release(s.device);
     for (size_t i = 0; i < s.image_count; i++)
         pxf_test_image_destroy(&s.images[i]);
     for (size_t i = 0; i < s.block_count; i++)

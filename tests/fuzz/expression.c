@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fuzz/devices.h"
 #include "fuzz/outcome.h"
 
 enum { INPUTS = 4, MAX_OUTPUTS = 4 };
@@ -19,7 +20,7 @@ void pxf_fuzz_start(void)
     static const pxf_shape shapes[INPUTS] = {
         {PXF_U8, 6, 4, 3, 1}, {PXF_F32, 6, 4, 1, 1}, {PXF_U16, 6, 4, 1, 2}, {PXF_I64, 6, 4, 4, 1}};
     for (size_t i = 0; i < INPUTS; i++)
-        inputs[i] = pxf_fuzz_image(shapes[i], &(pxf_test_layout){.planar = i % 2}, 1 + i);
+        inputs[i] = pxf_fuzz_image(NULL, shapes[i], &(pxf_test_layout){.planar = i % 2}, 1 + i);
 
     const pxf_operation *row;
     for (size_t i = 0; (row = pxf_operation_at(i)); i++)
@@ -40,7 +41,7 @@ static void store_images(const pxf_result *result, size_t text_size, outputs *ou
     if (!result->is_tuple && pxf_fuzz_is_small(result->value, &info) && info.kind == PXF_IMAGE &&
         out->count < MAX_OUTPUTS) {
         pxf_test_image *image = &out->images[out->count++];
-        *image = pxf_fuzz_image(info.shape, NULL, 0);
+        *image = pxf_fuzz_image(NULL, info.shape, NULL, 0);
         pxf_output(result->value, &image->image);
     }
 }
@@ -60,7 +61,7 @@ static void run(pxf_pipeline *pipeline, const pxf_result *result, size_t text_si
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    pxf_pipeline *pipeline = pxf_pipeline_create(pxf_fuzz_device(size));
+    pxf_pipeline *pipeline = pxf_pipeline_create(pxf_fuzz_cpu(size));
     pxf_named_value values[INPUTS];
     for (size_t i = 0; i < INPUTS; i++)
         values[i] = (pxf_named_value){names[i], pxf_input(pipeline, &inputs[i].image)};

@@ -3,22 +3,14 @@
 #include <stdlib.h>
 
 #include "run/pipeline.h"
-#include "support/devices.h"
 
 enum { MAX_SAMPLES = 1 << 12, MAX_ENTRIES = 1 << 16 };
 
-pxf_device *pxf_fuzz_device(size_t number)
-{
-    const pxf_test_device *devices;
-    setenv("PIXFUSE_TEST_DEVICES", "cpu", 0);
-    size_t count = pxf_test_devices(&devices);
-    return devices[number % count].device;
-}
-
-pxf_test_image pxf_fuzz_image(pxf_shape shape, const pxf_test_layout *layout, uint64_t seed)
+pxf_test_image pxf_fuzz_image(pxf_device *device, pxf_shape shape, const pxf_test_layout *layout,
+                              uint64_t seed)
 {
     pxf_test_random random = {seed};
-    pxf_test_image image = pxf_test_image_create(NULL, shape, layout);
+    pxf_test_image image = pxf_test_image_create(device, shape, layout);
     for (int64_t i = 0; seed && i < pxf_test_sample_count(&image.host); i++)
         pxf_test_set(&image, i,
                      pxf_test_one_in(&random, 8) ? pxf_test_wild_sample(&random, shape.type)

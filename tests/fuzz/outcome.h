@@ -5,11 +5,9 @@
 #include "fuzz/fuzz.h"
 #include "support/images.h"
 
-/* One of the CPU's levels, for any number. */
-pxf_device *pxf_fuzz_device(size_t number);
-
 /* A guarded image of tame samples, with a few wild ones. */
-pxf_test_image pxf_fuzz_image(pxf_shape shape, const pxf_test_layout *layout, uint64_t seed);
+pxf_test_image pxf_fuzz_image(pxf_device *device, pxf_shape shape, const pxf_test_layout *layout,
+                              uint64_t seed);
 
 /* Tells whether a call succeeded. If not, it must have been refused, with a message. */
 bool pxf_fuzz_passed(pxf_status status);

@@ -5,7 +5,7 @@ function(pxf_add_missing_test name reason)
 endfunction()
 
 add_library(pixfuse_test_gpu STATIC helpers.c)
-target_include_directories(pixfuse_test_gpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(pixfuse_test_gpu PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(pixfuse_test_gpu PUBLIC pixfuse_test_support)
 
 pxf_add_test(transfer SOURCES test_transfer.c)

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
+#include "backend/gpu/driver.h"
 #include "support/devices.h"
 
 /* Skips the current test for want of something that CI installs; under CI it fails instead. */
@@ -12,6 +13,15 @@ void pxf_test_missing(const char *reason);
 
 /* A device that can only be described, and says that it is CUDA. */
 pxf_device *pxf_test_pretend_cuda(void);
+
+typedef struct pxf_test_host_gpu {
+    pxf_gpu gpu;
+    pxf_gpu_driver driver;
+} pxf_test_host_gpu;
+
+/* A GPU whose memory is the host's: an H100, or the least that OpenCL allows. `driver` gives
+ * `compile`, whose modules come from malloc, and `launch` if anything is to run. */
+void pxf_test_open_host_gpu(pxf_dialect dialect, pxf_gpu_driver driver, pxf_test_host_gpu *out);
 
 /* ---- A small job with a known answer. These return a status, so children can use them too ---- */
 

@@ -5,7 +5,6 @@
 
 #include "backend/cuda/nvrtc.h"
 #include "backend/gpu/cache.h"
-#include "backend/gpu/traits.h"
 #include "gpu/helpers.h"
 #include "random/program.h"
 
@@ -33,59 +32,18 @@ static pxf_status compile(pxf_gpu *gpu, const char *source, void **module, pxf_b
     return PXF_OK;
 }
 
-static void unload(pxf_gpu *gpu, void *module)
-{
-    (void)gpu;
-    free(module);
-}
-
-static int32_t resident_blocks(pxf_gpu *gpu, void *module)
-{
-    (void)module;
-    return gpu->target.max_blocks;
-}
-
-static void open_compiling_device(pxf_gpu *gpu)
-{
-    static const pxf_gpu_driver driver = {
-        .compile = compile, .unload = unload, .resident_blocks = resident_blocks};
-    static pxf_backend backend;
-    backend = (pxf_backend){
-        .alloc = pxf_cpu_backend.alloc,
-        .free = pxf_cpu_backend.free,
-        .upload = pxf_cpu_backend.upload,
-        .download = pxf_cpu_backend.download,
-        .scratch_size = pxf_gpu_scratch_size,
-        .prepare = pxf_gpu_prepare,
-        .release = pxf_gpu_release,
-        .explain = pxf_gpu_explain,
-    };
-    *gpu = (pxf_gpu){
-        .device = {.backend = &backend,
-                   .references = 1,
-                   .info = {.kind = PXF_CUDA, .name = "cuda:test", .usable = true},
-                   .traits = pxf_gpu_traits(4096)},
-        .driver = &driver,
-        .target = {.dialect = PXF_DIALECT_CUDA,
-                   .block_size = 512,
-                   .units = 132,
-                   .max_blocks = 132 * 4},
-        .identity = "a device that only compiles",
-    };
-    assert_ok(pxf_kernel_cache_create(gpu));
-}
-
 static void random_pipelines_compile(void **state)
 {
     (void)state;
     need_nvrtc();
-    static pxf_gpu gpu;
-    open_compiling_device(&gpu);
+    static pxf_test_host_gpu host;
+    pxf_test_open_host_gpu(PXF_DIALECT_CUDA, (pxf_gpu_driver){.compile = compile}, &host);
+    pxf_device *device = &host.gpu.device;
     uint64_t first = pxf_test_random_start().state;
     uint64_t count = pxf_test_setting("PIXFUSE_TEST_NVRTC_COUNT", 20);
     for (uint64_t seed = first; seed < first + count; seed++) {
         pxf_program *program = pxf_program_generate(seed, false);
-        pxf_program_instance *instance = pxf_program_instantiate(program, &gpu.device);
+        pxf_program_instance *instance = pxf_program_instantiate(program, device);
         if (pxf_prepare(instance->pipeline) != PXF_OK) {
             pxf_program_print(program);
             FAIL("%s", pxf_pipeline_error(instance->pipeline));
@@ -93,9 +51,9 @@ static void random_pipelines_compile(void **state)
         pxf_program_release(instance);
         pxf_program_destroy(program);
     }
-    print_message("%llu kernels compiled\n", (unsigned long long)gpu.device.compiled);
-    assert_true(gpu.device.compiled >= count / 2);
-    pxf_kernel_cache_destroy(&gpu);
+    print_message("%llu kernels compiled\n", (unsigned long long)device->compiled);
+    assert_true(device->compiled >= count / 2);
+    pxf_kernel_cache_destroy(&host.gpu);
 }
 
 static pxf_blob cubin_of(const char *expression)
