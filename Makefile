@@ -4,7 +4,7 @@
 #   make demo       run the depth job on every device present
 #   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
 #   make test-big   run the slow and large tests
-#   make test-address, make test-threads   run the C tests under sanitizers (CTEST_ARGS)
+#   make test-address, make test-threads   run tests under sanitizers (CTEST_ARGS, PYTEST_ARGS)
 #   make fuzz       run one fuzzer           (FUZZER, FUZZ_ARGS)
 #   make lint       check format, C and Python
 #   make bench      time pixfuse beside its peers (BENCH_ARGS='--help')
@@ -62,8 +62,9 @@ test-big: test-setup all
 sanitizers-setup:
 	@scripts/install-packages build formats test sanitizers
 
-test-address: sanitizers-setup
+test-address: test-setup sanitizers-setup
 	@scripts/sanitize "$(build)" $(JOBS) address $(CTEST_ARGS)
+	@$(test_env) scripts/sanitize "$(build)" $(JOBS) cli $(PYTEST_ARGS)
 
 test-threads: sanitizers-setup
 	@scripts/sanitize "$(build)" $(JOBS) thread $(CTEST_ARGS)
