@@ -66,6 +66,12 @@ const char *const pxf_box_formats[] = {"xywh", "xyxy", NULL};
 
 pxf_rows pxf_site_boxes(pxf_site *site, int place)
 {
+    /* One box less four numbers is 4x1 with four channels, and must not pass for four boxes. */
+    const pxf_value_info *given = &pxf_site_argument(site, place)->info;
+    if (given->kind == PXF_IMAGE && given->shape.channels > 1)
+        pxf_site_refuse(site,
+                        "`%s` is %s, but an image of boxes has one channel, and a box in each row",
+                        pxf_site_name(site, place), pxf_name_shape(given->shape).text);
     pxf_rows boxes = pxf_site_rows(site, place, 4, true);
     if (boxes.count > 0 && boxes.shape.channels != 4)
         pxf_site_refuse(site, "`%s` has %d columns, but a box is four numbers",

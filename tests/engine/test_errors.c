@@ -121,6 +121,9 @@ static void bad_tables_and_rectangles(void **state)
     REFUSED(zero_list(&t, PXF_U8, 1, 5), "list", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 3), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
             "draw_rects", "rects");
+    REFUSED(pxf_draw_rects(t.a, pxf_rgba(pxf_crop(t.a, 0, 0, 4, 1), PXF_NONE), pxf_int(t.p, 1),
+                           PXF_NONE, PXF_XYWH),
+            "draw_rects", "rects", "one channel");
     static const int64_t far[] = {-3000000000, 0, 3000000001, 1};
     const pxf_list far_rows = {.data = far, .type = PXF_I64, .rows = 1, .columns = 4};
     REFUSED(pxf_draw_rects(t.a, pxf_ints(t.p, far, 4), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
