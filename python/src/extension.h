@@ -1,8 +1,9 @@
 /* The extension module pixfuse._core. Every call, fused or not, takes one road:
  *
- *     operations.c, fuse.c  ->  trace.c  ->  plans.c  ->  run.c
- *     what Python asked         a record     its cached   memory, streams and results
- *                               of it        pipeline
+ *     operations.c, call.c  ->  trace.c   ->  plans.c,    ->  run.c
+ *     or fuse.c                 a record      pipeline.c      memory, streams
+ *     what Python asked         of it         its cached      and results
+ *                                             pipeline
  *
  * The GIL guards all state, so there is no lock for a fork to find taken. A function that returns
  * false, NULL or -1 has raised an exception. What need not be fast is in pixfuse/_bridge.py. */
@@ -97,6 +98,26 @@ typedef struct py_image {
     PyObject *current_stream; /* and a function that gives that library's stream, if it has one */
 } py_image;
 
+static inline bool pxf_py_is_image(PyObject *object)
+{
+    return Py_TYPE(object) == pxf_py_types.image;
+}
+
+py_image *pxf_py_image_empty(void);
+void pxf_py_image_destroy(PyObject *self);
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool batched,
+                           py_stream stream);
+/* Takes over `pixels`, from the library's own allocator, on failure too. */
+py_image *pxf_py_image_adopt(pxf_image pixels);
+py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
+
+/* Orders `stream` after all that has touched the image, and makes it the image's own. */
+bool pxf_py_image_acquire(py_image *image, py_stream stream);
+/* Once the work is queued: orders the stream of the library that owns the image after it. */
+bool pxf_py_image_release(py_image *image, pxf_stream stream);
+
+/* ---- arrays.c and image_type.c ---- */
+
 /* An array as other libraries see it. Strides are in bytes. */
 typedef struct py_array {
     void *data;
@@ -109,27 +130,23 @@ typedef struct py_array {
 
 extern PyType_Spec pxf_py_image_spec;
 
-static inline bool pxf_py_is_image(PyObject *object)
-{
-    return Py_TYPE(object) == pxf_py_types.image;
-}
-
-py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool batched,
-                           py_stream stream);
-/* Takes over `pixels`, from the library's own allocator, on failure too. */
-py_image *pxf_py_image_adopt(pxf_image pixels);
-py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
 py_array pxf_py_image_array(const py_image *image);
 PyObject *pxf_py_image_borrow(PyObject *module, PyObject *args);
-
-/* Orders `stream` after all that has touched the image, and makes it the image's own. */
-bool pxf_py_image_acquire(py_image *image, py_stream stream);
-/* Once the work is queued: orders the stream of the library that owns the image after it. */
-bool pxf_py_image_release(py_image *image, pxf_stream stream);
+int pxf_py_rank(pxf_shape shape, bool chw, bool batched);
 
 /* `width`, `shape` and their like. */
 PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name);
-int pxf_py_rank(pxf_shape shape, bool chw, bool batched);
+
+/* Their rows in a table of PyGetSetDef. The closure of `get` is the name. */
+// clang-format off
+#define PY_SHAPE_ATTRIBUTES(get)                                            \
+    {"width", get, NULL, "Pixels in a row.", "width"},                      \
+    {"height", get, NULL, "Rows.", "height"},                               \
+    {"num_channels", get, NULL, "Samples in a pixel.", "num_channels"},     \
+    {"batch", get, NULL, "Images in the batch.", "batch"},                  \
+    {"dtype", get, NULL, "The type of a sample, such as \"u8\".", "dtype"}, \
+    {"shape", get, NULL, "Its shape as an array.", "shape"}
+// clang-format on
 
 /* ---- dlpack.c and buffer.c. An import returns the object that keeps the memory alive. ---- */
 
@@ -148,7 +165,7 @@ PyObject *pxf_py_encode_png(PyObject *module, PyObject *args);
 PyObject *pxf_py_summary_fields(PyObject *module, PyObject *args);
 PyObject *pxf_py_summary_merge(PyObject *module, PyObject *args);
 
-/* ---- operations.c and fuse.c ---- */
+/* ---- operations.c, table.c and fuse.c ---- */
 
 /* Makes the base of all values, with a method for each operation, and adds each to the module. */
 PyTypeObject *pxf_py_define_operations(PyObject *module);

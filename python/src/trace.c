@@ -1,4 +1,4 @@
-/* Recording steps, and the values that stand for them inside a fused function. */
+/* Recording steps: a trace, and the step that each kind of operand becomes in it. */
 #include "trace.h"
 
 py_trace *pxf_py_trace_new(void)
@@ -35,7 +35,7 @@ PyType_Spec pxf_py_trace_spec = {
     .slots = (PyType_Slot[]){{Py_tp_dealloc, destroy_trace}, {0}},
 };
 
-static bool refuse_stray(void)
+bool pxf_py_refuse_stray(void)
 {
     return PY_RAISE(RuntimeError, "this value belongs to another call of a fused function; return "
                                   "it from there, or pass it as an argument");
@@ -52,7 +52,7 @@ bool pxf_py_refuse_no_rows(const char *subject)
 static bool make_room(py_trace *trace)
 {
     if (trace->closed)
-        return refuse_stray();
+        return pxf_py_refuse_stray();
     if (trace->count < trace->capacity)
         return true;
     if (trace->count > PXF_MAX_NODES + PXF_MAX_NUMBERS)
@@ -225,17 +225,6 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
     return step;
 }
 
-/* Borrowed. It may have no rows. */
-static py_image *image_of_argument(py_traced *traced)
-{
-    PyObject *argument = traced->argument;
-    if (pxf_py_is_image(argument))
-        return (py_image *)argument;
-    if (!traced->image)
-        traced->image = (py_image *)pxf_py_bridge("argument", "(O)", argument);
-    return traced->image;
-}
-
 static int32_t add_argument(py_trace *trace, py_image *image)
 {
     if (image->pixels.height > 0 || !could_be_list(image))
@@ -272,21 +261,16 @@ static int32_t add_computed_list(py_trace *trace, py_traced *rows, const pxf_par
     return step;
 }
 
-static bool belongs(const py_traced *traced, const py_trace *trace)
-{
-    return (traced->trace == trace && !trace->closed) || refuse_stray();
-}
-
 static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_parameter *parameter)
 {
-    if (!belongs(traced, trace))
+    if (!pxf_py_traced_belongs(traced, trace))
         return -1;
     if (parameter->kind == PXF_TAKES_LIST && traced->argument)
         return pxf_py_trace_operand(trace, traced->argument, parameter);
     if (parameter->kind == PXF_TAKES_LIST && (trace->contents[traced->step].origins & FROM_ROWS))
         return add_computed_list(trace, traced, parameter);
     if (traced->argument && traced->step < 0) {
-        py_image *image = image_of_argument(traced);
+        py_image *image = pxf_py_traced_image(traced);
         traced->step = image ? add_argument(trace, image) : -1;
     }
     return traced->step;
@@ -321,89 +305,3 @@ int32_t pxf_py_trace_value(py_trace *trace, PyObject *object)
                      (PyObject *)Py_TYPE(object));
     return step < 0 ? -1 : step;
 }
-
-/* ---- pixfuse.Traced ---- */
-
-PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument)
-{
-    py_traced *traced = PyObject_New(py_traced, pxf_py_types.traced);
-    if (traced) {
-        traced->trace = (py_trace *)Py_NewRef((PyObject *)trace);
-        traced->step = step;
-        traced->argument = Py_XNewRef(argument);
-        traced->image = NULL;
-    }
-    return (PyObject *)traced;
-}
-
-static void destroy_traced(PyObject *self)
-{
-    Py_DECREF(((py_traced *)self)->trace);
-    Py_XDECREF(((py_traced *)self)->argument);
-    Py_XDECREF((PyObject *)((py_traced *)self)->image);
-    pxf_py_free_object(self);
-}
-
-/* Asking does not make an argument an image of the trace, since it may yet be used as a list. */
-static PyObject *get_shape(PyObject *self, void *name)
-{
-    py_traced *traced = (py_traced *)self;
-    py_trace *trace = traced->trace;
-    if (!belongs(traced, trace))
-        return NULL;
-    if (traced->argument) {
-        const py_image *image = image_of_argument(traced);
-        return image ? pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->rank,
-                                              image->chw, name)
-                     : NULL;
-    }
-    pxf_value_info info;
-    if (!pxf_py_trace_describe(trace, traced->step, &info))
-        return NULL;
-    const py_contents *contents = &trace->contents[traced->step];
-    if (contents->origins & FROM_NO_ROWS)
-        info.shape.height = 0;
-    return pxf_py_shape_attribute(info.shape, pxf_py_rank(info.shape, false, contents->batched),
-                                  false, name);
-}
-
-static PyGetSetDef attributes[] = {
-    {"width", get_shape, NULL, "Pixels in a row.", "width"},
-    {"height", get_shape, NULL, "Rows.", "height"},
-    {"num_channels", get_shape, NULL, "Samples in a pixel.", "num_channels"},
-    {"batch", get_shape, NULL, "Images in the batch.", "batch"},
-    {"dtype", get_shape, NULL, "The type of a sample, such as \"u8\".", "dtype"},
-    {"shape", get_shape, NULL, "Its shape as an array.", "shape"},
-    {0},
-};
-
-static PyObject *get_argument(PyObject *self, PyObject *Py_UNUSED(unused))
-{
-    PyObject *argument = ((py_traced *)self)->argument;
-    return Py_NewRef(argument ? argument : Py_None);
-}
-
-static PyObject *trace_beside(PyObject *self, PyObject *argument)
-{
-    return pxf_py_traced_new(((py_traced *)self)->trace, -1, argument);
-}
-
-static PyMethodDef methods[] = {
-    {"_argument", get_argument, METH_NOARGS, NULL},
-    {"_beside", trace_beside, METH_O, NULL},
-    {0},
-};
-
-PyType_Spec pxf_py_traced_spec = {
-    .name = "pixfuse.Traced",
-    .basicsize = sizeof(py_traced),
-    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
-    .slots =
-        (PyType_Slot[]){
-            {Py_tp_doc, "A value inside a fused function. It has a shape, but no numbers yet."},
-            {Py_tp_dealloc, destroy_traced},
-            {Py_tp_getset, attributes},
-            {Py_tp_methods, methods},
-            {0},
-        },
-};

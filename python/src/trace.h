@@ -86,10 +86,22 @@ int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents conte
 int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter);
 int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
 bool pxf_py_trace_result(py_trace *trace, int32_t step);
-PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument);
 
 /* Raises the error for any use of FROM_NO_ROWS but as a list. */
 bool pxf_py_refuse_no_rows(const char *subject);
+/* Raises the error for a value that is used outside its own call. */
+bool pxf_py_refuse_stray(void);
+
+/* ---- traced.c ---- */
+
+PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument);
+/* Of its argument. It is borrowed, and may have no rows. */
+py_image *pxf_py_traced_image(py_traced *traced);
+
+static inline bool pxf_py_traced_belongs(const py_traced *traced, const py_trace *trace)
+{
+    return (traced->trace == trace && !trace->closed) || pxf_py_refuse_stray();
+}
 
 /* ---- sketch.c ---- */
 
@@ -138,7 +150,15 @@ PyObject *pxf_py_plan_counts(PyObject *module, PyObject *unused);
 /* What sketches are made with. */
 py_plan *pxf_py_find_plan(const py_trace *trace, bool (*suits)(const py_plan *, const py_trace *));
 py_plan *pxf_py_new_plan(pxf_device *device);
-bool pxf_py_reserve_steps(py_plan *plan, size_t count); /* which raises nothing */
+
+/* ---- pipeline.c. These raise nothing. ---- */
+
+/* Both leave the results described. */
+pxf_status pxf_py_build_plan(py_plan *plan, const py_trace *trace);
+pxf_status pxf_py_bind_plan(py_plan *plan, const py_trace *trace);
+
+/* The same a step at a time, for sketches. */
+bool pxf_py_reserve_steps(py_plan *plan, size_t count);
 pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents);
 void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents);
 

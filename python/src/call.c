@@ -1,0 +1,200 @@
+/* Reads the arguments of a call into a step. With a traced operand the step joins that trace.
+ * Otherwise it is a trace of its own, and runs at once. */
+#include "call.h"
+
+#include <stdio.h>
+
+static bool read_choice(const py_call *c, const pxf_parameter *parameter, PyObject *text,
+                        int64_t *out)
+{
+    for (*out = 0; PyUnicode_Check(text) && parameter->choices[*out]; ++*out)
+        if (PyUnicode_CompareWithASCIIString(text, parameter->choices[*out]) == 0)
+            return true;
+    char choices[160] = "";
+    for (const char *const *choice = parameter->choices; *choice; choice++) {
+        size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s\"%s\"", used ? ", " : "", *choice);
+    }
+    return PY_RAISE(ValueError, "%s: `%s` is %R; use one of %s", c->operation->name,
+                    parameter->name, text, choices);
+}
+
+static bool read_type(PyObject *object, int64_t *out)
+{
+    for (*out = PXF_BOOL; PyUnicode_Check(object) && *out <= PXF_F64; ++*out)
+        if (PyUnicode_CompareWithASCIIString(object, pxf_type_name((pxf_type)*out)) == 0)
+            return true;
+    PyObject *name = pxf_py_bridge("type_name", "(O)", object);
+    bool known = name && read_type(name, out);
+    Py_XDECREF(name);
+    return known;
+}
+
+static bool read_integer(const py_call *c, const pxf_parameter *parameter, PyObject *object,
+                         int64_t *out)
+{
+    if (parameter->kind == PXF_TAKES_FLAG && PyNumber_Check(object))
+        return (*out = PyObject_IsTrue(object)) >= 0;
+    if (!PyIndex_Check(object))
+        return PY_RAISE(TypeError, "%s: `%s` must be %s, not %R", c->operation->name,
+                        parameter->name,
+                        parameter->kind == PXF_TAKES_FLAG ? "True or False" : "an int",
+                        (PyObject *)Py_TYPE(object));
+    int overflow;
+    *out = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow)
+        return PY_RAISE(OverflowError, "%s: `%s` does not fit in 64 bits", c->operation->name,
+                        parameter->name);
+    return *out != -1 || !PyErr_Occurred();
+}
+
+static void inherit(py_contents *made, const py_contents *operand)
+{
+    made->batched |= operand->batched;
+    made->origins |= operand->origins;
+}
+
+/* Gives the step of the last part. */
+static bool read_parts(py_trace *trace, const py_call *c, int64_t *out, py_contents *made)
+{
+    PyObject *images = c->arguments[0];
+    const pxf_parameter one = {.name = c->operation->parameters[0].name, .kind = PXF_TAKES_IMAGE};
+    if (PyList_Size(images) == 0)
+        return PY_RAISE(ValueError, "%s: `%s` is empty", c->operation->name, one.name);
+    for (Py_ssize_t i = 0; i < PyList_Size(images); i++) {
+        PyObject *image = PyList_GetItem(images, i);
+        int32_t step = pxf_py_trace_operand(trace, image, &one);
+        if (step == NOT_AN_OPERAND)
+            return PY_RAISE(TypeError, "%s: `%s` must be images or arrays, not %R",
+                            c->operation->name, one.name, (PyObject *)Py_TYPE(image));
+        py_form form = {STEP_PART, .words = {step, *out, i}};
+        if (step < 0 || (*out = pxf_py_trace_add(trace, &form, (py_contents){0})) < 0)
+            return false;
+        inherit(made, &trace->contents[step]);
+    }
+    made->batched = true;
+    return true;
+}
+
+static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t *out,
+                          py_contents *made)
+{
+    const pxf_parameter *parameter = &c->operation->parameters[place];
+    PyObject *object = c->arguments[place];
+    if (parameter->kind == PXF_TAKES_CHOICE)
+        return read_choice(c, parameter, object, out);
+    if (parameter->kind == PXF_TAKES_TYPE)
+        return read_type(object, out);
+    if (parameter->kind >= PXF_TAKES_INTEGER)
+        return read_integer(c, parameter, object, out);
+    if (parameter->kind == PXF_TAKES_IMAGES)
+        return read_parts(trace, c, out, made);
+    *out = pxf_py_trace_operand(trace, object, parameter);
+    if (*out >= 0)
+        inherit(made, &trace->contents[*out]);
+    if (*out == NOT_AN_OPERAND && !c->is_operator)
+        PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
+                     c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
+    return *out >= 0;
+}
+
+/* Whatever changes a size, or measures, takes a size, a choice, a list or many images. */
+static bool keeps_rows(const pxf_operation *row)
+{
+    for (int i = 0; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++)
+        if (row->parameters[i].kind >= PXF_TAKES_LIST && row->parameters[i].kind != PXF_TAKES_TYPE)
+            return false;
+    return true;
+}
+
+/* -1 with no exception is an operator's way to decline. */
+static int32_t add_call(py_trace *trace, const py_call *c)
+{
+    py_form form = {STEP_CALL, .operation = c->operation};
+    py_contents made = {.batched = c->operation == pxf_py_rows.crop_resize};
+    for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++) {
+        const pxf_parameter *parameter = &c->operation->parameters[i];
+        if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
+            continue;
+        if (!c->arguments[i])
+            return PY_RAISE(TypeError, "%s: `%s` is missing", c->operation->name, parameter->name) -
+                   1;
+        if (!read_argument(trace, c, i, &form.words[i], &made))
+            return -1;
+        form.given |= 1U << i;
+    }
+    if (made.origins && !keeps_rows(c->operation)) {
+        if (made.origins & FROM_NO_ROWS)
+            return pxf_py_refuse_no_rows(c->operation->name) - 1;
+        made.origins = 0;
+    }
+    return pxf_py_trace_add(trace, &form, made);
+}
+
+static PyObject *run_now(const py_call *c)
+{
+    py_trace *trace = pxf_py_trace_new();
+    if (!trace)
+        return NULL;
+    PyObject *results =
+        pxf_py_trace_result(trace, add_call(trace, c)) ? pxf_py_run(trace, &c->options) : NULL;
+    PyObject *result = results ? Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
+    Py_XDECREF(results);
+    Py_DECREF(trace);
+    return result;
+}
+
+/* That of the first traced argument, or NULL. */
+static py_trace *trace_of(const py_call *c)
+{
+    bool many = pxf_py_takes_images(c->operation);
+    Py_ssize_t count = many ? PyList_Size(c->arguments[0]) : PXF_MAX_PARAMETERS;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *argument = many ? PyList_GetItem(c->arguments[0], i) : c->arguments[i];
+        if (argument && pxf_py_is_traced(argument))
+            return ((py_traced *)argument)->trace;
+    }
+    return NULL;
+}
+
+PyObject *pxf_py_apply(const py_call *c)
+{
+    py_trace *trace = trace_of(c);
+    if (!trace)
+        return run_now(c);
+    if (pxf_py_has_options(&c->options))
+        return PyErr_Format(PyExc_TypeError,
+                            "%s: give `out`, `layout` and `stream` to the fused function, "
+                            "not to an operation inside it",
+                            c->operation->name);
+    int32_t step = add_call(trace, c);
+    return step < 0 ? NULL : pxf_py_traced_new(trace, step, NULL);
+}
+
+static bool place_letterbox(py_trace *trace, const py_call *c, pxf_placement *out)
+{
+    if (add_call(trace, c) < 0)
+        return false;
+    const py_form form = trace->forms[--trace->count]; /* no pipeline needs the step */
+    int64_t width = form.words[1], height = form.words[2];
+    pxf_value_info source;
+    if (!pxf_py_trace_describe(trace, (int32_t)form.words[0], &source))
+        return false;
+    if (source.kind != PXF_IMAGE)
+        return PY_RAISE(TypeError, "letterbox_map: `a` must be an image");
+    if (width != (int32_t)width || height != (int32_t)height)
+        return PY_RAISE(ValueError, "letterbox_map: `width` and `height` are from 1 to 2**31 - 1");
+    return pxf_py_check(pxf_image_letterbox_map(source.shape.width, source.shape.height,
+                                                (int32_t)width, (int32_t)height, out));
+}
+
+PyObject *pxf_py_map_letterbox(const py_call *c)
+{
+    if (pxf_py_has_options(&c->options))
+        return PyErr_Format(PyExc_TypeError, "letterbox_map takes no `out`, `layout` or `stream`");
+    py_trace *trace = (py_trace *)Py_XNewRef((PyObject *)trace_of(c));
+    pxf_placement at = {0};
+    bool placed = (trace || (trace = pxf_py_trace_new())) && place_letterbox(trace, c, &at);
+    Py_XDECREF((PyObject *)trace);
+    return placed ? Py_BuildValue("(ddd)", at.scale, at.left, at.top) : NULL;
+}

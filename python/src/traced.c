@@ -1,0 +1,91 @@
+/* pixfuse.Traced: the value that stands for a step, or an argument, inside a fused function. */
+#include "trace.h"
+
+PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument)
+{
+    py_traced *traced = PyObject_New(py_traced, pxf_py_types.traced);
+    if (traced) {
+        traced->trace = (py_trace *)Py_NewRef((PyObject *)trace);
+        traced->step = step;
+        traced->argument = Py_XNewRef(argument);
+        traced->image = NULL;
+    }
+    return (PyObject *)traced;
+}
+
+static void destroy_traced(PyObject *self)
+{
+    Py_DECREF(((py_traced *)self)->trace);
+    Py_XDECREF(((py_traced *)self)->argument);
+    Py_XDECREF((PyObject *)((py_traced *)self)->image);
+    pxf_py_free_object(self);
+}
+
+py_image *pxf_py_traced_image(py_traced *traced)
+{
+    PyObject *argument = traced->argument;
+    if (pxf_py_is_image(argument))
+        return (py_image *)argument;
+    if (!traced->image)
+        traced->image = (py_image *)pxf_py_bridge("argument", "(O)", argument);
+    return traced->image;
+}
+
+/* Asking does not make an argument an image of the trace, since it may yet be used as a list. */
+static PyObject *get_shape(PyObject *self, void *name)
+{
+    py_traced *traced = (py_traced *)self;
+    py_trace *trace = traced->trace;
+    if (!pxf_py_traced_belongs(traced, trace))
+        return NULL;
+    if (traced->argument) {
+        const py_image *image = pxf_py_traced_image(traced);
+        return image ? pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->rank,
+                                              image->chw, name)
+                     : NULL;
+    }
+    pxf_value_info info;
+    if (!pxf_py_trace_describe(trace, traced->step, &info))
+        return NULL;
+    const py_contents *contents = &trace->contents[traced->step];
+    if (contents->origins & FROM_NO_ROWS)
+        info.shape.height = 0;
+    return pxf_py_shape_attribute(info.shape, pxf_py_rank(info.shape, false, contents->batched),
+                                  false, name);
+}
+
+static PyGetSetDef attributes[] = {
+    PY_SHAPE_ATTRIBUTES(get_shape),
+    {0},
+};
+
+static PyObject *get_argument(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    PyObject *argument = ((py_traced *)self)->argument;
+    return Py_NewRef(argument ? argument : Py_None);
+}
+
+static PyObject *trace_beside(PyObject *self, PyObject *argument)
+{
+    return pxf_py_traced_new(((py_traced *)self)->trace, -1, argument);
+}
+
+static PyMethodDef methods[] = {
+    {"_argument", get_argument, METH_NOARGS, NULL},
+    {"_beside", trace_beside, METH_O, NULL},
+    {0},
+};
+
+PyType_Spec pxf_py_traced_spec = {
+    .name = "pixfuse.Traced",
+    .basicsize = sizeof(py_traced),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .slots =
+        (PyType_Slot[]){
+            {Py_tp_doc, "A value inside a fused function. It has a shape, but no numbers yet."},
+            {Py_tp_dealloc, destroy_traced},
+            {Py_tp_getset, attributes},
+            {Py_tp_methods, methods},
+            {0},
+        },
+};
