@@ -67,7 +67,9 @@ static bool read_parts(py_trace *trace, const py_call *c, int64_t *out, py_conte
         if (step == NOT_AN_OPERAND)
             return PY_RAISE(TypeError, "%s: `%s` must be images or arrays, not %R",
                             c->operation->name, one.name, (PyObject *)Py_TYPE(image));
-        py_form form = {STEP_PART, .words = {step, *out, i}};
+        py_form form = {
+            STEP_PART,
+            .words = {[PART_IMAGE_STEP] = step, [PART_PREVIOUS_STEP] = *out, [PART_PLACE] = i}};
         if (step < 0 || (*out = pxf_py_trace_add(trace, &form, (py_contents){0})) < 0)
             return false;
         inherit(made, &trace->contents[step]);
@@ -116,16 +118,20 @@ static int32_t add_call(py_trace *trace, const py_call *c)
         const pxf_parameter *parameter = &c->operation->parameters[i];
         if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
             continue;
-        if (!c->arguments[i])
-            return PY_RAISE(TypeError, "%s: `%s` is missing", c->operation->name, parameter->name) -
-                   1;
+        if (!c->arguments[i]) {
+            PyErr_Format(PyExc_TypeError, "%s: `%s` is missing", c->operation->name,
+                         parameter->name);
+            return -1;
+        }
         if (!read_argument(trace, c, i, &form.words[i], &made))
             return -1;
         form.given |= 1U << i;
     }
     if (made.origins && !keeps_rows(c->operation)) {
-        if (made.origins & FROM_NO_ROWS)
-            return pxf_py_refuse_no_rows(c->operation->name) - 1;
+        if (made.origins & FROM_NO_ROWS) {
+            pxf_py_refuse_no_rows(c->operation->name);
+            return -1;
+        }
         made.origins = 0;
     }
     return pxf_py_trace_add(trace, &form, made);
@@ -173,12 +179,13 @@ PyObject *pxf_py_apply(const py_call *c)
 
 static bool place_letterbox(py_trace *trace, const py_call *c, pxf_placement *out)
 {
+    enum { SOURCE, WIDTH, HEIGHT }; /* its parameters */
     if (add_call(trace, c) < 0)
         return false;
     const py_form form = trace->forms[--trace->count]; /* no pipeline needs the step */
-    int64_t width = form.words[1], height = form.words[2];
+    int64_t width = form.words[WIDTH], height = form.words[HEIGHT];
     pxf_value_info source;
-    if (!pxf_py_trace_describe(trace, (int32_t)form.words[0], &source))
+    if (!pxf_py_trace_describe(trace, (int32_t)form.words[SOURCE], &source))
         return false;
     if (source.kind != PXF_IMAGE)
         return PY_RAISE(TypeError, "letterbox_map: `a` must be an image");

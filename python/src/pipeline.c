@@ -22,12 +22,12 @@ static pxf_status describe_results(py_plan *plan)
 static pxf_value add_numbers(pxf_pipeline *pipeline, const py_form *form,
                              const py_contents *contents)
 {
-    bool real = form->words[0] == PXF_F64;
-    size_t count = (size_t)form->words[1];
+    bool real = form->words[NUMBERS_TYPE] == PXF_F64;
+    size_t count = (size_t)form->words[NUMBERS_COUNT];
     if (contents->numbers)
         return real ? pxf_reals(pipeline, &contents->numbers->real, count)
                     : pxf_ints(pipeline, &contents->numbers->integer, count);
-    if (form->words[0] == PXF_BOOL)
+    if (form->words[NUMBERS_TYPE] == PXF_BOOL)
         return pxf_bool(pipeline, contents->number.integer);
     return real ? pxf_real(pipeline, contents->number.real)
                 : pxf_int(pipeline, contents->number.integer);
@@ -35,10 +35,10 @@ static pxf_value add_numbers(pxf_pipeline *pipeline, const py_form *form,
 
 static pxf_value add_call_of_parts(const py_plan *plan, const py_form *form)
 {
-    size_t count = (size_t)plan->forms[form->words[0]].words[2] + 1;
-    int64_t part = form->words[0];
-    for (size_t i = count; i-- > 0; part = plan->forms[part].words[1])
-        plan->parts[i] = (pxf_argument){.value = plan->values[plan->forms[part].words[0]]};
+    const py_form *part = &plan->forms[form->words[0]]; /* the last, of its one parameter */
+    size_t count = (size_t)part->words[PART_PLACE] + 1;
+    for (size_t i = count; i-- > 0; part = &plan->forms[part->words[PART_PREVIOUS_STEP]])
+        plan->parts[i] = (pxf_argument){.value = plan->values[part->words[PART_IMAGE_STEP]]};
     return pxf_call(plan->pipeline, form->operation->name, plan->parts, count);
 }
 
@@ -81,8 +81,8 @@ pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents 
     case STEP_PART:
         return PXF_NONE;
     default:
-        plan->results[plan->result_count++] =
-            (py_result){plan->values[form->words[0]], .step = (int32_t)form->words[0]};
+        plan->results[plan->result_count++] = (py_result){
+            plan->values[form->words[RESULT_STEP]], .step = (int32_t)form->words[RESULT_STEP]};
         return PXF_NONE;
     }
 }
@@ -172,14 +172,14 @@ pxf_status pxf_py_build_plan(py_plan *plan, const py_trace *trace)
 
 void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents)
 {
-    bool real = form->words[0] == PXF_F64;
+    bool real = form->words[NUMBERS_TYPE] == PXF_F64;
     if (contents->numbers && real)
-        pxf_set_reals(value, &contents->numbers->real, (size_t)form->words[1]);
+        pxf_set_reals(value, &contents->numbers->real, (size_t)form->words[NUMBERS_COUNT]);
     else if (contents->numbers)
-        pxf_set_ints(value, &contents->numbers->integer, (size_t)form->words[1]);
+        pxf_set_ints(value, &contents->numbers->integer, (size_t)form->words[NUMBERS_COUNT]);
     else if (real)
         pxf_set_real(value, contents->number.real);
-    else if (form->words[0] == PXF_I64)
+    else if (form->words[NUMBERS_TYPE] == PXF_I64)
         pxf_set_int(value, contents->number.integer);
 }
 

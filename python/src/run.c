@@ -162,7 +162,7 @@ static bool is_batched(const py_trace *trace, const py_result *result)
     size_t name = 0;
     for (int32_t i = 0; i < trace->count; i++) {
         if (trace->forms[i].kind == STEP_RESULT && (result->parsed->uses & PXF_NAME_BIT(name)))
-            batched |= trace->contents[trace->forms[i].words[0]].batched;
+            batched |= trace->contents[trace->forms[i].words[RESULT_STEP]].batched;
         name += trace->forms[i].kind == STEP_RESULT;
     }
     return batched;

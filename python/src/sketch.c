@@ -15,7 +15,7 @@ static uint64_t mark_of(const py_form *form, const py_contents *contents)
     if (form->kind == STEP_LIST)
         return (uint64_t)contents->image->pixels.height;
     uint64_t mark = (uint64_t)contents->number.integer;
-    for (int64_t i = 0; contents->numbers && i < form->words[1]; i++)
+    for (int64_t i = 0; contents->numbers && i < form->words[NUMBERS_COUNT]; i++)
         mark = (mark ^ mark >> 29 ^ (uint64_t)contents->numbers[i].integer) * HASH_FACTOR;
     return mark;
 }

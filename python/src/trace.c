@@ -85,8 +85,8 @@ bool pxf_py_trace_result(py_trace *trace, int32_t step)
 {
     if (step >= 0 && (trace->contents[step].origins & FROM_NO_ROWS))
         return pxf_py_refuse_no_rows("in the result");
-    return step >= 0 &&
-           pxf_py_trace_add(trace, &(py_form){STEP_RESULT, .words = {step}}, (py_contents){0}) >= 0;
+    py_form form = {STEP_RESULT, .words = {[RESULT_STEP] = step}};
+    return step >= 0 && pxf_py_trace_add(trace, &form, (py_contents){0}) >= 0;
 }
 
 /* ---- Numbers ---- */
@@ -109,28 +109,29 @@ static int64_t range_of(int64_t number)
 
 static bool read_number(PyObject *object, py_form *form, py_number *out)
 {
-    if (form->words[0] == PXF_F64) {
+    if (form->words[NUMBERS_TYPE] == PXF_F64) {
         out->real = PyFloat_AsDouble(object);
         return out->real != -1 || !PyErr_Occurred();
     }
     int overflow;
     out->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-    form->words[3] |= range_of(out->integer);
+    form->words[NUMBERS_RANGES] |= range_of(out->integer);
     return !overflow ||
            PY_RAISE(OverflowError, "an integer does not fit in 64 bits; write it as a float");
 }
 
 static int32_t add_number(py_trace *trace, PyObject *object)
 {
-    py_form form = {STEP_NUMBERS, .words = {PyFloat_CheckExact(object) ? PXF_F64 : PXF_I64, 1}};
+    pxf_type type = PyFloat_CheckExact(object) ? PXF_F64 : PXF_I64;
+    py_form form = {STEP_NUMBERS, .words = {[NUMBERS_TYPE] = type, [NUMBERS_COUNT] = 1}};
     py_contents contents = {0};
     if (!read_number(object, &form, &contents.number))
         return -1;
     if (PyBool_Check(object))
-        form.words[0] = PXF_BOOL;
+        form.words[NUMBERS_TYPE] = PXF_BOOL;
     /* A bool cannot be set again, and an expression may use a number as a size. */
-    if (PyBool_Check(object) || (trace->expression && form.words[0] == PXF_I64))
-        form.words[4] = contents.number.integer;
+    if (PyBool_Check(object) || (trace->expression && form.words[NUMBERS_TYPE] == PXF_I64))
+        form.words[NUMBERS_FIXED] = contents.number.integer;
     return pxf_py_trace_add(trace, &form, contents);
 }
 
@@ -138,25 +139,31 @@ static int32_t add_number(py_trace *trace, PyObject *object)
 static int32_t add_numbers(py_trace *trace, PyObject *tuple)
 {
     Py_ssize_t count = PyTuple_Size(tuple);
-    py_form form = {STEP_NUMBERS, .words = {PXF_I64, count, true}};
+    py_form form = {
+        STEP_NUMBERS,
+        .words = {[NUMBERS_TYPE] = PXF_I64, [NUMBERS_COUNT] = count, [NUMBERS_ARE_LIST] = true}};
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *item = PyTuple_GetItem(tuple, i);
         if (!is_number(item))
             return NOT_AN_OPERAND;
         if (PyFloat_CheckExact(item))
-            form.words[0] = PXF_F64;
+            form.words[NUMBERS_TYPE] = PXF_F64;
     }
     if (count <= 0)
         return NOT_AN_OPERAND;
     py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number)),
                             .origins = count == 4 ? FROM_FOUR : 0};
-    bool done = contents.numbers || PyErr_NoMemory();
-    for (Py_ssize_t i = 0; done && contents.numbers && i < count; i++)
-        done = read_number(PyTuple_GetItem(tuple, i), &form, &contents.numbers[i]);
-    if (done)
-        return pxf_py_trace_add(trace, &form, contents);
-    free(contents.numbers);
-    return -1;
+    if (!contents.numbers) {
+        PyErr_NoMemory();
+        return -1;
+    }
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (!read_number(PyTuple_GetItem(tuple, i), &form, &contents.numbers[i])) {
+            free(contents.numbers);
+            return -1;
+        }
+    }
+    return pxf_py_trace_add(trace, &form, contents);
 }
 
 /* ---- Images and lists ---- */
@@ -172,7 +179,11 @@ static int32_t add_image(py_trace *trace, py_image *image, bool movable)
         if (trace->contents[i].image == image && trace->forms[i].kind == STEP_IMAGE)
             return i;
     const pxf_image *p = &image->pixels;
-    py_form form = {STEP_IMAGE, .words = {p->type, p->width, p->height, p->channels, p->batch}};
+    py_form form = {STEP_IMAGE, .words = {[IMAGE_TYPE] = p->type,
+                                          [IMAGE_WIDTH] = p->width,
+                                          [IMAGE_HEIGHT] = p->height,
+                                          [IMAGE_CHANNELS] = p->channels,
+                                          [IMAGE_BATCH] = p->batch}};
     py_contents contents = {image, movable, .batched = image->rank == 4 && !movable,
                             .origins = could_be_list(image) ? FROM_ROWS : 0};
     return pxf_py_trace_add(trace, &form, contents);
@@ -189,7 +200,7 @@ static int32_t add_list(py_trace *trace, py_image *image)
     image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
     if (!image)
         return -1;
-    py_form form = {STEP_LIST, .words = {p->type, p->width}};
+    py_form form = {STEP_LIST, .words = {[LIST_TYPE] = p->type, [LIST_COLUMNS] = p->width}};
     int32_t step = pxf_py_trace_add(trace, &form, (py_contents){.image = image});
     Py_DECREF(image);
     return step;
@@ -199,7 +210,7 @@ static int32_t add_list(py_trace *trace, py_image *image)
 static int32_t add_statistic(py_trace *trace, py_image *samples)
 {
     int32_t step = add_image(trace, samples, true);
-    py_form form = {STEP_CALL, 1, pxf_operation_find("max"), {step}};
+    py_form form = {STEP_CALL, .given = 1, .operation = pxf_operation_find("max"), .words = {step}};
     return step < 0 ? step : pxf_py_trace_add(trace, &form, (py_contents){0});
 }
 

@@ -7,13 +7,26 @@
 #include "extension.h"
 
 typedef enum py_step_kind {
-    STEP_IMAGE,   /* words: type, width, height, channels, batch */
-    STEP_LIST,    /* words: type, columns */
-    STEP_NUMBERS, /* words: type, count, whether it is a flat list, range, bits if they are fixed */
-    STEP_CALL,    /* words: for each parameter a step, an integer, a type or a choice */
-    STEP_PART,    /* one of a parameter's many images. words: a step, the part before, its place */
-    STEP_RESULT,  /* words: a step */
+    STEP_IMAGE,
+    STEP_LIST,
+    STEP_NUMBERS,
+    STEP_CALL, /* has a word for each parameter: a step, an integer, a type or a choice */
+    STEP_PART, /* one of a parameter's many images. The parameter's word is the last of them */
+    STEP_RESULT,
 } py_step_kind;
+
+/* The words of the other kinds. */
+enum { IMAGE_TYPE, IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_CHANNELS, IMAGE_BATCH };
+enum { LIST_TYPE, LIST_COLUMNS };
+enum {
+    NUMBERS_TYPE,
+    NUMBERS_COUNT,
+    NUMBERS_ARE_LIST, /* a flat list, even of one */
+    NUMBERS_RANGES,   /* a bit for each range that has one of the integers */
+    NUMBERS_FIXED,    /* the number itself, where another would need another pipeline */
+};
+enum { PART_IMAGE_STEP, PART_PREVIOUS_STEP, PART_PLACE };
+enum { RESULT_STEP };
 
 typedef struct py_form {
     py_step_kind kind;
