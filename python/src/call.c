@@ -116,7 +116,7 @@ static int32_t add_call(py_trace *trace, const py_call *c)
     py_contents made = {.batched = c->operation == pxf_py_rows.crop_resize};
     for (int i = 0; i < PXF_MAX_PARAMETERS && c->operation->parameters[i].name; i++) {
         const pxf_parameter *parameter = &c->operation->parameters[i];
-        if (parameter->optional && (!c->arguments[i] || c->arguments[i] == Py_None))
+        if (parameter->optional && !pxf_py_is_given(c->arguments[i]))
             continue;
         if (!c->arguments[i]) {
             PyErr_Format(PyExc_TypeError, "%s: `%s` is missing", c->operation->name,

@@ -10,11 +10,6 @@ typedef struct run {
     PyObject *results; /* a tuple */
 } run;
 
-static bool is_given(const PyObject *option)
-{
-    return option && option != Py_None;
-}
-
 PyObject **pxf_py_option(py_options *options, PyObject *name)
 {
     if (PyUnicode_CompareWithASCIIString(name, "out") == 0)
@@ -22,11 +17,6 @@ PyObject **pxf_py_option(py_options *options, PyObject *name)
     if (PyUnicode_CompareWithASCIIString(name, "layout") == 0)
         return &options->layout;
     return PyUnicode_CompareWithASCIIString(name, "stream") == 0 ? &options->stream : NULL;
-}
-
-bool pxf_py_has_options(const py_options *options)
-{
-    return is_given(options->out) || is_given(options->layout) || is_given(options->stream);
 }
 
 static bool refuse_devices(const pxf_device *a, const pxf_device *b)
@@ -70,9 +60,9 @@ static bool choose_device(py_trace *trace)
 static bool choose_stream(py_trace *trace, PyObject *given)
 {
     if (!pxf_py_is_cuda(trace->device))
-        return !is_given(given) || !trace->device ||
+        return !pxf_py_is_given(given) || !trace->device ||
                PY_RAISE(ValueError, "`stream` is for CUDA; leave it out on OpenCL");
-    if (is_given(given))
+    if (pxf_py_is_given(given))
         return pxf_py_stream(given, &trace->stream);
     const py_image *first = NULL;
     for (int32_t i = 0; i < trace->count; i++) {
@@ -94,16 +84,16 @@ static bool choose_stream(py_trace *trace, PyObject *given)
 static bool read_options(run *r, const py_options *options)
 {
     PyObject *layout = options->layout, *out = options->out;
-    if (is_given(layout)) {
+    if (pxf_py_is_given(layout)) {
         bool text = PyUnicode_Check(layout);
         r->chw = text && PyUnicode_CompareWithASCIIString(layout, "chw") == 0;
         if (!r->chw && !(text && PyUnicode_CompareWithASCIIString(layout, "hwc") == 0))
             return PY_RAISE(ValueError, "`layout` is %R; use \"hwc\" or \"chw\"", layout);
     }
-    if (is_given(out))
+    if (pxf_py_is_given(out))
         r->outs =
             PyTuple_Check(out) || PyList_Check(out) ? PySequence_Tuple(out) : PyTuple_Pack(1, out);
-    return !is_given(out) || r->outs;
+    return !pxf_py_is_given(out) || r->outs;
 }
 
 /* Of the array that holds `result`. */
@@ -172,7 +162,7 @@ static py_image *image_for(const run *r, PyObject *out, const py_result *result)
 {
     pxf_shape shape = result->info.shape;
     bool batched = is_batched(r->trace, result);
-    if (!is_given(out))
+    if (!pxf_py_is_given(out))
         return pxf_py_image_new(r->trace->device, shape, r->chw, batched, r->trace->stream);
     PyObject *image =
         pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
@@ -207,7 +197,7 @@ static bool bind_outputs(run *r)
         if (!image)
             return false;
         PyTuple_SetItem(r->images, i, (PyObject *)image);
-        PyTuple_SetItem(r->results, i, Py_NewRef(is_given(out) ? out : (PyObject *)image));
+        PyTuple_SetItem(r->results, i, Py_NewRef(pxf_py_is_given(out) ? out : (PyObject *)image));
         if (result->output.pipeline)
             pxf_bind(result->output, &image->pixels);
         else

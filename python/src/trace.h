@@ -184,7 +184,17 @@ typedef struct py_options {
 
 /* Where the keyword of that name goes, or NULL if it is none of these. */
 PyObject **pxf_py_option(py_options *options, PyObject *name);
-bool pxf_py_has_options(const py_options *options);
+
+static inline bool pxf_py_is_given(const PyObject *option)
+{
+    return option && option != Py_None;
+}
+
+static inline bool pxf_py_has_options(const py_options *options)
+{
+    return pxf_py_is_given(options->out) || pxf_py_is_given(options->layout) ||
+           pxf_py_is_given(options->stream);
+}
 
 /* Runs the trace, and gives a tuple of its results; for an expression, its result. */
 PyObject *pxf_py_run(py_trace *trace, const py_options *options);
