@@ -144,8 +144,9 @@ static bool define_row(PyObject *module, size_t index, PyMethodDef *function, Py
     const pxf_operation *row = pxf_operation_at(index);
     *function = *method =
         (PyMethodDef){row->name, entries[index], METH_FASTCALL | METH_KEYWORDS, NULL};
-    function->ml_doc = pxf_py_docstring(row, false);
-    method->ml_doc = pxf_py_docstring(row, true);
+    if (!(function->ml_doc = pxf_py_docstring(row, false)) ||
+        !(method->ml_doc = pxf_py_docstring(row, true)))
+        return false;
     PyObject *home = PyModule_GetNameObject(module);
     PyObject *object = home ? PyCFunction_NewEx(function, NULL, home) : NULL;
     bool added = PyModule_AddObjectRef(module, row->name, object) == 0;

@@ -43,7 +43,7 @@ char *pxf_py_docstring(const pxf_operation *row, bool is_method)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
-        return NULL;
+        return (char *)PyErr_NoMemory();
     fprintf(out, "%s(%s", row->name, is_method ? "$self, /, " : "");
     for (int i = is_method;
          !pxf_py_takes_images(row) && i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++) {
@@ -57,6 +57,9 @@ char *pxf_py_docstring(const pxf_operation *row, bool is_method)
         fprintf(out, "*%s, out=None, layout=None, stream=None",
                 pxf_py_takes_images(row) ? row->parameters[0].name : "");
     fprintf(out, ")\n--\n\n%s\n\nResult: %s\nExample: %s", row->help, row->result, row->example);
-    fclose(out);
-    return text;
+    bool written = !ferror(out);
+    if (fclose(out) == 0 && written && text)
+        return text;
+    free(text);
+    return (char *)PyErr_NoMemory();
 }
