@@ -196,6 +196,30 @@ def test_calls_keep_no_reference():
     assert gone() is None
 
 
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda a: a + 2**70,
+        lambda a: a * [1, 2**70],
+        lambda a: a.resize(2),
+        lambda a: a.cast("u7"),
+        lambda a: a + A[:2, :3],
+        lambda a: pf.stack(a, object()),
+        lambda a: a.draw_rects([1, 2, 3], 0),
+        lambda a: pf.letterbox_map(a, -1, 4),
+        lambda a: a.flip_x(out=A[:2]),
+    ],
+)
+@pytest.mark.parametrize("fused", [False, True])
+def test_failed_calls_keep_no_reference(mistake, fused):
+    array = A.copy()
+    gone = weakref.ref(array)
+    with pytest.raises((TypeError, ValueError, OverflowError)):
+        (pf.fuse(mistake) if fused else mistake)(pf.asimage(array))
+    del array
+    assert gone() is None
+
+
 def scaled_sum(gain):
     image = np.ones((300, 400), np.uint8)
     return int(pf.fuse(lambda a: (a * gain).sum())(image))
