@@ -11,12 +11,12 @@
 #endif
 
 /* Channels of one part, to be decoded to one type. */
-typedef struct pxf_wanted {
+typedef struct pxf_channel_pick {
     size_t part;
     size_t *channels; /* indices into the part's, no two alike */
     size_t count;
     pxf_type type;
-} pxf_wanted;
+} pxf_channel_pick;
 
 typedef struct pxf_codec {
     /* A format with one image sets this alone. It reads the header into *shape and, unless `out`
@@ -27,7 +27,7 @@ typedef struct pxf_codec {
     /* A format with parts and named channels sets these instead. `open` fills in the parts.
      * `read_pick` calls pxf_alloc_picked once it trusts the header. `close` always follows. */
     pxf_status (*open)(pxf_file *file);
-    pxf_status (*read_pick)(pxf_file *file, const pxf_wanted *pick, pxf_image *images);
+    pxf_status (*read_pick)(pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);
     void (*close)(pxf_file *file);
 
     /* `image` is one that the format holds, on the host, with no gaps inside a row.
@@ -66,6 +66,6 @@ static inline pxf_type pxf_mixed_type(pxf_type a, pxf_type b)
 pxf_status pxf_check_limit(const pxf_file *file, double bytes);
 
 /* Allocates the images that take the picked channels, four to each. */
-pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_wanted *pick, pxf_image *images);
+pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);
 
 #endif

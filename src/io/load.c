@@ -71,7 +71,7 @@ static pxf_status pick_part(const pxf_file_info *info, const pxf_load_params *pa
 
 /* The caller frees pick->channels, after a failure too. */
 static pxf_status make_pick(const pxf_file *file, const pxf_load_params *params, bool every,
-                            pxf_wanted *pick)
+                            pxf_channel_pick *pick)
 {
     PXF_TRY(pick_part(&file->info, params, &pick->part));
     const pxf_part *part = &file->info.parts[pick->part];
@@ -94,7 +94,7 @@ static pxf_status make_pick(const pxf_file *file, const pxf_load_params *params,
 
 /* ---- Decoding ---- */
 
-pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_wanted *pick, pxf_image *images)
+pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images)
 {
     pxf_shape shape = file->info.parts[pick->part].shape;
     shape.type = pick->type;
@@ -106,7 +106,8 @@ pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_wanted *pick, pxf_im
     return PXF_OK;
 }
 
-static pxf_status copy_picked(const pxf_image *whole, const pxf_wanted *pick, const pxf_image *out)
+static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pick,
+                              const pxf_image *out)
 {
     for (size_t i = 0; i < pick->count; i++) {
         pxf_image from = *whole, to; /* `whole` may have too many channels for a view */
@@ -118,7 +119,7 @@ static pxf_status copy_picked(const pxf_image *whole, const pxf_wanted *pick, co
     return PXF_OK;
 }
 
-static pxf_status decode_only_part(pxf_file *file, const pxf_wanted *pick, pxf_image *out)
+static pxf_status decode_only_part(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
 {
     pxf_shape shape, described = file->only_part.shape;
     described.channels = (int32_t)file->only_part.channel_count;
@@ -140,7 +141,7 @@ static pxf_status decode_only_part(pxf_file *file, const pxf_wanted *pick, pxf_i
 }
 
 /* Both what the codec makes and what the caller asks for must be within the limit. */
-static pxf_status check_sizes(const pxf_file *file, const pxf_wanted *pick,
+static pxf_status check_sizes(const pxf_file *file, const pxf_channel_pick *pick,
                               const pxf_load_params *params)
 {
     pxf_shape shape = file->info.parts[pick->part].shape;
@@ -214,7 +215,7 @@ static pxf_status check_params(const pxf_load_params *params, bool layers)
     return PXF_OK;
 }
 
-static pxf_status name_layers(const pxf_part *part, const pxf_wanted *pick, pxf_layers *out)
+static pxf_status name_layers(const pxf_part *part, const pxf_channel_pick *pick, pxf_layers *out)
 {
     out->images = calloc(images_for(pick->count), sizeof *out->images);
     out->names = calloc(pick->count, sizeof *out->names);
@@ -229,7 +230,7 @@ static pxf_status name_layers(const pxf_part *part, const pxf_wanted *pick, pxf_
 }
 
 static pxf_status fill_layers(pxf_file *file, const pxf_load_params *params, bool every,
-                              pxf_wanted *pick, pxf_layers *out)
+                              pxf_channel_pick *pick, pxf_layers *out)
 {
     PXF_TRY(check_params(params, every));
     PXF_TRY(make_pick(file, params, every, pick));
@@ -248,7 +249,7 @@ static pxf_status read_layers(pxf_file *file, const pxf_load_params *params, boo
     *out = (pxf_layers){0};
     if (!file)
         return PXF_REFUSE("file is NULL");
-    pxf_wanted pick = {0};
+    pxf_channel_pick pick = {0};
     pxf_status status = fill_layers(file, params ? params : &defaults, every, &pick, out);
     free(pick.channels);
     if (status != PXF_OK) {

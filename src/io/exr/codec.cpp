@@ -33,7 +33,7 @@ using namespace pxf;
 extern "C" constexpr pxf_codec pxf_exr_codec = {
     nullptr,
     [](pxf_file *file) noexcept { return exr::guarded(false, [&] { exr::open(file); }); },
-    [](pxf_file *file, const pxf_wanted *pick, pxf_image *images) noexcept {
+    [](pxf_file *file, const pxf_channel_pick *pick, pxf_image *images) noexcept {
         return exr::guarded(false, [&] { exr::read_pick(file, *pick, images); });
     },
     [](pxf_file *file) noexcept { delete static_cast<exr::State *>(file->state); },

@@ -232,7 +232,7 @@ class LuminanceChroma
 
 } // namespace
 
-void read_pick(pxf_file *file, const pxf_wanted &pick, pxf_image *images)
+void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
 {
     const Part &part = state_of(file).parts[pick.part];
     int index = static_cast<int>(pick.part);
