@@ -156,6 +156,13 @@ static void add_nv12_readers(pxf_value a, pxf_shape shape)
     }
 }
 
+/* The guard pages need no sanitizer, and under one every round would take minutes. */
+#ifdef PXF_SANITIZED
+enum { ROUND_STEP = 7 };
+#else
+enum { ROUND_STEP = 1 };
+#endif
+
 static void nothing_is_read_outside_the_rows(void **state)
 {
     if (!pxf_test_is_cpu(*state)) {
@@ -165,7 +172,7 @@ static void nothing_is_read_outside_the_rows(void **state)
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     char *in_pages = map_fenced_rows(page);
     char *out_pages = map_fenced_rows(page);
-    for (int32_t round = 0; round < 10 * 4 * 67 * 2; round++) {
+    for (int32_t round = 0; round < 10 * 4 * 67 * 2; round += ROUND_STEP) {
         pxf_shape shape = SHAPE(PXF_U8 + round % 10, 1 + round / 80, ROWS, 1 + round / 10 % 4);
         bool at_end = round / 40 % 2;
         pxf_image in = fenced_image(in_pages, page, shape, at_end);
