@@ -17,6 +17,10 @@ void pxf_fuzz_start(void)
     pxf_fuzz_seed_text("P4 9 2\nabcd");
     pxf_fuzz_seed_text("P5\r\n2 1\r\n200\r\nab");
     pxf_fuzz_seed_text("Pf 1 1 1,5e+0 \nabcd");
+    /* Just past each limit, where a short run would not get by chance. */
+    pxf_fuzz_seed_text("P5 99999999999999999999 2147483648 255\na");
+    pxf_fuzz_seed_text("PF 2147483647 2147483647 -1\nabcd");
+    pxf_fuzz_seed_text("P2 1 1 65536 65536");
 
     char straddling[8256]; /* the reader's buffer ends inside the header */
     snprintf(straddling, sizeof straddling, "Pf #%8178s\n2 1\n-1.0  \r\nabcdefgh", "");

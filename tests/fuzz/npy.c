@@ -23,6 +23,12 @@ void pxf_fuzz_start(void)
     seed_header(1, "{'descr': '>u2', 'fortran_order': True, 'shape': (2, 3, 2, 2)}\n", 48);
     seed_header(2, "{\"shape\": (3L,), \"descr\": \"=f8\", \"fortran_order\": False}", 24);
     seed_header(3, "{'descr': [('x', '<f4')], 'fortran_order': False, 'shape': (0, 4), }", 0);
+    /* Just past each limit, where a short run would not get by chance. */
+    seed_header(1, "{'shape': (1, 1, 1, 1, 1), 'descr': '|u1', 'fortran_order': False}", 1);
+    seed_header(1, "{'shape': (2147483648, 99999999999999999999), 'descr': '|u1'}", 1);
+    seed_header(1, "{'shape': (2147483647, 2147483647, 4), 'descr': 'f8', 'fortran_order': True}",
+                8);
+    seed_header(1, "{'descr': 'a name of twenty-four bytes', 'a key of sixteen bytes': 1}", 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
