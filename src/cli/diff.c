@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/pairs.h"
 #include "cli/source.h"
 #include "cli/verdict.h"
 

@@ -1,7 +1,8 @@
 /* Pairs the files of two folders, by merging their sorted lists. */
+#include "cli/pairs.h"
+
 #include <string.h>
 
-#include "cli/files.h"
 #include "cli/memory.h"
 
 static int compare_stems(const cli_file *a, const cli_file *b)

@@ -2,6 +2,7 @@
 #include "cli/average.h"
 #include "cli/command.h"
 #include "cli/outputs.h"
+#include "cli/pairs.h"
 #include "cli/source.h"
 
 #define MAX_INPUTS 26
