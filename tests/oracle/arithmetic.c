@@ -186,6 +186,7 @@ bool pxf_oracle_shift(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(count); i++) {
         valid &= count->samples[i] >= 0;
         factor.samples[i] = exp2(count->samples[i]);
+        valid &= call->op != DO_SHIFT_LEFT || factor.samples[i] <= INT64_MAX;
     }
     if (valid && call->op == DO_SHIFT_LEFT) {
         valid =

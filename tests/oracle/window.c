@@ -129,8 +129,8 @@ bool pxf_oracle_bilateral(const pxf_oracle_call *call, pxf_oracle_value *out)
     window w = window_create(shape);
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
-        long double space = pxf_oracle_compared(in[1], in[0], place);
-        long double range = pxf_oracle_compared(in[2], in[0], place);
+        long double space = pxf_oracle_at(in[1], place);
+        long double range = pxf_oracle_at(in[2], place);
         out->samples[i] = pxf_oracle_at(in[0], place);
         if (!isfinite(out->samples[i]))
             continue;
