@@ -261,14 +261,18 @@ static void nv12_letterbox(npp_run *run, const pxf_image *y)
         NPPI_INTER_LINEAR, list, (unsigned)count);
     NPP(nppiCopy_8u_C3P3R, PIXELS(&rows), channels, (int)planes.y_stride, size_of(&rows));
     for (int c = 0; c < 3; c++) {
-        const Npp32f fill = (114 - mean[c]) * scale[c];
+        /* Set as bits: nppiSet_16f_C1R of NPP 13.0 gives NaN here. */
+        const union {
+            _Float16 half;
+            Npp16u bits;
+        } fill = {(_Float16)((114 - mean[c]) * scale[c])};
         NPP(nppiScale_8u32f_C1R, channels[c], (int)planes.y_stride, PIXELS(&floats), size_of(&rows),
             -mean[c] * scale[c], (255 - mean[c]) * scale[c]);
         NPP(nppiConvert_32f16f_C1R, PIXELS(&floats), pxf_image_at(out, 0, top, c, 0), step,
             size_of(&rows), NPP_RND_NEAR);
-        NPP(nppiSet_16f_C1R, fill, pxf_image_at(out, 0, 0, c, 0), step,
+        NPP(nppiSet_16u_C1R, fill.bits, pxf_image_at(out, 0, 0, c, 0), step,
             (NppiSize){width * top, count});
-        NPP(nppiSet_16f_C1R, fill, pxf_image_at(out, 0, bottom, c, 0), step,
+        NPP(nppiSet_16u_C1R, fill.bits, pxf_image_at(out, 0, bottom, c, 0), step,
             (NppiSize){width * (out->height - bottom), count});
     }
 }

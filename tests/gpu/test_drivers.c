@@ -47,7 +47,9 @@ static void binaries_come_back_from_disk(void **state)
 
 static void sixteen_processes_share_an_empty_cache(void **state)
 {
-    char *arguments[] = {"test_drivers", (char *)pxf_device_describe(gpu_of(state))->name, NULL};
+    /* With no index: a loader may cut $OCL_ICD_FILENAMES short as it reads it, for children too. */
+    char *kind = pxf_device_describe(gpu_of(state))->kind == PXF_CUDA ? "cuda" : "opencl";
+    char *arguments[] = {"test_drivers", kind, NULL};
     pxf_test_new_cache();
     pid_t children[16];
     for (size_t i = 0; i < COUNT_OF(children); i++)
