@@ -3,6 +3,7 @@
  * Interpolation needs the sample one rank up as well. The last pass finds it among its own counts
  * if it shares all the earlier digits; if not, it is the smallest key above those, which that same
  * pass gathers. */
+#include "backend/backend.h"
 #include "ops/feed.h"
 #include "ops/keys.h"
 
@@ -22,11 +23,14 @@ static pxf_ir_value shifted(pxf_flow *f, pxf_ir_value key, int places)
     return places == 0 ? key : ir_binary(f, PXF_IR_SHR, key, ir_int(f, ir_type(f, key), places));
 }
 
-/* Narrower digits for small images, whose counters would otherwise outweigh them. */
-static int widest_digit(const pxf_samples *samples)
+/* Wider digits take fewer passes, but their counters would outweigh a small image. */
+static int widest_digit(const pxf_site *site, const pxf_samples *samples)
 {
     pxf_grid grid = samples->end.grid;
     double pixels = (double)grid.width * grid.height * (samples->end.pool_batch ? grid.batch : 1);
+    int64_t wide = site->graph->device->traits.wide_digits;
+    if (wide > 0 && pixels >= (double)wide)
+        return 16;
     return grid.batch == 1 || pixels >= 16384 ? 11 : pixels >= 1024 ? 8 : 4;
 }
 
@@ -124,13 +128,14 @@ static pxf_ir_value interpolate(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, pxf
 }
 
 /* `quantile` is a param. */
-static pxf_ir_value select_quantile(pxf_flow *f, pxf_samples keyed, int32_t quantile)
+static pxf_ir_value select_quantile(const pxf_site *site, pxf_samples keyed, int32_t quantile)
 {
+    pxf_flow *f = site->flow;
     pxf_keys keys = pxf_keys_for(ir_type(f, keyed.end.values[0]));
     for (int32_t i = 0; i < keyed.count; i++)
         keyed.end.values[i] = pxf_emit_key(f, keyed.end.values[i], keys);
 
-    int widest = widest_digit(&keyed), high = keys.bits;
+    int widest = widest_digit(site, &keyed), high = keys.bits;
     int32_t selection = -1, above = -1;
     for (int passes = (keys.bits + widest - 1) / widest; passes > 0; passes--) {
         int low = high - (high + passes - 1) / passes;
@@ -171,7 +176,7 @@ static void lower_median(pxf_site *site)
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_site_samples(site, samples);
     for (int32_t c = 0; c < site->out->info.shape.channels; c++)
-        site->out->lanes[c] = select_quantile(site->flow, samples[c], site->flow->half);
+        site->out->lanes[c] = select_quantile(site, samples[c], site->flow->half);
 }
 
 static void lower_quantile(pxf_site *site)
@@ -199,7 +204,7 @@ static void lower_quantile(pxf_site *site)
     }
     for (int32_t c = 0; site->status == PXF_OK && c < out->info.shape.channels; c++) {
         for (int32_t i = 0; i < count; i++) {
-            out->lanes[c] = select_quantile(f, samples[c], first + i);
+            out->lanes[c] = select_quantile(site, samples[c], first + i);
             if (out->info.kind == PXF_SERIES)
                 pxf_site_add_entry(site, out->lanes[c]);
         }

@@ -27,6 +27,13 @@ static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
            a->end.grid.batch == b->end.grid.batch;
 }
 
+/* A CPU's wide digits count as a GPU's widest, so that a stage has no more of them. */
+static int32_t room_for_bins(const pxf_end *end)
+{
+    int32_t room = end->bins ? pxf_local_bins(end->bins) : 0;
+    return end->kind == PXF_END_SELECT && room == 0 ? PXF_STAGE_LOCAL_BINS / 4 : room;
+}
+
 /* Drafts as many of the tasks as fit in one stage, at least one, and gives how many. */
 static int32_t draft_tasks(pxf_planner *planner, const pxf_task *tasks, int32_t count)
 {
@@ -35,7 +42,7 @@ static int32_t draft_tasks(pxf_planner *planner, const pxf_task *tasks, int32_t 
     for (int32_t t = 0; t < count; t++) {
         const pxf_end *end = &tasks[t].end;
         reductions += end->kind == PXF_END_REDUCE;
-        bins += end->bins ? pxf_local_bins(end->bins) : 0;
+        bins += room_for_bins(end);
         if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || reductions > MAX_REDUCTIONS ||
                       bins > PXF_STAGE_LOCAL_BINS))
             return t;

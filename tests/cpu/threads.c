@@ -299,10 +299,52 @@ static void summaries_ignore_the_float_mode(void **state)
     assert_true(one.channel[0].mean == 0.1 && both.channel[0].mean == 0.1);
 }
 
+/* Gives how many stages it took. */
+static int select_on(int threads, const pxf_image *noise, pxf_type type, double found[6])
+{
+    pxf_device *device;
+    assert_ok(pxf_device_open("cpu", &(pxf_device_params){.threads = threads}, &device));
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_value a = pxf_reinterpret(pxf_input(p, noise), type);
+    pxf_value q = pxf_quantile(a, pxf_reals(p, (double[]){0, 0.001, 0.3, 0.5, 0.999, 1}, 6),
+                               &(pxf_stat_params){.pool = PXF_POOL_CHANNELS});
+    const char *text;
+    assert_ok(pxf_run(p, NULL));
+    assert_ok(pxf_read(q, NULL, found, 6));
+    assert_ok(pxf_explain(p, &text));
+    int stages = (int)strtol(text, NULL, 10);
+    pxf_pipeline_destroy(&p);
+    pxf_device_close(&device);
+    return stages;
+}
+
+/* With enough pixels for each thread, a selection takes wider digits. */
+static void wide_digits_select_the_same(void **state)
+{
+    (void)state;
+    enum { COLUMNS = 2048, ROWS = 1024 };
+    pxf_image noise;
+    assert_ok(pxf_image_alloc(NULL, (pxf_shape){PXF_I64, COLUMNS, ROWS, 1, 1}, NULL, &noise));
+    pxf_test_random random = pxf_test_random_start();
+    for (size_t i = 0; i < (size_t)COLUMNS * ROWS; i++)
+        ((uint64_t *)noise.data)[i] = pxf_test_bits(&random);
+
+    int saved = 0;
+    static const pxf_type types[] = {PXF_I16, PXF_F16, PXF_U32, PXF_F32, PXF_F64};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        double wide[6], narrow[6];
+        saved += select_on(2, &noise, types[i], narrow) - select_on(1, &noise, types[i], wide);
+        assert_memory_equal(wide, narrow, sizeof wide);
+    }
+    assert_true(saved > 0);
+    pxf_image_free(&noise);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_number_of_threads),
+        cmocka_unit_test(wide_digits_select_the_same),
         cmocka_unit_test(small_jobs_start_no_thread),
         cmocka_unit_test(threads_that_fail_to_start),
         cmocka_unit_test(many_callers_share_a_pool),

@@ -43,7 +43,11 @@ static void set_up(cpu_device *cpu, int threads)
     device->backend = &pxf_cpu_backend;
     device->references = 1;
     device->traits = (pxf_device_traits){
-        .max_cost = 1024, .max_arguments = 4096, .vector_bytes = 1, .keeps_rows = true};
+        .max_cost = 1024,
+        .max_arguments = 4096,
+        .vector_bytes = 1,
+        .keeps_rows = true,
+        .wide_digits = (int64_t)threads << 21}; /* each thread clears and adds up 2^16 counts */
     device->info = (pxf_device_info){.kind = PXF_CPU, .name = "cpu", .usable = true};
     device->info.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     pxf_processor_name name = pxf_processor_describe();
