@@ -8,21 +8,38 @@
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
 
-#define BIT_LOOPS(T)                                    \
-    LOOP_2(add_##T, T, T, T, a + b)                     \
-    LOOP_2(sub_##T, T, T, T, a - b)                     \
-    LOOP_2(mul_##T, T, T, T, 1U * a * b)                \
-    LOOP_2(and_##T, T, T, T, (a & b))                   \
-    LOOP_2(or_##T, T, T, T, a | b)                      \
-    LOOP_2(xor_##T, T, T, T, a ^ b)                     \
-    UNIFORM_LOOP(shl_##T, T, T, 2, a << SHIFT_COUNT(u)) \
+/* In explicit vectors: from scalar code, a compiler would widen every sample to an int. */
+#define SHIFT_LOOP(name, T, symbol)                                                             \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, int blocks) \
+    {                                                                                           \
+        int count = SHIFT_COUNT(*(const T *)values[args[1]].at);                                \
+        pxf_cpu_operand in = values[args[0]];                                                   \
+        for (char *to = out; blocks > 0; blocks--, in.at += in.step) {                          \
+            for (size_t at = 0; at < PXF_BLOCK * sizeof(T);                                     \
+                 at += VECTOR_BYTES, to += VECTOR_BYTES) {                                      \
+                T lanes __attribute__((vector_size(VECTOR_BYTES)));                             \
+                memcpy(&lanes, in.at + at, sizeof lanes);                                       \
+                lanes = lanes symbol count;                                                     \
+                memcpy(to, &lanes, sizeof lanes);                                               \
+            }                                                                                   \
+        }                                                                                       \
+    }
+
+#define BIT_LOOPS(T)                     \
+    LOOP_2(add_##T, T, T, T, a + b)      \
+    LOOP_2(sub_##T, T, T, T, a - b)      \
+    LOOP_2(mul_##T, T, T, T, 1U * a * b) \
+    LOOP_2(and_##T, T, T, T, (a & b))    \
+    LOOP_2(or_##T, T, T, T, a | b)       \
+    LOOP_2(xor_##T, T, T, T, a ^ b)      \
+    SHIFT_LOOP(shl_##T, T, <<)           \
     LOOP_3(select_##T, T, u8, T, T, a ? b : c)
 BIT_TYPES(BIT_LOOPS)
 
 #define INTEGER_LOOPS(T, type)              \
     LOOP_2(min_##T, T, T, T, a < b ? a : b) \
     LOOP_2(max_##T, T, T, T, a > b ? a : b) \
-    UNIFORM_LOOP(shr_##T, T, T, 2, a >> SHIFT_COUNT(u))
+    SHIFT_LOOP(shr_##T, T, >>)
 INTEGER_TYPES(INTEGER_LOOPS)
 
 LOOP_1(truth, u8, u8, a != 0)
