@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,10 @@ Record = dict[str, Any]
 
 
 def _groups(records: list[Record]) -> list[list[Record]]:
-    """The headline rows of each device; for the CPU, those with the most threads."""
+    """The headline rows of each device; for the CPU, those on one thread, where the peers do best."""
     headlines = {(job.name, job.sizes[0].name) for job in FUSED}
     groups: dict[str, dict[str, Record]] = {}
-    for record in sorted(records, key=lambda record: record["threads"] or 0):
+    for record in sorted(records, key=lambda record: -(record["threads"] or math.inf)):
         compared = record["suite"] == "jobs" and record["ratio"]
         if compared and (record["job"], record["size"]) in headlines:
             groups.setdefault(record["device"], {})[record["job"]] = record
