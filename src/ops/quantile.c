@@ -23,13 +23,16 @@ static pxf_ir_value shifted(pxf_flow *f, pxf_ir_value key, int places)
     return places == 0 ? key : ir_binary(f, PXF_IR_SHR, key, ir_int(f, ir_type(f, key), places));
 }
 
-/* Wider digits take fewer passes, but their counters would outweigh a small image. */
+/* Wider digits take fewer passes, but their counters would outweigh a small image. The widest are
+ * half a MiB for each selection, and so only for an operation that makes one. */
 static int widest_digit(const pxf_site *site, const pxf_samples *samples)
 {
     pxf_grid grid = samples->end.grid;
     double pixels = (double)grid.width * grid.height * (samples->end.pool_batch ? grid.batch : 1);
     int64_t wide = site->graph->device->traits.wide_digits;
-    if (wide > 0 && pixels >= (double)wide)
+    const pxf_value_info *out = &site->out->info;
+    bool single = out->kind == PXF_STATISTIC && out->shape.channels == 1;
+    if (single && wide > 0 && pixels >= (double)wide)
         return 16;
     return grid.batch == 1 || pixels >= 16384 ? 11 : pixels >= 1024 ? 8 : 4;
 }

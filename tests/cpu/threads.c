@@ -300,17 +300,19 @@ static void summaries_ignore_the_float_mode(void **state)
 }
 
 /* Gives how many stages it took. */
-static int select_on(int threads, const pxf_image *noise, pxf_type type, double found[6])
+static int select_on(int threads, const pxf_image *noise, pxf_type type, double found[3])
 {
     pxf_device *device;
     assert_ok(pxf_device_open("cpu", &(pxf_device_params){.threads = threads}, &device));
     pxf_pipeline *p = pxf_pipeline_create(device);
-    pxf_value a = pxf_reinterpret(pxf_input(p, noise), type);
-    pxf_value q = pxf_quantile(a, pxf_reals(p, (double[]){0, 0.001, 0.3, 0.5, 0.999, 1}, 6),
-                               &(pxf_stat_params){.pool = PXF_POOL_CHANNELS});
+    pxf_value a = pxf_reinterpret(pxf_input(p, noise), type), quantiles[3];
+    for (int i = 0; i < 3; i++)
+        quantiles[i] = pxf_quantile(a, pxf_real(p, i * i / 4.0),
+                                    &(pxf_stat_params){.pool = PXF_POOL_CHANNELS});
     const char *text;
     assert_ok(pxf_run(p, NULL));
-    assert_ok(pxf_read(q, NULL, found, 6));
+    for (int i = 0; i < 3; i++)
+        assert_ok(pxf_read(quantiles[i], NULL, &found[i], 1));
     assert_ok(pxf_explain(p, &text));
     int stages = (int)strtol(text, NULL, 10);
     pxf_pipeline_destroy(&p);
@@ -332,11 +334,22 @@ static void wide_digits_select_the_same(void **state)
     int saved = 0;
     static const pxf_type types[] = {PXF_I16, PXF_F16, PXF_U32, PXF_F32, PXF_F64};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        double wide[6], narrow[6];
+        double wide[3], narrow[3];
         saved += select_on(2, &noise, types[i], narrow) - select_on(1, &noise, types[i], wide);
         assert_memory_equal(wide, narrow, sizeof wide);
     }
     assert_true(saved > 0);
+
+    /* A list would need their counters for each of its entries. */
+    pxf_device *device;
+    assert_ok(pxf_device_open("cpu", &(pxf_device_params){.threads = 1}, &device));
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_quantile(pxf_cast(pxf_input(p, &noise), PXF_U16), pxf_reals(p, (double[]){0, 1}, 2), NULL);
+    const char *text;
+    assert_ok(pxf_explain(p, &text));
+    assert_contains(text, "2 stages");
+    pxf_pipeline_destroy(&p);
+    pxf_device_close(&device);
     pxf_image_free(&noise);
 }
 
