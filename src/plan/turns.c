@@ -27,8 +27,7 @@ void pxf_planner_find_turns(pxf_planner *planner)
 {
     const pxf_flow *flow = planner->flow;
     for (int32_t b = 0; b < flow->buffers.count; b++)
-        planner->buffers[b].turn =
-            flow->buffers.items[b].kind == PXF_BUFFER_TEMPORARY ? PXF_NEVER : 0;
+        planner->buffers[b].turn = PXF_NEVER;
     for (pxf_ir_value v = 0; v < flow->values.count; v++)
         planner->values[v].turn = PXF_NEVER;
 
@@ -36,6 +35,8 @@ void pxf_planner_find_turns(pxf_planner *planner)
     for (pxf_ir_value v = flow->values.count - 1; v >= 0; v--) {
         for (; e >= 0 && flow->ends.items[e].position > v; e--) {
             const pxf_end *end = &flow->ends.items[e];
+            if (planner->buffers[end->target].turn == PXF_NEVER && pxf_end_is_live(planner, end))
+                planner->buffers[end->target].turn = 0; /* only the caller reads it */
             for (int i = 0; i < PXF_END_VALUES; i++)
                 need(planner, end->values[i], pxf_end_turn(planner, end));
         }

@@ -154,22 +154,28 @@ static void the_parts_of_a_stack_go_straight_to_the_output(void **state)
     pxf_scene_close(&s);
 }
 
-static void the_parts_of_a_stack_share_their_temporaries(void **state)
+static size_t workspace_of_stack(pxf_device *device, int32_t count)
 {
-    pxf_scene s = pxf_scene_open(*state);
-    enum { PARTS = 12, SIDE = 64 };
-    pxf_value parts[PARTS];
-    for (int32_t i = 0; i < PARTS; i++)
-        parts[i] = pxf_scene_input(&s, SHAPE(PXF_F32, SIDE, SIDE, 1), NUMBERS(NAN, 7));
-    for (int32_t i = 0; i < PARTS; i++)
-        parts[i] = pxf_letterbox(pxf_fill_holes(parts[i], 1, PXF_PICK_MAX), 8, 8, NULL);
-    pxf_test_image *out = pxf_scene_output(&s, pxf_stack(parts, PARTS));
+    pxf_scene s = pxf_scene_open(device);
+    pxf_value parts[12];
+    for (int32_t i = 0; i < count; i++)
+        parts[i] = pxf_scene_input(&s, SHAPE(PXF_F32, 64, 64, 1), NUMBERS(NAN, 7));
+    for (int32_t i = 0; i < count; i++) {
+        pxf_value filled = pxf_fill_holes(parts[i], 1, PXF_PICK_MAX);
+        parts[i] = pxf_letterbox(pxf_minimum(filled, pxf_max(filled, NULL)), 8, 8, NULL);
+    }
+    pxf_test_image *out = pxf_scene_output(&s, pxf_stack(parts, (size_t)count));
     size_t size = 0;
     assert_ok(pxf_workspace_size(s.p, &size));
-    assert_in_range(size, 1, 2 * sizeof(float) * SIDE * SIDE);
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 7);
     pxf_scene_close(&s);
+    return size;
+}
+
+static void the_parts_of_a_stack_share_their_temporaries(void **state)
+{
+    assert_in_range(workspace_of_stack(*state, 12), 1, workspace_of_stack(*state, 2));
 }
 
 static void a_wide_border_is_not_filtered(void **state)
