@@ -16,13 +16,14 @@ Record = dict[str, Any]
 
 
 def _groups(records: list[Record]) -> list[list[Record]]:
-    """The headline rows of each device; for the CPU, those on one thread, where the peers do best."""
+    """The headline rows of each machine; for the CPU, those with the fewest threads."""
     headlines = {(job.name, job.sizes[0].name) for job in FUSED}
     groups: dict[str, dict[str, Record]] = {}
     for record in sorted(records, key=lambda record: -(record["threads"] or math.inf)):
         compared = record["suite"] == "jobs" and record["ratio"]
         if compared and (record["job"], record["size"]) in headlines:
-            groups.setdefault(record["device"], {})[record["job"]] = record
+            machine = record["versions"]["pixfuse"].rsplit(", ", 1)[0]  # less its threads
+            groups.setdefault(machine, {})[record["job"]] = record
     return [list(group.values()) for group in groups.values()]
 
 
@@ -42,7 +43,7 @@ def _panel(axes: Any, record: Record, most_bars: int) -> None:
             axes.vlines(graphs[name], place - 0.4, place + 0.4, color=GRAPH_COLOUR)
     axes.set(xlim=(0, 1.4 * limit), ylim=(most_bars - 0.5, -0.5), xticks=[])
     axes.set_title(
-        f"{record['job']}, {record['size']}: {record['ratio']:.1f}×", loc="left", size=10
+        f"{record['job']}, {record['size']}: {record['ratio']:.3g}×", loc="left", size=10
     )
     axes.tick_params(length=0, labelsize=9)
     axes.spines[:].set_visible(False)
