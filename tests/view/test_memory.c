@@ -1,7 +1,6 @@
 /* A window that is updated for hours must not grow. */
 #include <dirent.h>
 #include <malloc.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,18 +81,18 @@ static void ten_thousand_updates_leave_memory_flat(void **state)
     (void)state;
     pxf_test_xdotool("mousemove 16 12");
     update(600);
-    usage before = measure();
 
-    /* Mesa takes a second upload buffer when its first is full, so one step is let through. A leak
-     * would show in every stretch: the smallest block, at each update, comes to 320e3. */
-    double step = 0;
-    for (int stretch = 0; stretch < 10; stretch++) {
-        double heap = measure().heap;
-        update(1000);
-        step = fmax(step, measure().heap - heap);
-    }
-    check_flat(before, step + 150e3);
-    assert_contains(pxf_test_title("long run"), "frame 999 | (");
+    /* Mesa grows in a few single steps, as when its first upload buffer is full. A leak would show
+     * in every stretch: the smallest block, at each update, comes to 320e3. */
+    const double allowance = 150e3;
+    usage before;
+    int stretches = 0;
+    do {
+        before = measure();
+        update(10000);
+    } while (++stretches < 4 && measure().heap - before.heap >= allowance - 10e3);
+    check_flat(before, allowance);
+    assert_contains(pxf_test_title("long run"), "frame 9999 | (");
 }
 
 static void open_and_close(int count)
