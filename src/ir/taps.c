@@ -66,7 +66,7 @@ int32_t pxf_axis_taps(const pxf_axis *axis)
 }
 
 /* The first source pixel that may have a weight, inside the image or not. */
-static int64_t first_tap(const pxf_axis *axis, int32_t x)
+static int64_t first_tap(const pxf_axis *axis, int32_t x, int32_t taps)
 {
     if (axis->in == axis->out)
         return x;
@@ -75,7 +75,7 @@ static int64_t first_tap(const pxf_axis *axis, int32_t x)
     fraction p = position(axis, x), scale = stretch(axis);
     if (axis->method == PXF_NEAREST)
         return fraction_floor(2 * p.over + p.under, 2 * p.under);
-    if (axis->method == PXF_LOWER || hits_samples(axis))
+    if (taps == 1) /* "lower", or the position is a sample's own */
         return fraction_floor(p.over, p.under);
     wide reach = scale.over * radius(axis->method) * p.under;
     return fraction_floor(p.over * scale.under - reach, p.under * scale.under) + 1;
@@ -122,9 +122,8 @@ static double rounded(double value, pxf_type type)
 
 /* Those of output x, which is at `place` in the table. */
 static void fill_weights(const pxf_axis *axis, int32_t x, int32_t place, int32_t first,
-                         pxf_type type, void *weights)
+                         int32_t taps, pxf_type type, void *weights)
 {
-    int32_t taps = pxf_axis_taps(axis);
     double total = 0;
     for (int32_t tap = 0; tap < taps; tap++)
         total += weight(axis, x, first + tap);
@@ -152,8 +151,8 @@ void pxf_axis_fill(const pxf_axis *axis, pxf_type type, int32_t *first, void *we
         if (axis->span)
             first[place] = axis->step ? x * axis->step : x - axis->span / 2;
         else /* at the edges the taps slide inside, where those that they gain weigh nothing */
-            first[place] = (int32_t)clamp(first_tap(axis, x), 0, axis->in - taps);
+            first[place] = (int32_t)clamp(first_tap(axis, x, taps), 0, axis->in - taps);
         if (type)
-            fill_weights(axis, x, place, first[place], type, weights);
+            fill_weights(axis, x, place, first[place], taps, type, weights);
     }
 }
