@@ -46,6 +46,13 @@ typedef struct pxf_filter {
     int32_t tables; /* if not 0, the first of PXF_FILTER_TABLES temporaries that hold its taps */
 } pxf_filter;
 
+#define PXF_MANY_TAPS 36 /* past this, a sum is better stored than made again */
+
+static inline double pxf_filter_taps(const pxf_filter *filter)
+{
+    return (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y);
+}
+
 typedef enum pxf_buffer_kind {
     PXF_BUFFER_INPUT,     /* the caller's image; `owner` is its node */
     PXF_BUFFER_OUTPUT,    /* likewise */

@@ -16,7 +16,7 @@ typedef struct placing {
  * Several shifts of one resize would each repeat it. */
 static bool border_is_cheap(const placing *p, const pxf_filter *filter)
 {
-    double taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y);
+    double taps = pxf_filter_taps(filter);
     double columns = (double)p->before[0] + p->after[0], rows = (double)p->before[1] + p->after[1];
     bool drops = p->before[0] < 0 || p->before[1] < 0 || p->after[0] < 0 || p->after[1] < 0;
     return !drops && (taps <= 4 || (columns <= filter->x.out && rows <= 16.0 * filter->y.out));

@@ -46,9 +46,10 @@ static pxf_ir_value apply(const pxf_site *site, pxf_ir_value a, pxf_filter filte
         a = pxf_flow_filter(f, a, (pxf_filter){unchanged(x.in), y, .type = filter.type});
         return pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.out), .type = filter.type});
     }
-    bool too_many =
-        site->graph->device->traits.keeps_rows ? y_taps > 32 : y_taps > 32 || x_taps * y_taps > 36;
-    bool repeats_long_sums = y.out > y.in && x_taps > 36;
+    bool too_many = site->graph->device->traits.keeps_rows
+                        ? y_taps > 32
+                        : y_taps > 32 || x_taps * y_taps > PXF_MANY_TAPS;
+    bool repeats_long_sums = y.out > y.in && x_taps > PXF_MANY_TAPS;
     if (!repeats_long_sums && (x_taps == 1 || y_taps == 1 || !too_many))
         return pxf_flow_filter(f, a, filter);
     a = pxf_flow_filter(f, a, (pxf_filter){x, unchanged(y.in), .type = filter.type});

@@ -114,8 +114,7 @@ static bool recomputing_is_dear(const pxf_planner *planner, const pxf_flow_value
     if (filter && filter->tables) {
         taps = (double)filter->x.in * filter->y.out * user->grid.batch;
     } else if (filter && !planner->graph->device->traits.keeps_rows) {
-        taps = (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) * filter->x.out *
-               filter->y.out * user->grid.batch;
+        taps = pxf_filter_taps(filter) * filter->x.out * filter->y.out * user->grid.batch;
         margin = 2;
     }
     double stored = (note.work + 16.0) * pxf_grid_samples(flow->values.items[user->args[0]].grid);
@@ -148,7 +147,7 @@ static bool has_many_taps(const pxf_planner *planner, const pxf_flow_value *valu
     if (value->op != PXF_IR_FILTER)
         return false;
     const pxf_filter *filter = &planner->flow->filters.items[value->index];
-    return (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y) > 36;
+    return pxf_filter_taps(filter) > PXF_MANY_TAPS;
 }
 
 static bool cut_operands(pxf_planner *planner, pxf_ir_value v)
