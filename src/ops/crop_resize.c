@@ -18,6 +18,7 @@ typedef struct cutter {
     pxf_flow *flow;
     taps axes[2];
     pxf_filter filter; /* for its type alone, unless it has tables */
+    bool takes_bits;   /* see blend_unconverted */
 } cutter;
 
 /* Whether the samples have no holes, and too few bits to show a weight's rounding. */
@@ -141,8 +142,11 @@ static pxf_ir_value blend(const cutter *cut, pxf_ir_value a)
     const taps *x = &cut->axes[PXF_COORD_X], *y = &cut->axes[PXF_COORD_Y];
     pxf_ir_value rows[2], row[2];
     for (int j = 0; j < 2; j++) {
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2; i++) {
             row[i] = pxf_flow_at(f, a, x->at[i], y->at[j]);
+            if (cut->takes_bits)
+                row[i] = ir_bitcast(f, row[i], PXF_F32);
+        }
         rows[j] = weigh(f, x, row);
     }
     return weigh(f, y, rows);
@@ -157,7 +161,8 @@ static pxf_ir_value blend_unconverted(cutter cut, pxf_ir_value a)
     for (int axis = 0; axis < 2; axis++)
         for (pxf_ir_value *w = cut.axes[axis].weights; w < cut.axes[axis].weights + 2; w++)
             *w = ir_binary(f, PXF_IR_MUL, *w, ir_real(f, PXF_F32, scales[axis]));
-    return blend(&cut, ir_bitcast(f, ir_convert(f, a, PXF_U32), PXF_F32));
+    cut.takes_bits = true;
+    return blend(&cut, ir_convert(f, a, PXF_U32));
 }
 
 static pxf_ir_value cut_out(const cutter *cut, pxf_ir_value a)

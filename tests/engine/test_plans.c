@@ -178,6 +178,24 @@ static void the_parts_of_a_stack_share_their_temporaries(void **state)
     assert_in_range(workspace_of_stack(*state, 12), 1, workspace_of_stack(*state, 2));
 }
 
+static void a_resize_is_stored_in_its_own_type_before_boxes_are_cut(void **state)
+{
+    enum { SIDE = 256 };
+    FOR_TYPES (type, PXF_U8, PXF_I16, PXF_U8, *state) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value a = pxf_scene_input(&s, SHAPE(type, 40, 40, 1), NUMBERS(7));
+        pxf_value box = pxf_ints(s.p, (int64_t[]){3, 5, 90, 70}, 4);
+        pxf_value cut = pxf_crop_resize(pxf_resize(a, SIDE, SIDE, NULL), box, 8, 8, PXF_XYWH);
+        pxf_test_image *out = pxf_scene_output(&s, cut);
+        size_t size = 0, stored = pxf_type_size(type) * SIDE * SIDE;
+        assert_ok(pxf_workspace_size(s.p, &size));
+        assert_in_range(size, stored, stored * 3 / 2);
+        assert_ok(pxf_run(s.p, NULL));
+        assert_samples(out, 7);
+        pxf_scene_close(&s);
+    }
+}
+
 static void a_wide_border_is_not_filtered(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -434,6 +452,7 @@ int main(void)
         cmocka_unit_test(marking_holes_and_halving_is_one_launch),
         cmocka_unit_test(the_parts_of_a_stack_go_straight_to_the_output),
         cmocka_unit_test(the_parts_of_a_stack_share_their_temporaries),
+        cmocka_unit_test(a_resize_is_stored_in_its_own_type_before_boxes_are_cut),
         cmocka_unit_test(a_wide_border_is_not_filtered),
         cmocka_unit_test(a_chain_of_5000_operations),
         cmocka_unit_test(shared_operands_are_computed_once),
