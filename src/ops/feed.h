@@ -19,6 +19,12 @@ typedef struct pxf_samples {
     int32_t count; /* of channels pooled */
 } pxf_samples;
 
+/* How many images go into one result. */
+static inline int32_t pxf_images_pooled(const pxf_samples *samples)
+{
+    return samples->end.pool_batch ? samples->end.grid.batch : 1;
+}
+
 /* Gives the result its shape, and fills in the samples of each of its channels. */
 void pxf_site_samples(pxf_site *site, pxf_samples samples[PXF_MAX_CHANNELS]);
 

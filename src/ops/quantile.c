@@ -31,7 +31,7 @@ static pxf_ir_value shifted(pxf_flow *f, pxf_ir_value key, int places)
 static int widest_digit(const pxf_site *site, const pxf_samples *samples)
 {
     pxf_grid grid = samples->end.grid;
-    double pixels = (double)grid.width * grid.height * (samples->end.pool_batch ? grid.batch : 1);
+    double pixels = (double)grid.width * grid.height * pxf_images_pooled(samples);
     int64_t wide = site->graph->device->traits.wide_digits;
     const pxf_value_info *out = &site->out->info;
     bool single = out->kind == PXF_STATISTIC && out->shape.channels == 1;

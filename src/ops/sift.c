@@ -12,7 +12,7 @@ enum {
 /* The keys of one result, with that many pixels from each image. */
 static double keys_in(const pxf_samples *keyed, double pixels)
 {
-    return pixels * keyed->count * (keyed->end.pool_batch ? keyed->end.grid.batch : 1);
+    return pixels * keyed->count * pxf_images_pooled(keyed);
 }
 
 static double results_of(const pxf_samples *keyed)
