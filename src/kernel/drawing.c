@@ -41,7 +41,7 @@ void pxf_print_drawing(const pxf_printer *printer)
     pxf_print_pointers(printer);
     for (int32_t c = 0; c < canvas->channels; c++)
         LINE(printer, "%s = rect->color[%d];",
-             pxf_sample_code(stage, drawing->target, canvas->type, "x", "y",
+             pxf_sample_code(printer, drawing->target, canvas->type, "x", "y",
                              pxf_code_of("%d", c).text)
                  .text,
              c);

@@ -14,15 +14,13 @@
 /* A thread takes `lanes` pixels of a row at a time, and loads `unroll` such cells before it uses
  * any. */
 typedef struct pxf_kernel_shape {
-    bool words; /* cells move as whole 32-bit words, up to 16 bytes at once */
+    bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
+    bool gathers; /* it takes pixels from positions that it computes, and has no sampler */
     int32_t lanes, unroll;
     int32_t margin; /* cells at each end of a row that are left to the edges, as loads overreach */
 } pxf_kernel_shape;
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
-
-/* Whether it takes pixels from positions that it computes, and has no sampler. */
-bool pxf_stage_gathers_alone(const pxf_stage *stage);
 
 /* The most samples that one thread may feed to one result; see device/tally.h. */
 #define PXF_KERNEL_MOST_SAMPLES 32768

@@ -70,9 +70,9 @@ static inline bool pxf_has_channel_argument(const pxf_view *view)
 }
 
 /* The address of a sample, and the sample as an lvalue. `y` may be NULL. */
-pxf_code pxf_address_code(const pxf_stage *stage, int32_t view, const char *x, const char *y,
+pxf_code pxf_address_code(const pxf_printer *printer, int32_t view, const char *x, const char *y,
                           const char *channel);
-pxf_code pxf_sample_code(const pxf_stage *stage, int32_t view, pxf_type type, const char *x,
+pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel);
 
 /* ---- program.c ---- */

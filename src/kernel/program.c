@@ -103,8 +103,9 @@ static pxf_code position(const pxf_stage *stage, int32_t program, pxf_ir_value v
     return pxf_code_of("(u32)%s", pxf_value_code(stage, program, value).text);
 }
 
-static pxf_code operation(const pxf_stage *stage, int32_t program, const pxf_ir_instr *instr)
+static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf_ir_instr *instr)
 {
+    const pxf_stage *stage = printer->stage;
     static const char *const symbols[] = {
         [PXF_IR_ADD] = "+",      [PXF_IR_SUB] = "-",       [PXF_IR_MUL] = "*",
         [PXF_IR_DIV] = "/",      [PXF_IR_SHL] = "<<",      [PXF_IR_SHR] = ">>",
@@ -122,11 +123,11 @@ static pxf_code operation(const pxf_stage *stage, int32_t program, const pxf_ir_
 
     switch (instr->op) {
     case PXF_IR_LOOKUP:
-        return pxf_sample_code(stage, instr->index, type, a, NULL,
+        return pxf_sample_code(printer, instr->index, type, a, NULL,
                                pxf_code_of("%d", instr->channel).text);
     case PXF_IR_GATHER:
         return pxf_sample_code(
-            stage, instr->index, type, position(stage, program, instr->args[0]).text,
+            printer, instr->index, type, position(stage, program, instr->args[0]).text,
             position(stage, program, instr->args[1]).text, pxf_code_of("%d", instr->channel).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
@@ -169,15 +170,16 @@ static pxf_code in_words(const pxf_stage *stage, int32_t v, int32_t channel, con
     return pxf_code_of("%s_words%s[0], %d * lane + %d", name.text, cell, view->channels, channel);
 }
 
-static pxf_code load(const pxf_stage *stage, int32_t program, pxf_ir_value value,
+static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value value,
                      pxf_pixel_mode mode)
 {
+    const pxf_stage *stage = printer->stage;
     const pxf_ir_instr *instr = &pxf_program_of(stage, program)->code[value];
     pxf_code channel = pxf_code_of("%d", instr->channel);
     if (program != PXF_MAIN_PROGRAM)
-        return pxf_sample_code(stage, instr->index, instr->type, "tap_x", "tap_y", channel.text);
+        return pxf_sample_code(printer, instr->index, instr->type, "tap_x", "tap_y", channel.text);
     if (mode == PXF_IN_MEMORY || instr->uniform)
-        return pxf_sample_code(stage, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
+        return pxf_sample_code(printer, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
                                channel.text);
     if (mode == PXF_IN_ARRAYS)
         return pxf_code_of("loaded_%d[u]", value);
@@ -206,9 +208,9 @@ static void print_instrs(const pxf_printer *printer, int32_t program, bool unifo
         if (instr->uniform != uniform || instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM ||
             instr->op == PXF_IR_SAMPLE)
             continue;
-        pxf_code code = instr->op == PXF_IR_LOAD    ? load(stage, program, v, mode)
+        pxf_code code = instr->op == PXF_IR_LOAD    ? load(printer, program, v, mode)
                         : instr->op == PXF_IR_COORD ? coord(program, instr, mode)
-                                                    : operation(stage, program, instr);
+                                                    : operation(printer, program, instr);
         LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
              pxf_value_code(stage, program, v).text, code.text, instr->origin);
     }
@@ -242,7 +244,7 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
             LINE(printer, "stored_%d[u] = %s;", i, value.text);
         else
             LINE(printer, "%s = %s;",
-                 pxf_sample_code(stage, store->view, type, "x", "y",
+                 pxf_sample_code(printer, store->view, type, "x", "y",
                                  pxf_code_of("%d", store->channel).text)
                      .text,
                  value.text);

@@ -24,9 +24,9 @@ static void print_firsts(const pxf_printer *printer, int32_t s)
 {
     const pxf_stage *stage = printer->stage;
     LINE(printer, "const u32 first_x = %s;",
-         pxf_sample_code(stage, stage->samplers[s].x.first, PXF_U32, "x", NULL, "0").text);
+         pxf_sample_code(printer, stage->samplers[s].x.first, PXF_U32, "x", NULL, "0").text);
     LINE(printer, "const u32 first_y = %s;",
-         pxf_sample_code(stage, stage->samplers[s].y.first, PXF_U32, "y", NULL, "0").text);
+         pxf_sample_code(printer, stage->samplers[s].y.first, PXF_U32, "y", NULL, "0").text);
 }
 
 static pxf_code value_of(const pxf_printer *printer, int32_t s, int32_t k)
@@ -49,8 +49,7 @@ static void open_weighed_taps(const pxf_printer *printer, int32_t s, char axis, 
     if (weights >= 0) {
         pxf_type type = printer->stage->views[weights].type;
         LINE(printer, "const %s weight_%c = %s;", pxf_type_name(type), axis,
-             pxf_sample_code(printer->stage, weights, type, axis == 'x' ? "x" : "y", NULL, tap)
-                 .text);
+             pxf_sample_code(printer, weights, type, axis == 'x' ? "x" : "y", NULL, tap).text);
     }
 }
 

@@ -50,11 +50,6 @@ static int32_t gather_count(const pxf_ir_program *program)
     return count;
 }
 
-bool pxf_stage_gathers_alone(const pxf_stage *stage)
-{
-    return stage->positional && stage->sampler_count == 0 && gather_count(&stage->program) > 0;
-}
-
 /* Words need samples side by side. Loads can be shifted into place, but stores cannot. Taps and
  * gathers coalesce only if neighbouring threads have neighbouring pixels. */
 static bool moves_in_words(const pxf_stage *stage)
@@ -76,6 +71,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
     pxf_kernel_shape shape = {.words = moves_in_words(stage), .lanes = 1, .unroll = 1};
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
     int32_t gathers = gather_count(&stage->program);
+    shape.gathers = gathers > 0 && stage->sampler_count == 0;
     int32_t loaded = 4 * (gathers < 6 ? gathers : 6); /* more are taps, which share their lines */
     for (int32_t i = 0; i < stage->sampler_count; i++)
         loaded +=

@@ -46,17 +46,17 @@ void pxf_print_pointers(const pxf_printer *printer)
     }
 }
 
-pxf_code pxf_address_code(const pxf_stage *stage, int32_t v, const char *x, const char *y,
+pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, const char *y,
                           const char *channel)
 {
-    const pxf_view *view = &stage->views[v];
-    pxf_code name = pxf_view_name(stage, v);
+    const pxf_view *view = &printer->stage->views[v];
+    pxf_code name = pxf_view_name(printer->stage, v);
     int size = (int)pxf_type_size(view->type);
     if (view->layout == PXF_VIEW_UNIFORM)
         return pxf_code_of("%s + %s * 8", name.text, channel);
 
     pxf_code row = y ? pxf_code_of("%s + %s * %s_row", name.text, y, name.text) : name;
-    if (y && pxf_stage_gathers_alone(stage)) /* a step's pixels then share that sum */
+    if (y && printer->shape.gathers) /* a step's pixels then share that sum */
         row = pxf_code_of("settled(%s)", row.text);
     pxf_code column =
         view->layout == PXF_VIEW_STRIDED
@@ -69,9 +69,9 @@ pxf_code pxf_address_code(const pxf_stage *stage, int32_t v, const char *x, cons
     return pxf_code_of("%s + %s * %s%s", row.text, x, column.text, first_channel ? "" : plane.text);
 }
 
-pxf_code pxf_sample_code(const pxf_stage *stage, int32_t view, pxf_type type, const char *x,
+pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel)
 {
     return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
-                       pxf_address_code(stage, view, x, y, channel).text);
+                       pxf_address_code(printer, view, x, y, channel).text);
 }

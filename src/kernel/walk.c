@@ -28,7 +28,7 @@ static void move_words(const pxf_printer *printer, pxf_view_role role)
         pxf_code name = pxf_view_name(stage, v);
         int32_t count = printer->shape.lanes * pxf_pixel_bytes(view) / 4;
         for (int32_t c = 0; pxf_view_role_of(stage, v) == role && c < pxf_planes_of(view); c++) {
-            pxf_code at = pxf_address_code(stage, v, "x", "y", pxf_code_of("%d", c).text);
+            pxf_code at = pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text);
             if (role == PXF_ROLE_OUT)
                 LINE(printer, "store_words(%s, %s_words[%d], %d);", at.text, name.text, c, count);
             else if (view->aligned)
@@ -55,7 +55,7 @@ static void print_arrays(const pxf_printer *printer, bool declare)
             LINE(printer, "%s loaded_%d[UNROLL];", type, v);
         else
             LINE(printer, "loaded_%d[u] = %s;", v,
-                 pxf_sample_code(stage, instr->index, instr->type, "x", "y",
+                 pxf_sample_code(printer, instr->index, instr->type, "x", "y",
                                  pxf_code_of("%d", instr->channel).text)
                      .text);
     }
@@ -74,7 +74,7 @@ static void print_stores(const pxf_printer *printer, bool declare)
             LINE(printer, "%s stored_%d[UNROLL];", pxf_register_type(type), i);
         else
             LINE(printer, "%s = stored_%d[u];",
-                 pxf_sample_code(stage, store->view, type, "x", "y",
+                 pxf_sample_code(printer, store->view, type, "x", "y",
                                  pxf_code_of("%d", store->channel).text)
                      .text,
                  i);

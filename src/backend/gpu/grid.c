@@ -39,29 +39,35 @@ static int64_t widest_feed(const pxf_stage *stage)
     return widest;
 }
 
-/* The blocks that a launch should have. Merging results costs time for each block, so such a launch
- * has no more than the device holds at once, and fewer for a small job, in whole rounds of the
- * device. */
-static int64_t blocks_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
-                             int64_t resident, double items)
+/* The blocks of `threads` that a launch should have. Merging results costs time for each block, so
+ * such a launch has no more than the device holds at once, and fewer for a small job, in whole
+ * rounds of the device. */
+static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
+                             const pxf_kernel_target *target, int64_t resident, int64_t threads,
+                             double items)
 {
     double busy =
         items / target->block_size / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
     int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
     if (pxf_stage_has_results(stage))
         return smaller(resident, rounds * target->units);
-    return stage->sampler_count > 0 || pxf_stage_gathers_alone(stage)
-               ? smaller(WAVES * resident, larger(resident, rounds * target->units))
-               : WAVES * resident;
+    int64_t full_blocks = WAVES * resident;
+    if (stage->sampler_count > 0 || shape.gathers)
+        full_blocks = smaller(full_blocks, larger(resident, rounds * target->units));
+    return full_blocks * target->block_size / threads;
 }
 
-/* A block has one image, so many small images are better served by many small blocks. */
-static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
-                              int64_t items)
+/* Small blocks suit two jobs. Gathers take uneven times, and a block holds its room until its last
+ * warp is done. And a block has one image, which may be one of many small ones. */
+static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
+                              const pxf_kernel_target *target, int64_t items)
 {
     int64_t threads = target->block_size;
-    bool can_shrink = target->dialect == PXF_DIALECT_CUDA && stage->histogram_count == 0;
-    while (can_shrink && threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
+    if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
+        return threads;
+    if (shape.gathers && stage->reduction_count == 0)
+        threads = smaller(threads, GATHER_THREADS);
+    while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
         threads /= 2;
     return threads;
@@ -79,16 +85,9 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
-    int64_t threads = threads_wanted(stage, target, body + edge);
+    int64_t threads = grid.threads = threads_wanted(stage, shape, target, body + edge);
     double items = (double)(body + edge) * (double)grid.batch;
-    int64_t parts = blocks_wanted(stage, target, resident, items) / grid.batch;
-    /* Gathers take uneven times, and a block holds its room until its last warp is done. */
-    if (target->dialect == PXF_DIALECT_CUDA && !pxf_stage_has_results(stage) &&
-        threads > GATHER_THREADS && pxf_stage_gathers_alone(stage)) {
-        parts = larger(parts, 1) * (threads / GATHER_THREADS);
-        threads = GATHER_THREADS;
-    }
-    grid.threads = threads;
+    int64_t parts = blocks_wanted(stage, shape, target, resident, threads, items) / grid.batch;
     if (stage->reduction_count > 0)
         parts =
             smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)) - 2);
