@@ -136,7 +136,9 @@ static int new_sigma(generator *g, const pxf_oracle_value *a, long double usual)
         return pxf_pick_statistic_for(g, a);
     if (one_in(g, 8))
         usual = fabsl(pxf_test_wild_sample(&g->random, a->shape.type));
-    return pxf_pick_number(g, one_in(g, 5) ? PXF_I64 : PXF_F64, slip(g) ? 0 : usual);
+    /* Apart from the draw below: compilers evaluate a call's arguments in different orders. */
+    usual = slip(g) ? 0 : usual;
+    return pxf_pick_number(g, one_in(g, 5) ? PXF_I64 : PXF_F64, usual);
 }
 
 static void choose_bilateral(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
