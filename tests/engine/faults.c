@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "backend/backend.h"
+#include "support/check.h"
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
@@ -22,6 +23,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     bool counting, lasting;
+    bool lost_count; /* there were more blocks than `live` holds */
     int64_t nth;
     pxf_fault_counts counts;
     struct {
@@ -50,7 +52,10 @@ static void *remember(void *memory, size_t size)
 {
     pthread_mutex_lock(&lock);
     int64_t slot = faults.counts.live_blocks;
-    if (memory && faults.counting && slot < (int64_t)(sizeof faults.live / sizeof *faults.live)) {
+    bool counted = memory && faults.counting;
+    if (counted && slot == (int64_t)COUNT_OF(faults.live)) {
+        faults.lost_count = true;
+    } else if (counted) {
         faults.live[slot].memory = memory;
         faults.live[slot].size = size;
         faults.counts.live_blocks++;
@@ -148,6 +153,7 @@ void pxf_faults_start(pxf_device *device, int64_t nth, bool lasting)
     faults.counts = (pxf_fault_counts){0};
     faults.nth = nth;
     faults.lasting = lasting;
+    faults.lost_count = false;
     faults.counting = true;
     faults.device = device;
     if (!device)
@@ -169,5 +175,7 @@ pxf_fault_counts pxf_faults_stop(void)
     faults.counting = false;
     if (faults.device)
         faults.device->backend = faults.own_backend;
+    if (faults.lost_count)
+        FAIL("more than %zu blocks were allocated and not freed", COUNT_OF(faults.live));
     return faults.counts;
 }

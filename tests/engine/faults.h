@@ -15,6 +15,7 @@ typedef struct pxf_fault_counts {
  * With an `nth` of 0 none does. `device` may be NULL. */
 void pxf_faults_start(pxf_device *device, int64_t nth, bool lasting);
 pxf_fault_counts pxf_faults_counts(void);
+/* The test fails if there were ever too many live blocks to keep count of. */
 pxf_fault_counts pxf_faults_stop(void);
 
 #endif
