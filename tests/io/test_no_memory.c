@@ -1,5 +1,7 @@
-/* Each allocation of a load or a save fails in turn, inside the codecs' libraries too. */
+/* Each allocation of a load or a save fails in turn, inside the codecs' libraries too. The
+ * outcome is the right answer or PXF_NO_MEMORY, with no leak. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -7,6 +9,7 @@
 #include "io/files.h"
 
 static _Thread_local long until_failure; /* 0 is never */
+static atomic_long live_blocks;
 
 /* A sanitizer has its own malloc, which this must not replace. */
 #ifdef PXF_SANITIZED
@@ -17,6 +20,8 @@ static _Thread_local long until_failure; /* 0 is never */
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t nmemb, size_t size);
 void *__libc_realloc(void *ptr, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+void __libc_free(void *ptr);
 
 static bool fails(void)
 {
@@ -26,27 +31,51 @@ static bool fails(void)
     return true;
 }
 
+static void *counted(void *block)
+{
+    live_blocks += block != NULL;
+    return block;
+}
+
 __attribute__((visibility("default"))) void *malloc(size_t size)
 {
-    return fails() ? NULL : __libc_malloc(size);
+    return fails() ? NULL : counted(__libc_malloc(size));
 }
 
 __attribute__((visibility("default"))) void *calloc(size_t nmemb, size_t size)
 {
-    return fails() ? NULL : __libc_calloc(nmemb, size);
+    return fails() ? NULL : counted(__libc_calloc(nmemb, size));
 }
 
 __attribute__((visibility("default"))) void *realloc(void *ptr, size_t size)
 {
+    if (!ptr)
+        return malloc(size);
     return fails() ? NULL : __libc_realloc(ptr, size);
 }
+
+__attribute__((visibility("default"))) int posix_memalign(void **memptr, size_t alignment,
+                                                          size_t size)
+{
+    *memptr = fails() ? NULL : counted(__libc_memalign(alignment, size));
+    return *memptr ? 0 : ENOMEM;
+}
+
+__attribute__((visibility("default"))) void free(void *ptr)
+{
+    live_blocks -= ptr != NULL;
+    __libc_free(ptr);
+}
 #endif
+
+static long failures;
 
 /* Tells whether an allocation failed. Only then may the call have failed. */
 static bool disarm(pxf_status status)
 {
     bool failed = until_failure == 0;
     until_failure = 0;
+    failures += failed;
     if (!failed || status != PXF_NO_MEMORY)
         assert_ok(status);
     return failed;
@@ -120,8 +149,18 @@ static void a_failed_allocation_is_a_status(void **state)
         skip();
     }
     for (pxf_format format = 0; (format = next_format(format));) {
-        check_format(format);
-        check_paths(format);
+        long before = 0;
+        for (int round = 0; round < 2; round++) { /* the first allocates what libraries keep */
+            before = live_blocks;
+            failures = 0;
+            check_format(format);
+            check_paths(format);
+        }
+        pxf_test_context("%s", pxf_format_name(format));
+        assert_true(failures > 10); /* or the libraries are not calling our malloc */
+        /* OpenEXR's constructors leak when they throw, and libtiff cannot always be closed. */
+        if (format != PXF_EXR && format != PXF_TIFF)
+            assert_near(live_blocks, before, 0);
     }
 }
 
