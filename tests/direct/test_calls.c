@@ -47,21 +47,21 @@ static void new_images_and_numbers_reuse_the_pipeline(void **state)
     pxf_device *device = *state;
     pxf_direct_release(device);
     const pxf_pipeline *first = NULL;
-    uint64_t compiled = 0;
+    uint64_t kernels = 0;
     for (int i = 0; i < 20; i++) {
         pxf_test_image a = ramp(device, bytes, i), out = ramp(device, bytes, 0);
         assert_ok(pxf_image_add(&a.image, pxf_arg_int(3 * i), &out.image, NULL));
         assert_near(sum_of(&out.image), ramp_sum(4 * i), 0);
         if (i == 0) {
             first = device->cached_calls->pipeline;
-            compiled = pxf_device_kernel_counts(device).compiled;
+            kernels = pxf_test_kernels_made(device);
         }
         pxf_test_image_destroy(&a);
         pxf_test_image_destroy(&out);
     }
     assert_int_equal(cached(device), 2);
     assert_ptr_equal(device->cached_calls->pipeline, first);
-    assert_int_equal(pxf_device_kernel_counts(device).compiled, compiled);
+    assert_int_equal(pxf_test_kernels_made(device), kernels);
 }
 
 static void numbers_that_shape_the_result_are_never_stale(void **state)

@@ -163,7 +163,7 @@ static void a_thousand_runs_with_new_scalars_and_sizes(void **state)
     pxf_value a = pxf_input(s.p, &whole->image);
     pxf_value gain = pxf_real(s.p, 0);
     pxf_value sum = pxf_sum(pxf_mul(a, gain), NULL);
-    pxf_kernel_counts before = pxf_device_kernel_counts(*state);
+    uint64_t kernels = pxf_test_kernels_made(*state);
     int64_t most[2] = {0}; /* bytes held, in the first hundred runs and in the rest */
     int wrong = 0;
     pxf_faults_start(*state, 0, false);
@@ -180,9 +180,8 @@ static void a_thousand_runs_with_new_scalars_and_sizes(void **state)
         most[run >= 100] = held > most[run >= 100] ? held : most[run >= 100];
     }
     pxf_faults_stop();
-    pxf_kernel_counts after = pxf_device_kernel_counts(*state);
     assert_int_equal(wrong, 0);
-    assert_in_range(after.compiled + after.from_disk - before.compiled - before.from_disk, 0, 5);
+    assert_in_range(pxf_test_kernels_made(*state) - kernels, 0, 5);
     assert_in_range(most[1], 0, most[0] + most[0] / 4);
     pxf_scene_close(&s);
 }

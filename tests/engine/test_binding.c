@@ -1,12 +1,6 @@
 /* Build once, run often: new images, scalars and lists between runs. */
 #include "engine/scene.h"
 
-static uint64_t kernels_made(const pxf_device *device)
-{
-    pxf_kernel_counts counts = pxf_device_kernel_counts(device);
-    return counts.compiled + counts.from_disk;
-}
-
 static void new_images_and_scalars_need_no_kernel(void **state)
 {
     pxf_shape shape = SHAPE(PXF_F32, 64, 3, 2);
@@ -21,7 +15,7 @@ static void new_images_and_scalars_need_no_kernel(void **state)
     pxf_value output = pxf_output(result, &first->image);
     assert_ok(pxf_run(s.p, NULL));
 
-    uint64_t kernels = kernels_made(*state);
+    uint64_t kernels = pxf_test_kernels_made(*state);
     pxf_bind(a, &pxf_scene_image(&s, shape, NUMBERS(3, 4))->image);
     pxf_bind(output, &second->image);
     pxf_set_real(gain, 10);
@@ -29,7 +23,7 @@ static void new_images_and_scalars_need_no_kernel(void **state)
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(first, 1, 2);
     assert_samples(second, 30.5, 39);
-    assert_int_equal(kernels_made(*state), kernels);
+    assert_int_equal(pxf_test_kernels_made(*state), kernels);
     pxf_scene_close(&s);
 }
 
@@ -121,7 +115,7 @@ static void the_number_of_rectangles_is_not_part_of_the_plan(void **state)
     pxf_value drawn =
         pxf_sum(pxf_draw_rects(blank, boxes, pxf_int(s.p, 1), PXF_NONE, PXF_XYWH), NULL);
     assert_ok(pxf_run(s.p, NULL));
-    uint64_t kernels = kernels_made(*state);
+    uint64_t kernels = pxf_test_kernels_made(*state);
     static const int32_t counts[] = {3, 0, MOST, 2};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         list.rows = counts[i];
@@ -129,7 +123,7 @@ static void the_number_of_rectangles_is_not_part_of_the_plan(void **state)
         assert_ok(pxf_run(s.p, NULL));
         assert_result(drawn, counts[i]);
     }
-    assert_int_equal(kernels_made(*state), kernels);
+    assert_int_equal(pxf_test_kernels_made(*state), kernels);
     pxf_scene_close(&s);
 }
 

@@ -32,6 +32,13 @@ static inline bool pxf_test_is_cpu(const pxf_device *device)
     return pxf_device_describe(device)->kind == PXF_CPU;
 }
 
+/* Compiled or read from the disk, so that a warm cache hides none of them. */
+static inline uint64_t pxf_test_kernels_made(const pxf_device *device)
+{
+    pxf_kernel_counts counts = pxf_device_kernel_counts(device);
+    return counts.compiled + counts.from_disk;
+}
+
 /* Whether to try every variant of a case. A GPU compiles a kernel for each, so there it takes
  * PIXFUSE_TEST_THOROUGH=1. */
 bool pxf_test_is_thorough(const pxf_device *device);
