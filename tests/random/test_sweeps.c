@@ -1,5 +1,6 @@
-/* What random programs only sample, these cover in full: each operation on each type, or pair of
- * types, with extreme values. Where compiles are dear, a few types stand for all. */
+/* What random programs only sample, these cover in full: arithmetic, conversions, plain statistics
+ * and geometry on each type, or pair of types, with extreme values. Where compiles are dear, a few
+ * types stand for all. */
 #include "random/program.h"
 #include "support/devices.h"
 
@@ -17,6 +18,15 @@ static int add_input(pxf_program *program, pxf_test_random *random, pxf_shape sh
 static bool tries(const pxf_device *device, int round, bool chosen)
 {
     return (chosen || pxf_test_is_thorough(device)) && pxf_test_in_shard((uint64_t)round);
+}
+
+/* For a step that the oracle has to accept. One that it refused would go untested. */
+static int add_step(pxf_program *program, pxf_program_node node)
+{
+    int id = pxf_program_add(program, node);
+    if (!id)
+        FAIL("the oracle refuses this %s", pxf_oracle_name(node.op));
+    return id;
 }
 
 static void judge(pxf_program *program, pxf_device *device)
@@ -39,8 +49,9 @@ static void binary_operations(void **state)
             int x = add_input(program, &random, (pxf_shape){a, 401, 3, 1, 1}, true);
             int y = add_input(program, &random, (pxf_shape){b, 401, 3, 1, 1}, true);
             for (pxf_oracle_op op = 0; op <= DO_BIT_XOR; op++)
-                pxf_program_add(program,
-                                (pxf_program_node){.op = op, .operands = {x, y}, .stored = true});
+                if (op < DO_BIT_AND || !(pxf_test_is_float(a) || pxf_test_is_float(b)))
+                    add_step(program,
+                             (pxf_program_node){.op = op, .operands = {x, y}, .stored = true});
             judge(program, *state);
         }
     }
@@ -56,10 +67,11 @@ static void unary_operations_and_conversions(void **state)
         pxf_program_node node = {.stored = true};
         node.operands[0] = add_input(program, &random, (pxf_shape){type, 1001, 3, 1, 1}, true);
         for (node.op = DO_BIT_XOR + 1; node.op <= DO_BIT_NOT; node.op++)
-            pxf_program_add(program, node);
+            if (node.op != DO_BIT_NOT || !pxf_test_is_float(type))
+                add_step(program, node);
         for (node.op = DO_CAST; node.op <= DO_CONVERT; node.op++)
             for (node.options.type = PXF_BOOL; node.options.type <= PXF_F64; node.options.type++)
-                pxf_program_add(program, node);
+                add_step(program, node);
         judge(program, *state);
     }
 }
@@ -79,7 +91,7 @@ static void statistics(void **state)
                 add_input(program, &random, (pxf_shape){PXF_BOOL, 131, 7, 1, 1}, false);
         for (node.op = DO_COUNT; node.op < DO_END; node.op++)
             if (node.op < DO_QUANTILE || node.op > DO_COUNT_IN_RANGE)
-                pxf_program_add(program, node);
+                add_step(program, node);
         judge(program, *state);
     }
 }
@@ -105,7 +117,7 @@ static void resizes(void **state)
                 options->height = sizes[i][1];
                 options->align = (pxf_align)pxf_test_between(&random, 0, PXF_ALIGN_CORNERS);
                 options->no_antialias = pxf_test_one_in(&random, 2);
-                pxf_program_add(program, node);
+                add_step(program, node);
             }
         }
         judge(program, *state);
@@ -125,13 +137,14 @@ static void windows_and_borders(void **state)
         node.operands[0] = add_input(program, &random, shape, true);
         for (options->reach = 2; options->reach <= 8; options->reach++)
             if (options->reach == 3 || pxf_test_is_thorough(*state))
-                pxf_program_add(program, node);
+                add_step(program, node);
         *options = (pxf_oracle_options){.x = 3, .y = 1, .bottom = 2, .reach = 1};
         for (node.op = DO_SHIFT; node.op <= DO_PAD; node.op++)
-            pxf_program_add(program, node);
+            add_step(program, node);
         node.op = DO_FILL_HOLES;
         for (options->pick = PXF_PICK_MAX; options->pick <= PXF_PICK_MIN; options->pick++)
-            pxf_program_add(program, node);
+            if (pxf_test_is_float(shape.type))
+                add_step(program, node);
         judge(program, *state);
     }
 }
@@ -164,7 +177,7 @@ static void holes_in_long_rows_and_columns(void **state)
         pxf_shape shape = {round % 3 ? PXF_F32 : PXF_F64, size[0], size[1], 1,
                            size[0] < 999 ? 8 : 1};
         node.operands[0] = add_sparse_input(program, &random, shape, node.options.reach);
-        pxf_program_add(program, node);
+        add_step(program, node);
         judge(program, *state);
     }
 }
@@ -200,11 +213,11 @@ static void geometry_of_long_rows(void **state)
     };
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < (int)(COUNT_OF(types) * COUNT_OF(steps)); round++) {
-        if (!tries(*state, round, round == 0))
-            continue;
-        pxf_program *program = pxf_program_create(0);
         pxf_program_node node = steps[round / COUNT_OF(types)];
         pxf_shape shape = {types[round % COUNT_OF(types)], WIDTH, HEIGHT, 1, 1};
+        if (!tries(*state, round, round == 0) || (node.op == DO_BILATERAL && shape.type != PXF_F32))
+            continue;
+        pxf_program *program = pxf_program_create(0);
         node.operands[0] = add_input(program, &random, shape, false);
         if (node.op == DO_CROP_RESIZE)
             node.operands[1] = add_list(program, PXF_LIST, 4, COUNT_OF(boxes), boxes[0]);
@@ -212,11 +225,8 @@ static void geometry_of_long_rows(void **state)
             node.operands[1] = node.operands[2] =
                 add_list(program, PXF_NUMBERS, 1, 1, &(double){3});
         node.stored = true;
-        int id = pxf_program_add(program, node);
-        assert_true(id || (node.op == DO_BILATERAL && shape.type != PXF_F32));
-        if (id)
-            pxf_program_add(program,
-                            (pxf_program_node){.op = DO_FLIP_X, .operands = {id}, .stored = true});
+        int id = add_step(program, node);
+        add_step(program, (pxf_program_node){.op = DO_FLIP_X, .operands = {id}, .stored = true});
         judge(program, *state);
     }
 }
