@@ -83,9 +83,9 @@ def test_a_check_says_when_it_leaves_pages_unread():
 def test_a_check_says_when_it_leaves_subfolders_unread():
     npy("in/a.npy", plane(1))
     npy("in/shot/b.npy", plane(np.nan))
-    for check in ("stats", "in", "--fail-on", "nan"), ("diff", "in", "in"):
+    for check, status in (("stats", "in", "--fail-on", "nan"), 1), (("diff", "in", "in"), 0):
         assert b"only the top of in is checked; --recursive" in run(*check).stderr
-        assert b"note" not in run(*check, "--recursive", status=None).stderr
+        assert b"note" not in run(*check, "--recursive", status=status).stderr
     assert run("stats", "in").stderr == b""
 
 

@@ -259,6 +259,31 @@ static void a_bool_is_true_above_one_half(void **state)
     pxf_scene_close(&s);
 }
 
+static void rounding_does_not_tip_a_bool_at_one_half(void **state)
+{
+    static const pxf_method methods[] = {PXF_AREA, PXF_LINEAR, PXF_CUBIC, PXF_LANCZOS};
+    bool cheap = pxf_test_is_cpu(*state);
+    for (int32_t half = cheap ? 1 : 11; half <= (cheap ? 60 : 11); half++) {
+        for (size_t m = 0; m < (cheap ? COUNT_OF(methods) : 1); m++) {
+            long double row[120];
+            for (int32_t x = 0; x < 2 * half; x++)
+                row[x] = x < half;
+            pxf_resize_params params = {.method = methods[m]};
+            pxf_scene s = pxf_scene_open(*state);
+            pxf_numbers samples = {row, 2 * (size_t)half};
+            pxf_value even = pxf_scene_input(&s, SHAPE(PXF_BOOL, 2 * half, 3, 1), samples);
+            row[half] = 1;
+            pxf_value more = pxf_scene_input(&s, SHAPE(PXF_BOOL, 2 * half, 3, 1), samples);
+            pxf_test_image *tied = pxf_scene_output(&s, pxf_resize(even, 1, 1, &params));
+            pxf_test_image *above = pxf_scene_output(&s, pxf_resize(more, 1, 1, &params));
+            assert_ok(pxf_run(s.p, NULL));
+            assert_samples(tied, 0);
+            assert_samples(above, 1);
+            pxf_scene_close(&s);
+        }
+    }
+}
+
 typedef struct vector {
     pxf_method method;
     int32_t width, height;
@@ -324,31 +349,6 @@ static void arrayfire_agrees(void **state)
     check_vectors(*state, "arrayfire/rectangle.test", rectangle, COUNT_OF(rectangle));
 }
 
-static void a_bool_is_true_only_above_a_half(void **state)
-{
-    static const pxf_method methods[] = {PXF_AREA, PXF_LINEAR, PXF_CUBIC, PXF_LANCZOS};
-    bool cheap = pxf_test_is_cpu(*state);
-    for (int32_t half = cheap ? 1 : 11; half <= (cheap ? 60 : 11); half++) {
-        for (size_t m = 0; m < (cheap ? COUNT_OF(methods) : 1); m++) {
-            long double row[120];
-            for (int32_t x = 0; x < 2 * half; x++)
-                row[x] = x < half;
-            pxf_resize_params params = {.method = methods[m]};
-            pxf_scene s = pxf_scene_open(*state);
-            pxf_numbers samples = {row, 2 * (size_t)half};
-            pxf_value even = pxf_scene_input(&s, SHAPE(PXF_BOOL, 2 * half, 3, 1), samples);
-            row[half] = 1;
-            pxf_value more = pxf_scene_input(&s, SHAPE(PXF_BOOL, 2 * half, 3, 1), samples);
-            pxf_test_image *tied = pxf_scene_output(&s, pxf_resize(even, 1, 1, &params));
-            pxf_test_image *above = pxf_scene_output(&s, pxf_resize(more, 1, 1, &params));
-            assert_ok(pxf_run(s.p, NULL));
-            assert_samples(tied, 0);
-            assert_samples(above, 1);
-            pxf_scene_close(&s);
-        }
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -361,8 +361,8 @@ int main(void)
         cmocka_unit_test(overshoot_saturates),
         cmocka_unit_test(extreme_ratios),
         cmocka_unit_test(a_bool_is_true_above_one_half),
+        cmocka_unit_test(rounding_does_not_tip_a_bool_at_one_half),
         cmocka_unit_test(arrayfire_agrees),
-        cmocka_unit_test(a_bool_is_true_only_above_a_half),
     };
     return RUN_ON_DEVICES(tests);
 }

@@ -46,9 +46,8 @@ def test_nothing_is_stale():
 
     @pf.fuse
     def job(a):
-        return (a * settings["gain"] if settings["multiply"] else a + settings["gain"]) << settings[
-            "shift"
-        ]
+        scaled = a * settings["gain"] if settings["multiply"] else a + settings["gain"]
+        return scaled << settings["shift"]
 
     for gain, multiply, shift in (
         (3, 1, 0),

@@ -174,7 +174,9 @@ def test_out_and_layout():
     equal(planar, a.transpose(2, 0, 1) / 2)
     equal(pf.div(a, 2, layout="chw"), planar)
     equal(pf.asimage(planar, layout="chw"), a / 2)
-    equal(pf.flip_x(a.copy()), a[:, ::-1])
+    in_place = a.copy()
+    pf.flip_x(in_place, out=in_place)
+    equal(in_place, a[:, ::-1])
     assert pf.minimum(a, 3, out=a).max() == 3
     assert pf.resize(a[None], 4, 2).shape == (1, 2, 4, 3)
 
