@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "gpu/helpers.h"
+#include "gpu/stand_ins.h"
 
 pxf_device *pxf_fuzz_cpu(size_t number)
 {

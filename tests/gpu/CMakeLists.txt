@@ -4,7 +4,7 @@ function(pxf_add_missing_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-add_library(pixfuse_test_gpu STATIC helpers.c)
+add_library(pixfuse_test_gpu STATIC cache_folder.c job.c stand_ins.c)
 target_include_directories(pixfuse_test_gpu PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(pixfuse_test_gpu PUBLIC pixfuse_test_support)
 

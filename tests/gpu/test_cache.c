@@ -12,7 +12,8 @@
 
 #include "backend/gpu/cache.h"
 #include "backend/gpu/cache_disk.h"
-#include "gpu/helpers.h"
+#include "gpu/cache_folder.h"
+#include "support/check.h"
 
 static atomic_int loaded_modules;
 static bool refuses_binaries;

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "backend/cuda/cuda.h"
-#include "gpu/helpers.h"
+#include "gpu/job.h"
+#include "support/devices.h"
 
 enum { CU_STREAM_CAPTURE_MODE_GLOBAL = 0 }; /* the strictest */
 

@@ -9,7 +9,9 @@
 #include "backend/cuda/api.h"
 #include "backend/gpu/cache.h"
 #include "backend/opencl/api.h"
-#include "gpu/helpers.h"
+#include "gpu/cache_folder.h"
+#include "gpu/job.h"
+#include "support/devices.h"
 
 /* Opens the device afresh, with nothing in its memory cache, and runs the job. */
 static pxf_status run_afresh(const char *name, pxf_kernel_counts *counts)

@@ -5,7 +5,7 @@
 
 #include "backend/cuda/nvrtc.h"
 #include "backend/gpu/cache.h"
-#include "gpu/helpers.h"
+#include "gpu/stand_ins.h"
 #include "random/program.h"
 
 enum { HOPPER = 90, ANY_DRIVER = 99 };

@@ -6,8 +6,9 @@
 
 #include "backend/opencl/opencl.h"
 #include "backend/opencl/survey.h"
-#include "gpu/helpers.h"
+#include "gpu/job.h"
 #include "run/pipeline.h"
+#include "support/devices.h"
 
 enum { CL_MEM_USE_HOST_PTR = 1 << 3, CL_BUFFER_CREATE_TYPE_REGION = 0x1220, CL_COMPLETE = 0 };
 

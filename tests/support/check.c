@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static _Thread_local char context[256];
 
@@ -61,4 +62,21 @@ void *pxf_test_alloc(size_t count, size_t size)
     if (!memory)
         FAIL("the test could not allocate %zu items of %zu bytes", count, size);
     return memory;
+}
+
+void pxf_test_missing(const char *reason)
+{
+    const char *ci = getenv("CI");
+    if (ci && strcmp(ci, "true") == 0)
+        FAIL("%s", reason);
+    print_message("%s\n", reason);
+    skip();
+}
+
+void pxf_test_join(pid_t child)
+{
+    int status = -1;
+    assert_true(child > 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }

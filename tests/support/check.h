@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include <cmocka.h>
 
@@ -37,5 +38,11 @@ void pxf_test_context(const char *format, ...) __attribute__((format(printf, 1, 
 
 /* Zeroed memory, to be given to free. The test fails if there is none. */
 void *pxf_test_alloc(size_t count, size_t size);
+
+/* Skips the current test for want of something that CI provides; under CI it fails instead. */
+void pxf_test_missing(const char *reason);
+
+/* Waits for a child, and fails unless it exits with 0. */
+void pxf_test_join(pid_t child);
 
 #endif
