@@ -41,7 +41,7 @@ DEPTH_ERROR = Job(
     SIZES,
     tolerance=SUMS,
 )
-MEDIAN = Job("median", "a.median()", (F32,), SIZES, tolerance=SUMS)
+MEDIAN = Job("median", "a.median()", (F32,), SIZES, tolerance=SUMS, ways=("median", "partition"))
 PREPROCESS = Job(
     "preprocess",
     f"(a.cast(f32).resize(800, 450, antialias=False) - {MEAN}) * {SCALE}",

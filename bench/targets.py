@@ -18,7 +18,11 @@ class Faster:
         return f"{self.times:g}× {peer}"
 
     def verdict(self, row: Row) -> bool | None:
-        return at_least(row.over(self.peer) if self.peer else row.over(), self.times)
+        if self.peer:
+            return at_least(row.over(self.peer), self.times)
+        met = at_least(row.over(), self.times)
+        lacks_one = any(why != "unsupported" for why in row.missing.values())
+        return None if met and lacks_one else met  # it might have been the best
 
 
 @dataclass(frozen=True)

@@ -58,8 +58,15 @@ def depth_error(a: Array, b: Array) -> Any:
     return count, e.sum() / count, np.sqrt(_squares(e) / count), e.max()
 
 
-def median(a: Array) -> Any:
+def median_by_median(a: Array) -> Any:
     return np.median(a)
+
+
+def median_by_partition(a: Array) -> Any:
+    """NumPy has vector code to select one rank, but np.median asks for two or three."""
+    half = a.size // 2
+    parted = np.partition(a, half, axis=None)
+    return parted[half] if a.size % 2 else (parted[:half].max() + parted[half]) / 2
 
 
 def _scores(a: Array, b: Array, middle: Callable[[Array], Any]) -> Any:
@@ -76,19 +83,12 @@ def _scores(a: Array, b: Array, middle: Callable[[Array], Any]) -> Any:
     return *means, np.sqrt(e @ e / count), np.sqrt(logs @ logs / count), *shares
 
 
-def _partitioned_median(values: Array) -> Any:
-    """NumPy has vector code to select one rank, but np.median asks for two or three."""
-    half = values.size // 2
-    parted = np.partition(values, half)
-    return parted[half] if values.size % 2 else (parted[:half].max() + parted[half]) / 2
-
-
 def depth_scores_by_median(a: Array, b: Array) -> Any:
-    return _scores(a, b, np.median)
+    return _scores(a, b, median_by_median)
 
 
 def depth_scores_by_partition(a: Array, b: Array) -> Any:
-    return _scores(a, b, _partitioned_median)
+    return _scores(a, b, median_by_partition)
 
 
 lidar_scores_by_median = depth_scores_by_median

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from .. import check
 from ..cases import Case
 from ..jobs import ALL_STATS, DEPTH_ERROR, MEDIAN, PREPROCESS
 from ..report import Row
 from ..team import CORES
+from ..timing import Timing
 from .run import Run
 
 COUNTS = sorted({count for count in (2, 4, 8, 16, CORES) if 1 < count <= CORES})
@@ -18,7 +20,10 @@ def rows(run: Run) -> Iterator[Row]:
         case = Case(job, job.sizes[0])
         for threads in COUNTS:
             row = run.timed_row(case, threads)
-            row.add_peer("one thread", run.team.measure(run.ours(1), case), run.team.effort)
+            one, many = (run.team.measure(run.ours(count), case) for count in (1, threads))
+            row.add_peer("one thread", one, run.team.effort)
+            if isinstance(one, Timing) and isinstance(many, Timing):
+                row.check("one thread", check.disagreement(case, many.digest, one.digest))
             row.compare()
             row.figures["threads"] = threads
             yield row

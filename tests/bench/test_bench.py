@@ -62,7 +62,7 @@ def test_pixfuse_and_numpy_agree(size):
                 assert isinstance(result, timing.Timing), (job.name, result)
                 assert check.disagreement(case, result.digest, reference.digest) is None, job.name
                 compared += 1
-    assert compared == 19
+    assert compared == 20
 
 
 @pytest.mark.parametrize(
@@ -188,6 +188,22 @@ def test_a_target_is_met_only_when_all_of_it_is(peers_us, agrees, met):
     row = Row("preprocess", "1080p", "cuda:0", ours_us=100, peers_us=peers_us, agrees=agrees)
     targets.judge(row)
     assert (row.target, row.met) == ("1.2× the best peer, 8× NPP", met)
+
+
+@pytest.mark.parametrize(
+    ("why", "cupy_us", "met"),
+    [
+        ("unsupported", 600, True),
+        ("absent", 600, None),
+        ("failed", 600, None),
+        ("failed", 599, False),
+    ],
+)
+def test_the_best_peer_may_be_one_that_did_not_run(why, cupy_us, met):
+    peers_us = {"CuPy": cupy_us, "JAX": None}
+    row = Row("median", "4K", "cuda:0", ours_us=100, peers_us=peers_us, missing={"JAX": why})
+    targets.judge(row)
+    assert row.met is met
 
 
 @pytest.mark.parametrize(
