@@ -3,7 +3,7 @@
 #   make            build everything that this machine's libraries allow, into build/
 #   make demo       run the depth job on every device present
 #   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
-#   make test-big   run the slow and large tests
+#   make test-big   run the slow and large tests, and those of GPU frameworks (PYTHON)
 #   make test-address, make test-threads   run tests under sanitizers (CTEST_ARGS, PYTEST_ARGS)
 #   make fuzz       run one fuzzer           (FUZZER, FUZZ_ARGS)
 #   make lint       check format, C and Python
@@ -59,6 +59,7 @@ test: test-setup all
 
 test-big: test-setup all
 	@$(ctest) --parallel $(JOBS) --label-regex '^big$$'
+	@$(test_env) $(or $(PYTHON),python) -m pytest tests/python/test_frameworks.py $(PYTEST_ARGS)
 
 sanitizers-setup:
 	@scripts/install-packages build formats test sanitizers

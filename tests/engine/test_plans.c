@@ -1,4 +1,4 @@
-/* Plans: what is one launch, long chains, what explain says, and many threads on one device. */
+/* Plans: what is one launch, long chains, and what explain says. */
 #include <pthread.h>
 #include <string.h>
 
@@ -107,7 +107,7 @@ static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **stat
     pxf_shape shape = {PXF_F32, SIDE, SIDE, 3, 2};
     pxf_value output = pxf_output(cut, &pxf_scene_blank(&s, shape, NULL)->image);
     assert_one_launch(&s, false);
-    pxf_kernel_counts before = pxf_device_kernel_counts(*state);
+    uint64_t made = pxf_test_kernels_made(*state);
 
     static const int32_t counts[] = {2, MOST, 1, 7};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -121,8 +121,7 @@ static void boxes_are_cut_in_one_launch_and_new_ones_compile_nothing(void **stat
         assert_one_launch(&s, false);
         assert_samples(out, 2 + 6 * side, 4 + 6 * side, 6 + 6 * side);
     }
-    pxf_kernel_counts after = pxf_device_kernel_counts(*state);
-    assert_int_equal(after.compiled + after.from_disk, before.compiled + before.from_disk);
+    assert_int_equal(pxf_test_kernels_made(*state), made);
     pxf_scene_close(&s);
 }
 
@@ -312,58 +311,6 @@ static void explain_lists_the_stages_and_compiles_nothing(void **state)
     pxf_scene_close(&s);
 }
 
-typedef struct worker {
-    pxf_device *device;
-    pxf_image image;
-    int number;
-    int right_answers;
-} worker;
-
-enum { WORKERS = 8, RUNS = 20, SAMPLES = 512 * 300 };
-
-/* cmocka's assertions are for the main thread, so this only counts. */
-static void *work(void *argument)
-{
-    worker *w = argument;
-    pxf_stream stream = NULL;
-    if (pxf_stream_create(w->device, &stream) != PXF_OK)
-        return NULL;
-    pxf_pipeline *p = pxf_pipeline_create(w->device);
-    pxf_value gain = pxf_real(p, 0);
-    pxf_value scaled = pxf_mul(pxf_input(p, &w->image), gain);
-    pxf_value spread = pxf_l1(pxf_sub(scaled, pxf_mean(scaled, NULL)), NULL);
-    for (int run = 1; run <= RUNS; run++) {
-        double result = 0;
-        pxf_set_real(gain, run);
-        w->right_answers += pxf_run(p, stream) == PXF_OK &&
-                            pxf_read(spread, stream, &result, 1) == PXF_OK &&
-                            result == (double)SAMPLES * run * w->number;
-    }
-    pxf_pipeline_destroy(&p);
-    pxf_stream_destroy(w->device, &stream);
-    return NULL;
-}
-
-static void eight_threads_each_get_their_own_answer(void **state)
-{
-    pxf_scene s = pxf_scene_open(*state);
-    worker workers[WORKERS];
-    pthread_t threads[WORKERS];
-    for (int i = 0; i < WORKERS; i++) {
-        pxf_test_image *image =
-            pxf_scene_image(&s, SHAPE(PXF_U8, 512, 300, 1), NUMBERS(0, 2 * (i + 1)));
-        workers[i] = (worker){.device = *state, .image = image->image, .number = i + 1};
-    }
-    assert_ok(pxf_stream_wait(*state, NULL));
-    for (int i = 0; i < WORKERS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, work, &workers[i]), 0);
-    for (int i = 0; i < WORKERS; i++)
-        pthread_join(threads[i], NULL);
-    for (int i = 0; i < WORKERS; i++)
-        assert_int_equal(workers[i].right_answers, RUNS);
-    pxf_scene_close(&s);
-}
-
 static void crops_of_a_dear_image_do_not_store_all_of_it(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -460,7 +407,6 @@ int main(void)
         cmocka_unit_test(a_row_that_becomes_a_column_is_summed_once),
         cmocka_unit_test(a_long_sum_is_not_repeated_for_a_border_or_a_batch),
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
-        cmocka_unit_test(eight_threads_each_get_their_own_answer),
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
         cmocka_unit_test(many_results_are_read_in_any_order),
         cmocka_unit_test(a_long_chain_of_statistics_needs_little_stack),

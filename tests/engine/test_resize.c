@@ -122,6 +122,8 @@ static void check_indices(pxf_device *device, pxf_resize_params params, int32_t 
 static void indices_are_exact_for_every_pair_of_sizes(void **state)
 {
     for (int32_t in = 1; in <= LONGEST; in++) {
+        if (!pxf_test_in_shard((uint64_t)in))
+            continue;
         check_indices(*state, (pxf_resize_params){.method = PXF_NEAREST, .align = PXF_ALIGN_CENTER},
                       in, false);
         check_indices(*state, (pxf_resize_params){.method = PXF_LOWER, .align = PXF_ALIGN_ORIGIN},

@@ -15,6 +15,7 @@ pxf_add_test(drivers SOURCES test_drivers.c LIBRARIES pixfuse_test_gpu
 foreach(name cache opencl cuda)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_gpu)
 endforeach()
+pxf_add_test_run(cuda_big cuda LABELS big) # quick, but only a GPU runs it
 
 pxf_add_test(nvrtc SOURCES test_nvrtc.c LIBRARIES pixfuse_test_gpu pixfuse_test_programs)
 pxf_add_test_run(nvrtc_long nvrtc LABELS big host ENVIRONMENT PIXFUSE_TEST_NVRTC_COUNT=1000)
