@@ -241,11 +241,32 @@ static pxf_status try_decode(session *s, j_decompress_ptr jpeg, pxf_shape *shape
     return decode(s, jpeg, shape, out);
 }
 
+/* MPO and Motion JPEG put their frames one after another. A picture of another size there is a
+ * camera's preview or gain map, and anything else is a trailer. */
+static pxf_status look_for_next_frame(session *s, j_decompress_ptr jpeg, bool *found)
+{
+    pxf_cursor cursor = {.source = s->source, .base = s->offset - s->input.bytes_in_buffer};
+    while (pxf_cursor_peek(&cursor) == 0)
+        pxf_cursor_take(&cursor);
+    s->offset = pxf_cursor_tell(&cursor);
+    s->input.bytes_in_buffer = 0;
+    if (pxf_cursor_peek(&cursor) != 0xff)
+        return cursor.status;
+    if (setjmp(s->escape))
+        return s->status == PXF_BAD_FILE ? PXF_OK : s->status;
+    JDIMENSION width = jpeg->image_width, height = jpeg->image_height;
+    jpeg_read_header(jpeg, TRUE);
+    *found = jpeg->image_width == width && jpeg->image_height == height;
+    return PXF_OK;
+}
+
 static pxf_status read_jpeg(pxf_file *file, pxf_shape *shape, pxf_image *out)
 {
     session s = {.source = &file->source};
     struct jpeg_decompress_struct jpeg = {.err = handle_errors(&s), .client_data = &s};
     pxf_status status = try_decode(&s, &jpeg, shape, out);
+    if (status == PXF_OK && out)
+        status = look_for_next_frame(&s, &jpeg, &file->info.has_more_images);
     jpeg_destroy_decompress(&jpeg);
     return status;
 }

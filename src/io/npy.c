@@ -164,13 +164,14 @@ static pxf_status shape_of(const header *head, bool nhw, pxf_shape *out)
 }
 
 /* Only another array may follow: more samples mean that the header is wrong. */
-static pxf_status check_end(pxf_source *source, uint64_t offset)
+static pxf_status check_end(pxf_file *file, uint64_t offset)
 {
     char next[MAGIC_SIZE];
     size_t got;
-    PXF_TRY(pxf_source_read_some(source, offset, next, sizeof next, &got));
+    PXF_TRY(pxf_source_read_some(&file->source, offset, next, sizeof next, &got));
     if (memcmp(next, MAGIC, got) != 0)
         return PXF_BAD("corrupt: there are more samples than the header gives");
+    file->info.has_more_images = got > 0;
     return PXF_OK;
 }
 
@@ -182,7 +183,7 @@ static pxf_status read_npy(pxf_file *file, pxf_shape *shape, pxf_image *out)
     if (!out)
         return PXF_OK;
     PXF_TRY(pxf_read_samples(&file->source, head.end, *shape, head.big_endian, out));
-    PXF_TRY(check_end(&file->source, head.end + pxf_shape_bytes(*shape)));
+    PXF_TRY(check_end(file, head.end + pxf_shape_bytes(*shape)));
     if (!head.fortran)
         return PXF_OK;
     pxf_image stored = *out;

@@ -123,20 +123,48 @@ def test_each_in_place():
     assert (np.load("x.npy").sum(), np.load("rgb.npy").sum()) == (14, 39)
 
 
-@pytest.mark.parametrize("name", ["x.tif", "x.png", "x.pgm"])
-def test_in_place_does_not_drop_pages(name):
-    pages = [Image.new("L", (2, 2), level) for level in (1, 2)]
+def save_pages(name, count):
+    pages = np.ones((count, 8, 8), "u1")
     if name.endswith(".pgm"):
-        Path(name).write_bytes(b"P5 1 1 255 \x01P5 1 1 255 \x02")
+        Path(name).write_bytes(b"P5 1 1 255 \x01" * count)
+    elif name.endswith(".npy"):
+        with Path(name).open("wb") as file:
+            for page in pages:
+                np.save(file, page)
+    elif name == "children.tif":
+        with pytest.importorskip("tifffile").TiffWriter(name) as file:
+            for index, page in enumerate(pages):
+                file.write(page, subifds=count - 1 if index == 0 else None)
+    elif name in ("imagej.tif", "truncated.tif"):
+        options = {"imagej": name == "imagej.tif", "truncate": count > 1}
+        pytest.importorskip("tifffile").imwrite(name, pages, photometric="minisblack", **options)
     else:
-        pages[0].save(name, save_all=True, append_images=pages[1:])
+        first, *rest = (Image.new("L", (8, 8), 1 + index) for index in range(count))
+        first.save(name, "MPO" if name == "x.jpg" else None, save_all=True, append_images=rest)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["x.tif", "children.tif", "imagej.tif", "truncated.tif", "x.png", "x.jpg", "x.pgm", "x.npy"],
+)
+def test_in_place_does_not_drop_pages(name):
+    save_pages(name, 2)
     before = Path(name).read_bytes()
     assert "lose" in error("run", "~a", name, "-o", name)
     assert Path(name).read_bytes() == before
 
-    pages[0].save(name)
+    save_pages(name, 1)
     run("run", "~a", name, "-o", name)
-    assert read_picture(name).max() == 254
+    assert text("run", "a.max()", name) == "254\n"
+
+
+def test_a_jpegs_preview_or_trailer_is_no_page():
+    Image.new("L", (4, 4)).save("preview.jpg")
+    for trailer in Path("preview.jpg").read_bytes(), b"\0\0\xff\xd8\xff", b"\xffvideo", b"\0":
+        Image.new("L", (8, 8)).save("x.jpg")
+        with Path("x.jpg").open("ab") as file:
+            file.write(trailer)
+        assert run("stats", "x.jpg").stderr == b""
 
 
 def test_in_place_does_not_drop_channels():

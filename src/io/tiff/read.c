@@ -270,6 +270,19 @@ static pxf_status expand_palette(TIFF *handle, pxf_image *image)
     return PXF_OK;
 }
 
+/* ImageJ and tifffile can write a whole stack after one directory, and tell only in its text. */
+static bool has_more_images(TIFF *handle)
+{
+    uint16_t children = 0;
+    uint64_t *offsets;
+    const char *text = "";
+    TIFFGetField(handle, TIFFTAG_SUBIFD, &children, &offsets);
+    TIFFGetField(handle, TIFFTAG_IMAGEDESCRIPTION, &text);
+    const char *images = strstr(text, "ImageJ=") == text ? strstr(text, "\nimages=") : NULL;
+    return !TIFFLastDirectory(handle) || children > 0 || strstr(text, "\"truncated\": true") ||
+           (images && strtol(images + strlen("\nimages="), NULL, 10) > 1);
+}
+
 static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_image *out)
 {
     page p;
@@ -294,7 +307,7 @@ static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_i
         PXF_TRY(expand_palette(tiff->handle, out));
     else if (p.photometric == PHOTOMETRIC_SEPARATED)
         PXF_TRY(pxf_cmyk_to_rgb(out, false));
-    file->info.has_more_images = !TIFFLastDirectory(tiff->handle);
+    file->info.has_more_images = has_more_images(tiff->handle);
     PXF_TRY(check_later_pages(tiff));
     return pxf_orient(out, p.orientation);
 }
