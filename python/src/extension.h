@@ -68,7 +68,7 @@ bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream);
 bool pxf_py_wait_for_device(pxf_device *device);
 
 /* Takes over a reference, and drops it once the work now on `stream` is done. Raises nothing. */
-void pxf_py_hold(pxf_device *device, pxf_stream stream, PyObject *object);
+void pxf_py_hold(pxf_device *device, py_stream stream, PyObject *object);
 void pxf_py_drop_finished(void);
 
 /* ---- pool.c ---- */

@@ -14,7 +14,7 @@ void pxf_py_image_destroy(PyObject *self)
     PyErr_Fetch(&kind, &error, &traceback);
     image->block.stream = image->stream.handle;
     if (image->owner && image->busy && pxf_py_is_cuda(device))
-        pxf_py_hold(device, image->stream.handle, image->owner);
+        pxf_py_hold(device, image->stream, image->owner);
     else if (image->owner)
         Py_DECREF(image->owner);
     else if (device)
@@ -100,6 +100,8 @@ bool pxf_py_image_release(py_image *image, pxf_stream stream)
 static py_image *copy_directly(py_image *image, pxf_device *device)
 {
     py_stream stream = {0};
+    if (!pxf_py_refuse_capture(image->pixels.device, image->stream.handle))
+        return NULL;
     if (image->pixels.device)
         pxf_py_set_stream(&stream, image->stream);
     py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->chw, false,

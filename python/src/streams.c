@@ -37,6 +37,16 @@ typedef struct holding {
 static holding held[MAX_HELD];
 static int held_first, held_count;
 
+/* An event cannot mark the work that came before a capture until that has ended. */
+typedef struct postponed {
+    pxf_device *device;
+    py_stream stream;
+    PyObject *object;
+    struct postponed *next;
+} postponed;
+
+static postponed *after_capture;
+
 /* The device is open, so the driver is loaded, and is new enough to have every call. */
 static int enter(pxf_device *device)
 {
@@ -98,11 +108,31 @@ static int record(pxf_stream stream, void **event)
     return result;
 }
 
+static bool is_capturing(pxf_device *device, pxf_stream stream)
+{
+    int capturing = 0;
+    if (stream && enter(device) == 0) {
+        cu.cuStreamIsCapturing(stream, &capturing);
+        leave();
+    }
+    return capturing != 0;
+}
+
+/* A graph would go on using plans and pooled memory after they had been given to others. */
+bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream)
+{
+    return !is_capturing(device, stream) ||
+           PY_RAISE(RuntimeError, "a CUDA graph cannot capture a call from Python; call it outside "
+                                  "the capture");
+}
+
+/* To wait for a capturing stream is to join its capture. */
 bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later)
 {
     if (earlier == later)
         return true;
-    if (!check(enter(device), "use its context"))
+    if (!pxf_py_refuse_capture(device, earlier) || !pxf_py_refuse_capture(device, later) ||
+        !check(enter(device), "use its context"))
         return false;
     void *event;
     int result = record(earlier, &event);
@@ -112,18 +142,6 @@ bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later)
     }
     leave();
     return check(result, "order two streams");
-}
-
-/* A graph would go on using plans and pooled memory after they had been given to others. */
-bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream)
-{
-    int capturing = 0;
-    if (stream && enter(device) == 0) {
-        cu.cuStreamIsCapturing(stream, &capturing);
-        leave();
-    }
-    return !capturing || PY_RAISE(RuntimeError, "a CUDA graph cannot capture a call from Python; "
-                                                "call it outside the capture");
 }
 
 bool pxf_py_wait_for_device(pxf_device *device)
@@ -168,18 +186,41 @@ static bool drop_oldest(bool wait)
 
 void pxf_py_drop_finished(void)
 {
+    postponed *entry = after_capture;
+    for (after_capture = NULL; entry;) {
+        postponed taken = *entry;
+        free(entry);
+        pxf_py_hold(taken.device, taken.stream, taken.object);
+        Py_XDECREF(taken.stream.owner);
+        entry = taken.next;
+    }
     while (held_count > 0 && drop_oldest(false))
         continue;
 }
 
-void pxf_py_hold(pxf_device *device, pxf_stream stream, PyObject *object)
+/* With no memory, the object is never let go, which is the safe way to fail. */
+static void postpone(pxf_device *device, py_stream stream, PyObject *object)
 {
+    postponed *entry = malloc(sizeof *entry);
+    if (entry) {
+        *entry =
+            (postponed){device, {stream.handle, Py_XNewRef(stream.owner)}, object, after_capture};
+        after_capture = entry;
+    }
+}
+
+void pxf_py_hold(pxf_device *device, py_stream stream, PyObject *object)
+{
+    if (is_capturing(device, stream.handle)) {
+        postpone(device, stream, object);
+        return;
+    }
     while (held_count == MAX_HELD)
         drop_oldest(true);
     holding entry = {.device = device, .object = object};
     int result = enter(device);
     if (result == 0) {
-        if ((result = record(stream, &entry.event)) != 0)
+        if ((result = record(stream.handle, &entry.event)) != 0)
             cu.cuCtxSynchronize();
         leave();
     }

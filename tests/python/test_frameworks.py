@@ -282,6 +282,36 @@ def test_results_reuse_memory_and_inputs_are_let_go(torch):
 def test_a_graph_cannot_capture_a_call(torch):
     need_cuda()
     tensor = torch.tensor(A, device="cuda")
-    with torch.cuda.graph(torch.cuda.CUDAGraph()), pytest.raises(RuntimeError, match="capture"):
-        double(tensor)
+    captured, side = torch.cuda.Stream(), torch.cuda.Stream()
+    image = double(tensor, stream=captured)
+    for call in (
+        lambda: double(tensor),
+        lambda: double(tensor, stream=side),
+        lambda: double(image, stream=side),
+        lambda: image.to("cpu"),
+    ):
+        capture = torch.cuda.graph(torch.cuda.CUDAGraph(), stream=captured)
+        with capture, pytest.raises(RuntimeError, match="cannot capture a call"):
+            call()
     equal(double(tensor), A * 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*empty")
+def test_an_input_that_is_dropped_during_a_capture_is_held(torch):
+    need_cuda()
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    double(torch.tensor(A, device="cuda"), stream=stream)
+    pf.synchronize()
+    image = pf.asimage(torch.tensor(A, device="cuda"))
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(5 * BUSY_CYCLES)
+        result = double(image)
+        graph.capture_begin()
+        del image
+        graph.capture_end()
+        allocated = torch.cuda.memory_allocated()
+        double(A)  # any call lets go of what is finished
+        assert torch.cuda.memory_allocated() == allocated or stream.query()
+    pf.synchronize()
+    assert torch.cuda.memory_allocated() < allocated
+    equal(result, A * 2)
