@@ -56,7 +56,9 @@ PXF_API pxf_value pxf_bool(pxf_pipeline *pipeline, bool truth);
 PXF_API pxf_value pxf_reals(pxf_pipeline *pipeline, const double *numbers, size_t count);
 PXF_API pxf_value pxf_ints(pxf_pipeline *pipeline, const int64_t *numbers, size_t count);
 
-/* Give new numbers to a value made by the calls above, for the runs that follow. */
+/* Give new numbers to a value made by the calls above, for the runs that follow. It is a
+ * mistake to change one that went into a size or a flag, or into an expression's list or unpacking.
+ */
 PXF_API void pxf_set_real(pxf_value value, double number);
 PXF_API void pxf_set_int(pxf_value value, int64_t number);
 PXF_API void pxf_set_reals(pxf_value value, const double *numbers, size_t count);

@@ -130,7 +130,7 @@ py_plan *pxf_py_take_plan(const py_trace *trace)
     if (plan) {
         if (pxf_py_bind_plan(plan, trace) == PXF_OK)
             return plan;
-        /* A number is wrong, or has changed the type of an output, as a shift's count can. */
+        /* A number is wrong, or is fixed in the plan, or has changed the type of an output. */
         pxf_py_destroy_plan(plan);
     }
     if (!(plan = pxf_py_new_plan(trace->device)))

@@ -129,7 +129,7 @@ static int32_t add_number(py_trace *trace, PyObject *object)
         return -1;
     if (PyBool_Check(object))
         form.words[NUMBERS_TYPE] = PXF_BOOL;
-    /* A bool cannot be set again, and an expression may use a number as a size. */
+    /* A bool cannot be set again, and in an expression an integer is often a size. */
     if (PyBool_Check(object) || (trace->expression && form.words[NUMBERS_TYPE] == PXF_I64))
         form.words[NUMBERS_FIXED] = contents.number.integer;
     return pxf_py_trace_add(trace, &form, contents);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "expr/item.h"
+#include "run/pipeline.h"
 
 typedef struct machine {
     const char *text;
@@ -130,6 +131,7 @@ static pxf_status measure(machine *m, const pxf_instruction *step, pxf_item *out
 /* The numbers of a flat list, such as letterbox_map's, are taken as they are now. */
 static pxf_status unpack_numbers(machine *m, const pxf_item *list, size_t count)
 {
+    pxf_value_fix(list->value);
     double *numbers = calloc(count, sizeof *numbers);
     pxf_status status = numbers ? pxf_read(list->value, NULL, numbers, count) : PXF_OUT_OF_MEMORY();
     while (status == PXF_OK && count > 0)

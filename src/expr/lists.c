@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/types.h"
 #include "expr/item.h"
+#include "run/pipeline.h"
 
 /* The numbers of a list, row after row, read both ways. */
 typedef struct numbers {
@@ -25,6 +26,7 @@ static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *o
             return PXF_REFUSE_AT(text, item->span.start,
                                  "a list that is an operand holds plain numbers, or rows of them%s",
                                  info.kind ? "; merge(x, y, ...) joins channels" : "");
+        pxf_value_fix(item->value);
         PXF_TRY(pxf_read(item->value, NULL, &out->reals[out->count], 1));
         if (pxf_type_is_float(info.shape.type))
             out->any_real = true;

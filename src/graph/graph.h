@@ -64,6 +64,7 @@ typedef struct pxf_node {
     pxf_bytes
         copy;     /* the numbers, 8 bytes each; a host list; or PXF_TAKES_IMAGES' nodes, as i64s */
     bool changed; /* `copy` has changed since the pipeline was prepared */
+    bool fixed;   /* see pxf_graph_fix */
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */
@@ -87,6 +88,7 @@ typedef struct pxf_graph {
     pxf_flow flow;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
     bool lowered;                     /* the flow is complete and current */
+    bool newly_fixed;                 /* some nodes are fixed, and their sources not yet */
     PXF_VECTOR(pxf_extent) extents;   /* room in which to look for overlaps */
 } pxf_graph;
 
@@ -102,6 +104,11 @@ void pxf_graph_free(pxf_graph *graph);
 pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbers, size_t count,
                                 bool flat_list);
 pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
+
+/* Notes that plain numbers were copied as they are now, as into a size. Neither they nor those that
+ * they were computed from may change from then on, as the copy would not follow. */
+void pxf_graph_fix(pxf_graph *graph, pxf_node *node);
+bool pxf_graph_is_fixed(pxf_graph *graph, const pxf_node *node);
 
 /* Checks the input or output as it is bound now: its layout and device, that a lowered output fits
  * its value and, if asked, that it has memory. The message says which one it is. */

@@ -36,21 +36,23 @@ static pxf_status match_type(const pxf_parameter *parameter, const char *text, i
 }
 
 /* An integer or a flag is the number that its node holds now. */
-static pxf_status match_number(const pxf_graph *graph, const pxf_parameter *parameter,
-                               const pxf_lowered *value, int64_t *out)
+static pxf_status match_number(pxf_graph *graph, const pxf_parameter *parameter, pxf_node *node,
+                               int64_t *out)
 {
+    const pxf_lowered *value = &node->lowered;
     bool flag = parameter->kind == PXF_TAKES_FLAG;
     if (value->info.kind != PXF_NUMBERS || value->flat_list || value->info.shape.type == PXF_F64)
         return PXF_REFUSE("`%s` must be %s", parameter->name,
                           flag ? "True or False"
                                : "a plain integer, such as 320 or round(a.width / 2)");
     *out = graph->flow.params.items[value->first_param].i;
+    pxf_graph_fix(graph, node);
     if (flag && *out != 0 && *out != 1)
         return PXF_REFUSE("`%s` is %" PRId64 "; it must be True or False", parameter->name, *out);
     return PXF_OK;
 }
 
-static pxf_status match_argument(const pxf_graph *graph, const pxf_parameter *parameter,
+static pxf_status match_argument(pxf_graph *graph, const pxf_parameter *parameter,
                                  const pxf_argument *argument, int64_t *out)
 {
     if (parameter->kind == PXF_TAKES_CHOICE)
@@ -61,7 +63,7 @@ static pxf_status match_argument(const pxf_graph *graph, const pxf_parameter *pa
         return PXF_REFUSE("`%s` cannot be text or a type", parameter->name);
     *out = argument->value.id - 1;
     if (parameter->kind == PXF_TAKES_INTEGER || parameter->kind == PXF_TAKES_FLAG)
-        return match_number(graph, parameter, &graph->nodes.items[*out].lowered, out);
+        return match_number(graph, parameter, &graph->nodes.items[*out], out);
     return PXF_OK;
 }
 
@@ -78,8 +80,8 @@ static pxf_status find_parameter(const pxf_operation *operation, const char *nam
     return PXF_REFUSE("there is no argument `%.80s`; it takes %s", name, names);
 }
 
-static pxf_status match_arguments(const pxf_graph *graph, const pxf_argument *arguments,
-                                  size_t count, pxf_node *node)
+static pxf_status match_arguments(pxf_graph *graph, const pxf_argument *arguments, size_t count,
+                                  pxf_node *node)
 {
     const pxf_operation *operation = &node->op->doc;
     int parameters = pxf_parameter_count(operation);
@@ -104,7 +106,7 @@ static pxf_status match_arguments(const pxf_graph *graph, const pxf_argument *ar
     return PXF_OK;
 }
 
-static pxf_status match_images(const pxf_graph *graph, const pxf_argument *arguments, size_t count,
+static pxf_status match_images(pxf_graph *graph, const pxf_argument *arguments, size_t count,
                                pxf_node *node)
 {
     const pxf_parameter *parameter = node->op->doc.parameters;

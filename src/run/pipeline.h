@@ -53,6 +53,11 @@ pxf_node *pxf_pipeline_node(const pxf_pipeline *pipeline, pxf_value value);
 /* Checks the value and its pipeline, for a call named `caller` that returns a status. */
 pxf_status pxf_value_check(pxf_value value, const char *caller);
 
+/* ---- rebind.c ---- */
+
+/* pxf_graph_fix, for a value that is known to be plain numbers. */
+void pxf_value_fix(pxf_value value);
+
 /* ---- prepare.c ---- */
 
 /* Fills pipeline->prepared, which starts empty. After a failure it must still be freed. */

@@ -51,6 +51,11 @@ void pxf_bind_list(pxf_value value, const pxf_list *list)
     }
 }
 
+void pxf_value_fix(pxf_value value)
+{
+    pxf_graph_fix(&value.pipeline->graph, pxf_pipeline_node(value.pipeline, value));
+}
+
 static void set_numbers(pxf_value value, pxf_type type, const void *numbers, size_t count,
                         bool flat_list)
 {
@@ -63,6 +68,13 @@ static void set_numbers(pxf_value value, pxf_type type, const void *numbers, siz
     if (alike && node->flat_list == flat_list && numbers &&
         memcmp(node->copy.data, numbers, count * sizeof(pxf_ir_number)) == 0)
         return;
+    if (pxf_graph_is_fixed(&pipeline->graph, node)) {
+        pxf_pipeline_stick(
+            pipeline, PXF_REFUSE("this number cannot be set: it went into a size, a flag, or an "
+                                 "expression's list or unpacking, which keep it as it was; "
+                                 "build a new pipeline"));
+        return;
+    }
     if (node->flat_list != flat_list) {
         pipeline->changes |= PXF_NEW_GRAPH; /* a result may have become a series */
         alike = false;

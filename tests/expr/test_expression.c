@@ -399,6 +399,45 @@ static void values_belong_to_the_pipeline(void **state)
     pxf_pipeline_destroy(&other);
 }
 
+static void a_number_is_followed_or_else_cannot_be_set(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        bool follows;
+    } cases[] = {
+        {"(a * k).sum()", true},
+        {"(a.resize(1, 1) * [1] * (k - 1 + 1)).sum()", true},
+        {"(a * [k]).sum()", false},
+        {"(a * [-abs(1 - k) + 3]).sum()", false},
+        {"(a.crop_resize([[0, 0, k, k]], 1, 1) * 2).sum()", false},
+        {"a.resize(round(k), 1).sum()", false},
+        {"(a.resize(1, 1, antialias=k > 3) * 2).sum()", false},
+        {"x, y = k * pair; (a * x).sum()", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pxf_test_context("%s", cases[i].text);
+        pxf_image one = pxf_image_wrap(NULL, &(uint8_t){1}, (pxf_shape){PXF_U8, 1, 1, 1, 1}, NULL);
+        pxf_pipeline *p = pxf_pipeline_create(NULL);
+        pxf_value k = pxf_real(p, 2);
+        pxf_named_value names[] = {
+            {"a", pxf_input(p, &one)}, {"k", k}, {"pair", pxf_reals(p, (double[]){1, 1}, 2)}};
+        pxf_result *result;
+        assert_ok(pxf_parse(p, cases[i].text, names, COUNT_OF(names), &result));
+        pxf_set_real(k, 2); /* which is no change */
+        assert_near(first_number(result->value), 2, 0);
+        pxf_set_real(k, 5);
+        if (cases[i].follows) {
+            assert_near(first_number(result->value), 5, 0);
+        } else {
+            assert_int_equal(pxf_run(p, NULL), PXF_INVALID);
+            assert_contains(pxf_last_error(), "cannot be set");
+        }
+        pxf_result_free(&result);
+        pxf_pipeline_destroy(&p);
+    }
+}
+
 static void any_string_of_tokens_parses_or_gets_a_caret(void **state)
 {
     static const char *const tokens[] = {
@@ -438,6 +477,7 @@ int main(void)
         cmocka_unit_test(a_long_chain_is_not_nesting),
         cmocka_unit_test(checking_needs_no_values),
         cmocka_unit_test(values_belong_to_the_pipeline),
+        cmocka_unit_test(a_number_is_followed_or_else_cannot_be_set),
         cmocka_unit_test(any_string_of_tokens_parses_or_gets_a_caret),
     };
     pxf_test_cap_memory();

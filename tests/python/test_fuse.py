@@ -65,6 +65,15 @@ def test_nothing_is_stale():
         assert pf.evaluate("a.resize(w, 2)", a=A, w=bins).shape == (2, bins)
 
 
+def test_an_expression_takes_each_calls_numbers():
+    one = np.ones((8, 8, 3), "f4")
+    for k in 2.0, 5.0, 2.0:
+        equal(pf.evaluate("a * [k, 1, 1]", a=one, k=k), one * (k, 1, 1))
+        equal(pf.evaluate("x, y = k; a * y", a=one, k=(1.0, k)), one * k)
+        assert pf.evaluate("a.resize(round(a.width * k), 2)", a=one, k=k).shape == (2, 8 * k, 3)
+        assert pf.evaluate("a.resize(w + 1, 2)", a=one, w=int(k)).shape == (2, k + 1, 3)
+
+
 def test_a_bad_number_does_not_spoil_the_plan():
     equal(pf.fill(A, 1.0), 1)
     with pytest.raises(ValueError, match="fill"):
