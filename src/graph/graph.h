@@ -40,6 +40,7 @@ typedef struct pxf_lowered {
     pxf_ir_value counts[PXF_MAX_CHANNELS]; /* if not 0, a lane reads as NaN where this is 0 */
     int32_t first_entry, entry_count;      /* in graph->entries: by channel, then any counts */
     int32_t results[PXF_MAX_CHANNELS];     /* buffers */
+    int32_t magnified[PXF_MAX_CHANNELS];   /* likewise, in a summary of f64; see PXF_MAGNIFIED */
     pxf_grid source;                       /* what positions count in */
 } pxf_lowered;
 

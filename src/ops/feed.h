@@ -33,6 +33,12 @@ void pxf_site_samples(pxf_site *site, pxf_samples samples[PXF_MAX_CHANNELS]);
 /* The minimum or maximum of one channel in each image, as an i64 or an f64. */
 pxf_ir_value pxf_emit_extreme(pxf_flow *f, pxf_ir_value a, pxf_grid grid, bool largest);
 
+/* The squares of f64 samples can underflow, so they are gathered a second time, from samples that
+ * are PXF_MAGNIFIED times as large. Those may overflow in turn. A root is taken from them only
+ * where it is under PXF_TINY both ways, which leaves room on either side. */
+#define PXF_MAGNIFIED 0x1p600
+#define PXF_TINY 0x1p-400
+
 /* The fields that pxf_stats gathers from samples of that type. */
 uint32_t pxf_summary_fields(pxf_type type);
 

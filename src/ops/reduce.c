@@ -24,8 +24,9 @@ static uint32_t fields_for(pxf_type type, uint32_t wanted)
 
 enum {
     EXTREMA = GATHER_MIN | GATHER_MAX,
-    EVERYTHING = GATHER_HOLES | GATHER_NONZERO | GATHER_SUM | GATHER_L1 | GATHER_SQUARES |
-                 GATHER_SPREAD | EXTREMA | GATHER_MIN_AT | GATHER_MAX_AT,
+    ROOTS = GATHER_SQUARES | GATHER_SPREAD,
+    EVERYTHING = GATHER_HOLES | GATHER_NONZERO | GATHER_SUM | GATHER_L1 | ROOTS | EXTREMA |
+                 GATHER_MIN_AT | GATHER_MAX_AT,
 };
 
 uint32_t pxf_summary_fields(pxf_type type)
@@ -37,6 +38,23 @@ static int32_t gather(pxf_flow *f, pxf_end end, uint32_t wanted)
 {
     end.fields = fields_for(ir_type(f, end.values[0]), wanted);
     return pxf_flow_add_statistic(f, end);
+}
+
+/* See PXF_MAGNIFIED. */
+static int32_t gather_magnified(pxf_flow *f, const pxf_samples *samples, uint32_t wanted)
+{
+    pxf_end end = samples->end;
+    for (int32_t i = 0; i < samples->count; i++)
+        end.values[i] = ir_binary(f, PXF_IR_MUL, end.values[i], ir_real(f, PXF_F64, PXF_MAGNIFIED));
+    return gather(f, end, wanted);
+}
+
+static pxf_ir_value better_root(pxf_flow *f, pxf_ir_value root, pxf_ir_value magnified)
+{
+    pxf_ir_value fine = ir_binary(f, PXF_IR_MUL, magnified, ir_real(f, PXF_F64, 1 / PXF_MAGNIFIED));
+    pxf_ir_value larger = ir_binary(f, PXF_IR_MAX, root, fine);
+    return pxf_emit_select(f, ir_binary(f, PXF_IR_LT, larger, ir_real(f, PXF_F64, PXF_TINY)), fine,
+                           root);
 }
 
 typedef enum figure_type { COUNTED, SUMMED, EXTREME, REAL } figure_type;
@@ -97,6 +115,10 @@ static void lower_figure(pxf_site *site)
         int32_t result = gather(f, samples[c].end, wanted.fields);
         pxf_ir_value count = ir_field(f, result, offsetof(Figures, record.count), PXF_I64);
         pxf_ir_value value = ir_field(f, result, wanted.offset, whole ? PXF_I64 : PXF_F64);
+        if (type == PXF_F64 && (wanted.fields & ROOTS)) {
+            int32_t magnified = gather_magnified(f, &samples[c], wanted.fields);
+            value = better_root(f, value, ir_field(f, magnified, wanted.offset, PXF_F64));
+        }
         if (per_count)
             value = ir_binary(f, PXF_IR_DIV, value, ir_convert(f, count, PXF_F64));
         if (whole && wanted.type == EXTREME)
@@ -198,8 +220,11 @@ static void lower_record(pxf_site *site)
         fields = out->reading == PXF_READ_ARGMIN ? GATHER_MIN | GATHER_MIN_AT
                                                  : GATHER_MAX | GATHER_MAX_AT;
     }
-    for (int32_t c = 0; c < out->info.shape.channels; c++)
+    for (int32_t c = 0; c < out->info.shape.channels; c++) {
         out->results[c] = gather(site->flow, samples[c].end, fields);
+        if (out->info.shape.type == PXF_F64)
+            out->magnified[c] = gather_magnified(site->flow, &samples[c], ROOTS);
+    }
 }
 
 #define GROUP "Statistics"

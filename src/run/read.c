@@ -76,8 +76,11 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
         for (int32_t v = 0; v < reader->stage.view_count - 1; v++)
             include_buffer(&span, plan, reader->bindings[v].buffer);
     } else {
-        for (int32_t c = 0; c < result->lowered.info.shape.channels; c++)
+        for (int32_t c = 0; c < result->lowered.info.shape.channels; c++) {
             include_buffer(&span, plan, result->lowered.results[c]);
+            if (result->lowered.magnified[c])
+                include_buffer(&span, plan, result->lowered.magnified[c]);
+        }
     }
     if (span.end == 0)
         return PXF_OK;
@@ -228,7 +231,11 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary
                 channel->argmin.image -= image;
                 channel->argmax.image -= image;
             }
-            pxf_summarise(record, shape.type, channel);
+            pxf_records records = {.plain = *record};
+            if (lowered->magnified[c])
+                records.magnified =
+                    *record_of(&stats.pipeline->prepared, lowered->magnified[c], image);
+            pxf_summarise(&records, shape.type, channel);
         }
     }
     return PXF_OK;

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "ops/feed.h"
 
-static_assert(sizeof(Record) == sizeof((pxf_channel_summary){0}.state), "state holds a Record");
+static_assert(sizeof(pxf_records) == sizeof((pxf_channel_summary){0}.state), "state holds them");
 
 pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
                                  int32_t channel)
@@ -19,8 +19,15 @@ pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid sou
                           channel + (int32_t)(at % PXF_MAX_CHANNELS), row / source.height};
 }
 
-void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out)
+static double better_root(double root, double magnified)
 {
+    double fine = magnified / PXF_MAGNIFIED;
+    return root < PXF_TINY && fine < PXF_TINY ? fine : root;
+}
+
+void pxf_summarise(const pxf_records *records, pxf_type type, pxf_channel_summary *out)
+{
+    const Record *record = &records->plain;
     bool exact = pxf_type_sums_exactly(type), integers = !pxf_type_is_float(type);
     Figures figures = record_figures(record, pxf_summary_fields(type), exact);
     *out = (pxf_channel_summary){
@@ -40,7 +47,13 @@ void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out
         .argmin = out->argmin,
         .argmax = out->argmax,
     };
-    memcpy(out->state, record, sizeof *record);
+    memcpy(out->state, records, sizeof *records);
+    if (type == PXF_F64) {
+        Figures magnified = record_figures(&records->magnified, pxf_summary_fields(type), false);
+        out->std = better_root(out->std, magnified.std);
+        out->l2 = better_root(out->l2, magnified.l2);
+        out->rms = better_root(out->rms, magnified.rms);
+    }
     if (integers) {
         out->exact.min = figures.min.i;
         out->exact.max = figures.max.i;
@@ -59,9 +72,10 @@ void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out
 static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary *next,
                           pxf_type type, int64_t images_before)
 {
-    Record a, b;
-    memcpy(&a, total->state, sizeof a);
-    memcpy(&b, next->state, sizeof b);
+    pxf_records sum, more;
+    memcpy(&sum, total->state, sizeof sum);
+    memcpy(&more, next->state, sizeof more);
+    const Record a = sum.plain, b = more.plain;
     uint32_t fields = pxf_summary_fields(type);
     if (b.count > 0 && (a.count == 0 || number_below(b.min, a.min, fields))) {
         total->argmin = next->argmin;
@@ -71,8 +85,9 @@ static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary 
         total->argmax = next->argmax;
         total->argmax.image += images_before;
     }
-    record_merge(&a, &b, fields & ~(uint32_t)(GATHER_MIN_AT | GATHER_MAX_AT));
-    pxf_summarise(&a, type, total);
+    record_merge(&sum.plain, &more.plain, fields & ~(uint32_t)(GATHER_MIN_AT | GATHER_MAX_AT));
+    record_merge(&sum.magnified, &more.magnified, GATHER_SPREAD);
+    pxf_summarise(&sum, type, total);
 }
 
 static bool is_summary(const pxf_summary *summary)

@@ -12,7 +12,12 @@
 pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
                                  int32_t channel);
 
+/* What a summary is made of. `magnified` is empty but for f64; see PXF_MAGNIFIED. */
+typedef struct pxf_records {
+    Record plain, magnified;
+} pxf_records;
+
 /* Sets everything but the positions. */
-void pxf_summarise(const Record *record, pxf_type type, pxf_channel_summary *out);
+void pxf_summarise(const pxf_records *records, pxf_type type, pxf_channel_summary *out);
 
 #endif

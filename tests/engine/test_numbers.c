@@ -115,6 +115,24 @@ static void deviations_survive_an_odd_first_sample(void **state)
     }
 }
 
+static void tiny_squares_do_not_underflow(void **state)
+{
+    static const long double units[] = {0x1p-1060L, 0x1p-600L, 0x1p-530L, 0x1p-402L, 0x1p-400L, 1};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        long double unit = units[i];
+        pxf_test_context("unit %La", unit);
+        pxf_numbers pair = NUMBERS(unit, 7 * unit);
+        pxf_channel_summary s = summary_of(*state, PXF_F64, 10, 10, pair);
+        assert_near(s.std / unit, 3, 1e-12);
+        assert_near(s.rms / unit, 5, 1e-12);
+        assert_near(s.l2 / unit, 50, 1e-12);
+        assert_near(statistic_of(*state, pxf_std, SHAPE(PXF_F64, 10, 10, 1), pair) / unit, 3,
+                    1e-12);
+    }
+    assert_near(summary_of(*state, PXF_F64, 10, 10, NUMBERS(1e200)).std, 0, 0);
+    assert_near(statistic_of(*state, pxf_std, SHAPE(PXF_F64, 10, 10, 1), NUMBERS(1e200)), 0, 0);
+}
+
 static void a_constant_has_no_deviation(void **state)
 {
     FOR_TYPES (type, PXF_F16, PXF_F64, PXF_F32, *state) {
@@ -348,6 +366,7 @@ int main(void)
         cmocka_unit_test(the_mean_of_the_largest_floats_is_finite),
         cmocka_unit_test(deviations_survive_a_large_mean),
         cmocka_unit_test(deviations_survive_an_odd_first_sample),
+        cmocka_unit_test(tiny_squares_do_not_underflow),
         cmocka_unit_test(a_constant_has_no_deviation),
         cmocka_unit_test(holes_are_skipped_and_counted),
         cmocka_unit_test(nothing_to_count),

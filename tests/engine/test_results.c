@@ -120,6 +120,21 @@ static void assert_same_summary(const pxf_channel_summary *a, const pxf_channel_
     assert_near(a->std, b->std, 1e-9 * b->std);
 }
 
+static void tiny_summaries_merge(void **state)
+{
+    const double unit = 0x1p-600;
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_F64, 1, 1, 1, 2}, NUMBERS(unit, 7 * unit));
+    pxf_value stats = pxf_stats(a, NULL);
+    pxf_summary parts[2];
+    assert_ok(pxf_run(s.p, NULL));
+    assert_ok(pxf_read_stats(stats, NULL, parts, 2));
+    assert_ok(pxf_summary_merge(&parts[0], &parts[1]));
+    assert_near(parts[0].channel[0].std / unit, 3, 1e-12);
+    assert_near(parts[0].channel[0].rms / unit, 5, 1e-12);
+    pxf_scene_close(&s);
+}
+
 static void merged_summaries_equal_the_pooled_one(void **state)
 {
     enum { IMAGES = 4, EACH = 37 * 5 * 2 };
@@ -167,6 +182,7 @@ int main(void)
         cmocka_unit_test(the_types_that_the_manual_names),
         cmocka_unit_test(plain_numbers_follow_python),
         cmocka_unit_test(integers_are_read_exactly),
+        cmocka_unit_test(tiny_summaries_merge),
         cmocka_unit_test(merged_summaries_equal_the_pooled_one),
     };
     return RUN_ON_DEVICES(tests);

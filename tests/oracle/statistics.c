@@ -114,12 +114,11 @@ static summary summarise(const group *g, pxf_type type, bool pooled_batch)
     if (g->count == 0)
         return s;
 
-    /* Sums are in f64, where the square of a tiny f64 sample underflows. */
-    long double lost = type == PXF_F64 ? 0x1p-536L : 0;
+    const long double lost = 0x1p-1074L; /* a denormal result has few bits */
     s.slack[AT_SUM] = s.slack[AT_L1] = sums_exactly(type) ? 0 : 1e-12L * s.l1;
-    s.slack[AT_MEAN] = 1e-12L * s.l1 / g->count + 0x1p-1074L;
+    s.slack[AT_MEAN] = 1e-12L * s.l1 / g->count + lost;
     s.slack[AT_STD] = f[AT_STD] == 0 ? 0 : 1e-9L * f[AT_STD] + lost;
-    s.slack[AT_L2] = 1e-12L * f[AT_L2] + lost * sqrtl(g->count);
+    s.slack[AT_L2] = 1e-12L * f[AT_L2] + lost;
     s.slack[AT_RMS] = 1e-12L * f[AT_RMS] + lost;
     return s;
 }
