@@ -28,7 +28,7 @@ endfunction()
 
 pixfuse_format(PNG NEEDS libpng>=1.6 SOURCES png.c)
 pixfuse_format(JPEG NEEDS libjpeg libexif SOURCES jpeg.c)
-pixfuse_format(TIFF NEEDS libtiff-4>=4.5 SOURCES tiff/read.c tiff/session.c tiff/write.c)
+pixfuse_format(TIFF NEEDS libtiff-4>=4.5 SOURCES tiff/read.c tiff/rest.c tiff/session.c tiff/write.c)
 pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
     SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/open.cpp exr/read.cpp exr/versions.cpp
     exr/write.cpp)

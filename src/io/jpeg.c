@@ -5,6 +5,7 @@
 #include <setjmp.h>
 #include <stdio.h> /* for jpeglib.h */
 #include <stdlib.h>
+#include <string.h>
 
 #include <jpeglib.h>
 
@@ -241,22 +242,30 @@ static pxf_status try_decode(session *s, j_decompress_ptr jpeg, pxf_shape *shape
     return decode(s, jpeg, shape, out);
 }
 
+/* By the names that Ultra HDR and ISO 21496 put among a picture's first segments. */
+static bool is_gain_map(const uint8_t *start, size_t size)
+{
+    static const char adobe[] = "ns.adobe.com/hdr-gain-map", iso[] = "urn:iso:std:iso:ts:21496";
+    return memmem(start, size, adobe, strlen(adobe)) || memmem(start, size, iso, strlen(iso));
+}
+
 /* MPO and Motion JPEG put their frames one after another. A picture of another size there is a
- * camera's preview or gain map, and anything else is a trailer. */
+ * camera's preview, and what is no picture is a trailer. */
 static pxf_status look_for_next_frame(session *s, j_decompress_ptr jpeg, bool *found)
 {
     pxf_cursor cursor = {.source = s->source, .base = s->offset - s->input.bytes_in_buffer};
     while (pxf_cursor_peek(&cursor) == 0)
         pxf_cursor_take(&cursor);
-    s->offset = pxf_cursor_tell(&cursor);
-    s->input.bytes_in_buffer = 0;
     if (pxf_cursor_peek(&cursor) != 0xff)
         return cursor.status;
     if (setjmp(s->escape))
         return s->status == PXF_BAD_FILE ? PXF_OK : s->status;
+    s->offset = pxf_cursor_tell(&cursor);
+    fill_input(jpeg);
+    bool gain_map = is_gain_map(s->buffer, s->input.bytes_in_buffer);
     JDIMENSION width = jpeg->image_width, height = jpeg->image_height;
     jpeg_read_header(jpeg, TRUE);
-    *found = jpeg->image_width == width && jpeg->image_height == height;
+    *found = !gain_map && jpeg->image_width == width && jpeg->image_height == height;
     return PXF_OK;
 }
 

@@ -160,11 +160,25 @@ def test_in_place_does_not_drop_pages(name):
 
 def test_a_jpegs_preview_or_trailer_is_no_page():
     Image.new("L", (4, 4)).save("preview.jpg")
-    for trailer in Path("preview.jpg").read_bytes(), b"\0\0\xff\xd8\xff", b"\xffvideo", b"\0":
+    Image.new("L", (8, 8)).save("gains.jpg", comment=b"urn:iso:std:iso:ts:21496:-1")
+    pictures = [Path(name).read_bytes() for name in ("preview.jpg", "gains.jpg")]
+    for trailer in *pictures, b"\0\0\xff\xd8\xff", b"\xffvideo", b"\0":
         Image.new("L", (8, 8)).save("x.jpg")
         with Path("x.jpg").open("ab") as file:
             file.write(trailer)
         assert run("stats", "x.jpg").stderr == b""
+
+
+def test_a_tiffs_reduced_copy_or_borrowed_text_is_no_page():
+    tifffile = pytest.importorskip("tifffile")
+    page = np.ones((32, 32), "u1")
+    for name, children in ("chained.tif", None), ("nested.tif", 1):
+        with tifffile.TiffWriter(name) as file:
+            file.write(page, subifds=children)
+            file.write(page[::2, ::2], subfiletype=1)
+    Image.fromarray(page).save("frame.tif", description="ImageJ=1.54\nimages=5\n")
+    for name in "chained.tif", "nested.tif", "frame.tif":
+        assert run("stats", name).stderr == b""
 
 
 def test_in_place_does_not_drop_channels():

@@ -129,19 +129,6 @@ static pxf_status check_length(pxf_source *source, const page *p)
     return pxf_source_require(source, 0, (uint64_t)(bytes / ratio));
 }
 
-/* Later pages are not decoded, but a file that ends among them is cut off all the same. */
-static pxf_status check_later_pages(pxf_tiff *tiff)
-{
-    tiff->strict = false;
-    for (TIFF *handle = tiff->handle; TIFFReadDirectory(handle);) {
-        uint32_t count =
-            TIFFIsTiled(handle) ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle);
-        PXF_TRY(pxf_source_require(tiff->source, TIFFGetStrileOffset(handle, count - 1),
-                                   TIFFGetStrileByteCount(handle, count - 1)));
-    }
-    return tiff->status;
-}
-
 /* ---- Blocks to stored samples ---- */
 
 /* Unpacks `count` samples that are not whole bytes, highest bit first, `step` bytes apart. */
@@ -270,19 +257,6 @@ static pxf_status expand_palette(TIFF *handle, pxf_image *image)
     return PXF_OK;
 }
 
-/* ImageJ and tifffile can write a whole stack after one directory, and tell only in its text. */
-static bool has_more_images(TIFF *handle)
-{
-    uint16_t children = 0;
-    uint64_t *offsets;
-    const char *text = "";
-    TIFFGetField(handle, TIFFTAG_SUBIFD, &children, &offsets);
-    TIFFGetField(handle, TIFFTAG_IMAGEDESCRIPTION, &text);
-    const char *images = strstr(text, "ImageJ=") == text ? strstr(text, "\nimages=") : NULL;
-    return !TIFFLastDirectory(handle) || children > 0 || strstr(text, "\"truncated\": true") ||
-           (images && strtol(images + strlen("\nimages="), NULL, 10) > 1);
-}
-
 static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_image *out)
 {
     page p;
@@ -307,8 +281,7 @@ static pxf_status decode(pxf_file *file, pxf_tiff *tiff, pxf_shape *shape, pxf_i
         PXF_TRY(expand_palette(tiff->handle, out));
     else if (p.photometric == PHOTOMETRIC_SEPARATED)
         PXF_TRY(pxf_cmyk_to_rgb(out, false));
-    file->info.has_more_images = has_more_images(tiff->handle);
-    PXF_TRY(check_later_pages(tiff));
+    PXF_TRY(pxf_tiff_survey_rest(tiff, &file->info.has_more_images));
     return pxf_orient(out, p.orientation);
 }
 

@@ -29,6 +29,9 @@ pxf_status pxf_tiff_check(pxf_tiff *tiff, bool succeeded);
 /* The SampleFormat tag of a type other than bool. */
 uint16_t pxf_tiff_sample_format(pxf_type type);
 
+/* Call it last: it moves the handle off the first page. */
+pxf_status pxf_tiff_survey_rest(pxf_tiff *tiff, bool *has_more_images);
+
 pxf_status pxf_tiff_read(pxf_file *file, pxf_shape *shape, pxf_image *out);
 pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params);
 
