@@ -80,6 +80,7 @@ PyObject *pxf_py_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused
 
 PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
+    pxf_py_drop_finished(); /* which also gives an event to what a capture postponed */
     for (int i = 0; i < known_count; i++)
         if (!pxf_py_wait_for_device(known[i].device))
             return NULL;

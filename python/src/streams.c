@@ -4,7 +4,13 @@
 
 #include "extension.h"
 
-enum { EVENT_DISABLE_TIMING = 2, NOT_READY = 600, PER_THREAD_STREAM = 2, CAPTURE_RELAXED = 2 };
+enum {
+    EVENT_DISABLE_TIMING = 2,
+    NOT_READY = 600,
+    CAPTURE_IMPLICIT = 906,
+    PER_THREAD_STREAM = 2,
+    CAPTURE_RELAXED = 2
+};
 
 /* The host may run this far ahead of the device with inputs that nobody else wants any more. */
 enum { MAX_HELD = 256 };
@@ -108,14 +114,15 @@ static int record(pxf_stream stream, void **event)
     return result;
 }
 
+/* The legacy stream waits for every blocking one, so it is caught up in their captures. */
 static bool is_capturing(pxf_device *device, pxf_stream stream)
 {
     int capturing = 0;
-    if (stream && enter(device) == 0) {
-        cu.cuStreamIsCapturing(stream, &capturing);
-        leave();
-    }
-    return capturing != 0;
+    if (!pxf_py_is_cuda(device) || enter(device) != 0)
+        return false;
+    int result = cu.cuStreamIsCapturing(stream, &capturing);
+    leave();
+    return result == CAPTURE_IMPLICIT || (result == 0 && capturing);
 }
 
 /* A graph would go on using plans and pooled memory after they had been given to others. */

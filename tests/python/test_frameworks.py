@@ -282,6 +282,7 @@ def test_results_reuse_memory_and_inputs_are_let_go(torch):
 def test_a_graph_cannot_capture_a_call(torch):
     need_cuda()
     tensor = torch.tensor(A, device="cuda")
+    pf.release_memory()  # reclaiming lent blocks would wait for the device
     captured, side = torch.cuda.Stream(), torch.cuda.Stream()
     image = double(tensor, stream=captured)
     for call in (
@@ -314,4 +315,18 @@ def test_an_input_that_is_dropped_during_a_capture_is_held(torch):
         assert torch.cuda.memory_allocated() == allocated or stream.query()
     pf.synchronize()
     assert torch.cuda.memory_allocated() < allocated
+    equal(result, A * 2)
+
+
+def test_the_default_stream_keeps_out_of_a_blocking_capture():
+    cupy = pytest.importorskip("cupy")
+    need_cuda()
+    image, kept = pf.asimage(cupy.asarray(A)), pf.asimage(A).to("cuda")
+    result = double(image)
+    blocking = cupy.cuda.Stream()
+    blocking.begin_capture()
+    del image
+    with pytest.raises(RuntimeError, match="cannot capture a call"):
+        kept.to("cpu")
+    blocking.end_capture()  # which raises if the capture was ruined
     equal(result, A * 2)
