@@ -4,6 +4,7 @@
 #define PIXFUSE_IMAGE_H
 
 #include "pixfuse/device.h"
+#include "pixfuse/meta.h"
 
 typedef enum pxf_type {
     PXF_BOOL = 1, /* one byte: read as "not zero", written as 0 or 1 */
@@ -45,6 +46,8 @@ typedef struct pxf_image {
     pxf_type type;
     int32_t width, height, channels, batch;
     int64_t x_stride, y_stride, channel_stride, batch_stride;
+    pxf_meta meta;
+    void *meta_storage; /* private: the copies that pxf_image_set_meta made, or NULL */
 } pxf_image;
 
 typedef struct pxf_layout {
@@ -63,6 +66,10 @@ PXF_API pxf_status pxf_image_alloc(pxf_device *device, pxf_shape shape, const px
 /* Frees an image that this library allocated, and clears the struct. Accepts a cleared one. */
 PXF_API void pxf_image_free(pxf_image *image);
 
+/* Gives an image that this library allocated its own copy of `meta` and of all that it points to,
+ * which pxf_image_free frees. For a view or for your own memory, assign to `image->meta`. */
+PXF_API pxf_status pxf_image_set_meta(pxf_image *image, const pxf_meta *meta);
+
 PXF_API pxf_shape pxf_image_shape(const pxf_image *image);
 
 /* Checks the description: sizes, limits, alignment and that there is memory. */
@@ -76,7 +83,8 @@ static inline void *pxf_image_at(const pxf_image *image, int64_t x, int64_t y, i
                                   channel * image->channel_stride + index * image->batch_stride);
 }
 
-/* Views share the image's memory. `out` may be `image`, and is left alone on failure. */
+/* Views share the image's memory, and what of its meta holds for them. `out` may be `image`, and
+ * is left alone on failure. */
 PXF_API pxf_status pxf_view_crop(const pxf_image *image, int32_t x, int32_t y, int32_t width,
                                  int32_t height, pxf_image *out);
 PXF_API pxf_status pxf_view_channels(const pxf_image *image, int32_t first, int32_t count,
@@ -90,7 +98,8 @@ PXF_API pxf_status pxf_view_flip_y(const pxf_image *image, pxf_image *out);
  * and the host. It is ordered on `stream`. Host memory has been read, or filled, on return. */
 PXF_API pxf_status pxf_image_copy(const pxf_image *from, const pxf_image *to, pxf_stream stream);
 
-/* Allocate a packed copy on `device`, or on the host. You own *out; it is all zeros on failure. */
+/* Allocate a packed copy, with the same meta, on `device` or on the host. You own *out; it is all
+ * zeros on failure. */
 PXF_API pxf_status pxf_image_upload(const pxf_image *image, pxf_device *device, pxf_stream stream,
                                     pxf_image *out);
 PXF_API pxf_status pxf_image_download(const pxf_image *image, pxf_stream stream, pxf_image *out);

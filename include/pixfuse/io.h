@@ -30,6 +30,10 @@ PXF_API pxf_format pxf_format_from_path(const char *path);
 /* False for a format that was left out of this build. */
 PXF_API bool pxf_format_available(pxf_format format);
 
+/* Whether a file is a picture by its extension or its content, in a format that this library reads
+ * or in one that it does not, such as TGA or AVIF. Checks use it to tell pictures from notes. */
+PXF_API bool pxf_path_is_picture(const char *path);
+
 /* ---- Loading ---- */
 
 #define PXF_DEFAULT_MAX_BYTES (UINT64_C(16) << 30)
@@ -45,10 +49,12 @@ typedef struct pxf_load_params {
     /* Which samples. By default the first part, and the channels that its `shape` counts. */
     const char *part;         /* a part's name, or else its index in decimal */
     size_t part_index;        /* used when `part` is NULL */
-    const char *const *names; /* `name_count` channels, in this order */
+    size_t level;             /* of that part's mip or rip levels; 0 is the largest */
+    const char *const *names; /* `name_count` channels in this order, or the name of one layer */
     size_t name_count;
 
-    /* How to read. A pxf_file takes these three when it is opened, and ignores them later. */
+    /* How to read. A pxf_file takes these four when it is opened, and ignores them later. */
+    bool raw;           /* the stored samples: no palette, inversion, turning or nodata */
     bool nhw;           /* an NPY of three dimensions is (N, H, W), not (H, W, C) */
     uint64_t max_bytes; /* refuse to decode to more; 0 is PXF_DEFAULT_MAX_BYTES */
     int threads;        /* for EXR; 0 is one for each core that the process may use */
@@ -81,13 +87,21 @@ typedef struct pxf_part {
     pxf_type type;                          /* the smallest that holds every channel */
     pxf_window data_window, display_window; /* outside EXR, both are the whole image */
     bool deep;                              /* a deep EXR part, which cannot be read */
+    size_t level_count;                     /* 1, but in an EXR with mip or rip levels */
+    pxf_meta meta;                          /* of what pxf_load gives by default */
+
+    /* What the file declares, and loading applies unless it is raw. */
+    bool palette, min_is_white;
+    int orientation; /* as in EXIF: 1 is upright */
+    bool has_nodata;
+    double nodata;
 } pxf_part;
 
 typedef struct pxf_file_info {
     pxf_format format;
     const pxf_part *parts;
-    size_t part_count;    /* 1, but in a multi-part EXR */
-    bool has_more_images; /* later pages or frames, which are never read; known after a read */
+    size_t part_count;    /* the parts of an EXR, or the pages of another format */
+    bool has_more_images; /* frames that cannot be decoded, such as an APNG's; they are no parts */
 } pxf_file_info;
 
 typedef struct pxf_file pxf_file;
@@ -132,6 +146,7 @@ typedef struct pxf_save_params {
     pxf_format format; /* overrides the extension; pxf_save_memory needs it */
     pxf_stream stream; /* on which a device's image is ready */
     int quality;       /* JPEG, 1 to 100; 0 is 95 */
+    bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
 
     /* For EXR; other formats ignore them. */
     const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none */

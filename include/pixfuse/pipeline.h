@@ -99,6 +99,13 @@ typedef struct pxf_value_info {
 /* The kind, type and shape of a value, given what is bound now. */
 PXF_API pxf_status pxf_describe(pxf_value value, pxf_value_info *out);
 
+/* What the samples of a value mean. Its pointers are those of the inputs that are bound now. */
+PXF_API pxf_status pxf_describe_meta(pxf_value value, pxf_meta *out);
+
+/* Allocates an image for pxf_output, on the pipeline's device, with the value's shape and a copy of
+ * its meta. `layout` may be NULL. You own *out; it is all zeros on failure. */
+PXF_API pxf_status pxf_image_alloc_for(pxf_value value, const pxf_layout *layout, pxf_image *out);
+
 /* ---- Running ---- */
 
 /* Plans, compiles and allocates. The first run does so if you do not. After it, a run with new

@@ -7,6 +7,7 @@
 #include "pixfuse/direct.h"
 #include "pixfuse/expression.h"
 #include "pixfuse/image.h"
+#include "pixfuse/meta.h"
 #include "pixfuse/operations.h"
 #include "pixfuse/pipeline.h"
 #include "pixfuse/statistics.h"

@@ -163,7 +163,7 @@ class Value:
     def cast(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The same value in another type. To an integer it rounds ties to even and saturates, and NaN becomes 0. To a float it rounds once. To bool it is "not zero".'
     def convert(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The same brightness in another type: an integer type's maximum equals 1.0 in floats. The result is the true ratio, rounded as by `cast`."
+        "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum, or the white level that the image's file gave. The result is the true ratio, rounded as by `cast`."
     def reinterpret(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.'
     def fill(self, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -185,7 +185,7 @@ class Value:
     def rgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Three channels: grey is repeated, and alpha is dropped.'
     def rgba(self, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque."
+        "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
     def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -337,7 +337,7 @@ def where(cond: Any, x: Any, y: Any, *, out: Any = None, layout: _Layout | None 
 def cast(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The same value in another type. To an integer it rounds ties to even and saturates, and NaN becomes 0. To a float it rounds once. To bool it is "not zero".'
 def convert(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The same brightness in another type: an integer type's maximum equals 1.0 in floats. The result is the true ratio, rounded as by `cast`."
+    "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum, or the white level that the image's file gave. The result is the true ratio, rounded as by `cast`."
 def reinterpret(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.'
 def fill(a: Any, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -359,7 +359,7 @@ def gray(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any 
 def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Three channels: grey is repeated, and alpha is dropped.'
 def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque."
+    "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
 def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:

@@ -82,18 +82,17 @@ static bool describe_array(const py_array *array, bool chw, bool as_list, pxf_im
                         (long long)sizes[CHANNELS],
                         chw ? "leave out layout=\"chw\" if its channels come last"
                             : "use pf.asimage(array, layout=\"chw\") if its channels come first");
-    *out = (pxf_image){array->data,
-                       0,
-                       array->device,
-                       array->type,
-                       (int32_t)sizes[COLUMNS],
-                       (int32_t)sizes[ROWS],
-                       (int32_t)sizes[CHANNELS],
-                       (int32_t)sizes[BATCH],
-                       strides[COLUMNS],
-                       strides[ROWS],
-                       strides[CHANNELS],
-                       strides[BATCH]};
+    *out = (pxf_image){.data = array->data,
+                       .device = array->device,
+                       .type = array->type,
+                       .width = (int32_t)sizes[COLUMNS],
+                       .height = (int32_t)sizes[ROWS],
+                       .channels = (int32_t)sizes[CHANNELS],
+                       .batch = (int32_t)sizes[BATCH],
+                       .x_stride = strides[COLUMNS],
+                       .y_stride = strides[ROWS],
+                       .channel_stride = strides[CHANNELS],
+                       .batch_stride = strides[BATCH]};
     return (as_list && out->height == 0) || pxf_py_check(pxf_image_check(out));
 }
 

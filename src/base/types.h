@@ -19,6 +19,13 @@ static inline bool pxf_type_sums_exactly(pxf_type type)
 int64_t pxf_type_lowest(pxf_type type);
 int64_t pxf_type_highest(pxf_type type);
 
+/* Whether `white` can be the white level of that type. */
+static inline bool pxf_type_has_white(pxf_type type, uint32_t white)
+{
+    return (type == PXF_U8 || type == PXF_U16 || type == PXF_U32) &&
+           white <= pxf_type_highest(type);
+}
+
 /* The largest finite number of a float type. */
 double pxf_type_largest(pxf_type type);
 

@@ -15,7 +15,7 @@
 typedef struct pxf_call_slot {
     int64_t kind;
     int64_t constant; /* a fixed number, a text's address, or how many numbers there are */
-    int64_t type, width, height, channels, batch;
+    int64_t type, width, height, channels, batch, alpha;
     int64_t strides[4];
 } pxf_call_slot;
 

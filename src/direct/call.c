@@ -8,6 +8,7 @@
 #include "backend/backend.h"
 #include "base/error.h"
 #include "direct/cache.h"
+#include "image/meta.h"
 #include "run/pipeline.h"
 
 /* cudaStreamPerThread */
@@ -87,6 +88,7 @@ static pxf_call_slot image_slot(const pxf_image *image)
         .height = image->height,
         .channels = image->channels,
         .batch = image->batch,
+        .alpha = image->meta.alpha,
         .strides = {image->x_stride, image->y_stride, image->channel_stride, image->batch_stride}};
 }
 
@@ -139,6 +141,7 @@ static void make_key(const pxf_request *request, const pxf_device *device, const
         key->args[i] = slot_of(&request->args[i]);
     if (out)
         key->out = image_slot(out);
+    key->out.alpha = 0; /* which the call sets */
 }
 
 /* ---- Giving it the arguments ---- */
@@ -264,19 +267,25 @@ static pxf_status store(pxf_cached_call *call, const pxf_image *out, pxf_stream 
     return pxf_run(call->pipeline, stream);
 }
 
-static pxf_status store_in_new(pxf_device *device, pxf_cached_call *call, pxf_image *out,
-                               pxf_stream stream)
+static pxf_status store_in_new(pxf_cached_call *call, pxf_image *out, pxf_stream stream)
 {
-    pxf_value_info result;
     pxf_image image;
-    PXF_TRY(pxf_describe(call->result, &result));
-    PXF_TRY(pxf_image_alloc(device, result.shape, NULL, &image));
+    PXF_TRY(pxf_image_alloc_for(call->result, NULL, &image));
     pxf_status status = store(call, &image, stream);
     if (status == PXF_OK)
         *out = image;
     else
         pxf_image_free(&image);
     return status;
+}
+
+static pxf_status store_in_given(pxf_cached_call *call, pxf_image *out, pxf_stream stream)
+{
+    pxf_meta meta;
+    PXF_TRY(store(call, out, stream));
+    PXF_TRY(pxf_describe_meta(call->result, &meta));
+    pxf_meta_update(out, &meta);
+    return PXF_OK;
 }
 
 pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out)
@@ -288,8 +297,8 @@ pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out)
     PXF_TRY(begin(request, out, &device, &call));
     bool empty = !out->data && !out->type;
     return finish(device, call,
-                  empty ? store_in_new(device, call, out, request->stream)
-                        : store(call, out, request->stream));
+                  empty ? store_in_new(call, out, request->stream)
+                        : store_in_given(call, out, request->stream));
 }
 
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,

@@ -81,6 +81,7 @@ static pxf_status lower_input(pxf_graph *graph, pxf_node *node, int32_t id)
     PXF_TRY(pxf_graph_check_image(graph, node, false));
     pxf_lowered *out = &node->lowered;
     out->info = (pxf_value_info){PXF_IMAGE, pxf_image_shape(&node->image), 1};
+    out->meta = node->image.meta;
     out->buffer = pxf_flow_add_buffer(&graph->flow,
                                       (pxf_buffer){PXF_BUFFER_INPUT, out->info.shape, .owner = id});
     for (int32_t c = 0; c < node->image.channels; c++)
@@ -101,6 +102,7 @@ static pxf_status lower_output(pxf_graph *graph, pxf_node *node, int32_t id)
 
     pxf_lowered *out = &node->lowered;
     out->info = source->info;
+    out->meta = source->meta;
     out->buffer =
         pxf_flow_add_buffer(&graph->flow, (pxf_buffer){PXF_BUFFER_OUTPUT, shape, .owner = id});
     pxf_emit_store(&graph->flow, out->buffer, source->lanes);

@@ -29,6 +29,7 @@ typedef enum pxf_reading {
 /* What lowering a node gave. */
 typedef struct pxf_lowered {
     pxf_value_info info;
+    pxf_meta meta;                        /* of an image */
     pxf_ir_value lanes[PXF_MAX_CHANNELS]; /* an image or a statistic */
     int32_t buffer;                       /* an input, an output or a list */
 

@@ -1,10 +1,12 @@
 /* Describing, checking and allocating images. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "backend/backend.h"
 #include "base/error.h"
 #include "image/geometry.h"
+#include "image/meta.h"
 
 /* No address space is this large, and sums of a few such offsets cannot overflow. */
 #define MAX_REACH 0x1p58
@@ -62,6 +64,7 @@ pxf_status pxf_image_check_layout(const pxf_image *image)
     if (!image)
         return PXF_REFUSE("the image is NULL");
     PXF_TRY(pxf_shape_check(pxf_image_shape(image)));
+    PXF_TRY(pxf_meta_check(&image->meta, pxf_image_shape(image)));
     if (reach(image->offset, 1) + reach(image->x_stride, image->width) +
             reach(image->y_stride, image->height) + reach(image->channel_stride, image->channels) +
             reach(image->batch_stride, image->batch) >
@@ -143,5 +146,6 @@ void pxf_image_free(pxf_image *image)
     pxf_device *owner = pxf_device_resolve(image->device);
     owner->backend->free(owner, image->data);
     pxf_device_close(&image->device);
+    free(image->meta_storage);
     *image = (pxf_image){0};
 }

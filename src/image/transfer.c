@@ -303,6 +303,8 @@ pxf_status pxf_image_upload(const pxf_image *image, pxf_device *device, pxf_stre
     if (status == PXF_OK)
         status = pxf_image_alloc(device, pxf_image_shape(image), NULL, &copy);
     if (status == PXF_OK)
+        status = pxf_image_set_meta(&copy, &image->meta);
+    if (status == PXF_OK)
         status = pxf_image_copy(image, &copy, stream);
     if (status != PXF_OK)
         pxf_image_free(&copy);

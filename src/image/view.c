@@ -1,6 +1,7 @@
 /* Views: other descriptions of an image's memory. */
 #include "base/error.h"
 #include "image/geometry.h"
+#include "image/meta.h"
 
 /* Checks that `count` items from `first` are among `size`. */
 static pxf_status check_range(const char *what, const char *first_name, int32_t first,
@@ -38,6 +39,7 @@ pxf_status pxf_view_channels(const pxf_image *image, int32_t first, int32_t coun
     PXF_TRY(check_range("channels", "first", first, "count", count, image->channels));
     *out = *image;
     out->offset += first * out->channel_stride;
+    out->meta = pxf_meta_of_channels(out->meta, out->channels, first, count);
     out->channels = count;
     return PXF_OK;
 }

@@ -145,11 +145,11 @@ const pxf_op pxf_border_ops[] = {
     {{"shift", NULL, GROUP, "The sample at (x - `dx`, y - `dy`). Outside the image it is `fill`, which "
       "is NaN in floats and 0 in integers unless it is given.", SAME, "a.absdiff(a.shift(1, 0))",
       {IMAGE("a"), INTEGER("dx"), INTEGER("dy"), OPTIONAL("fill", PXF_TAKES_OPERAND)}},
-     .lower = lower_shift},
+     .lower = lower_shift, .keeps = PXF_KEEPS_SAMPLES},
     {{"pad", NULL, GROUP, "The image with a border of `fill`.", SAME, "a.pad(2, 1, 2, 1, fill=255)",
       {IMAGE("a"), INTEGER("left"), INTEGER("top"), INTEGER("right"), INTEGER("bottom"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "0")}},
-     .lower = lower_pad},
+     .lower = lower_pad, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

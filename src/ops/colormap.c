@@ -92,7 +92,7 @@ const pxf_op pxf_colormap_ops[] = {
       {IMAGE("a"), OPTIONAL("lo", PXF_TAKES_OPERAND), OPTIONAL("hi", PXF_TAKES_OPERAND),
        OPTIONAL_CHOICE("name", names, "\"turbo\""),
        DEFAULTED("hole", PXF_TAKES_OPERAND, "[0, 0, 0]")}},
-     .lower = lower_colormap, .own_channels = true},
+     .lower = lower_colormap, .own_channels = true, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},
 };
 // clang-format on

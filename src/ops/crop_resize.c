@@ -224,7 +224,7 @@ const pxf_op pxf_crop_resize_ops[] = {
       {IMAGE("a"),
        {.name = "boxes", .kind = PXF_TAKES_LIST, .holds_boxes = true, .makes_batch = true},
        INTEGER("width"), INTEGER("height"), BOX_FORMAT}},
-     .lower = lower_crop_resize},
+     .lower = lower_crop_resize, .keeps = PXF_KEEPS_SCALE},
     {.doc.name = NULL},
 };
 // clang-format on

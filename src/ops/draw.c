@@ -157,7 +157,7 @@ const pxf_op pxf_draw_ops[] = {
       {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST, .holds_boxes = true},
        {.name = "color", .kind = PXF_TAKES_LIST},
        DEFAULTED("thickness", PXF_TAKES_NUMBERS, "1"), BOX_FORMAT}},
-     .lower = lower_draw_rects},
+     .lower = lower_draw_rects, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

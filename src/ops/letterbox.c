@@ -68,7 +68,7 @@ const pxf_op pxf_letterbox_ops[] = {
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "114"),
        DEFAULTED("antialias", PXF_TAKES_FLAG, "False")}},
-     .lower = lower_letterbox},
+     .lower = lower_letterbox, .keeps = PXF_KEEPS_SCALE},
     {{"letterbox_map", NULL, "Geometry", "[scale, left, top] of that `letterbox`, to map boxes back: its "
       "point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.",
       "plain numbers", "a.letterbox_map(640, 640)", {IMAGE("a"), INTEGER("width"), INTEGER("height")}},

@@ -101,7 +101,7 @@ const pxf_op pxf_logic_ops[] = {
     {{"where", NULL, GROUP, "`x` where `cond` is not zero, and `y` elsewhere.",
       "the smallest type that holds `x` and `y`", "where(a > 128, a, 0)",
       {OPERAND("cond"), OPERAND("x"), OPERAND("y")}},
-     .sample = lower_where, .conditions = 1 << 0},
+     .sample = lower_where, .conditions = 1 << 0, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

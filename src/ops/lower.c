@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "image/geometry.h"
-#include "ops/site.h"
+#include "ops/meta.h"
 
 static void check_kind(pxf_site *site, int place)
 {
@@ -141,6 +141,8 @@ pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)
         info->shape.type = ir_type(&graph->flow, node->lowered.lanes[0]);
+    if (info->kind == PXF_IMAGE)
+        pxf_site_inherit_meta(&site);
     if (info->kind == PXF_STATISTIC)
         add_statistic_entries(&site);
     pxf_status status = pxf_shape_check(info->shape);

@@ -141,3 +141,11 @@ pxf_ir_value pxf_site_sample_of(pxf_site *site, int place, int32_t c, pxf_type t
     }
     return pxf_emit_cast(site->flow, pxf_site_lane(site, place, c), type);
 }
+
+pxf_ir_value pxf_site_white(const pxf_site *site, int place, pxf_type work)
+{
+    const pxf_lowered *operand = pxf_site_argument(site, place);
+    if (!operand->meta.white)
+        return ir_int(site->flow, work, pxf_type_highest(operand->info.shape.type));
+    return ir_convert(site->flow, ir_setting(site->flow, operand->meta.white), work);
+}

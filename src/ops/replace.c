@@ -114,27 +114,27 @@ static void lower(pxf_site *site)
 const pxf_op pxf_replace_ops[] = {
     {{"fill", NULL, GROUP, "Every sample becomes `value`.", SAME, "a.fill(7)",
       {IMAGE("a"), OPERAND("value")}},
-     .lower = lower, .variant = FILL},
+     .lower = lower, .variant = FILL, .keeps = PXF_KEEPS_SAMPLES},
     {{"replace", NULL, GROUP, "Samples equal to `old` become `new`. An `old` of NaN matches NaN.",
       SAME, "a.replace(0, 255)", {IMAGE("a"), OPERAND("old"), OPERAND("new")}},
-     .lower = lower, .variant = REPLACE},
+     .lower = lower, .variant = REPLACE, .keeps = PXF_KEEPS_SAMPLES},
     {{"threshold", NULL, GROUP, "Samples over `t` become `above`, and the rest `below`. A side that "
       "is left out stays as it is, and so does NaN.", SAME, "a.threshold(128, below=0, above=255)",
       {IMAGE("a"), OPERAND("t"), OPTIONAL("below", PXF_TAKES_OPERAND),
        OPTIONAL("above", PXF_TAKES_OPERAND)}},
-     .lower = lower, .variant = THRESHOLD},
+     .lower = lower, .variant = THRESHOLD, .keeps = PXF_KEEPS_SAMPLES},
     {{"mask", NULL, GROUP, "Keeps samples where `m` is not zero. The rest become `fill`, which is "
       "NaN in floats and 0 in integers unless it is given.", SAME, "a.mask(a > 100)",
       {IMAGE("a"), OPERAND("m"), OPTIONAL("fill", PXF_TAKES_OPERAND)}},
-     .lower = lower, .variant = MASK},
+     .lower = lower, .variant = MASK, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 1},
     {{"keep", NULL, GROUP, "Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes "
       "skip them.", "that of a float image; integers become f32 first", "(a / 25).keep(0.3, 8)",
       {IMAGE("a"), OPERAND("lo"), OPERAND("hi")}},
-     .lower = lower, .variant = KEEP},
+     .lower = lower, .variant = KEEP, .keeps = PXF_KEEPS_SAMPLES},
     {{"valid", NULL, GROUP, "Samples equal to `nodata`, and infinities, become NaN: the missing "
       "readings of a sensor become holes.", "that of a float image; integers become f32 first",
       "a.valid() / 1000", {IMAGE("a"), DEFAULTED("nodata", PXF_TAKES_OPERAND, "0")}},
-     .lower = lower, .variant = VALID},
+     .lower = lower, .variant = VALID, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -161,7 +161,7 @@ const pxf_op pxf_resize_ops[] = {
        DEFAULTED("antialias", PXF_TAKES_FLAG, "True"),
        OPTIONAL("mask", PXF_TAKES_OPERAND),
        OPTIONAL_CHOICE("holes", hole_rules, "\"skip\"")}},
-     .lower = lower_resize},
+     .lower = lower_resize, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << MASK},
     {.doc.name = NULL},
 };
 // clang-format on

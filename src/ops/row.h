@@ -43,6 +43,14 @@ typedef enum pxf_fold {
     PXF_FOLD_SHR,
 } pxf_fold;
 
+/* How much of what an operand's samples mean stays true of the result; see ops/meta.h. */
+typedef enum pxf_keeps {
+    PXF_KEEPS_NOTHING = -1, /* the channels are new ones */
+    PXF_KEEPS_CHANNELS,     /* alpha, names and colour space */
+    PXF_KEEPS_SCALE,        /* and the white level */
+    PXF_KEEPS_SAMPLES,      /* and the nodata marker, since samples are only copied */
+} pxf_keeps;
+
 typedef struct pxf_op {
     pxf_operation doc;
     /* A row has one of these two. `sample` gives one channel from that channel of the operands. */
@@ -50,6 +58,8 @@ typedef struct pxf_op {
     void (*lower)(pxf_site *site);
     int variant;
     pxf_fold fold;
+    pxf_keeps keeps;
+    pxf_meta (*meta)(const pxf_site *site); /* in place of `keeps` */
     uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */
     bool own_sizes;      /* nor their widths and heights */

@@ -107,6 +107,9 @@ pxf_ir_value pxf_site_comparand(const pxf_site *site, pxf_operand operand, pxf_o
 /* The smallest type for all of a plain argument's numbers; f32 if they are floats. */
 pxf_type pxf_site_numbers_type(const pxf_site *site, int place);
 
+/* The white level of an integer operand, as a number of type `work`. */
+pxf_ir_value pxf_site_white(const pxf_site *site, int place, pxf_type work);
+
 /* Whether `type` holds the number: exactly, or for a float type without overflow. */
 bool pxf_type_takes(pxf_type type, long double number);
 

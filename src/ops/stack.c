@@ -1,7 +1,7 @@
 /* Stacking. Each part is stored in its own images of a temporary, which the planner puts in the
  * output if that is where the stack goes. */
 #include "image/geometry.h"
-#include "ops/site.h"
+#include "ops/meta.h"
 
 static size_t part_count(const pxf_site *site)
 {
@@ -63,13 +63,28 @@ static void lower_stack(pxf_site *site)
         site->out->lanes[c] = pxf_emit_load(f, buffer, c, PXF_IR_NONE);
 }
 
+static pxf_meta stack_meta(const pxf_site *site)
+{
+    pxf_shape shape = site->out->info.shape;
+    pxf_meta meta = {0};
+    bool first = true;
+    for (size_t i = 0; i < part_count(site); i++) {
+        if (part_at(site, i)->info.shape.channels != shape.channels)
+            continue;
+        pxf_meta own = pxf_meta_after(part_at(site, i), shape, PXF_KEEPS_SAMPLES);
+        meta = first ? own : pxf_meta_of_both(meta, &own);
+        first = false;
+    }
+    return meta;
+}
+
 // clang-format off
 const pxf_op pxf_stack_ops[] = {
     {{"stack", NULL, "Geometry", "Images or batches of one size, one after another, as a batch. Each "
       "is computed straight into its place if the stack is an output, so stack last.",
       "the smallest type that holds the images", "stack(a, a.flip_x())",
       {{.name = "images", .kind = PXF_TAKES_IMAGES}}},
-     .lower = lower_stack},
+     .lower = lower_stack, .meta = stack_meta},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -71,13 +71,25 @@ static pxf_ir_value integer_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
                    to_bits);
 }
 
+/* For an image with a white level of its own. Up to 16 bits, f64 rounds as the true ratio does. */
+static pxf_ir_value from_own_white(const pxf_site *site, pxf_ir_value a, pxf_type to)
+{
+    pxf_flow *f = site->flow;
+    a = ir_convert(f, a, PXF_F64);
+    if (!pxf_type_is_float(to))
+        a = ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
+    return ir_binary(f, PXF_IR_DIV, a, pxf_site_white(site, 0, PXF_F64));
+}
+
 static pxf_ir_value lower_convert(pxf_site *site, const pxf_operand *in)
 {
     pxf_flow *f = site->flow;
     pxf_ir_value a = in[0].value;
     pxf_type from = ir_type(f, a), to = wanted_type(site);
     if (from != to && to != PXF_BOOL) {
-        if (!pxf_type_is_float(from))
+        if (pxf_site_argument(site, 0)->meta.white)
+            a = from_own_white(site, a, to);
+        else if (!pxf_type_is_float(from))
             a = pxf_type_is_float(to) ? integer_to_float(f, a, to) : integer_to_integer(f, a, to);
         else if (!pxf_type_is_float(to))
             a = float_to_integer(f, a, to);
@@ -139,15 +151,15 @@ const pxf_op pxf_type_ops[] = {
     {{"cast", NULL, GROUP, "The same value in another type. To an integer it rounds ties to even "
       "and saturates, and NaN becomes 0. To a float it rounds once. To bool it is \"not zero\".",
       "`type`", "(a * 1.5).cast(u8)", {OPERAND("a"), TYPE}},
-     .sample = lower_cast},
-    {{"convert", NULL, GROUP, "The same brightness in another type: an integer type's maximum "
-      "equals 1.0 in floats. The result is the true ratio, rounded as by `cast`.",
+     .sample = lower_cast, .keeps = PXF_KEEPS_SAMPLES},
+    {{"convert", NULL, GROUP, "The same brightness in another type: white is 1.0 in floats, and in "
+      "integers the type's maximum, or the white level that the image's file gave. The result is the true ratio, rounded as by `cast`.",
       "`type`", "a.convert(f32)", {OPERAND("a"), TYPE}},
-     .sample = lower_convert},
+     .sample = lower_convert, .keeps = PXF_KEEPS_SAMPLES},
     {{"reinterpret", NULL, GROUP, "The same bits as another type, which cannot be bool. A pixel "
       "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.",
       "`type`", "a.rgba().reinterpret(u32)", {IMAGE("a"), TYPE}},
-     .lower = lower_reinterpret},
+     .lower = lower_reinterpret, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -196,7 +196,7 @@ const pxf_op pxf_window_ops[] = {
       "and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any "
       "average, it invents no depth between an object and the wall behind it.", "that of `a`",
       "a.decimate(2, mask=a > 0)", {IMAGE("a"), INTEGER("n"), OPTIONAL("mask", PXF_TAKES_OPERAND)}},
-     .lower = lower_decimate},
+     .lower = lower_decimate, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
     {{"bilateral", NULL, GROUP, "Smooths one channel and keeps its edges: the mean over the square of that "
       "`radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. "
       "Holes are skipped, and stay as they are.", FLOATS, "a.gray().valid().bilateral(2, 1.5, 10)",
@@ -206,7 +206,7 @@ const pxf_op pxf_window_ops[] = {
       "with pick=\"min\" the smallest, if there is one. In a depth frame the largest is the background, "
       "which is what a sensor's shadows hide.", FLOATS, "a.valid().fill_holes(2)",
       {IMAGE("a"), INTEGER("radius"), OPTIONAL_CHOICE("pick", picks, "\"max\"")}},
-     .lower = lower_fill_holes},
+     .lower = lower_fill_holes, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

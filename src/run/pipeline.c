@@ -202,3 +202,27 @@ pxf_status pxf_describe(pxf_value value, pxf_value_info *out)
     *out = pxf_pipeline_node(pipeline, value)->lowered.info;
     return PXF_OK;
 }
+
+pxf_status pxf_describe_meta(pxf_value value, pxf_meta *out)
+{
+    pxf_value_info info;
+    PXF_TRY(pxf_describe(value, out ? &info : NULL));
+    *out = pxf_pipeline_node(value.pipeline, value)->lowered.meta;
+    return PXF_OK;
+}
+
+pxf_status pxf_image_alloc_for(pxf_value value, const pxf_layout *layout, pxf_image *out)
+{
+    if (!out)
+        return PXF_REFUSE("pxf_image_alloc_for: `out` is NULL");
+    *out = (pxf_image){0};
+    pxf_value_info info;
+    PXF_TRY(pxf_describe(value, &info));
+    pxf_pipeline *pipeline = value.pipeline;
+    pxf_status status = pxf_image_alloc(pipeline->graph.device, info.shape, layout, out);
+    if (status == PXF_OK)
+        status = pxf_image_set_meta(out, &pxf_pipeline_node(pipeline, value)->lowered.meta);
+    if (status != PXF_OK)
+        pxf_image_free(out);
+    return pxf_pipeline_report(pipeline, status);
+}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "image/meta.h"
 #include "run/pipeline.h"
 
 static void lower_again(pxf_pipeline *pipeline)
@@ -35,7 +36,8 @@ void pxf_bind(pxf_value input_or_output, const pxf_image *image)
         pxf_pipeline_stick(pipeline, PXF_REFUSE("pxf_bind: `image` is NULL"));
         return;
     }
-    if (!pxf_shapes_equal(pxf_image_shape(image), pxf_image_shape(&node->image)))
+    if (!pxf_shapes_equal(pxf_image_shape(image), pxf_image_shape(&node->image)) ||
+        (node->role == PXF_NODE_INPUT && !pxf_meta_identical(&image->meta, &node->image.meta)))
         lower_again(pipeline);
     node->image = *image;
     node->checked = false;

@@ -1,0 +1,34 @@
+/* What an image's samples mean. A file gives these facts, operations pass on those that stay true,
+ * and saving writes those that the format can hold. All zeros says nothing about the samples. */
+#ifndef PIXFUSE_META_H
+#define PIXFUSE_META_H
+
+#include "pixfuse/status.h"
+
+/* What the last channel is. Only an image of two or four channels has alpha. */
+typedef enum pxf_alpha {
+    PXF_ALPHA_NONE,
+    PXF_ALPHA_STRAIGHT, /* whatever mixes pixels weighs their colour by it */
+    PXF_ALPHA_PREMULTIPLIED,
+} pxf_alpha;
+
+/* "none", "straight" or "premultiplied"; NULL for a number that is no kind of alpha. */
+PXF_API const char *pxf_alpha_name(pxf_alpha alpha);
+
+/* The pointers are borrowed, like an image's pixels, and each may be NULL. */
+typedef struct pxf_meta {
+    pxf_alpha alpha;
+    /* The value of white in an unsigned integer image, such as 1023 for ten bits in a u16.
+     * 0 stands for the type's highest value. */
+    uint32_t white;
+    /* The value that marks a missing sample. It is NaN once such samples have become holes. */
+    bool has_nodata;
+    double nodata;
+    double pixel_aspect;         /* a pixel's width over its height; 0 stands for 1 */
+    const char *const *names;    /* one for each channel; NULL stands for Y, A or R, G, B, A */
+    const float *chromaticities; /* eight numbers: x and y of red, green, blue and white */
+    const void *profile;         /* an ICC profile */
+    size_t profile_size;
+} pxf_meta;
+
+#endif

@@ -1,0 +1,68 @@
+/* What a result's samples mean, given what those of its operands mean. */
+#include "ops/meta.h"
+
+#include <math.h>
+
+#include "image/meta.h"
+
+pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b)
+{
+    a.alpha = a.alpha ? a.alpha : b->alpha;
+    a.white = a.white == b->white ? a.white : 0;
+    if (!a.has_nodata) {
+        a.has_nodata = b->has_nodata;
+        a.nodata = b->nodata;
+    }
+    a.pixel_aspect = a.pixel_aspect != 0 ? a.pixel_aspect : b->pixel_aspect;
+    a.names = a.names ? a.names : b->names;
+    a.chromaticities = a.chromaticities ? a.chromaticities : b->chromaticities;
+    if (!a.profile) {
+        a.profile = b->profile;
+        a.profile_size = b->profile_size;
+    }
+    return a;
+}
+
+pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps keeps)
+{
+    pxf_meta meta = operand->meta;
+    pxf_shape shape = operand->info.shape;
+    if (shape.type != result.type || keeps < PXF_KEEPS_SCALE)
+        meta.white = 0;
+    /* A hole stays a hole in any float, but a marker such as -9999 must be copied to stay one. */
+    bool marks = isnan(meta.nodata) ? pxf_type_is_float(result.type)
+                                    : shape.type == result.type && keeps == PXF_KEEPS_SAMPLES;
+    if (!marks) {
+        meta.has_nodata = false;
+        meta.nodata = 0;
+    }
+    if (result.type == PXF_BOOL)
+        meta.alpha = PXF_ALPHA_NONE;
+    return meta;
+}
+
+void pxf_site_inherit_meta(pxf_site *site)
+{
+    const pxf_op *op = site->node->op;
+    pxf_shape shape = site->out->info.shape;
+    pxf_meta *meta = &site->out->meta;
+    if (op->meta) {
+        *meta = op->meta(site);
+        return;
+    }
+    bool first = true;
+    double pixel_aspect = 0;
+    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
+        if (!pxf_site_has_operand(site, place) || op->conditions & 1U << place)
+            continue;
+        const pxf_lowered *operand = pxf_site_argument(site, place);
+        pixel_aspect = pixel_aspect != 0 ? pixel_aspect : operand->meta.pixel_aspect;
+        if (operand->info.kind != PXF_IMAGE || operand->info.shape.channels != shape.channels ||
+            op->keeps == PXF_KEEPS_NOTHING)
+            continue;
+        pxf_meta own = pxf_meta_after(operand, shape, op->keeps);
+        *meta = first ? own : pxf_meta_of_both(*meta, &own);
+        first = false;
+    }
+    meta->pixel_aspect = pixel_aspect;
+}

@@ -1,0 +1,17 @@
+/* How alpha, white, nodata, names and a profile pass from operands to a result. A row says how much
+ * its operation keeps; one that rearranges channels has a function of its own. */
+#ifndef PXF_OPS_META_H
+#define PXF_OPS_META_H
+
+#include "ops/site.h"
+
+/* What stays true of one operand in a result of that shape, which has the same channels. */
+pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps keeps);
+
+/* For a result that comes from two images. The first has the say, but white must be the same. */
+pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b);
+
+/* Sets the meta of a result that is an image, once it has been lowered. */
+void pxf_site_inherit_meta(pxf_site *site);
+
+#endif
