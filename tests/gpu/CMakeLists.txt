@@ -17,6 +17,25 @@ foreach(name cache opencl cuda)
 endforeach()
 pxf_add_test_run(cuda_big cuda LABELS big) # quick, but only a GPU runs it
 
+pxf_add_test(cuda_promises SOURCES test_cuda_promises.c lazy_cuda.c LIBRARIES pixfuse_test_gpu)
+target_link_options(test_cuda_promises PRIVATE
+    LINKER:--wrap=pxf_cuda_load,--wrap=pxf_nvrtc_open,--wrap=pxf_nvrtc_compile)
+
+set(pretend_nvrtc ${CMAKE_CURRENT_BINARY_DIR}/nvrtc-12)
+pxf_add_test(nvrtc_choice SOURCES test_nvrtc_choice.c
+    ENVIRONMENT PIXFUSE_NVRTC_PATH=${pretend_nvrtc}.4:${pretend_nvrtc}.8)
+function(pxf_add_pretend_nvrtc minor architectures)
+    set(target pretend_nvrtc_${minor})
+    add_library(${target} MODULE pretend_nvrtc.c)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${target} PRIVATE MINOR=${minor} ARCHITECTURES=${architectures})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.12
+        LIBRARY_OUTPUT_DIRECTORY ${pretend_nvrtc}.${minor})
+    add_dependencies(test_nvrtc_choice ${target})
+endfunction()
+pxf_add_pretend_nvrtc(4 60,61,62,70,72,75,80,86,87,89,90)
+pxf_add_pretend_nvrtc(8 60,61,62,70,72,75,80,86,87,89,90,100,101,120)
+
 pxf_add_test(nvrtc SOURCES test_nvrtc.c LIBRARIES pixfuse_test_gpu pixfuse_test_programs)
 pxf_add_test_run(nvrtc_long nvrtc LABELS big host ENVIRONMENT PIXFUSE_TEST_NVRTC_COUNT=1000)
 

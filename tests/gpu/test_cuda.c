@@ -14,8 +14,6 @@ typedef struct CUgraphExec_st *CUgraphExec;
 #define CALLERS_CALLS(X)                                                                 \
     X(CUresult, cuCtxCreate_v2, (CUcontext *, unsigned, CUdevice))                       \
     X(CUresult, cuCtxDestroy_v2, (CUcontext))                                            \
-    X(CUresult, cuMemAllocHost_v2, (void **, size_t))                                    \
-    X(CUresult, cuMemFreeHost, (void *))                                                 \
     X(CUresult, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))         \
     X(CUresult, cuStreamBeginCapture_v2, (CUstream, int))                                \
     X(CUresult, cuStreamEndCapture, (CUstream, CUgraph *))                               \
@@ -162,7 +160,7 @@ static void pinned_memory_is_read_before_an_upload_returns(void **state)
     void *pinned;
     pxf_image image;
     pxf_image ballast;
-    assert_cuda(cu.cuMemAllocHost_v2(&pinned, JOB_PIXELS));
+    assert_cuda(pxf_cu.cuMemAllocHost_v2(&pinned, JOB_PIXELS));
     assert_ok(pxf_image_alloc(device, JOB_SHAPE, NULL, &image));
     assert_ok(pxf_image_alloc(device, (pxf_shape){PXF_U8, 1 << 28, 1, 1, 1}, NULL, &ballast));
 
@@ -178,7 +176,40 @@ static void pinned_memory_is_read_before_an_upload_returns(void **state)
     assert_ok(pxf_job_check(&host, 2, NULL));
     pxf_image_free(&ballast);
     pxf_image_free(&image);
-    assert_cuda(cu.cuMemFreeHost(pinned));
+    assert_cuda(pxf_cu.cuMemFreeHost(pinned));
+}
+
+/* More uploads than the staging buffer holds, behind other work, on a stream of the caller's. */
+static void pageable_memory_is_read_before_an_upload_returns(void **state)
+{
+    (void)state;
+    pxf_device *device = need_card();
+    assert_cuda(pxf_cu.cuCtxPushCurrent_v2(pxf_device_context(device)));
+    CUstream stream;
+    pxf_image batch;
+    pxf_image ballast;
+    pxf_image one;
+    pxf_shape shape = JOB_SHAPE;
+    shape.batch = 3 * PXF_STAGING_UPLOADS;
+    assert_cuda(pxf_cu.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    assert_ok(pxf_image_alloc(device, shape, NULL, &batch));
+    assert_ok(pxf_image_alloc(device, (pxf_shape){PXF_U8, 1 << 28, 1, 1, 1}, NULL, &ballast));
+
+    for (int i = 0; i < 200; i++)
+        assert_cuda(
+            cu.cuMemsetD8Async((CUdeviceptr)ballast.data, 0, (size_t)ballast.width, stream));
+    for (int32_t i = 0; i < batch.batch; i++) {
+        assert_ok(pxf_view_batch(&batch, i, 1, &one));
+        assert_ok(pxf_job_fill(&one, (uint8_t)(i % 251), stream));
+    }
+    for (int32_t i = 0; i < batch.batch; i++) {
+        assert_ok(pxf_view_batch(&batch, i, 1, &one));
+        assert_ok(pxf_job_check(&one, (uint8_t)(i % 251), stream));
+    }
+    assert_ok(pxf_job_fill(&one, 0, stream));
+    assert_cuda(pxf_cu.cuStreamDestroy_v2(stream)); /* a free must not use the dead handle */
+    pxf_image_free(&ballast);
+    pxf_image_free(&batch);
 }
 
 static pxf_stream begin_capture(pxf_device *device)
@@ -264,6 +295,36 @@ static void a_capture_keeps_its_upload_and_survives_other_calls(void **state)
     pxf_image_free(&image);
 }
 
+static void a_capture_survives_a_free(void **state)
+{
+    (void)state;
+    pxf_device *device = need_card();
+    pxf_image image;
+    assert_ok(pxf_image_alloc(device, JOB_SHAPE, NULL, &image));
+    assert_cuda(pxf_cu.cuCtxPushCurrent_v2(pxf_device_context(device)));
+    CUstream callers;
+    pxf_stream ours;
+    assert_cuda(pxf_cu.cuStreamCreate(&callers, CU_STREAM_NON_BLOCKING));
+    assert_ok(pxf_stream_create(device, &ours));
+
+    for (uint8_t is_ours = 0; is_ours < 2; is_ours++) {
+        pxf_stream stream = is_ours ? ours : callers;
+        pxf_image spare;
+        assert_ok(pxf_image_alloc(device, JOB_SHAPE, NULL, &spare));
+        assert_ok(pxf_job_fill(&spare, 1, stream));
+        assert_cuda(cu.cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+        assert_ok(pxf_job_fill(&image, 20 + is_ours, stream));
+        pxf_image_free(&spare);
+        CUgraphExec replay = end_capture(stream);
+        assert_cuda(cu.cuGraphLaunch(replay, stream));
+        assert_ok(pxf_job_check(&image, 20 + is_ours, stream));
+        assert_cuda(cu.cuGraphExecDestroy(replay));
+    }
+    assert_cuda(pxf_cu.cuStreamDestroy_v2(callers));
+    pxf_stream_destroy(device, &ours);
+    pxf_image_free(&image);
+}
+
 static void a_blocking_or_ruined_capture_is_named(void **state)
 {
     (void)state;
@@ -298,8 +359,10 @@ int main(void)
         CUDA_TEST(an_image_of_another_context_is_refused_before_any_launch),
         CUDA_TEST(a_host_pointer_called_cuda_does_not_end_the_context),
         CUDA_TEST(pinned_memory_is_read_before_an_upload_returns),
+        CUDA_TEST(pageable_memory_is_read_before_an_upload_returns),
         CUDA_TEST(a_captured_run_replays_a_thousand_times),
         CUDA_TEST(a_capture_keeps_its_upload_and_survives_other_calls),
+        CUDA_TEST(a_capture_survives_a_free),
         CUDA_TEST(a_blocking_or_ruined_capture_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

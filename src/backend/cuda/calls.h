@@ -25,15 +25,23 @@
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \
     X(CUresult, cuStreamDestroy_v2, (CUstream))                                                    \
     X(CUresult, cuStreamSynchronize, (CUstream))                                                   \
+    X(CUresult, cuStreamGetId, (CUstream, unsigned long long *))                                   \
     X(CUresult, cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                          \
     X(CUresult, cuStreamGetCaptureInfo_v2, (CUstream, CUstreamCaptureStatus *, cuuint64_t *,       \
         CUgraph *, const CUgraphNode **, size_t *))                                                \
     X(CUresult, cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                        \
+    X(CUresult, cuEventCreate, (CUevent *, unsigned))                                              \
+    X(CUresult, cuEventDestroy_v2, (CUevent))                                                      \
+    X(CUresult, cuEventRecord, (CUevent, CUstream))                                                \
+    X(CUresult, cuEventQuery, (CUevent))                                                           \
+    X(CUresult, cuEventSynchronize, (CUevent))                                                     \
     X(CUresult, cuUserObjectCreate, (CUuserObject *, void *, CUhostFn, unsigned, unsigned))        \
     X(CUresult, cuUserObjectRelease, (CUuserObject, unsigned))                                     \
     X(CUresult, cuGraphRetainUserObject, (CUgraph, CUuserObject, unsigned, unsigned))              \
     X(CUresult, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
     X(CUresult, cuMemFree_v2, (CUdeviceptr))                                                       \
+    X(CUresult, cuMemAllocHost_v2, (void **, size_t))                                              \
+    X(CUresult, cuMemFreeHost, (void *))                                                           \
     X(CUresult, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))               \
     X(CUresult, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
     X(CUresult, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *, CUstream))                             \

@@ -3,7 +3,9 @@
 #define PXF_BACKEND_CUDA_CUDA_H
 
 #include "backend/cuda/api.h"
+#include "backend/cuda/fences.h"
 #include "backend/cuda/nvrtc.h"
+#include "backend/cuda/staging.h"
 
 typedef struct pxf_cuda_device {
     pxf_gpu gpu; /* its context is the CUcontext */
@@ -11,9 +13,10 @@ typedef struct pxf_cuda_device {
     bool holds_primary; /* false for an adopted context */
     int32_t multiprocessors;
     size_t max_pitch;
-    bool stages_pageable; /* the driver copies ordinary host memory before an upload returns */
-    bool starts_early;    /* see await_earlier_work in kernel/device/cuda.h */
+    bool starts_early; /* see await_earlier_work in kernel/device/cuda.h */
     pxf_nvrtc nvrtc;
+    pxf_cuda_fences *fences;
+    pxf_cuda_staging *staging;
 } pxf_cuda_device;
 
 /* memory.c: hooks of pxf_backend. */

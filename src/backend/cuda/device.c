@@ -55,8 +55,6 @@ static pxf_status survey(int index, pxf_cuda_device *cuda)
     describe_card(id, architecture, info);
     cuda->multiprocessors = attribute(id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     cuda->max_pitch = (size_t)attribute(id, CU_DEVICE_ATTRIBUTE_MAX_PITCH);
-    cuda->stages_pageable =
-        !attribute(id, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES);
     int threads = attribute(id, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     cuda->gpu.target = (pxf_kernel_target){
         .dialect = PXF_DIALECT_CUDA,
@@ -99,6 +97,13 @@ static void close_device(pxf_device *device)
 {
     pxf_cuda_device *cuda = (pxf_cuda_device *)device;
     pxf_kernel_cache_destroy(&cuda->gpu);
+    pxf_cuda_visit visit;
+    if (cuda->fences && pxf_cuda_enter_relaxed(device->context, &visit) == CUDA_SUCCESS) {
+        if (cuda->staging)
+            pxf_cuda_staging_destroy(cuda->staging);
+        pxf_cuda_fences_release(cuda->fences);
+        pxf_cuda_leave(&visit);
+    }
     if (cuda->holds_primary && !pxf_cuda_forked())
         pxf_cu.cuDevicePrimaryCtxRelease_v2(cuda->id);
     free(cuda);
@@ -113,7 +118,15 @@ static pxf_status set_up(pxf_cuda_device *cuda, int index, CUcontext context)
         cuda->holds_primary = true;
     }
     cuda->gpu.device.context = context;
-    return pxf_kernel_cache_create(&cuda->gpu);
+    PXF_TRY(pxf_kernel_cache_create(&cuda->gpu));
+
+    pxf_cuda_visit visit;
+    PXF_TRY(pxf_cuda_check(pxf_cuda_enter_relaxed(context, &visit), "use the context"));
+    pxf_status status = pxf_cuda_fences_retain(context, &cuda->fences);
+    if (status == PXF_OK)
+        status = pxf_cuda_staging_create(&cuda->staging);
+    pxf_cuda_leave(&visit);
+    return status;
 }
 
 /* A NULL `context` stands for the card's primary one. */
@@ -183,6 +196,8 @@ static pxf_status create_stream(pxf_device *device, pxf_stream *out)
     CUresult result = pxf_cuda_enter_relaxed(device->context, &visit);
     if (result == CUDA_SUCCESS)
         result = pxf_cu.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING);
+    if (result == CUDA_SUCCESS)
+        pxf_cuda_fences_own_stream(((pxf_cuda_device *)device)->fences, stream);
     pxf_cuda_leave(&visit);
     *out = stream;
     return pxf_cuda_check(result, "create a stream");
@@ -191,8 +206,10 @@ static pxf_status create_stream(pxf_device *device, pxf_stream *out)
 static void destroy_stream(pxf_device *device, pxf_stream stream)
 {
     pxf_cuda_visit visit;
-    if (pxf_cuda_enter_relaxed(device->context, &visit) == CUDA_SUCCESS)
+    if (pxf_cuda_enter_relaxed(device->context, &visit) == CUDA_SUCCESS) {
+        pxf_cuda_fences_disown_stream(((pxf_cuda_device *)device)->fences, stream);
         pxf_cu.cuStreamDestroy_v2(stream);
+    }
     pxf_cuda_leave(&visit);
 }
 

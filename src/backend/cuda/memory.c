@@ -1,6 +1,7 @@
 /* CUDA memory, and copies between it and the host. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "backend/cuda/cuda.h"
 #include "backend/gpu/rows.h"
@@ -18,9 +19,11 @@ pxf_status pxf_cuda_alloc(pxf_device *device, size_t size, void **out)
     pxf_cuda_visit visit;
     CUdeviceptr address = 0;
     CUresult result = pxf_cuda_enter_relaxed(device->context, &visit);
-    if (result == CUDA_SUCCESS)
+    if (result == CUDA_SUCCESS) {
+        pxf_cuda_fences_free(((pxf_cuda_device *)device)->fences, 0);
         result = size <= device->info.memory ? pxf_cu.cuMemAlloc_v2(&address, size ? size : 1)
                                              : CUDA_ERROR_OUT_OF_MEMORY;
+    }
     pxf_cuda_leave(&visit);
     *out = (void *)(uintptr_t)address;
     char action[48];
@@ -34,7 +37,7 @@ void pxf_cuda_free(pxf_device *device, void *memory)
         return;
     pxf_cuda_visit visit;
     if (pxf_cuda_enter_relaxed(device->context, &visit) == CUDA_SUCCESS)
-        pxf_cu.cuMemFree_v2(address_of(memory, 0)); /* which waits for queued work */
+        pxf_cuda_fences_free(((pxf_cuda_device *)device)->fences, address_of(memory, 0));
     pxf_cuda_leave(&visit);
 }
 
@@ -82,6 +85,14 @@ static CUresult queue_copy(const pxf_cuda_device *cuda, const pxf_transfer *tran
     return result;
 }
 
+static CUresult copy_and_wait(const pxf_cuda_device *cuda, const pxf_transfer *transfer,
+                              direction way, CUstream stream)
+{
+    CUresult queued = queue_copy(cuda, transfer, way, stream);
+    CUresult finished = pxf_cu.cuStreamSynchronize(stream); /* some rows may precede a failure */
+    return queued != CUDA_SUCCESS ? queued : finished;
+}
+
 /* Hands `memory`, from malloc, to the graph and to every executable made from it; on failure it is
  * freed. */
 static CUresult give_to_graph(CUgraph graph, void *memory)
@@ -114,16 +125,31 @@ static pxf_status capture_upload(const pxf_cuda_device *cuda, const pxf_transfer
     return pxf_cuda_check(result, "capture a copy to the device");
 }
 
-/* Pinned and managed memory is read where it is, when the copy's turn comes. */
-static bool is_read_at_once(const pxf_cuda_device *cuda, const void *host)
+/* The device reads pinned and managed memory where it is, which is quicker than staging it. */
+static bool is_pageable(const void *host)
 {
     CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
     unsigned type = 0; /* stays 0 for memory that the driver does not know */
     void *answer = &type;
-    return cuda->stages_pageable &&
-           pxf_cu.cuPointerGetAttributes(1, &question, &answer, address_of(host, 0)) ==
+    return pxf_cu.cuPointerGetAttributes(1, &question, &answer, address_of(host, 0)) ==
                CUDA_SUCCESS &&
            type == 0;
+}
+
+static CUresult queue_staged(const pxf_cuda_device *cuda, const pxf_transfer *transfer,
+                             pxf_cuda_room room, CUstream stream)
+{
+    for (size_t row = 0; row < transfer->rows; row++)
+        memcpy(room.bytes + row * transfer->bytes,
+               (const char *)transfer->host + row * transfer->host_pitch, transfer->bytes);
+    pxf_transfer staged = *transfer;
+    staged.host = room.bytes;
+    staged.host_pitch = staged.bytes;
+    CUresult queued = queue_copy(cuda, &staged, TO_DEVICE, stream);
+    CUresult committed = pxf_cuda_staging_commit(cuda->staging, room, stream);
+    if (queued != CUDA_SUCCESS)
+        return queued;
+    return committed != CUDA_SUCCESS ? committed : pxf_cuda_fences_note_work(cuda->fences, stream);
 }
 
 static pxf_status upload(const pxf_cuda_device *cuda, const pxf_transfer *transfer, CUstream stream)
@@ -138,10 +164,13 @@ static pxf_status upload(const pxf_cuda_device *cuda, const pxf_transfer *transf
     if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
         return capture_upload(cuda, transfer, graph, stream);
 
-    CUresult result = queue_copy(cuda, transfer, TO_DEVICE, stream);
-    if (result == CUDA_SUCCESS && !is_read_at_once(cuda, transfer->host))
-        result = pxf_cu.cuStreamSynchronize(stream);
-    return pxf_cuda_check(result, "copy to the device");
+    pxf_cuda_room room;
+    bool is_staged =
+        is_pageable(transfer->host) &&
+        pxf_cuda_staging_reserve(cuda->staging, transfer->bytes * transfer->rows, &room);
+    return pxf_cuda_check(is_staged ? queue_staged(cuda, transfer, room, stream)
+                                    : copy_and_wait(cuda, transfer, TO_DEVICE, stream),
+                          "copy to the device");
 }
 
 pxf_status pxf_cuda_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream)
@@ -157,10 +186,7 @@ static pxf_status download(const pxf_cuda_device *cuda, const pxf_transfer *tran
                            CUstream stream)
 {
     PXF_TRY(pxf_cuda_check_waitable(stream));
-    CUresult result = queue_copy(cuda, transfer, TO_HOST, stream);
-    if (result == CUDA_SUCCESS)
-        result = pxf_cu.cuStreamSynchronize(stream);
-    return pxf_cuda_check(result, "copy from the device");
+    return pxf_cuda_check(copy_and_wait(cuda, transfer, TO_HOST, stream), "copy from the device");
 }
 
 pxf_status pxf_cuda_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 128 };
+enum { NEWEST_MAJOR = 13, OLDEST_MAJOR = 12, OLDEST_CARD = 50, MAX_ARCHITECTURES = 128 };
 
 /* IEEE arithmetic, one rounding for each operation. */
 static const char *const exact_options[] = {"--fmad=false", "--ftz=false", "--prec-div=true",
@@ -19,13 +19,30 @@ enum { EXACT_OPTIONS = sizeof exact_options / sizeof *exact_options };
 /* ---- Finding it ---- */
 
 typedef struct search {
-    int card;     /* its architecture */
-    int major;    /* of the NVRTC being looked for */
-    int unsuited; /* the major version of one that was found but does not know the card */
+    int card;          /* its architecture */
+    int major;         /* of the NVRTC being looked for */
+    char unsuited[24]; /* the version of one that was found but cannot compile for the card */
     pxf_nvrtc *out;
 } search;
 
-/* Machine code also runs on later cards of the same major architecture. 0 if there is none. */
+static bool is_tegra(int architecture)
+{
+    static const int tegras[] = {53, 62, 72, 87, 88, 101, 110};
+    for (size_t i = 0; i < sizeof tegras / sizeof *tegras; i++)
+        if (architecture == tegras[i])
+            return true;
+    return false;
+}
+
+/* Machine code also runs on later cards of the same major architecture, but NVIDIA promises that
+ * neither for a Tegra's code nor on a Tegra. */
+static bool runs_on(int code, int card)
+{
+    return code == card ||
+           (code / 10 == card / 10 && code < card && !is_tegra(code) && !is_tegra(card));
+}
+
+/* The latest architecture that this NVRTC knows and whose code runs on the card, or 0. */
 static int nearest_architecture(const pxf_nvrtc_calls *calls, int card)
 {
     int known[MAX_ARCHITECTURES];
@@ -35,7 +52,7 @@ static int nearest_architecture(const pxf_nvrtc_calls *calls, int card)
         return 0;
     int nearest = 0;
     for (int i = 0; i < count; i++)
-        if (known[i] / 10 == card / 10 && known[i] <= card && known[i] > nearest)
+        if (runs_on(known[i], card) && known[i] > nearest)
             nearest = known[i];
     return nearest;
 }
@@ -82,7 +99,7 @@ static bool try_library(search *wanted, const char *path)
             describe(nvrtc, file.dli_fname);
             return true;
         }
-        wanted->unsuited = wanted->major;
+        snprintf(wanted->unsuited, sizeof wanted->unsuited, "%d.%d", nvrtc->major, nvrtc->minor);
     }
     dlclose(library);
     return false;
@@ -126,6 +143,40 @@ static bool try_usual_places(search *wanted)
            try_toolkit(wanted, "/opt/cuda");
 }
 
+/* NVRTC 13 dropped the cards before Turing, and gave Thor, which was sm_101, a new number. */
+static bool needs_nvrtc_12(int card)
+{
+    return card < 75 || card == 101;
+}
+
+static bool needs_nvrtc_13(int card)
+{
+    return card == 88 || card / 10 == 11 || card >= 130;
+}
+
+/* Names the package that can serve the card under this driver. */
+static pxf_status advise(const search *wanted, int newest)
+{
+    int card = wanted->card;
+    if (card < OLDEST_CARD)
+        return pxf_fail(PXF_NO_DEVICE,
+                        "this card (sm_%d) is too old: NVRTC %d compiles for sm_%d and later", card,
+                        OLDEST_MAJOR, OLDEST_CARD);
+    bool is_12 = needs_nvrtc_12(card) || (newest == 12 && !needs_nvrtc_13(card));
+    int major = is_12 ? 12 : 13;
+    char problem[96];
+    if (wanted->unsuited[0])
+        snprintf(problem, sizeof problem, "NVRTC %s cannot compile for this card (sm_%d)",
+                 wanted->unsuited, card);
+    else
+        snprintf(problem, sizeof problem, "NVRTC (libnvrtc.so.%d) was not found", major);
+    return pxf_fail(PXF_NO_DEVICE,
+                    "%s: install %sthe latest CUDA %d toolkit, or `pip install -U %s` and name the "
+                    "library's folder in PIXFUSE_NVRTC_PATH",
+                    problem, major > newest ? "driver 580 or later, and " : "", major,
+                    is_12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc");
+}
+
 pxf_status pxf_nvrtc_open(int architecture, int driver_major, pxf_nvrtc *out)
 {
     int newest = driver_major < NEWEST_MAJOR ? driver_major : NEWEST_MAJOR;
@@ -136,16 +187,7 @@ pxf_status pxf_nvrtc_open(int architecture, int driver_major, pxf_nvrtc *out)
     for (wanted.major = newest; wanted.major >= OLDEST_MAJOR; wanted.major--)
         if (try_usual_places(&wanted))
             return PXF_OK;
-
-    if (wanted.unsuited)
-        return pxf_fail(PXF_NO_DEVICE,
-                        "the installed NVRTC %d cannot compile for this card (sm_%d): install one "
-                        "that can, and name its folder in PIXFUSE_NVRTC_PATH",
-                        wanted.unsuited, architecture);
-    return pxf_fail(PXF_NO_DEVICE,
-                    "NVRTC (libnvrtc.so.%d) was not found: install the CUDA %d toolkit, or "
-                    "`pip install %s` and name the library's folder in PIXFUSE_NVRTC_PATH",
-                    newest, newest, newest > 12 ? "nvidia-cuda-nvrtc" : "nvidia-cuda-nvrtc-cu12");
+    return advise(&wanted, newest);
 }
 
 /* ---- Compiling ---- */
