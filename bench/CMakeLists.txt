@@ -1,6 +1,10 @@
 # The parts of the benchmark that are in C. The target "bench" builds all that it runs.
 add_library(pixfuse-bench MODULE native/chain.c native/launch.c)
 target_link_libraries(pixfuse-bench PRIVATE pixfuse)
+# This one links to no build of the library, since it runs whichever the sweep is given.
+add_library(pixfuse-bench-sweep MODULE native/sweep.c native/plain.c)
+target_include_directories(pixfuse-bench-sweep PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_dependencies(pixfuse-bench pixfuse-bench-sweep)
 add_custom_target(bench DEPENDS pixfuse-bench)
 
 find_package(CUDAToolkit QUIET)

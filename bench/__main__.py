@@ -12,6 +12,7 @@ from .peers.contestant import Absent, Unsupported
 from .report import Report, Row
 from .suites import chains, command_line, growth, jobs, opencl, overheads, renders, scaling, viewer
 from .suites.run import Run
+from .sweep import command as sweep
 from .team import CORES, OURS, Team
 from .timing import QUICK, Effort
 from .worker import Missing, explain
@@ -55,7 +56,11 @@ def counts(value: str) -> list[int]:
 
 
 def _parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python3 -m bench",
+        description=__doc__,
+        epilog="`python3 -m bench sweep` times every operation, and has options of its own.",
+    )
     add = parser.add_argument
     add(
         "--device",
@@ -115,6 +120,8 @@ def _repeat(run: Run, calls: int, names: list[str]) -> None:
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["sweep"]:
+        return sweep.main(sys.argv[2:])
     options = _parse()
     started = time.monotonic()
     team = Team(QUICK if options.quick else Effort(), options.patience, not options.no_graphs)

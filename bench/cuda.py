@@ -1,4 +1,4 @@
-"""The few CUDA driver calls that timing needs: events, graphs, a copy and an empty kernel.
+"""The few CUDA driver calls that timing needs: events, graphs, a copy and two small kernels.
 
 The driver is called directly, so that one clock times every library, whichever runtime it brings.
 """
@@ -9,7 +9,24 @@ from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_uint64, c_void_p
 
 NON_BLOCKING = 1
 CAPTURE_RELAXED = 2
-EMPTY_KERNEL = b".version 6.3\n.target sm_75\n.address_size 64\n.visible .entry empty() { ret; }\n"
+KERNELS = b"""
+.version 6.3
+.target sm_75
+.address_size 64
+.visible .entry empty() { ret; }
+.visible .entry spin(.param .u64 nanoseconds) {
+    .reg .u64 %now, %end;
+    .reg .pred %early;
+    ld.param.u64 %end, [nanoseconds];
+    mov.u64 %now, %globaltimer;
+    add.u64 %end, %end, %now;
+again:
+    mov.u64 %now, %globaltimer;
+    setp.lt.u64 %early, %now, %end;
+    @%early bra again;
+    ret;
+}
+"""
 
 
 class Stream:
@@ -26,6 +43,8 @@ class Stream:
         self._start = self._make("cuEventCreate", 0)
         self._stop = self._make("cuEventCreate", 0)
         self._graph: c_void_p | None = None
+        self._kernels = self._make("cuModuleLoadData", KERNELS)
+        self._spin = self._make("cuModuleGetFunction", self._kernels, b"spin")
 
     def _call(self, name: str, *arguments: object) -> None:
         if status := self.driver[name](*arguments):
@@ -70,5 +89,10 @@ class Stream:
         self._call("cuMemcpyDtoDAsync_v2", *addresses, c_size_t(size), self.handle)
 
     def empty_kernel(self) -> c_void_p:
-        module = self._make("cuModuleLoadData", EMPTY_KERNEL)
-        return self._make("cuModuleGetFunction", module, b"empty")
+        return self._make("cuModuleGetFunction", self._kernels, b"empty")
+
+    def hold(self, seconds: float) -> None:
+        """Keeps the stream busy, so that what is queued meanwhile then runs back to back."""
+        nanoseconds = c_uint64(int(seconds * 1e9))
+        arguments = (c_void_p * 1)(ctypes.addressof(nanoseconds))
+        self._call("cuLaunchKernel", self._spin, 1, 1, 1, 1, 1, 1, 0, self.handle, arguments, None)

@@ -27,10 +27,23 @@ class View(ctypes.Structure):
         ("device", c_void_p),
         *((name, c_int32) for name in ("type", "width", "height", "channels", "batch")),
         *((name + "_stride", c_int64) for name in ("x", "y", "channel", "batch")),
+        ("meta", c_uint64 * 8),  # all zeros says nothing about the samples
+        ("meta_storage", c_void_p),
     )
 
 
-class _Shape(ctypes.Structure):
+class List(ctypes.Structure):
+    """pxf_list"""
+
+    _fields_ = (
+        ("data", c_void_p),
+        ("offset", c_int64),
+        ("device", c_void_p),
+        *((name, c_int32) for name in ("type", "rows", "columns")),
+    )
+
+
+class Shape(ctypes.Structure):
     """pxf_shape"""
 
     _fields_ = tuple((name, c_int32) for name in ("type", "width", "height", "channels", "batch"))
@@ -52,8 +65,8 @@ class _DeviceInfo(ctypes.Structure):
 class Device:
     """Opens a device, and owns all memory that it hands out until `free`."""
 
-    def __init__(self, name: str, threads: int) -> None:
-        self.core = ctypes.CDLL(str(build_folder() / "libpixfuse.so"))
+    def __init__(self, name: str, threads: int, build: Path | None = None) -> None:
+        self.core = ctypes.CDLL(str((build or build_folder()) / "libpixfuse.so"))
         self.core.pxf_last_error.restype = c_char_p
         self.core.pxf_device_describe.restype = ctypes.POINTER(_DeviceInfo)
         self.is_cpu = name == "cpu"
@@ -72,6 +85,10 @@ class Device:
     def type_number(self, name: str) -> int:
         return int(self.core.pxf_type_from_name(name.encode()))
 
+    def host_list(self, array: Array) -> List:
+        type_number = self.type_number(f"{array.dtype.kind}{8 * array.itemsize}")
+        return List(array.ctypes.data, 0, None, type_number, len(array), array[0].size)
+
     def wait(self) -> None:
         self.check(self.core.pxf_stream_wait(self.handle, self.stream))
 
@@ -86,7 +103,7 @@ class Device:
         if self.is_cpu:
             self._host_blocks.append(data.host_block(size))
             return self._host_bytes(self._host_blocks[-1])
-        block, shape = View(), _Shape(self.type_number("u8"), size, 1, 1, 1)
+        block, shape = View(), Shape(self.type_number("u8"), size, 1, 1, 1)
         self.check(self.core.pxf_image_alloc(self.handle, shape, None, byref(block)))
         self._device_blocks.append(block)
         return block
@@ -105,8 +122,12 @@ class Device:
     def upload(self, array: Array, size: int | None = None) -> View:
         """A block of `size` bytes that starts with the array."""
         block = self.allocate(size or array.nbytes)
-        self.copy(self._host_bytes(array), self.part(block, 0, array.nbytes))
+        self.write(array, block)
         return block
+
+    def write(self, array: Array, block: View) -> None:
+        """Copies the array to the start of the block."""
+        self.copy(self._host_bytes(array), self.part(block, 0, array.nbytes))
 
     def read(self, block: View, array: Array) -> Array:
         """Fills the array from the start of the block."""
@@ -117,7 +138,7 @@ class Device:
         stored = self.part(view, -image.size.cropped * view.x_stride, image.stored_bytes)
         return self.read(stored, np.empty(image.stored_shape, image.dtype))[image.view]
 
-    def _repeat(self, block: View, period: int, size: int) -> None:
+    def repeat(self, block: View, period: int, size: int) -> None:
         """Repeats the block's first `period` bytes up to `size`, doubling them with each copy."""
         while (step := min(period, size - period)) > 0:
             self.copy(self.part(block, 0, step), self.part(block, period, step))
@@ -132,8 +153,8 @@ class Device:
         spacing = math.ceil(image.stored_bytes / data.ALIGNMENT) * data.ALIGNMENT
         tile = data.tile(image, seed)
         block = self.upload(tile, spacing * count)
-        self._repeat(block, tile.nbytes, image.stored_bytes)
-        self._repeat(block, spacing, spacing * count)
+        self.repeat(block, tile.nbytes, image.stored_bytes)
+        self.repeat(block, spacing, spacing * count)
 
         size, sample = image.size, image.dtype.itemsize
         x_stride = sample if image.planar else sample * image.channels

@@ -38,8 +38,16 @@ class Entry:
 class Worker:
     """A contestant's process. It starts when first needed, and again after a crash."""
 
-    def __init__(self, entry: Entry, patience: float, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        entry: Entry,
+        patience: float,
+        environment: Mapping[str, str],
+        module: str = "bench.worker",
+    ) -> None:
+        """The process runs the `main` of that module."""
         self.entry = entry
+        self._module = module
         self.patience = patience
         self.version: str | Missing | None = None  # known once it has tried to start
         self._environment = {**os.environ, **environment, "OPENBLAS_NUM_THREADS": "1"}
@@ -57,7 +65,7 @@ class Worker:
         if self.version is None or not (self._process or isinstance(self.version, Missing)):
             ours, theirs = socket.socketpair()
             with theirs:
-                command = [sys.executable, "-c", "from bench.worker import main; main()"]
+                command = [sys.executable, "-c", f"from {self._module} import main; main()"]
                 entry = [self.entry.name, self.entry.device, str(self.entry.threads)]
                 self._process = subprocess.Popen(
                     [*command, str(theirs.fileno()), *entry],

@@ -7,12 +7,13 @@ can compile side by side, and a crash in one costs a single cell of the table.
 import contextlib
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Literal
+from typing import Literal, Protocol
 
 from . import peers
-from .peers.contestant import Absent, Contestant, Unsupported
+from .peers.contestant import Absent, Unsupported
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,18 @@ class Missing:
     reason: str = ""
 
 
+class Served(Protocol):
+    """What a process needs of its contestant."""
+
+    version: str
+    spoiled: bool
+
+    def wait(self) -> None: ...
+
+
+Start = Callable[[str, str, int], Served]  # from a name, a device and a number of threads
+
+
 def explain(error: Exception) -> Missing:
     if isinstance(error, Unsupported):
         return Missing("unsupported")
@@ -31,17 +44,17 @@ def explain(error: Exception) -> Missing:
     return Missing("failed", f"{type(error).__name__}: {error}")
 
 
-def _still_works(contestant: Contestant) -> bool:
+def _still_works(contestant: Served) -> bool:
     with contextlib.suppress(Exception):
         contestant.wait()
         return not contestant.spoiled
     return False
 
 
-def serve(connection: Connection, name: str, device: str, threads: int) -> None:
+def serve(connection: Connection, start: Start, name: str, device: str, threads: int) -> None:
     """Every message is a result, and whether this process will take another request."""
     try:
-        contestant = peers.start(name, device, threads)
+        contestant = start(name, device, threads)
     except Exception as error:
         connection.send((explain(error), False))
         return
@@ -57,8 +70,8 @@ def serve(connection: Connection, name: str, device: str, threads: int) -> None:
         connection.send((result, alive))
 
 
-def main() -> None:
+def main(start: Start = peers.start) -> None:
     descriptor, name, device, threads = sys.argv[1:]
     with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        serve(Connection(int(descriptor)), name, device, int(threads))
+        serve(Connection(int(descriptor)), start, name, device, int(threads))
     os._exit(0)  # some peers take seconds to tear down

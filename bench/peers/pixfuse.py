@@ -1,26 +1,15 @@
 """pixfuse, through its public API with default settings. native/chain.c has the loop."""
 
 import ctypes
-from ctypes import byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_void_p
 
 import numpy as np
 
 from .. import data
 from ..cases import Case
 from ..data import Array
-from ..library import Device, as_c_array, build_folder
+from ..library import Device, List, as_c_array, build_folder
 from .contestant import Absent, Contestant, open_stream
-
-
-class _List(ctypes.Structure):
-    """pxf_list"""
-
-    _fields_ = (
-        ("data", c_void_p),
-        ("offset", c_int64),
-        ("device", c_void_p),
-        *((name, c_int32) for name in ("type", "rows", "columns")),
-    )
 
 
 class Pixfuse(Contestant):
@@ -36,10 +25,6 @@ class Pixfuse(Contestant):
         self.native = ctypes.CDLL(str(build_folder() / "libpixfuse-bench.so"))
         self._chain = c_void_p()
 
-    def _list(self, array: Array) -> _List:
-        type_number = self.device.type_number(f"{array.dtype.kind}{8 * array.itemsize}")
-        return _List(array.ctypes.data, 0, None, type_number, len(array), array[0].size)
-
     def allocate(self, case: Case, slots: int) -> None:
         self._case = case
         self._rotation = self.device.rotation(case.images, slots)
@@ -50,7 +35,7 @@ class Pixfuse(Contestant):
         self._calls = 0
 
     def build(self) -> None:
-        lists = (_List * len(self._constants))(*map(self._list, self._constants))
+        lists = (List * len(self._constants))(*map(self.device.host_list, self._constants))
         rotation = self._views, c_int(len(self._rotation)), c_int(len(self._rotation[0]))
         arguments = *rotation, len(self._case.inputs), lists, len(lists), byref(self._chain)
         text = self._case.expression.encode()

@@ -1,0 +1,1 @@
+"""The sweep: every operation, on each common format and size, beside the best peer."""

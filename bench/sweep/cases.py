@@ -1,0 +1,122 @@
+"""What the sweep times. A row is an expression, and a case is a row on one format at one size."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..data import Array
+
+# Each format's type, its channels, and whether it is planar.
+FORMATS = {
+    "u8": ("u8", 1, False),
+    "rgb": ("u8", 3, False),
+    "u16": ("u16", 1, False),
+    "f32": ("f32", 1, False),
+    "planar": ("f32", 3, True),
+}
+ALL = " ".join(FORMATS)
+BYTES, INTEGERS, FLOATS = "u8 rgb", "u8 rgb u16", "f32 planar"
+GREY, COLOUR = "u8 u16 f32", "rgb planar"
+PACKED, UNPACKED = "u8 rgb u16 f32", "u8 u16 f32 planar"
+
+SIZES = {"224": (224, 224), "1080p": (1919, 1080), "4K": (3840, 2160)}
+INPUT_NAMES = ("a", "b", "c", "d", "m", "uv")
+
+
+def numpy_type(name: str) -> np.dtype[Any]:
+    return np.dtype(bool if name == "bool" else f"{name[0]}{int(name[1:]) // 8}")
+
+
+@dataclass(frozen=True)
+class Image:
+    """The shape of an image with no gaps. A batch is stored as one tall image."""
+
+    type: str
+    width: int
+    height: int
+    channels: int = 1
+    planar: bool = False
+    batch: int = 1
+
+    @property
+    def rows(self) -> int:
+        return self.height * self.batch
+
+    @property
+    def bytes(self) -> int:
+        return self.width * self.rows * self.channels * numpy_type(self.type).itemsize
+
+
+@dataclass(frozen=True)
+class Row:
+    """In the expression, `a` to `d` are images of the format, `m` is a bool mask, and `uv` is the
+    chroma of an NV12 frame. The lists and the capital names are those of `Case`."""
+
+    name: str
+    expression: str
+    formats: str = ALL  # with spaces between
+    content: str = "noise"  # a key of memory.CONTENTS
+    even: bool = False  # an odd width is rounded up
+    halved: bool = False  # the input has half the width and height, so the size is the output's
+    is_chain: bool = False
+
+    def uses(self, name: str) -> bool:
+        return re.search(rf"\b{name}\b", self.expression) is not None
+
+
+@dataclass(frozen=True)
+class Case:
+    row: Row
+    format: str
+    size: str
+
+    def __str__(self) -> str:
+        return f"{self.row.name}/{self.format}/{self.size}"
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        """The size, and two levels that split the samples about into thirds."""
+        width, height = SIZES[self.size]
+        width += width % 2 if self.row.even or self.row.halved else 0
+        scale = 16 if self.format == "u16" else 1
+        return {"w": width, "h": height, "lo": 80 * scale, "hi": 170 * scale}
+
+    @property
+    def expression(self) -> str:
+        """With numbers in place of W, H, HALF_W, HALF_H, LO and HI, and a type for TYPE."""
+        words: dict[str, object] = {name.upper(): value for name, value in self.numbers.items()}
+        words |= {"HALF_W": self.numbers["w"] // 2, "HALF_H": self.numbers["h"] // 2}
+        words["TYPE"] = FORMATS[self.format][0]
+        return re.sub(r"\b[A-Z_]+\b", lambda found: str(words[found[0]]), self.row.expression)
+
+    @property
+    def inputs(self) -> dict[str, Image]:
+        type_name, channels, planar = FORMATS[self.format]
+        width, height = (self.numbers[side] // (2 if self.row.halved else 1) for side in "wh")
+        image = Image(type_name, width, height, channels, planar)
+        special = {
+            "m": replace(image, type="bool", channels=1, planar=False),
+            "uv": Image("u8", math.ceil(width / 2), math.ceil(height / 2), 2),
+        }
+        return {name: special.get(name, image) for name in INPUT_NAMES if self.row.uses(name)}
+
+    @property
+    def lists(self) -> dict[str, Array]:
+        """A look-up `table` of bytes, and 16 `boxes` of (x, y, width, height) inside the image."""
+        lists = {}
+        if self.row.uses("table"):
+            entries = 65536 if self.format == "u16" else 256
+            lists["table"] = np.random.default_rng(1).integers(0, 256, entries, np.uint8)
+        if self.row.uses("boxes"):
+            width, height = self.numbers["w"], self.numbers["h"]
+            shares = np.random.default_rng(2).uniform(0.1, [0.6, 0.6, 0.3, 0.3], (16, 4))
+            lists["boxes"] = (shares * [width, height, width, height]).astype(np.int32)
+        return lists
+
+
+def letterbox_size(width: int, height: int) -> tuple[int, int]:
+    """The size of the picture inside a letterbox of 640×640. No size here is taller than wide."""
+    return 640, round(height * 640 / width)

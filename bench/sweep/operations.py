@@ -1,0 +1,89 @@
+"""The rows for single operations.
+
+Each operation in the library's table has a row of its own name, on all the formats that it takes,
+and a test holds it to that. Further rows time its other everyday uses. Their names start with the
+operation's name and a dot.
+"""
+
+from .cases import BYTES, COLOUR, FLOATS, GREY, INTEGERS, Row
+
+_ON_ONE_IMAGE = """neg abs square sqrt log floor ceil round gray rgb rgba flip_x flip_y coord_x
+    coord_y stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf rms min max
+    argmin argmax median"""
+_ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack"
+
+OPERATIONS = [
+    *(Row(name, f"{name}(a)") for name in _ON_ONE_IMAGE.split()),
+    *(Row(name, f"{name}(a, b)") for name in _ON_TWO_IMAGES.split()),
+    # Arithmetic
+    Row("add.scalar", "add(a, 10)"),
+    Row("add.saturating", "add(a, b).cast(TYPE)", INTEGERS),
+    Row("sub.saturating", "sub(a, b).cast(TYPE)", INTEGERS),
+    Row("mul.scalar", "mul(a, 0.37)"),
+    Row("div.scalar", "div(a, 255)"),
+    Row("pow", "pow(a, 2.2)"),
+    Row("pow.two", "pow(a, 2)"),
+    Row("exp", "exp(a)", content="small"),
+    Row("clamp", "clamp(a, LO, HI)"),
+    Row("shift_left", "shift_left(a, 2)", INTEGERS),
+    Row("shift_right", "shift_right(a, 2)", INTEGERS),
+    # Comparisons and logic
+    Row("gt.scalar", "gt(a, LO)"),
+    Row("isnan", "isnan(a)", content="holes"),
+    Row("isfinite", "isfinite(a)", content="holes"),
+    Row("bit_and", "bit_and(a, b)", INTEGERS),
+    Row("bit_or", "bit_or(a, b)", INTEGERS),
+    Row("bit_xor", "bit_xor(a, b)", INTEGERS),
+    Row("bit_not", "bit_not(a)", INTEGERS),
+    Row("where", "where(m, a, b)"),
+    # Types
+    Row("cast", "cast(a, i16)"),
+    Row("cast.f32", "cast(a, f32)", INTEGERS),
+    Row("cast.u8", "cast(a, u8)", "u16 f32 planar"),
+    Row("convert", "convert(a, f32)"),
+    Row("convert.u8", "convert(a, u8)", "u16 f32 planar", content="unit"),
+    Row("reinterpret", "reinterpret(a, TYPE)"),
+    # Replacing samples
+    Row("fill", "fill(a, 7)"),
+    Row("replace", "replace(a, 0, 255)"),
+    Row("threshold", "threshold(a, LO, below=0, above=255)"),
+    Row("mask", "mask(a, m, fill=0)"),
+    Row("keep", "keep(a, LO, HI)"),
+    Row("valid", "valid(a)"),
+    Row("lut", "lut(a, table)", INTEGERS),
+    # Colour and channels
+    Row("channels", "channels(a, 0)"),
+    Row("channels.bgr", "channels(a, 2, 1, 0)", COLOUR),
+    Row("merge", "merge(a, 0)"),
+    Row("merge.three", "merge(a, b, c)", GREY),
+    Row("colormap", "colormap(a, 0, 255)", GREY),
+    Row("from_nv12", 'from_nv12(a, uv, "bt601", "limited")', "u8", even=True),
+    # Geometry
+    Row("crop", "crop(a, 9, 9, W - 18, H - 18)"),
+    Row("shift", "shift(a, 3, 2, fill=0)"),
+    Row("pad", "pad(a, 8, 8, 8, 8)"),
+    Row("resize", "resize(a, HALF_W, HALF_H)"),
+    Row("resize.linear", "resize(a, HALF_W, HALF_H, antialias=False)"),
+    Row("resize.nearest", 'resize(a, HALF_W, HALF_H, method="lower")', even=True),
+    Row("resize.area", 'resize(a, HALF_W, HALF_H, method="area")', even=True),
+    Row("resize.linear_up", "resize(a, W, H)", halved=True),
+    Row("resize.cubic_up", 'resize(a, W, H, method="cubic")', halved=True),
+    Row("resize.lanczos_up", 'resize(a, W, H, method="lanczos")', halved=True),
+    Row("letterbox", "letterbox(a, 640, 640, fill=114)"),
+    Row("letterbox_map", "scale, left, top = letterbox_map(a, 640, 640); a * scale"),
+    Row("crop_resize", "crop_resize(a, boxes, 112, 112)"),
+    # Neighbourhoods
+    Row("decimate", "decimate(a, 2)", even=True),
+    Row("bilateral", "bilateral(a, 3, 2.0, 30.0)", "f32"),
+    Row("fill_holes", "fill_holes(a, 2)", FLOATS, content="holes"),
+    # Drawing
+    Row("draw_rects", "draw_rects(a, boxes, 255)"),
+    # Statistics
+    Row("count_in_range", "count_in_range(a, LO, HI)"),
+    Row("fraction_below", "fraction_below(a, LO)"),
+    Row("mean.masked", "mean(a, mask=m)"),
+    Row("l2.difference", 'l2(a - b, pool="all")'),
+    Row("quantile", "quantile(a, [0.05, 0.95])"),
+    Row("histogram", "histogram(a, 64, 0, 256)"),
+    Row("histogram.bytes", "histogram(a)", BYTES),
+]

@@ -1,0 +1,130 @@
+"""What the peers share: a table of ways to do each row, and the binding of their arguments.
+
+A way is a function whose parameters say by their names what it wants:
+
+- `a`, `b`, `c`, `d`, `m`, `uv`, `table` and `boxes` are the case's inputs;
+- `out` is a preallocated output, and a way without it returns its result;
+- `w`, `h`, `lo` and `hi` are the case's numbers;
+- `t1`, `t2` and `t3` are preallocated temporaries, of the types that the way lists.
+"""
+
+import functools
+import inspect
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from ...data import Array
+from ..cases import ALL, Case, Image
+from ..memory import Buffer, sampled_rows
+from ..runner import Loop, Runner, in_turn
+
+Function = Callable[..., Any]
+
+# How a way sees images. "whole": as they are. "planes": a planar image takes a call for each plane.
+# "flat": all samples as one channel. "channels": any image takes a call for each channel.
+Mode = Literal["whole", "planes", "flat", "channels"]
+
+
+@dataclass(frozen=True)
+class Way:
+    function: Function
+    formats: str = ALL
+    mode: Mode = "whole"
+    note: str = ""  # how its result differs from pixfuse's, if rounding does not explain that
+    type: str = ""  # of `out`, if it is not that of pixfuse's result
+    temporaries: str = ""  # types with spaces between; each has the shape of `a`
+
+
+Ways = Mapping[str, Sequence[Way]]
+whole: Callable[..., Way] = Way
+planes: Callable[..., Way] = functools.partial(Way, mode="planes")
+flat: Callable[..., Way] = functools.partial(Way, mode="flat")
+channels: Callable[..., Way] = functools.partial(Way, mode="channels")
+
+
+class Library(Runner):
+    table: ClassVar[Ways]
+    types: ClassVar[Mapping[str, str]] = {}  # those that it lacks, and what it uses for each
+
+    @abstractmethod
+    def wrap(self, buffer: Buffer) -> Any:
+        """The library's own view of the memory."""
+
+    def constant(self, name: str, array: Array) -> Any:
+        return array
+
+    def to_host(self, value: Any) -> Array:
+        return np.asarray(value)
+
+    def split(self, image: Any) -> Sequence[Any]:
+        """The channels of a packed image. This is timed."""
+        return [image[..., index : index + 1] for index in range(image.shape[2])]
+
+    def function(self, case: Case, way: Way) -> Function:
+        return way.function
+
+    def ways(self, case: Case) -> list[str]:
+        ways = enumerate(self.table.get(case.row.name, ()))
+        return [str(index) for index, way in ways if case.format in way.formats.split()]
+
+    def make_loop(self, case: Case, way: str, output: Image | None, slots: int) -> Loop:
+        chosen = self.table[case.row.name][int(way)]
+        names = list(inspect.signature(chosen.function).parameters)
+        rotation = self.memory.inputs(case, slots)
+        for index, type_name in enumerate(chosen.temporaries.split(), 1):
+            temporary = self.memory.new(replace(case.inputs["a"], type=type_name))
+            for buffers in rotation:
+                buffers[f"t{index}"] = temporary
+        if output and "out" in names:
+            type_name = chosen.type or self.types.get(output.type, output.type)
+            for buffers in rotation:
+                buffers["out"] = self.memory.new(replace(output, type=type_name))
+            self.memory.spoil(rotation[0]["out"])
+        constants = {name: self.constant(name, array) for name, array in case.lists.items()}
+        function, others = self.function(case, chosen), case.numbers | constants
+        calls = [self._bind(function, chosen.mode, names, each, others) for each in rotation]
+        results: list[Any] = []
+
+        def sample() -> Array:
+            if "out" in rotation[0]:
+                return self.memory.sample(rotation[0]["out"])
+            return self._sample(results[0], output)
+
+        return Loop(in_turn(calls, results), sample, chosen.note)
+
+    def _bind(
+        self,
+        function: Function,
+        mode: Mode,
+        names: list[str],
+        buffers: dict[str, Buffer],
+        others: Mapping[str, Any],
+    ) -> Callable[[], Any]:
+        def arguments(images: Mapping[str, Buffer]) -> list[Any]:
+            return [self.wrap(images[name]) if name in images else others[name] for name in names]
+
+        first = buffers["a"].image
+        if mode == "flat":
+            buffers = {name: buffer.flat() for name, buffer in buffers.items()}
+        elif mode != "whole" and first.planar:
+            each_plane = [
+                arguments({name: (each.planes() * 3)[index] for name, each in buffers.items()})
+                for index in range(first.channels)
+            ]
+            return lambda: [function(*plane) for plane in each_plane]
+        elif mode == "channels" and first.channels > 1:
+            image, *rest = arguments(buffers)
+            return lambda: [function(channel, *rest) for channel in self.split(image)]
+        return functools.partial(function, *arguments(buffers))
+
+    def _sample(self, result: Any, output: Image | None) -> Array:
+        if output:
+            tall = result.reshape(output.rows, output.width, -1)
+            return self.to_host(tall[sampled_rows(output.rows)])
+        if isinstance(result, list | tuple):
+            return np.concatenate([self._sample(part, None) for part in result])
+        return self.to_host(result).ravel()

@@ -1,0 +1,250 @@
+"""NumPy's ways to do the sweep's rows, where OpenCV has no call or NumPy's may be as quick."""
+
+from typing import Any
+
+import numpy as np
+
+from ...data import Array
+from ...peers.contestant import Absent
+from ..cases import ALL, COLOUR, FLOATS, GREY, INTEGERS, UNPACKED
+from ..chains import DEVIATION, MEAN
+from ..memory import Buffer, HostArray
+from .library import Function, Library, Way, channels, flat, planes, whole
+
+F32 = np.float32
+LUMA = np.array([0.299, 0.587, 0.114], F32)
+IN_F32 = "sums in f32"
+
+
+def _unary(function: Any, formats: str = ALL) -> Way:
+    return flat(lambda a, out: function(a, out, dtype=out.dtype), formats)
+
+
+def _binary(function: Any) -> Way:
+    return flat(lambda a, b, out: function(a, b, out, dtype=out.dtype))
+
+
+def _with_scalar(function: Any, number: float) -> Way:
+    return flat(lambda a, out: function(a, number, out, dtype=out.dtype))
+
+
+def _comparison(function: Any) -> Way:
+    return flat(lambda a, b, out: function(a, b, out))
+
+
+def _copy(formats: str) -> Way:
+    return flat(lambda a, out: np.copyto(out, a, "unsafe"), formats)
+
+
+def _extremum(function: Function) -> Way:
+    return channels(lambda a, w: divmod(int(function(a)), w)[::-1])
+
+
+def _sum(a: Array) -> Any:
+    """NumPy would add integers in 64 bits, and a row's sum fits in 32."""
+    return a.sum() if a.dtype == F32 else a.sum(1, np.uint32).sum()
+
+
+def _squares(a: Array) -> Any:
+    samples = a.ravel().astype(F32, copy=False)
+    return samples @ samples
+
+
+def _quantiles(a: Array, shares: list[float]) -> list[Any]:
+    """Each partition leaves less for the next. The sample above a rank is the least of the rest."""
+    samples, done, found = a.flatten(), 0, []
+    for share in shares:
+        rank, fraction = divmod(share * (samples.size - 1), 1)
+        samples[done:].partition(int(rank) - done)
+        done = int(rank)
+        found.append(samples[done] * (1 - fraction) + samples[done + 1 :].min() * fraction)
+    return found
+
+
+def _shift(a: Array, out: Array) -> None:
+    out[:2], out[:, :3], out[2:, 3:] = 0, 0, a[:-2, :-3]
+
+
+def _pad(a: Array, out: Array) -> None:
+    out[:8], out[-8:], out[:, :8], out[:, -8:], out[8:-8, 8:-8] = 0, 0, 0, 0, a
+
+
+def _with_channel(a: Array, out: Array, value: float) -> None:
+    out[..., :-1], out[..., -1] = a, value
+
+
+def _decimate(a: Array, out: Array) -> None:
+    """The second smallest of four, by a sorting network."""
+    low, high = np.minimum(a[::2], a[1::2]), np.maximum(a[::2], a[1::2])
+    smaller_high = np.minimum(high[:, ::2], high[:, 1::2])
+    np.minimum(np.maximum(low[:, ::2], low[:, 1::2]), smaller_high, out=out)
+
+
+def _keep(a: Array, out: Array, lo: int, hi: int) -> None:
+    """0 / 0 is NaN, and dividing is quicker than a choice that cannot be predicted."""
+    inside = (a >= lo) & (a <= hi)
+    np.divide(a * inside, inside, out, dtype=F32)
+
+
+def _valid(a: Array, out: Array) -> None:
+    np.copyto(out, a)
+    np.copyto(out, np.nan, where=a == 0)
+
+
+def _replace(a: Array, out: Array) -> None:
+    np.copyto(out, a)
+    np.copyto(out, 255, where=a == 0)
+
+
+def _normalise(a: Array, out: Array) -> None:
+    for index, (mean, deviation) in enumerate(zip(MEAN, DEVIATION, strict=True)):
+        plane = out[..., index]
+        np.subtract(np.multiply(a[..., index], 1 / 255 / deviation, plane), mean / deviation, plane)
+
+
+def _mean_of_four(a: Array, b: Array, c: Array, d: Array, out: Array, t1: Array) -> None:
+    np.add(np.add(np.add(a, b, t1, dtype=t1.dtype), c, t1), d, t1)
+    np.right_shift(t1, 2, out, casting="unsafe")
+
+
+def _composite(a: Array, b: Array, c: Array, out: Array, t1: Array, t2: Array) -> None:
+    np.multiply(a, c, t1, dtype=np.uint16)
+    t1 += np.multiply(b, ~c, t2, dtype=np.uint16)
+    t1 += 127
+    np.floor_divide(t1, 255, out, casting="unsafe")
+
+
+def _ndvi(a: Array, b: Array, out: Array, t1: Array) -> None:
+    np.add(np.add(a, b, t1, dtype=F32), 1, t1)
+    np.divide(np.subtract(a, b, out, dtype=F32), t1, out)
+
+
+WAYS = {
+    # Arithmetic
+    "add": [_binary(np.add)],
+    "add.scalar": [_with_scalar(np.add, 10)],
+    "sub": [_binary(np.subtract)],
+    "mul": [_binary(np.multiply)],
+    "mul.scalar": [_with_scalar(np.multiply, 0.37)],
+    "div": [_binary(np.divide)],
+    "div.scalar": [_with_scalar(np.divide, 255)],
+    "pow": [_with_scalar(np.power, 2.2)],
+    "pow.two": [_unary(np.square)],
+    "neg": [_unary(np.negative)],
+    "abs": [_unary(np.abs, FLOATS), _copy(INTEGERS)],
+    "square": [_unary(np.square)],
+    "sqrt": [_unary(np.sqrt)],
+    "exp": [_unary(np.exp)],
+    "log": [_unary(np.log)],
+    "floor": [_unary(np.floor, FLOATS), _copy(INTEGERS)],
+    "ceil": [_unary(np.ceil, FLOATS), _copy(INTEGERS)],
+    "round": [_unary(np.rint, FLOATS), _copy(INTEGERS)],
+    "minimum": [flat(lambda a, b, out: np.minimum(a, b, out=out))],
+    "maximum": [flat(lambda a, b, out: np.maximum(a, b, out=out))],
+    "clamp": [flat(lambda a, lo, hi, out: a.clip(a.dtype.type(lo), a.dtype.type(hi), out))],
+    "shift_left": [_with_scalar(np.multiply, 4)],
+    "shift_right": [_with_scalar(np.right_shift, 2), _with_scalar(np.floor_divide, 4)],
+    # Comparisons and logic
+    "lt": [_comparison(np.less)],
+    "le": [_comparison(np.less_equal)],
+    "gt": [_comparison(np.greater)],
+    "gt.scalar": [flat(lambda a, lo, out: np.greater(a, lo, out))],
+    "ge": [_comparison(np.greater_equal)],
+    "eq": [_comparison(np.equal)],
+    "ne": [_comparison(np.not_equal)],
+    "isnan": [flat(lambda a, out: np.isnan(a, out))],
+    "isfinite": [flat(lambda a, out: np.isfinite(a, out))],
+    "bit_and": [_binary(np.bitwise_and)],
+    "bit_or": [_binary(np.bitwise_or)],
+    "bit_xor": [_binary(np.bitwise_xor)],
+    "bit_not": [_unary(np.invert)],
+    "where": [whole(lambda m, a, b: np.where(m, a, b), GREY)],
+    # Types
+    "cast": [_copy(INTEGERS), flat(lambda a, out: np.rint(a, out, casting="unsafe"), FLOATS)],
+    "cast.f32": [_copy(INTEGERS)],
+    "convert": [
+        flat(lambda a, out: np.multiply(a, 1 / np.iinfo(a.dtype).max, out, dtype=F32), INTEGERS),
+        _copy(FLOATS),
+    ],
+    "reinterpret": [_copy(ALL)],
+    # Replacing samples
+    "fill": [flat(lambda out: out.fill(7))],
+    "replace": [flat(_replace)],
+    "mask": [planes(lambda a, m, out: np.multiply(a, m, out), UNPACKED)],
+    "keep": [flat(_keep)],
+    "valid": [flat(_valid)],
+    "lut": [flat(lambda a, table, out: table.take(a, out=out, mode="wrap"))],
+    # Colour and channels
+    "gray": [
+        _copy(GREY),
+        whole(
+            lambda a, out: np.dot(LUMA, a.transpose(2, 0, 1).reshape(3, -1), out.ravel()), "planar"
+        ),
+    ],
+    "rgb": [_copy(COLOUR)],
+    "rgba": [whole(lambda a, out: _with_channel(a, out, 1), "planar")],
+    "channels": [whole(lambda a, out: np.copyto(out, a[..., :1]))],
+    "channels.bgr": [whole(lambda a, out: np.copyto(out, a[..., ::-1]), "planar")],
+    "merge": [whole(lambda a, out: _with_channel(a, out, 0), UNPACKED)],
+    # Geometry
+    "crop": [whole(lambda a, out: np.copyto(out, a[9:-9, 9:-9]))],
+    "flip_y": [whole(lambda a, out: np.copyto(out, a[::-1]))],
+    "coord_x": [whole(lambda out, w: np.copyto(out, np.arange(w, dtype=np.int32)[:, None]))],
+    "coord_y": [whole(lambda out, h: np.copyto(out, np.arange(h, dtype=np.int32)[:, None, None]))],
+    "shift": [whole(_shift)],
+    "pad": [whole(_pad)],
+    "stack": [whole(lambda a, b, out: np.concatenate((a, b), out=out))],
+    "letterbox_map": [flat(lambda a, out, w: np.multiply(a, 640 / w, out, dtype=F32))],
+    "decimate": [planes(_decimate)],
+    # Statistics
+    "count": [channels(lambda a: np.count_nonzero(np.isfinite(a)), FLOATS)],
+    "count_nan": [channels(lambda a: np.count_nonzero(np.isnan(a)), FLOATS)],
+    "count_inf": [channels(lambda a: np.count_nonzero(np.isinf(a)), FLOATS)],
+    "count_nonzero": [channels(lambda a: np.count_nonzero(a), "u8 u16")],
+    "count_in_range": [
+        channels(lambda a, lo, hi: np.count_nonzero((a >= lo) & (a <= hi)), UNPACKED)
+    ],
+    "fraction_below": [channels(lambda a, lo: np.count_nonzero(a < lo) / a.size, UNPACKED)],
+    "sum": [channels(_sum, UNPACKED, note=IN_F32)],
+    "mean": [channels(lambda a: _sum(a) / a.size, UNPACKED, note=IN_F32)],
+    "l2": [channels(lambda a: _squares(a) ** 0.5, FLOATS, note=IN_F32)],
+    "rms": [channels(lambda a: (_squares(a) / a.size) ** 0.5, FLOATS, note=IN_F32)],
+    "min": [channels(lambda a: a.min(), UNPACKED), whole(lambda a: a.min(0).min(0), "rgb")],
+    "max": [channels(lambda a: a.max(), UNPACKED), whole(lambda a: a.max(0).max(0), "rgb")],
+    "linf": [channels(lambda a: a.max(), "u8 u16"), whole(lambda a: a.max(0).max(0), "rgb")],
+    "argmin": [_extremum(np.argmin)],
+    "argmax": [_extremum(np.argmax)],
+    "median": [channels(lambda a: _quantiles(a, [0.5]), f"u16 {FLOATS}")],
+    "quantile": [channels(lambda a: _quantiles(a, [0.05, 0.95]), f"u16 {FLOATS}")],
+    # Chains
+    "chain.normalise": [whole(_normalise, "planar")],
+    "chain.tone_map": [
+        flat(lambda a, out: np.power(np.divide(a, np.add(a, 64, out), out), 0.4545, out))
+    ],
+    "chain.mean_of_four": [
+        flat(_mean_of_four, "u8", temporaries="u16"),
+        flat(_mean_of_four, "u16", temporaries="u32"),
+    ],
+    "chain.composite": [flat(_composite, temporaries="u16 u16")],
+    "chain.ndvi": [flat(_ndvi, temporaries="f32")],
+    "chain.squared_error": [
+        flat(lambda a, b, t1: _squares(np.subtract(a, b, t1)) / a.size, "f32", temporaries="f32")
+    ],
+    "chain.log_mean": [
+        flat(lambda a, t1: np.log(np.add(a, 0.01, t1), t1).mean(), temporaries="f32")
+    ],
+}
+
+
+class NumPy(Library):
+    table = WAYS
+    version = np.__version__
+
+    def __init__(self, device: str) -> None:
+        if device != "cpu":
+            raise Absent("it runs on the CPU only")
+        super().__init__(device)
+        np.seterr(all="ignore")
+
+    def wrap(self, buffer: Buffer) -> Array:
+        return np.asarray(HostArray(buffer))

@@ -1,0 +1,353 @@
+"""OpenCV's ways to do the sweep's rows, on one thread."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import cv2
+import numpy as np
+
+from ...data import Array
+from ...peers.contestant import Absent
+from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, letterbox_size
+from ..chains import DEVIATION, MEAN
+from ..memory import Buffer, HostArray
+from .library import Library, Way, channels, flat, planes, whole
+
+DEPTHS = {
+    np.dtype(np.uint8): cv2.CV_8U,
+    np.dtype(np.uint16): cv2.CV_16U,
+    np.dtype(np.int16): cv2.CV_16S,
+    np.dtype(np.int32): cv2.CV_32S,
+    np.dtype(np.float32): cv2.CV_32F,
+}
+ZERO = cv2.BORDER_CONSTANT
+SQUARE = np.ones((5, 5), np.uint8)
+LEVELS = np.arange(256)
+TURBO = cv2.applyColorMap(LEVELS.astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1].copy()
+NORMALISING = np.column_stack([np.diag(1 / 255 / np.array(DEVIATION)), -np.divide(MEAN, DEVIATION)])
+NORMALISED = ((LEVELS[:, None, None] / 255 - MEAN) / DEVIATION).astype(np.float32)
+
+
+def _byte_table(values: Array) -> Array:
+    return np.rint(values).clip(0, 255).astype(np.uint8)
+
+
+GAMMA, CONTRAST = _byte_table((LEVELS / 255) ** 2.2 * 255), _byte_table((LEVELS - 128) * 1.2 + 140)
+
+
+def _scale(a: Array, out: Array, gain: float = 1, offset: float = 0) -> Any:
+    """Python has no `convertTo`, and this is the quickest call that does its work."""
+    if out.dtype == np.uint8 and offset >= 0:
+        return cv2.convertScaleAbs(a, out, gain, offset)
+    return cv2.addWeighted(a, gain, a, 0, offset, out, DEPTHS[out.dtype])
+
+
+def _arithmetic(function: Any, formats: str = ALL) -> Way:
+    return flat(lambda a, b, out: function(a, b, out, dtype=DEPTHS[out.dtype]), formats)
+
+
+def _binary(function: Any) -> Way:
+    return flat(lambda a, b, out: function(a, b, out))
+
+
+def _comparison(kind: int) -> Way:
+    return flat(lambda a, b, out: cv2.compare(a, b, kind, out))
+
+
+def _colour(code: int, formats: str) -> Way:
+    return whole(lambda a, out: cv2.cvtColor(a, code, out), formats)
+
+
+def _resize(method: int, note: str = "") -> Way:
+    return planes(lambda a, out: cv2.resize(a, out.shape[1::-1], out, 0, 0, method), note=note)
+
+
+def _norm(kind: int) -> Way:
+    return channels(lambda a: cv2.norm(a, kind))
+
+
+def _extremum(index: int) -> Way:
+    return channels(lambda a: cv2.minMaxLoc(a)[index])
+
+
+def _stats(a: Array) -> Any:
+    """The sum and l2 follow from the mean and the deviation, and linf from the extremes."""
+    cv2.countNonZero(a)
+    cv2.norm(a, cv2.NORM_L1)
+    return *cv2.meanStdDev(a), *cv2.minMaxLoc(a)[:2]
+
+
+def _histogram(a: Array, bins: int) -> list[Array]:
+    return [cv2.calcHist([a], [index], None, [bins], [0, 256]) for index in range(a.shape[2])]
+
+
+def _quantiles(a: Array, shares: list[float]) -> list[Array]:
+    ranks = np.multiply(shares, a.shape[0] * a.shape[1])
+    return [np.searchsorted(counts.cumsum(dtype=np.int64), ranks) for counts in _histogram(a, 256)]
+
+
+def _where(m: Array, a: Array, b: Array, out: Array) -> None:
+    np.copyto(out, b)
+    cv2.copyTo(a, m, out)
+
+
+def _mask(a: Array, m: Array, out: Array) -> None:
+    out.fill(0)
+    cv2.copyTo(a, m, out)
+
+
+def _letterbox(a: Array, out: Array, w: int, h: int) -> None:
+    width, height = letterbox_size(w, h)
+    top = (640 - height) // 2
+    out[:top] = out[top + height :] = 114
+    cv2.resize(a, (width, height), out[top : top + height])
+
+
+def _crop_resize(a: Array, boxes: Array, out: Array) -> None:
+    for index, (x, y, width, height) in enumerate(boxes.tolist()):
+        cv2.resize(a[y : y + height, x : x + width], (112, 112), out[index * 112 :][:112])
+
+
+def _fill_holes(a: Array, out: Array, t1: Array) -> None:
+    np.copyto(out, a)
+    cv2.patchNaNs(out, -1e30)
+    cv2.copyTo(cv2.dilate(out, SQUARE, t1), np.isnan(a).view(np.uint8), out)
+
+
+def _draw_rects(a: Array, boxes: Array, out: Array) -> None:
+    np.copyto(out, a)
+    for box in boxes.tolist():
+        cv2.rectangle(out, box, (255, 255, 255))
+
+
+def _nv12(a: Array, uv: Array, out: Array | None = None) -> Any:
+    return cv2.cvtColorTwoPlane(a, uv, cv2.COLOR_YUV2RGB_NV12, out)
+
+
+def _halve(a: Array, method: int = cv2.INTER_LINEAR) -> Any:
+    return cv2.resize(a, (a.shape[1] // 2, a.shape[0] // 2), None, 0, 0, method)
+
+
+def _motion_mask(a: Array, b: Array, lo: int, out: Array, t1: Array) -> None:
+    cv2.cvtColor(cv2.absdiff(a, b, t1), cv2.COLOR_RGB2GRAY, out)
+    cv2.threshold(out, lo, 1, cv2.THRESH_BINARY, out)
+
+
+def _changed_pixels(a: Array, b: Array, lo: int, t1: Array) -> Any:
+    return cv2.countNonZero(cv2.threshold(cv2.absdiff(a, b, t1), lo, 1, cv2.THRESH_BINARY, t1)[1])
+
+
+def _depth_view(a: Array, out: Array, t1: Array) -> None:
+    _scale(a, t1, 0.255 / 3, -255 / 6)
+    cv2.applyColorMap(t1, TURBO, out)
+
+
+def _standardise(a: Array, out: Array) -> None:
+    mean, deviation = (each.item() for each in cv2.meanStdDev(a))
+    _scale(a, out, 1 / deviation, -mean / deviation)
+
+
+def _unsharp(a: Array, out: Array, t1: Array) -> None:
+    cv2.addWeighted(a, 2.5, cv2.GaussianBlur(a, (3, 3), 0, t1, 0, ZERO), -1.5, 0, out)
+
+
+def _edges(a: Array, hi: int, out: Array, t1: Array, t2: Array) -> None:
+    for order, difference in (((1, 0), t1), ((0, 1), t2)):
+        cv2.Sobel(a, DEPTHS[t1.dtype], *order, difference, 1, borderType=ZERO)
+        np.abs(difference, difference)
+    np.greater(cv2.add(t1, t2, t1), hi, out.view(bool))
+
+
+def _sum_3x3(a: Array, out: Array) -> None:
+    cv2.boxFilter(a, DEPTHS[out.dtype], (3, 3), out, normalize=False, borderType=ZERO)
+
+
+def _padded_input(a: Array, out: Array, t1: Array) -> None:
+    _scale(cv2.copyMakeBorder(cv2.flip(a, 0, t1), 8, 8, 8, 8, ZERO), out, 1 / 255)
+
+
+WAYS = {
+    # Arithmetic
+    "add": [_arithmetic(cv2.add)],
+    "add.saturating": [_binary(cv2.add)],
+    "sub": [_arithmetic(cv2.subtract)],
+    "sub.saturating": [_binary(cv2.subtract)],
+    "mul": [_arithmetic(cv2.multiply)],
+    "mul.scalar": [flat(lambda a, out: _scale(a, out, 0.37))],
+    "div": [_arithmetic(cv2.divide, FLOATS)],
+    "div.scalar": [flat(lambda a, out: _scale(a, out, 1 / 255))],
+    "pow": [
+        flat(lambda a, out: cv2.pow(a, 2.2, out), FLOATS),
+        flat(lambda a, out: cv2.LUT(a, (LEVELS**2.2).astype(np.float32), out), BYTES),
+    ],
+    "pow.two": [flat(lambda a, out: cv2.multiply(a, a, out), FLOATS)],
+    "absdiff": [_binary(cv2.absdiff)],
+    "square": [flat(lambda a, out: cv2.multiply(a, a, out, dtype=DEPTHS[out.dtype]))],
+    "sqrt": [flat(lambda a, out: cv2.sqrt(a, out), FLOATS)],
+    "exp": [flat(lambda a, out: cv2.exp(a, out), FLOATS)],
+    "log": [flat(lambda a, out: cv2.log(a, out), FLOATS)],
+    "minimum": [_binary(cv2.min)],
+    "maximum": [_binary(cv2.max)],
+    "clamp": [flat(lambda a, lo, hi, out: cv2.min(cv2.max(a, lo, out), hi, out))],
+    # Comparisons and logic
+    "lt": [_comparison(cv2.CMP_LT)],
+    "le": [_comparison(cv2.CMP_LE)],
+    "gt": [_comparison(cv2.CMP_GT)],
+    "gt.scalar": [flat(lambda a, lo, out: cv2.compare(a, lo, cv2.CMP_GT, out))],
+    "ge": [_comparison(cv2.CMP_GE)],
+    "eq": [_comparison(cv2.CMP_EQ)],
+    "ne": [_comparison(cv2.CMP_NE)],
+    "bit_and": [_binary(cv2.bitwise_and)],
+    "bit_or": [_binary(cv2.bitwise_or)],
+    "bit_xor": [_binary(cv2.bitwise_xor)],
+    "bit_not": [flat(lambda a, out: cv2.bitwise_not(a, out))],
+    "where": [planes(_where)],
+    # Types
+    "cast": [flat(lambda a, out: _scale(a, out), FLOATS)],
+    "cast.u8": [flat(lambda a, out: _scale(a, out))],
+    "convert.u8": [flat(lambda a, out: _scale(a, out, 255 if a.itemsize == 4 else 1 / 257))],
+    # Replacing samples
+    "threshold": [flat(lambda a, lo, out: cv2.threshold(a, lo, 255, cv2.THRESH_BINARY, out))],
+    "mask": [planes(_mask)],
+    "lut": [flat(lambda a, table, out: cv2.LUT(a, table, out), BYTES)],
+    # Colour and channels
+    "gray": [_colour(cv2.COLOR_RGB2GRAY, "rgb")],
+    "rgb": [_colour(cv2.COLOR_GRAY2RGB, GREY)],
+    "rgba": [_colour(cv2.COLOR_GRAY2RGBA, GREY), _colour(cv2.COLOR_RGB2RGBA, "rgb")],
+    "channels": [whole(lambda a, out: cv2.extractChannel(a, 0, out), "rgb")],
+    "channels.bgr": [_colour(cv2.COLOR_BGR2RGB, "rgb")],
+    "merge": [
+        whole(lambda a, out: cv2.merge((a, np.zeros_like(a)), out), GREY),
+        whole(lambda a, out: cv2.mixChannels([a], [out], [0, 0, 1, 1, 2, 2, -1, 3]), "rgb"),
+    ],
+    "merge.three": [whole(lambda a, b, c, out: cv2.merge((a, b, c), out))],
+    "colormap": [
+        whole(lambda a, out: cv2.applyColorMap(a, TURBO, out), "u8"),
+        whole(
+            lambda a, out, t1: cv2.applyColorMap(_scale(a, t1), TURBO, out),
+            "u16 f32",
+            temporaries="u8",
+        ),
+    ],
+    "from_nv12": [whole(lambda a, uv, out: _nv12(a, uv, out), note="it raises Y below 16 to 16")],
+    # Geometry
+    "flip_x": [planes(lambda a, out: cv2.flip(a, 1, out))],
+    "flip_y": [planes(lambda a, out: cv2.flip(a, 0, out))],
+    "pad": [planes(lambda a, out: cv2.copyMakeBorder(a, 8, 8, 8, 8, ZERO, out))],
+    "resize": [_resize(cv2.INTER_AREA, "it antialiases with a box, not a triangle")],
+    "resize.linear": [_resize(cv2.INTER_LINEAR)],
+    "resize.nearest": [_resize(cv2.INTER_NEAREST)],
+    "resize.area": [_resize(cv2.INTER_AREA)],
+    "resize.linear_up": [_resize(cv2.INTER_LINEAR)],
+    "resize.cubic_up": [_resize(cv2.INTER_CUBIC, "its cubic is sharper than Catmull-Rom")],
+    "resize.lanczos_up": [_resize(cv2.INTER_LANCZOS4, "it has four lobes, not three")],
+    "letterbox": [planes(_letterbox)],
+    "crop_resize": [planes(_crop_resize, note="it clamps to the box, not to the image")],
+    # Neighbourhoods and drawing
+    "bilateral": [
+        whole(lambda a, out: cv2.bilateralFilter(a, 7, 30, 2, out), note="its window is a disc")
+    ],
+    "fill_holes": [planes(_fill_holes, temporaries="f32")],
+    "draw_rects": [planes(_draw_rects)],
+    # Statistics
+    "stats": [channels(_stats)],
+    "count_nonzero": [channels(lambda a: cv2.countNonZero(a))],
+    "count_in_range": [channels(lambda a, lo, hi: cv2.countNonZero(cv2.inRange(a, lo, hi)))],
+    "fraction_below": [
+        channels(lambda a, lo: cv2.countNonZero(cv2.compare(a, lo, cv2.CMP_LT)) / a.size)
+    ],
+    "sum": [planes(lambda a: cv2.sumElems(a)[: a.shape[2]])],
+    "mean": [planes(lambda a: cv2.mean(a)[: a.shape[2]])],
+    "mean.masked": [planes(lambda a, m: cv2.mean(a, m)[: a.shape[2]])],
+    "std": [planes(lambda a: cv2.meanStdDev(a)[1])],
+    "l1": [_norm(cv2.NORM_L1), whole(lambda a: cv2.sumElems(a)[: a.shape[2]], INTEGERS)],
+    "l2": [_norm(cv2.NORM_L2)],
+    "l2.difference": [flat(lambda a, b: cv2.norm(a, b, cv2.NORM_L2))],
+    "linf": [_norm(cv2.NORM_INF)],
+    "rms": [channels(lambda a: cv2.norm(a, cv2.NORM_L2) / a.size**0.5)],
+    "min": [_extremum(0)],
+    "max": [_extremum(1)],
+    "argmin": [_extremum(2)],
+    "argmax": [_extremum(3)],
+    "median": [whole(lambda a: _quantiles(a, [0.5]), BYTES)],
+    "quantile": [whole(lambda a: _quantiles(a, [0.05, 0.95]), BYTES)],
+    "histogram": [planes(lambda a: _histogram(a, 64), note="its last bin is open")],
+    "histogram.bytes": [whole(lambda a: _histogram(a, 256))],
+    # Chains
+    "chain.normalise": [
+        whole(lambda a, out: cv2.LUT(a, NORMALISED, out), "rgb"),
+        whole(lambda a, out: cv2.transform(_scale(a, out), NORMALISING, out), "rgb"),
+    ],
+    "chain.blend": [flat(lambda a, b, out: cv2.addWeighted(a, 0.7, b, 0.3, 0, out))],
+    "chain.contrast": [
+        flat(lambda a, out: _scale(a, out, 1.2, 140 - 128 * 1.2)),
+        flat(lambda a, out: cv2.LUT(a, CONTRAST, out)),
+    ],
+    "chain.gamma": [flat(lambda a, out: cv2.LUT(a, GAMMA, out))],
+    "chain.motion_mask": [whole(_motion_mask, temporaries="u8")],
+    "chain.magnitude": [_binary(cv2.magnitude)],
+    "chain.depth_view": [whole(_depth_view, temporaries="u8")],
+    "chain.changed_pixels": [flat(_changed_pixels, temporaries="u8")],
+    "chain.squared_error": [flat(lambda a, b: cv2.norm(a, b, cv2.NORM_L2SQR) / a.size)],
+    "chain.log_mean": [
+        flat(lambda a, t1: cv2.mean(cv2.log(cv2.add(a, 0.01, t1), t1))[0], temporaries="f32")
+    ],
+    "chain.depth_error": [
+        flat(
+            lambda a, b, lo, hi, t1: cv2.mean(cv2.absdiff(a, b, t1), cv2.inRange(a, lo, hi))[0],
+            temporaries="u16",
+        )
+    ],
+    "chain.standardise": [flat(_standardise)],
+    "chain.stretch": [
+        flat(lambda a, out: cv2.normalize(a, out, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U))
+    ],
+    "chain.sum_3x3": [whole(_sum_3x3)],
+    "chain.sum_3x3_floats": [whole(_sum_3x3)],
+    "chain.unsharp": [
+        whole(_unsharp, "rgb", temporaries="u8"),
+        whole(_unsharp, "f32", temporaries="f32"),
+    ],
+    "chain.edges": [
+        whole(_edges, "u8", temporaries="i16 i16"),
+        whole(_edges, "f32", temporaries="f32 f32"),
+    ],
+    "chain.thumbnail": [
+        whole(
+            lambda a, out: _scale(
+                cv2.cvtColor(_halve(a, cv2.INTER_AREA), cv2.COLOR_RGB2GRAY), out, 1 / 255
+            )
+        )
+    ],
+    "chain.model_input": [
+        whole(lambda a, out: _scale(cv2.cvtColor(_halve(a), cv2.COLOR_BGR2RGB), out, 1 / 255))
+    ],
+    "chain.augment": [planes(lambda a, out: _scale(cv2.flip(a[9:-9, 9:-9], 1, out), out, 1.2))],
+    "chain.video_frame": [
+        whole(
+            lambda a, uv, out: _scale(_halve(_nv12(a, uv)), out, 1 / 255),
+            note="it raises Y below 16 to 16",
+        )
+    ],
+    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
+}
+
+
+class OpenCv(Library):
+    table = WAYS
+    types: ClassVar = {"bool": "u8", "u32": "i32"}
+    version = cv2.__version__
+
+    def __init__(self, device: str) -> None:
+        if device != "cpu":
+            raise Absent("it runs on the CPU only")
+        super().__init__(device)
+        cv2.setNumThreads(1)
+
+    def wrap(self, buffer: Buffer) -> Array:
+        array = np.asarray(HostArray(buffer))
+        return array.view(np.uint8) if array.dtype == bool else array
+
+    def split(self, image: Any) -> Sequence[Any]:
+        parts: Sequence[Any] = cv2.split(image)
+        return parts
