@@ -1,12 +1,10 @@
 """Statistics of a whole data set, on local threads or on a Dask cluster.
 
-Each file is one task. Results are merged here, in the order of the paths, so the numbers do not
-depend on who did the work, or when. Only a few tasks per thread are under way at any time, so
-memory does not grow with the number of files.
+Each file is measured alone. Results are merged here, in the order of the paths, so the numbers do
+not depend on who did the work, or when.
 """
 
 import array
-import collections
 import contextlib
 import functools
 import operator
@@ -14,27 +12,18 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._calls import devices
 from ._files import Loaded, Path, Reader
 from ._results import Statistic, Stats
+from ._workers import Unreadable, on_cluster, on_threads
 
 __all__ = ["DatasetHistogram", "DatasetStats", "Unreadable", "histogram", "stats"]
 
 Progress = bool | Callable[[int, int | None], object] | None
-
-_TASKS_PER_THREAD = 4
-
-
-class Unreadable(NamedTuple):
-    """A file that is not in the result, and why."""
-
-    path: str
-    reason: str
 
 
 class DatasetStats(Stats):
@@ -131,7 +120,7 @@ def _add_counts(total: _Counts, more: _Counts) -> _Counts:
     return _Counts(Statistic(counts.tobytes(), "q", a.dtype, *a._sizes), dtype)
 
 
-# ---- One file ----
+# ---- A worker's part ----
 
 
 class _Job(NamedTuple):
@@ -172,7 +161,7 @@ def _refuse_unseen(reader: Reader, file: Loaded) -> None:
         )
 
 
-def _measure(job: _Job, path: str, worker: object = None) -> Any:
+def _measure(job: _Job, path: str, worker: object) -> Any:
     """Only reading is forgiven: a wrong expression or a failed device would spoil every file."""
     try:
         file = job.reader.read(path)
@@ -185,10 +174,27 @@ def _measure(job: _Job, path: str, worker: object = None) -> Any:
     return result if isinstance(result, Stats) else _Counts(result[0], result[1].dtype)
 
 
-def _measure_on_worker(job: _Job, path: str) -> Any:
-    from distributed import get_worker
+def _measure_group(job: _Job, paths: list[str], worker: object) -> list[Any]:
+    """A result for each file, or None where it was added to an earlier file's.
 
-    return _measure(job, path, get_worker().name)
+    Histograms are large, and their sum is exact in any order, so they are added here. The floats of
+    `Stats` would depend on how the files were grouped.
+    """
+    results: list[Any] = []
+    first = None  # the index of the first histogram
+    for path in paths:
+        try:
+            result = _measure(job, path, worker)
+        except Exception as error:
+            error.add_note(f"while measuring {path!r}")
+            raise
+        if isinstance(result, _Counts) and first is None:
+            first = len(results)
+        elif isinstance(result, _Counts) and first is not None:
+            with contextlib.suppress(ValueError):  # _gather reports a mismatch, with the path
+                results[first], result = _add_counts(results[first], result), None
+        results.append(result)
+    return results
 
 
 @functools.cache
@@ -201,58 +207,6 @@ def _own_device(name: str, worker: object) -> str:
 
 
 # ---- All the files ----
-
-
-class _Workers(NamedTuple):
-    submit: Callable[[str], Any]  # gives a future
-    threads: Callable[[], int]
-    deaths: tuple[type[Exception], ...] = ()
-
-
-@contextlib.contextmanager
-def _workers(job: _Job, client: Any) -> Iterator[_Workers]:
-    if client is None:
-        threads = len(os.sched_getaffinity(0))
-        with ThreadPoolExecutor(threads) as pool:
-            yield _Workers(lambda path: pool.submit(_measure, job, path), lambda: threads)
-        return
-
-    from distributed import KilledWorker
-
-    def submit(path: str) -> Any:
-        # Dask would look inside arguments for keys and tasks. A file may change, so it is not pure.
-        task = functools.partial(_measure_on_worker, job, path)
-        return client.submit(task, pure=False)
-
-    yield _Workers(submit, lambda: sum(client.nthreads().values()), (KilledWorker,))
-
-
-def _in_order(paths: Iterable[Path], workers: _Workers) -> Generator[tuple[str, Any], None, None]:
-    pending: collections.deque[tuple[str, Any]] = collections.deque()
-
-    def oldest() -> tuple[str, Any]:
-        path, future = pending.popleft()
-        try:
-            return path, future.result()
-        except workers.deaths:
-            return path, Unreadable(path, f"{path}: every worker that tried it died")
-        except Exception as error:
-            error.add_note(f"while measuring {path!r}")
-            raise
-
-    try:
-        window = 1
-        for index, path in enumerate(map(os.fsdecode, paths)):
-            if index % window == 0:  # a cluster may grow
-                window = _TASKS_PER_THREAD * max(workers.threads(), 1)
-            pending.append((path, workers.submit(path)))
-            while len(pending) >= window:
-                yield oldest()
-        while pending:
-            yield oldest()
-    finally:
-        for _, future in pending:
-            future.cancel()
 
 
 @contextlib.contextmanager
@@ -290,17 +244,16 @@ def _gather(
         raise TypeError("`paths` is one path; pass a list, such as sorted(folder.glob('*.png'))")
     expected = len(paths) if isinstance(paths, Sized) else None
     total, files, unreadable = None, 0, []
-    with (
-        _reporter(progress) as report,
-        _workers(job, client) as workers,
-        contextlib.closing(_in_order(paths, workers)) as results,
-    ):
+    measure, names = functools.partial(_measure_group, job), map(os.fsdecode, paths)
+    results = on_threads(measure, names) if client is None else on_cluster(measure, names, client)
+    with _reporter(progress) as report, contextlib.closing(results):
         for path, result in results:
             if isinstance(result, Unreadable):
                 unreadable.append(result)
             else:
                 try:
-                    total = result if total is None else merge(total, result)
+                    if result is not None:
+                        total = result if total is None else merge(total, result)
                 except ValueError as error:
                     raise ValueError(f"{path!r}: {error}") from None
                 files += 1

@@ -1,8 +1,11 @@
 """Whole data sets, against NumPy, on threads and on a cluster of real processes."""
 
+import contextlib
 import os
 import pickle
+import time
 
+import dask
 import numpy as np
 import OpenEXR
 import pixfuse as pf
@@ -161,13 +164,87 @@ def test_progress_and_how_far_ahead_it_reads(frames, capsys):
     assert done == list(range(3 * window + 1))
 
 
-def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(frames, tmp_path):
-    paths, _ = frames
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+@contextlib.contextmanager
+def local_cluster(folder, workers, processes=True):
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    options |= {"local_directory": folder, "processes": processes}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        LocalCluster(n_workers=workers, threads_per_worker=1, **options) as cluster,
         Client(cluster) as client,
     ):
+        yield client
+
+
+def test_files_go_to_a_cluster_in_groups(frames, tmp_path, monkeypatch):
+    paths = frames[0] * 20
+    np.save("bytes.npy", np.zeros((2, 2), np.uint8))
+    with local_cluster(tmp_path, 2, processes=False) as client:
+        tasks, submit = [], client.submit
+        monkeypatch.setattr(client, "submit", lambda *a, **k: tasks.append(1) or submit(*a, **k))
+        monkeypatch.setattr("pixfuse._workers._TASK_SECONDS", 1e6)  # however slow this machine is
+        total = pf.dataset.stats(iter(paths), EXPR, client)
+        assert len(tasks) < len(paths) / 10
+        assert total.asdict() == pf.dataset.stats(paths, EXPR).asdict()
+
+        bins = {"bins": 9, "lo": 0, "hi": 8000}
+        with pytest.warns(UserWarning, match="1 of 601"):
+            counts = pf.dataset.histogram(
+                [*paths[:-9], "absent", *paths[-9:]], None, client, **bins
+            )
+        assert counts.tolist() == pf.dataset.histogram(paths, **bins).tolist()
+        assert counts.files == len(paths)
+        with pytest.raises(ValueError, match=r"bytes\.npy.*convert"):
+            pf.dataset.histogram([*paths, "bytes.npy", *paths[:3]], None, client, **bins)
+
+
+def test_an_adaptive_cluster_sees_enough_work_to_grow(frames, tmp_path, monkeypatch):
+    read = pf.dataset.Reader.read
+    monkeypatch.setattr(pf.dataset.Reader, "read", lambda *a: time.sleep(0.4) or read(*a))
+
+    class EnoughError(Exception):
+        pass
+
+    def stop_if_it_would_grow(done, _):
+        if client.sync(client.scheduler.adaptive_target) > 1:
+            raise EnoughError
+        assert done < 10
+
+    with local_cluster(tmp_path, 1, processes=False) as client, pytest.raises(EnoughError):
+        pf.dataset.stats(frames[0] * 10, client=client, progress=stop_if_it_would_grow)
+
+
+def test_files_that_a_worker_cannot_see_are_read_by_another(frames, tmp_path):
+    names = [path.name for path in frames[0]] * 4
+    (tmp_path / "empty").mkdir()
+    with local_cluster(tmp_path, 3) as client:
+        sighted, *blind = client.nthreads()
+        client.run(os.chdir, tmp_path, workers=[sighted])
+        client.run(os.chdir, tmp_path / "empty", workers=blind)
+        with pytest.warns(UserWarning, match="1 of 121"):
+            total = pf.dataset.stats([*names, "absent.png"], EXPR, client)
+    assert [each.path for each in total.unreadable] == ["absent.png"]
+    assert total.asdict() == pf.dataset.stats(frames[0] * 4, EXPR).asdict()
+
+
+def test_a_file_that_kills_workers_does_not_take_its_group_along(frames, tmp_path):
+    def die_at_fatal():
+        read = pf.dataset.Reader.read
+        pf.dataset.Reader.read = lambda r, path: os._exit(1) if path == "fatal" else read(r, path)
+
+    paths = frames[0] * 4
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        local_cluster(tmp_path, 1) as client,
+    ):
+        client.register_worker_callbacks(die_at_fatal)
+        with pytest.warns(UserWarning, match="1 of 121.*died"):
+            total = pf.dataset.stats([*paths[:-20], "fatal", *paths[-20:]], EXPR, client)
+    assert total.asdict() == pf.dataset.stats(paths, EXPR).asdict()
+
+
+def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(frames, tmp_path):
+    paths, _ = frames
+    with local_cluster(tmp_path, 2) as client:
         before = client.run(os.getpid)
         victim = min(before)
 
