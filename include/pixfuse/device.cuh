@@ -67,7 +67,7 @@ template <typename T, int Channels = 1> struct View {
         return x >= 0 && x < width && y >= 0 && y < height;
     }
 
-    /* Nothing is checked. */
+    /* For kernels, as the samples are in the device's memory. Nothing is checked. */
     PXF_HOST_DEVICE T &operator()(int64_t x, int64_t y, int channel = 0) const
     {
         return origin[x * x_step + y * y_step + (Channels > 1 ? channel * channel_step : 0)];

@@ -6,7 +6,7 @@ if(NOT CMAKE_CXX_COMPILER)
 endif()
 enable_language(CXX)
 
-add_executable(test_cxx test_cxx.cpp operations.cpp)
+add_executable(test_cxx test_cxx.cpp lifetimes.cpp operations.cpp)
 target_link_libraries(test_cxx PRIVATE pixfuse-io pixfuse_test_support)
 # The header only forwards calls, and optimising its templates would be most of the test's cost.
 target_compile_options(test_cxx PRIVATE -O0)

@@ -1,6 +1,8 @@
-/* What the two halves of the test share. */
+/* What the files of the test share. */
 #ifndef PXF_TESTS_CXX_CASES_HPP
 #define PXF_TESTS_CXX_CASES_HPP
+
+#include <cstring>
 
 #include "pixfuse/pixfuse.hpp"
 
@@ -22,7 +24,21 @@ template <int Channels> pxf::Image<uint8_t, Channels> pattern(int width, int hei
     return image;
 }
 
+template <typename Code> void assert_throws(pxf_status status, const char *part, Code code)
+{
+    try {
+        code();
+    } catch (const pxf::Error &error) {
+        if (error.status() != status || !std::strstr(error.what(), part))
+            fail_msg("expected \"%s\", got status %d: %s", part, error.status(), error.what());
+        return;
+    }
+    fail_msg("nothing was thrown, where \"%s\" was expected", part);
+}
+
 void every_row_of_the_table_is_a_method(void **state);
 void operators_mean_what_they_do_in_an_expression(void **state);
+void what_is_made_from_a_temporary_keeps_it_alive(void **state);
+void a_sample_on_a_device_is_out_of_the_hosts_reach(void **state);
 
 #endif

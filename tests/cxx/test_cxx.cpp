@@ -1,6 +1,5 @@
 /* Ownership, types, exceptions and pipelines in the C++ header. */
 #include <cstdio>
-#include <cstring>
 
 #include "cases.hpp"
 
@@ -12,18 +11,6 @@ static_assert(std::is_convertible_v<Image<float, 3> &, pxf::View<const float, 3>
 static_assert(!std::is_convertible_v<const Image<float, 3> &, pxf::View<float, 3>>);
 static_assert(!std::is_convertible_v<Image<float, 3> &, pxf::View<float, 1>>);
 static_assert(!std::is_copy_constructible_v<pxf::Pipeline>);
-
-template <typename Code> static void assert_throws(pxf_status status, const char *part, Code code)
-{
-    try {
-        code();
-    } catch (const pxf::Error &error) {
-        if (error.status() != status || !std::strstr(error.what(), part))
-            fail_msg("expected \"%s\", got status %d: %s", part, error.status(), error.what());
-        return;
-    }
-    fail_msg("nothing was thrown, where \"%s\" was expected", part);
-}
 
 static void assigning_operators_saturate_in_the_callers_memory(void ** /*state*/)
 {
@@ -164,6 +151,34 @@ static void a_file_reads_back(void ** /*state*/)
     assert_true((back.absdiff(pattern<3>(5, 4)).max() == Numbers{0, 0, 0}));
 }
 
+static void meta_follows_the_pixels(void ** /*state*/)
+{
+    std::vector<uint8_t> samples = {255, 0, 0, 255, 0, 255, 0, 0};
+    auto plain = Image<uint8_t, 4>::wrap(samples.data(), 2, 1);
+    pxf::AnyImage halo = plain.with_alpha(PXF_ALPHA_STRAIGHT);
+    assert_int_equal(plain.alpha(), PXF_ALPHA_NONE);
+    assert_throws(PXF_INVALID, "alpha", [] { pattern<3>(2, 2).with_alpha(PXF_ALPHA_STRAIGHT); });
+
+    pxf::Pipeline pipeline;
+    pxf::Value flipped = pipeline.input(halo).flip_x();
+    assert_int_equal(flipped.alpha(), PXF_ALPHA_STRAIGHT);
+    for (const pxf::AnyImage &image :
+         {halo.to({}), halo.view_crop(1, 0, 1, 1), halo.flip_x(), pipeline.output(flipped)})
+        assert_int_equal(image.meta().alpha, PXF_ALPHA_STRAIGHT);
+    assert_int_equal(halo.view_channels(0, 2).alpha(), PXF_ALPHA_NONE);
+
+    /* Each result has its own copy of the names, which outlives the image that it came from. */
+    const char *const names[] = {"Z"};
+    pxf_meta meta = {};
+    meta.names = names;
+    pxf_image named;
+    pxf::check(pxf_image_alloc(nullptr, {PXF_U8, 1, 1, 1, 1}, nullptr, &named));
+    pxf::check(pxf_image_set_meta(&named, &meta));
+    pxf::AnyImage depth = pxf::AnyImage::own(named).to({}).flip_y().view_batch(0);
+    depth += 1;
+    assert_string_equal(depth.meta().names[0], "Z");
+}
+
 int main()
 {
     const CMUnitTest tests[] = {
@@ -176,6 +191,9 @@ int main()
         cmocka_unit_test(a_pipeline_holds_its_images_and_runs_again),
         cmocka_unit_test(mistakes_throw_with_the_librarys_message),
         cmocka_unit_test(a_file_reads_back),
+        cmocka_unit_test(what_is_made_from_a_temporary_keeps_it_alive),
+        cmocka_unit_test(a_sample_on_a_device_is_out_of_the_hosts_reach),
+        cmocka_unit_test(meta_follows_the_pixels),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -51,8 +51,15 @@ class AnyImage
     AnyImage &operator=(const AnyImage &) = default;
 
     // clang-format off
-    const pxf_image *get() const { return &image_; }
-    const Stream &stream() const { return stream_; }
+    const pxf_image *get() const & { return &image_; }
+    const pxf_meta &meta() const & { return image_.meta; }
+    void get() const && = delete;  /* the pointer would dangle: give the image a name */
+    void meta() const && = delete; /* and so would those in its meta */
+
+    const Stream &stream() const & { return stream_; }
+    Stream stream() const && { return stream_; }
+    bool is_on_host() const { return is_on_host_; }
+    pxf_alpha alpha() const { return image_.meta.alpha; }
     pxf_shape shape() const { return pxf_image_shape(get()); }
     pxf_type type() const { return image_.type; }
     int32_t width() const { return image_.width; }
@@ -71,6 +78,15 @@ class AnyImage
         return image;
     }
 
+    /* The same pixels, unchanged, with this said about their last channel. */
+    AnyImage with_alpha(pxf_alpha kind) const
+    {
+        AnyImage image = *this;
+        image.image_.meta.alpha = kind;
+        check(pxf_image_check(image.get()));
+        return image;
+    }
+
     void wait() const
     {
         check(pxf_stream_wait(image_.device, stream_.get()));
@@ -79,16 +95,16 @@ class AnyImage
     void copy_to(const AnyImage &out) const
     {
         /* A stream belongs to a device, so a copy from the host goes on the target's. */
-        bool from_host = pxf_device_describe(image_.device)->kind == PXF_CPU;
-        check(pxf_image_copy(get(), out.get(), (from_host ? out : *this).stream_.get()));
+        check(pxf_image_copy(get(), out.get(), (is_on_host_ ? out : *this).stream_.get()));
     }
 
-    /* A packed copy on `device`, whose work goes to `stream`. */
+    /* A packed copy on `device`, with the same meta, whose work goes to `stream`. */
     AnyImage to(const Device &device, const Stream &stream = {}) const
     {
-        AnyImage out = AnyImage(shape(), device).on(stream);
-        copy_to(out);
-        if (device.info().kind != PXF_CPU && stream.get() != stream_.get())
+        pxf_image copy;
+        check(pxf_image_upload(get(), device.get(), (is_on_host_ ? stream : stream_).get(), &copy));
+        AnyImage out = own(copy).on(stream);
+        if (!out.is_on_host_ && stream.get() != stream_.get())
             wait(); /* the two streams are not ordered */
         return out;
     }
@@ -232,10 +248,10 @@ class AnyImage
         return out;
     }
 
-    AnyImage crop_resize(const pxf_list &boxes, int32_t width, int32_t height,
+    AnyImage crop_resize(const List &boxes, int32_t width, int32_t height,
                          pxf_box_format format = PXF_XYWH) const
     {
-        return make(pxf_image_crop_resize, &boxes, width, height, format);
+        return make(pxf_image_crop_resize, boxes.get(), width, height, format);
     }
 
     AnyImage decimate(int32_t n) const
@@ -258,10 +274,10 @@ class AnyImage
         return make(pxf_image_fill_holes, radius, pick);
     }
 
-    AnyImage draw_rects(const pxf_list &rects, const Arg &color, int32_t thickness = 1,
+    AnyImage draw_rects(const List &rects, const Arg &color, int32_t thickness = 1,
                         pxf_box_format format = PXF_XYWH) const
     {
-        return make(pxf_image_draw_rects, &rects, arg(color), thickness, format);
+        return make(pxf_image_draw_rects, rects.get(), arg(color), thickness, format);
     }
 
     // clang-format off
@@ -362,7 +378,8 @@ class AnyImage
     friend AnyImage stack(const std::vector<AnyImage> &images);
 
     AnyImage(const pxf_image &image, std::shared_ptr<void> owner)
-        : image_(image), owner_(std::move(owner))
+        : image_(image), owner_(std::move(owner)),
+          is_on_host_(pxf_device_describe(image.device)->kind == PXF_CPU)
     {
     }
 
@@ -383,10 +400,10 @@ class AnyImage
     pxf_arg arg(const Arg &operand) const
     {
         const auto *held = &operand.held;
-        if (const auto *image = std::get_if<const AnyImage *>(held))
-            return pxf_arg_image((*image)->get());
-        if (const auto *rows = std::get_if<pxf_list>(held))
-            return pxf_arg_list(rows);
+        if (const auto *image = std::get_if<AnyImage>(held))
+            return pxf_arg_image(image->get());
+        if (const auto *rows = std::get_if<List>(held))
+            return pxf_arg_list(rows->get());
         if (const auto *number = std::get_if<int64_t>(held))
             return pxf_arg_int(*number);
         if (const auto *number = std::get_if<double>(held))
@@ -454,6 +471,7 @@ class AnyImage
 
     pxf_image image_ = {};
     std::shared_ptr<void> owner_;
+    bool is_on_host_ = false; /* kept here, since each access to a sample asks */
     Stream stream_;
 };
 

@@ -60,15 +60,22 @@ class Device
         return device;
     }
 
-    const pxf_device_info &info() const
+    const pxf_device_info &info() const &
     {
         return *pxf_device_describe(get());
     }
 
-    pxf_device *get() const
+    pxf_device_info info() const &&
+    {
+        return info();
+    }
+
+    pxf_device *get() const &
     {
         return handle_.get();
     }
+
+    void get() const && = delete; /* the handle would dangle: give the device a name */
 
   private:
     friend class AnyImage;
@@ -91,10 +98,12 @@ class Stream
         handle_.reset(stream, [device](void *last) { pxf_stream_destroy(device.get(), &last); });
     }
 
-    pxf_stream get() const
+    pxf_stream get() const &
     {
         return handle_.get();
     }
+
+    void get() const && = delete; /* the handle would dangle: give the stream a name */
 
   private:
     std::shared_ptr<void> handle_;

@@ -42,29 +42,56 @@ template <typename T, int Channels = 1> class Image : public AnyImage
         return AnyImage::wrap(data, {sample_type<T>(), width, height, Channels, 1}, device, layout);
     }
 
-    /* A sample of an image in host memory. Nothing is checked. */
-    T &operator()(int64_t x, int64_t y, int channel = 0, int64_t index = 0)
+    /* These throw unless the image is in host memory. The position is not checked. */
+    T &operator()(int64_t x, int64_t y, int channel = 0, int64_t index = 0) &
     {
-        return *static_cast<T *>(pxf_image_at(get(), x, y, channel, index));
+        return *sample(x, y, channel, index);
     }
 
-    const T &operator()(int64_t x, int64_t y, int channel = 0, int64_t index = 0) const
+    const T &operator()(int64_t x, int64_t y, int channel = 0, int64_t index = 0) const &
     {
-        return *static_cast<const T *>(pxf_image_at(get(), x, y, channel, index));
+        return *sample(x, y, channel, index);
+    }
+
+    /* A temporary gives a copy, since a reference would dangle. */
+    // NOLINTNEXTLINE(readability-const-return-type): assigning to a copied __half must not compile
+    const T operator()(int64_t x, int64_t y, int channel = 0, int64_t index = 0) const &&
+    {
+        return *sample(x, y, channel, index);
     }
 
     /* For your own kernels. These throw unless the image is on a CUDA device. */
-    operator View<T, Channels>()
+    operator View<T, Channels>() &
     {
         return view<T>();
     }
 
-    operator View<const T, Channels>() const
+    operator View<const T, Channels>() const &
     {
         return view<const T>();
     }
 
+    /* A view of a temporary would dangle: give the image a name. */
+    operator View<T, Channels>() const && = delete;
+    operator View<const T, Channels>() const && = delete;
+
   private:
+    T *sample(int64_t x, int64_t y, int channel, int64_t index) const
+    {
+        if (!is_on_host())
+            refuse_sample();
+        return static_cast<T *>(pxf_image_at(get(), x, y, channel, index));
+    }
+
+    [[noreturn]] void refuse_sample() const
+    {
+        if (!get()->data)
+            throw Error(PXF_INVALID, "the image is empty");
+        throw Error(PXF_INVALID, std::string("cannot reach a sample of an image on ") +
+                                     pxf_device_describe(get()->device)->name +
+                                     " from the host; copy it first, with `to(pxf::Device())`");
+    }
+
     template <typename Sample> View<Sample, Channels> view() const
     {
         View<Sample, Channels> out;

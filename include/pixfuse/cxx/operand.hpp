@@ -2,39 +2,16 @@
 #ifndef PIXFUSE_CXX_OPERAND_HPP
 #define PIXFUSE_CXX_OPERAND_HPP
 
-#include <array>
 #include <initializer_list>
-#include <limits>
 #include <variant>
 #include <vector>
 
-#include "pixfuse/cxx/device.hpp"
-#include "pixfuse/device.cuh"
+#include "pixfuse/cxx/list.hpp"
 
 namespace pxf
 {
 
 template <typename N> using IfNumber = std::enable_if_t<std::is_arithmetic_v<N>>;
-
-/* `number` as a To, which must hold it. */
-template <typename To, typename N> To narrow(N number)
-{
-    if constexpr (std::is_unsigned_v<N> && std::is_integral_v<To> && sizeof(N) >= sizeof(To))
-        if (number > static_cast<N>(std::numeric_limits<To>::max()))
-            throw Error(PXF_TOO_LARGE, "the number " + std::to_string(number) + " is too large");
-    return static_cast<To>(number);
-}
-
-/* A table, boxes or colours, which keep their type. The list borrows the vector. */
-template <typename T, size_t Columns> pxf_list list(const std::vector<std::array<T, Columns>> &rows)
-{
-    return {rows.data(), 0, nullptr, sample_type<T>(), narrow<int32_t>(rows.size()), Columns};
-}
-
-template <typename T> pxf_list list(const std::vector<T> &rows)
-{
-    return {rows.data(), 0, nullptr, sample_type<T>(), narrow<int32_t>(rows.size()), 1};
-}
 
 /* Numbers ordered by image, then channel, then entry. As an operand, it gives each image of a batch
  * its own, which a plain vector cannot. */
@@ -57,23 +34,27 @@ template <typename N> class Statistic : public std::vector<N>
     size_t batch_ = 1, channels_ = 1;
 };
 
-/* Only for passing to a call: it borrows a Source, which is an AnyImage or a Value. */
+/* An argument of a method. Source is AnyImage or Value. */
 template <typename Source> struct Operand {
     using Ints = std::vector<int64_t>;
     using Reals = std::vector<double>;
     template <typename N> using Wide = std::conditional_t<std::is_integral_v<N>, int64_t, double>;
 
-    std::variant<std::monostate, const Source *, pxf_list, int64_t, double, Ints, Reals> held;
+    std::variant<std::monostate, Source, List, int64_t, double, Ints, Reals> held;
     size_t batch = 1;                       /* Ints or Reals have numbers for this many images */
     mutable std::shared_ptr<Source> placed; /* those of a batch, on the device of the call */
 
     Operand() = default;
 
-    Operand(const Source &source) : held(&source)
+    Operand(const Source &source) : held(source)
     {
     }
 
-    Operand(const pxf_list &rows) : held(rows)
+    Operand(const List &rows) : held(rows)
+    {
+    }
+
+    Operand(const pxf_list &rows) : held(List(rows))
     {
     }
 

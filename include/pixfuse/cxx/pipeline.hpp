@@ -14,12 +14,14 @@ namespace pxf
 class Pipeline
 {
   public:
-    explicit Pipeline(const Device &device = {}) : device_(device)
+    explicit Pipeline(const Device &device = {}) : bound_(std::make_shared<Bound>())
     {
         pxf_pipeline *pipeline = pxf_pipeline_create(device.get());
         if (!pipeline)
             throw Error(PXF_NO_MEMORY, "there is no memory for a pipeline");
-        root_.pipeline_.reset(pipeline, [](pxf_pipeline *last) { pxf_pipeline_destroy(&last); });
+        /* A value may outlive this object, so the images go only with the last handle. */
+        root_.pipeline_.reset(
+            pipeline, [bound = bound_](pxf_pipeline *last) { pxf_pipeline_destroy(&last); });
     }
 
     /* One that was moved from is empty, and throws when it is used. */
@@ -32,14 +34,15 @@ class Pipeline
     {
         root_ = std::exchange(other.root_, {});
         bound_ = std::exchange(other.bound_, {});
-        device_ = other.device_;
         return *this;
     }
 
-    pxf_pipeline *get() const
+    pxf_pipeline *get() const &
     {
         return root_.pipeline_.get();
     }
+
+    void get() const && = delete; /* the handle would dangle: give the pipeline a name */
 
     Value input(const AnyImage &image)
     {
@@ -52,10 +55,12 @@ class Pipeline
         return hold(pxf_output(mine(value), image.get()), image);
     }
 
-    /* Likewise, in a new image. */
+    /* Likewise, in a new image, which has the value's meta as it is now. */
     AnyImage output(const Value &value)
     {
-        AnyImage image(value.info().shape, device_);
+        pxf_image allocated;
+        check(pxf_image_alloc_for(mine(value), nullptr, &allocated));
+        AnyImage image = AnyImage::own(allocated);
         output(value, image);
         return image;
     }
@@ -77,8 +82,8 @@ class Pipeline
     {
         const auto *held = &next.flat();
         pxf_value value = mine(parameter);
-        if (const auto *rows = std::get_if<pxf_list>(held))
-            pxf_bind_list(value, rows);
+        if (const auto *rows = std::get_if<List>(held))
+            pxf_bind_list(value, rows->get());
         else if (const auto *integer = std::get_if<int64_t>(held))
             pxf_set_int(value, *integer);
         else if (const auto *real = std::get_if<double>(held))
@@ -110,6 +115,8 @@ class Pipeline
     }
 
   private:
+    using Bound = std::map<int32_t, AnyImage>;
+
     pxf_value mine(const Value &value) const
     {
         if (value.get().pipeline != get())
@@ -120,12 +127,11 @@ class Pipeline
     Value hold(pxf_value handle, const AnyImage &image)
     {
         Value value = root_.with(handle);
-        bound_.insert_or_assign(handle.id, image);
+        bound_->insert_or_assign(handle.id, image);
         return value;
     }
 
-    Device device_;
-    std::map<int32_t, AnyImage> bound_;
+    std::shared_ptr<Bound> bound_;
     Value root_; /* no value itself: it holds the pipeline, and hands it to those that are made */
 };
 

@@ -4,6 +4,7 @@
 #define PIXFUSE_CXX_VALUE_HPP
 
 #include <algorithm>
+#include <array>
 
 #include "pixfuse/cxx/operand.hpp"
 
@@ -22,6 +23,7 @@ class Value
     Value(const Value &) = default;
     Value &operator=(const Value &) = default;
 
+    /* The handle is good for as long as the pipeline, or any of its values, is alive. */
     pxf_value get() const
     {
         return value_;
@@ -32,6 +34,13 @@ class Value
         pxf_value_info out;
         check(pxf_describe(value_, &out));
         return out;
+    }
+
+    pxf_alpha alpha() const
+    {
+        pxf_meta meta;
+        check(pxf_describe_meta(value_, &meta));
+        return meta.alpha;
     }
 
     /* ---- Results of the last run, ordered by image, then channel, then entry ---- */
@@ -288,10 +297,10 @@ class Value
     pxf_value arg(const Arg &operand) const
     {
         const auto *held = &operand.flat();
-        if (const auto *value = std::get_if<const Value *>(held))
-            return (*value)->value_;
-        if (const auto *rows = std::get_if<pxf_list>(held))
-            return pxf_input_list(pipeline_.get(), rows);
+        if (const auto *value = std::get_if<Value>(held))
+            return value->value_;
+        if (const auto *rows = std::get_if<List>(held))
+            return pxf_input_list(pipeline_.get(), rows->get());
         if (const auto *number = std::get_if<int64_t>(held))
             return pxf_int(pipeline_.get(), *number);
         if (const auto *number = std::get_if<double>(held))
