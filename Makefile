@@ -1,7 +1,7 @@
 # Short cuts around CMake. Plain `make` installs nothing; every other target sets up what it needs.
 #
 #   make            build everything that this machine's libraries allow, into build/
-#   make demo       run the depth job on every device present
+#   make demo       build the command, and run the depth job on every device present
 #   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
 #   make test-big   run the slow and large tests, and those of GPU frameworks (PYTHON)
 #   make test-address, make test-threads   run tests under sanitizers (CTEST_ARGS, PYTEST_ARGS)
@@ -44,12 +44,12 @@ all:
 	@$(compile)
 
 demo:
-	@scripts/install-packages build
-	@$(compile) --target demo
+	@scripts/install-packages build formats viewer
+	@$(compile) --target demo pixfuse_installable
 	@"$(build)/demo"
 
 test-setup:
-	@scripts/install-packages build formats viewer test
+	@scripts/install-packages build formats viewer display test
 	@scripts/make-venv "$(venv)" test
 	@scripts/provide-nvrtc "$(venv)"
 

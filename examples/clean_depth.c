@@ -51,12 +51,10 @@ static pxf_value back_project(pxf_value z, camera lens)
     return pxf_merge((pxf_value[]){x, y, z}, 3);
 }
 
-static pxf_image new_output(pxf_device *device, pxf_value value)
+static pxf_image new_output(pxf_value value)
 {
-    pxf_value_info info;
     pxf_image image;
-    check(pxf_describe(value, &info));
-    check(pxf_image_alloc(device, info.shape, NULL, &image));
+    check(pxf_image_alloc_for(value, NULL, &image));
     pxf_output(value, &image);
     return image;
 }
@@ -77,8 +75,8 @@ static void process(pxf_device *device, camera lens, const char *folder, char **
     pxf_value raw = pxf_input(p, &frame);
     pxf_value z = clean(raw, lens.unit);
     pxf_colormap_params range = {.lo = pxf_real(p, 0.3), .hi = pxf_real(p, 4)};
-    pxf_image points = new_output(device, back_project(z, lens));
-    pxf_image picture = new_output(device, pxf_colormap(z, &range));
+    pxf_image points = new_output(back_project(z, lens));
+    pxf_image picture = new_output(pxf_colormap(z, &range));
 
     for (int i = 0; i < count; i++) {
         if (i > 0)

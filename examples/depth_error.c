@@ -62,11 +62,12 @@ static void compare(pxf_device *device, double scale, const char *frame_path,
         pxf_format format = pxf_format_from_path(preview_path);
         pxf_type type =
             format == PXF_PNG || format == PXF_JPEG || format == PXF_PNM ? PXF_U8 : PXF_F32;
-        check(pxf_image_alloc(device, (pxf_shape){type, 320, 240, 1, 1}, NULL, &preview));
-        pxf_value small = pxf_resize(z, preview.width, preview.height, NULL);
+        pxf_value small = pxf_resize(z, 320, 240, NULL);
         if (type == PXF_U8)
             small = pxf_div(small, pxf_real(p, farthest));
-        pxf_output(pxf_convert(small, type), &preview);
+        small = pxf_convert(small, type);
+        check(pxf_image_alloc_for(small, NULL, &preview));
+        pxf_output(small, &preview);
     }
 
     /* A camera's loop would repeat these two calls, after a pxf_bind of the next frame. */

@@ -53,6 +53,13 @@ def picture(tmp_path):
     return path
 
 
+def test_the_demo_also_builds_the_command_with_its_formats():
+    """A dry run, since the real one installs packages. `prefix` builds the same target."""
+    steps = run("make", "-C", ROOT, "--dry-run", "demo", f"BUILD={BUILD}")
+    assert re.search(r"install-packages .*\bformats\b", steps)
+    assert re.search(r"--target .*\bpixfuse_installable\b", steps)
+
+
 def build_user(folder, languages, *options):
     """With the library's own flags, which may name a sanitizer."""
     flags = setting("CMAKE_C_FLAGS")
