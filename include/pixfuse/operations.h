@@ -130,7 +130,7 @@ PXF_API pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height,
                              const pxf_resize_params *params);
 
 typedef struct pxf_letterbox_params {
-    pxf_value fill; /* 114 by default */
+    pxf_value fill; /* 114 by default in integers; floats have no default */
     bool antialias;
 } pxf_letterbox_params;
 

@@ -119,12 +119,10 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 static pxf_status measure(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     const pxf_item *image = --m->top;
-    pxf_value_info info;
     if (kind_of(image) != PXF_IMAGE)
         return PXF_REFUSE_AT(m->text, step->place, "only an image has a width and a height");
-    PXF_TRY(pxf_describe(image->value, &info));
     out->value =
-        pxf_int(m->pipeline, step->code == PXF_CODE_WIDTH ? info.shape.width : info.shape.height);
+        pxf_value_side(image->value, step->code == PXF_CODE_WIDTH ? PXF_COORD_X : PXF_COORD_Y);
     return PXF_OK;
 }
 

@@ -1,9 +1,36 @@
 /* Plain numbers that can no longer change. */
+#include <string.h>
+
+#include "base/error.h"
 #include "graph/graph.h"
 #include "ops/row.h"
 
+static const pxf_ir_number *numbers_of(const pxf_graph *graph, const pxf_node *node, size_t *size)
+{
+    *size = (size_t)node->lowered.info.shape.channels * sizeof(pxf_ir_number);
+    return &graph->flow.params.items[node->lowered.first_param];
+}
+
+pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node)
+{
+    if (!node->copied)
+        return PXF_OK;
+    size_t size;
+    const pxf_ir_number *numbers = numbers_of(graph, node, &size);
+    if (memcmp(numbers, node->copied_numbers, size) == 0)
+        return PXF_OK;
+    return PXF_REFUSE("an input has another size than when the pipeline was built, and the old one "
+                      "went into a size, a list or an unpacking; build a new pipeline");
+}
+
 void pxf_graph_fix(pxf_graph *graph, pxf_node *node)
 {
+    node->copied = node->role == PXF_NODE_OPERATION;
+    if (node->copied) {
+        size_t size;
+        const pxf_ir_number *numbers = numbers_of(graph, node, &size);
+        memcpy(node->copied_numbers, numbers, size);
+    }
     node->fixed = true;
     graph->newly_fixed = true;
 }

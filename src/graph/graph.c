@@ -144,7 +144,8 @@ static pxf_status lower_node(pxf_graph *graph, int32_t id)
                         : node->role == PXF_NODE_NUMBERS ? lower_numbers(graph, node)
                         : node->role == PXF_NODE_LIST    ? lower_list(graph, node, id)
                                                          : pxf_lower_operation(graph, node);
-    return graph->flow.failed ? PXF_OUT_OF_MEMORY() : status;
+    PXF_TRY(graph->flow.failed ? PXF_OUT_OF_MEMORY() : status);
+    return pxf_graph_check_fixed(graph, node);
 }
 
 /* Numbers are rounded here, so the caller's floating-point mode must not reach it. */

@@ -38,11 +38,13 @@ typedef struct pxf_lowered {
     bool inspected;      /* a lowering looked at them, so a change means lowering again */
 
     pxf_reading reading;
-    pxf_ir_value counts[PXF_MAX_CHANNELS]; /* if not 0, a lane reads as NaN where this is 0 */
-    int32_t first_entry, entry_count;      /* in graph->entries: by channel, then any counts */
-    int32_t results[PXF_MAX_CHANNELS];     /* buffers */
-    int32_t magnified[PXF_MAX_CHANNELS];   /* likewise, in a summary of f64; see PXF_MAGNIFIED */
-    pxf_grid source;                       /* what positions count in */
+    /* An integer cannot be NaN, so a statistic that may have had nothing to count has a bool beside
+     * each lane, which is false in that case. Otherwise these are 0. */
+    pxf_ir_value present[PXF_MAX_CHANNELS];
+    int32_t first_entry, entry_count;    /* in graph->entries: by channel, then `present` */
+    int32_t results[PXF_MAX_CHANNELS];   /* buffers */
+    int32_t magnified[PXF_MAX_CHANNELS]; /* likewise, in a summary of f64; see PXF_MAGNIFIED */
+    pxf_grid source;                     /* what positions count in */
 } pxf_lowered;
 
 /* In bytes: 1,024 rectangles, so that a changing list rarely has to grow. */
@@ -67,6 +69,8 @@ typedef struct pxf_node {
         copy;     /* the numbers, 8 bytes each; a host list; or PXF_TAKES_IMAGES' nodes, as i64s */
     bool changed; /* `copy` has changed since the pipeline was prepared */
     bool fixed;   /* see pxf_graph_fix */
+    bool copied;  /* it is an operation whose numbers were copied, and these are they */
+    pxf_ir_number copied_numbers[PXF_MAX_CHANNELS];
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */
@@ -111,6 +115,10 @@ pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
  * they were computed from may change from then on, as the copy would not follow. */
 void pxf_graph_fix(pxf_graph *graph, pxf_node *node);
 bool pxf_graph_is_fixed(pxf_graph *graph, const pxf_node *node);
+
+/* Refuses a node whose numbers were copied and have come out differently now, which happens when
+ * they depend on the size of an input. */
+pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node);
 
 /* Checks the input or output as it is bound now: its layout and device, that a lowered output fits
  * its value and, if asked, that it has memory. The message says which one it is. */

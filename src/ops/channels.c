@@ -77,7 +77,7 @@ static void lower_channels(pxf_site *site)
                             pxf_site_name(site, place), index, channels_of(site, 0) - 1);
             return;
         }
-        site->out->counts[count] = pxf_site_argument(site, 0)->counts[index];
+        site->out->present[count] = pxf_site_argument(site, 0)->present[index];
         site->out->lanes[count++] = pxf_site_operand(site, 0, (int32_t)index).value;
     }
     site->out->info.shape.channels = count;
@@ -87,6 +87,7 @@ static void lower_merge(pxf_site *site)
 {
     int32_t count = 0;
     pxf_type type = 0;
+    pxf_ir_value present[PXF_MAX_CHANNELS];
     for (int place = 0; place < PXF_MAX_CHANNELS; place++) {
         for (int32_t c = 0; pxf_site_has(site, place) && c < channels_of(site, place); c++) {
             if (count == PXF_MAX_CHANNELS) {
@@ -97,6 +98,7 @@ static void lower_merge(pxf_site *site)
             pxf_ir_value lane = pxf_site_operand(site, place, c).value;
             pxf_type own = ir_type(site->flow, lane);
             type = own > type ? own : type;
+            present[count] = pxf_site_present(site, place, c);
             site->out->lanes[count++] = lane;
         }
     }
@@ -105,7 +107,8 @@ static void lower_merge(pxf_site *site)
         type = pxf_type_holding(type, ir_type(site->flow, site->out->lanes[c]));
     site->out->info.shape.channels = count;
     for (int32_t c = 0; c < count; c++)
-        site->out->lanes[c] = pxf_emit_cast(site->flow, site->out->lanes[c], type);
+        pxf_site_set_lane(site, c, pxf_emit_cast(site->flow, site->out->lanes[c], type),
+                          present[c]);
 }
 
 /* ---- What the new channels mean ---- */

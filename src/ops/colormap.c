@@ -16,7 +16,7 @@ static pxf_ir_value unit_for(pxf_flow *f, pxf_ir_value lo, pxf_ir_value hi)
 static pxf_ir_value end_of_range(const pxf_site *site, int place)
 {
     if (pxf_site_has(site, place))
-        return pxf_site_lane(site, place, 0);
+        return pxf_site_lane_as(site, place, 0, PXF_F64);
     pxf_shape shape = pxf_site_argument(site, SOURCE)->info.shape;
     pxf_grid grid = {shape.width, shape.height, shape.batch};
     return pxf_emit_extreme(site->flow, pxf_site_lane(site, SOURCE, 0), grid, place == HI);

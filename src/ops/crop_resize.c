@@ -165,22 +165,26 @@ static pxf_ir_value blend_unconverted(cutter cut, pxf_ir_value a)
     return blend(&cut, ir_convert(f, a, PXF_U32));
 }
 
-static pxf_ir_value cut_out(const cutter *cut, pxf_ir_value a)
+static pxf_ir_value cut_out(const pxf_site *site, const cutter *cut, int32_t c)
 {
     pxf_flow *f = cut->flow;
+    pxf_ir_value a = pxf_site_lane(site, SOURCE, c), finite = pxf_emit_finite(f, a);
     pxf_type type = ir_type(f, a), work = cut->filter.type;
-    pxf_ir_value finite = pxf_emit_finite(f, a);
-    if (!cut->filter.tables && work == PXF_F32 && (type == PXF_U8 || type == PXF_U16))
+    bool by_alpha = pxf_site_has_opacity(site, c);
+    if (!by_alpha && !cut->filter.tables && work == PXF_F32 && (type == PXF_U8 || type == PXF_U16))
         return pxf_emit_rounded(f, blend_unconverted(*cut, a), type, TAPS);
     a = pxf_emit_cast(f, a, work);
-    if (finite == PXF_IR_NONE)
+    if (!by_alpha && finite == PXF_IR_NONE)
         return pxf_emit_rounded(f, blend(cut, a), type, TAPS);
 
     /* Halves, so that no sum can overflow. */
-    pxf_ir_value zero = ir_real(f, work, 0), half = ir_real(f, work, 0.5);
-    pxf_ir_value sum =
-        blend(cut, pxf_emit_select(f, finite, ir_binary(f, PXF_IR_MUL, a, half), zero));
-    return pxf_emit_mean(f, sum, blend(cut, pxf_emit_select(f, finite, half, zero)), 0, type, TAPS);
+    pxf_ir_value zero = ir_real(f, work, 0), share = ir_real(f, work, 0.5);
+    if (by_alpha)
+        share = ir_binary(f, PXF_IR_MUL, pxf_site_opacity(site, work), share);
+    a = ir_binary(f, PXF_IR_MUL, a, share);
+    pxf_ir_value sum = blend(cut, pxf_emit_select(f, finite, a, zero));
+    pxf_ir_value shares = blend(cut, pxf_emit_select(f, finite, share, zero));
+    return pxf_emit_hole_unless(f, pxf_emit_mean(f, sum, shares, type, TAPS), shares, 0);
 }
 
 static void lower_crop_resize(pxf_site *site)
@@ -201,7 +205,7 @@ static void lower_crop_resize(pxf_site *site)
     if (site->status != PXF_OK)
         return;
 
-    cutter cut = {site->flow, .filter.type = pxf_sum_type(source.type, TAPS)};
+    cutter cut = {site->flow, .filter.type = pxf_site_sum_type(site, TAPS)};
     cut.filter.x = (pxf_axis){source.width, out->width, .span = source.width > 1 ? 2 : 1};
     cut.filter.y = (pxf_axis){source.height, out->height, .span = source.height > 1 ? 2 : 1};
     pxf_site_check_sides(site, &cut.filter); /* so that all devices have one limit */
@@ -210,7 +214,7 @@ static void lower_crop_resize(pxf_site *site)
     find_taps(site, &cut, boxes, PXF_COORD_X);
     find_taps(site, &cut, boxes, PXF_COORD_Y);
     for (int32_t c = 0; c < out->channels; c++)
-        site->out->lanes[c] = cut_out(&cut, pxf_site_lane(site, SOURCE, c));
+        site->out->lanes[c] = cut_out(site, &cut, c);
 }
 
 // clang-format off
@@ -219,7 +223,8 @@ const pxf_op pxf_crop_resize_ops[] = {
       "no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the "
       "image. A box is (x, y, width, height), or with format=\"xyxy\" (left, top, right, bottom), and may "
       "have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 "
-      "in integers. Holes are skipped. `a` is one image, or a batch with one for each box.",
+      "in integers. Holes are skipped, and colour is weighed by straight alpha. "
+      "`a` is one image, or a batch with one for each box.",
       "that of `a`", "a.crop_resize([[0, 0, 2, 2], [0.5, 1, 3, 2]], 224, 224)",
       {IMAGE("a"),
        {.name = "boxes", .kind = PXF_TAKES_LIST, .holds_boxes = true, .makes_batch = true},

@@ -53,6 +53,15 @@ static void lower_coord(pxf_site *site)
         ir_coord(site->flow, (pxf_coord)site->variant, (pxf_grid){shape->width, shape->height, 1});
 }
 
+/* The variant is a pxf_coord. */
+static void lower_size(pxf_site *site)
+{
+    pxf_shape shape = site->out->info.shape;
+    pxf_ir_number size = {.i = site->variant == PXF_COORD_X ? shape.width : shape.height};
+    site->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_I64, 1, 1, 1, 1}, 1};
+    site->out->first_param = pxf_flow_add_param(site->flow, size);
+}
+
 #define GROUP "Geometry"
 #define SAME "that of `a`"
 
@@ -73,5 +82,10 @@ const pxf_op pxf_geometry_ops[] = {
       "a.mask(a.coord_y() < 2)", {IMAGE("a")}},
      .lower = lower_coord, .variant = PXF_COORD_Y, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},
+};
+
+const pxf_op pxf_size_ops[] = {
+    {{"width", .parameters = {IMAGE("a")}}, .lower = lower_size, .variant = PXF_COORD_X},
+    {{"height", .parameters = {IMAGE("a")}}, .lower = lower_size, .variant = PXF_COORD_Y},
 };
 // clang-format on

@@ -35,14 +35,17 @@ static fit fit_of(pxf_site *site)
 static void lower_letterbox(pxf_site *site)
 {
     pxf_shape *shape = &site->out->info.shape;
+    if (pxf_type_is_float(pxf_site_argument(site, SOURCE)->info.shape.type) &&
+        !pxf_site_has(site, FILL))
+        pxf_site_refuse(site, "`fill` is missing; floats have no default, so give a grey such as "
+                              "114 / 255, or nan for holes");
     fit box = fit_of(site);
     int32_t antialias = (int32_t)pxf_site_fixed(site, ANTIALIAS, false);
     pxf_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, .antialias = antialias};
     pxf_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER,
                   .antialias = antialias};
     for (int32_t c = 0; c < shape->channels; c++)
-        site->out->lanes[c] = pxf_emit_resize(site, pxf_site_lane(site, SOURCE, c), PXF_IR_NONE, x,
-                                              y, PXF_HOLES_SKIP);
+        site->out->lanes[c] = pxf_emit_resize(site, c, PXF_IR_NONE, x, y, PXF_HOLES_SKIP);
     shape->width = x.out;
     shape->height = y.out;
     pxf_site_place(site, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
@@ -63,7 +66,7 @@ static void lower_letterbox_map(pxf_site *site)
 const pxf_op pxf_letterbox_ops[] = {
     {{"letterbox", NULL, "Geometry", "The image, as large as fits in that size, centred on `fill`. With r "
       "the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least "
-      "one pixel. The extra pixel of an odd margin goes right or below.",
+      "one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given.",
       "that of `a`, which must hold `fill`", "a.letterbox(640, 640)",
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "114"),

@@ -91,16 +91,38 @@ static void add_statistic_entries(pxf_site *site)
     const pxf_lowered *out = site->out;
     for (int32_t c = 0; c < out->info.shape.channels; c++)
         pxf_site_add_entry(site, out->lanes[c]);
-    for (int32_t c = 0; out->counts[0] && c < out->info.shape.channels; c++)
-        pxf_site_add_entry(site, out->counts[c]);
+    for (int32_t c = 0; out->present[0] && c < out->info.shape.channels; c++)
+        pxf_site_add_entry(site, out->present[c]);
+}
+
+/* Whether every operand that reaches channel c is present. With a condition, as in `where`, that
+ * is only the operand which it picks. */
+static pxf_ir_value all_present(const pxf_site *site, const pxf_operand *in, int32_t c)
+{
+    pxf_flow *f = site->flow;
+    pxf_ir_value all = PXF_IR_NONE;
+    for (int place = 0; place < PXF_MAX_PARAMETERS; place++)
+        all = ir_both(f, all, pxf_site_present(site, place, c));
+    if (all == PXF_IR_NONE || !site->node->op->conditions)
+        return all;
+    pxf_ir_value yes = ir_int(f, PXF_BOOL, true);
+    return pxf_emit_select(f, in[0].value, ir_both(f, yes, pxf_site_present(site, 1, c)),
+                           ir_both(f, yes, pxf_site_present(site, 2, c)));
 }
 
 static void lower_samples(pxf_site *site)
 {
+    const pxf_op *op = site->node->op;
     for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
         pxf_operand in[PXF_MAX_PARAMETERS];
         pxf_site_operands(site, c, in);
-        site->out->lanes[c] = site->node->op->sample(site, in);
+        pxf_ir_value result = op->sample(site, in), present = all_present(site, in, c);
+        if (op->test && present != PXF_IR_NONE) {
+            pxf_ir_value of_nan = ir_int(site->flow, PXF_BOOL, op->test == PXF_TRUE_OF_NAN);
+            site->out->lanes[c] = pxf_emit_select(site->flow, present, result, of_nan);
+        } else {
+            pxf_site_set_lane(site, c, result, present);
+        }
     }
 }
 

@@ -23,6 +23,45 @@ pxf_ir_value pxf_site_lane(const pxf_site *site, int place, int32_t c)
     return ir_param(site->flow, type, operand->first_param + c);
 }
 
+pxf_ir_value pxf_site_present(const pxf_site *site, int place, int32_t c)
+{
+    if (!pxf_site_has_operand(site, place))
+        return PXF_IR_NONE;
+    const pxf_lowered *operand = pxf_site_argument(site, place);
+    return operand->present[0] ? operand->present[operand->info.shape.channels == 1 ? 0 : c]
+                               : PXF_IR_NONE;
+}
+
+static pxf_ir_value nan_unless(pxf_flow *f, pxf_ir_value present, pxf_ir_value value)
+{
+    pxf_type type = ir_type(f, value);
+    if (present == PXF_IR_NONE || !pxf_type_is_float(type))
+        return value;
+    return pxf_emit_select(f, present, value, pxf_emit_hole(f, type));
+}
+
+pxf_ir_value pxf_site_lane_as(const pxf_site *site, int place, int32_t c, pxf_type type)
+{
+    pxf_ir_value value = pxf_emit_cast(site->flow, pxf_site_lane(site, place, c), type);
+    pxf_ir_value present = pxf_site_present(site, place, c);
+    if (type == PXF_BOOL) /* a NaN is not zero */
+        return pxf_emit_select(site->flow, present, value, ir_int(site->flow, PXF_BOOL, true));
+    return nan_unless(site->flow, present, value);
+}
+
+void pxf_site_set_lane(pxf_site *site, int32_t c, pxf_ir_value value, pxf_ir_value present)
+{
+    pxf_flow *f = site->flow;
+    pxf_lowered *out = site->out;
+    out->lanes[c] = nan_unless(f, present, value);
+    if (present == PXF_IR_NONE || out->info.kind != PXF_STATISTIC ||
+        pxf_type_is_float(ir_type(f, value)))
+        return;
+    for (int32_t other = 0; other < out->info.shape.channels; other++)
+        out->present[other] = out->present[other] ? out->present[other] : ir_int(f, PXF_BOOL, true);
+    out->present[c] = present;
+}
+
 pxf_ir_value pxf_site_condition(const pxf_site *site, int place, int32_t c)
 {
     if (!pxf_site_has(site, place))
@@ -59,26 +98,32 @@ static bool takes_part(const pxf_site *site, int place)
     return pxf_site_has_operand(site, place) && !(site->node->op->conditions & 1U << place);
 }
 
-/* The type that holds the operands of one kind, and the widest of them; 0 if there are none. */
-static pxf_type type_of_kind(const pxf_site *site, pxf_kind kind, pxf_type *widest)
+/* The type that holds the operands of one kind; 0 if there are none. */
+static pxf_type type_of_kind(const pxf_site *site, pxf_kind kind)
 {
     pxf_type type = 0;
-    *widest = 0;
     for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
         if (!takes_part(site, place) || pxf_site_argument(site, place)->info.kind != kind)
             continue;
         pxf_type own = pxf_site_argument(site, place)->info.shape.type;
         type = type ? pxf_type_holding(type, own) : own;
-        *widest = own > *widest ? own : *widest;
     }
     return type;
 }
 
 pxf_type pxf_site_real_type(const pxf_site *site)
 {
-    pxf_type widest;
-    type_of_kind(site, PXF_IMAGE, &widest);
-    return widest == PXF_F64 || site->out->info.kind != PXF_IMAGE ? PXF_F64 : PXF_F32;
+    bool wide = site->out->info.kind != PXF_IMAGE, wide_integers = false, float_statistic = false;
+    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
+        if (!takes_part(site, place))
+            continue;
+        const pxf_value_info *info = &pxf_site_argument(site, place)->info;
+        bool is_float = pxf_type_is_float(info->shape.type);
+        if (info->kind == PXF_IMAGE && pxf_type_holding(info->shape.type, PXF_F32) == PXF_F64)
+            *(is_float ? &wide : &wide_integers) = true;
+        float_statistic |= info->kind == PXF_STATISTIC && is_float;
+    }
+    return wide || (wide_integers && float_statistic) ? PXF_F64 : PXF_F32;
 }
 
 static pxf_type counts_as(const pxf_site *site, int place)
@@ -86,13 +131,13 @@ static pxf_type counts_as(const pxf_site *site, int place)
     const pxf_value_info *info = &pxf_site_argument(site, place)->info;
     if (info->kind == PXF_IMAGE)
         return info->shape.type;
-    pxf_type unused, beside = type_of_kind(site, PXF_IMAGE, &unused);
+    pxf_type beside = type_of_kind(site, PXF_IMAGE);
     if (pxf_type_is_float(info->shape.type) || pxf_type_is_float(beside))
         return pxf_site_real_type(site);
     if (info->kind == PXF_STATISTIC || info->shape.type == PXF_BOOL)
         return info->shape.type;
 
-    beside = beside ? beside : type_of_kind(site, PXF_STATISTIC, &unused);
+    beside = beside ? beside : type_of_kind(site, PXF_STATISTIC);
     bool fits = beside && beside != PXF_BOOL && !pxf_type_is_float(beside);
     for (int32_t i = 0; fits && i < info->shape.channels; i++)
         fits = pxf_type_takes(beside, pxf_site_number(site, place, i));
@@ -139,7 +184,7 @@ pxf_ir_value pxf_site_sample_of(pxf_site *site, int place, int32_t c, pxf_type t
             return pxf_site_refuse(site, "`%s` is %.15Lg, which %s cannot hold; `cast` the image",
                                    name, number, pxf_type_name(type));
     }
-    return pxf_emit_cast(site->flow, pxf_site_lane(site, place, c), type);
+    return pxf_site_lane_as(site, place, c, type);
 }
 
 pxf_ir_value pxf_site_white(const pxf_site *site, int place, pxf_type work)

@@ -123,8 +123,10 @@ static void lower_figure(pxf_site *site)
             value = ir_binary(f, PXF_IR_DIV, value, ir_convert(f, count, PXF_F64));
         if (whole && wanted.type == EXTREME)
             value = type == PXF_BOOL ? pxf_emit_cast(f, value, type) : ir_convert(f, value, type);
-        site->out->lanes[c] = value;
-        site->out->counts[c] = whole && (wanted.fields & EXTREMA) ? count : 0;
+        bool may_be_missing = whole && (wanted.fields & EXTREMA) &&
+                              samples[c].end.values[PXF_END_MASKS] != PXF_IR_NONE;
+        pxf_site_set_lane(site, c, value,
+                          may_be_missing ? pxf_emit_cast(f, count, PXF_BOOL) : PXF_IR_NONE);
     }
 }
 
@@ -154,8 +156,10 @@ static void lower_count_in_range(pxf_site *site)
 {
     pxf_flow *f = site->flow;
     pxf_ir_value inside[PXF_MAX_CHANNELS] = {0};
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
-        inside[c] = in_range(site, c);
+    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+        inside[c] = ir_both(f, in_range(site, c), pxf_site_present(site, 1, c));
+        inside[c] = ir_both(f, inside[c], pxf_site_present(site, 2, c));
+    }
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_site_samples(site, samples);
     for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
@@ -179,6 +183,7 @@ static void lower_fraction_below(pxf_site *site)
         pxf_site_operands(site, c, in);
         below[c] =
             pxf_emit_compare(f, PXF_IR_LT, in[0].value, pxf_site_comparand(site, in[1], in[0]));
+        below[c] = ir_both(f, below[c], pxf_site_present(site, 1, c));
     }
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_site_samples(site, samples);
@@ -266,8 +271,8 @@ const pxf_op pxf_reduce_ops[] = {
     FIGURE("l2", L2, "f64", "The root of the sum of squares."),
     FIGURE("linf", LINF, EXACT, "The largest magnitude."),
     FIGURE("rms", RMS, "f64", "The root of the mean square."),
-    FIGURE("min", MIN, KEPT, "The smallest sample. As an operand, that of no integers is 0."),
-    FIGURE("max", MAX, KEPT, "The largest sample. As an operand, that of no integers is 0."),
+    FIGURE("min", MIN, KEPT, "The smallest sample."),
+    FIGURE("max", MAX, KEPT, "The largest sample."),
     RECORD("argmin", PXF_READ_ARGMIN, "a position, which is not an operand",
            "The (x, y) of the smallest sample. A tie goes to the first by image, row, column and "
            "channel, and -0 ties with +0."),

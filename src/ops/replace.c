@@ -19,6 +19,7 @@ static pxf_ir_value replace(pxf_site *site, int32_t c, pxf_ir_value a)
     if (pxf_site_argument(site, OLD)->info.kind == PXF_STATISTIC && !pxf_type_is_float(type))
         old = pxf_site_lane(site, OLD, c); /* a mean of 2.5 matches no integer */
     pxf_ir_value matches = pxf_emit_compare(f, PXF_IR_EQ, a, old);
+    matches = ir_both(f, matches, pxf_site_present(site, OLD, c));
     if (pxf_type_is_float(type)) {
         pxf_ir_value is_nan = pxf_emit_compare(f, PXF_IR_NE, a, a);
         is_nan = ir_both(f, is_nan, pxf_emit_compare(f, PXF_IR_NE, old, old));
@@ -43,7 +44,8 @@ static pxf_ir_value threshold(pxf_site *site, int32_t c, pxf_ir_value a)
     }
     pxf_ir_value above =
         pxf_site_has(site, ABOVE) ? pxf_site_sample_of(site, ABOVE, c, ir_type(f, a)) : a;
-    return pxf_emit_select(f, pxf_emit_compare(f, PXF_IR_LT, t, a), above, result);
+    pxf_ir_value over = pxf_emit_compare(f, PXF_IR_LT, t, a);
+    return pxf_emit_select(f, ir_both(f, over, pxf_site_present(site, LEVEL, c)), above, result);
 }
 
 static pxf_ir_value mask(pxf_site *site, int32_t c, pxf_ir_value a)
@@ -55,45 +57,51 @@ static pxf_ir_value mask(pxf_site *site, int32_t c, pxf_ir_value a)
     return pxf_emit_select(site->flow, pxf_site_condition(site, KEPT, c), a, other);
 }
 
-/* An operand that a float is compared with. A scalar is rounded first. */
-static pxf_ir_value bound(const pxf_site *site, int place, int32_t c, pxf_ir_value beside)
+/* The samples in a type that has holes: the smallest float that holds them, and at least f32. */
+static pxf_ir_value as_float(pxf_flow *f, pxf_ir_value a)
 {
-    pxf_ir_value lane = pxf_site_lane(site, place, c);
-    bool is_image = pxf_site_argument(site, place)->info.kind == PXF_IMAGE;
-    return is_image ? lane : pxf_emit_cast(site->flow, lane, ir_type(site->flow, beside));
+    pxf_type type = ir_type(f, a);
+    return pxf_type_is_float(type) ? a : ir_convert(f, a, pxf_type_holding(type, PXF_F32));
+}
+
+/* An operand that the samples are compared with. A scalar is rounded to their type first. Only i64,
+ * which no float holds, is compared as it is. */
+static pxf_ir_value bound(const pxf_site *site, int place, int32_t c, pxf_ir_value samples)
+{
+    pxf_type type = ir_type(site->flow, samples);
+    bool as_it_is = pxf_site_argument(site, place)->info.kind == PXF_IMAGE || type == PXF_I64;
+    return as_it_is ? pxf_site_lane(site, place, c) : pxf_site_lane_as(site, place, c, type);
 }
 
 static pxf_ir_value keep(pxf_site *site, int32_t c, pxf_ir_value a)
 {
     enum { SOURCE, LO, HI };
     pxf_flow *f = site->flow;
-    a = pxf_type_is_float(ir_type(f, a)) ? a : ir_convert(f, a, PXF_F32);
-    pxf_ir_value wide = ir_widen(f, a), inside;
-    pxf_type type = ir_type(f, a), work = ir_type(f, wide);
-    const pxf_ir_value bounds[] = {bound(site, LO, c, wide), bound(site, HI, c, wide)};
+    pxf_ir_value real = as_float(f, a), inside;
+    pxf_ir_value compared = ir_type(f, a) == PXF_I64 ? a : ir_widen(f, real);
+    pxf_type work = ir_type(f, compared);
+    const pxf_ir_value bounds[] = {bound(site, LO, c, compared), bound(site, HI, c, compared)};
     if (ir_type(f, bounds[0]) == work && ir_type(f, bounds[1]) == work) {
-        inside = ir_within(f, wide, bounds[0], bounds[1]);
+        inside = ir_within(f, compared, bounds[0], bounds[1]);
     } else {
-        inside = pxf_emit_compare(f, PXF_IR_LE, bounds[0], wide);
-        inside = ir_both(f, inside, pxf_emit_compare(f, PXF_IR_LE, wide, bounds[1]));
+        inside = pxf_emit_compare(f, PXF_IR_LE, bounds[0], compared);
+        inside = ir_both(f, inside, pxf_emit_compare(f, PXF_IR_LE, compared, bounds[1]));
     }
-    return pxf_emit_select(f, inside, a, pxf_emit_hole(f, type));
+    for (int place = LO; place <= HI; place++)
+        inside = ir_both(f, inside, pxf_site_present(site, place, c));
+    return pxf_emit_select(f, inside, real, pxf_emit_hole(f, ir_type(f, real)));
 }
 
-/* A marker is stored as a sample, so that is how it is compared: rounded in f16, and before an
- * integer loses bits in f32. */
+/* A marker is stored as a sample, so that is how it is compared: in an f16 image, it is rounded. */
 static pxf_ir_value valid(pxf_site *site, int32_t c, pxf_ir_value a)
 {
     enum { SOURCE, NODATA };
     pxf_flow *f = site->flow;
-    bool is_float = pxf_type_is_float(ir_type(f, a));
-    pxf_ir_value real = is_float ? a : ir_convert(f, a, PXF_F32), there;
-    if (!pxf_site_has(site, NODATA))
-        there = pxf_emit_compare(f, PXF_IR_NE, real, ir_real(f, PXF_F32, 0));
-    else if (is_float || pxf_type_size(ir_type(f, a)) <= 2)
-        there = pxf_emit_compare(f, PXF_IR_NE, real, bound(site, NODATA, c, real));
-    else
-        there = pxf_emit_compare(f, PXF_IR_NE, a, pxf_site_lane(site, NODATA, c));
+    pxf_ir_value real = as_float(f, a), compared = ir_type(f, a) == PXF_I64 ? a : real;
+    pxf_ir_value marker =
+        pxf_site_has(site, NODATA) ? bound(site, NODATA, c, compared) : ir_int(f, PXF_U8, 0);
+    pxf_ir_value there = pxf_emit_compare(f, PXF_IR_NE, compared, marker);
+    there = pxf_emit_select(f, pxf_site_present(site, NODATA, c), there, ir_int(f, PXF_BOOL, true));
     there = ir_both(f, there, pxf_emit_finite(f, a));
     return pxf_emit_select(f, there, real, pxf_emit_hole(f, ir_type(f, real)));
 }
@@ -109,6 +117,7 @@ static void lower(pxf_site *site)
 
 #define GROUP "Replacing samples"
 #define SAME "that of `a`, which must hold the new values"
+#define FLOATED "that of a float image; f32 from integers, or f64 from those of 32 bits or more"
 
 // clang-format off
 const pxf_op pxf_replace_ops[] = {
@@ -128,11 +137,11 @@ const pxf_op pxf_replace_ops[] = {
       {IMAGE("a"), OPERAND("m"), OPTIONAL("fill", PXF_TAKES_OPERAND)}},
      .lower = lower, .variant = MASK, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 1},
     {{"keep", NULL, GROUP, "Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes "
-      "skip them.", "that of a float image; integers become f32 first", "(a / 25).keep(0.3, 8)",
+      "skip them.", FLOATED, "(a / 25).keep(0.3, 8)",
       {IMAGE("a"), OPERAND("lo"), OPERAND("hi")}},
      .lower = lower, .variant = KEEP, .keeps = PXF_KEEPS_SAMPLES},
     {{"valid", NULL, GROUP, "Samples equal to `nodata`, and infinities, become NaN: the missing "
-      "readings of a sensor become holes.", "that of a float image; integers become f32 first",
+      "readings of a sensor become holes.", FLOATED,
       "a.valid() / 1000", {IMAGE("a"), DEFAULTED("nodata", PXF_TAKES_OPERAND, "0")}},
      .lower = lower, .variant = VALID, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},

@@ -18,8 +18,11 @@ static pxf_axis make_axis(const pxf_site *site, int32_t in, int32_t out)
 
 /* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum.
  */
-pxf_type pxf_sum_type(pxf_type type, int64_t taps)
+pxf_type pxf_site_sum_type(const pxf_site *site, int64_t taps)
 {
+    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    if (pxf_type_is_float(type) && pxf_site_has_opacity(site, 0))
+        return PXF_F64; /* for the range of a colour times its alpha */
     if (type == PXF_BOOL)
         return PXF_F64; /* to tell a half from what is just above it */
     int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0 : 12)
@@ -64,8 +67,8 @@ pxf_ir_value pxf_emit_rounded(pxf_flow *f, pxf_ir_value sum, pxf_type type, int6
     return ir_binary(f, PXF_IR_LT, ir_real(f, PXF_F64, 0.5 + (double)(8 + taps) * 0x1p-51), sum);
 }
 
-pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, double least,
-                           pxf_type type, int64_t taps)
+pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, pxf_type type,
+                           int64_t taps)
 {
     pxf_type work = ir_type(f, sum);
     pxf_ir_value mean = ir_binary(f, PXF_IR_DIV, sum, weight);
@@ -73,34 +76,72 @@ pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, d
         mean = ir_binary(f, PXF_IR_MIN, mean, ir_real(f, work, pxf_type_largest(type)));
         mean = ir_binary(f, PXF_IR_MAX, mean, ir_real(f, work, -pxf_type_largest(type)));
     }
-    pxf_ir_value enough = ir_binary(f, PXF_IR_LT, ir_real(f, work, least), weight);
-    mean = pxf_emit_rounded(f, mean, type, taps);
-    return pxf_emit_select(f, enough, mean, pxf_emit_hole(f, type));
+    return pxf_emit_rounded(f, mean, type, taps);
 }
 
-static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid,
+pxf_ir_value pxf_emit_hole_unless(pxf_flow *f, pxf_ir_value a, pxf_ir_value weight, double least)
+{
+    pxf_ir_value enough = ir_binary(f, PXF_IR_LT, ir_real(f, ir_type(f, weight), least), weight);
+    return pxf_emit_select(f, enough, a, pxf_emit_hole(f, ir_type(f, a)));
+}
+
+bool pxf_site_has_opacity(const pxf_site *site, int32_t c)
+{
+    const pxf_lowered *source = pxf_site_argument(site, SOURCE);
+    return source->meta.alpha == PXF_ALPHA_STRAIGHT && source->info.shape.type != PXF_BOOL &&
+           c < source->info.shape.channels - 1;
+}
+
+pxf_ir_value pxf_site_opacity(const pxf_site *site, pxf_type work)
+{
+    pxf_flow *f = site->flow;
+    const pxf_lowered *source = pxf_site_argument(site, SOURCE);
+    pxf_ir_value alpha = pxf_site_lane(site, SOURCE, source->info.shape.channels - 1);
+    pxf_ir_value finite = pxf_emit_finite(f, alpha), faint = ir_real(f, work, 0x1p-60);
+    alpha = pxf_emit_cast(f, alpha, work);
+    if (work == PXF_F64) {
+        faint = ir_real(f, work, 0x1p-300);
+        alpha = ir_binary(f, PXF_IR_MUL, alpha, ir_real(f, work, 0x1p-128));
+        alpha = ir_binary(f, PXF_IR_MIN, alpha, ir_real(f, work, 1));
+    }
+    return pxf_emit_select(f, ir_both(f, finite, ir_binary(f, PXF_IR_LT, faint, alpha)), alpha,
+                           faint);
+}
+
+static pxf_ir_value weighted_mean(const pxf_site *site, int32_t c, pxf_ir_value valid,
                                   pxf_filter filter, pxf_holes holes)
 {
     pxf_flow *f = site->flow;
+    pxf_ir_value a = pxf_site_lane(site, SOURCE, c);
     int64_t x_taps = pxf_axis_taps(&filter.x), y_taps = pxf_axis_taps(&filter.y);
-    pxf_type type = ir_type(f, a), work = filter.type = pxf_sum_type(type, x_taps + y_taps);
+    int64_t taps = x_taps + y_taps;
+    pxf_type type = ir_type(f, a), work = filter.type = pxf_site_sum_type(site, taps);
     bool lobes = filter.x.method == PXF_CUBIC || filter.x.method == PXF_LANCZOS;
+    bool by_alpha = pxf_site_has_opacity(site, c);
     a = pxf_emit_cast(f, a, work);
 
     /* With nothing missing the weights sum to 1: near enough for an integer, or exactly. */
     bool exact = !lobes && x_taps <= 2 && y_taps <= 2;
-    if (valid == PXF_IR_NONE && (exact || !pxf_type_is_float(type)))
-        return pxf_emit_rounded(f, apply(site, a, filter), type, x_taps + y_taps);
+    if (!by_alpha && valid == PXF_IR_NONE && (exact || !pxf_type_is_float(type)))
+        return pxf_emit_rounded(f, apply(site, a, filter), type, taps);
 
     filter.x.halved = filter.x.in != filter.x.out;
     filter.y.halved = filter.y.in != filter.y.out;
     double whole = (filter.x.halved ? 0.5 : 1) * (filter.y.halved ? 0.5 : 1);
     pxf_ir_value zero = ir_real(f, work, 0), one = ir_real(f, work, 1);
+    pxf_ir_value share = by_alpha ? pxf_site_opacity(site, work) : one;
+    a = by_alpha ? ir_binary(f, PXF_IR_MUL, a, share) : a;
     pxf_ir_value sum = apply(site, pxf_emit_select(f, valid, a, zero), filter);
+    pxf_ir_value shares = apply(site, pxf_emit_select(f, valid, share, zero), filter);
+    if (by_alpha && lobes) /* negative weights can cancel the rest */
+        shares = pxf_emit_select(f, ir_binary(f, PXF_IR_EQ, shares, zero), one, shares);
+    pxf_ir_value mean = pxf_emit_mean(f, sum, shares, type, taps);
+    if (valid == PXF_IR_NONE)
+        return mean;
+
     pxf_ir_value weight = apply(site, pxf_emit_select(f, valid, one, zero), filter);
-    pxf_ir_value mean =
-        pxf_emit_mean(f, sum, weight, lobes ? 0.55 * whole : 0, type, x_taps + y_taps);
-    if (holes == PXF_HOLES_SKIP || valid == PXF_IR_NONE)
+    mean = pxf_emit_hole_unless(f, mean, weight, lobes ? 0.55 * whole : 0);
+    if (holes == PXF_HOLES_SKIP)
         return mean;
 
     filter.x.flat = filter.y.flat = lobes; /* whose weights could cancel */
@@ -108,15 +149,16 @@ static pxf_ir_value weighted_mean(const pxf_site *site, pxf_ir_value a, pxf_ir_v
     return pxf_emit_select(f, ir_binary(f, PXF_IR_EQ, missing, zero), mean, pxf_emit_hole(f, type));
 }
 
-pxf_ir_value pxf_emit_resize(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid, pxf_axis x,
+pxf_ir_value pxf_emit_resize(const pxf_site *site, int32_t c, pxf_ir_value valid, pxf_axis x,
                              pxf_axis y, pxf_holes holes)
 {
     pxf_flow *f = site->flow;
+    pxf_ir_value a = pxf_site_lane(site, SOURCE, c);
     pxf_filter filter = {.x = x, .y = y};
     if (!pxf_method_picks(x.method))
         valid = ir_both(f, valid, pxf_emit_finite(f, a));
     if (pxf_axis_taps(&x) > 1 || pxf_axis_taps(&y) > 1)
-        return weighted_mean(site, a, valid, filter, holes);
+        return weighted_mean(site, c, valid, filter, holes);
     a = pxf_emit_select(f, valid, a, pxf_emit_hole(f, ir_type(f, a)));
     return x.in == x.out && y.in == y.out ? a : pxf_flow_filter(f, a, filter);
 }
@@ -129,10 +171,9 @@ static void lower_resize(pxf_site *site)
     pxf_holes holes = (pxf_holes)pxf_site_fixed(site, HOLES, PXF_HOLES_SKIP);
     shape->width = x.out;
     shape->height = y.out;
-    for (int32_t c = 0; c < shape->channels; c++) {
-        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
-        site->out->lanes[c] = pxf_emit_resize(site, a, valid, x, y, holes);
-    }
+    for (int32_t c = 0; c < shape->channels; c++)
+        site->out->lanes[c] =
+            pxf_emit_resize(site, c, pxf_site_condition(site, MASK, c), x, y, holes);
 }
 
 /* In the order of pxf_method, pxf_align and pxf_holes. */
@@ -153,7 +194,7 @@ const pxf_op pxf_resize_ops[] = {
       "the rest scaled to sum to 1. With no weight left (for \"cubic\" and \"lanczos\", no more "
       "than 0.55) the result is NaN, or 0 in integers. With holes=\"propagate\" it is so wherever "
       "a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is "
-      "true above 1/2.",
+      "true above 1/2. Colour is weighed by straight alpha.",
       "that of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        OPTIONAL_CHOICE("method", methods, "\"linear\""),

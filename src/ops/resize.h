@@ -4,18 +4,28 @@
 
 #include "ops/site.h"
 
-/* One channel, resized along those axes. `valid` is a bool, or PXF_IR_NONE. */
-pxf_ir_value pxf_emit_resize(const pxf_site *site, pxf_ir_value a, pxf_ir_value valid, pxf_axis x,
+/* Channel c of the first argument, resized along those axes. `valid` is a bool, or PXF_IR_NONE. */
+pxf_ir_value pxf_emit_resize(const pxf_site *site, int32_t c, pxf_ir_value valid, pxf_axis x,
                              pxf_axis y, pxf_holes holes);
 
-/* `taps` counts those along x and those along y. This is the float type in which to sum them. */
-pxf_type pxf_sum_type(pxf_type type, int64_t taps);
+/* The float type in which to sum taps of the first argument: those along x plus those along y. */
+pxf_type pxf_site_sum_type(const pxf_site *site, int64_t taps);
 
 /* A sum whose weights add up to 1, as a sample of `type`. */
 pxf_ir_value pxf_emit_rounded(pxf_flow *f, pxf_ir_value sum, pxf_type type, int64_t taps);
 
-/* The same for sum / weight. It is a hole unless the weight is above `least`. */
-pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, double least,
-                           pxf_type type, int64_t taps);
+/* The same for sum / weight. */
+pxf_ir_value pxf_emit_mean(pxf_flow *f, pxf_ir_value sum, pxf_ir_value weight, pxf_type type,
+                           int64_t taps);
+
+/* `a`, or a hole unless `weight` is above `least`. */
+pxf_ir_value pxf_emit_hole_unless(pxf_flow *f, pxf_ir_value a, pxf_ir_value weight, double least);
+
+/* Whether channel c of the first argument is a colour with straight alpha. */
+bool pxf_site_has_opacity(const pxf_site *site, int32_t c);
+
+/* What such a colour is weighed by: in proportion to alpha, under 1, and never quite 0, so that
+ * pixels which are all transparent still get the mean of their colours. */
+pxf_ir_value pxf_site_opacity(const pxf_site *site, pxf_type work);
 
 #endif

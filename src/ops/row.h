@@ -59,7 +59,8 @@ typedef struct pxf_op {
     int variant;
     pxf_fold fold;
     pxf_keeps keeps;
-    pxf_meta (*meta)(const pxf_site *site); /* in place of `keeps` */
+    pxf_meta (*meta)(const pxf_site *site);                       /* in place of `keeps` */
+    enum { PXF_NO_TEST, PXF_FALSE_OF_NAN, PXF_TRUE_OF_NAN } test; /* a comparison's answer to NaN */
     uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */
     bool own_sizes;      /* nor their widths and heights */
@@ -70,6 +71,9 @@ extern const pxf_op pxf_arithmetic_ops[], pxf_logic_ops[], pxf_type_ops[], pxf_r
     pxf_lut_ops[], pxf_channel_ops[], pxf_colormap_ops[], pxf_nv12_ops[], pxf_geometry_ops[],
     pxf_border_ops[], pxf_stack_ops[], pxf_resize_ops[], pxf_letterbox_ops[], pxf_crop_resize_ops[],
     pxf_window_ops[], pxf_draw_ops[], pxf_reduce_ops[], pxf_quantile_ops[], pxf_histogram_ops[];
+
+/* An image's width and its height, as plain numbers. They are attributes, so not in the table. */
+extern const pxf_op pxf_size_ops[2];
 
 /* For writing rows. */
 // clang-format off

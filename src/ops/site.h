@@ -88,6 +88,15 @@ long double pxf_site_number(const pxf_site *site, int place, int32_t i);
 /* Channel c of an operand as it came, or its only one. */
 pxf_ir_value pxf_site_lane(const pxf_site *site, int place, int32_t c);
 
+/* Whether that lane has a value: see pxf_lowered.present. PXF_IR_NONE if it always has. */
+pxf_ir_value pxf_site_present(const pxf_site *site, int place, int32_t c);
+
+/* That lane in another type, as by `cast`. In a float it is NaN unless it is present. */
+pxf_ir_value pxf_site_lane_as(const pxf_site *site, int place, int32_t c, pxf_type type);
+
+/* Sets a lane of the result. Where it is not `present`, a float or a statistic is NaN. */
+void pxf_site_set_lane(pxf_site *site, int32_t c, pxf_ir_value value, pxf_ir_value present);
+
 /* That lane as a bool; PXF_IR_NONE, which is always true, if the operand was left out. */
 pxf_ir_value pxf_site_condition(const pxf_site *site, int place, int32_t c);
 
@@ -95,7 +104,8 @@ pxf_ir_value pxf_site_condition(const pxf_site *site, int place, int32_t c);
 pxf_operand pxf_site_operand(const pxf_site *site, int place, int32_t c);
 void pxf_site_operands(const pxf_site *site, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS]);
 
-/* The type of `/` and its like: f32, or f64 beside an f64 image or among statistics. */
+/* The type of `/` and its like: f32, or f64 beside an f64 image, among statistics, or where a float
+ * statistic meets integers that f32 would round. */
 pxf_type pxf_site_real_type(const pxf_site *site);
 
 /* The operand, as a sample of `type`. It is a mistake if the type cannot hold it. */

@@ -3,7 +3,7 @@
 
 #include "backend/backend.h"
 #include "ops/keys.h"
-#include "ops/site.h"
+#include "ops/resize.h"
 
 enum { WIDEST_RADIUS = 15, WIDEST_BLOCK = 8 };
 
@@ -50,6 +50,20 @@ static pxf_ir_value block_median(pxf_flow *f, pxf_ir_value a, pxf_ir_value valid
     return pxf_emit_select(f, found, median, pxf_emit_hole(f, type));
 }
 
+/* The median of the colours that can be seen. A block with none keeps that of them all. */
+static pxf_ir_value visible_median(const pxf_site *site, int32_t c, pxf_ir_value valid,
+                                   pxf_filter filter)
+{
+    pxf_flow *f = site->flow;
+    pxf_ir_value alpha = pxf_site_lane(site, 0, site->out->info.shape.channels - 1);
+    pxf_ir_value seen = pxf_emit_compare(f, PXF_IR_LT, ir_int(f, PXF_U8, 0), alpha);
+    seen = ir_both(f, valid, ir_both(f, seen, pxf_emit_finite(f, alpha)));
+    pxf_ir_value any_seen = block_median(f, ir_convert(f, seen, PXF_U8), seen, filter);
+    return pxf_emit_select(f, pxf_emit_cast(f, any_seen, PXF_BOOL),
+                           block_median(f, pxf_site_lane(site, 0, c), seen, filter),
+                           site->out->lanes[c]);
+}
+
 static void lower_decimate(pxf_site *site)
 {
     enum { SOURCE, SIDE, MASK };
@@ -63,7 +77,10 @@ static void lower_decimate(pxf_site *site)
     shape->height = filter.y.out;
     for (int32_t c = 0; c < shape->channels; c++) {
         pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
-        site->out->lanes[c] = block_median(f, a, ir_both(f, valid, pxf_emit_finite(f, a)), filter);
+        valid = ir_both(f, valid, pxf_emit_finite(f, a));
+        site->out->lanes[c] = block_median(f, a, valid, filter);
+        if (pxf_site_has_opacity(site, c))
+            site->out->lanes[c] = visible_median(site, c, valid, filter);
     }
 }
 
@@ -87,7 +104,7 @@ static pxf_ir_value over_sigma(pxf_site *site, int place, double scale)
         !(pxf_site_number(site, place, 0) > 0))
         pxf_site_refuse(site, "`%s` is %Lg; it must be above 0", pxf_site_name(site, place),
                         pxf_site_number(site, place, 0));
-    pxf_ir_value sigma = pxf_emit_cast(f, pxf_site_lane(site, place, 0), PXF_F64);
+    pxf_ir_value sigma = pxf_site_lane_as(site, place, 0, PXF_F64);
     return ir_binary(f, PXF_IR_DIV, ir_real(f, PXF_F64, scale), ir_unary(f, PXF_IR_ABS, sigma));
 }
 
@@ -194,7 +211,8 @@ static const char *const picks[] = {"max", "min", NULL};
 const pxf_op pxf_window_ops[] = {
     {{"decimate", NULL, GROUP, "The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes "
       "and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any "
-      "average, it invents no depth between an object and the wall behind it.", "that of `a`",
+      "average, it invents no depth between an object and the wall behind it. Colour under a "
+      "straight alpha of 0 counts only in a block that has no other.", "that of `a`",
       "a.decimate(2, mask=a > 0)", {IMAGE("a"), INTEGER("n"), OPTIONAL("mask", PXF_TAKES_OPERAND)}},
      .lower = lower_decimate, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
     {{"bilateral", NULL, GROUP, "Smooths one channel and keeps its edges: the mean over the square of that "

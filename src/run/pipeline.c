@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "ops/row.h"
 
 pxf_pipeline *pxf_pipeline_create(pxf_device *device)
 {
@@ -190,6 +191,12 @@ pxf_value pxf_call(pxf_pipeline *pipeline, const char *name, const pxf_argument 
     if (status == PXF_OK)
         status = pxf_graph_match(&pipeline->graph, name, arguments, count, &node);
     return add_node(pipeline, &node, status);
+}
+
+pxf_value pxf_value_side(pxf_value image, pxf_coord axis)
+{
+    pxf_node node = {PXF_NODE_OPERATION, &pxf_size_ops[axis], {image.id - 1}, .given = 1};
+    return add_node(image.pipeline, &node, pxf_value_check(image, node.op->doc.name));
 }
 
 pxf_status pxf_describe(pxf_value value, pxf_value_info *out)

@@ -53,6 +53,9 @@ pxf_node *pxf_pipeline_node(const pxf_pipeline *pipeline, pxf_value value);
 /* Checks the value and its pipeline, for a call named `caller` that returns a status. */
 pxf_status pxf_value_check(pxf_value value, const char *caller);
 
+/* The width or the height of an image, as a plain number that follows it through pxf_bind. */
+pxf_value pxf_value_side(pxf_value image, pxf_coord axis);
+
 /* ---- rebind.c ---- */
 
 /* pxf_graph_fix, for a value that is known to be plain numbers. */

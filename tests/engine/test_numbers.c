@@ -187,7 +187,7 @@ static void nothing_to_count(void **state)
         assert_empty(summary.channel[0]);
         assert_result(min, NAN);
         assert_result(argmin, -1, -1);
-        assert_result(as_operand, pxf_test_is_float(type) ? NAN : 1);
+        assert_result(as_operand, NAN);
         pxf_scene_close(&s);
     }
 }
@@ -358,6 +358,72 @@ static void the_callers_rounding_mode_changes_nothing(void **state)
     pxf_scene_close(&s);
 }
 
+static void wide_integers_keep_every_digit(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a =
+        pxf_scene_input(&s, SHAPE(PXF_I32, 3, 1, 1), NUMBERS(1700000001, 1700000002, 1700000003));
+    pxf_value kept = pxf_keep(a, pxf_int(s.p, 1700000002), pxf_int(s.p, 1700000003));
+    pxf_value count = pxf_count(kept, NULL), least = pxf_min(pxf_valid(a, PXF_NONE), NULL);
+    pxf_test_image *centred = pxf_scene_output(&s, pxf_sub(a, pxf_mean(a, NULL)));
+    pxf_value b = pxf_scene_input(&s, SHAPE(PXF_I64, 2, 1, 1), NUMBERS(0x1p60L, 0x1p60L + 1));
+    pxf_value odd = pxf_int(s.p, (INT64_C(1) << 60) + 1);
+    pxf_value exact = pxf_count(pxf_keep(b, odd, odd), NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(count, 2);
+    assert_result(least, 1700000001);
+    assert_samples(centred, -1, 0, 1);
+    assert_result(exact, 1);
+    pxf_scene_close(&s);
+}
+
+static void an_integer_of_nothing_acts_as_nan(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U16, 2, 1, 1), NUMBERS(0, 7));
+    pxf_value hundred = pxf_int(s.p, 100);
+    pxf_value none = pxf_max(a, &(pxf_stat_params){.mask = pxf_gt(a, hundred)});
+    pxf_value below = pxf_lt(none, hundred), differs = pxf_ne(none, none);
+    pxf_value sum = pxf_add(none, hundred), later = pxf_ge(sum, hundred);
+    pxf_value in_range = pxf_count_in_range(a, none, hundred, NULL);
+    pxf_value fallback = pxf_where(pxf_isnan(none), hundred, none);
+    pxf_test_image *over = pxf_scene_output(&s, pxf_gt(a, none));
+    pxf_test_image *ratio = pxf_scene_output(&s, pxf_div(a, none));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(below, 0);
+    assert_result(differs, 1);
+    assert_result(sum, NAN);
+    assert_result(later, 0);
+    assert_result(in_range, 0);
+    assert_result(fallback, 100);
+    assert_samples(over, 0);
+    assert_samples(ratio, NAN);
+    pxf_scene_close(&s);
+}
+
+static void edges_are_rounded_like_the_samples(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 1), NUMBERS(0.1F, 0.3F));
+    pxf_value two = pxf_histogram(a, pxf_int(s.p, 2), pxf_real(s.p, 0.1), pxf_real(s.p, 0.3), NULL);
+    /* Here f16 has steps of 4, so the edges 4096 to 4098 are all 4096, and 4099 is 4100. */
+    pxf_value b = pxf_scene_input(&s, SHAPE(PXF_F16, 2, 1, 1), NUMBERS(4096, 4100));
+    pxf_value crowded =
+        pxf_histogram(b, pxf_int(s.p, 8), pxf_int(s.p, 4096), pxf_int(s.p, 4104), NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(two, 1, 1);
+    assert_result(crowded, 0, 0, 1, 0, 0, 1, 0, 0);
+    pxf_scene_close(&s);
+}
+
+static void a_letterbox_of_floats_needs_a_fill(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_letterbox(pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 1), NUMBERS(1)), 4, 4, NULL);
+    assert_fails(pxf_run(s.p, NULL), PXF_INVALID, "letterbox", "`fill`");
+    pxf_scene_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,7 +442,11 @@ int main(void)
         cmocka_unit_test(the_median_of_an_even_count_is_a_mean),
         cmocka_unit_test(quantiles_of_many_or_equal_samples),
         cmocka_unit_test(the_last_bin_is_closed),
+        cmocka_unit_test(edges_are_rounded_like_the_samples),
         cmocka_unit_test(integers_do_not_wrap),
+        cmocka_unit_test(wide_integers_keep_every_digit),
+        cmocka_unit_test(an_integer_of_nothing_acts_as_nan),
+        cmocka_unit_test(a_letterbox_of_floats_needs_a_fill),
         cmocka_unit_test(a_cast_rounds_to_even_and_saturates),
         cmocka_unit_test(a_product_is_rounded_before_it_is_added),
         cmocka_unit_test(the_callers_rounding_mode_changes_nothing),

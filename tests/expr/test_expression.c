@@ -399,6 +399,43 @@ static void values_belong_to_the_pipeline(void **state)
     pxf_pipeline_destroy(&other);
 }
 
+static void a_size_is_followed_or_else_the_run_is_refused(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        bool follows;
+    } cases[] = {
+        {"a.sum() / (a.width * a.height)", true},
+        {"(a * [a.width]).mean() / 4", false},
+        {"a.resize(round(a.width / 4), 1).sum()", false},
+        {"scale, left, top = a.letterbox_map(4, 4); a.mean() * scale", false},
+    };
+    uint8_t ones[64];
+    memset(ones, 1, sizeof ones);
+    pxf_image small = pxf_image_wrap(NULL, ones, (pxf_shape){PXF_U8, 4, 4, 1, 1}, NULL);
+    pxf_image large = pxf_image_wrap(NULL, ones, (pxf_shape){PXF_U8, 8, 8, 1, 1}, NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pxf_test_context("%s", cases[i].text);
+        pxf_pipeline *p = pxf_pipeline_create(NULL);
+        pxf_named_value a = {"a", pxf_input(p, &small)};
+        pxf_result *result;
+        assert_ok(pxf_parse(p, cases[i].text, &a, 1, &result));
+        pxf_bind(a.value, &large);
+        if (!cases[i].follows) {
+            assert_int_equal(pxf_run(p, NULL), PXF_INVALID);
+            assert_contains(pxf_last_error(), "another size");
+            pxf_bind(a.value, &small);
+        }
+        double number;
+        assert_ok(pxf_run(p, NULL));
+        assert_ok(pxf_read(result->value, NULL, &number, 1));
+        assert_near(number, 1, 0);
+        pxf_result_free(&result);
+        pxf_pipeline_destroy(&p);
+    }
+}
+
 static void a_number_is_followed_or_else_cannot_be_set(void **state)
 {
     (void)state;
@@ -477,6 +514,7 @@ int main(void)
         cmocka_unit_test(a_long_chain_is_not_nesting),
         cmocka_unit_test(checking_needs_no_values),
         cmocka_unit_test(values_belong_to_the_pipeline),
+        cmocka_unit_test(a_size_is_followed_or_else_the_run_is_refused),
         cmocka_unit_test(a_number_is_followed_or_else_cannot_be_set),
         cmocka_unit_test(any_string_of_tokens_parses_or_gets_a_caret),
     };

@@ -4,7 +4,7 @@
 static long double channel_at(const pxf_oracle_value *a, pxf_oracle_place place, int64_t channel)
 {
     place.channel = channel;
-    return pxf_oracle_at(a, place);
+    return pxf_oracle_reading(a, place);
 }
 
 static long double luma(pxf_type type, long double r, long double g, long double b)
@@ -36,7 +36,7 @@ static long double alpha_at(const pxf_oracle_value *a, const pxf_oracle_value *a
                             pxf_oracle_place place)
 {
     if (alpha)
-        return pxf_test_round(a->shape.type, pxf_oracle_at(alpha, place));
+        return pxf_test_round(a->shape.type, pxf_oracle_reading(alpha, place));
     if (a->shape.channels % 2 == 0)
         return channel_at(a, place, a->shape.channels - 1);
     return pxf_test_is_float(a->shape.type) ? 1 : pxf_test_highest(a->shape.type);
@@ -109,6 +109,9 @@ bool pxf_oracle_merge(const pxf_oracle_call *call, pxf_oracle_value *out)
             place.channel -= (*part)->shape.channels;
         pxf_type own = pxf_oracle_counts_as(*part, company);
         out->samples[i] = pxf_test_round(type, pxf_test_round(own, pxf_oracle_at(*part, place)));
+        if (isnan(pxf_oracle_reading(*part, place)) &&
+            (out->kind == PXF_STATISTIC || pxf_test_is_float(type)))
+            out->samples[i] = NAN;
     }
     return true;
 }

@@ -16,7 +16,8 @@ static bool place_image(const pxf_oracle_value *a, frame f, const pxf_oracle_val
         return false;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
-        out->samples[i] = pxf_test_round(shape.type, fill ? pxf_oracle_at(fill, place) : fallback);
+        out->samples[i] =
+            pxf_test_round(shape.type, fill ? pxf_oracle_reading(fill, place) : fallback);
         place.x -= f.left;
         place.y -= f.top;
         if (!pxf_oracle_is_inside(a->shape, place))
@@ -77,8 +78,8 @@ bool pxf_oracle_letterbox(const pxf_oracle_call *call, pxf_oracle_value *out)
         out->samples[2] = f.frame.top;
         return true;
     }
-    if (a->shape.type == PXF_BOOL && !call->operands[1])
-        return false; /* it cannot hold 114 */
+    if ((a->shape.type == PXF_BOOL || pxf_test_is_float(a->shape.type)) && !call->operands[1])
+        return false; /* a bool cannot hold 114, and floats have no default */
     pxf_oracle_call resize = {
         DO_RESIZE, {a}, {.width = f.width, .height = f.height, .no_antialias = o->no_antialias}};
     pxf_oracle_value inner;

@@ -48,8 +48,8 @@ static bool map_colours(const pxf_oracle_call *call, const pxf_oracle_value *con
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(shape, i);
         double x = (double)pxf_oracle_at(in[0], place);
-        double lo = (double)pxf_oracle_at(in[1], place);
-        double hi = (double)pxf_oracle_at(in[2], place);
+        double lo = (double)pxf_oracle_reading(in[1], place);
+        double hi = (double)pxf_oracle_reading(in[2], place);
         if (isfinite(x))
             store_colour(&palette, entry_of(x, lo, hi), place.channel, out, i);
         else if (hole)

@@ -87,11 +87,60 @@ const char *pxf_oracle_name(pxf_oracle_op op)
     return rows[op].name;
 }
 
+/* An integer statistic of nothing spreads like a NaN, to any result that can show it. */
+static void spread_missing(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    bool tests = call->op == DO_ISNAN || call->op == DO_ISFINITE;
+    bool compares = call->op >= DO_LT && call->op <= DO_NE;
+    if (call->op > DO_CONVERT || compares ||
+        (out->kind == PXF_IMAGE && !pxf_test_is_float(out->shape.type)))
+        return;
+    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
+        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
+        for (int slot = 0; slot < 3; slot++) {
+            const pxf_oracle_value *in = call->operands[slot];
+            if (!in || pxf_test_is_float(in->shape.type) || !isnan(pxf_oracle_reading(in, place)))
+                continue;
+            if (call->op == DO_WHERE && slot != (pxf_oracle_at(call->operands[0], place) ? 1 : 2))
+                continue;
+            out->samples[i] = tests ? call->op == DO_ISNAN : NAN;
+            if (out->low)
+                pxf_oracle_allow_between(out, i, 1, 0); /* nothing else */
+        }
+    }
+}
+
+/* Alpha follows an image through the operations that keep its channels. */
+static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    int32_t channels = out->shape.channels;
+    if (out->kind != PXF_IMAGE || out->shape.type == PXF_BOOL || channels % 2 == 1 ||
+        call->op == DO_REINTERPRET)
+        return false;
+    if (call->op == DO_RGBA)
+        return true;
+    if (call->op == DO_CHANNELS)
+        return a->straight && call->options.indices[channels - 1] == a->shape.channels - 1;
+    bool any = false;
+    for (int slot = 0; slot < MASK_SLOT; slot++) {
+        const pxf_oracle_value *in = call->operands[slot];
+        bool condition = (call->op == DO_WHERE && slot == 0) || (call->op == DO_MASK && slot == 1);
+        bool list = slot > 0 &&
+                    (call->op == DO_LUT || call->op == DO_DRAW_RECTS || call->op == DO_CROP_RESIZE);
+        any |= in && !condition && !list && in->straight && in->shape.channels == channels;
+    }
+    return any;
+}
+
 bool pxf_oracle_evaluate(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     *out = (pxf_oracle_value){0};
-    if (rows[call->op].evaluate(call, out))
-        return true;
-    pxf_oracle_free(out);
-    return false;
+    if (!rows[call->op].evaluate(call, out)) {
+        pxf_oracle_free(out);
+        return false;
+    }
+    spread_missing(call, out);
+    out->straight = has_straight_alpha(call, out);
+    return true;
 }

@@ -44,6 +44,7 @@ typedef struct pxf_oracle_value {
     pxf_shape shape; /* as pxf_describe has it */
     int64_t entries;
     bool flat_list; /* plain numbers: a list, even if of one */
+    bool straight;  /* the last channel is straight alpha */
     long double *samples;
     long double *low, *high; /* what else is allowed, where there is a tolerance; or NULL */
     bool may_overflow;       /* a sum on the way is too large for f64 */
@@ -130,10 +131,16 @@ static inline int64_t pxf_oracle_index_of(pxf_shape shape, pxf_oracle_place plac
     return index * shape.channels + (shape.channels > 1 ? place.channel : 0);
 }
 
-/* The sample as an operand has it. */
+/* The sample as it is read, compared or made a float: an integer of nothing counted is NaN. */
+static inline long double pxf_oracle_reading(const pxf_oracle_value *value, pxf_oracle_place place)
+{
+    return value->samples[pxf_oracle_index_of(value->shape, place)];
+}
+
+/* The sample as integer arithmetic and masks have it, where such a NaN is 0. */
 static inline long double pxf_oracle_at(const pxf_oracle_value *value, pxf_oracle_place place)
 {
-    long double sample = value->samples[pxf_oracle_index_of(value->shape, place)];
+    long double sample = pxf_oracle_reading(value, place);
     return !pxf_test_is_float(value->shape.type) && isnan(sample) ? 0 : sample;
 }
 

@@ -101,8 +101,10 @@ static void free_taps(taps *all, int64_t count)
 typedef struct blend {
     long double inside, valid; /* weights */
     long double sum, largest;
-    long double last; /* the last valid sample */
-    bool dropped;     /* a tap with a weight was not valid */
+    long double opacity, magnitude, seen; /* sums of w * alpha, of its size, and of it * sample */
+    bool extreme_alpha;                   /* past the range in which the engine weighs by it */
+    long double last;                     /* the last valid sample */
+    bool dropped;                         /* a tap with a weight was not valid */
 } blend;
 
 static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_oracle_place place)
@@ -124,6 +126,11 @@ static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_ora
         b.sum += w * sample;
         b.largest = fmaxl(b.largest, fabsl(sample));
         b.last = sample;
+        long double alpha = pxf_oracle_opacity(call->operands[0], place);
+        b.opacity += w * alpha;
+        b.magnitude += fabsl(w * alpha);
+        b.seen += w * alpha * sample;
+        b.extreme_alpha |= alpha > 0x1p128L || (alpha > 0 && alpha < 0x1p-150L);
     }
     return b;
 }
@@ -131,7 +138,7 @@ static blend gather(const pxf_oracle_call *call, taps across, taps down, pxf_ora
 /* Stores a mean with its tolerance. The largest magnitude is that of the taps, not of the image.
  * `drift` is how far rounding may have moved the position, which only i64 is fine enough to show.
  */
-static void store_mean(blend b, long double drift, pxf_oracle_value *out, int64_t index)
+static void store_plain_mean(blend b, long double drift, pxf_oracle_value *out, int64_t index)
 {
     pxf_type type = out->shape.type;
     /* An overshoot saturates in floats too, so that it makes no new hole. */
@@ -148,6 +155,27 @@ static void store_mean(blend b, long double drift, pxf_oracle_value *out, int64_
         pxf_oracle_allow(out, index, mean,
                          fmaxl(1, (1e-14L + 2 * drift) * b.largest)); /* sums in f64 */
     }
+}
+
+/* A colour with straight alpha is weighed by it, unless all its taps are transparent. Negative
+ * weights can cancel the rest, and the tolerance grows as they do. */
+static void store_mean(const pxf_oracle_value *a, blend b, long double drift, pxf_oracle_value *out,
+                       int64_t index)
+{
+    if (!a->straight || index % a->shape.channels == a->shape.channels - 1) {
+        store_plain_mean(b, drift, out, index);
+        return;
+    }
+    long double cancelling = b.magnitude > 0 ? b.magnitude / fabsl(b.opacity) : 1;
+    if (b.magnitude > 0) {
+        b.sum = b.seen;
+        b.valid = b.opacity;
+    }
+    b.largest = fmaxl(b.largest, 0x1p-700L) * cancelling * cancelling;
+    store_plain_mean(b, drift, out, index);
+    if (b.extreme_alpha || cancelling > 4)
+        pxf_oracle_allow_between(out, index, pxf_test_lowest(out->shape.type),
+                                 pxf_test_highest(out->shape.type));
 }
 
 bool pxf_oracle_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
@@ -171,7 +199,7 @@ bool pxf_oracle_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
         else if (exact)
             out->samples[i] = b.last;
         else
-            store_mean(b, 0, out, i);
+            store_mean(call->operands[0], b, 0, out, i);
         if (least > 0 && options->holes == PXF_HOLES_SKIP &&
             fabsl(b.valid / b.inside - least) < 1e-5L)
             pxf_oracle_allow(out, i, 0, INFINITY); /* rounding decides whether it is a hole */
@@ -215,7 +243,7 @@ bool pxf_oracle_crop_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
         blend b = gather(call, across, down, place);
         long double drift = 0x1p-50L * (in.width + in.height);
         if (b.valid > 0)
-            store_mean(b, drift, out, i);
+            store_mean(call->operands[0], b, drift, out, i);
         else
             out->samples[i] = pxf_oracle_hole(in.type);
     }

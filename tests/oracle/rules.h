@@ -27,6 +27,16 @@ static inline long double pxf_oracle_hole(pxf_type type)
     return pxf_test_is_float(type) ? NAN : 0;
 }
 
+/* What a sample is weighed by when pixels are mixed: its straight alpha, or else 1. */
+static inline long double pxf_oracle_opacity(const pxf_oracle_value *a, pxf_oracle_place place)
+{
+    if (!a->straight || place.channel == a->shape.channels - 1)
+        return 1;
+    place.channel = a->shape.channels - 1;
+    long double alpha = pxf_oracle_at(a, place);
+    return isfinite(alpha) && alpha > 0 ? alpha : 0;
+}
+
 /* How many boxes the samples of a list are, four at a time; or -1 if it is no list of boxes. */
 int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes);
 

@@ -56,25 +56,25 @@ bool pxf_oracle_clamp(const pxf_oracle_call *call, pxf_oracle_value *out)
 static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
 {
     const pxf_oracle_value *const *in = call->operands;
-    long double a = pxf_oracle_at(in[0], place);
+    long double a = pxf_oracle_reading(in[0], place);
     switch (call->op) {
     case DO_FILL:
-        return pxf_oracle_at(in[1], place);
+        return pxf_oracle_reading(in[1], place);
     case DO_REPLACE: {
-        long double old = pxf_oracle_at(in[1], place);
+        long double old = pxf_oracle_reading(in[1], place);
         if (pxf_test_is_float(in[0]->shape.type))
             old = pxf_test_round(in[0]->shape.type, old);
-        return a == old || (isnan(a) && isnan(old)) ? pxf_oracle_at(in[2], place) : a;
+        return a == old || (isnan(a) && isnan(old)) ? pxf_oracle_reading(in[2], place) : a;
     }
     case DO_THRESHOLD: {
         const pxf_oracle_value *side = a > pxf_oracle_compared(in[1], in[0], place) ? in[3] : in[2];
-        return side && !isnan(a) ? pxf_oracle_at(side, place) : a;
+        return side && !isnan(a) ? pxf_oracle_reading(side, place) : a;
     }
     default:
         if (pxf_oracle_at(in[1], place) != 0)
             return a;
         if (in[2])
-            return pxf_oracle_at(in[2], place);
+            return pxf_oracle_reading(in[2], place);
         return pxf_oracle_hole(in[0]->shape.type);
     }
 }
@@ -97,13 +97,15 @@ static bool is_kept(const pxf_oracle_call *call, long double x, const pxf_oracle
                     pxf_oracle_place place)
 {
     const pxf_oracle_value *const *in = call->operands;
-    if (call->op == DO_KEEP)
-        return x >= pxf_oracle_compared(in[1], out, place) &&
-               x <= pxf_oracle_compared(in[2], out, place);
     pxf_type type = in[0]->shape.type;
-    long double marker = in[1] ? pxf_oracle_at(in[1], place) : 0;
-    if (type == PXF_U32 || type == PXF_I32 || type == PXF_I64)
-        return pxf_oracle_at(in[0], place) != marker;
+    const pxf_oracle_value *beside = type == PXF_I64 ? in[0] : out; /* no float holds every i64 */
+    x = type == PXF_I64 ? pxf_oracle_at(in[0], place) : x;
+    if (call->op == DO_KEEP)
+        return x >= pxf_oracle_compared(in[1], beside, place) &&
+               x <= pxf_oracle_compared(in[2], beside, place);
+    long double marker = in[1] ? pxf_oracle_reading(in[1], place) : 0;
+    if (type == PXF_I64)
+        return x != marker;
     if (in[1] && in[1]->kind != PXF_IMAGE)
         marker = pxf_test_round(out->shape.type, marker);
     return isfinite(x) && x != marker;
@@ -113,7 +115,9 @@ static bool is_kept(const pxf_oracle_call *call, long double x, const pxf_oracle
 bool pxf_oracle_keep(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_value *a = call->operands[0];
-    pxf_type type = pxf_test_is_float(a->shape.type) ? a->shape.type : PXF_F32;
+    pxf_type type = pxf_test_is_float(a->shape.type)   ? a->shape.type
+                    : pxf_type_size(a->shape.type) < 4 ? PXF_F32
+                                                       : PXF_F64;
     if (!pxf_oracle_broadcast(call->operands, 3, type, out))
         return false;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {

@@ -197,17 +197,18 @@ static bins bins_of(const pxf_oracle_call *call)
                   (double)(in[3] ? in[3]->samples[0] : values)};
 }
 
-static void write_histogram(bins b, const group *g, long double *counts)
+static void write_histogram(bins b, pxf_type type, const group *g, long double *counts)
 {
+    type = pxf_test_is_float(type) ? type : PXF_F64; /* that of the edges */
     double step = (b.hi - b.lo) / (double)b.count;
     for (int64_t i = 0; i < g->count; i++) {
         long double x = g->samples[i];
-        if (x < b.lo || x > b.hi)
+        if (x < pxf_test_round(type, b.lo) || x > pxf_test_round(type, b.hi))
             continue;
         int64_t first = 0; /* the bin is the last whose edge is not above x */
         for (int64_t past = b.count; past - first > 1;) {
             int64_t middle = (first + past) / 2;
-            if ((double)middle * step + b.lo <= x)
+            if (pxf_test_round(type, (double)middle * step + b.lo) <= x)
                 first = middle;
             else
                 past = middle;
@@ -289,7 +290,7 @@ bool pxf_oracle_statistic(const pxf_oracle_call *call, pxf_oracle_value *out)
         else if (ranged)
             out->samples[at] = g.in_range;
         else if (call->op == DO_HISTOGRAM)
-            write_histogram(bins_of(call), &g, out->samples + at);
+            write_histogram(bins_of(call), in[0]->shape.type, &g, out->samples + at);
         else if (call->op == DO_MEDIAN || call->op == DO_QUANTILE)
             write_quantiles(in[1], &g, out, at);
         else

@@ -51,14 +51,18 @@ pxf_oracle_company pxf_oracle_company_of(const pxf_oracle_value *const *operands
     pxf_type images = 0;
     pxf_type statistics = 0;
     bool f64_image = false;
+    bool wide_integers = false;
     for (int i = 0; i < count; i++) {
         if (pxf_oracle_is_image(operands[i])) {
             images = pxf_oracle_holding(images, operands[i]->shape.type);
             f64_image |= operands[i]->shape.type == PXF_F64;
+            wide_integers |= !pxf_test_is_float(operands[i]->shape.type) &&
+                             pxf_type_size(operands[i]->shape.type) >= 4;
         } else if (operands[i] && operands[i]->kind == PXF_STATISTIC) {
             statistics = pxf_oracle_holding(statistics, operands[i]->shape.type);
         }
     }
+    f64_image |= wide_integers && pxf_test_is_float(statistics);
     return (pxf_oracle_company){.anchor = images ? images : statistics,
                                 .real = f64_image || !(images || on_pixels) ? PXF_F64 : PXF_F32,
                                 .float_image = pxf_test_is_float(images)};
@@ -88,7 +92,7 @@ pxf_type pxf_oracle_counts_as(const pxf_oracle_value *value, pxf_oracle_company 
 long double pxf_oracle_compared(const pxf_oracle_value *value, const pxf_oracle_value *other,
                                 pxf_oracle_place place)
 {
-    long double sample = pxf_oracle_at(value, place);
+    long double sample = pxf_oracle_reading(value, place);
     if (value->kind == PXF_IMAGE || other->kind != PXF_IMAGE ||
         !pxf_test_is_float(other->shape.type))
         return sample;

@@ -24,6 +24,7 @@ pxf_oracle_value pxf_oracle_copy(const pxf_oracle_value *value)
                               .shape = value->shape,
                               .entries = value->entries,
                               .flat_list = value->flat_list,
+                              .straight = value->straight,
                               .samples = copy_samples(value)};
 }
 

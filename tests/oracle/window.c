@@ -48,6 +48,19 @@ static long double ranked(const window *w, int64_t rank)
     return w->taps[rank].sample;
 }
 
+/* Drops the colours that have no opacity, unless that is all of them. */
+static void keep_visible(const pxf_oracle_value *a, pxf_oracle_place place, window *w)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < w->count; i++) {
+        pxf_oracle_place at = {place.x + w->taps[i].x, place.y + w->taps[i].y, place.channel,
+                               place.image};
+        if (pxf_oracle_opacity(a, at) > 0)
+            w->taps[kept++] = w->taps[i];
+    }
+    w->count = kept > 0 ? kept : w->count;
+}
+
 bool pxf_oracle_decimate(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     int64_t n = call->options.reach;
@@ -62,6 +75,7 @@ bool pxf_oracle_decimate(const pxf_oracle_call *call, pxf_oracle_value *out)
         corner.x *= n;
         corner.y *= n;
         gather(call, corner, 0, n - 1, &w);
+        keep_visible(call->operands[0], corner, &w);
         out->samples[i] = w.count ? ranked(&w, (w.count - 1) / 2) : pxf_oracle_hole(in.type);
     }
     free(w.taps);
@@ -129,8 +143,8 @@ bool pxf_oracle_bilateral(const pxf_oracle_call *call, pxf_oracle_value *out)
     window w = window_create(shape);
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
-        long double space = pxf_oracle_at(in[1], place);
-        long double range = pxf_oracle_at(in[2], place);
+        long double space = pxf_oracle_reading(in[1], place);
+        long double range = pxf_oracle_reading(in[2], place);
         out->samples[i] = pxf_oracle_at(in[0], place);
         if (!isfinite(out->samples[i]))
             continue;

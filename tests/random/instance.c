@@ -205,6 +205,13 @@ static const pxf_test_image *image_of(const pxf_program_instance *instance, int 
     return &instance->images[over ? over : id];
 }
 
+static const pxf_image *input_of(pxf_program_instance *instance, int id)
+{
+    pxf_image *image = &instance->images[id].image;
+    image->meta.alpha = instance->program->nodes[id].value.straight ? PXF_ALPHA_STRAIGHT : 0;
+    return image;
+}
+
 pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_device *device)
 {
     pxf_program_instance *instance = pxf_test_alloc(1, sizeof *instance);
@@ -218,7 +225,7 @@ pxf_program_instance *pxf_program_instantiate(const pxf_program *program, pxf_de
         if (!node->is_leaf)
             *value = build_operation(node, instance->values);
         else if (node->value.kind == PXF_IMAGE)
-            *value = pxf_input(pipeline, &image_of(instance, id)->image);
+            *value = pxf_input(pipeline, input_of(instance, id));
         else if (node->value.kind == PXF_LIST)
             *value = pxf_input_list(pipeline, &list);
         else
@@ -242,7 +249,7 @@ void pxf_program_rebind(pxf_program_instance *instance, const pxf_program *progr
         if (node->stored)
             pxf_bind(instance->outputs[id], &image_of(instance, id)->image);
         else if (node->is_leaf && node->value.kind == PXF_IMAGE)
-            pxf_bind(instance->values[id], &image_of(instance, id)->image);
+            pxf_bind(instance->values[id], input_of(instance, id));
         else if (node->value.kind == PXF_LIST)
             pxf_bind_list(instance->values[id], &list);
         else if (node->is_leaf && node->value.kind == PXF_NUMBERS)

@@ -63,6 +63,12 @@ static bool is_described_right(const pxf_program_instance *instance, int id)
         print_error("the engine refuses it: %s\n", pxf_last_error());
         return false;
     }
+    pxf_meta meta;
+    assert_int_equal(pxf_describe_meta(instance->values[id], &meta), PXF_OK);
+    if ((meta.alpha == PXF_ALPHA_STRAIGHT) != value->straight) {
+        print_error("v%d is described with alpha %s\n", id, pxf_alpha_name(meta.alpha));
+        return false;
+    }
     if (info.kind == value->kind && memcmp(&info.shape, &value->shape, sizeof info.shape) == 0 &&
         (info.kind == PXF_SUMMARY || info.entries == value->entries))
         return true;
@@ -88,8 +94,14 @@ static int add_frozen(pxf_program *step, const pxf_oracle_value *statistic)
     pxf_oracle_value over = pxf_oracle_create(PXF_IMAGE, shape, 1);
     for (int64_t i = 0; i < pxf_oracle_size(&over); i++)
         over.samples[i] = pxf_oracle_at(statistic, pxf_oracle_place_of(shape, i));
-    if (!real)
-        return add_maximum(step, over);
+    if (!real) {
+        pxf_oracle_value counted = pxf_oracle_copy(&over);
+        for (int64_t i = 0; i < pxf_oracle_size(&over); i++)
+            counted.samples[i] = !isnan(statistic->samples[i]);
+        pxf_program_node node = {.op = DO_MAX, .operands = {pxf_program_leaf(step, over)}};
+        node.operands[MASK_SLOT] = pxf_program_leaf(step, counted);
+        return pxf_program_add(step, node);
+    }
     pxf_oracle_value under = pxf_oracle_copy(&over);
     for (int64_t i = 0; i < pxf_oracle_size(&over); i++) {
         long double x = over.samples[i];
@@ -151,6 +163,7 @@ static bool pin(const pxf_program *program, int id, const pxf_oracle_value *know
     if (right) {
         pxf_oracle_free(expected);
         *expected = pxf_oracle_copy(&results[step->last]);
+        expected->straight = program->nodes[id].value.straight;
     }
     free_all(results);
     pxf_program_release(instance);
@@ -175,6 +188,7 @@ static bool judge_node(const pxf_program *program, int id, const pxf_oracle_valu
     bool right = agrees("is wrong", id, &call, &known[id], result);
     pxf_oracle_free(&known[id]);
     known[id] = pxf_oracle_copy(result);
+    known[id].straight = node->value.straight;
     return right;
 }
 

@@ -48,6 +48,7 @@ int pxf_pick_input(generator *g, pxf_shape shape)
 {
     pxf_oracle_value value = pxf_oracle_create(PXF_IMAGE, shape, 1);
     fill_samples(g, &value);
+    value.straight = shape.channels % 2 == 0 && shape.type != PXF_BOOL && one_in(g, 3);
     int id = pxf_program_leaf(g->program, value);
     g->program->nodes[id].layout = pxf_test_random_layout(&g->random);
     return id;

@@ -224,6 +224,8 @@ static void geometry_of_long_rows(void **state)
         if (node.op == DO_BILATERAL)
             node.operands[1] = node.operands[2] =
                 add_list(program, PXF_NUMBERS, 1, 1, &(double){3});
+        if (node.op == DO_LETTERBOX && shape.type == PXF_F32)
+            node.operands[1] = add_list(program, PXF_NUMBERS, 1, 1, &(double){114});
         node.stored = true;
         int id = add_step(program, node);
         add_step(program, (pxf_program_node){.op = DO_FLIP_X, .operands = {id}, .stored = true});
