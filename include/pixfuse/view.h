@@ -14,10 +14,11 @@
 #define PXF_MAX_WINDOW_SIZE 16384
 
 typedef enum pxf_show_mode {
-    PXF_SHOW_AUTO, /* the window's mode, or else what the channels suggest */
+    PXF_SHOW_AUTO, /* the window's mode, or else what the channels and `meta.alpha` suggest */
     PXF_SHOW_GRAY,
     PXF_SHOW_RGB,
-    PXF_SHOW_RGBA,
+    PXF_SHOW_RGBA, /* the last of 2 or 4 channels is alpha: straight, unless the meta says otherwise
+                    */
     PXF_SHOW_SURFACE, /* the first channel is depth, in any unit */
 } pxf_show_mode;
 
@@ -44,6 +45,7 @@ typedef struct pxf_show_params {
     int32_t width, height;     /* of a new window or a screenshot; by default the image's */
     const char *caption;       /* goes in the title, after the window's name */
     pxf_stream stream;         /* on which a device's image is ready */
+    bool linear; /* the samples are linear light, as in an EXR, and go through the sRGB curve */
 } pxf_show_params;
 
 /* Opens the named window or updates it, and returns once the image is copied. A batch is refused:

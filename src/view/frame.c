@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/types.h"
 #include "pixfuse/pixfuse.h"
+#include "view/colors.h"
 #include "view/frame.h"
 
 /* Until the median depth has moved by this factor, a surface keeps its scale, and so holds still
@@ -35,69 +36,22 @@ pxf_status pxf_frame_store(pxf_pipeline *pipeline, pxf_value value, pxf_image *i
     return pxf_run(pipeline, NULL);
 }
 
-static pxf_value channel(pxf_value a, int index)
-{
-    return pxf_channels(a, &index, 1);
-}
-
 /* ---- Pictures ---- */
-
-/* Maps lo..hi to 0..1. Halving first keeps the differences finite at the ends of the type. */
-static pxf_value stretch(pxf_pipeline *p, pxf_value a, pxf_value lo, pxf_value hi)
-{
-    pxf_value half = pxf_real(p, 0.5);
-    pxf_value base = pxf_mul(lo, half);
-    return pxf_div(pxf_sub(pxf_mul(a, half), base), pxf_sub(pxf_mul(hi, half), base));
-}
-
-/* The colour channels, on the scale of `convert`. */
-static pxf_value brightness(pxf_pipeline *p, pxf_value color, const pxf_frame *frame)
-{
-    const pxf_show_settings *settings = &frame->settings;
-    pxf_type type = frame->samples.type;
-    /* f32 would merge neighbouring values of the wide types. */
-    bool narrow = pxf_type_size(type) <= 2 || type == PXF_F32;
-    if (settings->has_range)
-        return stretch(p, pxf_cast(color, PXF_F64), pxf_real(p, settings->range.lo),
-                       pxf_real(p, settings->range.hi));
-    if (settings->mode != PXF_SHOW_GRAY || type == PXF_U8 || type == PXF_BOOL)
-        return color;
-    color = pxf_cast(color, narrow ? PXF_F32 : PXF_F64);
-    return stretch(p, color, pxf_min(color, NULL), pxf_max(color, NULL));
-}
-
-static pxf_value picture(pxf_pipeline *p, const pxf_frame *frame)
-{
-    const pxf_image *samples = &frame->samples;
-    pxf_show_mode mode = frame->settings.mode;
-    bool has_alpha = mode == PXF_SHOW_RGBA && samples->channels % 2 == 0;
-    int colors = samples->channels < 3 ? 1 : 3;
-
-    pxf_value a = pxf_input(p, samples);
-    pxf_value color = pxf_channels(a, (const int[]){0, 1, 2}, colors);
-    if (mode == PXF_SHOW_GRAY && colors == 3)
-        color = pxf_gray(color);
-
-    pxf_value shown = pxf_rgb(pxf_convert(brightness(p, color, frame), PXF_U8));
-    pxf_value rgba = pxf_rgba(shown, PXF_NONE);
-    if (has_alpha) {
-        pxf_value alpha = pxf_convert(channel(a, colors), PXF_U8);
-        pxf_value faded = pxf_cast(pxf_mul(shown, pxf_convert(alpha, PXF_F32)), PXF_U8);
-        rgba = pxf_merge((const pxf_value[]){faded, alpha}, 2);
-    }
-    if (!pxf_type_is_float(samples->type))
-        return rgba;
-
-    pxf_value whole = pxf_isfinite(channel(a, 0));
-    for (int c = 1; c < colors + has_alpha; c++)
-        whole = pxf_bit_and(whole, pxf_isfinite(channel(a, c)));
-    return pxf_where(whole, rgba, pxf_ints(p, (const int64_t[]){255, 0, 255, 255}, 4));
-}
 
 static pxf_status make_picture(pxf_frame *frame)
 {
+    const pxf_image *samples = &frame->samples;
+    if (pxf_type_is_float(samples->type))
+        PXF_TRY(
+            reshape(&frame->holes, (pxf_shape){PXF_BOOL, samples->width, samples->height, 1, 1}));
+    else
+        pxf_image_free(&frame->holes);
+
     pxf_pipeline *p = pxf_pipeline_create(NULL);
-    pxf_status status = pxf_frame_store(p, picture(p, frame), &frame->pixels);
+    pxf_colors colors = pxf_colors_of(p, samples, &frame->settings);
+    if (frame->holes.data)
+        pxf_output(colors.holes, &frame->holes);
+    pxf_status status = pxf_frame_store(p, colors.rgba, &frame->pixels);
     pxf_pipeline_destroy(&p);
     return status;
 }
@@ -114,7 +68,8 @@ static pxf_value depth(pxf_pipeline *p, const pxf_frame *frame)
         lo = fmax(lo, fmin(range.lo, range.hi));
         hi = fmin(hi, fmax(range.lo, range.hi));
     }
-    return pxf_keep(channel(pxf_input(p, &frame->samples), 0), pxf_real(p, lo), pxf_real(p, hi));
+    pxf_value first = pxf_channels(pxf_input(p, &frame->samples), &(int){0}, 1);
+    return pxf_keep(first, pxf_real(p, lo), pxf_real(p, hi));
 }
 
 static pxf_status choose_scale(pxf_frame *frame)
@@ -171,6 +126,7 @@ static pxf_status update(pxf_frame *frame, const pxf_image *image, pxf_stream st
 {
     PXF_TRY(reshape(&frame->samples, pxf_image_shape(image)));
     PXF_TRY(pxf_image_copy(image, &frame->samples, stream));
+    frame->samples.meta = (pxf_meta){.alpha = image->meta.alpha, .white = image->meta.white};
     return pxf_frame_is_surface(frame) ? make_surface(frame) : make_picture(frame);
 }
 
@@ -188,6 +144,7 @@ void pxf_frame_free(pxf_frame *frame)
 {
     pxf_image_free(&frame->samples);
     pxf_image_free(&frame->pixels);
+    pxf_image_free(&frame->holes);
     *frame = (pxf_frame){0};
 }
 

@@ -13,6 +13,7 @@ typedef struct pxf_frame {
     pxf_image samples; /* as they were given, on the host */
     /* Of a picture: RGBA u8, multiplied by alpha. Of a surface: f32 depth in `unit`s, or 0. */
     pxf_image pixels;
+    pxf_image holes;          /* of a picture of floats: whether each pixel has a hole */
     double unit;              /* about the median depth */
     double nearest, farthest; /* in `unit`s: the ends of the colour scale */
 } pxf_frame;

@@ -70,10 +70,12 @@ void pxf_gl_bind_texture(pxf_texture *texture, GLenum format, int32_t width, int
 
 void pxf_gl_upload(pxf_texture *texture, const pxf_image *image)
 {
-    bool depth = image->type == PXF_F32;
-    pxf_gl_bind_texture(texture, depth ? GL_R32F : GL_RGBA8, image->width, image->height);
+    bool depth = image->type == PXF_F32, rgba = image->channels == 4;
+    GLenum format = depth ? GL_R32F : rgba ? GL_RGBA8 : GL_R8;
+    pxf_gl_bind_texture(texture, format, image->width, image->height);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)(image->y_stride / image->x_stride));
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image->width, image->height, depth ? GL_RED : GL_RGBA,
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image->width, image->height, rgba ? GL_RGBA : GL_RED,
                     depth ? GL_FLOAT : GL_UNSIGNED_BYTE, pxf_image_at(image, 0, 0, 0, 0));
 }
 

@@ -21,7 +21,8 @@ pxf_status pxf_gl_use_program(GLuint *program, const char *vertex, const char *f
 /* Binds the texture to the active unit, with this size. A new size discards its texels. */
 void pxf_gl_bind_texture(pxf_texture *texture, GLenum format, int32_t width, int32_t height);
 
-/* Binds the texture, and fills it with a packed host image of RGBA u8 or of one f32 channel. */
+/* Binds the texture, and fills it with a packed host image of RGBA u8, or of one channel of
+ * f32 or bool. */
 void pxf_gl_upload(pxf_texture *texture, const pxf_image *image);
 
 /* Reports an error that OpenGL has recorded since the last call. */

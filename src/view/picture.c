@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "pixfuse/operations.h"
-#include "view/renderer.h"
+#include "view/holes.h"
 #include "view_shaders.h"
 
 #define MAX_TEXTURE_SIZE 8192 /* whatever OpenGL allows: this is a third of a gigabyte already */
@@ -82,6 +82,23 @@ static void load_whole(pxf_picture_pass *pass, const pxf_shot *shot)
                     shrinking ? GL_LINEAR_MIPMAP_LINEAR : GL_NEAREST);
 }
 
+/* Gives the shader, which is in use, the holes under an area of the canvas. */
+static pxf_status load_holes(pxf_picture_pass *pass, const pxf_shot *shot, pxf_area area)
+{
+    pxf_image marks = {0};
+    if (shot->mapping.scale < 1)
+        PXF_TRY(pxf_find_covered_holes(shot, area, &marks));
+    glUniform1i(glGetUniformLocation(pass->program, "has_holes"), marks.data != NULL);
+    glUniform1i(glGetUniformLocation(pass->program, "holes"), 1);
+    if (marks.data) {
+        glActiveTexture(GL_TEXTURE1);
+        pxf_gl_upload(&pass->holes, &marks);
+        glActiveTexture(GL_TEXTURE0);
+    }
+    pxf_image_free(&marks);
+    return PXF_OK;
+}
+
 pxf_status pxf_picture_draw(pxf_picture_pass *pass, const pxf_shot *shot)
 {
     const pxf_image *pixels = &shot->frame->pixels;
@@ -106,6 +123,7 @@ pxf_status pxf_picture_draw(pxf_picture_pass *pass, const pxf_shot *shot)
     double left = origin.x + ((double)tile.x + x.start) / scale;
     double bottom = origin.y + ((double)tile.y + y.start + y.size) / scale;
     PXF_TRY(pxf_gl_use_program(&pass->program, cover_vert, picture_frag));
+    PXF_TRY(load_holes(pass, shot, (pxf_area){tile.x + x.start, tile.y + y.start, x.size, y.size}));
     glUniform4f(glGetUniformLocation(pass->program, "texels"), (left - part.x) / part.width,
                 (bottom - part.y) / part.height, x.size / (scale * part.width),
                 -y.size / (scale * part.height));

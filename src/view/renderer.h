@@ -19,7 +19,7 @@ typedef struct pxf_shot {
 
 typedef struct pxf_picture_pass {
     GLuint program;
-    pxf_texture colors;
+    pxf_texture colors, holes;
     bool loaded;  /* `colors` holds the whole of this frame */
     bool reduced; /* and so do its mipmaps */
 } pxf_picture_pass;

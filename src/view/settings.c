@@ -34,6 +34,7 @@ pxf_status pxf_show_settings_read(const pxf_show_params *params, pxf_show_settin
     const pxf_intrinsics *lens = &params->intrinsics;
     *out = (pxf_show_settings){
         .mode = params->mode,
+        .linear = params->linear,
         .has_range = params->range.lo != 0 || params->range.hi != 0,
         .has_intrinsics = lens->fx != 0 || lens->fy != 0 || lens->cx != 0 || lens->cy != 0,
         .has_orbit = params->orbit != NULL,
@@ -63,15 +64,21 @@ static void inherit(pxf_show_settings *settings, const pxf_show_settings *window
         settings->orbit = window->orbit;
 }
 
+static pxf_show_mode default_mode(const pxf_image *image)
+{
+    if (image->meta.alpha)
+        return PXF_SHOW_RGBA;
+    return image->channels < 3 ? PXF_SHOW_GRAY : PXF_SHOW_RGB;
+}
+
 void pxf_show_settings_complete(pxf_show_settings *settings, const pxf_show_settings *window,
                                 const pxf_image *image)
 {
-    static const pxf_show_mode by_channels[] = {PXF_SHOW_GRAY, PXF_SHOW_RGBA, PXF_SHOW_RGB,
-                                                PXF_SHOW_RGBA};
     if (window)
         inherit(settings, window);
-    if (settings->mode == PXF_SHOW_AUTO)
-        settings->mode = by_channels[image->channels - 1];
+    settings->mode_is_default = settings->mode == PXF_SHOW_AUTO;
+    if (settings->mode_is_default)
+        settings->mode = default_mode(image);
     if (!settings->has_intrinsics)
         settings->intrinsics = (pxf_intrinsics){
             image->width, image->width, (image->width - 1) / 2.0, (image->height - 1) / 2.0};

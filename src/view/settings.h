@@ -6,6 +6,8 @@
 
 typedef struct pxf_show_settings {
     pxf_show_mode mode;
+    bool mode_is_default; /* nobody chose to leave out a channel, so holes in any are marked */
+    bool linear;
     bool has_range, has_intrinsics, has_orbit;
     pxf_show_range range;
     pxf_intrinsics intrinsics;

@@ -53,6 +53,7 @@ static void check_type(pxf_device *device, pxf_type type, int channels, pxf_test
     }
     pxf_test_image_push(&image);
 
+    image.image.meta.alpha = channels % 2 ? PXF_ALPHA_NONE : PXF_ALPHA_STRAIGHT;
     pxf_image picture = pxf_test_screenshot(&image.image, (pxf_show_params){0});
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)

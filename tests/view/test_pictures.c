@@ -10,6 +10,9 @@
 #define DEFAULTS ((pxf_show_params){0})
 #define MODE(name) ((pxf_show_params){.mode = PXF_SHOW_##name})
 #define RANGE(lo, hi) ((pxf_show_params){.range = {lo, hi}})
+#define NO_META ((pxf_meta){0})
+#define STRAIGHT ((pxf_meta){.alpha = PXF_ALPHA_STRAIGHT})
+#define PREMULTIPLIED ((pxf_meta){.alpha = PXF_ALPHA_PREMULTIPLIED})
 
 enum { PAST_ANY_TEXTURE = 70001 };
 
@@ -90,10 +93,90 @@ static void holes_are_magenta_and_leave_the_range_alone(void **state)
     check_row(PXF_F32, 1, 4, SAMPLES(0, 1, 0, NAN), MODE(RGB), COLORS({0, 255, 0}));
 }
 
+/* One pixel, over a square of the board whose grey is 153. */
+static void check_meaning(pxf_type type, int channels, const double *samples, pxf_meta meta,
+                          pxf_show_params params, rgb expected)
+{
+    pxf_test_context("%s, from %g", pxf_type_name(type), samples[0]);
+    pxf_image image = pxf_test_row(type, 1, channels, samples);
+    image.meta = meta;
+    pxf_image picture = pxf_test_screenshot(&image, params);
+    assert_pixel(&picture, 0, 0, expected, 1);
+    pxf_image_free(&picture);
+    pxf_image_free(&image);
+}
+
+static void the_last_channel_is_what_the_image_says(void **state)
+{
+    (void)state;
+    const double *samples = SAMPLES(102, 0, 51, 102);
+    check_meaning(PXF_U8, 4, samples, STRAIGHT, DEFAULTS, (rgb){133, 92, 112});
+    check_meaning(PXF_U8, 4, samples, PREMULTIPLIED, DEFAULTS, (rgb){194, 92, 143});
+    check_meaning(PXF_U8, 4, samples, NO_META, DEFAULTS, (rgb){102, 0, 51});
+    check_meaning(PXF_U8, 4, samples, NO_META, MODE(RGBA), (rgb){133, 92, 112});
+    check_meaning(PXF_F32, 2, SAMPLES(0, 0), PREMULTIPLIED, RANGE(-1, 1), GREY(153));
+}
+
+static void white_is_the_images_own(void **state)
+{
+    (void)state;
+    pxf_meta ten_bits = {.white = 1023}, percent = {.white = 100, .alpha = PXF_ALPHA_STRAIGHT};
+    check_meaning(PXF_U16, 3, SAMPLES(1023, 0, 341), ten_bits, DEFAULTS, (rgb){255, 0, 85});
+    check_meaning(PXF_U16, 1, SAMPLES(341), ten_bits, DEFAULTS, GREY(85));
+    check_meaning(PXF_U8, 2, SAMPLES(20, 100), percent, DEFAULTS, GREY(51));
+}
+
+static void linear_light_goes_through_the_srgb_curve(void **state)
+{
+    (void)state;
+    pxf_show_params linear = {.linear = true}, exposed = {.linear = true, .range = {0, 4}};
+    check_meaning(PXF_F32, 3, SAMPLES(0.18, 0.002, 9), NO_META, linear, (rgb){118, 7, 255});
+    check_meaning(PXF_F16, 3, SAMPLES(2, -1, 4), NO_META, exposed, (rgb){188, 0, 255});
+    /* An edge of the board's own grey leaves no fringe, and a glow needs no alpha. */
+    check_meaning(PXF_F32, 2, SAMPLES(0.3185 / 2, 0.5), PREMULTIPLIED, linear, GREY(153));
+    check_meaning(PXF_F32, 2, SAMPLES(0.3185, 0.5), STRAIGHT, linear, GREY(153));
+    check_meaning(PXF_F32, 4, SAMPLES(0.1, 0, 0, 0), PREMULTIPLIED, linear, (rgb){242, 153, 153});
+}
+
+/* Shrinks an image with one hole to 64x36, and gives the number of magenta pixels. */
+static int count_magenta(int width, int height, int hole_x, int hole_y)
+{
+    pxf_test_context("%dx%d, at (%d, %d)", width, height, hole_x, hole_y);
+    pxf_image image = pxf_test_blank(PXF_F32, width, height, 1);
+    *(float *)pxf_image_at(&image, hole_x, hole_y, 0, 0) = NAN;
+    pxf_image picture = pxf_test_screenshot(&image, (pxf_show_params){.width = 64, .height = 36});
+    double scale = fmin(64.0 / width, 36.0 / height);
+    int count = 0;
+    for (int y = 0; y < 36; y++) {
+        for (int x = 0; x < 64; x++) {
+            rgb pixel = pxf_test_pixel(&picture, x, y);
+            if (pixel.r < 255 || pixel.g > 0 || pixel.b < 255)
+                continue;
+            assert_near(x + 0.5, 32 + (hole_x + 0.5 - width / 2.0) * scale, 1);
+            assert_near(y + 0.5, 18 + (hole_y + 0.5 - height / 2.0) * scale, 1);
+            count++;
+        }
+    }
+    pxf_image_free(&picture);
+    pxf_image_free(&image);
+    return count;
+}
+
+static void a_screen_pixel_that_covers_a_hole_is_magenta(void **state)
+{
+    (void)state;
+    assert_int_equal(count_magenta(384, 216, 6, 11), 1);
+    assert_int_equal(count_magenta(96, 54, 1, 4), 4);   /* the hole lies on a corner of four */
+    assert_int_equal(count_magenta(640, 327, 0, 0), 1); /* in rows that are rounded away */
+    assert_int_equal(count_magenta(640, 327, 639, 326), 1);
+    assert_int_equal(count_magenta(PAST_ANY_TEXTURE, 3, 50000, 0), 1);
+}
+
 static void alpha_is_over_a_chequerboard(void **state)
 {
     (void)state;
     pxf_image image = pxf_test_blank(PXF_U8, 21, 19, 4);
+    image.meta = STRAIGHT;
     pxf_image picture = pxf_test_screenshot(&image, DEFAULTS);
     for (int y = 0; y < 19; y++)
         for (int x = 0; x < 21; x++)
@@ -206,6 +289,10 @@ int main(void)
         cmocka_unit_test(a_range_sets_black_and_white),
         cmocka_unit_test(a_mode_overrides_the_channels),
         cmocka_unit_test(holes_are_magenta_and_leave_the_range_alone),
+        cmocka_unit_test(the_last_channel_is_what_the_image_says),
+        cmocka_unit_test(white_is_the_images_own),
+        cmocka_unit_test(linear_light_goes_through_the_srgb_curve),
+        cmocka_unit_test(a_screen_pixel_that_covers_a_hole_is_magenta),
         cmocka_unit_test(alpha_is_over_a_chequerboard),
         cmocka_unit_test(an_enlarged_picture_has_square_pixels_and_keeps_its_shape),
         cmocka_unit_test(a_shrunk_picture_is_averaged),

@@ -1,0 +1,115 @@
+#include "view/colors.h"
+
+#include "base/types.h"
+#include "pixfuse/pixfuse.h"
+
+static pxf_value channel(pxf_value a, int index)
+{
+    return pxf_channels(a, &index, 1);
+}
+
+/* Maps lo..hi to 0..1. Halving first keeps the differences finite at the ends of the type. */
+static pxf_value stretch(pxf_value a, pxf_value lo, pxf_value hi)
+{
+    pxf_value half = pxf_real(a.pipeline, 0.5);
+    pxf_value base = pxf_mul(lo, half);
+    return pxf_div(pxf_sub(pxf_mul(a, half), base), pxf_sub(pxf_mul(hi, half), base));
+}
+
+static pxf_value stretch_to_extremes(pxf_value color, pxf_type type)
+{
+    /* f32 would merge neighbouring values of the wide types. */
+    bool narrow = pxf_type_size(type) <= 2 || type == PXF_F32;
+    color = pxf_cast(color, narrow ? PXF_F32 : PXF_F64);
+    return stretch(color, pxf_min(color, NULL), pxf_max(color, NULL));
+}
+
+/* If the colour is premultiplied, `alpha` is given. Black is then premultiplied too, so that a
+ * clear pixel stays clear. */
+static pxf_value stretch_to_range(pxf_value color, pxf_value alpha, pxf_show_range range)
+{
+    pxf_value lo = pxf_real(color.pipeline, range.lo), hi = pxf_real(color.pipeline, range.hi);
+    if (alpha.pipeline) {
+        pxf_value black = pxf_mul(lo, pxf_cast(alpha, PXF_F64));
+        hi = pxf_add(hi, pxf_sub(black, lo));
+        lo = black;
+    }
+    return stretch(pxf_cast(color, PXF_F64), lo, hi);
+}
+
+static pxf_value clamp_to_unit(pxf_value a)
+{
+    return pxf_clamp(pxf_convert(a, PXF_F32), pxf_int(a.pipeline, 0), pxf_int(a.pipeline, 1));
+}
+
+static pxf_value srgb_curve(pxf_value light)
+{
+    pxf_pipeline *p = light.pipeline;
+    light = clamp_to_unit(light);
+    pxf_value power = pxf_mul(pxf_pow(light, pxf_real(p, 1 / 2.4)), pxf_real(p, 1.055));
+    return pxf_where(pxf_le(light, pxf_real(p, 0.0031308)), pxf_mul(light, pxf_real(p, 12.92)),
+                     pxf_sub(power, pxf_real(p, 0.055)));
+}
+
+/* The curve applies to the colour before it was multiplied by alpha. Light beyond what alpha
+ * covers, such as a glow on a clear pixel, is added to that. */
+static pxf_value premultiplied_srgb_curve(pxf_value light, pxf_value alpha)
+{
+    light = pxf_convert(light, PXF_F32);
+    pxf_value covered = pxf_mul(srgb_curve(pxf_div(light, alpha)), alpha);
+    pxf_value none = pxf_int(light.pipeline, 0);
+    return pxf_add(pxf_where(pxf_gt(alpha, none), covered, none),
+                   srgb_curve(pxf_sub(light, alpha)));
+}
+
+/* The colour channels on the scale of `convert`. `alpha` is given if they are premultiplied. */
+static pxf_value brightness(pxf_value color, pxf_value alpha, const pxf_image *samples,
+                            const pxf_show_settings *settings)
+{
+    bool has_white = samples->type == PXF_U8 || samples->type == PXF_BOOL || samples->meta.white;
+    if (settings->has_range)
+        color = stretch_to_range(color, alpha, settings->range);
+    else if (settings->mode == PXF_SHOW_GRAY && !has_white)
+        return stretch_to_extremes(color, samples->type);
+    else if (samples->meta
+                 .white) /* from u8 to u8, `convert` would leave the white level as it is */
+        color = pxf_convert(color, PXF_F32);
+    if (!settings->linear)
+        return color;
+    return alpha.pipeline ? premultiplied_srgb_curve(color, alpha) : srgb_curve(color);
+}
+
+static pxf_value holes_in(pxf_value a, int channels)
+{
+    pxf_value whole = pxf_isfinite(channel(a, 0));
+    for (int c = 1; c < channels; c++)
+        whole = pxf_bit_and(whole, pxf_isfinite(channel(a, c)));
+    return pxf_bit_not(whole);
+}
+
+pxf_colors pxf_colors_of(pxf_pipeline *p, const pxf_image *samples,
+                         const pxf_show_settings *settings)
+{
+    bool has_alpha = settings->mode == PXF_SHOW_RGBA && samples->channels % 2 == 0;
+    bool premultiplied = has_alpha && samples->meta.alpha == PXF_ALPHA_PREMULTIPLIED;
+    int colors = samples->channels < 3 ? 1 : 3;
+
+    pxf_value a = pxf_input(p, samples);
+    pxf_value alpha = has_alpha ? clamp_to_unit(channel(a, colors)) : PXF_NONE;
+    pxf_value color = pxf_channels(a, (const int[]){0, 1, 2}, colors);
+    if (settings->mode == PXF_SHOW_GRAY && colors == 3)
+        color = pxf_gray(color);
+    color = brightness(color, premultiplied ? alpha : PXF_NONE, samples, settings);
+    color = pxf_rgb(pxf_convert(color, PXF_U8));
+    if (has_alpha && !premultiplied)
+        color = pxf_cast(pxf_mul(color, alpha), PXF_U8);
+
+    pxf_colors out = {.rgba = pxf_rgba(color, has_alpha ? pxf_convert(alpha, PXF_U8) : PXF_NONE)};
+    if (pxf_type_is_float(samples->type)) {
+        out.holes =
+            holes_in(a, has_alpha || settings->mode_is_default ? samples->channels : colors);
+        out.rgba =
+            pxf_where(out.holes, pxf_ints(p, (const int64_t[]){255, 0, 255, 255}, 4), out.rgba);
+    }
+    return out;
+}
