@@ -1,6 +1,6 @@
 # The core is compiled once. Tests link these objects, so that they can reach inside.
 file(GLOB core_sources CONFIGURE_DEPENDS
-    base/*.c image/*.c ir/*.c graph/*.c ops/*.c expr/*.c plan/*.c run/*.c direct/*.c kernel/*.c
+    base/*.c image/*.c ir/*.c graph/*.c ops/*.c expr/*.c schedule/*.c run/*.c direct/*.c kernel/*.c
     backend/*.c backend/gpu/*.c backend/cuda/*.c backend/opencl/*.c)
 add_library(pixfuse_objects OBJECT ${core_sources})
 target_include_directories(pixfuse_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)

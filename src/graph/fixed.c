@@ -8,7 +8,7 @@
 static const pxf_ir_number *numbers_of(const pxf_graph *graph, const pxf_node *node, size_t *size)
 {
     *size = (size_t)node->lowered.info.shape.channels * sizeof(pxf_ir_number);
-    return &graph->flow.params.items[node->lowered.first_param];
+    return &graph->ir.params.items[node->lowered.first_param];
 }
 
 pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node)

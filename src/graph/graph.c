@@ -1,4 +1,4 @@
-/* Adding nodes, and lowering them into the flow. Operations lower themselves; see ops/. */
+/* Adding nodes, and lowering them into the IR graph. Operations lower themselves; see ops/. */
 #include "graph/graph.h"
 
 #include <stdio.h>
@@ -6,24 +6,10 @@
 #include <string.h>
 
 #include "backend/backend.h"
-#include "backend/cpu/float_mode.h"
 #include "base/error.h"
+#include "base/float_mode.h"
 #include "image/geometry.h"
-#include "ops/site.h"
-
-const char *pxf_kind_name(pxf_kind kind)
-{
-    static const char *const names[] = {
-        [PXF_IMAGE] = "an image",
-        [PXF_NUMBERS] = "a plain number",
-        [PXF_LIST] = "a list of rows",
-        [PXF_STATISTIC] = "a statistic",
-        [PXF_POSITION] = "a position",
-        [PXF_SERIES] = "a histogram or a list of quantiles",
-        [PXF_SUMMARY] = "the result of `stats`",
-    };
-    return names[kind];
-}
+#include "ops/lowering.h"
 
 pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
 {
@@ -82,10 +68,10 @@ static pxf_status lower_input(pxf_graph *graph, pxf_node *node, int32_t id)
     pxf_lowered *out = &node->lowered;
     out->info = (pxf_value_info){PXF_IMAGE, pxf_image_shape(&node->image), 1};
     out->meta = node->image.meta;
-    out->buffer = pxf_flow_add_buffer(&graph->flow,
-                                      (pxf_buffer){PXF_BUFFER_INPUT, out->info.shape, .owner = id});
+    out->buffer =
+        pxf_ir_add_buffer(&graph->ir, (pxf_buffer){PXF_BUFFER_INPUT, out->info.shape, .owner = id});
     for (int32_t c = 0; c < node->image.channels; c++)
-        out->lanes[c] = pxf_emit_load(&graph->flow, out->buffer, c, PXF_IR_NONE);
+        out->channels[c] = pxf_emit_load(&graph->ir, out->buffer, c, PXF_IR_NONE);
     return PXF_OK;
 }
 
@@ -104,8 +90,8 @@ static pxf_status lower_output(pxf_graph *graph, pxf_node *node, int32_t id)
     out->info = source->info;
     out->meta = source->meta;
     out->buffer =
-        pxf_flow_add_buffer(&graph->flow, (pxf_buffer){PXF_BUFFER_OUTPUT, shape, .owner = id});
-    pxf_emit_store(&graph->flow, out->buffer, source->lanes);
+        pxf_ir_add_buffer(&graph->ir, (pxf_buffer){PXF_BUFFER_OUTPUT, shape, .owner = id});
+    pxf_emit_store(&graph->ir, out->buffer, source->channels);
     return PXF_OK;
 }
 
@@ -114,9 +100,9 @@ static pxf_status lower_numbers(pxf_graph *graph, pxf_node *node)
     pxf_lowered *out = &node->lowered;
     out->info = (pxf_value_info){PXF_NUMBERS, {node->list.type, 1, 1, node->list.rows, 1}, 1};
     out->flat_list = node->flat_list;
-    out->first_param = graph->flow.params.count;
+    out->first_param = graph->ir.params.count;
     for (int32_t i = 0; i < node->list.rows; i++)
-        pxf_flow_add_param(&graph->flow, ((const pxf_ir_number *)node->copy.data)[i]);
+        pxf_ir_add_param(&graph->ir, ((const pxf_ir_number *)node->copy.data)[i]);
     return PXF_OK;
 }
 
@@ -128,23 +114,46 @@ static pxf_status lower_list(pxf_graph *graph, pxf_node *node, int32_t id)
         return PXF_REFUSE("%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
     pxf_lowered *out = &node->lowered;
     out->info = (pxf_value_info){PXF_LIST, {list->type, list->columns, list->rows, 1, 1}, 1};
+    out->list = *list;
+    out->list.data = list->device ? list->data : node->copy.data;
     pxf_shape shape = {list->type, 1, 1, list->columns, 1};
-    out->buffer =
-        pxf_flow_add_buffer(&graph->flow, (pxf_buffer){PXF_BUFFER_LIST, shape, .owner = id});
+    out->buffer = pxf_ir_add_buffer(&graph->ir, (pxf_buffer){PXF_BUFFER_LIST, shape, .owner = id});
     return PXF_OK;
+}
+
+static pxf_status lower_operation(pxf_graph *graph, pxf_node *node)
+{
+    pxf_lowering ctx = {.ir = &graph->ir,
+                        .op = node->op,
+                        .variant = node->op->variant,
+                        .given = node->given,
+                        .fixed = node->args,
+                        .out = &node->lowered,
+                        .traits = &graph->device->traits};
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
+        if (pxf_ctx_has(&ctx, arg) && node->op->doc.parameters[arg].kind < PXF_TAKES_INTEGER)
+            ctx.arguments[arg] = &graph->nodes.items[node->args[arg]].lowered;
+
+    ctx.part_count = node->copy.capacity / sizeof(int64_t);
+    if (!PXF_RESERVE(graph->parts, (int32_t)ctx.part_count))
+        return PXF_OUT_OF_MEMORY();
+    for (size_t i = 0; i < ctx.part_count; i++)
+        graph->parts.items[i] = &graph->nodes.items[((const int64_t *)node->copy.data)[i]].lowered;
+    ctx.parts = graph->parts.items;
+    return pxf_lower_operation(&ctx);
 }
 
 static pxf_status lower_node(pxf_graph *graph, int32_t id)
 {
     pxf_node *node = &graph->nodes.items[id];
-    node->lowered = (pxf_lowered){0};
-    graph->flow.origin = node->op ? node->op->doc.name : "input";
+    node->lowered = (pxf_lowered){.node = id};
+    graph->ir.origin = node->op ? node->op->doc.name : "input";
     pxf_status status = node->role == PXF_NODE_INPUT     ? lower_input(graph, node, id)
                         : node->role == PXF_NODE_OUTPUT  ? lower_output(graph, node, id)
                         : node->role == PXF_NODE_NUMBERS ? lower_numbers(graph, node)
                         : node->role == PXF_NODE_LIST    ? lower_list(graph, node, id)
-                                                         : pxf_lower_operation(graph, node);
-    PXF_TRY(graph->flow.failed ? PXF_OUT_OF_MEMORY() : status);
+                                                         : lower_operation(graph, node);
+    PXF_TRY(graph->ir.failed ? PXF_OUT_OF_MEMORY() : status);
     return pxf_graph_check_fixed(graph, node);
 }
 
@@ -164,8 +173,7 @@ pxf_status pxf_graph_lower(pxf_graph *graph)
 {
     if (graph->lowered)
         return PXF_OK;
-    graph->entries.count = 0;
-    if (!pxf_flow_reset(&graph->flow))
+    if (!pxf_ir_reset(&graph->ir))
         return PXF_OUT_OF_MEMORY();
     PXF_TRY(lower_from(graph, 0));
     graph->lowered = true;
@@ -205,7 +213,7 @@ void pxf_graph_free(pxf_graph *graph)
     for (int32_t id = 0; id < graph->nodes.count; id++)
         free(graph->nodes.items[id].copy.data);
     free(graph->nodes.items);
-    free(graph->entries.items);
+    free(graph->parts.items);
     free(graph->extents.items);
-    pxf_flow_free(&graph->flow);
+    pxf_ir_free(&graph->ir);
 }

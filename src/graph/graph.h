@@ -1,12 +1,12 @@
 /* The graph: what the caller built, one node for each call.
  *
- * A node is lowered into the flow as soon as it is added, which is also how it is checked and gets
- * its type. When a binding or a number changes in a way that could matter, all nodes are lowered
- * again, in order. */
+ * A node is lowered into the IR graph as soon as it is added, which is also how it is checked and
+ * gets its type. When a binding or a number changes in a way that could matter, all nodes are
+ * lowered again, in order. */
 #ifndef PXF_GRAPH_GRAPH_H
 #define PXF_GRAPH_GRAPH_H
 
-#include "ir/flow.h"
+#include "ops/lowered.h"
 #include "pixfuse/table.h"
 
 typedef enum pxf_node_role {
@@ -16,36 +16,6 @@ typedef enum pxf_node_role {
     PXF_NODE_LIST,
     PXF_NODE_OPERATION,
 } pxf_node_role;
-
-/* Where the host finds a result after a run. */
-typedef enum pxf_reading {
-    PXF_READ_VALUES, /* by evaluating `entries` */
-    PXF_READ_ARGMIN, /* the rest, in `results` */
-    PXF_READ_ARGMAX,
-    PXF_READ_FIGURES,
-    PXF_READ_COUNTS,
-} pxf_reading;
-
-/* What lowering a node gave. */
-typedef struct pxf_lowered {
-    pxf_value_info info;
-    pxf_meta meta;                        /* of an image */
-    pxf_ir_value lanes[PXF_MAX_CHANNELS]; /* an image or a statistic */
-    int32_t buffer;                       /* an input, an output or a list */
-
-    int32_t first_param; /* plain numbers */
-    bool flat_list;      /* they were given as a list, even if of one */
-    bool inspected;      /* a lowering looked at them, so a change means lowering again */
-
-    pxf_reading reading;
-    /* An integer cannot be NaN, so a statistic that may have had nothing to count has a bool beside
-     * each lane, which is false in that case. Otherwise these are 0. */
-    pxf_ir_value present[PXF_MAX_CHANNELS];
-    int32_t first_entry, entry_count;    /* in graph->entries: by channel, then `present` */
-    int32_t results[PXF_MAX_CHANNELS];   /* buffers */
-    int32_t magnified[PXF_MAX_CHANNELS]; /* likewise, in a summary of f64; see PXF_MAGNIFIED */
-    pxf_grid source;                     /* what positions count in */
-} pxf_lowered;
 
 /* In bytes: 1,024 rectangles, so that a changing list rarely has to grow. */
 #define PXF_LIST_ROOM 16384
@@ -91,17 +61,17 @@ typedef struct pxf_graph {
     pxf_device *device;
     PXF_VECTOR(pxf_node) nodes;
     int32_t number_count; /* of those nodes, the plain numbers */
-    pxf_flow flow;
-    PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
-    bool lowered;                     /* the flow is complete and current */
-    bool newly_fixed;                 /* some nodes are fixed, and their sources not yet */
-    PXF_VECTOR(pxf_extent) extents;   /* room in which to look for overlaps */
+    pxf_ir_graph ir;
+    bool lowered;                    /* the IR graph is complete and current */
+    bool newly_fixed;                /* some nodes are fixed, and their sources not yet */
+    PXF_VECTOR(pxf_extent) extents;  /* room in which to look for overlaps */
+    PXF_VECTOR(pxf_lowered *) parts; /* room for the arguments of a stack */
 } pxf_graph;
 
 /* Adds a node and lowers it. The graph takes node->copy, on failure too. */
 pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id);
 
-/* Makes the flow current. */
+/* Makes the IR graph current. */
 pxf_status pxf_graph_lower(pxf_graph *graph);
 
 void pxf_graph_free(pxf_graph *graph);
@@ -123,9 +93,6 @@ pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node);
 /* Checks the input or output as it is bound now: its layout and device, that a lowered output fits
  * its value and, if asked, that it has memory. The message says which one it is. */
 pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, bool needs_memory);
-
-/* Such as "an image". */
-const char *pxf_kind_name(pxf_kind kind);
 
 /* Such as "input 2", counting the nodes of that role from 1. */
 typedef struct pxf_node_name {

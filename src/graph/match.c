@@ -45,7 +45,7 @@ static pxf_status match_number(pxf_graph *graph, const pxf_parameter *parameter,
         return PXF_REFUSE("`%s` must be %s", parameter->name,
                           flag ? "True or False"
                                : "a plain integer, such as 320 or round(a.width / 2)");
-    *out = graph->flow.params.items[value->first_param].i;
+    *out = graph->ir.params.items[value->first_param].i;
     pxf_graph_fix(graph, node);
     if (flag && *out != 0 && *out != 1)
         return PXF_REFUSE("`%s` is %" PRId64 "; it must be True or False", parameter->name, *out);

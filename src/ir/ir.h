@@ -2,7 +2,8 @@
  *
  * Operations lower to these, and back ends know nothing else. Each primitive has exactly one right
  * answer, which is why images are bit-identical everywhere: floats follow IEEE 754 with ties to
- * even, keep their denormals and are never contracted. The sign and payload of a NaN are free.
+ * even, keep their denormals and are never contracted: a lowering that wants a fused multiply-add
+ * asks for it. The sign and payload of a NaN are free.
  *
  * A bool is 0 or 1. An f16 is only loaded, looked up, picked, stored, bit-cast and converted to and
  * from f32. Unless a line says otherwise, operands have the type of the result. */
@@ -36,6 +37,7 @@ typedef enum pxf_ir_op {
     PXF_IR_FLOOR,
     PXF_IR_CEIL,
     PXF_IR_ROUND, /* ties to even */
+    PXF_IR_FMA,   /* a * b + c, rounded once */
 
     /* Integers only; the first three take bools too. */
     PXF_IR_AND,
@@ -59,7 +61,7 @@ typedef enum pxf_ir_op {
     PXF_IR_BITCAST, /* between a float and an integer of its size */
     PXF_IR_CALL,    /* routine `index` of ir/routines.h */
 
-    /* Only the planner sees these, in the flow; it resolves them when it builds stages. */
+    /* Only the scheduler sees these, in the IR graph; it resolves them when it builds stages. */
     PXF_IR_MOVE,   /* a, at cropped or flipped coordinates */
     PXF_IR_AT,     /* a, at (b, c), two i32s that are inside it */
     PXF_IR_FILTER, /* a, through a resampling filter or a window, whose settings are b and c */
@@ -72,6 +74,11 @@ typedef union pxf_ir_number {
     int64_t i;
     double f;
 } pxf_ir_number;
+
+/* A uniform value has a width and height of 0. */
+typedef struct pxf_grid {
+    int32_t width, height, batch;
+} pxf_grid;
 
 /* A value is the index of the instruction that makes it. */
 typedef int32_t pxf_ir_value;

@@ -1,6 +1,6 @@
 /* Routines: functions of one to three samples that are too long to spell as primitives.
  *
- * Each is written once, in kernel/shared/, in the C that the host compiler, NVRTC and OpenCL all
+ * Each is written once, in portable/, in the C that the host compiler, NVRTC and OpenCL all
  * accept, so all three give the same bits. A back end expands these lists, and needs no change for
  * a new row. A row is: name, file, result type, argument types. */
 #ifndef PXF_IR_ROUTINES_H
@@ -37,7 +37,7 @@ typedef enum pxf_routine { PXF_ROUTINES(PXF_ROUTINE_ID) PXF_ROUTINE_COUNT } pxf_
 
 typedef struct pxf_routine_info {
     const char *name;
-    const char *file; /* in kernel/shared/, less the ".h" */
+    const char *file; /* in portable/, less the ".h" */
     pxf_type result;
 } pxf_routine_info;
 

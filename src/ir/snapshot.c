@@ -16,23 +16,23 @@ enum { SECTIONS = 5 };
     }
 
 /* Gives their total size. */
-static size_t get_sections(const pxf_flow *flow, section sections[SECTIONS])
+static size_t get_sections(const pxf_ir_graph *ir, section sections[SECTIONS])
 {
-    sections[0] = SECTION(flow->values);
-    sections[1] = SECTION(flow->moves);
-    sections[2] = SECTION(flow->filters);
-    sections[3] = SECTION(flow->buffers);
-    sections[4] = SECTION(flow->ends);
+    sections[0] = SECTION(ir->values);
+    sections[1] = SECTION(ir->moves);
+    sections[2] = SECTION(ir->filters);
+    sections[3] = SECTION(ir->buffers);
+    sections[4] = SECTION(ir->sinks);
     size_t size = 0;
     for (int i = 0; i < SECTIONS; i++)
         size += sections[i].size;
     return size;
 }
 
-bool pxf_flow_take_snapshot(const pxf_flow *flow, pxf_flow_snapshot *out)
+bool pxf_ir_take_snapshot(const pxf_ir_graph *ir, pxf_ir_snapshot *out)
 {
     section sections[SECTIONS];
-    out->size = get_sections(flow, sections);
+    out->size = get_sections(ir, sections);
     char *at = out->bytes = malloc(out->size + 1);
     for (int i = 0; at && i < SECTIONS; at += sections[i++].size)
         if (sections[i].size > 0)
@@ -40,10 +40,10 @@ bool pxf_flow_take_snapshot(const pxf_flow *flow, pxf_flow_snapshot *out)
     return out->bytes != NULL;
 }
 
-bool pxf_flow_matches(const pxf_flow *flow, const pxf_flow_snapshot *snapshot)
+bool pxf_ir_matches(const pxf_ir_graph *ir, const pxf_ir_snapshot *snapshot)
 {
     section sections[SECTIONS];
-    if (get_sections(flow, sections) != snapshot->size)
+    if (get_sections(ir, sections) != snapshot->size)
         return false;
     const char *at = snapshot->bytes;
     for (int i = 0; i < SECTIONS; at += sections[i++].size)

@@ -3,15 +3,15 @@
 #ifndef PXF_IR_SNAPSHOT_H
 #define PXF_IR_SNAPSHOT_H
 
-#include "ir/flow.h"
+#include "ir/graph.h"
 
-typedef struct pxf_flow_snapshot {
+typedef struct pxf_ir_snapshot {
     char *bytes; /* from malloc */
     size_t size;
-} pxf_flow_snapshot;
+} pxf_ir_snapshot;
 
 /* False if memory runs out. */
-bool pxf_flow_take_snapshot(const pxf_flow *flow, pxf_flow_snapshot *out);
-bool pxf_flow_matches(const pxf_flow *flow, const pxf_flow_snapshot *snapshot);
+bool pxf_ir_take_snapshot(const pxf_ir_graph *ir, pxf_ir_snapshot *out);
+bool pxf_ir_matches(const pxf_ir_graph *ir, const pxf_ir_snapshot *snapshot);
 
 #endif

@@ -1,4 +1,4 @@
-/* The text of the files in kernel/device/ and kernel/shared/, which the build embeds. */
+/* The text of the files in kernel/device/ and portable/, which the build embeds. */
 #ifndef PXF_KERNEL_LIBRARY_H
 #define PXF_KERNEL_LIBRARY_H
 

@@ -4,7 +4,7 @@
 
 #include "ir/routines.h"
 #include "kernel/printer.h"
-#include "kernel/shared/prelude.h"
+#include "portable/prelude.h"
 
 /* Floats go by their bits unless they are whole, which is exact and knows no locale. */
 static pxf_code literal(pxf_type type, pxf_ir_number number)
@@ -141,6 +141,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
             return pxf_code_of("%s_%s(%s, %s)", pxf_ir_op_name(instr->op), pxf_type_name(type), a,
                                b);
         return pxf_code_of("%s %c %s ? %s : %s", a, instr->op == PXF_IR_MIN ? '<' : '>', b, a, b);
+    case PXF_IR_FMA:
+        return pxf_code_of("fma(%s, %s, %s)", a, b, c);
     case PXF_IR_WITHIN:
         return pxf_code_of("%s <= %s && %s <= %s", b, a, a, c);
     case PXF_IR_SELECT:

@@ -2,8 +2,8 @@
  * device/histogram.h. finish.c goes on from there. */
 #include "kernel/printer.h"
 
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/record.h"
+#include "portable/prelude.h"
+#include "portable/record.h"
 
 static pxf_type type_of(const pxf_stage *stage, const pxf_feed *feed)
 {
@@ -42,7 +42,7 @@ int32_t pxf_shared_words(const pxf_printer *printer)
 
 void pxf_print_fields(const pxf_printer *printer)
 {
-    /* In the order of their bits; see shared/record.h. */
+    /* In the order of their bits; see portable/record.h. */
     static const char *const names[] = {"HOLES",  "NONZERO", "EXACT_SUM", "EXACT_L1", "SUM",
                                         "L1",     "SQUARES", "SPREAD",    "MIN",      "MAX",
                                         "MIN_AT", "MAX_AT",  "INTEGERS"};

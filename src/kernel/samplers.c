@@ -1,8 +1,8 @@
 /* Samplers: two loops over the taps, around the program that gives each tap's samples. */
 #include "kernel/printer.h"
 
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/window.h"
+#include "portable/prelude.h"
+#include "portable/window.h"
 
 #define MOST_UNROLLED_WINDOW 8
 

@@ -2,7 +2,7 @@
  * types, so the primitives, which wrap, never do; past i64, saturating routines take over. */
 #include <math.h>
 
-#include "ops/site.h"
+#include "ops/lowering.h"
 
 /* A long double holds every i64, and tells a product that is past them. */
 typedef struct range {
@@ -26,182 +26,183 @@ static range range_after(pxf_ir_op op, range a, range b)
 }
 
 /* a OP b, where every result is in `results`. Wrapping on the way does no harm. */
-static pxf_ir_value integer_op(pxf_flow *f, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b,
+static pxf_ir_value integer_op(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b,
                                range results)
 {
     bool saturates = results.lowest < INT64_MIN || results.highest > INT64_MAX;
     pxf_type type =
         saturates ? PXF_I64 : pxf_type_for_range((int64_t)results.lowest, (int64_t)results.highest);
-    a = ir_convert(f, a, type);
-    b = ir_convert(f, b, type);
+    a = ir_convert(ir, a, type);
+    b = ir_convert(ir, b, type);
     if (!saturates)
-        return ir_binary(f, op, a, b);
+        return ir_binary(ir, op, a, b);
     pxf_routine routine = op == PXF_IR_ADD   ? PXF_ROUTINE_add_saturated
                           : op == PXF_IR_SUB ? PXF_ROUTINE_sub_saturated
                                              : PXF_ROUTINE_mul_saturated;
-    return ir_call(f, routine, a, b, PXF_IR_NONE);
+    return ir_call(ir, routine, a, b, PXF_IR_NONE);
 }
 
-static bool is_float(const pxf_site *site, pxf_operand a)
+static bool is_float(const pxf_lowering *ctx, pxf_operand a)
 {
-    return pxf_type_is_float(ir_type(site->flow, a.value));
+    return pxf_type_is_float(ir_type(ctx->ir, a.value));
 }
 
-static pxf_ir_value as_real(const pxf_site *site, pxf_operand a)
+static pxf_ir_value as_real(const pxf_lowering *ctx, pxf_operand a)
 {
-    return pxf_emit_cast(site->flow, a.value, pxf_site_real_type(site));
+    return pxf_emit_cast(ctx->ir, a.value, pxf_ctx_real_type(ctx));
 }
 
-static pxf_ir_value arithmetic(pxf_site *site, pxf_ir_op op, pxf_operand a, pxf_operand b)
+static pxf_ir_value arithmetic(pxf_lowering *ctx, pxf_ir_op op, pxf_operand a, pxf_operand b)
 {
-    pxf_flow *f = site->flow;
-    if (op == PXF_IR_DIV || is_float(site, a) || is_float(site, b)) {
-        pxf_ir_value first = as_real(site, a);
-        return ir_binary(f, op, first, as_real(site, b));
+    pxf_ir_graph *ir = ctx->ir;
+    if (op == PXF_IR_DIV || is_float(ctx, a) || is_float(ctx, b)) {
+        pxf_ir_value first = as_real(ctx, a);
+        return ir_binary(ir, op, first, as_real(ctx, b));
     }
-    range results = range_after(op, range_of(ir_type(f, a.value)), range_of(ir_type(f, b.value)));
-    return integer_op(f, op, a.value, b.value, results);
+    range results = range_after(op, range_of(ir_type(ir, a.value)), range_of(ir_type(ir, b.value)));
+    return integer_op(ir, op, a.value, b.value, results);
 }
 
-static pxf_ir_value lower_binary(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_binary(pxf_lowering *ctx, const pxf_operand *in)
 {
-    return arithmetic(site, (pxf_ir_op)site->variant, in[0], in[1]);
+    return arithmetic(ctx, (pxf_ir_op)ctx->variant, in[0], in[1]);
 }
 
-static pxf_ir_value lower_neg(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_neg(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    if (is_float(site, in[0]))
-        return ir_unary(f, PXF_IR_NEG, as_real(site, in[0]));
-    range results = range_after(PXF_IR_SUB, (range){0, 0}, range_of(ir_type(f, in[0].value)));
-    return integer_op(f, PXF_IR_SUB, ir_int(f, PXF_U8, 0), in[0].value, results);
+    pxf_ir_graph *ir = ctx->ir;
+    if (is_float(ctx, in[0]))
+        return ir_unary(ir, PXF_IR_NEG, as_real(ctx, in[0]));
+    range results = range_after(PXF_IR_SUB, (range){0, 0}, range_of(ir_type(ir, in[0].value)));
+    return integer_op(ir, PXF_IR_SUB, ir_int(ir, PXF_U8, 0), in[0].value, results);
 }
 
 /* |a - b| of integers: the larger less the smaller. `second` is the range of b. */
-static pxf_ir_value distance(pxf_flow *f, pxf_ir_value a, pxf_ir_value b, range second)
+static pxf_ir_value distance(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, range second)
 {
-    range gaps = range_after(PXF_IR_SUB, range_of(ir_type(f, a)), second);
-    pxf_type type = pxf_type_holding(ir_type(f, a), ir_type(f, b));
-    a = ir_convert(f, a, type == PXF_BOOL ? PXF_U8 : type);
-    b = ir_convert(f, b, ir_type(f, a));
-    pxf_ir_value larger = ir_binary(f, PXF_IR_MAX, a, b), smaller = ir_binary(f, PXF_IR_MIN, a, b);
-    return integer_op(f, PXF_IR_SUB, larger, smaller,
+    range gaps = range_after(PXF_IR_SUB, range_of(ir_type(ir, a)), second);
+    pxf_type type = pxf_type_holding(ir_type(ir, a), ir_type(ir, b));
+    a = ir_convert(ir, a, type == PXF_BOOL ? PXF_U8 : type);
+    b = ir_convert(ir, b, ir_type(ir, a));
+    pxf_ir_value larger = ir_binary(ir, PXF_IR_MAX, a, b),
+                 smaller = ir_binary(ir, PXF_IR_MIN, a, b);
+    return integer_op(ir, PXF_IR_SUB, larger, smaller,
                       (range){0, fmaxl(-gaps.lowest, gaps.highest)});
 }
 
-static pxf_ir_value lower_absdiff(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_absdiff(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    if (is_float(site, in[0]) || is_float(site, in[1]))
-        return ir_unary(f, PXF_IR_ABS, arithmetic(site, PXF_IR_SUB, in[0], in[1]));
-    return distance(f, in[0].value, in[1].value, range_of(ir_type(f, in[1].value)));
+    pxf_ir_graph *ir = ctx->ir;
+    if (is_float(ctx, in[0]) || is_float(ctx, in[1]))
+        return ir_unary(ir, PXF_IR_ABS, arithmetic(ctx, PXF_IR_SUB, in[0], in[1]));
+    return distance(ir, in[0].value, in[1].value, range_of(ir_type(ir, in[1].value)));
 }
 
-static pxf_ir_value lower_abs(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_abs(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    pxf_type type = ir_type(f, in[0].value);
-    if (is_float(site, in[0]))
-        return ir_unary(f, PXF_IR_ABS, as_real(site, in[0]));
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_type type = ir_type(ir, in[0].value);
+    if (is_float(ctx, in[0]))
+        return ir_unary(ir, PXF_IR_ABS, as_real(ctx, in[0]));
     if (pxf_type_lowest(type) == 0)
-        return ir_convert(f, in[0].value, type == PXF_BOOL ? PXF_U8 : type);
-    return distance(f, in[0].value, ir_int(f, type, 0), (range){0, 0});
+        return ir_convert(ir, in[0].value, type == PXF_BOOL ? PXF_U8 : type);
+    return distance(ir, in[0].value, ir_int(ir, type, 0), (range){0, 0});
 }
 
-static pxf_ir_value lower_square(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_square(pxf_lowering *ctx, const pxf_operand *in)
 {
-    if (is_float(site, in[0]))
-        return arithmetic(site, PXF_IR_MUL, in[0], in[0]);
-    range own = range_of(ir_type(site->flow, in[0].value));
+    if (is_float(ctx, in[0]))
+        return arithmetic(ctx, PXF_IR_MUL, in[0], in[0]);
+    range own = range_of(ir_type(ctx->ir, in[0].value));
     range results = {0, range_after(PXF_IR_MUL, own, own).highest};
-    return integer_op(site->flow, PXF_IR_MUL, in[0].value, in[0].value, results);
+    return integer_op(ctx->ir, PXF_IR_MUL, in[0].value, in[0].value, results);
 }
 
-static pxf_ir_value lower_sqrt(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_sqrt(pxf_lowering *ctx, const pxf_operand *in)
 {
-    return ir_unary(site->flow, PXF_IR_SQRT, as_real(site, in[0]));
+    return ir_unary(ctx->ir, PXF_IR_SQRT, as_real(ctx, in[0]));
 }
 
 /* The variant is the routine for f32; that for f64 is the next. */
-static pxf_ir_value lower_routine(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_routine(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_routine routine = (pxf_routine)(site->variant + (pxf_site_real_type(site) == PXF_F64));
-    pxf_ir_value a = as_real(site, in[0]);
-    pxf_ir_value b = pxf_site_has(site, 1) ? as_real(site, in[1]) : PXF_IR_NONE;
-    return ir_call(site->flow, routine, a, b, PXF_IR_NONE);
+    pxf_routine routine = (pxf_routine)(ctx->variant + (pxf_ctx_real_type(ctx) == PXF_F64));
+    pxf_ir_value a = as_real(ctx, in[0]);
+    pxf_ir_value b = pxf_ctx_has(ctx, 1) ? as_real(ctx, in[1]) : PXF_IR_NONE;
+    return ir_call(ctx->ir, routine, a, b, PXF_IR_NONE);
 }
 
-static pxf_ir_value lower_rounding(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_rounding(pxf_lowering *ctx, const pxf_operand *in)
 {
-    if (!is_float(site, in[0]))
+    if (!is_float(ctx, in[0]))
         return in[0].value;
-    return ir_unary(site->flow, (pxf_ir_op)site->variant, as_real(site, in[0]));
+    return ir_unary(ctx->ir, (pxf_ir_op)ctx->variant, as_real(ctx, in[0]));
 }
 
-static pxf_ir_value extreme(pxf_flow *f, pxf_ir_op op, pxf_type type, pxf_ir_value a,
+static pxf_ir_value extreme(pxf_ir_graph *ir, pxf_ir_op op, pxf_type type, pxf_ir_value a,
                             pxf_ir_value b)
 {
     if (type == PXF_BOOL)
-        return ir_binary(f, op == PXF_IR_MIN ? PXF_IR_AND : PXF_IR_OR, a, b);
+        return ir_binary(ir, op == PXF_IR_MIN ? PXF_IR_AND : PXF_IR_OR, a, b);
     pxf_type work = type == PXF_F16 ? PXF_F32 : type;
-    a = pxf_emit_cast(f, a, work);
-    return ir_convert(f, ir_binary(f, op, a, pxf_emit_cast(f, b, work)), type);
+    a = pxf_emit_cast(ir, a, work);
+    return ir_convert(ir, ir_binary(ir, op, a, pxf_emit_cast(ir, b, work)), type);
 }
 
-static pxf_ir_value lower_extreme(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_extreme(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    pxf_type type = pxf_type_holding(ir_type(f, in[0].value), ir_type(f, in[1].value));
-    return extreme(f, (pxf_ir_op)site->variant, type, in[0].value, in[1].value);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_type type = pxf_type_holding(ir_type(ir, in[0].value), ir_type(ir, in[1].value));
+    return extreme(ir, (pxf_ir_op)ctx->variant, type, in[0].value, in[1].value);
 }
 
-static pxf_ir_value lower_clamp(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_clamp(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    pxf_type type = pxf_type_holding(ir_type(f, in[0].value), ir_type(f, in[1].value));
-    pxf_ir_value raised = extreme(f, PXF_IR_MAX, type, in[0].value, in[1].value);
-    type = pxf_type_holding(type, ir_type(f, in[2].value));
-    return extreme(f, PXF_IR_MIN, type, raised, in[2].value);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_type type = pxf_type_holding(ir_type(ir, in[0].value), ir_type(ir, in[1].value));
+    pxf_ir_value raised = extreme(ir, PXF_IR_MAX, type, in[0].value, in[1].value);
+    type = pxf_type_holding(type, ir_type(ir, in[2].value));
+    return extreme(ir, PXF_IR_MIN, type, raised, in[2].value);
 }
 
 /* The variant is 1 for a shift to the left, which is a multiplication by that power of two. */
-static pxf_ir_value lower_shift(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_shift(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
-    const pxf_value_info *count = &pxf_site_argument(site, 1)->info;
+    pxf_ir_graph *ir = ctx->ir;
+    const pxf_value_info *count = &pxf_ctx_argument(ctx, 1)->info;
     if (count->kind != PXF_NUMBERS || count->shape.type == PXF_F64)
-        return pxf_site_refuse(site, "`count` must be a plain integer");
-    pxf_type type = ir_type(f, in[0].value);
+        return pxf_ctx_refuse(ctx, "`count` must be a plain integer");
+    pxf_type type = ir_type(ir, in[0].value);
     if (pxf_type_is_float(type))
-        return pxf_site_refuse(site, "`a` is %s, and only integers shift; multiply or `cast` it",
-                               pxf_type_name(type));
+        return pxf_ctx_refuse(ctx, "`a` is %s, and only integers shift; multiply or `cast` it",
+                              pxf_type_name(type));
     long double most = 0;
     for (int32_t i = 0; i < count->shape.channels; i++) {
-        long double places = pxf_site_number(site, 1, i);
-        if (places < 0 || (site->variant && places > 62))
-            return pxf_site_refuse(site, "`count` is %.0Lf; it must be %s", places,
-                                   site->variant ? "from 0 to 62" : "0 or more");
+        long double places = pxf_ctx_number(ctx, 1, i);
+        if (places < 0 || (ctx->variant && places > 62))
+            return pxf_ctx_refuse(ctx, "`count` is %.0Lf; it must be %s", places,
+                                  ctx->variant ? "from 0 to 62" : "0 or more");
         most = fmaxl(most, places);
     }
 
-    if (site->variant) {
+    if (ctx->variant) {
         int64_t factor = INT64_C(1) << (int)most;
         range own = range_of(type);
         range other = factor <= own.highest ? own : range_of(pxf_type_for_range(0, factor));
-        pxf_ir_value power = ir_binary(f, PXF_IR_SHL, ir_int(f, PXF_I64, 1), in[1].raw);
-        return integer_op(f, PXF_IR_MUL, in[0].value, power, range_after(PXF_IR_MUL, own, other));
+        pxf_ir_value power = ir_binary(ir, PXF_IR_SHL, ir_int(ir, PXF_I64, 1), in[1].raw);
+        return integer_op(ir, PXF_IR_MUL, in[0].value, power, range_after(PXF_IR_MUL, own, other));
     }
     /* The primitive cannot shift all the bits out, so a longer shift ends with one more step. */
     pxf_type work = type == PXF_BOOL ? PXF_U8 : type;
     int64_t longest = 8 * (int64_t)pxf_type_size(work) - 1;
-    pxf_ir_value limit = ir_int(f, PXF_I64, longest);
-    pxf_ir_value places = ir_convert(f, ir_binary(f, PXF_IR_MIN, in[1].raw, limit), work);
-    pxf_ir_value result = ir_binary(f, PXF_IR_SHR, ir_convert(f, in[0].value, work), places);
+    pxf_ir_value limit = ir_int(ir, PXF_I64, longest);
+    pxf_ir_value places = ir_convert(ir, ir_binary(ir, PXF_IR_MIN, in[1].raw, limit), work);
+    pxf_ir_value result = ir_binary(ir, PXF_IR_SHR, ir_convert(ir, in[0].value, work), places);
     if (most > longest) {
-        pxf_ir_value more = ir_convert(f, ir_binary(f, PXF_IR_LT, limit, in[1].raw), work);
-        result = ir_binary(f, PXF_IR_SHR, result, more);
+        pxf_ir_value more = ir_convert(ir, ir_binary(ir, PXF_IR_LT, limit, in[1].raw), work);
+        result = ir_binary(ir, PXF_IR_SHR, result, more);
     }
-    return pxf_emit_cast(f, result, type);
+    return pxf_emit_cast(ir, result, type);
 }
 
 #define GROUP "Arithmetic"
@@ -214,23 +215,23 @@ static pxf_ir_value lower_shift(pxf_site *site, const pxf_operand *in)
 const pxf_op pxf_arithmetic_ops[] = {
     {{"add", "+", GROUP, "The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.",
       WIDENED, "a + 10", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_ADD, .fold = PXF_FOLD_ADD},
+     .sample = lower_binary, .variant = PXF_IR_ADD, .on_numbers = PXF_NUMBER_ADD},
     {{"sub", "-", GROUP, "The difference. Integers never wrap: u8 - u8 is i16.",
       WIDENED, "a - a.mean()", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_SUB, .fold = PXF_FOLD_SUB},
+     .sample = lower_binary, .variant = PXF_IR_SUB, .on_numbers = PXF_NUMBER_SUB},
     {{"mul", "*", GROUP, "The product. It is never fused with an addition.",
       WIDENED, "a * 0.001", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_MUL, .fold = PXF_FOLD_MUL},
+     .sample = lower_binary, .variant = PXF_IR_MUL, .on_numbers = PXF_NUMBER_MUL},
     {{"div", "/", GROUP, "True division, correctly rounded. 0 / 0 is NaN, for integers too.",
       REAL, "a / 255", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_DIV, .fold = PXF_FOLD_DIV},
+     .sample = lower_binary, .variant = PXF_IR_DIV, .on_numbers = PXF_NUMBER_DIV},
     {{"pow", "**", GROUP, "`a` to the power of `b`, within 4 ulp, with the special cases of C.",
       REAL, "(a / 255) ** 2.2", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_pow_f32, .fold = PXF_FOLD_POW},
+     .sample = lower_routine, .variant = PXF_ROUTINE_pow_f32, .on_numbers = PXF_NUMBER_POW},
     {{"neg", "-", GROUP, "The negation.", WIDENED, "-a", {OPERAND("a")}},
-     .sample = lower_neg, .fold = PXF_FOLD_NEG},
+     .sample = lower_neg, .on_numbers = PXF_NUMBER_NEG},
     {{"abs", NULL, GROUP, "The magnitude.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},
-     .sample = lower_abs, .fold = PXF_FOLD_ABS, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_abs, .on_numbers = PXF_NUMBER_ABS, .keeps = PXF_KEEPS_SCALE},
     {{"absdiff", NULL, GROUP, "The magnitude of the difference. Of two u8 images it is u8.",
       WIDENED, "absdiff(a, a.flip_x())", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_absdiff, .keeps = PXF_KEEPS_SCALE},
@@ -245,28 +246,28 @@ const pxf_op pxf_arithmetic_ops[] = {
       {OPERAND("a")}},
      .sample = lower_routine, .variant = PXF_ROUTINE_log_f32},
     {{"floor", NULL, GROUP, "Rounds down.", ROUNDED, "(a / 16).floor()", {OPERAND("a")}},
-     .sample = lower_rounding, .variant = PXF_IR_FLOOR, .fold = PXF_FOLD_FLOOR, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_rounding, .variant = PXF_IR_FLOOR, .on_numbers = PXF_NUMBER_FLOOR, .keeps = PXF_KEEPS_SCALE},
     {{"ceil", NULL, GROUP, "Rounds up.", ROUNDED, "(a / 16).ceil()", {OPERAND("a")}},
-     .sample = lower_rounding, .variant = PXF_IR_CEIL, .fold = PXF_FOLD_CEIL, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_rounding, .variant = PXF_IR_CEIL, .on_numbers = PXF_NUMBER_CEIL, .keeps = PXF_KEEPS_SCALE},
     {{"round", NULL, GROUP, "Rounds to the nearest whole number, with ties to even.",
       ROUNDED, "(a / 16).round()", {OPERAND("a")}},
-     .sample = lower_rounding, .variant = PXF_IR_ROUND, .fold = PXF_FOLD_ROUND, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_rounding, .variant = PXF_IR_ROUND, .on_numbers = PXF_NUMBER_ROUND, .keeps = PXF_KEEPS_SCALE},
     {{"minimum", NULL, GROUP, "The smaller operand. A NaN gives NaN, and -0 is below +0.",
       HOLDING, "minimum(a, 200)", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_extreme, .variant = PXF_IR_MIN, .fold = PXF_FOLD_MIN, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_extreme, .variant = PXF_IR_MIN, .on_numbers = PXF_NUMBER_MIN, .keeps = PXF_KEEPS_SCALE},
     {{"maximum", NULL, GROUP, "The larger operand. A NaN gives NaN, and +0 is above -0.",
       HOLDING, "maximum(a, a.flip_y())", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_extreme, .variant = PXF_IR_MAX, .fold = PXF_FOLD_MAX, .keeps = PXF_KEEPS_SCALE},
+     .sample = lower_extreme, .variant = PXF_IR_MAX, .on_numbers = PXF_NUMBER_MAX, .keeps = PXF_KEEPS_SCALE},
     {{"clamp", NULL, GROUP, "The same as `minimum(maximum(a, lo), hi)`.",
       HOLDING, "a.clamp(16, 235)", {OPERAND("a"), OPERAND("lo"), OPERAND("hi")}},
      .sample = lower_clamp, .keeps = PXF_KEEPS_SCALE},
     {{"shift_left", "<<", GROUP, "An integer times 2 to the power of `count`, a plain integer.",
       "that of the multiplication", "a << 2", {OPERAND("a"), OPERAND("count")}},
-     .sample = lower_shift, .variant = 1, .fold = PXF_FOLD_SHL},
+     .sample = lower_shift, .variant = 1, .on_numbers = PXF_NUMBER_SHL},
     {{"shift_right", ">>", GROUP,
       "An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.",
       "that of `a`", "a >> 2", {OPERAND("a"), OPERAND("count")}},
-     .sample = lower_shift, .fold = PXF_FOLD_SHR},
+     .sample = lower_shift, .on_numbers = PXF_NUMBER_SHR},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -7,7 +7,7 @@
 #define MOST_REWRITTEN 64
 
 typedef struct placing {
-    pxf_flow *flow;
+    pxf_ir_graph *ir;
     int32_t before[2], after[2]; /* columns and rows that are added, or dropped if negative */
     int budget;
 } placing;
@@ -26,11 +26,11 @@ static bool border_is_cheap(const placing *p, const pxf_filter *filter)
  * does that where `v` is a short chain on nothing but resizes, and else gives PXF_IR_NONE. */
 static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
 {
-    pxf_flow_value value = p->flow->values.items[v];
+    pxf_ir_node value = p->ir->values.items[v];
     if (value.grid.width == 0)
         return v;
     if (value.op == PXF_IR_FILTER) {
-        pxf_filter filter = p->flow->filters.items[value.index];
+        pxf_filter filter = p->ir->filters.items[value.index];
         if (filter.window || filter.tables || !border_is_cheap(p, &filter))
             return PXF_IR_NONE;
         pxf_axis *axes[] = {&filter.x, &filter.y};
@@ -42,7 +42,7 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
             if (!pxf_axis_fits(axes[i]))
                 return PXF_IR_NONE;
         }
-        return pxf_flow_filter(p->flow, value.args[0], filter);
+        return pxf_ir_filter(p->ir, value.args[0], filter);
     }
     if (value.args[0] == PXF_IR_NONE || value.op >= PXF_IR_MOVE || p->budget-- <= 0)
         return PXF_IR_NONE;
@@ -50,91 +50,90 @@ static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
         if ((value.args[i] = widen_filters(p, value.args[i])) == PXF_IR_NONE)
             return PXF_IR_NONE;
     value.grid.width = value.grid.height = 0; /* those of its new operands */
-    return pxf_flow_add(p->flow, value);
+    return pxf_ir_add(p->ir, value);
 }
 
 /* Gives a coordinate in an image of `size` that starts at `start`, and narrows *inside. As a u32,
  * one that is before the image is past it too. */
-static pxf_ir_value within_image(pxf_flow *f, pxf_ir_value coord, int32_t start, int32_t size,
+static pxf_ir_value within_image(pxf_ir_graph *ir, pxf_ir_value coord, int32_t start, int32_t size,
                                  pxf_ir_value *inside)
 {
     pxf_ir_value moved =
-        ir_convert(f, ir_binary(f, PXF_IR_SUB, coord, ir_index(f, start)), PXF_U32);
-    pxf_ir_value last = ir_convert(f, ir_index(f, size - 1), PXF_U32);
-    *inside = ir_both(f, *inside, ir_binary(f, PXF_IR_LE, moved, last));
-    return ir_convert(f, ir_binary(f, PXF_IR_MIN, moved, last), PXF_I32);
+        ir_convert(ir, ir_binary(ir, PXF_IR_SUB, coord, ir_index(ir, start)), PXF_U32);
+    pxf_ir_value last = ir_convert(ir, ir_index(ir, size - 1), PXF_U32);
+    *inside = ir_both(ir, *inside, ir_binary(ir, PXF_IR_LE, moved, last));
+    return ir_convert(ir, ir_binary(ir, PXF_IR_MIN, moved, last), PXF_I32);
 }
 
-static pxf_ir_value fill_of(pxf_site *site, int place, int32_t c, pxf_type type, double fallback)
+static pxf_ir_value fill_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type type, double fallback)
 {
-    pxf_flow *f = site->flow;
-    if (pxf_site_has(site, place))
-        return pxf_site_sample_of(site, place, c, type);
+    pxf_ir_graph *ir = ctx->ir;
+    if (pxf_ctx_has(ctx, arg))
+        return pxf_ctx_sample_of(ctx, arg, c, type);
     if (isnan(fallback))
-        return pxf_emit_hole(f, type);
+        return pxf_emit_hole(ir, type);
     if (!pxf_type_takes(type, fallback))
-        return pxf_site_refuse(site, "`fill` is %g by default, which %s cannot hold; give another",
-                               fallback, pxf_type_name(type));
-    return pxf_emit_cast(f, ir_real(f, PXF_F32, fallback), type);
+        return pxf_ctx_refuse(ctx, "`fill` is %g by default, which %s cannot hold; give another",
+                              fallback, pxf_type_name(type));
+    return pxf_emit_cast(ir, ir_real(ir, PXF_F32, fallback), type);
 }
 
-void pxf_site_place(pxf_site *site, int32_t left, int32_t top, int32_t width, int32_t height,
-                    int fill, double fallback)
+void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, int32_t height,
+                   int fill, double fallback)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape *shape = &site->out->info.shape;
-    pxf_site_want_scalar(site, fill);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape *shape = &ctx->out->info.shape;
+    pxf_ctx_want_scalar(ctx, fill);
     pxf_grid grid = {width, height, 1};
     pxf_ir_value inside = PXF_IR_NONE;
-    pxf_ir_value x = within_image(f, ir_coord(f, PXF_COORD_X, grid), left, shape->width, &inside);
-    pxf_ir_value y = within_image(f, ir_coord(f, PXF_COORD_Y, grid), top, shape->height, &inside);
-    placing p = {f, {left, top}, {width - shape->width - left, height - shape->height - top}, 0};
+    pxf_ir_value x = within_image(ir, ir_coord(ir, PXF_COORD_X, grid), left, shape->width, &inside);
+    pxf_ir_value y = within_image(ir, ir_coord(ir, PXF_COORD_Y, grid), top, shape->height, &inside);
+    placing p = {ir, {left, top}, {width - shape->width - left, height - shape->height - top}, 0};
 
-    for (int32_t c = 0; site->status == PXF_OK && c < shape->channels; c++) {
-        pxf_ir_value a = site->out->lanes[c];
+    for (int32_t c = 0; ctx->status == PXF_OK && c < shape->channels; c++) {
+        pxf_ir_value a = ctx->out->channels[c];
         p.budget = MOST_REWRITTEN;
         pxf_ir_value placed = widen_filters(&p, a);
-        placed = placed == PXF_IR_NONE ? pxf_flow_at(f, a, x, y) : placed;
-        pxf_ir_value rest = fill_of(site, fill, c, ir_type(f, a), fallback);
-        site->out->lanes[c] = pxf_emit_select(f, inside, placed, rest);
+        placed = placed == PXF_IR_NONE ? pxf_ir_at(ir, a, x, y) : placed;
+        pxf_ir_value rest = fill_of(ctx, fill, c, ir_type(ir, a), fallback);
+        ctx->out->channels[c] = pxf_emit_select(ir, inside, placed, rest);
     }
     shape->width = width;
     shape->height = height;
 }
 
-static void start_from_image(pxf_site *site)
+static void start_from_image(pxf_lowering *ctx)
 {
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
-        site->out->lanes[c] = pxf_site_lane(site, 0, c);
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
+        ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
 }
 
 /* Any further, and there is still nothing but the fill. */
-static int32_t shift_of(const pxf_site *site, int place, int32_t size)
+static int32_t shift_of(const pxf_lowering *ctx, int arg, int32_t size)
 {
-    int64_t by = pxf_site_fixed(site, place, 0);
+    int64_t by = pxf_ctx_fixed(ctx, arg, 0);
     return by < -size ? -size : by > size ? size : (int32_t)by;
 }
 
-static void lower_shift(pxf_site *site)
+static void lower_shift(pxf_lowering *ctx)
 {
     enum { SOURCE, DX, DY, FILL };
-    pxf_shape shape = site->out->info.shape;
-    start_from_image(site);
-    pxf_site_place(site, shift_of(site, DX, shape.width), shift_of(site, DY, shape.height),
-                   shape.width, shape.height, FILL, NAN);
+    pxf_shape shape = ctx->out->info.shape;
+    start_from_image(ctx);
+    pxf_ctx_place(ctx, shift_of(ctx, DX, shape.width), shift_of(ctx, DY, shape.height), shape.width,
+                  shape.height, FILL, NAN);
 }
 
-static void lower_pad(pxf_site *site)
+static void lower_pad(pxf_lowering *ctx)
 {
     enum { LEFT = 1, TOP, RIGHT, BOTTOM, FILL };
-    pxf_shape shape = site->out->info.shape;
-    int32_t left = pxf_site_integer(site, LEFT, 0, INT32_MAX - shape.width);
-    int32_t top = pxf_site_integer(site, TOP, 0, INT32_MAX - shape.height);
-    int32_t right = pxf_site_integer(site, RIGHT, 0, INT32_MAX - shape.width - left);
-    int32_t bottom = pxf_site_integer(site, BOTTOM, 0, INT32_MAX - shape.height - top);
-    start_from_image(site);
-    pxf_site_place(site, left, top, left + shape.width + right, top + shape.height + bottom, FILL,
-                   0);
+    pxf_shape shape = ctx->out->info.shape;
+    int32_t left = pxf_ctx_integer(ctx, LEFT, 0, INT32_MAX - shape.width);
+    int32_t top = pxf_ctx_integer(ctx, TOP, 0, INT32_MAX - shape.height);
+    int32_t right = pxf_ctx_integer(ctx, RIGHT, 0, INT32_MAX - shape.width - left);
+    int32_t bottom = pxf_ctx_integer(ctx, BOTTOM, 0, INT32_MAX - shape.height - top);
+    start_from_image(ctx);
+    pxf_ctx_place(ctx, left, top, left + shape.width + right, top + shape.height + bottom, FILL, 0);
 }
 
 #define GROUP "Geometry"

@@ -2,11 +2,11 @@
 #ifndef PXF_OPS_BORDER_H
 #define PXF_OPS_BORDER_H
 
-#include "ops/site.h"
+#include "ops/lowering.h"
 
-/* Moves the site's result to (left, top) of a grid of that size. The rest of the grid is the
+/* Moves the lowering's result to (left, top) of a grid of that size. The rest of the grid is the
  * argument at place `fill`, or else `fallback`; NaN stands for a hole of any type. */
-void pxf_site_place(pxf_site *site, int32_t left, int32_t top, int32_t width, int32_t height,
-                    int fill, double fallback);
+void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, int32_t height,
+                   int fill, double fallback);
 
 #endif

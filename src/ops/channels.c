@@ -4,118 +4,118 @@
 #include "image/meta.h"
 #include "ops/meta.h"
 
-static int32_t channels_of(const pxf_site *site, int place)
+static int32_t channels_of(const pxf_lowering *ctx, int arg)
 {
-    return pxf_site_argument(site, place)->info.shape.channels;
+    return pxf_ctx_argument(ctx, arg)->info.shape.channels;
 }
 
-static pxf_ir_value luma(pxf_flow *f, const pxf_ir_value *rgb)
+static pxf_ir_value luma(pxf_ir_graph *ir, const pxf_ir_value *rgb)
 {
-    pxf_type type = ir_type(f, rgb[0]);
+    pxf_type type = ir_type(ir, rgb[0]);
     if (pxf_type_is_float(type)) {
         static const double weights[] = {0.299, 0.587, 0.114};
         pxf_ir_value sum = PXF_IR_NONE;
         for (int c = 0; c < 3; c++) {
-            pxf_ir_value part = ir_widen(f, rgb[c]);
-            part = ir_binary(f, PXF_IR_MUL, part, ir_real(f, ir_type(f, part), weights[c]));
-            sum = c == 0 ? part : ir_binary(f, PXF_IR_ADD, sum, part);
+            pxf_ir_value part = ir_widen(ir, rgb[c]);
+            part = ir_binary(ir, PXF_IR_MUL, part, ir_real(ir, ir_type(ir, part), weights[c]));
+            sum = c == 0 ? part : ir_binary(ir, PXF_IR_ADD, sum, part);
         }
-        return ir_convert(f, sum, type);
+        return ir_convert(ir, sum, type);
     }
     pxf_routine routine = type <= PXF_U8    ? PXF_ROUTINE_luma_u8
                           : type == PXF_U16 ? PXF_ROUTINE_luma_u16
                                             : PXF_ROUTINE_luma_i64;
     pxf_ir_value wide[3];
     for (int c = 0; c < 3; c++)
-        wide[c] = ir_convert(f, rgb[c], pxf_routines[routine].result);
-    pxf_ir_value gray = ir_call(f, routine, wide[0], wide[1], wide[2]);
-    return type == PXF_BOOL ? pxf_emit_cast(f, gray, type) : ir_convert(f, gray, type);
+        wide[c] = ir_convert(ir, rgb[c], pxf_routines[routine].result);
+    pxf_ir_value gray = ir_call(ir, routine, wide[0], wide[1], wide[2]);
+    return type == PXF_BOOL ? pxf_emit_cast(ir, gray, type) : ir_convert(ir, gray, type);
 }
 
-static void lower_gray(pxf_site *site)
+static void lower_gray(pxf_lowering *ctx)
 {
-    const pxf_ir_value *lanes = pxf_site_argument(site, 0)->lanes;
-    site->out->info.shape.channels = 1;
-    site->out->lanes[0] = channels_of(site, 0) < 3 ? lanes[0] : luma(site->flow, lanes);
+    const pxf_ir_value *channels = pxf_ctx_argument(ctx, 0)->channels;
+    ctx->out->info.shape.channels = 1;
+    ctx->out->channels[0] = channels_of(ctx, 0) < 3 ? channels[0] : luma(ctx->ir, channels);
 }
 
-static void lower_rgb(pxf_site *site)
+static void lower_rgb(pxf_lowering *ctx)
 {
-    site->out->info.shape.channels = 3;
+    ctx->out->info.shape.channels = 3;
     for (int32_t c = 0; c < 3; c++)
-        site->out->lanes[c] = pxf_site_lane(site, 0, channels_of(site, 0) < 3 ? 0 : c);
+        ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, channels_of(ctx, 0) < 3 ? 0 : c);
 }
 
-static void lower_rgba(pxf_site *site)
+static void lower_rgba(pxf_lowering *ctx)
 {
     enum { SOURCE, ALPHA };
-    pxf_flow *f = site->flow;
-    lower_rgb(site);
-    site->out->info.shape.channels = 4;
-    pxf_type type = ir_type(f, site->out->lanes[0]);
-    pxf_ir_value *alpha = &site->out->lanes[3];
-    pxf_site_want_one_channel(site, ALPHA);
-    if (pxf_site_has(site, ALPHA))
-        *alpha = pxf_site_sample_of(site, ALPHA, 0, type);
-    else if (channels_of(site, SOURCE) % 2 == 0)
-        *alpha = pxf_site_lane(site, SOURCE, channels_of(site, SOURCE) - 1);
+    pxf_ir_graph *ir = ctx->ir;
+    lower_rgb(ctx);
+    ctx->out->info.shape.channels = 4;
+    pxf_type type = ir_type(ir, ctx->out->channels[0]);
+    pxf_ir_value *alpha = &ctx->out->channels[3];
+    pxf_ctx_want_one_channel(ctx, ALPHA);
+    if (pxf_ctx_has(ctx, ALPHA))
+        *alpha = pxf_ctx_sample_of(ctx, ALPHA, 0, type);
+    else if (channels_of(ctx, SOURCE) % 2 == 0)
+        *alpha = pxf_ctx_channel(ctx, SOURCE, channels_of(ctx, SOURCE) - 1);
     else if (pxf_type_is_float(type))
-        *alpha = ir_convert(f, ir_real(f, PXF_F32, 1), type);
+        *alpha = ir_convert(ir, ir_real(ir, PXF_F32, 1), type);
     else
-        *alpha = pxf_site_white(site, SOURCE, type);
+        *alpha = pxf_ctx_white(ctx, SOURCE, type);
 }
 
-static void lower_channels(pxf_site *site)
+static void lower_channels(pxf_lowering *ctx)
 {
     int32_t count = 0;
-    for (int place = 1; place <= PXF_MAX_CHANNELS; place++) {
-        if (!pxf_site_has(site, place))
+    for (int arg = 1; arg <= PXF_MAX_CHANNELS; arg++) {
+        if (!pxf_ctx_has(ctx, arg))
             continue;
-        int64_t index = pxf_site_fixed(site, place, 0);
-        if (index < 0 || index >= channels_of(site, 0)) {
-            pxf_site_refuse(site, "`%s` is %" PRId64 ", but `a` has channels 0 to %d",
-                            pxf_site_name(site, place), index, channels_of(site, 0) - 1);
+        int64_t index = pxf_ctx_fixed(ctx, arg, 0);
+        if (index < 0 || index >= channels_of(ctx, 0)) {
+            pxf_ctx_refuse(ctx, "`%s` is %" PRId64 ", but `a` has channels 0 to %d",
+                           pxf_ctx_name(ctx, arg), index, channels_of(ctx, 0) - 1);
             return;
         }
-        site->out->present[count] = pxf_site_argument(site, 0)->present[index];
-        site->out->lanes[count++] = pxf_site_operand(site, 0, (int32_t)index).value;
+        ctx->out->present[count] = pxf_ctx_argument(ctx, 0)->present[index];
+        ctx->out->channels[count++] = pxf_ctx_operand(ctx, 0, (int32_t)index).value;
     }
-    site->out->info.shape.channels = count;
+    ctx->out->info.shape.channels = count;
 }
 
-static void lower_merge(pxf_site *site)
+static void lower_merge(pxf_lowering *ctx)
 {
     int32_t count = 0;
     pxf_type type = 0;
     pxf_ir_value present[PXF_MAX_CHANNELS];
-    for (int place = 0; place < PXF_MAX_CHANNELS; place++) {
-        for (int32_t c = 0; pxf_site_has(site, place) && c < channels_of(site, place); c++) {
+    for (int arg = 0; arg < PXF_MAX_CHANNELS; arg++) {
+        for (int32_t c = 0; pxf_ctx_has(ctx, arg) && c < channels_of(ctx, arg); c++) {
             if (count == PXF_MAX_CHANNELS) {
-                pxf_site_refuse(site, "`%s` brings the channels past 4; pick some with `channels`",
-                                pxf_site_name(site, place));
+                pxf_ctx_refuse(ctx, "`%s` brings the channels past 4; pick some with `channels`",
+                               pxf_ctx_name(ctx, arg));
                 return;
             }
-            pxf_ir_value lane = pxf_site_operand(site, place, c).value;
-            pxf_type own = ir_type(site->flow, lane);
+            pxf_ir_value channel = pxf_ctx_operand(ctx, arg, c).value;
+            pxf_type own = ir_type(ctx->ir, channel);
             type = own > type ? own : type;
-            present[count] = pxf_site_present(site, place, c);
-            site->out->lanes[count++] = lane;
+            present[count] = pxf_ctx_present(ctx, arg, c);
+            ctx->out->channels[count++] = channel;
         }
     }
     /* Starting from a float, if there is one, u16 and i16 never add up to i32 and then to f64. */
     for (int32_t c = 0; c < count; c++)
-        type = pxf_type_holding(type, ir_type(site->flow, site->out->lanes[c]));
-    site->out->info.shape.channels = count;
+        type = pxf_type_holding(type, ir_type(ctx->ir, ctx->out->channels[c]));
+    ctx->out->info.shape.channels = count;
     for (int32_t c = 0; c < count; c++)
-        pxf_site_set_lane(site, c, pxf_emit_cast(site->flow, site->out->lanes[c], type),
-                          present[c]);
+        pxf_ctx_set_channel(ctx, c, pxf_emit_cast(ctx->ir, ctx->out->channels[c], type),
+                            present[c]);
 }
 
 /* ---- What the new channels mean ---- */
 
-static pxf_meta meta_of_source(const pxf_site *site, pxf_keeps keeps)
+static pxf_meta meta_of_source(const pxf_lowering *ctx, pxf_keeps keeps)
 {
-    return pxf_meta_after(pxf_site_argument(site, 0), site->out->info.shape, keeps);
+    return pxf_meta_after(pxf_ctx_argument(ctx, 0), ctx->out->info.shape, keeps);
 }
 
 /* What holds for any arrangement of the samples. */
@@ -127,61 +127,61 @@ static pxf_meta without_channels(pxf_meta meta)
                       .pixel_aspect = meta.pixel_aspect};
 }
 
-static pxf_meta gray_meta(const pxf_site *site)
+static pxf_meta gray_meta(const pxf_lowering *ctx)
 {
-    if (channels_of(site, 0) >= 3)
-        return without_channels(meta_of_source(site, PXF_KEEPS_SCALE));
-    pxf_meta meta = meta_of_source(site, PXF_KEEPS_SAMPLES);
-    return pxf_meta_of_channels(meta, channels_of(site, 0), 0, 1);
+    if (channels_of(ctx, 0) >= 3)
+        return without_channels(meta_of_source(ctx, PXF_KEEPS_SCALE));
+    pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
+    return pxf_meta_of_channels(meta, channels_of(ctx, 0), 0, 1);
 }
 
-static pxf_meta rgb_meta(const pxf_site *site)
+static pxf_meta rgb_meta(const pxf_lowering *ctx)
 {
-    pxf_meta meta = meta_of_source(site, PXF_KEEPS_SAMPLES);
-    return channels_of(site, 0) < 3 ? without_channels(meta)
-                                    : pxf_meta_of_channels(meta, channels_of(site, 0), 0, 3);
+    pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
+    return channels_of(ctx, 0) < 3 ? without_channels(meta)
+                                   : pxf_meta_of_channels(meta, channels_of(ctx, 0), 0, 3);
 }
 
-static pxf_meta rgba_meta(const pxf_site *site)
+static pxf_meta rgba_meta(const pxf_lowering *ctx)
 {
-    const pxf_meta *source = &pxf_site_argument(site, 0)->meta;
-    bool keeps_alpha = source->alpha && !pxf_site_has(site, 1);
-    pxf_meta meta = rgb_meta(site);
-    meta.names = keeps_alpha && channels_of(site, 0) == 4 ? source->names : NULL;
+    const pxf_meta *source = &pxf_ctx_argument(ctx, 0)->meta;
+    bool keeps_alpha = source->alpha && !pxf_ctx_has(ctx, 1);
+    pxf_meta meta = rgb_meta(ctx);
+    meta.names = keeps_alpha && channels_of(ctx, 0) == 4 ? source->names : NULL;
     meta.alpha = keeps_alpha ? source->alpha : PXF_ALPHA_STRAIGHT;
-    meta.alpha = site->out->info.shape.type == PXF_BOOL ? PXF_ALPHA_NONE : meta.alpha;
+    meta.alpha = ctx->out->info.shape.type == PXF_BOOL ? PXF_ALPHA_NONE : meta.alpha;
     return meta;
 }
 
-static pxf_meta channels_meta(const pxf_site *site)
+static pxf_meta channels_meta(const pxf_lowering *ctx)
 {
-    pxf_meta meta = meta_of_source(site, PXF_KEEPS_SAMPLES);
-    int32_t count = site->out->info.shape.channels, picked = 0, first = 0, last = 0;
+    pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
+    int32_t count = ctx->out->info.shape.channels, picked = 0, first = 0, last = 0;
     bool in_a_row = true;
-    for (int place = 1; place <= PXF_MAX_CHANNELS; place++) {
-        if (!pxf_site_has(site, place))
+    for (int arg = 1; arg <= PXF_MAX_CHANNELS; arg++) {
+        if (!pxf_ctx_has(ctx, arg))
             continue;
-        last = (int32_t)pxf_site_fixed(site, place, 0);
+        last = (int32_t)pxf_ctx_fixed(ctx, arg, 0);
         first = picked == 0 ? last : first;
         in_a_row &= last == first + picked++;
     }
-    pxf_meta out = in_a_row ? pxf_meta_of_channels(meta, channels_of(site, 0), first, count)
+    pxf_meta out = in_a_row ? pxf_meta_of_channels(meta, channels_of(ctx, 0), first, count)
                             : without_channels(meta);
-    if (count % 2 == 0 && last == channels_of(site, 0) - 1) /* as from RGBA to BGRA */
+    if (count % 2 == 0 && last == channels_of(ctx, 0) - 1) /* as from RGBA to BGRA */
         out.alpha = meta.alpha;
     return out;
 }
 
-static pxf_meta merge_meta(const pxf_site *site)
+static pxf_meta merge_meta(const pxf_lowering *ctx)
 {
-    pxf_shape shape = site->out->info.shape;
+    pxf_shape shape = ctx->out->info.shape;
     pxf_meta meta = {0};
     int images = 0;
-    for (int place = 0; place < PXF_MAX_CHANNELS; place++) {
-        if (!pxf_site_has(site, place) || pxf_site_argument(site, place)->info.kind != PXF_IMAGE)
+    for (int arg = 0; arg < PXF_MAX_CHANNELS; arg++) {
+        if (!pxf_ctx_has(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != PXF_IMAGE)
             continue;
-        pxf_meta own = pxf_meta_after(pxf_site_argument(site, place), shape, PXF_KEEPS_SAMPLES);
-        if (channels_of(site, place) < shape.channels)
+        pxf_meta own = pxf_meta_after(pxf_ctx_argument(ctx, arg), shape, PXF_KEEPS_SAMPLES);
+        if (channels_of(ctx, arg) < shape.channels)
             own = without_channels(own);
         meta = images++ == 0 ? own : pxf_meta_of_both(meta, &own);
     }

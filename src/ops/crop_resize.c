@@ -15,206 +15,206 @@ typedef struct taps {
 } taps;
 
 typedef struct cutter {
-    pxf_flow *flow;
+    pxf_ir_graph *ir;
     taps axes[2];
     pxf_filter filter; /* for its type alone, unless it has tables */
     bool takes_bits;   /* see blend_unconverted */
 } cutter;
 
 /* Whether the samples have no holes, and too few bits to show a weight's rounding. */
-static bool is_coarse(const pxf_site *site)
+static bool is_coarse(const pxf_lowering *ctx)
 {
-    pxf_type type = pxf_site_argument(site, SOURCE)->info.shape.type;
+    pxf_type type = pxf_ctx_argument(ctx, SOURCE)->info.shape.type;
     return type != PXF_BOOL && !pxf_type_is_float(type) && pxf_type_size(type) <= 2;
 }
 
 /* A third of the steps of a minimum, which must also order zeros. A NaN stays. */
-static pxf_ir_value at_most(pxf_flow *f, pxf_ir_value a, double limit)
+static pxf_ir_value at_most(pxf_ir_graph *ir, pxf_ir_value a, double limit)
 {
-    pxf_ir_value most = ir_setting(f, limit);
-    return pxf_emit_select(f, ir_binary(f, PXF_IR_LT, most, a), most, a);
+    pxf_ir_value most = ir_setting(ir, limit);
+    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, most, a), most, a);
 }
 
 /* Positions are in f64, as an f32 has few bits left for the fraction. A NaN makes the first tap 0
  * and both weights NaN. */
-static taps taps_at(const pxf_site *site, pxf_ir_value position, int32_t size, pxf_type work)
+static taps taps_at(const pxf_lowering *ctx, pxf_ir_value position, int32_t size, pxf_type work)
 {
-    pxf_flow *f = site->flow;
-    pxf_ir_value zero = ir_real(f, PXF_F64, 0), one = ir_real(f, PXF_F64, 1);
-    position = pxf_emit_select(f, ir_binary(f, PXF_IR_LT, position, zero), zero, position);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_ir_value zero = ir_real(ir, PXF_F64, 0), one = ir_real(ir, PXF_F64, 1);
+    position = pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, position, zero), zero, position);
     /* The first tap is never the last sample. For coarse ones, stopping just short sees to it. */
-    position = at_most(f, position, is_coarse(site) ? nextafter(size - 1, 0) : size - 1);
-    pxf_ir_value whole = ir_unary(f, PXF_IR_FLOOR, position);
-    if (!is_coarse(site))
-        whole = at_most(f, whole, size > 1 ? size - 2 : 0);
-    taps out = {.at[0] = ir_convert(f, whole, PXF_I32)};
-    out.at[1] = ir_binary(f, PXF_IR_ADD, out.at[0], ir_int(f, PXF_I32, size > 1));
+    position = at_most(ir, position, is_coarse(ctx) ? nextafter(size - 1, 0) : size - 1);
+    pxf_ir_value whole = ir_unary(ir, PXF_IR_FLOOR, position);
+    if (!is_coarse(ctx))
+        whole = at_most(ir, whole, size > 1 ? size - 2 : 0);
+    taps out = {.at[0] = ir_convert(ir, whole, PXF_I32)};
+    out.at[1] = ir_binary(ir, PXF_IR_ADD, out.at[0], ir_int(ir, PXF_I32, size > 1));
 
-    pxf_ir_value past = ir_binary(f, PXF_IR_SUB, position, whole);
-    if (is_coarse(site)) {
-        out.weights[1] = ir_convert(f, past, work);
-        out.weights[0] = ir_binary(f, PXF_IR_SUB, ir_real(f, work, 1), out.weights[1]);
+    pxf_ir_value past = ir_binary(ir, PXF_IR_SUB, position, whole);
+    if (is_coarse(ctx)) {
+        out.weights[1] = ir_convert(ir, past, work);
+        out.weights[0] = ir_binary(ir, PXF_IR_SUB, ir_real(ir, work, 1), out.weights[1]);
         return out;
     }
     /* The larger weight is 1 less the smaller, so that they add up to exactly 1. */
-    pxf_ir_value early = ir_binary(f, PXF_IR_LT, past, ir_real(f, PXF_F64, 0.5));
-    pxf_ir_value small = pxf_emit_select(f, early, past, ir_binary(f, PXF_IR_SUB, one, past));
-    small = ir_convert(f, small, work);
-    pxf_ir_value large = ir_binary(f, PXF_IR_SUB, ir_real(f, work, 1), small);
-    out.weights[0] = pxf_emit_select(f, early, large, small);
-    out.weights[1] = pxf_emit_select(f, early, small, large);
+    pxf_ir_value early = ir_binary(ir, PXF_IR_LT, past, ir_real(ir, PXF_F64, 0.5));
+    pxf_ir_value small = pxf_emit_select(ir, early, past, ir_binary(ir, PXF_IR_SUB, one, past));
+    small = ir_convert(ir, small, work);
+    pxf_ir_value large = ir_binary(ir, PXF_IR_SUB, ir_real(ir, work, 1), small);
+    out.weights[0] = pxf_emit_select(ir, early, large, small);
+    out.weights[1] = pxf_emit_select(ir, early, small, large);
     return out;
 }
 
 /* start + (coord + 1/2) * the box's size / the output's size - 1/2 */
-static pxf_ir_value position_of(const pxf_site *site, pxf_rows boxes, pxf_coord axis,
+static pxf_ir_value position_of(const pxf_lowering *ctx, pxf_rows boxes, pxf_coord axis,
                                 pxf_ir_value coord)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape out = site->out->info.shape;
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape out = ctx->out->info.shape;
     /* One box may be broadcast over a longer batch. */
-    pxf_ir_value row = ir_coord(f, PXF_COORD_IMAGE, (pxf_grid){0, 0, boxes.count});
-    row = ir_binary(f, PXF_IR_MIN, row, ir_index(f, boxes.count - 1));
+    pxf_ir_value row = ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, boxes.count});
+    row = ir_binary(ir, PXF_IR_MIN, row, ir_index(ir, boxes.count - 1));
     pxf_ir_value start =
-        pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis, row), PXF_F64);
+        pxf_emit_cast(ir, pxf_emit_load(ir, boxes.buffer, (int32_t)axis, row), PXF_F64);
     pxf_ir_value size =
-        pxf_emit_cast(f, pxf_emit_load(f, boxes.buffer, (int32_t)axis + 2, row), PXF_F64);
-    if (pxf_site_fixed(site, FORMAT, PXF_XYWH) == PXF_XYXY)
-        size = ir_binary(f, PXF_IR_SUB, size, start);
+        pxf_emit_cast(ir, pxf_emit_load(ir, boxes.buffer, (int32_t)axis + 2, row), PXF_F64);
+    if (pxf_ctx_fixed(ctx, FORMAT, PXF_XYWH) == PXF_XYXY)
+        size = ir_binary(ir, PXF_IR_SUB, size, start);
     int32_t count = axis == PXF_COORD_X ? out.width : out.height;
 
-    pxf_ir_value half = ir_real(f, PXF_F64, 0.5), along;
-    pxf_ir_value centre = ir_binary(f, PXF_IR_ADD, ir_convert(f, coord, PXF_F64), half);
-    if (is_coarse(site)) {
-        along = ir_binary(f, PXF_IR_DIV, size, ir_setting(f, count));
-        along = ir_binary(f, PXF_IR_MUL, centre, along);
+    pxf_ir_value half = ir_real(ir, PXF_F64, 0.5), along;
+    pxf_ir_value centre = ir_binary(ir, PXF_IR_ADD, ir_convert(ir, coord, PXF_F64), half);
+    if (is_coarse(ctx)) {
+        along = ir_binary(ir, PXF_IR_DIV, size, ir_setting(ir, count));
+        along = ir_binary(ir, PXF_IR_MUL, centre, along);
     } else {
         /* Dividing last costs more, but hits a sample's centre exactly. A neighbour's tiny weight
          * would fill a hole there, or show in a wide integer. The scale prevents an overflow. */
         const double scale = 0x1p-32;
-        along = ir_binary(f, PXF_IR_MUL, centre, ir_real(f, PXF_F64, scale));
-        along = ir_binary(f, PXF_IR_MUL, along, size);
-        along = ir_binary(f, PXF_IR_DIV, along, ir_setting(f, count * scale));
+        along = ir_binary(ir, PXF_IR_MUL, centre, ir_real(ir, PXF_F64, scale));
+        along = ir_binary(ir, PXF_IR_MUL, along, size);
+        along = ir_binary(ir, PXF_IR_DIV, along, ir_setting(ir, count * scale));
     }
-    return ir_binary(f, PXF_IR_ADD, along, ir_binary(f, PXF_IR_SUB, start, half));
+    return ir_binary(ir, PXF_IR_ADD, along, ir_binary(ir, PXF_IR_SUB, start, half));
 }
 
-static void find_taps(const pxf_site *site, cutter *cut, pxf_rows boxes, pxf_coord axis)
+static void find_taps(const pxf_lowering *ctx, cutter *cut, pxf_rows boxes, pxf_coord axis)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape out = site->out->info.shape;
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape out = ctx->out->info.shape;
     const pxf_axis *sizes = axis == PXF_COORD_X ? &cut->filter.x : &cut->filter.y;
     pxf_ir_value coord = cut->filter.tables
-                             ? ir_coord(f, PXF_COORD_X, (pxf_grid){sizes->out, 1, 1})
-                             : ir_coord(f, axis, (pxf_grid){out.width, out.height, 1});
+                             ? ir_coord(ir, PXF_COORD_X, (pxf_grid){sizes->out, 1, 1})
+                             : ir_coord(ir, axis, (pxf_grid){out.width, out.height, 1});
     taps *found = &cut->axes[axis];
-    *found = taps_at(site, position_of(site, boxes, axis, coord), sizes->in, cut->filter.type);
-    if (cut->filter.tables && !f->failed) {
-        pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis, found->at);
-        pxf_emit_store(f, cut->filter.tables + 2 * (int32_t)axis + 1, found->weights);
+    *found = taps_at(ctx, position_of(ctx, boxes, axis, coord), sizes->in, cut->filter.type);
+    if (cut->filter.tables && !ir->failed) {
+        pxf_emit_store(ir, cut->filter.tables + 2 * (int32_t)axis, found->at);
+        pxf_emit_store(ir, cut->filter.tables + 2 * (int32_t)axis + 1, found->weights);
     }
 }
 
-static int32_t add_tables(pxf_flow *f, const pxf_filter *filter, int32_t batch)
+static int32_t add_tables(pxf_ir_graph *ir, const pxf_filter *filter, int32_t batch)
 {
-    int32_t first = f->buffers.count;
+    int32_t first = ir->buffers.count;
     const pxf_axis *axes[] = {&filter->x, &filter->y};
     for (int i = 0; i < PXF_FILTER_TABLES; i++) {
         const pxf_axis *axis = axes[i / 2];
         pxf_shape shape = {i % 2 ? filter->type : PXF_I32, axis->out, 1, i % 2 ? axis->span : 1,
                            batch};
-        pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+        pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
     }
-    return f->failed ? 0 : first;
+    return ir->failed ? 0 : first;
 }
 
-static pxf_ir_value weigh(pxf_flow *f, const taps *axis, const pxf_ir_value two[2])
+static pxf_ir_value weigh(pxf_ir_graph *ir, const taps *axis, const pxf_ir_value two[2])
 {
-    pxf_ir_value first = ir_binary(f, PXF_IR_MUL, axis->weights[0], two[0]);
-    return ir_binary(f, PXF_IR_ADD, first, ir_binary(f, PXF_IR_MUL, axis->weights[1], two[1]));
+    pxf_ir_value first = ir_binary(ir, PXF_IR_MUL, axis->weights[0], two[0]);
+    return ir_binary(ir, PXF_IR_ADD, first, ir_binary(ir, PXF_IR_MUL, axis->weights[1], two[1]));
 }
 
 static pxf_ir_value blend(const cutter *cut, pxf_ir_value a)
 {
-    pxf_flow *f = cut->flow;
+    pxf_ir_graph *ir = cut->ir;
     if (cut->filter.tables)
-        return pxf_flow_filter(f, a, cut->filter);
+        return pxf_ir_filter(ir, a, cut->filter);
     const taps *x = &cut->axes[PXF_COORD_X], *y = &cut->axes[PXF_COORD_Y];
     pxf_ir_value rows[2], row[2];
     for (int j = 0; j < 2; j++) {
         for (int i = 0; i < 2; i++) {
-            row[i] = pxf_flow_at(f, a, x->at[i], y->at[j]);
+            row[i] = pxf_ir_at(ir, a, x->at[i], y->at[j]);
             if (cut->takes_bits)
-                row[i] = ir_bitcast(f, row[i], PXF_F32);
+                row[i] = ir_bitcast(ir, row[i], PXF_F32);
         }
-        rows[j] = weigh(f, x, row);
+        rows[j] = weigh(ir, x, row);
     }
-    return weigh(f, y, rows);
+    return weigh(ir, y, rows);
 }
 
 /* Converting the taps would be an eighth of a GPU's work. But the bits of a small unsigned sample
  * are already an f32, 2^149 times too small, and the weights can make that up exactly. */
 static pxf_ir_value blend_unconverted(cutter cut, pxf_ir_value a)
 {
-    pxf_flow *f = cut.flow;
+    pxf_ir_graph *ir = cut.ir;
     const double scales[] = {[PXF_COORD_X] = 0x1p126, [PXF_COORD_Y] = 0x1p23};
     for (int axis = 0; axis < 2; axis++)
         for (pxf_ir_value *w = cut.axes[axis].weights; w < cut.axes[axis].weights + 2; w++)
-            *w = ir_binary(f, PXF_IR_MUL, *w, ir_real(f, PXF_F32, scales[axis]));
+            *w = ir_binary(ir, PXF_IR_MUL, *w, ir_real(ir, PXF_F32, scales[axis]));
     cut.takes_bits = true;
-    return blend(&cut, ir_convert(f, a, PXF_U32));
+    return blend(&cut, ir_convert(ir, a, PXF_U32));
 }
 
-static pxf_ir_value cut_out(const pxf_site *site, const cutter *cut, int32_t c)
+static pxf_ir_value cut_out(const pxf_lowering *ctx, const cutter *cut, int32_t c)
 {
-    pxf_flow *f = cut->flow;
-    pxf_ir_value a = pxf_site_lane(site, SOURCE, c), finite = pxf_emit_finite(f, a);
-    pxf_type type = ir_type(f, a), work = cut->filter.type;
-    bool by_alpha = pxf_site_has_opacity(site, c);
+    pxf_ir_graph *ir = cut->ir;
+    pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), finite = pxf_emit_finite(ir, a);
+    pxf_type type = ir_type(ir, a), work = cut->filter.type;
+    bool by_alpha = pxf_ctx_has_opacity(ctx, c);
     if (!by_alpha && !cut->filter.tables && work == PXF_F32 && (type == PXF_U8 || type == PXF_U16))
-        return pxf_emit_rounded(f, blend_unconverted(*cut, a), type, TAPS);
-    a = pxf_emit_cast(f, a, work);
+        return pxf_emit_rounded(ir, blend_unconverted(*cut, a), type, TAPS);
+    a = pxf_emit_cast(ir, a, work);
     if (!by_alpha && finite == PXF_IR_NONE)
-        return pxf_emit_rounded(f, blend(cut, a), type, TAPS);
+        return pxf_emit_rounded(ir, blend(cut, a), type, TAPS);
 
     /* Halves, so that no sum can overflow. */
-    pxf_ir_value zero = ir_real(f, work, 0), share = ir_real(f, work, 0.5);
+    pxf_ir_value zero = ir_real(ir, work, 0), share = ir_real(ir, work, 0.5);
     if (by_alpha)
-        share = ir_binary(f, PXF_IR_MUL, pxf_site_opacity(site, work), share);
-    a = ir_binary(f, PXF_IR_MUL, a, share);
-    pxf_ir_value sum = blend(cut, pxf_emit_select(f, finite, a, zero));
-    pxf_ir_value shares = blend(cut, pxf_emit_select(f, finite, share, zero));
-    return pxf_emit_hole_unless(f, pxf_emit_mean(f, sum, shares, type, TAPS), shares, 0);
+        share = ir_binary(ir, PXF_IR_MUL, pxf_ctx_opacity(ctx, work), share);
+    a = ir_binary(ir, PXF_IR_MUL, a, share);
+    pxf_ir_value sum = blend(cut, pxf_emit_select(ir, finite, a, zero));
+    pxf_ir_value shares = blend(cut, pxf_emit_select(ir, finite, share, zero));
+    return pxf_emit_hole_unless(ir, pxf_emit_mean(ir, sum, shares, type, TAPS), shares, 0);
 }
 
-static void lower_crop_resize(pxf_site *site)
+static void lower_crop_resize(pxf_lowering *ctx)
 {
-    pxf_shape source = pxf_site_argument(site, SOURCE)->info.shape, *out = &site->out->info.shape;
-    pxf_rows boxes = pxf_site_boxes(site, BOXES);
+    pxf_shape source = pxf_ctx_argument(ctx, SOURCE)->info.shape, *out = &ctx->out->info.shape;
+    pxf_rows boxes = pxf_ctx_boxes(ctx, BOXES);
     if (boxes.count == 0)
-        pxf_site_refuse(site, "`boxes` is empty, but a batch has at least one image");
+        pxf_ctx_refuse(ctx, "`boxes` is empty, but a batch has at least one image");
     else if (boxes.shape.batch != 1)
-        pxf_site_refuse(site, "`boxes` is a batch of %d lists, but must be one", boxes.shape.batch);
+        pxf_ctx_refuse(ctx, "`boxes` is a batch of %d lists, but must be one", boxes.shape.batch);
     else if (source.batch != 1 && source.batch != boxes.count)
-        pxf_site_refuse(
-            site, "`a` is a batch of %d, but `boxes` has %d; give one image, or one for each box",
+        pxf_ctx_refuse(
+            ctx, "`a` is a batch of %d, but `boxes` has %d; give one image, or one for each box",
             source.batch, boxes.count);
-    out->width = pxf_site_size(site, WIDTH);
-    out->height = pxf_site_size(site, HEIGHT);
+    out->width = pxf_ctx_size(ctx, WIDTH);
+    out->height = pxf_ctx_size(ctx, HEIGHT);
     out->batch = boxes.count;
-    if (site->status != PXF_OK)
+    if (ctx->status != PXF_OK)
         return;
 
-    cutter cut = {site->flow, .filter.type = pxf_site_sum_type(site, TAPS)};
+    cutter cut = {ctx->ir, .filter.type = pxf_ctx_sum_type(ctx, TAPS)};
     cut.filter.x = (pxf_axis){source.width, out->width, .span = source.width > 1 ? 2 : 1};
     cut.filter.y = (pxf_axis){source.height, out->height, .span = source.height > 1 ? 2 : 1};
-    pxf_site_check_sides(site, &cut.filter); /* so that all devices have one limit */
-    if (site->graph->device->traits.keeps_rows)
-        cut.filter.tables = add_tables(site->flow, &cut.filter, boxes.count);
-    find_taps(site, &cut, boxes, PXF_COORD_X);
-    find_taps(site, &cut, boxes, PXF_COORD_Y);
+    pxf_ctx_check_sides(ctx, &cut.filter); /* so that all devices have one limit */
+    if (ctx->traits->keeps_rows)
+        cut.filter.tables = add_tables(ctx->ir, &cut.filter, boxes.count);
+    find_taps(ctx, &cut, boxes, PXF_COORD_X);
+    find_taps(ctx, &cut, boxes, PXF_COORD_Y);
     for (int32_t c = 0; c < out->channels; c++)
-        site->out->lanes[c] = cut_out(site, &cut, c);
+        ctx->out->channels[c] = cut_out(ctx, &cut, c);
 }
 
 // clang-format off

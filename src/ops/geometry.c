@@ -1,65 +1,64 @@
 /* Crops, flips and coordinates. The first two end up as offsets and strides of the inputs. */
 #include <inttypes.h>
 
-#include "ops/site.h"
+#include "ops/lowering.h"
 
-static void move(pxf_site *site, pxf_move by, int32_t width, int32_t height)
+static void move(pxf_lowering *ctx, pxf_move by, int32_t width, int32_t height)
 {
-    site->out->info.shape.width = width;
-    site->out->info.shape.height = height;
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++)
-        site->out->lanes[c] =
-            pxf_flow_move(site->flow, pxf_site_lane(site, 0, c), by, width, height);
+    ctx->out->info.shape.width = width;
+    ctx->out->info.shape.height = height;
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
+        ctx->out->channels[c] = pxf_ir_move(ctx->ir, pxf_ctx_channel(ctx, 0, c), by, width, height);
 }
 
-static int32_t crop_origin(pxf_site *site, int place, int32_t size, int32_t room)
+static int32_t crop_origin(pxf_lowering *ctx, int arg, int32_t size, int32_t room)
 {
-    int64_t origin = pxf_site_fixed(site, place, 0);
+    int64_t origin = pxf_ctx_fixed(ctx, arg, 0);
     if (origin >= 0 && origin <= room - size)
         return (int32_t)origin;
-    pxf_shape shape = site->out->info.shape;
-    return pxf_site_refuse(site, "`%s` %" PRId64 " with `%s` %d is outside the %dx%d image",
-                           pxf_site_name(site, place), origin, pxf_site_name(site, place + 2), size,
-                           shape.width, shape.height);
+    pxf_shape shape = ctx->out->info.shape;
+    return pxf_ctx_refuse(ctx, "`%s` %" PRId64 " with `%s` %d is outside the %dx%d image",
+                          pxf_ctx_name(ctx, arg), origin, pxf_ctx_name(ctx, arg + 2), size,
+                          shape.width, shape.height);
 }
 
-static void lower_crop(pxf_site *site)
+static void lower_crop(pxf_lowering *ctx)
 {
     enum { SOURCE, X, Y, WIDTH, HEIGHT };
-    int32_t width = pxf_site_size(site, WIDTH), height = pxf_site_size(site, HEIGHT);
-    int32_t x = crop_origin(site, X, width, site->out->info.shape.width);
-    int32_t y = crop_origin(site, Y, height, site->out->info.shape.height);
-    move(site, (pxf_move){x, y, 1, 1}, width, height);
+    int32_t width = pxf_ctx_size(ctx, WIDTH), height = pxf_ctx_size(ctx, HEIGHT);
+    int32_t x = crop_origin(ctx, X, width, ctx->out->info.shape.width);
+    int32_t y = crop_origin(ctx, Y, height, ctx->out->info.shape.height);
+    move(ctx, (pxf_move){x, y, 1, 1}, width, height);
 }
 
-static void lower_flip_x(pxf_site *site)
+static void lower_flip_x(pxf_lowering *ctx)
 {
-    pxf_shape shape = site->out->info.shape;
-    move(site, (pxf_move){shape.width - 1, 0, -1, 1}, shape.width, shape.height);
+    pxf_shape shape = ctx->out->info.shape;
+    move(ctx, (pxf_move){shape.width - 1, 0, -1, 1}, shape.width, shape.height);
 }
 
-static void lower_flip_y(pxf_site *site)
+static void lower_flip_y(pxf_lowering *ctx)
 {
-    pxf_shape shape = site->out->info.shape;
-    move(site, (pxf_move){0, shape.height - 1, 1, -1}, shape.width, shape.height);
+    pxf_shape shape = ctx->out->info.shape;
+    move(ctx, (pxf_move){0, shape.height - 1, 1, -1}, shape.width, shape.height);
 }
 
 /* The variant is a pxf_coord. */
-static void lower_coord(pxf_site *site)
+static void lower_coord(pxf_lowering *ctx)
 {
-    pxf_shape *shape = &site->out->info.shape;
+    pxf_shape *shape = &ctx->out->info.shape;
     shape->channels = 1;
-    site->out->lanes[0] =
-        ir_coord(site->flow, (pxf_coord)site->variant, (pxf_grid){shape->width, shape->height, 1});
+    ctx->out->channels[0] =
+        ir_coord(ctx->ir, (pxf_coord)ctx->variant, (pxf_grid){shape->width, shape->height, 1});
 }
 
 /* The variant is a pxf_coord. */
-static void lower_size(pxf_site *site)
+static void lower_size(pxf_lowering *ctx)
 {
-    pxf_shape shape = site->out->info.shape;
-    pxf_ir_number size = {.i = site->variant == PXF_COORD_X ? shape.width : shape.height};
-    site->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_I64, 1, 1, 1, 1}, 1};
-    site->out->first_param = pxf_flow_add_param(site->flow, size);
+    pxf_shape shape = ctx->out->info.shape;
+    pxf_ir_number size = {.i = ctx->variant == PXF_COORD_X ? shape.width : shape.height};
+    ctx->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_I64, 1, 1, 1, 1}, 1};
+    ctx->out->first_param = pxf_ir_add_param(ctx->ir, size);
 }
 
 #define GROUP "Geometry"

@@ -17,12 +17,12 @@ static int32_t scaled(int64_t size, int64_t over, int64_t under)
     return whole < 1 ? 1 : (int32_t)whole;
 }
 
-static fit fit_of(pxf_site *site)
+static fit fit_of(pxf_lowering *ctx)
 {
-    pxf_shape shape = pxf_site_argument(site, SOURCE)->info.shape;
+    pxf_shape shape = pxf_ctx_argument(ctx, SOURCE)->info.shape;
     const int64_t size[] = {shape.width, shape.height};
-    fit out = {.outer[0] = pxf_site_size(site, WIDTH)};
-    out.outer[1] = pxf_site_size(site, HEIGHT);
+    fit out = {.outer[0] = pxf_ctx_size(ctx, WIDTH)};
+    out.outer[1] = pxf_ctx_size(ctx, HEIGHT);
     int tight = out.outer[1] * size[0] < out.outer[0] * size[1]; /* the axis that is filled */
     out.scale = out.outer[tight] / (double)size[tight];
     for (int i = 0; i < 2; i++) {
@@ -32,34 +32,34 @@ static fit fit_of(pxf_site *site)
     return out;
 }
 
-static void lower_letterbox(pxf_site *site)
+static void lower_letterbox(pxf_lowering *ctx)
 {
-    pxf_shape *shape = &site->out->info.shape;
-    if (pxf_type_is_float(pxf_site_argument(site, SOURCE)->info.shape.type) &&
-        !pxf_site_has(site, FILL))
-        pxf_site_refuse(site, "`fill` is missing; floats have no default, so give a grey such as "
-                              "114 / 255, or nan for holes");
-    fit box = fit_of(site);
-    int32_t antialias = (int32_t)pxf_site_fixed(site, ANTIALIAS, false);
+    pxf_shape *shape = &ctx->out->info.shape;
+    if (pxf_type_is_float(pxf_ctx_argument(ctx, SOURCE)->info.shape.type) &&
+        !pxf_ctx_has(ctx, FILL))
+        pxf_ctx_refuse(ctx, "`fill` is missing; floats have no default, so give a grey such as "
+                            "114 / 255, or nan for holes");
+    fit box = fit_of(ctx);
+    int32_t antialias = (int32_t)pxf_ctx_fixed(ctx, ANTIALIAS, false);
     pxf_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, .antialias = antialias};
     pxf_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER,
                   .antialias = antialias};
     for (int32_t c = 0; c < shape->channels; c++)
-        site->out->lanes[c] = pxf_emit_resize(site, c, PXF_IR_NONE, x, y, PXF_HOLES_SKIP);
+        ctx->out->channels[c] = pxf_emit_resize(ctx, c, PXF_IR_NONE, x, y, PXF_HOLES_SKIP);
     shape->width = x.out;
     shape->height = y.out;
-    pxf_site_place(site, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
+    pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
 }
 
-static void lower_letterbox_map(pxf_site *site)
+static void lower_letterbox_map(pxf_lowering *ctx)
 {
-    fit box = fit_of(site);
+    fit box = fit_of(ctx);
     const double numbers[] = {box.scale, box.margin[0], box.margin[1]};
-    site->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_F64, 1, 1, 3, 1}, 1};
-    site->out->flat_list = true;
-    site->out->first_param = site->flow->params.count;
+    ctx->out->info = (pxf_value_info){PXF_NUMBERS, {PXF_F64, 1, 1, 3, 1}, 1};
+    ctx->out->flat_list = true;
+    ctx->out->first_param = ctx->ir->params.count;
     for (int i = 0; i < 3; i++)
-        pxf_flow_add_param(site->flow, (pxf_ir_number){.f = numbers[i]});
+        pxf_ir_add_param(ctx->ir, (pxf_ir_number){.f = numbers[i]});
 }
 
 // clang-format off

@@ -6,7 +6,7 @@
 #include "image/geometry.h"
 #include "ops/meta.h"
 
-static void check_kind(pxf_site *site, int place)
+static void check_kind(pxf_lowering *ctx, int arg)
 {
     static const struct {
         unsigned kinds;
@@ -19,11 +19,11 @@ static void check_kind(pxf_site *site, int place)
         [PXF_TAKES_LIST] = {1 << PXF_IMAGE | 1 << PXF_NUMBERS | 1 << PXF_LIST | 1 << PXF_STATISTIC,
                             "a list"},
     };
-    pxf_parameter_kind parameter = site->node->op->doc.parameters[place].kind;
-    pxf_kind kind = pxf_site_argument(site, place)->info.kind;
+    pxf_parameter_kind parameter = ctx->op->doc.parameters[arg].kind;
+    pxf_kind kind = pxf_ctx_argument(ctx, arg)->info.kind;
     if (!(takes[parameter].kinds & 1U << kind))
-        pxf_site_refuse(site, "`%s` is %s, but must be %s", pxf_site_name(site, place),
-                        pxf_kind_name(kind), takes[parameter].name);
+        pxf_ctx_refuse(ctx, "`%s` is %s, but must be %s", pxf_ctx_name(ctx, arg),
+                       pxf_kind_name(kind), takes[parameter].name);
 }
 
 static bool broadcasts(int32_t a, int32_t b)
@@ -31,47 +31,47 @@ static bool broadcasts(int32_t a, int32_t b)
     return a == b || a == 1 || b == 1;
 }
 
-static void refuse_shapes(pxf_site *site, int first, int second, const char *fix)
+static void refuse_shapes(pxf_lowering *ctx, int first, int second, const char *fix)
 {
     char names[2][96];
     for (int i = 0; i < 2; i++) {
-        const pxf_value_info *info = &pxf_site_argument(site, i ? second : first)->info;
+        const pxf_value_info *info = &pxf_ctx_argument(ctx, i ? second : first)->info;
         if (info->kind == PXF_NUMBERS)
             snprintf(names[i], sizeof names[i], "a list of %d", info->shape.channels);
         else
             snprintf(names[i], sizeof names[i], "%s", pxf_name_shape(info->shape).text);
     }
-    pxf_site_refuse(site, "`%s` is %s but `%s` is %s; %s", pxf_site_name(site, first), names[0],
-                    pxf_site_name(site, second), names[1], fix);
+    pxf_ctx_refuse(ctx, "`%s` is %s but `%s` is %s; %s", pxf_ctx_name(ctx, first), names[0],
+                   pxf_ctx_name(ctx, second), names[1], fix);
 }
 
-static void check_pair(pxf_site *site, int first, int second)
+static void check_pair(pxf_lowering *ctx, int first, int second)
 {
-    const pxf_value_info *a = &pxf_site_argument(site, first)->info;
-    const pxf_value_info *b = &pxf_site_argument(site, second)->info;
-    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !site->node->op->own_sizes &&
+    const pxf_value_info *a = &pxf_ctx_argument(ctx, first)->info;
+    const pxf_value_info *b = &pxf_ctx_argument(ctx, second)->info;
+    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !ctx->op->own_sizes &&
         (a->shape.width != b->shape.width || a->shape.height != b->shape.height))
-        refuse_shapes(site, first, second, "`resize` or `crop` one of them");
-    else if (!site->node->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))
-        refuse_shapes(site, first, second, "they need the same channels, or one a single channel");
+        refuse_shapes(ctx, first, second, "`resize` or `crop` one of them");
+    else if (!ctx->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))
+        refuse_shapes(ctx, first, second, "they need the same channels, or one a single channel");
     else if (!broadcasts(a->shape.batch, b->shape.batch))
-        refuse_shapes(site, first, second, "they need the same batch, or one a single image");
+        refuse_shapes(ctx, first, second, "they need the same batch, or one a single image");
 }
 
-static void broadcast(pxf_site *site)
+static void broadcast(pxf_lowering *ctx)
 {
-    pxf_value_info *out = &site->out->info;
+    pxf_value_info *out = &ctx->out->info;
     *out = (pxf_value_info){PXF_NUMBERS, {0, 1, 1, 1, 1}, 1};
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
-        if (!pxf_site_has_operand(site, place))
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+        if (!pxf_ctx_has_operand(ctx, arg))
             continue;
-        const pxf_value_info *in = &pxf_site_argument(site, place)->info;
+        const pxf_value_info *in = &pxf_ctx_argument(ctx, arg)->info;
         if (in->shape.channels < 1 || in->shape.channels > PXF_MAX_CHANNELS)
-            pxf_site_refuse(site, "`%s` is a list of %d, but an image has 1 to 4 channels",
-                            pxf_site_name(site, place), in->shape.channels);
-        for (int earlier = 0; earlier < place; earlier++)
-            if (pxf_site_has_operand(site, earlier))
-                check_pair(site, earlier, place);
+            pxf_ctx_refuse(ctx, "`%s` is a list of %d, but an image has 1 to 4 channels",
+                           pxf_ctx_name(ctx, arg), in->shape.channels);
+        for (int earlier = 0; earlier < arg; earlier++)
+            if (pxf_ctx_has_operand(ctx, earlier))
+                check_pair(ctx, earlier, arg);
 
         if (in->kind == PXF_IMAGE) {
             out->shape.width = in->shape.width;
@@ -86,87 +86,86 @@ static void broadcast(pxf_site *site)
     }
 }
 
-static void add_statistic_entries(pxf_site *site)
+static void add_statistic_entries(pxf_lowering *ctx)
 {
-    const pxf_lowered *out = site->out;
+    const pxf_lowered *out = ctx->out;
     for (int32_t c = 0; c < out->info.shape.channels; c++)
-        pxf_site_add_entry(site, out->lanes[c]);
+        pxf_ctx_add_entry(ctx, out->channels[c]);
     for (int32_t c = 0; out->present[0] && c < out->info.shape.channels; c++)
-        pxf_site_add_entry(site, out->present[c]);
+        pxf_ctx_add_entry(ctx, out->present[c]);
 }
 
 /* Whether every operand that reaches channel c is present. With a condition, as in `where`, that
  * is only the operand which it picks. */
-static pxf_ir_value all_present(const pxf_site *site, const pxf_operand *in, int32_t c)
+static pxf_ir_value all_present(const pxf_lowering *ctx, const pxf_operand *in, int32_t c)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value all = PXF_IR_NONE;
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++)
-        all = ir_both(f, all, pxf_site_present(site, place, c));
-    if (all == PXF_IR_NONE || !site->node->op->conditions)
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
+        all = ir_both(ir, all, pxf_ctx_present(ctx, arg, c));
+    if (all == PXF_IR_NONE || !ctx->op->conditions)
         return all;
-    pxf_ir_value yes = ir_int(f, PXF_BOOL, true);
-    return pxf_emit_select(f, in[0].value, ir_both(f, yes, pxf_site_present(site, 1, c)),
-                           ir_both(f, yes, pxf_site_present(site, 2, c)));
+    pxf_ir_value yes = ir_int(ir, PXF_BOOL, true);
+    return pxf_emit_select(ir, in[0].value, ir_both(ir, yes, pxf_ctx_present(ctx, 1, c)),
+                           ir_both(ir, yes, pxf_ctx_present(ctx, 2, c)));
 }
 
-static void lower_samples(pxf_site *site)
+static void lower_samples(pxf_lowering *ctx)
 {
-    const pxf_op *op = site->node->op;
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+    const pxf_op *op = ctx->op;
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_operand in[PXF_MAX_PARAMETERS];
-        pxf_site_operands(site, c, in);
-        pxf_ir_value result = op->sample(site, in), present = all_present(site, in, c);
+        pxf_ctx_operands(ctx, c, in);
+        pxf_ir_value result = op->sample(ctx, in), present = all_present(ctx, in, c);
         if (op->test && present != PXF_IR_NONE) {
-            pxf_ir_value of_nan = ir_int(site->flow, PXF_BOOL, op->test == PXF_TRUE_OF_NAN);
-            site->out->lanes[c] = pxf_emit_select(site->flow, present, result, of_nan);
+            pxf_ir_value of_nan = ir_int(ctx->ir, PXF_BOOL, op->test == PXF_TRUE_OF_NAN);
+            ctx->out->channels[c] = pxf_emit_select(ctx->ir, present, result, of_nan);
         } else {
-            pxf_site_set_lane(site, c, result, present);
+            pxf_ctx_set_channel(ctx, c, result, present);
         }
     }
 }
 
 /* One node can be thousands of passes, so the limit on nodes does not bound a plan. */
-static pxf_status check_passes(const pxf_site *site)
+static pxf_status check_passes(const pxf_lowering *ctx)
 {
-    if (site->flow->ends.count - site->flow->sieves <= PXF_MAX_PASSES)
+    if (ctx->ir->sinks.count - ctx->ir->sieves <= PXF_MAX_PASSES)
         return PXF_OK;
     return pxf_fail(PXF_TOO_LARGE,
                     "%s: a pipeline has at most 250,000 passes, of which each quantile takes "
                     "several and each part of a stack one; split it",
-                    site->node->op->doc.name);
+                    ctx->op->doc.name);
 }
 
-pxf_status pxf_lower_operation(pxf_graph *graph, pxf_node *node)
+pxf_status pxf_lower_operation(pxf_lowering *ctx)
 {
-    const pxf_op *op = node->op;
-    pxf_site site = {graph, &graph->flow, node, op->variant, &node->lowered, PXF_OK};
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++)
-        if (pxf_site_has(&site, place) && op->doc.parameters[place].kind < PXF_TAKES_INTEGER)
-            check_kind(&site, place);
-    PXF_TRY(site.status);
-    broadcast(&site);
-    PXF_TRY(site.status);
+    const pxf_op *op = ctx->op;
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
+        if (pxf_ctx_has(ctx, arg) && op->doc.parameters[arg].kind < PXF_TAKES_INTEGER)
+            check_kind(ctx, arg);
+    PXF_TRY(ctx->status);
+    broadcast(ctx);
+    PXF_TRY(ctx->status);
 
-    pxf_value_info *info = &node->lowered.info;
-    if (info->kind == PXF_NUMBERS && op->fold) {
-        pxf_site_fold(&site);
-        return site.status;
+    pxf_value_info *info = &ctx->out->info;
+    if (info->kind == PXF_NUMBERS && op->on_numbers) {
+        pxf_ctx_evaluate_numbers(ctx);
+        return ctx->status;
     }
     info->kind = info->kind == PXF_NUMBERS ? PXF_STATISTIC : info->kind;
-    int32_t first_filter = graph->flow.filters.count;
-    (op->sample ? lower_samples : op->lower)(&site);
-    for (int32_t i = first_filter; i < graph->flow.filters.count; i++)
-        pxf_site_check_sides(&site, &graph->flow.filters.items[i]);
-    PXF_TRY(site.status);
-    PXF_TRY(check_passes(&site));
+    int32_t first_filter = ctx->ir->filters.count;
+    (op->sample ? lower_samples : op->lower)(ctx);
+    for (int32_t i = first_filter; i < ctx->ir->filters.count; i++)
+        pxf_ctx_check_sides(ctx, &ctx->ir->filters.items[i]);
+    PXF_TRY(ctx->status);
+    PXF_TRY(check_passes(ctx));
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)
-        info->shape.type = ir_type(&graph->flow, node->lowered.lanes[0]);
+        info->shape.type = ir_type(ctx->ir, ctx->out->channels[0]);
     if (info->kind == PXF_IMAGE)
-        pxf_site_inherit_meta(&site);
+        pxf_ctx_inherit_meta(ctx);
     if (info->kind == PXF_STATISTIC)
-        add_statistic_entries(&site);
+        add_statistic_entries(ctx);
     pxf_status status = pxf_shape_check(info->shape);
     return status == PXF_OK ? PXF_OK : pxf_fail(status, "%s: %s", op->doc.name, pxf_last_error());
 }

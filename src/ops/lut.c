@@ -1,26 +1,26 @@
 /* Look-up tables. */
-#include "ops/site.h"
+#include "ops/lowering.h"
 
-static void lower_lut(pxf_site *site)
+static void lower_lut(pxf_lowering *ctx)
 {
     enum { SOURCE, TABLE };
-    pxf_shape image = pxf_site_argument(site, SOURCE)->info.shape;
-    pxf_rows table = pxf_site_rows(site, TABLE, 1, false);
+    pxf_shape image = pxf_ctx_argument(ctx, SOURCE)->info.shape;
+    pxf_rows table = pxf_ctx_rows(ctx, TABLE, 1, false);
     int32_t entries = image.type == PXF_U8 ? 256 : 65536, columns = table.shape.channels;
     if (image.type != PXF_U8 && image.type != PXF_U16)
-        pxf_site_refuse(site, "`a` is %s, but indices are u8 or u16; `cast` it",
-                        pxf_type_name(image.type));
+        pxf_ctx_refuse(ctx, "`a` is %s, but indices are u8 or u16; `cast` it",
+                       pxf_type_name(image.type));
     else if (table.count != entries)
-        pxf_site_refuse(site, "`table` has %d entries, but %s indices need %d", table.count,
-                        pxf_type_name(image.type), entries);
+        pxf_ctx_refuse(ctx, "`table` has %d entries, but %s indices need %d", table.count,
+                       pxf_type_name(image.type), entries);
     else if (columns != 1 && image.channels != 1 && columns != image.channels)
-        pxf_site_refuse(site, "`table` has %d columns, but `a` has %d channels", columns,
-                        image.channels);
+        pxf_ctx_refuse(ctx, "`table` has %d columns, but `a` has %d channels", columns,
+                       image.channels);
 
-    site->out->info.shape.channels = columns > image.channels ? columns : image.channels;
-    for (int32_t c = 0; site->status == PXF_OK && c < site->out->info.shape.channels; c++)
-        site->out->lanes[c] = pxf_emit_load(site->flow, table.buffer, columns == 1 ? 0 : c,
-                                            pxf_site_lane(site, SOURCE, c));
+    ctx->out->info.shape.channels = columns > image.channels ? columns : image.channels;
+    for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++)
+        ctx->out->channels[c] = pxf_emit_load(ctx->ir, table.buffer, columns == 1 ? 0 : c,
+                                              pxf_ctx_channel(ctx, SOURCE, c));
 }
 
 // clang-format off

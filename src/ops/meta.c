@@ -41,21 +41,21 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
     return meta;
 }
 
-void pxf_site_inherit_meta(pxf_site *site)
+void pxf_ctx_inherit_meta(pxf_lowering *ctx)
 {
-    const pxf_op *op = site->node->op;
-    pxf_shape shape = site->out->info.shape;
-    pxf_meta *meta = &site->out->meta;
+    const pxf_op *op = ctx->op;
+    pxf_shape shape = ctx->out->info.shape;
+    pxf_meta *meta = &ctx->out->meta;
     if (op->meta) {
-        *meta = op->meta(site);
+        *meta = op->meta(ctx);
         return;
     }
     bool first = true;
     double pixel_aspect = 0;
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
-        if (!pxf_site_has_operand(site, place) || op->conditions & 1U << place)
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+        if (!pxf_ctx_has_operand(ctx, arg) || op->conditions & 1U << arg)
             continue;
-        const pxf_lowered *operand = pxf_site_argument(site, place);
+        const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
         pixel_aspect = pixel_aspect != 0 ? pixel_aspect : operand->meta.pixel_aspect;
         if (operand->info.kind != PXF_IMAGE || operand->info.shape.channels != shape.channels ||
             op->keeps == PXF_KEEPS_NOTHING)

@@ -3,7 +3,7 @@
 #ifndef PXF_OPS_META_H
 #define PXF_OPS_META_H
 
-#include "ops/site.h"
+#include "ops/lowering.h"
 
 /* What stays true of one operand in a result of that shape, which has the same channels. */
 pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps keeps);
@@ -12,6 +12,6 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
 pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b);
 
 /* Sets the meta of a result that is an image, once it has been lowered. */
-void pxf_site_inherit_meta(pxf_site *site);
+void pxf_ctx_inherit_meta(pxf_lowering *ctx);
 
 #endif

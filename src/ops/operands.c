@@ -2,71 +2,72 @@
  * images beside it, so that `a * 0.5` and `a - a.mean()` do not widen an f32 image. */
 #include <math.h>
 
-#include "ops/site.h"
+#include "ops/lowering.h"
 
-long double pxf_site_number(const pxf_site *site, int place, int32_t i)
+long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i)
 {
-    pxf_lowered *numbers = pxf_site_argument(site, place);
+    pxf_lowered *numbers = pxf_ctx_argument(ctx, arg);
     numbers->inspected = true;
     i = numbers->info.shape.channels == 1 ? 0 : i;
-    pxf_ir_number number = site->flow->params.items[numbers->first_param + i];
+    pxf_ir_number number = ctx->ir->params.items[numbers->first_param + i];
     return numbers->info.shape.type == PXF_F64 ? (long double)number.f : (long double)number.i;
 }
 
-pxf_ir_value pxf_site_lane(const pxf_site *site, int place, int32_t c)
+pxf_ir_value pxf_ctx_channel(const pxf_lowering *ctx, int arg, int32_t c)
 {
-    const pxf_lowered *operand = pxf_site_argument(site, place);
+    const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
     c = operand->info.shape.channels == 1 ? 0 : c;
     if (operand->info.kind != PXF_NUMBERS)
-        return operand->lanes[c];
+        return operand->channels[c];
     pxf_type type = operand->info.shape.type == PXF_F64 ? PXF_F64 : PXF_I64;
-    return ir_param(site->flow, type, operand->first_param + c);
+    return ir_param(ctx->ir, type, operand->first_param + c);
 }
 
-pxf_ir_value pxf_site_present(const pxf_site *site, int place, int32_t c)
+pxf_ir_value pxf_ctx_present(const pxf_lowering *ctx, int arg, int32_t c)
 {
-    if (!pxf_site_has_operand(site, place))
+    if (!pxf_ctx_has_operand(ctx, arg))
         return PXF_IR_NONE;
-    const pxf_lowered *operand = pxf_site_argument(site, place);
+    const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
     return operand->present[0] ? operand->present[operand->info.shape.channels == 1 ? 0 : c]
                                : PXF_IR_NONE;
 }
 
-static pxf_ir_value nan_unless(pxf_flow *f, pxf_ir_value present, pxf_ir_value value)
+static pxf_ir_value nan_unless(pxf_ir_graph *ir, pxf_ir_value present, pxf_ir_value value)
 {
-    pxf_type type = ir_type(f, value);
+    pxf_type type = ir_type(ir, value);
     if (present == PXF_IR_NONE || !pxf_type_is_float(type))
         return value;
-    return pxf_emit_select(f, present, value, pxf_emit_hole(f, type));
+    return pxf_emit_select(ir, present, value, pxf_emit_hole(ir, type));
 }
 
-pxf_ir_value pxf_site_lane_as(const pxf_site *site, int place, int32_t c, pxf_type type)
+pxf_ir_value pxf_ctx_channel_as(const pxf_lowering *ctx, int arg, int32_t c, pxf_type type)
 {
-    pxf_ir_value value = pxf_emit_cast(site->flow, pxf_site_lane(site, place, c), type);
-    pxf_ir_value present = pxf_site_present(site, place, c);
+    pxf_ir_value value = pxf_emit_cast(ctx->ir, pxf_ctx_channel(ctx, arg, c), type);
+    pxf_ir_value present = pxf_ctx_present(ctx, arg, c);
     if (type == PXF_BOOL) /* a NaN is not zero */
-        return pxf_emit_select(site->flow, present, value, ir_int(site->flow, PXF_BOOL, true));
-    return nan_unless(site->flow, present, value);
+        return pxf_emit_select(ctx->ir, present, value, ir_int(ctx->ir, PXF_BOOL, true));
+    return nan_unless(ctx->ir, present, value);
 }
 
-void pxf_site_set_lane(pxf_site *site, int32_t c, pxf_ir_value value, pxf_ir_value present)
+void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_ir_value present)
 {
-    pxf_flow *f = site->flow;
-    pxf_lowered *out = site->out;
-    out->lanes[c] = nan_unless(f, present, value);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_lowered *out = ctx->out;
+    out->channels[c] = nan_unless(ir, present, value);
     if (present == PXF_IR_NONE || out->info.kind != PXF_STATISTIC ||
-        pxf_type_is_float(ir_type(f, value)))
+        pxf_type_is_float(ir_type(ir, value)))
         return;
     for (int32_t other = 0; other < out->info.shape.channels; other++)
-        out->present[other] = out->present[other] ? out->present[other] : ir_int(f, PXF_BOOL, true);
+        out->present[other] =
+            out->present[other] ? out->present[other] : ir_int(ir, PXF_BOOL, true);
     out->present[c] = present;
 }
 
-pxf_ir_value pxf_site_condition(const pxf_site *site, int place, int32_t c)
+pxf_ir_value pxf_ctx_condition(const pxf_lowering *ctx, int arg, int32_t c)
 {
-    if (!pxf_site_has(site, place))
+    if (!pxf_ctx_has(ctx, arg))
         return PXF_IR_NONE;
-    return pxf_emit_cast(site->flow, pxf_site_lane(site, place, c), PXF_BOOL);
+    return pxf_emit_cast(ctx->ir, pxf_ctx_channel(ctx, arg, c), PXF_BOOL);
 }
 
 bool pxf_type_takes(pxf_type type, long double number)
@@ -79,45 +80,45 @@ bool pxf_type_takes(pxf_type type, long double number)
                                number <= pxf_type_highest(type));
 }
 
-pxf_type pxf_site_numbers_type(const pxf_site *site, int place)
+pxf_type pxf_ctx_numbers_type(const pxf_lowering *ctx, int arg)
 {
-    pxf_shape shape = pxf_site_argument(site, place)->info.shape;
+    pxf_shape shape = pxf_ctx_argument(ctx, arg)->info.shape;
     if (shape.type != PXF_I64)
         return shape.type == PXF_F64 ? PXF_F32 : PXF_BOOL;
     int64_t lowest = 0, highest = 0;
     for (int32_t i = 0; i < shape.channels; i++) {
-        int64_t number = (int64_t)pxf_site_number(site, place, i);
+        int64_t number = (int64_t)pxf_ctx_number(ctx, arg, i);
         lowest = number < lowest ? number : lowest;
         highest = number > highest ? number : highest;
     }
     return pxf_type_for_range(lowest, highest);
 }
 
-static bool takes_part(const pxf_site *site, int place)
+static bool takes_part(const pxf_lowering *ctx, int arg)
 {
-    return pxf_site_has_operand(site, place) && !(site->node->op->conditions & 1U << place);
+    return pxf_ctx_has_operand(ctx, arg) && !(ctx->op->conditions & 1U << arg);
 }
 
 /* The type that holds the operands of one kind; 0 if there are none. */
-static pxf_type type_of_kind(const pxf_site *site, pxf_kind kind)
+static pxf_type type_of_kind(const pxf_lowering *ctx, pxf_kind kind)
 {
     pxf_type type = 0;
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
-        if (!takes_part(site, place) || pxf_site_argument(site, place)->info.kind != kind)
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+        if (!takes_part(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != kind)
             continue;
-        pxf_type own = pxf_site_argument(site, place)->info.shape.type;
+        pxf_type own = pxf_ctx_argument(ctx, arg)->info.shape.type;
         type = type ? pxf_type_holding(type, own) : own;
     }
     return type;
 }
 
-pxf_type pxf_site_real_type(const pxf_site *site)
+pxf_type pxf_ctx_real_type(const pxf_lowering *ctx)
 {
-    bool wide = site->out->info.kind != PXF_IMAGE, wide_integers = false, float_statistic = false;
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++) {
-        if (!takes_part(site, place))
+    bool wide = ctx->out->info.kind != PXF_IMAGE, wide_integers = false, float_statistic = false;
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+        if (!takes_part(ctx, arg))
             continue;
-        const pxf_value_info *info = &pxf_site_argument(site, place)->info;
+        const pxf_value_info *info = &pxf_ctx_argument(ctx, arg)->info;
         bool is_float = pxf_type_is_float(info->shape.type);
         if (info->kind == PXF_IMAGE && pxf_type_holding(info->shape.type, PXF_F32) == PXF_F64)
             *(is_float ? &wide : &wide_integers) = true;
@@ -126,71 +127,71 @@ pxf_type pxf_site_real_type(const pxf_site *site)
     return wide || (wide_integers && float_statistic) ? PXF_F64 : PXF_F32;
 }
 
-static pxf_type counts_as(const pxf_site *site, int place)
+static pxf_type counts_as(const pxf_lowering *ctx, int arg)
 {
-    const pxf_value_info *info = &pxf_site_argument(site, place)->info;
+    const pxf_value_info *info = &pxf_ctx_argument(ctx, arg)->info;
     if (info->kind == PXF_IMAGE)
         return info->shape.type;
-    pxf_type beside = type_of_kind(site, PXF_IMAGE);
+    pxf_type beside = type_of_kind(ctx, PXF_IMAGE);
     if (pxf_type_is_float(info->shape.type) || pxf_type_is_float(beside))
-        return pxf_site_real_type(site);
+        return pxf_ctx_real_type(ctx);
     if (info->kind == PXF_STATISTIC || info->shape.type == PXF_BOOL)
         return info->shape.type;
 
-    beside = beside ? beside : type_of_kind(site, PXF_STATISTIC);
+    beside = beside ? beside : type_of_kind(ctx, PXF_STATISTIC);
     bool fits = beside && beside != PXF_BOOL && !pxf_type_is_float(beside);
     for (int32_t i = 0; fits && i < info->shape.channels; i++)
-        fits = pxf_type_takes(beside, pxf_site_number(site, place, i));
-    return fits ? beside : pxf_site_numbers_type(site, place);
+        fits = pxf_type_takes(beside, pxf_ctx_number(ctx, arg, i));
+    return fits ? beside : pxf_ctx_numbers_type(ctx, arg);
 }
 
-pxf_operand pxf_site_operand(const pxf_site *site, int place, int32_t c)
+pxf_operand pxf_ctx_operand(const pxf_lowering *ctx, int arg, int32_t c)
 {
-    if (site->node->op->conditions & 1U << place) {
-        pxf_ir_value condition = pxf_site_condition(site, place, c);
+    if (ctx->op->conditions & 1U << arg) {
+        pxf_ir_value condition = pxf_ctx_condition(ctx, arg, c);
         return (pxf_operand){condition, condition};
     }
-    if (!takes_part(site, place))
+    if (!takes_part(ctx, arg))
         return (pxf_operand){PXF_IR_NONE, PXF_IR_NONE};
-    pxf_ir_value raw = pxf_site_lane(site, place, c);
-    pxf_type type = counts_as(site, place);
-    bool fits = ir_type(site->flow, raw) == PXF_I64 && type != PXF_BOOL;
-    return (pxf_operand){(fits ? ir_convert : pxf_emit_cast)(site->flow, raw, type), raw};
+    pxf_ir_value raw = pxf_ctx_channel(ctx, arg, c);
+    pxf_type type = counts_as(ctx, arg);
+    bool fits = ir_type(ctx->ir, raw) == PXF_I64 && type != PXF_BOOL;
+    return (pxf_operand){(fits ? ir_convert : pxf_emit_cast)(ctx->ir, raw, type), raw};
 }
 
-void pxf_site_operands(const pxf_site *site, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS])
+void pxf_ctx_operands(const pxf_lowering *ctx, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS])
 {
-    for (int place = 0; place < PXF_MAX_PARAMETERS; place++)
-        in[place] = pxf_site_operand(site, place, c);
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
+        in[arg] = pxf_ctx_operand(ctx, arg, c);
 }
 
-pxf_ir_value pxf_site_comparand(const pxf_site *site, pxf_operand operand, pxf_operand other)
+pxf_ir_value pxf_ctx_comparand(const pxf_lowering *ctx, pxf_operand operand, pxf_operand other)
 {
-    bool rounded = pxf_type_is_float(ir_type(site->flow, operand.value));
-    return rounded && !pxf_type_is_float(ir_type(site->flow, other.value)) ? operand.raw
-                                                                           : operand.value;
+    bool rounded = pxf_type_is_float(ir_type(ctx->ir, operand.value));
+    return rounded && !pxf_type_is_float(ir_type(ctx->ir, other.value)) ? operand.raw
+                                                                        : operand.value;
 }
 
-pxf_ir_value pxf_site_sample_of(pxf_site *site, int place, int32_t c, pxf_type type)
+pxf_ir_value pxf_ctx_sample_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type type)
 {
-    const pxf_value_info *info = &pxf_site_argument(site, place)->info;
-    const char *name = pxf_site_name(site, place);
+    const pxf_value_info *info = &pxf_ctx_argument(ctx, arg)->info;
+    const char *name = pxf_ctx_name(ctx, arg);
     if (info->kind == PXF_IMAGE && pxf_type_holding(type, info->shape.type) != type)
-        return pxf_site_refuse(site, "`%s` is %s, which %s cannot hold; `cast` one of them", name,
-                               pxf_type_name(info->shape.type), pxf_type_name(type));
+        return pxf_ctx_refuse(ctx, "`%s` is %s, which %s cannot hold; `cast` one of them", name,
+                              pxf_type_name(info->shape.type), pxf_type_name(type));
     for (int32_t i = 0; info->kind == PXF_NUMBERS && i < info->shape.channels; i++) {
-        long double number = pxf_site_number(site, place, i);
+        long double number = pxf_ctx_number(ctx, arg, i);
         if (!pxf_type_takes(type, number))
-            return pxf_site_refuse(site, "`%s` is %.15Lg, which %s cannot hold; `cast` the image",
-                                   name, number, pxf_type_name(type));
+            return pxf_ctx_refuse(ctx, "`%s` is %.15Lg, which %s cannot hold; `cast` the image",
+                                  name, number, pxf_type_name(type));
     }
-    return pxf_site_lane_as(site, place, c, type);
+    return pxf_ctx_channel_as(ctx, arg, c, type);
 }
 
-pxf_ir_value pxf_site_white(const pxf_site *site, int place, pxf_type work)
+pxf_ir_value pxf_ctx_white(const pxf_lowering *ctx, int arg, pxf_type work)
 {
-    const pxf_lowered *operand = pxf_site_argument(site, place);
+    const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
     if (!operand->meta.white)
-        return ir_int(site->flow, work, pxf_type_highest(operand->info.shape.type));
-    return ir_convert(site->flow, ir_setting(site->flow, operand->meta.white), work);
+        return ir_int(ctx->ir, work, pxf_type_highest(operand->info.shape.type));
+    return ir_convert(ctx->ir, ir_setting(ctx->ir, operand->meta.white), work);
 }

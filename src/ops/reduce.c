@@ -2,10 +2,10 @@
  * adds the fields that it needs. */
 #include <math.h>
 
-#include "ops/feed.h"
+#include "ops/statistic.h"
 
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/record.h"
+#include "portable/prelude.h"
+#include "portable/record.h"
 
 /* Small integers sum exactly and floats in f64. Those of 32 bits need both; see record.h. */
 static uint32_t fields_for(pxf_type type, uint32_t wanted)
@@ -34,27 +34,29 @@ uint32_t pxf_summary_fields(pxf_type type)
     return fields_for(type, EVERYTHING);
 }
 
-static int32_t gather(pxf_flow *f, pxf_end end, uint32_t wanted)
+static int32_t gather(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t wanted)
 {
-    end.fields = fields_for(ir_type(f, end.values[0]), wanted);
-    return pxf_flow_add_statistic(f, end);
+    sink.fields = fields_for(ir_type(ir, sink.values[0]), wanted);
+    return pxf_ir_add_statistic(ir, sink);
 }
 
 /* See PXF_MAGNIFIED. */
-static int32_t gather_magnified(pxf_flow *f, const pxf_samples *samples, uint32_t wanted)
+static int32_t gather_magnified(pxf_ir_graph *ir, const pxf_samples *samples, uint32_t wanted)
 {
-    pxf_end end = samples->end;
+    pxf_ir_sink sink = samples->sink;
     for (int32_t i = 0; i < samples->count; i++)
-        end.values[i] = ir_binary(f, PXF_IR_MUL, end.values[i], ir_real(f, PXF_F64, PXF_MAGNIFIED));
-    return gather(f, end, wanted);
+        sink.values[i] =
+            ir_binary(ir, PXF_IR_MUL, sink.values[i], ir_real(ir, PXF_F64, PXF_MAGNIFIED));
+    return gather(ir, sink, wanted);
 }
 
-static pxf_ir_value better_root(pxf_flow *f, pxf_ir_value root, pxf_ir_value magnified)
+static pxf_ir_value better_root(pxf_ir_graph *ir, pxf_ir_value root, pxf_ir_value magnified)
 {
-    pxf_ir_value fine = ir_binary(f, PXF_IR_MUL, magnified, ir_real(f, PXF_F64, 1 / PXF_MAGNIFIED));
-    pxf_ir_value larger = ir_binary(f, PXF_IR_MAX, root, fine);
-    return pxf_emit_select(f, ir_binary(f, PXF_IR_LT, larger, ir_real(f, PXF_F64, PXF_TINY)), fine,
-                           root);
+    pxf_ir_value fine =
+        ir_binary(ir, PXF_IR_MUL, magnified, ir_real(ir, PXF_F64, 1 / PXF_MAGNIFIED));
+    pxf_ir_value larger = ir_binary(ir, PXF_IR_MAX, root, fine);
+    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, larger, ir_real(ir, PXF_F64, PXF_TINY)),
+                           fine, root);
 }
 
 typedef enum figure_type { COUNTED, SUMMED, EXTREME, REAL } figure_type;
@@ -85,139 +87,140 @@ static const figure figures[] = {
 
 /* The sum of magnitudes is the l1 of the samples themselves, and so on: `e.abs().mean()` and
  * `e.rms()` then share one Record. Gives the figure to take from the samples as they are left. */
-static figure see_through_abs(const pxf_flow *f, int wanted, pxf_samples *samples, bool *per_count)
+static figure see_through_abs(const pxf_ir_graph *ir, int wanted, pxf_samples *samples,
+                              bool *per_count)
 {
-    pxf_end end = samples->end;
+    pxf_ir_sink sink = samples->sink;
     for (int32_t i = 0; i < samples->count; i++) {
-        if (f->values.items[end.values[i]].op != PXF_IR_ABS)
+        if (ir->values.items[sink.values[i]].op != PXF_IR_ABS)
             return figures[wanted];
-        end.values[i] = f->values.items[end.values[i]].args[0];
+        sink.values[i] = ir->values.items[sink.values[i]].args[0];
     }
     if (wanted == STD || wanted == MIN)
         return figures[wanted];
-    samples->end = end;
+    samples->sink = sink;
     *per_count = wanted == MEAN;
     return figures[wanted == SUM || wanted == MEAN ? L1 : wanted == MAX ? LINF : wanted];
 }
 
-static void lower_figure(pxf_site *site)
+static void lower_figure(pxf_lowering *ctx)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_site_samples(site, samples);
-    pxf_type type = pxf_site_argument(site, 0)->info.shape.type;
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+    pxf_ctx_samples(ctx, samples);
+    pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         bool per_count = false;
-        figure wanted = see_through_abs(f, site->variant, &samples[c], &per_count);
+        figure wanted = see_through_abs(ir, ctx->variant, &samples[c], &per_count);
         bool whole = wanted.type == COUNTED ||
                      (wanted.type == SUMMED && pxf_type_sums_exactly(type)) ||
                      (wanted.type == EXTREME && !pxf_type_is_float(type));
-        int32_t result = gather(f, samples[c].end, wanted.fields);
-        pxf_ir_value count = ir_field(f, result, offsetof(Figures, record.count), PXF_I64);
-        pxf_ir_value value = ir_field(f, result, wanted.offset, whole ? PXF_I64 : PXF_F64);
+        int32_t result = gather(ir, samples[c].sink, wanted.fields);
+        pxf_ir_value count = ir_field(ir, result, offsetof(Figures, record.count), PXF_I64);
+        pxf_ir_value value = ir_field(ir, result, wanted.offset, whole ? PXF_I64 : PXF_F64);
         if (type == PXF_F64 && (wanted.fields & ROOTS)) {
-            int32_t magnified = gather_magnified(f, &samples[c], wanted.fields);
-            value = better_root(f, value, ir_field(f, magnified, wanted.offset, PXF_F64));
+            int32_t magnified = gather_magnified(ir, &samples[c], wanted.fields);
+            value = better_root(ir, value, ir_field(ir, magnified, wanted.offset, PXF_F64));
         }
         if (per_count)
-            value = ir_binary(f, PXF_IR_DIV, value, ir_convert(f, count, PXF_F64));
+            value = ir_binary(ir, PXF_IR_DIV, value, ir_convert(ir, count, PXF_F64));
         if (whole && wanted.type == EXTREME)
-            value = type == PXF_BOOL ? pxf_emit_cast(f, value, type) : ir_convert(f, value, type);
+            value = type == PXF_BOOL ? pxf_emit_cast(ir, value, type) : ir_convert(ir, value, type);
         bool may_be_missing = whole && (wanted.fields & EXTREMA) &&
-                              samples[c].end.values[PXF_END_MASKS] != PXF_IR_NONE;
-        pxf_site_set_lane(site, c, value,
-                          may_be_missing ? pxf_emit_cast(f, count, PXF_BOOL) : PXF_IR_NONE);
+                              samples[c].sink.values[PXF_SINK_MASKS] != PXF_IR_NONE;
+        pxf_ctx_set_channel(ctx, c, value,
+                            may_be_missing ? pxf_emit_cast(ir, count, PXF_BOOL) : PXF_IR_NONE);
     }
 }
 
 /* lo <= a <= hi, for finite samples. One primitive does it, where one type holds all three. */
-static pxf_ir_value in_range(pxf_site *site, int32_t c)
+static pxf_ir_value in_range(pxf_lowering *ctx, int32_t c)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_operand in[PXF_MAX_PARAMETERS];
-    pxf_site_operands(site, c, in);
-    pxf_ir_value a = ir_widen(f, in[0].value);
-    pxf_ir_value lo = ir_widen(f, pxf_site_comparand(site, in[1], in[0]));
-    pxf_ir_value hi = ir_widen(f, pxf_site_comparand(site, in[2], in[0]));
-    pxf_type type = ir_type(f, a);
-    if (ir_type(f, lo) != type || ir_type(f, hi) != type || type == PXF_BOOL) {
-        pxf_ir_value inside = pxf_emit_compare(f, PXF_IR_LE, lo, a);
-        inside = ir_both(f, inside, pxf_emit_compare(f, PXF_IR_LE, a, hi));
-        return ir_both(f, inside, pxf_emit_finite(f, a));
+    pxf_ctx_operands(ctx, c, in);
+    pxf_ir_value a = ir_widen(ir, in[0].value);
+    pxf_ir_value lo = ir_widen(ir, pxf_ctx_comparand(ctx, in[1], in[0]));
+    pxf_ir_value hi = ir_widen(ir, pxf_ctx_comparand(ctx, in[2], in[0]));
+    pxf_type type = ir_type(ir, a);
+    if (ir_type(ir, lo) != type || ir_type(ir, hi) != type || type == PXF_BOOL) {
+        pxf_ir_value inside = pxf_emit_compare(ir, PXF_IR_LE, lo, a);
+        inside = ir_both(ir, inside, pxf_emit_compare(ir, PXF_IR_LE, a, hi));
+        return ir_both(ir, inside, pxf_emit_finite(ir, a));
     }
     if (pxf_type_is_float(type)) {
-        lo = ir_binary(f, PXF_IR_MAX, lo, ir_real(f, type, -pxf_type_largest(type)));
-        hi = ir_binary(f, PXF_IR_MIN, hi, ir_real(f, type, pxf_type_largest(type)));
+        lo = ir_binary(ir, PXF_IR_MAX, lo, ir_real(ir, type, -pxf_type_largest(type)));
+        hi = ir_binary(ir, PXF_IR_MIN, hi, ir_real(ir, type, pxf_type_largest(type)));
     }
-    return ir_within(f, a, lo, hi);
+    return ir_within(ir, a, lo, hi);
 }
 
-static void lower_count_in_range(pxf_site *site)
+static void lower_count_in_range(pxf_lowering *ctx)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value inside[PXF_MAX_CHANNELS] = {0};
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
-        inside[c] = ir_both(f, in_range(site, c), pxf_site_present(site, 1, c));
-        inside[c] = ir_both(f, inside[c], pxf_site_present(site, 2, c));
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        inside[c] = ir_both(ir, in_range(ctx, c), pxf_ctx_present(ctx, 1, c));
+        inside[c] = ir_both(ir, inside[c], pxf_ctx_present(ctx, 2, c));
     }
     pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_site_samples(site, samples);
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
-        pxf_ir_value *values = samples[c].end.values;
+    pxf_ctx_samples(ctx, samples);
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_value *values = samples[c].sink.values;
         for (int32_t i = 0; i < samples[c].count; i++) {
-            values[i] = ir_both(f, inside[c + i], values[PXF_END_MASKS + i]);
-            values[PXF_END_MASKS + i] = PXF_IR_NONE;
+            values[i] = ir_both(ir, inside[c + i], values[PXF_SINK_MASKS + i]);
+            values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
         }
-        int32_t result = gather(f, samples[c].end, GATHER_SUM);
-        site->out->lanes[c] = ir_field(f, result, offsetof(Figures, sum), PXF_I64);
+        int32_t result = gather(ir, samples[c].sink, GATHER_SUM);
+        ctx->out->channels[c] = ir_field(ir, result, offsetof(Figures, sum), PXF_I64);
     }
 }
 
 /* The mean of a comparison, over the finite samples. */
-static void lower_fraction_below(pxf_site *site)
+static void lower_fraction_below(pxf_lowering *ctx)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value below[PXF_MAX_CHANNELS] = {0};
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_operand in[PXF_MAX_PARAMETERS];
-        pxf_site_operands(site, c, in);
+        pxf_ctx_operands(ctx, c, in);
         below[c] =
-            pxf_emit_compare(f, PXF_IR_LT, in[0].value, pxf_site_comparand(site, in[1], in[0]));
-        below[c] = ir_both(f, below[c], pxf_site_present(site, 1, c));
+            pxf_emit_compare(ir, PXF_IR_LT, in[0].value, pxf_ctx_comparand(ctx, in[1], in[0]));
+        below[c] = ir_both(ir, below[c], pxf_ctx_present(ctx, 1, c));
     }
     pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_site_samples(site, samples);
-    for (int32_t c = 0; c < site->out->info.shape.channels; c++) {
-        pxf_ir_value *values = samples[c].end.values, *masks = values + PXF_END_MASKS;
+    pxf_ctx_samples(ctx, samples);
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_value *values = samples[c].sink.values, *masks = values + PXF_SINK_MASKS;
         for (int32_t i = 0; i < samples[c].count; i++) {
-            masks[i] = ir_both(f, masks[i], pxf_emit_finite(f, values[i]));
+            masks[i] = ir_both(ir, masks[i], pxf_emit_finite(ir, values[i]));
             values[i] = below[c + i];
         }
-        int32_t result = gather(f, samples[c].end, GATHER_SUM);
-        site->out->lanes[c] = ir_field(f, result, offsetof(Figures, mean), PXF_F64);
+        int32_t result = gather(ir, samples[c].sink, GATHER_SUM);
+        ctx->out->channels[c] = ir_field(ir, result, offsetof(Figures, mean), PXF_F64);
     }
 }
 
-pxf_ir_value pxf_emit_extreme(pxf_flow *f, pxf_ir_value a, pxf_grid grid, bool largest)
+pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, bool largest)
 {
-    pxf_end end = pxf_flow_blank_end(PXF_END_REDUCE, grid);
-    end.values[0] = ir_widen(f, a);
+    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_REDUCE, grid);
+    sink.values[0] = ir_widen(ir, a);
     figure wanted = figures[largest ? MAX : MIN];
-    pxf_type type = pxf_type_is_float(ir_type(f, a)) ? PXF_F64 : PXF_I64;
-    return ir_field(f, gather(f, end, wanted.fields), wanted.offset, type);
+    pxf_type type = pxf_type_is_float(ir_type(ir, a)) ? PXF_F64 : PXF_I64;
+    return ir_field(ir, gather(ir, sink, wanted.fields), wanted.offset, type);
 }
 
 /* Results that the host reads straight from the Figures. The variant is a pxf_reading. */
-static void lower_record(pxf_site *site)
+static void lower_record(pxf_lowering *ctx)
 {
     pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_site_samples(site, samples);
-    pxf_lowered *out = site->out;
-    out->reading = (pxf_reading)site->variant;
+    pxf_ctx_samples(ctx, samples);
+    pxf_lowered *out = ctx->out;
+    out->reading = (pxf_reading)ctx->variant;
     uint32_t fields = EVERYTHING;
     if (out->reading == PXF_READ_FIGURES) {
         out->info.kind = PXF_SUMMARY;
-        out->info.shape.type = pxf_site_argument(site, 0)->info.shape.type;
+        out->info.shape.type = pxf_ctx_argument(ctx, 0)->info.shape.type;
     } else {
         out->info.kind = PXF_POSITION;
         out->info.shape.type = PXF_I32;
@@ -226,9 +229,9 @@ static void lower_record(pxf_site *site)
                                                  : GATHER_MAX | GATHER_MAX_AT;
     }
     for (int32_t c = 0; c < out->info.shape.channels; c++) {
-        out->results[c] = gather(site->flow, samples[c].end, fields);
+        out->results[c] = gather(ctx->ir, samples[c].sink, fields);
         if (out->info.shape.type == PXF_F64)
-            out->magnified[c] = gather_magnified(site->flow, &samples[c], ROOTS);
+            out->magnified[c] = gather_magnified(ctx->ir, &samples[c], ROOTS);
     }
 }
 

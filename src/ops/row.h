@@ -6,7 +6,7 @@
 #include "ir/ir.h"
 #include "pixfuse/table.h"
 
-typedef struct pxf_site pxf_site;
+typedef struct pxf_lowering pxf_lowering;
 
 /* One channel of an operand, or PXF_IR_NONE twice if it was left out. */
 typedef struct pxf_operand {
@@ -15,33 +15,33 @@ typedef struct pxf_operand {
 } pxf_operand;
 
 /* What Python does with plain numbers, for operations that do the same. */
-typedef enum pxf_fold {
-    PXF_FOLD_NONE,
-    PXF_FOLD_ADD,
-    PXF_FOLD_SUB,
-    PXF_FOLD_MUL,
-    PXF_FOLD_DIV,
-    PXF_FOLD_POW,
-    PXF_FOLD_MIN,
-    PXF_FOLD_MAX,
-    PXF_FOLD_NEG,
-    PXF_FOLD_ABS,
-    PXF_FOLD_FLOOR,
-    PXF_FOLD_CEIL,
-    PXF_FOLD_ROUND,
-    PXF_FOLD_LT,
-    PXF_FOLD_LE,
-    PXF_FOLD_GT,
-    PXF_FOLD_GE,
-    PXF_FOLD_EQ,
-    PXF_FOLD_NE,
-    PXF_FOLD_AND,
-    PXF_FOLD_OR,
-    PXF_FOLD_XOR,
-    PXF_FOLD_NOT,
-    PXF_FOLD_SHL,
-    PXF_FOLD_SHR,
-} pxf_fold;
+typedef enum pxf_number_op {
+    PXF_NUMBER_NONE,
+    PXF_NUMBER_ADD,
+    PXF_NUMBER_SUB,
+    PXF_NUMBER_MUL,
+    PXF_NUMBER_DIV,
+    PXF_NUMBER_POW,
+    PXF_NUMBER_MIN,
+    PXF_NUMBER_MAX,
+    PXF_NUMBER_NEG,
+    PXF_NUMBER_ABS,
+    PXF_NUMBER_FLOOR,
+    PXF_NUMBER_CEIL,
+    PXF_NUMBER_ROUND,
+    PXF_NUMBER_LT,
+    PXF_NUMBER_LE,
+    PXF_NUMBER_GT,
+    PXF_NUMBER_GE,
+    PXF_NUMBER_EQ,
+    PXF_NUMBER_NE,
+    PXF_NUMBER_AND,
+    PXF_NUMBER_OR,
+    PXF_NUMBER_XOR,
+    PXF_NUMBER_NOT,
+    PXF_NUMBER_SHL,
+    PXF_NUMBER_SHR,
+} pxf_number_op;
 
 /* How much of what an operand's samples mean stays true of the result; see ops/meta.h. */
 typedef enum pxf_keeps {
@@ -54,12 +54,12 @@ typedef enum pxf_keeps {
 typedef struct pxf_op {
     pxf_operation doc;
     /* A row has one of these two. `sample` gives one channel from that channel of the operands. */
-    pxf_ir_value (*sample)(pxf_site *site, const pxf_operand *in);
-    void (*lower)(pxf_site *site);
+    pxf_ir_value (*sample)(pxf_lowering *ctx, const pxf_operand *in);
+    void (*lower)(pxf_lowering *ctx);
     int variant;
-    pxf_fold fold;
+    pxf_number_op on_numbers;
     pxf_keeps keeps;
-    pxf_meta (*meta)(const pxf_site *site);                       /* in place of `keeps` */
+    pxf_meta (*meta)(const pxf_lowering *ctx);                    /* in place of `keeps` */
     enum { PXF_NO_TEST, PXF_FALSE_OF_NAN, PXF_TRUE_OF_NAN } test; /* a comparison's answer to NaN */
     uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */

@@ -17,7 +17,7 @@ static double keys_in(const pxf_samples *keyed, double pixels)
 
 static double results_of(const pxf_samples *keyed)
 {
-    return keyed->end.pool_batch ? 1 : keyed->end.grid.batch;
+    return keyed->sink.pool_batch ? 1 : keyed->sink.grid.batch;
 }
 
 /* Room for the keys of `pixels` that fall in the bracket of a sample, at any quantile. */
@@ -44,54 +44,54 @@ static double sample_size(const pxf_samples *keyed, double pixels)
 }
 
 /* floor(share * size), for a share under 1. */
-static pxf_ir_value place_along(pxf_flow *f, pxf_ir_value share, int32_t size)
+static pxf_ir_value place_along(pxf_ir_graph *ir, pxf_ir_value share, int32_t size)
 {
-    pxf_ir_value place = ir_binary(f, PXF_IR_MUL, share, ir_real(f, PXF_F64, size));
-    return ir_convert(f, ir_unary(f, PXF_IR_FLOOR, place), PXF_I32);
+    pxf_ir_value arg = ir_binary(ir, PXF_IR_MUL, share, ir_real(ir, PXF_F64, size));
+    return ir_convert(ir, ir_unary(ir, PXF_IR_FLOOR, arg), PXF_I32);
 }
 
 /* The pixels go evenly down the image, and across it by the golden ratio, to dodge patterns. */
-static pxf_end sample_of(pxf_flow *f, const pxf_samples *keyed, int32_t size)
+static pxf_ir_sink sample_of(pxf_ir_graph *ir, const pxf_samples *keyed, int32_t size)
 {
-    pxf_end end = keyed->end;
-    pxf_ir_value i = ir_convert(f, ir_coord(f, PXF_COORD_X, (pxf_grid){size, 1, 1}), PXF_F64);
-    i = ir_binary(f, PXF_IR_ADD, i, ir_real(f, PXF_F64, 0.5));
-    pxf_ir_value across = ir_binary(f, PXF_IR_MUL, i, ir_real(f, PXF_F64, (sqrt(5) - 1) / 2));
-    across = ir_binary(f, PXF_IR_SUB, across, ir_unary(f, PXF_IR_FLOOR, across));
-    pxf_ir_value down = ir_binary(f, PXF_IR_MUL, i, ir_real(f, PXF_F64, 1.0 / size));
-    pxf_ir_value x = place_along(f, across, end.grid.width);
-    pxf_ir_value y = place_along(f, down, end.grid.height);
-    for (int n = 0; n < PXF_END_VALUES; n++)
-        if (end.values[n] != PXF_IR_NONE)
-            end.values[n] = pxf_flow_at(f, end.values[n], x, y);
-    end.grid = (pxf_grid){size, 1, end.grid.batch};
-    return end;
+    pxf_ir_sink sink = keyed->sink;
+    pxf_ir_value i = ir_convert(ir, ir_coord(ir, PXF_COORD_X, (pxf_grid){size, 1, 1}), PXF_F64);
+    i = ir_binary(ir, PXF_IR_ADD, i, ir_real(ir, PXF_F64, 0.5));
+    pxf_ir_value across = ir_binary(ir, PXF_IR_MUL, i, ir_real(ir, PXF_F64, (sqrt(5) - 1) / 2));
+    across = ir_binary(ir, PXF_IR_SUB, across, ir_unary(ir, PXF_IR_FLOOR, across));
+    pxf_ir_value down = ir_binary(ir, PXF_IR_MUL, i, ir_real(ir, PXF_F64, 1.0 / size));
+    pxf_ir_value x = place_along(ir, across, sink.grid.width);
+    pxf_ir_value y = place_along(ir, down, sink.grid.height);
+    for (int n = 0; n < PXF_SINK_VALUES; n++)
+        if (sink.values[n] != PXF_IR_NONE)
+            sink.values[n] = pxf_ir_at(ir, sink.values[n], x, y);
+    sink.grid = (pxf_grid){size, 1, sink.grid.batch};
+    return sink;
 }
 
 /* Sifts `pixels` of each image: all of them, or a sample. A large sample is itself guessed at. */
-static int32_t add_sieve(pxf_flow *f, const pxf_samples *keyed, pxf_keys keys, double pixels,
+static int32_t add_sieve(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_keys keys, double pixels,
                          bool is_sample, int32_t quantile)
 {
     double room = keys_in(keyed, pixels);
     int32_t bracket = -1;
     if (!is_sample || room > KEPT_UNSEEN) {
         double size = sample_size(keyed, pixels);
-        if (size == 0 || (bracket = add_sieve(f, keyed, keys, size, true, quantile)) < 0)
+        if (size == 0 || (bracket = add_sieve(ir, keyed, keys, size, true, quantile)) < 0)
             return -1;
         room = room_for(keyed, pixels, size);
     }
-    pxf_samples taken = {is_sample ? sample_of(f, keyed, (int32_t)pixels) : keyed->end,
+    pxf_samples taken = {is_sample ? sample_of(ir, keyed, (int32_t)pixels) : keyed->sink,
                          keyed->count};
-    pxf_end end = pxf_without_holes(f, &taken, keys);
-    end.kind = is_sample ? PXF_END_GUESS : PXF_END_SIFT;
-    end.room = (int32_t)room;
-    end.quantile = quantile;
-    end.source = bracket;
-    return pxf_flow_add_statistic(f, end);
+    pxf_ir_sink sink = pxf_without_holes(ir, &taken, keys);
+    sink.kind = is_sample ? PXF_SINK_GUESS : PXF_SINK_SIFT;
+    sink.room = (int32_t)room;
+    sink.quantile = quantile;
+    sink.source = bracket;
+    return pxf_ir_add_statistic(ir, sink);
 }
 
-int32_t pxf_emit_sieves(pxf_flow *f, const pxf_samples *keyed, pxf_keys keys, int32_t quantile)
+int32_t pxf_emit_sieves(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_keys keys, int32_t quantile)
 {
-    double pixels = (double)keyed->end.grid.width * keyed->end.grid.height;
-    return pixels < FEWEST_PIXELS ? -1 : add_sieve(f, keyed, keys, pixels, false, quantile);
+    double pixels = (double)keyed->sink.grid.width * keyed->sink.grid.height;
+    return pixels < FEWEST_PIXELS ? -1 : add_sieve(ir, keyed, keys, pixels, false, quantile);
 }

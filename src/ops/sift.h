@@ -6,6 +6,7 @@
 
 /* `keyed` has keys for values, and `quantile` is a param. Gives the buffer of a pxf_sifted, or -1
  * if the image is too small or too large to gain. */
-int32_t pxf_emit_sieves(pxf_flow *f, const pxf_samples *keyed, pxf_keys keys, int32_t quantile);
+int32_t pxf_emit_sieves(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_keys keys,
+                        int32_t quantile);
 
 #endif

@@ -1,34 +1,24 @@
-/* Stacking. Each part is stored in its own images of a temporary, which the planner puts in the
+/* Stacking. Each part is stored in its own images of a temporary, which the scheduler puts in the
  * output if that is where the stack goes. */
 #include "image/geometry.h"
 #include "ops/meta.h"
 
-static size_t part_count(const pxf_site *site)
+static void add_to_shape(pxf_lowering *ctx, size_t i, pxf_shape *all)
 {
-    return site->node->copy.capacity / sizeof(int64_t);
-}
-
-static const pxf_lowered *part_at(const pxf_site *site, size_t i)
-{
-    return &site->graph->nodes.items[((const int64_t *)site->node->copy.data)[i]].lowered;
-}
-
-static void add_to_shape(pxf_site *site, size_t i, pxf_shape *all)
-{
-    const pxf_value_info *part = &part_at(site, i)->info;
+    const pxf_value_info *part = &ctx->parts[i]->info;
     pxf_shape own = part->shape, before = *all;
     if (part->kind != PXF_IMAGE) {
-        pxf_site_refuse(site, "number %zu of `images` is %s, but must be an image", i + 1,
-                        pxf_kind_name(part->kind));
+        pxf_ctx_refuse(ctx, "number %zu of `images` is %s, but must be an image", i + 1,
+                       pxf_kind_name(part->kind));
     } else if (own.width != all->width || own.height != all->height ||
                (own.channels != all->channels && own.channels != 1 && all->channels != 1)) {
         before.batch = 1;
-        pxf_site_refuse(site,
-                        "number %zu of `images` is %s, but those before it are %s; they need one "
-                        "size and the same channels",
-                        i + 1, pxf_name_shape(own).text, pxf_name_shape(before).text);
+        pxf_ctx_refuse(ctx,
+                       "number %zu of `images` is %s, but those before it are %s; they need one "
+                       "size and the same channels",
+                       i + 1, pxf_name_shape(own).text, pxf_name_shape(before).text);
     } else if (own.batch > INT32_MAX - all->batch) {
-        pxf_site_refuse(site, "`images` make a batch of over 2^31 - 1");
+        pxf_ctx_refuse(ctx, "`images` make a batch of over 2^31 - 1");
     } else {
         all->type = own.type > all->type ? own.type : all->type;
         all->channels = own.channels > all->channels ? own.channels : all->channels;
@@ -36,42 +26,43 @@ static void add_to_shape(pxf_site *site, size_t i, pxf_shape *all)
     }
 }
 
-static void lower_stack(pxf_site *site)
+static void lower_stack(pxf_lowering *ctx)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape shape = part_at(site, 0)->info.shape;
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = ctx->parts[0]->info.shape;
     shape.batch = 0;
-    for (size_t i = 0; site->status == PXF_OK && i < part_count(site); i++)
-        add_to_shape(site, i, &shape);
-    if (site->status != PXF_OK)
+    for (size_t i = 0; ctx->status == PXF_OK && i < ctx->part_count; i++)
+        add_to_shape(ctx, i, &shape);
+    if (ctx->status != PXF_OK)
         return;
-    for (size_t i = 0; i < part_count(site); i++) /* from a float, if there is one, as in merge */
-        shape.type = pxf_type_holding(shape.type, part_at(site, i)->info.shape.type);
-    site->out->info = (pxf_value_info){PXF_IMAGE, shape, 1};
+    for (size_t i = 0; i < ctx->part_count; i++) /* from a float, if there is one, as in merge */
+        shape.type = pxf_type_holding(shape.type, ctx->parts[i]->info.shape.type);
+    ctx->out->info = (pxf_value_info){PXF_IMAGE, shape, 1};
 
-    int32_t buffer = pxf_flow_add_buffer(f, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
     int32_t first = 0;
-    for (size_t i = 0; i < part_count(site); i++) {
-        const pxf_lowered *part = part_at(site, i);
-        pxf_ir_value lanes[PXF_MAX_CHANNELS];
+    for (size_t i = 0; i < ctx->part_count; i++) {
+        const pxf_lowered *part = ctx->parts[i];
+        pxf_ir_value channels[PXF_MAX_CHANNELS];
         for (int32_t c = 0; c < shape.channels; c++)
-            lanes[c] = pxf_emit_cast(f, part->lanes[c % part->info.shape.channels], shape.type);
-        pxf_emit_store_images(f, buffer, first, part->info.shape.batch, lanes);
+            channels[c] =
+                pxf_emit_cast(ir, part->channels[c % part->info.shape.channels], shape.type);
+        pxf_emit_store_images(ir, buffer, first, part->info.shape.batch, channels);
         first += part->info.shape.batch;
     }
     for (int32_t c = 0; c < shape.channels; c++)
-        site->out->lanes[c] = pxf_emit_load(f, buffer, c, PXF_IR_NONE);
+        ctx->out->channels[c] = pxf_emit_load(ir, buffer, c, PXF_IR_NONE);
 }
 
-static pxf_meta stack_meta(const pxf_site *site)
+static pxf_meta stack_meta(const pxf_lowering *ctx)
 {
-    pxf_shape shape = site->out->info.shape;
+    pxf_shape shape = ctx->out->info.shape;
     pxf_meta meta = {0};
     bool first = true;
-    for (size_t i = 0; i < part_count(site); i++) {
-        if (part_at(site, i)->info.shape.channels != shape.channels)
+    for (size_t i = 0; i < ctx->part_count; i++) {
+        if (ctx->parts[i]->info.shape.channels != shape.channels)
             continue;
-        pxf_meta own = pxf_meta_after(part_at(site, i), shape, PXF_KEEPS_SAMPLES);
+        pxf_meta own = pxf_meta_after(ctx->parts[i], shape, PXF_KEEPS_SAMPLES);
         meta = first ? own : pxf_meta_of_both(meta, &own);
         first = false;
     }

@@ -1,14 +1,14 @@
 /* To another type, keeping the value, the brightness or the bits. */
-#include "ops/site.h"
+#include "ops/lowering.h"
 
-static pxf_type wanted_type(const pxf_site *site)
+static pxf_type wanted_type(const pxf_lowering *ctx)
 {
-    return (pxf_type)pxf_site_fixed(site, 1, 0);
+    return (pxf_type)pxf_ctx_fixed(ctx, 1, 0);
 }
 
-static pxf_ir_value lower_cast(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_cast(pxf_lowering *ctx, const pxf_operand *in)
 {
-    return pxf_emit_cast(site->flow, in[0].value, wanted_type(site));
+    return pxf_emit_cast(ctx->ir, in[0].value, wanted_type(ctx));
 }
 
 /* White, in an integer type, is 2^bits - 1. */
@@ -17,84 +17,84 @@ static int value_bits(pxf_type type)
     return 64 - __builtin_clzll((uint64_t)pxf_type_highest(type));
 }
 
-static pxf_ir_value white(pxf_flow *f, pxf_type work, pxf_type type)
+static pxf_ir_value white(pxf_ir_graph *ir, pxf_type work, pxf_type type)
 {
-    return ir_int(f, work, pxf_type_highest(type));
+    return ir_int(ir, work, pxf_type_highest(type));
 }
 
 /* Each of these three uses float arithmetic where it is exact enough to round as the true ratio
  * does, and a routine where it is not. */
-static pxf_ir_value integer_to_float(pxf_flow *f, pxf_ir_value a, pxf_type to)
+static pxf_ir_value integer_to_float(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
-    pxf_type from = ir_type(f, a);
+    pxf_type from = ir_type(ir, a);
     if (value_bits(from) <= 16) {
         pxf_type work =
             to == PXF_F64 || value_bits(from) > 8 + 8 * (to == PXF_F32) ? PXF_F64 : PXF_F32;
-        a = ir_convert(f, a, work);
-        return ir_binary(f, PXF_IR_DIV, a, white(f, work, from));
+        a = ir_convert(ir, a, work);
+        return ir_binary(ir, PXF_IR_DIV, a, white(ir, work, from));
     }
-    pxf_ir_value bits = ir_int(f, PXF_I32, value_bits(from));
-    pxf_ir_value to_odd = ir_int(f, PXF_I32, to != PXF_F64);
-    return ir_call(f, PXF_ROUTINE_brightness_to_real, ir_convert(f, a, PXF_I64), bits, to_odd);
+    pxf_ir_value bits = ir_int(ir, PXF_I32, value_bits(from));
+    pxf_ir_value to_odd = ir_int(ir, PXF_I32, to != PXF_F64);
+    return ir_call(ir, PXF_ROUTINE_brightness_to_real, ir_convert(ir, a, PXF_I64), bits, to_odd);
 }
 
-static pxf_ir_value float_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
+static pxf_ir_value float_to_integer(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
-    bool exact = ir_type(f, a) != PXF_F64 && value_bits(to) <= 16;
-    a = pxf_emit_cast(f, a, PXF_F64);
+    bool exact = ir_type(ir, a) != PXF_F64 && value_bits(to) <= 16;
+    a = pxf_emit_cast(ir, a, PXF_F64);
     if (exact)
-        return ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
-    pxf_ir_value bits = ir_int(f, PXF_I32, value_bits(to));
-    return ir_call(f, PXF_ROUTINE_brightness_to_integer, a, bits, PXF_IR_NONE);
+        return ir_binary(ir, PXF_IR_MUL, a, white(ir, PXF_F64, to));
+    pxf_ir_value bits = ir_int(ir, PXF_I32, value_bits(to));
+    return ir_call(ir, PXF_ROUTINE_brightness_to_integer, a, bits, PXF_IR_NONE);
 }
 
-static pxf_ir_value integer_to_integer(pxf_flow *f, pxf_ir_value a, pxf_type to)
+static pxf_ir_value integer_to_integer(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
-    pxf_type from = ir_type(f, a);
+    pxf_type from = ir_type(ir, a);
     if (pxf_type_lowest(from) == 0 && pxf_type_highest(to) % pxf_type_highest(from) == 0) {
-        a = ir_convert(f, a, to);
-        return ir_binary(f, PXF_IR_MUL, a,
-                         ir_int(f, to, pxf_type_highest(to) / pxf_type_highest(from)));
+        a = ir_convert(ir, a, to);
+        return ir_binary(ir, PXF_IR_MUL, a,
+                         ir_int(ir, to, pxf_type_highest(to) / pxf_type_highest(from)));
     }
     if (from == PXF_U16 && to == PXF_U8) { /* no quotient is within 1/514 of a tie */
-        a = ir_convert(f, a, PXF_F32);
-        return ir_binary(f, PXF_IR_MUL, a, ir_real(f, PXF_F32, 1.0 / 257));
+        a = ir_convert(ir, a, PXF_F32);
+        return ir_binary(ir, PXF_IR_MUL, a, ir_real(ir, PXF_F32, 1.0 / 257));
     }
     if (value_bits(from) + value_bits(to) <= 50) {
-        a = ir_convert(f, a, PXF_F64);
-        a = ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
-        return ir_binary(f, PXF_IR_DIV, a, white(f, PXF_F64, from));
+        a = ir_convert(ir, a, PXF_F64);
+        a = ir_binary(ir, PXF_IR_MUL, a, white(ir, PXF_F64, to));
+        return ir_binary(ir, PXF_IR_DIV, a, white(ir, PXF_F64, from));
     }
-    pxf_ir_value from_bits = ir_int(f, PXF_I32, value_bits(from));
-    pxf_ir_value to_bits = ir_int(f, PXF_I32, value_bits(to));
-    return ir_call(f, PXF_ROUTINE_brightness_rescale, ir_convert(f, a, PXF_I64), from_bits,
+    pxf_ir_value from_bits = ir_int(ir, PXF_I32, value_bits(from));
+    pxf_ir_value to_bits = ir_int(ir, PXF_I32, value_bits(to));
+    return ir_call(ir, PXF_ROUTINE_brightness_rescale, ir_convert(ir, a, PXF_I64), from_bits,
                    to_bits);
 }
 
 /* For an image with a white level of its own. Up to 16 bits, f64 rounds as the true ratio does. */
-static pxf_ir_value from_own_white(const pxf_site *site, pxf_ir_value a, pxf_type to)
+static pxf_ir_value from_own_white(const pxf_lowering *ctx, pxf_ir_value a, pxf_type to)
 {
-    pxf_flow *f = site->flow;
-    a = ir_convert(f, a, PXF_F64);
+    pxf_ir_graph *ir = ctx->ir;
+    a = ir_convert(ir, a, PXF_F64);
     if (!pxf_type_is_float(to))
-        a = ir_binary(f, PXF_IR_MUL, a, white(f, PXF_F64, to));
-    return ir_binary(f, PXF_IR_DIV, a, pxf_site_white(site, 0, PXF_F64));
+        a = ir_binary(ir, PXF_IR_MUL, a, white(ir, PXF_F64, to));
+    return ir_binary(ir, PXF_IR_DIV, a, pxf_ctx_white(ctx, 0, PXF_F64));
 }
 
-static pxf_ir_value lower_convert(pxf_site *site, const pxf_operand *in)
+static pxf_ir_value lower_convert(pxf_lowering *ctx, const pxf_operand *in)
 {
-    pxf_flow *f = site->flow;
+    pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value a = in[0].value;
-    pxf_type from = ir_type(f, a), to = wanted_type(site);
+    pxf_type from = ir_type(ir, a), to = wanted_type(ctx);
     if (from != to && to != PXF_BOOL) {
-        if (pxf_site_argument(site, 0)->meta.white)
-            a = from_own_white(site, a, to);
+        if (pxf_ctx_argument(ctx, 0)->meta.white)
+            a = from_own_white(ctx, a, to);
         else if (!pxf_type_is_float(from))
-            a = pxf_type_is_float(to) ? integer_to_float(f, a, to) : integer_to_integer(f, a, to);
+            a = pxf_type_is_float(to) ? integer_to_float(ir, a, to) : integer_to_integer(ir, a, to);
         else if (!pxf_type_is_float(to))
-            a = float_to_integer(f, a, to);
+            a = float_to_integer(ir, a, to);
     }
-    return pxf_emit_cast(f, a, to);
+    return pxf_emit_cast(ir, a, to);
 }
 
 static pxf_type bits_type(size_t size)
@@ -103,42 +103,42 @@ static pxf_type bits_type(size_t size)
 }
 
 /* Between types of one size. */
-static pxf_ir_value same_bits(pxf_flow *f, pxf_ir_value a, pxf_type to)
+static pxf_ir_value same_bits(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
-    return pxf_type_is_float(ir_type(f, a)) == pxf_type_is_float(to) ? ir_convert(f, a, to)
-                                                                     : ir_bitcast(f, a, to);
+    return pxf_type_is_float(ir_type(ir, a)) == pxf_type_is_float(to) ? ir_convert(ir, a, to)
+                                                                      : ir_bitcast(ir, a, to);
 }
 
 /* Earlier channels are the lower bits, as in little-endian memory. */
-static void lower_reinterpret(pxf_site *site)
+static void lower_reinterpret(pxf_lowering *ctx)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape shape = pxf_site_argument(site, 0)->info.shape;
-    pxf_type to = wanted_type(site);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = pxf_ctx_argument(ctx, 0)->info.shape;
+    pxf_type to = wanted_type(ctx);
     int32_t from_size = (int32_t)pxf_type_size(shape.type), size = (int32_t)pxf_type_size(to);
     int32_t bytes = from_size * shape.channels;
     if (to == PXF_BOOL)
-        pxf_site_refuse(site, "`type` cannot be bool; use `cast`, or `!= 0`");
+        pxf_ctx_refuse(ctx, "`type` cannot be bool; use `cast`, or `!= 0`");
     else if (bytes % size != 0 || bytes / size > PXF_MAX_CHANNELS)
-        pxf_site_refuse(site, "a pixel of %d bytes is not 1 to 4 channels of `type` %s", bytes,
-                        pxf_type_name(to));
-    if (site->status != PXF_OK)
+        pxf_ctx_refuse(ctx, "a pixel of %d bytes is not 1 to 4 channels of `type` %s", bytes,
+                       pxf_type_name(to));
+    if (ctx->status != PXF_OK)
         return;
 
     pxf_type work = bits_type((size_t)(size > from_size ? size : from_size));
-    site->out->info.shape.channels = bytes / size;
+    ctx->out->info.shape.channels = bytes / size;
     for (int32_t c = 0; c < bytes / size; c++) {
         pxf_ir_value bits = PXF_IR_NONE;
         for (int32_t byte = c * size; byte < (c + 1) * size; byte += from_size) {
-            pxf_ir_value part = pxf_site_lane(site, 0, byte / from_size);
-            part = ir_convert(f, same_bits(f, part, bits_type((size_t)from_size)), work);
+            pxf_ir_value part = pxf_ctx_channel(ctx, 0, byte / from_size);
+            part = ir_convert(ir, same_bits(ir, part, bits_type((size_t)from_size)), work);
             int32_t down = byte % from_size, up = byte - c * size;
             if (down + up > 0)
-                part = ir_binary(f, down ? PXF_IR_SHR : PXF_IR_SHL, part,
-                                 ir_int(f, work, 8 * (down + up)));
-            bits = bits == PXF_IR_NONE ? part : ir_binary(f, PXF_IR_OR, bits, part);
+                part = ir_binary(ir, down ? PXF_IR_SHR : PXF_IR_SHL, part,
+                                 ir_int(ir, work, 8 * (down + up)));
+            bits = bits == PXF_IR_NONE ? part : ir_binary(ir, PXF_IR_OR, bits, part);
         }
-        site->out->lanes[c] = same_bits(f, ir_convert(f, bits, bits_type((size_t)size)), to);
+        ctx->out->channels[c] = same_bits(ir, ir_convert(ir, bits, bits_type((size_t)size)), to);
     }
 }
 

@@ -16,188 +16,190 @@ static pxf_filter window_around(pxf_shape shape, pxf_window_kind window, int32_t
                         .window = window};
 }
 
-static pxf_ir_value of_keys(pxf_flow *f, pxf_ir_value keys, pxf_filter filter)
+static pxf_ir_value of_keys(pxf_ir_graph *ir, pxf_ir_value keys, pxf_filter filter)
 {
-    return pxf_flow_window(f, keys, PXF_IR_NONE, PXF_IR_NONE, filter);
+    return pxf_ir_window(ir, keys, PXF_IR_NONE, PXF_IR_NONE, filter);
 }
 
-static pxf_ir_value missing_key(pxf_flow *f, pxf_keys keys)
+static pxf_ir_value missing_key(pxf_ir_graph *ir, pxf_keys keys)
 {
-    return ir_int(f, keys.type, pxf_type_highest(keys.type));
+    return ir_int(ir, keys.type, pxf_type_highest(keys.type));
 }
 
 /* ---- decimate ---- */
 
-static pxf_ir_value block_median(pxf_flow *f, pxf_ir_value a, pxf_ir_value valid, pxf_filter filter)
+static pxf_ir_value block_median(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value valid,
+                                 pxf_filter filter)
 {
-    pxf_type type = ir_type(f, a);
-    a = ir_widen(f, a);
-    pxf_keys keys = pxf_keys_for(ir_type(f, a));
-    pxf_ir_value key = pxf_emit_key(f, a, keys), missing = missing_key(f, keys), rest = PXF_IR_NONE;
+    pxf_type type = ir_type(ir, a);
+    a = ir_widen(ir, a);
+    pxf_keys keys = pxf_keys_for(ir_type(ir, a));
+    pxf_ir_value key = pxf_emit_key(ir, a, keys), missing = missing_key(ir, keys),
+                 rest = PXF_IR_NONE;
     if (!pxf_type_is_float(type) && keys.bits >= 32) {
         /* The highest integer has the missing key. So a key is split into two that both rise with
          * it, and whose medians therefore add up to its own. */
-        pxf_ir_value most = ir_int(f, keys.type, pxf_type_highest(keys.type) - 1);
-        pxf_ir_value low = ir_binary(f, PXF_IR_MIN, key, most);
-        rest = of_keys(f, pxf_emit_select(f, valid, ir_binary(f, PXF_IR_SUB, key, low), missing),
+        pxf_ir_value most = ir_int(ir, keys.type, pxf_type_highest(keys.type) - 1);
+        pxf_ir_value low = ir_binary(ir, PXF_IR_MIN, key, most);
+        rest = of_keys(ir, pxf_emit_select(ir, valid, ir_binary(ir, PXF_IR_SUB, key, low), missing),
                        filter);
         key = low;
     }
-    key = of_keys(f, pxf_emit_select(f, valid, key, missing), filter);
-    pxf_ir_value found = valid == PXF_IR_NONE ? valid : ir_binary(f, PXF_IR_NE, key, missing);
-    key = rest == PXF_IR_NONE ? key : ir_binary(f, PXF_IR_ADD, key, rest);
-    pxf_ir_value median = ir_convert(f, pxf_emit_keyed(f, key, keys), type);
-    return pxf_emit_select(f, found, median, pxf_emit_hole(f, type));
+    key = of_keys(ir, pxf_emit_select(ir, valid, key, missing), filter);
+    pxf_ir_value found = valid == PXF_IR_NONE ? valid : ir_binary(ir, PXF_IR_NE, key, missing);
+    key = rest == PXF_IR_NONE ? key : ir_binary(ir, PXF_IR_ADD, key, rest);
+    pxf_ir_value median = ir_convert(ir, pxf_emit_keyed(ir, key, keys), type);
+    return pxf_emit_select(ir, found, median, pxf_emit_hole(ir, type));
 }
 
 /* The median of the colours that can be seen. A block with none keeps that of them all. */
-static pxf_ir_value visible_median(const pxf_site *site, int32_t c, pxf_ir_value valid,
+static pxf_ir_value visible_median(const pxf_lowering *ctx, int32_t c, pxf_ir_value valid,
                                    pxf_filter filter)
 {
-    pxf_flow *f = site->flow;
-    pxf_ir_value alpha = pxf_site_lane(site, 0, site->out->info.shape.channels - 1);
-    pxf_ir_value seen = pxf_emit_compare(f, PXF_IR_LT, ir_int(f, PXF_U8, 0), alpha);
-    seen = ir_both(f, valid, ir_both(f, seen, pxf_emit_finite(f, alpha)));
-    pxf_ir_value any_seen = block_median(f, ir_convert(f, seen, PXF_U8), seen, filter);
-    return pxf_emit_select(f, pxf_emit_cast(f, any_seen, PXF_BOOL),
-                           block_median(f, pxf_site_lane(site, 0, c), seen, filter),
-                           site->out->lanes[c]);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_ir_value alpha = pxf_ctx_channel(ctx, 0, ctx->out->info.shape.channels - 1);
+    pxf_ir_value seen = pxf_emit_compare(ir, PXF_IR_LT, ir_int(ir, PXF_U8, 0), alpha);
+    seen = ir_both(ir, valid, ir_both(ir, seen, pxf_emit_finite(ir, alpha)));
+    pxf_ir_value any_seen = block_median(ir, ir_convert(ir, seen, PXF_U8), seen, filter);
+    return pxf_emit_select(ir, pxf_emit_cast(ir, any_seen, PXF_BOOL),
+                           block_median(ir, pxf_ctx_channel(ctx, 0, c), seen, filter),
+                           ctx->out->channels[c]);
 }
 
-static void lower_decimate(pxf_site *site)
+static void lower_decimate(pxf_lowering *ctx)
 {
     enum { SOURCE, SIDE, MASK };
-    pxf_flow *f = site->flow;
-    pxf_shape *shape = &site->out->info.shape;
-    int32_t n = pxf_site_integer(site, SIDE, 2, WIDEST_BLOCK);
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape *shape = &ctx->out->info.shape;
+    int32_t n = pxf_ctx_integer(ctx, SIDE, 2, WIDEST_BLOCK);
     pxf_filter filter = {{shape->width, (shape->width - 1) / n + 1, .span = n, .step = n},
                          {shape->height, (shape->height - 1) / n + 1, .span = n, .step = n},
                          .window = PXF_WINDOW_MEDIAN};
     shape->width = filter.x.out;
     shape->height = filter.y.out;
     for (int32_t c = 0; c < shape->channels; c++) {
-        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), valid = pxf_site_condition(site, MASK, c);
-        valid = ir_both(f, valid, pxf_emit_finite(f, a));
-        site->out->lanes[c] = block_median(f, a, valid, filter);
-        if (pxf_site_has_opacity(site, c))
-            site->out->lanes[c] = visible_median(site, c, valid, filter);
+        pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), valid = pxf_ctx_condition(ctx, MASK, c);
+        valid = ir_both(ir, valid, pxf_emit_finite(ir, a));
+        ctx->out->channels[c] = block_median(ir, a, valid, filter);
+        if (pxf_ctx_has_opacity(ctx, c))
+            ctx->out->channels[c] = visible_median(ctx, c, valid, filter);
     }
 }
 
 /* ---- bilateral ---- */
 
-static void want_floats(pxf_site *site)
+static void want_floats(pxf_lowering *ctx)
 {
-    pxf_type type = pxf_site_argument(site, 0)->info.shape.type;
+    pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
     if (!pxf_type_is_float(type))
-        pxf_site_refuse(site, "`a` is %s, but must be floats; `valid` makes them, with holes for 0",
-                        pxf_type_name(type));
+        pxf_ctx_refuse(ctx, "`a` is %s, but must be floats; `valid` makes them, with holes for 0",
+                       pxf_type_name(type));
 }
 
 /* `scale` over a sigma, as an f64. */
-static pxf_ir_value over_sigma(pxf_site *site, int place, double scale)
+static pxf_ir_value over_sigma(pxf_lowering *ctx, int arg, double scale)
 {
-    pxf_flow *f = site->flow;
-    pxf_site_want_scalar(site, place);
-    pxf_site_want_one_channel(site, place);
-    if (pxf_site_argument(site, place)->info.kind == PXF_NUMBERS &&
-        !(pxf_site_number(site, place, 0) > 0))
-        pxf_site_refuse(site, "`%s` is %Lg; it must be above 0", pxf_site_name(site, place),
-                        pxf_site_number(site, place, 0));
-    pxf_ir_value sigma = pxf_site_lane_as(site, place, 0, PXF_F64);
-    return ir_binary(f, PXF_IR_DIV, ir_real(f, PXF_F64, scale), ir_unary(f, PXF_IR_ABS, sigma));
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_ctx_want_scalar(ctx, arg);
+    pxf_ctx_want_one_channel(ctx, arg);
+    if (pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS && !(pxf_ctx_number(ctx, arg, 0) > 0))
+        pxf_ctx_refuse(ctx, "`%s` is %Lg; it must be above 0", pxf_ctx_name(ctx, arg),
+                       pxf_ctx_number(ctx, arg, 0));
+    pxf_ir_value sigma = pxf_ctx_channel_as(ctx, arg, 0, PXF_F64);
+    return ir_binary(ir, PXF_IR_DIV, ir_real(ir, PXF_F64, scale), ir_unary(ir, PXF_IR_ABS, sigma));
 }
 
 /* An infinite setting would make NaN of the centre's distance of 0. */
-static pxf_ir_value finite_setting(pxf_flow *f, pxf_ir_value setting, pxf_type type)
+static pxf_ir_value finite_setting(pxf_ir_graph *ir, pxf_ir_value setting, pxf_type type)
 {
-    pxf_ir_value largest = ir_real(f, PXF_F64, pxf_type_largest(type));
-    return ir_convert(f, ir_binary(f, PXF_IR_MIN, setting, largest), type);
+    pxf_ir_value largest = ir_real(ir, PXF_F64, pxf_type_largest(type));
+    return ir_convert(ir, ir_binary(ir, PXF_IR_MIN, setting, largest), type);
 }
 
-static void lower_bilateral(pxf_site *site)
+static void lower_bilateral(pxf_lowering *ctx)
 {
     enum { SOURCE, RADIUS, SIGMA_SPACE, SIGMA_RANGE };
-    pxf_flow *f = site->flow;
-    want_floats(site);
-    pxf_site_want_one_channel(site, SOURCE);
-    int32_t radius = pxf_site_integer(site, RADIUS, 0, WIDEST_RADIUS);
+    pxf_ir_graph *ir = ctx->ir;
+    want_floats(ctx);
+    pxf_ctx_want_one_channel(ctx, SOURCE);
+    int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, WIDEST_RADIUS);
     /* exp(-(d / sigma)^2 / 2) is 2^-(unit d / sigma)^2, and the window halves differences. */
     const double unit = sqrt(M_LOG2E / 2);
-    pxf_ir_value space = over_sigma(site, SIGMA_SPACE, unit),
-                 range = over_sigma(site, SIGMA_RANGE, 2 * unit);
-    if (site->status != PXF_OK)
+    pxf_ir_value space = over_sigma(ctx, SIGMA_SPACE, unit),
+                 range = over_sigma(ctx, SIGMA_RANGE, 2 * unit);
+    if (ctx->status != PXF_OK)
         return;
 
-    pxf_ir_value a = pxf_site_lane(site, SOURCE, 0), wide = ir_widen(f, a);
-    space = finite_setting(f, ir_binary(f, PXF_IR_MUL, space, space), ir_type(f, wide));
-    range = finite_setting(f, range, ir_type(f, wide));
-    pxf_filter filter = window_around(site->out->info.shape, PXF_WINDOW_BILATERAL, radius, radius);
-    site->out->lanes[0] =
-        ir_convert(f, pxf_flow_window(f, wide, space, range, filter), ir_type(f, a));
+    pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, 0), wide = ir_widen(ir, a);
+    space = finite_setting(ir, ir_binary(ir, PXF_IR_MUL, space, space), ir_type(ir, wide));
+    range = finite_setting(ir, range, ir_type(ir, wide));
+    pxf_filter filter = window_around(ctx->out->info.shape, PXF_WINDOW_BILATERAL, radius, radius);
+    ctx->out->channels[0] =
+        ir_convert(ir, pxf_ir_window(ir, wide, space, range, filter), ir_type(ir, a));
 }
 
 /* ---- fill_holes ---- */
 
 /* From the least within `reach` along an axis, the least within `radius`. Two such spans side by
  * side make one of twice the reach, so the time grows only with the logarithm of the radius. */
-static pxf_ir_value reach_out(pxf_flow *f, pxf_ir_value least, pxf_grid grid, pxf_coord axis,
+static pxf_ir_value reach_out(pxf_ir_graph *ir, pxf_ir_value least, pxf_grid grid, pxf_coord axis,
                               int32_t reach, int32_t radius)
 {
     int32_t last = (axis == PXF_COORD_X ? grid.width : grid.height) - 1;
     radius = radius < last ? radius : last;
     for (int32_t more; reach < radius; reach += more) {
         more = reach < radius - reach ? reach : radius - reach;
-        pxf_ir_value by = ir_index(f, more), at[2], sides[2];
+        pxf_ir_value by = ir_index(ir, more), at[2], sides[2];
         for (int side = 0; side < 2; side++) {
-            at[0] = ir_coord(f, PXF_COORD_X, grid);
-            at[1] = ir_coord(f, PXF_COORD_Y, grid);
-            at[axis] = side ? ir_binary(f, PXF_IR_MIN, at[axis], ir_index(f, last - more))
-                            : ir_binary(f, PXF_IR_MAX, at[axis], by);
-            at[axis] = ir_binary(f, side ? PXF_IR_ADD : PXF_IR_SUB, at[axis], by);
-            sides[side] = pxf_flow_at(f, least, at[0], at[1]);
+            at[0] = ir_coord(ir, PXF_COORD_X, grid);
+            at[1] = ir_coord(ir, PXF_COORD_Y, grid);
+            at[axis] = side ? ir_binary(ir, PXF_IR_MIN, at[axis], ir_index(ir, last - more))
+                            : ir_binary(ir, PXF_IR_MAX, at[axis], by);
+            at[axis] = ir_binary(ir, side ? PXF_IR_ADD : PXF_IR_SUB, at[axis], by);
+            sides[side] = pxf_ir_at(ir, least, at[0], at[1]);
         }
-        least = ir_binary(f, PXF_IR_MIN, sides[0], sides[1]);
+        least = ir_binary(ir, PXF_IR_MIN, sides[0], sides[1]);
     }
     return least;
 }
 
-static pxf_ir_value least_around(const pxf_site *site, pxf_ir_value key, int32_t radius)
+static pxf_ir_value least_around(const pxf_lowering *ctx, pxf_ir_value key, int32_t radius)
 {
-    pxf_flow *f = site->flow;
-    pxf_shape shape = site->out->info.shape;
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = ctx->out->info.shape;
     int32_t reach = radius < WIDEST_RADIUS ? radius : WIDEST_RADIUS;
-    if (reach <= 2 || site->graph->device->traits.keeps_rows) {
-        key = of_keys(f, key, window_around(shape, PXF_WINDOW_LEAST, reach, reach));
+    if (reach <= 2 || ctx->traits->keeps_rows) {
+        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, reach, reach));
     } else { /* a GPU would visit every tap */
-        key = of_keys(f, key, window_around(shape, PXF_WINDOW_LEAST, reach, 0));
-        key = of_keys(f, key, window_around(shape, PXF_WINDOW_LEAST, 0, reach));
+        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, reach, 0));
+        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, 0, reach));
     }
     pxf_grid grid = {shape.width, shape.height, 1};
-    key = reach_out(f, key, grid, PXF_COORD_X, reach, radius);
-    return reach_out(f, key, grid, PXF_COORD_Y, reach, radius);
+    key = reach_out(ir, key, grid, PXF_COORD_X, reach, radius);
+    return reach_out(ir, key, grid, PXF_COORD_Y, reach, radius);
 }
 
 /* The largest sample is the least of them negated. */
-static void lower_fill_holes(pxf_site *site)
+static void lower_fill_holes(pxf_lowering *ctx)
 {
     enum { SOURCE, RADIUS, PICK };
-    pxf_flow *f = site->flow;
-    want_floats(site);
-    int32_t radius = pxf_site_integer(site, RADIUS, 0, INT32_MAX);
-    bool largest = pxf_site_fixed(site, PICK, PXF_PICK_MAX) == PXF_PICK_MAX;
-    for (int32_t c = 0; site->status == PXF_OK && c < site->out->info.shape.channels; c++) {
-        pxf_ir_value a = pxf_site_lane(site, SOURCE, c), wide = ir_widen(f, a),
-                     finite = pxf_emit_finite(f, a);
-        pxf_keys keys = pxf_keys_for(ir_type(f, wide));
-        pxf_ir_value missing = missing_key(f, keys);
-        pxf_ir_value key = pxf_emit_key(f, largest ? ir_unary(f, PXF_IR_NEG, wide) : wide, keys);
-        key = least_around(site, pxf_emit_select(f, finite, key, missing), radius);
+    pxf_ir_graph *ir = ctx->ir;
+    want_floats(ctx);
+    int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, INT32_MAX);
+    bool largest = pxf_ctx_fixed(ctx, PICK, PXF_PICK_MAX) == PXF_PICK_MAX;
+    for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), wide = ir_widen(ir, a),
+                     finite = pxf_emit_finite(ir, a);
+        pxf_keys keys = pxf_keys_for(ir_type(ir, wide));
+        pxf_ir_value missing = missing_key(ir, keys);
+        pxf_ir_value key = pxf_emit_key(ir, largest ? ir_unary(ir, PXF_IR_NEG, wide) : wide, keys);
+        key = least_around(ctx, pxf_emit_select(ir, finite, key, missing), radius);
 
-        pxf_ir_value picked = pxf_emit_keyed(f, key, keys);
-        picked = ir_convert(f, largest ? ir_unary(f, PXF_IR_NEG, picked) : picked, ir_type(f, a));
-        picked = pxf_emit_select(f, ir_binary(f, PXF_IR_NE, key, missing), picked, a);
-        site->out->lanes[c] = pxf_emit_select(f, finite, a, picked);
+        pxf_ir_value picked = pxf_emit_keyed(ir, key, keys);
+        picked =
+            ir_convert(ir, largest ? ir_unary(ir, PXF_IR_NEG, picked) : picked, ir_type(ir, a));
+        picked = pxf_emit_select(ir, ir_binary(ir, PXF_IR_NE, key, missing), picked, a);
+        ctx->out->channels[c] = pxf_emit_select(ir, finite, a, picked);
     }
 }
 

@@ -53,9 +53,9 @@ pxf_status pxf_reserve_lists(pxf_pipeline *pipeline)
 }
 
 /* Plain numbers, in the type of their buffer: f32, f64, or an integer type that holds them. */
-static void *narrow(const pxf_flow *flow, const pxf_node *node, const pxf_planned_buffer *buffer)
+static void *narrow(const pxf_ir_graph *ir, const pxf_node *node, const pxf_planned_buffer *buffer)
 {
-    const pxf_ir_number *numbers = &flow->params.items[node->lowered.first_param];
+    const pxf_ir_number *numbers = &ir->params.items[node->lowered.first_param];
     size_t size = pxf_type_size(buffer->is.shape.type);
     char *out = buffer->staging.data;
     for (int32_t i = 0; i < node->lowered.info.shape.channels; i++, out += size) {
@@ -79,7 +79,7 @@ pxf_status pxf_send_lists(pxf_pipeline *pipeline, bool all, pxf_stream stream)
         node->changed &= !all;
         pxf_transfer transfer = {.host = node->role == PXF_NODE_LIST
                                              ? node->copy.data
-                                             : narrow(&graph->flow, node, buffer),
+                                             : narrow(&graph->ir, node, buffer),
                                  .device = {buffer->mirror.data, 0},
                                  .bytes = list_bytes(buffer, node),
                                  .rows = 1};

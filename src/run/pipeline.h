@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 #include "ir/snapshot.h"
-#include "plan/plan.h"
+#include "schedule/plan.h"
 
 /* A plan with its kernels and memory, and what it was made for. */
 typedef struct pxf_prepared {
     pxf_plan plan;
-    pxf_flow_snapshot snapshot;
+    pxf_ir_snapshot snapshot;
     pxf_aliases aliases;
     void *block;   /* on the device */
     void *results; /* the host's copy of the start of the block */
@@ -23,7 +23,7 @@ typedef struct pxf_prepared {
 enum {
     PXF_NEW_PARAMS = 1 << 0,
     PXF_NEW_MEMORY = 1 << 1,
-    PXF_NEW_FLOW = 1 << 2,  /* it was or will be lowered again, and may have come out differently */
+    PXF_NEW_IR = 1 << 2,    /* it was or will be lowered again, and may have come out differently */
     PXF_NEW_GRAPH = 1 << 3, /* the plan cannot serve */
 };
 

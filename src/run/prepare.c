@@ -47,7 +47,7 @@ static pxf_status prepare_block(pxf_prepared *prepared, const pxf_graph *graph)
                              .rows = 1};
     if (!(transfer.host = calloc(1, transfer.bytes)))
         return PXF_OUT_OF_MEMORY();
-    pxf_plan_fill_tables(&prepared->plan, &graph->flow, transfer.host);
+    pxf_plan_fill_tables(&prepared->plan, &graph->ir, transfer.host);
     pxf_status status = device->backend->upload(device, &transfer, NULL);
     free(transfer.host);
     return status;
@@ -90,7 +90,7 @@ pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
     for (int32_t i = 0; i < pipeline->aliases.count; i++)
         if (PXF_PUSH(prepared->aliases, pipeline->aliases.items[i]) < 0)
             return PXF_OUT_OF_MEMORY();
-    if (!pxf_flow_take_snapshot(&graph->flow, &prepared->snapshot))
+    if (!pxf_ir_take_snapshot(&graph->ir, &prepared->snapshot))
         return PXF_OUT_OF_MEMORY();
     PXF_TRY(pxf_plan_create(graph, &pipeline->aliases, &prepared->plan));
     PXF_TRY(pxf_reserve_workspace(pipeline, &prepared->workspace));
@@ -101,7 +101,7 @@ pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
         PXF_TRY(pxf_stream_wait(device, NULL)); /* a run may be on any stream */
 
     pxf_plan_bind(&prepared->plan, graph, prepared->workspace, prepared->block, true);
-    pxf_plan_copy_params(&prepared->plan, &graph->flow);
+    pxf_plan_copy_params(&prepared->plan, &graph->ir);
     for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
         pxf_planned_stage *planned = &prepared->plan.stages.items[s];
         PXF_TRY(device->backend->prepare(device, &planned->stage, &planned->prepared));

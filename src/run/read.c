@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "backend/backend.h"
-#include "backend/cpu/float_mode.h"
+#include "base/float_mode.h"
 #include "base/types.h"
 #include "run/pipeline.h"
 #include "run/summary.h"
@@ -170,7 +170,7 @@ static pxf_status read_numbers(pxf_value value, pxf_stream stream, const destina
         PXF_TRY(pxf_graph_lower(&pipeline->graph));
         PXF_TRY(check_numbers(to, &now->info));
         for (int32_t i = 0; i < now->info.shape.channels; i++)
-            put(to, i, pipeline->graph.flow.params.items[now->first_param + i],
+            put(to, i, pipeline->graph.ir.params.items[now->first_param + i],
                 now->info.shape.type == PXF_F64);
         return PXF_OK;
     }

@@ -8,7 +8,7 @@
 static void lower_again(pxf_pipeline *pipeline)
 {
     pipeline->graph.lowered = false;
-    pipeline->changes |= PXF_NEW_FLOW | PXF_NEW_MEMORY | PXF_NEW_PARAMS;
+    pipeline->changes |= PXF_NEW_IR | PXF_NEW_MEMORY | PXF_NEW_PARAMS;
 }
 
 /* The value's node if its role is one of `roles`. Anything else is a mistake that sticks. */
@@ -86,7 +86,7 @@ static void set_numbers(pxf_value value, pxf_type type, const void *numbers, siz
         lower_again(pipeline);
         return;
     }
-    memcpy(&pipeline->graph.flow.params.items[node->lowered.first_param], node->copy.data,
+    memcpy(&pipeline->graph.ir.params.items[node->lowered.first_param], node->copy.data,
            count * sizeof(pxf_ir_number));
     pipeline->changes |= PXF_NEW_PARAMS;
 }

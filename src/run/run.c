@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
-#include "backend/cpu/float_mode.h"
+#include "base/float_mode.h"
 #include "ir/sieve.h"
 #include "run/pipeline.h"
 
@@ -15,8 +15,8 @@ static bool plan_still_serves(const pxf_pipeline *pipeline)
     if (now->count > 0 &&
         memcmp(now->items, then->items, (size_t)now->count * sizeof(pxf_alias)) != 0)
         return false;
-    return !(pipeline->changes & PXF_NEW_FLOW) ||
-           pxf_flow_matches(&pipeline->graph.flow, &prepared->snapshot);
+    return !(pipeline->changes & PXF_NEW_IR) ||
+           pxf_ir_matches(&pipeline->graph.ir, &prepared->snapshot);
 }
 
 /* Binds the plan to the memory of this run; *bound is false if a layout class has changed. */
@@ -25,7 +25,7 @@ static pxf_status rebind(pxf_pipeline *pipeline, bool *bound)
     pxf_prepared *prepared = &pipeline->prepared;
     pxf_address workspace; /* another pipeline may have made it grow */
     PXF_TRY(pxf_reserve_workspace(pipeline, &workspace));
-    if (pipeline->changes & PXF_NEW_FLOW)
+    if (pipeline->changes & PXF_NEW_IR)
         PXF_TRY(pxf_reserve_lists(pipeline));
     *bound =
         (!(pipeline->changes & PXF_NEW_MEMORY) && workspace.base == prepared->workspace.base) ||
@@ -57,7 +57,7 @@ static pxf_status prepare(pxf_pipeline *pipeline, bool to_run)
         }
         prepared->ready = true;
     } else if (to_run && pipeline->changes & PXF_NEW_PARAMS) {
-        pxf_plan_copy_params(&prepared->plan, &pipeline->graph.flow);
+        pxf_plan_copy_params(&prepared->plan, &pipeline->graph.ir);
     }
     pipeline->changes &= to_run ? 0 : PXF_NEW_PARAMS;
     return PXF_OK;

@@ -2,9 +2,9 @@
 
 #include <assert.h>
 
-#include "backend/cpu/float_mode.h"
 #include "base/error.h"
-#include "ops/feed.h"
+#include "base/float_mode.h"
+#include "ops/statistic.h"
 
 static_assert(sizeof(pxf_records) == sizeof((pxf_channel_summary){0}.state), "state holds them");
 

@@ -2,11 +2,11 @@
 #ifndef PXF_RUN_SUMMARY_H
 #define PXF_RUN_SUMMARY_H
 
-#include "ir/flow.h"
+#include "ir/graph.h"
 #include "pixfuse/statistics.h"
 
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/record.h"
+#include "portable/prelude.h"
+#include "portable/record.h"
 
 /* The position of a Record's minimum or maximum, in a feed that starts at that channel. */
 pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,

@@ -63,8 +63,8 @@ static void compare_loops(pxf_loop *loop, pxf_loop *reference, pxf_type from, px
                 memcpy(operands[uniform].at + i * size, operands[uniform].at, size);
         }
         u64 actual[COUNT], expected[COUNT];
-        loop(actual, operands, args, pxf_plain_lap(BLOCKS));
-        reference(expected, operands, args, pxf_plain_lap(BLOCKS));
+        loop(actual, operands, args, pxf_plain_blocks(BLOCKS));
+        reference(expected, operands, args, pxf_plain_blocks(BLOCKS));
         assert_same_samples(to, (char *)actual, (char *)expected, COUNT);
     }
     for (int n = 0; n < PXF_LOOP_ARGS; n++)
@@ -129,9 +129,9 @@ static void luma_of_every_colour(void **state)
         memset(red, i / 256, sizeof red);
         memset(green, i % 256, sizeof green);
         loops->routines[PXF_ROUTINE_luma_u8](actual, operands, args,
-                                             pxf_plain_lap(256 / PXF_BLOCK));
+                                             pxf_plain_blocks(256 / PXF_BLOCK));
         portable.routines[PXF_ROUTINE_luma_u8](expected, operands, args,
-                                               pxf_plain_lap(256 / PXF_BLOCK));
+                                               pxf_plain_blocks(256 / PXF_BLOCK));
         assert_memory_equal(actual, expected, sizeof actual);
     }
 }

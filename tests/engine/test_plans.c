@@ -161,7 +161,8 @@ static size_t workspace_of_stack(pxf_device *device, int32_t count)
         parts[i] = pxf_scene_input(&s, SHAPE(PXF_F32, 64, 64, 1), NUMBERS(NAN, 7));
     for (int32_t i = 0; i < count; i++) {
         pxf_value filled = pxf_fill_holes(parts[i], 1, PXF_PICK_MAX);
-        parts[i] = pxf_letterbox(pxf_minimum(filled, pxf_max(filled, NULL)), 8, 8, NULL);
+        parts[i] = pxf_letterbox(pxf_minimum(filled, pxf_max(filled, NULL)), 8, 8,
+                                 &(pxf_letterbox_params){.fill = pxf_int(s.p, 0)});
     }
     pxf_test_image *out = pxf_scene_output(&s, pxf_stack(parts, (size_t)count));
     size_t size = 0;

@@ -1,7 +1,7 @@
 /* exp and log of every f32, against the C library's f64, which has 29 bits to spare. */
 #include "ulps.h"
 
-#include "kernel/shared/transcendental.h"
+#include "portable/transcendental.h"
 
 static void check_every_input(f32 (*routine)(f32), f64 (*reference)(f64))
 {

@@ -1,11 +1,11 @@
 /* The exact routines against 128-bit integers, and against the definitions of their roundings. */
 #include <float.h>
 
-#include "kernel/shared/prelude.h"
+#include "portable/prelude.h"
 #include "support/check.h"
 #include "support/random.h"
 
-#include "kernel/shared/exact.h"
+#include "portable/exact.h"
 
 __extension__ typedef __int128 i128;
 

@@ -1,7 +1,7 @@
 /* exp, log and pow against the C library's long double, special cases included. */
 #include "ulps.h"
 
-#include "kernel/shared/transcendental.h"
+#include "portable/transcendental.h"
 
 enum { TRIALS = 100000 };
 

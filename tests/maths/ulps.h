@@ -2,7 +2,7 @@
 #ifndef PXF_TESTS_MATHS_ULPS_H
 #define PXF_TESTS_MATHS_ULPS_H
 
-#include "kernel/shared/prelude.h"
+#include "portable/prelude.h"
 #include "support/check.h"
 #include "support/samples.h"
 

@@ -1,4 +1,4 @@
-/* A program as the CPU runs it: a list of steps, each one loop over a run of samples. A run is
+/* A program as the CPU runs it: a list of steps, each one loop over a chunk of samples. A chunk is
  * short enough that all its values stay in the L1 cache, so only loads and stores reach memory.
  *
  * Code is shared by threads and never changes. All that does change is in a frame: a block of each
@@ -13,7 +13,7 @@
 typedef struct pxf_cpu_machine pxf_cpu_machine;
 typedef struct pxf_cpu_step pxf_cpu_step;
 
-/* A step that needs to know where the run is. */
+/* A step that needs to know where the chunk is. */
 typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
 
 struct pxf_cpu_step {
@@ -23,7 +23,7 @@ struct pxf_cpu_step {
     int32_t out_count, arg_count;
     int32_t size;           /* of the samples that an action moves */
     int32_t index, channel; /* the view, sampler, reduction or histogram, and the place in it */
-    int32_t fetch;          /* bytes to prefetch for each block: its share of what a run moves */
+    int32_t fetch;          /* bytes to prefetch for each block: its share of what a chunk moves */
     const char *name;
 };
 
@@ -45,7 +45,7 @@ typedef struct pxf_cpu_code {
     pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
     pxf_cpu_step *steps, *uniform_steps;
     int32_t step_count, uniform_count;
-    int32_t run; /* samples: whole blocks */
+    int32_t chunk; /* samples: whole blocks */
     int32_t register_count;
     bool prefetches;
     int32_t lead; /* samples by which prefetching is ahead of the work */
@@ -60,7 +60,7 @@ typedef struct pxf_cpu_goal {
     const pxf_cpu_step *ends;
     int32_t end_count;
     bool wide;                 /* packed channels are being walked as one */
-    int64_t shortest, longest; /* bounds on the run, in samples */
+    int64_t shortest, longest; /* bounds on the chunk, in samples */
 } pxf_cpu_goal;
 
 /* Whether its channels move in one step. Mirrored pixels are packed too, as their strides show. */
@@ -82,9 +82,10 @@ static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
 pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
                            size_t *frame_size, pxf_cpu_code *code);
 /* Once registers are counted: sets `run` and the prefetching, and gives the bytes in a register. */
-size_t pxf_cpu_pace(pxf_cpu_code *code, const pxf_cpu_goal *goal);
+size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal);
 /* The last part of compiling: sets the pace, and gives each value its home. */
-pxf_status pxf_cpu_place_values(const pxf_cpu_goal *goal, size_t *frame_size, pxf_cpu_code *code);
+pxf_status pxf_cpu_allocate_registers(const pxf_cpu_goal *goal, size_t *frame_size,
+                                      pxf_cpu_code *code);
 void pxf_cpu_code_free(pxf_cpu_code *code);
 
 #endif

@@ -233,7 +233,7 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     free(c.readers);
     free(c.live);
     free(c.loads);
-    return allocated ? pxf_cpu_place_values(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
+    return allocated ? pxf_cpu_allocate_registers(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
 }
 
 void pxf_cpu_code_free(pxf_cpu_code *code)

@@ -1,5 +1,5 @@
 /* The CPU as a back end. It needs no compiler: a stage becomes a list of precompiled vector loops
- * (code.h), which a pool of threads runs over tiles of the grid (launch.c). */
+ * (code.h), which a pool of threads runs over tasks of the grid (launch.c). */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,7 +156,7 @@ static size_t cpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
 {
     (void)device;
     return pxf_cpu_piles_size(stage, stage->sieve_count) +
-           (size_t)pxf_cpu_most_tiles(stage) * (size_t)stage->reduction_count * sizeof(Record);
+           (size_t)pxf_cpu_most_tasks(stage) * (size_t)stage->reduction_count * sizeof(Record);
 }
 
 static pxf_status cpu_prepare(pxf_device *device, const pxf_stage *stage, void **out)
@@ -172,7 +172,7 @@ static pxf_status cpu_prepare(pxf_device *device, const pxf_stage *stage, void *
     }
     plan->frame = memset(frame, 0, plan->frame_size);
     /* Starting a thread allocates, which a launch should not. */
-    pxf_threads_start(&cpu->pool, pxf_cpu_helpers_for(plan, plan->most_tiles));
+    pxf_threads_start(&cpu->pool, pxf_cpu_helpers_for(plan, plan->most_tasks));
     *out = plan;
     return PXF_OK;
 }

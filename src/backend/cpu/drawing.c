@@ -4,7 +4,7 @@
 enum { MOST_PREFETCHED_ROWS = 512 };
 
 typedef struct pen {
-    const pxf_cpu_place *place;
+    const pxf_cpu_view *place;
     int64_t image, width, height;
     int channels, size;
     bool packed;
@@ -103,7 +103,7 @@ void pxf_cpu_draw(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_drawing *drawing = machine->plan->stage->drawing;
     const pxf_view *view = &machine->plan->stage->views[step->index];
-    pen p = {.place = &machine->plan->places[step->index],
+    pen p = {.place = &machine->plan->views[step->index],
              .image = machine->image,
              .width = drawing->target_width,
              .height = drawing->target_height,
@@ -117,7 +117,7 @@ void pxf_cpu_draw(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const i64 *width = (const i64 *)pxf_cpu_samples(machine, drawing->width);
     const i64 *height = (const i64 *)pxf_cpu_samples(machine, drawing->height);
     const i64 *thickness = (const i64 *)pxf_cpu_samples(machine, drawing->thickness);
-    for (int i = 0; i < machine->run.count; i++) {
+    for (int i = 0; i < machine->chunk.count; i++) {
         for (int channel = 0; channel < p.channels; channel++)
             memcpy(p.color + channel * p.size,
                    pxf_cpu_samples(machine, drawing->color[channel]) + i * p.size, (size_t)p.size);

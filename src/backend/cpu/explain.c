@@ -83,7 +83,7 @@ static void add_code(pxf_text *text, const pxf_cpu_code *code)
         pxf_text_line(text, "for each image {");
         add_steps(text, code, code->uniform_steps, code->uniform_count);
     }
-    pxf_text_line(text, "for each run of %d samples (registers: %d) {", code->run,
+    pxf_text_line(text, "for each run of %d samples (registers: %d) {", code->chunk,
                   code->register_count);
     add_steps(text, code, code->steps, code->step_count);
 }
@@ -91,9 +91,9 @@ static void add_code(pxf_text *text, const pxf_cpu_code *code)
 void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
 {
     pxf_text_line(text, "%s loops; tiles: up to %d; %zu bytes for each thread", plan->loops->name,
-                  plan->most_tiles, plan->frame_size);
-    if (plan->lanes > 1)
-        pxf_text_line(text, "%d packed channels are walked as one", plan->lanes);
+                  plan->most_tasks, plan->frame_size);
+    if (plan->wide_channels > 1)
+        pxf_text_line(text, "%d packed channels are walked as one", plan->wide_channels);
     for (int32_t i = 0; i < plan->sampler_count; i++) {
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         const pxf_cpu_code *code = &plan->samplers[i].code;

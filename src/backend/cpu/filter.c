@@ -8,11 +8,11 @@
 enum {
     SHORTEST_PIECE = 512,
     GROUP = 16,       /* outputs that the loops like to have together */
-    WIDEST_GAP = 256, /* source samples between taps that are worth evaluating to save a run */
+    WIDEST_GAP = 256, /* source samples between taps that are worth evaluating to save a chunk */
     VALUE_GROUP = 8,
 };
 
-/* Outputs up to `end`, whose taps lie in one run of the source. */
+/* Outputs up to `end`, whose taps lie in one chunk of the source. */
 typedef struct piece {
     int32_t end, source_x, length;
     bool overread; /* the filter's slack is not within `length` */
@@ -23,7 +23,7 @@ typedef struct piece {
 /* How many of `count` outputs go into a piece. */
 static int piece_outputs(const pxf_cpu_sampling *s, const i32 *firsts, int count)
 {
-    int taps = s->sampler->x.count, reach = s->plan->code.run - taps - s->plan->slack, taken = 1;
+    int taps = s->sampler->x.count, reach = s->plan->code.chunk - taps - s->plan->slack, taken = 1;
     while (taken < count && abs(firsts[taken] - firsts[0]) <= reach &&
            abs(firsts[taken] - firsts[taken - 1]) <= taps + WIDEST_GAP)
         taken++;
@@ -46,7 +46,7 @@ static void cut_pieces(pxf_cpu_sampling *s)
         int64_t read_to = (int64_t)x + length + s->plan->slack;
         /* Whole blocks are read in place, so it pays to take a few more samples. */
         int blocks = pxf_blocks_for(length + s->plan->slack) * PXF_BLOCK;
-        if (blocks <= s->sampler->source_width && blocks <= s->plan->code.run) {
+        if (blocks <= s->sampler->source_width && blocks <= s->plan->code.chunk) {
             length = blocks;
             x = (int)pxf_cpu_clamp(x, 0, s->sampler->source_width - length);
         }
@@ -63,7 +63,7 @@ static void cache_weights(const pxf_cpu_sampling *s)
     char *to = pxf_cpu_in_frame(&s->source, s->plan->weights_at);
     for (int tap = 0; tap < taps->count; tap++, to += s->plan->pitch)
         s->source.loops->copy[size](to, size, table_entry(s, taps->weights, s->left, tap),
-                                    s->source.plan->places[taps->weights].x_stride, s->width);
+                                    s->source.plan->views[taps->weights].x_stride, s->width);
 }
 
 void pxf_cpu_filter_strip(pxf_cpu_sampling *s)
@@ -100,7 +100,7 @@ static void filter_pieces(pxf_cpu_sampling *s, char *row, int64_t y)
     pxf_cpu_span span = {.weight_pitch = s->plan->pitch / s->plan->size,
                          .taps = s->sampler->x.count};
     for (int i = 0, start = 0; i < s->piece_count; start = pieces[i++].end) {
-        s->source.run.overread = pieces[i].overread;
+        s->source.chunk.overread = pieces[i].overread;
         pxf_cpu_machine_run(&s->source, pieces[i].source_x, y, pieces[i].length, 1);
         span.offsets = offsets + start;
         span.weights = pxf_sampler_picks(s->sampler) ? NULL : weights + start * s->plan->size;
@@ -128,10 +128,10 @@ ADD_TAPS(f64)
 static void filter_long(pxf_cpu_sampling *s, char *row, int64_t y)
 {
     const pxf_taps *taps = &s->sampler->x;
-    int64_t stride = s->source.plan->places[taps->weights].channel_stride;
+    int64_t stride = s->source.plan->views[taps->weights].channel_stride;
     for (int i = 0; i < s->width; i++) {
         for (int tap = 0, count; tap < taps->count; tap += count) {
-            count = (int)pxf_cpu_clamp(taps->count - tap, 1, s->plan->code.run);
+            count = (int)pxf_cpu_clamp(taps->count - tap, 1, s->plan->code.chunk);
             pxf_cpu_machine_run(&s->source, first_tap(s, taps, s->left + i) + tap, y, count, 1);
             for (int value = 0; value < s->sampler->value_count; value++)
                 (s->plan->size == sizeof(f32) ? add_taps_f32 : add_taps_f64)(
@@ -144,7 +144,7 @@ static void filter_long(pxf_cpu_sampling *s, char *row, int64_t y)
 
 void pxf_cpu_filter_row(pxf_cpu_sampling *s, char *row, int64_t y, int64_t next_y)
 {
-    s->source.run.ahead_y = next_y - y;
+    s->source.chunk.ahead_y = next_y - y;
     if (s->sampler->x.count > CACHED_TAPS)
         filter_long(s, row, y);
     else

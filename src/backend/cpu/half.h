@@ -2,7 +2,7 @@
 #ifndef PXF_BACKEND_CPU_HALF_H
 #define PXF_BACKEND_CPU_HALF_H
 
-#include "kernel/shared/prelude.h"
+#include "portable/prelude.h"
 
 INLINE f32 pxf_half_to_float(f16 half)
 {

@@ -1,7 +1,7 @@
 /* Histograms and the passes of a selection. Each thread counts in its own frame, and adds that to
  * the stage's counters when it leaves an image. Counts are exact, so the order does not matter. */
 #include "backend/cpu/machine.h"
-#include "kernel/shared/selection.h"
+#include "portable/selection.h"
 
 enum {
     FRAME_BINS = 1 << 18,  /* for all of a stage's histograms; those past it use atomic additions */
@@ -15,7 +15,7 @@ typedef struct counting {
 
 static i64 *counters_of(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t image)
 {
-    return (i64 *)pxf_cpu_address(&plan->places[pass->counters], 0, 0, 0, image);
+    return (i64 *)pxf_cpu_address(&plan->views[pass->counters], 0, 0, 0, image);
 }
 
 static void flush(const pxf_cpu_machine *machine, int32_t index)
@@ -68,7 +68,7 @@ void pxf_cpu_count(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const u8 *mask = pxf_cpu_step_mask(step, machine);
     int64_t image = pass->feed.pool_batch ? 0 : machine->image;
     if (own->copies == 0) {
-        count_shared(counters_of(plan, pass, image), bins, step->size, mask, machine->run.count);
+        count_shared(counters_of(plan, pass, image), bins, step->size, mask, machine->chunk.count);
         return;
     }
 
@@ -76,10 +76,10 @@ void pxf_cpu_count(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     if (state->image != image || state->pending > INT32_MAX)
         flush(machine, step->index);
     state->image = image;
-    state->pending += machine->run.count;
+    state->pending += machine->chunk.count;
     machine->loops->count_bins[step->size](pxf_cpu_in_frame(machine, own->counts_at),
                                            own->copies > 1 ? own->pitch : 0, bins, mask,
-                                           machine->run.count, pxf_cpu_step_lap(machine));
+                                           machine->chunk.count, pxf_cpu_step_blocks(machine));
 }
 
 /* ---- Results ---- */
@@ -89,7 +89,7 @@ static Selection select_digit(const pxf_cpu_plan *plan, const pxf_histogram_pass
 {
     Selection last = selection_start(0);
     if (pass->previous >= 0)
-        memcpy(&last, pxf_cpu_address(&plan->places[pass->previous], 0, 0, 0, image), sizeof last);
+        memcpy(&last, pxf_cpu_address(&plan->views[pass->previous], 0, 0, 0, image), sizeof last);
     else
         for (int32_t digit = 0; digit < pass->bins; digit++)
             last.count += counts[digit];
@@ -115,7 +115,7 @@ static Selection select_digit(const pxf_cpu_plan *plan, const pxf_histogram_pass
 static void finish(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t image)
 {
     i64 *counters = counters_of(plan, pass, image);
-    char *result = pxf_cpu_address(&plan->places[pass->result], 0, 0, 0, image);
+    char *result = pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image);
     size_t bytes = (size_t)pass->bins * sizeof *counters;
     if (pass->selects) {
         Selection selection = select_digit(plan, pass, counters, image);

@@ -6,13 +6,13 @@
 #include "backend/cpu/prefetch.h"
 #include "ir/routines.h"
 #include "ir/stage.h"
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/record.h"
+#include "portable/prelude.h"
+#include "portable/record.h"
 
 enum {
     PXF_BLOCK = 64, /* samples: a whole number of vectors, for any type on any processor */
     /* In samples, and in bytes too if it has results. Narrow sums do not overflow in it. */
-    PXF_LONGEST_RUN = 16384,
+    PXF_LONGEST_CHUNK = 16384,
     PXF_LOOP_ARGS = 5,
     PXF_TYPES = PXF_F64 + 1,
     PXF_SIZES = sizeof(i64) + 1,
@@ -25,7 +25,8 @@ typedef struct pxf_cpu_operand {
 } pxf_cpu_operand;
 
 /* Operand n is values[args[n]]. `out` is either apart from an operand, or the very same. */
-typedef void pxf_loop(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap);
+typedef void pxf_loop(void *out, const pxf_cpu_operand *values, const int32_t *args,
+                      pxf_blocks blocks);
 
 /* (a `first` u) `second` v, where u and v are uniform. */
 typedef struct pxf_pair {
@@ -49,15 +50,16 @@ typedef void pxf_gather(void *out, const i32 *x, const i32 *y, const char *image
 /* Sums over finite samples. `distances` and `spread` are of d and d * d, for d = sample - pivot. */
 typedef struct pxf_sums {
     f64 sum, l1, squares, distances, spread;
-    f64 low, high;      /* of the last run, if extrema were asked for; either may be infinite */
-    bool expects_holes; /* the last run had some; this changes only the speed */
+    f64 low, high;      /* of the last chunk, if extrema were asked for; either may be infinite */
+    bool expects_holes; /* the last chunk had some; this changes only the speed */
 } pxf_sums;
 
 /* Adds at least `fields` to the sums, and returns how many samples are finite. */
-typedef int pxf_measure(const void *samples, pxf_lap lap, u32 fields, f64 pivot, pxf_sums *sums);
-typedef i64 pxf_tally(const void *samples, pxf_lap lap);
+typedef int pxf_measure(const void *samples, pxf_blocks blocks, u32 fields, f64 pivot,
+                        pxf_sums *sums);
+typedef i64 pxf_tally(const void *samples, pxf_blocks blocks);
 /* The least and the greatest of the finite samples, if any. Tells whether all are finite. */
-typedef bool pxf_extrema(const void *samples, pxf_lap lap, Number *least, Number *greatest);
+typedef bool pxf_extrema(const void *samples, pxf_blocks blocks, Number *least, Number *greatest);
 /* The index of the first sample that equals `wanted`. There is one. */
 typedef int pxf_find(const void *samples, Number wanted);
 
@@ -66,7 +68,7 @@ typedef int pxf_find(const void *samples, Number wanted);
 enum { PXF_COUNT_COPIES = 4 };
 /* `mask` may be NULL. It is readable to the end of its last block. */
 typedef void pxf_count_bins(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask,
-                            int count, pxf_lap lap);
+                            int count, pxf_blocks blocks);
 
 /* A sieve's bracket, and counts of all its keys, those under the bracket and those on either end.
  */
@@ -77,7 +79,7 @@ typedef struct pxf_sifting {
 
 /* Adds to the counts, copies the keys inside the bracket to `kept`, and returns how many
  * those are. `kept` has room for `count`. The mask is as above. */
-typedef int pxf_sift(void *kept, const void *keys, const u8 *mask, int count, pxf_lap lap,
+typedef int pxf_sift(void *kept, const void *keys, const u8 *mask, int count, pxf_blocks blocks,
                      pxf_sifting *sifting);
 /* Moves keys so that those two places, if there are such, hold what they would after a sort. */
 typedef void pxf_rank(void *keys, i64 count, i64 first, i64 second);

@@ -51,7 +51,7 @@ static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *st
         int32_t size = machine->code->slots[step->args[n]].size;
         at[n] = size == 1 ? index->u8 : size == 2 ? index->u16 : index->u32;
     }
-    const pxf_cpu_place *place = &machine->plan->places[step->index];
+    const pxf_cpu_view *place = &machine->plan->views[step->index];
     scalar result = {.i64 = 0};
     memcpy(&result, pxf_cpu_address(place, at[0], at[1], step->channel, machine->image),
            (size_t)step->size);
@@ -73,7 +73,7 @@ static scalar compute_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step 
         repeat(machine, blocks[n], step->args[n], PXF_BLOCK);
         operands[n] = (pxf_cpu_operand){(char *)blocks[n], 0};
     }
-    step->loop(result, operands, in_order, pxf_plain_lap(1));
+    step->loop(result, operands, in_order, pxf_plain_blocks(1));
     return result[0];
 }
 
@@ -110,10 +110,10 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
 }
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
-                           const pxf_cpu_code *code, char *frame, pxf_cpu_wishes *wishes)
+                           const pxf_cpu_code *code, char *frame, pxf_prefetch_queue *prefetches)
 {
     *machine = (pxf_cpu_machine){
-        .plan = plan, .loops = plan->loops, .code = code, .wishes = wishes, .image = -1};
+        .plan = plan, .loops = plan->loops, .code = code, .prefetches = prefetches, .image = -1};
     machine->frame = frame;
     machine->values = pxf_cpu_in_frame(machine, code->operands_at);
     for (pxf_ir_value value = 0; value <= code->program->count; value++) {

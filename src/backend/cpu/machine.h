@@ -7,13 +7,13 @@
 
 /* A piece of one row, or several whole rows of a narrow grid. Past `count`, the last block of a
  * value holds samples that mean nothing. */
-typedef struct pxf_cpu_run {
+typedef struct pxf_cpu_chunk {
     int64_t x, y;
     int width, rows;
     int count, blocks;
     bool overread; /* its values will be read past their last block, so none may lie in an image */
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
-} pxf_cpu_run;
+} pxf_cpu_chunk;
 
 struct pxf_cpu_machine {
     const pxf_cpu_plan *plan;
@@ -21,9 +21,9 @@ struct pxf_cpu_machine {
     const pxf_cpu_code *code;
     char *frame;
     pxf_cpu_operand *values;
-    pxf_cpu_wishes *wishes; /* the thread's */
-    int64_t image;          /* -1 before the first */
-    pxf_cpu_run run;
+    pxf_prefetch_queue *prefetches; /* the thread's */
+    int64_t image;                  /* -1 before the first */
+    pxf_cpu_chunk chunk;
 };
 
 static inline void *pxf_cpu_in_frame(const pxf_cpu_machine *machine, size_t at)
@@ -49,39 +49,39 @@ static inline const u8 *pxf_cpu_step_mask(const pxf_cpu_step *step, const pxf_cp
 }
 
 /* The first that a step takes does its prefetching. */
-INLINE pxf_lap pxf_cpu_step_lap(const pxf_cpu_machine *machine)
+INLINE pxf_blocks pxf_cpu_step_blocks(const pxf_cpu_machine *machine)
 {
-    return pxf_cpu_lap(machine->wishes, machine->run.blocks);
+    return pxf_cpu_next_blocks(machine->prefetches, machine->chunk.blocks);
 }
 
 /* ---- machine.c ---- */
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
-                           const pxf_cpu_code *code, char *frame, pxf_cpu_wishes *wishes);
+                           const pxf_cpu_code *code, char *frame, pxf_prefetch_queue *prefetches);
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 
 static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int width,
                                        int rows)
 {
-    pxf_cpu_run *run = &machine->run;
-    run->x = x;
-    run->y = y;
-    run->width = width;
-    run->rows = rows;
-    run->count = width * rows;
-    run->blocks = pxf_blocks_for(run->count);
+    pxf_cpu_chunk *chunk = &machine->chunk;
+    chunk->x = x;
+    chunk->y = y;
+    chunk->width = width;
+    chunk->rows = rows;
+    chunk->count = width * rows;
+    chunk->blocks = pxf_blocks_for(chunk->count);
 
     const pxf_cpu_step *step = machine->code->steps, *end = step + machine->code->step_count;
     for (; step < end; step++) {
-        machine->wishes->due += step->fetch;
+        machine->prefetches->due += step->fetch;
         if (step->loop) {
             step->loop(machine->values[step->outs[0]].at, machine->values, step->args,
-                       pxf_cpu_step_lap(machine));
+                       pxf_cpu_step_blocks(machine));
         } else {
             step->action(step, machine);
             if (step->fetch > 0)
-                pxf_cpu_catch_up(machine->wishes, run->blocks);
+                pxf_cpu_catch_up(machine->prefetches, chunk->blocks);
         }
     }
 }
@@ -107,8 +107,8 @@ void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_reduce;
 void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine);
-void pxf_cpu_reductions_end_tile(const pxf_cpu_machine *machine, int32_t tile);
-/* Once all tiles are done. */
+void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);
+/* Once all tasks are done. */
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);
 
 /* ---- histogram.c ---- */
@@ -117,7 +117,7 @@ void pxf_cpu_histograms_plan(pxf_cpu_plan *plan);
 void pxf_cpu_histograms_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_count;
 void pxf_cpu_histograms_end_image(const pxf_cpu_machine *machine);
-/* When this thread has done its last tile. */
+/* When this thread has done its last task. */
 void pxf_cpu_histograms_stop(const pxf_cpu_machine *machine);
 void pxf_cpu_histograms_finish(const pxf_cpu_plan *plan);
 
@@ -128,7 +128,7 @@ void pxf_cpu_sieves_plan(pxf_cpu_plan *plan);
 void pxf_cpu_sieves_clear(const pxf_stage *stage);
 void pxf_cpu_sieves_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_sift;
-/* When this thread has done its last tile. */
+/* When this thread has done its last task. */
 void pxf_cpu_sieves_stop(const pxf_cpu_machine *machine);
 
 /* ---- drawing.c ---- */

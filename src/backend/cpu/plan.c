@@ -91,13 +91,14 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
                      .joins = calloc((size_t)stage->view_count + 1, sizeof *ends.joins)};
     pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
-        add_ends(&ends, plan->lanes > 1);
-        int64_t samples = (int64_t)stage->width * stage->height * stage->batch * plan->lanes;
+        add_ends(&ends, plan->wide_channels > 1);
+        int64_t samples =
+            (int64_t)stage->width * stage->height * stage->batch * plan->wide_channels;
         pxf_cpu_goal goal = {.stage = stage,
                              .loops = plan->loops,
                              .ends = ends.steps,
                              .end_count = ends.count,
-                             .wide = plan->lanes > 1,
+                             .wide = plan->wide_channels > 1,
                              .longest = stage->drawing ? PXF_BLOCK : samples};
         status = pxf_cpu_compile(&stage->program, &goal, &plan->frame_size, &plan->code);
     }
@@ -106,36 +107,36 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
     return status;
 }
 
-static void note_uses(pxf_cpu_place *places, const pxf_cpu_code *code)
+static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         if (step->action == pxf_cpu_load || step->action == pxf_cpu_split)
-            places[step->index].loaded = true;
+            views[step->index].loaded = true;
         if (step->action == pxf_cpu_store || step->action == pxf_cpu_join)
-            places[step->index].stored = true;
+            views[step->index].stored = true;
     }
 }
 
 static pxf_status fill_plan(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
-    plan->places = calloc((size_t)stage->view_count + 1, sizeof *plan->places);
+    plan->views = calloc((size_t)stage->view_count + 1, sizeof *plan->views);
     plan->samplers = calloc((size_t)stage->sampler_count + 1, sizeof *plan->samplers);
     plan->histograms = calloc((size_t)stage->histogram_count + 1, sizeof *plan->histograms);
-    if (!plan->places || !plan->samplers || !plan->histograms)
+    if (!plan->views || !plan->samplers || !plan->histograms)
         return PXF_OUT_OF_MEMORY();
 
-    plan->most_tiles = pxf_cpu_most_tiles(stage);
-    PXF_TRY(pxf_cpu_find_lanes(stage, &plan->lanes));
+    plan->most_tasks = pxf_cpu_most_tasks(stage);
+    PXF_TRY(pxf_cpu_find_wide_channels(stage, &plan->wide_channels));
     PXF_TRY(compile_program(plan));
     PXF_TRY(pxf_cpu_samplers_plan(plan));
     pxf_cpu_reductions_plan(plan);
     pxf_cpu_histograms_plan(plan);
     pxf_cpu_sieves_plan(plan);
 
-    note_uses(plan->places, &plan->code);
+    note_uses(plan->views, &plan->code);
     for (int32_t i = 0; i < stage->sampler_count; i++)
-        note_uses(plan->places, &plan->samplers[i].code);
+        note_uses(plan->views, &plan->samplers[i].code);
     return PXF_OK;
 }
 
@@ -164,7 +165,7 @@ void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)
     pxf_cpu_code_free(&(*plan)->code);
     free((*plan)->samplers);
     free((*plan)->histograms);
-    free((*plan)->places);
+    free((*plan)->views);
     free((*plan)->frame);
     free(*plan);
     *plan = NULL;

@@ -7,14 +7,14 @@
 #include "base/text.h"
 
 /* A view, as this launch walks it. */
-typedef struct pxf_cpu_place {
+typedef struct pxf_cpu_view {
     char *base;
     int64_t x_stride, y_stride, channel_stride, image_stride;
     bool loaded, stored; /* pixel by pixel, on the stage's own grid or a sampler's */
     bool in_place;       /* it may share bytes with a view that is used the other way */
-} pxf_cpu_place;
+} pxf_cpu_view;
 
-static inline char *pxf_cpu_address(const pxf_cpu_place *place, int64_t x, int64_t y,
+static inline char *pxf_cpu_address(const pxf_cpu_view *place, int64_t x, int64_t y,
                                     int64_t channel, int64_t image)
 {
     return place->base + (x * place->x_stride + y * place->y_stride +
@@ -46,14 +46,14 @@ typedef struct pxf_cpu_histogram_plan {
 } pxf_cpu_histogram_plan;
 
 /* The grid is cut into groups of images, or else each image into bands and those into columns. */
-typedef struct pxf_cpu_tiling {
+typedef struct pxf_cpu_partition {
     int64_t width, height, batch; /* the grid as it is walked */
     int32_t groups, bands, columns;
-} pxf_cpu_tiling;
+} pxf_cpu_partition;
 
-typedef struct pxf_cpu_tile {
+typedef struct pxf_cpu_task {
     int64_t left, right, top, bottom, first_image, end_image;
-} pxf_cpu_tile;
+} pxf_cpu_task;
 
 typedef struct pxf_cpu_plan {
     const pxf_stage *stage;
@@ -62,17 +62,17 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_sampler_plan *samplers;
     pxf_cpu_histogram_plan *histograms;
     int32_t sampler_count;
-    int32_t lanes; /* packed channels that are walked as one wide one, or 1 */
-    int32_t strip; /* columns that samplers work on at a time */
-    int32_t most_tiles;
+    int32_t wide_channels; /* packed channels that are walked as one wide one, or 1 */
+    int32_t strip;         /* columns that samplers work on at a time */
+    int32_t most_tasks;
     size_t gatherers_at, spares_at, trays_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */
-    pxf_cpu_place *places;
-    pxf_cpu_tiling tiling;
+    pxf_cpu_view *views;
+    pxf_cpu_partition partition;
     bool images_differ; /* in their uniform values or tables */
-    Record *partials;   /* for each tile and reduction */
+    Record *partials;   /* for each task and reduction */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;
 
@@ -83,12 +83,12 @@ pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, p
 void pxf_cpu_plan_destroy(pxf_cpu_plan **plan);
 
 /* Sets *lanes to the channels of a stage that treats all its packed channels alike, or to 1. */
-pxf_status pxf_cpu_find_lanes(const pxf_stage *stage, int32_t *lanes);
+pxf_status pxf_cpu_find_wide_channels(const pxf_stage *stage, int32_t *lanes);
 
 void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text);
 
-/* How many of a pool's threads are worth waking for this many tiles. */
-int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tiles);
+/* How many of a pool's threads are worth waking for this many tasks. */
+int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks);
 void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
 
 /* ---- sieve.c ---- */
@@ -96,23 +96,23 @@ void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
 /* The bytes that the first few sieves take, at the start of the scratch memory. */
 size_t pxf_cpu_piles_size(const pxf_stage *stage, int32_t sieves);
 
-/* ---- tiles.c ---- */
+/* ---- tasks.c ---- */
 
 /* It depends on nothing that is per run, and not on the number of threads. */
-int32_t pxf_cpu_most_tiles(const pxf_stage *stage);
+int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
 /* Sets `places`, `images_differ` and `tiling` from the stage as it is now. */
 void pxf_cpu_lay_out(pxf_cpu_plan *plan);
-pxf_cpu_tile pxf_cpu_tile_at(const pxf_cpu_tiling *tiling, int32_t index);
+pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index);
 
-static inline int32_t pxf_cpu_tiles_per_image(const pxf_cpu_tiling *tiling)
+static inline int32_t pxf_cpu_tasks_per_image(const pxf_cpu_partition *partition)
 {
-    return tiling->bands * tiling->columns;
+    return partition->bands * partition->columns;
 }
 
 /* Tells whether one thread sees all of a result's samples, and so can finish it alone. */
 static inline bool pxf_cpu_finishes_alone(const pxf_cpu_plan *plan, const pxf_feed *feed)
 {
-    return !feed->pool_batch && pxf_cpu_tiles_per_image(&plan->tiling) == 1;
+    return !feed->pool_batch && pxf_cpu_tasks_per_image(&plan->partition) == 1;
 }
 
 static inline int64_t pxf_cpu_clamp(int64_t x, int64_t lowest, int64_t highest)

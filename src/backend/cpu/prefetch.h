@@ -1,22 +1,25 @@
-/* Keeps memory busy while steps work in the cache. Loads and stores note what they will want
- * soon, and the other steps ask for it as they go. Asking for it all at once is slower
- * than not asking: a core has only a few misses in flight, and stalls on the rest or drops them. */
+/* Software prefetching, which keeps memory busy while the steps of a chunk work in the cache.
+ *
+ * Loads and stores queue the addresses that they will need for a later chunk. Each of the other
+ * steps prefetches its share of those, a few cache lines for every block that it computes.
+ * Prefetching them all at once is slower than not prefetching: a core has only a few misses in
+ * flight, and stalls on the rest or drops them. */
 #ifndef PXF_BACKEND_CPU_PREFETCH_H
 #define PXF_BACKEND_CPU_PREFETCH_H
 
-#include "kernel/shared/prelude.h"
+#include "portable/prelude.h"
 
-enum { PXF_CACHE_LINE = 64, PXF_WISHES = 16 };
+enum { PXF_CACHE_LINE = 64, PXF_PREFETCH_RANGES = 16 };
 
-/* One loop's way through a run: so many blocks, and for each, `stride` more bytes to prefetch. */
-typedef struct pxf_lap {
-    int blocks, stride;
+/* The blocks that a loop has left to do. With each, it prefetches `stride` bytes from `ahead`. */
+typedef struct pxf_blocks {
+    int count, stride;
     uintptr_t ahead;
-} pxf_lap;
+} pxf_blocks;
 
-static inline pxf_lap pxf_plain_lap(int blocks)
+static inline pxf_blocks pxf_plain_blocks(int count)
 {
-    return (pxf_lap){.blocks = blocks};
+    return (pxf_blocks){.count = count};
 }
 
 /* Into L2, which has more misses in flight than L1. */
@@ -27,70 +30,70 @@ INLINE void pxf_cpu_prefetch(uintptr_t from, int bytes)
 }
 
 /* Starts on up to `most` more blocks, and gives how many there are. */
-INLINE int pxf_next_blocks(pxf_lap *lap, int most)
+INLINE int pxf_next_blocks(pxf_blocks *left, int most)
 {
-    int blocks = lap->blocks < most ? lap->blocks : most;
-    pxf_cpu_prefetch(lap->ahead, blocks * lap->stride);
-    lap->ahead += (uintptr_t)(blocks * lap->stride);
-    lap->blocks -= blocks;
-    return blocks;
+    int count = left->count < most ? left->count : most;
+    pxf_cpu_prefetch(left->ahead, count * left->stride);
+    left->ahead += (uintptr_t)(count * left->stride);
+    left->count -= count;
+    return count;
 }
 
-INLINE bool pxf_next_block(pxf_lap *lap)
+INLINE bool pxf_next_block(pxf_blocks *left)
 {
-    return lap->blocks > 0 && pxf_next_blocks(lap, 1);
+    return left->count > 0 && pxf_next_blocks(left, 1);
 }
 
 /* A queue of address ranges, which starts as all zeros. They may lie outside any image, since a
  * prefetch reads nothing and never faults. */
-typedef struct pxf_cpu_wishes {
+typedef struct pxf_prefetch_queue {
     struct {
         uintptr_t begin, end;
-    } ranges[PXF_WISHES];
+    } ranges[PXF_PREFETCH_RANGES];
     unsigned head, tail;
-    int due; /* bytes for each block that the steps so far should have asked for, and have not */
-} pxf_cpu_wishes;
+    int due; /* bytes for each block that the steps so far should have prefetched, and have not */
+} pxf_prefetch_queue;
 
-INLINE void pxf_cpu_wish(pxf_cpu_wishes *wishes, uintptr_t begin, uintptr_t bytes)
+INLINE void pxf_prefetch_later(pxf_prefetch_queue *queue, uintptr_t begin, uintptr_t bytes)
 {
-    wishes->head += wishes->tail - wishes->head == PXF_WISHES;
-    unsigned last = wishes->tail++ % PXF_WISHES;
-    wishes->ranges[last].begin = begin;
-    wishes->ranges[last].end = begin + bytes;
+    queue->head += queue->tail - queue->head == PXF_PREFETCH_RANGES;
+    unsigned last = queue->tail++ % PXF_PREFETCH_RANGES;
+    queue->ranges[last].begin = begin;
+    queue->ranges[last].end = begin + bytes;
 }
 
-/* A lap that asks for what is due, or for as much as the first range has. */
-INLINE pxf_lap pxf_cpu_lap(pxf_cpu_wishes *wishes, int blocks)
+/* The blocks of a loop that prefetches what is due, or as much of it as the first range has. */
+INLINE pxf_blocks pxf_cpu_next_blocks(pxf_prefetch_queue *queue, int count)
 {
-    pxf_lap lap = {blocks, wishes->head == wishes->tail ? 0 : wishes->due, 0};
-    wishes->due = 0;
-    if (lap.stride == 0)
-        return lap;
-    unsigned first = wishes->head % PXF_WISHES;
-    lap.ahead = wishes->ranges[first].begin;
-    wishes->ranges[first].begin += (uintptr_t)(blocks * lap.stride);
-    int over = (int)(wishes->ranges[first].begin - wishes->ranges[first].end);
-    wishes->head += over >= 0;
-    if (over >= blocks) {
-        wishes->due = over / blocks;
-        lap.stride -= wishes->due;
+    pxf_blocks blocks = {count, queue->head == queue->tail ? 0 : queue->due, 0};
+    queue->due = 0;
+    if (blocks.stride == 0)
+        return blocks;
+    unsigned first = queue->head % PXF_PREFETCH_RANGES;
+    blocks.ahead = queue->ranges[first].begin;
+    queue->ranges[first].begin += (uintptr_t)(count * blocks.stride);
+    int over = (int)(queue->ranges[first].begin - queue->ranges[first].end);
+    queue->head += over >= 0;
+    if (over >= count) {
+        queue->due = over / count;
+        blocks.stride -= queue->due;
     }
-    return lap;
+    return blocks;
 }
 
-/* Asks at once for all that is due, after a step that takes no lap. */
-INLINE void pxf_cpu_catch_up(pxf_cpu_wishes *wishes, int blocks)
+/* Prefetches at once all that is due, after a step that cannot do so as it goes. */
+INLINE void pxf_cpu_catch_up(pxf_prefetch_queue *queue, int blocks)
 {
     enum { BURST = 4 * PXF_CACHE_LINE };
-    int bytes = wishes->due * blocks;
-    wishes->due = 0;
-    for (; wishes->head != wishes->tail; wishes->head++) {
-        unsigned first = wishes->head % PXF_WISHES;
-        uintptr_t at = wishes->ranges[first].begin, end = wishes->ranges[first].end;
+    int bytes = queue->due * blocks;
+    queue->due = 0;
+    for (; queue->head != queue->tail; queue->head++) {
+        unsigned first = queue->head % PXF_PREFETCH_RANGES;
+        uintptr_t at = queue->ranges[first].begin, end = queue->ranges[first].end;
         for (; at < end && bytes > 0; at += BURST, bytes -= BURST)
             for (int line = 0; line < BURST; line += PXF_CACHE_LINE)
                 pxf_cpu_prefetch(at + (uintptr_t)line, 1);
-        wishes->ranges[first].begin = at;
+        queue->ranges[first].begin = at;
         if (at < end)
             return;
     }

@@ -12,14 +12,3 @@ pxf_processor_name pxf_processor_describe(void)
 {
     return (pxf_processor_name){"CPU"};
 }
-
-void pxf_float_mode_enter(pxf_float_mode *saved)
-{
-    fegetenv(&saved->environment);
-    fesetenv(FE_DFL_ENV);
-}
-
-void pxf_float_mode_leave(const pxf_float_mode *saved)
-{
-    fesetenv(&saved->environment);
-}

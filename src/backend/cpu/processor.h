@@ -2,8 +2,8 @@
 #ifndef PXF_BACKEND_CPU_PROCESSOR_H
 #define PXF_BACKEND_CPU_PROCESSOR_H
 
-#include "backend/cpu/float_mode.h"
 #include "backend/cpu/loops.h"
+#include "base/float_mode.h"
 
 /* Fills a zeroed table. Returns false if the processor lacks `level`, which is not PXF_CPU_BEST. */
 bool pxf_processor_loops(pxf_cpu_level level, pxf_loops *loops);

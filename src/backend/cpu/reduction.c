@@ -1,5 +1,5 @@
 /* Gathers Records. The loops know no masks and no tails: samples that are left out are replaced,
- * in a copy of the run, by something that changes no result, or changes it by a known amount. */
+ * in a copy of the chunk, by something that changes no result, or changes it by a known amount. */
 #include "backend/cpu/machine.h"
 #include "base/types.h"
 
@@ -12,15 +12,15 @@ enum { SPARE_MASK, SPARE_SCREENED, SPARE_CONVERTED, SPARE_COUNT };
 
 typedef struct gatherer {
     Record total;
-    /* Since the last merge, but for its extrema. Those carry on, even into the thread's next tile
-     * of the same result, so that few runs have a new one to search for. */
+    /* Since the last merge, but for its extrema. Those carry on, even into the thread's next task
+     * of the same result, so that few chunks have a new one to search for. */
     Record part;
     int64_t ranked; /* 1 + the result that they are of, or 0 */
     pxf_sums sums;
     u64 exact_squares;
 } gatherer;
 
-/* One run of one place in a feed. */
+/* One chunk of one place in a feed. */
 typedef struct portion {
     const pxf_cpu_machine *machine;
     gatherer *into;
@@ -33,10 +33,11 @@ typedef struct portion {
     int kept, dropped;
 } portion;
 
-/* For a run of any samples, or of 32-bit ones as f64s. A run has at most PXF_LONGEST_RUN bytes. */
+/* For a chunk of any samples, or of 32-bit ones as f64s. A chunk has at most PXF_LONGEST_CHUNK
+ * bytes. */
 static size_t spare_bytes(const pxf_cpu_plan *plan)
 {
-    return (size_t)pxf_cpu_clamp(plan->code.run * (int64_t)sizeof(f64), 0, 2 * PXF_LONGEST_RUN);
+    return (size_t)pxf_cpu_clamp(plan->code.chunk * (int64_t)sizeof(f64), 0, 2 * PXF_LONGEST_CHUNK);
 }
 
 static void *spare(const pxf_cpu_machine *machine, int which)
@@ -64,7 +65,7 @@ static bool is_short(pxf_type type)
 
 static void find_mask(portion *p, const u8 *mask)
 {
-    int count = p->machine->run.count, all = p->blocks * PXF_BLOCK;
+    int count = p->machine->chunk.count, all = p->blocks * PXF_BLOCK;
     if (count < all) {
         u8 *copy = spare(p->machine, SPARE_MASK);
         if (mask)
@@ -74,7 +75,7 @@ static void find_mask(portion *p, const u8 *mask)
         memset(copy + count, 0, (size_t)(all - count));
         mask = copy;
     }
-    p->kept = mask ? (int)p->machine->loops->sum[PXF_BOOL](mask, pxf_plain_lap(p->blocks)) : all;
+    p->kept = mask ? (int)p->machine->loops->sum[PXF_BOOL](mask, pxf_plain_blocks(p->blocks)) : all;
     p->dropped = all - p->kept;
     p->mask = p->dropped > 0 ? mask : NULL;
 }
@@ -89,7 +90,7 @@ static const char *copy_screened(const portion *p, const char *samples, int size
     const pxf_cpu_operand operands[] = {
         {(char *)p->mask, PXF_BLOCK}, {(char *)samples, size * PXF_BLOCK}, {(char *)fillers, 0}};
     char *out = spare(p->machine, SPARE_SCREENED);
-    p->machine->loops->select[size](out, operands, in_order, pxf_plain_lap(p->blocks));
+    p->machine->loops->select[size](out, operands, in_order, pxf_plain_blocks(p->blocks));
     return out;
 }
 
@@ -109,9 +110,9 @@ static int first_kept(const portion *p)
 static i64 position_of(const portion *p, int index)
 {
     const pxf_cpu_machine *machine = p->machine;
-    const pxf_cpu_tiling *grid = &machine->plan->tiling;
-    i64 row = machine->image * grid->height + machine->run.y;
-    return (row * grid->width + machine->run.x + index) * PXF_MAX_CHANNELS + p->place;
+    const pxf_cpu_partition *grid = &machine->plan->partition;
+    i64 row = machine->image * grid->height + machine->chunk.y;
+    return (row * grid->width + machine->chunk.x + index) * PXF_MAX_CHANNELS + p->place;
 }
 
 /* Where `wanted` first is. A filler before the first sample that is kept stands for that sample. */
@@ -150,8 +151,8 @@ static void note_extrema(const portion *p, const char *samples, Number low, Numb
 
 /* ---- Floats. NaN is the filler. ---- */
 
-/* Or 0, if there is none. A run that starts with a hole may be all holes, which a vector loop tells
- * far sooner than this one would. */
+/* Or 0, if there is none. A chunk that starts with a hole may be all holes, which a vector loop
+ * tells far sooner than this one would. */
 static f64 first_finite(const portion *p, const char *samples)
 {
     pxf_measure *count = p->machine->loops->measure[p->type];
@@ -159,7 +160,7 @@ static f64 first_finite(const portion *p, const char *samples)
         f64 x = p->type == PXF_F32 ? ((const f32 *)samples)[i] : ((const f64 *)samples)[i];
         if (isfinite(x))
             return x;
-        if (i == 0 && count(samples, pxf_plain_lap(p->blocks), 0, 0, &p->into->sums) == 0)
+        if (i == 0 && count(samples, pxf_plain_blocks(p->blocks), 0, 0, &p->into->sums) == 0)
             return 0;
     }
 }
@@ -171,18 +172,19 @@ static int measure_floats(const portion *p, const char *samples, Number *low, Nu
     pxf_sums *sums = &p->into->sums;
     Record *r = &p->into->part;
     if ((p->fields & EXTREMA) && !(p->fields & FLOAT_SUMS)) {
-        bool whole = loops->extrema[p->type](samples, pxf_cpu_step_lap(p->machine), low, high);
-        return whole ? p->kept
-                     : loops->measure[p->type](samples, pxf_cpu_step_lap(p->machine), 0, 0, sums);
+        bool whole = loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), low, high);
+        return whole
+                   ? p->kept
+                   : loops->measure[p->type](samples, pxf_cpu_step_blocks(p->machine), 0, 0, sums);
     }
     if ((p->fields & GATHER_SPREAD) && r->count == 0)
         r->pivot.f = first_finite(p, samples);
-    int finite =
-        loops->measure[p->type](samples, pxf_cpu_step_lap(p->machine), p->fields, r->pivot.f, sums);
+    int finite = loops->measure[p->type](samples, pxf_cpu_step_blocks(p->machine), p->fields,
+                                         r->pivot.f, sums);
     low->f = sums->low;
     high->f = sums->high;
     if ((p->fields & EXTREMA) && (low->f == -INFINITY || high->f == INFINITY))
-        loops->extrema[p->type](samples, pxf_cpu_step_lap(p->machine), low, high);
+        loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), low, high);
     return finite;
 }
 
@@ -198,12 +200,13 @@ static void gather_floats(const portion *p)
     Number low = {0}, high = {0};
     int finite = measure_floats(p, samples, &low, &high);
     if ((p->fields & GATHER_HOLES) && finite < p->kept) {
-        i64 nans = loops->nans[p->type](samples, pxf_cpu_step_lap(p->machine)) - p->dropped;
+        i64 nans = loops->nans[p->type](samples, pxf_cpu_step_blocks(p->machine)) - p->dropped;
         r->nan += nans;
         r->inf += p->kept - finite - nans;
     }
     if (p->fields & GATHER_NONZERO)
-        r->nonzero += loops->nonzero[p->type](samples, pxf_cpu_step_lap(p->machine)) - p->dropped;
+        r->nonzero +=
+            loops->nonzero[p->type](samples, pxf_cpu_step_blocks(p->machine)) - p->dropped;
     if ((p->fields & EXTREMA) && finite > 0)
         note_extrema(p, samples, low, high);
     r->count += finite;
@@ -215,7 +218,7 @@ static void measure_reals(const portion *p, const f64 *reals, u32 fields, f64 pi
 {
     static const f64 filler = NAN;
     const char *samples = screen(p, (const char *)reals, sizeof(f64), &filler);
-    p->machine->loops->measure[PXF_F64](samples, pxf_cpu_step_lap(p->machine), fields, pivot,
+    p->machine->loops->measure[PXF_F64](samples, pxf_cpu_step_blocks(p->machine), fields, pivot,
                                         &p->into->sums);
 }
 
@@ -226,7 +229,8 @@ static void measure_long(const portion *p)
     Record *r = &p->into->part;
     f64 *reals = spare(p->machine, SPARE_CONVERTED);
     const pxf_cpu_operand samples = {(char *)p->samples, p->size * PXF_BLOCK};
-    p->machine->loops->convert[p->type][PXF_F64](reals, &samples, &only, pxf_plain_lap(p->blocks));
+    p->machine->loops->convert[p->type][PXF_F64](reals, &samples, &only,
+                                                 pxf_plain_blocks(p->blocks));
 
     const i64 *longs = (const i64 *)p->samples;
     if (r->count == 0)
@@ -257,14 +261,14 @@ static void gather_exact_sums(const portion *p)
 
     const char *samples = screen(p, p->samples, p->size, &zero);
     if (squares || (fields & GATHER_EXACT_SUM))
-        r->exact_sum += (u64)loops->sum[p->type](samples, pxf_cpu_step_lap(p->machine));
+        r->exact_sum += (u64)loops->sum[p->type](samples, pxf_cpu_step_blocks(p->machine));
     if (squares)
         p->into->exact_squares +=
-            (u64)loops->squares[p->type](samples, pxf_cpu_step_lap(p->machine));
+            (u64)loops->squares[p->type](samples, pxf_cpu_step_blocks(p->machine));
     if (fields & GATHER_EXACT_L1)
-        r->exact_l1 += (u64)loops->l1[p->type](samples, pxf_cpu_step_lap(p->machine));
+        r->exact_l1 += (u64)loops->l1[p->type](samples, pxf_cpu_step_blocks(p->machine));
     if (fields & GATHER_NONZERO)
-        r->nonzero += loops->nonzero[p->type](samples, pxf_cpu_step_lap(p->machine));
+        r->nonzero += loops->nonzero[p->type](samples, pxf_cpu_step_blocks(p->machine));
 }
 
 static void gather_integers(const portion *p)
@@ -275,13 +279,13 @@ static void gather_integers(const portion *p)
     if (p->fields & EXTREMA) {
         const char *samples = screen(p, p->samples, p->size, p->samples + first_kept(p) * p->size);
         Number low, high;
-        p->machine->loops->extrema[p->type](samples, pxf_cpu_step_lap(p->machine), &low, &high);
+        p->machine->loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), &low, &high);
         note_extrema(p, samples, low, high);
     }
     p->into->part.count += p->kept;
 }
 
-/* ---- Parts, tiles and results ---- */
+/* ---- Parts, tasks and results ---- */
 
 static void merge_part(gatherer *g, pxf_type type, u32 fields)
 {
@@ -315,7 +319,7 @@ void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
                  .type = type_of(machine->plan->stage, reduction),
                  .place = step->channel,
                  .size = step->size,
-                 .blocks = machine->run.blocks,
+                 .blocks = machine->chunk.blocks,
                  .samples = machine->values[step->args[0]].at};
     find_mask(&p, pxf_cpu_step_mask(step, machine));
     if (p.kept == 0)
@@ -343,7 +347,7 @@ static void write_figures(const pxf_cpu_plan *plan, const pxf_reduction *reducti
 {
     bool exact = pxf_type_sums_exactly(type_of(plan->stage, reduction));
     Figures figures = record_figures(record, reduction->fields, exact);
-    memcpy(pxf_cpu_address(&plan->places[reduction->result], 0, 0, 0, image), &figures,
+    memcpy(pxf_cpu_address(&plan->views[reduction->result], 0, 0, 0, image), &figures,
            sizeof figures);
 }
 
@@ -372,28 +376,28 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
     }
 }
 
-void pxf_cpu_reductions_end_tile(const pxf_cpu_machine *machine, int32_t tile)
+void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task)
 {
     const pxf_stage *stage = machine->plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
         if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].feed))
-            machine->plan->partials[tile * stage->reduction_count + i] = take_record(machine, i);
+            machine->plan->partials[task * stage->reduction_count + i] = take_record(machine, i);
 }
 
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan)
 {
     int32_t count = plan->stage->reduction_count;
-    int32_t per_image = pxf_cpu_tiles_per_image(&plan->tiling);
-    int32_t tiles = plan->tiling.groups * per_image;
+    int32_t per_image = pxf_cpu_tasks_per_image(&plan->partition);
+    int32_t tasks = plan->partition.groups * per_image;
     for (int32_t i = 0; i < count; i++) {
         const pxf_reduction *reduction = &plan->stage->reductions[i];
         if (pxf_cpu_finishes_alone(plan, &reduction->feed))
             continue;
-        int32_t per_result = reduction->feed.pool_batch ? tiles : per_image;
-        for (int32_t first = 0; first < tiles; first += per_result) {
+        int32_t per_result = reduction->feed.pool_batch ? tasks : per_image;
+        for (int32_t first = 0; first < tasks; first += per_result) {
             Record record = {0};
-            for (int32_t tile = first; tile < first + per_result; tile++)
-                record_merge(&record, &plan->partials[tile * count + i], reduction->fields);
+            for (int32_t task = first; task < first + per_result; task++)
+                record_merge(&record, &plan->partials[task * count + i], reduction->fields);
             write_figures(plan, reduction, first / per_result, &record);
         }
     }

@@ -30,10 +30,10 @@ static void number_registers(allocator *a, const pxf_cpu_step *step, int32_t pos
 }
 
 /* Loops read one block of a uniform value again and again, and a store reads one sample. Other
- * steps are not told that it is uniform, and get a whole run. */
+ * steps are not told that it is uniform, and get a whole chunk. */
 static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
 {
-    int32_t copies = step->loop ? PXF_BLOCK : step->action == pxf_cpu_store ? 0 : PXF_LONGEST_RUN;
+    int32_t copies = step->loop ? PXF_BLOCK : step->action == pxf_cpu_store ? 0 : PXF_LONGEST_CHUNK;
     for (int n = 0; n < step->arg_count; n++) {
         pxf_ir_value value = a->code->slots[step->args[n]].root;
         pxf_cpu_slot *slot = &a->code->slots[value];
@@ -54,10 +54,10 @@ static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size
     for (int32_t i = 0; i < code->step_count; i++)
         number_registers(a, &code->steps[i], i);
 
-    size_t register_bytes = pxf_cpu_pace(code, goal);
+    size_t register_bytes = pxf_cpu_choose_chunk(code, goal);
     size_t registers_at = pxf_cpu_reserve(frame_size, code->register_count * register_bytes);
     for (pxf_cpu_slot *slot = code->slots; slot <= code->slots + code->program->count; slot++) {
-        slot->copies = slot->copies < code->run ? slot->copies : code->run;
+        slot->copies = slot->copies < code->chunk ? slot->copies : code->chunk;
         if (slot->copies > 0)
             slot->home = pxf_cpu_reserve(frame_size, (size_t)slot->copies * (size_t)slot->size);
         else if (slot->home > 0)
@@ -65,7 +65,8 @@ static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size
     }
 }
 
-pxf_status pxf_cpu_place_values(const pxf_cpu_goal *goal, size_t *frame_size, pxf_cpu_code *code)
+pxf_status pxf_cpu_allocate_registers(const pxf_cpu_goal *goal, size_t *frame_size,
+                                      pxf_cpu_code *code)
 {
     /* These come first, so that no home is at 0. */
     size_t values = (size_t)code->program->count + 1;

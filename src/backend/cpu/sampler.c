@@ -74,11 +74,11 @@ static void accumulate_rows(pxf_cpu_sampling *s, int64_t y)
 void pxf_cpu_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_sampling *s = state_of(machine, step->index);
-    ptrdiff_t offset = step->channel * s->plan->pitch + (machine->run.x - s->left) * step->size;
+    ptrdiff_t offset = step->channel * s->plan->pitch + (machine->chunk.x - s->left) * step->size;
     pxf_cpu_operand *out = &machine->values[step->outs[0]];
     if (s->blends)
         machine->loops->blend[step->size](out->at, s->rows, offset, &s->weights,
-                                          s->sampler->y.count, machine->run.blocks);
+                                          s->sampler->y.count, machine->chunk.blocks);
     else
         out->at = s->rows[0] + offset;
 }
@@ -101,10 +101,10 @@ void pxf_cpu_samplers_strip(const pxf_cpu_machine *machine, int64_t left, int wi
     for (int32_t i = 0; i < machine->plan->sampler_count; i++) {
         pxf_cpu_sampling *s = state_of(machine, i);
         const pxf_taps *taps = &s->sampler->x;
-        const pxf_cpu_place *places = machine->plan->places;
+        const pxf_cpu_view *views = machine->plan->views;
         bool same_taps = s->left == left && s->width == width &&
-                         places[taps->first].image_stride == 0 &&
-                         (taps->weights < 0 || places[taps->weights].image_stride == 0);
+                         views[taps->first].image_stride == 0 &&
+                         (taps->weights < 0 || views[taps->weights].image_stride == 0);
         pxf_cpu_machine_seek(&s->source, machine->image);
         s->left = left;
         s->width = width;
@@ -124,7 +124,8 @@ void pxf_cpu_samplers_start(const pxf_cpu_machine *machine)
         s->plan = &plan->samplers[i];
         s->left = s->width = 0;
         s->blends = s->sampler->y.weights >= 0 && s->sampler->y.count <= RING_TAPS;
-        pxf_cpu_machine_start(&s->source, plan, &s->plan->code, machine->frame, machine->wishes);
+        pxf_cpu_machine_start(&s->source, plan, &s->plan->code, machine->frame,
+                              machine->prefetches);
     }
 }
 

@@ -32,7 +32,7 @@ typedef struct pxf_cpu_sampling {
 static inline const char *table_entry(const pxf_cpu_sampling *s, int32_t view, int64_t index,
                                       int64_t tap)
 {
-    return pxf_cpu_address(&s->source.plan->places[view], index, 0, tap, s->source.image);
+    return pxf_cpu_address(&s->source.plan->views[view], index, 0, tap, s->source.image);
 }
 
 static inline int32_t first_tap(const pxf_cpu_sampling *s, const pxf_taps *taps, int64_t index)

@@ -5,9 +5,9 @@
 
 #include "backend/cpu/machine.h"
 #include "base/types.h"
-#include "kernel/shared/selection.h"
+#include "portable/selection.h"
 
-enum { TRAY_KEYS = 1024 }; /* and then room for one more run */
+enum { TRAY_KEYS = 1024 }; /* and then room for one more chunk */
 
 typedef struct tray {
     int64_t image;  /* whose samples it has, if it has any */
@@ -56,7 +56,7 @@ static pile *pile_at(const pxf_stage *stage, int32_t index, int64_t image)
 
 static size_t tray_bytes(const pxf_cpu_plan *plan)
 {
-    return sizeof(tray) + (TRAY_KEYS + (size_t)plan->code.run) * sizeof(i64);
+    return sizeof(tray) + (TRAY_KEYS + (size_t)plan->code.chunk) * sizeof(i64);
 }
 
 static tray *tray_at(const pxf_cpu_machine *machine, int32_t index)
@@ -98,8 +98,7 @@ static void finish(const pxf_cpu_plan *plan, const pxf_sieve *sieve, pile *p, co
         result.low = key_at(p, t, size, first - before);
         result.high = key_at(p, t, size, second - before);
     }
-    memcpy(pxf_cpu_address(&plan->places[sieve->result], 0, 0, 0, t->image), &result,
-           sizeof result);
+    memcpy(pxf_cpu_address(&plan->views[sieve->result], 0, 0, 0, t->image), &result, sizeof result);
 }
 
 static void tip(const pxf_cpu_machine *machine, int32_t index)
@@ -133,7 +132,7 @@ static void start_tray(const pxf_cpu_plan *plan, const pxf_sieve *sieve, tray *t
     pxf_type type = key_type(plan->stage, sieve);
     pxf_sifted bracket = {.low = pxf_type_lowest(type), .high = pxf_type_highest(type)};
     if (sieve->bracket >= 0)
-        memcpy(&bracket, pxf_cpu_address(&plan->places[sieve->bracket], 0, 0, 0, image),
+        memcpy(&bracket, pxf_cpu_address(&plan->views[sieve->bracket], 0, 0, 0, image),
                sizeof bracket);
     *t = (tray){.image = image, .sifting = {.low = bracket.low, .high = bracket.high}};
 }
@@ -151,8 +150,8 @@ void pxf_cpu_sift(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const u8 *mask = pxf_cpu_step_mask(step, machine);
     t->kept += machine->loops->sift[step->size](
         (char *)t->keys + t->kept * step->size, machine->values[step->args[0]].at, mask,
-        machine->run.count, pxf_cpu_step_lap(machine), &t->sifting);
-    t->seen += machine->run.count;
+        machine->chunk.count, pxf_cpu_step_blocks(machine), &t->sifting);
+    t->seen += machine->chunk.count;
 }
 
 void pxf_cpu_sieves_plan(pxf_cpu_plan *plan)

@@ -1,13 +1,13 @@
-/* How a launch walks its grid, and how that is cut into tiles. The cut follows from the stage and
- * its strides alone, and partial results merge in the order of their tiles. So a float sum has the
+/* How a launch walks its grid, and how that is cut into tasks. The cut follows from the stage and
+ * its strides alone, and partial results merge in the order of their tasks. So a float sum has the
  * same bits on any number of threads. */
 #include "backend/cpu/machine.h"
 
 enum {
-    MOST_TILES = 256,
+    MOST_TASKS = 256,
     PARTIAL_BYTES = 512 << 10, /* the most scratch that Records may take */
-    /* Work is counted in bytes that loops produce. A tile has about 20 microseconds of it. */
-    TILE_WORK = 768 << 10,
+    /* Work is counted in bytes that loops produce. A task has about 20 microseconds of it. */
+    TASK_WORK = 768 << 10,
     MEMORY_WORK = 3,     /* for each byte loaded or stored */
     CALL_WORK = 8,       /* for each byte that a routine gives */
     FEED_WORK = 4,       /* for each byte measured */
@@ -61,19 +61,19 @@ static double image_work(const pxf_stage *stage)
     return pixel * stage->width * stage->height + other;
 }
 
-int32_t pxf_cpu_most_tiles(const pxf_stage *stage)
+int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
 {
     if (stage->drawing) /* rectangles overlap, so each image stays on one thread */
-        return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TILES);
-    double tiles = fmin(image_work(stage) * stage->batch / TILE_WORK, MOST_TILES);
+        return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TASKS);
+    double tasks = fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
     if (stage->reduction_count > 0)
-        tiles = fmin(tiles, PARTIAL_BYTES / ((double)sizeof(Record) * stage->reduction_count));
-    return tiles < 1 ? 1 : (int32_t)tiles;
+        tasks = fmin(tasks, PARTIAL_BYTES / ((double)sizeof(Record) * stage->reduction_count));
+    return tasks < 1 ? 1 : (int32_t)tasks;
 }
 
 /* ---- Places ---- */
 
-static bool is_walked(const pxf_cpu_place *place)
+static bool is_walked(const pxf_cpu_view *place)
 {
     return place->loaded || place->stored;
 }
@@ -82,8 +82,8 @@ static void resolve_places(pxf_cpu_plan *plan)
 {
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
         const pxf_view *view = &plan->stage->views[i];
-        pxf_cpu_place *place = &plan->places[i];
-        bool wide = plan->lanes > 1 && is_walked(place);
+        pxf_cpu_view *place = &plan->views[i];
+        bool wide = plan->wide_channels > 1 && is_walked(place);
         place->base = view->at.base ? (char *)view->at.base + view->at.offset : NULL;
         place->x_stride = wide ? (int64_t)pxf_type_size(view->type) : view->x_stride;
         place->y_stride = view->y_stride;
@@ -109,25 +109,25 @@ static void find_extent(const pxf_stage *stage, int32_t index, uintptr_t ends[2]
 /* A sampler's views are on another grid, but no store may overlap them: either answer is safe. */
 static void find_overlaps(pxf_cpu_plan *plan)
 {
-    pxf_cpu_place *places = plan->places;
+    pxf_cpu_view *views = plan->views;
     for (int32_t out = 0; out < plan->stage->view_count; out++) {
-        if (!places[out].stored)
+        if (!views[out].stored)
             continue;
         uintptr_t written[2], read[2];
         find_extent(plan->stage, out, written);
         for (int32_t in = 0; in < plan->stage->view_count; in++) {
-            if (!places[in].loaded)
+            if (!views[in].loaded)
                 continue;
             find_extent(plan->stage, in, read);
             if (read[0] < written[1] && written[0] < read[1])
-                places[in].in_place = places[out].in_place = true;
+                views[in].in_place = views[out].in_place = true;
         }
     }
 }
 
 static bool differs_by_image(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
 {
-    return step->action == pxf_cpu_coord || plan->places[step->index].image_stride;
+    return step->action == pxf_cpu_coord || plan->views[step->index].image_stride;
 }
 
 static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
@@ -142,16 +142,16 @@ static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
     return false;
 }
 
-/* ---- Folding. Long rows make full runs, so axes that follow on from each other become one. The
+/* ---- Folding. Long rows make full chunks, so axes that follow on from each other become one. The
  * order of pixels stays, and with it their positions. ---- */
 
 static void fold_rows(pxf_cpu_plan *plan)
 {
-    pxf_cpu_tiling *grid = &plan->tiling;
+    pxf_cpu_partition *grid = &plan->partition;
     if (grid->height == 1)
         return;
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
-        pxf_cpu_place *place = &plan->places[i];
+        pxf_cpu_view *place = &plan->views[i];
         if (!is_walked(place))
             continue;
         if (grid->width == 1)
@@ -180,11 +180,11 @@ static bool keeps_images_apart(const pxf_cpu_plan *plan)
 
 static void fold_images(pxf_cpu_plan *plan)
 {
-    pxf_cpu_tiling *grid = &plan->tiling;
+    pxf_cpu_partition *grid = &plan->partition;
     if (grid->batch == 1 || keeps_images_apart(plan))
         return;
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
-        pxf_cpu_place *place = &plan->places[i];
+        pxf_cpu_view *place = &plan->views[i];
         if (!is_walked(place))
             continue;
         if (grid->height == 1)
@@ -197,7 +197,7 @@ static void fold_images(pxf_cpu_plan *plan)
     fold_rows(plan);
 }
 
-/* ---- Tiles ---- */
+/* ---- Tasks ---- */
 
 /* A band filters again the source rows that it shares with the last. They stay under an eighth. */
 static int64_t shortest_band(const pxf_stage *stage)
@@ -212,13 +212,14 @@ static int64_t shortest_band(const pxf_stage *stage)
 
 static void cut(pxf_cpu_plan *plan)
 {
-    pxf_cpu_tiling *tiling = &plan->tiling;
-    int64_t parts = plan->stage->drawing ? 1 : plan->most_tiles / tiling->batch;
-    tiling->groups = (int32_t)pxf_cpu_clamp(tiling->batch, 1, plan->most_tiles);
-    tiling->bands = (int32_t)pxf_cpu_clamp(parts, 1, tiling->height / shortest_band(plan->stage));
+    pxf_cpu_partition *partition = &plan->partition;
+    int64_t parts = plan->stage->drawing ? 1 : plan->most_tasks / partition->batch;
+    partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
+    partition->bands =
+        (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan->stage));
     /* Narrow columns read memory in short pieces, so they are for grids with few bands. */
-    int64_t columns = tiling->bands >= 16 ? 1 : parts / tiling->bands;
-    tiling->columns = (int32_t)pxf_cpu_clamp(columns, 1, tiling->width / (2 * PXF_BLOCK));
+    int64_t columns = partition->bands >= 16 ? 1 : parts / partition->bands;
+    partition->columns = (int32_t)pxf_cpu_clamp(columns, 1, partition->width / (2 * PXF_BLOCK));
 }
 
 void pxf_cpu_lay_out(pxf_cpu_plan *plan)
@@ -230,9 +231,9 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
     for (int32_t i = 0; i < stage->sampler_count; i++)
         plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->samplers[i].code);
 
-    plan->tiling = (pxf_cpu_tiling){.width = (int64_t)stage->width * plan->lanes,
-                                    .height = stage->height,
-                                    .batch = stage->batch};
+    plan->partition = (pxf_cpu_partition){.width = (int64_t)stage->width * plan->wide_channels,
+                                          .height = stage->height,
+                                          .batch = stage->batch};
     if (!stage->positional && !stage->drawing) {
         fold_rows(plan);
         fold_images(plan);
@@ -240,20 +241,21 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
     cut(plan);
 }
 
-static int64_t column_edge(const pxf_cpu_tiling *tiling, int32_t column)
+static int64_t column_edge(const pxf_cpu_partition *partition, int32_t column)
 {
-    int64_t edge = tiling->width * column / tiling->columns;
-    return column == tiling->columns ? edge : edge / PXF_BLOCK * PXF_BLOCK;
+    int64_t edge = partition->width * column / partition->columns;
+    return column == partition->columns ? edge : edge / PXF_BLOCK * PXF_BLOCK;
 }
 
-pxf_cpu_tile pxf_cpu_tile_at(const pxf_cpu_tiling *tiling, int32_t index)
+pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index)
 {
-    int32_t column = index % tiling->columns, band = index / tiling->columns % tiling->bands;
-    int32_t group = index / pxf_cpu_tiles_per_image(tiling);
-    return (pxf_cpu_tile){.left = column_edge(tiling, column),
-                          .right = column_edge(tiling, column + 1),
-                          .top = tiling->height * band / tiling->bands,
-                          .bottom = tiling->height * (band + 1) / tiling->bands,
-                          .first_image = tiling->batch * group / tiling->groups,
-                          .end_image = tiling->batch * (group + 1) / tiling->groups};
+    int32_t column = index % partition->columns,
+            band = index / partition->columns % partition->bands;
+    int32_t group = index / pxf_cpu_tasks_per_image(partition);
+    return (pxf_cpu_task){.left = column_edge(partition, column),
+                          .right = column_edge(partition, column + 1),
+                          .top = partition->height * band / partition->bands,
+                          .bottom = partition->height * (band + 1) / partition->bands,
+                          .first_image = partition->batch * group / partition->groups,
+                          .end_image = partition->batch * (group + 1) / partition->groups};
 }

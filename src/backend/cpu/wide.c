@@ -50,7 +50,7 @@ static bool stores_alike(const pxf_stage *stage, twin *twins, pxf_ir_value *firs
     return true;
 }
 
-pxf_status pxf_cpu_find_lanes(const pxf_stage *stage, int32_t *lanes)
+pxf_status pxf_cpu_find_wide_channels(const pxf_stage *stage, int32_t *lanes)
 {
     *lanes = 1;
     if (stage->store_count < 2 || stage->positional || pxf_stage_has_results(stage))

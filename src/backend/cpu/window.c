@@ -2,7 +2,7 @@
  * missing samples wherever they reach past the source. So the loops never test for an edge. */
 #include "backend/cpu/sampler.h"
 
-#include "kernel/shared/window.h"
+#include "portable/window.h"
 
 /* The ring comes after these rows. */
 enum { MISSING_ROW, RESULT_ROW, MIRRORED_ROW, RING };
@@ -43,9 +43,9 @@ static void evaluate_row(pxf_cpu_sampling *s, char *row, int64_t y)
     int64_t first = first_tap(s, &sampler->x, is_mirrored(s) ? s->left + s->width - 1 : s->left);
     int64_t end = first + (int64_t)(s->width - 1) * step_of(sampler) + sampler->x.count;
     end = end < sampler->source_width ? end : sampler->source_width;
-    s->source.run.ahead_y = 1;
+    s->source.chunk.ahead_y = 1;
     for (int64_t x = first > 0 ? first : 0, count; x < end; x += count) {
-        count = pxf_cpu_clamp(end - x, 1, s->plan->code.run);
+        count = pxf_cpu_clamp(end - x, 1, s->plan->code.chunk);
         pxf_cpu_machine_run(&s->source, x, y, (int)count, 1);
         memcpy(row + (x - first) * s->plan->size, pxf_cpu_samples(&s->source, sampler->values[0]),
                (size_t)(count * s->plan->size));

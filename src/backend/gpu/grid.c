@@ -2,8 +2,8 @@
 
 #include "backend/gpu/driver.h"
 
-#include "kernel/shared/prelude.h"
-#include "kernel/shared/record.h"
+#include "portable/prelude.h"
+#include "portable/record.h"
 
 enum {
     MOST_SCRATCH = 1 << 20, /* for each image */

@@ -8,7 +8,7 @@
  * nearly always uniform, and is then loaded once. `c` is `b` again unless there are five. */
 #define CHOOSE_LOOP(name, T, arity, condition)                                                     \
     static void choose_##name##_##T(void *out, const pxf_cpu_operand *values, const int32_t *args, \
-                                    pxf_lap lap)                                                   \
+                                    pxf_blocks blocks)                                             \
     {                                                                                              \
         const pxf_cpu_operand *first = &values[args[3]], *last = &values[args[(arity)-1]];         \
         if (first->step == 0 && last->step == 0) {                                                 \

@@ -7,23 +7,23 @@
 /* Blocks between prefetches, in loops that must add up their lanes after each such slice. */
 enum { SLICE = 8 };
 
-#define FOR_SLICES(T, body)                                   \
-    for (const T *at = samples; lap.blocks > 0;) {            \
-        int count = pxf_next_blocks(&lap, SLICE) * PXF_BLOCK; \
-        for (int i = 0; i < count; i++) {                     \
-            T x = at[i];                                      \
-            body;                                             \
-        }                                                     \
-        at += count;                                          \
+#define FOR_SLICES(T, body)                                      \
+    for (const T *at = samples; blocks.count > 0;) {             \
+        int count = pxf_next_blocks(&blocks, SLICE) * PXF_BLOCK; \
+        for (int i = 0; i < count; i++) {                        \
+            T x = at[i];                                         \
+            body;                                                \
+        }                                                        \
+        at += count;                                             \
     }
 
-/* `Sum` is the narrowest type that holds PXF_LONGEST_RUN terms, and so has the most lanes. */
-#define TALLY(name, T, Sum, term)                     \
-    static i64 name(const void *samples, pxf_lap lap) \
-    {                                                 \
-        Sum sum = 0;                                  \
-        FOR_SLICES(T, sum += (Sum)(term))             \
-        return (i64)sum;                              \
+/* `Sum` is the narrowest type that holds PXF_LONGEST_CHUNK terms, and so has the most lanes. */
+#define TALLY(name, T, Sum, term)                           \
+    static i64 name(const void *samples, pxf_blocks blocks) \
+    {                                                       \
+        Sum sum = 0;                                        \
+        FOR_SLICES(T, sum += (Sum)(term))                   \
+        return (i64)sum;                                    \
     }
 
 TALLY(sum_i8, i8, i32, x)
@@ -46,20 +46,20 @@ TALLY(nonzero_f64, f64, u64, x != 0)
 TALLY(nans_f32, f32, u32, x != x)
 TALLY(nans_f64, f64, u64, x != x)
 
-static i64 sum_u8(const void *samples, pxf_lap lap)
+static i64 sum_u8(const void *samples, pxf_blocks blocks)
 {
     vu64 sums = {0};
-    for (const u8 *at = samples; pxf_next_block(&lap); at += PXF_BLOCK)
+    for (const u8 *at = samples; pxf_next_block(&blocks); at += PXF_BLOCK)
         for (int i = 0; i < PXF_BLOCK; i += VECTOR_BYTES)
             sums += sum_eight_bytes(load_u8(at + i));
     return (i64)total_u64(sums);
 }
 
-static i64 nonzero_u8(const void *samples, pxf_lap lap)
+static i64 nonzero_u8(const void *samples, pxf_blocks blocks)
 {
     vu64 zeros = {0};
-    int count = lap.blocks * PXF_BLOCK;
-    for (const u8 *at = samples; pxf_next_block(&lap); at += PXF_BLOCK) {
+    int count = blocks.count * PXF_BLOCK;
+    for (const u8 *at = samples; pxf_next_block(&blocks); at += PXF_BLOCK) {
         vu8 found = {0};
         for (int i = 0; i < PXF_BLOCK; i += VECTOR_BYTES)
             found -= (vu8)(load_u8(at + i) == 0);
@@ -68,14 +68,15 @@ static i64 nonzero_u8(const void *samples, pxf_lap lap)
     return count - (i64)total_u64(zeros);
 }
 
-#define INTEGER_EXTREMA(T, type)                                                               \
-    static bool extrema_##T(const void *samples, pxf_lap lap, Number *least, Number *greatest) \
-    {                                                                                          \
-        T low = *(const T *)samples, high = low;                                               \
-        FOR_SLICES(T, low = x < low ? x : low; high = x > high ? x : high)                     \
-        least->i = (i64)low;                                                                   \
-        greatest->i = (i64)high;                                                               \
-        return true;                                                                           \
+#define INTEGER_EXTREMA(T, type)                                                   \
+    static bool extrema_##T(const void *samples, pxf_blocks blocks, Number *least, \
+                            Number *greatest)                                      \
+    {                                                                              \
+        T low = *(const T *)samples, high = low;                                   \
+        FOR_SLICES(T, low = x < low ? x : low; high = x > high ? x : high)         \
+        least->i = (i64)low;                                                       \
+        greatest->i = (i64)high;                                                   \
+        return true;                                                               \
     }
 INTEGER_TYPES(INTEGER_EXTREMA)
 
@@ -110,12 +111,12 @@ INLINE u64 wanted_bits(const u8 *mask, int start, int count)
 /* Where few are left out, it is quicker to count those in bin 0 and then take them away. */
 #define COUNT_BINS_LOOP(T)                                                                     \
     static void count_bins_##T(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask, \
-                               int count, pxf_lap lap)                                         \
+                               int count, pxf_blocks blocks)                                   \
     {                                                                                          \
         u32 *copies[PXF_COUNT_COPIES];                                                         \
         for (int n = 0; n < PXF_COUNT_COPIES; n++)                                             \
             copies[n] = counts + n * pitch;                                                    \
-        for (int start = 0; pxf_next_block(&lap); start += PXF_BLOCK) {                        \
+        for (int start = 0; pxf_next_block(&blocks); start += PXF_BLOCK) {                     \
             const T *at = (const T *)bins + start;                                             \
             u64 wanted = wanted_bits(mask, start, count);                                      \
             int unwanted = __builtin_popcountll(~wanted);                                      \

@@ -11,8 +11,8 @@ enum {
 };
 
 /* Moves `at` through the lap. */
-#define FOR_VECTORS(samples)     \
-    while (pxf_next_block(&lap)) \
+#define FOR_VECTORS(samples)        \
+    while (pxf_next_block(&blocks)) \
     _Pragma("GCC unroll 4") for (int left = PXF_BLOCK; left > 0; left -= (samples), at += (samples))
 
 FOLD(lowest_f32, f32, lesser_f32)
@@ -70,7 +70,8 @@ INLINE bool add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes, bool h
 
 /* Masking holes takes as long as the sums, so runs without any skip it. Both ways add the same
  * numbers in the same order. */
-INLINE bool measure_whole_f32(const f32 *at, pxf_lap lap, u32 fields, f64 pivot, pxf_sums *sums)
+INLINE bool measure_whole_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 pivot,
+                              pxf_sums *sums)
 {
     lane_sums lanes = {0};
     vf32 low = splat_f32(INFINITY), high = -low;
@@ -87,10 +88,11 @@ INLINE bool measure_whole_f32(const f32 *at, pxf_lap lap, u32 fields, f64 pivot,
     return add_lanes(sums, fields, &lanes, true);
 }
 
-INLINE int measure_fields_f32(const f32 *at, pxf_lap lap, u32 fields, f64 pivot, pxf_sums *sums)
+INLINE int measure_fields_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 pivot,
+                              pxf_sums *sums)
 {
-    int all = lap.blocks * PXF_BLOCK;
-    if (fields != 0 && !sums->expects_holes && measure_whole_f32(at, lap, fields, pivot, sums))
+    int all = blocks.count * PXF_BLOCK;
+    if (fields != 0 && !sums->expects_holes && measure_whole_f32(at, blocks, fields, pivot, sums))
         return all;
 
     lane_sums lanes = {0};
@@ -119,7 +121,8 @@ INLINE int measure_fields_f32(const f32 *at, pxf_lap lap, u32 fields, f64 pivot,
     return count;
 }
 
-INLINE int measure_fields_f64(const f64 *at, pxf_lap lap, u32 fields, f64 pivot, pxf_sums *sums)
+INLINE int measure_fields_f64(const f64 *at, pxf_blocks blocks, u32 fields, f64 pivot,
+                              pxf_sums *sums)
 {
     lane_sums lanes = {0};
     vi64 counts = {0};
@@ -144,54 +147,56 @@ INLINE int measure_fields_f64(const f64 *at, pxf_lap lap, u32 fields, f64 pivot,
 /* Each line compiles a loop for one set of fields. The first that covers the request is taken. */
 #define MEASURE_IF_COVERS(T, set)                      \
     if ((fields & (ALL_SUMS | EXTREMA) & ~(set)) == 0) \
-        return measure_fields_##T(samples, lap, set, pivot, sums);
+        return measure_fields_##T(samples, blocks, set, pivot, sums);
 
-#define MEASURE_LOOP(T, type)                                                       \
-    static int measure_##T(const void *samples, pxf_lap lap, u32 fields, f64 pivot, \
-                           pxf_sums *sums)                                          \
-    {                                                                               \
-        MEASURE_IF_COVERS(T, 0)                                                     \
-        MEASURE_IF_COVERS(T, GATHER_SUM)                                            \
-        MEASURE_IF_COVERS(T, GATHER_L1)                                             \
-        MEASURE_IF_COVERS(T, GATHER_SQUARES)                                        \
-        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES)                            \
-        MEASURE_IF_COVERS(T, PLAIN_SUMS)                                            \
-        MEASURE_IF_COVERS(T, GATHER_SUM | GATHER_SPREAD)                            \
-        MEASURE_IF_COVERS(T, ALL_SUMS)                                              \
-        MEASURE_IF_COVERS(T, GATHER_SUM | EXTREMA)                                  \
-        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES | EXTREMA)                  \
-        return measure_fields_##T(samples, lap, ALL_SUMS | EXTREMA, pivot, sums);   \
+#define MEASURE_LOOP(T, type)                                                             \
+    static int measure_##T(const void *samples, pxf_blocks blocks, u32 fields, f64 pivot, \
+                           pxf_sums *sums)                                                \
+    {                                                                                     \
+        MEASURE_IF_COVERS(T, 0)                                                           \
+        MEASURE_IF_COVERS(T, GATHER_SUM)                                                  \
+        MEASURE_IF_COVERS(T, GATHER_L1)                                                   \
+        MEASURE_IF_COVERS(T, GATHER_SQUARES)                                              \
+        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES)                                  \
+        MEASURE_IF_COVERS(T, PLAIN_SUMS)                                                  \
+        MEASURE_IF_COVERS(T, GATHER_SUM | GATHER_SPREAD)                                  \
+        MEASURE_IF_COVERS(T, ALL_SUMS)                                                    \
+        MEASURE_IF_COVERS(T, GATHER_SUM | EXTREMA)                                        \
+        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES | EXTREMA)                        \
+        return measure_fields_##T(samples, blocks, ALL_SUMS | EXTREMA, pivot, sums);      \
     }
 FLOAT_TYPES(MEASURE_LOOP)
 
-/* NaN never wins a comparison. Infinities would, but they are rare: only a run in which one did win
- * is read again, with them turned into NaN. range_T tells whether it met no NaN. */
-#define FLOAT_EXTREMA(T, type)                                                                    \
-    INLINE bool range_##T(const T *at, pxf_lap lap, bool screen, Number *least, Number *greatest) \
-    {                                                                                             \
-        v##T low[2] = {splat_##T(INFINITY), splat_##T(INFINITY)}, high[2] = {-low[0], -low[0]};   \
-        vi32 nans = {0};                                                                          \
-        FOR_VECTORS(2 * LANES_##T)                                                                \
-        {                                                                                         \
-            v##T x[2] = {load_##T(at), load_##T(at + LANES_##T)};                                 \
-            nans |= unordered_##T(x[0], x[1]);                                                    \
-            for (int n = 0; n < 2; n++) {                                                         \
-                x[n] = screen ? blend_##T(finite_##T(x[n]), x[n], splat_##T(NAN)) : x[n];         \
-                low[n] = lesser_##T(x[n], low[n]);                                                \
-                high[n] = greater_##T(x[n], high[n]);                                             \
-            }                                                                                     \
-        }                                                                                         \
-        least->f = lowest_##T(lesser_##T(low[0], low[1]));                                        \
-        greatest->f = highest_##T(greater_##T(high[0], high[1]));                                 \
-        return total_i32(nans) == 0;                                                              \
-    }                                                                                             \
-    static bool extrema_##T(const void *samples, pxf_lap lap, Number *least, Number *greatest)    \
-    {                                                                                             \
-        bool no_nans = range_##T(samples, lap, false, least, greatest);                           \
-        if (least->f != -INFINITY && greatest->f != INFINITY)                                     \
-            return no_nans;                                                                       \
-        range_##T(samples, lap, true, least, greatest);                                           \
-        return false;                                                                             \
+/* NaN never wins a comparison. Infinities would, but they are rare: only a chunk in which one did
+ * win is read again, with them turned into NaN. range_T tells whether it met no NaN. */
+#define FLOAT_EXTREMA(T, type)                                                                  \
+    INLINE bool range_##T(const T *at, pxf_blocks blocks, bool screen, Number *least,           \
+                          Number *greatest)                                                     \
+    {                                                                                           \
+        v##T low[2] = {splat_##T(INFINITY), splat_##T(INFINITY)}, high[2] = {-low[0], -low[0]}; \
+        vi32 nans = {0};                                                                        \
+        FOR_VECTORS(2 * LANES_##T)                                                              \
+        {                                                                                       \
+            v##T x[2] = {load_##T(at), load_##T(at + LANES_##T)};                               \
+            nans |= unordered_##T(x[0], x[1]);                                                  \
+            for (int n = 0; n < 2; n++) {                                                       \
+                x[n] = screen ? blend_##T(finite_##T(x[n]), x[n], splat_##T(NAN)) : x[n];       \
+                low[n] = lesser_##T(x[n], low[n]);                                              \
+                high[n] = greater_##T(x[n], high[n]);                                           \
+            }                                                                                   \
+        }                                                                                       \
+        least->f = lowest_##T(lesser_##T(low[0], low[1]));                                      \
+        greatest->f = highest_##T(greater_##T(high[0], high[1]));                               \
+        return total_i32(nans) == 0;                                                            \
+    }                                                                                           \
+    static bool extrema_##T(const void *samples, pxf_blocks blocks, Number *least,              \
+                            Number *greatest)                                                   \
+    {                                                                                           \
+        bool no_nans = range_##T(samples, blocks, false, least, greatest);                      \
+        if (least->f != -INFINITY && greatest->f != INFINITY)                                   \
+            return no_nans;                                                                     \
+        range_##T(samples, blocks, true, least, greatest);                                      \
+        return false;                                                                           \
     }
 FLOAT_TYPES(FLOAT_EXTREMA)
 

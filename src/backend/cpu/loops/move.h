@@ -1,4 +1,4 @@
-/* Loops that move samples between an image and a run. Compilers turn small constant strides into
+/* Loops that move samples between an image and a chunk. Compilers turn small constant strides into
  * shuffles, so the common ones are spelled out. */
 #ifndef PXF_BACKEND_CPU_LOOPS_MOVE_H
 #define PXF_BACKEND_CPU_LOOPS_MOVE_H

@@ -19,35 +19,37 @@
 #define BIT_TYPES(X) X(u8) X(u16) X(u32) X(u64)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types and declarations
-#define FOR_BLOCKS(Result, arity, operands, expression)             \
-    pxf_cpu_operand in[arity];                                      \
-    for (int n = 0; n < (arity); n++)                               \
-        in[n] = values[args[n]];                                    \
-    for (Result *to = out; pxf_next_block(&lap); to += PXF_BLOCK) { \
-        INDEPENDENT                                                 \
-        for (int i = 0; i < PXF_BLOCK; i++) {                       \
-            operands;                                               \
-            to[i] = (Result)(expression);                           \
-        }                                                           \
-        for (int n = 0; n < (arity); n++)                           \
-            in[n].at += in[n].step;                                 \
+#define FOR_BLOCKS(Result, arity, operands, expression)                \
+    pxf_cpu_operand in[arity];                                         \
+    for (int n = 0; n < (arity); n++)                                  \
+        in[n] = values[args[n]];                                       \
+    for (Result *to = out; pxf_next_block(&blocks); to += PXF_BLOCK) { \
+        INDEPENDENT                                                    \
+        for (int i = 0; i < PXF_BLOCK; i++) {                          \
+            operands;                                                  \
+            to[i] = (Result)(expression);                              \
+        }                                                              \
+        for (int n = 0; n < (arity); n++)                              \
+            in[n].at += in[n].step;                                    \
     }
 
-#define LOOP(name, Result, arity, operands, expression)                                          \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap) \
-    {                                                                                            \
-        FOR_BLOCKS(Result, arity, operands, expression)                                          \
+#define LOOP(name, Result, arity, operands, expression)                             \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        FOR_BLOCKS(Result, arity, operands, expression)                             \
     }
 
 /* For a, and then uniform operands of the result's type: u, and v if there are three in all.
  * Reading them once saves loads, and lets the compiler use the shifts that take one count. */
-#define UNIFORM_LOOP(name, Result, A, arity, expression)                                         \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap) \
-    {                                                                                            \
-        Result u = *(const Result *)values[args[1]].at,                                          \
-               v = *(const Result *)values[args[(arity)-1]].at;                                  \
-        (void)v;                                                                                 \
-        FOR_BLOCKS(Result, 1, OPERAND(A, a, 0), expression)                                      \
+#define UNIFORM_LOOP(name, Result, A, arity, expression)                            \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        Result u = *(const Result *)values[args[1]].at,                             \
+               v = *(const Result *)values[args[(arity)-1]].at;                     \
+        (void)v;                                                                    \
+        FOR_BLOCKS(Result, 1, OPERAND(A, a, 0), expression)                         \
     }
 
 #define SHIFT_COUNT(u) (int)((u) & (8 * sizeof(u) - 1))

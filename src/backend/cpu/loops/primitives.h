@@ -3,26 +3,27 @@
 #define PXF_BACKEND_CPU_LOOPS_PRIMITIVES_H
 
 #include "backend/cpu/loops/pointwise.h"
-#include "kernel/shared/exact.h"
-#include "kernel/shared/transcendental.h"
+#include "portable/exact.h"
+#include "portable/transcendental.h"
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
 
 /* In explicit vectors: from scalar code, a compiler would widen every sample to an int. */
-#define SHIFT_LOOP(name, T, symbol)                                                              \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap) \
-    {                                                                                            \
-        int count = SHIFT_COUNT(*(const T *)values[args[1]].at);                                 \
-        pxf_cpu_operand in = values[args[0]];                                                    \
-        for (char *to = out; pxf_next_block(&lap); in.at += in.step) {                           \
-            for (size_t at = 0; at < PXF_BLOCK * sizeof(T);                                      \
-                 at += VECTOR_BYTES, to += VECTOR_BYTES) {                                       \
-                T lanes __attribute__((vector_size(VECTOR_BYTES)));                              \
-                memcpy(&lanes, in.at + at, sizeof lanes);                                        \
-                lanes = lanes symbol count;                                                      \
-                memcpy(to, &lanes, sizeof lanes);                                                \
-            }                                                                                    \
-        }                                                                                        \
+#define SHIFT_LOOP(name, T, symbol)                                                 \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        int count = SHIFT_COUNT(*(const T *)values[args[1]].at);                    \
+        pxf_cpu_operand in = values[args[0]];                                       \
+        for (char *to = out; pxf_next_block(&blocks); in.at += in.step) {           \
+            for (size_t at = 0; at < PXF_BLOCK * sizeof(T);                         \
+                 at += VECTOR_BYTES, to += VECTOR_BYTES) {                          \
+                T lanes __attribute__((vector_size(VECTOR_BYTES)));                 \
+                memcpy(&lanes, in.at + at, sizeof lanes);                           \
+                lanes = lanes symbol count;                                         \
+                memcpy(to, &lanes, sizeof lanes);                                   \
+            }                                                                       \
+        }                                                                           \
     }
 
 #define BIT_LOOPS(T)                     \
@@ -64,6 +65,7 @@ LOOP_1(truth, u8, u8, a != 0)
     LOOP_1(sqrt_##T, T, T, sqrt##suffix(a))                                      \
     LOOP_1(floor_##T, T, T, floor##suffix(a))                                    \
     LOOP_1(ceil_##T, T, T, ceil##suffix(a))                                      \
+    LOOP_3(fma_##T, T, T, T, T, fma##suffix(a, b, c))                            \
     LOOP_1(round_##T, T, T, rint##suffix(a))
 FLOAT_LOOPS(f32, f)
 FLOAT_LOOPS(f64, )
@@ -110,6 +112,7 @@ PXF_ROUTINES_3(ROUTINE_LOOP_3)
     loops->primitives[PXF_IR_DIV][type] = div_##T;     \
     loops->primitives[PXF_IR_NEG][type] = neg_##T;     \
     loops->primitives[PXF_IR_ABS][type] = abs_##T;     \
+    loops->primitives[PXF_IR_FMA][type] = fma_##T;     \
     loops->primitives[PXF_IR_SQRT][type] = sqrt_##T;   \
     loops->primitives[PXF_IR_FLOOR][type] = floor_##T; \
     loops->primitives[PXF_IR_CEIL][type] = ceil_##T;   \

@@ -24,31 +24,31 @@ INLINE u64 past_i64(const i64 *at, i64 limit, bool over)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define SIFT_LOOP(T)                                                                          \
-    static int sift_##T(void *kept, const void *keys, const u8 *mask, int count, pxf_lap lap, \
-                        pxf_sifting *sifting)                                                 \
-    {                                                                                         \
-        T *to = kept, low = (T)sifting->low, high = (T)sifting->high;                         \
-        int all = 0, under = 0, lows = 0, inside = 0;                                         \
-        for (int start = 0; pxf_next_block(&lap); start += PXF_BLOCK) {                       \
-            const T *at = (const T *)keys + start;                                            \
-            u64 wanted = wanted_bits(mask, start, count), below = past_##T(at, low, false);   \
-            all += __builtin_popcountll(wanted);                                              \
-            under += __builtin_popcountll(wanted & below);                                    \
-            wanted &= ~(below | past_##T(at, high, true));                                    \
-            inside += __builtin_popcountll(wanted);                                           \
-            for (; wanted != 0; wanted &= wanted - 1) {                                       \
-                T key = *to = at[__builtin_ctzll(wanted)];                                    \
-                lows += key == low;                                                           \
-                to += (key != low) & (key != high);                                           \
-            }                                                                                 \
-        }                                                                                     \
-        int between = (int)(to - (T *)kept);                                                  \
-        sifting->all += all;                                                                  \
-        sifting->under += under;                                                              \
-        sifting->lows += lows;                                                                \
-        sifting->highs += inside - lows - between;                                            \
-        return between;                                                                       \
+#define SIFT_LOOP(T)                                                                        \
+    static int sift_##T(void *kept, const void *keys, const u8 *mask, int count,            \
+                        pxf_blocks blocks, pxf_sifting *sifting)                            \
+    {                                                                                       \
+        T *to = kept, low = (T)sifting->low, high = (T)sifting->high;                       \
+        int all = 0, under = 0, lows = 0, inside = 0;                                       \
+        for (int start = 0; pxf_next_block(&blocks); start += PXF_BLOCK) {                  \
+            const T *at = (const T *)keys + start;                                          \
+            u64 wanted = wanted_bits(mask, start, count), below = past_##T(at, low, false); \
+            all += __builtin_popcountll(wanted);                                            \
+            under += __builtin_popcountll(wanted & below);                                  \
+            wanted &= ~(below | past_##T(at, high, true));                                  \
+            inside += __builtin_popcountll(wanted);                                         \
+            for (; wanted != 0; wanted &= wanted - 1) {                                     \
+                T key = *to = at[__builtin_ctzll(wanted)];                                  \
+                lows += key == low;                                                         \
+                to += (key != low) & (key != high);                                         \
+            }                                                                               \
+        }                                                                                   \
+        int between = (int)(to - (T *)kept);                                                \
+        sifting->all += all;                                                                \
+        sifting->under += under;                                                            \
+        sifting->lows += lows;                                                              \
+        sifting->highs += inside - lows - between;                                          \
+        return between;                                                                     \
     }
 SIFT_LOOP(i32)
 SIFT_LOOP(i64)

@@ -3,7 +3,7 @@
 #define PXF_BACKEND_CPU_LOOPS_WINDOWS_H
 
 #include "backend/cpu/loops/move.h"
-#include "kernel/shared/window.h"
+#include "portable/window.h"
 
 enum { MOST_KEYS = 64 };
 
@@ -12,30 +12,30 @@ enum { MOST_KEYS = 64 };
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 /* Down the columns into `out`, and then along that in place. Both take the least of several runs.
  */
-#define LEAST_LOOP(T)                                                                 \
-    INLINE void least_of_runs_##T(T *out, char *const *runs, int count, int blocks)   \
-    {                                                                                 \
-        enum { LANES = VECTOR_BYTES / sizeof(T) };                                    \
-        for (int x = 0; x < blocks * PXF_BLOCK; x += 4 * LANES) {                     \
-            v##T least[4], next;                                                      \
-            for (int n = 0; n < 4; n++)                                               \
-                memcpy(&least[n], (const T *)runs[0] + x + n * LANES, sizeof next);   \
-            for (int run = 1; run < count; run++)                                     \
-                for (int n = 0; n < 4; n++) {                                         \
-                    memcpy(&next, (const T *)runs[run] + x + n * LANES, sizeof next); \
-                    least[n] ^= (least[n] ^ next) & (next < least[n]);                \
-                }                                                                     \
-            for (int n = 0; n < 4; n++)                                               \
-                memcpy(out + x + n * LANES, &least[n], sizeof next);                  \
-        }                                                                             \
-    }                                                                                 \
-    static void least_window_##T(void *out, const pxf_window_rows *in, int blocks)    \
-    {                                                                                 \
-        char *columns[MOST_KEYS] = {out};                                             \
-        for (int i = 1; i < in->width; i++)                                           \
-            columns[i] = (char *)((T *)out + i);                                      \
-        least_of_runs_##T(out, in->rows, in->height, blocks + 1);                     \
-        least_of_runs_##T(out, columns, in->width, blocks);                           \
+#define LEAST_LOOP(T)                                                                   \
+    INLINE void least_of_runs_##T(T *out, char *const *runs, int count, int blocks)     \
+    {                                                                                   \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                                      \
+        for (int x = 0; x < blocks * PXF_BLOCK; x += 4 * LANES) {                       \
+            v##T least[4], next;                                                        \
+            for (int n = 0; n < 4; n++)                                                 \
+                memcpy(&least[n], (const T *)runs[0] + x + n * LANES, sizeof next);     \
+            for (int chunk = 1; chunk < count; chunk++)                                 \
+                for (int n = 0; n < 4; n++) {                                           \
+                    memcpy(&next, (const T *)runs[chunk] + x + n * LANES, sizeof next); \
+                    least[n] ^= (least[n] ^ next) & (next < least[n]);                  \
+                }                                                                       \
+            for (int n = 0; n < 4; n++)                                                 \
+                memcpy(out + x + n * LANES, &least[n], sizeof next);                    \
+        }                                                                               \
+    }                                                                                   \
+    static void least_window_##T(void *out, const pxf_window_rows *in, int blocks)      \
+    {                                                                                   \
+        char *columns[MOST_KEYS] = {out};                                               \
+        for (int i = 1; i < in->width; i++)                                             \
+            columns[i] = (char *)((T *)out + i);                                        \
+        least_of_runs_##T(out, in->rows, in->height, blocks + 1);                       \
+        least_of_runs_##T(out, columns, in->width, blocks);                             \
     }
 
 #define MEDIAN_LOOP(T, Bits)                                                                     \

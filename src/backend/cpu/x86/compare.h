@@ -17,9 +17,9 @@ INLINE void store_bools(u8 *to, const __m256i masks[4])
 
 /* Every vector of a uniform block is the same, so `later` is 0 where b and c are uniform. */
 #define PACKED_COMPARISON(name, T, arity, condition)                                               \
-    INLINE void name##_blocks_##T(u8 *to, pxf_cpu_operand in[3], pxf_lap lap, int later)           \
+    INLINE void name##_blocks_##T(u8 *to, pxf_cpu_operand in[3], pxf_blocks blocks, int later)     \
     {                                                                                              \
-        while (pxf_next_block(&lap)) {                                                             \
+        while (pxf_next_block(&blocks)) {                                                          \
             for (int i = 0; i < PXF_BLOCK; i += 32, to += 32) {                                    \
                 __m256i masks[4];                                                                  \
                 for (int n = 0; n < 4; n++) {                                                      \
@@ -37,13 +37,13 @@ INLINE void store_bools(u8 *to, const __m256i masks[4])
         }                                                                                          \
     }                                                                                              \
     static void packed_##name##_##T(void *out, const pxf_cpu_operand *values, const int32_t *args, \
-                                    pxf_lap lap)                                                   \
+                                    pxf_blocks blocks)                                             \
     {                                                                                              \
         pxf_cpu_operand in[3] = {values[args[0]], values[args[1]], values[args[(arity)-1]]};       \
         if (in[1].step == 0 && in[2].step == 0)                                                    \
-            name##_blocks_##T(out, in, lap, 0);                                                    \
+            name##_blocks_##T(out, in, blocks, 0);                                                 \
         else                                                                                       \
-            name##_blocks_##T(out, in, lap, 1);                                                    \
+            name##_blocks_##T(out, in, blocks, 1);                                                 \
     }
 
 #define PACKED_COMPARISONS(T)           \

@@ -8,10 +8,10 @@
 /* A pxf_loop from a function that converts `count` samples. */
 #define GROUP_LOOP(name, Result, A, count)                                                 \
     static void name##_loop(void *out, const pxf_cpu_operand *values, const int32_t *args, \
-                            pxf_lap lap)                                                   \
+                            pxf_blocks blocks)                                             \
     {                                                                                      \
         pxf_cpu_operand in = values[args[0]];                                              \
-        for (Result *to = out; pxf_next_block(&lap); to += PXF_BLOCK, in.at += in.step)    \
+        for (Result *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) \
             for (int i = 0; i < PXF_BLOCK; i += (count))                                   \
                 name(to + i, (const A *)in.at + i);                                        \
     }
@@ -90,14 +90,15 @@ GROUP_LOOP(round_doubles_to_bytes, u8, f64, 16)
 GROUP_LOOP(round_to_shorts, u16, f32, 16)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): A is a type
-#define SCALE_LOOP(name, A, widen)                                                               \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap) \
-    {                                                                                            \
-        pxf_cpu_operand in = values[args[0]];                                                    \
-        f32 factor = *(const f32 *)values[args[1]].at;                                           \
-        for (f32 *to = out; pxf_next_block(&lap); to += PXF_BLOCK, in.at += in.step)             \
-            for (int i = 0; i < PXF_BLOCK; i += 8)                                               \
-                _mm256_storeu_ps(to + i, widen((const A *)in.at + i) * factor);                  \
+#define SCALE_LOOP(name, A, widen)                                                      \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
+                     pxf_blocks blocks)                                                 \
+    {                                                                                   \
+        pxf_cpu_operand in = values[args[0]];                                           \
+        f32 factor = *(const f32 *)values[args[1]].at;                                  \
+        for (f32 *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) \
+            for (int i = 0; i < PXF_BLOCK; i += 8)                                      \
+                _mm256_storeu_ps(to + i, widen((const A *)in.at + i) * factor);         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 SCALE_LOOP(scale_bytes, u8, reals_of_bytes)
@@ -123,11 +124,12 @@ INLINE __m256i luma_shorts(__m256i red_green, __m256i blue)
     return _mm256_sub_epi16(_mm256_packs_epi32(low, high), _mm256_set1_epi16(2048));
 }
 
-static void luma_bytes(void *out, const pxf_cpu_operand *values, const int32_t *args, pxf_lap lap)
+static void luma_bytes(void *out, const pxf_cpu_operand *values, const int32_t *args,
+                       pxf_blocks blocks)
 {
     const __m256i raise = _mm256_set1_epi8((char)128);
     pxf_cpu_operand in[3] = {values[args[0]], values[args[1]], values[args[2]]};
-    for (u8 *to = out; pxf_next_block(&lap); to += PXF_BLOCK) {
+    for (u8 *to = out; pxf_next_block(&blocks); to += PXF_BLOCK) {
         for (int i = 0; i < PXF_BLOCK; i += 32) {
             __m256i r = load_32(in[0].at + i), g = load_32(in[1].at + i), b = load_32(in[2].at + i);
             __m256i low = luma_shorts(_mm256_unpacklo_epi8(r, g), _mm256_unpacklo_epi8(b, raise));

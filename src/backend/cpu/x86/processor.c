@@ -3,7 +3,6 @@
 
 #include <cpuid.h>
 #include <stdio.h>
-#include <xmmintrin.h>
 
 /* The builtins also check that the kernel saves the registers, but clang 14's know no F16C. */
 static bool has_avx2(void)
@@ -49,30 +48,4 @@ pxf_processor_name pxf_processor_describe(void)
     pxf_processor_name name;
     snprintf(name.text, sizeof name.text, "%.*s", length, text);
     return name;
-}
-
-/* Only the control words are saved: fegetenv and fesetenv would cost more than a small run. The x87
- * unit is for long double, which folds numbers. */
-enum { X87_DEFAULT = 0x037f };
-
-static void set_x87(unsigned short control)
-{
-    /* A flag that was raised while masked would trap once it is unmasked. */
-    __asm__ volatile("fnclex; fldcw %0" : : "m"(control));
-}
-
-void pxf_float_mode_enter(pxf_float_mode *saved)
-{
-    saved->sse = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_NEAREST);
-    __asm__ volatile("fnstcw %0" : "=m"(saved->x87));
-    if (saved->x87 != X87_DEFAULT)
-        set_x87(X87_DEFAULT);
-}
-
-void pxf_float_mode_leave(const pxf_float_mode *saved)
-{
-    _mm_setcsr(saved->sse);
-    if (saved->x87 != X87_DEFAULT)
-        set_x87(saved->x87);
 }

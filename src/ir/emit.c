@@ -1,0 +1,136 @@
+/* The longer words of the lowering vocabulary. They hide what the IR leaves out: f16 arithmetic,
+ * saturation, and comparisons across types. */
+#include "ir/emit.h"
+
+#include <math.h>
+
+pxf_ir_value pxf_emit_select(pxf_ir_graph *ir, pxf_ir_value condition, pxf_ir_value a,
+                             pxf_ir_value b)
+{
+    if (condition == PXF_IR_NONE || a == b)
+        return a;
+    if (ir_type(ir, a) != PXF_F16)
+        return ir_emit(ir, PXF_IR_SELECT, ir_type(ir, a), condition, a, b);
+    pxf_ir_value a_bits = ir_bitcast(ir, a, PXF_U16), b_bits = ir_bitcast(ir, b, PXF_U16);
+    return ir_bitcast(ir, ir_emit(ir, PXF_IR_SELECT, PXF_U16, condition, a_bits, b_bits), PXF_F16);
+}
+
+pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
+{
+    if (ir_type(ir, a) == type)
+        return a;
+    a = ir_widen(ir, a);
+    pxf_type from = ir_type(ir, a);
+    if (type == PXF_BOOL)
+        return ir_binary(ir, PXF_IR_NE, a, ir_int(ir, from, 0));
+    if (type == PXF_F16) {
+        /* An integer that f32 rounds is past the range of f16 anyway. */
+        a = from == PXF_F64 ? ir_call(ir, PXF_ROUTINE_round_to_odd, a, PXF_IR_NONE, PXF_IR_NONE)
+                            : ir_convert(ir, a, PXF_F32);
+    } else if (!pxf_type_is_float(from) && !pxf_type_is_float(type)) {
+        if (pxf_type_lowest(from) < pxf_type_lowest(type))
+            a = ir_binary(ir, PXF_IR_MAX, a, ir_int(ir, from, pxf_type_lowest(type)));
+        if (pxf_type_highest(from) > pxf_type_highest(type))
+            a = ir_binary(ir, PXF_IR_MIN, a, ir_int(ir, from, pxf_type_highest(type)));
+    }
+    return ir_convert(ir, a, type);
+}
+
+/* True for integers, and for their casts to f32 and f64, cropped, flipped or not. */
+static bool always_finite(const pxf_ir_graph *ir, pxf_ir_value a)
+{
+    const pxf_ir_node *value = &ir->values.items[a];
+    while (pxf_type_is_float(value->type)) {
+        if (value->op != PXF_IR_MOVE && value->op != PXF_IR_CONVERT)
+            return false;
+        if (value->type == PXF_F16)
+            return false;
+        value = &ir->values.items[value->args[0]];
+    }
+    return true;
+}
+
+pxf_ir_value pxf_emit_finite(pxf_ir_graph *ir, pxf_ir_value a)
+{
+    if (always_finite(ir, a))
+        return PXF_IR_NONE;
+    a = ir_widen(ir, a);
+    pxf_type type = ir_type(ir, a);
+    pxf_ir_value lowest = ir_real(ir, type, -pxf_type_largest(type));
+    return ir_within(ir, a, lowest, ir_real(ir, type, pxf_type_largest(type)));
+}
+
+pxf_ir_value pxf_emit_hole(pxf_ir_graph *ir, pxf_type type)
+{
+    if (!pxf_type_is_float(type))
+        return ir_int(ir, type, 0);
+    return ir_convert(ir, ir_real(ir, type == PXF_F64 ? PXF_F64 : PXF_F32, NAN), type);
+}
+
+pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, pxf_ir_value x)
+{
+    pxf_buffer source = ir->buffers.items[buffer];
+    /* The caller's bools may be any byte. */
+    bool loose = source.shape.type == PXF_BOOL && source.kind != PXF_BUFFER_TEMPORARY;
+    pxf_ir_node load = {.op = x == PXF_IR_NONE ? PXF_IR_LOAD : PXF_IR_LOOKUP,
+                        .type = loose ? PXF_U8 : source.shape.type,
+                        .args = {x, PXF_IR_NONE, PXF_IR_NONE},
+                        .index = buffer,
+                        .channel = channel,
+                        .grid.batch = source.shape.batch};
+    if (x == PXF_IR_NONE) {
+        load.grid = (pxf_grid){source.shape.width, source.shape.height, source.shape.batch};
+    } else if (ir_type(ir, x) == PXF_I32) {
+        load.op = PXF_IR_GATHER;
+        load.args[1] = ir_int(ir, PXF_I32, 0);
+    }
+    return pxf_emit_cast(ir, pxf_ir_add(ir, load), source.shape.type);
+}
+
+/* No float type holds every i64. Where the two are equal as f64s, they are compared as integers,
+ * unless the float is 2^63, which is above them all. */
+static pxf_ir_value compare_i64_with_float(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a,
+                                           pxf_ir_value b)
+{
+    bool integer_first = ir_type(ir, a) == PXF_I64;
+    pxf_ir_value real_a = ir_convert(ir, a, PXF_F64), real_b = ir_convert(ir, b, PXF_F64);
+    pxf_ir_value whole_a = ir_convert(ir, a, PXF_I64), whole_b = ir_convert(ir, b, PXF_I64);
+
+    pxf_ir_value limit = ir_real(ir, PXF_F64, 0x1p63);
+    pxf_ir_value in_range = ir_binary(ir, PXF_IR_LT, integer_first ? real_b : real_a, limit);
+    bool past_range = op == PXF_IR_NE || (op != PXF_IR_EQ && integer_first);
+    pxf_ir_value as_integers = ir_binary(ir, op, whole_a, whole_b);
+    as_integers = pxf_emit_select(ir, in_range, as_integers, ir_int(ir, PXF_BOOL, past_range));
+    pxf_ir_value tied = ir_binary(ir, PXF_IR_EQ, real_a, real_b);
+    return pxf_emit_select(ir, tied, as_integers, ir_binary(ir, op, real_a, real_b));
+}
+
+pxf_ir_value pxf_emit_compare(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
+{
+    a = ir_widen(ir, a);
+    b = ir_widen(ir, b);
+    pxf_type type = pxf_type_holding(ir_type(ir, a), ir_type(ir, b));
+    if (type == PXF_F64 && (ir_type(ir, a) == PXF_I64 || ir_type(ir, b) == PXF_I64))
+        return compare_i64_with_float(ir, op, a, b);
+    type = type == PXF_BOOL ? PXF_U8 : type;
+    a = ir_convert(ir, a, type);
+    return ir_binary(ir, op, a, ir_convert(ir, b, type));
+}
+
+void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values)
+{
+    pxf_shape shape = ir->buffers.items[buffer].shape;
+    pxf_ir_sink sink =
+        pxf_ir_blank_sink(PXF_SINK_STORE, (pxf_grid){shape.width, shape.height, count});
+    for (int32_t c = 0; c < shape.channels; c++)
+        sink.values[c] = values[c];
+    sink.first_image = first;
+    sink.target = buffer;
+    pxf_ir_add_sink(ir, sink);
+}
+
+void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values)
+{
+    pxf_emit_store_images(ir, buffer, 0, ir->buffers.items[buffer].shape.batch, values);
+}

@@ -1,0 +1,161 @@
+/* The vocabulary in which lowerings are written: each call adds a value to the IR graph. */
+#ifndef PXF_IR_EMIT_H
+#define PXF_IR_EMIT_H
+
+#include "base/types.h"
+#include "ir/graph.h"
+
+static inline pxf_type ir_type(const pxf_ir_graph *ir, pxf_ir_value a)
+{
+    return ir->values.items[a].type;
+}
+
+static inline pxf_ir_value ir_emit(pxf_ir_graph *ir, pxf_ir_op op, pxf_type type, pxf_ir_value a,
+                                   pxf_ir_value b, pxf_ir_value c)
+{
+    return pxf_ir_add(ir, (pxf_ir_node){.op = op, .type = type, .args = {a, b, c}});
+}
+
+static inline pxf_ir_value ir_unary(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a)
+{
+    return ir_emit(ir, op, ir_type(ir, a), a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_binary(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
+{
+    bool compares = op >= PXF_IR_LT && op <= PXF_IR_NE;
+    return ir_emit(ir, op, compares ? PXF_BOOL : ir_type(ir, a), a, b, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_fma(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_ir_value c)
+{
+    return ir_emit(ir, PXF_IR_FMA, ir_type(ir, a), a, b, c);
+}
+
+static inline pxf_ir_value ir_within(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value lo,
+                                     pxf_ir_value hi)
+{
+    return ir_emit(ir, PXF_IR_WITHIN, PXF_BOOL, a, lo, hi);
+}
+
+/* Integers wrap; see pxf_emit_cast for what users call a cast. */
+static inline pxf_ir_value ir_convert(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
+{
+    return ir_type(ir, a) == type ? a
+                                  : ir_emit(ir, PXF_IR_CONVERT, type, a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+static inline pxf_ir_value ir_bitcast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
+{
+    return ir_emit(ir, PXF_IR_BITCAST, type, a, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+/* An f16 as the f32 that arithmetic needs; anything else as it is. */
+static inline pxf_ir_value ir_widen(pxf_ir_graph *ir, pxf_ir_value a)
+{
+    return ir_type(ir, a) == PXF_F16 ? ir_convert(ir, a, PXF_F32) : a;
+}
+
+static inline pxf_ir_value ir_source(pxf_ir_graph *ir, pxf_ir_node value)
+{
+    value.args[0] = value.args[1] = value.args[2] = PXF_IR_NONE;
+    return pxf_ir_add(ir, value);
+}
+
+/* For f32 and f64. */
+static inline pxf_ir_value ir_real(pxf_ir_graph *ir, pxf_type type, double number)
+{
+    double exact = type == PXF_F32 ? (float)number : number;
+    return ir_source(ir, (pxf_ir_node){{.f = exact}, PXF_IR_CONST, .type = type});
+}
+
+/* For any type but f16. */
+static inline pxf_ir_value ir_int(pxf_ir_graph *ir, pxf_type type, int64_t number)
+{
+    if (pxf_type_is_float(type))
+        return ir_real(ir, type, (double)number);
+    return ir_source(ir, (pxf_ir_node){{.i = number}, PXF_IR_CONST, .type = type});
+}
+
+/* For i64 and f64. */
+static inline pxf_ir_value ir_param(pxf_ir_graph *ir, pxf_type type, int32_t param)
+{
+    return ir_source(ir, (pxf_ir_node){.op = PXF_IR_PARAM, .type = type, .index = param});
+}
+
+/* An f64 that the host works out, and that can change with no new kernel. */
+static inline pxf_ir_value ir_setting(pxf_ir_graph *ir, double number)
+{
+    return ir_param(ir, PXF_F64, pxf_ir_add_param(ir, (pxf_ir_number){.f = number}));
+}
+
+/* Likewise an i32. */
+static inline pxf_ir_value ir_index(pxf_ir_graph *ir, int32_t number)
+{
+    int32_t param = pxf_ir_add_param(ir, (pxf_ir_number){.i = number});
+    return ir_convert(ir, ir_param(ir, PXF_I64, param), PXF_I32);
+}
+
+static inline pxf_ir_value ir_coord(pxf_ir_graph *ir, pxf_coord coord, pxf_grid grid)
+{
+    return ir_source(
+        ir,
+        (pxf_ir_node){.op = PXF_IR_COORD, .type = PXF_I32, .index = (int32_t)coord, .grid = grid});
+}
+
+static inline pxf_ir_value ir_clamp(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value lo,
+                                    pxf_ir_value hi)
+{
+    return ir_binary(ir, PXF_IR_MIN, ir_binary(ir, PXF_IR_MAX, a, lo), hi);
+}
+
+/* The 8-byte member at `offset` of a result. */
+static inline pxf_ir_value ir_field(pxf_ir_graph *ir, int32_t buffer, size_t offset, pxf_type type)
+{
+    return ir_source(ir, (pxf_ir_node){.op = PXF_IR_LOAD,
+                                       .type = type,
+                                       .index = buffer,
+                                       .channel = (int32_t)(offset / sizeof(int64_t)),
+                                       .grid.batch = ir->buffers.items[buffer].shape.batch});
+}
+
+static inline pxf_ir_value ir_call(pxf_ir_graph *ir, pxf_routine routine, pxf_ir_value a,
+                                   pxf_ir_value b, pxf_ir_value c)
+{
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_CALL,
+                                        .type = pxf_routines[routine].result,
+                                        .args = {a, b, c},
+                                        .index = (int32_t)routine});
+}
+
+/* In these two, a condition of PXF_IR_NONE is always true. */
+static inline pxf_ir_value ir_both(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
+{
+    return a == PXF_IR_NONE ? b : b == PXF_IR_NONE ? a : ir_binary(ir, PXF_IR_AND, a, b);
+}
+
+pxf_ir_value pxf_emit_select(pxf_ir_graph *ir, pxf_ir_value condition, pxf_ir_value a,
+                             pxf_ir_value b);
+
+/* The same value in another type: it rounds ties to even and saturates, and NaN becomes 0. */
+pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type);
+
+/* Whether `a` is finite; PXF_IR_NONE if it always is. */
+pxf_ir_value pxf_emit_finite(pxf_ir_graph *ir, pxf_ir_value a);
+
+/* What stands for a missing sample: NaN, or 0 in integers. */
+pxf_ir_value pxf_emit_hole(pxf_ir_graph *ir, pxf_type type);
+
+/* A channel of an image or list: at this pixel if `x` is PXF_IR_NONE, else at that x of its first
+ * row. */
+pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, pxf_ir_value x);
+
+/* Ends `values` in a store of the whole buffer, or of `count` of its images. */
+void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values);
+void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
+                           const pxf_ir_value *values);
+
+/* a OP b, exactly, for any two types. `op` is PXF_IR_LT, LE, EQ or NE. */
+pxf_ir_value pxf_emit_compare(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b);
+
+#endif

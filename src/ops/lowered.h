@@ -1,0 +1,44 @@
+/* A value as lowering leaves it: its type and shape, and the IR values that compute it. */
+#ifndef PXF_OPS_LOWERED_H
+#define PXF_OPS_LOWERED_H
+
+#include "ir/graph.h"
+#include "pixfuse/pipeline.h"
+
+/* Where the host finds a result after a run. */
+typedef enum pxf_reading {
+    PXF_READ_VALUES, /* by evaluating `entries` */
+    PXF_READ_ARGMIN, /* the rest, in `results` */
+    PXF_READ_ARGMAX,
+    PXF_READ_FIGURES,
+    PXF_READ_COUNTS,
+} pxf_reading;
+
+/* What lowering a node gave. */
+typedef struct pxf_lowered {
+    pxf_value_info info;
+    pxf_meta meta;                           /* of an image */
+    pxf_ir_value channels[PXF_MAX_CHANNELS]; /* an image or a statistic */
+    int32_t buffer;                          /* an input, an output or a list */
+
+    int32_t node;  /* the caller's node that it comes from */
+    pxf_list list; /* a list; the rows of one on the host are its copy */
+
+    int32_t first_param; /* plain numbers */
+    bool flat_list;      /* they were given as a list, even if of one */
+    bool inspected;      /* a lowering looked at them, so a change means lowering again */
+
+    pxf_reading reading;
+    /* An integer cannot be NaN, so a statistic that may have had nothing to count has a bool beside
+     * each channel, which is false in that case. Otherwise these are 0. */
+    pxf_ir_value present[PXF_MAX_CHANNELS];
+    int32_t first_entry, entry_count;    /* in the IR graph's entries: by channel, then `present` */
+    int32_t results[PXF_MAX_CHANNELS];   /* buffers */
+    int32_t magnified[PXF_MAX_CHANNELS]; /* likewise, in a summary of f64; see PXF_MAGNIFIED */
+    pxf_grid source;                     /* what positions count in */
+} pxf_lowered;
+
+/* Such as "an image". */
+const char *pxf_kind_name(pxf_kind kind);
+
+#endif

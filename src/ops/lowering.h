@@ -1,0 +1,153 @@
+/* What a lowering works with. It checks its arguments and writes the operation into the IR graph;
+ * the types of the values that it gives are the types of the result. A `arg` is the index of a
+ * parameter in the operation's row. */
+#ifndef PXF_OPS_LOWERING_H
+#define PXF_OPS_LOWERING_H
+
+#include "backend/backend.h"
+#include "ir/emit.h"
+#include "ops/lowered.h"
+#include "ops/row.h"
+
+/* One use of an operation. */
+struct pxf_lowering {
+    pxf_ir_graph *ir;
+    const pxf_op *op;
+    int variant;                                /* from the row */
+    uint32_t given;                             /* a bit for each argument that the call has */
+    const int64_t *fixed;                       /* integers, flags, types and choices */
+    pxf_lowered *arguments[PXF_MAX_PARAMETERS]; /* all others */
+    pxf_lowered *const *parts;                  /* the images of a PXF_TAKES_IMAGES */
+    size_t part_count;
+    const pxf_device_traits *traits;
+    pxf_lowered *out; /* its kind and shape start as those of the operands, broadcast */
+    pxf_status status;
+};
+
+static inline bool pxf_ctx_has(const pxf_lowering *ctx, int arg)
+{
+    return ctx->given & 1U << arg;
+}
+
+static inline bool pxf_ctx_has_operand(const pxf_lowering *ctx, int arg)
+{
+    pxf_parameter_kind kind = ctx->op->doc.parameters[arg].kind;
+    return pxf_ctx_has(ctx, arg) && (kind == PXF_TAKES_OPERAND || kind == PXF_TAKES_IMAGE);
+}
+
+static inline const char *pxf_ctx_name(const pxf_lowering *ctx, int arg)
+{
+    return ctx->op->doc.parameters[arg].name;
+}
+
+static inline pxf_lowered *pxf_ctx_argument(const pxf_lowering *ctx, int arg)
+{
+    return ctx->arguments[arg];
+}
+
+/* A fixed argument, or `fallback` if it was left out. */
+static inline int64_t pxf_ctx_fixed(const pxf_lowering *ctx, int arg, int64_t fallback)
+{
+    return pxf_ctx_has(ctx, arg) ? ctx->fixed[arg] : fallback;
+}
+
+/* ---- lower.c and fold.c ---- */
+
+pxf_status pxf_lower_operation(pxf_lowering *ctx);
+
+/* Evaluates an operation on plain numbers on the host. */
+void pxf_ctx_evaluate_numbers(pxf_lowering *ctx);
+
+/* ---- site.c ---- */
+
+/* Records the lowering's first mistake. It returns a stand-in, so that a lowering can just go on.
+ */
+pxf_ir_value pxf_ctx_refuse(pxf_lowering *ctx, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The same for an argument that is past a stated limit. */
+void pxf_ctx_refuse_over(pxf_lowering *ctx, int arg, double count, int32_t most);
+
+/* The same for a side past PXF_LONGEST_AXIS. Filters that go into the IR graph are checked anyway.
+ */
+void pxf_ctx_check_sides(pxf_lowering *ctx, const pxf_filter *filter);
+
+/* A fixed argument that must be in that range; `lowest` if it is not. */
+int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t highest);
+
+/* One that is a width or a height. */
+static inline int32_t pxf_ctx_size(pxf_lowering *ctx, int arg)
+{
+    return pxf_ctx_integer(ctx, arg, 1, INT32_MAX);
+}
+
+/* Refuses an operand that is an image, and one that has several channels. */
+void pxf_ctx_want_scalar(pxf_lowering *ctx, int arg);
+void pxf_ctx_want_one_channel(pxf_lowering *ctx, int arg);
+
+/* Adds a number to those that the host can read of this result. */
+void pxf_ctx_add_entry(pxf_lowering *ctx, pxf_ir_value value);
+
+/* ---- operands.c ---- */
+
+/* Looks at number i of a plain argument. A long double holds any i64 and any f64. */
+long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i);
+
+/* Channel c of an operand as it came, or its only one. */
+pxf_ir_value pxf_ctx_channel(const pxf_lowering *ctx, int arg, int32_t c);
+
+/* Whether that channel has a value: see pxf_lowered.present. PXF_IR_NONE if it always has. */
+pxf_ir_value pxf_ctx_present(const pxf_lowering *ctx, int arg, int32_t c);
+
+/* That channel in another type, as by `cast`. In a float it is NaN unless it is present. */
+pxf_ir_value pxf_ctx_channel_as(const pxf_lowering *ctx, int arg, int32_t c, pxf_type type);
+
+/* Sets a channel of the result. Where it is not `present`, a float or a statistic is NaN. */
+void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_ir_value present);
+
+/* That channel as a bool; PXF_IR_NONE, which is always true, if the operand was left out. */
+pxf_ir_value pxf_ctx_condition(const pxf_lowering *ctx, int arg, int32_t c);
+
+/* Channel c of one operand, and of all of them. */
+pxf_operand pxf_ctx_operand(const pxf_lowering *ctx, int arg, int32_t c);
+void pxf_ctx_operands(const pxf_lowering *ctx, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS]);
+
+/* The type of `/` and its like: f32, or f64 beside an f64 image, among statistics, or where a float
+ * statistic meets integers that f32 would round. */
+pxf_type pxf_ctx_real_type(const pxf_lowering *ctx);
+
+/* The operand, as a sample of `type`. It is a mistake if the type cannot hold it. */
+pxf_ir_value pxf_ctx_sample_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type type);
+
+/* An operand to be compared: a float scalar stays exact beside an integer image. */
+pxf_ir_value pxf_ctx_comparand(const pxf_lowering *ctx, pxf_operand operand, pxf_operand other);
+
+/* The smallest type for all of a plain argument's numbers; f32 if they are floats. */
+pxf_type pxf_ctx_numbers_type(const pxf_lowering *ctx, int arg);
+
+/* The white level of an integer operand, as a number of type `work`. */
+pxf_ir_value pxf_ctx_white(const pxf_lowering *ctx, int arg, pxf_type work);
+
+/* Whether `type` holds the number: exactly, or for a float type without overflow. */
+bool pxf_type_takes(pxf_type type, long double number);
+
+/* ---- lists.c ---- */
+
+/* A list argument, as a buffer with its rows along x and its columns as channels. */
+typedef struct pxf_rows {
+    int32_t buffer, count;
+    pxf_shape shape; /* the buffer's */
+} pxf_rows;
+
+/* Plain numbers become rows of `columns`: of i64 or f64 if `wide`, and else of the type that they
+ * count as. Other lists say for themselves what they have. */
+pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide);
+
+/* The same for rows of four numbers, and the parameter that says what they mean. */
+pxf_rows pxf_ctx_boxes(pxf_lowering *ctx, int arg);
+extern const char *const pxf_box_formats[];
+// clang-format off
+#define BOX_FORMAT OPTIONAL_CHOICE("format", pxf_box_formats, "\"xywh\"")
+// clang-format on
+
+#endif

@@ -1,0 +1,180 @@
+/* Binding: from the images of this run to the addresses, strides and layout classes of the views.
+ * It runs whenever an image changes, so it allocates nothing and asks no driver. */
+#include "backend/backend.h"
+#include "schedule/scheduler.h"
+
+static pxf_image image_of_list(const pxf_planned_buffer *buffer, const pxf_node *node)
+{
+    pxf_image image = pxf_image_wrap(NULL, buffer->mirror.data, buffer->is.shape, NULL);
+    image.width = node->role == PXF_NODE_LIST
+                      ? node->list.rows
+                      : node->lowered.info.shape.channels / buffer->is.shape.channels;
+    if (node->role == PXF_NODE_LIST && node->list.device) {
+        image.data = node->by_parent ? node->located.data : (void *)node->list.data;
+        image.offset = node->by_parent ? node->located.offset : node->list.offset;
+    }
+    return image;
+}
+
+/* See pxf_ctx_rows. */
+static pxf_image image_as_rows(pxf_image image, pxf_shape rows)
+{
+    if (image.channels == 1 && image.width <= PXF_MAX_CHANNELS) {
+        image.channel_stride = image.x_stride;
+        image.x_stride = image.y_stride;
+    }
+    image.width = rows.width;
+    image.height = 1;
+    image.channels = rows.channels;
+    return image;
+}
+
+static void locate_buffers(pxf_plan *plan, const pxf_graph *graph, pxf_address workspace,
+                           void *block)
+{
+    for (int32_t b = 0; b < plan->buffers.count; b++) {
+        pxf_planned_buffer *buffer = &plan->buffers.items[b];
+        pxf_buffer_kind kind = buffer->is.kind;
+        if (kind == PXF_BUFFER_INPUT || kind == PXF_BUFFER_OUTPUT) {
+            const pxf_node *node = &graph->nodes.items[buffer->is.owner];
+            buffer->image = node->by_parent ? node->located : node->image;
+        } else if (kind == PXF_BUFFER_LIST) {
+            buffer->image = image_of_list(buffer, &graph->nodes.items[buffer->is.owner]);
+        } else {
+            bool temporary = kind == PXF_BUFFER_TEMPORARY;
+            buffer->image.data = temporary ? workspace.base : block;
+            buffer->image.offset =
+                (temporary ? workspace.offset : 0) + (buffer->offset < 0 ? 0 : buffer->offset);
+        }
+    }
+}
+
+static pxf_image image_of(const pxf_plan *plan, int32_t buffer)
+{
+    const pxf_planned_buffer *buffers = plan->buffers.items;
+    int32_t root = pxf_buffer_root(plan, buffer);
+    const pxf_image *image = &buffers[buffers[root].home].image;
+    return root == buffer ? *image : image_as_rows(*image, buffers[buffer].is.shape);
+}
+
+static pxf_view_layout layout_of(const pxf_view *view)
+{
+    int64_t size = (int64_t)pxf_type_size(view->type);
+    if (view->x_stride == size * view->channels && view->channel_stride == size)
+        return PXF_VIEW_PACKED;
+    return view->x_stride == size ? PXF_VIEW_PLANAR : PXF_VIEW_STRIDED;
+}
+
+static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bool drawing)
+{
+    pxf_move move = binding->move;
+    int64_t size = (int64_t)pxf_type_size(image->type);
+    int64_t start = move.x0 * image->x_stride + move.y0 * image->y_stride +
+                    binding->first_image * image->batch_stride;
+    pxf_view view = {
+        .type = image->type,
+        .channels = image->channels,
+        .at = {image->data, image->offset + start},
+        .x_stride = image->x_stride * move.x_step,
+        .y_stride = image->height > 1 ? image->y_stride * move.y_step : 0,
+        .channel_stride = image->channels > 1 ? image->channel_stride : size,
+        .batch_stride = image->batch > 1 ? image->batch_stride : 0,
+    };
+    view.layout = layout_of(&view);
+    if (binding->access == PXF_ACCESS_UNIFORM) {
+        view.layout = PXF_VIEW_UNIFORM;
+        view.x_stride = view.y_stride = 0;
+    } else if (drawing && binding->access == PXF_ACCESS_INDEXED) {
+        view.layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
+        view.x_stride = image->width == 1 ? 0 : view.x_stride;
+    }
+    return view;
+}
+
+static bool is_aligned(const pxf_view *view, const pxf_stage *stage, const pxf_device *device)
+{
+    uint64_t bits = pxf_address_bits(device, view->at) | (uint64_t)view->batch_stride;
+    bits |= stage->dense ? 0 : (uint64_t)view->y_stride;
+    bits |= view->layout == PXF_VIEW_PLANAR ? (uint64_t)view->channel_stride : 0;
+    return (bits & (uint64_t)(device->traits.vector_bytes - 1)) == 0;
+}
+
+static bool bind_stage(const pxf_plan *plan, pxf_planned_stage *planned, const pxf_device *device,
+                       bool first_time)
+{
+    pxf_stage *stage = &planned->stage;
+    if (stage->drawing)
+        stage->width = image_of(plan, planned->rects).width;
+    stage->dense = !stage->positional && (int64_t)stage->width * stage->height <= INT32_MAX;
+    for (int32_t v = 0; v < stage->view_count; v++) {
+        pxf_image image = image_of(plan, planned->bindings[v].buffer);
+        pxf_view view = make_view(&image, &planned->bindings[v], stage->drawing);
+        if (!first_time && view.layout != stage->views[v].layout)
+            return false;
+        view.aligned = stage->views[v].aligned;
+        stage->views[v] = view;
+        if (pxf_binding_is_walked(&planned->bindings[v]) && stage->height > 1)
+            stage->dense &= view.y_stride == view.x_stride * stage->width;
+    }
+    for (int32_t v = 0; v < stage->view_count; v++) {
+        pxf_view *view = &stage->views[v];
+        bool aligned =
+            pxf_binding_is_walked(&planned->bindings[v]) && is_aligned(view, stage, device);
+        if (!first_time && aligned != view->aligned)
+            return false;
+        view->aligned = aligned;
+    }
+    return true;
+}
+
+bool pxf_plan_bind(pxf_plan *plan, const pxf_graph *graph, pxf_address workspace, void *block,
+                   bool first_time)
+{
+    locate_buffers(plan, graph, workspace, block);
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        pxf_planned_stage *planned = &plan->stages.items[s];
+        planned->stage.scratch = workspace;
+        planned->stage.tickets = (pxf_address){block, plan->block.preset};
+        if (!bind_stage(plan, planned, graph->device, first_time))
+            return false;
+    }
+    return true;
+}
+
+void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *results)
+{
+    pxf_stage *stage = &reader->planned.stage;
+    for (int32_t v = 0; v < stage->view_count - 1; v++) {
+        const pxf_binding *binding = &reader->planned.bindings[v];
+        stage->views[v] = make_view(&plan->buffers.items[binding->buffer].image, binding, false);
+        stage->views[v].at.base = results;
+    }
+    int64_t row = stage->store_count * (int64_t)sizeof(int64_t);
+    stage->views[stage->view_count - 1] = (pxf_view){
+        .type = PXF_I64,
+        .channels = stage->store_count,
+        .layout = PXF_VIEW_STRIDED,
+        .aligned = true,
+        .at = {reader->slots, 0},
+        .x_stride = row,
+        .y_stride = row,
+        .channel_stride = sizeof(int64_t),
+        .batch_stride = row,
+    };
+    stage->dense = true;
+}
+
+static void copy_params(pxf_planned_stage *planned, const pxf_ir_graph *ir)
+{
+    for (int32_t i = 0; i < planned->stage.param_count; i++)
+        if (planned->ir_params[i] >= 0)
+            planned->stage.params[i] = ir->params.items[planned->ir_params[i]];
+}
+
+void pxf_plan_copy_params(pxf_plan *plan, const pxf_ir_graph *ir)
+{
+    for (int32_t s = 0; s < plan->stages.count; s++)
+        copy_params(&plan->stages.items[s], ir);
+    for (int32_t r = 0; r < plan->readers.count; r++)
+        copy_params(&plan->readers.items[r].planned, ir);
+}

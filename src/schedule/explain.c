@@ -1,0 +1,85 @@
+/* A plan in words: each stage, the bytes that it moves, and what the back end makes of it. */
+#include <inttypes.h>
+
+#include "backend/backend.h"
+#include "schedule/scheduler.h"
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf_image *image)
+{
+    const pxf_stage *stage = &planned->stage;
+    const pxf_view *view = &stage->views[v];
+    bool walked = pxf_binding_is_walked(&planned->bindings[v]);
+    int64_t pixels =
+        walked ? (int64_t)stage->width * stage->height : (int64_t)image->width * image->height;
+    int32_t batch = stage->batch < image->batch ? stage->batch : image->batch; /* of a stack */
+    return pixels * batch * view->channels * (int64_t)pxf_type_size(view->type);
+}
+
+/* Adds the bytes to moved[0] if they are read, or to moved[1]. */
+static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
+                         const pxf_planned_stage *planned, int32_t v, int64_t moved[2],
+                         pxf_text *text)
+{
+    static const char *const layouts[] = {"packed", "planar", "strided"};
+    const pxf_binding *binding = &planned->bindings[v];
+    const pxf_planned_buffer *buffer = &plan->buffers.items[pxf_buffer_home(plan, binding->buffer)];
+    if (binding->access == PXF_ACCESS_UNIFORM || buffer->is.kind > PXF_BUFFER_TEMPORARY)
+        return;
+    const char *what = "a temporary";
+    pxf_node_name name;
+    if (buffer->is.kind != PXF_BUFFER_TEMPORARY) {
+        name = pxf_graph_name(graph, &graph->nodes.items[buffer->is.owner]);
+        what = buffer->is.kind == PXF_BUFFER_LIST ? "a list" : name.text;
+    }
+    pxf_shape_name shape = pxf_name_shape(pxf_image_shape(&buffer->image));
+    if (binding->access == PXF_ACCESS_CANVAS) {
+        pxf_text_line(text, "  draws on %s: %s", what, shape.text);
+        return;
+    }
+    const pxf_view *view = &planned->stage.views[v];
+    bool writes = binding->access == PXF_ACCESS_WRITE;
+    int64_t bytes = view_bytes(planned, v, &buffer->image);
+    moved[writes] += bytes;
+    pxf_text_line(text, "  %s %s: %s, %s, %" PRId64 " bytes", writes ? "writes" : "reads", what,
+                  shape.text, layouts[view->layout], bytes);
+}
+
+static void explain_ends(int32_t count, const char *kind, pxf_text *text)
+{
+    if (count > 0)
+        pxf_text_line(text, "  ends in %d %s%s", count, kind, plural(count));
+}
+
+void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *text)
+{
+    const pxf_device *device = graph->device;
+    pxf_text_line(text, "%d stage%s on %s, with %" PRId64 " bytes of workspace", plan->stages.count,
+                  plural(plan->stages.count), device->info.name, plan->workspace_size);
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        const pxf_stage *stage = &planned->stage;
+        pxf_text_add(text, "\nstage %d: ", s + 1);
+        if (stage->drawing)
+            pxf_text_add(text, "%d rectangle%s", stage->width, plural(stage->width));
+        else
+            pxf_text_add(text, "%dx%d", stage->width, stage->height);
+        pxf_text_line(text, ", %d image%s", stage->batch, plural(stage->batch));
+
+        int64_t moved[2] = {0, 0};
+        for (int32_t v = 0; v < stage->view_count; v++)
+            explain_view(plan, graph, planned, v, moved, text);
+        explain_ends(stage->reduction_count, "reduction", text);
+        explain_ends(stage->histogram_count, "histogram", text);
+        explain_ends(stage->sieve_count, "sieve", text);
+        if (planned->excuse_count > 0)
+            pxf_text_line(text, "  runs only if a sieve has missed");
+        pxf_text_line(text, "  in all, %" PRId64 " bytes read and %" PRId64 " written\n", moved[0],
+                      moved[1]);
+        device->backend->explain(device, stage, text);
+    }
+}

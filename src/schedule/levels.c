@@ -1,0 +1,202 @@
+/* Levels. An end runs at the first level at which all that it loads is ready, so ends of one level
+ * never depend on one another, and can share a pass. */
+#include "schedule/scheduler.h"
+
+#define DEAR_WORK 32 /* primitives at each pixel that cost more than a store and a load */
+
+static int32_t larger(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+static bool is_identical_input(const pxf_scheduler *scheduler, int32_t input, int32_t output)
+{
+    for (int32_t i = 0; i < scheduler->aliases->count; i++) {
+        const pxf_alias *alias = &scheduler->aliases->items[i];
+        if (alias->input == input && alias->output == output)
+            return alias->identical;
+    }
+    return false;
+}
+
+/* The buffer that a store copies as it is, or -1. */
+static int32_t copied_buffer(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
+{
+    const pxf_buffer *buffers = scheduler->ir->buffers.items;
+    pxf_shape shape = buffers[sink->target].shape;
+    if (sink->kind != PXF_SINK_STORE ||
+        scheduler->buffers[sink->target].caution != PXF_WRITE_AT_ONCE)
+        return -1;
+    int32_t source = pxf_ir_buffer_of(scheduler->ir, sink->values, shape.channels);
+    return source >= 0 && pxf_shapes_equal(buffers[source].shape, shape) ? source : -1;
+}
+
+/* A temporary that is then copied can be where the copy goes from the start, unless that is drawn
+ * on while something else still needs it as it was. */
+static void find_homes(pxf_scheduler *scheduler)
+{
+    pxf_planned_buffer *buffers = scheduler->plan->buffers.items;
+    for (int32_t e = scheduler->ir->sinks.count - 1; e >= 0; e--) {
+        const pxf_ir_sink *sink = &scheduler->ir->sinks.items[e];
+        int32_t source = pxf_sink_is_live(scheduler, sink) ? copied_buffer(scheduler, sink) : -1;
+        if (source < 0 || buffers[source].is.kind != PXF_BUFFER_TEMPORARY ||
+            buffers[source].home != source)
+            continue;
+        if (buffers[sink->target].is.kind == PXF_BUFFER_OUTPUT ||
+            scheduler->buffers[source].uses == buffers[source].is.shape.channels)
+            buffers[source].home = buffers[sink->target].home;
+    }
+}
+
+static bool is_already_there(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
+{
+    const pxf_planned_buffer *buffers = scheduler->plan->buffers.items;
+    int32_t source = copied_buffer(scheduler, sink), home = buffers[sink->target].home;
+    return source >= 0 &&
+           (buffers[source].home == home || is_identical_input(scheduler, source, home));
+}
+
+static int32_t level_to_use(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    return v == PXF_IR_NONE ? 0 : scheduler->values[v].level + scheduler->values[v].cut;
+}
+
+static void add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level)
+{
+    pxf_task task = {sink, level, scheduler->tasks.count};
+    scheduler->failed |= PXF_PUSH(scheduler->tasks, task) < 0;
+}
+
+static void store_value(pxf_scheduler *scheduler, pxf_ir_value v, int32_t level)
+{
+    pxf_value_note *note = &scheduler->values[v];
+    pxf_shape shape = scheduler->plan->buffers.items[note->buffer].is.shape;
+    pxf_ir_sink sink =
+        pxf_ir_blank_sink(PXF_SINK_STORE, (pxf_grid){shape.width, shape.height, shape.batch});
+    sink.values[0] = v;
+    sink.target = note->buffer;
+    note->stored_at = level;
+    add_task(scheduler, sink, level);
+}
+
+static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    const pxf_ir_node *value = &scheduler->ir->values.items[v];
+    pxf_value_note *note = &scheduler->values[v];
+    note->level = note->turn;
+    pxf_buffer_span read = pxf_buffers_read(scheduler, value);
+    for (int32_t b = read.first; b < read.end; b++)
+        note->level = larger(note->level, scheduler->buffers[b].ready);
+    for (int i = 0; i < 3; i++)
+        note->level = larger(note->level, level_to_use(scheduler, value->args[i]));
+    if (note->cut)
+        store_value(scheduler, v, note->level);
+}
+
+static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
+{
+    int32_t level = larger(scheduler->buffers[sink->target].ready, pxf_sink_turn(scheduler, sink));
+    if (sink->source >= 0)
+        level =
+            larger(level, scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
+    if (sink->unless >= 0)
+        level = larger(level, scheduler->buffers[sink->unless].ready);
+    for (int i = 0; i < PXF_SINK_VALUES; i++)
+        level = larger(level, level_to_use(scheduler, sink->values[i]));
+    scheduler->buffers[sink->target].ready = level + 1;
+    if (!is_already_there(scheduler, sink))
+        add_task(scheduler, *sink, level);
+}
+
+static void delay_cautious_stores(pxf_scheduler *scheduler)
+{
+    int32_t last = 0;
+    for (int32_t t = 0; t < scheduler->tasks.count; t++)
+        last = larger(last, scheduler->tasks.items[t].level);
+    for (int32_t t = 0; t < scheduler->tasks.count; t++) {
+        pxf_task *task = &scheduler->tasks.items[t];
+        if (task->sink.target < scheduler->ir->buffers.count &&
+            scheduler->buffers[task->sink.target].caution != PXF_WRITE_AT_ONCE)
+            task->level = last + 1;
+    }
+}
+
+static void note_use(pxf_scheduler *scheduler, pxf_ir_value v, int32_t first, int32_t last,
+                     double share)
+{
+    if (v == PXF_IR_NONE)
+        return;
+    pxf_value_note *note = &scheduler->values[v];
+    note->first_use = first < note->first_use ? first : note->first_use;
+    note->last_use = larger(note->last_use, last);
+    note->share = share > note->share ? share : note->share;
+}
+
+/* The share of its operand's pixels that a value needs. */
+static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, int operand)
+{
+    const pxf_ir_node *value = &scheduler->ir->values.items[v];
+    double share = scheduler->values[v].share;
+    if (operand > 0 || (value->op != PXF_IR_MOVE && value->op != PXF_IR_AT))
+        return share;
+    pxf_grid whole = scheduler->ir->values.items[value->args[0]].grid;
+    return share * pxf_grid_samples(value->grid) / pxf_grid_samples(whole);
+}
+
+/* Keeping a value computes all of it, which small crops of it never would. */
+static bool is_worth_keeping(const pxf_value_note *note)
+{
+    return note->first_use < note->last_use && note->share >= 0.25 &&
+           (note->sampled || note->work >= DEAR_WORK);
+}
+
+/* A sieve's sample reads few pixels, and a pass that a sieve excuses seldom runs. */
+static bool is_light(const pxf_ir_sink *sink)
+{
+    return sink->kind == PXF_SINK_GUESS || sink->unless >= 0;
+}
+
+/* A dear value that several levels need is kept by the first of them, for the rest to load. */
+static void keep_dear_values(pxf_scheduler *scheduler)
+{
+    for (int32_t t = 0; t < scheduler->tasks.count; t++) {
+        const pxf_task *task = &scheduler->tasks.items[t];
+        for (int i = 0; !is_light(&task->sink) && i < PXF_SINK_VALUES; i++)
+            note_use(scheduler, task->sink.values[i], task->level, task->level, 1);
+    }
+    for (pxf_ir_value v = scheduler->ir->values.count - 1; v >= 0 && !scheduler->failed; v--) {
+        const pxf_ir_node *value = &scheduler->ir->values.items[v];
+        pxf_value_note *note = &scheduler->values[v];
+        if (note->cut) {
+            note->first_use = note->last_use = note->level;
+            note->share = 1;
+        } else if (is_worth_keeping(note)) {
+            pxf_shape shape = {value->type, value->grid.width, value->grid.height, 1,
+                               value->grid.batch};
+            note->buffer = pxf_scheduler_add_buffer(
+                scheduler, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+            store_value(scheduler, v, note->first_use);
+            note->last_use = note->first_use;
+            note->share = 1;
+        }
+        for (int i = 0; note->first_use != PXF_NEVER && i < 3; i++)
+            note_use(scheduler, value->args[i], note->first_use, note->last_use,
+                     share_of_operand(scheduler, v, i));
+    }
+}
+
+void pxf_scheduler_schedule(pxf_scheduler *scheduler)
+{
+    const pxf_ir_graph *ir = scheduler->ir;
+    find_homes(scheduler);
+    int32_t e = 0;
+    for (pxf_ir_value v = 0; v < ir->values.count; v++) {
+        if (scheduler->values[v].live)
+            level_value(scheduler, v);
+        for (; e < ir->sinks.count && ir->sinks.items[e].position <= v + 1; e++)
+            if (pxf_sink_is_live(scheduler, &ir->sinks.items[e]))
+                level_sink(scheduler, &ir->sinks.items[e]);
+    }
+    delay_cautious_stores(scheduler);
+    keep_dear_values(scheduler);
+}

@@ -1,0 +1,152 @@
+/* Places for buffers. Temporaries share the workspace by lifetime; the rest go in the block. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/backend.h"
+#include "schedule/scheduler.h"
+
+static int64_t round_up(int64_t size, int64_t step)
+{
+    return (size + step - 1) / step * step;
+}
+
+/* Lays out a buffer of the scheduler's own, at offset 0, and gives its size. */
+static int64_t lay_out(pxf_planned_buffer *buffer)
+{
+    const pxf_buffer *is = &buffer->is;
+    pxf_layout layout = {.planar = is->kind == PXF_BUFFER_TABLE};
+    buffer->image = pxf_image_wrap(NULL, NULL, is->shape, &layout);
+    if (is->bytes)
+        buffer->image.batch_stride = is->bytes;
+    else if (is->shape.batch > 1)
+        buffer->image.batch_stride = round_up(buffer->image.batch_stride, 16);
+    return round_up(buffer->image.batch_stride * is->shape.batch,
+                    is->kind == PXF_BUFFER_RESULT ? 8 : PXF_WORKSPACE_ALIGNMENT);
+}
+
+static pxf_planned_buffer *home_of(const pxf_plan *plan, const pxf_binding *binding)
+{
+    return &plan->buffers.items[pxf_buffer_home(plan, binding->buffer)];
+}
+
+static void find_lifetimes(pxf_plan *plan)
+{
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        for (int32_t v = 0; v < planned->stage.view_count; v++) {
+            pxf_planned_buffer *buffer = home_of(plan, &planned->bindings[v]);
+            buffer->first_stage = buffer->first_stage < 0 ? s : buffer->first_stage;
+            buffer->last_stage = s;
+        }
+    }
+}
+
+typedef struct tenant {
+    int64_t begin, end;
+    int32_t last_stage;
+} tenant;
+
+typedef PXF_VECTOR(tenant) tenants; /* in order of address */
+
+/* The first gap from `floor` up that is free at that stage. */
+static int64_t move_in(tenants *live, int64_t floor, int64_t size, const pxf_planned_buffer *buffer)
+{
+    int32_t kept = 0;
+    for (int32_t i = 0; i < live->count; i++)
+        if (live->items[i].last_stage >= buffer->first_stage)
+            live->items[kept++] = live->items[i];
+    int32_t at = 0;
+    for (; at < kept && live->items[at].begin - floor < size; at++)
+        floor = live->items[at].end;
+    memmove(live->items + at + 1, live->items + at, (size_t)(kept - at) * sizeof(tenant));
+    live->items[at] = (tenant){floor, floor + size, buffer->last_stage};
+    live->count = kept + 1;
+    return floor;
+}
+
+static void place_temporaries(pxf_scheduler *scheduler)
+{
+    pxf_plan *plan = scheduler->plan;
+    const pxf_device *device = scheduler->graph->device;
+    int64_t scratch = 0;
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        int64_t size = (int64_t)device->backend->scratch_size(device, &plan->stages.items[s].stage);
+        scratch = size > scratch ? size : scratch;
+    }
+    plan->workspace_size = scratch = round_up(scratch, PXF_WORKSPACE_ALIGNMENT);
+
+    tenants live = {0};
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        for (int32_t v = 0; v < planned->stage.view_count; v++) {
+            pxf_planned_buffer *buffer = home_of(plan, &planned->bindings[v]);
+            if (buffer->is.kind != PXF_BUFFER_TEMPORARY || buffer->offset >= 0)
+                continue;
+            if (!PXF_RESERVE(live, live.count + 1)) {
+                scheduler->failed = true;
+                continue;
+            }
+            int64_t size = lay_out(buffer);
+            buffer->offset = move_in(&live, scratch, size, buffer);
+            if (buffer->offset + size > plan->workspace_size)
+                plan->workspace_size = buffer->offset + size;
+        }
+    }
+    free(live.items);
+}
+
+/* Puts the used buffers of one kind one after another, and gives where they end. */
+static int64_t place_in_turn(pxf_plan *plan, pxf_buffer_kind kind, int64_t offset)
+{
+    for (int32_t b = 0; b < plan->buffers.count; b++) {
+        pxf_planned_buffer *buffer = &plan->buffers.items[b];
+        if (buffer->is.kind == kind && buffer->first_stage >= 0) {
+            buffer->offset = offset;
+            offset += lay_out(buffer);
+        }
+    }
+    return round_up(offset, PXF_WORKSPACE_ALIGNMENT);
+}
+
+/* Tickets and counters are 0 between launches, so all stages share them. */
+static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
+{
+    int64_t tickets = 0;
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_stage *stage = &plan->stages.items[s].stage;
+        if (pxf_stage_has_results(stage) && stage->batch >= tickets)
+            tickets = (int64_t)stage->batch + 1;
+    }
+    offset += round_up(tickets * (int64_t)sizeof(uint32_t), PXF_WORKSPACE_ALIGNMENT);
+
+    int64_t end = offset;
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        int64_t at = offset;
+        for (int32_t h = 0; h < planned->stage.histogram_count; h++) {
+            pxf_planned_buffer *buffer =
+                home_of(plan, &planned->bindings[planned->stage.histograms[h].counters]);
+            buffer->offset = at;
+            at += lay_out(buffer);
+        }
+        end = at > end ? at : end;
+    }
+    return end;
+}
+
+void pxf_scheduler_place_buffers(pxf_scheduler *scheduler)
+{
+    pxf_plan *plan = scheduler->plan;
+    find_lifetimes(plan);
+    plan->block.results_end = place_in_turn(plan, PXF_BUFFER_RESULT, 0);
+    plan->block.preset = place_in_turn(plan, PXF_BUFFER_HISTOGRAM, plan->block.results_end);
+    plan->block.size =
+        place_in_turn(plan, PXF_BUFFER_TABLE, place_tickets_and_counters(plan, plan->block.preset));
+
+    /* The size of a back end's scratch can depend on the layouts, which need the temporaries'. */
+    for (int32_t b = 0; b < plan->buffers.count; b++)
+        if (plan->buffers.items[b].is.kind == PXF_BUFFER_TEMPORARY)
+            lay_out(&plan->buffers.items[b]);
+    pxf_plan_bind(plan, scheduler->graph, (pxf_address){0}, NULL, true);
+    place_temporaries(scheduler);
+}

@@ -1,0 +1,136 @@
+/* Making a plan. It is first made as if outputs overlapped nothing. If that would write an input
+ * before its last reader is done, it is made again with more caution for that output. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "schedule/builder.h"
+
+#define FIXED_WORDS 12 /* of arguments that any kernel may have: sizes, scratch and tickets */
+
+int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer)
+{
+    pxf_planned_buffer planned = {.is = buffer,
+                                  .home = scheduler->plan->buffers.count,
+                                  .first_stage = -1,
+                                  .last_stage = -1,
+                                  .offset = -1};
+    int32_t index = PXF_PUSH(scheduler->plan->buffers, planned);
+    scheduler->failed |= index < 0;
+    return index < 0 ? 0 : index;
+}
+
+static void start_attempt(pxf_scheduler *scheduler)
+{
+    const pxf_ir_graph *ir = scheduler->ir;
+    pxf_plan_free(scheduler->plan);
+    scheduler->tasks.count = 0;
+    for (pxf_ir_value v = 0; v < ir->values.count; v++)
+        scheduler->values[v] =
+            (pxf_value_note){.turn = PXF_NEVER, .first_use = PXF_NEVER, .stored_at = PXF_NEVER};
+    for (int32_t b = 0; b < ir->buffers.count; b++) {
+        scheduler->buffers[b].uses = scheduler->buffers[b].ready = 0;
+        scheduler->buffers[b].turn = PXF_NEVER;
+        pxf_scheduler_add_buffer(scheduler, ir->buffers.items[b]);
+    }
+    pxf_scheduler_add_tables(scheduler);
+}
+
+/* Whether every stage that reads the input does so before the output is written, or else at the
+ * very pixel that it then writes. */
+static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
+{
+    const pxf_move stay = PXF_STAY;
+    bool written = false;
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        const pxf_planned_stage *planned = &plan->stages.items[s];
+        bool reads = false, in_step = alias->overlap == PXF_SAME_PIXELS, writes = false;
+        for (int32_t v = 0; v < planned->stage.view_count; v++) {
+            const pxf_binding *binding = &planned->bindings[v];
+            int32_t home = pxf_buffer_home(plan, binding->buffer);
+            writes |= home == alias->output &&
+                      (binding->access == PXF_ACCESS_WRITE || binding->access == PXF_ACCESS_CANVAS);
+            if (home == alias->input) {
+                reads = true;
+                in_step &= binding->access == PXF_ACCESS_READ &&
+                           memcmp(&binding->move, &stay, sizeof stay) == 0;
+            }
+        }
+        if (reads && (written || (writes && !in_step)))
+            return false;
+        written |= writes;
+    }
+    return true;
+}
+
+/* Gives whether any output needed more caution. From the third attempt all get the most, which is
+ * always safe, so that outputs that upset one another cannot drag it out. */
+static bool raise_caution(pxf_scheduler *scheduler, int attempt)
+{
+    const pxf_aliases *aliases = scheduler->aliases;
+    pxf_caution next = attempt == 0 ? PXF_WRITE_LAST : PXF_WRITE_BY_COPY;
+    bool raised = false;
+    for (int32_t i = 0; i < aliases->count; i++) {
+        if (!is_safe(scheduler->plan, &aliases->items[i])) {
+            scheduler->buffers[aliases->items[i].output].caution = next;
+            raised = true;
+        }
+    }
+    for (int32_t i = 0; raised && attempt >= 2 && i < aliases->count; i++)
+        scheduler->buffers[aliases->items[i].output].caution = PXF_WRITE_BY_COPY;
+    return raised;
+}
+
+static void make_plan(pxf_scheduler *scheduler)
+{
+    void (*const steps[])(pxf_scheduler *) = {start_attempt, pxf_scheduler_find_needs,
+                                              pxf_scheduler_cut, pxf_scheduler_schedule,
+                                              pxf_scheduler_make_stages};
+    int attempt = 0;
+    do {
+        for (size_t i = 0; i < sizeof steps / sizeof *steps && !scheduler->failed; i++)
+            steps[i](scheduler);
+    } while (!scheduler->failed && raise_caution(scheduler, attempt++));
+    if (!scheduler->failed)
+        pxf_scheduler_make_readers(scheduler);
+    if (!scheduler->failed)
+        pxf_scheduler_place_buffers(scheduler);
+}
+
+pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out)
+{
+    const pxf_device_traits *traits = &graph->device->traits;
+    pxf_scheduler scheduler = {.graph = graph,
+                               .ir = &graph->ir,
+                               .aliases = aliases,
+                               .plan = out,
+                               .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS}};
+    scheduler.values = calloc((size_t)graph->ir.values.count, sizeof *scheduler.values);
+    scheduler.buffers = calloc((size_t)graph->ir.buffers.count, sizeof *scheduler.buffers);
+    scheduler.builder = pxf_builder_create(&scheduler);
+    scheduler.failed = !scheduler.values || !scheduler.buffers || !scheduler.builder;
+    make_plan(&scheduler);
+
+    pxf_builder_destroy(scheduler.builder);
+    free(scheduler.tasks.items);
+    free(scheduler.buffers);
+    free(scheduler.values);
+    if (!scheduler.failed)
+        return PXF_OK;
+    pxf_plan_free(out);
+    return PXF_OUT_OF_MEMORY();
+}
+
+void pxf_plan_free(pxf_plan *plan)
+{
+    for (int32_t s = 0; s < plan->stages.count; s++)
+        pxf_planned_stage_free(&plan->stages.items[s]);
+    for (int32_t r = 0; r < plan->readers.count; r++)
+        pxf_planned_stage_free(&plan->readers.items[r].planned);
+    free(plan->stages.items);
+    free(plan->buffers.items);
+    free(plan->readers.items);
+    free(plan->results.items);
+    memset(plan, 0, sizeof *plan);
+}

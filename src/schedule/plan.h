@@ -1,0 +1,112 @@
+/* A plan: the IR graph cut into stages, with a place for every buffer. Making one touches no
+ * device. */
+#ifndef PXF_SCHEDULE_PLAN_H
+#define PXF_SCHEDULE_PLAN_H
+
+#include "base/text.h"
+#include "graph/graph.h"
+#include "image/geometry.h"
+
+/* How a stage uses a buffer. */
+typedef enum pxf_access {
+    PXF_ACCESS_READ,    /* at each pixel of the grid */
+    PXF_ACCESS_WRITE,   /* likewise */
+    PXF_ACCESS_SOURCE,  /* anywhere: at a sampler's taps, or by a gather */
+    PXF_ACCESS_INDEXED, /* a table, or the list of a drawing */
+    PXF_ACCESS_UNIFORM,
+    PXF_ACCESS_CANVAS, /* drawn on */
+} pxf_access;
+
+/* Where a view comes from. It has no padding, as it is hashed. */
+typedef struct pxf_binding {
+    int32_t buffer;
+    pxf_move move;
+    pxf_access access;
+    int32_t first_image;
+} pxf_binding;
+
+typedef struct pxf_planned_stage {
+    pxf_stage stage;
+    pxf_binding *bindings; /* one for each view */
+    int32_t *ir_params;    /* one for each param; -1 for one that the scheduler made */
+    int32_t *excuses;      /* views of pxf_sifted: if all of those found, it need not run */
+    int32_t excuse_count;
+    int32_t rects; /* a drawing's buffer of rectangles */
+    void *prepared;
+} pxf_planned_stage;
+
+typedef struct pxf_planned_buffer {
+    pxf_buffer is;                   /* as the IR graph, or the scheduler, asked for it */
+    int32_t home;                    /* the buffer whose memory it uses: mostly, itself */
+    int32_t first_stage, last_stage; /* -1 if no stage uses it */
+    int64_t offset;                  /* in the workspace or the block */
+    pxf_image image;                 /* where it is in this run */
+
+    /* A host list's copy on the device, and plain numbers in the list's type on the way there. */
+    pxf_bytes mirror, staging;
+} pxf_planned_buffer;
+
+/* What the host needs in order to read a node's result. */
+typedef struct pxf_planned_result {
+    pxf_lowered lowered;
+    int32_t reader, first_slot; /* where its entries are evaluated */
+} pxf_planned_result;
+
+/* A stage that the host runs, on a copy of the results, to evaluate some statistics of one batch
+ * size. It stores to its last view. */
+typedef struct pxf_reader {
+    pxf_planned_stage planned;
+    int64_t *slots; /* [image][store] */
+} pxf_reader;
+
+/* An output that shares memory with an input or a list. It has no padding, as it is compared. */
+typedef struct pxf_alias {
+    int32_t output, input; /* buffers */
+    pxf_overlap overlap;
+    int32_t identical;
+} pxf_alias;
+
+typedef PXF_VECTOR(pxf_alias) pxf_aliases;
+
+/* The pipeline's own block is results, histograms, and from `preset` on, tickets, counters and
+ * tables, which must be set before the first run. */
+typedef struct pxf_block_layout {
+    int64_t results_end, preset, size;
+} pxf_block_layout;
+
+typedef struct pxf_plan {
+    PXF_VECTOR(pxf_planned_stage) stages;
+    PXF_VECTOR(pxf_planned_buffer) buffers; /* the IR graph's, then the scheduler's */
+    PXF_VECTOR(pxf_reader) readers;
+    PXF_VECTOR(pxf_planned_result) results; /* by node */
+    int32_t first_table;                    /* PXF_FILTER_TABLES buffers for each filter */
+    int64_t workspace_size;                 /* the back end's scratch comes first */
+    pxf_block_layout block;
+} pxf_plan;
+
+/* Checks the graph's images and lists, and finds which overlap. In a dry run they need no memory.
+ */
+pxf_status pxf_find_aliases(pxf_graph *graph, bool dry_run, pxf_aliases *out);
+
+/* Plans a lowered graph. *out must be all zeros, and is so again on failure. */
+pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out);
+
+/* Frees what planning allocated; what preparing added must be gone. */
+void pxf_plan_free(pxf_plan *plan);
+
+/* Points every view at the memory of this run. The layout classes are set the first time; after
+ * that, false means that one of them no longer holds. */
+bool pxf_plan_bind(pxf_plan *plan, const pxf_graph *graph, pxf_address workspace, void *block,
+                   bool first_time);
+
+/* Points a reader at a host copy of the results. */
+void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *results);
+
+void pxf_plan_copy_params(pxf_plan *plan, const pxf_ir_graph *ir);
+
+/* Writes the tables into a host image of the block from `preset` on, which starts as zeros. */
+void pxf_plan_fill_tables(const pxf_plan *plan, const pxf_ir_graph *ir, char *preset);
+
+void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *text);
+
+#endif

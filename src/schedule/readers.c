@@ -1,0 +1,47 @@
+/* Readers: the stages with which the host evaluates statistics, on a copy of the results. */
+#include "schedule/builder.h"
+
+#define READER_SLOTS 64
+
+/* One reader for results of that batch size, from node `first` on: all of them, or if `small` only
+ * a few. Gives its cost. */
+static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batch, bool small)
+{
+    pxf_plan *plan = scheduler->plan;
+    int32_t slots = 0;
+    pxf_builder_start(scheduler->builder, 0);
+    for (int32_t id = first; id < plan->results.count && !(small && slots >= READER_SLOTS); id++) {
+        pxf_planned_result *result = &plan->results.items[id];
+        if (result->lowered.entry_count == 0 || result->lowered.info.shape.batch != batch)
+            continue;
+        result->reader = plan->readers.count;
+        result->first_slot = slots;
+        for (int32_t i = 0; i < result->lowered.entry_count; i++, slots++)
+            pxf_builder_add_slot(scheduler->builder,
+                                 scheduler->ir->entries.items[result->lowered.first_entry + i]);
+    }
+    pxf_reader reader = {pxf_builder_finish(scheduler->builder, (pxf_grid){1, 1, batch}),
+                         .slots = NULL};
+    if (PXF_PUSH(plan->readers, reader) < 0) {
+        pxf_planned_stage_free(&reader.planned);
+        scheduler->failed = true;
+    }
+    return pxf_builder_size(scheduler->builder).cost;
+}
+
+/* Reading one result runs its whole reader, so readers are small. But each repeats what it shares
+ * with the others, as along a chain, so that stops once they far outweigh the IR graph. */
+void pxf_scheduler_make_readers(pxf_scheduler *scheduler)
+{
+    pxf_plan *plan = scheduler->plan;
+    for (int32_t id = 0; id < scheduler->graph->nodes.count; id++) {
+        pxf_planned_result result = {scheduler->graph->nodes.items[id].lowered, -1, 0};
+        scheduler->failed |= PXF_PUSH(plan->results, result) < 0;
+    }
+    int64_t budget = 2 * (int64_t)scheduler->ir->values.count;
+    for (int32_t id = 0; id < plan->results.count && !scheduler->failed; id++) {
+        const pxf_planned_result *result = &plan->results.items[id];
+        if (result->lowered.entry_count > 0 && result->reader < 0)
+            budget -= make_reader(scheduler, id, result->lowered.info.shape.batch, budget > 0);
+    }
+}

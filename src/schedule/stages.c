@@ -1,0 +1,77 @@
+/* Packing ends into stages. */
+#include <stdlib.h>
+
+#include "schedule/builder.h"
+
+#define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
+
+/* Tasks can share a pass if this gives 0. Work that a sieve may excuse is kept apart. */
+static int compare_passes(const pxf_task *a, const pxf_task *b)
+{
+    const int32_t keys[][2] = {{a->level, b->level},
+                               {a->sink.kind == PXF_SINK_DRAW, b->sink.kind == PXF_SINK_DRAW},
+                               {a->sink.unless >= 0, b->sink.unless >= 0},
+                               {a->sink.grid.width, b->sink.grid.width},
+                               {a->sink.grid.height, b->sink.grid.height},
+                               {a->sink.grid.batch, b->sink.grid.batch}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static int compare_tasks(const void *first, const void *second)
+{
+    const pxf_task *a = first, *b = second;
+    int by_pass = compare_passes(a, b);
+    return by_pass != 0 ? by_pass : a->order - b->order;
+}
+
+static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
+{
+    return a->sink.kind != PXF_SINK_DRAW && compare_passes(a, b) == 0;
+}
+
+/* A CPU's wide digits and sieves count as a GPU's widest digits, so that a stage has no more. */
+static int32_t room_for_bins(const pxf_ir_sink *sink)
+{
+    int32_t room = sink->bins ? pxf_local_bins(sink->bins) : 0;
+    bool wide = sink->room > 0 || (sink->kind == PXF_SINK_SELECT && room == 0);
+    return wide ? PXF_STAGE_LOCAL_BINS / 4 : room;
+}
+
+/* Drafts as many of the tasks as fit in one stage, at least one, and gives how many. */
+static int32_t builder_tasks(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count)
+{
+    int32_t reductions = 0, bins = 0;
+    pxf_builder_start(scheduler->builder, tasks->level);
+    for (int32_t t = 0; t < count; t++) {
+        const pxf_ir_sink *sink = &tasks[t].sink;
+        reductions += sink->kind == PXF_SINK_REDUCE;
+        bins += room_for_bins(sink);
+        if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || reductions > MAX_REDUCTIONS ||
+                      bins > PXF_STAGE_LOCAL_BINS))
+            return t;
+        pxf_builder_add_sink(scheduler->builder, sink);
+        pxf_size size = pxf_builder_size(scheduler->builder);
+        if (t > 0 && (size.cost > scheduler->limit.cost || size.words > scheduler->limit.words))
+            return builder_tasks(scheduler, tasks, t); /* again, without the one too many */
+    }
+    return count;
+}
+
+void pxf_scheduler_make_stages(pxf_scheduler *scheduler)
+{
+    if (scheduler->tasks.count > 0)
+        qsort(scheduler->tasks.items, (size_t)scheduler->tasks.count, sizeof(pxf_task),
+              compare_tasks);
+    for (int32_t t = 0; t < scheduler->tasks.count && !scheduler->failed;) {
+        const pxf_task *first = &scheduler->tasks.items[t];
+        t += builder_tasks(scheduler, first, scheduler->tasks.count - t);
+        pxf_planned_stage planned = pxf_builder_finish(scheduler->builder, first->sink.grid);
+        if (PXF_PUSH(scheduler->plan->stages, planned) < 0) {
+            pxf_planned_stage_free(&planned);
+            scheduler->failed = true;
+        }
+    }
+}
