@@ -147,6 +147,8 @@ typedef struct pxf_save_params {
     pxf_stream stream; /* on which a device's image is ready */
     int quality;       /* JPEG, 1 to 100; 0 is 95 */
     bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
+    bool raw; /* the samples were loaded raw, so a replaced file keeps its orientation and inversion
+               */
 
     /* For EXR; other formats ignore them. */
     const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none */

@@ -1,6 +1,7 @@
 # libpixfuse-io. It reaches the core through the public API alone.
 add_library(pixfuse-io SHARED
-    file.c formats.c load.c netpbm.c npy.c output.c samples.c save.c sink.c source.c)
+    adapt.c exif.c file.c formats.c ifd.c layers.c load.c netpbm.c npy.c output.c parts.c pick.c
+    pictures.c replace.c samples.c save.c sink.c source.c)
 target_include_directories(pixfuse-io PRIVATE ..)
 target_link_libraries(pixfuse-io PUBLIC pixfuse PRIVATE Threads::Threads)
 # Every library that is named costs time at each start. C++ would export its templates.
@@ -26,12 +27,13 @@ function(pixfuse_format name)
     endif()
 endfunction()
 
-pixfuse_format(PNG NEEDS libpng>=1.6 SOURCES png.c)
-pixfuse_format(JPEG NEEDS libjpeg libexif SOURCES jpeg.c)
-pixfuse_format(TIFF NEEDS libtiff-4>=4.5 SOURCES tiff/read.c tiff/rest.c tiff/session.c tiff/write.c)
+pixfuse_format(PNG NEEDS libpng>=1.6 zlib SOURCES png/chunks.c png/read.c png/session.c png/write.c)
+pixfuse_format(JPEG NEEDS libjpeg SOURCES jpeg/read.c jpeg/segments.c jpeg/session.c jpeg/write.c)
+pixfuse_format(TIFF NEEDS libtiff-4>=4.5
+    SOURCES tiff/blocks.c tiff/open.c tiff/page.c tiff/read.c tiff/session.c tiff/write.c)
 pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
-    SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/open.cpp exr/read.cpp exr/versions.cpp
-    exr/write.cpp)
+    SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/levels.cpp exr/open.cpp exr/read.cpp
+    exr/versions.cpp exr/write.cpp)
 if(PIXFUSE_EXR AND codec_EXR_FOUND)
     enable_language(CXX)
 endif()

@@ -10,29 +10,43 @@
 #error "The codecs swap bytes for a little-endian host"
 #endif
 
-/* Channels of one part, to be decoded to one type. */
+/* A part as its codec decodes it: before it is turned upright, and before nodata becomes holes. */
+typedef struct pxf_stored {
+    pxf_shape shape;          /* with every channel, which may be more than four */
+    pxf_meta meta;            /* `names` has one for every channel, in a format that names them */
+    size_t alpha_channel;     /* the one that `meta.alpha` speaks of; an EXR's go by name instead */
+    const pxf_window *levels; /* of each level, where there are several */
+    uint64_t offset;          /* where its header is */
+    uint64_t shift;           /* in a TIFF stack, how far its samples are past the first page's */
+} pxf_stored;
+
+/* Channels of one level of one part, to be decoded to one type. */
 typedef struct pxf_channel_pick {
-    size_t part;
+    size_t part, level;
     size_t *channels; /* indices into the part's, no two alike */
     size_t count;
     pxf_type type;
 } pxf_channel_pick;
 
 typedef struct pxf_codec {
-    /* A format with one image sets this alone. It reads the header into *shape and, unless `out`
-     * is NULL, allocates *out and decodes into it. The caller has checked the limit by then, and
-     * frees *out after a failure. For more than four channels, see pxf_alloc_stored. */
-    pxf_status (*read)(pxf_file *file, pxf_shape *shape, pxf_image *out);
-
-    /* A format with parts and named channels sets these instead. `open` fills in the parts.
-     * `read_pick` calls pxf_alloc_picked once it trusts the header. `close` always follows. */
+    /* Reads the headers, and calls pxf_add_part for each part. If it finds the file corrupt after
+     * the first part, the file opens all the same, and every read gives that failure. */
     pxf_status (*open)(pxf_file *file);
+
+    /* A codec has one of these two. The caller has checked the limit, and frees the images after a
+     * failure. `read` allocates *out and decodes every channel into it; see pxf_alloc_stored.
+     * `read_pick` calls pxf_alloc_picked once it trusts the header. */
+    pxf_status (*read)(pxf_file *file, const pxf_stored *stored, pxf_image *out);
     pxf_status (*read_pick)(pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);
+
+    /* Frees the file's `state`. It may be NULL. */
     void (*close)(pxf_file *file);
 
-    /* `image` is one that the format holds, on the host, with no gaps inside a row.
+    /* `image` is one that the format holds, on the host, with no gaps inside a row. `old` is NULL,
+     * or the file of this format that is being replaced, whose metadata goes into the new one.
      * The caller reports a failure of the sink, whatever this returns. */
-    pxf_status (*write)(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params);
+    pxf_status (*write)(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
+                        pxf_file *old);
 } pxf_codec;
 
 extern const pxf_codec pxf_png_codec, pxf_exr_codec, pxf_jpeg_codec, pxf_tiff_codec, pxf_pfm_codec,
@@ -42,17 +56,53 @@ struct pxf_file {
     pxf_source source;
     const pxf_codec *codec;
     void *state; /* the codec's */
-    pxf_file_info info;
-    pxf_part only_part; /* for a codec with `read` */
-    pxf_channel *only_channels;
-    bool nhw;
+    char *name;
+    bool raw, nhw;
     uint64_t max_bytes;
     int threads;
-    char *name;
+
+    pxf_file_info info;
+    pxf_part *parts;    /* the same as in `info` */
+    pxf_stored *stored; /* one for each part */
+    size_t capacity;    /* of those two */
+    struct pxf_block *blocks;
+
+    pxf_status damage; /* what `open` found wrong after the first part */
+    const char *damage_message;
+    const char *unwritable; /* something in it that no writer here can make, as in "its palette" */
+    bool has_notes;         /* metadata, such as EXIF, that only its own format's writer keeps */
 };
+
+/* Zeroed memory that lasts until the file is closed, or NULL. */
+void *pxf_file_alloc(pxf_file *file, size_t size);
+
+/* Adds a part. `part` has what the file declares; the rest of it is worked out from `stored`. A
+ * codec that lists the channels itself also fills in `shape`, `type` and the windows. */
+pxf_status pxf_add_part(pxf_file *file, pxf_part part, pxf_stored stored);
+
+/* What up to four of a part's channels mean, as decoded. The result may point to `names`. */
+pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
+                            const char *names[PXF_MAX_CHANNELS]);
 
 /* Names for an image that has none: Y, Y A, R G B or R G B A. */
 const char *pxf_usual_name(int32_t channels, int32_t index);
+
+/* The name that a channel gets in an EXR. It is NULL if `params` names only other channels. */
+const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel);
+
+/* Whether there are chromaticities, and all are from 0 to 1, as PNG and TIFF need them to be. */
+bool pxf_has_real_primaries(const pxf_meta *meta);
+
+/* Whether an ICC profile is one for the grey or RGB samples of an image with that many channels. */
+bool pxf_profile_suits(const pxf_meta *meta, int32_t channels);
+
+/* The type that has room for holes among samples of `type`, as `valid` picks it. */
+static inline pxf_type pxf_type_with_holes(pxf_type type)
+{
+    if (type >= PXF_F16)
+        return type;
+    return pxf_type_size(type) < 4 ? PXF_F32 : PXF_F64;
+}
 
 /* The smallest type for two channels of one part; `a` may be 0. Only u32, f16 and f32 ever mix. */
 static inline pxf_type pxf_mixed_type(pxf_type a, pxf_type b)
@@ -64,6 +114,9 @@ static inline pxf_type pxf_mixed_type(pxf_type a, pxf_type b)
 
 /* Fails if `bytes` are past the file's limit. A double, as a header's product can pass 2^64. */
 pxf_status pxf_check_limit(const pxf_file *file, double bytes);
+
+/* Fails unless a part's samples are at `offset`. A pipe is not read past the limit to find out. */
+pxf_status pxf_require_samples(pxf_file *file, uint64_t offset, uint64_t bytes);
 
 /* Allocates the images that take the picked channels, four to each. */
 pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);

@@ -1,6 +1,6 @@
 /* Opening a file: its format, and what its header says. */
 #include <inttypes.h>
-#include <stdio.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,10 +9,19 @@
 /* What a pipe may hold beyond the limit on its decoded size, for headers and the like. */
 #define PIPE_ALLOWANCE (UINT64_C(64) << 20)
 
-const char *pxf_usual_name(int32_t channels, int32_t index)
+typedef struct pxf_block {
+    struct pxf_block *next;
+    max_align_t bytes[];
+} pxf_block;
+
+void *pxf_file_alloc(pxf_file *file, size_t size)
 {
-    static const char *const grey[] = {"Y", "A"}, *const colour[] = {"R", "G", "B", "A"};
-    return channels <= 2 ? grey[index] : colour[index];
+    pxf_block *block = calloc(1, sizeof *block + size);
+    if (!block)
+        return NULL;
+    block->next = file->blocks;
+    file->blocks = block;
+    return block->bytes;
 }
 
 pxf_status pxf_check_limit(const pxf_file *file, double bytes)
@@ -26,47 +35,29 @@ pxf_status pxf_check_limit(const pxf_file *file, double bytes)
                     whole ? file->max_bytes / gib : file->max_bytes, whole ? "GiB" : "bytes");
 }
 
-/* Past the usual four, a channel's name is its index. The names are in the list's own block. */
-static pxf_status name_channels(pxf_shape shape, pxf_channel **out)
+pxf_status pxf_require_samples(pxf_file *file, uint64_t offset, uint64_t bytes)
 {
-    enum { DIGITS = sizeof "-2147483648" };
-    pxf_channel *channels = *out = calloc(shape.channels, sizeof *channels + DIGITS);
-    if (!channels)
-        return PXF_OUT_OF_MEMORY();
-    char *digits = (char *)(channels + shape.channels);
-    for (int32_t c = 0; c < shape.channels; c++, digits += DIGITS) {
-        snprintf(digits, DIGITS, "%d", c);
-        channels[c].name = c < PXF_MAX_CHANNELS ? pxf_usual_name(shape.channels, c) : digits;
-        channels[c].type = shape.type;
-    }
-    return PXF_OK;
-}
-
-static pxf_status describe_only_part(pxf_file *file)
-{
-    pxf_shape shape;
-    PXF_TRY(file->codec->read(file, &shape, NULL));
-    int32_t count = shape.channels;
-    PXF_TRY(name_channels(shape, &file->only_channels));
-    shape.channels = count < PXF_MAX_CHANNELS ? count : PXF_MAX_CHANNELS;
-    pxf_window whole = {0, 0, shape.width - 1, shape.height - 1};
-    file->only_part = (pxf_part){.name = "",
-                                 .shape = shape,
-                                 .channels = file->only_channels,
-                                 .channel_count = count,
-                                 .type = shape.type,
-                                 .data_window = whole,
-                                 .display_window = whole};
-    file->info.parts = &file->only_part;
-    file->info.part_count = 1;
-    return PXF_OK;
+    if (!file->source.seekable && file->source.fd >= 0)
+        PXF_TRY(pxf_check_limit(file, (double)bytes));
+    return pxf_source_require(&file->source, offset, bytes);
 }
 
 static pxf_status describe(pxf_file *file)
 {
     PXF_TRY(pxf_format_from_content(&file->source, &file->info.format));
     PXF_TRY(pxf_format_codec(file->info.format, &file->codec));
-    return file->codec->open ? file->codec->open(file) : describe_only_part(file);
+    pxf_status status = file->codec->open(file);
+    if (file->info.part_count == 0 || (status != PXF_BAD_FILE && status != PXF_TOO_LARGE))
+        return status;
+    /* The header of a damaged file is still worth showing. */
+    size_t size = strlen(pxf_last_error()) + 1;
+    char *message = pxf_file_alloc(file, size);
+    if (!message)
+        return PXF_OUT_OF_MEMORY();
+    file->info.has_more_images = false;
+    file->damage = status;
+    file->damage_message = memcpy(message, pxf_last_error(), size);
+    return PXF_OK;
 }
 
 static pxf_status create(const char *name, const pxf_load_params *params, pxf_file **out)
@@ -78,6 +69,7 @@ static pxf_status create(const char *name, const pxf_load_params *params, pxf_fi
     if (!file)
         return PXF_OUT_OF_MEMORY();
     *file = (pxf_file){.source = pxf_source_from_memory(NULL, 0),
+                       .raw = given.raw,
                        .nhw = given.nhw,
                        .max_bytes = given.max_bytes ? given.max_bytes : PXF_DEFAULT_MAX_BYTES,
                        .threads = given.threads,
@@ -134,7 +126,12 @@ void pxf_file_close(pxf_file **file)
     if ((*file)->codec && (*file)->codec->close)
         (*file)->codec->close(*file);
     pxf_source_close(&(*file)->source);
-    free((*file)->only_channels);
+    for (pxf_block *block = (*file)->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free((*file)->parts);
+    free((*file)->stored);
     free((*file)->name);
     free(*file);
     *file = NULL;

@@ -32,7 +32,7 @@ static const struct {
     [PXF_EXR] = {"exr", "EXR", PXF_EXR_CODEC, BIT(PXF_U32) | BIT(PXF_F16) | BIT(PXF_F32), ANY,
                  "OpenEXR"},
     [PXF_JPEG] = {"jpeg", "JPEG", PXF_JPEG_CODEC, BIT(PXF_BOOL) | BIT(PXF_U8), BIT(1) | BIT(3),
-                  "libjpeg-turbo and libexif"},
+                  "libjpeg-turbo"},
     [PXF_TIFF] = {"tiff", "TIFF", PXF_TIFF_CODEC, ANY, ANY, "libtiff"},
     [PXF_PFM] = {"pfm", "PFM", &pxf_pfm_codec, BIT(PXF_F32), BIT(1) | BIT(3), NULL},
     [PXF_PNM] = {"pnm", "PGM/PPM", &pxf_pnm_codec, BIT(PXF_BOOL) | BIT(PXF_U8) | BIT(PXF_U16),
@@ -76,19 +76,21 @@ bool pxf_format_available(pxf_format format)
 }
 
 /* Not strcasecmp: in a Turkish locale, TIF is not tif. */
-static bool same_letters(const char *text, const char *lower)
+bool pxf_has_extension(const char *path, const char *lower)
 {
+    const char *text = path ? strrchr(path, '.') : NULL;
+    if (!text++)
+        return false;
     for (; *lower; text++, lower++)
-        if (*text != *lower && *text != *lower - 'a' + 'A')
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)
             return false;
     return !*text;
 }
 
 static const extension *extension_of(const char *path)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; dot && i < COUNT(extensions); i++)
-        if (same_letters(dot + 1, extensions[i].text))
+    for (size_t i = 0; i < COUNT(extensions); i++)
+        if (pxf_has_extension(path, extensions[i].text))
             return &extensions[i];
     return NULL;
 }

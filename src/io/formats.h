@@ -4,6 +4,9 @@
 
 #include "io/codec.h"
 
+/* Whether the path, which may be NULL, ends in a dot and these letters, in either case. */
+bool pxf_has_extension(const char *path, const char *lower);
+
 pxf_status pxf_format_from_content(pxf_source *source, pxf_format *out);
 
 /* Fails, and says what is missing, for a format that this build lacks. */

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/codec.h"
-#include "pixfuse/operations.h"
-
-#define NAMES_SHOWN 12 /* in a message */
+#include "io/adapt.h"
+#include "io/pick.h"
+#include "io/samples.h"
 
 static const pxf_load_params defaults;
 
@@ -15,96 +14,7 @@ static size_t images_for(size_t channels)
     return (channels + PXF_MAX_CHANNELS - 1) / PXF_MAX_CHANNELS;
 }
 
-/* ---- Picking ---- */
-
-static void list_name(const char *name, size_t index)
-{
-    if (index <= NAMES_SHOWN)
-        pxf_fail(PXF_INVALID, "%s%s%s", pxf_last_error(), index ? ", " : "",
-                 index < NAMES_SHOWN ? name : "...");
-}
-
-static pxf_status find_part(const pxf_file_info *info, const char *text, size_t *out)
-{
-    for (*out = 0; *out < info->part_count; ++*out)
-        if (strcmp(info->parts[*out].name, text) == 0)
-            return PXF_OK;
-    if (*text && !text[strspn(text, "0123456789")]) {
-        *out = strtoull(text, NULL, 10);
-        if (*out < info->part_count)
-            return PXF_OK;
-    }
-    if (!*info->parts[0].name)
-        return PXF_REFUSE("there is no part '%s'; the file has only part 0", text);
-    pxf_fail(PXF_INVALID, "there is no part '%s'; parts 0 to %zu are ", text, info->part_count - 1);
-    for (size_t i = 0; i < info->part_count; i++)
-        list_name(info->parts[i].name, i);
-    return PXF_INVALID;
-}
-
-static pxf_status find_channel(const pxf_part *part, const char *name, size_t *out)
-{
-    if (!name)
-        return PXF_REFUSE("a channel's name is NULL");
-    for (*out = 0; *out < part->channel_count; ++*out)
-        if (strcmp(part->channels[*out].name, name) == 0)
-            return PXF_OK;
-    pxf_fail(PXF_INVALID, "there is no channel '%s'; the channels are ", name);
-    for (size_t i = 0; i < part->channel_count; i++)
-        list_name(part->channels[i].name, i);
-    return PXF_INVALID;
-}
-
-static pxf_status pick_part(const pxf_file_info *info, const pxf_load_params *params, size_t *out)
-{
-    *out = params->part_index;
-    if (params->part)
-        PXF_TRY(find_part(info, params->part, out));
-    else if (*out >= info->part_count)
-        return PXF_REFUSE("there is no part %zu; the last is %zu", *out, info->part_count - 1);
-    if (info->parts[*out].deep)
-        return PXF_BAD("deep EXR is not supported (part %zu); flatten it first", *out);
-    if (info->parts[*out].shape.height == 0)
-        return PXF_BAD("the array is empty");
-    return PXF_OK;
-}
-
-/* The caller frees pick->channels, after a failure too. */
-static pxf_status make_pick(const pxf_file *file, const pxf_load_params *params, bool every,
-                            pxf_channel_pick *pick)
-{
-    PXF_TRY(pick_part(&file->info, params, &pick->part));
-    const pxf_part *part = &file->info.parts[pick->part];
-    pick->count = every ? part->channel_count : (size_t)part->shape.channels;
-    if (params->name_count)
-        pick->count = params->name_count;
-    if (!(pick->channels = calloc(pick->count, sizeof *pick->channels)))
-        return PXF_OUT_OF_MEMORY();
-    for (size_t i = 0; i < pick->count; i++) {
-        pick->channels[i] = i;
-        if (params->name_count)
-            PXF_TRY(find_channel(part, params->names[i], &pick->channels[i]));
-        for (size_t j = 0; params->name_count && j < i; j++)
-            if (pick->channels[j] == pick->channels[i])
-                return PXF_REFUSE("channel '%s' is named twice", params->names[i]);
-        pick->type = pxf_mixed_type(pick->type, part->channels[pick->channels[i]].type);
-    }
-    return PXF_OK;
-}
-
-/* ---- Decoding ---- */
-
-pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images)
-{
-    pxf_shape shape = file->info.parts[pick->part].shape;
-    shape.type = pick->type;
-    for (size_t first = 0; first < pick->count; first += PXF_MAX_CHANNELS) {
-        size_t left = pick->count - first;
-        shape.channels = left < PXF_MAX_CHANNELS ? (int32_t)left : PXF_MAX_CHANNELS;
-        PXF_TRY(pxf_image_alloc(NULL, shape, NULL, images++));
-    }
-    return PXF_OK;
-}
+/* ---- One part ---- */
 
 static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pick,
                               const pxf_image *out)
@@ -119,13 +29,14 @@ static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pi
     return PXF_OK;
 }
 
-static pxf_status decode_only_part(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
+static pxf_status decode_whole(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
 {
-    pxf_shape shape, described = file->only_part.shape;
-    described.channels = (int32_t)file->only_part.channel_count;
-    PXF_TRY(file->codec->read(file, &shape, out));
-    if (memcmp(&shape, &described, sizeof shape) != 0)
+    const pxf_stored *stored = &file->stored[pick->part];
+    PXF_TRY(file->codec->read(file, stored, out));
+    pxf_shape shape = pxf_image_shape(out);
+    if (memcmp(&shape, &stored->shape, sizeof shape) != 0)
         return PXF_BAD("the file changed while it was open");
+    PXF_TRY(pxf_orient(out, file->raw ? 1 : file->parts[pick->part].orientation));
     bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_MAX_CHANNELS;
     for (size_t i = 0; i < pick->count; i++)
         as_stored &= pick->channels[i] == i;
@@ -140,60 +51,83 @@ static pxf_status decode_only_part(pxf_file *file, const pxf_channel_pick *pick,
     return status;
 }
 
-/* Both what the codec makes and what the caller asks for must be within the limit. */
-static pxf_status check_sizes(const pxf_file *file, const pxf_channel_pick *pick,
-                              const pxf_load_params *params)
+/* Both what the codec makes and what the caller gets must be within the limit. */
+static pxf_status check_readable(const pxf_file *file, const pxf_channel_pick *pick,
+                                 const pxf_load_params *params, size_t pages)
 {
-    pxf_shape shape = file->info.parts[pick->part].shape;
+    const pxf_part *part = &file->parts[pick->part];
+    pxf_shape shape = pxf_picked_shape(file, pick);
     double pixels = (double)shape.width * shape.height * shape.batch;
-    size_t decoded = file->codec->read ? file->only_part.channel_count : pick->count;
-    size_t asked = params->channels ? (size_t)params->channels : pick->count;
+    size_t decoded = file->codec->read ? part->channel_count : pick->count;
     PXF_TRY(pxf_check_limit(file, pixels * (double)(decoded * pxf_type_size(pick->type))));
-    size_t size = pxf_type_size(params->type ? params->type : pick->type);
-    return pxf_check_limit(file, pixels * (double)(asked * size));
+    size_t asked = params->channels ? (size_t)params->channels : pick->count;
+    pxf_type type = file->codec->read ? part->type : pick->type;
+    size_t size = pxf_type_size(params->type ? params->type : type);
+    PXF_TRY(pxf_check_limit(file, pixels * (double)pages * (double)(asked * size)));
+    return file->damage ? pxf_fail(file->damage, "%s", file->damage_message) : PXF_OK;
 }
 
-/* ---- Making of it what was asked ---- */
-
-static pxf_value with_channels(pxf_value a, int32_t channels)
+/* Fills an image on the host for each four channels. The caller frees them after a failure too. */
+static pxf_status read_part(pxf_file *file, const pxf_channel_pick *pick,
+                            const pxf_load_params *params, pxf_image *images)
 {
-    if (channels == 2) {
-        pxf_value alpha = pxf_channels(pxf_rgba(a, PXF_NONE), &(int){3}, 1);
-        return pxf_merge((pxf_value[]){pxf_gray(a), alpha}, 2);
+    PXF_TRY(file->codec->read ? decode_whole(file, pick, images)
+                              : file->codec->read_pick(file, pick, images));
+    for (size_t i = 0; i < images_for(pick->count); i++) {
+        const char *names[PXF_MAX_CHANNELS];
+        pxf_meta meta = pxf_meta_of_picked(file, pick->part, pick->channels + i * PXF_MAX_CHANNELS,
+                                           images[i].channels, names);
+        PXF_TRY(pxf_image_set_meta(&images[i], &meta));
+        PXF_TRY(pxf_adapt_loaded(&images[i], params, file->raw));
     }
-    if (channels == 1)
-        return pxf_gray(a);
-    return channels == 3 ? pxf_rgb(a) : pxf_rgba(a, PXF_NONE);
+    return PXF_OK;
 }
 
-static pxf_status convert(const pxf_image *from, pxf_shape shape, bool cast, pxf_image *out)
+static pxf_status move_to_device(pxf_image *image, const pxf_load_params *params)
 {
-    PXF_TRY(pxf_image_alloc(NULL, shape, NULL, out));
-    pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
-    pxf_value a = pxf_input(pipeline, from);
-    if (shape.channels != from->channels)
-        a = with_channels(a, shape.channels);
-    pxf_output(cast ? pxf_cast(a, shape.type) : pxf_convert(a, shape.type), out);
-    pxf_status status = pxf_run(pipeline, NULL);
-    pxf_pipeline_destroy(&pipeline);
+    if (pxf_device_describe(params->device)->kind == PXF_CPU)
+        return PXF_OK;
+    pxf_image host = *image;
+    pxf_status status = pxf_image_upload(&host, params->device, params->stream, image);
+    pxf_image_free(&host);
     return status;
 }
 
-static pxf_status adapt(pxf_image *image, const pxf_load_params *params)
+/* ---- Pages as a batch ---- */
+
+/* The first page allocates the batch, and gives it its meta. */
+static pxf_status place_page(const pxf_image *page, size_t index, size_t pages, pxf_image *batch)
 {
-    pxf_shape shape = pxf_image_shape(image);
-    shape.type = params->type ? params->type : shape.type;
-    shape.channels = params->channels ? params->channels : shape.channels;
-    pxf_status status = PXF_OK;
-    if (shape.type != image->type || shape.channels != image->channels) {
-        pxf_image stored = *image;
-        status = convert(&stored, shape, params->cast, image);
-        pxf_image_free(&stored);
+    if (index == 0) {
+        pxf_shape shape = pxf_image_shape(page);
+        if (pages > (size_t)(INT32_MAX / shape.batch))
+            return pxf_fail(PXF_TOO_LARGE, "too large: a batch is past the limit of %d", INT32_MAX);
+        shape.batch *= (int32_t)pages;
+        PXF_TRY(pxf_image_alloc(NULL, shape, NULL, batch));
+        PXF_TRY(pxf_image_set_meta(batch, &page->meta));
     }
-    if (status == PXF_OK && pxf_device_describe(params->device)->kind != PXF_CPU) {
-        pxf_image host = *image;
-        status = pxf_image_upload(&host, params->device, params->stream, image);
-        pxf_image_free(&host);
+    memcpy(pxf_image_at(batch, 0, 0, 0, (int64_t)index * page->batch), pxf_row(page, 0),
+           pxf_shape_bytes(pxf_image_shape(page)));
+    return PXF_OK;
+}
+
+static pxf_status read_pages(pxf_file *file, pxf_channel_pick pick, const pxf_load_params *params,
+                             pxf_image *out)
+{
+    size_t pages = file->info.part_count;
+    if (!pxf_pages_match(file) && !file->damage)
+        return PXF_BAD("its %zu pages differ in shape, type or meaning, so they are no batch; "
+                       "choose one with `part`",
+                       pages);
+    PXF_TRY(check_readable(file, &pick, params, pages));
+    pxf_status status = PXF_OK;
+    for (pick.part = 0; pick.part < pages && status == PXF_OK; pick.part++) {
+        pxf_image page = {0};
+        pick.type = file->stored[pick.part].shape.type;
+        status = read_part(file, &pick, params, &page);
+        if (status == PXF_OK)
+            status = place_page(&page, pick.part, pages, out);
+        pxf_image_free(&page);
     }
     return status;
 }
@@ -233,13 +167,17 @@ static pxf_status fill_layers(pxf_file *file, const pxf_load_params *params, boo
                               pxf_channel_pick *pick, pxf_layers *out)
 {
     PXF_TRY(check_params(params, every));
-    PXF_TRY(make_pick(file, params, every, pick));
-    PXF_TRY(check_sizes(file, pick, params));
-    PXF_TRY(name_layers(&file->info.parts[pick->part], pick, out));
-    PXF_TRY(file->codec->read ? decode_only_part(file, pick, out->images)
-                              : file->codec->read_pick(file, pick, out->images));
+    PXF_TRY(pxf_make_pick(file, params, every, pick));
+    PXF_TRY(name_layers(&file->parts[pick->part], pick, out));
+    bool has_pages = file->info.part_count > 1 && file->info.format != PXF_EXR;
+    if (has_pages && !every && !params->part && params->part_index == 0) {
+        PXF_TRY(read_pages(file, *pick, params, out->images));
+    } else {
+        PXF_TRY(check_readable(file, pick, params, 1));
+        PXF_TRY(read_part(file, pick, params, out->images));
+    }
     for (size_t i = 0; i < out->image_count; i++)
-        PXF_TRY(adapt(&out->images[i], params));
+        PXF_TRY(move_to_device(&out->images[i], params));
     return PXF_OK;
 }
 
@@ -288,14 +226,6 @@ pxf_status pxf_file_read(pxf_file *file, const pxf_load_params *params, pxf_imag
     layers.image_count = 0;
     pxf_layers_free(&layers);
     return PXF_OK;
-}
-
-pxf_status pxf_file_find_part(const pxf_file *file, const char *part, size_t *out)
-{
-    if (!file || !part || !out)
-        return PXF_REFUSE("file, part or out is NULL");
-    pxf_status status = find_part(&file->info, part, out);
-    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", file->name, pxf_last_error());
 }
 
 static pxf_status read_and_close(pxf_status opened, pxf_file **file, const pxf_load_params *params,

@@ -120,21 +120,21 @@ static pxf_status parse_dictionary(const char *text, header *out)
     return seen == 7 && accept(&text, "") && !*text ? PXF_OK : CORRUPT();
 }
 
-static pxf_status read_header(pxf_source *source, header *out)
+static pxf_status read_header(pxf_source *source, uint64_t start, header *out)
 {
     uint8_t version[2];
-    PXF_TRY(pxf_source_read(source, MAGIC_SIZE, version, sizeof version));
+    PXF_TRY(pxf_source_read(source, start + MAGIC_SIZE, version, sizeof version));
     if (version[0] < 1 || version[0] > 3)
         return PXF_BAD("NPY version %d.%d is not supported", version[0], version[1]);
     uint32_t size = 0;
     size_t size_bytes = version[0] == 1 ? 2 : 4;
-    PXF_TRY(pxf_source_read(source, MAGIC_SIZE + 2, &size, size_bytes));
+    PXF_TRY(pxf_source_read(source, start + MAGIC_SIZE + 2, &size, size_bytes));
     if (size > MAX_HEADER)
         return CORRUPT();
     char *text = calloc(size + 1, 1);
     if (!text)
         return PXF_OUT_OF_MEMORY();
-    out->end = MAGIC_SIZE + 2 + size_bytes + size;
+    out->end = start + MAGIC_SIZE + 2 + size_bytes + size;
     pxf_status status = pxf_source_read(source, out->end - size, text, size);
     if (status == PXF_OK)
         status = parse_dictionary(text, out);
@@ -164,39 +164,59 @@ static pxf_status shape_of(const header *head, bool nhw, pxf_shape *out)
 }
 
 /* Only another array may follow: more samples mean that the header is wrong. */
-static pxf_status check_end(pxf_file *file, uint64_t offset)
+static pxf_status check_end(pxf_source *source, uint64_t offset, bool *more)
 {
     char next[MAGIC_SIZE];
     size_t got;
-    PXF_TRY(pxf_source_read_some(&file->source, offset, next, sizeof next, &got));
+    PXF_TRY(pxf_source_read_some(source, offset, next, sizeof next, &got));
     if (memcmp(next, MAGIC, got) != 0)
         return PXF_BAD("corrupt: there are more samples than the header gives");
-    file->info.has_more_images = got > 0;
+    *more = got > 0;
     return PXF_OK;
 }
 
-static pxf_status read_npy(pxf_file *file, pxf_shape *shape, pxf_image *out)
+static pxf_status open_npy(pxf_file *file)
 {
-    header head = {0};
-    PXF_TRY(read_header(&file->source, &head));
-    PXF_TRY(shape_of(&head, file->nhw, shape));
-    if (!out)
-        return PXF_OK;
-    PXF_TRY(pxf_read_samples(&file->source, head.end, *shape, head.big_endian, out));
-    PXF_TRY(check_end(file, head.end + pxf_shape_bytes(*shape)));
-    if (!head.fortran)
-        return PXF_OK;
-    pxf_image stored = *out;
-    stored.batch_stride = (int64_t)pxf_type_size(shape->type);
-    stored.y_stride = stored.batch_stride * shape->batch;
-    stored.x_stride = stored.y_stride * shape->height;
-    stored.channel_stride = stored.x_stride * shape->width;
-    return pxf_repack(out, stored);
+    pxf_stored stored = {0};
+    for (bool more = true; more;) {
+        header head = {0};
+        pxf_status status = read_header(&file->source, stored.offset, &head);
+        if (status == PXF_OK)
+            status = shape_of(&head, file->nhw, &stored.shape);
+        /* A whole header that is refused, after the first, is an array that is no image. */
+        file->info.has_more_images = status == PXF_BAD_FILE && stored.offset > 0 && head.end &&
+                                     pxf_source_require(&file->source, head.end, 0) == PXF_OK;
+        if (status != PXF_OK)
+            return file->info.has_more_images ? PXF_OK : status;
+        PXF_TRY(pxf_add_part(file, (pxf_part){0}, stored));
+        PXF_TRY(pxf_require_samples(file, head.end, pxf_shape_bytes(stored.shape)));
+        stored.offset = head.end + pxf_shape_bytes(stored.shape);
+        PXF_TRY(check_end(&file->source, stored.offset, &more));
+    }
+    return PXF_OK;
 }
 
-static pxf_status write_npy(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params)
+static pxf_status read_npy(pxf_file *file, const pxf_stored *stored, pxf_image *out)
 {
-    (void)params;
+    header head = {0};
+    pxf_shape shape;
+    PXF_TRY(read_header(&file->source, stored->offset, &head));
+    PXF_TRY(shape_of(&head, file->nhw, &shape));
+    PXF_TRY(pxf_read_samples(&file->source, head.end, shape, head.big_endian, out));
+    if (!head.fortran)
+        return PXF_OK;
+    pxf_image columns = *out;
+    columns.batch_stride = (int64_t)pxf_type_size(shape.type);
+    columns.y_stride = columns.batch_stride * shape.batch;
+    columns.x_stride = columns.y_stride * shape.height;
+    columns.channel_stride = columns.x_stride * shape.width;
+    return pxf_repack(out, columns);
+}
+
+static pxf_status write_npy(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
+                            pxf_file *old)
+{
+    (void)params, (void)old;
     char batch[16] = "", channels[16] = "";
     if (image->batch > 1)
         snprintf(batch, sizeof batch, "%d, ", image->batch);
@@ -216,4 +236,4 @@ static pxf_status write_npy(pxf_sink *sink, const pxf_image *image, const pxf_sa
     return pxf_write_samples(sink, head, SIZE, image, false);
 }
 
-const pxf_codec pxf_npy_codec = {.read = read_npy, .write = write_npy};
+const pxf_codec pxf_npy_codec = {.open = open_npy, .read = read_npy, .write = write_npy};

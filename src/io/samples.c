@@ -6,11 +6,37 @@
 
 #define STAGING_BYTES ((size_t)256 << 10) /* a multiple of every sample's size */
 
+const char *const pxf_ink_names[4] = {"C", "M", "Y", "K"};
+
 uint64_t pxf_shape_bytes(pxf_shape shape)
 {
     uint64_t pixels = (uint64_t)shape.width * shape.height, bytes;
     uint64_t each = (uint64_t)shape.batch * shape.channels * pxf_type_size(shape.type);
     return __builtin_mul_overflow(pixels, each, &bytes) ? UINT64_MAX : bytes;
+}
+
+double pxf_white_of(const pxf_image *image)
+{
+    static const double whites[] = {
+        [PXF_BOOL] = 1,         [PXF_U8] = UINT8_MAX,  [PXF_I8] = INT8_MAX,
+        [PXF_U16] = UINT16_MAX, [PXF_I16] = INT16_MAX, [PXF_U32] = UINT32_MAX,
+        [PXF_I32] = INT32_MAX,  [PXF_I64] = 0x1p63,    [PXF_F16] = 1,
+        [PXF_F32] = 1,          [PXF_F64] = 1};
+    return image->meta.white ? image->meta.white : whites[image->type];
+}
+
+uint32_t pxf_largest_sample(const pxf_image *image)
+{
+    uint32_t largest = 0;
+    for (int64_t row = 0; row < (int64_t)image->height * image->batch; row++) {
+        const void *samples = pxf_image_at(image, 0, row % image->height, 0, row / image->height);
+        for (int64_t i = 0; i < (int64_t)image->width * image->channels; i++) {
+            uint32_t sample = image->type == PXF_U8 ? ((const uint8_t *)samples)[i]
+                                                    : ((const uint16_t *)samples)[i];
+            largest = sample > largest ? sample : largest;
+        }
+    }
+    return largest;
 }
 
 pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out)
@@ -137,4 +163,24 @@ pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted)
     }
     pxf_image_free(&inks);
     return status;
+}
+
+/* The convergents of a continued fraction are the best ratios for their size. */
+bool pxf_density_of(double pixel_aspect, uint32_t *across, uint32_t *down)
+{
+    uint32_t across_before = 1, down_before = 0;
+    *across = 0;
+    *down = 1;
+    for (double rest = pixel_aspect; rest > 0 && rest <= UINT16_MAX;) {
+        uint32_t whole = (uint32_t)rest;
+        uint32_t x = whole * *across + across_before, y = whole * *down + down_before;
+        if (x > UINT16_MAX || y > UINT16_MAX)
+            break;
+        across_before = *across;
+        down_before = *down;
+        *across = x;
+        *down = y;
+        rest = rest > whole ? 1 / (rest - whole) : 0;
+    }
+    return *across > 0 && *down > 0 && *across != *down;
 }

@@ -12,6 +12,12 @@ static inline void *pxf_row(const pxf_image *image, int64_t y)
 /* Saturates, as a header's sizes can multiply to more than 64 bits. */
 uint64_t pxf_shape_bytes(pxf_shape shape);
 
+/* The value of white: the one that the image declares, or its type's. */
+double pxf_white_of(const pxf_image *image);
+
+/* The largest sample of a u8 or u16 host image with no gaps inside a row. */
+uint32_t pxf_largest_sample(const pxf_image *image);
+
 /* Allocates one packed image of any number of channels. With more than four, the core's calls
  * refuse it: it is good only for pxf_image_at, pxf_orient and pxf_image_free. */
 pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out);
@@ -23,6 +29,9 @@ pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape
 pxf_status pxf_write_samples(pxf_sink *sink, const void *header, size_t header_size,
                              const pxf_image *image, bool big_endian);
 
+/* The names of the channels of CMYK, when it is loaded raw. */
+extern const char *const pxf_ink_names[4];
+
 /* These three replace an allocated image by another, which the caller frees even on failure. */
 
 /* A packed copy of `view`, which is a view of *image. */
@@ -31,6 +40,10 @@ pxf_status pxf_repack(pxf_image *image, pxf_image view);
 pxf_status pxf_orient(pxf_image *image, int orientation);
 /* From packed u8 or u16 inks. If they are `inverted`, as Adobe stores them, 0 is full ink. */
 pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted);
+
+/* Pixels to a unit of length, across and down, as formats give a pixel's aspect. Both are at most
+ * 65535. False if the pixels are square, or if no such numbers come near. */
+bool pxf_density_of(double pixel_aspect, uint32_t *across, uint32_t *down);
 
 /* The shape that pxf_orient gives. */
 pxf_shape pxf_oriented_shape(pxf_shape shape, int orientation);

@@ -4,6 +4,23 @@
 #include "io/formats.h"
 #include "io/output.h"
 
+const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel)
+{
+    for (int c = 0; c < PXF_MAX_CHANNELS; c++)
+        if (params->names[c])
+            return params->names[channel];
+    return image->meta.names ? image->meta.names[channel]
+                             : pxf_usual_name(image->channels, channel);
+}
+
+bool pxf_has_real_primaries(const pxf_meta *meta)
+{
+    bool real = meta->chromaticities != NULL;
+    for (int i = 0; real && i < 8; i++)
+        real = meta->chromaticities[i] >= 0 && meta->chromaticities[i] <= 1;
+    return real;
+}
+
 typedef struct job {
     pxf_save_params params;
     const pxf_codec *codec;
@@ -59,7 +76,7 @@ static pxf_status encode(pxf_sink *sink, const void *user)
             spell_bools(&copy, work->params.format);
         image = &copy;
     }
-    pxf_status status = work->codec->write(sink, image, &work->params);
+    pxf_status status = work->codec->write(sink, image, &work->params, NULL);
     pxf_image_free(&copy);
     return sink->error ? pxf_sink_status(sink) : status;
 }

@@ -40,15 +40,29 @@ static pxf_status load_from_pipe(const uint8_t *data, size_t size, const pxf_loa
 static void check_round_trip(const pxf_image *image, const pxf_file_info *info)
 {
     pxf_shape shape = pxf_image_shape(image);
-    assert_memory_equal(&shape, &info->parts[0].shape, sizeof shape);
+    assert_memory_equal(&shape, &info->parts[info->part_count - 1].shape, sizeof shape);
     encoded file;
     pxf_image again;
-    assert_ok(
-        pxf_save_memory(image, &(pxf_save_params){.format = info->format}, &file.data, &file.size));
+    pxf_format format = info->format;
+    if (format != PXF_NPY) /* PFMs and PGMs can follow each other */
+        format = image->type == PXF_F32 ? PXF_PFM : PXF_PNM;
+    assert_ok(pxf_save_memory(image, &(pxf_save_params){.format = format}, &file.data, &file.size));
     assert_ok(pxf_load_memory(file.data, file.size, NULL, &again));
     assert_true(same_images(image, &again));
     pxf_image_free(&again);
     free(file.data);
+}
+
+static void check_batch(pxf_file *file)
+{
+    const pxf_file_info *info = pxf_file_describe(file);
+    pxf_image batch;
+    pxf_status status = pxf_file_read(file, NULL, &batch);
+    if (status == PXF_OK)
+        assert_int_equal(batch.batch, info->part_count * info->parts[0].shape.batch);
+    else if (status != PXF_BAD_FILE && status != PXF_TOO_LARGE)
+        assert_ok(status);
+    pxf_image_free(&batch);
 }
 
 void pxf_fuzz_check_reader(const uint8_t *data, size_t size, bool nhw)
@@ -58,8 +72,12 @@ void pxf_fuzz_check_reader(const uint8_t *data, size_t size, bool nhw)
     pxf_file *file;
     pxf_image image = {0};
     pxf_status status = pxf_file_open_memory(data, size, "input", &params, &file);
-    if (status == PXF_OK)
+    if (status == PXF_OK) {
+        if (pxf_file_describe(file)->part_count > 1)
+            check_batch(file);
+        params.part_index = pxf_file_describe(file)->part_count - 1;
         status = pxf_file_read(file, &params, &image);
+    }
     if (status == PXF_OK)
         check_round_trip(&image, pxf_file_describe(file));
     else if (status == PXF_BAD_FILE || status == PXF_TOO_LARGE)

@@ -15,6 +15,7 @@ DATA = Path(os.environ.get("PIXFUSE_DATA", ROOT.parent / "shared/data"))
 
 DTYPES = list(map(np.dtype, ["?", "u1", "i1", "u2", "i2", "u4", "i4", "i8", "f2", "f4", "f8"]))
 FORMATS = ["png", "exr", "jpeg", "tiff", "pfm", "pnm", "npy"]
+ALPHAS = [None, "straight", "premultiplied"]
 INVALID, TOO_LARGE, IO_ERROR, BAD_FILE = 1, 2, 6, 7
 
 lib = c.CDLL(str(BUILD / "libpixfuse-io.so"))
@@ -27,8 +28,28 @@ def struct(**fields):
 i32, i64, size, text, address = c.c_int32, c.c_int64, c.c_size_t, c.c_char_p, c.c_void_p
 Window = i32 * 4
 Shape = struct(type=i32, width=i32, height=i32, channels=i32, batch=i32)
+Meta = struct(
+    alpha=i32,
+    white=c.c_uint32,
+    has_nodata=c.c_bool,
+    nodata=c.c_double,
+    pixel_aspect=c.c_double,
+    names=c.POINTER(text),
+    chromaticities=c.POINTER(c.c_float),
+    profile=address,
+    profile_size=size,
+)
 Image = struct(
-    data=address, offset=i64, device=address, shape=Shape, x=i64, y=i64, channel=i64, batch=i64
+    data=address,
+    offset=i64,
+    device=address,
+    shape=Shape,
+    x=i64,
+    y=i64,
+    channel=i64,
+    batch=i64,
+    meta=Meta,
+    meta_storage=address,
 )
 LoadParams = struct(
     type=i32,
@@ -38,8 +59,10 @@ LoadParams = struct(
     stream=address,
     part=text,
     part_index=size,
+    level=size,
     names=c.POINTER(text),
     name_count=size,
+    raw=c.c_bool,
     nhw=c.c_bool,
     max_bytes=c.c_uint64,
     threads=i32,
@@ -48,6 +71,8 @@ SaveParams = struct(
     format=i32,
     stream=address,
     quality=i32,
+    strip=c.c_bool,
+    raw=c.c_bool,
     names=text * 4,
     data_window=c.POINTER(Window),
     display_window=c.POINTER(Window),
@@ -62,10 +87,18 @@ Part = struct(
     data_window=Window,
     display_window=Window,
     deep=c.c_bool,
+    level_count=size,
+    meta=Meta,
+    palette=c.c_bool,
+    min_is_white=c.c_bool,
+    orientation=i32,
+    has_nodata=c.c_bool,
+    nodata=c.c_double,
 )
-Info = struct(format=i32, parts=c.POINTER(Part), part_count=size)
+Info = struct(format=i32, parts=c.POINTER(Part), part_count=size, has_more_images=c.c_bool)
 Layers = struct(images=c.POINTER(Image), image_count=size, names=c.POINTER(text), count=size)
 lib.pxf_last_error.restype = text
+lib.pxf_path_is_picture.restype = c.c_bool
 lib.pxf_file_describe.restype = c.POINTER(Info)
 
 
@@ -101,12 +134,39 @@ def to_array(image):
     return array if s.batch > 1 else array[0] if s.channels > 1 else array[0, :, :, 0]
 
 
-def to_image(array):
+def to_facts(meta, channels):
+    """A dictionary of what the meta says, without what it leaves unsaid."""
+    facts = {
+        "alpha": ALPHAS[meta.alpha],
+        "white": meta.white,
+        "pixel_aspect": meta.pixel_aspect,
+        "names": meta.names and [name.decode() for name in meta.names[:channels]],
+        "chromaticities": meta.chromaticities and [round(x, 4) for x in meta.chromaticities[:8]],
+        "profile": meta.profile and c.string_at(meta.profile, meta.profile_size),
+    }
+    nodata = {"nodata": "holes" if np.isnan(meta.nodata) else meta.nodata}
+    return {key: fact for key, fact in facts.items() if fact} | (nodata if meta.has_nodata else {})
+
+
+def to_meta(alpha=None, nodata=None, names=(), chromaticities=(), profile=b"", **rest):
+    return Meta(
+        alpha=ALPHAS.index(alpha),
+        has_nodata=nodata is not None,
+        nodata=np.nan if nodata == "holes" else nodata or 0,
+        names=(text * 4)(*map(str.encode, names)) if names else None,
+        chromaticities=(c.c_float * 8)(*chromaticities) if chromaticities else None,
+        profile=c.cast(profile, address) if profile else None,
+        profile_size=len(profile),
+        **rest,
+    )
+
+
+def to_image(array, meta=None):
     array = array if array.ndim == 4 else np.atleast_3d(array)[None]
     n, height, width, channels = array.shape
     shape = Shape(type_code(array.dtype), width, height, channels, n)
     batch, y, x, channel = array.strides
-    return Image(array.ctypes.data, 0, None, shape, x, y, channel, batch)
+    return Image(array.ctypes.data, 0, None, shape, x, y, channel, batch, meta or Meta())
 
 
 def load_params(dtype=None, part=None, names=(), **rest):
@@ -119,16 +179,20 @@ def load_params(dtype=None, part=None, names=(), **rest):
     )
 
 
-def load(source, **params):
+def load_with_facts(source, **params):
     """From a path, or from bytes."""
     image, given = Image(), c.byref(load_params(**params))
     if isinstance(source, bytes):
         check(lib.pxf_load_memory(source, size(len(source)), given, c.byref(image)))
     else:
         check(lib.pxf_load(os.fsencode(source), given, c.byref(image)))
-    array = to_array(image)
+    loaded = to_array(image), to_facts(image.meta, image.shape.channels)
     lib.pxf_image_free(c.byref(image))
-    return array
+    return loaded
+
+
+def load(source, **params):
+    return load_with_facts(source, **params)[0]
 
 
 @contextmanager
@@ -157,6 +221,13 @@ def describe(path, **params):
                 data_window=list(part.data_window),
                 display_window=list(part.display_window),
                 deep=part.deep,
+                level_count=part.level_count,
+                facts=to_facts(part.meta, part.shape.channels),
+                palette=part.palette,
+                min_is_white=part.min_is_white,
+                orientation=part.orientation,
+                nodata=part.nodata if part.has_nodata else None,
+                has_more_images=info.has_more_images,
             )
             for part in info.parts[: info.part_count]
         ]
@@ -177,14 +248,15 @@ def load_layers(path, **params):
         return read_layers(file, **params)
 
 
-def save(path, array, names=(), data_window=None, display_window=None, **rest):
+def save(path, array, names=(), data_window=None, display_window=None, facts=None, **rest):
+    meta = to_meta(**facts or {})
     params = SaveParams(
         names=(text * 4)(*map(str.encode, names)),
         data_window=data_window and c.pointer(Window(*data_window)),
         display_window=display_window and c.pointer(Window(*display_window)),
         **rest,
     )
-    check(lib.pxf_save(os.fsencode(path), c.byref(to_image(array)), c.byref(params)))
+    check(lib.pxf_save(os.fsencode(path), c.byref(to_image(array, meta)), c.byref(params)))
 
 
 def noise(dtype, *shape):

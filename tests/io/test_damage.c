@@ -8,13 +8,14 @@
 #include "io/files.h"
 #include "support/data.h"
 
+static const pxf_load_params first_part = {.part = "0", .max_bytes = 1 << 26};
+
 static pxf_status load_damaged(encoded file, size_t length, size_t at, uint8_t bits, pxf_image *out)
 {
     uint8_t *copy = pxf_test_alloc(length, 1);
     memcpy(copy, file.data, length);
     copy[at] ^= bits;
-    pxf_status status =
-        pxf_load_memory(copy, length, &(pxf_load_params){.max_bytes = 1 << 26}, out);
+    pxf_status status = pxf_load_memory(copy, length, &first_part, out);
     free(copy);
     if (status != PXF_OK) {
         assert_null(out->data);
@@ -56,8 +57,8 @@ static void our_files_at_every_byte(void **state)
         assert_ok(pxf_load_memory(file.data, file.size, NULL, &whole));
         for (size_t at = 0; at < file.size; at++) {
             pxf_test_context("%s, byte %zu", pxf_format_name(format), at);
-            if (at > 0)
-                check_cut(file, at, &whole, false);
+            if (at > 0) /* a JPEG is whole without its end marker */
+                check_cut(file, at, &whole, format == PXF_JPEG && at + 4 > file.size);
             check_change(file, at, 1 << at % 8, &whole);
             check_change(file, at, 0xff, &whole);
         }
@@ -83,7 +84,7 @@ static void damage_sample(const char *path, pxf_test_random *random)
 {
     encoded file = read_file(path);
     pxf_image whole;
-    assert_ok(pxf_load_memory(file.data, file.size, NULL, &whole));
+    assert_ok(pxf_load_memory(file.data, file.size, &first_part, &whole));
     int32_t last = (int32_t)file.size - 1;
     for (uint64_t i = pxf_test_setting("PIXFUSE_TEST_DAMAGE", 4); i > 0; i--) {
         size_t length = pxf_test_between(random, 1, last);

@@ -53,11 +53,11 @@ def test_values(name):
         check_channel(plane, facts, c)
 
     parts = describe(path)
-    assert len(parts) == facts.get("parts", 1)
+    assert len(parts) == facts.get("parts", facts.get("pages", 1))
     for window in ("data_window", "display_window"):
         whole = [0, 0, facts["width"] - 1, facts["height"] - 1]
         assert getattr(parts[0], window) == facts.get(window, whole)
-    image = np.atleast_3d(load(path.read_bytes()))
+    image = np.atleast_3d(load(path.read_bytes(), part="0"))
     assert ((1, *image.shape), image.dtype) == (parts[0].shape, parts[0].dtype)
     np.testing.assert_array_equal(image, np.dstack(list(planes.values()))[..., : image.shape[2]])
 

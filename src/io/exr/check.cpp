@@ -1,12 +1,9 @@
 /* Three things that OpenEXR takes on trust: the sizes of attributes, for which it allocates; that
  * the chunks which it is not asked for are there; and that a chunk holds as many pixels as the
  * header says, without which it hands over whatever was in its buffer. */
-#include <ImfPartType.h>
-#include <ImfTileDescription.h>
 #include <ImfVersion.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "io/exr/exr.hpp"
 
@@ -59,19 +56,12 @@ bool skip_header(pxf_cursor &cursor)
     return any;
 }
 
-bool is_tiled(const Imf::Header &header)
-{
-    return header.type() == Imf::TILEDIMAGE || header.type() == Imf::DEEPTILE;
-}
-
-/* The chunks of a part's largest level, which come first in its table, row by row. */
+/* The chunks of a level, row by row. */
 struct Grid {
-    explicit Grid(const Imf::Header &header)
-        : window(header.dataWindow()),
-          width(is_tiled(header) ? header.tileDescription().xSize : window.size().x + 1),
-          height(is_tiled(header) ? header.tileDescription().ySize
-                                  : rows_in_chunk(header.compression())),
-          columns(window.size().x / width + 1), count(columns * (window.size().y / height + 1))
+    Grid(const Imf::Header &header, const Level &level)
+        : window(level.window), width(chunk_size(header).x), height(chunk_size(header).y),
+          columns(window.size().x / width + 1), first(static_cast<int64_t>(level.first_chunk)),
+          count(static_cast<int64_t>(level.chunk_count))
     {
     }
 
@@ -84,35 +74,8 @@ struct Grid {
     }
 
     Imath::Box2i window;
-    int64_t width, height, columns, count;
+    int64_t width, height, columns, first, count;
 };
-
-/* The tiles along one side, at each level. */
-std::vector<uint64_t> tiles_by_level(uint64_t side, uint64_t tile, bool round_up)
-{
-    std::vector<uint64_t> counts{(side + tile - 1) / tile};
-    while (side > 1) {
-        side = (side + round_up) / 2;
-        counts.push_back((side + tile - 1) / tile);
-    }
-    return counts;
-}
-
-uint64_t count_chunks(const Imf::Header &header)
-{
-    Grid grid(header);
-    if (!is_tiled(header) || header.tileDescription().mode == Imf::ONE_LEVEL)
-        return grid.count;
-    bool round_up = header.tileDescription().roundingMode == Imf::ROUND_UP;
-    auto across = tiles_by_level(grid.window.size().x + 1, grid.width, round_up);
-    auto down = tiles_by_level(grid.window.size().y + 1, grid.height, round_up);
-    if (header.tileDescription().mode == Imf::RIPMAP_LEVELS)
-        return std::reduce(across.begin(), across.end()) * std::reduce(down.begin(), down.end());
-    size_t levels = std::max(across.size(), down.size());
-    across.resize(levels, 1);
-    down.resize(levels, 1);
-    return std::transform_reduce(across.begin(), across.end(), down.begin(), uint64_t{0});
-}
 
 /* Where each part's table of chunks begins, and then where they all end. */
 std::vector<uint64_t> find_tables(pxf_file *file)
@@ -120,7 +83,8 @@ std::vector<uint64_t> find_tables(pxf_file *file)
     const Imf::MultiPartInputFile &input = state_of(file).readers[0]->file;
     std::vector<uint64_t> tables{state_of(file).headers_end};
     for (int part = 0; part < input.parts(); part++) {
-        uint64_t count = count_chunks(input.header(part));
+        const Level &last = state_of(file).parts[part].levels.back();
+        uint64_t count = last.first_chunk + last.chunk_count;
         if (count > INT32_MAX ||
             (input.parts() > 1 && static_cast<int>(count) != input.header(part).chunkCount()))
             check(PXF_BAD("corrupt EXR: the number of chunks does not suit the data window"));
@@ -152,7 +116,7 @@ Span check_chunk(pxf_file *file, int part, const Grid &grid, int64_t index)
 {
     const Imf::MultiPartInputFile &input = state_of(file).readers[0]->file;
     const Imf::Header &header = input.header(part);
-    Span data = chunk_at(file, part, offset_of(file, part, index));
+    Span data = chunk_at(file, part, offset_of(file, part, grid.first + index));
     if (!holds_pixels(&file->source, data, header, grid.box(index)))
         check(PXF_BAD("corrupt EXR: a chunk does not hold the pixels that the header gives"));
     /* From one chunk of rows to the next, OpenEXR reads on without a look at the table. */
@@ -204,21 +168,21 @@ void check_whole(pxf_file *file)
 }
 
 /* A wrong window or channel list shows in the bottom right chunk. */
-void check_part(pxf_file *file, int part)
+void check_level(pxf_file *file, int part, const Level &level)
 {
-    Grid grid(state_of(file).readers[0]->file.header(part));
+    Grid grid(state_of(file).readers[0]->file.header(part), level);
     check_chunk(file, part, grid, grid.count - 1);
 }
 
 /* The compressions after ZIP always fill OpenEXR's buffer. ZIP has checksums against accidents, and
  * measuring it doubles the work. So that stops once a chunk of full size has gone through the
  * buffer: after that, a short one can show only this image's own pixels. */
-bool check_rows(pxf_file *file, int part, int64_t first, int64_t count)
+bool check_rows(pxf_file *file, int part, const Level &level, int64_t first, int64_t count)
 {
     const Imf::Header &header = state_of(file).readers[0]->file.header(part);
     if (header.compression() > Imf::ZIP_COMPRESSION)
         return false;
-    Grid grid(header);
+    Grid grid(header, level);
     uint64_t full = bytes_in(header, grid.box(0));
     int64_t end = std::min(grid.count, (first + count) / grid.height * grid.columns);
     bool filled = false;

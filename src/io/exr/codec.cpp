@@ -31,13 +31,14 @@ pxf_status report(bool writing) noexcept
 using namespace pxf;
 
 extern "C" constexpr pxf_codec pxf_exr_codec = {
-    nullptr,
     [](pxf_file *file) noexcept { return exr::guarded(false, [&] { exr::open(file); }); },
+    nullptr,
     [](pxf_file *file, const pxf_channel_pick *pick, pxf_image *images) noexcept {
         return exr::guarded(false, [&] { exr::read_pick(file, *pick, images); });
     },
     [](pxf_file *file) noexcept { delete static_cast<exr::State *>(file->state); },
-    [](pxf_sink *sink, const pxf_image *image, const pxf_save_params *params) noexcept {
-        return exr::guarded(true, [&] { exr::write(sink, *image, *params); });
+    [](pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
+       pxf_file *old) noexcept {
+        return exr::guarded(true, [&] { exr::write(sink, *image, *params, old); });
     },
 };

@@ -8,6 +8,7 @@
 #include <ImfIO.h>
 #include <ImfMultiPartInputFile.h>
 
+#include <array>
 #include <cerrno>
 #include <memory>
 #include <stdexcept>
@@ -15,6 +16,7 @@
 
 extern "C" {
 #include "io/codec.h"
+#include "io/layers.h"
 }
 
 namespace pxf::exr
@@ -58,7 +60,23 @@ struct Reader {
     Imf::MultiPartInputFile file;
 };
 
+/* One size of a part. Only a part with mip or rip levels has more than one. */
+struct Level {
+    int x, y; /* how often its width and its height have been halved */
+    Imath::Box2i window;
+    uint64_t first_chunk, chunk_count; /* in the part's table */
+};
+
+/* levels.cpp: in the order of the part's table of chunks. */
+std::vector<Level> levels_of(const Imf::Header &header);
+bool is_tiled(const Imf::Header &header);
+Imath::V2i64 chunk_size(const Imf::Header &header);
+
 struct Part {
+    std::vector<const char *> names;
+    std::vector<Level> levels;
+    std::vector<pxf_window> windows; /* of the levels */
+    std::array<float, 8> chromaticities;
     std::vector<pxf_channel> channels; /* the names point into the first reader's header */
     bool luminance_chroma;             /* R, G and B are made from Y, RY and BY */
 };
@@ -67,7 +85,6 @@ struct State {
     uint64_t headers_end;
     std::vector<std::unique_ptr<Reader>> readers;
     std::vector<Part> parts;
-    std::vector<pxf_part> descriptions;
     std::vector<uint64_t> tables; /* the offsets of the tables of chunks, from check_whole */
 };
 
@@ -79,10 +96,10 @@ inline State &state_of(const pxf_file *file)
 /* check.cpp: what OpenEXR takes on trust. */
 uint64_t check_headers(pxf_source *source); /* returns where they end */
 void check_whole(pxf_file *file);
-void check_part(pxf_file *file, int part);
+void check_level(pxf_file *file, int part, const Level &level);
 /* Before a reader decodes these rows, which are whole chunks. Tells whether its next need it too.
  */
-bool check_rows(pxf_file *file, int part, int64_t first, int64_t count);
+bool check_rows(pxf_file *file, int part, const Level &level, int64_t first, int64_t count);
 
 /* chunk.cpp: whether a chunk's data is the pixels in `box`, no more and no fewer. */
 struct Span {
@@ -94,7 +111,8 @@ bool holds_pixels(pxf_source *source, Span data, const Imf::Header &header,
 
 void open(pxf_file *file);
 void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images);
-void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params);
+void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params,
+           const pxf_file *old);
 
 } // namespace pxf::exr
 

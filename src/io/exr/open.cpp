@@ -1,5 +1,6 @@
 /* An EXR's headers, as parts and channels. */
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
 
 #include <algorithm>
 #include <cstring>
@@ -22,6 +23,20 @@ pxf_type type_of(const Imf::Channel &channel)
 pxf_window window_of(const Imath::Box2i &box)
 {
     return {box.min.x, box.min.y, box.max.x, box.max.y};
+}
+
+/* The names of the colours and the alpha of the layer that stands for the picture, if any. */
+std::vector<const char *> main_layer(const Imf::ChannelList &stored)
+{
+    std::vector<pxf_channel> all;
+    for (auto each = stored.begin(); each != stored.end(); ++each)
+        all.push_back({each.name(), type_of(each.channel())});
+    std::vector<size_t> indices(all.size());
+    indices.resize(pxf_list_main_layer(all.data(), all.size(), indices.data()));
+    std::vector<const char *> names(indices.size());
+    std::transform(indices.begin(), indices.end(), names.begin(),
+                   [&](size_t index) { return all[index].name; });
+    return names;
 }
 
 /* Lists the channels in our order, and returns how many of them load by default. */
@@ -47,15 +62,22 @@ size_t list_channels(const Imf::ChannelList &stored, Part &part)
                                   [&](const char *name) { return stored[name].type == Imf::HALF; });
         for (const char *name : {"R", "G", "B"})
             part.channels.push_back({name, halves ? PXF_F16 : PXF_F32});
-    } else if (!colour && has("A") && !has("X")) {
-        list_first("Y"); /* grey comes before its alpha; beside X, a Y is no grey */
     }
+    bool grey = !colour && !part.luminance_chroma && has("Y") && !has("X"); /* XYZ is no grey */
+    std::vector<const char *> layer;
+    if (!colour && !part.luminance_chroma)
+        layer = main_layer(stored);
+    if (grey && (has("A") || !layer.empty()))
+        list_first("Y");
+    else
+        std::for_each(layer.begin(), layer.end(), list_first);
+    size_t of_layer = grey ? 0 : layer.size();
     for (const char *name : {"R", "G", "B", "A"})
         list_first(name);
-    size_t first = part.channels.size();
+    size_t first = of_layer ? of_layer : part.channels.size();
     for (auto each = stored.begin(); each != stored.end(); ++each)
         list(each.name());
-    return colour || part.luminance_chroma
+    return colour || part.luminance_chroma || !layer.empty()
                ? first
                : std::min<size_t>(part.channels.size(), PXF_MAX_CHANNELS);
 }
@@ -81,6 +103,30 @@ pxf_part describe(const Imf::Header &header, Part &part)
     out.shape.channels = static_cast<int32_t>(usual);
     out.shape.batch = 1;
     out.deep = header.hasType() && Imf::isDeepData(header.type());
+    part.levels = levels_of(header);
+    out.level_count = part.levels.size();
+    return out;
+}
+
+pxf_stored describe_stored(const Imf::Header &header, Part &part, pxf_shape shape)
+{
+    for (const pxf_channel &channel : part.channels)
+        part.names.push_back(channel.name);
+    for (const Level &level : part.levels)
+        part.windows.push_back(window_of(level.window));
+    pxf_stored out{};
+    out.shape = shape;
+    out.shape.channels = static_cast<int32_t>(part.channels.size());
+    out.levels = part.windows.data();
+    out.meta.alpha = PXF_ALPHA_PREMULTIPLIED;
+    out.meta.names = part.names.data();
+    out.meta.pixel_aspect = header.pixelAspectRatio();
+    if (Imf::hasChromaticities(header)) {
+        const Imf::Chromaticities &xy = Imf::chromaticities(header);
+        part.chromaticities = {xy.red.x,  xy.red.y,  xy.green.x, xy.green.y,
+                               xy.blue.x, xy.blue.y, xy.white.x, xy.white.y};
+        out.meta.chromaticities = part.chromaticities.data();
+    }
     return out;
 }
 
@@ -94,10 +140,11 @@ void open(pxf_file *file)
     state.readers.push_back(std::make_unique<Reader>(&file->source));
     const Imf::MultiPartInputFile &input = state.readers[0]->file;
     state.parts.resize(input.parts());
-    for (int i = 0; i < input.parts(); i++)
-        state.descriptions.push_back(describe(input.header(i), state.parts[i]));
-    file->info.parts = state.descriptions.data();
-    file->info.part_count = state.descriptions.size();
+    for (int i = 0; i < input.parts(); i++) {
+        pxf_part part = describe(input.header(i), state.parts[i]);
+        check(
+            pxf_add_part(file, part, describe_stored(input.header(i), state.parts[i], part.shape)));
+    }
 }
 
 } // namespace pxf::exr

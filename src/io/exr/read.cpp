@@ -95,16 +95,17 @@ int cores()
 class Decoder
 {
   public:
-    Decoder(pxf_file *from, int index, const std::vector<Plane> &planes)
-        : file(from), part(index), header(state_of(from).readers[0]->file.header(index)),
-          rows(band_rows(header)), bands(header.dataWindow().size().y / rows + 1)
+    Decoder(pxf_file *from, int index, const Level &picked, const std::vector<Plane> &planes)
+        : file(from), part(index), level(picked),
+          header(state_of(from).readers[0]->file.header(index)), rows(band_rows(header)),
+          bands(level.window.size().y / rows + 1)
     {
         for (const Plane &plane : planes) {
             const pxf_image &image = plane.image;
             int across = plane.stored.xSampling, down = plane.stored.ySampling;
             frame.insert(plane.name,
                          Imf::Slice::Make(arriving_type(plane), pxf_image_at(&image, 0, 0, 0, 0),
-                                          header.dataWindow(), image.x_stride * across,
+                                          level.window, image.x_stride * across,
                                           image.y_stride * down, across, down));
             samples += int64_t{image.width} * image.height;
         }
@@ -153,7 +154,7 @@ class Decoder
         band = next_band++;
         if (band >= bands || failed)
             return false;
-        wary = wary && check_rows(file, part, int64_t{band} * rows, rows);
+        wary = wary && check_rows(file, part, level, int64_t{band} * rows, rows);
         return true;
     }
 
@@ -164,7 +165,7 @@ class Decoder
             Imf::TiledInputPart tiles(input, part);
             tiles.setFrameBuffer(frame);
             for (int band; take_band(band, wary);)
-                tiles.readTiles(0, tiles.numXTiles(0) - 1, band, band, 0, 0);
+                tiles.readTiles(0, tiles.numXTiles(level.x) - 1, band, band, level.x, level.y);
         } else {
             Imf::InputPart lines(input, part);
             lines.setFrameBuffer(frame);
@@ -178,6 +179,7 @@ class Decoder
 
     pxf_file *file;
     int part;
+    const Level &level;
     const Imf::Header &header;
     int rows, bands;
     int64_t samples = 0;
@@ -238,7 +240,7 @@ void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
     int index = static_cast<int>(pick.part);
     const Imf::Header &header = state_of(file).readers[0]->file.header(index);
     check_whole(file);
-    check_part(file, index);
+    check_level(file, index, part.levels[pick.level]);
     check(pxf_alloc_picked(file, &pick, images));
 
     auto is_derived = [&](size_t i) { return part.luminance_chroma && pick.channels[i] < 3; };
@@ -251,7 +253,7 @@ void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
         else if (!derived)
             derived.emplace(header, pxf_image_shape(images), planes);
     }
-    Decoder(file, index, planes).run();
+    Decoder(file, index, part.levels[pick.level], planes).run();
     std::for_each(planes.begin(), planes.end(), finish);
     for (size_t i = 0; i < pick.count; i++)
         if (is_derived(i))

@@ -71,7 +71,7 @@ const char *name_for(const pxf_image &image, const pxf_save_params &params, int3
 
 } // namespace
 
-void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params)
+void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params, const pxf_file *)
 {
     Imf::Header header = header_for(image, params);
     Imf::PixelType type = image.type == PXF_F16 ? Imf::HALF : Imf::FLOAT;

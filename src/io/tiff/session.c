@@ -46,7 +46,7 @@ static tmsize_t on_read(thandle_t user, void *out, tmsize_t size)
     pxf_tiff *tiff = user;
     if (!tiff->source || tiff->status != PXF_OK)
         return 0;
-    tiff->status = pxf_source_read(tiff->source, tiff->position, out, size);
+    tiff->status = pxf_source_read(tiff->source, tiff->position + tiff->shift, out, size);
     tiff->position += size;
     return tiff->status == PXF_OK ? size : 0;
 }
@@ -95,6 +95,12 @@ pxf_status pxf_tiff_open(pxf_tiff *tiff, const char *mode)
     return pxf_tiff_check(tiff, tiff->handle != NULL);
 }
 
+pxf_status pxf_tiff_open_at(pxf_tiff *tiff, uint64_t offset)
+{
+    PXF_TRY(pxf_tiff_open(tiff, "rmh"));
+    return pxf_tiff_check(tiff, TIFFSetSubDirectory(tiff->handle, offset));
+}
+
 void pxf_tiff_close(pxf_tiff *tiff)
 {
     tiff->strict = false;
@@ -120,4 +126,5 @@ uint16_t pxf_tiff_sample_format(pxf_type type)
                                                                 : SAMPLEFORMAT_INT;
 }
 
-const pxf_codec pxf_tiff_codec = {.read = pxf_tiff_read, .write = pxf_tiff_write};
+const pxf_codec pxf_tiff_codec = {
+    .open = pxf_tiff_list_pages, .read = pxf_tiff_read, .write = pxf_tiff_write};

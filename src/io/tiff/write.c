@@ -50,9 +50,10 @@ static pxf_status try_encode(pxf_tiff *tiff, const pxf_image *image, int32_t row
     return encode(tiff, image, rows, strip);
 }
 
-pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params)
+pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
+                          pxf_file *old)
 {
-    (void)params;
+    (void)params, (void)old;
     int64_t row_bytes = image->width * image->x_stride;
     int32_t strip_rows = (int32_t)((STRIP_BYTES + row_bytes - 1) / row_bytes);
     strip_rows = strip_rows < image->height ? strip_rows : image->height;

@@ -1,0 +1,172 @@
+#include "io/pick.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/layers.h"
+
+#define NAMES_SHOWN 12 /* in a message */
+
+static void list_name(const char *name, size_t index)
+{
+    if (index <= NAMES_SHOWN)
+        pxf_fail(PXF_INVALID, "%s%s%s", pxf_last_error(), index ? ", " : "",
+                 index < NAMES_SHOWN ? name : "...");
+}
+
+static pxf_status find_part(const pxf_file_info *info, const char *text, size_t *out)
+{
+    bool named = *info->parts[0].name; /* pages are not, and there may be very many */
+    for (*out = 0; named && *out < info->part_count; ++*out)
+        if (strcmp(info->parts[*out].name, text) == 0)
+            return PXF_OK;
+    if (*text && !text[strspn(text, "0123456789")]) {
+        *out = strtoull(text, NULL, 10);
+        if (*out < info->part_count)
+            return PXF_OK;
+    }
+    if (!named && info->part_count == 1)
+        return PXF_REFUSE("there is no part '%s'; the file has only part 0", text);
+    if (!named)
+        return PXF_REFUSE("there is no part '%s'; the last is %zu", text, info->part_count - 1);
+    pxf_fail(PXF_INVALID, "there is no part '%s'; parts 0 to %zu are ", text, info->part_count - 1);
+    for (size_t i = 0; i < info->part_count; i++)
+        list_name(info->parts[i].name, i);
+    return PXF_INVALID;
+}
+
+static pxf_status find_channel(const pxf_part *part, const char *name, size_t *out)
+{
+    if (!name)
+        return PXF_REFUSE("a channel's name is NULL");
+    for (*out = 0; *out < part->channel_count; ++*out)
+        if (strcmp(part->channels[*out].name, name) == 0)
+            return PXF_OK;
+    pxf_fail(PXF_INVALID, "there is no channel '%s'; the channels are ", name);
+    for (size_t i = 0; i < part->channel_count; i++)
+        list_name(part->channels[i].name, i);
+    return PXF_INVALID;
+}
+
+static pxf_status pick_part(const pxf_file_info *info, const pxf_load_params *params, size_t *out)
+{
+    *out = params->part_index;
+    if (params->part)
+        PXF_TRY(find_part(info, params->part, out));
+    else if (*out >= info->part_count)
+        return PXF_REFUSE("there is no part %zu; the last is %zu", *out, info->part_count - 1);
+    else if (*out == 0 && info->has_more_images)
+        return PXF_BAD("the file has more frames than can be decoded; set `part` to 0 to read "
+                       "only the first");
+    if (info->parts[*out].deep)
+        return PXF_BAD("deep EXR is not supported (part %zu); flatten it first", *out);
+    if (info->parts[*out].shape.height == 0)
+        return PXF_BAD("the array is empty");
+    return PXF_OK;
+}
+
+pxf_status pxf_file_find_part(const pxf_file *file, const char *part, size_t *out)
+{
+    if (!file || !part || !out)
+        return PXF_REFUSE("file, part or out is NULL");
+    pxf_status status = find_part(&file->info, part, out);
+    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", file->name, pxf_last_error());
+}
+
+/* Leaves the pick empty if there is no such layer. A channel of that name comes first. */
+static pxf_status pick_layer(const pxf_part *part, const char *name, bool every,
+                             pxf_channel_pick *pick)
+{
+    size_t channel, colours;
+    if (!name || find_channel(part, name, &channel) == PXF_OK)
+        return PXF_OK;
+    pick->count = pxf_list_layer(part->channels, part->channel_count, name, strlen(name),
+                                 pick->channels, &colours);
+    if (!every && colours)
+        pick->count = colours;
+    if (!every && pick->count > PXF_MAX_CHANNELS)
+        return PXF_REFUSE("layer '%s' has %zu channels, but an image has at most 4; name those "
+                          "that you want",
+                          name, pick->count);
+    return PXF_OK;
+}
+
+static pxf_status pick_channels(const pxf_part *part, const pxf_load_params *params, bool every,
+                                pxf_channel_pick *pick)
+{
+    if (params->name_count == 0) {
+        size_t count = every ? part->channel_count : (size_t)part->shape.channels;
+        for (; pick->count < count; pick->count++)
+            pick->channels[pick->count] = pick->count;
+    } else if (params->name_count == 1) {
+        PXF_TRY(pick_layer(part, params->names[0], every, pick));
+    }
+    for (; pick->count < params->name_count; pick->count++) {
+        const char *name = params->names[pick->count];
+        size_t channel;
+        PXF_TRY(find_channel(part, name, &channel));
+        for (size_t i = 0; i < pick->count; i++)
+            if (pick->channels[i] == channel)
+                return PXF_REFUSE("channel '%s' is named twice", name);
+        pick->channels[pick->count] = channel;
+    }
+    return PXF_OK;
+}
+
+pxf_status pxf_make_pick(const pxf_file *file, const pxf_load_params *params, bool every,
+                         pxf_channel_pick *pick)
+{
+    *pick = (pxf_channel_pick){.level = params->level};
+    PXF_TRY(pick_part(&file->info, params, &pick->part));
+    const pxf_part *part = &file->parts[pick->part];
+    if (pick->level >= part->level_count)
+        return PXF_REFUSE("there is no level %zu; the last is %zu", pick->level,
+                          part->level_count - 1);
+    if (!(pick->channels = calloc(part->channel_count, sizeof *pick->channels)))
+        return PXF_OUT_OF_MEMORY();
+    PXF_TRY(pick_channels(part, params, every, pick));
+    if (file->codec->read)
+        pick->type = file->stored[pick->part].shape.type;
+    else
+        for (size_t i = 0; i < pick->count; i++)
+            pick->type = pxf_mixed_type(pick->type, part->channels[pick->channels[i]].type);
+    return PXF_OK;
+}
+
+pxf_shape pxf_picked_shape(const pxf_file *file, const pxf_channel_pick *pick)
+{
+    pxf_shape shape = file->parts[pick->part].shape;
+    shape.type = pick->type;
+    shape.channels = (int32_t)pick->count;
+    if (pick->level > 0) {
+        const pxf_window *level = &file->stored[pick->part].levels[pick->level];
+        shape.width = level->x_max - level->x_min + 1;
+        shape.height = level->y_max - level->y_min + 1;
+    }
+    return shape;
+}
+
+pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images)
+{
+    pxf_shape shape = pxf_picked_shape(file, pick);
+    for (size_t first = 0; first < pick->count; first += PXF_MAX_CHANNELS) {
+        size_t left = pick->count - first;
+        shape.channels = left < PXF_MAX_CHANNELS ? (int32_t)left : PXF_MAX_CHANNELS;
+        PXF_TRY(pxf_image_alloc(NULL, shape, NULL, images++));
+    }
+    return PXF_OK;
+}
+
+bool pxf_pages_match(const pxf_file *file)
+{
+    const pxf_part *first = file->parts;
+    for (const pxf_part *page = first; page < first + file->info.part_count; page++)
+        if (memcmp(&page->shape, &first->shape, sizeof page->shape) != 0 ||
+            page->channel_count != first->channel_count || page->meta.alpha != first->meta.alpha ||
+            page->meta.white != first->meta.white ||
+            (file->raw && page->has_nodata && !isnan(page->nodata) &&
+             page->nodata != first->nodata))
+            return false;
+    return file->info.format != PXF_EXR;
+}

@@ -1,0 +1,81 @@
+/* Telling pictures from other files, including pictures in formats that are not read here. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/formats.h"
+
+static const char *const extensions[] = {
+    "apng", "arw",  "avif", "avifs", "bmp",  "btf",  "cin", "cr2",  "cr3",  "dcm", "dds", "dib",
+    "dng",  "dpx",  "fit",  "fits",  "flo",  "gif",  "hdr", "heic", "heif", "hif", "ico", "j2c",
+    "j2k",  "jfif", "jls",  "jp2",   "jpc",  "jpe",  "jpf", "jph",  "jpx",  "jxl", "jxr", "ktx",
+    "ktx2", "mpo",  "nef",  "nii",   "npz",  "nrrd", "orf", "pam",  "pbm",  "pcx", "pef", "phm",
+    "psb",  "psd",  "qoi",  "raf",   "ras",  "rgba", "rgb", "rgbe", "rla",  "rw2", "sgi", "svg",
+    "svs",  "sxr",  "tga",  "tx",    "webp", "xbm",  "xcf", "xpm",
+};
+
+/* A question mark stands for any byte. Each is long enough that a note does not begin with it. */
+#define SIGNATURE(text)        \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+static const struct {
+    const char *bytes;
+    size_t size;
+} signatures[] = {
+    SIGNATURE("BM????\0\0\0\0"), SIGNATURE("GIF87a"),         SIGNATURE("GIF89a"),
+    SIGNATURE("RIFF????WEBP"),   SIGNATURE("#?RADIANCE"),     SIGNATURE("#?RGBE"),
+    SIGNATURE("SDPX\0"),         SIGNATURE("XPDS???\0"),      SIGNATURE("\x80\x2a\x5f\xd7"),
+    SIGNATURE("????ftypavi"),    SIGNATURE("????ftyphei"),    SIGNATURE("????ftyphev"),
+    SIGNATURE("????ftypmif1"),   SIGNATURE("????ftypmsf1"),   SIGNATURE("\xff\x0a"),
+    SIGNATURE("\0\0\0\x0cJXL "), SIGNATURE("\0\0\0\x0cjP  "), SIGNATURE("\xff\x4f\xff\x51"),
+    SIGNATURE("8BPS\0"),         SIGNATURE("DDS \x7c\0"),     SIGNATURE("qoif\0"),
+    SIGNATURE("\xabKTX "),       SIGNATURE("SIMPLE  =    "),  SIGNATURE("P7\nWIDTH"),
+    SIGNATURE("II\xbc\x01"),
+};
+
+static bool has_signature(const char *start, size_t size)
+{
+    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
+        bool same = size >= signatures[i].size;
+        for (size_t at = 0; same && at < signatures[i].size; at++)
+            same = signatures[i].bytes[at] == '?' || signatures[i].bytes[at] == start[at];
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+/* Netpbm's signatures are two letters, with which a note may begin too. */
+static bool looks_like_netpbm(const char *start)
+{
+    const char *after = start + 2 + strspn(start + 2, " \t\r\n");
+    return after > start + 2 && (*after == '#' || (*after >= '1' && *after <= '9'));
+}
+
+static bool holds_picture(pxf_source *source)
+{
+    char start[32] = "";
+    size_t size;
+    pxf_format format;
+    if (pxf_source_read_some(source, 0, start, sizeof start - 1, &size) != PXF_OK)
+        return false;
+    if (pxf_format_from_content(source, &format) != PXF_OK)
+        return has_signature(start, size);
+    return (format != PXF_PNM && format != PXF_PFM) || looks_like_netpbm(start);
+}
+
+bool pxf_path_is_picture(const char *path)
+{
+    if (pxf_format_from_path(path))
+        return true;
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (pxf_has_extension(path, extensions[i]))
+            return true;
+    struct stat facts; /* a look into a pipe would wait, and take its bytes */
+    if (!path || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return false;
+    pxf_source source;
+    bool found = pxf_source_open(path, 0, &source) == PXF_OK && holds_picture(&source);
+    pxf_source_close(&source);
+    return found;
+}

@@ -1,0 +1,94 @@
+#include "io/replace.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "io/pick.h"
+#include "io/samples.h"
+
+pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, pxf_file **out)
+{
+    *out = NULL;
+    struct stat facts;
+    if (params->strip || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return PXF_OK;
+    pxf_status status = pxf_file_open(path, &(pxf_load_params){.raw = params->raw}, out);
+    if (status == PXF_OK && (*out)->damage)
+        pxf_file_close(out);
+    return status == PXF_NO_MEMORY ? PXF_OUT_OF_MEMORY() : PXF_OK;
+}
+
+static bool writes_channel(const pxf_image *image, const pxf_save_params *params, const char *name)
+{
+    for (int32_t c = 0; params->format == PXF_EXR && c < image->channels; c++) {
+        const char *own = pxf_saved_name(image, params, c);
+        if (own && strcmp(own, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+pxf_status pxf_check_replaceable(const pxf_file *old, const pxf_image *image,
+                                 const pxf_save_params *params)
+{
+    const pxf_part *part = old->parts;
+    if (old->info.has_more_images)
+        return PXF_WOULD_LOSE("its other frames");
+    /* A batch takes the place of pages that load as a batch. */
+    if (old->info.part_count > 1 && (image->batch == 1 || !pxf_pages_match(old)))
+        return PXF_WOULD_LOSE(old->info.format == PXF_EXR ? "its other parts" : "its other pages");
+    if (part->deep || part->level_count > 1)
+        return PXF_WOULD_LOSE(part->deep ? "its deep samples" : "its mip levels");
+    if (old->unwritable)
+        return PXF_WOULD_LOSE(old->unwritable);
+    if (old->has_notes && old->info.format != params->format)
+        return PXF_WOULD_LOSE("its metadata, as it is in another format");
+    /* Whoever loaded it in the usual way has not seen the channels past these. */
+    for (size_t c = part->shape.channels; c < part->channel_count; c++)
+        if (!writes_channel(image, params, part->channels[c].name))
+            return PXF_WOULD_LOSE("its other channels");
+    return PXF_OK;
+}
+
+bool pxf_keeps_size(const pxf_file *old, const pxf_image *image)
+{
+    return image->width == old->parts->shape.width && image->height == old->parts->shape.height;
+}
+
+/* Alpha and nodata are never inherited: they would hide samples that the caller meant as data. */
+void pxf_inherit_meta(const pxf_file *old, pxf_image *image)
+{
+    const pxf_meta *was = &old->parts->meta;
+    pxf_shape shape = old->parts->shape;
+    pxf_meta *meta = &image->meta;
+    bool same_colours = (shape.channels < 3) == (image->channels < 3);
+    if (same_colours && !meta->profile && !meta->chromaticities) {
+        meta->profile = was->profile;
+        meta->profile_size = was->profile_size;
+        meta->chromaticities = was->chromaticities;
+    }
+    if (meta->pixel_aspect == 0 &&
+        (int64_t)image->width * shape.height == (int64_t)image->height * shape.width)
+        meta->pixel_aspect = was->pixel_aspect;
+    if (!meta->white && same_colours && image->type == shape.type && pxf_keeps_size(old, image))
+        meta->white = was->white;
+}
+
+bool pxf_keeps_density(const pxf_file *old, const pxf_meta *meta)
+{
+    return old &&
+           old->stored->meta.pixel_aspect == (meta->pixel_aspect == 1 ? 0 : meta->pixel_aspect);
+}
+
+static bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return a && b ? memcmp(a, b, size) == 0 : a == b;
+}
+
+bool pxf_keeps_colours(const pxf_file *old, const pxf_meta *meta)
+{
+    const pxf_meta *was = old ? &old->parts->meta : NULL;
+    return was && was->profile_size == meta->profile_size &&
+           same_bytes(was->profile, meta->profile, was->profile_size) &&
+           same_bytes(was->chromaticities, meta->chromaticities, 8 * sizeof(float));
+}
