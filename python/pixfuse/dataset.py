@@ -66,8 +66,8 @@ def stats(
     defaults to $PIXFUSE_DEVICE where the work is done. `progress` is True, False, or a function of
     the files done and their number; by default it is shown on a terminal or in a notebook.
 
-    `channels`, `part`, `layout` and `max_bytes` are those of `load`. A file with several parts or
-    pages, or with channels that `load` would leave out, is an error until you choose among them.
+    `channels`, `part`, `layout` and `max_bytes` are those of `load`. Pages count as images. A file
+    with parts, frames or channels that `load` would leave out is an error until you choose.
     """
     reader = Reader(channels, part, layout, max_bytes)
     job = _job(reader, expr, "a.stats(pool='batch')", {}, device)
@@ -145,14 +145,9 @@ def _job(
 
 def _refuse_unseen(reader: Reader, file: Loaded) -> None:
     """A result must not seem to cover more of a file than it does."""
-    if reader.part is None and file.parts > 1:
+    if reader.part is None and file.parts > file.image.batch:  # pages load as a batch
         raise ValueError(
             f"the file has {file.parts} parts; choose one with `part`. `pixfuse info` lists them"
-        )
-    if reader.part is None and file.more_images:
-        raise ValueError(
-            "the file has several pages or frames, and only the first can be read; "
-            "part=0 asks for just that"
         )
     if not reader.names and file.image.num_channels < file.channels:
         raise ValueError(
@@ -166,6 +161,8 @@ def _measure(job: _Job, path: str, worker: object) -> Any:
     try:
         file = job.reader.read(path)
     except (OSError, ValueError) as error:
+        if job.reader.part is None and "`part`" in str(error):
+            raise  # the file is sound, but one of its pages or frames has to be chosen
         return Unreadable(path, str(error))
     _refuse_unseen(job.reader, file)
     device = _own_device(job.device or os.environ.get("PIXFUSE_DEVICE") or "cpu", worker)

@@ -12,6 +12,7 @@ import pixfuse as pf
 import pytest
 import tifffile
 from distributed import Client, LocalCluster
+from PIL import Image
 
 EXPR = "metres = a / 1000; metres.keep(0.3, 8)"
 
@@ -72,12 +73,26 @@ def test_channels_and_parts_are_never_passed_over(measure):
     assert total.tolist() == [[4, 2]] if bins else total.sum.tolist() == [15]
 
     page = np.zeros((2, 2), np.uint8)
-    tifffile.imwrite("pages.tif", np.stack([page, page + 1]), photometric="minisblack")
-    with pytest.raises(ValueError, match="part=0"):
-        measure(["pages.tif"])
-    assert measure(["pages.tif"], part=0).files == 1
+    tifffile.imwrite("pages.tif", page)
+    tifffile.imwrite("pages.tif", np.ones((3, 3), np.uint8), append=True)
+    frames = [Image.fromarray(page + i) for i in range(2)]
+    frames[0].save("frames.png", save_all=True, append_images=frames[1:])
+    for path in "pages.tif", "frames.png":
+        with pytest.raises(ValueError, match="`part`"):
+            measure([path])
+        assert measure([path], part=0).files == 1
     with pytest.raises(ValueError, match="`layout`"):
         measure(["a.exr"], layout="chw")
+
+
+def test_every_page_is_measured():
+    pages = np.ones((3, 2, 5), np.float32)
+    pages[2, 1, 4] = np.nan
+    tifffile.imwrite("pages.tif", pages, photometric="minisblack")
+    total = pf.dataset.stats(["pages.tif"])
+    assert (total.files, total.images, int(total.count), int(total.nan)) == (1, 3, 29, 1)
+    assert pf.dataset.histogram(["pages.tif"], bins=1, lo=0, hi=2).tolist() == [[29]]
+    assert int(pf.dataset.stats(["pages.tif"], part=2).count) == 9
 
 
 def test_a_part_is_chosen():
