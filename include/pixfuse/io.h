@@ -5,9 +5,10 @@
  *         puts(pxf_last_error());
  *     pxf_image_free(&image);
  *
- * Content decides the format on reading, and the extension on writing. Samples arrive as stored.
- * A message begins with the file's name. Every `params` may be NULL, and a zero field picks the
- * default. Threads: all calls may overlap, but one pxf_file belongs to one thread at a time. */
+ * Content decides the format on reading, and the extension on writing. An image's `meta` has what
+ * its file says the samples mean. A message begins with the file's name. Every `params` may be
+ * NULL, and a zero field picks the default. Threads: all calls may overlap, but one pxf_file
+ * belongs to one thread at a time. */
 #ifndef PIXFUSE_IO_H
 #define PIXFUSE_IO_H
 
@@ -39,14 +40,15 @@ PXF_API bool pxf_path_is_picture(const char *path);
 #define PXF_DEFAULT_MAX_BYTES (UINT64_C(16) << 30)
 
 typedef struct pxf_load_params {
-    /* What to make of the samples. By default they stay as stored, in host memory. */
+    /* What to make of the samples. By default they keep their type, in host memory. */
     pxf_type type;      /* at the same brightness, as by `convert` */
     bool cast;          /* reach `type` at the same values instead, as by `cast` */
     int32_t channels;   /* 1 is `gray`, 2 is that and alpha, 3 is `rgb` and 4 is `rgba` */
     pxf_device *device; /* the image is ready for work on `stream` */
     pxf_stream stream;
 
-    /* Which samples. By default the first part, and the channels that its `shape` counts. */
+    /* Which samples. By default an EXR's first part, or all pages as a batch, with the channels
+     * that a part's `shape` counts. To get only the first page, set `part` to "0". */
     const char *part;         /* a part's name, or else its index in decimal */
     size_t part_index;        /* used when `part` is NULL */
     size_t level;             /* of that part's mip or rip levels; 0 is the largest */
@@ -106,7 +108,7 @@ typedef struct pxf_file_info {
 
 typedef struct pxf_file pxf_file;
 
-/* Reads the header alone. You own *out; it is NULL on failure. */
+/* Reads the headers, and decodes no pixels. You own *out; it is NULL on failure. */
 PXF_API pxf_status pxf_file_open(const char *path, const pxf_load_params *params, pxf_file **out);
 /* `data` is borrowed until the file is closed. `name` is for messages, and may be NULL. */
 PXF_API pxf_status pxf_file_open_memory(const void *data, size_t size, const char *name,
@@ -147,18 +149,19 @@ typedef struct pxf_save_params {
     pxf_stream stream; /* on which a device's image is ready */
     int quality;       /* JPEG, 1 to 100; 0 is 95 */
     bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
-    bool raw; /* the samples were loaded raw, so a replaced file keeps its orientation and inversion
-               */
+    bool raw;          /* the samples were loaded raw: a replaced file keeps its orientation */
 
     /* For EXR; other formats ignore them. */
-    const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none */
+    const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none for the meta's */
     const pxf_window *data_window;       /* of the image's size; by default at (0, 0) */
     const pxf_window *display_window;    /* by default the data window */
 } pxf_save_params;
 
 /* Writes an image of any layout, from any device. A type, channel count or batch that the format
- * cannot hold is an error. The file appears whole or not at all; one that it replaces keeps its
- * permissions. A symbolic link is followed, and a pipe or a device is written to. */
+ * cannot hold is an error. The image's meta goes along where the format can hold it. The file
+ * appears whole or not at all. One that it replaces keeps its permissions and, without `strip`, its
+ * metadata; if more of it would be lost, such as other pages, the call fails with PXF_INVALID.
+ * A symbolic link is followed, and a pipe or a device is written to. */
 PXF_API pxf_status pxf_save(const char *path, const pxf_image *image,
                             const pxf_save_params *params);
 

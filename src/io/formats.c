@@ -143,8 +143,9 @@ static pxf_status refuse_type(pxf_format format, pxf_type type)
 pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_image *image)
 {
     const char *title = formats[format].title;
-    if (image->batch > 1 && format != PXF_NPY)
-        return PXF_REFUSE("%s cannot hold a batch of %d images: write NPY", title, image->batch);
+    if (image->batch > 1 && format != PXF_NPY && format != PXF_TIFF)
+        return PXF_REFUSE("%s cannot hold a batch of %d images: write NPY or TIFF", title,
+                          image->batch);
     if (!(formats[format].types & BIT(image->type)))
         return refuse_type(format, image->type);
     if (!(formats[format].channels & BIT(image->channels)))

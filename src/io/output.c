@@ -179,7 +179,7 @@ static pxf_status write_target(const target *to, pxf_producer *produce, const vo
     bool regular = !to->exists || S_ISREG(to->facts.st_mode);
     pxf_sink sink = {.fd = -1};
     if (regular && access("/proc/self/fd", X_OK) == 0) {
-        sink.fd = open(to->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, first_mode(to));
+        sink.fd = open(to->folder, O_TMPFILE | O_RDWR | O_CLOEXEC, first_mode(to));
         if (sink.fd < 0 && errno != EOPNOTSUPP && errno != EISDIR)
             return pxf_cannot_write();
     }

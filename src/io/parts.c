@@ -133,6 +133,9 @@ pxf_status pxf_add_part(pxf_file *file, pxf_part part, pxf_stored stored)
         PXF_TRY(describe_samples(file, &stored, &part));
     if (part.palette)
         file->unwritable = "its palette";
+    if (stored.meta.white && stored.meta.white < UINT8_MAX &&
+        (file->info.format != PXF_PNM || part.min_is_white))
+        file->unwritable = "its depth of under 8 bits";
 
     PXF_TRY(make_room(file));
     size_t index = file->info.part_count++;

@@ -158,15 +158,25 @@ pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, 
     return PXF_OK;
 }
 
+/* A writer may give a profile or a nodata value on the first page alone. */
+static bool mean_the_same(const pxf_meta *first, const pxf_meta *page)
+{
+    if (page->profile && (page->profile_size != first->profile_size ||
+                          memcmp(page->profile, first->profile, page->profile_size) != 0))
+        return false;
+    if (page->has_nodata && !isnan(page->nodata) &&
+        (!first->has_nodata || page->nodata != first->nodata))
+        return false;
+    return page->alpha == first->alpha && page->white == first->white;
+}
+
 bool pxf_pages_match(const pxf_file *file)
 {
     const pxf_part *first = file->parts;
-    for (const pxf_part *page = first; page < first + file->info.part_count; page++)
+    for (const pxf_part *page = first + 1; page < first + file->info.part_count; page++)
         if (memcmp(&page->shape, &first->shape, sizeof page->shape) != 0 ||
-            page->channel_count != first->channel_count || page->meta.alpha != first->meta.alpha ||
-            page->meta.white != first->meta.white ||
-            (file->raw && page->has_nodata && !isnan(page->nodata) &&
-             page->nodata != first->nodata))
+            page->channel_count != first->channel_count ||
+            !mean_the_same(&first->meta, &page->meta))
             return false;
     return file->info.format != PXF_EXR;
 }

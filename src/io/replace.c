@@ -13,6 +13,8 @@ pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, px
     if (params->strip || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
         return PXF_OK;
     pxf_status status = pxf_file_open(path, &(pxf_load_params){.raw = params->raw}, out);
+    if (status == PXF_BAD_FILE && !params->raw) /* some colour spaces load only raw */
+        status = pxf_file_open(path, &(pxf_load_params){.raw = true}, out);
     if (status == PXF_OK && (*out)->damage)
         pxf_file_close(out);
     return status == PXF_NO_MEMORY ? PXF_OUT_OF_MEMORY() : PXF_OK;

@@ -1,8 +1,12 @@
 /* Saving: check that nothing would be lost, bring the rows to the host, and encode them. */
 #include <stdlib.h>
 
+#include "io/adapt.h"
 #include "io/formats.h"
+#include "io/layers.h"
 #include "io/output.h"
+#include "io/replace.h"
+#include "io/samples.h"
 
 const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel)
 {
@@ -25,6 +29,7 @@ typedef struct job {
     pxf_save_params params;
     const pxf_codec *codec;
     const pxf_image *image;
+    pxf_file *old; /* the picture that is replaced, or NULL */
 } job;
 
 static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_params *params,
@@ -65,19 +70,59 @@ static void spell_bools(pxf_image *packed, pxf_format format)
     packed->type = format == PXF_NPY ? PXF_BOOL : PXF_U8;
 }
 
+/* PNG has only straight alpha, and EXR only premultiplied. */
+static bool needs_other_alpha(const pxf_image *image, const pxf_save_params *params)
+{
+    if (params->format == PXF_PNG)
+        return image->meta.alpha == PXF_ALPHA_PREMULTIPLIED;
+    if (params->format != PXF_EXR || image->meta.alpha != PXF_ALPHA_STRAIGHT)
+        return false;
+    const char *last = pxf_saved_name(image, params, image->channels - 1);
+    return last && pxf_is_alpha_name(last);
+}
+
+/* Leaves out what would make the file invalid. */
+static void drop_unfit_meta(pxf_image *image)
+{
+    pxf_meta *meta = &image->meta;
+    if (!pxf_profile_suits(meta, image->channels)) {
+        meta->profile = NULL;
+        meta->profile_size = 0;
+    }
+    if (meta->white && (image->type > PXF_U16 || pxf_largest_sample(image) > meta->white))
+        meta->white = 0;
+}
+
+/* Makes *out an image that the codec can write. It may be a view of the two `copies`. */
+static pxf_status prepare(const job *work, pxf_image copies[2], pxf_image *out)
+{
+    *out = *work->image;
+    if (!has_host_rows(out) || out->type == PXF_BOOL) {
+        PXF_TRY(pxf_image_download(out, work->params.stream, &copies[0]));
+        if (out->type == PXF_BOOL)
+            spell_bools(&copies[0], work->params.format);
+        *out = copies[0];
+    }
+    if (needs_other_alpha(out, &work->params)) {
+        PXF_TRY(pxf_switch_alpha(out, &copies[1]));
+        *out = copies[1];
+    }
+    if (work->old)
+        pxf_inherit_meta(work->old, out);
+    drop_unfit_meta(out);
+    return PXF_OK;
+}
+
 static pxf_status encode(pxf_sink *sink, const void *user)
 {
     const job *work = user;
-    const pxf_image *image = work->image;
-    pxf_image copy = {0};
-    if (!has_host_rows(image) || image->type == PXF_BOOL) {
-        PXF_TRY(pxf_image_download(image, work->params.stream, &copy));
-        if (copy.type == PXF_BOOL)
-            spell_bools(&copy, work->params.format);
-        image = &copy;
-    }
-    pxf_status status = work->codec->write(sink, image, &work->params, NULL);
-    pxf_image_free(&copy);
+    pxf_file *old = work->old && work->old->info.format == work->params.format ? work->old : NULL;
+    pxf_image copies[2] = {0}, image;
+    pxf_status status = prepare(work, copies, &image);
+    if (status == PXF_OK)
+        status = work->codec->write(sink, &image, &work->params, old);
+    pxf_image_free(&copies[0]);
+    pxf_image_free(&copies[1]);
     return sink->error ? pxf_sink_status(sink) : status;
 }
 
@@ -88,7 +133,12 @@ pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_par
     job work;
     pxf_status status = plan(path, image, params, &work);
     if (status == PXF_OK)
+        status = pxf_open_replaced(path, &work.params, &work.old);
+    if (status == PXF_OK && work.old)
+        status = pxf_check_replaceable(work.old, image, &work.params);
+    if (status == PXF_OK)
         status = pxf_output_file(path, encode, &work);
+    pxf_file_close(&work.old);
     return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
 }
 

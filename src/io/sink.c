@@ -47,6 +47,12 @@ bool pxf_sink_write(pxf_sink *sink, const void *data, size_t size)
     return true;
 }
 
+pxf_source pxf_sink_source(const pxf_sink *sink)
+{
+    return (pxf_source){
+        .fd = sink->fd, .seekable = sink->fd >= 0, .bytes = sink->bytes, .size = sink->size};
+}
+
 pxf_status pxf_cannot_write(void)
 {
     return errno == ENOMEM ? PXF_OUT_OF_MEMORY() : pxf_fail(PXF_IO_ERROR, "cannot write: %m");

@@ -1,8 +1,8 @@
-/* Where an encoder writes: an open file, or memory that grows. Either can seek. */
+/* Where an encoder writes: an open file, or memory that grows. Either can seek and be read back. */
 #ifndef PXF_IO_SINK_H
 #define PXF_IO_SINK_H
 
-#include "base/error.h"
+#include "io/source.h"
 
 typedef struct pxf_sink {
     int fd;         /* -1 for memory */
@@ -15,6 +15,8 @@ typedef struct pxf_sink {
 
 /* False after any failure. */
 bool pxf_sink_write(pxf_sink *sink, const void *data, size_t size);
+/* What has been written so far. It is valid until the next write, and is not to be closed. */
+pxf_source pxf_sink_source(const pxf_sink *sink);
 /* PXF_OK, or that failure with its message. */
 pxf_status pxf_sink_status(const pxf_sink *sink);
 

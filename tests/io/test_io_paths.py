@@ -167,7 +167,7 @@ for name in ("a.TIF", "a.pfm"):
         ("a.jpg", noise("u1", 2, 2, 4), "1 or 3 channels, not 4"),
         ("a.jpg", noise("u1", 1, 70_000), "65500"),
         ("a.pgm", noise("u1", 2, 2, 3), r"gray, or write \.ppm"),
-        ("a.tif", noise("u1", 2, 2, 2, 1), "batch of 2.*NPY"),
+        ("a.png", noise("u1", 2, 2, 2, 1), "batch of 2.*NPY or TIFF"),
         ("a.gif", GREY, "extension"),
         ("png", GREY, "extension"),
     ],

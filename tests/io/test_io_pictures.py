@@ -1,6 +1,5 @@
 """PNG, JPEG and TIFF from independent writers, and ours in independent readers."""
 
-import io
 import itertools
 
 import imagecodecs
@@ -20,33 +19,8 @@ from io_library import (
     refused,
     save,
 )
-from PIL import Image, ImageOps, PngImagePlugin
-
-PHOTO = np.asarray(Image.fromarray(noise("u1", 5, 7, 3)).resize((70, 53), Image.BICUBIC))
-
-
-def pillow_bytes(image, kind, **options):
-    out = io.BytesIO()
-    image.save(out, kind, **options)
-    return out.getvalue()
-
-
-def pillow_read(data, mode=None):
-    image = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
-    return np.asarray(image.convert(mode or image.mode))
-
-
-def pypng_bytes(array, **options):
-    out = io.BytesIO()
-    writer = png.Writer(array.shape[1], array.shape[0], **options)
-    writer.write(out, array.reshape(len(array), -1).tolist())
-    return out.getvalue()
-
-
-def tiff_bytes(array, **options):
-    out = io.BytesIO()
-    tifffile.imwrite(out, array, **options)
-    return out.getvalue()
+from io_writers import PHOTO, pillow_bytes, pillow_read, pypng_bytes, tiff_bytes
+from PIL import Image, PngImagePlugin
 
 
 def assert_close(actual, expected, tolerance):
@@ -276,7 +250,8 @@ def test_tiff_orientation(orientation):
 
 def test_tiff_in_pillow(tmp_path):
     for array in (PHOTO, noise("u1", 700, 400, 4), noise("u2", 9, 7), noise("f4", 9, 7)):
-        save(tmp_path / "a.tiff", array)
+        facts = {"alpha": "straight"} if array.shape[2:] == (4,) else {}
+        save(tmp_path / "a.tiff", array, facts=facts)
         assert_same(np.asarray(Image.open(tmp_path / "a.tiff")), array)
 
 

@@ -141,6 +141,44 @@ static void check_paths(pxf_format format)
     assert_int_equal(rmdir(folder), 0); /* no temporary file is left */
 }
 
+/* Over a file that has meta, with alpha to convert, pages, and nodata to become holes. */
+static void check_replacing(pxf_format format)
+{
+    char folder[] = "/tmp/pixfuse-test-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/a.%s", folder, pxf_format_name(format));
+    pxf_image image = noise_for(format, 8, 20), view = image, wanted, loaded;
+    if (format == PXF_PNG || format == PXF_EXR || format == PXF_TIFF) {
+        pxf_shape shape = {image.type, 6, 10, 4, format == PXF_TIFF ? 2 : 1};
+        view = pxf_image_wrap(NULL, image.data, shape, NULL);
+        view.meta.alpha = format == PXF_EXR ? PXF_ALPHA_STRAIGHT : PXF_ALPHA_PREMULTIPLIED;
+    }
+    view.meta.has_nodata = true;
+    view.meta.pixel_aspect = 2;
+    view.meta.chromaticities = (float[]){0.7F, 0.3F, 0.2F, 0.7F, 0.1F, 0.1F, 0.3F, 0.3F};
+    view.meta.profile = "a profile";
+    view.meta.profile_size = sizeof "a profile";
+    assert_ok(pxf_save(path, &view, NULL));
+    assert_ok(pxf_load(path, NULL, &wanted));
+    for (long nth = 1, failed = true; failed; nth++) {
+        pxf_test_context("%s, allocation %ld of a save over it and a load", path, nth);
+        loaded = (pxf_image){0};
+        until_failure = nth;
+        pxf_status status = pxf_save(path, &view, NULL);
+        if (status == PXF_OK)
+            status = pxf_load(path, NULL, &loaded);
+        failed = disarm(status);
+        assert_true(status != PXF_OK || (same_images(&loaded, &wanted) &&
+                                         loaded.meta.pixel_aspect == wanted.meta.pixel_aspect &&
+                                         loaded.meta.profile_size == wanted.meta.profile_size));
+        pxf_image_free(&loaded);
+    }
+    pxf_image_free(&image);
+    pxf_image_free(&wanted);
+    unlink(path);
+    assert_int_equal(rmdir(folder), 0);
+}
+
 static void a_failed_allocation_is_a_status(void **state)
 {
     (void)state;
@@ -155,6 +193,7 @@ static void a_failed_allocation_is_a_status(void **state)
             failures = 0;
             check_format(format);
             check_paths(format);
+            check_replacing(format);
         }
         pxf_test_context("%s", pxf_format_name(format));
         assert_true(failures > 10); /* or the libraries are not calling our malloc */

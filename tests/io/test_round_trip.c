@@ -9,7 +9,7 @@ static bool holds(pxf_format format, pxf_shape shape)
 {
     bool grey_or_rgb = shape.channels % 2 == 1, byte = shape.type <= PXF_U8;
     if (format == PXF_NPY || shape.batch > 1)
-        return format == PXF_NPY;
+        return format == PXF_NPY || format == PXF_TIFF;
     switch (format) {
     case PXF_PNG:
         return byte || shape.type == PXF_U16;

@@ -17,6 +17,7 @@
 extern "C" {
 #include "io/codec.h"
 #include "io/layers.h"
+#include "io/replace.h"
 }
 
 namespace pxf::exr

@@ -1,6 +1,7 @@
-/* Writing EXR: one part, in scan lines, with ZIP, which loses nothing. */
+/* Writing EXR: one part, in scan lines, with a compression that loses nothing. */
 #include <ImfFrameBuffer.h>
 #include <ImfOutputFile.h>
+#include <ImfStandardAttributes.h>
 
 #include <algorithm>
 #include <cstring>
@@ -42,14 +43,46 @@ Imath::Box2i box_of(const pxf_window *window, const Imath::Box2i &fallback)
                   : fallback;
 }
 
-Imf::Header header_for(const pxf_image &image, const pxf_save_params &params)
+/* All but those that describe the old pixels, or that the image's meta has taken over. */
+void copy_attributes(const Imf::Header &old, Imf::Header &header)
 {
+    static const char *const own[] = {"channels",   "chromaticities",   "chunkCount", "compression",
+                                      "dataWindow", "displayWindow",    "lineOrder",  "preview",
+                                      "tiles",      "pixelAspectRatio", "type",       "version"};
+    for (auto each = old.begin(); each != old.end(); ++each) {
+        auto same = [&](const char *name) { return std::strcmp(name, each.name()) == 0; };
+        if (std::none_of(std::begin(own), std::end(own), same))
+            header.insert(each.name(), each.attribute());
+    }
+    if (old.compression() <= Imf::PIZ_COMPRESSION) /* the later ones are lossy */
+        header.compression() = old.compression();
+}
+
+void add_meta(const pxf_meta &meta, Imf::Header &header)
+{
+    if (meta.pixel_aspect != 0)
+        header.pixelAspectRatio() = static_cast<float>(meta.pixel_aspect);
+    if (const float *xy = meta.chromaticities)
+        Imf::addChromaticities(header,
+                               {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}});
+}
+
+Imf::Header header_for(const pxf_image &image, pxf_save_params params, const pxf_file *old)
+{
+    if (old && !params.data_window && pxf_keeps_size(old, &image)) {
+        params.data_window = &old->parts->data_window;
+        if (!params.display_window)
+            params.display_window = &old->parts->display_window;
+    }
     Imath::Box2i data = box_of(params.data_window, {{0, 0}, {image.width - 1, image.height - 1}});
     if (int64_t{data.max.x} - data.min.x + 1 != image.width ||
         int64_t{data.max.y} - data.min.y + 1 != image.height)
         check(
             PXF_REFUSE("data_window is not of the image's size, %dx%d", image.width, image.height));
     Imf::Header header(box_of(params.display_window, data), data);
+    if (old)
+        copy_attributes(state_of(old).readers[0]->file.header(0), header);
+    add_meta(image.meta, header);
     /* OpenEXR writes a chunk of more than 2^31 bytes, or tries to, but never reads one. */
     int64_t row_bytes = image.width * image.x_stride;
     if (row_bytes > INT32_MAX)
@@ -61,9 +94,7 @@ Imf::Header header_for(const pxf_image &image, const pxf_save_params &params)
 
 const char *name_for(const pxf_image &image, const pxf_save_params &params, int32_t channel)
 {
-    if (std::none_of(params.names, params.names + PXF_MAX_CHANNELS, [](auto name) { return name; }))
-        return pxf_usual_name(image.channels, channel);
-    const char *name = params.names[channel];
+    const char *name = pxf_saved_name(&image, &params, channel);
     if (!name || !*name || std::strlen(name) > Imf::Name::MAX_LENGTH)
         check(PXF_REFUSE("names[%d] must have from 1 to %d bytes", channel, Imf::Name::MAX_LENGTH));
     return name;
@@ -71,9 +102,10 @@ const char *name_for(const pxf_image &image, const pxf_save_params &params, int3
 
 } // namespace
 
-void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params, const pxf_file *)
+void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params,
+           const pxf_file *old)
 {
-    Imf::Header header = header_for(image, params);
+    Imf::Header header = header_for(image, params, old);
     Imf::PixelType type = image.type == PXF_F16 ? Imf::HALF : Imf::FLOAT;
     if (image.type == PXF_U32)
         type = Imf::UINT;

@@ -135,6 +135,7 @@ static pxf_status walk_directories(pxf_file *file, pxf_tiff *tiff, uint64_t offs
             file->info.has_more_images = true;
             return tiff->status;
         }
+        PXF_TRY(pxf_tiff_check(tiff, true));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "io/tiff/session.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,15 +21,14 @@ static int on_error(TIFF *handle, void *user, const char *module, const char *fo
     pxf_tiff *tiff = user;
     bool out_of_memory = errno == ENOMEM; /* libtiff has only words for it, and many */
     vsnprintf(tiff->complaint, sizeof tiff->complaint, format, arguments);
-    if (out_of_memory && tiff->status == PXF_OK)
-        tiff->status = PXF_OUT_OF_MEMORY();
-    /* libtiff would go on to search the table of tags that it has just lost. A few kilobytes left
-     * behind are better than that crash. */
-    if (out_of_memory && strstr(format, "allocate fields array")) {
+    pxf_tiff_check(tiff, !tiff->strict);
+    /* libtiff would go on to use a table of tags that it has just lost, or failed to grow. A few
+     * kilobytes left behind are better than that crash. */
+    if (out_of_memory &&
+        (strstr(format, "allocate fields array") || strstr(format, "list of custom values"))) {
         tiff->handle = NULL;
         longjmp(tiff->escape, 1);
     }
-    pxf_tiff_check(tiff, !tiff->strict);
     return 1; /* handled */
 }
 
@@ -44,10 +44,14 @@ static int on_warning(TIFF *handle, void *user, const char *module, const char *
 static tmsize_t on_read(thandle_t user, void *out, tmsize_t size)
 {
     pxf_tiff *tiff = user;
-    if (!tiff->source || tiff->status != PXF_OK)
+    if (tiff->status != PXF_OK)
         return 0;
-    tiff->status = pxf_source_read(tiff->source, tiff->position + tiff->shift, out, size);
-    tiff->position += size;
+    /* A writer reads its last directory back, to link the next one to it. */
+    pxf_source written = tiff->sink ? pxf_sink_source(tiff->sink) : (pxf_source){0};
+    uint64_t *position = tiff->sink ? &tiff->sink->position : &tiff->position;
+    tiff->status =
+        pxf_source_read(tiff->sink ? &written : tiff->source, *position + tiff->shift, out, size);
+    *position += size;
     return tiff->status == PXF_OK ? size : 0;
 }
 
@@ -104,6 +108,8 @@ pxf_status pxf_tiff_open_at(pxf_tiff *tiff, uint64_t offset)
 void pxf_tiff_close(pxf_tiff *tiff)
 {
     tiff->strict = false;
+    if (tiff->handle && tiff->status != PXF_OK) /* or it would write out a half-made directory */
+        TIFFSetMode(tiff->handle, O_RDONLY);
     if (tiff->handle)
         TIFFClose(tiff->handle);
     tiff->handle = NULL;
@@ -111,6 +117,8 @@ void pxf_tiff_close(pxf_tiff *tiff)
 
 pxf_status pxf_tiff_check(pxf_tiff *tiff, bool succeeded)
 {
+    if (tiff->status == PXF_OK && errno == ENOMEM) /* it can drop a tag, and say nothing */
+        tiff->status = PXF_OUT_OF_MEMORY();
     if (tiff->status != PXF_OK || succeeded)
         return tiff->status;
     const char *cause = *tiff->complaint ? tiff->complaint : "libtiff gives no reason";

@@ -1,66 +1,188 @@
-/* Writing TIFF: strips, with Deflate, which every reader has. */
+/* Writing TIFF: a page for each image of the batch, in strips, with Deflate, which every reader
+ * has. */
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/ifd.h"
+#include "io/replace.h"
 #include "io/samples.h"
-#include "io/tiff/session.h"
+#include "io/tiff/page.h"
+#include "io/tiff/tags.h"
 
 #define STRIP_BYTES (256 << 10)
 #define BIG_BYTES UINT64_C(4000000000) /* Deflate may grow this a little, but not to 2^32 */
+#define DIRECTORY_BYTES 1024           /* more than a page's own tags take */
 
-static void set_tags(TIFF *handle, const pxf_image *image, int32_t strip_rows)
+typedef struct writer {
+    pxf_tiff tiff;
+    const pxf_image *image;
+    pxf_file *old;
+    int bits;
+    int32_t strip_rows;
+    uint8_t *strip;
+} writer;
+
+/* A TIFF's white is the highest value of its bits. Samples of under 8 would be scaled on loading.
+ */
+static int bits_for(const pxf_image *image)
 {
-    int bits = 8 * (int)pxf_type_size(image->type);
+    for (int bits = 9; bits < 16 && image->type == PXF_U16; bits++)
+        if (image->meta.white == (1U << bits) - 1)
+            return bits;
+    return 8 * (int)pxf_type_size(image->type);
+}
+
+static uint16_t photometric_for(const writer *w)
+{
+    if (w->image->channels >= 3)
+        return PHOTOMETRIC_RGB;
+    /* Samples that loading did not invert go back as they came. */
+    const pxf_part *was = w->old ? w->old->parts : NULL;
+    bool inverted = was && was->min_is_white && was->type == w->image->type &&
+                    (w->old->raw || w->old->stored->shape.type >= PXF_F16);
+    return inverted ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
+}
+
+static void set_layout(const writer *w, TIFF *handle)
+{
+    const pxf_image *image = w->image;
     TIFFSetField(handle, TIFFTAG_IMAGEWIDTH, (uint32_t)image->width);
     TIFFSetField(handle, TIFFTAG_IMAGELENGTH, (uint32_t)image->height);
-    TIFFSetField(handle, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows);
+    TIFFSetField(handle, TIFFTAG_ROWSPERSTRIP, (uint32_t)w->strip_rows);
     TIFFSetField(handle, TIFFTAG_SAMPLESPERPIXEL, image->channels);
-    TIFFSetField(handle, TIFFTAG_BITSPERSAMPLE, bits);
+    TIFFSetField(handle, TIFFTAG_BITSPERSAMPLE, w->bits);
     TIFFSetField(handle, TIFFTAG_SAMPLEFORMAT, pxf_tiff_sample_format(image->type));
     TIFFSetField(handle, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(handle, TIFFTAG_PHOTOMETRIC,
-                 image->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-    if (image->channels % 2 == 0)
-        TIFFSetField(handle, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
+    TIFFSetField(handle, TIFFTAG_PHOTOMETRIC, photometric_for(w));
     TIFFSetField(handle, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    if (image->type <= PXF_I16) /* readers are less sure of predictors for the other types */
+    if (image->type <= PXF_I16 && w->bits % 8 == 0) /* readers are less sure of the others' */
         TIFFSetField(handle, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    if (w->old && w->old->raw)
+        TIFFSetField(handle, TIFFTAG_ORIENTATION, w->old->parts->orientation);
 }
 
-static pxf_status encode(pxf_tiff *tiff, const pxf_image *image, int32_t strip_rows, uint8_t *strip)
+static pxf_status set_nodata(TIFF *handle, double nodata)
 {
-    PXF_TRY(pxf_tiff_open(tiff, pxf_shape_bytes(pxf_image_shape(image)) > BIG_BYTES ? "w8" : "w"));
-    set_tags(tiff->handle, image, strip_rows);
-    int64_t row_bytes = image->width * image->x_stride;
-    for (int64_t top = 0; top < image->height; top += strip_rows) {
-        int64_t rows = 0;
-        for (; rows < strip_rows && top + rows < image->height; rows++)
-            memcpy(strip + rows * row_bytes, pxf_row(image, top + rows), row_bytes);
-        tmsize_t done =
-            TIFFWriteEncodedStrip(tiff->handle, top / strip_rows, strip, rows * row_bytes);
-        PXF_TRY(pxf_tiff_check(tiff, done >= 0));
+    static char name[] = "GDALNoDataValue";
+    static const TIFFFieldInfo field = {PXF_TIFF_NODATA, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_ASCII,
+                                        FIELD_CUSTOM,    true,          false,         name};
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return PXF_OUT_OF_MEMORY();
+    locale_t before = uselocale(plain);
+    char text[32] = "nan";
+    if (!isnan(nodata))
+        snprintf(text, sizeof text, "%.17g", nodata);
+    uselocale(before);
+    freelocale(plain);
+    if (TIFFMergeFieldInfo(handle, &field, 1) != 0)
+        return PXF_OUT_OF_MEMORY();
+    TIFFSetField(handle, PXF_TIFF_NODATA, text);
+    return PXF_OK;
+}
+
+static pxf_status set_meta(const writer *w, TIFF *handle, int32_t page)
+{
+    static const uint16_t extras[] = {[PXF_ALPHA_NONE] = EXTRASAMPLE_UNSPECIFIED,
+                                      [PXF_ALPHA_STRAIGHT] = EXTRASAMPLE_UNASSALPHA,
+                                      [PXF_ALPHA_PREMULTIPLIED] = EXTRASAMPLE_ASSOCALPHA};
+    const pxf_meta *meta = &w->image->meta;
+    if (w->image->channels % 2 == 0)
+        TIFFSetField(handle, TIFFTAG_EXTRASAMPLES, 1, &extras[meta->alpha]);
+    if (meta->profile && meta->profile_size <= UINT32_MAX)
+        TIFFSetField(handle, TIFFTAG_ICCPROFILE, (uint32_t)meta->profile_size, meta->profile);
+    if (pxf_has_real_primaries(meta)) {
+        TIFFSetField(handle, TIFFTAG_PRIMARYCHROMATICITIES, meta->chromaticities);
+        TIFFSetField(handle, TIFFTAG_WHITEPOINT, meta->chromaticities + 6);
     }
-    return pxf_tiff_check(tiff, TIFFFlush(tiff->handle));
+    uint32_t across, down;
+    /* A resolution that is still right is copied from the old page, with its unit. */
+    bool has_old_page =
+        w->old && (size_t)page < w->old->info.part_count && !w->old->stored[page].shift;
+    if (!(has_old_page && pxf_keeps_density(w->old, meta)) &&
+        pxf_density_of(meta->pixel_aspect, &across, &down)) {
+        TIFFSetField(handle, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+        TIFFSetField(handle, TIFFTAG_XRESOLUTION, (double)across);
+        TIFFSetField(handle, TIFFTAG_YRESOLUTION, (double)down);
+    }
+    return meta->has_nodata ? set_nodata(handle, meta->nodata) : PXF_OK;
 }
 
-static pxf_status try_encode(pxf_tiff *tiff, const pxf_image *image, int32_t rows, uint8_t *strip)
+/* Appends a row to a strip, highest bit first, and returns its end. */
+static uint8_t *pack_row(const writer *w, const void *row, uint8_t *to)
 {
-    if (setjmp(tiff->escape))
-        return tiff->status;
-    return encode(tiff, image, rows, strip);
+    if (w->bits % 8 == 0)
+        return mempcpy(to, row, w->image->width * w->image->x_stride);
+    uint32_t window = 0;
+    int held = 0;
+    for (int64_t i = 0; i < (int64_t)w->image->width * w->image->channels; i++) {
+        window = window << w->bits | ((const uint16_t *)row)[i];
+        for (held += w->bits; held >= 8; held -= 8)
+            *to++ = (uint8_t)(window >> (held - 8));
+    }
+    if (held > 0)
+        *to++ = (uint8_t)(window << (8 - held));
+    return to;
+}
+
+static pxf_status write_page(writer *w, int32_t page)
+{
+    TIFF *handle = w->tiff.handle;
+    const pxf_image *image = w->image;
+    set_layout(w, handle);
+    PXF_TRY(set_meta(w, handle, page));
+    for (int64_t top = 0; top < image->height; top += w->strip_rows) {
+        uint8_t *end = w->strip;
+        for (int64_t y = top; y < top + w->strip_rows && y < image->height; y++)
+            end = pack_row(w, pxf_image_at(image, 0, y, 0, page), end);
+        tmsize_t done =
+            TIFFWriteEncodedStrip(handle, top / w->strip_rows, w->strip, end - w->strip);
+        PXF_TRY(pxf_tiff_check(&w->tiff, done >= 0));
+    }
+    bool last = page == image->batch - 1;
+    return pxf_tiff_check(&w->tiff, last ? TIFFFlush(handle) : TIFFWriteDirectory(handle));
+}
+
+/* A replaced file's form is kept, so that its tags can be copied as they are. */
+static pxf_status encode(writer *w)
+{
+    pxf_ifd form = {.word = 4};
+    if (w->old)
+        pxf_ifd_open(&form, &w->old->source);
+    uint64_t bytes = pxf_shape_bytes(pxf_image_shape(w->image)) +
+                     (DIRECTORY_BYTES + w->image->meta.profile_size) * w->image->batch;
+    char mode[] = {'w', form.big_endian ? 'b' : 'l', bytes > BIG_BYTES || form.word == 8 ? '8' : 0,
+                   0};
+    PXF_TRY(pxf_tiff_open(&w->tiff, mode));
+    for (int32_t page = 0; page < w->image->batch; page++)
+        PXF_TRY(write_page(w, page));
+    return PXF_OK;
+}
+
+static pxf_status try_encode(writer *w)
+{
+    if (setjmp(w->tiff.escape))
+        return w->tiff.status;
+    return encode(w);
 }
 
 pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
                           pxf_file *old)
 {
-    (void)params, (void)old;
+    (void)params;
     int64_t row_bytes = image->width * image->x_stride;
-    int32_t strip_rows = (int32_t)((STRIP_BYTES + row_bytes - 1) / row_bytes);
-    strip_rows = strip_rows < image->height ? strip_rows : image->height;
-    uint8_t *strip = malloc(strip_rows * row_bytes);
-    pxf_tiff tiff = {.sink = sink, .strict = true};
-    pxf_status status = strip ? try_encode(&tiff, image, strip_rows, strip) : PXF_OUT_OF_MEMORY();
-    pxf_tiff_close(&tiff);
-    free(strip);
-    return status;
+    int32_t rows = (int32_t)((STRIP_BYTES + row_bytes - 1) / row_bytes);
+    writer w = {.tiff = {.sink = sink, .strict = true},
+                .image = image,
+                .old = old,
+                .bits = bits_for(image),
+                .strip_rows = rows < image->height ? rows : image->height};
+    w.strip = malloc(w.strip_rows * row_bytes);
+    pxf_status status = w.tiff.status = w.strip ? try_encode(&w) : PXF_OUT_OF_MEMORY();
+    pxf_tiff_close(&w.tiff);
+    free(w.strip);
+    return status == PXF_OK && old ? pxf_tiff_copy_tags(sink, image, old) : status;
 }
