@@ -35,7 +35,7 @@ class Stream:
     def __init__(self, device: str) -> None:
         self.driver = ctypes.CDLL("libcuda.so.1")
         self.index = int(device.partition(":")[2] or 0)
-        card = c_int()
+        card = self._card = c_int()
         self._call("cuInit", 0)
         self._call("cuDeviceGet", byref(card), self.index)
         self._call("cuCtxSetCurrent", self._make("cuDevicePrimaryCtxRetain", card))
@@ -56,6 +56,12 @@ class Stream:
         handle = c_void_p()
         self._call(name, byref(handle), *arguments)
         return handle
+
+    def attribute(self, number: int) -> int:
+        """Of the card. The number is a CUdevice_attribute."""
+        value = c_int()
+        self._call("cuDeviceGetAttribute", byref(value), number, self._card)
+        return value.value
 
     def wait(self) -> None:
         self._call("cuStreamSynchronize", self.handle)

@@ -21,7 +21,7 @@ import numpy as np
 
 from ..data import Array
 from ..library import Shape, View, build_folder
-from .cases import Case, Image
+from .cases import Case, Image, Row
 from .memory import Buffer, Memory
 
 IMAGE, SUMMARY = 1, 7  # of pxf_kind
@@ -73,6 +73,17 @@ _SUMMARY = np.dtype([("header", "V16"), ("channels", _CHANNEL, 4)])
 
 def native() -> ctypes.CDLL:
     return ctypes.CDLL(str(build_folder() / "libpixfuse-bench-sweep.so"))
+
+
+def turbo(memory: Memory) -> Array:
+    """The 256 colours of the default `colormap`, for peers that have none."""
+    case = Case(Row("turbo", "a.resize(256, 1).coord_x().colormap(0, 255)"), "u8", "224")
+    pipelines = Pipelines(memory)
+    pipelines.build(case, {"colours": case.expression}, slots=1)
+    pipelines.run(1)
+    colours: Array = pipelines.sample()[0]
+    pipelines.destroy()
+    return colours
 
 
 class Pipelines:

@@ -35,8 +35,11 @@ class Side:
         self.name = name
         environment = {}
         if build:
+            environment[BUILD_VARIABLE] = str(build)
+        if build and device != "cpu":
             # The kernels of two builds would overflow one cache, and push out the user's own.
-            environment = {BUILD_VARIABLE: str(build), "XDG_CACHE_HOME": str(build / "sweep-cache")}
+            (build / "sweep-cache").mkdir(exist_ok=True)
+            environment["XDG_CACHE_HOME"] = str(build / "sweep-cache")
         self._keeps_code = name in PEERS and PEERS[name].compiles
         self.compiles = self._keeps_code or (build is not None and device != "cpu")
         count = min(CORES, MOST_COMPILERS) if self.compiles else 1

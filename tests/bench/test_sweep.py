@@ -1,6 +1,7 @@
 """The sweep covers every operation, and its contestants do the same jobs. No time is asserted."""
 
 import ctypes
+import importlib.util
 import subprocess
 import sys
 from dataclasses import replace
@@ -56,10 +57,12 @@ def test_the_description_of_an_image_has_the_size_that_it_has_in_c():
 
 
 @pytest.mark.parametrize(
-    ("peer", "module"), [("NumPy", "numpy"), ("OpenCV", "cv2"), ("C", "ctypes")]
+    ("peer", "module"),
+    [("NumPy", "numpy"), ("OpenCV", "cv2"), ("C", "ctypes"), ("PyTorch", "torch")],
 )
 def test_every_way_of_a_peer_gives_our_result(tmp_path, peer, module):
-    pytest.importorskip(module)
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"{peer} is not installed")
     results = swept(tmp_path, "--peers", peer, "--interfaces", "c").results
     assert {key: result.errors for key, result in results.items() if result.errors} == {}
     assert any(peer in result.us for result in results.values())

@@ -15,4 +15,8 @@ PEERS = {
     "OpenCV": Peer("opencv.OpenCv", "cpu"),
     "NumPy": Peer("numpy.NumPy", "cpu"),
     "C": Peer("plain.PlainC", "cpu", fuses=True),
+    "NPP": Peer("npp.Npp", "cuda"),
+    "CV-CUDA": Peer("cvcuda.CvCuda", "cuda"),
+    "PyTorch": Peer("pytorch.Torch", "cuda"),
+    "torch.compile": Peer("pytorch.CompiledTorch", "cuda", fuses=True, compiles=True),
 }

@@ -5,7 +5,9 @@ A way is a function whose parameters say by their names what it wants:
 - `a`, `b`, `c`, `d`, `m`, `uv`, `table` and `boxes` are the case's inputs;
 - `out` is a preallocated output, and a way without it returns its result;
 - `w`, `h`, `lo` and `hi` are the case's numbers;
-- `t1`, `t2` and `t3` are preallocated temporaries, of the types that the way lists.
+- `t1`, `t2` and so on are preallocated temporaries, of the types that the way lists;
+- `nv12` is `a` and `uv` as one surface;
+- any other name is one of the library's `constants`.
 """
 
 import functools
@@ -36,7 +38,7 @@ class Way:
     mode: Mode = "whole"
     note: str = ""  # how its result differs from pixfuse's, if rounding does not explain that
     type: str = ""  # of `out`, if it is not that of pixfuse's result
-    temporaries: str = ""  # types with spaces between; each has the shape of `a`
+    temporaries: str = ""  # such as "f32 u8x3": each is like `a`, but for its type and channels
 
 
 Ways = Mapping[str, Sequence[Way]]
@@ -54,11 +56,15 @@ class Library(Runner):
     def wrap(self, buffer: Buffer) -> Any:
         """The library's own view of the memory."""
 
-    def constant(self, name: str, array: Array) -> Any:
-        return array
+    def constants(self, case: Case) -> dict[str, Any]:
+        """The case's lists, and whatever else the ways ask for, in the library's own form."""
+        return case.lists
 
     def to_host(self, value: Any) -> Array:
         return np.asarray(value)
+
+    def pick_rows(self, image: Any, rows: list[int]) -> Any:
+        return image[rows]
 
     def split(self, image: Any) -> Sequence[Any]:
         """The channels of a packed image. This is timed."""
@@ -75,17 +81,22 @@ class Library(Runner):
         chosen = self.table[case.row.name][int(way)]
         names = list(inspect.signature(chosen.function).parameters)
         rotation = self.memory.inputs(case, slots)
-        for index, type_name in enumerate(chosen.temporaries.split(), 1):
-            temporary = self.memory.new(replace(case.inputs["a"], type=type_name))
+        for index, kind in enumerate(chosen.temporaries.split(), 1):
+            type_name, _, count = kind.partition("x")
+            like = replace(case.inputs["a"], type=type_name)
+            temporary = self.memory.new(replace(like, channels=int(count or like.channels)))
             for buffers in rotation:
                 buffers[f"t{index}"] = temporary
+        if "nv12" in names:  # every size here leaves no gap between the two planes
+            surface = replace(case.inputs["a"], height=case.inputs["a"].height * 3 // 2)
+            for buffers in rotation:
+                buffers["nv12"] = replace(buffers["a"], image=surface)
         if output and "out" in names:
             type_name = chosen.type or self.types.get(output.type, output.type)
             for buffers in rotation:
                 buffers["out"] = self.memory.new(replace(output, type=type_name))
             self.memory.spoil(rotation[0]["out"])
-        constants = {name: self.constant(name, array) for name, array in case.lists.items()}
-        function, others = self.function(case, chosen), case.numbers | constants
+        function, others = self.function(case, chosen), case.numbers | self.constants(case)
         calls = [self._bind(function, chosen.mode, names, each, others) for each in rotation]
         results: list[Any] = []
 
@@ -124,7 +135,9 @@ class Library(Runner):
     def _sample(self, result: Any, output: Image | None) -> Array:
         if output:
             tall = result.reshape(output.rows, output.width, -1)
-            return self.to_host(tall[sampled_rows(output.rows)])
+            return self.to_host(self.pick_rows(tall, sampled_rows(output.rows)))
+        if isinstance(result, dict):  # it holds more results than are checked
+            return self._sample(result["checked"], None)
         if isinstance(result, list | tuple):
             return np.concatenate([self._sample(part, None) for part in result])
         return self.to_host(result).ravel()

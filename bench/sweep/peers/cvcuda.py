@@ -1,0 +1,219 @@
+"""CV-CUDA's ways to do the sweep's rows. It sees the planes of a planar image as a batch."""
+
+from typing import Any, ClassVar
+
+import cvcuda
+import numpy as np
+from cvcuda import Border, ColorConversion, Interp
+
+from ...data import Array
+from ...library import View
+from ...peers.contestant import Absent
+from ..cases import ALL, BYTES, FLOATS, GREY, PACKED, UNPACKED, Case, Image, letterbox_size
+from ..chains import DEVIATION, MEAN
+from ..memory import Buffer, CudaArray
+from .library import Library, Way, flat, whole
+
+UPSIDE_DOWN, MIRRORED = 0, 1
+NV12_NOTE = "it raises Y below 16 to 16"
+
+
+def _scaling(scale: float = 1, offset: float = 0, formats: str = ALL) -> Way:
+    return whole(lambda a, out: cvcuda.convertto_into(out, a, scale, offset), formats)
+
+
+def _colour(code: Any, formats: str) -> Way:
+    return whole(lambda a, out: cvcuda.cvtcolor_into(out, a, code), formats)
+
+
+def _resize(method: Any, note: str = "") -> Way:
+    return whole(lambda a, out: cvcuda.resize_into(out, a, method), note=note)
+
+
+def _filtered_resize(method: Any, antialias: bool = False) -> Way:
+    return whole(
+        lambda a, out: cvcuda.hq_resize_into(out, a, antialias=antialias, interpolation=method)
+    )
+
+
+def _crop(a: Any, out: Any) -> Any:
+    return cvcuda.customcrop_into(out, a, cvcuda.RectI(9, 9, out.shape[2], out.shape[1]))
+
+
+def _pad(a: Any, out: Any, fill: float, top: int, left: int) -> Any:
+    values = [fill] * a.shape[3]
+    return cvcuda.copymakeborder_into(out, a, Border.CONSTANT, values, top=top, left=left)
+
+
+def _letterbox(a: Any, out: Any, w: int, h: int) -> None:
+    width, height = letterbox_size(w, h)
+    small = cvcuda.resize(a, (a.shape[0], height, width, a.shape[3]), Interp.LINEAR)
+    _pad(small, out, 114, (640 - height) // 2, 0)
+
+
+def _to_model(a: Any, out: Any, order: Any = cvcuda.ChannelManip.NO_OP) -> None:
+    size = out.shape[2], out.shape[1]
+    cvcuda.resize_crop_convert_reformat_into(
+        out, a, size, Interp.LINEAR, (0, 0), manip=order, scale=1 / 255
+    )
+
+
+def _thumbnail(a: Any, out: Any) -> None:
+    small = cvcuda.resize(a, (*out.shape[:3], 3), Interp.AREA)
+    cvcuda.convertto_into(out, cvcuda.cvtcolor(small, ColorConversion.RGB2GRAY), 1 / 255)
+
+
+def _augment(a: Any, out: Any) -> None:
+    part = cvcuda.customcrop(a, cvcuda.RectI(9, 9, out.shape[2], out.shape[1]))
+    cvcuda.convertto_into(out, cvcuda.flip(part, MIRRORED), 1.2)
+
+
+def _padded_input(a: Any, out: Any, t1: Any) -> None:
+    flipped = cvcuda.flip_into(t1, a, UPSIDE_DOWN)
+    padded = cvcuda.copymakeborder(
+        flipped, Border.CONSTANT, [0, 0, 0], top=8, bottom=8, left=8, right=8
+    )
+    cvcuda.convertto_into(out, padded, 1 / 255)
+
+
+def _sum_3x3(a: Any, out: Any, t1: Any) -> None:
+    cvcuda.convertto_into(out, cvcuda.averageblur_into(t1, a, (3, 3), border=Border.CONSTANT), 9)
+
+
+def _normalise(a: Any, out: Any, t1: Any) -> None:
+    floats = cvcuda.convertto_into(t1, a, 1 / 255)
+    cvcuda.normalize_into(out, floats, MEAN, [1 / deviation for deviation in DEVIATION])
+
+
+def _threshold(a: Any, out: Any, levels: Any, whites: Any) -> None:
+    cvcuda.threshold_into(out, a, levels, whites, int(cvcuda.ThresholdType.BINARY))
+
+
+WAYS = {
+    # Pointwise
+    "add.scalar": [_scaling(offset=10, formats=f"{BYTES} {FLOATS}")],
+    "mul.scalar": [_scaling(0.37)],
+    "div.scalar": [_scaling(1 / 255)],
+    "neg": [_scaling(-1)],
+    "shift_left": [_scaling(4, formats=BYTES)],
+    "bit_not": [whole(lambda a, out: cvcuda.invert_into(out, a))],
+    "cast": [_scaling()],
+    "cast.f32": [_scaling()],
+    "cast.u8": [_scaling()],
+    "convert": [_scaling(1 / 255, formats=BYTES), _scaling(1 / 65535, formats="u16")],
+    "convert.u8": [_scaling(1 / 257, formats="u16"), _scaling(255, formats=FLOATS)],
+    "threshold": [flat(_threshold)],
+    "gt.scalar": [flat(_threshold, BYTES)],
+    # Colour and channels
+    "gray": [_colour(ColorConversion.RGB2GRAY, "rgb")],
+    "rgb": [_colour(ColorConversion.GRAY2RGB, GREY)],
+    "rgba": [_colour(ColorConversion.RGB2RGBA, "rgb"), _colour(ColorConversion.GRAY2RGBA, GREY)],
+    "channels.bgr": [
+        _colour(ColorConversion.BGR2RGB, "rgb"),
+        whole(lambda a, out: cvcuda.channelreorder_into(out, a, [2, 1, 0]), "rgb"),
+    ],
+    "merge.three": [whole(lambda a, b, c, out: cvcuda.merge_into(out, [a, b, c]))],
+    "from_nv12": [
+        whole(
+            lambda nv12, out: cvcuda.cvtcolor_into(out, nv12, ColorConversion.YUV2RGB_NV12),
+            note=NV12_NOTE,
+        )
+    ],
+    # Geometry
+    "crop": [whole(_crop)],
+    "flip_x": [whole(lambda a, out: cvcuda.flip_into(out, a, MIRRORED))],
+    "flip_y": [whole(lambda a, out: cvcuda.flip_into(out, a, UPSIDE_DOWN))],
+    "pad": [whole(lambda a, out: _pad(a, out, 0, 8, 8))],
+    "stack": [whole(lambda a, b, out: cvcuda.stack_into(out, [a, b]), PACKED)],
+    "resize": [
+        _filtered_resize(Interp.LINEAR, antialias=True),
+        whole(
+            lambda a, out: cvcuda.tvresize_into(out, a, Interp.LINEAR, True), f"{BYTES} {FLOATS}"
+        ),
+    ],
+    "resize.linear": [_resize(Interp.LINEAR)],
+    "resize.nearest": [_resize(Interp.NEAREST, "it samples at other positions")],
+    "resize.area": [_resize(Interp.AREA), _resize(Interp.LINEAR)],
+    "resize.linear_up": [_resize(Interp.LINEAR), _filtered_resize(Interp.LINEAR)],
+    "resize.cubic_up": [
+        _resize(Interp.CUBIC, "its cubic is sharper than Catmull-Rom"),
+        _filtered_resize(Interp.CUBIC),
+    ],
+    "resize.lanczos_up": [_filtered_resize(Interp.LANCZOS)],
+    "letterbox": [whole(_letterbox)],
+    "bilateral": [
+        whole(
+            lambda a, out: cvcuda.bilateral_filter_into(out, a, 7, 30, 2, Border.REPLICATE),
+            note="its window is a disc",
+        )
+    ],
+    # Statistics
+    "min": [whole(lambda a: cvcuda.min_loc(a, 1)[0], UNPACKED)],
+    "max": [whole(lambda a: cvcuda.max_loc(a, 1)[0], UNPACKED)],
+    "histogram.bytes": [whole(lambda a: cvcuda.histogram(a), "u8")],
+    # Chains
+    "chain.normalise": [whole(_normalise, "rgb", temporaries="f32")],
+    "chain.contrast": [_scaling(1.2, 140 - 128 * 1.2)],
+    "chain.gamma": [whole(lambda a, out: cvcuda.gamma_contrast_into(out, a, 2.2))],
+    "chain.sum_3x3_floats": [whole(_sum_3x3, temporaries="f32")],
+    "chain.thumbnail": [whole(_thumbnail)],
+    "chain.model_input": [whole(lambda a, out: _to_model(a, out, cvcuda.ChannelManip.REVERSE))],
+    "chain.augment": [whole(_augment)],
+    "chain.video_frame": [
+        whole(
+            lambda nv12, out, t1: _to_model(
+                cvcuda.cvtcolor_into(t1, nv12, ColorConversion.YUV2RGB_NV12), out
+            ),
+            note=NV12_NOTE,
+            temporaries="u8x3",
+        )
+    ],
+    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
+}
+
+
+class CvCuda(Library):
+    table = WAYS
+    types: ClassVar = {"bool": "u8"}
+    version = str(cvcuda.__version__)
+
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        if not self.stream:
+            raise Absent("it runs on CUDA only")
+        self._handle = self.stream.handle.value
+        self._current = cvcuda.as_stream(self._handle)
+        self._current.__enter__()  # for as long as the process lives
+
+    def _tensor(self, buffer: Buffer, layout: str, **changes: object) -> Any:
+        """Unless an array names its stream, every call on it waits for the whole device."""
+        return cvcuda.as_tensor(CudaArray(buffer, stream=self._handle, **changes), layout)
+
+    def wrap(self, buffer: Buffer) -> Any:
+        plane = buffer.planes()[0]
+        image = plane.image
+        shape = (
+            buffer.image.bytes // image.bytes * image.batch,
+            image.height,
+            image.width,
+            image.channels,
+        )
+        strides = image.bytes // image.batch, *plane.strides
+        return self._tensor(plane, "NHWC", shape=shape, strides=strides)
+
+    def constants(self, case: Case) -> dict[str, Any]:
+        constants = {}
+        for name, number in (("levels", case.numbers["lo"]), ("whites", 255)):
+            buffer = self.memory.upload(np.array([number], np.float64), Image("f64", 1, 1))
+            constants[name] = self._tensor(buffer, "N", shape=(1,), strides=(8,))
+        return constants
+
+    def to_host(self, value: Any) -> Array:
+        facts = value.cuda().__cuda_array_interface__
+        dtype, shape = np.dtype(facts["typestr"]), facts["shape"]
+        strides = facts.get("strides") or np.empty(shape, dtype).strides
+        size = dtype.itemsize + int(np.dot(np.subtract(shape, 1), strides))
+        stored = self.device.read(
+            View(facts["data"][0], 0, self.device.handle), np.empty(size, np.uint8)
+        )
+        return np.ndarray(shape, dtype, stored, strides=strides)

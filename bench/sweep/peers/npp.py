@@ -1,0 +1,478 @@
+"""NPP's ways to do the sweep's rows. Where it has no call that widens, it converts first."""
+
+from collections.abc import Callable
+from ctypes import c_float, c_int, c_void_p
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...data import Array
+from ...peers.contestant import Absent
+from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, UNPACKED, Case, Image, letterbox_size
+from ..chains import DEVIATION, MEAN
+from ..memory import Buffer
+from .library import Library, Way, flat, planes, whole
+from .npp_calls import Calls, Found, Pair, Pixels, Rect
+
+LESS, LESS_EQUAL, EQUAL, GREATER_EQUAL, GREATER = range(5)
+NEAREST, LINEAR, CUBIC, SUPER, LANCZOS = 1, 2, 4, 8, 16
+UPSIDE_DOWN, MIRRORED = 0, 1
+TIES_TO_EVEN, REPLICATE = 0, 2
+OWN_GRID = "it samples at other positions"
+SAMPLE_TYPES = {"8u": "u1", "16u": "u2", "32f": "f4"}
+
+
+def _convert(npp: Calls, a: Pixels, out: Pixels) -> Pixels:
+    """Gives `a` itself if it has the type already."""
+    if a.kind == out.kind:
+        return a
+    rounding = [TIES_TO_EVEN] if a.kind == "32f" else []
+    npp(f"Convert_{a.kind}{out.kind}_C1R", a.flat(), out.flat(), a.flat().size, *rounding)
+    return out
+
+
+def _copy(npp: Calls, a: Pixels, out: Pixels) -> None:
+    npp(f"Copy_{a.kind}_C1R", a.flat(), out.flat(), a.flat().size)
+
+
+def _set(npp: Calls, out: Pixels, value: int) -> None:
+    npp(f"Set_{out.kind}_C1R", out.flat().value(value), out.flat(), out.flat().size)
+
+
+def _math(npp: Calls, name: str, out: Pixels, *operands: Pixels | float) -> Pixels:
+    """Integers saturate. `Sub` and `Div` take their two images in reverse order."""
+    out = out.flat()
+    values = [each.flat() if isinstance(each, Pixels) else out.value(each) for each in operands]
+    scaled = out.kind != "32f" and name not in ("AbsDiff", "And", "Or", "Xor", "Not")
+    npp(f"{name}_{out.kind}_C1R{'Sfs' * scaled}", *values, out, out.size, *[0] * scaled)
+    return out
+
+
+def _unary(name: str, *numbers: float, formats: str = ALL) -> Way:
+    return flat(lambda npp, a, out: _math(npp, name, out, _convert(npp, a, out), *numbers), formats)
+
+
+def _binary(name: str, formats: str = ALL) -> Way:
+    return flat(lambda npp, a, b, out: _math(npp, name, out, b, a), formats)
+
+
+def _widened(name: str, formats: str, type_name: str) -> Way:
+    def way(npp: Calls, a: Pixels, b: Pixels, out: Pixels, t1: Pixels) -> None:
+        _math(npp, name, out, _convert(npp, b, t1), _convert(npp, a, out))
+
+    return flat(way, formats, type=type_name, temporaries=type_name)
+
+
+def _comparison(kind: int) -> Way:
+    return flat(lambda npp, a, b, out: npp(f"Compare_{a.suffix}R", a, b, out, a.size, kind))
+
+
+def _above(npp: Calls, a: Pixels, lo: int, out: Pixels) -> Pixels:
+    npp(f"CompareC_{a.suffix}R", a, a.value(lo), out, a.size, GREATER)
+    return out
+
+
+def _outside(npp: Calls, a: Pixels, out: Pixels, *levels: float) -> None:
+    """A lower level and the value for samples under it, then the same for an upper level."""
+    npp(f"Threshold_LTValGTVal_{a.suffix}R", a, out, a.size, *map(a.value, levels))
+
+
+def _extreme_of_two(name: str) -> Way:
+    def way(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
+        _copy(npp, a, out)
+        npp(f"{name}Every_{a.suffix}IR", b, out, a.size)
+
+    return flat(way)
+
+
+def _where(npp: Calls, m: Pixels, a: Pixels, b: Pixels, out: Pixels) -> None:
+    _copy(npp, b, out)
+    npp(f"Copy_{a.suffix}MR", a, out, a.size, m)
+
+
+def _mask(npp: Calls, a: Pixels, m: Pixels, out: Pixels) -> None:
+    _set(npp, out, 0)
+    npp(f"Copy_{a.suffix}MR", a, out, a.size, m)
+
+
+def _copying(formats: str) -> Way:
+    return flat(_copy, formats)
+
+
+def _plain(name: str, formats: str, *more: object) -> Way:
+    """A call that takes an input, an output and their size. KIND stands for the input's type."""
+    return whole(
+        lambda npp, a, out: npp(name.replace("KIND", a.kind), a, out, a.size, *more), formats
+    )
+
+
+def _merge(npp: Calls, a: Pixels, b: Pixels, c: Pixels, out: Pixels) -> None:
+    addresses = (c_void_p * 3)(a.address, b.address, c.address)
+    npp(f"Copy_{a.kind}_P3C3R", addresses, a.step, out, a.size)
+
+
+def _nv12(npp: Calls, a: Pixels, uv: Pixels, out: Pixels) -> Pixels:
+    npp("NV12ToRGB_8u_P2C3R", (c_void_p * 2)(a.address, uv.address), a.step, out, a.size)
+    return out
+
+
+def _flip(npp: Calls, a: Pixels, out: Pixels, axis: int) -> Pixels:
+    npp(f"Mirror_{a.suffix}R", a, out, a.size, axis)
+    return out
+
+
+def _pad(npp: Calls, a: Pixels, out: Pixels, top: int, left: int) -> None:
+    npp(f"CopyConstBorder_{a.suffix}R", a, a.size, out, out.size, top, left, a.value(0))
+
+
+def _resize(npp: Calls, a: Pixels, out: Pixels, method: int) -> Pixels:
+    whole_input, whole_output = Rect(0, 0, a.width, a.height), Rect(0, 0, out.width, out.height)
+    npp(f"Resize_{a.suffix}R", a, a.size, whole_input, out, out.size, whole_output, method)
+    return out
+
+
+def _resizing(method: int, note: str = OWN_GRID) -> Way:
+    return planes(lambda npp, a, out: _resize(npp, a, out, method), note=note)
+
+
+def _letterbox(npp: Calls, a: Pixels, out: Pixels, w: int, h: int) -> None:
+    width, height = letterbox_size(w, h)
+    _set(npp, out, 114)
+    _resize(npp, a, out.part(0, (640 - height) // 2, width, height), LINEAR)
+
+
+def _bilateral(npp: Calls, a: Pixels, out: Pixels) -> None:
+    window = 3, 1, c_float(30**2), c_float(2**2), REPLICATE
+    npp("FilterBilateralGaussBorder_32f_C1R", a, a.size, Pair(0, 0), out, a.size, *window)
+
+
+def _reduce(npp: Calls, name: str, a: Pixels, dtype: str = "f8") -> Found:
+    found = npp.found(dtype, a.channels)
+    last = (found, npp.scratch) if name.startswith("Norm") else (npp.scratch, found)
+    npp(f"{name}_{a.suffix}R", a, a.size, *last)
+    return found
+
+
+def _reducing(name: str) -> Way:
+    return planes(lambda npp, a: _reduce(npp, name, a))
+
+
+def _then(found: Found, finish: Callable[[Array], Array]) -> Found:
+    return replace(found, finish=finish)
+
+
+def _mean_and_deviation(npp: Calls, a: Pixels) -> list[tuple[Found, Found]]:
+    """One call for each channel."""
+    results = [(npp.found("f8", 1), npp.found("f8", 1)) for _ in range(a.channels)]
+    for channel, pair in enumerate(results, 1):
+        ending, which = ("R", []) if a.channels == 1 else ("CR", [channel])
+        npp(f"Mean_StdDev_{a.suffix}{ending}", a, a.size, *which, npp.scratch, *pair)
+    return results
+
+
+def _stats(npp: Calls, a: Pixels) -> list[Found]:
+    """The sum and l2 follow from the mean and the deviation, and linf from the extremes."""
+    extremes = [npp.found(SAMPLE_TYPES[a.kind], 1) for _ in range(2)]
+    npp(f"MinMax_{a.suffix}R", a, a.size, *extremes, npp.scratch)
+    _reduce(npp, "Norm_L1", a)
+    return [*_mean_and_deviation(npp, a)[0], *extremes]
+
+
+def _position(name: str) -> Way:
+    def way(npp: Calls, a: Pixels) -> Found:
+        value, places = npp.found("f4", 3), npp.found("i4", 2 * a.channels)
+        rows = c_void_p(places.address + 4 * a.channels)
+        npp(f"{name}Indx_{a.suffix}R", a, a.size, npp.scratch, value, places, rows)
+        return _then(places, lambda numbers: numbers.reshape(2, -1).T)
+
+    return planes(way)
+
+
+def _count(npp: Calls, a: Pixels, lo: float, hi: float) -> Found:
+    found = npp.found("i4", a.channels)
+    npp(f"CountInRange_{a.suffix}R", a, a.size, found, a.value(lo), a.value(hi), npp.scratch)
+    return found
+
+
+def _masked_mean(npp: Calls, a: Pixels, m: Pixels) -> list[Found]:
+    results = [npp.found("f8", 1) for _ in range(a.channels)]
+    for channel, found in enumerate(results, 1):
+        ending, which = ("MR", []) if a.channels == 1 else ("CMR", [channel])
+        npp(f"Mean_{a.suffix}{ending}", a, m, a.size, *which, npp.scratch, found)
+    return results
+
+
+def _distance(npp: Calls, a: Pixels, b: Pixels) -> Found:
+    found = npp.found("f8", 1)
+    npp(f"NormDiff_L2_{a.suffix}R", a, b, a.size, found, npp.scratch)
+    return found
+
+
+def _histogram(npp: Calls, a: Pixels, bins: int) -> list[Found]:
+    results = [npp.found("i4", bins) for _ in range(a.channels)]
+    levels: list[Any] = [results[0], bins + 1, 0, 256]
+    if a.channels > 1:
+        levels = [(c_int * 3)(*[level] * 3) for level in levels[1:]]
+        levels.insert(0, (c_void_p * 3)(*(found.address for found in results)))
+    npp(f"HistogramEven_{a.suffix}R", a, a.size, *levels, npp.scratch)
+    return results
+
+
+def _twist(npp: Calls, a: Pixels, out: Pixels, gains: list[float], offsets: list[float]) -> None:
+    matrix = np.column_stack([np.diag(gains), offsets]).ravel()
+    name = "ColorTwist_32f" if a.kind == "32f" else f"ColorTwist32f_{a.kind}"
+    npp(f"{name}_C3R", a, out, a.size, (c_float * 12)(*matrix))
+
+
+def _normalise(npp: Calls, a: Pixels, out: Pixels) -> None:
+    gains = [1 / 255 / deviation for deviation in DEVIATION]
+    _twist(npp, _convert(npp, a, out), out, gains, list(-np.divide(MEAN, DEVIATION)))
+
+
+def _to_unit(npp: Calls, a: Pixels, out: Pixels) -> None:
+    npp("Scale_8u32f_C1R", a.flat(), out.flat(), a.flat().size, c_float(0), c_float(1))
+
+
+def _blend(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
+    scalar, weights = a.value, (0.7, 0.3) if a.kind == "32f" else (178, 77)
+    adding = 5  # NPPI_OP_ALPHA_PLUS
+    npp(
+        f"AlphaCompC_{a.suffix}R", a, scalar(weights[0]), b, scalar(weights[1]), out, a.size, adding
+    )
+
+
+def _motion_mask(npp: Calls, a: Pixels, b: Pixels, lo: int, out: Pixels, t1: Pixels) -> None:
+    _math(npp, "AbsDiff", t1, a, b)
+    npp("RGBToGray_8u_C3C1R", t1, out, a.size)
+    _above(npp, out, lo, out)
+
+
+def _magnitude(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
+    npp("AddSquare_32f_C1IR", b, _math(npp, "Sqr", out, a), a.size)
+    _math(npp, "Sqrt", out, out)
+
+
+def _ndvi(npp: Calls, a: Pixels, b: Pixels, out: Pixels, t1: Pixels) -> None:
+    total = _math(npp, "AddC", t1, _math(npp, "Add", t1, a, b), 1)
+    _math(npp, "Div", out, total, _math(npp, "Sub", out, b, a))
+
+
+def _halved(a: Pixels) -> Pixels:
+    return a.part(0, 0, a.width // 2, a.height // 2)
+
+
+def _thumbnail(npp: Calls, a: Pixels, out: Pixels, t1: Pixels, t2: Pixels) -> None:
+    npp("RGBToGray_8u_C3C1R", _resize(npp, a, _halved(t1), SUPER), t2, out.size)
+    _to_unit(npp, _halved(t2), out)
+
+
+def _model_input(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    small = _resize(npp, a, _halved(t1), LINEAR)
+    npp("SwapChannels_8u_C3IR", small, small.size, (c_int * 3)(2, 1, 0))
+    _to_unit(npp, small, out)
+
+
+def _augment(npp: Calls, a: Pixels, out: Pixels) -> None:
+    _flip(npp, a.part(9, 9, out.width, out.height), out, MIRRORED)
+    if a.kind == "32f":
+        _math(npp, "MulC", out, out, 1.2)
+    else:
+        _twist(npp, out, out, [1.2] * 3, [0] * 3)
+
+
+def _video_frame(npp: Calls, a: Pixels, uv: Pixels, out: Pixels, t1: Pixels, t2: Pixels) -> None:
+    _to_unit(npp, _resize(npp, _nv12(npp, a, uv, t1), _halved(t2), LINEAR), out)
+
+
+def _padded_input(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    _set(npp, out, 0)
+    _to_unit(npp, _flip(npp, a, t1, UPSIDE_DOWN), out.part(8, 8, a.width, a.height))
+
+
+def _squared_error(npp: Calls, a: Pixels, b: Pixels, w: int, h: int) -> Found:
+    return _then(_distance(npp, a, b), lambda distance: distance**2 / (w * h))
+
+
+WAYS = {
+    # Arithmetic
+    "add": [_binary("Add", FLOATS), _widened("Add", BYTES, "u16"), _widened("Add", "u16", "f32")],
+    "add.scalar": [_unary("AddC", 10, formats=f"{BYTES} {FLOATS}")],
+    "add.saturating": [_binary("Add")],
+    "sub": [_binary("Sub", FLOATS), _widened("Sub", BYTES, "i16"), _widened("Sub", "u16", "f32")],
+    "sub.saturating": [_binary("Sub")],
+    "mul": [_binary("Mul", FLOATS), _widened("Mul", BYTES, "u16"), _widened("Mul", "u16", "f32")],
+    "mul.scalar": [_unary("MulC", 0.37)],
+    "div": [_binary("Div", FLOATS), _widened("Div", INTEGERS, "f32")],
+    "div.scalar": [_unary("DivC", 255), flat(_to_unit, BYTES)],
+    "pow.two": [_unary("Sqr")],
+    "neg": [_unary("MulC", -1, formats=FLOATS)],
+    "abs": [_unary("Abs", formats=FLOATS), _copying(INTEGERS)],
+    "absdiff": [_binary("AbsDiff")],
+    "square": [_unary("Sqr", formats=f"{BYTES} {FLOATS}")],
+    "sqrt": [_unary("Sqrt")],
+    "exp": [_unary("Exp")],
+    "log": [_unary("Ln")],
+    "minimum": [_extreme_of_two("Min")],
+    "maximum": [_extreme_of_two("Max")],
+    "clamp": [flat(lambda npp, a, lo, hi, out: _outside(npp, a, out, lo, lo, hi, hi))],
+    "shift_left": [_unary("MulC", 4, formats=BYTES)],
+    "shift_right": [flat(lambda npp, a, out: npp(f"RShiftC_{a.suffix}R", a, 2, out, a.size))],
+    # Comparisons and logic
+    "lt": [_comparison(LESS)],
+    "le": [_comparison(LESS_EQUAL)],
+    "gt": [_comparison(GREATER)],
+    "gt.scalar": [flat(_above)],
+    "ge": [_comparison(GREATER_EQUAL)],
+    "eq": [_comparison(EQUAL)],
+    "bit_and": [_binary("And")],
+    "bit_or": [_binary("Or")],
+    "bit_xor": [_binary("Xor")],
+    "bit_not": [_unary("Not", formats=BYTES)],
+    "where": [planes(_where)],
+    # Types
+    "cast": [flat(_convert, f"{BYTES} {FLOATS}")],
+    "cast.f32": [flat(_convert)],
+    "cast.u8": [flat(_convert)],
+    "convert": [flat(_to_unit, BYTES), _unary("DivC", 65535, formats="u16"), _copying(FLOATS)],
+    "convert.u8": [
+        _plain("Scale_16u8u_C1R", "u16", 0),
+        flat(
+            lambda npp, a, out: npp("Scale_32f8u_C1R", a, out, a.size, c_float(0), c_float(1)),
+            FLOATS,
+        ),
+    ],
+    "reinterpret": [_copying(ALL)],
+    # Replacing samples
+    "fill": [flat(lambda npp, out: _set(npp, out, 7))],
+    "threshold": [
+        flat(_above, BYTES),
+        flat(lambda npp, a, lo, out: _outside(npp, a, out, lo, 0, lo, 255), f"u16 {FLOATS}"),
+    ],
+    "mask": [planes(_mask)],
+    "keep": [
+        flat(
+            lambda npp, a, lo, hi, out: _outside(
+                npp, _convert(npp, a, out), out, lo, np.nan, hi, np.nan
+            )
+        )
+    ],
+    "lut": [
+        flat(lambda npp, a, table, out: npp("LUTPalette_8u_C1R", a, out, a.size, table, 8), BYTES),
+        flat(
+            lambda npp, a, table, out: npp("LUTPalette_16u8u_C1R", a, out, a.size, table, 16), "u16"
+        ),
+    ],
+    # Colour and channels
+    "gray": [_copying(GREY), _plain("RGBToGray_8u_C3C1R", "rgb")],
+    "rgb": [_plain("Dup_KIND_C1C3R", GREY), _copying("rgb planar")],
+    "rgba": [_plain("SwapChannels_8u_C3C4R", "rgb", (c_int * 4)(0, 1, 2, 3), 255)],
+    "channels": [_copying(GREY), _plain("Copy_8u_C3C1R", "rgb")],
+    "channels.bgr": [_plain("SwapChannels_8u_C3R", "rgb", (c_int * 3)(2, 1, 0))],
+    "merge.three": [whole(_merge)],
+    "from_nv12": [whole(_nv12, note="it takes the full range")],
+    # Geometry
+    "crop": [planes(lambda npp, a, out: _copy(npp, a.part(9, 9, out.width, out.height), out))],
+    "flip_x": [planes(lambda npp, a, out: _flip(npp, a, out, MIRRORED))],
+    "flip_y": [planes(lambda npp, a, out: _flip(npp, a.flat(), out.flat(), UPSIDE_DOWN))],
+    "shift": [
+        planes(lambda npp, a, out: _pad(npp, a.part(0, 0, a.width - 3, a.height - 2), out, 2, 3))
+    ],
+    "pad": [planes(lambda npp, a, out: _pad(npp, a, out, 8, 8))],
+    "resize": [_resizing(SUPER, "it antialiases with a box, not a triangle")],
+    "resize.linear": [_resizing(LINEAR)],
+    "resize.nearest": [_resizing(NEAREST)],
+    "resize.area": [_resizing(SUPER)],
+    "resize.linear_up": [_resizing(LINEAR)],
+    "resize.cubic_up": [_resizing(CUBIC)],
+    "resize.lanczos_up": [_resizing(LANCZOS)],
+    "letterbox": [planes(_letterbox, note=OWN_GRID)],
+    "bilateral": [whole(_bilateral, note="it repeats the border")],
+    # Statistics
+    "stats": [planes(_stats, UNPACKED)],
+    "count_nonzero": [
+        planes(lambda npp, a: _count(npp, a, 1, 255), BYTES, note="it leaves out 255")
+    ],
+    "count_in_range": [planes(_count, f"{BYTES} {FLOATS}", note="its range is open at the top")],
+    "sum": [_reducing("Sum")],
+    "mean": [_reducing("Mean")],
+    "mean.masked": [planes(_masked_mean)],
+    "std": [planes(lambda npp, a: [pair[1] for pair in _mean_and_deviation(npp, a)])],
+    "l1": [_reducing("Norm_L1")],
+    "l2": [_reducing("Norm_L2")],
+    "l2.difference": [flat(_distance)],
+    "linf": [_reducing("Norm_Inf")],
+    "rms": [
+        planes(
+            lambda npp, a, w, h: _then(_reduce(npp, "Norm_L2", a), lambda l2: l2 / (w * h) ** 0.5)
+        )
+    ],
+    "min": [planes(lambda npp, a: _reduce(npp, "Min", a, SAMPLE_TYPES[a.kind]))],
+    "max": [planes(lambda npp, a: _reduce(npp, "Max", a, SAMPLE_TYPES[a.kind]))],
+    "argmin": [_position("Min")],
+    "argmax": [_position("Max")],
+    "histogram": [
+        whole(lambda npp, a: _histogram(npp, a, 64), INTEGERS, note="its last bin is open")
+    ],
+    "histogram.bytes": [whole(lambda npp, a: _histogram(npp, a, 256))],
+    # Chains
+    "chain.normalise": [whole(_normalise, "rgb")],
+    "chain.blend": [flat(_blend)],
+    "chain.contrast": [
+        whole(lambda npp, a, out: _twist(npp, a, out, [1.2] * 3, [140 - 128 * 1.2] * 3))
+    ],
+    "chain.gamma": [
+        flat(lambda npp, a, gamma, out: npp("LUTPalette_8u_C1R", a, out, a.size, gamma, 8))
+    ],
+    "chain.motion_mask": [whole(_motion_mask, temporaries="u8")],
+    "chain.magnitude": [flat(_magnitude)],
+    "chain.ndvi": [flat(_ndvi, "f32", temporaries="f32")],
+    "chain.changed_pixels": [
+        flat(
+            lambda npp, a, b, lo, t1: _count(npp, _math(npp, "AbsDiff", t1, a, b), lo + 1, 255),
+            temporaries="u8",
+        )
+    ],
+    "chain.squared_error": [flat(_squared_error)],
+    "chain.log_mean": [
+        flat(
+            lambda npp, a, t1: _reduce(
+                npp, "Mean", _math(npp, "Ln", t1, _math(npp, "AddC", t1, a, 0.01))
+            ),
+            temporaries="f32",
+        )
+    ],
+    "chain.thumbnail": [whole(_thumbnail, temporaries="u8 u8x1")],
+    "chain.model_input": [whole(_model_input, note=OWN_GRID, temporaries="u8")],
+    "chain.augment": [planes(_augment)],
+    "chain.video_frame": [
+        whole(_video_frame, note="it takes the full range", temporaries="u8x3 u8x3")
+    ],
+    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
+}
+
+
+class Npp(Library):
+    table = WAYS
+
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        if not self.stream:
+            raise Absent("it runs on CUDA only")
+        self._calls = Calls(self.stream, self.memory)
+        self.version = self._calls.version
+
+    def constants(self, case: Case) -> dict[str, Any]:
+        gamma = np.rint(np.linspace(0, 1, 256) ** 2.2 * 255).astype(np.uint8)
+        constants: dict[str, Any] = {"npp": self._calls}
+        for name, array in (case.lists | {"gamma": gamma}).items():
+            constants[name] = c_void_p(
+                self.memory.upload(array, Image("u8", array.nbytes, 1)).address
+            )
+        return constants
+
+    def wrap(self, buffer: Buffer) -> Pixels:
+        return Pixels.of(buffer)
+
+    def to_host(self, value: Any) -> Array:
+        return self._calls.read(value)

@@ -1,0 +1,457 @@
+"""PyTorch's ways to do the sweep's rows, eagerly and through torch.compile.
+
+Its caching allocator makes `out` needless. A tensor has the shape (height, width, channels) in
+either layout, and results keep the layout of their inputs. Few kernels take u16 or u32, so it
+computes in the signed types, which hold these samples.
+"""
+
+import os
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, float32, int16, int32, uint8
+from torch.nn import functional
+
+from ...data import Array
+from ...peers.contestant import Absent
+from ..cases import ALL, BYTES, COLOUR, FLOATS, GREY, INTEGERS, Case, letterbox_size
+from ..chains import DEVIATION, MEAN
+from ..from_c import turbo
+from ..memory import Buffer, CudaArray, HostArray
+from .library import Function, Library, Way, channels, whole
+
+PIXELS = (0, 1)  # the axes that a statistic reduces
+LUMA = 0.299, 0.587, 0.114
+IN_F32 = "sums in f32"
+
+
+def _nchw(a: Tensor) -> Tensor:
+    return a.permute(2, 0, 1)[None]
+
+
+def _hwc(a: Tensor) -> Tensor:
+    return a[0].permute(1, 2, 0)
+
+
+def _wide(a: Tensor) -> Tensor:
+    """In a type that holds sums and differences."""
+    return a if a.is_floating_point() else a.to(int16 if a.dtype == uint8 else int32)
+
+
+def _widest(a: Tensor) -> Tensor:
+    return a if a.is_floating_point() else a.to(int32)
+
+
+def _rounded(a: Tensor, dtype: Any) -> Tensor:
+    if dtype == float32:
+        return a
+    return a.round().clamp_(0, 255 if dtype == uint8 else 32767).to(dtype)
+
+
+def _absdiff(a: Tensor, b: Tensor) -> Tensor:
+    return torch.maximum(a, b).sub_(torch.minimum(a, b)) if a.dtype == uint8 else (a - b).abs_()
+
+
+def _gray(a: Tensor) -> Tensor:
+    red, green, blue = a.split(1, 2)
+    total = (red * LUMA[0]).add_(green, alpha=LUMA[1]).add_(blue, alpha=LUMA[2])
+    return total if a.is_floating_point() else total.round_().to(a.dtype)
+
+
+def _merge(*parts: Tensor) -> Tensor:
+    is_planar = parts[0].shape[2] > 1 and parts[0].stride(1) == 1
+    return _hwc(torch.cat([_nchw(part) for part in parts], 1)) if is_planar else torch.cat(parts, 2)
+
+
+def _with_channel(a: Tensor, value: int) -> Tensor:
+    return _merge(a, a.new_full((1, 1, 1), value).expand(*a.shape[:2], 1))
+
+
+def _rgba(a: Tensor) -> Tensor:
+    opaque = 1 if a.is_floating_point() else 255 if a.dtype == uint8 else -1
+    result = _with_channel(a.expand(-1, -1, 3) if a.shape[2] == 1 else a, opaque)
+    return result.view(torch.uint16) if a.dtype == int16 else result
+
+
+def _pad(a: Tensor, left: int, top: int, right: int, bottom: int, fill: int = 0) -> Tensor:
+    return _hwc(functional.pad(_nchw(a), (left, right, top, bottom), value=fill))
+
+
+def _resize(a: Tensor, width: int, height: int, mode: str, **options: Any) -> Tensor:
+    """It interpolates only floats on CUDA."""
+    resized = _hwc(functional.interpolate(_nchw(a).float(), (height, width), mode=mode, **options))
+    return _rounded(resized, a.dtype) if mode == "bicubic" else _nearest(resized, a.dtype)
+
+
+def _nearest(a: Tensor, dtype: Any) -> Tensor:
+    """For values that are known to fit."""
+    return a if dtype == float32 else a.round().to(dtype)
+
+
+def _halve(a: Tensor, **options: Any) -> Tensor:
+    return _resize(a, a.shape[1] // 2, a.shape[0] // 2, "bilinear", **options)
+
+
+def _halve_by_area(a: Tensor) -> Tensor:
+    return _nearest(_hwc(functional.avg_pool2d(_nchw(a).float(), 2)), a.dtype)
+
+
+def _letterbox(a: Tensor, w: int, h: int) -> Tensor:
+    width, height = letterbox_size(w, h)
+    top = (640 - height) // 2
+    return _pad(_resize(a, width, height, "bilinear"), 0, top, 0, 640 - height - top, 114)
+
+
+def _crop_resize(a: Tensor, boxes: Tensor, w: int, h: int) -> Tensor:
+    steps = (torch.arange(112, device=a.device) + 0.5) / 112
+    x = (boxes[:, :1] + boxes[:, 2:3] * steps) * (2 / w) - 1
+    y = (boxes[:, 1:2] + boxes[:, 3:] * steps) * (2 / h) - 1
+    grid = torch.stack(torch.broadcast_tensors(x[:, None, :], y[:, :, None]), 3)
+    crops = functional.grid_sample(_nchw(a).float(), grid.view(1, -1, 112, 2), align_corners=False)
+    return _nearest(_hwc(crops), a.dtype)
+
+
+def _from_nv12(a: Tensor, uv: Tensor) -> Tensor:
+    height, width = uv.shape[:2]
+    luma = (a.view(height, 2, width, 2) - 16.0) * (255 / 219)
+    u, v = ((uv - 128.0) * (255 / 224))[:, None, :, None].unbind(4)
+    parts = luma + 1.402 * v, luma - (0.344136 * u + 0.714136 * v), luma + 1.772 * u
+    return _rounded(torch.stack(parts, 4), uint8).view(2 * height, 2 * width, 3)
+
+
+def _decimate(a: Tensor) -> Tensor:
+    """The second smallest of four, by a sorting network."""
+    low, high = torch.minimum(a[::2], a[1::2]), torch.maximum(a[::2], a[1::2])
+    smaller_high = torch.minimum(high[:, ::2], high[:, 1::2])
+    return torch.minimum(torch.maximum(low[:, ::2], low[:, 1::2]), smaller_high)
+
+
+def _taps(a: Tensor, radius: int, fill: int = 0) -> dict[tuple[int, int], Tensor]:
+    padded, (height, width) = _pad(a, radius, radius, radius, radius, fill), a.shape[:2]
+    offsets = range(2 * radius + 1)
+    return {
+        (x - radius, y - radius): padded[y : y + height, x : x + width]
+        for y in offsets
+        for x in offsets
+    }
+
+
+def _bilateral(a: Tensor) -> Tensor:
+    """The border is so far from every sample that it has no weight."""
+    total, weights = torch.zeros_like(a), torch.zeros_like(a)
+    for (x, y), tap in _taps(a, 3, fill=10**6).items():
+        weight = ((tap - a).square() * (-0.5 / 30**2) - (x * x + y * y) * (0.5 / 2**2)).exp()
+        total, weights = total.addcmul(tap, weight), weights + weight
+    return total / weights
+
+
+def _fill_holes(a: Tensor) -> Tensor:
+    largest = functional.max_pool2d(_nchw(a.nan_to_num(-torch.inf)), 5, 1, 2)
+    return torch.where(a.isnan(), _hwc(largest), a)
+
+
+def _count(flags: Tensor) -> Tensor:
+    return flags.sum(PIXELS, dtype=int32)
+
+
+def _norm(a: Tensor, order: float) -> Tensor:
+    return torch.linalg.vector_norm(a.float(), order, PIXELS)
+
+
+def _stats(a: Tensor) -> dict[str, Tensor]:
+    """The sum and l2 follow from the mean and the deviation, and linf from the extremes."""
+    floats = a.float()
+    deviation, mean = torch.std_mean(floats, PIXELS, correction=0)
+    shown = torch.stack((mean, deviation, floats.amin(PIXELS), floats.amax(PIXELS)), 1)
+    return {"checked": shown, "nonzero": _count(a != 0), "l1": _norm(floats, 1)}
+
+
+def _position(index: Tensor, w: int) -> Tensor:
+    return torch.stack((index % w, index // w), 1)
+
+
+def _quantiles(a: Tensor, shares: list[float]) -> list[Tensor]:
+    """Sorting is quicker than `kthvalue`, which selects with one block of threads."""
+    ordered = a.flatten().sort()[0]
+    return [ordered[round(share * (len(ordered) - 1))] for share in shares]
+
+
+def _sum_3x3(a: Tensor) -> Tensor:
+    padded = _wide(_pad(a, 1, 1, 1, 1))
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    return rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+
+
+def _unsharp(a: Tensor) -> Tensor:
+    padded = _pad(a, 1, 1, 1, 1).float()
+    rows = (padded[:-2] + padded[2:]).add(padded[1:-1], alpha=2)
+    blurred = (rows[:, :-2] + rows[:, 2:]).add(rows[:, 1:-1], alpha=2)
+    return _rounded((a * 2.5).sub(blurred, alpha=1.5 / 16), a.dtype)
+
+
+def _edges(a: Tensor, hi: int) -> Tensor:
+    taps = _taps(_wide(a), 1)
+    return (taps[1, 0] - taps[-1, 0]).abs() + (taps[0, 1] - taps[0, -1]).abs() > hi
+
+
+def _standardise(a: Tensor) -> Tensor:
+    deviation, mean = torch.std_mean(a, correction=0)
+    return (a - mean).div_(deviation)
+
+
+def _stretch(a: Tensor) -> Tensor:
+    least, most = torch.aminmax(a)
+    return _nearest((a - least) * (255 / (most - least)), uint8)
+
+
+def _depth_error(a: Tensor, b: Tensor, lo: int, hi: int) -> Tensor:
+    inside = (a >= lo) & (a <= hi)
+    return ((a - b).abs() * inside).sum() / inside.sum()
+
+
+def _unary(function: Function, formats: str = ALL) -> Way:
+    return whole(lambda a: function(a), formats)
+
+
+def _binary(function: Function) -> Way:
+    return whole(lambda a, b: function(a, b))
+
+
+def _clone(formats: str = ALL) -> Way:
+    return whole(lambda a: a.clone(), formats)
+
+
+WAYS = {
+    # Arithmetic
+    "add": [whole(lambda a, b: _wide(a) + b)],
+    "add.scalar": [whole(lambda a: _wide(a) + 10)],
+    "add.saturating": [
+        whole(lambda a, b: torch.minimum(a, ~b).add_(b), BYTES),
+        whole(lambda a, b: (_wide(a) + b).clamp_(max=65535).to(int16), "u16"),
+    ],
+    "sub": [whole(lambda a, b: _wide(a) - b)],
+    "sub.saturating": [whole(lambda a, b: torch.maximum(a, b).sub_(b))],
+    "mul": [whole(lambda a, b: _widest(a) * b)],
+    "mul.scalar": [whole(lambda a: a * 0.37)],
+    "div": [_binary(torch.div)],
+    "div.scalar": [whole(lambda a: a / 255)],
+    "pow": [whole(lambda a: a**2.2)],
+    "pow.two": [whole(lambda a: a**2.0)],
+    "neg": [whole(lambda a: -_wide(a))],
+    "abs": [_unary(torch.abs)],
+    "absdiff": [_binary(_absdiff)],
+    "square": [whole(lambda a: _widest(a).square())],
+    "sqrt": [_unary(torch.sqrt)],
+    "exp": [_unary(torch.exp)],
+    "log": [_unary(torch.log)],
+    "floor": [_unary(torch.floor)],
+    "ceil": [_unary(torch.ceil)],
+    "round": [_unary(torch.round)],
+    "minimum": [_binary(torch.minimum)],
+    "maximum": [_binary(torch.maximum)],
+    "clamp": [whole(lambda a, lo, hi: a.clamp(lo, hi))],
+    "shift_left": [whole(lambda a: _wide(a) << 2)],
+    "shift_right": [whole(lambda a: a >> 2)],
+    # Comparisons and logic
+    **{name: [_binary(getattr(torch, name))] for name in ("lt", "le", "gt", "ge", "eq", "ne")},
+    "gt.scalar": [whole(lambda a, lo: a > lo)],
+    "isnan": [_unary(torch.isnan)],
+    "isfinite": [_unary(torch.isfinite)],
+    "bit_and": [_binary(torch.bitwise_and)],
+    "bit_or": [_binary(torch.bitwise_or)],
+    "bit_xor": [_binary(torch.bitwise_xor)],
+    "bit_not": [whole(lambda a: ~a, BYTES), whole(lambda a: (~a).view(torch.uint16), "u16")],
+    "where": [whole(lambda m, a, b: torch.where(m, a, b))],
+    # Types
+    "cast": [
+        whole(lambda a: a.to(int16, copy=True), INTEGERS),
+        whole(lambda a: a.round().to(int16), FLOATS, note="it does not saturate"),
+    ],
+    "cast.f32": [whole(lambda a: a.float())],
+    "cast.u8": [
+        whole(lambda a: a.clamp(max=255).to(uint8), "u16"),
+        whole(lambda a: _rounded(a, uint8), FLOATS),
+    ],
+    "convert": [whole(lambda a: a / 255, BYTES), whole(lambda a: a / 65535, "u16"), _clone(FLOATS)],
+    "convert.u8": [
+        whole(lambda a: _nearest(a.view(torch.uint16).float() / 257, uint8), "u16"),
+        whole(lambda a: _rounded(a * 255, uint8), FLOATS),
+    ],
+    "reinterpret": [_clone()],
+    # Replacing samples
+    "fill": [whole(lambda a: torch.full_like(a, 7))],
+    "replace": [whole(lambda a: torch.where(a == 0, 255, a))],
+    "threshold": [whole(lambda a, lo: (a > lo).to(a.dtype).mul_(255))],
+    "mask": [whole(lambda a, m: a * m)],
+    "keep": [whole(lambda a, lo, hi: torch.where((a >= lo) & (a <= hi), a, torch.nan))],
+    "valid": [whole(lambda a: torch.where(a == 0, torch.nan, a))],
+    "lut": [whole(lambda a, table: table[a.int()])],
+    # Colour and channels
+    "gray": [_clone(GREY), _unary(_gray, COLOUR)],
+    "rgb": [whole(lambda a: a.expand(-1, -1, 3).contiguous(), GREY), _clone(COLOUR)],
+    "rgba": [_unary(_rgba)],
+    "channels": [whole(lambda a: a[..., :1].clone())],
+    "channels.bgr": [whole(lambda a: a.flip(2))],
+    "merge": [whole(lambda a: _with_channel(a, 0))],
+    "merge.three": [whole(lambda a, b, c: _merge(a, b, c))],
+    "colormap": [
+        whole(lambda a, colours: colours[a[..., 0].int()], "u8"),
+        whole(lambda a, colours: colours[a[..., 0].round().clamp_(0, 255).int()], "u16 f32"),
+    ],
+    "from_nv12": [whole(_from_nv12)],
+    # Geometry
+    "crop": [whole(lambda a: a[9:-9, 9:-9].clone())],
+    "flip_x": [whole(lambda a: a.flip(1))],
+    "flip_y": [whole(lambda a: a.flip(0))],
+    "coord_x": [whole(lambda a, w, h: torch.arange(w, dtype=int32, device=a.device).repeat(h, 1))],
+    "coord_y": [
+        whole(lambda a, w, h: torch.arange(h, dtype=int32, device=a.device)[:, None].repeat(1, w))
+    ],
+    "shift": [whole(lambda a: _pad(a, 3, 2, -3, -2))],
+    "pad": [whole(lambda a: _pad(a, 8, 8, 8, 8))],
+    "stack": [whole(lambda a, b: torch.cat((_nchw(a), _nchw(b))).permute(0, 2, 3, 1))],
+    "resize": [whole(lambda a: _halve(a, antialias=True))],
+    "resize.linear": [_unary(_halve)],
+    "resize.nearest": [whole(lambda a: a[::2, ::2].clone())],
+    "resize.area": [_unary(_halve_by_area)],
+    "resize.linear_up": [whole(lambda a, w, h: _resize(a, w, h, "bilinear"))],
+    "resize.cubic_up": [
+        whole(
+            lambda a, w, h: _resize(a, w, h, "bicubic"),
+            note="its cubic is sharper than Catmull-Rom",
+        )
+    ],
+    "letterbox": [whole(_letterbox)],
+    "letterbox_map": [whole(lambda a, w: a * (640 / w))],
+    "crop_resize": [whole(_crop_resize)],
+    # Neighbourhoods
+    "decimate": [whole(_decimate)],
+    "bilateral": [whole(_bilateral)],
+    "fill_holes": [whole(_fill_holes)],
+    # Statistics
+    "stats": [whole(_stats, note=IN_F32)],
+    "count": [whole(lambda a: _count(a.isfinite()), FLOATS)],
+    "count_nan": [whole(lambda a: _count(a.isnan()), FLOATS)],
+    "count_inf": [whole(lambda a: _count(a.isinf()), FLOATS)],
+    "count_nonzero": [whole(lambda a: _count(a != 0))],
+    "count_in_range": [whole(lambda a, lo, hi: _count((a >= lo) & (a <= hi)))],
+    "fraction_below": [whole(lambda a, lo: (a < lo).mean(PIXELS, dtype=float32))],
+    "sum": [whole(lambda a: a.sum(PIXELS, dtype=float32), note=IN_F32)],
+    "mean": [whole(lambda a: a.mean(PIXELS, dtype=float32), note=IN_F32)],
+    "mean.masked": [
+        whole(lambda a, m: (a * m).sum(PIXELS, dtype=float32) / _count(m), note=IN_F32)
+    ],
+    "std": [whole(lambda a: a.float().std(PIXELS, correction=0), note=IN_F32)],
+    "l1": [whole(lambda a: _norm(a, 1), note=IN_F32)],
+    "l2": [whole(lambda a: _norm(a, 2), note=IN_F32)],
+    "l2.difference": [whole(lambda a, b: torch.linalg.vector_norm(a.float() - b), note=IN_F32)],
+    "linf": [
+        whole(lambda a: a.amax(PIXELS), INTEGERS),
+        whole(lambda a: _norm(a, torch.inf), FLOATS),
+    ],
+    "rms": [whole(lambda a, w, h: _norm(a, 2) / (w * h) ** 0.5, note=IN_F32)],
+    "min": [whole(lambda a: a.amin(PIXELS))],
+    "max": [whole(lambda a: a.amax(PIXELS))],
+    "argmin": [whole(lambda a, w: _position(a.flatten(0, 1).argmin(0), w))],
+    "argmax": [whole(lambda a, w: _position(a.flatten(0, 1).argmax(0), w))],
+    "median": [channels(lambda a: _quantiles(a, [0.5]))],
+    "quantile": [channels(lambda a: _quantiles(a, [0.05, 0.95]))],
+    "histogram": [channels(lambda a: a.float().histc(64, 0, 256))],
+    "histogram.bytes": [channels(lambda a: a.float().histc(256, 0, 256))],
+    # Chains
+    "chain.normalise": [whole(lambda a, gain, offset: torch.addcmul(offset, a, gain))],
+    "chain.blend": [whole(lambda a, b: _nearest((a * 0.7).add_(b, alpha=0.3), a.dtype))],
+    "chain.contrast": [whole(lambda a: _rounded((a * 1.2).add_(140 - 128 * 1.2), uint8))],
+    "chain.gamma": [whole(lambda a: _nearest((a**2.2).mul_(255**-1.2), uint8))],
+    "chain.tone_map": [whole(lambda a: (a / (a + 64)) ** 0.4545)],
+    "chain.motion_mask": [whole(lambda a, b, lo: _gray(_absdiff(a, b)) > lo)],
+    "chain.mean_of_four": [whole(lambda a, b, c, d: ((_wide(a) + b + c + d) >> 2).to(a.dtype))],
+    "chain.composite": [whole(lambda a, b, c: _nearest(b.float().lerp(a.float(), c / 255), uint8))],
+    "chain.magnitude": [_binary(torch.hypot), whole(lambda a, b: (a * a).addcmul(b, b).sqrt())],
+    "chain.ndvi": [whole(lambda a, b: (a - b) / (a + b + 1))],
+    "chain.depth_view": [
+        whole(lambda a, colours: colours[((a[..., 0] - 500) * 0.085).round_().clamp_(0, 255).int()])
+    ],
+    "chain.changed_pixels": [whole(lambda a, b, lo: _count(_absdiff(a, b) > lo))],
+    "chain.squared_error": [whole(lambda a, b: functional.mse_loss(a.float(), b.float()))],
+    "chain.log_mean": [whole(lambda a: (a + 0.01).log_().mean())],
+    "chain.depth_error": [whole(_depth_error)],
+    "chain.standardise": [whole(_standardise)],
+    "chain.stretch": [whole(_stretch)],
+    "chain.sum_3x3": [whole(_sum_3x3)],
+    "chain.sum_3x3_floats": [whole(_sum_3x3)],
+    "chain.unsharp": [whole(_unsharp)],
+    "chain.edges": [whole(_edges)],
+    "chain.thumbnail": [whole(lambda a: _gray(_halve_by_area(a.float())) / 255)],
+    "chain.model_input": [whole(lambda a: _halve(a.float()).flip(2) / 255)],
+    "chain.augment": [whole(lambda a: _rounded(a[9:-9, 9:-9].flip(1) * 1.2, a.dtype))],
+    "chain.video_frame": [whole(lambda a, uv: _halve(_from_nv12(a, uv).float()) / 255)],
+    "chain.padded_input": [whole(lambda a: _pad(a.flip(0), 8, 8, 8, 8) / 255)],
+}
+
+
+class Torch(Library):
+    table = WAYS
+    version = str(torch.__version__)
+
+    def __init__(self, device: str) -> None:
+        if device != "cpu" and not (device.startswith("cuda") and torch.cuda.is_available()):
+            raise Absent(f"this build does not run on {device}")
+        super().__init__(device)
+        torch.set_grad_enabled(False)
+        torch.set_num_threads(1)
+        self._device = torch.device("cpu")
+        if self.stream:
+            self._device = torch.device("cuda", self.stream.index)
+            torch.cuda.set_device(self._device)
+            torch.cuda.set_stream(torch.cuda.ExternalStream(self.stream.handle.value))
+        deviation = np.array(DEVIATION, np.float32)
+        self._constants = self._upload(
+            colours=turbo(self.memory),
+            gain=1 / 255 / deviation,
+            offset=-np.array(MEAN, np.float32) / deviation,
+        )
+
+    def _upload(self, **arrays: Array) -> dict[str, Tensor]:
+        return {name: torch.from_numpy(array).to(self._device) for name, array in arrays.items()}
+
+    def constants(self, case: Case) -> dict[str, Any]:
+        return self._constants | self._upload(**case.lists)
+
+    def wrap(self, buffer: Buffer) -> Tensor:
+        if self.stream:
+            tensor = torch.as_tensor(CudaArray(buffer), device=self._device)
+        else:
+            tensor = torch.from_numpy(np.asarray(HostArray(buffer)))
+        return tensor.view(int16) if buffer.image.type == "u16" else tensor
+
+    def to_host(self, value: Any) -> Array:
+        return np.asarray(value.cpu().numpy())
+
+    def pick_rows(self, image: Any, rows: list[int]) -> Any:
+        """Indexing by a list has no kernel for u16."""
+        if image.dtype == torch.uint16:
+            return image.view(int16)[rows].view(torch.uint16)
+        return image[rows]
+
+
+class CompiledTorch(Torch):
+    def __init__(self, device: str) -> None:
+        os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # many of these processes run at once
+        super().__init__(device)
+        # Rows share the code of their helpers, and each format and size counts as a recompile.
+        torch._dynamo.config.recompile_limit = 10_000
+        torch._dynamo.config.accumulated_recompile_limit = 10_000
+
+    def ways(self, case: Case) -> list[str]:
+        """A way that takes a channel at a time sorts or counts, with the eager kernels."""
+        ways = super().ways(case)
+        return [way for way in ways if self.table[case.row.name][int(way)].mode == "whole"]
+
+    def function(self, case: Case, way: Way) -> Function:
+        options = {"assert_indirect_indexing": False}  # every index here is in range
+        compiled: Function = torch.compile(
+            way.function, dynamic=False, fullgraph=True, options=options
+        )
+        return compiled
