@@ -190,6 +190,7 @@ static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
     else
         loan->as.plain = (dl_managed){tensor, loan, delete_plain};
     loan->image = Py_NewRef((PyObject *)image);
+    image->lent = true;
     PyObject *capsule =
         PyCapsule_New(loan, versioned ? versioned_name : plain_name, destroy_capsule);
     if (!capsule)
@@ -219,8 +220,6 @@ static bool hand_over(py_image *image, PyObject *object)
     Py_XDECREF(stream.owner);
     if (!pxf_py_image_acquire(image, image->stream))
         return false;
-    /* The consumer may destroy its stream, so the image cannot remember it. */
-    image->block.lent |= unordered || stream.handle != image->stream.handle;
     return unordered || pxf_py_order(image->pixels.device, image->stream.handle, stream.handle);
 }
 

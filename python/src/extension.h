@@ -67,20 +67,25 @@ bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later);
 bool pxf_py_refuse_capture(pxf_device *device, pxf_stream stream);
 bool pxf_py_wait_for_device(pxf_device *device);
 
-/* Takes over a reference, and drops it once the work now on `stream` is done. Raises nothing. */
-void pxf_py_hold(pxf_device *device, py_stream stream, PyObject *object);
+/* A fence is an event that completes after all the work that is now queued on a CUDA device, on any
+ * stream. It is the only way to follow memory that another library has had, since that library may
+ * have used it on streams that it never told us of. With a driver from before CUDA 12.5, making one
+ * waits for the device, while other threads run. */
+bool pxf_py_fence_create(pxf_device *device, void **out);
+bool pxf_py_fence_precede(pxf_device *device, void *fence, pxf_stream later);
+void pxf_py_fence_destroy(pxf_device *device, void *fence);
+
+/* Takes over a reference, and drops it once the work now on `stream` is done, or on every stream if
+ * its memory was `lent`. Raises nothing. */
+void pxf_py_hold(pxf_device *device, py_stream stream, bool lent, PyObject *object);
 void pxf_py_drop_finished(void);
 
 /* ---- pool.c ---- */
 
-typedef struct py_block {
-    pxf_image memory;
-    pxf_stream stream; /* work that uses it may still be queued here */
-    bool lent;         /* or on a stream of another library */
-} py_block;
-
-bool pxf_py_take_block(pxf_device *device, size_t size, pxf_stream stream, py_block *out);
-void pxf_py_return_block(py_block block);
+/* Memory that is ready for work on `stream`. */
+bool pxf_py_take_block(pxf_device *device, size_t size, py_stream stream, pxf_image *out);
+/* Work that uses it may still be queued on `stream`, or on any stream if it was `lent`. */
+void pxf_py_return_block(pxf_image memory, py_stream stream, bool lent);
 void pxf_py_empty_pool(void);
 
 /* ---- image.c ---- */
@@ -91,9 +96,10 @@ typedef struct py_image {
     bool chw; /* that array has its channels before its rows */
     bool read_only;
     bool busy;        /* work on it may be unfinished */
+    bool lent;        /* another library has been given its memory */
     py_stream stream; /* that of its last use, which is ordered after every earlier use */
 
-    py_block block;           /* our own memory, */
+    pxf_image block;          /* our own memory, */
     PyObject *owner;          /* or another library's, */
     PyObject *current_stream; /* and a function that gives that library's stream, if it has one */
 } py_image;

@@ -12,15 +12,14 @@ void pxf_py_image_destroy(PyObject *self)
     pxf_device *device = image->pixels.device;
     PyObject *kind, *error, *traceback; /* an owner's clean-up may run Python */
     PyErr_Fetch(&kind, &error, &traceback);
-    image->block.stream = image->stream.handle;
-    if (image->owner && image->busy && pxf_py_is_cuda(device))
-        pxf_py_hold(device, image->stream, image->owner);
+    if (image->owner && (image->busy || image->lent) && pxf_py_is_cuda(device))
+        pxf_py_hold(device, image->stream, image->lent, image->owner);
     else if (image->owner)
         Py_DECREF(image->owner);
     else if (device)
-        pxf_py_return_block(image->block);
+        pxf_py_return_block(image->block, image->stream, image->lent);
     else
-        pxf_image_free(&image->block.memory);
+        pxf_image_free(&image->block);
     Py_XDECREF(image->current_stream);
     Py_XDECREF(image->stream.owner);
     PyErr_Restore(kind, error, traceback);
@@ -34,7 +33,7 @@ py_image *pxf_py_image_adopt(pxf_image pixels)
         pxf_image_free(&pixels);
         return NULL;
     }
-    image->block.memory = image->pixels = pixels;
+    image->block = image->pixels = pixels;
     image->pixels.device = NULL;
     image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, false);
     return image;
@@ -49,13 +48,13 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool b
     pxf_layout layout = {.planar = chw};
     size_t size = pxf_type_size(shape.type) * (size_t)shape.width * (size_t)shape.height *
                   (size_t)shape.channels * (size_t)shape.batch;
-    if (device ? !pxf_py_take_block(device, size, stream.handle, &image->block)
-               : !pxf_py_check(pxf_image_alloc(NULL, shape, &layout, &image->block.memory))) {
+    if (device ? !pxf_py_take_block(device, size, stream, &image->block)
+               : !pxf_py_check(pxf_image_alloc(NULL, shape, &layout, &image->block))) {
         Py_DECREF(image);
         return NULL;
     }
-    image->pixels = pxf_image_wrap(device, image->block.memory.data, shape, &layout);
-    image->pixels.offset = image->block.memory.offset;
+    image->pixels = pxf_image_wrap(device, image->block.data, shape, &layout);
+    image->pixels.offset = image->block.offset;
     image->rank = pxf_py_rank(shape, chw, batched);
     image->chw = chw;
     pxf_py_set_stream(&image->stream, stream);

@@ -155,7 +155,7 @@ bool pxf_py_reserve_steps(py_plan *plan, size_t count)
 
 pxf_status pxf_py_build_plan(py_plan *plan, const py_trace *trace)
 {
-    plan->stream = trace->stream.handle;
+    pxf_py_set_stream(&plan->stream, trace->stream);
     plan->count = trace->count;
     plan->expression = Py_XNewRef(trace->expression);
     if (!pxf_py_reserve_steps(plan, (size_t)trace->count + 1))

@@ -25,6 +25,7 @@ void pxf_py_destroy_plan(py_plan *plan)
     PY_UNLOCKED(pxf_pipeline_destroy(&plan->pipeline));
     pxf_result_free(&plan->parsed);
     Py_XDECREF(plan->expression);
+    Py_XDECREF(plan->stream.owner);
     free(plan->forms);
     free(plan->values);
     free(plan->parts);
@@ -101,8 +102,8 @@ static bool same_expression(PyObject *a, PyObject *b)
 
 static bool is_plan_of(const py_plan *plan, const py_trace *trace)
 {
-    return !plan->marks && plan->device == trace->device && plan->stream == trace->stream.handle &&
-           plan->count == trace->count &&
+    return !plan->marks && plan->device == trace->device &&
+           plan->stream.handle == trace->stream.handle && plan->count == trace->count &&
            memcmp(plan->forms, trace->forms, (size_t)plan->count * sizeof(py_form)) == 0 &&
            same_expression(plan->expression, trace->expression);
 }

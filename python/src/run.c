@@ -231,7 +231,7 @@ static bool order_images(const run *r, phase now)
 /* The first run also finds how much memory the plan keeps, which bounds the cache. */
 static pxf_status launch(py_plan *plan)
 {
-    pxf_status status = pxf_run(plan->pipeline, plan->stream);
+    pxf_status status = pxf_run(plan->pipeline, plan->stream.handle);
     if (status != PXF_OK || plan->has_run)
         return status;
     plan->has_run = true;
@@ -251,7 +251,7 @@ static bool execute(run *r)
     for (int32_t i = 0; i < plan->result_count; i++) {
         if (plan->results[i].info.kind == PXF_IMAGE)
             continue;
-        PyObject *numbers = pxf_py_read(&plan->results[i], plan->stream);
+        PyObject *numbers = pxf_py_read(&plan->results[i], plan->stream.handle);
         if (!numbers)
             return false;
         PyTuple_SetItem(r->results, i, numbers);

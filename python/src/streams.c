@@ -18,6 +18,7 @@ enum { MAX_HELD = 256 };
 #define DRIVER_CALLS(X)                                  \
     X(cuCtxPushCurrent_v2, (void *))                     \
     X(cuCtxPopCurrent_v2, (void **))                     \
+    X(cuCtxRecordEvent, (void *, void *))                \
     X(cuCtxSynchronize, (void))                          \
     X(cuEventCreate, (void **, unsigned))                \
     X(cuEventDestroy_v2, (void *))                       \
@@ -47,13 +48,14 @@ static int held_first, held_count;
 typedef struct postponed {
     pxf_device *device;
     py_stream stream;
+    bool lent;
     PyObject *object;
     struct postponed *next;
 } postponed;
 
 static postponed *after_capture;
 
-/* The device is open, so the driver is loaded, and is new enough to have every call. */
+/* The device is open, so the driver is loaded, and has every call but perhaps cuCtxRecordEvent. */
 static int enter(pxf_device *device)
 {
     if (!cu.cuStreamWaitEvent) {
@@ -112,6 +114,47 @@ static int record(pxf_stream stream, void **event)
     if (result == 0 && (result = cu.cuEventRecord(*event, stream)) != 0)
         cu.cuEventDestroy_v2(*event);
     return result;
+}
+
+/* In the device's context. */
+static int record_fence(pxf_device *device, void **event)
+{
+    int result;
+    if (!cu.cuCtxRecordEvent) {
+        PY_UNLOCKED(result = cu.cuCtxSynchronize());
+        /* An event that was never recorded counts as complete. */
+        return result == 0 ? cu.cuEventCreate(event, EVENT_DISABLE_TIMING) : result;
+    }
+    result = cu.cuEventCreate(event, EVENT_DISABLE_TIMING);
+    if (result == 0 && (result = cu.cuCtxRecordEvent(pxf_device_context(device), *event)) != 0)
+        cu.cuEventDestroy_v2(*event);
+    return result;
+}
+
+bool pxf_py_fence_create(pxf_device *device, void **out)
+{
+    if (!check(enter(device), "use its context"))
+        return false;
+    int result = record_fence(device, out);
+    leave();
+    return check(result, "mark the queued work");
+}
+
+bool pxf_py_fence_precede(pxf_device *device, void *fence, pxf_stream later)
+{
+    if (!check(enter(device), "use its context"))
+        return false;
+    int result = cu.cuStreamWaitEvent(later, fence, 0);
+    leave();
+    return check(result, "order a stream after the queued work");
+}
+
+void pxf_py_fence_destroy(pxf_device *device, void *fence)
+{
+    if (enter(device) != 0)
+        return;
+    cu.cuEventDestroy_v2(fence);
+    leave();
 }
 
 /* The legacy stream waits for every blocking one, so it is caught up in their captures. */
@@ -197,7 +240,7 @@ void pxf_py_drop_finished(void)
     for (after_capture = NULL; entry;) {
         postponed taken = *entry;
         free(entry);
-        pxf_py_hold(taken.device, taken.stream, taken.object);
+        pxf_py_hold(taken.device, taken.stream, taken.lent, taken.object);
         Py_XDECREF(taken.stream.owner);
         entry = taken.next;
     }
@@ -206,33 +249,35 @@ void pxf_py_drop_finished(void)
 }
 
 /* With no memory, the object is never let go, which is the safe way to fail. */
-static void postpone(pxf_device *device, py_stream stream, PyObject *object)
+static void postpone(pxf_device *device, py_stream stream, bool lent, PyObject *object)
 {
     postponed *entry = malloc(sizeof *entry);
     if (entry) {
-        *entry =
-            (postponed){device, {stream.handle, Py_XNewRef(stream.owner)}, object, after_capture};
+        *entry = (postponed){
+            device, {stream.handle, Py_XNewRef(stream.owner)}, lent, object, after_capture};
         after_capture = entry;
     }
 }
 
-void pxf_py_hold(pxf_device *device, py_stream stream, PyObject *object)
+void pxf_py_hold(pxf_device *device, py_stream stream, bool lent, PyObject *object)
 {
     if (is_capturing(device, stream.handle)) {
-        postpone(device, stream, object);
+        postpone(device, stream, lent, object);
+        return;
+    }
+    holding entry = {.device = device, .object = object};
+    int result = enter(device);
+    if (result == 0) {
+        result = lent ? record_fence(device, &entry.event) : record(stream.handle, &entry.event);
+        if (result != 0)
+            PY_UNLOCKED(cu.cuCtxSynchronize());
+        leave();
+    }
+    if (result != 0) {
+        Py_DECREF(object);
         return;
     }
     while (held_count == MAX_HELD)
         drop_oldest(true);
-    holding entry = {.device = device, .object = object};
-    int result = enter(device);
-    if (result == 0) {
-        if ((result = record(stream.handle, &entry.event)) != 0)
-            cu.cuCtxSynchronize();
-        leave();
-    }
-    if (result == 0)
-        held[(held_first + held_count++) % MAX_HELD] = entry;
-    else
-        Py_DECREF(object);
+    held[(held_first + held_count++) % MAX_HELD] = entry;
 }

@@ -136,7 +136,9 @@ typedef struct py_result {
 typedef struct py_plan {
     uint64_t hash;
     pxf_device *device;
-    pxf_stream stream; /* runs of one pipeline must not overlap on two */
+    /* Runs of one pipeline must not overlap on two streams. The owner is held, so that no new
+     * stream can get the same handle. */
+    py_stream stream;
     py_form *forms;
     int32_t count;
     PyObject *expression;

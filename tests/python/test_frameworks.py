@@ -6,6 +6,7 @@ It also runs its calls once beforehand: preparing a plan waits for the device, a
 
 import gc
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pixfuse as pf
@@ -49,8 +50,11 @@ class Torch:
     def download(self, tensor):
         return tensor.cpu().numpy()
 
-    def stay_busy(self):
-        self.module.cuda._sleep(BUSY_CYCLES)
+    def order(self, earlier, later):
+        later.wait_stream(earlier)
+
+    def stay_busy(self, cycles=BUSY_CYCLES):
+        self.module.cuda._sleep(cycles)
 
 
 class CuPy:
@@ -58,8 +62,9 @@ class CuPy:
         self.module = pytest.importorskip("cupy")
         self.wait = self.module.cuda.runtime.deviceSynchronize
         self.upload, self.download = self.module.asarray, self.module.asnumpy
-        loop = f"long long end = clock64() + {BUSY_CYCLES}; while (clock64() < end) {{}}"
-        self.spin = self.module.RawKernel(f'extern "C" __global__ void spin() {{ {loop} }}', "spin")
+        loop = "long long end = clock64() + cycles; while (clock64() < end) {}"
+        source = f'extern "C" __global__ void spin(long long cycles) {{ {loop} }}'
+        self.spin = self.module.RawKernel(source, "spin")
 
     def stream(self):
         return self.module.cuda.Stream(non_blocking=True)
@@ -67,8 +72,11 @@ class CuPy:
     def on(self, stream):
         return stream
 
-    def stay_busy(self):
-        self.spin((1,), (1,), ())
+    def order(self, earlier, later):
+        later.wait_event(earlier.record())
+
+    def stay_busy(self, cycles=BUSY_CYCLES):
+        self.spin((1,), (1,), (np.int64(cycles),))
 
 
 @pytest.fixture(params=[Torch, CuPy])
@@ -256,6 +264,110 @@ def test_memory_that_a_consumer_still_reads_is_not_reused(gpu):
             image * 3.0
         with gpu.on(consumer):
             equal(gpu.download(read), A * 2)
+
+
+@pytest.mark.parametrize("side", [64, 1024, 4096])
+def test_a_prefetchers_batches_are_not_overwritten(gpu, side):
+    """Each is handed over on the stream that made it, and is read on another."""
+    source, loader, model = gpu.upload(np.zeros((side, side), "f4")), gpu.stream(), gpu.stream()
+    for _ in range(2):
+        gpu.wait()
+        lowest = []
+        for k in range(40):
+            with gpu.on(loader):
+                batch = gpu.module.from_dlpack(pf.add(source, float(k)))
+            gpu.order(loader, model)
+            with gpu.on(model):
+                gpu.stay_busy(BUSY_CYCLES // 40)
+                lowest.append(batch.min())
+            del batch
+        gpu.wait()
+        assert [float(value) for value in lowest] == list(range(40))
+
+
+def test_a_prefetcher_stays_ahead_of_its_model(torch):
+    need_cuda()
+    source, loader = torch.zeros((4096, 4096), device="cuda"), torch.cuda.Stream()
+    with torch.cuda.stream(loader):
+        for _ in range(8):
+            torch.from_dlpack(pf.add(source, 1.0))
+    torch.cuda.synchronize()
+    torch.cuda._sleep(10 * BUSY_CYCLES)
+    with torch.cuda.stream(loader):
+        torch.from_dlpack(pf.add(source, 1.0))
+    loader.synchronize()
+    assert not torch.cuda.current_stream().query()
+
+
+def test_prefetchers_in_several_threads(gpu):
+    source = gpu.upload(np.zeros((512, 512), "f4"))
+
+    def prefetch(first):
+        loader, model, lowest = gpu.stream(), gpu.stream(), []
+        for k in range(first, first + 100):
+            with gpu.on(loader):
+                batch = gpu.module.from_dlpack(pf.add(source, float(k)))
+            gpu.order(loader, model)
+            with gpu.on(model):
+                gpu.stay_busy(BUSY_CYCLES // 200)
+                lowest.append(batch.min())
+        gpu.wait()
+        return [float(value) for value in lowest]
+
+    gpu.wait()
+    with ThreadPoolExecutor(4) as threads:
+        seen = list(threads.map(prefetch, range(0, 400, 100)))
+    equal(np.ravel(seen), range(400))
+
+
+def test_a_prefetcher_for_jax():
+    need_cuda()
+    jax = pytest.importorskip("jax")
+    source = pf.asimage(np.zeros((1024, 1024), "f4")).to("cuda")
+    state = jax.numpy.zeros((4096, 4096))
+
+    @jax.jit
+    def model(state, batch):
+        state = jax.lax.fori_loop(0, 100, lambda _, x: x[::-1] + 1, state)
+        return state, (batch + state[:1024, :1024]).min() - state[0, 0]
+
+    lowest = []
+    for k in range(40):
+        state, value = model(state, jax.dlpack.from_dlpack(source + float(k)))
+        lowest.append(value)
+    assert [float(value) for value in lowest] == list(range(40))
+
+
+def test_memory_that_a_consumer_still_reads_is_not_freed(gpu):
+    source, reader = gpu.upload(np.ones((1024, 1024), "f4")), gpu.stream()
+    for _ in range(2):
+        lent = gpu.module.from_dlpack(double(source))
+        gpu.wait()
+        with gpu.on(reader):
+            gpu.stay_busy()
+            total = lent.sum()
+        del lent
+        pf.release_memory()
+        others = [source * 0 for _ in range(4)], pf.mul(source, 0.0)
+        gpu.wait()
+        assert float(total) == 2 * 1024 * 1024
+        del others
+
+
+def test_an_array_that_we_passed_on_is_held_for_its_consumer(gpu):
+    ones, reader = gpu.upload(np.ones_like(A)), gpu.stream()
+    for _ in range(3):
+        lent = gpu.module.from_dlpack(pf.asimage(ones * 5))
+        gpu.wait()
+        with gpu.on(reader):
+            gpu.stay_busy()
+            read = lent + 0
+        del lent
+        double(A)  # any call lets go of what is finished
+        others = [ones * 7 for _ in range(4)]  # one would get its memory
+        gpu.wait()
+        equal(gpu.download(read), 5)
+        del others
 
 
 def test_a_result_outlives_its_stream(gpu):
