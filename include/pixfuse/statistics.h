@@ -67,7 +67,7 @@ typedef struct pxf_channel_summary {
     struct {
         int64_t sum, l1, min, max;
     } exact;
-    uint64_t state[32]; /* private: what pxf_summary_merge needs */
+    uint64_t state[32]; /* private: what pxf_summary_merge needs, in this or a later version */
 } pxf_channel_summary;
 
 typedef struct pxf_summary {

@@ -24,6 +24,7 @@ from ._core import Value as Value
 from ._core import __version__ as __version__
 from ._core import release_memory as release_memory
 from ._core import synchronize as synchronize
+from ._dtypes import DType as DType
 from ._files import load as load
 from ._files import save as save
 from ._operations import *  # noqa: F403
@@ -33,7 +34,8 @@ from ._viewer import close as close
 from ._viewer import show as show
 from ._viewer import wait as wait
 
-u8, i8, u16, i16, u32, i32, i64 = "u8", "i8", "u16", "i16", "u32", "i32", "i64"
-f16, f32, f64 = "f16", "f32", "f64"
+u8, u16, u32 = DType.u8, DType.u16, DType.u32
+i8, i16, i32, i64 = DType.i8, DType.i16, DType.i32, DType.i64
+f16, f32, f64 = DType.f16, DType.f32, DType.f64
 
 _methods.add_methods()

@@ -1,5 +1,5 @@
-"""What the extension calls for anything but images and plain numbers: other libraries' arrays,
-streams and types, and lists of rows."""
+"""What the extension calls for anything but images and plain numbers. Lists of rows and other
+operands are made here, and the rest is passed on from other modules."""
 
 import array
 import copy
@@ -9,14 +9,16 @@ import math
 import numbers
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from . import _core
+from ._arrays import borrow, note_write, stream_handle
 from ._core import Image
-from ._results import NUMPY_TYPES, Statistic, Stats
+from ._dtypes import FLOATS, as_dtype
+from ._results import Statistic, Stats
 
-__all__ = ["Statistic", "Stats"]
+__all__ = ["Statistic", "Stats", "as_dtype", "borrow", "note_write", "stream_handle"]
 
 # pxf_parameter_kind
 OPERAND, IMAGE, NUMBERS, LIST, IMAGES, INTEGER, FLAG, TYPE, CHOICE = range(1, 10)
@@ -30,9 +32,9 @@ class DeviceType(enum.IntEnum):
     OPENCL = 4
 
 
-_CUDA_DEVICES = (2, 13)  # DLPack's numbers for device memory and managed memory
-_LEGACY_STREAM, _NO_ORDERING = 1, -1
-_INTEGER_CODES = {"u8": "B", "i8": "b", "u16": "H", "i16": "h", "u32": "I", "i32": "i", "i64": "q"}
+_CODES = {
+    "bool": "?", "u8": "B", "i8": "b", "u16": "H", "i16": "h", "u32": "I", "i32": "i", "i64": "q",
+}  # fmt: skip
 
 
 @functools.cache
@@ -43,78 +45,6 @@ def offer_nvrtc() -> None:
     if found := [folder for folder in wheels if os.path.isdir(folder)]:
         chosen = os.environ.get("PIXFUSE_NVRTC_PATH", "").split(":")
         os.environ["PIXFUSE_NVRTC_PATH"] = ":".join(dict.fromkeys(filter(None, chosen + found)))
-
-
-def stream_handle(stream: Any) -> int:
-    for name in "cuda_stream", "ptr":  # PyTorch, CuPy
-        if isinstance(handle := getattr(stream, name, None), int):
-            return handle
-    if hasattr(stream, "__cuda_stream__"):
-        return int(stream.__cuda_stream__()[1])
-    raise TypeError(f"`stream` must be a CUDA stream or its handle as an int, not {type(stream)}")
-
-
-def type_name(dtype: Any) -> str:
-    """Our name for a type of NumPy, PyTorch, CuPy or JAX."""
-    theirs = getattr(dtype, "__name__", str(dtype)).removeprefix("torch.")
-    for ours, name in NUMPY_TYPES.items():
-        if theirs == name:
-            return ours
-    raise ValueError(f"{dtype!r} is not a type of sample; use one of {', '.join(NUMPY_TYPES)}")
-
-
-@functools.cache
-def _library(kind: type) -> str:
-    """By its bases too, since users subclass tensors."""
-    homes = {base.__module__.partition(".")[0] for base in kind.__mro__}
-    if any(base.__name__ == "MaskedArray" for base in kind.__mro__):
-        raise TypeError("the mask of a masked array would be lost; use filled(nan), or mask=")
-    return next((name for name in ("numpy", "torch", "cupy", "jax", "jaxlib") if name in homes), "")
-
-
-@functools.cache
-def _current_stream(library: str, device: int) -> Callable[[], object] | None:
-    if library == "torch":
-        torch = sys.modules["torch"]
-        # PyTorch never destroys a stream, so its handle is enough, and is far quicker to get.
-        raw = getattr(torch._C, "_cuda_getCurrentRawStream", torch.cuda.current_stream)
-        return functools.partial(raw, device)
-    if library == "cupy":
-        return functools.partial(sys.modules["cupy"].cuda.get_current_stream, device)
-    return None
-
-
-def _capsule(source: Any, stream: int | None) -> object:
-    try:
-        return source.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:  # a producer from before DLPack 1.0
-        return source.__dlpack__(stream=stream)
-
-
-def borrow(source: Any, chw: bool, as_list: bool = False) -> Image:
-    library = _library(source.__class__)
-    if library == "numpy" or not hasattr(source, "__dlpack__"):
-        try:
-            view = memoryview(source)
-        except (TypeError, ValueError) as error:
-            raise TypeError(
-                f"cannot share the memory of {type(source)}; "
-                "make it an array of numbers first, as with numpy.asarray"
-            ) from error
-        return _core.borrow(view, chw, as_list, False, None)
-    if library == "torch" and source.is_neg():
-        raise BufferError("the tensor is negated lazily; call resolve_neg() on it")
-    kind, device = source.__dlpack_device__()
-    current, stream = None, None
-    if kind in _CUDA_DEVICES:
-        # Where we can ask for the producer's stream, each use is ordered with it.
-        current = _current_stream(library, device)
-        stream = _NO_ORDERING if current else _LEGACY_STREAM
-        if library == "torch" and (cuda := sys.modules["torch"].cuda).current_device() != device:
-            with cuda.device(device):  # it exports from the current device alone
-                return borrow(source, chw, as_list)
-    # The arrays of JAX never change, but its capsules cannot say so.
-    return _core.borrow(_capsule(source, stream), chw, as_list, library.startswith("jax"), current)
 
 
 def _is_array(value: Any) -> bool:
@@ -134,13 +64,14 @@ def argument(value: Any) -> Image:
     return borrow(value, False, hasattr(value, "ndim"))
 
 
-def by_column(boxes: _core.Traced) -> _core.Value:
-    """Arithmetic of (N, 4) boxes with four numbers made a channel of each; a column was meant."""
-    if (boxes.width, boxes.num_channels) != (4, 4):
-        return boxes
-    column, joined = boxes.coord_x(), boxes.channels(0)
-    for index in 1, 2, 3:
-        joined = column.eq(index).where(boxes.channels(index), joined)
+def by_column(value: _core.Traced) -> _core.Value:
+    """Arithmetic of an (H, W) array with W numbers made a channel of each; a column was meant."""
+    count = value.num_channels
+    if value.width == 1:
+        value = value.resize(count, value.height, "nearest")
+    column, joined = value.coord_x(), value.channels(0)
+    for index in range(1, count):
+        joined = column.eq(index).where(value.channels(index), joined)
     return joined
 
 
@@ -158,8 +89,9 @@ def holds_rows(value: Any, name: str) -> bool:
 
 
 def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...]) -> Image:
-    data = memoryview(array.array(code, values)).cast("B")
-    return borrow(data.cast(code, shape), False, True)  # type: ignore[call-overload]
+    data = memoryview(array.array("B" if code == "?" else code, values)).cast("B")
+    view = data.cast(code, shape)  # type: ignore[call-overload]
+    return _core.borrow(view, False, True, True, None, None)
 
 
 def _number(value: Any) -> int | float:
@@ -178,7 +110,7 @@ def _code_for(values: list[Any], is_table: bool, holds_boxes: bool) -> str:
     if any(isinstance(value, float) for value in values):
         return "f" if is_table else "d"
     lowest, highest = min(values), max(values)
-    for code in _INTEGER_CODES.values():
+    for code in "BbHhIiq":
         span = 256 ** array.array(code).itemsize
         start = 0 if code.isupper() else -span // 2
         if start <= lowest and highest < start + span:
@@ -219,13 +151,11 @@ def _statistic(value: Statistic, kind: int) -> tuple[Any, bool]:
         if batch > 1:
             raise ValueError("this statistic has a value for each image; use it inside @pf.fuse")
         return values if channels > 1 else values[0], False
-    if value.dtype.startswith("f"):
-        return _pack("d", values, (batch, 1, 1, channels)), True
+    shape = (batch,) * value._batched + (1, 1, channels)
+    if value.dtype in FLOATS:
+        return _pack("d", values, shape), True
     values = [0 if math.isnan(number) else int(number) for number in values]
-    if value.dtype == "bool":
-        flags = memoryview(bytes(values)).cast("?", (batch, 1, 1, channels))
-        return borrow(flags, False), True
-    return _pack(_INTEGER_CODES[value.dtype], values, (batch, 1, 1, channels)), True
+    return _pack(_CODES[str(value.dtype)], values, shape), True
 
 
 def operand(

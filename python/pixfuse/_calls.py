@@ -2,38 +2,51 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from . import _bridge, _core
+from ._arrays import DYNAMO, borrow, is_being_compiled, outside_graph
 from ._core import Image, Traced
+from ._meta import meta_of
 
 Layout = Literal["hwc", "chw"]
+Alpha = Literal["none", "straight", "premultiplied"]
 
 
-def asimage(array: Any, layout: Layout = "hwc") -> Image:
+def asimage(array: Any, layout: Layout = "hwc", *, alpha: Alpha | None = None) -> Image:
     """An image that shares the memory of any DLPack or buffer object, and keeps it alive.
 
     The array is (H, W), (H, W, C) or (N, H, W, C), with any strides. With layout="chw" it is
-    (C, H, W) or (N, C, H, W). An image is returned as it is.
+    (C, H, W) or (N, C, H, W). `alpha` says what its last channel is; an array has no alpha without
+    it. An image is returned as it is, or as a view if `alpha` differs.
     """
     if layout not in ("hwc", "chw"):
         raise ValueError(f'`layout` is {layout!r}; use "hwc" or "chw"')
-    value: Any = array
     if isinstance(array, Traced):
-        if layout == "chw" and (argument := array._argument()) is not None:
-            value = array._beside(asimage(argument, layout))
-    elif not isinstance(array, Image):
-        value = _bridge.borrow(array, layout == "chw")
-    image: Image = value
-    return image
+        return _as_traced(array, layout, alpha)
+    image = array if isinstance(array, Image) else borrow(array, layout == "chw", lasting=True)
+    if alpha is None or alpha == image.alpha:
+        return image
+    return image._with_meta(*meta_of(image)._replace(alpha=alpha))
+
+
+def _as_traced(value: Traced, layout: Layout, alpha: Alpha | None) -> Any:
+    if (argument := value._argument()) is not None:
+        changes = layout == "chw" or alpha is not None
+        return value._beside(asimage(argument, layout, alpha=alpha)) if changes else value
+    if alpha not in (None, value.alpha):
+        raise TypeError("`alpha` cannot change for a computed value; give it for the argument")
+    return value
 
 
 def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     """Makes all the operations of a function one pipeline, which runs when it returns.
 
     Its images and arrays arrive as `Traced` values. It is traced on every call, so it may branch
-    on anything but their numbers. The result takes `out=`, `layout=` and `stream=` as well.
+    on anything but their numbers. An array that is not an argument is copied where it is used.
+    The result takes `out=`, `layout=` and `stream=` as well.
     """
     if inspect.isfunction(function):
         own = inspect.signature(function).parameters
@@ -44,6 +57,8 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
     def fused(
         *args: Any, out: Any = None, layout: Layout | None = None, stream: Any = None, **kwargs: Any
     ) -> Any:
+        if DYNAMO in sys.modules and is_being_compiled():
+            return outside_graph(_core.call_fused, function, args, kwargs, out, layout, stream)
         return _core.call_fused(function, args, kwargs, out, layout, stream)
 
     return fused

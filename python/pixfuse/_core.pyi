@@ -5,6 +5,7 @@
 from collections.abc import Callable
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
 
+from ._dtypes import DType
 from ._results import Statistic, Stats
 
 _Layout: TypeAlias = Literal["hwc", "chw"]
@@ -23,7 +24,9 @@ class _Shaped(Value):
     @property
     def batch(self) -> int: ...
     @property
-    def dtype(self) -> str: ...
+    def dtype(self) -> DType: ...
+    @property
+    def alpha(self) -> Literal["none", "straight", "premultiplied"]: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
 
@@ -35,9 +38,23 @@ class Image(_Shaped):
     def device(self) -> str: ...
     @property
     def readonly(self) -> bool: ...
+    @property
+    def white(self) -> int | None: ...
+    @property
+    def nodata(self) -> float | None: ...
+    @property
+    def pixel_aspect(self) -> float: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def chromaticities(self) -> tuple[float, ...] | None: ...
+    @property
+    def profile(self) -> bytes | None: ...
     def to(self, device: str, /) -> Image: ...
     def copy(self) -> Image: ...
     def _describe(self) -> tuple[bytes, int]: ...
+    def _meta(self) -> tuple[Any, ...]: ...
+    def _with_meta(self, *fields: Any) -> Image: ...
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
     def __dlpack__(self, *, stream: Any = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any: ...
@@ -48,7 +65,7 @@ class Traced(_Shaped):
     def _argument(self) -> Any: ...
     def _beside(self, argument: Any, /) -> Traced: ...
 
-def borrow(source: object, chw: bool, as_list: bool, readonly: bool, stream: object, /) -> Image: ...
+def borrow(source: object, chw: bool, as_list: bool, frozen: bool, stream: object, tensor: object, /) -> Image: ...
 def call_fused(function: Callable[..., Any], *arguments: Any) -> Any: ...
 def check_status(status: int, /) -> None: ...
 def encode_png(image: Image, /) -> bytes | None: ...
@@ -58,7 +75,7 @@ def plan_counts() -> tuple[int, int]: ...
 def read_file(path: bytes, part: str | None, nhw: bool, max_bytes: int, /, *names: str) -> tuple[Image, int, int, bool]: ...
 def release_memory() -> None: ...
 def run_expression(source: bytes, *arguments: Any) -> Any: ...
-def summary_fields(summary: bytes, /) -> tuple[str, int, list[dict[str, Any]]]: ...
+def summary_fields(summary: bytes, /) -> tuple[DType, int, list[dict[str, Any]]]: ...
 def summary_merge(total: bytes, more: bytes, /) -> bytes: ...
 def synchronize() -> None: ...
 def viewer_path() -> tuple[str, str]: ...
@@ -210,7 +227,7 @@ class Value:
         'The image with a border of `fill`.'
     def stack(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, *, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
     def letterbox(self, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given.'
@@ -218,7 +235,7 @@ class Value:
         '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
     def crop_resize(self, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box.'
-    def decimate(self, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def decimate(self, n: SupportsIndex, *, mask: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
     def bilateral(self, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Smooths one channel and keeps its edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. Holes are skipped, and stay as they are.'
@@ -226,47 +243,47 @@ class Value:
         'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
     def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
-    def stats(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
+    def stats(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
         'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
-    def count(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def count(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are finite.'
-    def count_nan(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def count_nan(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are NaN.'
-    def count_inf(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def count_inf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are infinite.'
-    def count_nonzero(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def count_nonzero(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are not zero. Holes count, and -0 does not.'
-    def count_in_range(self, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def count_in_range(self, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many finite samples are from `lo` to `hi`, both included.'
-    def fraction_below(self, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def fraction_below(self, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-    def sum(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def sum(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The sum: exact for integers of up to 32 bits, else taken in f64.'
-    def mean(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def mean(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The mean.'
-    def std(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def std(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-    def l1(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def l1(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The sum of magnitudes.'
-    def l2(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def l2(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The root of the sum of squares.'
-    def linf(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def linf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The largest magnitude.'
-    def rms(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def rms(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The root of the mean square.'
-    def min(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def min(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The smallest sample.'
-    def max(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def max(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The largest sample.'
-    def argmin(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def argmin(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0.'
-    def argmax(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def argmax(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The (x, y) of the largest sample. Ties go as in `argmin`.'
-    def median(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def median(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
-    def quantile(self, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def quantile(self, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
-    def histogram(self, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def histogram(self, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
 def add(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.'
@@ -384,7 +401,7 @@ def pad(a: Any, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, b
     'The image with a border of `fill`.'
 def stack(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, *, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
 def letterbox(a: Any, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given.'
@@ -392,7 +409,7 @@ def letterbox_map(a: Any, width: SupportsIndex, height: SupportsIndex) -> tuple[
     '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
 def crop_resize(a: Any, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box.'
-def decimate(a: Any, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def decimate(a: Any, n: SupportsIndex, *, mask: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
 def bilateral(a: Any, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Smooths one channel and keeps its edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. Holes are skipped, and stay as they are.'
@@ -400,45 +417,45 @@ def fill_holes(a: Any, radius: SupportsIndex, pick: Literal['max', 'min'] = "max
     'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
 def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
-def stats(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
+def stats(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
     'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
-def count(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def count(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are finite.'
-def count_nan(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def count_nan(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are NaN.'
-def count_inf(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def count_inf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are infinite.'
-def count_nonzero(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def count_nonzero(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are not zero. Holes count, and -0 does not.'
-def count_in_range(a: Any, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def count_in_range(a: Any, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many finite samples are from `lo` to `hi`, both included.'
-def fraction_below(a: Any, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def fraction_below(a: Any, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-def sum(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def sum(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The sum: exact for integers of up to 32 bits, else taken in f64.'
-def mean(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def mean(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The mean.'
-def std(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def std(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-def l1(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def l1(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The sum of magnitudes.'
-def l2(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def l2(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The root of the sum of squares.'
-def linf(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def linf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The largest magnitude.'
-def rms(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def rms(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The root of the mean square.'
-def min(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def min(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The smallest sample.'
-def max(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def max(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The largest sample.'
-def argmin(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def argmin(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0.'
-def argmax(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def argmax(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The (x, y) of the largest sample. Ties go as in `argmin`.'
-def median(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def median(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
-def quantile(a: Any, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def quantile(a: Any, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
-def histogram(a: Any, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def histogram(a: Any, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."

@@ -2,9 +2,11 @@
 
 from typing import Any, NoReturn
 
-from . import _bridge, _core
+from . import _core, _meta
+from ._arrays import borrow
 from ._calls import Layout
 from ._core import Image, Traced, Value
+from ._dtypes import FLOATS
 
 _PICTURE_SIZE = 1024
 
@@ -32,24 +34,35 @@ def _picture(image: Image) -> bytes | None:
         lowest, highest = float(figures.min), float(figures.max)
         image = (image.cast("f64") - lowest) / (highest - lowest if highest > lowest else 1.0)
     picture = image.convert("u8")
-    if image.dtype.startswith("f"):
+    if image.dtype in FLOATS:
         picture = _core.where(image.gray().isfinite(), picture.rgba(), (255, 0, 255, 255))
     return _core.encode_png(picture.to("cpu"))
 
 
-def _restore(data: bytes, code: str, shape: tuple[int, ...], dtype: str, layout: Layout) -> Image:
+def _restore(
+    data: bytes,
+    code: str,
+    shape: tuple[int, ...],
+    dtype: str,
+    layout: Layout,
+    meta: tuple[Any, ...] = (),
+) -> Image:
+    """Pickles name this function, so it keeps its place and the arguments that it has."""
     view = memoryview(data).cast(code, shape)  # type: ignore[call-overload]
-    image = _bridge.borrow(view, layout == "chw")
+    stored = borrow(view, layout == "chw")
     if dtype == "f16":
-        return image.reinterpret(dtype, layout=layout)
-    return image.cast(dtype, layout=layout)
+        image = stored.reinterpret(dtype, layout=layout)
+    else:
+        image = stored.cast(dtype, layout=layout)
+    return image._with_meta(*meta) if meta else image
 
 
 def _pickle(image: Image) -> tuple[Any, ...]:
     """It comes back on the CPU, since the receiver may have no GPU."""
     view = memoryview(image.to("cpu"))
     code = "H" if image.dtype == "f16" else view.format  # memoryview has no halves before 3.12
-    return _restore, (view.tobytes(), code, image.shape, image.dtype, image.layout)
+    fields = view.tobytes(), code, image.shape, str(image.dtype), image.layout, image._meta()
+    return _restore, fields
 
 
 def _refuse_truth(image: Image) -> NoReturn:
@@ -74,6 +87,7 @@ def add_methods() -> None:
             "__deepcopy__": lambda image, _: image.copy(),
             "__bool__": _refuse_truth,
             "_repr_png_": _picture,
+            **_meta.ATTRIBUTES,
         },
         Traced: dict.fromkeys(("__bool__", "__float__", "__int__", "__array__"), _refuse_numbers),
     }

@@ -8,12 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _core
+from ._dtypes import FLOATS, DType
 
-NUMPY_TYPES = {
-    "bool": "bool", "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
-    "u32": "uint32", "i32": "int32", "i64": "int64",
-    "f16": "float16", "f32": "float32", "f64": "float64",
-}  # fmt: skip
+_BOOL, _I64, _F64 = DType.bool, DType.i64, DType.f64  # an enum is slow to look up
 
 
 def _split(items: list[Any], size: int) -> list[Any]:
@@ -27,25 +24,37 @@ class Statistic(_core.Value):
     and `tolist`, indexing and `numpy.asarray` give them all.
     """
 
-    __slots__ = ("_code", "_data", "_sizes", "dtype")
+    __slots__ = ("_batched", "_code", "_data", "_sizes", "dtype")
 
     def __init__(
-        self, data: bytes, code: str, dtype: str, batch: int, channels: int, entries: int
+        self,
+        data: bytes,
+        code: str,
+        dtype: DType | str,
+        batch: int,
+        channels: int,
+        entries: int,
+        batched: bool = False,
     ) -> None:
         self._data, self._code, self._sizes = data, code, (batch, channels, entries)
-        self.dtype = dtype
+        self._batched = batched or batch > 1
+        self.dtype = dtype if type(dtype) is DType else DType(dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Statistic, (self._data, self._code, self.dtype, *self._sizes)
+        return Statistic, (self._data, self._code, str(self.dtype), *self._sizes, self._batched)
 
     @property
     def shape(self) -> tuple[int, ...]:
         batch, channels, entries = self._sizes
-        return (batch,) * (batch > 1) + (channels,) + (entries,) * (entries > 0)
+        return (batch,) * self._batched + (channels,) + (entries,) * (entries > 0)
+
+    @property
+    def _holds_truths(self) -> bool:
+        return self.dtype is _BOOL and self._code == "q"
 
     def _numbers(self) -> list[Any]:
         numbers = array.array(self._code, self._data).tolist()
-        return list(map(bool, numbers)) if (self.dtype, self._code) == ("bool", "q") else numbers
+        return list(map(bool, numbers)) if self._holds_truths else numbers
 
     def tolist(self) -> list[Any]:
         items = self._numbers()
@@ -67,7 +76,7 @@ class Statistic(_core.Value):
 
         if copy is False:
             raise ValueError("a statistic is always copied; leave out copy=False")
-        own = bool if (self.dtype, self._code) == ("bool", "q") else self._code
+        own = bool if self._holds_truths else self._code
         numbers = np.frombuffer(self._data, self._code).reshape(self.shape)
         return numbers.astype(own if dtype is None else dtype)
 
@@ -120,11 +129,11 @@ class _Field:
         entries = 2 if isinstance(numbers[0], tuple) else 0
         if entries:
             numbers = [number for position in numbers for number in position]
-        code, dtype = ("q", "i64") if all(type(n) is int for n in numbers) else ("d", "f64")
-        if self.keeps_type and not stats.dtype.startswith("f"):
+        code, dtype = ("q", _I64) if all(type(n) is int for n in numbers) else ("d", _F64)
+        if self.keeps_type and stats.dtype not in FLOATS:
             dtype = stats.dtype
         data = array.array(code, numbers).tobytes()
-        return Statistic(data, code, dtype, len(images), stats.num_channels, entries)
+        return Statistic(data, code, dtype, len(images), stats.num_channels, entries, stats._batched)
 
 
 class Stats:
@@ -139,22 +148,22 @@ class Stats:
     argmin, argmax, argmin_image, argmax_image = _Field(), _Field(), _Field(), _Field()
     l1, l2, linf, rms = _Field(), _Field(), _Field(), _Field()
 
-    def __init__(self, data: bytes, batch: int) -> None:
-        self._data, self.batch = data, batch
+    def __init__(self, data: bytes, batch: int, batched: bool = False) -> None:
+        self._data, self.batch, self._batched = data, batch, batched
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stats, (self._data, self.batch)
+        return Stats, (self._data, self.batch, self._batched)
 
     def _summaries(self) -> list[bytes]:
         size = len(self._data) // self.batch
         return [self._data[i * size : (i + 1) * size] for i in range(self.batch)]
 
     @functools.cached_property
-    def _fields(self) -> list[tuple[str, int, list[dict[str, Any]]]]:
+    def _fields(self) -> list[tuple[DType, int, list[dict[str, Any]]]]:
         return [_core.summary_fields(summary) for summary in self._summaries()]
 
     @property
-    def dtype(self) -> str:
+    def dtype(self) -> DType:
         """The type of the images."""
         return self._fields[0][0]
 

@@ -3,11 +3,18 @@
 
 enum { BATCH, ROWS, COLUMNS, CHANNELS };
 
-int pxf_py_rank(pxf_shape shape, bool chw, bool batched)
+int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes)
 {
-    if (batched || shape.batch > 1)
+    if ((axes & BATCH_AXIS) || shape.batch > 1)
         return 4;
-    return chw || shape.channels > 1 ? 3 : 2;
+    return chw || (axes & CHANNEL_AXIS) || shape.channels > 1 ? 3 : 2;
+}
+
+unsigned pxf_py_axes(const py_image *image)
+{
+    if (image->rank == 4)
+        return BATCH_AXIS;
+    return image->rank == 3 && !image->chw && image->pixels.channels == 1 ? CHANNEL_AXIS : 0;
 }
 
 /* What each axis of an array is. One of a single axis is a list, with a row for each number. */
@@ -43,7 +50,7 @@ py_array pxf_py_image_array(const py_image *image)
 PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name)
 {
     if (strcmp(name, "dtype") == 0)
-        return PyUnicode_FromString(pxf_type_name(shape.type));
+        return Py_NewRef(pxf_py_dtype(shape.type));
     if (strcmp(name, "width") == 0)
         return PyLong_FromLong(shape.width);
     if (strcmp(name, "height") == 0)
@@ -98,9 +105,10 @@ static bool describe_array(const py_array *array, bool chw, bool as_list, pxf_im
 
 PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *source, *current_stream;
-    int chw, as_list, read_only;
-    if (!PyArg_ParseTuple(args, "OpppO", &source, &chw, &as_list, &read_only, &current_stream))
+    PyObject *source, *current_stream, *tensor;
+    int chw, as_list, frozen;
+    if (!PyArg_ParseTuple(args, "OpppOO", &source, &chw, &as_list, &frozen, &current_stream,
+                          &tensor))
         return NULL;
     py_image *image = pxf_py_image_empty();
     if (!image)
@@ -110,7 +118,9 @@ PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
                                                 : pxf_py_buffer_import(source, &array);
     bool done = image->owner && describe_array(&array, chw, as_list, &image->pixels);
     image->rank = array.rank;
-    image->read_only = read_only || array.read_only;
+    image->frozen = frozen;
+    image->read_only = frozen || array.read_only;
+    image->tensor = tensor == Py_None ? NULL : Py_NewRef(tensor);
     if (done && current_stream != Py_None && pxf_py_is_cuda(array.device)) {
         image->current_stream = Py_NewRef(current_stream);
         PyObject *stream = PyObject_CallNoArgs(current_stream);

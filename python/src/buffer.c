@@ -52,8 +52,21 @@ static bool has_order(const Py_buffer *view, int flags)
     return !asks(flags, PyBUF_ANY_CONTIGUOUS) || PyBuffer_IsContiguous(view, 'A');
 }
 
+/* torch.asarray asks for bare bytes that it may write, and takes them for a row of floats. When
+ * that is refused, it asks again for bytes to read, with the refusal still raised. */
+static bool may_lose_shape(int flags)
+{
+    if (PyErr_Occurred())
+        return false;
+    return !asks(flags, PyBUF_WRITABLE) ||
+           PY_RAISE(BufferError, "an image is not shared as bare bytes to write, which would lose "
+                                 "its shape and type; use from_dlpack, or memoryview(image)");
+}
+
 static bool fill(py_array array, Py_buffer *view, int flags)
 {
+    if (!asks(flags, PyBUF_ND) && !may_lose_shape(flags))
+        return false;
     if (array.device)
         return PY_RAISE(BufferError, "the image is on a GPU; use image.to(\"cpu\"), or DLPack");
     if (array.read_only && asks(flags, PyBUF_WRITABLE))
@@ -90,7 +103,12 @@ static bool fill(py_array array, Py_buffer *view, int flags)
 
 int pxf_py_buffer_export(PyObject *self, Py_buffer *view, int flags)
 {
-    bool filled = fill(pxf_py_image_array((py_image *)self), view, flags);
+    py_image *image = (py_image *)self;
+    bool filled = fill(pxf_py_image_array(image), view, flags);
+    if (filled && !pxf_py_image_will_lend(image)) {
+        PyMem_Free(view->internal);
+        filled = false;
+    }
     view->obj = filled ? Py_NewRef(self) : NULL;
     return filled ? 0 : -1;
 }

@@ -21,10 +21,12 @@ static bool read_choice(const py_call *c, const pxf_parameter *parameter, PyObje
 
 static bool read_type(PyObject *object, int64_t *out)
 {
-    for (*out = PXF_BOOL; PyUnicode_Check(object) && *out <= PXF_F64; ++*out)
-        if (PyUnicode_CompareWithASCIIString(object, pxf_type_name((pxf_type)*out)) == 0)
+    for (*out = PXF_BOOL; *out <= PXF_F64; ++*out)
+        if (PyUnicode_Check(object)
+                ? PyUnicode_CompareWithASCIIString(object, pxf_type_name((pxf_type)*out)) == 0
+                : object == pxf_py_dtype((pxf_type)*out))
             return true;
-    PyObject *name = pxf_py_bridge("type_name", "(O)", object);
+    PyObject *name = pxf_py_bridge("as_dtype", "(O)", object);
     bool known = name && read_type(name, out);
     Py_XDECREF(name);
     return known;
@@ -50,7 +52,9 @@ static bool read_integer(const py_call *c, const pxf_parameter *parameter, PyObj
 
 static void inherit(py_contents *made, const py_contents *operand)
 {
-    made->batched |= operand->batched;
+    made->outline.axes |= operand->outline.axes;
+    made->outline.is_image |= operand->outline.is_image;
+    made->outline.may_be_narrow |= operand->outline.may_be_narrow;
     made->origins |= operand->origins;
 }
 
@@ -74,7 +78,6 @@ static bool read_parts(py_trace *trace, const py_call *c, int64_t *out, py_conte
             return false;
         inherit(made, &trace->contents[step]);
     }
-    made->batched = true;
     return true;
 }
 
@@ -126,7 +129,6 @@ static int32_t add_call(py_trace *trace, const py_call *c)
         if (!read_argument(trace, c, i, &form.words[i], &made))
             return -1;
         form.given |= 1U << i;
-        made.batched |= parameter->makes_batch;
     }
     if (made.origins && !keeps_rows(c->operation)) {
         if (made.origins & FROM_NO_ROWS) {
@@ -135,7 +137,9 @@ static int32_t add_call(py_trace *trace, const py_call *c)
         }
         made.origins = 0;
     }
-    return pxf_py_trace_add(trace, &form, made);
+    pxf_py_finish_outline(&form, &made.outline);
+    int32_t step = pxf_py_trace_add(trace, &form, made);
+    return step < 0 ? step : pxf_py_broadcast_columns(trace, step);
 }
 
 static PyObject *run_now(const py_call *c)

@@ -19,6 +19,12 @@ static inline bool pxf_py_takes_images(const pxf_operation *row)
     return row->parameters[0].kind == PXF_TAKES_IMAGES;
 }
 
+/* NumPy has the axis where a statistic has its mask, so that and what follows go by name only. */
+static inline bool pxf_py_starts_keywords(const pxf_parameter *parameter)
+{
+    return parameter->optional && strcmp(parameter->name, "mask") == 0;
+}
+
 /* ---- call.c ---- */
 
 /* NULL with no exception is an operator's way to decline. */

@@ -159,8 +159,11 @@ static int device_id(const pxf_device *device)
 PyObject *pxf_py_dlpack_device(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     const pxf_device *device = ((py_image *)self)->pixels.device;
-    return Py_BuildValue("(Ni)", pxf_py_bridge("DeviceType", "(i)", device_type(device)),
-                         device_id(device));
+    static PyObject *kinds[DL_OPENCL + 1]; /* an enum is slow to look up */
+    int type = device_type(device);
+    if (!kinds[type] && !(kinds[type] = pxf_py_bridge("DeviceType", "(i)", type)))
+        return NULL;
+    return Py_BuildValue("(Oi)", kinds[type], device_id(device));
 }
 
 static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
@@ -190,7 +193,6 @@ static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
     else
         loan->as.plain = (dl_managed){tensor, loan, delete_plain};
     loan->image = Py_NewRef((PyObject *)image);
-    image->lent = true;
     PyObject *capsule =
         PyCapsule_New(loan, versioned ? versioned_name : plain_name, destroy_capsule);
     if (!capsule)
@@ -273,7 +275,9 @@ PyObject *pxf_py_dlpack_export(PyObject *self, PyObject *args, PyObject *keyword
     bool copied = reason || must_copy;
     image = copied ? pxf_py_image_copy(image, target) : (py_image *)Py_NewRef(self);
     PyObject *capsule =
-        image && hand_over(image, stream) ? make_capsule(image, major >= 1, copied) : NULL;
+        image && pxf_py_image_will_lend(image) && hand_over(pxf_py_base(image), stream)
+            ? make_capsule(image, major >= 1, copied)
+            : NULL;
     Py_XDECREF((PyObject *)image);
     return capsule;
 }

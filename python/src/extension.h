@@ -32,6 +32,9 @@ bool pxf_py_check(pxf_status status);
 /* Calls a function of pixfuse._bridge. `format` is for Py_BuildValue, and makes a tuple. */
 PyObject *pxf_py_bridge(const char *function, const char *format, ...);
 
+/* The member of pixfuse.DType. It is borrowed. */
+PyObject *pxf_py_dtype(pxf_type type);
+
 void pxf_py_free_object(PyObject *object);
 
 #define PY_RAISE(kind, ...) (PyErr_Format(PyExc_##kind, __VA_ARGS__), false)
@@ -92,35 +95,76 @@ void pxf_py_empty_pool(void);
 
 typedef struct py_image {
     PyObject_HEAD pxf_image pixels;
-    int rank; /* of the array that it is to other libraries */
-    bool chw; /* that array has its channels before its rows */
+    PyObject *meta_owner; /* keeps alive what its meta points to; NULL if that is nothing */
+    int rank;             /* of the array that it is to other libraries */
+    bool chw;             /* that array has its channels before its rows */
     bool read_only;
+    struct py_image *base; /* if it is a view: the image whose fields below count for both */
+
+    bool frozen;      /* nobody can write to its memory */
     bool busy;        /* work on it may be unfinished */
     bool lent;        /* another library has been given its memory */
     py_stream stream; /* that of its last use, which is ordered after every earlier use */
 
     pxf_image block;          /* our own memory, */
     PyObject *owner;          /* or another library's, */
-    PyObject *current_stream; /* and a function that gives that library's stream, if it has one */
+    PyObject *current_stream; /* and a function that gives that library's stream, if it has one, */
+    PyObject *tensor;         /* and the tensor, if it is PyTorch's, which is told of each write */
 } py_image;
+
+static inline py_image *pxf_py_base(py_image *image)
+{
+    return image->base ? image->base : image;
+}
+
+/* The axes that an image has as an array even where their length is 1. */
+enum { BATCH_AXIS = 1, CHANNEL_AXIS = 2 };
 
 static inline bool pxf_py_is_image(PyObject *object)
 {
     return Py_TYPE(object) == pxf_py_types.image;
 }
 
+static inline size_t pxf_py_size_of(pxf_shape shape)
+{
+    return pxf_type_size(shape.type) * (size_t)shape.width * (size_t)shape.height *
+           (size_t)shape.channels * (size_t)shape.batch;
+}
+
 py_image *pxf_py_image_empty(void);
 void pxf_py_image_destroy(PyObject *self);
-py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool batched,
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsigned axes,
                            py_stream stream);
 /* Takes over `pixels`, from the library's own allocator, on failure too. */
-py_image *pxf_py_image_adopt(pxf_image pixels);
+py_image *pxf_py_image_adopt(pxf_image pixels, unsigned axes);
+/* Another image of the same memory, whose meta may come to differ. */
+py_image *pxf_py_image_view(py_image *image);
 py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
+
+/* Call these before writing to an image that the caller gave, and before sharing one. */
+bool pxf_py_image_will_write(py_image *image);
+bool pxf_py_image_will_lend(py_image *image);
 
 /* Orders `stream` after all that has touched the image, and makes it the image's own. */
 bool pxf_py_image_acquire(py_image *image, py_stream stream);
 /* Once the work is queued: orders the stream of the library that owns the image after it. */
 bool pxf_py_image_release(py_image *image, pxf_stream stream);
+
+/* ---- meta.c ---- */
+
+/* Gives an image its own hold on `meta`, whose pointers need only be valid during the call. */
+bool pxf_py_set_meta(py_image *image, const pxf_meta *meta);
+void pxf_py_copy_meta(py_image *image, const py_image *source);
+/* Two images with the same number have the same pointers in their meta. 0 stands for none. */
+int64_t pxf_py_meta_number(const py_image *image);
+PyObject *pxf_py_meta_fields(PyObject *self, PyObject *unused);
+PyObject *pxf_py_with_meta(PyObject *self, PyObject *args);
+
+/* ---- snapshots.c ---- */
+
+/* Call it before an image can change. The fused functions that this thread is tracing keep the
+ * samples that they have seen of it. */
+bool pxf_py_keep_traced_samples(py_image *image);
 
 /* ---- arrays.c and image_type.c ---- */
 
@@ -138,7 +182,8 @@ extern PyType_Spec pxf_py_image_spec;
 
 py_array pxf_py_image_array(const py_image *image);
 PyObject *pxf_py_image_borrow(PyObject *module, PyObject *args);
-int pxf_py_rank(pxf_shape shape, bool chw, bool batched);
+int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes);
+unsigned pxf_py_axes(const py_image *image);
 
 /* `width`, `shape` and their like. */
 PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name);
@@ -150,7 +195,7 @@ PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char
     {"height", get, NULL, "Rows.", "height"},                               \
     {"num_channels", get, NULL, "Samples in a pixel.", "num_channels"},     \
     {"batch", get, NULL, "Images in the batch.", "batch"},                  \
-    {"dtype", get, NULL, "The type of a sample, such as \"u8\".", "dtype"}, \
+    {"dtype", get, NULL, "The type of a sample, such as pf.u8.", "dtype"}, \
     {"shape", get, NULL, "Its shape as an array.", "shape"}
 // clang-format on
 

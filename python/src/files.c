@@ -47,7 +47,7 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     PY_UNLOCKED(status = load(path, &params, &pixels, &all));
     if (!pxf_py_check(status))
         return NULL;
-    return Py_BuildValue("(NnnN)", pxf_py_image_adopt(pixels), (Py_ssize_t)all.parts,
+    return Py_BuildValue("(NnnN)", pxf_py_image_adopt(pixels, 0), (Py_ssize_t)all.parts,
                          (Py_ssize_t)all.channels, PyBool_FromLong(all.more_images));
 }
 

@@ -50,7 +50,7 @@ static PyObject *map(walk *w, PyObject *tree)
 static bool is_plain(PyObject *leaf)
 {
     return leaf == Py_None || PyFloat_CheckExact(leaf) || PyLong_Check(leaf) ||
-           PyUnicode_Check(leaf);
+           PyUnicode_Check(leaf) || Py_TYPE(leaf) == Py_TYPE(pxf_py_dtype(PXF_U8));
 }
 
 static PyObject *trace_argument(walk *w, PyObject *leaf)
@@ -110,7 +110,9 @@ PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, 
     } else if (keywords && w.nested) {
         result = PyObject_Call(args[0], args[1], args[2]);
     } else if (keywords) {
+        pxf_py_open_trace(w.trace);
         PyObject *returned = PyObject_Call(args[0], positional, keywords);
+        pxf_py_close_trace(w.trace);
         result = returned ? finish(w.trace, returned, &options) : NULL;
         Py_XDECREF(returned);
     }

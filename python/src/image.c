@@ -12,7 +12,9 @@ void pxf_py_image_destroy(PyObject *self)
     pxf_device *device = image->pixels.device;
     PyObject *kind, *error, *traceback; /* an owner's clean-up may run Python */
     PyErr_Fetch(&kind, &error, &traceback);
-    if (image->owner && (image->busy || image->lent) && pxf_py_is_cuda(device))
+    if (image->base)
+        Py_DECREF(image->base);
+    else if (image->owner && (image->busy || image->lent) && pxf_py_is_cuda(device))
         pxf_py_hold(device, image->stream, image->lent, image->owner);
     else if (image->owner)
         Py_DECREF(image->owner);
@@ -20,13 +22,15 @@ void pxf_py_image_destroy(PyObject *self)
         pxf_py_return_block(image->block, image->stream, image->lent);
     else
         pxf_image_free(&image->block);
+    Py_XDECREF(image->meta_owner);
+    Py_XDECREF(image->tensor);
     Py_XDECREF(image->current_stream);
     Py_XDECREF(image->stream.owner);
     PyErr_Restore(kind, error, traceback);
     pxf_py_free_object(self);
 }
 
-py_image *pxf_py_image_adopt(pxf_image pixels)
+py_image *pxf_py_image_adopt(pxf_image pixels, unsigned axes)
 {
     py_image *image = pxf_py_image_empty();
     if (!image) {
@@ -35,30 +39,65 @@ py_image *pxf_py_image_adopt(pxf_image pixels)
     }
     image->block = image->pixels = pixels;
     image->pixels.device = NULL;
-    image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, false);
+    image->pixels.meta_storage = NULL;
+    image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, axes);
+    if (!pxf_py_set_meta(image, &pixels.meta))
+        Py_CLEAR(image);
     return image;
 }
 
-py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, bool batched,
+py_image *pxf_py_image_view(py_image *image)
+{
+    py_image *view = pxf_py_image_empty();
+    if (!view)
+        return NULL;
+    view->base = (py_image *)Py_NewRef((PyObject *)pxf_py_base(image));
+    view->pixels = image->pixels;
+    view->rank = image->rank;
+    view->chw = image->chw;
+    view->read_only = image->read_only;
+    pxf_py_copy_meta(view, image);
+    return view;
+}
+
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsigned axes,
                            py_stream stream)
 {
     py_image *image = pxf_py_image_empty();
     if (!image)
         return NULL;
     pxf_layout layout = {.planar = chw};
-    size_t size = pxf_type_size(shape.type) * (size_t)shape.width * (size_t)shape.height *
-                  (size_t)shape.channels * (size_t)shape.batch;
-    if (device ? !pxf_py_take_block(device, size, stream, &image->block)
+    if (device ? !pxf_py_take_block(device, pxf_py_size_of(shape), stream, &image->block)
                : !pxf_py_check(pxf_image_alloc(NULL, shape, &layout, &image->block))) {
         Py_DECREF(image);
         return NULL;
     }
     image->pixels = pxf_image_wrap(device, image->block.data, shape, &layout);
     image->pixels.offset = image->block.offset;
-    image->rank = pxf_py_rank(shape, chw, batched);
+    image->rank = pxf_py_rank(shape, chw, axes);
     image->chw = chw;
     pxf_py_set_stream(&image->stream, stream);
     return image;
+}
+
+/* Autograd refuses a tensor that it saved and that was written since, if it is told of the write.
+ */
+bool pxf_py_image_will_write(py_image *image)
+{
+    PyObject *tensor = pxf_py_base(image)->tensor;
+    if (!tensor)
+        return pxf_py_keep_traced_samples(image);
+    PyObject *told = pxf_py_bridge("note_write", "(O)", tensor);
+    Py_XDECREF(told);
+    return told != NULL;
+}
+
+bool pxf_py_image_will_lend(py_image *image)
+{
+    if (!pxf_py_keep_traced_samples(image))
+        return false;
+    pxf_py_base(image)->lent = true;
+    return true;
 }
 
 /* ---- Streams ---- */
@@ -80,6 +119,7 @@ static bool order_with_library(py_image *image, pxf_stream stream, bool library_
 
 bool pxf_py_image_acquire(py_image *image, py_stream stream)
 {
+    image = pxf_py_base(image);
     if (!order_with_library(image, stream.handle, true) ||
         !pxf_py_order(image->pixels.device, image->stream.handle, stream.handle))
         return false;
@@ -90,6 +130,7 @@ bool pxf_py_image_acquire(py_image *image, py_stream stream)
 
 bool pxf_py_image_release(py_image *image, pxf_stream stream)
 {
+    image = pxf_py_base(image);
     /* Another thread may have taken the image to its own stream before our work was queued. */
     return pxf_py_order(image->pixels.device, stream, image->stream.handle) &&
            order_with_library(image, stream, false);
@@ -98,17 +139,18 @@ bool pxf_py_image_release(py_image *image, pxf_stream stream)
 /* On one device, or between a device and the host. */
 static py_image *copy_directly(py_image *image, pxf_device *device)
 {
-    py_stream stream = {0};
-    if (!pxf_py_refuse_capture(image->pixels.device, image->stream.handle))
+    py_stream stream = {0}, last = pxf_py_base(image)->stream;
+    if (!pxf_py_refuse_capture(image->pixels.device, last.handle))
         return NULL;
     if (image->pixels.device)
-        pxf_py_set_stream(&stream, image->stream);
-    py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->chw, false,
+        pxf_py_set_stream(&stream, last);
+    py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->chw, 0,
                                       device ? stream : (py_stream){0});
     bool done = copy && pxf_py_image_acquire(image, stream);
     if (done) {
         pxf_status status;
         copy->rank = image->rank;
+        pxf_py_copy_meta(copy, image);
         PY_UNLOCKED(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
         done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle);
     }

@@ -41,11 +41,11 @@ static PyObject *copy_image(PyObject *self, PyObject *Py_UNUSED(unused))
 /* The pxf_image and its stream, for the viewer, which waits for its own work. */
 static PyObject *describe(PyObject *self, PyObject *Py_UNUSED(unused))
 {
-    py_image *image = (py_image *)self;
-    if (!pxf_py_image_acquire(image, image->stream))
+    py_image *image = (py_image *)self, *base = pxf_py_base(image);
+    if (!pxf_py_image_acquire(base, base->stream))
         return NULL;
     return Py_BuildValue("(y#N)", (const char *)&image->pixels, (Py_ssize_t)sizeof image->pixels,
-                         PyLong_FromVoidPtr(image->stream.handle));
+                         PyLong_FromVoidPtr(base->stream.handle));
 }
 
 static PyGetSetDef attributes[] = {
@@ -62,6 +62,8 @@ static PyMethodDef methods[] = {
      "to($self, device, /)\n--\n\nA copy on that device, or itself if it is there."},
     {"copy", copy_image, METH_NOARGS, "copy($self, /)\n--\n\nA copy, on the same device."},
     {"_describe", describe, METH_NOARGS, NULL},
+    {"_meta", pxf_py_meta_fields, METH_NOARGS, NULL},
+    {"_with_meta", pxf_py_with_meta, METH_VARARGS, NULL},
     {"__dlpack__", (PyCFunction)(void (*)(void))pxf_py_dlpack_export, METH_VARARGS | METH_KEYWORDS,
      "__dlpack__($self, /, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"
      "A DLPack capsule of its pixels, which work queued on `stream` from now on may use."},

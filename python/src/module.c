@@ -5,7 +5,7 @@
 
 py_types pxf_py_types;
 
-static PyObject *device_error, *file_error;
+static PyObject *device_error, *file_error, *dtypes[PXF_F64 + 1];
 
 static PyObject *exception_for(pxf_status status)
 {
@@ -45,6 +45,21 @@ PyObject *pxf_py_bridge(const char *function, const char *format, ...)
     Py_XDECREF(callable);
     Py_XDECREF(args);
     return result;
+}
+
+PyObject *pxf_py_dtype(pxf_type type)
+{
+    return dtypes[type];
+}
+
+static bool find_dtypes(void)
+{
+    PyObject *home = PyImport_ImportModule("pixfuse._dtypes");
+    bool found = home != NULL;
+    for (pxf_type type = PXF_BOOL; found && type <= PXF_F64; type++)
+        found = (dtypes[type] = PyObject_CallMethod(home, "DType", "s", pxf_type_name(type)));
+    Py_XDECREF(home);
+    return found;
 }
 
 void pxf_py_free_object(PyObject *object)
@@ -132,7 +147,7 @@ PyMODINIT_FUNC PyInit__core(void)
         add_type(module, &pxf_py_image_spec, types->value, &types->image) &&
         add_type(module, &pxf_py_traced_spec, types->value, &types->traced) &&
         add_type(module, &pxf_py_trace_spec, NULL, &types->trace) && add_exceptions(module) &&
-        PyModule_AddStringConstant(module, "__version__", pxf_version()) == 0)
+        find_dtypes() && PyModule_AddStringConstant(module, "__version__", pxf_version()) == 0)
         return module;
     Py_XDECREF(module);
     return NULL;

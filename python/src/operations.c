@@ -58,6 +58,11 @@ static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_
         if (place == PXF_MAX_PARAMETERS || !c.operation->parameters[place].name)
             return PyErr_Format(PyExc_TypeError, "%s: too many arguments; see help(pf.%s)",
                                 c.operation->name, c.operation->name);
+        if (pxf_py_starts_keywords(&c.operation->parameters[place]))
+            return PyErr_Format(PyExc_TypeError,
+                                "%s: too many arguments; it takes no axis, and `mask` goes by "
+                                "name, as in mask=m",
+                                c.operation->name);
         c.arguments[place] = args[i];
     }
     if (!read_keywords(&c, names, args + count))

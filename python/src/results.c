@@ -3,7 +3,7 @@
 
 #include "trace.h"
 
-static PyObject *read_summaries(const py_result *result, pxf_stream stream)
+static PyObject *read_summaries(const py_result *result, bool batched, pxf_stream stream)
 {
     size_t count = (size_t)result->info.shape.batch;
     pxf_summary *summaries = calloc(count, sizeof *summaries);
@@ -11,11 +11,11 @@ static PyObject *read_summaries(const py_result *result, pxf_stream stream)
         return PyErr_NoMemory();
     pxf_status status;
     PY_UNLOCKED(status = pxf_read_stats(result->value, stream, summaries, count));
-    PyObject *stats =
-        pxf_py_check(status)
-            ? pxf_py_bridge("Stats", "(y#n)", (const char *)summaries,
-                            (Py_ssize_t)(count * sizeof *summaries), (Py_ssize_t)count)
-            : NULL;
+    PyObject *stats = pxf_py_check(status)
+                          ? pxf_py_bridge("Stats", "(y#nN)", (const char *)summaries,
+                                          (Py_ssize_t)(count * sizeof *summaries),
+                                          (Py_ssize_t)count, PyBool_FromLong(batched))
+                          : NULL;
     free(summaries);
     return stats;
 }
@@ -39,11 +39,11 @@ static pxf_status read_numbers(const py_result *result, pxf_stream stream, py_nu
     return status;
 }
 
-PyObject *pxf_py_read(const py_result *result, pxf_stream stream)
+PyObject *pxf_py_read(const py_result *result, bool batched, pxf_stream stream)
 {
     const pxf_value_info *info = &result->info;
     if (info->kind == PXF_SUMMARY)
-        return read_summaries(result, stream);
+        return read_summaries(result, batched, stream);
     size_t count = (size_t)info->entries * (size_t)info->shape.channels * (size_t)info->shape.batch;
     py_number *numbers = calloc(count + 1, sizeof *numbers);
     if (!numbers)
@@ -54,10 +54,10 @@ PyObject *pxf_py_read(const py_result *result, pxf_stream stream)
     bool nested = info->kind == PXF_POSITION || info->kind == PXF_SERIES;
     PyObject *statistic =
         pxf_py_check(status)
-            ? pxf_py_bridge("Statistic", "(y#ssiiL)", (const char *)numbers,
+            ? pxf_py_bridge("Statistic", "(y#sOiiLN)", (const char *)numbers,
                             (Py_ssize_t)(count * sizeof *numbers), integers ? "q" : "d",
-                            pxf_type_name(info->shape.type), info->shape.batch,
-                            info->shape.channels, (long long)(nested ? info->entries : 0))
+                            pxf_py_dtype(info->shape.type), info->shape.batch, info->shape.channels,
+                            (long long)(nested ? info->entries : 0), PyBool_FromLong(batched))
             : NULL;
     free(numbers);
     return statistic;
@@ -105,7 +105,7 @@ PyObject *pxf_py_summary_fields(PyObject *Py_UNUSED(module), PyObject *args)
         if (!fields || PyList_SetItem(channels, c, fields) != 0)
             Py_CLEAR(channels);
     }
-    return Py_BuildValue("(sLN)", pxf_type_name(summary.type), (long long)summary.images, channels);
+    return Py_BuildValue("(OLN)", pxf_py_dtype(summary.type), (long long)summary.images, channels);
 }
 
 PyObject *pxf_py_summary_merge(PyObject *Py_UNUSED(module), PyObject *args)

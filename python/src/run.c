@@ -66,7 +66,8 @@ static bool choose_stream(py_trace *trace, PyObject *given)
         return pxf_py_stream(given, &trace->stream);
     const py_image *first = NULL;
     for (int32_t i = 0; i < trace->count; i++) {
-        const py_image *image = trace->contents[i].image;
+        const py_image *image =
+            trace->contents[i].image ? pxf_py_base(trace->contents[i].image) : NULL;
         if (image && image->current_stream) {
             PyObject *current = PyObject_CallNoArgs(image->current_stream);
             bool found = current && pxf_py_stream(current, &trace->stream);
@@ -97,15 +98,15 @@ static bool read_options(run *r, const py_options *options)
 }
 
 /* Of the array that holds `result`. */
-static PyObject *sizes_of(pxf_shape result, bool chw, bool batched)
+static PyObject *sizes_of(pxf_shape result, bool chw, unsigned axes)
 {
-    return pxf_py_shape_attribute(result, pxf_py_rank(result, chw, batched), chw, "shape");
+    return pxf_py_shape_attribute(result, pxf_py_rank(result, chw, axes), chw, "shape");
 }
 
-static bool refuse_shape(pxf_shape wanted, bool batched)
+static bool refuse_shape(pxf_shape wanted, unsigned axes)
 {
-    PyObject *packed = sizes_of(wanted, false, batched);
-    PyObject *planar = packed ? sizes_of(wanted, true, batched) : NULL;
+    PyObject *packed = sizes_of(wanted, false, axes);
+    PyObject *planar = packed ? sizes_of(wanted, true, axes) : NULL;
     if (planar)
         PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, or %R with layout=\"chw\"",
                      packed, planar);
@@ -115,21 +116,21 @@ static bool refuse_shape(pxf_shape wanted, bool batched)
 }
 
 /* `out` could not be made an image. If its shape is wrong, the right one is the better advice. */
-static void blame_shape(const run *r, PyObject *out, pxf_shape wanted, bool batched)
+static void blame_shape(const run *r, PyObject *out, pxf_shape wanted, unsigned axes)
 {
     PyObject *kind, *error, *traceback;
     PyErr_Fetch(&kind, &error, &traceback);
     PyObject *given = PyObject_GetAttrString(out, "shape");
-    PyObject *sizes = given ? sizes_of(wanted, r->chw, batched) : NULL;
+    PyObject *sizes = given ? sizes_of(wanted, r->chw, axes) : NULL;
     bool wrong = sizes && PyObject_RichCompareBool(given, sizes, Py_NE) == 1;
     Py_XDECREF(given);
     Py_XDECREF(sizes);
     PyErr_Restore(kind, error, traceback);
     if (wrong)
-        refuse_shape(wanted, batched);
+        refuse_shape(wanted, axes);
 }
 
-static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool batched)
+static bool check_out(const run *r, const py_image *out, pxf_shape wanted, unsigned axes)
 {
     pxf_shape shape = pxf_image_shape(&out->pixels);
     if (out->read_only)
@@ -141,34 +142,21 @@ static bool check_out(const run *r, const py_image *out, pxf_shape wanted, bool 
         return PY_RAISE(TypeError, "`out` is %s but the result is %s; end with .cast(\"%s\")",
                         pxf_type_name(shape.type), pxf_type_name(wanted.type),
                         pxf_type_name(shape.type));
-    return memcmp(&shape, &wanted, sizeof shape) == 0 || refuse_shape(wanted, batched);
-}
-
-static bool is_batched(const py_trace *trace, const py_result *result)
-{
-    if (!result->parsed)
-        return trace->contents[result->step].batched;
-    bool batched = result->parsed->stacked;
-    size_t name = 0;
-    for (int32_t i = 0; i < trace->count; i++) {
-        if (trace->forms[i].kind == STEP_RESULT && (result->parsed->uses & PXF_NAME_BIT(name)))
-            batched |= trace->contents[trace->forms[i].words[RESULT_STEP]].batched;
-        name += trace->forms[i].kind == STEP_RESULT;
-    }
-    return batched;
+    return memcmp(&shape, &wanted, sizeof shape) == 0 || refuse_shape(wanted, axes);
 }
 
 static py_image *image_for(const run *r, PyObject *out, const py_result *result)
 {
     pxf_shape shape = result->info.shape;
-    bool batched = is_batched(r->trace, result);
+    unsigned axes = pxf_py_result_axes(r->trace, result);
     if (!pxf_py_is_given(out))
-        return pxf_py_image_new(r->trace->device, shape, r->chw, batched, r->trace->stream);
+        return pxf_py_image_new(r->trace->device, shape, r->chw, axes, r->trace->stream);
     PyObject *image =
         pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
     if (!image && PyErr_ExceptionMatches(PyExc_ValueError))
-        blame_shape(r, out, shape, batched);
-    if (image && !check_out(r, (py_image *)image, shape, batched))
+        blame_shape(r, out, shape, axes);
+    if (image && !(check_out(r, (py_image *)image, shape, axes) &&
+                   pxf_py_image_will_write((py_image *)image)))
         Py_CLEAR(image);
     return (py_image *)image;
 }
@@ -238,6 +226,12 @@ static pxf_status launch(py_plan *plan)
     return pxf_workspace_size(plan->pipeline, &plan->workspace);
 }
 
+static bool pass_on_meta(const py_result *result, py_image *image)
+{
+    pxf_meta meta;
+    return pxf_py_check(pxf_describe_meta(result->value, &meta)) && pxf_py_set_meta(image, &meta);
+}
+
 static bool execute(run *r)
 {
     py_plan *plan = r->plan;
@@ -249,14 +243,18 @@ static bool execute(run *r)
         return false;
     bool waited = false;
     for (int32_t i = 0; i < plan->result_count; i++) {
-        if (plan->results[i].info.kind == PXF_IMAGE)
+        const py_result *result = &plan->results[i];
+        if (result->info.kind == PXF_IMAGE) {
+            if (!pass_on_meta(result, (py_image *)PyTuple_GetItem(r->images, i)))
+                return false;
             continue;
-        PyObject *numbers = pxf_py_read(&plan->results[i], plan->stream.handle);
+        }
+        bool batched = pxf_py_result_axes(r->trace, result) & BATCH_AXIS;
+        PyObject *numbers = pxf_py_read(result, batched, plan->stream.handle);
         if (!numbers)
             return false;
         PyTuple_SetItem(r->results, i, numbers);
-        waited |= plan->results[i].info.kind == PXF_SUMMARY ||
-                  plan->results[i].info.kind == PXF_STATISTIC;
+        waited |= result->info.kind == PXF_SUMMARY || result->info.kind == PXF_STATISTIC;
     }
     return !waited || order_images(r, AFTER_WAIT);
 }

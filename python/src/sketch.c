@@ -85,6 +85,9 @@ static bool extend(py_plan *sketch, const py_trace *trace)
         if (form->kind == STEP_IMAGE) {
             pxf_shape shape = pxf_image_shape(&contents->image->pixels);
             pxf_image blank = pxf_image_wrap(NULL, NULL, shape, NULL);
+            /* A sketch outlives the images, so it gets no part of their meta that is a pointer. */
+            blank.meta.alpha = (pxf_alpha)form->words[IMAGE_ALPHA];
+            blank.meta.white = (uint32_t)form->words[IMAGE_WHITE];
             sketch->values[i] = pxf_input(sketch->pipeline, &blank);
         } else if (form->kind != STEP_LIST) {
             sketch->values[i] = pxf_py_add_step(sketch, form, contents);
@@ -150,4 +153,17 @@ bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
     else if (sketch && ask(sketch, trace, step, out) == PXF_OK)
         return true;
     return (sketch = pxf_py_new_plan(NULL)) && pxf_py_check(ask(sketch, trace, step, out));
+}
+
+bool pxf_py_trace_alpha(py_trace *trace, int32_t step, pxf_alpha *out)
+{
+    pxf_value_info info;
+    pxf_meta meta = {0};
+    if (trace->forms[step].kind == STEP_IMAGE)
+        meta = trace->contents[step].image->pixels.meta;
+    else if (!pxf_py_trace_describe(trace, step, &info) ||
+             !pxf_py_check(pxf_describe_meta(trace->sketch->values[step], &meta)))
+        return false;
+    *out = meta.alpha;
+    return true;
 }

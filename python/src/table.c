@@ -45,17 +45,21 @@ char *pxf_py_docstring(const pxf_operation *row, bool is_method)
     if (!out)
         return (char *)PyErr_NoMemory();
     fprintf(out, "%s(%s", row->name, is_method ? "$self, /, " : "");
+    bool starred = false;
     for (int i = is_method;
          !pxf_py_takes_images(row) && i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++) {
         const pxf_parameter *parameter = &row->parameters[i];
+        if (pxf_py_starts_keywords(parameter))
+            starred = fputs("*, ", out) >= 0;
         fputs(parameter->name, out);
         if (parameter->optional)
             fprintf(out, "=%s", parameter->fallback ? parameter->fallback : "None");
         fputs(", ", out);
     }
+    if (row != pxf_py_letterbox_map && !starred)
+        fprintf(out, "*%s, ", pxf_py_takes_images(row) ? row->parameters[0].name : "");
     if (row != pxf_py_letterbox_map)
-        fprintf(out, "*%s, out=None, layout=None, stream=None",
-                pxf_py_takes_images(row) ? row->parameters[0].name : "");
+        fputs("out=None, layout=None, stream=None", out);
     fprintf(out, ")\n--\n\n%s\n\nResult: %s\nExample: %s", row->help, row->result, row->example);
     bool written = !ferror(out);
     if (fclose(out) == 0 && written && text)

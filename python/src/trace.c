@@ -14,6 +14,7 @@ void pxf_py_trace_clear(py_trace *trace)
         py_contents *contents = &trace->contents[--trace->count];
         free(contents->numbers);
         Py_XDECREF((PyObject *)contents->image);
+        Py_XDECREF(contents->meta_owner);
     }
     Py_CLEAR(trace->stream.owner);
     Py_CLEAR(trace->expression);
@@ -76,6 +77,7 @@ int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents conte
         return -1;
     }
     Py_XINCREF((PyObject *)contents.image);
+    contents.meta_owner = contents.image ? Py_XNewRef(contents.image->meta_owner) : NULL;
     trace->forms[trace->count] = *form;
     trace->contents[trace->count] = contents;
     return trace->count++;
@@ -151,8 +153,7 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
     }
     if (count <= 0)
         return NOT_AN_OPERAND;
-    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number)),
-                            .origins = count == 4 ? FROM_FOUR : 0};
+    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number))};
     if (!contents.numbers) {
         PyErr_NoMemory();
         return -1;
@@ -183,8 +184,11 @@ static int32_t add_image(py_trace *trace, py_image *image, bool movable)
                                           [IMAGE_WIDTH] = p->width,
                                           [IMAGE_HEIGHT] = p->height,
                                           [IMAGE_CHANNELS] = p->channels,
-                                          [IMAGE_BATCH] = p->batch}};
-    py_contents contents = {image, movable, .batched = image->rank == 4 && !movable,
+                                          [IMAGE_BATCH] = p->batch,
+                                          [IMAGE_ALPHA] = p->meta.alpha,
+                                          [IMAGE_WHITE] = p->meta.white,
+                                          [IMAGE_META_NUMBER] = pxf_py_meta_number(image)}};
+    py_contents contents = {image, movable, pxf_py_outline_of(image),
                             .origins = could_be_list(image) ? FROM_ROWS : 0};
     return pxf_py_trace_add(trace, &form, contents);
 }
@@ -211,7 +215,19 @@ static int32_t add_statistic(py_trace *trace, py_image *samples)
 {
     int32_t step = add_image(trace, samples, true);
     py_form form = {STEP_CALL, .given = 1, .operation = pxf_operation_find("max"), .words = {step}};
-    return step < 0 ? step : pxf_py_trace_add(trace, &form, (py_contents){0});
+    py_contents contents = {.outline.axes = pxf_py_axes(samples) & BATCH_AXIS};
+    return step < 0 ? step : pxf_py_trace_add(trace, &form, contents);
+}
+
+static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *parameter)
+{
+    py_image *image = pxf_py_snapshot(trace, array);
+    if (!image)
+        return -1;
+    int32_t step =
+        parameter->kind == PXF_TAKES_LIST ? add_list(trace, image) : add_image(trace, image, false);
+    Py_DECREF(image);
+    return step;
 }
 
 static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
@@ -219,8 +235,7 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
     if (is_number(object))
         return add_number(trace, object);
     if (pxf_py_is_image(object))
-        return parameter->kind == PXF_TAKES_LIST ? add_list(trace, (py_image *)object)
-                                                 : add_image(trace, (py_image *)object, false);
+        return add_array(trace, (py_image *)object, parameter);
     /* A flat box is packed as rows are, so that its numbers have no part in the form. */
     if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || parameter->holds_boxes)
         return NOT_AN_OPERAND;
@@ -236,7 +251,7 @@ static int32_t add_argument(py_trace *trace, py_image *image)
         return add_image(trace, image, false);
     pxf_shape shape = pxf_image_shape(&image->pixels);
     shape.height = 1;
-    py_image *stand_in = pxf_py_image_new(NULL, shape, false, false, (py_stream){0});
+    py_image *stand_in = pxf_py_image_new(NULL, shape, false, 0, (py_stream){0});
     if (!stand_in)
         return -1;
     memset(stand_in->pixels.data, 0, (size_t)stand_in->pixels.y_stride);
@@ -250,19 +265,22 @@ static int32_t add_argument(py_trace *trace, py_image *image)
 /* A list that the function has computed from an array of rows. */
 static int32_t add_computed_list(py_trace *trace, py_traced *rows, const pxf_parameter *parameter)
 {
-    uint8_t origins = trace->contents[rows->step].origins;
     trace->has_lists = true;
-    if (origins & FROM_NO_ROWS) {
-        PyObject *none = PyTuple_New(0);
-        int32_t step = none ? pxf_py_trace_operand(trace, none, parameter) : -1;
-        Py_XDECREF(none);
-        return step;
-    }
-    if (!(origins & FROM_FOUR))
+    if (!(trace->contents[rows->step].origins & FROM_NO_ROWS))
         return rows->step;
-    PyObject *boxes = pxf_py_bridge("by_column", "(O)", rows);
-    int32_t step = boxes ? ((py_traced *)boxes)->step : -1;
-    Py_XDECREF(boxes);
+    PyObject *none = PyTuple_New(0);
+    int32_t step = none ? pxf_py_trace_operand(trace, none, parameter) : -1;
+    Py_XDECREF(none);
+    return step;
+}
+
+/* An argument is read in place when the function returns, so it needs no snapshot. */
+static int32_t add_listed_argument(py_trace *trace, PyObject *argument,
+                                   const pxf_parameter *parameter)
+{
+    trace->deferred = false;
+    int32_t step = pxf_py_trace_operand(trace, argument, parameter);
+    trace->deferred = true;
     return step;
 }
 
@@ -271,7 +289,7 @@ static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_paramete
     if (!pxf_py_traced_belongs(traced, trace))
         return -1;
     if (parameter->kind == PXF_TAKES_LIST && traced->argument)
-        return pxf_py_trace_operand(trace, traced->argument, parameter);
+        return add_listed_argument(trace, traced->argument, parameter);
     if (parameter->kind == PXF_TAKES_LIST && (trace->contents[traced->step].origins & FROM_ROWS))
         return add_computed_list(trace, traced, parameter);
     if (traced->argument && traced->step < 0) {

@@ -16,7 +16,16 @@ typedef enum py_step_kind {
 } py_step_kind;
 
 /* The words of the other kinds. */
-enum { IMAGE_TYPE, IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_CHANNELS, IMAGE_BATCH };
+enum {
+    IMAGE_TYPE,
+    IMAGE_WIDTH,
+    IMAGE_HEIGHT,
+    IMAGE_CHANNELS,
+    IMAGE_BATCH,
+    IMAGE_ALPHA,
+    IMAGE_WHITE,
+    IMAGE_META_NUMBER,
+};
 enum { LIST_TYPE, LIST_COLUMNS };
 enum {
     NUMBERS_TYPE,
@@ -45,24 +54,33 @@ typedef union py_number {
 enum {
     FROM_ROWS = 1,    /* an array that could be a list: (N, 4) or narrower */
     FROM_NO_ROWS = 2, /* one whose N is 0. An image of one row stands in for it */
-    FROM_FOUR = 4,    /* a flat list of four numbers */
 };
+
+/* What is known of a step as an array, without asking the engine. */
+typedef struct py_outline {
+    uint8_t axes;
+    bool is_image;      /* and not numbers, a list or a statistic */
+    bool may_be_narrow; /* it may have no more columns than a pixel can have channels */
+} py_outline;
 
 typedef struct py_contents {
     py_image *image;
     bool movable; /* it holds a statistic or a list, and follows the images to their device */
-    bool batched; /* as an array it has a batch axis, even for one image */
+    py_outline outline;
     uint8_t origins;
     py_number number;
-    py_number *numbers; /* of a flat list */
+    py_number *numbers;   /* of a flat list */
+    PyObject *meta_owner; /* the image's, which a plan points into even if the image gets another */
 } py_contents;
 
 typedef struct py_trace {
     PyObject_HEAD py_form *forms;
     py_contents *contents;
     int32_t count, capacity;
-    bool closed;    /* it takes no more steps */
-    bool has_lists; /* some of its images hold lists, which may be on the host */
+    bool closed;            /* it takes no more steps */
+    bool deferred;          /* a fused function is adding to it, and may yet change an array */
+    struct py_trace *outer; /* the deferred trace that began before it in this thread */
+    bool has_lists;         /* some of its images hold lists, which may be on the host */
     pxf_device *device;
     py_stream stream;
     /* Bytes: the text, a name for each STEP_RESULT, and perhaps a second text, in which the first
@@ -116,9 +134,18 @@ static inline bool pxf_py_traced_belongs(const py_traced *traced, const py_trace
     return (traced->trace == trace && !trace->closed) || pxf_py_refuse_stray();
 }
 
+/* ---- snapshots.c ---- */
+
+/* A trace is deferred between these two calls. */
+void pxf_py_open_trace(py_trace *trace);
+void pxf_py_close_trace(py_trace *trace);
+/* The image, or a copy if it could change before the trace runs. */
+py_image *pxf_py_snapshot(const py_trace *trace, py_image *image);
+
 /* ---- sketch.c ---- */
 
 bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out);
+bool pxf_py_trace_alpha(py_trace *trace, int32_t step, pxf_alpha *out);
 void pxf_py_return_sketch(py_trace *trace);
 
 /* ---- plans.c ---- */
@@ -177,6 +204,16 @@ bool pxf_py_reserve_steps(py_plan *plan, size_t count);
 pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents);
 void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents);
 
+/* ---- shapes.c ---- */
+
+py_outline pxf_py_outline_of(const py_image *image);
+/* Turns what the operands of a call have between them into the outline of its result. */
+void pxf_py_finish_outline(const py_form *form, py_outline *outline);
+/* The engine applies a list of numbers to channels, and NumPy to the last axis. Where that axis is
+ * the columns, this gives a step with NumPy's result; otherwise the call's own step. */
+int32_t pxf_py_broadcast_columns(py_trace *trace, int32_t step);
+unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result);
+
 /* ---- run.c ---- */
 
 /* The keywords that every call takes. NULL and None both mean the default. */
@@ -204,6 +241,6 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options);
 /* ---- results.c ---- */
 
 /* Waits for a result that is not an image, and makes a Statistic or a Stats of it. */
-PyObject *pxf_py_read(const py_result *result, pxf_stream stream);
+PyObject *pxf_py_read(const py_result *result, bool batched, pxf_stream stream);
 
 #endif

@@ -50,12 +50,26 @@ static PyObject *get_shape(PyObject *self, void *name)
     const py_contents *contents = &trace->contents[traced->step];
     if (contents->origins & FROM_NO_ROWS)
         info.shape.height = 0;
-    return pxf_py_shape_attribute(info.shape, pxf_py_rank(info.shape, false, contents->batched),
-                                  false, name);
+    return pxf_py_shape_attribute(
+        info.shape, pxf_py_rank(info.shape, false, contents->outline.axes), false, name);
+}
+
+static PyObject *get_alpha(PyObject *self, void *Py_UNUSED(closure))
+{
+    py_traced *traced = (py_traced *)self;
+    if (!pxf_py_traced_belongs(traced, traced->trace))
+        return NULL;
+    pxf_alpha alpha = PXF_ALPHA_NONE;
+    if (traced->argument && pxf_py_is_image(traced->argument))
+        alpha = ((py_image *)traced->argument)->pixels.meta.alpha;
+    else if (!traced->argument && !pxf_py_trace_alpha(traced->trace, traced->step, &alpha))
+        return NULL;
+    return PyUnicode_FromString(pxf_alpha_name(alpha));
 }
 
 static PyGetSetDef attributes[] = {
     PY_SHAPE_ATTRIBUTES(get_shape),
+    {"alpha", get_alpha, NULL, "What its last channel is, as for an image.", NULL},
     {0},
 };
 

@@ -82,6 +82,12 @@ static pxf_status add_images(machine *m, const pxf_operation *operation, const p
     return PXF_OK;
 }
 
+/* No type or other choice has the name of a way to pool. */
+static bool pools_batch(const char *choice)
+{
+    return choice && (strcmp(choice, "batch") == 0 || strcmp(choice, "all") == 0);
+}
+
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
@@ -110,6 +116,12 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         } else if (items[i].text.start) {
             snprintf(texts[i], sizeof texts[i], "%.*s", PXF_SPAN_ARGUMENTS(items[i].text));
             arguments[i].text = texts[i];
+        }
+    }
+    for (int64_t i = 0; i < step->number; i++) {
+        if (pools_batch(arguments[i].text)) {
+            out->stacked = false;
+            out->uses = 0;
         }
     }
     out->value = pxf_call(m->pipeline, step->operation->name, arguments, (size_t)step->number);

@@ -1,12 +1,44 @@
 #include "run/summary.h"
 
 #include <assert.h>
+#include <stddef.h>
 
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "ops/statistic.h"
 
-static_assert(sizeof(pxf_records) == sizeof((pxf_channel_summary){0}.state), "state holds them");
+/* Programs store summaries, as Python's pickles do, so the words of `state` are a format: these
+ * fields of the plain Record and then of the magnified one, in this order. If a Record changes,
+ * write_state and read_state must convert to and from it. */
+#define AT(field) offsetof(Record, field)
+static const size_t stored_fields[] = {
+    AT(count), AT(nan), AT(inf),     AT(nonzero), AT(exact_sum), AT(exact_l1),
+    AT(sum),   AT(l1),  AT(squares), AT(pivot),   AT(offset),    AT(spread),
+    AT(min),   AT(max), AT(min_at),  AT(max_at),
+};
+enum { STORED_FIELDS = sizeof stored_fields / sizeof *stored_fields };
+static_assert(sizeof(uint64_t[2][STORED_FIELDS]) == sizeof((pxf_channel_summary){0}.state),
+              "state holds two Records");
+
+static void write_state(const pxf_records *records, uint64_t *state)
+{
+    for (int i = 0; i < STORED_FIELDS; i++) {
+        memcpy(&state[i], (const char *)&records->plain + stored_fields[i], sizeof *state);
+        memcpy(&state[STORED_FIELDS + i], (const char *)&records->magnified + stored_fields[i],
+               sizeof *state);
+    }
+}
+
+static pxf_records read_state(const uint64_t *state)
+{
+    pxf_records records = {0};
+    for (int i = 0; i < STORED_FIELDS; i++) {
+        memcpy((char *)&records.plain + stored_fields[i], &state[i], sizeof *state);
+        memcpy((char *)&records.magnified + stored_fields[i], &state[STORED_FIELDS + i],
+               sizeof *state);
+    }
+    return records;
+}
 
 pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
                                  int32_t channel)
@@ -47,7 +79,7 @@ void pxf_summarise(const pxf_records *records, pxf_type type, pxf_channel_summar
         .argmin = out->argmin,
         .argmax = out->argmax,
     };
-    memcpy(out->state, records, sizeof *records);
+    write_state(records, out->state);
     if (type == PXF_F64) {
         Figures magnified = record_figures(&records->magnified, pxf_summary_fields(type), false);
         out->std = better_root(out->std, magnified.std);
@@ -72,9 +104,7 @@ void pxf_summarise(const pxf_records *records, pxf_type type, pxf_channel_summar
 static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary *next,
                           pxf_type type, int64_t images_before)
 {
-    pxf_records sum, more;
-    memcpy(&sum, total->state, sizeof sum);
-    memcpy(&more, next->state, sizeof more);
+    pxf_records sum = read_state(total->state), more = read_state(next->state);
     const Record a = sum.plain, b = more.plain;
     uint32_t fields = pxf_summary_fields(type);
     if (b.count > 0 && (a.count == 0 || number_below(b.min, a.min, fields))) {

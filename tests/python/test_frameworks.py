@@ -144,11 +144,88 @@ def test_torch_surfaces_become_a_models_input(torch, device):
 
 
 def test_torch_receives_a_stack(torch, device):
-    prepare = pf.fuse(lambda frames: pf.stack([frame.letterbox(16, 16) for frame in frames]))
+    prepare = pf.fuse(lambda frames: pf.stack([part.letterbox(16, 16, 0) for part in frames]))
     frames = [A[: 48 - 4 * (i % 3), i:] for i in range(6)]
     batch = torch.zeros((6, 3, 16, 16), device=device)
     prepare([torch.tensor(frame, device=device) for frame in frames], out=batch, layout="chw")
     equal(batch.cpu(), prepare(frames, layout="chw"))
+
+
+@pytest.mark.parametrize("wrap", [lambda tensor: tensor, pf.asimage])
+@pytest.mark.parametrize("add", [pf.add, pf.fuse(lambda a, b: a + b)])
+def test_autograd_notices_a_write(torch, device, add, wrap):
+    weight = torch.ones((2, 2), device=device, requires_grad=True)
+    buffer = torch.full((2, 2), 2.0, device=device)
+    out, loss = wrap(buffer), (weight * buffer).sum()
+    add(buffer, 100)
+    loss.backward(retain_graph=True)
+    add(torch.zeros_like(buffer), 100, out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        assert float(add(buffer, 1, out=torch.empty_like(buffer)).max()) == 101
+
+
+def test_a_tensor_counts_as_it_was_when_it_was_used(torch, device):
+    buffer, boxes = torch.zeros((4, 8), device=device), torch.ones((1, 4), device=device)
+
+    def job(total):
+        for k in 1, 2, 3:
+            buffer[:] = boxes[0, 0] = k
+            total = pf.draw_rects(pf.add(total, buffer), boxes, 0)
+        return total
+
+    start = torch.zeros_like(buffer)
+    assert float(pf.fuse(job)(start).max()) == 6
+    equal(pf.fuse(job)(start), job(start))
+
+
+def test_an_image_keeps_the_memory_that_a_tensor_gives_up(torch, device):
+    tensor = torch.ones((300, 300), device=device)
+    image = pf.asimage(tensor)
+    tensor.data = torch.zeros(1, device=device)
+    others = [torch.full((300, 300), 7.0, device=device) for _ in range(4)]
+    equal(image, 1)
+    del others
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo does not know how to trace")
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda x: pf.mul(x, 2),
+        lambda x: pf.asimage(x) * 2,
+        lambda x: double(x),
+        lambda x: double(x, out=x.clone()),
+        lambda x: pf.mul(x, 2, out=x.clone()),
+        lambda x: pf.evaluate("a * 2", a=x),
+        lambda x: pf.fuse(lambda a: a + x)(x),
+        lambda x: x * float(pf.max(x * 0 + 2, pool="all")),
+    ],
+)
+def test_torch_compile(torch, device, step):
+    def model(x):
+        return torch.from_dlpack(step(x + 1)) - 1
+
+    torch.compiler.reset()
+    compiled = torch.compile(model, backend="aot_eager")
+    for array in A, A + 5, A[:7]:
+        equal(compiled(torch.tensor(array, device=device)).cpu(), (array + 1) * 2 - 1)
+
+
+@pytest.mark.parametrize("writeable", [True, False])
+def test_torch_never_takes_an_image_for_a_row_of_floats(torch, writeable):
+    array = np.ones((8, 8), np.uint8)
+    array.flags.writeable = writeable
+    try:
+        tensor = torch.asarray(pf.asimage(array))
+    except RuntimeError:
+        return
+    assert (tensor.shape, tensor.dtype) == ((8, 8), torch.uint8)
+
+
+def test_a_dtype_equals_that_of_torch(torch):
+    assert pf.f16 == torch.float16 and pf.f16 != torch.bfloat16
 
 
 def test_torch_mistakes(torch):

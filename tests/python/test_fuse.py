@@ -74,6 +74,41 @@ def test_an_expression_takes_each_calls_numbers():
         assert pf.evaluate("a.resize(w + 1, 2)", a=one, w=int(k)).shape == (2, k + 1, 3)
 
 
+def refill_array(buffer, k):
+    np.asarray(buffer)[:] = k
+
+
+def refill_by_out(buffer, k):
+    pf.fill(buffer, k, out=buffer)
+
+
+@pytest.mark.parametrize("refill", [refill_array, refill_by_out])
+@pytest.mark.parametrize("wrap", [np.asarray, pf.asimage, pf.flip_x])
+def test_an_array_counts_as_it_was_when_it_was_used(wrap, refill):
+    buffer = wrap(np.full((5, 7), 10, np.float32))
+
+    @pf.fuse
+    def job(total):
+        for k in 1, 2, 3:
+            total = total + buffer
+            refill(buffer, k)
+        return total
+
+    equal(job(A), WIDE + 13)
+
+
+def test_a_reused_array_of_boxes():
+    boxes = np.zeros((1, 4), np.int32)
+
+    def draw(frame):
+        for x in 0, 2, 4:
+            boxes[0] = x, 0, 1, 1
+            frame = pf.draw_rects(frame, boxes, 99)
+        return frame
+
+    equal(pf.fuse(draw)(A), draw(A))
+
+
 def test_a_bad_number_does_not_spoil_the_plan():
     equal(pf.fill(A, 1.0), 1)
     with pytest.raises(ValueError, match="fill"):

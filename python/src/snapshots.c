@@ -1,0 +1,103 @@
+/* A fused function runs when it returns, but must see each array as it was when it was used. So a
+ * trace copies an array that the function did not get as an argument, which the function could go
+ * on to change. An image whose memory only we can reach is copied later, and only if it is about to
+ * be written or shared. */
+#include "trace.h"
+
+/* The traces of this thread's fused functions, the innermost first. */
+static _Thread_local py_trace *open_traces;
+
+void pxf_py_open_trace(py_trace *trace)
+{
+    trace->deferred = true;
+    trace->outer = open_traces;
+    open_traces = trace;
+}
+
+/* With greenlets, traces do not end in the reverse of the order that they began in. */
+void pxf_py_close_trace(py_trace *trace)
+{
+    py_trace **link = &open_traces;
+    while (*link != trace)
+        link = &(*link)->outer;
+    *link = trace->outer;
+    trace->deferred = false;
+}
+
+static bool others_can_write(py_image *image)
+{
+    const py_image *base = pxf_py_base(image);
+    return !base->frozen && (base->owner || base->lent);
+}
+
+/* pxf_py_image_copy would build a pipeline each time, where a trace finds a cached one. */
+static py_image *copy_on_device(py_image *image)
+{
+    py_trace *trace = pxf_py_trace_new();
+    PyObject *results = NULL;
+    if (trace && pxf_py_trace_result(trace, pxf_py_trace_value(trace, (PyObject *)image)))
+        results = pxf_py_run(trace, &(py_options){0});
+    py_image *copy = results ? (py_image *)Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
+    Py_XDECREF(results);
+    Py_XDECREF((PyObject *)trace);
+    /* The function still runs on the stream of the array's library. */
+    if (copy)
+        copy->current_stream = Py_XNewRef(pxf_py_base(image)->current_stream);
+    return copy;
+}
+
+static py_image *take_snapshot(py_image *image)
+{
+    py_image *copy = image->pixels.device ? copy_on_device(image) : pxf_py_image_copy(image, NULL);
+    if (copy)
+        copy->frozen = true;
+    return copy;
+}
+
+/* Of two snapshots on the host, which have no gaps. */
+static bool are_equal(const py_image *a, const py_image *b)
+{
+    pxf_shape shape = pxf_image_shape(&a->pixels), other = pxf_image_shape(&b->pixels);
+    const pxf_meta *x = &a->pixels.meta, *y = &b->pixels.meta;
+    return memcmp(&shape, &other, sizeof shape) == 0 && a->rank == b->rank && a->chw == b->chw &&
+           a->meta_owner == b->meta_owner && x->alpha == y->alpha && x->white == y->white &&
+           !x->has_nodata && !y->has_nodata && x->pixel_aspect == y->pixel_aspect &&
+           memcmp(pxf_image_at(&a->pixels, 0, 0, 0, 0), pxf_image_at(&b->pixels, 0, 0, 0, 0),
+                  pxf_py_size_of(shape)) == 0;
+}
+
+py_image *pxf_py_snapshot(const py_trace *trace, py_image *image)
+{
+    if (!trace->deferred || image->pixels.height == 0 || !others_can_write(image))
+        return (py_image *)Py_NewRef((PyObject *)image);
+    py_image *copy = take_snapshot(image);
+    /* A background that is taken from each of many frames is then kept only once. */
+    for (int32_t i = trace->count; copy && !copy->pixels.device && i-- > 0;) {
+        py_image *earlier = trace->contents[i].image;
+        if (earlier && earlier->frozen && !earlier->owner && !earlier->pixels.device &&
+            are_equal(earlier, copy)) {
+            Py_DECREF(copy);
+            return (py_image *)Py_NewRef((PyObject *)earlier);
+        }
+    }
+    return copy;
+}
+
+bool pxf_py_keep_traced_samples(py_image *image)
+{
+    if (others_can_write(image))
+        return true;
+    for (py_trace *trace = open_traces; trace; trace = trace->outer) {
+        for (int32_t i = 0; i < trace->count; i++) {
+            py_image *seen = trace->contents[i].image;
+            if (!seen || pxf_py_base(seen) != pxf_py_base(image))
+                continue;
+            py_image *copy = take_snapshot(seen);
+            if (!copy)
+                return false;
+            trace->contents[i].image = copy;
+            Py_DECREF(seen);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,119 @@
+"""Axes, shapes and dtypes, where a user of NumPy expects them to be NumPy's."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+TYPES = "bool uint8 int8 uint16 int16 uint32 int32 int64 float16 float32 float64"
+FRAME = np.arange(4 * 5 * 3, dtype=np.float32).reshape(4, 5, 3)
+
+
+def same(result, expected):
+    np.testing.assert_array_equal(np.asarray(result), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: x.mean(0),
+        lambda x: x.sum(2),
+        lambda x: x.argmax(-1),
+        lambda x: pf.max(x, (0, 1)),
+        lambda x: x.quantile(0.5, 0),
+        lambda x: x.histogram(4, 0, 60, 1),
+        lambda x: x.decimate(2, x > 0),
+    ],
+)
+def test_an_axis_is_not_taken_for_a_mask(call):
+    for function in call, pf.fuse(call):
+        with pytest.raises(TypeError, match="`mask` goes by name"):
+            function(pf.asimage(FRAME))
+
+
+def test_signatures_show_that_a_mask_goes_by_name():
+    for name, *_ in pf._core.operation_table():
+        mask = inspect.signature(getattr(pf, name)).parameters.get("mask")
+        assert mask is None or mask.kind is mask.KEYWORD_ONLY
+
+
+@pytest.mark.parametrize("name", TYPES.split())
+def test_numpy_understands_a_dtype(name):
+    array = FRAME.astype(name)
+    dtype = pf.asimage(array).dtype
+    assert FRAME.astype(dtype).dtype == np.dtype(dtype) == array.dtype
+    assert dtype == array.dtype and array.dtype == dtype and dtype == array.dtype.type
+    assert pf.cast(FRAME, dtype).dtype is pickle.loads(pickle.dumps(dtype)) is dtype
+    assert pf.fuse(lambda a: (a.dtype, a.flip_x().dtype))(array) == (dtype, dtype)
+    assert np.dtype(pf.stats(array).dtype) == array.dtype
+    assert np.dtype(pf.count(array).dtype) == np.int64
+
+
+def test_a_dtype_still_equals_its_name():
+    assert (np.dtype(pf.f16), np.dtype(pf.u8), np.dtype(pf.i8)) == ("float16", "uint8", "int8")
+    assert (pf.u8, str(pf.u8), f"{pf.u8:>3}", {"u8": 1}[pf.u8]) == ("u8", "u8", " u8", 1)
+    for other in "i8", pf.i8, np.uint64, np.dtype("u8"), None, 8:
+        assert pf.u8 != other
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (1, 4), (4, 4), (3, 1), (3, 4, 4), (3, 4, 1), (5, 1, 4)])
+@pytest.mark.parametrize("numbers", [(1, 2, 1, 2), np.array([1, 2, 1, 2], "f4")])
+def test_numbers_go_along_the_last_axis(shape, numbers):
+    def shift(found):
+        return (found - numbers) / 2 * numbers
+
+    found = np.arange(np.prod(shape), dtype="f4").reshape(shape)
+    expected = shift(found).astype("f4")
+    same(shift(pf.asimage(found)), expected)
+    same(pf.fuse(shift)(found), expected)
+    assert pf.fuse(lambda a: shift(a).shape)(found) == expected.shape
+
+
+def test_other_ways_for_numbers_to_meet_columns():
+    rows = np.arange(18, dtype="f4").reshape(3, 6)
+    points = rows[:, :2]
+    same(pf.clamp(points, (3, 0), (9, 8)), points.clip((3, 0), (9, 8)).astype("f4"))
+    same(pf.gt(points, (6, 0)), points > (6, 0))
+    same(pf.fuse(lambda a: a.crop(0, 0, 2, 3) * (1, 2))(rows), points * np.float32([1, 2]))
+    same(pf.sub(rows[:, :3], pf.min(FRAME)), rows[:, :3] - FRAME.min((0, 1)))
+    assert pf.merge(points, points).shape == (3, 2, 2)
+    assert pf.mul(rows[:, :3], (1, 2)).shape == (3, 3, 2)  # which NumPy would refuse
+
+
+def test_an_axis_of_one_channel_stays():
+    one = FRAME[..., :1]
+    for result in pf.mul(one, 2), pf.fuse(lambda a: a + a)(one), pf.evaluate("a * 2", a=one):
+        same(result, one * 2)
+
+    def weigh(colour, weight):
+        return (colour * weight).gray()
+
+    assert weigh(pf.asimage(FRAME), one).shape == pf.fuse(weigh)(FRAME, one).shape == (4, 5)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_statistics_keep_the_axis_of_a_batch(count):
+    boxes = [[0, 0, 2, 2]] * count
+    crops = pf.crop_resize(FRAME, boxes, 2, 2)
+    for mean in (
+        crops.mean(),
+        crops.stats().mean,
+        crops.mean() * 2,
+        pf.mean(np.asarray(crops)),
+        pf.fuse(lambda a: a.crop_resize(boxes, 2, 2).mean())(FRAME),
+        pf.evaluate("a.crop_resize(b, 2, 2).mean()", a=FRAME, b=boxes),
+        pickle.loads(pickle.dumps(crops.mean())),
+        pickle.loads(pickle.dumps(crops.stats())).mean,
+    ):
+        assert mean.shape == np.shape(mean.tolist()) == (count, 3)
+    assert crops.argmax().shape == (count, 3, 2)
+    assert crops.mean(pool="channels").shape == (count, 1)
+    for pooled in (
+        crops.mean(pool="batch"),
+        crops.stats().merge().mean,
+        pf.evaluate('a.mean(pool="batch")', a=crops),
+    ):
+        assert pooled.shape == (3,)
+    assert (pf.asimage(FRAME) - crops.mean(pool="all")).shape == FRAME.shape
