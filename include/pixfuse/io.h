@@ -90,6 +90,7 @@ typedef struct pxf_part {
     pxf_window data_window, display_window; /* outside EXR, both are the whole image */
     bool deep;                              /* a deep EXR part, which cannot be read */
     size_t level_count;                     /* 1, but in an EXR with mip or rip levels */
+    int rank;                               /* of an NPY's array, from 1 to 4; otherwise 0 */
     pxf_meta meta;                          /* of what pxf_load gives by default */
 
     /* What the file declares, and loading applies unless it is raw. */
@@ -148,6 +149,7 @@ typedef struct pxf_save_params {
     pxf_format format; /* overrides the extension; pxf_save_memory needs it */
     pxf_stream stream; /* on which a device's image is ready */
     int quality;       /* JPEG, 1 to 100; 0 is 95 */
+    int rank;          /* NPY: at least this many axes; 3 is (H, W, C), and 4 is (N, H, W, C) */
     bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
     bool raw;          /* the samples were loaded raw: a replaced file keeps its orientation */
 

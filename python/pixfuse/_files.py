@@ -12,11 +12,11 @@ from ._core import Image
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
-def _names(channels: Sequence[str] | None) -> list[str]:
+def _names(channels: Sequence[str] | None) -> list[bytes]:
     names = channels.split(",") if isinstance(channels, str) else list(channels or ())
     if len(names) > 4:
         raise ValueError(f"`channels` has {len(names)} names, and an image has at most 4")
-    return names
+    return [name.encode(errors="surrogateescape") for name in names]
 
 
 def _specific(error: OSError) -> OSError:
@@ -34,7 +34,6 @@ class Loaded(NamedTuple):
     image: Image
     parts: int
     channels: int  # of the image's part
-    more_images: bool
 
 
 class Reader:
@@ -46,23 +45,25 @@ class Reader:
         part: str | int | None,
         layout: Literal["hwc", "nhw"],
         max_bytes: int | None,
+        level: int = 0,
+        raw: bool = False,
     ) -> None:
+        if not 0 <= level < 2**31:
+            raise ValueError(f"`level` is {level}; the largest is 0, and smaller ones follow")
         if layout not in ("hwc", "nhw"):
             raise ValueError(f'`layout` is {layout!r}; use "hwc" or "nhw"')
         if max_bytes is not None and not 0 < max_bytes < 2**64:
             raise ValueError(f"`max_bytes` is {max_bytes}; it must be positive, and fit in 64 bits")
         self.names = _names(channels)
         self.part = None if part is None else str(part)
+        self.level, self.raw = level, raw
         self.nhw = layout == "nhw"
         self.max_bytes = max_bytes or 0
 
     def read(self, path: Path) -> Loaded:
+        choices = self.part, self.level, self.raw, self.nhw, self.max_bytes, *self.names
         try:
-            return Loaded(
-                *_core.read_file(
-                    os.fsencode(path), self.part, self.nhw, self.max_bytes, *self.names
-                )
-            )
+            return Loaded(*_core.read_file(os.fsencode(path), *choices))
         except OSError as error:
             raise _specific(error) from None
 
@@ -73,29 +74,42 @@ def load(
     *,
     channels: Sequence[str] | None = None,
     part: str | int | None = None,
+    level: int = 0,
+    raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
 ) -> Image:
-    """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM or NPY file, with its samples as stored.
+    """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM or NPY file. Its pages make a batch.
 
-    `device` defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` and `part` pick by name.
-    layout="nhw" reads an NPY of three dimensions as a batch. A file that would decode to more than
-    `max_bytes`, 16 GiB by default, is refused.
+    `device` defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` picks channels or a layer by
+    name, `part` picks a part or a page, and `level` a mip level. raw=True gives the stored samples:
+    no palette, inversion, turning or nodata. layout="nhw" reads an NPY of three dimensions as a
+    batch. A file that would decode to more than `max_bytes`, 16 GiB by default, is refused.
     """
-    image = Reader(channels, part, layout, max_bytes).read(path).image
+    image = Reader(channels, part, layout, max_bytes, level, raw).read(path).image
     return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")
 
 
 def save(
-    path: Path, image: Any, *, quality: int = 95, channels: Sequence[str] | None = None
+    path: Path,
+    image: Any,
+    *,
+    quality: int = 95,
+    channels: Sequence[str] | None = None,
+    strip: bool = False,
+    raw: bool = False,
 ) -> None:
     """Writes an image or an array, whole or not at all, in the format of the path's extension.
 
-    `quality` is for JPEG, and `channels` names those of an EXR.
+    `quality` is for JPEG, and `channels` names those of an EXR. A file that is replaced keeps
+    its metadata, and is left alone if more of it would be lost; strip=True replaces it outright.
+    raw=True says that the image was loaded raw, so the replaced file keeps its orientation.
     """
     if isinstance(path, Image):
         raise TypeError("the path comes first: pf.save(path, image)")
     try:
-        _core.write_file(os.fsencode(path), asimage(image).to("cpu"), quality, *_names(channels))
+        _core.write_file(
+            os.fsencode(path), asimage(image).to("cpu"), quality, strip, raw, *_names(channels)
+        )
     except OSError as error:
         raise _specific(error) from None

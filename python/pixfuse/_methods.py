@@ -1,5 +1,6 @@
 """The methods of the extension's types that need no speed."""
 
+import functools
 from typing import Any, NoReturn
 
 from . import _core, _meta
@@ -25,17 +26,24 @@ def _to_numpy(image: Image, dtype: Any = None, copy: bool | None = None) -> Any:
 
 
 def _picture(image: Image) -> bytes | None:
-    """For Jupyter, by the viewer's rules: one channel is stretched, and holes are magenta."""
+    """For Jupyter, by the viewer's rules: grey with no white is stretched; holes are magenta."""
+    holes = None
+    if image.dtype in FLOATS:
+        holes = functools.reduce(
+            _core.bit_or, (~image.channels(c).isfinite() for c in range(image.num_channels))
+        )
     if (scale := _PICTURE_SIZE / max(image.width, image.height)) < 1:
-        size = (max(round(side * scale), 1) for side in (image.width, image.height))
-        image = image.resize(next(size), next(size), method="nearest")
-    if image.num_channels == 1 and image.dtype not in ("u8", "bool"):
+        width, height = (max(round(side * scale), 1) for side in (image.width, image.height))
+        image = image.resize(width, height, method="nearest")
+        if holes is not None:  # a pixel that covers even one is marked
+            holes = holes.cast("f32").resize(width, height, method="area") > 0
+    if image.num_channels == 1 and image.dtype not in ("u8", "bool") and image.white is None:
         figures = image.stats(pool="all")
         lowest, highest = float(figures.min), float(figures.max)
         image = (image.cast("f64") - lowest) / (highest - lowest if highest > lowest else 1.0)
     picture = image.convert("u8")
-    if image.dtype in FLOATS:
-        picture = _core.where(image.gray().isfinite(), picture.rgba(), (255, 0, 255, 255))
+    if holes is not None:
+        picture = _core.where(holes, (255, 0, 255, 255), picture.rgba())
     return _core.encode_png(picture.to("cpu"))
 
 

@@ -133,7 +133,9 @@ class _Field:
         if self.keeps_type and stats.dtype not in FLOATS:
             dtype = stats.dtype
         data = array.array(code, numbers).tobytes()
-        return Statistic(data, code, dtype, len(images), stats.num_channels, entries, stats._batched)
+        return Statistic(
+            data, code, dtype, len(images), stats.num_channels, entries, stats._batched
+        )
 
 
 class Stats:

@@ -32,6 +32,7 @@ class _Params(ctypes.Structure):
         ("height", c_int32),
         ("caption", c_char_p),
         ("stream", c_void_p),
+        ("linear", ctypes.c_bool),
     )
 
 
@@ -64,10 +65,12 @@ def show(
     *,
     range: Sequence[float] = (0, 0),
     intrinsics: Sequence[float] = (0, 0, 0, 0),
+    linear: bool = False,
 ) -> None:
     """Opens the named window or updates it. It responds during `wait`.
 
     `range` is the values of black and white, and `intrinsics` is (fx, fy, cx, cy) for a surface.
+    linear=True puts linear light, such as an EXR's, through the sRGB curve.
     """
     if not isinstance(name, str):
         raise TypeError("the window's name comes first: pf.show(name, image)")
@@ -77,7 +80,9 @@ def show(
         raise ValueError("`range` is (lo, hi), and `intrinsics` is (fx, fy, cx, cy)")
     image = asimage(image)
     pixels, stream = image._describe()
-    params = _Params(_MODES.index(mode), tuple(range), tuple(intrinsics), stream=stream)
+    params = _Params(
+        _MODES.index(mode), tuple(range), tuple(intrinsics), stream=stream, linear=linear
+    )
     _core.check_status(_viewer().pxf_show_with(name.encode(), pixels, ctypes.byref(params)))
     _names.add(name.encode())
 

@@ -5,8 +5,15 @@
 
 typedef struct contents {
     size_t parts, channels; /* the channels of the part that was read */
-    bool more_images;
+    unsigned axes;          /* which an NPY has, whatever their length */
 } contents;
+
+static unsigned axes_of(const pxf_part *part, bool nhw)
+{
+    if (part->rank == 3)
+        return nhw ? BATCH_AXIS : CHANNEL_AXIS;
+    return part->rank == 4 ? BATCH_AXIS : 0;
+}
 
 static pxf_status load(const char *path, const pxf_load_params *params, pxf_image *out,
                        contents *all)
@@ -20,7 +27,8 @@ static pxf_status load(const char *path, const pxf_load_params *params, pxf_imag
         status = pxf_file_read(file, params, out);
     if (status == PXF_OK) {
         const pxf_file_info *info = pxf_file_describe(file);
-        *all = (contents){info->part_count, info->parts[part].channel_count, info->has_more_images};
+        *all = (contents){info->part_count, info->parts[part].channel_count,
+                          axes_of(&info->parts[part], params->nhw)};
     }
     pxf_file_close(&file);
     return status;
@@ -31,14 +39,16 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
 {
     const char *path, *names[PXF_MAX_CHANNELS] = {0};
     pxf_load_params params = {0};
-    int nhw;
-    unsigned long long max_bytes;
-    if (!PyArg_ParseTuple(args, "yzpK|ssss:load", &path, &params.part, &nhw, &max_bytes, &names[0],
-                          &names[1], &names[2], &names[3]))
+    int nhw, raw;
+    unsigned long long level, max_bytes;
+    if (!PyArg_ParseTuple(args, "yzKppK|yyyy:load", &path, &params.part, &level, &raw, &nhw,
+                          &max_bytes, &names[0], &names[1], &names[2], &names[3]))
         return NULL;
     while (params.name_count < PXF_MAX_CHANNELS && names[params.name_count])
         params.name_count++;
     params.names = params.name_count ? names : NULL;
+    params.level = level;
+    params.raw = raw;
     params.nhw = nhw;
     params.max_bytes = max_bytes;
     pxf_image pixels = {0};
@@ -47,8 +57,8 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     PY_UNLOCKED(status = load(path, &params, &pixels, &all));
     if (!pxf_py_check(status))
         return NULL;
-    return Py_BuildValue("(NnnN)", pxf_py_image_adopt(pixels, 0), (Py_ssize_t)all.parts,
-                         (Py_ssize_t)all.channels, PyBool_FromLong(all.more_images));
+    return Py_BuildValue("(Nnn)", pxf_py_image_adopt(pixels, all.axes), (Py_ssize_t)all.parts,
+                         (Py_ssize_t)all.channels);
 }
 
 PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)
@@ -56,10 +66,14 @@ PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)
     const char *path;
     py_image *image;
     pxf_save_params params = {0};
-    if (!PyArg_ParseTuple(args, "yO!i|ssss:save", &path, pxf_py_types.image, &image,
-                          &params.quality, &params.names[0], &params.names[1], &params.names[2],
-                          &params.names[3]))
+    int strip, raw;
+    if (!PyArg_ParseTuple(args, "yO!ipp|yyyy:save", &path, pxf_py_types.image, &image,
+                          &params.quality, &strip, &raw, &params.names[0], &params.names[1],
+                          &params.names[2], &params.names[3]))
         return NULL;
+    params.strip = strip;
+    params.raw = raw;
+    params.rank = image->chw && image->rank == 3 ? 0 : image->rank;
     pxf_status status;
     PY_UNLOCKED(status = pxf_save(path, &image->pixels, &params));
     return pxf_py_check(status) ? Py_NewRef(Py_None) : NULL;

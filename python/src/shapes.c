@@ -114,29 +114,21 @@ int32_t pxf_py_broadcast_columns(py_trace *trace, int32_t step)
 
 /* ---- Results ---- */
 
-static bool may_pick_channels(const char *expression)
-{
-    const pxf_operation *row;
-    for (size_t i = 0; (row = pxf_operation_at(i)); i++)
-        if (picks_channels(row) && strstr(expression, row->name))
-            return true;
-    return false;
-}
-
-/* An expression tells only which of its names a result is computed from. */
+/* An expression tells which of its names a result has its batch and its channels from. */
 unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result)
 {
-    if (!result->parsed)
+    const pxf_result *parsed = result->parsed;
+    if (!parsed)
         return trace->contents[result->step].outline.axes;
-    unsigned axes = result->parsed->stacked ? BATCH_AXIS : 0;
+    unsigned axes = parsed->stacked ? BATCH_AXIS : 0;
     size_t name = 0;
     for (int32_t i = 0; i < trace->count; i++) {
-        if (trace->forms[i].kind == STEP_RESULT && (result->parsed->uses & PXF_NAME_BIT(name))) {
-            axes |= trace->contents[trace->forms[i].words[RESULT_STEP]].outline.axes;
-        }
-        name += trace->forms[i].kind == STEP_RESULT;
+        if (trace->forms[i].kind != STEP_RESULT)
+            continue;
+        unsigned own = trace->contents[trace->forms[i].words[RESULT_STEP]].outline.axes;
+        if (parsed->uses & PXF_NAME_BIT(name))
+            axes |= own & (parsed->channels_from & PXF_NAME_BIT(name) ? own : BATCH_AXIS);
+        name++;
     }
-    if ((axes & CHANNEL_AXIS) && may_pick_channels(PyBytes_AsString(trace->expression)))
-        axes &= BATCH_AXIS;
     return axes;
 }

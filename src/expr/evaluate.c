@@ -88,6 +88,11 @@ static bool pools_batch(const char *choice)
     return choice && (strcmp(choice, "batch") == 0 || strcmp(choice, "all") == 0);
 }
 
+static bool replaces_channels(const pxf_operation *operation)
+{
+    return strcmp(operation->group, pxf_operation_find("gray")->group) == 0;
+}
+
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
@@ -109,6 +114,7 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
     for (int64_t i = 0; i < step->number; i++) {
         out->stacked |= items[i].stacked;
         out->uses |= items[i].uses;
+        out->channels_from |= replaces_channels(step->operation) ? 0 : items[i].channels_from;
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
             PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, real));
@@ -121,7 +127,7 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
     for (int64_t i = 0; i < step->number; i++) {
         if (pools_batch(arguments[i].text)) {
             out->stacked = false;
-            out->uses = 0;
+            out->uses = out->channels_from = 0;
         }
     }
     out->value = pxf_call(m->pipeline, step->operation->name, arguments, (size_t)step->number);
@@ -225,7 +231,8 @@ static pxf_status export(const char *text, const pxf_item *item, pxf_result *out
                         .start = (size_t)(item->span.start - text),
                         .length = item->span.length,
                         .stacked = item->stacked,
-                        .uses = item->uses};
+                        .uses = item->uses,
+                        .channels_from = item->channels_from};
     if (item->value.pipeline)
         return PXF_OK;
     if (!item->sequence)
@@ -246,7 +253,8 @@ static pxf_status run(machine *m, const pxf_program *program, const pxf_named_va
     for (size_t i = 0; i < count; i++) {
         if (names[i].value.pipeline != m->pipeline)
             return PXF_REFUSE("the value named '%s' is not from this pipeline", names[i].name);
-        m->variables[i] = (pxf_item){names[i].value, .uses = PXF_NAME_BIT(i)};
+        m->variables[i] =
+            (pxf_item){names[i].value, .uses = PXF_NAME_BIT(i), .channels_from = PXF_NAME_BIT(i)};
     }
     for (size_t i = 0; i < program->count; i++)
         PXF_TRY(execute(m, &program->instructions[i]));

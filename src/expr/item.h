@@ -14,8 +14,8 @@ typedef struct pxf_item {
     pxf_sequence *sequence;
     const char *keyword;
     pxf_span span;
-    bool stacked; /* these two as in pxf_result */
-    uint64_t uses;
+    bool stacked; /* these three as in pxf_result */
+    uint64_t uses, channels_from;
 } pxf_item;
 
 struct pxf_sequence {

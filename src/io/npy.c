@@ -188,7 +188,7 @@ static pxf_status open_npy(pxf_file *file)
                                      pxf_source_require(&file->source, head.end, 0) == PXF_OK;
         if (status != PXF_OK)
             return file->info.has_more_images ? PXF_OK : status;
-        PXF_TRY(pxf_add_part(file, (pxf_part){0}, stored));
+        PXF_TRY(pxf_add_part(file, (pxf_part){.rank = head.rank}, stored));
         PXF_TRY(pxf_require_samples(file, head.end, pxf_shape_bytes(stored.shape)));
         stored.offset = head.end + pxf_shape_bytes(stored.shape);
         PXF_TRY(check_end(&file->source, stored.offset, &more));
@@ -216,11 +216,12 @@ static pxf_status read_npy(pxf_file *file, const pxf_stored *stored, pxf_image *
 static pxf_status write_npy(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
                             pxf_file *old)
 {
-    (void)params, (void)old;
+    (void)old;
+    bool batched = image->batch > 1 || params->rank >= 4;
     char batch[16] = "", channels[16] = "";
-    if (image->batch > 1)
+    if (batched)
         snprintf(batch, sizeof batch, "%d, ", image->batch);
-    if (image->batch > 1 || image->channels > 1)
+    if (batched || image->channels > 1 || params->rank == 3)
         snprintf(channels, sizeof channels, ", %d", image->channels);
 
     /* The longest dictionary fits in 128 bytes, which keeps the samples aligned to 64. */

@@ -117,3 +117,17 @@ def test_statistics_keep_the_axis_of_a_batch(count):
     ):
         assert pooled.shape == (3,)
     assert (pf.asimage(FRAME) - crops.mean(pool="all")).shape == FRAME.shape
+
+
+@pytest.mark.parametrize("shape", [(4, 5), (4, 5, 1), (4, 5, 3), (1, 4, 5, 1), (1, 4, 5, 3)])
+def test_an_npy_has_the_axes_of_its_array(shape):
+    array = np.ones(shape, "f4")
+    pf.save("a.npy", array)
+    same(np.load("a.npy"), array)
+    same(pf.load("a.npy"), array)
+    same(pickle.loads(pickle.dumps(pf.cast(array, "f16"))), array.astype("f2"))
+
+
+def test_an_npy_of_one_grey_image_is_a_batch_if_it_is_read_as_one():
+    np.save("a.npy", np.ones((1, 4, 5)))
+    assert pf.load("a.npy", layout="nhw").shape == (1, 4, 5, 1)

@@ -1,0 +1,176 @@
+"""What samples mean goes with an image from `load`, through every call, to `save`."""
+
+import copy
+import gc
+import io
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+equal = np.testing.assert_array_equal
+HALO = np.array([[[255, 0, 0, 255], [0, 255, 0, 0]]], np.uint8)
+NORMALS = ("N.x", "N.y", "N.z", "Z")
+ONES = np.ones((4, 6, 4), np.float32)
+
+
+@pytest.fixture(params=["cpu", "cuda", "opencl"])
+def device(request):
+    found = next(device for device in pf.devices() if device.name.startswith(request.param))
+    if not found.usable:
+        pytest.skip(found.reason)
+    return found.name
+
+
+def named(*names):
+    try:
+        pf.save("named.exr", ONES[..., : len(names)], channels=names, strip=True)
+    except (OSError, ValueError) as error:
+        if "build" not in str(error):
+            raise
+        pytest.skip(str(error))
+    return pf.load("named.exr", channels=names)
+
+
+def shrink(image):
+    return image.resize(1, 1, "area")
+
+
+def test_colour_is_weighed_only_by_what_is_said_to_be_alpha(device):
+    plain = pf.asimage(HALO).to(device)
+    kinds = {kind: pf.asimage(plain, alpha=kind) for kind in ("straight", "premultiplied", "none")}
+    assert plain.alpha == "none"
+    for _ in range(2):  # with plans that are new, and then with cached ones
+        for kind, image in kinds.items():
+            expected = (255, 0, 0, 128) if kind == "straight" else (128, 128, 0, 128)
+            for small in (
+                shrink(image),
+                pf.fuse(shrink)(image),
+                pf.evaluate('a.resize(1, 1, "area")', a=image),
+            ):
+                assert small.alpha == kind
+                equal(small, [[expected]])
+
+
+def test_saying_what_alpha_is_shares_the_memory(device):
+    image = pf.asimage(HALO).copy().to(device)
+    view = pf.asimage(image, alpha="straight")
+    pf.fill(image, 7, out=image)
+    del image
+    equal(view, 7)
+    assert np.shares_memory(pf.asimage(HALO, alpha="straight"), HALO)
+    with pytest.raises(ValueError, match="2 or 4 channels"):
+        pf.asimage(HALO[..., :3], alpha="straight")
+    with pytest.raises(ValueError, match="premultiplied"):
+        pf.asimage(HALO, alpha="yes")
+
+
+def test_alpha_inside_a_fused_function():
+    @pf.fuse
+    def job(array):
+        image = pf.asimage(array, alpha="straight")
+        return shrink(image), [value.alpha for value in (array, image, image.flip_x(), image.rgb())]
+
+    small, kinds = job(HALO)
+    equal(small, [[(255, 0, 0, 128)]])
+    assert kinds == ["none", "straight", "straight", "none"]
+    with pytest.raises(TypeError, match="argument"):
+        pf.fuse(lambda a: pf.asimage(a.flip_x(), alpha="straight"))(HALO)
+
+
+def test_names_go_wherever_the_channels_do(device):
+    image = named(*NORMALS).to(device)
+    out = pf.asimage(ONES).copy().to(device)
+    results = [
+        image.resize(8, 8),
+        pf.fuse(lambda a: a.flip_x() * 2)(image),
+        pf.fuse(lambda a: a + image)(out),
+        pf.evaluate("a + 1", a=image),
+        image.flip_y(out=out),
+        image.flip_y(out=image),
+        image.copy(),
+        image.to("cpu"),
+        copy.deepcopy(image),
+        pickle.loads(pickle.dumps(image)),
+    ]
+    image = None
+    for number in range(40):  # until nothing but the results keeps those names
+        named(f"other{number}")
+    gc.collect()
+    assert {result.names for result in results} == {NORMALS}
+    assert results[0].channels(3).names == ("Z",)
+    pf.save("small.exr", results[0])
+    assert pf.load("small.exr", channels=NORMALS).names == NORMALS
+
+
+def test_an_out_image_forgets_what_it_held():
+    out = named(*NORMALS)
+    pf.flip_x(pf.asimage(ONES, alpha="straight"), out=out)
+    assert (out.alpha, out.names) == ("straight", ("R", "G", "B", "A"))
+
+
+def test_equal_meta_shares_a_plan_and_other_meta_is_not_mistaken_for_it():
+    job = pf.fuse(lambda a: (a * 2).flip_x())
+    first = job(named("U", "V"))
+    before = pf._core.plan_counts()[1]
+    assert job(job(named("U", "V"))).names == first.names == ("U", "V")
+    assert pf._core.plan_counts()[1] == before
+    assert job(named("S", "T")).names == ("S", "T")
+    assert job(ONES[..., :2]).names == ("Y", "A")
+
+
+def test_a_profile_and_a_white_level_pickle():
+    pillow = pytest.importorskip("PIL.Image")
+    colours = pytest.importorskip("PIL.ImageCms")
+    profile = colours.ImageCmsProfile(colours.createProfile("sRGB")).tobytes()
+    pillow.new("RGB", (2, 2)).save("a.png", icc_profile=profile)
+    assert pickle.loads(pickle.dumps(pf.load("a.png").flip_x())).profile == profile
+    Path("ten.pgm").write_bytes(b"P5 1 1 1023\n\x03\xff")
+    ten = pickle.loads(pickle.dumps(pf.load("ten.pgm")))
+    assert (ten.white, ten.nodata, ten.pixel_aspect, ten.chromaticities) == (1023, None, 1, None)
+    equal(ten.convert("f32"), 1)
+
+
+def test_loading_raw_samples_pages_and_layers():
+    tifffile = pytest.importorskip("tifffile")
+    heights = np.array([[100, -32768, 200]], np.int16)
+    tifffile.imwrite("dem.tif", heights, extratags=[(42113, "s", 0, "-32768")])
+    assert float(pf.load("dem.tif").mean()) == 150
+    equal(np.asarray(pf.load("dem.tif", raw=True)), heights, strict=True)
+
+    pages = np.arange(2 * 4 * 5, dtype=np.float32).reshape(2, 4, 5)
+    tifffile.imwrite("pages.tif", pages, photometric="minisblack")
+    equal(pf.load("pages.tif"), pages[..., None])
+    equal(pf.load("pages.tif", part=1), pages[1])
+
+    named("Beauty.R", "Beauty.G", "Beauty.B", "AO.Y")
+    assert pf.load("named.exr", channels="AO").num_channels == 1
+    assert pf.load("named.exr", channels="Beauty").num_channels == 3
+
+
+def test_saving_over_a_file_loses_nothing_unless_it_is_stripped():
+    tifffile = pytest.importorskip("tifffile")
+    tifffile.imwrite("pages.tif", np.ones((2, 4, 5), np.uint8), photometric="minisblack")
+    first = pf.load("pages.tif", part=0)
+    with pytest.raises(ValueError, match="strip"):
+        pf.save("pages.tif", first)
+    pf.save("pages.tif", first, strip=True)
+    assert pf.load("pages.tif").shape == (4, 5)
+
+
+def test_jupyter_shows_what_samples_mean_and_every_hole():
+    pillow = pytest.importorskip("PIL.Image")
+
+    def picture(image):
+        return np.asarray(pillow.open(io.BytesIO(image._repr_png_())).convert("RGBA"))
+
+    half = pf.asimage(np.full((1, 1, 4), 128, np.uint8), alpha="premultiplied")
+    equal(picture(half), [[(255, 255, 255, 128)]])
+    Path("ten.pgm").write_bytes(b"P5 1 1 1023\n\x03\xff")
+    equal(picture(pf.load("ten.pgm")), 255)
+    for channels in 1, 4:
+        wide = np.zeros((4, 4096, channels), np.float32)
+        wide[0, 0, -1] = np.nan
+        assert (picture(pf.asimage(wide)) == (255, 0, 255, 255)).all(-1).sum() == 1
