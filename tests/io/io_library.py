@@ -140,7 +140,7 @@ def to_facts(meta, channels):
         "alpha": ALPHAS[meta.alpha],
         "white": meta.white,
         "pixel_aspect": meta.pixel_aspect,
-        "names": meta.names and [name.decode() for name in meta.names[:channels]],
+        "names": meta.names and [os.fsdecode(name) for name in meta.names[:channels]],
         "chromaticities": meta.chromaticities and [round(x, 4) for x in meta.chromaticities[:8]],
         "profile": meta.profile and c.string_at(meta.profile, meta.profile_size),
     }

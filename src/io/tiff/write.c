@@ -60,8 +60,8 @@ static void set_layout(const writer *w, TIFF *handle)
     TIFFSetField(handle, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
     if (image->type <= PXF_I16 && w->bits % 8 == 0) /* readers are less sure of the others' */
         TIFFSetField(handle, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
-    if (w->old && w->old->raw)
-        TIFFSetField(handle, TIFFTAG_ORIENTATION, w->old->parts->orientation);
+    if (w->old) /* without this tag, some readers go by the orientation in the old XMP */
+        TIFFSetField(handle, TIFFTAG_ORIENTATION, w->old->raw ? w->old->parts->orientation : 1);
 }
 
 static pxf_status set_nodata(TIFF *handle, double nodata)
