@@ -120,7 +120,8 @@ static void add_border_readers(pxf_value a)
         pxf_max(pxf_shift(a, step, step, PXF_NONE), NULL);
     pxf_max(pxf_shift(a, INT32_MAX, INT32_MIN, PXF_NONE), NULL);
     pxf_max(pxf_pad(a, 17, 2, 17, 2, PXF_NONE), NULL);
-    pxf_max(pxf_letterbox(a, 21, 21, NULL), NULL);
+    pxf_max(pxf_letterbox(a, 21, 21, &(pxf_letterbox_params){.fill = pxf_int(a.pipeline, 1)}),
+            NULL);
 }
 
 static void add_window_readers(pxf_value a, pxf_shape shape)

@@ -117,7 +117,8 @@ static pxf_value add_window(pxf_value a, int which, int32_t side)
     case 2:
         return pxf_fill_holes(tall, INT32_MAX, PXF_PICK_MAX);
     case 3:
-        return pxf_letterbox(tall, 2, 2, NULL);
+        return pxf_letterbox(tall, 2, 2,
+                             &(pxf_letterbox_params){.fill = pxf_int(tall.pipeline, 1)});
     case 4:
         return pxf_crop_resize(tall, box, 2, 2, PXF_XYWH);
     default:
