@@ -79,9 +79,9 @@ bool pxf_format_available(pxf_format format)
 bool pxf_has_extension(const char *path, const char *lower)
 {
     const char *text = path ? strrchr(path, '.') : NULL;
-    if (!text++)
+    if (!text)
         return false;
-    for (; *lower; text++, lower++)
+    for (text++; *lower; text++, lower++)
         if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)
             return false;
     return !*text;
