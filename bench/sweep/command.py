@@ -55,13 +55,20 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     add("--build", type=Path, default=build_folder(), metavar="FOLDER", help="the build to time")
     add("--against", type=Path, metavar="PATH", help="another build folder, or saved figures")
     add("--output", type=Path, metavar="FILE", help="save the figures as JSON")
-    add("--show", type=Path, metavar="FILE", help="print saved figures, and time nothing")
+    add(
+        "--show",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="time nothing, and print saved figures; of several files, as one",
+    )
     add("--worst", type=int, metavar="N", help="print only the N worst rows")
     add("--rounds", type=int, default=3, metavar="N", help="more are steadier; default: 3")
     add("--verbose", action="store_true", help="also print each row as it finishes")
     add("--patience", type=float, default=120, metavar="S", help="seconds to wait for one timing")
     options = parser.parse_args(arguments)
-    for path in (options.build, options.against, options.show):
+    for path in (options.build, options.against, *options.show):
         if path and not (path / "libpixfuse.so" if path.is_dir() else path).exists():
             parser.error(f"{path} is neither a build folder nor a file of figures")
     if options.show and options.against and options.against.is_dir():
@@ -123,7 +130,9 @@ def main(arguments: list[str]) -> int:
     figures = Figures(options.device)
     interrupted = False
     if options.show:
-        figures = Figures.load(options.show)
+        figures = Figures.load(options.show[0])
+        for path in options.show[1:]:
+            figures.add(Figures.load(path))
         filters = options.ops, options.formats, options.sizes, options.interfaces
         figures.results = {
             key: result

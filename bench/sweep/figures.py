@@ -65,6 +65,14 @@ class Figures:
             figures.results[Key(*key.split("/"))] = Result(entry, notes, errors)
         return figures
 
+    def add(self, more: "Figures") -> None:
+        """Takes the rows and the contestants that these figures lack."""
+        self.versions = more.versions | self.versions
+        for key, theirs in more.results.items():
+            ours = self.results.get(key, Result())
+            parts = theirs.us | ours.us, theirs.notes | ours.notes, theirs.errors | ours.errors
+            self.results[key] = Result(*parts)
+
     def compare_with(self, other: "Figures") -> None:
         self.versions[OTHER] = other.versions.get(OURS, "")
         for key, result in self.results.items():

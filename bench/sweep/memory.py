@@ -39,6 +39,9 @@ class Buffer:
     block: View
     offset: int
 
+    def __hash__(self) -> int:
+        return hash((self.image, self.address))
+
     @property
     def address(self) -> int:
         return int(self.block.data + self.block.offset + self.offset)

@@ -80,7 +80,7 @@ class Pixfuse(Runner):
         torch.cuda.set_stream(torch.cuda.ExternalStream(self.stream.handle.value))
         return torch
 
-    def _array(self, buffer: Buffer) -> Any:
+    def wrap(self, buffer: Buffer) -> Any:
         """A NumPy array on the CPU, and a PyTorch tensor on CUDA."""
         if self.device.is_cpu:
             array = np.asarray(HostArray(buffer))
@@ -97,8 +97,8 @@ class Pixfuse(Runner):
         outputs = [self.memory.new(output) for _ in range(slots)] if output else []
         calls = []
         for slot, buffers in enumerate(self.memory.inputs(case, slots)):
-            arrays = [*map(self._array, buffers.values()), *lists.values()]
-            arrays += [self._array(outputs[slot])] if outputs else []
+            arrays = [*map(self.view, buffers.values()), *lists.values()]
+            arrays += [self.view(outputs[slot])] if outputs else []
             calls.append(functools.partial(function, *arrays))
         results: list[Any] = []
 
@@ -122,7 +122,7 @@ class Pixfuse(Runner):
         for slot in range(slots):
             source = Buffer(Image("u8", size, 1), pool, slot * size)
             calls.append(self._copier(source, self.memory.new(source.image), size))
-        return Loop(in_turn(calls, []), lambda: np.empty(0))
+        return Loop(in_turn(calls, []), None)
 
     def _copier(self, source: Buffer, target: Buffer, size: int) -> functools.partial[Any]:
         if self.device.is_cpu:

@@ -147,7 +147,9 @@ class Race:
                 entrant.error = loaded.reason or loaded.kind
             elif reference is None and entrant.name == OURS:
                 reference = loaded.sample
-            elif reference is not None and entrant.way != COPY:
+            elif reference is None or loaded.sample is None:
+                entrant.note = loaded.note
+            else:
                 try:
                     entrant.note = check.compare(reference, loaded.sample, loaded.note)
                 except check.Differs as difference:

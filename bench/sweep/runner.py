@@ -1,5 +1,6 @@
 """What pixfuse and each peer provide, and how they are timed. This runs in their own processes."""
 
+import functools
 import itertools
 import math
 import time
@@ -14,7 +15,7 @@ from ..library import Device
 from ..peers.contestant import Absent, open_stream
 from ..timing import host_seconds
 from .cases import Case, Image
-from .memory import Memory
+from .memory import Buffer, Memory
 
 ROTATION_BYTES = 160 * 2**20  # on a GPU, calls rotate through more than its cache holds
 MOST_SLOTS = 64
@@ -27,7 +28,7 @@ class Loop:
     """One way to do a case, ready to run."""
 
     run: Callable[[int], object]  # makes that many calls, each on the next slot
-    sample: Callable[[], Array]  # of the first call's result, as check.compare takes it
+    sample: Callable[[], Array] | None  # of the first call's result, if that can be checked
     note: str = ""  # how the result differs from pixfuse's, if it is known to
     seconds: float = math.inf  # the least that a call has taken
     host_seconds: float = math.inf  # the least that the host has taken to queue one
@@ -35,7 +36,7 @@ class Loop:
 
 @dataclass(frozen=True)
 class Loaded:
-    sample: Array
+    sample: Array | None
     note: str
 
 
@@ -65,8 +66,14 @@ class Runner(ABC):
         if self.stream:
             self.device.stream = self.stream.handle
         self.memory = Memory(self.device)
+        # Rows use the same buffers again and again, and wrapping one can take longer than a call.
+        self.view = functools.lru_cache(maxsize=1024)(self.wrap)
         self._case: Case | None = None
         self._loops: dict[str, Loop] = {}
+
+    @abstractmethod
+    def wrap(self, buffer: Buffer) -> Any:
+        """The memory as its Python calls take it."""
 
     @abstractmethod
     def ways(self, case: Case) -> list[str]:
@@ -102,7 +109,7 @@ class Runner(ABC):
             self._case = case
         loop = self._loops[way] = self.make_loop(case, way, output, self.slots(case, output))
         loop.run(1)
-        return Loaded(loop.sample(), loop.note)
+        return Loaded(loop.sample() if loop.sample else None, loop.note)
 
     def round(self, way: str, with_host: bool) -> float:
         """Microseconds for a call. On CUDA, the host's time counts only if `with_host`."""
@@ -139,7 +146,8 @@ class Runner(ABC):
         if loop.seconds == math.inf:
             loop.seconds = timed(4)
         calls = max(1, min(int(ROUND_SECONDS / max(loop.seconds, loop.host_seconds)), MOST_SLOTS))
-        calls = max(calls, 8) if loop.seconds < ROUND_SECONDS / 2 else calls
+        if loop.seconds < ROUND_SECONDS / 4:  # the first calls of a round are slow on the host
+            calls = max(calls, 32 if with_host else 8)
         if not with_host:
             stream.hold(1.25 * loop.host_seconds * calls + 100e-6)
         return timed(calls)

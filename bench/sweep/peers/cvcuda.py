@@ -107,7 +107,7 @@ WAYS = {
     # Colour and channels
     "gray": [_colour(ColorConversion.RGB2GRAY, "rgb")],
     "rgb": [_colour(ColorConversion.GRAY2RGB, GREY)],
-    "rgba": [_colour(ColorConversion.RGB2RGBA, "rgb"), _colour(ColorConversion.GRAY2RGBA, GREY)],
+    "rgba": [_colour(ColorConversion.RGB2RGBA, "rgb")],
     "channels.bgr": [
         _colour(ColorConversion.BGR2RGB, "rgb"),
         whole(lambda a, out: cvcuda.channelreorder_into(out, a, [2, 1, 0]), "rgb"),

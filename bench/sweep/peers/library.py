@@ -12,7 +12,6 @@ A way is a function whose parameters say by their names what it wants:
 
 import functools
 import inspect
-from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
@@ -37,6 +36,7 @@ class Way:
     formats: str = ALL
     mode: Mode = "whole"
     note: str = ""  # how its result differs from pixfuse's, if rounding does not explain that
+    checked: bool = True  # False if it may rightly give any of several results
     type: str = ""  # of `out`, if it is not that of pixfuse's result
     temporaries: str = ""  # such as "f32 u8x3": each is like `a`, but for its type and channels
 
@@ -51,10 +51,6 @@ channels: Callable[..., Way] = functools.partial(Way, mode="channels")
 class Library(Runner):
     table: ClassVar[Ways]
     types: ClassVar[Mapping[str, str]] = {}  # those that it lacks, and what it uses for each
-
-    @abstractmethod
-    def wrap(self, buffer: Buffer) -> Any:
-        """The library's own view of the memory."""
 
     def constants(self, case: Case) -> dict[str, Any]:
         """The case's lists, and whatever else the ways ask for, in the library's own form."""
@@ -105,7 +101,7 @@ class Library(Runner):
                 return self.memory.sample(rotation[0]["out"])
             return self._sample(results[0], output)
 
-        return Loop(in_turn(calls, results), sample, chosen.note)
+        return Loop(in_turn(calls, results), sample if chosen.checked else None, chosen.note)
 
     def _bind(
         self,
@@ -116,7 +112,7 @@ class Library(Runner):
         others: Mapping[str, Any],
     ) -> Callable[[], Any]:
         def arguments(images: Mapping[str, Buffer]) -> list[Any]:
-            return [self.wrap(images[name]) if name in images else others[name] for name in names]
+            return [self.view(images[name]) if name in images else others[name] for name in names]
 
         first = buffers["a"].image
         if mode == "flat":

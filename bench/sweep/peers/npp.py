@@ -186,7 +186,7 @@ def _position(name: str) -> Way:
         npp(f"{name}Indx_{a.suffix}R", a, a.size, npp.scratch, value, places, rows)
         return _then(places, lambda numbers: numbers.reshape(2, -1).T)
 
-    return planes(way)
+    return planes(way, note="a tie may go to any sample", checked=False)
 
 
 def _count(npp: Calls, a: Pixels, lo: float, hi: float) -> Found:
