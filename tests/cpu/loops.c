@@ -116,6 +116,39 @@ static void rgb_and_tables(void **state)
     }
 }
 
+/* Any channels, constants, sizes and direction, against the definition. */
+static void shuffles(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (int round = 0; round < 5000; round++) {
+        int size = 1 << pxf_test_between(&random_bits, 0, 2),
+            count = pxf_test_between(&random_bits, 1, 70);
+        int from_channels = pxf_test_between(&random_bits, 1, 4),
+            channels = pxf_test_between(&random_bits, 1, 4), sources[4];
+        for (int c = 0; c < channels; c++)
+            sources[c] = pxf_test_between(&random_bits, -1, from_channels - 1);
+        int stride = (pxf_test_one_in(&random_bits, 2) ? -size : size) * from_channels;
+        pxf_test_context("%d pixels, %d bytes apart, to %d channels", count, stride, channels);
+
+        char *row = random_samples(PXF_U8, count * from_channels * size);
+        char *fill = random_samples(PXF_U8, PXF_SHUFFLE_BYTES);
+        char *out = pxf_test_alloc((size_t)count * channels, (size_t)size);
+        const char *from = stride < 0 ? row - (count - 1) * stride : row;
+        pxf_shuffle shuffle = pxf_shuffle_of(sources, channels, size, stride);
+        loops->shuffle(out, from, &shuffle, fill, count);
+        for (int i = 0; i < count * channels; i++) {
+            int c = i % channels;
+            const char *expected = sources[c] < 0
+                                       ? fill + c * size
+                                       : from + (i / channels * stride + sources[c] * size);
+            assert_memory_equal(out + i * size, expected, (size_t)size);
+        }
+        free(out);
+        free(fill);
+        free(row);
+    }
+}
+
 static void luma_of_every_colour(void **state)
 {
     static const int32_t args[] = {0, 1, 2};
@@ -196,10 +229,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         {"pointwise, AVX2", pointwise, .initial_state = &avx2},
         {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
+        {"shuffles, AVX2", shuffles, .initial_state = &avx2},
         {"luma, AVX2", luma_of_every_colour, .initial_state = &avx2},
         {"resampling, AVX2", resampling, .initial_state = &avx2},
         {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
         {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
+        {"shuffles, AVX-512", shuffles, .initial_state = &avx512},
         {"luma, AVX-512", luma_of_every_colour, .initial_state = &avx512},
         {"resampling, AVX-512", resampling, .initial_state = &avx512},
     };

@@ -15,9 +15,9 @@ enum {
 /* Of each pixel, between registers and an image. */
 static int32_t bytes_moved(const pxf_cpu_step *step)
 {
-    if (step->action == pxf_cpu_load || step->action == pxf_cpu_split)
+    if (pxf_cpu_step_loads(step))
         return step->size * step->out_count;
-    if (step->action == pxf_cpu_store || step->action == pxf_cpu_join)
+    if (pxf_cpu_step_stores(step))
         return step->size * step->arg_count;
     return 0;
 }
@@ -66,6 +66,20 @@ static void share_prefetches(pxf_cpu_code *code, int64_t moved, bool evenly)
     code->prefetches = true;
 }
 
+static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
+{
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        bool moves = pxf_cpu_step_loads(step) || pxf_cpu_step_stores(step) ||
+                     step->action == pxf_cpu_aim || step->action == pxf_cpu_coord;
+        if (!moves)
+            return false;
+        for (int n = 0; n < step->out_count; n++)
+            if (code->slots[step->outs[n]].type == PXF_BOOL) /* a loop turns bytes into bools */
+                return false;
+    }
+    return goal->end_count > 0 && pxf_cpu_step_stores(&goal->ends[0]);
+}
+
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     int64_t widest = 1, widest_pixel = 0, moved = 0, views = 0, slow_steps = 0, laps = 0;
@@ -79,7 +93,8 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
         laps += prefetches_as_it_goes(step);
     }
     bool samples = goal->stage->sampler_count > 0;
-    bool streams = slow_steps == 1 && laps == 1 && !samples;
+    code->only_moves = only_moves(code, goal);
+    bool streams = code->only_moves || (slow_steps == 1 && laps == 1 && !samples);
     /* A lap follows one view, so it takes more laps than views to do without bursts. */
     bool bursts = !streams && (laps < slow_steps || laps <= views);
     int64_t most = PXF_LONGEST_CHUNK / widest;
@@ -96,11 +111,15 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
         chunk *= 2;
     chunk = least(chunk > goal->shortest ? chunk : goal->shortest,
                   pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
-    code->chunk = pxf_blocks_for((int)chunk) * PXF_BLOCK;
+    int blocks = pxf_blocks_for((int)chunk);
+    if (blocks > code->channels)
+        blocks -= blocks % code->channels;
+    code->chunk = (blocks > code->channels ? blocks : code->channels) * PXF_BLOCK;
     /* One loop over several views does best left to the hardware. */
-    if (streams ? views == 1 : moved > 0)
+    if (streams ? views == 1 && laps == 1 : moved > 0)
         share_prefetches(code, moved, bursts || samples);
     /* One loop reads its chunk as it goes. The first of several wants it all at once. */
     code->lead = streams ? goal->loops->stream_lead / (int32_t)widest : code->chunk + LEAD_BYTES;
+    code->lead /= code->channels;
     return (size_t)(code->chunk * widest);
 }

@@ -7,7 +7,7 @@
 #ifndef PXF_BACKEND_CPU_CODE_H
 #define PXF_BACKEND_CPU_CODE_H
 
-#include "backend/cpu/loops.h"
+#include "backend/cpu/wide.h"
 #include "ir/stage.h"
 
 typedef struct pxf_cpu_machine pxf_cpu_machine;
@@ -34,21 +34,31 @@ typedef struct pxf_cpu_slot {
     pxf_type type;
     int32_t size;
     bool uniform;
+    bool periodic;  /* a pack of uniform values: loops see it as varying, but it is made once */
     bool per_image; /* uniform, and read from memory, or made from something that is */
     bool stored;
+    bool aimed; /* each chunk starts by pointing it at its home, or at where it will be stored */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;    /* its register in the frame, or 0 if it has none */
 } pxf_cpu_slot;
+
+/* Such a value is evaluated for each image, and not for each chunk. */
+static inline bool pxf_cpu_is_invariant(const pxf_cpu_slot *slot)
+{
+    return slot->uniform || slot->periodic;
+}
 
 typedef struct pxf_cpu_code {
     const pxf_ir_program *program;
     pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
     pxf_cpu_step *steps, *uniform_steps;
     int32_t step_count, uniform_count;
-    int32_t chunk; /* samples: whole blocks */
+    int32_t channels; /* that are walked as one wide channel, or 1 */
+    int32_t chunk;    /* samples: whole blocks of pixels */
+    bool only_moves;  /* it has no loops, so its chunks need not be whole blocks */
     int32_t register_count;
     bool prefetches;
-    int32_t lead; /* samples by which prefetching is ahead of the work */
+    int32_t lead; /* pixels by which prefetching is ahead of the work */
     size_t operands_at, scalars_at;
 } pxf_cpu_code;
 
@@ -59,7 +69,7 @@ typedef struct pxf_cpu_goal {
     /* Steps that take the results. One with no action only keeps its operands to the end. */
     const pxf_cpu_step *ends;
     int32_t end_count;
-    bool wide;                 /* packed channels are being walked as one */
+    const pxf_cpu_wide *wide;  /* NULL unless packed channels are walked as one */
     int64_t shortest, longest; /* bounds on the chunk, in samples */
 } pxf_cpu_goal;
 
@@ -81,9 +91,10 @@ static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
 /* `code` is zeroed. Free it whether or not this fails. */
 pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
                            size_t *frame_size, pxf_cpu_code *code);
-/* Once registers are counted: sets `run` and the prefetching, and gives the bytes in a register. */
+/* Once registers are counted: sets `chunk` and the prefetching, and gives the bytes in a register.
+ */
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal);
-/* The last part of compiling: sets the pace, and gives each value its home. */
+/* The last part of compiling: chooses the chunk, and gives each value its home. */
 pxf_status pxf_cpu_allocate_registers(const pxf_cpu_goal *goal, size_t *frame_size,
                                       pxf_cpu_code *code);
 void pxf_cpu_code_free(pxf_cpu_code *code);

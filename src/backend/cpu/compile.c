@@ -36,6 +36,11 @@ static bool keeps_bits(const compiler *c, const pxf_ir_instr *instr)
             !c->goal->loops->convert[c->code[instr->args[0]].type][instr->type]);
 }
 
+static pxf_cpu_pack_kind pack_kind(const compiler *c, pxf_ir_value value)
+{
+    return c->goal->wide ? c->goal->wide->packs[value].kind : PXF_PACK_PLAIN;
+}
+
 static void describe(compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
@@ -43,8 +48,11 @@ static void describe(compiler *c, pxf_ir_value value)
     slot->root = keeps_bits(c, instr) ? c->slots[instr->args[0]].root : value;
     slot->type = instr->type;
     slot->size = (int32_t)pxf_type_size(instr->type);
-    slot->uniform = is_uniform(c, instr);
+    slot->periodic = pack_kind(c, value) == PXF_PACK_PERIODIC;
+    slot->uniform = !slot->periodic && is_uniform(c, instr);
     slot->per_image = instr->op >= PXF_IR_LOAD && instr->op <= PXF_IR_COORD;
+    for (int channel = 0; slot->periodic && channel < c->out->channels; channel++)
+        slot->per_image |= c->slots[c->goal->wide->packs[value].members[channel]].per_image;
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
         slot->per_image |= c->slots[instr->args[n]].per_image;
         c->readers[instr->args[n]]++;
@@ -52,6 +60,17 @@ static void describe(compiler *c, pxf_ir_value value)
 }
 
 /* ---- The step for one instruction ---- */
+
+/* The operands of a shuffled or periodic pack are its uniform members. */
+static pxf_cpu_step step_for_pack(const compiler *c, const pxf_cpu_pack *pack, pxf_cpu_step step)
+{
+    step.action = pack->kind == PXF_PACK_SHUFFLED ? pxf_cpu_shuffle : NULL;
+    step.name = pack->kind == PXF_PACK_SHUFFLED ? "shuffle" : "repeat";
+    for (int channel = 0; channel < c->out->channels; channel++)
+        if (c->code[pack->members[channel]].uniform)
+            step.args[step.arg_count++] = c->slots[pack->members[channel]].root;
+    return step;
+}
 
 static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
 {
@@ -63,6 +82,8 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
                          .index = instr->index,
                          .channel = instr->channel,
                          .name = pxf_ir_op_name(instr->op)};
+    if (pack_kind(c, value) != PXF_PACK_PLAIN)
+        return step_for_pack(c, &c->goal->wide->packs[value], step);
     if (pxf_cpu_fuse(&(pxf_cpu_fuser){c->code, c->slots, c->readers, loops}, value, &step))
         return step;
 
@@ -161,7 +182,7 @@ static void widen_load(compiler *c, pxf_cpu_step *step)
 static void emit_value(compiler *c, pxf_ir_value value)
 {
     pxf_cpu_step step = step_for(c, value);
-    if (c->slots[value].uniform) {
+    if (pxf_cpu_is_invariant(&c->slots[value])) {
         c->out->uniform_steps[c->out->uniform_count++] = step;
         return;
     }
@@ -171,13 +192,14 @@ static void emit_value(compiler *c, pxf_ir_value value)
     emit(c, &step);
 }
 
-/* A value that is computed and then stored can be computed straight into the image. */
+/* A value that is to be stored can often be made straight into the image. */
 static void emit_aim(compiler *c, const pxf_cpu_step *store)
 {
     pxf_ir_value value = c->slots[store->args[0]].root;
     bool first = !c->slots[value].stored;
     c->slots[value].stored = true;
-    if (first && !c->slots[value].uniform && step_for(c, value).loop) {
+    if (first && !pxf_cpu_is_invariant(&c->slots[value])) {
+        c->slots[value].aimed = true;
         pxf_cpu_step aim = *store;
         aim.action = pxf_cpu_aim;
         aim.args[0] = value;
@@ -211,6 +233,7 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
 {
     size_t values = (size_t)program->count + 1;
     code->program = program;
+    code->channels = goal->wide ? goal->wide->channels : 1;
     code->slots = calloc(values, sizeof *code->slots);
     code->steps = calloc(values + 2 * (size_t)goal->end_count, sizeof *code->steps);
     code->uniform_steps = calloc(values, sizeof *code->uniform_steps);

@@ -4,7 +4,7 @@
 enum { MOST_PREFETCHED_ROWS = 512 };
 
 typedef struct pen {
-    const pxf_cpu_view *place;
+    const pxf_cpu_view *target;
     int64_t image, width, height;
     int channels, size;
     bool packed;
@@ -50,7 +50,7 @@ static void draw_line(const pen *p, char *at, int64_t stride, int64_t count)
         repeat(at, stride, count, p->color, pixel);
     else
         for (int channel = 0; channel < p->channels; channel++)
-            repeat(at + channel * p->place->channel_stride, stride, count,
+            repeat(at + channel * p->target->channel_stride, stride, count,
                    p->color + channel * p->size, p->size);
 }
 
@@ -58,12 +58,10 @@ static void draw_line(const pen *p, char *at, int64_t stride, int64_t count)
 static void draw_row(const pen *p, char *at, int64_t count)
 {
     enum { SEED = 16 };
-    int64_t stride = p->place->x_stride, drawn = p->packed && count > SEED ? SEED : count;
+    int64_t stride = p->target->x_stride, drawn = p->packed && count > SEED ? SEED : count;
     draw_line(p, at, stride, drawn);
-    for (int64_t more; drawn < count; drawn += more) {
-        more = count - drawn < drawn ? count - drawn : drawn;
-        memcpy(at + drawn * stride, at, (size_t)(more * stride));
-    }
+    if (drawn < count)
+        pxf_cpu_repeat_bytes(at, drawn * stride, count * stride);
 }
 
 static void fill_box(const pen *p, int64_t left, int64_t top, int64_t right, int64_t bottom)
@@ -74,15 +72,15 @@ static void fill_box(const pen *p, int64_t left, int64_t top, int64_t right, int
     int64_t height = (bottom < p->height ? bottom : p->height) - top;
     if (width <= 0 || height <= 0)
         return;
-    char *corner = pxf_cpu_address(p->place, left, top, 0, p->image);
+    char *corner = pxf_cpu_address(p->target, left, top, 0, p->image);
     /* Stores leave the core in order, so each row's miss would wait for the one before it. */
     for (int64_t y = 0; y < height && y < MOST_PREFETCHED_ROWS; y++)
-        __builtin_prefetch(corner + y * p->place->y_stride, 1);
+        __builtin_prefetch(corner + y * p->target->y_stride, 1);
     if (width == 1)
-        draw_line(p, corner, p->place->y_stride, height);
+        draw_line(p, corner, p->target->y_stride, height);
     else
         for (int64_t y = 0; y < height; y++)
-            draw_row(p, corner + y * p->place->y_stride, width);
+            draw_row(p, corner + y * p->target->y_stride, width);
 }
 
 static void draw_rectangle(const pen *p, int64_t left, int64_t top, int64_t width, int64_t height,
@@ -103,7 +101,7 @@ void pxf_cpu_draw(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_drawing *drawing = machine->plan->stage->drawing;
     const pxf_view *view = &machine->plan->stage->views[step->index];
-    pen p = {.place = &machine->plan->views[step->index],
+    pen p = {.target = &machine->plan->views[step->index],
              .image = machine->image,
              .width = drawing->target_width,
              .height = drawing->target_height,

@@ -29,7 +29,8 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
                                                  : NULL;
     if (into) {
         pxf_text_add(text, " into %s %d", into, step->index);
-    } else if (action == pxf_cpu_split || action == pxf_cpu_join || action == pxf_cpu_draw) {
+    } else if (action == pxf_cpu_split || action == pxf_cpu_shuffle || action == pxf_cpu_join ||
+               action == pxf_cpu_draw) {
         pxf_text_add(text, " view%d", step->index);
     } else if (action == pxf_cpu_coord) {
         static const char *const coords[] = {"x", "y", "image"};
@@ -37,7 +38,7 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     } else if (action) {
         pxf_text_add(text, " %s%d[%d]", action == pxf_cpu_sample ? "sampler" : "view", step->index,
                      step->channel);
-    } else if (!step->loop) {
+    } else if (!step->loop && step->arg_count == 0) {
         const pxf_ir_instr *instr = &code->program->code[step->outs[0]];
         if (instr->op == PXF_IR_PARAM)
             pxf_text_add(text, " %d", instr->index);
@@ -83,17 +84,17 @@ static void add_code(pxf_text *text, const pxf_cpu_code *code)
         pxf_text_line(text, "for each image {");
         add_steps(text, code, code->uniform_steps, code->uniform_count);
     }
-    pxf_text_line(text, "for each run of %d samples (registers: %d) {", code->chunk,
+    pxf_text_line(text, "for each chunk of %d samples (registers: %d) {", code->chunk,
                   code->register_count);
     add_steps(text, code, code->steps, code->step_count);
 }
 
 void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
 {
-    pxf_text_line(text, "%s loops; tiles: up to %d; %zu bytes for each thread", plan->loops->name,
+    pxf_text_line(text, "%s loops; tasks: up to %d; %zu bytes for each thread", plan->loops->name,
                   plan->most_tasks, plan->frame_size);
-    if (plan->wide_channels > 1)
-        pxf_text_line(text, "%d packed channels are walked as one", plan->wide_channels);
+    if (plan->wide.channels > 1)
+        pxf_text_line(text, "%d packed channels are walked as one", plan->wide.channels);
     for (int32_t i = 0; i < plan->sampler_count; i++) {
         const pxf_sampler *sampler = &plan->stage->samplers[i];
         const pxf_cpu_code *code = &plan->samplers[i].code;

@@ -1,6 +1,9 @@
-/* A launch: threads take tasks until none are left, and walk each in runs. */
+/* A launch: threads take tasks until none are left, and walk each in chunks. */
 #include "backend/cpu/machine.h"
 #include "backend/cpu/processor.h"
+
+/* Up to this many samples, copying a row costs less than walking it in two chunks. */
+enum { SHORT_ROW = 4 * PXF_BLOCK };
 
 typedef struct launch {
     const pxf_cpu_plan *plan;
@@ -8,20 +11,35 @@ typedef struct launch {
     _Alignas(PXF_CACHE_LINE) atomic_int next_task;
 } launch;
 
-/* Walks columns [left, right) of a row. What follows them is the same part of the next row. */
+/* In pixels. */
+static int longest_chunk(const pxf_cpu_code *code)
+{
+    return code->chunk / code->channels;
+}
+
+/* Walks columns [left, right) of a row. What follows them is the same part of the next row.
+ *
+ * A chunk that ends inside a block is copied through registers. So the ragged end of a long row is
+ * a chunk of its own, and where it does no harm, that moves back to make a whole block. */
 static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y)
 {
     bool has_next_row = machine->plan->partition.height > 1;
-    int chunk = machine->code->chunk, lead = machine->code->lead;
-    lead = has_next_row && lead < chunk ? chunk : lead; /* a wish cannot span two rows */
+    int chunk = longest_chunk(machine->code), lead = machine->code->lead;
+    lead = has_next_row && lead < chunk ? chunk : lead; /* a prefetch cannot span two rows */
     bool is_short = right - left <= lead;
     machine->chunk.ahead_x = has_next_row && is_short ? 0 : lead;
     machine->chunk.ahead_y = has_next_row && is_short ? lead / (int)(right - left + 1) + 1 : 0;
     for (int64_t x = left, count; x < right; x += count) {
-        /* A chunk with a ragged end is copied, so a long one gives its last samples to another. */
         count = right - x < chunk ? right - x : chunk;
-        if (count > 4 * PXF_BLOCK)
-            count -= count % PXF_BLOCK;
+        if (count % PXF_BLOCK != 0 && !machine->code->only_moves) {
+            int64_t overlap = PXF_BLOCK - count % PXF_BLOCK;
+            if (machine->plan->may_repeat && x - overlap >= left) {
+                x -= overlap;
+                count += overlap;
+            } else if (count * machine->code->channels > SHORT_ROW && count > PXF_BLOCK) {
+                count -= count % PXF_BLOCK;
+            }
+        }
         if (has_next_row && !is_short && x + lead >= right) {
             machine->chunk.ahead_x = lead - (right - left);
             machine->chunk.ahead_y = 1;
@@ -45,12 +63,13 @@ static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
-    bool narrow = width < 2 * PXF_BLOCK && 2 * width <= machine->code->chunk;
+    int chunk = longest_chunk(machine->code);
+    bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk;
     if (machine->plan->sampler_count > 0) {
         walk_strips(machine, task);
     } else if (narrow) {
         for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
-            rows = pxf_cpu_clamp(machine->code->chunk / (int)width, 1, task->bottom - y);
+            rows = pxf_cpu_clamp(chunk / (int)width, 1, task->bottom - y);
             pxf_cpu_machine_run(machine, 0, y, (int)width, (int)rows);
         }
     } else {

@@ -4,6 +4,7 @@
 #define PXF_BACKEND_CPU_LOOPS_H
 
 #include "backend/cpu/prefetch.h"
+#include "backend/cpu/shuffle.h"
 #include "ir/routines.h"
 #include "ir/stage.h"
 #include "portable/prelude.h"
@@ -134,6 +135,7 @@ typedef struct pxf_loops {
     pxf_copy *copy[PXF_SIZES];
     pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];
     pxf_join *join[PXF_SIZES][PXF_MAX_CHANNELS + 1];
+    pxf_shuffle_loop *shuffle; /* NULL if the instruction set has no byte shuffle */
     pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
     pxf_gather *gather[PXF_SIZES];
     void (*ramp)(i32 *out, i32 start, i32 step, int count);

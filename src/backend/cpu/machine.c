@@ -64,6 +64,15 @@ static void repeat(const pxf_cpu_machine *machine, void *to, pxf_ir_value value,
     machine->loops->copy[size](to, size, (const char *)scalar_of(machine, value), 0, count);
 }
 
+/* Fills a periodic value with its members, over and over. */
+static void repeat_pixel(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
+{
+    char *to = pxf_cpu_home(machine, step->outs[0]);
+    for (int n = 0; n < step->arg_count; n++)
+        memcpy(to + n * step->size, scalar_of(machine, step->args[n]), (size_t)step->size);
+    pxf_cpu_repeat_bytes(to, step->arg_count * step->size, machine->code->chunk * step->size);
+}
+
 static scalar compute_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
 {
     static const int32_t in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
@@ -103,6 +112,10 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
         const pxf_cpu_slot *slot = &code->slots[value];
         if (!first && !slot->per_image)
             continue;
+        if (slot->periodic) {
+            repeat_pixel(machine, &code->uniform_steps[i]);
+            continue;
+        }
         *scalar_of(machine, value) = evaluate(machine, &code->uniform_steps[i]);
         if (slot->copies > 0)
             repeat(machine, pxf_cpu_home(machine, value), value, slot->copies);

@@ -9,7 +9,8 @@
  * value holds samples that mean nothing. */
 typedef struct pxf_cpu_chunk {
     int64_t x, y;
-    int width, rows;
+    int columns, rows;
+    int width; /* samples in a row: more than `columns` if channels are walked as one */
     int count, blocks;
     bool overread; /* its values will be read past their last block, so none may lie in an image */
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
@@ -61,15 +62,16 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 
-static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int width,
+static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns,
                                        int rows)
 {
     pxf_cpu_chunk *chunk = &machine->chunk;
     chunk->x = x;
     chunk->y = y;
-    chunk->width = width;
+    chunk->columns = columns;
+    chunk->width = columns * machine->code->channels;
     chunk->rows = rows;
-    chunk->count = width * rows;
+    chunk->count = chunk->width * rows;
     chunk->blocks = pxf_blocks_for(chunk->count);
 
     const pxf_cpu_step *step = machine->code->steps, *end = step + machine->code->step_count;
@@ -88,8 +90,24 @@ static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int6
 
 /* ---- memory.c ---- */
 
-pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_lookup, pxf_cpu_gather, pxf_cpu_coord;
+pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_shuffle;
+pxf_cpu_action pxf_cpu_lookup, pxf_cpu_gather, pxf_cpu_coord;
 pxf_cpu_action pxf_cpu_aim, pxf_cpu_store, pxf_cpu_join;
+
+/* These two tell whether a step walks its view pixel by pixel, and which way the samples go. */
+static inline bool pxf_cpu_step_loads(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_load || step->action == pxf_cpu_split ||
+           step->action == pxf_cpu_shuffle;
+}
+
+static inline bool pxf_cpu_step_stores(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_store || step->action == pxf_cpu_join;
+}
+
+/* Repeats the first `period` bytes at `at` until there are `total`. */
+void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total);
 
 /* ---- sampler.c ---- */
 

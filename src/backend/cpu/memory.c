@@ -4,31 +4,38 @@
 
 enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
 
-static const pxf_cpu_view *place_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     return &machine->plan->views[step->index];
 }
 
-static char *chunk_address(const pxf_cpu_view *place, const pxf_cpu_machine *machine, int channel)
+static char *chunk_address(const pxf_cpu_view *view, const pxf_cpu_machine *machine, int channel)
 {
-    return pxf_cpu_address(place, machine->chunk.x, machine->chunk.y, channel, machine->image);
+    return pxf_cpu_address(view, machine->chunk.x, machine->chunk.y, channel, machine->image);
 }
 
-static bool lies_in_blocks(const pxf_cpu_view *place, const pxf_cpu_chunk *chunk, int size)
+/* Bytes from one sample of a chunk's row to the next. Views that are walked wide are packed. */
+static int64_t sample_stride(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
-    return place->x_stride == size && chunk->rows == 1 && chunk->count % PXF_BLOCK == 0 &&
-           !chunk->overread;
+    return machine->code->channels > 1 ? step->size : view_of(step, machine)->x_stride;
 }
 
-INLINE void prefetch_ahead(const pxf_cpu_view *place, const pxf_cpu_machine *machine,
-                           const char *at)
+/* Whether other steps can work on the chunk where it lies in this step's view. */
+static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    if (!machine->code->prefetches || chunk->rows > 1 || place->x_stride > PXF_CACHE_LINE ||
-        place->x_stride < -PXF_CACHE_LINE)
+    return sample_stride(step, machine) == step->size && chunk->rows == 1 && !chunk->overread &&
+           (chunk->count % PXF_BLOCK == 0 || machine->code->only_moves);
+}
+
+INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
+{
+    const pxf_cpu_chunk *chunk = &machine->chunk;
+    if (!machine->code->prefetches || chunk->rows > 1 || view->x_stride > PXF_CACHE_LINE ||
+        view->x_stride < -PXF_CACHE_LINE)
         return;
-    int64_t bytes = chunk->width * place->x_stride;
-    int64_t ahead = chunk->ahead_x * place->x_stride + chunk->ahead_y * place->y_stride;
+    int64_t bytes = chunk->columns * view->x_stride;
+    int64_t ahead = chunk->ahead_x * view->x_stride + chunk->ahead_y * view->y_stride;
     pxf_prefetch_later(machine->prefetches,
                        (uintptr_t)at + (uintptr_t)(bytes < 0 ? ahead + bytes : ahead),
                        (uintptr_t)(bytes < 0 ? -bytes : bytes));
@@ -40,9 +47,9 @@ typedef struct samples {
     int64_t x_stride, y_stride;
 } samples;
 
-static samples in_image(const pxf_cpu_view *place, const pxf_cpu_machine *machine, int channel)
+static samples in_image(const pxf_cpu_view *view, const pxf_cpu_machine *machine, int channel)
 {
-    return (samples){chunk_address(place, machine, channel), place->x_stride, place->y_stride};
+    return (samples){chunk_address(view, machine, channel), view->x_stride, view->y_stride};
 }
 
 static samples in_value(const pxf_cpu_machine *machine, pxf_ir_value value, int size)
@@ -52,52 +59,71 @@ static samples in_value(const pxf_cpu_machine *machine, pxf_ir_value value, int 
     return (samples){operand->at, stride, stride * machine->chunk.width};
 }
 
-static void copy_chunk(const pxf_cpu_machine *machine, samples to, samples from, int size)
+/* Copies `width` samples of each of the chunk's rows. */
+static void copy_rows(const pxf_cpu_machine *machine, samples to, samples from, int size, int width)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
     pxf_copy *copy = machine->loops->copy[size];
-    if (chunk->width < NARROW && chunk->width < chunk->rows) {
-        for (int x = 0; x < chunk->width; x++)
+    if (width < NARROW && width < chunk->rows) {
+        for (int x = 0; x < width; x++)
             copy(to.at + x * to.x_stride, to.y_stride, from.at + x * from.x_stride, from.y_stride,
                  chunk->rows);
     } else {
         for (int y = 0; y < chunk->rows; y++)
             copy(to.at + y * to.y_stride, to.x_stride, from.at + y * from.y_stride, from.x_stride,
-                 chunk->width);
+                 width);
     }
 }
 
-/* Stale bytes past the end of a chunk could be denormals, which are slow on some processors. */
-static void clear_tail(const pxf_cpu_chunk *chunk, char *at, int size)
+static void copy_chunk(const pxf_cpu_machine *machine, samples to, samples from, int size)
 {
-    if (chunk->count % PXF_BLOCK != 0)
+    copy_rows(machine, to, from, size, machine->chunk.width);
+}
+
+void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total)
+{
+    for (int64_t done = period; done < total; done *= 2)
+        memcpy(at + done, at, (size_t)(total - done < done ? total - done : done));
+}
+
+/* Stale bytes past the end of a chunk could be denormals, which are slow on some processors. */
+static void clear_tail(const pxf_cpu_machine *machine, char *at, int size)
+{
+    const pxf_cpu_chunk *chunk = &machine->chunk;
+    if (chunk->count % PXF_BLOCK != 0 && !machine->code->only_moves)
         memset(at + chunk->count * size, 0,
                (size_t)(chunk->blocks * PXF_BLOCK - chunk->count) * size);
 }
 
 /* Any byte but 0 is true in memory, and only 1 is in a value. */
-static void make_bools(const pxf_cpu_machine *machine, pxf_ir_value value)
+static void make_bools(const pxf_cpu_machine *machine, pxf_ir_value value, char *to)
 {
     if (machine->code->slots[value].type != PXF_BOOL)
         return;
-    machine->loops->truth(pxf_cpu_home(machine, value), machine->values, &value,
-                          pxf_plain_blocks(machine->chunk.blocks));
-    machine->values[value].at = pxf_cpu_home(machine, value);
+    machine->loops->truth(to, machine->values, &value, pxf_plain_blocks(machine->chunk.blocks));
+    machine->values[value].at = to;
+}
+
+/* Completes a value whose samples have just been copied from memory. */
+static void finish_load(const pxf_cpu_machine *machine, pxf_ir_value value, int size)
+{
+    clear_tail(machine, machine->values[value].at, size);
+    make_bools(machine, value, machine->values[value].at);
 }
 
 /* ---- Several channels at once ---- */
 
 /* Whether the pixels of a row have no gaps, whichever way it runs. */
-static bool shuffles_rows(const pxf_cpu_view *place, const pxf_cpu_chunk *chunk, int channels,
-                          int size)
+static bool has_packed_rows(const pxf_cpu_view *view, const pxf_cpu_chunk *chunk, int channels,
+                            int size)
 {
-    return (place->x_stride == channels * size || place->x_stride == -channels * size) &&
-           place->channel_stride == size && chunk->width >= NARROW;
+    return (view->x_stride == channels * size || view->x_stride == -channels * size) &&
+           (channels == 1 || view->channel_stride == size) && chunk->columns >= NARROW;
 }
 
 /* Moves a row between packed pixels and `planes`: to the pixels if `joins`. */
-static void shuffle_row(const pxf_loops *loops, char *pixels, char *const *planes, int channels,
-                        int size, int width, bool joins)
+static void transpose_row(const pxf_loops *loops, char *pixels, char *const *planes, int channels,
+                          int size, int width, bool joins)
 {
     if (joins)
         loops->join[size][channels](pixels, planes, width);
@@ -105,10 +131,9 @@ static void shuffle_row(const pxf_loops *loops, char *pixels, char *const *plane
         loops->split[size][channels](planes, pixels, width);
 }
 
-/* The same for a mirrored row. It is shuffled in the order of memory, and the planes are reversed.
- */
-static void shuffle_mirrored_row(const pxf_loops *loops, char *pixels, char *const *planes,
-                                 int channels, int size, int width, bool joins)
+/* The same for a mirrored row. It is moved in the order of memory, and the planes are reversed. */
+static void transpose_mirrored_row(const pxf_loops *loops, char *pixels, char *const *planes,
+                                   int channels, int size, int width, bool joins)
 {
     enum { BYTES = 1024 };
     _Alignas(PXF_CACHE_LINE) char buffers[PXF_MAX_CHANNELS][BYTES];
@@ -118,103 +143,147 @@ static void shuffle_mirrored_row(const pxf_loops *loops, char *pixels, char *con
         int last = (count - 1) * size;
         for (int c = 0; c < channels && joins; c++)
             loops->copy[size](reversed[c], size, planes[c] + x * size + last, -size, count);
-        shuffle_row(loops, pixels - (x * size + last) * channels, reversed, channels, size, count,
-                    joins);
+        transpose_row(loops, pixels - (x * size + last) * channels, reversed, channels, size, count,
+                      joins);
         for (int c = 0; c < channels && !joins; c++)
             loops->copy[size](planes[c] + x * size, size, reversed[c] + last, -size, count);
     }
 }
 
 /* Returns false, having done nothing, if the layout does not allow it. */
-INLINE bool shuffle_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine, bool joins)
+INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine, bool joins)
 {
-    const pxf_cpu_view *place = place_of(step, machine);
+    const pxf_cpu_view *view = view_of(step, machine);
     const pxf_cpu_chunk *chunk = &machine->chunk;
     const pxf_ir_value *values = joins ? step->args : step->outs;
     int channels = joins ? step->arg_count : step->out_count, size = step->size;
-    char *pixels = chunk_address(place, machine, 0);
-    prefetch_ahead(place, machine, pixels);
-    if (!shuffles_rows(place, chunk, channels, size))
+    char *pixels = chunk_address(view, machine, 0);
+    prefetch_ahead(view, machine, pixels);
+    if (!has_packed_rows(view, chunk, channels, size))
         return false;
 
     for (int y = 0; y < chunk->rows; y++) {
         char *planes[PXF_MAX_CHANNELS] = {0};
         for (int c = 0; c < channels; c++)
             planes[c] = machine->values[values[c]].at + y * chunk->width * size;
-        (place->x_stride > 0 ? shuffle_row
-                             : shuffle_mirrored_row)(machine->loops, pixels + y * place->y_stride,
-                                                     planes, channels, size, chunk->width, joins);
+        (view->x_stride > 0 ? transpose_row
+                            : transpose_mirrored_row)(machine->loops, pixels + y * view->y_stride,
+                                                      planes, channels, size, chunk->width, joins);
     }
     return true;
 }
 
 void pxf_cpu_split(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    bool done = shuffle_chunk(step, machine, false);
+    bool done = transpose_chunk(step, machine, false);
     for (int channel = 0; channel < step->out_count; channel++) {
         pxf_ir_value value = step->outs[channel];
         if (value == machine->code->program->count) /* nothing reads it */
             continue;
         if (!done)
             copy_chunk(machine, in_value(machine, value, step->size),
-                       in_image(place_of(step, machine), machine, channel), step->size);
-        clear_tail(&machine->chunk, machine->values[value].at, step->size);
-        make_bools(machine, value);
+                       in_image(view_of(step, machine), machine, channel), step->size);
+        finish_load(machine, value, step->size);
     }
 }
 
 void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    if (shuffle_chunk(step, machine, true))
+    if (transpose_chunk(step, machine, true))
         return;
     for (int channel = 0; channel < step->arg_count; channel++)
-        copy_chunk(machine, in_image(place_of(step, machine), machine, channel),
+        copy_chunk(machine, in_image(view_of(step, machine), machine, channel),
                    in_value(machine, step->args[channel], step->size), step->size);
+}
+
+/* The slow way to a shuffled load, for pixels that have gaps or rows that are very short. */
+static void interleave_channels(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                                const pxf_cpu_pack *pack)
+{
+    samples to = in_value(machine, step->outs[0], step->size);
+    to.x_stride *= machine->code->channels;
+    for (int channel = 0; channel < machine->code->channels; channel++, to.at += step->size) {
+        const pxf_ir_instr *member = &machine->code->program->code[pack->members[channel]];
+        samples from = member->uniform
+                           ? (samples){.at = pxf_cpu_samples(machine, pack->members[channel])}
+                           : in_image(view_of(step, machine), machine, member->channel);
+        copy_rows(machine, to, from, step->size, machine->chunk.columns);
+    }
+}
+
+static void shuffle_pixels(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                           const pxf_cpu_pack *pack)
+{
+    char fill[PXF_SHUFFLE_BYTES] = {0};
+    for (int channel = 0; channel < machine->code->channels; channel++)
+        if (machine->code->program->code[pack->members[channel]].uniform)
+            memcpy(fill + channel * step->size, pxf_cpu_samples(machine, pack->members[channel]),
+                   (size_t)step->size);
+    samples to = in_value(machine, step->outs[0], step->size);
+    samples from = in_image(view_of(step, machine), machine, 0);
+    for (int y = 0; y < machine->chunk.rows; y++)
+        machine->loops->shuffle(to.at + y * to.y_stride, from.at + y * from.y_stride,
+                                from.x_stride < 0 ? &pack->mirrored : &pack->forward, fill,
+                                machine->chunk.columns);
+}
+
+void pxf_cpu_shuffle(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_view *view = view_of(step, machine);
+    const pxf_cpu_pack *pack = &machine->plan->wide.packs[step->outs[0]];
+    int channels = machine->plan->stage->views[step->index].channels;
+    prefetch_ahead(view, machine, chunk_address(view, machine, 0));
+    if (has_packed_rows(view, &machine->chunk, channels, step->size))
+        shuffle_pixels(step, machine, pack);
+    else
+        interleave_channels(step, machine, pack);
+    finish_load(machine, step->outs[0], step->size);
 }
 
 /* ---- One channel at a time ---- */
 
 void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *place = place_of(step, machine);
+    const pxf_cpu_view *view = view_of(step, machine);
     pxf_ir_value value = step->outs[0];
-    samples from = in_image(place, machine, step->channel);
-    prefetch_ahead(place, machine, from.at);
+    const pxf_cpu_slot *slot = &machine->code->slots[value];
+    char *to = slot->aimed ? machine->values[value].at : pxf_cpu_home(machine, value);
+    samples from = in_image(view, machine, step->channel);
+    from.x_stride = sample_stride(step, machine);
+    prefetch_ahead(view, machine, from.at);
 
     /* Stores come last, but one of them could change these samples before another reads them. */
-    bool at_risk = place->in_place && machine->code->slots[value].stored;
-    if (lies_in_blocks(place, &machine->chunk, step->size) && !at_risk) {
+    bool at_risk = view->in_place && slot->stored;
+    if (is_direct(step, machine) && !at_risk) {
         machine->values[value].at = from.at;
+        make_bools(machine, value, to);
     } else {
-        machine->values[value].at = pxf_cpu_home(machine, value);
+        machine->values[value].at = to;
         copy_chunk(machine, in_value(machine, value, step->size), from, step->size);
-        clear_tail(&machine->chunk, machine->values[value].at, step->size);
+        finish_load(machine, value, step->size);
     }
-    make_bools(machine, value);
 }
 
 void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *table = place_of(step, machine);
+    const pxf_cpu_view *table = view_of(step, machine);
     char *out = machine->values[step->outs[0]].at;
     machine->loops->lookup[machine->code->slots[step->args[0]].size][step->size](
         out, machine->values[step->args[0]].at,
         pxf_cpu_address(table, 0, 0, step->channel, machine->image), table->x_stride,
         machine->chunk.count);
-    clear_tail(&machine->chunk, out, step->size);
-    make_bools(machine, step->outs[0]);
+    finish_load(machine, step->outs[0], step->size);
 }
 
 void pxf_cpu_gather(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *place = place_of(step, machine);
+    const pxf_cpu_view *view = view_of(step, machine);
     char *out = machine->values[step->outs[0]].at;
     machine->loops->gather[step->size](out, (const i32 *)machine->values[step->args[0]].at,
                                        (const i32 *)machine->values[step->args[1]].at,
-                                       pxf_cpu_address(place, 0, 0, step->channel, machine->image),
-                                       place->x_stride, place->y_stride, machine->chunk.count);
-    clear_tail(&machine->chunk, out, step->size);
-    make_bools(machine, step->outs[0]);
+                                       pxf_cpu_address(view, 0, 0, step->channel, machine->image),
+                                       view->x_stride, view->y_stride, machine->chunk.count);
+    finish_load(machine, step->outs[0], step->size);
 }
 
 void pxf_cpu_coord(const pxf_cpu_step *step, pxf_cpu_machine *machine)
@@ -225,24 +294,25 @@ void pxf_cpu_coord(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     for (int row = 0; row < chunk.rows; row++)
         machine->loops->ramp((i32 *)out + row * chunk.width, (i32)(is_x ? chunk.x : chunk.y + row),
                              is_x, chunk.width);
-    clear_tail(&chunk, out, sizeof(i32));
+    clear_tail(machine, out, sizeof(i32));
 }
 
 /* Points a value at the pixels that it will be stored in, if writing them early does no harm. */
 void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *place = place_of(step, machine);
+    const pxf_cpu_view *view = view_of(step, machine);
     pxf_ir_value value = step->args[0];
-    bool direct = lies_in_blocks(place, &machine->chunk, step->size) && !place->in_place;
+    bool direct = is_direct(step, machine) && !view->in_place;
     machine->values[value].at =
-        direct ? chunk_address(place, machine, step->channel) : pxf_cpu_home(machine, value);
+        direct ? chunk_address(view, machine, step->channel) : pxf_cpu_home(machine, value);
 }
 
 void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *place = place_of(step, machine);
-    samples to = in_image(place, machine, step->channel);
-    prefetch_ahead(place, machine, to.at);
+    const pxf_cpu_view *view = view_of(step, machine);
+    samples to = in_image(view, machine, step->channel);
+    to.x_stride = sample_stride(step, machine);
+    prefetch_ahead(view, machine, to.at);
     if (to.at != machine->values[step->args[0]].at)
         copy_chunk(machine, to, in_value(machine, step->args[0], step->size), step->size);
 }

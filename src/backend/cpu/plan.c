@@ -33,13 +33,14 @@ static void add_feed(end_list *ends, const pxf_feed *feed, pxf_cpu_action *actio
     }
 }
 
-static void add_store(end_list *ends, const pxf_store *store, bool wide)
+static void add_store(end_list *ends, const pxf_store *store, const pxf_cpu_wide *wide)
 {
     const pxf_view *view = &ends->stage->views[store->view];
     if (wide && store->channel != 0)
         return;
     if (wide || !pxf_cpu_may_be_packed(view)) {
         pxf_cpu_step *step = add_end(ends, pxf_cpu_store, "store", store->value);
+        step->args[0] = wide ? wide->stored[store->view] : store->value;
         step->index = store->view;
         step->channel = store->channel;
         return;
@@ -66,7 +67,7 @@ static void add_drawing(end_list *ends, const pxf_drawing *drawing)
 }
 
 /* Stores go last, since they may overwrite samples that the others read in place. */
-static void add_ends(end_list *ends, bool wide)
+static void add_ends(end_list *ends, const pxf_cpu_wide *wide)
 {
     const pxf_stage *stage = ends->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
@@ -91,16 +92,18 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
                      .joins = calloc((size_t)stage->view_count + 1, sizeof *ends.joins)};
     pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
-        add_ends(&ends, plan->wide_channels > 1);
+        const pxf_cpu_wide *wide = plan->wide.channels > 1 ? &plan->wide : NULL;
+        add_ends(&ends, wide);
         int64_t samples =
-            (int64_t)stage->width * stage->height * stage->batch * plan->wide_channels;
+            (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
         pxf_cpu_goal goal = {.stage = stage,
                              .loops = plan->loops,
                              .ends = ends.steps,
                              .end_count = ends.count,
-                             .wide = plan->wide_channels > 1,
+                             .wide = wide,
                              .longest = stage->drawing ? PXF_BLOCK : samples};
-        status = pxf_cpu_compile(&stage->program, &goal, &plan->frame_size, &plan->code);
+        status = pxf_cpu_compile(wide ? &wide->program : &stage->program, &goal, &plan->frame_size,
+                                 &plan->code);
     }
     free(ends.steps);
     free(ends.joins);
@@ -110,9 +113,9 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
 static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        if (step->action == pxf_cpu_load || step->action == pxf_cpu_split)
+        if (pxf_cpu_step_loads(step))
             views[step->index].loaded = true;
-        if (step->action == pxf_cpu_store || step->action == pxf_cpu_join)
+        if (pxf_cpu_step_stores(step))
             views[step->index].stored = true;
     }
 }
@@ -127,7 +130,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
         return PXF_OUT_OF_MEMORY();
 
     plan->most_tasks = pxf_cpu_most_tasks(stage);
-    PXF_TRY(pxf_cpu_find_wide_channels(stage, &plan->wide_channels));
+    PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
     PXF_TRY(compile_program(plan));
     PXF_TRY(pxf_cpu_samplers_plan(plan));
     pxf_cpu_reductions_plan(plan);
@@ -163,6 +166,7 @@ void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)
         free((*plan)->samplers[i].inputs);
     }
     pxf_cpu_code_free(&(*plan)->code);
+    pxf_cpu_wide_free(&(*plan)->wide);
     free((*plan)->samplers);
     free((*plan)->histograms);
     free((*plan)->views);

@@ -14,11 +14,11 @@ typedef struct pxf_cpu_view {
     bool in_place;       /* it may share bytes with a view that is used the other way */
 } pxf_cpu_view;
 
-static inline char *pxf_cpu_address(const pxf_cpu_view *place, int64_t x, int64_t y,
-                                    int64_t channel, int64_t image)
+static inline char *pxf_cpu_address(const pxf_cpu_view *view, int64_t x, int64_t y, int64_t channel,
+                                    int64_t image)
 {
-    return place->base + (x * place->x_stride + y * place->y_stride +
-                          channel * place->channel_stride + image * place->image_stride);
+    return view->base + (x * view->x_stride + y * view->y_stride + channel * view->channel_stride +
+                         image * view->image_stride);
 }
 
 /* How one of a sampler's values goes along x. */
@@ -58,12 +58,12 @@ typedef struct pxf_cpu_task {
 typedef struct pxf_cpu_plan {
     const pxf_stage *stage;
     const pxf_loops *loops;
+    pxf_cpu_wide wide;
     pxf_cpu_code code;
     pxf_cpu_sampler_plan *samplers;
     pxf_cpu_histogram_plan *histograms;
     int32_t sampler_count;
-    int32_t wide_channels; /* packed channels that are walked as one wide one, or 1 */
-    int32_t strip;         /* columns that samplers work on at a time */
+    int32_t strip; /* columns that samplers work on at a time */
     int32_t most_tasks;
     size_t gatherers_at, spares_at, trays_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
@@ -72,18 +72,16 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_view *views;
     pxf_cpu_partition partition;
     bool images_differ; /* in their uniform values or tables */
+    bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
     Record *partials;   /* for each task and reduction */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;
 
-/* ---- plan.c, wide.c, explain.c and launch.c ---- */
+/* ---- plan.c, explain.c and launch.c ---- */
 
 /* Leaves `frame` to the caller. You own *out; it is NULL on failure. */
 pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_plan **out);
 void pxf_cpu_plan_destroy(pxf_cpu_plan **plan);
-
-/* Sets *lanes to the channels of a stage that treats all its packed channels alike, or to 1. */
-pxf_status pxf_cpu_find_wide_channels(const pxf_stage *stage, int32_t *lanes);
 
 void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text);
 
@@ -100,7 +98,7 @@ size_t pxf_cpu_piles_size(const pxf_stage *stage, int32_t sieves);
 
 /* It depends on nothing that is per run, and not on the number of threads. */
 int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
-/* Sets `places`, `images_differ` and `tiling` from the stage as it is now. */
+/* Sets the views, the partition and the flags beside them from the stage as it is now. */
 void pxf_cpu_lay_out(pxf_cpu_plan *plan);
 pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index);
 

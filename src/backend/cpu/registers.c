@@ -22,24 +22,27 @@ static void number_registers(allocator *a, const pxf_cpu_step *step, int32_t pos
                                                           : (size_t)++a->code->register_count;
     for (int n = 0; n < step->arg_count; n++) {
         pxf_ir_value value = step->args[n];
-        if (!slots[value].uniform && a->last_step[value] == position) {
+        if (!pxf_cpu_is_invariant(&slots[value]) && a->last_step[value] == position) {
             a->free_registers[a->free_count++] = slots[value].home;
             a->last_step[value] = -1; /* it may be this step's next operand too */
         }
     }
 }
 
-/* Loops read one block of a uniform value again and again, and a store reads one sample. Other
- * steps are not told that it is uniform, and get a whole chunk. */
+/* Loops read one block of a uniform value again and again, and a store or a shuffle reads one
+ * sample. Other steps are not told that it is uniform, and get a whole chunk. */
 static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
 {
-    int32_t copies = step->loop ? PXF_BLOCK : step->action == pxf_cpu_store ? 0 : PXF_LONGEST_CHUNK;
+    bool reads_one = step->action == pxf_cpu_store || step->action == pxf_cpu_shuffle;
+    int32_t copies = step->loop ? PXF_BLOCK : reads_one ? 0 : PXF_LONGEST_CHUNK;
     for (int n = 0; n < step->arg_count; n++) {
         pxf_ir_value value = a->code->slots[step->args[n]].root;
         pxf_cpu_slot *slot = &a->code->slots[value];
         a->last_step[value] = position;
         if (slot->uniform && slot->copies < copies)
             slot->copies = copies;
+        if (slot->periodic)
+            slot->copies = PXF_LONGEST_CHUNK;
     }
 }
 

@@ -1,71 +1,199 @@
-/* A stage that does the same to each packed channel need not take its pixels apart: it can run the
- * first channel's program over rows that are as many times wider. */
+/* A stage that does the same to each channel of packed pixels need not take them apart. It can run
+ * one channel's program over rows that are as many times wider.
+ *
+ * This is superword-level parallelism. Starting from the stores, the values that fill the channels
+ * of a pixel are grouped into a pack, and so are their operands, down to loads and uniform values.
+ * If the members of any pack are unlike, the stage keeps its channels apart instead. */
+#include "backend/cpu/wide.h"
+
 #include <stdlib.h>
 
-#include "backend/cpu/plan.h"
 #include "base/error.h"
 
-/* A value that was found to be in `channel` what `first` is in channel 0. */
-typedef struct twin {
-    pxf_ir_value first;
-    int32_t channel;
-} twin;
+typedef struct packer {
+    const pxf_stage *stage;
+    const pxf_loops *loops;
+    pxf_cpu_wide *wide;
+    int32_t capacity;
+    /* Chains the packs that share a first member, starting from that member. 0 ends a chain. */
+    pxf_ir_value *next;
+} packer;
+
+static const pxf_ir_instr *instr_of(const packer *p, pxf_ir_value value)
+{
+    return &p->stage->program.code[value];
+}
 
 static bool is_packed(const pxf_view *view, int32_t channels)
 {
     return view->layout == PXF_VIEW_PACKED && view->channels == channels;
 }
 
-static bool alike(const pxf_stage *stage, twin *twins, pxf_ir_value value, twin wanted)
+/* Gives PXF_IR_NONE if the wide program has grown too long to be worth running. */
+static pxf_ir_value append(packer *p, pxf_ir_instr instr, const pxf_cpu_pack *pack)
 {
-    const pxf_ir_instr *a = &stage->program.code[wanted.first], *b = &stage->program.code[value];
-    if (a->uniform || b->uniform)
-        return a == b;
-    if (twins[value].channel != 0)
-        return twins[value].first == wanted.first && twins[value].channel == wanted.channel;
-    twins[value] = wanted;
-
-    if (a->op != b->op || a->type != b->type || a->index != b->index ||
-        a->constant.i != b->constant.i)
-        return false;
-    if (a->op == PXF_IR_LOAD)
-        return a->channel == 0 && b->channel == wanted.channel &&
-               is_packed(&stage->views[a->index], stage->views[stage->stores[0].view].channels);
-    for (int n = 0; n < 3 && a->args[n] != PXF_IR_NONE; n++)
-        if (!alike(stage, twins, b->args[n], (twin){a->args[n], wanted.channel}))
-            return false;
-    return a->channel == b->channel;
+    pxf_cpu_wide *wide = p->wide;
+    if (wide->program.count == p->capacity)
+        return PXF_IR_NONE;
+    pxf_ir_value value = wide->program.count++;
+    wide->program.code[value] = instr;
+    wide->packs[value] = *pack;
+    p->next[value] = p->next[pack->members[0]];
+    p->next[pack->members[0]] = value;
+    return value;
 }
 
-static bool stores_alike(const pxf_stage *stage, twin *twins, pxf_ir_value *firsts)
+/* ---- Loads and uniform values ---- */
+
+static pxf_ir_value pack_uniforms(packer *p, pxf_cpu_pack *pack)
 {
-    const pxf_store *end = stage->stores + stage->store_count;
-    for (const pxf_store *store = stage->stores; store < end; store++)
-        if (store->channel == 0)
-            firsts[store->view] = store->value;
-    for (const pxf_store *store = stage->stores; store < end; store++)
-        if (store->channel != 0 &&
-            !alike(stage, twins, store->value, (twin){firsts[store->view], store->channel}))
+    const pxf_ir_instr *first = instr_of(p, pack->members[0]);
+    pxf_ir_instr instr = {
+        .op = PXF_IR_CONST, .type = first->type, .args = {PXF_IR_NONE}, .origin = first->origin};
+    pack->kind = PXF_PACK_PERIODIC;
+    for (int channel = 1; channel < p->wide->channels; channel++)
+        if (pack->members[channel] != pack->members[0])
+            return append(p, instr, pack);
+    return pack->members[0];
+}
+
+static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr *load)
+{
+    const pxf_view *view = &p->stage->views[load->index];
+    int channels = p->wide->channels, size = (int)pxf_type_size(view->type);
+    int sources[PXF_MAX_CHANNELS];
+    bool in_order = is_packed(view, channels);
+    for (int channel = 0; channel < channels; channel++) {
+        const pxf_ir_instr *member = instr_of(p, pack->members[channel]);
+        if (!member->uniform && (member->op != PXF_IR_LOAD || member->index != load->index))
+            return PXF_IR_NONE;
+        sources[channel] = member->uniform ? -1 : member->channel;
+        in_order &= sources[channel] == channel;
+    }
+    if (in_order)
+        return append(p, *load, pack);
+
+    if (!p->loops->shuffle || view->layout == PXF_VIEW_PLANAR || view->layout == PXF_VIEW_UNIFORM ||
+        view->channels * size > PXF_SHUFFLE_BYTES || channels * size > PXF_SHUFFLE_BYTES)
+        return PXF_IR_NONE;
+    pack->kind = PXF_PACK_SHUFFLED;
+    pack->forward = pxf_shuffle_of(sources, channels, size, view->channels * size);
+    pack->mirrored = pxf_shuffle_of(sources, channels, size, -view->channels * size);
+    return append(p, *load, pack);
+}
+
+/* ---- Arithmetic ---- */
+
+static bool are_alike(const pxf_ir_instr *a, const pxf_ir_instr *b)
+{
+    bool shifts = a->op == PXF_IR_SHL || a->op == PXF_IR_SHR; /* by a count that must be uniform */
+    return a->op == b->op && a->uniform == b->uniform && a->index == b->index &&
+           a->channel == b->channel && (!shifts || a->args[1] == b->args[1]);
+}
+
+/* A value that fills two channels would be computed twice, which only a conversion is worth. */
+static bool repeats_work(const packer *p, const pxf_cpu_pack *pack, int channel)
+{
+    for (int earlier = 0; earlier < channel; earlier++)
+        if (pack->members[earlier] == pack->members[channel])
+            return instr_of(p, pack->members[channel])->op != PXF_IR_CONVERT;
+    return false;
+}
+
+static pxf_ir_value pack_values(packer *p, pxf_cpu_pack *pack);
+
+static pxf_ir_value pack_arithmetic(packer *p, const pxf_cpu_pack *pack)
+{
+    pxf_ir_instr instr = *instr_of(p, pack->members[0]);
+    for (int channel = 1; channel < p->wide->channels; channel++)
+        if (!are_alike(&instr, instr_of(p, pack->members[channel])) ||
+            repeats_work(p, pack, channel))
+            return PXF_IR_NONE;
+    for (int n = 0; n < 3 && instr.args[n] != PXF_IR_NONE; n++) {
+        pxf_cpu_pack operand = {0};
+        for (int channel = 0; channel < p->wide->channels; channel++)
+            operand.members[channel] = instr_of(p, pack->members[channel])->args[n];
+        instr.args[n] = pack_values(p, &operand);
+        if (instr.args[n] == PXF_IR_NONE)
+            return PXF_IR_NONE;
+    }
+    return append(p, instr, pack);
+}
+
+/* Gives the wide value that interleaves the pack's members, or PXF_IR_NONE if there can be none. */
+static pxf_ir_value pack_values(packer *p, pxf_cpu_pack *pack)
+{
+    for (pxf_ir_value known = p->next[pack->members[0]]; known != 0; known = p->next[known])
+        if (memcmp(p->wide->packs[known].members, pack->members, sizeof pack->members) == 0)
+            return known;
+
+    const pxf_ir_instr *varying = NULL;
+    for (int channel = 0; channel < p->wide->channels; channel++) {
+        const pxf_ir_instr *member = instr_of(p, pack->members[channel]);
+        if (member->type != instr_of(p, pack->members[0])->type)
+            return PXF_IR_NONE;
+        varying = varying || member->uniform ? varying : member;
+    }
+    if (!varying)
+        return pack_uniforms(p, pack);
+    return varying->op == PXF_IR_LOAD ? pack_loads(p, pack, varying) : pack_arithmetic(p, pack);
+}
+
+/* ---- Stores ---- */
+
+static bool pack_stores(packer *p)
+{
+    const pxf_store *stores = p->stage->stores, *end = stores + p->stage->store_count;
+    for (const pxf_store *first = stores; first < end; first++) {
+        if (first->channel != 0)
+            continue;
+        pxf_cpu_pack pack = {0};
+        for (const pxf_store *store = stores; store < end; store++)
+            if (store->view == first->view)
+                pack.members[store->channel] = store->value;
+        p->wide->stored[first->view] = pack_values(p, &pack);
+        if (p->wide->stored[first->view] == PXF_IR_NONE)
             return false;
+    }
     return true;
 }
 
-pxf_status pxf_cpu_find_wide_channels(const pxf_stage *stage, int32_t *lanes)
+/* The number of channels in every stored view, if they are packed and agree; otherwise 1. */
+static int32_t stored_channels(const pxf_stage *stage)
 {
-    *lanes = 1;
-    if (stage->store_count < 2 || stage->positional || pxf_stage_has_results(stage))
-        return PXF_OK;
+    if (stage->store_count == 0 || stage->positional || pxf_stage_has_results(stage))
+        return 1;
     int32_t channels = stage->views[stage->stores[0].view].channels;
     for (int32_t i = 0; i < stage->store_count; i++)
         if (!is_packed(&stage->views[stage->stores[i].view], channels))
-            return PXF_OK;
+            return 1;
+    return channels <= PXF_MAX_CHANNELS ? channels : 1;
+}
 
-    twin *twins = calloc((size_t)stage->program.count, sizeof *twins);
-    pxf_ir_value *firsts = calloc((size_t)stage->view_count, sizeof *firsts);
-    bool allocated = twins && firsts;
-    if (allocated && stores_alike(stage, twins, firsts))
-        *lanes = channels;
-    free(twins);
-    free(firsts);
+pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide)
+{
+    wide->channels = stored_channels(stage);
+    if (wide->channels == 1)
+        return PXF_OK;
+
+    size_t count = (size_t)stage->program.count, capacity = 2 * count;
+    packer p = {stage, loops, wide, (int32_t)capacity, calloc(capacity, sizeof *p.next)};
+    wide->program = (pxf_ir_program){calloc(capacity, sizeof(pxf_ir_instr)), (int32_t)count};
+    wide->packs = calloc(capacity, sizeof *wide->packs);
+    wide->stored = calloc((size_t)stage->view_count, sizeof *wide->stored);
+    bool allocated = p.next && wide->program.code && wide->packs && wide->stored;
+    if (allocated) {
+        memcpy(wide->program.code, stage->program.code, count * sizeof(pxf_ir_instr));
+        if (!pack_stores(&p))
+            wide->channels = 1;
+    }
+    free(p.next);
     return allocated ? PXF_OK : PXF_OUT_OF_MEMORY();
+}
+
+void pxf_cpu_wide_free(pxf_cpu_wide *wide)
+{
+    free(wide->program.code);
+    free(wide->packs);
+    free(wide->stored);
 }

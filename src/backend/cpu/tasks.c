@@ -1,6 +1,6 @@
-/* How a launch walks its grid, and how that is cut into tasks. The cut follows from the stage and
- * its strides alone, and partial results merge in the order of their tasks. So a float sum has the
- * same bits on any number of threads. */
+/* How a launch walks its grid, and how that is cut into tasks. The partition follows from the stage
+ * and its strides alone, and partial results merge in the order of their tasks. So a float sum has
+ * the same bits on any number of threads. */
 #include "backend/cpu/machine.h"
 
 enum {
@@ -71,25 +71,24 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
     return tasks < 1 ? 1 : (int32_t)tasks;
 }
 
-/* ---- Places ---- */
+/* ---- Views ---- */
 
-static bool is_walked(const pxf_cpu_view *place)
+static bool is_walked(const pxf_cpu_view *view)
 {
-    return place->loaded || place->stored;
+    return view->loaded || view->stored;
 }
 
-static void resolve_places(pxf_cpu_plan *plan)
+static void resolve_views(pxf_cpu_plan *plan)
 {
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
         const pxf_view *view = &plan->stage->views[i];
-        pxf_cpu_view *place = &plan->views[i];
-        bool wide = plan->wide_channels > 1 && is_walked(place);
-        place->base = view->at.base ? (char *)view->at.base + view->at.offset : NULL;
-        place->x_stride = wide ? (int64_t)pxf_type_size(view->type) : view->x_stride;
-        place->y_stride = view->y_stride;
-        place->channel_stride = view->channel_stride;
-        place->image_stride = view->batch_stride;
-        place->in_place = false;
+        pxf_cpu_view *walked = &plan->views[i];
+        walked->base = view->at.base ? (char *)view->at.base + view->at.offset : NULL;
+        walked->x_stride = view->x_stride;
+        walked->y_stride = view->y_stride;
+        walked->channel_stride = view->channel_stride;
+        walked->image_stride = view->batch_stride;
+        walked->in_place = false;
     }
 }
 
@@ -106,9 +105,11 @@ static void find_extent(const pxf_stage *stage, int32_t index, uintptr_t ends[2]
         ends[reaches[i] > 0] += (uintptr_t)reaches[i];
 }
 
-/* A sampler's views are on another grid, but no store may overlap them: either answer is safe. */
-static void find_overlaps(pxf_cpu_plan *plan)
+/* Marks the loaded and stored views that may share bytes, and tells whether there are any.
+ * A sampler's views are on another grid, but no store may overlap them: either answer is safe. */
+static bool find_overlaps(pxf_cpu_plan *plan)
 {
+    bool found = false;
     pxf_cpu_view *views = plan->views;
     for (int32_t out = 0; out < plan->stage->view_count; out++) {
         if (!views[out].stored)
@@ -120,9 +121,10 @@ static void find_overlaps(pxf_cpu_plan *plan)
                 continue;
             find_extent(plan->stage, in, read);
             if (read[0] < written[1] && written[0] < read[1])
-                views[in].in_place = views[out].in_place = true;
+                found = views[in].in_place = views[out].in_place = true;
         }
     }
+    return found;
 }
 
 static bool differs_by_image(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
@@ -151,12 +153,12 @@ static void fold_rows(pxf_cpu_plan *plan)
     if (grid->height == 1)
         return;
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
-        pxf_cpu_view *place = &plan->views[i];
-        if (!is_walked(place))
+        pxf_cpu_view *view = &plan->views[i];
+        if (!is_walked(view))
             continue;
-        if (grid->width == 1)
-            place->x_stride = place->y_stride;
-        else if (place->y_stride != grid->width * place->x_stride)
+        if (grid->width == 1 && plan->wide.channels == 1)
+            view->x_stride = view->y_stride;
+        else if (view->y_stride != grid->width * view->x_stride)
             return;
     }
     grid->width *= grid->height;
@@ -184,12 +186,12 @@ static void fold_images(pxf_cpu_plan *plan)
     if (grid->batch == 1 || keeps_images_apart(plan))
         return;
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
-        pxf_cpu_view *place = &plan->views[i];
-        if (!is_walked(place))
+        pxf_cpu_view *view = &plan->views[i];
+        if (!is_walked(view))
             continue;
         if (grid->height == 1)
-            place->y_stride = place->image_stride;
-        else if (place->image_stride != grid->height * place->y_stride)
+            view->y_stride = view->image_stride;
+        else if (view->image_stride != grid->height * view->y_stride)
             return;
     }
     grid->height *= grid->batch;
@@ -210,7 +212,7 @@ static int64_t shortest_band(const pxf_stage *stage)
     return rows;
 }
 
-static void cut(pxf_cpu_plan *plan)
+static void partition_grid(pxf_cpu_plan *plan)
 {
     pxf_cpu_partition *partition = &plan->partition;
     int64_t parts = plan->stage->drawing ? 1 : plan->most_tasks / partition->batch;
@@ -225,20 +227,20 @@ static void cut(pxf_cpu_plan *plan)
 void pxf_cpu_lay_out(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
-    resolve_places(plan);
-    find_overlaps(plan);
+    resolve_views(plan);
+    bool in_place = find_overlaps(plan);
+    plan->may_repeat = !in_place && !stage->drawing && !pxf_stage_has_results(stage);
     plan->images_differ = stage->batch > 1 && reads_per_image(plan, &plan->code);
     for (int32_t i = 0; i < stage->sampler_count; i++)
         plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->samplers[i].code);
 
-    plan->partition = (pxf_cpu_partition){.width = (int64_t)stage->width * plan->wide_channels,
-                                          .height = stage->height,
-                                          .batch = stage->batch};
+    plan->partition =
+        (pxf_cpu_partition){.width = stage->width, .height = stage->height, .batch = stage->batch};
     if (!stage->positional && !stage->drawing) {
         fold_rows(plan);
         fold_images(plan);
     }
-    cut(plan);
+    partition_grid(plan);
 }
 
 static int64_t column_edge(const pxf_cpu_partition *partition, int32_t column)

@@ -1,0 +1,31 @@
+/* Packed channels walked as one wide channel. See wide.c. */
+#ifndef PXF_BACKEND_CPU_WIDE_H
+#define PXF_BACKEND_CPU_WIDE_H
+
+#include "backend/cpu/loops.h"
+
+typedef enum pxf_cpu_pack_kind {
+    PXF_PACK_PLAIN,    /* an instruction like any other, whose operands are packs too */
+    PXF_PACK_SHUFFLED, /* a load of one view's channels in any order, with uniform values between */
+    PXF_PACK_PERIODIC, /* uniform values that differ by channel, which repeat along a row */
+} pxf_cpu_pack_kind;
+
+/* A value of the wide program, which interleaves one of the stage's values for each channel. */
+typedef struct pxf_cpu_pack {
+    pxf_cpu_pack_kind kind;
+    pxf_ir_value members[PXF_MAX_CHANNELS];
+    pxf_shuffle forward, mirrored; /* of a shuffled load; a view's direction is per run */
+} pxf_cpu_pack;
+
+typedef struct pxf_cpu_wide {
+    int32_t channels;       /* 1 if the stage cannot be walked wide, and then the rest is unused */
+    pxf_ir_program program; /* the stage's instructions, and then one for each pack */
+    pxf_cpu_pack *packs;    /* for each instruction */
+    pxf_ir_value *stored;   /* for each view, the value that is stored in it */
+} pxf_cpu_wide;
+
+/* `wide` is zeroed. Free it whether or not this fails. */
+pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide);
+void pxf_cpu_wide_free(pxf_cpu_wide *wide);
+
+#endif
