@@ -55,6 +55,8 @@ def stats(
     *,
     channels: Sequence[str] | None = None,
     part: str | int | None = None,
+    level: int = 0,
+    raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
     device: str | None = None,
@@ -66,10 +68,11 @@ def stats(
     defaults to $PIXFUSE_DEVICE where the work is done. `progress` is True, False, or a function of
     the files done and their number; by default it is shown on a terminal or in a notebook.
 
-    `channels`, `part`, `layout` and `max_bytes` are those of `load`. Pages count as images. A file
-    with parts, frames or channels that `load` would leave out is an error until you choose.
+    `channels`, `part`, `level`, `raw`, `layout` and `max_bytes` are those of `load`. Pages count as
+    images. A file with parts, frames or channels that `load` would leave out is an error until you
+    choose among them.
     """
-    reader = Reader(channels, part, layout, max_bytes)
+    reader = Reader(channels, part, layout, max_bytes, level, raw)
     job = _job(reader, expr, "a.stats(pool='batch')", {}, device)
     total, files, unreadable = _gather(job, Stats.merge, paths, client, progress)
     result = DatasetStats(*total.__reduce__()[1])
@@ -87,6 +90,8 @@ def histogram(
     hi: float | None = None,
     channels: Sequence[str] | None = None,
     part: str | int | None = None,
+    level: int = 0,
+    raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
     device: str | None = None,
@@ -97,7 +102,8 @@ def histogram(
     keywords = "".join(f"{name}={name}, " for name in given)
     # Counts do not tell the type of what was counted, so one pixel of it comes with them.
     measure = f"a.histogram({keywords}pool='batch'), a.crop(0, 0, 1, 1)"
-    job = _job(Reader(channels, part, layout, max_bytes), expr, measure, given, device)
+    reader = Reader(channels, part, layout, max_bytes, level, raw)
+    job = _job(reader, expr, measure, given, device)
     (total, _), files, unreadable = _gather(job, _add_counts, paths, client, progress)
     result = DatasetHistogram(*total.__reduce__()[1])
     result.files, result.unreadable = files, unreadable

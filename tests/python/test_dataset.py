@@ -94,6 +94,20 @@ def test_every_page_is_measured():
     assert pf.dataset.histogram(["pages.tif"], bins=1, lo=0, hi=2).tolist() == [[29]]
     assert int(pf.dataset.stats(["pages.tif"], part=2).count) == 9
 
+    np.save("one.npy", pages[0])
+    assert pf.dataset.stats(["one.npy", "pages.tif"]).images == 4
+    assert pf.dataset.histogram(["pages.tif", "one.npy"], bins=1, lo=0, hi=2).tolist() == [[39]]
+
+
+def test_nodata_is_counted_only_when_raw():
+    gdal_nodata = (42113, "s", 0, "-1", True)
+    tifffile.imwrite("dem.tif", np.array([[-1, 100, 200]], np.int16), extratags=[gdal_nodata])
+    assert float(pf.dataset.stats(["dem.tif"]).mean) == 150
+    assert int(pf.dataset.stats(["dem.tif"], raw=True).sum) == 299
+    assert pf.dataset.histogram(["dem.tif"], bins=1, lo=-5, hi=300, raw=True).tolist() == [[3]]
+    with pytest.raises(OSError, match="level"):
+        pf.dataset.stats(["dem.tif"], level=1)
+
 
 def test_a_part_is_chosen():
     header = {"type": OpenEXR.scanlineimage, "compression": OpenEXR.NO_COMPRESSION}
