@@ -65,17 +65,22 @@ def _capsule(source: Any, stream: int | None) -> object:
         return source.__dlpack__(stream=stream)
 
 
+def _tensor_capsule(tensor: Any) -> object:
+    """`__dlpack__` takes as long as all the rest of a call, so a plain tensor goes without it."""
+    torch = sys.modules["torch"]
+    if type(tensor) is torch.Tensor and not tensor.requires_grad and tensor.layout is torch.strided:
+        return torch.utils.dlpack.to_dlpack(tensor)
+    if not tensor.is_cuda:
+        return _capsule(tensor, None)
+    with torch.cuda.device(tensor.device):  # it exports from the current device alone
+        return _capsule(tensor, _NO_ORDERING)
+
+
 def _borrow_tensor(tensor: Any, chw: bool, as_list: bool) -> Image:
     if tensor.is_neg():
         raise BufferError("the tensor is negated lazily; call resolve_neg() on it")
-    if not tensor.is_cuda:
-        return _core.borrow(_capsule(tensor, None), chw, as_list, False, None, tensor)
-    device, cuda = tensor.get_device(), sys.modules["torch"].cuda
-    if cuda.current_device() != device:
-        with cuda.device(device):  # it exports from the current device alone
-            return _borrow_tensor(tensor, chw, as_list)
-    current = _current_stream("torch", device)
-    return _core.borrow(_capsule(tensor, _NO_ORDERING), chw, as_list, False, current, tensor)
+    current = _current_stream("torch", tensor.get_device()) if tensor.is_cuda else None
+    return _core.borrow(_tensor_capsule(tensor), chw, as_list, False, current, tensor)
 
 
 def borrow(source: Any, chw: bool, as_list: bool = False, lasting: bool = False) -> Image:

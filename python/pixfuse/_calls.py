@@ -25,7 +25,8 @@ def asimage(array: Any, layout: Layout = "hwc", *, alpha: Alpha | None = None) -
     if layout not in ("hwc", "chw"):
         raise ValueError(f'`layout` is {layout!r}; use "hwc" or "chw"')
     if isinstance(array, Traced):
-        return _as_traced(array, layout, alpha)
+        image: Image = _as_traced(array, layout, alpha)
+        return image
     image = array if isinstance(array, Image) else borrow(array, layout == "chw", lasting=True)
     if alpha is None or alpha == image.alpha:
         return image

@@ -61,9 +61,9 @@ class Reader:
         self.max_bytes = max_bytes or 0
 
     def read(self, path: Path) -> Loaded:
-        choices = self.part, self.level, self.raw, self.nhw, self.max_bytes, *self.names
+        choices = self.part, self.level, self.raw, self.nhw, self.max_bytes
         try:
-            return Loaded(*_core.read_file(os.fsencode(path), *choices))
+            return Loaded(*_core.read_file(os.fsencode(path), *choices, *self.names))
         except OSError as error:
             raise _specific(error) from None
 

@@ -29,7 +29,8 @@ extern py_types pxf_py_types;
 /* Raises what suits a status other than PXF_OK, with this thread's last message. */
 bool pxf_py_check(pxf_status status);
 
-/* Calls a function of pixfuse._bridge. `format` is for Py_BuildValue, and makes a tuple. */
+/* Calls the function of pixfuse._bridge that a string literal names. `format` is for Py_BuildValue,
+ * and makes a tuple. */
 PyObject *pxf_py_bridge(const char *function, const char *format, ...);
 
 /* The member of pixfuse.DType. It is borrowed. */
@@ -74,6 +75,7 @@ bool pxf_py_wait_for_device(pxf_device *device);
  * stream. It is the only way to follow memory that another library has had, since that library may
  * have used it on streams that it never told us of. With a driver from before CUDA 12.5, making one
  * waits for the device, while other threads run. */
+bool pxf_py_fences_wait(void);
 bool pxf_py_fence_create(pxf_device *device, void **out);
 bool pxf_py_fence_precede(pxf_device *device, void *fence, pxf_stream later);
 void pxf_py_fence_destroy(pxf_device *device, void *fence);

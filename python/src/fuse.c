@@ -11,6 +11,24 @@ typedef struct walk {
 
 static PyObject *map(walk *w, PyObject *tree);
 
+/* The usual container, which needs no list on the way. */
+static PyObject *map_tuple(walk *w, PyObject *tuple)
+{
+    Py_ssize_t count = PyTuple_Size(tuple);
+    PyObject *items = PyTuple_New(count);
+    bool changed = false;
+    for (Py_ssize_t i = 0; items && i < count; i++) {
+        PyObject *item = PyTuple_GetItem(tuple, i), *mapped = map(w, item);
+        changed |= mapped != item;
+        if (!mapped || PyTuple_SetItem(items, i, mapped) != 0)
+            Py_CLEAR(items);
+    }
+    if (!items || changed)
+        return items;
+    Py_DECREF(items);
+    return Py_NewRef(tuple);
+}
+
 /* Gives `tree` itself if no item changes, so that a function can still fill its caller's list. */
 static PyObject *map_items(walk *w, PyObject *tree)
 {
@@ -24,13 +42,7 @@ static PyObject *map_items(walk *w, PyObject *tree)
     }
     if (!items || (changed && PyList_CheckExact(tree)))
         return items;
-    PyObject *result = tree;
-    if (!changed)
-        Py_INCREF(tree);
-    else if (PyTuple_CheckExact(tree))
-        result = PyList_AsTuple(items);
-    else
-        result = pxf_py_bridge("refill", "(OO)", tree, items);
+    PyObject *result = changed ? pxf_py_bridge("refill", "(OO)", tree, items) : Py_NewRef(tree);
     Py_DECREF(items);
     return result;
 }
@@ -38,11 +50,13 @@ static PyObject *map_items(walk *w, PyObject *tree)
 /* Visits the leaves of tuples, lists and dicts. */
 static PyObject *map(walk *w, PyObject *tree)
 {
-    if (!PyTuple_Check(tree) && !PyList_Check(tree) && !PyDict_Check(tree))
+    const unsigned long containers =
+        Py_TPFLAGS_TUPLE_SUBCLASS | Py_TPFLAGS_LIST_SUBCLASS | Py_TPFLAGS_DICT_SUBCLASS;
+    if (!(PyType_GetFlags(Py_TYPE(tree)) & containers))
         return w->visit(w, tree);
     if (Py_EnterRecursiveCall(" in the arguments or results of a fused function"))
         return NULL;
-    PyObject *result = map_items(w, tree);
+    PyObject *result = PyTuple_CheckExact(tree) ? map_tuple(w, tree) : map_items(w, tree);
     Py_LeaveRecursiveCall();
     return result;
 }

@@ -72,7 +72,9 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsign
         Py_DECREF(image);
         return NULL;
     }
-    image->pixels = pxf_image_wrap(device, image->block.data, shape, &layout);
+    image->pixels =
+        device ? pxf_image_wrap(device, image->block.data, shape, &layout) : image->block;
+    image->pixels.device = device;
     image->pixels.offset = image->block.offset;
     image->rank = pxf_py_rank(shape, chw, axes);
     image->chw = chw;

@@ -31,18 +31,38 @@ bool pxf_py_check(pxf_status status)
     return status == PXF_OK;
 }
 
+/* The function is borrowed. A name is a literal, so its address is enough to find it again. */
+static PyObject *find_in_bridge(const char *name)
+{
+    enum { MAX_KNOWN = 32 };
+    static struct {
+        const char *name;
+        PyObject *function;
+    } known[MAX_KNOWN];
+    static int count;
+    for (int i = 0; i < count; i++)
+        if (known[i].name == name)
+            return known[i].function;
+    PyObject *bridge = PyImport_ImportModule("pixfuse._bridge");
+    PyObject *function = bridge ? PyObject_GetAttrString(bridge, name) : NULL;
+    Py_XDECREF(bridge);
+    if (function && count < MAX_KNOWN) {
+        known[count].name = name;
+        known[count++].function = function;
+    } else {
+        Py_XDECREF(function); /* which its module still holds */
+    }
+    return function;
+}
+
 PyObject *pxf_py_bridge(const char *function, const char *format, ...)
 {
-    static PyObject *bridge;
-    if (!bridge && !(bridge = PyImport_ImportModule("pixfuse._bridge")))
-        return NULL;
     va_list values;
     va_start(values, format);
     PyObject *args = Py_VaBuildValue(format, values);
     va_end(values);
-    PyObject *callable = args ? PyObject_GetAttrString(bridge, function) : NULL;
+    PyObject *callable = args ? find_in_bridge(function) : NULL;
     PyObject *result = callable ? PyObject_CallObject(callable, args) : NULL;
-    Py_XDECREF(callable);
     Py_XDECREF(args);
     return result;
 }

@@ -3,16 +3,16 @@
  * the new work queues behind whatever still uses the block.
  *
  * A block that was lent to another library may still be read on any stream, so new work on it has
- * to queue behind a fence. Several such blocks take turns. They then share the cost of a fence, and
- * that fence is an old one, so a stream that prepares batches stays ahead of the one that reads. */
+ * to queue behind a fence. Two such blocks take turns. Each then waits for a fence that is one turn
+ * old, so a stream that prepares batches stays ahead of the one that reads them. */
 #include "trace.h"
 
 enum {
     MAX_BLOCKS = 128,
-    SHARE = 8,             /* the pool keeps at most one part in this many of a device's memory */
-    MAX_TURNS = 16,        /* this many lent blocks of one size take turns, */
-    TURN_BYTES = 64 << 20, /* or as many as fit in these bytes, but at least two */
-    ROW = 512,             /* a block is an image of u8 this wide */
+    SHARE = 8, /* the pool keeps at most one part in this many of a device's memory */
+    TURNS = 2,
+    SLOW_TURNS = 16, /* where making a fence waits for the device, more blocks share one */
+    ROW = 512,       /* a block is an image of u8 this wide */
 };
 
 typedef struct block {
@@ -116,8 +116,7 @@ static size_t turns_for(const pxf_device *device, size_t size)
 {
     if (block_count >= MAX_BLOCKS / 2 || idle_bytes(device) + size > capacity_of(device))
         return 1;
-    size_t turns = TURN_BYTES / size;
-    return turns < 2 ? 2 : (turns < MAX_TURNS ? turns : MAX_TURNS);
+    return pxf_py_fences_wait() ? SLOW_TURNS : TURNS;
 }
 
 /* Gives a fence to the lent blocks that have none. Other threads may use the pool meanwhile. */
@@ -145,7 +144,7 @@ static bool reclaim_lent(pxf_device *device, size_t size, py_stream stream)
             all_fenced &= blocks[i].fence != NULL;
         }
     }
-    if (count < turns_for(device, size))
+    if (count == 0 || count < turns_for(device, size))
         return true;
     if (!all_fenced && !fence_lent(device))
         return false;

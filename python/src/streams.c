@@ -44,6 +44,11 @@ typedef struct holding {
 static holding held[MAX_HELD];
 static int held_first, held_count;
 
+/* Events that are free to be recorded again, which is quicker than making one. */
+enum { MAX_SPARES = 16 };
+static holding spares[MAX_SPARES];
+static int spare_count;
+
 /* An event cannot mark the work that came before a capture until that has ended. */
 typedef struct postponed {
     pxf_device *device;
@@ -108,24 +113,53 @@ void pxf_py_set_stream(py_stream *target, py_stream stream)
 }
 
 /* In the device's context. */
-static int record(pxf_stream stream, void **event)
+static int take_event(pxf_device *device, void **out)
 {
-    int result = cu.cuEventCreate(event, EVENT_DISABLE_TIMING);
+    for (int i = spare_count - 1; i >= 0; i--) {
+        if (spares[i].device == device) {
+            *out = spares[i].event;
+            spares[i] = spares[--spare_count];
+            return 0;
+        }
+    }
+    return cu.cuEventCreate(out, EVENT_DISABLE_TIMING);
+}
+
+/* A wait that is already queued does not change when its event is recorded again. */
+static void return_event(pxf_device *device, void *event)
+{
+    if (spare_count < MAX_SPARES) {
+        spares[spare_count++] = (holding){.device = device, .event = event};
+    } else if (enter(device) == 0) {
+        cu.cuEventDestroy_v2(event);
+        leave();
+    }
+}
+
+/* In the device's context. */
+static int record(pxf_device *device, pxf_stream stream, void **event)
+{
+    int result = take_event(device, event);
     if (result == 0 && (result = cu.cuEventRecord(*event, stream)) != 0)
         cu.cuEventDestroy_v2(*event);
     return result;
+}
+
+bool pxf_py_fences_wait(void)
+{
+    return !cu.cuCtxRecordEvent;
 }
 
 /* In the device's context. */
 static int record_fence(pxf_device *device, void **event)
 {
     int result;
-    if (!cu.cuCtxRecordEvent) {
+    if (pxf_py_fences_wait()) {
         PY_UNLOCKED(result = cu.cuCtxSynchronize());
         /* An event that was never recorded counts as complete. */
         return result == 0 ? cu.cuEventCreate(event, EVENT_DISABLE_TIMING) : result;
     }
-    result = cu.cuEventCreate(event, EVENT_DISABLE_TIMING);
+    result = take_event(device, event);
     if (result == 0 && (result = cu.cuCtxRecordEvent(pxf_device_context(device), *event)) != 0)
         cu.cuEventDestroy_v2(*event);
     return result;
@@ -151,10 +185,7 @@ bool pxf_py_fence_precede(pxf_device *device, void *fence, pxf_stream later)
 
 void pxf_py_fence_destroy(pxf_device *device, void *fence)
 {
-    if (enter(device) != 0)
-        return;
-    cu.cuEventDestroy_v2(fence);
-    leave();
+    return_event(device, fence);
 }
 
 /* The legacy stream waits for every blocking one, so it is caught up in their captures. */
@@ -185,10 +216,10 @@ bool pxf_py_order(pxf_device *device, pxf_stream earlier, pxf_stream later)
         !check(enter(device), "use its context"))
         return false;
     void *event;
-    int result = record(earlier, &event);
+    int result = record(device, earlier, &event);
     if (result == 0) {
         result = cu.cuStreamWaitEvent(later, event, 0);
-        cu.cuEventDestroy_v2(event);
+        return_event(device, event);
     }
     leave();
     return check(result, "order two streams");
@@ -224,7 +255,7 @@ static bool drop_oldest(bool wait)
     if (entered && wait)
         PY_UNLOCKED(cu.cuEventSynchronize(oldest.event));
     if (entered && done)
-        cu.cuEventDestroy_v2(oldest.event);
+        return_event(oldest.device, oldest.event);
     if (entered) {
         cu.cuThreadExchangeStreamCaptureMode(&mode);
         leave();
@@ -268,7 +299,8 @@ void pxf_py_hold(pxf_device *device, py_stream stream, bool lent, PyObject *obje
     holding entry = {.device = device, .object = object};
     int result = enter(device);
     if (result == 0) {
-        result = lent ? record_fence(device, &entry.event) : record(stream.handle, &entry.event);
+        result =
+            lent ? record_fence(device, &entry.event) : record(device, stream.handle, &entry.event);
         if (result != 0)
             PY_UNLOCKED(cu.cuCtxSynchronize());
         leave();

@@ -58,7 +58,8 @@ static bool make_room(py_trace *trace)
         return true;
     if (trace->count > PXF_MAX_NODES + PXF_MAX_NUMBERS)
         return PY_RAISE(ValueError, "a fused function has at most 10,000 operations; split it");
-    size_t capacity = trace->capacity ? 2 * (size_t)trace->capacity : 32;
+    /* The first blocks are under a kilobyte each, which malloc serves far more quickly. */
+    size_t capacity = trace->capacity ? 4 * (size_t)trace->capacity : 12;
     py_form *forms = realloc(trace->forms, capacity * sizeof *forms);
     trace->forms = forms ? forms : trace->forms;
     py_contents *contents = realloc(trace->contents, capacity * sizeof *contents);

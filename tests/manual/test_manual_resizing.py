@@ -32,7 +32,7 @@ def pillow(pixels, size, name):
 
 
 def pytorch(pixels, size, arguments):
-    torch = pytest.importorskip("torch", reason="PyTorch is too large to install for the tests")
+    torch = pytest.importorskip("torch")
     batch = torch.tensor(pixels).permute(2, 0, 1)[None]
     resized = torch.nn.functional.interpolate(batch, size[::-1], **eval(f"dict({arguments})"))
     return resized[0].permute(1, 2, 0).numpy()

@@ -3,6 +3,7 @@
 import copy
 import gc
 import io
+import os
 import pickle
 from pathlib import Path
 
@@ -24,13 +25,18 @@ def device(request):
     return found.name
 
 
-def named(*names):
+def need_format(extension):
     try:
-        pf.save("named.exr", ONES[..., : len(names)], channels=names, strip=True)
+        pf.save(f"trial.{extension}", ONES, strip=True)
     except (OSError, ValueError) as error:
-        if "build" not in str(error):
+        if "left out of this build" not in str(error) or os.environ.get("CI") == "true":
             raise
         pytest.skip(str(error))
+
+
+def named(*names):
+    need_format("exr")
+    pf.save("named.exr", ONES[..., : len(names)], channels=names, strip=True)
     return pf.load("named.exr", channels=names)
 
 
@@ -135,6 +141,7 @@ def test_a_profile_and_a_white_level_pickle():
 
 def test_loading_raw_samples_pages_and_layers():
     tifffile = pytest.importorskip("tifffile")
+    need_format("tif")
     heights = np.array([[100, -32768, 200]], np.int16)
     tifffile.imwrite("dem.tif", heights, extratags=[(42113, "s", 0, "-32768")])
     assert float(pf.load("dem.tif").mean()) == 150
@@ -152,6 +159,7 @@ def test_loading_raw_samples_pages_and_layers():
 
 def test_saving_over_a_file_loses_nothing_unless_it_is_stripped():
     tifffile = pytest.importorskip("tifffile")
+    need_format("tif")
     tifffile.imwrite("pages.tif", np.ones((2, 4, 5), np.uint8), photometric="minisblack")
     first = pf.load("pages.tif", part=0)
     with pytest.raises(ValueError, match="strip"):
