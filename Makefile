@@ -59,7 +59,8 @@ test: test-setup all
 
 test-big: test-setup all
 	@$(ctest) --parallel $(JOBS) --label-regex '^big$$'
-	@$(test_env) $(or $(PYTHON),python) -m pytest tests/python/test_frameworks.py $(PYTEST_ARGS)
+	@$(test_env) $(or $(PYTHON),python) -m pytest tests/python/test_frameworks.py \
+		tests/python/test_torch.py $(PYTEST_ARGS)
 
 sanitizers-setup:
 	@scripts/install-packages build formats test sanitizers

@@ -141,7 +141,7 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     return _pack(_code_for(values, is_table, holds_boxes), values, (len(items), len(items[0])))
 
 
-def _statistic(value: Statistic, kind: int) -> tuple[Any, bool]:
+def _statistic(value: Statistic, kind: int) -> tuple[Any, ...]:
     batch, channels, entries = value._sizes
     if entries:
         raise TypeError("positions and series are not operands; use tolist() or numpy.asarray")
@@ -154,14 +154,15 @@ def _statistic(value: Statistic, kind: int) -> tuple[Any, bool]:
     shape = (batch,) * value._batched + (1, 1, channels)
     if value.dtype in FLOATS:
         return _pack("d", values, shape), True
-    values = [0 if math.isnan(number) else int(number) for number in values]
-    return _pack(_CODES[str(value.dtype)], values, shape), True
+    counted = [not math.isnan(number) for number in values]
+    values = [int(number) if known else 0 for number, known in zip(values, counted, strict=True)]
+    samples = _pack(_CODES[str(value.dtype)], values, shape)
+    return samples, True, None if all(counted) else _pack("?", counted, shape)
 
 
-def operand(
-    value: Any, name: str, kind: int, is_table: bool, holds_boxes: bool
-) -> tuple[Any, bool]:
-    """As numbers or an image, else None; and whether that image holds a statistic.
+def operand(value: Any, name: str, kind: int, is_table: bool, holds_boxes: bool) -> tuple[Any, ...]:
+    """As numbers or an image, else None; whether that image holds a statistic; and perhaps a mask
+    of the entries that had something to count.
     The arguments after `value` are the fields of its pxf_parameter."""
     if isinstance(value, Statistic):
         return _statistic(value, kind)

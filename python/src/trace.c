@@ -211,13 +211,21 @@ static int32_t add_list(py_trace *trace, py_image *image)
     return step;
 }
 
-/* The greatest of one sample is that sample, as a statistic of the right type. */
-static int32_t add_statistic(py_trace *trace, py_image *samples)
+/* The greatest of one sample is that sample, as a statistic of the right type. Masking it out gives
+ * a statistic that had nothing to count, which an integer sample cannot say by itself. */
+static int32_t add_statistic(py_trace *trace, py_image *samples, PyObject *mask)
 {
-    int32_t step = add_image(trace, samples, true);
-    py_form form = {STEP_CALL, .given = 1, .operation = pxf_operation_find("max"), .words = {step}};
+    enum { SAMPLES, MASK }; /* the parameters of `max` */
+    py_form form = {STEP_CALL, .given = 1U << SAMPLES, .operation = pxf_operation_find("max")};
+    if ((form.words[SAMPLES] = add_image(trace, samples, true)) < 0)
+        return -1;
+    if (pxf_py_is_image(mask)) {
+        form.given |= 1U << MASK;
+        if ((form.words[MASK] = add_image(trace, (py_image *)mask, true)) < 0)
+            return -1;
+    }
     py_contents contents = {.outline.axes = pxf_py_axes(samples) & BATCH_AXIS};
-    return step < 0 ? step : pxf_py_trace_add(trace, &form, contents);
+    return pxf_py_trace_add(trace, &form, contents);
 }
 
 static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *parameter)
@@ -309,12 +317,12 @@ int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parame
         return step;
     PyObject *pair = pxf_py_bridge("operand", "(Osiii)", object, parameter->name, parameter->kind,
                                    parameter->is_table, parameter->holds_boxes);
-    PyObject *plain;
+    PyObject *plain, *mask = Py_None;
     int is_statistic;
-    if (!pair || !PyArg_ParseTuple(pair, "Op", &plain, &is_statistic))
+    if (!pair || !PyArg_ParseTuple(pair, "Op|O", &plain, &is_statistic, &mask))
         step = -1;
     else if (is_statistic && pxf_py_is_image(plain))
-        step = add_statistic(trace, (py_image *)plain);
+        step = add_statistic(trace, (py_image *)plain, mask);
     else
         step = add_plain(trace, plain, parameter);
     Py_XDECREF(pair);

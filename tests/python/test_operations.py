@@ -131,6 +131,16 @@ def test_a_statistic_is_the_same_operand_at_once_as_fused(shape):
         equal(now, fused)
 
 
+@pytest.mark.parametrize("dtype", [np.uint16, np.int64, np.float32])
+def test_a_maximum_of_nothing_is_not_below_anything(dtype):
+    def below(a, mask):
+        return a.max(mask=mask) < 100
+
+    image, mask = pf.asimage(noise(5, 7, 2, dtype=dtype)), np.full((5, 7, 2), (True, False))
+    for result in below(image, mask), pf.fuse(below)(image, mask), image.stats(mask=mask).max < 100:
+        assert result.tolist() == [True, False]
+
+
 def test_stats_merge_and_pickle():
     a = noise(3, 5, 7, 2)
     a[2, 1, 4, 0] = 200
