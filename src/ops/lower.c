@@ -162,7 +162,7 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)
         info->shape.type = ir_type(ctx->ir, ctx->out->channels[0]);
-    if (info->kind == PXF_IMAGE)
+    if (info->kind == PXF_IMAGE || info->kind == PXF_SUMMARY) /* a summary names its channels */
         pxf_ctx_inherit_meta(ctx);
     if (info->kind == PXF_STATISTIC)
         add_statistic_entries(ctx);

@@ -52,7 +52,8 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
     }
     bool first = true;
     double pixel_aspect = 0;
-    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+    int operands = ctx->out->info.kind == PXF_SUMMARY ? 1 : PXF_MAX_PARAMETERS; /* not its mask */
+    for (int arg = 0; arg < operands; arg++) {
         if (!pxf_ctx_has_operand(ctx, arg) || op->conditions & 1U << arg)
             continue;
         const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);

@@ -11,7 +11,7 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
 /* For a result that comes from two images. The first has the say, but white must be the same. */
 pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b);
 
-/* Sets the meta of a result that is an image, once it has been lowered. */
+/* Sets the meta of a result that is an image or the summary of one, once it has been lowered. */
 void pxf_ctx_inherit_meta(pxf_lowering *ctx);
 
 #endif
