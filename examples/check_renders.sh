@@ -7,10 +7,10 @@ renders=${1:?a folder of renders} golden=${2:?a folder of golden frames} report=
 mkdir -p "$report"
 bad=0 moved=0
 
-pixfuse stats "$renders" --recursive --fail-on nan,inf --json >"$report/stats.jsonl" || bad=$?
+pixfuse stats "$renders" --fail-on nan,inf --json >"$report/stats.jsonl" || bad=$?
 
 # A little noise is allowed everywhere, and a few fireflies; but no large error.
-pixfuse diff "$renders" "$golden" --recursive --tolerance 0.002 --relative 0.01 \
+pixfuse diff "$renders" "$golden" --tolerance 0.002 --relative 0.01 \
     --max-differing 0.1% --hard-tolerance 0.5 -o "$report/{folder}/{stem}.png" || moved=$?
 
 exit $((bad > moved ? bad : moved))

@@ -17,8 +17,7 @@ typedef enum pxf_show_mode {
     PXF_SHOW_AUTO, /* the window's mode, or else what the channels and `meta.alpha` suggest */
     PXF_SHOW_GRAY,
     PXF_SHOW_RGB,
-    PXF_SHOW_RGBA, /* the last of 2 or 4 channels is alpha: straight, unless the meta says otherwise
-                    */
+    PXF_SHOW_RGBA,    /* the last of 2 or 4 channels is alpha, which is straight by default */
     PXF_SHOW_SURFACE, /* the first channel is depth, in any unit */
 } pxf_show_mode;
 

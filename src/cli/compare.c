@@ -16,37 +16,66 @@ typedef struct samples {
 
 static const pxf_stat_params pool_all = {.pool = PXF_POOL_ALL};
 
-static bool needs_f64(pxf_type type)
+static bool has_brightness(pxf_type type)
 {
-    return pxf_type_size(type) >= 4 && type != PXF_F32;
+    return type == PXF_U8 || type == PXF_U16 || pxf_cli_is_float(type);
 }
 
-/* Different types meet in a float, where white is 1. It is f32 if that holds both, so that a file
- * is the same as its own convert(f32). */
-static pxf_type common_type(pxf_type a, pxf_type b)
+/* The float in which an integer's brightness meets `type`. With it, a file is the same as its own
+ * convert(f32) or convert(f64). */
+static pxf_type brightness_type(pxf_type type)
 {
-    if (a == b)
-        return a;
-    return needs_f64(a) || needs_f64(b) ? PXF_F64 : PXF_F32;
+    return type == PXF_F64 ? PXF_F64 : PXF_F32;
 }
 
-static double white_of(pxf_type type)
-{
-    if (type == PXF_BOOL || pxf_cli_is_float(type))
-        return 1;
-    bool is_signed = pxf_type_name(type)[0] == 'i';
-    return ldexp(1, 8 * (int)pxf_type_size(type) - is_signed) - 1;
-}
-
-static samples compare_samples(pxf_value a, pxf_value b, pxf_type type, cli_tolerance tolerance)
+/* The brightness of `a` on a scale from 0 to `white`, in f64. */
+static pxf_value on_integer_scale(pxf_value a, const pxf_image *image, double white)
 {
     pxf_pipeline *p = a.pipeline;
+    pxf_value scaled = pxf_mul(pxf_cast(a, PXF_F64), pxf_real(p, white));
+    if (!pxf_cli_is_float(image->type))
+        return pxf_div(scaled, pxf_real(p, pxf_cli_white(image)));
+    /* The float that an integer converts to stands for exactly that integer. */
+    pxf_value whole = pxf_round(scaled);
+    pxf_value converted =
+        pxf_cast(pxf_div(whole, pxf_real(p, white)), brightness_type(image->type));
+    scaled = pxf_where(pxf_eq(converted, a), whole, scaled);
+    /* A huge f64 must not overflow, or it would pass for a hole. */
+    return pxf_where(pxf_isfinite(a),
+                     pxf_clamp(scaled, pxf_real(p, -DBL_MAX), pxf_real(p, DBL_MAX)), scaled);
+}
+
+/* Two images in one type, and in the units of the second. */
+typedef struct operands {
+    pxf_value a, b;
+    bool real; /* they are f64, in which no tolerance or difference of f32 rounds to a wrong side */
+} operands;
+
+static operands in_common_units(pxf_pipeline *p, const pxf_image *a, const pxf_image *b,
+                                bool by_value)
+{
+    bool a_real = pxf_cli_is_float(a->type), b_real = pxf_cli_is_float(b->type);
+    operands out = {pxf_input(p, a), pxf_input(p, b), a_real || b_real};
+    if (a->type == b->type && !out.real)
+        return out;
+    if (!by_value && has_brightness(a->type) && has_brightness(b->type)) {
+        out.real = true;
+        if (!b_real)
+            out.a = on_integer_scale(out.a, a, pxf_cli_white(b));
+        else if (!a_real)
+            out.a = pxf_convert(out.a, brightness_type(b->type));
+    }
+    out.a = pxf_cast(out.a, out.real ? PXF_F64 : PXF_I64);
+    out.b = pxf_cast(out.b, out.real ? PXF_F64 : PXF_I64);
+    return out;
+}
+
+static samples compare_samples(operands in, cli_compare_params params)
+{
+    pxf_value a = in.a, b = in.b;
+    pxf_pipeline *p = a.pipeline;
     samples s = {0};
-    if (pxf_cli_is_float(type)) {
-        /* In f64, neither the tolerance nor the difference of two f32 is rounded to a wrong side.
-         */
-        a = pxf_cast(a, PXF_F64);
-        b = pxf_cast(b, PXF_F64);
+    if (in.real) {
         pxf_value finite = pxf_bit_and(pxf_isfinite(a), pxf_isfinite(b));
         pxf_value equal = pxf_bit_or(pxf_eq(a, b), pxf_bit_and(pxf_isnan(a), pxf_isnan(b)));
         s.mismatch = pxf_bit_not(pxf_bit_or(finite, equal));
@@ -54,10 +83,10 @@ static samples compare_samples(pxf_value a, pxf_value b, pxf_type type, cli_tole
     } else {
         s.error = pxf_absdiff(a, b);
     }
-    pxf_value limit = pxf_real(p, tolerance.absolute);
-    if (tolerance.relative > 0)
+    pxf_value limit = pxf_real(p, params.tolerance);
+    if (params.relative > 0)
         limit =
-            pxf_add(limit, pxf_mul(pxf_abs(pxf_cast(b, PXF_F64)), pxf_real(p, tolerance.relative)));
+            pxf_add(limit, pxf_mul(pxf_abs(pxf_cast(b, PXF_F64)), pxf_real(p, params.relative)));
     s.differs = pxf_gt(s.error, limit);
     if (s.mismatch.pipeline)
         s.differs = pxf_bit_or(s.differs, s.mismatch);
@@ -107,18 +136,11 @@ static bool add_error(pxf_value stats, size_t layer, cli_comparison *out, cli_re
     return true;
 }
 
-static pxf_value input_as(pxf_pipeline *pipeline, const pxf_image *image, pxf_type type)
-{
-    pxf_value value = pxf_input(pipeline, image);
-    return image->type == type ? value : pxf_convert(value, type);
-}
-
 static bool compare_layer(const pxf_image *a, const pxf_image *b, size_t layer,
-                          cli_tolerance tolerance, cli_comparison *out, cli_report *report)
+                          cli_compare_params params, cli_comparison *out, cli_report *report)
 {
     pxf_pipeline *p = pxf_pipeline_create(a->device);
-    pxf_type type = common_type(a->type, b->type);
-    samples s = compare_samples(input_as(p, a, type), input_as(p, b, type), type, tolerance);
+    samples s = compare_samples(in_common_units(p, a, b, params.by_value), params);
     pxf_value stats = pxf_stats(s.error, &pool_all);
     pxf_value mismatches =
         s.mismatch.pipeline ? pxf_count_nonzero(s.mismatch, &pool_all) : PXF_NONE;
@@ -127,7 +149,7 @@ static bool compare_layer(const pxf_image *a, const pxf_image *b, size_t layer,
     if (out->heat.data)
         carry(heat_of(s), a->channels, &out->heat, layer == 0);
 
-    out->white = white_of(type);
+    out->white = pxf_cli_white(b);
     out->differing = 0; /* the flags hold the earlier layers' */
     bool done = pxf_cli_run_pipeline(p, report) && add_error(stats, layer, out, report) &&
                 add_count(mismatches, &out->hole_mismatches, report) &&
@@ -142,18 +164,19 @@ static bool alloc_plane(const pxf_image *like, pxf_type type, pxf_image *out, cl
     return pxf_cli_check(report, pxf_image_alloc(like->device, shape, NULL, out));
 }
 
-bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_tolerance tolerance,
-                     bool for_heatmap, cli_comparison *out, cli_report *report)
+bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_compare_params params,
+                     cli_comparison *out, cli_report *report)
 {
     const pxf_image *first = &a->images[0];
     *out = (cli_comparison){.pixels = (int64_t)first->width * first->height * first->batch,
                             .worst = {-1, -1, -1, -1}};
-    if ((for_heatmap || a->image_count > 1) && !alloc_plane(first, PXF_BOOL, &out->flags, report))
+    if ((params.for_heatmap || a->image_count > 1) &&
+        !alloc_plane(first, PXF_BOOL, &out->flags, report))
         return false;
-    if (for_heatmap && !alloc_plane(first, PXF_F32, &out->heat, report))
+    if (params.for_heatmap && !alloc_plane(first, PXF_F32, &out->heat, report))
         return false;
     for (size_t i = 0; i < a->image_count; i++) {
-        if (!compare_layer(&a->images[i], &b->images[i], i, tolerance, out, report))
+        if (!compare_layer(&a->images[i], &b->images[i], i, params, out, report))
             return false;
     }
     return true;

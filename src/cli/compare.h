@@ -5,9 +5,11 @@
 #include "cli/outputs.h"
 #include "cli/summary.h"
 
-typedef struct cli_tolerance {
-    double absolute, relative;
-} cli_tolerance;
+typedef struct cli_compare_params {
+    double tolerance, relative; /* errors and the tolerance are in the units of the second image */
+    bool by_value;              /* the samples are measurements, whatever their types */
+    bool for_heatmap;
+} cli_compare_params;
 
 typedef struct cli_comparison {
     int64_t pixels, differing;
@@ -20,11 +22,11 @@ typedef struct cli_comparison {
 } cli_comparison;
 
 /* `out` goes to pxf_cli_comparison_free, on failure too. */
-bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_tolerance tolerance,
-                     bool for_heatmap, cli_comparison *out, cli_report *report);
+bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_compare_params params,
+                     cli_comparison *out, cli_report *report);
 void pxf_cli_comparison_free(cli_comparison *comparison);
 
 bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
-                          const pxf_save_params *params, cli_report *report);
+                          pxf_save_params params, cli_report *report);
 
 #endif

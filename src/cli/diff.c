@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/form.h"
 #include "cli/pairs.h"
 #include "cli/source.h"
 #include "cli/verdict.h"
@@ -9,7 +10,7 @@
 typedef struct diff_work {
     cli_pairs pairs;
     cli_outputs outputs;
-    cli_tolerance tolerance;
+    cli_compare_params params;
     double hard_tolerance;
     int64_t max_differing;
     double max_percent;
@@ -26,61 +27,21 @@ typedef struct pairing {
 
 #define NO_PART SIZE_MAX
 
-/* Parts go by name, unless there is only one on each side. */
-static size_t partner_of(const cli_source *source, size_t part, const cli_source *other)
-{
-    if (source->part_end - source->first_part == 1 && other->part_end - other->first_part == 1)
-        return other->first_part;
-    for (size_t i = other->first_part; i < other->part_end; i++) {
-        if (strcmp(source->info->parts[part].name, other->info->parts[i].name) == 0)
-            return i;
-    }
-    return NO_PART;
-}
+/* What was found at one level of a pair of parts. It starts as all zeros, and owns its texts. */
+typedef struct finding {
+    size_t level;
+    bool same;
+    char *title, *reason, *worst_channel;
+    cli_comparison comparison;
+} finding;
 
-static bool has_channel(const pxf_layers *layers, const char *name)
+static void free_finding(finding *found)
 {
-    for (size_t i = 0; i < layers->channel_count; i++) {
-        if (strcmp(layers->names[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Channels come in a fixed order, so the same names are also in the same places. */
-static char *lone_channel(const cli_source *source, const cli_source *other)
-{
-    for (size_t i = 0; i < source->layers.channel_count; i++) {
-        const char *name = source->layers.names[i];
-        bool in_place = i < other->layers.channel_count && !strcmp(name, other->layers.names[i]);
-        if (!in_place && !has_channel(&other->layers, name))
-            return pxf_cli_format("channel %s is only in %s", name, source->path);
-    }
-    return NULL;
-}
-
-/* Why the parts that were read cannot be compared, or NULL. You free it. Only EXR has windows and
- * names of its own; against another format, channels go by their order. */
-static char *difference_in_form(const pairing *p, size_t a_part, size_t b_part)
-{
-    cli_size a_size = pxf_cli_size(pxf_image_shape(&p->a.layers.images[0]));
-    cli_size b_size = pxf_cli_size(pxf_image_shape(&p->b.layers.images[0]));
-    if (strcmp(a_size.text, b_size.text) != 0)
-        return pxf_cli_format("the sizes are %s and %s", a_size.text, b_size.text);
-
-    if (p->a.info->format == PXF_EXR && p->b.info->format == PXF_EXR) {
-        pxf_window a = p->a.info->parts[a_part].data_window;
-        pxf_window b = p->b.info->parts[b_part].data_window;
-        if (a.x_min != b.x_min || a.y_min != b.y_min)
-            return pxf_cli_format("the data windows start at (%d, %d) and (%d, %d)", a.x_min,
-                                  a.y_min, b.x_min, b.y_min);
-        char *lone = lone_channel(&p->a, &p->b);
-        return lone ? lone : lone_channel(&p->b, &p->a);
-    }
-    if (p->a.layers.channel_count != p->b.layers.channel_count)
-        return pxf_cli_format("the numbers of channels are %zu and %zu", p->a.layers.channel_count,
-                              p->b.layers.channel_count);
-    return NULL;
+    free(found->title);
+    free(found->reason);
+    free(found->worst_channel);
+    pxf_cli_comparison_free(&found->comparison);
+    *found = (finding){0};
 }
 
 static bool is_same(const diff_work *work, const cli_comparison *found)
@@ -92,53 +53,135 @@ static bool is_same(const diff_work *work, const cli_comparison *found)
            !(found->error.channel[0].max > work->hard_tolerance);
 }
 
-static void compare_parts(pairing *p, size_t a_part, cli_verdict verdict)
+/* Reads and compares the level that both sources are at. */
+static bool compare_level(pairing *p, size_t a_part, size_t b_part, finding *out)
 {
     cli_job *job = p->job;
-    cli_comparison found;
-    bool for_heatmap = p->work->outputs.items[job->index].path;
-    if (pxf_cli_compare(&p->a.layers, &p->b.layers, p->work->tolerance, for_heatmap, &found,
-                        &job->report)) {
-        verdict.comparison = &found;
-        verdict.same = is_same(p->work, &found);
-        verdict.worst_channel = found.worst.x < 0 ? NULL : p->a.layers.names[found.worst.channel];
-        pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
-        if (for_heatmap && (!p->worst.heat.data || found.differing > p->worst.differing)) {
-            pxf_cli_comparison_free(&p->worst);
-            p->worst = found;
-            p->worst_part = a_part;
-            return;
-        }
-    }
-    pxf_cli_comparison_free(&found);
+    *out = (finding){.level = p->a.load.level, .title = pxf_cli_title(&p->a, a_part)};
+    if (!pxf_cli_read_all(&p->a, a_part, job) || !pxf_cli_read_all(&p->b, b_part, job))
+        return false;
+    out->reason = pxf_cli_difference_in_form(&p->a, a_part, &p->b, b_part);
+    if (out->reason)
+        return true;
+
+    cli_compare_params params = p->work->params;
+    params.for_heatmap = p->work->outputs.items[job->index].path;
+    /* Integers with a nodata value load as floats, which are not on a scale of brightness. */
+    params.by_value = p->a.info->parts[a_part].has_nodata || p->b.info->parts[b_part].has_nodata;
+    job->report.subject = out->title;
+    bool done = pxf_cli_compare(&p->a.layers, &p->b.layers, params, &out->comparison, &job->report);
+    job->report.subject = NULL;
+    out->same = done && is_same(p->work, &out->comparison);
+    if (done && out->comparison.worst.x >= 0)
+        out->worst_channel = pxf_cli_format("%s", p->a.layers.names[out->comparison.worst.channel]);
+    return done;
 }
 
-/* Either part may be NO_PART. */
+/* Gives the finding of the first level that differs, or else that of the largest. */
+static bool compare_levels(pairing *p, size_t a_part, size_t b_part, finding *out)
+{
+    bool done = compare_level(p, a_part, b_part, out);
+    while (pxf_cli_next_level(&p->a, a_part)) {
+        if (!done || !out->same)
+            continue;
+        p->b.load.level = p->a.load.level;
+        finding smaller;
+        done = compare_level(p, a_part, b_part, &smaller);
+        if (smaller.same) {
+            free_finding(&smaller);
+        } else {
+            free_finding(out);
+            *out = smaller;
+        }
+    }
+    p->b.load.level = p->a.load.level;
+    return done;
+}
+
+static void give_verdict(const cli_source *source, size_t part, const finding *found, cli_job *job)
+{
+    cli_verdict verdict = {.file = source->path,
+                           .title = found->title,
+                           .part = pxf_cli_part_json(source, part),
+                           .level = found->level,
+                           .same = found->same,
+                           .reason = found->reason,
+                           .comparison = found->reason ? NULL : &found->comparison,
+                           .worst_channel = found->worst_channel};
+    pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
+    json_decref(verdict.part);
+}
+
 static void judge_parts(pairing *p, size_t a_part, size_t b_part)
 {
-    if ((a_part == NO_PART || pxf_cli_skips_part(&p->a, a_part)) &&
-        (b_part == NO_PART || pxf_cli_skips_part(&p->b, b_part)))
+    if (pxf_cli_skips_part(&p->a, a_part) && pxf_cli_skips_part(&p->b, b_part))
         return;
-    cli_job *job = p->job;
-    bool paired = a_part != NO_PART && b_part != NO_PART;
-    if (paired && !(pxf_cli_read_all(&p->a, a_part, job) && pxf_cli_read_all(&p->b, b_part, job)))
-        return;
-    const cli_source *source = a_part != NO_PART ? &p->a : &p->b;
-    size_t part = a_part != NO_PART ? a_part : b_part;
-    char *title = pxf_cli_title(source, part);
-    char *reason = paired ? difference_in_form(p, a_part, b_part)
-                          : pxf_cli_format("this part is only in %s", source->path);
-    cli_verdict verdict = {source->path, title, pxf_cli_part_json(source, part), .reason = reason};
+    finding found;
+    if (compare_levels(p, a_part, b_part, &found)) {
+        give_verdict(&p->a, a_part, &found, p->job);
+        if (found.comparison.heat.data &&
+            (!p->worst.heat.data || found.comparison.differing > p->worst.differing)) {
+            pxf_cli_comparison_free(&p->worst);
+            p->worst = found.comparison;
+            p->worst_part = a_part;
+            found.comparison = (cli_comparison){0};
+        }
+    }
+    free_finding(&found);
+}
 
-    job->report.subject = title;
-    if (reason)
-        pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
-    else
-        compare_parts(p, a_part, verdict);
-    job->report.subject = NULL;
-    json_decref(verdict.part);
+static void judge_lone_part(const cli_source *source, size_t part, cli_job *job)
+{
+    if (pxf_cli_skips_part(source, part))
+        return;
+    finding found = {.title = pxf_cli_title(source, part),
+                     .reason = pxf_cli_format("this part is only in %s", source->path)};
+    give_verdict(source, part, &found, job);
+    free_finding(&found);
+}
+
+/* Parts go by name, unless there is only one on each side. Those that share a name, as pages with
+ * none do, go by their order. */
+static size_t partner_of(const pairing *p, size_t a_part, const bool *taken)
+{
+    if (p->a.part_end - p->a.first_part == 1 && p->b.part_end - p->b.first_part == 1)
+        return p->b.first_part;
+    for (size_t i = p->b.first_part; i < p->b.part_end; i++) {
+        if (!taken[i] && strcmp(p->a.info->parts[a_part].name, p->b.info->parts[i].name) == 0)
+            return i;
+    }
+    return NO_PART;
+}
+
+static void judge_all_parts(pairing *p)
+{
+    bool *taken = pxf_cli_alloc(p->b.part_end, sizeof *taken);
+    for (size_t i = p->a.first_part; i < p->a.part_end; i++) {
+        size_t partner = partner_of(p, i, taken);
+        if (partner == NO_PART) {
+            judge_lone_part(&p->a, i, p->job);
+        } else {
+            taken[partner] = true;
+            judge_parts(p, i, partner);
+        }
+    }
+    for (size_t i = p->b.first_part; i < p->b.part_end; i++) {
+        if (!taken[i])
+            judge_lone_part(&p->b, i, p->job);
+    }
+    free(taken);
+}
+
+/* It is opened only so that a picture that cannot be read is an error here too. */
+static void judge_lone_file(const char *path, const char *hint, cli_job *job)
+{
+    char *reason = pxf_cli_format("it has no partner in the other folder%s", hint);
+    cli_verdict verdict = {path, path, .reason = reason};
+    pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
     free(reason);
-    free(title);
+    cli_source source;
+    pxf_cli_open(path, job, &source);
+    pxf_cli_close(&source);
 }
 
 static void judge_files(const void *context, cli_job *job)
@@ -146,26 +189,16 @@ static void judge_files(const void *context, cli_job *job)
     const diff_work *work = context;
     cli_pair pair = work->pairs.items[job->index];
     if (!pair.a || !pair.b) {
-        const char *path = (pair.a ? pair.a : pair.b)->path;
-        char *reason = pxf_cli_format("it has no partner in the other folder%s", pair.hint);
-        cli_verdict verdict = {path, path, .reason = reason};
-        pxf_cli_give_verdict(&verdict, job->options->given[CLI_JSON], &job->report);
-        free(reason);
+        judge_lone_file(pair.a ? pair.a->path : pair.b->path, pair.hint, job);
         return;
     }
     pairing p = {.work = work, .job = job};
-    if (pxf_cli_open(pair.a->path, job, &p.a) && pxf_cli_open(pair.b->path, job, &p.b)) {
-        for (size_t i = p.a.first_part; i < p.a.part_end; i++)
-            judge_parts(&p, i, partner_of(&p.a, i, &p.b));
-        for (size_t i = p.b.first_part; i < p.b.part_end; i++) {
-            if (partner_of(&p.b, i, &p.a) == NO_PART)
-                judge_parts(&p, NO_PART, i);
-        }
-    }
+    if (pxf_cli_open(pair.a->path, job, &p.a) && pxf_cli_open(pair.b->path, job, &p.b))
+        judge_all_parts(&p);
     if (p.worst.heat.data) {
         pxf_save_params params =
             pxf_cli_save_params(&p.a, p.worst_part, pxf_image_shape(&p.worst.heat));
-        pxf_cli_save_heatmap(&p.worst, &work->outputs.items[job->index], &params, &job->report);
+        pxf_cli_save_heatmap(&p.worst, &work->outputs.items[job->index], params, &job->report);
     }
     pxf_cli_close(&p.a);
     pxf_cli_close(&p.b);
@@ -191,8 +224,8 @@ static bool plan(const cli_options *options, diff_work *work, cli_report *report
 {
     if (options->operand_count != 2)
         return pxf_cli_misuse(options, report, "diff needs two files, or two folders");
-    if (!pxf_cli_option_real(options, CLI_TOLERANCE, &work->tolerance.absolute, report) ||
-        !pxf_cli_option_real(options, CLI_RELATIVE, &work->tolerance.relative, report) ||
+    if (!pxf_cli_option_real(options, CLI_TOLERANCE, &work->params.tolerance, report) ||
+        !pxf_cli_option_real(options, CLI_RELATIVE, &work->params.relative, report) ||
         !pxf_cli_option_real(options, CLI_HARD_TOLERANCE, &work->hard_tolerance, report) ||
         !read_max_differing(options, work, report) ||
         !pxf_cli_list_pairs(options, options->operands[0], options->operands[1], &work->pairs,
@@ -221,17 +254,18 @@ const cli_command pxf_cli_diff = {
     .summary = "Compare two files, or two folders",
     .usage = {"A B [--tolerance X] [--max-differing N] [-o HEATMAP]"},
     .description =
-        "Compares every channel of every part, and exits with 1 if they differ. The files of two "
-        "folders are paired by name. NaN equals NaN, and an infinity equals itself; against "
-        "anything else they differ, whatever the tolerance. So do different sizes, channels or "
-        "data windows.\n"
-        "Errors and tolerances are in the files' own units. Files of two types are compared by "
-        "brightness, with white as 1.\n"
+        "Compares every channel of every part, page and level, and exits with 1 if they differ. "
+        "The "
+        "files of two folders, and of their subfolders, are paired by name. NaN equals NaN, and an "
+        "infinity equals itself; against anything else they differ, whatever the tolerance. So do "
+        "different sizes, channels, windows, white levels, kinds of alpha and colour spaces.\n"
+        "Errors and tolerances are in B's units. Among u8, u16 and floats, two types are compared "
+        "by brightness. Any other pair is compared by value.\n"
         "The heatmap is black where the two are equal, blue within the tolerance, red to white "
         "past it, and magenta where a NaN or an infinity does not match. As EXR, PFM or NPY it "
         "holds each pixel's largest error instead.",
     .options = {CLI_TOLERANCE, CLI_RELATIVE, CLI_MAX_DIFFERING, CLI_HARD_TOLERANCE, CLI_OUTPUT,
-                CLI_RECURSIVE},
+                CLI_STRIP, CLI_RECURSIVE},
     .examples =
         {
             {"See where a render moved", "diff render.exr golden.exr -o heatmap.png"},

@@ -1,12 +1,11 @@
 #include "cli/files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/folders.h"
 #include "cli/memory.h"
 
 const char *pxf_cli_system_path(const char *path)
@@ -26,114 +25,11 @@ size_t pxf_cli_stem_length(const char *name)
     return dot && dot != base ? (size_t)(dot - name) : strlen(name);
 }
 
-static void add(cli_files *files, const char *path, size_t name_offset)
+void pxf_cli_add_file(cli_files *files, const char *path, size_t name_offset)
 {
     char *copy = pxf_cli_format("%s", path);
     files->items = pxf_cli_grow(files->items, files->count, sizeof *files->items);
     files->items[files->count++] = (cli_file){copy, copy + name_offset};
-}
-
-/* A file with an image's extension counts even if it is broken, so that it is reported. One without
- * counts if its content is an image. */
-static bool is_image(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return false;
-    if (pxf_format_from_path(path))
-        return true;
-    pxf_file *file = NULL;
-    pxf_status opened = pxf_file_open(path, NULL, &file);
-    pxf_file_close(&file);
-    return opened == PXF_OK || opened == PXF_TOO_LARGE;
-}
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-/* The folders that a walk is inside of. */
-typedef struct trail {
-    const struct trail *outer;
-    struct stat folder;
-} trail;
-
-/* A link can lead back to a folder whose images are already being listed. */
-static bool is_loop(const trail *here)
-{
-    for (const trail *outer = here->outer; outer; outer = outer->outer) {
-        if (outer->folder.st_dev == here->folder.st_dev &&
-            outer->folder.st_ino == here->folder.st_ino)
-            return true;
-    }
-    return false;
-}
-
-typedef struct walk {
-    bool recursive;
-    size_t name_offset;
-    cli_files *files;
-    cli_report *report;
-    bool passed_a_folder;
-} walk;
-
-static const char *slash_after(const char *folder)
-{
-    return folder[strlen(folder) - 1] == '/' ? "" : "/";
-}
-
-static bool walk_folder(walk *w, const char *folder, const trail *outer)
-{
-    trail here = {.outer = outer};
-    if (stat(folder, &here.folder) == 0 && is_loop(&here))
-        return true;
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_visible, NULL);
-    if (count < 0)
-        return pxf_cli_fail(w->report, "%s: %s", folder, strerror(errno));
-    bool all_well = true;
-    for (int i = 0; i < count; i++) {
-        char *path = pxf_cli_format("%s%s%s", folder, slash_after(folder), entries[i]->d_name);
-        if (is_image(path))
-            add(w->files, path, w->name_offset);
-        else if (pxf_cli_is_folder(path) && w->recursive)
-            all_well &= walk_folder(w, path, &here);
-        else if (pxf_cli_is_folder(path))
-            w->passed_a_folder = true;
-        free(path);
-        free(entries[i]);
-    }
-    free(entries);
-    return all_well;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
-}
-
-static bool is_check(const cli_options *options)
-{
-    return options->command == &pxf_cli_diff || options->given[CLI_FAIL_ON];
-}
-
-static bool add_folder(const cli_options *options, const char *folder, cli_files *files,
-                       cli_report *report)
-{
-    walk w = {.recursive = options->given[CLI_RECURSIVE],
-              .name_offset = strlen(folder) + strlen(slash_after(folder)),
-              .files = files,
-              .report = report};
-    size_t before = files->count;
-    bool all_well = walk_folder(&w, folder, NULL);
-    const char *hint = w.passed_a_folder ? "; --recursive looks in subfolders too" : "";
-    if (files->count == before)
-        return all_well && pxf_cli_fail(report, "%s: no images in this folder%s", folder, hint);
-    if (w.passed_a_folder && is_check(options))
-        pxf_cli_say(report, CLI_SUCCESS, "note: only the top of %s is checked%s", folder, hint);
-    qsort(files->items + before, files->count - before, sizeof *files->items, compare_paths);
-    return all_well;
 }
 
 static bool claim_standard_input(cli_report *report)
@@ -152,8 +48,8 @@ bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *f
     if (strcmp(path, "-") == 0 && !claim_standard_input(report))
         return false;
     if (pxf_cli_is_folder(path))
-        return add_folder(options, path, files, report);
-    add(files, path, (size_t)(basename(path) - path));
+        return pxf_cli_add_folder(options, path, files, report);
+    pxf_cli_add_file(files, path, (size_t)(basename(path) - path));
     return true;
 }
 

@@ -14,6 +14,9 @@ typedef struct cli_files {
     size_t count;
 } cli_files;
 
+/* Adds a copy of `path`, whose `name` starts at that offset. */
+void pxf_cli_add_file(cli_files *files, const char *path, size_t name_offset);
+
 /* Adds a file, or the images of a folder in byte order. */
 bool pxf_cli_add_path(const cli_options *options, const char *path, cli_files *files,
                       cli_report *report);

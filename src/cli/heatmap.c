@@ -12,7 +12,7 @@ static const char heatmap_colors[] =
     "where(heat.isnan(), [1, 0, 1], where(flags, hot, cool)).convert(u8)";
 
 bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *output,
-                          const pxf_save_params *params, cli_report *report)
+                          pxf_save_params params, cli_report *report)
 {
     const pxf_image *heat = &comparison->heat;
     pxf_format format = pxf_format_from_path(output->path);
@@ -29,7 +29,8 @@ bool pxf_cli_save_heatmap(const cli_comparison *comparison, const cli_output *ou
                 pxf_cli_check(report, pxf_image_alloc(heat->device, shape, NULL, &picture));
     if (done) {
         pxf_output(colors->value, &picture);
-        done = pxf_cli_run_pipeline(p, report) && pxf_cli_save(output, &picture, NULL, report);
+        done = pxf_cli_run_pipeline(p, report) &&
+               pxf_cli_save(output, &picture, (pxf_save_params){0}, report);
     }
     pxf_result_free(&colors);
     pxf_pipeline_destroy(&p);

@@ -61,3 +61,14 @@ bool pxf_cli_find_holes(pxf_value image, cli_hole kind, size_t layer, cli_summar
     }
     return true;
 }
+
+bool pxf_cli_found_holes(const cli_summary *summary)
+{
+    for (cli_hole kind = CLI_NAN; kind < CLI_HOLE_KINDS; kind++) {
+        for (int i = 0; summary->first_holes[kind] && i < summary->shape.channels; i++) {
+            if (summary->first_holes[kind][i].x >= 0)
+                return true;
+        }
+    }
+    return false;
+}

@@ -13,4 +13,7 @@ bool pxf_cli_option_holes(const cli_options *options, bool out[CLI_HOLE_KINDS], 
 bool pxf_cli_find_holes(pxf_value image, cli_hole kind, size_t layer, cli_summary *summary,
                         cli_report *report);
 
+/* Whether pxf_cli_find_holes has found any in this summary. */
+bool pxf_cli_found_holes(const cli_summary *summary);
+
 #endif

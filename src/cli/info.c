@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/facts.h"
 #include "cli/files.h"
 #include "cli/source.h"
 
@@ -23,6 +24,7 @@ static json_t *part_json(const cli_source *source, size_t index)
                   part->shape.width, "height", part->shape.height, "channels",
                   (json_int_t)part->channel_count, "batch", part->shape.batch, "type",
                   pxf_type_name(part->type), "names", names, "types", types);
+    pxf_cli_facts_json(part, object);
     if (source->info->format == PXF_EXR) {
         json_object_set_new(object, "data_window", window_json(part->data_window));
         json_object_set_new(object, "display_window", window_json(part->display_window));
@@ -39,6 +41,7 @@ static void print_json(const cli_source *source, FILE *out)
     for (size_t i = source->first_part; i < source->part_end; i++)
         json_array_append_new(parts, part_json(source, i));
     json_object_update(line, json_array_get(parts, 0));
+    json_object_set_new(line, "more_images", json_boolean(source->info->has_more_images));
     json_object_set_new(line, "parts", parts);
     pxf_cli_json_print(out, line);
 }
@@ -71,6 +74,7 @@ static void print_part(const pxf_part *part, FILE *out)
         print_window("data", data, out);
     if (memcmp(&data, &part->display_window, sizeof data) != 0)
         print_window("display", part->display_window, out);
+    pxf_cli_facts_print(part, out);
     fputc('\n', out);
 }
 
@@ -84,21 +88,20 @@ static void print_text(const cli_source *source, FILE *out)
     for (size_t i = source->first_part; i < source->part_end; i++) {
         if (info->part_count > 1) {
             fprintf(out, "  %zu", i);
-            print_name(" ", info->parts[i].name, out);
+            print_name(*info->parts[i].name ? " " : "", info->parts[i].name, out);
             fputs(": ", out);
         }
         print_part(&info->parts[i], out);
     }
+    if (info->has_more_images)
+        fputs("  and further frames, which cannot be decoded\n", out);
 }
 
 static bool has_channel(const cli_source *source, const char *name)
 {
     for (size_t i = source->first_part; i < source->part_end; i++) {
-        const pxf_part *part = &source->info->parts[i];
-        for (size_t j = 0; j < part->channel_count; j++) {
-            if (strcmp(part->channels[j].name, name) == 0)
-                return true;
-        }
+        if (pxf_cli_has_channel(&source->info->parts[i], name))
+            return true;
     }
     return false;
 }
@@ -140,7 +143,7 @@ static void run_info(const cli_options *options, cli_report *report)
 
 const cli_command pxf_cli_info = {
     .name = "info",
-    .summary = "Size, type, channels and parts, from the header",
+    .summary = "Size, type, channels, parts and what the samples mean",
     .usage = {"FILE..."},
     .description =
         "Reads headers alone, so it is quick, and does not show that the pixels are whole.",

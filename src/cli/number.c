@@ -2,6 +2,16 @@
 
 #include <inttypes.h>
 
+double pxf_cli_white(const pxf_image *image)
+{
+    if (image->meta.white)
+        return image->meta.white;
+    if (image->type == PXF_BOOL || pxf_cli_is_float(image->type))
+        return 1;
+    bool is_signed = pxf_type_name(image->type)[0] == 'i';
+    return ldexp(1, 8 * (int)pxf_type_size(image->type) - is_signed) - 1;
+}
+
 json_t *pxf_cli_number_json(cli_number number)
 {
     if (number.kind == CLI_TRUTH)

@@ -20,6 +20,14 @@ static inline bool pxf_cli_is_float(pxf_type type)
     return type == PXF_F16 || type == PXF_F32 || type == PXF_F64;
 }
 
+/* The value that stands for white in an image. */
+double pxf_cli_white(const pxf_image *image);
+
+static inline double pxf_cli_pixel_aspect(const pxf_meta *meta)
+{
+    return meta->pixel_aspect != 0 ? meta->pixel_aspect : 1;
+}
+
 static inline cli_number pxf_cli_real(double real)
 {
     return (cli_number){.kind = CLI_REAL, .real = real};

@@ -24,8 +24,14 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
          .help = "Print the plan for the first file on standard error: its passes, the bytes "
                  "that they move, and their code."},
     [CLI_CHANNELS] = {"--channels", .value = "NAME,...",
-                      .help = "Read these channels, in this order."},
-    [CLI_PART] = {"--part", .value = "NAME|INDEX", .help = "Read this part of a multi-part EXR."},
+                      .help =
+                          "Read these channels, in this order, or all the channels of one layer."},
+    [CLI_PART] = {"--part", .value = "NAME|INDEX",
+                  .help = "Read this part of a multi-part EXR, or this page of another file."},
+    [CLI_LEVEL] = {"--level", .value = "N",
+                   .help = "Read this mip or rip level of an EXR. 0 is the largest."},
+    [CLI_RAW] = {"--raw",
+                 .help = "Read the stored samples, with no palette, inversion, turning or nodata."},
     [CLI_LAYOUT] = {"--layout", .value = "hwc|nhw",
                     .help = "Read an NPY of three dimensions as one image with channels, which is "
                             "the default, or as a batch.",
@@ -35,7 +41,7 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
          .help = "Refuse a file that decodes to more than N bytes. The default is 16 GiB."},
     [CLI_HELP] = {"--help", .letter = "-h", .help = "Print the command's help."},
     [CLI_RECURSIVE] = {"--recursive", .letter = "-r",
-                       .help = "Look in the folders inside a folder, too."},
+                       .help = "Look in the folders inside a folder, too. A check always does."},
     [CLI_FILES_FROM] =
         {"--files-from", .value = "LIST",
          .help = "Also take the files that LIST names, one on each line. - is standard input."},
@@ -52,13 +58,16 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
                     .help = "Write the image to OUT, in the format of its extension. {name} in OUT "
                             "stands for the first input's name, {stem} for that less its "
                             "extension, and {folder} for the subfolder that it was found in."},
+    [CLI_STRIP] = {"--strip", .help = "Write over a file without keeping its metadata, even if "
+                                      "something that it holds is lost."},
     [CLI_EACH] = {"--each", .help = "Run the expression on each file in turn, as a."},
     [CLI_PAIRS] = {"--pairs", .help = "Run it on each pair of files from two folders that have the "
                                       "same name, whatever their extensions, as a and b."},
     [CLI_AVERAGE] = {"--average", .help = "End with the mean over all files or pairs."},
-    [CLI_TOLERANCE] = {"--tolerance", .value = "X",
-                       .help =
-                           "Samples differ only if they are more than X apart. The default is 0."},
+    [CLI_TOLERANCE] =
+        {"--tolerance", .value = "X",
+         .help =
+             "Samples differ only if they are more than X apart, in B's units. The default is 0."},
     [CLI_RELATIVE] = {"--relative", .value = "R",
                       .help = "Add R times the magnitude of B's sample to the tolerance."},
     [CLI_HARD_TOLERANCE] =
@@ -92,8 +101,8 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
 };
 
 const cli_option pxf_cli_common_options[] = {
-    CLI_DEVICE, CLI_THREADS, CLI_JSON,      CLI_EXPLAIN, CLI_CHANNELS,
-    CLI_PART,   CLI_LAYOUT,  CLI_MAX_BYTES, CLI_HELP,    0,
+    CLI_DEVICE, CLI_THREADS, CLI_JSON,   CLI_EXPLAIN,   CLI_CHANNELS, CLI_PART,
+    CLI_LEVEL,  CLI_RAW,     CLI_LAYOUT, CLI_MAX_BYTES, CLI_HELP,     0,
 };
 
 bool pxf_cli_misuse(const cli_options *options, cli_report *report, const char *problem)
@@ -251,13 +260,17 @@ bool pxf_cli_parse_options(const cli_command *command, int count, char **argumen
 {
     *out = (cli_options){.command = command};
     out->operands = pxf_cli_alloc((size_t)count, sizeof *out->operands);
-    int64_t threads = usable_cores(), max_bytes = 0;
+    int64_t threads = usable_cores(), max_bytes = 0, level = 0;
     if (!read_arguments(out, count, arguments, report) ||
         !pxf_cli_option_count(out, CLI_THREADS, 1, MAX_THREADS, &threads, report) ||
+        !pxf_cli_option_count(out, CLI_LEVEL, 0, INT32_MAX, &level, report) ||
         !pxf_cli_option_count(out, CLI_MAX_BYTES, 1, INT64_MAX, &max_bytes, report))
         return false;
     out->threads = out->load.threads = (int)threads;
     out->load.max_bytes = (uint64_t)max_bytes;
+    out->load.part = out->given[CLI_PART];
+    out->load.level = (size_t)level;
+    out->load.raw = out->given[CLI_RAW];
     const char *layout = out->given[CLI_LAYOUT];
     out->load.nhw = layout && strcmp(layout, "nhw") == 0;
     if (layout && !out->load.nhw && strcmp(layout, "hwc") != 0)

@@ -11,7 +11,11 @@ static bool add_leaves(cli_outcome *outcome, const pxf_result *result, cli_repor
     outcome->leaves = pxf_cli_grow(outcome->leaves, outcome->count, sizeof *outcome->leaves);
     cli_leaf *leaf = &outcome->leaves[outcome->count++];
     *leaf = (cli_leaf){.result = result, .readable = result->value};
-    return pxf_cli_check(report, pxf_describe(result->value, &leaf->info));
+    if (!pxf_cli_check(report, pxf_describe(result->value, &leaf->info)))
+        return false;
+    leaf->batched =
+        result->stacked || (result->uses & outcome->batches) || leaf->info.shape.batch > 1;
+    return true;
 }
 
 bool pxf_cli_outcome_describe(cli_outcome *outcome, cli_report *report)
@@ -28,7 +32,7 @@ void pxf_cli_outcome_request(cli_outcome *outcome)
     }
 }
 
-static bool read_summaries(cli_leaf *leaf, const pxf_layers *like, cli_report *report)
+static bool read_summaries(cli_leaf *leaf, cli_report *report)
 {
     pxf_shape shape = leaf->info.shape;
     size_t count = 1;
@@ -37,10 +41,12 @@ static bool read_summaries(cli_leaf *leaf, const pxf_layers *like, cli_report *r
         shape = (pxf_shape){.type = shape.type, .channels = shape.channels};
     }
     pxf_summary *read = pxf_cli_alloc(count, sizeof *read);
-    bool done = pxf_cli_check(report, pxf_read_stats(leaf->readable, NULL, read, count));
+    pxf_meta meta = {0};
+    bool done = pxf_cli_check(report, pxf_describe_meta(leaf->result->value, &meta)) &&
+                pxf_cli_check(report, pxf_read_stats(leaf->readable, NULL, read, count));
     leaf->summaries = pxf_cli_alloc(count, sizeof *leaf->summaries);
     for (; done && leaf->count < count; leaf->count++) {
-        leaf->summaries[leaf->count] = pxf_cli_summary_create(shape, like);
+        leaf->summaries[leaf->count] = pxf_cli_summary_create(shape, meta.names);
         leaf->summaries[leaf->count].layers[0] = read[leaf->count];
     }
     free(read);
@@ -73,14 +79,14 @@ static bool read_numbers(cli_leaf *leaf, cli_report *report)
     return done;
 }
 
-bool pxf_cli_outcome_read(cli_outcome *outcome, const pxf_layers *like, cli_report *report)
+bool pxf_cli_outcome_read(cli_outcome *outcome, cli_report *report)
 {
     for (size_t i = 0; i < outcome->count; i++) {
         cli_leaf *leaf = &outcome->leaves[i];
         if (leaf->saved_as)
             continue;
         bool summary = leaf->info.kind == PXF_IMAGE || leaf->info.kind == PXF_SUMMARY;
-        if (!(summary ? read_summaries(leaf, like, report) : read_numbers(leaf, report)))
+        if (!(summary ? read_summaries(leaf, report) : read_numbers(leaf, report)))
             return false;
     }
     return true;

@@ -10,6 +10,7 @@
 typedef struct cli_leaf {
     const pxf_result *result;
     pxf_value_info info;
+    bool batched;       /* it has a batch axis, which may hold one image */
     pxf_value readable; /* the value itself, or the statistics of an image */
 
     /* One of these three says what is printed. */
@@ -22,6 +23,7 @@ typedef struct cli_leaf {
 typedef struct cli_outcome {
     const char *expression;
     const char *file; /* the first input, or NULL */
+    uint64_t batches; /* a PXF_NAME_BIT for each input that has a batch axis, even of one image */
     pxf_result *result;
     cli_leaf *leaves; /* in the order of the text */
     size_t count;
@@ -33,8 +35,8 @@ bool pxf_cli_outcome_describe(cli_outcome *outcome, cli_report *report);
 /* Before the run: asks for the statistics of each image that is not saved. */
 void pxf_cli_outcome_request(cli_outcome *outcome);
 
-/* After the run. Channels are named as in `like`, where their number is the same. */
-bool pxf_cli_outcome_read(cli_outcome *outcome, const pxf_layers *like, cli_report *report);
+/* After the run: reads the numbers and the summaries. */
+bool pxf_cli_outcome_read(cli_outcome *outcome, cli_report *report);
 
 json_t *pxf_cli_outcome_json(const cli_outcome *outcome);
 

@@ -44,7 +44,7 @@ static json_t *leaf_json(const cli_outcome *outcome, const cli_leaf *leaf)
         json_array_append_new(images, leaf->summaries
                                           ? pxf_cli_summary_json(&leaf->summaries[i], json_object())
                                           : channels_json(leaf, &next));
-    return unwrap(images);
+    return leaf->batched ? images : unwrap(images);
 }
 
 static json_t *result_json(const cli_outcome *outcome, const pxf_result *result, size_t *next_leaf)
@@ -89,7 +89,7 @@ static char *label_of(const cli_outcome *outcome, const cli_leaf *leaf, int imag
                                  outcome->expression + leaf->result->start);
     for (char *space = label; (space = strpbrk(space, "\t\r\n"));)
         *space = ' ';
-    if (leaf->info.shape.batch == 1 || leaf->info.kind == PXF_IMAGE)
+    if (!leaf->batched || leaf->info.kind == PXF_IMAGE)
         return label;
     char *numbered = pxf_cli_format("%s, image %d", label, image);
     free(label);
@@ -106,7 +106,7 @@ static void print_labelled(const cli_outcome *outcome, const cli_leaf *leaf, cli
             pxf_cli_table_print(table, out, indent);
             pxf_cli_summary_print(&leaf->summaries[i], label, indent, out);
         } else {
-            char *numbers = leaf->saved_as ? NULL : numbers_text(leaf, i);
+            char *numbers = leaf->numbers ? numbers_text(leaf, i) : NULL;
             pxf_cli_cell(table, "%s", label);
             pxf_cli_cell(table, "%s", numbers ? numbers : leaf->saved_as);
             free(numbers);
@@ -119,7 +119,7 @@ void pxf_cli_outcome_print(const cli_outcome *outcome, const char *title, FILE *
 {
     /* One line of numbers needs no label, which suits $(pixfuse run ...). */
     const cli_leaf *first = outcome->leaves;
-    if (!outcome->result->is_tuple && first->numbers && first->info.shape.batch == 1) {
+    if (!outcome->result->is_tuple && first->numbers && !first->batched) {
         char *numbers = numbers_text(first, 0);
         pxf_cli_print_line(out, "%s%s%s", title ? title : "", title ? ": " : "", numbers);
         free(numbers);

@@ -40,7 +40,9 @@ void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const 
 {
     bool screenshot = options->given[CLI_SCREENSHOT];
     const char *pattern = options->given[screenshot ? CLI_SCREENSHOT : CLI_OUTPUT];
-    cli_output output = {.source = source, .option = screenshot ? "--screenshot" : "-o"};
+    cli_output output = {.source = source,
+                         .option = screenshot ? "--screenshot" : "-o",
+                         .strip = options->given[CLI_STRIP]};
     if (pattern && source) {
         output.path = expand(pattern, source);
         output.makes_folder = strcmp(output.path, pattern) != 0;
@@ -90,15 +92,25 @@ static int compare_uses(const void *left, const void *right)
     return (a->output > b->output) - (a->output < b->output);
 }
 
+/* Advice on how to tell two outputs apart, which may be empty. */
+static const char *missing_field(const cli_output *a, const cli_output *b)
+{
+    if (!a->makes_folder)
+        return "; put {stem} in ";
+    const char *p = a->source->name, *q = b->source->name;
+    return strcmp(p, q) != 0 && !strcmp(basename(p), basename(q)) ? "; put {folder} in " : "";
+}
+
 /* `other` is a later use of the file that `written` writes. */
 static bool check_clash(const use *written, const use *other, bool in_place, cli_report *report)
 {
     const char *path = written->output->path;
-    if (other->output)
+    if (other->output) {
+        const char *missing = missing_field(written->output, other->output);
         return pxf_cli_fail(report, "%s and %s would both be written to %s%s%s",
-                            written->file->path, other->file->path, path,
-                            written->output->makes_folder ? "" : "; put {stem} in ",
-                            written->output->makes_folder ? "" : written->output->option);
+                            written->file->path, other->file->path, path, missing,
+                            *missing ? written->output->option : "");
+    }
     if (!in_place || strcmp(other->file->path, written->file->path) != 0)
         return pxf_cli_fail(report, "the output %s would replace the input %s", path,
                             other->file->path);
@@ -173,13 +185,14 @@ static bool make_folders(const char *path, cli_report *report)
     return made;
 }
 
-bool pxf_cli_save(const cli_output *output, const pxf_image *image, const pxf_save_params *params,
+bool pxf_cli_save(const cli_output *output, const pxf_image *image, pxf_save_params params,
                   cli_report *report)
 {
     if (output->makes_folder && !make_folders(output->path, report))
         return false;
+    params.strip = output->strip;
     pxf_cli_save_begins();
-    pxf_status status = pxf_save(output->path, image, params);
+    pxf_status status = pxf_save(output->path, image, &params);
     pxf_cli_save_ends();
     return pxf_cli_check_io(report, status);
 }

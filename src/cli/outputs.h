@@ -9,6 +9,7 @@ typedef struct cli_output {
     const char *option; /* the one that named it */
     const cli_file *source;
     bool in_place;     /* it will replace its source */
+    bool strip;        /* a file that it replaces need not keep anything */
     bool makes_folder; /* it comes from a pattern, so folders that are missing are made */
 } cli_output;
 
@@ -26,7 +27,7 @@ void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const 
 bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t input_lists,
                            bool in_place, cli_report *report);
 
-bool pxf_cli_save(const cli_output *output, const pxf_image *image, const pxf_save_params *params,
+bool pxf_cli_save(const cli_output *output, const pxf_image *image, pxf_save_params params,
                   cli_report *report);
 
 void pxf_cli_outputs_free(cli_outputs *outputs);

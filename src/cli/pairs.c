@@ -51,7 +51,10 @@ bool pxf_cli_list_pairs(const cli_options *options, const char *a, const char *b
     if (folders != pxf_cli_is_folder(b))
         return pxf_cli_fail(report, "%s is a folder and %s is not; give two folders or two files",
                             folders ? a : b, folders ? b : a);
-    if (!pxf_cli_add_path(options, a, left, report) || !pxf_cli_add_path(options, b, right, report))
+    /* What cannot be listed is reported, and the rest is still paired. */
+    pxf_cli_add_path(options, a, left, report);
+    pxf_cli_add_path(options, b, right, report);
+    if (left->count == 0 || right->count == 0)
         return false;
 
     qsort(left->items, left->count, sizeof *left->items, compare_stems_then_names);

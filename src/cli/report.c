@@ -39,7 +39,14 @@ bool pxf_cli_fail(cli_report *report, const char *format, ...)
 
 bool pxf_cli_check_io(cli_report *report, pxf_status status)
 {
-    return status == PXF_OK || pxf_cli_fail(report, "%s", pxf_last_error());
+    if (status == PXF_OK)
+        return true;
+    /* The library's advice names its own parameters. */
+    const char *message = pxf_last_error();
+    const char *option = strstr(message, "`strip`")  ? " (--strip)"
+                         : strstr(message, "`part`") ? " (--part)"
+                                                     : "";
+    return pxf_cli_fail(report, "%s%s", message, option);
 }
 
 bool pxf_cli_check(cli_report *report, pxf_status status)

@@ -28,6 +28,7 @@ typedef struct evaluation {
     pxf_named_value names[MAX_INPUTS];
     pxf_pipeline *pipeline;
     pxf_image image; /* for -o */
+    bool batched;    /* that image has a batch axis */
     cli_outcome *outcome;
 } evaluation;
 
@@ -37,27 +38,29 @@ static bool add_input(evaluation *e, size_t index, const char *path, cli_job *jo
     if (!pxf_cli_open(path, job, source))
         return false;
     e->names[index].name = input_names[index];
-    pxf_shape shape = source->info->parts[source->first_part].shape;
+    const pxf_part *part = &source->info->parts[source->first_part];
+    if (part->rank == 4 || (part->rank == 3 && source->load.nhw))
+        e->outcome->batches |= PXF_NAME_BIT(index);
+    pxf_shape shape = part->shape;
     if (shape.height == 0) { /* an NPY with no rows: no rectangles */
         e->names[index].value =
             pxf_input_list(e->pipeline, &(pxf_list){.type = shape.type, .columns = shape.width});
         return true;
     }
-    if (!pxf_cli_read_image(source, source->first_part, job))
+    if (!pxf_cli_read_image(source, job))
         return false;
-    e->names[index].value = pxf_input(e->pipeline, &source->layers.images[0]);
+    e->names[index].value = pxf_input(e->pipeline, &source->image);
     return true;
 }
 
+/* Saving refuses whatever else would be lost, but it cannot know what --channels left unread. */
 static bool check_in_place(const cli_source *source, cli_report *report)
 {
-    return (source->info->part_count == 1 && !source->info->has_more_images &&
-            source->layers.channel_count >= source->info->parts[0].channel_count) ||
-           pxf_cli_fail(
-               report,
-               "%s: writing over it would lose the channels, parts or pages that were not read; "
-               "give -o another name",
-               source->path);
+    return source->image.channels >= source->info->parts[source->first_part].shape.channels ||
+           pxf_cli_fail(report,
+                        "%s: writing over it would lose the channels that were not read; give -o "
+                        "another name, or allow it with --strip",
+                        source->path);
 }
 
 static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
@@ -78,9 +81,10 @@ static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
     pxf_shape shape = image->info.shape;
     pxf_cli_reserve(job, (double)shape.width * shape.height * shape.batch * shape.channels *
                              (double)pxf_type_size(shape.type));
-    if (!pxf_cli_check(report, pxf_image_alloc(job->load.device, shape, NULL, &e->image)))
+    if (!pxf_cli_check(report, pxf_image_alloc_for(image->result->value, NULL, &e->image)))
         return false;
     pxf_output(image->result->value, &e->image);
+    e->batched = image->batched;
     image->saved_as = output->path;
     return true;
 }
@@ -89,10 +93,9 @@ static bool save(const evaluation *e, const cli_output *output, cli_report *repo
 {
     const cli_source *a = &e->sources[0];
     pxf_save_params params = pxf_cli_save_params(a, a->first_part, pxf_image_shape(&e->image));
-    bool like_a = params.data_window && a->layers.channel_count == (size_t)e->image.channels;
-    for (int i = 0; like_a && i < e->image.channels; i++)
-        params.names[i] = a->layers.names[i];
-    return pxf_cli_save(output, &e->image, &params, report);
+    params.rank = e->batched ? 4 : 0;
+    params.raw = a->load.raw && output->in_place;
+    return pxf_cli_save(output, &e->image, params, report);
 }
 
 static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
@@ -102,7 +105,7 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
     for (size_t i = 0; i < work->inputs; i++) {
         if (!add_input(e, i, work->paths[job->index * work->inputs + i], job))
             return false;
-        if (i == 0 && output->in_place && !check_in_place(&e->sources[0], report))
+        if (i == 0 && output->in_place && !output->strip && !check_in_place(&e->sources[0], report))
             return false;
     }
     if (!pxf_cli_check(report, pxf_parse(e->pipeline, work->expression, e->names, work->inputs,
@@ -112,15 +115,15 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
         (output->path && !add_output(e, output, job)))
         return false;
     pxf_cli_outcome_request(e->outcome);
-    return pxf_cli_run_pipeline(e->pipeline, report) &&
-           pxf_cli_outcome_read(e->outcome, &e->sources[0].layers, report) &&
+    return pxf_cli_run_pipeline(e->pipeline, report) && pxf_cli_outcome_read(e->outcome, report) &&
            (!output->path || save(e, output, report));
 }
 
 static void print_outcome(const cli_outcome *outcome, const char *title, const cli_options *options,
                           FILE *out)
 {
-    if (!outcome->result->is_tuple && outcome->leaves[0].saved_as)
+    bool only_saved = !outcome->result->is_tuple && outcome->leaves[0].saved_as;
+    if (only_saved && !(title && options->given[CLI_JSON]))
         return;
     if (options->given[CLI_JSON])
         pxf_cli_json_print(out, pxf_cli_outcome_json(outcome));
@@ -128,9 +131,8 @@ static void print_outcome(const cli_outcome *outcome, const char *title, const c
         pxf_cli_outcome_print(outcome, title, out);
 }
 
-static void run_job(const void *context, cli_job *job)
+static bool evaluate_and_print(const run_work *work, cli_job *job)
 {
-    const run_work *work = context;
     evaluation e = {.pipeline = pxf_pipeline_create(job->load.device),
                     .outcome = pxf_cli_alloc(1, sizeof *e.outcome)};
     e.outcome->expression = work->expression;
@@ -148,6 +150,26 @@ static void run_job(const void *context, cli_job *job)
     pxf_image_free(&e.image);
     for (size_t i = 0; i < work->inputs; i++)
         pxf_cli_close(&e.sources[i]);
+    return done;
+}
+
+static bool check_partner(const run_work *work, cli_job *job)
+{
+    if (!work->pairs.items)
+        return true;
+    cli_pair pair = work->pairs.items[job->index];
+    return (pair.a && pair.b) ||
+           pxf_cli_fail(&job->report, "%s has no partner in %s%s", (pair.a ? pair.a : pair.b)->path,
+                        job->options->operands[pair.a ? 2 : 1], pair.hint);
+}
+
+/* A line of JSON does not name its file, so a file that fails keeps its place with null. */
+static void run_job(const void *context, cli_job *job)
+{
+    const run_work *work = context;
+    bool done = check_partner(work, job) && evaluate_and_print(work, job);
+    if (!done && work->titled && job->options->given[CLI_JSON])
+        pxf_cli_json_print(job->report.out, json_null());
 }
 
 static void add_to_average(void *context, void *outcome, cli_report *report)
@@ -164,17 +186,13 @@ static bool plan_pairs(const cli_options *options, run_work *work, cli_report *r
         return false;
     work->titled = true;
     work->inputs = 2;
-    work->paths = pxf_cli_alloc(2 * work->pairs.count, sizeof *work->paths);
-    for (size_t i = 0; i < work->pairs.count; i++) {
+    work->jobs = work->pairs.count;
+    work->paths = pxf_cli_alloc(2 * work->jobs, sizeof *work->paths);
+    for (size_t i = 0; i < work->jobs; i++) {
         cli_pair pair = work->pairs.items[i];
-        if (!pair.a || !pair.b) {
-            pxf_cli_fail(report, "%s has no partner in %s%s", (pair.a ? pair.a : pair.b)->path,
-                         options->operands[pair.a ? 2 : 1], pair.hint);
-            continue;
-        }
-        work->paths[2 * work->jobs] = pair.a->path;
-        work->paths[2 * work->jobs++ + 1] = pair.b->path;
-        pxf_cli_add_output(&work->outputs, options, pair.a);
+        work->paths[2 * i] = pair.a ? pair.a->path : NULL;
+        work->paths[2 * i + 1] = pair.b ? pair.b->path : NULL;
+        pxf_cli_add_output(&work->outputs, options, pair.b ? pair.a : NULL);
     }
     return pxf_cli_check_outputs(&work->outputs, work->pairs.sides, 2, true, report);
 }
@@ -277,7 +295,8 @@ const cli_command pxf_cli_run = {
         "An image is written to OUT; with no -o, its statistics are printed. A tuple gives several "
         "results from one pass over the files.\n"
         "'pixfuse help expressions' describes the language, and lists its operations.",
-    .options = {CLI_OUTPUT, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE, CLI_FILES_FROM},
+    .options = {CLI_OUTPUT, CLI_STRIP, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE,
+                CLI_FILES_FROM},
     .expression_first = true,
     .examples =
         {

@@ -1,7 +1,10 @@
 /* pixfuse show: files in a window, one at a time, or as screenshots. */
+#include <string.h>
+
 #include "cli/command.h"
 #include "cli/escape.h"
 #include "cli/memory.h"
+#include "cli/number.h"
 #include "cli/outputs.h"
 #include "cli/show_options.h"
 #include "cli/source.h"
@@ -34,8 +37,7 @@ static bool compute(const char *expression, slide *s, cli_job *job)
                 (result->is_tuple || pxf_cli_check(report, pxf_describe(result->value, &info)));
     if (done && info.kind != PXF_IMAGE)
         done = pxf_cli_fail(report, "-e must give one image to show; 'pixfuse run' prints numbers");
-    done = done &&
-           pxf_cli_check(report, pxf_image_alloc(job->load.device, info.shape, NULL, &s->computed));
+    done = done && pxf_cli_check(report, pxf_image_alloc_for(result->value, NULL, &s->computed));
     if (done) {
         pxf_output(result->value, &s->computed);
         done = pxf_cli_run_pipeline(pipeline, report);
@@ -52,9 +54,9 @@ static bool open_slide(const show_work *work, cli_job *job, slide *out)
     *out = (slide){0};
     job->report.subject = work->files.items[job->index].path;
     if (!pxf_cli_open(job->report.subject, job, &out->source) ||
-        !pxf_cli_read_image(&out->source, out->source.first_part, job))
+        !pxf_cli_read_image(&out->source, job))
         return false;
-    out->batch = out->source.layers.images[0];
+    out->batch = out->source.image;
     return !work->expression || compute(work->expression, out, job);
 }
 
@@ -64,23 +66,47 @@ static void close_slide(slide *s)
     pxf_cli_close(&s->source);
 }
 
+/* The floats of an EXR are linear light, except in a lone channel of data such as Z. */
+static bool is_linear_light(const slide *s)
+{
+    if (s->source.info->format != PXF_EXR || !pxf_cli_is_float(s->batch.type))
+        return false;
+    if (s->batch.channels > 1 || !s->batch.meta.names)
+        return true;
+    const char *name = s->batch.meta.names[0], *dot = strrchr(name, '.');
+    name = dot ? dot + 1 : name;
+    return strlen(name) == 1 && strchr("RGBY", *name);
+}
+
+static pxf_show_params params_for(const show_work *work, const slide *s)
+{
+    pxf_show_params params = work->params;
+    params.linear = is_linear_light(s);
+    return params;
+}
+
 /* ---- Screenshots ---- */
+
+static bool save_screenshot(const show_work *work, const slide *s, cli_job *job)
+{
+    cli_report *report = &job->report;
+    pxf_show_params params = params_for(work, s);
+    pxf_image first, picture = {0};
+    bool saved =
+        pxf_cli_check(report, pxf_view_batch(&s->batch, 0, 1, &first)) &&
+        pxf_cli_check(report, work->viewer.screenshot(&first, &params, &picture)) &&
+        pxf_cli_save(&work->screenshots.items[job->index], &picture, (pxf_save_params){0}, report);
+    pxf_image_free(&picture);
+    return saved;
+}
 
 static void take_screenshot(const void *context, cli_job *job)
 {
-    const show_work *work = context;
-    cli_report *report = &job->report;
     slide s;
-    pxf_image first, picture = {0};
-    if (open_slide(work, job, &s) &&
-        pxf_cli_check(report, pxf_view_batch(&s.batch, 0, 1, &first)) &&
-        pxf_cli_check(report, work->viewer.screenshot(&first, &work->params, &picture)) &&
-        pxf_cli_save(&work->screenshots.items[job->index], &picture, NULL, report) &&
-        s.batch.batch > 1)
-        pxf_cli_say(report, CLI_SUCCESS,
+    if (open_slide(context, job, &s) && save_screenshot(context, &s, job) && s.batch.batch > 1)
+        pxf_cli_say(&job->report, CLI_SUCCESS,
                     "note: %s is a batch of %d; the screenshot is of the first", s.source.path,
                     s.batch.batch);
-    pxf_image_free(&picture);
     close_slide(&s);
 }
 
@@ -105,12 +131,14 @@ static bool present(const show_work *work, const slide *s, int32_t index, cli_jo
         snprintf(place, sizeof place, " (%zu of %zu)", job->index + 1, work->files.count);
     if (s->batch.batch > 1)
         snprintf(number, sizeof number, ", image %d of %d", index + 1, s->batch.batch);
-    char *title = pxf_cli_title(&s->source, s->source.first_part);
+    bool all_pages = s->source.info->format != PXF_EXR && !s->source.load.part;
+    char *title = all_pages ? pxf_cli_format("%s", s->source.path)
+                            : pxf_cli_title(&s->source, s->source.first_part);
     char *name = pxf_cli_escape(title, CLI_FOR_TERMINAL);
     char *caption = pxf_cli_format("%s%s%s", name, place, number);
 
     pxf_image image;
-    pxf_show_params params = work->params;
+    pxf_show_params params = params_for(work, s);
     params.caption = caption;
     bool shown = pxf_cli_check(&job->report, pxf_view_batch(&s->batch, index, 1, &image)) &&
                  pxf_cli_check(&job->report, work->viewer.show("pixfuse", &image, &params));
@@ -199,13 +227,14 @@ const cli_command pxf_cli_show = {
     .summary = "Look at files in a window, as pictures or as 3D surfaces",
     .usage = {"FILE... [-e EXPR] [--mode MODE] [--screenshot OUT.png]"},
     .description =
-        "NaN and infinite samples are magenta, and alpha is shown over a chequerboard. The title "
+        "NaN and infinite samples are magenta, and alpha is shown over a chequerboard. An EXR goes "
+        "through the sRGB curve. The title "
         "has the values under the cursor.\n"
         "The wheel zooms. A drag pans a picture, or orbits a surface, which the right button pans. "
         "The arrow keys step through the files, r resets the view, Ctrl+S saves it as "
         "pixfuse-001.png and so on, and q or Escape leaves.",
     .options = {CLI_EXPRESSION, CLI_MODE, CLI_RANGE, CLI_INTRINSICS, CLI_ORBIT, CLI_SIZE,
-                CLI_SCREENSHOT, CLI_RECURSIVE},
+                CLI_SCREENSHOT, CLI_STRIP, CLI_RECURSIVE},
     .examples =
         {
             {"Step through a folder", "show renders/"},

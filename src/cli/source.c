@@ -6,12 +6,13 @@
 
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
 {
-    *out = (cli_source){.path = path, .load = job->load};
+    *out =
+        (cli_source){.path = path, .one_level = job->options->given[CLI_LEVEL], .load = job->load};
     if (!pxf_cli_check_io(&job->report,
                           pxf_file_open(pxf_cli_system_path(path), &out->load, &out->file)))
         return false;
     out->info = pxf_file_describe(out->file);
-    const char *part = job->options->given[CLI_PART];
+    const char *part = out->load.part;
     if (part &&
         !pxf_cli_check_io(&job->report, pxf_file_find_part(out->file, part, &out->first_part)))
         return false;
@@ -19,20 +20,35 @@ bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
     return true;
 }
 
-void pxf_cli_close(cli_source *source)
+static void forget_samples(cli_source *source)
 {
     pxf_layers_free(&source->layers);
+    pxf_image_free(&source->image);
+}
+
+void pxf_cli_close(cli_source *source)
+{
+    forget_samples(source);
     pxf_file_close(&source->file);
+}
+
+bool pxf_cli_has_channel(const pxf_part *part, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < part->channel_count; i++) {
+        const char *own = part->channels[i].name;
+        bool in_layer = strncmp(own, name, length) == 0 && strrchr(own, '.') == own + length;
+        if (in_layer || strcmp(own, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool has_named_channel(const cli_source *source, size_t part)
 {
-    const pxf_part *header = &source->info->parts[part];
     for (size_t i = 0; i < source->load.name_count; i++) {
-        for (size_t j = 0; j < header->channel_count; j++) {
-            if (strcmp(source->load.names[i], header->channels[j].name) == 0)
-                return true;
-        }
+        if (pxf_cli_has_channel(&source->info->parts[part], source->load.names[i]))
+            return true;
     }
     return false;
 }
@@ -48,22 +64,39 @@ bool pxf_cli_skips_part(const cli_source *source, size_t part)
     return false;
 }
 
-/* Twice the samples, to allow for the decoder's buffers and for what is computed from them. */
-static double bytes_for(const pxf_part *part, size_t channels)
+bool pxf_cli_next_level(cli_source *source, size_t part)
 {
-    double pixels = (double)part->shape.width * part->shape.height * part->shape.batch;
-    return 2 * pixels *
-           (double)((channels ? channels : part->channel_count) * pxf_type_size(part->type));
+    if (source->one_level)
+        return false;
+    source->load.level = (source->load.level + 1) % source->info->parts[part].level_count;
+    return source->load.level > 0;
 }
 
-static bool read_layers(cli_source *source, pxf_load_params load, size_t part, cli_job *job)
+/* Makes room for so many channels of a part. It reserves twice the samples, to allow for the
+ * decoder's buffers and for what is computed from them. */
+static void make_room(cli_source *source, size_t part, size_t channels, cli_job *job)
 {
-    pxf_layers_free(&source->layers);
-    double bytes = bytes_for(&source->info->parts[part], load.name_count);
+    forget_samples(source);
+    const pxf_part *header = &source->info->parts[part];
+    double pixels = (double)header->shape.width * header->shape.height * header->shape.batch;
+    double bytes = 2 * pixels * (double)(channels * pxf_type_size(header->type));
     if (bytes > source->reserved) {
         pxf_cli_reserve(job, bytes - source->reserved);
         source->reserved = bytes;
     }
+}
+
+/* One name may be that of a layer, which seldom has more channels than an image does. */
+static size_t channels_asked(const pxf_load_params *load, size_t by_default)
+{
+    if (load->name_count == 1)
+        return by_default < PXF_MAX_CHANNELS ? by_default : PXF_MAX_CHANNELS;
+    return load->name_count ? load->name_count : by_default;
+}
+
+static bool read_layers(cli_source *source, pxf_load_params load, size_t part, cli_job *job)
+{
+    make_room(source, part, channels_asked(&load, source->info->parts[part].channel_count), job);
     load.part_index = part;
     return pxf_cli_check_io(&job->report,
                             pxf_file_read_layers(source->file, &load, &source->layers));
@@ -71,17 +104,28 @@ static bool read_layers(cli_source *source, pxf_load_params load, size_t part, c
 
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job)
 {
-    if (!read_layers(source, source->load, part, job))
-        return false;
-    if (source->info->has_more_images && !job->options->given[CLI_PART])
-        pxf_cli_say(&job->report, CLI_SUCCESS,
-                    "note: %s has several pages or frames, and only the first is looked at; "
-                    "--part 0 asks for just that",
-                    source->path);
-    return true;
+    return read_layers(source, source->load, part, job);
 }
 
-bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job)
+bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job)
+{
+    const pxf_part *header = &source->info->parts[part];
+    size_t first = (size_t)header->shape.channels, count = header->channel_count - first;
+    forget_samples(source);
+    if (source->load.name_count > 0 || count == 0)
+        return true;
+    const char **names = pxf_cli_alloc(count, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = header->channels[first + i].name;
+    pxf_load_params load = source->load;
+    load.names = names;
+    load.name_count = count;
+    bool done = read_layers(source, load, part, job);
+    free(names);
+    return done;
+}
+
+bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job)
 {
     const pxf_part *header = &source->info->parts[part];
     const char *names[PXF_MAX_CHANNELS];
@@ -92,6 +136,15 @@ bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job)
         load.names = names;
     }
     return read_layers(source, load, part, job);
+}
+
+bool pxf_cli_read_image(cli_source *source, cli_job *job)
+{
+    size_t channels = (size_t)source->info->parts[source->first_part].shape.channels;
+    size_t pages = source->info->format == PXF_EXR ? 1 : source->part_end - source->first_part;
+    make_room(source, source->first_part, pages * channels_asked(&source->load, channels), job);
+    return pxf_cli_check_io(&job->report,
+                            pxf_file_read(source->file, &source->load, &source->image));
 }
 
 pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape)
@@ -107,10 +160,13 @@ pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_s
 char *pxf_cli_title(const cli_source *source, size_t part)
 {
     const char *name = source->info->parts[part].name;
+    char level[32] = "";
+    if (source->load.level > 0)
+        snprintf(level, sizeof level, ", level %zu", source->load.level);
     if (source->info->part_count == 1)
-        return pxf_cli_format("%s", source->path);
-    return *name ? pxf_cli_format("%s, part %s", source->path, name)
-                 : pxf_cli_format("%s, part %zu", source->path, part);
+        return pxf_cli_format("%s%s", source->path, level);
+    return *name ? pxf_cli_format("%s, part %s%s", source->path, name, level)
+                 : pxf_cli_format("%s, part %zu%s", source->path, part, level);
 }
 
 json_t *pxf_cli_part_json(const cli_source *source, size_t part)

@@ -11,27 +11,40 @@ typedef struct cli_source {
     pxf_file *file;
     const pxf_file_info *info;
     size_t first_part, part_end; /* the parts that the options ask for */
-    pxf_load_params load;
-    pxf_layers layers; /* what was read last, on the job's device */
-    double reserved;   /* bytes of the job's budget */
+    bool one_level;       /* the options ask for one level, so a check leaves out the others */
+    pxf_load_params load; /* its `level` is the one to read, which a check steps through */
+    /* What was read last, on the job's device. One of these two holds it. */
+    pxf_layers layers;
+    pxf_image image;
+    double reserved; /* bytes of the job's budget */
 } cli_source;
 
 /* Reads the header. `out` goes to pxf_cli_close, on failure too. */
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out);
 void pxf_cli_close(cli_source *source);
 
+/* Whether a part has a channel, or a layer, of this name. */
+bool pxf_cli_has_channel(const pxf_part *part, const char *name);
 /* Whether to pass over a part: it has none of the names of --channels, and another part has. */
 bool pxf_cli_skips_part(const cli_source *source, size_t part);
 
-/* Reads every channel of a part, or all that --channels names. */
+/* Moves on to the next level of a part that a check must read. After the last one, this goes back
+ * to the first and is false. */
+bool pxf_cli_next_level(cli_source *source, size_t part);
+
+/* These fill `layers`. They read every channel of a part; only those that loading gives, which an
+ * expression sees; and the rest, which may be none. With --channels, the first two read those. */
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
-/* Reads a part as one image, layers.images[0]: by default its colours, or first four channels. */
-bool pxf_cli_read_image(cli_source *source, size_t part, cli_job *job);
+bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job);
+bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job);
+
+/* Fills `image` as pxf_load would. So without --part, the pages of a file are a batch. */
+bool pxf_cli_read_image(cli_source *source, cli_job *job);
 
 /* Keeps the windows of an EXR, for an image of its size. They last while the source is open. */
 pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape);
 
-/* The file's path, and the part if it has several. You free it. */
+/* The file's path, the part if it has several, and the level unless it is 0. You free it. */
 char *pxf_cli_title(const cli_source *source, size_t part);
 /* What --part takes: the name, or the index of a part that has none. */
 json_t *pxf_cli_part_json(const cli_source *source, size_t part);

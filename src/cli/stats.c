@@ -34,20 +34,23 @@ static bool apply(const char *expression, pxf_value *value, pxf_shape *shape, cl
 }
 
 /* The first layer makes the summary, since only then is the shape of its result known. */
-static bool summarize_layer(const stats_work *work, const pxf_layers *layers, size_t index,
-                            cli_summary *summary, cli_job *job)
+static bool summarize_layer(const stats_work *work, const char *expression,
+                            const pxf_layers *layers, size_t index, cli_summary *summary,
+                            cli_job *job)
 {
     cli_report *report = &job->report;
     pxf_pipeline *pipeline = pxf_pipeline_create(job->load.device);
     pxf_value image = pxf_input(pipeline, &layers->images[index]);
     pxf_shape shape = pxf_image_shape(&layers->images[index]);
     shape.channels = (int32_t)layers->channel_count;
+    pxf_meta meta = {.names = (const char *const *)layers->names};
 
-    bool done = !work->expression || (pxf_cli_check(report, pxf_pipeline_status(pipeline)) &&
-                                      apply(work->expression, &image, &shape, report));
+    bool done = !expression || (pxf_cli_check(report, pxf_pipeline_status(pipeline)) &&
+                                apply(expression, &image, &shape, report) &&
+                                pxf_cli_check(report, pxf_describe_meta(image, &meta)));
     if (done) {
         if (index == 0)
-            *summary = pxf_cli_summary_create(shape, layers);
+            *summary = pxf_cli_summary_create(shape, meta.names);
         pxf_value stats = pxf_stats(image, &pooled);
         done = pxf_cli_run_pipeline(pipeline, report) &&
                pxf_cli_check(report, pxf_read_stats(stats, NULL, &summary->layers[index], 1));
@@ -58,42 +61,75 @@ static bool summarize_layer(const stats_work *work, const pxf_layers *layers, si
     return done;
 }
 
-static void print_part(const cli_source *source, const cli_part_summary *part, cli_job *job)
+/* `expression` may be NULL. `out` goes to pxf_cli_summary_free, on failure too. */
+static bool summarize(const stats_work *work, const char *expression, const pxf_layers *layers,
+                      cli_summary *out, cli_job *job)
 {
-    if (job->options->given[CLI_JSON]) {
-        json_t *line =
-            json_pack("{sosO}", "file", pxf_cli_json_text(source->path), "part", part->part);
-        pxf_cli_json_print(job->report.out, pxf_cli_summary_json(&part->summary, line));
-    } else {
-        pxf_cli_summary_print(&part->summary, job->report.subject, "", job->report.out);
+    if (expression && layers->image_count > 1)
+        return pxf_cli_fail(&job->report,
+                            "%s: --channels picks %zu, but an image in an expression has 1 to %d",
+                            job->report.subject, layers->channel_count, PXF_MAX_CHANNELS);
+    bool done = true;
+    for (size_t i = 0; done && i < layers->image_count; i++)
+        done = summarize_layer(work, expression, layers, i, out, job);
+    return done;
+}
+
+static void print_summary(const cli_source *source, size_t part, const cli_summary *summary,
+                          cli_job *job)
+{
+    if (job->options->given[CLI_TOTAL_ONLY])
+        return;
+    if (!job->options->given[CLI_JSON]) {
+        pxf_cli_summary_print(summary, job->report.subject, "", job->report.out);
+        return;
     }
+    json_t *line = json_pack("{soso}", "file", pxf_cli_json_text(source->path), "part",
+                             pxf_cli_part_json(source, part));
+    if (source->load.level > 0)
+        json_object_set_new(line, "level", json_integer((json_int_t)source->load.level));
+    pxf_cli_json_print(job->report.out, pxf_cli_summary_json(summary, line));
 }
 
-/* A check must not seem to cover more than it does. */
-static void note_unseen_channels(const cli_source *source, size_t part, cli_job *job)
+/* A check covers the channels that the expression does not see too, as they are stored. */
+static bool check_unseen_channels(const stats_work *work, cli_source *source, size_t part,
+                                  cli_job *job)
 {
-    size_t seen = source->layers.channel_count, all = source->info->parts[part].channel_count;
-    if (job->options->given[CLI_FAIL_ON] && !job->options->given[CLI_CHANNELS] && seen < all)
-        pxf_cli_say(&job->report, CLI_SUCCESS,
-                    "note: %s has %zu channels, and -e sees only %zu; --channels picks which",
-                    job->report.subject, all, seen);
+    cli_summary rest = {0};
+    bool done =
+        pxf_cli_read_rest(source, part, job) && summarize(work, NULL, &source->layers, &rest, job);
+    pxf_cli_summary_free(&rest);
+    return done;
 }
 
-static void summarize_part(const stats_work *work, cli_source *source, size_t index,
-                           cli_part_summary *part, cli_job *job)
+/* A level that is read only for the check is printed only if it fails. */
+static bool summarize_level(const stats_work *work, cli_source *source, size_t part,
+                            bool only_checked, cli_summary *out, cli_job *job)
 {
-    char *title = pxf_cli_title(source, index);
+    char *title = pxf_cli_title(source, part);
     job->report.subject = title;
-    part->part = pxf_cli_part_json(source, index);
-    bool done = (work->expression ? pxf_cli_read_image : pxf_cli_read_all)(source, index, job);
-    if (done && work->expression)
-        note_unseen_channels(source, index, job);
-    for (size_t i = 0; done && i < source->layers.image_count; i++)
-        done = summarize_layer(work, &source->layers, i, &part->summary, job);
-    if (done && !job->options->given[CLI_TOTAL_ONLY])
-        print_part(source, part, job);
+    bool done = (work->expression ? pxf_cli_read_default : pxf_cli_read_all)(source, part, job) &&
+                summarize(work, work->expression, &source->layers, out, job);
+    if (done && (!only_checked || pxf_cli_found_holes(out)))
+        print_summary(source, part, out, job);
+    if (done && work->expression && job->options->given[CLI_FAIL_ON])
+        done = check_unseen_channels(work, source, part, job);
     job->report.subject = NULL;
     free(title);
+    return done;
+}
+
+static void summarize_part(const stats_work *work, cli_source *source, size_t part,
+                           cli_part_summary *out, cli_job *job)
+{
+    out->part = pxf_cli_part_json(source, part);
+    if (!summarize_level(work, source, part, false, &out->summary, job))
+        return;
+    while (job->options->given[CLI_FAIL_ON] && pxf_cli_next_level(source, part)) {
+        cli_summary smaller = {0};
+        summarize_level(work, source, part, true, &smaller, job);
+        pxf_cli_summary_free(&smaller);
+    }
 }
 
 static void summarize_file(const void *context, cli_job *job)
@@ -155,7 +191,9 @@ const cli_command pxf_cli_stats = {
         "Prints the range, mean, deviation and counts of every channel of every part, and where "
         "its minimum and maximum are, as (x, y) from the top left. Samples that are NaN or "
         "infinite are counted, and left out of the other figures. With --json, the sum and the "
-        "norms are there too.",
+        "norms are there too.\n"
+        "--fail-on also covers subfolders, hidden files, smaller mip levels, and the channels that "
+        "-e does not see.",
     .options = {CLI_EXPRESSION, CLI_TOTAL, CLI_TOTAL_ONLY, CLI_FAIL_ON, CLI_RECURSIVE,
                 CLI_FILES_FROM},
     .examples =
@@ -164,8 +202,7 @@ const cli_command pxf_cli_stats = {
             {"Depth in metres, where it is in range, over a whole folder",
              "stats depth/ -e '(a / 5000).keep(0.3, 8)' --total"},
             {"One channel of a render, for a script", "stats render.exr --channels Z --json"},
-            {"Fail if any frame has a bad pixel",
-             "stats renders/ --recursive --fail-on nan,inf --total-only"},
+            {"Fail if any frame has a bad pixel", "stats renders/ --fail-on nan,inf --total-only"},
         },
     .run = run_stats,
 };

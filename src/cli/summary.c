@@ -17,14 +17,12 @@ static const char *usual_name(int channel, int channels)
     return channels <= 2 ? gray[channel % 2] : color[channel % 4];
 }
 
-cli_summary pxf_cli_summary_create(pxf_shape shape, const pxf_layers *like)
+cli_summary pxf_cli_summary_create(pxf_shape shape, const char *const *names)
 {
     cli_summary summary = {.shape = shape};
-    bool named = like && like->channel_count == (size_t)shape.channels;
     summary.names = pxf_cli_alloc((size_t)shape.channels, sizeof *summary.names);
     for (int i = 0; i < shape.channels; i++)
-        summary.names[i] =
-            pxf_cli_format("%s", named ? like->names[i] : usual_name(i, shape.channels));
+        summary.names[i] = pxf_cli_format("%s", names ? names[i] : usual_name(i, shape.channels));
     summary.layers = pxf_cli_alloc(pxf_cli_layer_count(&summary), sizeof *summary.layers);
     return summary;
 }

@@ -3,7 +3,6 @@
 #define PXF_CLI_SUMMARY_H
 
 #include "cli/number.h"
-#include "pixfuse/io.h"
 #include "pixfuse/statistics.h"
 
 typedef enum cli_hole { CLI_NAN, CLI_INF, CLI_HOLE_KINDS } cli_hole;
@@ -15,9 +14,9 @@ typedef struct cli_summary {
     pxf_position *first_holes[CLI_HOLE_KINDS]; /* for each channel; NULL unless they were sought */
 } cli_summary;
 
-/* The channels are named as in `like` if that has as many, and otherwise Y, RGB and so on. The
+/* `names` has one for each channel; NULL stands for Y, RGB and so on. The
  * caller fills in `layers`. */
-cli_summary pxf_cli_summary_create(pxf_shape shape, const pxf_layers *like);
+cli_summary pxf_cli_summary_create(pxf_shape shape, const char *const *names);
 void pxf_cli_summary_free(cli_summary *summary);
 
 static inline size_t pxf_cli_layer_count(const cli_summary *summary)

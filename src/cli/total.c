@@ -124,10 +124,13 @@ static void print_json(const cli_total *total, const cli_part_summary *part, FIL
 
 static void print_table(const cli_total *total, const cli_part_summary *part, FILE *out)
 {
-    const char *name = total->sum->count > 1 ? json_string_value(part->part) : NULL;
+    char index[24];
+    snprintf(index, sizeof index, "%" JSON_INTEGER_FORMAT, json_integer_value(part->part));
+    const char *name = json_is_string(part->part) ? json_string_value(part->part) : index;
+    bool several = total->sum->count > 1;
     char *title =
         pxf_cli_format("total of %zu file%s%s%s", total->files, total->files == 1 ? "" : "s",
-                       name ? ", part " : "", name ? name : "");
+                       several ? ", part " : "", several ? name : "");
     pxf_cli_summary_print(&part->summary, title, "", out);
     free(title);
     for (int i = 0; i < part->summary.shape.channels; i++) {

@@ -36,6 +36,8 @@ static void print_json(const cli_verdict *verdict, FILE *out)
 {
     json_t *line = json_pack("{sosO?sb}", "file", pxf_cli_json_text(verdict->file), "part",
                              verdict->part, "same", verdict->same);
+    if (verdict->level > 0)
+        json_object_set_new(line, "level", json_integer((json_int_t)verdict->level));
     json_object_update_new(line, figures_json(verdict));
     pxf_cli_json_print(out, line);
 }

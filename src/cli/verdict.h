@@ -8,9 +8,10 @@ typedef struct cli_verdict {
     const char *file;
     const char *title; /* the file, and its part if it has several */
     json_t *part;      /* borrowed; NULL for a file with no partner */
+    size_t level;
     bool same;
 
-    /* Either why the two could not be compared, or what the comparison found. */
+    /* Either why the two differ in form, or what the comparison found. */
     const char *reason;
     const cli_comparison *comparison;
     const char *worst_channel; /* NULL if no sample is finite in both */

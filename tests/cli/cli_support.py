@@ -89,6 +89,13 @@ def multipart_exr(name, parts):
     return name
 
 
+def pages(name, *images):
+    with pytest.importorskip("tifffile").TiffWriter(name) as file:
+        for image in images:
+            file.write(image, photometric="minisblack")
+    return name
+
+
 def plane(value, dtype=np.float32):
     return np.full((3, 4), value, dtype)
 

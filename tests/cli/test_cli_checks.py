@@ -72,30 +72,6 @@ def test_channels_are_found_in_whichever_parts_have_them():
     assert "'W'" in error("diff", "a.exr", "a.exr", "--channels", "W")
 
 
-def test_a_check_says_when_it_leaves_pages_unread():
-    tifffile = pytest.importorskip("tifffile")
-    tifffile.imwrite("x.tif", [plane(1), plane(np.nan)], photometric="minisblack")
-    for check in ("stats", "x.tif", "--fail-on", "nan"), ("diff", npy("y.npy", plane(1)), "x.tif"):
-        assert b"x.tif has several pages" in run(*check).stderr
-        assert run(*check, "--part", "0").stderr == b""
-
-
-def test_a_check_says_when_it_leaves_subfolders_unread():
-    npy("in/a.npy", plane(1))
-    npy("in/shot/b.npy", plane(np.nan))
-    for check, status in (("stats", "in", "--fail-on", "nan"), 1), (("diff", "in", "in"), 0):
-        assert b"only the top of in is checked; --recursive" in run(*check).stderr
-        assert b"note" not in run(*check, "--recursive", status=status).stderr
-    assert run("stats", "in").stderr == b""
-
-
-def test_a_check_says_when_an_expression_leaves_channels_unread():
-    exr("x.exr", {name: plane(1) for name in "RGB"} | {"Z": plane(np.nan)})
-    check = "stats", "x.exr", "--fail-on", "nan", "-e", "a * 2"
-    assert b"x.exr has 4 channels, and -e sees only 3" in run(*check).stderr
-    assert run(*check, "--channels", "R").stderr == b""
-
-
 def test_namesakes_say_why_they_have_no_partner():
     npy("a/x.npy", plane(1, "u1"))
     for name in "a/x.png", "b/x.pgm":

@@ -38,7 +38,7 @@ def test_every_file(folder, subtests):
     for name in names:
         with subtests.test(name):
             parts = [part for part in found if part["file"] == name]
-            assert len(parts) == files[name].get("parts", 1)
+            assert len(parts) == files[name].get("parts", files[name].get("pages", 1))
             check_file(parts[0], files[name])
 
 

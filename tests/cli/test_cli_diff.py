@@ -95,7 +95,42 @@ def test_types_are_compared_by_brightness():
     run("diff", "u8.npy", npy("f32.npy", values / np.float32(255)))
     run("diff", "u8.npy", npy("f64.npy", values / 255))
     found = line("diff", "u8.npy", npy("dark.npy", values, "u2"), status=1)
-    assert found["max_error"] == pytest.approx(1 - 255 / 65535)
+    assert found["max_error"] == 65535 - 255
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "gap"),
+    [
+        (np.uint8(100), np.uint16(101 * 257), 257),
+        (np.uint16(101 * 257), np.uint8(100), 1),
+        (np.float32(101 / 255), np.uint8(100), 1),
+        (np.float64(101 / 65535), np.uint16(100), 1),
+        (np.uint8(255), np.float32(0.5), 0.5),
+        (np.uint16(1000), np.int32(60000), 59000),
+        (np.int16(-3), np.float32(0.5), 3.5),
+        (np.uint32(2**32 - 1), np.int32(-1), 2**32),
+        (np.True_, np.uint8(255), 254),
+    ],
+)
+def test_errors_are_in_the_units_of_the_second_file(a, b, gap):
+    files = npy("a.npy", [[a]]), npy("b.npy", [[b]])
+    assert line("diff", *files, "--tolerance", str(gap))["max_error"] == gap
+    run("diff", *files, "--tolerance", str(gap * 0.999), status=1)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "u4", "i4", "i8"])
+def test_other_types_are_compared_by_value(dtype):
+    seven = npy("seven.npy", [[7]], dtype)
+    for other in "u1", "u2", "f4":
+        run("diff", npy("other.npy", [[7]], other), seven)
+        run("diff", seven, "other.npy")
+
+
+def test_a_float_is_the_same_as_the_integer_that_it_came_from():
+    values = np.arange(65536, dtype="u2").reshape(256, 256)
+    for dtype in "f4", "f8":
+        run("diff", npy("real.npy", values / 65535, dtype), npy("u16.npy", values))
+    assert line("diff", npy("a.npy", [[1e308]]), npy("b.npy", [[1]], "u1"), status=1)["differing"]
 
 
 def test_every_channel_of_an_exr():

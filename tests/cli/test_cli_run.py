@@ -26,6 +26,9 @@ def files(in_empty_folder):
         ("a.sum()", "batch.npy", "[[1],[5]]"),
         ("a.sum(pool='batch')", "batch.npy", "[6]"),
         ("(a.argmax(),)", "batch.npy", "[[[[1,0]],[[1,0]]]]"),
+        ("a.crop_resize([[0, 0, 2, 2]], 2, 2).sum()", "x.npy", "[[10]]"),
+        ("a.crop_resize([[0, 0, 2, 2]], 2, 2).sum(pool='batch')", "x.npy", "[10]"),
+        ("stack([a, a]).sum(pool='all')", "x.npy", "[20]"),
         ("a.histogram(2, 1, 4)", "x.npy", "[[2,2]]"),
         ("a.quantile([0.5])", "x.npy", "[[2.5]]"),
         ("a.min(), (a.max(), a.width)", "x.npy", "[[1],[[4],2]]"),
@@ -38,6 +41,15 @@ def files(in_empty_folder):
 )
 def test_json(expression, file, printed):
     assert text("run", expression, file, "--json") == printed + "\n"
+
+
+def test_a_batch_of_one_keeps_its_axis():
+    npy("one.npy", np.ones((1, 4, 5, 3), "u1"))
+    assert line("run", "(a.max(), a.max(pool='batch'))", "one.npy") == [[[1, 1, 1]], [1, 1, 1]]
+    run("run", "a + 1", "one.npy", "-o", "out.npy")
+    assert np.load("out.npy").shape == (1, 4, 5, 3)
+    run("run", "a.crop_resize([[0, 0, 2, 2]], 3, 2)", "x.npy", "-o", "out.npy")
+    assert np.load("out.npy").shape == (1, 2, 3, 1)
 
 
 def test_text():
@@ -150,8 +162,14 @@ def save_pages(name, count):
 def test_in_place_does_not_drop_pages(name):
     save_pages(name, 2)
     before = Path(name).read_bytes()
-    assert "lose" in error("run", "~a", name, "-o", name)
+    assert "lose" in error("run", "~a", name, "--part", "0", "-o", name)
     assert Path(name).read_bytes() == before
+
+    # Without --part, either the command is refused or both pages are written.
+    if run("run", "~a", name, "-o", name, status=None).returncode == 0:
+        assert lines("run", "a.count()", name) == [[[1 if name == "x.pgm" else 64]] * 2]
+    else:
+        assert Path(name).read_bytes() == before
 
     save_pages(name, 1)
     run("run", "~a", name, "-o", name)
@@ -186,6 +204,9 @@ def test_in_place_does_not_drop_channels():
     before = Path("x.exr").read_bytes()
     assert "lose" in error("run", "a * 2", "x.exr", "-o", "x.exr")
     assert Path("x.exr").read_bytes() == before
+    run("run", "a * 2", "x.exr", "-o", "x.exr", "--strip")
+    assert line("info", "x.exr")["names"] == list("RGBA")
+    assert "lose" in error("run", "a", "rgb.npy", "--channels", "G", "-o", "rgb.npy")
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,29 @@ def test_the_expression_range_and_size_reach_the_picture():
     assert np.array_equal(shown, [[BACKGROUND] * 6, colours, colours, [BACKGROUND] * 6])
 
 
+def exr_screenshot(samples, *options):
+    channels = {name: np.full((1, 1), value, "f4") for name, value in samples.items()}
+    pytest.importorskip("OpenEXR").File({}, channels).write("in.exr")
+    pixfuse("show", "in.exr", *options, "--screenshot", "out.png")
+    return read("out.png")[0, 0].tolist()
+
+
+def test_an_exr_is_linear_and_premultiplied():
+    color = {"R": 0.18, "G": 0.5, "B": 1}
+    assert exr_screenshot(color) == [118, 188, 255]
+    assert exr_screenshot(color, "-e", "a.convert(u8)") == [46, 128, 255]
+    edge = exr_screenshot(dict.fromkeys("RGBA", 0.4), "-e", "a * 1")
+    assert edge == [194] * 3  # white, over the board's 153
+    assert exr_screenshot({"Y": 1}, "--range", "0,2") == [188] * 3
+    assert exr_screenshot({"Z": 1}, "--range", "0,5") == [51] * 3
+
+
+def test_white_is_the_files_own():
+    Path("in.pgm").write_text("P2 2 1 1023 341 1023\n")
+    pixfuse("show", "in.pgm", "--screenshot", "out.png")
+    assert read("out.png")[0, :, 0].tolist() == [85, 255]
+
+
 def test_the_orbit_and_intrinsics_reach_the_surface():
     wall = np.full((60, 80), 2, np.float32)
 
