@@ -39,10 +39,12 @@ class _NamedValue(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("value", _Value))
 
 
-class _Result(ctypes.Structure):
-    """The first fields of pxf_result."""
-
-    _fields_ = (("is_tuple", c_bool), ("stacked", c_bool), ("uses", c_int64), ("value", _Value))
+def _value_of(result: Any, pipeline: c_void_p) -> _Value:
+    """The `value` of a pxf_result. Its offset differs between the builds that a sweep compares, so
+    it is found by its first word, which is the pipeline."""
+    word = next(index for index in range(4) if result[index] == pipeline.value)
+    address = ctypes.addressof(result.contents) + word * ctypes.sizeof(c_void_p)
+    return _Value.from_buffer_copy(_Value.from_address(address))
 
 
 class _ValueInfo(ctypes.Structure):
@@ -152,10 +154,10 @@ class Pipelines:
         names = (_NamedValue * len(named))(
             *(_NamedValue(key.encode(), named[key]) for key in named)
         )
-        result = POINTER(_Result)()
+        result = POINTER(c_void_p)()
         arguments = text.encode(), names, c_size_t(len(names)), byref(result)
         device.check(core.pxf_parse(pipeline, *arguments))
-        self._value, self._info = _Value.from_buffer_copy(result[0].value), _ValueInfo()
+        self._value, self._info = _value_of(result, pipeline), _ValueInfo()
         core.pxf_result_free(byref(result))
         device.check(core.pxf_describe(self._value, byref(self._info)))
         return values
