@@ -19,7 +19,7 @@ pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
 {
     if (ir_type(ir, a) == type)
         return a;
-    a = ir_widen(ir, a);
+    a = pxf_ir_narrowest(ir, ir_widen(ir, a));
     pxf_type from = ir_type(ir, a);
     if (type == PXF_BOOL)
         return ir_binary(ir, PXF_IR_NE, a, ir_int(ir, from, 0));
@@ -36,23 +36,9 @@ pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
     return ir_convert(ir, a, type);
 }
 
-/* True for integers, and for their casts to f32 and f64, cropped, flipped or not. */
-static bool always_finite(const pxf_ir_graph *ir, pxf_ir_value a)
-{
-    const pxf_ir_node *value = &ir->values.items[a];
-    while (pxf_type_is_float(value->type)) {
-        if (value->op != PXF_IR_MOVE && value->op != PXF_IR_CONVERT)
-            return false;
-        if (value->type == PXF_F16)
-            return false;
-        value = &ir->values.items[value->args[0]];
-    }
-    return true;
-}
-
 pxf_ir_value pxf_emit_finite(pxf_ir_graph *ir, pxf_ir_value a)
 {
-    if (always_finite(ir, a))
+    if (pxf_ir_is_finite(ir, a))
         return PXF_IR_NONE;
     a = ir_widen(ir, a);
     pxf_type type = ir_type(ir, a);
@@ -107,8 +93,8 @@ static pxf_ir_value compare_i64_with_float(pxf_ir_graph *ir, pxf_ir_op op, pxf_i
 
 pxf_ir_value pxf_emit_compare(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
 {
-    a = ir_widen(ir, a);
-    b = ir_widen(ir, b);
+    a = pxf_ir_narrowest(ir, ir_widen(ir, a));
+    b = pxf_ir_narrowest(ir, ir_widen(ir, b));
     pxf_type type = pxf_type_holding(ir_type(ir, a), ir_type(ir, b));
     if (type == PXF_F64 && (ir_type(ir, a) == PXF_I64 || ir_type(ir, b) == PXF_I64))
         return compare_i64_with_float(ir, op, a, b);

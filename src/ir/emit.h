@@ -3,7 +3,7 @@
 #define PXF_IR_EMIT_H
 
 #include "base/types.h"
-#include "ir/graph.h"
+#include "ir/simplify.h"
 
 static inline pxf_type ir_type(const pxf_ir_graph *ir, pxf_ir_value a)
 {
@@ -30,6 +30,13 @@ static inline pxf_ir_value ir_binary(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_valu
 static inline pxf_ir_value ir_fma(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_ir_value c)
 {
     return ir_emit(ir, PXF_IR_FMA, ir_type(ir, a), a, b, c);
+}
+
+/* |a - b| of two integers of one type. */
+static inline pxf_ir_value ir_absdiff(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
+{
+    pxf_type type = pxf_type_for_range(0, pxf_type_highest(ir_type(ir, a)));
+    return ir_emit(ir, PXF_IR_ABSDIFF, type, a, b, PXF_IR_NONE);
 }
 
 static inline pxf_ir_value ir_within(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value lo,

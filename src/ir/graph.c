@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "ir/simplify.h"
+
 #define VALUE_KEY offsetof(pxf_ir_node, origin)
 static_assert(VALUE_KEY == 48, "a value's key has no padding");
 
@@ -79,6 +81,7 @@ pxf_ir_value pxf_ir_add(pxf_ir_graph *ir, pxf_ir_node value)
     }
     value.origin = ir->origin;
     pxf_ir_value found = PXF_FIND(&ir->value_index, ir->values, &value, VALUE_KEY);
+    found = found >= 0 ? found : pxf_ir_simplify(ir, &value);
     return found >= 0
                ? found
                : indexed(ir, &ir->value_index, &value, VALUE_KEY, PXF_PUSH(ir->values, value));

@@ -10,6 +10,7 @@
 #define PXF_IR_GRAPH_H
 
 #include "base/index.h"
+#include "ir/range.h"
 #include "ir/routines.h"
 #include "ir/sink.h"
 #include "ir/stage.h"
@@ -24,7 +25,14 @@ typedef struct pxf_ir_node {
     int32_t index, channel;
     pxf_grid grid;
     const char *origin; /* not part of the key */
+    pxf_interval range; /* nor is this, which pxf_ir_add sets */
 } pxf_ir_node;
+
+/* Whether each of the node's samples is a sample of its first operand, from some other pixel. */
+static inline bool pxf_ir_copies_samples(const pxf_ir_node *node)
+{
+    return node->op == PXF_IR_MOVE || node->op == PXF_IR_AT;
+}
 
 /* Pixel (x, y) is the operand's (x0 + x * x_step, y0 + y * y_step); a step is 1 or -1. */
 typedef struct pxf_move {
@@ -102,7 +110,8 @@ void pxf_ir_add_sink(pxf_ir_graph *ir, pxf_ir_sink sink);
 /* Adds any other end, or finds its equal. Gives the buffer of its result. */
 int32_t pxf_ir_add_statistic(pxf_ir_graph *ir, pxf_ir_sink sink);
 
-/* Adds a value, or finds its equal. Unless its grid is given, it has that of its operands. */
+/* Adds a value, or finds its equal, or gives a simpler one; see ir/simplify.h. Unless its grid is
+ * given, it has that of its operands. */
 pxf_ir_value pxf_ir_add(pxf_ir_graph *ir, pxf_ir_node value);
 
 pxf_ir_value pxf_ir_move(pxf_ir_graph *ir, pxf_ir_value a, pxf_move move, int32_t width,

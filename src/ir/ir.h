@@ -43,8 +43,11 @@ typedef enum pxf_ir_op {
     PXF_IR_AND,
     PXF_IR_OR,
     PXF_IR_XOR,
-    PXF_IR_SHL, /* b is uniform, and from 0 to one less than the type's bits */
-    PXF_IR_SHR, /* likewise; keeps the sign of a signed type */
+    PXF_IR_SHL,     /* b is uniform, and from 0 to one less than the type's bits */
+    PXF_IR_SHR,     /* likewise; keeps the sign of a signed type */
+    PXF_IR_ADD_SAT, /* of 8 or 16 bits; it saturates instead of wrapping */
+    PXF_IR_SUB_SAT, /* likewise */
+    PXF_IR_ABSDIFF, /* |a - b|, in the unsigned type of their size; for i64 it wraps */
 
     /* These give a bool, from integers or floats of one type. */
     PXF_IR_LT,
@@ -90,6 +93,7 @@ typedef struct pxf_ir_instr {
     pxf_ir_value args[3]; /* a, b and c: earlier instructions, then PXF_IR_NONE */
     int32_t index, channel;
     bool uniform; /* the same at every pixel of an image, though not from image to image */
+    bool exact;   /* it is known never to wrap, so a register wider than its type needs no mask */
     pxf_ir_number constant;
     const char *origin; /* the operation that it comes from, for people who read the result */
 } pxf_ir_instr;
@@ -102,6 +106,9 @@ typedef struct pxf_ir_program {
 
 /* "add", "within" and so on. */
 const char *pxf_ir_op_name(pxf_ir_op op);
+
+/* Whether its two operands can change places. */
+bool pxf_ir_op_commutes(pxf_ir_op op);
 
 bool pxf_ir_program_has(const pxf_ir_program *program, pxf_ir_op op);
 

@@ -6,7 +6,7 @@
 #ifndef PXF_IR_ROUTINES_H
 #define PXF_IR_ROUTINES_H
 
-#include "pixfuse/image.h"
+#include "ir/ir.h"
 
 #define PXF_ROUTINES_1(X)                \
     X(exp_f32, transcendental, f32, f32) \
@@ -42,5 +42,13 @@ typedef struct pxf_routine_info {
 } pxf_routine_info;
 
 extern const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT];
+
+/* The routine that does PXF_IR_ADD, SUB or MUL on i64, and saturates. */
+static inline pxf_routine pxf_saturating_routine(pxf_ir_op op)
+{
+    return op == PXF_IR_ADD   ? PXF_ROUTINE_add_saturated
+           : op == PXF_IR_SUB ? PXF_ROUTINE_sub_saturated
+                              : PXF_ROUTINE_mul_saturated;
+}
 
 #endif

@@ -51,14 +51,15 @@ static pxf_code to_bits(pxf_type type, const char *sample)
     return pxf_code_of("%s", sample);
 }
 
-static pxf_code conversion(pxf_type to, pxf_type from, const char *a)
+static pxf_code conversion(const pxf_ir_instr *instr, pxf_type from, const char *a)
 {
+    pxf_type to = instr->type;
     const char *name = pxf_type_name(to), *source = pxf_type_name(from);
     if (to == PXF_F16 || from == PXF_F16)
         return pxf_code_of("%s_to_%s(%s)", source, name, a);
     if (to == PXF_F32 && pxf_type_size(from) <= 2)
         return pxf_code_of("small_to_f32(%s)", a);
-    if (!pxf_type_is_float(from) && pxf_type_size(to) <= 2 && pxf_type_holding(to, from) == to)
+    if (instr->exact && pxf_type_size(to) <= 2 && from != PXF_I64)
         return pxf_code_of("%s", a);
     if (pxf_type_is_float(to) || !pxf_type_is_float(from))
         return pxf_code_of("(%s)%s", name, a);
@@ -72,13 +73,33 @@ static pxf_code conversion(pxf_type to, pxf_type from, const char *a)
                        (int)pxf_type_highest(to));
 }
 
-/* Integers wrap, which C defines only for unsigned types as wide as an int. */
-static pxf_code arithmetic(pxf_type type, const char *a, const char *symbol, const char *b)
+/* Integers wrap, which C defines only for unsigned types as wide as an int. Narrow types are held
+ * in 32-bit registers, so wrapping one takes a mask, which an exact instruction does without. */
+static pxf_code arithmetic(const pxf_ir_instr *instr, const char *a, const char *symbol,
+                           const char *b)
 {
+    pxf_type type = instr->type;
     const char *wide = type == PXF_I64 ? "u64" : "u32";
-    if (pxf_type_is_float(type))
+    if (pxf_type_is_float(type) || (instr->exact && pxf_type_size(type) <= 2))
         return pxf_code_of("%s %s %s", a, symbol, b);
     return pxf_code_of("(%s)((%s)%s %s (%s)%s)", pxf_type_name(type), wide, a, symbol, wide, b);
+}
+
+static pxf_code saturating(pxf_type type, const char *a, char symbol, const char *b)
+{
+    int lowest = (int)pxf_type_lowest(type), highest = (int)pxf_type_highest(type);
+    if (lowest < 0)
+        return pxf_code_of("clamp_i32(%s %c %s, %d, %d)", a, symbol, b, lowest, highest);
+    return symbol == '+' ? pxf_code_of("min(%s + %s, %d)", a, b, highest)
+                         : pxf_code_of("max(%s - %s, 0)", a, b);
+}
+
+static pxf_code absolute_difference(pxf_type type, const char *a, const char *b)
+{
+    const char *wide = type == PXF_I64 ? "u64" : "u32";
+    if (pxf_type_size(type) <= 2)
+        return pxf_code_of("abs(%s - %s)", a, b);
+    return pxf_code_of("(%s)max(%s, %s) - (%s)min(%s, %s)", wide, a, b, wide, a, b);
 }
 
 static bool is_gathered_at(const pxf_ir_program *program, pxf_ir_value value)
@@ -134,7 +155,12 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_MUL:
     case PXF_IR_DIV:
     case PXF_IR_SHL:
-        return arithmetic(type, a, symbols[instr->op], b);
+        return arithmetic(instr, a, symbols[instr->op], b);
+    case PXF_IR_ADD_SAT:
+    case PXF_IR_SUB_SAT:
+        return saturating(type, a, instr->op == PXF_IR_ADD_SAT ? '+' : '-', b);
+    case PXF_IR_ABSDIFF:
+        return absolute_difference(type, a, b);
     case PXF_IR_MIN:
     case PXF_IR_MAX:
         if (pxf_type_is_float(type))
@@ -148,7 +174,7 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_SELECT:
         return pxf_code_of("%s ? %s : %s", a, b, c);
     case PXF_IR_CONVERT:
-        return conversion(type, from, a);
+        return conversion(instr, from, a);
     case PXF_IR_BITCAST:
         return from_bits(type, to_bits(from, a).text);
     case PXF_IR_CALL:

@@ -1,45 +1,32 @@
 /* Arithmetic. An integer result has the smallest type that holds every result for its operands'
- * types, so the primitives, which wrap, never do; past i64, saturating routines take over. */
+ * types, and saturates past i64. It is written in i64, and the simplifier narrows it. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "ops/lowering.h"
 
-/* A long double holds every i64, and tells a product that is past them. */
-typedef struct range {
-    long double lowest, highest;
-} range;
-
-static range range_of(pxf_type type)
+/* The range that an operand counts as having. It decides the result's type, so unlike the value's
+ * own range it must not depend on how the operand was made. */
+static pxf_interval counted_range(const pxf_ir_graph *ir, pxf_ir_value a)
 {
-    type = type == PXF_BOOL ? PXF_U8 : type;
-    return (range){pxf_type_lowest(type), pxf_type_highest(type)};
+    return pxf_interval_of_type(ir_type(ir, a) == PXF_BOOL ? PXF_U8 : ir_type(ir, a));
 }
 
-static range range_after(pxf_ir_op op, range a, range b)
+static pxf_interval range_after(pxf_ir_op op, pxf_interval a, pxf_interval b)
 {
-    if (op == PXF_IR_ADD)
-        return (range){a.lowest + b.lowest, a.highest + b.highest};
-    if (op == PXF_IR_SUB)
-        return (range){a.lowest - b.highest, a.highest - b.lowest};
-    return (range){fminl(a.lowest * b.highest, a.highest * b.lowest),
-                   fmaxl(a.lowest * b.lowest, a.highest * b.highest)};
+    pxf_interval results;
+    pxf_interval_of_arithmetic(op, a, b, &results);
+    return results;
 }
 
-/* a OP b, where every result is in `results`. Wrapping on the way does no harm. */
+/* a OP b, in the smallest type that holds `results`. */
 static pxf_ir_value integer_op(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b,
-                               range results)
+                               pxf_interval results)
 {
-    bool saturates = results.lowest < INT64_MIN || results.highest > INT64_MAX;
-    pxf_type type =
-        saturates ? PXF_I64 : pxf_type_for_range((int64_t)results.lowest, (int64_t)results.highest);
-    a = ir_convert(ir, a, type);
-    b = ir_convert(ir, b, type);
-    if (!saturates)
-        return ir_binary(ir, op, a, b);
-    pxf_routine routine = op == PXF_IR_ADD   ? PXF_ROUTINE_add_saturated
-                          : op == PXF_IR_SUB ? PXF_ROUTINE_sub_saturated
-                                             : PXF_ROUTINE_mul_saturated;
-    return ir_call(ir, routine, a, b, PXF_IR_NONE);
+    a = ir_convert(ir, a, PXF_I64);
+    b = ir_convert(ir, b, PXF_I64);
+    pxf_ir_value result = ir_call(ir, pxf_saturating_routine(op), a, b, PXF_IR_NONE);
+    return ir_convert(ir, result, pxf_interval_type(results));
 }
 
 static bool is_float(const pxf_lowering *ctx, pxf_operand a)
@@ -59,7 +46,7 @@ static pxf_ir_value arithmetic(pxf_lowering *ctx, pxf_ir_op op, pxf_operand a, p
         pxf_ir_value first = as_real(ctx, a);
         return ir_binary(ir, op, first, as_real(ctx, b));
     }
-    range results = range_after(op, range_of(ir_type(ir, a.value)), range_of(ir_type(ir, b.value)));
+    pxf_interval results = range_after(op, counted_range(ir, a.value), counted_range(ir, b.value));
     return integer_op(ir, op, a.value, b.value, results);
 }
 
@@ -73,21 +60,22 @@ static pxf_ir_value lower_neg(pxf_lowering *ctx, const pxf_operand *in)
     pxf_ir_graph *ir = ctx->ir;
     if (is_float(ctx, in[0]))
         return ir_unary(ir, PXF_IR_NEG, as_real(ctx, in[0]));
-    range results = range_after(PXF_IR_SUB, (range){0, 0}, range_of(ir_type(ir, in[0].value)));
+    pxf_interval results =
+        range_after(PXF_IR_SUB, pxf_integers(0, 0), counted_range(ir, in[0].value));
     return integer_op(ir, PXF_IR_SUB, ir_int(ir, PXF_U8, 0), in[0].value, results);
 }
 
-/* |a - b| of integers: the larger less the smaller. `second` is the range of b. */
-static pxf_ir_value distance(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, range second)
+/* |a - b| of integers, where b counts as having the range `second`. */
+static pxf_ir_value distance(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_interval second)
 {
-    range gaps = range_after(PXF_IR_SUB, range_of(ir_type(ir, a)), second);
-    pxf_type type = pxf_type_holding(ir_type(ir, a), ir_type(ir, b));
-    a = ir_convert(ir, a, type == PXF_BOOL ? PXF_U8 : type);
-    b = ir_convert(ir, b, ir_type(ir, a));
-    pxf_ir_value larger = ir_binary(ir, PXF_IR_MAX, a, b),
-                 smaller = ir_binary(ir, PXF_IR_MIN, a, b);
-    return integer_op(ir, PXF_IR_SUB, larger, smaller,
-                      (range){0, fmaxl(-gaps.lowest, gaps.highest)});
+    pxf_interval results = range_after(PXF_IR_ABSDIFF, counted_range(ir, a), second), actual;
+    a = ir_convert(ir, a, PXF_I64);
+    b = ir_convert(ir, b, PXF_I64);
+    if (pxf_interval_of_arithmetic(PXF_IR_ABSDIFF, pxf_ir_range(ir, a), pxf_ir_range(ir, b),
+                                   &actual))
+        return ir_convert(ir, ir_absdiff(ir, a, b), pxf_interval_type(results));
+    pxf_ir_value larger = ir_binary(ir, PXF_IR_MAX, a, b);
+    return integer_op(ir, PXF_IR_SUB, larger, ir_binary(ir, PXF_IR_MIN, a, b), results);
 }
 
 static pxf_ir_value lower_absdiff(pxf_lowering *ctx, const pxf_operand *in)
@@ -95,26 +83,23 @@ static pxf_ir_value lower_absdiff(pxf_lowering *ctx, const pxf_operand *in)
     pxf_ir_graph *ir = ctx->ir;
     if (is_float(ctx, in[0]) || is_float(ctx, in[1]))
         return ir_unary(ir, PXF_IR_ABS, arithmetic(ctx, PXF_IR_SUB, in[0], in[1]));
-    return distance(ir, in[0].value, in[1].value, range_of(ir_type(ir, in[1].value)));
+    return distance(ir, in[0].value, in[1].value, counted_range(ir, in[1].value));
 }
 
 static pxf_ir_value lower_abs(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_type type = ir_type(ir, in[0].value);
     if (is_float(ctx, in[0]))
         return ir_unary(ir, PXF_IR_ABS, as_real(ctx, in[0]));
-    if (pxf_type_lowest(type) == 0)
-        return ir_convert(ir, in[0].value, type == PXF_BOOL ? PXF_U8 : type);
-    return distance(ir, in[0].value, ir_int(ir, type, 0), (range){0, 0});
+    return distance(ir, in[0].value, ir_int(ir, PXF_I64, 0), pxf_integers(0, 0));
 }
 
 static pxf_ir_value lower_square(pxf_lowering *ctx, const pxf_operand *in)
 {
     if (is_float(ctx, in[0]))
         return arithmetic(ctx, PXF_IR_MUL, in[0], in[0]);
-    range own = range_of(ir_type(ctx->ir, in[0].value));
-    range results = {0, range_after(PXF_IR_MUL, own, own).highest};
+    pxf_interval own = counted_range(ctx->ir, in[0].value);
+    pxf_interval results = pxf_integers(0, range_after(PXF_IR_MUL, own, own).highest.i);
     return integer_op(ctx->ir, PXF_IR_MUL, in[0].value, in[0].value, results);
 }
 
@@ -130,6 +115,34 @@ static pxf_ir_value lower_routine(pxf_lowering *ctx, const pxf_operand *in)
     pxf_ir_value a = as_real(ctx, in[0]);
     pxf_ir_value b = pxf_ctx_has(ctx, 1) ? as_real(ctx, in[1]) : PXF_IR_NONE;
     return ir_call(ctx->ir, routine, a, b, PXF_IR_NONE);
+}
+
+/* The square root as C's pow defines it, which takes -0 to +0 and -infinity to +infinity. */
+static pxf_ir_value root_as_power(pxf_ir_graph *ir, pxf_ir_value a)
+{
+    pxf_type type = ir_type(ir, a);
+    if (!pxf_ir_is_finite(ir, a)) {
+        pxf_ir_value lowest = ir_binary(ir, PXF_IR_EQ, a, ir_real(ir, type, -INFINITY));
+        a = pxf_emit_select(ir, lowest, ir_real(ir, type, INFINITY), a);
+    }
+    return ir_unary(ir, PXF_IR_ABS, ir_unary(ir, PXF_IR_SQRT, a));
+}
+
+/* The plain exponents that take one or two correctly rounded steps do without the routine. */
+static pxf_ir_value lower_pow(pxf_lowering *ctx, const pxf_operand *in)
+{
+    const pxf_value_info *info = &pxf_ctx_argument(ctx, 1)->info;
+    if (info->kind != PXF_NUMBERS || info->shape.channels != 1)
+        return lower_routine(ctx, in);
+    pxf_ir_graph *ir = ctx->ir;
+    double exponent = (double)pxf_ctx_number(ctx, 1, 0);
+    pxf_ir_value a = as_real(ctx, in[0]);
+    if (exponent == 2)
+        return ir_binary(ir, PXF_IR_MUL, a, a);
+    if (fabs(exponent) != 1 && fabs(exponent) != 0.5)
+        return lower_routine(ctx, in);
+    a = fabs(exponent) == 1 ? a : root_as_power(ir, a);
+    return exponent > 0 ? a : ir_binary(ir, PXF_IR_DIV, ir_real(ir, ir_type(ir, a), 1), a);
 }
 
 static pxf_ir_value lower_rounding(pxf_lowering *ctx, const pxf_operand *in)
@@ -165,7 +178,35 @@ static pxf_ir_value lower_clamp(pxf_lowering *ctx, const pxf_operand *in)
     return extreme(ir, PXF_IR_MIN, type, raised, in[2].value);
 }
 
-/* The variant is 1 for a shift to the left, which is a multiplication by that power of two. */
+/* A multiplication by a power of two. `most` is the largest count of any channel. */
+static pxf_ir_value shift_left(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value count, int64_t most)
+{
+    pxf_interval own = counted_range(ir, a), narrow = counted_range(ir, pxf_ir_narrowest(ir, a));
+    int64_t factor = INT64_C(1) << most;
+    pxf_type smallest = pxf_type_for_range(0, factor);
+    pxf_interval other = factor <= own.highest.i ? own : pxf_interval_of_type(smallest);
+    pxf_ir_value power = ir_binary(ir, PXF_IR_SHL, ir_int(ir, PXF_I64, 1), count);
+    power =
+        ir_convert(ir, power, factor <= narrow.highest.i ? pxf_interval_type(narrow) : smallest);
+    return integer_op(ir, PXF_IR_MUL, a, power, range_after(PXF_IR_MUL, own, other));
+}
+
+/* The primitive cannot shift all the bits out, so a longer shift ends with one more step. */
+static pxf_ir_value shift_right(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value count, int64_t most)
+{
+    pxf_type work = pxf_interval_type(counted_range(ir, pxf_ir_narrowest(ir, a)));
+    int64_t longest = 8 * (int64_t)pxf_type_size(work) - 1;
+    pxf_ir_value limit = ir_int(ir, PXF_I64, longest);
+    pxf_ir_value places = ir_convert(ir, ir_binary(ir, PXF_IR_MIN, count, limit), work);
+    pxf_ir_value result = ir_binary(ir, PXF_IR_SHR, ir_convert(ir, a, work), places);
+    if (most > longest) {
+        pxf_ir_value more = ir_convert(ir, ir_binary(ir, PXF_IR_LT, limit, count), work);
+        result = ir_binary(ir, PXF_IR_SHR, result, more);
+    }
+    return pxf_emit_cast(ir, result, ir_type(ir, a));
+}
+
+/* The variant is 1 for a shift to the left. */
 static pxf_ir_value lower_shift(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
@@ -176,33 +217,15 @@ static pxf_ir_value lower_shift(pxf_lowering *ctx, const pxf_operand *in)
     if (pxf_type_is_float(type))
         return pxf_ctx_refuse(ctx, "`a` is %s, and only integers shift; multiply or `cast` it",
                               pxf_type_name(type));
-    long double most = 0;
+    int64_t most = 0;
     for (int32_t i = 0; i < count->shape.channels; i++) {
-        long double places = pxf_ctx_number(ctx, 1, i);
+        int64_t places = (int64_t)pxf_ctx_number(ctx, 1, i);
         if (places < 0 || (ctx->variant && places > 62))
-            return pxf_ctx_refuse(ctx, "`count` is %.0Lf; it must be %s", places,
+            return pxf_ctx_refuse(ctx, "`count` is %" PRId64 "; it must be %s", places,
                                   ctx->variant ? "from 0 to 62" : "0 or more");
-        most = fmaxl(most, places);
+        most = places > most ? places : most;
     }
-
-    if (ctx->variant) {
-        int64_t factor = INT64_C(1) << (int)most;
-        range own = range_of(type);
-        range other = factor <= own.highest ? own : range_of(pxf_type_for_range(0, factor));
-        pxf_ir_value power = ir_binary(ir, PXF_IR_SHL, ir_int(ir, PXF_I64, 1), in[1].raw);
-        return integer_op(ir, PXF_IR_MUL, in[0].value, power, range_after(PXF_IR_MUL, own, other));
-    }
-    /* The primitive cannot shift all the bits out, so a longer shift ends with one more step. */
-    pxf_type work = type == PXF_BOOL ? PXF_U8 : type;
-    int64_t longest = 8 * (int64_t)pxf_type_size(work) - 1;
-    pxf_ir_value limit = ir_int(ir, PXF_I64, longest);
-    pxf_ir_value places = ir_convert(ir, ir_binary(ir, PXF_IR_MIN, in[1].raw, limit), work);
-    pxf_ir_value result = ir_binary(ir, PXF_IR_SHR, ir_convert(ir, in[0].value, work), places);
-    if (most > longest) {
-        pxf_ir_value more = ir_convert(ir, ir_binary(ir, PXF_IR_LT, limit, in[1].raw), work);
-        result = ir_binary(ir, PXF_IR_SHR, result, more);
-    }
-    return pxf_emit_cast(ir, result, type);
+    return (ctx->variant ? shift_left : shift_right)(ir, in[0].value, in[1].raw, most);
 }
 
 #define GROUP "Arithmetic"
@@ -227,7 +250,7 @@ const pxf_op pxf_arithmetic_ops[] = {
      .sample = lower_binary, .variant = PXF_IR_DIV, .on_numbers = PXF_NUMBER_DIV},
     {{"pow", "**", GROUP, "`a` to the power of `b`, within 4 ulp, with the special cases of C.",
       REAL, "(a / 255) ** 2.2", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_pow_f32, .on_numbers = PXF_NUMBER_POW},
+     .sample = lower_pow, .variant = PXF_ROUTINE_pow_f32, .on_numbers = PXF_NUMBER_POW},
     {{"neg", "-", GROUP, "The negation.", WIDENED, "-a", {OPERAND("a")}},
      .sample = lower_neg, .on_numbers = PXF_NUMBER_NEG},
     {{"abs", NULL, GROUP, "The magnitude.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},

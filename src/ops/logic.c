@@ -13,8 +13,6 @@ static pxf_ir_value lower_compare(pxf_lowering *ctx, const pxf_operand *in)
 
 static pxf_ir_value lower_isnan(pxf_lowering *ctx, const pxf_operand *in)
 {
-    if (!pxf_type_is_float(ir_type(ctx->ir, in[0].value)))
-        return ir_int(ctx->ir, PXF_BOOL, false);
     return pxf_emit_compare(ctx->ir, PXF_IR_NE, in[0].value, in[0].value);
 }
 

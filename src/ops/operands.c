@@ -145,6 +145,41 @@ static pxf_type counts_as(const pxf_lowering *ctx, int arg)
     return fits ? beside : pxf_ctx_numbers_type(ctx, arg);
 }
 
+/* Whether the operation has integer images, and all are known to span less than their types. */
+static bool images_have_room(const pxf_lowering *ctx)
+{
+    bool room = false;
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
+        if (!takes_part(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != PXF_IMAGE)
+            continue;
+        pxf_ir_value image = pxf_ctx_channel(ctx, arg, 0);
+        pxf_type type = ir_type(ctx->ir, image);
+        room = !pxf_type_is_float(type) &&
+               pxf_ir_range(ctx->ir, image).highest.i < pxf_type_highest(type);
+        if (!room)
+            break;
+    }
+    return room;
+}
+
+/* Plain integers in a type that holds them. Beside a sum or its like they go by way of their own
+ * smallest type, so that their range does not widen what follows. Elsewhere that would gain little,
+ * and would take another kernel whenever a number outgrew that type. */
+static pxf_ir_value integer_as(const pxf_lowering *ctx, int arg, int32_t c, pxf_type type)
+{
+    pxf_ir_value number = pxf_ctx_channel(ctx, arg, c);
+    if (images_have_room(ctx))
+        number = ir_convert(ctx->ir, number, pxf_ctx_numbers_type(ctx, arg));
+    return ir_convert(ctx->ir, number, type);
+}
+
+static bool stays_integer(const pxf_lowering *ctx, int arg, pxf_type type)
+{
+    const pxf_value_info *info = &pxf_ctx_argument(ctx, arg)->info;
+    return info->kind == PXF_NUMBERS && info->shape.type == PXF_I64 && type != PXF_BOOL &&
+           !pxf_type_is_float(type);
+}
+
 pxf_operand pxf_ctx_operand(const pxf_lowering *ctx, int arg, int32_t c)
 {
     if (ctx->op->conditions & 1U << arg) {
@@ -155,8 +190,9 @@ pxf_operand pxf_ctx_operand(const pxf_lowering *ctx, int arg, int32_t c)
         return (pxf_operand){PXF_IR_NONE, PXF_IR_NONE};
     pxf_ir_value raw = pxf_ctx_channel(ctx, arg, c);
     pxf_type type = counts_as(ctx, arg);
-    bool fits = ir_type(ctx->ir, raw) == PXF_I64 && type != PXF_BOOL;
-    return (pxf_operand){(fits ? ir_convert : pxf_emit_cast)(ctx->ir, raw, type), raw};
+    if (stays_integer(ctx, arg, type))
+        return (pxf_operand){integer_as(ctx, arg, c, type), raw};
+    return (pxf_operand){pxf_emit_cast(ctx->ir, raw, type), raw};
 }
 
 void pxf_ctx_operands(const pxf_lowering *ctx, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS])
@@ -185,7 +221,8 @@ pxf_ir_value pxf_ctx_sample_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type t
             return pxf_ctx_refuse(ctx, "`%s` is %.15Lg, which %s cannot hold; `cast` the image",
                                   name, number, pxf_type_name(type));
     }
-    return pxf_ctx_channel_as(ctx, arg, c, type);
+    return stays_integer(ctx, arg, type) ? integer_as(ctx, arg, c, type)
+                                         : pxf_ctx_channel_as(ctx, arg, c, type);
 }
 
 pxf_ir_value pxf_ctx_white(const pxf_lowering *ctx, int arg, pxf_type work)

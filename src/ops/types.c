@@ -40,10 +40,13 @@ static pxf_ir_value integer_to_float(pxf_ir_graph *ir, pxf_ir_value a, pxf_type 
 
 static pxf_ir_value float_to_integer(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
-    bool exact = ir_type(ir, a) != PXF_F64 && value_bits(to) <= 16;
+    if (ir_type(ir, a) != PXF_F64 && value_bits(to) <= 16) {
+        /* Around 1.5 * 2^23 the f32s are the integers, so this rounds the exact product to one. */
+        pxf_ir_value rounder = ir_real(ir, PXF_F32, 0x1.8p23);
+        a = ir_widen(ir, a);
+        return ir_binary(ir, PXF_IR_SUB, ir_fma(ir, a, white(ir, PXF_F32, to), rounder), rounder);
+    }
     a = pxf_emit_cast(ir, a, PXF_F64);
-    if (exact)
-        return ir_binary(ir, PXF_IR_MUL, a, white(ir, PXF_F64, to));
     pxf_ir_value bits = ir_int(ir, PXF_I32, value_bits(to));
     return ir_call(ir, PXF_ROUTINE_brightness_to_integer, a, bits, PXF_IR_NONE);
 }

@@ -228,6 +228,7 @@ static pxf_ir_value extract_anew(pxf_builder *builder, place at)
         return extract_moved(builder, value, at);
     if (value->op == PXF_IR_COORD)
         return extract_coord(builder, at, instr);
+    instr.exact = pxf_ir_is_exact(builder->scheduler->ir, value);
     for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++)
         instr.args[i] = extract(builder, likewise(at, value->args[i]));
     if (pxf_value_loads(value))

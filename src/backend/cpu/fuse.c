@@ -27,19 +27,13 @@ static const pxf_ir_instr *inner(const match *m, pxf_ir_value value, pxf_ir_op o
     return fits && !is_uniform(m, value) ? instr_of(m, value) : NULL;
 }
 
-static bool commutes(pxf_ir_op op)
-{
-    return op == PXF_IR_ADD || op == PXF_IR_MUL || op == PXF_IR_MIN || op == PXF_IR_MAX ||
-           op == PXF_IR_AND || op == PXF_IR_XOR;
-}
-
 /* Tells whether an instruction is `varying` op `uniform`, or can be written so. */
 static bool take_apart(const match *m, const pxf_ir_instr *instr, pxf_ir_value *varying,
                        pxf_ir_value *uniform)
 {
     if (instr->op < PXF_IR_ADD || instr->op > PXF_IR_SHR || instr->args[1] == PXF_IR_NONE)
         return false;
-    bool swaps = commutes(instr->op) && is_uniform(m, instr->args[0]);
+    bool swaps = pxf_ir_op_commutes(instr->op) && is_uniform(m, instr->args[0]);
     *varying = instr->args[swaps];
     *uniform = instr->args[!swaps];
     return !is_uniform(m, *varying) && is_uniform(m, *uniform);
@@ -81,17 +75,11 @@ static bool fuse_choice(const match *m)
                ARGS(args[1], args[2], test->args[0], test->args[1], test->args[2]));
 }
 
-/* |a - b| of floats, and max(a, b) - min(a, b) of integers. */
+/* |a - b| of floats. */
 static bool fuse_distance(const match *m)
 {
-    const pxf_ir_value *args = m->outer->args;
-    const pxf_ir_instr *both = m->outer->op == PXF_IR_ABS ? inner(m, args[0], PXF_IR_SUB) : NULL;
-    if (m->outer->op == PXF_IR_SUB && !pxf_type_is_float(m->outer->type)) {
-        const pxf_ir_instr *high = inner(m, args[0], PXF_IR_MAX),
-                           *low = inner(m, args[1], PXF_IR_MIN);
-        if (high && low && high->args[0] == low->args[0] && high->args[1] == low->args[1])
-            both = high;
-    }
+    const pxf_ir_instr *both =
+        m->outer->op == PXF_IR_ABS ? inner(m, m->outer->args[0], PXF_IR_SUB) : NULL;
     return both && use(m, m->fuser->loops->distance[both->type], "distance",
                        ARGS(both->args[0], both->args[1]));
 }

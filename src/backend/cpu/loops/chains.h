@@ -31,8 +31,6 @@
 INTEGER_TYPES(CHOOSE_LOOPS)
 FLOAT_TYPES(CHOOSE_LOOPS)
 
-LOOP_2(distance_u8, u8, u8, u8, (u8)(a > b ? a : b) - (u8)(a < b ? a : b))
-LOOP_2(distance_u16, u16, u16, u16, (u16)(a > b ? a : b) - (u16)(a < b ? a : b))
 LOOP_2(distance_f32, f32, f32, f32, fabsf(a - b))
 
 UNIFORM_LOOP(flip_i32, i32, i32, 3, a ^ ((a >> SHIFT_COUNT(u)) & v))
@@ -68,8 +66,6 @@ static void fill_chains(pxf_loops *loops)
     static const pxf_pair pairs[] = {PAIRS(PAIR_ROW){0}};
     INTEGER_TYPES(FILL_CHOOSE)
     FLOAT_TYPES(FILL_CHOOSE)
-    loops->distance[PXF_U8] = distance_u8;
-    loops->distance[PXF_U16] = distance_u16;
     loops->distance[PXF_F32] = distance_f32;
     loops->flip[PXF_I32] = flip_i32;
     loops->scale[PXF_U8] = scale_u8;

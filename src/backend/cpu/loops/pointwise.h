@@ -5,14 +5,8 @@
 #include "backend/cpu/loops/vectors.h"
 
 /* Rows of these lists are a C type and its pxf_type. */
-#define INTEGER_TYPES(X) \
-    X(u8, PXF_U8)        \
-    X(i8, PXF_I8)        \
-    X(u16, PXF_U16)      \
-    X(i16, PXF_I16)      \
-    X(u32, PXF_U32)      \
-    X(i32, PXF_I32)      \
-    X(i64, PXF_I64)
+#define NARROW_TYPES(X) X(u8, PXF_U8) X(i8, PXF_I8) X(u16, PXF_U16) X(i16, PXF_I16)
+#define INTEGER_TYPES(X) NARROW_TYPES(X) X(u32, PXF_U32) X(i32, PXF_I32) X(i64, PXF_I64)
 #define FLOAT_TYPES(X) X(f32, PXF_F32) X(f64, PXF_F64)
 
 /* For loops that move bits, and so care only for their number. */

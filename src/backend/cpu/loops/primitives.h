@@ -37,11 +37,26 @@
     LOOP_3(select_##T, T, u8, T, T, a ? b : c)
 BIT_TYPES(BIT_LOOPS)
 
-#define INTEGER_LOOPS(T, type)              \
-    LOOP_2(min_##T, T, T, T, a < b ? a : b) \
-    LOOP_2(max_##T, T, T, T, a > b ? a : b) \
+#define INTEGER_LOOPS(T, type)                                                      \
+    LOOP_2(min_##T, T, T, T, a < b ? a : b)                                         \
+    LOOP_2(max_##T, T, T, T, a > b ? a : b)                                         \
+    LOOP_2(absdiff_##T, T, T, T, (u64)(T)(a > b ? a : b) - (u64)(T)(a < b ? a : b)) \
     SHIFT_LOOP(shr_##T, T, >>)
 INTEGER_TYPES(INTEGER_LOOPS)
+
+INLINE i32 clamp_i32(i32 x, i32 lowest, i32 highest)
+{
+    x = x > lowest ? x : lowest;
+    return x < highest ? x : highest;
+}
+
+#define SATURATING_LOOPS(T, lowest, highest)                        \
+    LOOP_2(add_sat_##T, T, T, T, clamp_i32(a + b, lowest, highest)) \
+    LOOP_2(sub_sat_##T, T, T, T, clamp_i32(a - b, lowest, highest))
+SATURATING_LOOPS(u8, 0, UINT8_MAX)
+SATURATING_LOOPS(i8, INT8_MIN, INT8_MAX)
+SATURATING_LOOPS(u16, 0, UINT16_MAX)
+SATURATING_LOOPS(i16, INT16_MIN, INT16_MAX)
 
 LOOP_1(truth, u8, u8, a != 0)
 
@@ -103,7 +118,13 @@ PXF_ROUTINES_3(ROUTINE_LOOP_3)
     loops->primitives[PXF_IR_SHL][type] = shl_##T; \
     loops->select[sizeof(T)] = select_##T;
 
-#define FILL_INTEGER(T, type) loops->primitives[PXF_IR_SHR][type] = shr_##T;
+#define FILL_INTEGER(T, type)                      \
+    loops->primitives[PXF_IR_SHR][type] = shr_##T; \
+    loops->primitives[PXF_IR_ABSDIFF][type] = absdiff_##T;
+
+#define FILL_SATURATING(T, type)                           \
+    loops->primitives[PXF_IR_ADD_SAT][type] = add_sat_##T; \
+    loops->primitives[PXF_IR_SUB_SAT][type] = sub_sat_##T;
 
 #define FILL_FLOAT(T, type)                            \
     loops->primitives[PXF_IR_ADD][type] = add_##T;     \
@@ -142,6 +163,7 @@ static void fill_primitives(pxf_loops *loops)
     FILL_ORDER(u8, PXF_BOOL)
     INTEGER_TYPES(FILL_ORDER)
     INTEGER_TYPES(FILL_INTEGER)
+    NARROW_TYPES(FILL_SATURATING)
     FLOAT_TYPES(FILL_ORDER)
     FLOAT_TYPES(FILL_FLOAT)
     PXF_ROUTINES(FILL_ROUTINE)
