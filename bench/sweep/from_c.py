@@ -5,7 +5,6 @@ import re
 from ctypes import (
     POINTER,
     byref,
-    c_bool,
     c_char_p,
     c_double,
     c_int,
