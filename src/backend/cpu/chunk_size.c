@@ -1,28 +1,40 @@
-/* The pace of some code: how long a chunk is, and which steps prefetch how much of what follows. */
+/* Chooses the length of a chunk, and which steps prefetch how much of the chunks that follow.
+ *
+ * Longer chunks spread the fixed cost of a step. Shorter ones keep their registers in the L1 cache,
+ * and leave shorter pauses between loads, during which memory would be idle. */
 #include "backend/cpu/machine.h"
 
-/* Longer chunks spread the cost of a step. Shorter ones fit the L1 cache, and keep loads flowing.
- */
 enum {
     REGISTER_BYTES = 8 << 10,
     ALL_REGISTER_BYTES = 20 << 10,
-    PIXEL_BYTES = 3072, /* of a packed view, in one chunk */
-    BURST_BYTES = 2048, /* prefetched at once, by a step that takes no lap */
+    STREAM_REGISTER_BYTES = 4 << 10,
+    PIXEL_BYTES = 3072, /* of a view whose channels are split or joined, in one chunk */
+    BURST_BYTES = 2048, /* prefetched at once, after a step that cannot prefetch as it goes */
     LEAD_BYTES = 1024,  /* enough to cover the latency of memory */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
 };
 
-/* Of each pixel, between registers and an image. */
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t greatest(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* ---- What the steps do ---- */
+
+/* For each sample, between registers and an image. */
 static int32_t bytes_moved(const pxf_cpu_step *step)
 {
     if (pxf_cpu_step_loads(step))
         return step->size * step->out_count;
-    if (pxf_cpu_step_stores(step))
-        return step->size * step->arg_count;
-    return 0;
+    return pxf_cpu_step_stores(step) ? step->size * step->arg_count : 0;
 }
 
-/* Other steps mostly move a pointer, which gives a prefetch no time. */
+/* The other steps mostly just set a pointer, which gives a prefetch no time to finish. */
 static bool takes_time(const pxf_cpu_step *step)
 {
     return step->action != pxf_cpu_load && step->action != pxf_cpu_store &&
@@ -35,37 +47,7 @@ static bool prefetches_as_it_goes(const pxf_cpu_step *step)
            step->action == pxf_cpu_sift;
 }
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Roughly, for each sample of a step's lap. */
-static int64_t time_taken(const pxf_cpu_code *code, const pxf_cpu_step *step)
-{
-    if (!prefetches_as_it_goes(step))
-        return 0;
-    if (step->action)
-        return step->action == pxf_cpu_count ? 16 : 3 * step->size;
-    pxf_ir_op op = code->program->code[step->outs[0]].op;
-    int32_t operand = code->slots[step->args[0]].size;
-    int64_t per_byte = op == PXF_IR_CALL ? 6 : op == PXF_IR_DIV ? 2 : 1;
-    return per_byte * (operand > step->size ? operand : step->size);
-}
-
-/* Laps ask for memory in proportion to their time. Where much of the time is spent outside them,
- * all steps ask `evenly`, which keeps the bursts small. */
-static void share_prefetches(pxf_cpu_code *code, int64_t moved, bool evenly)
-{
-    pxf_cpu_step *end = code->steps + code->step_count;
-    int64_t all = 0;
-    for (pxf_cpu_step *step = code->steps; step < end; step++)
-        all += step->fetch = evenly ? 1 : (int32_t)time_taken(code, step);
-    for (pxf_cpu_step *step = code->steps; step < end && all > 0; step++)
-        step->fetch = (int32_t)((PXF_BLOCK * moved * step->fetch + all - 1) / all);
-    code->prefetches = true;
-}
-
+/* Without loops, nothing reads or writes past the end of a chunk. */
 static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
@@ -80,46 +62,137 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
     return goal->end_count > 0 && pxf_cpu_step_stores(&goal->ends[0]);
 }
 
-size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
+/* Whether some step works on the result of another, rather than straight from or to an image. */
+static bool chains_steps(const pxf_cpu_code *code)
 {
-    int64_t widest = 1, widest_pixel = 0, moved = 0, views = 0, slow_steps = 0, laps = 0;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        widest = step->size > widest ? step->size : widest;
+        if (takes_time(step) && !step->loop && step->action != pxf_cpu_shuffle)
+            return true;
+        for (int n = 0; step->loop && n < step->arg_count; n++)
+            if (!pxf_cpu_is_invariant(&code->slots[step->args[n]]) &&
+                code->program->code[step->args[n]].op != PXF_IR_LOAD)
+                return true;
+    }
+    return false;
+}
+
+/* Whether streaming code keeps samples in registers too, which must then fit the L1 cache. */
+static bool fills_registers(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
+{
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        for (int n = 0; step->loop && n < step->arg_count; n++) {
+            pxf_ir_value value = step->args[n];
+            if (code->slots[value].periodic ||
+                (goal->wide && goal->wide->packs[value].kind == PXF_PACK_SHUFFLED))
+                return true;
+        }
+        if (step->action == pxf_cpu_split && !code->slots[step->outs[0]].aimed)
+            return true;
+    }
+    return false;
+}
+
+typedef struct census {
+    int64_t widest_sample, widest_pixel; /* bytes; a pixel counts only if it is split or joined */
+    int64_t moved;                       /* bytes for each sample, in all */
+    int64_t streams;                     /* steps that load or store */
+    int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
+} census;
+
+static census take_census(const pxf_cpu_code *code)
+{
+    census all = {.widest_sample = 1};
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         int64_t bytes = bytes_moved(step);
-        widest_pixel = bytes > step->size && bytes > widest_pixel ? bytes : widest_pixel;
-        moved += bytes;
-        views += bytes > 0;
-        slow_steps += takes_time(step);
-        laps += prefetches_as_it_goes(step);
+        all.widest_sample = greatest(all.widest_sample, step->size);
+        all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
+        all.moved += bytes;
+        all.streams += bytes > 0;
+        all.working += takes_time(step);
+        all.prefetching += prefetches_as_it_goes(step);
     }
-    bool samples = goal->stage->sampler_count > 0;
-    code->only_moves = only_moves(code, goal);
-    bool streams = code->only_moves || (slow_steps == 1 && laps == 1 && !samples);
-    /* A lap follows one view, so it takes more laps than views to do without bursts. */
-    bool bursts = !streams && (laps < slow_steps || laps <= views);
-    int64_t most = PXF_LONGEST_CHUNK / widest;
-    if (!streams) {
-        int64_t registers = code->register_count > 0 ? code->register_count : 1;
-        most = least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) / widest;
-        if (widest_pixel > 0)
-            most = least(most, PIXEL_BYTES / widest_pixel);
-        if (moved > 0 && bursts)
-            most = least(most, BURST_BYTES * (slow_steps > 0 ? slow_steps : 1) / moved);
-    }
+    return all;
+}
+
+/* ---- Prefetching ---- */
+
+/* Roughly, for each sample; or 0 for a step that cannot prefetch as it goes. */
+static int64_t time_taken(const pxf_cpu_code *code, const pxf_cpu_step *step)
+{
+    if (!prefetches_as_it_goes(step))
+        return 0;
+    if (step->action)
+        return step->action == pxf_cpu_count ? 16 : 3 * step->size;
+    pxf_ir_op op = code->program->code[step->outs[0]].op;
+    int32_t operand = code->slots[step->args[0]].size;
+    int64_t per_byte = op == PXF_IR_CALL ? 6 : op == PXF_IR_DIV ? 2 : 1;
+    return per_byte * (operand > step->size ? operand : step->size);
+}
+
+/* Steps prefetch in proportion to their time. Where much of the time is spent in steps that can
+ * only prefetch in a burst, all steps share `evenly`, which keeps the bursts small. */
+static void share_prefetches(pxf_cpu_code *code, int64_t moved, bool evenly)
+{
+    pxf_cpu_step *end = code->steps + code->step_count;
+    int64_t all = 0;
+    for (pxf_cpu_step *step = code->steps; step < end; step++)
+        all += step->fetch = evenly ? 1 : (int32_t)time_taken(code, step);
+    for (pxf_cpu_step *step = code->steps; step < end && all > 0; step++)
+        step->fetch = (int32_t)((PXF_BLOCK * moved * step->fetch + all - 1) / all);
+    code->prefetches = true;
+}
+
+/* ---- The chunk ---- */
+
+/* The longest power of two up to `most` samples that the goal allows, in whole blocks of pixels. */
+static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, int64_t most)
+{
     int64_t chunk = SHORTEST_CHUNK;
     while (2 * chunk <= most)
         chunk *= 2;
-    chunk = least(chunk > goal->shortest ? chunk : goal->shortest,
-                  pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
-    int blocks = pxf_blocks_for((int)chunk);
-    if (blocks > code->channels)
-        blocks -= blocks % code->channels;
-    code->chunk = (blocks > code->channels ? blocks : code->channels) * PXF_BLOCK;
-    /* One loop over several views does best left to the hardware. */
-    if (streams ? views == 1 && laps == 1 : moved > 0)
-        share_prefetches(code, moved, bursts || samples);
-    /* One loop reads its chunk as it goes. The first of several wants it all at once. */
-    code->lead = streams ? goal->loops->stream_lead / (int32_t)widest : code->chunk + LEAD_BYTES;
+    chunk =
+        least(greatest(chunk, goal->shortest), pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
+    int blocks = (int)greatest(pxf_blocks_for((int)chunk) / code->channels, 1);
+    return blocks * code->channels * PXF_BLOCK;
+}
+
+/* Each step streams from memory to memory, so chunks may be long. The processor's own prefetcher
+ * follows such code best, unless a single stream leaves it too few misses in flight. */
+static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
+{
+    int64_t bytes = fills_registers(code, goal) ? STREAM_REGISTER_BYTES : PXF_LONGEST_CHUNK;
+    code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
+    code->lead = goal->loops->stream_lead / (int32_t)all->widest_sample;
+    if (all->streams == 1 && all->prefetching == 1 && goal->stage->store_count == 0)
+        share_prefetches(code, all->moved, false);
+}
+
+/* The first step wants a whole chunk at once, and memory is idle during the others unless they
+ * prefetch. A loop follows one stream, so with too few loops the rest is fetched in bursts. */
+static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
+{
+    bool bursts = all->prefetching < all->working || all->prefetching <= all->streams;
+    int64_t most = least(REGISTER_BYTES, ALL_REGISTER_BYTES / greatest(code->register_count, 1)) /
+                   all->widest_sample;
+    if (all->widest_pixel > 0)
+        most = least(most, PIXEL_BYTES / all->widest_pixel);
+    if (all->moved > 0 && bursts)
+        most = least(most, BURST_BYTES * greatest(all->working, 1) / all->moved);
+    code->chunk = round_chunk(code, goal, most);
+    code->lead = code->chunk + LEAD_BYTES;
+    if (all->moved > 0)
+        share_prefetches(code, all->moved, bursts || goal->stage->sampler_count > 0);
+}
+
+size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
+{
+    census all = take_census(code);
+    code->only_moves = only_moves(code, goal);
+    bool one_loop = all.working == 1 && all.prefetching == 1;
+    if (code->only_moves || (goal->stage->sampler_count == 0 && (one_loop || !chains_steps(code))))
+        choose_for_streaming(code, goal, &all);
+    else
+        choose_for_chain(code, goal, &all);
     code->lead /= code->channels;
-    return (size_t)(code->chunk * widest);
+    return (size_t)(code->chunk * all.widest_sample);
 }
