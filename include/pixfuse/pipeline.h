@@ -10,7 +10,7 @@
 
 #define PXF_MAX_NODES 10000    /* inputs, outputs and operations in one pipeline */
 #define PXF_MAX_NUMBERS 100000 /* scalars and flat lists in one pipeline */
-#define PXF_MAX_PASSES 250000  /* stores, statistics and steps of quantiles, before fusion */
+#define PXF_MAX_PASSES 250000  /* stores, statistics and quantiles, before fusion */
 
 typedef struct pxf_pipeline pxf_pipeline;
 

@@ -14,8 +14,7 @@ typedef struct pxf_device_traits {
     int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
     int32_t vector_bytes;  /* the alignment that makes a view `aligned`; 1 if it never matters */
     bool keeps_rows;       /* a sampler filters each source row once, not once for each tap */
-    bool sifts;            /* it has sieves; its memory must be the host's, and its launches wait */
-    int64_t wide_digits;   /* pixels from which a selection counts 16 bits a pass; 0 for never */
+    bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
 } pxf_device_traits;
 
 /* `rows` runs of `bytes` bytes. Pitches are at least `bytes`, unless there is one row. */

@@ -25,7 +25,7 @@ static int32_t indexed(pxf_ir_graph *ir, pxf_index *index, const void *key, size
 bool pxf_ir_reset(pxf_ir_graph *ir)
 {
     ir->values.count = ir->moves.count = ir->filters.count = 0;
-    ir->buffers.count = ir->sinks.count = ir->params.count = ir->sieves = 0;
+    ir->buffers.count = ir->sinks.count = ir->params.count = ir->listed = 0;
     ir->entries.count = 0;
     pxf_index_clear(&ir->value_index);
     pxf_index_clear(&ir->move_index);

@@ -64,7 +64,7 @@ typedef enum pxf_buffer_kind {
     PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
     /* The rest are in the pipeline's own block, with `bytes` for each image. */
-    PXF_BUFFER_RESULT,    /* a Figures, a Selection or a pxf_sifted */
+    PXF_BUFFER_RESULT,    /* a Figures, or Selections */
     PXF_BUFFER_HISTOGRAM, /* counts for the host to read */
     PXF_BUFFER_COUNTERS,  /* counts in the making */
     PXF_BUFFER_TABLE,     /* `contents`; or a filter's taps, which the scheduler adds */
@@ -76,6 +76,7 @@ typedef struct pxf_buffer {
     int32_t owner;
     int32_t bytes;
     const void *contents; /* static */
+    int64_t first_param;  /* a list of plain numbers is sent from the params that start here */
 } pxf_buffer;
 
 /* Starts as all zeros. */
@@ -89,7 +90,7 @@ typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
     pxf_index value_index, move_index, filter_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
-    int32_t sieves; /* among the ends; they differ by device, and so count toward no limit */
+    int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
     const char *origin;
     bool failed;
 } pxf_ir_graph;

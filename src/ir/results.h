@@ -5,50 +5,61 @@
 #include "ir/ir.h"
 
 /* The samples that go into one result: one channel, or several of one type (never f16) pooled. */
-typedef struct pxf_feed {
+typedef struct pxf_reduction_input {
     int32_t count;
     pxf_ir_value values[PXF_MAX_CHANNELS];
     pxf_ir_value masks[PXF_MAX_CHANNELS]; /* bools, or PXF_IR_NONE */
     bool pool_batch;                      /* one result, not one for each image */
-} pxf_feed;
+} pxf_reduction_input;
 
 /* Gathers `fields` of a Record and writes a Figures; see portable/record.h. */
 typedef struct pxf_reduction {
-    pxf_feed feed;
+    pxf_reduction_input input;
     uint32_t fields;
     int32_t result; /* a uniform view */
 } pxf_reduction;
 
-/* Counts values (u8, u16 or i32), which are from 0 to bins - 1 wherever the mask is true. */
-typedef struct pxf_histogram_pass {
-    pxf_feed feed;
-    int32_t bins;
-    int32_t counters; /* a uniform view of `bins` i64s, which are 0 before and after a launch */
-    int32_t result;   /* a uniform view: the `bins` counts as i64s, or else a Selection */
+/* A list of more quantiles than this is sorted, and is in device memory and not in params. */
+#define PXF_FEW_QUANTILES 4
 
-    /* One pass of a radix selection, whose values are digits; see portable/selection.h. */
-    bool selects;
-    int32_t previous; /* a uniform view of the last pass's Selection; -1 in the first pass */
-    int32_t quantile; /* a param */
-    int32_t shift;    /* where the digit stands in the key */
+/* Finds the keys on either side of some quantiles; see portable/selection.h. Keys are u8s, i32s or
+ * i64s. The result is a Selection for each quantile. It has no padding, as it is hashed. */
+typedef struct pxf_selection {
+    int32_t count; /* of quantiles */
+    int32_t param; /* the first of `count` params, which are the quantiles; or -1 */
+    int32_t list;  /* or else they are f64s in this buffer, which in a stage is a view; or -1 */
+    int32_t key_bits;
+    int32_t has_holes; /* the keys are those of floats, and only the finite ones count */
+
+    /* The scheduler sets the rest; see schedule/selection.c. */
+    int32_t first;     /* the index of the first quantile, in `list` and in the result */
+    int32_t low, high; /* this pass counts bits [low, high) of the keys */
+    /* If this is not 0, the back end runs all the later passes in the same launch, with digits of
+     * this many bits. The stage then has no other kind of sink. */
+    int32_t later_bits;
+} pxf_selection;
+
+/* Counts values (u8, u16 or i32), which are from 0 to bins - 1 wherever the mask is true. Or else
+ * it is a pass of a selection, which counts digits of its keys. */
+typedef struct pxf_histogram_pass {
+    pxf_reduction_input input;
+    int32_t bins;
+    int32_t counters; /* a uniform view of bins + 1 i64s, which are 0 before and after a launch */
+    int32_t result;   /* a uniform view: the `bins` counts as i64s, or else the Selections */
+
+    pxf_selection selection; /* its count is 0 in a plain histogram */
+    int32_t previous;        /* a uniform view of the last pass's result; -1 in the first pass */
 } pxf_histogram_pass;
 
-/* A GPU counts small histograms in fast memory, and a stage has room for this many such bins. */
+/* A GPU counts small histograms in shared memory, and a stage has room for this many such bins. */
 #define PXF_STAGE_LOCAL_BINS 8192
 
-static inline int32_t pxf_local_bins(int32_t bins)
+/* The bins that a histogram takes there. They come in a few sizes, so that kernels are shared. */
+static inline int32_t pxf_local_bins(int32_t bins, const pxf_selection *selection)
 {
-    return bins <= 256 ? 256 : bins <= 2048 ? 2048 : 0;
+    if (bins <= 256)
+        return 256;
+    return selection->count > 1 ? PXF_STAGE_LOCAL_BINS / 2 : bins <= 2048 ? 2048 : 0;
 }
-
-/* Sifts keys (i32 or i64), on a device whose traits ask for it; see ir/sieve.h. */
-typedef struct pxf_sieve {
-    pxf_feed feed;
-    bool guesses;     /* the keys are a sample */
-    int32_t room;     /* for the keys that it keeps; with more, it misses */
-    int32_t bracket;  /* a uniform view of a guess's pxf_sifted; or -1, to keep every key */
-    int32_t result;   /* a uniform view */
-    int32_t quantile; /* a param */
-} pxf_sieve;
 
 #endif

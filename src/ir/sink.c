@@ -1,5 +1,4 @@
 #include "ir/graph.h"
-#include "ir/sieve.h"
 #include "portable/prelude.h"
 #include "portable/record.h"
 #include "portable/selection.h"
@@ -8,8 +7,7 @@
 
 pxf_ir_sink pxf_ir_blank_sink(pxf_sink_kind kind, pxf_grid grid)
 {
-    pxf_ir_sink sink = {
-        .kind = kind, .grid = grid, .source = -1, .unless = -1, .target = -1, .counters = -1};
+    pxf_ir_sink sink = {.kind = kind, .grid = grid, .source = -1, .target = -1};
     for (int i = 0; i < PXF_SINK_VALUES; i++)
         sink.values[i] = PXF_IR_NONE;
     return sink;
@@ -30,19 +28,15 @@ int32_t pxf_ir_add_statistic(pxf_ir_graph *ir, pxf_ir_sink sink)
     }
 
     pxf_shape shape = {PXF_I64, 1, 1, 1, sink.pool_batch ? 1 : sink.grid.batch};
-    int32_t counts = sink.bins * (int32_t)sizeof(int64_t);
-    pxf_buffer result = {PXF_BUFFER_HISTOGRAM, shape, .bytes = counts};
-    if (sink.kind != PXF_SINK_COUNT) {
-        result.kind = PXF_BUFFER_RESULT;
-        result.bytes = sink.kind == PXF_SINK_REDUCE   ? sizeof(Figures)
-                       : sink.kind == PXF_SINK_SELECT ? sizeof(Selection)
-                                                      : sizeof(pxf_sifted);
+    pxf_buffer result = {PXF_BUFFER_RESULT, shape, .bytes = sizeof(Figures)};
+    if (sink.kind == PXF_SINK_COUNT) {
+        result.kind = PXF_BUFFER_HISTOGRAM;
+        result.bytes = sink.bins * (int32_t)sizeof(int64_t);
+    } else if (sink.kind == PXF_SINK_SELECT) {
+        result.bytes = sink.selection.count * (int32_t)sizeof(Selection);
+        ir->listed += sink.selection.count - 1;
     }
     sink.target = pxf_ir_add_buffer(ir, result);
-    if (sink.bins > 0)
-        sink.counters =
-            pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_COUNTERS, shape, .bytes = counts});
-    ir->sieves += sink.room > 0;
     sink.position = ir->values.count;
     int32_t index = PXF_PUSH(ir->sinks, sink);
     ir->failed |= index < 0 || !pxf_index_add(&ir->sink_index, &sink, SINK_KEY, index);

@@ -2,19 +2,17 @@
 #ifndef PXF_IR_SINK_H
 #define PXF_IR_SINK_H
 
-#include "ir/ir.h"
+#include "ir/results.h"
 
 typedef enum pxf_sink_kind {
     PXF_SINK_STORE,
     PXF_SINK_REDUCE,
     PXF_SINK_COUNT,  /* a histogram */
-    PXF_SINK_SELECT, /* a pass of a radix selection */
-    PXF_SINK_GUESS,  /* a sieve over a sample */
-    PXF_SINK_SIFT,   /* a sieve over all the keys */
+    PXF_SINK_SELECT, /* all the quantiles of a list; its values are keys */
     PXF_SINK_DRAW,
 } pxf_sink_kind;
 
-/* Places in pxf_ir_sink.values: channels or a feed's values first, then these. */
+/* Indices into pxf_ir_sink.values. The channels that are stored or pooled come first. */
 enum {
     PXF_SINK_MASKS = PXF_MAX_CHANNELS,
     PXF_SINK_RECT = PXF_MAX_CHANNELS, /* x, y, width and height */
@@ -28,14 +26,13 @@ typedef struct pxf_ir_sink {
     pxf_ir_value values[PXF_SINK_VALUES]; /* PXF_IR_NONE where there is none */
     int32_t first_image;                  /* of its target, that a store writes */
     int32_t pool_batch;
-    int32_t bins, shift, quantile; /* as in pxf_histogram_pass */
-    int32_t room;                  /* as in pxf_sieve */
-    /* These are buffers, or -1. */
-    int32_t source; /* the last pass's Selection, a sieve's bracket, or a drawing's rectangles */
-    int32_t unless; /* a pxf_sifted: where that found its keys, this end's result is not used */
+    int32_t bins;
+    pxf_selection selection;
+    int32_t
+        source; /* a buffer or -1: a drawing's rectangles, or what a selection's last pass left */
 
-    /* Not part of the key: statistics of the same samples share one end. */
-    int32_t target, counters; /* buffers */
+    /* The rest is not part of the key, so statistics of the same samples share one sink. */
+    int32_t target; /* a buffer */
     uint32_t fields;
     int32_t position; /* how many values came before it */
 } pxf_ir_sink;

@@ -1,6 +1,5 @@
 /* A stage is what the scheduler hands to a back end: one walk over one grid, which evaluates a
- * program at every pixel and ends in stores, reductions, histograms and sieves, or else in a
- * drawing.
+ * program at every pixel and ends in stores, reductions and histograms, or else in a drawing.
  *
  * Fields marked "per run" may change between launches. All others are fixed once it is prepared. */
 #ifndef PXF_IR_STAGE_H
@@ -106,9 +105,8 @@ typedef struct pxf_stage {
     pxf_store *stores;
     pxf_reduction *reductions;
     pxf_histogram_pass *histograms;
-    pxf_sieve *sieves;
     int32_t view_count, param_count, sampler_count;
-    int32_t store_count, reduction_count, histogram_count, sieve_count;
+    int32_t store_count, reduction_count, histogram_count;
     pxf_drawing *drawing; /* if set, there are no samplers and no other ends */
 
     pxf_address scratch; /* per run: the bytes that the back end asked for, full of garbage */
@@ -118,7 +116,7 @@ typedef struct pxf_stage {
 
 static inline bool pxf_stage_has_results(const pxf_stage *stage)
 {
-    return stage->reduction_count + stage->histogram_count + stage->sieve_count > 0;
+    return stage->reduction_count + stage->histogram_count > 0;
 }
 
 #endif

@@ -68,6 +68,16 @@ static bool add_sampler(pxf_kernel_arguments *list, const pxf_sampler *sampler, 
     return ok;
 }
 
+static bool add_histogram(pxf_kernel_arguments *list, const pxf_histogram_pass *pass, int32_t i)
+{
+    bool ok = add_size(list, &pass->bins, "bin_count", i);
+    if (pass->selection.count > 1)
+        ok = ok && add_size(list, &pass->selection.count, "quantile_count", i) &&
+             add_size(list, &pass->selection.low, "digit_low", i) &&
+             add_size(list, &pass->selection.high, "digit_high", i);
+    return ok;
+}
+
 bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *grid,
                                pxf_kernel_arguments *out)
 {
@@ -86,8 +96,7 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
     for (int32_t i = 0; i < stage->sampler_count; i++)
         ok = ok && add_sampler(out, &stage->samplers[i], i);
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        ok = ok && add_size(out, &stage->histograms[i].bins, "bin_count", i) &&
-             add_size(out, &stage->histograms[i].shift, "digit_shift", i);
+        ok = ok && add_histogram(out, &stage->histograms[i], i);
     if (stage->drawing)
         ok = ok && add(out, PXF_ARGUMENT_I32, &stage->drawing->target_width, "canvas_width", "") &&
              add(out, PXF_ARGUMENT_I32, &stage->drawing->target_height, "canvas_height", "");

@@ -15,9 +15,9 @@ static bool has_results(const pxf_stage *stage, bool pooled)
 {
     bool any = false;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        any |= stage->reductions[i].feed.pool_batch == pooled;
+        any |= stage->reductions[i].input.pool_batch == pooled;
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        any |= stage->histograms[i].feed.pool_batch == pooled;
+        any |= stage->histograms[i].input.pool_batch == pooled;
     return any;
 }
 
@@ -32,8 +32,8 @@ static const char *if_any(const pxf_printer *printer, bool pooled)
 static void print_step(const pxf_printer *printer, int32_t i, step what)
 {
     const pxf_reduction *reduction = &printer->stage->reductions[i];
-    bool pooled = reduction->feed.pool_batch;
-    pxf_type type = printer->stage->program.code[reduction->feed.values[0]].type;
+    bool pooled = reduction->input.pool_batch;
+    pxf_type type = printer->stage->program.code[reduction->input.values[0]].type;
     if (what == MERGE && is_cuda(printer))
         LINE(printer, "merge_level(&record%d, FIELDS%d, level, %d, shared);", i, i, i);
     else if (what == MERGE)
@@ -54,7 +54,7 @@ static void print_step(const pxf_printer *printer, int32_t i, step what)
 static void print_steps(const pxf_printer *printer, bool pooled, step what)
 {
     for (int32_t i = 0; i < printer->stage->reduction_count; i++)
-        if (printer->stage->reductions[i].feed.pool_batch == pooled)
+        if (printer->stage->reductions[i].input.pool_batch == pooled)
             print_step(printer, i, what);
 }
 
@@ -63,17 +63,14 @@ static void print_histograms(const pxf_printer *printer, bool pooled)
     const pxf_stage *stage = printer->stage;
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         const pxf_histogram_pass *pass = &stage->histograms[i];
-        if (pass->feed.pool_batch != pooled)
+        if (pass->input.pool_batch != pooled)
             continue;
-        pxf_code common =
-            pxf_code_of("%s, %s, %s(u32)bin_count%d", pxf_view_name(stage, pass->result).text,
-                        pxf_view_name(stage, pass->counters).text, if_any(printer, pooled), i);
-        if (pass->selects)
-            LINE(printer, "write_selection(%s, %s, scalar%d, (u32)digit_shift%d, shared);",
-                 common.text, pass->previous < 0 ? "0" : pxf_view_name(stage, pass->previous).text,
-                 pass->quantile, i);
+        pxf_code bins = pxf_code_of("%s(u32)bin_count%d", if_any(printer, pooled), i);
+        if (pass->selection.count > 0)
+            pxf_print_selection_result(printer, i, bins.text);
         else
-            LINE(printer, "write_counts(%s);", common.text);
+            LINE(printer, "write_counts(%s, %s, %s);", pxf_view_name(stage, pass->result).text,
+                 pxf_view_name(stage, pass->counters).text, bins.text);
     }
 }
 

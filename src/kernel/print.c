@@ -48,6 +48,14 @@ static bool has_window(const pxf_stage *stage)
     return false;
 }
 
+static bool has_selection(const pxf_stage *stage)
+{
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        if (stage->histograms[i].selection.count > 0)
+            return true;
+    return false;
+}
+
 static void print_library(const pxf_printer *printer, bool whole)
 {
     const pxf_stage *stage = printer->stage;
@@ -69,8 +77,9 @@ static void print_library(const pxf_printer *printer, bool whole)
         {printer->target->dialect == PXF_DIALECT_CUDA ? "warp" : "group",
          stage->reduction_count > 0},
         {"reduce", stage->reduction_count > 0},
-        {"selection", stage->histogram_count > 0},
         {"histogram", stage->histogram_count > 0},
+        {"selection", has_selection(stage)},
+        {"select", has_selection(stage)},
         {"outline", stage->drawing != NULL},
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)

@@ -107,8 +107,17 @@ int32_t pxf_shared_words(const pxf_printer *printer);
 void pxf_print_fields(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);
 /* `number` is code for which of this step's pixels it is; see device/sweep.h. */
-void pxf_print_feeds(const pxf_printer *printer, const char *number);
+void pxf_print_accumulation(const pxf_printer *printer, const char *number);
 void pxf_print_records(const pxf_printer *printer);
+
+/* ---- selection.c: the parts of the above for histogram `index`, if it is a selection ---- */
+
+void pxf_print_selection_start(const pxf_printer *printer, int32_t index);
+/* `wanted`, `key` and `bins` are code. */
+void pxf_print_selection_key(const pxf_printer *printer, int32_t index, const char *wanted,
+                             const char *key);
+void pxf_print_selection_flush(const pxf_printer *printer, int32_t index);
+void pxf_print_selection_result(const pxf_printer *printer, int32_t index, const char *bins);
 
 /* ---- walk.c, finish.c and drawing.c ---- */
 

@@ -22,6 +22,14 @@ static int32_t program_cost(const pxf_ir_program *program)
     return cost;
 }
 
+/* Of one sample. A selection also works out its digit, and a list searches for its slot. */
+static int32_t counting_cost(const pxf_histogram_pass *pass)
+{
+    if (pass->selection.count == 0 || pass->selection.key_bits == 8)
+        return 2;
+    return pass->selection.count > 1 && pass->previous >= 0 ? 40 : 5;
+}
+
 static int32_t pixel_cost(const pxf_stage *stage)
 {
     int32_t cost = 1 + stage->store_count + program_cost(&stage->program);
@@ -35,9 +43,9 @@ static int32_t pixel_cost(const pxf_stage *stage)
     }
     for (int32_t i = 0; i < stage->reduction_count; i++)
         cost +=
-            stage->reductions[i].feed.count * 2 * __builtin_popcount(stage->reductions[i].fields);
+            stage->reductions[i].input.count * 2 * __builtin_popcount(stage->reductions[i].fields);
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        cost += stage->histograms[i].feed.count * 2;
+        cost += stage->histograms[i].input.count * counting_cost(&stage->histograms[i]);
     return cost;
 }
 

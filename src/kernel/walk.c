@@ -94,13 +94,13 @@ static void print_cell(const pxf_printer *printer, const char *cell)
 {
     if (!printer->shape.words) {
         pxf_print_pixel(printer, PXF_IN_ARRAYS);
-        pxf_print_feeds(printer, cell);
+        pxf_print_accumulation(printer, cell);
         return;
     }
     declare_words(printer, PXF_ROLE_OUT);
     open_unrolled(printer, "lane", "LANES");
     pxf_print_pixel(printer, PXF_IN_WORDS);
-    pxf_print_feeds(printer, pxf_code_of("%s * LANES + lane", cell).text);
+    pxf_print_accumulation(printer, pxf_code_of("%s * LANES + lane", cell).text);
     LINE(printer, "}");
     move_words(printer, PXF_ROLE_OUT);
 }
@@ -158,7 +158,7 @@ void pxf_print_walk(const pxf_printer *printer)
         open_steps(printer, "sweep.at_edge && ");
         LINE(printer, "const u32 x = edge_x(&sweep, column);");
         pxf_print_pixel(printer, PXF_IN_MEMORY);
-        pxf_print_feeds(printer, "0");
+        pxf_print_accumulation(printer, "0");
         LINE(printer, "}");
     }
     open_steps(printer, "");

@@ -34,27 +34,3 @@ pxf_ir_value pxf_emit_keyed(pxf_ir_graph *ir, pxf_ir_value key, pxf_keys keys)
     return keys.samples == PXF_BOOL ? pxf_emit_cast(ir, key, PXF_BOOL)
                                     : ir_convert(ir, key, keys.samples);
 }
-
-pxf_key_range pxf_finite_keys(pxf_ir_graph *ir, pxf_keys keys)
-{
-    int64_t last = keys.samples == PXF_F32   ? INT64_C(0x7f7fffff)
-                   : keys.samples == PXF_F64 ? INT64_C(0x7fefffffffffffff)
-                                             : pxf_type_highest(keys.type);
-    return (pxf_key_range){ir_int(ir, keys.type, ~last), ir_int(ir, keys.type, last)};
-}
-
-pxf_ir_sink pxf_only_keys(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_key_range range)
-{
-    pxf_ir_sink sink = keyed->sink;
-    for (int32_t i = 0; i < keyed->count; i++) {
-        pxf_ir_value inside = ir_within(ir, sink.values[i], range.first, range.last);
-        sink.values[PXF_SINK_MASKS + i] = ir_both(ir, sink.values[PXF_SINK_MASKS + i], inside);
-    }
-    return sink;
-}
-
-pxf_ir_sink pxf_without_holes(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_keys keys)
-{
-    return pxf_type_is_float(keys.samples) ? pxf_only_keys(ir, keyed, pxf_finite_keys(ir, keys))
-                                           : keyed->sink;
-}

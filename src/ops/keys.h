@@ -3,7 +3,6 @@
 #define PXF_OPS_KEYS_H
 
 #include "ir/emit.h"
-#include "ops/statistic.h"
 
 typedef struct pxf_keys {
     pxf_type samples, type; /* `samples` is never f16 */
@@ -16,16 +15,5 @@ pxf_keys pxf_keys_for(pxf_type samples);
 /* A sample's key, and a key's sample. */
 pxf_ir_value pxf_emit_key(pxf_ir_graph *ir, pxf_ir_value sample, pxf_keys keys);
 pxf_ir_value pxf_emit_keyed(pxf_ir_graph *ir, pxf_ir_value key, pxf_keys keys);
-
-/* Keys from `first` to `last`. One test then leaves out holes and other prefixes alike. */
-typedef struct pxf_key_range {
-    pxf_ir_value first, last;
-} pxf_key_range;
-
-pxf_key_range pxf_finite_keys(pxf_ir_graph *ir, pxf_keys keys);
-
-/* The end of `keyed`, whose values are keys, with masks that leave out more of them. */
-pxf_ir_sink pxf_only_keys(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_key_range range);
-pxf_ir_sink pxf_without_holes(pxf_ir_graph *ir, const pxf_samples *keyed, pxf_keys keys);
 
 #endif

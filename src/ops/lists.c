@@ -12,7 +12,8 @@ static pxf_rows rows_of_numbers(pxf_lowering *ctx, int arg, int32_t columns, boo
     numbers->inspected = true; /* a run reads a copy, which a change must renew */
     pxf_type type = wide ? numbers->info.shape.type : pxf_ctx_numbers_type(ctx, arg);
     pxf_shape shape = {type, 1, 1, columns, 1};
-    pxf_buffer buffer = {PXF_BUFFER_LIST, shape, .owner = numbers->node};
+    pxf_buffer buffer = {PXF_BUFFER_LIST, shape, .owner = numbers->node,
+                         .first_param = numbers->first_param};
     return (pxf_rows){pxf_ir_add_buffer(ctx->ir, buffer), count / columns, shape};
 }
 

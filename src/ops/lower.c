@@ -129,11 +129,11 @@ static void lower_samples(pxf_lowering *ctx)
 /* One node can be thousands of passes, so the limit on nodes does not bound a plan. */
 static pxf_status check_passes(const pxf_lowering *ctx)
 {
-    if (ctx->ir->sinks.count - ctx->ir->sieves <= PXF_MAX_PASSES)
+    if (ctx->ir->sinks.count + ctx->ir->listed <= PXF_MAX_PASSES)
         return PXF_OK;
     return pxf_fail(PXF_TOO_LARGE,
-                    "%s: a pipeline has at most 250,000 passes, of which each quantile takes "
-                    "several and each part of a stack one; split it",
+                    "%s: a pipeline has at most 250,000 passes, of which each quantile and "
+                    "each part of a stack is one; split it",
                     ctx->op->doc.name);
 }
 

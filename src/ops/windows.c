@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "ops/keys.h"
+#include "ops/lowering.h"
 #include "ops/resize.h"
 
 enum { WIDEST_RADIUS = 15, WIDEST_BLOCK = 8 };

@@ -21,6 +21,7 @@ typedef uint16_t f16; /* its bits */
 typedef float f32;
 typedef double f64;
 
+#define GLOBAL /* marks a pointer to device memory */
 #define INLINE static inline __attribute__((always_inline))
 #define ROUTINE INLINE /* too long for a GPU to inline at every use; CPU loops vectorise it */
 

@@ -55,7 +55,7 @@ pxf_status pxf_reserve_lists(pxf_pipeline *pipeline)
 /* Plain numbers, in the type of their buffer: f32, f64, or an integer type that holds them. */
 static void *narrow(const pxf_ir_graph *ir, const pxf_node *node, const pxf_planned_buffer *buffer)
 {
-    const pxf_ir_number *numbers = &ir->params.items[node->lowered.first_param];
+    const pxf_ir_number *numbers = &ir->params.items[buffer->is.first_param];
     size_t size = pxf_type_size(buffer->is.shape.type);
     char *out = buffer->staging.data;
     for (int32_t i = 0; i < node->lowered.info.shape.channels; i++, out += size) {

@@ -40,8 +40,6 @@ static pxf_status prepare_block(pxf_prepared *prepared, const pxf_graph *graph)
     if (block.size == 0)
         return PXF_OK;
     PXF_TRY(device->backend->alloc(device, (size_t)block.size, &prepared->block));
-    if (device->traits.sifts) /* an excused stage's results are read, though they go unused */
-        memset(prepared->block, 0, (size_t)block.results_end);
     pxf_transfer transfer = {.device = {prepared->block, block.preset},
                              .bytes = (size_t)(block.size - block.preset),
                              .rows = 1};

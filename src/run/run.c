@@ -3,7 +3,6 @@
 
 #include "backend/backend.h"
 #include "base/float_mode.h"
-#include "ir/sieve.h"
 #include "run/pipeline.h"
 
 static bool plan_still_serves(const pxf_pipeline *pipeline)
@@ -69,19 +68,6 @@ pxf_status pxf_prepare(pxf_pipeline *pipeline)
     return pxf_pipeline_report(pipeline, prepare(pipeline, false));
 }
 
-/* Whether sieves have already found all that a stage is for. */
-static bool is_excused(const pxf_planned_stage *planned)
-{
-    for (int32_t i = 0; i < planned->excuse_count; i++) {
-        const pxf_view *view = &planned->stage.views[planned->excuses[i]];
-        const char *results = (const char *)view->at.base + view->at.offset;
-        for (int64_t image = 0; image < planned->stage.batch; image++)
-            if (!((const pxf_sifted *)(results + image * view->batch_stride))->found)
-                return false;
-    }
-    return planned->excuse_count > 0;
-}
-
 static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
 {
     pxf_prepared *prepared = &pipeline->prepared;
@@ -92,7 +78,7 @@ static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
         PXF_TRY(pxf_send_lists(pipeline, false, stream));
     for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
         pxf_planned_stage *planned = &prepared->plan.stages.items[s];
-        if (planned->stage.width > 0 && !is_excused(planned))
+        if (planned->stage.width > 0)
             PXF_TRY(device->backend->launch(device, planned->prepared, &planned->stage, stream));
     }
     prepared->has_run = true;

@@ -29,8 +29,6 @@ void pxf_builder_destroy(pxf_builder *builder)
     free(builder->stores.items);
     free(builder->reductions.items);
     free(builder->histograms.items);
-    free(builder->sieves.items);
-    free(builder->excuses.items);
     free(builder);
 }
 
@@ -42,7 +40,6 @@ void pxf_builder_start(pxf_builder *builder, int32_t level)
     builder->samplers.count = builder->taps.count = builder->params.count = builder->stores.count =
         0;
     builder->numbers.count = builder->reductions.count = builder->histograms.count = 0;
-    builder->sieves.count = builder->excuses.count = 0;
     builder->rects = -1;
     pxf_index_clear(&builder->copy_index);
     pxf_index_clear(&builder->binding_index);
@@ -102,9 +99,7 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
                                            .param_count = builder->params.count,
                                            .store_count = builder->stores.count,
                                            .reduction_count = builder->reductions.count,
-                                           .histogram_count = builder->histograms.count,
-                                           .sieve_count = builder->sieves.count},
-                                 .excuse_count = builder->excuses.count,
+                                           .histogram_count = builder->histograms.count},
                                  .rects = builder->rects};
     pxf_stage *stage = &planned.stage;
     if (builder->stores.count > 0 && builder->stores.items[0].view < 0) {
@@ -119,8 +114,6 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
     stage->stores = COPY(builder, builder->stores);
     stage->reductions = COPY(builder, builder->reductions);
     stage->histograms = COPY(builder, builder->histograms);
-    stage->sieves = COPY(builder, builder->sieves);
-    planned.excuses = COPY(builder, builder->excuses);
     if (builder->rects >= 0)
         stage->drawing = array(builder, &builder->drawing, 1, sizeof builder->drawing);
     finish_programs(builder, stage);
@@ -143,9 +136,7 @@ void pxf_planned_stage_free(pxf_planned_stage *planned)
     free(stage->stores);
     free(stage->reductions);
     free(stage->histograms);
-    free(stage->sieves);
     free(stage->drawing);
-    free(planned->excuses);
     free(planned->bindings);
     free(planned->ir_params);
 }

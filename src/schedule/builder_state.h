@@ -53,8 +53,6 @@ struct pxf_builder {
     PXF_VECTOR(pxf_store) stores;
     PXF_VECTOR(pxf_reduction) reductions;
     PXF_VECTOR(pxf_histogram_pass) histograms;
-    PXF_VECTOR(pxf_sieve) sieves;
-    PXF_VECTOR(int32_t) excuses;
     pxf_drawing drawing;
     int32_t rects; /* -1 if there is no drawing */
 };

@@ -74,10 +74,11 @@ void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *te
         for (int32_t v = 0; v < stage->view_count; v++)
             explain_view(plan, graph, planned, v, moved, text);
         explain_ends(stage->reduction_count, "reduction", text);
-        explain_ends(stage->histogram_count, "histogram", text);
-        explain_ends(stage->sieve_count, "sieve", text);
-        if (planned->excuse_count > 0)
-            pxf_text_line(text, "  runs only if a sieve has missed");
+        int32_t selections = 0;
+        for (int32_t i = 0; i < stage->histogram_count; i++)
+            selections += stage->histograms[i].selection.count > 0;
+        explain_ends(stage->histogram_count - selections, "histogram", text);
+        explain_ends(selections, "selection", text);
         pxf_text_line(text, "  in all, %" PRId64 " bytes read and %" PRId64 " written\n", moved[0],
                       moved[1]);
         device->backend->explain(device, stage, text);

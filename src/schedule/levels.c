@@ -61,7 +61,7 @@ static int32_t level_to_use(const pxf_scheduler *scheduler, pxf_ir_value v)
     return v == PXF_IR_NONE ? 0 : scheduler->values[v].level + scheduler->values[v].cut;
 }
 
-static void add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level)
+void pxf_scheduler_add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level)
 {
     pxf_task task = {sink, level, scheduler->tasks.count};
     scheduler->failed |= PXF_PUSH(scheduler->tasks, task) < 0;
@@ -76,7 +76,7 @@ static void store_value(pxf_scheduler *scheduler, pxf_ir_value v, int32_t level)
     sink.values[0] = v;
     sink.target = note->buffer;
     note->stored_at = level;
-    add_task(scheduler, sink, level);
+    pxf_scheduler_add_task(scheduler, sink, level);
 }
 
 static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
@@ -99,13 +99,14 @@ static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
     if (sink->source >= 0)
         level =
             larger(level, scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
-    if (sink->unless >= 0)
-        level = larger(level, scheduler->buffers[sink->unless].ready);
     for (int i = 0; i < PXF_SINK_VALUES; i++)
         level = larger(level, level_to_use(scheduler, sink->values[i]));
-    scheduler->buffers[sink->target].ready = level + 1;
-    if (!is_already_there(scheduler, sink))
-        add_task(scheduler, *sink, level);
+    int32_t levels = 1;
+    if (sink->kind == PXF_SINK_SELECT)
+        levels = pxf_scheduler_add_selection(scheduler, sink, level);
+    else if (!is_already_there(scheduler, sink))
+        pxf_scheduler_add_task(scheduler, *sink, level);
+    scheduler->buffers[sink->target].ready = level + levels;
 }
 
 static void delay_cautious_stores(pxf_scheduler *scheduler)
@@ -150,18 +151,12 @@ static bool is_worth_keeping(const pxf_value_note *note)
            (note->sampled || note->work >= DEAR_WORK);
 }
 
-/* A sieve's sample reads few pixels, and a pass that a sieve excuses seldom runs. */
-static bool is_light(const pxf_ir_sink *sink)
-{
-    return sink->kind == PXF_SINK_GUESS || sink->unless >= 0;
-}
-
 /* A dear value that several levels need is kept by the first of them, for the rest to load. */
 static void keep_dear_values(pxf_scheduler *scheduler)
 {
     for (int32_t t = 0; t < scheduler->tasks.count; t++) {
         const pxf_task *task = &scheduler->tasks.items[t];
-        for (int i = 0; !is_light(&task->sink) && i < PXF_SINK_VALUES; i++)
+        for (int i = 0; i < PXF_SINK_VALUES; i++)
             note_use(scheduler, task->sink.values[i], task->level, task->level, 1);
     }
     for (pxf_ir_value v = scheduler->ir->values.count - 1; v >= 0 && !scheduler->failed; v--) {

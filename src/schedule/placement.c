@@ -158,6 +158,8 @@ static bool cut_before_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
         changed |= cut(scheduler, sink->values[i]);
     for (int i = 0; i < PXF_SINK_VALUES; i++)
         changed |= cut_before_broadcast(scheduler, sink->values[i], sink->grid.batch);
+    for (int i = 0; pxf_sink_is_walked_again(scheduler, sink) && i < PXF_SINK_VALUES; i++)
+        changed |= seen(scheduler, sink->values[i]).sampled && cut(scheduler, sink->values[i]);
     pxf_size limit = {scheduler->limit.cost, scheduler->limit.words * 5 / 8};
     fit(scheduler, sink->values, PXF_SINK_VALUES, limit, &changed);
     return changed;

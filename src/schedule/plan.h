@@ -29,9 +29,7 @@ typedef struct pxf_planned_stage {
     pxf_stage stage;
     pxf_binding *bindings; /* one for each view */
     int32_t *ir_params;    /* one for each param; -1 for one that the scheduler made */
-    int32_t *excuses;      /* views of pxf_sifted: if all of those found, it need not run */
-    int32_t excuse_count;
-    int32_t rects; /* a drawing's buffer of rectangles */
+    int32_t rects;         /* a drawing's buffer of rectangles */
     void *prepared;
 } pxf_planned_stage;
 

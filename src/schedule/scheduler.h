@@ -124,6 +124,13 @@ static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir
 int32_t pxf_sink_turn(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
 
 int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer);
+void pxf_scheduler_add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level);
+
+/* Adds the tasks of a selection from `level` on, and gives how many levels they take. */
+int32_t pxf_scheduler_add_selection(pxf_scheduler *scheduler, const pxf_ir_sink *sink,
+                                    int32_t level);
+/* Whether one launch may evaluate the sink's values several times, and at scattered pixels. */
+bool pxf_sink_is_walked_again(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
 
 void pxf_scheduler_add_tables(pxf_scheduler *scheduler);
 void pxf_scheduler_find_needs(pxf_scheduler *scheduler);

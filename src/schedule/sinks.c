@@ -19,25 +19,35 @@ static void add_drawing(pxf_builder *builder, const pxf_ir_sink *sink, const pxf
     builder->drawing.target = pxf_builder_view(builder, sink->target, PXF_STAY, PXF_ACCESS_CANVAS);
 }
 
-static void add_histogram(pxf_builder *builder, const pxf_ir_sink *sink, pxf_feed feed)
+/* Gives the selection as a stage has it, with the stage's own params or view for its quantiles. */
+static pxf_selection bind_quantiles(pxf_builder *builder, pxf_selection selection)
 {
-    pxf_histogram_pass pass = {feed, sink->bins, .selects = sink->kind == PXF_SINK_SELECT,
-                               .shift = sink->shift};
-    pass.counters = pxf_builder_uniform_view(builder, sink->counters);
-    pass.result = pxf_builder_uniform_view(builder, sink->target);
-    pass.previous = pxf_builder_uniform_view(builder, sink->source);
-    pass.quantile = pass.selects ? pxf_builder_param(builder, sink->quantile, 0) : -1;
-    builder->size.words += 2;
-    pxf_builder_checked(builder, PXF_PUSH(builder->histograms, pass));
+    if (selection.list >= 0) {
+        selection.list = pxf_builder_view(builder, selection.list, PXF_STAY, PXF_ACCESS_INDEXED);
+        builder->size.words += 3; /* its length, and the two ends of the digit */
+        return selection;
+    }
+    int32_t first = selection.param + selection.first;
+    selection.param = pxf_builder_param(builder, first, 0);
+    for (int32_t i = 1; i < selection.count; i++)
+        pxf_builder_param(builder, first + i, 0);
+    return selection;
 }
 
-static void add_sieve(pxf_builder *builder, const pxf_ir_sink *sink, pxf_feed feed)
+static void add_histogram(pxf_builder *builder, const pxf_ir_sink *sink, pxf_reduction_input input)
 {
-    pxf_sieve sieve = {feed, .guesses = sink->kind == PXF_SINK_GUESS, .room = sink->room};
-    sieve.bracket = pxf_builder_uniform_view(builder, sink->source);
-    sieve.result = pxf_builder_uniform_view(builder, sink->target);
-    sieve.quantile = pxf_builder_param(builder, sink->quantile, 0);
-    pxf_builder_checked(builder, PXF_PUSH(builder->sieves, sieve));
+    pxf_buffer counters = {PXF_BUFFER_COUNTERS,
+                           builder->scheduler->plan->buffers.items[sink->target].is.shape,
+                           .bytes = (sink->bins + 1) * (int32_t)sizeof(int64_t)};
+    pxf_histogram_pass pass = {input, sink->bins, .selection = sink->selection};
+    pass.counters =
+        pxf_builder_uniform_view(builder, pxf_scheduler_add_buffer(builder->scheduler, counters));
+    pass.result = pxf_builder_uniform_view(builder, sink->target);
+    pass.previous = pxf_builder_uniform_view(builder, sink->source);
+    if (sink->kind == PXF_SINK_SELECT)
+        pass.selection = bind_quantiles(builder, sink->selection);
+    builder->size.words++;
+    pxf_builder_checked(builder, PXF_PUSH(builder->histograms, pass));
 }
 
 void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
@@ -45,32 +55,27 @@ void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
     pxf_ir_value values[PXF_SINK_VALUES];
     for (int i = 0; i < PXF_SINK_VALUES; i++)
         values[i] = pxf_builder_value(builder, sink->values[i]);
-    pxf_feed feed = {.pool_batch = sink->pool_batch};
+    pxf_reduction_input input = {.pool_batch = sink->pool_batch};
     for (int i = 0; i < PXF_MAX_CHANNELS; i++) {
-        feed.count += values[i] != PXF_IR_NONE;
-        feed.values[i] = values[i];
-        feed.masks[i] = values[PXF_SINK_MASKS + i];
+        input.count += values[i] != PXF_IR_NONE;
+        input.values[i] = values[i];
+        input.masks[i] = values[PXF_SINK_MASKS + i];
     }
-    builder->size.cost += feed.count * (sink->kind == PXF_SINK_STORE ? 1 : 6);
+    builder->size.cost += input.count * (sink->kind == PXF_SINK_STORE ? 1 : 6);
 
     if (sink->kind == PXF_SINK_STORE) {
         int32_t view = pxf_builder_bind(
             builder, (pxf_binding){sink->target, PXF_STAY, PXF_ACCESS_WRITE, sink->first_image});
-        for (int32_t c = 0; c < feed.count; c++)
+        for (int32_t c = 0; c < input.count; c++)
             pxf_builder_checked(builder,
                                 PXF_PUSH(builder->stores, (pxf_store){view, c, values[c]}));
     } else if (sink->kind == PXF_SINK_REDUCE) {
-        pxf_reduction reduction = {feed, sink->fields,
+        pxf_reduction reduction = {input, sink->fields,
                                    pxf_builder_uniform_view(builder, sink->target)};
         pxf_builder_checked(builder, PXF_PUSH(builder->reductions, reduction));
     } else if (sink->kind == PXF_SINK_DRAW) {
         add_drawing(builder, sink, values);
-    } else if (sink->kind == PXF_SINK_GUESS || sink->kind == PXF_SINK_SIFT) {
-        add_sieve(builder, sink, feed);
     } else {
-        add_histogram(builder, sink, feed);
+        add_histogram(builder, sink, input);
     }
-    if (sink->unless >= 0)
-        pxf_builder_checked(
-            builder, PXF_PUSH(builder->excuses, pxf_builder_uniform_view(builder, sink->unless)));
 }

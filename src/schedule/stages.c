@@ -1,16 +1,17 @@
-/* Packing ends into stages. */
+/* Packing sinks into stages. */
 #include <stdlib.h>
 
 #include "schedule/builder.h"
 
 #define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
 
-/* Tasks can share a pass if this gives 0. Work that a sieve may excuse is kept apart. */
+/* Tasks can share a pass if this gives 0. Selections that one launch walks again and again are
+ * kept apart from all else. */
 static int compare_passes(const pxf_task *a, const pxf_task *b)
 {
     const int32_t keys[][2] = {{a->level, b->level},
                                {a->sink.kind == PXF_SINK_DRAW, b->sink.kind == PXF_SINK_DRAW},
-                               {a->sink.unless >= 0, b->sink.unless >= 0},
+                               {a->sink.selection.later_bits > 0, b->sink.selection.later_bits > 0},
                                {a->sink.grid.width, b->sink.grid.width},
                                {a->sink.grid.height, b->sink.grid.height},
                                {a->sink.grid.batch, b->sink.grid.batch}};
@@ -32,15 +33,7 @@ static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
     return a->sink.kind != PXF_SINK_DRAW && compare_passes(a, b) == 0;
 }
 
-/* A CPU's wide digits and sieves count as a GPU's widest digits, so that a stage has no more. */
-static int32_t room_for_bins(const pxf_ir_sink *sink)
-{
-    int32_t room = sink->bins ? pxf_local_bins(sink->bins) : 0;
-    bool wide = sink->room > 0 || (sink->kind == PXF_SINK_SELECT && room == 0);
-    return wide ? PXF_STAGE_LOCAL_BINS / 4 : room;
-}
-
-/* Drafts as many of the tasks as fit in one stage, at least one, and gives how many. */
+/* Builds one stage from as many of the tasks as fit, at least one, and gives how many. */
 static int32_t builder_tasks(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count)
 {
     int32_t reductions = 0, bins = 0;
@@ -48,7 +41,7 @@ static int32_t builder_tasks(pxf_scheduler *scheduler, const pxf_task *tasks, in
     for (int32_t t = 0; t < count; t++) {
         const pxf_ir_sink *sink = &tasks[t].sink;
         reductions += sink->kind == PXF_SINK_REDUCE;
-        bins += room_for_bins(sink);
+        bins += sink->bins > 0 ? pxf_local_bins(sink->bins, &sink->selection) : 0;
         if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || reductions > MAX_REDUCTIONS ||
                       bins > PXF_STAGE_LOCAL_BINS))
             return t;

@@ -1,40 +1,51 @@
-/* The CPU's own ways to a quantile: sieves, and wide digits. Plain radix passes, which the oracle
- * judges elsewhere, are the reference. */
+/* The CPU's own way to a quantile, sampled selection. Plain radix passes, which the oracle judges
+ * elsewhere, are the reference. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/backend.h"
+#include "backend/cpu/selection.h"
 #include "support/check.h"
 #include "support/random.h"
 
 enum { MOST_RESULTS = 64 };
 
-static int launches;
-
-static pxf_status count_launch(pxf_device *device, void *prepared, const pxf_stage *stage,
-                               pxf_stream stream)
-{
-    launches += stage->histogram_count > 0;
-    return pxf_cpu_backend.launch(device, prepared, stage, stream);
-}
-
 typedef struct outcome {
     double quantiles[MOST_RESULTS];
-    int radix_passes;
-    int first_width; /* of the first stage's grid */
+    int radix_passes; /* how many selections took any */
+    int rounds, step; /* of the last sampled selection, and of its first round */
 } outcome;
+
+static bool may_sample;
+static outcome seen;
+
+static pxf_status watch_launch(pxf_device *device, void *prepared, const pxf_stage *stage,
+                               pxf_stream stream)
+{
+    pxf_cpu_plan *plan = prepared;
+    plan->rounds.count *= may_sample;
+    pxf_status status = pxf_cpu_backend.launch(device, prepared, stage, stream);
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        seen.radix_passes += plan->histograms[i].high < stage->histograms[i].selection.key_bits ||
+                             !pxf_cpu_walks_again(stage);
+    if (plan->rounds.count > 0) {
+        seen.rounds = plan->rounds.count;
+        seen.step = (int)plan->rounds.steps[plan->rounds.count - 1];
+    }
+    return status;
+}
 
 /* The results of `text`, from the second of two runs. */
 static outcome select_in(const pxf_image *image, const char *text, pxf_device_params params,
-                         bool sifts)
+                         bool samples)
 {
     pxf_device *device;
     assert_ok(pxf_device_open("cpu", &params, &device));
     pxf_backend counting = pxf_cpu_backend;
-    counting.launch = count_launch;
+    counting.launch = watch_launch;
     device->backend = &counting;
-    device->traits.sifts = sifts;
+    may_sample = samples;
     pxf_image own = *image;
     own.device = device;
 
@@ -42,17 +53,14 @@ static outcome select_in(const pxf_image *image, const char *text, pxf_device_pa
     pxf_result *result;
     assert_ok(pxf_parse(p, text, &(pxf_named_value){"a", pxf_input(p, &own)}, 1, &result));
     assert_ok(pxf_run(p, NULL));
-    launches = 0;
+    seen = (outcome){0};
     assert_ok(pxf_run(p, NULL));
-    outcome got = {.radix_passes = launches};
+    outcome got = seen;
     pxf_value_info info;
     assert_ok(pxf_describe(result->value, &info));
     size_t count = (size_t)info.shape.batch * info.shape.channels * info.entries;
     assert_in_range(count, 1, MOST_RESULTS);
     assert_ok(pxf_read(result->value, NULL, got.quantiles, count));
-    const char *plan;
-    assert_ok(pxf_explain(p, &plan));
-    got.first_width = (int)strtol(strstr(plan, "stage 1: ") + strlen("stage 1: "), NULL, 10);
 
     pxf_result_free(&result);
     pxf_pipeline_destroy(&p);
@@ -60,8 +68,8 @@ static outcome select_in(const pxf_image *image, const char *text, pxf_device_pa
     return got;
 }
 
-/* Sieves give the same on one thread and on several, in the plainest loops and the best. */
-static outcome check_sieves(const pxf_image *image, const char *text)
+/* Sampling gives the same on one thread and on several, in the plainest loops and the best. */
+static outcome check_sampling(const pxf_image *image, const char *text)
 {
     outcome plain = select_in(image, text, (pxf_device_params){.threads = 2}, false);
     assert_true(plain.radix_passes > 0);
@@ -86,7 +94,7 @@ static pxf_image noise(pxf_shape shape)
     return image;
 }
 
-static void sieves_find_every_kind_of_quantile(void **state)
+static void sampling_finds_every_kind_of_quantile(void **state)
 {
     (void)state;
     static const char *const texts[] = {
@@ -110,22 +118,21 @@ static void sieves_find_every_kind_of_quantile(void **state)
         pxf_image image = noise((pxf_shape){type, 163, 127, 2, 2});
         for (size_t i = 0; i < COUNT_OF(texts); i++, tried++) {
             pxf_test_context("%s of %s", texts[i], pxf_type_name(type));
-            missed += check_sieves(&image, texts[i]).radix_passes > 0;
+            missed += check_sampling(&image, texts[i]).radix_passes > 0;
         }
         pxf_image_free(&image);
     }
     assert_in_range(missed, 0, tried / 10);
 }
 
-/* Sets the pixels that the sieves' sample takes from a column, to `first` and on by `step`. */
-static void mislead(const pxf_image *column, int sampled, float first, float step)
+/* Sets the pixels that the sample takes from a column, to `first` and on by `step`. */
+static void mislead(const pxf_image *column, int pixel_step, float first, float step)
 {
-    for (int i = 0; i < sampled; i++)
-        ((float *)column->data)[(int)((i + 0.5) * (1.0 / sampled) * column->height)] =
-            first + step * (float)i;
+    for (int i = 0; i * pixel_step + pixel_step / 2 < column->height; i++)
+        ((float *)column->data)[i * pixel_step + pixel_step / 2] = first + step * (float)i;
 }
 
-static void a_sieve_that_misses_leaves_it_to_radix_passes(void **state)
+static void a_bracket_that_misses_leaves_it_to_radix_passes(void **state)
 {
     (void)state;
     enum { HEIGHT = 50000 };
@@ -133,29 +140,29 @@ static void a_sieve_that_misses_leaves_it_to_radix_passes(void **state)
     assert_ok(pxf_image_alloc(NULL, (pxf_shape){PXF_F32, 1, HEIGHT, 1, 2}, NULL, &column));
     for (int i = 0; i < 2 * HEIGHT; i++)
         ((float *)column.data)[i] = (float)i;
-    outcome honest = check_sieves(&column, "a.median()");
+    outcome honest = check_sampling(&column, "a.median()");
     assert_int_equal(honest.radix_passes, 0);
     assert_near(honest.quantiles[0], (HEIGHT - 1) / 2.0, 0);
 
     /* The bracket is too low, too high, or so wide that its keys have no room. */
-    const float middle = (float)honest.first_width / 2;
+    const float middle = (float)HEIGHT / (float)honest.step / 2;
     const float samples[][2] = {{-1e6F, 1}, {1e6F, 1}, {-1e6F * middle, 1e6F}, {NAN, 0}};
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
-        mislead(&column, honest.first_width, samples[i][0], samples[i][1]);
-        assert_true(check_sieves(&column, "a.median()").radix_passes > 0);
-        assert_true(check_sieves(&column, "(a - a.median()).max()").radix_passes > 0);
+        mislead(&column, honest.step, samples[i][0], samples[i][1]);
+        assert_true(check_sampling(&column, "a.median()").radix_passes > 0);
+        assert_true(check_sampling(&column, "(a - a.median()).max()").radix_passes > 0);
     }
     pxf_image_free(&column);
 }
 
 /* Makes the sampled pixels of a column 1, so that the bracket is just that. Of the others, `zeros`
  * are 0 and the rest 2. */
-static void surround_sample(const pxf_image *column, int sampled, int zeros)
+static void surround_sample(const pxf_image *column, int step, int zeros)
 {
     float *samples = column->data;
     for (int i = 0; i < column->height; i++)
         samples[i] = 2;
-    mislead(column, sampled, 1, 0);
+    mislead(column, step, 1, 0);
     for (int i = 0; zeros > 0; i++) {
         if (samples[i] == 2) {
             samples[i] = 0;
@@ -164,15 +171,16 @@ static void surround_sample(const pxf_image *column, int sampled, int zeros)
     }
 }
 
-/* In the last image of a batch, and after a run in which the sieve did not miss. */
+/* In the last image of a batch, and after a run in which the bracket did not miss. */
 static void a_miss_by_one_rank_is_noticed(void **state)
 {
     (void)state;
     enum { HEIGHT = 50000, HALF = HEIGHT / 2 };
     pxf_image batch = noise((pxf_shape){PXF_F32, 1, HEIGHT, 1, 2}), first = batch, last = batch;
     last.data = (char *)batch.data + batch.batch_stride;
-    int sampled = check_sieves(&batch, "a.median()").first_width;
-    surround_sample(&first, sampled, HALF - 1);
+    int step = check_sampling(&batch, "a.median()").step;
+    int sampled = (HEIGHT - step / 2 + step - 1) / step;
+    surround_sample(&first, step, HALF - 1);
 
     pxf_device *device;
     assert_ok(pxf_device_open("cpu", NULL, &device));
@@ -183,7 +191,7 @@ static void a_miss_by_one_rank_is_noticed(void **state)
         double median;
     } cases[] = {{HALF - 1, 1}, {HALF, 0.5}, {HALF - sampled + 1, 1}, {HALF - sampled, 1.5}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        surround_sample(&last, sampled, cases[i].zeros);
+        surround_sample(&last, step, cases[i].zeros);
         double got[2];
         assert_ok(pxf_run(p, NULL));
         assert_ok(pxf_read(median, NULL, got, 2));
@@ -195,8 +203,9 @@ static void a_miss_by_one_rank_is_noticed(void **state)
     pxf_image_free(&batch);
 }
 
-/* Its sample is too large to keep, and is sifted in its turn. The rows overlap, to save memory. */
-static void a_large_image_takes_two_guesses(void **state)
+/* Its sample is too large to keep, and is bracketed in its turn. The rows overlap, to save memory.
+ */
+static void a_large_image_takes_two_samples(void **state)
 {
     (void)state;
     enum { SIDE = 5000 };
@@ -204,11 +213,11 @@ static void a_large_image_takes_two_guesses(void **state)
     large.width = large.height = SIDE;
     large.y_stride = large.x_stride;
     pxf_device_params params = {.threads = 2};
-    outcome sifted = select_in(&large, "a.median()", params, true);
-    assert_near(sifted.quantiles[0], select_in(&large, "a.median()", params, false).quantiles[0],
+    outcome sampled = select_in(&large, "a.median()", params, true);
+    assert_near(sampled.quantiles[0], select_in(&large, "a.median()", params, false).quantiles[0],
                 0);
-    assert_int_equal(sifted.radix_passes, 0);
-    assert_in_range(sifted.first_width, 1, SIDE);
+    assert_int_equal(sampled.radix_passes, 0);
+    assert_int_equal(sampled.rounds, 3);
     pxf_image_free(&image);
 }
 
@@ -247,72 +256,48 @@ static void a_large_batch_keeps_few_of_its_keys(void **state)
                     0.13);
 }
 
-/* Gives how many stages it took. */
-static int select_on(int threads, const pxf_image *noise, pxf_type type, double found[3])
-{
-    pxf_device *device;
-    assert_ok(pxf_device_open("cpu", &(pxf_device_params){.threads = threads}, &device));
-    device->traits.sifts = false;
-    pxf_pipeline *p = pxf_pipeline_create(device);
-    pxf_value a = pxf_reinterpret(pxf_input(p, noise), type), quantiles[3];
-    for (int i = 0; i < 3; i++)
-        quantiles[i] = pxf_quantile(a, pxf_real(p, i * i / 4.0),
-                                    &(pxf_stat_params){.pool = PXF_POOL_CHANNELS});
-    const char *text;
-    assert_ok(pxf_run(p, NULL));
-    for (int i = 0; i < 3; i++)
-        assert_ok(pxf_read(quantiles[i], NULL, &found[i], 1));
-    assert_ok(pxf_explain(p, &text));
-    int stages = (int)strtol(text, NULL, 10);
-    pxf_pipeline_destroy(&p);
-    pxf_device_close(&device);
-    return stages;
-}
-
-/* With enough pixels for each thread, a selection takes wider digits. */
-static void wide_digits_select_the_same(void **state)
+/* A long list on a large image has wide digits, and each later pass searches for a key's slot. */
+static void a_long_list_agrees_with_single_quantiles(void **state)
 {
     (void)state;
-    enum { COLUMNS = 2048, ROWS = 1024 };
-    pxf_image noise;
-    assert_ok(pxf_image_alloc(NULL, (pxf_shape){PXF_I64, COLUMNS, ROWS, 1, 1}, NULL, &noise));
-    pxf_test_random random = pxf_test_random_start();
-    for (size_t i = 0; i < (size_t)COLUMNS * ROWS; i++)
-        ((uint64_t *)noise.data)[i] = pxf_test_bits(&random);
-
-    int saved = 0;
-    static const pxf_type types[] = {PXF_I16, PXF_F16, PXF_U32, PXF_F32, PXF_F64};
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        double wide[3], narrow[3];
-        saved += select_on(2, &noise, types[i], narrow) - select_on(1, &noise, types[i], wide);
-        assert_memory_equal(wide, narrow, sizeof wide);
+    enum { COUNT = 40 };
+    double q[COUNT], listed[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        q[i] = i * 7 % 33 / 32.0; /* out of order, and some twice */
+    pxf_image image = noise((pxf_shape){PXF_I64, 512, 256, 1, 1});
+    for (pxf_type type = PXF_U8; type <= PXF_F64; type++) {
+        pxf_test_context("%s", pxf_type_name(type));
+        pxf_pipeline *p = pxf_pipeline_create(NULL);
+        const pxf_stat_params pooled = {.pool = PXF_POOL_CHANNELS};
+        pxf_image samples =
+            pxf_image_wrap(NULL, image.data,
+                           (pxf_shape){type, 2048 / (int32_t)pxf_type_size(type), 512, 1, 1}, NULL);
+        pxf_value a = pxf_input(p, &samples), singles[COUNT];
+        pxf_value list = pxf_quantile(a, pxf_reals(p, q, COUNT), &pooled);
+        for (int i = 0; i < COUNT; i++)
+            singles[i] = pxf_quantile(a, pxf_real(p, q[i]), &pooled);
+        assert_ok(pxf_run(p, NULL));
+        assert_ok(pxf_read(list, NULL, listed, COUNT));
+        for (int i = 0; i < COUNT; i++) {
+            double single;
+            assert_ok(pxf_read(singles[i], NULL, &single, 1));
+            assert_near(listed[i], single, 0);
+        }
+        pxf_pipeline_destroy(&p);
     }
-    assert_true(saved > 0);
-
-    /* A list would need their counters for each of its entries. */
-    pxf_device *device;
-    assert_ok(pxf_device_open("cpu", &(pxf_device_params){.threads = 1}, &device));
-    device->traits.sifts = false;
-    pxf_pipeline *p = pxf_pipeline_create(device);
-    pxf_quantile(pxf_cast(pxf_input(p, &noise), PXF_U16), pxf_reals(p, (double[]){0, 1}, 2), NULL);
-    const char *text;
-    assert_ok(pxf_explain(p, &text));
-    assert_contains(text, "2 stages");
-    pxf_pipeline_destroy(&p);
-    pxf_device_close(&device);
-    pxf_image_free(&noise);
+    pxf_image_free(&image);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sieves_find_every_kind_of_quantile),
-        cmocka_unit_test(a_sieve_that_misses_leaves_it_to_radix_passes),
+        cmocka_unit_test(sampling_finds_every_kind_of_quantile),
+        cmocka_unit_test(a_bracket_that_misses_leaves_it_to_radix_passes),
         cmocka_unit_test(a_miss_by_one_rank_is_noticed),
-        cmocka_unit_test(a_large_image_takes_two_guesses),
+        cmocka_unit_test(a_large_image_takes_two_samples),
         cmocka_unit_test(nothing_is_kept_for_a_sample_or_a_miss),
         cmocka_unit_test(a_large_batch_keeps_few_of_its_keys),
-        cmocka_unit_test(wide_digits_select_the_same),
+        cmocka_unit_test(a_long_list_agrees_with_single_quantiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

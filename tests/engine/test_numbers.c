@@ -268,6 +268,41 @@ static void quantiles_of_many_or_equal_samples(void **state)
     }
 }
 
+/* The samples are far apart, so that the two around a quantile part ways at any digit. A list of
+ * any length must agree with NumPy's formula, in whatever order it is, and again after it has
+ * changed. */
+static void lists_of_quantiles(void **state)
+{
+    enum { MOST = 31 };
+    static const long double sorted[] = {0, 1, 1, 2, 31, 64, 65, 100, 127};
+    const pxf_shape shapes[] = {{0, 9, 1, 1, 1}, {0, 3, 3, 1, 2}}; /* a batch has narrow digits */
+    FOR_TYPES (type, PXF_U8, PXF_F64, PXF_F32, *state) {
+        for (size_t n = 0; n < 2 * COUNT_OF(shapes); n++) {
+            int count = n < COUNT_OF(shapes) ? 3 : MOST;
+            pxf_shape shape = shapes[n % COUNT_OF(shapes)];
+            shape.type = type;
+            double q[MOST] = {0};
+            long double expected[2 * MOST];
+            pxf_scene s = pxf_scene_open(*state);
+            pxf_value a = pxf_scene_input(&s, shape, NUMBERS(64, 1, 127, 0, 31, 100, 1, 65, 2));
+            pxf_value list = pxf_reals(s.p, q, count), found = pxf_quantile(a, list, NULL);
+            for (int stride = 5; stride <= 7; stride += 2) {
+                for (int i = 0; i < count; i++) {
+                    int quarters = (i + 2) * stride * stride % 33, rank = quarters / 4;
+                    long double gap = rank < 8 ? sorted[rank + 1] - sorted[rank] : 0;
+                    q[i] = quarters / 32.0;
+                    expected[i] = expected[count + i] = sorted[rank] + gap * (quarters % 4) / 4;
+                }
+                pxf_set_reals(list, q, count);
+                assert_ok(pxf_run(s.p, NULL));
+                pxf_scene_check_result(found, (pxf_numbers){expected, (size_t)count * shape.batch},
+                                       0, __FILE__, __LINE__);
+            }
+            pxf_scene_close(&s);
+        }
+    }
+}
+
 static void the_last_bin_is_closed(void **state)
 {
     FOR_TYPES (type, PXF_U8, PXF_F64, PXF_F32, *state) {
@@ -441,6 +476,7 @@ int main(void)
         cmocka_unit_test(denormals_and_nan_are_not_zero),
         cmocka_unit_test(the_median_of_an_even_count_is_a_mean),
         cmocka_unit_test(quantiles_of_many_or_equal_samples),
+        cmocka_unit_test(lists_of_quantiles),
         cmocka_unit_test(the_last_bin_is_closed),
         cmocka_unit_test(edges_are_rounded_like_the_samples),
         cmocka_unit_test(integers_do_not_wrap),

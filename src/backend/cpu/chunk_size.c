@@ -44,7 +44,7 @@ static bool takes_time(const pxf_cpu_step *step)
 static bool prefetches_as_it_goes(const pxf_cpu_step *step)
 {
     return step->loop || step->action == pxf_cpu_reduce || step->action == pxf_cpu_count ||
-           step->action == pxf_cpu_sift;
+           step->action == pxf_cpu_select;
 }
 
 /* Without loops, nothing reads or writes past the end of a chunk. */

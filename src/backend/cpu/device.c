@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "backend/backend.h"
-#include "backend/cpu/plan.h"
 #include "backend/cpu/processor.h"
+#include "backend/cpu/selection.h"
 #include "base/error.h"
 #include "pixfuse/pipeline.h"
 
@@ -42,13 +42,11 @@ static void set_up(cpu_device *cpu, int threads)
     pxf_device *device = &cpu->base;
     device->backend = &pxf_cpu_backend;
     device->references = 1;
-    device->traits = (pxf_device_traits){
-        .max_cost = 1024,
-        .max_arguments = 4096,
-        .vector_bytes = 1,
-        .keeps_rows = true,
-        .sifts = true,
-        .wide_digits = (int64_t)threads << 21}; /* each thread clears and adds up 2^16 counts */
+    device->traits = (pxf_device_traits){.max_cost = 1024,
+                                         .max_arguments = 4096,
+                                         .vector_bytes = 1,
+                                         .keeps_rows = true,
+                                         .selects_in_one_launch = true};
     device->info = (pxf_device_info){.kind = PXF_CPU, .name = "cpu", .usable = true};
     device->info.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     pxf_processor_name name = pxf_processor_describe();
@@ -155,7 +153,7 @@ static pxf_status cpu_download(pxf_device *device, const pxf_transfer *t, pxf_st
 static size_t cpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
 {
     (void)device;
-    return pxf_cpu_piles_size(stage, stage->sieve_count) +
+    return pxf_cpu_candidates_size(stage) +
            (size_t)pxf_cpu_most_tasks(stage) * (size_t)stage->reduction_count * sizeof(Record);
 }
 

@@ -1,7 +1,7 @@
 /* A plan as text: a line for each step, with values named by their places in the IR. */
 #include <inttypes.h>
 
-#include "backend/cpu/machine.h"
+#include "backend/cpu/selection.h"
 #include "base/types.h"
 
 /* A stage that reads results back may have tens of thousands. */
@@ -23,10 +23,10 @@ static void add_values(pxf_text *text, const pxf_cpu_code *code, const pxf_ir_va
 static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_step *step)
 {
     pxf_cpu_action *action = step->action;
-    const char *into = action == pxf_cpu_reduce  ? "record"
-                       : action == pxf_cpu_count ? "histogram"
-                       : action == pxf_cpu_sift  ? "sieve"
-                                                 : NULL;
+    const char *into = action == pxf_cpu_reduce   ? "record"
+                       : action == pxf_cpu_count  ? "histogram"
+                       : action == pxf_cpu_select ? "selection"
+                                                  : NULL;
     if (into) {
         pxf_text_add(text, " into %s %d", into, step->index);
     } else if (action == pxf_cpu_split || action == pxf_cpu_shuffle || action == pxf_cpu_join ||
@@ -111,5 +111,6 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
         }
         pxf_text_line(text, "}");
     }
+    pxf_cpu_explain_sampling(plan, text);
     add_code(text, &plan->code);
 }

@@ -1,7 +1,6 @@
 /* Histograms and the passes of a selection. Each thread counts in its own frame, and adds that to
  * the stage's counters when it leaves an image. Counts are exact, so the order does not matter. */
-#include "backend/cpu/machine.h"
-#include "portable/selection.h"
+#include "backend/cpu/selection.h"
 
 enum {
     FRAME_BINS = 1 << 18,  /* for all of a stage's histograms; those past it use atomic additions */
@@ -36,7 +35,7 @@ static void flush(const pxf_cpu_machine *machine, int32_t index)
             counts[bin] += copy[bin];
 
     i64 *counters = counters_of(plan, pass, state->image);
-    bool shared = !pxf_cpu_finishes_alone(plan, &pass->feed);
+    bool shared = !pxf_cpu_finishes_alone(plan, &pass->input);
     if (shared)
         pthread_mutex_lock(plan->counters_lock);
     for (int32_t bin = 0; bin < bins; bin++)
@@ -59,70 +58,48 @@ static void count_shared(i64 *counters, const void *bins, int size, const u8 *ma
     }
 }
 
-void pxf_cpu_count(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+void pxf_cpu_count_values(const pxf_cpu_machine *machine, int32_t index, const void *bins, int size,
+                          const u8 *mask, int count)
 {
     const pxf_cpu_plan *plan = machine->plan;
-    const pxf_histogram_pass *pass = &plan->stage->histograms[step->index];
-    const pxf_cpu_histogram_plan *own = &plan->histograms[step->index];
-    const char *bins = machine->values[step->args[0]].at;
-    const u8 *mask = pxf_cpu_step_mask(step, machine);
-    int64_t image = pass->feed.pool_batch ? 0 : machine->image;
+    const pxf_histogram_pass *pass = &plan->stage->histograms[index];
+    const pxf_cpu_histogram_plan *own = &plan->histograms[index];
+    int64_t image = pass->input.pool_batch ? 0 : machine->image;
     if (own->copies == 0) {
-        count_shared(counters_of(plan, pass, image), bins, step->size, mask, machine->chunk.count);
+        count_shared(counters_of(plan, pass, image), bins, size, mask, count);
         return;
     }
 
     counting *state = pxf_cpu_in_frame(machine, own->state_at);
     if (state->image != image || state->pending > INT32_MAX)
-        flush(machine, step->index);
+        flush(machine, index);
     state->image = image;
-    state->pending += machine->chunk.count;
-    machine->loops->count_bins[step->size](pxf_cpu_in_frame(machine, own->counts_at),
-                                           own->copies > 1 ? own->pitch : 0, bins, mask,
-                                           machine->chunk.count, pxf_cpu_step_blocks(machine));
+    state->pending += count;
+    pxf_blocks blocks = pxf_cpu_step_blocks(machine);
+    blocks.count = pxf_blocks_for(count);
+    machine->loops->count_bins[size](pxf_cpu_in_frame(machine, own->counts_at),
+                                     own->copies > 1 ? own->pitch : 0, bins, mask, count, blocks);
+}
+
+void pxf_cpu_count(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_cpu_count_values(machine, step->index, machine->values[step->args[0]].at, step->size,
+                         pxf_cpu_step_mask(step, machine), machine->chunk.count);
 }
 
 /* ---- Results ---- */
 
-static Selection select_digit(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass,
-                              const i64 *counts, int64_t image)
+static void finish(const pxf_cpu_plan *plan, int32_t index, int64_t image)
 {
-    Selection last = selection_start(0);
-    if (pass->previous >= 0)
-        memcpy(&last, pxf_cpu_address(&plan->views[pass->previous], 0, 0, 0, image), sizeof last);
-    else
-        for (int32_t digit = 0; digit < pass->bins; digit++)
-            last.count += counts[digit];
-
-    Selection next = selection_start(last.count);
-    i64 rank = selection_rank(&last, plan->stage->params[pass->quantile].f), before = 0;
-    for (int32_t digit = 0; digit < pass->bins && last.count > 0 && !next.has_next; digit++) {
-        i64 after = before + counts[digit];
-        u64 key = last.key | (u64)digit << pass->shift;
-        if (before <= rank && rank < after) {
-            next.key = key;
-            next.below = last.below + before;
-        }
-        if (rank + 1 < after) {
-            next.next_key = key;
-            next.has_next = 1;
-        }
-        before = after;
-    }
-    return next;
-}
-
-static void finish(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t image)
-{
+    const pxf_histogram_pass *pass = &plan->stage->histograms[index];
+    if (plan->histograms[index].walk != PXF_WALK_COUNTS)
+        return;
     i64 *counters = counters_of(plan, pass, image);
-    char *result = pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image);
     size_t bytes = (size_t)pass->bins * sizeof *counters;
-    if (pass->selects) {
-        Selection selection = select_digit(plan, pass, counters, image);
-        memcpy(result, &selection, sizeof selection);
-    } else {
-        memcpy(result, counters, bytes);
-    }
+    if (pass->selection.count > 0)
+        pxf_cpu_advance_cursors(plan, index, counters, image);
+    else
+        memcpy(pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image), counters, bytes);
     memset(counters, 0, bytes);
 }
 
@@ -155,8 +132,9 @@ void pxf_cpu_histograms_start(const pxf_cpu_machine *machine)
     for (int32_t i = 0; i < machine->plan->stage->histogram_count; i++) {
         const pxf_cpu_histogram_plan *own = &machine->plan->histograms[i];
         *(counting *)pxf_cpu_in_frame(machine, own->state_at) = (counting){0};
-        memset(pxf_cpu_in_frame(machine, own->counts_at), 0,
-               (size_t)own->copies * (size_t)own->pitch * sizeof(u32));
+        if (own->walk == PXF_WALK_COUNTS)
+            memset(pxf_cpu_in_frame(machine, own->counts_at), 0,
+                   (size_t)own->copies * (size_t)own->pitch * sizeof(u32));
     }
 }
 
@@ -164,9 +142,9 @@ void pxf_cpu_histograms_end_image(const pxf_cpu_machine *machine)
 {
     const pxf_stage *stage = machine->plan->stage;
     for (int32_t i = 0; i < stage->histogram_count; i++) {
-        if (pxf_cpu_finishes_alone(machine->plan, &stage->histograms[i].feed)) {
+        if (pxf_cpu_finishes_alone(machine->plan, &stage->histograms[i].input)) {
             flush(machine, i);
-            finish(machine->plan, &stage->histograms[i], machine->image);
+            finish(machine->plan, i, machine->image);
         }
     }
 }
@@ -181,9 +159,9 @@ void pxf_cpu_histograms_finish(const pxf_cpu_plan *plan)
 {
     for (int32_t i = 0; i < plan->stage->histogram_count; i++) {
         const pxf_histogram_pass *pass = &plan->stage->histograms[i];
-        if (pxf_cpu_finishes_alone(plan, &pass->feed))
+        if (pxf_cpu_finishes_alone(plan, &pass->input))
             continue;
-        for (int64_t image = 0; image < (pass->feed.pool_batch ? 1 : plan->stage->batch); image++)
-            finish(plan, pass, image);
+        for (int64_t image = 0; image < (pass->input.pool_batch ? 1 : plan->stage->batch); image++)
+            finish(plan, i, image);
     }
 }

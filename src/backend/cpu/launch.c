@@ -1,12 +1,13 @@
 /* A launch: threads take tasks until none are left, and walk each in chunks. */
-#include "backend/cpu/machine.h"
 #include "backend/cpu/processor.h"
+#include "backend/cpu/selection.h"
 
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
 
 typedef struct launch {
     const pxf_cpu_plan *plan;
+    int64_t step; /* from one pixel that is walked to the next */
     int32_t tasks;
     _Alignas(PXF_CACHE_LINE) atomic_int next_task;
 } launch;
@@ -60,12 +61,33 @@ static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
+/* Walks a sample of the task's pixels: in row order, the middle one of every 1 + gap. */
+static void walk_sample(pxf_cpu_machine *machine, const pxf_cpu_task *task)
+{
+    int64_t width = machine->plan->partition.width, step = 1 + machine->chunk.gap;
+    for (int64_t from = task->top * width + task->left;;) {
+        int64_t pixel = from + (step + step / 2 - from % step) % step;
+        int64_t y = pixel / width, x = pixel % width;
+        if (y >= task->bottom)
+            return;
+        if (x < task->left || x >= task->right) {
+            from = (x < task->left ? y : y + 1) * width + task->left;
+            continue;
+        }
+        int64_t count = pxf_cpu_clamp((task->right - x + step - 1) / step, 1, machine->code->chunk);
+        pxf_cpu_machine_run(machine, x, y, (int)count, 1);
+        from = pixel + count * step;
+    }
+}
+
 static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
     int chunk = longest_chunk(machine->code);
     bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk;
-    if (machine->plan->sampler_count > 0) {
+    if (machine->chunk.gap > 0) {
+        walk_sample(machine, task);
+    } else if (machine->plan->sampler_count > 0) {
         walk_strips(machine, task);
     } else if (narrow) {
         for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
@@ -107,20 +129,31 @@ static void work(void *context, char *frame)
     pxf_prefetch_queue prefetches = {0};
     pxf_cpu_machine machine;
     pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame, &prefetches);
+    machine.chunk.gap = shared->step - 1;
     pxf_cpu_samplers_start(&machine);
     pxf_cpu_reductions_start(&machine);
     pxf_cpu_histograms_start(&machine);
-    pxf_cpu_sieves_start(&machine);
+    pxf_cpu_candidates_start(&machine);
     for (; task < shared->tasks; task = take_task(shared))
         walk_task(&machine, task);
     pxf_cpu_histograms_stop(&machine);
-    pxf_cpu_sieves_stop(&machine);
+    pxf_cpu_candidates_stop(&machine);
     pxf_float_mode_leave(&mode);
 }
 
 int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks)
 {
     return tasks > 2 && plan->frame_size <= PXF_HELPER_MEMORY ? tasks - 1 : 0;
+}
+
+void pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step)
+{
+    launch shared = {.plan = plan,
+                     .step = step,
+                     .tasks = plan->partition.groups * pxf_cpu_tasks_per_image(&plan->partition)};
+    pxf_threads_run(pool, pxf_cpu_helpers_for(plan, shared.tasks), work, &shared, plan->frame);
+    pxf_cpu_reductions_finish(plan);
+    pxf_cpu_histograms_finish(plan);
 }
 
 void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool)
@@ -133,16 +166,9 @@ void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool)
     pthread_mutex_t counters_lock = PTHREAD_MUTEX_INITIALIZER;
     plan->counters_lock = &counters_lock;
     if (stage->reduction_count > 0)
-        plan->partials = (Record *)((char *)stage->scratch.base + stage->scratch.offset +
-                                    pxf_cpu_piles_size(stage, stage->sieve_count));
-    pxf_cpu_sieves_clear(stage);
+        plan->partials = (Record *)((char *)stage->scratch.base + stage->scratch.offset);
     pxf_cpu_lay_out(plan);
-
-    launch shared = {.plan = plan,
-                     .tasks = plan->partition.groups * pxf_cpu_tasks_per_image(&plan->partition)};
-    pxf_threads_run(pool, pxf_cpu_helpers_for(plan, shared.tasks), work, &shared, plan->frame);
-    pxf_cpu_reductions_finish(plan);
-    pxf_cpu_histograms_finish(plan);
+    pxf_cpu_walk_until_selected(plan, pool);
 
     plan->counters_lock = NULL;
     pthread_mutex_destroy(&counters_lock);

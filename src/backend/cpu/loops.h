@@ -71,19 +71,35 @@ enum { PXF_COUNT_COPIES = 4 };
 typedef void pxf_count_bins(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask,
                             int count, pxf_blocks blocks);
 
-/* A sieve's bracket, and counts of all its keys, those under the bracket and those on either end.
- */
-typedef struct pxf_sifting {
-    i64 low, high;
-    i64 all, under, lows, highs;
-} pxf_sifting;
+/* The keys of a selection from `first` to `last`, both included. */
+typedef struct pxf_key_range {
+    i64 first, last;
+} pxf_key_range;
 
-/* Adds to the counts, copies the keys inside the bracket to `kept`, and returns how many
+/* What a pass of a radix selection counts: `bits` bits of key - origin, from bit `shift` up, for
+ * the keys in a range. Those past `last_in_first_slot` go in a second slot of bins. */
+typedef struct pxf_digit {
+    pxf_key_range keys;
+    i64 last_in_first_slot, origin;
+    int shift, bits;
+} pxf_digit;
+
+/* Gives the bin of each key, and whether it is to be counted. The mask is as above. */
+typedef void pxf_digits(u32 *bins, u8 *counted, const void *keys, const u8 *mask, pxf_blocks blocks,
+                        const pxf_digit *digit);
+
+/* How many keys are finite, and how many of those are under a bracket or on either end of it. */
+typedef struct pxf_bracket_counts {
+    pxf_key_range finite, bracket;
+    i64 all, under, on_first, on_last;
+} pxf_bracket_counts;
+
+/* Adds to the counts, copies the keys between the bracket's ends to `kept`, and returns how many
  * those are. `kept` has room for `count`. The mask is as above. */
-typedef int pxf_sift(void *kept, const void *keys, const u8 *mask, int count, pxf_blocks blocks,
-                     pxf_sifting *sifting);
-/* Moves keys so that those two places, if there are such, hold what they would after a sort. */
-typedef void pxf_rank(void *keys, i64 count, i64 first, i64 second);
+typedef int pxf_keep_bracketed(void *kept, const void *keys, const u8 *mask, int count,
+                               pxf_blocks blocks, pxf_bracket_counts *counts);
+/* Moves keys so that those two indices, if there are such, hold what they would after a sort. */
+typedef void pxf_place_ranks(void *keys, i64 count, i64 first, i64 second);
 
 /* A piece of a row to resample. Output i reads `taps` of the `length` samples, from offsets[i] up.
  * The offsets are monotonic. Its weight t is weights[t * weight_pitch + i]. */
@@ -146,8 +162,9 @@ typedef struct pxf_loops {
     pxf_extrema *extrema[PXF_TYPES];
     pxf_find *find[PXF_TYPES];
     pxf_count_bins *count_bins[PXF_SIZES];
-    pxf_sift *sift[PXF_SIZES];
-    pxf_rank *rank[PXF_SIZES];
+    pxf_digits *digits[PXF_SIZES];
+    pxf_keep_bracketed *keep_bracketed[PXF_SIZES];
+    pxf_place_ranks *place_ranks[PXF_SIZES];
 
     pxf_resample *pick[PXF_SIZES], *filter[PXF_SIZES];
     /* May be NULL. Filters u8 as the f32 that they convert to, and is quick up to a step of

@@ -10,7 +10,8 @@
 typedef struct pxf_cpu_chunk {
     int64_t x, y;
     int columns, rows;
-    int width; /* samples in a row: more than `columns` if channels are walked as one */
+    int64_t gap; /* pixels that are skipped after each column; only a sample of the grid has any */
+    int width;   /* samples in a row: more than `columns` if channels are walked as one */
     int count, blocks;
     bool overread; /* its values will be read past their last block, so none may lie in an image */
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
@@ -43,7 +44,7 @@ static inline char *pxf_cpu_samples(const pxf_cpu_machine *machine, pxf_ir_value
     return machine->values[machine->code->slots[value].root].at;
 }
 
-/* Of a step that feeds a result; NULL if it has none. */
+/* The mask of a step that accumulates a result; NULL if it has none. */
 static inline const u8 *pxf_cpu_step_mask(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     return step->arg_count > 1 ? (const u8 *)machine->values[step->args[1]].at : NULL;
@@ -134,20 +135,17 @@ void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);
 void pxf_cpu_histograms_plan(pxf_cpu_plan *plan);
 void pxf_cpu_histograms_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_count;
+/* Counts `count` bin numbers of `size` bytes in histogram `index`. `mask` may be NULL. */
+void pxf_cpu_count_values(const pxf_cpu_machine *machine, int32_t index, const void *bins, int size,
+                          const u8 *mask, int count);
 void pxf_cpu_histograms_end_image(const pxf_cpu_machine *machine);
 /* When this thread has done its last task. */
 void pxf_cpu_histograms_stop(const pxf_cpu_machine *machine);
 void pxf_cpu_histograms_finish(const pxf_cpu_plan *plan);
 
-/* ---- sieve.c ---- */
+/* ---- selection.c ---- */
 
-void pxf_cpu_sieves_plan(pxf_cpu_plan *plan);
-/* Before any thread starts. */
-void pxf_cpu_sieves_clear(const pxf_stage *stage);
-void pxf_cpu_sieves_start(const pxf_cpu_machine *machine);
-pxf_cpu_action pxf_cpu_sift;
-/* When this thread has done its last task. */
-void pxf_cpu_sieves_stop(const pxf_cpu_machine *machine);
+pxf_cpu_action pxf_cpu_select;
 
 /* ---- drawing.c ---- */
 

@@ -14,10 +14,16 @@ static char *chunk_address(const pxf_cpu_view *view, const pxf_cpu_machine *mach
     return pxf_cpu_address(view, machine->chunk.x, machine->chunk.y, channel, machine->image);
 }
 
+static int64_t column_stride(const pxf_cpu_view *view, const pxf_cpu_machine *machine)
+{
+    return view->x_stride * (1 + machine->chunk.gap);
+}
+
 /* Bytes from one sample of a chunk's row to the next. Views that are walked wide are packed. */
 static int64_t sample_stride(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
-    return machine->code->channels > 1 ? step->size : view_of(step, machine)->x_stride;
+    return machine->code->channels > 1 ? step->size
+                                       : column_stride(view_of(step, machine), machine);
 }
 
 /* Whether other steps can work on the chunk where it lies in this step's view. */
@@ -31,8 +37,8 @@ static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    if (!machine->code->prefetches || chunk->rows > 1 || view->x_stride > PXF_CACHE_LINE ||
-        view->x_stride < -PXF_CACHE_LINE)
+    if (!machine->code->prefetches || chunk->rows > 1 || chunk->gap > 0 ||
+        view->x_stride > PXF_CACHE_LINE || view->x_stride < -PXF_CACHE_LINE)
         return;
     int64_t bytes = chunk->columns * view->x_stride;
     int64_t ahead = chunk->ahead_x * view->x_stride + chunk->ahead_y * view->y_stride;
@@ -49,7 +55,8 @@ typedef struct samples {
 
 static samples in_image(const pxf_cpu_view *view, const pxf_cpu_machine *machine, int channel)
 {
-    return (samples){chunk_address(view, machine, channel), view->x_stride, view->y_stride};
+    return (samples){chunk_address(view, machine, channel), column_stride(view, machine),
+                     view->y_stride};
 }
 
 static samples in_value(const pxf_cpu_machine *machine, pxf_ir_value value, int size)
@@ -118,7 +125,8 @@ static bool has_packed_rows(const pxf_cpu_view *view, const pxf_cpu_chunk *chunk
                             int size)
 {
     return (view->x_stride == channels * size || view->x_stride == -channels * size) &&
-           (channels == 1 || view->channel_stride == size) && chunk->columns >= NARROW;
+           (channels == 1 || view->channel_stride == size) && chunk->columns >= NARROW &&
+           chunk->gap == 0;
 }
 
 /* Moves a row between packed pixels and `planes`: to the pixels if `joins`. */
@@ -293,7 +301,7 @@ void pxf_cpu_coord(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     bool is_x = step->index == PXF_COORD_X;
     for (int row = 0; row < chunk.rows; row++)
         machine->loops->ramp((i32 *)out + row * chunk.width, (i32)(is_x ? chunk.x : chunk.y + row),
-                             is_x, chunk.width);
+                             is_x ? (i32)(1 + chunk.gap) : 0, chunk.width);
     clear_tail(machine, out, sizeof(i32));
 }
 

@@ -1,7 +1,7 @@
 /* Prepares a stage: turns its ends into steps, compiles its programs and lays out the frame. */
 #include <stdlib.h>
 
-#include "backend/cpu/machine.h"
+#include "backend/cpu/selection.h"
 #include "base/error.h"
 
 typedef struct end_list {
@@ -21,15 +21,15 @@ static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char 
 }
 
 /* The operands of each step are a value, and its mask if it has one. */
-static void add_feed(end_list *ends, const pxf_feed *feed, pxf_cpu_action *action, const char *name,
-                     int32_t index)
+static void add_input(end_list *ends, const pxf_reduction_input *input, pxf_cpu_action *action,
+                      const char *name, int32_t index)
 {
-    for (int32_t place = 0; place < feed->count; place++) {
-        pxf_cpu_step *step = add_end(ends, action, name, feed->values[place]);
+    for (int32_t place = 0; place < input->count; place++) {
+        pxf_cpu_step *step = add_end(ends, action, name, input->values[place]);
         step->index = index;
         step->channel = place;
-        if (feed->masks[place] != PXF_IR_NONE)
-            step->args[step->arg_count++] = feed->masks[place];
+        if (input->masks[place] != PXF_IR_NONE)
+            step->args[step->arg_count++] = input->masks[place];
     }
 }
 
@@ -71,11 +71,13 @@ static void add_ends(end_list *ends, const pxf_cpu_wide *wide)
 {
     const pxf_stage *stage = ends->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        add_feed(ends, &stage->reductions[i].feed, pxf_cpu_reduce, "reduce", i);
-    for (int32_t i = 0; i < stage->histogram_count; i++)
-        add_feed(ends, &stage->histograms[i].feed, pxf_cpu_count, "count", i);
-    for (int32_t i = 0; i < stage->sieve_count; i++)
-        add_feed(ends, &stage->sieves[i].feed, pxf_cpu_sift, "sift", i);
+        add_input(ends, &stage->reductions[i].input, pxf_cpu_reduce, "reduce", i);
+    for (int32_t i = 0; i < stage->histogram_count; i++) {
+        if (pxf_cpu_walks_again(stage))
+            add_input(ends, &stage->histograms[i].input, pxf_cpu_select, "select", i);
+        else /* a selection that takes one pass has keys that are their own digits */
+            add_input(ends, &stage->histograms[i].input, pxf_cpu_count, "count", i);
+    }
     for (int32_t i = 0; i < stage->store_count; i++)
         add_store(ends, &stage->stores[i], wide);
     if (stage->drawing)
@@ -85,8 +87,8 @@ static void add_ends(end_list *ends, const pxf_cpu_wide *wide)
 static pxf_status compile_program(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
-    int32_t feeds = stage->reduction_count + stage->histogram_count + stage->sieve_count;
-    size_t most = (size_t)stage->store_count + DRAWING_ENDS + (size_t)feeds * PXF_MAX_CHANNELS;
+    int32_t inputs = stage->reduction_count + stage->histogram_count;
+    size_t most = (size_t)stage->store_count + DRAWING_ENDS + (size_t)inputs * PXF_MAX_CHANNELS;
     end_list ends = {.stage = stage,
                      .steps = calloc(most, sizeof *ends.steps),
                      .joins = calloc((size_t)stage->view_count + 1, sizeof *ends.joins)};
@@ -135,7 +137,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     PXF_TRY(pxf_cpu_samplers_plan(plan));
     pxf_cpu_reductions_plan(plan);
     pxf_cpu_histograms_plan(plan);
-    pxf_cpu_sieves_plan(plan);
+    pxf_cpu_selections_plan(plan);
 
     note_uses(plan->views, &plan->code);
     for (int32_t i = 0; i < stage->sampler_count; i++)

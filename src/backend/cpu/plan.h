@@ -39,11 +39,35 @@ typedef struct pxf_cpu_sampler_plan {
     size_t state_at, ring_at, offsets_at, weights_at, pieces_at;
 } pxf_cpu_sampler_plan;
 
+/* What the present walk over the grid does for a histogram or a selection. */
+typedef enum pxf_cpu_walk_kind {
+    PXF_WALK_COUNTS,
+    PXF_WALK_KEEPS_CANDIDATES,
+    PXF_WALK_SKIPS,
+} pxf_cpu_walk_kind;
+
 typedef struct pxf_cpu_histogram_plan {
     int32_t copies; /* of the counts in a frame; with none, threads share the stage's counters */
     int32_t pitch;
     size_t state_at, counts_at;
+
+    /* For sampled selection. */
+    int64_t room;             /* for the candidates of each result; 0 if it is not tried */
+    size_t candidates_offset; /* in the scratch memory */
+    size_t buffer_at;
+
+    /* Set before each walk. */
+    pxf_cpu_walk_kind walk;
+    int32_t low, high; /* a selection counts bits [low, high) of its keys */
 } pxf_cpu_histogram_plan;
+
+enum { PXF_MOST_SAMPLING_ROUNDS = 4 };
+
+/* Round i of a sampled selection takes one pixel in steps[i]. Round 0 takes all, and runs last. */
+typedef struct pxf_cpu_sampling_rounds {
+    int32_t count;
+    int64_t steps[PXF_MOST_SAMPLING_ROUNDS];
+} pxf_cpu_sampling_rounds;
 
 /* The grid is cut into groups of images, or else each image into bands and those into columns. */
 typedef struct pxf_cpu_partition {
@@ -65,7 +89,8 @@ typedef struct pxf_cpu_plan {
     int32_t sampler_count;
     int32_t strip; /* columns that samplers work on at a time */
     int32_t most_tasks;
-    size_t gatherers_at, spares_at, trays_at, frame_size;
+    pxf_cpu_sampling_rounds rounds;
+    size_t gatherers_at, spares_at, digits_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */
@@ -88,11 +113,8 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text);
 /* How many of a pool's threads are worth waking for this many tasks. */
 int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks);
 void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
-
-/* ---- sieve.c ---- */
-
-/* The bytes that the first few sieves take, at the start of the scratch memory. */
-size_t pxf_cpu_piles_size(const pxf_stage *stage, int32_t sieves);
+/* A part of a launch: runs the stage on one pixel in every `step`, and finishes its results. */
+void pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step);
 
 /* ---- tasks.c ---- */
 
@@ -108,9 +130,10 @@ static inline int32_t pxf_cpu_tasks_per_image(const pxf_cpu_partition *partition
 }
 
 /* Tells whether one thread sees all of a result's samples, and so can finish it alone. */
-static inline bool pxf_cpu_finishes_alone(const pxf_cpu_plan *plan, const pxf_feed *feed)
+static inline bool pxf_cpu_finishes_alone(const pxf_cpu_plan *plan,
+                                          const pxf_reduction_input *input)
 {
-    return !feed->pool_batch && pxf_cpu_tasks_per_image(&plan->partition) == 1;
+    return !input->pool_batch && pxf_cpu_tasks_per_image(&plan->partition) == 1;
 }
 
 static inline int64_t pxf_cpu_clamp(int64_t x, int64_t lowest, int64_t highest)

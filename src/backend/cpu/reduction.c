@@ -52,7 +52,7 @@ static gatherer *gatherer_at(const pxf_cpu_machine *machine, int32_t index)
 
 static pxf_type type_of(const pxf_stage *stage, const pxf_reduction *reduction)
 {
-    return stage->program.code[reduction->feed.values[0]].type;
+    return stage->program.code[reduction->input.values[0]].type;
 }
 
 /* Their squares add up exactly, and so need no pivot. */
@@ -314,7 +314,7 @@ void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
     portion p = {.machine = machine,
                  .into = gatherer_at(machine, step->index),
-                 .result = reduction->feed.pool_batch ? 0 : machine->image,
+                 .result = reduction->input.pool_batch ? 0 : machine->image,
                  .fields = reduction->fields,
                  .type = type_of(machine->plan->stage, reduction),
                  .place = step->channel,
@@ -369,7 +369,7 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
 {
     const pxf_stage *stage = machine->plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++) {
-        if (pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].feed)) {
+        if (pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input)) {
             Record record = take_record(machine, i);
             write_figures(machine->plan, &stage->reductions[i], machine->image, &record);
         }
@@ -380,7 +380,7 @@ void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task)
 {
     const pxf_stage *stage = machine->plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].feed))
+        if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input))
             machine->plan->partials[task * stage->reduction_count + i] = take_record(machine, i);
 }
 
@@ -391,9 +391,9 @@ void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan)
     int32_t tasks = plan->partition.groups * per_image;
     for (int32_t i = 0; i < count; i++) {
         const pxf_reduction *reduction = &plan->stage->reductions[i];
-        if (pxf_cpu_finishes_alone(plan, &reduction->feed))
+        if (pxf_cpu_finishes_alone(plan, &reduction->input))
             continue;
-        int32_t per_result = reduction->feed.pool_batch ? tasks : per_image;
+        int32_t per_result = reduction->input.pool_batch ? tasks : per_image;
         for (int32_t first = 0; first < tasks; first += per_result) {
             Record record = {0};
             for (int32_t task = first; task < first + per_result; task++)

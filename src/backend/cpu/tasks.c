@@ -10,7 +10,7 @@ enum {
     TASK_WORK = 768 << 10,
     MEMORY_WORK = 3,     /* for each byte loaded or stored */
     CALL_WORK = 8,       /* for each byte that a routine gives */
-    FEED_WORK = 4,       /* for each byte measured */
+    INPUT_WORK = 4,      /* for each byte measured */
     COUNT_WORK = 16,     /* for each sample counted or looked up */
     BILATERAL_WORK = 64, /* for each tap */
     ROW_WORK = 256,
@@ -41,16 +41,14 @@ static double image_work(const pxf_stage *stage)
     for (int32_t i = 0; i < stage->store_count; i++)
         pixel += MEMORY_WORK * value_size(stage, stage->stores[i].value);
     for (int32_t i = 0; i < stage->reduction_count; i++) {
-        const pxf_feed *feed = &stage->reductions[i].feed;
-        pixel += FEED_WORK * feed->count * value_size(stage, feed->values[0]);
+        const pxf_reduction_input *input = &stage->reductions[i].input;
+        pixel += INPUT_WORK * input->count * value_size(stage, input->values[0]);
         other += 8 * ROW_WORK;
     }
     for (int32_t i = 0; i < stage->histogram_count; i++) {
-        pixel += COUNT_WORK * stage->histograms[i].feed.count;
+        pixel += COUNT_WORK * stage->histograms[i].input.count;
         other += (double)COUNT_WORK * stage->histograms[i].bins;
     }
-    for (const pxf_sieve *s = stage->sieves; s < stage->sieves + stage->sieve_count; s++)
-        pixel += FEED_WORK * s->feed.count * value_size(stage, s->feed.values[0]);
     for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
         double rows = fmin(s->source_height, (double)stage->height * s->y.count);
         double filter = (double)stage->width * s->x.count * s->value_count * 2 * sizeof(f32);
@@ -169,13 +167,10 @@ static bool keeps_images_apart(const pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        if (!stage->reductions[i].feed.pool_batch)
+        if (!stage->reductions[i].input.pool_batch)
             return true;
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        if (!stage->histograms[i].feed.pool_batch)
-            return true;
-    for (int32_t i = 0; i < stage->sieve_count; i++)
-        if (!stage->sieves[i].feed.pool_batch)
+        if (!stage->histograms[i].input.pool_batch)
             return true;
     return plan->images_differ;
 }

@@ -29,13 +29,13 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static int64_t widest_feed(const pxf_stage *stage)
+static int64_t widest_input(const pxf_stage *stage)
 {
     int64_t widest = 1;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        widest = larger(widest, stage->reductions[i].feed.count);
+        widest = larger(widest, stage->reductions[i].input.count);
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        widest = larger(widest, stage->histograms[i].feed.count);
+        widest = larger(widest, stage->histograms[i].input.count);
     return widest;
 }
 
@@ -94,7 +94,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t steps = divide_up(body + edge, threads * larger(parts - (edge > 0), 1));
     int64_t edge_steps = steps;
     if (pxf_stage_has_results(stage)) {
-        int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_feed(stage);
+        int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_input(stage);
         edge_steps = smaller(steps, most_pixels);
         steps = smaller(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
     }

@@ -30,6 +30,7 @@ typedef double f64;
 #define f32_from_bits(bits) __uint_as_float(bits)
 #define f64_from_bits(bits) __longlong_as_double((i64)(bits))
 #define shared_increment(counter) atomicAdd(counter, 1U)
+#define global_max(counter, value) atomicMax(counter, value)
 #define global_add(counter, amount) atomicAdd((unsigned long long *)(counter), amount)
 
 /* These round ties to even and saturate. From f64, the hardware does not turn NaN into 0. */

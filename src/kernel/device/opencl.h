@@ -40,6 +40,7 @@ typedef double f64;
 #define await_earlier_work()
 #define admit_later_work()
 #define shared_increment(counter) atomic_inc(counter)
+#define global_max(counter, value) atomic_max(counter, value)
 
 /* These round ties to even and saturate, and NaN gives 0. `past` is one more than the highest. */
 #define SATURATE(type, x, lowest, past, highest) \

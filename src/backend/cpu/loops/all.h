@@ -9,7 +9,7 @@
 #include "backend/cpu/loops/move.h"
 #include "backend/cpu/loops/primitives.h"
 #include "backend/cpu/loops/resample.h"
-#include "backend/cpu/loops/sift.h"
+#include "backend/cpu/loops/select.h"
 #include "backend/cpu/loops/windows.h"
 
 static void fill_portable(pxf_loops *loops)
@@ -21,7 +21,7 @@ static void fill_portable(pxf_loops *loops)
     fill_moves(loops);
     fill_measures(loops);
     fill_counts(loops);
-    fill_sieves(loops);
+    fill_selection(loops);
     fill_resampling(loops);
     fill_windows(loops);
 }

@@ -18,6 +18,7 @@
 #include "backend/cpu/loops.h"
 
 typedef u8 vu8 __attribute__((vector_size(VECTOR_BYTES)));
+typedef u32 vu32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef i32 vi32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef i64 vi64 __attribute__((vector_size(VECTOR_BYTES)));
 typedef u64 vu64 __attribute__((vector_size(VECTOR_BYTES)));

@@ -1,0 +1,181 @@
+/* The passes of a radix selection; see portable/selection.h. A pass turns each chunk of keys into
+ * bin numbers, which histogram.c counts. */
+#include "backend/cpu/selection.h"
+
+Selection *pxf_cpu_selections(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass,
+                              int64_t image)
+{
+    return (Selection *)pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image) +
+           pass->selection.first;
+}
+
+f64 pxf_cpu_quantile(const pxf_cpu_plan *plan, const pxf_selection *selection, int32_t index)
+{
+    if (selection->list < 0)
+        return plan->stage->params[selection->param + index].f;
+    return ((const f64 *)plan->views[selection->list].base)[selection->first + index];
+}
+
+pxf_key_range pxf_cpu_finite_keys(const pxf_selection *selection)
+{
+    if (selection->key_bits == 8)
+        return (pxf_key_range){0, UINT8_MAX};
+    i64 last = selection->has_holes        ? last_finite_key((u32)selection->key_bits)
+               : selection->key_bits == 64 ? INT64_MAX
+                                           : INT32_MAX;
+    return (pxf_key_range){~last, last};
+}
+
+/* ---- Counting ---- */
+
+/* In a later pass, only the keys from the first cursor's prefix to the last one's can count. With
+ * one quantile, those have one of the two prefixes, since no key lies between its two samples. */
+static pxf_digit digit_to_count(const pxf_selection *selection, const pxf_cpu_histogram_plan *own,
+                                const Selection *cursors)
+{
+    pxf_key_range finite = pxf_cpu_finite_keys(selection);
+    pxf_digit digit = {finite, finite.last, 0, own->low, own->high - own->low};
+    if (own->high == selection->key_bits) {
+        digit.origin = lowest_key((u32)selection->key_bits);
+        return digit;
+    }
+    i64 rest = low_bits((u32)own->high);
+    digit.keys.first = pxf_cpu_clamp(cursors->lower.key, finite.first, finite.last);
+    digit.keys.last =
+        pxf_cpu_clamp(cursors[selection->count - 1].upper.key | rest, finite.first, finite.last);
+    if (selection->count == 1)
+        digit.last_in_first_slot = cursors->lower.key | rest;
+    return digit;
+}
+
+/* Moves the digits of a list's keys to their slots, and drops those that have none. Gives how many
+ * bin numbers that leaves, at the start of `bins`. */
+static int find_slots(u32 *bins, const u8 *counted, const char *keys, int size, int count,
+                      const Selection *cursors, int32_t quantiles, u32 low, u32 high)
+{
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        if (!counted[i])
+            continue;
+        i64 key = size == sizeof(u8)    ? ((const u8 *)keys)[i]
+                  : size == sizeof(i32) ? ((const i32 *)keys)[i]
+                                        : ((const i64 *)keys)[i];
+        i32 slot = slot_of_key(cursors, quantiles, key, high);
+        bins[kept] = (u32)slot << (high - low) | bins[i];
+        kept += slot >= 0;
+    }
+    return kept;
+}
+
+static void count_digits(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_plan *plan = machine->plan;
+    const pxf_histogram_pass *pass = &plan->stage->histograms[step->index];
+    const pxf_cpu_histogram_plan *own = &plan->histograms[step->index];
+    const Selection *cursors =
+        pxf_cpu_selections(plan, pass, pass->input.pool_batch ? 0 : machine->image);
+    const char *keys = machine->values[step->args[0]].at;
+    u32 *bins = pxf_cpu_in_frame(machine, plan->digits_at);
+    u8 *counted = (u8 *)(bins + plan->code.chunk);
+    int count = machine->chunk.count;
+
+    pxf_digit digit = digit_to_count(&pass->selection, own, cursors);
+    machine->loops->digits[step->size](bins, counted, keys, pxf_cpu_step_mask(step, machine),
+                                       pxf_cpu_step_blocks(machine), &digit);
+    if (pass->selection.count > 1 && own->high < pass->selection.key_bits) {
+        count = find_slots(bins, counted, keys, step->size, count, cursors, pass->selection.count,
+                           (u32)own->low, (u32)own->high);
+        counted = NULL;
+    }
+    pxf_cpu_count_values(machine, step->index, bins, sizeof *bins, counted, count);
+}
+
+void pxf_cpu_select(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_cpu_walk_kind walk = machine->plan->histograms[step->index].walk;
+    if (walk == PXF_WALK_KEEPS_CANDIDATES)
+        pxf_cpu_keep_candidates(step, machine);
+    else if (walk == PXF_WALK_COUNTS)
+        count_digits(step, machine);
+}
+
+/* ---- Advancing the cursors ---- */
+
+/* `sums` are the running totals of the bins of the cursor's slot. */
+static Cursor advance(Cursor cursor, const i64 *sums, const pxf_cpu_histogram_plan *own)
+{
+    u32 digit = 0;
+    for (u32 half = 1U << (own->high - own->low) >> 1; half > 0; half /= 2)
+        digit += sums[digit + half - 1] <= cursor.rank ? half : 0;
+    return cursor_advanced(cursor, digit, (u32)own->low, digit > 0 ? sums[digit - 1] : 0);
+}
+
+void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t image)
+{
+    const pxf_histogram_pass *pass = &plan->stage->histograms[index];
+    const pxf_cpu_histogram_plan *own = &plan->histograms[index];
+    Selection *all = pxf_cpu_selections(plan, pass, image);
+    int32_t quantiles = pass->selection.count, digits = 1 << (own->high - own->low);
+    bool first_pass = own->high == pass->selection.key_bits;
+    for (i64 *slot = counts; slot < counts + (first_pass ? 1 : 2 * quantiles) * digits;
+         slot += digits)
+        for (int32_t digit = 1; digit < digits; digit++)
+            slot[digit] += slot[digit - 1];
+
+    /* A new digit leaves the prefix above it as it was, so slots are found as they were before. */
+    for (int32_t q = 0; q < quantiles; q++) {
+        if (first_pass)
+            all[q] = selection_start(counts[digits - 1],
+                                     pxf_cpu_quantile(plan, &pass->selection, q), (u32)own->high);
+        Cursor *cursors[] = {&all[q].lower, &all[q].upper};
+        for (int i = 0; i < 2; i++) {
+            i32 slot =
+                first_pass ? 0 : slot_of_key(all, quantiles, cursors[i]->key, (u32)own->high);
+            *cursors[i] = advance(*cursors[i], counts + slot * digits, own);
+        }
+    }
+}
+
+/* ---- A launch ---- */
+
+void pxf_cpu_selections_plan(pxf_cpu_plan *plan)
+{
+    if (!pxf_cpu_walks_again(plan->stage))
+        return;
+    plan->digits_at =
+        pxf_cpu_reserve(&plan->frame_size, (size_t)plan->code.chunk * (sizeof(u32) + sizeof(u8)));
+    pxf_cpu_sampled_selections_plan(plan);
+}
+
+static bool any_counts(const pxf_cpu_plan *plan)
+{
+    for (int32_t i = 0; i < plan->stage->histogram_count; i++)
+        if (plan->histograms[i].walk == PXF_WALK_COUNTS)
+            return true;
+    return false;
+}
+
+void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool)
+{
+    const pxf_stage *stage = plan->stage;
+    for (int32_t i = 0; i < stage->histogram_count; i++) {
+        plan->histograms[i].walk = PXF_WALK_COUNTS;
+        plan->histograms[i].low = stage->histograms[i].selection.low;
+        plan->histograms[i].high = stage->histograms[i].selection.high;
+    }
+    if (!pxf_cpu_walks_again(stage)) {
+        pxf_cpu_walk(plan, pool, 1);
+        return;
+    }
+    pxf_cpu_try_sampled_selections(plan, pool);
+    while (any_counts(plan)) {
+        pxf_cpu_walk(plan, pool, 1);
+        for (int32_t i = 0; i < stage->histogram_count; i++) {
+            pxf_cpu_histogram_plan *own = &plan->histograms[i];
+            own->walk = own->low == 0 ? PXF_WALK_SKIPS : own->walk;
+            own->high = own->low;
+            own->low -=
+                (int32_t)pxf_cpu_clamp(stage->histograms[i].selection.later_bits, 0, own->low);
+        }
+    }
+}
