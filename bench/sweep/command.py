@@ -18,6 +18,8 @@ from .ours import FROM_C, FROM_PYTHON, STEPS
 from .peers import PEERS
 from .race import Race, Side
 
+MOST_FAILURES = 20  # of our own results, after which a build is too broken to be worth the wait
+
 
 def _some_of(names: Iterable[str]) -> Callable[[str], list[str]]:
     """Parses patterns with commas between, in any letter case. `add` covers `add.scalar` too."""
@@ -117,11 +119,16 @@ def _measure(options: argparse.Namespace, figures: Figures) -> None:
         race = Race(options.device, _start(sides, figures), options.interfaces, options.rounds)
         race.compile(cases)
         print(f"Ready after {time.monotonic() - started:.0f} s.", file=sys.stderr)
+        failures = 0
         for case in cases:
             for key, result in race.run(case).items():
                 figures.results[key] = result
                 if options.verbose:
                     print(report.line(key, result), file=sys.stderr)
+                failures += OURS in result.errors
+            if failures >= MOST_FAILURES:
+                print(f"Stopped after {failures} failures.", file=sys.stderr)
+                return
     print(f"Timed {len(cases)} cases by {time.monotonic() - started:.0f} s.", file=sys.stderr)
 
 

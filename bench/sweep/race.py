@@ -94,19 +94,19 @@ class Race:
         """The first side is the build under test."""
         self.sides, self._interfaces, self._rounds = sides, interfaces, rounds
         self._on_cuda = device.startswith("cuda")
-        self._outputs: dict[Case, Image | None] = {}
+        self._outputs: dict[Case, Image | Missing | None] = {}
 
     def compile(self, cases: Sequence[Case]) -> None:
         if compilers := [side for side in self.sides if side.compiles]:
-            outputs = {case: self._output(case) for case in cases}
+            found = ((case, self._output(case)) for case in cases)
+            outputs = {case: output for case, output in found if not isinstance(output, Missing)}
             for side in compilers:
                 ways = {OURS: [FROM_C, STEPS], OTHER: [FROM_C]}.get(side.name)
                 side.compile(outputs, ways)
 
-    def _output(self, case: Case) -> Image | None:
+    def _output(self, case: Case) -> Image | Missing | None:
         if case not in self._outputs:
-            output = self.sides[0].call(case, "output_of", case)
-            self._outputs[case] = None if isinstance(output, Missing) else output
+            self._outputs[case] = self.sides[0].call(case, "output_of", case)
         return self._outputs[case]
 
     def _entrants(self, case: Case) -> Iterable[_Entrant]:
@@ -137,9 +137,8 @@ class Race:
             else:
                 entrant.us = min(entrant.us, us)
 
-    def _load(self, case: Case, entrants: Iterable[_Entrant]) -> None:
+    def _load(self, case: Case, output: Image | None, entrants: Iterable[_Entrant]) -> None:
         """Checks each against the first, and times its first round while its data is in cache."""
-        output = self._output(case)
         reference: Array | None = None
         for entrant in entrants:
             loaded = entrant.side.call(case, "load", case, entrant.way, output)
@@ -157,8 +156,11 @@ class Race:
             self._round(case, [entrant])
 
     def run(self, case: Case) -> dict[Key, Result]:
+        keys = {way: Key(case.row.name, case.format, case.size, way) for way in self._interfaces}
+        if isinstance(output := self._output(case), Missing):
+            return {key: Result(errors={OURS: output.reason}) for key in keys.values()}
         entrants = list(self._entrants(case))
-        self._load(case, entrants)
+        self._load(case, output, entrants)
         best = min((each.us for each in entrants if each.name in PEERS), default=math.inf)
         close = [
             e for e in entrants if e.name not in PEERS or e.with_host or e.us < HOPELESS * best
@@ -173,8 +175,7 @@ class Race:
             if all(speed is None or speed * TOLERANCE >= 1 for speed in speeds):
                 break
             self._round(case, guards)
-        results = self._results(entrants)
-        return {Key(case.row.name, case.format, case.size, way): results[way] for way in results}
+        return {keys[way]: result for way, result in self._results(entrants).items()}
 
     def _results(self, entrants: list[_Entrant]) -> dict[str, Result]:
         """The quickest way of each contestant, for each interface."""

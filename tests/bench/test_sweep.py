@@ -12,11 +12,12 @@ import pytest
 
 from bench.library import View, build_folder
 from bench.sweep import check, report, spelling, table
-from bench.sweep.cases import FORMATS, Case
+from bench.sweep.cases import FORMATS, Case, Row
 from bench.sweep.figures import Figures, Key, Result
 from bench.sweep.from_c import native
 from bench.sweep.operations import OPERATIONS
 from bench.sweep.ours import BUILD_VARIABLE, Pixfuse
+from bench.sweep.race import Race, Side
 
 ROOT = Path(__file__).parents[2]
 
@@ -75,6 +76,18 @@ def test_python_the_steps_and_another_build_give_the_same_results(tmp_path):
         has_steps = key.row.startswith("chain.") and key.interface == "c"
         assert result.us.keys() == {"pixfuse", "other", "copy", *["steps"] * has_steps}, key
         assert (result.errors, result.notes) == ({}, {}), key
+
+
+def test_a_row_that_fails_costs_no_other_row():
+    side = Side("pixfuse", "cpu", patience=120, build=build_folder())
+    race = Race("cpu", [side], ["c"], rounds=1)
+    try:
+        (refused,) = race.run(Case(Row("wrong", "a << 2"), "f32", "224")).values()
+        (timed,) = race.run(Case(Row("right", "a * 2"), "f32", "224")).values()
+    finally:
+        side.stop()
+    assert (refused.us, list(refused.errors)) == ({}, ["pixfuse"])
+    assert (timed.us.keys(), timed.errors) == ({"pixfuse", "copy"}, {})
 
 
 def test_a_chain_is_split_at_each_image():
