@@ -47,31 +47,30 @@ static bool prefetches_as_it_goes(const pxf_cpu_step *step)
            step->action == pxf_cpu_select;
 }
 
-/* Without loops, nothing reads or writes past the end of a chunk. */
+/* Such code has no loop in which to prefetch, and no pause in which memory would be idle. */
 static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
-    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        bool moves = pxf_cpu_step_loads(step) || pxf_cpu_step_stores(step) ||
-                     step->action == pxf_cpu_aim || step->action == pxf_cpu_coord;
-        if (!moves)
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
+        if (!pxf_cpu_step_loads(step) && !pxf_cpu_step_stores(step) &&
+            step->action != pxf_cpu_aim && step->action != pxf_cpu_coord)
             return false;
-        for (int n = 0; n < step->out_count; n++)
-            if (code->slots[step->outs[n]].type == PXF_BOOL) /* a loop turns bytes into bools */
-                return false;
-    }
     return goal->end_count > 0 && pxf_cpu_step_stores(&goal->ends[0]);
 }
 
-/* Whether some step works on the result of another, rather than straight from or to an image. */
+/* Whether some step works on the result of another, rather than straight from or to an image.
+ * A mask for wider samples does not count, since the step that makes it is short beside theirs. */
 static bool chains_steps(const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         if (takes_time(step) && !step->loop && step->action != pxf_cpu_shuffle)
             return true;
-        for (int n = 0; step->loop && n < step->arg_count; n++)
-            if (!pxf_cpu_is_invariant(&code->slots[step->args[n]]) &&
+        for (int n = 0; step->loop && n < step->arg_count; n++) {
+            const pxf_cpu_slot *operand = &code->slots[step->args[n]];
+            bool is_mask = operand->type == PXF_BOOL && step->size > 1;
+            if (!pxf_cpu_is_invariant(operand) && !is_mask &&
                 code->program->code[step->args[n]].op != PXF_IR_LOAD)
                 return true;
+        }
     }
     return false;
 }
@@ -187,9 +186,9 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     census all = take_census(code);
-    code->only_moves = only_moves(code, goal);
     bool one_loop = all.working == 1 && all.prefetching == 1;
-    if (code->only_moves || (goal->stage->sampler_count == 0 && (one_loop || !chains_steps(code))))
+    if (only_moves(code, goal) ||
+        (goal->stage->sampler_count == 0 && (one_loop || !chains_steps(code))))
         choose_for_streaming(code, goal, &all);
     else
         choose_for_chain(code, goal, &all);

@@ -2,7 +2,7 @@
  * short enough that all its values stay in the L1 cache, so only loads and stores reach memory.
  *
  * Code is shared by threads and never changes. All that does change is in a frame: a block of each
- * thread's own memory, in which compiling reserves places. Names that end in _at are such places.
+ * thread's own memory, in which compiling reserves room. Names that end in _at are offsets in it.
  */
 #ifndef PXF_BACKEND_CPU_CODE_H
 #define PXF_BACKEND_CPU_CODE_H
@@ -55,7 +55,6 @@ typedef struct pxf_cpu_code {
     int32_t step_count, uniform_count;
     int32_t channels; /* that are walked as one wide channel, or 1 */
     int32_t chunk;    /* samples: whole blocks of pixels */
-    bool only_moves;  /* it has no loops, so its chunks need not be whole blocks */
     int32_t register_count;
     bool prefetches;
     int32_t lead; /* pixels by which prefetching is ahead of the work */
@@ -80,7 +79,7 @@ static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
            view->channels > 1 && view->channels <= PXF_MAX_CHANNELS;
 }
 
-/* Reserves `bytes` at the end of a frame, on a cache line of their own, and returns their place. */
+/* Reserves `bytes` at the end of a frame, on a cache line of their own, and gives their offset. */
 static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
 {
     size_t at = *frame_size;

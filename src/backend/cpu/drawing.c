@@ -54,7 +54,7 @@ static void draw_line(const pen *p, char *at, int64_t stride, int64_t count)
                    p->color + channel * p->size, p->size);
 }
 
-/* Packed pixels are doubled up from the first few, at the speed of memcpy. */
+/* Of packed pixels only the first few are drawn, and the rest of the row is copied from them. */
 static void draw_row(const pen *p, char *at, int64_t count)
 {
     enum { SEED = 16 };
@@ -73,7 +73,7 @@ static void fill_box(const pen *p, int64_t left, int64_t top, int64_t right, int
     if (width <= 0 || height <= 0)
         return;
     char *corner = pxf_cpu_address(p->target, left, top, 0, p->image);
-    /* Stores leave the core in order, so each row's miss would wait for the one before it. */
+    /* Stores leave the core in order, so without this the cache misses of the rows would queue. */
     for (int64_t y = 0; y < height && y < MOST_PREFETCHED_ROWS; y++)
         __builtin_prefetch(corner + y * p->target->y_stride, 1);
     if (width == 1)

@@ -32,7 +32,7 @@ static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int6
     machine->chunk.ahead_y = has_next_row && is_short ? lead / (int)(right - left + 1) + 1 : 0;
     for (int64_t x = left, count; x < right; x += count) {
         count = right - x < chunk ? right - x : chunk;
-        if (count % PXF_BLOCK != 0 && !machine->code->only_moves) {
+        if (count % PXF_BLOCK != 0) {
             int64_t overlap = PXF_BLOCK - count % PXF_BLOCK;
             if (machine->plan->may_repeat && x - overlap >= left) {
                 x -= overlap;
@@ -80,6 +80,16 @@ static void walk_sample(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
+/* The pieces are bounded only so that their samples can be counted in an int. */
+static void copy_task(pxf_cpu_machine *machine, const pxf_cpu_task *task)
+{
+    enum { MOST = 1 << 20 };
+    for (int64_t y = task->top; y < task->bottom; y += MOST)
+        for (int64_t x = task->left; x < task->right; x += MOST)
+            pxf_cpu_copy_rectangle(machine, x, y, (int)pxf_cpu_clamp(task->right - x, 1, MOST),
+                                   (int)pxf_cpu_clamp(task->bottom - y, 1, MOST));
+}
+
 static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
@@ -89,6 +99,8 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
         walk_sample(machine, task);
     } else if (machine->plan->sampler_count > 0) {
         walk_strips(machine, task);
+    } else if (machine->plan->only_copies) {
+        copy_task(machine, task);
     } else if (narrow) {
         for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
             rows = pxf_cpu_clamp(chunk / (int)width, 1, task->bottom - y);

@@ -107,6 +107,11 @@ static inline bool pxf_cpu_step_stores(const pxf_cpu_step *step)
     return step->action == pxf_cpu_store || step->action == pxf_cpu_join;
 }
 
+/* A stage that stores just what it loads, or uniform values, needs no registers, unless it works in
+ * place. It can then take a rectangle of any size at once, straight from one image to another. */
+bool pxf_cpu_only_copies(const pxf_cpu_plan *plan);
+void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns, int rows);
+
 /* Repeats the first `period` bytes at `at` until there are `total`. */
 void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total);
 

@@ -1,5 +1,6 @@
-/* Loads and stores. Whole blocks of gapless samples are used where they lie. Anything else is
- * copied through a register, exactly, so that no loop runs past the end of a row. */
+/* The steps that load and store. Where a chunk is whole blocks of adjacent samples, loops work on
+ * it where it lies in the image. Otherwise exactly its samples are copied through a register, so
+ * that no loop runs past the end of a row. */
 #include "backend/cpu/machine.h"
 
 enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
@@ -31,7 +32,7 @@ static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
     return sample_stride(step, machine) == step->size && chunk->rows == 1 && !chunk->overread &&
-           (chunk->count % PXF_BLOCK == 0 || machine->code->only_moves);
+           chunk->count % PXF_BLOCK == 0;
 }
 
 INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
@@ -57,6 +58,14 @@ static samples in_image(const pxf_cpu_view *view, const pxf_cpu_machine *machine
 {
     return (samples){chunk_address(view, machine, channel), column_stride(view, machine),
                      view->y_stride};
+}
+
+/* Those that a step loads or stores, one channel or one wide channel at a time. */
+static samples walked_by(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+{
+    samples walked = in_image(view_of(step, machine), machine, step->channel);
+    walked.x_stride = sample_stride(step, machine);
+    return walked;
 }
 
 static samples in_value(const pxf_cpu_machine *machine, pxf_ir_value value, int size)
@@ -97,7 +106,7 @@ void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total)
 static void clear_tail(const pxf_cpu_machine *machine, char *at, int size)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    if (chunk->count % PXF_BLOCK != 0 && !machine->code->only_moves)
+    if (chunk->count % PXF_BLOCK != 0)
         memset(at + chunk->count * size, 0,
                (size_t)(chunk->blocks * PXF_BLOCK - chunk->count) * size);
 }
@@ -121,12 +130,10 @@ static void finish_load(const pxf_cpu_machine *machine, pxf_ir_value value, int 
 /* ---- Several channels at once ---- */
 
 /* Whether the pixels of a row have no gaps, whichever way it runs. */
-static bool has_packed_rows(const pxf_cpu_view *view, const pxf_cpu_chunk *chunk, int channels,
-                            int size)
+static bool has_packed_rows(const pxf_cpu_view *view, int channels, int size)
 {
     return (view->x_stride == channels * size || view->x_stride == -channels * size) &&
-           (channels == 1 || view->channel_stride == size) && chunk->columns >= NARROW &&
-           chunk->gap == 0;
+           (channels == 1 || view->channel_stride == size);
 }
 
 /* Moves a row between packed pixels and `planes`: to the pixels if `joins`. */
@@ -167,7 +174,7 @@ INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *mac
     int channels = joins ? step->arg_count : step->out_count, size = step->size;
     char *pixels = chunk_address(view, machine, 0);
     prefetch_ahead(view, machine, pixels);
-    if (!has_packed_rows(view, chunk, channels, size))
+    if (!has_packed_rows(view, channels, size) || chunk->columns < NARROW || chunk->gap > 0)
         return false;
 
     for (int y = 0; y < chunk->rows; y++) {
@@ -206,9 +213,8 @@ void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 /* The slow way to a shuffled load, for pixels that have gaps or rows that are very short. */
 static void interleave_channels(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
-                                const pxf_cpu_pack *pack)
+                                const pxf_cpu_pack *pack, samples to)
 {
-    samples to = in_value(machine, step->outs[0], step->size);
     to.x_stride *= machine->code->channels;
     for (int channel = 0; channel < machine->code->channels; channel++, to.at += step->size) {
         const pxf_ir_instr *member = &machine->code->program->code[pack->members[channel]];
@@ -220,14 +226,13 @@ static void interleave_channels(const pxf_cpu_step *step, const pxf_cpu_machine 
 }
 
 static void shuffle_pixels(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
-                           const pxf_cpu_pack *pack)
+                           const pxf_cpu_pack *pack, samples to)
 {
     char fill[PXF_SHUFFLE_BYTES] = {0};
     for (int channel = 0; channel < machine->code->channels; channel++)
         if (machine->code->program->code[pack->members[channel]].uniform)
             memcpy(fill + channel * step->size, pxf_cpu_samples(machine, pack->members[channel]),
                    (size_t)step->size);
-    samples to = in_value(machine, step->outs[0], step->size);
     samples from = in_image(view_of(step, machine), machine, 0);
     for (int y = 0; y < machine->chunk.rows; y++)
         machine->loops->shuffle(to.at + y * to.y_stride, from.at + y * from.y_stride,
@@ -235,16 +240,22 @@ static void shuffle_pixels(const pxf_cpu_step *step, const pxf_cpu_machine *mach
                                 machine->chunk.columns);
 }
 
+static void shuffle_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine, samples to)
+{
+    const pxf_cpu_pack *pack = &machine->plan->wide.packs[step->outs[0]];
+    int channels = machine->plan->stage->views[step->index].channels;
+    if (has_packed_rows(view_of(step, machine), channels, step->size) &&
+        machine->chunk.columns >= NARROW)
+        shuffle_pixels(step, machine, pack, to);
+    else
+        interleave_channels(step, machine, pack, to);
+}
+
 void pxf_cpu_shuffle(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
-    const pxf_cpu_pack *pack = &machine->plan->wide.packs[step->outs[0]];
-    int channels = machine->plan->stage->views[step->index].channels;
     prefetch_ahead(view, machine, chunk_address(view, machine, 0));
-    if (has_packed_rows(view, &machine->chunk, channels, step->size))
-        shuffle_pixels(step, machine, pack);
-    else
-        interleave_channels(step, machine, pack);
+    shuffle_chunk(step, machine, in_value(machine, step->outs[0], step->size));
     finish_load(machine, step->outs[0], step->size);
 }
 
@@ -256,8 +267,7 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     pxf_ir_value value = step->outs[0];
     const pxf_cpu_slot *slot = &machine->code->slots[value];
     char *to = slot->aimed ? machine->values[value].at : pxf_cpu_home(machine, value);
-    samples from = in_image(view, machine, step->channel);
-    from.x_stride = sample_stride(step, machine);
+    samples from = walked_by(step, machine);
     prefetch_ahead(view, machine, from.at);
 
     /* Stores come last, but one of them could change these samples before another reads them. */
@@ -318,9 +328,54 @@ void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
-    samples to = in_image(view, machine, step->channel);
-    to.x_stride = sample_stride(step, machine);
+    samples to = walked_by(step, machine);
     prefetch_ahead(view, machine, to.at);
     if (to.at != machine->values[step->args[0]].at)
         copy_chunk(machine, to, in_value(machine, step->args[0], step->size), step->size);
+}
+
+/* ---- Straight from one image to another ---- */
+
+static bool is_copy(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
+{
+    if (step->action == pxf_cpu_store)
+        return !plan->code.slots[step->args[0]].periodic;
+    if (!pxf_cpu_step_loads(step))
+        return step->action == pxf_cpu_aim;
+    /* Packed channels are split faster than they are copied, and loading a bool may change it. */
+    bool splits = step->action == pxf_cpu_split &&
+                  has_packed_rows(&plan->views[step->index], step->out_count, step->size);
+    return !splits && plan->stage->views[step->index].type != PXF_BOOL;
+}
+
+bool pxf_cpu_only_copies(const pxf_cpu_plan *plan)
+{
+    for (int32_t i = 0; i < plan->code.step_count; i++)
+        if (!is_copy(plan, &plan->code.steps[i]))
+            return false;
+    return true;
+}
+
+static void copy_value(const pxf_cpu_machine *machine, samples to, pxf_ir_value value, int size)
+{
+    const pxf_cpu_wide *wide = &machine->plan->wide;
+    const pxf_ir_instr *instr = &machine->code->program->code[value];
+    const pxf_cpu_step load = {
+        .outs = {value}, .size = size, .index = instr->index, .channel = instr->channel};
+    if (machine->code->slots[value].uniform)
+        copy_chunk(machine, to, in_value(machine, value, size), size);
+    else if (wide->channels > 1 && wide->packs[value].kind == PXF_PACK_SHUFFLED)
+        shuffle_chunk(&load, machine, to);
+    else
+        copy_chunk(machine, to, walked_by(&load, machine), size);
+}
+
+void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns, int rows)
+{
+    const pxf_cpu_code *code = machine->code;
+    machine->chunk = (pxf_cpu_chunk){
+        .x = x, .y = y, .columns = columns, .rows = rows, .width = columns * code->channels};
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
+        if (step->action == pxf_cpu_store)
+            copy_value(machine, walked_by(step, machine), step->args[0], step->size);
 }

@@ -98,6 +98,7 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_partition partition;
     bool images_differ; /* in their uniform values or tables */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
+    bool only_copies;   /* see pxf_cpu_only_copies */
     Record *partials;   /* for each task and reduction */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;

@@ -142,10 +142,12 @@ static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
     return false;
 }
 
-/* ---- Folding. Long rows make full chunks, so axes that follow on from each other become one. The
- * order of pixels stays, and with it their positions. ---- */
+/* ---- Merging axes ----
+ *
+ * Long rows make full chunks. So where the rows of every view follow one another with no gap, they
+ * are walked as one row, and likewise images. The order of the pixels does not change. */
 
-static void fold_rows(pxf_cpu_plan *plan)
+static void merge_rows(pxf_cpu_plan *plan)
 {
     pxf_cpu_partition *grid = &plan->partition;
     if (grid->height == 1)
@@ -175,7 +177,7 @@ static bool keeps_images_apart(const pxf_cpu_plan *plan)
     return plan->images_differ;
 }
 
-static void fold_images(pxf_cpu_plan *plan)
+static void merge_images(pxf_cpu_plan *plan)
 {
     pxf_cpu_partition *grid = &plan->partition;
     if (grid->batch == 1 || keeps_images_apart(plan))
@@ -191,7 +193,7 @@ static void fold_images(pxf_cpu_plan *plan)
     }
     grid->height *= grid->batch;
     grid->batch = 1;
-    fold_rows(plan);
+    merge_rows(plan);
 }
 
 /* ---- Tasks ---- */
@@ -214,7 +216,7 @@ static void partition_grid(pxf_cpu_plan *plan)
     partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
     partition->bands =
         (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan->stage));
-    /* Narrow columns read memory in short pieces, so they are for grids with few bands. */
+    /* Columns read memory in short pieces, so they are used only if there are too few bands. */
     int64_t columns = partition->bands >= 16 ? 1 : parts / partition->bands;
     partition->columns = (int32_t)pxf_cpu_clamp(columns, 1, partition->width / (2 * PXF_BLOCK));
 }
@@ -232,9 +234,10 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
     plan->partition =
         (pxf_cpu_partition){.width = stage->width, .height = stage->height, .batch = stage->batch};
     if (!stage->positional && !stage->drawing) {
-        fold_rows(plan);
-        fold_images(plan);
+        merge_rows(plan);
+        merge_images(plan);
     }
+    plan->only_copies = plan->may_repeat && pxf_cpu_only_copies(plan);
     partition_grid(plan);
 }
 

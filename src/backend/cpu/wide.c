@@ -91,12 +91,16 @@ static bool are_alike(const pxf_ir_instr *a, const pxf_ir_instr *b)
            a->channel == b->channel && (!shifts || a->args[1] == b->args[1]);
 }
 
-/* A value that fills two channels would be computed twice, which only a conversion is worth. */
+/* A value that fills two channels would be computed twice, which is worth it only for
+ * the conversion or comparison that turns a one-channel image into a weight or a mask. */
 static bool repeats_work(const packer *p, const pxf_cpu_pack *pack, int channel)
 {
+    pxf_ir_op op = instr_of(p, pack->members[channel])->op;
+    if (op == PXF_IR_CONVERT || (op >= PXF_IR_LT && op <= PXF_IR_WITHIN))
+        return false;
     for (int earlier = 0; earlier < channel; earlier++)
         if (pack->members[earlier] == pack->members[channel])
-            return instr_of(p, pack->members[channel])->op != PXF_IR_CONVERT;
+            return true;
     return false;
 }
 
