@@ -20,6 +20,9 @@ from .memory import Buffer, Memory
 ROTATION_BYTES = 160 * 2**20  # on a GPU, calls rotate through more than its cache holds
 MOST_SLOTS = 64
 ROUND_SECONDS = 0.001
+# The first calls of a round win the CPU's cache back from the contestant before. So a round goes on
+# until it has this many readings, unless its calls are too long for their data to fit the cache.
+WARM_READINGS, LONGEST_ROUND_SECONDS = 6, 0.005
 READING_SECONDS = 0.0001  # between two readings of the CPU's clock, which hides their own cost
 
 
@@ -121,8 +124,8 @@ class Runner(ABC):
     def _on_host(self, loop: Loop) -> float:
         """The least of several readings. CPU time leaves out that of other processes."""
         clock = time.process_time if self.device.is_cpu else time.perf_counter
-        best, spent = math.inf, 0.0
-        while spent < ROUND_SECONDS:
+        best, spent, readings = math.inf, 0.0, 0
+        while spent < (ROUND_SECONDS if readings >= WARM_READINGS else LONGEST_ROUND_SECONDS):
             calls = max(1, int(READING_SECONDS / min(best, loop.seconds)))
             start = clock()
             loop.run(calls)
@@ -130,6 +133,7 @@ class Runner(ABC):
                 self.wait()
             reading = max(clock() - start, 1e-7)
             best, spent = min(best, reading / calls), spent + reading
+            readings += 1
         return best
 
     def _on_cuda(self, loop: Loop, with_host: bool) -> float:
