@@ -34,9 +34,16 @@ typedef struct pxf_backend {
     pxf_status (*open)(int index, const pxf_device_params *params, pxf_device **out);
     void (*close)(pxf_device *device);
 
-    /* Aligned to PXF_WORKSPACE_ALIGNMENT. Freeing is safe while work on the memory is queued. */
+    /* Aligned to PXF_WORKSPACE_ALIGNMENT. Freeing is safe while work on the memory is queued,
+     * provided that the work was followed by `fence`. */
     pxf_status (*alloc)(pxf_device *device, size_t size, void **out);
     void (*free)(pxf_device *device, void *memory);
+    /* These two may be NULL: the driver then keeps memory alive for queued work by itself.
+     * `owns` tells whether an address is inside a block from `alloc`. After queueing launches or
+     * uploads that use such memory, call `fence` once, so that `free` waits for them. The NULL
+     * stream needs no fence. Neither allocates. */
+    bool (*owns)(pxf_device *device, pxf_address address);
+    pxf_status (*fence)(pxf_device *device, pxf_stream stream);
     /* Has read the host's memory on return. It waits for the stream only if it must. */
     pxf_status (*upload)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
     /* Waits for the stream, and has filled the host's memory on return. */

@@ -68,12 +68,10 @@ pxf_status pxf_prepare(pxf_pipeline *pipeline)
     return pxf_pipeline_report(pipeline, prepare(pipeline, false));
 }
 
-static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
+static pxf_status queue_work(pxf_pipeline *pipeline, pxf_stream stream)
 {
     pxf_prepared *prepared = &pipeline->prepared;
     pxf_device *device = pipeline->graph.device;
-    prepared->has_run = false; /* so that a failed run cannot pass off the last one's results */
-    PXF_TRY(prepare(pipeline, true));
     if (prepared->has_host_lists)
         PXF_TRY(pxf_send_lists(pipeline, false, stream));
     for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
@@ -81,8 +79,36 @@ static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
         if (planned->stage.width > 0)
             PXF_TRY(device->backend->launch(device, planned->prepared, &planned->stage, stream));
     }
-    prepared->has_run = true;
     return PXF_OK;
+}
+
+/* Whether a run touches memory that the back end allocated, and so will free. */
+static bool uses_own_memory(const pxf_prepared *prepared, pxf_device *device)
+{
+    if (prepared->block || prepared->has_host_lists)
+        return true;
+    if (prepared->plan.workspace_size > 0 && device->backend->owns(device, prepared->workspace))
+        return true;
+    for (int32_t b = 0; b < prepared->plan.buffers.count; b++) {
+        const pxf_image *image = &prepared->plan.buffers.items[b].image;
+        if (image->data && device->backend->owns(device, (pxf_address){image->data, image->offset}))
+            return true;
+    }
+    return false;
+}
+
+static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
+{
+    pxf_prepared *prepared = &pipeline->prepared;
+    pxf_device *device = pipeline->graph.device;
+    prepared->has_run = false; /* so that a failed run cannot pass off the last one's results */
+    PXF_TRY(prepare(pipeline, true));
+    pxf_status status = queue_work(pipeline, stream);
+    /* A run that failed may have queued its first stages, so it is fenced too. */
+    if (stream && device->backend->fence && uses_own_memory(prepared, device))
+        PXF_TRY(device->backend->fence(device, stream));
+    prepared->has_run = status == PXF_OK;
+    return status;
 }
 
 pxf_status pxf_run(pxf_pipeline *pipeline, pxf_stream stream)

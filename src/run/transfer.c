@@ -254,6 +254,17 @@ static pxf_status copy_across(const pxf_image *host, const pxf_image *device, di
     return through_packed_copy(host, device, heading, stream);
 }
 
+/* The copy may still be queued on return, so memory that the back end will free needs a fence. */
+static pxf_status upload(const pxf_image *host, const pxf_image *device, pxf_stream stream)
+{
+    pxf_device *owner = device->device;
+    pxf_status status = copy_across(host, device, TO_DEVICE, stream);
+    if (stream && owner->backend->fence &&
+        owner->backend->owns(owner, (pxf_address){device->data, device->offset}))
+        PXF_TRY(owner->backend->fence(owner, stream));
+    return status;
+}
+
 /* ---- The public calls ---- */
 
 static pxf_status check_image(const pxf_image *image, const char *argument)
@@ -283,7 +294,7 @@ pxf_status pxf_image_copy(const pxf_image *from, const pxf_image *to, pxf_stream
         return PXF_REFUSE("cannot copy, because of `to`: its strides make samples share memory");
 
     if (is_on_host(from))
-        return is_on_host(to) ? copy_on_host(from, to) : copy_across(from, to, TO_DEVICE, stream);
+        return is_on_host(to) ? copy_on_host(from, to) : upload(from, to, stream);
     if (is_on_host(to))
         return copy_across(to, from, TO_HOST, stream);
     if (!pxf_device_shares_memory(from->device, to->device))

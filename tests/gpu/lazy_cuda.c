@@ -178,6 +178,7 @@ static CUresult cuEventDestroy_v2(CUevent event)
 static CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     assert_false(resolve(stream)->is_capturing);
+    pxf_lazy.records++;
     *event = (struct CUevent_st){resolve(stream), queued};
     return CUDA_SUCCESS;
 }

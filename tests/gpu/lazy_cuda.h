@@ -12,6 +12,7 @@
 typedef struct pxf_lazy_counts {
     int unfinished;  /* copies and kernels that are queued */
     int waits;       /* calls that blocked for such work */
+    int records;     /* of events */
     int allocations; /* of memory and events, ever */
     int live;        /* those that have not been freed */
     int early_frees; /* calls of cuMemFree while work was unfinished */

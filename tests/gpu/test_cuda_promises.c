@@ -171,6 +171,68 @@ static void a_free_waits_for_more_streams_than_there_are_fences(void **state)
         pxf_stream_destroy(device, &ours[i]);
 }
 
+static int events_of_run(pxf_pipeline *pipeline, pxf_stream stream)
+{
+    assert_ok(pxf_prepare(pipeline));
+    int before = pxf_lazy.records;
+    assert_ok(pxf_run(pipeline, stream));
+    return pxf_lazy.records - before;
+}
+
+/* To the lazy driver, host memory passes for the caller's own on the device. */
+static pxf_image callers_image(void)
+{
+    static _Alignas(16) uint8_t samples[32 * 32];
+    return pxf_image_wrap(device, samples, (pxf_shape){PXF_U8, 32, 32, 1, 1}, NULL);
+}
+
+static void only_a_run_on_our_own_memory_records_an_event(void **state)
+{
+    (void)state;
+    const pxf_image theirs = callers_image();
+    pxf_image ours[40];
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        ours[i] = new_image((pxf_shape){PXF_U8, 32, 32, 1, 2});
+    CUstream stream = callers_stream();
+    pxf_pipeline *pipeline = pxf_pipeline_create(device);
+    pxf_value input = pxf_input(pipeline, &theirs), output = pxf_output(pxf_flip_y(input), &theirs);
+    for (size_t i = 0; i < COUNT_OF(ours); i++) {
+        size_t index = i * 7 % COUNT_OF(ours); /* so that frees come in no order of address */
+        pxf_image view;
+        assert_ok(pxf_view_batch(&ours[index], 1, 1, &view));
+        pxf_bind(input, i % 2 ? &view : &theirs);
+        pxf_bind(output, i % 2 ? &theirs : &view);
+        assert_int_equal(events_of_run(pipeline, stream), 1);
+        assert_int_equal(events_of_run(pipeline, NULL), 0);
+        pxf_image_free(&ours[index]);
+    }
+    pxf_pipeline_destroy(&pipeline);
+
+    pipeline = brighten(device, &theirs);
+    assert_int_equal(events_of_run(pipeline, stream), 0);
+    pxf_pipeline_destroy(&pipeline);
+    pxf_lazy_catch_up();
+}
+
+static void one_event_guards_a_pipelines_own_memory_for_all_its_launches(void **state)
+{
+    (void)state;
+    const pxf_image theirs = callers_image();
+    /* The flip in place has a temporary in its workspace, and the maximum a result in its block. */
+    for (int has_results = 0; has_results < 2; has_results++) {
+        pxf_pipeline *pipeline = pxf_pipeline_create(device);
+        pxf_value input = pxf_input(pipeline, &theirs);
+        pxf_output(has_results ? pxf_minimum(input, pxf_max(input, NULL)) : pxf_flip_y(input),
+                   &theirs);
+        CUstream stream = callers_stream();
+        assert_int_equal(events_of_run(pipeline, stream), 1);
+        assert_true(pxf_lazy.unfinished > 1);
+        destroy_callers(stream);
+        pxf_pipeline_destroy(&pipeline);
+        assert_int_equal(pxf_lazy.unfinished, 0);
+    }
+}
+
 static void a_free_leaves_a_capture_unharmed(void **state)
 {
     (void)state;
@@ -204,6 +266,8 @@ int main(void)
         LAZY_TEST(a_prepared_run_with_a_new_table_neither_waits_nor_allocates),
         LAZY_TEST(a_free_waits_for_work_on_any_stream),
         LAZY_TEST(a_free_waits_for_more_streams_than_there_are_fences),
+        LAZY_TEST(only_a_run_on_our_own_memory_records_an_event),
+        LAZY_TEST(one_event_guards_a_pipelines_own_memory_for_all_its_launches),
         LAZY_TEST(a_free_leaves_a_capture_unharmed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

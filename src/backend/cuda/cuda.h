@@ -22,6 +22,8 @@ typedef struct pxf_cuda_device {
 /* memory.c: hooks of pxf_backend. */
 pxf_status pxf_cuda_alloc(pxf_device *device, size_t size, void **out);
 void pxf_cuda_free(pxf_device *device, void *memory);
+bool pxf_cuda_owns(pxf_device *device, pxf_address address);
+pxf_status pxf_cuda_fence(pxf_device *device, pxf_stream stream);
 pxf_status pxf_cuda_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_cuda_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_cuda_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,

@@ -1,14 +1,17 @@
 /* A fence is recorded in one of two ways. The legacy stream and the streams that we created are
  * known to exist, so their fences are recorded only when memory is freed, and cost a launch
  * nothing. The caller may destroy any other stream at any time, so its fence is recorded with the
- * work. */
+ * work. That costs about a microsecond, and keeps the next kernel from starting early. So our
+ * allocations are listed here, and work that touches none of them goes without a fence. */
 #include "backend/cuda/fences.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
+#include "base/vector.h"
 
 enum { MAX_OWNED = PXF_CUDA_FENCES / 2 }; /* further streams of ours are treated as the caller's */
 
@@ -21,6 +24,10 @@ typedef struct fence {
     unsigned long long id; /* if it is not; unlike a handle, an ID is never used again */
 } fence;
 
+typedef struct allocation {
+    CUdeviceptr begin, end;
+} allocation;
+
 typedef struct kept_block {
     struct kept_block *next;
     CUdeviceptr memory;
@@ -31,9 +38,10 @@ struct pxf_cuda_fences {
     int users;
     CUcontext context;
 
-    pthread_mutex_t lock; /* guards the table; a launch takes it, so a free waits without it */
+    pthread_mutex_t lock; /* guards the next three; a run takes it, so a free waits without it */
     fence table[PXF_CUDA_FENCES];
     int used, owned;
+    PXF_VECTOR(allocation) allocations; /* in order of address */
 
     pthread_mutex_t free_lock; /* lets one thread free at a time, and is taken before `lock` */
     kept_block *_Atomic kept;
@@ -53,6 +61,7 @@ static void destroy(pxf_cuda_fences *fences)
         fences->kept = block->next;
         free(block);
     }
+    free(fences->allocations.items);
     free(fences);
 }
 
@@ -197,6 +206,69 @@ CUresult pxf_cuda_fences_note_work(pxf_cuda_fences *fences, CUstream stream)
     return result;
 }
 
+/* ---- The list of allocations ---- */
+
+/* How many begin at or before `address`. The lock is held. */
+static int32_t count_up_to(const pxf_cuda_fences *fences, CUdeviceptr address)
+{
+    int32_t low = 0, high = fences->allocations.count;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (fences->allocations.items[middle].begin <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool add_allocation(pxf_cuda_fences *fences, allocation added)
+{
+    pthread_mutex_lock(&fences->lock);
+    bool has_room = PXF_RESERVE(fences->allocations, fences->allocations.count + 1);
+    if (has_room) {
+        int32_t at = count_up_to(fences, added.begin);
+        allocation *slot = &fences->allocations.items[at];
+        memmove(slot + 1, slot, (size_t)(fences->allocations.count++ - at) * sizeof *slot);
+        *slot = added;
+    }
+    pthread_mutex_unlock(&fences->lock);
+    return has_room;
+}
+
+static void remove_allocation(pxf_cuda_fences *fences, CUdeviceptr begin)
+{
+    pthread_mutex_lock(&fences->lock);
+    int32_t at = count_up_to(fences, begin) - 1;
+    if (at >= 0 && fences->allocations.items[at].begin == begin) {
+        allocation *slot = &fences->allocations.items[at];
+        memmove(slot, slot + 1, (size_t)(--fences->allocations.count - at) * sizeof *slot);
+    }
+    pthread_mutex_unlock(&fences->lock);
+}
+
+CUresult pxf_cuda_fences_alloc(pxf_cuda_fences *fences, size_t size, CUdeviceptr *out)
+{
+    pxf_cuda_fences_free(fences, 0);
+    CUdeviceptr memory = 0;
+    CUresult result = pxf_cu.cuMemAlloc_v2(&memory, size);
+    if (result == CUDA_SUCCESS && !add_allocation(fences, (allocation){memory, memory + size})) {
+        pxf_cu.cuMemFree_v2(memory);
+        result = CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *out = result == CUDA_SUCCESS ? memory : 0;
+    return result;
+}
+
+bool pxf_cuda_fences_guard(pxf_cuda_fences *fences, CUdeviceptr address)
+{
+    pthread_mutex_lock(&fences->lock);
+    int32_t at = count_up_to(fences, address) - 1;
+    bool inside = at >= 0 && address < fences->allocations.items[at].end;
+    pthread_mutex_unlock(&fences->lock);
+    return inside;
+}
+
 /* ---- Freeing ---- */
 
 /* False if an owned stream is being captured: no event can then mark its earlier work. Errors are
@@ -240,6 +312,7 @@ void pxf_cuda_fences_free(pxf_cuda_fences *fences, CUdeviceptr memory)
 {
     if (!memory && !fences->kept)
         return;
+    remove_allocation(fences, memory);
     pthread_mutex_lock(&fences->free_lock);
     if (wait_for_all(fences)) {
         free_kept(fences);

@@ -1,9 +1,9 @@
 /* Frees device memory only after the work that may use it. cuMemFree does not promise to wait, and
  * a wait for the whole context would ruin a graph that any thread is capturing. So each stream that
- * we queue work on has a fence: an event that completes after that work.
+ * has work on our own allocations has a fence: an event that completes after that work.
  *
- * Every call is thread-safe, and needs the context current. All but pxf_cuda_fences_note_work also
- * need the relaxed capture mode. */
+ * Every call is thread-safe. Unless it says otherwise, it needs the context current and the relaxed
+ * capture mode. */
 #ifndef PXF_BACKEND_CUDA_FENCES_H
 #define PXF_BACKEND_CUDA_FENCES_H
 
@@ -23,7 +23,14 @@ void pxf_cuda_fences_release(pxf_cuda_fences *fences);
 void pxf_cuda_fences_own_stream(pxf_cuda_fences *fences, CUstream stream);
 void pxf_cuda_fences_disown_stream(pxf_cuda_fences *fences, CUstream stream);
 
-/* Call it after queueing work that the caller does not wait for. It allocates nothing. */
+/* Memory for pxf_cuda_fences_free. `size` is at least 1, and *out is 0 on failure. */
+CUresult pxf_cuda_fences_alloc(pxf_cuda_fences *fences, size_t size, CUdeviceptr *out);
+
+/* Whether the address is inside such memory. It does not call the driver. */
+bool pxf_cuda_fences_guard(pxf_cuda_fences *fences, CUdeviceptr address);
+
+/* Call it after queueing work on such memory. It allocates nothing, and any capture mode will do.
+ */
 CUresult pxf_cuda_fences_note_work(pxf_cuda_fences *fences, CUstream stream);
 
 /* Waits for all the fences, and frees `memory`. While a capture prevents that wait, the memory is

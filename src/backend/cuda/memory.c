@@ -14,16 +14,20 @@ static CUdeviceptr address_of(const void *base, int64_t offset)
     return (CUdeviceptr)(uintptr_t)base + (CUdeviceptr)offset;
 }
 
+static pxf_cuda_fences *fences_of(pxf_device *device)
+{
+    return ((pxf_cuda_device *)device)->fences;
+}
+
 pxf_status pxf_cuda_alloc(pxf_device *device, size_t size, void **out)
 {
     pxf_cuda_visit visit;
     CUdeviceptr address = 0;
     CUresult result = pxf_cuda_enter_relaxed(device->context, &visit);
-    if (result == CUDA_SUCCESS) {
-        pxf_cuda_fences_free(((pxf_cuda_device *)device)->fences, 0);
-        result = size <= device->info.memory ? pxf_cu.cuMemAlloc_v2(&address, size ? size : 1)
-                                             : CUDA_ERROR_OUT_OF_MEMORY;
-    }
+    if (result == CUDA_SUCCESS)
+        result = size <= device->info.memory
+                     ? pxf_cuda_fences_alloc(fences_of(device), size ? size : 1, &address)
+                     : CUDA_ERROR_OUT_OF_MEMORY;
     pxf_cuda_leave(&visit);
     *out = (void *)(uintptr_t)address;
     char action[48];
@@ -37,8 +41,25 @@ void pxf_cuda_free(pxf_device *device, void *memory)
         return;
     pxf_cuda_visit visit;
     if (pxf_cuda_enter_relaxed(device->context, &visit) == CUDA_SUCCESS)
-        pxf_cuda_fences_free(((pxf_cuda_device *)device)->fences, address_of(memory, 0));
+        pxf_cuda_fences_free(fences_of(device), address_of(memory, 0));
     pxf_cuda_leave(&visit);
+}
+
+bool pxf_cuda_owns(pxf_device *device, pxf_address address)
+{
+    /* A forked child may have inherited the lock held, and can queue no work. */
+    return !pxf_cuda_forked() &&
+           pxf_cuda_fences_guard(fences_of(device), address_of(address.base, address.offset));
+}
+
+pxf_status pxf_cuda_fence(pxf_device *device, pxf_stream stream)
+{
+    pxf_cuda_visit visit;
+    CUresult result = pxf_cuda_enter(device->context, &visit);
+    if (result == CUDA_SUCCESS)
+        result = pxf_cuda_fences_note_work(fences_of(device), stream);
+    pxf_cuda_leave(&visit);
+    return pxf_cuda_check(result, "mark the queued work");
 }
 
 /* ---- Copies ---- */
@@ -147,9 +168,7 @@ static CUresult queue_staged(const pxf_cuda_device *cuda, const pxf_transfer *tr
     staged.host_pitch = staged.bytes;
     CUresult queued = queue_copy(cuda, &staged, TO_DEVICE, stream);
     CUresult committed = pxf_cuda_staging_commit(cuda->staging, room, stream);
-    if (queued != CUDA_SUCCESS)
-        return queued;
-    return committed != CUDA_SUCCESS ? committed : pxf_cuda_fences_note_work(cuda->fences, stream);
+    return queued != CUDA_SUCCESS ? queued : committed;
 }
 
 static pxf_status upload(const pxf_cuda_device *cuda, const pxf_transfer *transfer, CUstream stream)

@@ -98,8 +98,6 @@ static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch
     if (result == CUDA_SUCCESS)
         result = pxf_cu.cuLaunchKernelEx(&config, ((cuda_module *)module)->stage, NULL,
                                          size ? parameters : NULL);
-    if (result == CUDA_SUCCESS)
-        result = pxf_cuda_fences_note_work(((pxf_cuda_device *)gpu)->fences, stream);
     pxf_cuda_leave(&visit);
     return pxf_cuda_check(result, "launch a kernel");
 }
