@@ -116,6 +116,36 @@ static void rgb_and_tables(void **state)
     }
 }
 
+static void check_split_and_join(const pxf_loops *loops, int size, int channels, int count)
+{
+    pxf_test_context("%d pixels of %d channels of %d bytes", count, channels, size);
+    char *pixels = random_samples(PXF_U8, count * channels * size), *planes[PXF_MAX_CHANNELS];
+    char *out = pxf_test_alloc((size_t)count * channels, (size_t)size);
+    for (int c = 0; c < channels; c++)
+        planes[c] = pxf_test_alloc((size_t)count, (size_t)size);
+
+    loops->split[size][channels](planes, pixels, count);
+    for (int i = 0; i < count * channels; i++)
+        assert_memory_equal(planes[i % channels] + i / channels * size, pixels + i * size,
+                            (size_t)size);
+    loops->join[size][channels](out, planes, count);
+    assert_memory_equal(out, pixels, (size_t)count * channels * size);
+
+    for (int c = 0; c < channels; c++)
+        free(planes[c]);
+    free(out);
+    free(pixels);
+}
+
+static void splits_and_joins(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (int size = 1; size <= 8; size *= 2)
+        for (int channels = 2; channels <= 4; channels++)
+            for (int count = 1; count <= 70; count++)
+                check_split_and_join(loops, size, channels, count);
+}
+
 /* Any channels, constants, sizes and direction, against the definition. */
 static void shuffles(void **state)
 {
@@ -124,7 +154,7 @@ static void shuffles(void **state)
         int size = 1 << pxf_test_between(&random_bits, 0, 2),
             count = pxf_test_between(&random_bits, 1, 70);
         int from_channels = pxf_test_between(&random_bits, 1, 4),
-            channels = pxf_test_between(&random_bits, 1, 4), sources[4];
+            channels = pxf_test_between(&random_bits, 1, 4), sources[4] = {0};
         for (int c = 0; c < channels; c++)
             sources[c] = pxf_test_between(&random_bits, -1, from_channels - 1);
         int stride = (pxf_test_one_in(&random_bits, 2) ? -size : size) * from_channels;
@@ -229,11 +259,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         {"pointwise, AVX2", pointwise, .initial_state = &avx2},
         {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
+        {"splits and joins, AVX2", splits_and_joins, .initial_state = &avx2},
         {"shuffles, AVX2", shuffles, .initial_state = &avx2},
         {"luma, AVX2", luma_of_every_colour, .initial_state = &avx2},
         {"resampling, AVX2", resampling, .initial_state = &avx2},
         {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
         {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
+        {"splits and joins, AVX-512", splits_and_joins, .initial_state = &avx512},
         {"shuffles, AVX-512", shuffles, .initial_state = &avx512},
         {"luma, AVX-512", luma_of_every_colour, .initial_state = &avx512},
         {"resampling, AVX-512", resampling, .initial_state = &avx512},
