@@ -1,9 +1,12 @@
-/* exp, log and pow from IEEE additions, multiplications and divisions alone, so that every device
- * gives the same bits. Nothing branches: the general case is always computed, harmlessly if it does
- * not apply, and C's special cases are selected at the end. That lets a CPU vectorise a loop,
- * which gcc does only with -fno-trapping-math.
+/* exp, log and pow from IEEE additions, multiplications, divisions and fused multiply-adds alone,
+ * so that every device gives the same bits. Nothing branches: the general case is always computed,
+ * harmlessly if it does not apply, and C's special cases are selected at the end. That lets a CPU
+ * vectorise a loop, which gcc does only with -fno-trapping-math.
  *
- * Each polynomial is the Chebyshev interpolant of the function and range named beside it. */
+ * The f32 routines also have an "ordinary" form, which leaves out the special cases and gives the
+ * same bits for the arguments that is_ordinary_for_NAME accepts.
+ *
+ * Each polynomial approximates the function that is named beside it, over the range given there. */
 #ifndef PXF_PORTABLE_TRANSCENDENTAL_H
 #define PXF_PORTABLE_TRANSCENDENTAL_H
 
@@ -11,17 +14,23 @@
 #define ROUNDER_F32 0x1.8p23F
 #define ROUNDER_F64 0x1.8p52
 
+#define LN2_F32 0.693147182F
+
 /* log 2 = HI + LO, where HI is short enough that its product with any exponent is exact. */
 #define LN2_HI_F32 0x1.62e4p-1F
 #define LN2_LO_F32 1.42860682e-6F
 #define LN2_HI_F64 0x1.62e42fefa38p-1
 #define LN2_LO_F64 5.497923018708371e-14
 
-/* ---- Pairs: hi + lo, for about 75 bits ---- */
+/* ---- Pairs: a number as the sum hi + lo, which has about twice the digits of either ---- */
 
 typedef struct {
     f64 hi, lo;
 } Pair;
+
+typedef struct {
+    f32 hi, lo;
+} Pair32;
 
 /* Exact, provided that `large` is 0 or has the greater exponent. */
 INLINE Pair pair_sum(f64 large, f64 small)
@@ -30,39 +39,72 @@ INLINE Pair pair_sum(f64 large, f64 small)
     return sum;
 }
 
-/* The first 26 bits, so that the product of two is exact. */
-INLINE f64 leading_half(f64 x)
-{
-    return f64_from_bits(f64_bits(x) & 0xfffffffff8000000UL);
-}
-
 INLINE Pair pair_product(Pair a, Pair b)
 {
-    f64 a_head = leading_half(a.hi);
-    f64 b_head = leading_half(b.hi);
-    f64 a_tail = (a.hi - a_head) + a.lo;
-    f64 b_tail = (b.hi - b_head) + b.lo;
-    return pair_sum(a_head * b_head, a_tail * b_head + a.hi * b_tail + a.lo * b_tail);
+    f64 hi = a.hi * b.hi;
+    Pair product = {hi, fma(a.lo, b.hi, fma(a.hi, b.lo, fma(a.hi, b.hi, -hi)))};
+    return product;
+}
+
+/* a * b + c, provided that c is 0 or at least twice the product in size. */
+INLINE Pair32 pair_fma_f32(f32 a, f32 b, f32 c)
+{
+    f32 hi = fmaf(a, b, c);
+    Pair32 sum = {hi, fmaf(a, b, c - hi)};
+    return sum;
 }
 
 /* ---- exp: with x = n log 2 + r, it is 2^n e^r ---- */
 
+/* This rounder leaves n + 2 * 127 in the low bits: the sum of the exponent fields of two factors
+ * whose product is 2^n. It takes two, as 2^n may be out of range where the result is not. */
+#define EXPONENT_ROUNDER_F32 (ROUNDER_F32 + 2 * 127)
+
+/* y 2^n, where `rounded` is n + EXPONENT_ROUNDER_F32. */
+INLINE f32 scaled_f32(f32 y, f32 rounded)
+{
+    u32 first = f32_bits(rounded) >> 1 << 23;
+    return y * f32_from_bits(first) * f32_from_bits((f32_bits(rounded) << 23) - first);
+}
+
+/* n + EXPONENT_ROUNDER_F32, for the n that is nearest to x / log 2. */
+INLINE f32 rounded_log2_of_exp(f32 x)
+{
+    return fmaf(x, 1.44269504F, EXPONENT_ROUNDER_F32);
+}
+
+/* e^x / 2^n, for that n. */
+INLINE f32 significand_of_exp(f32 x, f32 rounded)
+{
+    f32 n = rounded - EXPONENT_ROUNDER_F32;
+    f32 r = fmaf(n, -LN2_LO_F32, fmaf(n, -LN2_HI_F32, x));
+
+    f32 p = 0.00139262508F; /* (e^r - 1) / r, for |r| < 0.347 */
+    p = fmaf(p, r, 0.00836323288F);
+    p = fmaf(p, r, 0.0416665542F);
+    p = fmaf(p, r, 0.166665767F);
+    p = fmaf(p, r, 0.5F);
+    p = fmaf(p, r, 1.0F);
+    return fmaf(p, r, 1.0F);
+}
+
+INLINE bool is_ordinary_for_exp_f32(f32 x)
+{
+    return (i32)(f32_bits(x) & 0x7fffffffU) < (i32)f32_bits(86.0F);
+}
+
+/* The result is a normal number, so n can be added straight to its exponent field. */
+INLINE f32 ordinary_exp_f32(f32 x)
+{
+    f32 rounded = rounded_log2_of_exp(x);
+    u32 exponent = (f32_bits(rounded) - f32_bits(EXPONENT_ROUNDER_F32)) << 23;
+    return f32_from_bits(f32_bits(significand_of_exp(x, rounded)) + exponent);
+}
+
 ROUTINE f32 exp_f32(f32 x)
 {
-    f32 rounded = x * 1.44269504F + ROUNDER_F32;
-    f32 n = rounded - ROUNDER_F32;
-    f32 r = (x - n * LN2_HI_F32) - n * LN2_LO_F32;
-
-    f32 p = 0.00139262508F; /* (e^r - 1 - r) / r^2, for |r| < 0.347 */
-    p = p * r + 0.00836323288F;
-    p = p * r + 0.0416665542F;
-    p = p * r + 0.166665767F;
-    p = p * r + 0.5F;
-    f32 y = 1.0F + (r + r * r * p);
-
-    /* 2^n may be out of range where the result is not, so it comes as two factors. */
-    u32 fields = f32_bits(rounded) - f32_bits(ROUNDER_F32) + 2 * 127;
-    y = y * f32_from_bits(fields / 2 << 23) * f32_from_bits((fields - fields / 2) << 23);
+    f32 rounded = rounded_log2_of_exp(x);
+    f32 y = scaled_f32(significand_of_exp(x, rounded), rounded);
     y = x > 89.0F ? F32_INF : y;
     return x < -104.0F ? 0.0F : y;
 }
@@ -75,16 +117,16 @@ INLINE f64 exp_of_pair(Pair x)
     Pair r = pair_sum(x.hi - n * LN2_HI_F64, x.lo - n * LN2_LO_F64);
 
     f64 p = 2.09147553258932e-09; /* (e^r - 1 - r) / r^2, for |r| < 0.347 */
-    p = p * r.hi + 2.5105312729622103e-08;
-    p = p * r.hi + 2.755727347871858e-07;
-    p = p * r.hi + 2.755725517000089e-06;
-    p = p * r.hi + 2.480158732567746e-05;
-    p = p * r.hi + 0.0001984126987500228;
-    p = p * r.hi + 0.0013888888888883711;
-    p = p * r.hi + 0.008333333333326084;
-    p = p * r.hi + 0.04166666666666667;
-    p = p * r.hi + 0.1666666666666667;
-    p = p * r.hi + 0.5;
+    p = fma(p, r.hi, 2.5105312729622103e-08);
+    p = fma(p, r.hi, 2.755727347871858e-07);
+    p = fma(p, r.hi, 2.755725517000089e-06);
+    p = fma(p, r.hi, 2.480158732567746e-05);
+    p = fma(p, r.hi, 0.0001984126987500228);
+    p = fma(p, r.hi, 0.0013888888888883711);
+    p = fma(p, r.hi, 0.008333333333326084);
+    p = fma(p, r.hi, 0.04166666666666667);
+    p = fma(p, r.hi, 0.1666666666666667);
+    p = fma(p, r.hi, 0.5);
     Pair head = pair_sum(1.0, r.hi);
     f64 y = head.hi + ((head.lo + r.lo * head.hi) + r.hi * r.hi * p);
 
@@ -111,17 +153,29 @@ typedef struct {
     f64 n, f;
 } Factors64;
 
-INLINE Factors32 factors_f32(f32 x)
+/* Whether x is finite, above 0 and no denormal. */
+INLINE bool is_ordinary_for_log_f32(f32 x)
+{
+    return f32_bits(x) - f32_bits(0x1p-126F) < f32_bits(F32_INF) - f32_bits(0x1p-126F);
+}
+
+INLINE Factors32 ordinary_factors_f32(f32 x)
 {
     const u32 root_half = 0x3f3504f3U;
-    f32 scale = x < 0x1p-126F ? 0x1p24F : 1.0F; /* lifts denormals */
-    f32 bias = x < 0x1p-126F ? 127.0F + 24.0F : 127.0F;
-    u32 bits = f32_bits(x * scale) + (f32_bits(1.0F) - root_half);
-    f32 n = (f32)(i32)(bits >> 23) - bias;
+    u32 bits = f32_bits(x) - root_half;
+    Factors32 parts = {(f32)((i32)bits >> 23),
+                       f32_from_bits((bits & 0x007fffffU) + root_half) - 1.0F};
+    return parts;
+}
+
+INLINE Factors32 factors_f32(f32 x)
+{
+    bool denormal = x < 0x1p-126F;
+    Factors32 parts = ordinary_factors_f32(x * (denormal ? 0x1p24F : 1.0F));
+    f32 n = parts.n - (denormal ? 24.0F : 0.0F);
     n = x < F32_INF ? n : x;
     n = x == 0.0F ? -F32_INF : n;
-    Factors32 parts = {x < 0.0F ? F32_NAN : n,
-                       f32_from_bits((bits & 0x007fffffU) + root_half) - 1.0F};
+    parts.n = x < 0.0F ? F32_NAN : n;
     return parts;
 }
 
@@ -139,16 +193,25 @@ INLINE Factors64 factors_f64(f64 x)
     return parts;
 }
 
+INLINE f32 log_of_factors_f32(Factors32 parts)
+{
+    f32 f = parts.f, z = f * f;
+    /* (log(1 + f) - f) / f^2, in pairs of terms that do not wait for one another */
+    f32 p = fmaf(-0.076736415F, z, fmaf(0.127226728F, f, -0.131275557F));
+    p = fmaf(p, z, fmaf(0.14204856F, f, -0.166266456F));
+    p = fmaf(p, z, fmaf(0.200012345F, f, -0.250007812F));
+    p = fmaf(p, z, fmaf(0.3333333F, f, -0.499999976F));
+    return fmaf(parts.n, LN2_F32, fmaf(z, p, f));
+}
+
+INLINE f32 ordinary_log_f32(f32 x)
+{
+    return log_of_factors_f32(ordinary_factors_f32(x));
+}
+
 ROUTINE f32 log_f32(f32 x)
 {
-    Factors32 parts = factors_f32(x);
-    f32 f = parts.f, z = f * f;
-    /* (log(1 + f) - f) / f^2, in pairs of terms, which do not wait for one another */
-    f32 p = -0.076736415F * z + (0.127226728F * f - 0.131275557F);
-    p = p * z + (0.14204856F * f - 0.166266456F);
-    p = p * z + (0.200012345F * f - 0.250007812F);
-    p = p * z + (0.3333333F * f - 0.499999976F);
-    return parts.n * LN2_HI_F32 + (f + (z * p + parts.n * LN2_LO_F32));
+    return log_of_factors_f32(factors_f32(x));
 }
 
 /* With s = f / (2 + f) and z = s^2, log(1 + f) = s (2 + z (2/3 + z log_series(z))), for z < 0.03.
@@ -156,12 +219,12 @@ ROUTINE f32 log_f32(f32 x)
 INLINE f64 log_series(f64 z)
 {
     f64 p = 0.1291471218393509;
-    p = p * z + 0.13285868837545742;
-    p = p * z + 0.15385577463308145;
-    p = p * z + 0.18181808210921882;
-    p = p * z + 0.22222222271326808;
-    p = p * z + 0.2857142857133801;
-    return p * z + 0.4000000000000003;
+    p = fma(p, z, 0.13285868837545742);
+    p = fma(p, z, 0.15385577463308145);
+    p = fma(p, z, 0.18181808210921882);
+    p = fma(p, z, 0.22222222271326808);
+    p = fma(p, z, 0.2857142857133801);
+    return fma(p, z, 0.4000000000000003);
 }
 
 ROUTINE f64 log_f64(f64 x)
@@ -208,29 +271,54 @@ INLINE bool is_integer_f64(f64 y)
     return (y + rounder) - rounder == y;
 }
 
-/* In base 2 and in f64, to 27 bits, so that a result that fits is exact. */
+/* log2(x), to 31 bits: pow multiplies this one's error by up to 150. With s = f / (2 + f) and
+ * z = s^2, log2(1 + f) is s (2 / log 2 + z p(z)). */
+INLINE Pair32 log2_as_pair(Factors32 x)
+{
+    const f32 slope = 2.88539004F, slope_lo = 3.85192598e-08F; /* 2 / log 2 */
+    f32 reciprocal = 1.0F / (2.0F + x.f);
+    f32 s = x.f * reciprocal;
+    f32 s_lo = fmaf(-s, x.f, fmaf(-2.0F, s, x.f)) * reciprocal;
+    f32 z = s * s;
+    f32 p = fmaf(0.336489528F, z, 0.411927283F); /* for z < 0.03 */
+    p = fmaf(fmaf(p, z, 0.577078819F), z, 0.961796701F);
+
+    Pair32 factor = pair_fma_f32(z, p, slope);
+    Pair32 sum = pair_fma_f32(s, factor.hi, x.n);
+    f32 correction = fmaf(s_lo, fmaf(z, slope, slope), s * (factor.lo + slope_lo));
+    sum.lo += correction;
+    return sum;
+}
+
+/* 2^(y log2 x). For a y of modest size, this is within half an ulp before its last rounding, so a
+ * result that fits is exact. */
 INLINE f32 power_f32(Factors32 x, f32 y)
 {
-    f64 s = (f64)x.f / (2.0 + (f64)x.f);
-    f64 z = s * s;
-    f64 p = 0.3407329932424559; /* log2(1 + f) / s, for z < 0.03 */
-    p = p * z + 0.41167268734376855;
-    p = p * z + 0.5770835830070087;
-    p = p * z + 0.9617966733682309;
-    p = p * z + 2.885390081790048;
-    f64 t = (f64)y * ((f64)x.n + s * p);
-    t = t > 200.0 ? 200.0 : t;
-    t = t < -200.0 ? -200.0 : t;
+    Pair32 logarithm = log2_as_pair(x);
+    f32 t = y * logarithm.hi;
+    f32 t_lo = fmaf(y, logarithm.lo, fmaf(y, logarithm.hi, -t));
+    f32 rounded = t + EXPONENT_ROUNDER_F32;
+    f32 r = t - (rounded - EXPONENT_ROUNDER_F32);
 
-    f64 rounded = t + ROUNDER_F64;
-    f64 r = t - (rounded - ROUNDER_F64);
-    f64 q = 0.0001545316294512069; /* (2^r - 1) / r, for |r| <= 1/2 */
-    q = q * r + 0.0013390863364671234;
-    q = q * r + 0.009618082557277852;
-    q = q * r + 0.05550357114219078;
-    q = q * r + 0.24022650760568126;
-    q = q * r + 0.6931471880262288;
-    return (f32)((1.0 + r * q) * f64_from_bits((f64_bits(rounded) + 1023) << 52));
+    f32 z = r * r;
+    /* (2^r - 1 - r log 2) / r^2, for |r| <= 1/2 */
+    f32 p = fmaf(0.000153293106F, z, fmaf(0.00133909704F, r, 0.00961849932F));
+    p = fmaf(p, z, fmaf(0.0555035956F, r, 0.240226477F));
+    Pair32 sum = pair_fma_f32(r, LN2_F32, 1.0F);
+    f32 rest = fmaf(z, p, sum.lo);
+    f32 power = scaled_f32(sum.hi + fmaf(t_lo * LN2_F32, sum.hi + rest, rest), rounded);
+    power = t > 129.0F ? F32_INF : power;
+    return t < -151.0F ? 0.0F : power;
+}
+
+INLINE bool is_ordinary_for_pow_f32(f32 x, f32 y)
+{
+    return is_ordinary_for_log_f32(x) & ((f32_bits(y) & 0x7fffffffU) < f32_bits(F32_INF));
+}
+
+INLINE f32 ordinary_pow_f32(f32 x, f32 y)
+{
+    return power_f32(ordinary_factors_f32(x), y);
 }
 
 ROUTINE f32 pow_f32(f32 x, f32 y)

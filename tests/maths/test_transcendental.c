@@ -29,6 +29,10 @@ static void check_exp_and_log(f64 x)
     check("exp_f64", x, 0, ulps_f64(exp_f64(x), expl(x)), EXP_LOG_LIMIT);
     check("log_f64", x, 0, ulps_f64(log_f64(x), logl(x)), EXP_LOG_LIMIT);
     check("exp_f32", single, 0, ulps_f32(exp_f32(single), expl(single)), EXP_LOG_LIMIT);
+    if (is_ordinary_for_exp_f32(single))
+        assert_int_equal(f32_bits(ordinary_exp_f32(single)), f32_bits(exp_f32(single)));
+    if (is_ordinary_for_log_f32(single))
+        assert_int_equal(f32_bits(ordinary_log_f32(single)), f32_bits(log_f32(single)));
     check("log_f32", single, 0, ulps_f32(log_f32(single), logl(single)), EXP_LOG_LIMIT);
 }
 
@@ -38,6 +42,8 @@ static void check_pow(f64 x, f64 y)
     f32 b = (f32)y;
     check("pow_f64", x, y, ulps_f64(pow_f64(x, y), powl(x, y)), POW_LIMIT);
     check("pow_f32", a, b, ulps_f32(pow_f32(a, b), powl(a, b)), POW_LIMIT);
+    if (is_ordinary_for_pow_f32(a, b))
+        assert_int_equal(f32_bits(ordinary_pow_f32(a, b)), f32_bits(pow_f32(a, b)));
 }
 
 static void special_cases_are_those_of_c(void **state)

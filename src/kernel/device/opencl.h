@@ -33,6 +33,7 @@ typedef double f64;
 #define settled(address) (address)
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
+#define fmaf(a, b, c) fma(a, b, c)
 #define f32_bits(x) as_uint((f32)(x))
 #define f64_bits(x) as_ulong((f64)(x))
 #define f32_from_bits(bits) as_float((u32)(bits))
