@@ -2,7 +2,7 @@
 target_sources(pixfuse_objects PRIVATE
     compile.c device.c drawing.c explain.c filter.c fuse.c histogram.c launch.c machine.c memory.c
     chunk_size.c plan.c pool.c reduction.c registers.c sampled_selection.c sampler.c selection.c
-    tasks.c wide.c window.c)
+    tabulate.c tasks.c wide.c window.c)
 
 # Nothing reads errno or the exception flags, and minding them would keep loops scalar.
 set(loop_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing ${sanitized_loop_options})

@@ -40,6 +40,12 @@ typedef struct pxf_cpu_slot {
     bool aimed; /* each chunk starts by pointing it at its home, or at where it will be stored */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;    /* its register in the frame, or 0 if it has none */
+
+    /* For tabulate.h. */
+    pxf_ir_value byte;    /* the one varying byte that it is a function of, or PXF_IR_NONE */
+    int32_t work;         /* of computing it from that byte */
+    bool table_per_image; /* that function differs from image to image */
+    size_t table_at;      /* its 256 outcomes, or 0 if no table step makes them */
 } pxf_cpu_slot;
 
 /* Such a value is evaluated for each image, and not for each chunk. */
@@ -51,14 +57,14 @@ static inline bool pxf_cpu_is_invariant(const pxf_cpu_slot *slot)
 typedef struct pxf_cpu_code {
     const pxf_ir_program *program;
     pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
-    pxf_cpu_step *steps, *uniform_steps;
-    int32_t step_count, uniform_count;
+    pxf_cpu_step *steps, *uniform_steps, *table_steps;
+    int32_t step_count, uniform_count, table_count;
     int32_t channels; /* that are walked as one wide channel, or 1 */
     int32_t chunk;    /* samples: whole blocks of pixels */
     int32_t register_count;
     bool prefetches;
     int32_t lead; /* pixels by which prefetching is ahead of the work */
-    size_t operands_at, scalars_at;
+    size_t operands_at, scalars_at, ramp_at;
 } pxf_cpu_code;
 
 /* What a program is compiled for. */

@@ -3,6 +3,7 @@
 
 #include "backend/cpu/fuse.h"
 #include "backend/cpu/machine.h"
+#include "backend/cpu/tabulate.h"
 #include "base/error.h"
 
 typedef struct compiler {
@@ -11,7 +12,7 @@ typedef struct compiler {
     pxf_cpu_code *out;
     pxf_cpu_slot *slots;
     int32_t *readers;
-    bool *live;
+    bool *live, *in_table; /* whether a value is computed for each chunk, and for a table */
     pxf_ir_value (*loads)[PXF_MAX_CHANNELS]; /* for each packed view; 0, or a value + 1 */
 } compiler;
 
@@ -57,6 +58,7 @@ static void describe(compiler *c, pxf_ir_value value)
         slot->per_image |= c->slots[instr->args[n]].per_image;
         c->readers[instr->args[n]]++;
     }
+    pxf_cpu_trace_byte(c->out, value);
 }
 
 /* ---- The step for one instruction ---- */
@@ -72,21 +74,23 @@ static pxf_cpu_step step_for_pack(const compiler *c, const pxf_cpu_pack *pack, p
     return step;
 }
 
-static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
+static pxf_cpu_step blank_step(const compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_instr *instr = &c->code[value];
+    return (pxf_cpu_step){.outs = {value},
+                          .out_count = 1,
+                          .size = c->slots[value].size,
+                          .index = instr->index,
+                          .channel = instr->channel,
+                          .name = pxf_ir_op_name(instr->op)};
+}
+
+/* The step that does just this instruction. */
+static pxf_cpu_step plain_step(const compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
     const pxf_loops *loops = c->goal->loops;
-    pxf_cpu_step step = {.outs = {value},
-                         .out_count = 1,
-                         .size = c->slots[value].size,
-                         .index = instr->index,
-                         .channel = instr->channel,
-                         .name = pxf_ir_op_name(instr->op)};
-    if (pack_kind(c, value) != PXF_PACK_PLAIN)
-        return step_for_pack(c, &c->goal->wide->packs[value], step);
-    if (pxf_cpu_fuse(&(pxf_cpu_fuser){c->code, c->slots, c->readers, loops}, value, &step))
-        return step;
-
+    pxf_cpu_step step = blank_step(c, value);
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++)
         step.args[step.arg_count++] = c->slots[instr->args[n]].root;
     switch (instr->op) {
@@ -124,6 +128,21 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
     return step;
 }
 
+static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
+{
+    pxf_cpu_step step = blank_step(c, value);
+    if (pack_kind(c, value) != PXF_PACK_PLAIN)
+        return step_for_pack(c, &c->goal->wide->packs[value], step);
+    if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
+        step.action = pxf_cpu_read_table;
+        step.name = "table";
+        step.args[step.arg_count++] = c->slots[value].byte;
+        return step;
+    }
+    const pxf_cpu_fuser fuser = {c->code, c->slots, c->readers, c->goal->loops};
+    return pxf_cpu_fuse(&fuser, value, &step) ? step : plain_step(c, value);
+}
+
 /* ---- The list ---- */
 
 /* Where a load is noted, if it is one channel of several that can be taken apart in one step. */
@@ -141,12 +160,28 @@ static void mark_args(compiler *c, const pxf_cpu_step *step)
         c->live[c->slots[step->args[n]].root] = true;
 }
 
+/* A table is made from uniform values and other tables, back to the byte that indexes them. */
+static void mark_table_args(compiler *c, pxf_ir_value value)
+{
+    pxf_cpu_step step = plain_step(c, value);
+    for (int n = 0; n < step.arg_count; n++) {
+        if (c->slots[step.args[n]].uniform)
+            c->live[step.args[n]] = true;
+        else if (step.args[n] != c->slots[value].byte)
+            c->in_table[step.args[n]] = true;
+    }
+}
+
 /* Fusing and walking wide both leave instructions that nothing reads. */
 static void mark_live(compiler *c)
 {
     for (int32_t i = 0; i < c->goal->end_count; i++)
         mark_args(c, &c->goal->ends[i]);
     for (pxf_ir_value value = c->out->program->count - 1; value >= 0; value--) {
+        if (c->live[value] && pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage))
+            c->in_table[value] = true;
+        if (c->in_table[value])
+            mark_table_args(c, value);
         if (!c->live[value])
             continue;
         pxf_cpu_step step = step_for(c, value);
@@ -214,9 +249,12 @@ static void emit_all(compiler *c)
     for (int32_t i = 0; i < c->goal->end_count; i++)
         if (ends[i].action == pxf_cpu_store)
             emit_aim(c, &ends[i]);
-    for (pxf_ir_value value = 0; value < c->out->program->count; value++)
+    for (pxf_ir_value value = 0; value < c->out->program->count; value++) {
         if (c->live[value])
             emit_value(c, value);
+        if (c->in_table[value])
+            c->out->table_steps[c->out->table_count++] = plain_step(c, value);
+    }
     for (int32_t i = 0; i < c->goal->end_count; i++) {
         pxf_cpu_step end = ends[i];
         for (int n = 0; n < end.arg_count; n++) {
@@ -237,13 +275,15 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     code->slots = calloc(values, sizeof *code->slots);
     code->steps = calloc(values + 2 * (size_t)goal->end_count, sizeof *code->steps);
     code->uniform_steps = calloc(values, sizeof *code->uniform_steps);
+    code->table_steps = calloc(values, sizeof *code->table_steps);
     compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
     c.readers = calloc(values, sizeof *c.readers);
     c.live = calloc(values, sizeof *c.live);
+    c.in_table = calloc(values, sizeof *c.in_table);
     c.loads = calloc((size_t)goal->stage->view_count + 1, sizeof *c.loads);
 
-    bool allocated =
-        code->slots && code->steps && code->uniform_steps && c.readers && c.live && c.loads;
+    bool allocated = code->slots && code->steps && code->uniform_steps && code->table_steps &&
+                     c.readers && c.live && c.in_table && c.loads;
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
@@ -255,6 +295,7 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     }
     free(c.readers);
     free(c.live);
+    free(c.in_table);
     free(c.loads);
     return allocated ? pxf_cpu_allocate_registers(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
 }
@@ -264,4 +305,5 @@ void pxf_cpu_code_free(pxf_cpu_code *code)
     free(code->slots);
     free(code->steps);
     free(code->uniform_steps);
+    free(code->table_steps);
 }

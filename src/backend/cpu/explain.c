@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "backend/cpu/selection.h"
+#include "backend/cpu/tabulate.h"
 #include "base/types.h"
 
 /* A stage that reads results back may have tens of thousands. */
@@ -35,7 +36,7 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     } else if (action == pxf_cpu_coord) {
         static const char *const coords[] = {"x", "y", "image"};
         pxf_text_add(text, " %s", coords[step->index]);
-    } else if (action) {
+    } else if (action && action != pxf_cpu_read_table) {
         pxf_text_add(text, " %s%d[%d]", action == pxf_cpu_sample ? "sampler" : "view", step->index,
                      step->channel);
     } else if (!step->loop && step->arg_count == 0) {
@@ -83,6 +84,10 @@ static void add_code(pxf_text *text, const pxf_cpu_code *code)
     if (code->uniform_count > 0) {
         pxf_text_line(text, "for each image {");
         add_steps(text, code, code->uniform_steps, code->uniform_count);
+    }
+    if (code->table_count > 0) {
+        pxf_text_line(text, "for each of the 256 bytes {");
+        add_steps(text, code, code->table_steps, code->table_count);
     }
     pxf_text_line(text, "for each chunk of %d samples (registers: %d) {", code->chunk,
                   code->register_count);

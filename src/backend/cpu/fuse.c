@@ -75,6 +75,23 @@ static bool fuse_choice(const match *m)
                ARGS(args[1], args[2], test->args[0], test->args[1], test->args[2]));
 }
 
+/* A choice by u < a, where the other side is a uniform value that lets a NaN in `a` through. */
+static bool fuse_choice_or_nan(const match *m)
+{
+    const pxf_ir_value *args = m->outer->args;
+    const pxf_ir_instr *rest =
+        m->outer->op == PXF_IR_SELECT ? inner(m, args[2], PXF_IR_SELECT) : NULL;
+    if (!rest)
+        return false;
+    const pxf_ir_instr *test = instr_of(m, args[0]), *is_nan = instr_of(m, rest->args[0]);
+    pxf_ir_value a = rest->args[1];
+    return test->op == PXF_IR_LT && is_uniform(m, test->args[0]) && test->args[1] == a &&
+           is_nan->op == PXF_IR_NE && is_nan->args[0] == a && is_nan->args[1] == a &&
+           is_uniform(m, rest->args[2]) &&
+           use(m, m->fuser->loops->choose_or_nan[rest->type], "select on lt or nan",
+               ARGS(a, args[1], test->args[0], rest->args[2]));
+}
+
 /* |a - b| of floats. */
 static bool fuse_distance(const match *m)
 {
@@ -109,6 +126,99 @@ static bool fuse_scaling(const match *m)
                           "convert, mul", ARGS(convert->args[0], factor));
 }
 
+/* An f32 that is multiplied on its way to an integer. */
+static bool fuse_quantising(const match *m)
+{
+    pxf_ir_value real = m->outer->args[0], a, uniform;
+    if (m->outer->op != PXF_IR_CONVERT || instr_of(m, real)->type != PXF_F32)
+        return false;
+    const pxf_ir_instr *last = inner(m, real, instr_of(m, real)->op), *fma;
+    if (!last || !take_apart(m, last, &a, &uniform))
+        return false;
+    const pxf_loops *loops = m->fuser->loops;
+    if (last->op == PXF_IR_MUL)
+        return use(m, loops->scale_to[m->outer->type], "mul, convert", ARGS(a, uniform));
+    return last->op == PXF_IR_SUB && (fma = inner(m, a, PXF_IR_FMA)) &&
+           is_uniform(m, fma->args[1]) && fma->args[2] == uniform &&
+           use(m, loops->round_product_to[m->outer->type], "fma, sub, convert",
+               ARGS(fma->args[0], fma->args[1], uniform));
+}
+
+static bool fuse_clamp(const match *m)
+{
+    pxf_ir_value raised, a, lowest, highest;
+    if (m->outer->op != PXF_IR_MIN || !take_apart(m, m->outer, &raised, &highest))
+        return false;
+    const pxf_ir_instr *max = inner(m, raised, PXF_IR_MAX);
+    return max && take_apart(m, max, &a, &lowest) &&
+           use(m, m->fuser->loops->clamp[max->type], "clamp", ARGS(a, lowest, highest));
+}
+
+/* If `*value` is the MIN or MAX of something and that constant, moves on to that something. */
+static bool skip_bound(const match *m, pxf_ir_value *value, pxf_ir_op op, int64_t bound)
+{
+    const pxf_ir_instr *instr = inner(m, *value, op);
+    const pxf_ir_instr *other = instr ? instr_of(m, instr->args[1]) : NULL;
+    if (!other || other->op != PXF_IR_CONST || !is_uniform(m, instr->args[1]) ||
+        other->constant.i != bound)
+        return false;
+    *value = instr->args[0];
+    return true;
+}
+
+/* A conversion that does not wrap, of an integer that was clamped to the new type. */
+static bool fuse_saturation(const match *m)
+{
+    pxf_ir_value a = m->outer->args[0];
+    pxf_type to = m->outer->type;
+    if (m->outer->op != PXF_IR_CONVERT || !m->outer->exact || pxf_type_is_float(to))
+        return false;
+    pxf_loop *loop = m->fuser->loops->saturate[instr_of(m, a)->type][to];
+    skip_bound(m, &a, PXF_IR_MIN, pxf_type_highest(to));
+    skip_bound(m, &a, PXF_IR_MAX, pxf_type_lowest(to));
+    return use(m, loop, "saturate", ARGS(a));
+}
+
+/* The integer of half the size that an operand was converted from, or PXF_IR_NONE. Even a
+ * conversion with other readers is made again, since that happens as part of a load. */
+static pxf_ir_value narrow_operand(const match *m, pxf_ir_value value)
+{
+    const pxf_ir_instr *convert = instr_of(m, value);
+    bool widens = convert->op == PXF_IR_CONVERT && !is_uniform(m, value) &&
+                  2 * m->fuser->slots[convert->args[0]].size == m->step->size;
+    return widens ? convert->args[0] : PXF_IR_NONE;
+}
+
+static bool fuse_widening(const match *m)
+{
+    pxf_ir_op op = m->outer->op;
+    if (op < PXF_IR_ADD || op > PXF_IR_MUL || pxf_type_is_float(m->outer->type))
+        return false;
+    const pxf_loops *loops = m->fuser->loops;
+    const pxf_ir_value *args = m->outer->args;
+    pxf_ir_value a = narrow_operand(m, args[0]), b = narrow_operand(m, args[1]);
+    pxf_type a_type = a == PXF_IR_NONE ? 0 : instr_of(m, a)->type;
+    pxf_type b_type = b == PXF_IR_NONE ? 0 : instr_of(m, b)->type;
+    static const char *const names[] = {[PXF_IR_ADD] = "widening add",
+                                        [PXF_IR_SUB] = "widening sub",
+                                        [PXF_IR_MUL] = "widening mul"};
+    return (a_type == b_type && use(m, loops->widening[op][a_type], names[op], ARGS(a, b))) ||
+           use(m, loops->half_widening[op][b_type], names[op], ARGS(args[0], b)) ||
+           (pxf_ir_op_commutes(op) &&
+            use(m, loops->half_widening[op][a_type], names[op], ARGS(args[1], a)));
+}
+
+static bool fuse_products(const match *m)
+{
+    if (m->outer->op != PXF_IR_ADD)
+        return false;
+    const pxf_ir_instr *left = inner(m, m->outer->args[0], PXF_IR_MUL);
+    const pxf_ir_instr *right = inner(m, m->outer->args[1], PXF_IR_MUL);
+    return left && right &&
+           use(m, m->fuser->loops->sum_of_products[left->type], "sum of products",
+               ARGS(left->args[0], left->args[1], right->args[0], right->args[1]));
+}
+
 /* Two operations in a row, each with a uniform operand. */
 static bool fuse_pair(const match *m)
 {
@@ -127,6 +237,13 @@ static bool fuse_pair(const match *m)
 bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *step)
 {
     const match m = {fuser, &fuser->code[value], step};
-    return fuse_choice(&m) || fuse_distance(&m) || fuse_sign_flip(&m) || fuse_scaling(&m) ||
-           fuse_pair(&m);
+    static bool (*const patterns[])(const match *) = {
+        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,
+        fuse_scaling,       fuse_quantising, fuse_clamp,    fuse_saturation,
+        fuse_widening,      fuse_products,   fuse_pair,
+    };
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
+        if (patterns[i](&m))
+            return true;
+    return false;
 }

@@ -3,6 +3,7 @@
 #include "backend/cpu/machine.h"
 
 #include "backend/cpu/half.h"
+#include "backend/cpu/tabulate.h"
 
 /* A sample of any type, in its first bytes. */
 typedef union scalar {
@@ -120,6 +121,7 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
         if (slot->copies > 0)
             repeat(machine, pxf_cpu_home(machine, value), value, slot->copies);
     }
+    pxf_cpu_fill_tables(machine, first);
 }
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,

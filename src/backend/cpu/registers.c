@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/cpu/machine.h"
+#include "backend/cpu/tabulate.h"
 #include "base/error.h"
 
 typedef struct allocator {
@@ -49,6 +50,8 @@ static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
 static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size)
 {
     pxf_cpu_code *code = a->code;
+    for (int32_t i = 0; i < code->table_count; i++) /* these run before the first step */
+        note_reads(a, &code->table_steps[i], -1);
     for (int32_t i = 0; i < code->step_count; i++)
         note_reads(a, &code->steps[i], i);
     for (int32_t i = 0; i < goal->end_count; i++)
@@ -57,6 +60,7 @@ static void place_all(allocator *a, const pxf_cpu_goal *goal, size_t *frame_size
     for (int32_t i = 0; i < code->step_count; i++)
         number_registers(a, &code->steps[i], i);
 
+    pxf_cpu_place_tables(code, frame_size);
     size_t register_bytes = pxf_cpu_choose_chunk(code, goal);
     size_t registers_at = pxf_cpu_reserve(frame_size, code->register_count * register_bytes);
     for (pxf_cpu_slot *slot = code->slots; slot <= code->slots + code->program->count; slot++) {

@@ -87,8 +87,9 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
 static bool are_alike(const pxf_ir_instr *a, const pxf_ir_instr *b)
 {
     bool shifts = a->op == PXF_IR_SHL || a->op == PXF_IR_SHR; /* by a count that must be uniform */
-    return a->op == b->op && a->uniform == b->uniform && a->index == b->index &&
-           a->channel == b->channel && (!shifts || a->args[1] == b->args[1]);
+    return a->op == b->op && a->uniform == b->uniform && a->exact == b->exact &&
+           a->index == b->index && a->channel == b->channel &&
+           (!shifts || a->args[1] == b->args[1]);
 }
 
 /* A value that fills two channels would be computed twice, which is worth it only for

@@ -2,10 +2,11 @@
 #ifndef PXF_BACKEND_CPU_LOOPS_CHAINS_H
 #define PXF_BACKEND_CPU_LOOPS_CHAINS_H
 
-#include "backend/cpu/loops/pointwise.h"
+#include "backend/cpu/loops/primitives.h"
 
-/* With four or five operands, loading them is most of the work. What a sample is compared with is
- * nearly always uniform, and is then loaded once. `c` is `b` again unless there are five. */
+/* Selects d or e by a comparison of a with b, and with c if there are five operands. With so many,
+ * loading them is most of the work. The bounds are nearly always uniform, and are then loaded once.
+ */
 #define CHOOSE_LOOP(name, T, arity, condition)                                                     \
     static void choose_##name##_##T(void *out, const pxf_cpu_operand *values, const int32_t *args, \
                                     pxf_blocks blocks)                                             \
@@ -31,11 +32,39 @@
 INTEGER_TYPES(CHOOSE_LOOPS)
 FLOAT_TYPES(CHOOSE_LOOPS)
 
+static void choose_or_nan_f32(void *out, const pxf_cpu_operand *values, const int32_t *args,
+                              pxf_blocks blocks)
+{
+    f32 u = *(const f32 *)values[args[2]].at, v = *(const f32 *)values[args[3]].at;
+    FOR_BLOCKS(f32, 2, OPERAND(f32, a, 0); OPERAND(f32, b, 1);
+               f32 rest = isnan(a) ? a : v, u < a ? b : rest)
+}
+
 LOOP_2(distance_f32, f32, f32, f32, fabsf(a - b))
+
+LOOP(sum_of_products_f32, f32, 4, OPERAND(f32, a, 0); OPERAND(f32, b, 1); OPERAND(f32, c, 2);
+     OPERAND(f32, d, 3), (a * b) + (c * d))
+
+#define CLAMP_LOOP(T, type) UNIFORM_LOOP(clamp_##T, T, T, 3, least_##T(greatest_##T(a, u), v))
+INTEGER_TYPES(CLAMP_LOOP)
+FLOAT_TYPES(CLAMP_LOOP)
+
+/* Results wrap, so these serve the signed type of the same size as well. */
+#define WIDENING_LOOPS(Wide, T)                             \
+    LOOP_2(widening_add_##T, Wide, T, T, (Wide)a + (Wide)b) \
+    LOOP_2(widening_sub_##T, Wide, T, T, (Wide)a - (Wide)b) \
+    LOOP_2(widening_mul_##T, Wide, T, T, 1U * a * b)        \
+    LOOP_2(half_widening_add_##T, Wide, Wide, T, a + b)     \
+    LOOP_2(half_widening_sub_##T, Wide, Wide, T, a - b)     \
+    LOOP_2(half_widening_mul_##T, Wide, Wide, T, 1U * a * b)
+WIDENING_LOOPS(u16, u8)
+WIDENING_LOOPS(u32, u16)
 
 UNIFORM_LOOP(flip_i32, i32, i32, 3, a ^ ((a >> SHIFT_COUNT(u)) & v))
 UNIFORM_LOOP(scale_u8, f32, u8, 2, (f32)a *u)
 UNIFORM_LOOP(scale_u16, f32, u16, 2, (f32)a *u)
+UNIFORM_LOOP(scale_i16, f32, i16, 2, (f32)a *u)
+UNIFORM_LOOP(scale_i32, f32, i32, 2, (f32)a *u)
 
 /* A row is: two primitives and a type, each in both spellings, and the result. */
 #define PAIRS(X)                                                                 \
@@ -61,15 +90,33 @@ PAIRS(PAIR_LOOP)
     loops->choose[PXF_IR_NE][type] = choose_ne_##T; \
     loops->choose[PXF_IR_WITHIN][type] = choose_within_##T;
 
+#define FILL_CLAMP(T, type) loops->clamp[type] = clamp_##T;
+
+#define FILL_WIDENING(T, type)                                      \
+    loops->widening[PXF_IR_ADD][type] = widening_add_##T;           \
+    loops->widening[PXF_IR_SUB][type] = widening_sub_##T;           \
+    loops->widening[PXF_IR_MUL][type] = widening_mul_##T;           \
+    loops->half_widening[PXF_IR_ADD][type] = half_widening_add_##T; \
+    loops->half_widening[PXF_IR_SUB][type] = half_widening_sub_##T; \
+    loops->half_widening[PXF_IR_MUL][type] = half_widening_mul_##T;
+
 static void fill_chains(pxf_loops *loops)
 {
     static const pxf_pair pairs[] = {PAIRS(PAIR_ROW){0}};
     INTEGER_TYPES(FILL_CHOOSE)
     FLOAT_TYPES(FILL_CHOOSE)
+    INTEGER_TYPES(FILL_CLAMP)
+    FLOAT_TYPES(FILL_CLAMP)
+    FILL_WIDENING(u8, PXF_U8)
+    FILL_WIDENING(u16, PXF_U16)
+    loops->sum_of_products[PXF_F32] = sum_of_products_f32;
     loops->distance[PXF_F32] = distance_f32;
     loops->flip[PXF_I32] = flip_i32;
     loops->scale[PXF_U8] = scale_u8;
     loops->scale[PXF_U16] = scale_u16;
+    loops->scale[PXF_I16] = scale_i16;
+    loops->scale[PXF_I32] = scale_i32;
+    loops->choose_or_nan[PXF_F32] = choose_or_nan_f32;
     loops->pairs = pairs;
 }
 

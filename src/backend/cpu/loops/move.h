@@ -59,11 +59,19 @@
     }
 
 #define LOOKUP_LOOP(T, Index)                                                              \
+    INLINE void look_up_##T##_by_##Index(T *out, const Index *indices, const char *table,  \
+                                         int64_t stride, int count)                        \
+    {                                                                                      \
+        _Pragma("GCC unroll 8") for (int i = 0; i < count; i++)                            \
+            memcpy(out + i, table + indices[i] * stride, sizeof(T));                       \
+    }                                                                                      \
     static void lookup_##T##_by_##Index(void *out, const void *indices, const char *table, \
                                         int64_t stride, int count)                         \
     {                                                                                      \
-        _Pragma("GCC unroll 8") for (int i = 0; i < count; i++)                            \
-            memcpy((T *)out + i, table + ((const Index *)indices)[i] * stride, sizeof(T)); \
+        if (stride == sizeof(T)) /* a constant stride becomes part of the address */       \
+            look_up_##T##_by_##Index(out, indices, table, sizeof(T), count);               \
+        else                                                                               \
+            look_up_##T##_by_##Index(out, indices, table, stride, count);                  \
     }
 
 /* Most blocks keep to one row, and those of a shifted image are side by side in it. */

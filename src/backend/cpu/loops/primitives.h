@@ -37,22 +37,24 @@
     LOOP_3(select_##T, T, u8, T, T, a ? b : c)
 BIT_TYPES(BIT_LOOPS)
 
-#define INTEGER_LOOPS(T, type)                                                      \
-    LOOP_2(min_##T, T, T, T, a < b ? a : b)                                         \
-    LOOP_2(max_##T, T, T, T, a > b ? a : b)                                         \
-    LOOP_2(absdiff_##T, T, T, T, (u64)(T)(a > b ? a : b) - (u64)(T)(a < b ? a : b)) \
+#define INTEGER_LOOPS(T, type)                                                   \
+    INLINE T least_##T(T a, T b)                                                 \
+    {                                                                            \
+        return a < b ? a : b;                                                    \
+    }                                                                            \
+    INLINE T greatest_##T(T a, T b)                                              \
+    {                                                                            \
+        return a > b ? a : b;                                                    \
+    }                                                                            \
+    LOOP_2(min_##T, T, T, T, least_##T(a, b))                                    \
+    LOOP_2(max_##T, T, T, T, greatest_##T(a, b))                                 \
+    LOOP_2(absdiff_##T, T, T, T, (u64)greatest_##T(a, b) - (u64)least_##T(a, b)) \
     SHIFT_LOOP(shr_##T, T, >>)
 INTEGER_TYPES(INTEGER_LOOPS)
 
-INLINE i32 clamp_i32(i32 x, i32 lowest, i32 highest)
-{
-    x = x > lowest ? x : lowest;
-    return x < highest ? x : highest;
-}
-
-#define SATURATING_LOOPS(T, lowest, highest)                        \
-    LOOP_2(add_sat_##T, T, T, T, clamp_i32(a + b, lowest, highest)) \
-    LOOP_2(sub_sat_##T, T, T, T, clamp_i32(a - b, lowest, highest))
+#define SATURATING_LOOPS(T, lowest, highest)                                      \
+    LOOP_2(add_sat_##T, T, T, T, least_i32(greatest_i32(a + b, lowest), highest)) \
+    LOOP_2(sub_sat_##T, T, T, T, least_i32(greatest_i32(a - b, lowest), highest))
 SATURATING_LOOPS(u8, 0, UINT8_MAX)
 SATURATING_LOOPS(i8, INT8_MIN, INT8_MAX)
 SATURATING_LOOPS(u16, 0, UINT16_MAX)
@@ -69,12 +71,16 @@ LOOP_1(truth, u8, u8, a != 0)
     {                                                                            \
         return T##_from_bits(T##_bits(a < b ? a : b) | T##_bits(b < a ? b : a)); \
     }                                                                            \
+    INLINE T greatest_##T(T a, T b)                                              \
+    {                                                                            \
+        return -least_##T(-a, -b);                                               \
+    }                                                                            \
     LOOP_2(add_##T, T, T, T, a + b)                                              \
     LOOP_2(sub_##T, T, T, T, a - b)                                              \
     LOOP_2(mul_##T, T, T, T, (a * b))                                            \
     LOOP_2(div_##T, T, T, T, a / b)                                              \
     LOOP_2(min_##T, T, T, T, least_##T(a, b))                                    \
-    LOOP_2(max_##T, T, T, T, -least_##T(-a, -b))                                 \
+    LOOP_2(max_##T, T, T, T, greatest_##T(a, b))                                 \
     LOOP_1(neg_##T, T, T, -a)                                                    \
     LOOP_1(abs_##T, T, T, fabs##suffix(a))                                       \
     LOOP_1(sqrt_##T, T, T, sqrt##suffix(a))                                      \
@@ -105,6 +111,35 @@ FLOAT_TYPES(COMPARISONS)
 PXF_ROUTINES_1(ROUTINE_LOOP_1)
 PXF_ROUTINES_2(ROUTINE_LOOP_2)
 PXF_ROUTINES_3(ROUTINE_LOOP_3)
+
+/* Special cases are a third of the work of these routines, and most blocks have none. Such a block
+ * takes the routine's ordinary form, and any other goes to the loop above. */
+#define ORDINARY_LOOP(name, arity, ...)                                        \
+    static void call_ordinary_##name(void *out, const pxf_cpu_operand *values, \
+                                     const int32_t *args, pxf_blocks blocks)   \
+    {                                                                          \
+        static const int32_t in_order[] = {0, 1};                              \
+        pxf_cpu_operand in[] = {values[args[0]], values[args[(arity)-1]]};     \
+        for (f32 *to = out; pxf_next_block(&blocks); to += PXF_BLOCK) {        \
+            const f32 *a = (const f32 *)in[0].at, *b = (const f32 *)in[1].at;  \
+            (void)b;                                                           \
+            i32 ordinary = -1;                                                 \
+            for (int i = 0; i < PXF_BLOCK; i++)                                \
+                ordinary &= -(i32)is_ordinary_for_##name(__VA_ARGS__);         \
+            if (ordinary) {                                                    \
+                INDEPENDENT                                                    \
+                for (int i = 0; i < PXF_BLOCK; i++)                            \
+                    to[i] = ordinary_##name(__VA_ARGS__);                      \
+            } else {                                                           \
+                call_##name(to, in, in_order, pxf_plain_blocks(1));            \
+            }                                                                  \
+            in[0].at += in[0].step;                                            \
+            in[1].at += in[1].step;                                            \
+        }                                                                      \
+    }
+ORDINARY_LOOP(exp_f32, 1, a[i])
+ORDINARY_LOOP(log_f32, 1, a[i])
+ORDINARY_LOOP(pow_f32, 2, a[i], b[i])
 
 /* ---- The table ---- */
 
@@ -167,6 +202,9 @@ static void fill_primitives(pxf_loops *loops)
     FLOAT_TYPES(FILL_ORDER)
     FLOAT_TYPES(FILL_FLOAT)
     PXF_ROUTINES(FILL_ROUTINE)
+    loops->routines[PXF_ROUTINE_exp_f32] = call_ordinary_exp_f32;
+    loops->routines[PXF_ROUTINE_log_f32] = call_ordinary_log_f32;
+    loops->routines[PXF_ROUTINE_pow_f32] = call_ordinary_pow_f32;
     loops->truth = truth;
 }
 

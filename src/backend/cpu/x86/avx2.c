@@ -88,6 +88,7 @@ INLINE u64 block_bits(const u8 *bools)
 #include "backend/cpu/loops/all.h"
 #include "backend/cpu/x86/compare.h"
 #include "backend/cpu/x86/convert.h"
+#include "backend/cpu/x86/integers.h"
 #include "backend/cpu/x86/move.h"
 #include "backend/cpu/x86/resample.h"
 
@@ -98,6 +99,7 @@ void pxf_loops_fill_avx2(pxf_loops *loops)
     tune_for_maker(loops);
     fill_x86_comparisons(loops);
     fill_x86_conversions(loops);
+    fill_x86_integers(loops);
     fill_x86_moves(loops);
     fill_x86_resampling(loops);
 }

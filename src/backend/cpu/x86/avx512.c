@@ -83,6 +83,7 @@ INLINE u64 block_bits(const u8 *bools)
 
 #include "backend/cpu/loops/all.h"
 #include "backend/cpu/x86/convert.h"
+#include "backend/cpu/x86/integers.h"
 #include "backend/cpu/x86/move.h"
 #include "backend/cpu/x86/resample.h"
 
@@ -92,6 +93,7 @@ void pxf_loops_fill_avx512(pxf_loops *loops)
     fill_portable(loops);
     tune_for_maker(loops);
     fill_x86_conversions(loops);
+    fill_x86_integers(loops);
     fill_x86_moves(loops);
     fill_x86_resampling(loops);
 }

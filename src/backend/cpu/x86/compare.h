@@ -1,5 +1,6 @@
-/* Comparisons of 32-bit samples, for AVX2 alone: AVX-512 has mask registers. Compilers narrow the
- * results to bools with an `and` and a permutation at each halving, where saturation needs neither.
+/* Between bools, which are bytes, and samples that are wider. This is for AVX2 alone, since AVX-512
+ * has mask registers. Compilers narrow a comparison's results with an `and` and a permutation at
+ * each halving, where a saturating pack needs neither, and they widen a condition in as many steps.
  */
 #ifndef PXF_BACKEND_CPU_X86_COMPARE_H
 #define PXF_BACKEND_CPU_X86_COMPARE_H
@@ -56,6 +57,25 @@ PACKED_COMPARISONS(u32)
 PACKED_COMPARISONS(i32)
 PACKED_COMPARISONS(f32)
 
+#define WIDE_SELECT(bits, widened)                                                                \
+    static void wide_select_##bits(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                                   pxf_blocks blocks)                                             \
+    {                                                                                             \
+        pxf_cpu_operand in[3] = {values[args[0]], values[args[1]], values[args[2]]};              \
+        for (char *to = out; pxf_next_block(&blocks);) {                                          \
+            for (int at = 0; at < PXF_BLOCK * (bits) / 8; at += 32, to += 32) {                   \
+                const char *bools = in[0].at + at / ((bits) / 8);                                 \
+                __m256i is_false = _mm256_cmpeq_epi##bits(widened, _mm256_setzero_si256());       \
+                store_32(to, _mm256_blendv_epi8(load_32(in[1].at + at), load_32(in[2].at + at),   \
+                                                is_false));                                       \
+            }                                                                                     \
+            for (int n = 0; n < 3; n++)                                                           \
+                in[n].at += in[n].step;                                                           \
+        }                                                                                         \
+    }
+WIDE_SELECT(16, _mm256_cvtepu8_epi16(load_16(bools)))
+WIDE_SELECT(32, _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bools)))
+
 #define FILL_PACKED(T, type)                            \
     loops->primitives[PXF_IR_LT][type] = packed_lt_##T; \
     loops->primitives[PXF_IR_LE][type] = packed_le_##T; \
@@ -65,6 +85,8 @@ PACKED_COMPARISONS(f32)
 
 static void fill_x86_comparisons(pxf_loops *loops)
 {
+    loops->select[sizeof(u16)] = wide_select_16;
+    loops->select[sizeof(u32)] = wide_select_32;
     FILL_PACKED(u32, PXF_U32)
     FILL_PACKED(i32, PXF_I32)
     FILL_PACKED(f32, PXF_F32)

@@ -49,20 +49,53 @@ INLINE void widen_shorts(f32 *to, const u16 *from)
 
 /* A NaN gets through the minimum. Like all else that is out of range, it then becomes INT32_MIN,
  * which packs to 0. */
-INLINE __m256i round_below(const f32 *from, f32 highest)
+INLINE __m256i round_below(__m256 x, f32 highest)
 {
-    return _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(highest), _mm256_loadu_ps(from)));
+    return _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(highest), x));
 }
 
-INLINE void round_to_bytes(u8 *to, const f32 *from)
+INLINE __m256i round_to_u8(const __m256 x[4])
 {
-    __m256i rounded[4];
-    for (int n = 0; n < 4; n++)
-        rounded[n] = round_below(from + 8 * n, UINT8_MAX);
-    __m256i low = _mm256_packs_epi32(rounded[0], rounded[1]),
-            high = _mm256_packs_epi32(rounded[2], rounded[3]);
-    store_32(to, unshuffle_packed(_mm256_packus_epi16(low, high)));
+    __m256i low = _mm256_packs_epi32(round_below(x[0], UINT8_MAX), round_below(x[1], UINT8_MAX));
+    __m256i high = _mm256_packs_epi32(round_below(x[2], UINT8_MAX), round_below(x[3], UINT8_MAX));
+    return unshuffle_packed(_mm256_packus_epi16(low, high));
 }
+
+INLINE __m256i round_to_u16(const __m256 x[2])
+{
+    return in_order(
+        _mm256_packus_epi32(round_below(x[0], UINT16_MAX), round_below(x[1], UINT16_MAX)));
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+/* Converts an expression in the f32 `a`, and in up to two uniform operands `u` and `v`, to T. */
+#define ROUNDING_LOOP(name, T, arity, expression)                                       \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
+                     pxf_blocks blocks)                                                 \
+    {                                                                                   \
+        pxf_cpu_operand in = values[args[0]];                                           \
+        __m256 u = _mm256_set1_ps(*(const f32 *)values[args[(arity) > 1]].at);          \
+        __m256 v = _mm256_set1_ps(*(const f32 *)values[args[(arity)-1]].at);            \
+        (void)u, (void)v;                                                               \
+        for (T *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) { \
+            for (size_t i = 0; i < PXF_BLOCK; i += sizeof(__m256i) / sizeof(T)) {       \
+                __m256 x[sizeof(f32) / sizeof(T)];                                      \
+                for (size_t n = 0; n < sizeof(f32) / sizeof(T); n++) {                  \
+                    __m256 a = _mm256_loadu_ps((const f32 *)in.at + i + 8 * n);         \
+                    x[n] = expression;                                                  \
+                }                                                                       \
+                store_32(to + i, round_to_##T(x));                                      \
+            }                                                                           \
+        }                                                                               \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define ROUNDING_LOOPS(T)                      \
+    ROUNDING_LOOP(round_reals_to_##T, T, 1, a) \
+    ROUNDING_LOOP(scale_to_##T, T, 2, (a * u)) \
+    ROUNDING_LOOP(round_product_to_##T, T, 3, _mm256_fmadd_ps(a, u, v) - v)
+ROUNDING_LOOPS(u8)
+ROUNDING_LOOPS(u16)
 
 INLINE void round_doubles_to_bytes(u8 *to, const f64 *from)
 {
@@ -74,20 +107,11 @@ INLINE void round_doubles_to_bytes(u8 *to, const f64 *from)
                                   _mm_packs_epi32(rounded[2], rounded[3])));
 }
 
-INLINE void round_to_shorts(u16 *to, const f32 *from)
-{
-    __m256i packed =
-        _mm256_packus_epi32(round_below(from, UINT16_MAX), round_below(from + 8, UINT16_MAX));
-    store_32(to, _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0)));
-}
-
 GROUP_LOOP(widen_halves, f32, f16, 8)
 GROUP_LOOP(round_to_halves, f16, f32, 8)
 GROUP_LOOP(widen_bytes, f32, u8, 8)
 GROUP_LOOP(widen_shorts, f32, u16, 8)
-GROUP_LOOP(round_to_bytes, u8, f32, 32)
 GROUP_LOOP(round_doubles_to_bytes, u8, f64, 16)
-GROUP_LOOP(round_to_shorts, u16, f32, 16)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): A is a type
 #define SCALE_LOOP(name, A, widen)                                                      \
@@ -150,9 +174,13 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->convert[PXF_F32][PXF_F16] = round_to_halves_loop;
     loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;
     loops->convert[PXF_U16][PXF_F32] = widen_shorts_loop;
-    loops->convert[PXF_F32][PXF_U8] = round_to_bytes_loop;
+    loops->convert[PXF_F32][PXF_U8] = round_reals_to_u8;
     loops->convert[PXF_F64][PXF_U8] = round_doubles_to_bytes_loop;
-    loops->convert[PXF_F32][PXF_U16] = round_to_shorts_loop;
+    loops->convert[PXF_F32][PXF_U16] = round_reals_to_u16;
+    loops->scale_to[PXF_U8] = scale_to_u8;
+    loops->scale_to[PXF_U16] = scale_to_u16;
+    loops->round_product_to[PXF_U8] = round_product_to_u8;
+    loops->round_product_to[PXF_U16] = round_product_to_u16;
 }
 
 #endif

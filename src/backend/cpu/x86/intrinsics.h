@@ -45,6 +45,13 @@ INLINE void store_32(void *at, __m256i x)
     _mm256_storeu_si256((__m256i *)at, x);
 }
 
+/* Packing works on each half of a vector apart, and so interleaves its operands. This undoes that.
+ */
+INLINE __m256i in_order(__m256i packed)
+{
+    return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
 /* Puts in order the bytes that two rounds of packing made from four vectors of i32. */
 INLINE __m256i unshuffle_packed(__m256i bytes)
 {
