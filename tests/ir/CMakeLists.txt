@@ -1,0 +1,1 @@
+pxf_add_test(rules SOURCES test_rules.c)
