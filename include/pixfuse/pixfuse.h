@@ -3,6 +3,7 @@
 #ifndef PIXFUSE_PIXFUSE_H
 #define PIXFUSE_PIXFUSE_H
 
+#include "pixfuse/cache.h"
 #include "pixfuse/device.h"
 #include "pixfuse/direct.h"
 #include "pixfuse/expression.h"

@@ -12,6 +12,16 @@ static struct {
 } known[MAX_NAMES];
 static int known_count;
 
+/* Each device once. The first is the CPU. */
+static pxf_device *in_use[MAX_NAMES];
+static int in_use_count = 1;
+
+bool pxf_py_device_at(int index, pxf_device **out)
+{
+    *out = index < in_use_count ? in_use[index] : NULL;
+    return index < in_use_count;
+}
+
 bool pxf_py_is_cuda(const pxf_device *device)
 {
     return device && pxf_device_describe(device)->kind == PXF_CUDA;
@@ -21,16 +31,15 @@ bool pxf_py_is_cuda(const pxf_device *device)
 static pxf_device *unique(pxf_device *device)
 {
     const pxf_device_info *info = pxf_device_describe(device);
-    bool seen = info->kind == PXF_CPU;
-    pxf_device *same = NULL;
-    for (int i = 0; !seen && i < known_count; i++) {
-        same = known[i].device;
-        seen = strcmp(pxf_device_describe(same)->name, info->name) == 0;
+    for (int i = 0; i < in_use_count; i++) {
+        if (strcmp(pxf_device_describe(in_use[i])->name, info->name) == 0) {
+            pxf_device_close(&device);
+            return in_use[i];
+        }
     }
-    if (!seen)
-        return device;
-    pxf_device_close(&device);
-    return same;
+    if (in_use_count < MAX_NAMES)
+        in_use[in_use_count++] = device;
+    return device;
 }
 
 bool pxf_py_device(const char *name, pxf_device **out)
@@ -81,8 +90,8 @@ PyObject *pxf_py_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused
 PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     pxf_py_drop_finished(); /* which also gives an event to what a capture postponed */
-    for (int i = 0; i < known_count; i++)
-        if (!pxf_py_wait_for_device(known[i].device))
+    for (int i = 0; i < in_use_count; i++)
+        if (!pxf_py_wait_for_device(in_use[i]))
             return NULL;
     pxf_py_drop_finished();
     Py_RETURN_NONE;

@@ -51,6 +51,8 @@ void pxf_py_free_object(PyObject *object);
 /* ---- devices.c. A device is opened once, and stays open. The CPU is NULL. ---- */
 
 bool pxf_py_device(const char *name, pxf_device **out);
+/* Goes through the devices in use, the CPU first; false past the last. */
+bool pxf_py_device_at(int index, pxf_device **out);
 bool pxf_py_is_cuda(const pxf_device *device);
 PyObject *pxf_py_devices(PyObject *module, PyObject *unused);
 PyObject *pxf_py_synchronize(PyObject *module, PyObject *unused);

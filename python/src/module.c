@@ -108,7 +108,9 @@ static PyObject *viewer_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
 static PyObject *release_memory(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     pxf_py_drop_finished();
-    pxf_py_forget_plans();
+    pxf_device *device;
+    for (int i = 0; pxf_py_device_at(i, &device); i++)
+        pxf_py_forget_plans(device);
     pxf_py_empty_pool();
     Py_RETURN_NONE;
 }

@@ -9,9 +9,9 @@ static pxf_list list_of(const pxf_image *rows)
 
 static pxf_status describe_results(py_plan *plan)
 {
-    pxf_status status = pxf_pipeline_status(plan->pipeline);
+    pxf_status status = pxf_pipeline_status(plan->entry.pipeline);
     if (status != PXF_OK)
-        return pxf_fail(status, "%s", pxf_pipeline_error(plan->pipeline));
+        return pxf_fail(status, "%s", pxf_pipeline_error(plan->entry.pipeline));
     for (int32_t i = 0; status == PXF_OK && i < plan->result_count; i++)
         status = pxf_describe(plan->results[i].value, &plan->results[i].info);
     return status;
@@ -39,7 +39,7 @@ static pxf_value add_call_of_parts(const py_plan *plan, const py_form *form)
     size_t count = (size_t)part->words[PART_PLACE] + 1;
     for (size_t i = count; i-- > 0; part = &plan->forms[part->words[PART_PREVIOUS_STEP]])
         plan->parts[i] = (pxf_argument){.value = plan->values[part->words[PART_IMAGE_STEP]]};
-    return pxf_call(plan->pipeline, form->operation->name, plan->parts, count);
+    return pxf_call(plan->entry.pipeline, form->operation->name, plan->parts, count);
 }
 
 static pxf_value add_call(const py_plan *plan, const py_form *form)
@@ -58,11 +58,11 @@ static pxf_value add_call(const py_plan *plan, const py_form *form)
         else if (parameter->kind == PXF_TAKES_TYPE)
             arguments[count].text = pxf_type_name((pxf_type)word);
         else if (parameter->kind >= PXF_TAKES_INTEGER)
-            arguments[count].value = pxf_int(plan->pipeline, word);
+            arguments[count].value = pxf_int(plan->entry.pipeline, word);
         else
             arguments[count].value = plan->values[word];
     }
-    return pxf_call(plan->pipeline, form->operation->name, arguments, count);
+    return pxf_call(plan->entry.pipeline, form->operation->name, arguments, count);
 }
 
 pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents)
@@ -70,12 +70,12 @@ pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents 
     pxf_list list;
     switch (form->kind) {
     case STEP_IMAGE:
-        return pxf_input(plan->pipeline, &contents->image->pixels);
+        return pxf_input(plan->entry.pipeline, &contents->image->pixels);
     case STEP_LIST:
         list = list_of(&contents->image->pixels);
-        return pxf_input_list(plan->pipeline, &list);
+        return pxf_input_list(plan->entry.pipeline, &list);
     case STEP_NUMBERS:
-        return add_numbers(plan->pipeline, form, contents);
+        return add_numbers(plan->entry.pipeline, form, contents);
     case STEP_CALL:
         return add_call(plan, form);
     case STEP_PART:
@@ -102,7 +102,8 @@ static int32_t flatten(const pxf_result *result, py_result *out)
 static pxf_status parse(py_plan *plan, const char *text, const char *second, pxf_named_value *names)
 {
     size_t count = (size_t)plan->result_count;
-    pxf_status status = pxf_parse(plan->pipeline, text, names, second ? 1 : count, &plan->parsed);
+    pxf_status status =
+        pxf_parse(plan->entry.pipeline, text, names, second ? 1 : count, &plan->parsed);
     if (status != PXF_OK || !second)
         return status;
     pxf_value_info info = {0};
@@ -112,7 +113,7 @@ static pxf_status parse(py_plan *plan, const char *text, const char *second, pxf
     pxf_result_free(&plan->parsed);
     if (status == PXF_OK && info.kind != PXF_IMAGE)
         return pxf_fail(PXF_INVALID, "`expr` must give one image, which is then measured");
-    return status == PXF_OK ? pxf_parse(plan->pipeline, second, names, count, &plan->parsed)
+    return status == PXF_OK ? pxf_parse(plan->entry.pipeline, second, names, count, &plan->parsed)
                             : status;
 }
 
@@ -153,9 +154,8 @@ bool pxf_py_reserve_steps(py_plan *plan, size_t count)
     return forms && values && parts && results;
 }
 
-pxf_status pxf_py_build_plan(py_plan *plan, const py_trace *trace)
+static pxf_status build_plan(py_plan *plan, const py_trace *trace)
 {
-    pxf_py_set_stream(&plan->stream, trace->stream);
     plan->count = trace->count;
     plan->expression = Py_XNewRef(trace->expression);
     if (!pxf_py_reserve_steps(plan, (size_t)trace->count + 1))
@@ -183,7 +183,7 @@ void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents 
         pxf_set_int(value, contents->number.integer);
 }
 
-pxf_status pxf_py_bind_plan(py_plan *plan, const py_trace *trace)
+static pxf_status bind_plan(py_plan *plan, const py_trace *trace)
 {
     for (int32_t i = 0; i < plan->count; i++) {
         const py_contents *contents = &trace->contents[i];
@@ -197,4 +197,62 @@ pxf_status pxf_py_bind_plan(py_plan *plan, const py_trace *trace)
         }
     }
     return describe_results(plan);
+}
+
+/* ---- Finding it in the cache ---- */
+
+typedef struct plan_key {
+    uint64_t hash;
+    const py_trace *trace;
+} plan_key;
+
+static uint64_t hash_of(const py_trace *trace)
+{
+    uint64_t hash = 0;
+    for (int32_t i = 0; i < trace->count; i++) {
+        const py_form *form = &trace->forms[i];
+        uint64_t sum = (uintptr_t)form->operation + form->given;
+        for (int w = 0; w < PXF_MAX_PARAMETERS; w++)
+            sum += (uint64_t)form->words[w] << (5 * w);
+        hash = (hash ^ sum) * HASH_FACTOR;
+    }
+    return hash;
+}
+
+/* They are bytes. This runs under the cache's lock, where no Python code may. */
+static bool same_expression(PyObject *a, PyObject *b)
+{
+    if (!a || !b)
+        return a == b;
+    Py_ssize_t size = PyBytes_Size(a);
+    return size == PyBytes_Size(b) &&
+           memcmp(PyBytes_AsString(a), PyBytes_AsString(b), (size_t)size) == 0;
+}
+
+static bool has_key(const pxf_cache_entry *entry, const void *wanted)
+{
+    const py_plan *plan = (const py_plan *)entry;
+    const plan_key *key = wanted;
+    return plan->hash == key->hash && !plan->marks && plan->count == key->trace->count &&
+           memcmp(plan->forms, key->trace->forms, (size_t)plan->count * sizeof(py_form)) == 0 &&
+           same_expression(plan->expression, key->trace->expression);
+}
+
+py_plan *pxf_py_take_plan(const py_trace *trace)
+{
+    const plan_key key = {hash_of(trace), trace};
+    py_plan *plan = pxf_py_find_plan(trace->device, trace->stream.handle, has_key, &key);
+    if (plan) {
+        if (bind_plan(plan, trace) == PXF_OK)
+            return plan;
+        /* A number is wrong, or is fixed in the plan, or has changed the type of an output. */
+        pxf_py_destroy_plan(plan);
+    }
+    if (!(plan = pxf_py_new_plan(trace->device, trace->stream)))
+        return NULL;
+    plan->hash = key.hash;
+    if (pxf_py_check(build_plan(plan, trace)))
+        return plan;
+    pxf_py_destroy_plan(plan);
+    return NULL;
 }

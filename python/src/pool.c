@@ -182,7 +182,7 @@ bool pxf_py_take_block(pxf_device *device, size_t size, py_stream stream, pxf_im
     PY_UNLOCKED(status = pxf_image_alloc(device, shape, NULL, out));
     if (status == PXF_NO_MEMORY) {
         pxf_py_empty_pool();
-        pxf_py_forget_plans();
+        pxf_py_forget_plans(device);
         PY_UNLOCKED(status = pxf_image_alloc(device, shape, NULL, out));
     }
     return pxf_py_check(status);

@@ -216,16 +216,6 @@ static bool order_images(const run *r, phase now)
     return true;
 }
 
-/* The first run also finds how much memory the plan keeps, which bounds the cache. */
-static pxf_status launch(py_plan *plan)
-{
-    pxf_status status = pxf_run(plan->pipeline, plan->stream.handle);
-    if (status != PXF_OK || plan->has_run)
-        return status;
-    plan->has_run = true;
-    return pxf_workspace_size(plan->pipeline, &plan->workspace);
-}
-
 static bool pass_on_meta(const py_result *result, py_image *image)
 {
     pxf_meta meta;
@@ -238,7 +228,7 @@ static bool execute(run *r)
     if (!bind_outputs(r) || !order_images(r, BEFORE_LAUNCH))
         return false;
     pxf_status status;
-    PY_UNLOCKED(status = launch(plan));
+    PY_UNLOCKED(status = pxf_run(plan->entry.pipeline, plan->entry.stream));
     if (!pxf_py_check(status) || !order_images(r, AFTER_LAUNCH))
         return false;
     bool waited = false;
@@ -250,7 +240,7 @@ static bool execute(run *r)
             continue;
         }
         bool batched = pxf_py_result_axes(r->trace, result) & BATCH_AXIS;
-        PyObject *numbers = pxf_py_read(result, batched, plan->stream.handle);
+        PyObject *numbers = pxf_py_read(result, batched, plan->entry.stream);
         if (!numbers)
             return false;
         PyTuple_SetItem(r->results, i, numbers);

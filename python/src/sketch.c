@@ -42,8 +42,9 @@ static bool agrees_from(int32_t first, const py_plan *sketch, const py_trace *tr
                                   (size_t)(end - first) * sizeof(py_form)) == 0;
 }
 
-static bool is_sketch_of(const py_plan *plan, const py_trace *trace)
+static bool is_sketch_of(const pxf_cache_entry *entry, const void *trace)
 {
+    const py_plan *plan = (const py_plan *)entry;
     return plan->marks && agrees_from(0, plan, trace);
 }
 
@@ -60,7 +61,7 @@ static bool revise(py_plan *sketch, py_trace *trace)
         revised = true;
         if (trace->forms[i].kind == STEP_NUMBERS)
             pxf_py_set_numbers(sketch->values[i], &trace->forms[i], contents);
-        else if (!set_list(sketch->pipeline, &contents->image->pixels, &sketch->values[i]))
+        else if (!set_list(sketch->entry.pipeline, &contents->image->pixels, &sketch->values[i]))
             return false;
     }
     trace->revisions += revised;
@@ -88,10 +89,11 @@ static bool extend(py_plan *sketch, const py_trace *trace)
             /* A sketch outlives the images, so it gets no part of their meta that is a pointer. */
             blank.meta.alpha = (pxf_alpha)form->words[IMAGE_ALPHA];
             blank.meta.white = (uint32_t)form->words[IMAGE_WHITE];
-            sketch->values[i] = pxf_input(sketch->pipeline, &blank);
+            sketch->values[i] = pxf_input(sketch->entry.pipeline, &blank);
         } else if (form->kind != STEP_LIST) {
             sketch->values[i] = pxf_py_add_step(sketch, form, contents);
-        } else if (!set_list(sketch->pipeline, &contents->image->pixels, &sketch->values[i])) {
+        } else if (!set_list(sketch->entry.pipeline, &contents->image->pixels,
+                             &sketch->values[i])) {
             return false;
         }
     }
@@ -104,8 +106,8 @@ static pxf_status ask(py_plan *sketch, py_trace *trace, int32_t step, pxf_value_
     pxf_status status = PXF_OK;
     if (!extend(sketch, trace))
         status = pxf_fail(PXF_NO_MEMORY, "out of memory");
-    else if ((status = pxf_pipeline_status(sketch->pipeline)) != PXF_OK)
-        pxf_fail(status, "%s", pxf_pipeline_error(sketch->pipeline));
+    else if ((status = pxf_pipeline_status(sketch->entry.pipeline)) != PXF_OK)
+        pxf_fail(status, "%s", pxf_pipeline_error(sketch->entry.pipeline));
     else
         status = pxf_describe(sketch->values[step], out);
     if (status != PXF_OK) {
@@ -135,7 +137,7 @@ static py_plan *take_sketch(py_trace *trace)
     }
     pxf_py_return_sketch(trace);
     trace->sketched = 0;
-    return pxf_py_find_plan(trace, is_sketch_of);
+    return pxf_py_find_plan(NULL, NULL, is_sketch_of, trace);
 }
 
 bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
@@ -152,7 +154,8 @@ bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
         pxf_py_destroy_plan(sketch);
     else if (sketch && ask(sketch, trace, step, out) == PXF_OK)
         return true;
-    return (sketch = pxf_py_new_plan(NULL)) && pxf_py_check(ask(sketch, trace, step, out));
+    return (sketch = pxf_py_new_plan(NULL, (py_stream){0})) &&
+           pxf_py_check(ask(sketch, trace, step, out));
 }
 
 bool pxf_py_trace_alpha(py_trace *trace, int32_t step, pxf_alpha *out)

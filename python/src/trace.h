@@ -161,24 +161,19 @@ typedef struct py_result {
 } py_result;
 
 typedef struct py_plan {
+    pxf_cache_entry entry;
+    PyObject *stream_owner; /* held, so that no new stream can get the entry's handle */
     uint64_t hash;
-    pxf_device *device;
-    /* Runs of one pipeline must not overlap on two streams. The owner is held, so that no new
-     * stream can get the same handle. */
-    py_stream stream;
     py_form *forms;
     int32_t count;
     PyObject *expression;
 
-    pxf_pipeline *pipeline;
     pxf_value *values;   /* for each step */
     pxf_argument *parts; /* room for the arguments of a call that takes many images */
     uint64_t *marks;     /* for each step, if it is a sketch */
     pxf_result *parsed;
     py_result *results;
     int32_t result_count;
-    bool has_run;
-    size_t workspace, bytes;
 } py_plan;
 
 /* A plan bound to the trace's contents, with its results described. It leaves the cache until it
@@ -186,20 +181,17 @@ typedef struct py_plan {
 py_plan *pxf_py_take_plan(const py_trace *trace);
 void pxf_py_return_plan(py_plan *plan);
 void pxf_py_destroy_plan(py_plan *plan);
-void pxf_py_forget_plans(void);
+void pxf_py_forget_plans(pxf_device *device);
 PyObject *pxf_py_plan_counts(PyObject *module, PyObject *unused);
 
 /* What sketches are made with. */
-py_plan *pxf_py_find_plan(const py_trace *trace, bool (*suits)(const py_plan *, const py_trace *));
-py_plan *pxf_py_new_plan(pxf_device *device);
+py_plan *pxf_py_find_plan(pxf_device *device, pxf_stream stream, pxf_cache_match *matches,
+                          const void *key);
+py_plan *pxf_py_new_plan(pxf_device *device, py_stream stream);
 
 /* ---- pipeline.c. These raise nothing. ---- */
 
-/* Both leave the results described. */
-pxf_status pxf_py_build_plan(py_plan *plan, const py_trace *trace);
-pxf_status pxf_py_bind_plan(py_plan *plan, const py_trace *trace);
-
-/* The same a step at a time, for sketches. */
+/* Building and binding a step at a time, for sketches. */
 bool pxf_py_reserve_steps(py_plan *plan, size_t count);
 pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents *contents);
 void pxf_py_set_numbers(pxf_value value, const py_form *form, const py_contents *contents);

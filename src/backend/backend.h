@@ -80,11 +80,6 @@ struct pxf_device {
     pxf_device_traits traits;
     void *context; /* devices of one kind with the same context share their memory */
     atomic_uint_fast64_t compiled, from_disk, launched;
-
-    /* The one-call forms' pipelines, and how to destroy those of one stream or, given NULL, all.
-     * Both start as NULL, and direct/cache.c sets them. */
-    struct pxf_cached_call *cached_calls;
-    void (*_Atomic drop_calls)(pxf_device *device, const pxf_stream *only);
 };
 
 extern const pxf_backend pxf_cpu_backend, pxf_cuda_backend, pxf_opencl_backend;

@@ -1,4 +1,6 @@
 /* Finding, opening and sharing devices, and their streams. */
+#include "backend/device.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,10 +79,18 @@ pxf_device *pxf_device_retain(pxf_device *device)
     return device;
 }
 
-static void drop_calls(pxf_device *device, const pxf_stream *only)
+static pxf_teardown_hook *_Atomic teardown_hook;
+
+void pxf_device_set_teardown_hook(pxf_teardown_hook *hook)
 {
-    if (device->drop_calls)
-        device->drop_calls(device, only);
+    teardown_hook = hook;
+}
+
+static void announce_teardown(pxf_device *device, const pxf_stream *stream)
+{
+    pxf_teardown_hook *hook = teardown_hook;
+    if (hook)
+        hook(device, stream);
 }
 
 void pxf_device_close(pxf_device **device)
@@ -88,8 +98,8 @@ void pxf_device_close(pxf_device **device)
     if (!device || !*device)
         return;
     if (atomic_fetch_sub(&(*device)->references, 1) == 1) {
-        pxf_device_retain(*device); /* or destroying a cached pipeline would close it again */
-        drop_calls(*device, NULL);
+        pxf_device_retain(*device); /* or a hook that lets go of it would close it again */
+        announce_teardown(*device, NULL);
         (*device)->backend->close(*device);
     }
     *device = NULL;
@@ -136,7 +146,7 @@ void pxf_stream_destroy(pxf_device *device, pxf_stream *stream)
     if (!stream || !*stream)
         return;
     device = pxf_device_resolve(device);
-    drop_calls(device, stream);
+    announce_teardown(device, stream);
     if (device->backend->stream_destroy)
         device->backend->stream_destroy(device, *stream);
     *stream = NULL;

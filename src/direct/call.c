@@ -2,12 +2,12 @@
  * call's images and numbers; and run it. */
 #include "direct/call.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/backend.h"
 #include "base/error.h"
-#include "direct/cache.h"
 #include "image/meta.h"
 #include "run/pipeline.h"
 
@@ -49,6 +49,67 @@ pxf_arg pxf_arg_statistic(const pxf_image *numbers)
     return (pxf_arg){.kind = ARG_STATISTIC, .as.pointer = numbers};
 }
 
+/* ---- Entries of the cache ---- */
+
+/* What a pipeline depends on, of one argument or of the output. */
+typedef struct call_slot {
+    int64_t kind;
+    int64_t constant; /* a fixed number, a text's address, or how many numbers there are */
+    int64_t type, width, height, channels, batch, alpha;
+    int64_t strides[4];
+} call_slot;
+
+/* Compared as bytes. */
+typedef struct call_key {
+    const char *name;
+    pthread_t thread; /* only where one handle means another stream in each thread */
+    call_slot args[PXF_MAX_PARAMETERS], out;
+} call_key;
+
+typedef struct cached_call {
+    pxf_cache_entry entry;
+    call_key key;
+    pxf_value args[PXF_MAX_PARAMETERS], result, output;
+    pxf_value *parts; /* of an argument that is many images */
+} cached_call;
+
+static bool has_key(const pxf_cache_entry *entry, const void *key)
+{
+    return memcmp(&((const cached_call *)entry)->key, key, sizeof(call_key)) == 0;
+}
+
+static void destroy_call(pxf_cache_entry *entry)
+{
+    pxf_pipeline_destroy(&entry->pipeline);
+    free(((cached_call *)entry)->parts);
+    free(entry);
+}
+
+const pxf_cache_client pxf_direct_client = {.max_bytes = 256 << 20, .destroy = destroy_call};
+
+void pxf_direct_release(pxf_device *device)
+{
+    pxf_cache_clear(&pxf_direct_client, device);
+}
+
+/* The key's entry, or a new one whose pipeline is empty. */
+static pxf_status take_call(pxf_device *device, pxf_stream stream, const call_key *key,
+                            cached_call **out)
+{
+    *out = (cached_call *)pxf_cache_take(&pxf_direct_client, device, stream, has_key, key);
+    if (*out)
+        return PXF_OK;
+    cached_call *call = calloc(1, sizeof *call);
+    if (!call || !(call->entry.pipeline = pxf_pipeline_create(device))) {
+        free(call);
+        return PXF_OUT_OF_MEMORY();
+    }
+    call->entry.stream = stream;
+    call->key = *key;
+    *out = call;
+    return PXF_OK;
+}
+
 /* ---- Finding the pipeline ---- */
 
 static bool is_missing(const pxf_arg *arg)
@@ -79,9 +140,9 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
 
 /* The engine would cope with other sizes and strides, by planning again. With them in the key, a
  * caller who takes turns between two kinds of image pays for each plan once. */
-static pxf_call_slot image_slot(const pxf_image *image)
+static call_slot image_slot(const pxf_image *image)
 {
-    return (pxf_call_slot){
+    return (call_slot){
         .kind = ARG_IMAGE,
         .type = image->type,
         .width = image->width,
@@ -93,21 +154,21 @@ static pxf_call_slot image_slot(const pxf_image *image)
 }
 
 /* The first stands for them all. */
-static pxf_call_slot images_slot(const pxf_image *images, size_t count)
+static call_slot images_slot(const pxf_image *images, size_t count)
 {
-    pxf_call_slot slot = image_slot(images);
+    call_slot slot = image_slot(images);
     slot.constant = (int64_t)count;
     return slot;
 }
 
-static pxf_call_slot statistic_slot(const pxf_image *numbers)
+static call_slot statistic_slot(const pxf_image *numbers)
 {
-    pxf_call_slot slot = image_slot(numbers);
+    call_slot slot = image_slot(numbers);
     slot.kind = ARG_STATISTIC;
     return slot;
 }
 
-static pxf_call_slot slot_of(const pxf_arg *arg)
+static call_slot slot_of(const pxf_arg *arg)
 {
     const pxf_list *list = arg->as.pointer;
     switch (arg->kind) {
@@ -118,27 +179,27 @@ static pxf_call_slot slot_of(const pxf_arg *arg)
     case ARG_IMAGES:
         return images_slot(arg->as.pointer, arg->count);
     case ARG_LIST:
-        return (pxf_call_slot){ARG_LIST, list->device != NULL, list->type, .width = list->columns};
+        return (call_slot){ARG_LIST, list->device != NULL, list->type, .width = list->columns};
     case ARG_FIXED:
     case ARG_FLAG:
-        return (pxf_call_slot){.kind = arg->kind, .constant = arg->as.integer};
+        return (call_slot){.kind = arg->kind, .constant = arg->as.integer};
     case ARG_TEXT:
-        return (pxf_call_slot){.kind = arg->kind, .constant = (intptr_t)arg->as.pointer};
+        return (call_slot){.kind = arg->kind, .constant = (intptr_t)arg->as.pointer};
     default:
-        return (pxf_call_slot){.kind = arg->kind, .constant = (int64_t)arg->count};
+        return (call_slot){.kind = arg->kind, .constant = (int64_t)arg->count};
     }
 }
 
 static void make_key(const pxf_request *request, const pxf_device *device, const pxf_image *out,
-                     pxf_call_key *key)
+                     call_key *key)
 {
     memset(key, 0, sizeof *key);
     key->name = request->name;
-    key->stream = request->stream;
     if (device->info.kind == PXF_CUDA && request->stream == PER_THREAD_STREAM)
         key->thread = pthread_self();
     for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)
-        key->args[i] = slot_of(&request->args[i]);
+        if (request->args[i].kind != ARG_NONE)
+            key->args[i] = slot_of(&request->args[i]);
     if (out)
         key->out = image_slot(out);
     key->out.alpha = 0; /* which the call sets */
@@ -186,7 +247,7 @@ static void rebind_argument(pxf_value value, const pxf_arg *arg)
         pxf_set_reals(value, arg->as.pointer, arg->count);
 }
 
-static void build(pxf_cached_call *call, const pxf_request *request)
+static void build(cached_call *call, const pxf_request *request)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS];
     size_t count = 0;
@@ -198,40 +259,40 @@ static void build(pxf_cached_call *call, const pxf_request *request)
         const char *keyword = request->keywords[i];
         if (!keyword && count < i)
             keyword = pxf_operation_find(request->name)->parameters[i].name;
-        call->args[i] = add_argument(call->pipeline, arg);
+        call->args[i] = add_argument(call->entry.pipeline, arg);
         /* The greatest of one sample is that sample, as a statistic. */
         pxf_value value = arg->kind == ARG_STATISTIC ? pxf_max(call->args[i], NULL) : call->args[i];
         arguments[count++] =
             (pxf_argument){keyword, value, arg->kind == ARG_TEXT ? arg->as.pointer : NULL};
     }
-    call->result = pxf_call(call->pipeline, request->name, arguments, count);
+    call->result = pxf_call(call->entry.pipeline, request->name, arguments, count);
     if (request->casts && call->key.out.type)
         call->result = pxf_cast(call->result, (pxf_type)call->key.out.type);
 }
 
-static void stack(pxf_cached_call *call, const pxf_image *images, size_t count)
+static void stack(cached_call *call, const pxf_image *images, size_t count)
 {
     if (call->parts) {
         for (size_t i = 0; i < count; i++)
             pxf_bind(call->parts[i], &images[i]);
     } else if ((call->parts = calloc(count, sizeof *call->parts))) {
         for (size_t i = 0; i < count; i++)
-            call->parts[i] = pxf_input(call->pipeline, &images[i]);
+            call->parts[i] = pxf_input(call->entry.pipeline, &images[i]);
         call->result = pxf_stack(call->parts, count);
     } else {
-        pxf_pipeline_stick(call->pipeline, PXF_OUT_OF_MEMORY());
-        call->result = (pxf_value){call->pipeline, -1};
+        pxf_pipeline_stick(call->entry.pipeline, PXF_OUT_OF_MEMORY());
+        call->result = (pxf_value){call->entry.pipeline, -1};
     }
 }
 
 /* A mistake in the arguments sticks to the pipeline, and comes out when that is used. */
-static pxf_status begin(const pxf_request *request, const pxf_image *out, pxf_device **device,
-                        pxf_cached_call **call)
+static pxf_status begin(const pxf_request *request, const pxf_image *out, cached_call **call)
 {
-    pxf_call_key key;
-    PXF_TRY(find_device(request, device));
-    make_key(request, *device, out, &key);
-    PXF_TRY(pxf_cached_call_take(*device, &key, call));
+    pxf_device *device;
+    call_key key;
+    PXF_TRY(find_device(request, &device));
+    make_key(request, device, out, &key);
+    PXF_TRY(take_call(device, request->stream, &key, call));
     if (request->args[0].kind == ARG_IMAGES)
         stack(*call, request->args[0].as.pointer, request->args[0].count);
     else if (!(*call)->result.pipeline)
@@ -245,29 +306,25 @@ static pxf_status begin(const pxf_request *request, const pxf_image *out, pxf_de
 /* ---- Running it ---- */
 
 /* Only a pipeline that has just worked is kept, so no call meets an earlier one's mistake. */
-static pxf_status finish(pxf_device *device, pxf_cached_call *call, pxf_status status)
+static pxf_status finish(cached_call *call, pxf_status status)
 {
-    if (status != PXF_OK) {
-        pxf_cached_call_destroy(call);
-        return status;
-    }
-    const pxf_plan *plan = &call->pipeline->prepared.plan;
-    size_t bytes = (size_t)(plan->workspace_size + plan->block.size);
-    call->bytes = bytes > call->bytes ? bytes : call->bytes; /* a workspace never shrinks */
-    pxf_cached_call_keep(device, call);
-    return PXF_OK;
+    if (status == PXF_OK)
+        pxf_cache_put(&pxf_direct_client, &call->entry);
+    else
+        destroy_call(&call->entry);
+    return status;
 }
 
-static pxf_status store(pxf_cached_call *call, const pxf_image *out, pxf_stream stream)
+static pxf_status store(cached_call *call, const pxf_image *out, pxf_stream stream)
 {
     if (call->output.pipeline)
         pxf_bind(call->output, out);
     else
         call->output = pxf_output(call->result, out);
-    return pxf_run(call->pipeline, stream);
+    return pxf_run(call->entry.pipeline, stream);
 }
 
-static pxf_status store_in_new(pxf_cached_call *call, pxf_image *out, pxf_stream stream)
+static pxf_status store_in_new(cached_call *call, pxf_image *out, pxf_stream stream)
 {
     pxf_image image;
     PXF_TRY(pxf_image_alloc_for(call->result, NULL, &image));
@@ -279,7 +336,7 @@ static pxf_status store_in_new(pxf_cached_call *call, pxf_image *out, pxf_stream
     return status;
 }
 
-static pxf_status store_in_given(pxf_cached_call *call, pxf_image *out, pxf_stream stream)
+static pxf_status store_in_given(cached_call *call, pxf_image *out, pxf_stream stream)
 {
     pxf_meta meta;
     PXF_TRY(store(call, out, stream));
@@ -292,13 +349,11 @@ pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out)
 {
     if (!out)
         return PXF_REFUSE("%s: `out` is NULL", request->name);
-    pxf_device *device;
-    pxf_cached_call *call;
-    PXF_TRY(begin(request, out, &device, &call));
+    cached_call *call;
+    PXF_TRY(begin(request, out, &call));
     bool empty = !out->data && !out->type;
-    return finish(device, call,
-                  empty ? store_in_new(call, out, request->stream)
-                        : store_in_given(call, out, request->stream));
+    return finish(call, empty ? store_in_new(call, out, request->stream)
+                              : store_in_given(call, out, request->stream));
 }
 
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
@@ -306,15 +361,14 @@ pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void
 {
     if (!out)
         return PXF_REFUSE("%s: `out` is NULL", request->name);
-    pxf_device *device;
-    pxf_cached_call *call;
-    PXF_TRY(begin(request, NULL, &device, &call));
-    pxf_status status = pxf_run(call->pipeline, request->stream);
+    cached_call *call;
+    PXF_TRY(begin(request, NULL, &call));
+    pxf_status status = pxf_run(call->entry.pipeline, request->stream);
     if (status == PXF_OK && reading == READ_REALS)
         status = pxf_read(call->result, request->stream, out, capacity);
     else if (status == PXF_OK && reading == READ_INTS)
         status = pxf_read_ints(call->result, request->stream, out, capacity);
     else if (status == PXF_OK)
         status = pxf_read_stats(call->result, request->stream, out, capacity);
-    return finish(device, call, status);
+    return finish(call, status);
 }

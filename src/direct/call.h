@@ -2,6 +2,7 @@
 #ifndef PXF_DIRECT_CALL_H
 #define PXF_DIRECT_CALL_H
 
+#include "pixfuse/cache.h"
 #include "pixfuse/direct.h"
 #include "pixfuse/table.h"
 
@@ -50,6 +51,8 @@ static inline pxf_arg pxf_arg_optional(const pxf_image *image)
 {
     return image ? pxf_arg_image(image) : PXF_NO_ARG;
 }
+
+extern const pxf_cache_client pxf_direct_client;
 
 typedef enum pxf_read_as { READ_REALS, READ_INTS, READ_SUMMARIES } pxf_read_as;
 

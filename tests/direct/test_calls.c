@@ -1,10 +1,11 @@
 /* The one-call forms as a caller meets them: new arguments, outputs, mistakes and lifetimes. */
 #include <math.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "backend/backend.h"
-#include "direct/cache.h"
+#include "direct/call.h"
 #include "support/devices.h"
 #include "support/images.h"
 
@@ -34,12 +35,22 @@ static double sum_of(const pxf_image *image)
     return sum;
 }
 
-static int cached(const pxf_device *device)
+static size_t cached(pxf_device *device)
 {
-    int count = 0;
-    for (const pxf_cached_call *call = device->cached_calls; call; call = call->next)
-        count++;
-    return count;
+    return pxf_cache_count(&pxf_direct_client, device);
+}
+
+static bool is_any(const pxf_cache_entry *entry, const void *key)
+{
+    (void)entry, (void)key;
+    return true;
+}
+
+static pxf_cache_entry *newest(pxf_device *device)
+{
+    pxf_cache_entry *entry = pxf_cache_take(&pxf_direct_client, device, NULL, is_any, NULL);
+    pxf_cache_put(&pxf_direct_client, entry);
+    return entry;
 }
 
 static void new_images_and_numbers_reuse_the_pipeline(void **state)
@@ -53,14 +64,14 @@ static void new_images_and_numbers_reuse_the_pipeline(void **state)
         assert_ok(pxf_image_add(&a.image, pxf_arg_int(3 * i), &out.image, NULL));
         assert_near(sum_of(&out.image), ramp_sum(4 * i), 0);
         if (i == 0) {
-            first = device->cached_calls->pipeline;
+            first = newest(device)->pipeline;
             kernels = pxf_test_kernels_made(device);
         }
         pxf_test_image_destroy(&a);
         pxf_test_image_destroy(&out);
     }
     assert_int_equal(cached(device), 2);
-    assert_ptr_equal(device->cached_calls->pipeline, first);
+    assert_ptr_equal(newest(device)->pipeline, first);
     assert_int_equal(pxf_test_kernels_made(device), kernels);
 }
 
@@ -219,15 +230,19 @@ static void mistakes_are_named_and_leave_no_trace(void **state)
 static void the_cache_is_bounded_and_holds_no_reference(void **state)
 {
     pxf_device *device = *state;
-    pxf_test_image a = ramp(device, (pxf_shape){PXF_U8, WIDTH, PXF_CACHED_CALLS + 20, 1, 1}, 255);
+    pxf_test_image a = ramp(device, (pxf_shape){PXF_U8, WIDTH, PXF_CACHE_ENTRIES + 20, 1, 1}, 255);
     const int references = device->references;
     for (pxf_image top = a.image; top.height > 1; top.height--) {
         assert_near(sum_of(&top), 255 * WIDTH * top.height, 0);
         assert_int_equal(device->references, references);
     }
-    assert_int_equal(cached(device), PXF_CACHED_CALLS);
+    assert_int_equal(cached(device), PXF_CACHE_ENTRIES);
 
-    device->cached_calls->next->bytes = PXF_CACHED_BYTES;
+    /* The newest entry does not count toward the bound on memory, until another follows it. */
+    pxf_cache_entry *large = pxf_cache_take(&pxf_direct_client, device, NULL, is_any, NULL);
+    large->bytes = pxf_direct_client.max_bytes;
+    pxf_cache_put(&pxf_direct_client, large);
+    assert_int_equal(cached(device), PXF_CACHE_ENTRIES);
     assert_near(sum_of(&a.image), 255 * WIDTH * a.image.height, 0);
     assert_int_equal(cached(device), 2);
     pxf_direct_release(device);
@@ -257,7 +272,8 @@ static void destroying_a_stream_drops_its_pipelines(void **state)
 }
 
 static const pxf_backend *real_backend;
-static int closed, cached_when_closed;
+static int closed;
+static size_t cached_when_closed;
 
 static void count_close(pxf_device *device)
 {
@@ -285,6 +301,40 @@ static void the_cache_goes_with_the_last_user_of_its_device(void **state)
     pxf_test_image_destroy(&a);
     assert_int_equal(closed, 1);
     assert_int_equal(cached_when_closed, 0);
+}
+
+static int destroyed;
+
+static void count_destroy(pxf_cache_entry *entry)
+{
+    destroyed++;
+    pxf_pipeline_destroy(&entry->pipeline);
+}
+
+static void another_client_has_entries_of_its_own(void **state)
+{
+    static const pxf_cache_client client = {.destroy = count_destroy};
+    pxf_device *device;
+    assert_ok(pxf_device_open(pxf_device_describe(*state)->name, NULL, &device));
+    destroyed = 0;
+    pxf_cache_entry entry = {.pipeline = pxf_pipeline_create(device)}; /* with no workspace yet */
+    pxf_cache_put(&client, &entry);
+    assert_int_equal(device->references, 1);
+
+    pxf_test_image a = ramp(device, bytes, 0);
+    assert_near(sum_of(&a.image), ramp_sum(0), 0);
+    pxf_direct_release(device);
+    assert_null(pxf_cache_take(&client, *state, NULL, is_any, NULL));
+    assert_null(pxf_cache_take(&client, device, &entry, is_any, NULL));
+    assert_ptr_equal(pxf_cache_take(&client, device, NULL, is_any, NULL), &entry);
+    assert_null(pxf_cache_take(&client, device, NULL, is_any, NULL));
+    pxf_cache_put(&client, &entry);
+
+    assert_near(sum_of(&a.image), ramp_sum(0), 0);
+    pxf_test_image_destroy(&a);
+    assert_int_equal(destroyed, 0);
+    pxf_device_close(&device);
+    assert_int_equal(destroyed, 1);
 }
 
 typedef struct {
@@ -381,6 +431,7 @@ int main(void)
         cmocka_unit_test(the_cache_is_bounded_and_holds_no_reference),
         cmocka_unit_test(destroying_a_stream_drops_its_pipelines),
         cmocka_unit_test(the_cache_goes_with_the_last_user_of_its_device),
+        cmocka_unit_test(another_client_has_entries_of_its_own),
         cmocka_unit_test(threads_get_their_own_answers),
         cmocka_unit_test(a_forked_child_works_on_the_cpu_and_is_refused_a_gpu),
     };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "direct/call.h"
 #include "engine/faults.h"
 #include "engine/scene.h"
 
@@ -198,7 +199,9 @@ static void a_failed_call_leaves_nothing_broken_in_the_cache(void **state)
         pxf_faults_start(*state, nth, true);
         pxf_status status = pxf_image_mean(image, NULL, &mean, 1);
         counts = pxf_faults_stop();
-        assert_int_equal(status, counts.failures ? PXF_NO_MEMORY : PXF_OK);
+        /* Where only the cache runs out of memory, the call gives its answer and keeps nothing. */
+        assert_true(status == PXF_OK ? mean == 2.5 : status == PXF_NO_MEMORY && counts.failures);
+        assert_int_equal(pxf_cache_count(&pxf_direct_client, *state), counts.failures == 0);
         assert_ok(pxf_image_mean(image, NULL, &mean, 1));
         assert_near(mean, 2.5, 0);
         pxf_direct_release(*state);
