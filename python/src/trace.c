@@ -1,9 +1,23 @@
 /* Recording steps: a trace, and the step that each kind of operand becomes in it. */
 #include "trace.h"
 
+/* The first blocks are under a kilobyte each, which malloc serves far more quickly. */
+enum { FIRST_CAPACITY = 12 };
+
+/* The blocks of a finished trace of that capacity, kept so that the next call needs no malloc. */
+static py_form *spare_forms;
+static py_contents *spare_contents;
+
 py_trace *pxf_py_trace_new(void)
 {
-    return (py_trace *)PyType_GenericAlloc(pxf_py_types.trace, 0);
+    py_trace *trace = (py_trace *)PyType_GenericAlloc(pxf_py_types.trace, 0);
+    if (trace && spare_forms) {
+        trace->forms = spare_forms;
+        trace->contents = spare_contents;
+        trace->capacity = FIRST_CAPACITY;
+        spare_forms = NULL;
+    }
+    return trace;
 }
 
 void pxf_py_trace_clear(py_trace *trace)
@@ -24,8 +38,13 @@ static void destroy_trace(PyObject *self)
 {
     py_trace *trace = (py_trace *)self;
     pxf_py_trace_clear(trace);
-    free(trace->forms);
-    free(trace->contents);
+    if (!spare_forms && trace->capacity == FIRST_CAPACITY) {
+        spare_forms = trace->forms;
+        spare_contents = trace->contents;
+    } else {
+        free(trace->forms);
+        free(trace->contents);
+    }
     pxf_py_free_object(self);
 }
 
@@ -58,8 +77,7 @@ static bool make_room(py_trace *trace)
         return true;
     if (trace->count > PXF_MAX_NODES + PXF_MAX_NUMBERS)
         return PY_RAISE(ValueError, "a fused function has at most 10,000 operations; split it");
-    /* The first blocks are under a kilobyte each, which malloc serves far more quickly. */
-    size_t capacity = trace->capacity ? 4 * (size_t)trace->capacity : 12;
+    size_t capacity = trace->capacity ? 4 * (size_t)trace->capacity : FIRST_CAPACITY;
     py_form *forms = realloc(trace->forms, capacity * sizeof *forms);
     trace->forms = forms ? forms : trace->forms;
     py_contents *contents = realloc(trace->contents, capacity * sizeof *contents);
