@@ -1,21 +1,7 @@
 /* Images as arrays, and arrays as images. */
-#include "extension.h"
+#include "arrays.h"
 
 enum { BATCH, ROWS, COLUMNS, CHANNELS };
-
-int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes)
-{
-    if ((axes & BATCH_AXIS) || shape.batch > 1)
-        return 4;
-    return chw || (axes & CHANNEL_AXIS) || shape.channels > 1 ? 3 : 2;
-}
-
-unsigned pxf_py_axes(const py_image *image)
-{
-    if (image->rank == 4)
-        return BATCH_AXIS;
-    return image->rank == 3 && !image->chw && image->pixels.channels == 1 ? CHANNEL_AXIS : 0;
-}
 
 /* What each axis of an array is. One of a single axis is a list, with a row for each number. */
 static const int *axes_of(int rank, bool chw)
@@ -66,7 +52,7 @@ PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char
                          (int)array.shape[2], (int)array.shape[3]);
 }
 
-static bool describe_array(const py_array *array, bool chw, bool as_list, pxf_image *out)
+bool pxf_py_describe_array(const py_array *array, bool chw, bool as_list, pxf_image *out)
 {
     if (array->rank < (as_list ? 1 : 2) || array->rank > 4)
         return PY_RAISE(ValueError,
@@ -101,33 +87,4 @@ static bool describe_array(const py_array *array, bool chw, bool as_list, pxf_im
                        .channel_stride = strides[CHANNELS],
                        .batch_stride = strides[BATCH]};
     return (as_list && out->height == 0) || pxf_py_check(pxf_image_check(out));
-}
-
-PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
-{
-    PyObject *source, *current_stream, *tensor;
-    int chw, as_list, frozen;
-    if (!PyArg_ParseTuple(args, "OpppOO", &source, &chw, &as_list, &frozen, &current_stream,
-                          &tensor))
-        return NULL;
-    py_image *image = pxf_py_image_empty();
-    if (!image)
-        return NULL;
-    py_array array = {0};
-    image->owner = PyCapsule_CheckExact(source) ? pxf_py_dlpack_import(source, &array)
-                                                : pxf_py_buffer_import(source, &array);
-    bool done = image->owner && describe_array(&array, chw, as_list, &image->pixels);
-    image->rank = array.rank;
-    image->frozen = frozen;
-    image->read_only = frozen || array.read_only;
-    image->tensor = tensor == Py_None ? NULL : Py_NewRef(tensor);
-    if (done && current_stream != Py_None && pxf_py_is_cuda(array.device)) {
-        image->current_stream = Py_NewRef(current_stream);
-        PyObject *stream = PyObject_CallNoArgs(current_stream);
-        done = stream && pxf_py_stream(stream, &image->stream);
-        Py_XDECREF(stream);
-    }
-    if (!done)
-        Py_CLEAR(image);
-    return (PyObject *)image;
 }

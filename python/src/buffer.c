@@ -1,5 +1,8 @@
 /* The buffer protocol, both ways. */
-#include "extension.h"
+#include "buffer.h"
+
+#include "arrays.h"
+#include "snapshots.h"
 
 static char *const formats[] = {
     [PXF_BOOL] = "?", [PXF_U8] = "B",  [PXF_I8] = "b",  [PXF_U16] = "H",

@@ -4,6 +4,15 @@
 
 #include <stdio.h>
 
+#include "operands.h"
+#include "run.h"
+#include "shapes.h"
+#include "sketch.h"
+#include "snapshots.h"
+#include "table.h"
+#include "trace.h"
+#include "traced.h"
+
 static bool read_choice(const py_call *c, const pxf_parameter *parameter, PyObject *text,
                         int64_t *out)
 {
@@ -147,8 +156,9 @@ static PyObject *run_now(const py_call *c)
     py_trace *trace = pxf_py_trace_new();
     if (!trace)
         return NULL;
-    PyObject *results =
-        pxf_py_trace_result(trace, add_call(trace, c)) ? pxf_py_run(trace, &c->options) : NULL;
+    PyObject *results = pxf_py_trace_result(trace, add_call(trace, c))
+                            ? pxf_py_run(trace, &c->options, pxf_py_image_will_write)
+                            : NULL;
     PyObject *result = results ? Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
     Py_XDECREF(results);
     Py_DECREF(trace);

@@ -1,7 +1,9 @@
 /* One handle for each device, so that all images on it can meet in a pipeline. */
+#include "devices.h"
+
 #include <stdio.h>
 
-#include "extension.h"
+#include "streams.h"
 
 enum { MAX_NAMES = 128 };
 
@@ -20,11 +22,6 @@ bool pxf_py_device_at(int index, pxf_device **out)
 {
     *out = index < in_use_count ? in_use[index] : NULL;
     return index < in_use_count;
-}
-
-bool pxf_py_is_cuda(const pxf_device *device)
-{
-    return device && pxf_device_describe(device)->kind == PXF_CUDA;
 }
 
 /* Swaps a new handle for the one already in use, if there is one. */

@@ -1,8 +1,14 @@
 /* DLPack, both ways, in the versioned form of 1.0 and the older one. The structs are declared from
  * its specification. */
+#include "dlpack.h"
+
 #include <stdio.h>
 
-#include "extension.h"
+#include "arrays.h"
+#include "devices.h"
+#include "image.h"
+#include "snapshots.h"
+#include "streams.h"
 
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_HOST = 3, DL_OPENCL = 4, DL_CUDA_MANAGED = 13 };
 enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BOOL = 6 };

@@ -1,6 +1,8 @@
 /* Files, to and from host memory. pixfuse/_files.py does the rest. */
-#include "extension.h"
+#include "files.h"
 
+#include "image.h"
+#include "meta.h"
 #include "pixfuse/io.h"
 
 typedef struct contents {
@@ -34,6 +36,23 @@ static pxf_status load(const char *path, const pxf_load_params *params, pxf_imag
     return status;
 }
 
+/* Takes over `pixels`, from the library's own allocator, on failure too. */
+static py_image *adopt(pxf_image pixels, unsigned axes)
+{
+    py_image *image = pxf_py_image_empty();
+    if (!image) {
+        pxf_image_free(&pixels);
+        return NULL;
+    }
+    image->block = image->pixels = pixels;
+    image->pixels.device = NULL;
+    image->pixels.meta_storage = NULL;
+    image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, axes);
+    if (!pxf_py_set_meta(image, &pixels.meta))
+        Py_CLEAR(image);
+    return image;
+}
+
 /* Gives the image, and then the `contents` of the file, which may be more. */
 PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
 {
@@ -57,7 +76,7 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     PY_UNLOCKED(status = load(path, &params, &pixels, &all));
     if (!pxf_py_check(status))
         return NULL;
-    return Py_BuildValue("(Nnn)", pxf_py_image_adopt(pixels, all.axes), (Py_ssize_t)all.parts,
+    return Py_BuildValue("(Nnn)", adopt(pixels, all.axes), (Py_ssize_t)all.parts,
                          (Py_ssize_t)all.channels);
 }
 

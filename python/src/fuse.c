@@ -1,5 +1,13 @@
 /* Calls of fused functions and of expressions: many operations, one trace. */
+#include "fuse.h"
+
+#include "image.h"
+#include "operands.h"
+#include "operations.h"
+#include "run.h"
+#include "snapshots.h"
 #include "trace.h"
+#include "traced.h"
 
 typedef struct walk {
     py_trace *trace;
@@ -98,7 +106,7 @@ static PyObject *finish(py_trace *trace, PyObject *returned, const py_options *o
 {
     walk w = {trace, .visit = note_result};
     PyObject *noted = map(&w, returned);
-    w.results = noted ? pxf_py_run(trace, options) : NULL;
+    w.results = noted ? pxf_py_run(trace, options, pxf_py_image_will_write) : NULL;
     w.visit = place_result;
     PyObject *result = w.results ? map(&w, noted) : NULL;
     Py_XDECREF(w.results);
@@ -170,7 +178,7 @@ PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
         name += strlen(name) + 1;
         done = pxf_py_trace_result(trace, add_named(trace, name, PyTuple_GetItem(values, i)));
     }
-    PyObject *result = done ? pxf_py_run(trace, &options) : NULL;
+    PyObject *result = done ? pxf_py_run(trace, &options, pxf_py_image_will_write) : NULL;
     Py_DECREF(trace);
     return result;
 }

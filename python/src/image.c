@@ -1,5 +1,35 @@
 /* An image: pixels, whoever keeps them alive, and the stream that used them last. */
-#include "extension.h"
+#include "image.h"
+
+#include "pool.h"
+#include "streams.h"
+
+int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes)
+{
+    if ((axes & BATCH_AXIS) || shape.batch > 1)
+        return 4;
+    return chw || (axes & CHANNEL_AXIS) || shape.channels > 1 ? 3 : 2;
+}
+
+unsigned pxf_py_axes(const py_image *image)
+{
+    if (image->rank == 4)
+        return BATCH_AXIS;
+    return image->rank == 3 && !image->chw && image->pixels.channels == 1 ? CHANNEL_AXIS : 0;
+}
+
+void pxf_py_assign_meta(py_image *image, const pxf_meta *meta, PyObject *owner)
+{
+    PyObject *old = image->meta_owner;
+    image->pixels.meta = *meta;
+    image->meta_owner = Py_XNewRef(owner);
+    Py_XDECREF(old);
+}
+
+void pxf_py_copy_meta(py_image *image, const py_image *source)
+{
+    pxf_py_assign_meta(image, &source->pixels.meta, source->meta_owner);
+}
 
 py_image *pxf_py_image_empty(void)
 {
@@ -28,22 +58,6 @@ void pxf_py_image_destroy(PyObject *self)
     Py_XDECREF(image->stream.owner);
     PyErr_Restore(kind, error, traceback);
     pxf_py_free_object(self);
-}
-
-py_image *pxf_py_image_adopt(pxf_image pixels, unsigned axes)
-{
-    py_image *image = pxf_py_image_empty();
-    if (!image) {
-        pxf_image_free(&pixels);
-        return NULL;
-    }
-    image->block = image->pixels = pixels;
-    image->pixels.device = NULL;
-    image->pixels.meta_storage = NULL;
-    image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, axes);
-    if (!pxf_py_set_meta(image, &pixels.meta))
-        Py_CLEAR(image);
-    return image;
 }
 
 py_image *pxf_py_image_view(py_image *image)
@@ -80,26 +94,6 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsign
     image->chw = chw;
     pxf_py_set_stream(&image->stream, stream);
     return image;
-}
-
-/* Autograd refuses a tensor that it saved and that was written since, if it is told of the write.
- */
-bool pxf_py_image_will_write(py_image *image)
-{
-    PyObject *tensor = pxf_py_base(image)->tensor;
-    if (!tensor)
-        return pxf_py_keep_traced_samples(image);
-    PyObject *told = pxf_py_bridge("note_write", "(O)", tensor);
-    Py_XDECREF(told);
-    return told != NULL;
-}
-
-bool pxf_py_image_will_lend(py_image *image)
-{
-    if (!pxf_py_keep_traced_samples(image))
-        return false;
-    pxf_py_base(image)->lent = true;
-    return true;
 }
 
 /* ---- Streams ---- */

@@ -1,5 +1,43 @@
-/* pixfuse.Image: the attributes and methods that an image has besides the operations. */
-#include "extension.h"
+/* pixfuse.Image: making one of another library's array, and the attributes and methods that it
+ * has besides the operations. */
+#include "image_type.h"
+
+#include "arrays.h"
+#include "buffer.h"
+#include "devices.h"
+#include "dlpack.h"
+#include "image.h"
+#include "meta.h"
+#include "streams.h"
+
+PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *source, *current_stream, *tensor;
+    int chw, as_list, frozen;
+    if (!PyArg_ParseTuple(args, "OpppOO", &source, &chw, &as_list, &frozen, &current_stream,
+                          &tensor))
+        return NULL;
+    py_image *image = pxf_py_image_empty();
+    if (!image)
+        return NULL;
+    py_array array = {0};
+    image->owner = PyCapsule_CheckExact(source) ? pxf_py_dlpack_import(source, &array)
+                                                : pxf_py_buffer_import(source, &array);
+    bool done = image->owner && pxf_py_describe_array(&array, chw, as_list, &image->pixels);
+    image->rank = array.rank;
+    image->frozen = frozen;
+    image->read_only = frozen || array.read_only;
+    image->tensor = tensor == Py_None ? NULL : Py_NewRef(tensor);
+    if (done && current_stream != Py_None && pxf_py_is_cuda(array.device)) {
+        image->current_stream = Py_NewRef(current_stream);
+        PyObject *stream = PyObject_CallNoArgs(current_stream);
+        done = stream && pxf_py_stream(stream, &image->stream);
+        Py_XDECREF(stream);
+    }
+    if (!done)
+        Py_CLEAR(image);
+    return (PyObject *)image;
+}
 
 static PyObject *get_shape(PyObject *self, void *name)
 {

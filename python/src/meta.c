@@ -2,7 +2,9 @@
  * a profile are in a record that images share, so that a result takes them over without a copy.
  * Equal records are made one where they can be, since a plan serves only the record that it was
  * built for, and the frames of a sequence should all use the same plan. */
-#include "extension.h"
+#include "meta.h"
+
+#include "image.h"
 
 enum { MAX_RECENT = 32, CHROMATICITIES = 8 };
 
@@ -83,18 +85,10 @@ static PyObject *find_record(const pxf_meta *meta, pxf_shape shape)
     return recent[0] = capsule;
 }
 
-static void assign(py_image *image, const pxf_meta *meta, PyObject *owner)
-{
-    PyObject *old = image->meta_owner;
-    image->pixels.meta = *meta;
-    image->meta_owner = Py_XNewRef(owner);
-    Py_XDECREF(old);
-}
-
 bool pxf_py_set_meta(py_image *image, const pxf_meta *meta)
 {
     if (!meta->names && !meta->chromaticities && !meta->profile) {
-        assign(image, meta, NULL);
+        pxf_py_assign_meta(image, meta, NULL);
         return true;
     }
     PyObject *owner = find_record(meta, pxf_image_shape(&image->pixels));
@@ -105,13 +99,8 @@ bool pxf_py_set_meta(py_image *image, const pxf_meta *meta)
     own.names = shared->names;
     own.chromaticities = shared->chromaticities;
     own.profile = shared->profile;
-    assign(image, &own, owner);
+    pxf_py_assign_meta(image, &own, owner);
     return true;
-}
-
-void pxf_py_copy_meta(py_image *image, const py_image *source)
-{
-    assign(image, &source->pixels.meta, source->meta_owner);
 }
 
 int64_t pxf_py_meta_number(const py_image *image)

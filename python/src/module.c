@@ -1,93 +1,18 @@
 /* The module: its types, its functions and its exceptions. */
 #include <dlfcn.h>
 
+#include "devices.h"
+#include "files.h"
+#include "fuse.h"
+#include "image_type.h"
+#include "operations.h"
+#include "plans.h"
+#include "pool.h"
+#include "results.h"
+#include "streams.h"
+#include "table.h"
 #include "trace.h"
-
-py_types pxf_py_types;
-
-static PyObject *device_error, *file_error, *dtypes[PXF_F64 + 1];
-
-static PyObject *exception_for(pxf_status status)
-{
-    switch (status) {
-    case PXF_NO_MEMORY:
-        return PyExc_MemoryError;
-    case PXF_NO_DEVICE:
-    case PXF_DEVICE_ERROR:
-        return device_error;
-    case PXF_IO_ERROR:
-        return PyExc_OSError;
-    case PXF_BAD_FILE:
-        return file_error;
-    default:
-        return PyExc_ValueError;
-    }
-}
-
-bool pxf_py_check(pxf_status status)
-{
-    if (status != PXF_OK)
-        PyErr_Format(exception_for(status), "%s", pxf_last_error());
-    return status == PXF_OK;
-}
-
-/* The function is borrowed. A name is a literal, so its address is enough to find it again. */
-static PyObject *find_in_bridge(const char *name)
-{
-    enum { MAX_KNOWN = 32 };
-    static struct {
-        const char *name;
-        PyObject *function;
-    } known[MAX_KNOWN];
-    static int count;
-    for (int i = 0; i < count; i++)
-        if (known[i].name == name)
-            return known[i].function;
-    PyObject *bridge = PyImport_ImportModule("pixfuse._bridge");
-    PyObject *function = bridge ? PyObject_GetAttrString(bridge, name) : NULL;
-    Py_XDECREF(bridge);
-    if (function && count < MAX_KNOWN) {
-        known[count].name = name;
-        known[count++].function = function;
-    } else {
-        Py_XDECREF(function); /* which its module still holds */
-    }
-    return function;
-}
-
-PyObject *pxf_py_bridge(const char *function, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    PyObject *args = Py_VaBuildValue(format, values);
-    va_end(values);
-    PyObject *callable = args ? find_in_bridge(function) : NULL;
-    PyObject *result = callable ? PyObject_CallObject(callable, args) : NULL;
-    Py_XDECREF(args);
-    return result;
-}
-
-PyObject *pxf_py_dtype(pxf_type type)
-{
-    return dtypes[type];
-}
-
-static bool find_dtypes(void)
-{
-    PyObject *home = PyImport_ImportModule("pixfuse._dtypes");
-    bool found = home != NULL;
-    for (pxf_type type = PXF_BOOL; found && type <= PXF_F64; type++)
-        found = (dtypes[type] = PyObject_CallMethod(home, "DType", "s", pxf_type_name(type)));
-    Py_XDECREF(home);
-    return found;
-}
-
-void pxf_py_free_object(PyObject *object)
-{
-    PyTypeObject *type = Py_TYPE(object);
-    PyObject_Free(object);
-    Py_DECREF(type);
-}
+#include "traced.h"
 
 static PyObject *check_status(PyObject *Py_UNUSED(module), PyObject *args)
 {
@@ -142,22 +67,6 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject *base, Py
     return *out && PyModule_AddType(module, *out) == 0;
 }
 
-static bool add_exceptions(PyObject *module)
-{
-    PyObject *bases = PyTuple_Pack(2, PyExc_OSError, PyExc_ValueError);
-    if (!bases)
-        return false;
-    file_error = PyErr_NewExceptionWithDoc("pixfuse.BadFileError",
-                                           "A file is cut off, corrupt or of an unsupported kind.",
-                                           bases, NULL);
-    Py_DECREF(bases);
-    if (PyModule_AddObjectRef(module, "BadFileError", file_error) != 0)
-        return false;
-    device_error = PyErr_NewExceptionWithDoc(
-        "pixfuse.DeviceError", "A device is missing, or has failed.", PyExc_RuntimeError, NULL);
-    return PyModule_AddObjectRef(module, "DeviceError", device_error) == 0;
-}
-
 PyMODINIT_FUNC PyInit__core(void)
 {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "pixfuse._core", .m_size = -1,
@@ -168,8 +77,8 @@ PyMODINIT_FUNC PyInit__core(void)
         PyModule_AddType(module, types->value) == 0 &&
         add_type(module, &pxf_py_image_spec, types->value, &types->image) &&
         add_type(module, &pxf_py_traced_spec, types->value, &types->traced) &&
-        add_type(module, &pxf_py_trace_spec, NULL, &types->trace) && add_exceptions(module) &&
-        find_dtypes() && PyModule_AddStringConstant(module, "__version__", pxf_version()) == 0)
+        add_type(module, &pxf_py_trace_spec, NULL, &types->trace) && pxf_py_set_up(module) &&
+        PyModule_AddStringConstant(module, "__version__", pxf_version()) == 0)
         return module;
     Py_XDECREF(module);
     return NULL;

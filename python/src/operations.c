@@ -1,8 +1,10 @@
 /* A function, a method and perhaps an operator for each row of the table of operations. Each puts
  * its arguments in their places in a py_call. */
-#include "call.h"
+#include "operations.h"
 
-const pxf_operation *pxf_py_letterbox_map;
+#include "call.h"
+#include "run.h"
+#include "table.h"
 
 /* ---- Functions and methods ---- */
 

@@ -1,5 +1,7 @@
 /* The pipeline of a plan: built from the steps of one trace, then bound to those of others. */
-#include "trace.h"
+#include "pipeline.h"
+
+#include "plans.h"
 
 static pxf_list list_of(const pxf_image *rows)
 {

@@ -1,5 +1,7 @@
 /* Plans: the entries that Python keeps in the library's cache of pipelines. */
-#include "trace.h"
+#include "plans.h"
+
+#include "devices.h"
 
 static unsigned long long builds;
 

@@ -5,7 +5,10 @@
  * A block that was lent to another library may still be read on any stream, so new work on it has
  * to queue behind a fence. Two such blocks take turns. Each then waits for a fence that is one turn
  * old, so a stream that prepares batches stays ahead of the one that reads them. */
-#include "trace.h"
+#include "pool.h"
+
+#include "plans.h"
+#include "streams.h"
 
 enum {
     MAX_BLOCKS = 128,

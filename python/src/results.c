@@ -1,7 +1,7 @@
 /* Results that are numbers. They go to Python as bytes, which pickle as they are. */
-#include <math.h>
+#include "results.h"
 
-#include "trace.h"
+#include <math.h>
 
 static PyObject *read_summaries(const py_result *result, bool batched, pxf_stream stream)
 {

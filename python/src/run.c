@@ -1,9 +1,19 @@
 /* Running a trace: where, on which stream, and into what memory. */
-#include "trace.h"
+#include "run.h"
+
+#include "arrays.h"
+#include "image.h"
+#include "meta.h"
+#include "pipeline.h"
+#include "plans.h"
+#include "results.h"
+#include "shapes.h"
+#include "streams.h"
 
 typedef struct run {
     py_trace *trace;
     py_plan *plan;
+    py_write_hook *will_write;
     bool chw;
     PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
     PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
@@ -155,8 +165,8 @@ static py_image *image_for(const run *r, PyObject *out, const py_result *result)
         pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
     if (!image && PyErr_ExceptionMatches(PyExc_ValueError))
         blame_shape(r, out, shape, axes);
-    if (image && !(check_out(r, (py_image *)image, shape, axes) &&
-                   pxf_py_image_will_write((py_image *)image)))
+    if (image &&
+        !(check_out(r, (py_image *)image, shape, axes) && r->will_write((py_image *)image)))
         Py_CLEAR(image);
     return (py_image *)image;
 }
@@ -263,9 +273,9 @@ static PyObject *nest(const pxf_result *parsed, PyObject *results, Py_ssize_t *n
     return tuple;
 }
 
-PyObject *pxf_py_run(py_trace *trace, const py_options *options)
+PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *will_write)
 {
-    run r = {.trace = trace};
+    run r = {.trace = trace, .will_write = will_write};
     PyObject *results = NULL;
     trace->closed = true;
     if (read_options(&r, options) && choose_device(trace) &&

@@ -1,17 +1,13 @@
 /* The engine knows images and channels, where Python's users know arrays and axes. This follows
  * each step as an array, so that a result has the shape that NumPy would give it. */
-#include "call.h"
+#include "shapes.h"
+
+#include "sketch.h"
+#include "traced.h"
 
 static bool is_named(const pxf_parameter *parameter, const char *name)
 {
     return parameter->name[0] == name[0] && strcmp(parameter->name, name) == 0;
-}
-
-py_outline pxf_py_outline_of(const py_image *image)
-{
-    const pxf_image *p = &image->pixels;
-    return (py_outline){pxf_py_axes(image), .is_image = true,
-                        .may_be_narrow = p->width <= PXF_MAX_CHANNELS};
 }
 
 static bool pools_batch(const pxf_parameter *pool, int64_t choice)

@@ -3,6 +3,10 @@
  * Only the engine knows the rules of types, so it is asked through a sketch: a plan with no pixels,
  * which is never run. One sketch answers all the questions of a trace, and grows with it. It is
  * then cached, for any trace that starts in the same way. */
+#include "sketch.h"
+
+#include "pipeline.h"
+#include "plans.h"
 #include "trace.h"
 
 /* New contents can make the engine go over a whole sketch again. Past this many times in one trace,
@@ -117,14 +121,6 @@ static pxf_status ask(py_plan *sketch, py_trace *trace, int32_t step, pxf_value_
     trace->sketch = sketch;
     trace->sketched = trace->count;
     return PXF_OK;
-}
-
-void pxf_py_return_sketch(py_trace *trace)
-{
-    py_plan *sketch = trace->sketch;
-    trace->sketch = NULL;
-    if (sketch)
-        pxf_py_return_plan(sketch);
 }
 
 /* The trace's own while they agree, else one from the cache, else NULL. */

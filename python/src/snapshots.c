@@ -2,6 +2,10 @@
  * trace copies an array that the function did not get as an argument, which the function could go
  * on to change. An image whose memory only we can reach is copied later, and only if it is about to
  * be written or shared. */
+#include "snapshots.h"
+
+#include "image.h"
+#include "run.h"
 #include "trace.h"
 
 /* The traces of this thread's fused functions, the innermost first. */
@@ -35,8 +39,8 @@ static py_image *copy_on_device(py_image *image)
 {
     py_trace *trace = pxf_py_trace_new();
     PyObject *results = NULL;
-    if (trace && pxf_py_trace_result(trace, pxf_py_trace_value(trace, (PyObject *)image)))
-        results = pxf_py_run(trace, &(py_options){0});
+    if (trace && pxf_py_trace_result(trace, pxf_py_trace_image(trace, image, false)))
+        results = pxf_py_run(trace, &(py_options){0}, NULL);
     py_image *copy = results ? (py_image *)Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
     Py_XDECREF(results);
     Py_XDECREF((PyObject *)trace);
@@ -83,7 +87,8 @@ py_image *pxf_py_snapshot(const py_trace *trace, py_image *image)
     return copy;
 }
 
-bool pxf_py_keep_traced_samples(py_image *image)
+/* The fused functions that this thread is tracing keep the samples that they have seen of it. */
+static bool keep_traced_samples(py_image *image)
 {
     if (others_can_write(image))
         return true;
@@ -99,5 +104,25 @@ bool pxf_py_keep_traced_samples(py_image *image)
             Py_DECREF(seen);
         }
     }
+    return true;
+}
+
+/* Autograd refuses a tensor that it saved and that was written since, if it is told of the write.
+ */
+bool pxf_py_image_will_write(py_image *image)
+{
+    PyObject *tensor = pxf_py_base(image)->tensor;
+    if (!tensor)
+        return keep_traced_samples(image);
+    PyObject *told = pxf_py_bridge("note_write", "(O)", tensor);
+    Py_XDECREF(told);
+    return told != NULL;
+}
+
+bool pxf_py_image_will_lend(py_image *image)
+{
+    if (!keep_traced_samples(image))
+        return false;
+    pxf_py_base(image)->lent = true;
     return true;
 }

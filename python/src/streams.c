@@ -1,8 +1,8 @@
 /* Order between CUDA streams, and the holding of other libraries' memory while work uses it.
  * Both take events, which the core has no use for. OpenCL has one queue here, and needs neither. */
-#include <dlfcn.h>
+#include "streams.h"
 
-#include "extension.h"
+#include <dlfcn.h>
 
 enum {
     EVENT_DISABLE_TIMING = 2,
@@ -59,6 +59,11 @@ typedef struct postponed {
 } postponed;
 
 static postponed *after_capture;
+
+bool pxf_py_is_cuda(const pxf_device *device)
+{
+    return device && pxf_device_describe(device)->kind == PXF_CUDA;
+}
 
 /* The device is open, so the driver is loaded, and has every call but perhaps cuCtxRecordEvent. */
 static int enter(pxf_device *device)

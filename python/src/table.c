@@ -1,7 +1,9 @@
 /* The table of operations as Python reads it: rows of tuples, and docstrings. */
+#include "table.h"
+
 #include <stdio.h>
 
-#include "call.h"
+const pxf_operation *pxf_py_letterbox_map;
 
 /* Appends `item` and lets go of it; on failure, of the list too. */
 static void append(PyObject **list, PyObject *item)

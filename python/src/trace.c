@@ -1,5 +1,9 @@
-/* Recording steps: a trace, and the step that each kind of operand becomes in it. */
+/* Recording steps. */
 #include "trace.h"
+
+#include "image.h"
+#include "meta.h"
+#include "plans.h"
 
 /* The first blocks are under a kilobyte each, which malloc serves far more quickly. */
 enum { FIRST_CAPACITY = 12 };
@@ -18,6 +22,14 @@ py_trace *pxf_py_trace_new(void)
         spare_forms = NULL;
     }
     return trace;
+}
+
+void pxf_py_return_sketch(py_trace *trace)
+{
+    py_plan *sketch = trace->sketch;
+    trace->sketch = NULL;
+    if (sketch)
+        pxf_py_return_plan(sketch);
 }
 
 void pxf_py_trace_clear(py_trace *trace)
@@ -110,90 +122,19 @@ bool pxf_py_trace_result(py_trace *trace, int32_t step)
     return step >= 0 && pxf_py_trace_add(trace, &form, (py_contents){0}) >= 0;
 }
 
-/* ---- Numbers ---- */
-
-static bool is_number(PyObject *object)
+static py_outline outline_of(const py_image *image)
 {
-    return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object);
+    const pxf_image *p = &image->pixels;
+    return (py_outline){pxf_py_axes(image), .is_image = true,
+                        .may_be_narrow = p->width <= PXF_MAX_CHANNELS};
 }
 
-/* The types that hold an integer decide the type of a result, so they are part of the form. */
-static int64_t range_of(int64_t number)
-{
-    static const int64_t ends[] = {INT32_MIN, INT16_MIN, INT8_MIN, 0,         INT8_MAX + 1,
-                                   256,       32768,     65536,    1LL << 31, 1LL << 32};
-    int64_t range = 0;
-    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-        range += number >= ends[i];
-    return INT64_C(1) << range;
-}
-
-static bool read_number(PyObject *object, py_form *form, py_number *out)
-{
-    if (form->words[NUMBERS_TYPE] == PXF_F64) {
-        out->real = PyFloat_AsDouble(object);
-        return out->real != -1 || !PyErr_Occurred();
-    }
-    int overflow;
-    out->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-    form->words[NUMBERS_RANGES] |= range_of(out->integer);
-    return !overflow ||
-           PY_RAISE(OverflowError, "an integer does not fit in 64 bits; write it as a float");
-}
-
-static int32_t add_number(py_trace *trace, PyObject *object)
-{
-    pxf_type type = PyFloat_CheckExact(object) ? PXF_F64 : PXF_I64;
-    py_form form = {STEP_NUMBERS, .words = {[NUMBERS_TYPE] = type, [NUMBERS_COUNT] = 1}};
-    py_contents contents = {0};
-    if (!read_number(object, &form, &contents.number))
-        return -1;
-    if (PyBool_Check(object))
-        form.words[NUMBERS_TYPE] = PXF_BOOL;
-    /* A bool cannot be set again, and in an expression an integer is often a size. */
-    if (PyBool_Check(object) || (trace->expression && form.words[NUMBERS_TYPE] == PXF_I64))
-        form.words[NUMBERS_FIXED] = contents.number.integer;
-    return pxf_py_trace_add(trace, &form, contents);
-}
-
-/* NOT_AN_OPERAND unless the tuple holds plain numbers, and at least one. */
-static int32_t add_numbers(py_trace *trace, PyObject *tuple)
-{
-    Py_ssize_t count = PyTuple_Size(tuple);
-    py_form form = {
-        STEP_NUMBERS,
-        .words = {[NUMBERS_TYPE] = PXF_I64, [NUMBERS_COUNT] = count, [NUMBERS_ARE_LIST] = true}};
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *item = PyTuple_GetItem(tuple, i);
-        if (!is_number(item))
-            return NOT_AN_OPERAND;
-        if (PyFloat_CheckExact(item))
-            form.words[NUMBERS_TYPE] = PXF_F64;
-    }
-    if (count <= 0)
-        return NOT_AN_OPERAND;
-    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number))};
-    if (!contents.numbers) {
-        PyErr_NoMemory();
-        return -1;
-    }
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!read_number(PyTuple_GetItem(tuple, i), &form, &contents.numbers[i])) {
-            free(contents.numbers);
-            return -1;
-        }
-    }
-    return pxf_py_trace_add(trace, &form, contents);
-}
-
-/* ---- Images and lists ---- */
-
-static bool could_be_list(const py_image *image)
+bool pxf_py_could_be_list(const py_image *image)
 {
     return image->rank <= 2 && image->pixels.width <= PXF_MAX_CHANNELS;
 }
 
-static int32_t add_image(py_trace *trace, py_image *image, bool movable)
+int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable)
 {
     for (int32_t i = 0; i < trace->count; i++)
         if (trace->contents[i].image == image && trace->forms[i].kind == STEP_IMAGE)
@@ -207,152 +148,7 @@ static int32_t add_image(py_trace *trace, py_image *image, bool movable)
                                           [IMAGE_ALPHA] = p->meta.alpha,
                                           [IMAGE_WHITE] = p->meta.white,
                                           [IMAGE_META_NUMBER] = pxf_py_meta_number(image)}};
-    py_contents contents = {image, movable, pxf_py_outline_of(image),
-                            .origins = could_be_list(image) ? FROM_ROWS : 0};
+    py_contents contents = {image, movable, outline_of(image),
+                            .origins = pxf_py_could_be_list(image) ? FROM_ROWS : 0};
     return pxf_py_trace_add(trace, &form, contents);
-}
-
-/* As a list, its length is no part of the form, and one on the host serves any device. */
-static int32_t add_list(py_trace *trace, py_image *image)
-{
-    const pxf_image *p = &image->pixels;
-    int64_t size = (int64_t)pxf_type_size(p->type);
-    bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
-    if (!could_be_list(image) || (p->device && !packed))
-        return add_image(trace, image, false);
-    image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
-    if (!image)
-        return -1;
-    py_form form = {STEP_LIST, .words = {[LIST_TYPE] = p->type, [LIST_COLUMNS] = p->width}};
-    int32_t step = pxf_py_trace_add(trace, &form, (py_contents){.image = image});
-    Py_DECREF(image);
-    return step;
-}
-
-/* The greatest of one sample is that sample, as a statistic of the right type. Masking it out gives
- * a statistic that had nothing to count, which an integer sample cannot say by itself. */
-static int32_t add_statistic(py_trace *trace, py_image *samples, PyObject *mask)
-{
-    enum { SAMPLES, MASK }; /* the parameters of `max` */
-    py_form form = {STEP_CALL, .given = 1U << SAMPLES, .operation = pxf_operation_find("max")};
-    if ((form.words[SAMPLES] = add_image(trace, samples, true)) < 0)
-        return -1;
-    if (pxf_py_is_image(mask)) {
-        form.given |= 1U << MASK;
-        if ((form.words[MASK] = add_image(trace, (py_image *)mask, true)) < 0)
-            return -1;
-    }
-    py_contents contents = {.outline.axes = pxf_py_axes(samples) & BATCH_AXIS};
-    return pxf_py_trace_add(trace, &form, contents);
-}
-
-static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *parameter)
-{
-    py_image *image = pxf_py_snapshot(trace, array);
-    if (!image)
-        return -1;
-    int32_t step =
-        parameter->kind == PXF_TAKES_LIST ? add_list(trace, image) : add_image(trace, image, false);
-    Py_DECREF(image);
-    return step;
-}
-
-static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
-{
-    if (is_number(object))
-        return add_number(trace, object);
-    if (pxf_py_is_image(object))
-        return add_array(trace, (py_image *)object, parameter);
-    /* A flat box is packed as rows are, so that its numbers have no part in the form. */
-    if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || parameter->holds_boxes)
-        return NOT_AN_OPERAND;
-    PyObject *tuple = PySequence_Tuple(object);
-    int32_t step = tuple ? add_numbers(trace, tuple) : -1;
-    Py_XDECREF(tuple);
-    return step;
-}
-
-static int32_t add_argument(py_trace *trace, py_image *image)
-{
-    if (image->pixels.height > 0 || !could_be_list(image))
-        return add_image(trace, image, false);
-    pxf_shape shape = pxf_image_shape(&image->pixels);
-    shape.height = 1;
-    py_image *stand_in = pxf_py_image_new(NULL, shape, false, 0, (py_stream){0});
-    if (!stand_in)
-        return -1;
-    memset(stand_in->pixels.data, 0, (size_t)stand_in->pixels.y_stride);
-    int32_t step = add_image(trace, stand_in, true);
-    if (step >= 0)
-        trace->contents[step].origins |= FROM_NO_ROWS;
-    Py_DECREF(stand_in);
-    return step;
-}
-
-/* A list that the function has computed from an array of rows. */
-static int32_t add_computed_list(py_trace *trace, py_traced *rows, const pxf_parameter *parameter)
-{
-    trace->has_lists = true;
-    if (!(trace->contents[rows->step].origins & FROM_NO_ROWS))
-        return rows->step;
-    PyObject *none = PyTuple_New(0);
-    int32_t step = none ? pxf_py_trace_operand(trace, none, parameter) : -1;
-    Py_XDECREF(none);
-    return step;
-}
-
-/* An argument is read in place when the function returns, so it needs no snapshot. */
-static int32_t add_listed_argument(py_trace *trace, PyObject *argument,
-                                   const pxf_parameter *parameter)
-{
-    trace->deferred = false;
-    int32_t step = pxf_py_trace_operand(trace, argument, parameter);
-    trace->deferred = true;
-    return step;
-}
-
-static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_parameter *parameter)
-{
-    if (!pxf_py_traced_belongs(traced, trace))
-        return -1;
-    if (parameter->kind == PXF_TAKES_LIST && traced->argument)
-        return add_listed_argument(trace, traced->argument, parameter);
-    if (parameter->kind == PXF_TAKES_LIST && (trace->contents[traced->step].origins & FROM_ROWS))
-        return add_computed_list(trace, traced, parameter);
-    if (traced->argument && traced->step < 0) {
-        py_image *image = pxf_py_traced_image(traced);
-        traced->step = image ? add_argument(trace, image) : -1;
-    }
-    return traced->step;
-}
-
-int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
-{
-    if (pxf_py_is_traced(object))
-        return add_traced(trace, (py_traced *)object, parameter);
-    int32_t step = add_plain(trace, object, parameter);
-    if (step != NOT_AN_OPERAND)
-        return step;
-    PyObject *pair = pxf_py_bridge("operand", "(Osiii)", object, parameter->name, parameter->kind,
-                                   parameter->is_table, parameter->holds_boxes);
-    PyObject *plain, *mask = Py_None;
-    int is_statistic;
-    if (!pair || !PyArg_ParseTuple(pair, "Op|O", &plain, &is_statistic, &mask))
-        step = -1;
-    else if (is_statistic && pxf_py_is_image(plain))
-        step = add_statistic(trace, (py_image *)plain, mask);
-    else
-        step = add_plain(trace, plain, parameter);
-    Py_XDECREF(pair);
-    return step;
-}
-
-int32_t pxf_py_trace_value(py_trace *trace, PyObject *object)
-{
-    static const pxf_parameter any = {.name = "value", .kind = PXF_TAKES_OPERAND};
-    int32_t step = pxf_py_trace_operand(trace, object, &any);
-    if (step == NOT_AN_OPERAND)
-        PyErr_Format(PyExc_TypeError, "expected an image, an array or numbers, not %R",
-                     (PyObject *)Py_TYPE(object));
-    return step < 0 ? -1 : step;
 }

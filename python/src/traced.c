@@ -1,5 +1,9 @@
 /* pixfuse.Traced: the value that stands for a step, or an argument, inside a fused function. */
-#include "trace.h"
+#include "traced.h"
+
+#include "arrays.h"
+#include "image.h"
+#include "sketch.h"
 
 PyObject *pxf_py_traced_new(py_trace *trace, int32_t step, PyObject *argument)
 {

@@ -1,0 +1,13 @@
+/* Python's objects as steps of a trace. Both functions give the index of the step. */
+#ifndef PXF_PYTHON_OPERANDS_H
+#define PXF_PYTHON_OPERANDS_H
+
+#include "trace.h"
+
+#define NOT_AN_OPERAND (-2) /* and nothing is raised */
+
+int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter);
+/* For an operand of no parameter. It raises in place of NOT_AN_OPERAND. */
+int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
+
+#endif

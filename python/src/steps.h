@@ -1,0 +1,50 @@
+/* The form of a step: all of it that decides which pipeline runs it. */
+#ifndef PXF_PYTHON_STEPS_H
+#define PXF_PYTHON_STEPS_H
+
+#include "extension.h"
+
+typedef enum py_step_kind {
+    STEP_IMAGE,
+    STEP_LIST,
+    STEP_NUMBERS,
+    STEP_CALL, /* has a word for each parameter: a step, an integer, a type or a choice */
+    STEP_PART, /* one of a parameter's many images. The parameter's word is the last of them */
+    STEP_RESULT,
+} py_step_kind;
+
+/* The words of the other kinds. */
+enum {
+    IMAGE_TYPE,
+    IMAGE_WIDTH,
+    IMAGE_HEIGHT,
+    IMAGE_CHANNELS,
+    IMAGE_BATCH,
+    IMAGE_ALPHA,
+    IMAGE_WHITE,
+    IMAGE_META_NUMBER,
+};
+enum { LIST_TYPE, LIST_COLUMNS };
+enum {
+    NUMBERS_TYPE,
+    NUMBERS_COUNT,
+    NUMBERS_ARE_LIST, /* a flat list, even of one */
+    NUMBERS_RANGES,   /* a bit for each range that has one of the integers */
+    NUMBERS_FIXED,    /* the number itself, where another would need another pipeline */
+};
+enum { PART_IMAGE_STEP, PART_PREVIOUS_STEP, PART_PLACE };
+enum { RESULT_STEP };
+
+typedef struct py_form {
+    py_step_kind kind;
+    uint32_t given; /* a bit for each parameter */
+    const pxf_operation *operation;
+    int64_t words[PXF_MAX_PARAMETERS];
+} py_form;
+
+typedef union py_number {
+    double real;
+    int64_t integer;
+} py_number;
+
+#endif
