@@ -64,8 +64,8 @@ typedef enum pxf_buffer_kind {
     PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
     /* The rest are in the pipeline's own block, with `bytes` for each image. */
-    PXF_BUFFER_RESULT,    /* a Figures, or Selections */
-    PXF_BUFFER_HISTOGRAM, /* counts for the host to read */
+    PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
+    PXF_BUFFER_HISTOGRAM, /* many counts, which go straight to the caller */
     PXF_BUFFER_COUNTERS,  /* counts in the making */
     PXF_BUFFER_TABLE,     /* `contents`; or a filter's taps, which the scheduler adds */
 } pxf_buffer_kind;
@@ -108,8 +108,17 @@ pxf_ir_sink pxf_ir_blank_sink(pxf_sink_kind kind, pxf_grid grid);
 /* Adds a store or a drawing. */
 void pxf_ir_add_sink(pxf_ir_graph *ir, pxf_ir_sink sink);
 
-/* Adds any other end, or finds its equal. Gives the buffer of its result. */
+/* Adds a histogram or a selection, or finds its equal. Gives the buffer of its result. */
 int32_t pxf_ir_add_statistic(pxf_ir_graph *ir, pxf_ir_sink sink);
+
+/* Where a result lies: at a byte offset in each image's part of a buffer. */
+typedef struct pxf_result_address {
+    int32_t buffer, offset;
+} pxf_result_address;
+
+/* Adds a reduction, or else adds its accumulators to the one that has the same samples. Either way
+ * it makes that give a result of `kind`; see portable/statistics.h. */
+pxf_result_address pxf_ir_add_reduction(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind);
 
 /* Adds a value, or finds its equal, or gives a simpler one; see ir/simplify.h. Unless its grid is
  * given, it has that of its operands. */

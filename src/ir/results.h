@@ -12,12 +12,24 @@ typedef struct pxf_reduction_input {
     bool pool_batch;                      /* one result, not one for each image */
 } pxf_reduction_input;
 
-/* Gathers `fields` of a Record and writes a Figures; see portable/record.h. */
+enum { PXF_MOST_RESULTS = 16 };
+
+/* The results that are wanted of a reduction, in the order in which they lie in memory. Each is a
+ * row of the table in portable/statistics.h. */
+typedef struct pxf_result_list {
+    int32_t count;
+    uint8_t kinds[PXF_MOST_RESULTS];
+} pxf_result_list;
+
 typedef struct pxf_reduction {
     pxf_reduction_input input;
-    uint32_t fields;
+    uint32_t accumulators; /* a set; see portable/accumulators.h */
+    pxf_result_list results;
     int32_t result; /* a uniform view */
 } pxf_reduction;
+
+/* The 8-byte words in one partial result of each of these reductions. */
+int32_t pxf_partial_words(const pxf_reduction *reductions, int32_t count);
 
 /* A list of more quantiles than this is sorted, and is in device memory and not in params. */
 #define PXF_FEW_QUANTILES 4

@@ -18,6 +18,7 @@
 #define PXF_ROUTINES_2(X)                     \
     X(pow_f32, transcendental, f32, f32, f32) \
     X(pow_f64, transcendental, f64, f64, f64) \
+    X(better_root, exact, f64, f64, f64)      \
     X(add_saturated, exact, i64, i64, i64)    \
     X(sub_saturated, exact, i64, i64, i64)    \
     X(mul_saturated, exact, i64, i64, i64)    \

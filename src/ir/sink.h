@@ -32,8 +32,9 @@ typedef struct pxf_ir_sink {
         source; /* a buffer or -1: a drawing's rectangles, or what a selection's last pass left */
 
     /* The rest is not part of the key, so statistics of the same samples share one sink. */
-    int32_t target; /* a buffer */
-    uint32_t fields;
+    int32_t target;        /* a buffer */
+    uint32_t accumulators; /* of a reduction, as are the results */
+    pxf_result_list results;
     int32_t position; /* how many values came before it */
 } pxf_ir_sink;
 

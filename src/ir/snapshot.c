@@ -8,7 +8,7 @@ typedef struct section {
     size_t size;
 } section;
 
-enum { SECTIONS = 5 };
+enum { SECTIONS = 6 };
 #define SECTION(vector)                                                  \
     (section)                                                            \
     {                                                                    \
@@ -23,6 +23,7 @@ static size_t get_sections(const pxf_ir_graph *ir, section sections[SECTIONS])
     sections[2] = SECTION(ir->filters);
     sections[3] = SECTION(ir->buffers);
     sections[4] = SECTION(ir->sinks);
+    sections[5] = SECTION(ir->entries);
     size_t size = 0;
     for (int i = 0; i < SECTIONS; i++)
         size += sections[i].size;

@@ -1,10 +1,15 @@
-/* From each thread's Records, and the counters, to results. On CUDA the last block to arrive
+/* From each thread's accumulators, and the counters, to results. On CUDA the last block to arrive
  * finishes. OpenCL promises nothing between the blocks of one launch, so there it is a second
  * kernel. Results of one image and those pooled over the batch are finished apart, in the same way.
  */
 #include "kernel/printer.h"
 
-typedef enum step { MERGE, PUT_PARTIAL, TAKE_PARTIALS, PUT_FIGURES } step;
+#include "portable/prelude.h"
+
+#include "portable/accumulators.h"
+#include "portable/statistics.h"
+
+typedef enum step { MERGE, PUT_PARTIAL, TAKE_PARTIALS, PUT_RESULTS } step;
 
 static bool is_cuda(const pxf_printer *printer)
 {
@@ -29,26 +34,41 @@ static const char *if_any(const pxf_printer *printer, bool pooled)
     return pooled && !is_cuda(printer) ? "BLOCK > 0 ? 0 : " : "";
 }
 
+#define RESULT_TEXT(name, needs) "RESULT_" #name,
+
+static void print_results(const pxf_printer *printer, int32_t i)
+{
+    static const char *const names[] = {RESULTS(RESULT_TEXT)};
+    const pxf_reduction *reduction = &printer->stage->reductions[i];
+    pxf_type type = printer->stage->program.code[reduction->input.values[0]].type;
+    bool first_block = *if_any(printer, reduction->input.pool_batch);
+    LINE(printer, "if (THREAD == 0%s) {", first_block ? " && BLOCK == 0" : "");
+    for (uint32_t n = 0, word = 0; n < (uint32_t)reduction->results.count; n++) {
+        LINE(printer, "write_result((GLOBAL Number *)%s + %u, &merged%d, ACCUMULATORS%d, %s, %s);",
+             pxf_view_name(printer->stage, reduction->result).text, word, i, i,
+             pxf_type_sums_exactly(type) ? "true" : "false", names[reduction->results.kinds[n]]);
+        word += result_words(reduction->results.kinds[n]);
+    }
+    LINE(printer, "}");
+}
+
 static void print_step(const pxf_printer *printer, int32_t i, step what)
 {
     const pxf_reduction *reduction = &printer->stage->reductions[i];
     bool pooled = reduction->input.pool_batch;
-    pxf_type type = printer->stage->program.code[reduction->input.values[0]].type;
+    int32_t column = pxf_partial_words(printer->stage->reductions, i);
     if (what == MERGE && is_cuda(printer))
-        LINE(printer, "merge_level(&record%d, FIELDS%d, level, %d, shared);", i, i, i);
+        LINE(printer, "merge_level(&merged%d, ACCUMULATORS%d, level, %d, shared);", i, i, column);
     else if (what == MERGE)
-        LINE(printer, "block_merge(&record%d, FIELDS%d, shared);", i, i);
+        LINE(printer, "block_merge(&merged%d, ACCUMULATORS%d, shared);", i, i);
     else if (what == PUT_PARTIAL)
-        LINE(printer, "put_partial(partials, %d, &record%d, FIELDS%d);", i, i, i);
+        LINE(printer, "put_partial(partials, %d, &merged%d, ACCUMULATORS%d);", column, i, i);
     else if (what == TAKE_PARTIALS)
-        LINE(printer, "%srecord%d = take_partials(partials, %d, %s, %s(u32)%s, FIELDS%d);",
-             is_cuda(printer) ? "" : "Record ", i, i, pooled ? "0" : "image * parts",
+        LINE(printer, "%smerged%d = take_partials(partials, %d, %s, %s(u32)%s, ACCUMULATORS%d);",
+             is_cuda(printer) ? "" : "Accumulators ", i, column, pooled ? "0" : "image * parts",
              if_any(printer, pooled), pooled ? "partials.blocks" : "parts", i);
     else
-        LINE(printer, "%sput_figures(%s, &record%d, FIELDS%d, %s);",
-             *if_any(printer, pooled) ? "if (BLOCK == 0) " : "",
-             pxf_view_name(printer->stage, reduction->result).text, i, i,
-             pxf_type_sums_exactly(type) ? "true" : "false");
+        print_results(printer, i);
 }
 
 static void print_steps(const pxf_printer *printer, bool pooled, step what)
@@ -87,7 +107,7 @@ static void print_last_block(const pxf_printer *printer, bool pooled)
         LINE(printer, "}");
     }
     LINE(printer, "if (has_all) {");
-    print_steps(printer, pooled, PUT_FIGURES);
+    print_steps(printer, pooled, PUT_RESULTS);
     if (printer->stage->histogram_count > 0)
         LINE(printer, "sync_block();");
     print_histograms(printer, pooled);
@@ -104,7 +124,7 @@ static void print_last_block(const pxf_printer *printer, bool pooled)
 static void declare_partials(const pxf_printer *printer)
 {
     if (printer->stage->reduction_count > 0)
-        LINE(printer, "const Partials partials = {(GLOBAL u64 *)(scratch_base + scratch_offset), "
+        LINE(printer, "const Partials partials = {(GLOBAL i64 *)(scratch_base + scratch_offset), "
                       "batch * parts};");
 }
 
@@ -125,7 +145,7 @@ static void print_second_kernel(const pxf_printer *printer)
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         print_step(printer, i, TAKE_PARTIALS);
         print_step(printer, i, MERGE);
-        print_step(printer, i, PUT_FIGURES);
+        print_step(printer, i, PUT_RESULTS);
     }
     print_histograms(printer, false);
     print_histograms(printer, true);

@@ -22,7 +22,7 @@ typedef struct pxf_kernel_shape {
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
 
-/* The most samples that one thread may feed to one result; see device/tally.h. */
+/* The most samples that one thread may accumulate for one result; see device/accumulate.h. */
 #define PXF_KERNEL_MOST_SAMPLES 32768
 
 /* What a launch works out. `width` and `height` are of the grid as it is walked. */

@@ -71,9 +71,10 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"walk", true},
         {"sweep", stage->drawing == NULL},
         {"window", has_window(stage)},
-        {"record", stage->reduction_count > 0},
-        {"tally", stage->reduction_count > 0},
-        {"members", stage->reduction_count > 0},
+        {"accumulators", stage->reduction_count > 0},
+        {"statistics", stage->reduction_count > 0},
+        {"accumulate", stage->reduction_count > 0},
+        {"columns", stage->reduction_count > 0},
         {printer->target->dialect == PXF_DIALECT_CUDA ? "warp" : "group",
          stage->reduction_count > 0},
         {"reduce", stage->reduction_count > 0},
@@ -131,7 +132,7 @@ static void print_body(const pxf_printer *printer)
         pxf_text_add(printer->text, "\n");
         /* Any sooner, and the next launch's blocks would crowd into whatever room there is. */
         LINE(printer, "admit_later_work();");
-        pxf_print_records(printer);
+        pxf_print_results_flush(printer);
         pxf_print_finish(printer);
     }
     LINE(printer, "}");
@@ -146,7 +147,7 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
     print_library(&printer, whole);
-    pxf_print_fields(&printer);
+    pxf_print_accumulator_sets(&printer);
 
     const pxf_kernel_grid grid = {0};
     pxf_kernel_arguments arguments = {0};

@@ -104,11 +104,11 @@ void pxf_print_sampler(const pxf_printer *printer, int32_t sampler);
 
 /* 8-byte words of shared memory that reductions and histograms need. */
 int32_t pxf_shared_words(const pxf_printer *printer);
-void pxf_print_fields(const pxf_printer *printer);
+void pxf_print_accumulator_sets(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);
 /* `number` is code for which of this step's pixels it is; see device/sweep.h. */
 void pxf_print_accumulation(const pxf_printer *printer, const char *number);
-void pxf_print_records(const pxf_printer *printer);
+void pxf_print_results_flush(const pxf_printer *printer);
 
 /* ---- selection.c: the parts of the above for histogram `index`, if it is a selection ---- */
 

@@ -1,20 +1,27 @@
-/* Each thread's own part of reductions and histograms, as calls into device/tally.h and
+/* Each thread's own part of reductions and histograms, as calls into device/accumulate.h and
  * device/histogram.h. finish.c goes on from there. */
 #include "kernel/printer.h"
 
 #include "portable/prelude.h"
-#include "portable/record.h"
+
+#include "portable/accumulators.h"
 
 static pxf_type type_of(const pxf_stage *stage, const pxf_reduction_input *input)
 {
     return stage->program.code[input->values[0]].type;
 }
 
-static const char *tally_kind(pxf_type type)
+/* Which of the functions in device/accumulate.h take samples of that type. */
+static const char *sample_class(pxf_type type)
 {
     return pxf_type_size(type) <= 2 && type != PXF_BOOL
                ? "small"
                : pxf_type_name(type == PXF_U32 ? PXF_I64 : type);
+}
+
+static int32_t larger(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
 }
 
 static int32_t local_bins(const pxf_histogram_pass *pass)
@@ -32,33 +39,38 @@ static int32_t first_bin(const pxf_stage *stage, int32_t index)
     return bins;
 }
 
-/* Bins, Records and a selection's sums take turns in the same shared memory. */
+/* Bins, accumulators and a selection's sums take turns in the same shared memory. */
 int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
-    int32_t threads = printer->target->block_size;
-    bool warps = printer->target->dialect == PXF_DIALECT_CUDA;
-    int32_t records = warps ? stage->reduction_count * threads / 32 : threads;
-    int32_t words = stage->reduction_count > 0 ? records * (int32_t)(sizeof(Record) / 8) : 0;
-    int32_t bins = first_bin(stage, stage->histogram_count) / 2;
-    words = bins > words ? bins : words;
-    for (int32_t i = 0; i < stage->histogram_count; i++) /* a list scans its counts as i64s */
-        if (stage->histograms[i].selection.count > 1 && local_bins(&stage->histograms[i]) > words)
-            words = local_bins(&stage->histograms[i]);
-    return 2 * threads > words ? 2 * threads : words;
+    int32_t threads = printer->target->block_size, words = 0;
+    if (printer->target->dialect == PXF_DIALECT_CUDA) { /* each warp leaves all its reductions */
+        words = pxf_partial_words(stage->reductions, stage->reduction_count) * threads / 32;
+    } else { /* each thread leaves one reduction at a time */
+        for (int32_t i = 0; i < stage->reduction_count; i++)
+            words = larger(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
+    }
+    words = larger(words, first_bin(stage, stage->histogram_count) / 2);
+    for (int32_t i = 0; i < stage->histogram_count; i++)
+        if (stage->histograms[i].selection.count > 1) /* a list scans its counts as i64s */
+            words = larger(words, local_bins(&stage->histograms[i]));
+    return larger(words, 2 * threads);
 }
 
-void pxf_print_fields(const pxf_printer *printer)
+#define WORD_FLAG(member, type, flag, combiner) {#flag, flag},
+
+void pxf_print_accumulator_sets(const pxf_printer *printer)
 {
-    /* In the order of their bits; see portable/record.h. */
-    static const char *const names[] = {"HOLES",  "NONZERO", "EXACT_SUM", "EXACT_L1", "SUM",
-                                        "L1",     "SQUARES", "SPREAD",    "MIN",      "MAX",
-                                        "MIN_AT", "MAX_AT",  "INTEGERS"};
+    static const struct {
+        const char *name;
+        uint32_t flag;
+    } flags[] = {ACCUMULATOR_WORDS(WORD_FLAG){"ACC_INTEGERS", ACC_INTEGERS}};
     for (int32_t i = 0; i < printer->stage->reduction_count; i++) {
-        pxf_text_add(printer->text, "#define FIELDS%d (0", i);
-        for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
-            if (printer->stage->reductions[i].fields >> bit & 1)
-                pxf_text_add(printer->text, " | GATHER_%s", names[bit]);
+        uint32_t left = printer->stage->reductions[i].accumulators;
+        pxf_text_add(printer->text, "#define ACCUMULATORS%d (ACC_COUNT", i);
+        for (size_t n = 0; n < sizeof flags / sizeof *flags; left &= ~flags[n++].flag)
+            if (left & flags[n].flag)
+                pxf_text_add(printer->text, " | %s", flags[n].name);
         pxf_text_add(printer->text, ")\n");
     }
 }
@@ -67,7 +79,7 @@ void pxf_print_results_start(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        LINE(printer, "Tally tally%d = tally_start();", i);
+        LINE(printer, "ThreadAccumulators own%d = accumulate_start();", i);
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         if (local_bins(&stage->histograms[i]))
             LINE(printer, "LOCAL u32 *const bins%d = (LOCAL u32 *)shared + %d;", i,
@@ -108,8 +120,8 @@ void pxf_print_accumulation(const pxf_printer *printer, const char *number)
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         const pxf_reduction_input *input = &stage->reductions[i].input;
         for (int32_t c = 0; c < input->count; c++)
-            LINE(printer, "tally_%s(&tally%d, %s, %s, at_sample(step, %s, %d));",
-                 tally_kind(type_of(stage, input)), i, value_code(stage, input->masks[c]).text,
+            LINE(printer, "accumulate_%s(&own%d, %s, %s, at_sample(step, %s, %d));",
+                 sample_class(type_of(stage, input)), i, value_code(stage, input->masks[c]).text,
                  value_code(stage, input->values[c]).text, number, c);
     }
     for (int32_t i = 0; i < stage->histogram_count; i++)
@@ -117,7 +129,7 @@ void pxf_print_accumulation(const pxf_printer *printer, const char *number)
             print_count(printer, i, c);
 }
 
-void pxf_print_records(const pxf_printer *printer)
+void pxf_print_results_flush(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     for (int32_t i = 0; i < stage->histogram_count; i++) {
@@ -129,8 +141,8 @@ void pxf_print_records(const pxf_printer *printer)
         pxf_print_selection_flush(printer, i);
     }
     if (stage->reduction_count > 0)
-        LINE(printer, "const Places places = {sweep, (u32)width, image * height * width};");
+        LINE(printer, "const Positions positions = {sweep, (u32)width, image * height * width};");
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        LINE(printer, "Record record%d = record_of_%s(&tally%d, &places);", i,
-             tally_kind(type_of(stage, &stage->reductions[i].input)), i);
+        LINE(printer, "Accumulators merged%d = accumulators_of_%s(&own%d, &positions);", i,
+             sample_class(type_of(stage, &stage->reductions[i].input)), i);
 }

@@ -42,8 +42,8 @@ static int32_t pixel_cost(const pxf_stage *stage)
                 (program_cost(&sampler->program) + 2 * sampler->value_count);
     }
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        cost +=
-            stage->reductions[i].input.count * 2 * __builtin_popcount(stage->reductions[i].fields);
+        cost += stage->reductions[i].input.count * 2 *
+                __builtin_popcount(stage->reductions[i].accumulators);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         cost += stage->histograms[i].input.count * counting_cost(&stage->histograms[i]);
     return cost;

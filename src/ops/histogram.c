@@ -1,15 +1,23 @@
 /* Histograms, with the bins of NumPy: edges are linspace(lo, hi, bins + 1) in f64, and then rounded
- * to the samples' type if that is a float. */
+ * to the samples' type if that is a float.
+ *
+ * A large u8 image counts each value, and the host adds those counts up into bins. */
 #include <math.h>
+#include <string.h>
 
+#include "ops/histogram.h"
 #include "ops/statistic.h"
 #include "pixfuse/statistics.h"
 
 enum { SOURCE, BINS, LO, HI };
 
+/* From this many pixels on, a count for each value of a byte takes less room than the image. */
+enum { FEWEST_REBINNED = 4096 };
+
 typedef struct binning {
     pxf_type type; /* of the edges */
     bool crowded;  /* several edges may round to one number */
+    bool tight;    /* rounding may move an edge by a large part of a bin */
     pxf_ir_value lo, hi, step, scale, last;
 } binning;
 
@@ -48,8 +56,19 @@ static pxf_ir_value halfway_up(pxf_ir_graph *ir, pxf_ir_value x, pxf_type type)
     return ir_binary(ir, PXF_IR_ADD, x, half);
 }
 
-/* An estimate of the bin, which can be off by one, corrected by comparing with the true edges. */
+/* Finds the edge that is nearest to a sample, and then which side of it the sample is on. */
 static pxf_ir_value bin_of(pxf_ir_graph *ir, pxf_ir_value x, const binning *b)
+{
+    pxf_ir_value nearest = ir_binary(ir, PXF_IR_MUL, ir_binary(ir, PXF_IR_SUB, x, b->lo), b->scale);
+    nearest = ir_unary(ir, PXF_IR_ROUND, nearest);
+    pxf_ir_value under = ir_binary(ir, PXF_IR_LT, x, edge_of(ir, nearest, b));
+    pxf_ir_value bin =
+        ir_binary(ir, PXF_IR_SUB, ir_convert(ir, nearest, PXF_I32), ir_convert(ir, under, PXF_I32));
+    return ir_binary(ir, PXF_IR_MIN, bin, ir_convert(ir, b->last, PXF_I32));
+}
+
+/* In tight bins, the estimate can be off by one either way, so it is compared with both edges. */
+static pxf_ir_value tight_bin_of(pxf_ir_graph *ir, pxf_ir_value x, const binning *b)
 {
     pxf_ir_value one = ir_real(ir, PXF_F64, 1), zero = ir_real(ir, PXF_F64, 0);
     pxf_ir_value bin = b->crowded ? halfway_up(ir, x, b->type) : x;
@@ -72,6 +91,22 @@ static pxf_ir_value in_range(pxf_ir_graph *ir, pxf_ir_value x, const binning *b)
     pxf_ir_value lo =
         ir_binary(ir, PXF_IR_MAX, rounded(ir, b->lo, b), ir_unary(ir, PXF_IR_NEG, largest));
     return ir_within(ir, x, lo, ir_binary(ir, PXF_IR_MIN, rounded(ir, b->hi, b), largest));
+}
+
+void pxf_rebin(const int64_t of_values[256], const pxf_ir_number settings[PXF_REBIN_SETTINGS],
+               int64_t *counts)
+{
+    int32_t bins = (int32_t)settings[2].i;
+    double lo = settings[0].f, hi = settings[1].f, step = (hi - lo) / bins;
+    memset(counts, 0, (size_t)bins * sizeof *counts);
+    for (int value = 0; value < 256; value++) {
+        if (value < lo || value > hi)
+            continue;
+        int32_t bin = (int32_t)fmin((value - lo) / step + 2, bins - 1); /* too high, if anything */
+        while (value < bin * step + lo)
+            bin--;
+        counts[bin] += of_values[value];
+    }
 }
 
 static double setting(pxf_lowering *ctx, int arg, double fallback)
@@ -117,6 +152,7 @@ static void lower_histogram(pxf_lowering *ctx)
     b.crowded =
         b.type != PXF_F64 &&
         step < 4 * fmax(relative_half_step(type) * fmax(fabs(lo), fabs(hi)), least_half_step(type));
+    b.tight = b.crowded || step < 0x1p-46 * fmax(fabs(lo), fabs(hi)) || step < 0x1p-1000;
     b.hi = ir_setting(ir, hi);
     b.step = ir_setting(ir, step);
     b.scale = ir_setting(ir, scale);
@@ -127,17 +163,26 @@ static void lower_histogram(pxf_lowering *ctx)
     ctx->out->info.kind = PXF_SERIES;
     ctx->out->info.entries = (int32_t)bins;
     ctx->out->reading = PXF_READ_COUNTS;
+    pxf_grid grid = ctx->out->source;
+    bool rebins =
+        type == PXF_U8 && !one_each && (int64_t)grid.width * grid.height >= FEWEST_REBINNED;
+    if (rebins) {
+        ctx->out->reading = PXF_READ_REBINNED;
+        pxf_ctx_add_entry(ctx, b.lo);
+        pxf_ctx_add_entry(ctx, b.hi);
+        pxf_ctx_add_entry(ctx, ir_int(ir, PXF_I64, (int64_t)bins));
+    }
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_ir_sink sink = samples[c].sink;
         sink.kind = PXF_SINK_COUNT;
-        sink.bins = (int32_t)bins;
-        for (int32_t i = 0; !one_each && i < samples[c].count; i++) {
+        sink.bins = rebins ? 256 : (int32_t)bins;
+        for (int32_t i = 0; !one_each && !rebins && i < samples[c].count; i++) {
             pxf_ir_value x = ir_convert(ir, sink.values[i], PXF_F64);
             pxf_ir_value *mask = &sink.values[PXF_SINK_MASKS + i];
             *mask = ir_both(ir, *mask, in_range(ir, x, &b));
-            sink.values[i] = bin_of(ir, x, &b);
+            sink.values[i] = b.tight ? tight_bin_of(ir, x, &b) : bin_of(ir, x, &b);
         }
-        ctx->out->results[c] = pxf_ir_add_statistic(ir, sink);
+        ctx->out->results[c].buffer = pxf_ir_add_statistic(ir, sink);
     }
 }
 

@@ -7,11 +7,11 @@
 
 /* Where the host finds a result after a run. */
 typedef enum pxf_reading {
-    PXF_READ_VALUES, /* by evaluating `entries` */
-    PXF_READ_ARGMIN, /* the rest, in `results` */
-    PXF_READ_ARGMAX,
-    PXF_READ_FIGURES,
+    PXF_READ_VALUES,    /* by evaluating `entries` */
+    PXF_READ_POSITIONS, /* the rest, in `results` */
+    PXF_READ_SUMMARY,
     PXF_READ_COUNTS,
+    PXF_READ_REBINNED, /* in `results` and `entries`; see histogram.h */
 } pxf_reading;
 
 /* What lowering a node gave. */
@@ -32,10 +32,10 @@ typedef struct pxf_lowered {
     /* An integer cannot be NaN, so a statistic that may have had nothing to count has a bool beside
      * each channel, which is false in that case. Otherwise these are 0. */
     pxf_ir_value present[PXF_MAX_CHANNELS];
-    int32_t first_entry, entry_count;    /* in the IR graph's entries: by channel, then `present` */
-    int32_t results[PXF_MAX_CHANNELS];   /* buffers */
-    int32_t magnified[PXF_MAX_CHANNELS]; /* likewise, in a summary of f64; see PXF_MAGNIFIED */
-    pxf_grid source;                     /* what positions count in */
+    int32_t first_entry, entry_count; /* in the IR graph's entries: by channel, then `present` */
+    pxf_result_address results[PXF_MAX_CHANNELS];
+    pxf_result_address magnified[PXF_MAX_CHANNELS]; /* in a summary of f64; see MAGNIFICATION */
+    pxf_grid source;                                /* what positions count in */
 } pxf_lowered;
 
 /* Such as "an image". */

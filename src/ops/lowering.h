@@ -60,7 +60,8 @@ void pxf_ctx_evaluate_numbers(pxf_lowering *ctx);
 
 /* ---- site.c ---- */
 
-/* Records the lowering's first mistake. It returns a stand-in, so that a lowering can just go on.
+/* Accumulators the lowering's first mistake. It returns a stand-in, so that a lowering can just go
+ * on.
  */
 pxf_ir_value pxf_ctx_refuse(pxf_lowering *ctx, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

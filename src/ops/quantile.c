@@ -84,20 +84,22 @@ static void lower_median(pxf_lowering *ctx)
     pxf_ctx_samples(ctx, samples);
     const pxf_selection middle = {.count = 1, .param = ir->half, .list = -1};
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        pxf_narrow_samples(ir, &samples[c]);
         int32_t result = add_selection(ir, &samples[c], middle);
         ctx->out->channels[c] = quantile_of(ir, result, 0, ir->half, keys_of(ir, &samples[c]));
     }
 }
 
-/* Puts the quantiles in rising order, and notes in places[i] where the i-th of them went. */
-static void sort_quantiles(pxf_ir_number *quantiles, int32_t count, int32_t *places)
+/* Puts the quantiles in rising order, and notes in indices[i] where the i-th of them went. */
+static void sort_quantiles(pxf_ir_number *quantiles, int32_t count, int32_t *indices)
 {
     pxf_ir_number sorted[PXF_MAX_QUANTILES];
     for (int32_t i = 0; i < count; i++) {
-        places[i] = 0;
+        indices[i] = 0;
         for (int32_t j = 0; j < count; j++)
-            places[i] += j < i ? quantiles[j].f <= quantiles[i].f : quantiles[j].f < quantiles[i].f;
-        sorted[places[i]] = quantiles[i];
+            indices[i] +=
+                j < i ? quantiles[j].f <= quantiles[i].f : quantiles[j].f < quantiles[i].f;
+        sorted[indices[i]] = quantiles[i];
     }
     memcpy(quantiles, sorted, (size_t)count * sizeof *sorted);
 }
@@ -111,7 +113,7 @@ static void lower_quantile(pxf_lowering *ctx)
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     int32_t count = given->info.shape.channels, first = ir->params.count;
-    int32_t places[PXF_MAX_QUANTILES] = {0};
+    int32_t indices[PXF_MAX_QUANTILES] = {0};
     if (count < 1)
         pxf_ctx_refuse(ctx, "`q` is an empty list");
     else if (count > PXF_MAX_QUANTILES)
@@ -121,14 +123,14 @@ static void lower_quantile(pxf_lowering *ctx)
         if (!(q >= 0 && q <= 1))
             pxf_ctx_refuse(ctx, "`q` is %Lg; it must be from 0 to 1", q);
         pxf_ir_add_param(ir, (pxf_ir_number){.f = (double)q});
-        places[i] = i;
+        indices[i] = i;
     }
     if (ctx->status != PXF_OK || ir->failed)
         return;
 
     pxf_selection quantiles = {.count = count, .param = first, .list = -1};
     if (count > PXF_FEW_QUANTILES) {
-        sort_quantiles(&ir->params.items[first], count, places);
+        sort_quantiles(&ir->params.items[first], count, indices);
         pxf_buffer list = {
             PXF_BUFFER_LIST, {PXF_F64, 1, 1, 1, 1}, given->node, .first_param = first};
         quantiles.param = -1;
@@ -140,10 +142,11 @@ static void lower_quantile(pxf_lowering *ctx)
         out->info.entries = count;
     }
     for (int32_t c = 0; c < out->info.shape.channels; c++) {
+        pxf_narrow_samples(ir, &samples[c]);
         int32_t result = add_selection(ir, &samples[c], quantiles);
         for (int32_t i = 0; i < count; i++) {
             out->channels[c] =
-                quantile_of(ir, result, places[i], first + places[i], keys_of(ir, &samples[c]));
+                quantile_of(ir, result, indices[i], first + indices[i], keys_of(ir, &samples[c]));
             if (out->info.kind == PXF_SERIES)
                 pxf_ctx_add_entry(ctx, out->channels[c]);
         }

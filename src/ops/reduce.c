@@ -1,135 +1,156 @@
-/* Statistics that one pass gathers. All those of the same samples share a Record, to which each
- * adds the fields that it needs. */
-#include <math.h>
-
+/* Statistics that take one pass. All those of the same samples share one reduction, to which each
+ * adds its result and the accumulators that it needs; see portable/statistics.h. */
+#include "ir/simplify.h"
 #include "ops/statistic.h"
 
 #include "portable/prelude.h"
-#include "portable/record.h"
 
-/* Small integers sum exactly and floats in f64. Those of 32 bits need both; see record.h. */
-static uint32_t fields_for(pxf_type type, uint32_t wanted)
+#include "portable/accumulators.h"
+#include "portable/exact.h"
+#include "portable/statistics.h"
+
+#define RESULT_NEEDS(name, needs) (needs),
+static const uint32_t needs_of[] = {RESULTS(RESULT_NEEDS)};
+
+enum { ROOTS = ACC_SQUARES | ACC_SPREAD, EXTREMA = ACC_MIN | ACC_MAX };
+
+static uint32_t needs_of_summary(void)
 {
-    uint32_t fields = wanted;
+    uint32_t all = 0;
+    for (int kind = 0; kind < RESULT_KINDS; kind++)
+        all |= needs_of[kind];
+    return all;
+}
+
+/* Small integers sum exactly and floats in f64. Integers of 32 bits need both. */
+static uint32_t accumulators_for(pxf_type type, uint32_t needs)
+{
+    uint32_t set = needs;
     if (pxf_type_is_float(type))
-        return fields;
+        return set;
     if (pxf_type_sums_exactly(type)) {
-        fields |= (wanted & GATHER_SUM ? GATHER_EXACT_SUM : 0);
-        fields |= (wanted & GATHER_L1 ? GATHER_EXACT_L1 : 0);
+        set |= (needs & ACC_SUM ? ACC_EXACT_SUM : 0) | (needs & ACC_L1 ? ACC_EXACT_L1 : 0);
         if (pxf_type_size(type) < 4)
-            fields &= ~(uint32_t)(GATHER_SUM | GATHER_L1);
+            set &= ~(uint32_t)(ACC_SUM | ACC_L1);
     }
-    return (fields & ~(uint32_t)GATHER_HOLES) | GATHER_INTEGERS;
+    return (set & ~(uint32_t)ACC_HOLES) | ACC_INTEGERS;
 }
 
-enum {
-    EXTREMA = GATHER_MIN | GATHER_MAX,
-    ROOTS = GATHER_SQUARES | GATHER_SPREAD,
-    EVERYTHING = GATHER_HOLES | GATHER_NONZERO | GATHER_SUM | GATHER_L1 | ROOTS | EXTREMA |
-                 GATHER_MIN_AT | GATHER_MAX_AT,
-};
-
-uint32_t pxf_summary_fields(pxf_type type)
+uint32_t pxf_summary_accumulators(pxf_type type)
 {
-    return fields_for(type, EVERYTHING);
+    return accumulators_for(type, needs_of_summary());
 }
 
-static int32_t gather(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t wanted)
+/* The type in which a reduction gives a result, from samples of that type. */
+static pxf_type result_type(uint32_t kind, pxf_type samples)
 {
-    sink.fields = fields_for(ir_type(ir, sink.values[0]), wanted);
-    return pxf_ir_add_statistic(ir, sink);
+    if (kind == RESULT_SUM || kind == RESULT_L1 || kind == RESULT_LINF)
+        return pxf_type_sums_exactly(samples) ? PXF_I64 : PXF_F64;
+    if (kind == RESULT_MIN || kind == RESULT_MAX)
+        return pxf_type_is_float(samples) ? PXF_F64 : PXF_I64;
+    return kind == RESULT_MEAN || (needs_of[kind] & ROOTS) ? PXF_F64 : PXF_I64;
 }
 
-/* See PXF_MAGNIFIED. */
-static int32_t gather_magnified(pxf_ir_graph *ir, const pxf_samples *samples, uint32_t wanted)
+static pxf_result_address reduce(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind, uint32_t needs)
+{
+    sink.accumulators = accumulators_for(ir_type(ir, sink.values[0]), needs);
+    return pxf_ir_add_reduction(ir, sink, kind);
+}
+
+static pxf_ir_value emit_result(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind)
+{
+    pxf_result_address at = reduce(ir, sink, kind, needs_of[kind]);
+    return ir_field(ir, at.buffer, (size_t)at.offset,
+                    result_type(kind, ir_type(ir, sink.values[0])));
+}
+
+/* The sink of f64 samples that are MAGNIFICATION times as large. */
+static pxf_ir_sink magnified(pxf_ir_graph *ir, const pxf_samples *samples)
 {
     pxf_ir_sink sink = samples->sink;
     for (int32_t i = 0; i < samples->count; i++)
         sink.values[i] =
-            ir_binary(ir, PXF_IR_MUL, sink.values[i], ir_real(ir, PXF_F64, PXF_MAGNIFIED));
-    return gather(ir, sink, wanted);
+            ir_binary(ir, PXF_IR_MUL, sink.values[i], ir_real(ir, PXF_F64, MAGNIFICATION));
+    return sink;
 }
 
-static pxf_ir_value better_root(pxf_ir_graph *ir, pxf_ir_value root, pxf_ir_value magnified)
-{
-    pxf_ir_value fine =
-        ir_binary(ir, PXF_IR_MUL, magnified, ir_real(ir, PXF_F64, 1 / PXF_MAGNIFIED));
-    pxf_ir_value larger = ir_binary(ir, PXF_IR_MAX, root, fine);
-    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, larger, ir_real(ir, PXF_F64, PXF_TINY)),
-                           fine, root);
-}
-
-typedef enum figure_type { COUNTED, SUMMED, EXTREME, REAL } figure_type;
-
-typedef struct figure {
-    uint32_t fields;
-    size_t offset;
-    figure_type type;
-} figure;
-
-enum { COUNT, NANS, INFS, NONZERO, SUM, MEAN, STD, L1, L2, LINF, RMS, MIN, MAX };
-
-static const figure figures[] = {
-    [COUNT] = {0, offsetof(Figures, record.count), COUNTED},
-    [NANS] = {GATHER_HOLES, offsetof(Figures, record.nan), COUNTED},
-    [INFS] = {GATHER_HOLES, offsetof(Figures, record.inf), COUNTED},
-    [NONZERO] = {GATHER_NONZERO, offsetof(Figures, record.nonzero), COUNTED},
-    [SUM] = {GATHER_SUM, offsetof(Figures, sum), SUMMED},
-    [MEAN] = {GATHER_SUM, offsetof(Figures, mean), REAL},
-    [STD] = {GATHER_SPREAD, offsetof(Figures, std), REAL},
-    [L1] = {GATHER_L1, offsetof(Figures, l1), SUMMED},
-    [L2] = {GATHER_SQUARES, offsetof(Figures, l2), REAL},
-    [LINF] = {EXTREMA, offsetof(Figures, linf), SUMMED},
-    [RMS] = {GATHER_SQUARES, offsetof(Figures, rms), REAL},
-    [MIN] = {GATHER_MIN, offsetof(Figures, min), EXTREME},
-    [MAX] = {GATHER_MAX, offsetof(Figures, max), EXTREME},
-};
-
-/* The sum of magnitudes is the l1 of the samples themselves, and so on: `e.abs().mean()` and
- * `e.rms()` then share one Record. Gives the figure to take from the samples as they are left. */
-static figure see_through_abs(const pxf_ir_graph *ir, int wanted, pxf_samples *samples,
-                              bool *per_count)
+/* The sum of magnitudes is the l1 of the samples themselves, and so on, so `e.abs().mean()` and
+ * `e.rms()` can share one reduction. Gives the result to take from the samples as it leaves them.
+ */
+static uint32_t see_through_abs(const pxf_ir_graph *ir, uint32_t kind, pxf_samples *samples)
 {
     pxf_ir_sink sink = samples->sink;
     for (int32_t i = 0; i < samples->count; i++) {
         if (ir->values.items[sink.values[i]].op != PXF_IR_ABS)
-            return figures[wanted];
+            return kind;
         sink.values[i] = ir->values.items[sink.values[i]].args[0];
     }
-    if (wanted == STD || wanted == MIN)
-        return figures[wanted];
+    if (kind == RESULT_STD || kind == RESULT_MIN)
+        return kind;
     samples->sink = sink;
-    *per_count = wanted == MEAN;
-    return figures[wanted == SUM || wanted == MEAN ? L1 : wanted == MAX ? LINF : wanted];
+    if (kind == RESULT_SUM || kind == RESULT_MEAN)
+        return RESULT_L1;
+    return kind == RESULT_MAX ? RESULT_LINF : kind;
 }
 
-static void lower_figure(pxf_lowering *ctx)
+/* The difference of two u8s or two u16s takes twice their bits, but its magnitude does not. A norm
+ * needs only that. */
+static void take_distances(pxf_ir_graph *ir, pxf_samples *samples)
+{
+    pxf_ir_sink sink = samples->sink;
+    for (int32_t i = 0; i < samples->count; i++) {
+        const pxf_ir_node *difference = &ir->values.items[sink.values[i]];
+        if (difference->op != PXF_IR_SUB || pxf_type_is_float(difference->type) ||
+            !pxf_ir_is_exact(ir, difference))
+            return;
+        pxf_ir_value a = pxf_ir_narrowest(ir, difference->args[0]);
+        pxf_ir_value b = pxf_ir_narrowest(ir, difference->args[1]);
+        pxf_type type = ir_type(ir, a);
+        if ((type != PXF_U8 && type != PXF_U16) || type != ir_type(ir, b))
+            return;
+        sink.values[i] = ir_binary(ir, PXF_IR_ABSDIFF, a, b);
+        if (ir_type(ir, sink.values[i]) != ir_type(ir, sink.values[0]))
+            return;
+    }
+    samples->sink = sink;
+}
+
+/* The variant is the kind of result. */
+static void lower_statistic(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_ctx_samples(ctx, samples);
+    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_ctx_samples(ctx, all);
     pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
-        bool per_count = false;
-        figure wanted = see_through_abs(ir, ctx->variant, &samples[c], &per_count);
-        bool whole = wanted.type == COUNTED ||
-                     (wanted.type == SUMMED && pxf_type_sums_exactly(type)) ||
-                     (wanted.type == EXTREME && !pxf_type_is_float(type));
-        int32_t result = gather(ir, samples[c].sink, wanted.fields);
-        pxf_ir_value count = ir_field(ir, result, offsetof(Figures, record.count), PXF_I64);
-        pxf_ir_value value = ir_field(ir, result, wanted.offset, whole ? PXF_I64 : PXF_F64);
-        if (type == PXF_F64 && (wanted.fields & ROOTS)) {
-            int32_t magnified = gather_magnified(ir, &samples[c], wanted.fields);
-            value = better_root(ir, value, ir_field(ir, magnified, wanted.offset, PXF_F64));
+        pxf_samples *samples = &all[c];
+        uint32_t kind = see_through_abs(ir, (uint32_t)ctx->variant, samples);
+        bool is_norm = kind == RESULT_L1 || kind == RESULT_LINF || (needs_of[kind] & ACC_SQUARES);
+        if (kind != RESULT_LINF || type != PXF_I64) { /* that of no i64s must come out as NaN */
+            pxf_narrow_samples(ir, samples);
+            if (is_norm)
+                take_distances(ir, samples);
         }
-        if (per_count)
+
+        pxf_ir_value value = emit_result(ir, samples->sink, kind);
+        value = ir_convert(ir, value, result_type(kind, type));
+        if (type == PXF_F64 && (needs_of[kind] & ROOTS))
+            value = ir_call(ir, PXF_ROUTINE_better_root, value,
+                            emit_result(ir, magnified(ir, samples), kind), PXF_IR_NONE);
+        if (ctx->variant == RESULT_MEAN && kind == RESULT_L1) {
+            pxf_ir_value count = emit_result(ir, samples->sink, RESULT_COUNT);
             value = ir_binary(ir, PXF_IR_DIV, value, ir_convert(ir, count, PXF_F64));
-        if (whole && wanted.type == EXTREME)
-            value = type == PXF_BOOL ? pxf_emit_cast(ir, value, type) : ir_convert(ir, value, type);
-        bool may_be_missing = whole && (wanted.fields & EXTREMA) &&
-                              samples[c].sink.values[PXF_SINK_MASKS] != PXF_IR_NONE;
-        pxf_ctx_set_channel(ctx, c, value,
-                            may_be_missing ? pxf_emit_cast(ir, count, PXF_BOOL) : PXF_IR_NONE);
+        }
+
+        pxf_ir_value present = PXF_IR_NONE;
+        if (result_type(kind, type) == PXF_I64 && (needs_of[kind] & EXTREMA)) {
+            if (kind != RESULT_LINF)
+                value =
+                    type == PXF_BOOL ? pxf_emit_cast(ir, value, type) : ir_convert(ir, value, type);
+            if (samples->sink.values[PXF_SINK_MASKS] != PXF_IR_NONE)
+                present = pxf_emit_cast(ir, emit_result(ir, samples->sink, RESULT_COUNT), PXF_BOOL);
+        }
+        pxf_ctx_set_channel(ctx, c, value, present);
     }
 }
 
@@ -171,8 +192,7 @@ static void lower_count_in_range(pxf_lowering *ctx)
             values[i] = ir_both(ir, inside[c + i], values[PXF_SINK_MASKS + i]);
             values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
         }
-        int32_t result = gather(ir, samples[c].sink, GATHER_SUM);
-        ctx->out->channels[c] = ir_field(ir, result, offsetof(Figures, sum), PXF_I64);
+        ctx->out->channels[c] = emit_result(ir, samples[c].sink, RESULT_SUM);
     }
 }
 
@@ -196,8 +216,7 @@ static void lower_fraction_below(pxf_lowering *ctx)
             masks[i] = ir_both(ir, masks[i], pxf_emit_finite(ir, values[i]));
             values[i] = below[c + i];
         }
-        int32_t result = gather(ir, samples[c].sink, GATHER_SUM);
-        ctx->out->channels[c] = ir_field(ir, result, offsetof(Figures, mean), PXF_F64);
+        ctx->out->channels[c] = emit_result(ir, samples[c].sink, RESULT_MEAN);
     }
 }
 
@@ -205,33 +224,40 @@ pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, b
 {
     pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_REDUCE, grid);
     sink.values[0] = ir_widen(ir, a);
-    figure wanted = figures[largest ? MAX : MIN];
-    pxf_type type = pxf_type_is_float(ir_type(ir, a)) ? PXF_F64 : PXF_I64;
-    return ir_field(ir, gather(ir, sink, wanted.fields), wanted.offset, type);
+    return emit_result(ir, sink, largest ? RESULT_MAX : RESULT_MIN);
 }
 
-/* Results that the host reads straight from the Figures. The variant is a pxf_reading. */
-static void lower_record(pxf_lowering *ctx)
+/* The variant is the kind of result. */
+static void lower_position(pxf_lowering *ctx)
 {
     pxf_samples samples[PXF_MAX_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     pxf_lowered *out = ctx->out;
-    out->reading = (pxf_reading)ctx->variant;
-    uint32_t fields = EVERYTHING;
-    if (out->reading == PXF_READ_FIGURES) {
-        out->info.kind = PXF_SUMMARY;
-        out->info.shape.type = pxf_ctx_argument(ctx, 0)->info.shape.type;
-    } else {
-        out->info.kind = PXF_POSITION;
-        out->info.shape.type = PXF_I32;
-        out->info.entries = 2;
-        fields = out->reading == PXF_READ_ARGMIN ? GATHER_MIN | GATHER_MIN_AT
-                                                 : GATHER_MAX | GATHER_MAX_AT;
-    }
+    out->reading = PXF_READ_POSITIONS;
+    out->info.kind = PXF_POSITION;
+    out->info.shape.type = PXF_I32;
+    out->info.entries = 2;
     for (int32_t c = 0; c < out->info.shape.channels; c++) {
-        out->results[c] = gather(ctx->ir, samples[c].sink, fields);
+        pxf_narrow_samples(ctx->ir, &samples[c]);
+        out->results[c] =
+            reduce(ctx->ir, samples[c].sink, (uint32_t)ctx->variant, needs_of[ctx->variant]);
+    }
+}
+
+/* The host makes a summary from the accumulators themselves, since summaries can be merged. */
+static void lower_summary(pxf_lowering *ctx)
+{
+    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_ctx_samples(ctx, samples);
+    pxf_lowered *out = ctx->out;
+    out->reading = PXF_READ_SUMMARY;
+    out->info.kind = PXF_SUMMARY;
+    out->info.shape.type = pxf_ctx_argument(ctx, 0)->info.shape.type;
+    for (int32_t c = 0; c < out->info.shape.channels; c++) {
+        out->results[c] = reduce(ctx->ir, samples[c].sink, RESULT_STATE, needs_of_summary());
         if (out->info.shape.type == PXF_F64)
-            out->magnified[c] = gather_magnified(ctx->ir, &samples[c], ROOTS);
+            out->magnified[c] =
+                reduce(ctx->ir, magnified(ctx->ir, &samples[c]), RESULT_STATE, ROOTS);
     }
 }
 
@@ -240,24 +266,22 @@ static void lower_record(pxf_lowering *ctx)
 #define KEPT "that of an integer image, else f64"
 
 // clang-format off
-#define FIGURE(name, which, result, help) \
+#define ROW(name, lowering, kind, result, help) \
     {{name, NULL, GROUP, help, result, "a." name "()", {IMAGE("a"), MASK_AND_POOL}}, \
-     .lower = lower_figure, .variant = (which)}
-#define RECORD(name, reading, result, help) \
-    {{name, NULL, GROUP, help, result, "a." name "()", {IMAGE("a"), MASK_AND_POOL}}, \
-     .lower = lower_record, .variant = (reading)}
+     .lower = (lowering), .variant = (kind)}
+#define NUMBER(name, kind, result, help) ROW(name, lower_statistic, kind, result, help)
 
 const pxf_op pxf_reduce_ops[] = {
-    RECORD("stats", PXF_READ_FIGURES, "a record, which is not an operand",
+    ROW("stats", lower_summary, RESULT_STATE, "a record, which is not an operand",
            "count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in "
            "one pass. Like every statistic, it gives a result for each channel of each image, skips "
            "holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves "
            "one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are "
            "0, positions are (-1, -1) and the rest are NaN."),
-    FIGURE("count", COUNT, "i64", "How many samples are finite."),
-    FIGURE("count_nan", NANS, "i64", "How many samples are NaN."),
-    FIGURE("count_inf", INFS, "i64", "How many samples are infinite."),
-    FIGURE("count_nonzero", NONZERO, "i64",
+    NUMBER("count", RESULT_COUNT, "i64", "How many samples are finite."),
+    NUMBER("count_nan", RESULT_NANS, "i64", "How many samples are NaN."),
+    NUMBER("count_inf", RESULT_INFS, "i64", "How many samples are infinite."),
+    NUMBER("count_nonzero", RESULT_NONZERO, "i64",
            "How many samples are not zero. Holes count, and -0 does not."),
     {{"count_in_range", NULL, GROUP, "How many finite samples are from `lo` to `hi`, both included.",
       "i64", "a.count_in_range(16, 235)", {IMAGE("a"), OPERAND("lo"), OPERAND("hi"), MASK_AND_POOL}},
@@ -266,20 +290,20 @@ const pxf_op pxf_reduce_ops[] = {
       "samples. `(a < t).mean()` would count each hole as a miss.", "f64", "a.fraction_below(128)",
       {IMAGE("a"), OPERAND("t"), MASK_AND_POOL}},
      .lower = lower_fraction_below, .conditions = 1 << 2},
-    FIGURE("sum", SUM, EXACT, "The sum: exact for integers of up to 32 bits, else taken in f64."),
-    FIGURE("mean", MEAN, "f64", "The mean."),
-    FIGURE("std", STD, "f64", "The standard deviation, dividing by the count. It is right to 1e-9 "
+    NUMBER("sum", RESULT_SUM, EXACT, "The sum: exact for integers of up to 32 bits, else taken in f64."),
+    NUMBER("mean", RESULT_MEAN, "f64", "The mean."),
+    NUMBER("std", RESULT_STD, "f64", "The standard deviation, dividing by the count. It is right to 1e-9 "
            "of itself, however large the mean."),
-    FIGURE("l1", L1, EXACT, "The sum of magnitudes."),
-    FIGURE("l2", L2, "f64", "The root of the sum of squares."),
-    FIGURE("linf", LINF, EXACT, "The largest magnitude."),
-    FIGURE("rms", RMS, "f64", "The root of the mean square."),
-    FIGURE("min", MIN, KEPT, "The smallest sample."),
-    FIGURE("max", MAX, KEPT, "The largest sample."),
-    RECORD("argmin", PXF_READ_ARGMIN, "a position, which is not an operand",
+    NUMBER("l1", RESULT_L1, EXACT, "The sum of magnitudes."),
+    NUMBER("l2", RESULT_L2, "f64", "The root of the sum of squares."),
+    NUMBER("linf", RESULT_LINF, EXACT, "The largest magnitude."),
+    NUMBER("rms", RESULT_RMS, "f64", "The root of the mean square."),
+    NUMBER("min", RESULT_MIN, KEPT, "The smallest sample."),
+    NUMBER("max", RESULT_MAX, KEPT, "The largest sample."),
+    ROW("argmin", lower_position, RESULT_ARGMIN, "a position, which is not an operand",
            "The (x, y) of the smallest sample. A tie goes to the first by image, row, column and "
            "channel, and -0 ties with +0."),
-    RECORD("argmax", PXF_READ_ARGMAX, "a position, which is not an operand",
+    ROW("argmax", lower_position, RESULT_ARGMAX, "a position, which is not an operand",
            "The (x, y) of the largest sample. Ties go as in `argmin`."),
     {.doc.name = NULL},
 };

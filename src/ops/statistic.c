@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ir/simplify.h"
+
 const char *const pxf_pool_names[] = {"channels", "batch", "all", NULL};
 
 void pxf_ctx_samples(pxf_lowering *ctx, pxf_samples samples[PXF_MAX_CHANNELS])
@@ -26,4 +28,16 @@ void pxf_ctx_samples(pxf_lowering *ctx, pxf_samples samples[PXF_MAX_CHANNELS])
             samples[c].sink.values[PXF_SINK_MASKS + i] = pxf_ctx_condition(ctx, mask, c + i);
         }
     }
+}
+
+void pxf_narrow_samples(const pxf_ir_graph *ir, pxf_samples *samples)
+{
+    pxf_ir_sink sink = samples->sink;
+    for (int32_t i = 0; i < samples->count; i++) {
+        sink.values[i] = pxf_ir_narrowest(ir, sink.values[i]);
+        pxf_type type = ir_type(ir, sink.values[i]);
+        if (pxf_type_size(type) > 2 || type != ir_type(ir, sink.values[0]))
+            return;
+    }
+    samples->sink = sink;
 }

@@ -19,27 +19,18 @@ typedef struct pxf_samples {
     int32_t count;    /* of channels pooled */
 } pxf_samples;
 
-/* How many images go into one result. */
-static inline int32_t pxf_images_pooled(const pxf_samples *samples)
-{
-    return samples->sink.pool_batch ? samples->sink.grid.batch : 1;
-}
-
 /* Gives the result its shape, and fills in the samples of each of its channels. */
 void pxf_ctx_samples(pxf_lowering *ctx, pxf_samples samples[PXF_MAX_CHANNELS]);
+
+/* Takes integer samples in the type that they are computed in, if that has at most 16 bits. */
+void pxf_narrow_samples(const pxf_ir_graph *ir, pxf_samples *samples);
 
 /* ---- reduce.c ---- */
 
 /* The minimum or maximum of one channel in each image, as an i64 or an f64. */
 pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, bool largest);
 
-/* The squares of f64 samples can underflow, so they are gathered a second time, from samples that
- * are PXF_MAGNIFIED times as large. Those may overflow in turn. A root is taken from them only
- * where it is under PXF_TINY both ways, which leaves room on either side. */
-#define PXF_MAGNIFIED 0x1p600
-#define PXF_TINY 0x1p-400
-
-/* The fields that pxf_stats gathers from samples of that type. */
-uint32_t pxf_summary_fields(pxf_type type);
+/* The set of accumulators that pxf_stats keeps for samples of that type. */
+uint32_t pxf_summary_accumulators(pxf_type type);
 
 #endif

@@ -158,4 +158,17 @@ INLINE i64 luma_i64(i64 r, i64 g, i64 b)
     return (i64)((luma + thousandths_rounded(bottom)) ^ shift);
 }
 
+/* The squares of f64 samples can underflow, so they are summed a second time, from samples that are
+ * this many times as large. Those may overflow in turn. */
+#define MAGNIFICATION 0x1p600
+
+/* Chooses between the roots of those two sums. The magnified one is taken only where the result is
+ * tiny both ways, which leaves a wide margin from underflow and from overflow. */
+INLINE f64 better_root(f64 root, f64 magnified)
+{
+    const f64 tiny = 0x1p-400;
+    f64 fine = magnified * (1.0 / MAGNIFICATION);
+    return root < tiny && fine < tiny ? fine : root;
+}
+
 #endif

@@ -21,7 +21,8 @@ typedef uint16_t f16; /* its bits */
 typedef float f32;
 typedef double f64;
 
-#define GLOBAL /* marks a pointer to device memory */
+#define GLOBAL /* on a GPU, these mark pointers to device memory and to shared memory */
+#define LOCAL
 #define INLINE static inline __attribute__((always_inline))
 #define ROUTINE INLINE /* too long for a GPU to inline at every use; CPU loops vectorise it */
 

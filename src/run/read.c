@@ -1,10 +1,11 @@
-/* Reading results. Kernels leave Figures and Selections; what the caller made of those, such as a
- * ratio of two means, is evaluated here on a copy, so that it costs no launch. */
+/* Reading results. Stages leave the results of reductions and selections. What the caller made of
+ * those, such as a ratio of two means, is evaluated here on a copy, so that it costs no launch. */
 #include <inttypes.h>
 
 #include "backend/backend.h"
 #include "base/float_mode.h"
 #include "base/types.h"
+#include "ops/histogram.h"
 #include "run/pipeline.h"
 #include "run/summary.h"
 
@@ -77,9 +78,9 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
             include_buffer(&span, plan, reader->bindings[v].buffer);
     } else {
         for (int32_t c = 0; c < result->lowered.info.shape.channels; c++) {
-            include_buffer(&span, plan, result->lowered.results[c]);
-            if (result->lowered.magnified[c])
-                include_buffer(&span, plan, result->lowered.magnified[c]);
+            include_buffer(&span, plan, result->lowered.results[c].buffer);
+            if (result->lowered.magnified[c].buffer)
+                include_buffer(&span, plan, result->lowered.magnified[c].buffer);
         }
     }
     if (span.end == 0)
@@ -92,21 +93,27 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
     return device->backend->download(device, &transfer, stream);
 }
 
-static const Record *record_of(const pxf_prepared *prepared, int32_t buffer, int64_t image)
+/* A result of one image, in the host's copy. */
+static const void *result_at(const pxf_prepared *prepared, pxf_result_address at, int64_t image)
 {
-    const char *first =
-        (const char *)prepared->results + prepared->plan.buffers.items[buffer].offset;
-    return &((const Figures *)first)[image].record;
+    const pxf_planned_buffer *buffer = &prepared->plan.buffers.items[at.buffer];
+    return (const char *)prepared->results + buffer->offset + image * buffer->is.bytes + at.offset;
+}
+
+/* Evaluates the result's entries, and those that share its reader. */
+static pxf_status run_reader(pxf_prepared *prepared, const pxf_planned_result *result)
+{
+    pxf_planned_stage *reader = &prepared->plan.readers.items[result->reader].planned;
+    reader->stage.scratch = (pxf_address){prepared->reader_scratch, 0};
+    return pxf_cpu_backend.launch(pxf_cpu_default(), reader->prepared, &reader->stage, NULL);
 }
 
 static pxf_status read_values(pxf_prepared *prepared, const pxf_planned_result *result,
                               const destination *to)
 {
-    pxf_reader *reader = &prepared->plan.readers.items[result->reader];
-    pxf_stage *stage = &reader->planned.stage;
-    stage->scratch = (pxf_address){prepared->reader_scratch, 0};
-    PXF_TRY(pxf_cpu_backend.launch(pxf_cpu_default(), reader->planned.prepared, stage, NULL));
-
+    PXF_TRY(run_reader(prepared, result));
+    const pxf_reader *reader = &prepared->plan.readers.items[result->reader];
+    const pxf_stage *stage = &reader->planned.stage;
     const pxf_lowered *lowered = &result->lowered;
     int64_t count = lowered->info.entries * lowered->info.shape.channels;
     for (int64_t image = 0; image < stage->batch; image++) {
@@ -127,13 +134,42 @@ static void read_positions(const pxf_prepared *prepared, const pxf_lowered *lowe
     int64_t at = 0;
     for (int64_t image = 0; image < lowered->info.shape.batch; image++) {
         for (int32_t c = 0; c < lowered->info.shape.channels; c++) {
-            pxf_position position =
-                pxf_record_position(record_of(prepared, lowered->results[c], image),
-                                    lowered->reading == PXF_READ_ARGMAX, lowered->source, c);
+            const int64_t *found = result_at(prepared, lowered->results[c], image);
+            pxf_position position = pxf_position_at(*found, lowered->source, c);
             put(to, at++, (pxf_ir_number){.i = position.x}, false);
             put(to, at++, (pxf_ir_number){.i = position.y}, false);
         }
     }
+}
+
+/* Turns the counts in the caller's array into doubles, if that is what it is an array of. */
+static void convert_counts(const pxf_value_info *info, const destination *to)
+{
+    for (int64_t i = 0; !to->ints && i < info->entries * info->shape.channels * info->shape.batch;
+         i++) {
+        pxf_ir_number count;
+        memcpy(&count, (double *)to->numbers + i, sizeof count);
+        put(to, i, count, false);
+    }
+}
+
+static pxf_status read_rebinned(pxf_prepared *prepared, const pxf_planned_result *result,
+                                const destination *to)
+{
+    PXF_TRY(run_reader(prepared, result));
+    pxf_ir_number settings[PXF_REBIN_SETTINGS];
+    memcpy(settings, prepared->plan.readers.items[result->reader].slots + result->first_slot,
+           sizeof settings);
+    const pxf_value_info *info = &result->lowered.info;
+    int64_t *counts = to->numbers;
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
+    for (int64_t image = 0; image < info->shape.batch; image++)
+        for (int32_t c = 0; c < info->shape.channels; c++, counts += info->entries)
+            pxf_rebin(result_at(prepared, result->lowered.results[c], image), settings, counts);
+    pxf_float_mode_leave(&mode);
+    convert_counts(info, to);
+    return PXF_OK;
 }
 
 /* Straight into the caller's array, whose numbers are as wide as the counts. */
@@ -144,7 +180,7 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
     pxf_shape shape = lowered->info.shape;
     size_t bytes = (size_t)lowered->info.entries * sizeof(int64_t);
     for (int32_t c = 0; c < shape.channels; c++) {
-        int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c]].offset;
+        int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c].buffer].offset;
         pxf_transfer transfer = {.host = (char *)to->numbers + (size_t)c * bytes,
                                  .device = {pipeline->prepared.block, offset},
                                  .host_pitch = bytes * (size_t)shape.channels,
@@ -153,12 +189,7 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
                                  .rows = (size_t)shape.batch};
         PXF_TRY(device->backend->download(device, &transfer, stream));
     }
-    for (int64_t i = 0; !to->ints && i < lowered->info.entries * shape.channels * shape.batch;
-         i++) {
-        pxf_ir_number count;
-        memcpy(&count, (double *)to->numbers + i, sizeof count);
-        put(to, i, count, false);
-    }
+    convert_counts(&lowered->info, to);
     return PXF_OK;
 }
 
@@ -185,6 +216,8 @@ static pxf_status read_numbers(pxf_value value, pxf_stream stream, const destina
     PXF_TRY(fetch_result(pipeline, result, stream));
     if (result->lowered.reading == PXF_READ_VALUES)
         return read_values(&pipeline->prepared, result, to);
+    if (result->lowered.reading == PXF_READ_REBINNED)
+        return read_rebinned(&pipeline->prepared, result, to);
     read_positions(&pipeline->prepared, &result->lowered, to);
     return PXF_OK;
 }
@@ -223,19 +256,22 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary
         out[image] = (pxf_summary){shape.type, shape.channels,
                                    .images = lowered->source.batch / shape.batch};
         for (int32_t c = 0; c < shape.channels; c++) {
-            const Record *record = record_of(&stats.pipeline->prepared, lowered->results[c], image);
+            const pxf_prepared *prepared = &stats.pipeline->prepared;
+            pxf_summary_state state = {0};
+            memcpy(&state.plain, result_at(prepared, lowered->results[c], image),
+                   sizeof state.plain);
+            if (lowered->magnified[c].buffer)
+                memcpy(&state.magnified, result_at(prepared, lowered->magnified[c], image),
+                       sizeof state.magnified);
             pxf_channel_summary *channel = &out[image].channel[c];
-            channel->argmin = pxf_record_position(record, false, lowered->source, c);
-            channel->argmax = pxf_record_position(record, true, lowered->source, c);
-            if (record->count > 0) { /* a summary counts images from its own first */
+            bool any = state.plain.count > 0;
+            channel->argmin = pxf_position_at(any ? state.plain.min_at : -1, lowered->source, c);
+            channel->argmax = pxf_position_at(any ? state.plain.max_at : -1, lowered->source, c);
+            if (any) { /* a summary counts images from its own first */
                 channel->argmin.image -= image;
                 channel->argmax.image -= image;
             }
-            pxf_records records = {.plain = *record};
-            if (lowered->magnified[c])
-                records.magnified =
-                    *record_of(&stats.pipeline->prepared, lowered->magnified[c], image);
-            pxf_summarise(&records, shape.type, channel);
+            pxf_summarise(&state, shape.type, channel);
         }
     }
     return PXF_OK;

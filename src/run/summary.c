@@ -7,116 +7,94 @@
 #include "base/float_mode.h"
 #include "ops/statistic.h"
 
-/* Programs store summaries, as Python's pickles do, so the words of `state` are a format: these
- * fields of the plain Record and then of the magnified one, in this order. If a Record changes,
- * write_state and read_state must convert to and from it. */
-#define AT(field) offsetof(Record, field)
-static const size_t stored_fields[] = {
-    AT(count), AT(nan), AT(inf),     AT(nonzero), AT(exact_sum), AT(exact_l1),
-    AT(sum),   AT(l1),  AT(squares), AT(pivot),   AT(offset),    AT(spread),
-    AT(min),   AT(max), AT(min_at),  AT(max_at),
-};
-enum { STORED_FIELDS = sizeof stored_fields / sizeof *stored_fields };
-static_assert(sizeof(uint64_t[2][STORED_FIELDS]) == sizeof((pxf_channel_summary){0}.state),
-              "state holds two Records");
+#include "portable/exact.h"
+#include "portable/statistics.h"
 
-static void write_state(const pxf_records *records, uint64_t *state)
-{
-    for (int i = 0; i < STORED_FIELDS; i++) {
-        memcpy(&state[i], (const char *)&records->plain + stored_fields[i], sizeof *state);
-        memcpy(&state[STORED_FIELDS + i], (const char *)&records->magnified + stored_fields[i],
-               sizeof *state);
-    }
-}
+/* Programs store summaries, as Python's pickles do, so the words of `state` are a format. If the
+ * table of accumulators changes, `state` must be converted to and from this order. */
+#define IS_WORD(member, index) (offsetof(Accumulators, member) == (index) * sizeof(uint64_t))
+static_assert(IS_WORD(count, 0) && IS_WORD(nan, 1) && IS_WORD(inf, 2) && IS_WORD(nonzero, 3) &&
+                  IS_WORD(exact_sum, 4) && IS_WORD(exact_l1, 5) && IS_WORD(sum, 6) &&
+                  IS_WORD(l1, 7) && IS_WORD(squares, 8) && IS_WORD(pivot, 9) &&
+                  IS_WORD(offset, 10) && IS_WORD(spread, 11) && IS_WORD(min, 12) &&
+                  IS_WORD(max, 13) && IS_WORD(min_at, 14) && IS_WORD(max_at, 15) &&
+                  sizeof(pxf_summary_state) == sizeof((pxf_channel_summary){0}.state),
+              "stored summaries must still open");
 
-static pxf_records read_state(const uint64_t *state)
+pxf_position pxf_position_at(int64_t at, pxf_grid source, int32_t channel)
 {
-    pxf_records records = {0};
-    for (int i = 0; i < STORED_FIELDS; i++) {
-        memcpy((char *)&records.plain + stored_fields[i], &state[i], sizeof *state);
-        memcpy((char *)&records.magnified + stored_fields[i], &state[STORED_FIELDS + i],
-               sizeof *state);
-    }
-    return records;
-}
-
-pxf_position pxf_record_position(const Record *record, bool of_max, pxf_grid source,
-                                 int32_t channel)
-{
-    if (record->count == 0)
+    if (at < 0)
         return (pxf_position){-1, -1, -1, -1};
-    int64_t at = of_max ? record->max_at : record->min_at;
     int64_t pixel = at / PXF_MAX_CHANNELS, row = pixel / source.width;
     return (pxf_position){(int32_t)(pixel % source.width), (int32_t)(row % source.height),
                           channel + (int32_t)(at % PXF_MAX_CHANNELS), row / source.height};
 }
 
-static double better_root(double root, double magnified)
+static Number result(const Accumulators *all, pxf_type type, uint32_t kind)
 {
-    double fine = magnified / PXF_MAGNIFIED;
-    return root < PXF_TINY && fine < PXF_TINY ? fine : root;
+    return result_of(all, pxf_summary_accumulators(type), pxf_type_sums_exactly(type), kind);
 }
 
-void pxf_summarise(const pxf_records *records, pxf_type type, pxf_channel_summary *out)
+static double root(const pxf_summary_state *state, pxf_type type, uint32_t kind)
 {
-    const Record *record = &records->plain;
+    double plain = result(&state->plain, type, kind).f;
+    return type == PXF_F64 ? better_root(plain, result(&state->magnified, type, kind).f) : plain;
+}
+
+/* An extremum or the largest magnitude as a double, which is NaN if there were no samples. */
+static double as_real(Number number, bool is_integer, int64_t count)
+{
+    return count == 0 ? NAN : is_integer ? (double)number.i : number.f;
+}
+
+void pxf_summarise(const pxf_summary_state *state, pxf_type type, pxf_channel_summary *out)
+{
+    const Accumulators *all = &state->plain;
     bool exact = pxf_type_sums_exactly(type), integers = !pxf_type_is_float(type);
-    Figures figures = record_figures(record, pxf_summary_fields(type), exact);
+    bool has_rounded = pxf_summary_accumulators(type) & ACC_SUM;
+    Number min = result(all, type, RESULT_MIN), max = result(all, type, RESULT_MAX);
     *out = (pxf_channel_summary){
-        .count = record->count,
-        .nan = record->nan,
-        .inf = record->inf,
-        .nonzero = record->nonzero,
-        .sum = figures.sum.f,
-        .mean = figures.mean,
-        .std = figures.std,
-        .min = figures.min.f,
-        .max = figures.max.f,
-        .l1 = figures.l1.f,
-        .l2 = figures.l2,
-        .linf = figures.linf.f,
-        .rms = figures.rms,
+        .count = all->count,
+        .nan = all->nan,
+        .inf = all->inf,
+        .nonzero = all->nonzero,
+        .sum = real_sum_of(all->exact_sum, all->sum, has_rounded, exact),
+        .mean = result(all, type, RESULT_MEAN).f,
+        .std = root(state, type, RESULT_STD),
+        .min = as_real(min, integers, all->count),
+        .max = as_real(max, integers, all->count),
+        .l1 = real_sum_of(all->exact_l1, all->l1, has_rounded, exact),
+        .l2 = root(state, type, RESULT_L2),
+        .linf = as_real(result(all, type, RESULT_LINF), exact, all->count),
+        .rms = root(state, type, RESULT_RMS),
         .argmin = out->argmin,
         .argmax = out->argmax,
+        .exact = {.sum = exact ? result(all, type, RESULT_SUM).i : 0,
+                  .l1 = exact ? result(all, type, RESULT_L1).i : 0,
+                  .min = integers ? min.i : 0,
+                  .max = integers ? max.i : 0},
     };
-    write_state(records, out->state);
-    if (type == PXF_F64) {
-        Figures magnified = record_figures(&records->magnified, pxf_summary_fields(type), false);
-        out->std = better_root(out->std, magnified.std);
-        out->l2 = better_root(out->l2, magnified.l2);
-        out->rms = better_root(out->rms, magnified.rms);
-    }
-    if (integers) {
-        out->exact.min = figures.min.i;
-        out->exact.max = figures.max.i;
-        out->min = record->count > 0 ? (double)figures.min.i : NAN;
-        out->max = record->count > 0 ? (double)figures.max.i : NAN;
-    }
-    if (exact) {
-        out->exact.sum = figures.sum.i;
-        out->exact.l1 = figures.l1.i;
-        out->sum = figures.sum.i == (i64)record->exact_sum ? (double)figures.sum.i : record->sum;
-        out->l1 = figures.l1.i == (i64)record->exact_l1 ? (double)figures.l1.i : record->l1;
-        out->linf = record->count > 0 ? (double)figures.linf.i : NAN;
-    }
+    memcpy(out->state, state, sizeof *state);
 }
 
 static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary *next,
                           pxf_type type, int64_t images_before)
 {
-    pxf_records sum = read_state(total->state), more = read_state(next->state);
-    const Record a = sum.plain, b = more.plain;
-    uint32_t fields = pxf_summary_fields(type);
-    if (b.count > 0 && (a.count == 0 || number_below(b.min, a.min, fields))) {
+    pxf_summary_state sum, more;
+    memcpy(&sum, total->state, sizeof sum);
+    memcpy(&more, next->state, sizeof more);
+    const Accumulators a = sum.plain, b = more.plain;
+    uint32_t set = pxf_summary_accumulators(type);
+    if (b.count > 0 && (a.count == 0 || number_below(b.min, a.min, set))) {
         total->argmin = next->argmin;
         total->argmin.image += images_before;
     }
-    if (b.count > 0 && (a.count == 0 || number_below(a.max, b.max, fields))) {
+    if (b.count > 0 && (a.count == 0 || number_below(a.max, b.max, set))) {
         total->argmax = next->argmax;
         total->argmax.image += images_before;
     }
-    record_merge(&sum.plain, &more.plain, fields & ~(uint32_t)(GATHER_MIN_AT | GATHER_MAX_AT));
-    record_merge(&sum.magnified, &more.magnified, GATHER_SPREAD);
+    accumulators_merge(&sum.plain, &more.plain, set & ~(uint32_t)(ACC_MIN_AT | ACC_MAX_AT));
+    accumulators_merge(&sum.magnified, &more.magnified, ACC_SPREAD);
     pxf_summarise(&sum, type, total);
 }
 

@@ -70,7 +70,7 @@ void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
             pxf_builder_checked(builder,
                                 PXF_PUSH(builder->stores, (pxf_store){view, c, values[c]}));
     } else if (sink->kind == PXF_SINK_REDUCE) {
-        pxf_reduction reduction = {input, sink->fields,
+        pxf_reduction reduction = {input, sink->accumulators, sink->results,
                                    pxf_builder_uniform_view(builder, sink->target)};
         pxf_builder_checked(builder, PXF_PUSH(builder->reductions, reduction));
     } else if (sink->kind == PXF_SINK_DRAW) {

@@ -317,6 +317,41 @@ static void the_last_bin_is_closed(void **state)
     }
 }
 
+/* A large u8 image is counted value by value, and a u16 image sample by sample. The range is that
+ * of the last run, whatever has been set since. */
+static void bytes_fall_in_the_same_bins_as_shorts(void **state)
+{
+    enum { MOST = 1000 };
+    static const double cases[][3] = {{64, 0, 256},        {7, 3, 200},       {10, 0.1, 25.6},
+                                      {1, 5, 6},           {MOST, -3.5, 300}, {255, 0, 255},
+                                      {MOST, 7, 7 + 1e-11}};
+    static long double values[257];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (long double)(i % 256);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value bins = pxf_real(s.p, cases[i][0]), lo = pxf_real(s.p, cases[i][1]), found[2];
+        for (int wide = 0; wide < 2; wide++) {
+            pxf_shape shape = {wide ? PXF_U16 : PXF_U8, 64, 64, 2, 2};
+            pxf_value a = pxf_scene_input(&s, shape, (pxf_numbers){values, COUNT_OF(values)});
+            found[wide] = pxf_histogram(a, bins, lo, pxf_real(s.p, cases[i][2]), NULL);
+        }
+        assert_ok(pxf_run(s.p, NULL));
+        pxf_set_real(lo, -1);
+        static double counts[2][4 * MOST];
+        for (int wide = 0; wide < 2; wide++)
+            assert_ok(pxf_read(found[wide], NULL, counts[wide], COUNT_OF(counts[wide])));
+        assert_memory_equal(counts[0], counts[1], sizeof counts[0]);
+
+        pxf_set_real(bins, 3);
+        assert_ok(pxf_run(s.p, NULL));
+        for (int wide = 0; wide < 2; wide++)
+            assert_ok(pxf_read(found[wide], NULL, counts[wide], 4 * 3));
+        assert_memory_equal(counts[0], counts[1], sizeof counts[0]);
+        pxf_scene_close(&s);
+    }
+}
+
 static void integers_do_not_wrap(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -478,6 +513,7 @@ int main(void)
         cmocka_unit_test(quantiles_of_many_or_equal_samples),
         cmocka_unit_test(lists_of_quantiles),
         cmocka_unit_test(the_last_bin_is_closed),
+        cmocka_unit_test(bytes_fall_in_the_same_bins_as_shorts),
         cmocka_unit_test(edges_are_rounded_like_the_samples),
         cmocka_unit_test(integers_do_not_wrap),
         cmocka_unit_test(wide_integers_keep_every_digit),

@@ -175,6 +175,68 @@ static void merged_summaries_equal_the_pooled_one(void **state)
     }
 }
 
+static void assert_same_results(pxf_value a, pxf_value b, double tolerance)
+{
+    double results[2][2 * PXF_MAX_CHANNELS] = {{0}};
+    assert_ok(pxf_read(a, NULL, results[0], COUNT_OF(results[0])));
+    assert_ok(pxf_read(b, NULL, results[1], COUNT_OF(results[1])));
+    for (size_t i = 0; i < COUNT_OF(results[0]); i++)
+        assert_near(results[0][i], results[1][i], tolerance * fabs(results[1][i]));
+}
+
+/* The CPU accumulates packed channels where they lie, and the squares of a difference as it takes
+ * it. Long runs of extreme samples would overflow a lane that is too narrow. */
+static void packed_channels_give_what_planes_do(void **state)
+{
+    typedef pxf_value statistic(pxf_value, const pxf_stat_params *);
+    static statistic *const statistics[] = {pxf_sum, pxf_linf, pxf_min, pxf_l2, pxf_argmax};
+    static const pxf_type types[] = {PXF_U8, PXF_U16, PXF_F32};
+    pxf_test_random random = pxf_test_random_start();
+    for (size_t n = 0; n < 3 * COUNT_OF(types); n++) {
+        if (!pxf_test_is_thorough(*state) && n > 0) /* each case is a kernel to compile */
+            break;
+        pxf_shape shape = {types[n / 3], 257, 151, 2 + (int32_t)(n % 3), 1};
+        int64_t samples = (int64_t)shape.width * shape.height * shape.channels;
+        long double top = shape.type == PXF_U8 ? 255 : 65535;
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_test_image *images[2][2]; /* packed and planar, of each operand */
+        for (int i = 0; i < 4; i++)
+            images[i / 2][i % 2] = pxf_scene_blank(&s, shape, &(pxf_test_layout){.planar = i / 2});
+        for (int64_t i = 0; i < samples; i++) {
+            long double noise = i < samples / 2 ? 0 : pxf_test_bits(&random) % 200;
+            long double a = shape.type == PXF_F32 && i == samples - 999 ? NAN : top - noise;
+            for (int planar = 0; planar < 2; planar++) {
+                pxf_test_set(images[planar][0], i, a);
+                pxf_test_set(images[planar][1], i, i % 7 * noise / 7);
+            }
+        }
+        for (int i = 0; i < 4; i++)
+            pxf_test_image_push(images[i / 2][i % 2]);
+
+        for (size_t i = 0; i < 4 * COUNT_OF(statistics);
+             i += pxf_test_is_thorough(*state) ? 1 : 15) {
+            const pxf_stat_params params = {.pool = i % 2 ? PXF_POOL_CHANNELS : 0};
+            pxf_pipeline *pipelines[2];
+            pxf_value results[2];
+            for (int planar = 0; planar < 2; planar++) {
+                pxf_pipeline *p = pipelines[planar] = pxf_pipeline_create(*state);
+                pxf_value a = pxf_input(p, &images[planar][0]->image);
+                if (i / 2 % 2)
+                    a = pxf_sub(pxf_input(p, &images[planar][1]->image), a);
+                /* In f64, the planes take none of the integer loops. */
+                results[planar] = statistics[i / 4](planar ? pxf_cast(a, PXF_F64) : a, &params);
+                assert_ok(pxf_run(p, NULL));
+            }
+            pxf_test_context("case %zu of %d-channel %s", i, shape.channels,
+                             pxf_type_name(shape.type));
+            assert_same_results(results[0], results[1], 1e-12);
+            pxf_pipeline_destroy(&pipelines[0]);
+            pxf_pipeline_destroy(&pipelines[1]);
+        }
+        pxf_scene_close(&s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +245,7 @@ int main(void)
         cmocka_unit_test(plain_numbers_follow_python),
         cmocka_unit_test(integers_are_read_exactly),
         cmocka_unit_test(tiny_summaries_merge),
+        cmocka_unit_test(packed_channels_give_what_planes_do),
         cmocka_unit_test(merged_summaries_equal_the_pooled_one),
     };
     return RUN_ON_DEVICES(tests);

@@ -63,6 +63,7 @@ if(PIXFUSE_OCLGRIND)
     endfunction()
     pxf_add_simulated_program(simulated ../random/test_random.c)
     pxf_add_simulated_program(simulated_layouts ../engine/test_layouts.c)
+    pxf_add_simulated_program(simulated_numbers ../engine/test_numbers.c)
 
     #   pxf_add_oclgrind_test(NAME PROGRAM FILTER LABELS VAR=value ...)
     function(pxf_add_oclgrind_test name program filter labels)
@@ -75,6 +76,7 @@ if(PIXFUSE_OCLGRIND)
     pxf_add_oclgrind_test(oclgrind_long simulated programs_* "big;host"
         PIXFUSE_TEST_OPENCL_COUNT=200)
     pxf_add_oclgrind_test(oclgrind_layouts simulated_layouts a_misaligned_* "")
+    pxf_add_oclgrind_test(oclgrind_quantiles simulated_numbers lists_of_quantiles "")
 
     # Unless it is trusted, Oclgrind stands for any device whose arithmetic is loose.
     add_test(NAME loose_device_is_refused COMMAND ${PIXFUSE_OCLGRIND} $<TARGET_FILE:test_opencl>)

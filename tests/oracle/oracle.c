@@ -115,6 +115,8 @@ static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_val
 {
     const pxf_oracle_value *a = call->operands[0];
     int32_t channels = out->shape.channels;
+    if (out->kind == PXF_SUMMARY) /* it describes the channels of its image, unless it pools them */
+        return a->straight && channels == a->shape.channels;
     if (out->kind != PXF_IMAGE || out->shape.type == PXF_BOOL || channels % 2 == 1 ||
         call->op == DO_REINTERPRET)
         return false;

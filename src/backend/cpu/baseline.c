@@ -67,6 +67,12 @@ INLINE vu64 sum_eight_bytes(vu8 bytes)
     return (pairs + (pairs >> 32)) & 0xffff;
 }
 
+INLINE vi32 multiply_pairs(vi16 a, vi16 b)
+{
+    vi32 even = ((vi32)((vu32)a << 16) >> 16) * ((vi32)((vu32)b << 16) >> 16);
+    return (vi32)((vu32)even + (vu32)(((vi32)a >> 16) * ((vi32)b >> 16)));
+}
+
 INLINE vi32 swap_groups(vi32 x, size_t bytes)
 {
     return bytes == 8 ? (vi32){x[2], x[3], x[0], x[1]} : (vi32){x[1], x[0], x[3], x[2]};

@@ -41,9 +41,14 @@ static bool takes_time(const pxf_cpu_step *step)
            step->action != pxf_cpu_aim && step->action != pxf_cpu_sample;
 }
 
+static bool reduces(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_reduce || step->action == pxf_cpu_reduce_difference;
+}
+
 static bool prefetches_as_it_goes(const pxf_cpu_step *step)
 {
-    return step->loop || step->action == pxf_cpu_reduce || step->action == pxf_cpu_count ||
+    return step->loop || reduces(step) || step->action == pxf_cpu_count ||
            step->action == pxf_cpu_select;
 }
 
@@ -62,9 +67,10 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 static bool chains_steps(const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        if (takes_time(step) && !step->loop && step->action != pxf_cpu_shuffle)
+        bool loops = step->loop || reduces(step);
+        if (takes_time(step) && !loops && step->action != pxf_cpu_shuffle)
             return true;
-        for (int n = 0; step->loop && n < step->arg_count; n++) {
+        for (int n = 0; loops && n < step->arg_count; n++) {
             const pxf_cpu_slot *operand = &code->slots[step->args[n]];
             bool is_mask = operand->type == PXF_BOOL && step->size > 1;
             if (!pxf_cpu_is_invariant(operand) && !is_mask &&
@@ -156,13 +162,14 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
 }
 
 /* Each step streams from memory to memory, so chunks may be long. The processor's own prefetcher
- * follows such code best, unless a single stream leaves it too few misses in flight. */
+ * follows such code best, unless each step reads a single stream, which leaves it too few misses in
+ * flight. */
 static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     int64_t bytes = fills_registers(code, goal) ? STREAM_REGISTER_BYTES : PXF_LONGEST_CHUNK;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = goal->loops->stream_lead / (int32_t)all->widest_sample;
-    if (all->streams == 1 && all->prefetching == 1 && goal->stage->store_count == 0)
+    if (all->streams == all->prefetching && goal->stage->store_count == 0)
         share_prefetches(code, all->moved, false);
 }
 

@@ -8,7 +8,8 @@
 #include "ir/routines.h"
 #include "ir/stage.h"
 #include "portable/prelude.h"
-#include "portable/record.h"
+
+#include "portable/accumulators.h"
 
 enum {
     PXF_BLOCK = 64, /* samples: a whole number of vectors, for any type on any processor */
@@ -55,12 +56,18 @@ typedef struct pxf_sums {
     bool expects_holes; /* the last chunk had some; this changes only the speed */
 } pxf_sums;
 
-/* Adds at least `fields` to the sums, and returns how many samples are finite. */
-typedef int pxf_measure(const void *samples, pxf_blocks blocks, u32 fields, f64 pivot,
-                        pxf_sums *sums);
-typedef i64 pxf_tally(const void *samples, pxf_blocks blocks);
+/* Adds at least the accumulators in `set` to the sums, and returns how many samples are finite. */
+typedef int pxf_measure(const void *samples, pxf_blocks blocks, u32 set, f64 pivot, pxf_sums *sums);
+typedef i64 pxf_exact_sum(const void *samples, pxf_blocks blocks);
 /* The least and the greatest of the finite samples, if any. Tells whether all are finite. */
 typedef bool pxf_extrema(const void *samples, pxf_blocks blocks, Number *least, Number *greatest);
+/* The sum of the squares of a - b, as an integer for integers. For floats, a hole makes it one. */
+typedef Number pxf_squared_distance(const void *a, const void *b, pxf_blocks blocks);
+/* Sums or extrema for each of the channels that take turns in exactly `count` samples. */
+typedef void pxf_interleaved_sums(const void *samples, int count, int channels, pxf_blocks blocks,
+                                  i64 *sums);
+typedef void pxf_interleaved_extrema(const void *samples, int count, int channels,
+                                     pxf_blocks blocks, Number *least, Number *greatest);
 /* The index of the first sample that equals `wanted`. There is one. */
 typedef int pxf_find(const void *samples, Number wanted);
 
@@ -166,9 +173,12 @@ typedef struct pxf_loops {
     void (*ramp)(i32 *out, i32 start, i32 step, int count);
 
     pxf_measure *measure[PXF_TYPES];
-    pxf_tally *sum[PXF_TYPES], *l1[PXF_TYPES], *squares[PXF_TYPES]; /* exact */
-    pxf_tally *nonzero[PXF_TYPES], *nans[PXF_TYPES];
+    pxf_exact_sum *sum[PXF_TYPES], *l1[PXF_TYPES], *squares[PXF_TYPES]; /* exact */
+    pxf_exact_sum *nonzero[PXF_TYPES], *nans[PXF_TYPES];
     pxf_extrema *extrema[PXF_TYPES];
+    pxf_squared_distance *squared_distance[PXF_TYPES];
+    pxf_interleaved_sums *interleaved_sums[PXF_TYPES];
+    pxf_interleaved_extrema *interleaved_extrema[PXF_TYPES];
     pxf_find *find[PXF_TYPES];
     pxf_count_bins *count_bins[PXF_SIZES];
     pxf_digits *digits[PXF_SIZES];

@@ -130,6 +130,11 @@ pxf_cpu_action pxf_cpu_sample;
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_reduce;
+/* If a step of pxf_cpu_reduce only sums the squares of a difference, this makes it take the two
+ * operands instead, so that one loop reads both. */
+void pxf_cpu_fuse_difference(const pxf_cpu_plan *plan, const pxf_ir_program *program,
+                             pxf_cpu_step *step);
+pxf_cpu_action pxf_cpu_reduce_difference;
 void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine);
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);
 /* Once all tasks are done. */

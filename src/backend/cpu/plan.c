@@ -6,6 +6,7 @@
 
 typedef struct end_list {
     const pxf_stage *stage;
+    const pxf_ir_program *program;
     pxf_cpu_step *steps;
     int32_t count;
     int32_t *joins; /* for each view, 0, or 1 + the place of the step that stores all of it */
@@ -16,7 +17,7 @@ static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char 
 {
     pxf_cpu_step *step = &ends->steps[ends->count++];
     *step = (pxf_cpu_step){.action = action, .name = name, .args = {value}, .arg_count = 1};
-    step->size = (int32_t)pxf_type_size(ends->stage->program.code[value].type);
+    step->size = (int32_t)pxf_type_size(ends->program->code[value].type);
     return step;
 }
 
@@ -24,12 +25,12 @@ static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char 
 static void add_input(end_list *ends, const pxf_reduction_input *input, pxf_cpu_action *action,
                       const char *name, int32_t index)
 {
-    for (int32_t place = 0; place < input->count; place++) {
-        pxf_cpu_step *step = add_end(ends, action, name, input->values[place]);
+    for (int32_t channel = 0; channel < input->count; channel++) {
+        pxf_cpu_step *step = add_end(ends, action, name, input->values[channel]);
         step->index = index;
-        step->channel = place;
-        if (input->masks[place] != PXF_IR_NONE)
-            step->args[step->arg_count++] = input->masks[place];
+        step->channel = channel;
+        if (input->masks[channel] != PXF_IR_NONE)
+            step->args[step->arg_count++] = input->masks[channel];
     }
 }
 
@@ -71,7 +72,8 @@ static void add_ends(end_list *ends, const pxf_cpu_wide *wide)
 {
     const pxf_stage *stage = ends->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        add_input(ends, &stage->reductions[i].input, pxf_cpu_reduce, "reduce", i);
+        add_input(ends, wide ? &wide->inputs[i] : &stage->reductions[i].input, pxf_cpu_reduce,
+                  "reduce", i);
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         if (pxf_cpu_walks_again(stage))
             add_input(ends, &stage->histograms[i].input, pxf_cpu_select, "select", i);
@@ -95,7 +97,10 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
     pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
         const pxf_cpu_wide *wide = plan->wide.channels > 1 ? &plan->wide : NULL;
+        ends.program = wide ? &wide->program : &stage->program;
         add_ends(&ends, wide);
+        for (int32_t i = 0; i < ends.count && ends.steps[i].action == pxf_cpu_reduce; i++)
+            pxf_cpu_fuse_difference(plan, ends.program, &ends.steps[i]);
         int64_t samples =
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
         pxf_cpu_goal goal = {.stage = stage,
@@ -104,8 +109,7 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
                              .end_count = ends.count,
                              .wide = wide,
                              .longest = stage->drawing ? PXF_BLOCK : samples};
-        status = pxf_cpu_compile(wide ? &wide->program : &stage->program, &goal, &plan->frame_size,
-                                 &plan->code);
+        status = pxf_cpu_compile(ends.program, &goal, &plan->frame_size, &plan->code);
     }
     free(ends.steps);
     free(ends.joins);

@@ -90,7 +90,7 @@ typedef struct pxf_cpu_plan {
     int32_t strip; /* columns that samplers work on at a time */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
-    size_t gatherers_at, spares_at, digits_at, frame_size;
+    size_t reductions_at, spares_at, digits_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */
@@ -99,7 +99,6 @@ typedef struct pxf_cpu_plan {
     bool images_differ; /* in their uniform values or tables */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
     bool only_copies;   /* see pxf_cpu_only_copies */
-    Record *partials;   /* for each task and reduction */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;
 

@@ -1,37 +1,43 @@
-/* Gathers Records. The loops know no masks and no tails: samples that are left out are replaced,
- * in a copy of the chunk, by something that changes no result, or changes it by a known amount. */
+/* Reductions. Each thread accumulates chunk after chunk, and leaves a partial result for each task.
+ *
+ * The loops know no masks and no tails. Samples that are left out are replaced, in a copy of the
+ * chunk, by a filler that changes no result, or changes it by a known amount. */
 #include "backend/cpu/machine.h"
 #include "base/types.h"
+#include "portable/columns.h"
+#include "portable/statistics.h"
 
-/* Float sums start afresh after this many samples, about a new pivot. An outlier as the pivot costs
- * the spread a factor of this count in precision. */
-enum { PART_SAMPLES = 4096, EXACT_PART_SAMPLES = 1 << 24 };
-enum { FLOAT_SUMS = GATHER_SUM | GATHER_L1 | GATHER_SQUARES | GATHER_SPREAD };
-enum { EXTREMA = GATHER_MIN | GATHER_MAX };
-enum { SPARE_MASK, SPARE_SCREENED, SPARE_CONVERTED, SPARE_COUNT };
+/* A part is merged into the total after this many samples. A spread then starts afresh about a new
+ * pivot; an outlier as the pivot costs it a factor of that count in precision. */
+enum { SPREAD_PART_SAMPLES = 1 << 12, FLOAT_PART_SAMPLES = 1 << 16, EXACT_PART_SAMPLES = 1 << 24 };
+enum { FLOAT_SUMS = ACC_SUM | ACC_L1 | ACC_SQUARES | ACC_SPREAD };
+enum { EXTREMA = ACC_MIN | ACC_MAX };
+enum { SPARE_MASK, SPARE_SCREENED, SPARE_CONVERTED, SPARE_DIFFERENCE, SPARE_COUNT };
 
-typedef struct gatherer {
-    Record total;
-    /* Since the last merge, but for its extrema. Those carry on, even into the thread's next task
-     * of the same result, so that few chunks have a new one to search for. */
-    Record part;
+/* One thread's state for one reduction. */
+typedef struct reduction_state {
+    Accumulators total;
+    /* The samples since the last merge into `total`. Only the extrema carry on past a merge, even
+     * into the thread's next task for the same result, so that few chunks have a new one to search
+     * for. */
+    Accumulators part;
     int64_t ranked; /* 1 + the result that they are of, or 0 */
     pxf_sums sums;
     u64 exact_squares;
-} gatherer;
+} reduction_state;
 
-/* One chunk of one place in a feed. */
-typedef struct portion {
+/* One chunk of one channel of a reduction's input, or of all its channels if they are packed. */
+typedef struct input_chunk {
     const pxf_cpu_machine *machine;
-    gatherer *into;
+    reduction_state *into;
     int64_t result;
-    u32 fields;
+    u32 set;
     pxf_type type;
-    int place, size, blocks;
+    int channel, size, blocks;
     const char *samples;
     const u8 *mask; /* NULL if every sample of every block is kept */
     int kept, dropped;
-} portion;
+} input_chunk;
 
 /* For a chunk of any samples, or of 32-bit ones as f64s. A chunk has at most PXF_LONGEST_CHUNK
  * bytes. */
@@ -45,9 +51,9 @@ static void *spare(const pxf_cpu_machine *machine, int which)
     return pxf_cpu_in_frame(machine, machine->plan->spares_at + which * spare_bytes(machine->plan));
 }
 
-static gatherer *gatherer_at(const pxf_cpu_machine *machine, int32_t index)
+static reduction_state *state_of(const pxf_cpu_machine *machine, int32_t index)
 {
-    return (gatherer *)pxf_cpu_in_frame(machine, machine->plan->gatherers_at) + index;
+    return (reduction_state *)pxf_cpu_in_frame(machine, machine->plan->reductions_at) + index;
 }
 
 static pxf_type type_of(const pxf_stage *stage, const pxf_reduction *reduction)
@@ -63,7 +69,7 @@ static bool is_short(pxf_type type)
 
 /* ---- Leaving samples out ---- */
 
-static void find_mask(portion *p, const u8 *mask)
+static void find_mask(input_chunk *p, const u8 *mask)
 {
     int count = p->machine->chunk.count, all = p->blocks * PXF_BLOCK;
     if (count < all) {
@@ -81,7 +87,7 @@ static void find_mask(portion *p, const u8 *mask)
 }
 
 /* `samples`, with `filler` in the place of those that are left out. */
-static const char *copy_screened(const portion *p, const char *samples, int size,
+static const char *copy_screened(const input_chunk *p, const char *samples, int size,
                                  const void *filler)
 {
     static const int32_t in_order[] = {0, 1, 2};
@@ -94,12 +100,12 @@ static const char *copy_screened(const portion *p, const char *samples, int size
     return out;
 }
 
-INLINE const char *screen(const portion *p, const char *samples, int size, const void *filler)
+INLINE const char *screen(const input_chunk *p, const char *samples, int size, const void *filler)
 {
     return p->mask ? copy_screened(p, samples, size, filler) : samples;
 }
 
-static int first_kept(const portion *p)
+static int first_kept(const input_chunk *p)
 {
     return p->mask ? (int)((const u8 *)memchr(p->mask, 1, (size_t)p->blocks * PXF_BLOCK) - p->mask)
                    : 0;
@@ -107,24 +113,26 @@ static int first_kept(const portion *p)
 
 /* ---- Extrema ---- */
 
-static i64 position_of(const portion *p, int index)
+static i64 position_of(const input_chunk *p, int index)
 {
     const pxf_cpu_machine *machine = p->machine;
     const pxf_cpu_partition *grid = &machine->plan->partition;
     i64 row = machine->image * grid->height + machine->chunk.y;
-    return (row * grid->width + machine->chunk.x + index) * PXF_MAX_CHANNELS + p->place;
+    int channels = machine->code->channels;
+    i64 pixel = row * grid->width + machine->chunk.x + index / channels;
+    return pixel * PXF_MAX_CHANNELS + p->channel + index % channels;
 }
 
 /* Where `wanted` first is. A filler before the first sample that is kept stands for that sample. */
-static i64 find(const portion *p, const char *samples, Number wanted)
+static i64 find(const input_chunk *p, const char *samples, Number wanted)
 {
     int index = p->machine->loops->find[p->type](samples, wanted), first = first_kept(p);
     return position_of(p, index > first ? index : first);
 }
 
-/* `found` is better than the best so far, or ties with it. Runs do not always come in the order of
- * their positions, so a tie may win too. */
-static void challenge(const portion *p, const char *samples, Number found, bool better,
+/* `found` is better than the best so far, or ties with it. Chunks do not always come in the order
+ * of their positions, so a tie may win too. */
+static void challenge(const input_chunk *p, const char *samples, Number found, bool better,
                       Number *best, i64 *best_at)
 {
     if (better)
@@ -135,25 +143,25 @@ static void challenge(const portion *p, const char *samples, Number found, bool 
     }
 }
 
-static void note_extrema(const portion *p, const char *samples, Number low, Number high)
+static void note_extrema(const input_chunk *p, const char *samples, Number low, Number high)
 {
-    Record *r = &p->into->part;
-    u32 fields = p->fields;
+    Accumulators *r = &p->into->part;
+    u32 set = p->set;
     bool first = p->into->ranked != 1 + p->result;
     p->into->ranked = 1 + p->result;
-    if (first || !number_below(r->min, low, fields))
-        challenge(p, samples, low, first || number_below(low, r->min, fields), &r->min,
-                  fields & GATHER_MIN_AT ? &r->min_at : NULL);
-    if (first || !number_below(high, r->max, fields))
-        challenge(p, samples, high, first || number_below(r->max, high, fields), &r->max,
-                  fields & GATHER_MAX_AT ? &r->max_at : NULL);
+    if (first || !number_below(r->min, low, set))
+        challenge(p, samples, low, first || number_below(low, r->min, set), &r->min,
+                  set & ACC_MIN_AT ? &r->min_at : NULL);
+    if (first || !number_below(high, r->max, set))
+        challenge(p, samples, high, first || number_below(r->max, high, set), &r->max,
+                  set & ACC_MAX_AT ? &r->max_at : NULL);
 }
 
 /* ---- Floats. NaN is the filler. ---- */
 
 /* Or 0, if there is none. A chunk that starts with a hole may be all holes, which a vector loop
  * tells far sooner than this one would. */
-static f64 first_finite(const portion *p, const char *samples)
+static f64 first_finite(const input_chunk *p, const char *samples)
 {
     pxf_measure *count = p->machine->loops->measure[p->type];
     for (int i = 0;; i++) {
@@ -166,67 +174,67 @@ static f64 first_finite(const portion *p, const char *samples)
 }
 
 /* Gives how many samples are finite. Extrema come with the sums, unless infinities spoil them. */
-static int measure_floats(const portion *p, const char *samples, Number *low, Number *high)
+static int measure_floats(const input_chunk *p, const char *samples, Number *low, Number *high)
 {
     const pxf_loops *loops = p->machine->loops;
     pxf_sums *sums = &p->into->sums;
-    Record *r = &p->into->part;
-    if ((p->fields & EXTREMA) && !(p->fields & FLOAT_SUMS)) {
+    Accumulators *r = &p->into->part;
+    if ((p->set & EXTREMA) && !(p->set & FLOAT_SUMS)) {
         bool whole = loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), low, high);
         return whole
                    ? p->kept
                    : loops->measure[p->type](samples, pxf_cpu_step_blocks(p->machine), 0, 0, sums);
     }
-    if ((p->fields & GATHER_SPREAD) && r->count == 0)
+    if ((p->set & ACC_SPREAD) && r->count == 0)
         r->pivot.f = first_finite(p, samples);
-    int finite = loops->measure[p->type](samples, pxf_cpu_step_blocks(p->machine), p->fields,
-                                         r->pivot.f, sums);
+    int finite =
+        loops->measure[p->type](samples, pxf_cpu_step_blocks(p->machine), p->set, r->pivot.f, sums);
     low->f = sums->low;
     high->f = sums->high;
-    if ((p->fields & EXTREMA) && (low->f == -INFINITY || high->f == INFINITY))
+    if ((p->set & EXTREMA) && (low->f == -INFINITY || high->f == INFINITY))
         loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), low, high);
     return finite;
 }
 
-static void gather_floats(const portion *p)
+static void accumulate_floats(const input_chunk *p)
 {
     static const f32 nan32 = NAN;
     static const f64 nan64 = NAN;
     const pxf_loops *loops = p->machine->loops;
-    Record *r = &p->into->part;
+    Accumulators *r = &p->into->part;
     const char *samples =
         screen(p, p->samples, p->size, p->type == PXF_F32 ? (const void *)&nan32 : &nan64);
 
     Number low = {0}, high = {0};
     int finite = measure_floats(p, samples, &low, &high);
-    if ((p->fields & GATHER_HOLES) && finite < p->kept) {
+    if ((p->set & ACC_HOLES) && finite < p->kept) {
         i64 nans = loops->nans[p->type](samples, pxf_cpu_step_blocks(p->machine)) - p->dropped;
         r->nan += nans;
         r->inf += p->kept - finite - nans;
     }
-    if (p->fields & GATHER_NONZERO)
+    if (p->set & ACC_NONZERO)
         r->nonzero +=
             loops->nonzero[p->type](samples, pxf_cpu_step_blocks(p->machine)) - p->dropped;
-    if ((p->fields & EXTREMA) && finite > 0)
+    if ((p->set & EXTREMA) && finite > 0)
         note_extrema(p, samples, low, high);
     r->count += finite;
 }
 
 /* ---- Integers. The filler is 0 for sums, and one of the samples for extrema. ---- */
 
-static void measure_reals(const portion *p, const f64 *reals, u32 fields, f64 pivot)
+static void measure_reals(const input_chunk *p, const f64 *reals, u32 set, f64 pivot)
 {
     static const f64 filler = NAN;
     const char *samples = screen(p, (const char *)reals, sizeof(f64), &filler);
-    p->machine->loops->measure[PXF_F64](samples, pxf_cpu_step_blocks(p->machine), fields, pivot,
+    p->machine->loops->measure[PXF_F64](samples, pxf_cpu_step_blocks(p->machine), set, pivot,
                                         &p->into->sums);
 }
 
 /* The f64 sums of integers of 32 or 64 bits. */
-static void measure_long(const portion *p)
+static void measure_long(const input_chunk *p)
 {
     static const int32_t only = 0;
-    Record *r = &p->into->part;
+    Accumulators *r = &p->into->part;
     f64 *reals = spare(p->machine, SPARE_CONVERTED);
     const pxf_cpu_operand samples = {(char *)p->samples, p->size * PXF_BLOCK};
     p->machine->loops->convert[p->type][PXF_F64](reals, &samples, &only,
@@ -236,47 +244,50 @@ static void measure_long(const portion *p)
     if (r->count == 0)
         r->pivot.i = p->type == PXF_I64 ? longs[first_kept(p)] : (i64)reals[first_kept(p)];
     /* An i64 may lose bits as an f64, so its distance from the pivot is taken before rounding. */
-    u32 apart = p->type == PXF_I64 ? p->fields & GATHER_SPREAD : 0;
-    measure_reals(p, reals, p->fields & FLOAT_SUMS & ~apart, (f64)r->pivot.i);
+    u32 apart = p->type == PXF_I64 ? p->set & ACC_SPREAD : 0;
+    measure_reals(p, reals, p->set & FLOAT_SUMS & ~apart, (f64)r->pivot.i);
     if (apart) {
         for (int i = 0; i < p->blocks * PXF_BLOCK; i++)
             reals[i] = integer_distance(longs[i], r->pivot.i);
         pxf_sums plain = p->into->sums;
-        measure_reals(p, reals, GATHER_SPREAD, 0);
-        p->into->sums.sum = plain.sum; /* the loop may gather more than it is asked for */
+        measure_reals(p, reals, ACC_SPREAD, 0);
+        p->into->sums.sum = plain.sum; /* the loop may add up more than it is asked for */
         p->into->sums.l1 = plain.l1;
         p->into->sums.squares = plain.squares;
     }
 }
 
-static void gather_exact_sums(const portion *p)
+static void accumulate_exact_sums(const input_chunk *p)
 {
     static const u64 zero = 0;
     const pxf_loops *loops = p->machine->loops;
-    Record *r = &p->into->part;
-    u32 fields = p->fields;
-    bool squares = is_short(p->type) && (fields & (GATHER_SQUARES | GATHER_SPREAD));
-    if (!squares && !(fields & (GATHER_EXACT_SUM | GATHER_EXACT_L1 | GATHER_NONZERO)))
+    Accumulators *r = &p->into->part;
+    u32 set = p->set;
+    bool squares = is_short(p->type) && (set & (ACC_SQUARES | ACC_SPREAD));
+    if (!squares && !(set & (ACC_EXACT_SUM | ACC_EXACT_L1 | ACC_NONZERO)))
         return;
 
     const char *samples = screen(p, p->samples, p->size, &zero);
-    if (squares || (fields & GATHER_EXACT_SUM))
-        r->exact_sum += (u64)loops->sum[p->type](samples, pxf_cpu_step_blocks(p->machine));
+    bool sums = set & (ACC_EXACT_SUM | (squares ? ACC_SPREAD : 0));
+    u64 sum = sums ? (u64)loops->sum[p->type](samples, pxf_cpu_step_blocks(p->machine)) : 0;
+    r->exact_sum += sum;
     if (squares)
         p->into->exact_squares +=
             (u64)loops->squares[p->type](samples, pxf_cpu_step_blocks(p->machine));
-    if (fields & GATHER_EXACT_L1)
+    if ((set & ACC_EXACT_L1) && sums && pxf_type_lowest(p->type) == 0)
+        r->exact_l1 += sum;
+    else if (set & ACC_EXACT_L1)
         r->exact_l1 += (u64)loops->l1[p->type](samples, pxf_cpu_step_blocks(p->machine));
-    if (fields & GATHER_NONZERO)
+    if (set & ACC_NONZERO)
         r->nonzero += loops->nonzero[p->type](samples, pxf_cpu_step_blocks(p->machine));
 }
 
-static void gather_integers(const portion *p)
+static void accumulate_integers(const input_chunk *p)
 {
-    gather_exact_sums(p);
-    if (!is_short(p->type) && (p->fields & FLOAT_SUMS))
+    accumulate_exact_sums(p);
+    if (!is_short(p->type) && (p->set & FLOAT_SUMS))
         measure_long(p);
-    if (p->fields & EXTREMA) {
+    if (p->set & EXTREMA) {
         const char *samples = screen(p, p->samples, p->size, p->samples + first_kept(p) * p->size);
         Number low, high;
         p->machine->loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), &low, &high);
@@ -285,84 +296,189 @@ static void gather_integers(const portion *p)
     p->into->part.count += p->kept;
 }
 
+/* ---- Packed channels that each have a reduction of their own ---- */
+
+bool pxf_cpu_reduces_interleaved(const pxf_loops *loops, pxf_type type, u32 set)
+{
+    return loops->interleaved_sums[type] &&
+           !(set & ~(u32)(ACC_EXACT_SUM | ACC_EXACT_L1 | EXTREMA | ACC_INTEGERS));
+}
+
+/* `p` is for the first channel. The samples are unsigned, and none is masked. */
+static void accumulate_interleaved(input_chunk p)
+{
+    const pxf_cpu_machine *machine = p.machine;
+    int count = machine->chunk.count, channels = machine->code->channels;
+    i64 sums[PXF_MAX_CHANNELS] = {0};
+    Number lows[PXF_MAX_CHANNELS] = {{0}}, highs[PXF_MAX_CHANNELS] = {{0}};
+    if (p.set & (ACC_EXACT_SUM | ACC_EXACT_L1))
+        machine->loops->interleaved_sums[p.type](p.samples, count, channels,
+                                                 pxf_cpu_step_blocks(machine), sums);
+    if (p.set & EXTREMA)
+        machine->loops->interleaved_extrema[p.type](p.samples, count, channels,
+                                                    pxf_cpu_step_blocks(machine), lows, highs);
+    for (int c = 0; c < channels; c++, p.into++) {
+        p.into->part.count += count / channels;
+        p.into->part.exact_sum += (u64)sums[c];
+        p.into->part.exact_l1 += (u64)sums[c];
+        if (p.set & EXTREMA)
+            note_extrema(&p, p.samples, lows[c], highs[c]);
+    }
+}
+
 /* ---- Parts, tasks and results ---- */
 
-static void merge_part(gatherer *g, pxf_type type, u32 fields)
+static void merge_part(reduction_state *state, pxf_type type, u32 set)
 {
-    Record *r = &g->part;
-    if (is_short(type) && r->count > 0 && (fields & (GATHER_SQUARES | GATHER_SPREAD))) {
+    Accumulators *r = &state->part;
+    if (is_short(type) && r->count > 0 && (set & (ACC_SQUARES | ACC_SPREAD))) {
         i64 sum = (i64)r->exact_sum, pivot = sum / r->count;
         r->pivot.i = pivot;
-        g->sums.squares = (f64)g->exact_squares;
-        g->sums.distances = (f64)(sum - pivot * r->count);
-        g->sums.spread = (f64)((i64)g->exact_squares - pivot * (2 * sum - pivot * r->count));
+        state->sums.squares = (f64)state->exact_squares;
+        state->sums.distances = (f64)(sum - pivot * r->count);
+        state->sums.spread =
+            (f64)((i64)state->exact_squares - pivot * (2 * sum - pivot * r->count));
     }
-    r->sum = g->sums.sum;
-    r->l1 = g->sums.l1;
-    r->squares = g->sums.squares;
-    if (fields & GATHER_SPREAD)
-        record_set_spread(r, g->sums.distances, g->sums.spread);
-    record_merge(&g->total, r, fields);
+    r->sum = state->sums.sum;
+    r->l1 = state->sums.l1;
+    r->squares = state->sums.squares;
+    if (set & ACC_SPREAD)
+        set_spread(r, state->sums.distances, state->sums.spread);
+    accumulators_merge(&state->total, r, set);
 
-    *r = (Record){.min = r->min, .max = r->max, .min_at = r->min_at, .max_at = r->max_at};
-    g->sums = (pxf_sums){.expects_holes = g->sums.expects_holes};
-    g->exact_squares = 0;
+    *r = (Accumulators){.min = r->min, .max = r->max, .min_at = r->min_at, .max_at = r->max_at};
+    state->sums = (pxf_sums){.expects_holes = state->sums.expects_holes};
+    state->exact_squares = 0;
+}
+
+INLINE input_chunk chunk_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+{
+    const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
+    return (input_chunk){.machine = machine,
+                         .into = state_of(machine, step->index),
+                         .result = reduction->input.pool_batch ? 0 : machine->image,
+                         .set = reduction->accumulators,
+                         .type = type_of(machine->plan->stage, reduction),
+                         .channel = step->channel,
+                         .size = step->size,
+                         .blocks = machine->chunk.blocks,
+                         .samples = machine->values[step->args[0]].at};
+}
+
+INLINE void merge_if_long(const input_chunk *p)
+{
+    i64 longest = is_short(p->type)     ? EXACT_PART_SAMPLES
+                  : p->set & ACC_SPREAD ? SPREAD_PART_SAMPLES
+                                        : FLOAT_PART_SAMPLES;
+    if (p->into->part.count >= longest)
+        merge_part(p->into, p->type, p->set);
+}
+
+INLINE void accumulate(input_chunk *p, const u8 *mask)
+{
+    find_mask(p, mask);
+    if (p->kept == 0)
+        return;
+    if (pxf_type_is_float(p->type))
+        accumulate_floats(p);
+    else
+        accumulate_integers(p);
+    merge_if_long(p);
 }
 
 void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
-    portion p = {.machine = machine,
-                 .into = gatherer_at(machine, step->index),
-                 .result = reduction->input.pool_batch ? 0 : machine->image,
-                 .fields = reduction->fields,
-                 .type = type_of(machine->plan->stage, reduction),
-                 .place = step->channel,
-                 .size = step->size,
-                 .blocks = machine->chunk.blocks,
-                 .samples = machine->values[step->args[0]].at};
-    find_mask(&p, pxf_cpu_step_mask(step, machine));
-    if (p.kept == 0)
-        return;
-    if (pxf_type_is_float(p.type))
-        gather_floats(&p);
+    input_chunk p = chunk_of(step, machine);
+    if (machine->code->channels > machine->plan->stage->reductions[step->index].input.count)
+        accumulate_interleaved(p);
     else
-        gather_integers(&p);
-    if (p.into->part.count >= (is_short(p.type) ? EXACT_PART_SAMPLES : PART_SAMPLES))
-        merge_part(p.into, p.type, p.fields);
+        accumulate(&p, pxf_cpu_step_mask(step, machine));
 }
 
-static Record take_record(const pxf_cpu_machine *machine, int32_t index)
+static pxf_ir_op difference_in(pxf_type type)
+{
+    return pxf_type_is_float(type) ? PXF_IR_SUB : PXF_IR_ABSDIFF;
+}
+
+void pxf_cpu_fuse_difference(const pxf_cpu_plan *plan, const pxf_ir_program *program,
+                             pxf_cpu_step *step)
+{
+    const pxf_ir_instr *value = &program->code[step->args[0]];
+    u32 set = plan->stage->reductions[step->index].accumulators & ~(u32)ACC_INTEGERS;
+    if (set != ACC_SQUARES || step->arg_count > 1 || value->op != difference_in(value->type) ||
+        !plan->loops->squared_distance[value->type])
+        return;
+    step->action = pxf_cpu_reduce_difference;
+    step->name = "reduce the difference";
+    step->args[0] = value->args[0];
+    step->args[1] = value->args[1];
+    step->arg_count = 2;
+}
+
+/* A chunk with a ragged end or with holes has its differences computed first, as usual. */
+void pxf_cpu_reduce_difference(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    input_chunk p = chunk_of(step, machine);
+    pxf_sums *sums = &p.into->sums;
+    if (machine->chunk.count % PXF_BLOCK == 0 && !sums->expects_holes) {
+        Number squares = machine->loops->squared_distance[p.type](
+            p.samples, machine->values[step->args[1]].at, pxf_cpu_step_blocks(machine));
+        if (is_short(p.type) || isfinite(squares.f)) {
+            p.into->exact_squares += is_short(p.type) ? (u64)squares.i : 0;
+            sums->squares += is_short(p.type) ? 0 : squares.f;
+            p.into->part.count += machine->chunk.count;
+            merge_if_long(&p);
+            return;
+        }
+    }
+    char *differences = spare(machine, SPARE_DIFFERENCE);
+    machine->loops->primitives[difference_in(p.type)][p.type](
+        differences, machine->values, step->args, pxf_cpu_step_blocks(machine));
+    p.samples = differences;
+    accumulate(&p, NULL);
+}
+
+static Accumulators take_total(const pxf_cpu_machine *machine, int32_t index)
 {
     const pxf_reduction *reduction = &machine->plan->stage->reductions[index];
-    gatherer *g = gatherer_at(machine, index);
-    merge_part(g, type_of(machine->plan->stage, reduction), reduction->fields);
-    Record record = g->total;
-    g->total = (Record){0};
-    return record;
+    reduction_state *state = state_of(machine, index);
+    merge_part(state, type_of(machine->plan->stage, reduction), reduction->accumulators);
+    Accumulators total = state->total;
+    state->total = (Accumulators){0};
+    return total;
 }
 
-static void write_figures(const pxf_cpu_plan *plan, const pxf_reduction *reduction, int64_t image,
-                          const Record *record)
+static void write_results(const pxf_cpu_plan *plan, const pxf_reduction *reduction, int64_t image,
+                          const Accumulators *total)
 {
     bool exact = pxf_type_sums_exactly(type_of(plan->stage, reduction));
-    Figures figures = record_figures(record, reduction->fields, exact);
-    memcpy(pxf_cpu_address(&plan->views[reduction->result], 0, 0, 0, image), &figures,
-           sizeof figures);
+    Number *to = (Number *)pxf_cpu_address(&plan->views[reduction->result], 0, 0, 0, image);
+    for (int32_t i = 0; i < reduction->results.count; i++) {
+        write_result(to, total, reduction->accumulators, exact, reduction->results.kinds[i]);
+        to += result_words(reduction->results.kinds[i]);
+    }
+}
+
+/* The first column of a reduction's partial results. A column has a word for each task. */
+static i64 *partials_of(const pxf_cpu_plan *plan, int32_t index)
+{
+    const pxf_stage *stage = plan->stage;
+    i64 *scratch = (i64 *)((char *)stage->scratch.base + stage->scratch.offset);
+    return scratch + pxf_partial_words(stage->reductions, index) * plan->most_tasks;
 }
 
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan)
 {
     size_t count = (size_t)plan->stage->reduction_count;
     size_t spares = count > 0 ? SPARE_COUNT * spare_bytes(plan) : 0;
-    plan->gatherers_at = pxf_cpu_reserve(&plan->frame_size, count * sizeof(gatherer));
+    plan->reductions_at = pxf_cpu_reserve(&plan->frame_size, count * sizeof(reduction_state));
     plan->spares_at = pxf_cpu_reserve(&plan->frame_size, spares);
 }
 
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine)
 {
     for (int32_t i = 0; i < machine->plan->stage->reduction_count; i++)
-        *gatherer_at(machine, i) = (gatherer){0};
+        *state_of(machine, i) = (reduction_state){0};
 }
 
 void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
@@ -370,8 +486,8 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
     const pxf_stage *stage = machine->plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++) {
         if (pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input)) {
-            Record record = take_record(machine, i);
-            write_figures(machine->plan, &stage->reductions[i], machine->image, &record);
+            Accumulators total = take_total(machine, i);
+            write_results(machine->plan, &stage->reductions[i], machine->image, &total);
         }
     }
 }
@@ -379,9 +495,13 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task)
 {
     const pxf_stage *stage = machine->plan->stage;
-    for (int32_t i = 0; i < stage->reduction_count; i++)
-        if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input))
-            machine->plan->partials[task * stage->reduction_count + i] = take_record(machine, i);
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input)) {
+            Accumulators total = take_total(machine, i);
+            put_global(partials_of(machine->plan, i) + task, machine->plan->most_tasks, &total,
+                       stage->reductions[i].accumulators);
+        }
+    }
 }
 
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan)
@@ -393,12 +513,16 @@ void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan)
         const pxf_reduction *reduction = &plan->stage->reductions[i];
         if (pxf_cpu_finishes_alone(plan, &reduction->input))
             continue;
+        i64 *partials = partials_of(plan, i);
         int32_t per_result = reduction->input.pool_batch ? tasks : per_image;
         for (int32_t first = 0; first < tasks; first += per_result) {
-            Record record = {0};
-            for (int32_t task = first; task < first + per_result; task++)
-                record_merge(&record, &plan->partials[task * count + i], reduction->fields);
-            write_figures(plan, reduction, first / per_result, &record);
+            Accumulators total = {0};
+            for (int32_t task = first; task < first + per_result; task++) {
+                Accumulators next =
+                    take_global(partials + task, plan->most_tasks, reduction->accumulators);
+                accumulators_merge(&total, &next, reduction->accumulators);
+            }
+            write_results(plan, reduction, first / per_result, &total);
         }
     }
 }

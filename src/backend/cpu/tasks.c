@@ -5,7 +5,7 @@
 
 enum {
     MOST_TASKS = 256,
-    PARTIAL_BYTES = 512 << 10, /* the most scratch that Records may take */
+    PARTIAL_BYTES = 512 << 10, /* the most scratch that partial results may take */
     /* Work is counted in bytes that loops produce. A task has about 20 microseconds of it. */
     TASK_WORK = 768 << 10,
     MEMORY_WORK = 3,     /* for each byte loaded or stored */
@@ -65,7 +65,8 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
         return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TASKS);
     double tasks = fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
     if (stage->reduction_count > 0)
-        tasks = fmin(tasks, PARTIAL_BYTES / ((double)sizeof(Record) * stage->reduction_count));
+        tasks = fmin(tasks, PARTIAL_BYTES / (8.0 * pxf_partial_words(stage->reductions,
+                                                                     stage->reduction_count)));
     return tasks < 1 ? 1 : (int32_t)tasks;
 }
 

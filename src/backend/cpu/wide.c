@@ -1,7 +1,7 @@
 /* A stage that does the same to each channel of packed pixels need not take them apart. It can run
  * one channel's program over rows that are as many times wider.
  *
- * This is superword-level parallelism. Starting from the stores, the values that fill the channels
+ * This is superword-level parallelism. Starting from the sinks, the values that fill the channels
  * of a pixel are grouped into a pack, and so are their operands, down to loads and uniform values.
  * If the members of any pack are unlike, the stage keeps its channels apart instead. */
 #include "backend/cpu/wide.h"
@@ -163,12 +163,69 @@ static bool pack_stores(packer *p)
     return true;
 }
 
-/* The number of channels in every stored view, if they are packed and agree; otherwise 1. */
-static int32_t stored_channels(const pxf_stage *stage)
+/* ---- Reductions ---- */
+
+/* Packs the channels that reduction `first` pools, or else the inputs of as many reductions from
+ * there on, one for each channel. Gives how many reductions that covers, or 0 if it cannot be done.
+ */
+static int32_t pack_reduction(packer *p, int32_t first)
 {
-    if (stage->store_count == 0 || stage->positional || pxf_stage_has_results(stage))
+    const pxf_reduction *own = &p->stage->reductions[first];
+    int32_t channels = p->wide->channels, covered = own->input.count == 1 ? channels : 1;
+    bool masked = own->input.masks[0] != PXF_IR_NONE;
+    pxf_type type = instr_of(p, own->input.values[0])->type;
+    if (own->input.count * covered != channels || first + covered > p->stage->reduction_count ||
+        (covered > 1 &&
+         (masked || !pxf_cpu_reduces_interleaved(p->loops, type, own->accumulators))))
+        return 0;
+
+    pxf_cpu_pack values = {0}, masks = {0};
+    for (int32_t channel = 0; channel < channels; channel++) {
+        const pxf_reduction *member = own + channel % covered;
+        values.members[channel] = member->input.values[channel / covered];
+        masks.members[channel] = member->input.masks[channel / covered];
+        if (member->input.count != own->input.count || member->accumulators != own->accumulators ||
+            member->input.pool_batch != own->input.pool_batch ||
+            (masks.members[channel] != PXF_IR_NONE) != masked)
+            return 0;
+    }
+    pxf_reduction_input *input = &p->wide->inputs[first];
+    input->count = 1;
+    input->values[0] = pack_values(p, &values);
+    input->masks[0] = masked ? pack_values(p, &masks) : PXF_IR_NONE;
+    return input->values[0] == PXF_IR_NONE || (masked && input->masks[0] == PXF_IR_NONE) ? 0
+                                                                                         : covered;
+}
+
+static bool pack_reductions(packer *p)
+{
+    for (int32_t first = 0, covered; first < p->stage->reduction_count; first += covered)
+        if ((covered = pack_reduction(p, first)) == 0)
+            return false;
+    return true;
+}
+
+/* ---- The stage ---- */
+
+/* The channels of the first view that is stored or, if there is none, loaded; otherwise 1. */
+static int32_t leading_channels(const pxf_stage *stage)
+{
+    if (stage->store_count > 0)
+        return stage->views[stage->stores[0].view].channels;
+    for (int32_t i = 0; i < stage->program.count; i++) {
+        const pxf_ir_instr *instr = &stage->program.code[i];
+        if (instr->op == PXF_IR_LOAD && !instr->uniform)
+            return stage->views[instr->index].channels;
+    }
+    return 1;
+}
+
+/* How many channels to walk as one. Every stored view must have that many, packed. */
+static int32_t wide_channels(const pxf_stage *stage)
+{
+    if (stage->positional || stage->histogram_count > 0 || stage->drawing)
         return 1;
-    int32_t channels = stage->views[stage->stores[0].view].channels;
+    int32_t channels = leading_channels(stage);
     for (int32_t i = 0; i < stage->store_count; i++)
         if (!is_packed(&stage->views[stage->stores[i].view], channels))
             return 1;
@@ -177,7 +234,7 @@ static int32_t stored_channels(const pxf_stage *stage)
 
 pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide)
 {
-    wide->channels = stored_channels(stage);
+    wide->channels = wide_channels(stage);
     if (wide->channels == 1)
         return PXF_OK;
 
@@ -186,10 +243,11 @@ pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu
     wide->program = (pxf_ir_program){calloc(capacity, sizeof(pxf_ir_instr)), (int32_t)count};
     wide->packs = calloc(capacity, sizeof *wide->packs);
     wide->stored = calloc((size_t)stage->view_count, sizeof *wide->stored);
-    bool allocated = p.next && wide->program.code && wide->packs && wide->stored;
+    wide->inputs = calloc((size_t)stage->reduction_count + 1, sizeof *wide->inputs);
+    bool allocated = wide->inputs && p.next && wide->program.code && wide->packs && wide->stored;
     if (allocated) {
         memcpy(wide->program.code, stage->program.code, count * sizeof(pxf_ir_instr));
-        if (!pack_stores(&p))
+        if (!pack_stores(&p) || !pack_reductions(&p))
             wide->channels = 1;
     }
     free(p.next);
@@ -201,4 +259,5 @@ void pxf_cpu_wide_free(pxf_cpu_wide *wide)
     free(wide->program.code);
     free(wide->packs);
     free(wide->stored);
+    free(wide->inputs);
 }

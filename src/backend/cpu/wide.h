@@ -22,7 +22,12 @@ typedef struct pxf_cpu_wide {
     pxf_ir_program program; /* the stage's instructions, and then one for each pack */
     pxf_cpu_pack *packs;    /* for each instruction */
     pxf_ir_value *stored;   /* for each view, the value that is stored in it */
+    /* For each reduction. Where each channel has its own, the first takes the values of all. */
+    pxf_reduction_input *inputs;
 } pxf_cpu_wide;
+
+/* Whether one loop can keep this set of accumulators for each of several packed channels. */
+bool pxf_cpu_reduces_interleaved(const pxf_loops *loops, pxf_type type, u32 set);
 
 /* `wide` is zeroed. Free it whether or not this fails. */
 pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide);

@@ -1,9 +1,8 @@
 #include "backend/gpu/grid.h"
 
-#include "backend/gpu/driver.h"
+#include <math.h>
 
-#include "portable/prelude.h"
-#include "portable/record.h"
+#include "backend/gpu/driver.h"
 
 enum {
     MOST_SCRATCH = 1 << 20, /* for each image */
@@ -27,6 +26,12 @@ static int64_t smaller(int64_t a, int64_t b)
 static int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+/* What each block leaves in the scratch memory. */
+static int64_t partial_bytes(const pxf_stage *stage)
+{
+    return pxf_partial_words(stage->reductions, stage->reduction_count) * (int64_t)sizeof(int64_t);
 }
 
 static int64_t widest_input(const pxf_stage *stage)
@@ -89,8 +94,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     double items = (double)(body + edge) * (double)grid.batch;
     int64_t parts = blocks_wanted(stage, shape, target, resident, threads, items) / grid.batch;
     if (stage->reduction_count > 0)
-        parts =
-            smaller(parts, MOST_SCRATCH / (stage->reduction_count * (int64_t)sizeof(Record)) - 2);
+        parts = smaller(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
     int64_t steps = divide_up(body + edge, threads * larger(parts - (edge > 0), 1));
     int64_t edge_steps = steps;
     if (pxf_stage_has_results(stage)) {
@@ -112,7 +116,7 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     /* Fewer resident blocks mean more steps, and so no more parts. */
     int64_t parts = larger(sweep(stage, false, shape, target, target->max_blocks).parts,
                            sweep(stage, true, shape, target, target->max_blocks).parts);
-    return (size_t)(parts * stage->batch * stage->reduction_count) * sizeof(Record);
+    return (size_t)(parts * stage->batch * partial_bytes(stage));
 }
 
 int64_t pxf_gpu_grid(const pxf_stage *stage, pxf_kernel_shape shape,

@@ -1,35 +1,29 @@
-/* Between blocks: each leaves a partial Record, and one then merges those into Figures. The order
- * is fixed by the shape of the launch, so a result repeats bit for bit. */
+/* Merging between blocks. Each block leaves its accumulators as a partial result, and one block
+ * then merges those. The order is fixed by the shape of the launch, so a result repeats bit for
+ * bit. */
 typedef struct {
-    GLOBAL u64 *columns; /* 16 for each reduction, one for each member */
+    GLOBAL i64 *columns; /* one for each word in use, of each reduction in turn */
     i64 blocks;          /* the length of a column */
 } Partials;
 
-INLINE void put_partial(Partials partials, u32 reduction, const Record *r, u32 fields)
+/* `column` is the reduction's first. */
+INLINE void put_partial(Partials partials, u32 column, const Accumulators *all, u32 set)
 {
     if (THREAD == 0)
-        put_global(partials.columns + reduction * 16 * partials.blocks + BLOCK, partials.blocks, r,
-                   fields);
+        put_global(partials.columns + column * partials.blocks + BLOCK, partials.blocks, all, set);
 }
 
-/* This thread's share of `count` partials. */
-INLINE Record take_partials(Partials partials, u32 reduction, i64 first, u32 count, u32 fields)
+/* Merges this thread's share of the `count` partial results from block `first` on. */
+INLINE Accumulators take_partials(Partials partials, u32 column, i64 first, u32 count, u32 set)
 {
-    GLOBAL u64 *column = partials.columns + reduction * 16 * partials.blocks + first;
-    Record r = {0};
+    GLOBAL i64 *words = partials.columns + column * partials.blocks + first;
+    Accumulators all = {0};
     if (THREAD < count)
-        r = take_global(column + THREAD, partials.blocks, fields);
+        all = take_global(words + THREAD, partials.blocks, set);
 #pragma unroll 1
     for (u32 i = THREAD + THREADS; i < count; i += THREADS) {
-        Record next = take_global(column + i, partials.blocks, fields);
-        record_merge(&r, &next, fields);
+        Accumulators next = take_global(words + i, partials.blocks, set);
+        accumulators_merge(&all, &next, set);
     }
-    return r;
-}
-
-INLINE void put_figures(GLOBAL char *result, const Record *r, u32 fields, bool exact)
-{
-    Record gathered = gathered_part(r, fields);
-    if (THREAD == 0)
-        *(GLOBAL Figures *)result = record_figures(&gathered, fields, exact);
+    return all;
 }

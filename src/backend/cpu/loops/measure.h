@@ -5,12 +5,12 @@
 #include "backend/cpu/loops/pointwise.h"
 
 enum {
-    EXTREMA = GATHER_MIN | GATHER_MAX,
-    PLAIN_SUMS = GATHER_SUM | GATHER_L1 | GATHER_SQUARES,
-    ALL_SUMS = PLAIN_SUMS | GATHER_SPREAD
+    EXTREMA = ACC_MIN | ACC_MAX,
+    PLAIN_SUMS = ACC_SUM | ACC_L1 | ACC_SQUARES,
+    ALL_SUMS = PLAIN_SUMS | ACC_SPREAD
 };
 
-/* Moves `at` through the lap. */
+/* Moves `at` through the chunk. */
 #define FOR_VECTORS(samples)        \
     while (pxf_next_block(&blocks)) \
     _Pragma("GCC unroll 4") for (int left = PXF_BLOCK; left > 0; left -= (samples), at += (samples))
@@ -23,19 +23,34 @@ FOLD(highest_f64, f64, greater_f64)
 /* Squares have two sums each, because a fused multiply-add takes longer than its inputs do. */
 typedef struct lane_sums {
     vf64 sum, l1, distances, squares[2], spread[2];
+    vf64 resting[2]; /* see take_turns */
 } lane_sums;
 
-/* Holes are 0 in both vectors. */
-INLINE void add_samples(lane_sums *lanes, u32 fields, bool signless, vf64 a, vf64 b)
+/* A loop with only one kind of sum would wait for each addition to finish before the next. So it
+ * has a second set of lanes, and swaps the two after each step, which costs nothing once unrolled.
+ */
+INLINE void take_turns(lane_sums *lanes, u32 set)
 {
-    if (fields & GATHER_SUM)
+    vf64 *working = set == ACC_SUM ? &lanes->sum : set == ACC_L1 ? &lanes->l1 : lanes->squares;
+    for (int i = 0; i < (set == ACC_SQUARES ? 2 : set == ACC_SUM || set == ACC_L1); i++) {
+        vf64 rested = lanes->resting[i];
+        lanes->resting[i] = working[i];
+        working[i] = rested;
+    }
+}
+
+/* Holes are 0 in both vectors. */
+INLINE void add_samples(lane_sums *lanes, u32 set, bool signless, vf64 a, vf64 b)
+{
+    if (set & ACC_SUM)
         lanes->sum += add_elsewhere(a, b);
-    if (fields & GATHER_L1)
+    if (set & ACC_L1)
         lanes->l1 += signless ? a + b : add_elsewhere(magnitude_f64(a), magnitude_f64(b));
-    if (fields & GATHER_SQUARES) {
+    if (set & ACC_SQUARES) {
         lanes->squares[0] = add_square(lanes->squares[0], a);
         lanes->squares[1] = add_square(lanes->squares[1], b);
     }
+    take_turns(lanes, set);
 }
 
 INLINE void add_distances(lane_sums *lanes, vf64 a, vf64 b)
@@ -46,32 +61,32 @@ INLINE void add_distances(lane_sums *lanes, vf64 a, vf64 b)
 }
 
 /* Adds the lanes up. With `hopeful`, it gives up if one of them met a hole. */
-INLINE bool add_lanes(pxf_sums *sums, u32 fields, const lane_sums *lanes, bool hopeful)
+INLINE bool add_lanes(pxf_sums *sums, u32 set, const lane_sums *lanes, bool hopeful)
 {
-    f64 sum = fields & GATHER_SUM ? total_f64(lanes->sum) : 0;
-    f64 l1 = fields & GATHER_L1 ? total_f64(lanes->l1) : 0;
-    f64 squares = fields & GATHER_SQUARES ? total_f64(lanes->squares[0] + lanes->squares[1]) : 0;
-    if (hopeful && !isfinite(fields & GATHER_SUM ? sum : fields & GATHER_L1 ? l1 : squares))
+    vf64 rest = lanes->resting[0] + lanes->resting[1]; /* 0 unless there is only one kind of sum */
+    f64 sum = set & ACC_SUM ? total_f64(lanes->sum + rest) : 0;
+    f64 l1 = set & ACC_L1 ? total_f64(lanes->l1 + rest) : 0;
+    f64 squares = set & ACC_SQUARES ? total_f64(lanes->squares[0] + lanes->squares[1] + rest) : 0;
+    if (hopeful && !isfinite(set & ACC_SUM ? sum : set & ACC_L1 ? l1 : squares))
         return false;
     sums->sum += sum;
     sums->l1 += l1;
     sums->squares += squares;
-    if (fields & GATHER_SPREAD) {
+    if (set & ACC_SPREAD) {
         sums->distances += total_f64(lanes->distances);
         sums->spread += total_f64(lanes->spread[0] + lanes->spread[1]);
     }
     return true;
 }
 
-/* Where `fields` has no extrema, the compiler drops all that leads to them. */
-#define NOTE_RANGE(T)     \
-    if (fields & EXTREMA) \
+/* Where `set` has no extrema, the compiler drops all that leads to them. */
+#define NOTE_RANGE(T)  \
+    if (set & EXTREMA) \
     sums->low = lowest_##T(low), sums->high = highest_##T(high)
 
-/* Masking holes takes as long as the sums, so runs without any skip it. Both ways add the same
+/* Masking holes takes as long as the sums, so chunks without any skip it. Both ways add the same
  * numbers in the same order. */
-INLINE bool measure_whole_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 pivot,
-                              pxf_sums *sums)
+INLINE bool measure_whole_f32(const f32 *at, pxf_blocks blocks, u32 set, f64 pivot, pxf_sums *sums)
 {
     lane_sums lanes = {0};
     vf32 low = splat_f32(INFINITY), high = -low;
@@ -80,19 +95,18 @@ INLINE bool measure_whole_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 
         low = lesser_f32(load_f32(at), low);
         high = greater_f32(load_f32(at), high);
         vf64 a = load_widened(at), b = load_widened(at + LANES_f64);
-        add_samples(&lanes, fields, false, a, b);
-        if (fields & GATHER_SPREAD)
+        add_samples(&lanes, set, false, a, b);
+        if (set & ACC_SPREAD)
             add_distances(&lanes, a - pivot, b - pivot);
     }
     NOTE_RANGE(f32);
-    return add_lanes(sums, fields, &lanes, true);
+    return add_lanes(sums, set, &lanes, true);
 }
 
-INLINE int measure_fields_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 pivot,
-                              pxf_sums *sums)
+INLINE int measure_set_f32(const f32 *at, pxf_blocks blocks, u32 set, f64 pivot, pxf_sums *sums)
 {
     int all = blocks.count * PXF_BLOCK;
-    if (fields != 0 && !sums->expects_holes && measure_whole_f32(at, blocks, fields, pivot, sums))
+    if (set != 0 && !sums->expects_holes && measure_whole_f32(at, blocks, set, pivot, sums))
         return all;
 
     lane_sums lanes = {0};
@@ -106,23 +120,22 @@ INLINE int measure_fields_f32(const f32 *at, pxf_blocks blocks, u32 fields, f64 
         vi32 finite = finite_f32(x);
         counts -= finite;
         /* Where signs do not matter, one `and` here saves two after widening. */
-        bool signless = !(fields & GATHER_SUM);
+        bool signless = !(set & ACC_SUM);
         vf32 kept = (vf32)((vi32)(signless ? magnitude_f32(x) : x) & finite);
-        add_samples(&lanes, fields, signless, widen_low(kept), widen_high(kept));
-        if (fields & GATHER_SPREAD) {
+        add_samples(&lanes, set, signless, widen_low(kept), widen_high(kept));
+        if (set & ACC_SPREAD) {
             vf32 near = blend_f32(finite, x, splat_f32((f32)pivot));
             add_distances(&lanes, widen_low(near) - pivot, widen_high(near) - pivot);
         }
     }
     NOTE_RANGE(f32);
-    add_lanes(sums, fields, &lanes, false);
+    add_lanes(sums, set, &lanes, false);
     int count = total_i32(counts);
     sums->expects_holes = count < all;
     return count;
 }
 
-INLINE int measure_fields_f64(const f64 *at, pxf_blocks blocks, u32 fields, f64 pivot,
-                              pxf_sums *sums)
+INLINE int measure_set_f64(const f64 *at, pxf_blocks blocks, u32 set, f64 pivot, pxf_sums *sums)
 {
     lane_sums lanes = {0};
     vi64 counts = {0};
@@ -134,38 +147,53 @@ INLINE int measure_fields_f64(const f64 *at, pxf_blocks blocks, u32 fields, f64 
         high = greater_f64(a, greater_f64(b, high));
         vi64 keep_a = finite_f64(a), keep_b = finite_f64(b);
         counts -= keep_a + keep_b;
-        add_samples(&lanes, fields, false, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
-        if (fields & GATHER_SPREAD)
+        add_samples(&lanes, set, false, (vf64)((vi64)a & keep_a), (vf64)((vi64)b & keep_b));
+        if (set & ACC_SPREAD)
             add_distances(&lanes, (vf64)((vi64)(a - pivot) & keep_a),
                           (vf64)((vi64)(b - pivot) & keep_b));
     }
     NOTE_RANGE(f64);
-    add_lanes(sums, fields, &lanes, false);
+    add_lanes(sums, set, &lanes, false);
     return (int)total_i64(counts);
 }
 
-/* Each line compiles a loop for one set of fields. The first that covers the request is taken. */
-#define MEASURE_IF_COVERS(T, set)                      \
-    if ((fields & (ALL_SUMS | EXTREMA) & ~(set)) == 0) \
-        return measure_fields_##T(samples, blocks, set, pivot, sums);
+/* Each line compiles a loop for one set of accumulators. The first that covers the request is
+ * taken. */
+#define MEASURE_IF_COVERS(T, covered)                   \
+    if ((set & (ALL_SUMS | EXTREMA) & ~(covered)) == 0) \
+        return measure_set_##T(samples, blocks, covered, pivot, sums);
 
-#define MEASURE_LOOP(T, type)                                                             \
-    static int measure_##T(const void *samples, pxf_blocks blocks, u32 fields, f64 pivot, \
-                           pxf_sums *sums)                                                \
-    {                                                                                     \
-        MEASURE_IF_COVERS(T, 0)                                                           \
-        MEASURE_IF_COVERS(T, GATHER_SUM)                                                  \
-        MEASURE_IF_COVERS(T, GATHER_L1)                                                   \
-        MEASURE_IF_COVERS(T, GATHER_SQUARES)                                              \
-        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES)                                  \
-        MEASURE_IF_COVERS(T, PLAIN_SUMS)                                                  \
-        MEASURE_IF_COVERS(T, GATHER_SUM | GATHER_SPREAD)                                  \
-        MEASURE_IF_COVERS(T, ALL_SUMS)                                                    \
-        MEASURE_IF_COVERS(T, GATHER_SUM | EXTREMA)                                        \
-        MEASURE_IF_COVERS(T, GATHER_L1 | GATHER_SQUARES | EXTREMA)                        \
-        return measure_fields_##T(samples, blocks, ALL_SUMS | EXTREMA, pivot, sums);      \
+#define MEASURE_LOOP(T, type)                                                          \
+    static int measure_##T(const void *samples, pxf_blocks blocks, u32 set, f64 pivot, \
+                           pxf_sums *sums)                                             \
+    {                                                                                  \
+        MEASURE_IF_COVERS(T, 0)                                                        \
+        MEASURE_IF_COVERS(T, ACC_SUM)                                                  \
+        MEASURE_IF_COVERS(T, ACC_L1)                                                   \
+        MEASURE_IF_COVERS(T, ACC_SQUARES)                                              \
+        MEASURE_IF_COVERS(T, ACC_L1 | ACC_SQUARES)                                     \
+        MEASURE_IF_COVERS(T, PLAIN_SUMS)                                               \
+        MEASURE_IF_COVERS(T, ACC_SUM | ACC_SPREAD)                                     \
+        MEASURE_IF_COVERS(T, ALL_SUMS)                                                 \
+        MEASURE_IF_COVERS(T, ACC_SUM | EXTREMA)                                        \
+        MEASURE_IF_COVERS(T, ACC_L1 | ACC_SQUARES | EXTREMA)                           \
+        return measure_set_##T(samples, blocks, ALL_SUMS | EXTREMA, pivot, sums);      \
     }
 FLOAT_TYPES(MEASURE_LOOP)
+
+static Number squared_distance_f32(const void *a, const void *b, pxf_blocks blocks)
+{
+    lane_sums lanes = {0};
+    const f32 *at = a;
+    FOR_VECTORS(LANES_f32)
+    {
+        vf32 difference = load_f32(at) - load_f32((const f32 *)b + (at - (const f32 *)a));
+        add_samples(&lanes, ACC_SQUARES, false, widen_low(difference), widen_high(difference));
+    }
+    pxf_sums sums = {0};
+    add_lanes(&sums, ACC_SQUARES, &lanes, false);
+    return number_of_f64(sums.squares);
+}
 
 /* NaN never wins a comparison. Infinities would, but they are rare: only a chunk in which one did
  * win is read again, with them turned into NaN. range_T tells whether it met no NaN. */
@@ -207,6 +235,7 @@ FLOAT_TYPES(FLOAT_EXTREMA)
 static void fill_measures(pxf_loops *loops)
 {
     FLOAT_TYPES(FILL_MEASURES)
+    loops->squared_distance[PXF_F32] = squared_distance_f32;
 }
 
 #endif

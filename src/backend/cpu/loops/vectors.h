@@ -9,7 +9,8 @@
  *     add_elsewhere(a, b)               a + b, on the multipliers if they are apart from the adders
  *     add_square(sum, x)                may be fused, so it is never used for an image
  *     sum_eight_bytes(x)                the sum of the bytes in each 64-bit lane
- *     swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
+ *     multiply_pairs(a, b)              the sum of two products of i16s in each 32-bit lane; it
+ * wraps swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
  *     lane_bits(mask)                   a bit for each 32-bit lane, the first one lowest
  *     block_bits(bools)                 a block of bools as bits, the first one lowest */
 #ifndef PXF_BACKEND_CPU_LOOPS_VECTORS_H
@@ -18,6 +19,8 @@
 #include "backend/cpu/loops.h"
 
 typedef u8 vu8 __attribute__((vector_size(VECTOR_BYTES)));
+typedef i16 vi16 __attribute__((vector_size(VECTOR_BYTES)));
+typedef u16 vu16 __attribute__((vector_size(VECTOR_BYTES)));
 typedef u32 vu32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef i32 vi32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef i64 vi64 __attribute__((vector_size(VECTOR_BYTES)));

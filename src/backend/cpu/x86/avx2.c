@@ -64,6 +64,11 @@ INLINE vu64 sum_eight_bytes(vu8 bytes)
     return (vu64)_mm256_sad_epu8((__m256i)bytes, _mm256_setzero_si256());
 }
 
+INLINE vi32 multiply_pairs(vi16 a, vi16 b)
+{
+    return (vi32)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+}
+
 INLINE vi32 swap_groups(vi32 x, size_t bytes)
 {
     if (bytes == 16)

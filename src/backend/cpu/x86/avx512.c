@@ -64,6 +64,11 @@ INLINE vu64 sum_eight_bytes(vu8 bytes)
     return (vu64)_mm512_sad_epu8((__m512i)bytes, _mm512_setzero_si512());
 }
 
+INLINE vi32 multiply_pairs(vi16 a, vi16 b)
+{
+    return (vi32)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+}
+
 INLINE vi32 swap_groups(vi32 x, size_t bytes)
 {
     const vi32 lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
