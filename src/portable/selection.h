@@ -60,10 +60,16 @@ INLINE i32 slot_of_key(GLOBAL const Selection *selections, i32 count, i64 key, u
     i64 prefix = key & ~low_bits(high);
     i32 first = 0;
     for (i32 left = count; left > 1; left -= left / 2)
-        first += selections[first + left / 2 - 1].upper.key < prefix ? left / 2 : 0;
+        first += left / 2 & -(i32)(selections[first + left / 2 - 1].upper.key < prefix);
     if ((selections[first].lower.key & ~low_bits(high)) == prefix)
         return 2 * first;
     return (selections[first].upper.key & ~low_bits(high)) == prefix ? 2 * first + 1 : -1;
+}
+
+/* The bin of a key in that slot, where the digit is bits [low, high). */
+INLINE u32 listed_bin(i32 slot, i64 key, u32 low, u32 high)
+{
+    return (u32)slot << (high - low) | (u32)((key & low_bits(high)) >> low);
 }
 
 #endif

@@ -9,7 +9,7 @@ enum {
     SINGLE_BITS = 11, /* the widest digit of one quantile: 32 bits then take three passes */
     LIST_BITS = 8,    /* of a list on a GPU, where one thread scans the bins of a cursor */
     HOST_LIST_BITS = 16,
-    HOST_FEW_QUANTILES = 16,
+    HOST_FEW_QUANTILES = 8,
 };
 
 static bool in_one_launch(const pxf_scheduler *scheduler)
@@ -41,7 +41,9 @@ static bool is_split(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
     if (!in_one_launch(scheduler))
         return sink->selection.count <= PXF_FEW_QUANTILES;
-    bool one_pass = sink->selection.key_bits == 8 && most_bin_bits(scheduler, sink) >= 8;
+    /* Counting 2^16 bins takes about as long as finding a few quantiles by sampling. */
+    bool one_pass = sink->selection.key_bits <= most_bin_bits(scheduler, sink) &&
+                    (sink->selection.key_bits == 8 || sink->selection.count > PXF_FEW_QUANTILES);
     return sink->selection.count <= HOST_FEW_QUANTILES && !one_pass;
 }
 

@@ -145,7 +145,7 @@ static void work(void *context, char *frame)
     pxf_cpu_samplers_start(&machine);
     pxf_cpu_reductions_start(&machine);
     pxf_cpu_histograms_start(&machine);
-    pxf_cpu_candidates_start(&machine);
+    pxf_cpu_selections_start(&machine);
     for (; task < shared->tasks; task = take_task(shared))
         walk_task(&machine, task);
     pxf_cpu_histograms_stop(&machine);

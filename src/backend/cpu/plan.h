@@ -50,6 +50,7 @@ typedef struct pxf_cpu_histogram_plan {
     int32_t copies; /* of the counts in a frame; with none, threads share the stage's counters */
     int32_t pitch;
     size_t state_at, counts_at;
+    size_t filter_at; /* for a list of quantiles that takes several passes; otherwise 0 */
 
     /* For sampled selection. */
     int64_t room;             /* for the candidates of each result; 0 if it is not tried */

@@ -48,20 +48,58 @@ static pxf_digit digit_to_count(const pxf_selection *selection, const pxf_cpu_hi
     return digit;
 }
 
-/* Moves the digits of a list's keys to their slots, and drops those that have none. Gives how many
- * bin numbers that leaves, at the start of `bins`. */
-static int find_slots(u32 *bins, const u8 *counted, const char *keys, int size, int count,
-                      const Selection *cursors, int32_t quantiles, u32 low, u32 high)
+/* In a later pass of a list, most keys have the prefix of no cursor. Each thread keeps a table of
+ * the hashes of those prefixes, which turns such keys away without a search. */
+enum { HASH_BITS = 14 };
+
+typedef struct prefix_filter {
+    const Selection *cursors; /* that it was filled for in this walk, or NULL */
+    bool has[1 << HASH_BITS];
+} prefix_filter;
+
+static u64 hash_prefix(i64 key, u32 high)
 {
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-        if (!counted[i])
-            continue;
-        i64 key = size == sizeof(u8)    ? ((const u8 *)keys)[i]
-                  : size == sizeof(i32) ? ((const i32 *)keys)[i]
-                                        : ((const i64 *)keys)[i];
+    return ((u64)key >> high) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HASH_BITS);
+}
+
+static void fill_filter(prefix_filter *filter, const Selection *cursors, int32_t count, u32 high)
+{
+    *filter = (prefix_filter){.cursors = cursors};
+    for (int32_t q = 0; q < count; q++) {
+        filter->has[hash_prefix(cursors[q].lower.key, high)] = true;
+        filter->has[hash_prefix(cursors[q].upper.key, high)] = true;
+    }
+}
+
+INLINE i64 key_at(const char *keys, int size, u32 i)
+{
+    return size == sizeof(u8)    ? ((const u8 *)keys)[i]
+           : size == sizeof(i32) ? ((const i32 *)keys)[i]
+                                 : ((const i64 *)keys)[i];
+}
+
+/* Fills `bins` with the bin numbers of those counted keys that have a slot, and gives how many they
+ * are. On the way it holds their indices. Neither loop branches on a key. */
+static int find_slots(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                      const Selection *cursors, const u8 *counted, u32 *bins)
+{
+    const pxf_cpu_histogram_plan *own = &machine->plan->histograms[step->index];
+    int32_t quantiles = machine->plan->stage->histograms[step->index].selection.count;
+    u32 low = (u32)own->low, high = (u32)own->high, count = (u32)machine->chunk.count;
+    const char *keys = machine->values[step->args[0]].at;
+    prefix_filter *filter = pxf_cpu_in_frame(machine, own->filter_at);
+    if (filter->cursors != cursors)
+        fill_filter(filter, cursors, quantiles, high);
+
+    int size = step->size, passed = 0, kept = 0;
+    for (u32 i = 0; i < count; i++) {
+        bins[passed] = i;
+        passed += counted[i] & filter->has[hash_prefix(key_at(keys, size, i), high)];
+    }
+    for (int n = 0; n < passed; n++) {
+        i64 key = key_at(keys, size, bins[n]);
         i32 slot = slot_of_key(cursors, quantiles, key, high);
-        bins[kept] = (u32)slot << (high - low) | bins[i];
+        bins[kept] = listed_bin(slot, key, low, high);
         kept += slot >= 0;
     }
     return kept;
@@ -83,8 +121,7 @@ static void count_digits(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     machine->loops->digits[step->size](bins, counted, keys, pxf_cpu_step_mask(step, machine),
                                        pxf_cpu_step_blocks(machine), &digit);
     if (pass->selection.count > 1 && own->high < pass->selection.key_bits) {
-        count = find_slots(bins, counted, keys, step->size, count, cursors, pass->selection.count,
-                           (u32)own->low, (u32)own->high);
+        count = find_slots(step, machine, cursors, counted, bins);
         counted = NULL;
     }
     pxf_cpu_count_values(machine, step->index, bins, sizeof *bins, counted, count);
@@ -100,6 +137,14 @@ void pxf_cpu_select(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 }
 
 /* ---- Advancing the cursors ---- */
+
+/* Turns the counts of a slot into their running totals. */
+static void add_up(i64 *counts, int32_t digits)
+{
+    i64 total = 0;
+    for (int32_t digit = 0; digit < digits; digit++)
+        counts[digit] = total += counts[digit];
+}
 
 /* `sums` are the running totals of the bins of the cursor's slot. */
 static Cursor advance(Cursor cursor, const i64 *sums, const pxf_cpu_histogram_plan *own)
@@ -117,22 +162,20 @@ void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *count
     Selection *all = pxf_cpu_selections(plan, pass, image);
     int32_t quantiles = pass->selection.count, digits = 1 << (own->high - own->low);
     bool first_pass = own->high == pass->selection.key_bits;
-    for (i64 *slot = counts; slot < counts + (first_pass ? 1 : 2 * quantiles) * digits;
-         slot += digits)
-        for (int32_t digit = 1; digit < digits; digit++)
-            slot[digit] += slot[digit - 1];
-
-    /* A new digit leaves the prefix above it as it was, so slots are found as they were before. */
-    for (int32_t q = 0; q < quantiles; q++) {
-        if (first_pass)
+    if (first_pass) {
+        add_up(counts, digits);
+        for (int32_t q = 0; q < quantiles; q++)
             all[q] = selection_start(counts[digits - 1],
                                      pxf_cpu_quantile(plan, &pass->selection, q), (u32)own->high);
-        Cursor *cursors[] = {&all[q].lower, &all[q].upper};
-        for (int i = 0; i < 2; i++) {
-            i32 slot =
-                first_pass ? 0 : slot_of_key(all, quantiles, cursors[i]->key, (u32)own->high);
-            *cursors[i] = advance(*cursors[i], counts + slot * digits, own);
-        }
+    }
+    /* A new digit leaves the prefix above it as it was, so slots are found as they were before. A
+     * slot has the number of the first cursor that uses it. */
+    for (int32_t n = 0; n < 2 * quantiles; n++) {
+        Cursor *cursor = n % 2 ? &all[n / 2].upper : &all[n / 2].lower;
+        i32 slot = first_pass ? 0 : slot_of_key(all, quantiles, cursor->key, (u32)own->high);
+        if (!first_pass && slot == n)
+            add_up(counts + slot * digits, digits);
+        *cursor = advance(*cursor, counts + slot * digits, own);
     }
 }
 
@@ -144,7 +187,21 @@ void pxf_cpu_selections_plan(pxf_cpu_plan *plan)
         return;
     plan->digits_at =
         pxf_cpu_reserve(&plan->frame_size, (size_t)plan->code.chunk * (sizeof(u32) + sizeof(u8)));
+    for (int32_t i = 0; i < plan->stage->histogram_count; i++)
+        if (plan->stage->histograms[i].selection.count > 1)
+            plan->histograms[i].filter_at =
+                pxf_cpu_reserve(&plan->frame_size, sizeof(prefix_filter));
     pxf_cpu_sampled_selections_plan(plan);
+}
+
+void pxf_cpu_selections_start(const pxf_cpu_machine *machine)
+{
+    for (int32_t i = 0; i < machine->plan->stage->histogram_count; i++) {
+        size_t filter_at = machine->plan->histograms[i].filter_at;
+        if (filter_at != 0)
+            ((prefix_filter *)pxf_cpu_in_frame(machine, filter_at))->cursors = NULL;
+    }
+    pxf_cpu_candidates_start(machine);
 }
 
 static bool any_counts(const pxf_cpu_plan *plan)

@@ -24,6 +24,8 @@ pxf_key_range pxf_cpu_finite_keys(const pxf_selection *selection);
 /* ---- selection.c ---- */
 
 void pxf_cpu_selections_plan(pxf_cpu_plan *plan);
+/* When a thread starts on a walk. */
+void pxf_cpu_selections_start(const pxf_cpu_machine *machine);
 /* Walks the grid until every selection of the stage is done, and just once if it has none. */
 void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool);
 /* Moves the cursors of histogram `index` on by the digit that was counted. It changes `counts`. */

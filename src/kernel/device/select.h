@@ -122,7 +122,7 @@ INLINE void count_listed_digit(GLOBAL const Selection *previous, i32 count, LOCA
 {
     i32 slot = slot_of_key(previous, count, key, high);
     if (slot >= 0)
-        shared_increment(&bins[(u32)slot << (high - low) | (u32)((key & low_bits(high)) >> low)]);
+        shared_increment(&bins[listed_bin(slot, key, low, high)]);
 }
 
 /* Finds the cursor's digit among the bins of its slot. */
