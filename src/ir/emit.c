@@ -1,5 +1,5 @@
-/* The longer words of the lowering vocabulary. They hide what the IR leaves out: f16 arithmetic,
- * saturation, and comparisons across types. */
+/* Helpers for lowerings that take several primitives. They supply what the IR leaves out: f16
+ * arithmetic, saturation, and comparisons across types. */
 #include "ir/emit.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* The vocabulary in which lowerings are written: each call adds a value to the IR graph. */
+/* The calls with which lowerings add values to the IR graph. Each gives a value of the type that
+ * was asked for, which the simplifier may have made in some other way. */
 #ifndef PXF_IR_EMIT_H
 #define PXF_IR_EMIT_H
 
@@ -157,7 +158,7 @@ pxf_ir_value pxf_emit_hole(pxf_ir_graph *ir, pxf_type type);
  * row. */
 pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, pxf_ir_value x);
 
-/* Ends `values` in a store of the whole buffer, or of `count` of its images. */
+/* Adds a sink that stores `values` in the whole buffer, or in `count` of its images. */
 void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values);
 void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
                            const pxf_ir_value *values);

@@ -102,7 +102,8 @@ static void lower_merge(pxf_lowering *ctx)
             ctx->out->channels[count++] = channel;
         }
     }
-    /* Starting from a float, if there is one, u16 and i16 never add up to i32 and then to f64. */
+    /* This starts from the float type, if there is one. Otherwise u16 and i16 would first widen to
+     * i32, which only f64 holds, although f32 holds each of them. */
     for (int32_t c = 0; c < count; c++)
         type = pxf_type_holding(type, ir_type(ctx->ir, ctx->out->channels[c]));
     ctx->out->info.shape.channels = count;

@@ -22,8 +22,8 @@ static pxf_ir_value white(pxf_ir_graph *ir, pxf_type work, pxf_type type)
     return ir_int(ir, work, pxf_type_highest(type));
 }
 
-/* Each of these three uses float arithmetic where it is exact enough to round as the true ratio
- * does, and a routine where it is not. */
+/* The next three functions must round as the true ratio of the two white levels does. They use
+ * float arithmetic where that is exact enough, and a routine on integers where it is not. */
 static pxf_ir_value integer_to_float(pxf_ir_graph *ir, pxf_ir_value a, pxf_type to)
 {
     pxf_type from = ir_type(ir, a);

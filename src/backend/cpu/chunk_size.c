@@ -3,6 +3,7 @@
  * Longer chunks spread the fixed cost of a step. Shorter ones keep their registers in the L1 cache,
  * and leave shorter pauses between loads, during which memory would be idle. */
 #include "backend/cpu/machine.h"
+#include "backend/cpu/tabulate.h"
 
 enum {
     REGISTER_BYTES = 8 << 10,
@@ -67,7 +68,7 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 static bool chains_steps(const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        bool loops = step->loop || reduces(step);
+        bool loops = step->loop || reduces(step) || step->action == pxf_cpu_read_table;
         if (takes_time(step) && !loops && step->action != pxf_cpu_shuffle)
             return true;
         for (int n = 0; loops && n < step->arg_count; n++) {

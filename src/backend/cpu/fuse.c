@@ -54,8 +54,8 @@ static bool use(const match *m, pxf_loop *loop, const char *name,
 
 #define ARGS(...) ((const pxf_ir_value[PXF_LOOP_ARGS + 1]){__VA_ARGS__, PXF_IR_NONE})
 
-/* Even a comparison with other readers is made again: packing its lanes into bools and spreading
- * them out once more would cost more. */
+/* A select and the comparison that it depends on. The comparison is repeated here even if it has
+ * other readers, since packing its lanes into bools and widening them again would cost more. */
 static bool fuse_choice(const match *m)
 {
     static const char *const names[] = {[PXF_IR_LT] = "select on lt",
@@ -115,33 +115,39 @@ static bool fuse_sign_flip(const match *m)
     return false;
 }
 
+/* A conversion to a float that is then multiplied or divided. */
 static bool fuse_scaling(const match *m)
 {
     pxf_ir_value real, factor;
-    if (m->outer->op != PXF_IR_MUL || m->outer->type != PXF_F32 ||
-        !take_apart(m, m->outer, &real, &factor))
+    bool divides = m->outer->op == PXF_IR_DIV;
+    if ((m->outer->op != PXF_IR_MUL && !divides) || !take_apart(m, m->outer, &real, &factor))
         return false;
     const pxf_ir_instr *convert = inner(m, real, PXF_IR_CONVERT);
-    return convert && use(m, m->fuser->loops->scale[instr_of(m, convert->args[0])->type],
-                          "convert, mul", ARGS(convert->args[0], factor));
+    if (!convert)
+        return false;
+    const pxf_loops *loops = m->fuser->loops;
+    pxf_type from = instr_of(m, convert->args[0])->type;
+    return use(m, (divides ? loops->divide : loops->scale)[from][convert->type],
+               divides ? "convert, div" : "convert, mul", ARGS(convert->args[0], factor));
 }
 
-/* An f32 that is multiplied on its way to an integer. */
+/* A float that is multiplied on its way to an integer. */
 static bool fuse_quantising(const match *m)
 {
     pxf_ir_value real = m->outer->args[0], a, uniform;
-    if (m->outer->op != PXF_IR_CONVERT || instr_of(m, real)->type != PXF_F32)
+    if (m->outer->op != PXF_IR_CONVERT)
         return false;
-    const pxf_ir_instr *last = inner(m, real, instr_of(m, real)->op), *fma;
+    const pxf_ir_instr *last = inner(m, real, instr_of(m, real)->op);
     if (!last || !take_apart(m, last, &a, &uniform))
         return false;
     const pxf_loops *loops = m->fuser->loops;
+    pxf_type from = last->type, to = m->outer->type;
     if (last->op == PXF_IR_MUL)
-        return use(m, loops->scale_to[m->outer->type], "mul, convert", ARGS(a, uniform));
-    return last->op == PXF_IR_SUB && (fma = inner(m, a, PXF_IR_FMA)) &&
-           is_uniform(m, fma->args[1]) && fma->args[2] == uniform &&
-           use(m, loops->round_product_to[m->outer->type], "fma, sub, convert",
-               ARGS(fma->args[0], fma->args[1], uniform));
+        return use(m, loops->quantise[from][to], "mul, convert", ARGS(a, uniform));
+    const pxf_ir_instr *sum = last->op == PXF_IR_SUB ? inner(m, a, PXF_IR_FMA) : NULL;
+    return sum && is_uniform(m, sum->args[1]) && sum->args[2] == uniform &&
+           use(m, loops->quantise_exactly[from][to], "fma, sub, convert",
+               ARGS(sum->args[0], sum->args[1], uniform));
 }
 
 static bool fuse_clamp(const match *m)
@@ -208,14 +214,19 @@ static bool fuse_widening(const match *m)
             use(m, loops->half_widening[op][a_type], names[op], ARGS(args[1], a)));
 }
 
+/* A sum of two products, as in a blend, or its square root, as in the length of a vector. */
 static bool fuse_products(const match *m)
 {
-    if (m->outer->op != PXF_IR_ADD)
+    bool root = m->outer->op == PXF_IR_SQRT;
+    const pxf_ir_instr *sum = root ? inner(m, m->outer->args[0], PXF_IR_ADD) : m->outer;
+    if (!sum || sum->op != PXF_IR_ADD)
         return false;
-    const pxf_ir_instr *left = inner(m, m->outer->args[0], PXF_IR_MUL);
-    const pxf_ir_instr *right = inner(m, m->outer->args[1], PXF_IR_MUL);
+    const pxf_ir_instr *left = inner(m, sum->args[0], PXF_IR_MUL);
+    const pxf_ir_instr *right = inner(m, sum->args[1], PXF_IR_MUL);
+    const pxf_loops *loops = m->fuser->loops;
     return left && right &&
-           use(m, m->fuser->loops->sum_of_products[left->type], "sum of products",
+           use(m, (root ? loops->root_of_products : loops->products)[sum->type],
+               root ? "mul, mul, add, sqrt" : "mul, mul, add",
                ARGS(left->args[0], left->args[1], right->args[0], right->args[1]));
 }
 

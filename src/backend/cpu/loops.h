@@ -148,21 +148,24 @@ typedef struct pxf_loops {
     pxf_loop *routines[PXF_ROUTINE_COUNT];
     pxf_loop *truth; /* bytes to bools */
 
-    /* Chains, which fuse.c finds. Their operands u and v are uniform. */
+    /* Chains of primitives, which fuse.c finds. Their operands u and v are uniform. */
     pxf_loop *choose[PXF_IR_WITHIN + 1][PXF_TYPES]; /* a select's two, then its comparison's */
+    pxf_loop *choose_or_nan[PXF_TYPES];             /* u < a ? b : a is NaN ? a : v */
     pxf_loop *distance[PXF_TYPES];                  /* |a - b| */
     pxf_loop *flip[PXF_TYPES];                      /* a ^ ((a >> u) & v) */
     pxf_loop *clamp[PXF_TYPES];                     /* min(max(a, u), v) */
-    pxf_loop *saturate[PXF_TYPES][PXF_TYPES]; /* from, to: clamps to a narrower type and converts */
-    /* ADD, SUB and MUL into twice the bits of an unsigned type: of two such operands, and of one
-     * that is already wide and one that is not. */
+    pxf_loop *products[PXF_TYPES];                  /* a * b + c * d, with each product rounded */
+    pxf_loop *root_of_products[PXF_TYPES];          /* the square root of that */
+    /* ADD, SUB and MUL that give twice the bits of an unsigned type: from two operands of that
+     * type, and from one that is wide already and one that is not. */
     pxf_loop *widening[PXF_IR_MUL + 1][PXF_TYPES], *half_widening[PXF_IR_MUL + 1][PXF_TYPES];
-    pxf_loop *choose_or_nan[PXF_TYPES]; /* u < a ? b : a is NaN ? a : v */
-    /* An f32 to the integer type, after a * u, and after fma(a, u, v) - v. */
-    pxf_loop *scale_to[PXF_TYPES], *round_product_to[PXF_TYPES];
-    pxf_loop *sum_of_products[PXF_TYPES]; /* a * b + c * d, with each product rounded */
-    pxf_loop *scale[PXF_TYPES];           /* (f32)a * u */
-    const pxf_pair *pairs;                /* up to one with no loop */
+    /* Conversions with some arithmetic, by the types that they go from and to. */
+    pxf_loop *saturate[PXF_TYPES][PXF_TYPES];         /* an integer, clamped to the new type */
+    pxf_loop *scale[PXF_TYPES][PXF_TYPES];            /* converts a, and multiplies it by u */
+    pxf_loop *divide[PXF_TYPES][PXF_TYPES];           /* converts a, and divides it by u */
+    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts a * u */
+    pxf_loop *quantise_exactly[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, v) - v */
+    const pxf_pair *pairs;                            /* up to one with no loop */
 
     pxf_copy *copy[PXF_SIZES];
     pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];

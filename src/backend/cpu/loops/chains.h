@@ -42,8 +42,8 @@ static void choose_or_nan_f32(void *out, const pxf_cpu_operand *values, const in
 
 LOOP_2(distance_f32, f32, f32, f32, fabsf(a - b))
 
-LOOP(sum_of_products_f32, f32, 4, OPERAND(f32, a, 0); OPERAND(f32, b, 1); OPERAND(f32, c, 2);
-     OPERAND(f32, d, 3), (a * b) + (c * d))
+LOOP_4(products_f32, f32, (a * b) + (c * d))
+LOOP_4(root_of_products_f32, f32, sqrtf((a * b) + (c * d)))
 
 #define CLAMP_LOOP(T, type) UNIFORM_LOOP(clamp_##T, T, T, 3, least_##T(greatest_##T(a, u), v))
 INTEGER_TYPES(CLAMP_LOOP)
@@ -61,10 +61,14 @@ WIDENING_LOOPS(u16, u8)
 WIDENING_LOOPS(u32, u16)
 
 UNIFORM_LOOP(flip_i32, i32, i32, 3, a ^ ((a >> SHIFT_COUNT(u)) & v))
-UNIFORM_LOOP(scale_u8, f32, u8, 2, (f32)a *u)
-UNIFORM_LOOP(scale_u16, f32, u16, 2, (f32)a *u)
-UNIFORM_LOOP(scale_i16, f32, i16, 2, (f32)a *u)
-UNIFORM_LOOP(scale_i32, f32, i32, 2, (f32)a *u)
+
+#define SCALED_TYPES(X) X(u8, PXF_U8) X(u16, PXF_U16) X(i16, PXF_I16) X(i32, PXF_I32)
+#define SCALE_LOOPS(T, type)                                  \
+    UNIFORM_LOOP(scale_##T##_to_f32, f32, T, 2, ((f32)a * u)) \
+    UNIFORM_LOOP(divide_##T##_to_f32, f32, T, 2, (f32)a / u)  \
+    UNIFORM_LOOP(scale_##T##_to_f64, f64, T, 2, ((f64)a * u))
+SCALED_TYPES(SCALE_LOOPS)
+UNIFORM_LOOP(scale_f32_to_f64, f64, f32, 2, ((f64)a * u))
 
 /* A row is: two primitives and a type, each in both spellings, and the result. */
 #define PAIRS(X)                                                                 \
@@ -72,6 +76,7 @@ UNIFORM_LOOP(scale_i32, f32, i32, 2, (f32)a *u)
     X(mul, sub, PXF_IR_MUL, PXF_IR_SUB, f32, PXF_F32, (a * u) - v)               \
     X(add, mul, PXF_IR_ADD, PXF_IR_MUL, f32, PXF_F32, (a + u) * v)               \
     X(sub, mul, PXF_IR_SUB, PXF_IR_MUL, f32, PXF_F32, (a - u) * v)               \
+    X(sub, mul, PXF_IR_SUB, PXF_IR_MUL, f64, PXF_F64, (a - u) * v)               \
     X(sub, div, PXF_IR_SUB, PXF_IR_DIV, f32, PXF_F32, (a - u) / v)               \
     X(shr, and, PXF_IR_SHR, PXF_IR_AND, i32, PXF_I32, (a >> SHIFT_COUNT(u)) & v) \
     X(shr, add, PXF_IR_SHR, PXF_IR_ADD, i32, PXF_I32, (u32)(a >> SHIFT_COUNT(u)) + (u32)v)
@@ -89,6 +94,11 @@ PAIRS(PAIR_LOOP)
     loops->choose[PXF_IR_EQ][type] = choose_eq_##T; \
     loops->choose[PXF_IR_NE][type] = choose_ne_##T; \
     loops->choose[PXF_IR_WITHIN][type] = choose_within_##T;
+
+#define FILL_SCALE(T, type)                             \
+    loops->scale[type][PXF_F32] = scale_##T##_to_f32;   \
+    loops->divide[type][PXF_F32] = divide_##T##_to_f32; \
+    loops->scale[type][PXF_F64] = scale_##T##_to_f64;
 
 #define FILL_CLAMP(T, type) loops->clamp[type] = clamp_##T;
 
@@ -109,13 +119,12 @@ static void fill_chains(pxf_loops *loops)
     FLOAT_TYPES(FILL_CLAMP)
     FILL_WIDENING(u8, PXF_U8)
     FILL_WIDENING(u16, PXF_U16)
-    loops->sum_of_products[PXF_F32] = sum_of_products_f32;
+    loops->products[PXF_F32] = products_f32;
+    loops->root_of_products[PXF_F32] = root_of_products_f32;
     loops->distance[PXF_F32] = distance_f32;
     loops->flip[PXF_I32] = flip_i32;
-    loops->scale[PXF_U8] = scale_u8;
-    loops->scale[PXF_U16] = scale_u16;
-    loops->scale[PXF_I16] = scale_i16;
-    loops->scale[PXF_I32] = scale_i32;
+    SCALED_TYPES(FILL_SCALE)
+    loops->scale[PXF_F32][PXF_F64] = scale_f32_to_f64;
     loops->choose_or_nan[PXF_F32] = choose_or_nan_f32;
     loops->pairs = pairs;
 }

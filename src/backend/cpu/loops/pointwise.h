@@ -56,5 +56,8 @@
     LOOP(name, Result, 2, OPERAND(A, a, 0); OPERAND(B, b, 1), expression)
 #define LOOP_3(name, Result, A, B, C, expression) \
     LOOP(name, Result, 3, OPERAND(A, a, 0); OPERAND(B, b, 1); OPERAND(C, c, 2), expression)
+#define LOOP_4(name, T, expression)                                        \
+    LOOP(name, T, 4, OPERAND(T, a, 0); OPERAND(T, b, 1); OPERAND(T, c, 2); \
+         OPERAND(T, d, 3), expression)
 
 #endif

@@ -90,10 +90,10 @@ INLINE __m256i round_to_u16(const __m256 x[2])
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define ROUNDING_LOOPS(T)                      \
-    ROUNDING_LOOP(round_reals_to_##T, T, 1, a) \
-    ROUNDING_LOOP(scale_to_##T, T, 2, (a * u)) \
-    ROUNDING_LOOP(round_product_to_##T, T, 3, _mm256_fmadd_ps(a, u, v) - v)
+#define ROUNDING_LOOPS(T)                         \
+    ROUNDING_LOOP(round_reals_to_##T, T, 1, a)    \
+    ROUNDING_LOOP(quantise_to_##T, T, 2, (a * u)) \
+    ROUNDING_LOOP(quantise_exactly_to_##T, T, 3, _mm256_fmadd_ps(a, u, v) - v)
 ROUNDING_LOOPS(u8)
 ROUNDING_LOOPS(u16)
 
@@ -128,8 +128,9 @@ GROUP_LOOP(round_doubles_to_bytes, u8, f64, 16)
 SCALE_LOOP(scale_bytes, u8, reals_of_bytes)
 SCALE_LOOP(scale_shorts, u16, reals_of_shorts)
 
-/* luma_u8 + 2048, of 16-bit pairs (r, g) and (b, 128). The floats there are 2^-12 apart. That is
- * coarse enough to absorb the error of 0.001F, so a tie stays one, and too fine to make another. */
+/* Gives luma_u8 + 2048, from 16-bit pairs (r, g) and (b, 128). Around 2048 the floats are 2^-12
+ * apart. Rounding to them removes the error of 0.001F, so a true tie is still a tie, and yet they
+ * are close enough together that no other sum becomes one. */
 INLINE __m256i raised_luma(__m256i red_green, __m256i blue)
 {
     __m256i sum = _mm256_add_epi32(_mm256_madd_epi16(red_green, _mm256_set1_epi32(299 | 587 << 16)),
@@ -168,8 +169,8 @@ static void luma_bytes(void *out, const pxf_cpu_operand *values, const int32_t *
 static void fill_x86_conversions(pxf_loops *loops)
 {
     loops->routines[PXF_ROUTINE_luma_u8] = luma_bytes;
-    loops->scale[PXF_U8] = scale_bytes;
-    loops->scale[PXF_U16] = scale_shorts;
+    loops->scale[PXF_U8][PXF_F32] = scale_bytes;
+    loops->scale[PXF_U16][PXF_F32] = scale_shorts;
     loops->convert[PXF_F16][PXF_F32] = widen_halves_loop;
     loops->convert[PXF_F32][PXF_F16] = round_to_halves_loop;
     loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;
@@ -177,10 +178,10 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->convert[PXF_F32][PXF_U8] = round_reals_to_u8;
     loops->convert[PXF_F64][PXF_U8] = round_doubles_to_bytes_loop;
     loops->convert[PXF_F32][PXF_U16] = round_reals_to_u16;
-    loops->scale_to[PXF_U8] = scale_to_u8;
-    loops->scale_to[PXF_U16] = scale_to_u16;
-    loops->round_product_to[PXF_U8] = round_product_to_u8;
-    loops->round_product_to[PXF_U16] = round_product_to_u16;
+    loops->quantise[PXF_F32][PXF_U8] = quantise_to_u8;
+    loops->quantise[PXF_F32][PXF_U16] = quantise_to_u16;
+    loops->quantise_exactly[PXF_F32][PXF_U8] = quantise_exactly_to_u8;
+    loops->quantise_exactly[PXF_F32][PXF_U16] = quantise_exactly_to_u16;
 }
 
 #endif
