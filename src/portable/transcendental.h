@@ -313,7 +313,8 @@ INLINE f32 power_f32(Factors32 x, f32 y)
 
 INLINE bool is_ordinary_for_pow_f32(f32 x, f32 y)
 {
-    return is_ordinary_for_log_f32(x) & ((f32_bits(y) & 0x7fffffffU) < f32_bits(F32_INF));
+    bool finite = (f32_bits(y) & 0x7fffffffU) < f32_bits(F32_INF);
+    return is_ordinary_for_log_f32(x) & finite;
 }
 
 INLINE f32 ordinary_pow_f32(f32 x, f32 y)
