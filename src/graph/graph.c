@@ -128,8 +128,7 @@ static pxf_status lower_operation(pxf_graph *graph, pxf_node *node)
                         .variant = node->op->variant,
                         .given = node->given,
                         .fixed = node->args,
-                        .out = &node->lowered,
-                        .traits = &graph->device->traits};
+                        .out = &node->lowered};
     for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
         if (pxf_ctx_has(&ctx, arg) && node->op->doc.parameters[arg].kind < PXF_TAKES_INTEGER)
             ctx.arguments[arg] = &graph->nodes.items[node->args[arg]].lowered;

@@ -58,19 +58,21 @@ pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, px
     pxf_buffer source = ir->buffers.items[buffer];
     /* The caller's bools may be any byte. */
     bool loose = source.shape.type == PXF_BOOL && source.kind != PXF_BUFFER_TEMPORARY;
-    pxf_ir_node load = {.op = x == PXF_IR_NONE ? PXF_IR_LOAD : PXF_IR_LOOKUP,
-                        .type = loose ? PXF_U8 : source.shape.type,
-                        .args = {x, PXF_IR_NONE, PXF_IR_NONE},
-                        .index = buffer,
-                        .channel = channel,
-                        .grid.batch = source.shape.batch};
-    if (x == PXF_IR_NONE) {
-        load.grid = (pxf_grid){source.shape.width, source.shape.height, source.shape.batch};
-    } else if (ir_type(ir, x) == PXF_I32) {
-        load.op = PXF_IR_GATHER;
-        load.args[1] = ir_int(ir, PXF_I32, 0);
+    pxf_shape shape = source.shape;
+    pxf_ir_value sample =
+        ir_source(ir, (pxf_ir_node){.op = PXF_IR_LOAD,
+                                    .type = loose ? PXF_U8 : shape.type,
+                                    .index = buffer,
+                                    .channel = channel,
+                                    .grid = {shape.width, shape.height, shape.batch}});
+    if (x != PXF_IR_NONE) {
+        pxf_index_map map = {
+            {pxf_axis_following(PXF_FOLLOWS_OPERAND), pxf_axis_following(PXF_FOLLOWS_NOTHING)},
+            .size = {shape.width, shape.height}};
+        pxf_grid grid = ir->values.items[x].grid;
+        sample = pxf_ir_read(ir, sample, map, grid.width, grid.height, x, PXF_IR_NONE);
     }
-    return pxf_emit_cast(ir, pxf_ir_add(ir, load), source.shape.type);
+    return pxf_emit_cast(ir, sample, shape.type);
 }
 
 /* No float type holds every i64. Where the two are equal as f64s, they are compared as integers,

@@ -14,9 +14,10 @@
 #include "ir/routines.h"
 #include "ir/sink.h"
 #include "ir/stage.h"
-#include "ir/taps.h"
 
-/* As pxf_ir_instr, except that `index` is a buffer, a param, a move or a filter. */
+enum { PXF_VARIES_BY_X = 1, PXF_VARIES_BY_Y = 2, PXF_VARIES_BY_TAP = 4 };
+
+/* As pxf_ir_instr, except that `index` is a buffer, a param, a map or a fold. */
 typedef struct pxf_ir_node {
     pxf_ir_number constant;
     pxf_ir_op op;
@@ -24,38 +25,18 @@ typedef struct pxf_ir_node {
     pxf_ir_value args[3];
     int32_t index, channel;
     pxf_grid grid;
-    const char *origin; /* not part of the key */
-    pxf_interval range; /* nor is this, which pxf_ir_add sets */
+    const char *origin; /* from here on, members are not part of the key */
+    uint32_t varies;    /* a value that varies by tap is part of a fold's body */
+    int32_t fold_depth; /* the most folds that any path to it goes through */
+    pxf_interval range;
 } pxf_ir_node;
 
-/* Whether each of the node's samples is a sample of its first operand, from some other pixel. */
-static inline bool pxf_ir_copies_samples(const pxf_ir_node *node)
-{
-    return node->op == PXF_IR_MOVE || node->op == PXF_IR_AT;
-}
-
-/* Pixel (x, y) is the operand's (x0 + x * x_step, y0 + y * y_step); a step is 1 or -1. */
-typedef struct pxf_move {
-    int32_t x0, y0, x_step, y_step;
-} pxf_move;
-
-#define PXF_STAY ((pxf_move){0, 0, 1, 1})
-
-#define PXF_FILTER_TABLES 4 /* x first, x weights, y first and y weights */
-
-typedef struct pxf_filter {
-    pxf_axis x, y;
-    pxf_type type; /* of the weights; 0 for a pick or a window */
-    pxf_window_kind window;
-    int32_t tables; /* if not 0, the first of PXF_FILTER_TABLES temporaries that hold its taps */
-} pxf_filter;
-
-#define PXF_MANY_TAPS 36 /* past this, a sum is better stored than made again */
-
-static inline double pxf_filter_taps(const pxf_filter *filter)
-{
-    return (double)pxf_axis_taps(&filter->x) * pxf_axis_taps(&filter->y);
-}
+/* Numbers that the host works out once, such as the weights of a resize. */
+typedef struct pxf_table {
+    void (*fill)(const int32_t *recipe, void *samples);
+    int32_t recipe[7];
+    int32_t buffer; /* not part of the key */
+} pxf_table;
 
 typedef enum pxf_buffer_kind {
     PXF_BUFFER_INPUT,     /* the caller's image; `owner` is its node */
@@ -67,7 +48,7 @@ typedef enum pxf_buffer_kind {
     PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
     PXF_BUFFER_HISTOGRAM, /* many counts, which go straight to the caller */
     PXF_BUFFER_COUNTERS,  /* counts in the making */
-    PXF_BUFFER_TABLE,     /* `contents`; or a filter's taps, which the scheduler adds */
+    PXF_BUFFER_TABLE,     /* `contents`, or else what tables[owner] fills in */
 } pxf_buffer_kind;
 
 typedef struct pxf_buffer {
@@ -82,13 +63,14 @@ typedef struct pxf_buffer {
 /* Starts as all zeros. */
 typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_node) values;
-    PXF_VECTOR(pxf_move) moves;
-    PXF_VECTOR(pxf_filter) filters;
+    PXF_VECTOR(pxf_index_map) maps;
+    PXF_VECTOR(pxf_fold) folds;
+    PXF_VECTOR(pxf_table) tables;
     PXF_VECTOR(pxf_buffer) buffers;
     PXF_VECTOR(pxf_ir_sink) sinks;
     PXF_VECTOR(pxf_ir_number) params;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
-    pxf_index value_index, move_index, filter_index, sink_index;
+    pxf_index value_index, map_index, fold_index, table_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
     const char *origin;
@@ -124,14 +106,35 @@ pxf_result_address pxf_ir_add_reduction(pxf_ir_graph *ir, pxf_ir_sink sink, uint
  * given, it has that of its operands. */
 pxf_ir_value pxf_ir_add(pxf_ir_graph *ir, pxf_ir_node value);
 
-pxf_ir_value pxf_ir_move(pxf_ir_graph *ir, pxf_ir_value a, pxf_move move, int32_t width,
-                         int32_t height);
-pxf_ir_value pxf_ir_filter(pxf_ir_graph *ir, pxf_ir_value a, pxf_filter filter);
-/* `b` and `c` are uniform, or PXF_IR_NONE. */
-pxf_ir_value pxf_ir_window(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_ir_value c,
-                           pxf_filter filter);
-/* `x` and `y` are on the grid that the result has. */
-pxf_ir_value pxf_ir_at(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value x, pxf_ir_value y);
+/* The index of a map or of a fold. It is added if it is new. */
+int32_t pxf_ir_add_map(pxf_ir_graph *ir, pxf_index_map map);
+int32_t pxf_ir_add_fold(pxf_ir_graph *ir, pxf_fold fold);
+
+/* Gives a table's buffer. Equal tables share one. */
+int32_t pxf_ir_add_table(pxf_ir_graph *ir, pxf_table table, pxf_shape shape);
+
+/* ---- read.c ---- */
+
+/* `a` as a value of that size, which is 0 by 0 if its position is uniform. `b` is the fill of a map
+ * with a border. Otherwise `b` and then `c` are the i32s that the axes follow, or PXF_IR_NONE. */
+pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, int32_t width,
+                         int32_t height, pxf_ir_value b, pxf_ir_value c);
+
+/* `b` is a sum's weight or PXF_IR_NONE; or it is the rank, which has the sample's type. */
+pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
+                         pxf_ir_value sample, pxf_ir_value b);
+
+/* The operand that an axis of a read follows. */
+static inline pxf_ir_value pxf_read_operand(const pxf_ir_node *read, const pxf_index_map *map,
+                                            int axis)
+{
+    return read->args[1 + (axis == 1 && map->axes[0].follows == PXF_FOLLOWS_OPERAND)];
+}
+
+/* Sets a new node's `varies` and `fold_depth`. */
+void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node);
+
+/* ---- Queries ---- */
 
 /* The buffer of which `values` are just all the channels, in order; or -1. */
 int32_t pxf_ir_buffer_of(const pxf_ir_graph *ir, const pxf_ir_value *values, int32_t count);

@@ -4,19 +4,19 @@ const char *pxf_ir_op_name(pxf_ir_op op)
 {
     static const char *const names[] = {
         [PXF_IR_CONST] = "const",     [PXF_IR_PARAM] = "param",     [PXF_IR_LOAD] = "load",
-        [PXF_IR_LOOKUP] = "lookup",   [PXF_IR_SAMPLE] = "sample",   [PXF_IR_ADD] = "add",
-        [PXF_IR_SUB] = "sub",         [PXF_IR_MUL] = "mul",         [PXF_IR_MIN] = "min",
-        [PXF_IR_MAX] = "max",         [PXF_IR_DIV] = "div",         [PXF_IR_NEG] = "neg",
-        [PXF_IR_ABS] = "abs",         [PXF_IR_SQRT] = "sqrt",       [PXF_IR_FLOOR] = "floor",
-        [PXF_IR_CEIL] = "ceil",       [PXF_IR_ROUND] = "round",     [PXF_IR_FMA] = "fma",
-        [PXF_IR_AND] = "and",         [PXF_IR_OR] = "or",           [PXF_IR_XOR] = "xor",
-        [PXF_IR_SHL] = "shl",         [PXF_IR_SHR] = "shr",         [PXF_IR_LT] = "lt",
-        [PXF_IR_LE] = "le",           [PXF_IR_EQ] = "eq",           [PXF_IR_NE] = "ne",
-        [PXF_IR_WITHIN] = "within",   [PXF_IR_SELECT] = "select",   [PXF_IR_CONVERT] = "convert",
-        [PXF_IR_BITCAST] = "bitcast", [PXF_IR_CALL] = "call",       [PXF_IR_MOVE] = "move",
-        [PXF_IR_FILTER] = "filter",   [PXF_IR_GATHER] = "gather",   [PXF_IR_COORD] = "coord",
-        [PXF_IR_AT] = "at",           [PXF_IR_ADD_SAT] = "add_sat", [PXF_IR_SUB_SAT] = "sub_sat",
-        [PXF_IR_ABSDIFF] = "absdiff",
+        [PXF_IR_LOOKUP] = "lookup",   [PXF_IR_TILE] = "tile",       [PXF_IR_TAP] = "tap",
+        [PXF_IR_ADD] = "add",         [PXF_IR_SUB] = "sub",         [PXF_IR_MUL] = "mul",
+        [PXF_IR_MIN] = "min",         [PXF_IR_MAX] = "max",         [PXF_IR_DIV] = "div",
+        [PXF_IR_NEG] = "neg",         [PXF_IR_ABS] = "abs",         [PXF_IR_SQRT] = "sqrt",
+        [PXF_IR_FLOOR] = "floor",     [PXF_IR_CEIL] = "ceil",       [PXF_IR_ROUND] = "round",
+        [PXF_IR_FMA] = "fma",         [PXF_IR_AND] = "and",         [PXF_IR_OR] = "or",
+        [PXF_IR_XOR] = "xor",         [PXF_IR_SHL] = "shl",         [PXF_IR_SHR] = "shr",
+        [PXF_IR_LT] = "lt",           [PXF_IR_LE] = "le",           [PXF_IR_EQ] = "eq",
+        [PXF_IR_NE] = "ne",           [PXF_IR_WITHIN] = "within",   [PXF_IR_SELECT] = "select",
+        [PXF_IR_CONVERT] = "convert", [PXF_IR_BITCAST] = "bitcast", [PXF_IR_CALL] = "call",
+        [PXF_IR_READ] = "read",       [PXF_IR_FOLD] = "fold",       [PXF_IR_GATHER] = "gather",
+        [PXF_IR_COORD] = "coord",     [PXF_IR_BRANCH] = "branch",   [PXF_IR_ADD_SAT] = "add_sat",
+        [PXF_IR_SUB_SAT] = "sub_sat", [PXF_IR_ABSDIFF] = "absdiff",
     };
     return names[op];
 }

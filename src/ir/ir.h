@@ -14,13 +14,10 @@
 
 typedef enum pxf_ir_op {
     /* Sources. */
-    PXF_IR_CONST,  /* `constant` */
-    PXF_IR_PARAM,  /* params[index], an i64 or an f64 that may change from run to run */
-    PXF_IR_LOAD,   /* `channel` of views[index], at this pixel */
-    PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
-    PXF_IR_GATHER, /* likewise at (a, b), two i32s that are inside it */
-    PXF_IR_COORD,  /* the pxf_coord `index` of this pixel, as an i32 */
-    PXF_IR_SAMPLE, /* values[channel] of samplers[index], at this pixel */
+    PXF_IR_CONST, /* `constant` */
+    PXF_IR_PARAM, /* params[index], an i64 or an f64 that may change from run to run */
+    PXF_IR_LOAD,  /* `channel` of views[index]: at this pixel, or where an affine `map` says */
+    PXF_IR_COORD, /* the pxf_coord `index` of this pixel, as an i32 */
 
     /* Integers, which wrap, and floats. */
     PXF_IR_ADD,
@@ -64,10 +61,16 @@ typedef enum pxf_ir_op {
     PXF_IR_BITCAST, /* between a float and an integer of its size */
     PXF_IR_CALL,    /* routine `index` of ir/routines.h */
 
-    /* Only the scheduler sees these, in the IR graph; it resolves them when it builds stages. */
-    PXF_IR_MOVE,   /* a, at cropped or flipped coordinates */
-    PXF_IR_AT,     /* a, at (b, c), two i32s that are inside it */
-    PXF_IR_FILTER, /* a, through a resampling filter or a window, whose settings are b and c */
+    /* Other pixels; see ir/read.h. */
+    PXF_IR_READ,   /* a, through an index map; b and c are its fill, or the operands it follows */
+    PXF_IR_FOLD,   /* a over the taps, with the weight or the rank b */
+    PXF_IR_BRANCH, /* a ? b : c, where c is costly and a is mostly true */
+
+    /* In a stage, the scheduler has turned each read into a load or into one of these. */
+    PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
+    PXF_IR_GATHER, /* likewise at (a, b), two i32s, plus the taps of `map` if there is one */
+    PXF_IR_TILE,   /* value `channel` of tiles[index], where `map` says; it may follow a */
+    PXF_IR_TAP,    /* the pxf_tap `channel` of loops[index], as an i32 */
 } pxf_ir_op;
 
 typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE } pxf_coord;
@@ -92,15 +95,18 @@ typedef struct pxf_ir_instr {
     pxf_type type;
     pxf_ir_value args[3]; /* a, b and c: earlier instructions, then PXF_IR_NONE */
     int32_t index, channel;
+    int32_t map;  /* in the stage's maps, or -1 */
+    int32_t loop; /* the innermost of the stage's loops that it is in, or -1 */
     bool uniform; /* the same at every pixel of an image, though not from image to image */
     bool exact;   /* it is known never to wrap, so a register wider than its type needs no mask */
     pxf_ir_number constant;
     const char *origin; /* the operation that it comes from, for people who read the result */
 } pxf_ir_instr;
 
-/* Straight-line code with no dead instructions. Any operand may be uniform, and all may be. */
+/* Code with no dead instructions. Any operand may be uniform, and all may be. */
 typedef struct pxf_ir_program {
     pxf_ir_instr *code;
+    pxf_ir_value *order; /* in which to evaluate them, so that each loop is one range */
     int32_t count;
 } pxf_ir_program;
 

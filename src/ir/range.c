@@ -266,14 +266,41 @@ static pxf_interval floats_as_integers(pxf_interval a, pxf_type type)
 
 /* ---- Nodes ---- */
 
+static pxf_interval range_of_read(const pxf_ir_graph *ir, const pxf_ir_node *node)
+{
+    pxf_interval a = operand(ir, node, 0);
+    if (!ir->maps.items[node->index].border)
+        return a;
+    pxf_interval fill = operand(ir, node, 1);
+    if (!pxf_type_is_float(node->type))
+        return pxf_interval_union(a, fill);
+    return float_range(node->type, fmin(a.lowest.f, fill.lowest.f),
+                       fmax(a.highest.f, fill.highest.f));
+}
+
+static pxf_interval range_of_fold(const pxf_ir_graph *ir, const pxf_ir_node *node)
+{
+    const pxf_fold *fold = &ir->folds.items[node->index];
+    pxf_interval sample = operand(ir, node, 0), sum;
+    if (fold->combiner != PXF_COMBINE_SUM)
+        return sample;
+    int64_t taps = (int64_t)fold->taps[0] * fold->taps[1];
+    bool exact = !pxf_type_is_float(node->type) &&
+                 pxf_interval_of_arithmetic(PXF_IR_MUL, sample, pxf_integers(taps, taps), &sum) &&
+                 pxf_interval_fits(sum, node->type);
+    return exact ? sum : pxf_interval_of_type(node->type);
+}
+
 pxf_interval pxf_ir_infer_range(const pxf_ir_graph *ir, const pxf_ir_node *node)
 {
     bool gives_float = pxf_type_is_float(node->type);
     if (node->op == PXF_IR_CONST)
         return gives_float ? float_range(node->type, node->constant.f, node->constant.f)
                            : pxf_integers(node->constant.i, node->constant.i);
-    if (pxf_ir_copies_samples(node))
-        return operand(ir, node, 0);
+    if (node->op == PXF_IR_READ)
+        return range_of_read(ir, node);
+    if (node->op == PXF_IR_FOLD)
+        return range_of_fold(ir, node);
     if (node->op < PXF_IR_ADD || node->op > PXF_IR_CONVERT)
         return pxf_interval_of_type(node->type);
 

@@ -27,6 +27,8 @@
 #define PXF_ROUTINES_3(X)                            \
     X(brightness_to_real, exact, f64, i64, i32, i32) \
     X(brightness_rescale, exact, i64, i64, i32, i32) \
+    X(falloff_f32, falloff, f32, f32, f32, f32)      \
+    X(falloff_f64, falloff, f64, f64, f64, f64)      \
     X(luma_u8, exact, u8, u8, u8, u8)                \
     X(luma_u16, exact, u16, u16, u16, u16)           \
     X(luma_i64, exact, i64, i64, i64, i64)

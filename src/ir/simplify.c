@@ -252,7 +252,11 @@ static pxf_ir_value narrow_read(pxf_ir_graph *ir, const pxf_ir_node *node)
     pxf_ir_node read = *node;
     read.args[0] = pxf_ir_narrowest(ir, node->args[0]);
     read.type = ir_type(ir, read.args[0]);
-    return read.type == node->type ? PXF_IR_NONE : ir_convert(ir, pxf_ir_add(ir, read), node->type);
+    if (read.type == node->type || !pxf_interval_fits(node->range, read.type))
+        return PXF_IR_NONE;
+    if (ir->maps.items[node->index].border)
+        read.args[1] = ir_convert(ir, node->args[1], read.type);
+    return ir_convert(ir, pxf_ir_add(ir, read), node->type);
 }
 
 /* Saturating arithmetic on i64 is plain arithmetic if it cannot overflow. */
@@ -402,7 +406,7 @@ pxf_ir_value pxf_ir_simplify(pxf_ir_graph *ir, pxf_ir_node *node)
     };
     bool sound = !ir->failed && is_well_typed(ir, node);
     node->range = sound ? pxf_ir_infer_range(ir, node) : pxf_interval_of_type(node->type);
-    if (sound && pxf_ir_copies_samples(node))
+    if (sound && node->op == PXF_IR_READ)
         return narrow_read(ir, node);
     if (!sound || node->op < PXF_IR_ADD || node->op > PXF_IR_CALL)
         return PXF_IR_NONE;

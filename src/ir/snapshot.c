@@ -8,7 +8,7 @@ typedef struct section {
     size_t size;
 } section;
 
-enum { SECTIONS = 6 };
+enum { SECTIONS = 7 };
 #define SECTION(vector)                                                  \
     (section)                                                            \
     {                                                                    \
@@ -19,11 +19,12 @@ enum { SECTIONS = 6 };
 static size_t get_sections(const pxf_ir_graph *ir, section sections[SECTIONS])
 {
     sections[0] = SECTION(ir->values);
-    sections[1] = SECTION(ir->moves);
-    sections[2] = SECTION(ir->filters);
+    sections[1] = SECTION(ir->maps);
+    sections[2] = SECTION(ir->folds);
     sections[3] = SECTION(ir->buffers);
     sections[4] = SECTION(ir->sinks);
     sections[5] = SECTION(ir->entries);
+    sections[6] = SECTION(ir->tables);
     size_t size = 0;
     for (int i = 0; i < SECTIONS; i++)
         size += sections[i].size;

@@ -1,10 +1,11 @@
 /* A stage is what the scheduler hands to a back end: one walk over one grid, which evaluates a
- * program at every pixel and ends in stores, reductions and histograms, or else in a drawing.
+ * program at every pixel and ends in stores and results, or else in a drawing.
  *
  * Fields marked "per run" may change between launches. All others are fixed once it is prepared. */
 #ifndef PXF_IR_STAGE_H
 #define PXF_IR_STAGE_H
 
+#include "ir/read.h"
 #include "ir/results.h"
 
 /* A place in device memory. `base` is a pointer or a cl_mem. */
@@ -32,44 +33,70 @@ typedef struct pxf_view {
     int64_t x_stride, y_stride, channel_stride, batch_stride;
 } pxf_view;
 
-/* Output i of an axis reads `count` source positions, from first[i] up. Only a window's may be
- * outside the source. `first` (i32) and `weights` are views indexed by x = i; channel t of
- * `weights` is tap t. first[] is monotonic, rising or falling, and in a window evenly so. */
-typedef struct pxf_taps {
-    int32_t count;
-    int32_t first;
-    int32_t weights; /* -1, on both axes, in a window, or in a pick: one tap, copied as it is */
-} pxf_taps;
+/* An index map in a stage, where the two axes may take their taps from different loops. */
+typedef struct pxf_stage_map {
+    pxf_axis_map axes[2];
+    int32_t loops[2]; /* -1 where there is no tap */
+} pxf_stage_map;
 
-/* What a window makes of its taps, of which it has up to 31 each way; see portable/window.h.
- * The first two take keys: i32s or i64s, of which the highest stands for a missing sample. */
-typedef enum pxf_window_kind {
-    PXF_NO_WINDOW,
-    PXF_WINDOW_LEAST,
-    PXF_WINDOW_MEDIAN,    /* of blocks side by side, of up to 8x8 */
-    PXF_WINDOW_BILATERAL, /* values[1] and values[2] are its two uniform settings */
-} pxf_window_kind;
+/* A loop over taps, which the folds of several channels share. In its program's `order`, the body
+ * is [first, body_end), and the folds follow up to `end`. A fold's `index` is the loop, its
+ * `channel` is its pxf_combiner, and its `constant` is its highest rank.
+ *
+ * A branch is a loop of one tap that has an `unless`. */
+typedef struct pxf_tap_loop {
+    int32_t taps[2];
+    int32_t parent;      /* the loop that it is in, or -1 */
+    pxf_ir_value unless; /* where this bool is true, nothing uses the folds; or PXF_IR_NONE */
+    int32_t first, body_end, end;
+} pxf_tap_loop;
 
-/* Evaluates `program` on the source grid and filters its `values`, which are f32 or f64 like the
- * weights, or of any type in a pick. The order is part of the result, zero weights included:
- *     row(j) = (wx[0] * v(0, j) + wx[1] * v(1, j)) + ...
- *     result = (wy[0] * row(0) + wy[1] * row(1)) + ...
- * A window has one result, from values[0].
- * The program has no PXF_IR_SAMPLE. It shares the stage's views and params. */
-typedef struct pxf_sampler {
-    pxf_ir_program program;
-    pxf_ir_value *values;
-    int32_t value_count;
-    int32_t source_width, source_height;
-    pxf_taps x, y;
-    pxf_window_kind window;
-    bool padded; /* only the results in rows [top, bottom) matter */
-    int32_t top, bottom;
-} pxf_sampler;
-
-static inline bool pxf_sampler_picks(const pxf_sampler *sampler)
+/* The loop that computes an instruction: a fold is computed by its own. */
+static inline int32_t pxf_computing_loop(const pxf_ir_instr *instr)
 {
-    return !sampler->window && sampler->x.weights < 0;
+    return instr->op == PXF_IR_FOLD ? instr->index : instr->loop;
+}
+
+/* The loop directly inside `outer` that the instruction is part of, or -1 if it is in none. */
+static inline int32_t pxf_loop_inside(const pxf_tap_loop *loops, const pxf_ir_instr *instr,
+                                      int32_t outer)
+{
+    int32_t loop = pxf_computing_loop(instr);
+    while (loop != outer && loops[loop].parent != outer)
+        loop = loops[loop].parent;
+    return loop == outer ? -1 : loop;
+}
+
+/* Fills in the program's order, and the ranges of the loops that it has. False if memory runs out.
+ */
+bool pxf_order_program(const pxf_ir_program *program, pxf_tap_loop *loops);
+
+#define PXF_ROOT (-1) /* the stage's own program, where the index of a tile could be */
+
+typedef struct pxf_tile_value {
+    pxf_ir_value value;
+    pxf_ir_value fill; /* uniform: what it is outside the grid; PXF_IR_NONE if nothing reads that */
+} pxf_tile_value;
+
+/* Values that are computed once for a region of their own grid, and kept close at hand for the
+ * reads around each pixel: in shared memory on a GPU, and in a ring of rows on a CPU.
+ *
+ * The region follows the pixels of the `anchor`. It is what `map` gives for them, and `reach`
+ * further on every side. Only the anchor and the tiles of the same anchor read it. A tile whose map
+ * is separable along x has no region: it is evaluated wherever a row of it is read. */
+typedef struct pxf_tile {
+    pxf_ir_program program; /* it shares the stage's views and params, and reads earlier tiles */
+    pxf_tile_value *values;
+    int32_t value_count;
+    int32_t size[2];
+    int32_t anchor; /* a later tile, or PXF_ROOT */
+    pxf_axis_map map[2];
+    int32_t reach[2];
+} pxf_tile;
+
+static inline bool pxf_tile_is_streamed(const pxf_tile *tile)
+{
+    return tile->map[0].follows == PXF_FOLLOWS_OPERAND;
 }
 
 /* A stage stores all channels of a view or none. The view may be the very pixels that the program
@@ -93,7 +120,7 @@ typedef struct pxf_drawing {
 typedef struct pxf_stage {
     int32_t width; /* per run in a drawing, where it may be 0 */
     int32_t height, batch;
-    bool positional; /* it has samplers or coordinates, and so must know where each pixel is */
+    bool positional; /* it has maps or coordinates, and so must know where each pixel is */
     /* Per run: all rows follow one another with no gap, it is not positional and there are fewer
      * than 2^31 pixels, so the grid is to be walked as one long row. */
     bool dense;
@@ -101,18 +128,25 @@ typedef struct pxf_stage {
     pxf_ir_program program;
     pxf_view *views;
     pxf_ir_number *params; /* per run */
-    pxf_sampler *samplers;
+    pxf_stage_map *maps;
+    pxf_tap_loop *loops;
+    pxf_tile *tiles;
     pxf_store *stores;
     pxf_reduction *reductions;
     pxf_histogram_pass *histograms;
-    int32_t view_count, param_count, sampler_count;
+    int32_t view_count, param_count, map_count, loop_count, tile_count;
     int32_t store_count, reduction_count, histogram_count;
-    pxf_drawing *drawing; /* if set, there are no samplers and no other ends */
+    pxf_drawing *drawing; /* if set, there are no tiles and no other sinks */
 
     pxf_address scratch; /* per run: the bytes that the back end asked for, full of garbage */
     pxf_address
         tickets; /* batch + 1 u32s that are 0 before and after a launch, if it has results */
 } pxf_stage;
+
+static inline const pxf_ir_program *pxf_stage_program(const pxf_stage *stage, int32_t tile)
+{
+    return tile == PXF_ROOT ? &stage->program : &stage->tiles[tile].program;
+}
 
 static inline bool pxf_stage_has_results(const pxf_stage *stage)
 {

@@ -44,8 +44,8 @@ static pxf_type param_type_in(const pxf_ir_program *program, int32_t param, pxf_
 static bool add_param(pxf_kernel_arguments *list, const pxf_stage *stage, int32_t param)
 {
     pxf_type type = param_type_in(&stage->program, param, PXF_F64); /* or it is a quantile */
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        type = param_type_in(&stage->samplers[i].program, param, type);
+    for (int32_t i = 0; i < stage->tile_count; i++)
+        type = param_type_in(&stage->tiles[i].program, param, type);
     return add(list, type == PXF_F64 ? PXF_ARGUMENT_F64 : PXF_ARGUMENT_I64, &stage->params[param],
                pxf_code_of("scalar%d", param).text, "");
 }
@@ -55,17 +55,19 @@ static bool add_size(pxf_kernel_arguments *list, const int32_t *size, const char
     return add(list, PXF_ARGUMENT_I32, size, pxf_code_of("%s%d", name, i).text, "");
 }
 
-static bool add_sampler(pxf_kernel_arguments *list, const pxf_sampler *sampler, int32_t i)
+static bool add_loop(pxf_kernel_arguments *list, const pxf_stage *stage, int32_t i)
 {
-    bool ok = add_size(list, &sampler->x.count, "x_taps", i) &&
-              add_size(list, &sampler->y.count, "y_taps", i);
-    if (sampler->window)
-        ok = ok && add_size(list, &sampler->source_width, "columns", i) &&
-             add_size(list, &sampler->source_height, "rows", i);
-    if (sampler->padded)
-        ok = ok && add_size(list, &sampler->top, "top", i) &&
-             add_size(list, &sampler->bottom, "bottom", i);
-    return ok;
+    const int32_t *taps = stage->loops[i].taps;
+    return (pxf_taps_are_fixed(stage, i, 0) || add_size(list, &taps[0], "x_taps", i)) &&
+           (pxf_taps_are_fixed(stage, i, 1) || add_size(list, &taps[1], "y_taps", i));
+}
+
+static bool add_tile(pxf_kernel_arguments *list, const pxf_tile *tile, int32_t i)
+{
+    return add_size(list, &tile->size[0], "columns", i) &&
+           add_size(list, &tile->size[1], "rows", i) &&
+           add_size(list, &tile->map[0].offset, "x_offset", i) &&
+           add_size(list, &tile->map[1].offset, "y_offset", i);
 }
 
 static bool add_histogram(pxf_kernel_arguments *list, const pxf_histogram_pass *pass, int32_t i)
@@ -93,8 +95,10 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
         ok = ok && add_view(out, stage, v);
     for (int32_t i = 0; i < stage->param_count; i++)
         ok = ok && add_param(out, stage, i);
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        ok = ok && add_sampler(out, &stage->samplers[i], i);
+    for (int32_t i = 0; i < stage->tile_count; i++)
+        ok = ok && add_tile(out, &stage->tiles[i], i);
+    for (int32_t i = 0; i < stage->loop_count; i++)
+        ok = ok && add_loop(out, stage, i);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         ok = ok && add_histogram(out, &stage->histograms[i], i);
     if (stage->drawing)

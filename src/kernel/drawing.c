@@ -3,7 +3,7 @@
 
 static pxf_code value(const pxf_printer *printer, pxf_ir_value v)
 {
-    return pxf_value_code(printer->stage, PXF_MAIN_PROGRAM, v);
+    return pxf_value_code(printer->stage, PXF_ROOT, v);
 }
 
 void pxf_print_drawing(const pxf_printer *printer)

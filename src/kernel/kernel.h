@@ -1,8 +1,8 @@
 /* The kernel printer: a stage as CUDA or OpenCL source.
  *
- * The source depends on types, channels and layout classes, and never on sizes, addresses or the
- * values of scalars, which are all arguments. What is not particular to a stage is ordinary source
- * in kernel/device/, which the printed part calls. */
+ * The source depends on types, channels, layout classes and the reach of stencils. It never depends
+ * on sizes, addresses or the values of scalars, which are all arguments. What is not particular to
+ * a stage is ordinary source in kernel/device/, which the printed part calls. */
 #ifndef PXF_KERNEL_KERNEL_H
 #define PXF_KERNEL_KERNEL_H
 
@@ -15,12 +15,15 @@
  * any. */
 typedef struct pxf_kernel_shape {
     bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
-    bool gathers; /* it takes pixels from positions that it computes, and has no sampler */
+    bool gathers; /* it takes pixels from positions that it computes, with no tables or taps */
     int32_t lanes, unroll;
     int32_t margin; /* cells at each end of a row that are left to the edges, as loads overreach */
+    /* If the stage has tiles, the columns and rows that a block takes at once. Each thread then has
+     * `unroll` pixels, one below another. */
+    int32_t block[2];
 } pxf_kernel_shape;
 
-pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage);
+pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target);
 
 /* The most samples that one thread may accumulate for one result; see device/accumulate.h. */
 #define PXF_KERNEL_MOST_SAMPLES 32768
@@ -30,7 +33,7 @@ typedef struct pxf_kernel_grid {
     int64_t width, height, batch;
     int64_t parts;                   /* blocks for each image, or in a drawing for each rectangle */
     int64_t threads;                 /* in a block */
-    int64_t cells, tile, edge_parts; /* see device/sweep.h */
+    int64_t cells, tile, edge_parts; /* see device/sweep.h and device/tiles.h */
 } pxf_kernel_grid;
 
 typedef enum pxf_argument_type {

@@ -30,21 +30,13 @@ static void include(const pxf_printer *printer, const char *name, bool whole)
 
 static bool calls_into(const pxf_stage *stage, const char *file)
 {
-    for (int32_t p = PXF_MAIN_PROGRAM; p < stage->sampler_count; p++) {
-        const pxf_ir_program *program = pxf_program_of(stage, p);
+    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, p);
         for (int32_t i = 0; i < program->count; i++)
             if (program->code[i].op == PXF_IR_CALL &&
                 strcmp(pxf_routines[program->code[i].index].file, file) == 0)
                 return true;
     }
-    return false;
-}
-
-static bool has_window(const pxf_stage *stage)
-{
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        if (stage->samplers[i].window)
-            return true;
     return false;
 }
 
@@ -69,8 +61,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"instructions", true},
         {"samples", true},
         {"walk", true},
-        {"sweep", stage->drawing == NULL},
-        {"window", has_window(stage)},
+        {stage->tile_count > 0 ? "tiles" : "sweep", stage->drawing == NULL},
         {"accumulators", stage->reduction_count > 0},
         {"statistics", stage->reduction_count > 0},
         {"accumulate", stage->reduction_count > 0},
@@ -117,7 +108,7 @@ static void print_body(const pxf_printer *printer)
     bool has_results = pxf_stage_has_results(printer->stage);
     LINE(printer, "KERNEL stage(PARAMETERS)");
     LINE(printer, "{");
-    if (has_results)
+    if (pxf_shared_words(printer) > 0)
         LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
     LINE(printer, "const u32 image = BLOCK / (u32)parts, part = BLOCK %% (u32)parts;");
     pxf_print_pointers(printer);
@@ -141,11 +132,13 @@ static void print_body(const pxf_printer *printer)
 void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
                       pxf_text *text)
 {
-    const pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage), text};
+    const pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage, target), text};
     LINE(&printer, "#define BLOCK_SIZE %d", target->block_size);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
+    if (stage->tile_count > 0)
+        LINE(&printer, "#define BLOCK_COLUMNS %d", printer.shape.block[0]);
     print_library(&printer, whole);
     pxf_print_accumulator_sets(&printer);
 

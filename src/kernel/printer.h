@@ -26,14 +26,7 @@ typedef struct pxf_printer {
     pxf_text *text;
 } pxf_printer;
 
-#define PXF_MOST_UNROLLED_TAPS 6
-#define PXF_MAIN_PROGRAM (-1) /* where a sampler's index could be */
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
-
-static inline const pxf_ir_program *pxf_program_of(const pxf_stage *stage, int32_t program)
-{
-    return program == PXF_MAIN_PROGRAM ? &stage->program : &stage->samplers[program].program;
-}
 
 /* ---- views.c ---- */
 
@@ -41,10 +34,15 @@ static inline const pxf_ir_program *pxf_program_of(const pxf_stage *stage, int32
 typedef enum pxf_view_role {
     PXF_ROLE_IN,
     PXF_ROLE_OUT,
-    PXF_ROLE_SOURCE, /* of a sampler or a gather */
+    PXF_ROLE_SOURCE, /* of a tile, a map or a gather */
     PXF_ROLE_TABLE,
     PXF_ROLE_RESULT,
 } pxf_view_role;
+
+static inline bool pxf_is_walked_load(const pxf_ir_instr *instr)
+{
+    return instr->op == PXF_IR_LOAD && instr->map < 0 && !instr->uniform;
+}
 
 pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view);
 pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
@@ -86,23 +84,51 @@ static inline const char *pxf_register_type(pxf_type type)
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 
+/* `a` and `b`, with that symbol between them, as the instruction's type. */
+pxf_code pxf_arithmetic_code(const pxf_ir_instr *instr, const char *a, const char *symbol,
+                             const char *b);
+
 /* The instructions of all programs that are the same for a whole image. */
 void pxf_print_uniforms(const pxf_printer *printer);
 
-/* The rest of a sampler's program, at (tap_x, tap_y). */
-void pxf_print_tap(const pxf_printer *printer, int32_t sampler);
+/* The rest of those at [first, end) of a program's order, which are inside that loop. */
+void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, int32_t first,
+                     int32_t end, pxf_pixel_mode mode);
 
 /* The rest of the stage's program, and its stores. */
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 
-/* ---- samplers.c ---- */
+/* ---- loops.c ---- */
 
-/* Fills index `u` of an array for each value that a sampler gives, from pixel (x, y). */
-void pxf_print_sampler(const pxf_printer *printer, int32_t sampler);
+/* Whether the number of a loop's taps along an axis is in the source. Else it is an argument. */
+bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
+/* The counter of a loop's taps. */
+pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
+/* A loop with its body and its folds. */
+void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t loop, pxf_pixel_mode mode);
+
+/* ---- tiles.c ---- */
+
+/* The bytes of shared memory that the tiles take, for a block of that many columns and rows. */
+int32_t pxf_tiles_bytes(const pxf_stage *stage, const int32_t block[2]);
+/* The sample that an instruction of `program` reads, for the pixel at (column, row) of its block.
+ */
+pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
+                              const pxf_ir_instr *read);
+/* Declares the tiles' arrays, and computes them for the block at (left, top). */
+void pxf_print_tiles(const pxf_printer *printer);
+
+/* ---- shape.c ---- */
+
+/* Roughly how many primitives a program is for one pixel, once its loops are unrolled. */
+int32_t pxf_program_cost(const pxf_stage *stage, int32_t program);
+#define PXF_MOST_UNROLLED 640 /* primitives; compile time grows faster than the code */
 
 /* ---- results.c ---- */
 
-/* 8-byte words of shared memory that reductions and histograms need. */
+/* Bytes of shared memory that histograms hold during the walk. The tiles follow them. */
+int32_t pxf_bins_bytes(const pxf_stage *stage);
+/* 8-byte words of shared memory in all. */
 int32_t pxf_shared_words(const pxf_printer *printer);
 void pxf_print_accumulator_sets(const pxf_printer *printer);
 void pxf_print_results_start(const pxf_printer *printer);

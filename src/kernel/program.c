@@ -1,4 +1,4 @@
-/* Programs as straight-line C: one named constant for each instruction. */
+/* Programs as C: one named constant for each instruction. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -24,16 +24,16 @@ static pxf_code literal(pxf_type type, pxf_ir_number number)
 
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
 {
-    const pxf_ir_instr *instr = &pxf_program_of(stage, program)->code[value];
+    const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
     if (instr->op == PXF_IR_CONST)
         return literal(instr->type, instr->constant);
     if (instr->op == PXF_IR_PARAM)
         return pxf_code_of("scalar%d", instr->index);
-    if (instr->op == PXF_IR_SAMPLE)
-        return pxf_code_of("sample%d_%d[u]", instr->index, instr->channel);
-    if (program == PXF_MAIN_PROGRAM)
+    if (instr->op == PXF_IR_TAP)
+        return pxf_code_of("(i32)%s", pxf_tap_code(instr->index, (pxf_tap)instr->channel).text);
+    if (program == PXF_ROOT)
         return pxf_code_of("%s_%d", pxf_ir_op_name(instr->op), value);
-    return pxf_code_of("tap%d_%s_%d", program, pxf_ir_op_name(instr->op), value);
+    return pxf_code_of("t%d_%s_%d", program, pxf_ir_op_name(instr->op), value);
 }
 
 /* Between a sample and the unsigned integer of its bits. */
@@ -75,8 +75,8 @@ static pxf_code conversion(const pxf_ir_instr *instr, pxf_type from, const char 
 
 /* Integers wrap, which C defines only for unsigned types as wide as an int. Narrow types are held
  * in 32-bit registers, so wrapping one takes a mask, which an exact instruction does without. */
-static pxf_code arithmetic(const pxf_ir_instr *instr, const char *a, const char *symbol,
-                           const char *b)
+pxf_code pxf_arithmetic_code(const pxf_ir_instr *instr, const char *a, const char *symbol,
+                             const char *b)
 {
     pxf_type type = instr->type;
     const char *wide = type == PXF_I64 ? "u64" : "u32";
@@ -114,7 +114,7 @@ static bool is_gathered_at(const pxf_ir_program *program, pxf_ir_value value)
  * 64 bits, where it cannot wrap, so that the compiler finds its address from the other's. */
 static pxf_code position(const pxf_stage *stage, int32_t program, pxf_ir_value value)
 {
-    const pxf_ir_program *instrs = pxf_program_of(stage, program);
+    const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     const pxf_ir_instr *instr = &instrs->code[value];
     if (instr->op == PXF_IR_ADD && instrs->code[instr->args[1]].op == PXF_IR_CONST &&
         is_gathered_at(instrs, instr->args[0]))
@@ -122,6 +122,25 @@ static pxf_code position(const pxf_stage *stage, int32_t program, pxf_ir_value v
                            pxf_value_code(stage, program, instr->args[0]).text,
                            instrs->code[instr->args[1]].constant.i);
     return pxf_code_of("(u32)%s", pxf_value_code(stage, program, value).text);
+}
+
+/* A position plus the tap that a map adds to it. That too is summed in 64 bits. */
+static pxf_code with_tap(const pxf_stage *stage, const pxf_ir_instr *instr, int axis, pxf_code at)
+{
+    const pxf_stage_map *map = instr->map < 0 ? NULL : &stage->maps[instr->map];
+    if (!map || !map->axes[axis].tap)
+        return at;
+    return pxf_code_of("((i64)%s + %s)", at.text,
+                       pxf_tap_code(map->loops[axis], map->axes[axis].tap).text);
+}
+
+static pxf_code mapped_position(const pxf_stage *stage, const pxf_ir_instr *load, int axis)
+{
+    static const char *const follows[] = {"x", "y", [PXF_FOLLOWS_NOTHING] = "0"};
+    const pxf_axis_map *map = &stage->maps[load->map].axes[axis];
+    return with_tap(stage, load, axis,
+                    map->step == 1 ? pxf_code_of("%s", follows[map->follows])
+                                   : pxf_code_of("%s * %d", follows[map->follows], map->step));
 }
 
 static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf_ir_instr *instr)
@@ -140,7 +159,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     for (int i = 0; i < 3 && instr->args[i] != PXF_IR_NONE; i++)
         args[i] = pxf_value_code(stage, program, instr->args[i]);
     const char *a = args[0].text, *b = args[1].text, *c = args[2].text;
-    pxf_type type = instr->type, from = pxf_program_of(stage, program)->code[instr->args[0]].type;
+    pxf_type type = instr->type,
+             from = pxf_stage_program(stage, program)->code[instr->args[0]].type;
 
     switch (instr->op) {
     case PXF_IR_LOOKUP:
@@ -148,14 +168,16 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
                                pxf_code_of("%d", instr->channel).text);
     case PXF_IR_GATHER:
         return pxf_sample_code(
-            printer, instr->index, type, position(stage, program, instr->args[0]).text,
-            position(stage, program, instr->args[1]).text, pxf_code_of("%d", instr->channel).text);
+            printer, instr->index, type,
+            with_tap(stage, instr, 0, position(stage, program, instr->args[0])).text,
+            with_tap(stage, instr, 1, position(stage, program, instr->args[1])).text,
+            pxf_code_of("%d", instr->channel).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
     case PXF_IR_MUL:
     case PXF_IR_DIV:
     case PXF_IR_SHL:
-        return arithmetic(instr, a, symbols[instr->op], b);
+        return pxf_arithmetic_code(instr, a, symbols[instr->op], b);
     case PXF_IR_ADD_SAT:
     case PXF_IR_SUB_SAT:
         return saturating(type, a, instr->op == PXF_IR_ADD_SAT ? '+' : '-', b);
@@ -202,10 +224,12 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
                      pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
-    const pxf_ir_instr *instr = &pxf_program_of(stage, program)->code[value];
+    const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
     pxf_code channel = pxf_code_of("%d", instr->channel);
-    if (program != PXF_MAIN_PROGRAM)
-        return pxf_sample_code(printer, instr->index, instr->type, "tap_x", "tap_y", channel.text);
+    if (instr->map >= 0)
+        return pxf_sample_code(printer, instr->index, instr->type,
+                               mapped_position(stage, instr, 0).text,
+                               mapped_position(stage, instr, 1).text, channel.text);
     if (mode == PXF_IN_MEMORY || instr->uniform)
         return pxf_sample_code(printer, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
                                channel.text);
@@ -217,53 +241,61 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
                                                            : from_bits(instr->type, bits.text);
 }
 
-static pxf_code coord(int32_t program, const pxf_ir_instr *instr, pxf_pixel_mode mode)
+static pxf_code coord(const pxf_ir_instr *instr, pxf_pixel_mode mode)
 {
     if (instr->index == PXF_COORD_IMAGE)
         return pxf_code_of("(i32)image");
     bool is_x = instr->index == PXF_COORD_X;
-    return pxf_code_of("(i32)%s%c%s", program == PXF_MAIN_PROGRAM ? "" : "tap_", is_x ? 'x' : 'y',
+    return pxf_code_of("(i32)%c%s", is_x ? 'x' : 'y',
                        is_x && mode == PXF_IN_WORDS ? " + lane" : "");
 }
 
-static void print_instrs(const pxf_printer *printer, int32_t program, bool uniform,
-                         pxf_pixel_mode mode)
+static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_value value,
+                        pxf_pixel_mode mode)
 {
-    const pxf_stage *stage = printer->stage;
-    const pxf_ir_program *instrs = pxf_program_of(stage, program);
-    for (pxf_ir_value v = 0; v < instrs->count; v++) {
-        const pxf_ir_instr *instr = &instrs->code[v];
-        if (instr->uniform != uniform || instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM ||
-            instr->op == PXF_IR_SAMPLE)
-            continue;
-        pxf_code code = instr->op == PXF_IR_LOAD    ? load(printer, program, v, mode)
-                        : instr->op == PXF_IR_COORD ? coord(program, instr, mode)
-                                                    : operation(printer, program, instr);
-        LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
-             pxf_value_code(stage, program, v).text, code.text, instr->origin);
-    }
+    const pxf_ir_instr *instr = &pxf_stage_program(printer->stage, program)->code[value];
+    if (instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM || instr->op == PXF_IR_TAP)
+        return;
+    pxf_code code = instr->op == PXF_IR_LOAD    ? load(printer, program, value, mode)
+                    : instr->op == PXF_IR_COORD ? coord(instr, mode)
+                    : instr->op == PXF_IR_TILE  ? pxf_tile_sample_code(printer, program, instr)
+                                                : operation(printer, program, instr);
+    LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
+         pxf_value_code(printer->stage, program, value).text, code.text, instr->origin);
 }
 
 void pxf_print_uniforms(const pxf_printer *printer)
 {
-    for (int32_t program = PXF_MAIN_PROGRAM; program < printer->stage->sampler_count; program++)
-        print_instrs(printer, program, true, PXF_IN_MEMORY);
+    for (int32_t program = PXF_ROOT; program < printer->stage->tile_count; program++)
+        for (pxf_ir_value v = 0; v < pxf_stage_program(printer->stage, program)->count; v++)
+            if (pxf_stage_program(printer->stage, program)->code[v].uniform)
+                print_instr(printer, program, v, PXF_IN_MEMORY);
 }
 
-void pxf_print_tap(const pxf_printer *printer, int32_t sampler)
+void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, int32_t first,
+                     int32_t end, pxf_pixel_mode mode)
 {
-    print_instrs(printer, sampler, false, PXF_IN_MEMORY);
+    const pxf_ir_program *instrs = pxf_stage_program(printer->stage, program);
+    for (int32_t i = first; i < end;) {
+        const pxf_ir_instr *instr = &instrs->code[instrs->order[i]];
+        int32_t inner = pxf_loop_inside(printer->stage->loops, instr, loop);
+        if (inner >= 0)
+            pxf_print_loop(printer, program, inner, mode);
+        else if (!instr->uniform)
+            print_instr(printer, program, instrs->order[i], mode);
+        i = inner >= 0 ? printer->stage->loops[inner].end : i + 1;
+    }
 }
 
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
-    print_instrs(printer, PXF_MAIN_PROGRAM, false, mode);
+    pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count, mode);
 
     for (int32_t i = 0; i < stage->store_count; i++) {
         const pxf_store *store = &stage->stores[i];
         pxf_type type = stage->views[store->view].type;
-        pxf_code value = pxf_value_code(stage, PXF_MAIN_PROGRAM, store->value);
+        pxf_code value = pxf_value_code(stage, PXF_ROOT, store->value);
         if (mode == PXF_IN_WORDS)
             LINE(printer, "put_%zu(%s, %s);", 8 * pxf_type_size(type),
                  in_words(stage, store->view, store->channel, "").text,

@@ -39,7 +39,12 @@ static int32_t first_bin(const pxf_stage *stage, int32_t index)
     return bins;
 }
 
-/* Bins, accumulators and a selection's sums take turns in the same shared memory. */
+int32_t pxf_bins_bytes(const pxf_stage *stage)
+{
+    return first_bin(stage, stage->histogram_count) * (int32_t)sizeof(u32);
+}
+
+/* Bins with tiles, accumulators and a selection's sums take turns in the same shared memory. */
 int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
@@ -50,11 +55,12 @@ int32_t pxf_shared_words(const pxf_printer *printer)
         for (int32_t i = 0; i < stage->reduction_count; i++)
             words = larger(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
     }
-    words = larger(words, first_bin(stage, stage->histogram_count) / 2);
+    words =
+        larger(words, (pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, printer->shape.block)) / 8);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         if (stage->histograms[i].selection.count > 1) /* a list scans its counts as i64s */
             words = larger(words, local_bins(&stage->histograms[i]));
-    return larger(words, 2 * threads);
+    return larger(words, pxf_stage_has_results(stage) ? 2 * threads : 0);
 }
 
 #define WORD_FLAG(member, type, flag, combiner) {#flag, flag},
@@ -95,8 +101,7 @@ void pxf_print_results_start(const pxf_printer *printer)
 
 static pxf_code value_code(const pxf_stage *stage, pxf_ir_value value)
 {
-    return value == PXF_IR_NONE ? (pxf_code){"true"}
-                                : pxf_value_code(stage, PXF_MAIN_PROGRAM, value);
+    return value == PXF_IR_NONE ? (pxf_code){"true"} : pxf_value_code(stage, PXF_ROOT, value);
 }
 
 static void print_count(const pxf_printer *printer, int32_t index, int32_t channel)

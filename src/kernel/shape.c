@@ -2,8 +2,8 @@
  * is unrolled that many times. */
 #include "kernel/printer.h"
 
-#define BYTES_IN_FLIGHT 64 /* for each thread */
-#define MOST_UNROLLED 640  /* primitives; compile time grows faster than the code */
+#define BYTES_IN_FLIGHT 64    /* for each thread */
+#define TILE_BYTES (31 << 10) /* with bins; the rest of 32 KiB is for single words */
 
 /* The fewest pixels whose bytes are a multiple of `unit`. */
 static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
@@ -14,12 +14,19 @@ static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
     return pixels;
 }
 
-static int32_t program_cost(const pxf_ir_program *program)
+int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
 {
-    int32_t cost = 0;
-    for (int32_t i = 0; i < program->count; i++)
-        cost += program->code[i].uniform ? 0 : program->code[i].op == PXF_IR_CALL ? 4 : 1;
-    return cost;
+    const pxf_ir_program *instrs = pxf_stage_program(stage, program);
+    double cost = 0;
+    for (const pxf_ir_instr *instr = instrs->code; instr < instrs->code + instrs->count; instr++) {
+        double copies = instr->uniform ? 0 : instr->op == PXF_IR_CALL ? 4 : 1;
+        for (int32_t loop = pxf_computing_loop(instr); loop >= 0; loop = stage->loops[loop].parent)
+            for (int axis = 0; axis < 2; axis++)
+                copies *= pxf_taps_are_fixed(stage, loop, axis) ? stage->loops[loop].taps[axis]
+                                                                : PXF_MOST_UNROLLED;
+        cost += copies;
+    }
+    return cost < PXF_MOST_UNROLLED ? (int32_t)cost : PXF_MOST_UNROLLED;
 }
 
 /* Of one sample. A selection also works out its digit, and a list searches for its slot. */
@@ -32,15 +39,7 @@ static int32_t counting_cost(const pxf_histogram_pass *pass)
 
 static int32_t pixel_cost(const pxf_stage *stage)
 {
-    int32_t cost = 1 + stage->store_count + program_cost(&stage->program);
-    for (int32_t i = 0; i < stage->sampler_count; i++) {
-        const pxf_sampler *sampler = &stage->samplers[i];
-        if (sampler->window == PXF_WINDOW_BILATERAL || sampler->x.count > PXF_MOST_UNROLLED_TAPS ||
-            sampler->y.count > PXF_MOST_UNROLLED_TAPS)
-            return MOST_UNROLLED;
-        cost += sampler->x.count * sampler->y.count *
-                (program_cost(&sampler->program) + 2 * sampler->value_count);
-    }
+    int32_t cost = 1 + stage->store_count + pxf_program_cost(stage, PXF_ROOT);
     for (int32_t i = 0; i < stage->reduction_count; i++)
         cost += stage->reductions[i].input.count * 2 *
                 __builtin_popcount(stage->reductions[i].accumulators);
@@ -68,22 +67,41 @@ static bool moves_in_words(const pxf_stage *stage)
                                      (role == PXF_ROLE_OUT && !stage->views[v].aligned)))
             return false;
     }
-    return stage->sampler_count == 0 && gather_count(&stage->program) == 0;
+    return stage->map_count == 0 && stage->loop_count == 0 && gather_count(&stage->program) == 0;
 }
 
-pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
+/* A larger block computes less of its neighbours' pixels again, and a thread with several rows
+ * reads their common taps once. So this is the largest that fits, unless pixels are so costly that
+ * smaller blocks do better by spreading over more of the device. */
+static pxf_kernel_shape shape_with_tiles(const pxf_stage *stage, const pxf_kernel_target *target)
 {
+    static const int32_t choices[][2] = {{64, 4}, {64, 2}, {32, 2}, {32, 1}}; /* columns, unroll */
+    pxf_kernel_shape shape = {.lanes = 1};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+        shape.unroll = choices[i][1];
+        shape.block[0] = choices[i][0] < target->block_size ? choices[i][0] : target->block_size;
+        shape.block[1] = target->block_size / shape.block[0] * shape.unroll;
+        if (2 * shape.unroll * pixel_cost(stage) <= PXF_MOST_UNROLLED &&
+            pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, shape.block) <= TILE_BYTES)
+            break;
+    }
+    return shape;
+}
+
+pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target)
+{
+    if (stage->tile_count > 0)
+        return shape_with_tiles(stage, target);
     if (stage->drawing)
         return (pxf_kernel_shape){.lanes = 1, .unroll = 1};
 
     pxf_kernel_shape shape = {.words = moves_in_words(stage), .lanes = 1, .unroll = 1};
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
     int32_t gathers = gather_count(&stage->program);
-    shape.gathers = gathers > 0 && stage->sampler_count == 0;
+    shape.gathers = gathers > 0 && stage->map_count == 0;
     int32_t loaded = 4 * (gathers < 6 ? gathers : 6); /* more are taps, which share their lines */
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        loaded +=
-            pxf_sampler_picks(&stage->samplers[i]) ? 16 : 32; /* as measured, not as counted */
+    if (stage->map_count > 0)
+        loaded = stage->loop_count > 0 ? 32 : 16; /* as measured, not as counted */
     for (int32_t v = 0; v < stage->view_count; v++) {
         const pxf_view *view = &stage->views[v];
         pxf_view_role role = pxf_view_role_of(stage, v);
@@ -97,7 +115,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
     }
     if (shape.words) {
         shape.lanes = pixels_to_fill(16, widest);
-        while (shape.lanes > fewest && shape.lanes * cost > MOST_UNROLLED)
+        while (shape.lanes > fewest && shape.lanes * cost > PXF_MOST_UNROLLED)
             shape.lanes /= 2;
         shape.lanes = fewest > shape.lanes ? fewest : shape.lanes;
         shape.lanes *=
@@ -105,7 +123,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage)
     }
     while (shape.unroll < (shape.words ? 4 : 8) &&
            shape.unroll * shape.lanes * loaded < BYTES_IN_FLIGHT &&
-           2 * shape.unroll * shape.lanes * cost <= MOST_UNROLLED)
+           2 * shape.unroll * shape.lanes * cost <= PXF_MOST_UNROLLED)
         shape.unroll *= 2;
     return shape;
 }

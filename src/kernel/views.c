@@ -2,14 +2,6 @@
  * the layout class fixes is printed as a number; the others are arguments. */
 #include "kernel/printer.h"
 
-static bool reads(const pxf_ir_program *program, pxf_ir_op op, int32_t view)
-{
-    for (int32_t i = 0; i < program->count; i++)
-        if (program->code[i].op == op && program->code[i].index == view)
-            return true;
-    return false;
-}
-
 pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
 {
     if (stage->views[view].layout == PXF_VIEW_UNIFORM)
@@ -19,11 +11,12 @@ pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
     for (int32_t i = 0; i < stage->store_count; i++)
         if (stage->stores[i].view == view)
             return PXF_ROLE_OUT;
-    for (int32_t p = PXF_MAIN_PROGRAM; p < stage->sampler_count; p++) {
-        if (reads(pxf_program_of(stage, p), PXF_IR_LOAD, view))
-            return p == PXF_MAIN_PROGRAM ? PXF_ROLE_IN : PXF_ROLE_SOURCE;
-        if (reads(pxf_program_of(stage, p), PXF_IR_GATHER, view))
-            return PXF_ROLE_SOURCE;
+    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, p);
+        for (const pxf_ir_instr *read = program->code; read < program->code + program->count;
+             read++)
+            if ((read->op == PXF_IR_LOAD || read->op == PXF_IR_GATHER) && read->index == view)
+                return p == PXF_ROOT && pxf_is_walked_load(read) ? PXF_ROLE_IN : PXF_ROLE_SOURCE;
     }
     return PXF_ROLE_TABLE;
 }

@@ -40,16 +40,14 @@ static void move_words(const pxf_printer *printer, pxf_view_role role)
     }
 }
 
-/* Declares, or else fills, an array for each load of single samples and each sampler's value. */
+/* Declares, or else fills, an array for each load of single samples. */
 static void print_arrays(const pxf_printer *printer, bool declare)
 {
     const pxf_stage *stage = printer->stage;
     for (pxf_ir_value v = 0; v < stage->program.count; v++) {
         const pxf_ir_instr *instr = &stage->program.code[v];
         const char *type = pxf_register_type(instr->type);
-        if (instr->op == PXF_IR_SAMPLE && declare)
-            LINE(printer, "%s sample%d_%d[UNROLL];", type, instr->index, instr->channel);
-        if (instr->op != PXF_IR_LOAD || instr->uniform)
+        if (!pxf_is_walked_load(instr))
             continue;
         if (declare)
             LINE(printer, "%s loaded_%d[UNROLL];", type, v);
@@ -59,8 +57,6 @@ static void print_arrays(const pxf_printer *printer, bool declare)
                                  pxf_code_of("%d", instr->channel).text)
                      .text);
     }
-    for (int32_t s = 0; !declare && s < stage->sampler_count; s++)
-        pxf_print_sampler(printer, s);
 }
 
 /* Likewise for stores. They wait until all cells are computed, since no gather may pass one. */
@@ -105,8 +101,26 @@ static void print_cell(const pxf_printer *printer, const char *cell)
     move_words(printer, PXF_ROLE_OUT);
 }
 
+/* Code for whether cell `u` of the step is on the grid. */
+static pxf_code has_cell(const pxf_printer *printer, const char *u)
+{
+    if (printer->stage->tile_count > 0)
+        return pxf_code_of("sweep.x < (u32)width && top + thread_row(%s) < (u32)height", u);
+    return pxf_code_of("body_cell(&sweep, column, %s) < sweep.cells", u);
+}
+
+static void print_position(const pxf_printer *printer, const char *u)
+{
+    if (printer->stage->tile_count > 0)
+        LINE(printer,
+             "const u32 column = THREAD_COLUMN, row = thread_row(%s), x = sweep.x, y = top + row;",
+             u);
+    else
+        LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, %s));", u);
+}
+
 /* No branch may stand between a step's loads and their uses, or the compiler sinks them into it. So
- * a step that reaches past the end of the row has a loop of its own, which takes a cell at a time.
+ * a step that reaches past the end of the grid has a loop of its own, which takes a cell at a time.
  */
 static void print_step(const pxf_printer *printer)
 {
@@ -115,11 +129,11 @@ static void print_step(const pxf_printer *printer)
     else
         print_arrays(printer, true);
     print_stores(printer, true);
-    LINE(printer, "if (body_cell(&sweep, column, UNROLL - 1) < sweep.cells) {");
+    LINE(printer, "if (%s) {", has_cell(printer, "UNROLL - 1").text);
     int phases = printer->shape.words || printer->stage->store_count == 0 ? 2 : 3;
     for (int phase = 0; phase < phases; phase++) {
         open_unrolled(printer, "u", "UNROLL");
-        LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, u));");
+        print_position(printer, "u");
         if (phase == 0)
             print_loads(printer);
         else if (phase == 1)
@@ -131,8 +145,9 @@ static void print_step(const pxf_printer *printer)
     if (printer->shape.unroll > 1) {
         LINE(printer, "} else {");
         LINE(printer, "#pragma unroll 1");
-        LINE(printer, "for (u32 few = 0; body_cell(&sweep, column, few) < sweep.cells; few++) {");
-        LINE(printer, "const u32 u = 0, x = cell_x(body_cell(&sweep, column, few));");
+        LINE(printer, "for (u32 few = 0; %s; few++) {", has_cell(printer, "few").text);
+        LINE(printer, "const u32 u = 0;");
+        print_position(printer, "few");
         print_loads(printer);
         print_cell(printer, "few");
         print_stores(printer, false);
@@ -150,8 +165,24 @@ static void open_steps(const pxf_printer *printer, const char *condition)
     LINE(printer, "const u32 column = sweep.walk.column, y = sweep.walk.row;");
 }
 
+static void print_tiled_walk(const pxf_printer *printer)
+{
+    LINE(printer, "const Sweep sweep = sweep_start((u32)cells, part, (u32)parts);");
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
+    LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");
+    pxf_print_tiles(printer);
+    print_step(printer);
+    LINE(printer, "sync_block();");
+    LINE(printer, "}");
+}
+
 void pxf_print_walk(const pxf_printer *printer)
 {
+    if (printer->stage->tile_count > 0) {
+        print_tiled_walk(printer);
+        return;
+    }
     LINE(printer, "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, part, (u32)parts, "
                   "(u32)edge_parts);");
     if (printer->shape.lanes > 1) {

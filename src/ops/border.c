@@ -1,69 +1,9 @@
-/* Shifts and borders. A pixel that is not on the image reads one that is, which needs no branch,
- * and then takes the fill. */
+/* Shifts and borders: one read, with a fill for what lies outside the image. */
 #include "ops/border.h"
 
 #include <math.h>
 
-#define MOST_REWRITTEN 64
-
-typedef struct placing {
-    pxf_ir_graph *ir;
-    int32_t before[2], after[2]; /* columns and rows that are added, or dropped if negative */
-    int budget;
-} placing;
-
-/* Added columns are filtered like the rest. Added rows are skipped, but have weights in the tables.
- * Several shifts of one resize would each repeat it. */
-static bool border_is_cheap(const placing *p, const pxf_filter *filter)
-{
-    double taps = pxf_filter_taps(filter);
-    double columns = (double)p->before[0] + p->after[0], rows = (double)p->before[1] + p->after[1];
-    bool drops = p->before[0] < 0 || p->before[1] < 0 || p->after[0] < 0 || p->after[1] < 0;
-    return !drops && (taps <= 4 || (columns <= filter->x.out && rows <= 16.0 * filter->y.out));
-}
-
-/* A resize cannot be gathered from without a temporary, but its tables can take the border. This
- * does that where `v` is a short chain on nothing but resizes, and else gives PXF_IR_NONE. */
-static pxf_ir_value widen_filters(placing *p, pxf_ir_value v)
-{
-    pxf_ir_node value = p->ir->values.items[v];
-    if (value.grid.width == 0)
-        return v;
-    if (value.op == PXF_IR_FILTER) {
-        pxf_filter filter = p->ir->filters.items[value.index];
-        if (filter.window || filter.tables || !border_is_cheap(p, &filter))
-            return PXF_IR_NONE;
-        pxf_axis *axes[] = {&filter.x, &filter.y};
-        for (int i = 0; i < 2; i++) {
-            if (axes[i]->before || axes[i]->after)
-                return PXF_IR_NONE;
-            axes[i]->before = p->before[i];
-            axes[i]->after = p->after[i];
-            if (!pxf_axis_fits(axes[i]))
-                return PXF_IR_NONE;
-        }
-        return pxf_ir_filter(p->ir, value.args[0], filter);
-    }
-    if (value.args[0] == PXF_IR_NONE || value.op >= PXF_IR_MOVE || p->budget-- <= 0)
-        return PXF_IR_NONE;
-    for (int i = 0; i < 3 && value.args[i] != PXF_IR_NONE; i++)
-        if ((value.args[i] = widen_filters(p, value.args[i])) == PXF_IR_NONE)
-            return PXF_IR_NONE;
-    value.grid.width = value.grid.height = 0; /* those of its new operands */
-    return pxf_ir_add(p->ir, value);
-}
-
-/* Gives a coordinate in an image of `size` that starts at `start`, and narrows *inside. As a u32,
- * one that is before the image is past it too. */
-static pxf_ir_value within_image(pxf_ir_graph *ir, pxf_ir_value coord, int32_t start, int32_t size,
-                                 pxf_ir_value *inside)
-{
-    pxf_ir_value moved =
-        ir_convert(ir, ir_binary(ir, PXF_IR_SUB, coord, ir_index(ir, start)), PXF_U32);
-    pxf_ir_value last = ir_convert(ir, ir_index(ir, size - 1), PXF_U32);
-    *inside = ir_both(ir, *inside, ir_binary(ir, PXF_IR_LE, moved, last));
-    return ir_convert(ir, ir_binary(ir, PXF_IR_MIN, moved, last), PXF_I32);
-}
+#include "ops/stencil.h"
 
 static pxf_ir_value fill_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type type, double fallback)
 {
@@ -84,19 +24,11 @@ void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, 
     pxf_ir_graph *ir = ctx->ir;
     pxf_shape *shape = &ctx->out->info.shape;
     pxf_ctx_want_scalar(ctx, fill);
-    pxf_grid grid = {width, height, 1};
-    pxf_ir_value inside = PXF_IR_NONE;
-    pxf_ir_value x = within_image(ir, ir_coord(ir, PXF_COORD_X, grid), left, shape->width, &inside);
-    pxf_ir_value y = within_image(ir, ir_coord(ir, PXF_COORD_Y, grid), top, shape->height, &inside);
-    placing p = {ir, {left, top}, {width - shape->width - left, height - shape->height - top}, 0};
-
+    pxf_stencil placed = pxf_stencil_placed(*shape, left, top, width, height);
     for (int32_t c = 0; ctx->status == PXF_OK && c < shape->channels; c++) {
         pxf_ir_value a = ctx->out->channels[c];
-        p.budget = MOST_REWRITTEN;
-        pxf_ir_value placed = widen_filters(&p, a);
-        placed = placed == PXF_IR_NONE ? pxf_ir_at(ir, a, x, y) : placed;
-        pxf_ir_value rest = fill_of(ctx, fill, c, ir_type(ir, a), fallback);
-        ctx->out->channels[c] = pxf_emit_select(ir, inside, placed, rest);
+        pxf_ir_value outside = fill_of(ctx, fill, c, ir_type(ir, a), fallback);
+        ctx->out->channels[c] = pxf_stencil_read(ir, &placed, a, outside);
     }
     shape->width = width;
     shape->height = height;

@@ -5,7 +5,7 @@
 #include "ops/lowering.h"
 
 /* Moves the lowering's result to (left, top) of a grid of that size. The rest of the grid is the
- * argument at place `fill`, or else `fallback`; NaN stands for a hole of any type. */
+ * argument with the index `fill`, or else `fallback`; NaN stands for a hole of any type. */
 void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, int32_t height,
                    int fill, double fallback);
 

@@ -3,12 +3,22 @@
 
 #include "ops/lowering.h"
 
-static void move(pxf_lowering *ctx, pxf_move by, int32_t width, int32_t height)
+static void move(pxf_lowering *ctx, pxf_axis_map x, pxf_axis_map y, int32_t width, int32_t height)
 {
-    ctx->out->info.shape.width = width;
-    ctx->out->info.shape.height = height;
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
-        ctx->out->channels[c] = pxf_ir_move(ctx->ir, pxf_ctx_channel(ctx, 0, c), by, width, height);
+    pxf_shape *shape = &ctx->out->info.shape;
+    pxf_index_map map = {{x, y}, .size = {shape->width, shape->height}};
+    shape->width = width;
+    shape->height = height;
+    for (int32_t c = 0; c < shape->channels; c++)
+        ctx->out->channels[c] = pxf_ir_read(ctx->ir, pxf_ctx_channel(ctx, 0, c), map, width, height,
+                                            PXF_IR_NONE, PXF_IR_NONE);
+}
+
+static pxf_axis_map mirrored(int axis, int32_t size)
+{
+    pxf_axis_map map = pxf_axis_moved(axis, size - 1);
+    map.step = size > 1 ? -1 : 1;
+    return map;
 }
 
 static int32_t crop_origin(pxf_lowering *ctx, int arg, int32_t size, int32_t room)
@@ -28,19 +38,19 @@ static void lower_crop(pxf_lowering *ctx)
     int32_t width = pxf_ctx_size(ctx, WIDTH), height = pxf_ctx_size(ctx, HEIGHT);
     int32_t x = crop_origin(ctx, X, width, ctx->out->info.shape.width);
     int32_t y = crop_origin(ctx, Y, height, ctx->out->info.shape.height);
-    move(ctx, (pxf_move){x, y, 1, 1}, width, height);
+    move(ctx, pxf_axis_moved(0, x), pxf_axis_moved(1, y), width, height);
 }
 
 static void lower_flip_x(pxf_lowering *ctx)
 {
     pxf_shape shape = ctx->out->info.shape;
-    move(ctx, (pxf_move){shape.width - 1, 0, -1, 1}, shape.width, shape.height);
+    move(ctx, mirrored(0, shape.width), pxf_axis_moved(1, 0), shape.width, shape.height);
 }
 
 static void lower_flip_y(pxf_lowering *ctx)
 {
     pxf_shape shape = ctx->out->info.shape;
-    move(ctx, (pxf_move){0, shape.height - 1, 1, -1}, shape.width, shape.height);
+    move(ctx, pxf_axis_moved(0, 0), mirrored(1, shape.height), shape.width, shape.height);
 }
 
 /* The variant is a pxf_coord. */

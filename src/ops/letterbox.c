@@ -1,6 +1,6 @@
 /* Letterboxes: a resize that keeps the shape, inside a border. */
 #include "ops/border.h"
-#include "ops/resize.h"
+#include "ops/resample.h"
 
 enum { SOURCE, WIDTH, HEIGHT, FILL, ANTIALIAS };
 
@@ -40,12 +40,12 @@ static void lower_letterbox(pxf_lowering *ctx)
         pxf_ctx_refuse(ctx, "`fill` is missing; floats have no default, so give a grey such as "
                             "114 / 255, or nan for holes");
     fit box = fit_of(ctx);
-    int32_t antialias = (int32_t)pxf_ctx_fixed(ctx, ANTIALIAS, false);
-    pxf_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, .antialias = antialias};
-    pxf_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER,
-                  .antialias = antialias};
+    bool antialias = pxf_ctx_fixed(ctx, ANTIALIAS, false);
+    pxf_resize_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, antialias};
+    pxf_resize_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER, antialias};
+    pxf_resampler resampler = pxf_ctx_resizer(ctx, x, y, PXF_HOLES_SKIP);
     for (int32_t c = 0; c < shape->channels; c++)
-        ctx->out->channels[c] = pxf_emit_resize(ctx, c, PXF_IR_NONE, x, y, PXF_HOLES_SKIP);
+        ctx->out->channels[c] = pxf_ctx_resample(ctx, &resampler, c, PXF_IR_NONE);
     shape->width = x.out;
     shape->height = y.out;
     pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
@@ -71,7 +71,7 @@ const pxf_op pxf_letterbox_ops[] = {
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "114"),
        DEFAULTED("antialias", PXF_TAKES_FLAG, "False")}},
-     .lower = lower_letterbox, .keeps = PXF_KEEPS_SCALE},
+     .lower = lower_letterbox, .short_sides = true, .keeps = PXF_KEEPS_SCALE},
     {{"letterbox_map", NULL, "Geometry", "[scale, left, top] of that `letterbox`, to map boxes back: its "
       "point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.",
       "plain numbers", "a.letterbox_map(640, 640)", {IMAGE("a"), INTEGER("width"), INTEGER("height")}},

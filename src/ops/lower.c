@@ -126,6 +126,18 @@ static void lower_samples(pxf_lowering *ctx)
     }
 }
 
+static pxf_status check_sides(const pxf_lowering *ctx)
+{
+    if (!ctx->op->short_sides)
+        return PXF_OK;
+    pxf_shape in = pxf_ctx_argument(ctx, 0)->info.shape, out = ctx->out->info.shape;
+    if (in.width <= PXF_LONGEST_SIDE && in.height <= PXF_LONGEST_SIDE &&
+        out.width <= PXF_LONGEST_SIDE && out.height <= PXF_LONGEST_SIDE)
+        return PXF_OK;
+    return pxf_fail(PXF_TOO_LARGE, "%s: its limit is a width and height of %d, in and out",
+                    ctx->op->doc.name, PXF_LONGEST_SIDE);
+}
+
 /* One node can be thousands of passes, so the limit on nodes does not bound a plan. */
 static pxf_status check_passes(const pxf_lowering *ctx)
 {
@@ -153,11 +165,9 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
         return ctx->status;
     }
     info->kind = info->kind == PXF_NUMBERS ? PXF_STATISTIC : info->kind;
-    int32_t first_filter = ctx->ir->filters.count;
     (op->sample ? lower_samples : op->lower)(ctx);
-    for (int32_t i = first_filter; i < ctx->ir->filters.count; i++)
-        pxf_ctx_check_sides(ctx, &ctx->ir->filters.items[i]);
     PXF_TRY(ctx->status);
+    PXF_TRY(check_sides(ctx));
     PXF_TRY(check_passes(ctx));
 
     if (info->kind == PXF_IMAGE || info->kind == PXF_STATISTIC)

@@ -3,6 +3,7 @@
 #define PXF_OPS_LOWERED_H
 
 #include "ir/graph.h"
+#include "pixfuse/operations.h"
 #include "pixfuse/pipeline.h"
 
 /* Where the host finds a result after a run. */

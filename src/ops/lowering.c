@@ -42,14 +42,6 @@ void pxf_ctx_refuse_over(pxf_lowering *ctx, int arg, double count, int32_t most)
                      ctx->op->doc.name, pxf_ctx_name(ctx, arg), count, most);
 }
 
-void pxf_ctx_check_sides(pxf_lowering *ctx, const pxf_filter *filter)
-{
-    if (ctx->status == PXF_OK && !(pxf_axis_fits(&filter->x) && pxf_axis_fits(&filter->y)))
-        ctx->status =
-            pxf_fail(PXF_TOO_LARGE, "%s: its limit is a width and height of %d, in and out",
-                     ctx->op->doc.name, PXF_LONGEST_AXIS);
-}
-
 int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t highest)
 {
     int64_t number = pxf_ctx_fixed(ctx, arg, 0);

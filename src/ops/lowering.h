@@ -4,7 +4,6 @@
 #ifndef PXF_OPS_LOWERING_H
 #define PXF_OPS_LOWERING_H
 
-#include "backend/backend.h"
 #include "ir/emit.h"
 #include "ops/lowered.h"
 #include "ops/row.h"
@@ -19,7 +18,6 @@ struct pxf_lowering {
     pxf_lowered *arguments[PXF_MAX_PARAMETERS]; /* all others */
     pxf_lowered *const *parts;                  /* the images of a PXF_TAKES_IMAGES */
     size_t part_count;
-    const pxf_device_traits *traits;
     pxf_lowered *out; /* its kind and shape start as those of the operands, broadcast */
     pxf_status status;
 };
@@ -68,10 +66,6 @@ pxf_ir_value pxf_ctx_refuse(pxf_lowering *ctx, const char *format, ...)
 
 /* The same for an argument that is past a stated limit. */
 void pxf_ctx_refuse_over(pxf_lowering *ctx, int arg, double count, int32_t most);
-
-/* The same for a side past PXF_LONGEST_AXIS. Filters that go into the IR graph are checked anyway.
- */
-void pxf_ctx_check_sides(pxf_lowering *ctx, const pxf_filter *filter);
 
 /* A fixed argument that must be in that range; `lowest` if it is not. */
 int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t highest);

@@ -1,16 +1,36 @@
 /* Video frames: a plane of luma, and one of chroma at half the size, to RGB. */
 #include "image/geometry.h"
 #include "ops/lowering.h"
+#include "ops/stencil.h"
 
 enum { LUMA, CHROMA, MATRIX, RANGE };
 
-static pxf_ir_value times(pxf_ir_graph *ir, pxf_ir_value a, double factor)
+/* Each sample of `a` twice along one axis, up to the size of the result there. */
+static pxf_ir_value doubled(pxf_ir_graph *ir, pxf_ir_value a, int axis, int32_t size[2],
+                            int32_t length)
 {
-    return ir_binary(ir, PXF_IR_MUL, a, ir_real(ir, PXF_F32, factor));
+    pxf_index_map map = {{pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)}, .size = {size[0], size[1]}};
+    map.axes[axis].shift = 1;
+    size[axis] = length;
+    return pxf_ir_read(ir, a, map, size[0], size[1], PXF_IR_NONE, PXF_IR_NONE);
 }
 
-/* Each channel is the scaled luma, plus its own shares of the two centred chromas. */
-static void mix(const pxf_lowering *ctx, const pxf_ir_value yuv[3])
+/* U or V, as a value with a pixel for each pair. */
+static pxf_ir_value chroma_of(const pxf_lowering *ctx, int32_t which)
+{
+    pxf_shape shape = pxf_ctx_argument(ctx, CHROMA)->info.shape;
+    pxf_ir_value chroma = pxf_ctx_channel(ctx, CHROMA, which);
+    if (shape.channels == 2)
+        return chroma;
+    pxf_stencil pairs = pxf_stencil_blocks(shape, 2, 1);
+    pairs.taps[0] = 1;
+    pairs.first[0] = which;
+    return pxf_stencil_read(ctx->ir, &pairs, chroma, PXF_IR_NONE);
+}
+
+/* Each channel is the scaled luma plus its own shares of U and V. Those shares and all the offsets
+ * are added up at the chroma's size, where there is a quarter of the work. */
+static void mix(const pxf_lowering *ctx)
 {
     static const struct {
         double red, blue;
@@ -20,20 +40,23 @@ static void mix(const pxf_lowering *ctx, const pxf_ir_value yuv[3])
     const double shares_of_chroma[3][2] = {
         {0, 1 - red}, {-blue * (1 - blue) / green, -red * (1 - red) / green}, {1 - blue, 0}};
     bool limited = pxf_ctx_fixed(ctx, RANGE, 0) == 0;
+    double luma_scale = limited ? 255.0 / 219 : 1, chroma_scale = limited ? 255.0 / 112 : 2;
 
     pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value centred[3];
-    for (int i = 0; i < 3; i++) {
-        pxf_ir_value zero = ir_real(ir, PXF_F32, i > 0 ? 128 : limited ? 16 : 0);
-        centred[i] = ir_binary(ir, PXF_IR_SUB, ir_convert(ir, yuv[i], PXF_F32), zero);
-    }
+    pxf_shape out = ctx->out->info.shape;
+    pxf_ir_value luma = ir_convert(ir, pxf_ctx_channel(ctx, LUMA, 0), PXF_F32);
     for (int c = 0; c < 3; c++) {
-        pxf_ir_value sum = times(ir, centred[0], limited ? 255.0 / 219 : 1);
-        for (int i = 0; i < 2; i++) {
-            double share = 2 * shares_of_chroma[c][i] * (limited ? 255.0 / 224 : 1);
-            sum =
-                share == 0 ? sum : ir_binary(ir, PXF_IR_ADD, sum, times(ir, centred[1 + i], share));
-        }
+        const double *shares = shares_of_chroma[c];
+        double offset =
+            (limited ? 16 * luma_scale : 0) + 128 * chroma_scale * (shares[0] + shares[1]);
+        pxf_ir_value tint = ir_real(ir, PXF_F32, -offset);
+        for (int i = 0; i < 2; i++)
+            if (shares[i] != 0)
+                tint = ir_fma(ir, ir_convert(ir, chroma_of(ctx, i), PXF_F32),
+                              ir_real(ir, PXF_F32, shares[i] * chroma_scale), tint);
+        int32_t size[] = {(out.width - 1) / 2 + 1, (out.height - 1) / 2 + 1};
+        tint = doubled(ir, doubled(ir, tint, 0, size, out.width), 1, size, out.height);
+        pxf_ir_value sum = ir_fma(ir, luma, ir_real(ir, PXF_F32, luma_scale), tint);
         ctx->out->channels[c] = ir_convert(ir, sum, PXF_U8);
     }
 }
@@ -54,25 +77,12 @@ static void check_planes(pxf_lowering *ctx, pxf_shape luma, pxf_shape chroma)
 
 static void lower_from_nv12(pxf_lowering *ctx)
 {
-    pxf_ir_graph *ir = ctx->ir;
     pxf_shape luma = pxf_ctx_argument(ctx, LUMA)->info.shape, *out = &ctx->out->info.shape;
     pxf_shape chroma = pxf_ctx_argument(ctx, CHROMA)->info.shape;
     check_planes(ctx, luma, chroma);
     *out = (pxf_shape){PXF_U8, luma.width, luma.height, 3, out->batch};
-    if (ctx->status != PXF_OK)
-        return;
-
-    pxf_grid grid = {luma.width, luma.height, 1};
-    pxf_ir_value one = ir_int(ir, PXF_I32, 1), x = ir_coord(ir, PXF_COORD_X, grid);
-    pxf_ir_value row = ir_binary(ir, PXF_IR_SHR, ir_coord(ir, PXF_COORD_Y, grid), one);
-    pxf_ir_value column = chroma.channels == 2
-                              ? ir_binary(ir, PXF_IR_SHR, x, one)
-                              : ir_binary(ir, PXF_IR_AND, x, ir_int(ir, PXF_I32, ~1));
-    pxf_ir_value yuv[3] = {pxf_ctx_channel(ctx, LUMA, 0)};
-    yuv[1] = pxf_ir_at(ir, pxf_ctx_channel(ctx, CHROMA, 0), column, row);
-    column = chroma.channels == 2 ? column : ir_binary(ir, PXF_IR_ADD, column, one);
-    yuv[2] = pxf_ir_at(ir, pxf_ctx_channel(ctx, CHROMA, 1), column, row);
-    mix(ctx, yuv);
+    if (ctx->status == PXF_OK)
+        mix(ctx);
 }
 
 /* In the order of pxf_matrix and of pxf_range. */

@@ -1,70 +1,82 @@
-/* Operations on each pixel's neighbours. See pxf_window_kind for what a back end does. */
+/* Operations on each pixel's neighbours. */
 #include <math.h>
 
-#include "backend/backend.h"
 #include "ops/keys.h"
-#include "ops/lowering.h"
-#include "ops/resize.h"
+#include "ops/resample.h"
+#include "ops/stencil.h"
 
 enum { WIDEST_RADIUS = 15, WIDEST_BLOCK = 8 };
 
-/* A square of (2 x_radius + 1) by (2 y_radius + 1) around each pixel. */
-static pxf_filter window_around(pxf_shape shape, pxf_window_kind window, int32_t x_radius,
-                                int32_t y_radius)
+static pxf_ir_value highest_of(pxf_ir_graph *ir, pxf_type type)
 {
-    return (pxf_filter){{shape.width, shape.width, .span = 2 * x_radius + 1},
-                        {shape.height, shape.height, .span = 2 * y_radius + 1},
-                        .window = window};
-}
-
-static pxf_ir_value of_keys(pxf_ir_graph *ir, pxf_ir_value keys, pxf_filter filter)
-{
-    return pxf_ir_window(ir, keys, PXF_IR_NONE, PXF_IR_NONE, filter);
-}
-
-static pxf_ir_value missing_key(pxf_ir_graph *ir, pxf_keys keys)
-{
-    return ir_int(ir, keys.type, pxf_type_highest(keys.type));
+    return ir_int(ir, type, pxf_type_highest(type));
 }
 
 /* ---- decimate ---- */
 
-static pxf_ir_value block_median(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value valid,
-                                 pxf_filter filter)
+/* How many taps of each block are inside the image, as an i32. */
+static pxf_ir_value taps_inside(pxf_ir_graph *ir, const pxf_stencil *blocks)
 {
-    pxf_type type = ir_type(ir, a);
-    a = ir_widen(ir, a);
-    pxf_keys keys = pxf_keys_for(ir_type(ir, a));
-    pxf_ir_value key = pxf_emit_key(ir, a, keys), missing = missing_key(ir, keys),
-                 rest = PXF_IR_NONE;
-    if (!pxf_type_is_float(type) && keys.bits >= 32) {
-        /* The highest integer has the missing key. So a key is split into two that both rise with
-         * it, and whose medians therefore add up to its own. */
-        pxf_ir_value most = ir_int(ir, keys.type, pxf_type_highest(keys.type) - 1);
-        pxf_ir_value low = ir_binary(ir, PXF_IR_MIN, key, most);
-        rest = of_keys(ir, pxf_emit_select(ir, valid, ir_binary(ir, PXF_IR_SUB, key, low), missing),
-                       filter);
-        key = low;
+    pxf_ir_value count = ir_int(ir, PXF_I32, 1);
+    for (int axis = 0; axis < 2; axis++) {
+        pxf_ir_value inside = ir_int(ir, PXF_I32, blocks->taps[axis]);
+        if (blocks->in[axis] % blocks->taps[axis] != 0) {
+            pxf_grid grid = {blocks->out[0], blocks->out[1], 1};
+            pxf_ir_value start =
+                ir_binary(ir, PXF_IR_MUL, ir_coord(ir, (pxf_coord)axis, grid), inside);
+            pxf_ir_value left = ir_binary(ir, PXF_IR_SUB, ir_index(ir, blocks->in[axis]), start);
+            inside = ir_binary(ir, PXF_IR_MIN, inside, left);
+        }
+        count = ir_binary(ir, PXF_IR_MUL, count, inside);
     }
-    key = of_keys(ir, pxf_emit_select(ir, valid, key, missing), filter);
-    pxf_ir_value found = valid == PXF_IR_NONE ? valid : ir_binary(ir, PXF_IR_NE, key, missing);
-    key = rest == PXF_IR_NONE ? key : ir_binary(ir, PXF_IR_ADD, key, rest);
-    pxf_ir_value median = ir_convert(ir, pxf_emit_keyed(ir, key, keys), type);
-    return pxf_emit_select(ir, found, median, pxf_emit_hole(ir, type));
+    return count;
 }
 
-/* The median of the colours that can be seen. A block with none keeps that of them all. */
-static pxf_ir_value visible_median(const pxf_lowering *ctx, int32_t c, pxf_ir_value valid,
-                                   pxf_filter filter)
+/* How many samples of each block are `valid`, as a number of that type. */
+static pxf_ir_value count_valid(pxf_ir_graph *ir, const pxf_stencil *blocks, pxf_ir_value valid,
+                                pxf_type type)
+{
+    if (valid == PXF_IR_NONE)
+        return ir_convert(ir, taps_inside(ir, blocks), type);
+    pxf_ir_value each =
+        pxf_stencil_read(ir, blocks, ir_convert(ir, valid, type), ir_int(ir, type, 0));
+    return pxf_stencil_sum(ir, blocks, each, PXF_IR_NONE);
+}
+
+/* Samples that are left out become the highest key, so they sort last and no rank reaches them. */
+static pxf_ir_value block_median(pxf_ir_graph *ir, const pxf_stencil *blocks, pxf_ir_value a,
+                                 pxf_ir_value valid)
+{
+    pxf_type type = ir_type(ir, a);
+    a = type == PXF_BOOL ? ir_convert(ir, a, PXF_U8) : ir_widen(ir, a);
+    pxf_keys keys = pxf_keys_for(ir_type(ir, a));
+    pxf_ir_value key = pxf_type_is_float(type) ? pxf_emit_key(ir, a, keys) : a;
+    pxf_type key_type = ir_type(ir, key);
+    pxf_ir_value last = highest_of(ir, key_type), one = ir_int(ir, key_type, 1);
+
+    pxf_ir_value count = count_valid(ir, blocks, valid, key_type);
+    pxf_ir_value rank = ir_binary(ir, PXF_IR_SUB, ir_binary(ir, PXF_IR_MAX, count, one), one);
+    key = pxf_stencil_read(ir, blocks, pxf_emit_select(ir, valid, key, last), last);
+    key = pxf_stencil_rank(ir, blocks, key, ir_binary(ir, PXF_IR_SHR, rank, one),
+                           (blocks->taps[0] * blocks->taps[1] - 1) / 2);
+    pxf_ir_value median = pxf_type_is_float(type)
+                              ? ir_convert(ir, pxf_emit_keyed(ir, key, keys), type)
+                              : pxf_emit_cast(ir, key, type);
+    pxf_ir_value any = valid == PXF_IR_NONE ? valid : pxf_emit_cast(ir, count, PXF_BOOL);
+    return pxf_emit_select(ir, any, median, pxf_emit_hole(ir, type));
+}
+
+/* Of the `valid` colours, those that can be seen; in a block with none of those, all of them. */
+static pxf_ir_value visible_median(const pxf_lowering *ctx, const pxf_stencil *blocks,
+                                   pxf_ir_value a, pxf_ir_value valid)
 {
     pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value alpha = pxf_ctx_channel(ctx, 0, ctx->out->info.shape.channels - 1);
     pxf_ir_value seen = pxf_emit_compare(ir, PXF_IR_LT, ir_int(ir, PXF_U8, 0), alpha);
     seen = ir_both(ir, valid, ir_both(ir, seen, pxf_emit_finite(ir, alpha)));
-    pxf_ir_value any_seen = block_median(ir, ir_convert(ir, seen, PXF_U8), seen, filter);
-    return pxf_emit_select(ir, pxf_emit_cast(ir, any_seen, PXF_BOOL),
-                           block_median(ir, pxf_ctx_channel(ctx, 0, c), seen, filter),
-                           ctx->out->channels[c]);
+    pxf_ir_value any = pxf_emit_cast(ir, count_valid(ir, blocks, seen, PXF_U8), PXF_BOOL);
+    pxf_ir_value visible = block_median(ir, blocks, a, seen);
+    return pxf_emit_select(ir, any, visible, block_median(ir, blocks, a, valid));
 }
 
 static void lower_decimate(pxf_lowering *ctx)
@@ -73,17 +85,14 @@ static void lower_decimate(pxf_lowering *ctx)
     pxf_ir_graph *ir = ctx->ir;
     pxf_shape *shape = &ctx->out->info.shape;
     int32_t n = pxf_ctx_integer(ctx, SIDE, 2, WIDEST_BLOCK);
-    pxf_filter filter = {{shape->width, (shape->width - 1) / n + 1, .span = n, .step = n},
-                         {shape->height, (shape->height - 1) / n + 1, .span = n, .step = n},
-                         .window = PXF_WINDOW_MEDIAN};
-    shape->width = filter.x.out;
-    shape->height = filter.y.out;
+    pxf_stencil blocks = pxf_stencil_blocks(*shape, n, n);
+    shape->width = blocks.out[0];
+    shape->height = blocks.out[1];
     for (int32_t c = 0; c < shape->channels; c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), valid = pxf_ctx_condition(ctx, MASK, c);
         valid = ir_both(ir, valid, pxf_emit_finite(ir, a));
-        ctx->out->channels[c] = block_median(ir, a, valid, filter);
-        if (pxf_ctx_has_opacity(ctx, c))
-            ctx->out->channels[c] = visible_median(ctx, c, valid, filter);
+        ctx->out->channels[c] = pxf_ctx_has_opacity(ctx, c) ? visible_median(ctx, &blocks, a, valid)
+                                                            : block_median(ir, &blocks, a, valid);
     }
 }
 
@@ -97,8 +106,8 @@ static void want_floats(pxf_lowering *ctx)
                        pxf_type_name(type));
 }
 
-/* `scale` over a sigma, as an f64. */
-static pxf_ir_value over_sigma(pxf_lowering *ctx, int arg, double scale)
+/* k / sigma, as an f64, for which exp(-(d / sigma)^2 / 2) is 2^-(k d / sigma)^2. */
+static pxf_ir_value over_sigma(pxf_lowering *ctx, int arg)
 {
     pxf_ir_graph *ir = ctx->ir;
     pxf_ctx_want_scalar(ctx, arg);
@@ -106,17 +115,30 @@ static pxf_ir_value over_sigma(pxf_lowering *ctx, int arg, double scale)
     if (pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS && !(pxf_ctx_number(ctx, arg, 0) > 0))
         pxf_ctx_refuse(ctx, "`%s` is %Lg; it must be above 0", pxf_ctx_name(ctx, arg),
                        pxf_ctx_number(ctx, arg, 0));
-    pxf_ir_value sigma = pxf_ctx_channel_as(ctx, arg, 0, PXF_F64);
-    return ir_binary(ir, PXF_IR_DIV, ir_real(ir, PXF_F64, scale), ir_unary(ir, PXF_IR_ABS, sigma));
+    pxf_ir_value sigma = ir_unary(ir, PXF_IR_ABS, pxf_ctx_channel_as(ctx, arg, 0, PXF_F64));
+    return ir_binary(ir, PXF_IR_DIV, ir_real(ir, PXF_F64, sqrt(M_LOG2E / 2)), sigma);
 }
 
-/* An infinite setting would make NaN of the centre's distance of 0. */
-static pxf_ir_value finite_setting(pxf_ir_graph *ir, pxf_ir_value setting, pxf_type type)
+/* A table of each tap's squared distance from the centre, times `scale`. */
+static pxf_ir_value squared_distances(pxf_ir_graph *ir, const pxf_stencil *square,
+                                      pxf_ir_value scale)
 {
-    pxf_ir_value largest = ir_real(ir, PXF_F64, pxf_type_largest(type));
-    return ir_convert(ir, ir_binary(ir, PXF_IR_MIN, setting, largest), type);
+    pxf_ir_value squares[2];
+    for (int axis = 0; axis < 2; axis++) {
+        pxf_ir_value tap =
+            ir_coord(ir, (pxf_coord)axis, (pxf_grid){square->taps[0], square->taps[1], 1});
+        tap = ir_binary(ir, PXF_IR_ADD, tap, ir_int(ir, PXF_I32, square->first[axis]));
+        squares[axis] = ir_binary(ir, PXF_IR_MUL, tap, tap);
+    }
+    pxf_ir_value distance = ir_binary(ir, PXF_IR_ADD, squares[0], squares[1]);
+    return ir_binary(ir, PXF_IR_MUL, ir_convert(ir, distance, ir_type(ir, scale)), scale);
 }
 
+/* The centre plus the weighted mean of the taps' differences from it, which keeps a constant exact.
+ *
+ * The taps need no test for holes. Samples are scaled down, and a hole becomes a number so far
+ * above them that its weight is 0 for any sigma. A large sigma takes a smaller scale, which also
+ * keeps the sum from overflowing. */
 static void lower_bilateral(pxf_lowering *ctx)
 {
     enum { SOURCE, RADIUS, SIGMA_SPACE, SIGMA_RANGE };
@@ -124,60 +146,68 @@ static void lower_bilateral(pxf_lowering *ctx)
     want_floats(ctx);
     pxf_ctx_want_one_channel(ctx, SOURCE);
     int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, WIDEST_RADIUS);
-    /* exp(-(d / sigma)^2 / 2) is 2^-(unit d / sigma)^2, and the window halves differences. */
-    const double unit = sqrt(M_LOG2E / 2);
-    pxf_ir_value space = over_sigma(ctx, SIGMA_SPACE, unit),
-                 range = over_sigma(ctx, SIGMA_RANGE, 2 * unit);
+    pxf_ir_value space = over_sigma(ctx, SIGMA_SPACE), range = over_sigma(ctx, SIGMA_RANGE);
     if (ctx->status != PXF_OK)
         return;
 
-    pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, 0), wide = ir_widen(ir, a);
-    space = finite_setting(ir, ir_binary(ir, PXF_IR_MUL, space, space), ir_type(ir, wide));
-    range = finite_setting(ir, range, ir_type(ir, wide));
-    pxf_filter filter = window_around(ctx->out->info.shape, PXF_WINDOW_BILATERAL, radius, radius);
+    pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, 0), centre = ir_widen(ir, a);
+    pxf_ir_value finite = pxf_emit_finite(ir, a);
+    pxf_type work = ir_type(ir, centre);
+    double largest = pxf_type_largest(work);
+    pxf_ir_value most = ir_real(ir, PXF_F64, largest); /* an infinity would make NaN of a 0 */
+    pxf_ir_value scale = pxf_emit_select(
+        ir, ir_binary(ir, PXF_IR_LT, range, ir_real(ir, PXF_F64, 1)),
+        ir_real(ir, PXF_F64, work == PXF_F32 ? 0x1p-16 : 0x1p-30), ir_real(ir, PXF_F64, 0.125));
+    range = ir_clamp(ir, ir_binary(ir, PXF_IR_DIV, range, scale),
+                     ir_real(ir, PXF_F64, 20 / largest), most);
+    space = ir_binary(ir, PXF_IR_MIN, ir_binary(ir, PXF_IR_MUL, space, space), most);
+    scale = ir_convert(ir, scale, work);
+
+    pxf_stencil square = pxf_stencil_around(ctx->out->info.shape, radius, radius);
+    pxf_ir_value far = ir_real(ir, work, 0.75 * largest);
+    pxf_ir_value scaled =
+        pxf_emit_select(ir, finite, ir_binary(ir, PXF_IR_MUL, centre, scale), far);
+    pxf_ir_value difference =
+        ir_binary(ir, PXF_IR_SUB, pxf_stencil_read(ir, &square, scaled, far), scaled);
+    pxf_ir_value distances = squared_distances(ir, &square, ir_convert(ir, space, work));
+    pxf_ir_value weight =
+        ir_call(ir, work == PXF_F32 ? PXF_ROUTINE_falloff_f32 : PXF_ROUTINE_falloff_f64, difference,
+                ir_convert(ir, range, work), pxf_stencil_weight(ir, &square, distances));
+    pxf_ir_value sum = pxf_stencil_sum(ir, &square, difference, weight);
+    pxf_ir_value mean =
+        ir_binary(ir, PXF_IR_DIV, sum, pxf_stencil_sum(ir, &square, weight, PXF_IR_NONE));
+
+    /* The whole step could overflow, so it is added in two halves. */
+    pxf_ir_value half = ir_binary(ir, PXF_IR_DIV, ir_real(ir, work, 0.5), scale);
+    pxf_ir_value smoothed = ir_fma(ir, mean, half, ir_fma(ir, mean, half, centre));
     ctx->out->channels[0] =
-        ir_convert(ir, pxf_ir_window(ir, wide, space, range, filter), ir_type(ir, a));
+        pxf_emit_select(ir, finite, ir_convert(ir, smoothed, ir_type(ir, a)), a);
 }
 
 /* ---- fill_holes ---- */
 
-/* From the least within `reach` along an axis, the least within `radius`. Two such spans side by
- * side make one of twice the reach, so the time grows only with the logarithm of the radius. */
-static pxf_ir_value reach_out(pxf_ir_graph *ir, pxf_ir_value least, pxf_grid grid, pxf_coord axis,
-                              int32_t reach, int32_t radius)
+/* The least key within `radius` along one axis. Past WIDEST_RADIUS, the result so far is shifted
+ * both ways by up to its own reach, so that time grows only with the logarithm of the radius. */
+static pxf_ir_value least_along(pxf_ir_graph *ir, pxf_ir_value key, pxf_shape shape, int axis,
+                                int32_t radius)
 {
-    int32_t last = (axis == PXF_COORD_X ? grid.width : grid.height) - 1;
+    int32_t last = (axis == 0 ? shape.width : shape.height) - 1;
+    int32_t reach = radius < WIDEST_RADIUS ? radius : WIDEST_RADIUS;
+    pxf_ir_value missing = highest_of(ir, ir_type(ir, key));
+    pxf_stencil line = pxf_stencil_around(shape, axis == 0 ? reach : 0, axis == 1 ? reach : 0);
+    key = pxf_stencil_min(ir, &line, pxf_stencil_read(ir, &line, key, missing));
+
     radius = radius < last ? radius : last;
     for (int32_t more; reach < radius; reach += more) {
         more = reach < radius - reach ? reach : radius - reach;
-        pxf_ir_value by = ir_index(ir, more), at[2], sides[2];
-        for (int side = 0; side < 2; side++) {
-            at[0] = ir_coord(ir, PXF_COORD_X, grid);
-            at[1] = ir_coord(ir, PXF_COORD_Y, grid);
-            at[axis] = side ? ir_binary(ir, PXF_IR_MIN, at[axis], ir_index(ir, last - more))
-                            : ir_binary(ir, PXF_IR_MAX, at[axis], by);
-            at[axis] = ir_binary(ir, side ? PXF_IR_ADD : PXF_IR_SUB, at[axis], by);
-            sides[side] = pxf_ir_at(ir, least, at[0], at[1]);
+        pxf_ir_value so_far = key;
+        for (int32_t by = -more; by <= more; by += 2 * more) {
+            pxf_stencil moved = pxf_stencil_placed(shape, axis == 0 ? by : 0, axis == 1 ? by : 0,
+                                                   shape.width, shape.height);
+            key = ir_binary(ir, PXF_IR_MIN, key, pxf_stencil_read(ir, &moved, so_far, missing));
         }
-        least = ir_binary(ir, PXF_IR_MIN, sides[0], sides[1]);
     }
-    return least;
-}
-
-static pxf_ir_value least_around(const pxf_lowering *ctx, pxf_ir_value key, int32_t radius)
-{
-    pxf_ir_graph *ir = ctx->ir;
-    pxf_shape shape = ctx->out->info.shape;
-    int32_t reach = radius < WIDEST_RADIUS ? radius : WIDEST_RADIUS;
-    if (reach <= 2 || ctx->traits->keeps_rows) {
-        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, reach, reach));
-    } else { /* a GPU would visit every tap */
-        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, reach, 0));
-        key = of_keys(ir, key, window_around(shape, PXF_WINDOW_LEAST, 0, reach));
-    }
-    pxf_grid grid = {shape.width, shape.height, 1};
-    key = reach_out(ir, key, grid, PXF_COORD_X, reach, radius);
-    return reach_out(ir, key, grid, PXF_COORD_Y, reach, radius);
+    return key;
 }
 
 /* The largest sample is the least of them negated. */
@@ -185,20 +215,23 @@ static void lower_fill_holes(pxf_lowering *ctx)
 {
     enum { SOURCE, RADIUS, PICK };
     pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = ctx->out->info.shape;
     want_floats(ctx);
     int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, INT32_MAX);
+    radius = radius < PXF_LONGEST_SIDE ? radius : PXF_LONGEST_SIDE;
     bool largest = pxf_ctx_fixed(ctx, PICK, PXF_PICK_MAX) == PXF_PICK_MAX;
-    for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++) {
-        pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), wide = ir_widen(ir, a),
-                     finite = pxf_emit_finite(ir, a);
+    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+        pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), wide = ir_widen(ir, a);
+        pxf_ir_value finite = pxf_emit_finite(ir, a);
         pxf_keys keys = pxf_keys_for(ir_type(ir, wide));
-        pxf_ir_value missing = missing_key(ir, keys);
+        pxf_ir_value missing = highest_of(ir, keys.type);
         pxf_ir_value key = pxf_emit_key(ir, largest ? ir_unary(ir, PXF_IR_NEG, wide) : wide, keys);
-        key = least_around(ctx, pxf_emit_select(ir, finite, key, missing), radius);
+        key = pxf_emit_select(ir, finite, key, missing);
+        key = least_along(ir, least_along(ir, key, shape, 1, radius), shape, 0, radius);
 
         pxf_ir_value picked = pxf_emit_keyed(ir, key, keys);
-        picked =
-            ir_convert(ir, largest ? ir_unary(ir, PXF_IR_NEG, picked) : picked, ir_type(ir, a));
+        picked = largest ? ir_unary(ir, PXF_IR_NEG, picked) : picked;
+        picked = ir_convert(ir, picked, ir_type(ir, a));
         picked = pxf_emit_select(ir, ir_binary(ir, PXF_IR_NE, key, missing), picked, a);
         ctx->out->channels[c] = pxf_emit_select(ir, finite, a, picked);
     }
@@ -217,17 +250,17 @@ const pxf_op pxf_window_ops[] = {
       "average, it invents no depth between an object and the wall behind it. Colour under a "
       "straight alpha of 0 counts only in a block that has no other.", "that of `a`",
       "a.decimate(2, mask=a > 0)", {IMAGE("a"), INTEGER("n"), OPTIONAL("mask", PXF_TAKES_OPERAND)}},
-     .lower = lower_decimate, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
+     .lower = lower_decimate, .short_sides = true, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
     {{"bilateral", NULL, GROUP, "Smooths one channel and keeps its edges: the mean over the square of that "
       "`radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. "
       "Holes are skipped, and stay as they are.", FLOATS, "a.gray().valid().bilateral(2, 1.5, 10)",
       {IMAGE("a"), INTEGER("radius"), OPERAND("sigma_space"), OPERAND("sigma_range")}},
-     .lower = lower_bilateral, .own_channels = true},
+     .lower = lower_bilateral, .short_sides = true, .own_channels = true},
     {{"fill_holes", NULL, GROUP, "Each hole takes the largest finite sample in the square of that `radius`, or "
       "with pick=\"min\" the smallest, if there is one. In a depth frame the largest is the background, "
       "which is what a sensor's shadows hide.", FLOATS, "a.valid().fill_holes(2)",
       {IMAGE("a"), INTEGER("radius"), OPTIONAL_CHOICE("pick", picks, "\"max\"")}},
-     .lower = lower_fill_holes, .keeps = PXF_KEEPS_SAMPLES},
+     .lower = lower_fill_holes, .short_sides = true, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

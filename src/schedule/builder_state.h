@@ -1,52 +1,100 @@
-/* The inside of a draft, which extract.c fills and draft.c makes a stage of. */
+/* The inside of a stage builder, which its files share:
+ *   extract.c    copies values from the IR graph, with all that they need
+ *   positions.c  composes index maps, and turns positions into loads
+ *   tiles.c      puts values in tiles, and works out how large those are
+ *   sinks.c      adds stores, results and drawings
+ *   builder.c    makes a stage of it all
+ * An instruction is numbered across all programs until then. Structs that are looked up have no
+ * padding in their keys. */
 #ifndef PXF_SCHEDULE_BUILDER_STATE_H
 #define PXF_SCHEDULE_BUILDER_STATE_H
 
 #include "schedule/builder.h"
 
-#define MAIN (-1) /* the stage's own program, as opposed to a sampler's */
+/* A position along one axis: sign * (what it follows * step + the tap) + offset. The sign and the
+ * offset of a load go into its view, so that no kernel depends on them. */
+typedef struct pxf_position_term {
+    pxf_follow follows;
+    pxf_ir_value operand; /* an instruction, if that is what it follows; else PXF_IR_NONE */
+    int32_t step;
+    pxf_tap tap;
+    int32_t loop; /* whose tap that is, or -1 */
+    int32_t sign, offset;
+} pxf_position_term;
 
-/* A value as seen from one program: at its pixel or else at (x, y), which are two of its values,
- * and then moved. */
-typedef struct place {
+/* A value of the IR graph, and where it is wanted. */
+typedef struct pxf_use_site {
     pxf_ir_value value;
-    int32_t program;
-    pxf_ir_value x, y;
-    pxf_move move;
-} place;
+    int32_t program; /* a tile, or PXF_ROOT */
+    pxf_position_term at[2];
+    int32_t loop;   /* that gives a fold's body its taps, or -1 */
+    int32_t branch; /* the loop of the branch that it is computed in, or -1 */
+} pxf_use_site;
 
-typedef struct copy {
-    place from;
-    pxf_ir_value value;
-} copy;
+typedef struct pxf_extracted {
+    pxf_use_site site;
+    pxf_ir_value instr;
+} pxf_extracted;
 
-typedef struct builder_instr {
-    int32_t program;
-    pxf_ir_instr instr;
-} builder_instr;
+typedef struct pxf_built_instr {
+    pxf_ir_number constant;
+    pxf_ir_op op;
+    pxf_type type;
+    pxf_ir_value args[3];
+    int32_t index, channel, map, loop, program;
+    const char *origin;  /* from here on, members are not part of the key */
+    pxf_ir_value number; /* within its program */
+    bool uniform, exact;
+} pxf_built_instr;
 
-typedef struct builder_sampler {
-    int32_t filter;
-    pxf_move move;
-    pxf_sampler sampler; /* with counts, but no arrays yet */
-} builder_sampler;
+/* Folds share a loop if they have the same taps at the same position, and neither needs the other.
+ */
+typedef struct pxf_built_loop {
+    int32_t program, taps[2], parent;
+    pxf_ir_value unless;
+    pxf_position_term at[2];
+    int32_t fold_depth;
+} pxf_built_loop;
 
-/* A value of a sampler's program that the sampler filters. */
-typedef struct builder_tap {
-    int32_t sampler, channel;
-    pxf_ir_value value;
-} builder_tap;
+typedef struct pxf_built_tile {
+    int32_t anchor, size[2];
+    pxf_axis_map map[2];
+    pxf_ir_value operand; /* that a separable map follows */
+    int32_t loop;         /* whose taps a streamed tile is read at */
+    int32_t branch;       /* that reads it; one that is not taken then costs nothing */
+    int32_t depth;        /* it reads only tiles of less depth */
+    int32_t is_stencil;   /* its map is a translation, and its readers reach around that */
+
+    int32_t reach[2], extent[2]; /* from here on, members are not part of the key */
+    int32_t instr_count, value_count, pixel_bytes;
+    int32_t number; /* in the stage */
+} pxf_built_tile;
+
+typedef struct pxf_tile_slot {
+    int32_t tile, channel;
+    pxf_ir_value value, fill; /* in the IR graph */
+    pxf_tile_value instrs;
+} pxf_tile_slot;
+
+/* A program reads a stencil's tile up to `reach` from its own pixel. */
+typedef struct pxf_tile_read {
+    int32_t reader, tile, reach[2];
+} pxf_tile_read;
 
 struct pxf_builder {
     pxf_scheduler *scheduler;
-    int32_t level, main_count;
+    int32_t level, root_count;
+    bool has_tiles; /* it may use them */
     pxf_size size;
-    PXF_VECTOR(copy) copies;
+    PXF_VECTOR(pxf_extracted) extracted;
+    PXF_VECTOR(pxf_built_instr) code;
     PXF_VECTOR(pxf_binding) bindings;
-    pxf_index copy_index, binding_index;
-    PXF_VECTOR(builder_instr) code;
-    PXF_VECTOR(builder_sampler) samplers;
-    PXF_VECTOR(builder_tap) taps;
+    pxf_index extracted_index, code_index, binding_index;
+    PXF_VECTOR(pxf_stage_map) maps;
+    PXF_VECTOR(pxf_built_loop) loops;
+    PXF_VECTOR(pxf_built_tile) tiles;
+    PXF_VECTOR(pxf_tile_slot) slots;
+    PXF_VECTOR(pxf_tile_read) tile_reads;
     PXF_VECTOR(int32_t) params;
     PXF_VECTOR(pxf_ir_number) numbers; /* one for each param */
     PXF_VECTOR(pxf_ir_value) pending;  /* the stack of extract_uniform */
@@ -57,6 +105,13 @@ struct pxf_builder {
     int32_t rects; /* -1 if there is no drawing */
 };
 
+/* The index of the item whose first `key_size` bytes are those of `key`, or -1. For short lists. */
+#define PXF_SEARCH(vector, key, key_size) \
+    pxf_search((vector).items, (vector).count, sizeof(*(vector).items), key, key_size)
+int32_t pxf_search(const void *items, int32_t count, size_t size, const void *key, size_t key_size);
+
+/* ---- builder.c ---- */
+
 /* Passes on an index, and notes a failure if it is negative. */
 int32_t pxf_builder_checked(pxf_builder *builder, int32_t index);
 
@@ -65,6 +120,65 @@ int32_t pxf_builder_bind(pxf_builder *builder, pxf_binding binding);
 int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_move move, pxf_access access);
 int32_t pxf_builder_uniform_view(pxf_builder *builder, int32_t buffer);
 
+/* One of the IR graph's params, or with a negative `ir_param`, a number of the scheduler's own. */
 int32_t pxf_builder_param(pxf_builder *builder, int32_t ir_param, int64_t number);
+
+/* The index of a map or of a loop. It is added if it is new. */
+int32_t pxf_builder_map(pxf_builder *builder, pxf_stage_map map);
+int32_t pxf_builder_loop(pxf_builder *builder, pxf_built_loop loop);
+
+/* Of two loops that are one inside the other, the inner, which was made later. Either may be -1. */
+static inline int32_t pxf_inner_loop(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+/* An instruction with those operands, for the caller to complete. */
+pxf_built_instr pxf_builder_instr(pxf_ir_op op, pxf_type type, pxf_ir_value a, pxf_ir_value b);
+
+/* Adds an instruction to the site's program, or finds its equal. It goes into the outermost loop
+ * that it can: one that has its operands, its taps, the site's branch and `instr.loop`. */
+pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site,
+                              pxf_built_instr instr);
+
+/* ---- extract.c ---- */
+
+pxf_ir_value pxf_extract(pxf_builder *builder, pxf_use_site site);
+
+/* ---- positions.c ---- */
+
+/* A value at each pixel of a program. */
+pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program);
+
+/* Forgets whatever the site's value does not depend on, so that more sites are equal. */
+pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site);
+
+/* Whether the site is each pixel of its program, moved by a constant. */
+bool pxf_site_is_translation(const pxf_use_site *site);
+
+/* The innermost loop that anything at the site may depend on. */
+int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site);
+
+/* The site's position along an axis, as an i32. */
+pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site, int axis);
+
+/* Where a read at `site` wants its operand. If the read has a border, that position is clamped to
+ * the source, and *outside says where it had to be; otherwise *outside is PXF_IR_NONE. */
+pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site,
+                              pxf_ir_value *outside);
+
+/* A channel of a buffer, at the site's position. */
+pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
+                           int32_t channel);
+
+/* ---- tiles.c ---- */
+
+/* These give PXF_IR_NONE where a tile cannot serve. The first is for a read whose operand the
+ * scheduler put in a tile, and the second for such an operand at the reader's own pixel. */
+pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site);
+pxf_ir_value pxf_centre_from_tile(pxf_builder *builder, const pxf_use_site *site);
+
+/* Sets each tile's `reach` and `extent`, and gives the bytes that they take at the least. */
+int64_t pxf_measure_tiles(pxf_builder *builder);
 
 #endif

@@ -1,277 +1,164 @@
-/* Copying values and ends from the IR graph into a draft. */
-#include <string.h>
-
+/* Copying a value from the IR graph into a stage, with all that it needs, back to loads and tiles.
+ * Any value can be computed at any position, so the scheduler's choices decide only the speed. */
+#include "backend/backend.h"
 #include "schedule/builder_state.h"
 
-#define UNIFORM_VIEW_WORDS 3
-#define SAMPLER_WORDS 4 /* at most: its taps, and its rows or the size of its source */
-
-static place at_pixel(pxf_ir_value value, int32_t program)
+static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site *site)
 {
-    return (place){value, program, PXF_IR_NONE, PXF_IR_NONE, PXF_STAY};
+    return &builder->scheduler->ir->values.items[site->value];
 }
 
-static place likewise(place at, pxf_ir_value value)
+/* Another value at the same place. */
+static pxf_ir_value extract_beside(pxf_builder *builder, pxf_use_site site, pxf_ir_value value)
 {
-    at.value = value;
-    return at;
+    site.value = value;
+    return value == PXF_IR_NONE ? PXF_IR_NONE : pxf_extract(builder, site);
 }
 
-pxf_size pxf_value_size(const pxf_ir_node *value)
+static pxf_ir_value emit_select(pxf_builder *builder, const pxf_use_site *site,
+                                pxf_ir_value condition, pxf_ir_value a, pxf_ir_value b)
 {
-    if (value->op == PXF_IR_FILTER)
-        return (pxf_size){8, SAMPLER_WORDS + 4 * PXF_VIEW_WORDS};
-    if (pxf_value_loads(value))
-        return (pxf_size){1, PXF_VIEW_WORDS};
-    if (value->op == PXF_IR_COORD) /* if it is moved */
-        return (pxf_size){2, 1};
-    return (pxf_size){value->op == PXF_IR_CALL ? 12 : 1, value->op == PXF_IR_PARAM};
+    pxf_built_instr select =
+        pxf_builder_instr(PXF_IR_SELECT, node_at(builder, site)->type, condition, a);
+    select.args[2] = b;
+    return pxf_builder_emit(builder, site, select);
 }
 
-int32_t pxf_builder_checked(pxf_builder *builder, int32_t index)
+static pxf_ir_value emit_fold(pxf_builder *builder, const pxf_use_site *site, int32_t loop,
+                              pxf_fold fold, pxf_ir_value sample, pxf_ir_value b)
 {
-    builder->scheduler->failed |= index < 0;
-    return index;
+    pxf_built_instr instr = pxf_builder_instr(PXF_IR_FOLD, node_at(builder, site)->type, sample, b);
+    instr.index = loop;
+    instr.channel = (int32_t)fold.combiner;
+    instr.constant.i = fold.highest_rank;
+    return pxf_builder_emit(builder, site, instr);
 }
 
-int32_t pxf_builder_bind(pxf_builder *builder, pxf_binding binding)
+/* The value at `inner`, computed only where `unless` is false. Elsewhere it is arbitrary. */
+static pxf_ir_value extract_in_branch(pxf_builder *builder, const pxf_use_site *site,
+                                      pxf_use_site inner, pxf_ir_value unless)
 {
-    int32_t view = PXF_FIND(&builder->binding_index, builder->bindings, &binding, sizeof binding);
-    if (view >= 0)
-        return view;
-    builder->size.words +=
-        binding.access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
-    view = pxf_builder_checked(builder, PXF_PUSH(builder->bindings, binding));
-    if (view >= 0 && !pxf_index_add(&builder->binding_index, &binding, sizeof binding, view))
-        builder->scheduler->failed = true;
-    return view;
+    pxf_built_loop branch = {site->program, {1, 1}, pxf_site_loop(builder, site), .unless = unless};
+    inner.branch = pxf_builder_loop(builder, branch);
+    return emit_fold(builder, site, inner.branch, (pxf_fold){.combiner = PXF_COMBINE_ONLY},
+                     pxf_extract(builder, inner), PXF_IR_NONE);
 }
 
-int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_move move, pxf_access access)
+static pxf_ir_value extract_branch(pxf_builder *builder, const pxf_use_site *site)
 {
-    return pxf_builder_bind(builder, (pxf_binding){buffer, move, access, 0});
+    const pxf_ir_value *args = node_at(builder, site)->args;
+    pxf_ir_value condition = extract_beside(builder, *site, args[0]);
+    pxf_ir_value usual = extract_beside(builder, *site, args[1]);
+    pxf_use_site rare = *site;
+    rare.value = args[2];
+    return emit_select(builder, site, condition, usual,
+                       builder->scheduler->graph->device->traits.branches
+                           ? extract_in_branch(builder, site, rare, condition)
+                           : pxf_extract(builder, rare));
 }
 
-int32_t pxf_builder_uniform_view(pxf_builder *builder, int32_t buffer)
+static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)
 {
-    return buffer < 0 ? -1 : pxf_builder_view(builder, buffer, PXF_STAY, PXF_ACCESS_UNIFORM);
+    const pxf_value_note *notes = builder->scheduler->values;
+    pxf_ir_value tiled =
+        notes[site->value].from_tile ? pxf_read_from_tile(builder, site) : PXF_IR_NONE;
+    if (tiled != PXF_IR_NONE)
+        return tiled;
+
+    pxf_ir_value outside;
+    pxf_use_site inner = pxf_site_through(builder, site, &outside);
+    if (outside == PXF_IR_NONE)
+        return pxf_extract(builder, inner);
+    bool costly = notes[inner.value].taps > 1 && notes[inner.value].stored_at >= builder->level;
+    pxf_ir_value sample =
+        costly ? extract_in_branch(builder, site, inner, outside) : pxf_extract(builder, inner);
+    return emit_select(builder, site, outside,
+                       extract_beside(builder, *site, node_at(builder, site)->args[1]), sample);
 }
 
-/* One of the IR graph's params, or with -1, a number of the scheduler's own. */
-int32_t pxf_builder_param(pxf_builder *builder, int32_t ir_param, int64_t number)
+static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
 {
-    builder->size.words++;
-    pxf_builder_checked(builder, PXF_PUSH(builder->numbers, (pxf_ir_number){.i = number}));
-    return pxf_builder_checked(builder, PXF_PUSH(builder->params, ir_param));
+    const pxf_ir_node *node = node_at(builder, site);
+    pxf_fold fold = builder->scheduler->ir->folds.items[node->index];
+    pxf_built_loop loop = {
+        site->program, {fold.taps[0], fold.taps[1]}, pxf_site_loop(builder, site),
+        PXF_IR_NONE,   {site->at[0], site->at[1]},   node->fold_depth};
+    pxf_use_site body = *site;
+    body.loop = pxf_builder_loop(builder, loop);
+    pxf_ir_value sample = extract_beside(builder, body, node->args[0]);
+    return emit_fold(builder, site, body.loop, fold, sample,
+                     extract_beside(builder, body, node->args[1]));
 }
 
-static pxf_taps add_taps(pxf_builder *builder, const pxf_axis *axis, bool weighs, int32_t table,
-                         pxf_move move)
+static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
 {
-    pxf_taps taps = {pxf_axis_taps(axis),
-                     pxf_builder_view(builder, table, move, PXF_ACCESS_INDEXED), -1};
-    if (weighs)
-        taps.weights = pxf_builder_view(builder, table + 1, move, PXF_ACCESS_INDEXED);
-    return taps;
+    const pxf_ir_node *node = node_at(builder, site);
+    const pxf_value_note *note = &builder->scheduler->values[site->value];
+    if (note->stored_at < builder->level)
+        return pxf_site_load(builder, site, note->buffer, 0);
+    pxf_ir_value tiled = note->shares_tile ? pxf_centre_from_tile(builder, site) : PXF_IR_NONE;
+    if (tiled != PXF_IR_NONE)
+        return tiled;
+
+    if (node->op == PXF_IR_LOAD)
+        return pxf_site_load(builder, site, node->index, node->channel);
+    if (node->op == PXF_IR_COORD && node->index != PXF_COORD_IMAGE)
+        return pxf_site_coordinate(builder, site, node->index);
+    if (node->op == PXF_IR_READ)
+        return extract_read(builder, site);
+    if (node->op == PXF_IR_FOLD)
+        return extract_fold(builder, site);
+    if (node->op == PXF_IR_BRANCH)
+        return extract_branch(builder, site);
+
+    pxf_built_instr instr = pxf_builder_instr(node->op, node->type, PXF_IR_NONE, PXF_IR_NONE);
+    for (int i = 0; i < 3; i++)
+        instr.args[i] = extract_beside(builder, *site, node->args[i]);
+    instr.index =
+        node->op == PXF_IR_PARAM ? pxf_builder_param(builder, node->index, 0) : node->index;
+    instr.constant = node->constant;
+    instr.exact = pxf_ir_is_exact(builder->scheduler->ir, node);
+    return pxf_builder_emit(builder, site, instr);
 }
 
-static int32_t row_on_grid(int64_t row)
-{
-    return row < 0 ? 0 : row > INT32_MAX ? INT32_MAX : (int32_t)row;
-}
-
-static void find_padding(pxf_sampler *sampler, const pxf_axis *y, pxf_move move)
-{
-    int64_t top = (int64_t)y->before - move.y0;
-    top = move.y_step > 0 ? top : 1 - top - y->out;
-    sampler->padded = y->before > 0 || y->after > 0;
-    sampler->top = row_on_grid(top);
-    sampler->bottom = row_on_grid(top + y->out);
-}
-
-/* Values share a filter's sampler, but each has a window to itself. */
-static int32_t add_sampler(pxf_builder *builder, int32_t index, pxf_move move)
-{
-    const pxf_filter *filter = &builder->scheduler->ir->filters.items[index];
-    for (int32_t i = 0; i < builder->samplers.count && !filter->window; i++) {
-        const builder_sampler *known = &builder->samplers.items[i];
-        if (known->filter == index && memcmp(&known->move, &move, sizeof move) == 0)
-            return i;
-    }
-    int32_t table = filter->tables
-                        ? filter->tables
-                        : builder->scheduler->plan->first_table + PXF_FILTER_TABLES * index;
-    pxf_sampler sampler = {
-        .source_width = filter->x.in, .source_height = filter->y.in, .window = filter->window};
-    pxf_move along_x = {move.x0, 0, move.x_step, 1}, along_y = {move.y0, 0, move.y_step, 1};
-    sampler.x = add_taps(builder, &filter->x, filter->type, table, along_x);
-    sampler.y = add_taps(builder, &filter->y, filter->type, table + 2, along_y);
-    find_padding(&sampler, &filter->y, move);
-    builder->size.words += SAMPLER_WORDS;
-    return pxf_builder_checked(
-        builder, PXF_PUSH(builder->samplers, (builder_sampler){index, move, sampler}));
-}
-
-/* Makes `instr` read a buffer. Under PXF_IR_AT, a load becomes a gather. */
-static void aim_load(pxf_builder *builder, pxf_ir_instr *instr, int32_t buffer, place at)
-{
-    pxf_buffer_kind kind = builder->scheduler->plan->buffers.items[buffer].is.kind;
-    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS || kind == PXF_BUFFER_TABLE) {
-        instr->index = pxf_builder_view(builder, buffer, PXF_STAY, PXF_ACCESS_INDEXED);
-    } else if (instr->uniform) {
-        instr->index = pxf_builder_uniform_view(builder, buffer);
-    } else if (at.x == PXF_IR_NONE) {
-        instr->index = pxf_builder_view(builder, buffer, at.move,
-                                        at.program == MAIN ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE);
-    } else {
-        instr->op = PXF_IR_GATHER;
-        instr->args[0] = at.x;
-        instr->args[1] = at.y;
-        instr->index = pxf_builder_view(builder, buffer, at.move, PXF_ACCESS_SOURCE);
-    }
-}
-
-static pxf_ir_value add_instr(pxf_builder *builder, int32_t program, pxf_ir_instr instr)
-{
-    if (pxf_builder_checked(builder, PXF_PUSH(builder->code, (builder_instr){program, instr})) < 0)
-        return 0;
-    return program == MAIN ? builder->main_count++
-                           : builder->samplers.items[program].sampler.program.count++;
-}
-
-static pxf_ir_value extract(pxf_builder *builder, place at);
-
-static pxf_ir_value extract_filter(pxf_builder *builder, const pxf_ir_node *value, place at,
-                                   pxf_ir_instr instr)
-{
-    instr.op = PXF_IR_SAMPLE;
-    instr.index = add_sampler(builder, value->index, at.move);
-    if (instr.index < 0)
-        return 0;
-    instr.channel = builder->samplers.items[instr.index].sampler.value_count;
-    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++) {
-        builder_tap tap = {instr.index, instr.channel + i,
-                           extract(builder, at_pixel(value->args[i], instr.index))};
-        builder->samplers.items[instr.index].sampler.value_count++;
-        pxf_builder_checked(builder, PXF_PUSH(builder->taps, tap));
-    }
-    return add_instr(builder, at.program, instr);
-}
-
-/* Where a crop starts is a param, since no kernel is specialised on it. */
-static pxf_ir_value extract_coord(pxf_builder *builder, place at, pxf_ir_instr instr)
-{
-    bool is_x = instr.index == PXF_COORD_X;
-    pxf_ir_value coord = is_x ? at.x : at.y;
-    int32_t start = is_x ? at.move.x0 : at.move.y0, step = is_x ? at.move.x_step : at.move.y_step;
-    if (coord == PXF_IR_NONE)
-        coord = add_instr(builder, at.program, instr);
-    if (start == 0 && step == 1)
-        return coord;
-
-    const pxf_ir_instr moved[] = {
-        {PXF_IR_PARAM, PXF_I64, .index = pxf_builder_param(builder, -1, start), .uniform = true},
-        {PXF_IR_CONVERT, PXF_I32, .uniform = true},
-        {step == 1 ? PXF_IR_ADD : PXF_IR_SUB, PXF_I32, .uniform = false},
-    };
-    pxf_ir_value last = PXF_IR_NONE;
-    for (size_t i = 0; i < sizeof moved / sizeof *moved; i++) {
-        pxf_ir_instr next = moved[i];
-        next.origin = instr.origin;
-        next.args[0] = last;
-        next.args[1] = next.uniform ? PXF_IR_NONE : coord;
-        next.args[2] = PXF_IR_NONE;
-        last = add_instr(builder, at.program, next);
-    }
-    return last;
-}
-
-static pxf_ir_value extract_moved(pxf_builder *builder, const pxf_ir_node *value, place at)
-{
-    place inner = likewise(at, value->args[0]);
-    if (value->op == PXF_IR_AT) {
-        inner.x = extract(builder, likewise(at, value->args[1]));
-        inner.y = extract(builder, likewise(at, value->args[2]));
-        inner.move = PXF_STAY;
-    } else {
-        pxf_move by = builder->scheduler->ir->moves.items[value->index];
-        inner.move = (pxf_move){by.x0 + at.move.x0 * by.x_step, by.y0 + at.move.y0 * by.y_step,
-                                at.move.x_step * by.x_step, at.move.y_step * by.y_step};
-    }
-    return extract(builder, inner);
-}
-
-static pxf_ir_value extract_anew(pxf_builder *builder, place at)
-{
-    const pxf_ir_node *value = &builder->scheduler->ir->values.items[at.value];
-    const pxf_value_note *note = &builder->scheduler->values[at.value];
-    pxf_ir_instr instr = {.op = value->op,
-                          .type = value->type,
-                          .args = {PXF_IR_NONE, PXF_IR_NONE, PXF_IR_NONE},
-                          .index = value->index,
-                          .channel = value->channel,
-                          .uniform = value->grid.width == 0,
-                          .constant = value->constant,
-                          .origin = value->origin};
-    if (note->stored_at < builder->level) {
-        builder->size.cost++;
-        instr.op = PXF_IR_LOAD;
-        instr.channel = 0;
-        aim_load(builder, &instr, note->buffer, at);
-        return add_instr(builder, at.program, instr);
-    }
-
-    builder->size.cost += pxf_value_size(value).cost;
-    if (value->op == PXF_IR_FILTER)
-        return extract_filter(builder, value, at, instr);
-    if (value->op == PXF_IR_MOVE || value->op == PXF_IR_AT)
-        return extract_moved(builder, value, at);
-    if (value->op == PXF_IR_COORD)
-        return extract_coord(builder, at, instr);
-    instr.exact = pxf_ir_is_exact(builder->scheduler->ir, value);
-    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++)
-        instr.args[i] = extract(builder, likewise(at, value->args[i]));
-    if (pxf_value_loads(value))
-        aim_load(builder, &instr, value->index, at);
-    else if (value->op == PXF_IR_PARAM)
-        instr.index = pxf_builder_param(builder, value->index, 0);
-    return add_instr(builder, at.program, instr);
-}
-
-/* Cuts keep this recursion to the depth of one stage. */
-static pxf_ir_value extract(pxf_builder *builder, place at)
+/* The scheduler stores enough values to keep this recursion to the depth of one stage. */
+pxf_ir_value pxf_extract(pxf_builder *builder, pxf_use_site site)
 {
     if (builder->scheduler->failed)
         return 0;
-    if (builder->scheduler->ir->values.items[at.value].grid.width == 0)
-        at = at_pixel(at.value, at.program);
-    int32_t known = PXF_FIND(&builder->copy_index, builder->copies, &at, sizeof at);
+    site = pxf_site_reduced(node_at(builder, &site), site);
+    int32_t known = PXF_FIND(&builder->extracted_index, builder->extracted, &site, sizeof site);
     if (known >= 0)
-        return builder->copies.items[known].value;
-    pxf_ir_value value = extract_anew(builder, at);
-    known = pxf_builder_checked(builder, PXF_PUSH(builder->copies, (copy){at, value}));
-    if (known >= 0 && !pxf_index_add(&builder->copy_index, &at, sizeof at, known))
+        return builder->extracted.items[known].instr;
+    pxf_ir_value instr = extract_anew(builder, &site);
+    known =
+        pxf_builder_checked(builder, PXF_PUSH(builder->extracted, (pxf_extracted){site, instr}));
+    if (known >= 0 && !pxf_index_add(&builder->extracted_index, &site, sizeof site, known))
         builder->scheduler->failed = true;
-    return value;
+    return instr;
 }
 
 pxf_ir_value pxf_builder_value(pxf_builder *builder, pxf_ir_value value)
 {
-    return value == PXF_IR_NONE ? PXF_IR_NONE : extract(builder, at_pixel(value, MAIN));
+    if (value == PXF_IR_NONE)
+        return PXF_IR_NONE;
+    pxf_ir_value instr = pxf_extract(builder, pxf_site_at_pixel(value, PXF_ROOT));
+    return builder->scheduler->failed ? 0 : builder->code.items[instr].number;
 }
 
 static pxf_ir_value missing_operand(const pxf_builder *builder, pxf_ir_value v)
 {
-    const pxf_ir_node *value = &builder->scheduler->ir->values.items[v];
-    for (int i = 0; i < 3 && value->args[i] != PXF_IR_NONE; i++) {
-        place at = at_pixel(value->args[i], MAIN);
-        if (PXF_FIND(&builder->copy_index, builder->copies, &at, sizeof at) < 0)
-            return value->args[i];
+    const pxf_ir_node *nodes = builder->scheduler->ir->values.items;
+    for (int i = 0; i < 3 && nodes[v].args[i] != PXF_IR_NONE; i++) {
+        pxf_ir_value operand = nodes[v].args[i];
+        pxf_use_site site = pxf_site_reduced(&nodes[operand], pxf_site_at_pixel(operand, PXF_ROOT));
+        if (PXF_FIND(&builder->extracted_index, builder->extracted, &site, sizeof site) < 0)
+            return operand;
     }
     return PXF_IR_NONE;
 }
 
-/* A reader is never cut, so its chains can be too long for recursion: operands go first. */
+/* Nothing in a reader is stored, so its chains can be too long for recursion: operands go first. */
 static pxf_ir_value extract_uniform(pxf_builder *builder, pxf_ir_value value)
 {
     pxf_ir_value made = 0;

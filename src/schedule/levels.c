@@ -1,8 +1,10 @@
-/* Levels. An end runs at the first level at which all that it loads is ready, so ends of one level
+/* Levels. A sink runs at the first level at which all that it loads is ready, so sinks of one level
  * never depend on one another, and can share a pass. */
+#include <math.h>
+
 #include "schedule/scheduler.h"
 
-#define DEAR_WORK 32 /* primitives at each pixel that cost more than a store and a load */
+#define COSTLY_WORK 32 /* primitives at each pixel that cost more than a store and a load */
 
 static int32_t larger(int32_t a, int32_t b)
 {
@@ -58,7 +60,7 @@ static bool is_already_there(const pxf_scheduler *scheduler, const pxf_ir_sink *
 
 static int32_t level_to_use(const pxf_scheduler *scheduler, pxf_ir_value v)
 {
-    return v == PXF_IR_NONE ? 0 : scheduler->values[v].level + scheduler->values[v].cut;
+    return v == PXF_IR_NONE ? 0 : scheduler->values[v].level + scheduler->values[v].materialised;
 }
 
 void pxf_scheduler_add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level)
@@ -83,19 +85,20 @@ static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     const pxf_ir_node *value = &scheduler->ir->values.items[v];
     pxf_value_note *note = &scheduler->values[v];
-    note->level = note->turn;
-    pxf_buffer_span read = pxf_buffers_read(scheduler, value);
-    for (int32_t b = read.first; b < read.end; b++)
-        note->level = larger(note->level, scheduler->buffers[b].ready);
+    note->level = note->earliest;
+    if (value->op == PXF_IR_LOAD)
+        note->level = larger(
+            note->level, scheduler->buffers[pxf_buffer_root(scheduler->plan, value->index)].ready);
     for (int i = 0; i < 3; i++)
         note->level = larger(note->level, level_to_use(scheduler, value->args[i]));
-    if (note->cut)
+    if (note->materialised)
         store_value(scheduler, v, note->level);
 }
 
 static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
-    int32_t level = larger(scheduler->buffers[sink->target].ready, pxf_sink_turn(scheduler, sink));
+    int32_t level =
+        larger(scheduler->buffers[sink->target].ready, pxf_sink_earliest(scheduler, sink));
     if (sink->source >= 0)
         level =
             larger(level, scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
@@ -138,21 +141,24 @@ static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, i
 {
     const pxf_ir_node *value = &scheduler->ir->values.items[v];
     double share = scheduler->values[v].share;
-    if (operand > 0 || (value->op != PXF_IR_MOVE && value->op != PXF_IR_AT))
+    if (operand > 0 || value->op != PXF_IR_READ)
         return share;
-    pxf_grid whole = scheduler->ir->values.items[value->args[0]].grid;
-    return share * pxf_grid_samples(value->grid) / pxf_grid_samples(whole);
+    const pxf_index_map *map = &scheduler->ir->maps.items[value->index];
+    double read =
+        share * value->grid.width * value->grid.height * map->axes[0].taps * map->axes[1].taps;
+    return fmin(1, read / map->size[0] / map->size[1]);
 }
 
 /* Keeping a value computes all of it, which small crops of it never would. */
-static bool is_worth_keeping(const pxf_value_note *note)
+static bool is_worth_keeping(const pxf_ir_node *value, const pxf_value_note *note)
 {
-    return note->first_use < note->last_use && note->share >= 0.25 &&
-           (note->sampled || note->work >= DEAR_WORK);
+    bool is_image = value->grid.width > 0 && !(value->varies & PXF_VARIES_BY_TAP);
+    return is_image && note->first_use < note->last_use && note->share >= 0.25 &&
+           (note->resampled || note->passes > 0 || note->work >= COSTLY_WORK);
 }
 
-/* A dear value that several levels need is kept by the first of them, for the rest to load. */
-static void keep_dear_values(pxf_scheduler *scheduler)
+/* A costly value that several levels need is kept by the first of them, for the rest to load. */
+static void keep_costly_values(pxf_scheduler *scheduler)
 {
     for (int32_t t = 0; t < scheduler->tasks.count; t++) {
         const pxf_task *task = &scheduler->tasks.items[t];
@@ -162,14 +168,11 @@ static void keep_dear_values(pxf_scheduler *scheduler)
     for (pxf_ir_value v = scheduler->ir->values.count - 1; v >= 0 && !scheduler->failed; v--) {
         const pxf_ir_node *value = &scheduler->ir->values.items[v];
         pxf_value_note *note = &scheduler->values[v];
-        if (note->cut) {
+        if (note->materialised) {
             note->first_use = note->last_use = note->level;
             note->share = 1;
-        } else if (is_worth_keeping(note)) {
-            pxf_shape shape = {value->type, value->grid.width, value->grid.height, 1,
-                               value->grid.batch};
-            note->buffer = pxf_scheduler_add_buffer(
-                scheduler, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+        } else if (is_worth_keeping(value, note)) {
+            note->buffer = pxf_scheduler_add_temporary(scheduler, v);
             store_value(scheduler, v, note->first_use);
             note->last_use = note->first_use;
             note->share = 1;
@@ -180,7 +183,7 @@ static void keep_dear_values(pxf_scheduler *scheduler)
     }
 }
 
-void pxf_scheduler_schedule(pxf_scheduler *scheduler)
+void pxf_scheduler_find_levels(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
     find_homes(scheduler);
@@ -193,5 +196,5 @@ void pxf_scheduler_schedule(pxf_scheduler *scheduler)
                 level_sink(scheduler, &ir->sinks.items[e]);
     }
     delay_cautious_stores(scheduler);
-    keep_dear_values(scheduler);
+    keep_costly_values(scheduler);
 }

@@ -1,39 +1,202 @@
-/* Cuts: values that go through a temporary instead of being computed where they are used. That
- * happens between a filter and another or a gather, where those would redo too much work at their
- * taps, before a dear filter is broadcast, where a kernel would grow too large, and before an
- * output that tangles with an input. */
+/* Placement: for each value, whether it is computed inline wherever it is used, kept in a tile, or
+ * materialised in a temporary.
+ *
+ * The choice is made for the operand of each read, by comparing the work for one of its samples.
+ * Inline, that is paid once for each time that the sample is read. A tile or a temporary pays it
+ * once, and adds a store and the loads. A value is also materialised before many taps are repeated
+ * over a batch, where a stage would grow too large, and before an output that aliases an input. */
+#include <math.h>
+
 #include "backend/backend.h"
 #include "schedule/builder.h"
 
-/* Gives whether that changed anything. */
-static bool cut(pxf_scheduler *scheduler, pxf_ir_value v)
+enum {
+    TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
+    MOST_ROWS = 64,      /* that a tile keeps for one read */
+    MOST_INPUTS = 16,    /* of a fold's body, among which some may be materialised */
+};
+
+#define HALO 1.3 /* what a tile computes, over what its stage uses */
+
+static const pxf_ir_node *node_of(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    return &scheduler->ir->values.items[v];
+}
+
+static bool is_in_body(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    return node_of(scheduler, v)->varies & PXF_VARIES_BY_TAP;
+}
+
+static void materialise(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     pxf_value_note *note = &scheduler->values[v];
-    if (note->cut)
-        return false;
-    pxf_grid grid = scheduler->ir->values.items[v].grid;
-    pxf_shape shape = {scheduler->ir->values.items[v].type, grid.width ? grid.width : 1,
-                       grid.height ? grid.height : 1, 1, grid.batch};
-    note->buffer =
-        pxf_scheduler_add_buffer(scheduler, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
-    note->cut = true;
-    note->stored_at = 0; /* for measuring; the schedule says when */
-    return true;
+    if (note->materialised)
+        return;
+    note->buffer = pxf_scheduler_add_temporary(scheduler, v);
+    note->materialised = scheduler->placement_changed = true;
+    note->shares_tile = false;
+    note->stored_at = 0; /* for measuring; the levels say when */
 }
 
 /* What a consumer sees of a value. */
 static pxf_value_note seen(const pxf_scheduler *scheduler, pxf_ir_value v)
 {
     if (v == PXF_IR_NONE)
-        return (pxf_value_note){0};
-    if (scheduler->values[v].cut)
-        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS}, .work = 1};
+        return (pxf_value_note){.taps = 1};
+    if (scheduler->values[v].materialised)
+        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS, 0}, .work = 1, .taps = 1};
     return scheduler->values[v];
 }
 
+/* ---- Reads ---- */
+
+typedef struct read_facts {
+    const pxf_ir_node *node;
+    const pxf_index_map *map;
+    pxf_read_kind kind;
+    double taps;
+    double samples; /* of the operand */
+    double reuse;   /* how often each of those is read, by all reads */
+    bool streams;   /* it is separable along x */
+} read_facts;
+
+static read_facts facts_of(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    read_facts read = {.node = node_of(scheduler, v)};
+    read.map = &scheduler->ir->maps.items[read.node->index];
+    read.kind = pxf_read_kind_of(read.node, read.map);
+    read.taps = (double)read.map->axes[0].taps * read.map->axes[1].taps;
+    read.samples = (double)read.map->size[0] * read.map->size[1] *
+                   node_of(scheduler, read.node->args[0])->grid.batch;
+    read.reuse = scheduler->values[read.node->args[0]].demand / read.samples;
+    read.streams = read.map->separable && read.map->axes[0].follows == PXF_FOLLOWS_OPERAND;
+    return read;
+}
+
+/* How much larger the smallest tile for this read is than that of its reader. */
+static double tile_growth(const pxf_device_traits *traits, const read_facts *read)
+{
+    double growth = 1;
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &read->map->axes[axis];
+        int32_t least = traits->least_tile[axis];
+        int64_t extent = read->kind == PXF_READ_STENCIL
+                             ? least + 2 * pxf_axis_reach(along)
+                             : pxf_tile_extent(along, axis, least, read->map->size[axis]);
+        growth *= fmax(1, (double)extent / least);
+    }
+    return growth;
+}
+
+static double tile_bytes(const pxf_device_traits *traits, const read_facts *read)
+{
+    double least = (double)traits->least_tile[0] * traits->least_tile[1];
+    return read->streams
+               ? 0
+               : tile_growth(traits, read) * least * (double)pxf_type_size(read->node->type);
+}
+
+static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
+{
+    const pxf_device_traits *traits = &scheduler->graph->device->traits;
+    pxf_value_note operand = seen(scheduler, read->node->args[0]);
+    bool can_hold = read->kind == PXF_READ_STENCIL ||
+                    (traits->tiles_any_map &&
+                     (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
+    if (!can_hold || node_of(scheduler, read->node->args[0])->grid.width == 0 ||
+        read->map->axes[1].taps > MOST_ROWS || tile_bytes(traits, read) > traits->tile_bytes / 2.0)
+        return false;
+    if (operand.tile_depth > 0) /* it cannot be computed at just any position */
+        return true;
+    const pxf_axis_map *x = &read->map->axes[0], *y = &read->map->axes[1];
+    bool in_rows = !read->map->border && !read->map->separable && x->shift + y->shift == 0 &&
+                   (x->step == 1 || read->kind == PXF_READ_MIRROR) &&
+                   (read->taps == 1 || !traits->tiles_any_map);
+    double reuse = fmax(read->reuse, 1);
+    return reuse * (operand.work + (in_rows ? 0 : traits->gather_work)) >
+           HALO * operand.work + traits->tile_work + reuse;
+}
+
+static bool recomputing_is_expensive(const read_facts *read, pxf_value_note operand, double reuse)
+{
+    double margin = read->kind == PXF_READ_RESAMPLE ? 2 : 1; /* its loads share their lines */
+    return operand.work >= TEMPORARY_WORK &&
+           operand.work * reuse > margin * (operand.work + TEMPORARY_WORK + 2 * reuse);
+}
+
+/* Whether an operand with folds can be computed inside the read: as the first of the two passes of
+ * a separable filter, or once for each pixel inside a border. */
+static bool folds_can_nest(const read_facts *read, pxf_value_note operand)
+{
+    if (read->map->border)
+        return read->taps == 1 && read->reuse <= 1;
+    return read->kind == PXF_READ_RESAMPLE && operand.passes == 1 &&
+           (read->taps == 1 || operand.taps * read->taps <= PXF_MANY_TAPS);
+}
+
+static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *read, bool tiled)
+{
+    pxf_value_note operand = seen(scheduler, read->node->args[0]);
+    double growth = pxf_grid_samples(read->node->grid) / read->samples;
+    if (read->kind == PXF_READ_CROP)
+        return false;
+    if (read->kind == PXF_READ_TABLE)
+        return operand.work > scheduler->graph->device->traits.table_work;
+    /* Long sums that are enlarged, or anything in a wide border, are small enough to store. */
+    if ((operand.taps > PXF_MANY_TAPS && growth > 1) ||
+        (operand.taps > 1 && read->map->border && growth > 4))
+        return true;
+    if (tiled && read->streams) { /* it computes whole rows, and does so again for each box */
+        double rows = growth * read->map->size[0] / read->node->grid.width;
+        return operand.resampled ||
+               recomputing_is_expensive(read, operand,
+                                        fmin(rows, read->reuse * read->map->size[0] /
+                                                       read->node->grid.width / read->taps));
+    }
+    if (tiled)
+        return false;
+    if (operand.tile_depth > 0)
+        return true;
+    if (read->kind == PXF_READ_MIRROR)
+        return false;
+    return operand.passes > 0 ? !folds_can_nest(read, operand)
+                              : recomputing_is_expensive(read, operand, read->reuse);
+}
+
+static void place_operand_of_read(pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    read_facts read = facts_of(scheduler, v);
+    pxf_ir_value source = read.node->args[0];
+    if (needs_temporary(scheduler, &read, tile_pays(scheduler, &read))) {
+        const pxf_ir_node *node = node_of(scheduler, source);
+        bool widens =
+            node->op == PXF_IR_CONVERT && read.kind != PXF_READ_TABLE &&
+            pxf_type_size(node_of(scheduler, node->args[0])->type) < pxf_type_size(node->type);
+        materialise(scheduler, widens ? node->args[0] : source);
+        if (scheduler->placement_changed)
+            return; /* what is known of the operand is out of date until the next round */
+    }
+    scheduler->values[v].from_tile = tile_pays(scheduler, &read);
+
+    /* What is in a tile anyway need not be computed again at the centre, unless that is cheap. */
+    pxf_value_note *note = &scheduler->values[source];
+    if (scheduler->values[v].from_tile && read.kind == PXF_READ_STENCIL && !note->materialised &&
+        note->work > 2 && !note->shares_tile)
+        note->shares_tile = scheduler->placement_changed = true;
+}
+
+/* ---- The size of a stage ---- */
+
 static bool within(pxf_size size, pxf_size limit)
 {
-    return size.cost <= limit.cost && size.words <= limit.words;
+    return size.cost <= limit.cost && size.words <= limit.words &&
+           size.tile_bytes <= limit.tile_bytes;
+}
+
+static pxf_size sum_of(pxf_size a, pxf_size b)
+{
+    return (pxf_size){a.cost + b.cost, a.words + b.words, a.tile_bytes + b.tile_bytes};
 }
 
 /* The sum of the roots' sizes is enough if it is within the limit. Else they are measured, since
@@ -41,140 +204,200 @@ static bool within(pxf_size size, pxf_size limit)
 static pxf_size measure(pxf_scheduler *scheduler, const pxf_ir_value *roots, int count,
                         pxf_size limit)
 {
-    pxf_size size = {0, 0};
-    for (int i = 0; i < count; i++) {
-        size.cost += seen(scheduler, roots[i]).size.cost;
-        size.words += seen(scheduler, roots[i]).size.words;
-    }
+    pxf_size size = {0};
+    for (int i = 0; i < count; i++)
+        size = sum_of(size, seen(scheduler, roots[i]).size);
     if (within(size, limit))
         return size;
-    pxf_builder_start(scheduler->builder, PXF_NEVER);
+    pxf_builder_start(scheduler->builder, PXF_NEVER, true);
     for (int i = 0; i < count; i++)
         pxf_builder_value(scheduler->builder, roots[i]);
     return pxf_builder_size(scheduler->builder);
 }
 
-/* Cuts the largest roots until the rest are within the limit, and gives their size. */
-static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int count, pxf_size limit,
-                    bool *changed)
+/* How much a root adds to whichever limit is passed. Under 1 it is not worth a temporary. */
+static double blame(pxf_size own, pxf_size size, pxf_size limit)
+{
+    return size.cost > limit.cost     ? own.cost / 5.0
+           : size.words > limit.words ? own.words / (2.0 * PXF_VIEW_WORDS + 1)
+                                      : (double)own.tile_bytes;
+}
+
+/* Materialises the largest roots until the rest are within the limit, and gives their size. */
+static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int count, pxf_size limit)
 {
     for (;;) {
         pxf_size size = measure(scheduler, roots, count, limit);
         pxf_ir_value largest = PXF_IR_NONE;
-        int32_t most = size.cost > limit.cost ? 4 : 2 * PXF_VIEW_WORDS; /* less is not worth it */
+        double most = 0;
         for (int i = 0; !within(size, limit) && i < count; i++) {
-            pxf_size own = seen(scheduler, roots[i]).size;
-            int32_t share = size.cost > limit.cost ? own.cost : own.words;
-            if (share > most) {
+            double share = blame(seen(scheduler, roots[i]).size, size, limit);
+            if (share >= 1 && share > most) {
                 most = share;
                 largest = roots[i];
             }
         }
         if (largest == PXF_IR_NONE || scheduler->failed)
             return size;
-        *changed |= cut(scheduler, largest);
+        materialise(scheduler, largest);
     }
 }
 
-/* A gather computes its operand afresh at every tap, and on a GPU so does a filter. With rows kept,
- * a filter still computes them for each box, whose width only the run knows. */
-static bool recomputing_is_dear(const pxf_scheduler *scheduler, const pxf_ir_node *user)
+/* A fold's body has no pixels of its own, so it cannot be materialised. But its inputs can. */
+typedef struct inputs {
+    pxf_ir_value items[MOST_INPUTS];
+    int count;
+} inputs;
+
+static void find_inputs(const pxf_scheduler *scheduler, pxf_ir_value v, inputs *out)
 {
-    const pxf_ir_graph *ir = scheduler->ir;
-    pxf_value_note note = seen(scheduler, user->args[0]);
-    double taps = note.gathered, margin = 1;
-    const pxf_filter *filter = user->op == PXF_IR_FILTER ? &ir->filters.items[user->index] : NULL;
-    if (filter && filter->tables) {
-        taps = (double)filter->x.in * filter->y.out * user->grid.batch;
-    } else if (filter && !scheduler->graph->device->traits.keeps_rows) {
-        taps = pxf_filter_taps(filter) * filter->x.out * filter->y.out * user->grid.batch;
-        margin = 2;
+    for (int i = 0; i < 3 && node_of(scheduler, v)->args[i] != PXF_IR_NONE; i++) {
+        pxf_ir_value operand = node_of(scheduler, v)->args[i];
+        int known = 0;
+        while (known < out->count && out->items[known] != operand)
+            known++;
+        if (is_in_body(scheduler, operand))
+            find_inputs(scheduler, operand, out);
+        else if (known == out->count && out->count < MOST_INPUTS)
+            out->items[out->count++] = operand;
     }
-    double stored = (note.work + 16.0) * pxf_grid_samples(ir->values.items[user->args[0]].grid);
-    return note.work >= 16 && note.work * taps > margin * (stored + 2 * taps);
 }
 
-static bool cut_before_taps(pxf_scheduler *scheduler, const pxf_ir_node *user)
+/* What a value adds to a stage apart from its operands, at most. */
+static pxf_size own_size(const pxf_scheduler *scheduler, const pxf_ir_node *node)
 {
-    const pxf_ir_graph *ir = scheduler->ir;
-    pxf_ir_value source = user->args[0];
-    if (!seen(scheduler, source).sampled && !recomputing_is_dear(scheduler, user))
-        return false;
-    /* Store it before it is widened. */
-    const pxf_ir_node *value = &ir->values.items[source];
-    if (value->op == PXF_IR_CONVERT &&
-        pxf_type_size(ir->values.items[value->args[0]].type) < pxf_type_size(value->type))
-        source = value->args[0];
-    return cut(scheduler, source);
+    if (node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].border)
+        return (pxf_size){.cost = 8, .words = 4};
+    if (node->op == PXF_IR_FOLD || node->op == PXF_IR_BRANCH)
+        return (pxf_size){.cost = 2, .words = 2};
+    if (node->op == PXF_IR_LOAD)
+        return (pxf_size){.cost = 1, .words = PXF_VIEW_WORDS};
+    if (node->op == PXF_IR_COORD) /* if it is moved */
+        return (pxf_size){.cost = 2, .words = 1};
+    return (pxf_size){.cost = pxf_instr_cost(node->op), .words = node->op == PXF_IR_PARAM};
 }
+
+/* Keeps a value to half a stage, so that any two can be combined. */
+static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    const pxf_ir_node *node = node_of(scheduler, v);
+    pxf_size own = own_size(scheduler, node), stage = scheduler->limit;
+    double growth = 1;
+    if (scheduler->values[v].from_tile) {
+        read_facts read = facts_of(scheduler, v);
+        growth = tile_growth(&scheduler->graph->device->traits, &read);
+        own = (pxf_size){2, PXF_TILE_WORDS,
+                         (int64_t)tile_bytes(&scheduler->graph->device->traits, &read)};
+    }
+    pxf_size limit = {stage.cost / 2 - own.cost, stage.words / 2 - own.words,
+                      (int64_t)((double)(stage.tile_bytes - own.tile_bytes) / growth)};
+    pxf_size operands = {0};
+    inputs in = {.count = 0};
+    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++) {
+        if (is_in_body(scheduler, node->args[i]))
+            operands = sum_of(operands, seen(scheduler, node->args[i]).size);
+        else
+            in.items[in.count++] = node->args[i];
+    }
+    operands = sum_of(operands, fit(scheduler, in.items, in.count, limit));
+    operands.tile_bytes = (int64_t)((double)operands.tile_bytes * growth);
+    pxf_size size = sum_of(own, operands);
+    if (node->op != PXF_IR_FOLD || within(operands, limit))
+        return size;
+
+    pxf_builder_start(scheduler->builder, PXF_NEVER, true);
+    pxf_builder_value(scheduler->builder, v);
+    size = pxf_builder_size(scheduler->builder);
+    if (!within(size, limit)) {
+        in.count = 0;
+        find_inputs(scheduler, v, &in);
+        fit(scheduler, in.items, in.count,
+            (pxf_size){limit.cost / 2, limit.words / 2, limit.tile_bytes / 2});
+    }
+    return size;
+}
+
+/* ---- The walk ---- */
 
 /* One image that is broadcast over a batch is computed again for each. */
-static bool cut_before_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, int32_t batch)
+static void place_if_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, int32_t batch)
 {
-    return seen(scheduler, v).many_taps && scheduler->ir->values.items[v].grid.batch < batch &&
-           cut(scheduler, v);
+    if (seen(scheduler, v).taps > PXF_MANY_TAPS && !is_in_body(scheduler, v) &&
+        node_of(scheduler, v)->grid.batch < batch)
+        materialise(scheduler, v);
 }
 
-static bool has_many_taps(const pxf_scheduler *scheduler, const pxf_ir_node *value)
+/* Works out what its consumers need to know of a value, from its operands. */
+static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
 {
-    if (value->op != PXF_IR_FILTER)
-        return false;
-    const pxf_filter *filter = &scheduler->ir->filters.items[value->index];
-    return pxf_filter_taps(filter) > PXF_MANY_TAPS;
-}
-
-static bool cut_operands(pxf_scheduler *scheduler, pxf_ir_value v)
-{
-    const pxf_ir_node *value = &scheduler->ir->values.items[v];
-    bool has_taps = value->op == PXF_IR_FILTER || value->op == PXF_IR_AT;
-    bool changed = has_taps && cut_before_taps(scheduler, value);
-    for (int i = 0; i < 3; i++)
-        changed |= cut_before_broadcast(scheduler, value->args[i], value->grid.batch);
-    pxf_size own = pxf_value_size(value);
-    pxf_size limit = {scheduler->limit.cost / 2 - own.cost, scheduler->limit.words / 2 - own.words};
-    pxf_size operands = fit(scheduler, value->args, 3, limit, &changed);
-
+    const pxf_ir_node *node = node_of(scheduler, v);
     pxf_value_note *note = &scheduler->values[v];
-    note->size = (pxf_size){operands.cost + own.cost, operands.words + own.words};
-    note->sampled = value->op == PXF_IR_FILTER;
-    note->many_taps = has_many_taps(scheduler, value);
-    note->work = own.cost;
+    double work = own_size(scheduler, node).cost;
+    note->size = size;
+    note->taps = 1;
+    note->passes = note->tile_depth = 0;
+    note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
     for (int i = 0; i < 3; i++) {
-        note->sampled |= seen(scheduler, value->args[i]).sampled;
-        note->many_taps |= seen(scheduler, value->args[i]).many_taps;
-        note->work += seen(scheduler, value->args[i]).work;
+        pxf_value_note operand = seen(scheduler, node->args[i]);
+        int32_t depth = operand.tile_depth + (operand.shares_tile || (i == 0 && note->from_tile));
+        note->tile_depth = depth > note->tile_depth ? depth : note->tile_depth;
+        note->passes = operand.passes > note->passes ? operand.passes : note->passes;
+        note->taps = fmax(note->taps, operand.taps);
+        note->resampled |= operand.resampled;
+        work += operand.work;
     }
-    if (value->grid.width == 0 || note->work > note->size.cost)
-        note->work = value->grid.width == 0 ? 0 : note->size.cost;
-    return changed;
+    if (node->op == PXF_IR_FOLD) {
+        const int32_t *taps = scheduler->ir->folds.items[node->index].taps;
+        note->taps *= (double)taps[0] * taps[1];
+        note->passes += taps[0] > 1 && taps[1] > 1 ? 2 : 1;
+    }
+    if (node->op == PXF_IR_READ &&
+        pxf_read_kind_of(node, &scheduler->ir->maps.items[node->index]) == PXF_READ_CROP)
+        work--; /* it ends up in a view */
+    note->work = node->grid.width == 0
+                     ? 0
+                     : fmin(work, size.cost) * (node->op == PXF_IR_FOLD ? note->taps : 1);
 }
 
-static bool cut_before_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
+static void place_operands(pxf_scheduler *scheduler, pxf_ir_value v)
 {
-    bool changed = false;
-    for (int i = 0; scheduler->buffers[sink->target].caution == PXF_WRITE_BY_COPY &&
-                    i < PXF_MAX_CHANNELS && sink->values[i] != PXF_IR_NONE;
-         i++)
-        changed |= cut(scheduler, sink->values[i]);
-    for (int i = 0; i < PXF_SINK_VALUES; i++)
-        changed |= cut_before_broadcast(scheduler, sink->values[i], sink->grid.batch);
-    for (int i = 0; pxf_sink_is_walked_again(scheduler, sink) && i < PXF_SINK_VALUES; i++)
-        changed |= seen(scheduler, sink->values[i]).sampled && cut(scheduler, sink->values[i]);
-    pxf_size limit = {scheduler->limit.cost, scheduler->limit.words * 5 / 8};
-    fit(scheduler, sink->values, PXF_SINK_VALUES, limit, &changed);
-    return changed;
+    const pxf_ir_node *node = node_of(scheduler, v);
+    if (node->op == PXF_IR_READ)
+        place_operand_of_read(scheduler, v);
+    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
+        place_if_broadcast(scheduler, node->args[i], node->grid.batch);
+    describe(scheduler, v, fit_value(scheduler, v));
 }
 
-void pxf_scheduler_cut(pxf_scheduler *scheduler)
+static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
+{
+    bool by_copy = scheduler->buffers[sink->target].caution == PXF_WRITE_BY_COPY;
+    for (int i = 0; i < PXF_SINK_VALUES; i++) {
+        if (sink->values[i] == PXF_IR_NONE)
+            continue;
+        pxf_value_note note = seen(scheduler, sink->values[i]);
+        bool has_taps = note.resampled || note.passes > 0 || note.tile_depth > 0;
+        if ((by_copy && i < PXF_MAX_CHANNELS) ||
+            (has_taps && pxf_sink_is_walked_again(scheduler, sink)))
+            materialise(scheduler, sink->values[i]);
+        place_if_broadcast(scheduler, sink->values[i], sink->grid.batch);
+    }
+    pxf_size limit = scheduler->limit;
+    limit.words = limit.words * 5 / 8;
+    fit(scheduler, sink->values, PXF_SINK_VALUES, limit);
+}
+
+void pxf_scheduler_place_values(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
-    /* A cut changes what its earlier consumers see, so go round until nothing changes. */
-    for (bool changed = true; changed && !scheduler->failed;) {
-        changed = false;
+    /* A choice changes what the value's earlier consumers see, so go round until none changes. */
+    do {
+        scheduler->placement_changed = false;
         for (pxf_ir_value v = 0; v < ir->values.count; v++)
-            changed |= scheduler->values[v].live && cut_operands(scheduler, v);
-        for (int32_t e = 0; e < ir->sinks.count; e++)
-            changed |= pxf_sink_is_live(scheduler, &ir->sinks.items[e]) &&
-                       cut_before_sink(scheduler, &ir->sinks.items[e]);
-    }
+            if (scheduler->values[v].live)
+                place_operands(scheduler, v);
+        for (int32_t i = 0; i < ir->sinks.count; i++)
+            if (pxf_sink_is_live(scheduler, &ir->sinks.items[i]))
+                place_values_of_sink(scheduler, &ir->sinks.items[i]);
+    } while (scheduler->placement_changed && !scheduler->failed);
 }

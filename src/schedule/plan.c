@@ -21,6 +21,15 @@ int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer)
     return index < 0 ? 0 : index;
 }
 
+int32_t pxf_scheduler_add_temporary(pxf_scheduler *scheduler, pxf_ir_value value)
+{
+    const pxf_ir_node *node = &scheduler->ir->values.items[value];
+    bool uniform = node->grid.width == 0;
+    pxf_shape shape = {node->type, uniform ? 1 : node->grid.width, uniform ? 1 : node->grid.height,
+                       1, node->grid.batch};
+    return pxf_scheduler_add_buffer(scheduler, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+}
+
 static void start_attempt(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
@@ -28,13 +37,12 @@ static void start_attempt(pxf_scheduler *scheduler)
     scheduler->tasks.count = 0;
     for (pxf_ir_value v = 0; v < ir->values.count; v++)
         scheduler->values[v] =
-            (pxf_value_note){.turn = PXF_NEVER, .first_use = PXF_NEVER, .stored_at = PXF_NEVER};
+            (pxf_value_note){.earliest = PXF_NEVER, .first_use = PXF_NEVER, .stored_at = PXF_NEVER};
     for (int32_t b = 0; b < ir->buffers.count; b++) {
         scheduler->buffers[b].uses = scheduler->buffers[b].ready = 0;
-        scheduler->buffers[b].turn = PXF_NEVER;
+        scheduler->buffers[b].earliest = PXF_NEVER;
         pxf_scheduler_add_buffer(scheduler, ir->buffers.items[b]);
     }
-    pxf_scheduler_add_tables(scheduler);
 }
 
 /* Whether every stage that reads the input does so before the output is written, or else at the
@@ -84,8 +92,8 @@ static bool raise_caution(pxf_scheduler *scheduler, int attempt)
 
 static void make_plan(pxf_scheduler *scheduler)
 {
-    void (*const steps[])(pxf_scheduler *) = {start_attempt, pxf_scheduler_find_needs,
-                                              pxf_scheduler_cut, pxf_scheduler_schedule,
+    void (*const steps[])(pxf_scheduler *) = {start_attempt, pxf_scheduler_find_liveness,
+                                              pxf_scheduler_place_values, pxf_scheduler_find_levels,
                                               pxf_scheduler_make_stages};
     int attempt = 0;
     do {
@@ -101,11 +109,12 @@ static void make_plan(pxf_scheduler *scheduler)
 pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out)
 {
     const pxf_device_traits *traits = &graph->device->traits;
-    pxf_scheduler scheduler = {.graph = graph,
-                               .ir = &graph->ir,
-                               .aliases = aliases,
-                               .plan = out,
-                               .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS}};
+    pxf_scheduler scheduler = {
+        .graph = graph,
+        .ir = &graph->ir,
+        .aliases = aliases,
+        .plan = out,
+        .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS, traits->tile_bytes}};
     scheduler.values = calloc((size_t)graph->ir.values.count, sizeof *scheduler.values);
     scheduler.buffers = calloc((size_t)graph->ir.buffers.count, sizeof *scheduler.buffers);
     scheduler.builder = pxf_builder_create(&scheduler);
@@ -133,4 +142,19 @@ void pxf_plan_free(pxf_plan *plan)
     free(plan->readers.items);
     free(plan->results.items);
     memset(plan, 0, sizeof *plan);
+}
+
+void pxf_plan_fill_tables(const pxf_plan *plan, const pxf_ir_graph *ir, char *preset)
+{
+    for (int32_t b = 0; b < plan->buffers.count; b++) {
+        const pxf_planned_buffer *table = &plan->buffers.items[b];
+        if (table->is.kind != PXF_BUFFER_TABLE || table->first_stage < 0)
+            continue;
+        char *samples = preset + (table->offset - plan->block.preset);
+        if (table->is.contents)
+            memcpy(samples, table->is.contents, (size_t)table->is.bytes);
+        else
+            ir->tables.items[table->is.owner].fill(ir->tables.items[table->is.owner].recipe,
+                                                   samples);
+    }
 }

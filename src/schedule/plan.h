@@ -7,12 +7,19 @@
 #include "graph/graph.h"
 #include "image/geometry.h"
 
+/* Pixel (x, y) of a view is its buffer's (x0 + x * x_step, y0 + y * y_step). A step is 1 or -1. */
+typedef struct pxf_move {
+    int32_t x0, y0, x_step, y_step;
+} pxf_move;
+
+#define PXF_STAY ((pxf_move){0, 0, 1, 1})
+
 /* How a stage uses a buffer. */
 typedef enum pxf_access {
     PXF_ACCESS_READ,    /* at each pixel of the grid */
     PXF_ACCESS_WRITE,   /* likewise */
-    PXF_ACCESS_SOURCE,  /* anywhere: at a sampler's taps, or by a gather */
-    PXF_ACCESS_INDEXED, /* a table, or the list of a drawing */
+    PXF_ACCESS_SOURCE,  /* anywhere: by a tile, through a map, or by a gather */
+    PXF_ACCESS_INDEXED, /* a list */
     PXF_ACCESS_UNIFORM,
     PXF_ACCESS_CANVAS, /* drawn on */
 } pxf_access;
@@ -28,7 +35,7 @@ typedef struct pxf_binding {
 typedef struct pxf_planned_stage {
     pxf_stage stage;
     pxf_binding *bindings; /* one for each view */
-    int32_t *ir_params;    /* one for each param; -1 for one that the scheduler made */
+    int32_t *ir_params;    /* one for each param; negative for one that the scheduler made */
     int32_t rects;         /* a drawing's buffer of rectangles */
     void *prepared;
 } pxf_planned_stage;
@@ -77,7 +84,6 @@ typedef struct pxf_plan {
     PXF_VECTOR(pxf_planned_buffer) buffers; /* the IR graph's, then the scheduler's */
     PXF_VECTOR(pxf_reader) readers;
     PXF_VECTOR(pxf_planned_result) results; /* by node */
-    int32_t first_table;                    /* PXF_FILTER_TABLES buffers for each filter */
     int64_t workspace_size;                 /* the back end's scratch comes first */
     pxf_block_layout block;
 } pxf_plan;

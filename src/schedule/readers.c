@@ -9,7 +9,7 @@ static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batc
 {
     pxf_plan *plan = scheduler->plan;
     int32_t slots = 0;
-    pxf_builder_start(scheduler->builder, 0);
+    pxf_builder_start(scheduler->builder, 0, false);
     for (int32_t id = first; id < plan->results.count && !(small && slots >= READER_SLOTS); id++) {
         pxf_planned_result *result = &plan->results.items[id];
         if (result->lowered.entry_count == 0 || result->lowered.info.shape.batch != batch)

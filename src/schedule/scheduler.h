@@ -1,11 +1,10 @@
 /* The scheduler's working state. Its steps are:
- *   tables.c    buffers for the taps of filters
- *   needs.c     what is used at all, and what can wait for a later part of a stack
- *   cuts.c      which values must be stored, because their consumers cannot compute them inline
- *   schedule.c  the level of each end: how many passes over memory must come before it
- *   stages.c    ends of one level and grid become stages, by way of drafts (draft.h)
- *   readers.c   the stages that the host runs to read statistics
- *   memory.c    places for the buffers */
+ *   liveness.c   what is used at all, how often, and what can wait for a later part of a stack
+ *   placement.c  which values are computed inline, kept in tiles, or materialised in temporaries
+ *   levels.c     the level of each sink: how many passes over memory must come before it
+ *   stages.c     sinks of one level and grid become stages, with the help of a builder (builder.h)
+ *   readers.c    the stages that the host runs to read statistics
+ *   memory.c     places for the buffers */
 #ifndef PXF_SCHEDULE_SCHEDULER_H
 #define PXF_SCHEDULE_SCHEDULER_H
 
@@ -13,30 +12,64 @@
 
 #define PXF_NEVER INT32_MAX
 
-/* How large some code is: in primitives, and in words of kernel arguments. */
+/* How large some code is: in primitives, in words of kernel arguments, and in its smallest tiles.
+ */
 typedef struct pxf_size {
     int32_t cost, words;
+    int64_t tile_bytes;
 } pxf_size;
 
 #define PXF_VIEW_WORDS 6 /* a base, an offset and four strides */
+#define PXF_TILE_WORDS 4 /* an origin and a size */
+#define PXF_MANY_TAPS 36 /* more than these are not repeated if that can be helped */
+
+static inline int32_t pxf_instr_cost(pxf_ir_op op)
+{
+    return op == PXF_IR_CALL ? 12 : 1;
+}
 
 typedef struct pxf_value_note {
+    /* From liveness.c. */
     bool live;
-    bool cut;        /* every consumer loads it from a temporary */
-    bool sampled;    /* computing it takes a filter */
-    bool many_taps;  /* and a dear one */
-    pxf_size size;   /* of computing it, at most */
-    int32_t work;    /* the part of that cost which is paid at each pixel */
-    double gathered; /* how many of its samples are taken by PXF_IR_AT */
-    int32_t level;   /* the first at which it can be computed */
-    int32_t turn;    /* no level before this needs it */
+    int32_t earliest;   /* no level before this needs it */
+    double demand;      /* how many samples would be computed, if it were computed inline */
+    double read_demand; /* the part of that which reads ask for */
+
+    /* From placement.c. What describes computing the value stops at materialised operands. */
+    bool materialised;  /* every consumer loads it from a temporary */
+    bool from_tile;     /* it is a read, and its operand is in a tile */
+    bool shares_tile;   /* it is in a stencil's tile, which serves its other consumers too */
+    bool resampled;     /* computing it takes a separable read */
+    int32_t tile_depth; /* or tiles of tiles this deep */
+    int32_t passes;     /* or folds along this many axes */
+    double taps;        /* the most that it takes for one sample */
+    double work;        /* the primitives for one sample */
+    pxf_size size;      /* at most */
+
+    /* From levels.c. */
+    int32_t level; /* the first at which it can be computed */
     int32_t first_use, last_use;
     double share;      /* of its pixels, the most that one use needs: less than 1 under a crop */
     int32_t stored_at; /* the level that stores it, so that later ones can load it; or PXF_NEVER */
     int32_t buffer;
 } pxf_value_note;
 
-/* Ways to write an output that overlaps an input, each safer and dearer than the last. */
+/* Reads, by what the scheduler can do with them. */
+typedef enum pxf_read_kind {
+    PXF_READ_CROP,     /* a translation that stays inside */
+    PXF_READ_MIRROR,   /* likewise, with a flip */
+    PXF_READ_STENCIL,  /* a few pixels around each, on a grid of the same size */
+    PXF_READ_RESAMPLE, /* any other map that takes rows to rows, in order */
+    PXF_READ_TABLE,    /* the same for many pixels: it follows a tap, or the other axis */
+    PXF_READ_COMPUTED,
+} pxf_read_kind;
+
+pxf_read_kind pxf_read_kind_of(const pxf_ir_node *read, const pxf_index_map *map);
+
+/* How much of an axis of that `size` a tile holds, for `extent` pixels of its anchor. */
+int64_t pxf_tile_extent(const pxf_axis_map *map, int axis, int64_t extent, int32_t size);
+
+/* Ways to write an output that overlaps an input, each safer and costlier than the last. */
 typedef enum pxf_caution {
     PXF_WRITE_AT_ONCE,
     PXF_WRITE_LAST,
@@ -44,9 +77,9 @@ typedef enum pxf_caution {
 } pxf_caution;
 
 typedef struct pxf_buffer_note {
-    int32_t uses;  /* by live values and ends */
-    int32_t ready; /* the first level that can read it */
-    int32_t turn;  /* no level before this needs it */
+    int32_t uses;     /* by live values and sinks */
+    int32_t ready;    /* the first level that can read it */
+    int32_t earliest; /* no level before this needs it */
     pxf_caution caution;
 } pxf_buffer_note;
 
@@ -65,6 +98,7 @@ typedef struct pxf_scheduler {
     pxf_buffer_note *buffers; /* by buffer of the IR graph */
     PXF_VECTOR(pxf_task) tasks;
     struct pxf_builder *builder;
+    bool placement_changed;
     bool failed; /* memory ran out */
 } pxf_scheduler;
 
@@ -86,29 +120,6 @@ static inline bool pxf_binding_is_walked(const pxf_binding *binding)
     return binding->access == PXF_ACCESS_READ || binding->access == PXF_ACCESS_WRITE;
 }
 
-static inline bool pxf_value_loads(const pxf_ir_node *value)
-{
-    return value->op == PXF_IR_LOAD || value->op == PXF_IR_LOOKUP || value->op == PXF_IR_GATHER;
-}
-
-/* Buffers side by side. */
-typedef struct pxf_buffer_span {
-    int32_t first, end;
-} pxf_buffer_span;
-
-/* Those of the IR graph that a value itself reads. */
-static inline pxf_buffer_span pxf_buffers_read(const pxf_scheduler *scheduler,
-                                               const pxf_ir_node *value)
-{
-    if (pxf_value_loads(value)) {
-        int32_t root = pxf_buffer_root(scheduler->plan, value->index);
-        return (pxf_buffer_span){root, root + 1};
-    }
-    int32_t tables =
-        value->op == PXF_IR_FILTER ? scheduler->ir->filters.items[value->index].tables : 0;
-    return (pxf_buffer_span){tables, tables ? tables + PXF_FILTER_TABLES : 0};
-}
-
 static inline double pxf_grid_samples(pxf_grid grid)
 {
     return (double)grid.width * grid.height * grid.batch;
@@ -120,10 +131,11 @@ static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir
            scheduler->buffers[sink->target].uses > 0;
 }
 
-/* The level that an end waits for, once needs are found. */
-int32_t pxf_sink_turn(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
+/* The level that a sink waits for, once liveness is known. */
+int32_t pxf_sink_earliest(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
 
 int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer);
+int32_t pxf_scheduler_add_temporary(pxf_scheduler *scheduler, pxf_ir_value value);
 void pxf_scheduler_add_task(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level);
 
 /* Adds the tasks of a selection from `level` on, and gives how many levels they take. */
@@ -132,10 +144,9 @@ int32_t pxf_scheduler_add_selection(pxf_scheduler *scheduler, const pxf_ir_sink 
 /* Whether one launch may evaluate the sink's values several times, and at scattered pixels. */
 bool pxf_sink_is_walked_again(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
 
-void pxf_scheduler_add_tables(pxf_scheduler *scheduler);
-void pxf_scheduler_find_needs(pxf_scheduler *scheduler);
-void pxf_scheduler_cut(pxf_scheduler *scheduler);
-void pxf_scheduler_schedule(pxf_scheduler *scheduler);
+void pxf_scheduler_find_liveness(pxf_scheduler *scheduler);
+void pxf_scheduler_place_values(pxf_scheduler *scheduler);
+void pxf_scheduler_find_levels(pxf_scheduler *scheduler);
 void pxf_scheduler_make_stages(pxf_scheduler *scheduler);
 void pxf_scheduler_make_readers(pxf_scheduler *scheduler);
 void pxf_scheduler_place_buffers(pxf_scheduler *scheduler);

@@ -4,6 +4,7 @@
 #include "schedule/builder.h"
 
 #define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
+#define BIN_BYTES 8192    /* of histograms, for which there is room beside the largest tiles */
 
 /* Tasks can share a pass if this gives 0. Selections that one launch walks again and again are
  * kept apart from all else. */
@@ -34,10 +35,11 @@ static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
 }
 
 /* Builds one stage from as many of the tasks as fit, at least one, and gives how many. */
-static int32_t builder_tasks(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count)
+static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count,
+                           bool has_tiles)
 {
     int32_t reductions = 0, bins = 0;
-    pxf_builder_start(scheduler->builder, tasks->level);
+    pxf_builder_start(scheduler->builder, tasks->level, has_tiles);
     for (int32_t t = 0; t < count; t++) {
         const pxf_ir_sink *sink = &tasks[t].sink;
         reductions += sink->kind == PXF_SINK_REDUCE;
@@ -47,8 +49,15 @@ static int32_t builder_tasks(pxf_scheduler *scheduler, const pxf_task *tasks, in
             return t;
         pxf_builder_add_sink(scheduler->builder, sink);
         pxf_size size = pxf_builder_size(scheduler->builder);
-        if (t > 0 && (size.cost > scheduler->limit.cost || size.words > scheduler->limit.words))
-            return builder_tasks(scheduler, tasks, t); /* again, without the one too many */
+        bool tiles_fit =
+            size.tile_bytes == 0 || size.tile_bytes + bins * (int64_t)sizeof(uint32_t) <=
+                                        scheduler->limit.tile_bytes + BIN_BYTES;
+        if (t > 0 && (size.cost > scheduler->limit.cost || size.words > scheduler->limit.words ||
+                      !tiles_fit))
+            return build_stage(scheduler, tasks, t,
+                               has_tiles); /* again, without the one too many */
+        if (!tiles_fit)
+            return build_stage(scheduler, tasks, count, false);
     }
     return count;
 }
@@ -60,7 +69,8 @@ void pxf_scheduler_make_stages(pxf_scheduler *scheduler)
               compare_tasks);
     for (int32_t t = 0; t < scheduler->tasks.count && !scheduler->failed;) {
         const pxf_task *first = &scheduler->tasks.items[t];
-        t += builder_tasks(scheduler, first, scheduler->tasks.count - t);
+        bool in_order = first->sink.kind != PXF_SINK_DRAW && first->sink.selection.later_bits == 0;
+        t += build_stage(scheduler, first, scheduler->tasks.count - t, in_order);
         pxf_planned_stage planned = pxf_builder_finish(scheduler->builder, first->sink.grid);
         if (PXF_PUSH(scheduler->plan->stages, planned) < 0) {
             pxf_planned_stage_free(&planned);

@@ -200,14 +200,14 @@ static void luma_of_every_colour(void **state)
 }
 
 /* What filter_bytes stands for. */
-static void convert_and_filter(char *out, ptrdiff_t pitch, char *const *from, int values,
+static void convert_and_filter(char *const *outs, char *const *from, int values,
                                const pxf_cpu_span *span)
 {
-    f32 *reals = pxf_test_alloc((size_t)span->length, sizeof(f32));
+    f32 *reals = pxf_test_alloc((size_t)span->end, sizeof(f32));
     for (int value = 0; value < values; value++) {
-        for (int i = 0; i < span->length; i++)
+        for (int i = 0; i < span->end; i++)
             reals[i] = (u8)from[value][i];
-        portable.filter[sizeof(f32)](out + value * pitch, 0, (char *[]){(char *)reals}, 1, span);
+        portable.filter[sizeof(f32)](outs + value, (char *[]){(char *)reals}, 1, span);
     }
     free(reals);
 }
@@ -226,15 +226,15 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
     char *weights = pxf_test_alloc((size_t)taps * count, size);
     for (int i = 0; i < taps * count; i++)
         pxf_test_store(type, weights + i * size, pxf_test_unit(&random_bits) - 0.25);
-    pxf_cpu_span span = {offsets, weights, count, taps, count, last + taps};
-    int readable = span.length + (source != type ? PXF_BYTE_SLACK : 0);
+    pxf_cpu_span span = {offsets, weights, count, taps, count, 0, last + taps};
+    int readable = span.end + (source != type ? PXF_BYTE_SLACK : 0);
     char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
 
     pxf_test_context("%d outputs of %d taps", count, taps);
     f64 actual[VALUES * MOST], expected[VALUES * MOST];
     ptrdiff_t pitch = count * (ptrdiff_t)size;
-    loop((char *)actual, pitch, from, VALUES, &span);
-    reference((char *)expected, pitch, from, VALUES, &span);
+    loop((char *[]){(char *)actual, (char *)actual + pitch}, from, VALUES, &span);
+    reference((char *[]){(char *)expected, (char *)expected + pitch}, from, VALUES, &span);
     assert_same_samples(type, (char *)actual, (char *)expected, VALUES * count);
     free(from[0]);
     free(from[1]);

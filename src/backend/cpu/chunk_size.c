@@ -30,7 +30,7 @@ static int64_t greatest(int64_t a, int64_t b)
 /* For each sample, between registers and an image. */
 static int32_t bytes_moved(const pxf_cpu_step *step)
 {
-    if (pxf_cpu_step_loads(step))
+    if (pxf_cpu_step_loads(step) && (!step->map || step->map->axes[0].follows == PXF_FOLLOWS_X))
         return step->size * step->out_count;
     return pxf_cpu_step_stores(step) ? step->size * step->arg_count : 0;
 }
@@ -39,7 +39,9 @@ static int32_t bytes_moved(const pxf_cpu_step *step)
 static bool takes_time(const pxf_cpu_step *step)
 {
     return step->action != pxf_cpu_load && step->action != pxf_cpu_store &&
-           step->action != pxf_cpu_aim && step->action != pxf_cpu_sample;
+           step->action != pxf_cpu_aim && step->action != pxf_cpu_read_tile &&
+           step->action != pxf_cpu_aim_at_tile && step->action != pxf_cpu_keep_in_tile &&
+           (step->action || step->loop);
 }
 
 static bool reduces(const pxf_cpu_step *step)
@@ -58,7 +60,8 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
         if (!pxf_cpu_step_loads(step) && !pxf_cpu_step_stores(step) &&
-            step->action != pxf_cpu_aim && step->action != pxf_cpu_coord)
+            step->action != pxf_cpu_aim && step->action != pxf_cpu_coord &&
+            step->action != pxf_cpu_read_tile)
             return false;
     return goal->end_count > 0 && pxf_cpu_step_stores(&goal->ends[0]);
 }
@@ -89,7 +92,7 @@ static bool fills_registers(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
         for (int n = 0; step->loop && n < step->arg_count; n++) {
             pxf_ir_value value = step->args[n];
             if (code->slots[value].periodic ||
-                (goal->wide && goal->wide->packs[value].kind == PXF_PACK_SHUFFLED))
+                (goal->packs && goal->packs[value].kind == PXF_PACK_SHUFFLED))
                 return true;
         }
         if (step->action == pxf_cpu_split && !code->slots[step->outs[0]].aimed)
@@ -141,7 +144,7 @@ static void share_prefetches(pxf_cpu_code *code, int64_t moved, bool evenly)
 {
     pxf_cpu_step *end = code->steps + code->step_count;
     int64_t all = 0;
-    for (pxf_cpu_step *step = code->steps; step < end; step++)
+    for (pxf_cpu_step *step = code->steps; step < end; step += 1 + step->body)
         all += step->fetch = evenly ? 1 : (int32_t)time_taken(code, step);
     for (pxf_cpu_step *step = code->steps; step < end && all > 0; step++)
         step->fetch = (int32_t)((PXF_BLOCK * moved * step->fetch + all - 1) / all);
@@ -188,7 +191,7 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
     if (all->moved > 0)
-        share_prefetches(code, all->moved, bursts || goal->stage->sampler_count > 0);
+        share_prefetches(code, all->moved, bursts || goal->stage->tile_count > 0);
 }
 
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
@@ -196,7 +199,7 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     census all = take_census(code);
     bool one_loop = all.working == 1 && all.prefetching == 1;
     if (only_moves(code, goal) ||
-        (goal->stage->sampler_count == 0 && (one_loop || !chains_steps(code))))
+        (goal->stage->tile_count == 0 && (one_loop || !chains_steps(code))))
         choose_for_streaming(code, goal, &all);
     else
         choose_for_chain(code, goal, &all);

@@ -22,8 +22,15 @@ struct pxf_cpu_step {
     pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_LOOP_ARGS];
     int32_t out_count, arg_count;
     int32_t size;           /* of the samples that an action moves */
-    int32_t index, channel; /* the view, sampler, reduction or histogram, and the place in it */
-    int32_t fetch;          /* bytes to prefetch for each block: its share of what a chunk moves */
+    int32_t index, channel; /* the view, tile, loop, reduction or histogram, and the place in it */
+    const pxf_stage_map *map; /* of a load, a gather or a tile's read, if it has one */
+    int32_t body;             /* how many of the steps that follow are its own to run */
+    int32_t folds;            /* of a loop over taps: the last of those, which accumulate */
+    int32_t spares;           /* registers that a fold needs beside its result's */
+    size_t spares_at;
+    pxf_combine *combine; /* of a fold over a tile */
+    pxf_cpu_action *aim;  /* of a sink: lets its operand be computed where it will be kept */
+    int32_t fetch;        /* bytes to prefetch for each block: its share of what a chunk moves */
     const char *name;
 };
 
@@ -34,8 +41,10 @@ typedef struct pxf_cpu_slot {
     pxf_type type;
     int32_t size;
     bool uniform;
-    bool periodic;  /* a pack of uniform values: loops see it as varying, but it is made once */
-    bool per_image; /* uniform, and read from memory, or made from something that is */
+    bool periodic;   /* a pack of uniform values: loops see it as varying, but it is made once */
+    bool per_image;  /* uniform, and read from memory, or made from something that is */
+    bool flat;       /* the same along a row, as a tap or the weight of a row is */
+    bool read_whole; /* by a step that cannot take one block again and again */
     bool stored;
     bool aimed; /* each chunk starts by pointing it at its home, or at where it will be stored */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
@@ -56,12 +65,14 @@ static inline bool pxf_cpu_is_invariant(const pxf_cpu_slot *slot)
 
 typedef struct pxf_cpu_code {
     const pxf_ir_program *program;
+    const pxf_cpu_pack *packs; /* for each instruction, if channels are walked as one */
     pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
     pxf_cpu_step *steps, *uniform_steps, *table_steps;
     int32_t step_count, uniform_count, table_count;
     int32_t channels; /* that are walked as one wide channel, or 1 */
     int32_t chunk;    /* samples: whole blocks of pixels */
     int32_t register_count;
+    size_t register_bytes;
     bool prefetches;
     int32_t lead; /* pixels by which prefetching is ahead of the work */
     size_t operands_at, scalars_at, ramp_at;
@@ -74,7 +85,8 @@ typedef struct pxf_cpu_goal {
     /* Steps that take the results. One with no action only keeps its operands to the end. */
     const pxf_cpu_step *ends;
     int32_t end_count;
-    const pxf_cpu_wide *wide;  /* NULL unless packed channels are walked as one */
+    const pxf_cpu_pack *packs; /* NULL unless packed channels are walked as one */
+    int32_t channels;
     int64_t shortest, longest; /* bounds on the chunk, in samples */
 } pxf_cpu_goal;
 
@@ -83,6 +95,14 @@ static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
 {
     return (view->layout == PXF_VIEW_PACKED || view->layout == PXF_VIEW_STRIDED) &&
            view->channels > 1 && view->channels <= PXF_MAX_CHANNELS;
+}
+
+/* Whether it is a load that gives the same sample all along a row. */
+static inline bool pxf_cpu_is_flat_load(const pxf_stage *stage, const pxf_ir_instr *instr)
+{
+    return instr->op == PXF_IR_LOAD && instr->map >= 0 &&
+           stage->maps[instr->map].axes[0].follows != PXF_FOLLOWS_X &&
+           stage->maps[instr->map].axes[1].follows != PXF_FOLLOWS_X;
 }
 
 /* Reserves `bytes` at the end of a frame, on a cache line of their own, and gives their offset. */

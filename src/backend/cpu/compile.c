@@ -1,24 +1,14 @@
 /* From IR to steps: finds what is uniform and what needs no work, and picks a loop for the rest. */
 #include <stdlib.h>
 
+#include "backend/cpu/compiler.h"
 #include "backend/cpu/fuse.h"
-#include "backend/cpu/machine.h"
 #include "backend/cpu/tabulate.h"
 #include "base/error.h"
 
-typedef struct compiler {
-    const pxf_ir_instr *code;
-    const pxf_cpu_goal *goal;
-    pxf_cpu_code *out;
-    pxf_cpu_slot *slots;
-    int32_t *readers;
-    bool *live, *in_table; /* whether a value is computed for each chunk, and for a table */
-    pxf_ir_value (*loads)[PXF_MAX_CHANNELS]; /* for each packed view; 0, or a value + 1 */
-} compiler;
-
-static bool is_uniform(const compiler *c, const pxf_ir_instr *instr)
+static bool is_uniform(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
 {
-    if (instr->op == PXF_IR_SAMPLE)
+    if (instr->op == PXF_IR_FOLD || instr->op == PXF_IR_TAP || instr->map >= 0)
         return false;
     if (instr->op == PXF_IR_COORD)
         return instr->uniform;
@@ -30,19 +20,19 @@ static bool is_uniform(const compiler *c, const pxf_ir_instr *instr)
     return true;
 }
 
-static bool keeps_bits(const compiler *c, const pxf_ir_instr *instr)
+static bool keeps_bits(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
 {
     return instr->op == PXF_IR_BITCAST ||
            (instr->op == PXF_IR_CONVERT &&
             !c->goal->loops->convert[c->code[instr->args[0]].type][instr->type]);
 }
 
-static pxf_cpu_pack_kind pack_kind(const compiler *c, pxf_ir_value value)
+static pxf_cpu_pack_kind pack_kind(const pxf_cpu_compiler *c, pxf_ir_value value)
 {
-    return c->goal->wide ? c->goal->wide->packs[value].kind : PXF_PACK_PLAIN;
+    return c->goal->packs ? c->goal->packs[value].kind : PXF_PACK_PLAIN;
 }
 
-static void describe(compiler *c, pxf_ir_value value)
+static void describe(pxf_cpu_compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
     pxf_cpu_slot *slot = &c->slots[value];
@@ -51,9 +41,12 @@ static void describe(compiler *c, pxf_ir_value value)
     slot->size = (int32_t)pxf_type_size(instr->type);
     slot->periodic = pack_kind(c, value) == PXF_PACK_PERIODIC;
     slot->uniform = !slot->periodic && is_uniform(c, instr);
-    slot->per_image = instr->op >= PXF_IR_LOAD && instr->op <= PXF_IR_COORD;
+    slot->flat = instr->op == PXF_IR_TAP ||
+                 (instr->type != PXF_BOOL && pxf_cpu_is_flat_load(c->goal->stage, instr));
+    slot->per_image =
+        instr->op == PXF_IR_LOAD || instr->op == PXF_IR_COORD || instr->op >= PXF_IR_LOOKUP;
     for (int channel = 0; slot->periodic && channel < c->out->channels; channel++)
-        slot->per_image |= c->slots[c->goal->wide->packs[value].members[channel]].per_image;
+        slot->per_image |= c->slots[c->goal->packs[value].members[channel]].per_image;
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
         slot->per_image |= c->slots[instr->args[n]].per_image;
         c->readers[instr->args[n]]++;
@@ -64,7 +57,8 @@ static void describe(compiler *c, pxf_ir_value value)
 /* ---- The step for one instruction ---- */
 
 /* The operands of a shuffled or periodic pack are its uniform members. */
-static pxf_cpu_step step_for_pack(const compiler *c, const pxf_cpu_pack *pack, pxf_cpu_step step)
+static pxf_cpu_step step_for_pack(const pxf_cpu_compiler *c, const pxf_cpu_pack *pack,
+                                  pxf_cpu_step step)
 {
     step.action = pack->kind == PXF_PACK_SHUFFLED ? pxf_cpu_shuffle : NULL;
     step.name = pack->kind == PXF_PACK_SHUFFLED ? "shuffle" : "repeat";
@@ -74,7 +68,7 @@ static pxf_cpu_step step_for_pack(const compiler *c, const pxf_cpu_pack *pack, p
     return step;
 }
 
-static pxf_cpu_step blank_step(const compiler *c, pxf_ir_value value)
+static pxf_cpu_step blank_step(const pxf_cpu_compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
     return (pxf_cpu_step){.outs = {value},
@@ -82,11 +76,12 @@ static pxf_cpu_step blank_step(const compiler *c, pxf_ir_value value)
                           .size = c->slots[value].size,
                           .index = instr->index,
                           .channel = instr->channel,
+                          .map = instr->map < 0 ? NULL : &c->goal->stage->maps[instr->map],
                           .name = pxf_ir_op_name(instr->op)};
 }
 
 /* The step that does just this instruction. */
-static pxf_cpu_step plain_step(const compiler *c, pxf_ir_value value)
+static pxf_cpu_step plain_step(const pxf_cpu_compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
     const pxf_loops *loops = c->goal->loops;
@@ -109,9 +104,6 @@ static pxf_cpu_step plain_step(const compiler *c, pxf_ir_value value)
     case PXF_IR_COORD:
         step.action = pxf_cpu_coord;
         break;
-    case PXF_IR_SAMPLE:
-        step.action = pxf_cpu_sample;
-        break;
     case PXF_IR_SELECT:
         step.loop = loops->select[step.size];
         break;
@@ -128,11 +120,14 @@ static pxf_cpu_step plain_step(const compiler *c, pxf_ir_value value)
     return step;
 }
 
-static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
+pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
 {
     pxf_cpu_step step = blank_step(c, value);
+    pxf_ir_op op = c->code[value].op;
+    if (op == PXF_IR_FOLD || op == PXF_IR_TILE || op == PXF_IR_TAP)
+        return pxf_cpu_step_for_taps(c, step);
     if (pack_kind(c, value) != PXF_PACK_PLAIN)
-        return step_for_pack(c, &c->goal->wide->packs[value], step);
+        return step_for_pack(c, &c->goal->packs[value], step);
     if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
         step.action = pxf_cpu_read_table;
         step.name = "table";
@@ -145,23 +140,14 @@ static pxf_cpu_step step_for(const compiler *c, pxf_ir_value value)
 
 /* ---- The list ---- */
 
-/* Where a load is noted, if it is one channel of several that can be taken apart in one step. */
-static pxf_ir_value *packed_load(const compiler *c, const pxf_cpu_step *step)
-{
-    if (step->action != pxf_cpu_load || c->slots[step->outs[0]].uniform || c->goal->wide)
-        return NULL;
-    const pxf_view *view = &c->goal->stage->views[step->index];
-    return pxf_cpu_may_be_packed(view) ? &c->loads[step->index][step->channel] : NULL;
-}
-
-static void mark_args(compiler *c, const pxf_cpu_step *step)
+static void mark_args(pxf_cpu_compiler *c, const pxf_cpu_step *step)
 {
     for (int n = 0; n < step->arg_count; n++)
         c->live[c->slots[step->args[n]].root] = true;
 }
 
 /* A table is made from uniform values and other tables, back to the byte that indexes them. */
-static void mark_table_args(compiler *c, pxf_ir_value value)
+static void mark_table_args(pxf_cpu_compiler *c, pxf_ir_value value)
 {
     pxf_cpu_step step = plain_step(c, value);
     for (int n = 0; n < step.arg_count; n++) {
@@ -173,7 +159,7 @@ static void mark_table_args(compiler *c, pxf_ir_value value)
 }
 
 /* Fusing and walking wide both leave instructions that nothing reads. */
-static void mark_live(compiler *c)
+static void mark_live(pxf_cpu_compiler *c)
 {
     for (int32_t i = 0; i < c->goal->end_count; i++)
         mark_args(c, &c->goal->ends[i]);
@@ -184,51 +170,60 @@ static void mark_live(compiler *c)
             mark_table_args(c, value);
         if (!c->live[value])
             continue;
-        pxf_cpu_step step = step_for(c, value);
+        pxf_cpu_step step = pxf_cpu_step_for(c, value);
         mark_args(c, &step);
-        pxf_ir_value *noted = packed_load(c, &step);
-        if (noted)
-            *noted = value + 1;
+        pxf_ir_value unless = c->code[value].op == PXF_IR_FOLD
+                                  ? c->goal->stage->loops[c->code[value].index].unless
+                                  : PXF_IR_NONE;
+        if (unless != PXF_IR_NONE)
+            c->live[c->slots[unless].root] = true;
     }
 }
 
-static void emit(compiler *c, const pxf_cpu_step *step)
+/* Turns the load of one channel of packed pixels into that of all, if others are wanted too. */
+static void widen_load(pxf_cpu_compiler *c, pxf_cpu_step *step)
 {
-    c->out->steps[c->out->step_count++] = *step;
-}
-
-/* Turns the load of one channel into that of all, if others are wanted too. */
-static void widen_load(compiler *c, pxf_cpu_step *step)
-{
-    const pxf_ir_value *loads = c->loads[step->index];
-    int channels = c->goal->stage->views[step->index].channels, wanted = 0;
-    for (int channel = 0; channel < channels; channel++)
-        wanted += loads[channel] != 0;
-    if (wanted < 2)
+    const pxf_view *view = &c->goal->stage->views[step->index];
+    if (c->goal->packs || !pxf_cpu_may_be_packed(view) || c->slots[step->outs[0]].flat)
+        return;
+    const pxf_ir_instr *own = &c->code[step->outs[0]];
+    pxf_ir_value none = c->out->program->count, outs[] = {none, none, none, none};
+    int wanted = 0;
+    for (pxf_ir_value value = 0; value < none; value++) {
+        const pxf_ir_instr *other = &c->code[value];
+        if (c->live[value] && other->op == PXF_IR_LOAD && other->index == own->index &&
+            other->map == own->map && other->loop == own->loop && outs[other->channel] == none) {
+            outs[other->channel] = value;
+            wanted++;
+        }
+    }
+    if (wanted < 2 || outs[own->channel] != step->outs[0])
         return;
     step->action = pxf_cpu_split;
-    step->out_count = channels;
-    for (int channel = 0; channel < channels; channel++) {
-        step->outs[channel] = loads[channel] ? loads[channel] - 1 : c->out->program->count;
-        c->live[step->outs[channel]] = false;
+    step->out_count = view->channels;
+    for (int channel = 0; channel < view->channels; channel++) {
+        step->outs[channel] = outs[channel];
+        c->live[outs[channel]] = false;
     }
 }
 
-static void emit_value(compiler *c, pxf_ir_value value)
+void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value)
 {
-    pxf_cpu_step step = step_for(c, value);
+    pxf_cpu_step step = pxf_cpu_step_for(c, value);
     if (pxf_cpu_is_invariant(&c->slots[value])) {
         c->out->uniform_steps[c->out->uniform_count++] = step;
-        return;
+    } else if (!step.loop && !step.action) {
+        pxf_cpu_emit_resampling(c, &step);
+    } else {
+        if (step.action == pxf_cpu_load)
+            widen_load(c, &step);
+        pxf_cpu_emit(c, &step);
     }
-    const pxf_ir_value *noted = packed_load(c, &step);
-    if (noted && *noted == value + 1)
-        widen_load(c, &step);
-    emit(c, &step);
+    c->live[value] = false;
 }
 
 /* A value that is to be stored can often be made straight into the image. */
-static void emit_aim(compiler *c, const pxf_cpu_step *store)
+static void emit_aim(pxf_cpu_compiler *c, const pxf_cpu_step *store)
 {
     pxf_ir_value value = c->slots[store->args[0]].root;
     bool first = !c->slots[value].stored;
@@ -236,25 +231,26 @@ static void emit_aim(compiler *c, const pxf_cpu_step *store)
     if (first && !pxf_cpu_is_invariant(&c->slots[value])) {
         c->slots[value].aimed = true;
         pxf_cpu_step aim = *store;
-        aim.action = pxf_cpu_aim;
+        aim.action = store->aim;
         aim.args[0] = value;
         aim.name = "aim";
-        emit(c, &aim);
+        pxf_cpu_emit(c, &aim);
     }
 }
 
-static void emit_all(compiler *c)
+static void emit_all(pxf_cpu_compiler *c)
 {
     const pxf_cpu_step *ends = c->goal->ends;
     for (int32_t i = 0; i < c->goal->end_count; i++)
-        if (ends[i].action == pxf_cpu_store)
+        if (ends[i].aim)
             emit_aim(c, &ends[i]);
     for (pxf_ir_value value = 0; value < c->out->program->count; value++) {
-        if (c->live[value])
-            emit_value(c, value);
+        if (c->live[value] && pxf_cpu_is_invariant(&c->slots[value]))
+            pxf_cpu_emit_value(c, value);
         if (c->in_table[value])
             c->out->table_steps[c->out->table_count++] = plain_step(c, value);
     }
+    pxf_cpu_emit_scope(c, -1, 0, c->out->program->count);
     for (int32_t i = 0; i < c->goal->end_count; i++) {
         pxf_cpu_step end = ends[i];
         for (int n = 0; n < end.arg_count; n++) {
@@ -262,7 +258,7 @@ static void emit_all(compiler *c)
             c->slots[end.args[n]].stored |= end.action == pxf_cpu_join;
         }
         if (end.action)
-            emit(c, &end);
+            pxf_cpu_emit(c, &end);
     }
 }
 
@@ -271,19 +267,19 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
 {
     size_t values = (size_t)program->count + 1;
     code->program = program;
-    code->channels = goal->wide ? goal->wide->channels : 1;
+    code->packs = goal->packs;
+    code->channels = goal->channels;
     code->slots = calloc(values, sizeof *code->slots);
-    code->steps = calloc(values + 2 * (size_t)goal->end_count, sizeof *code->steps);
+    code->steps = calloc(2 * (values + (size_t)goal->end_count), sizeof *code->steps);
     code->uniform_steps = calloc(values, sizeof *code->uniform_steps);
     code->table_steps = calloc(values, sizeof *code->table_steps);
-    compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
+    pxf_cpu_compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
     c.readers = calloc(values, sizeof *c.readers);
     c.live = calloc(values, sizeof *c.live);
     c.in_table = calloc(values, sizeof *c.in_table);
-    c.loads = calloc((size_t)goal->stage->view_count + 1, sizeof *c.loads);
 
     bool allocated = code->slots && code->steps && code->uniform_steps && code->table_steps &&
-                     c.readers && c.live && c.in_table && c.loads;
+                     c.readers && c.live && c.in_table;
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
@@ -296,7 +292,6 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     free(c.readers);
     free(c.live);
     free(c.in_table);
-    free(c.loads);
     return allocated ? pxf_cpu_allocate_registers(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
 }
 

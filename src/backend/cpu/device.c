@@ -45,7 +45,13 @@ static void set_up(cpu_device *cpu, int threads)
     device->traits = (pxf_device_traits){.max_cost = 1024,
                                          .max_arguments = 4096,
                                          .vector_bytes = 1,
-                                         .keeps_rows = true,
+                                         .branches = true,
+                                         .tiles_any_map = true,
+                                         .least_tile = {PXF_BLOCK, 1},
+                                         .tile_bytes = 512 << 10,
+                                         .gather_work = 40,
+                                         .tile_work = 3,
+                                         .table_work = 1,
                                          .selects_in_one_launch = true};
     device->info = (pxf_device_info){.kind = PXF_CPU, .name = "cpu", .usable = true};
     device->info.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

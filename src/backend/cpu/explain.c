@@ -3,6 +3,7 @@
 
 #include "backend/cpu/selection.h"
 #include "backend/cpu/tabulate.h"
+#include "backend/cpu/tiles.h"
 #include "base/types.h"
 
 /* A stage that reads results back may have tens of thousands. */
@@ -36,9 +37,17 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     } else if (action == pxf_cpu_coord) {
         static const char *const coords[] = {"x", "y", "image"};
         pxf_text_add(text, " %s", coords[step->index]);
-    } else if (action && action != pxf_cpu_read_table) {
-        pxf_text_add(text, " %s%d[%d]", action == pxf_cpu_sample ? "sampler" : "view", step->index,
-                     step->channel);
+    } else if (action == pxf_cpu_read_tile || action == pxf_cpu_fold_tile ||
+               action == pxf_cpu_keep_in_tile || (!action && step->map)) {
+        pxf_text_add(text, " tile%d[%d]", step->index, step->channel);
+    } else if (action == pxf_cpu_resample) {
+        pxf_text_add(text, " tile%d", step->index);
+    } else if (action == pxf_cpu_loop_over_taps || action == pxf_cpu_branch ||
+               action == pxf_cpu_keep_sample || action == pxf_cpu_tap ||
+               action == pxf_cpu_read_table) {
+        return;
+    } else if (action) {
+        pxf_text_add(text, " view%d[%d]", step->index, step->channel);
     } else if (!step->loop && step->arg_count == 0) {
         const pxf_ir_instr *instr = &code->program->code[step->outs[0]];
         if (instr->op == PXF_IR_PARAM)
@@ -65,15 +74,19 @@ static void add_step(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_ste
     add_subject(text, code, step);
     pxf_text_add(text, "%s", step->arg_count == 0 ? "" : step->action ? ": " : " ");
     add_values(text, code, step->args, step->arg_count);
-    pxf_text_add(text, "\n");
+    pxf_text_add(text, "%s\n", step->body > 0 ? " {" : "");
+    text->depth += step->body > 0;
 }
 
 static void add_steps(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_step *steps,
                       int32_t count)
 {
-    for (int32_t i = 0; i < count && i < MOST_LINES; i++)
-        if (steps[i].action != pxf_cpu_aim)
+    for (int32_t i = 0; i < count && i < MOST_LINES; i += 1 + steps[i].body) {
+        if (steps[i].action != pxf_cpu_aim && steps[i].action != pxf_cpu_aim_at_tile)
             add_step(text, code, &steps[i]);
+        if (steps[i].body > 0)
+            add_steps(text, code, &steps[i + 1], steps[i].body);
+    }
     if (count > MOST_LINES)
         pxf_text_line(text, "and %d more", count - MOST_LINES);
     pxf_text_line(text, "}");
@@ -100,20 +113,15 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
                   plan->most_tasks, plan->frame_size);
     if (plan->wide.channels > 1)
         pxf_text_line(text, "%d packed channels are walked as one", plan->wide.channels);
-    for (int32_t i = 0; i < plan->sampler_count; i++) {
-        const pxf_sampler *sampler = &plan->stage->samplers[i];
-        const pxf_cpu_code *code = &plan->samplers[i].code;
-        pxf_text_line(text, "sampler%d: %dx%d taps on %dx%d, in strips of %d columns {", i,
-                      sampler->x.count, sampler->y.count, sampler->source_width,
-                      sampler->source_height, plan->strip);
-        add_code(text, code);
-        for (int32_t n = 0; n < sampler->value_count; n++) {
-            pxf_text_add(text, "%*ssampler%d[%d] takes ", 4 * text->depth, "", i, n);
-            pxf_ir_value value =
-                sampler->window ? sampler->values[n] : plan->samplers[i].inputs[n].value;
-            add_values(text, code, &code->slots[value].root, 1);
-            pxf_text_add(text, "\n");
-        }
+    for (int32_t i = 0; i < plan->tile_count; i++) {
+        const pxf_tile *tile = &plan->compiled->tiles[i];
+        if (pxf_tile_is_streamed(tile))
+            pxf_text_line(text, "tile%d: pieces of rows of %dx%d {", i, tile->size[0],
+                          tile->size[1]);
+        else
+            pxf_text_line(text, "tile%d: %d rows of %dx%d, for strips of %d columns {", i,
+                          pxf_cpu_ring_rows(tile), tile->size[0], tile->size[1], plan->strip);
+        add_code(text, &plan->tiles[i].code);
         pxf_text_line(text, "}");
     }
     pxf_cpu_explain_sampling(plan, text);

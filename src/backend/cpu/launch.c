@@ -18,23 +18,24 @@ static int longest_chunk(const pxf_cpu_code *code)
     return code->chunk / code->channels;
 }
 
-/* Walks columns [left, right) of a row. What follows them is the same part of the next row.
+/* What follows these columns is the same part of the next row.
  *
  * A chunk that ends inside a block is copied through registers. So the ragged end of a long row is
  * a chunk of its own, and where it does no harm, that moves back to make a whole block. */
-static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y)
+void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y)
 {
-    bool has_next_row = machine->plan->partition.height > 1;
+    bool has_next_row = machine->height > 1;
     int chunk = longest_chunk(machine->code), lead = machine->code->lead;
     lead = has_next_row && lead < chunk ? chunk : lead; /* a prefetch cannot span two rows */
     bool is_short = right - left <= lead;
     machine->chunk.ahead_x = has_next_row && is_short ? 0 : lead;
-    machine->chunk.ahead_y = has_next_row && is_short ? lead / (int)(right - left + 1) + 1 : 0;
+    machine->chunk.ahead_y =
+        has_next_row && is_short ? (lead / (int)(right - left + 1) + 1) * machine->row_step : 0;
     for (int64_t x = left, count; x < right; x += count) {
         count = right - x < chunk ? right - x : chunk;
         if (count % PXF_BLOCK != 0) {
             int64_t overlap = PXF_BLOCK - count % PXF_BLOCK;
-            if (machine->plan->may_repeat && x - overlap >= left) {
+            if (machine->may_repeat && x - overlap >= left) {
                 x -= overlap;
                 count += overlap;
             } else if (count * machine->code->channels > SHORT_ROW && count > PXF_BLOCK) {
@@ -43,21 +44,22 @@ static void walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int6
         }
         if (has_next_row && !is_short && x + lead >= right) {
             machine->chunk.ahead_x = lead - (right - left);
-            machine->chunk.ahead_y = 1;
+            machine->chunk.ahead_y = machine->row_step;
         }
         pxf_cpu_machine_run(machine, x, y, (int)count, 1);
     }
 }
 
+/* Strips are of even width, in whole blocks, so that the last is no sliver. */
 static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
+    int64_t width = task->right - task->left, strips = (width - 1) / machine->plan->strip + 1;
+    int64_t strip = (int64_t)pxf_blocks_for((int)((width - 1) / strips + 1)) * PXF_BLOCK;
     for (int64_t left = task->left, right; left < task->right; left = right) {
-        right = pxf_cpu_clamp(left + machine->plan->strip, left, task->right);
-        pxf_cpu_samplers_strip(machine, left, (int)(right - left));
-        for (int64_t y = task->top; y < task->bottom; y++) {
-            pxf_cpu_samplers_row(machine, y);
-            walk_row(machine, left, right, y);
-        }
+        right = pxf_cpu_clamp(left + strip, left, task->right);
+        pxf_cpu_tiles_strip(machine, left, right);
+        for (int64_t y = task->top; y < task->bottom; y++)
+            pxf_cpu_walk_row(machine, left, right, y);
     }
 }
 
@@ -94,10 +96,11 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
     int chunk = longest_chunk(machine->code);
-    bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk;
+    bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk &&
+                  machine->plan->stage->map_count == 0;
     if (machine->chunk.gap > 0) {
         walk_sample(machine, task);
-    } else if (machine->plan->sampler_count > 0) {
+    } else if (machine->plan->tile_count > 0) {
         walk_strips(machine, task);
     } else if (machine->plan->only_copies) {
         copy_task(machine, task);
@@ -108,7 +111,7 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
         }
     } else {
         for (int64_t y = task->top; y < task->bottom; y++)
-            walk_row(machine, task->left, task->right, y);
+            pxf_cpu_walk_row(machine, task->left, task->right, y);
     }
 }
 
@@ -142,7 +145,7 @@ static void work(void *context, char *frame)
     pxf_cpu_machine machine;
     pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame, &prefetches);
     machine.chunk.gap = shared->step - 1;
-    pxf_cpu_samplers_start(&machine);
+    pxf_cpu_tiles_start(&machine);
     pxf_cpu_reductions_start(&machine);
     pxf_cpu_histograms_start(&machine);
     pxf_cpu_selections_start(&machine);

@@ -108,34 +108,36 @@ typedef int pxf_keep_bracketed(void *kept, const void *keys, const u8 *mask, int
 /* Moves keys so that those two indices, if there are such, hold what they would after a sort. */
 typedef void pxf_place_ranks(void *keys, i64 count, i64 first, i64 second);
 
-/* A piece of a row to resample. Output i reads `taps` of the `length` samples, from offsets[i] up.
- * The offsets are monotonic. Its weight t is weights[t * weight_pitch + i]. */
+/* A piece of a row to resample. Output i reads `taps` samples from column offsets[i] up, and the
+ * columns [begin, end) can be read. The offsets are monotonic. Its weight t is
+ * weights[t * weight_pitch + i]. */
 typedef struct pxf_cpu_span {
     const i32 *offsets;
     const void *weights;
     ptrdiff_t weight_pitch;
-    int taps, count, length;
+    int taps, count, begin, end;
 } pxf_cpu_span;
 
 enum { PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
 
-/* Resamples from[0] to from[values - 1] alike. Their outputs are `pitch` bytes apart. */
-typedef void pxf_resample(char *out, ptrdiff_t pitch, char *const *from, int values,
+/* Resamples from[n] into outs[n], for each of the `values`. Each `from` points at column 0. */
+typedef void pxf_resample(char *const *outs, char *const *from, int values,
                           const pxf_cpu_span *span);
-/* The sum, in order, of weights[t] times the samples at rows[t] + offset. */
-typedef void pxf_blend(void *out, char *const *rows, ptrdiff_t offset, const void *weights,
-                       int taps, int blocks);
+/* Carries one sum on through `count` more taps, whose weights are `stride` bytes apart. */
+typedef void pxf_add_taps(void *sum, const void *samples, const char *weights, int64_t stride,
+                          int count);
 
-/* The rows under a row of windows, which start with the first window's first tap. Each is readable
- * for a block past the last window's first tap. */
-typedef struct pxf_window_rows {
-    char *const *rows;
-    int width, height;         /* of a window */
-    const void *space, *range; /* a bilateral's settings */
-} pxf_window_rows;
+/* What a fold combines: for each tap, a run of samples. */
+typedef struct pxf_cpu_terms {
+    char *const *samples;
+    int taps, taps_in_row;
+    const void *weights; /* one for each tap */
+    const void *ranks;   /* one for each sample */
+    int highest_rank;
+} pxf_cpu_terms;
 
-/* `out` has room for one more block. */
-typedef void pxf_window_loop(void *out, const pxf_window_rows *in, int blocks);
+/* The samples may lie in an image, so this reads exactly `count` of each run. */
+typedef void pxf_combine(void *out, const pxf_cpu_terms *terms, int count);
 
 /* Entries that the IR has no use for are NULL. */
 typedef struct pxf_loops {
@@ -192,8 +194,11 @@ typedef struct pxf_loops {
     /* May be NULL. Filters u8 as the f32 that they convert to, and is quick up to a step of
      * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
     pxf_resample *filter_bytes;
-    pxf_blend *blend[PXF_SIZES];
-    pxf_window_loop *window[PXF_WINDOW_BILATERAL + 1][PXF_SIZES];
+    pxf_add_taps *add_taps[PXF_SIZES];
+
+    pxf_combine *combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
+    pxf_combine *weighted_sum[PXF_TYPES];
+    pxf_combine *widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

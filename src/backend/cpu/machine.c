@@ -42,6 +42,14 @@ static scalar scalar_from_number(pxf_type type, pxf_ir_number number)
     }
 }
 
+void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number)
+{
+    scalar sample = scalar_from_number(type, number);
+    int size = (int)pxf_type_size(type);
+    machine->loops->copy[size](to, size, (const char *)&sample, 0,
+                               machine->chunk.blocks * PXF_BLOCK);
+}
+
 static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step, pxf_type type)
 {
     if (step->action == pxf_cpu_coord)
@@ -130,11 +138,16 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
     *machine = (pxf_cpu_machine){
         .plan = plan, .loops = plan->loops, .code = code, .prefetches = prefetches, .image = -1};
     machine->frame = frame;
+    machine->taps = pxf_cpu_in_frame(machine, plan->taps_at);
+    machine->height = plan->partition.height;
+    machine->row_step = 1;
+    machine->may_repeat = plan->may_repeat;
     machine->values = pxf_cpu_in_frame(machine, code->operands_at);
     for (pxf_ir_value value = 0; value <= code->program->count; value++) {
         const pxf_cpu_slot *slot = &code->slots[value];
         machine->values[value] = (pxf_cpu_operand){
             .at = slot->home ? pxf_cpu_home(machine, value) : (char *)scalar_of(machine, value),
-            .step = slot->uniform ? 0 : slot->size * PXF_BLOCK};
+            .step =
+                slot->uniform || (slot->flat && !slot->read_whole) ? 0 : slot->size * PXF_BLOCK};
     }
 }

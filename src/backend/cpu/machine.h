@@ -24,7 +24,11 @@ struct pxf_cpu_machine {
     char *frame;
     pxf_cpu_operand *values;
     pxf_prefetch_queue *prefetches; /* the thread's */
+    int32_t (*taps)[2];             /* likewise: the current tap of each loop, along x and y */
     int64_t image;                  /* -1 before the first */
+    int64_t height;                 /* of the grid that it walks */
+    int64_t row_step;               /* from this row to the one that will be wanted next */
+    bool may_repeat; /* evaluating a pixel twice does no harm, so chunks may overlap */
     pxf_cpu_chunk chunk;
 };
 
@@ -60,8 +64,26 @@ INLINE pxf_blocks pxf_cpu_step_blocks(const pxf_cpu_machine *machine)
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
                            const pxf_cpu_code *code, char *frame, pxf_prefetch_queue *prefetches);
+/* Sets all the blocks of a chunk at `to` to one number. */
+void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number);
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
+
+INLINE void pxf_cpu_run_steps(pxf_cpu_machine *machine, const pxf_cpu_step *step, int32_t count)
+{
+    for (const pxf_cpu_step *end = step + count; step < end; step++) {
+        machine->prefetches->due += step->fetch;
+        if (step->loop) {
+            step->loop(machine->values[step->outs[0]].at, machine->values, step->args,
+                       pxf_cpu_step_blocks(machine));
+        } else {
+            step->action(step, machine);
+            if (step->fetch > 0)
+                pxf_cpu_catch_up(machine->prefetches, machine->chunk.blocks);
+            step += step->body;
+        }
+    }
+}
 
 static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns,
                                        int rows)
@@ -75,19 +97,21 @@ static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int6
     chunk->count = chunk->width * rows;
     chunk->blocks = pxf_blocks_for(chunk->count);
 
-    const pxf_cpu_step *step = machine->code->steps, *end = step + machine->code->step_count;
-    for (; step < end; step++) {
-        machine->prefetches->due += step->fetch;
-        if (step->loop) {
-            step->loop(machine->values[step->outs[0]].at, machine->values, step->args,
-                       pxf_cpu_step_blocks(machine));
-        } else {
-            step->action(step, machine);
-            if (step->fetch > 0)
-                pxf_cpu_catch_up(machine->prefetches, chunk->blocks);
-        }
-    }
+    pxf_cpu_run_steps(machine, machine->code->steps, machine->code->step_count);
 }
+
+/* The current tap of a map along one axis. */
+static inline int32_t pxf_cpu_tap_of(const pxf_cpu_machine *machine, const pxf_stage_map *map,
+                                     int axis)
+{
+    pxf_tap tap = map->axes[axis].tap;
+    return tap ? machine->taps[map->loops[axis]][tap - PXF_TAP_X] : 0;
+}
+
+/* ---- launch.c ---- */
+
+/* Evaluates columns [left, right) of a row, in chunks. */
+void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y);
 
 /* ---- memory.c ---- */
 
@@ -115,15 +139,29 @@ void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int 
 /* Repeats the first `period` bytes at `at` until there are `total`. */
 void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total);
 
-/* ---- sampler.c ---- */
+/* A view as a load's map sees it at the current taps, with strides along the machine's own grid. */
+pxf_cpu_view pxf_cpu_mapped_view(const pxf_cpu_machine *machine, int32_t view,
+                                 const pxf_stage_map *map);
 
-/* Compiles the samplers' programs, and sets the strip. */
-pxf_status pxf_cpu_samplers_plan(pxf_cpu_plan *plan);
-void pxf_cpu_samplers_start(const pxf_cpu_machine *machine);
-/* Moves to columns [left, left + width) of the machine's image, and then to a row of them. */
-void pxf_cpu_samplers_strip(const pxf_cpu_machine *machine, int64_t left, int width);
-void pxf_cpu_samplers_row(const pxf_cpu_machine *machine, int64_t y);
-pxf_cpu_action pxf_cpu_sample;
+/* A table that a load reads. Its taps count from 0. */
+typedef struct pxf_cpu_table {
+    const char *at; /* at the chunk's first pixel */
+    int64_t y_stride, tap_strides[2];
+} pxf_cpu_table;
+
+pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load);
+
+/* ---- folds.c ---- */
+
+pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample;
+pxf_cpu_action pxf_cpu_fold_tile;
+
+/* ---- tiles.c and resample.c; see tiles.h ---- */
+
+void pxf_cpu_tiles_start(const pxf_cpu_machine *machine);
+/* Moves to columns [left, right) of the machine's image. */
+void pxf_cpu_tiles_strip(pxf_cpu_machine *machine, int64_t left, int64_t right);
+pxf_cpu_action pxf_cpu_read_tile, pxf_cpu_aim_at_tile, pxf_cpu_keep_in_tile, pxf_cpu_resample;
 
 /* ---- reduction.c ---- */
 

@@ -10,6 +10,51 @@ static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machi
     return &machine->plan->views[step->index];
 }
 
+pxf_cpu_view pxf_cpu_mapped_view(const pxf_cpu_machine *machine, int32_t view,
+                                 const pxf_stage_map *map)
+{
+    pxf_cpu_view mapped = machine->plan->views[view];
+    const int64_t strides[] = {mapped.x_stride, mapped.y_stride};
+    int64_t along[] = {[PXF_FOLLOWS_X] = 0, [PXF_FOLLOWS_Y] = 0, [PXF_FOLLOWS_OPERAND] = 0};
+    for (int axis = 0; axis < 2; axis++) {
+        mapped.base += pxf_cpu_tap_of(machine, map, axis) * strides[axis];
+        along[map->axes[axis].follows] += map->axes[axis].step * strides[axis];
+    }
+    if (map->axes[0].follows != PXF_FOLLOWS_OPERAND) {
+        mapped.x_stride = along[PXF_FOLLOWS_X];
+        mapped.y_stride = along[PXF_FOLLOWS_Y];
+    }
+    return mapped;
+}
+
+pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load)
+{
+    const pxf_ir_instr *instr = &machine->code->program->code[load];
+    const pxf_cpu_view *view = &machine->plan->views[instr->index];
+    const int64_t strides[] = {view->x_stride, view->y_stride};
+    const int64_t at[] = {machine->chunk.x, machine->chunk.y, [PXF_FOLLOWS_NOTHING] = 0};
+    pxf_cpu_table table = {.at = pxf_cpu_address(view, 0, 0, instr->channel, machine->image)};
+    for (int axis = 0; axis < 2; axis++) {
+        pxf_axis_map along = instr->map < 0 ? pxf_axis_moved(axis, 0)
+                                            : machine->plan->stage->maps[instr->map].axes[axis];
+        table.at += at[along.follows] * along.step * strides[axis];
+        table.y_stride += along.follows == PXF_FOLLOWS_Y ? along.step * strides[axis] : 0;
+        if (along.tap)
+            table.tap_strides[along.tap - PXF_TAP_X] += strides[axis];
+    }
+    return table;
+}
+
+/* The view that a step reads. One with a map is made in `room`. */
+INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                                     pxf_cpu_view *room)
+{
+    if (!step->map)
+        return view_of(step, machine);
+    *room = pxf_cpu_mapped_view(machine, step->index, step->map);
+    return room;
+}
+
 static char *chunk_address(const pxf_cpu_view *view, const pxf_cpu_machine *machine, int channel)
 {
     return pxf_cpu_address(view, machine->chunk.x, machine->chunk.y, channel, machine->image);
@@ -21,18 +66,20 @@ static int64_t column_stride(const pxf_cpu_view *view, const pxf_cpu_machine *ma
 }
 
 /* Bytes from one sample of a chunk's row to the next. Views that are walked wide are packed. */
-static int64_t sample_stride(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+static int64_t sample_stride(const pxf_cpu_step *step, const pxf_cpu_view *view,
+                             const pxf_cpu_machine *machine)
 {
-    return machine->code->channels > 1 ? step->size
-                                       : column_stride(view_of(step, machine), machine);
+    return machine->code->channels > 1 && view->x_stride != 0 ? step->size
+                                                              : column_stride(view, machine);
 }
 
 /* Whether other steps can work on the chunk where it lies in this step's view. */
-static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_view *view,
+                      const pxf_cpu_machine *machine)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    return sample_stride(step, machine) == step->size && chunk->rows == 1 && !chunk->overread &&
-           chunk->count % PXF_BLOCK == 0;
+    return sample_stride(step, view, machine) == step->size && chunk->rows == 1 &&
+           !chunk->overread && chunk->count % PXF_BLOCK == 0;
 }
 
 INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
@@ -61,10 +108,11 @@ static samples in_image(const pxf_cpu_view *view, const pxf_cpu_machine *machine
 }
 
 /* Those that a step loads or stores, one channel or one wide channel at a time. */
-static samples walked_by(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+static samples walked_by(const pxf_cpu_step *step, const pxf_cpu_view *view,
+                         const pxf_cpu_machine *machine)
 {
-    samples walked = in_image(view_of(step, machine), machine, step->channel);
-    walked.x_stride = sample_stride(step, machine);
+    samples walked = in_image(view, machine, step->channel);
+    walked.x_stride = sample_stride(step, view, machine);
     return walked;
 }
 
@@ -166,9 +214,9 @@ static void transpose_mirrored_row(const pxf_loops *loops, char *pixels, char *c
 }
 
 /* Returns false, having done nothing, if the layout does not allow it. */
-INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine, bool joins)
+INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_view *view,
+                            const pxf_cpu_machine *machine, bool joins)
 {
-    const pxf_cpu_view *view = view_of(step, machine);
     const pxf_cpu_chunk *chunk = &machine->chunk;
     const pxf_ir_value *values = joins ? step->args : step->outs;
     int channels = joins ? step->arg_count : step->out_count, size = step->size;
@@ -190,21 +238,23 @@ INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *mac
 
 void pxf_cpu_split(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    bool done = transpose_chunk(step, machine, false);
+    pxf_cpu_view room;
+    const pxf_cpu_view *view = source_of(step, machine, &room);
+    bool done = transpose_chunk(step, view, machine, false);
     for (int channel = 0; channel < step->out_count; channel++) {
         pxf_ir_value value = step->outs[channel];
         if (value == machine->code->program->count) /* nothing reads it */
             continue;
         if (!done)
             copy_chunk(machine, in_value(machine, value, step->size),
-                       in_image(view_of(step, machine), machine, channel), step->size);
+                       in_image(view, machine, channel), step->size);
         finish_load(machine, value, step->size);
     }
 }
 
 void pxf_cpu_join(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    if (transpose_chunk(step, machine, true))
+    if (transpose_chunk(step, view_of(step, machine), machine, true))
         return;
     for (int channel = 0; channel < step->arg_count; channel++)
         copy_chunk(machine, in_image(view_of(step, machine), machine, channel),
@@ -242,7 +292,7 @@ static void shuffle_pixels(const pxf_cpu_step *step, const pxf_cpu_machine *mach
 
 static void shuffle_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine, samples to)
 {
-    const pxf_cpu_pack *pack = &machine->plan->wide.packs[step->outs[0]];
+    const pxf_cpu_pack *pack = &machine->code->packs[step->outs[0]];
     int channels = machine->plan->stage->views[step->index].channels;
     if (has_packed_rows(view_of(step, machine), channels, step->size) &&
         machine->chunk.columns >= NARROW)
@@ -263,16 +313,21 @@ void pxf_cpu_shuffle(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *view = view_of(step, machine);
+    pxf_cpu_view room;
+    const pxf_cpu_view *view = source_of(step, machine, &room);
     pxf_ir_value value = step->outs[0];
     const pxf_cpu_slot *slot = &machine->code->slots[value];
     char *to = slot->aimed ? machine->values[value].at : pxf_cpu_home(machine, value);
-    samples from = walked_by(step, machine);
+    samples from = walked_by(step, view, machine);
+    if (machine->values[value].step == 0) { /* it is flat, and one block serves the whole chunk */
+        machine->loops->copy[step->size](to, step->size, from.at, 0, PXF_BLOCK);
+        return;
+    }
     prefetch_ahead(view, machine, from.at);
 
     /* Stores come last, but one of them could change these samples before another reads them. */
     bool at_risk = view->in_place && slot->stored;
-    if (is_direct(step, machine) && !at_risk) {
+    if (is_direct(step, view, machine) && !at_risk) {
         machine->values[value].at = from.at;
         make_bools(machine, value, to);
     } else {
@@ -295,7 +350,8 @@ void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 void pxf_cpu_gather(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *view = view_of(step, machine);
+    pxf_cpu_view room;
+    const pxf_cpu_view *view = source_of(step, machine, &room);
     char *out = machine->values[step->outs[0]].at;
     machine->loops->gather[step->size](out, (const i32 *)machine->values[step->args[0]].at,
                                        (const i32 *)machine->values[step->args[1]].at,
@@ -320,7 +376,7 @@ void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
     pxf_ir_value value = step->args[0];
-    bool direct = is_direct(step, machine) && !view->in_place;
+    bool direct = is_direct(step, view, machine) && !view->in_place;
     machine->values[value].at =
         direct ? chunk_address(view, machine, step->channel) : pxf_cpu_home(machine, value);
 }
@@ -328,7 +384,7 @@ void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
-    samples to = walked_by(step, machine);
+    samples to = walked_by(step, view, machine);
     prefetch_ahead(view, machine, to.at);
     if (to.at != machine->values[step->args[0]].at)
         copy_chunk(machine, to, in_value(machine, step->args[0], step->size), step->size);
@@ -345,7 +401,7 @@ static bool is_copy(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
     /* Packed channels are split faster than they are copied, and loading a bool may change it. */
     bool splits = step->action == pxf_cpu_split &&
                   has_packed_rows(&plan->views[step->index], step->out_count, step->size);
-    return !splits && plan->stage->views[step->index].type != PXF_BOOL;
+    return !splits && !step->map && plan->stage->views[step->index].type != PXF_BOOL;
 }
 
 bool pxf_cpu_only_copies(const pxf_cpu_plan *plan)
@@ -358,16 +414,15 @@ bool pxf_cpu_only_copies(const pxf_cpu_plan *plan)
 
 static void copy_value(const pxf_cpu_machine *machine, samples to, pxf_ir_value value, int size)
 {
-    const pxf_cpu_wide *wide = &machine->plan->wide;
     const pxf_ir_instr *instr = &machine->code->program->code[value];
     const pxf_cpu_step load = {
         .outs = {value}, .size = size, .index = instr->index, .channel = instr->channel};
     if (machine->code->slots[value].uniform)
         copy_chunk(machine, to, in_value(machine, value, size), size);
-    else if (wide->channels > 1 && wide->packs[value].kind == PXF_PACK_SHUFFLED)
+    else if (machine->code->packs && machine->code->packs[value].kind == PXF_PACK_SHUFFLED)
         shuffle_chunk(&load, machine, to);
     else
-        copy_chunk(machine, to, walked_by(&load, machine), size);
+        copy_chunk(machine, to, walked_by(&load, view_of(&load, machine), machine), size);
 }
 
 void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns, int rows)
@@ -377,5 +432,6 @@ void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int 
         .x = x, .y = y, .columns = columns, .rows = rows, .width = columns * code->channels};
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
         if (step->action == pxf_cpu_store)
-            copy_value(machine, walked_by(step, machine), step->args[0], step->size);
+            copy_value(machine, walked_by(step, view_of(step, machine), machine), step->args[0],
+                       step->size);
 }

@@ -42,6 +42,7 @@ static void add_store(end_list *ends, const pxf_store *store, const pxf_cpu_wide
     if (wide || !pxf_cpu_may_be_packed(view)) {
         pxf_cpu_step *step = add_end(ends, pxf_cpu_store, "store", store->value);
         step->args[0] = wide ? wide->stored[store->view] : store->value;
+        step->aim = pxf_cpu_aim;
         step->index = store->view;
         step->channel = store->channel;
         return;
@@ -97,17 +98,18 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
     pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
         const pxf_cpu_wide *wide = plan->wide.channels > 1 ? &plan->wide : NULL;
-        ends.program = wide ? &wide->program : &stage->program;
+        ends.program = &plan->compiled->program;
         add_ends(&ends, wide);
         for (int32_t i = 0; i < ends.count && ends.steps[i].action == pxf_cpu_reduce; i++)
             pxf_cpu_fuse_difference(plan, ends.program, &ends.steps[i]);
         int64_t samples =
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
-        pxf_cpu_goal goal = {.stage = stage,
+        pxf_cpu_goal goal = {.stage = plan->compiled,
                              .loops = plan->loops,
                              .ends = ends.steps,
                              .end_count = ends.count,
-                             .wide = wide,
+                             .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
+                             .channels = plan->wide.channels,
                              .longest = stage->drawing ? PXF_BLOCK : samples};
         status = pxf_cpu_compile(ends.program, &goal, &plan->frame_size, &plan->code);
     }
@@ -119,7 +121,7 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
 static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        if (pxf_cpu_step_loads(step))
+        if (pxf_cpu_step_loads(step) && !step->map)
             views[step->index].loaded = true;
         if (pxf_cpu_step_stores(step))
             views[step->index].stored = true;
@@ -130,22 +132,22 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     plan->views = calloc((size_t)stage->view_count + 1, sizeof *plan->views);
-    plan->samplers = calloc((size_t)stage->sampler_count + 1, sizeof *plan->samplers);
     plan->histograms = calloc((size_t)stage->histogram_count + 1, sizeof *plan->histograms);
-    if (!plan->views || !plan->samplers || !plan->histograms)
+    if (!plan->views || !plan->histograms)
         return PXF_OUT_OF_MEMORY();
 
     plan->most_tasks = pxf_cpu_most_tasks(stage);
     PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
+    plan->compiled = plan->wide.channels > 1 ? &plan->wide.stage : stage;
     PXF_TRY(compile_program(plan));
-    PXF_TRY(pxf_cpu_samplers_plan(plan));
+    PXF_TRY(pxf_cpu_tiles_plan(plan));
+    plan->taps_at =
+        pxf_cpu_reserve(&plan->frame_size, (size_t)stage->loop_count * sizeof(int32_t[2]));
     pxf_cpu_reductions_plan(plan);
     pxf_cpu_histograms_plan(plan);
     pxf_cpu_selections_plan(plan);
 
     note_uses(plan->views, &plan->code);
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        note_uses(plan->views, &plan->samplers[i].code);
     return PXF_OK;
 }
 
@@ -156,7 +158,6 @@ pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, p
         return PXF_OUT_OF_MEMORY();
     (*out)->stage = stage;
     (*out)->loops = loops;
-    (*out)->sampler_count = stage->sampler_count;
     pxf_status status = fill_plan(*out);
     if (status != PXF_OK)
         pxf_cpu_plan_destroy(out);
@@ -167,13 +168,9 @@ void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)
 {
     if (!*plan)
         return;
-    for (int32_t i = 0; (*plan)->samplers && i < (*plan)->sampler_count; i++) {
-        pxf_cpu_code_free(&(*plan)->samplers[i].code);
-        free((*plan)->samplers[i].inputs);
-    }
+    pxf_cpu_tiles_free(*plan);
     pxf_cpu_code_free(&(*plan)->code);
     pxf_cpu_wide_free(&(*plan)->wide);
-    free((*plan)->samplers);
     free((*plan)->histograms);
     free((*plan)->views);
     free((*plan)->frame);

@@ -10,7 +10,7 @@
 typedef struct pxf_cpu_view {
     char *base;
     int64_t x_stride, y_stride, channel_stride, image_stride;
-    bool loaded, stored; /* pixel by pixel, on the stage's own grid or a sampler's */
+    bool loaded, stored; /* pixel by pixel, on the stage's own grid */
     bool in_place;       /* it may share bytes with a view that is used the other way */
 } pxf_cpu_view;
 
@@ -21,23 +21,7 @@ static inline char *pxf_cpu_address(const pxf_cpu_view *view, int64_t x, int64_t
                          image * view->image_stride);
 }
 
-/* How one of a sampler's values goes along x. */
-typedef struct pxf_cpu_input {
-    pxf_resample *loop;
-    pxf_ir_value value; /* or the u8 that it is made from, if the loop converts it */
-    int32_t size;       /* of a result */
-} pxf_cpu_input;
-
-typedef struct pxf_cpu_sampler_plan {
-    pxf_cpu_input *inputs;
-    pxf_cpu_code code;
-    int32_t size;         /* of its widest value */
-    int32_t slack;        /* samples that its loops read past their taps */
-    int32_t ring_rows;    /* rows that are kept, filtered along x */
-    int64_t column_bytes; /* that it needs for each column of a strip */
-    ptrdiff_t pitch;      /* from one value's row to the next value's */
-    size_t state_at, ring_at, offsets_at, weights_at, pieces_at;
-} pxf_cpu_sampler_plan;
+typedef struct pxf_cpu_tile_plan pxf_cpu_tile_plan;
 
 /* What the present walk over the grid does for a histogram or a selection. */
 typedef enum pxf_cpu_walk_kind {
@@ -84,14 +68,16 @@ typedef struct pxf_cpu_plan {
     const pxf_stage *stage;
     const pxf_loops *loops;
     pxf_cpu_wide wide;
+    const pxf_stage
+        *compiled; /* whose programs, loops and tiles are run: `stage`, or the wide one */
     pxf_cpu_code code;
-    pxf_cpu_sampler_plan *samplers;
+    pxf_cpu_tile_plan *tiles;
     pxf_cpu_histogram_plan *histograms;
-    int32_t sampler_count;
-    int32_t strip; /* columns that samplers work on at a time */
+    int32_t tile_count;
+    int32_t strip; /* columns that tiles are kept for at a time */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
-    size_t reductions_at, spares_at, digits_at, frame_size;
+    size_t taps_at, reductions_at, spares_at, digits_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */
@@ -116,6 +102,12 @@ int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks);
 void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
 /* A part of a launch: runs the stage on one pixel in every `step`, and finishes its results. */
 void pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step);
+
+/* ---- tile_plan.c ---- */
+
+/* Compiles the tiles' programs, chooses the strip, and reserves their rows. */
+pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan);
+void pxf_cpu_tiles_free(pxf_cpu_plan *plan);
 
 /* ---- tasks.c ---- */
 

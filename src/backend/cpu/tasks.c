@@ -1,33 +1,54 @@
 /* How a launch walks its grid, and how that is cut into tasks. The partition follows from the stage
  * and its strides alone, and partial results merge in the order of their tasks. So a float sum has
  * the same bits on any number of threads. */
-#include "backend/cpu/machine.h"
+#include "backend/cpu/tiles.h"
 
 enum {
     MOST_TASKS = 256,
     PARTIAL_BYTES = 512 << 10, /* the most scratch that partial results may take */
     /* Work is counted in bytes that loops produce. A task has about 20 microseconds of it. */
     TASK_WORK = 768 << 10,
-    MEMORY_WORK = 3,     /* for each byte loaded or stored */
-    CALL_WORK = 8,       /* for each byte that a routine gives */
-    INPUT_WORK = 4,      /* for each byte measured */
-    COUNT_WORK = 16,     /* for each sample counted or looked up */
-    BILATERAL_WORK = 64, /* for each tap */
+    MEMORY_WORK = 3, /* for each byte loaded or stored */
+    CALL_WORK = 8,   /* for each byte that a routine gives */
+    INPUT_WORK = 4,  /* for each byte measured */
+    COUNT_WORK = 16, /* for each sample counted or looked up */
     ROW_WORK = 256,
 };
 
-static double program_work(const pxf_ir_program *program)
+/* How often an instruction runs for one pixel. A branch is taken to be skipped. */
+static double trips(const pxf_stage *stage, const pxf_ir_instr *instr)
+{
+    double count = !instr->uniform;
+    for (int32_t i = pxf_computing_loop(instr); i >= 0; i = stage->loops[i].parent)
+        count *= stage->loops[i].unless == PXF_IR_NONE
+                     ? (double)stage->loops[i].taps[0] * stage->loops[i].taps[1]
+                     : 0;
+    return count;
+}
+
+static double program_work(const pxf_stage *stage, const pxf_ir_program *program)
 {
     double work = 0;
     for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count;
          instr++) {
-        double size = instr->uniform ? 0 : (double)pxf_type_size(instr->type);
-        work += instr->op == PXF_IR_LOAD                                   ? MEMORY_WORK * size
-                : instr->op == PXF_IR_CALL                                 ? CALL_WORK * size
-                : instr->op == PXF_IR_LOOKUP || instr->op == PXF_IR_GATHER ? COUNT_WORK
-                                                                           : size;
+        double size = (double)pxf_type_size(instr->type);
+        work += trips(stage, instr) *
+                (instr->op == PXF_IR_LOAD && instr->map < 0                 ? MEMORY_WORK * size
+                 : instr->op == PXF_IR_CALL                                 ? CALL_WORK * size
+                 : instr->op == PXF_IR_LOOKUP || instr->op == PXF_IR_GATHER ? COUNT_WORK
+                                                                            : size);
     }
     return work;
+}
+
+/* How many of a tile's rows are computed for one image. */
+static double rows_computed(const pxf_stage *stage, int32_t index)
+{
+    if (index == PXF_ROOT)
+        return stage->height;
+    const pxf_tile *tile = &stage->tiles[index];
+    return fmin(tile->size[1],
+                rows_computed(stage, tile->anchor) * tile->map[1].taps + 2 * tile->reach[1]);
 }
 
 static double value_size(const pxf_stage *stage, pxf_ir_value value)
@@ -37,7 +58,7 @@ static double value_size(const pxf_stage *stage, pxf_ir_value value)
 
 static double image_work(const pxf_stage *stage)
 {
-    double pixel = program_work(&stage->program), other = ROW_WORK;
+    double pixel = program_work(stage, &stage->program), other = ROW_WORK;
     for (int32_t i = 0; i < stage->store_count; i++)
         pixel += MEMORY_WORK * value_size(stage, stage->stores[i].value);
     for (int32_t i = 0; i < stage->reduction_count; i++) {
@@ -49,13 +70,10 @@ static double image_work(const pxf_stage *stage)
         pixel += COUNT_WORK * stage->histograms[i].input.count;
         other += (double)COUNT_WORK * stage->histograms[i].bins;
     }
-    for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
-        double rows = fmin(s->source_height, (double)stage->height * s->y.count);
-        double filter = (double)stage->width * s->x.count * s->value_count * 2 * sizeof(f32);
-        if (s->window == PXF_WINDOW_BILATERAL)
-            pixel += BILATERAL_WORK * s->x.count * s->y.count;
-        other += rows * (ROW_WORK + program_work(&s->program) * s->source_width + filter);
-    }
+    for (int32_t i = 0; i < stage->tile_count; i++)
+        other +=
+            rows_computed(stage, i) *
+            (ROW_WORK + program_work(stage, &stage->tiles[i].program) * stage->tiles[i].size[0]);
     return pixel * stage->width * stage->height + other;
 }
 
@@ -104,8 +122,7 @@ static void find_extent(const pxf_stage *stage, int32_t index, uintptr_t ends[2]
         ends[reaches[i] > 0] += (uintptr_t)reaches[i];
 }
 
-/* Marks the loaded and stored views that may share bytes, and tells whether there are any.
- * A sampler's views are on another grid, but no store may overlap them: either answer is safe. */
+/* Marks the loaded and stored views that may share bytes, and tells whether there are any. */
 static bool find_overlaps(pxf_cpu_plan *plan)
 {
     bool found = false;
@@ -199,12 +216,14 @@ static void merge_images(pxf_cpu_plan *plan)
 
 /* ---- Tasks ---- */
 
-/* A band filters again the source rows that it shares with the last. They stay under an eighth. */
+/* A band computes again the rows of tiles that it shares with the last. They stay under an eighth.
+ */
 static int64_t shortest_band(const pxf_stage *stage)
 {
     int64_t rows = 1;
-    for (const pxf_sampler *s = stage->samplers; s < stage->samplers + stage->sampler_count; s++) {
-        double wanted = 8.0 * s->y.count * stage->height / s->source_height;
+    for (int32_t i = 0; i < stage->tile_count; i++) {
+        double shared = pxf_cpu_ring_rows(&stage->tiles[i]) - 1;
+        double wanted = 8 * shared * stage->height / rows_computed(stage, i);
         rows = pxf_cpu_clamp((int64_t)fmin(wanted, stage->height), rows, stage->height);
     }
     return rows;
@@ -229,8 +248,8 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
     bool in_place = find_overlaps(plan);
     plan->may_repeat = !in_place && !stage->drawing && !pxf_stage_has_results(stage);
     plan->images_differ = stage->batch > 1 && reads_per_image(plan, &plan->code);
-    for (int32_t i = 0; i < stage->sampler_count; i++)
-        plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->samplers[i].code);
+    for (int32_t i = 0; i < stage->tile_count; i++)
+        plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->tiles[i].code);
 
     plan->partition =
         (pxf_cpu_partition){.width = stage->width, .height = stage->height, .batch = stage->batch};

@@ -18,16 +18,24 @@ typedef struct pxf_cpu_pack {
 } pxf_cpu_pack;
 
 typedef struct pxf_cpu_wide {
-    int32_t channels;       /* 1 if the stage cannot be walked wide, and then the rest is unused */
-    pxf_ir_program program; /* the stage's instructions, and then one for each pack */
-    pxf_cpu_pack *packs;    /* for each instruction */
-    pxf_ir_value *stored;   /* for each view, the value that is stored in it */
+    int32_t channels; /* 1 if the stage cannot be walked wide, and then the rest is unused */
+    /* A copy with its own programs, loops and tiles. Each program has the instructions that it had,
+     * and then one for each pack. Each tile holds packs. */
+    pxf_stage stage;
+    pxf_cpu_pack **packs; /* for each program, the stage's own first, and each instruction */
+    pxf_ir_value *stored; /* for each view, the value that is stored in it */
     /* For each reduction. Where each channel has its own, the first takes the values of all. */
     pxf_reduction_input *inputs;
 } pxf_cpu_wide;
 
 /* Whether one loop can keep this set of accumulators for each of several packed channels. */
 bool pxf_cpu_reduces_interleaved(const pxf_loops *loops, pxf_type type, u32 set);
+
+/* The packs of a tile, or of PXF_ROOT; NULL if the stage is not walked wide. */
+static inline const pxf_cpu_pack *pxf_cpu_packs_of(const pxf_cpu_wide *wide, int32_t program)
+{
+    return wide->channels > 1 ? wide->packs[program - PXF_ROOT] : NULL;
+}
 
 /* `wide` is zeroed. Free it whether or not this fails. */
 pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide);

@@ -57,7 +57,7 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     if (pxf_stage_has_results(stage))
         return smaller(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
-    if (stage->sampler_count > 0 || shape.gathers)
+    if (stage->map_count > 0 || shape.gathers)
         full_blocks = smaller(full_blocks, larger(resident, rounds * target->units));
     return full_blocks * target->block_size / threads;
 }
@@ -78,10 +78,31 @@ static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     return threads;
 }
 
+/* Shares an image among blocks that have tiles; see kernel/device/tiles.h. */
+static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shape,
+                                   const pxf_kernel_target *target, int64_t resident)
+{
+    int64_t across = divide_up(stage->width, shape.block[0]),
+            down = divide_up(stage->height, shape.block[1]);
+    bool has_results = pxf_stage_has_results(stage);
+    int64_t steps =
+        divide_up(down, larger((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
+    if (has_results)
+        steps = smaller(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll);
+    return (pxf_kernel_grid){stage->width,
+                             stage->height,
+                             stage->batch,
+                             .parts = across * divide_up(down, steps),
+                             .threads = target->block_size,
+                             .cells = across};
+}
+
 /* Shares an image among blocks; see kernel/device/sweep.h. */
 static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
                              const pxf_kernel_target *target, int64_t resident)
 {
+    if (stage->tile_count > 0)
+        return sweep_tiles(stage, shape, target, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .tile = WARP};
     grid.cells = larger(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
@@ -112,7 +133,7 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     if (stage->reduction_count == 0)
         return 0;
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
-    pxf_kernel_shape shape = pxf_kernel_shape_of(stage);
+    pxf_kernel_shape shape = pxf_kernel_shape_of(stage, target);
     /* Fewer resident blocks mean more steps, and so no more parts. */
     int64_t parts = larger(sweep(stage, false, shape, target, target->max_blocks).parts,
                            sweep(stage, true, shape, target, target->max_blocks).parts);

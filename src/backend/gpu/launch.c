@@ -35,7 +35,7 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
                             : pxf_kernel_cache_acquire(gpu, source.data, &prepared->module);
     pxf_text_free(&source);
     PXF_TRY(status);
-    prepared->shape = pxf_kernel_shape_of(stage);
+    prepared->shape = pxf_kernel_shape_of(stage, &gpu->target);
     prepared->resident_blocks = gpu->driver->resident_blocks(gpu, prepared->module);
     return PXF_OK;
 }

@@ -93,3 +93,11 @@ INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
 #define put_32(words, i, bits) ((words)[i] = (u32)(bits))
 #define put_64(words, i, bits) \
     ((words)[2 * (i)] = (u32)(bits), (words)[2 * (i) + 1] = (u32)((u64)(bits) >> 32))
+
+/* A comparator of a sorting network. */
+#define ORDER(T, a, b)              \
+    {                               \
+        const T lesser = min(a, b); \
+        (b) = max(a, b);            \
+        (a) = lesser;               \
+    }

@@ -5,12 +5,12 @@
 #include "backend/cpu/loops/chains.h"
 #include "backend/cpu/loops/convert.h"
 #include "backend/cpu/loops/count.h"
+#include "backend/cpu/loops/folds.h"
 #include "backend/cpu/loops/measure.h"
 #include "backend/cpu/loops/move.h"
 #include "backend/cpu/loops/primitives.h"
 #include "backend/cpu/loops/resample.h"
 #include "backend/cpu/loops/select.h"
-#include "backend/cpu/loops/windows.h"
 
 static void fill_portable(pxf_loops *loops)
 {
@@ -23,7 +23,7 @@ static void fill_portable(pxf_loops *loops)
     fill_counts(loops);
     fill_selection(loops);
     fill_resampling(loops);
-    fill_windows(loops);
+    fill_folds(loops);
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "backend/cpu/loops/pointwise.h"
 #include "portable/exact.h"
+#include "portable/falloff.h"
 #include "portable/transcendental.h"
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */

@@ -54,12 +54,12 @@ INLINE __m256 filter_eight(const f32 *samples, const ptrdiff_t at[8], const f32 
         load_four_taps(x, samples, at);
     __m256 sum = _mm256_loadu_ps(weights) * x[0];
     for (int n = 1; n < done; n++)
-        sum += _mm256_loadu_ps(weights + n * pitch) * x[n];
+        sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + n * pitch), x[n], sum);
 
     for (; done + 4 <= taps; done += 4) {
         load_four_taps(x, samples + done, at);
         for (int n = 0; n < 4; n++)
-            sum += _mm256_loadu_ps(weights + (done + n) * pitch) * x[n];
+            sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + (done + n) * pitch), x[n], sum);
     }
     if (done == taps)
         return sum;
@@ -69,11 +69,11 @@ INLINE __m256 filter_eight(const f32 *samples, const ptrdiff_t at[8], const f32 
         load_four_taps(x, samples + taps - 4, at);
     for (int n = 1; n < 4; n++)
         if (taps - 4 + n >= done)
-            sum += _mm256_loadu_ps(weights + (taps - 4 + n) * pitch) * x[n];
+            sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + (taps - 4 + n) * pitch), x[n], sum);
     return sum;
 }
 
-INLINE void filter_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
+INLINE void filter_groups(char *const *outs, char *const *from, int values,
                           const pxf_cpu_span *span, int taps)
 {
     const i32 *offsets = span->offsets;
@@ -84,25 +84,24 @@ INLINE void filter_groups(char *out, ptrdiff_t pitch, char *const *from, int val
         for (int n = 0; n < 8; n++)
             at[n] = offsets[i + n];
         for (int value = 0; value < values; value++)
-            _mm256_storeu_ps(
-                (f32 *)(out + value * pitch) + i,
-                filter_eight((const f32 *)from[value], at, weights + i, weight_pitch, taps));
+            _mm256_storeu_ps((f32 *)outs[value] + i, filter_eight((const f32 *)from[value], at,
+                                                                  weights + i, weight_pitch, taps));
     }
 }
 
-static void filter_transposed(char *out, ptrdiff_t pitch, char *const *from, int values,
+static void filter_transposed(char *const *outs, char *const *from, int values,
                               const pxf_cpu_span *span)
 {
     if (span->taps == 1 || span->count < 8)
-        filter_f32(out, pitch, from, values, span);
+        filter_f32(outs, from, values, span);
     else if (span->taps == 2)
-        filter_groups(out, pitch, from, values, span, 2);
+        filter_groups(outs, from, values, span, 2);
     else if (span->taps == 3)
-        filter_groups(out, pitch, from, values, span, 3);
+        filter_groups(outs, from, values, span, 3);
     else if (span->taps == 4)
-        filter_groups(out, pitch, from, values, span, 4);
+        filter_groups(outs, from, values, span, 4);
     else
-        filter_groups(out, pitch, from, values, span, span->taps);
+        filter_groups(outs, from, values, span, span->taps);
 }
 
 /* ---- f64: four outputs, two taps at a time ---- */
@@ -117,23 +116,25 @@ INLINE __m256d filter_four(const f64 *samples, const i32 at[4], const f64 *weigh
         __m256d a = _mm256_castsi256_pd(load_halves(pair + at[0], pair + at[2]));
         __m256d b = _mm256_castsi256_pd(load_halves(pair + at[1], pair + at[3]));
         if (first == tap)
-            sum += _mm256_loadu_pd(weights + first * pitch) * _mm256_unpacklo_pd(a, b);
-        sum += _mm256_loadu_pd(weights + (first + 1) * pitch) * _mm256_unpackhi_pd(a, b);
+            sum = _mm256_fmadd_pd(_mm256_loadu_pd(weights + first * pitch),
+                                  _mm256_unpacklo_pd(a, b), sum);
+        sum = _mm256_fmadd_pd(_mm256_loadu_pd(weights + (first + 1) * pitch),
+                              _mm256_unpackhi_pd(a, b), sum);
     }
     return sum;
 }
 
-static void filter_doubles(char *out, ptrdiff_t pitch, char *const *from, int values,
+static void filter_doubles(char *const *outs, char *const *from, int values,
                            const pxf_cpu_span *span)
 {
     if (span->taps == 1 || span->count < 4) {
-        filter_f64(out, pitch, from, values, span);
+        filter_f64(outs, from, values, span);
         return;
     }
     for (int next = 0; next < span->count; next += 4) {
         int i = next < span->count - 4 ? next : span->count - 4;
         for (int value = 0; value < values; value++)
-            _mm256_storeu_pd((f64 *)(out + value * pitch) + i,
+            _mm256_storeu_pd((f64 *)outs[value] + i,
                              filter_four((const f64 *)from[value], span->offsets + i,
                                          (const f64 *)span->weights + i, span->weight_pitch,
                                          span->taps));
@@ -142,17 +143,17 @@ static void filter_doubles(char *out, ptrdiff_t pitch, char *const *from, int va
 
 /* ---- Bytes. A shuffle reaches 16 of them, and widens them as it picks. ---- */
 
-static void filter_bytes_singly(char *out, ptrdiff_t pitch, char *const *from, int values,
+static void filter_bytes_singly(char *const *outs, char *const *from, int values,
                                 const pxf_cpu_span *span, ptrdiff_t start, ptrdiff_t end)
 {
-    for (int value = 0; value < values; value++, out += pitch) {
+    for (int value = 0; value < values; value++) {
         for (ptrdiff_t i = start; i < end; i++) {
             const u8 *samples = (const u8 *)from[value] + span->offsets[i];
             const f32 *weights = (const f32 *)span->weights + i;
             f32 sum = weights[0] * (f32)samples[0];
             for (int tap = 1; tap < span->taps; tap++)
-                sum += weights[tap * span->weight_pitch] * (f32)samples[tap];
-            ((f32 *)out)[i] = sum;
+                sum = fmaf(weights[tap * span->weight_pitch], (f32)samples[tap], sum);
+            ((f32 *)outs[value])[i] = sum;
         }
     }
 }
@@ -167,13 +168,14 @@ INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, c
         for (int n = 0; n < 4 && first + n < taps; n++) {
             __m256i tap =
                 _mm256_shuffle_epi8(window, _mm256_add_epi32(index, _mm256_set1_epi32(n)));
-            sum += _mm256_loadu_ps(weights + (first + n) * pitch) * _mm256_cvtepi32_ps(tap);
+            sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + (first + n) * pitch),
+                                  _mm256_cvtepi32_ps(tap), sum);
         }
     }
     return sum;
 }
 
-INLINE void filter_byte_groups(char *out, ptrdiff_t pitch, char *const *from, int values,
+INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
                                const pxf_cpu_span *span, int taps)
 {
     const i32 *offsets = span->offsets;
@@ -187,40 +189,38 @@ INLINE void filter_byte_groups(char *out, ptrdiff_t pitch, char *const *from, in
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, (__m256i)_mm256_permutevar_ps((__m256)index, to_lowest));
         if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(index, reach)) != 0) {
-            filter_bytes_singly(out, pitch, from, values, span, i, i + 8);
+            filter_bytes_singly(outs, from, values, span, i, i + 8);
             continue;
         }
         index |= _mm256_set1_epi32((i32)0x80808000); /* zeros for the upper bytes */
         ptrdiff_t low = offsets[i + lowest], high = offsets[i + 4 + lowest];
         for (int value = 0; value < values; value++)
-            _mm256_storeu_ps((f32 *)(out + value * pitch) + i,
+            _mm256_storeu_ps((f32 *)outs[value] + i,
                              filter_windows(from[value] + low, from[value] + high, index,
                                             weights + i, weight_pitch, taps));
     }
 }
 
-static void filter_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
-                         const pxf_cpu_span *span)
+static void filter_bytes(char *const *outs, char *const *from, int values, const pxf_cpu_span *span)
 {
     if (span->count < 8)
-        filter_bytes_singly(out, pitch, from, values, span, 0, span->count);
+        filter_bytes_singly(outs, from, values, span, 0, span->count);
     else if (span->taps == 2)
-        filter_byte_groups(out, pitch, from, values, span, 2);
+        filter_byte_groups(outs, from, values, span, 2);
     else if (span->taps == 3)
-        filter_byte_groups(out, pitch, from, values, span, 3);
+        filter_byte_groups(outs, from, values, span, 3);
     else if (span->taps == 4)
-        filter_byte_groups(out, pitch, from, values, span, 4);
+        filter_byte_groups(outs, from, values, span, 4);
     else
-        filter_byte_groups(out, pitch, from, values, span, span->taps);
+        filter_byte_groups(outs, from, values, span, span->taps);
 }
 
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
-static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values,
-                       const pxf_cpu_span *span)
+static void pick_bytes(char *const *outs, char *const *from, int values, const pxf_cpu_span *span)
 {
-    const int count = span->count, last_start = span->length - 32;
-    if (count < 16 || last_start < 0) {
-        pick_u8(out, pitch, from, values, span);
+    const int count = span->count, last_start = span->end - 32;
+    if (count < 16 || last_start < span->begin) {
+        pick_u8(outs, from, values, span);
         return;
     }
     for (int next = 0; next < count; next += 16) {
@@ -228,20 +228,22 @@ static void pick_bytes(char *out, ptrdiff_t pitch, char *const *from, int values
         const i32 *offsets = span->offsets + i;
         int start = offsets[0] < offsets[15] ? offsets[0] : offsets[15];
         if (offsets[0] + offsets[15] - 2 * start >= 32) {
-            pick_u8(out + i, pitch, from, values, &(pxf_cpu_span){.offsets = offsets, .count = 16});
+            for (int value = 0; value < values; value++)
+                pick_run_u8((u8 *)outs[value] + i, (const u8 *)from[value], offsets, 16);
             continue;
         }
         start = start < last_start ? start : last_start;
-        __m256i shorts = _mm256_packs_epi32(load_32(offsets), load_32(offsets + 8));
-        shorts = _mm256_permute4x64_epi64(_mm256_sub_epi16(shorts, _mm256_set1_epi16((i16)start)),
-                                          _MM_SHUFFLE(3, 1, 2, 0));
+        __m256i base = _mm256_set1_epi32(start);
+        __m256i shorts = _mm256_packs_epi32(_mm256_sub_epi32(load_32(offsets), base),
+                                            _mm256_sub_epi32(load_32(offsets + 8), base));
+        shorts = _mm256_permute4x64_epi64(shorts, _MM_SHUFFLE(3, 1, 2, 0));
         __m128i index =
             _mm_packus_epi16(_mm256_castsi256_si128(shorts), _mm256_extracti128_si256(shorts, 1));
         /* Each is negative where the sample is in the other half. */
         __m128i low = _mm_add_epi8(index, _mm_set1_epi8(0x70)),
                 high = _mm_sub_epi8(index, _mm_set1_epi8(16));
         for (int value = 0; value < values; value++)
-            store_16(out + value * pitch + i,
+            store_16(outs[value] + i,
                      _mm_shuffle_epi8(load_16(from[value] + start), low) |
                          _mm_shuffle_epi8(load_16(from[value] + start + 16), high));
     }

@@ -1,0 +1,172 @@
+/* Steps for folds. The general way is a loop that runs the body's steps once for each tap. But most
+ * bodies only read a tile, and then one step combines all the taps in the processor's registers. */
+#include "backend/cpu/compiler.h"
+#include "backend/cpu/tiles.h"
+#include "base/types.h"
+
+static void add_arg(const pxf_cpu_compiler *c, pxf_cpu_step *step, pxf_ir_value value)
+{
+    step->args[step->arg_count++] = c->slots[value].root;
+}
+
+static bool is_streamed(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
+{
+    return instr->op == PXF_IR_TILE && pxf_tile_is_streamed(&c->goal->stage->tiles[instr->index]);
+}
+
+/* Whether the instruction reads a tile at just the taps of that loop. */
+static bool reads_taps_of(const pxf_cpu_compiler *c, const pxf_ir_instr *read, int32_t loop)
+{
+    if (read->op != PXF_IR_TILE)
+        return false;
+    const pxf_stage_map *map = &c->goal->stage->maps[read->map];
+    const int32_t *taps = c->goal->stage->loops[loop].taps;
+    for (int axis = 0; axis < 2; axis++)
+        if (map->axes[axis].taps != taps[axis] || (taps[axis] > 1 && map->loops[axis] != loop))
+            return false;
+    return true;
+}
+
+/* The loop that does a whole fold over a tile, or NULL. Sets *read to the tile's read. */
+static pxf_combine *combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                 const pxf_ir_instr **read)
+{
+    const pxf_loops *loops = c->goal->loops;
+    const int32_t *taps = c->goal->stage->loops[fold->index].taps;
+    pxf_combine *combine =
+        fold->channel == PXF_COMBINE_ONLY ? NULL : loops->combine[fold->channel][fold->type];
+    *read = &c->code[fold->args[0]];
+    if (fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE) {
+        const pxf_ir_instr *weight = &c->code[fold->args[1]];
+        bool is_table = pxf_cpu_is_flat_load(c->goal->stage, weight);
+        for (int axis = 0; is_table && axis < 2; axis++) {
+            int32_t loop = c->goal->stage->maps[weight->map].loops[axis];
+            is_table = loop < 0 || loop == fold->index;
+        }
+        combine = is_table ? loops->weighted_sum[fold->type] : NULL;
+    } else if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT) {
+        *read = &c->code[(*read)->args[0]];
+        bool widens = !pxf_type_is_float(fold->type) &&
+                      pxf_type_size(fold->type) == 2 * pxf_type_size((*read)->type);
+        combine = widens ? loops->widening_sum[(*read)->type] : NULL;
+    }
+    bool few = (int64_t)taps[0] * taps[1] <= PXF_MOST_COMBINED_TAPS;
+    return few && reads_taps_of(c, *read, fold->index) ? combine : NULL;
+}
+
+/* What a fold does at each tap of its loop. */
+static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                      pxf_cpu_step step)
+{
+    const int32_t *taps = c->goal->stage->loops[fold->index].taps;
+    add_arg(c, &step, fold->args[0]);
+    if (fold->args[1] != PXF_IR_NONE)
+        add_arg(c, &step, fold->args[1]);
+    if (fold->channel == PXF_COMBINE_RANK || fold->channel == PXF_COMBINE_ONLY) {
+        step.action = pxf_cpu_keep_sample;
+        step.spares = fold->channel == PXF_COMBINE_RANK ? taps[0] * taps[1] : 0;
+        step.name = fold->channel == PXF_COMBINE_RANK ? "rank" : "keep";
+        return step;
+    }
+    pxf_ir_op op = fold->channel == PXF_COMBINE_MIN ? PXF_IR_MIN
+                   : step.arg_count == 2            ? PXF_IR_FMA
+                                                    : PXF_IR_ADD;
+    step.loop = c->goal->loops->primitives[op][fold->type];
+    step.name = pxf_ir_op_name(op);
+    step.spares =
+        pxf_type_is_float(fold->type) && taps[0] > 1 && taps[1] > 1; /* the total of the rows */
+    add_arg(c, &step, step.outs[0]);
+    return step;
+}
+
+pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
+{
+    static const char *const names[] = {"sum of", "min of", "rank of"};
+    const pxf_ir_instr *instr = &c->code[step.outs[0]], *read = instr;
+    if (instr->op == PXF_IR_TAP) {
+        step.action = pxf_cpu_tap;
+        return step;
+    }
+    if (instr->op == PXF_IR_TILE) {
+        step.action = is_streamed(c, instr) ? NULL : pxf_cpu_read_tile;
+        step.name = "read";
+        return step;
+    }
+    step.combine = combiner_for(c, instr, &read);
+    bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read);
+    if (!step.combine && !streams)
+        return accumulating_step(c, instr, step);
+    step.action = streams ? NULL : pxf_cpu_fold_tile;
+    step.name = names[instr->channel];
+    step.index = read->index;
+    step.channel = read->channel;
+    step.map = &c->goal->stage->maps[read->map];
+    if (instr->channel == PXF_COMBINE_RANK)
+        add_arg(c, &step, instr->args[1]);
+    return step;
+}
+
+void pxf_cpu_emit_resampling(pxf_cpu_compiler *c, const pxf_cpu_step *step)
+{
+    const pxf_ir_instr *own = &c->code[step->outs[0]];
+    pxf_cpu_step *header = pxf_cpu_emit(c, &(pxf_cpu_step){.action = pxf_cpu_resample,
+                                                           .index = step->index,
+                                                           .map = step->map,
+                                                           .name = "resample"});
+    for (pxf_ir_value value = 0; value < c->out->program->count; value++) {
+        if (!c->live[value] || c->code[value].op != own->op || c->code[value].loop != own->loop)
+            continue;
+        pxf_cpu_step member = pxf_cpu_step_for(c, value);
+        if (!member.loop && !member.action && member.index == step->index &&
+            member.map == step->map) {
+            pxf_cpu_emit(c, &member);
+            header->body++;
+            c->live[value] = false;
+        }
+    }
+}
+
+static bool accumulates(const pxf_cpu_compiler *c, pxf_ir_value fold)
+{
+    pxf_cpu_step step = pxf_cpu_step_for(c, fold);
+    return c->live[fold] && (step.loop || step.action == pxf_cpu_keep_sample);
+}
+
+static void emit_loop(pxf_cpu_compiler *c, int32_t index)
+{
+    const pxf_tap_loop *loop = &c->goal->stage->loops[index];
+    const pxf_ir_value *order = c->out->program->order;
+    pxf_cpu_step header = {
+        .action = pxf_cpu_loop_over_taps, .index = index, .name = "for each tap"};
+    for (int32_t i = loop->body_end; i < loop->end; i++)
+        header.folds += accumulates(c, order[i]);
+    if (loop->unless != PXF_IR_NONE) {
+        header.action = pxf_cpu_branch;
+        header.name = "unless all";
+        add_arg(c, &header, loop->unless);
+    }
+    if (header.folds > 0) {
+        pxf_cpu_step *emitted = pxf_cpu_emit(c, &header);
+        pxf_cpu_emit_scope(c, index, loop->first, loop->body_end);
+        for (int32_t i = loop->body_end; i < loop->end; i++)
+            if (accumulates(c, order[i]))
+                pxf_cpu_emit_value(c, order[i]);
+        emitted->body = (int32_t)(&c->out->steps[c->out->step_count - 1] - emitted);
+    }
+    for (int32_t i = loop->body_end; i < loop->end; i++)
+        if (c->live[order[i]])
+            pxf_cpu_emit_value(c, order[i]);
+}
+
+void pxf_cpu_emit_scope(pxf_cpu_compiler *c, int32_t loop, int32_t first, int32_t end)
+{
+    for (int32_t i = first; i < end;) {
+        pxf_ir_value value = c->out->program->order[i];
+        int32_t inner = pxf_loop_inside(c->goal->stage->loops, &c->code[value], loop);
+        if (inner >= 0)
+            emit_loop(c, inner);
+        else if (c->live[value])
+            pxf_cpu_emit_value(c, value);
+        i = inner >= 0 ? c->goal->stage->loops[inner].end : i + 1;
+    }
+}

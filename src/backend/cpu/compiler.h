@@ -1,0 +1,40 @@
+/* The state of compiling one program, which compile.c and compile_folds.c share. */
+#ifndef PXF_BACKEND_CPU_COMPILER_H
+#define PXF_BACKEND_CPU_COMPILER_H
+
+#include "backend/cpu/machine.h"
+
+typedef struct pxf_cpu_compiler {
+    const pxf_ir_instr *code;
+    const pxf_cpu_goal *goal;
+    pxf_cpu_code *out;
+    pxf_cpu_slot *slots;
+    int32_t *readers;
+    bool *live;     /* something reads it, and it has no step yet */
+    bool *in_table; /* it is computed for a table; see tabulate.h */
+} pxf_cpu_compiler;
+
+static inline pxf_cpu_step *pxf_cpu_emit(pxf_cpu_compiler *c, const pxf_cpu_step *step)
+{
+    c->out->steps[c->out->step_count] = *step;
+    return &c->out->steps[c->out->step_count++];
+}
+
+/* ---- compile.c ---- */
+
+pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value);
+void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value);
+
+/* ---- compile_folds.c ---- */
+
+/* Completes the step of a fold, a tap or a tile's read. One that resamples a streamed tile gets
+ * neither a loop nor an action. */
+pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step);
+
+/* Emits such a step together with all others of the same tile, which is then evaluated once. */
+void pxf_cpu_emit_resampling(pxf_cpu_compiler *c, const pxf_cpu_step *step);
+
+/* Emits the live values at [first, end) of the program's order, which are inside that loop. */
+void pxf_cpu_emit_scope(pxf_cpu_compiler *c, int32_t loop, int32_t first, int32_t end);
+
+#endif

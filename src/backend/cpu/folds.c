@@ -1,0 +1,125 @@
+/* Running folds and branches; see compile_folds.c. */
+#include "backend/cpu/tiles.h"
+#include "base/types.h"
+
+static const pxf_ir_instr *instr_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+{
+    return &machine->code->program->code[step->outs[0]];
+}
+
+static const int32_t *taps_of(const pxf_cpu_machine *machine, int32_t loop)
+{
+    return machine->plan->compiled->loops[loop].taps;
+}
+
+static char *spare(const pxf_cpu_step *step, const pxf_cpu_machine *machine, int index)
+{
+    return pxf_cpu_in_frame(machine,
+                            step->spares_at + (size_t)index * machine->code->register_bytes);
+}
+
+/* Combines the runs of `samples`, one for each tap, into the step's result. */
+static void combine(const pxf_cpu_step *step, const pxf_cpu_machine *machine, pxf_combine *loop,
+                    char *const *samples, const void *weights)
+{
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    const int32_t *taps = taps_of(machine, fold->index);
+    pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps), weights,
+                           .highest_rank = (int)fold->constant.i};
+    if (fold->channel == PXF_COMBINE_RANK)
+        terms.ranks = pxf_cpu_samples(machine, fold->args[1]);
+    loop(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
+}
+
+void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    const int32_t *taps = taps_of(machine, fold->index);
+    char *samples[PXF_MOST_COMBINED_TAPS];
+    f64 weights[PXF_MOST_COMBINED_TAPS]; /* or as many f32 */
+    pxf_cpu_find_taps(step, machine, samples);
+    if (fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE) {
+        pxf_cpu_table table = pxf_cpu_table_of(machine, fold->args[1]);
+        int row = pxf_taps_in_row(taps), size = step->size;
+        for (int done = 0; done < taps[0] * taps[1]; done += row, table.at += table.tap_strides[1])
+            machine->loops->copy[size]((char *)weights + done * size, size, table.at,
+                                       table.tap_strides[taps[0] == 1], row);
+    }
+    combine(step, machine, step->combine, samples, weights);
+}
+
+/* ---- The general loop ---- */
+
+void pxf_cpu_tap(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_operand *out = &machine->values[step->outs[0]];
+    machine->loops->ramp((i32 *)out->at, machine->taps[step->index][step->channel - PXF_TAP_X], 0,
+                         PXF_BLOCK * (out->step == 0 ? 1 : machine->chunk.blocks));
+}
+
+/* A rank keeps the samples of all its taps, and picks from them at the last. */
+void pxf_cpu_keep_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const int32_t *taps = taps_of(machine, step->index), *at = machine->taps[step->index];
+    int tap = step->spares > 0 ? at[1] * taps[0] + at[0] : 0;
+    memcpy(step->spares > 0 ? spare(step, machine, tap) : machine->values[step->outs[0]].at,
+           machine->values[step->args[0]].at, (size_t)machine->chunk.count * (size_t)step->size);
+    if (tap + 1 != step->spares)
+        return;
+    char *samples[PXF_MOST_RANKED_TAPS];
+    for (int i = 0; i <= tap; i++)
+        samples[i] = spare(step, machine, i);
+    combine(step, machine, machine->loops->combine[PXF_COMBINE_RANK][instr_of(step, machine)->type],
+            samples, NULL);
+}
+
+/* Sets an accumulator to the number that changes no sample. */
+static void reset(const pxf_cpu_step *fold, const pxf_cpu_machine *machine)
+{
+    const pxf_ir_instr *instr = instr_of(fold, machine);
+    pxf_ir_number identity = {0};
+    if (pxf_type_is_float(instr->type))
+        identity.f = -0.0;
+    else if (instr->channel == PXF_COMBINE_MIN)
+        identity.i = pxf_type_highest(instr->type);
+    pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type, identity);
+}
+
+/* Adds a finished row of a sum of floats to its total. After the last, the total is the result. */
+static void end_row(const pxf_cpu_step *fold, const pxf_cpu_machine *machine, bool first, bool last)
+{
+    static const int32_t in_order[] = {0, 1};
+    pxf_cpu_operand row = machine->values[fold->outs[0]],
+                    total = {spare(fold, machine, 0), row.step};
+    if (first)
+        memcpy(total.at, row.at, (size_t)(machine->chunk.blocks * row.step));
+    else
+        machine->loops->primitives[PXF_IR_ADD][instr_of(fold, machine)->type](
+            last ? row.at : total.at, (pxf_cpu_operand[]){total, row}, in_order,
+            pxf_plain_blocks(machine->chunk.blocks));
+    if (!last)
+        reset(fold, machine);
+}
+
+void pxf_cpu_loop_over_taps(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const int32_t *taps = taps_of(machine, step->index);
+    int32_t *at = machine->taps[step->index];
+    const pxf_cpu_step *end = step + 1 + step->body, *folds = end - step->folds;
+    for (const pxf_cpu_step *fold = folds; fold < end; fold++)
+        if (fold->loop)
+            reset(fold, machine);
+    for (at[1] = 0; at[1] < taps[1]; at[1]++) {
+        for (at[0] = 0; at[0] < taps[0]; at[0]++)
+            pxf_cpu_run_steps(machine, step + 1, step->body);
+        for (const pxf_cpu_step *fold = folds; fold < end; fold++)
+            if (fold->loop && fold->spares > 0)
+                end_row(fold, machine, at[1] == 0, at[1] == taps[1] - 1);
+    }
+}
+
+void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    if (memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count))
+        pxf_cpu_run_steps(machine, step + 1, step->body);
+}

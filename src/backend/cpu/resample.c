@@ -1,0 +1,124 @@
+/* Resampling a streamed tile along x. Its row is evaluated a piece at a time, and each piece is
+ * filtered while it is in the cache. The steps in the body say which values are wanted. */
+#include <stdlib.h>
+
+#include "backend/cpu/tiles.h"
+
+enum {
+    GROUP = 16,       /* outputs that the loops like to have together */
+    WIDEST_GAP = 256, /* source samples between taps that are worth evaluating to save a chunk */
+    VALUE_GROUP = 8,
+};
+
+/* How many of `count` outputs have their taps in one chunk of the source. */
+static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count)
+{
+    int taps = tile->is->map[0].taps, reach = tile->machine.code->chunk - taps - tile->plan->slack;
+    if (abs(firsts[count - 1] - firsts[0]) > (int64_t)(count - 1) * (taps + WIDEST_GAP))
+        return 1;
+    if (abs(firsts[count - 1] - firsts[0]) <= reach)
+        return count;
+    int fit = 1;
+    for (int too_many = count; too_many - fit > 1;) {
+        int middle = (fit + too_many) / 2;
+        *(abs(firsts[middle - 1] - firsts[0]) <= reach ? &fit : &too_many) = middle;
+    }
+    return fit > GROUP ? fit / GROUP * GROUP : fit;
+}
+
+/* Evaluates the columns under a span's taps, and sets its `begin` and `end`. */
+static void evaluate_piece(pxf_cpu_tile *tile, pxf_cpu_span *span, int64_t y)
+{
+    i32 first = span->offsets[0], last = span->offsets[span->count - 1];
+    int x = first < last ? first : last, length = abs(last - first) + span->taps;
+    int64_t read_to = (int64_t)x + length + tile->plan->slack;
+    /* Whole blocks are read in place, so it pays to take a few more samples. */
+    int blocks = pxf_blocks_for(length + tile->plan->slack) * PXF_BLOCK;
+    if (blocks <= tile->is->size[0] && blocks <= tile->machine.code->chunk) {
+        length = blocks;
+        x = (int)pxf_cpu_clamp(x, 0, tile->is->size[0] - length);
+    }
+    tile->machine.chunk.overread = read_to > x + length;
+    pxf_cpu_machine_run(&tile->machine, x, y, length, 1);
+    span->begin = x;
+    span->end = x + length;
+}
+
+/* The load of a step's weights, or PXF_IR_NONE if it only picks samples. */
+static pxf_ir_value weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
+{
+    const pxf_ir_instr *instr = &machine->code->program->code[step->outs[0]];
+    return instr->op == PXF_IR_FOLD ? instr->args[1] : PXF_IR_NONE;
+}
+
+/* Values with the same loop and weights go through it together, and share its work on the offsets.
+ */
+static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *machine,
+                           pxf_cpu_span *span, int start)
+{
+    const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, header->index);
+    for (const pxf_cpu_step *step = header + 1, *end = step + header->body; step < end;) {
+        pxf_resample *loop = tile->plan->planes[step->channel].resample;
+        pxf_ir_value weights = weights_of(step, machine);
+        if (weights != PXF_IR_NONE) {
+            pxf_cpu_table table = pxf_cpu_table_of(machine, weights);
+            span->weights = table.at + start * step->size;
+            span->weight_pitch = table.tap_strides[0] / step->size;
+        }
+        char *outs[VALUE_GROUP], *from[VALUE_GROUP];
+        int count = 0;
+        for (; step < end && count < VALUE_GROUP; step++, count++) {
+            const pxf_cpu_plane *plane = &tile->plan->planes[step->channel];
+            if (plane->resample != loop || weights_of(step, machine) != weights)
+                break;
+            outs[count] = machine->values[step->outs[0]].at + start * step->size;
+            from[count] =
+                pxf_cpu_samples(&tile->machine, plane->value) - (int64_t)span->begin * plane->size;
+        }
+        loop(outs, from, count, span);
+    }
+}
+
+/* Each output has more taps than a piece has samples. */
+static void resample_singly(const pxf_cpu_step *header, const pxf_cpu_machine *machine,
+                            const i32 *firsts, int64_t y)
+{
+    pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, header->index);
+    const pxf_cpu_step *end = header + 1 + header->body;
+    for (const pxf_cpu_step *step = header + 1; step < end; step++)
+        pxf_cpu_fill(machine, machine->values[step->outs[0]].at,
+                     machine->code->slots[step->outs[0]].type, (pxf_ir_number){.f = -0.0});
+    for (int i = 0, taps = tile->is->map[0].taps; i < machine->chunk.count; i++) {
+        for (int tap = 0, count; tap < taps; tap += count) {
+            count = (int)pxf_cpu_clamp(taps - tap, 1, tile->machine.code->chunk);
+            pxf_cpu_machine_run(&tile->machine, firsts[i] + tap, y, count, 1);
+            for (const pxf_cpu_step *step = header + 1; step < end; step++) {
+                pxf_cpu_table weights = pxf_cpu_table_of(machine, weights_of(step, machine));
+                machine->loops->add_taps[step->size](
+                    machine->values[step->outs[0]].at + i * step->size,
+                    pxf_cpu_samples(&tile->machine, tile->plan->planes[step->channel].value),
+                    weights.at + i * step->size + tap * weights.tap_strides[0],
+                    weights.tap_strides[0], count);
+            }
+        }
+    }
+}
+
+void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
+    const i32 *firsts = (const i32 *)pxf_cpu_table_of(machine, tile->plan->table).at;
+    int64_t y = machine->chunk.y + step->map->axes[1].offset;
+    pxf_cpu_span span = {.taps = tile->is->map[0].taps};
+    tile->machine.chunk.ahead_y = tile->machine.row_step = machine->row_step;
+    if (span.taps > PXF_MOST_PIECE_TAPS) {
+        resample_singly(step, machine, firsts, y);
+        return;
+    }
+    for (int start = 0; start < machine->chunk.count; start += span.count) {
+        span.offsets = firsts + start;
+        span.count = piece_outputs(tile, span.offsets, machine->chunk.count - start);
+        evaluate_piece(tile, &span, y);
+        resample_piece(step, machine, &span, start);
+    }
+}

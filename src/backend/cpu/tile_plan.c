@@ -1,0 +1,176 @@
+/* Prepares a stage's tiles: compiles their programs, and chooses the widest strip for which their
+ * rings stay in the cache. */
+#include <stdlib.h>
+
+#include "backend/cpu/tiles.h"
+#include "base/error.h"
+#include "base/types.h"
+
+enum {
+    RING_BYTES = 192 << 10,
+    WIDEST_STRIP = 4096,
+    SHORTEST_PIECE = 512,
+    PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
+};
+
+static int32_t anchor_width(const pxf_stage *stage, const pxf_tile *tile)
+{
+    return tile->anchor == PXF_ROOT ? stage->width : stage->tiles[tile->anchor].size[0];
+}
+
+static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_plan *own)
+{
+    int32_t map = -1;
+    own->read_once = true;
+    for (int32_t reader = PXF_ROOT; reader < stage->tile_count; reader++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, reader);
+        for (const pxf_ir_instr *read = program->code; read < program->code + program->count;
+             read++) {
+            if (read->op != PXF_IR_TILE || read->index != index)
+                continue;
+            const pxf_axis_map *axes = stage->maps[read->map].axes;
+            own->read_once &= (map < 0 || map == read->map) && !axes[0].tap && !axes[1].tap;
+            own->table = read->args[0];
+            map = read->map;
+        }
+    }
+}
+
+static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, int32_t index)
+{
+    const pxf_ir_instr *code = tile->program.code, *instr = &code[tile->values[index].value];
+    pxf_cpu_plane plane = {tile->values[index].value, .size = (int32_t)pxf_type_size(instr->type)};
+    int32_t taps = tile->map[0].taps;
+    if (!pxf_tile_is_streamed(tile))
+        return plane;
+    plane.resample = (taps == 1 ? plan->loops->pick : plan->loops->filter)[plane.size];
+    bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
+                   code[instr->args[0]].type <= PXF_U8;
+    if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS &&
+        tile->size[0] <= PXF_BYTE_STEP * (int64_t)anchor_width(plan->compiled, tile))
+        return (pxf_cpu_plane){instr->args[0], .size = 1, .resample = plan->loops->filter_bytes};
+    return plane;
+}
+
+/* The samples in a chunk of a streamed tile. */
+static int64_t shortest_piece(const pxf_stage *stage, const pxf_tile *tile)
+{
+    int64_t step = tile->size[0] / anchor_width(stage, tile) + 1, taps = tile->map[0].taps;
+    int64_t samples = taps + PIECE_OUTPUTS * pxf_cpu_clamp(step, 1, 2 * taps + SHORTEST_PIECE / 2);
+    return taps > PXF_MOST_PIECE_TAPS || samples < SHORTEST_PIECE ? SHORTEST_PIECE : samples;
+}
+
+static bool is_plain_load(const pxf_cpu_goal *goal, const pxf_tile *tile, pxf_ir_value value)
+{
+    const pxf_ir_instr *instr = &tile->program.code[value];
+    return instr->op == PXF_IR_LOAD && instr->map < 0 && !instr->uniform &&
+           instr->type != PXF_BOOL && (!goal->packs || goal->packs[value].kind == PXF_PACK_PLAIN);
+}
+
+static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
+{
+    const pxf_tile *tile = &plan->compiled->tiles[index];
+    pxf_cpu_tile_plan *own = &plan->tiles[index];
+    own->planes = calloc((size_t)tile->value_count, sizeof *own->planes);
+    pxf_cpu_step *ends = own->planes ? calloc(2 * (size_t)tile->value_count, sizeof *ends) : NULL;
+    if (!ends)
+        return PXF_OUT_OF_MEMORY();
+    bool streamed = pxf_tile_is_streamed(tile);
+    pxf_cpu_goal goal = {.stage = plan->compiled,
+                         .loops = plan->loops,
+                         .ends = ends,
+                         .packs = pxf_cpu_packs_of(&plan->wide, index),
+                         .channels = plan->wide.channels,
+                         .shortest = streamed ? shortest_piece(plan->compiled, tile) : 0,
+                         .longest = (int64_t)tile->size[0] * plan->wide.channels};
+    note_readers(plan->compiled, index, own);
+    own->only_loads = true;
+    for (int32_t i = 0; i < tile->value_count; i++) {
+        pxf_cpu_plane plane = own->planes[i] = plane_for(plan, tile, i);
+        own->only_loads &= is_plain_load(&goal, tile, plane.value);
+        if (streamed && plane.resample == plan->loops->filter_bytes)
+            own->slack = PXF_BYTE_SLACK;
+        ends[goal.end_count++] = (pxf_cpu_step){.action = streamed ? NULL : pxf_cpu_keep_in_tile,
+                                                .aim = streamed ? NULL : pxf_cpu_aim_at_tile,
+                                                .args = {plane.value},
+                                                .arg_count = 1,
+                                                .size = plane.size,
+                                                .index = index,
+                                                .channel = i,
+                                                .name = "keep in"};
+        if (tile->values[i].fill != PXF_IR_NONE)
+            ends[goal.end_count++] = (pxf_cpu_step){.args = {tile->values[i].fill}, .arg_count = 1};
+    }
+    pxf_status status = pxf_cpu_compile(&tile->program, &goal, &plan->frame_size, &own->code);
+    free(ends);
+    return status;
+}
+
+/* Lays out a row of a tile whose anchor walks that many columns. */
+static void lay_out_row(const pxf_tile *tile, pxf_cpu_tile_plan *own, int64_t anchor_columns)
+{
+    const pxf_axis_map *map = &tile->map[0];
+    own->row_bytes = 0;
+    own->columns = tile->size[0];
+    if (pxf_tile_is_streamed(tile))
+        return;
+    own->columns =
+        ((anchor_columns - 1) * abs(map->step) >> map->shift) + 1 + map->taps + 2 * tile->reach[0];
+    own->phase = (int64_t)pxf_blocks_for((int)(anchor_columns + map->taps)) * PXF_BLOCK;
+    int64_t room =
+        (map->step > 1 ? own->phase * map->step : own->columns << map->shift) + PXF_BLOCK;
+    for (pxf_cpu_plane *plane = own->planes; plane < own->planes + tile->value_count; plane++)
+        plane->offset =
+            pxf_cpu_reserve(&own->row_bytes, (size_t)(room * plane->size * own->code.channels));
+    own->row_bytes |= PXF_CACHE_LINE; /* rows 4 KiB apart would share cache sets */
+}
+
+/* Gives the bytes of all the rings, for the plan's strip. */
+static size_t lay_out_rings(pxf_cpu_plan *plan)
+{
+    size_t bytes = 0;
+    for (int32_t i = plan->tile_count - 1; i >= 0; i--) {
+        const pxf_tile *tile = &plan->compiled->tiles[i];
+        int64_t columns =
+            tile->anchor == PXF_ROOT ? plan->strip : plan->tiles[tile->anchor].columns;
+        lay_out_row(tile, &plan->tiles[i],
+                    pxf_cpu_clamp(columns, 1, anchor_width(plan->compiled, tile)));
+        bytes += plan->tiles[i].row_bytes * (size_t)pxf_cpu_ring_rows(tile);
+    }
+    return bytes;
+}
+
+pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
+{
+    plan->tiles = calloc((size_t)plan->stage->tile_count + 1, sizeof *plan->tiles);
+    if (!plan->tiles)
+        return PXF_OUT_OF_MEMORY();
+    plan->tile_count = plan->stage->tile_count;
+    for (int32_t i = 0; i < plan->tile_count; i++)
+        PXF_TRY(compile_tile(plan, i));
+
+    /* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
+    plan->strip = PXF_BLOCK;
+    size_t least = lay_out_rings(plan);
+    plan->strip = WIDEST_STRIP;
+    while (lay_out_rings(plan) > least + RING_BYTES)
+        plan->strip /= 2;
+
+    for (int32_t i = 0; i < plan->tile_count; i++) {
+        pxf_cpu_tile_plan *own = &plan->tiles[i];
+        size_t rows = (size_t)pxf_cpu_ring_rows(&plan->compiled->tiles[i]);
+        own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_tile));
+        own->held_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(int32_t));
+        own->ring_at = pxf_cpu_reserve(&plan->frame_size, (rows + 2) * own->row_bytes);
+    }
+    return PXF_OK;
+}
+
+void pxf_cpu_tiles_free(pxf_cpu_plan *plan)
+{
+    for (int32_t i = 0; i < plan->tile_count; i++) {
+        pxf_cpu_code_free(&plan->tiles[i].code);
+        free(plan->tiles[i].planes);
+    }
+    free(plan->tiles);
+}

@@ -1,0 +1,307 @@
+/* The rings of rows; see tiles.h. After the ring come a row of fill and a row to compute in. */
+#include "backend/cpu/tiles.h"
+
+static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
+{
+    return pxf_cpu_in_frame(&tile->machine,
+                            tile->plan->ring_at + (size_t)index * tile->plan->row_bytes);
+}
+
+static char *fill_row(const pxf_cpu_tile *tile)
+{
+    return ring_row(tile, pxf_cpu_ring_rows(tile->is));
+}
+
+static char *scratch_row(const pxf_cpu_tile *tile)
+{
+    return ring_row(tile, pxf_cpu_ring_rows(tile->is) + 1);
+}
+
+static int64_t pixel_bytes(const pxf_cpu_tile *tile, int32_t plane)
+{
+    return (int64_t)tile->plan->planes[plane].size * tile->machine.code->channels;
+}
+
+/* Where column x of a plane is, in a row that is in the tile's own order. */
+static char *in_row(const pxf_cpu_tile *tile, char *row, int32_t plane, int64_t x)
+{
+    return row + tile->plan->planes[plane].offset + (x - tile->left) * pixel_bytes(tile, plane);
+}
+
+/* For a tile that only loads. */
+static char *in_image(const pxf_cpu_tile *tile, int32_t plane, int64_t x, int64_t y)
+{
+    const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[plane].value];
+    return pxf_cpu_address(&tile->machine.plan->views[load->index], x, y, load->channel,
+                           tile->machine.image);
+}
+
+/* Writes the border's fill, if the plane has one. Its register holds a whole chunk of it. */
+static void fill_columns(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t count)
+{
+    pxf_ir_value fill = tile->is->values[plane].fill;
+    int64_t most = (int64_t)tile->machine.code->chunk * tile->plan->planes[plane].size;
+    for (int64_t bytes = count * pixel_bytes(tile, plane); bytes > 0 && fill != PXF_IR_NONE;
+         bytes -= most, to += most)
+        memcpy(to, pxf_cpu_samples(&tile->machine, fill), (size_t)(bytes < most ? bytes : most));
+}
+
+/* ---- Computing a row ---- */
+
+void pxf_cpu_aim_at_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
+    machine->values[step->args[0]].at = in_row(tile, tile->row, step->channel, machine->chunk.x);
+}
+
+void pxf_cpu_keep_in_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
+    char *to = in_row(tile, tile->row, step->channel, machine->chunk.x);
+    if (to != machine->values[step->args[0]].at)
+        memcpy(to, machine->values[step->args[0]].at,
+               (size_t)machine->chunk.count * (size_t)step->size);
+}
+
+static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
+{
+    tile->row = row;
+    pxf_cpu_walk_row(&tile->machine, tile->inside[0], tile->inside[1], y);
+    for (int32_t plane = 0; plane < tile->is->value_count; plane++) {
+        fill_columns(tile, plane, in_row(tile, row, plane, tile->left),
+                     tile->inside[0] - tile->left);
+        fill_columns(tile, plane, in_row(tile, row, plane, tile->inside[1]),
+                     tile->right - tile->inside[1]);
+    }
+}
+
+/* Puts a plane in its readers' order: reversed, with each sample repeated, or as one run for each
+ * phase of their step. */
+static void rearrange(const pxf_cpu_tile *tile, int size, char *to, char *from)
+{
+    const pxf_loops *loops = tile->machine.loops;
+    const pxf_axis_map *map = &tile->is->map[0];
+    int count = (int)(tile->right - tile->left), copies = 1 << map->shift, step = map->step;
+    int64_t phase = tile->plan->phase * size;
+    if (step < 0) {
+        loops->copy[size](to, size, from + (count - 1) * size, -size, count);
+    } else if (copies > 1 && copies <= PXF_MAX_CHANNELS) {
+        loops->join[size][copies](to, (char *[]){from, from, from, from}, count);
+    } else if (copies > 1) {
+        for (int i = 0; i < copies; i++)
+            loops->copy[size](to + i * size, (int64_t)copies * size, from, size, count);
+    } else if (step <= PXF_MAX_CHANNELS && count % step == 0) {
+        loops->split[size][step]((char *[]){to, to + phase, to + 2 * phase, to + 3 * phase}, from,
+                                 count / step);
+    } else {
+        for (int i = 0; i < step && i < map->taps; i++)
+            loops->copy[size](to + i * phase, size, from + i * size, (int64_t)step * size,
+                              (count - i + step - 1) / step);
+    }
+}
+
+static void compute_row(pxf_cpu_tile *tile, char *row, int64_t y)
+{
+    if (!pxf_cpu_tile_is_rearranged(tile->is)) {
+        evaluate_row(tile, row, y);
+        return;
+    }
+    if (!tile->borrows)
+        evaluate_row(tile, scratch_row(tile), y);
+    for (int32_t i = 0; i < tile->is->value_count; i++)
+        rearrange(tile, tile->plan->planes[i].size, row + tile->plan->planes[i].offset,
+                  tile->borrows ? in_image(tile, i, tile->left, y)
+                                : in_row(tile, scratch_row(tile), i, tile->left));
+}
+
+/* ---- Reading ---- */
+
+static bool has_row(const pxf_cpu_tile *tile, int64_t y)
+{
+    return y >= 0 && y < tile->is->size[1];
+}
+
+/* The start of a plane's row, at the tile's `left`. Row `next` is the one to prefetch. */
+static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next)
+{
+    if (!has_row(tile, y))
+        return fill_row(tile) + tile->plan->planes[plane].offset;
+    if (tile->borrows && !pxf_cpu_tile_is_rearranged(tile->is))
+        return in_image(tile, plane, tile->left, y);
+    uint32_t index = (uint32_t)y % (uint32_t)pxf_cpu_ring_rows(tile->is);
+    if (tile->held[index] != y) {
+        tile->held[index] = (int32_t)y;
+        tile->machine.row_step = next - y;
+        compute_row(tile, ring_row(tile, index), y);
+    }
+    return ring_row(tile, index) + tile->plan->planes[plane].offset;
+}
+
+/* How many pixels into a row of the ring a tap of the reader's column x is. */
+static int64_t find_column(const pxf_cpu_tile *tile, const pxf_axis_map *map, int64_t x,
+                           int32_t tap)
+{
+    if (map->shift > 0)
+        return x + map->offset + (tap - tile->left) * (1 << map->shift);
+    int64_t column = x * map->step + map->offset + tap;
+    if (map->step <= 1)
+        return map->step < 0 ? tile->right - 1 - column : column - tile->left;
+    uint32_t from_left = (uint32_t)(column - tile->left), step = (uint32_t)map->step;
+    return from_left % step * tile->plan->phase + from_left / step;
+}
+
+/* The first row that the reader's chunk takes, and the first new one that its next row will. */
+typedef struct row_pair {
+    int64_t first, next;
+} row_pair;
+
+static row_pair find_rows(const pxf_cpu_tile *tile, const pxf_cpu_machine *reader,
+                          const pxf_axis_map *map)
+{
+    int64_t y = reader->chunk.y,
+            next_y = pxf_cpu_clamp(y + reader->row_step, 0, reader->height - 1);
+    row_pair rows = {pxf_axis_position(map, y), pxf_axis_position(map, next_y)};
+    if (map->follows == PXF_FOLLOWS_OPERAND) {
+        pxf_cpu_table table = pxf_cpu_table_of(reader, tile->plan->table);
+        rows = (row_pair){*(const i32 *)table.at,
+                          *(const i32 *)(table.at + (next_y - y) * table.y_stride)};
+    }
+    if (rows.next >= rows.first && rows.next < rows.first + map->taps)
+        rows.next = rows.first + map->taps;
+    return rows;
+}
+
+void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char **samples)
+{
+    pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
+    const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
+    row_pair rows = find_rows(tile, machine, down);
+    int64_t bytes = pixel_bytes(tile, step->channel);
+    for (int64_t y = rows.first, end = y + down->taps; y < end; y++) {
+        char *row = find_row(tile, step->channel, y, y + 1 < end ? y + 1 : rows.next);
+        for (int32_t tap = 0; tap < across->taps; tap++)
+            *samples++ = row + find_column(tile, across, machine->chunk.x, tap) * bytes;
+    }
+}
+
+/* A borrowed row has no fill around it and no room after it, so there it must be copied. */
+static void read_borrowed(const pxf_cpu_step *step, pxf_cpu_machine *machine, int64_t x, int64_t y)
+{
+    const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
+    const pxf_cpu_chunk *chunk = &machine->chunk;
+    char **out = &machine->values[step->outs[0]].at;
+    int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, chunk->columns) : chunk->columns;
+    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, chunk->columns - before);
+    if (inside == chunk->columns && !chunk->overread && chunk->count % PXF_BLOCK == 0) {
+        *out = in_image(tile, step->channel, x, y);
+        return;
+    }
+    int64_t bytes = pixel_bytes(tile, step->channel);
+    *out = machine->code->slots[step->outs[0]].aimed ? *out : pxf_cpu_home(machine, step->outs[0]);
+    fill_columns(tile, step->channel, *out, before);
+    if (inside > 0)
+        memcpy(*out + before * bytes, in_image(tile, step->channel, x + before, y),
+               (size_t)(inside * bytes));
+    fill_columns(tile, step->channel, *out + (before + inside) * bytes,
+                 chunk->columns - before - inside);
+}
+
+void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
+    const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
+    row_pair rows = find_rows(tile, machine, down);
+    int32_t tap = pxf_cpu_tap_of(machine, step->map, 1);
+    int64_t column =
+        find_column(tile, across, machine->chunk.x, pxf_cpu_tap_of(machine, step->map, 0));
+    int64_t y = rows.first + tap;
+    if (tile->borrows && !pxf_cpu_tile_is_rearranged(tile->is))
+        read_borrowed(step, machine, tile->left + column, y);
+    else
+        machine->values[step->outs[0]].at =
+            find_row(tile, step->channel, y, tap + 1 < down->taps ? y + 1 : rows.next) +
+            column * pixel_bytes(tile, step->channel);
+}
+
+/* ---- Strips ---- */
+
+/* Sets the columns that a tile needs for those of its anchor. */
+static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int64_t columns[2])
+{
+    const pxf_axis_map *map = &tile->is->map[0];
+    int64_t reach = tile->is->reach[0], ends[2];
+    for (int i = 0; i < 2; i++)
+        ends[i] = pxf_axis_position(map, columns[i] - i);
+    if (pxf_tile_is_streamed(tile->is)) {
+        anchor->chunk.x = anchor->chunk.y = 0;
+        const i32 *firsts = (const i32 *)pxf_cpu_table_of(anchor, tile->plan->table).at;
+        for (int i = 0; i < 2; i++)
+            ends[i] = firsts[columns[i] - i];
+        reach = PXF_PIECE_OVERHANG;
+    }
+    tile->left = (ends[0] < ends[1] ? ends[0] : ends[1]) - reach;
+    tile->right = (ends[0] < ends[1] ? ends[1] : ends[0]) + map->taps + reach;
+    int64_t width = tile->is->size[0];
+    tile->inside[0] = pxf_cpu_clamp(0, tile->left, tile->right);
+    tile->inside[1] = pxf_cpu_clamp(width, tile->inside[0], tile->right);
+}
+
+static bool can_borrow(const pxf_cpu_tile *tile)
+{
+    bool stays_inside = tile->left >= 0 && tile->right <= tile->is->size[0];
+    bool can = tile->plan->only_loads &&
+               (stays_inside || (tile->plan->read_once && !pxf_cpu_tile_is_rearranged(tile->is)));
+    for (int32_t i = 0; can && i < tile->is->value_count; i++) {
+        const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[i].value];
+        can = tile->machine.plan->views[load->index].x_stride == pixel_bytes(tile, i);
+    }
+    return can;
+}
+
+static void empty_ring(pxf_cpu_tile *tile)
+{
+    tile->borrows = can_borrow(tile);
+    for (int32_t i = 0; i < pxf_cpu_ring_rows(tile->is); i++)
+        tile->held[i] = -1;
+    if (tile->borrows && tile->plan->read_once && !pxf_cpu_tile_is_rearranged(tile->is))
+        return;
+    int64_t columns = tile->is->map[0].step > 1
+                          ? tile->plan->phase * tile->is->map[0].step
+                          : (tile->right - tile->left) << tile->is->map[0].shift;
+    for (int32_t i = 0; i < tile->is->value_count; i++)
+        fill_columns(tile, i, fill_row(tile) + tile->plan->planes[i].offset, columns);
+}
+
+/* A tile's anchor is later than it, and so has moved already. */
+void pxf_cpu_tiles_strip(pxf_cpu_machine *machine, int64_t left, int64_t right)
+{
+    const int64_t strip[] = {left, right};
+    for (int32_t i = machine->plan->tile_count - 1; i >= 0; i--) {
+        pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, i);
+        pxf_cpu_tile *anchor =
+            tile->is->anchor == PXF_ROOT ? NULL : pxf_cpu_tile_at(machine, tile->is->anchor);
+        pxf_cpu_machine_seek(&tile->machine, machine->image);
+        if (anchor && anchor->inside[0] == anchor->inside[1]) { /* nothing will read it */
+            tile->inside[0] = tile->inside[1] = 0;
+            continue;
+        }
+        follow_anchor(tile, anchor ? &anchor->machine : machine, anchor ? anchor->inside : strip);
+        if (!pxf_tile_is_streamed(tile->is))
+            empty_ring(tile);
+    }
+}
+
+void pxf_cpu_tiles_start(const pxf_cpu_machine *machine)
+{
+    const pxf_cpu_plan *plan = machine->plan;
+    for (int32_t i = 0; i < plan->tile_count; i++) {
+        pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, i);
+        tile->is = &plan->compiled->tiles[i];
+        tile->plan = &plan->tiles[i];
+        tile->held = pxf_cpu_in_frame(machine, tile->plan->held_at);
+        pxf_cpu_machine_start(&tile->machine, plan, &tile->plan->code, machine->frame,
+                              machine->prefetches);
+        tile->machine.height = tile->is->size[1];
+        tile->machine.may_repeat = true;
+    }
+}

@@ -1,0 +1,69 @@
+/* Tiles on the CPU. A stage that has any is walked down strips of columns.
+ *
+ * A tile is a ring of rows, as wide as the strip needs. A row is computed when it is first read,
+ * and stays until the walk has passed it (tiles.c). It is kept in the order in which its readers
+ * take it, with the border's fill on both sides, so a read is no more than a pointer. A streamed
+ * tile has no rows: it is evaluated in pieces, which are resampled at once (resample.c). */
+#ifndef PXF_BACKEND_CPU_TILES_H
+#define PXF_BACKEND_CPU_TILES_H
+
+#include "backend/cpu/machine.h"
+
+enum {
+    PXF_MOST_COMBINED_TAPS = 1024,
+    PXF_MOST_PIECE_TAPS = 512,          /* with more, outputs are resampled one at a time */
+    PXF_PIECE_OVERHANG = 2 * PXF_BLOCK, /* how far a piece may be evaluated past its taps */
+};
+
+/* One of a tile's values. */
+typedef struct pxf_cpu_plane {
+    pxf_ir_value value; /* in a streamed tile, it may be the u8 that `resample` converts */
+    int32_t size;       /* of a sample */
+    size_t offset;      /* in a row of the ring */
+    pxf_resample *resample;
+} pxf_cpu_plane;
+
+struct pxf_cpu_tile_plan {
+    pxf_cpu_code code;
+    pxf_cpu_plane *planes;
+    pxf_ir_value table; /* the load of the anchor's that a separable map follows */
+    bool only_loads;    /* so its rows may be read where they lie in the image */
+    bool read_once;     /* by one map with no taps */
+    int32_t slack;      /* samples that `resample` reads past the taps */
+    int64_t columns;    /* the most that it holds, without any slack */
+    int64_t phase;      /* in a map with a step, the samples from one phase's start to the next */
+    size_t row_bytes, state_at, held_at, ring_at;
+};
+
+/* One thread's state for one tile. */
+typedef struct pxf_cpu_tile {
+    pxf_cpu_machine machine; /* first, so that its steps can find the rest */
+    const pxf_tile *is;
+    const pxf_cpu_tile_plan *plan;
+    int32_t *held;       /* the y of each row of the ring, or -1 */
+    int64_t left, right; /* the columns that the strip needs, which may pass the grid */
+    int64_t inside[2];   /* those of them that do not */
+    bool borrows;        /* in this strip, it reads its rows from the image */
+    char *row;           /* that is being computed */
+} pxf_cpu_tile;
+
+static inline pxf_cpu_tile *pxf_cpu_tile_at(const pxf_cpu_machine *machine, int32_t index)
+{
+    return pxf_cpu_in_frame(machine, machine->plan->tiles[index].state_at);
+}
+
+static inline int32_t pxf_cpu_ring_rows(const pxf_tile *tile)
+{
+    return tile->map[1].taps + 2 * tile->reach[1];
+}
+
+/* Whether its readers take its columns in another order than its own. */
+static inline bool pxf_cpu_tile_is_rearranged(const pxf_tile *tile)
+{
+    return !pxf_axis_is_unit(&tile->map[0], 0);
+}
+
+/* Where the chunk's samples are for each tap of a step's map, row by row. */
+void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char **samples);
+
+#endif

@@ -1,0 +1,95 @@
+/* Adding reads and folds to the IR graph. */
+#include <string.h>
+
+#include "ir/graph.h"
+
+static bool is_identity(const pxf_index_map *map, int32_t width, int32_t height)
+{
+    const pxf_axis_map same[] = {pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)};
+    return map->size[0] == width && map->size[1] == height &&
+           memcmp(map->axes, same, sizeof same) == 0;
+}
+
+/* Whether an affine map leaves its source, for a reader of that size. */
+static bool leaves_source(const pxf_index_map *map, int32_t width, int32_t height)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &map->axes[axis];
+        int32_t length = along->follows == PXF_FOLLOWS_X   ? width
+                         : along->follows == PXF_FOLLOWS_Y ? height
+                                                           : 1;
+        const int64_t ends[] = {pxf_axis_position(along, 0), pxf_axis_position(along, length - 1)};
+        for (int i = 0; i < 2; i++)
+            if (ends[i] < 0 || ends[i] + along->taps > map->size[axis])
+                return true;
+    }
+    return false;
+}
+
+pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, int32_t width,
+                         int32_t height, pxf_ir_value b, pxf_ir_value c)
+{
+    if (map.border && !leaves_source(&map, width, height)) {
+        map.border = PXF_BORDER_NONE;
+        b = PXF_IR_NONE;
+    }
+    if (!map.border && (ir->values.items[a].grid.width == 0 || is_identity(&map, width, height)))
+        return a;
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_READ,
+                                        .type = ir->values.items[a].type,
+                                        .args = {a, b, c},
+                                        .index = pxf_ir_add_map(ir, map),
+                                        .grid = {width, height}});
+}
+
+pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
+                         pxf_ir_value sample, pxf_ir_value b)
+{
+    if (fold.taps[0] == 1 && fold.taps[1] == 1 && b == PXF_IR_NONE)
+        return sample;
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_FOLD,
+                                        .type = ir->values.items[sample].type,
+                                        .args = {sample, b, PXF_IR_NONE},
+                                        .index = pxf_ir_add_fold(ir, fold),
+                                        .grid = {width, height}});
+}
+
+/* What a read varies with: whatever its position does, along each axis that matters. */
+static uint32_t read_varies(const pxf_ir_graph *ir, const pxf_ir_node *read)
+{
+    const pxf_index_map *map = &ir->maps.items[read->index];
+    uint32_t varies = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &map->axes[axis];
+        if (!map->border && !(ir->values.items[read->args[0]].varies & 1U << axis))
+            continue;
+        if (along->follows == PXF_FOLLOWS_OPERAND)
+            varies |= ir->values.items[pxf_read_operand(read, map, axis)].varies;
+        else if (along->follows != PXF_FOLLOWS_NOTHING)
+            varies |= 1U << along->follows;
+        varies |= along->tap ? PXF_VARIES_BY_TAP : 0;
+    }
+    return varies;
+}
+
+void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node)
+{
+    node->varies = 0;
+    node->fold_depth = 0;
+    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++) {
+        const pxf_ir_node *operand = &ir->values.items[node->args[i]];
+        node->varies |= operand->varies;
+        if (operand->fold_depth > node->fold_depth)
+            node->fold_depth = operand->fold_depth;
+    }
+    if (node->op == PXF_IR_LOAD && node->grid.width > 0) {
+        node->varies = PXF_VARIES_BY_X | PXF_VARIES_BY_Y;
+    } else if (node->op == PXF_IR_COORD && node->index != PXF_COORD_IMAGE) {
+        node->varies = 1U << node->index;
+    } else if (node->op == PXF_IR_READ && !ir->failed) {
+        node->varies = read_varies(ir, node);
+    } else if (node->op == PXF_IR_FOLD) {
+        node->varies &= ~(uint32_t)PXF_VARIES_BY_TAP;
+        node->fold_depth++;
+    }
+}

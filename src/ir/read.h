@@ -1,0 +1,117 @@
+/* The two ways in which a value depends on other pixels than its own.
+ *
+ * A read takes a value at the position that an index map gives. A fold combines the samples of its
+ * body over a rectangle of taps, and the reads in that body add the tap to their position. A crop
+ * is one read, and a blur is a sum of weighted reads. These structs have no padding, as they are
+ * hashed. */
+#ifndef PXF_IR_READ_H
+#define PXF_IR_READ_H
+
+#include "ir/ir.h"
+
+/* What a position is computed from. The first two are in the order of pxf_coord. */
+typedef enum pxf_follow {
+    PXF_FOLLOWS_X, /* the column of the pixel that reads */
+    PXF_FOLLOWS_Y,
+    PXF_FOLLOWS_NOTHING,
+    PXF_FOLLOWS_OPERAND, /* a value that the read is given */
+} pxf_follow;
+
+typedef enum pxf_tap { PXF_NO_TAP, PXF_TAP_X, PXF_TAP_Y } pxf_tap;
+
+/* A position along one axis: ((what it follows * step + offset) >> shift) + the tap. */
+typedef struct pxf_axis_map {
+    pxf_follow follows;
+    int32_t step, offset, shift;
+    pxf_tap tap;
+    int32_t taps; /* how many values the tap takes; 1 if there is none */
+} pxf_axis_map;
+
+typedef enum pxf_border {
+    PXF_BORDER_NONE,     /* every position is inside the source */
+    PXF_BORDER_CONSTANT, /* outside it, the result is the read's uniform fill */
+} pxf_border;
+
+/* A map is affine if it follows no operand, and only such a map has a border. It is separable if it
+ * follows an operand along one axis and is the identity along the other, and that operand is a
+ * monotonic table of the same axis. If it has taps, its read is the sample of a sum whose weights
+ * are a table too. Any other map is computed, and may read anywhere. */
+typedef struct pxf_index_map {
+    pxf_axis_map axes[2];
+    int32_t size[2]; /* of the source */
+    pxf_border border;
+    int32_t separable;
+} pxf_index_map;
+
+typedef enum pxf_combiner {
+    /* Each row of taps is summed from the left, starting at -0, and the rows' sums are added from
+     * the top. A single column is summed as one row would be. A sample that has a weight is added
+     * by a fused multiply-add. */
+    PXF_COMBINE_SUM,
+    PXF_COMBINE_MIN,  /* of integers */
+    PXF_COMBINE_RANK, /* the integer at a rank, counted from 0 at the least */
+    PXF_COMBINE_ONLY, /* in a stage: the one sample of a branch; see pxf_tap_loop */
+} pxf_combiner;
+
+#define PXF_MOST_RANKED_TAPS 64
+
+typedef struct pxf_fold {
+    int32_t taps[2];
+    pxf_combiner combiner;
+    int32_t highest_rank; /* that the rank operand can be */
+} pxf_fold;
+
+/* How many taps of a sum are added up before their sum is added to the total. */
+static inline int32_t pxf_taps_in_row(const int32_t taps[2])
+{
+    return taps[0] > 1 ? taps[0] : taps[1];
+}
+
+/* The reader's own coordinate along `axis`, plus an offset. */
+static inline pxf_axis_map pxf_axis_moved(int axis, int32_t offset)
+{
+    return (pxf_axis_map){(pxf_follow)axis, .step = 1, .offset = offset, .taps = 1};
+}
+
+/* The same plus each of `taps` taps along that axis. */
+static inline pxf_axis_map pxf_axis_taps(int axis, int32_t offset, int32_t taps)
+{
+    pxf_axis_map map = pxf_axis_moved(axis, offset);
+    map.tap = taps > 1 ? (pxf_tap)(PXF_TAP_X + axis) : PXF_NO_TAP;
+    map.taps = taps;
+    return map;
+}
+
+static inline pxf_axis_map pxf_axis_following(pxf_follow follows)
+{
+    return (pxf_axis_map){follows, .step = 1, .taps = 1};
+}
+
+/* Whether neighbouring pixels read neighbouring samples, in the same direction. */
+static inline bool pxf_axis_is_unit(const pxf_axis_map *map, int axis)
+{
+    return map->follows == (pxf_follow)axis && map->step == 1 && map->shift == 0;
+}
+
+static inline int64_t pxf_axis_position(const pxf_axis_map *map, int64_t coordinate)
+{
+    return (coordinate * map->step + map->offset) >> map->shift;
+}
+
+/* How far from the reader's pixel a unit map can read. */
+static inline int64_t pxf_axis_reach(const pxf_axis_map *map)
+{
+    int64_t before = -(int64_t)map->offset, after = (int64_t)map->offset + map->taps - 1;
+    return before > after ? before : after;
+}
+
+/* Batcher's sorting network, which both back ends use for a rank. For each `level` from 0 up,
+ * sorted runs of 2^level samples are merged in pairs. That takes a round for each `gap` from
+ * 2^level down to 1, and this says whether samples i and i + gap are put in order in that round. */
+static inline bool pxf_network_orders(int i, int level, int gap)
+{
+    bool same_pair = i >> (level + 1) == (i + gap) >> (level + 1);
+    return same_pair && (gap == 1 << level) == ((i & gap) == 0);
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* Loops over taps, with the folds that accumulate in them. */
+#include "kernel/printer.h"
+
+enum {
+    MOST_FIXED_TAPS = 6, /* along an axis. With more, one kernel serves all scales of a resize */
+    MOST_UNROLLED_TAPS = 64,
+};
+
+bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis)
+{
+    const int32_t *taps = stage->loops[loop].taps;
+    bool is_block =
+        taps[0] > 1 && taps[1] > 1 && (int64_t)taps[0] * taps[1] <= PXF_MOST_RANKED_TAPS;
+    bool reads_tile = false;
+    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, p);
+        for (int32_t i = 0; i < program->count; i++)
+            reads_tile |= program->code[i].op == PXF_IR_TILE && program->code[i].loop == loop;
+    }
+    return taps[axis] <= MOST_FIXED_TAPS || is_block || reads_tile;
+}
+
+pxf_code pxf_tap_code(int32_t loop, pxf_tap tap)
+{
+    return pxf_code_of("%c%d", tap == PXF_TAP_X ? 'i' : 'j', loop);
+}
+
+/* One of a loop's folds. */
+typedef struct fold {
+    const pxf_ir_instr *instr;
+    const char *type;
+    pxf_code name, sample, other; /* the weight or the rank */
+    bool by_rows;                 /* each row of taps has a sum of its own */
+} fold;
+
+typedef void fold_printer(const pxf_printer *printer, const fold *f, int32_t taps);
+
+static void print_folds(const pxf_printer *printer, int32_t program, int32_t index,
+                        fold_printer *print)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_tap_loop *loop = &stage->loops[index];
+    const pxf_ir_program *instrs = pxf_stage_program(stage, program);
+    for (int32_t i = loop->body_end; i < loop->end; i++) {
+        const pxf_ir_instr *instr = &instrs->code[instrs->order[i]];
+        fold f = {instr, pxf_register_type(instr->type),
+                  pxf_value_code(stage, program, instrs->order[i]),
+                  pxf_value_code(stage, program, instr->args[0]),
+                  .by_rows = instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(instr->type) &&
+                             loop->taps[0] > 1 && loop->taps[1] > 1};
+        if (instr->args[1] != PXF_IR_NONE)
+            f.other = pxf_value_code(stage, program, instr->args[1]);
+        print(printer, &f, loop->taps[0] * loop->taps[1]);
+    }
+}
+
+/* A sum starts at -0, to which adding anything gives exactly that. */
+static void declare(const pxf_printer *printer, const fold *f, int32_t taps)
+{
+    pxf_type type = f->instr->type;
+    pxf_code start = {"0"};
+    if (f->instr->channel == PXF_COMBINE_MIN)
+        start = pxf_code_of("(%s)%lld", f->type, (long long)pxf_type_highest(type));
+    else if (f->instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(type))
+        start = (pxf_code){"-0.0f"};
+    LINE(printer, "%s %s = %s; /* %s */", f->type, f->name.text, start.text, f->instr->origin);
+    if (f->instr->channel == PXF_COMBINE_RANK)
+        LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, taps);
+}
+
+static void start_row(const pxf_printer *printer, const fold *f, int32_t taps)
+{
+    (void)taps;
+    if (f->by_rows)
+        LINE(printer, "%s %s_row = -0.0f;", f->type, f->name.text);
+}
+
+static void accumulate(const pxf_printer *printer, const fold *f, int32_t taps)
+{
+    (void)taps;
+    const char *name = f->name.text, *sample = f->sample.text;
+    pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
+    int32_t loop = f->instr->index;
+    const int32_t *counts = printer->stage->loops[loop].taps;
+    if (f->instr->channel == PXF_COMBINE_ONLY)
+        LINE(printer, "%s = %s;", name, sample);
+    else if (f->instr->channel == PXF_COMBINE_MIN)
+        LINE(printer, "%s = min(%s, (%s)%s);", name, name, f->type, sample);
+    else if (f->instr->channel == PXF_COMBINE_RANK)
+        LINE(printer, "%s_keys[%d * %s + %s] = %s;", name, counts[0],
+             counts[1] > 1 ? pxf_tap_code(loop, PXF_TAP_Y).text : "0",
+             counts[0] > 1 ? pxf_tap_code(loop, PXF_TAP_X).text : "0", sample);
+    else if (f->instr->args[1] != PXF_IR_NONE)
+        LINE(printer, "%s = fma(%s, %s, %s);", sum.text, f->other.text, sample, sum.text);
+    else
+        LINE(printer, "%s = %s;", sum.text,
+             pxf_arithmetic_code(f->instr, sum.text, "+", sample).text);
+}
+
+static void end_row(const pxf_printer *printer, const fold *f, int32_t taps)
+{
+    (void)taps;
+    if (f->by_rows)
+        LINE(printer, "%s += %s_row;", f->name.text, f->name.text);
+}
+
+/* The sorting network is spelled out, so that the keys stay in registers. */
+static void pick_rank(const pxf_printer *printer, const fold *f, int32_t taps)
+{
+    const char *name = f->name.text;
+    if (f->instr->channel != PXF_COMBINE_RANK)
+        return;
+    for (int level = 0; 1 << level < taps; level++)
+        for (int gap = 1 << level; gap > 0; gap /= 2)
+            for (int i = 0; i + gap < taps; i++)
+                if (pxf_network_orders(i, level, gap))
+                    LINE(printer, "ORDER(%s, %s_keys[%d], %s_keys[%d]);", f->type, name, i, name,
+                         i + gap);
+    LINE(printer, "%s = %s_keys[0];", name, name);
+    for (int rank = 1; rank <= f->instr->constant.i; rank++)
+        LINE(printer, "%s = %s >= %d ? %s_keys[%d] : %s;", name, f->other.text, rank, name, rank,
+             name);
+}
+
+/* Opens a scope, which repeats if the loop has taps along that axis. */
+static void open_axis(const pxf_printer *printer, int32_t index, int axis)
+{
+    const int32_t *taps = printer->stage->loops[index].taps;
+    pxf_code tap = pxf_tap_code(index, (pxf_tap)(PXF_TAP_X + axis));
+    pxf_code count = pxf_code_of("(u32)%c_taps%d", "xy"[axis], index);
+    if (taps[axis] == 1)
+        return;
+    if (pxf_taps_are_fixed(printer->stage, index, axis)) {
+        count = pxf_code_of("%d", taps[axis]);
+        LINE(printer, "#pragma unroll%s",
+             axis == 1 && taps[0] * taps[1] > MOST_UNROLLED_TAPS ? " 1" : "");
+    }
+    LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
+}
+
+void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
+{
+    const pxf_tap_loop *loop = &printer->stage->loops[index];
+    print_folds(printer, program, index, declare);
+    if (loop->unless != PXF_IR_NONE)
+        LINE(printer, "if (!%s) {", pxf_value_code(printer->stage, program, loop->unless).text);
+    open_axis(printer, index, 1);
+    print_folds(printer, program, index, start_row);
+    open_axis(printer, index, 0);
+    pxf_print_scope(printer, program, index, loop->first, loop->body_end, mode);
+    print_folds(printer, program, index, accumulate);
+    if (loop->taps[0] > 1)
+        LINE(printer, "}");
+    print_folds(printer, program, index, end_row);
+    if (loop->taps[1] > 1 || loop->unless != PXF_IR_NONE)
+        LINE(printer, "}");
+    print_folds(printer, program, index, pick_rank);
+}

@@ -1,0 +1,54 @@
+/* Stencils: a rectangle of taps at a fixed place beside each pixel. */
+#ifndef PXF_OPS_STENCIL_H
+#define PXF_OPS_STENCIL_H
+
+#include "ir/emit.h"
+
+/* Along each axis, output i has `taps` taps, from source position i * step + first. */
+typedef struct pxf_stencil {
+    int32_t in[2], out[2];
+    int32_t taps[2], step[2], first[2];
+} pxf_stencil;
+
+/* The taps within those radii of each pixel. */
+static inline pxf_stencil pxf_stencil_around(pxf_shape shape, int32_t x_radius, int32_t y_radius)
+{
+    return (pxf_stencil){{shape.width, shape.height},
+                         {shape.width, shape.height},
+                         {2 * x_radius + 1, 2 * y_radius + 1},
+                         {1, 1},
+                         {-x_radius, -y_radius}};
+}
+
+/* One tap, which puts the source's top left at (left, top) of a grid of that size. */
+static inline pxf_stencil pxf_stencil_placed(pxf_shape shape, int32_t left, int32_t top,
+                                             int32_t width, int32_t height)
+{
+    return (pxf_stencil){
+        {shape.width, shape.height}, {width, height}, {1, 1}, {1, 1}, {-left, -top}};
+}
+
+/* Blocks side by side. The last ones may reach past the source. */
+static inline pxf_stencil pxf_stencil_blocks(pxf_shape shape, int32_t width, int32_t height)
+{
+    return (pxf_stencil){{shape.width, shape.height},
+                         {(shape.width - 1) / width + 1, (shape.height - 1) / height + 1},
+                         .taps = {width, height},
+                         .step = {width, height}};
+}
+
+/* `a` at each tap. `fill` is what lies outside the source, or PXF_IR_NONE if no tap does. */
+pxf_ir_value pxf_stencil_read(pxf_ir_graph *ir, const pxf_stencil *stencil, pxf_ir_value a,
+                              pxf_ir_value fill);
+
+/* The sample of `table` for each tap, where that is a value with a pixel for each tap. */
+pxf_ir_value pxf_stencil_weight(pxf_ir_graph *ir, const pxf_stencil *stencil, pxf_ir_value table);
+
+/* Folds over the taps. `weight` may be PXF_IR_NONE. */
+pxf_ir_value pxf_stencil_sum(pxf_ir_graph *ir, const pxf_stencil *stencil, pxf_ir_value sample,
+                             pxf_ir_value weight);
+pxf_ir_value pxf_stencil_min(pxf_ir_graph *ir, const pxf_stencil *stencil, pxf_ir_value sample);
+pxf_ir_value pxf_stencil_rank(pxf_ir_graph *ir, const pxf_stencil *stencil, pxf_ir_value sample,
+                              pxf_ir_value rank, int32_t highest_rank);
+
+#endif

@@ -1,0 +1,268 @@
+/* Positions. A read moves the position at which its operand is wanted. As long as that stays affine
+ * it ends up in the view or the map of a load, and costs nothing at each pixel. Anything else is
+ * computed by instructions, and the load becomes a gather. */
+#include <string.h>
+
+#include "schedule/builder_state.h"
+
+/* The scheduler's own params, of which there is one for each use and number. */
+enum { OFFSET_PARAM = -1, LAST_PARAM = -3 };
+
+static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
+{
+    return (pxf_position_term){follows, operand, .step = 1, .loop = -1, .sign = 1};
+}
+
+static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site *site)
+{
+    return &builder->scheduler->ir->values.items[site->value];
+}
+
+pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program)
+{
+    return (pxf_use_site){
+        value,
+        program,
+        {term_following(PXF_FOLLOWS_X, PXF_IR_NONE), term_following(PXF_FOLLOWS_Y, PXF_IR_NONE)},
+        .loop = -1,
+        .branch = -1};
+}
+
+pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
+{
+    for (int axis = 0; axis < 2; axis++)
+        if (!(node->varies & 1U << axis))
+            site.at[axis] = term_following(PXF_FOLLOWS_NOTHING, PXF_IR_NONE);
+    site.loop = node->varies & PXF_VARIES_BY_TAP ? site.loop : -1;
+    site.branch = node->grid.width > 0 ? site.branch : -1;
+    return site;
+}
+
+static bool is_own_coordinate(const pxf_position_term *term, int axis)
+{
+    return term->follows == (pxf_follow)axis && term->step == 1 && !term->tap;
+}
+
+bool pxf_site_is_translation(const pxf_use_site *site)
+{
+    return is_own_coordinate(&site->at[0], 0) && site->at[0].sign == 1 &&
+           is_own_coordinate(&site->at[1], 1) && site->at[1].sign == 1;
+}
+
+int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
+{
+    int32_t loop = pxf_inner_loop(site->loop, site->branch);
+    for (const pxf_position_term *term = site->at; term < site->at + 2; term++) {
+        loop = pxf_inner_loop(loop, term->loop);
+        if (term->operand != PXF_IR_NONE && !builder->scheduler->failed)
+            loop = pxf_inner_loop(loop, builder->code.items[term->operand].loop);
+    }
+    return loop;
+}
+
+/* ---- Positions as instructions ---- */
+
+/* What the instructions for one axis of one site are made with. */
+typedef struct axis_code {
+    pxf_builder *builder;
+    const pxf_use_site *site;
+    int axis;
+} axis_code;
+
+static pxf_ir_value emit(axis_code code, pxf_ir_op op, pxf_type type, pxf_ir_value a,
+                         pxf_ir_value b)
+{
+    return pxf_builder_emit(code.builder, code.site, pxf_builder_instr(op, type, a, b));
+}
+
+static pxf_ir_value emit_source(axis_code code, pxf_ir_op op, pxf_type type, int32_t index,
+                                int64_t constant)
+{
+    pxf_built_instr instr = pxf_builder_instr(op, type, PXF_IR_NONE, PXF_IR_NONE);
+    instr.index = index;
+    instr.constant.i = constant;
+    return pxf_builder_emit(code.builder, code.site, instr);
+}
+
+static pxf_ir_value emit_constant(axis_code code, int32_t number)
+{
+    return emit_source(code, PXF_IR_CONST, PXF_I32, 0, number);
+}
+
+/* Offsets and sizes are params, since no kernel is specialised on them. */
+static pxf_ir_value emit_param(axis_code code, int32_t use, int32_t number, pxf_type type)
+{
+    int32_t param = pxf_builder_param(code.builder, use - code.axis, number);
+    return emit(code, PXF_IR_CONVERT, type, emit_source(code, PXF_IR_PARAM, PXF_I64, param, 0),
+                PXF_IR_NONE);
+}
+
+/* What the term follows, times its step. */
+static pxf_ir_value emit_base(axis_code code, const pxf_position_term *term)
+{
+    if (term->follows == PXF_FOLLOWS_NOTHING)
+        return emit_constant(code, 0);
+    pxf_ir_value base = term->follows == PXF_FOLLOWS_OPERAND
+                            ? term->operand
+                            : emit_source(code, PXF_IR_COORD, PXF_I32, (int32_t)term->follows, 0);
+    return term->step == 1 ? base
+                           : emit(code, PXF_IR_MUL, PXF_I32, base, emit_constant(code, term->step));
+}
+
+static pxf_ir_value emit_term(axis_code code, const pxf_position_term *term)
+{
+    pxf_ir_value position = PXF_IR_NONE;
+    if (term->follows != PXF_FOLLOWS_NOTHING || !term->tap)
+        position = emit_base(code, term);
+    if (term->tap) {
+        pxf_built_instr instr = pxf_builder_instr(PXF_IR_TAP, PXF_I32, PXF_IR_NONE, PXF_IR_NONE);
+        instr.index = instr.loop = term->loop;
+        instr.channel = (int32_t)term->tap;
+        pxf_ir_value tap = pxf_builder_emit(code.builder, code.site, instr);
+        position = position == PXF_IR_NONE ? tap : emit(code, PXF_IR_ADD, PXF_I32, position, tap);
+    }
+    if (term->sign == 1 && term->offset == 0)
+        return position;
+    return emit(code, term->sign == 1 ? PXF_IR_ADD : PXF_IR_SUB, PXF_I32,
+                emit_param(code, OFFSET_PARAM, term->offset, PXF_I32), position);
+}
+
+pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site, int axis)
+{
+    return emit_term((axis_code){builder, site, axis}, &site->at[axis]);
+}
+
+static pxf_position_term resolved(axis_code code, const pxf_position_term *term)
+{
+    return term_following(PXF_FOLLOWS_OPERAND, emit_term(code, term));
+}
+
+/* ---- Through a read ---- */
+
+/* Only an offset that leaves the source can pass 2^31, and it is then used modulo 2^32. */
+static int32_t wrapped(int64_t offset)
+{
+    return (int32_t)(uint32_t)offset;
+}
+
+static pxf_position_term compose(axis_code code, pxf_position_term term, const pxf_axis_map *map)
+{
+    bool mirrors_at_most = (map->step == 1 || map->step == -1) && (!map->tap || map->shift > 0);
+    if (!mirrors_at_most && (term.tap || term.step != 1))
+        term = resolved(code, &term);
+    term.offset = wrapped((int64_t)term.offset * map->step + map->offset);
+    term.sign *= map->step;
+    if (!mirrors_at_most) {
+        term.step = term.sign;
+        term.sign = 1;
+    }
+    if (term.step < 0) /* what a load follows is never negative */
+        term = resolved(code, &term);
+    if (map->shift > 0)
+        term = term_following(PXF_FOLLOWS_OPERAND,
+                              emit(code, PXF_IR_SHR, PXF_I32, emit_term(code, &term),
+                                   emit_constant(code, map->shift)));
+    if (map->tap) {
+        term.tap = map->tap;
+        term.loop = code.site->loop;
+    }
+    return term;
+}
+
+/* As a u32, a position before the source is past it too. Reading the last sample in its place, and
+ * selecting the fill afterwards, costs less than a branch. */
+static pxf_position_term clamp(axis_code code, const pxf_position_term *term, int32_t size,
+                               pxf_ir_value *outside)
+{
+    pxf_ir_value position = emit(code, PXF_IR_CONVERT, PXF_U32, emit_term(code, term), PXF_IR_NONE);
+    pxf_ir_value last = emit_param(code, LAST_PARAM, size - 1, PXF_U32);
+    pxf_ir_value past = emit(code, PXF_IR_LT, PXF_BOOL, last, position);
+    *outside = *outside == PXF_IR_NONE ? past : emit(code, PXF_IR_OR, PXF_BOOL, *outside, past);
+    position = emit(code, PXF_IR_MIN, PXF_U32, position, last);
+    return term_following(PXF_FOLLOWS_OPERAND,
+                          emit(code, PXF_IR_CONVERT, PXF_I32, position, PXF_IR_NONE));
+}
+
+pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, pxf_ir_value *outside)
+{
+    const pxf_ir_graph *ir = builder->scheduler->ir;
+    const pxf_ir_node *read = node_at(builder, site);
+    const pxf_index_map *map = &ir->maps.items[read->index];
+    pxf_use_site inner = *site;
+    inner.value = read->args[0];
+    inner.loop = -1;
+    *outside = PXF_IR_NONE;
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &map->axes[axis];
+        pxf_position_term term = term_following(PXF_FOLLOWS_NOTHING, PXF_IR_NONE);
+        if (!map->border && !(ir->values.items[inner.value].varies & 1U << axis)) {
+            inner.at[axis] = term;
+            continue;
+        }
+        if (along->follows == PXF_FOLLOWS_OPERAND) {
+            pxf_use_site operand = *site;
+            operand.value = pxf_read_operand(read, map, axis);
+            term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, operand));
+        } else if (along->follows != PXF_FOLLOWS_NOTHING) {
+            term = site->at[along->follows];
+        }
+        axis_code code = {builder, site, axis};
+        inner.at[axis] = compose(code, term, along);
+        bool stays_inside =
+            pxf_axis_is_unit(along, axis) && along->offset >= 0 && !along->tap &&
+            (axis ? read->grid.height : read->grid.width) <= map->size[axis] - along->offset;
+        if (map->border && !stays_inside)
+            inner.at[axis] = clamp(code, &inner.at[axis], map->size[axis], outside);
+    }
+    return inner;
+}
+
+/* ---- Loads ---- */
+
+static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
+{
+    pxf_stage_map map;
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_position_term *term = &site->at[axis];
+        map.axes[axis] = pxf_axis_following(gathers ? PXF_FOLLOWS_OPERAND : term->follows);
+        map.axes[axis].step = gathers ? 1 : term->step;
+        map.axes[axis].tap = term->tap;
+        map.loops[axis] = term->loop;
+    }
+    return map;
+}
+
+pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
+                           int32_t channel)
+{
+    const pxf_ir_node *node = node_at(builder, site);
+    const pxf_position_term *x = &site->at[0], *y = &site->at[1];
+    pxf_built_instr load = pxf_builder_instr(PXF_IR_LOAD, node->type, PXF_IR_NONE, PXF_IR_NONE);
+    load.channel = channel;
+    if (node->grid.width == 0) {
+        load.index = pxf_builder_uniform_view(builder, buffer);
+        return pxf_builder_emit(builder, site, load);
+    }
+
+    bool walked = is_own_coordinate(x, 0) && is_own_coordinate(y, 1);
+    bool gathers = x->follows == PXF_FOLLOWS_OPERAND || y->follows == PXF_FOLLOWS_OPERAND;
+    if (x->follows == PXF_FOLLOWS_OPERAND && !builder->scheduler->failed &&
+        builder->code.items[x->operand].type != PXF_I32) {
+        load.op = PXF_IR_LOOKUP;
+        load.args[0] = x->operand;
+    } else if (gathers) {
+        load.op = PXF_IR_GATHER;
+        for (int axis = 0; axis < 2; axis++)
+            load.args[axis] = emit_base((axis_code){builder, site, axis}, &site->at[axis]);
+    }
+    if (gathers ? x->tap || y->tap : !walked)
+        load.map = pxf_builder_map(builder, map_of(site, gathers));
+
+    pxf_buffer_kind kind = builder->scheduler->plan->buffers.items[buffer].is.kind;
+    pxf_access access = walked && site->program == PXF_ROOT ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE;
+    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS)
+        access = PXF_ACCESS_INDEXED;
+    load.index = pxf_builder_view(builder, buffer,
+                                  (pxf_move){x->offset, y->offset, x->sign, y->sign}, access);
+    return pxf_builder_emit(builder, site, load);
+}

@@ -1,0 +1,193 @@
+/* Putting values in tiles; see pxf_tile. Values that follow the same pixels and do not need one
+ * another share a tile, and with it their loads. */
+#include <stdlib.h>
+
+#include "backend/backend.h"
+#include "schedule/builder_state.h"
+
+#define TILE_KEY offsetof(pxf_built_tile, reach)
+#define FARTHEST (1 << 30) /* offset of a tile, so that sums of offsets cannot overflow */
+
+static const pxf_built_tile *tile_of(const pxf_builder *builder, int32_t program)
+{
+    return program == PXF_ROOT ? NULL : &builder->tiles.items[program];
+}
+
+/* Stencils of stencils have one anchor, so that they can share the tiles that they read. */
+static pxf_built_tile stencil_tile(const pxf_builder *builder, const pxf_use_site *site,
+                                   const int32_t size[2])
+{
+    const pxf_built_tile *reader = tile_of(builder, site->program);
+    pxf_built_tile tile = {
+        .anchor = site->program,
+        .size = {size[0], size[1]},
+        .map = {pxf_axis_moved(0, site->at[0].offset), pxf_axis_moved(1, site->at[1].offset)},
+        .operand = PXF_IR_NONE,
+        .loop = -1,
+        .branch = site->branch,
+        .is_stencil = true};
+    if (reader && reader->is_stencil && site->at[0].offset == 0 && site->at[1].offset == 0 &&
+        reader->size[0] == size[0] && reader->size[1] == size[1]) {
+        tile.anchor = reader->anchor;
+        tile.map[0] = reader->map[0];
+        tile.map[1] = reader->map[1];
+        tile.branch = site->branch < 0 ? reader->branch : site->branch;
+    }
+    return tile;
+}
+
+/* The channel of a tile that holds `value`. A slot with no fill can still be given one. */
+static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value value,
+                           pxf_ir_value fill)
+{
+    pxf_ir_value fill_instr =
+        fill == PXF_IR_NONE ? fill : pxf_extract(builder, pxf_site_at_pixel(fill, tile));
+    for (pxf_tile_slot *slot = builder->slots.items;
+         slot < builder->slots.items + builder->slots.count; slot++) {
+        if (slot->tile != tile || slot->value != value)
+            continue;
+        if (slot->fill == PXF_IR_NONE) {
+            slot->fill = fill;
+            slot->instrs.fill = fill_instr;
+        }
+        if (fill == PXF_IR_NONE || slot->fill == fill)
+            return slot->channel;
+    }
+    pxf_tile_value instrs = {pxf_extract(builder, pxf_site_at_pixel(value, tile)), fill_instr};
+    pxf_built_tile *built = &builder->tiles.items[tile];
+    built->pixel_bytes += (int32_t)pxf_type_size(builder->scheduler->ir->values.items[value].type);
+    pxf_tile_slot slot = {tile, built->value_count++, value, fill, instrs};
+    pxf_builder_checked(builder, PXF_PUSH(builder->slots, slot));
+    builder->size.cost++;
+    return slot.channel;
+}
+
+/* `map` goes from the site's own position. */
+static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, pxf_built_tile tile,
+                              const pxf_axis_map map[2], pxf_ir_value value, pxf_ir_value fill)
+{
+    const pxf_value_note *note = &builder->scheduler->values[value];
+    tile.depth = note->stored_at < builder->level ? 0 : note->tile_depth;
+    int32_t index = PXF_SEARCH(builder->tiles, &tile, TILE_KEY);
+    if (index < 0) {
+        builder->size.words += PXF_TILE_WORDS;
+        if ((index = pxf_builder_checked(builder, PXF_PUSH(builder->tiles, tile))) < 0)
+            return 0;
+    }
+    pxf_stage_map moved = {{map[0], map[1]}, .loops = {-1, -1}};
+    pxf_tile_read noted = {.reader = site->program, .tile = index};
+    for (int axis = 0; axis < 2; axis++) {
+        moved.loops[axis] = map[axis].tap ? site->loop : -1;
+        if (map[axis].follows != PXF_FOLLOWS_OPERAND)
+            moved.axes[axis].offset += site->at[axis].offset * map[axis].step;
+        noted.reach[axis] = (int32_t)pxf_axis_reach(&map[axis]);
+    }
+    if (tile.is_stencil && PXF_SEARCH(builder->tile_reads, &noted, sizeof noted) < 0)
+        pxf_builder_checked(builder, PXF_PUSH(builder->tile_reads, noted));
+
+    pxf_type type = builder->scheduler->ir->values.items[value].type;
+    pxf_built_instr read = pxf_builder_instr(PXF_IR_TILE, type, tile.operand, PXF_IR_NONE);
+    read.index = index;
+    read.channel = channel_for(builder, index, value, fill);
+    read.map = pxf_builder_map(builder, moved);
+    return pxf_builder_emit(builder, site, read);
+}
+
+static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
+{
+    return builder->has_tiles && pxf_site_is_translation(site) && site->at[0].offset < FARTHEST &&
+           site->at[1].offset < FARTHEST;
+}
+
+pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
+{
+    const pxf_ir_graph *ir = builder->scheduler->ir;
+    const pxf_ir_node *read = &ir->values.items[site->value];
+    const pxf_index_map *map = &ir->maps.items[read->index];
+    pxf_ir_value fill = map->border ? read->args[1] : PXF_IR_NONE;
+    if (!can_tile(builder, site))
+        return PXF_IR_NONE;
+    if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL)
+        return emit_read(builder, site, stencil_tile(builder, site, map->size), map->axes,
+                         read->args[0], fill);
+
+    pxf_built_tile tile = {
+        site->program, {map->size[0], map->size[1]}, {map->axes[0], map->axes[1]}, PXF_IR_NONE,
+        .loop = -1,    .branch = site->branch};
+    for (int axis = 0; axis < 2; axis++) {
+        if (map->axes[axis].follows != PXF_FOLLOWS_OPERAND) {
+            int64_t offset =
+                map->axes[axis].offset + (int64_t)site->at[axis].offset * map->axes[axis].step;
+            if (llabs(offset) > INT32_MAX)
+                return PXF_IR_NONE;
+            tile.map[axis].offset = (int32_t)offset;
+            continue;
+        }
+        pxf_use_site table = *site; /* which must be in memory */
+        table.value = read->args[1];
+        tile.operand = pxf_extract(builder, table);
+        if (builder->scheduler->failed || builder->code.items[tile.operand].op != PXF_IR_LOAD)
+            return PXF_IR_NONE;
+        tile.loop = axis == 0 ? site->loop : -1;
+    }
+    return emit_read(builder, site, tile, map->axes, read->args[0], fill);
+}
+
+pxf_ir_value pxf_centre_from_tile(pxf_builder *builder, const pxf_use_site *site)
+{
+    const pxf_built_tile *reader = tile_of(builder, site->program);
+    if (!can_tile(builder, site) ||
+        (reader && reader->depth <= builder->scheduler->values[site->value].tile_depth))
+        return PXF_IR_NONE;
+    pxf_grid grid = builder->scheduler->ir->values.items[site->value].grid;
+    const pxf_axis_map same[] = {pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)};
+    pxf_built_tile tile = stencil_tile(builder, site, (int32_t[]){grid.width, grid.height});
+    return emit_read(builder, site, tile, same, site->value, PXF_IR_NONE);
+}
+
+/* ---- Sizes ---- */
+
+static void measure_tile(pxf_builder *builder, int32_t index)
+{
+    pxf_built_tile *tile = &builder->tiles.items[index];
+    const pxf_built_tile *anchor = tile_of(builder, tile->anchor);
+    const int32_t *least = builder->scheduler->graph->device->traits.least_tile;
+    for (int axis = 0; axis < 2; axis++) {
+        tile->reach[axis] = 0;
+        for (int32_t i = 0; i < builder->tile_reads.count; i++) {
+            const pxf_tile_read *read = &builder->tile_reads.items[i];
+            if (read->tile != index)
+                continue;
+            int32_t reach = read->reach[axis];
+            reach += read->reader == tile->anchor ? 0 : tile_of(builder, read->reader)->reach[axis];
+            tile->reach[axis] = reach > tile->reach[axis] ? reach : tile->reach[axis];
+        }
+        int64_t extent =
+            pxf_tile_extent(&tile->map[axis], axis, anchor ? anchor->extent[axis] : least[axis],
+                            tile->size[axis]) +
+            2 * (int64_t)tile->reach[axis];
+        tile->extent[axis] = extent < FARTHEST ? (int32_t)extent : FARTHEST;
+    }
+}
+
+/* A tile's readers are deeper than it is, so they are measured first. */
+int64_t pxf_measure_tiles(pxf_builder *builder)
+{
+    int32_t deepest = -1;
+    for (int32_t i = 0; i < builder->tiles.count; i++)
+        deepest = builder->tiles.items[i].depth > deepest ? builder->tiles.items[i].depth : deepest;
+    double bytes = 0;
+    int32_t number = builder->tiles.count;
+    for (int32_t depth = deepest; depth >= 0; depth--) {
+        for (int32_t i = 0; i < builder->tiles.count; i++) {
+            pxf_built_tile *tile = &builder->tiles.items[i];
+            if (tile->depth != depth)
+                continue;
+            measure_tile(builder, i);
+            tile->number = --number;
+            if (tile->map[0].follows != PXF_FOLLOWS_OPERAND)
+                bytes += (double)tile->extent[0] * tile->extent[1] * tile->pixel_bytes;
+        }
+    }
+    return bytes < FARTHEST ? (int64_t)bytes : FARTHEST;
+}
