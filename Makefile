@@ -6,7 +6,7 @@
 #   make test-big   run the slow and large tests, and those of GPU frameworks (PYTHON)
 #   make test-address, make test-threads   run tests under sanitizers (CTEST_ARGS, PYTEST_ARGS)
 #   make fuzz       run one fuzzer           (FUZZER, FUZZ_ARGS)
-#   make lint       check format, C and Python
+#   make lint       check includes, format, C and Python
 #   make generate   renew the code and the page that are made from the table of operations
 #   make bench      time pixfuse beside its peers (BENCH_ARGS='--help')
 #   make install    install what `make` builds (PREFIX, DESTDIR)
