@@ -29,6 +29,9 @@ PXF_API const char *pxf_type_name(pxf_type type);
 PXF_API pxf_type pxf_type_from_name(const char *name);
 /* Bytes in a sample; 0 for a number that is no type. */
 PXF_API size_t pxf_type_size(pxf_type type);
+/* The smallest integer type that holds the range; unsigned wins a tie. Plain integers count as
+ * having this type when they meet an image. */
+PXF_API pxf_type pxf_type_for_range(int64_t lowest, int64_t highest);
 
 typedef struct pxf_shape {
     pxf_type type;

@@ -109,13 +109,10 @@ def _code_for(values: list[Any], is_table: bool, holds_boxes: bool) -> str:
         return "d"
     if any(isinstance(value, float) for value in values):
         return "f" if is_table else "d"
-    lowest, highest = min(values), max(values)
-    for code in "BbHhIiq":
-        span = 256 ** array.array(code).itemsize
-        start = 0 if code.isupper() else -span // 2
-        if start <= lowest and highest < start + span:
-            return code
-    raise OverflowError("an integer does not fit in 64 bits; write it as a float")
+    try:
+        return _CODES[_core.type_for_range(min(values), max(values)).value]
+    except OverflowError:
+        raise OverflowError("an integer does not fit in 64 bits; write it as a float") from None
 
 
 def _is_row(item: Any) -> bool:

@@ -22,6 +22,14 @@ static PyObject *check_status(PyObject *Py_UNUSED(module), PyObject *args)
                : NULL;
 }
 
+static PyObject *type_for_range(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    long long lowest, highest;
+    return PyArg_ParseTuple(args, "LL", &lowest, &highest)
+               ? Py_NewRef(pxf_py_dtype(pxf_type_for_range(lowest, highest)))
+               : NULL;
+}
+
 /* The viewer that belongs with the running core is the one beside it. */
 static PyObject *viewer_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
@@ -56,6 +64,7 @@ static PyMethodDef functions[] = {
     {"summary_merge", pxf_py_summary_merge, METH_VARARGS, NULL},
     {"synchronize", pxf_py_synchronize, METH_NOARGS,
      "synchronize()\n--\n\nWaits for all work on the GPUs in use, and lets go of its inputs."},
+    {"type_for_range", type_for_range, METH_VARARGS, NULL},
     {"viewer_path", viewer_path, METH_NOARGS, NULL},
     {"write_file", pxf_py_save, METH_VARARGS, NULL},
     {0},

@@ -13,15 +13,13 @@ static bool is_number(PyObject *object)
     return PyFloat_CheckExact(object) || PyLong_CheckExact(object) || PyBool_Check(object);
 }
 
-/* The types that hold an integer decide the type of a result, so they are part of the form. */
-static int64_t range_of(int64_t number)
+/* The types that hold an integer decide the type of a result, so they are part of the form. This
+ * gives a bit for the smallest of them, and another for the smallest signed one. */
+static int64_t types_holding(int64_t number)
 {
-    static const int64_t ends[] = {INT32_MIN, INT16_MIN, INT8_MIN, 0,         INT8_MAX + 1,
-                                   256,       32768,     65536,    1LL << 31, 1LL << 32};
-    int64_t range = 0;
-    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-        range += number >= ends[i];
-    return INT64_C(1) << range;
+    pxf_type smallest = pxf_type_for_range(number, number);
+    pxf_type with_sign = number < 0 ? smallest : pxf_type_for_range(-1, number);
+    return INT64_C(1) << smallest | INT64_C(1) << (32 + with_sign);
 }
 
 static bool read_number(PyObject *object, py_form *form, py_number *out)
@@ -32,7 +30,7 @@ static bool read_number(PyObject *object, py_form *form, py_number *out)
     }
     int overflow;
     out->integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-    form->words[NUMBERS_RANGES] |= range_of(out->integer);
+    form->words[NUMBERS_HELD_BY] |= types_holding(out->integer);
     return !overflow ||
            PY_RAISE(OverflowError, "an integer does not fit in 64 bits; write it as a float");
 }

@@ -29,7 +29,7 @@ enum {
     NUMBERS_TYPE,
     NUMBERS_COUNT,
     NUMBERS_ARE_LIST, /* a flat list, even of one */
-    NUMBERS_RANGES,   /* a bit for each range that has one of the integers */
+    NUMBERS_HELD_BY,  /* bits for the types that hold the integers */
     NUMBERS_FIXED,    /* the number itself, where another would need another pipeline */
 };
 enum { PART_IMAGE_STEP, PART_PREVIOUS_STEP, PART_PLACE };

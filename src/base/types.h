@@ -29,9 +29,6 @@ static inline bool pxf_type_has_white(pxf_type type, uint32_t white)
 /* The largest finite number of a float type. */
 double pxf_type_largest(pxf_type type);
 
-/* The smallest integer type that holds the range; unsigned wins a tie. */
-pxf_type pxf_type_for_range(int64_t lowest, int64_t highest);
-
 /* The smallest type that holds both. A float and an integer of 32 bits or more give f64. */
 pxf_type pxf_type_holding(pxf_type a, pxf_type b);
 
