@@ -35,6 +35,17 @@ typedef struct pxf_result {
 PXF_API pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
                              size_t count, pxf_result **out);
 
+/* For bindings whose users think in arrays. `matrices` has the PXF_NAME_BIT of each name that has
+ * no axis for a batch, nor one for a single channel. Where a list of numbers meets images of one
+ * channel from those names alone, and NumPy would put it along their columns, it goes there. */
+PXF_API pxf_status pxf_parse_arrays(pxf_pipeline *pipeline, const char *text,
+                                    const pxf_named_value *names, size_t count, uint64_t matrices,
+                                    pxf_result **out);
+
+/* The step that puts it there: one channel, whose column c is channel c of `a`. The width of `a` is
+ * 1, or its number of channels. The result is for the size that `a` has now. */
+PXF_API pxf_value pxf_channels_to_columns(pxf_value a);
+
 /* Finds the mistakes that show without images: syntax, and unknown names. It reads only the `name`
  * of each of `names`. Thread-safe. */
 PXF_API pxf_status pxf_parse_check(const char *text, const pxf_named_value *names, size_t count);

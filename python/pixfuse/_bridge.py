@@ -64,17 +64,6 @@ def argument(value: Any) -> Image:
     return borrow(value, False, hasattr(value, "ndim"))
 
 
-def by_column(value: _core.Traced) -> _core.Value:
-    """Arithmetic of an (H, W) array with W numbers made a channel of each; a column was meant."""
-    count = value.num_channels
-    if value.width == 1:
-        value = value.resize(count, value.height, "nearest")
-    column, joined = value.coord_x(), value.channels(0)
-    for index in range(1, count):
-        joined = column.eq(index).where(value.channels(index), joined)
-    return joined
-
-
 def _refuse_images(items: Sequence[Any], name: str) -> None:
     if items and _is_array(items[0]) and _rank(items[0]) > 1:
         raise TypeError(f"`{name}` is a list of images; make them one batch with pf.stack")

@@ -80,6 +80,8 @@ pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents 
         return add_numbers(plan->entry.pipeline, form, contents);
     case STEP_CALL:
         return add_call(plan, form);
+    case STEP_COLUMNS:
+        return pxf_channels_to_columns(plan->values[form->words[COLUMNS_STEP]]);
     case STEP_PART:
         return PXF_NONE;
     default:
@@ -100,12 +102,26 @@ static int32_t flatten(const pxf_result *result, py_result *out)
     return count;
 }
 
+/* A bit for each name of an expression that is a matrix. Names that share a bit must all be. */
+static uint64_t matrices_of(const py_plan *plan)
+{
+    uint64_t others = 0;
+    size_t name = 0;
+    for (int32_t i = 0; i < plan->count; i++) {
+        if (plan->forms[i].kind == STEP_RESULT) {
+            others |= plan->forms[i].words[RESULT_IS_MATRIX] ? 0 : PXF_NAME_BIT(name);
+            name++;
+        }
+    }
+    return ~others;
+}
+
 /* With a second text, the first sees only its own image, and gives the image of the second. */
 static pxf_status parse(py_plan *plan, const char *text, const char *second, pxf_named_value *names)
 {
     size_t count = (size_t)plan->result_count;
-    pxf_status status =
-        pxf_parse(plan->entry.pipeline, text, names, second ? 1 : count, &plan->parsed);
+    pxf_status status = pxf_parse_arrays(plan->entry.pipeline, text, names, second ? 1 : count,
+                                         matrices_of(plan), &plan->parsed);
     if (status != PXF_OK || !second)
         return status;
     pxf_value_info info = {0};

@@ -3,7 +3,6 @@
 #include "shapes.h"
 
 #include "sketch.h"
-#include "traced.h"
 
 static bool is_named(const pxf_parameter *parameter, const char *name)
 {
@@ -96,16 +95,8 @@ int32_t pxf_py_broadcast_columns(py_trace *trace, int32_t step)
     bool by_column;
     if (!meets_columns(trace, step, &by_column))
         return -1;
-    if (!by_column)
-        return step;
-    trace->contents[step].origins = 0; /* or picking a channel would refuse boxes with no rows */
-    PyObject *columns = pxf_py_bridge("by_column", "(N)", pxf_py_traced_new(trace, step, NULL));
-    if (!columns)
-        return -1;
-    step = ((py_traced *)columns)->step;
-    trace->contents[step].origins = made.origins;
-    Py_DECREF(columns);
-    return step;
+    py_form form = {STEP_COLUMNS, .words = {[COLUMNS_STEP] = step}};
+    return by_column ? pxf_py_trace_add(trace, &form, made) : step;
 }
 
 /* ---- Results ---- */

@@ -118,7 +118,8 @@ bool pxf_py_trace_result(py_trace *trace, int32_t step)
 {
     if (step >= 0 && (trace->contents[step].origins & FROM_NO_ROWS))
         return pxf_py_refuse_no_rows("in the result");
-    py_form form = {STEP_RESULT, .words = {[RESULT_STEP] = step}};
+    bool is_matrix = step >= 0 && trace->expression && !trace->contents[step].outline.axes;
+    py_form form = {STEP_RESULT, .words = {[RESULT_STEP] = step, [RESULT_IS_MATRIX] = is_matrix}};
     return step >= 0 && pxf_py_trace_add(trace, &form, (py_contents){0}) >= 0;
 }
 

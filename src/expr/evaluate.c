@@ -13,6 +13,7 @@ typedef struct machine {
     pxf_item *variables;
     pxf_item *top; /* one past the last item on the stack */
     pxf_sequence *sequences;
+    uint64_t matrices; /* see pxf_parse_arrays */
 } machine;
 
 static pxf_kind kind_of(const pxf_item *item)
@@ -93,6 +94,26 @@ static bool replaces_channels(const pxf_operation *operation)
     return strcmp(operation->group, pxf_operation_find("gray")->group) == 0;
 }
 
+/* Whether the call gave a matrix channels, where NumPy would broadcast along its columns. */
+static bool meets_columns(const machine *m, const pxf_instruction *step,
+                          const pxf_argument *arguments, const pxf_item *result)
+{
+    if (!m->matrices || result->uses & ~m->matrices || result->stacked ||
+        replaces_channels(step->operation))
+        return false;
+    for (int i = 0; i < pxf_parameter_count(step->operation); i++)
+        if (step->operation->parameters[i].kind > PXF_TAKES_IMAGE)
+            return false;
+    pxf_value_info info;
+    for (int64_t i = 0; i < step->number; i++)
+        if (arguments[i].value.pipeline && pxf_describe(arguments[i].value, &info) == PXF_OK &&
+            info.kind == PXF_IMAGE && info.shape.channels > 1)
+            return false;
+    return pxf_describe(result->value, &info) == PXF_OK && info.kind == PXF_IMAGE &&
+           info.shape.channels > 1 &&
+           (info.shape.width == info.shape.channels || info.shape.width == 1);
+}
+
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
@@ -131,6 +152,8 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         }
     }
     out->value = pxf_call(m->pipeline, step->operation->name, arguments, (size_t)step->number);
+    if (meets_columns(m, step, arguments, out))
+        out->value = pxf_channels_to_columns(out->value);
     return PXF_OK;
 }
 
@@ -270,6 +293,12 @@ static pxf_status run(machine *m, const pxf_program *program, const pxf_named_va
 pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
                      size_t count, pxf_result **out)
 {
+    return pxf_parse_arrays(pipeline, text, names, count, 0, out);
+}
+
+pxf_status pxf_parse_arrays(pxf_pipeline *pipeline, const char *text, const pxf_named_value *names,
+                            size_t count, uint64_t matrices, pxf_result **out)
+{
     if (!out)
         return PXF_REFUSE("pxf_parse: out is NULL");
     *out = NULL;
@@ -281,7 +310,7 @@ pxf_status pxf_parse(pxf_pipeline *pipeline, const char *text, const pxf_named_v
     /* The variables, then the stack. Each item on it has an instruction that made it, or
      * that will store it. */
     pxf_item *items = calloc(program.variables + program.count, sizeof *items);
-    machine m = {.text = text, .pipeline = pipeline, .variables = items};
+    machine m = {.text = text, .pipeline = pipeline, .variables = items, .matrices = matrices};
     m.top = items ? items + program.variables : NULL;
     pxf_status status = items ? run(&m, &program, names, count, out) : PXF_OUT_OF_MEMORY();
 

@@ -68,6 +68,7 @@ def test_numbers_go_along_the_last_axis(shape, numbers):
     expected = shift(found).astype("f4")
     same(shift(pf.asimage(found)), expected)
     same(pf.fuse(shift)(found), expected)
+    same(pf.evaluate("(a - n) / 2 * (1, 2, 1, 2)", a=found, n=numbers), expected)
     assert pf.fuse(lambda a: shift(a).shape)(found) == expected.shape
 
 
@@ -80,6 +81,14 @@ def test_other_ways_for_numbers_to_meet_columns():
     same(pf.sub(rows[:, :3], pf.min(FRAME)), rows[:, :3] - FRAME.min((0, 1)))
     assert pf.merge(points, points).shape == (3, 2, 2)
     assert pf.mul(rows[:, :3], (1, 2)).shape == (3, 3, 2)  # which NumPy would refuse
+
+
+def test_an_expression_moves_boxes_and_draws_them():
+    boxes = np.array([[1, 2, 2, 2], [3, 3, 2, 1]], "f4")
+    drawn = pf.evaluate("a.draw_rects(b - (1, 2, 0, 0), 9)", a=FRAME, b=boxes)
+    same(drawn, np.asarray(pf.draw_rects(FRAME, boxes - (1, 2, 0, 0), 9)))
+    assert pf.evaluate("merge(b, b, b, b)", b=boxes).shape == (2, 4, 4)
+    assert pf.evaluate("stack(b) * (1, 2, 3, 4)", b=boxes).shape == (1, 2, 4, 4)
 
 
 def test_an_axis_of_one_channel_stays():
