@@ -21,6 +21,9 @@ typedef struct pxf_meta {
     /* The value of white in an unsigned integer image, such as 1023 for ten bits in a u16.
      * 0 stands for the type's highest value. */
     uint32_t white;
+    /* The colours are linear light, as in an EXR, and need the sRGB curve to be shown. It says
+     * nothing about an image of integers. */
+    bool linear;
     /* The value that marks a missing sample. It is NaN once such samples have become holes. */
     bool has_nodata;
     double nodata;

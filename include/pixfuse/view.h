@@ -44,7 +44,7 @@ typedef struct pxf_show_params {
     int32_t width, height;     /* of a new window or a screenshot; by default the image's */
     const char *caption;       /* goes in the title, after the window's name */
     pxf_stream stream;         /* on which a device's image is ready */
-    bool linear; /* the samples are linear light, as in an EXR, and go through the sRGB curve */
+    bool linear; /* use the sRGB curve even if the image's `meta.linear` does not ask for it */
 } pxf_show_params;
 
 /* Opens the named window or updates it, and returns once the image is copied. A batch is refused:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ._core import Image
+from ._dtypes import FLOATS
 
 _PLAIN_NAMES = (("Y",), ("Y", "A"), ("R", "G", "B"), ("R", "G", "B", "A"))
 
@@ -17,6 +18,7 @@ class Meta(NamedTuple):
     names: tuple[bytes, ...]
     chromaticities: tuple[float, ...]
     profile: bytes
+    linear: bool
 
 
 def meta_of(image: Image) -> Meta:
@@ -31,6 +33,11 @@ def alpha(image: Image) -> str:
 def white(image: Image) -> int | None:
     """The value of white if that is not its type's highest, such as 1023 for ten bits."""
     return meta_of(image).white or None
+
+
+def linear(image: Image) -> bool:
+    """Whether its colours are linear light, as an EXR's are, and need a curve to be shown."""
+    return meta_of(image).linear and image.dtype in FLOATS
 
 
 def nodata(image: Image) -> float | None:
@@ -61,5 +68,5 @@ def profile(image: Image) -> bytes | None:
 
 ATTRIBUTES = {
     getter.__name__: property(getter)
-    for getter in (alpha, white, nodata, pixel_aspect, names, chromaticities, profile)
+    for getter in (alpha, white, linear, nodata, pixel_aspect, names, chromaticities, profile)
 }

@@ -25,6 +25,17 @@ def _to_numpy(image: Image, dtype: Any = None, copy: bool | None = None) -> Any:
     return shared.astype(shared.dtype if dtype is None else dtype, copy=bool(copy))
 
 
+def _srgb(light: Image) -> Image:
+    """Puts the colours through the sRGB curve, which is for colours that are not premultiplied."""
+    count = light.num_channels - (light.alpha != "none")
+    color = light.channels(*range(count)).cast("f32")
+    alpha = light.channels(count) if light.alpha != "none" else None
+    if alpha is not None and light.alpha == "premultiplied":
+        color = _core.where(alpha > 0, color / alpha, 0)
+    color = _core.where(color > 0.0031308, color ** (1 / 2.4) * 1.055 - 0.055, color * 12.92)
+    return color if alpha is None else color.rgba(alpha)
+
+
 def _picture(image: Image) -> bytes | None:
     """For Jupyter, by the viewer's rules: grey with no white is stretched; holes are magenta."""
     holes = None
@@ -41,6 +52,8 @@ def _picture(image: Image) -> bytes | None:
         figures = image.stats(pool="all")
         lowest, highest = float(figures.min), float(figures.max)
         image = (image.cast("f64") - lowest) / (highest - lowest if highest > lowest else 1.0)
+    elif image.linear:
+        image = _srgb(image)
     picture = image.convert("u8")
     if holes is not None:
         picture = _core.where(holes, (255, 0, 255, 255), picture.rgba())

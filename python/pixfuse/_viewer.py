@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from . import _core
 from ._calls import asimage
+from ._meta import meta_of
 
 Mode = Literal["gray", "rgb", "rgba", "surface"]
 
@@ -65,12 +66,12 @@ def show(
     *,
     range: Sequence[float] = (0, 0),
     intrinsics: Sequence[float] = (0, 0, 0, 0),
-    linear: bool = False,
+    linear: bool | None = None,
 ) -> None:
     """Opens the named window or updates it. It responds during `wait`.
 
     `range` is the values of black and white, and `intrinsics` is (fx, fy, cx, cy) for a surface.
-    linear=True puts linear light, such as an EXR's, through the sRGB curve.
+    Linear light goes through the sRGB curve. `linear` overrides what `image.linear` says.
     """
     if not isinstance(name, str):
         raise TypeError("the window's name comes first: pf.show(name, image)")
@@ -79,9 +80,11 @@ def show(
     if (len(range), len(intrinsics)) != (2, 4):
         raise ValueError("`range` is (lo, hi), and `intrinsics` is (fx, fy, cx, cy)")
     image = asimage(image)
+    if linear is not None and not linear:
+        image = image._with_meta(*meta_of(image)._replace(linear=False))
     pixels, stream = image._describe()
     params = _Params(
-        _MODES.index(mode), tuple(range), tuple(intrinsics), stream=stream, linear=linear
+        _MODES.index(mode), tuple(range), tuple(intrinsics), stream=stream, linear=bool(linear)
     )
     _core.check_status(_viewer().pxf_show_with(name.encode(), pixels, ctypes.byref(params)))
     _names.add(name.encode())

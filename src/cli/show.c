@@ -1,6 +1,4 @@
 /* pixfuse show: files in a window, one at a time, or as screenshots. */
-#include <string.h>
-
 #include "cli/command.h"
 #include "cli/escape.h"
 #include "cli/memory.h"
@@ -66,31 +64,12 @@ static void close_slide(slide *s)
     pxf_cli_close(&s->source);
 }
 
-/* The floats of an EXR are linear light, except in a lone channel of data such as Z. */
-static bool is_linear_light(const slide *s)
-{
-    if (s->source.info->format != PXF_EXR || !pxf_cli_is_float(s->batch.type))
-        return false;
-    if (s->batch.channels > 1 || !s->batch.meta.names)
-        return true;
-    const char *name = s->batch.meta.names[0], *dot = strrchr(name, '.');
-    name = dot ? dot + 1 : name;
-    return strlen(name) == 1 && strchr("RGBY", *name);
-}
-
-static pxf_show_params params_for(const show_work *work, const slide *s)
-{
-    pxf_show_params params = work->params;
-    params.linear = is_linear_light(s);
-    return params;
-}
-
 /* ---- Screenshots ---- */
 
 static bool save_screenshot(const show_work *work, const slide *s, cli_job *job)
 {
     cli_report *report = &job->report;
-    pxf_show_params params = params_for(work, s);
+    pxf_show_params params = work->params;
     pxf_image first, picture = {0};
     bool saved =
         pxf_cli_check(report, pxf_view_batch(&s->batch, 0, 1, &first)) &&
@@ -138,7 +117,7 @@ static bool present(const show_work *work, const slide *s, int32_t index, cli_jo
     char *caption = pxf_cli_format("%s%s%s", name, place, number);
 
     pxf_image image;
-    pxf_show_params params = params_for(work, s);
+    pxf_show_params params = work->params;
     params.caption = caption;
     bool shown = pxf_cli_check(&job->report, pxf_view_batch(&s->batch, index, 1, &image)) &&
                  pxf_cli_check(&job->report, work->viewer.show("pixfuse", &image, &params));

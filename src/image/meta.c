@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/channel_names.h"
 #include "base/error.h"
 #include "base/types.h"
 
@@ -35,10 +36,11 @@ static bool same_number(double a, double b)
 
 bool pxf_meta_identical(const pxf_meta *a, const pxf_meta *b)
 {
-    return a->alpha == b->alpha && a->white == b->white && a->has_nodata == b->has_nodata &&
-           same_number(a->nodata, b->nodata) && same_number(a->pixel_aspect, b->pixel_aspect) &&
-           a->names == b->names && a->chromaticities == b->chromaticities &&
-           a->profile == b->profile && a->profile_size == b->profile_size;
+    return a->alpha == b->alpha && a->white == b->white && a->linear == b->linear &&
+           a->has_nodata == b->has_nodata && same_number(a->nodata, b->nodata) &&
+           same_number(a->pixel_aspect, b->pixel_aspect) && a->names == b->names &&
+           a->chromaticities == b->chromaticities && a->profile == b->profile &&
+           a->profile_size == b->profile_size;
 }
 
 pxf_meta pxf_meta_of_channels(pxf_meta meta, int32_t channels, int32_t first, int32_t count)
@@ -48,6 +50,8 @@ pxf_meta pxf_meta_of_channels(pxf_meta meta, int32_t channels, int32_t first, in
         meta.alpha = PXF_ALPHA_NONE;
     if (meta.names)
         meta.names += first;
+    if (meta.linear && count == 1 && meta.names && meta.names[0])
+        meta.linear = pxf_is_light_name(meta.names[0]);
     if (first > 0 || count < colours) {
         meta.chromaticities = NULL;
         meta.profile = NULL;

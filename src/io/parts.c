@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/channel_names.h"
 #include "io/layers.h"
 #include "io/samples.h"
 
@@ -40,6 +41,7 @@ pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *cha
 
     /* An EXR's channels are known by their names, and its chromaticities hold for every layer. */
     bool by_name = file->info.format == PXF_EXR;
+    meta.linear = by_name && (count > 1 || pxf_is_light_name(names[0]));
     if ((count != 2 && count != 4) || !(by_name ? pxf_is_alpha_name(names[count - 1])
                                                 : channels[count - 1] == stored->alpha_channel))
         meta.alpha = PXF_ALPHA_NONE;

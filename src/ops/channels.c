@@ -123,6 +123,7 @@ static pxf_meta meta_of_source(const pxf_lowering *ctx, pxf_keeps keeps)
 static pxf_meta without_channels(pxf_meta meta)
 {
     return (pxf_meta){.white = meta.white,
+                      .linear = meta.linear,
                       .has_nodata = meta.has_nodata,
                       .nodata = meta.nodata,
                       .pixel_aspect = meta.pixel_aspect};

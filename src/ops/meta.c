@@ -9,6 +9,7 @@ pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b)
 {
     a.alpha = a.alpha ? a.alpha : b->alpha;
     a.white = a.white == b->white ? a.white : 0;
+    a.linear |= b->linear;
     if (!a.has_nodata) {
         a.has_nodata = b->has_nodata;
         a.nodata = b->nodata;
@@ -29,6 +30,7 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
     pxf_shape shape = operand->info.shape;
     if (shape.type != result.type || keeps < PXF_KEEPS_SCALE)
         meta.white = 0;
+    meta.linear &= pxf_type_is_float(shape.type) && pxf_type_is_float(result.type);
     /* A hole stays a hole in any float, but a marker such as -9999 must be copied to stay one. */
     bool marks = isnan(meta.nodata) ? pxf_type_is_float(result.type)
                                     : shape.type == result.type && keeps == PXF_KEEPS_SAMPLES;
@@ -66,4 +68,5 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
         first = false;
     }
     meta->pixel_aspect = pixel_aspect;
+    meta->linear &= !op->is_curve;
 }

@@ -68,6 +68,7 @@ typedef struct pxf_op {
     bool own_channels;   /* its operands' channels need not agree */
     bool short_sides;    /* its image and its result are at most PXF_LONGEST_SIDE each way */
     bool own_sizes;      /* nor their widths and heights */
+    bool is_curve;       /* as a gamma is, so its result is not linear light */
 } pxf_op;
 
 /* Rows stand in the same file as their lowerings. Each list ends with an empty one. */

@@ -76,6 +76,7 @@ void pxf_show_settings_complete(pxf_show_settings *settings, const pxf_show_sett
 {
     if (window)
         inherit(settings, window);
+    settings->linear |= image->meta.linear && image->type >= PXF_F16;
     settings->mode_is_default = settings->mode == PXF_SHOW_AUTO;
     if (settings->mode_is_default)
         settings->mode = default_mode(image);

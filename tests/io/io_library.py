@@ -31,6 +31,7 @@ Shape = struct(type=i32, width=i32, height=i32, channels=i32, batch=i32)
 Meta = struct(
     alpha=i32,
     white=c.c_uint32,
+    linear=c.c_bool,
     has_nodata=c.c_bool,
     nodata=c.c_double,
     pixel_aspect=c.c_double,

@@ -182,3 +182,35 @@ def test_jupyter_shows_what_samples_mean_and_every_hole():
         wide = np.zeros((4, 4096, channels), np.float32)
         wide[0, 0, -1] = np.nan
         assert (picture(pf.asimage(wide)) == (255, 0, 255, 255)).all(-1).sum() == 1
+
+
+def test_an_exr_is_linear_light_until_it_gets_a_curve():
+    pf.save("a.exr", np.full((2, 2, 3), 0.18, np.float32))
+    light = pf.load("a.exr")
+    double = pf.fuse(lambda a: a * 2)
+    kept = double(light), light.resize(1, 1), light.gray(), light.channels(2, 1, 0), light.copy()
+    assert all(image.linear for image in (light, *kept, pickle.loads(pickle.dumps(light))))
+    lost = light ** (1 / 2.2), light.sqrt(), light.convert("u8").cast("f32"), light > 0
+    assert not any(image.linear for image in (*lost, double(np.asarray(light))))
+    assert not light._with_meta(*light._meta()[:7]).linear  # as an older pickle has it
+
+
+def test_a_lone_channel_of_data_is_not_light():
+    pf.save("a.exr", named("Y", "Z"))
+    both = pf.load("a.exr", channels=["Y", "Z"])
+    assert (both.channels(0).linear, both.channels(1).linear) == (True, False)
+    assert [pf.load("a.exr", channels=[name]).linear for name in "YZ"] == [True, False]
+
+
+def test_jupyter_puts_linear_light_through_the_curve():
+    pillow = pytest.importorskip("PIL.Image")
+
+    def shown(*samples, alpha=None):
+        pf.save("a.exr", pf.asimage(np.float32([[samples]]), alpha=alpha))
+        picture = pillow.open(io.BytesIO(pf.load("a.exr")._repr_png_()))
+        return picture.convert("RGBA").getpixel((0, 0))
+
+    assert shown(0.18, 0.002, 9) == (118, 7, 255, 255)
+    assert shown(0.09, 0.25, 0, 0.5, alpha="premultiplied") == (118, 188, 0, 128)
+    assert shown(0.09, 0.5, alpha="premultiplied") == (118, 118, 118, 128)
+    assert shown(np.nan, 0, 0) == (255, 0, 255, 255)

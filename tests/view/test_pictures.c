@@ -131,6 +131,8 @@ static void linear_light_goes_through_the_srgb_curve(void **state)
     (void)state;
     pxf_show_params linear = {.linear = true}, exposed = {.linear = true, .range = {0, 4}};
     check_meaning(PXF_F32, 3, SAMPLES(0.18, 0.002, 9), NO_META, linear, (rgb){118, 7, 255});
+    check_meaning(PXF_F32, 3, SAMPLES(0.18, 0.002, 9), (pxf_meta){.linear = true},
+                  (pxf_show_params){0}, (rgb){118, 7, 255});
     check_meaning(PXF_F16, 3, SAMPLES(2, -1, 4), NO_META, exposed, (rgb){188, 0, 255});
     /* An edge of the board's own grey leaves no fringe, and a glow needs no alpha. */
     check_meaning(PXF_F32, 2, SAMPLES(0.3185 / 2, 0.5), PREMULTIPLIED, linear, GREY(153));

@@ -76,6 +76,7 @@ def test_an_exr_is_linear_and_premultiplied():
     color = {"R": 0.18, "G": 0.5, "B": 1}
     assert exr_screenshot(color) == [118, 188, 255]
     assert exr_screenshot(color, "-e", "a.convert(u8)") == [46, 128, 255]
+    assert exr_screenshot(color, "-e", "a.sqrt()") == [108, 180, 255]  # a curve of its own
     edge = exr_screenshot(dict.fromkeys("RGBA", 0.4), "-e", "a * 1")
     assert edge == [194] * 3  # white, over the board's 153
     assert exr_screenshot({"Y": 1}, "--range", "0,2") == [188] * 3
