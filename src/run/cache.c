@@ -96,9 +96,10 @@ static void unlink_entry(lru_list *list, pxf_cache_entry **link, pxf_cache_entry
 static pxf_cache_entry *evict(lru_list *list)
 {
     pxf_cache_entry *evicted = NULL;
-    while (list->count > PXF_CACHE_ENTRIES ||
-           list->bytes - list->newest->bytes > list->client->max_bytes) {
-        pxf_cache_entry **oldest = &list->newest->next;
+    pxf_cache_entry *newest = list->newest;
+    while (newest->next && (list->count > PXF_CACHE_ENTRIES ||
+                            list->bytes - newest->bytes > list->client->max_bytes)) {
+        pxf_cache_entry **oldest = &newest->next;
         while ((*oldest)->next)
             oldest = &(*oldest)->next;
         unlink_entry(list, oldest, &evicted);
