@@ -117,9 +117,10 @@ def test_a_bad_number_does_not_spoil_the_plan():
 
 
 def test_the_cache_is_bounded():
+    pf.release_memory()  # the bound is for each device, and the count is of all
     for width in range(1, 300):
         assert pf.resize(A, width, 1).width == width
-    assert pf._core.plan_counts()[0] <= 128
+    assert pf._core.plan_counts()[0] == 128
     pf.release_memory()
     assert pf._core.plan_counts()[0] == 0
 
