@@ -1,9 +1,10 @@
 /* The inside of a stage builder, which its files share:
+ *   builder.c    keeps its lists of views, params, loops and instructions
  *   extract.c    copies values from the IR graph, with all that they need
  *   positions.c  composes index maps, and turns positions into loads
  *   tiles.c      puts values in tiles, and works out how large those are
  *   sinks.c      adds stores, results and drawings
- *   builder.c    makes a stage of it all
+ *   finish.c     makes a stage of it all
  * An instruction is numbered across all programs until then. Structs that are looked up have no
  * padding in their keys. */
 #ifndef PXF_SCHEDULE_BUILDER_STATE_H

@@ -1,0 +1,142 @@
+/* Copying a builder's stage into memory of its own. The builder numbers its instructions across all
+ * programs; here they are sorted into those of the stage and of each tile, and renumbered. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "schedule/builder_state.h"
+
+/* Room for `count` items, filled from `items` if there are any. */
+static void *new_array(pxf_builder *builder, const void *items, int32_t count, size_t size)
+{
+    void *copied = calloc((size_t)count + 1, size);
+    builder->scheduler->failed |= !copied;
+    if (copied && items && count > 0)
+        memcpy(copied, items, (size_t)count * size);
+    return copied;
+}
+
+#define COPY(builder, vector) \
+    new_array(builder, (vector).items, (vector).count, sizeof(*(vector).items))
+
+static pxf_ir_program empty_program(pxf_builder *builder, int32_t count)
+{
+    return (pxf_ir_program){new_array(builder, NULL, count, sizeof(pxf_ir_instr)),
+                            new_array(builder, NULL, count, sizeof(pxf_ir_value)), count};
+}
+
+static pxf_ir_value instr_number(const pxf_builder *builder, pxf_ir_value instr)
+{
+    return instr == PXF_IR_NONE ? PXF_IR_NONE : builder->code.items[instr].number;
+}
+
+static int32_t tile_number(const pxf_builder *builder, int32_t tile)
+{
+    return tile == PXF_ROOT ? PXF_ROOT : builder->tiles.items[tile].number;
+}
+
+static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
+{
+    pxf_measure_tiles(builder);
+    stage->tile_count = builder->tiles.count;
+    for (int32_t i = 0; i < builder->tiles.count; i++) {
+        const pxf_built_tile *built = &builder->tiles.items[i];
+        stage->tiles[built->number] = (pxf_tile){
+            .program = empty_program(builder, built->instr_count),
+            .values = new_array(builder, NULL, built->value_count, sizeof(pxf_tile_value)),
+            .value_count = built->value_count,
+            .size = {built->size[0], built->size[1]},
+            .anchor = tile_number(builder, built->anchor),
+            .map = {built->map[0], built->map[1]},
+            .reach = {built->reach[0], built->reach[1]}};
+    }
+    for (int32_t i = 0; !builder->scheduler->failed && i < builder->slots.count; i++) {
+        const pxf_tile_slot *slot = &builder->slots.items[i];
+        stage->tiles[tile_number(builder, slot->tile)].values[slot->channel] = (pxf_tile_value){
+            instr_number(builder, slot->instrs.value), instr_number(builder, slot->instrs.fill)};
+    }
+}
+
+static void finish_programs(pxf_builder *builder, pxf_stage *stage)
+{
+    for (const pxf_built_instr *made = builder->code.items;
+         made < builder->code.items + builder->code.count; made++) {
+        pxf_ir_instr instr = {made->op,      made->type,     {0},         made->index,
+                              made->channel, made->map,      made->loop,  made->uniform,
+                              made->exact,   made->constant, made->origin};
+        for (int i = 0; i < 3; i++)
+            instr.args[i] = instr_number(builder, made->args[i]);
+        if (instr.op == PXF_IR_TILE)
+            instr.index = tile_number(builder, instr.index);
+        pxf_stage_program(stage, tile_number(builder, made->program))->code[made->number] = instr;
+    }
+    for (int32_t i = 0; i < stage->loop_count; i++) {
+        const pxf_built_loop *loop = &builder->loops.items[i];
+        stage->loops[i] = (pxf_tap_loop){{loop->taps[0], loop->taps[1]},
+                                         loop->parent,
+                                         .unless = instr_number(builder, loop->unless)};
+    }
+    for (int32_t t = PXF_ROOT; t < stage->tile_count; t++)
+        builder->scheduler->failed |= !pxf_order_program(pxf_stage_program(stage, t), stage->loops);
+    stage->positional = stage->map_count > 0 || pxf_ir_program_has(&stage->program, PXF_IR_COORD);
+}
+
+pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
+{
+    pxf_planned_stage planned = {.stage = {.width = grid.width,
+                                           .height = grid.height,
+                                           .batch = grid.batch,
+                                           .view_count = builder->bindings.count,
+                                           .param_count = builder->params.count,
+                                           .map_count = builder->maps.count,
+                                           .loop_count = builder->loops.count,
+                                           .store_count = builder->stores.count,
+                                           .reduction_count = builder->reductions.count,
+                                           .histogram_count = builder->histograms.count},
+                                 .rects = builder->rects};
+    pxf_stage *stage = &planned.stage;
+    if (builder->stores.count > 0 && builder->stores.items[0].view < 0) {
+        for (int32_t i = 0; i < builder->stores.count; i++)
+            builder->stores.items[i].view = stage->view_count;
+        stage->view_count++;
+    }
+    planned.bindings = COPY(builder, builder->bindings);
+    planned.ir_params = COPY(builder, builder->params);
+    stage->views = new_array(builder, NULL, stage->view_count, sizeof(pxf_view));
+    stage->params = COPY(builder, builder->numbers);
+    stage->maps = COPY(builder, builder->maps);
+    stage->stores = COPY(builder, builder->stores);
+    stage->reductions = COPY(builder, builder->reductions);
+    stage->histograms = COPY(builder, builder->histograms);
+    if (builder->rects >= 0)
+        stage->drawing = new_array(builder, &builder->drawing, 1, sizeof builder->drawing);
+    stage->program = empty_program(builder, builder->root_count);
+    stage->loops = new_array(builder, NULL, stage->loop_count, sizeof(pxf_tap_loop));
+    stage->tiles = new_array(builder, NULL, builder->tiles.count, sizeof(pxf_tile));
+    if (stage->tiles && !builder->scheduler->failed)
+        finish_tiles(builder, stage);
+    if (stage->tiles && stage->loops && !builder->scheduler->failed)
+        finish_programs(builder, stage);
+    return planned;
+}
+
+void pxf_planned_stage_free(pxf_planned_stage *planned)
+{
+    pxf_stage *stage = &planned->stage;
+    for (int32_t t = PXF_ROOT; t < stage->tile_count; t++) {
+        free(pxf_stage_program(stage, t)->code);
+        free(pxf_stage_program(stage, t)->order);
+    }
+    for (int32_t t = 0; t < stage->tile_count; t++)
+        free(stage->tiles[t].values);
+    free(stage->tiles);
+    free(stage->maps);
+    free(stage->loops);
+    free(stage->views);
+    free(stage->params);
+    free(stage->stores);
+    free(stage->reductions);
+    free(stage->histograms);
+    free(stage->drawing);
+    free(planned->bindings);
+    free(planned->ir_params);
+}
