@@ -155,10 +155,10 @@ pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
 }
 
 /* A parameter lists its choices in the order of their enum, from `first` on. */
-static pxf_status choose(const char *operation, int place, unsigned given, unsigned first,
+static pxf_status choose(const char *operation, int arg_index, unsigned given, unsigned first,
                          const char *type, pxf_arg *out)
 {
-    const pxf_parameter *parameter = &pxf_operation_find(operation)->parameters[place];
+    const pxf_parameter *parameter = &pxf_operation_find(operation)->parameters[arg_index];
     for (unsigned i = 0; parameter->choices[i]; i++) {
         *out = pxf_arg_text(parameter->choices[i]);
         if (first + i == given)

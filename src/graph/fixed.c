@@ -37,10 +37,11 @@ void pxf_graph_fix(pxf_graph *graph, pxf_node *node)
 
 static void fix_operands(pxf_graph *graph, const pxf_node *node)
 {
-    for (int place = 0; node->given >> place; place++) {
-        pxf_parameter_kind kind = node->op->doc.parameters[place].kind;
-        if ((node->given >> place & 1) && (kind == PXF_TAKES_OPERAND || kind == PXF_TAKES_NUMBERS))
-            graph->nodes.items[node->args[place]].fixed = true;
+    for (int arg_index = 0; node->given >> arg_index; arg_index++) {
+        pxf_parameter_kind kind = node->op->doc.parameters[arg_index].kind;
+        if ((node->given >> arg_index & 1) &&
+            (kind == PXF_TAKES_OPERAND || kind == PXF_TAKES_NUMBERS))
+            graph->nodes.items[node->args[arg_index]].fixed = true;
     }
 }
 

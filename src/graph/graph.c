@@ -13,14 +13,14 @@
 
 pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
 {
-    int place = 1;
+    int ordinal = 1;
     for (const pxf_node *other = graph->nodes.items; other < node; other++)
-        place += other->role == node->role;
+        ordinal += other->role == node->role;
     const char *role = node->role == PXF_NODE_INPUT    ? "input"
                        : node->role == PXF_NODE_OUTPUT ? "output"
                                                        : "list";
     pxf_node_name name;
-    snprintf(name.text, sizeof name.text, "%s %d", role, place);
+    snprintf(name.text, sizeof name.text, "%s %d", role, ordinal);
     return name;
 }
 

@@ -86,23 +86,23 @@ static pxf_status match_arguments(pxf_graph *graph, const pxf_argument *argument
     const pxf_operation *operation = &node->op->doc;
     int parameters = pxf_parameter_count(operation);
     for (size_t i = 0; i < count; i++) {
-        int place = (int)i;
+        int arg_index = (int)i;
         if (arguments[i].name)
-            PXF_TRY(find_parameter(operation, arguments[i].name, &place));
+            PXF_TRY(find_parameter(operation, arguments[i].name, &arg_index));
         else if (i >= (size_t)parameters)
             return PXF_REFUSE("it takes at most %d argument%s, not %zu", parameters,
                               parameters == 1 ? "" : "s", count);
         if (!arguments[i].text && arguments[i].value.id == 0)
             continue;
-        const pxf_parameter *parameter = &operation->parameters[place];
-        if (node->given & 1U << place)
+        const pxf_parameter *parameter = &operation->parameters[arg_index];
+        if (node->given & 1U << arg_index)
             return PXF_REFUSE("`%s` is given twice", parameter->name);
-        PXF_TRY(match_argument(graph, parameter, &arguments[i], &node->args[place]));
-        node->given |= 1U << place;
+        PXF_TRY(match_argument(graph, parameter, &arguments[i], &node->args[arg_index]));
+        node->given |= 1U << arg_index;
     }
-    for (int place = 0; place < parameters; place++)
-        if (!(node->given & 1U << place) && !operation->parameters[place].optional)
-            return PXF_REFUSE("`%s` is missing", operation->parameters[place].name);
+    for (int arg_index = 0; arg_index < parameters; arg_index++)
+        if (!(node->given & 1U << arg_index) && !operation->parameters[arg_index].optional)
+            return PXF_REFUSE("`%s` is missing", operation->parameters[arg_index].name);
     return PXF_OK;
 }
 

@@ -8,7 +8,7 @@
 typedef struct orderer {
     const pxf_ir_program *program;
     pxf_tap_loop *loops;
-    bool *placed;
+    bool *ordered;
     int32_t count;
 } orderer;
 
@@ -19,35 +19,35 @@ static bool is_within(const orderer *o, int32_t loop, int32_t outer)
     return loop == outer;
 }
 
-static void place(orderer *o, pxf_ir_value value);
+static void visit(orderer *o, pxf_ir_value value);
 
 static void append(orderer *o, pxf_ir_value value)
 {
-    o->placed[value] = true;
+    o->ordered[value] = true;
     o->program->order[o->count++] = value;
 }
 
-static void place_if_outside(orderer *o, pxf_ir_value value, int32_t loop)
+static void visit_if_outside(orderer *o, pxf_ir_value value, int32_t loop)
 {
     if (value != PXF_IR_NONE && !is_within(o, pxf_computing_loop(&o->program->code[value]), loop))
-        place(o, value);
+        visit(o, value);
 }
 
-static void place_loop(orderer *o, int32_t loop)
+static void visit_loop(orderer *o, int32_t loop)
 {
     const pxf_ir_instr *code = o->program->code;
     for (pxf_ir_value v = 0; v < o->program->count; v++) {
         if (!is_within(o, pxf_computing_loop(&code[v]), loop))
             continue;
         for (int i = 0; i < 3; i++)
-            place_if_outside(o, code[v].args[i], loop);
+            visit_if_outside(o, code[v].args[i], loop);
         if (code[v].op == PXF_IR_FOLD)
-            place_if_outside(o, o->loops[code[v].index].unless, loop);
+            visit_if_outside(o, o->loops[code[v].index].unless, loop);
     }
     o->loops[loop].first = o->count;
     for (pxf_ir_value v = 0; v < o->program->count; v++)
         if (code[v].loop == loop)
-            place(o, v);
+            visit(o, v);
     o->loops[loop].body_end = o->count;
     for (pxf_ir_value v = 0; v < o->program->count; v++)
         if (code[v].op == PXF_IR_FOLD && code[v].index == loop)
@@ -55,28 +55,28 @@ static void place_loop(orderer *o, int32_t loop)
     o->loops[loop].end = o->count;
 }
 
-static void place(orderer *o, pxf_ir_value value)
+static void visit(orderer *o, pxf_ir_value value)
 {
-    if (value == PXF_IR_NONE || o->placed[value])
+    if (value == PXF_IR_NONE || o->ordered[value])
         return;
     const pxf_ir_instr *instr = &o->program->code[value];
     if (instr->op == PXF_IR_FOLD) {
-        place_loop(o, instr->index);
+        visit_loop(o, instr->index);
         return;
     }
     for (int i = 0; i < 3; i++)
-        place(o, instr->args[i]);
+        visit(o, instr->args[i]);
     append(o, value);
 }
 
 bool pxf_order_program(const pxf_ir_program *program, pxf_tap_loop *loops)
 {
-    orderer o = {program, loops, .placed = calloc((size_t)program->count + 1, sizeof *o.placed)};
-    if (!o.placed)
+    orderer o = {program, loops, .ordered = calloc((size_t)program->count + 1, sizeof *o.ordered)};
+    if (!o.ordered)
         return false;
     for (pxf_ir_value v = 0; v < program->count; v++)
         if (program->code[v].loop < 0)
-            place(&o, v);
-    free(o.placed);
+            visit(&o, v);
+    free(o.ordered);
     return true;
 }

@@ -34,18 +34,18 @@ int32_t pxf_tiles_bytes(const pxf_stage *stage, const int32_t block[2])
 }
 
 /* Where a read is in its tile, along one axis. The reader is the tile's anchor, or has the same. */
-static pxf_code place_in_tile(const pxf_stage *stage, int32_t reader, const pxf_ir_instr *read,
-                              int axis)
+static pxf_code position_in_tile(const pxf_stage *stage, int32_t reader, const pxf_ir_instr *read,
+                                 int axis)
 {
     const pxf_tile *tile = &stage->tiles[read->index];
     const pxf_stage_map *map = &stage->maps[read->map];
     int32_t offset =
         map->axes[axis].offset + tile->reach[axis] -
         (reader == tile->anchor ? tile->map[axis].offset : stage->tiles[reader].reach[axis]);
-    pxf_code place = pxf_code_of("%s + %d", axis == 0 ? "column" : "row", offset);
+    pxf_code position = pxf_code_of("%s + %d", axis == 0 ? "column" : "row", offset);
     if (!map->axes[axis].tap)
-        return place;
-    return pxf_code_of("%s + %s", place.text,
+        return position;
+    return pxf_code_of("%s + %s", position.text,
                        pxf_tap_code(map->loops[axis], map->axes[axis].tap).text);
 }
 
@@ -53,9 +53,9 @@ pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program, const
 {
     const pxf_stage *stage = printer->stage;
     return pxf_code_of("tile%d_%d[(i32)(%s) * %d + (i32)(%s)]", read->index, read->channel,
-                       place_in_tile(stage, program, read, 1).text,
+                       position_in_tile(stage, program, read, 1).text,
                        extent_of(stage, printer->shape.block, read->index, 0),
-                       place_in_tile(stage, program, read, 0).text);
+                       position_in_tile(stage, program, read, 0).text);
 }
 
 /* Each tile's top left on its own grid. Before the grid it wraps, and so is past it. */

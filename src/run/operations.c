@@ -54,9 +54,9 @@ static pxf_value call(const char *name, const pxf_argument *arguments, size_t co
     }
 
 /* Choice `index` of an operation's parameter; -1 leaves it out. */
-static const char *choice(const char *name, int place, int64_t index)
+static const char *choice(const char *name, int arg_index, int64_t index)
 {
-    const char *const *choices = pxf_operation_find(name)->parameters[place].choices;
+    const char *const *choices = pxf_operation_find(name)->parameters[arg_index].choices;
     for (int64_t i = 0; choices[i]; i++)
         if (i == index)
             return choices[i];

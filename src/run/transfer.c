@@ -273,9 +273,9 @@ static pxf_status check_image(const pxf_image *image, const char *argument)
     pxf_device *owner = status == PXF_OK ? pxf_device_resolve(image->device) : NULL;
     if (owner && owner->backend->locate) {
         pxf_byte_span span = pxf_image_span(image);
-        pxf_address place;
-        status =
-            owner->backend->locate(owner, image->data, span.begin, span.end, PXF_USE_NONE, &place);
+        pxf_address address;
+        status = owner->backend->locate(owner, image->data, span.begin, span.end, PXF_USE_NONE,
+                                        &address);
     }
     if (status != PXF_OK)
         pxf_fail(status, "cannot copy, because of `%s`: %s", argument, pxf_last_error());

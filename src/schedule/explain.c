@@ -49,7 +49,7 @@ static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
                   shape.text, layouts[view->layout], bytes);
 }
 
-static void explain_ends(int32_t count, const char *kind, pxf_text *text)
+static void explain_sinks(int32_t count, const char *kind, pxf_text *text)
 {
     if (count > 0)
         pxf_text_line(text, "  ends in %d %s%s", count, kind, plural(count));
@@ -73,12 +73,12 @@ void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *te
         int64_t moved[2] = {0, 0};
         for (int32_t v = 0; v < stage->view_count; v++)
             explain_view(plan, graph, planned, v, moved, text);
-        explain_ends(stage->reduction_count, "reduction", text);
+        explain_sinks(stage->reduction_count, "reduction", text);
         int32_t selections = 0;
         for (int32_t i = 0; i < stage->histogram_count; i++)
             selections += stage->histograms[i].selection.count > 0;
-        explain_ends(stage->histogram_count - selections, "histogram", text);
-        explain_ends(selections, "selection", text);
+        explain_sinks(stage->histogram_count - selections, "histogram", text);
+        explain_sinks(selections, "selection", text);
         pxf_text_line(text, "  in all, %" PRId64 " bytes read and %" PRId64 " written\n", moved[0],
                       moved[1]);
         device->backend->explain(device, stage, text);

@@ -4,7 +4,7 @@
 
 #include "schedule/scheduler.h"
 
-#define COSTLY_WORK 32 /* primitives at each pixel that cost more than a store and a load */
+#define EXPENSIVE_WORK 32 /* primitives at each pixel that cost more than a store and a load */
 
 static int32_t larger(int32_t a, int32_t b)
 {
@@ -38,8 +38,8 @@ static int32_t copied_buffer(const pxf_scheduler *scheduler, const pxf_ir_sink *
 static void find_homes(pxf_scheduler *scheduler)
 {
     pxf_planned_buffer *buffers = scheduler->plan->buffers.items;
-    for (int32_t e = scheduler->ir->sinks.count - 1; e >= 0; e--) {
-        const pxf_ir_sink *sink = &scheduler->ir->sinks.items[e];
+    for (int32_t s = scheduler->ir->sinks.count - 1; s >= 0; s--) {
+        const pxf_ir_sink *sink = &scheduler->ir->sinks.items[s];
         int32_t source = pxf_sink_is_live(scheduler, sink) ? copied_buffer(scheduler, sink) : -1;
         if (source < 0 || buffers[source].is.kind != PXF_BUFFER_TEMPORARY ||
             buffers[source].home != source)
@@ -154,11 +154,11 @@ static bool is_worth_keeping(const pxf_ir_node *value, const pxf_value_note *not
 {
     bool is_image = value->grid.width > 0 && !(value->varies & PXF_VARIES_BY_TAP);
     return is_image && note->first_use < note->last_use && note->share >= 0.25 &&
-           (note->resampled || note->passes > 0 || note->work >= COSTLY_WORK);
+           (note->resampled || note->passes > 0 || note->work >= EXPENSIVE_WORK);
 }
 
 /* A costly value that several levels need is kept by the first of them, for the rest to load. */
-static void keep_costly_values(pxf_scheduler *scheduler)
+static void keep_expensive_values(pxf_scheduler *scheduler)
 {
     for (int32_t t = 0; t < scheduler->tasks.count; t++) {
         const pxf_task *task = &scheduler->tasks.items[t];
@@ -187,14 +187,14 @@ void pxf_scheduler_find_levels(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
     find_homes(scheduler);
-    int32_t e = 0;
+    int32_t s = 0;
     for (pxf_ir_value v = 0; v < ir->values.count; v++) {
         if (scheduler->values[v].live)
             level_value(scheduler, v);
-        for (; e < ir->sinks.count && ir->sinks.items[e].position <= v + 1; e++)
-            if (pxf_sink_is_live(scheduler, &ir->sinks.items[e]))
-                level_sink(scheduler, &ir->sinks.items[e]);
+        for (; s < ir->sinks.count && ir->sinks.items[s].position <= v + 1; s++)
+            if (pxf_sink_is_live(scheduler, &ir->sinks.items[s]))
+                level_sink(scheduler, &ir->sinks.items[s]);
     }
     delay_cautious_stores(scheduler);
-    keep_costly_values(scheduler);
+    keep_expensive_values(scheduler);
 }

@@ -41,15 +41,16 @@ static void find_lifetimes(pxf_plan *plan)
     }
 }
 
-typedef struct tenant {
+typedef struct allocation {
     int64_t begin, end;
     int32_t last_stage;
-} tenant;
+} allocation;
 
-typedef PXF_VECTOR(tenant) tenants; /* in order of address */
+typedef PXF_VECTOR(allocation) allocations; /* in order of address */
 
 /* The first gap from `floor` up that is free at that stage. */
-static int64_t move_in(tenants *live, int64_t floor, int64_t size, const pxf_planned_buffer *buffer)
+static int64_t first_fit(allocations *live, int64_t floor, int64_t size,
+                         const pxf_planned_buffer *buffer)
 {
     int32_t kept = 0;
     for (int32_t i = 0; i < live->count; i++)
@@ -58,8 +59,8 @@ static int64_t move_in(tenants *live, int64_t floor, int64_t size, const pxf_pla
     int32_t at = 0;
     for (; at < kept && live->items[at].begin - floor < size; at++)
         floor = live->items[at].end;
-    memmove(live->items + at + 1, live->items + at, (size_t)(kept - at) * sizeof(tenant));
-    live->items[at] = (tenant){floor, floor + size, buffer->last_stage};
+    memmove(live->items + at + 1, live->items + at, (size_t)(kept - at) * sizeof(allocation));
+    live->items[at] = (allocation){floor, floor + size, buffer->last_stage};
     live->count = kept + 1;
     return floor;
 }
@@ -75,7 +76,7 @@ static void place_temporaries(pxf_scheduler *scheduler)
     }
     plan->workspace_size = scratch = round_up(scratch, PXF_WORKSPACE_ALIGNMENT);
 
-    tenants live = {0};
+    allocations live = {0};
     for (int32_t s = 0; s < plan->stages.count; s++) {
         const pxf_planned_stage *planned = &plan->stages.items[s];
         for (int32_t v = 0; v < planned->stage.view_count; v++) {
@@ -87,7 +88,7 @@ static void place_temporaries(pxf_scheduler *scheduler)
                 continue;
             }
             int64_t size = lay_out(buffer);
-            buffer->offset = move_in(&live, scratch, size, buffer);
+            buffer->offset = first_fit(&live, scratch, size, buffer);
             if (buffer->offset + size > plan->workspace_size)
                 plan->workspace_size = buffer->offset + size;
         }
@@ -96,7 +97,7 @@ static void place_temporaries(pxf_scheduler *scheduler)
 }
 
 /* Puts the used buffers of one kind one after another, and gives where they end. */
-static int64_t place_in_turn(pxf_plan *plan, pxf_buffer_kind kind, int64_t offset)
+static int64_t place_consecutively(pxf_plan *plan, pxf_buffer_kind kind, int64_t offset)
 {
     for (int32_t b = 0; b < plan->buffers.count; b++) {
         pxf_planned_buffer *buffer = &plan->buffers.items[b];
@@ -138,10 +139,10 @@ void pxf_scheduler_place_buffers(pxf_scheduler *scheduler)
 {
     pxf_plan *plan = scheduler->plan;
     find_lifetimes(plan);
-    plan->block.results_end = place_in_turn(plan, PXF_BUFFER_RESULT, 0);
-    plan->block.preset = place_in_turn(plan, PXF_BUFFER_HISTOGRAM, plan->block.results_end);
-    plan->block.size =
-        place_in_turn(plan, PXF_BUFFER_TABLE, place_tickets_and_counters(plan, plan->block.preset));
+    plan->block.results_end = place_consecutively(plan, PXF_BUFFER_RESULT, 0);
+    plan->block.preset = place_consecutively(plan, PXF_BUFFER_HISTOGRAM, plan->block.results_end);
+    plan->block.size = place_consecutively(plan, PXF_BUFFER_TABLE,
+                                           place_tickets_and_counters(plan, plan->block.preset));
 
     /* The size of a back end's scratch can depend on the layouts, which need the temporaries'. */
     for (int32_t b = 0; b < plan->buffers.count; b++)

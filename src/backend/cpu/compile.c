@@ -240,10 +240,10 @@ static void emit_aim(pxf_cpu_compiler *c, const pxf_cpu_step *store)
 
 static void emit_all(pxf_cpu_compiler *c)
 {
-    const pxf_cpu_step *ends = c->goal->ends;
+    const pxf_cpu_step *sinks = c->goal->ends;
     for (int32_t i = 0; i < c->goal->end_count; i++)
-        if (ends[i].aim)
-            emit_aim(c, &ends[i]);
+        if (sinks[i].aim)
+            emit_aim(c, &sinks[i]);
     for (pxf_ir_value value = 0; value < c->out->program->count; value++) {
         if (c->live[value] && pxf_cpu_is_invariant(&c->slots[value]))
             pxf_cpu_emit_value(c, value);
@@ -252,13 +252,13 @@ static void emit_all(pxf_cpu_compiler *c)
     }
     pxf_cpu_emit_scope(c, -1, 0, c->out->program->count);
     for (int32_t i = 0; i < c->goal->end_count; i++) {
-        pxf_cpu_step end = ends[i];
-        for (int n = 0; n < end.arg_count; n++) {
-            end.args[n] = c->slots[end.args[n]].root;
-            c->slots[end.args[n]].stored |= end.action == pxf_cpu_join;
+        pxf_cpu_step sink = sinks[i];
+        for (int n = 0; n < sink.arg_count; n++) {
+            sink.args[n] = c->slots[sink.args[n]].root;
+            c->slots[sink.args[n]].stored |= sink.action == pxf_cpu_join;
         }
-        if (end.action)
-            pxf_cpu_emit(c, &end);
+        if (sink.action)
+            pxf_cpu_emit(c, &sink);
     }
 }
 
@@ -283,9 +283,9 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
-        for (const pxf_cpu_step *end = goal->ends; end < goal->ends + goal->end_count; end++)
-            for (int n = 0; n < end->arg_count; n++)
-                c.readers[end->args[n]]++;
+        for (const pxf_cpu_step *sink = goal->ends; sink < goal->ends + goal->end_count; sink++)
+            for (int n = 0; n < sink->arg_count; n++)
+                c.readers[sink->args[n]]++;
         mark_live(&c);
         emit_all(&c);
     }

@@ -60,9 +60,9 @@ static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *st
         int32_t size = machine->code->slots[step->args[n]].size;
         at[n] = size == 1 ? index->u8 : size == 2 ? index->u16 : index->u32;
     }
-    const pxf_cpu_view *place = &machine->plan->views[step->index];
+    const pxf_cpu_view *view = &machine->plan->views[step->index];
     scalar result = {.i64 = 0};
-    memcpy(&result, pxf_cpu_address(place, at[0], at[1], step->channel, machine->image),
+    memcpy(&result, pxf_cpu_address(view, at[0], at[1], step->channel, machine->image),
            (size_t)step->size);
     return type == PXF_BOOL ? (scalar){.u8 = result.u8 != 0} : result;
 }

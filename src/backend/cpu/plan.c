@@ -4,29 +4,29 @@
 #include "backend/cpu/selection.h"
 #include "base/error.h"
 
-typedef struct end_list {
+typedef struct sink_list {
     const pxf_stage *stage;
     const pxf_ir_program *program;
     pxf_cpu_step *steps;
     int32_t count;
     int32_t *joins; /* for each view, 0, or 1 + the place of the step that stores all of it */
-} end_list;
+} sink_list;
 
-static pxf_cpu_step *add_end(end_list *ends, pxf_cpu_action *action, const char *name,
-                             pxf_ir_value value)
+static pxf_cpu_step *add_sink(sink_list *sinks, pxf_cpu_action *action, const char *name,
+                              pxf_ir_value value)
 {
-    pxf_cpu_step *step = &ends->steps[ends->count++];
+    pxf_cpu_step *step = &sinks->steps[sinks->count++];
     *step = (pxf_cpu_step){.action = action, .name = name, .args = {value}, .arg_count = 1};
-    step->size = (int32_t)pxf_type_size(ends->program->code[value].type);
+    step->size = (int32_t)pxf_type_size(sinks->program->code[value].type);
     return step;
 }
 
 /* The operands of each step are a value, and its mask if it has one. */
-static void add_input(end_list *ends, const pxf_reduction_input *input, pxf_cpu_action *action,
+static void add_input(sink_list *sinks, const pxf_reduction_input *input, pxf_cpu_action *action,
                       const char *name, int32_t index)
 {
     for (int32_t channel = 0; channel < input->count; channel++) {
-        pxf_cpu_step *step = add_end(ends, action, name, input->values[channel]);
+        pxf_cpu_step *step = add_sink(sinks, action, name, input->values[channel]);
         step->index = index;
         step->channel = channel;
         if (input->masks[channel] != PXF_IR_NONE)
@@ -34,87 +34,87 @@ static void add_input(end_list *ends, const pxf_reduction_input *input, pxf_cpu_
     }
 }
 
-static void add_store(end_list *ends, const pxf_store *store, const pxf_cpu_wide *wide)
+static void add_store(sink_list *sinks, const pxf_store *store, const pxf_cpu_wide *wide)
 {
-    const pxf_view *view = &ends->stage->views[store->view];
+    const pxf_view *view = &sinks->stage->views[store->view];
     if (wide && store->channel != 0)
         return;
     if (wide || !pxf_cpu_may_be_packed(view)) {
-        pxf_cpu_step *step = add_end(ends, pxf_cpu_store, "store", store->value);
+        pxf_cpu_step *step = add_sink(sinks, pxf_cpu_store, "store", store->value);
         step->args[0] = wide ? wide->stored[store->view] : store->value;
         step->aim = pxf_cpu_aim;
         step->index = store->view;
         step->channel = store->channel;
         return;
     }
-    if (ends->joins[store->view] == 0) {
-        add_end(ends, pxf_cpu_join, "store", store->value)->index = store->view;
-        ends->joins[store->view] = ends->count;
+    if (sinks->joins[store->view] == 0) {
+        add_sink(sinks, pxf_cpu_join, "store", store->value)->index = store->view;
+        sinks->joins[store->view] = sinks->count;
     }
-    pxf_cpu_step *join = &ends->steps[ends->joins[store->view] - 1];
+    pxf_cpu_step *join = &sinks->steps[sinks->joins[store->view] - 1];
     join->args[store->channel] = store->value;
     join->arg_count = view->channels;
 }
 
-enum { DRAWING_ENDS = 5 + PXF_MAX_CHANNELS };
+enum { DRAWING_SINKS = 5 + PXF_MAX_CHANNELS };
 
-static void add_drawing(end_list *ends, const pxf_drawing *drawing)
+static void add_drawing(sink_list *sinks, const pxf_drawing *drawing)
 {
     const pxf_ir_value shape[] = {drawing->y, drawing->width, drawing->height, drawing->thickness};
     for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
-        add_end(ends, NULL, NULL, shape[i]);
-    for (int32_t channel = 0; channel < ends->stage->views[drawing->target].channels; channel++)
-        add_end(ends, NULL, NULL, drawing->color[channel]);
-    add_end(ends, pxf_cpu_draw, "draw", drawing->x)->index = drawing->target;
+        add_sink(sinks, NULL, NULL, shape[i]);
+    for (int32_t channel = 0; channel < sinks->stage->views[drawing->target].channels; channel++)
+        add_sink(sinks, NULL, NULL, drawing->color[channel]);
+    add_sink(sinks, pxf_cpu_draw, "draw", drawing->x)->index = drawing->target;
 }
 
 /* Stores go last, since they may overwrite samples that the others read in place. */
-static void add_ends(end_list *ends, const pxf_cpu_wide *wide)
+static void add_sinks(sink_list *sinks, const pxf_cpu_wide *wide)
 {
-    const pxf_stage *stage = ends->stage;
+    const pxf_stage *stage = sinks->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        add_input(ends, wide ? &wide->inputs[i] : &stage->reductions[i].input, pxf_cpu_reduce,
+        add_input(sinks, wide ? &wide->inputs[i] : &stage->reductions[i].input, pxf_cpu_reduce,
                   "reduce", i);
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         if (pxf_cpu_walks_again(stage))
-            add_input(ends, &stage->histograms[i].input, pxf_cpu_select, "select", i);
+            add_input(sinks, &stage->histograms[i].input, pxf_cpu_select, "select", i);
         else /* a selection that takes one pass has keys that are their own digits */
-            add_input(ends, &stage->histograms[i].input, pxf_cpu_count, "count", i);
+            add_input(sinks, &stage->histograms[i].input, pxf_cpu_count, "count", i);
     }
     for (int32_t i = 0; i < stage->store_count; i++)
-        add_store(ends, &stage->stores[i], wide);
+        add_store(sinks, &stage->stores[i], wide);
     if (stage->drawing)
-        add_drawing(ends, stage->drawing);
+        add_drawing(sinks, stage->drawing);
 }
 
 static pxf_status compile_program(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     int32_t inputs = stage->reduction_count + stage->histogram_count;
-    size_t most = (size_t)stage->store_count + DRAWING_ENDS + (size_t)inputs * PXF_MAX_CHANNELS;
-    end_list ends = {.stage = stage,
-                     .steps = calloc(most, sizeof *ends.steps),
-                     .joins = calloc((size_t)stage->view_count + 1, sizeof *ends.joins)};
-    pxf_status status = ends.steps && ends.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
+    size_t most = (size_t)stage->store_count + DRAWING_SINKS + (size_t)inputs * PXF_MAX_CHANNELS;
+    sink_list sinks = {.stage = stage,
+                       .steps = calloc(most, sizeof *sinks.steps),
+                       .joins = calloc((size_t)stage->view_count + 1, sizeof *sinks.joins)};
+    pxf_status status = sinks.steps && sinks.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
         const pxf_cpu_wide *wide = plan->wide.channels > 1 ? &plan->wide : NULL;
-        ends.program = &plan->compiled->program;
-        add_ends(&ends, wide);
-        for (int32_t i = 0; i < ends.count && ends.steps[i].action == pxf_cpu_reduce; i++)
-            pxf_cpu_fuse_difference(plan, ends.program, &ends.steps[i]);
+        sinks.program = &plan->compiled->program;
+        add_sinks(&sinks, wide);
+        for (int32_t i = 0; i < sinks.count && sinks.steps[i].action == pxf_cpu_reduce; i++)
+            pxf_cpu_fuse_difference(plan, sinks.program, &sinks.steps[i]);
         int64_t samples =
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
         pxf_cpu_goal goal = {.stage = plan->compiled,
                              .loops = plan->loops,
-                             .ends = ends.steps,
-                             .end_count = ends.count,
+                             .ends = sinks.steps,
+                             .end_count = sinks.count,
                              .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
                              .channels = plan->wide.channels,
                              .longest = stage->drawing ? PXF_BLOCK : samples};
-        status = pxf_cpu_compile(ends.program, &goal, &plan->frame_size, &plan->code);
+        status = pxf_cpu_compile(sinks.program, &goal, &plan->frame_size, &plan->code);
     }
-    free(ends.steps);
-    free(ends.joins);
+    free(sinks.steps);
+    free(sinks.joins);
     return status;
 }
 

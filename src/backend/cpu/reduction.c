@@ -12,7 +12,7 @@
 enum { SPREAD_PART_SAMPLES = 1 << 12, FLOAT_PART_SAMPLES = 1 << 16, EXACT_PART_SAMPLES = 1 << 24 };
 enum { FLOAT_SUMS = ACC_SUM | ACC_L1 | ACC_SQUARES | ACC_SPREAD };
 enum { EXTREMA = ACC_MIN | ACC_MAX };
-enum { SPARE_MASK, SPARE_SCREENED, SPARE_CONVERTED, SPARE_DIFFERENCE, SPARE_COUNT };
+enum { SPARE_MASK, SPARE_FILLED, SPARE_CONVERTED, SPARE_DIFFERENCE, SPARE_COUNT };
 
 /* One thread's state for one reduction. */
 typedef struct reduction_state {
@@ -21,7 +21,7 @@ typedef struct reduction_state {
      * into the thread's next task for the same result, so that few chunks have a new one to search
      * for. */
     Accumulators part;
-    int64_t ranked; /* 1 + the result that they are of, or 0 */
+    int64_t extrema_of; /* 1 + the result that they are of, or 0 */
     pxf_sums sums;
     u64 exact_squares;
 } reduction_state;
@@ -87,22 +87,23 @@ static void find_mask(input_chunk *p, const u8 *mask)
 }
 
 /* `samples`, with `filler` in the place of those that are left out. */
-static const char *copy_screened(const input_chunk *p, const char *samples, int size,
-                                 const void *filler)
+static const char *copy_masked(const input_chunk *p, const char *samples, int size,
+                               const void *filler)
 {
     static const int32_t in_order[] = {0, 1, 2};
     u64 fillers[PXF_BLOCK];
     p->machine->loops->copy[size]((char *)fillers, size, filler, 0, PXF_BLOCK);
     const pxf_cpu_operand operands[] = {
         {(char *)p->mask, PXF_BLOCK}, {(char *)samples, size * PXF_BLOCK}, {(char *)fillers, 0}};
-    char *out = spare(p->machine, SPARE_SCREENED);
+    char *out = spare(p->machine, SPARE_FILLED);
     p->machine->loops->select[size](out, operands, in_order, pxf_plain_blocks(p->blocks));
     return out;
 }
 
-INLINE const char *screen(const input_chunk *p, const char *samples, int size, const void *filler)
+INLINE const char *apply_mask(const input_chunk *p, const char *samples, int size,
+                              const void *filler)
 {
-    return p->mask ? copy_screened(p, samples, size, filler) : samples;
+    return p->mask ? copy_masked(p, samples, size, filler) : samples;
 }
 
 static int first_kept(const input_chunk *p)
@@ -132,8 +133,8 @@ static i64 find(const input_chunk *p, const char *samples, Number wanted)
 
 /* `found` is better than the best so far, or ties with it. Chunks do not always come in the order
  * of their positions, so a tie may win too. */
-static void challenge(const input_chunk *p, const char *samples, Number found, bool better,
-                      Number *best, i64 *best_at)
+static void update_extremum(const input_chunk *p, const char *samples, Number found, bool better,
+                            Number *best, i64 *best_at)
 {
     if (better)
         *best = found;
@@ -147,14 +148,14 @@ static void note_extrema(const input_chunk *p, const char *samples, Number low, 
 {
     Accumulators *r = &p->into->part;
     u32 set = p->set;
-    bool first = p->into->ranked != 1 + p->result;
-    p->into->ranked = 1 + p->result;
+    bool first = p->into->extrema_of != 1 + p->result;
+    p->into->extrema_of = 1 + p->result;
     if (first || !number_below(r->min, low, set))
-        challenge(p, samples, low, first || number_below(low, r->min, set), &r->min,
-                  set & ACC_MIN_AT ? &r->min_at : NULL);
+        update_extremum(p, samples, low, first || number_below(low, r->min, set), &r->min,
+                        set & ACC_MIN_AT ? &r->min_at : NULL);
     if (first || !number_below(high, r->max, set))
-        challenge(p, samples, high, first || number_below(r->max, high, set), &r->max,
-                  set & ACC_MAX_AT ? &r->max_at : NULL);
+        update_extremum(p, samples, high, first || number_below(r->max, high, set), &r->max,
+                        set & ACC_MAX_AT ? &r->max_at : NULL);
 }
 
 /* ---- Floats. NaN is the filler. ---- */
@@ -203,7 +204,7 @@ static void accumulate_floats(const input_chunk *p)
     const pxf_loops *loops = p->machine->loops;
     Accumulators *r = &p->into->part;
     const char *samples =
-        screen(p, p->samples, p->size, p->type == PXF_F32 ? (const void *)&nan32 : &nan64);
+        apply_mask(p, p->samples, p->size, p->type == PXF_F32 ? (const void *)&nan32 : &nan64);
 
     Number low = {0}, high = {0};
     int finite = measure_floats(p, samples, &low, &high);
@@ -225,7 +226,7 @@ static void accumulate_floats(const input_chunk *p)
 static void measure_reals(const input_chunk *p, const f64 *reals, u32 set, f64 pivot)
 {
     static const f64 filler = NAN;
-    const char *samples = screen(p, (const char *)reals, sizeof(f64), &filler);
+    const char *samples = apply_mask(p, (const char *)reals, sizeof(f64), &filler);
     p->machine->loops->measure[PXF_F64](samples, pxf_cpu_step_blocks(p->machine), set, pivot,
                                         &p->into->sums);
 }
@@ -267,7 +268,7 @@ static void accumulate_exact_sums(const input_chunk *p)
     if (!squares && !(set & (ACC_EXACT_SUM | ACC_EXACT_L1 | ACC_NONZERO)))
         return;
 
-    const char *samples = screen(p, p->samples, p->size, &zero);
+    const char *samples = apply_mask(p, p->samples, p->size, &zero);
     bool sums = set & (ACC_EXACT_SUM | (squares ? ACC_SPREAD : 0));
     u64 sum = sums ? (u64)loops->sum[p->type](samples, pxf_cpu_step_blocks(p->machine)) : 0;
     r->exact_sum += sum;
@@ -288,7 +289,8 @@ static void accumulate_integers(const input_chunk *p)
     if (!is_short(p->type) && (p->set & FLOAT_SUMS))
         measure_long(p);
     if (p->set & EXTREMA) {
-        const char *samples = screen(p, p->samples, p->size, p->samples + first_kept(p) * p->size);
+        const char *samples =
+            apply_mask(p, p->samples, p->size, p->samples + first_kept(p) * p->size);
         Number low, high;
         p->machine->loops->extrema[p->type](samples, pxf_cpu_step_blocks(p->machine), &low, &high);
         note_extrema(p, samples, low, high);

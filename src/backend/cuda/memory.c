@@ -136,7 +136,7 @@ static pxf_status capture_upload(const pxf_cuda_device *cuda, const pxf_transfer
                                  CUgraph graph, CUstream stream)
 {
     pxf_transfer kept = *transfer;
-    kept.host = pxf_rows_gathered(transfer);
+    kept.host = pxf_rows_packed(transfer);
     kept.host_pitch = kept.bytes;
     if (!kept.host)
         return PXF_OUT_OF_MEMORY();

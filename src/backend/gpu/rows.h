@@ -21,7 +21,7 @@ static inline pxf_transfer pxf_rows_joined(const pxf_transfer *transfer)
 }
 
 /* A copy of the host's rows with no gaps, from malloc; NULL when memory runs out. */
-static inline void *pxf_rows_gathered(const pxf_transfer *transfer)
+static inline void *pxf_rows_packed(const pxf_transfer *transfer)
 {
     char *copy = malloc(transfer->bytes * transfer->rows);
     for (size_t row = 0; copy && row < transfer->rows; row++)

@@ -85,17 +85,17 @@ static cl_int copy_from_staged(cl_command_queue queue, cl_mem staged, const pxf_
 static cl_int write_through_buffer(cl_context context, cl_command_queue queue,
                                    const pxf_transfer *rows)
 {
-    void *gathered = NULL;
+    void *packed = NULL;
     if (rows->host_pitch != rows->bytes) {
-        gathered = pxf_rows_gathered(rows);
-        if (!gathered)
+        packed = pxf_rows_packed(rows);
+        if (!packed)
             return CL_OUT_OF_HOST_MEMORY;
     }
     cl_int result;
     cl_mem staged =
         pxf_cl.clCreateBuffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                              rows->bytes * rows->rows, gathered ? gathered : rows->host, &result);
-    free(gathered);
+                              rows->bytes * rows->rows, packed ? packed : rows->host, &result);
+    free(packed);
     if (result != CL_SUCCESS)
         return result;
     result = copy_from_staged(queue, staged, rows);

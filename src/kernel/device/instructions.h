@@ -30,7 +30,7 @@ INLINE f32 f32_or_zero(bool condition, f32 x)
 /* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`. As assembly it
  * also hides their range, so that the compiler does not narrow what follows and mask at every step.
  */
-INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
+INLINE u32 permute_bytes(u32 low, u32 high, u32 order)
 {
     u32 result;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(order));
@@ -60,7 +60,7 @@ INLINE i32 f32_to_u8(f32 x)
 #define small_to_f32(x) ((f32)(x))
 #define f32_to_u8(x) clamp(f32_to_i32(x), 0, 255)
 
-INLINE u32 pick_bytes(u32 low, u32 high, u32 order)
+INLINE u32 permute_bytes(u32 low, u32 high, u32 order)
 {
     u64 bytes = (u64)high << 32 | low;
     u32 result = 0;

@@ -58,7 +58,7 @@ INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count,
 #pragma unroll
     for (int i = 0; i < count; i++)
         words[i] = sample_size < 4
-                       ? pick_bytes(aligned[i], aligned[i + 1], 0x3210 + 0x1111 * skipped)
+                       ? permute_bytes(aligned[i], aligned[i + 1], 0x3210 + 0x1111 * skipped)
                        : aligned[i];
 }
 
@@ -80,16 +80,16 @@ INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
 
 /* The bits of sample i. It is a constant once loops are unrolled, so the words stay in registers.
  */
-#define get_8(words, i) pick_bytes((words)[(i) / 4], 0, 0x4440 + (i) % 4)
-#define get_16(words, i) pick_bytes((words)[(i) / 2], 0, (i) % 2 ? 0x4432 : 0x4410)
+#define get_8(words, i) permute_bytes((words)[(i) / 4], 0, 0x4440 + (i) % 4)
+#define get_16(words, i) permute_bytes((words)[(i) / 2], 0, (i) % 2 ? 0x4432 : 0x4410)
 #define get_32(words, i) ((words)[i])
 #define get_64(words, i) ((u64)(words)[2 * (i) + 1] << 32 | (words)[2 * (i)])
 
 #define put_8(words, i, bits) \
     ((words)[(i) / 4] =       \
-         pick_bytes((words)[(i) / 4], bits, 0x3210 + ((4 - (i) % 4) << 4 * ((i) % 4))))
+         permute_bytes((words)[(i) / 4], bits, 0x3210 + ((4 - (i) % 4) << 4 * ((i) % 4))))
 #define put_16(words, i, bits) \
-    ((words)[(i) / 2] = pick_bytes((words)[(i) / 2], bits, (i) % 2 ? 0x5410 : 0x3254))
+    ((words)[(i) / 2] = permute_bytes((words)[(i) / 2], bits, (i) % 2 ? 0x5410 : 0x3254))
 #define put_32(words, i, bits) ((words)[i] = (u32)(bits))
 #define put_64(words, i, bits) \
     ((words)[2 * (i)] = (u32)(bits), (words)[2 * (i) + 1] = (u32)((u64)(bits) >> 32))
