@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "ir/stage.h"
 
-/* What the planner needs to know about a device. */
+/* What the scheduler needs to know about a device. */
 typedef struct pxf_device_traits {
     int32_t max_cost;      /* primitives in one stage */
     int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
@@ -19,8 +19,9 @@ typedef struct pxf_device_traits {
     bool tiles_any_map; /* it has tiles for every map of rows to rows, and not only for stencils */
     int32_t least_tile[2]; /* the smallest region of a stage that its tiles are computed for */
     int32_t tile_bytes;    /* that those may then take */
-    /* In primitives for each sample: a gather, a trip through a tile, and the most that is computed
-     * again at each use of a table. */
+    /* Costs for schedule/placement.c, in primitives for each sample: of a gather; of a store to a
+     * tile and a load from it; and the most that a table entry may cost and still be recomputed at
+     * each use, and not materialised. */
     int32_t gather_work, tile_work, table_work;
 } pxf_device_traits;
 

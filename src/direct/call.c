@@ -139,7 +139,7 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
 }
 
 /* The engine would cope with other sizes and strides, by planning again. With them in the key, a
- * caller who takes turns between two kinds of image pays for each plan once. */
+ * caller who alternates between two kinds of image pays for each plan once. */
 static call_slot image_slot(const pxf_image *image)
 {
     return (call_slot){

@@ -1,4 +1,4 @@
-/* Cuts an expression into Python's tokens. */
+/* Splits an expression into Python's tokens. */
 #ifndef PXF_EXPR_LEXER_H
 #define PXF_EXPR_LEXER_H
 

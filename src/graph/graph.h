@@ -35,8 +35,8 @@ typedef struct pxf_node {
     pxf_image image; /* an input or an output */
     pxf_list list;   /* a list; plain numbers are one column of bool, i64 or f64 */
     bool flat_list;
-    pxf_bytes
-        copy;     /* the numbers, 8 bytes each; a host list; or PXF_TAKES_IMAGES' nodes, as i64s */
+    /* The numbers, 8 bytes each; a host list; or the nodes of a PXF_TAKES_IMAGES, as i64s. */
+    pxf_bytes copy;
     bool changed; /* `copy` has changed since the pipeline was prepared */
     bool fixed;   /* see pxf_graph_fix */
     bool copied;  /* it is an operation whose numbers were copied, and these are they */

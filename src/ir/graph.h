@@ -1,11 +1,11 @@
-/* The IR graph: a whole pipeline in the IR, before it is cut into stages.
+/* The IR graph: a whole pipeline in the IR, before the scheduler divides it into stages.
  *
- * Each value is one channel, as a function of (x, y, image). Equal values are made once, which
- * merges common subexpressions. Values end in stores, reductions, histograms and drawings, which
- * write buffers that later values load. Everything refers only to what came before it.
+ * Each value is one channel, as a function of (x, y, image). Values are hash-consed: equal ones are
+ * made once, which merges common subexpressions. Values go into sinks (ir/sink.h), which write
+ * buffers that later values load. Everything refers only to what came before it.
  *
- * When memory runs out `failed` is set and the calls return stand-ins that are safe to pass on, so
- * a lowering need not check. Structs here have no padding, as they are hashed and compared. */
+ * When memory runs out `failed` is set and the calls return placeholders that are safe to pass on,
+ * so a lowering need not check. Structs here have no padding, as they are hashed and compared. */
 #ifndef PXF_IR_GRAPH_H
 #define PXF_IR_GRAPH_H
 
@@ -47,7 +47,7 @@ typedef enum pxf_buffer_kind {
     /* The rest are in the pipeline's own block, with `bytes` for each image. */
     PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
     PXF_BUFFER_HISTOGRAM, /* many counts, which go straight to the caller */
-    PXF_BUFFER_COUNTERS,  /* counts in the making */
+    PXF_BUFFER_COUNTERS,  /* a histogram's running counts during a launch */
     PXF_BUFFER_TABLE,     /* `contents`, or else what tables[owner] fills in */
 } pxf_buffer_kind;
 
@@ -84,7 +84,7 @@ void pxf_ir_free(pxf_ir_graph *ir);
 int32_t pxf_ir_add_buffer(pxf_ir_graph *ir, pxf_buffer buffer);
 int32_t pxf_ir_add_param(pxf_ir_graph *ir, pxf_ir_number number);
 
-/* An end of that kind with no values, for the caller to fill in. */
+/* A sink of that kind with no values, for the caller to fill in. */
 pxf_ir_sink pxf_ir_blank_sink(pxf_sink_kind kind, pxf_grid grid);
 
 /* Adds a store or a drawing. */

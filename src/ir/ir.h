@@ -5,7 +5,7 @@
  * even, keep their denormals and are never contracted: a lowering that wants a fused multiply-add
  * asks for it. The sign and payload of a NaN are free.
  *
- * A bool is 0 or 1. An f16 is only loaded, looked up, picked, stored, bit-cast and converted to and
+ * A bool is 0 or 1. An f16 is only loaded, read, selected, stored, bit-cast and converted to and
  * from f32. Unless a line says otherwise, operands have the type of the result. */
 #ifndef PXF_IR_IR_H
 #define PXF_IR_IR_H
@@ -64,7 +64,7 @@ typedef enum pxf_ir_op {
     /* Other pixels; see ir/read.h. */
     PXF_IR_READ,   /* a, through an index map; b and c are its fill, or the operands it follows */
     PXF_IR_FOLD,   /* a over the taps, with the weight or the rank b */
-    PXF_IR_BRANCH, /* a ? b : c, where c is costly and a is mostly true */
+    PXF_IR_BRANCH, /* a ? b : c, where a is mostly true and a device may then skip c */
 
     /* In a stage, the scheduler has turned each read into a load or into one of these. */
     PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
@@ -81,7 +81,8 @@ typedef union pxf_ir_number {
     double f;
 } pxf_ir_number;
 
-/* A uniform value has a width and height of 0. */
+/* The domain of a value. A uniform value, which is the same at every pixel of an image, has a width
+ * and height of 0. */
 typedef struct pxf_grid {
     int32_t width, height, batch;
 } pxf_grid;

@@ -34,8 +34,9 @@ typedef enum pxf_border {
 
 /* A map is affine if it follows no operand, and only such a map has a border. It is separable if it
  * follows an operand along one axis and is the identity along the other, and that operand is a
- * monotonic table of the same axis. If it has taps, its read is the sample of a sum whose weights
- * are a table too. Any other map is computed, and may read anywhere. */
+ * monotonic table of the same axis, as in one pass of a resize. If a separable map has taps, its
+ * read is the sample of a sum whose weights are a table too. Any other map is computed, and may
+ * read anywhere. */
 typedef struct pxf_index_map {
     pxf_axis_map axes[2];
     int32_t size[2]; /* of the source */

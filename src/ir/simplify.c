@@ -384,7 +384,7 @@ static pxf_ir_value compare_as_integers(pxf_ir_graph *ir, const pxf_ir_node *nod
 
 /* ---- The rules in order ---- */
 
-/* After a refusal a lowering goes on with stand-ins, which may have any type. */
+/* After an error a lowering goes on with placeholder values, which may have any type. */
 static bool is_well_typed(const pxf_ir_graph *ir, const pxf_ir_node *node)
 {
     if (node->op < PXF_IR_ADD || node->op > PXF_IR_SELECT)

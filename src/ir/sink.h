@@ -28,8 +28,7 @@ typedef struct pxf_ir_sink {
     int32_t pool_batch;
     int32_t bins;
     pxf_selection selection;
-    int32_t
-        source; /* a buffer or -1: a drawing's rectangles, or what a selection's last pass left */
+    int32_t source; /* a buffer or -1: a drawing's rectangles, or a selection's previous pass */
 
     /* The rest is not part of the key, so statistics of the same samples share one sink. */
     int32_t target;        /* a buffer */

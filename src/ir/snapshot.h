@@ -1,5 +1,5 @@
-/* A copy of all of a flow that a plan depends on: everything but the params' numbers. While the
- * flow matches it, the plan still serves. */
+/* A copy of all of an IR graph that a plan depends on: everything but the params' numbers. While
+ * the graph matches it, the plan is still valid. */
 #ifndef PXF_IR_SNAPSHOT_H
 #define PXF_IR_SNAPSHOT_H
 

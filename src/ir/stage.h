@@ -8,7 +8,7 @@
 #include "ir/read.h"
 #include "ir/results.h"
 
-/* A place in device memory. `base` is a pointer or a cl_mem. */
+/* An address in device memory. `base` is a pointer or a cl_mem. */
 typedef struct pxf_address {
     void *base;
     int64_t offset;
@@ -43,7 +43,8 @@ typedef struct pxf_stage_map {
  * is [first, body_end), and the folds follow up to `end`. A fold's `index` is the loop, its
  * `channel` is its pxf_combiner, and its `constant` is its highest rank.
  *
- * A branch is a loop of one tap that has an `unless`. */
+ * Code that may be skipped, such as the rare side of a PXF_IR_BRANCH, is a loop of one tap whose
+ * skip condition is `unless`. */
 typedef struct pxf_tap_loop {
     int32_t taps[2];
     int32_t parent;      /* the loop that it is in, or -1 */
@@ -78,12 +79,13 @@ typedef struct pxf_tile_value {
     pxf_ir_value fill; /* uniform: what it is outside the grid; PXF_IR_NONE if nothing reads that */
 } pxf_tile_value;
 
-/* Values that are computed once for a region of their own grid, and kept close at hand for the
+/* Values that are computed once for a region of their own grid, and kept in fast memory for the
  * reads around each pixel: in shared memory on a GPU, and in a ring of rows on a CPU.
  *
- * The region follows the pixels of the `anchor`. It is what `map` gives for them, and `reach`
- * further on every side. Only the anchor and the tiles of the same anchor read it. A tile whose map
- * is separable along x has no region: it is evaluated wherever a row of it is read. */
+ * The `anchor` is the program whose pixels decide the region. The region is what `map` gives for
+ * those pixels, plus a halo of `reach` on every side. Only the anchor and the tiles of the same
+ * anchor read it. A tile whose map is separable along x is "streamed": it keeps no region, and is
+ * evaluated wherever a row of it is read. */
 typedef struct pxf_tile {
     pxf_ir_program program; /* it shares the stage's views and params, and reads earlier tiles */
     pxf_tile_value *values;
@@ -109,8 +111,8 @@ typedef struct pxf_store {
 /* The grid is the list of rectangles: one row, with x counting them. For each in turn, on each
  * image, the pixels of `target` that are in it and within `thickness` of its edge get `color`. */
 typedef struct pxf_drawing {
-    pxf_ir_value x, y, width,
-        height;             /* i64s within 2^40; empty if the width or height is 0 or less */
+    /* These are i64s within 2^40. A rectangle is empty if its width or height is 0 or less. */
+    pxf_ir_value x, y, width, height;
     pxf_ir_value thickness; /* likewise, uniform, and at least 1 */
     pxf_ir_value color[PXF_MAX_CHANNELS];
     int32_t target; /* a view */
@@ -138,9 +140,10 @@ typedef struct pxf_stage {
     int32_t store_count, reduction_count, histogram_count;
     pxf_drawing *drawing; /* if set, there are no tiles and no other sinks */
 
-    pxf_address scratch; /* per run: the bytes that the back end asked for, full of garbage */
-    pxf_address
-        tickets; /* batch + 1 u32s that are 0 before and after a launch, if it has results */
+    pxf_address scratch; /* per run: the bytes that the back end asked for, uninitialised */
+    /* If it has results: batch + 1 u32s, in which a GPU counts the blocks that have finished. They
+     * are 0 before and after a launch. */
+    pxf_address tickets;
 } pxf_stage;
 
 static inline const pxf_ir_program *pxf_stage_program(const pxf_stage *stage, int32_t tile)

@@ -27,8 +27,8 @@ static bool has_results(const pxf_stage *stage, bool pooled)
 }
 
 /* OpenCL's second kernel has a block for each image, and the first also does what is pooled. The
- * rest go through the motions with nothing to count: a barrier under a condition makes CPU
- * compilers crawl. */
+ * others run the same code with a count of 0, because a barrier under a condition makes OpenCL
+ * compilers for CPUs very slow. */
 static const char *if_any(const pxf_printer *printer, bool pooled)
 {
     return pooled && !is_cuda(printer) ? "BLOCK > 0 ? 0 : " : "";
@@ -94,8 +94,9 @@ static void print_histograms(const pxf_printer *printer, bool pooled)
     }
 }
 
-/* A block merges its threads. Unless it saw everything, it leaves partials and takes a ticket, and
- * the last to do so goes round again with everyone's partials. */
+/* A block merges its threads. Unless it saw every sample, it then stores a partial result and takes
+ * a ticket from an atomic counter. The block with the last ticket repeats the merge, over the
+ * partial results of all blocks. */
 static void print_last_block(const pxf_printer *printer, bool pooled)
 {
     const char *blocks = pooled ? "BLOCKS" : "(u32)parts";

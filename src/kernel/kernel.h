@@ -11,11 +11,11 @@
 #include "ir/stage.h"
 #include "kernel/target.h"
 
-/* A thread takes `lanes` pixels of a row at a time, and loads `unroll` such cells before it uses
- * any. */
+/* How a kernel divides its work. A cell is `lanes` adjacent pixels of a row, which one thread takes
+ * together. A thread loads `unroll` cells before it uses any. */
 typedef struct pxf_kernel_shape {
     bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
-    bool gathers; /* it takes pixels from positions that it computes, with no tables or taps */
+    bool gathers; /* it has indexed loads of pixels, other than tables and taps */
     int32_t lanes, unroll;
     int32_t margin; /* cells at each end of a row that are left to the edges, as loads overreach */
     /* If the stage has tiles, the columns and rows that a block takes at once. Each thread then has

@@ -121,7 +121,8 @@ static void print_body(const pxf_printer *printer)
     pxf_print_walk(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
-        /* Any sooner, and the next launch's blocks would crowd into whatever room there is. */
+        /* This lets the next kernel start launching. Any sooner, its waiting blocks would take room
+         * on the multiprocessors that this one needs. */
         LINE(printer, "admit_later_work();");
         pxf_print_results_flush(printer);
         pxf_print_finish(printer);

@@ -6,7 +6,8 @@
 #include "kernel/printer.h"
 #include "portable/prelude.h"
 
-/* Floats go by their bits unless they are whole, which is exact and knows no locale. */
+/* A float is printed as its bits unless it is a whole number. That is exact, and does not depend on
+ * the locale. */
 static pxf_code literal(pxf_type type, pxf_ir_number number)
 {
     if (type == PXF_BOOL)

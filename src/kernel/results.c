@@ -44,7 +44,8 @@ int32_t pxf_bins_bytes(const pxf_stage *stage)
     return first_bin(stage, stage->histogram_count) * (int32_t)sizeof(u32);
 }
 
-/* Bins with tiles, accumulators and a selection's sums take turns in the same shared memory. */
+/* The same shared memory is used three times over: by bins and tiles during the walk, then to merge
+ * accumulators, and then for the sums of a selection. */
 int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;

@@ -1,4 +1,4 @@
-/* Placing an image on another grid. */
+/* Placing an image on another grid, with a constant fill around it. */
 #ifndef PXF_OPS_BORDER_H
 #define PXF_OPS_BORDER_H
 

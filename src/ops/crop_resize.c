@@ -18,7 +18,8 @@ static bool is_coarse(const pxf_lowering *ctx)
     return type != PXF_BOOL && !pxf_type_is_float(type) && pxf_type_size(type) <= 2;
 }
 
-/* A third of the steps of a minimum, which must also order zeros. A NaN stays. */
+/* min(a, limit) as a compare and a select, which takes a third of the instructions of PXF_IR_MIN,
+ * since that must also order -0 and +0. A NaN stays NaN. */
 static pxf_ir_value at_most(pxf_ir_graph *ir, pxf_ir_value a, double limit)
 {
     pxf_ir_value most = ir_setting(ir, limit);
@@ -32,7 +33,8 @@ static taps taps_at(const pxf_lowering *ctx, pxf_ir_value position, int32_t size
     pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value zero = ir_real(ir, PXF_F64, 0), one = ir_real(ir, PXF_F64, 1);
     position = pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, position, zero), zero, position);
-    /* The first tap is never the last sample. For coarse ones, stopping just short sees to it. */
+    /* The first tap is never the last sample, as the second must be inside too. For coarse samples
+     * it is enough to stop the position just short of the last. */
     position = at_most(ir, position, is_coarse(ctx) ? nextafter(size - 1, 0) : size - 1);
     pxf_ir_value whole = ir_unary(ir, PXF_IR_FLOOR, position);
     if (!is_coarse(ctx))

@@ -95,8 +95,8 @@ static void add_statistic_entries(pxf_lowering *ctx)
         pxf_ctx_add_entry(ctx, out->present[c]);
 }
 
-/* Whether every operand that reaches channel c is present. With a condition, as in `where`, that
- * is only the operand which it picks. */
+/* Whether every operand that reaches channel c is present; see pxf_lowered.present. With a
+ * condition, as in `where`, only the selected operand counts. */
 static pxf_ir_value all_present(const pxf_lowering *ctx, const pxf_operand *in, int32_t c)
 {
     pxf_ir_graph *ir = ctx->ir;
@@ -138,7 +138,8 @@ static pxf_status check_sides(const pxf_lowering *ctx)
                     ctx->op->doc.name, PXF_LONGEST_SIDE);
 }
 
-/* One node can be thousands of passes, so the limit on nodes does not bound a plan. */
+/* One node, such as a stack, can be thousands of passes, so the limit on nodes does not bound a
+ * plan. */
 static pxf_status check_passes(const pxf_lowering *ctx)
 {
     if (ctx->ir->sinks.count + ctx->ir->listed <= PXF_MAX_PASSES)

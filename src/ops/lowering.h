@@ -1,5 +1,5 @@
 /* What a lowering works with. It checks its arguments and writes the operation into the IR graph;
- * the types of the values that it gives are the types of the result. A `arg` is the index of a
+ * the types of the values that it gives are the types of the result. An `arg` is the index of a
  * parameter in the operation's row. */
 #ifndef PXF_OPS_LOWERING_H
 #define PXF_OPS_LOWERING_H
@@ -49,18 +49,17 @@ static inline int64_t pxf_ctx_fixed(const pxf_lowering *ctx, int arg, int64_t fa
     return pxf_ctx_has(ctx, arg) ? ctx->fixed[arg] : fallback;
 }
 
-/* ---- lower.c and fold.c ---- */
+/* ---- lower.c and numbers.c ---- */
 
 pxf_status pxf_lower_operation(pxf_lowering *ctx);
 
 /* Evaluates an operation on plain numbers on the host. */
 void pxf_ctx_evaluate_numbers(pxf_lowering *ctx);
 
-/* ---- site.c ---- */
+/* ---- lowering.c ---- */
 
-/* Accumulators the lowering's first mistake. It returns a stand-in, so that a lowering can just go
- * on.
- */
+/* Records the lowering's first error. It returns a placeholder value, so that a lowering can go on
+ * without checking. */
 pxf_ir_value pxf_ctx_refuse(pxf_lowering *ctx, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

@@ -51,7 +51,8 @@ typedef enum pxf_keeps {
     PXF_KEEPS_SAMPLES,      /* and the nodata marker, since samples are only copied */
 } pxf_keeps;
 
-/* For operations that have a table entry for each column and row, and those of their kind. */
+/* The limit for resampling, which has a table entry for each column and row, and for the
+ * neighbourhood operations. */
 #define PXF_LONGEST_SIDE (1 << 24)
 
 typedef struct pxf_op {
@@ -66,9 +67,9 @@ typedef struct pxf_op {
     enum { PXF_NO_TEST, PXF_FALSE_OF_NAN, PXF_TRUE_OF_NAN } test; /* a comparison's answer to NaN */
     uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */
-    bool short_sides;    /* its image and its result are at most PXF_LONGEST_SIDE each way */
     bool own_sizes;      /* nor their widths and heights */
     bool is_curve;       /* as a gamma is, so its result is not linear light */
+    bool short_sides;    /* its image and its result are at most PXF_LONGEST_SIDE each way */
 } pxf_op;
 
 /* Rows stand in the same file as their lowerings. Each list ends with an empty one. */

@@ -1,4 +1,5 @@
-/* Stencils: a rectangle of taps at a fixed place beside each pixel. */
+/* Stencils: the reads and folds of an operation that combines a rectangle of taps for each pixel. A
+ * lowering reads a value at the taps, computes what it likes from that, and folds the result. */
 #ifndef PXF_OPS_STENCIL_H
 #define PXF_OPS_STENCIL_H
 

@@ -1,4 +1,5 @@
-/* Building a pipeline, and keeping its first mistake. */
+/* Building a pipeline. Its first error is sticky: it is kept, and reported when the pipeline is
+ * used. */
 #include "run/pipeline.h"
 
 #include <stdio.h>

@@ -24,7 +24,7 @@ enum {
     PXF_NEW_PARAMS = 1 << 0,
     PXF_NEW_MEMORY = 1 << 1,
     PXF_NEW_IR = 1 << 2,    /* it was or will be lowered again, and may have come out differently */
-    PXF_NEW_GRAPH = 1 << 3, /* the plan cannot serve */
+    PXF_NEW_GRAPH = 1 << 3, /* a new plan is needed */
 };
 
 struct pxf_pipeline {
@@ -34,14 +34,14 @@ struct pxf_pipeline {
     pxf_aliases aliases; /* of the memory that is bound now */
     pxf_workspace *workspace;
     pxf_text explanation;
-    pxf_status status; /* the mistake that stuck */
+    pxf_status status; /* the sticky error: the first that any call on it met */
     char message[PXF_MESSAGE_SIZE];
 };
 
-/* Makes a failure stick, if it is the first. */
+/* Keeps a failure as the pipeline's sticky error, if it is the first. */
 void pxf_pipeline_stick(pxf_pipeline *pipeline, pxf_status status);
 
-/* The mistake that stuck, as this thread's last error; PXF_OK if there is none. */
+/* Gives the sticky error, and makes it this thread's last error; PXF_OK if there is none. */
 pxf_status pxf_pipeline_check(const pxf_pipeline *pipeline);
 
 /* Keeps a failure's message for pxf_pipeline_error, and passes the status on. */

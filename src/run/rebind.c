@@ -11,7 +11,7 @@ static void lower_again(pxf_pipeline *pipeline)
     pipeline->changes |= PXF_NEW_IR | PXF_NEW_MEMORY | PXF_NEW_PARAMS;
 }
 
-/* The value's node if its role is one of `roles`. Anything else is a mistake that sticks. */
+/* The value's node if its role is one of `roles`. Anything else is a sticky error. */
 static pxf_node *node_to_change(pxf_value value, unsigned roles, const char *caller,
                                 const char *makers)
 {

@@ -46,7 +46,7 @@ static pxf_status prepare(pxf_pipeline *pipeline, bool to_run)
         PXF_TRY(rebind(pipeline, &bound));
     if (!bound) {
         pxf_prepared_free(prepared, pipeline->graph.device);
-        pxf_float_mode mode; /* planning computes the weights of filters */
+        pxf_float_mode mode; /* planning computes the weights of resizes */
         pxf_float_mode_enter(&mode);
         pxf_status status = pxf_prepare_anew(pipeline);
         pxf_float_mode_leave(&mode);

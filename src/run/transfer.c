@@ -43,7 +43,8 @@ static int finest_first(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
-/* The axes with more than one step, turned and sorted so that the device's strides rise. */
+/* The axes with more than one step, reversed where needed and sorted so that the device's strides
+ * rise. */
 static int sorted_axes(const pxf_image *host, const pxf_image *device, axis *axes, route *way)
 {
     const axis all[AXES] = {
@@ -149,7 +150,7 @@ static pxf_image as_bits(const pxf_image *image)
     return bits;
 }
 
-/* The scheduler also sees to images that overlap. */
+/* The scheduler also handles images that overlap. */
 static pxf_status rearrange(const pxf_image *from, const pxf_image *to, pxf_stream stream)
 {
     const pxf_image source = as_bits(from);

@@ -1,6 +1,6 @@
-/* A builder holds a stage in the making. Values are copied into it from the IR graph with all that
- * they need, back to loads of inputs, results and temporaries. It also serves to measure code,
- * before the scheduler decides what to materialise. */
+/* A stage builder. Values are copied into it from the IR graph with all that they need, back to
+ * loads of inputs, results and temporaries. It also serves to measure code, before the scheduler
+ * decides what to materialise. */
 #ifndef PXF_SCHEDULE_BUILDER_H
 #define PXF_SCHEDULE_BUILDER_H
 

@@ -23,7 +23,8 @@ typedef struct pxf_position_term {
     int32_t sign, offset;
 } pxf_position_term;
 
-/* A value of the IR graph, and where it is wanted. */
+/* A use site: a value of the IR graph, with the program, position and loop in which a consumer
+ * wants it. One value becomes different instructions at different sites. */
 typedef struct pxf_use_site {
     pxf_ir_value value;
     int32_t program; /* a tile, or PXF_ROOT */

@@ -8,7 +8,7 @@ static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site
     return &builder->scheduler->ir->values.items[site->value];
 }
 
-/* Another value at the same place. */
+/* Another value at the same site. */
 static pxf_ir_value extract_beside(pxf_builder *builder, pxf_use_site site, pxf_ir_value value)
 {
     site.value = value;
@@ -158,7 +158,8 @@ static pxf_ir_value missing_operand(const pxf_builder *builder, pxf_ir_value v)
     return PXF_IR_NONE;
 }
 
-/* Nothing in a reader is stored, so its chains can be too long for recursion: operands go first. */
+/* A reader (readers.c) materialises nothing, so its chains can be too long for recursion. This
+ * extracts operands first, with a stack of its own. */
 static pxf_ir_value extract_uniform(pxf_builder *builder, pxf_ir_value value)
 {
     pxf_ir_value made = 0;

@@ -33,8 +33,8 @@ static int32_t copied_buffer(const pxf_scheduler *scheduler, const pxf_ir_sink *
     return source >= 0 && pxf_shapes_equal(buffers[source].shape, shape) ? source : -1;
 }
 
-/* A temporary that is then copied can be where the copy goes from the start, unless that is drawn
- * on while something else still needs it as it was. */
+/* Copy elision. A temporary that is then copied whole can use the memory of the copy's target from
+ * the start, unless that is drawn on while something else still needs the temporary as it was. */
 static void find_homes(pxf_scheduler *scheduler)
 {
     pxf_planned_buffer *buffers = scheduler->plan->buffers.items;
@@ -157,7 +157,8 @@ static bool is_worth_keeping(const pxf_ir_node *value, const pxf_value_note *not
            (note->resampled || note->passes > 0 || note->work >= EXPENSIVE_WORK);
 }
 
-/* A costly value that several levels need is kept by the first of them, for the rest to load. */
+/* An expensive value that several levels need is stored by the first of them, for the rest to
+ * load. */
 static void keep_expensive_values(pxf_scheduler *scheduler)
 {
     for (int32_t t = 0; t < scheduler->tasks.count; t++) {

@@ -1,4 +1,5 @@
-/* Places for buffers. Temporaries share the workspace by lifetime; the rest go in the block. */
+/* Memory planning. Temporaries share the workspace, and those whose lifetimes do not overlap may
+ * have the same bytes. All other buffers of the library's go in the pipeline's own block. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,7 +49,8 @@ typedef struct allocation {
 
 typedef PXF_VECTOR(allocation) allocations; /* in order of address */
 
-/* The first gap from `floor` up that is free at that stage. */
+/* Frees the allocations that have ended by the buffer's first stage, and takes the first gap from
+ * `floor` up that is large enough. */
 static int64_t first_fit(allocations *live, int64_t floor, int64_t size,
                          const pxf_planned_buffer *buffer)
 {

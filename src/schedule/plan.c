@@ -72,8 +72,9 @@ static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
     return true;
 }
 
-/* Gives whether any output needed more caution. From the third attempt all get the most, which is
- * always safe, so that outputs that upset one another cannot drag it out. */
+/* Gives whether any output needed more caution. From the third attempt every aliased output is
+ * written by a copy, which is always safe. That bounds the attempts when delaying one output makes
+ * another unsafe. */
 static bool raise_caution(pxf_scheduler *scheduler, int attempt)
 {
     const pxf_aliases *aliases = scheduler->aliases;

@@ -1,5 +1,5 @@
-/* A plan: the IR graph cut into stages, with a place for every buffer. Making one touches no
- * device. */
+/* A plan: the IR graph divided into stages, with an offset in memory for every buffer. Making one
+ * touches no device. */
 #ifndef PXF_SCHEDULE_PLAN_H
 #define PXF_SCHEDULE_PLAN_H
 
@@ -18,7 +18,7 @@ typedef struct pxf_move {
 typedef enum pxf_access {
     PXF_ACCESS_READ,    /* at each pixel of the grid */
     PXF_ACCESS_WRITE,   /* likewise */
-    PXF_ACCESS_SOURCE,  /* anywhere: by a tile, through a map, or by a gather */
+    PXF_ACCESS_SOURCE,  /* at other pixels: by a tile, through a map, or by a gather */
     PXF_ACCESS_INDEXED, /* a list */
     PXF_ACCESS_UNIFORM,
     PXF_ACCESS_CANVAS, /* drawn on */
@@ -41,8 +41,9 @@ typedef struct pxf_planned_stage {
 } pxf_planned_stage;
 
 typedef struct pxf_planned_buffer {
-    pxf_buffer is;                   /* as the IR graph, or the scheduler, asked for it */
-    int32_t home;                    /* the buffer whose memory it uses: mostly, itself */
+    pxf_buffer is; /* as the IR graph, or the scheduler, asked for it */
+    /* The buffer whose memory it uses: itself, or the one that it would be copied to. */
+    int32_t home;
     int32_t first_stage, last_stage; /* -1 if no stage uses it */
     int64_t offset;                  /* in the workspace or the block */
     pxf_image image;                 /* where it is in this run */

@@ -169,8 +169,8 @@ static pxf_position_term compose(axis_code code, pxf_position_term term, const p
     return term;
 }
 
-/* As a u32, a position before the source is past it too. Reading the last sample in its place, and
- * selecting the fill afterwards, costs less than a branch. */
+/* Taken as a u32, a negative position is past the source too, so one comparison serves both sides.
+ * Reading the last sample instead, and selecting the fill afterwards, costs less than a branch. */
 static pxf_position_term clamp(axis_code code, const pxf_position_term *term, int32_t size,
                                pxf_ir_value *outside)
 {

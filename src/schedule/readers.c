@@ -29,8 +29,9 @@ static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batc
     return pxf_builder_size(scheduler->builder).cost;
 }
 
-/* Reading one result runs its whole reader, so readers are small. But each repeats what it shares
- * with the others, as along a chain, so that stops once they far outweigh the IR graph. */
+/* Reading one result runs its whole reader, so readers are kept small. But each repeats the code
+ * that it shares with the others, which is quadratic along a chain. So once the readers total twice
+ * the size of the IR graph, all remaining results of a batch size go in one. */
 void pxf_scheduler_make_readers(pxf_scheduler *scheduler)
 {
     pxf_plan *plan = scheduler->plan;

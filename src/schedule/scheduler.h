@@ -4,7 +4,7 @@
  *   levels.c     the level of each sink: how many passes over memory must come before it
  *   stages.c     sinks of one level and grid become stages, with the help of a builder (builder.h)
  *   readers.c    the stages that the host runs to read statistics
- *   memory.c     places for the buffers */
+ *   memory.c     offsets for the buffers, in the workspace or the pipeline's block */
 #ifndef PXF_SCHEDULE_SCHEDULER_H
 #define PXF_SCHEDULE_SCHEDULER_H
 
@@ -21,13 +21,16 @@ typedef struct pxf_size {
 
 #define PXF_VIEW_WORDS 6 /* a base, an offset and four strides */
 #define PXF_TILE_WORDS 4 /* an origin and a size */
-#define PXF_MANY_TAPS 36 /* more than these are not repeated if that can be helped */
+
+/* A fold with more taps is materialised, rather than computed several times over. */
+#define PXF_MANY_TAPS 36
 
 static inline int32_t pxf_instr_cost(pxf_ir_op op)
 {
     return op == PXF_IR_CALL ? 12 : 1;
 }
 
+/* What the scheduler's steps have found out about one value of the IR graph. */
 typedef struct pxf_value_note {
     /* From liveness.c. */
     bool live;
@@ -40,8 +43,8 @@ typedef struct pxf_value_note {
     bool from_tile;     /* it is a read, and its operand is in a tile */
     bool shares_tile;   /* it is in a stencil's tile, which serves its other consumers too */
     bool resampled;     /* computing it takes a separable read */
-    int32_t tile_depth; /* or tiles of tiles this deep */
-    int32_t passes;     /* or folds along this many axes */
+    int32_t tile_depth; /* how deeply the tiles that it reads are nested */
+    int32_t passes;     /* one-axis folds in sequence; a fold over both axes counts as two */
     double taps;        /* the most that it takes for one sample */
     double work;        /* the primitives for one sample */
     pxf_size size;      /* at most */
@@ -83,6 +86,7 @@ typedef struct pxf_buffer_note {
     pxf_caution caution;
 } pxf_buffer_note;
 
+/* A sink, and the level at which it runs. `order` keeps the sort of tasks stable. */
 typedef struct pxf_task {
     pxf_ir_sink sink;
     int32_t level, order;

@@ -76,8 +76,8 @@ static void add_launch(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level
     pxf_scheduler_add_task(scheduler, sink, level);
 }
 
-/* The passes write `spare` and the sink's own buffer in turn, and end with the latter. Gives how
- * many there are. */
+/* The passes write `spare` and the sink's own buffer alternately, and end with the latter. Gives
+ * how many there are. */
 static int32_t add_passes(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t spare, int32_t level)
 {
     digit_widths digits = choose_digits(scheduler, &sink);

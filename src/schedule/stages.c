@@ -6,8 +6,8 @@
 #define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
 #define BIN_BYTES 8192    /* of histograms, for which there is room beside the largest tiles */
 
-/* Tasks can share a pass if this gives 0. Selections that one launch walks again and again are
- * kept apart from all else. */
+/* Tasks can share a pass if this gives 0. A selection that walks the grid several times in one
+ * launch shares only with others of its kind. */
 static int compare_passes(const pxf_task *a, const pxf_task *b)
 {
     const int32_t keys[][2] = {{a->level, b->level},
@@ -54,8 +54,7 @@ static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int3
                                         scheduler->limit.tile_bytes + BIN_BYTES;
         if (t > 0 && (size.cost > scheduler->limit.cost || size.words > scheduler->limit.words ||
                       !tiles_fit))
-            return build_stage(scheduler, tasks, t,
-                               has_tiles); /* again, without the one too many */
+            return build_stage(scheduler, tasks, t, has_tiles); /* again, without this task */
         if (!tiles_fit)
             return build_stage(scheduler, tasks, count, false);
     }

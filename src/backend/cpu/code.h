@@ -1,9 +1,11 @@
 /* A program as the CPU runs it: a list of steps, each one loop over a chunk of samples. A chunk is
- * short enough that all its values stay in the L1 cache, so only loads and stores reach memory.
+ * short enough that all its values stay in the L1 cache, so only loads and stores reach memory. It
+ * is a whole number of blocks, of PXF_BLOCK samples each. A register here is a buffer that holds
+ * one value for one chunk.
  *
- * Code is shared by threads and never changes. All that does change is in a frame: a block of each
- * thread's own memory, in which compiling reserves room. Names that end in _at are offsets in it.
- */
+ * Code is shared by threads and never changes. All that does change is in a frame: a piece of each
+ * thread's own memory, in which compiling reserves room. Names that end in _at are offsets in
+ * it. */
 #ifndef PXF_BACKEND_CPU_CODE_H
 #define PXF_BACKEND_CPU_CODE_H
 
@@ -13,7 +15,8 @@
 typedef struct pxf_cpu_machine pxf_cpu_machine;
 typedef struct pxf_cpu_step pxf_cpu_step;
 
-/* A step that needs to know where the chunk is. */
+/* A step is either a plain loop from registers to a register, or else an action. An action knows
+ * where the chunk is, as a load or a store must. */
 typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
 
 struct pxf_cpu_step {
@@ -21,8 +24,8 @@ struct pxf_cpu_step {
     pxf_cpu_action *action;
     pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_LOOP_ARGS];
     int32_t out_count, arg_count;
-    int32_t size;           /* of the samples that an action moves */
-    int32_t index, channel; /* the view, tile, loop, reduction or histogram, and the place in it */
+    int32_t size;             /* of the samples that an action moves */
+    int32_t index, channel;   /* the view, tile, loop, reduction or histogram, and its channel */
     const pxf_stage_map *map; /* of a load, a gather or a tile's read, if it has one */
     int32_t body;             /* how many of the steps that follow are its own to run */
     int32_t folds;            /* of a loop over taps: the last of those, which accumulate */
@@ -36,8 +39,8 @@ struct pxf_cpu_step {
 
 /* What compiling found out about a value. */
 typedef struct pxf_cpu_slot {
-    pxf_ir_value
-        root; /* itself, or the earlier value whose bits it shares; steps name only roots */
+    /* Itself, or the earlier value whose bits it shares. Steps name only roots. */
+    pxf_ir_value root;
     pxf_type type;
     int32_t size;
     bool uniform;
@@ -46,7 +49,7 @@ typedef struct pxf_cpu_slot {
     bool flat;       /* the same along a row, as a tap or the weight of a row is */
     bool read_whole; /* by a step that cannot take one block again and again */
     bool stored;
-    bool aimed; /* each chunk starts by pointing it at its home, or at where it will be stored */
+    bool aimed;     /* it may be computed straight into its destination; see pxf_cpu_aim */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;    /* its register in the frame, or 0 if it has none */
 
@@ -82,7 +85,7 @@ typedef struct pxf_cpu_code {
 typedef struct pxf_cpu_goal {
     const pxf_stage *stage;
     const pxf_loops *loops;
-    /* Steps that take the results. One with no action only keeps its operands to the end. */
+    /* The sinks: steps that take the results. One with no action only keeps its operands alive. */
     const pxf_cpu_step *ends;
     int32_t end_count;
     const pxf_cpu_pack *packs; /* NULL unless packed channels are walked as one */

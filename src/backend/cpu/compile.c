@@ -158,7 +158,7 @@ static void mark_table_args(pxf_cpu_compiler *c, pxf_ir_value value)
     }
 }
 
-/* Fusing and walking wide both leave instructions that nothing reads. */
+/* Fusing (fuse.c) and packing channels (wide.c) both leave instructions that nothing reads. */
 static void mark_live(pxf_cpu_compiler *c)
 {
     for (int32_t i = 0; i < c->goal->end_count; i++)

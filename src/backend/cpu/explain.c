@@ -1,4 +1,4 @@
-/* A plan as text: a line for each step, with values named by their places in the IR. */
+/* A plan as text: a line for each step, with values named by their numbers in the program. */
 #include <inttypes.h>
 
 #include "backend/cpu/selection.h"

@@ -7,7 +7,7 @@
 typedef struct pxf_cpu_fuser {
     const pxf_ir_instr *code;
     const pxf_cpu_slot *slots;
-    const int32_t *readers; /* how many instructions and ends read each value */
+    const int32_t *readers; /* how many instructions and sinks read each value */
     const pxf_loops *loops;
 } pxf_cpu_fuser;
 

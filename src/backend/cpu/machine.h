@@ -1,4 +1,5 @@
-/* One thread's state while it runs some code, and the actions that steps are made of. */
+/* A machine is one thread's state while it runs a list of steps. This also declares the actions
+ * that steps are made of; see code.h. */
 #ifndef PXF_BACKEND_CPU_MACHINE_H
 #define PXF_BACKEND_CPU_MACHINE_H
 
@@ -54,7 +55,8 @@ static inline const u8 *pxf_cpu_step_mask(const pxf_cpu_step *step, const pxf_cp
     return step->arg_count > 1 ? (const u8 *)machine->values[step->args[1]].at : NULL;
 }
 
-/* The first that a step takes does its prefetching. */
+/* The blocks of the chunk, for a loop. The first loop that a step calls also does the step's
+ * prefetching. */
 INLINE pxf_blocks pxf_cpu_step_blocks(const pxf_cpu_machine *machine)
 {
     return pxf_cpu_next_blocks(machine->prefetches, machine->chunk.blocks);

@@ -1,4 +1,4 @@
-/* Prepares a stage: turns its ends into steps, compiles its programs and lays out the frame. */
+/* Prepares a stage: turns its sinks into steps, compiles its programs and lays out the frame. */
 #include <stdlib.h>
 
 #include "backend/cpu/selection.h"
@@ -9,7 +9,7 @@ typedef struct sink_list {
     const pxf_ir_program *program;
     pxf_cpu_step *steps;
     int32_t count;
-    int32_t *joins; /* for each view, 0, or 1 + the place of the step that stores all of it */
+    int32_t *joins; /* for each view, 0, or 1 + the index of the step that stores all of it */
 } sink_list;
 
 static pxf_cpu_step *add_sink(sink_list *sinks, pxf_cpu_action *action, const char *name,

@@ -54,7 +54,8 @@ typedef struct pxf_cpu_sampling_rounds {
     int64_t steps[PXF_MOST_SAMPLING_ROUNDS];
 } pxf_cpu_sampling_rounds;
 
-/* The grid is cut into groups of images, or else each image into bands and those into columns. */
+/* Tasks are groups of images, or else bands of rows of one image, which may be split into
+ * columns. */
 typedef struct pxf_cpu_partition {
     int64_t width, height, batch; /* the grid as it is walked */
     int32_t groups, bands, columns;

@@ -100,7 +100,8 @@ static void *help(void *argument)
     pthread_mutex_lock(&pool->lock);
     for (pxf_pool_job *job; (job = take_job(pool));) {
         pthread_mutex_unlock(&pool->lock);
-        /* Each wakes two more, so that the caller need not wake them all before it starts. */
+        /* Each helper wakes two more, so that the caller need not wake them all before it
+         * starts. */
         for (int n = 0; n < 2 && pool->jobs; n++)
             pthread_cond_signal(&pool->posted);
         job->work(job->context, helper->memory);

@@ -7,8 +7,9 @@
 #include "portable/columns.h"
 #include "portable/statistics.h"
 
-/* A part is merged into the total after this many samples. A spread then starts afresh about a new
- * pivot; an outlier as the pivot costs it a factor of that count in precision. */
+/* A part is merged into the total after this many samples. Its sum of squares then starts afresh,
+ * about a new pivot. That bounds the error: if the pivot is an outlier, the sum loses precision in
+ * proportion to the number of samples in the part. */
 enum { SPREAD_PART_SAMPLES = 1 << 12, FLOAT_PART_SAMPLES = 1 << 16, EXACT_PART_SAMPLES = 1 << 24 };
 enum { FLOAT_SUMS = ACC_SUM | ACC_L1 | ACC_SQUARES | ACC_SPREAD };
 enum { EXTREMA = ACC_MIN | ACC_MAX };
@@ -21,7 +22,7 @@ typedef struct reduction_state {
      * into the thread's next task for the same result, so that few chunks have a new one to search
      * for. */
     Accumulators part;
-    int64_t extrema_of; /* 1 + the result that they are of, or 0 */
+    int64_t extrema_of; /* 1 + the result that those extrema belong to, or 0 */
     pxf_sums sums;
     u64 exact_squares;
 } reduction_state;

@@ -1,5 +1,6 @@
-/* Gives each value its home in the frame. A register is free again after its value's last reader,
- * and the one freed last is taken first, since it is the likeliest to be in the cache. */
+/* Register allocation, by a linear scan: gives each value its home, an offset in the frame. A
+ * register is free again after its value's last reader, and the one freed last is taken first,
+ * since it is the likeliest to be in the cache. */
 #include <stdlib.h>
 
 #include "backend/cpu/machine.h"

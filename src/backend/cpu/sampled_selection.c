@@ -91,7 +91,7 @@ static bool is_single(const pxf_histogram_pass *pass)
 }
 
 /* The largest prime up to `most` that does not divide the width, or 1. Such a step visits every
- * column, and does not fall in with a pattern in the image. */
+ * column, and does not alias with a periodic pattern in the image. */
 static int64_t prime_step(double most, int32_t width)
 {
     for (int64_t step = (int64_t)most; step > 2; step--) {

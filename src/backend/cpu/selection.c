@@ -49,7 +49,7 @@ static pxf_digit digit_to_count(const pxf_selection *selection, const pxf_cpu_hi
 }
 
 /* In a later pass of a list, most keys have the prefix of no cursor. Each thread keeps a table of
- * the hashes of those prefixes, which turns such keys away without a search. */
+ * the hashes of those prefixes, which rejects such keys without a search. */
 enum { HASH_BITS = 14 };
 
 typedef struct prefix_filter {

@@ -1,6 +1,6 @@
-/* How a launch walks its grid, and how that is cut into tasks. The partition follows from the stage
- * and its strides alone, and partial results merge in the order of their tasks. So a float sum has
- * the same bits on any number of threads. */
+/* How a launch walks its grid, and how that is divided into tasks. The partition follows from the
+ * stage and its strides alone, and partial results merge in the order of their tasks. So a float
+ * sum has the same bits on any number of threads. */
 #include "backend/cpu/tiles.h"
 
 enum {
@@ -216,8 +216,8 @@ static void merge_images(pxf_cpu_plan *plan)
 
 /* ---- Tasks ---- */
 
-/* A band computes again the rows of tiles that it shares with the last. They stay under an eighth.
- */
+/* A band of rows recomputes the rows of tiles that it shares with the band above. Bands are tall
+ * enough to keep that under an eighth of their work. */
 static int64_t shortest_band(const pxf_stage *stage)
 {
     int64_t rows = 1;

@@ -25,7 +25,7 @@ typedef struct entry_header {
     uint64_t checksum; /* of the binary: everything else is compared */
 } entry_header;
 
-/* Each step can be undone, so a change within one word always changes the result. */
+/* Each step of the hash is invertible, so a change within one word always changes the result. */
 static uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
     for (size_t at = 0; at < size; at += sizeof hash) {
@@ -156,7 +156,7 @@ typedef struct listed_file {
     size_t size;
 } listed_file;
 
-/* Temporary files match too, so those of a killed process leave in their turn. */
+/* Temporary files match too, so those that a killed process left are evicted like any others. */
 static bool is_entry_name(const char *name)
 {
     return strspn(name, "0123456789abcdef") == HASH_DIGITS &&

@@ -8,8 +8,9 @@
 
 typedef struct pxf_gpu pxf_gpu;
 
-/* A program has a kernel "stage". In a dialect with no tickets, one with results also has "finish",
- * which takes the same arguments. */
+/* A program has a kernel "stage". In OpenCL, where the blocks of one launch cannot rely on seeing
+ * one another's writes, a program with results also has "finish", which takes the same
+ * arguments. */
 typedef enum pxf_gpu_entry { PXF_ENTRY_STAGE, PXF_ENTRY_FINISH } pxf_gpu_entry;
 
 /* Every kernel argument is one 8-byte word. */

@@ -1,4 +1,4 @@
-/* What the planner is told about any GPU. */
+/* What the scheduler is told about any GPU. */
 #ifndef PXF_BACKEND_GPU_TRAITS_H
 #define PXF_BACKEND_GPU_TRAITS_H
 

@@ -80,8 +80,8 @@ static cl_int copy_from_staged(cl_command_queue queue, cl_mem staged, const pxf_
                                           NULL);
 }
 
-/* A write reads the host's memory only when its turn comes. A new buffer reads it at once, and
- * lives until the copy out of it is done. */
+/* A queued write reads the host's memory only when the queue reaches it. A new buffer reads it at
+ * once, and lives until the copy out of it is done. */
 static cl_int write_through_buffer(cl_context context, cl_command_queue queue,
                                    const pxf_transfer *rows)
 {

@@ -3,7 +3,8 @@
  * those that the reduction's set does not have, and all that leads to them.
  *
  * A thread sees at most 2^15 samples. So small integers sum in 32 bits, and counts and positions
- * are exact as floats, which keeps them off the busiest pipe; see instructions.h. */
+ * are exact as floats, which keeps them off the half-rate pipe that compares and selects; see
+ * instructions.h. */
 typedef struct {
     u32 integers;
     f32 finite, nan, inf, nonzero;
@@ -126,7 +127,7 @@ INLINE void accumulate_i64(ThreadAccumulators *t, bool wanted, i64 x, f32 at)
     accumulate_wide_sums(t, wanted, x);
 }
 
-/* What turns a position in a thread into one in the batch. */
+/* What is needed to convert a thread's own number for a sample into its position in the batch. */
 typedef struct {
     Sweep sweep;
     u32 width;

@@ -12,7 +12,7 @@ ROUTINE void merge_in_place(LOCAL i64 *first, u32 count, u32 stride, u32 set)
 }
 
 /* Leaves the block's accumulators with thread 0. It takes two wide steps and not a tree, as a
- * barrier in a loop makes CPU compilers crawl. */
+ * barrier in a loop makes OpenCL compilers for CPUs very slow. */
 INLINE void block_merge(Accumulators *r, u32 set, LOCAL u64 *memory)
 {
     LOCAL i64 *shared = (LOCAL i64 *)memory;

@@ -16,8 +16,8 @@ INLINE void flush_bins(GLOBAL char *counters, LOCAL const u32 *bins, u32 count)
             global_add((GLOBAL i64 *)counters + i, bins[i]);
 }
 
-/* A large histogram goes straight to the counters. A thread holds on to a streak of one value, so
- * that flat areas do not queue on one address. */
+/* A large histogram goes straight to the counters. A thread counts a run of equal values by itself
+ * and adds it once, so that flat areas do not serialise atomics on one address. */
 typedef struct {
     u32 bin, length;
 } Streak;

@@ -27,9 +27,9 @@ INLINE f32 f32_or_zero(bool condition, f32 x)
     return x;
 }
 
-/* Bytes of `low` (0 to 3) and `high` (4 to 7), picked by the four digits of `order`. As assembly it
- * also hides their range, so that the compiler does not narrow what follows and mask at every step.
- */
+/* Bytes of `low` (0 to 3) and `high` (4 to 7), selected by the four hex digits of `order`. As
+ * assembly it also hides their range, so that the compiler does not narrow what follows and mask at
+ * every step. */
 INLINE u32 permute_bytes(u32 low, u32 high, u32 order)
 {
     u32 result;

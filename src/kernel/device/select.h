@@ -7,9 +7,9 @@
 /* ---- One quantile ---- */
 
 /* Only the lower cursor has bins. The upper one nearly always has the same prefix, and shares them.
- * Once the two part ways, the upper one wants the smallest key that has its prefix, so it waits,
- * and the last pass finds that key as a minimum. Atomics have only 32 bits everywhere, so with keys
- * of 64 bits the pass before the last finds its top half. */
+ * Once their prefixes differ, the upper one's sample is the smallest key that has its prefix, so it
+ * needs no counts: the last pass finds that key as a minimum. Atomics have only 32 bits everywhere,
+ * so with keys of 64 bits the pass before the last finds its top half. */
 #define PREFIX_FILTER(type, Unsigned, bits)                                                        \
     typedef struct {                                                                               \
         type first, last; /* the keys that have the lower cursor's prefix */                       \

@@ -1,8 +1,8 @@
-/* How the blocks of one image sweep it.
+/* How the blocks of one image sweep it, in a stage that has no tiles in shared memory.
  *
  * A row is a body of whole cells, of LANES pixels each, between two edges. Most blocks take the
- * body. It comes in tiles: `tile` threads side by side take UNROLL cells each, `tile` cells apart,
- * so every load is coalesced and one step of the walk serves them all. The last `edge_parts` blocks
+ * body. There, groups of `tile` threads side by side take UNROLL cells each, `tile` cells apart, so
+ * every load is coalesced and one step of the walk serves them all. The last `edge_parts` blocks
  * take the edges, a pixel at a time. A thread does one or the other, and so meets its pixels in row
  * order. */
 typedef struct {
@@ -22,7 +22,7 @@ INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, u32 part, u32 parts, u3
     return sweep;
 }
 
-/* Cell u of those that a column of the walk stands for. The last tile may reach past `cells`. */
+/* Cell u of those that a column of the walk stands for. The last group may reach past `cells`. */
 INLINE u32 body_cell(const Sweep *sweep, u32 column, u32 u)
 {
     u32 in_tile = column & (sweep->tile - 1);
