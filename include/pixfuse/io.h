@@ -47,8 +47,8 @@ typedef struct pxf_load_params {
     pxf_device *device; /* the image is ready for work on `stream` */
     pxf_stream stream;
 
-    /* Which samples. By default an EXR's first part, or all pages as a batch, with the channels
-     * that a part's `shape` counts. To get only the first page, set `part` to "0". */
+    /* Which samples. By default all pages as a batch, with the channels that a part's `shape`
+     * counts; an EXR of several parts needs a choice. For the first alone, set `part` to "0". */
     const char *part;         /* a part's name, or else its index in decimal */
     size_t part_index;        /* used when `part` is NULL */
     size_t level;             /* of that part's mip or rip levels; 0 is the largest */

@@ -32,7 +32,6 @@ class Loaded(NamedTuple):
     """An image, and what its file holds in all."""
 
     image: Image
-    parts: int
     channels: int  # of the image's part
 
 

@@ -151,10 +151,6 @@ def _job(
 
 def _refuse_unseen(reader: Reader, file: Loaded) -> None:
     """A result must not seem to cover more of a file than it does."""
-    if reader.part is None and file.parts > file.image.batch:  # pages load as a batch
-        raise ValueError(
-            f"the file has {file.parts} parts; choose one with `part`. `pixfuse info` lists them"
-        )
     if not reader.names and file.image.num_channels < file.channels:
         raise ValueError(
             f"the file has {file.channels} channels, and only {file.image.num_channels} would be "
@@ -168,7 +164,7 @@ def _measure(job: _Job, path: str, worker: object) -> Any:
         file = job.reader.read(path)
     except (OSError, ValueError) as error:
         if job.reader.part is None and "`part`" in str(error):
-            raise  # the file is sound, but one of its pages or frames has to be chosen
+            raise  # the file is sound, but one of its parts, pages or frames has to be chosen
         return Unreadable(path, str(error))
     _refuse_unseen(job.reader, file)
     device = _own_device(job.device or os.environ.get("PIXFUSE_DEVICE") or "cpu", worker)

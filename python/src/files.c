@@ -6,8 +6,8 @@
 #include "pixfuse/io.h"
 
 typedef struct contents {
-    size_t parts, channels; /* the channels of the part that was read */
-    unsigned axes;          /* which an NPY has, whatever their length */
+    size_t channels; /* of the part that was read */
+    unsigned axes;   /* which an NPY has, whatever their length */
 } contents;
 
 static unsigned axes_of(const pxf_part *part, bool nhw)
@@ -29,8 +29,8 @@ static pxf_status load(const char *path, const pxf_load_params *params, pxf_imag
         status = pxf_file_read(file, params, out);
     if (status == PXF_OK) {
         const pxf_file_info *info = pxf_file_describe(file);
-        *all = (contents){info->part_count, info->parts[part].channel_count,
-                          axes_of(&info->parts[part], params->nhw)};
+        *all =
+            (contents){info->parts[part].channel_count, axes_of(&info->parts[part], params->nhw)};
     }
     pxf_file_close(&file);
     return status;
@@ -76,8 +76,7 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     PY_UNLOCKED(status = load(path, &params, &pixels, &all));
     if (!pxf_py_check(status))
         return NULL;
-    return Py_BuildValue("(Nnn)", adopt(pixels, all.axes), (Py_ssize_t)all.parts,
-                         (Py_ssize_t)all.channels);
+    return Py_BuildValue("(Nn)", adopt(pixels, all.axes), (Py_ssize_t)all.channels);
 }
 
 PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)

@@ -110,7 +110,7 @@ static bool present(const show_work *work, const slide *s, int32_t index, cli_jo
         snprintf(place, sizeof place, " (%zu of %zu)", job->index + 1, work->files.count);
     if (s->batch.batch > 1)
         snprintf(number, sizeof number, ", image %d of %d", index + 1, s->batch.batch);
-    bool all_pages = s->source.info->format != PXF_EXR && !s->source.load.part;
+    bool all_pages = s->source.part_end - s->source.first_part > 1;
     char *title = all_pages ? pxf_cli_format("%s", s->source.path)
                             : pxf_cli_title(&s->source, s->source.first_part);
     char *name = pxf_cli_escape(title, CLI_FOR_TERMINAL);

@@ -141,7 +141,7 @@ bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job)
 bool pxf_cli_read_image(cli_source *source, cli_job *job)
 {
     size_t channels = (size_t)source->info->parts[source->first_part].shape.channels;
-    size_t pages = source->info->format == PXF_EXR ? 1 : source->part_end - source->first_part;
+    size_t pages = source->part_end - source->first_part;
     make_room(source, source->first_part, pages * channels_asked(&source->load, channels), job);
     return pxf_cli_check_io(&job->report,
                             pxf_file_read(source->file, &source->load, &source->image));

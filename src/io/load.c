@@ -115,10 +115,6 @@ static pxf_status read_pages(pxf_file *file, pxf_channel_pick pick, const pxf_lo
                              pxf_image *out)
 {
     size_t pages = file->info.part_count;
-    if (!pxf_pages_match(file) && !file->damage)
-        return PXF_BAD("its %zu pages differ in shape, type or meaning, so they are no batch; "
-                       "choose one with `part`",
-                       pages);
     PXF_TRY(check_readable(file, &pick, params, pages));
     pxf_status status = PXF_OK;
     for (pick.part = 0; pick.part < pages && status == PXF_OK; pick.part++) {
@@ -167,10 +163,12 @@ static pxf_status fill_layers(pxf_file *file, const pxf_load_params *params, boo
                               pxf_channel_pick *pick, pxf_layers *out)
 {
     PXF_TRY(check_params(params, every));
+    bool all_parts = !every && !params->part && params->part_index == 0;
+    if (all_parts)
+        PXF_TRY(pxf_check_one_image(file));
     PXF_TRY(pxf_make_pick(file, params, every, pick));
     PXF_TRY(name_layers(&file->parts[pick->part], pick, out));
-    bool has_pages = file->info.part_count > 1 && file->info.format != PXF_EXR;
-    if (has_pages && !every && !params->part && params->part_index == 0) {
+    if (all_parts && file->info.part_count > 1) {
         PXF_TRY(read_pages(file, *pick, params, out->images));
     } else {
         PXF_TRY(check_readable(file, pick, params, 1));

@@ -15,6 +15,14 @@ static void list_name(const char *name, size_t index)
                  index < NAMES_SHOWN ? name : "...");
 }
 
+/* Adds them to the message. */
+static pxf_status list_parts(const pxf_file_info *info)
+{
+    for (size_t i = 0; i < info->part_count; i++)
+        list_name(info->parts[i].name, i);
+    return PXF_INVALID;
+}
+
 static pxf_status find_part(const pxf_file_info *info, const char *text, size_t *out)
 {
     bool named = *info->parts[0].name; /* pages are not, and there may be very many */
@@ -31,9 +39,7 @@ static pxf_status find_part(const pxf_file_info *info, const char *text, size_t 
     if (!named)
         return PXF_REFUSE("there is no part '%s'; the last is %zu", text, info->part_count - 1);
     pxf_fail(PXF_INVALID, "there is no part '%s'; parts 0 to %zu are ", text, info->part_count - 1);
-    for (size_t i = 0; i < info->part_count; i++)
-        list_name(info->parts[i].name, i);
-    return PXF_INVALID;
+    return list_parts(info);
 }
 
 static pxf_status find_channel(const pxf_part *part, const char *name, size_t *out)
@@ -168,6 +174,20 @@ static bool mean_the_same(const pxf_meta *first, const pxf_meta *page)
         (!first->has_nodata || page->nodata != first->nodata))
         return false;
     return page->alpha == first->alpha && page->white == first->white;
+}
+
+pxf_status pxf_check_one_image(const pxf_file *file)
+{
+    size_t count = file->info.part_count;
+    if (count == 1 || file->damage || pxf_pages_match(file))
+        return PXF_OK;
+    if (file->info.format != PXF_EXR)
+        return PXF_BAD("its %zu pages differ in shape, type or meaning, so they are no batch; "
+                       "choose one with `part`",
+                       count);
+    pxf_fail(PXF_BAD_FILE, "it has %zu parts; choose one with `part`: ", count);
+    list_parts(&file->info);
+    return PXF_BAD_FILE;
 }
 
 bool pxf_pages_match(const pxf_file *file)

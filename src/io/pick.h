@@ -12,6 +12,9 @@ pxf_status pxf_make_pick(const pxf_file *file, const pxf_load_params *params, bo
 /* The size of the picked level once it is upright, with the type and all the channels picked. */
 pxf_shape pxf_picked_shape(const pxf_file *file, const pxf_channel_pick *pick);
 
+/* Fails unless all of the parts can load as one image, which may be a batch. */
+pxf_status pxf_check_one_image(const pxf_file *file);
+
 /* Whether the parts are pages that can be one batch. */
 bool pxf_pages_match(const pxf_file *file);
 

@@ -100,6 +100,12 @@ def test_pages_are_parts():
         assert b"nan.tif, part 1: channel Y has 12 NaN" in done.stderr
 
 
+def test_run_does_not_take_one_part_for_the_file():
+    multipart_exr("x.exr", {"left": {"Z": plane(1)}, "right": {"Z": plane(np.nan)}})
+    assert "left, right (--part)" in error("run", "a.count_nan()", "x.exr")
+    assert line("run", "a.count_nan()", "x.exr", "--part", "right") == [12]
+
+
 def test_frames_that_cannot_be_decoded_are_an_error():
     first, second = Image.new("L", (4, 3), 1), Image.new("L", (4, 3), 2)
     first.save("x.png", save_all=True, append_images=[second])

@@ -105,7 +105,10 @@ def test_parts(path):
     ]
     OpenEXR.File(parts).write(str(path))
     assert [part.name for part in describe(path)] == ["depth", "beauty", "0"]
-    assert_same(load(path), depth)
+    for choice in {}, {"names": ["G"]}:
+        with refused(BAD_FILE, "3 parts; choose one with `part`: depth, beauty, 0$"):
+            load(path, **choice)
+    assert_same(load(path, part="depth"), depth)
     for choice in ({"part": "beauty"}, {"part": "1"}, {"part_index": 1}):
         assert_same(load(path, **choice), beauty)
     assert_same(load(path, part="0"), -beauty)
@@ -114,9 +117,9 @@ def test_parts(path):
     with refused(INVALID, "no part 3"):
         load(path, part_index=3)
     with refused(INVALID, "no channel 'R'; the channels are Z"):
-        load(path, names=["R"])
+        load(path, part="depth", names=["R"])
     with refused(BAD_FILE, "cut off"):
-        load(path.read_bytes()[:-1])
+        load(path.read_bytes()[:-1], part="depth")
 
 
 def test_deep_is_described_but_refused(path):
@@ -126,7 +129,7 @@ def test_deep_is_described_but_refused(path):
     OpenEXR.File([deep, OpenEXR.Part(header(), {"Z": ramp("f4", 0)}, "flat")]).write(str(path))
     assert [part.deep for part in describe(path)] == [True, False]
     with refused(BAD_FILE, r"a\.exr: deep EXR is not supported"):
-        load(path)
+        load(path, part="deep")
     assert_same(load(path, part="flat"), ramp("f4", 0))
 
 

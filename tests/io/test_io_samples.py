@@ -67,7 +67,7 @@ def test_cut_off(name):
     whole = data_path(name).read_bytes()
     for length in (len(whole) // 2, len(whole) * 9 // 10):
         with refused(BAD_FILE, "cut off"):
-            load(whole[:length])
+            load(whole[:length], part="0")
 
 
 def test_every_channel_of_every_part():
