@@ -48,14 +48,24 @@ static pxf_value on_integer_scale(pxf_value a, const pxf_image *image, double wh
 /* Two images in one type, and in the units of the second. */
 typedef struct operands {
     pxf_value a, b;
+    pxf_value rest; /* to add to a - b, if one of them is an i64 that f64 may not hold */
     bool real; /* they are f64, in which no tolerance or difference of f32 rounds to a wrong side */
 } operands;
+
+/* The low bits of an i64, where it has too many for f64. What remains converts exactly. */
+static pxf_value surplus_bits(pxf_value a)
+{
+    pxf_pipeline *p = a.pipeline;
+    pxf_value is_long = pxf_gt(pxf_abs(a), pxf_int(p, INT64_C(1) << DBL_MANT_DIG));
+    pxf_value low_bits = pxf_int(p, (1 << (63 - DBL_MANT_DIG)) - 1);
+    return pxf_where(is_long, pxf_bit_and(a, low_bits), pxf_int(p, 0));
+}
 
 static operands in_common_units(pxf_pipeline *p, const pxf_image *a, const pxf_image *b,
                                 bool by_value)
 {
     bool a_real = pxf_cli_is_float(a->type), b_real = pxf_cli_is_float(b->type);
-    operands out = {pxf_input(p, a), pxf_input(p, b), a_real || b_real};
+    operands out = {.a = pxf_input(p, a), .b = pxf_input(p, b), .real = a_real || b_real};
     if (a->type == b->type && !out.real)
         return out;
     if (!by_value && has_brightness(a->type) && has_brightness(b->type)) {
@@ -64,6 +74,13 @@ static operands in_common_units(pxf_pipeline *p, const pxf_image *a, const pxf_i
             out.a = on_integer_scale(out.a, a, pxf_cli_white(b));
         else if (!a_real)
             out.a = pxf_convert(out.a, brightness_type(b->type));
+    }
+    if (out.real && a->type == PXF_I64) {
+        out.rest = surplus_bits(out.a);
+        out.a = pxf_sub(out.a, out.rest);
+    } else if (out.real && b->type == PXF_I64) {
+        out.rest = pxf_neg(surplus_bits(out.b));
+        out.b = pxf_add(out.b, out.rest);
     }
     out.a = pxf_cast(out.a, out.real ? PXF_F64 : PXF_I64);
     out.b = pxf_cast(out.b, out.real ? PXF_F64 : PXF_I64);
@@ -79,7 +96,9 @@ static samples compare_samples(operands in, cli_compare_params params)
         pxf_value finite = pxf_bit_and(pxf_isfinite(a), pxf_isfinite(b));
         pxf_value equal = pxf_bit_or(pxf_eq(a, b), pxf_bit_and(pxf_isnan(a), pxf_isnan(b)));
         s.mismatch = pxf_bit_not(pxf_bit_or(finite, equal));
-        s.error = pxf_mask(pxf_minimum(pxf_absdiff(a, b), pxf_real(p, DBL_MAX)), finite, PXF_NONE);
+        pxf_value gap = pxf_sub(a, b);
+        gap = pxf_abs(in.rest.pipeline ? pxf_add(gap, in.rest) : gap);
+        s.error = pxf_mask(pxf_minimum(gap, pxf_real(p, DBL_MAX)), finite, PXF_NONE);
     } else {
         s.error = pxf_absdiff(a, b);
     }

@@ -126,6 +126,23 @@ def test_other_types_are_compared_by_value(dtype):
         run("diff", seven, "other.npy")
 
 
+@pytest.mark.parametrize(
+    ("integer", "real", "gap"),
+    [
+        (2**53 + 1, 2.0**53, 1),
+        (2**63 - 1, 2.0**63, 1),
+        (-(2**62) - 3, -(2.0**62), 3),
+        (-(2**63), -(2.0**63), 0),
+        (2**53 + 2, 2.0**53 + 2, 0),
+        (-1, -1 + 2.0**-53, 2.0**-53),
+    ],
+)
+def test_an_i64_keeps_every_digit_against_a_float(integer, real, gap):
+    files = npy("a.npy", [[integer]], "i8"), npy("b.npy", [[real]], "f8")
+    for order in files, files[::-1]:
+        assert line("diff", *order, status=int(gap > 0))["max_error"] == gap
+
+
 def test_a_float_is_the_same_as_the_integer_that_it_came_from():
     values = np.arange(65536, dtype="u2").reshape(256, 256)
     for dtype in "f4", "f8":
