@@ -16,11 +16,12 @@ typedef struct trail {
 } trail;
 
 typedef struct walk {
-    bool is_check, recursive;
+    bool is_check;
+    enum { SKIP_FOLDERS, PEEK_INTO_FOLDERS, ENTER_FOLDERS } subfolders;
     size_t name_offset;
     cli_files *files;
     cli_report *report;
-    bool passed_a_folder;
+    bool left_pictures_out; /* peeking found one */
 } walk;
 
 /* A link can lead back to a folder whose pictures are already being listed. */
@@ -71,9 +72,11 @@ static bool visit(walk *w, const char *path, const trail *here)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode)) {
-        w->passed_a_folder |= !w->recursive;
-        return !w->recursive || walk_folder(w, path, here);
+    if (exists && S_ISDIR(status.st_mode))
+        return w->subfolders == SKIP_FOLDERS || w->left_pictures_out || walk_folder(w, path, here);
+    if (w->subfolders == PEEK_INTO_FOLDERS && here->outer) {
+        w->left_pictures_out = w->left_pictures_out || (exists && is_picture(path));
+        return true;
     }
     if (exists && !S_ISREG(status.st_mode)) /* opening a pipe might never return */
         return !w->is_check || !pxf_format_from_path(path) ||
@@ -94,8 +97,9 @@ static bool walk_folder(walk *w, const char *folder, const trail *outer)
         return true;
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0)
-        return pxf_cli_fail(w->report, "%s: %s", folder, strerror(errno));
+    if (count < 0) /* a subfolder that was not asked for, such as lost+found, may be closed */
+        return (outer && w->subfolders == PEEK_INTO_FOLDERS) ||
+               pxf_cli_fail(w->report, "%s: %s", folder, strerror(errno));
     bool all_well = true;
     for (int i = 0; i < count; i++) {
         char *path = pxf_cli_format("%s%s%s", folder, slash_after(folder), entries[i]->d_name);
@@ -112,22 +116,43 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(((const cli_file *)a)->path, ((const cli_file *)b)->path);
 }
 
+/* A line for each file shows what was read, but a figure for them all does not. */
+static bool mention_subfolders(const cli_options *options, const char *folder, cli_report *report)
+{
+    if (options->given[CLI_TOTAL] || options->given[CLI_TOTAL_ONLY] || options->given[CLI_AVERAGE])
+        return pxf_cli_fail(report,
+                            "%s: its subfolders hold pictures too; give --recursive to count them, "
+                            "or --no-recursive to leave them out",
+                            folder);
+    pxf_cli_say(report, CLI_SUCCESS,
+                "note: only the top of %s is read; --recursive looks in subfolders too", folder);
+    return true;
+}
+
 bool pxf_cli_add_folder(const cli_options *options, const char *folder, cli_files *files,
                         cli_report *report)
 {
     bool is_check = options->command == &pxf_cli_diff || options->given[CLI_FAIL_ON];
+    bool recursive = is_check || options->given[CLI_RECURSIVE];
+    if (recursive && options->given[CLI_NO_RECURSIVE])
+        return pxf_cli_fail(report, "--no-recursive goes with neither --recursive nor a check");
     walk w = {.is_check = is_check,
-              .recursive = is_check || options->given[CLI_RECURSIVE],
+              .subfolders = options->given[CLI_NO_RECURSIVE] ? SKIP_FOLDERS
+                            : recursive                      ? ENTER_FOLDERS
+                                                             : PEEK_INTO_FOLDERS,
               .name_offset = strlen(folder) + strlen(slash_after(folder)),
               .files = files,
               .report = report};
     size_t before = files->count;
     bool all_well = walk_folder(&w, folder, NULL);
-    const char *hint = w.passed_a_folder ? "; --recursive looks in subfolders too" : "";
+    const char *hint = w.left_pictures_out ? "; --recursive looks in subfolders too" : "";
     if (files->count == before)
         return all_well && pxf_cli_fail(report, "%s: no images in this folder%s", folder, hint);
-    if (w.passed_a_folder && options->given[CLI_PAIRS])
-        pxf_cli_say(report, CLI_SUCCESS, "note: only the top of %s is paired%s", folder, hint);
+    if (w.left_pictures_out && !mention_subfolders(options, folder, report)) {
+        while (files->count > before)
+            free(files->items[--files->count].path);
+        return false;
+    }
     qsort(files->items + before, files->count - before, sizeof *files->items, compare_paths);
     return all_well;
 }

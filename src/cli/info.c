@@ -147,7 +147,7 @@ const cli_command pxf_cli_info = {
     .usage = {"FILE..."},
     .description =
         "Reads headers alone, so it is quick, and does not show that the pixels are whole.",
-    .options = {CLI_RECURSIVE, CLI_FILES_FROM},
+    .options = {CLI_RECURSIVE, CLI_NO_RECURSIVE, CLI_FILES_FROM},
     .examples = {{"The parts and channels of a render", "info render.exr"}},
     .run = run_info,
 };

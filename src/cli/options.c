@@ -42,6 +42,9 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
     [CLI_HELP] = {"--help", .letter = "-h", .help = "Print the command's help."},
     [CLI_RECURSIVE] = {"--recursive", .letter = "-r",
                        .help = "Look in the folders inside a folder, too. A check always does."},
+    [CLI_NO_RECURSIVE] = {"--no-recursive",
+                          .help = "Leave out the folders inside a folder. If they hold pictures, a "
+                                  "figure for all files needs either this or --recursive."},
     [CLI_FILES_FROM] =
         {"--files-from", .value = "LIST",
          .help = "Also take the files that LIST names, one on each line. - is standard input."},

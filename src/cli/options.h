@@ -19,6 +19,7 @@ typedef enum cli_option {
     CLI_MAX_BYTES,
     CLI_HELP,
     CLI_RECURSIVE,
+    CLI_NO_RECURSIVE,
     CLI_FILES_FROM,
     CLI_EXPRESSION,
     CLI_TOTAL,

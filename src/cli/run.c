@@ -296,7 +296,7 @@ const cli_command pxf_cli_run = {
         "results from one pass over the files.\n"
         "'pixfuse help expressions' describes the language, and lists its operations.",
     .options = {CLI_OUTPUT, CLI_STRIP, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE,
-                CLI_FILES_FROM},
+                CLI_NO_RECURSIVE, CLI_FILES_FROM},
     .expression_first = true,
     .examples =
         {

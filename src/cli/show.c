@@ -213,7 +213,7 @@ const cli_command pxf_cli_show = {
         "The arrow keys step through the files, r resets the view, Ctrl+S saves it as "
         "pixfuse-001.png and so on, and q or Escape leaves.",
     .options = {CLI_EXPRESSION, CLI_MODE, CLI_RANGE, CLI_INTRINSICS, CLI_ORBIT, CLI_SIZE,
-                CLI_SCREENSHOT, CLI_STRIP, CLI_RECURSIVE},
+                CLI_SCREENSHOT, CLI_STRIP, CLI_RECURSIVE, CLI_NO_RECURSIVE},
     .examples =
         {
             {"Step through a folder", "show renders/"},

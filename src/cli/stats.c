@@ -195,7 +195,7 @@ const cli_command pxf_cli_stats = {
         "--fail-on also covers subfolders, hidden files, smaller mip levels, and the channels that "
         "-e does not see.",
     .options = {CLI_EXPRESSION, CLI_TOTAL, CLI_TOTAL_ONLY, CLI_FAIL_ON, CLI_RECURSIVE,
-                CLI_FILES_FROM},
+                CLI_NO_RECURSIVE, CLI_FILES_FROM},
     .examples =
         {
             {"Look at one file", "stats depth.png"},

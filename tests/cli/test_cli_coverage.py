@@ -43,6 +43,27 @@ def test_subfolders_and_hidden_files(folders, name):
     assert len(lines("stats", "new")) == 1
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("stats", "new", "--total"),
+        ("run", "a.max()", "--each", "new", "--average"),
+        ("run", "a.max()", "--pairs", "new", "golden", "--average"),
+    ],
+)
+def test_a_figure_for_all_files_does_not_pass_over_subfolders(folders, command):
+    os.makedirs("new/logs/old")
+    Path("new/logs/render.log").touch()
+    assert run(*command).stderr == b""
+    for side in "new", "golden":
+        npy(f"{side}/shot/left/b.npy", plane(3))
+    assert "--no-recursive" in error(*command)
+    assert len(lines(*command, "--recursive")) == 3
+    assert len(lines(*command, "--no-recursive")) == 2
+    assert b"note: only the top of new" in run(*command[:-1]).stderr
+    assert "check" in error("stats", "new", "--fail-on", "nan", "--no-recursive")
+
+
 def test_what_is_no_picture_is_left_out(folders):
     Path("new/notes.txt").write_text("BMW, GIF and P5 are in the notes")
     Path("new/render.log").touch()
