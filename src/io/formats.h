@@ -15,4 +15,7 @@ pxf_status pxf_format_codec(pxf_format format, const pxf_codec **out);
 /* Fails, and names the fix, unless the format can hold the image. `path` may be NULL. */
 pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_image *image);
 
+/* Whether a regular file begins as a picture does, in any format. */
+bool pxf_holds_picture(const char *path);
+
 #endif

@@ -52,7 +52,7 @@ static bool looks_like_netpbm(const char *start)
     return after > start + 2 && (*after == '#' || (*after >= '1' && *after <= '9'));
 }
 
-static bool holds_picture(pxf_source *source)
+static bool begins_as_picture(pxf_source *source)
 {
     char start[32] = "";
     size_t size;
@@ -64,6 +64,17 @@ static bool holds_picture(pxf_source *source)
     return (format != PXF_PNM && format != PXF_PFM) || looks_like_netpbm(start);
 }
 
+bool pxf_holds_picture(const char *path)
+{
+    struct stat facts; /* a look into a pipe would wait, and take its bytes */
+    if (!path || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return false;
+    pxf_source source;
+    bool found = pxf_source_open(path, 0, &source) == PXF_OK && begins_as_picture(&source);
+    pxf_source_close(&source);
+    return found;
+}
+
 bool pxf_path_is_picture(const char *path)
 {
     if (pxf_format_from_path(path))
@@ -71,11 +82,5 @@ bool pxf_path_is_picture(const char *path)
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
         if (pxf_has_extension(path, extensions[i]))
             return true;
-    struct stat facts; /* a look into a pipe would wait, and take its bytes */
-    if (!path || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return false;
-    pxf_source source;
-    bool found = pxf_source_open(path, 0, &source) == PXF_OK && holds_picture(&source);
-    pxf_source_close(&source);
-    return found;
+    return pxf_holds_picture(path);
 }

@@ -1,23 +1,42 @@
 #include "io/replace.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
+#include "io/formats.h"
 #include "io/pick.h"
 #include "io/samples.h"
+
+/* A picture that does not open may be whole, and hold anything. But one that is cut off is what a
+ * crash leaves, and running the job again must replace it. */
+static pxf_status check_unreadable(const char *cause)
+{
+    if (strstr(cause, PXF_CUT_OFF_TEXT))
+        return PXF_OK;
+    return PXF_REFUSE("cannot tell what writing over it would lose (%s); write to another file, or "
+                      "use `strip`",
+                      cause);
+}
 
 pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, pxf_file **out)
 {
     *out = NULL;
-    struct stat facts;
-    if (params->strip || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    if (params->strip || !pxf_holds_picture(path))
         return PXF_OK;
     pxf_status status = pxf_file_open(path, &(pxf_load_params){.raw = params->raw}, out);
     if (status == PXF_BAD_FILE && !params->raw) /* some colour spaces load only raw */
         status = pxf_file_open(path, &(pxf_load_params){.raw = true}, out);
-    if (status == PXF_OK && (*out)->damage)
+    if (status == PXF_NO_MEMORY)
+        return PXF_OUT_OF_MEMORY();
+    if (status != PXF_OK) {
+        const char *message = pxf_last_error();
+        size_t named = strlen(path) + strlen(": ");
+        return check_unreadable(strlen(message) > named ? message + named : message);
+    }
+    if ((*out)->damage) {
+        status = check_unreadable((*out)->damage_message);
         pxf_file_close(out);
-    return status == PXF_NO_MEMORY ? PXF_OUT_OF_MEMORY() : PXF_OK;
+    }
+    return status;
 }
 
 static bool writes_channel(const pxf_image *image, const pxf_save_params *params, const char *name)

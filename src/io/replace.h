@@ -8,7 +8,8 @@
     PXF_REFUSE("writing over it would lose %s; write to another file, or use `strip`", what)
 
 /* Opens the picture that saving to `path` would replace. *out is NULL if there is none to keep:
- * with `strip`, and for a file that is missing, not a regular file, or not one that loads. */
+ * with `strip`, and for a file that is missing, cut off or no picture. Fails for any other that
+ * does not open. */
 pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, pxf_file **out);
 
 /* Fails if the old file holds something that the new one would not. */

@@ -8,7 +8,8 @@
 #include "base/error.h"
 
 #define PXF_BAD(...) (pxf_fail(PXF_BAD_FILE, __VA_ARGS__), PXF_BAD_FILE)
-#define PXF_CUT_OFF() PXF_BAD("the file is cut off")
+#define PXF_CUT_OFF_TEXT "the file is cut off"
+#define PXF_CUT_OFF() PXF_BAD(PXF_CUT_OFF_TEXT)
 
 typedef struct pxf_source {
     int fd;               /* -1 once all of the bytes are in memory */

@@ -195,6 +195,25 @@ def test_a_loss_is_refused(tmp_path, loss):
     assert load(path).shape == array.shape
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.jpg", pillow_bytes(IMAGE, "JPEG").replace(b"\xc0\0\x11\x08", b"\xc1\0\x11\x0c"), "12"),
+        ("a.tif", tiff_bytes(np.ones((2, 2), "c8")), "complex"),
+        ("a.png", pillow_bytes(IMAGE, "WEBP"), "unsupported format"),
+    ],
+    ids=["jpeg", "tiff", "webp"],
+)
+def test_a_picture_that_does_not_open_is_not_replaced(tmp_path, name, data, cause):
+    path = tmp_path / name
+    path.write_bytes(data)
+    with refused(INVALID, f"cannot tell.*{cause}.*`strip`"):
+        save(path, PHOTO)
+    assert path.read_bytes() == data
+    save(path, PHOTO, strip=True)
+    assert load(path).shape == PHOTO.shape
+
+
 def test_an_exrs_other_channels_and_parts(tmp_path):
     path = write_exr(tmp_path / "a.exr", dict.fromkeys("RGBZ", 1))
     with refused(INVALID, "other channels"):
