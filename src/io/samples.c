@@ -25,6 +25,14 @@ double pxf_white_of(const pxf_image *image)
     return image->meta.white ? image->meta.white : whites[image->type];
 }
 
+int pxf_bits_of(const pxf_image *image)
+{
+    for (int bits = 9; bits < 16 && image->type == PXF_U16; bits++)
+        if (image->meta.white == (1U << bits) - 1)
+            return bits;
+    return 8 * (int)pxf_type_size(image->type);
+}
+
 uint32_t pxf_largest_sample(const pxf_image *image)
 {
     uint32_t largest = 0;

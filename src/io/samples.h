@@ -15,6 +15,10 @@ uint64_t pxf_shape_bytes(pxf_shape shape);
 /* The value of white: the one that the image declares, or its type's. */
 double pxf_white_of(const pxf_image *image);
 
+/* The bits of a sample in a TIFF: from 9 to 15 if white is the highest value of so many, and else
+ * those of its type. Samples of under 8 would be scaled on loading. */
+int pxf_bits_of(const pxf_image *image);
+
 /* The largest sample of a u8 or u16 host image with no gaps inside a row. */
 uint32_t pxf_largest_sample(const pxf_image *image);
 

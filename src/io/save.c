@@ -93,6 +93,20 @@ static void drop_unfit_meta(pxf_image *image)
         meta->white = 0;
 }
 
+/* Other programs would show the samples too dark, and scaling them would spoil depths or labels.
+ * An NPY has only values. */
+static pxf_status check_white(const pxf_image *image, pxf_format format)
+{
+    uint32_t white = image->meta.white, highest = image->type == PXF_U8 ? UINT8_MAX : UINT16_MAX;
+    if (!white || white == highest || format == PXF_PNM || format == PXF_NPY ||
+        (format == PXF_TIFF && pxf_bits_of(image) % 8 != 0))
+        return PXF_OK;
+    const char *type = pxf_type_name(image->type);
+    return PXF_REFUSE("the format cannot hold a white level of %u: use convert(f32).convert(%s) "
+                      "(same brightness) or cast(f32).cast(%s) (same values), or write PGM or PPM",
+                      white, type, type);
+}
+
 /* Makes *out an image that the codec can write. It may be a view of the two `copies`. */
 static pxf_status prepare(const job *work, pxf_image copies[2], pxf_image *out)
 {
@@ -110,7 +124,7 @@ static pxf_status prepare(const job *work, pxf_image copies[2], pxf_image *out)
     if (work->old)
         pxf_inherit_meta(work->old, out);
     drop_unfit_meta(out);
-    return PXF_OK;
+    return work->image->meta.white ? check_white(out, work->params.format) : PXF_OK;
 }
 
 static pxf_status encode(pxf_sink *sink, const void *user)

@@ -159,6 +159,21 @@ def test_another_type_is_compared_by_the_files_own_white():
         run("diff", other, ten_bits)
 
 
+@pytest.mark.parametrize(
+    ("white", "output", "kind"),
+    [(1023, "x.png", "u16"), (1000, "x.tif", "u16"), (85, "x.png", "u8")],
+)
+def test_a_white_level_is_not_dropped(white, output, kind):
+    message = error("run", "a", pgm("x.pgm", white, 0, white), "-o", output)
+    assert not Path(output).exists()
+    for how, largest in ("convert", 2 ** int(kind[1:]) - 1), ("cast", white):
+        advice = f"{how}(f32).{how}({kind})"
+        assert advice in message
+        run("run", f"a.{advice}", "x.pgm", "-o", output)
+        assert read_picture(output).tolist() == [[0, largest]]
+    run("run", "a", "x.pgm", "-o", "x.npy")
+
+
 def test_integers_that_load_as_floats_are_no_brightness():
     white = npy("white.npy", [[0, 65535, 65535]], "u2")
     assert line("diff", nodata_tiff("x.tif"), white, status=1)["max_error"] == 65534

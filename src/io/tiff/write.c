@@ -25,16 +25,6 @@ typedef struct writer {
     uint8_t *strip;
 } writer;
 
-/* A TIFF's white is the highest value of its bits. Samples of under 8 would be scaled on loading.
- */
-static int bits_for(const pxf_image *image)
-{
-    for (int bits = 9; bits < 16 && image->type == PXF_U16; bits++)
-        if (image->meta.white == (1U << bits) - 1)
-            return bits;
-    return 8 * (int)pxf_type_size(image->type);
-}
-
 static uint16_t photometric_for(const writer *w)
 {
     if (w->image->channels >= 3)
@@ -178,7 +168,7 @@ pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save
     writer w = {.tiff = {.sink = sink, .strict = true},
                 .image = image,
                 .old = old,
-                .bits = bits_for(image),
+                .bits = pxf_bits_of(image),
                 .strip_rows = rows < image->height ? rows : image->height};
     w.strip = malloc(w.strip_rows * row_bytes);
     pxf_status status = w.tiff.status = w.strip ? try_encode(&w) : PXF_OUT_OF_MEMORY();
