@@ -27,7 +27,7 @@ class View(ctypes.Structure):
         ("device", c_void_p),
         *((name, c_int32) for name in ("type", "width", "height", "channels", "batch")),
         *((name + "_stride", c_int64) for name in ("x", "y", "channel", "batch")),
-        ("meta", c_uint64 * 8),  # all zeros says nothing about the samples
+        ("meta", c_uint64 * 9),  # all zeros says nothing about the samples
         ("meta_storage", c_void_p),
     )
 

@@ -151,7 +151,7 @@ typedef struct pxf_save_params {
     int quality;       /* JPEG, 1 to 100; 0 is 95 */
     int rank;          /* NPY: at least this many axes; 3 is (H, W, C), and 4 is (N, H, W, C) */
     bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
-    bool raw;          /* the samples were loaded raw: a replaced file keeps its orientation */
+    bool raw;          /* the samples were loaded raw, even if their meta no longer says so */
 
     /* For EXR; other formats ignore them. */
     const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none for the meta's */

@@ -24,6 +24,11 @@ typedef struct pxf_meta {
     /* The colours are linear light, as in an EXR, and need the sRGB curve to be shown. It says
      * nothing about an image of integers. */
     bool linear;
+    /* With no `alpha`: a file said that the last channel is something else, such as infrared. */
+    bool last_is_data;
+    /* What a raw load left undone. Saving over a file that declares the same keeps it so. */
+    bool min_is_white;
+    uint8_t orientation; /* as in EXIF; 0 is upright */
     /* The value that marks a missing sample. It is NaN once such samples have become holes. */
     bool has_nodata;
     double nodata;
@@ -32,6 +37,7 @@ typedef struct pxf_meta {
     const float *chromaticities; /* eight numbers: x and y of red, green, blue and white */
     const void *profile;         /* an ICC profile */
     size_t profile_size;
+    float gamma; /* a sample is light to this power; 0 stands for the profile's curve, or sRGB's */
 } pxf_meta;
 
 #endif

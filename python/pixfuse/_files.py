@@ -102,7 +102,7 @@ def save(
 
     `quality` is for JPEG, and `channels` names those of an EXR. A file that is replaced keeps
     its metadata, and is left alone if more of it would be lost; strip=True replaces it outright.
-    raw=True says that the image was loaded raw, so the replaced file keeps its orientation.
+    raw=True says that an array was loaded raw, so the file keeps its orientation and nodata.
     """
     if isinstance(path, Image):
         raise TypeError("the path comes first: pf.save(path, image)")

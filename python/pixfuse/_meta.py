@@ -19,6 +19,10 @@ class Meta(NamedTuple):
     chromaticities: tuple[float, ...]
     profile: bytes
     linear: bool
+    gamma: float
+    last_is_data: bool
+    min_is_white: bool
+    orientation: int
 
 
 def meta_of(image: Image) -> Meta:
@@ -50,6 +54,11 @@ def pixel_aspect(image: Image) -> float:
     return meta_of(image).pixel_aspect or 1.0
 
 
+def gamma(image: Image) -> float | None:
+    """The power of light that its samples hold, if a PNG gave one that is not sRGB's."""
+    return meta_of(image).gamma or None
+
+
 def names(image: Image) -> tuple[str, ...]:
     """The name of each channel."""
     own = tuple(name.decode(errors="surrogateescape") for name in meta_of(image).names)
@@ -68,5 +77,15 @@ def profile(image: Image) -> bytes | None:
 
 ATTRIBUTES = {
     getter.__name__: property(getter)
-    for getter in (alpha, white, linear, nodata, pixel_aspect, names, chromaticities, profile)
+    for getter in (
+        alpha,
+        white,
+        linear,
+        nodata,
+        pixel_aspect,
+        gamma,
+        names,
+        chromaticities,
+        profile,
+    )
 }

@@ -128,13 +128,14 @@ PyObject *pxf_py_meta_fields(PyObject *self, PyObject *Py_UNUSED(unused))
     const pxf_meta *meta = &pixels->meta;
     const float *c = meta->chromaticities;
     return Py_BuildValue(
-        "(sINdNNy#N)", pxf_alpha_name(meta->alpha), meta->white,
+        "(sINdNNy#NfNNB)", pxf_alpha_name(meta->alpha), meta->white,
         meta->has_nodata ? PyFloat_FromDouble(meta->nodata) : Py_NewRef(Py_None),
         meta->pixel_aspect, names_of(pixels),
         c ? Py_BuildValue("(ffffffff)", c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7])
           : PyTuple_New(0),
         meta->profile ? (const char *)meta->profile : "", (Py_ssize_t)meta->profile_size,
-        PyBool_FromLong(meta->linear));
+        PyBool_FromLong(meta->linear), meta->gamma, PyBool_FromLong(meta->last_is_data),
+        PyBool_FromLong(meta->min_is_white), meta->orientation);
 }
 
 static bool read_alpha(const char *name, pxf_alpha *out)
@@ -153,11 +154,12 @@ PyObject *pxf_py_with_meta(PyObject *self, PyObject *args)
     PyObject *nodata, *name_tuple, *chromaticities;
     Py_ssize_t profile_size;
     float c[CHROMATICITIES];
-    int linear = false; /* which older pickles lack */
+    int linear = false, last_is_data = false, min_is_white = false; /* which older pickles lack */
     pxf_meta meta = {0};
-    if (!PyArg_ParseTuple(args, "sIOdO!O!y#|p", &alpha, &meta.white, &nodata, &meta.pixel_aspect,
-                          &PyTuple_Type, &name_tuple, &PyTuple_Type, &chromaticities, &meta.profile,
-                          &profile_size, &linear) ||
+    if (!PyArg_ParseTuple(args, "sIOdO!O!y#|pfppb", &alpha, &meta.white, &nodata,
+                          &meta.pixel_aspect, &PyTuple_Type, &name_tuple, &PyTuple_Type,
+                          &chromaticities, &meta.profile, &profile_size, &linear, &meta.gamma,
+                          &last_is_data, &min_is_white, &meta.orientation) ||
         !read_alpha(alpha, &meta.alpha) ||
         (nodata != Py_None && !PyArg_Parse(nodata, "d", &meta.nodata)) ||
         !PyArg_ParseTuple(name_tuple, "|yyyy", &names[0], &names[1], &names[2], &names[3]) ||
@@ -168,6 +170,8 @@ PyObject *pxf_py_with_meta(PyObject *self, PyObject *args)
     if (names[0] && PyTuple_Size(name_tuple) != image->pixels.channels)
         return PyErr_Format(PyExc_ValueError, "an image needs a name for each channel, or none");
     meta.linear = linear;
+    meta.last_is_data = last_is_data;
+    meta.min_is_white = min_is_white;
     meta.has_nodata = nodata != Py_None;
     meta.names = names[0] ? names : NULL;
     meta.chromaticities = PyTuple_Size(chromaticities) > 0 ? c : NULL;

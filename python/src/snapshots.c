@@ -65,8 +65,9 @@ static bool are_equal(const py_image *a, const py_image *b)
     const pxf_meta *x = &a->pixels.meta, *y = &b->pixels.meta;
     return memcmp(&shape, &other, sizeof shape) == 0 && a->rank == b->rank && a->chw == b->chw &&
            a->meta_owner == b->meta_owner && x->alpha == y->alpha && x->white == y->white &&
-           x->linear == y->linear && !x->has_nodata && !y->has_nodata &&
-           x->pixel_aspect == y->pixel_aspect &&
+           x->linear == y->linear && x->gamma == y->gamma && x->last_is_data == y->last_is_data &&
+           x->min_is_white == y->min_is_white && x->orientation == y->orientation &&
+           !x->has_nodata && !y->has_nodata && x->pixel_aspect == y->pixel_aspect &&
            memcmp(pxf_image_at(&a->pixels, 0, 0, 0, 0), pxf_image_at(&b->pixels, 0, 0, 0, 0),
                   pxf_py_size_of(shape)) == 0;
 }

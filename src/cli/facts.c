@@ -29,6 +29,8 @@ void pxf_cli_facts_json(const pxf_part *part, json_t *object)
     json_object_set_new(object, "profile",
                         meta->profile ? json_integer((json_int_t)meta->profile_size) : json_null());
     json_object_set_new(object, "chromaticities", chromaticities_json(meta->chromaticities));
+    json_object_set_new(object, "gamma",
+                        meta->gamma != 0 ? pxf_cli_json_real(meta->gamma) : json_null());
     json_object_set_new(object, "pixel_aspect", pxf_cli_json_real(pxf_cli_pixel_aspect(meta)));
     json_object_set_new(object, "palette", json_boolean(part->palette));
     json_object_set_new(object, "min_is_white", json_boolean(part->min_is_white));
@@ -52,6 +54,8 @@ void pxf_cli_facts_print(const pxf_part *part, FILE *out)
     for (int i = 0; meta->chromaticities && i < 8; i += 2)
         fprintf(out, "%s (%g, %g)", i ? "," : "; chromaticities", meta->chromaticities[i],
                 meta->chromaticities[i + 1]);
+    if (meta->gamma != 0)
+        fprintf(out, "; gamma %g", meta->gamma);
     if (pxf_cli_pixel_aspect(meta) != 1)
         fprintf(out, "; pixel aspect %g", meta->pixel_aspect);
     if (part->palette)

@@ -7,9 +7,8 @@
 #include "cli/number.h"
 #include "pixfuse/pixfuse.h"
 
-#define ROUNDING                                                                    \
-    1e-4 /* formats store chromaticities and pixel aspects with different precision \
-          */
+/* Formats store chromaticities and pixel aspects with different precision. */
+#define ROUNDING 1e-4
 
 typedef struct side {
     const cli_source *source;
@@ -148,6 +147,14 @@ static char *chromaticities(const side *a, const side *b)
     return NULL;
 }
 
+static char *gammas(const side *a, const side *b)
+{
+    float p = a->part->meta.gamma, q = b->part->meta.gamma;
+    if (p == q || !fact_counts(a, p != 0, b, q != 0))
+        return NULL;
+    return pxf_cli_format("the gammas are %g and %g", p != 0 ? p : 1 / 2.2, q != 0 ? q : 1 / 2.2);
+}
+
 static char *profiles(const side *a, const side *b)
 {
     const pxf_meta *p = &a->part->meta, *q = &b->part->meta;
@@ -165,7 +172,7 @@ char *pxf_cli_difference_in_form(const cli_source *a, size_t a_part, const cli_s
 {
     static char *(*const tests[])(const side *, const side *) = {
         sizes,  levels,        windows,        channels, white_levels,
-        alphas, pixel_aspects, chromaticities, profiles,
+        alphas, pixel_aspects, chromaticities, profiles, gammas,
     };
     side left = {a, &a->info->parts[a_part], a->layers.images};
     side right = {b, &b->info->parts[b_part], b->layers.images};

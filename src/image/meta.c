@@ -37,6 +37,8 @@ static bool same_number(double a, double b)
 bool pxf_meta_identical(const pxf_meta *a, const pxf_meta *b)
 {
     return a->alpha == b->alpha && a->white == b->white && a->linear == b->linear &&
+           same_number(a->gamma, b->gamma) && a->last_is_data == b->last_is_data &&
+           a->min_is_white == b->min_is_white && a->orientation == b->orientation &&
            a->has_nodata == b->has_nodata && same_number(a->nodata, b->nodata) &&
            same_number(a->pixel_aspect, b->pixel_aspect) && a->names == b->names &&
            a->chromaticities == b->chromaticities && a->profile == b->profile &&
@@ -46,8 +48,10 @@ bool pxf_meta_identical(const pxf_meta *a, const pxf_meta *b)
 pxf_meta pxf_meta_of_channels(pxf_meta meta, int32_t channels, int32_t first, int32_t count)
 {
     int32_t colours = channels < 3 ? 1 : 3;
-    if (count < channels)
+    if (count < channels) {
         meta.alpha = PXF_ALPHA_NONE;
+        meta.last_is_data = false;
+    }
     if (meta.names)
         meta.names += first;
     if (meta.linear && count == 1 && meta.names && meta.names[0])

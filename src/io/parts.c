@@ -45,6 +45,7 @@ pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *cha
     if ((count != 2 && count != 4) || !(by_name ? pxf_is_alpha_name(names[count - 1])
                                                 : channels[count - 1] == stored->alpha_channel))
         meta.alpha = PXF_ALPHA_NONE;
+    meta.last_is_data &= count % 2 == 0 && !meta.alpha;
     if (!has_colours && !by_name)
         meta.chromaticities = NULL;
     if (!has_colours || !pxf_profile_suits(&meta, (int32_t)count)) {
@@ -52,8 +53,13 @@ pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *cha
         meta.profile_size = 0;
     }
 
-    if (!file->raw && file->parts[part].orientation >= 5 && meta.pixel_aspect != 0)
+    int orientation = file->parts[part].orientation;
+    if (file->raw) {
+        meta.min_is_white = file->parts[part].min_is_white;
+        meta.orientation = orientation > 1 ? orientation : 0;
+    } else if (orientation >= 5 && meta.pixel_aspect != 0) {
         meta.pixel_aspect = 1 / meta.pixel_aspect;
+    }
     return meta;
 }
 

@@ -17,14 +17,30 @@ static pxf_status check_unreadable(const char *cause)
                       cause);
 }
 
-pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, pxf_file **out)
+/* The file is open raw exactly if the new samples stand for its stored ones, or it opens no other
+ * way, as with some colour spaces. */
+static pxf_status open_as_loaded(const char *path, const pxf_meta *meta, bool raw, pxf_file **out)
+{
+    static const pxf_load_params as_stored = {.raw = true};
+    if (raw || meta->orientation || meta->min_is_white) {
+        PXF_TRY(pxf_file_open(path, &as_stored, out));
+        const pxf_meta *was = &(*out)->parts->meta;
+        if (raw ||
+            (was->orientation == meta->orientation && was->min_is_white == meta->min_is_white))
+            return PXF_OK;
+        pxf_file_close(out);
+    }
+    pxf_status status = pxf_file_open(path, NULL, out);
+    return status == PXF_BAD_FILE ? pxf_file_open(path, &as_stored, out) : status;
+}
+
+pxf_status pxf_open_replaced(const char *path, const pxf_image *image,
+                             const pxf_save_params *params, pxf_file **out)
 {
     *out = NULL;
     if (params->strip || !pxf_holds_picture(path))
         return PXF_OK;
-    pxf_status status = pxf_file_open(path, &(pxf_load_params){.raw = params->raw}, out);
-    if (status == PXF_BAD_FILE && !params->raw) /* some colour spaces load only raw */
-        status = pxf_file_open(path, &(pxf_load_params){.raw = true}, out);
+    pxf_status status = open_as_loaded(path, &image->meta, params->raw, out);
     if (status == PXF_NO_MEMORY)
         return PXF_OUT_OF_MEMORY();
     if (status != PXF_OK) {
@@ -76,14 +92,18 @@ bool pxf_keeps_size(const pxf_file *old, const pxf_image *image)
     return image->width == old->parts->shape.width && image->height == old->parts->shape.height;
 }
 
-/* Alpha and nodata are never inherited: they would hide samples that the caller meant as data. */
+/* Alpha is never inherited, and nodata only by stored samples: they would hide what the caller
+ * meant as data. */
 void pxf_inherit_meta(const pxf_file *old, pxf_image *image)
 {
     const pxf_meta *was = &old->parts->meta;
     pxf_shape shape = old->parts->shape;
     pxf_meta *meta = &image->meta;
     bool same_colours = (shape.channels < 3) == (image->channels < 3);
-    if (same_colours && !meta->profile && !meta->chromaticities) {
+    bool says_no_colours = !meta->profile && !meta->chromaticities && meta->gamma == 0;
+    if (says_no_colours)
+        meta->gamma = was->gamma;
+    if (says_no_colours && same_colours) {
         meta->profile = was->profile;
         meta->profile_size = was->profile_size;
         meta->chromaticities = was->chromaticities;
@@ -93,6 +113,10 @@ void pxf_inherit_meta(const pxf_file *old, pxf_image *image)
         meta->pixel_aspect = was->pixel_aspect;
     if (!meta->white && same_colours && image->type == shape.type && pxf_keeps_size(old, image))
         meta->white = was->white;
+    if (old->raw && !meta->has_nodata && image->type == shape.type) {
+        meta->has_nodata = was->has_nodata;
+        meta->nodata = was->nodata;
+    }
 }
 
 bool pxf_keeps_density(const pxf_file *old, const pxf_meta *meta)
@@ -109,7 +133,7 @@ static bool same_bytes(const void *a, const void *b, size_t size)
 bool pxf_keeps_colours(const pxf_file *old, const pxf_meta *meta)
 {
     const pxf_meta *was = old ? &old->parts->meta : NULL;
-    return was && was->profile_size == meta->profile_size &&
+    return was && was->gamma == meta->gamma && was->profile_size == meta->profile_size &&
            same_bytes(was->profile, meta->profile, was->profile_size) &&
            same_bytes(was->chromaticities, meta->chromaticities, 8 * sizeof(float));
 }

@@ -10,7 +10,8 @@
 /* Opens the picture that saving to `path` would replace. *out is NULL if there is none to keep:
  * with `strip`, and for a file that is missing, cut off or no picture. Fails for any other that
  * does not open. */
-pxf_status pxf_open_replaced(const char *path, const pxf_save_params *params, pxf_file **out);
+pxf_status pxf_open_replaced(const char *path, const pxf_image *image,
+                             const pxf_save_params *params, pxf_file **out);
 
 /* Fails if the old file holds something that the new one would not. */
 pxf_status pxf_check_replaceable(const pxf_file *old, const pxf_image *image,

@@ -8,13 +8,24 @@
 #include "io/replace.h"
 #include "io/samples.h"
 
+/* Whether a file said that the channel in alpha's place is something else. An array does not. */
+static bool ends_with_data(const pxf_image *image)
+{
+    const pxf_meta *meta = &image->meta;
+    return image->channels % 2 == 0 && !meta->alpha &&
+           (meta->names ? !pxf_is_alpha_name(meta->names[image->channels - 1])
+                        : meta->last_is_data);
+}
+
 const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel)
 {
     for (int c = 0; c < PXF_MAX_CHANNELS; c++)
         if (params->names[c])
             return params->names[channel];
-    return image->meta.names ? image->meta.names[channel]
-                             : pxf_usual_name(image->channels, channel);
+    if (image->meta.names)
+        return image->meta.names[channel];
+    bool is_data = channel == image->channels - 1 && ends_with_data(image);
+    return is_data ? "data" : pxf_usual_name(image->channels, channel);
 }
 
 bool pxf_has_real_primaries(const pxf_meta *meta)
@@ -47,7 +58,11 @@ static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_
     if (!pxf_format_name(out->params.format))
         return PXF_REFUSE("format is %d, which is no format", (int)out->params.format);
     PXF_TRY(pxf_format_codec(out->params.format, &out->codec));
-    return pxf_format_check(out->params.format, path, image);
+    PXF_TRY(pxf_format_check(out->params.format, path, image));
+    if (out->params.format == PXF_PNG && ends_with_data(image))
+        return PXF_REFUSE("PNG would take the last channel for alpha, which it is not: use rgba to "
+                          "make it so, drop it with rgb or gray, or write TIFF");
+    return PXF_OK;
 }
 
 /* Not for a row that repeats: OpenEXR reads a stride of 0 as "packed". */
@@ -147,7 +162,7 @@ pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_par
     job work;
     pxf_status status = plan(path, image, params, &work);
     if (status == PXF_OK)
-        status = pxf_open_replaced(path, &work.params, &work.old);
+        status = pxf_open_replaced(path, image, &work.params, &work.old);
     if (status == PXF_OK && work.old)
         status = pxf_check_replaceable(work.old, image, &work.params);
     if (status == PXF_OK)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cli_support import error, exr, line, npy, pages, pick, picture, plane, read_picture, run, text
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 ACES = (0.7347, 0.2653, 0.0, 1.0, 0.0001, -0.077, 0.32168, 0.33767)
 REC709 = (0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329)
@@ -41,6 +41,15 @@ def photo(name, size=(8, 8), profile=PROFILE, tags=None):
     return name
 
 
+def png_with_gamma(name, gamma, srgb=False):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", round(gamma * 100_000).to_bytes(4, "big"))
+    if srgb:
+        chunks.add(b"sRGB", b"\0")
+    Image.new("RGB", (8, 8)).save(name, pnginfo=chunks)
+    return name
+
+
 def labels(name):
     image = Image.fromarray(np.array([[0, 1, 2]], "u1"))
     image.putpalette([9, 9, 9, 200, 0, 0, 0, 200, 0])
@@ -72,6 +81,7 @@ def test_info_of_a_file_that_says_nothing():
             ACES,
             "(0.7347, 0.2653)",
         ),
+        (lambda: png_with_gamma("x.png", 1), "gamma", 1, "gamma 1"),
         (lambda: labels("x.png"), "palette", True, "palette"),
         (
             lambda: tiff("x.tif", plane(1, "u1"), photometric="miniswhite"),
@@ -126,6 +136,7 @@ def test_pages_of_one_shape_are_a_batch():
             "display window",
         ),
         (lambda: (pgm("a.pgm", 1023, 5), pgm("b.pgm", 4095, 5)), "maxval"),
+        (lambda: (png_with_gamma("a.png", 1), photo("b.png", profile=None)), "gamma"),
         (lambda: (pgm("a.pgm", 100, 5), pgm("b.pgm", 255, 5)), "maxval"),
         (lambda: (photo("a.png"), photo("b.png", profile=None)), "ICC profile"),
         (lambda: (photo("a.png"), photo("b.tif", profile=PROFILE[:-1] + b"!")), "ICC profile"),
@@ -148,6 +159,7 @@ def test_the_same_samples_with_another_meaning_differ(make, reason):
 def test_a_fact_that_changes_nothing_is_no_difference():
     run("diff", exr("a.exr", RGB), exr("b.exr", RGB, chromaticities=REC709))
     run("diff", exr("c.exr", RGB, chromaticities=ACES), npy("c.npy", np.full((3, 4, 3), 0.5)))
+    run("diff", png_with_gamma("a.png", 1 / 2.2), png_with_gamma("b.png", 1, srgb=True))
     opaque = picture("a.png", np.array([[[100, 50, 0, 255]]], "u1"))
     run("diff", opaque, rgba_tiff("b.tif", "assocalpha", alpha=255))
 
@@ -192,6 +204,31 @@ def test_an_output_keeps_what_its_samples_mean():
     assert line("info", "y.tif")["alpha"] == "none"
     run("run", "a.flip_x()", rgba_tiff("x.tif", "assocalpha"), "-o", "y.png")
     assert read_picture("y.png").tolist() == [[[199, 100, 0, 128]]]
+
+
+def test_gamma_goes_along_and_stays():
+    png_with_gamma("x.png", 1)
+    png_with_gamma("other.png", 0.7)
+    for expression, output in ("~a", "new.png"), ("a", "other.png"), ("a.gray()", "x.png"):
+        run("run", expression, "x.png", "-o", output)
+        assert Path(output).read_bytes().count(b"gAMA") == 1
+        with Image.open(output) as image:
+            assert image.info["gamma"] == 1
+
+
+def test_a_channel_of_data_does_not_become_alpha():
+    infrared = rgba_tiff("x.tif", "unspecified")
+    assert "use rgba" in error("run", "a.flip_x()", infrared, "-o", "y.png")
+    exr("normals.exr", dict.fromkeys(["N.x", "N.y", "N.z", "Z"], plane(1)))
+    assert "use rgba" in error("run", "a.convert(u8)", "normals.exr", "-o", "y.png")
+    run("run", "a.convert(f32)", infrared, "-o", "y.exr")
+    assert pick(line("info", "y.exr"), "names", "alpha") == [["R", "G", "B", "data"], "none"]
+    for expression, source in (
+        ("a.rgba()", infrared),
+        ("a", npy("x.npy", [[[100, 50, 0, 128]]], "u1")),
+    ):
+        run("run", expression, source, "-o", "y.png")
+        assert read_picture("y.png").tolist() == [[[100, 50, 0, 128]]]
 
 
 def test_exif_stays_in_its_file_and_the_profile_goes_along():

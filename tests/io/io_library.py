@@ -32,6 +32,9 @@ Meta = struct(
     alpha=i32,
     white=c.c_uint32,
     linear=c.c_bool,
+    last_is_data=c.c_bool,
+    min_is_white=c.c_bool,
+    orientation=c.c_uint8,
     has_nodata=c.c_bool,
     nodata=c.c_double,
     pixel_aspect=c.c_double,
@@ -39,6 +42,7 @@ Meta = struct(
     chromaticities=c.POINTER(c.c_float),
     profile=address,
     profile_size=size,
+    gamma=c.c_float,
 )
 Image = struct(
     data=address,
@@ -142,6 +146,7 @@ def to_facts(meta, channels):
     facts = {
         "alpha": ALPHAS[meta.alpha],
         "white": meta.white,
+        "gamma": meta.gamma,
         "pixel_aspect": meta.pixel_aspect,
         "names": meta.names and [os.fsdecode(name) for name in meta.names[:channels]],
         "chromaticities": meta.chromaticities and [round(x, 4) for x in meta.chromaticities[:8]],

@@ -139,6 +139,31 @@ def test_a_profile_and_a_white_level_pickle():
     equal(ten.convert("f32"), 1)
 
 
+@pytest.mark.parametrize(
+    "options", [{"photometric": "miniswhite"}, {"extratags": [(274, "H", 1, 6)]}]
+)
+def test_raw_samples_go_back_as_they_came(options):
+    tifffile = pytest.importorskip("tifffile")
+    need_format("tif")
+    samples = np.arange(6, dtype=np.uint8).reshape(2, 3)
+    tifffile.imwrite("a.tif", samples, **options)
+    tifffile.imwrite("other.tif", samples, extratags=[(274, "H", 1, 3)])
+    before, stored = pf.load("a.tif"), pickle.loads(pickle.dumps(pf.load("a.tif", raw=True)))
+    pf.asimage(samples).minimum(9)  # a plan for the same shape, with other meta
+    for name in "a.tif", "other.tif":
+        pf.save(name, stored.minimum(9))
+    equal(pf.load("a.tif"), before)
+    equal(pf.load("other.tif"), samples)
+
+
+def test_a_raw_array_keeps_its_files_nodata():
+    tifffile = pytest.importorskip("tifffile")
+    need_format("tif")
+    tifffile.imwrite("dem.tif", np.int16([[100, -9999]]), extratags=[(42113, "s", 0, "-9999")])
+    pf.save("dem.tif", np.asarray(pf.load("dem.tif", raw=True)), raw=True)
+    assert float(pf.load("dem.tif").mean()) == 100
+
+
 def test_loading_raw_samples_pages_and_layers():
     tifffile = pytest.importorskip("tifffile")
     need_format("tif")

@@ -76,7 +76,7 @@ static pxf_status note_chunk(pxf_file *file, const pxf_png_chunk *chunk, pxf_par
 {
     file->info.has_more_images |= pxf_png_chunk_is(chunk, "fdAT");
     file->has_notes |= strstr("eXIf tEXt zTXt iTXt", chunk->name) != NULL;
-    if (!strstr("eXIf iCCP cHRM pHYs", chunk->name) && !may_be_transparency(chunk))
+    if (!strstr("eXIf iCCP cHRM gAMA pHYs", chunk->name) && !may_be_transparency(chunk))
         return PXF_OK;
     uint8_t *data;
     PXF_TRY(pxf_png_load_chunk(file, chunk, &data));
@@ -86,6 +86,8 @@ static pxf_status note_chunk(pxf_file *file, const pxf_png_chunk *chunk, pxf_par
         return read_profile(file, data, chunk->size, meta);
     if (pxf_png_chunk_is(chunk, "cHRM") && chunk->size == 32)
         return read_chromaticities(file, data, meta);
+    if (pxf_png_chunk_is(chunk, "gAMA") && chunk->size == 4)
+        meta->gamma = (float)(png_get_uint_32(data) / PXF_PNG_FIXED_ONE);
     if (pxf_png_chunk_is(chunk, "pHYs") && chunk->size == 9 && png_get_uint_32(data) > 0)
         meta->pixel_aspect = (double)png_get_uint_32(data + 4) / png_get_uint_32(data);
     if (pxf_png_chunk_is(chunk, "eXIf") && !part->orientation)
@@ -96,10 +98,15 @@ static pxf_status note_chunk(pxf_file *file, const pxf_png_chunk *chunk, pxf_par
 pxf_status pxf_png_survey(pxf_file *file, pxf_part *part, pxf_meta *meta)
 {
     pxf_png_chunk chunk = {0};
+    bool overrules_gamma = false;
     while (!pxf_png_chunk_is(&chunk, "IEND")) {
         PXF_TRY(pxf_png_next_chunk(&file->source, &chunk));
         PXF_TRY(note_chunk(file, &chunk, part, meta));
+        overrules_gamma |= strstr("sRGB cICP", chunk.name) != NULL;
     }
+    /* Writers give sRGB's as anything from 0.45 to 1 / 2.2. */
+    if (overrules_gamma || meta->profile || (meta->gamma > 0.445F && meta->gamma < 0.46F))
+        meta->gamma = 0;
     /* A pipe's writer may hold it open after the picture, and a pipe is never written over. */
     if (file->source.seekable && file->source.size > chunk.offset + chunk.size + 4)
         file->unwritable = "the data after its picture";

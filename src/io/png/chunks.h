@@ -8,7 +8,8 @@
 #include "io/codec.h"
 
 #define PXF_PNG_SIGNATURE_SIZE 8
-#define PXF_PNG_FIXED_ONE 100000.0 /* chromaticities are stored as multiples of its inverse */
+#define PXF_PNG_FIXED_ONE \
+    100000.0 /* gamma and chromaticities are stored as multiples of its inverse */
 
 typedef struct pxf_png_chunk {
     char name[5];

@@ -61,6 +61,11 @@ static void write_meta(const writer *w, png_structp png)
         }
         png_write_chunk(png, (png_const_bytep) "cHRM", data, sizeof data);
     }
+    double gamma = meta->gamma * PXF_PNG_FIXED_ONE;
+    if (!pxf_keeps_colours(w->old, meta) && gamma >= 1 && gamma < INT32_MAX) {
+        png_save_uint_32(data, (uint32_t)(gamma + 0.5));
+        png_write_chunk(png, (png_const_bytep) "gAMA", data, 4);
+    }
     if (w->profile)
         png_write_chunk(png, (png_const_bytep) "iCCP", w->profile, w->profile_size);
 }

@@ -121,6 +121,7 @@ pxf_status pxf_tiff_read_page(pxf_tiff *tiff, pxf_tiff_page *out)
                 0)
             return PXF_BAD("corrupt TIFF: there are fewer strips or tiles than its size needs");
     }
+    out->lists_extra_samples = pxf_ifd_find(&ifd, TIFFTAG_EXTRASAMPLES).id;
     PXF_TRY(read_nodata(&ifd, out));
     return ifd.status;
 }
@@ -256,6 +257,7 @@ pxf_status pxf_tiff_describe(pxf_file *file, TIFF *handle, const pxf_tiff_page *
     if (!file->raw)
         describe_changes(p, stored);
     describe_alpha(handle, stored);
+    stored->meta.last_is_data = p->lists_extra_samples;
 
     float across = 0, down = 0;
     if (TIFFGetField(handle, TIFFTAG_XRESOLUTION, &across) &&

@@ -12,6 +12,7 @@ typedef struct pxf_tiff_page {
     bool planar, tiled;
     int64_t block_width, block_height; /* a block is a strip or a tile */
     uint32_t block_count;
+    bool lists_extra_samples; /* some writers of RGBA do not, and libtiff makes up a list */
     bool has_nodata;
     double nodata;
 } pxf_tiff_page;
