@@ -56,7 +56,7 @@ typedef struct pxf_load_params {
     size_t name_count;
 
     /* How to read. A pxf_file takes these four when it is opened, and ignores them later. */
-    bool raw;           /* the stored samples: no palette, inversion, turning or nodata */
+    bool raw;           /* the stored samples: no palette, inversion, turning, holes or scale */
     bool nhw;           /* an NPY of three dimensions is (N, H, W), not (H, W, C) */
     uint64_t max_bytes; /* refuse to decode to more; 0 is PXF_DEFAULT_MAX_BYTES */
     int threads;        /* for EXR; 0 is one for each core that the process may use */
@@ -95,7 +95,8 @@ typedef struct pxf_part {
 
     /* What the file declares, and loading applies unless it is raw. */
     bool palette, min_is_white;
-    int orientation; /* as in EXIF: 1 is upright */
+    bool has_mask, has_scale; /* a TIFF's mask of the valid pixels; GDAL's scale or offset */
+    int orientation;          /* as in EXIF: 1 is upright */
     bool has_nodata;
     double nodata;
 } pxf_part;

@@ -82,8 +82,8 @@ def load(
 
     `device` defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` picks channels or a layer by
     name, `part` picks a part or a page, and `level` a mip level. raw=True gives the stored samples:
-    no palette, inversion, turning or nodata. layout="nhw" reads an NPY of three dimensions as a
-    batch. A file that would decode to more than `max_bytes`, 16 GiB by default, is refused.
+    no palette, inversion, turning, holes or scale. layout="nhw" reads an NPY of three dimensions as
+    a batch. A file that would decode to more than `max_bytes`, 16 GiB by default, is refused.
     """
     image = Reader(channels, part, layout, max_bytes, level, raw).read(path).image
     return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")

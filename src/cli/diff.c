@@ -53,6 +53,12 @@ static bool is_same(const diff_work *work, const cli_comparison *found)
            !(found->error.channel[0].max > work->hard_tolerance);
 }
 
+/* Such integers load as floats, which are not on a scale of brightness. */
+static bool is_measured(const pxf_part *part)
+{
+    return part->has_nodata || part->has_mask || part->has_scale;
+}
+
 /* Reads and compares the level that both sources are at. */
 static bool compare_level(pairing *p, size_t a_part, size_t b_part, finding *out)
 {
@@ -66,8 +72,8 @@ static bool compare_level(pairing *p, size_t a_part, size_t b_part, finding *out
 
     cli_compare_params params = p->work->params;
     params.for_heatmap = p->work->outputs.items[job->index].path;
-    /* Integers with a nodata value load as floats, which are not on a scale of brightness. */
-    params.by_value = p->a.info->parts[a_part].has_nodata || p->b.info->parts[b_part].has_nodata;
+    params.by_value =
+        is_measured(&p->a.info->parts[a_part]) || is_measured(&p->b.info->parts[b_part]);
     job->report.subject = out->title;
     bool done = pxf_cli_compare(&p->a.layers, &p->b.layers, params, &out->comparison, &job->report);
     job->report.subject = NULL;

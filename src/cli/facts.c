@@ -34,6 +34,8 @@ void pxf_cli_facts_json(const pxf_part *part, json_t *object)
     json_object_set_new(object, "pixel_aspect", pxf_cli_json_real(pxf_cli_pixel_aspect(meta)));
     json_object_set_new(object, "palette", json_boolean(part->palette));
     json_object_set_new(object, "min_is_white", json_boolean(part->min_is_white));
+    json_object_set_new(object, "masked", json_boolean(part->has_mask));
+    json_object_set_new(object, "scaled", json_boolean(part->has_scale));
     json_object_set_new(object, "orientation", json_integer(part->orientation));
     json_object_set_new(object, "levels", json_integer((json_int_t)part->level_count));
 }
@@ -62,6 +64,10 @@ void pxf_cli_facts_print(const pxf_part *part, FILE *out)
         fputs("; palette", out);
     if (part->min_is_white)
         fputs("; min is white", out);
+    if (part->has_mask)
+        fputs("; masked", out);
+    if (part->has_scale)
+        fputs("; scaled", out);
     if (part->orientation > 1)
         fprintf(out, "; orientation %d", part->orientation);
     if (part->level_count > 1)

@@ -30,8 +30,8 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
                   .help = "Read this part of a multi-part EXR, or this page of another file."},
     [CLI_LEVEL] = {"--level", .value = "N",
                    .help = "Read this mip or rip level of an EXR. 0 is the largest."},
-    [CLI_RAW] = {"--raw",
-                 .help = "Read the stored samples, with no palette, inversion, turning or nodata."},
+    [CLI_RAW] = {"--raw", .help = "Read the stored samples, with no palette, inversion, turning, "
+                                  "nodata, mask or scale."},
     [CLI_LAYOUT] = {"--layout", .value = "hwc|nhw",
                     .help = "Read an NPY of three dimensions as one image with channels, which is "
                             "the default, or as a batch.",

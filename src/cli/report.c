@@ -45,6 +45,7 @@ bool pxf_cli_check_io(cli_report *report, pxf_status status)
     const char *message = pxf_last_error();
     const char *option = strstr(message, "`strip`")  ? " (--strip)"
                          : strstr(message, "`part`") ? " (--part)"
+                         : strstr(message, "`raw`")  ? " (--raw)"
                                                      : "";
     return pxf_cli_fail(report, "%s%s", message, option);
 }

@@ -30,8 +30,8 @@ endfunction()
 pixfuse_format(PNG NEEDS libpng>=1.6 zlib SOURCES png/chunks.c png/read.c png/session.c png/write.c)
 pixfuse_format(JPEG NEEDS libjpeg SOURCES jpeg/read.c jpeg/segments.c jpeg/session.c jpeg/write.c)
 pixfuse_format(TIFF NEEDS libtiff-4>=4.5
-    SOURCES tiff/blocks.c tiff/open.c tiff/page.c tiff/read.c tiff/session.c tiff/tags.c
-    tiff/write.c)
+    SOURCES tiff/blocks.c tiff/open.c tiff/page.c tiff/read.c tiff/scale.c tiff/session.c
+    tiff/tags.c tiff/write.c)
 pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
     SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/levels.cpp exr/open.cpp exr/read.cpp
     exr/versions.cpp exr/write.cpp)

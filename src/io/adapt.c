@@ -31,43 +31,55 @@ static pxf_status compute(pxf_pipeline **pipeline, pxf_value value, pxf_image *o
     return status;
 }
 
-static pxf_value with_holes(pxf_pipeline *pipeline, pxf_value a, const pxf_image *image,
-                            bool as_brightness)
+/* Whether each sample is the nodata value. */
+static pxf_value is_marker(pxf_value a, const pxf_image *image)
 {
+    pxf_pipeline *pipeline = a.pipeline;
     double nodata = image->meta.nodata;
-    pxf_value marker = pxf_cast(pxf_real(pipeline, nodata), image->type);
-    pxf_value holed = pxf_valid(pxf_cast(a, pxf_type_with_holes(image->type)), marker);
+    pxf_value found = pxf_eq(a, pxf_cast(pxf_real(pipeline, nodata), image->type));
     /* Files often declare the lowest f32 with too few digits to name it. */
     if (image->type == PXF_F32 && fabs(nodata) > 0.99999 * FLT_MAX)
-        holed = pxf_valid(holed, pxf_real(pipeline, nodata < 0 ? -FLT_MAX : FLT_MAX));
-    if (!as_brightness || image->type >= PXF_F16)
-        return holed;
-    /* Only the integers know their white. The difference is 0, or NaN at a hole. */
-    return pxf_add(pxf_convert(a, PXF_F64), pxf_sub(holed, holed));
+        found = pxf_bit_or(found, pxf_eq(a, pxf_real(pipeline, nodata < 0 ? -FLT_MAX : FLT_MAX)));
+    return found;
 }
 
-pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_load_params *params, bool raw)
+static pxf_value unpack(pxf_value samples, const pxf_image *image, const pxf_unpacking *how,
+                        bool as_brightness)
+{
+    pxf_pipeline *pipeline = samples.pipeline;
+    pxf_value a = pxf_cast(samples, how->type), hole = pxf_real(pipeline, NAN);
+    if (how->scaled) {
+        a = pxf_mul(pxf_cast(samples, PXF_F64), pxf_reals(pipeline, how->factors, image->channels));
+        a = pxf_add(a, pxf_reals(pipeline, how->offsets, image->channels));
+    } else if (as_brightness && image->type < PXF_F16) { /* only the integers know their white */
+        a = pxf_convert(samples, PXF_F64);
+    }
+    if (how->nodata)
+        a = pxf_where(is_marker(samples, image), hole, a);
+    return how->mask ? pxf_where(pxf_cast(pxf_input(pipeline, how->mask), PXF_BOOL), a, hole) : a;
+}
+
+pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_unpacking *how,
+                            const pxf_load_params *params)
 {
     pxf_image stored = *image;
-    bool has_nodata = stored.meta.has_nodata && !raw;
-    pxf_type type = has_nodata ? pxf_type_with_holes(stored.type) : stored.type;
-    type = params->type ? params->type : type;
+    pxf_type type = params->type ? params->type : how->type;
     int32_t channels = params->channels ? params->channels : stored.channels;
-    /* Whoever asks for the stored integers gets the marker, which the meta declares. */
     bool same = type == stored.type && channels == stored.channels;
-    bool needs_holes = has_nodata && !isnan(stored.meta.nodata) && (type >= PXF_F16 || !same);
-    if (same && !needs_holes)
+    bool packed = (how->nodata && !isnan(stored.meta.nodata)) || how->mask || how->scaled;
+    /* Whoever asks for the stored integers gets them, with the marker that the meta declares. */
+    if (same && (!packed || type < PXF_F16))
         return PXF_OK;
 
     pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
     pxf_value a = pxf_input(pipeline, &stored);
-    if (needs_holes)
-        a = with_holes(pipeline, a, &stored, params->type && !params->cast);
+    if (packed)
+        a = unpack(a, &stored, how, params->type && !params->cast);
     if (channels != stored.channels)
         a = with_channels(a, channels);
     a = params->cast || !params->type ? pxf_cast(a, type) : pxf_convert(a, type);
     pxf_status status = compute(&pipeline, a, image);
-    if (has_nodata) {
+    if (how->nodata || how->mask) {
         image->meta.has_nodata = type >= PXF_F16;
         image->meta.nodata = image->meta.has_nodata ? NAN : 0;
     }

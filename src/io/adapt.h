@@ -4,9 +4,19 @@
 
 #include "io/codec.h"
 
-/* Replaces an allocated host image by one with the type and channels that were asked for, and with
- * holes for its nodata unless it is `raw`. The caller frees *image even on failure. */
-pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_load_params *params, bool raw);
+/* What turns the decoded samples of one image into the values that they stand for. */
+typedef struct pxf_unpacking {
+    pxf_type type;         /* of the values */
+    bool nodata;           /* the meta's marks holes */
+    const pxf_image *mask; /* 0 at a hole; it may be NULL */
+    bool scaled;
+    double factors[PXF_MAX_CHANNELS], offsets[PXF_MAX_CHANNELS];
+} pxf_unpacking;
+
+/* Replaces an allocated host image by its values, with the type and channels that were asked for.
+ * The caller frees *image even on failure. */
+pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_unpacking *how,
+                            const pxf_load_params *params);
 
 /* Allocates a copy of a host image that has alpha, with the other kind of alpha. */
 pxf_status pxf_switch_alpha(const pxf_image *image, pxf_image *out);

@@ -10,14 +10,22 @@
 #error "The codecs swap bytes for a little-endian host"
 #endif
 
-/* A part as its codec decodes it: before it is turned upright, and before nodata becomes holes. */
+/* A stored sample stands for `factor` times itself, plus `offset`. */
+typedef struct pxf_scale {
+    double factor, offset;
+} pxf_scale;
+
+/* A part as its codec decodes it: before it is turned upright, scaled or given holes. */
 typedef struct pxf_stored {
     pxf_shape shape;          /* with every channel, which may be more than four */
     pxf_meta meta;            /* `names` has one for every channel, in a format that names them */
     size_t alpha_channel;     /* the one that `meta.alpha` speaks of; an EXR's go by name instead */
     const pxf_window *levels; /* of each level, where there are several */
-    uint64_t offset;          /* where its header is */
-    uint64_t shift;           /* in a TIFF stack, how far its samples are past the first page's */
+    /* Loading applies these two, which a file that is open raw does not have. */
+    const pxf_scale *scales;       /* one for each channel, or NULL */
+    const struct pxf_stored *mask; /* one channel that is 0 where a pixel is missing, or NULL */
+    uint64_t offset;               /* where its header is */
+    uint64_t shift; /* in a TIFF stack, how far its samples are past the first page's */
 } pxf_stored;
 
 /* Channels of one level of one part, to be decoded to one type. */
@@ -80,6 +88,12 @@ void *pxf_file_alloc(pxf_file *file, size_t size);
  * codec that lists the channels itself also fills in `shape`, `type` and the windows. */
 pxf_status pxf_add_part(pxf_file *file, pxf_part part, pxf_stored stored);
 
+/* Gives the last part a mask of its size, which is copied. */
+pxf_status pxf_add_mask(pxf_file *file, pxf_stored mask);
+
+/* The type that a part loads as, by default, if its samples decode to `type`. */
+pxf_type pxf_loaded_type(const pxf_file *file, const pxf_stored *stored, pxf_type type);
+
 /* What up to four of a part's channels mean, as decoded. The result may point to `names`. */
 pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
                             const char *names[PXF_MAX_CHANNELS]);
@@ -95,14 +109,6 @@ bool pxf_has_real_primaries(const pxf_meta *meta);
 
 /* Whether an ICC profile is one for the grey or RGB samples of an image with that many channels. */
 bool pxf_profile_suits(const pxf_meta *meta, int32_t channels);
-
-/* The type that has room for holes among samples of `type`, as `valid` picks it. */
-static inline pxf_type pxf_type_with_holes(pxf_type type)
-{
-    if (type >= PXF_F16)
-        return type;
-    return pxf_type_size(type) < 4 ? PXF_F32 : PXF_F64;
-}
 
 /* The smallest type for two channels of one part; `a` may be 0. Only u32, f16 and f32 ever mix. */
 static inline pxf_type pxf_mixed_type(pxf_type a, pxf_type b)

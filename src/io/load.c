@@ -29,14 +29,21 @@ static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pi
     return PXF_OK;
 }
 
-static pxf_status decode_whole(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
+static pxf_status decode_upright(pxf_file *file, const pxf_stored *stored, int orientation,
+                                 pxf_image *out)
 {
-    const pxf_stored *stored = &file->stored[pick->part];
     PXF_TRY(file->codec->read(file, stored, out));
     pxf_shape shape = pxf_image_shape(out);
     if (memcmp(&shape, &stored->shape, sizeof shape) != 0)
         return PXF_BAD("the file changed while it was open");
-    PXF_TRY(pxf_orient(out, file->raw ? 1 : file->parts[pick->part].orientation));
+    return pxf_orient(out, file->raw ? 1 : orientation);
+}
+
+static pxf_status decode_whole(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
+{
+    const pxf_stored *stored = &file->stored[pick->part];
+    PXF_TRY(decode_upright(file, stored, file->parts[pick->part].orientation, out));
+    pxf_shape shape = stored->shape;
     bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_MAX_CHANNELS;
     for (size_t i = 0; i < pick->count; i++)
         as_stored &= pick->channels[i] == i;
@@ -67,20 +74,46 @@ static pxf_status check_readable(const pxf_file *file, const pxf_channel_pick *p
     return file->damage ? pxf_fail(file->damage, "%s", file->damage_message) : PXF_OK;
 }
 
+/* Gives the decoded image of the four channels from `first` its meta, and its values. */
+static pxf_status finish_image(const pxf_file *file, const pxf_channel_pick *pick, size_t first,
+                               const pxf_image *mask, const pxf_load_params *params,
+                               pxf_image *image)
+{
+    const pxf_stored *stored = &file->stored[pick->part];
+    const size_t *channels = pick->channels + first;
+    const char *names[PXF_MAX_CHANNELS];
+    pxf_meta meta = pxf_meta_of_picked(file, pick->part, channels, image->channels, names);
+    PXF_TRY(pxf_image_set_meta(image, &meta));
+    pxf_unpacking how = {.type = pxf_loaded_type(file, stored, image->type),
+                         .nodata = meta.has_nodata && !file->raw,
+                         .mask = stored->mask ? mask : NULL,
+                         .scaled = stored->scales != NULL};
+    for (int32_t c = 0; how.scaled && c < image->channels; c++) {
+        how.factors[c] = stored->scales[channels[c]].factor;
+        how.offsets[c] = stored->scales[channels[c]].offset;
+    }
+    return pxf_adapt_loaded(image, &how, params);
+}
+
+/* The caller frees *out after a failure too. It stays empty if the part has no mask. */
+static pxf_status decode_mask(pxf_file *file, size_t part, pxf_image *out)
+{
+    const pxf_stored *mask = file->stored[part].mask;
+    return mask ? decode_upright(file, mask, file->parts[part].orientation, out) : PXF_OK;
+}
+
 /* Fills an image on the host for each four channels. The caller frees them after a failure too. */
 static pxf_status read_part(pxf_file *file, const pxf_channel_pick *pick,
                             const pxf_load_params *params, pxf_image *images)
 {
     PXF_TRY(file->codec->read ? decode_whole(file, pick, images)
                               : file->codec->read_pick(file, pick, images));
-    for (size_t i = 0; i < images_for(pick->count); i++) {
-        const char *names[PXF_MAX_CHANNELS];
-        pxf_meta meta = pxf_meta_of_picked(file, pick->part, pick->channels + i * PXF_MAX_CHANNELS,
-                                           images[i].channels, names);
-        PXF_TRY(pxf_image_set_meta(&images[i], &meta));
-        PXF_TRY(pxf_adapt_loaded(&images[i], params, file->raw));
-    }
-    return PXF_OK;
+    pxf_image mask = {0};
+    pxf_status status = decode_mask(file, pick->part, &mask);
+    for (size_t i = 0; status == PXF_OK && i < images_for(pick->count); i++)
+        status = finish_image(file, pick, i * PXF_MAX_CHANNELS, &mask, params, &images[i]);
+    pxf_image_free(&mask);
+    return status;
 }
 
 static pxf_status move_to_device(pxf_image *image, const pxf_load_params *params)

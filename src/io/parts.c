@@ -63,6 +63,19 @@ pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *cha
     return meta;
 }
 
+static bool has_holes(const pxf_file *file, const pxf_stored *stored)
+{
+    return (stored->meta.has_nodata && !file->raw) || stored->mask;
+}
+
+/* Integers become the float that `valid` would make of them. */
+pxf_type pxf_loaded_type(const pxf_file *file, const pxf_stored *stored, pxf_type type)
+{
+    if (type >= PXF_F32 || !(stored->scales || (has_holes(file, stored) && type != PXF_F16)))
+        return type;
+    return pxf_type_size(type) < 4 ? PXF_F32 : PXF_F64;
+}
+
 /* Past the usual four, a channel's name is its index. The names are in the list's own block. */
 static pxf_status name_channels(pxf_file *file, const pxf_stored *stored, pxf_part *part)
 {
@@ -87,8 +100,7 @@ static pxf_status describe_samples(pxf_file *file, const pxf_stored *stored, pxf
     pxf_shape shape = pxf_oriented_shape(stored->shape, file->raw ? 1 : part->orientation);
     if (shape.channels > PXF_MAX_CHANNELS)
         shape.channels = PXF_MAX_CHANNELS;
-    if (stored->meta.has_nodata && !file->raw)
-        shape.type = pxf_type_with_holes(shape.type);
+    shape.type = pxf_loaded_type(file, stored, shape.type);
     part->shape = shape;
     part->type = shape.type;
     part->data_window = (pxf_window){0, 0, shape.width - 1, shape.height - 1};
@@ -104,10 +116,12 @@ static pxf_status describe_meta(pxf_file *file, size_t index)
     if (!names)
         return PXF_OUT_OF_MEMORY();
     part->meta = pxf_meta_of_picked(file, index, first, part->shape.channels, names);
-    if (part->meta.has_nodata && !file->raw) {
+    if (has_holes(file, &file->stored[index])) {
+        part->meta.has_nodata = true;
         part->meta.nodata = NAN;
-        part->meta.white = 0;
     }
+    if (part->shape.type >= PXF_F16)
+        part->meta.white = 0;
     return PXF_OK;
 }
 
@@ -149,5 +163,20 @@ pxf_status pxf_add_part(pxf_file *file, pxf_part part, pxf_stored stored)
     size_t index = file->info.part_count++;
     file->parts[index] = part;
     file->stored[index] = stored;
+    return describe_meta(file, index);
+}
+
+pxf_status pxf_add_mask(pxf_file *file, pxf_stored mask)
+{
+    size_t index = file->info.part_count - 1;
+    file->parts[index].has_mask = true;
+    if (file->raw)
+        return PXF_OK;
+    pxf_stored *copy = pxf_file_alloc(file, sizeof *copy);
+    if (!copy)
+        return PXF_OUT_OF_MEMORY();
+    *copy = mask;
+    file->stored[index].mask = copy;
+    PXF_TRY(describe_samples(file, &file->stored[index], &file->parts[index]));
     return describe_meta(file, index);
 }

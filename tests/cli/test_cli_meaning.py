@@ -106,6 +106,15 @@ def test_raw_gives_the_stored_samples():
     assert [line("stats", turned, *raw)["width"] for raw in ([], ["--raw"])] == [8, 16]
 
 
+def test_a_mask_and_a_scale_count():
+    scale = '<GDALMetadata><Item sample="0" role="scale">0.5</Item></GDALMetadata>'
+    tiff("x.tif", np.array([[4, 0]], "u1"), extratags=[(42112, "s", 0, scale)])
+    tiff("x.tif", np.array([[True, False]]), subfiletype=4, photometric="mask", append=True)
+    assert pick(line("info", "x.tif"), "masked", "scaled", "type") == [True, True, "f32"]
+    assert pick(line("stats", "x.tif"), "count", "mean") == [[1], [2]]
+    assert line("diff", "x.tif", npy("x.npy", [[2, 0]], "u1"), status=1)["max_error"] == 0
+
+
 def test_channels_picks_a_layer():
     layers = {"View.AO": (9, 9, 9), "View.Combined": (1, 2, 3)}
     channels = {

@@ -10,6 +10,7 @@ import pytest
 import tifffile
 from io_library import (
     BAD_FILE,
+    INVALID,
     assert_same,
     describe,
     load,
@@ -29,6 +30,7 @@ from io_writers import (
     png_chunk,
     pypng_bytes,
     tiff_bytes,
+    tiff_of_pages,
     write_exr,
 )
 from PIL import Image
@@ -204,6 +206,62 @@ def test_nodata_with_a_type():
     np.testing.assert_array_equal(load(data, dtype="f4", cast=True), [[255, np.nan]])
     image, facts = load_with_facts(data, dtype="u1")
     assert (image.tolist(), facts) == ([[255, 7]], {"nodata": 7})
+
+
+def mask_page(mask, subfiletype=4):
+    return np.array(mask, bool), {"subfiletype": subfiletype, "photometric": "mask"}
+
+
+def test_a_mask_makes_holes():
+    page = np.array([[[1, 2, 255], [4, 5, 6]]], "u1")
+    wanted = np.array([[[1, 2, 255], [np.nan] * 3]], "f4")
+    overview = [(page[:, :1], {"subfiletype": 1}), mask_page([[0]], 5)]
+    data = tiff_of_pages(page, mask_page([[1, 0]]), *overview)
+    image, facts = load_with_facts(data)
+    np.testing.assert_array_equal(image, wanted, strict=True)
+    assert facts == {"nodata": "holes"}
+    np.testing.assert_allclose(load(data, dtype="f4"), wanted / 255, rtol=1e-6)
+    assert_same(load(data, raw=True), page)
+    assert_same(load(tiff_of_pages(page, *overview)), page)
+
+    turned = tiff_of_pages((page, {"extratags": [(274, "H", 1, 8)]}), mask_page([[1, 0]]))
+    np.testing.assert_array_equal(load(turned), np.rot90(wanted))
+    each = tiff_of_pages(GREY, mask_page([[1, 0]]), GREY, mask_page([[0, 1]]))
+    np.testing.assert_array_equal(load(each).ravel(), [10, np.nan, np.nan, 200])
+
+
+def scaled_tiff(array, *items, **options):
+    """Each item is a role, a channel and its text."""
+    lines = [f'<Item name="{r.upper()}" sample="{c}" role="{r}">{v}</Item>' for r, c, v in items]
+    text = "\n  ".join(["<GDALMetadata>", '<Item name="SCALE">9</Item>', *lines, "</GDALMetadata>"])
+    tags = [(42112, "s", 0, text), *options.pop("extratags", [])]
+    return tiff_bytes(array, extratags=tags, **options)
+
+
+def test_scale_and_offset(tmp_path):
+    path, array = tmp_path / "a.tif", np.array([[100, 0]], "u2")
+    path.write_bytes(scaled_tiff(array, ("offset", 0, -3), ("scale", 0, 0.25), **nodata_tag(0)))
+    wanted = np.array([[22, np.nan]], "f4")
+    for options in {}, {"dtype": "f4"}:
+        np.testing.assert_array_equal(load(path, **options), wanted, strict=True)
+    assert describe(path)[0].dtype == "f4"
+    assert_same(load(path, raw=True), array)
+    with refused(INVALID, "scale and offset.*`raw`"):
+        save(path, wanted)
+    save(path, array * 2, raw=True)
+    np.testing.assert_array_equal(load(path), [[47, np.nan]])
+
+
+def test_scales_of_other_forms():
+    bands = np.ones((1, 1, 5), "i4")
+    layout = {"photometric": "minisblack", "planarconfig": "contig"}
+    data = scaled_tiff(bands, ("scale", 4, "0,5"), ("offset", 1, 2), ("scale", 5, 7), **layout)
+    assert_same(load(data, names=["4", "G", "R"]), np.array([[[0.5, 3, 1]]]))
+    assert_same(load(scaled_tiff(GREY, ("scale", 0, 1), ("offset", 0, 0))), GREY)
+    broken = scaled_tiff(GREY, ("scale", 0, "much"))
+    with refused(BAD_FILE, "not a number"):
+        load(broken)
+    assert_same(load(broken, raw=True), GREY)
 
 
 @pytest.mark.parametrize("compression", [None, "zlib"])

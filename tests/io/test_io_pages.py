@@ -128,7 +128,7 @@ def test_what_is_no_page(path):
         [(small[0], {"subfiletype": 1, "subifds": 1}), page],
         [(page[0], {"subfiletype": 1})],
     ):
-        assert_same(load(tiff_of_pages(*pages)), PAGES[0])
+        assert_same(load(tiff_of_pages(*pages), dtype="u1"), PAGES[0])
     image = Image.fromarray(PHOTO)
     mpo = pillow_bytes(image, "MPO", save_all=True, append_images=[image])
     assert load(mpo).shape == PHOTO.shape

@@ -99,6 +99,25 @@ static pxf_status add_page(pxf_file *file, pxf_tiff *tiff)
     return add_rest_of_stack(file, tiff->handle, &p, &part, stored);
 }
 
+/* A reduced copy or a mask. A mask is for the last page, if it has that page's size. */
+static pxf_status add_other(pxf_file *file, pxf_tiff *tiff)
+{
+    file->unwritable = "its overviews, thumbnail or mask";
+    if (file->info.part_count == 0 || file->info.has_more_images ||
+        pxf_tiff_long(tiff->handle, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE)
+        return PXF_OK;
+    pxf_tiff_page p;
+    pxf_status status = pxf_tiff_read_page(tiff, &p);
+    pxf_shape page = file->stored[file->info.part_count - 1].shape;
+    if (p.stored.width != page.width || p.stored.height != page.height)
+        return status == PXF_BAD_FILE ? PXF_OK : status;
+    if (!file->raw && status == PXF_OK && p.stored.channels != 1)
+        status = PXF_BAD("unsupported TIFF: a mask for each channel; load it `raw`");
+    if (status != PXF_OK && !(file->raw && status == PXF_BAD_FILE))
+        return status;
+    return pxf_add_mask(file, (pxf_stored){p.stored, .offset = TIFFCurrentDirOffset(tiff->handle)});
+}
+
 static pxf_status visit(pxf_file *file, uint64_t offset, walk how);
 
 /* SubIFDs are either all listed, or chained from the only one that is. */
@@ -120,10 +139,7 @@ static pxf_status walk_directories(pxf_file *file, pxf_tiff *tiff, uint64_t offs
         /* A reduced copy that is alone in its file is all there is to load. */
         bool alone = how == WALK_TREE && file->info.part_count == 0 && TIFFLastDirectory(handle) &&
                      !TIFFGetField(handle, TIFFTAG_SUBIFD, &(uint16_t){0}, &(uint64_t *){NULL});
-        if (is_page(handle) || alone)
-            PXF_TRY(add_page(file, tiff));
-        else
-            file->unwritable = "its overviews, thumbnail or mask";
+        PXF_TRY(is_page(handle) || alone ? add_page(file, tiff) : add_other(file, tiff));
         /* Reading the first page checks its blocks, and forgives a count that is too high. */
         if (file->info.part_count != 1 || file->stored->offset != TIFFCurrentDirOffset(handle))
             PXF_TRY(require_last_block(tiff));

@@ -1,11 +1,13 @@
 #include "io/tiff/page.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/ifd.h"
 #include "io/samples.h"
+#include "io/tiff/scale.h"
 
 uint16_t pxf_tiff_short(TIFF *handle, uint32_t tag, uint16_t fallback)
 {
@@ -72,24 +74,34 @@ static bool can_be_sample(const pxf_tiff_page *p, double value)
     if (p->stored.type >= PXF_F16)
         return true;
     bool is_signed = pxf_tiff_sample_format(p->stored.type) == SAMPLEFORMAT_INT;
-    double end = (double)(UINT64_C(1) << (p->bits - is_signed));
+    double end = ldexp(1, p->bits - is_signed);
     return value >= (is_signed ? -end : 0) && value < end && value == (double)(int64_t)value;
+}
+
+pxf_status pxf_tiff_parse_number(char *text, double *out, bool *found)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return PXF_OUT_OF_MEMORY();
+    char *comma = strchr(text, ','), *end;
+    if (comma)
+        *comma = '.';
+    *out = strtod_l(text, &end, plain);
+    freelocale(plain);
+    *found = end > text;
+    return PXF_OK;
 }
 
 static pxf_status read_nodata(pxf_ifd *ifd, pxf_tiff_page *p)
 {
     pxf_tag tag = pxf_ifd_find(ifd, PXF_TIFF_NODATA);
-    char text[400] = "", *end; /* the largest double, written out, fits */
+    char text[400] = ""; /* the largest double, written out, fits */
     if (tag.type != TIFF_ASCII || tag.count >= sizeof text)
         return PXF_OK;
     PXF_TRY(pxf_source_read(ifd->cursor.source, tag.values, text, tag.count));
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        return PXF_OUT_OF_MEMORY();
-    text[strcspn(text, ",")] = strchr(text, ',') ? '.' : '\0'; /* from a decimal comma */
-    double value = strtod_l(text, &end, plain);
-    freelocale(plain);
-    p->has_nodata = end > text && can_be_sample(p, value);
+    double value;
+    PXF_TRY(pxf_tiff_parse_number(text, &value, &p->has_nodata));
+    p->has_nodata = p->has_nodata && can_be_sample(p, value);
     p->nodata = p->has_nodata ? value : 0;
     return PXF_OK;
 }
@@ -136,6 +148,7 @@ pxf_status pxf_tiff_check_photometric(TIFF *handle, const pxf_tiff_page *p, bool
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_RGB:
+    case PHOTOMETRIC_MASK:
         known = true;
         break;
     case PHOTOMETRIC_PALETTE: /* a second sample is alpha */
@@ -235,6 +248,25 @@ static void describe_changes(const pxf_tiff_page *p, pxf_stored *out)
     }
 }
 
+/* A palette gives colours, whatever its indices measure. */
+static pxf_status describe_scales(pxf_file *file, TIFF *handle, const pxf_tiff_page *p,
+                                  pxf_part *part, pxf_stored *stored)
+{
+    const pxf_scale *scales;
+    pxf_status status = pxf_tiff_read_scales(file, handle, p->stored.channels, &scales);
+    part->has_scale = scales && !part->palette;
+    if (file->raw || part->palette)
+        return status == PXF_BAD_FILE ? PXF_OK : status;
+    if (!scales)
+        return status;
+    if (p->bits < 8 || part->min_is_white || p->photometric == PHOTOMETRIC_SEPARATED)
+        return PXF_BAD("unsupported TIFF: a scale for inks, inverted samples or those of under 8 "
+                       "bits; load it `raw`");
+    stored->scales = scales;
+    file->unwritable = "its scale and offset, unless it is loaded and saved `raw`";
+    return PXF_OK;
+}
+
 pxf_status pxf_tiff_describe(pxf_file *file, TIFF *handle, const pxf_tiff_page *p, pxf_part *part,
                              pxf_stored *stored)
 {
@@ -256,6 +288,7 @@ pxf_status pxf_tiff_describe(pxf_file *file, TIFF *handle, const pxf_tiff_page *
             p->photometric == PHOTOMETRIC_SEPARATED ? "its CMYK inks" : "its colour space";
     if (!file->raw)
         describe_changes(p, stored);
+    PXF_TRY(describe_scales(file, handle, p, part, stored));
     describe_alpha(handle, stored);
     stored->meta.last_is_data = p->lists_extra_samples;
 

@@ -21,6 +21,9 @@ typedef struct pxf_tiff_page {
 uint16_t pxf_tiff_short(TIFF *handle, uint32_t tag, uint16_t fallback);
 uint32_t pxf_tiff_long(TIFF *handle, uint32_t tag, uint32_t fallback);
 
+/* Reads a number at the start of `text`, in any locale. A decimal comma there becomes a point. */
+pxf_status pxf_tiff_parse_number(char *text, double *out, bool *found);
+
 /* Reads the current directory. It fails for a page that cannot be decoded. */
 pxf_status pxf_tiff_read_page(pxf_tiff *tiff, pxf_tiff_page *out);
 
