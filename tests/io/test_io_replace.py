@@ -178,6 +178,10 @@ LOSSES = {
         tiff_bytes(noise("u1", 2, 2, 5), photometric="minisblack", planarconfig="contig"),
     ),
     "georeferencing": ("a.tif", tiff_bytes(GREY[1:], extratags=[(GEO_SCALE, "d", 3, (1, 1, 0))])),
+    "before turning": (
+        "a.tif",
+        tiff_bytes(GREY, extratags=[(GEO_SCALE, "d", 3, (1, 1, 0)), (274, "H", 1, 3)]),
+    ),
     "description": ("a.tif", tiff_bytes(GREY[1:], imagej=True)),
     "another format": ("a.png", pillow_bytes(IMAGE, "JPEG", exif=exif_of(make="Maker"))),
 }

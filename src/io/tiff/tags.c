@@ -94,6 +94,8 @@ static pxf_status keeps_page_tag(const copier *c, pxf_tag tag, bool *keep)
     case GEO_TIE_POINTS:
     case GEO_MATRIX:
     case GEO_CAMERA:
+        if (c->old->parts->orientation > 1 && !c->old->raw)
+            return PXF_WOULD_LOSE("its georeferencing, which is for the rows before turning");
         *keep = pxf_keeps_size(c->old, c->image);
         return *keep ? PXF_OK : PXF_WOULD_LOSE("its georeferencing, which is for another size");
     default:
