@@ -261,8 +261,8 @@ const cli_command pxf_cli_diff = {
     .usage = {"A B [--tolerance X] [--max-differing N] [-o HEATMAP]"},
     .description =
         "Compares every channel of every part, page and level, and exits with 1 if they differ. "
-        "The "
-        "files of two folders, and of their subfolders, are paired by name. NaN equals NaN, and an "
+        "The files of two folders, and of their subfolders, are paired by name. NaN equals NaN, "
+        "and an "
         "infinity equals itself; against anything else they differ, whatever the tolerance. So do "
         "different sizes, channels, windows, white levels, kinds of alpha and colour spaces.\n"
         "Errors and tolerances are in B's units. Among u8, u16 and floats, two types are compared "

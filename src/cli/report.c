@@ -37,17 +37,20 @@ bool pxf_cli_fail(cli_report *report, const char *format, ...)
     return false;
 }
 
+/* The library's advice names its own parameters. */
+static const char *option_for(const char *message)
+{
+    if (strstr(message, "`strip`"))
+        return " (--strip)";
+    if (strstr(message, "`part`"))
+        return " (--part)";
+    return strstr(message, "`raw`") ? " (--raw)" : "";
+}
+
 bool pxf_cli_check_io(cli_report *report, pxf_status status)
 {
-    if (status == PXF_OK)
-        return true;
-    /* The library's advice names its own parameters. */
-    const char *message = pxf_last_error();
-    const char *option = strstr(message, "`strip`")  ? " (--strip)"
-                         : strstr(message, "`part`") ? " (--part)"
-                         : strstr(message, "`raw`")  ? " (--raw)"
-                                                     : "";
-    return pxf_cli_fail(report, "%s%s", message, option);
+    return status == PXF_OK ||
+           pxf_cli_fail(report, "%s%s", pxf_last_error(), option_for(pxf_last_error()));
 }
 
 bool pxf_cli_check(cli_report *report, pxf_status status)

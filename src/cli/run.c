@@ -94,7 +94,7 @@ static bool save(const evaluation *e, const cli_output *output, cli_report *repo
     const cli_source *a = &e->sources[0];
     pxf_save_params params = pxf_cli_save_params(a, a->first_part, pxf_image_shape(&e->image));
     params.rank = e->batched ? 4 : 0;
-    params.raw = a->load.raw && output->in_place;
+    params.raw = a->load.raw && output->in_place; /* the expression may have dropped the meta */
     return pxf_cli_save(output, &e->image, params, report);
 }
 

@@ -207,8 +207,7 @@ const cli_command pxf_cli_show = {
     .usage = {"FILE... [-e EXPR] [--mode MODE] [--screenshot OUT.png]"},
     .description =
         "NaN and infinite samples are magenta, and alpha is shown over a chequerboard. An EXR goes "
-        "through the sRGB curve. The title "
-        "has the values under the cursor.\n"
+        "through the sRGB curve. The title has the values under the cursor.\n"
         "The wheel zooms. A drag pans a picture, or orbits a surface, which the right button pans. "
         "The arrow keys step through the files, r resets the view, Ctrl+S saves it as "
         "pixfuse-001.png and so on, and q or Escape leaves.",

@@ -15,12 +15,12 @@ static void list_name(const char *name, size_t index)
                  index < NAMES_SHOWN ? name : "...");
 }
 
-/* Adds them to the message. */
-static pxf_status list_parts(const pxf_file_info *info)
+/* Adds them to the message, and returns `status`. */
+static pxf_status list_parts(const pxf_file_info *info, pxf_status status)
 {
     for (size_t i = 0; i < info->part_count; i++)
         list_name(info->parts[i].name, i);
-    return PXF_INVALID;
+    return status;
 }
 
 static pxf_status find_part(const pxf_file_info *info, const char *text, size_t *out)
@@ -39,7 +39,7 @@ static pxf_status find_part(const pxf_file_info *info, const char *text, size_t 
     if (!named)
         return PXF_REFUSE("there is no part '%s'; the last is %zu", text, info->part_count - 1);
     pxf_fail(PXF_INVALID, "there is no part '%s'; parts 0 to %zu are ", text, info->part_count - 1);
-    return list_parts(info);
+    return list_parts(info, PXF_INVALID);
 }
 
 static pxf_status find_channel(const pxf_part *part, const char *name, size_t *out)
@@ -186,8 +186,7 @@ pxf_status pxf_check_one_image(const pxf_file *file)
                        "choose one with `part`",
                        count);
     pxf_fail(PXF_BAD_FILE, "it has %zu parts; choose one with `part`: ", count);
-    list_parts(&file->info);
-    return PXF_BAD_FILE;
+    return list_parts(&file->info, PXF_BAD_FILE);
 }
 
 bool pxf_pages_match(const pxf_file *file)

@@ -25,8 +25,7 @@ static inline bool pxf_png_chunk_is(const pxf_png_chunk *chunk, const char *name
 /* Moves to the next chunk; all zeros stand before the first. The last is IEND. */
 pxf_status pxf_png_next_chunk(pxf_source *source, pxf_png_chunk *chunk);
 
-/* Reads the data into memory that lasts as long as the file. It is NULL if its checksum is wrong.
- */
+/* Reads the data into memory that lasts as long as the file; NULL if the checksum is wrong. */
 pxf_status pxf_png_load_chunk(pxf_file *file, const pxf_png_chunk *chunk, uint8_t **out);
 
 /* Notes what the chunks say of the samples, and what else the file holds. */

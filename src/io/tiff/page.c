@@ -111,6 +111,21 @@ static bool undoes_predictor(uint16_t compression)
     return compression != COMPRESSION_NONE && compression != COMPRESSION_PACKBITS;
 }
 
+/* libtiff fills a list that is too short with zeros, which would pass for sparse blocks. */
+static pxf_status check_block_lists(TIFF *handle, pxf_ifd *ifd, const pxf_tiff_page *p)
+{
+    static const uint16_t lists[] = {TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS,
+                                     TIFFTAG_TILEOFFSETS, TIFFTAG_TILEBYTECOUNTS};
+    uint32_t last = p->block_count - 1;
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        pxf_tag list = pxf_ifd_find(ifd, lists[i]);
+        if (list.id && list.count < p->block_count && p->compression != COMPRESSION_OJPEG &&
+            (!TIFFGetStrileByteCount(handle, last) || !TIFFGetStrileOffset(handle, last)))
+            return PXF_BAD("corrupt TIFF: there are fewer strips or tiles than its size needs");
+    }
+    return PXF_OK;
+}
+
 pxf_status pxf_tiff_read_page(pxf_tiff *tiff, pxf_tiff_page *out)
 {
     PXF_TRY(read_layout(tiff->handle, out));
@@ -122,17 +137,7 @@ pxf_status pxf_tiff_read_page(pxf_tiff *tiff, pxf_tiff_page *out)
         pxf_ifd_value(&ifd, pxf_ifd_find(&ifd, TIFFTAG_PREDICTOR)) > PREDICTOR_NONE)
         return PXF_BAD("unsupported TIFF: a predictor with a compression that takes none; writers "
                        "differ on whether it applies");
-    /* It fills a list that is too short with zeros, which would pass for sparse blocks. */
-    static const uint16_t lists[] = {TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS,
-                                     TIFFTAG_TILEOFFSETS, TIFFTAG_TILEBYTECOUNTS};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
-        pxf_tag list = pxf_ifd_find(&ifd, lists[i]);
-        if (list.id && list.count < out->block_count && out->compression != COMPRESSION_OJPEG &&
-            TIFFGetStrileByteCount(tiff->handle, out->block_count - 1) *
-                    TIFFGetStrileOffset(tiff->handle, out->block_count - 1) ==
-                0)
-            return PXF_BAD("corrupt TIFF: there are fewer strips or tiles than its size needs");
-    }
+    PXF_TRY(check_block_lists(tiff->handle, &ifd, out));
     out->lists_extra_samples = pxf_ifd_find(&ifd, TIFFTAG_EXTRASAMPLES).id;
     PXF_TRY(read_nodata(&ifd, out));
     return ifd.status;
