@@ -51,6 +51,7 @@ static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
     }
     for (int32_t i = 0; !builder->scheduler->failed && i < builder->slots.count; i++) {
         const pxf_tile_slot *slot = &builder->slots.items[i];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a slot's tile was made above
         stage->tiles[tile_number(builder, slot->tile)].values[slot->channel] = (pxf_tile_value){
             instr_number(builder, slot->instrs.value), instr_number(builder, slot->instrs.fill)};
     }
@@ -67,6 +68,7 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
             instr.args[i] = instr_number(builder, made->args[i]);
         if (instr.op == PXF_IR_TILE)
             instr.index = tile_number(builder, instr.index);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): finish_tiles made its program
         pxf_stage_program(stage, tile_number(builder, made->program))->code[made->number] = instr;
     }
     for (int32_t i = 0; i < stage->loop_count; i++) {
