@@ -25,7 +25,7 @@ static int32_t indexed(pxf_ir_graph *ir, pxf_index *index, const void *key, size
 
 bool pxf_ir_reset(pxf_ir_graph *ir)
 {
-    ir->values.count = ir->maps.count = ir->folds.count = ir->tables.count = 0;
+    ir->values.count = ir->maps.count = ir->folds.count = ir->fills.count = ir->tables.count = 0;
     ir->buffers.count = ir->sinks.count = ir->params.count = ir->listed = 0;
     ir->entries.count = 0;
     pxf_index_clear(&ir->value_index);
@@ -49,6 +49,7 @@ void pxf_ir_free(pxf_ir_graph *ir)
     free(ir->values.items);
     free(ir->maps.items);
     free(ir->folds.items);
+    free(ir->fills.items);
     free(ir->tables.items);
     free(ir->buffers.items);
     free(ir->sinks.items);

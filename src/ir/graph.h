@@ -70,6 +70,7 @@ typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_sink) sinks;
     PXF_VECTOR(pxf_ir_number) params;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
+    PXF_VECTOR(pxf_ir_value) fills;   /* of borders, where they are plain numbers */
     pxf_index value_index, map_index, fold_index, table_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */

@@ -1,4 +1,5 @@
 /* Adding reads and folds to the IR graph. */
+#include <assert.h>
 #include <string.h>
 
 #include "ir/graph.h"
@@ -45,6 +46,8 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
                          pxf_ir_value sample, pxf_ir_value b)
 {
+    assert(fold.combiner != PXF_COMBINE_RANK ||
+           fold.taps[0] * fold.taps[1] <= PXF_MOST_RANKED_TAPS);
     if (fold.taps[0] == 1 && fold.taps[1] == 1 && b == PXF_IR_NONE)
         return sample;
     return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_FOLD,

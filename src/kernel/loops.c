@@ -105,7 +105,7 @@ static void end_row(const pxf_printer *printer, const fold *f, int32_t taps)
 }
 
 /* The sorting network is spelled out, so that the keys stay in registers. */
-static void pick_rank(const pxf_printer *printer, const fold *f, int32_t taps)
+static void take_rank(const pxf_printer *printer, const fold *f, int32_t taps)
 {
     const char *name = f->name.text;
     if (f->instr->channel != PXF_COMBINE_RANK)
@@ -154,5 +154,5 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
     print_folds(printer, program, index, end_row);
     if (loop->taps[1] > 1 || loop->unless != PXF_IR_NONE)
         LINE(printer, "}");
-    print_folds(printer, program, index, pick_rank);
+    print_folds(printer, program, index, take_rank);
 }

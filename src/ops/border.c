@@ -5,11 +5,38 @@
 
 #include "ops/stencil.h"
 
+static const pxf_ir_node *param_behind(const pxf_ir_graph *ir, pxf_ir_value value)
+{
+    const pxf_ir_node *node = &ir->values.items[value];
+    return node->args[0] == PXF_IR_NONE ? node : param_behind(ir, node->args[0]);
+}
+
+/* An earlier fill that was made of the same number, or else this one. Shifts with equal fills can
+ * then share a tile. Both numbers were inspected, so the graph is lowered again if either changes.
+ */
+static pxf_ir_value shared_fill(pxf_ir_graph *ir, pxf_ir_value fill)
+{
+    enum { MOST_FILLS = 16 };
+    const pxf_ir_node *own = param_behind(ir, fill);
+    if (ir->failed || own->op != PXF_IR_PARAM)
+        return fill;
+    for (int32_t i = 0; i < ir->fills.count; i++) {
+        const pxf_ir_node *other = param_behind(ir, ir->fills.items[i]);
+        if (ir_type(ir, ir->fills.items[i]) == ir_type(ir, fill) && other->type == own->type &&
+            ir->params.items[other->index].i == ir->params.items[own->index].i)
+            return ir->fills.items[i];
+    }
+    ir->failed |= ir->fills.count < MOST_FILLS && PXF_PUSH(ir->fills, fill) < 0;
+    return fill;
+}
+
 static pxf_ir_value fill_of(pxf_lowering *ctx, int arg, int32_t c, pxf_type type, double fallback)
 {
     pxf_ir_graph *ir = ctx->ir;
-    if (pxf_ctx_has(ctx, arg))
-        return pxf_ctx_sample_of(ctx, arg, c, type);
+    if (pxf_ctx_has(ctx, arg)) {
+        pxf_ir_value fill = pxf_ctx_sample_of(ctx, arg, c, type);
+        return pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS ? shared_fill(ir, fill) : fill;
+    }
     if (isnan(fallback))
         return pxf_emit_hole(ir, type);
     if (!pxf_type_takes(type, fallback))

@@ -5,14 +5,12 @@
 
 enum { LUMA, CHROMA, MATRIX, RANGE };
 
-/* Each sample of `a` twice along one axis, up to the size of the result there. */
-static pxf_ir_value doubled(pxf_ir_graph *ir, pxf_ir_value a, int axis, int32_t size[2],
-                            int32_t length)
+/* Each sample of `a` for two columns and two rows of the result. */
+static pxf_ir_value doubled(pxf_ir_graph *ir, pxf_ir_value a, pxf_shape out)
 {
-    pxf_index_map map = {{pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)}, .size = {size[0], size[1]}};
-    map.axes[axis].shift = 1;
-    size[axis] = length;
-    return pxf_ir_read(ir, a, map, size[0], size[1], PXF_IR_NONE, PXF_IR_NONE);
+    pxf_index_map map = {{pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)}, .size = {(out.width - 1) / 2 + 1, (out.height - 1) / 2 + 1}};
+    map.axes[0].shift = map.axes[1].shift = 1;
+    return pxf_ir_read(ir, a, map, out.width, out.height, PXF_IR_NONE, PXF_IR_NONE);
 }
 
 /* U or V, as a value with a pixel for each pair. */
@@ -54,9 +52,7 @@ static void mix(const pxf_lowering *ctx)
             if (shares[i] != 0)
                 tint = ir_fma(ir, ir_convert(ir, chroma_of(ctx, i), PXF_F32),
                               ir_real(ir, PXF_F32, shares[i] * chroma_scale), tint);
-        int32_t size[] = {(out.width - 1) / 2 + 1, (out.height - 1) / 2 + 1};
-        tint = doubled(ir, doubled(ir, tint, 0, size, out.width), 1, size, out.height);
-        pxf_ir_value sum = ir_fma(ir, luma, ir_real(ir, PXF_F32, luma_scale), tint);
+        pxf_ir_value sum = ir_fma(ir, luma, ir_real(ir, PXF_F32, luma_scale), doubled(ir, tint, out));
         ctx->out->channels[c] = ir_convert(ir, sum, PXF_U8);
     }
 }

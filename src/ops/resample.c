@@ -25,9 +25,11 @@ pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps)
     return taps <= most ? PXF_F32 : PXF_F64;
 }
 
+/* Whether each output is the plain mean of its own few samples. */
 static bool is_in_blocks(const pxf_resize_axis *axis)
 {
-    return axis->in == axis->out || (axis->method == PXF_AREA && axis->in % axis->out == 0 &&
+    bool halves = axis->method == PXF_LINEAR && !axis->antialias && axis->align == PXF_ALIGN_CENTER && axis->in == 2 * (int64_t)axis->out;
+    return axis->in == axis->out || halves || (axis->method == PXF_AREA && axis->in % axis->out == 0 &&
                                      axis->in / axis->out <= WIDEST_BLOCK);
 }
 
@@ -103,11 +105,16 @@ static int32_t block_size(const pxf_resampler *resampler)
 }
 
 /* Along x and then along y. But y goes first in blocks, whose rows add up as they lie in memory,
- * and where the image in between would otherwise be of quadratic size. */
+ * and where the image in between would otherwise be of quadratic size. Blocks two samples wide
+ * take one pass. */
 static pxf_ir_value sum_of(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf_ir_value a,
                            bool touches)
 {
     const pxf_resampling *x = &resampler->axes[0], *y = &resampler->axes[1];
+    if (block_size(resampler) > 1 && x->taps == 2) {
+        pxf_stencil blocks = pxf_stencil_blocks((pxf_shape){.width = x->in, .height = y->in}, 2, y->taps);
+        return pxf_stencil_sum(ir, &blocks, pxf_stencil_read(ir, &blocks, a, PXF_IR_NONE), PXF_IR_NONE);
+    }
     double between = (double)x->out * y->in;
     bool y_first = block_size(resampler) > 1 ||
                    (y->taps > 4 && between > 4 * ((double)x->in * y->in + (double)x->out * y->out));

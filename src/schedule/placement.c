@@ -12,6 +12,7 @@
 
 enum {
     TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
+    CHEAP_COST = 8,      /* up to which storing a value saves nothing */
     MOST_ROWS = 64,      /* that a tile keeps for one read */
     MOST_INPUTS = 16,    /* of a fold's body, among which some may be materialised */
 };
@@ -28,13 +29,20 @@ static bool is_in_body(const pxf_scheduler *scheduler, pxf_ir_value v)
     return node_of(scheduler, v)->varies & PXF_VARIES_BY_TAP;
 }
 
+/* A choice changes what the value's consumers see. */
+static void outdate(pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    scheduler->outdated = v + 1 < scheduler->outdated ? v + 1 : scheduler->outdated;
+}
+
 static void materialise(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     pxf_value_note *note = &scheduler->values[v];
     if (note->materialised)
         return;
     note->buffer = pxf_scheduler_add_temporary(scheduler, v);
-    note->materialised = scheduler->placement_changed = true;
+    note->materialised = true;
+    outdate(scheduler, v);
     note->shares_tile = false;
     note->stored_at = 0; /* for measuring; the levels say when */
 }
@@ -43,10 +51,25 @@ static void materialise(pxf_scheduler *scheduler, pxf_ir_value v)
 static pxf_value_note seen(const pxf_scheduler *scheduler, pxf_ir_value v)
 {
     if (v == PXF_IR_NONE)
-        return (pxf_value_note){.taps = 1};
+        return (pxf_value_note){.taps = 1, .result = PXF_IR_NONE};
     if (scheduler->values[v].materialised)
-        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS, 0}, .work = 1, .taps = 1};
+        return (pxf_value_note){
+            .size = {1, PXF_VIEW_WORDS, 0}, .work = 1, .taps = 1, .result = PXF_IR_NONE};
     return scheduler->values[v];
+}
+
+/* The best value to materialise so that `v` gets cheap. The result of an operation is narrow, and
+ * all that follows is made of it, while the inside of an operation has several values to keep. */
+static pxf_ir_value best_to_materialise(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    pxf_ir_value result = scheduler->values[v].result;
+    if (result == PXF_IR_NONE || scheduler->values[result].materialised)
+        return v;
+    bool is_most = 3 * scheduler->values[result].size.cost >= scheduler->values[v].size.cost;
+    return is_most && pxf_grid_samples(node_of(scheduler, result)->grid) <=
+                          pxf_grid_samples(node_of(scheduler, v)->grid)
+               ? result
+               : v;
 }
 
 /* ---- Reads ---- */
@@ -168,22 +191,20 @@ static void place_operand_of_read(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     read_facts read = facts_of(scheduler, v);
     pxf_ir_value source = read.node->args[0];
-    if (needs_temporary(scheduler, &read, tile_pays(scheduler, &read))) {
-        const pxf_ir_node *node = node_of(scheduler, source);
-        bool widens =
-            node->op == PXF_IR_CONVERT && read.kind != PXF_READ_TABLE &&
-            pxf_type_size(node_of(scheduler, node->args[0])->type) < pxf_type_size(node->type);
-        materialise(scheduler, widens ? node->args[0] : source);
-        if (scheduler->placement_changed)
-            return; /* what is known of the operand is out of date until the next round */
+    if (!scheduler->values[source].materialised &&
+        needs_temporary(scheduler, &read, tile_pays(scheduler, &read))) {
+        materialise(scheduler, best_to_materialise(scheduler, source));
+        return;
     }
     scheduler->values[v].from_tile = tile_pays(scheduler, &read);
 
     /* What is in a tile anyway need not be computed again at the centre, unless that is cheap. */
     pxf_value_note *note = &scheduler->values[source];
     if (scheduler->values[v].from_tile && read.kind == PXF_READ_STENCIL && !note->materialised &&
-        note->work > 2 && !note->shares_tile)
-        note->shares_tile = scheduler->placement_changed = true;
+        note->work > 2 && !note->shares_tile) {
+        note->shares_tile = true;
+        outdate(scheduler, source);
+    }
 }
 
 /* ---- The size of a stage ---- */
@@ -239,7 +260,10 @@ static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int cou
         }
         if (largest == PXF_IR_NONE || scheduler->failed)
             return size;
-        materialise(scheduler, largest);
+        pxf_ir_value best = best_to_materialise(scheduler, largest);
+        materialise(scheduler, best);
+        if (best != largest) /* the roots' sizes are out of date */
+            return size;
     }
 }
 
@@ -336,6 +360,7 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
     note->size = size;
     note->taps = 1;
     note->passes = note->tile_depth = 0;
+    note->result = PXF_IR_NONE;
     note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
     for (int i = 0; i < 3; i++) {
         pxf_value_note operand = seen(scheduler, node->args[i]);
@@ -345,7 +370,11 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
         note->taps = fmax(note->taps, operand.taps);
         note->resampled |= operand.resampled;
         work += operand.work;
+        if (seen(scheduler, operand.result).size.cost > seen(scheduler, note->result).size.cost)
+            note->result = operand.result;
     }
+    if (note->is_result && node->grid.width > 0 && size.cost > CHEAP_COST)
+        note->result = v;
     if (node->op == PXF_IR_FOLD) {
         const int32_t *taps = scheduler->ir->folds.items[node->index].taps;
         note->taps *= (double)taps[0] * taps[1];
@@ -390,14 +419,19 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
 void pxf_scheduler_place_values(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
-    /* A choice changes what the value's earlier consumers see, so go round until none changes. */
-    do {
-        scheduler->placement_changed = false;
-        for (pxf_ir_value v = 0; v < ir->values.count; v++)
-            if (scheduler->values[v].live)
-                place_operands(scheduler, v);
-        for (int32_t i = 0; i < ir->sinks.count; i++)
+    for (int32_t id = 0; id < scheduler->graph->nodes.count; id++) {
+        const pxf_lowered *lowered = &scheduler->graph->nodes.items[id].lowered;
+        for (int32_t c = 0; lowered->info.kind == PXF_IMAGE && c < lowered->info.shape.channels;
+             c++)
+            scheduler->values[lowered->channels[c]].is_result = true;
+    }
+    /* After each choice, the walk goes back to the first value that may depend on it. */
+    for (pxf_ir_value v = 0; v <= ir->values.count && !scheduler->failed; v = scheduler->outdated) {
+        scheduler->outdated = v + 1;
+        if (v < ir->values.count && scheduler->values[v].live)
+            place_operands(scheduler, v);
+        for (int32_t i = 0; v == ir->values.count && i < ir->sinks.count; i++)
             if (pxf_sink_is_live(scheduler, &ir->sinks.items[i]))
                 place_values_of_sink(scheduler, &ir->sinks.items[i]);
-    } while (scheduler->placement_changed && !scheduler->failed);
+    }
 }

@@ -39,15 +39,17 @@ typedef struct pxf_value_note {
     double read_demand; /* the part of that which reads ask for */
 
     /* From placement.c. What describes computing the value stops at materialised operands. */
-    bool materialised;  /* every consumer loads it from a temporary */
-    bool from_tile;     /* it is a read, and its operand is in a tile */
-    bool shares_tile;   /* it is in a stencil's tile, which serves its other consumers too */
-    bool resampled;     /* computing it takes a separable read */
-    int32_t tile_depth; /* how deeply the tiles that it reads are nested */
-    int32_t passes;     /* one-axis folds in sequence; a fold over both axes counts as two */
-    double taps;        /* the most that it takes for one sample */
-    double work;        /* the primitives for one sample */
-    pxf_size size;      /* at most */
+    bool materialised;   /* every consumer loads it from a temporary */
+    bool from_tile;      /* it is a read, and its operand is in a tile */
+    bool shares_tile;    /* it is in a stencil's tile, which serves its other consumers too */
+    bool resampled;      /* computing it takes a separable read */
+    int32_t tile_depth;  /* how deeply the tiles that it reads are nested */
+    int32_t passes;      /* one-axis folds in sequence; a fold over both axes counts as two */
+    double taps;         /* the most that it takes for one sample */
+    double work;         /* the primitives for one sample */
+    bool is_result;      /* of an operation */
+    pxf_ir_value result; /* the largest such value that computing it takes, or PXF_IR_NONE */
+    pxf_size size;       /* at most */
 
     /* From levels.c. */
     int32_t level; /* the first at which it can be computed */
@@ -102,8 +104,8 @@ typedef struct pxf_scheduler {
     pxf_buffer_note *buffers; /* by buffer of the IR graph */
     PXF_VECTOR(pxf_task) tasks;
     struct pxf_builder *builder;
-    bool placement_changed;
-    bool failed; /* memory ran out */
+    pxf_ir_value outdated; /* the first value whose placement must be chosen again */
+    bool failed;           /* memory ran out */
 } pxf_scheduler;
 
 /* The image behind a buffer of rows; any other buffer itself. */

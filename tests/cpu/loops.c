@@ -249,7 +249,7 @@ static void resampling(void **state)
         compare_resampling(loops->filter_bytes, convert_and_filter, PXF_U8, PXF_F32,
                            1 + round % 13);
         compare_resampling(loops->filter[8], portable.filter[8], PXF_F64, PXF_F64, 1 + round % 13);
-        compare_resampling(loops->pick[1], portable.pick[1], PXF_U8, PXF_U8, 1);
+        compare_resampling(loops->nearest[1], portable.nearest[1], PXF_U8, PXF_U8, 1);
     }
 }
 

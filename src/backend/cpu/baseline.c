@@ -78,6 +78,31 @@ INLINE vi32 swap_groups(vi32 x, size_t bytes)
     return bytes == 8 ? (vi32){x[2], x[3], x[0], x[1]} : (vi32){x[1], x[0], x[3], x[2]};
 }
 
+INLINE vf32 fused_f32(vf32 a, vf32 b, vf32 c)
+{
+    return (vf32){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]), fmaf(a[3], b[3], c[3])};
+}
+
+INLINE vf64 fused_f64(vf64 a, vf64 b, vf64 c)
+{
+    return (vf64){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
+}
+
+INLINE vu16 load_widened_u8(const u8 *at)
+{
+    return (vu16){at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]};
+}
+
+INLINE vu32 load_widened_u16(const u16 *at)
+{
+    return (vu32){at[0], at[1], at[2], at[3]};
+}
+
+INLINE vf32 add_neighbours(vf32 a, vf32 b)
+{
+    return (vf32){a[0], a[2], b[0], b[2]} + (vf32){a[1], a[3], b[1], b[3]};
+}
+
 INLINE u32 lane_bits(vi32 mask)
 {
     return (u32)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));

@@ -61,9 +61,10 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
         if (!pxf_cpu_step_loads(step) && !pxf_cpu_step_stores(step) &&
             step->action != pxf_cpu_aim && step->action != pxf_cpu_coord &&
-            step->action != pxf_cpu_read_tile)
+            step->action != pxf_cpu_read_tile && step->action != pxf_cpu_aim_at_tile &&
+            step->action != pxf_cpu_keep_in_tile)
             return false;
-    return goal->end_count > 0 && pxf_cpu_step_stores(&goal->ends[0]);
+    return goal->sink_count > 0 && (pxf_cpu_step_stores(&goal->sinks[0]) || goal->sinks[0].aim);
 }
 
 /* Whether some step works on the result of another, rather than straight from or to an image.
@@ -106,6 +107,7 @@ typedef struct census {
     int64_t moved;                       /* bytes for each sample, in all */
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
+    int64_t tile_reads;
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -115,6 +117,7 @@ static census take_census(const pxf_cpu_code *code)
         int64_t bytes = bytes_moved(step);
         all.widest_sample = greatest(all.widest_sample, step->size);
         all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
+        all.tile_reads += step->action == pxf_cpu_read_tile;
         all.moved += bytes;
         all.streams += bytes > 0;
         all.working += takes_time(step);
@@ -194,6 +197,15 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
         share_prefetches(code, all->moved, bursts || goal->stage->tile_count > 0);
 }
 
+/* Reads of tiles are pointers into rings, so they need no room in the cache, and finding them costs
+ * the same for any chunk. The processor's own prefetcher keeps up with the few other streams. */
+static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
+{
+    int64_t registers = greatest(code->register_count - all->tile_reads, 1);
+    code->chunk = round_chunk(
+        code, goal, least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) / all->widest_sample);
+}
+
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     census all = take_census(code);
@@ -201,6 +213,8 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     if (only_moves(code, goal) ||
         (goal->stage->tile_count == 0 && (one_loop || !chains_steps(code))))
         choose_for_streaming(code, goal, &all);
+    else if (pxf_ir_program_has(code->program, PXF_IR_TILE))
+        choose_for_tile_reader(code, goal, &all);
     else
         choose_for_chain(code, goal, &all);
     code->lead /= code->channels;

@@ -19,10 +19,12 @@ typedef struct pxf_cpu_step pxf_cpu_step;
  * where the chunk is, as a load or a store must. */
 typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
 
+enum { PXF_STEP_ARGS = 12 };
+
 struct pxf_cpu_step {
     pxf_loop *loop; /* one of these two */
     pxf_cpu_action *action;
-    pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_LOOP_ARGS];
+    pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_STEP_ARGS];
     int32_t out_count, arg_count;
     int32_t size;             /* of the samples that an action moves */
     int32_t index, channel;   /* the view, tile, loop, reduction or histogram, and its channel */
@@ -86,8 +88,8 @@ typedef struct pxf_cpu_goal {
     const pxf_stage *stage;
     const pxf_loops *loops;
     /* The sinks: steps that take the results. One with no action only keeps its operands alive. */
-    const pxf_cpu_step *ends;
-    int32_t end_count;
+    const pxf_cpu_step *sinks;
+    int32_t sink_count;
     const pxf_cpu_pack *packs; /* NULL unless packed channels are walked as one */
     int32_t channels;
     int64_t shortest, longest; /* bounds on the chunk, in samples */

@@ -128,6 +128,8 @@ pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
         return pxf_cpu_step_for_taps(c, step);
     if (pack_kind(c, value) != PXF_PACK_PLAIN)
         return step_for_pack(c, &c->goal->packs[value], step);
+    if (pxf_cpu_step_for_merge(c, &step))
+        return step;
     if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
         step.action = pxf_cpu_read_table;
         step.name = "table";
@@ -161,8 +163,8 @@ static void mark_table_args(pxf_cpu_compiler *c, pxf_ir_value value)
 /* Fusing (fuse.c) and packing channels (wide.c) both leave instructions that nothing reads. */
 static void mark_live(pxf_cpu_compiler *c)
 {
-    for (int32_t i = 0; i < c->goal->end_count; i++)
-        mark_args(c, &c->goal->ends[i]);
+    for (int32_t i = 0; i < c->goal->sink_count; i++)
+        mark_args(c, &c->goal->sinks[i]);
     for (pxf_ir_value value = c->out->program->count - 1; value >= 0; value--) {
         if (c->live[value] && pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage))
             c->in_table[value] = true;
@@ -222,6 +224,16 @@ void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value)
     c->live[value] = false;
 }
 
+/* If `value` ends a branch, the value that it mostly is, provided that it may replace that. */
+static pxf_ir_value usual_value(const pxf_cpu_compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_value *args = c->code[value].args;
+    pxf_cpu_step merge = {.outs = {value}};
+    if (!pxf_cpu_step_for_merge(c, &merge) || c->slots[args[1]].root != args[1])
+        return PXF_IR_NONE;
+    return c->readers[args[1]] == 1 + (c->code[args[0]].args[0] == args[1]) ? args[1] : PXF_IR_NONE;
+}
+
 /* A value that is to be stored can often be made straight into the image. */
 static void emit_aim(pxf_cpu_compiler *c, const pxf_cpu_step *store)
 {
@@ -235,13 +247,16 @@ static void emit_aim(pxf_cpu_compiler *c, const pxf_cpu_step *store)
         aim.args[0] = value;
         aim.name = "aim";
         pxf_cpu_emit(c, &aim);
+        aim.args[0] = usual_value(c, value);
+        if (aim.args[0] != PXF_IR_NONE)
+            emit_aim(c, (pxf_cpu_step[]){aim});
     }
 }
 
 static void emit_all(pxf_cpu_compiler *c)
 {
-    const pxf_cpu_step *sinks = c->goal->ends;
-    for (int32_t i = 0; i < c->goal->end_count; i++)
+    const pxf_cpu_step *sinks = c->goal->sinks;
+    for (int32_t i = 0; i < c->goal->sink_count; i++)
         if (sinks[i].aim)
             emit_aim(c, &sinks[i]);
     for (pxf_ir_value value = 0; value < c->out->program->count; value++) {
@@ -251,7 +266,7 @@ static void emit_all(pxf_cpu_compiler *c)
             c->out->table_steps[c->out->table_count++] = plain_step(c, value);
     }
     pxf_cpu_emit_scope(c, -1, 0, c->out->program->count);
-    for (int32_t i = 0; i < c->goal->end_count; i++) {
+    for (int32_t i = 0; i < c->goal->sink_count; i++) {
         pxf_cpu_step sink = sinks[i];
         for (int n = 0; n < sink.arg_count; n++) {
             sink.args[n] = c->slots[sink.args[n]].root;
@@ -270,7 +285,7 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     code->packs = goal->packs;
     code->channels = goal->channels;
     code->slots = calloc(values, sizeof *code->slots);
-    code->steps = calloc(2 * (values + (size_t)goal->end_count), sizeof *code->steps);
+    code->steps = calloc(2 * (values + (size_t)goal->sink_count), sizeof *code->steps);
     code->uniform_steps = calloc(values, sizeof *code->uniform_steps);
     code->table_steps = calloc(values, sizeof *code->table_steps);
     pxf_cpu_compiler c = {.code = program->code, .goal = goal, .out = code, .slots = code->slots};
@@ -283,7 +298,7 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
-        for (const pxf_cpu_step *sink = goal->ends; sink < goal->ends + goal->end_count; sink++)
+        for (const pxf_cpu_step *sink = goal->sinks; sink < goal->sinks + goal->sink_count; sink++)
             for (int n = 0; n < sink->arg_count; n++)
                 c.readers[sink->args[n]]++;
         mark_live(&c);

@@ -50,6 +50,8 @@ static pxf_combine *combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *
                       pxf_type_size(fold->type) == 2 * pxf_type_size((*read)->type);
         combine = widens ? loops->widening_sum[(*read)->type] : NULL;
     }
+    if (combine && (*read)->op == PXF_IR_TILE && pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index))
+        combine = loops->pair_sum[(*read)->type];
     bool few = (int64_t)taps[0] * taps[1] <= PXF_MOST_COMBINED_TAPS;
     return few && reads_taps_of(c, *read, fold->index) ? combine : NULL;
 }
@@ -77,6 +79,19 @@ static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_in
         pxf_type_is_float(fold->type) && taps[0] > 1 && taps[1] > 1; /* the total of the rows */
     add_arg(c, &step, step.outs[0]);
     return step;
+}
+
+bool pxf_cpu_step_for_merge(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_ir_instr *select = &c->code[step->outs[0]];
+    const pxf_ir_instr *rare = select->op == PXF_IR_SELECT ? &c->code[select->args[2]] : select;
+    if (select->op != PXF_IR_SELECT || rare->op != PXF_IR_FOLD || c->goal->stage->loops[rare->index].unless != select->args[0])
+        return false;
+    step->action = pxf_cpu_merge;
+    step->index = rare->index;
+    for (int n = 0; n < 3; n++)
+        add_arg(c, step, select->args[n]);
+    return true;
 }
 
 pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)

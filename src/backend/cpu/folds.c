@@ -41,11 +41,25 @@ void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     if (fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE) {
         pxf_cpu_table table = pxf_cpu_table_of(machine, fold->args[1]);
         int row = pxf_taps_in_row(taps), size = step->size;
-        for (int done = 0; done < taps[0] * taps[1]; done += row, table.at += table.tap_strides[1])
+        for (int done = 0; done < taps[0] * taps[1]; done += row, table.at += table.y_tap_stride)
             machine->loops->copy[size]((char *)weights + done * size, size, table.at,
-                                       table.tap_strides[taps[0] == 1], row);
+                                       taps[0] > 1 ? table.x_tap_stride : table.y_tap_stride, row);
     }
-    combine(step, machine, step->combine, samples, weights);
+    if (!pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
+        combine(step, machine, step->combine, samples, weights);
+        return;
+    }
+    pxf_cpu_terms rows = {samples, taps[1], .taps_in_row = taps[1]};
+    step->combine(machine->values[step->outs[0]].at, &rows, machine->chunk.count);
+}
+
+void pxf_cpu_combine_operands(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    char *samples[PXF_STEP_ARGS];
+    for (int n = 0; n < step->arg_count; n++)
+        samples[n] = machine->values[step->args[n]].at;
+    pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count};
+    step->combine(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
 }
 
 /* ---- The general loop ---- */
@@ -118,8 +132,23 @@ void pxf_cpu_loop_over_taps(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     }
 }
 
+/* ---- Branches ---- */
+
 void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    if (memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count))
+    bool taken = memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count);
+    machine->taps[step->index][0] = taken;
+    if (taken)
         pxf_cpu_run_steps(machine, step + 1, step->body);
+}
+
+/* The select after a branch. The usual value is often made where the result goes. */
+void pxf_cpu_merge(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    char *out = machine->values[step->outs[0]].at, *usual = machine->values[step->args[1]].at;
+    if (machine->taps[step->index][0])
+        machine->loops->select[step->size](out, machine->values, step->args,
+                                           pxf_plain_blocks(machine->chunk.blocks));
+    else if (out != usual)
+        machine->loops->copy_bytes(out, usual, (int64_t)machine->chunk.count * step->size);
 }

@@ -2,6 +2,7 @@
  * instruction that is fused away saves about as much as a whole step costs. */
 #include "backend/cpu/fuse.h"
 
+#include "backend/cpu/machine.h"
 #include "base/types.h"
 
 typedef struct match {
@@ -138,10 +139,12 @@ static bool fuse_quantising(const match *m)
     if (m->outer->op != PXF_IR_CONVERT)
         return false;
     const pxf_ir_instr *last = inner(m, real, instr_of(m, real)->op);
+    const pxf_loops *loops = m->fuser->loops;
+    pxf_type from = instr_of(m, real)->type, to = m->outer->type;
+    if (last && last->op == PXF_IR_FMA && is_uniform(m, last->args[1]))
+        return use(m, loops->fused_convert[from][to], "fma, convert", ARGS(last->args[0], last->args[1], last->args[2]));
     if (!last || !take_apart(m, last, &a, &uniform))
         return false;
-    const pxf_loops *loops = m->fuser->loops;
-    pxf_type from = last->type, to = m->outer->type;
     if (last->op == PXF_IR_MUL)
         return use(m, loops->quantise[from][to], "mul, convert", ARGS(a, uniform));
     const pxf_ir_instr *sum = last->op == PXF_IR_SUB ? inner(m, a, PXF_IR_FMA) : NULL;
@@ -245,13 +248,51 @@ static bool fuse_pair(const match *m)
     return false;
 }
 
+/* A term of a sum, or the unsigned value of half its size that it is converted from. */
+static pxf_ir_value narrow_term(const match *m, pxf_ir_value term)
+{
+    const pxf_ir_instr *instr = instr_of(m, term);
+    bool widens = instr->op == PXF_IR_CONVERT && !pxf_type_is_float(instr->type) &&
+                  2 * m->fuser->slots[instr->args[0]].size == m->step->size;
+    return widens ? instr->args[0] : term;
+}
+
+/* ((a + b) + c) + ..., where some terms are reads of tiles: a stencil that is written out. Terms
+ * that come from images do better in loops that prefetch. */
+static bool fuse_sum(const match *m)
+{
+    pxf_ir_value terms[PXF_STEP_ARGS];
+    int count = 0;
+    for (const pxf_ir_instr *sum = m->outer->op == PXF_IR_ADD ? m->outer : NULL, *next; sum; sum = next) {
+        terms[count++] = sum->args[1];
+        next = count + 1 < PXF_STEP_ARGS ? inner(m, sum->args[0], PXF_IR_ADD) : NULL;
+        if (!next)
+            terms[count++] = sum->args[0];
+    }
+    bool reads_tile = false, widens = true;
+    for (int n = 0; n < count; n++) {
+        const pxf_ir_instr *narrow = instr_of(m, narrow_term(m, terms[n]));
+        reads_tile |= narrow->op == PXF_IR_TILE;
+        widens &= narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type];
+    }
+    if (count < 3 || !reads_tile)
+        return false;
+    m->step->action = pxf_cpu_combine_operands;
+    m->step->name = "sum";
+    m->step->combine = widens ? m->fuser->loops->widening_sum[instr_of(m, narrow_term(m, terms[0]))->type]
+                              : m->fuser->loops->combine[PXF_COMBINE_SUM][m->outer->type];
+    while (count-- > 0)
+        m->step->args[m->step->arg_count++] = m->fuser->slots[widens ? narrow_term(m, terms[count]) : terms[count]].root;
+    return true;
+}
+
 bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *step)
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
         fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,
         fuse_scaling,       fuse_quantising, fuse_clamp,    fuse_saturation,
-        fuse_widening,      fuse_products,   fuse_pair,
+        fuse_sum, fuse_widening,      fuse_products,   fuse_pair,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

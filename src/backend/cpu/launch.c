@@ -1,6 +1,7 @@
 /* A launch: threads take tasks until none are left, and walk each in chunks. */
 #include "backend/cpu/processor.h"
 #include "backend/cpu/selection.h"
+#include "backend/cpu/tiles.h"
 
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
@@ -50,6 +51,16 @@ void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int
     }
 }
 
+/* The pieces are bounded only so that their samples can be counted in an int. */
+static void copy_task(pxf_cpu_machine *machine, const pxf_cpu_task *task)
+{
+    enum { MOST = 1 << 20 };
+    for (int64_t y = task->top; y < task->bottom; y += MOST)
+        for (int64_t x = task->left; x < task->right; x += MOST)
+            pxf_cpu_copy_rectangle(machine, x, y, (int)pxf_cpu_clamp(task->right - x, 1, MOST),
+                                   (int)pxf_cpu_clamp(task->bottom - y, 1, MOST));
+}
+
 /* Strips are of even width, in whole blocks, so that the last is no sliver. */
 static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
@@ -58,6 +69,10 @@ static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     for (int64_t left = task->left, right; left < task->right; left = right) {
         right = pxf_cpu_clamp(left + strip, left, task->right);
         pxf_cpu_tiles_strip(machine, left, right);
+        if (machine->plan->only_copies && pxf_cpu_tiles_are_borrowed(machine)) {
+            copy_task(machine, &(pxf_cpu_task){left, right, task->top, .bottom = task->bottom});
+            continue;
+        }
         for (int64_t y = task->top; y < task->bottom; y++)
             pxf_cpu_walk_row(machine, left, right, y);
     }
@@ -80,16 +95,6 @@ static void walk_sample(pxf_cpu_machine *machine, const pxf_cpu_task *task)
         pxf_cpu_machine_run(machine, x, y, (int)count, 1);
         from = pixel + count * step;
     }
-}
-
-/* The pieces are bounded only so that their samples can be counted in an int. */
-static void copy_task(pxf_cpu_machine *machine, const pxf_cpu_task *task)
-{
-    enum { MOST = 1 << 20 };
-    for (int64_t y = task->top; y < task->bottom; y += MOST)
-        for (int64_t x = task->left; x < task->right; x += MOST)
-            pxf_cpu_copy_rectangle(machine, x, y, (int)pxf_cpu_clamp(task->right - x, 1, MOST),
-                                   (int)pxf_cpu_clamp(task->bottom - y, 1, MOST));
 }
 
 static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)

@@ -166,6 +166,7 @@ typedef struct pxf_loops {
     pxf_loop *scale[PXF_TYPES][PXF_TYPES];            /* converts a, and multiplies it by u */
     pxf_loop *divide[PXF_TYPES][PXF_TYPES];           /* converts a, and divides it by u */
     pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts a * u */
+    pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES];    /* converts fma(a, u, b) */
     pxf_loop *quantise_exactly[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, v) - v */
     const pxf_pair *pairs;                            /* up to one with no loop */
 
@@ -175,6 +176,7 @@ typedef struct pxf_loops {
     pxf_shuffle_loop *shuffle; /* NULL if the instruction set has no byte shuffle */
     pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
     pxf_gather *gather[PXF_SIZES];
+    void (*copy_bytes)(char *to, const char *from, int64_t bytes);
     void (*ramp)(i32 *out, i32 start, i32 step, int count);
 
     pxf_measure *measure[PXF_TYPES];
@@ -190,7 +192,7 @@ typedef struct pxf_loops {
     pxf_keep_bracketed *keep_bracketed[PXF_SIZES];
     pxf_place_ranks *place_ranks[PXF_SIZES];
 
-    pxf_resample *pick[PXF_SIZES], *filter[PXF_SIZES];
+    pxf_resample *nearest[PXF_SIZES], *filter[PXF_SIZES];
     /* May be NULL. Filters u8 as the f32 that they convert to, and is quick up to a step of
      * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
     pxf_resample *filter_bytes;
@@ -199,6 +201,7 @@ typedef struct pxf_loops {
     pxf_combine *combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
     pxf_combine *weighted_sum[PXF_TYPES];
     pxf_combine *widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
+    pxf_combine *pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

@@ -25,11 +25,11 @@ struct pxf_cpu_machine {
     char *frame;
     pxf_cpu_operand *values;
     pxf_prefetch_queue *prefetches; /* the thread's */
-    int32_t (*taps)[2];             /* likewise: the current tap of each loop, along x and y */
-    int64_t image;                  /* -1 before the first */
-    int64_t height;                 /* of the grid that it walks */
-    int64_t row_step;               /* from this row to the one that will be wanted next */
-    bool may_repeat; /* evaluating a pixel twice does no harm, so chunks may overlap */
+    int32_t (*taps)[2]; /* likewise: the current tap of each loop, or whether a branch was taken */
+    int64_t image;      /* -1 before the first */
+    int64_t height;     /* of the grid that it walks */
+    int64_t row_step;   /* from this row to the one that will be wanted next */
+    bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
     pxf_cpu_chunk chunk;
 };
 
@@ -141,22 +141,43 @@ void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int 
 /* Repeats the first `period` bytes at `at` until there are `total`. */
 void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total);
 
-/* A view as a load's map sees it at the current taps, with strides along the machine's own grid. */
-pxf_cpu_view pxf_cpu_mapped_view(const pxf_cpu_machine *machine, int32_t view,
-                                 const pxf_stage_map *map);
+/* Bytes from the sample that a load reads to the one that it reads when `follows` or `tap` is one
+ * more. */
+INLINE int64_t pxf_cpu_stride_of(const pxf_cpu_view *view, const pxf_stage_map *map,
+                                 pxf_follow follows, pxf_tap tap)
+{
+    const pxf_axis_map *x = &map->axes[0], *y = &map->axes[1];
+    if (tap)
+        return (x->tap == tap ? view->x_stride : 0) + (y->tap == tap ? view->y_stride : 0);
+    return (x->follows == follows ? x->step * view->x_stride : 0) +
+           (y->follows == follows ? y->step * view->y_stride : 0);
+}
 
 /* A table that a load reads. Its taps count from 0. */
 typedef struct pxf_cpu_table {
     const char *at; /* at the chunk's first pixel */
-    int64_t y_stride, tap_strides[2];
+    int64_t y_stride, x_tap_stride, y_tap_stride;
 } pxf_cpu_table;
 
-pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load);
+INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load)
+{
+    static const pxf_stage_map same = {
+        .axes = {{PXF_FOLLOWS_X, .step = 1}, {PXF_FOLLOWS_Y, .step = 1}}};
+    const pxf_ir_instr *instr = &machine->code->program->code[load];
+    const pxf_cpu_view *view = &machine->plan->views[instr->index];
+    const pxf_stage_map *map = instr->map < 0 ? &same : &machine->plan->stage->maps[instr->map];
+    int64_t y_stride = pxf_cpu_stride_of(view, map, PXF_FOLLOWS_Y, PXF_NO_TAP);
+    int64_t at = machine->chunk.x * pxf_cpu_stride_of(view, map, PXF_FOLLOWS_X, PXF_NO_TAP) +
+                 machine->chunk.y * y_stride;
+    return (pxf_cpu_table){pxf_cpu_address(view, 0, 0, instr->channel, machine->image) + at,
+                           y_stride, pxf_cpu_stride_of(view, map, PXF_FOLLOWS_NOTHING, PXF_TAP_X),
+                           pxf_cpu_stride_of(view, map, PXF_FOLLOWS_NOTHING, PXF_TAP_Y)};
+}
 
 /* ---- folds.c ---- */
 
 pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample;
-pxf_cpu_action pxf_cpu_fold_tile;
+pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_merge;
 
 /* ---- tiles.c and resample.c; see tiles.h ---- */
 

@@ -1,7 +1,7 @@
 /* The steps that load and store. Where a chunk is whole blocks of adjacent samples, loops work on
  * it where it lies in the image. Otherwise exactly its samples are copied through a register, so
  * that no loop runs past the end of a row. */
-#include "backend/cpu/machine.h"
+#include "backend/cpu/tiles.h"
 
 enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
 
@@ -10,48 +10,21 @@ static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machi
     return &machine->plan->views[step->index];
 }
 
-pxf_cpu_view pxf_cpu_mapped_view(const pxf_cpu_machine *machine, int32_t view,
-                                 const pxf_stage_map *map)
-{
-    pxf_cpu_view mapped = machine->plan->views[view];
-    const int64_t strides[] = {mapped.x_stride, mapped.y_stride};
-    int64_t along[] = {[PXF_FOLLOWS_X] = 0, [PXF_FOLLOWS_Y] = 0, [PXF_FOLLOWS_OPERAND] = 0};
-    for (int axis = 0; axis < 2; axis++) {
-        mapped.base += pxf_cpu_tap_of(machine, map, axis) * strides[axis];
-        along[map->axes[axis].follows] += map->axes[axis].step * strides[axis];
-    }
-    if (map->axes[0].follows != PXF_FOLLOWS_OPERAND) {
-        mapped.x_stride = along[PXF_FOLLOWS_X];
-        mapped.y_stride = along[PXF_FOLLOWS_Y];
-    }
-    return mapped;
-}
-
-pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load)
-{
-    const pxf_ir_instr *instr = &machine->code->program->code[load];
-    const pxf_cpu_view *view = &machine->plan->views[instr->index];
-    const int64_t strides[] = {view->x_stride, view->y_stride};
-    const int64_t at[] = {machine->chunk.x, machine->chunk.y, [PXF_FOLLOWS_NOTHING] = 0};
-    pxf_cpu_table table = {.at = pxf_cpu_address(view, 0, 0, instr->channel, machine->image)};
-    for (int axis = 0; axis < 2; axis++) {
-        pxf_axis_map along = instr->map < 0 ? pxf_axis_moved(axis, 0)
-                                            : machine->plan->stage->maps[instr->map].axes[axis];
-        table.at += at[along.follows] * along.step * strides[axis];
-        table.y_stride += along.follows == PXF_FOLLOWS_Y ? along.step * strides[axis] : 0;
-        if (along.tap)
-            table.tap_strides[along.tap - PXF_TAP_X] += strides[axis];
-    }
-    return table;
-}
-
-/* The view that a step reads. One with a map is made in `room`. */
+/* The view that a step reads. One with a map is made in `room`: it starts at the current taps, and
+ * unless it is gathered from, its strides go along the machine's own grid. */
 INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
                                      pxf_cpu_view *room)
 {
+    const pxf_cpu_view *view = view_of(step, machine);
     if (!step->map)
-        return view_of(step, machine);
-    *room = pxf_cpu_mapped_view(machine, step->index, step->map);
+        return view;
+    *room = *view;
+    room->base += pxf_cpu_tap_of(machine, step->map, 0) * view->x_stride +
+                  pxf_cpu_tap_of(machine, step->map, 1) * view->y_stride;
+    if (step->action != pxf_cpu_gather) {
+        room->x_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_X, PXF_NO_TAP);
+        room->y_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_Y, PXF_NO_TAP);
+    }
     return room;
 }
 
@@ -395,9 +368,11 @@ void pxf_cpu_store(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 static bool is_copy(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
 {
     if (step->action == pxf_cpu_store)
-        return !plan->code.slots[step->args[0]].periodic;
+        return !plan->code.slots[step->args[0]].periodic &&
+               (plan->tile_count == 0 ||
+                plan->views[step->index].x_stride == step->size * plan->code.channels);
     if (!pxf_cpu_step_loads(step))
-        return step->action == pxf_cpu_aim;
+        return step->action == pxf_cpu_aim || step->action == pxf_cpu_read_tile;
     /* Packed channels are split faster than they are copied, and loading a bool may change it. */
     bool splits = step->action == pxf_cpu_split &&
                   has_packed_rows(&plan->views[step->index], step->out_count, step->size);
@@ -419,6 +394,8 @@ static void copy_value(const pxf_cpu_machine *machine, samples to, pxf_ir_value 
         .outs = {value}, .size = size, .index = instr->index, .channel = instr->channel};
     if (machine->code->slots[value].uniform)
         copy_chunk(machine, to, in_value(machine, value, size), size);
+    else if (instr->op == PXF_IR_TILE)
+        pxf_cpu_copy_from_tile(machine, instr, to.at, to.y_stride);
     else if (machine->code->packs && machine->code->packs[value].kind == PXF_PACK_SHUFFLED)
         shuffle_chunk(&load, machine, to);
     else

@@ -106,8 +106,8 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
         pxf_cpu_goal goal = {.stage = plan->compiled,
                              .loops = plan->loops,
-                             .ends = sinks.steps,
-                             .end_count = sinks.count,
+                             .sinks = sinks.steps,
+                             .sink_count = sinks.count,
                              .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
                              .channels = plan->wide.channels,
                              .longest = stage->drawing ? PXF_BLOCK : samples};

@@ -86,9 +86,9 @@ static void find_lifetimes(allocator *a, const pxf_cpu_goal *goal)
         note_reads(a, &code->steps[i], i);
         a->ending[i] = PXF_IR_NONE;
     }
-    for (int32_t i = 0; i < goal->end_count; i++)
-        if (!goal->ends[i].action)
-            note_reads(a, &goal->ends[i], code->step_count);
+    for (int32_t i = 0; i < goal->sink_count; i++)
+        if (!goal->sinks[i].action)
+            note_reads(a, &goal->sinks[i], code->step_count);
     for (int32_t i = 0; i < code->step_count; i++)
         outlive_loop(a, i);
     for (int32_t i = 0; i < code->step_count; i++) {

@@ -63,7 +63,7 @@ static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *ma
         if (weights != PXF_IR_NONE) {
             pxf_cpu_table table = pxf_cpu_table_of(machine, weights);
             span->weights = table.at + start * step->size;
-            span->weight_pitch = table.tap_strides[0] / step->size;
+            span->weight_pitch = table.x_tap_stride >> __builtin_ctz((unsigned)step->size);
         }
         char *outs[VALUE_GROUP], *from[VALUE_GROUP];
         int count = 0;
@@ -97,8 +97,8 @@ static void resample_singly(const pxf_cpu_step *header, const pxf_cpu_machine *m
                 machine->loops->add_taps[step->size](
                     machine->values[step->outs[0]].at + i * step->size,
                     pxf_cpu_samples(&tile->machine, tile->plan->planes[step->channel].value),
-                    weights.at + i * step->size + tap * weights.tap_strides[0],
-                    weights.tap_strides[0], count);
+                    weights.at + i * step->size + tap * weights.x_tap_stride, weights.x_tap_stride,
+                    count);
             }
         }
     }

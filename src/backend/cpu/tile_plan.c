@@ -9,7 +9,7 @@
 enum {
     RING_BYTES = 192 << 10,
     WIDEST_STRIP = 4096,
-    SHORTEST_PIECE = 512,
+    SHORTEST_PIECE = 1024,
     PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
 };
 
@@ -36,6 +36,41 @@ static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_pla
     }
 }
 
+/* Whether a read is used only as the sample of plain sums: of floats as it is, or else widened. */
+static bool is_only_summed(const pxf_ir_program *program, pxf_ir_value value, size_t sum_size)
+{
+    for (pxf_ir_value v = value + 1; v < program->count; v++) {
+        const pxf_ir_instr *user = &program->code[v];
+        if (user->args[0] != value && user->args[1] != value && user->args[2] != value)
+            continue;
+        bool widens = user->op == PXF_IR_CONVERT && !pxf_type_is_float(user->type) &&
+                      pxf_type_size(program->code[value].type) < sum_size;
+        if (pxf_type_size(user->type) != sum_size ||
+            !(widens ? is_only_summed(program, v, sum_size)
+                     : user->op == PXF_IR_FOLD && user->channel == PXF_COMBINE_SUM &&
+                           user->args[1] == PXF_IR_NONE))
+            return false;
+    }
+    return true;
+}
+
+bool pxf_cpu_is_read_in_pairs(const pxf_stage *stage, const pxf_loops *loops, int32_t index)
+{
+    const pxf_tile *tile = &stage->tiles[index];
+    const pxf_ir_program *reader = pxf_stage_program(stage, tile->anchor);
+    bool pairs =
+        tile->map[0].follows == PXF_FOLLOWS_X && tile->map[0].step == 2 && tile->map[0].taps == 2;
+    for (pxf_ir_value v = 0; pairs && v < reader->count; v++) {
+        const pxf_ir_instr *read = &reader->code[v];
+        if (read->op == PXF_IR_TILE && read->index == index)
+            pairs =
+                loops->pair_sum[read->type] &&
+                is_only_summed(reader, v,
+                               pxf_type_size(read->type) * (pxf_type_is_float(read->type) ? 1 : 2));
+    }
+    return pairs;
+}
+
 static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, int32_t index)
 {
     const pxf_ir_instr *code = tile->program.code, *instr = &code[tile->values[index].value];
@@ -43,7 +78,7 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
     int32_t taps = tile->map[0].taps;
     if (!pxf_tile_is_streamed(tile))
         return plane;
-    plane.resample = (taps == 1 ? plan->loops->pick : plan->loops->filter)[plane.size];
+    plane.resample = (taps == 1 ? plan->loops->nearest : plan->loops->filter)[plane.size];
     bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
                    code[instr->args[0]].type <= PXF_U8;
     if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS &&
@@ -72,37 +107,40 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     const pxf_tile *tile = &plan->compiled->tiles[index];
     pxf_cpu_tile_plan *own = &plan->tiles[index];
     own->planes = calloc((size_t)tile->value_count, sizeof *own->planes);
-    pxf_cpu_step *ends = own->planes ? calloc(2 * (size_t)tile->value_count, sizeof *ends) : NULL;
-    if (!ends)
+    pxf_cpu_step *sinks = own->planes ? calloc(2 * (size_t)tile->value_count, sizeof *sinks) : NULL;
+    if (!sinks)
         return PXF_OUT_OF_MEMORY();
     bool streamed = pxf_tile_is_streamed(tile);
     pxf_cpu_goal goal = {.stage = plan->compiled,
                          .loops = plan->loops,
-                         .ends = ends,
+                         .sinks = sinks,
                          .packs = pxf_cpu_packs_of(&plan->wide, index),
                          .channels = plan->wide.channels,
                          .shortest = streamed ? shortest_piece(plan->compiled, tile) : 0,
                          .longest = (int64_t)tile->size[0] * plan->wide.channels};
     note_readers(plan->compiled, index, own);
+    own->in_pairs = pxf_cpu_is_read_in_pairs(plan->compiled, plan->loops, index);
+    own->rearranged = !pxf_axis_is_unit(&tile->map[0], 0) && !own->in_pairs;
     own->only_loads = true;
     for (int32_t i = 0; i < tile->value_count; i++) {
         pxf_cpu_plane plane = own->planes[i] = plane_for(plan, tile, i);
         own->only_loads &= is_plain_load(&goal, tile, plane.value);
         if (streamed && plane.resample == plan->loops->filter_bytes)
             own->slack = PXF_BYTE_SLACK;
-        ends[goal.end_count++] = (pxf_cpu_step){.action = streamed ? NULL : pxf_cpu_keep_in_tile,
-                                                .aim = streamed ? NULL : pxf_cpu_aim_at_tile,
-                                                .args = {plane.value},
-                                                .arg_count = 1,
-                                                .size = plane.size,
-                                                .index = index,
-                                                .channel = i,
-                                                .name = "keep in"};
+        sinks[goal.sink_count++] = (pxf_cpu_step){.action = streamed ? NULL : pxf_cpu_keep_in_tile,
+                                                  .aim = streamed ? NULL : pxf_cpu_aim_at_tile,
+                                                  .args = {plane.value},
+                                                  .arg_count = 1,
+                                                  .size = plane.size,
+                                                  .index = index,
+                                                  .channel = i,
+                                                  .name = "keep in"};
         if (tile->values[i].fill != PXF_IR_NONE)
-            ends[goal.end_count++] = (pxf_cpu_step){.args = {tile->values[i].fill}, .arg_count = 1};
+            sinks[goal.sink_count++] =
+                (pxf_cpu_step){.args = {tile->values[i].fill}, .arg_count = 1};
     }
     pxf_status status = pxf_cpu_compile(&tile->program, &goal, &plan->frame_size, &own->code);
-    free(ends);
+    free(sinks);
     return status;
 }
 

@@ -59,8 +59,7 @@ void pxf_cpu_keep_in_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
     char *to = in_row(tile, tile->row, step->channel, machine->chunk.x);
     if (to != machine->values[step->args[0]].at)
-        memcpy(to, machine->values[step->args[0]].at,
-               (size_t)machine->chunk.count * (size_t)step->size);
+        machine->loops->copy_bytes(to, machine->values[step->args[0]].at, (int64_t)machine->chunk.count * step->size);
 }
 
 static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
@@ -102,7 +101,7 @@ static void rearrange(const pxf_cpu_tile *tile, int size, char *to, char *from)
 
 static void compute_row(pxf_cpu_tile *tile, char *row, int64_t y)
 {
-    if (!pxf_cpu_tile_is_rearranged(tile->is)) {
+    if (!tile->plan->rearranged) {
         evaluate_row(tile, row, y);
         return;
     }
@@ -126,7 +125,7 @@ static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next
 {
     if (!has_row(tile, y))
         return fill_row(tile) + tile->plan->planes[plane].offset;
-    if (tile->borrows && !pxf_cpu_tile_is_rearranged(tile->is))
+    if (tile->borrows && !tile->plan->rearranged)
         return in_image(tile, plane, tile->left, y);
     uint32_t index = (uint32_t)y % (uint32_t)pxf_cpu_ring_rows(tile->is);
     if (tile->held[index] != y) {
@@ -144,7 +143,7 @@ static int64_t find_column(const pxf_cpu_tile *tile, const pxf_axis_map *map, in
     if (map->shift > 0)
         return x + map->offset + (tap - tile->left) * (1 << map->shift);
     int64_t column = x * map->step + map->offset + tap;
-    if (map->step <= 1)
+    if (map->step <= 1 || tile->plan->in_pairs)
         return map->step < 0 ? tile->right - 1 - column : column - tile->left;
     uint32_t from_left = (uint32_t)(column - tile->left), step = (uint32_t)map->step;
     return from_left % step * tile->plan->phase + from_left / step;
@@ -179,9 +178,23 @@ void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
     int64_t bytes = pixel_bytes(tile, step->channel);
     for (int64_t y = rows.first, end = y + down->taps; y < end; y++) {
         char *row = find_row(tile, step->channel, y, y + 1 < end ? y + 1 : rows.next);
-        for (int32_t tap = 0; tap < across->taps; tap++)
+        for (int32_t tap = 0; tap < across->taps; tap += 1 + tile->plan->in_pairs)
             *samples++ = row + find_column(tile, across, machine->chunk.x, tap) * bytes;
     }
+}
+
+/* Copies columns of a borrowed row from x on, with the fill where they are outside the image. */
+static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y, int64_t columns)
+{
+    int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, columns) : columns;
+    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, columns - before);
+    int64_t bytes = pixel_bytes(tile, plane);
+    if (before > 0)
+        fill_columns(tile, plane, to, before);
+    if (inside > 0)
+        tile->machine.loops->copy_bytes(to + before * bytes, in_image(tile, plane, x + before, y), inside * bytes);
+    if (before + inside < columns)
+        fill_columns(tile, plane, to + (before + inside) * bytes, columns - before - inside);
 }
 
 /* A borrowed row has no fill around it and no room after it, so there it must be copied. */
@@ -190,20 +203,32 @@ static void read_borrowed(const pxf_cpu_step *step, pxf_cpu_machine *machine, in
     const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_cpu_chunk *chunk = &machine->chunk;
     char **out = &machine->values[step->outs[0]].at;
-    int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, chunk->columns) : chunk->columns;
-    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, chunk->columns - before);
-    if (inside == chunk->columns && !chunk->overread && chunk->count % PXF_BLOCK == 0) {
+    if (has_row(tile, y) && x >= 0 && x + chunk->columns <= tile->is->size[0] && !chunk->overread &&
+        chunk->count % PXF_BLOCK == 0) {
         *out = in_image(tile, step->channel, x, y);
         return;
     }
-    int64_t bytes = pixel_bytes(tile, step->channel);
     *out = machine->code->slots[step->outs[0]].aimed ? *out : pxf_cpu_home(machine, step->outs[0]);
-    fill_columns(tile, step->channel, *out, before);
-    if (inside > 0)
-        memcpy(*out + before * bytes, in_image(tile, step->channel, x + before, y),
-               (size_t)(inside * bytes));
-    fill_columns(tile, step->channel, *out + (before + inside) * bytes,
-                 chunk->columns - before - inside);
+    copy_borrowed(tile, step->channel, *out, x, y, chunk->columns);
+}
+
+bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine)
+{
+    for (int32_t i = 0; i < machine->plan->tile_count; i++) {
+        const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, i);
+        if (!tile->borrows || tile->plan->rearranged || !pxf_axis_is_unit(&tile->is->map[1], 1))
+            return false;
+    }
+    return true;
+}
+
+void pxf_cpu_copy_from_tile(const pxf_cpu_machine *machine, const pxf_ir_instr *read, char *to, int64_t pitch)
+{
+    const pxf_axis_map *axes = machine->plan->stage->maps[read->map].axes;
+    const pxf_cpu_chunk *chunk = &machine->chunk;
+    for (int row = 0; row < chunk->rows; row++)
+        copy_borrowed(pxf_cpu_tile_at(machine, read->index), read->channel, to + row * pitch,
+                      chunk->x + axes[0].offset, chunk->y + row + axes[1].offset, chunk->columns);
 }
 
 void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
@@ -215,7 +240,7 @@ void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     int64_t column =
         find_column(tile, across, machine->chunk.x, pxf_cpu_tap_of(machine, step->map, 0));
     int64_t y = rows.first + tap;
-    if (tile->borrows && !pxf_cpu_tile_is_rearranged(tile->is))
+    if (tile->borrows && !tile->plan->rearranged)
         read_borrowed(step, machine, tile->left + column, y);
     else
         machine->values[step->outs[0]].at =
@@ -250,7 +275,7 @@ static bool can_borrow(const pxf_cpu_tile *tile)
 {
     bool stays_inside = tile->left >= 0 && tile->right <= tile->is->size[0];
     bool can = tile->plan->only_loads &&
-               (stays_inside || (tile->plan->read_once && !pxf_cpu_tile_is_rearranged(tile->is)));
+               (stays_inside || (tile->plan->read_once && !tile->plan->rearranged));
     for (int32_t i = 0; can && i < tile->is->value_count; i++) {
         const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[i].value];
         can = tile->machine.plan->views[load->index].x_stride == pixel_bytes(tile, i);
@@ -263,7 +288,7 @@ static void empty_ring(pxf_cpu_tile *tile)
     tile->borrows = can_borrow(tile);
     for (int32_t i = 0; i < pxf_cpu_ring_rows(tile->is); i++)
         tile->held[i] = -1;
-    if (tile->borrows && tile->plan->read_once && !pxf_cpu_tile_is_rearranged(tile->is))
+    if (tile->borrows && tile->plan->read_once && !tile->plan->rearranged)
         return;
     int64_t columns = tile->is->map[0].step > 1
                           ? tile->plan->phase * tile->is->map[0].step
@@ -303,5 +328,6 @@ void pxf_cpu_tiles_start(const pxf_cpu_machine *machine)
                               machine->prefetches);
         tile->machine.height = tile->is->size[1];
         tile->machine.may_repeat = true;
+        tile->borrows = false;
     }
 }

@@ -16,7 +16,7 @@ static inline pxf_device_traits pxf_gpu_traits(uint64_t argument_bytes)
         .tile_bytes = 23 << 10, /* with 8 KiB of bins, within the least that OpenCL promises */
         .gather_work = 6,
         .tile_work = 18,
-        .table_work = 64,
+        .table_work = 400, /* a launch of their own would cost more */
     };
 }
 

@@ -6,69 +6,100 @@
 
 enum { FOLD_VECTORS = 4 }; /* of accumulators: enough to hide the latency of an addition */
 
-#define EACH_VECTOR(vectors) _Pragma("GCC unroll 4") for (int n = 0; n < (vectors); n++)
+#define EACH_VECTOR _Pragma("GCC unroll 4") for (int n = 0; n < FOLD_VECTORS; n++)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Sample are types
-/* Sets `to[n]` to an expression of `s`, the sample at `tap`, and of `a`, what it held. */
-#define APPLY(T, Sample, lanes, vectors, to, expression)                             \
-    EACH_VECTOR(vectors)                                                             \
-    {                                                                                \
-        const Sample *from = (const Sample *)terms->samples[tap] + at + n * (lanes); \
-        T results[lanes];                                                            \
-        _Pragma("GCC unroll 1") for (int i = 0; i < (lanes); i++)                    \
-        {                                                                            \
-            T s = from[i], a = to[n][i];                                             \
-            (void)a;                                                                 \
-            results[i] = (T)(expression);                                            \
-        }                                                                            \
-        memcpy(&to[n], results, sizeof results);                                     \
+/* A loop is given as two pairs of macros, for a vector of pixels and for one pixel. `load(at)` gives
+ * a tap's term from `stride` samples for each pixel, and `add(sum, term, tap)` takes it in. A row of
+ * taps starts from `identity`.
+ *
+ * Only a sum of floats depends on how its taps are grouped. A ragged end overlaps what is done. */
+#define COMBINE_LOOP(name, T, Sample, stride, identity, load, add, load_one, add_one) \
+    INLINE void name##_row(Vector_##T row[FOLD_VECTORS], const pxf_cpu_terms *terms, int first, int taps, ptrdiff_t at) \
+    { \
+        EACH_VECTOR row[n] = (T)(identity) - (Vector_##T){0}; \
+        for (int tap = first; tap < first + taps; tap++) { \
+            const Sample *from = (const Sample *)terms->samples[tap] + at * (stride); \
+            EACH_VECTOR row[n] = add(T, row[n], load(T, from + n * (stride) * (VECTOR_BYTES / sizeof(T))), tap); \
+        } \
+    } \
+    INLINE void name##_groups(T *out, const pxf_cpu_terms *terms, int taps, int in_row, int count) \
+    { \
+        enum { GROUP = FOLD_VECTORS * VECTOR_BYTES / sizeof(T) }; \
+        for (int next = 0; next < count; next += GROUP) { \
+            ptrdiff_t at = next < count - GROUP ? next : count - GROUP; \
+            Vector_##T total[FOLD_VECTORS], row[FOLD_VECTORS]; \
+            name##_row(total, terms, 0, in_row, at); \
+            for (int first = in_row; first < taps; first += in_row) { \
+                name##_row(row, terms, first, in_row, at); \
+                EACH_VECTOR total[n] += row[n]; \
+            } \
+            EACH_VECTOR ((Vector_##T *)(out + at))[n] = total[n]; \
+        } \
+    } \
+    static void name(void *out, const pxf_cpu_terms *given, int count) \
+    { \
+        const pxf_cpu_terms copy = *given, *terms = &copy; /* which no store can change */ \
+        int taps = terms->taps, in_row = (T)0.5 != 0 ? terms->taps_in_row : taps; \
+        if (count * sizeof(T) < FOLD_VECTORS * VECTOR_BYTES) { \
+            for (int at = 0; at < count; at++) { \
+                T total = (T)-0.0, row = (T)(identity); \
+                for (int tap = 0; tap < taps; tap++) { \
+                    row = (T)add_one(T, row, load_one(T, (const Sample *)terms->samples[tap] + at * (stride)), tap); \
+                    if ((tap + 1) % in_row == 0) \
+                        total += row, row = (T)(identity); \
+                } \
+                ((T *)out)[at] = total; \
+            } \
+        } else if (taps == 2 && in_row == 2) { \
+            name##_groups(out, terms, 2, 2, count); \
+        } else { \
+            name##_groups(out, terms, taps, in_row, count); \
+        } \
     }
 
-/* Combines `vectors` vectors of `lanes` pixels, from pixel `at`. `first` starts a row of taps, and
- * `next` goes on with it. */
-#define COMBINE_GROUP(name, T, Sample, lanes, vectors, first, next)                     \
-    INLINE void name(T *out, const pxf_cpu_terms *terms, int taps_in_row, ptrdiff_t at) \
-    {                                                                                   \
-        typedef T vector __attribute__((vector_size((lanes) * sizeof(T))));             \
-        vector total[vectors] = {0}, row[vectors] = {0};                                \
-        for (int start = 0; start < terms->taps; start += taps_in_row) {                \
-            int tap = start;                                                            \
-            APPLY(T, Sample, lanes, vectors, row, first)                                \
-            for (tap++; tap < start + taps_in_row; tap++)                               \
-                APPLY(T, Sample, lanes, vectors, row, next)                             \
-            EACH_VECTOR(vectors) total[n] = start > 0 ? total[n] + row[n] : row[n];     \
-        }                                                                               \
-        EACH_VECTOR(vectors) memcpy(out + at + n * (lanes), &total[n], sizeof(vector)); \
-    }
+/* Unaligned, as samples in an image may be. */
+#define FOLD_VECTOR(T, type) typedef T Vector_##T __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+INTEGER_TYPES(FOLD_VECTOR)
+FLOAT_TYPES(FOLD_VECTOR)
+FOLD_VECTOR(u64, )
 
-/* Only a sum of floats depends on how its taps are grouped. A ragged end overlaps what is done. */
-#define COMBINE_LOOP(name, T, Sample, by_rows, first, next)                                      \
-    COMBINE_GROUP(name##_group, T, Sample, (int)(VECTOR_BYTES / sizeof(T)), FOLD_VECTORS, first, \
-                  next)                                                                          \
-    COMBINE_GROUP(name##_pixel, T, Sample, 1, 1, first, next)                                    \
-    static void name(void *out, const pxf_cpu_terms *given, int count)                           \
-    {                                                                                            \
-        enum { GROUP = FOLD_VECTORS * VECTOR_BYTES / sizeof(T) };                                \
-        const pxf_cpu_terms terms = *given;                                                      \
-        int taps_in_row = (by_rows) ? terms.taps_in_row : terms.taps;                            \
-        for (int at = 0; count < GROUP && at < count; at++)                                      \
-            name##_pixel(out, &terms, taps_in_row, at);                                          \
-        for (int at = 0; count >= GROUP && at < count; at += GROUP)                              \
-            name##_group(out, &terms, taps_in_row, at < count - GROUP ? at : count - GROUP);     \
-    }
+#define WHOLE(T, at) (*(const Vector_##T *)(at))
+#define ONE(T, at) (*(at))
+#define SUM(T, sum, term, tap) ((sum) + (term))
 
-#define WEIGHT(T) ((const T *)terms->weights)[tap]
-COMBINE_LOOP(weighted_sum_f32, f32, f32, true, WEIGHT(f32) * s, fmaf(WEIGHT(f32), s, a))
-COMBINE_LOOP(weighted_sum_f64, f64, f64, true, WEIGHT(f64) * s, fma(WEIGHT(f64), s, a))
-COMBINE_LOOP(sum_taps_f32, f32, f32, true, s, a + s)
-COMBINE_LOOP(sum_taps_f64, f64, f64, true, s, a + s)
-COMBINE_LOOP(widening_sum_u8, u16, u8, false, s, a + s)
-COMBINE_LOOP(widening_sum_u16, u32, u16, false, s, a + s)
+#define WEIGHT(T, tap) ((const T *)terms->weights)[tap]
+#define WEIGH(T, sum, term, tap) fused_##T(splat_##T(WEIGHT(T, tap)), term, sum)
+#define WEIGH_ONE(T, sum, term, tap) _Generic(sum, f32: fmaf, f64: fma)(WEIGHT(T, tap), term, sum)
+#define FLOAT_SUMS(T, type) \
+    COMBINE_LOOP(sum_taps_##T, T, T, 1, -0.0, WHOLE, SUM, ONE, SUM) \
+    COMBINE_LOOP(weighted_sum_##T, T, T, 1, -0.0, WHOLE, WEIGH, ONE, WEIGH_ONE)
+FLOAT_TYPES(FLOAT_SUMS)
 
-#define WRAPPING_SUM(T) COMBINE_LOOP(sum_taps_##T, T, T, false, s, a + s)
+#define WRAPPING_SUM(T) COMBINE_LOOP(sum_taps_##T, T, T, 1, 0, WHOLE, SUM, ONE, SUM)
 BIT_TYPES(WRAPPING_SUM)
 
-#define LEAST_LOOP(T, type) COMBINE_LOOP(least_tap_##T, T, T, false, s, a < s ? a : s)
+#define WIDENED(T, at) _Generic(*(at), u8: load_widened_u8, u16: load_widened_u16)((const void *)(at))
+COMBINE_LOOP(widening_sum_u8, u16, u8, 1, 0, WIDENED, SUM, ONE, SUM)
+COMBINE_LOOP(widening_sum_u16, u32, u16, 1, 0, WIDENED, SUM, ONE, SUM)
+
+/* Each term is the sum of two samples side by side. Integers are the two halves of a wider lane. */
+#define HALVES(T, at) ((WHOLE(T, at) >> 4 * sizeof(T)) + (WHOLE(T, at) & (T)((T)-1 >> 4 * sizeof(T))))
+#define NEIGHBOURS(T, at) add_neighbours(load_f32(at), load_f32((at) + LANES_f32))
+#define TWO(T, at) ((T)(at)[0] + (T)(at)[1])
+COMBINE_LOOP(pair_sum_u8, u16, u8, 2, 0, HALVES, SUM, TWO, SUM)
+COMBINE_LOOP(pair_sum_u16, u32, u16, 2, 0, HALVES, SUM, TWO, SUM)
+COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
+
+#define LESSER(T, a, b, tap) lesser_lanes_##T(a, b)
+#define LESSER_ONE(T, a, b, tap) ((a) < (b) ? (a) : (b))
+#define LEAST_LOOP(T, type) \
+    INLINE Vector_##T lesser_lanes_##T(Vector_##T a, Vector_##T b) \
+    { \
+        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] = a[i] < b[i] ? a[i] : b[i]; \
+        return a; \
+    } \
+    COMBINE_LOOP(least_tap_##T, T, T, 1, (T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1, WHOLE, LESSER, ONE, LESSER_ONE)
 INTEGER_TYPES(LEAST_LOOP)
 
 /* Sorts the taps of a group of pixels with a network, and takes each pixel's rank. */
@@ -128,6 +159,9 @@ static void fill_folds(pxf_loops *loops)
     FLOAT_TYPES(FILL_FLOAT_FOLDS)
     loops->widening_sum[PXF_U8] = widening_sum_u8;
     loops->widening_sum[PXF_U16] = widening_sum_u16;
+    loops->pair_sum[PXF_U8] = pair_sum_u8;
+    loops->pair_sum[PXF_U16] = pair_sum_u16;
+    loops->pair_sum[PXF_F32] = pair_sum_f32;
 }
 
 #endif

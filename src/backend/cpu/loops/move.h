@@ -110,6 +110,22 @@
     LOOKUP_LOOP(T, u16)
 BIT_TYPES(MOVE_LOOPS)
 
+typedef u8 unaligned_bytes __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+
+/* For rows that are in the cache. On some processors the string instruction that memcpy takes for
+ * them is several times slower when the two ends are not aligned alike. */
+static void copy_bytes(char *to, const char *from, int64_t bytes)
+{
+    enum { GROUP = 4 * VECTOR_BYTES };
+    if (bytes < GROUP)
+        memcpy(to, from, (size_t)bytes);
+    for (int64_t next = 0; bytes >= GROUP && next < bytes; next += GROUP) {
+        int64_t at = next < bytes - GROUP ? next : bytes - GROUP;
+        for (int n = 0; n < GROUP; n += VECTOR_BYTES)
+            *(unaligned_bytes *)(to + at + n) = *(const unaligned_bytes *)(from + at + n);
+    }
+}
+
 static void ramp(i32 *out, i32 start, i32 step, int count)
 {
     for (int i = 0; i < count; i++)
@@ -131,6 +147,7 @@ static void ramp(i32 *out, i32 start, i32 step, int count)
 static void fill_moves(pxf_loops *loops)
 {
     BIT_TYPES(FILL_MOVES)
+    loops->copy_bytes = copy_bytes;
     loops->ramp = ramp;
 }
 

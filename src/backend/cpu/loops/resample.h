@@ -5,18 +5,18 @@
 #include "backend/cpu/loops/pointwise.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define PICK_LOOP(T)                                                                            \
-    INLINE void pick_run_##T(T *out, const T *samples, const i32 *offsets, int count)           \
-    {                                                                                           \
-        _Pragma("GCC unroll 4") for (int i = 0; i < count; i++) out[i] = samples[offsets[i]];   \
-    }                                                                                           \
-    static void pick_##T(char *const *outs, char *const *from, int values,                      \
-                         const pxf_cpu_span *span)                                              \
-    {                                                                                           \
-        for (int value = 0; value < values; value++)                                            \
-            pick_run_##T((T *)outs[value], (const T *)from[value], span->offsets, span->count); \
+#define NEAREST_LOOP(T)                                                                            \
+    INLINE void nearest_run_##T(T *out, const T *samples, const i32 *offsets, int count)           \
+    {                                                                                              \
+        _Pragma("GCC unroll 4") for (int i = 0; i < count; i++) out[i] = samples[offsets[i]];      \
+    }                                                                                              \
+    static void nearest_##T(char *const *outs, char *const *from, int values,                      \
+                            const pxf_cpu_span *span)                                              \
+    {                                                                                              \
+        for (int value = 0; value < values; value++)                                               \
+            nearest_run_##T((T *)outs[value], (const T *)from[value], span->offsets, span->count); \
     }
-BIT_TYPES(PICK_LOOP)
+BIT_TYPES(NEAREST_LOOP)
 
 /* A pass for each tap keeps the sums of different outputs in flight together. */
 #define FILTER_LOOPS(T, fma)                                                                      \
@@ -50,14 +50,14 @@ FILTER_LOOPS(f32, fmaf)
 FILTER_LOOPS(f64, fma)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define FILL_PICK(T) loops->pick[sizeof(T)] = pick_##T;
+#define FILL_NEAREST(T) loops->nearest[sizeof(T)] = nearest_##T;
 #define FILL_FILTER(T, type)               \
     loops->filter[sizeof(T)] = filter_##T; \
     loops->add_taps[sizeof(T)] = add_taps_##T;
 
 static void fill_resampling(pxf_loops *loops)
 {
-    BIT_TYPES(FILL_PICK)
+    BIT_TYPES(FILL_NEAREST)
     FLOAT_TYPES(FILL_FILTER)
 }
 

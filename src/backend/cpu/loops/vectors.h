@@ -9,8 +9,11 @@
  *     add_elsewhere(a, b)               a + b, on the multipliers if they are apart from the adders
  *     add_square(sum, x)                may be fused, so it is never used for an image
  *     sum_eight_bytes(x)                the sum of the bytes in each 64-bit lane
- *     multiply_pairs(a, b)              the sum of two products of i16s in each 32-bit lane; it
- * wraps swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
+ *     multiply_pairs(a, b)              the wrapping sum of two products of i16s in each lane
+ *     swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
+ *     fused_T(a, b, c)                  a * b + c with one rounding, for f32 and f64
+ *     load_widened_T(at)                half a vector of u8 or u16, in twice the bits
+ *     add_neighbours(a, b)              the sum of each pair of f32 lanes, those of `a` first
  *     lane_bits(mask)                   a bit for each 32-bit lane, the first one lowest
  *     block_bits(bools)                 a block of bools as bits, the first one lowest */
 #ifndef PXF_BACKEND_CPU_LOOPS_VECTORS_H

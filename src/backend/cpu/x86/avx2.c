@@ -78,6 +78,32 @@ INLINE vi32 swap_groups(vi32 x, size_t bytes)
     return (vi32)_mm256_shuffle_epi32((__m256i)x, _MM_SHUFFLE(2, 3, 0, 1));
 }
 
+INLINE vf32 fused_f32(vf32 a, vf32 b, vf32 c)
+{
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE vf64 fused_f64(vf64 a, vf64 b, vf64 c)
+{
+    return _mm256_fmadd_pd(a, b, c);
+}
+
+INLINE vu16 load_widened_u8(const u8 *at)
+{
+    return (vu16)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)at));
+}
+
+INLINE vu32 load_widened_u16(const u16 *at)
+{
+    return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)at));
+}
+
+INLINE vf32 add_neighbours(vf32 a, vf32 b)
+{
+    __m256 halves = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)) + _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1));
+    return (vf32)_mm256_permute4x64_pd((__m256d)halves, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
 INLINE u32 lane_bits(vi32 mask)
 {
     return (u32)_mm256_movemask_ps((__m256)mask);

@@ -76,6 +76,32 @@ INLINE vi32 swap_groups(vi32 x, size_t bytes)
                                           (__m512i)x);
 }
 
+INLINE vf32 fused_f32(vf32 a, vf32 b, vf32 c)
+{
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE vf64 fused_f64(vf64 a, vf64 b, vf64 c)
+{
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+INLINE vu16 load_widened_u8(const u8 *at)
+{
+    return (vu16)_mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)at));
+}
+
+INLINE vu32 load_widened_u16(const u16 *at)
+{
+    return (vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)at));
+}
+
+INLINE vf32 add_neighbours(vf32 a, vf32 b)
+{
+    const vi32 even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return _mm512_permutex2var_ps(a, (__m512i)even, b) + _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
+}
+
 INLINE u32 lane_bits(vi32 mask)
 {
     return _mm512_movepi32_mask((__m512i)mask);

@@ -68,21 +68,24 @@ INLINE __m256i round_to_u16(const __m256 x[2])
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-/* Converts an expression in the f32 `a`, and in up to two uniform operands `u` and `v`, to T. */
+/* Converts to T an expression in the f32 `a`, a uniform `u`, and a last operand: `v` if that is
+ * uniform too, or else `b`. */
 #define ROUNDING_LOOP(name, T, arity, expression)                                       \
     static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
                      pxf_blocks blocks)                                                 \
     {                                                                                   \
-        pxf_cpu_operand in = values[args[0]];                                           \
+        pxf_cpu_operand in = values[args[0]], last = values[args[(arity)-1]]; \
         __m256 u = _mm256_set1_ps(*(const f32 *)values[args[(arity) > 1]].at);          \
         __m256 v = _mm256_set1_ps(*(const f32 *)values[args[(arity)-1]].at);            \
         (void)u, (void)v;                                                               \
-        for (T *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) { \
+        for (T *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step, last.at += last.step) { \
             for (size_t i = 0; i < PXF_BLOCK; i += sizeof(__m256i) / sizeof(T)) {       \
                 __m256 x[sizeof(f32) / sizeof(T)];                                      \
                 for (size_t n = 0; n < sizeof(f32) / sizeof(T); n++) {                  \
                     __m256 a = _mm256_loadu_ps((const f32 *)in.at + i + 8 * n);         \
-                    x[n] = expression;                                                  \
+                    __m256 b = _mm256_loadu_ps((const f32 *)last.at + i + 8 * n); \
+ (void)b; \
+ x[n] = expression;                                                  \
                 }                                                                       \
                 store_32(to + i, round_to_##T(x));                                      \
             }                                                                           \
@@ -93,6 +96,7 @@ INLINE __m256i round_to_u16(const __m256 x[2])
 #define ROUNDING_LOOPS(T)                         \
     ROUNDING_LOOP(round_reals_to_##T, T, 1, a)    \
     ROUNDING_LOOP(quantise_to_##T, T, 2, (a * u)) \
+    ROUNDING_LOOP(fma_to_##T, T, 3, _mm256_fmadd_ps(a, u, b)) \
     ROUNDING_LOOP(quantise_exactly_to_##T, T, 3, _mm256_fmadd_ps(a, u, v) - v)
 ROUNDING_LOOPS(u8)
 ROUNDING_LOOPS(u16)
@@ -180,6 +184,8 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->convert[PXF_F32][PXF_U16] = round_reals_to_u16;
     loops->quantise[PXF_F32][PXF_U8] = quantise_to_u8;
     loops->quantise[PXF_F32][PXF_U16] = quantise_to_u16;
+    loops->fused_convert[PXF_F32][PXF_U8] = fma_to_u8;
+    loops->fused_convert[PXF_F32][PXF_U16] = fma_to_u16;
     loops->quantise_exactly[PXF_F32][PXF_U8] = quantise_exactly_to_u8;
     loops->quantise_exactly[PXF_F32][PXF_U16] = quantise_exactly_to_u16;
 }

@@ -74,12 +74,12 @@ INLINE __m256 filter_eight(const f32 *samples, const ptrdiff_t at[8], const f32 
 }
 
 INLINE void filter_groups(char *const *outs, char *const *from, int values,
-                          const pxf_cpu_span *span, int taps)
+                          const pxf_cpu_span *span, int taps, int first)
 {
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
-    for (ptrdiff_t next = 0; next < count; next += 8) {
+    for (ptrdiff_t next = first; next < count; next += 8) {
         ptrdiff_t i = next < count - 8 ? next : count - 8, at[8];
         for (int n = 0; n < 8; n++)
             at[n] = offsets[i + n];
@@ -89,19 +89,58 @@ INLINE void filter_groups(char *const *outs, char *const *from, int values,
     }
 }
 
+/* Where four outputs start within four samples, as they do in an enlargement, one load for each tap
+ * has them all. That reads up to three samples past a tap. Gives how many outputs were done. */
+INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
+                              const pxf_cpu_span *span, int taps)
+{
+    const i32 *offsets = span->offsets;
+    const f32 *weights = span->weights;
+    ptrdiff_t i = 0, pitch = span->weight_pitch, count = span->count;
+    i32 last_start = span->end - taps - 3;
+    for (; i + 8 <= count; i += 8) {
+        __m256i index = load_32(offsets + i);
+        index = _mm256_sub_epi32(index, _mm256_shuffle_epi32(index, 0));
+        i32 low = offsets[i], high = offsets[i + 4];
+        if (!_mm256_testz_si256(index, _mm256_set1_epi32(~3)) || low > last_start ||
+            high > last_start)
+            break;
+        for (int value = 0; value < values; value++) {
+            const f32 *samples = (const f32 *)from[value];
+            __m256 sum = _mm256_set1_ps(-0.0F); /* adds nothing, even to -0 */
+            for (int tap = 0; tap < taps; tap++) {
+                __m256 near =
+                    _mm256_castsi256_ps(load_halves(samples + low + tap, samples + high + tap));
+                sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + tap * pitch + i),
+                                      _mm256_permutevar_ps(near, index), sum);
+            }
+            _mm256_storeu_ps((f32 *)outs[value] + i, sum);
+        }
+    }
+    return (int)i;
+}
+
+INLINE void filter_floats(char *const *outs, char *const *from, int values,
+                          const pxf_cpu_span *span, int taps)
+{
+    int done = values == 1 ? filter_near_groups(outs, from, 1, span, taps)
+                           : filter_near_groups(outs, from, values, span, taps);
+    filter_groups(outs, from, values, span, taps, done);
+}
+
 static void filter_transposed(char *const *outs, char *const *from, int values,
                               const pxf_cpu_span *span)
 {
     if (span->taps == 1 || span->count < 8)
         filter_f32(outs, from, values, span);
     else if (span->taps == 2)
-        filter_groups(outs, from, values, span, 2);
+        filter_floats(outs, from, values, span, 2);
     else if (span->taps == 3)
-        filter_groups(outs, from, values, span, 3);
+        filter_floats(outs, from, values, span, 3);
     else if (span->taps == 4)
-        filter_groups(outs, from, values, span, 4);
+        filter_floats(outs, from, values, span, 4);
     else
-        filter_groups(outs, from, values, span, span->taps);
+        filter_floats(outs, from, values, span, span->taps);
 }
 
 /* ---- f64: four outputs, two taps at a time ---- */
@@ -216,11 +255,12 @@ static void filter_bytes(char *const *outs, char *const *from, int values, const
 }
 
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
-static void pick_bytes(char *const *outs, char *const *from, int values, const pxf_cpu_span *span)
+static void nearest_bytes(char *const *outs, char *const *from, int values,
+                          const pxf_cpu_span *span)
 {
     const int count = span->count, last_start = span->end - 32;
     if (count < 16 || last_start < span->begin) {
-        pick_u8(outs, from, values, span);
+        nearest_u8(outs, from, values, span);
         return;
     }
     for (int next = 0; next < count; next += 16) {
@@ -229,7 +269,7 @@ static void pick_bytes(char *const *outs, char *const *from, int values, const p
         int start = offsets[0] < offsets[15] ? offsets[0] : offsets[15];
         if (offsets[0] + offsets[15] - 2 * start >= 32) {
             for (int value = 0; value < values; value++)
-                pick_run_u8((u8 *)outs[value] + i, (const u8 *)from[value], offsets, 16);
+                nearest_run_u8((u8 *)outs[value] + i, (const u8 *)from[value], offsets, 16);
             continue;
         }
         start = start < last_start ? start : last_start;
@@ -254,7 +294,7 @@ static void fill_x86_resampling(pxf_loops *loops)
     loops->filter[sizeof(f32)] = filter_transposed;
     loops->filter[sizeof(f64)] = filter_doubles;
     loops->filter_bytes = filter_bytes;
-    loops->pick[sizeof(u8)] = pick_bytes;
+    loops->nearest[sizeof(u8)] = nearest_bytes;
 }
 
 #endif
