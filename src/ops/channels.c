@@ -122,11 +122,13 @@ static pxf_meta meta_of_source(const pxf_lowering *ctx, pxf_keeps keeps)
 /* What holds for any arrangement of the samples. */
 static pxf_meta without_channels(pxf_meta meta)
 {
-    return (pxf_meta){.white = meta.white,
-                      .linear = meta.linear,
-                      .has_nodata = meta.has_nodata,
-                      .nodata = meta.nodata,
-                      .pixel_aspect = meta.pixel_aspect};
+    meta.alpha = PXF_ALPHA_NONE;
+    meta.last_is_data = false;
+    meta.names = NULL;
+    meta.chromaticities = NULL;
+    meta.profile = NULL;
+    meta.profile_size = 0;
+    return meta;
 }
 
 static pxf_meta gray_meta(const pxf_lowering *ctx)
@@ -169,8 +171,10 @@ static pxf_meta channels_meta(const pxf_lowering *ctx)
     }
     pxf_meta out = in_a_row ? pxf_meta_of_channels(meta, channels_of(ctx, 0), first, count)
                             : without_channels(meta);
-    if (count % 2 == 0 && last == channels_of(ctx, 0) - 1) /* as from RGBA to BGRA */
+    if (count % 2 == 0 && last == channels_of(ctx, 0) - 1) { /* as from RGBA to BGRA */
         out.alpha = meta.alpha;
+        out.last_is_data = meta.last_is_data;
+    }
     return out;
 }
 

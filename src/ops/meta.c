@@ -8,8 +8,11 @@
 pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b)
 {
     a.alpha = a.alpha ? a.alpha : b->alpha;
+    a.last_is_data = !a.alpha && (a.last_is_data || b->last_is_data);
     a.white = a.white == b->white ? a.white : 0;
     a.linear |= b->linear;
+    a.min_is_white |= b->min_is_white;
+    a.orientation = a.orientation ? a.orientation : b->orientation;
     if (!a.has_nodata) {
         a.has_nodata = b->has_nodata;
         a.nodata = b->nodata;
@@ -18,6 +21,7 @@ pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b)
     a.names = a.names ? a.names : b->names;
     a.chromaticities = a.chromaticities ? a.chromaticities : b->chromaticities;
     if (!a.profile) {
+        a.gamma = a.gamma != 0 ? a.gamma : b->gamma;
         a.profile = b->profile;
         a.profile_size = b->profile_size;
     }
@@ -53,13 +57,15 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
         return;
     }
     bool first = true;
-    double pixel_aspect = 0;
+    double pixel_aspect = 0; /* these two hold for the grid, whatever becomes of the samples */
+    uint8_t orientation = 0;
     int operands = ctx->out->info.kind == PXF_SUMMARY ? 1 : PXF_MAX_PARAMETERS; /* not its mask */
     for (int arg = 0; arg < operands; arg++) {
         if (!pxf_ctx_has_operand(ctx, arg) || op->conditions & 1U << arg)
             continue;
         const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
         pixel_aspect = pixel_aspect != 0 ? pixel_aspect : operand->meta.pixel_aspect;
+        orientation = orientation ? orientation : operand->meta.orientation;
         if (operand->info.kind != PXF_IMAGE || operand->info.shape.channels != shape.channels ||
             op->keeps == PXF_KEEPS_NOTHING)
             continue;
@@ -68,5 +74,6 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
         first = false;
     }
     meta->pixel_aspect = pixel_aspect;
+    meta->orientation = orientation;
     meta->linear &= !op->is_curve;
 }

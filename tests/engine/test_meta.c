@@ -125,6 +125,26 @@ static void facts_stay_while_they_are_true(void **state)
     pxf_scene_close(&s);
 }
 
+static void new_channels_keep_the_other_facts(void **state)
+{
+    pxf_device *device = *state;
+    pxf_scene s = pxf_scene_open(device);
+    pxf_meta raw = {.gamma = 0.5F, .min_is_white = true, .orientation = 6, .last_is_data = true};
+    pxf_value a = input_with(&s, SHAPE(PXF_U8, 2, 2, 4), NUMBERS(1), raw);
+    pxf_value plain = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 2, 4), NUMBERS(1));
+    pxf_value swapped = pxf_channels(a, (int[]){2, 1, 0, 3}, 4), sum = pxf_add(plain, a);
+    pxf_value merged = pxf_merge((pxf_value[]){pxf_gray(plain), pxf_gray(a)}, 2);
+    const pxf_value results[] = {pxf_gray(a), pxf_rgb(pxf_gray(a)), swapped, merged, sum};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        pxf_meta meta = meta_of(results[i]);
+        assert_true(meta.gamma == 0.5F && meta.min_is_white && meta.orientation == 6);
+    }
+    assert_true(meta_of(swapped).last_is_data && meta_of(sum).last_is_data);
+    assert_false(meta_of(merged).last_is_data);
+    assert_int_equal(meta_of(pxf_reinterpret(a, PXF_U32)).orientation, 6);
+    pxf_scene_close(&s);
+}
+
 static void allocated_results_own_their_meta(void **state)
 {
     pxf_device *device = *state;
@@ -162,6 +182,7 @@ int main(void)
         cmocka_unit_test(a_bound_image_brings_its_own_meta),
         cmocka_unit_test(white_is_that_of_the_image),
         cmocka_unit_test(facts_stay_while_they_are_true),
+        cmocka_unit_test(new_channels_keep_the_other_facts),
         cmocka_unit_test(allocated_results_own_their_meta),
         cmocka_unit_test(impossible_facts_are_refused),
     };
