@@ -47,6 +47,15 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
     return meta;
 }
 
+/* Each box that becomes an image is stretched in its own way, which only the device may know. */
+static bool stretches_boxes(const pxf_op *op)
+{
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
+        if (op->doc.parameters[arg].holds_boxes && op->doc.parameters[arg].makes_batch)
+            return true;
+    return false;
+}
+
 void pxf_ctx_inherit_meta(pxf_lowering *ctx)
 {
     const pxf_op *op = ctx->op;
@@ -73,7 +82,7 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
         *meta = first ? own : pxf_meta_of_both(*meta, &own);
         first = false;
     }
-    meta->pixel_aspect = pixel_aspect;
+    meta->pixel_aspect = stretches_boxes(op) ? 0 : pixel_aspect;
     meta->orientation = orientation;
     meta->linear &= !op->is_curve;
 }

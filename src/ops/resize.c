@@ -1,4 +1,7 @@
 /* Resizing to a given size. */
+#include <math.h>
+
+#include "ops/meta.h"
 #include "ops/resample.h"
 
 enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK, HOLES };
@@ -24,6 +27,27 @@ static void lower_resize(pxf_lowering *ctx)
     for (int32_t c = 0; c < shape->channels; c++)
         ctx->out->channels[c] =
             pxf_ctx_resample(ctx, &resampler, c, pxf_ctx_condition(ctx, MASK, c));
+}
+
+/* Whether a stretch is slight enough to come of rounding the sides to whole pixels. */
+static bool is_rounding(double factor, pxf_shape shape)
+{
+    return fabs(factor - 1) < fmin(0.05, 1 / fmin(shape.width, shape.height));
+}
+
+/* Pixels that are not square take the aspect that shows the picture in the same shape. Square ones
+ * stay square, since there the caller means to stretch it. */
+static pxf_meta resize_meta(const pxf_lowering *ctx)
+{
+    const pxf_lowered *source = pxf_ctx_argument(ctx, SOURCE);
+    pxf_shape in = source->info.shape, out = ctx->out->info.shape;
+    pxf_meta meta = pxf_meta_after(source, out, PXF_KEEPS_SCALE);
+    double squeeze = (double)in.width * out.height / ((double)in.height * out.width);
+    if (meta.pixel_aspect == 0 || meta.pixel_aspect == 1 || is_rounding(squeeze, out))
+        return meta;
+    meta.pixel_aspect *= squeeze;
+    meta.pixel_aspect = is_rounding(meta.pixel_aspect, out) ? 0 : meta.pixel_aspect;
+    return meta;
 }
 
 /* In the order of pxf_method, pxf_align and pxf_holes. */
@@ -52,7 +76,7 @@ const pxf_op pxf_resize_ops[] = {
        DEFAULTED("antialias", PXF_TAKES_FLAG, "True"),
        OPTIONAL("mask", PXF_TAKES_OPERAND),
        OPTIONAL_CHOICE("holes", hole_rules, "\"skip\"")}},
-     .lower = lower_resize, .short_sides = true, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << MASK},
+     .lower = lower_resize, .short_sides = true, .meta = resize_meta, .conditions = 1 << MASK},
     {.doc.name = NULL},
 };
 // clang-format on

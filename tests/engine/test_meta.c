@@ -145,6 +145,24 @@ static void new_channels_keep_the_other_facts(void **state)
     pxf_scene_close(&s);
 }
 
+static void pixel_aspect_follows_the_proportions(void **state)
+{
+    pxf_device *device = *state;
+    pxf_scene s = pxf_scene_open(device);
+    pxf_shape shape = SHAPE(PXF_U8, 72, 48, 1);
+    pxf_value a = input_with(&s, shape, NUMBERS(1), (pxf_meta){.pixel_aspect = 2});
+    assert_true(meta_of(pxf_resize(a, 144, 48, NULL)).pixel_aspect == 0);
+    assert_true(meta_of(pxf_resize(a, 100, 33, NULL)).pixel_aspect == 0);
+    assert_true(meta_of(pxf_resize(a, 36, 48, NULL)).pixel_aspect == 4);
+    assert_true(meta_of(pxf_resize(a, 50, 33, NULL)).pixel_aspect == 2);
+    assert_true(meta_of(pxf_letterbox(a, 64, 64, NULL)).pixel_aspect == 2);
+    pxf_value box = pxf_scene_list(&s, PXF_F32, 4, NUMBERS(0, 0, 2, 4));
+    assert_true(meta_of(pxf_crop_resize(a, box, 8, 8, PXF_XYWH)).pixel_aspect == 0);
+    pxf_value square = input_with(&s, shape, NUMBERS(1), (pxf_meta){.pixel_aspect = 1});
+    assert_true(meta_of(pxf_resize(square, 32, 32, NULL)).pixel_aspect == 1);
+    pxf_scene_close(&s);
+}
+
 static void allocated_results_own_their_meta(void **state)
 {
     pxf_device *device = *state;
@@ -183,6 +201,7 @@ int main(void)
         cmocka_unit_test(white_is_that_of_the_image),
         cmocka_unit_test(facts_stay_while_they_are_true),
         cmocka_unit_test(new_channels_keep_the_other_facts),
+        cmocka_unit_test(pixel_aspect_follows_the_proportions),
         cmocka_unit_test(allocated_results_own_their_meta),
         cmocka_unit_test(impossible_facts_are_refused),
     };
