@@ -117,7 +117,7 @@ static pxf_status check_white(const pxf_image *image, pxf_format format)
         (format == PXF_TIFF && pxf_bits_of(image) % 8 != 0))
         return PXF_OK;
     const char *type = pxf_type_name(image->type);
-    return PXF_REFUSE("the format cannot hold a white level of %u: use convert(f32).convert(%s) "
+    return PXF_REFUSE("the format cannot hold a white level of %u: use convert(%s) "
                       "(same brightness) or cast(f32).cast(%s) (same values), or write PGM or PPM",
                       white, type, type);
 }

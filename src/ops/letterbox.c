@@ -32,6 +32,16 @@ static fit fit_of(pxf_lowering *ctx)
     return out;
 }
 
+/* 114 is a grey out of 255, which an image with a white level of its own has at another value. */
+static double default_fill(const pxf_lowered *source)
+{
+    int64_t white = source->meta.white;
+    if (white == 0 || white == pxf_type_highest(source->info.shape.type))
+        return 114;
+    int64_t grey = (114 * white + 127) / 255;
+    return (double)grey;
+}
+
 static void lower_letterbox(pxf_lowering *ctx)
 {
     pxf_shape *shape = &ctx->out->info.shape;
@@ -48,7 +58,8 @@ static void lower_letterbox(pxf_lowering *ctx)
         ctx->out->channels[c] = pxf_ctx_resample(ctx, &resampler, c, PXF_IR_NONE);
     shape->width = x.out;
     shape->height = y.out;
-    pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL, 114);
+    pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL,
+                  default_fill(pxf_ctx_argument(ctx, SOURCE)));
 }
 
 static void lower_letterbox_map(pxf_lowering *ctx)
@@ -66,7 +77,8 @@ static void lower_letterbox_map(pxf_lowering *ctx)
 const pxf_op pxf_letterbox_ops[] = {
     {{"letterbox", NULL, "Geometry", "The image, as large as fits in that size, centred on `fill`. With r "
       "the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least "
-      "one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given.",
+      "one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. "
+      "Where the image has a white level of its own, the default `fill` is 114 / 255 of that.",
       "that of `a`, which must hold `fill`", "a.letterbox(640, 640)",
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "114"),

@@ -1,5 +1,6 @@
 /* To another type, keeping the value, the brightness or the bits. */
 #include "ops/lowering.h"
+#include "ops/meta.h"
 
 static pxf_type wanted_type(const pxf_lowering *ctx)
 {
@@ -89,15 +90,23 @@ static pxf_ir_value lower_convert(pxf_lowering *ctx, const pxf_operand *in)
     pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value a = in[0].value;
     pxf_type from = ir_type(ir, a), to = wanted_type(ctx);
-    if (from != to && to != PXF_BOOL) {
-        if (pxf_ctx_argument(ctx, 0)->meta.white)
-            a = from_own_white(ctx, a, to);
-        else if (!pxf_type_is_float(from))
+    if (pxf_ctx_argument(ctx, 0)->meta.white && to != PXF_BOOL) {
+        a = from_own_white(ctx, a, to);
+    } else if (from != to && to != PXF_BOOL) {
+        if (!pxf_type_is_float(from))
             a = pxf_type_is_float(to) ? integer_to_float(ir, a, to) : integer_to_integer(ir, a, to);
         else if (!pxf_type_is_float(to))
             a = float_to_integer(ir, a, to);
     }
     return pxf_emit_cast(ir, a, to);
+}
+
+/* The result's white is its type's own, even if the type is the same. */
+static pxf_meta convert_meta(const pxf_lowering *ctx)
+{
+    const pxf_lowered *source = pxf_ctx_argument(ctx, 0);
+    return pxf_meta_after(source, ctx->out->info.shape,
+                          source->meta.white ? PXF_KEEPS_CHANNELS : PXF_KEEPS_SAMPLES);
 }
 
 static pxf_type bits_type(size_t size)
@@ -156,9 +165,10 @@ const pxf_op pxf_type_ops[] = {
       "`type`", "(a * 1.5).cast(u8)", {OPERAND("a"), TYPE}},
      .sample = lower_cast, .keeps = PXF_KEEPS_SAMPLES},
     {{"convert", NULL, GROUP, "The same brightness in another type: white is 1.0 in floats, and in "
-      "integers the type's maximum, or the white level that the image's file gave. The result is the true ratio, rounded as by `cast`.",
+      "integers the type's maximum. An image with a white level of its own is scaled "
+      "from that, even to the same type. The result is the true ratio, rounded as by `cast`.",
       "`type`", "a.convert(f32)", {OPERAND("a"), TYPE}},
-     .sample = lower_convert, .keeps = PXF_KEEPS_SAMPLES},
+     .sample = lower_convert, .meta = convert_meta},
     {{"reinterpret", NULL, GROUP, "The same bits as another type, which cannot be bool. A pixel "
       "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.",
       "`type`", "a.rgba().reinterpret(u32)", {IMAGE("a"), TYPE}},

@@ -187,8 +187,8 @@ def test_another_type_is_compared_by_the_files_own_white():
 def test_a_white_level_is_not_dropped(white, output, kind):
     message = error("run", "a", pgm("x.pgm", white, 0, white), "-o", output)
     assert not Path(output).exists()
-    for how, largest in ("convert", 2 ** int(kind[1:]) - 1), ("cast", white):
-        advice = f"{how}(f32).{how}({kind})"
+    ways = {f"convert({kind})": 2 ** int(kind[1:]) - 1, f"cast(f32).cast({kind})": white}
+    for advice, largest in ways.items():
         assert advice in message
         run("run", f"a.{advice}", "x.pgm", "-o", output)
         assert read_picture(output).tolist() == [[0, largest]]

@@ -89,11 +89,17 @@ static void white_is_that_of_the_image(void **state)
     pxf_test_image *real = pxf_scene_output(&s, pxf_convert(pxf_flip_x(a), PXF_F32));
     pxf_test_image *bytes = pxf_scene_output(&s, pxf_convert(a, PXF_U8));
     pxf_test_image *same = pxf_scene_output(&s, pxf_convert(a, PXF_U16));
+    pxf_test_image *boxed = pxf_scene_output(&s, pxf_letterbox(a, 2, 2, NULL));
+    pxf_test_image *flipped = pxf_scene_output(&s, pxf_bit_not(a));
     pxf_test_image *opaque = pxf_scene_output(&s, pxf_rgba(a, PXF_NONE));
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(real, 1.0F / 3, 1);
     assert_samples(bytes, 255, 85);
-    assert_samples(same, 1023, 341);
+    assert_samples(same, 65535, 21845);
+    assert_samples(boxed, 1023, 341, 457, 457);
+    assert_samples(flipped, 64512, 65194);
+    assert_int_equal(meta_of(pxf_convert(a, PXF_U16)).white, 0);
+    assert_int_equal(meta_of(pxf_bit_not(a)).white, 0);
     assert_samples(opaque, 1023, 1023, 1023, 1023, 341, 341, 341, 1023);
     assert_int_equal(meta_of(pxf_resize(a, 9, 9, NULL)).white, 1023);
     assert_int_equal(meta_of(pxf_cast(pxf_mul(a, pxf_int(s.p, 64)), PXF_U16)).white, 0);
