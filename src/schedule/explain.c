@@ -9,15 +9,32 @@ static const char *plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf_image *image)
+/* Of the stage's own pixels if the view is `walked`, and else of all the image's. */
+static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf_image *image,
+                          bool walked)
 {
     const pxf_stage *stage = &planned->stage;
     const pxf_view *view = &stage->views[v];
-    bool walked = pxf_binding_is_walked(&planned->bindings[v]);
     int64_t pixels =
         walked ? (int64_t)stage->width * stage->height : (int64_t)image->width * image->height;
     int32_t batch = stage->batch < image->batch ? stage->batch : image->batch; /* of a stack */
     return pixels * batch * view->channels * (int64_t)pxf_type_size(view->type);
+}
+
+/* How much of the image is left for view v to read, after the stage's earlier views of it. */
+static int64_t unread_bytes(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
+                            const pxf_image *image)
+{
+    const pxf_binding *own = &planned->bindings[v];
+    int64_t left = view_bytes(planned, v, image, false);
+    for (int32_t i = 0; i < v; i++) {
+        const pxf_binding *other = &planned->bindings[i];
+        if ((other->access == PXF_ACCESS_READ || other->access == PXF_ACCESS_SOURCE) &&
+            pxf_buffer_root(plan, other->buffer) == pxf_buffer_root(plan, own->buffer) &&
+            other->first_image == own->first_image)
+            left -= view_bytes(planned, i, image, pxf_binding_is_walked(other));
+    }
+    return left > 0 ? left : 0;
 }
 
 /* Adds the bytes to moved[0] if they are read, or to moved[1]. */
@@ -43,8 +60,9 @@ static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
     }
     const pxf_view *view = &planned->stage.views[v];
     bool writes = binding->access == PXF_ACCESS_WRITE;
-    int64_t bytes = view_bytes(planned, v, &buffer->image);
-    moved[writes] += bytes;
+    int64_t bytes = view_bytes(planned, v, &buffer->image, pxf_binding_is_walked(binding));
+    int64_t unread = writes ? bytes : unread_bytes(plan, planned, v, &buffer->image);
+    moved[writes] += bytes < unread ? bytes : unread;
     pxf_text_line(text, "  %s %s: %s, %s, %" PRId64 " bytes", writes ? "writes" : "reads", what,
                   shape.text, layouts[view->layout], bytes);
 }

@@ -119,8 +119,9 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
             pxf_text_line(text, "tile%d: pieces of rows of %dx%d {", i, tile->size[0],
                           tile->size[1]);
         else
-            pxf_text_line(text, "tile%d: %d rows of %dx%d, for strips of %d columns {", i,
-                          pxf_cpu_ring_rows(tile), tile->size[0], tile->size[1], plan->strip);
+            pxf_text_line(text, "tile%d: %d row%s of %dx%d, for strips of %d columns {", i,
+                          pxf_cpu_ring_rows(tile), pxf_cpu_ring_rows(tile) == 1 ? "" : "s",
+                          tile->size[0], tile->size[1], plan->strip);
         add_code(text, &plan->tiles[i].code);
         pxf_text_line(text, "}");
     }
