@@ -63,6 +63,8 @@ typedef i64 pxf_exact_sum(const void *samples, pxf_blocks blocks);
 typedef bool pxf_extrema(const void *samples, pxf_blocks blocks, Number *least, Number *greatest);
 /* The sum of the squares of a - b, as an integer for integers. For floats, a hole makes it one. */
 typedef Number pxf_squared_distance(const void *a, const void *b, pxf_blocks blocks);
+/* Gives how many of `a` are finite, and in `below` how many of those are under their `b`. */
+typedef int pxf_count_below(const f32 *a, const f32 *b, pxf_blocks blocks, int *below);
 /* Sums or extrema for each of the channels that take turns in exactly `count` samples. */
 typedef void pxf_interleaved_sums(const void *samples, int count, int channels, pxf_blocks blocks,
                                   i64 *sums);
@@ -184,6 +186,8 @@ typedef struct pxf_loops {
     pxf_exact_sum *nonzero[PXF_TYPES], *nans[PXF_TYPES];
     pxf_extrema *extrema[PXF_TYPES];
     pxf_squared_distance *squared_distance[PXF_TYPES];
+    pxf_squared_distance *rounded_squared_distance; /* of f32s, where each square is an f32 too */
+    pxf_count_below *count_below;
     pxf_interleaved_sums *interleaved_sums[PXF_TYPES];
     pxf_interleaved_extrema *interleaved_extrema[PXF_TYPES];
     pxf_find *find[PXF_TYPES];

@@ -191,8 +191,8 @@ pxf_cpu_action pxf_cpu_read_tile, pxf_cpu_aim_at_tile, pxf_cpu_keep_in_tile, pxf
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_reduce;
-/* If a step of pxf_cpu_reduce only sums the squares of a difference, this makes it take the two
- * operands instead, so that one loop reads both. */
+/* If a step of pxf_cpu_reduce only sums the squares of a difference, or counts where one is
+ * negative, this makes it take the two operands instead, so that one loop reads both. */
 void pxf_cpu_fuse_difference(const pxf_cpu_plan *plan, const pxf_ir_program *program,
                              pxf_cpu_step *step);
 pxf_cpu_action pxf_cpu_reduce_difference;

@@ -195,6 +195,36 @@ static Number squared_distance_f32(const void *a, const void *b, pxf_blocks bloc
     return number_of_f64(sums.squares);
 }
 
+static Number rounded_squared_distance(const void *a, const void *b, pxf_blocks blocks)
+{
+    lane_sums lanes = {0};
+    const f32 *at = a;
+    FOR_VECTORS(LANES_f32)
+    {
+        vf32 difference = load_f32(at) - load_f32((const f32 *)b + (at - (const f32 *)a));
+        vf32 square = difference * difference;
+        add_samples(&lanes, ACC_SUM, false, widen_low(square), widen_high(square));
+    }
+    pxf_sums sums = {0};
+    add_lanes(&sums, ACC_SUM, &lanes, false);
+    return number_of_f64(sums.sum);
+}
+
+static int count_below(const f32 *a, const f32 *b, pxf_blocks blocks, int *below)
+{
+    vi32 finites = {0}, belows = {0};
+    const f32 *at = a;
+    FOR_VECTORS(LANES_f32)
+    {
+        vf32 x = load_f32(at);
+        vi32 finite = finite_f32(x);
+        finites -= finite;
+        belows -= finite & (x < load_f32(b + (at - a)));
+    }
+    *below = total_i32(belows);
+    return total_i32(finites);
+}
+
 /* NaN never wins a comparison. Infinities would, but they are rare: only a chunk in which one did
  * win is read again, with them turned into NaN. range_T tells whether it met no NaN. */
 #define FLOAT_EXTREMA(T, type)                                                                  \
@@ -236,6 +266,8 @@ static void fill_measures(pxf_loops *loops)
 {
     FLOAT_TYPES(FILL_MEASURES)
     loops->squared_distance[PXF_F32] = squared_distance_f32;
+    loops->rounded_squared_distance = rounded_squared_distance;
+    loops->count_below = count_below;
 }
 
 #endif
