@@ -132,6 +132,25 @@ static bool fuse_scaling(const match *m)
                divides ? "convert, div" : "convert, mul", ARGS(convert->args[0], factor));
 }
 
+/* Integers that are moved and scaled to another range. Their difference is an i32, so beside a
+ * statistic the product is an f64. */
+static bool fuse_stretch(const match *m)
+{
+    pxf_ir_value real, factor, wide, offset;
+    const pxf_ir_instr *product =
+        m->outer->op == PXF_IR_CONVERT ? inner(m, m->outer->args[0], PXF_IR_MUL) : NULL;
+    if (!product || product->type != PXF_F64 || !take_apart(m, product, &real, &factor))
+        return false;
+    const pxf_ir_instr *convert = inner(m, real, PXF_IR_CONVERT);
+    const pxf_ir_instr *moved = convert ? inner(m, convert->args[0], PXF_IR_SUB) : NULL;
+    if (!moved || moved->type != PXF_I32 || !take_apart(m, moved, &wide, &offset) ||
+        instr_of(m, wide)->op != PXF_IR_CONVERT)
+        return false;
+    pxf_ir_value a = instr_of(m, wide)->args[0];
+    return use(m, m->fuser->loops->stretch[instr_of(m, a)->type][m->outer->type],
+               "convert, sub, convert, mul, convert", ARGS(a, offset, factor));
+}
+
 /* A float that is multiplied on its way to an integer. */
 static bool fuse_quantising(const match *m)
 {
@@ -142,7 +161,8 @@ static bool fuse_quantising(const match *m)
     const pxf_loops *loops = m->fuser->loops;
     pxf_type from = instr_of(m, real)->type, to = m->outer->type;
     if (last && last->op == PXF_IR_FMA && is_uniform(m, last->args[1]))
-        return use(m, loops->fused_convert[from][to], "fma, convert", ARGS(last->args[0], last->args[1], last->args[2]));
+        return use(m, loops->fused_convert[from][to], "fma, convert",
+                   ARGS(last->args[0], last->args[1], last->args[2]));
     if (!last || !take_apart(m, last, &a, &uniform))
         return false;
     if (last->op == PXF_IR_MUL)
@@ -263,7 +283,8 @@ static bool fuse_sum(const match *m)
 {
     pxf_ir_value terms[PXF_STEP_ARGS];
     int count = 0;
-    for (const pxf_ir_instr *sum = m->outer->op == PXF_IR_ADD ? m->outer : NULL, *next; sum; sum = next) {
+    for (const pxf_ir_instr *sum = m->outer->op == PXF_IR_ADD ? m->outer : NULL, *next; sum;
+         sum = next) {
         terms[count++] = sum->args[1];
         next = count + 1 < PXF_STEP_ARGS ? inner(m, sum->args[0], PXF_IR_ADD) : NULL;
         if (!next)
@@ -273,16 +294,19 @@ static bool fuse_sum(const match *m)
     for (int n = 0; n < count; n++) {
         const pxf_ir_instr *narrow = instr_of(m, narrow_term(m, terms[n]));
         reads_tile |= narrow->op == PXF_IR_TILE;
-        widens &= narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type];
+        widens &=
+            narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type];
     }
     if (count < 3 || !reads_tile)
         return false;
     m->step->action = pxf_cpu_combine_operands;
     m->step->name = "sum";
-    m->step->combine = widens ? m->fuser->loops->widening_sum[instr_of(m, narrow_term(m, terms[0]))->type]
-                              : m->fuser->loops->combine[PXF_COMBINE_SUM][m->outer->type];
+    m->step->combine =
+        widens ? m->fuser->loops->widening_sum[instr_of(m, narrow_term(m, terms[0]))->type]
+               : m->fuser->loops->combine[PXF_COMBINE_SUM][m->outer->type];
     while (count-- > 0)
-        m->step->args[m->step->arg_count++] = m->fuser->slots[widens ? narrow_term(m, terms[count]) : terms[count]].root;
+        m->step->args[m->step->arg_count++] =
+            m->fuser->slots[widens ? narrow_term(m, terms[count]) : terms[count]].root;
     return true;
 }
 
@@ -290,9 +314,9 @@ bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
-        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,
-        fuse_scaling,       fuse_quantising, fuse_clamp,    fuse_saturation,
-        fuse_sum, fuse_widening,      fuse_products,   fuse_pair,
+        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,  fuse_scaling,
+        fuse_stretch,       fuse_quantising, fuse_clamp,    fuse_saturation, fuse_sum,
+        fuse_widening,      fuse_products,   fuse_pair,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

@@ -170,7 +170,8 @@ typedef struct pxf_loops {
     pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts a * u */
     pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES];    /* converts fma(a, u, b) */
     pxf_loop *quantise_exactly[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, v) - v */
-    const pxf_pair *pairs;                            /* up to one with no loop */
+    pxf_loop *stretch[PXF_TYPES][PXF_TYPES]; /* converts (a - u) * v, for an i32 u and an f64 v */
+    const pxf_pair *pairs;                   /* up to one with no loop */
 
     pxf_copy *copy[PXF_SIZES];
     pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];

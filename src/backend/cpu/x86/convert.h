@@ -111,6 +111,52 @@ INLINE void round_doubles_to_bytes(u8 *to, const f64 *from)
                                   _mm_packs_epi32(rounded[2], rounded[3])));
 }
 
+/* Rounds the f64 products of eight i32s, which are given with 2^31 added. The instructions that
+ * convert are slow, so the integers go in and come out as the low words of f64s near 2^52. */
+INLINE __m256i scale_as_doubles(__m256i raised, f64 factor, bool clamps)
+{
+    const __m256i exponent = _mm256_set1_epi32(0x43300000);
+    __m256d x[2] = {(__m256d)_mm256_unpacklo_epi32(raised, exponent),
+                    (__m256d)_mm256_unpackhi_epi32(raised, exponent)};
+    for (int n = 0; n < 2; n++) {
+        x[n] = (x[n] - (0x1p52 + 0x1p31)) * factor;
+        if (clamps) /* a NaN becomes 0 */
+            x[n] =
+                _mm256_min_pd(_mm256_max_pd(x[n], _mm256_setzero_pd()), _mm256_set1_pd(UINT8_MAX));
+        x[n] += 0x1.8p52;
+    }
+    return (__m256i)_mm256_shuffle_ps((__m256)x[0], (__m256)x[1], _MM_SHUFFLE(2, 0, 2, 0));
+}
+
+INLINE void stretch_blocks(u8 *to, pxf_cpu_operand in, pxf_blocks blocks, i32 offset, f64 factor,
+                           bool clamps)
+{
+    const __m256i raise = _mm256_set1_epi32((i32)(0x80000000U - (u32)offset));
+    for (; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) {
+        for (int i = 0; i < PXF_BLOCK; i += 32) {
+            __m256i x[4];
+            for (int n = 0; n < 4; n++) {
+                __m256i a = _mm256_cvtepu16_epi32(load_16((const u16 *)in.at + i + 8 * n));
+                x[n] = scale_as_doubles(_mm256_add_epi32(a, raise), factor, clamps);
+            }
+            __m256i low = _mm256_packs_epi32(x[0], x[1]), high = _mm256_packs_epi32(x[2], x[3]);
+            store_32(to + i, unshuffle_packed(_mm256_packus_epi16(low, high)));
+        }
+    }
+}
+
+/* Where every product fits an i32, packing is all the clamping that they need. */
+static void stretch_shorts_to_bytes(void *out, const pxf_cpu_operand *values, const int32_t *args,
+                                    pxf_blocks blocks)
+{
+    i32 offset = *(const i32 *)values[args[1]].at;
+    f64 factor = *(const f64 *)values[args[2]].at;
+    if ((UINT16_MAX + fabs((f64)offset)) * fabs(factor) < 0x1p30)
+        stretch_blocks(out, values[args[0]], blocks, offset, factor, false);
+    else
+        stretch_blocks(out, values[args[0]], blocks, offset, factor, true);
+}
+
 GROUP_LOOP(widen_halves, f32, f16, 8)
 GROUP_LOOP(round_to_halves, f16, f32, 8)
 GROUP_LOOP(widen_bytes, f32, u8, 8)
@@ -182,6 +228,7 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->convert[PXF_F32][PXF_U8] = round_reals_to_u8;
     loops->convert[PXF_F64][PXF_U8] = round_doubles_to_bytes_loop;
     loops->convert[PXF_F32][PXF_U16] = round_reals_to_u16;
+    loops->stretch[PXF_U16][PXF_U8] = stretch_shorts_to_bytes;
     loops->quantise[PXF_F32][PXF_U8] = quantise_to_u8;
     loops->quantise[PXF_F32][PXF_U16] = quantise_to_u16;
     loops->fused_convert[PXF_F32][PXF_U8] = fma_to_u8;
