@@ -34,6 +34,9 @@ static void widths_shrink(void **state)
         {PXF_F32, "a ** 2", "mul", "pow"},
         {PXF_F32, "a.convert(u8)", "u8", "f64"},
         {PXF_U8, "a.cast(i32).cast(f32).floor().abs().cast(u8)", "store", "convert"},
+        {PXF_F32, "a - (a - b).square().mean()", "squared difference", "mul"},
+        {PXF_U8, "a - (a - b).square().sum()", "squared difference", "absdiff"},
+        {PXF_F32, "a - a.fraction_below(1)", "comparison", "within"},
         {PXF_U8, "((a / 255) ** 2.2 * 255).cast(u8)", "table", "f32"},
     };
     for (size_t i = 0; pxf_test_is_cpu(*state) && i < COUNT_OF(cases); i++) {
@@ -205,6 +208,61 @@ static void integer_chains_that_one_loop_does(void **state)
             }
 }
 
+/* The widths give whole blocks, and a ragged end. */
+static void reductions_of_two_operands_count_the_same_samples(void **state)
+{
+    for (int32_t width = 128; width <= 132; width += 4) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_shape reals = SHAPE(PXF_F32, width, 1, 1), bytes = SHAPE(PXF_U8, width, 1, 1);
+        pxf_value one = pxf_scene_input(&s, reals, NUMBERS(1));
+        pxf_value whole = pxf_scene_input(&s, reals, NUMBERS(4098, 1));
+        pxf_value large = pxf_scene_input(&s, reals, NUMBERS(3, 1e30, 5, -1e30));
+        pxf_value holes = pxf_scene_input(&s, reals, NUMBERS(-INFINITY, 0, NAN, 1));
+        pxf_value rounded = parse(&s, "(a - b).square().mean()", whole, one);
+        pxf_value overflown = parse(&s, "(a - b).square().mean()", large, one);
+        pxf_value skipped = parse(&s, "(a - b).square().mean()", holes, one);
+        pxf_value below = parse(&s, "a.fraction_below(1)", holes, one);
+        pxf_value exact =
+            parse(&s, "(a - b).square().sum()", pxf_scene_input(&s, bytes, NUMBERS(0, 9)),
+                  pxf_scene_input(&s, bytes, NUMBERS(255, 6)));
+        assert_ok(pxf_run(s.p, NULL));
+        assert_result(rounded, 16785408 / 2.0); /* 4097 squared is 1 more, which no f32 holds */
+        assert_result(overflown, 10);
+        assert_result(skipped, 0.5);
+        assert_result(below, 0.5);
+        assert_result(exact, width / 2.0 * (255 * 255 + 9));
+        pxf_scene_close(&s);
+    }
+}
+
+static void a_stretch_rounds_and_saturates(void **state)
+{
+    const struct {
+        const char *factor;
+        pxf_numbers expected;
+    } cases[] = {
+        {"0.5", NUMBERS(0, 0, 0, 2, 2, 255)},
+        {"-0.5", NUMBERS(5, 0, 0, 0, 0, 0)},
+        {"1e9", NUMBERS(0, 0, 255, 255, 255, 255)},
+        {"inf", NUMBERS(0, 0, 255, 255, 255, 255)},
+        {"nan", NUMBERS(0)},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pxf_test_context("%s", cases[i].factor);
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_shape shape = SHAPE(PXF_U16, 150, 1, 1);
+        pxf_value a = pxf_scene_input(&s, shape, NUMBERS(0, 10, 11, 13, 15, 65535));
+        pxf_value ten = pxf_scene_input(&s, shape, NUMBERS(10));
+        pxf_value factor =
+            pxf_mul(parse(&s, "b.mean() / 10", a, ten), parse(&s, cases[i].factor, a, ten));
+        pxf_value moved = parse(&s, "a - b.min()", a, ten);
+        pxf_test_image *out = pxf_scene_output(&s, pxf_cast(pxf_mul(moved, factor), PXF_U8));
+        assert_ok(pxf_run(s.p, NULL));
+        pxf_scene_check_samples(out, cases[i].expected, 0, __FILE__, __LINE__);
+        pxf_scene_close(&s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +273,8 @@ int main(void)
         cmocka_unit_test(a_table_gives_the_bits_of_its_chain),
         cmocka_unit_test(converting_a_float_rounds_the_exact_product),
         cmocka_unit_test(integer_chains_that_one_loop_does),
+        cmocka_unit_test(reductions_of_two_operands_count_the_same_samples),
+        cmocka_unit_test(a_stretch_rounds_and_saturates),
     };
     return RUN_ON_DEVICES(tests);
 }
