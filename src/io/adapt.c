@@ -77,7 +77,8 @@ pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_unpacking *how,
         a = unpack(a, &stored, how, params->type && !params->cast);
     if (channels != stored.channels)
         a = with_channels(a, channels);
-    a = params->cast || !params->type ? pxf_cast(a, type) : pxf_convert(a, type);
+    bool as_stored = !packed && type == stored.type; /* which keeps a white level */
+    a = params->cast || !params->type || as_stored ? pxf_cast(a, type) : pxf_convert(a, type);
     pxf_status status = compute(&pipeline, a, image);
     if (how->nodata || how->mask) {
         image->meta.has_nodata = type >= PXF_F16;

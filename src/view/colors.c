@@ -71,8 +71,6 @@ static pxf_value brightness(pxf_value color, pxf_value alpha, const pxf_image *s
         color = stretch_to_range(color, alpha, settings->range);
     else if (settings->mode == PXF_SHOW_GRAY && !has_white)
         return stretch_to_extremes(color, samples->type);
-    else if (samples->meta.white)
-        color = pxf_convert(color, PXF_F32); /* from u8 to u8, the white level would stay */
     if (!settings->linear)
         return color;
     return alpha.pipeline ? premultiplied_srgb_curve(color, alpha) : srgb_curve(color);
