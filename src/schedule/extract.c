@@ -1,6 +1,5 @@
 /* Copying a value from the IR graph into a stage, with all that it needs, back to loads and tiles.
  * Any value can be computed at any position, so the scheduler's choices decide only the speed. */
-#include "backend/backend.h"
 #include "schedule/builder_state.h"
 
 static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site *site)
@@ -52,9 +51,7 @@ static pxf_ir_value extract_branch(pxf_builder *builder, const pxf_use_site *sit
     pxf_use_site rare = *site;
     rare.value = args[2];
     return emit_select(builder, site, condition, usual,
-                       builder->scheduler->graph->device->traits.branches
-                           ? extract_in_branch(builder, site, rare, condition)
-                           : pxf_extract(builder, rare));
+                       extract_in_branch(builder, site, rare, condition));
 }
 
 static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)

@@ -102,6 +102,19 @@ static bool fills_registers(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
     return false;
 }
 
+/* Loops work on whole blocks. That is harmless if there are none, or if no value lies in an image.
+ */
+static bool takes_ragged(const pxf_cpu_code *code)
+{
+    bool exact = true, in_images = false;
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        exact &= !takes_time(step) || step->combine || step->action == pxf_cpu_resample;
+        exact &= step->out_count == 0 || code->slots[step->outs[0]].type != PXF_BOOL;
+        in_images |= bytes_moved(step) > 0;
+    }
+    return pxf_ir_program_has(code->program, PXF_IR_TILE) && (exact || !in_images);
+}
+
 typedef struct census {
     int64_t widest_sample, widest_pixel; /* bytes; a pixel counts only if it is split or joined */
     int64_t moved;                       /* bytes for each sample, in all */
@@ -217,6 +230,7 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
         choose_for_tile_reader(code, goal, &all);
     else
         choose_for_chain(code, goal, &all);
+    code->takes_ragged = takes_ragged(code);
     code->lead /= code->channels;
     return (size_t)(code->chunk * all.widest_sample);
 }

@@ -78,6 +78,7 @@ typedef struct pxf_cpu_code {
     int32_t chunk;    /* samples: whole blocks of pixels */
     int32_t register_count;
     size_t register_bytes;
+    bool takes_ragged; /* no step of it would run past a chunk's end in an image */
     bool prefetches;
     int32_t lead; /* pixels by which prefetching is ahead of the work */
     size_t operands_at, scalars_at, ramp_at;

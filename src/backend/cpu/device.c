@@ -45,7 +45,7 @@ static void set_up(cpu_device *cpu, int threads)
     device->traits = (pxf_device_traits){.max_cost = 1024,
                                          .max_arguments = 4096,
                                          .vector_bytes = 1,
-                                         .branches = true,
+
                                          .tiles_any_map = true,
                                          .least_tile = {PXF_BLOCK, 1},
                                          .tile_bytes = 512 << 10,

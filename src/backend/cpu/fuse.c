@@ -165,8 +165,14 @@ static bool fuse_quantising(const match *m)
                    ARGS(last->args[0], last->args[1], last->args[2]));
     if (!last || !take_apart(m, last, &a, &uniform))
         return false;
+    const pxf_ir_instr *widened =
+        last->op == PXF_IR_MUL && from == PXF_F32 ? inner(m, a, PXF_IR_CONVERT) : NULL;
+    if (widened && use(m, loops->quantise[instr_of(m, widened->args[0])->type][to],
+                       "convert, mul, convert", ARGS(widened->args[0], uniform)))
+        return true;
     if (last->op == PXF_IR_MUL)
-        return use(m, loops->quantise[from][to], "mul, convert", ARGS(a, uniform));
+        return pxf_type_is_float(from) &&
+               use(m, loops->quantise[from][to], "mul, convert", ARGS(a, uniform));
     const pxf_ir_instr *sum = last->op == PXF_IR_SUB ? inner(m, a, PXF_IR_FMA) : NULL;
     return sum && is_uniform(m, sum->args[1]) && sum->args[2] == uniform &&
            use(m, loops->quantise_exactly[from][to], "fma, sub, convert",
@@ -290,14 +296,15 @@ static bool fuse_sum(const match *m)
         if (!next)
             terms[count++] = sum->args[0];
     }
-    bool reads_tile = false, widens = true;
+    bool reads_tile = false, widens = true, converts = false;
     for (int n = 0; n < count; n++) {
         const pxf_ir_instr *narrow = instr_of(m, narrow_term(m, terms[n]));
+        converts |= narrow_term(m, terms[n]) != terms[n];
         reads_tile |= narrow->op == PXF_IR_TILE;
         widens &=
             narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type];
     }
-    if (count < 3 || !reads_tile)
+    if (count < 3 || !reads_tile || converts != widens)
         return false;
     m->step->action = pxf_cpu_combine_operands;
     m->step->name = "sum";

@@ -34,7 +34,7 @@ void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int
         has_next_row && is_short ? (lead / (int)(right - left + 1) + 1) * machine->row_step : 0;
     for (int64_t x = left, count; x < right; x += count) {
         count = right - x < chunk ? right - x : chunk;
-        if (count % PXF_BLOCK != 0) {
+        if (count % PXF_BLOCK != 0 && !machine->code->takes_ragged) {
             int64_t overlap = PXF_BLOCK - count % PXF_BLOCK;
             if (machine->may_repeat && x - overlap >= left) {
                 x -= overlap;

@@ -120,9 +120,10 @@ typedef struct pxf_cpu_span {
     int taps, count, begin, end;
 } pxf_cpu_span;
 
-enum { PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
+enum { PXF_RESAMPLED_VALUES = 4, PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
 
-/* Resamples from[n] into outs[n], for each of the `values`. Each `from` points at column 0. */
+/* Resamples from[n] into outs[n], for up to PXF_RESAMPLED_VALUES. Each `from` points at column 0.
+ */
 typedef void pxf_resample(char *const *outs, char *const *from, int values,
                           const pxf_cpu_span *span);
 /* Carries one sum on through `count` more taps, whose weights are `stride` bytes apart. */
@@ -167,7 +168,7 @@ typedef struct pxf_loops {
     pxf_loop *saturate[PXF_TYPES][PXF_TYPES];         /* an integer, clamped to the new type */
     pxf_loop *scale[PXF_TYPES][PXF_TYPES];            /* converts a, and multiplies it by u */
     pxf_loop *divide[PXF_TYPES][PXF_TYPES];           /* converts a, and divides it by u */
-    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts a * u */
+    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts (f32)a * u */
     pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES];    /* converts fma(a, u, b) */
     pxf_loop *quantise_exactly[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, v) - v */
     pxf_loop *stretch[PXF_TYPES][PXF_TYPES]; /* converts (a - u) * v, for an i32 u and an f64 v */

@@ -52,7 +52,7 @@ static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_view *view,
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
     return sample_stride(step, view, machine) == step->size && chunk->rows == 1 &&
-           !chunk->overread && chunk->count % PXF_BLOCK == 0;
+           !chunk->overread && (chunk->count % PXF_BLOCK == 0 || machine->code->takes_ragged);
 }
 
 INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
@@ -60,6 +60,8 @@ INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *mach
     const pxf_cpu_chunk *chunk = &machine->chunk;
     if (!machine->code->prefetches || chunk->rows > 1 || chunk->gap > 0 ||
         view->x_stride > PXF_CACHE_LINE || view->x_stride < -PXF_CACHE_LINE)
+        return;
+    if (chunk->ahead_x == 0 && chunk->ahead_y == 0)
         return;
     int64_t bytes = chunk->columns * view->x_stride;
     int64_t ahead = chunk->ahead_x * view->x_stride + chunk->ahead_y * view->y_stride;
@@ -127,7 +129,7 @@ void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total)
 static void clear_tail(const pxf_cpu_machine *machine, char *at, int size)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    if (chunk->count % PXF_BLOCK != 0)
+    if (chunk->count % PXF_BLOCK != 0 && !machine->code->takes_ragged)
         memset(at + chunk->count * size, 0,
                (size_t)(chunk->blocks * PXF_BLOCK - chunk->count) * size);
 }

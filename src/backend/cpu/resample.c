@@ -7,7 +7,6 @@
 enum {
     GROUP = 16,       /* outputs that the loops like to have together */
     WIDEST_GAP = 256, /* source samples between taps that are worth evaluating to save a chunk */
-    VALUE_GROUP = 8,
 };
 
 /* How many of `count` outputs have their taps in one chunk of the source. */
@@ -65,9 +64,9 @@ static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *ma
             span->weights = table.at + start * step->size;
             span->weight_pitch = table.x_tap_stride >> __builtin_ctz((unsigned)step->size);
         }
-        char *outs[VALUE_GROUP], *from[VALUE_GROUP];
+        char *outs[PXF_RESAMPLED_VALUES], *from[PXF_RESAMPLED_VALUES];
         int count = 0;
-        for (; step < end && count < VALUE_GROUP; step++, count++) {
+        for (; step < end && count < PXF_RESAMPLED_VALUES; step++, count++) {
             const pxf_cpu_plane *plane = &tile->plan->planes[step->channel];
             if (plane->resample != loop || weights_of(step, machine) != weights)
                 break;
@@ -110,7 +109,10 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const i32 *firsts = (const i32 *)pxf_cpu_table_of(machine, tile->plan->table).at;
     int64_t y = machine->chunk.y + step->map->axes[1].offset;
     pxf_cpu_span span = {.taps = tile->is->map[0].taps};
-    tile->machine.chunk.ahead_y = tile->machine.row_step = machine->row_step;
+    /* With no steps to spread them over, prefetches pay only where rows are skipped. */
+    tile->machine.row_step = machine->row_step;
+    tile->machine.chunk.ahead_y =
+        tile->plan->only_loads && machine->row_step == 1 ? 0 : machine->row_step;
     if (span.taps > PXF_MOST_PIECE_TAPS) {
         resample_singly(step, machine, firsts, y);
         return;

@@ -15,7 +15,7 @@ static inline pxf_device_traits pxf_gpu_traits(uint64_t argument_bytes)
         .least_tile = {32, 16},
         .tile_bytes = 23 << 10, /* with 8 KiB of bins, within the least that OpenCL promises */
         .gather_work = 6,
-        .tile_work = 18,
+        .tile_work = 24,
         .table_work = 400, /* a launch of their own would cost more */
     };
 }

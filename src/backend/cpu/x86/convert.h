@@ -68,36 +68,45 @@ INLINE __m256i round_to_u16(const __m256 x[2])
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-/* Converts to T an expression in the f32 `a`, a uniform `u`, and a last operand: `v` if that is
+/* Converts to T an expression in `a`, as an f32, a uniform `u`, and a last operand: `v` if that is
  * uniform too, or else `b`. */
-#define ROUNDING_LOOP(name, T, arity, expression)                                       \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
-                     pxf_blocks blocks)                                                 \
-    {                                                                                   \
-        pxf_cpu_operand in = values[args[0]], last = values[args[(arity)-1]]; \
-        __m256 u = _mm256_set1_ps(*(const f32 *)values[args[(arity) > 1]].at);          \
-        __m256 v = _mm256_set1_ps(*(const f32 *)values[args[(arity)-1]].at);            \
-        (void)u, (void)v;                                                               \
-        for (T *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step, last.at += last.step) { \
-            for (size_t i = 0; i < PXF_BLOCK; i += sizeof(__m256i) / sizeof(T)) {       \
-                __m256 x[sizeof(f32) / sizeof(T)];                                      \
-                for (size_t n = 0; n < sizeof(f32) / sizeof(T); n++) {                  \
-                    __m256 a = _mm256_loadu_ps((const f32 *)in.at + i + 8 * n);         \
-                    __m256 b = _mm256_loadu_ps((const f32 *)last.at + i + 8 * n); \
- (void)b; \
- x[n] = expression;                                                  \
-                }                                                                       \
-                store_32(to + i, round_to_##T(x));                                      \
-            }                                                                           \
-        }                                                                               \
+#define ROUNDING_LOOP(name, T, A, load, arity, expression)                          \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        pxf_cpu_operand in = values[args[0]], last = values[args[(arity)-1]];       \
+        __m256 u = _mm256_set1_ps(*(const f32 *)values[args[(arity) > 1]].at);      \
+        __m256 v = _mm256_set1_ps(*(const f32 *)values[args[(arity)-1]].at);        \
+        (void)u, (void)v;                                                           \
+        for (T *to = out; pxf_next_block(&blocks);                                  \
+             to += PXF_BLOCK, in.at += in.step, last.at += last.step) {             \
+            for (size_t i = 0; i < PXF_BLOCK; i += sizeof(__m256i) / sizeof(T)) {   \
+                __m256 x[sizeof(f32) / sizeof(T)];                                  \
+                for (size_t n = 0; n < sizeof(f32) / sizeof(T); n++) {              \
+                    __m256 a = load((const A *)in.at + i + 8 * n);                  \
+                    __m256 b = _mm256_loadu_ps((const f32 *)last.at + i + 8 * n);   \
+                    (void)b;                                                        \
+                    x[n] = expression;                                              \
+                }                                                                   \
+                store_32(to + i, round_to_##T(x));                                  \
+            }                                                                       \
+        }                                                                           \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define ROUNDING_LOOPS(T)                         \
-    ROUNDING_LOOP(round_reals_to_##T, T, 1, a)    \
-    ROUNDING_LOOP(quantise_to_##T, T, 2, (a * u)) \
-    ROUNDING_LOOP(fma_to_##T, T, 3, _mm256_fmadd_ps(a, u, b)) \
-    ROUNDING_LOOP(quantise_exactly_to_##T, T, 3, _mm256_fmadd_ps(a, u, v) - v)
+INLINE __m256 reals_of_signed_shorts(const i16 *from)
+{
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(load_16(from)));
+}
+
+#define ROUNDING_LOOPS(T)                                                           \
+    ROUNDING_LOOP(round_reals_to_##T, T, f32, _mm256_loadu_ps, 1, a)                \
+    ROUNDING_LOOP(quantise_to_##T, T, f32, _mm256_loadu_ps, 2, (a * u))             \
+    ROUNDING_LOOP(fma_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, b)) \
+    ROUNDING_LOOP(quantise_exactly_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, v) - v)
+ROUNDING_LOOP(rescale_u8, u8, u8, reals_of_bytes, 2, (a * u))
+ROUNDING_LOOP(rescale_i16, u8, i16, reals_of_signed_shorts, 2, (a * u))
+ROUNDING_LOOP(rescale_u16, u16, u16, reals_of_shorts, 2, (a * u))
 ROUNDING_LOOPS(u8)
 ROUNDING_LOOPS(u16)
 
@@ -231,6 +240,9 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->stretch[PXF_U16][PXF_U8] = stretch_shorts_to_bytes;
     loops->quantise[PXF_F32][PXF_U8] = quantise_to_u8;
     loops->quantise[PXF_F32][PXF_U16] = quantise_to_u16;
+    loops->quantise[PXF_U8][PXF_U8] = rescale_u8;
+    loops->quantise[PXF_I16][PXF_U8] = rescale_i16;
+    loops->quantise[PXF_U16][PXF_U16] = rescale_u16;
     loops->fused_convert[PXF_F32][PXF_U8] = fma_to_u8;
     loops->fused_convert[PXF_F32][PXF_U16] = fma_to_u16;
     loops->quantise_exactly[PXF_F32][PXF_U8] = quantise_exactly_to_u8;

@@ -5,6 +5,21 @@
 
 #include "backend/cpu/x86/intrinsics.h"
 
+/* Copies of the pointers, which can stay in registers because no store can change them. */
+typedef struct planes {
+    char *outs[PXF_RESAMPLED_VALUES], *from[PXF_RESAMPLED_VALUES];
+} planes;
+
+INLINE planes planes_of(char *const *outs, char *const *from, int values)
+{
+    planes own = {{NULL}, {NULL}};
+    for (int value = 0; value < values; value++) {
+        own.outs[value] = outs[value];
+        own.from[value] = from[value];
+    }
+    return own;
+}
+
 INLINE __m256 repeat_pair(const f32 *at)
 {
     f64 pair;
@@ -79,13 +94,15 @@ INLINE void filter_groups(char *const *outs, char *const *from, int values,
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
+    const planes own = planes_of(outs, from, values);
     for (ptrdiff_t next = first; next < count; next += 8) {
         ptrdiff_t i = next < count - 8 ? next : count - 8, at[8];
         for (int n = 0; n < 8; n++)
             at[n] = offsets[i + n];
         for (int value = 0; value < values; value++)
-            _mm256_storeu_ps((f32 *)outs[value] + i, filter_eight((const f32 *)from[value], at,
-                                                                  weights + i, weight_pitch, taps));
+            _mm256_storeu_ps(
+                (f32 *)own.outs[value] + i,
+                filter_eight((const f32 *)own.from[value], at, weights + i, weight_pitch, taps));
     }
 }
 
@@ -98,6 +115,7 @@ INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
     const f32 *weights = span->weights;
     ptrdiff_t i = 0, pitch = span->weight_pitch, count = span->count;
     i32 last_start = span->end - taps - 3;
+    const planes own = planes_of(outs, from, values);
     for (; i + 8 <= count; i += 8) {
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, _mm256_shuffle_epi32(index, 0));
@@ -106,7 +124,7 @@ INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
             high > last_start)
             break;
         for (int value = 0; value < values; value++) {
-            const f32 *samples = (const f32 *)from[value];
+            const f32 *samples = (const f32 *)own.from[value];
             __m256 sum = _mm256_set1_ps(-0.0F); /* adds nothing, even to -0 */
             for (int tap = 0; tap < taps; tap++) {
                 __m256 near =
@@ -114,7 +132,7 @@ INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
                 sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + tap * pitch + i),
                                       _mm256_permutevar_ps(near, index), sum);
             }
-            _mm256_storeu_ps((f32 *)outs[value] + i, sum);
+            _mm256_storeu_ps((f32 *)own.outs[value] + i, sum);
         }
     }
     return (int)i;
@@ -125,7 +143,10 @@ INLINE void filter_floats(char *const *outs, char *const *from, int values,
 {
     int done = values == 1 ? filter_near_groups(outs, from, 1, span, taps)
                            : filter_near_groups(outs, from, values, span, taps);
-    filter_groups(outs, from, values, span, taps, done);
+    for (int value = 0; taps < 4 && value < values; value++) /* too few to share the offsets */
+        filter_groups(outs + value, from + value, 1, span, taps, done);
+    if (taps >= 4)
+        filter_groups(outs, from, values, span, taps, done);
 }
 
 static void filter_transposed(char *const *outs, char *const *from, int values,
@@ -220,6 +241,7 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
+    const planes own = planes_of(outs, from, values);
     int lowest = offsets[0] <= offsets[count - 1] ? 0 : 3; /* of any four outputs */
     const __m256i to_lowest = _mm256_set1_epi32(lowest),
                   reach = _mm256_set1_epi32(3 * PXF_BYTE_STEP);
@@ -234,10 +256,21 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
         index |= _mm256_set1_epi32((i32)0x80808000); /* zeros for the upper bytes */
         ptrdiff_t low = offsets[i + lowest], high = offsets[i + 4 + lowest];
         for (int value = 0; value < values; value++)
-            _mm256_storeu_ps((f32 *)outs[value] + i,
-                             filter_windows(from[value] + low, from[value] + high, index,
+            _mm256_storeu_ps((f32 *)own.outs[value] + i,
+                             filter_windows(own.from[value] + low, own.from[value] + high, index,
                                             weights + i, weight_pitch, taps));
     }
+}
+
+INLINE void filter_byte_planes(char *const *outs, char *const *from, int values,
+                               const pxf_cpu_span *span, int taps)
+{
+    if (values == 1)
+        filter_byte_groups(outs, from, 1, span, taps);
+    else if (values == 3)
+        filter_byte_groups(outs, from, 3, span, taps);
+    else
+        filter_byte_groups(outs, from, values, span, taps);
 }
 
 static void filter_bytes(char *const *outs, char *const *from, int values, const pxf_cpu_span *span)
@@ -245,13 +278,13 @@ static void filter_bytes(char *const *outs, char *const *from, int values, const
     if (span->count < 8)
         filter_bytes_singly(outs, from, values, span, 0, span->count);
     else if (span->taps == 2)
-        filter_byte_groups(outs, from, values, span, 2);
+        filter_byte_planes(outs, from, values, span, 2);
     else if (span->taps == 3)
-        filter_byte_groups(outs, from, values, span, 3);
+        filter_byte_planes(outs, from, values, span, 3);
     else if (span->taps == 4)
-        filter_byte_groups(outs, from, values, span, 4);
+        filter_byte_planes(outs, from, values, span, 4);
     else
-        filter_byte_groups(outs, from, values, span, span->taps);
+        filter_byte_planes(outs, from, values, span, span->taps);
 }
 
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
