@@ -42,8 +42,8 @@ static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value valu
 {
     pxf_ir_value fill_instr =
         fill == PXF_IR_NONE ? fill : pxf_extract(builder, pxf_site_at_pixel(fill, tile));
-    for (pxf_tile_slot *slot = builder->slots.items;
-         slot < builder->slots.items + builder->slots.count; slot++) {
+    for (int32_t i = 0; i < builder->slots.count; i++) {
+        pxf_tile_slot *slot = &builder->slots.items[i];
         if (slot->tile != tile || slot->value != value)
             continue;
         if (slot->fill == PXF_IR_NONE) {
