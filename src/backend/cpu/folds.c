@@ -96,7 +96,8 @@ static void reset(const pxf_cpu_step *fold, const pxf_cpu_machine *machine)
         identity.f = -0.0;
     else if (instr->channel == PXF_COMBINE_MIN)
         identity.i = pxf_type_highest(instr->type);
-    pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type, identity);
+    pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type, identity,
+                 machine->chunk.blocks * PXF_BLOCK);
 }
 
 /* Adds a finished row of a sum of floats to its total. After the last, the total is the result. */

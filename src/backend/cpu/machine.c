@@ -42,12 +42,12 @@ static scalar scalar_from_number(pxf_type type, pxf_ir_number number)
     }
 }
 
-void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number)
+void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number,
+                  int count)
 {
     scalar sample = scalar_from_number(type, number);
     int size = (int)pxf_type_size(type);
-    machine->loops->copy[size](to, size, (const char *)&sample, 0,
-                               machine->chunk.blocks * PXF_BLOCK);
+    machine->loops->copy[size](to, size, (const char *)&sample, 0, count);
 }
 
 static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step, pxf_type type)

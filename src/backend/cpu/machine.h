@@ -66,8 +66,9 @@ INLINE pxf_blocks pxf_cpu_step_blocks(const pxf_cpu_machine *machine)
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
                            const pxf_cpu_code *code, char *frame, pxf_prefetch_queue *prefetches);
-/* Sets all the blocks of a chunk at `to` to one number. */
-void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number);
+/* Writes `count` samples of that number. */
+void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number,
+                  int count);
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 

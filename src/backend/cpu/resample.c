@@ -84,9 +84,11 @@ static void resample_singly(const pxf_cpu_step *header, const pxf_cpu_machine *m
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, header->index);
     const pxf_cpu_step *end = header + 1 + header->body;
+    /* The sums may lie in an image, so nothing is written past the chunk. */
     for (const pxf_cpu_step *step = header + 1; step < end; step++)
         pxf_cpu_fill(machine, machine->values[step->outs[0]].at,
-                     machine->code->slots[step->outs[0]].type, (pxf_ir_number){.f = -0.0});
+                     machine->code->slots[step->outs[0]].type, (pxf_ir_number){.f = -0.0},
+                     machine->chunk.count);
     for (int i = 0, taps = tile->is->map[0].taps; i < machine->chunk.count; i++) {
         for (int tap = 0, count; tap < taps; tap += count) {
             count = (int)pxf_cpu_clamp(taps - tap, 1, tile->machine.code->chunk);
