@@ -135,6 +135,7 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
 {
     const pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage, target), text};
     LINE(&printer, "#define BLOCK_SIZE %d", target->block_size);
+    LINE(&printer, "#define REDUCES %d", stage->reduction_count > 0);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);

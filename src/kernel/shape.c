@@ -52,9 +52,19 @@ static int32_t pixel_cost(const pxf_stage *stage)
 static int32_t gather_count(const pxf_ir_program *program)
 {
     int32_t count = 0;
-    for (int32_t i = 0; i < program->count; i++)
-        count += program->code[i].op == PXF_IR_GATHER && !program->code[i].uniform;
+    for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count; instr++)
+        if (instr->op == PXF_IR_GATHER && !instr->uniform)
+            count += instr->map < 0 ? 1 : 4; /* a guess at its taps */
     return count;
+}
+
+/* Such as those of a resize, from its tables or its blocks. */
+static bool has_mapped_loads(const pxf_ir_program *program)
+{
+    for (int32_t i = 0; i < program->count; i++)
+        if (program->code[i].op == PXF_IR_LOAD && program->code[i].map >= 0)
+            return true;
+    return false;
 }
 
 /* Words need samples side by side. Loads can be shifted into place, but stores cannot. Taps and
@@ -98,9 +108,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     pxf_kernel_shape shape = {.words = moves_in_words(stage), .lanes = 1, .unroll = 1};
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
     int32_t gathers = gather_count(&stage->program);
-    shape.gathers = gathers > 0 && stage->map_count == 0;
+    shape.gathers = gathers > 0 && !has_mapped_loads(&stage->program);
     int32_t loaded = 4 * (gathers < 6 ? gathers : 6); /* more are taps, which share their lines */
-    if (stage->map_count > 0)
+    if (has_mapped_loads(&stage->program))
         loaded = stage->loop_count > 0 ? 32 : 16; /* as measured, not as counted */
     for (int32_t v = 0; v < stage->view_count; v++) {
         const pxf_view *view = &stage->views[v];

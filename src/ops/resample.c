@@ -1,5 +1,8 @@
 #include "ops/resample.h"
 
+#include <math.h>
+
+#include "ir/simplify.h"
 #include "ops/stencil.h"
 
 enum {
@@ -28,9 +31,11 @@ pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps)
 /* Whether each output is the plain mean of its own few samples. */
 static bool is_in_blocks(const pxf_resize_axis *axis)
 {
-    bool halves = axis->method == PXF_LINEAR && !axis->antialias && axis->align == PXF_ALIGN_CENTER && axis->in == 2 * (int64_t)axis->out;
-    return axis->in == axis->out || halves || (axis->method == PXF_AREA && axis->in % axis->out == 0 &&
-                                     axis->in / axis->out <= WIDEST_BLOCK);
+    bool halves = axis->method == PXF_LINEAR && !axis->antialias &&
+                  axis->align == PXF_ALIGN_CENTER && axis->in == 2 * (int64_t)axis->out;
+    return axis->in == axis->out || halves ||
+           (axis->method == PXF_AREA && axis->in % axis->out == 0 &&
+            axis->in / axis->out <= WIDEST_BLOCK);
 }
 
 pxf_resampler pxf_ctx_resizer(const pxf_lowering *ctx, pxf_resize_axis x, pxf_resize_axis y,
@@ -112,8 +117,10 @@ static pxf_ir_value sum_of(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf
 {
     const pxf_resampling *x = &resampler->axes[0], *y = &resampler->axes[1];
     if (block_size(resampler) > 1 && x->taps == 2) {
-        pxf_stencil blocks = pxf_stencil_blocks((pxf_shape){.width = x->in, .height = y->in}, 2, y->taps);
-        return pxf_stencil_sum(ir, &blocks, pxf_stencil_read(ir, &blocks, a, PXF_IR_NONE), PXF_IR_NONE);
+        pxf_stencil blocks =
+            pxf_stencil_blocks((pxf_shape){.width = x->in, .height = y->in}, 2, y->taps);
+        return pxf_stencil_sum(ir, &blocks, pxf_stencil_read(ir, &blocks, a, PXF_IR_NONE),
+                               PXF_IR_NONE);
     }
     double between = (double)x->out * y->in;
     bool y_first = block_size(resampler) > 1 ||
@@ -227,9 +234,12 @@ static pxf_ir_value mean_of_floats(const pxf_lowering *ctx, const pxf_resampler 
     pxf_ir_value largest = ir_real(ir, resampler->work, pxf_type_largest(type));
     pxf_ir_value fits = ir_within(ir, plain, ir_unary(ir, PXF_IR_NEG, largest), largest);
     pxf_type held = type == PXF_F16 ? PXF_F32 : type;
-    pxf_ir_value careful = ir_convert(ir, weighted_mean(ctx, resampler, c, finite), held);
     plain = type == PXF_F16 && resampler->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
     plain = ir_convert(ir, plain, held);
+    pxf_interval range = pxf_ir_range(ir, a);
+    if (fmax(-range.lowest.f, range.highest.f) < pxf_type_largest(type) / (2 * FEW_TAPS))
+        return ir_convert(ir, plain, type); /* as for a cast of integers */
+    pxf_ir_value careful = ir_convert(ir, weighted_mean(ctx, resampler, c, finite), held);
     return ir_convert(ir, ir_emit(ir, PXF_IR_BRANCH, held, fits, plain, careful), type);
 }
 

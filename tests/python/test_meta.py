@@ -210,6 +210,7 @@ def test_jupyter_shows_what_samples_mean_and_every_hole():
 
 
 def test_an_exr_is_linear_light_until_it_gets_a_curve():
+    need_format("exr")
     pf.save("a.exr", np.full((2, 2, 3), 0.18, np.float32))
     light = pf.load("a.exr")
     double = pf.fuse(lambda a: a * 2)
@@ -228,6 +229,7 @@ def test_a_lone_channel_of_data_is_not_light():
 
 
 def test_jupyter_puts_linear_light_through_the_curve():
+    need_format("exr")
     pillow = pytest.importorskip("PIL.Image")
 
     def shown(*samples, alpha=None):

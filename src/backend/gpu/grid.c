@@ -9,7 +9,7 @@ enum {
     WARP = 32,
     WAVES = 32,      /* of blocks, at most, in a launch with no results to merge */
     LEAST_STEPS = 2, /* for each thread, to spread what a block costs to start and end */
-    GATHER_THREADS = 128,
+    SMALL_BLOCK = 128,
     MOST_RECT_PARTS = 64,
 };
 
@@ -57,21 +57,24 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     if (pxf_stage_has_results(stage))
         return smaller(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
-    if (stage->map_count > 0 || shape.gathers)
+    /* Threads that find their taps take two steps, unless that leaves too few blocks to balance. */
+    if ((stage->map_count > 0 && items > 2.0 * (double)(resident * target->block_size)) ||
+        shape.gathers)
         full_blocks = smaller(full_blocks, larger(resident, rounds * target->units));
     return full_blocks * target->block_size / threads;
 }
 
-/* Small blocks suit two jobs. Gathers take uneven times, and a block holds its room until its last
- * warp is done. And a block has one image, which may be one of many small ones. */
-static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
-                              const pxf_kernel_target *target, int64_t items)
+/* Small blocks spread evenly over the device, and none holds its room for long after most of its
+ * warps are done. Only results need large ones, as each block's must be merged. Even then a block
+ * has one image, which may be one of many small ones. */
+static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
+                              int64_t items)
 {
     int64_t threads = target->block_size;
     if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
         return threads;
-    if (shape.gathers && stage->reduction_count == 0)
-        threads = smaller(threads, GATHER_THREADS);
+    if (stage->reduction_count == 0)
+        threads = smaller(threads, SMALL_BLOCK);
     while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
         threads /= 2;
@@ -111,7 +114,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
-    int64_t threads = grid.threads = threads_wanted(stage, shape, target, body + edge);
+    int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
     double items = (double)(body + edge) * (double)grid.batch;
     int64_t parts = blocks_wanted(stage, shape, target, resident, threads, items) / grid.batch;
     if (stage->reduction_count > 0)

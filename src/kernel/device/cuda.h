@@ -11,14 +11,20 @@ typedef unsigned short f16; /* its bits */
 typedef float f32;
 typedef double f64;
 
+/* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
+ * a poor trade where each block has a result to merge. */
+#if REDUCES
+#define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 1)
+#else
 #define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
+#endif
 #define INLINE __device__ __forceinline__
 #define ROUTINE __device__ __noinline__
 #define GLOBAL
 #define LOCAL
 #define SHARED __shared__
 #define THREAD threadIdx.x
-#define THREADS blockDim.x /* BLOCK_SIZE, or fewer for a batch of small images */
+#define THREADS blockDim.x /* BLOCK_SIZE, or fewer; see backend/gpu/grid.c */
 #define BLOCK blockIdx.x
 #define BLOCKS gridDim.x
 #define HAS_PTX 1
