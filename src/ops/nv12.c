@@ -8,7 +8,8 @@ enum { LUMA, CHROMA, MATRIX, RANGE };
 /* Each sample of `a` for two columns and two rows of the result. */
 static pxf_ir_value doubled(pxf_ir_graph *ir, pxf_ir_value a, pxf_shape out)
 {
-    pxf_index_map map = {{pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)}, .size = {(out.width - 1) / 2 + 1, (out.height - 1) / 2 + 1}};
+    pxf_index_map map = {{pxf_axis_moved(0, 0), pxf_axis_moved(1, 0)},
+                         .size = {(out.width - 1) / 2 + 1, (out.height - 1) / 2 + 1}};
     map.axes[0].shift = map.axes[1].shift = 1;
     return pxf_ir_read(ir, a, map, out.width, out.height, PXF_IR_NONE, PXF_IR_NONE);
 }
@@ -52,7 +53,8 @@ static void mix(const pxf_lowering *ctx)
             if (shares[i] != 0)
                 tint = ir_fma(ir, ir_convert(ir, chroma_of(ctx, i), PXF_F32),
                               ir_real(ir, PXF_F32, shares[i] * chroma_scale), tint);
-        pxf_ir_value sum = ir_fma(ir, luma, ir_real(ir, PXF_F32, luma_scale), doubled(ir, tint, out));
+        pxf_ir_value sum =
+            ir_fma(ir, luma, ir_real(ir, PXF_F32, luma_scale), doubled(ir, tint, out));
         ctx->out->channels[c] = ir_convert(ir, sum, PXF_U8);
     }
 }

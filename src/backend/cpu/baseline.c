@@ -80,7 +80,8 @@ INLINE vi32 swap_groups(vi32 x, size_t bytes)
 
 INLINE vf32 fused_f32(vf32 a, vf32 b, vf32 c)
 {
-    return (vf32){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]), fmaf(a[3], b[3], c[3])};
+    return (vf32){fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                  fmaf(a[3], b[3], c[3])};
 }
 
 INLINE vf64 fused_f64(vf64 a, vf64 b, vf64 c)

@@ -120,7 +120,7 @@ typedef struct census {
     int64_t moved;                       /* bytes for each sample, in all */
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
-    int64_t tile_reads;
+    int64_t idle_registers;       /* at most: those of reads of tiles, and of branches */
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -130,7 +130,9 @@ static census take_census(const pxf_cpu_code *code)
         int64_t bytes = bytes_moved(step);
         all.widest_sample = greatest(all.widest_sample, step->size);
         all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
-        all.tile_reads += step->action == pxf_cpu_read_tile;
+        all.idle_registers += step->action == pxf_cpu_read_tile ? 1
+                              : step->action == pxf_cpu_branch  ? step->body
+                                                                : 0;
         all.moved += bytes;
         all.streams += bytes > 0;
         all.working += takes_time(step);
@@ -214,7 +216,7 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
  * the same for any chunk. The processor's own prefetcher keeps up with the few other streams. */
 static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
-    int64_t registers = greatest(code->register_count - all->tile_reads, 1);
+    int64_t registers = greatest(code->register_count - all->idle_registers, 1);
     code->chunk = round_chunk(
         code, goal, least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) / all->widest_sample);
 }

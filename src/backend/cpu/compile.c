@@ -128,7 +128,7 @@ pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
         return pxf_cpu_step_for_taps(c, step);
     if (pack_kind(c, value) != PXF_PACK_PLAIN)
         return step_for_pack(c, &c->goal->packs[value], step);
-    if (pxf_cpu_step_for_merge(c, &step))
+    if (pxf_cpu_step_for_screen(c, &step) || pxf_cpu_step_for_merge(c, &step))
         return step;
     if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
         step.action = pxf_cpu_read_table;

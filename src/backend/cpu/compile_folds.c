@@ -50,7 +50,8 @@ static pxf_combine *combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *
                       pxf_type_size(fold->type) == 2 * pxf_type_size((*read)->type);
         combine = widens ? loops->widening_sum[(*read)->type] : NULL;
     }
-    if (combine && (*read)->op == PXF_IR_TILE && pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index))
+    if (combine && (*read)->op == PXF_IR_TILE &&
+        pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index))
         combine = loops->pair_sum[(*read)->type];
     bool few = (int64_t)taps[0] * taps[1] <= PXF_MOST_COMBINED_TAPS;
     return few && reads_taps_of(c, *read, fold->index) ? combine : NULL;
@@ -81,11 +82,41 @@ static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_in
     return step;
 }
 
+/* The branch that a test of a symmetric range decides, if it has no other use; or -1. */
+static int32_t screened_branch(const pxf_cpu_compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_instr *test = &c->code[value];
+    if (test->op != PXF_IR_WITHIN || c->readers[value] != 1 ||
+        c->slots[test->args[0]].type != PXF_F32 || c->slots[value].uniform)
+        return -1;
+    const pxf_ir_instr *low = &c->code[test->args[1]], *high = &c->code[test->args[2]];
+    if (low->op != PXF_IR_CONST || high->op != PXF_IR_CONST ||
+        low->constant.f != -high->constant.f || !(high->constant.f > 0))
+        return -1;
+    for (const pxf_ir_instr *fold = test; fold < c->code + c->out->program->count; fold++)
+        if (fold->op == PXF_IR_FOLD && c->goal->stage->loops[fold->index].unless == value)
+            return fold->index;
+    return -1;
+}
+
+bool pxf_cpu_step_for_screen(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    int32_t branch = c->goal->stage->loop_count > 0 ? screened_branch(c, step->outs[0]) : -1;
+    if (branch < 0)
+        return false;
+    step->action = pxf_cpu_screen;
+    step->index = branch;
+    for (int n = 0; n < 3; n++)
+        add_arg(c, step, c->code[step->outs[0]].args[n]);
+    return true;
+}
+
 bool pxf_cpu_step_for_merge(const pxf_cpu_compiler *c, pxf_cpu_step *step)
 {
     const pxf_ir_instr *select = &c->code[step->outs[0]];
     const pxf_ir_instr *rare = select->op == PXF_IR_SELECT ? &c->code[select->args[2]] : select;
-    if (select->op != PXF_IR_SELECT || rare->op != PXF_IR_FOLD || c->goal->stage->loops[rare->index].unless != select->args[0])
+    if (select->op != PXF_IR_SELECT || rare->op != PXF_IR_FOLD ||
+        c->goal->stage->loops[rare->index].unless != select->args[0])
         return false;
     step->action = pxf_cpu_merge;
     step->index = rare->index;
@@ -158,7 +189,8 @@ static void emit_loop(pxf_cpu_compiler *c, int32_t index)
     if (loop->unless != PXF_IR_NONE) {
         header.action = pxf_cpu_branch;
         header.name = "unless all";
-        add_arg(c, &header, loop->unless);
+        if (screened_branch(c, loop->unless) != index)
+            add_arg(c, &header, loop->unless);
     }
     if (header.folds > 0) {
         pxf_cpu_step *emitted = pxf_cpu_emit(c, &header);

@@ -31,10 +31,14 @@ void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value);
  * neither a loop nor an action. */
 pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step);
 
+/* Completes the step of a range test that decides a branch. False if it is no such test. */
+bool pxf_cpu_step_for_screen(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+
 /* Completes the step of a select that ends a branch. False if it is no such select. */
 bool pxf_cpu_step_for_merge(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 
-/* Emits a resampling step together with all others of the same tile, which is then evaluated once. */
+/* Emits a resampling step together with all others of the same tile, which is then evaluated once.
+ */
 void pxf_cpu_emit_resampling(pxf_cpu_compiler *c, const pxf_cpu_step *step);
 
 /* Emits the live values at [first, end) of the program's order, which are inside that loop. */

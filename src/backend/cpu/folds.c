@@ -135,11 +135,25 @@ void pxf_cpu_loop_over_taps(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 /* ---- Branches ---- */
 
-void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+/* Decides a branch that is taken for samples out of a range, and makes their bools only then. */
+void pxf_cpu_screen(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    bool taken = memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count);
+    const pxf_cpu_operand *values = machine->values;
+    bool taken = !machine->loops->all_within(
+        values[step->args[0]].at, *(const f32 *)values[step->args[2]].at, machine->chunk.count);
     machine->taps[step->index][0] = taken;
     if (taken)
+        machine->loops->primitives[PXF_IR_WITHIN][PXF_F32](
+            values[step->outs[0]].at, values, step->args, pxf_plain_blocks(machine->chunk.blocks));
+}
+
+/* With no operand, it has been decided already. */
+void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    int32_t *taken = machine->taps[step->index];
+    if (step->arg_count > 0)
+        *taken = memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count) != NULL;
+    if (*taken)
         pxf_cpu_run_steps(machine, step + 1, step->body);
 }
 

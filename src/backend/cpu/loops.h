@@ -205,6 +205,8 @@ typedef struct pxf_loops {
     pxf_add_taps *add_taps[PXF_SIZES];
 
     pxf_combine *combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
+    /* Whether no f32 has a larger magnitude than the bound, and none is NaN. */
+    bool (*all_within)(const void *samples, f32 bound, int count);
     pxf_combine *weighted_sum[PXF_TYPES];
     pxf_combine *widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
     pxf_combine *pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */

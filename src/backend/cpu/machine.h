@@ -178,7 +178,7 @@ INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_val
 /* ---- folds.c ---- */
 
 pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample;
-pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_merge;
+pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_screen, pxf_cpu_merge;
 
 /* ---- tiles.c and resample.c; see tiles.h ---- */
 

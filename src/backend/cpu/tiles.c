@@ -59,7 +59,8 @@ void pxf_cpu_keep_in_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
     char *to = in_row(tile, tile->row, step->channel, machine->chunk.x);
     if (to != machine->values[step->args[0]].at)
-        machine->loops->copy_bytes(to, machine->values[step->args[0]].at, (int64_t)machine->chunk.count * step->size);
+        machine->loops->copy_bytes(to, machine->values[step->args[0]].at,
+                                   (int64_t)machine->chunk.count * step->size);
 }
 
 static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
@@ -184,7 +185,8 @@ void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
 }
 
 /* Copies columns of a borrowed row from x on, with the fill where they are outside the image. */
-static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y, int64_t columns)
+static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y,
+                          int64_t columns)
 {
     int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, columns) : columns;
     int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, columns - before);
@@ -192,7 +194,8 @@ static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int
     if (before > 0)
         fill_columns(tile, plane, to, before);
     if (inside > 0)
-        tile->machine.loops->copy_bytes(to + before * bytes, in_image(tile, plane, x + before, y), inside * bytes);
+        tile->machine.loops->copy_bytes(to + before * bytes, in_image(tile, plane, x + before, y),
+                                        inside * bytes);
     if (before + inside < columns)
         fill_columns(tile, plane, to + (before + inside) * bytes, columns - before - inside);
 }
@@ -222,7 +225,8 @@ bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine)
     return true;
 }
 
-void pxf_cpu_copy_from_tile(const pxf_cpu_machine *machine, const pxf_ir_instr *read, char *to, int64_t pitch)
+void pxf_cpu_copy_from_tile(const pxf_cpu_machine *machine, const pxf_ir_instr *read, char *to,
+                            int64_t pitch)
 {
     const pxf_axis_map *axes = machine->plan->stage->maps[read->map].axes;
     const pxf_cpu_chunk *chunk = &machine->chunk;

@@ -29,8 +29,8 @@ struct pxf_cpu_tile_plan {
     pxf_ir_value table; /* the load of the anchor's that a separable map follows */
     bool only_loads;    /* so its rows may be read where they lie in the image */
     bool read_once;     /* by one map with no taps */
-    bool in_pairs; /* see pxf_cpu_is_read_in_pairs */
-    bool rearranged; /* its readers take its columns in another order than its own */
+    bool in_pairs;      /* see pxf_cpu_is_read_in_pairs */
+    bool rearranged;    /* its readers take its columns in another order than its own */
     int32_t slack;      /* samples that `resample` reads past the taps */
     int64_t columns;    /* the most that it holds, without any slack */
     int64_t phase;      /* in a map with a step, the samples from one phase's start to the next */
@@ -59,8 +59,8 @@ static inline int32_t pxf_cpu_ring_rows(const pxf_tile *tile)
     return tile->map[1].taps + 2 * tile->reach[1];
 }
 
-/* Whether the tile is read in pairs: it has a step and a width of two, and its reads are the samples
- * of sums that `pair_sum` can do. */
+/* Whether the tile is read in pairs: it has a step and a width of two, and its reads are the
+ * samples of sums that `pair_sum` can do. */
 bool pxf_cpu_is_read_in_pairs(const pxf_stage *stage, const pxf_loops *loops, int32_t index);
 
 /* Where the chunk's samples are for each tap of a step's map, or each pair, row by row. */
@@ -68,7 +68,9 @@ void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
 
 /* Whether every tile's rows are those of an image, one for one, in this strip. */
 bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine);
-/* For such a tile, copies what an instruction reads in all the chunk's rows, which are `pitch` apart. */
-void pxf_cpu_copy_from_tile(const pxf_cpu_machine *machine, const pxf_ir_instr *read, char *to, int64_t pitch);
+/* For such a tile, copies what an instruction reads in all the chunk's rows, which are `pitch`
+ * apart. */
+void pxf_cpu_copy_from_tile(const pxf_cpu_machine *machine, const pxf_ir_instr *read, char *to,
+                            int64_t pitch);
 
 #endif

@@ -9,57 +9,62 @@ enum { FOLD_VECTORS = 4 }; /* of accumulators: enough to hide the latency of an 
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (int n = 0; n < FOLD_VECTORS; n++)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Sample are types
-/* A loop is given as two pairs of macros, for a vector of pixels and for one pixel. `load(at)` gives
- * a tap's term from `stride` samples for each pixel, and `add(sum, term, tap)` takes it in. A row of
- * taps starts from `identity`.
+/* A loop is given as two pairs of macros, for a vector of pixels and for one pixel. `load(at)`
+ * gives a tap's term from `stride` samples for each pixel, and `add(sum, term, tap)` takes it in. A
+ * row of taps starts from `identity`.
  *
  * Only a sum of floats depends on how its taps are grouped. A ragged end overlaps what is done. */
-#define COMBINE_LOOP(name, T, Sample, stride, identity, load, add, load_one, add_one) \
-    INLINE void name##_row(Vector_##T row[FOLD_VECTORS], const pxf_cpu_terms *terms, int first, int taps, ptrdiff_t at) \
-    { \
-        EACH_VECTOR row[n] = (T)(identity) - (Vector_##T){0}; \
-        for (int tap = first; tap < first + taps; tap++) { \
-            const Sample *from = (const Sample *)terms->samples[tap] + at * (stride); \
-            EACH_VECTOR row[n] = add(T, row[n], load(T, from + n * (stride) * (VECTOR_BYTES / sizeof(T))), tap); \
-        } \
-    } \
+#define COMBINE_LOOP(name, T, Sample, stride, identity, load, add, load_one, add_one)              \
+    INLINE void name##_row(Vector_##T row[FOLD_VECTORS], const pxf_cpu_terms *terms, int first,    \
+                           int taps, ptrdiff_t at)                                                 \
+    {                                                                                              \
+        EACH_VECTOR row[n] = (T)(identity) - (Vector_##T){0};                                      \
+        for (int tap = first; tap < first + taps; tap++) {                                         \
+            const Sample *from = (const Sample *)terms->samples[tap] + at * (stride);              \
+            EACH_VECTOR row[n] =                                                                   \
+                add(T, row[n], load(T, from + n * (stride) * (VECTOR_BYTES / sizeof(T))), tap);    \
+        }                                                                                          \
+    }                                                                                              \
     INLINE void name##_groups(T *out, const pxf_cpu_terms *terms, int taps, int in_row, int count) \
-    { \
-        enum { GROUP = FOLD_VECTORS * VECTOR_BYTES / sizeof(T) }; \
-        for (int next = 0; next < count; next += GROUP) { \
-            ptrdiff_t at = next < count - GROUP ? next : count - GROUP; \
-            Vector_##T total[FOLD_VECTORS], row[FOLD_VECTORS]; \
-            name##_row(total, terms, 0, in_row, at); \
-            for (int first = in_row; first < taps; first += in_row) { \
-                name##_row(row, terms, first, in_row, at); \
-                EACH_VECTOR total[n] += row[n]; \
-            } \
-            EACH_VECTOR ((Vector_##T *)(out + at))[n] = total[n]; \
-        } \
-    } \
-    static void name(void *out, const pxf_cpu_terms *given, int count) \
-    { \
-        const pxf_cpu_terms copy = *given, *terms = &copy; /* which no store can change */ \
-        int taps = terms->taps, in_row = (T)0.5 != 0 ? terms->taps_in_row : taps; \
-        if (count * sizeof(T) < FOLD_VECTORS * VECTOR_BYTES) { \
-            for (int at = 0; at < count; at++) { \
-                T total = (T)-0.0, row = (T)(identity); \
-                for (int tap = 0; tap < taps; tap++) { \
-                    row = (T)add_one(T, row, load_one(T, (const Sample *)terms->samples[tap] + at * (stride)), tap); \
-                    if ((tap + 1) % in_row == 0) \
-                        total += row, row = (T)(identity); \
-                } \
-                ((T *)out)[at] = total; \
-            } \
-        } else if (taps == 2 && in_row == 2) { \
-            name##_groups(out, terms, 2, 2, count); \
-        } else { \
-            name##_groups(out, terms, taps, in_row, count); \
-        } \
+    {                                                                                              \
+        enum { GROUP = FOLD_VECTORS * VECTOR_BYTES / sizeof(T) };                                  \
+        for (int next = 0; next < count; next += GROUP) {                                          \
+            ptrdiff_t at = next < count - GROUP ? next : count - GROUP;                            \
+            Vector_##T total[FOLD_VECTORS], row[FOLD_VECTORS];                                     \
+            name##_row(total, terms, 0, in_row, at);                                               \
+            for (int first = in_row; first < taps; first += in_row) {                              \
+                name##_row(row, terms, first, in_row, at);                                         \
+                EACH_VECTOR total[n] += row[n];                                                    \
+            }                                                                                      \
+            EACH_VECTOR((Vector_##T *)(out + at))[n] = total[n];                                   \
+        }                                                                                          \
+    }                                                                                              \
+    static void name(void *out, const pxf_cpu_terms *given, int count)                             \
+    {                                                                                              \
+        const pxf_cpu_terms copy = *given, *terms = &copy; /* which no store can change */         \
+        int taps = terms->taps, in_row = (T)0.5 != 0 ? terms->taps_in_row : taps;                  \
+        if (count * sizeof(T) < FOLD_VECTORS * VECTOR_BYTES) {                                     \
+            for (int at = 0; at < count; at++) {                                                   \
+                T total = (T)-0.0, row = (T)(identity);                                            \
+                for (int tap = 0; tap < taps; tap++) {                                             \
+                    row = (T)add_one(                                                              \
+                        T, row, load_one(T, (const Sample *)terms->samples[tap] + at * (stride)),  \
+                        tap);                                                                      \
+                    if ((tap + 1) % in_row == 0)                                                   \
+                        total += row, row = (T)(identity);                                         \
+                }                                                                                  \
+                ((T *)out)[at] = total;                                                            \
+            }                                                                                      \
+        } else if (taps == 2 && in_row == 2) {                                                     \
+            name##_groups(out, terms, 2, 2, count);                                                \
+        } else {                                                                                   \
+            name##_groups(out, terms, taps, in_row, count);                                        \
+        }                                                                                          \
     }
 
 /* Unaligned, as samples in an image may be. */
-#define FOLD_VECTOR(T, type) typedef T Vector_##T __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+#define FOLD_VECTOR(T, type) \
+    typedef T Vector_##T __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
 INTEGER_TYPES(FOLD_VECTOR)
 FLOAT_TYPES(FOLD_VECTOR)
 FOLD_VECTOR(u64, )
@@ -70,8 +75,8 @@ FOLD_VECTOR(u64, )
 
 #define WEIGHT(T, tap) ((const T *)terms->weights)[tap]
 #define WEIGH(T, sum, term, tap) fused_##T(splat_##T(WEIGHT(T, tap)), term, sum)
-#define WEIGH_ONE(T, sum, term, tap) _Generic(sum, f32: fmaf, f64: fma)(WEIGHT(T, tap), term, sum)
-#define FLOAT_SUMS(T, type) \
+#define WEIGH_ONE(T, sum, term, tap) _Generic(sum, f32 : fmaf, f64 : fma)(WEIGHT(T, tap), term, sum)
+#define FLOAT_SUMS(T, type)                                         \
     COMBINE_LOOP(sum_taps_##T, T, T, 1, -0.0, WHOLE, SUM, ONE, SUM) \
     COMBINE_LOOP(weighted_sum_##T, T, T, 1, -0.0, WHOLE, WEIGH, ONE, WEIGH_ONE)
 FLOAT_TYPES(FLOAT_SUMS)
@@ -79,12 +84,14 @@ FLOAT_TYPES(FLOAT_SUMS)
 #define WRAPPING_SUM(T) COMBINE_LOOP(sum_taps_##T, T, T, 1, 0, WHOLE, SUM, ONE, SUM)
 BIT_TYPES(WRAPPING_SUM)
 
-#define WIDENED(T, at) _Generic(*(at), u8: load_widened_u8, u16: load_widened_u16)((const void *)(at))
+#define WIDENED(T, at) \
+    _Generic(*(at), u8 : load_widened_u8, u16 : load_widened_u16)((const void *)(at))
 COMBINE_LOOP(widening_sum_u8, u16, u8, 1, 0, WIDENED, SUM, ONE, SUM)
 COMBINE_LOOP(widening_sum_u16, u32, u16, 1, 0, WIDENED, SUM, ONE, SUM)
 
 /* Each term is the sum of two samples side by side. Integers are the two halves of a wider lane. */
-#define HALVES(T, at) ((WHOLE(T, at) >> 4 * sizeof(T)) + (WHOLE(T, at) & (T)((T)-1 >> 4 * sizeof(T))))
+#define HALVES(T, at) \
+    ((WHOLE(T, at) >> 4 * sizeof(T)) + (WHOLE(T, at) & (T)((T)-1 >> 4 * sizeof(T))))
 #define NEIGHBOURS(T, at) add_neighbours(load_f32(at), load_f32((at) + LANES_f32))
 #define TWO(T, at) ((T)(at)[0] + (T)(at)[1])
 COMBINE_LOOP(pair_sum_u8, u16, u8, 2, 0, HALVES, SUM, TWO, SUM)
@@ -93,13 +100,16 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
 
 #define LESSER(T, a, b, tap) lesser_lanes_##T(a, b)
 #define LESSER_ONE(T, a, b, tap) ((a) < (b) ? (a) : (b))
-#define LEAST_LOOP(T, type) \
-    INLINE Vector_##T lesser_lanes_##T(Vector_##T a, Vector_##T b) \
-    { \
-        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] = a[i] < b[i] ? a[i] : b[i]; \
-        return a; \
-    } \
-    COMBINE_LOOP(least_tap_##T, T, T, 1, (T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1, WHOLE, LESSER, ONE, LESSER_ONE)
+#define LEAST_LOOP(T, type)                                                                       \
+    INLINE Vector_##T lesser_lanes_##T(Vector_##T a, Vector_##T b)                                \
+    {                                                                                             \
+        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] =     \
+            a[i] < b[i] ? a[i] : b[i];                                                            \
+        return a;                                                                                 \
+    }                                                                                             \
+    COMBINE_LOOP(least_tap_##T, T, T, 1,                                                          \
+                 (T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1, WHOLE, LESSER, ONE, \
+                 LESSER_ONE)
 INTEGER_TYPES(LEAST_LOOP)
 
 /* Sorts the taps of a group of pixels with a network, and takes each pixel's rank. */
@@ -143,6 +153,18 @@ INTEGER_TYPES(LEAST_LOOP)
 enum { RANK_BYTES = 512 };
 INTEGER_TYPES(RANK_LOOP)
 
+/* Without their signs, floats are in the order of their bits, and NaNs come last. */
+static bool all_within(const void *samples, f32 bound, int count)
+{
+    i32 largest = 0;
+    _Pragma("GCC unroll 4") for (int i = 0; i < count; i++)
+    {
+        i32 magnitude = ((const i32 *)samples)[i] & INT32_MAX;
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    return largest <= (i32)f32_bits(bound);
+}
+
 #define FILL_INTEGER_FOLDS(T, type)                                   \
     loops->combine[PXF_COMBINE_SUM][type] = wrapping_sums[sizeof(T)]; \
     loops->combine[PXF_COMBINE_MIN][type] = least_tap_##T;            \
@@ -157,6 +179,7 @@ static void fill_folds(pxf_loops *loops)
         [1] = sum_taps_u8, [2] = sum_taps_u16, [4] = sum_taps_u32, [8] = sum_taps_u64};
     INTEGER_TYPES(FILL_INTEGER_FOLDS)
     FLOAT_TYPES(FILL_FLOAT_FOLDS)
+    loops->all_within = all_within;
     loops->widening_sum[PXF_U8] = widening_sum_u8;
     loops->widening_sum[PXF_U16] = widening_sum_u16;
     loops->pair_sum[PXF_U8] = pair_sum_u8;

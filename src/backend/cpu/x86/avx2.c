@@ -100,7 +100,8 @@ INLINE vu32 load_widened_u16(const u16 *at)
 
 INLINE vf32 add_neighbours(vf32 a, vf32 b)
 {
-    __m256 halves = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)) + _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1));
+    __m256 halves = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)) +
+                    _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1));
     return (vf32)_mm256_permute4x64_pd((__m256d)halves, _MM_SHUFFLE(3, 1, 2, 0));
 }
 

@@ -99,7 +99,8 @@ INLINE vu32 load_widened_u16(const u16 *at)
 INLINE vf32 add_neighbours(vf32 a, vf32 b)
 {
     const vi32 even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
-    return _mm512_permutex2var_ps(a, (__m512i)even, b) + _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
+    return _mm512_permutex2var_ps(a, (__m512i)even, b) +
+           _mm512_permutex2var_ps(a, (__m512i)(even + 1), b);
 }
 
 INLINE u32 lane_bits(vi32 mask)
