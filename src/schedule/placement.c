@@ -120,6 +120,18 @@ static double tile_bytes(const pxf_device_traits *traits, const read_facts *read
                : tile_growth(traits, read) * least * (double)pxf_type_size(read->node->type);
 }
 
+/* A crop of the reader moves a tile's offset, which is an i32, to any position of the map. */
+static bool positions_fit(const read_facts *read)
+{
+    const int32_t lengths[] = {read->node->grid.width, read->node->grid.height};
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &read->map->axes[axis];
+        if ((int64_t)(lengths[axis] - 1) * along->step + along->offset > INT32_MAX)
+            return false;
+    }
+    return true;
+}
+
 static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
 {
     const pxf_device_traits *traits = &scheduler->graph->device->traits;
@@ -127,7 +139,7 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
     bool can_hold = read->kind == PXF_READ_STENCIL ||
                     (traits->tiles_any_map &&
                      (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
-    if (!can_hold || node_of(scheduler, read->node->args[0])->grid.width == 0 ||
+    if (!can_hold || !positions_fit(read) || node_of(scheduler, read->node->args[0])->grid.width == 0 ||
         read->map->axes[1].taps > MOST_ROWS || tile_bytes(traits, read) > traits->tile_bytes / 2.0)
         return false;
     if (operand.tile_depth > 0) /* it cannot be computed at just any position */

@@ -1,12 +1,10 @@
 /* Putting values in tiles; see pxf_tile. Values that follow the same pixels and do not need one
  * another share a tile, and with it their loads. */
-#include <stdlib.h>
-
 #include "backend/backend.h"
 #include "schedule/builder_state.h"
 
 #define TILE_KEY offsetof(pxf_built_tile, reach)
-#define FARTHEST (1 << 30) /* offset of a tile, so that sums of offsets cannot overflow */
+#define LARGEST (1 << 30) /* extents and bytes stop here, far past any limit, so none overflows */
 
 static const pxf_built_tile *tile_of(const pxf_builder *builder, int32_t program)
 {
@@ -95,8 +93,7 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
 
 static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
 {
-    return builder->has_tiles && pxf_site_is_translation(site) && site->at[0].offset < FARTHEST &&
-           site->at[1].offset < FARTHEST;
+    return builder->has_tiles && pxf_site_is_translation(site);
 }
 
 pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
@@ -116,11 +113,7 @@ pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
         .loop = -1,    .branch = site->branch};
     for (int axis = 0; axis < 2; axis++) {
         if (map->axes[axis].follows != PXF_FOLLOWS_OPERAND) {
-            int64_t offset =
-                map->axes[axis].offset + (int64_t)site->at[axis].offset * map->axes[axis].step;
-            if (llabs(offset) > INT32_MAX)
-                return PXF_IR_NONE;
-            tile.map[axis].offset = (int32_t)offset;
+            tile.map[axis].offset += site->at[axis].offset * map->axes[axis].step;
             continue;
         }
         pxf_use_site table = *site; /* which must be in memory */
@@ -166,7 +159,7 @@ static void measure_tile(pxf_builder *builder, int32_t index)
             pxf_tile_extent(&tile->map[axis], axis, anchor ? anchor->extent[axis] : least[axis],
                             tile->size[axis]) +
             2 * (int64_t)tile->reach[axis];
-        tile->extent[axis] = extent < FARTHEST ? (int32_t)extent : FARTHEST;
+        tile->extent[axis] = extent < LARGEST ? (int32_t)extent : LARGEST;
     }
 }
 
@@ -189,5 +182,5 @@ int64_t pxf_measure_tiles(pxf_builder *builder)
                 bytes += (double)tile->extent[0] * tile->extent[1] * tile->pixel_bytes;
         }
     }
-    return bytes < FARTHEST ? (int64_t)bytes : FARTHEST;
+    return bytes < LARGEST ? (int64_t)bytes : LARGEST;
 }
