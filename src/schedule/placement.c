@@ -139,7 +139,8 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
     bool can_hold = read->kind == PXF_READ_STENCIL ||
                     (traits->tiles_any_map &&
                      (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
-    if (!can_hold || !positions_fit(read) || node_of(scheduler, read->node->args[0])->grid.width == 0 ||
+    if (!can_hold || !positions_fit(read) ||
+        node_of(scheduler, read->node->args[0])->grid.width == 0 ||
         read->map->axes[1].taps > MOST_ROWS || tile_bytes(traits, read) > traits->tile_bytes / 2.0)
         return false;
     if (operand.tile_depth > 0) /* it cannot be computed at just any position */
@@ -326,7 +327,7 @@ static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
                          (int64_t)tile_bytes(&scheduler->graph->device->traits, &read)};
     }
     pxf_size limit = {stage.cost / 2 - own.cost, stage.words / 2 - own.words,
-                      (int64_t)((double)(stage.tile_bytes - own.tile_bytes) / growth)};
+                      (int64_t)((double)(scheduler->tile_budget - own.tile_bytes) / growth)};
     pxf_size operands = {0};
     inputs in = {.count = 0};
     for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++) {
@@ -425,6 +426,8 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
     }
     pxf_size limit = scheduler->limit;
     limit.words = limit.words * 5 / 8;
+    bool counts = sink->bins > 0 || sink->kind == PXF_SINK_SELECT;
+    limit.tile_bytes = counts && !scheduler->counts_read_tiles ? 0 : scheduler->tile_budget;
     fit(scheduler, sink->values, PXF_SINK_VALUES, limit);
 }
 

@@ -1,5 +1,7 @@
 /* Making a plan. It is first made as if outputs overlapped nothing. If that would write an input
- * before its last reader is done, it is made again with more caution for that output. */
+ * before its last reader is done, it is made again with more caution for that output. It is
+ * also made again, with less room for tiles, if those of one sink turn out too large for a stage.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +37,7 @@ static void start_attempt(pxf_scheduler *scheduler)
     const pxf_ir_graph *ir = scheduler->ir;
     pxf_plan_free(scheduler->plan);
     scheduler->tasks.count = 0;
+    scheduler->replan = false;
     for (pxf_ir_value v = 0; v < ir->values.count; v++)
         scheduler->values[v] =
             (pxf_value_note){.earliest = PXF_NEVER, .first_use = PXF_NEVER, .stored_at = PXF_NEVER};
@@ -100,7 +103,7 @@ static void make_plan(pxf_scheduler *scheduler)
     do {
         for (size_t i = 0; i < sizeof steps / sizeof *steps && !scheduler->failed; i++)
             steps[i](scheduler);
-    } while (!scheduler->failed && raise_caution(scheduler, attempt++));
+    } while (!scheduler->failed && (scheduler->replan || raise_caution(scheduler, attempt++)));
     if (!scheduler->failed)
         pxf_scheduler_make_readers(scheduler);
     if (!scheduler->failed)
@@ -115,7 +118,9 @@ pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, p
         .ir = &graph->ir,
         .aliases = aliases,
         .plan = out,
-        .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS, traits->tile_bytes}};
+        .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS, traits->tile_bytes},
+        .tile_budget = traits->tile_bytes,
+        .counts_read_tiles = true};
     scheduler.values = calloc((size_t)graph->ir.values.count, sizeof *scheduler.values);
     scheduler.buffers = calloc((size_t)graph->ir.buffers.count, sizeof *scheduler.buffers);
     scheduler.builder = pxf_builder_create(&scheduler);

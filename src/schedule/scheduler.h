@@ -104,6 +104,10 @@ typedef struct pxf_scheduler {
     pxf_buffer_note *buffers; /* by buffer of the IR graph */
     PXF_VECTOR(pxf_task) tasks;
     struct pxf_builder *builder;
+    /* What placement allows the tiles of a value, and whether it lets a histogram or a selection
+     * read tiles. A stage whose tiles do not fit after all lowers one, and sets `replan`. */
+    int64_t tile_budget;
+    bool counts_read_tiles, replan;
     pxf_ir_value outdated; /* the first value whose placement must be chosen again */
     bool failed;           /* memory ran out */
 } pxf_scheduler;

@@ -34,6 +34,21 @@ static bool can_share_a_pass(const pxf_task *a, const pxf_task *b)
     return a->sink.kind != PXF_SINK_DRAW && compare_passes(a, b) == 0;
 }
 
+/* Placement adds up the sizes of tiles, but reads that share one can make it larger than that sum,
+ * and a histogram's bins take from the same memory. Doing without tiles is the last resort, since
+ * the code for a chain of stencils then multiplies with each. False if nothing is left to try. */
+static bool ask_for_smaller_tiles(pxf_scheduler *scheduler, int64_t tile_bytes)
+{
+    if (tile_bytes <= scheduler->limit.tile_bytes && scheduler->counts_read_tiles)
+        scheduler->counts_read_tiles = false;
+    else if (scheduler->tile_budget > scheduler->limit.tile_bytes / 16)
+        scheduler->tile_budget /= 2;
+    else
+        return false;
+    scheduler->replan = true;
+    return true;
+}
+
 /* Builds one stage from as many of the tasks as fit, at least one, and gives how many. */
 static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count,
                            bool has_tiles)
@@ -56,7 +71,9 @@ static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int3
                       !tiles_fit))
             return build_stage(scheduler, tasks, t, has_tiles); /* again, without this task */
         if (!tiles_fit)
-            return build_stage(scheduler, tasks, count, false);
+            return ask_for_smaller_tiles(scheduler, size.tile_bytes)
+                       ? 1
+                       : build_stage(scheduler, tasks, count, false);
     }
     return count;
 }
@@ -70,6 +87,8 @@ void pxf_scheduler_make_stages(pxf_scheduler *scheduler)
         const pxf_task *first = &scheduler->tasks.items[t];
         bool in_order = first->sink.kind != PXF_SINK_DRAW && first->sink.selection.later_bits == 0;
         t += build_stage(scheduler, first, scheduler->tasks.count - t, in_order);
+        if (scheduler->replan)
+            return;
         pxf_planned_stage planned = pxf_builder_finish(scheduler->builder, first->sink.grid);
         if (PXF_PUSH(scheduler->plan->stages, planned) < 0) {
             pxf_planned_stage_free(&planned);
