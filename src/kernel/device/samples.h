@@ -62,8 +62,41 @@ INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count,
                        : aligned[i];
 }
 
+#ifdef __CUDA_ARCH__
+/* A cell of three packed channels is three pieces of 16 bytes. Stored as they are, each would fill
+ * half of a 32-byte sector, and the cache would have to merge them. So two threads whose cells are
+ * side by side swap their middle pieces, and then each store of the pair fills a whole sector. */
+INLINE void store_three_pieces(char *to, const u32 *words)
+{
+    const u32 active = __activemask(), lane = THREAD % 32;
+    const u64 beside = __shfl_xor_sync(active, (u64)to, 1);
+    const bool paired = (active >> (lane ^ 1) & 1) && beside == (u64)to + (lane & 1 ? -48 : 48);
+    const bool second = paired && lane & 1;
+    u32 pieces[3][4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        const u32 middle = __shfl_sync(active, words[4 + i], lane ^ paired);
+        pieces[0][i] = second ? middle : words[i];
+        pieces[1][i] = second ? words[i] : words[8 + i];
+        pieces[2][i] = second ? words[8 + i] : middle;
+    }
+    __syncwarp(active); /* in place, the neighbour must have loaded its cell */
+    to -= second ? 32 : 0;
+#pragma unroll
+    for (int n = 0; n < 3; n++)
+        *(uint4 *)(to + (n < 2 || paired ? 32 * n : 16)) = {pieces[n][0], pieces[n][1],
+                                                            pieces[n][2], pieces[n][3]};
+}
+#endif
+
 INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
 {
+#ifdef __CUDA_ARCH__
+    if (count == 12) {
+        store_three_pieces(to, words);
+        return;
+    }
+#endif
 #pragma unroll
     for (int i = 0; i < count; i++) {
         if (count % 4 == 0 && i % 4 == 0) {
