@@ -253,22 +253,184 @@ static void resampling(void **state)
     }
 }
 
+/* ---- Conversions with some arithmetic ---- */
+
+enum { ROUNDED_BLOCKS = 8, ROUNDED = ROUNDED_BLOCKS * PXF_BLOCK };
+
+/* Often a power of two, which makes ties. */
+static pxf_cpu_operand random_uniform(pxf_type type)
+{
+    size_t size = pxf_type_size(type);
+    char *block = random_samples(type, PXF_BLOCK);
+    if (pxf_test_one_in(&random_bits, 2))
+        pxf_test_store(type, block, ldexp(1, pxf_test_between(&random_bits, -9, 9)));
+    for (int i = 1; i < PXF_BLOCK; i++)
+        memcpy(block + i * size, block, size);
+    return (pxf_cpu_operand){block, 0};
+}
+
+static pxf_cpu_operand random_varying(pxf_type type)
+{
+    return (pxf_cpu_operand){random_samples(type, ROUNDED),
+                             PXF_BLOCK * (ptrdiff_t)pxf_type_size(type)};
+}
+
+typedef enum rounding_kind { SCALE, DIVIDE, QUANTISE, FUSED, EXACTLY, STRETCH } rounding_kind;
+
+/* What loops.h says of each, before the last conversion. Most have no portable loop. */
+static long double by_definition(rounding_kind kind, pxf_type to, long double a, long double b,
+                                 long double c)
+{
+    switch (kind) {
+    case SCALE:
+        return to == PXF_F32 ? (f32)a * (f32)b : (f64)a * (f64)b;
+    case DIVIDE:
+        return to == PXF_F32 ? (f32)a / (f32)b : (f64)a / (f64)b;
+    case QUANTISE:
+        return (f32)a * (f32)b;
+    case FUSED:
+        return fmaf((f32)a, (f32)b, (f32)c);
+    case EXACTLY:
+        return fmaf((f32)a, (f32)b, (f32)c) - (f32)c;
+    default:
+        return (f64)(i32)((u32)a - (u32)(i32)b) * (f64)c;
+    }
+}
+
+static void check_rounding(pxf_loop *loop, rounding_kind kind, pxf_type from, pxf_type to)
+{
+    static const int32_t args[] = {0, 1, 2};
+    const pxf_type types[] = {from,
+                              kind == STRETCH  ? PXF_I32
+                              : kind <= DIVIDE ? to
+                                               : PXF_F32,
+                              kind == STRETCH ? PXF_F64 : PXF_F32};
+    pxf_cpu_operand operands[3];
+    for (int n = 0; n < 3; n++)
+        operands[n] =
+            (n == 0 || (n == 2 && kind == FUSED) ? random_varying : random_uniform)(types[n]);
+
+    u64 actual[ROUNDED], expected[ROUNDED];
+    loop(actual, operands, args, pxf_plain_blocks(ROUNDED_BLOCKS));
+    for (size_t i = 0; i < ROUNDED; i++) {
+        long double in[3];
+        for (int n = 0; n < 3; n++)
+            in[n] = pxf_test_load(
+                types[n], operands[n].at + (operands[n].step ? i * pxf_type_size(types[n]) : 0));
+        pxf_test_store(to, (char *)expected + i * pxf_type_size(to),
+                       by_definition(kind, to, in[0], in[1], in[2]));
+    }
+    assert_same_samples(to, (char *)actual, (char *)expected, ROUNDED);
+    for (int n = 0; n < 3; n++)
+        free(operands[n].at);
+}
+
+static void rounding_between(const pxf_loops *loops, pxf_type from, pxf_type to)
+{
+    pxf_loop *const kinds[] = {[SCALE] = loops->scale[from][to],
+                               [DIVIDE] = loops->divide[from][to],
+                               [QUANTISE] = loops->quantise[from][to],
+                               [FUSED] = loops->fused_convert[from][to],
+                               [EXACTLY] = loops->quantise_exactly[from][to],
+                               [STRETCH] = loops->stretch[from][to]};
+    for (rounding_kind kind = SCALE; kind <= STRETCH; kind++) {
+        pxf_test_context("kind %d, from %s to %s", kind, pxf_type_name(from), pxf_type_name(to));
+        for (int round = 0; kinds[kind] && round < 100; round++)
+            check_rounding(kinds[kind], kind, from, to);
+    }
+}
+
+static void rounding(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (pxf_type from = PXF_U8; from <= PXF_F64; from++)
+        for (pxf_type to = PXF_U8; to <= PXF_F64; to++)
+            rounding_between(loops, from, to);
+}
+
+/* ---- Folds ---- */
+
+/* Each tap has `stride` samples of `source` for a pixel. Every run ends where its allocation does.
+ */
+static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type source, pxf_type type,
+                          int stride)
+{
+    enum { MOST_SIDE = 4 };
+    assert_true(!loop == !reference);
+    for (int round = 0; loop && round < 40; round++) {
+        int count = pxf_test_between(&random_bits, 1, round % 2 ? 40 : 600);
+        int in_row = pxf_test_between(&random_bits, 1, MOST_SIDE);
+        int taps = in_row * pxf_test_between(&random_bits, 1, MOST_SIDE);
+        size_t size = pxf_type_size(type);
+        char *samples[MOST_SIDE * MOST_SIDE], *weights = random_samples(type, taps);
+        char *ranks = pxf_test_alloc((size_t)count, size);
+        char *actual = pxf_test_alloc((size_t)count, size),
+             *expected = pxf_test_alloc((size_t)count, size);
+        for (int tap = 0; tap < taps; tap++)
+            samples[tap] = random_samples(source, count * stride);
+        for (int i = 0; i < count; i++)
+            pxf_test_store(type, ranks + i * size, pxf_test_between(&random_bits, 0, taps - 1));
+
+        pxf_cpu_terms terms = {samples, taps, in_row, weights, ranks, taps - 1};
+        loop(actual, &terms, count);
+        /* One pixel at a time, the reference takes its scalar path. */
+        for (int i = 0; i < count; i++) {
+            char *own[MOST_SIDE * MOST_SIDE];
+            for (int tap = 0; tap < taps; tap++)
+                own[tap] = samples[tap] + i * stride * pxf_type_size(source);
+            reference(expected + i * size,
+                      &(pxf_cpu_terms){own, taps, in_row, weights, ranks + i * size, taps - 1}, 1);
+        }
+        assert_same_samples(type, actual, expected, count);
+        for (int tap = 0; tap < taps; tap++)
+            free(samples[tap]);
+        free(expected);
+        free(actual);
+        free(ranks);
+        free(weights);
+    }
+}
+
+static void folds(void **state)
+{
+    const pxf_loops *loops = need_level(state);
+    for (pxf_type type = PXF_U8; type <= PXF_F64; type++) {
+        pxf_type wider = type == PXF_U8 ? PXF_U16 : type == PXF_U16 ? PXF_U32 : type;
+        for (pxf_combiner by = PXF_COMBINE_SUM; by <= PXF_COMBINE_RANK; by++) {
+            pxf_test_context("combiner %d of %s", by, pxf_type_name(type));
+            compare_folds(loops->combine[by][type], portable.combine[by][type], type, type, 1);
+        }
+        pxf_test_context("the weighted sum of %s", pxf_type_name(type));
+        compare_folds(loops->weighted_sum[type], portable.weighted_sum[type], type, type, 1);
+        pxf_test_context("the widening sum of %s", pxf_type_name(type));
+        compare_folds(loops->widening_sum[type], portable.widening_sum[type], type, wider, 1);
+        pxf_test_context("the sum of pairs of %s", pxf_type_name(type));
+        compare_folds(loops->pair_sum[type], portable.pair_sum[type], type, wider, 2);
+    }
+}
+
 int main(void)
 {
-    static pxf_cpu_level avx2 = PXF_CPU_AVX2, avx512 = PXF_CPU_AVX512;
+    static pxf_cpu_level baseline = PXF_CPU_BASELINE, avx2 = PXF_CPU_AVX2, avx512 = PXF_CPU_AVX512;
     const struct CMUnitTest tests[] = {
+        {"rounding, baseline", rounding, .initial_state = &baseline},
+        {"folds, baseline", folds, .initial_state = &baseline},
         {"pointwise, AVX2", pointwise, .initial_state = &avx2},
         {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
         {"splits and joins, AVX2", splits_and_joins, .initial_state = &avx2},
         {"shuffles, AVX2", shuffles, .initial_state = &avx2},
         {"luma, AVX2", luma_of_every_colour, .initial_state = &avx2},
         {"resampling, AVX2", resampling, .initial_state = &avx2},
+        {"rounding, AVX2", rounding, .initial_state = &avx2},
+        {"folds, AVX2", folds, .initial_state = &avx2},
         {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
         {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
         {"splits and joins, AVX-512", splits_and_joins, .initial_state = &avx512},
         {"shuffles, AVX-512", shuffles, .initial_state = &avx512},
         {"luma, AVX-512", luma_of_every_colour, .initial_state = &avx512},
         {"resampling, AVX-512", resampling, .initial_state = &avx512},
+        {"rounding, AVX-512", rounding, .initial_state = &avx512},
+        {"folds, AVX-512", folds, .initial_state = &avx512},
     };
     random_bits = pxf_test_random_start();
     pxf_processor_loops(PXF_CPU_BASELINE, &portable);
