@@ -124,7 +124,7 @@ def test_speed_alone_does_not_meet_a_target_of_one_launch(figures, met):
 
 
 def test_launches_and_temporaries_are_counted():
-    twice = replace(jobs.OTHERS[0], expression="a.bilateral(2, 1, 1).bilateral(2, 1, 1)")
+    twice = replace(jobs.OTHERS[0], expression="a.fill_holes(2) - a.fill_holes(2).mean()")
     with worker("pixfuse") as ours:
         assert ours.call(Pixfuse.launches, Case(twice, jobs.SMALL)) == (2, 1)
         assert ours.call(Pixfuse.launches, Case(jobs.LETTERBOX, jobs.FRAMES)) == (1, 0)
