@@ -73,7 +73,8 @@ static void print_origins(const pxf_printer *printer)
 }
 
 /* A tile that reads no other has no branch, so that all its loads can be in flight at once: outside
- * the grid it computes the last pixel. Any other would then read samples that mean nothing. */
+ * the grid it computes the last pixel. A tile that does read others must branch, because the last
+ * pixel may be outside the region that they hold. */
 static void print_tile(const pxf_printer *printer, int32_t index)
 {
     const pxf_stage *stage = printer->stage;

@@ -102,8 +102,9 @@ static bool fills_registers(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
     return false;
 }
 
-/* Loops work on whole blocks. That is harmless if there are none, or if no value lies in an image.
- */
+/* Whether a reader of tiles can take a chunk that ends inside a block as it lies in the images.
+ * Most loops work on whole blocks, and would pass the end of the row. So either every step must
+ * touch exactly the chunk's samples, as folds and resampling do, or none may load or store. */
 static bool takes_ragged(const pxf_cpu_code *code)
 {
     bool exact = true, in_images = false;

@@ -1,4 +1,7 @@
-/* The rings of rows; see tiles.h. After the ring come a row of fill and a row to compute in. */
+/* The rings of rows; see tiles.h. After a ring come two more rows: one of fill, which stands for all
+ * rows outside the grid, and one in which a row is computed before it is rearranged.
+ *
+ * A tile that only loads may "borrow" its rows: its readers take them straight from the image. */
 #include "backend/cpu/tiles.h"
 
 static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
