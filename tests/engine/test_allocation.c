@@ -95,6 +95,38 @@ static void each_allocation_fails_in_turn(void **state)
     pxf_scene_close(&s);
 }
 
+/* Tiles in tiles, with a loop over taps, on packed channels that the CPU walks as one. */
+static pxf_status nested_tiles(pxf_device *device, const pxf_image *in, const pxf_image *out)
+{
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_value a = pxf_fill_holes(pxf_input(p, in), 2, PXF_PICK_MAX);
+    for (int i = 0; i < 2; i++)
+        a = pxf_maximum(pxf_shift(a, 1, i, pxf_int(p, 3)), pxf_shift(a, -1, 0, pxf_int(p, i)));
+    pxf_output(a, out);
+    pxf_status status = pxf_run(p, NULL);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void each_allocation_for_tiles_fails_in_turn(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_shape shape = SHAPE(PXF_F32, 70, 9, 3);
+    const pxf_test_image *in = pxf_scene_image(&s, shape, NUMBERS(3, NAN, 3, 3, 3));
+    const pxf_test_image *out = pxf_scene_blank(&s, shape, NULL);
+    assert_ok(nested_tiles(*state, &in->image, &out->image));
+    pxf_fault_counts counts = {.failures = 1};
+    for (int64_t nth = 1; counts.failures > 0; nth++) {
+        pxf_test_context("allocation %" PRId64, nth);
+        pxf_faults_start(*state, nth, false);
+        pxf_status status = nested_tiles(*state, &in->image, &out->image);
+        counts = pxf_faults_stop();
+        check_outcome(status, counts);
+        assert_samples(out, 3);
+    }
+    pxf_scene_close(&s);
+}
+
 static void a_run_that_met_no_memory_can_be_repeated(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -190,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_fails_in_turn),
+        cmocka_unit_test(each_allocation_for_tiles_fails_in_turn),
         cmocka_unit_test(a_run_that_met_no_memory_can_be_repeated),
         cmocka_unit_test(opening_the_cpu_and_starting_its_threads_may_fail),
         cmocka_unit_test(a_prepared_run_allocates_nothing),
