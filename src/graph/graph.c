@@ -134,6 +134,7 @@ static pxf_status lower_operation(pxf_graph *graph, pxf_node *node)
             ctx.arguments[arg] = &graph->nodes.items[node->args[arg]].lowered;
 
     ctx.part_count = node->copy.capacity / sizeof(int64_t);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (!PXF_RESERVE(graph->parts, (int32_t)ctx.part_count))
         return PXF_OUT_OF_MEMORY();
     for (size_t i = 0; i < ctx.part_count; i++)
@@ -146,7 +147,7 @@ static pxf_status lower_node(pxf_graph *graph, int32_t id)
 {
     pxf_node *node = &graph->nodes.items[id];
     node->lowered = (pxf_lowered){.node = id};
-    graph->ir.origin = node->op ? node->op->doc.name : "input";
+    graph->ir.origin = node->role == PXF_NODE_OPERATION ? node->op->doc.name : "input";
     pxf_status status = node->role == PXF_NODE_INPUT     ? lower_input(graph, node, id)
                         : node->role == PXF_NODE_OUTPUT  ? lower_output(graph, node, id)
                         : node->role == PXF_NODE_NUMBERS ? lower_numbers(graph, node)

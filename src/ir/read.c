@@ -40,7 +40,7 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
                                         .type = ir->values.items[a].type,
                                         .args = {a, b, c},
                                         .index = pxf_ir_add_map(ir, map),
-                                        .grid = {width, height}});
+                                        .grid = {.width = width, .height = height}});
 }
 
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
@@ -54,7 +54,7 @@ pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t
                                         .type = ir->values.items[sample].type,
                                         .args = {sample, b, PXF_IR_NONE},
                                         .index = pxf_ir_add_fold(ir, fold),
-                                        .grid = {width, height}});
+                                        .grid = {.width = width, .height = height}});
 }
 
 /* What a read varies with: whatever its position does, along each axis that matters. */

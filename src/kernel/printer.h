@@ -105,7 +105,8 @@ bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
 /* The counter of a loop's taps. */
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
 /* A loop with its body and its folds. */
-void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t loop, pxf_pixel_mode mode);
+void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
+                    pxf_pixel_mode mode);
 
 /* ---- tiles.c ---- */
 

@@ -147,7 +147,7 @@ static pxf_code mapped_position(const pxf_stage *stage, const pxf_ir_instr *load
 static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf_ir_instr *instr)
 {
     const pxf_stage *stage = printer->stage;
-    static const char *const symbols[] = {
+    static const char *const symbols[PXF_IR_TAP + 1] = {
         [PXF_IR_ADD] = "+",      [PXF_IR_SUB] = "-",       [PXF_IR_MUL] = "*",
         [PXF_IR_DIV] = "/",      [PXF_IR_SHL] = "<<",      [PXF_IR_SHR] = ">>",
         [PXF_IR_AND] = "&",      [PXF_IR_OR] = "|",        [PXF_IR_XOR] = "^",

@@ -69,6 +69,7 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     int32_t index = PXF_SEARCH(builder->tiles, &tile, TILE_KEY);
     if (index < 0) {
         builder->size.words += PXF_TILE_WORDS;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items */
         if ((index = pxf_builder_checked(builder, PXF_PUSH(builder->tiles, tile))) < 0)
             return 0;
     }

@@ -378,6 +378,7 @@ static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type so
             char *own[MOST_SIDE * MOST_SIDE];
             for (int tap = 0; tap < taps; tap++)
                 own[tap] = samples[tap] + i * stride * pxf_type_size(source);
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): main fills the portable loops */
             reference(expected + i * size,
                       &(pxf_cpu_terms){own, taps, in_row, weights, ranks + i * size, taps - 1}, 1);
         }

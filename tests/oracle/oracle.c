@@ -92,7 +92,7 @@ static void spread_missing(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     bool tests = call->op == DO_ISNAN || call->op == DO_ISFINITE;
     bool compares = call->op >= DO_LT && call->op <= DO_NE;
-    if (call->op > DO_CONVERT || compares ||
+    if (call->op > DO_CONVERT || compares || !call->operands[0] ||
         (out->kind == PXF_IMAGE && !pxf_test_is_float(out->shape.type)))
         return;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {

@@ -324,11 +324,12 @@ static bool pack_stage(packer *packers, const pxf_stage *stage, const pxf_loops 
                        pxf_cpu_wide *wide)
 {
     memcpy(wide->stage.loops, stage->loops, (size_t)stage->loop_count * sizeof *stage->loops);
-    for (int32_t tile = PXF_ROOT; tile < stage->tile_count; tile++) {
-        packers[tile - PXF_ROOT] = (packer){stage, loops, wide, .tile = tile};
-        if (!start_program(&packers[tile - PXF_ROOT]))
+    packers[0] = (packer){stage, loops, wide, .tile = PXF_ROOT};
+    for (int32_t tile = 0; tile < stage->tile_count; tile++)
+        packers[1 + tile] = (packer){stage, loops, wide, .tile = tile};
+    for (int32_t i = 0; i <= stage->tile_count; i++)
+        if (!start_program(&packers[i]))
             return false;
-    }
     if (!pack_stores(packers) || !pack_reductions(packers))
         wide->channels = 1;
     for (int32_t tile = PXF_ROOT; wide->channels > 1 && tile < stage->tile_count; tile++)
