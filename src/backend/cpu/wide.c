@@ -325,11 +325,13 @@ static bool pack_stage(packer *packers, const pxf_stage *stage, const pxf_loops 
 {
     memcpy(wide->stage.loops, stage->loops, (size_t)stage->loop_count * sizeof *stage->loops);
     packers[0] = (packer){stage, loops, wide, .tile = PXF_ROOT};
-    for (int32_t tile = 0; tile < stage->tile_count; tile++)
+    if (!start_program(&packers[0]))
+        return false;
+    for (int32_t tile = 0; tile < stage->tile_count; tile++) {
         packers[1 + tile] = (packer){stage, loops, wide, .tile = tile};
-    for (int32_t i = 0; i <= stage->tile_count; i++)
-        if (!start_program(&packers[i]))
+        if (!start_program(&packers[1 + tile]))
             return false;
+    }
     if (!pack_stores(packers) || !pack_reductions(packers))
         wide->channels = 1;
     for (int32_t tile = PXF_ROOT; wide->channels > 1 && tile < stage->tile_count; tile++)
