@@ -121,7 +121,7 @@ typedef struct census {
     int64_t moved;                       /* bytes for each sample, in all */
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
-    int64_t idle_registers;       /* at most: those of reads of tiles, and of branches */
+    int64_t idle_registers;       /* at most: those of values in tiles, and of branches */
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -131,9 +131,8 @@ static census take_census(const pxf_cpu_code *code)
         int64_t bytes = bytes_moved(step);
         all.widest_sample = greatest(all.widest_sample, step->size);
         all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
-        all.idle_registers += step->action == pxf_cpu_read_tile ? 1
-                              : step->action == pxf_cpu_branch  ? step->body
-                                                                : 0;
+        all.idle_registers += step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
+        all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
         all.moved += bytes;
         all.streams += bytes > 0;
         all.working += takes_time(step);
@@ -214,12 +213,15 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
 }
 
 /* Reads of tiles are pointers into rings, so they need no room in the cache, and finding them costs
- * the same for any chunk. The processor's own prefetcher keeps up with the few other streams. */
+ * the same for any chunk. The processor's own prefetcher keeps up with one stream of stores. */
 static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
-    int64_t registers = greatest(code->register_count - all->idle_registers, 1);
-    code->chunk = round_chunk(
-        code, goal, least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) / all->widest_sample);
+    int64_t registers = code->register_count - all->idle_registers;
+    int64_t bytes = registers > 0 ? least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
+    code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
+    code->lead = code->chunk + LEAD_BYTES;
+    if (all->moved > 0 && goal->stage->store_count > code->channels)
+        share_prefetches(code, all->moved, true);
 }
 
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)

@@ -38,15 +38,22 @@ void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     char *samples[PXF_MOST_COMBINED_TAPS];
     f64 weights[PXF_MOST_COMBINED_TAPS]; /* or as many f32 */
     pxf_cpu_find_taps(step, machine, samples);
-    if (fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE) {
+    bool weighs = fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE;
+    if (weighs) {
         pxf_cpu_table table = pxf_cpu_table_of(machine, fold->args[1]);
-        int row = pxf_taps_in_row(taps), size = step->size;
-        for (int done = 0; done < taps[0] * taps[1]; done += row, table.at += table.y_tap_stride)
-            machine->loops->copy[size]((char *)weights + done * size, size, table.at,
-                                       taps[0] > 1 ? table.x_tap_stride : table.y_tap_stride, row);
+        char *to = (char *)weights;
+        for (int32_t j = 0; j < taps[1]; j++) {
+            for (int32_t i = 0; i < taps[0]; i++, to += step->size) {
+                const char *weight = table.at + j * table.y_tap_stride + i * table.x_tap_stride;
+                if (step->size == sizeof(f32))
+                    memcpy(to, weight, sizeof(f32));
+                else
+                    memcpy(to, weight, sizeof(f64));
+            }
+        }
     }
     if (!pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
-        combine(step, machine, step->combine, samples, weights);
+        combine(step, machine, step->combine, samples, weighs ? weights : NULL);
         return;
     }
     pxf_cpu_terms rows = {samples, taps[1], .taps_in_row = taps[1]};

@@ -13,16 +13,16 @@ enum {
 static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count)
 {
     int taps = tile->is->map[0].taps, reach = tile->machine.code->chunk - taps - tile->plan->slack;
-    if (abs(firsts[count - 1] - firsts[0]) > (int64_t)(count - 1) * (taps + WIDEST_GAP))
+    int64_t span = abs(firsts[count - 1] - firsts[0]);
+    if (span > (int64_t)(count - 1) * (taps + WIDEST_GAP))
         return 1;
-    if (abs(firsts[count - 1] - firsts[0]) <= reach)
+    if (span <= reach)
         return count;
-    int fit = 1;
-    for (int too_many = count; too_many - fit > 1;) {
-        int middle = (fit + too_many) / 2;
-        *(abs(firsts[middle - 1] - firsts[0]) <= reach ? &fit : &too_many) = middle;
-    }
-    return fit > GROUP ? fit / GROUP * GROUP : fit;
+    int fit = 1 + (int)((f32)(count - 1) * (f32)reach / (f32)span); /* if they are evenly spaced */
+    fit = (int)pxf_cpu_clamp(fit > GROUP ? fit / GROUP * GROUP : fit, 1, count);
+    while (fit > 1 && abs(firsts[fit - 1] - firsts[0]) > reach)
+        fit -= fit > GROUP ? GROUP : 1;
+    return fit;
 }
 
 /* Evaluates the columns under a span's taps, and sets its `begin` and `end`. */
@@ -111,10 +111,10 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const i32 *firsts = (const i32 *)pxf_cpu_table_of(machine, tile->plan->table).at;
     int64_t y = machine->chunk.y + step->map->axes[1].offset;
     pxf_cpu_span span = {.taps = tile->is->map[0].taps};
-    /* With no steps to spread them over, prefetches pay only where rows are skipped. */
+    /* For samples that are filtered where they lie, prefetches pay only where rows are skipped. */
     tile->machine.row_step = machine->row_step;
     tile->machine.chunk.ahead_y =
-        tile->plan->only_loads && machine->row_step == 1 ? 0 : machine->row_step;
+        tile->plan->only_loads && tile->machine.code->register_count == 1 && machine->row_step == 1 ? 0 : machine->row_step;
     if (span.taps > PXF_MOST_PIECE_TAPS) {
         resample_singly(step, machine, firsts, y);
         return;

@@ -9,7 +9,7 @@
 enum {
     RING_BYTES = 192 << 10,
     WIDEST_STRIP = 4096,
-    SHORTEST_PIECE = 1024,
+    SHORTEST_PIECE = 512,
     PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
 };
 
@@ -92,7 +92,8 @@ static int64_t shortest_piece(const pxf_stage *stage, const pxf_tile *tile)
 {
     int64_t step = tile->size[0] / anchor_width(stage, tile) + 1, taps = tile->map[0].taps;
     int64_t samples = taps + PIECE_OUTPUTS * pxf_cpu_clamp(step, 1, 2 * taps + SHORTEST_PIECE / 2);
-    return taps > PXF_MOST_PIECE_TAPS || samples < SHORTEST_PIECE ? SHORTEST_PIECE : samples;
+    int64_t shortest = taps == 1 ? SHORTEST_PIECE : 2 * SHORTEST_PIECE; /* a filter has more to set up */
+    return taps > PXF_MOST_PIECE_TAPS || samples < shortest ? shortest : samples;
 }
 
 static bool is_plain_load(const pxf_cpu_goal *goal, const pxf_tile *tile, pxf_ir_value value)

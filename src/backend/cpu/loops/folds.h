@@ -55,8 +55,11 @@ enum { FOLD_VECTORS = 4 }; /* of accumulators: enough to hide the latency of an 
                 }                                                                                  \
                 ((T *)out)[at] = total;                                                            \
             }                                                                                      \
-        } else if (taps == 2 && in_row == 2) {                                                     \
-            name##_groups(out, terms, 2, 2, count);                                                \
+        } else if (taps == 2 && in_row == 2) { /* the commonest, with all in registers */ \
+            T weights[2] = {0}; \
+            if (terms->weights) \
+                weights[0] = ((const T *)terms->weights)[0], weights[1] = ((const T *)terms->weights)[1]; \
+            name##_groups(out, &(pxf_cpu_terms){(char *[]){terms->samples[0], terms->samples[1]}, .weights = weights}, 2, 2, count); \
         } else {                                                                                   \
             name##_groups(out, terms, taps, in_row, count);                                        \
         }                                                                                          \
