@@ -74,6 +74,8 @@ bool pxf_order_program(const pxf_ir_program *program, pxf_tap_loop *loops);
 
 #define PXF_ROOT (-1) /* the stage's own program, where the index of a tile could be */
 
+#define PXF_MOST_TILE_ROWS 64 /* of taps in one read of a tile */
+
 typedef struct pxf_tile_value {
     pxf_ir_value value;
     pxf_ir_value fill; /* uniform: what it is outside the grid; PXF_IR_NONE if nothing reads that */

@@ -13,7 +13,6 @@
 enum {
     TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
     CHEAP_COST = 8,      /* up to which storing a value saves nothing */
-    MOST_ROWS = 64,      /* that a tile keeps for one read */
     MOST_INPUTS = 16,    /* of a fold's body, among which some may be materialised */
 };
 
@@ -141,7 +140,8 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
                      (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
     if (!can_hold || !positions_fit(read) ||
         node_of(scheduler, read->node->args[0])->grid.width == 0 ||
-        read->map->axes[1].taps > MOST_ROWS || tile_bytes(traits, read) > traits->tile_bytes / 2.0)
+        read->map->axes[1].taps > PXF_MOST_TILE_ROWS ||
+        tile_bytes(traits, read) > traits->tile_bytes / 2.0)
         return false;
     if (operand.tile_depth > 0) /* it cannot be computed at just any position */
         return true;

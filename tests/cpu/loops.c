@@ -226,7 +226,7 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
     char *weights = pxf_test_alloc((size_t)taps * count, size);
     for (int i = 0; i < taps * count; i++)
         pxf_test_store(type, weights + i * size, pxf_test_unit(&random_bits) - 0.25);
-    pxf_cpu_span span = {offsets, weights, count, taps, count, 0, last + taps};
+    pxf_cpu_span span = {offsets, weights, count, taps, count, 0, .end = last + taps};
     int readable = span.end + (source != type ? PXF_BYTE_SLACK : 0);
     char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
 

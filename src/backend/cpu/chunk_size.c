@@ -131,7 +131,8 @@ static census take_census(const pxf_cpu_code *code)
         int64_t bytes = bytes_moved(step);
         all.widest_sample = greatest(all.widest_sample, step->size);
         all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
-        all.idle_registers += step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
+        all.idle_registers +=
+            step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
         all.moved += bytes;
         all.streams += bytes > 0;
@@ -208,7 +209,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
         most = least(most, BURST_BYTES * greatest(all->working, 1) / all->moved);
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
-    if (all->moved > 0)
+    code->prefetches = all->moved > 0;
+    if (all->moved > 0 && !goal->is_resampled)
         share_prefetches(code, all->moved, bursts || goal->stage->tile_count > 0);
 }
 
@@ -217,7 +219,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
 static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     int64_t registers = code->register_count - all->idle_registers;
-    int64_t bytes = registers > 0 ? least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
+    int64_t bytes =
+        registers > 0 ? least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = code->chunk + LEAD_BYTES;
     if (all->moved > 0 && goal->stage->store_count > code->channels)

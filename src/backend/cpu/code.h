@@ -93,6 +93,7 @@ typedef struct pxf_cpu_goal {
     int32_t sink_count;
     const pxf_cpu_pack *packs; /* NULL unless packed channels are walked as one */
     int32_t channels;
+    bool is_resampled;         /* its values go to a loop that can do its prefetching */
     int64_t shortest, longest; /* bounds on the chunk, in samples */
 } pxf_cpu_goal;
 

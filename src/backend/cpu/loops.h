@@ -118,9 +118,16 @@ typedef struct pxf_cpu_span {
     const void *weights;
     ptrdiff_t weight_pitch;
     int taps, count, begin, end;
+    /* Memory to prefetch on the way, with up to PXF_MOST_AHEAD bytes for each output. */
+    uintptr_t ahead, ahead_step;
 } pxf_cpu_span;
 
-enum { PXF_RESAMPLED_VALUES = 4, PXF_BYTE_STEP = 4, PXF_BYTE_SLACK = 16 };
+enum {
+    PXF_MOST_AHEAD = PXF_CACHE_LINE / 8,
+    PXF_RESAMPLED_VALUES = 4,
+    PXF_BYTE_STEP = 4,
+    PXF_BYTE_SLACK = 16
+};
 
 /* Resamples from[n] into outs[n], for up to PXF_RESAMPLED_VALUES. Each `from` points at column 0.
  */

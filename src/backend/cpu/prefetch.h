@@ -81,6 +81,23 @@ INLINE pxf_blocks pxf_cpu_next_blocks(pxf_prefetch_queue *queue, int count)
     return blocks;
 }
 
+/* For a loop that prefetches from *ahead as it makes `count` outputs: the bytes for each, up to
+ * `most`. It takes them from the first range. */
+INLINE uintptr_t pxf_cpu_take_ahead(pxf_prefetch_queue *queue, int count, uintptr_t most,
+                                    uintptr_t *ahead)
+{
+    *ahead = (uintptr_t)queue;
+    if (queue->head == queue->tail)
+        return 0;
+    unsigned first = queue->head % PXF_PREFETCH_RANGES;
+    *ahead = queue->ranges[first].begin;
+    uintptr_t step = (unsigned)(queue->ranges[first].end - *ahead - 1) / (unsigned)count + 1;
+    step = step < most ? step : most;
+    queue->ranges[first].begin += step * (uintptr_t)count;
+    queue->head += queue->ranges[first].begin >= queue->ranges[first].end;
+    return step;
+}
+
 /* Prefetches at once all that is due, after a step that cannot do so as it goes. */
 INLINE void pxf_cpu_catch_up(pxf_prefetch_queue *queue, int blocks)
 {

@@ -12,7 +12,10 @@ enum {
 /* How many of `count` outputs have their taps in one chunk of the source. */
 static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count)
 {
-    int taps = tile->is->map[0].taps, reach = tile->machine.code->chunk - taps - tile->plan->slack;
+    int taps = tile->is->map[0].taps, longest = tile->machine.code->chunk;
+    if (longest > tile->is->size[0] && longest > 2 * PXF_MOST_PIECE_TAPS)
+        longest -= PXF_BLOCK; /* so that whole blocks of a long row can be read in place */
+    int reach = longest - taps - tile->plan->slack;
     int64_t span = abs(firsts[count - 1] - firsts[0]);
     if (span > (int64_t)(count - 1) * (taps + WIDEST_GAP))
         return 1;
@@ -74,6 +77,8 @@ static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *ma
             from[count] =
                 pxf_cpu_samples(&tile->machine, plane->value) - (int64_t)span->begin * plane->size;
         }
+        span->ahead_step =
+            pxf_cpu_take_ahead(machine->prefetches, span->count, PXF_MOST_AHEAD, &span->ahead);
         loop(outs, from, count, span);
     }
 }
@@ -112,9 +117,9 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     int64_t y = machine->chunk.y + step->map->axes[1].offset;
     pxf_cpu_span span = {.taps = tile->is->map[0].taps};
     /* For samples that are filtered where they lie, prefetches pay only where rows are skipped. */
+    bool in_place = tile->plan->only_loads && tile->machine.code->register_count == 1;
     tile->machine.row_step = machine->row_step;
-    tile->machine.chunk.ahead_y =
-        tile->plan->only_loads && tile->machine.code->register_count == 1 && machine->row_step == 1 ? 0 : machine->row_step;
+    tile->machine.chunk.ahead_y = in_place && machine->row_step == 1 ? 0 : machine->row_step;
     if (span.taps > PXF_MOST_PIECE_TAPS) {
         resample_singly(step, machine, firsts, y);
         return;
@@ -124,5 +129,7 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         span.count = piece_outputs(tile, span.offsets, machine->chunk.count - start);
         evaluate_piece(tile, &span, y);
         resample_piece(step, machine, &span, start);
+        machine->prefetches->due = PXF_LONGEST_CHUNK; /* whatever is left */
+        pxf_cpu_catch_up(machine->prefetches, 1);
     }
 }

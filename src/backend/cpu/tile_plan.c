@@ -9,7 +9,7 @@
 enum {
     RING_BYTES = 192 << 10,
     WIDEST_STRIP = 4096,
-    SHORTEST_PIECE = 512,
+    SHORTEST_PIECE = 2048,
     PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
 };
 
@@ -92,8 +92,7 @@ static int64_t shortest_piece(const pxf_stage *stage, const pxf_tile *tile)
 {
     int64_t step = tile->size[0] / anchor_width(stage, tile) + 1, taps = tile->map[0].taps;
     int64_t samples = taps + PIECE_OUTPUTS * pxf_cpu_clamp(step, 1, 2 * taps + SHORTEST_PIECE / 2);
-    int64_t shortest = taps == 1 ? SHORTEST_PIECE : 2 * SHORTEST_PIECE; /* a filter has more to set up */
-    return taps > PXF_MOST_PIECE_TAPS || samples < shortest ? shortest : samples;
+    return taps > PXF_MOST_PIECE_TAPS || samples < SHORTEST_PIECE ? SHORTEST_PIECE : samples;
 }
 
 static bool is_plain_load(const pxf_cpu_goal *goal, const pxf_tile *tile, pxf_ir_value value)
@@ -117,6 +116,7 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
                          .sinks = sinks,
                          .packs = pxf_cpu_packs_of(&plan->wide, index),
                          .channels = plan->wide.channels,
+                         .is_resampled = streamed,
                          .shortest = streamed ? shortest_piece(plan->compiled, tile) : 0,
                          .longest = (int64_t)tile->size[0] * plan->wide.channels};
     note_readers(plan->compiled, index, own);

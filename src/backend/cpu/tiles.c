@@ -1,5 +1,5 @@
-/* The rings of rows; see tiles.h. After a ring come two more rows: one of fill, which stands for all
- * rows outside the grid, and one in which a row is computed before it is rearranged.
+/* The rings of rows; see tiles.h. After a ring come two more rows: one of fill, which stands for
+ * all rows outside the grid, and one in which a row is computed before it is rearranged.
  *
  * A tile that only loads may "borrow" its rows: its readers take them straight from the image. */
 #include "backend/cpu/tiles.h"
@@ -134,6 +134,7 @@ static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next
     uint32_t index = (uint32_t)y % (uint32_t)pxf_cpu_ring_rows(tile->is);
     if (tile->held[index] != y) {
         tile->held[index] = (int32_t)y;
+        tile->found.map = NULL;
         tile->machine.row_step = next - y;
         compute_row(tile, ring_row(tile, index), y);
     }
@@ -178,12 +179,21 @@ void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
-    row_pair rows = find_rows(tile, machine, down);
+    int64_t offset = tile->borrows ? 0 : (int64_t)tile->plan->planes[step->channel].offset;
+    if (tile->found.map != step->map || tile->found.y != machine->chunk.y) {
+        row_pair rows = find_rows(tile, machine, down);
+        for (int64_t i = 0, y = rows.first; i < down->taps; i++, y++)
+            tile->found.rows[i] =
+                find_row(tile, step->channel, y, i + 1 < down->taps ? y + 1 : rows.next) - offset;
+        tile->found.map = tile->borrows ? NULL : step->map; /* an image's planes may be anywhere */
+        tile->found.y = machine->chunk.y;
+    }
     int64_t bytes = pixel_bytes(tile, step->channel);
-    for (int64_t y = rows.first, end = y + down->taps; y < end; y++) {
-        char *row = find_row(tile, step->channel, y, y + 1 < end ? y + 1 : rows.next);
-        for (int32_t tap = 0; tap < across->taps; tap += 1 + tile->plan->in_pairs)
-            *samples++ = row + find_column(tile, across, machine->chunk.x, tap) * bytes;
+    int32_t width = tile->plan->in_pairs ? 1 : across->taps;
+    for (int32_t tap = 0; tap < width; tap++) {
+        int64_t at = offset + find_column(tile, across, machine->chunk.x, tap) * bytes;
+        for (int32_t i = 0; i < down->taps; i++)
+            samples[i * width + tap] = tile->found.rows[i] + at;
     }
 }
 
@@ -293,6 +303,7 @@ static bool can_borrow(const pxf_cpu_tile *tile)
 static void empty_ring(pxf_cpu_tile *tile)
 {
     tile->borrows = can_borrow(tile);
+    tile->found.map = NULL;
     for (int32_t i = 0; i < pxf_cpu_ring_rows(tile->is); i++)
         tile->held[i] = -1;
     if (tile->borrows && tile->plan->read_once && !tile->plan->rearranged)

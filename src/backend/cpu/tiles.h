@@ -46,7 +46,13 @@ typedef struct pxf_cpu_tile {
     int64_t left, right; /* the columns that the strip needs, which may pass the grid */
     int64_t inside[2];   /* those of them that do not */
     bool borrows;        /* in this strip, it reads its rows from the image */
-    char *row;           /* that is being computed */
+    /* The rows that the last fold over it found, which serve its other values too. */
+    struct {
+        const pxf_stage_map *map; /* NULL if there are none */
+        int64_t y;                /* of the reader */
+        char *rows[PXF_MOST_TILE_ROWS];
+    } found;
+    char *row; /* that is being computed */
 } pxf_cpu_tile;
 
 static inline pxf_cpu_tile *pxf_cpu_tile_at(const pxf_cpu_machine *machine, int32_t index)

@@ -95,7 +95,9 @@ INLINE void filter_groups(char *const *outs, char *const *from, int values,
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
     const planes own = planes_of(outs, from, values);
+    const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (ptrdiff_t next = first; next < count; next += 8) {
+        pxf_cpu_prefetch(ahead + (uintptr_t)next * ahead_step, 1);
         ptrdiff_t i = next < count - 8 ? next : count - 8, at[8];
         for (int n = 0; n < 8; n++)
             at[n] = offsets[i + n];
@@ -116,7 +118,9 @@ INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
     ptrdiff_t i = 0, pitch = span->weight_pitch, count = span->count;
     i32 last_start = span->end - taps - 3;
     const planes own = planes_of(outs, from, values);
+    const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (; i + 8 <= count; i += 8) {
+        pxf_cpu_prefetch(ahead + (uintptr_t)i * ahead_step, 1);
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, _mm256_shuffle_epi32(index, 0));
         i32 low = offsets[i], high = offsets[i + 4];
@@ -245,7 +249,9 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
     int lowest = offsets[0] <= offsets[count - 1] ? 0 : 3; /* of any four outputs */
     const __m256i to_lowest = _mm256_set1_epi32(lowest),
                   reach = _mm256_set1_epi32(3 * PXF_BYTE_STEP);
+    const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (ptrdiff_t next = 0; next < count; next += 8) {
+        pxf_cpu_prefetch(ahead + (uintptr_t)next * ahead_step, 1);
         ptrdiff_t i = next < count - 8 ? next : count - 8;
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, (__m256i)_mm256_permutevar_ps((__m256)index, to_lowest));
@@ -296,7 +302,9 @@ static void nearest_bytes(char *const *outs, char *const *from, int values,
         nearest_u8(outs, from, values, span);
         return;
     }
+    const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (int next = 0; next < count; next += 16) {
+        pxf_cpu_prefetch(ahead + (uintptr_t)next * ahead_step, 2 * PXF_CACHE_LINE);
         int i = next < count - 16 ? next : count - 16;
         const i32 *offsets = span->offsets + i;
         int start = offsets[0] < offsets[15] ? offsets[0] : offsets[15];
