@@ -32,14 +32,13 @@ static pxf_ir_value taps_inside(pxf_ir_graph *ir, const pxf_stencil *blocks)
     return count;
 }
 
-/* How many samples of each block are `valid`, as a number of that type. */
-static pxf_ir_value count_valid(pxf_ir_graph *ir, const pxf_stencil *blocks, pxf_ir_value valid,
-                                pxf_type type)
+/* How many samples of each block are `valid`, as a u8. */
+static pxf_ir_value count_valid(pxf_ir_graph *ir, const pxf_stencil *blocks, pxf_ir_value valid)
 {
     if (valid == PXF_IR_NONE)
-        return ir_convert(ir, taps_inside(ir, blocks), type);
+        return ir_convert(ir, taps_inside(ir, blocks), PXF_U8);
     pxf_ir_value each =
-        pxf_stencil_read(ir, blocks, ir_convert(ir, valid, type), ir_int(ir, type, 0));
+        pxf_stencil_read(ir, blocks, ir_convert(ir, valid, PXF_U8), ir_int(ir, PXF_U8, 0));
     return pxf_stencil_sum(ir, blocks, each, PXF_IR_NONE);
 }
 
@@ -52,12 +51,13 @@ static pxf_ir_value block_median(pxf_ir_graph *ir, const pxf_stencil *blocks, px
     pxf_keys keys = pxf_keys_for(ir_type(ir, a));
     pxf_ir_value key = pxf_type_is_float(type) ? pxf_emit_key(ir, a, keys) : a;
     pxf_type key_type = ir_type(ir, key);
-    pxf_ir_value last = highest_of(ir, key_type), one = ir_int(ir, key_type, 1);
+    pxf_ir_value last = highest_of(ir, key_type), one = ir_int(ir, PXF_U8, 1);
 
-    pxf_ir_value count = count_valid(ir, blocks, valid, key_type);
+    pxf_ir_value count = count_valid(ir, blocks, valid);
     pxf_ir_value rank = ir_binary(ir, PXF_IR_SUB, ir_binary(ir, PXF_IR_MAX, count, one), one);
     key = pxf_stencil_read(ir, blocks, pxf_emit_select(ir, valid, key, last), last);
-    key = pxf_stencil_rank(ir, blocks, key, ir_binary(ir, PXF_IR_SHR, rank, one),
+    key = pxf_stencil_rank(ir, blocks, key,
+                           ir_convert(ir, ir_binary(ir, PXF_IR_SHR, rank, one), key_type),
                            (blocks->taps[0] * blocks->taps[1] - 1) / 2);
     pxf_ir_value median = pxf_type_is_float(type)
                               ? ir_convert(ir, pxf_emit_keyed(ir, key, keys), type)
@@ -74,7 +74,7 @@ static pxf_ir_value visible_median(const pxf_lowering *ctx, const pxf_stencil *b
     pxf_ir_value alpha = pxf_ctx_channel(ctx, 0, ctx->out->info.shape.channels - 1);
     pxf_ir_value seen = pxf_emit_compare(ir, PXF_IR_LT, ir_int(ir, PXF_U8, 0), alpha);
     seen = ir_both(ir, valid, ir_both(ir, seen, pxf_emit_finite(ir, alpha)));
-    pxf_ir_value any = pxf_emit_cast(ir, count_valid(ir, blocks, seen, PXF_U8), PXF_BOOL);
+    pxf_ir_value any = pxf_emit_cast(ir, count_valid(ir, blocks, seen), PXF_BOOL);
     pxf_ir_value visible = block_median(ir, blocks, a, seen);
     return pxf_emit_select(ir, any, visible, block_median(ir, blocks, a, valid));
 }

@@ -158,9 +158,11 @@ static void lay_out_row(const pxf_tile *tile, pxf_cpu_tile_plan *own, int64_t an
     own->phase = (int64_t)pxf_blocks_for((int)(anchor_columns + map->taps)) * PXF_BLOCK;
     int64_t room =
         (map->step > 1 ? own->phase * map->step : own->columns << map->shift) + PXF_BLOCK;
-    for (pxf_cpu_plane *plane = own->planes; plane < own->planes + tile->value_count; plane++)
-        plane->offset =
-            pxf_cpu_reserve(&own->row_bytes, (size_t)(room * plane->size * own->code.channels));
+    for (pxf_cpu_plane *plane = own->planes; plane < own->planes + tile->value_count; plane++) {
+        int64_t pixel = (int64_t)plane->size * own->code.channels;
+        size_t skip = (size_t)(-tile->reach[0] * pixel) % PXF_CACHE_LINE; /* aligns column 0 */
+        plane->offset = pxf_cpu_reserve(&own->row_bytes, skip + (size_t)(room * pixel)) + skip;
+    }
     own->row_bytes |= PXF_CACHE_LINE; /* rows 4 KiB apart would share cache sets */
 }
 

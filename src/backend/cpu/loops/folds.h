@@ -55,11 +55,15 @@ enum { FOLD_VECTORS = 4 }; /* of accumulators: enough to hide the latency of an 
                 }                                                                                  \
                 ((T *)out)[at] = total;                                                            \
             }                                                                                      \
-        } else if (taps == 2 && in_row == 2) { /* the commonest, with all in registers */ \
-            T weights[2] = {0}; \
-            if (terms->weights) \
-                weights[0] = ((const T *)terms->weights)[0], weights[1] = ((const T *)terms->weights)[1]; \
-            name##_groups(out, &(pxf_cpu_terms){(char *[]){terms->samples[0], terms->samples[1]}, .weights = weights}, 2, 2, count); \
+        } else if (taps == 2 && in_row == 2) { /* the commonest, with all in registers */          \
+            T weights[2] = {0};                                                                    \
+            if (terms->weights)                                                                    \
+                weights[0] = ((const T *)terms->weights)[0],                                       \
+                weights[1] = ((const T *)terms->weights)[1];                                       \
+            name##_groups(out,                                                                     \
+                          &(pxf_cpu_terms){(char *[]){terms->samples[0], terms->samples[1]},       \
+                                           .weights = weights},                                    \
+                          2, 2, count);                                                            \
         } else {                                                                                   \
             name##_groups(out, terms, taps, in_row, count);                                        \
         }                                                                                          \
@@ -101,8 +105,10 @@ COMBINE_LOOP(pair_sum_u8, u16, u8, 2, 0, HALVES, SUM, TWO, SUM)
 COMBINE_LOOP(pair_sum_u16, u32, u16, 2, 0, HALVES, SUM, TWO, SUM)
 COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
 
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define GREATEST(a, b) ((a) < (b) ? (b) : (a))
 #define LESSER(T, a, b, tap) lesser_lanes_##T(a, b)
-#define LESSER_ONE(T, a, b, tap) ((a) < (b) ? (a) : (b))
+#define LESSER_ONE(T, a, b, tap) LEAST(a, b)
 #define LEAST_LOOP(T, type)                                                                       \
     INLINE Vector_##T lesser_lanes_##T(Vector_##T a, Vector_##T b)                                \
     {                                                                                             \
@@ -116,41 +122,58 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
 INTEGER_TYPES(LEAST_LOOP)
 
 /* Sorts the taps of a group of pixels with a network, and takes each pixel's rank. */
-#define RANK_LOOP(T, type)                                                                  \
-    static void sort_taps_##T(T(*keys)[RANK_BYTES / sizeof(T)], int taps)                   \
-    {                                                                                       \
-        for (int level = 0; 1 << level < taps; level++)                                     \
-            for (int gap = 1 << level; gap > 0; gap /= 2)                                   \
-                for (int tap = 0; tap + gap < taps; tap++) {                                \
-                    if (!pxf_network_orders(tap, level, gap))                               \
-                        continue;                                                           \
-                    INDEPENDENT for (size_t i = 0; i < RANK_BYTES / sizeof(T); i++)         \
-                    {                                                                       \
-                        T a = keys[tap][i], b = keys[tap + gap][i];                         \
-                        keys[tap][i] = a < b ? a : b;                                       \
-                        keys[tap + gap][i] = a < b ? b : a;                                 \
-                    }                                                                       \
-                }                                                                           \
-    }                                                                                       \
-    static void rank_taps_##T(void *out, const pxf_cpu_terms *terms, int count)             \
-    {                                                                                       \
-        enum { GROUP = RANK_BYTES / sizeof(T) };                                            \
-        _Alignas(PXF_CACHE_LINE) T keys[PXF_MOST_RANKED_TAPS][GROUP];                       \
-        for (int at = 0; at < count; at += GROUP) {                                         \
-            size_t pixels = count - at < GROUP ? (size_t)(count - at) : GROUP;              \
-            for (int tap = 0; tap < terms->taps; tap++)                                     \
-                memcpy(keys[tap], (const T *)terms->samples[tap] + at, pixels * sizeof(T)); \
-            sort_taps_##T(keys, terms->taps);                                               \
-            const T *ranks = (const T *)terms->ranks + at;                                  \
-            for (int rank = 1; rank <= terms->highest_rank; rank++) {                       \
-                INDEPENDENT for (size_t i = 0; i < pixels; i++)                             \
-                {                                                                           \
-                    T kept = keys[0][i], next = keys[rank][i];                              \
-                    keys[0][i] = ranks[i] == (T)rank ? next : kept;                         \
-                }                                                                           \
-            }                                                                               \
-            memcpy((T *)out + at, keys[0], pixels * sizeof(T));                             \
-        }                                                                                   \
+#define RANK_LOOP(T, type)                                                                        \
+    static void sort_taps_##T(T(*keys)[RANK_BYTES / sizeof(T)], int taps)                         \
+    {                                                                                             \
+        for (int level = 0; 1 << level < taps; level++)                                           \
+            for (int gap = 1 << level; gap > 0; gap /= 2)                                         \
+                for (int tap = 0; tap + gap < taps; tap++) {                                      \
+                    if (!pxf_network_orders(tap, level, gap))                                     \
+                        continue;                                                                 \
+                    INDEPENDENT for (size_t i = 0; i < RANK_BYTES / sizeof(T); i++)               \
+                    {                                                                             \
+                        T a = keys[tap][i], b = keys[tap + gap][i];                               \
+                        keys[tap][i] = a < b ? a : b;                                             \
+                        keys[tap + gap][i] = a < b ? b : a;                                       \
+                    }                                                                             \
+                }                                                                                 \
+    }                                                                                             \
+    INLINE void rank_four_##T(T *out, char *const *samples, const T *ranks, int count)            \
+    {                                                                                             \
+        const T *a = (T *)samples[0], *b = (T *)samples[1], *c = (T *)samples[2],                 \
+                *d = (T *)samples[3];                                                             \
+        INDEPENDENT for (int i = 0; i < count; i++)                                               \
+        {                                                                                         \
+            T low[] = {LEAST(a[i], b[i]), LEAST(c[i], d[i])};                                     \
+            T high[] = {GREATEST(a[i], b[i]), GREATEST(c[i], d[i])};                              \
+            T first = LEAST(low[0], low[1]),                                                      \
+              second = LEAST(GREATEST(low[0], low[1]), LEAST(high[0], high[1]));                  \
+            out[i] = ranks[i] ? second : first;                                                   \
+        }                                                                                         \
+    }                                                                                             \
+    static void rank_taps_##T(void *out, const pxf_cpu_terms *terms, int count)                   \
+    {                                                                                             \
+        if (terms->taps == 4 && terms->highest_rank <= 1) { /* a median that fits in registers */ \
+            rank_four_##T(out, terms->samples, terms->ranks, count);                              \
+            return;                                                                               \
+        }                                                                                         \
+        enum { GROUP = RANK_BYTES / sizeof(T) };                                                  \
+        _Alignas(PXF_CACHE_LINE) T keys[PXF_MOST_RANKED_TAPS][GROUP];                             \
+        for (int at = 0; at < count; at += GROUP) {                                               \
+            size_t pixels = count - at < GROUP ? (size_t)(count - at) : GROUP;                    \
+            for (int tap = 0; tap < terms->taps; tap++)                                           \
+                memcpy(keys[tap], (const T *)terms->samples[tap] + at, pixels * sizeof(T));       \
+            sort_taps_##T(keys, terms->taps);                                                     \
+            const T *ranks = (const T *)terms->ranks + at;                                        \
+            for (int rank = 1; rank <= terms->highest_rank; rank++) {                             \
+                INDEPENDENT for (size_t i = 0; i < pixels; i++)                                   \
+                {                                                                                 \
+                    T kept = keys[0][i], next = keys[rank][i];                                    \
+                    keys[0][i] = ranks[i] == (T)rank ? next : kept;                               \
+                }                                                                                 \
+            }                                                                                     \
+            memcpy((T *)out + at, keys[0], pixels * sizeof(T));                                   \
+        }                                                                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 enum { RANK_BYTES = 512 };
