@@ -22,8 +22,9 @@ target_link_options(test_cuda_promises PRIVATE
     LINKER:--wrap=pxf_cuda_load,--wrap=pxf_nvrtc_open,--wrap=pxf_nvrtc_compile)
 
 set(pretend_nvrtc ${CMAKE_CURRENT_BINARY_DIR}/nvrtc-12)
+# The search goes on to any real NVRTC on the machine, which leaks each time that it is unloaded.
 pxf_add_test(nvrtc_choice SOURCES test_nvrtc_choice.c
-    ENVIRONMENT PIXFUSE_NVRTC_PATH=${pretend_nvrtc}.4:${pretend_nvrtc}.8)
+    ENVIRONMENT PIXFUSE_NVRTC_PATH=${pretend_nvrtc}.4:${pretend_nvrtc}.8 LSAN_OPTIONS=detect_leaks=0)
 function(pxf_add_pretend_nvrtc minor architectures)
     set(target pretend_nvrtc_${minor})
     add_library(${target} MODULE pretend_nvrtc.c)
