@@ -9,12 +9,11 @@
 
 enum { MOST_STEPS = 1024, MOST_PIXELS = 200000, DEFAULT_FILL = -1, BOXES = 3 };
 
-#define KINDS(X)                                                                               \
-    X(INPUT)                                                                                   \
-    X(SHIFT)                                                                                   \
-    X(PAD)                                                                                     \
-    X(CROP) X(FLIP_X) X(FLIP_Y) X(RESIZE) X(LETTERBOX) X(CROP_RESIZE) X(DECIMATE) X(BILATERAL) \
-        X(FILL_HOLES) X(NV12) X(BLEND) X(CAST) X(CHANNEL) X(HOLES) X(RAMP)
+// clang-format off
+#define KINDS(X) \
+    X(INPUT) X(SHIFT) X(PAD) X(CROP) X(FLIP_X) X(FLIP_Y) X(RESIZE) X(LETTERBOX) X(CROP_RESIZE) \
+    X(DECIMATE) X(BILATERAL) X(FILL_HOLES) X(NV12) X(BLEND) X(CAST) X(CHANNEL) X(HOLES) X(RAMP)
+// clang-format on
 #define AS_ENUM(name) name,
 #define AS_TEXT(name) #name,
 
