@@ -3,18 +3,9 @@
 
 #include <math.h>
 
+#include "base/integers.h"
 #include "base/types.h"
 #include "ir/graph.h"
-
-static int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greater(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 pxf_interval pxf_interval_of_type(pxf_type type)
 {
@@ -25,7 +16,7 @@ pxf_interval pxf_interval_of_type(pxf_type type)
 
 pxf_interval pxf_interval_union(pxf_interval a, pxf_interval b)
 {
-    return pxf_integers(lesser(a.lowest.i, b.lowest.i), greater(a.highest.i, b.highest.i));
+    return pxf_integers(pxf_min(a.lowest.i, b.lowest.i), pxf_max(a.highest.i, b.highest.i));
 }
 
 bool pxf_interval_fits(pxf_interval range, pxf_type type)
@@ -76,7 +67,7 @@ bool pxf_interval_of_arithmetic(pxf_ir_op op, pxf_interval a, pxf_interval b, px
     if (op == PXF_IR_ABSDIFF) {
         int64_t below;
         fits &= evaluate(PXF_IR_SUB, 0, results->lowest.i, &below);
-        *results = pxf_integers(0, greater(below, results->highest.i));
+        *results = pxf_integers(0, pxf_max(below, results->highest.i));
     }
     return fits;
 }
@@ -98,7 +89,7 @@ static bool true_results(const pxf_ir_graph *ir, const pxf_ir_node *node, pxf_in
                                         results))
             return false;
         if (node->op == PXF_IR_MUL && node->args[0] == node->args[1])
-            results->lowest.i = greater(results->lowest.i, 0);
+            results->lowest.i = pxf_max(results->lowest.i, 0);
         return true;
     default:
         return false;
@@ -108,8 +99,8 @@ static bool true_results(const pxf_ir_graph *ir, const pxf_ir_node *node, pxf_in
 static pxf_interval saturated(pxf_interval range, pxf_type type)
 {
     int64_t lowest = pxf_type_lowest(type), highest = pxf_type_highest(type);
-    return pxf_integers(lesser(greater(range.lowest.i, lowest), highest),
-                        lesser(greater(range.highest.i, lowest), highest));
+    return pxf_integers(pxf_min(pxf_max(range.lowest.i, lowest), highest),
+                        pxf_min(pxf_max(range.highest.i, lowest), highest));
 }
 
 static pxf_interval range_of_bitwise(pxf_ir_op op, pxf_type type, pxf_interval a, pxf_interval b)
@@ -121,17 +112,17 @@ static pxf_interval range_of_bitwise(pxf_ir_op op, pxf_type type, pxf_interval a
     }
     bool a_signed = a.lowest.i < 0, b_signed = b.lowest.i < 0;
     if (op == PXF_IR_AND && !(a_signed && b_signed))
-        return pxf_integers(0, a_signed ? y : b_signed ? x : lesser(x, y));
+        return pxf_integers(0, a_signed ? y : b_signed ? x : pxf_min(x, y));
     if (a_signed || b_signed)
         return pxf_interval_of_type(type);
     int64_t ones = INT64_MAX >> (__builtin_clzll((uint64_t)(x | y)) - 1);
-    return pxf_integers(op == PXF_IR_OR ? greater(a.lowest.i, b.lowest.i) : 0, ones);
+    return pxf_integers(op == PXF_IR_OR ? pxf_max(a.lowest.i, b.lowest.i) : 0, ones);
 }
 
 static pxf_interval range_of_right_shift(pxf_interval a, pxf_interval count)
 {
-    int64_t fewest = lesser(greater(count.lowest.i, 0), 63);
-    int64_t most = lesser(greater(count.highest.i, 0), 63);
+    int64_t fewest = pxf_min(pxf_max(count.lowest.i, 0), 63);
+    int64_t most = pxf_min(pxf_max(count.highest.i, 0), 63);
     return pxf_interval_union(pxf_integers(a.lowest.i >> fewest, a.highest.i >> fewest),
                               pxf_integers(a.lowest.i >> most, a.highest.i >> most));
 }
@@ -154,9 +145,9 @@ static pxf_interval range_of_integer(const pxf_ir_graph *ir, const pxf_ir_node *
     pxf_interval a = operand(ir, node, 0), b = operand(ir, node, 1), results;
     switch (node->op) {
     case PXF_IR_MIN:
-        return pxf_integers(lesser(a.lowest.i, b.lowest.i), lesser(a.highest.i, b.highest.i));
+        return pxf_integers(pxf_min(a.lowest.i, b.lowest.i), pxf_min(a.highest.i, b.highest.i));
     case PXF_IR_MAX:
-        return pxf_integers(greater(a.lowest.i, b.lowest.i), greater(a.highest.i, b.highest.i));
+        return pxf_integers(pxf_max(a.lowest.i, b.lowest.i), pxf_max(a.highest.i, b.highest.i));
     case PXF_IR_AND:
     case PXF_IR_OR:
     case PXF_IR_XOR:

@@ -2,6 +2,7 @@
 #ifndef PXF_KERNEL_PRINTER_H
 #define PXF_KERNEL_PRINTER_H
 
+#include "base/integers.h"
 #include "base/types.h"
 #include "kernel/kernel.h"
 

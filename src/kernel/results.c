@@ -19,11 +19,6 @@ static const char *sample_class(pxf_type type)
                : pxf_type_name(type == PXF_U32 ? PXF_I64 : type);
 }
 
-static int32_t larger(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
-
 static int32_t local_bins(const pxf_histogram_pass *pass)
 {
     return pxf_local_bins(pass->bins, &pass->selection);
@@ -54,14 +49,14 @@ int32_t pxf_shared_words(const pxf_printer *printer)
         words = pxf_partial_words(stage->reductions, stage->reduction_count) * threads / 32;
     } else { /* each thread leaves one reduction at a time */
         for (int32_t i = 0; i < stage->reduction_count; i++)
-            words = larger(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
+            words = pxf_max32(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
     }
-    words =
-        larger(words, (pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, printer->shape.block)) / 8);
+    words = pxf_max32(words,
+                      (pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, printer->shape.block)) / 8);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         if (stage->histograms[i].selection.count > 1) /* a list scans its counts as i64s */
-            words = larger(words, local_bins(&stage->histograms[i]));
-    return larger(words, pxf_stage_has_results(stage) ? 2 * threads : 0);
+            words = pxf_max32(words, local_bins(&stage->histograms[i]));
+    return pxf_max32(words, pxf_stage_has_results(stage) ? 2 * threads : 0);
 }
 
 #define WORD_FLAG(member, type, flag, combiner) {#flag, flag},

@@ -107,6 +107,11 @@ struct pxf_builder {
     int32_t rects; /* -1 if there is no drawing */
 };
 
+static inline const pxf_ir_node *pxf_site_node(const pxf_builder *builder, const pxf_use_site *site)
+{
+    return &builder->scheduler->ir->values.items[site->value];
+}
+
 /* The index of the item whose first `key_size` bytes are those of `key`, or -1. For short lists. */
 #define PXF_SEARCH(vector, key, key_size) \
     pxf_search((vector).items, (vector).count, sizeof(*(vector).items), key, key_size)

@@ -2,11 +2,6 @@
  * Any value can be computed at any position, so the scheduler's choices decide only the speed. */
 #include "schedule/builder_state.h"
 
-static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site *site)
-{
-    return &builder->scheduler->ir->values.items[site->value];
-}
-
 /* Another value at the same site. */
 static pxf_ir_value extract_beside(pxf_builder *builder, pxf_use_site site, pxf_ir_value value)
 {
@@ -18,7 +13,7 @@ static pxf_ir_value emit_select(pxf_builder *builder, const pxf_use_site *site,
                                 pxf_ir_value condition, pxf_ir_value a, pxf_ir_value b)
 {
     pxf_built_instr select =
-        pxf_builder_instr(PXF_IR_SELECT, node_at(builder, site)->type, condition, a);
+        pxf_builder_instr(PXF_IR_SELECT, pxf_site_node(builder, site)->type, condition, a);
     select.args[2] = b;
     return pxf_builder_emit(builder, site, select);
 }
@@ -26,7 +21,8 @@ static pxf_ir_value emit_select(pxf_builder *builder, const pxf_use_site *site,
 static pxf_ir_value emit_fold(pxf_builder *builder, const pxf_use_site *site, int32_t loop,
                               pxf_fold fold, pxf_ir_value sample, pxf_ir_value b)
 {
-    pxf_built_instr instr = pxf_builder_instr(PXF_IR_FOLD, node_at(builder, site)->type, sample, b);
+    pxf_built_instr instr =
+        pxf_builder_instr(PXF_IR_FOLD, pxf_site_node(builder, site)->type, sample, b);
     instr.index = loop;
     instr.channel = (int32_t)fold.combiner;
     instr.constant.i = fold.highest_rank;
@@ -45,7 +41,7 @@ static pxf_ir_value extract_in_branch(pxf_builder *builder, const pxf_use_site *
 
 static pxf_ir_value extract_branch(pxf_builder *builder, const pxf_use_site *site)
 {
-    const pxf_ir_value *args = node_at(builder, site)->args;
+    const pxf_ir_value *args = pxf_site_node(builder, site)->args;
     pxf_ir_value condition = extract_beside(builder, *site, args[0]);
     pxf_ir_value usual = extract_beside(builder, *site, args[1]);
     pxf_use_site rare = *site;
@@ -70,12 +66,13 @@ static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)
     pxf_ir_value sample =
         costly ? extract_in_branch(builder, site, inner, outside) : pxf_extract(builder, inner);
     return emit_select(builder, site, outside,
-                       extract_beside(builder, *site, node_at(builder, site)->args[1]), sample);
+                       extract_beside(builder, *site, pxf_site_node(builder, site)->args[1]),
+                       sample);
 }
 
 static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
 {
-    const pxf_ir_node *node = node_at(builder, site);
+    const pxf_ir_node *node = pxf_site_node(builder, site);
     pxf_fold fold = builder->scheduler->ir->folds.items[node->index];
     pxf_built_loop loop = {
         site->program, {fold.taps[0], fold.taps[1]}, pxf_site_loop(builder, site),
@@ -89,7 +86,7 @@ static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
 
 static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
 {
-    const pxf_ir_node *node = node_at(builder, site);
+    const pxf_ir_node *node = pxf_site_node(builder, site);
     const pxf_value_note *note = &builder->scheduler->values[site->value];
     if (note->stored_at < builder->level)
         return pxf_site_load(builder, site, note->buffer, 0);
@@ -123,7 +120,7 @@ pxf_ir_value pxf_extract(pxf_builder *builder, pxf_use_site site)
 {
     if (builder->scheduler->failed)
         return 0;
-    site = pxf_site_reduced(node_at(builder, &site), site);
+    site = pxf_site_reduced(pxf_site_node(builder, &site), site);
     int32_t known = PXF_FIND(&builder->extracted_index, builder->extracted, &site, sizeof site);
     if (known >= 0)
         return builder->extracted.items[known].instr;

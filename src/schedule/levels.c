@@ -2,14 +2,10 @@
  * never depend on one another, and can share a pass. */
 #include <math.h>
 
+#include "base/integers.h"
 #include "schedule/scheduler.h"
 
 #define EXPENSIVE_WORK 32 /* primitives at each pixel that cost more than a store and a load */
-
-static int32_t larger(int32_t a, int32_t b)
-{
-    return a > b ? a : b;
-}
 
 static bool is_identical_input(const pxf_scheduler *scheduler, int32_t input, int32_t output)
 {
@@ -87,10 +83,10 @@ static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
     pxf_value_note *note = &scheduler->values[v];
     note->level = note->earliest;
     if (value->op == PXF_IR_LOAD)
-        note->level = larger(
+        note->level = pxf_max32(
             note->level, scheduler->buffers[pxf_buffer_root(scheduler->plan, value->index)].ready);
     for (int i = 0; i < 3; i++)
-        note->level = larger(note->level, level_to_use(scheduler, value->args[i]));
+        note->level = pxf_max32(note->level, level_to_use(scheduler, value->args[i]));
     if (note->materialised)
         store_value(scheduler, v, note->level);
 }
@@ -98,12 +94,12 @@ static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
 static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
     int32_t level =
-        larger(scheduler->buffers[sink->target].ready, pxf_sink_earliest(scheduler, sink));
+        pxf_max32(scheduler->buffers[sink->target].ready, pxf_sink_earliest(scheduler, sink));
     if (sink->source >= 0)
-        level =
-            larger(level, scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
+        level = pxf_max32(level,
+                          scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
     for (int i = 0; i < PXF_SINK_VALUES; i++)
-        level = larger(level, level_to_use(scheduler, sink->values[i]));
+        level = pxf_max32(level, level_to_use(scheduler, sink->values[i]));
     int32_t levels = 1;
     if (sink->kind == PXF_SINK_SELECT)
         levels = pxf_scheduler_add_selection(scheduler, sink, level);
@@ -116,7 +112,7 @@ static void delay_cautious_stores(pxf_scheduler *scheduler)
 {
     int32_t last = 0;
     for (int32_t t = 0; t < scheduler->tasks.count; t++)
-        last = larger(last, scheduler->tasks.items[t].level);
+        last = pxf_max32(last, scheduler->tasks.items[t].level);
     for (int32_t t = 0; t < scheduler->tasks.count; t++) {
         pxf_task *task = &scheduler->tasks.items[t];
         if (task->sink.target < scheduler->ir->buffers.count &&
@@ -132,7 +128,7 @@ static void note_use(pxf_scheduler *scheduler, pxf_ir_value v, int32_t first, in
         return;
     pxf_value_note *note = &scheduler->values[v];
     note->first_use = first < note->first_use ? first : note->first_use;
-    note->last_use = larger(note->last_use, last);
+    note->last_use = pxf_max32(note->last_use, last);
     note->share = share > note->share ? share : note->share;
 }
 

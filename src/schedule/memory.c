@@ -4,12 +4,8 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "base/integers.h"
 #include "schedule/scheduler.h"
-
-static int64_t round_up(int64_t size, int64_t step)
-{
-    return (size + step - 1) / step * step;
-}
 
 /* Lays out a buffer of the scheduler's own, at offset 0, and gives its size. */
 static int64_t lay_out(pxf_planned_buffer *buffer)
@@ -20,9 +16,9 @@ static int64_t lay_out(pxf_planned_buffer *buffer)
     if (is->bytes)
         buffer->image.batch_stride = is->bytes;
     else if (is->shape.batch > 1)
-        buffer->image.batch_stride = round_up(buffer->image.batch_stride, 16);
-    return round_up(buffer->image.batch_stride * is->shape.batch,
-                    is->kind == PXF_BUFFER_RESULT ? 8 : PXF_WORKSPACE_ALIGNMENT);
+        buffer->image.batch_stride = pxf_round_up(buffer->image.batch_stride, 16);
+    return pxf_round_up(buffer->image.batch_stride * is->shape.batch,
+                        is->kind == PXF_BUFFER_RESULT ? 8 : PXF_WORKSPACE_ALIGNMENT);
 }
 
 static pxf_planned_buffer *home_of(const pxf_plan *plan, const pxf_binding *binding)
@@ -76,7 +72,7 @@ static void place_temporaries(pxf_scheduler *scheduler)
         int64_t size = (int64_t)device->backend->scratch_size(device, &plan->stages.items[s].stage);
         scratch = size > scratch ? size : scratch;
     }
-    plan->workspace_size = scratch = round_up(scratch, PXF_WORKSPACE_ALIGNMENT);
+    plan->workspace_size = scratch = pxf_round_up(scratch, PXF_WORKSPACE_ALIGNMENT);
 
     allocations live = {0};
     for (int32_t s = 0; s < plan->stages.count; s++) {
@@ -108,7 +104,7 @@ static int64_t place_consecutively(pxf_plan *plan, pxf_buffer_kind kind, int64_t
             offset += lay_out(buffer);
         }
     }
-    return round_up(offset, PXF_WORKSPACE_ALIGNMENT);
+    return pxf_round_up(offset, PXF_WORKSPACE_ALIGNMENT);
 }
 
 /* Tickets and counters are 0 between launches, so all stages share them. */
@@ -120,7 +116,7 @@ static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
         if (pxf_stage_has_results(stage) && stage->batch >= tickets)
             tickets = (int64_t)stage->batch + 1;
     }
-    offset += round_up(tickets * (int64_t)sizeof(uint32_t), PXF_WORKSPACE_ALIGNMENT);
+    offset += pxf_round_up(tickets * (int64_t)sizeof(uint32_t), PXF_WORKSPACE_ALIGNMENT);
 
     int64_t end = offset;
     for (int32_t s = 0; s < plan->stages.count; s++) {

@@ -204,12 +204,12 @@ static void place_operand_of_read(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     read_facts read = facts_of(scheduler, v);
     pxf_ir_value source = read.node->args[0];
-    if (!scheduler->values[source].materialised &&
-        needs_temporary(scheduler, &read, tile_pays(scheduler, &read))) {
+    bool tiled = tile_pays(scheduler, &read);
+    if (!scheduler->values[source].materialised && needs_temporary(scheduler, &read, tiled)) {
         materialise(scheduler, best_to_materialise(scheduler, source));
         return;
     }
-    scheduler->values[v].from_tile = tile_pays(scheduler, &read);
+    scheduler->values[v].from_tile = tiled;
 
     /* What is in a tile anyway need not be computed again at the centre, unless that is cheap. */
     pxf_value_note *note = &scheduler->values[source];

@@ -13,11 +13,6 @@ static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand
     return (pxf_position_term){follows, operand, .step = 1, .loop = -1, .sign = 1};
 }
 
-static const pxf_ir_node *node_at(const pxf_builder *builder, const pxf_use_site *site)
-{
-    return &builder->scheduler->ir->values.items[site->value];
-}
-
 pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program)
 {
     return (pxf_use_site){
@@ -186,7 +181,7 @@ static pxf_position_term clamp(axis_code code, const pxf_position_term *term, in
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, pxf_ir_value *outside)
 {
     const pxf_ir_graph *ir = builder->scheduler->ir;
-    const pxf_ir_node *read = node_at(builder, site);
+    const pxf_ir_node *read = pxf_site_node(builder, site);
     const pxf_index_map *map = &ir->maps.items[read->index];
     pxf_use_site inner = *site;
     inner.value = read->args[0];
@@ -235,7 +230,7 @@ static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
 pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
                            int32_t channel)
 {
-    const pxf_ir_node *node = node_at(builder, site);
+    const pxf_ir_node *node = pxf_site_node(builder, site);
     const pxf_position_term *x = &site->at[0], *y = &site->at[1];
     pxf_built_instr load = pxf_builder_instr(PXF_IR_LOAD, node->type, PXF_IR_NONE, PXF_IR_NONE);
     load.channel = channel;

@@ -3,6 +3,7 @@
  * Each pass is a task one level after the last, so it can share a stage with other work. A device
  * may instead run all the passes in one launch, and is then free to find the keys another way. */
 #include "backend/backend.h"
+#include "base/integers.h"
 #include "schedule/scheduler.h"
 
 enum {
@@ -15,11 +16,6 @@ enum {
 static bool in_one_launch(const pxf_scheduler *scheduler)
 {
     return scheduler->graph->device->traits.selects_in_one_launch;
-}
-
-static int32_t smaller(int32_t a, int32_t b)
-{
-    return a < b ? a : b;
 }
 
 /* The base-2 logarithm of the most bins that a pass should have. More bins take fewer passes, but
@@ -61,7 +57,7 @@ static digit_widths choose_digits(const pxf_scheduler *scheduler, const pxf_ir_s
     int32_t widest = in_one_launch(scheduler) ? HOST_LIST_BITS : LIST_BITS, later = 1;
     while (later < widest && 2 * sink->selection.count << (later + 1) <= 1 << most)
         later++;
-    return (digit_widths){smaller(smaller(most, widest), bits), later};
+    return (digit_widths){pxf_min32(pxf_min32(most, widest), bits), later};
 }
 
 static void add_launch(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level)
@@ -70,7 +66,7 @@ static void add_launch(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t level
     pxf_selection *selection = &sink.selection;
     selection->high = selection->key_bits;
     selection->low = selection->key_bits - digits.first;
-    selection->later_bits = smaller(digits.later, selection->low);
+    selection->later_bits = pxf_min32(digits.later, selection->low);
     int32_t later_bins = selection->low > 0 ? 2 * selection->count << selection->later_bits : 0;
     sink.bins = later_bins > 1 << digits.first ? later_bins : 1 << digits.first;
     pxf_scheduler_add_task(scheduler, sink, level);
@@ -87,7 +83,7 @@ static int32_t add_passes(pxf_scheduler *scheduler, pxf_ir_sink sink, int32_t sp
     selection->low = selection->key_bits;
     for (int32_t pass = 0; pass < passes; pass++) {
         selection->high = selection->low;
-        selection->low -= pass == 0 ? digits.first : smaller(digits.later, selection->high);
+        selection->low -= pass == 0 ? digits.first : pxf_min32(digits.later, selection->high);
         int32_t slots = pass > 0 && selection->count > 1 ? 2 * selection->count : 1;
         sink.bins = slots << (selection->high - selection->low);
         sink.target = targets[(passes - 1 - pass) % 2];

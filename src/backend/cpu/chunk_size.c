@@ -4,6 +4,7 @@
  * and leave shorter pauses between loads, during which memory would be idle. */
 #include "backend/cpu/machine.h"
 #include "backend/cpu/tabulate.h"
+#include "base/integers.h"
 
 enum {
     REGISTER_BYTES = 8 << 10,
@@ -14,16 +15,6 @@ enum {
     LEAD_BYTES = 1024,  /* enough to cover the latency of memory */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
 };
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greatest(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 /* ---- What the steps do ---- */
 
@@ -129,8 +120,8 @@ static census take_census(const pxf_cpu_code *code)
     census all = {.widest_sample = 1};
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         int64_t bytes = bytes_moved(step);
-        all.widest_sample = greatest(all.widest_sample, step->size);
-        all.widest_pixel = greatest(all.widest_pixel, bytes > step->size ? bytes : 0);
+        all.widest_sample = pxf_max(all.widest_sample, step->size);
+        all.widest_pixel = pxf_max(all.widest_pixel, bytes > step->size ? bytes : 0);
         all.idle_registers +=
             step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
@@ -179,8 +170,8 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
     while (2 * chunk <= most)
         chunk *= 2;
     chunk =
-        least(greatest(chunk, goal->shortest), pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
-    int blocks = (int)greatest(pxf_blocks_for((int)chunk) / code->channels, 1);
+        pxf_min(pxf_max(chunk, goal->shortest), pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
+    int blocks = (int)pxf_max(pxf_blocks_for((int)chunk) / code->channels, 1);
     return blocks * code->channels * PXF_BLOCK;
 }
 
@@ -201,12 +192,12 @@ static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, c
 static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     bool bursts = all->prefetching < all->working || all->prefetching <= all->streams;
-    int64_t most = least(REGISTER_BYTES, ALL_REGISTER_BYTES / greatest(code->register_count, 1)) /
+    int64_t most = pxf_min(REGISTER_BYTES, ALL_REGISTER_BYTES / pxf_max(code->register_count, 1)) /
                    all->widest_sample;
     if (all->widest_pixel > 0)
-        most = least(most, PIXEL_BYTES / all->widest_pixel);
+        most = pxf_min(most, PIXEL_BYTES / all->widest_pixel);
     if (all->moved > 0 && bursts)
-        most = least(most, BURST_BYTES * greatest(all->working, 1) / all->moved);
+        most = pxf_min(most, BURST_BYTES * pxf_max(all->working, 1) / all->moved);
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
     code->prefetches = all->moved > 0;
@@ -220,7 +211,7 @@ static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal,
 {
     int64_t registers = code->register_count - all->idle_registers;
     int64_t bytes =
-        registers > 0 ? least(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
+        registers > 0 ? pxf_min(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = code->chunk + LEAD_BYTES;
     if (all->moved > 0 && goal->stage->store_count > code->channels)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "backend/gpu/driver.h"
+#include "base/integers.h"
 
 enum {
     MOST_SCRATCH = 1 << 20, /* for each image */
@@ -12,21 +13,6 @@ enum {
     SMALL_BLOCK = 128,
     MOST_RECT_PARTS = 64,
 };
-
-static int64_t divide_up(int64_t a, int64_t b)
-{
-    return (a + b - 1) / b;
-}
-
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 /* What each block leaves in the scratch memory. */
 static int64_t partial_bytes(const pxf_stage *stage)
@@ -38,9 +24,9 @@ static int64_t widest_input(const pxf_stage *stage)
 {
     int64_t widest = 1;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        widest = larger(widest, stage->reductions[i].input.count);
+        widest = pxf_max(widest, stage->reductions[i].input.count);
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        widest = larger(widest, stage->histograms[i].input.count);
+        widest = pxf_max(widest, stage->histograms[i].input.count);
     return widest;
 }
 
@@ -55,12 +41,12 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
         items / target->block_size / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
     int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
     if (pxf_stage_has_results(stage))
-        return smaller(resident, rounds * target->units);
+        return pxf_min(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
     /* Threads that find their taps take two steps, unless that leaves too few blocks to balance. */
     if ((stage->map_count > 0 && items > 2.0 * (double)(resident * target->block_size)) ||
         shape.gathers)
-        full_blocks = smaller(full_blocks, larger(resident, rounds * target->units));
+        full_blocks = pxf_min(full_blocks, pxf_max(resident, rounds * target->units));
     return full_blocks * target->block_size / threads;
 }
 
@@ -74,7 +60,7 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
     if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
         return threads;
     if (stage->reduction_count == 0)
-        threads = smaller(threads, SMALL_BLOCK);
+        threads = pxf_min(threads, SMALL_BLOCK);
     while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
         threads /= 2;
@@ -85,17 +71,17 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
 static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shape,
                                    const pxf_kernel_target *target, int64_t resident)
 {
-    int64_t across = divide_up(stage->width, shape.block[0]),
-            down = divide_up(stage->height, shape.block[1]);
+    int64_t across = pxf_divide_up(stage->width, shape.block[0]),
+            down = pxf_divide_up(stage->height, shape.block[1]);
     bool has_results = pxf_stage_has_results(stage);
-    int64_t steps =
-        divide_up(down, larger((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
+    int64_t steps = pxf_divide_up(
+        down, pxf_max((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
     if (has_results)
-        steps = smaller(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll);
+        steps = pxf_min(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll);
     return (pxf_kernel_grid){stage->width,
                              stage->height,
                              stage->batch,
-                             .parts = across * divide_up(down, steps),
+                             .parts = across * pxf_divide_up(down, steps),
                              .threads = target->block_size,
                              .cells = across};
 }
@@ -108,26 +94,26 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
         return sweep_tiles(stage, shape, target, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .tile = WARP};
-    grid.cells = larger(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
+    grid.cells = pxf_max(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
     while (grid.tile > 1 && grid.tile * shape.unroll > grid.cells)
         grid.tile /= 2;
-    int64_t body = divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
+    int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
     int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
     double items = (double)(body + edge) * (double)grid.batch;
     int64_t parts = blocks_wanted(stage, shape, target, resident, threads, items) / grid.batch;
     if (stage->reduction_count > 0)
-        parts = smaller(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
-    int64_t steps = divide_up(body + edge, threads * larger(parts - (edge > 0), 1));
+        parts = pxf_min(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
+    int64_t steps = pxf_divide_up(body + edge, threads * pxf_max(parts - (edge > 0), 1));
     int64_t edge_steps = steps;
     if (pxf_stage_has_results(stage)) {
         int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_input(stage);
-        edge_steps = smaller(steps, most_pixels);
-        steps = smaller(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
+        edge_steps = pxf_min(steps, most_pixels);
+        steps = pxf_min(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
     }
-    grid.edge_parts = divide_up(edge, threads * edge_steps);
-    grid.parts = divide_up(body, threads * steps) + grid.edge_parts;
+    grid.edge_parts = pxf_divide_up(edge, threads * edge_steps);
+    grid.parts = pxf_divide_up(body, threads * steps) + grid.edge_parts;
     return grid;
 }
 
@@ -138,15 +124,15 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
     pxf_kernel_shape shape = pxf_kernel_shape_of(stage, target);
     /* Fewer resident blocks mean more steps, and so no more parts. */
-    int64_t parts = larger(sweep(stage, false, shape, target, target->max_blocks).parts,
-                           sweep(stage, true, shape, target, target->max_blocks).parts);
+    int64_t parts = pxf_max(sweep(stage, false, shape, target, target->max_blocks).parts,
+                            sweep(stage, true, shape, target, target->max_blocks).parts);
     return (size_t)(parts * stage->batch * partial_bytes(stage));
 }
 
 int64_t pxf_gpu_grid(const pxf_stage *stage, pxf_kernel_shape shape,
                      const pxf_kernel_target *target, int64_t resident, pxf_kernel_grid *grid)
 {
-    resident = smaller(resident, target->max_blocks);
+    resident = pxf_min(resident, target->max_blocks);
     if (!stage->drawing) {
         *grid = sweep(stage, stage->dense, shape, target, resident);
         return grid->parts * grid->batch;
@@ -154,7 +140,7 @@ int64_t pxf_gpu_grid(const pxf_stage *stage, pxf_kernel_shape shape,
     /* A few rectangles may be large ones, so they get several blocks each. */
     int64_t rects = (int64_t)stage->width * stage->batch;
     *grid = (pxf_kernel_grid){stage->width, 1, stage->batch,
-                              .parts = larger(1, smaller(resident / rects, MOST_RECT_PARTS)),
+                              .parts = pxf_max(1, pxf_min(resident / rects, MOST_RECT_PARTS)),
                               .threads = target->block_size};
-    return smaller(rects * grid->parts, WAVES * (int64_t)target->max_blocks);
+    return pxf_min(rects * grid->parts, WAVES * (int64_t)target->max_blocks);
 }
