@@ -33,6 +33,16 @@ PXF_API size_t pxf_type_size(pxf_type type);
  * having this type when they meet an image. */
 PXF_API pxf_type pxf_type_for_range(int64_t lowest, int64_t highest);
 
+/* What an operation finds outside an image. The comments show what is left of a row `a b c d`. */
+typedef enum pxf_border {
+    PXF_BORDER_DEFAULT,   /* each operation has its own */
+    PXF_BORDER_REFLECT,   /* d c b */
+    PXF_BORDER_SYMMETRIC, /* c b a */
+    PXF_BORDER_REPLICATE, /* a a a */
+    PXF_BORDER_WRAP,      /* b c d */
+    PXF_BORDER_CONSTANT,  /* the operation's `fill` */
+} pxf_border;
+
 typedef struct pxf_shape {
     pxf_type type;
     int32_t width, height;

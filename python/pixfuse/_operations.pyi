@@ -63,9 +63,20 @@ from ._core import resize as resize
 from ._core import letterbox as letterbox
 from ._core import letterbox_map as letterbox_map
 from ._core import crop_resize as crop_resize
-from ._core import decimate as decimate
+from ._core import gaussian as gaussian
+from ._core import box as box
+from ._core import pyr_down as pyr_down
 from ._core import bilateral as bilateral
+from ._core import erode as erode
+from ._core import dilate as dilate
 from ._core import fill_holes as fill_holes
+from ._core import median_filter as median_filter
+from ._core import decimate as decimate
+from ._core import correlate as correlate
+from ._core import convolve as convolve
+from ._core import sobel as sobel
+from ._core import laplacian as laplacian
+from ._core import equalize as equalize
 from ._core import draw_rects as draw_rects
 from ._core import stats as stats
 from ._core import count as count
@@ -88,3 +99,5 @@ from ._core import argmax as argmax
 from ._core import median as median
 from ._core import quantile as quantile
 from ._core import histogram as histogram
+from ._core import ssim as ssim
+from ._core import psnr as psnr

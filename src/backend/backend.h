@@ -16,8 +16,14 @@ typedef struct pxf_device_traits {
     bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
 
     bool tiles_any_map; /* it has tiles for every map of rows to rows, and not only for stencils */
-    int32_t least_tile[2]; /* the smallest region of a stage that its tiles are computed for */
-    int32_t tile_bytes;    /* that those may then take */
+    int32_t least_tile[2];    /* the smallest region of a stage that its tiles are computed for */
+    int32_t tile_bytes;       /* that those may then take */
+    int32_t fused_tile_bytes; /* past this, a value that reads tiles is materialised */
+    /* Whether it computes a tile only once something reads it, so that a branch can skip that. */
+    bool skips_tiles;
+    /* Whether a cheap tile that is read in narrow columns needs no memory, because each thread
+     * computes the part that it reads. */
+    bool has_register_tiles;
     /* Costs for schedule/placement.c, in primitives for each sample: of a gather; of a store to a
      * tile and a load from it; and the most that a table entry may cost and still be recomputed at
      * each use, and not materialised. */

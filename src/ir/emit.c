@@ -122,3 +122,24 @@ void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values
 {
     pxf_emit_store_images(ir, buffer, 0, ir->buffers.items[buffer].shape.batch, values);
 }
+
+pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
+{
+    pxf_shape shape = {ir_type(ir, a), grid.width, grid.height, 1, grid.batch};
+    int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    pxf_emit_store(ir, buffer, &a);
+    return pxf_emit_load(ir, buffer, 0, PXF_IR_NONE);
+}
+
+/* A choice among them by the column. Where taps are unrolled, a GPU's compiler makes it for each.
+ */
+pxf_ir_value pxf_emit_constants(pxf_ir_graph *ir, pxf_type type, const double *numbers,
+                                int32_t count)
+{
+    pxf_ir_value x = ir_coord(ir, PXF_COORD_X, (pxf_grid){count, 1, 1});
+    pxf_ir_value chosen = ir_real(ir, type, numbers[0]);
+    for (int32_t i = 1; i < count; i++)
+        chosen = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, x, ir_int(ir, PXF_I32, i)),
+                                 ir_real(ir, type, numbers[i]), chosen);
+    return chosen;
+}

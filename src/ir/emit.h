@@ -163,6 +163,13 @@ void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values
 void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
                            const pxf_ir_value *values);
 
+/* Stores `a` in a temporary of that grid, and gives the load of it. */
+pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid);
+
+/* One row of f32s or f64s that never change. */
+pxf_ir_value pxf_emit_constants(pxf_ir_graph *ir, pxf_type type, const double *numbers,
+                                int32_t count);
+
 /* a OP b, exactly, for any two types. `op` is PXF_IR_LT, LE, EQ or NE. */
 pxf_ir_value pxf_emit_compare(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, pxf_ir_value b);
 

@@ -55,7 +55,7 @@ typedef struct pxf_buffer {
     pxf_buffer_kind kind;
     pxf_shape shape;
     int32_t owner;
-    int32_t bytes;
+    int32_t bytes;        /* also of a list that a lowering made; see pxf_ctx_derived_list */
     const void *contents; /* static */
     int64_t first_param;  /* a list of plain numbers is sent from the params that start here */
 } pxf_buffer;
@@ -117,7 +117,8 @@ int32_t pxf_ir_add_table(pxf_ir_graph *ir, pxf_table table, pxf_shape shape);
 /* ---- read.c ---- */
 
 /* `a` as a value of that size, which is 0 by 0 if its position is uniform. `b` is the fill of a map
- * with a border. Otherwise `b` and then `c` are the i32s that the axes follow, or PXF_IR_NONE. */
+ * with a constant border. Otherwise `b` and then `c` are the i32s that the axes follow, or
+ * PXF_IR_NONE. */
 pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, int32_t width,
                          int32_t height, pxf_ir_value b, pxf_ir_value c);
 

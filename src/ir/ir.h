@@ -62,9 +62,11 @@ typedef enum pxf_ir_op {
     PXF_IR_CALL,    /* routine `index` of ir/routines.h */
 
     /* Other pixels; see ir/read.h. */
-    PXF_IR_READ,   /* a, through an index map; b and c are its fill, or the operands it follows */
-    PXF_IR_FOLD,   /* a over the taps, with the weight or the rank b */
-    PXF_IR_BRANCH, /* a ? b : c, where a is mostly true and a device may then skip c */
+    PXF_IR_READ, /* a, through an index map; b and c are its fill, or the operands it follows */
+    PXF_IR_FOLD, /* a over the taps, with the weight or the rank b */
+    /* a ? b : c, where a is mostly true and a device may then skip c. If `index` is
+     * PXF_BRANCH_SHORTCUT, c equals b wherever a is true, so a device may compute c alone. */
+    PXF_IR_BRANCH,
 
     /* In a stage, the scheduler has turned each read into a load or into one of these. */
     PXF_IR_LOOKUP, /* `channel` of views[index], at x = a, a u8 or u16; y is 0 */
@@ -72,6 +74,8 @@ typedef enum pxf_ir_op {
     PXF_IR_TILE,   /* value `channel` of tiles[index], where `map` says; it may follow a */
     PXF_IR_TAP,    /* the pxf_tap `channel` of loops[index], as an i32 */
 } pxf_ir_op;
+
+enum { PXF_BRANCH_SHORTCUT = 1 };
 
 typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE } pxf_coord;
 

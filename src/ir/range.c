@@ -260,7 +260,7 @@ static pxf_interval floats_as_integers(pxf_interval a, pxf_type type)
 static pxf_interval range_of_read(const pxf_ir_graph *ir, const pxf_ir_node *node)
 {
     pxf_interval a = operand(ir, node, 0);
-    if (!ir->maps.items[node->index].border)
+    if (ir->maps.items[node->index].border != PXF_BORDER_CONSTANT)
         return a;
     pxf_interval fill = operand(ir, node, 1);
     if (!pxf_type_is_float(node->type))

@@ -34,7 +34,8 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
         map.border = PXF_BORDER_NONE;
         b = PXF_IR_NONE;
     }
-    if (!map.border && (ir->values.items[a].grid.width == 0 || is_identity(&map, width, height)))
+    if ((map.border != PXF_BORDER_CONSTANT && ir->values.items[a].grid.width == 0) ||
+        is_identity(&map, width, height))
         return a;
     return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_READ,
                                         .type = ir->values.items[a].type,

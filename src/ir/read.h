@@ -27,10 +27,14 @@ typedef struct pxf_axis_map {
     int32_t taps; /* how many values the tap takes; 1 if there is none */
 } pxf_axis_map;
 
-typedef enum pxf_border {
-    PXF_BORDER_NONE,     /* every position is inside the source */
-    PXF_BORDER_CONSTANT, /* outside it, the result is the read's uniform fill */
-} pxf_border;
+/* The border of a map whose positions are all inside its source. With PXF_BORDER_CONSTANT, a read
+ * outside gives its uniform fill. The other borders give a sample from inside. */
+#define PXF_BORDER_NONE PXF_BORDER_DEFAULT
+
+static inline bool pxf_border_copies(pxf_border border)
+{
+    return border != PXF_BORDER_NONE && border != PXF_BORDER_CONSTANT;
+}
 
 /* A map is affine if it follows no operand, and only such a map has a border. It is separable if it
  * follows an operand along one axis and is the identity along the other, and that operand is a
@@ -50,11 +54,12 @@ typedef enum pxf_combiner {
      * by a fused multiply-add. */
     PXF_COMBINE_SUM,
     PXF_COMBINE_MIN,  /* of integers */
+    PXF_COMBINE_MAX,  /* likewise */
     PXF_COMBINE_RANK, /* the integer at a rank, counted from 0 at the least */
     PXF_COMBINE_ONLY, /* in a stage: the one sample of a branch; see pxf_tap_loop */
 } pxf_combiner;
 
-#define PXF_MOST_RANKED_TAPS 64
+#define PXF_MOST_RANKED_TAPS 225 /* so that a byte can count them */
 
 typedef struct pxf_fold {
     int32_t taps[2];
@@ -104,15 +109,6 @@ static inline int64_t pxf_axis_reach(const pxf_axis_map *map)
 {
     int64_t before = -(int64_t)map->offset, after = (int64_t)map->offset + map->taps - 1;
     return before > after ? before : after;
-}
-
-/* Batcher's sorting network, which both back ends use for a rank. For each `level` from 0 up,
- * sorted runs of 2^level samples are merged in pairs. That takes a round for each `gap` from
- * 2^level down to 1, and this says whether samples i and i + gap are put in order in that round. */
-static inline bool pxf_network_orders(int i, int level, int gap)
-{
-    bool same_pair = i >> (level + 1) == (i + gap) >> (level + 1);
-    return same_pair && (gap == 1 << level) == ((i & gap) == 0);
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #define TYPE_u8 PXF_U8
 #define TYPE_u16 PXF_U16
+#define TYPE_i32 PXF_I32
 #define TYPE_i64 PXF_I64
 #define TYPE_f32 PXF_F32
 #define TYPE_f64 PXF_F64

@@ -27,6 +27,7 @@
 #define PXF_ROUTINES_3(X)                            \
     X(brightness_to_real, exact, f64, i64, i32, i32) \
     X(brightness_rescale, exact, i64, i64, i32, i32) \
+    X(border_position, border, i32, i32, i32, i32)   \
     X(falloff_f32, falloff, f32, f32, f32, f32)      \
     X(falloff_f64, falloff, f64, f64, f64, f64)      \
     X(luma_u8, exact, u8, u8, u8, u8)                \

@@ -254,7 +254,7 @@ static pxf_ir_value narrow_read(pxf_ir_graph *ir, const pxf_ir_node *node)
     read.type = ir_type(ir, read.args[0]);
     if (read.type == node->type || !pxf_interval_fits(node->range, read.type))
         return PXF_IR_NONE;
-    if (ir->maps.items[node->index].border)
+    if (ir->maps.items[node->index].border == PXF_BORDER_CONSTANT)
         read.args[1] = ir_convert(ir, node->args[1], read.type);
     return ir_convert(ir, pxf_ir_add(ir, read), node->type);
 }

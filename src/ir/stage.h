@@ -50,12 +50,22 @@ typedef struct pxf_tap_loop {
     int32_t parent;      /* the loop that it is in, or -1 */
     pxf_ir_value unless; /* where this bool is true, nothing uses the folds; or PXF_IR_NONE */
     int32_t first, body_end, end;
+    /* If it is not 0, the folds are ranks of keys with that many bits, among too many taps to sort.
+     * A back end may run the loop once for each bit; see pxf_rank_is_sorted. */
+    int32_t guessed_bits;
 } pxf_tap_loop;
 
 /* The loop that computes an instruction: a fold is computed by its own. */
 static inline int32_t pxf_computing_loop(const pxf_ir_instr *instr)
 {
     return instr->op == PXF_IR_FOLD ? instr->index : instr->loop;
+}
+
+/* The lowest that the rank of such a fold can be. */
+static inline int32_t pxf_lowest_rank(const pxf_ir_program *program, const pxf_ir_instr *fold)
+{
+    const pxf_ir_instr *rank = &program->code[fold->args[1]];
+    return rank->op == PXF_IR_CONST && rank->uniform ? (int32_t)rank->constant.i : 0;
 }
 
 /* The loop directly inside `outer` that the instruction is part of, or -1 if it is in none. */
@@ -74,11 +84,9 @@ bool pxf_order_program(const pxf_ir_program *program, pxf_tap_loop *loops);
 
 #define PXF_ROOT (-1) /* the stage's own program, where the index of a tile could be */
 
-#define PXF_MOST_TILE_ROWS 64 /* of taps in one read of a tile */
-
 typedef struct pxf_tile_value {
     pxf_ir_value value;
-    pxf_ir_value fill; /* uniform: what it is outside the grid; PXF_IR_NONE if nothing reads that */
+    pxf_ir_value fill; /* of a constant border, and uniform; PXF_IR_NONE if nothing reads it */
 } pxf_tile_value;
 
 /* Values that are computed once for a region of their own grid, and kept in fast memory for the
@@ -87,7 +95,10 @@ typedef struct pxf_tile_value {
  * The `anchor` is the program whose pixels decide the region. The region is what `map` gives for
  * those pixels, plus a halo of `reach` on every side. Only the anchor and the tiles of the same
  * anchor read it. A tile whose map is separable along x is "streamed": it keeps no region, and is
- * evaluated wherever a row of it is read. */
+ * evaluated wherever a row of it is read.
+ *
+ * Outside its grid a tile holds its border, and never its program computed there. If it reads other
+ * tiles, the samples that its border copies are within its own region. */
 typedef struct pxf_tile {
     pxf_ir_program program; /* it shares the stage's views and params, and reads earlier tiles */
     pxf_tile_value *values;
@@ -96,6 +107,8 @@ typedef struct pxf_tile {
     int32_t anchor; /* a later tile, or PXF_ROOT */
     pxf_axis_map map[2];
     int32_t reach[2];
+    pxf_border border;
+    bool in_registers; /* on a GPU: each thread computes what it reads; see pxf_device_traits */
 } pxf_tile;
 
 static inline bool pxf_tile_is_streamed(const pxf_tile *tile)

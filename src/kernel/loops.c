@@ -1,4 +1,5 @@
 /* Loops over taps, with the folds that accumulate in them. */
+#include "ir/network.h"
 #include "kernel/printer.h"
 
 enum {
@@ -10,7 +11,7 @@ bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis)
 {
     const int32_t *taps = stage->loops[loop].taps;
     bool is_block =
-        taps[0] > 1 && taps[1] > 1 && (int64_t)taps[0] * taps[1] <= PXF_MOST_RANKED_TAPS;
+        taps[0] > 1 && taps[1] > 1 && (int64_t)taps[0] * taps[1] <= PXF_MOST_SORTED_TAPS;
     bool reads_tile = false;
     for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
         const pxf_ir_program *program = pxf_stage_program(stage, p);
@@ -31,9 +32,16 @@ typedef struct fold {
     const char *type;
     pxf_code name, sample, other; /* the weight or the rank */
     bool by_rows;                 /* each row of taps has a sum of its own */
+    const int32_t *taps;
+    int32_t lowest_rank;
 } fold;
 
-typedef void fold_printer(const pxf_printer *printer, const fold *f, int32_t taps);
+static bool is_counted(const fold *f)
+{
+    return f->instr->channel == PXF_COMBINE_RANK && !pxf_rank_is_sorted(f->taps);
+}
+
+typedef void fold_printer(const pxf_printer *printer, const fold *f);
 
 static void print_folds(const pxf_printer *printer, int32_t program, int32_t index,
                         fold_printer *print)
@@ -43,49 +51,56 @@ static void print_folds(const pxf_printer *printer, int32_t program, int32_t ind
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     for (int32_t i = loop->body_end; i < loop->end; i++) {
         const pxf_ir_instr *instr = &instrs->code[instrs->order[i]];
-        fold f = {instr, pxf_register_type(instr->type),
+        fold f = {instr,
+                  pxf_register_type(instr->type),
                   pxf_value_code(stage, program, instrs->order[i]),
                   pxf_value_code(stage, program, instr->args[0]),
                   .by_rows = instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(instr->type) &&
-                             loop->taps[0] > 1 && loop->taps[1] > 1};
+                             loop->taps[0] > 1 && loop->taps[1] > 1,
+                  loop->taps};
         if (instr->args[1] != PXF_IR_NONE)
             f.other = pxf_value_code(stage, program, instr->args[1]);
-        print(printer, &f, loop->taps[0] * loop->taps[1]);
+        if (instr->channel == PXF_COMBINE_RANK)
+            f.lowest_rank = pxf_lowest_rank(instrs, instr);
+        print(printer, &f);
     }
 }
 
 /* A sum starts at -0, to which adding anything gives exactly that. */
-static void declare(const pxf_printer *printer, const fold *f, int32_t taps)
+static void declare(const pxf_printer *printer, const fold *f)
 {
     pxf_type type = f->instr->type;
     pxf_code start = {"0"};
     if (f->instr->channel == PXF_COMBINE_MIN)
-        start = pxf_code_of("(%s)%lld", f->type, (long long)pxf_type_highest(type));
+        start = pxf_literal_code(type, (pxf_ir_number){.i = pxf_type_highest(type)});
+    else if (f->instr->channel == PXF_COMBINE_MAX || is_counted(f))
+        start = pxf_literal_code(type, (pxf_ir_number){.i = pxf_type_lowest(type)});
     else if (f->instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(type))
         start = (pxf_code){"-0.0f"};
     LINE(printer, "%s %s = %s; /* %s */", f->type, f->name.text, start.text, f->instr->origin);
-    if (f->instr->channel == PXF_COMBINE_RANK)
-        LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, taps);
+    if (f->instr->channel == PXF_COMBINE_RANK && !is_counted(f))
+        LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, f->taps[0] * f->taps[1]);
 }
 
-static void start_row(const pxf_printer *printer, const fold *f, int32_t taps)
+static void start_row(const pxf_printer *printer, const fold *f)
 {
-    (void)taps;
     if (f->by_rows)
         LINE(printer, "%s %s_row = -0.0f;", f->type, f->name.text);
 }
 
-static void accumulate(const pxf_printer *printer, const fold *f, int32_t taps)
+static void accumulate(const pxf_printer *printer, const fold *f)
 {
-    (void)taps;
     const char *name = f->name.text, *sample = f->sample.text;
     pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
     int32_t loop = f->instr->index;
-    const int32_t *counts = printer->stage->loops[loop].taps;
+    const int32_t *counts = f->taps;
     if (f->instr->channel == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
-    else if (f->instr->channel == PXF_COMBINE_MIN)
-        LINE(printer, "%s = min(%s, (%s)%s);", name, name, f->type, sample);
+    else if (f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX)
+        LINE(printer, "%s = %s(%s, (%s)%s);", name,
+             f->instr->channel == PXF_COMBINE_MIN ? "min" : "max", name, f->type, sample);
+    else if (is_counted(f))
+        LINE(printer, "%s_below += %s < %s_guess;", name, sample, name);
     else if (f->instr->channel == PXF_COMBINE_RANK)
         LINE(printer, "%s_keys[%d * %s + %s] = %s;", name, counts[0],
              counts[1] > 1 ? pxf_tap_code(loop, PXF_TAP_Y).text : "0",
@@ -97,29 +112,51 @@ static void accumulate(const pxf_printer *printer, const fold *f, int32_t taps)
              pxf_arithmetic_code(f->instr, sum.text, "+", sample).text);
 }
 
-static void end_row(const pxf_printer *printer, const fold *f, int32_t taps)
+static void end_row(const pxf_printer *printer, const fold *f)
 {
-    (void)taps;
     if (f->by_rows)
         LINE(printer, "%s += %s_row;", f->name.text, f->name.text);
 }
 
 /* The sorting network is spelled out, so that the keys stay in registers. */
-static void take_rank(const pxf_printer *printer, const fold *f, int32_t taps)
+static void rank_by_sorting(const pxf_printer *printer, const fold *f)
 {
     const char *name = f->name.text;
-    if (f->instr->channel != PXF_COMBINE_RANK)
-        return;
-    for (int level = 0; 1 << level < taps; level++)
-        for (int gap = 1 << level; gap > 0; gap /= 2)
-            for (int i = 0; i + gap < taps; i++)
-                if (pxf_network_orders(i, level, gap))
-                    LINE(printer, "ORDER(%s, %s_keys[%d], %s_keys[%d]);", f->type, name, i, name,
-                         i + gap);
-    LINE(printer, "%s = %s_keys[0];", name, name);
-    for (int rank = 1; rank <= f->instr->constant.i; rank++)
-        LINE(printer, "%s = %s >= %d ? %s_keys[%d] : %s;", name, f->other.text, rank, name, rank,
-             name);
+    pxf_network network;
+    pxf_network_for(f->taps, f->lowest_rank, (int)f->instr->constant.i, &network);
+    for (int i = 0; i < network.count; i++)
+        LINE(printer, "ORDER(%s, %s_keys[%d], %s_keys[%d]);", f->type, name,
+             network.comparators[i].low, name, network.comparators[i].high);
+    LINE(printer, "%s = %s_keys[%d];", name, name, network.key_of_rank[f->lowest_rank]);
+    for (int rank = f->lowest_rank + 1; rank <= f->instr->constant.i; rank++)
+        LINE(printer, "%s = %s >= %d ? %s_keys[%d] : %s;", name, f->other.text, rank, name,
+             network.key_of_rank[rank], name);
+}
+
+static void take_rank(const pxf_printer *printer, const fold *f)
+{
+    if (f->instr->channel == PXF_COMBINE_RANK && pxf_rank_is_sorted(f->taps))
+        rank_by_sorting(printer, f);
+}
+
+/* The other way to a rank: the key is the greatest number with at most that many taps below it. A
+ * guess is the type's lowest number with some bits flipped, which are settled from the highest
+ * down.
+ */
+static void open_guess(const pxf_printer *printer, const fold *f)
+{
+    pxf_type type = f->instr->type;
+    const char *name = f->name.text;
+    LINE(printer, "const %s %s_guess = (%s)((u64)%s ^ 1UL << bit);", f->type, name,
+         pxf_type_name(type), name);
+    LINE(printer, "i32 %s_below = 0;", name);
+}
+
+static void close_guess(const pxf_printer *printer, const fold *f)
+{
+    const char *name = f->name.text;
+    LINE(printer, "%s = %s_below <= (i32)%s ? %s_guess : %s;", name, name, f->other.text, name,
+         name);
 }
 
 /* Opens a scope, which repeats if the loop has taps along that axis. */
@@ -144,6 +181,11 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
     print_folds(printer, program, index, declare);
     if (loop->unless != PXF_IR_NONE)
         LINE(printer, "if (!%s) {", pxf_value_code(printer->stage, program, loop->unless).text);
+    if (loop->guessed_bits > 0) {
+        LINE(printer, "#pragma unroll 1");
+        LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);
+        print_folds(printer, program, index, open_guess);
+    }
     open_axis(printer, index, 1);
     print_folds(printer, program, index, start_row);
     open_axis(printer, index, 0);
@@ -154,5 +196,9 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
     print_folds(printer, program, index, end_row);
     if (loop->taps[1] > 1 || loop->unless != PXF_IR_NONE)
         LINE(printer, "}");
+    if (loop->guessed_bits > 0) {
+        print_folds(printer, program, index, close_guess);
+        LINE(printer, "}");
+    }
     print_folds(printer, program, index, take_rank);
 }

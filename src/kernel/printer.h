@@ -82,6 +82,8 @@ static inline const char *pxf_register_type(pxf_type type)
     return pxf_type_name(type >= PXF_U8 && type <= PXF_I16 ? PXF_I32 : type);
 }
 
+pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number);
+
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 

@@ -8,7 +8,7 @@
 
 /* A float is printed as its bits unless it is a whole number. That is exact, and does not depend on
  * the locale. */
-static pxf_code literal(pxf_type type, pxf_ir_number number)
+pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number)
 {
     if (type == PXF_BOOL)
         return pxf_code_of("%s", number.i ? "true" : "false");
@@ -27,7 +27,7 @@ pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value va
 {
     const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
     if (instr->op == PXF_IR_CONST)
-        return literal(instr->type, instr->constant);
+        return pxf_literal_code(instr->type, instr->constant);
     if (instr->op == PXF_IR_PARAM)
         return pxf_code_of("scalar%d", instr->index);
     if (instr->op == PXF_IR_TAP)

@@ -1,12 +1,26 @@
-/* Placing an image on another grid, with a constant fill around it. */
+/* The `border` and `fill` arguments, and placing an image on another grid. */
 #ifndef PXF_OPS_BORDER_H
 #define PXF_OPS_BORDER_H
 
 #include "ops/lowering.h"
 
-/* Moves the lowering's result to (left, top) of a grid of that size. The rest of the grid is the
- * argument with the index `fill`, or else `fallback`; NaN stands for a hole of any type. */
+extern const char *const pxf_border_names[];
+
+// clang-format off
+#define BORDER(fallback) OPTIONAL_CHOICE("border", pxf_border_names, "\"" fallback "\"")
+// clang-format on
+
+/* The argument of that index, or else the row's default. It refuses a `fill` that would be ignored.
+ */
+pxf_border pxf_ctx_border(pxf_lowering *ctx, int arg, int fill);
+
+/* Channel c of a `fill` argument as a sample of `type`, or else `fallback`, in which NaN stands for
+ * a hole of any type. */
+pxf_ir_value pxf_ctx_fill(pxf_lowering *ctx, int arg, int32_t c, pxf_type type, double fallback);
+
+/* Moves the lowering's result to (left, top) of a grid of that size. The rest of the grid is that
+ * border, whose constant is as for pxf_ctx_fill. */
 void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, int32_t height,
-                   int fill, double fallback);
+                   pxf_border border, int fill, double fallback);
 
 #endif

@@ -34,3 +34,20 @@ pxf_ir_value pxf_emit_keyed(pxf_ir_graph *ir, pxf_ir_value key, pxf_keys keys)
     return keys.samples == PXF_BOOL ? pxf_emit_cast(ir, key, PXF_BOOL)
                                     : ir_convert(ir, key, keys.samples);
 }
+
+pxf_ir_value pxf_emit_sortable(pxf_ir_graph *ir, pxf_ir_value sample)
+{
+    sample = ir_widen(ir, sample);
+    pxf_type type = ir_type(ir, sample);
+    if (pxf_type_is_float(type))
+        return pxf_emit_key(ir, sample, pxf_keys_for(type));
+    return type == PXF_BOOL ? ir_convert(ir, sample, PXF_U8) : sample;
+}
+
+pxf_ir_value pxf_emit_sorted(pxf_ir_graph *ir, pxf_ir_value key, pxf_type type)
+{
+    if (!pxf_type_is_float(type))
+        return pxf_emit_cast(ir, key, type);
+    pxf_keys keys = pxf_keys_for(type == PXF_F16 ? PXF_F32 : type);
+    return ir_convert(ir, pxf_emit_keyed(ir, key, keys), type);
+}

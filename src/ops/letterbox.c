@@ -58,8 +58,8 @@ static void lower_letterbox(pxf_lowering *ctx)
         ctx->out->channels[c] = pxf_ctx_resample(ctx, &resampler, c, PXF_IR_NONE);
     shape->width = x.out;
     shape->height = y.out;
-    pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1], FILL,
-                  default_fill(pxf_ctx_argument(ctx, SOURCE)));
+    pxf_ctx_place(ctx, box.margin[0], box.margin[1], box.outer[0], box.outer[1],
+                  PXF_BORDER_CONSTANT, FILL, default_fill(pxf_ctx_argument(ctx, SOURCE)));
 }
 
 static void lower_letterbox_map(pxf_lowering *ctx)

@@ -43,14 +43,10 @@ static pxf_rows rows_of_image(pxf_lowering *ctx, int arg)
     return (pxf_rows){buffer, rows.width, rows};
 }
 
-pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
+/* An image that holds a list may have one for each image of the result. */
+static void broadcast_batch(pxf_lowering *ctx, int arg)
 {
     const pxf_lowered *list = pxf_ctx_argument(ctx, arg);
-    if (list->info.kind == PXF_NUMBERS)
-        return rows_of_numbers(ctx, arg, columns, wide);
-    if (list->info.kind == PXF_LIST)
-        return (pxf_rows){list->buffer, list->info.shape.height,
-                          ctx->ir->buffers.items[list->buffer].shape};
     if (list->info.kind != PXF_IMAGE)
         pxf_ctx_refuse(ctx, "`%s` is a statistic, but must be a list", pxf_ctx_name(ctx, arg));
 
@@ -59,7 +55,54 @@ pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
         pxf_ctx_refuse(ctx, "`%s` is a batch of %d, but `a` is one of %d", pxf_ctx_name(ctx, arg),
                        own, *batch);
     *batch = own > *batch ? own : *batch;
+}
+
+pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
+{
+    const pxf_lowered *list = pxf_ctx_argument(ctx, arg);
+    if (list->info.kind == PXF_LIST && list->info.shape.width > PXF_MAX_CHANNELS)
+        pxf_ctx_refuse(ctx, "`%s` has %d `columns`; it must have from 1 to 4",
+                       pxf_ctx_name(ctx, arg), list->info.shape.width);
+    if (list->info.kind == PXF_NUMBERS)
+        return rows_of_numbers(ctx, arg, columns, wide);
+    if (list->info.kind == PXF_LIST)
+        return (pxf_rows){list->buffer, list->info.shape.height,
+                          ctx->ir->buffers.items[list->buffer].shape};
+    broadcast_batch(ctx, arg);
     return rows_of_image(ctx, arg);
+}
+
+pxf_number_grid pxf_ctx_number_grid(pxf_lowering *ctx, int arg)
+{
+    pxf_lowered *given = pxf_ctx_argument(ctx, arg);
+    pxf_shape shape = given->info.shape;
+    if (given->info.kind == PXF_NUMBERS) {
+        given->inspected = true; /* a run reads a copy, which a change must renew */
+        shape = (pxf_shape){shape.type == PXF_F64 ? PXF_F64 : PXF_I64, shape.channels, 1, 1, 1};
+    } else if (given->info.kind != PXF_LIST) {
+        broadcast_batch(ctx, arg);
+        pxf_ctx_want_one_channel(ctx, arg);
+        return (pxf_number_grid){given->channels[0], shape.width, shape.height};
+    }
+    pxf_buffer list = {PXF_BUFFER_LIST, shape, .owner = given->node,
+                       .first_param = given->first_param};
+    int32_t buffer = pxf_ir_add_buffer(ctx->ir, list);
+    return (pxf_number_grid){pxf_emit_load(ctx->ir, buffer, 0, PXF_IR_NONE), shape.width,
+                             shape.height};
+}
+
+pxf_ir_value pxf_ctx_derived_list(pxf_lowering *ctx, int arg, pxf_type type, const double *numbers,
+                                  int32_t count)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_buffer list = {PXF_BUFFER_LIST,
+                       {type, count, 1, 1, 1},
+                       pxf_ctx_argument(ctx, arg)->node,
+                       count * (int32_t)pxf_type_size(type),
+                       .first_param = ir->params.count};
+    for (int32_t i = 0; i < count; i++)
+        pxf_ir_add_param(ir, (pxf_ir_number){.f = numbers[i]});
+    return pxf_emit_load(ir, pxf_ir_add_buffer(ir, list), 0, PXF_IR_NONE);
 }
 
 const char *const pxf_box_formats[] = {"xywh", "xyxy", NULL};

@@ -73,6 +73,16 @@ void pxf_ctx_want_one_channel(pxf_lowering *ctx, int arg)
                        info->kind == PXF_IMAGE ? "; take `gray` or `channels` of it" : "");
 }
 
+pxf_ir_value pxf_ctx_positive(pxf_lowering *ctx, int arg)
+{
+    pxf_ctx_want_scalar(ctx, arg);
+    pxf_ctx_want_one_channel(ctx, arg);
+    if (pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS && !(pxf_ctx_number(ctx, arg, 0) > 0))
+        pxf_ctx_refuse(ctx, "`%s` is %Lg; it must be above 0", pxf_ctx_name(ctx, arg),
+                       pxf_ctx_number(ctx, arg, 0));
+    return ir_unary(ctx->ir, PXF_IR_ABS, pxf_ctx_channel_as(ctx, arg, 0, PXF_F64));
+}
+
 void pxf_ctx_add_entry(pxf_lowering *ctx, pxf_ir_value value)
 {
     pxf_ir_graph *ir = ctx->ir;

@@ -79,6 +79,9 @@ static inline int32_t pxf_ctx_size(pxf_lowering *ctx, int arg)
 void pxf_ctx_want_scalar(pxf_lowering *ctx, int arg);
 void pxf_ctx_want_one_channel(pxf_lowering *ctx, int arg);
 
+/* A setting such as a sigma, as an f64: a statistic of one channel, or a number above 0. */
+pxf_ir_value pxf_ctx_positive(pxf_lowering *ctx, int arg);
+
 /* Adds a number to those that the host can read of this result. */
 void pxf_ctx_add_entry(pxf_lowering *ctx, pxf_ir_value value);
 
@@ -143,5 +146,18 @@ extern const char *const pxf_box_formats[];
 // clang-format off
 #define BOX_FORMAT OPTIONAL_CHOICE("format", pxf_box_formats, "\"xywh\"")
 // clang-format on
+
+/* A list argument as one channel, with a pixel for each number. */
+typedef struct pxf_number_grid {
+    pxf_ir_value numbers;
+    int32_t columns, rows;
+} pxf_number_grid;
+
+pxf_number_grid pxf_ctx_number_grid(pxf_lowering *ctx, int arg);
+
+/* One row of floats, which the lowering worked out from the plain number `arg`. They are sent to
+ * the device again when that changes, and the plan stays. */
+pxf_ir_value pxf_ctx_derived_list(pxf_lowering *ctx, int arg, pxf_type type, const double *numbers,
+                                  int32_t count);
 
 #endif

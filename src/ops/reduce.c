@@ -57,7 +57,7 @@ static pxf_result_address reduce(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t ki
     return pxf_ir_add_reduction(ir, sink, kind);
 }
 
-static pxf_ir_value emit_result(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind)
+pxf_ir_value pxf_emit_result(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind)
 {
     pxf_result_address at = reduce(ir, sink, kind, needs_of[kind]);
     return ir_field(ir, at.buffer, (size_t)at.offset,
@@ -115,6 +115,23 @@ static void take_distances(pxf_ir_graph *ir, pxf_samples *samples)
     samples->sink = sink;
 }
 
+pxf_ir_value pxf_emit_statistic(pxf_ir_graph *ir, pxf_samples *samples, uint32_t kind,
+                                pxf_type type)
+{
+    bool is_norm = kind == RESULT_L1 || kind == RESULT_LINF || (needs_of[kind] & ACC_SQUARES);
+    if (kind != RESULT_LINF || type != PXF_I64) { /* that of no i64s must come out as NaN */
+        pxf_narrow_samples(ir, samples);
+        if (is_norm)
+            take_distances(ir, samples);
+    }
+    pxf_ir_value value = pxf_emit_result(ir, samples->sink, kind);
+    value = ir_convert(ir, value, result_type(kind, type));
+    if (type != PXF_F64 || !(needs_of[kind] & ROOTS))
+        return value;
+    return ir_call(ir, PXF_ROUTINE_better_root, value,
+                   pxf_emit_result(ir, magnified(ir, samples), kind), PXF_IR_NONE);
+}
+
 /* The variant is the kind of result. */
 static void lower_statistic(pxf_lowering *ctx)
 {
@@ -125,20 +142,9 @@ static void lower_statistic(pxf_lowering *ctx)
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_samples *samples = &all[c];
         uint32_t kind = see_through_abs(ir, (uint32_t)ctx->variant, samples);
-        bool is_norm = kind == RESULT_L1 || kind == RESULT_LINF || (needs_of[kind] & ACC_SQUARES);
-        if (kind != RESULT_LINF || type != PXF_I64) { /* that of no i64s must come out as NaN */
-            pxf_narrow_samples(ir, samples);
-            if (is_norm)
-                take_distances(ir, samples);
-        }
-
-        pxf_ir_value value = emit_result(ir, samples->sink, kind);
-        value = ir_convert(ir, value, result_type(kind, type));
-        if (type == PXF_F64 && (needs_of[kind] & ROOTS))
-            value = ir_call(ir, PXF_ROUTINE_better_root, value,
-                            emit_result(ir, magnified(ir, samples), kind), PXF_IR_NONE);
+        pxf_ir_value value = pxf_emit_statistic(ir, samples, kind, type);
         if (ctx->variant == RESULT_MEAN && kind == RESULT_L1) {
-            pxf_ir_value count = emit_result(ir, samples->sink, RESULT_COUNT);
+            pxf_ir_value count = pxf_emit_result(ir, samples->sink, RESULT_COUNT);
             value = ir_binary(ir, PXF_IR_DIV, value, ir_convert(ir, count, PXF_F64));
         }
 
@@ -148,7 +154,8 @@ static void lower_statistic(pxf_lowering *ctx)
                 value =
                     type == PXF_BOOL ? pxf_emit_cast(ir, value, type) : ir_convert(ir, value, type);
             if (samples->sink.values[PXF_SINK_MASKS] != PXF_IR_NONE)
-                present = pxf_emit_cast(ir, emit_result(ir, samples->sink, RESULT_COUNT), PXF_BOOL);
+                present =
+                    pxf_emit_cast(ir, pxf_emit_result(ir, samples->sink, RESULT_COUNT), PXF_BOOL);
         }
         pxf_ctx_set_channel(ctx, c, value, present);
     }
@@ -192,7 +199,7 @@ static void lower_count_in_range(pxf_lowering *ctx)
             values[i] = ir_both(ir, inside[c + i], values[PXF_SINK_MASKS + i]);
             values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
         }
-        ctx->out->channels[c] = emit_result(ir, samples[c].sink, RESULT_SUM);
+        ctx->out->channels[c] = pxf_emit_result(ir, samples[c].sink, RESULT_SUM);
     }
 }
 
@@ -216,7 +223,7 @@ static void lower_fraction_below(pxf_lowering *ctx)
             masks[i] = ir_both(ir, masks[i], pxf_emit_finite(ir, values[i]));
             values[i] = below[c + i];
         }
-        ctx->out->channels[c] = emit_result(ir, samples[c].sink, RESULT_MEAN);
+        ctx->out->channels[c] = pxf_emit_result(ir, samples[c].sink, RESULT_MEAN);
     }
 }
 
@@ -224,7 +231,7 @@ pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, b
 {
     pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_REDUCE, grid);
     sink.values[0] = ir_widen(ir, a);
-    return emit_result(ir, sink, largest ? RESULT_MAX : RESULT_MIN);
+    return pxf_emit_result(ir, sink, largest ? RESULT_MAX : RESULT_MIN);
 }
 
 /* The variant is the kind of result. */

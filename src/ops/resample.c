@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ir/simplify.h"
+#include "ops/alpha.h"
 #include "ops/stencil.h"
 
 enum {
@@ -161,31 +162,6 @@ static pxf_ir_value plain_mean(pxf_ir_graph *ir, const pxf_resampler *resampler,
                                       : ir_binary(ir, PXF_IR_DIV, a, ir_real(ir, work, count));
 }
 
-bool pxf_ctx_has_opacity(const pxf_lowering *ctx, int32_t c)
-{
-    const pxf_lowered *source = pxf_ctx_argument(ctx, 0);
-    return source->meta.alpha == PXF_ALPHA_STRAIGHT && source->info.shape.type != PXF_BOOL &&
-           c < source->info.shape.channels - 1;
-}
-
-/* What a colour with straight alpha is weighed by. It is in proportion to alpha, too small for a
- * sum to overflow, and never quite 0, so that pixels which are all transparent still get the mean
- * of their colours. */
-static pxf_ir_value opacity_of(const pxf_lowering *ctx, pxf_type work)
-{
-    pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value alpha = pxf_ctx_channel(ctx, 0, pxf_ctx_argument(ctx, 0)->info.shape.channels - 1);
-    pxf_ir_value finite = pxf_emit_finite(ir, alpha), faint = ir_real(ir, work, 0x1p-60);
-    alpha = pxf_emit_cast(ir, alpha, work);
-    if (work == PXF_F64) {
-        faint = ir_real(ir, work, 0x1p-310);
-        alpha = ir_binary(ir, PXF_IR_MUL, alpha, ir_real(ir, work, 0x1p-136));
-        alpha = ir_binary(ir, PXF_IR_MIN, alpha, ir_real(ir, work, 0x1p-8));
-    }
-    pxf_ir_value visible = ir_both(ir, finite, ir_binary(ir, PXF_IR_LT, faint, alpha));
-    return pxf_emit_select(ir, visible, alpha, faint);
-}
-
 /* Sums two things, and divides once: the samples times their shares, and the shares. A sample that
  * is not `valid` has no share. */
 static pxf_ir_value weighted_mean(const pxf_lowering *ctx, const pxf_resampler *resampler,
@@ -197,7 +173,7 @@ static pxf_ir_value weighted_mean(const pxf_lowering *ctx, const pxf_resampler *
     bool by_alpha = pxf_ctx_has_opacity(ctx, c);
     double whole = block_size(resampler) > 1 ? 0x1p-7 : 0.25; /* so that no sum can overflow */
     pxf_ir_value zero = ir_real(ir, work, 0), even = ir_real(ir, work, whole);
-    pxf_ir_value share = by_alpha ? opacity_of(ctx, work) : even;
+    pxf_ir_value share = by_alpha ? pxf_emit_opacity(ir, pxf_ctx_alpha(ctx, c), work) : even;
 
     a = ir_binary(ir, PXF_IR_MUL, pxf_emit_cast(ir, a, work), share);
     pxf_ir_value sum = sum_of(ir, resampler, pxf_emit_select(ir, valid, a, zero), false);

@@ -34,7 +34,4 @@ pxf_resampler pxf_ctx_resizer(const pxf_lowering *ctx, pxf_resize_axis x, pxf_re
 pxf_ir_value pxf_ctx_resample(const pxf_lowering *ctx, const pxf_resampler *resampler, int32_t c,
                               pxf_ir_value valid);
 
-/* Whether channel c of the first argument is a colour with straight alpha. */
-bool pxf_ctx_has_opacity(const pxf_lowering *ctx, int32_t c);
-
 #endif

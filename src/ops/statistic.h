@@ -27,6 +27,13 @@ void pxf_narrow_samples(const pxf_ir_graph *ir, pxf_samples *samples);
 
 /* ---- reduce.c ---- */
 
+/* A result of that kind, which is a row of portable/statistics.h, as an i64 or an f64. */
+pxf_ir_value pxf_emit_result(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind);
+
+/* The same for samples of an image of `type`, which it may first put in a form that is quicker. */
+pxf_ir_value pxf_emit_statistic(pxf_ir_graph *ir, pxf_samples *samples, uint32_t kind,
+                                pxf_type type);
+
 /* The minimum or maximum of one channel in each image, as an i64 or an f64. */
 pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, bool largest);
 

@@ -18,6 +18,8 @@ static pxf_node *host_list(const pxf_graph *graph, const pxf_planned_buffer *buf
 static size_t list_bytes(const pxf_planned_buffer *buffer, const pxf_node *node)
 {
     pxf_shape shape = node->lowered.info.shape;
+    if (buffer->is.bytes > 0)
+        return (size_t)buffer->is.bytes;
     return (size_t)shape.width * (size_t)shape.height * (size_t)shape.channels *
            pxf_type_size(buffer->is.shape.type);
 }
@@ -58,7 +60,7 @@ static void *narrow(const pxf_ir_graph *ir, const pxf_node *node, const pxf_plan
     const pxf_ir_number *numbers = &ir->params.items[buffer->is.first_param];
     size_t size = pxf_type_size(buffer->is.shape.type);
     char *out = buffer->staging.data;
-    for (int32_t i = 0; i < node->lowered.info.shape.channels; i++, out += size) {
+    for (size_t i = 0; i < list_bytes(buffer, node) / size; i++, out += size) {
         if (buffer->is.shape.type == PXF_F32)
             *(float *)out = (float)numbers[i].f;
         else

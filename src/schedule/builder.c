@@ -166,6 +166,9 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, px
     instr.number = site->program == PXF_ROOT ? builder->root_count++
                                              : builder->tiles.items[site->program].instr_count++;
     builder->size.cost += pxf_instr_cost(instr.op);
+    if (site->program != PXF_ROOT && !instr.uniform)
+        builder->tiles.items[site->program].work +=
+            instr.op == PXF_IR_FOLD ? PXF_MANY_TAPS : pxf_instr_cost(instr.op);
     index = pxf_builder_checked(builder, PXF_PUSH(builder->code, instr));
     if (index >= 0 && !pxf_index_add(&builder->code_index, &instr, key_size, index))
         builder->scheduler->failed = true;

@@ -56,6 +56,7 @@ typedef struct pxf_built_loop {
     pxf_ir_value unless;
     pxf_position_term at[2];
     int32_t fold_depth;
+    int32_t guessed_bits; /* see pxf_tap_loop */
 } pxf_built_loop;
 
 typedef struct pxf_built_tile {
@@ -68,7 +69,10 @@ typedef struct pxf_built_tile {
     int32_t is_stencil;   /* its map is a translation, and its readers reach around that */
 
     int32_t reach[2], extent[2]; /* from here on, members are not part of the key */
+    pxf_border border;           /* reads that have none can share a tile that has any */
     int32_t instr_count, value_count, pixel_bytes;
+    int32_t work; /* of its program, for one pixel */
+    bool in_registers;
     int32_t number; /* in the stage */
 } pxf_built_tile;
 
@@ -169,8 +173,9 @@ int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site);
 /* The site's position along an axis, as an i32. */
 pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site, int axis);
 
-/* Where a read at `site` wants its operand. If the read has a border, that position is clamped to
- * the source, and *outside says where it had to be; otherwise *outside is PXF_IR_NONE. */
+/* Where a read at `site` wants its operand. That is always inside the source. If the
+ * read has a constant border, *outside says where it had to be clamped; otherwise *outside is
+ * PXF_IR_NONE. */
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site,
                               pxf_ir_value *outside);
 

@@ -1,5 +1,6 @@
 /* Copying a value from the IR graph into a stage, with all that it needs, back to loads and tiles.
  * Any value can be computed at any position, so the scheduler's choices decide only the speed. */
+#include "ir/network.h"
 #include "schedule/builder_state.h"
 
 /* Another value at the same site. */
@@ -42,6 +43,8 @@ static pxf_ir_value extract_in_branch(pxf_builder *builder, const pxf_use_site *
 static pxf_ir_value extract_branch(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_value *args = pxf_site_node(builder, site)->args;
+    if (pxf_drops_shortcut(builder->scheduler, pxf_site_node(builder, site)))
+        return extract_beside(builder, *site, args[2]);
     pxf_ir_value condition = extract_beside(builder, *site, args[0]);
     pxf_ir_value usual = extract_beside(builder, *site, args[1]);
     pxf_use_site rare = *site;
@@ -75,8 +78,11 @@ static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
     const pxf_ir_node *node = pxf_site_node(builder, site);
     pxf_fold fold = builder->scheduler->ir->folds.items[node->index];
     pxf_built_loop loop = {
-        site->program, {fold.taps[0], fold.taps[1]}, pxf_site_loop(builder, site),
-        PXF_IR_NONE,   {site->at[0], site->at[1]},   node->fold_depth};
+        site->program,    {fold.taps[0], fold.taps[1]}, pxf_site_loop(builder, site),
+        PXF_IR_NONE,      {site->at[0], site->at[1]},   node->fold_depth,
+        .guessed_bits = 0};
+    if (fold.combiner == PXF_COMBINE_RANK && !pxf_rank_is_sorted(fold.taps))
+        loop.guessed_bits = 8 * (int32_t)pxf_type_size(node->type);
     pxf_use_site body = *site;
     body.loop = pxf_builder_loop(builder, loop);
     pxf_ir_value sample = extract_beside(builder, body, node->args[0]);

@@ -47,7 +47,9 @@ static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
             .size = {built->size[0], built->size[1]},
             .anchor = tile_number(builder, built->anchor),
             .map = {built->map[0], built->map[1]},
-            .reach = {built->reach[0], built->reach[1]}};
+            .reach = {built->reach[0], built->reach[1]},
+            .border = built->border,
+            .in_registers = built->in_registers};
     }
     for (int32_t i = 0; !builder->scheduler->failed && i < builder->slots.count; i++) {
         const pxf_tile_slot *slot = &builder->slots.items[i];
@@ -75,7 +77,8 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
         const pxf_built_loop *loop = &builder->loops.items[i];
         stage->loops[i] = (pxf_tap_loop){{loop->taps[0], loop->taps[1]},
                                          loop->parent,
-                                         .unless = instr_number(builder, loop->unless)};
+                                         .unless = instr_number(builder, loop->unless),
+                                         .guessed_bits = loop->guessed_bits};
     }
     for (int32_t t = PXF_ROOT; t < stage->tile_count; t++)
         builder->scheduler->failed |= !pxf_order_program(pxf_stage_program(stage, t), stage->loops);

@@ -68,6 +68,12 @@ static double samples_read(const pxf_scheduler *scheduler, const pxf_ir_node *re
     return taps * (nests ? demand : fmin(demand, most));
 }
 
+bool pxf_drops_shortcut(const pxf_scheduler *scheduler, const pxf_ir_node *node)
+{
+    return node->op == PXF_IR_BRANCH && node->index == PXF_BRANCH_SHORTCUT &&
+           !scheduler->graph->device->traits.skips_tiles;
+}
+
 void pxf_scheduler_find_liveness(pxf_scheduler *scheduler)
 {
     const pxf_ir_graph *ir = scheduler->ir;
@@ -82,7 +88,7 @@ void pxf_scheduler_find_liveness(pxf_scheduler *scheduler)
             continue;
         note->demand += note->read_demand;
         bool reads = node->op == PXF_IR_READ;
-        for (int i = 0; i < 3; i++)
+        for (int i = pxf_drops_shortcut(scheduler, node) ? 2 : 0; i < 3; i++)
             need(scheduler, node->args[i], note->earliest, reads && i == 0 ? 0 : note->demand);
         if (reads)
             scheduler->values[node->args[0]].read_demand +=

@@ -13,7 +13,8 @@
 enum {
     TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
     CHEAP_COST = 8,      /* up to which storing a value saves nothing */
-    MOST_INPUTS = 16,    /* of a fold's body, among which some may be materialised */
+    WIDEST_HALO = 64,
+    MOST_INPUTS = 16, /* of a fold's body, among which some may be materialised */
 };
 
 #define HALO 1.3 /* what a tile computes, over what its stage uses */
@@ -131,6 +132,13 @@ static bool positions_fit(const read_facts *read)
     return true;
 }
 
+/* Such a read would have its operand computed again and again, at the sides of each strip. */
+static bool has_wide_halo(const read_facts *read)
+{
+    const pxf_axis_map *x = &read->map->axes[0];
+    return read->kind == PXF_READ_RESAMPLE && x->follows == PXF_FOLLOWS_X && x->taps > WIDEST_HALO;
+}
+
 static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
 {
     const pxf_device_traits *traits = &scheduler->graph->device->traits;
@@ -140,18 +148,19 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
                      (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
     if (!can_hold || !positions_fit(read) ||
         node_of(scheduler, read->node->args[0])->grid.width == 0 ||
-        read->map->axes[1].taps > PXF_MOST_TILE_ROWS ||
         tile_bytes(traits, read) > traits->tile_bytes / 2.0)
         return false;
     if (operand.tile_depth > 0) /* it cannot be computed at just any position */
-        return true;
+        return pxf_border_stays_near(read->node, read->map) && !has_wide_halo(read);
     const pxf_axis_map *x = &read->map->axes[0], *y = &read->map->axes[1];
     bool in_rows = !read->map->border && !read->map->separable && x->shift + y->shift == 0 &&
                    (x->step == 1 || read->kind == PXF_READ_MIRROR) &&
                    (read->taps == 1 || !traits->tiles_any_map);
     double reuse = fmax(read->reuse, 1);
-    return reuse * (operand.work + (in_rows ? 0 : traits->gather_work)) >
-           HALO * operand.work + traits->tile_work + reuse;
+    double addressing = in_rows ? 0 : traits->gather_work;
+    if (pxf_border_copies(read->map->border))
+        addressing += pxf_instr_cost(PXF_IR_CALL);
+    return reuse * (operand.work + addressing) > HALO * operand.work + traits->tile_work + reuse;
 }
 
 static bool recomputing_is_expensive(const read_facts *read, pxf_value_note operand, double reuse)
@@ -364,6 +373,14 @@ static void place_if_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, int32_t
         materialise(scheduler, v);
 }
 
+/* The weight of a tap is the same for all pixels, so what it takes is paid once for many. */
+static void describe_shared_by_pixels(pxf_value_note *note)
+{
+    note->work = fmin(note->work, 1);
+    note->taps = 1;
+    note->passes = 0;
+}
+
 /* Works out what its consumers need to know of a value, from its operands. */
 static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
 {
@@ -399,6 +416,8 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
     note->work = node->grid.width == 0
                      ? 0
                      : fmin(work, size.cost) * (node->op == PXF_IR_FOLD ? note->taps : 1);
+    if (node->op == PXF_IR_READ && !(node->varies & (PXF_VARIES_BY_X | PXF_VARIES_BY_Y)))
+        describe_shared_by_pixels(note);
 }
 
 static void place_operands(pxf_scheduler *scheduler, pxf_ir_value v)

@@ -119,7 +119,7 @@ pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, p
         .aliases = aliases,
         .plan = out,
         .limit = {traits->max_cost, traits->max_arguments - FIXED_WORDS, traits->tile_bytes},
-        .tile_budget = traits->tile_bytes,
+        .tile_budget = traits->fused_tile_bytes,
         .counts_read_tiles = true};
     scheduler.values = calloc((size_t)graph->ir.values.count, sizeof *scheduler.values);
     scheduler.buffers = calloc((size_t)graph->ir.buffers.count, sizeof *scheduler.buffers);

@@ -6,7 +6,7 @@
 #include "schedule/builder_state.h"
 
 /* The scheduler's own params, of which there is one for each use and number. */
-enum { OFFSET_PARAM = -1, LAST_PARAM = -3 };
+enum { OFFSET_PARAM = -1, LAST_PARAM = -3, SIZE_PARAM = -5 };
 
 static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
 {
@@ -178,6 +178,18 @@ static pxf_position_term clamp(axis_code code, const pxf_position_term *term, in
                           emit(code, PXF_IR_CONVERT, PXF_I32, position, PXF_IR_NONE));
 }
 
+/* The position that a border which copies takes the sample from. */
+static pxf_position_term fold_back(axis_code code, const pxf_position_term *term, int32_t size,
+                                   pxf_border border)
+{
+    pxf_built_instr call =
+        pxf_builder_instr(PXF_IR_CALL, PXF_I32, emit_term(code, term), PXF_IR_NONE);
+    call.args[1] = emit_param(code, SIZE_PARAM, size, PXF_I32);
+    call.args[2] = emit_constant(code, (int32_t)border);
+    call.index = PXF_ROUTINE_border_position;
+    return term_following(PXF_FOLLOWS_OPERAND, pxf_builder_emit(code.builder, code.site, call));
+}
+
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, pxf_ir_value *outside)
 {
     const pxf_ir_graph *ir = builder->scheduler->ir;
@@ -206,7 +218,9 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
         bool stays_inside =
             pxf_axis_is_unit(along, axis) && along->offset >= 0 && !along->tap &&
             (axis ? read->grid.height : read->grid.width) <= map->size[axis] - along->offset;
-        if (map->border && !stays_inside)
+        if (pxf_border_copies(map->border) && !stays_inside)
+            inner.at[axis] = fold_back(code, &inner.at[axis], map->size[axis], map->border);
+        else if (map->border && !stays_inside)
             inner.at[axis] = clamp(code, &inner.at[axis], map->size[axis], outside);
     }
     return inner;

@@ -25,6 +25,23 @@ pxf_read_kind pxf_read_kind_of(const pxf_ir_node *read, const pxf_index_map *map
     return translates && same_size && near ? PXF_READ_STENCIL : PXF_READ_RESAMPLE;
 }
 
+/* A mirror image, or the nearest sample, is at least as near as the position that it stands at. */
+bool pxf_border_stays_near(const pxf_ir_node *read, const pxf_index_map *map)
+{
+    if (map->border == PXF_BORDER_WRAP)
+        return false;
+    if (!pxf_border_copies(map->border) || pxf_read_kind_of(read, map) == PXF_READ_STENCIL)
+        return true;
+    const int32_t lengths[] = {read->grid.width, read->grid.height};
+    for (int axis = 0; axis < 2; axis++) {
+        const pxf_axis_map *along = &map->axes[axis];
+        bool is_centred = along->taps == 1 - 2 * (int64_t)along->offset && along->shift == 0;
+        if (!is_centred || (lengths[axis] - 1) * (int64_t)along->step >= map->size[axis])
+            return false;
+    }
+    return true;
+}
+
 int64_t pxf_tile_extent(const pxf_axis_map *map, int axis, int64_t extent, int32_t size)
 {
     if (map->follows == PXF_FOLLOWS_OPERAND) /* rows are kept one by one, wherever they are */

@@ -71,6 +71,9 @@ typedef enum pxf_read_kind {
 
 pxf_read_kind pxf_read_kind_of(const pxf_ir_node *read, const pxf_index_map *map);
 
+/* Whether the samples that a read's border copies are no further from the reader than its taps. */
+bool pxf_border_stays_near(const pxf_ir_node *read, const pxf_index_map *map);
+
 /* How much of an axis of that `size` a tile holds, for `extent` pixels of its anchor. */
 int64_t pxf_tile_extent(const pxf_axis_map *map, int axis, int64_t extent, int32_t size);
 
@@ -140,6 +143,9 @@ static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir
     return scheduler->ir->buffers.items[sink->target].kind != PXF_BUFFER_TEMPORARY ||
            scheduler->buffers[sink->target].uses > 0;
 }
+
+/* Whether a value is a branch of which the device computes the rare side alone. */
+bool pxf_drops_shortcut(const pxf_scheduler *scheduler, const pxf_ir_node *node);
 
 /* The level that a sink waits for, once liveness is known. */
 int32_t pxf_sink_earliest(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);

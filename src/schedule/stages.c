@@ -1,6 +1,7 @@
 /* Packing sinks into stages. */
 #include <stdlib.h>
 
+#include "backend/backend.h"
 #include "schedule/builder.h"
 
 #define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
@@ -41,7 +42,7 @@ static bool ask_for_smaller_tiles(pxf_scheduler *scheduler, int64_t tile_bytes)
 {
     if (tile_bytes <= scheduler->limit.tile_bytes && scheduler->counts_read_tiles)
         scheduler->counts_read_tiles = false;
-    else if (scheduler->tile_budget > scheduler->limit.tile_bytes / 16)
+    else if (scheduler->tile_budget > scheduler->graph->device->traits.fused_tile_bytes / 16)
         scheduler->tile_budget /= 2;
     else
         return false;

@@ -1,5 +1,7 @@
 /* Putting values in tiles; see pxf_tile. Values that follow the same pixels and do not need one
  * another share a tile, and with it their loads. */
+#include <string.h>
+
 #include "backend/backend.h"
 #include "schedule/builder_state.h"
 
@@ -60,19 +62,49 @@ static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value valu
     return slot.channel;
 }
 
+static bool holds(const pxf_builder *builder, int32_t tile, pxf_ir_value value)
+{
+    for (int32_t i = 0; i < builder->slots.count; i++)
+        if (builder->slots.items[i].tile == tile && builder->slots.items[i].value == value)
+            return true;
+    return false;
+}
+
+/* The tile that `value` goes in, or -1 if it takes a new one. A branch has tiles of its own, unless
+ * the value is in one outside it anyway. */
+static int32_t find_tile(const pxf_builder *builder, const pxf_built_tile *wanted,
+                         pxf_ir_value value)
+{
+    pxf_built_tile outside_branch = *wanted;
+    outside_branch.branch = -1;
+    int32_t found = -1;
+    for (int32_t i = 0; i < builder->tiles.count; i++) {
+        const pxf_built_tile *tile = &builder->tiles.items[i];
+        if (tile->border && wanted->border && tile->border != wanted->border)
+            continue;
+        bool is_same = memcmp(tile, wanted, TILE_KEY) == 0;
+        if ((is_same || memcmp(tile, &outside_branch, TILE_KEY) == 0) && holds(builder, i, value))
+            return i;
+        found = is_same && found < 0 ? i : found;
+    }
+    return found;
+}
+
 /* `map` goes from the site's own position. */
 static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, pxf_built_tile tile,
                               const pxf_axis_map map[2], pxf_ir_value value, pxf_ir_value fill)
 {
     const pxf_value_note *note = &builder->scheduler->values[value];
     tile.depth = note->stored_at < builder->level ? 0 : note->tile_depth;
-    int32_t index = PXF_SEARCH(builder->tiles, &tile, TILE_KEY);
+    int32_t index = find_tile(builder, &tile, value);
     if (index < 0) {
         builder->size.words += PXF_TILE_WORDS;
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items */
         if ((index = pxf_builder_checked(builder, PXF_PUSH(builder->tiles, tile))) < 0)
             return 0;
     }
+    if (tile.border)
+        builder->tiles.items[index].border = tile.border;
     pxf_stage_map moved = {{map[0], map[1]}, .loops = {-1, -1}};
     pxf_tile_read noted = {.reader = site->program, .tile = index};
     for (int axis = 0; axis < 2; axis++) {
@@ -102,16 +134,18 @@ pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
     const pxf_ir_graph *ir = builder->scheduler->ir;
     const pxf_ir_node *read = &ir->values.items[site->value];
     const pxf_index_map *map = &ir->maps.items[read->index];
-    pxf_ir_value fill = map->border ? read->args[1] : PXF_IR_NONE;
+    pxf_ir_value fill = map->border == PXF_BORDER_CONSTANT ? read->args[1] : PXF_IR_NONE;
     if (!can_tile(builder, site))
         return PXF_IR_NONE;
-    if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL)
-        return emit_read(builder, site, stencil_tile(builder, site, map->size), map->axes,
-                         read->args[0], fill);
+    if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL) {
+        pxf_built_tile tile = stencil_tile(builder, site, map->size);
+        tile.border = map->border;
+        return emit_read(builder, site, tile, map->axes, read->args[0], fill);
+    }
 
     pxf_built_tile tile = {
         site->program, {map->size[0], map->size[1]}, {map->axes[0], map->axes[1]}, PXF_IR_NONE,
-        .loop = -1,    .branch = site->branch};
+        .loop = -1,    .branch = site->branch,       .border = map->border};
     for (int axis = 0; axis < 2; axis++) {
         if (map->axes[axis].follows != PXF_FOLLOWS_OPERAND) {
             tile.map[axis].offset += site->at[axis].offset * map->axes[axis].step;
@@ -164,6 +198,22 @@ static void measure_tile(pxf_builder *builder, int32_t index)
     }
 }
 
+/* Threads that are side by side would each compute the columns that they share, so there must be
+ * few of those, and they must be cheap. */
+static bool suits_registers(const pxf_builder *builder, int32_t index)
+{
+    enum { WORK_FOR_A_VALUE = 6, TALLEST_WINDOW = 10 };
+    const pxf_built_tile *tile = &builder->tiles.items[index];
+    bool suits = builder->scheduler->graph->device->traits.has_register_tiles && tile->depth == 0 &&
+                 tile->work <= WORK_FOR_A_VALUE * (tile->value_count + 1);
+    for (int32_t i = 0; suits && i < builder->tile_reads.count; i++) {
+        const pxf_tile_read *read = &builder->tile_reads.items[i];
+        suits = read->tile != index || read->reach[0] == 0 ||
+                (read->reach[0] == 1 && read->reach[1] <= TALLEST_WINDOW);
+    }
+    return suits;
+}
+
 /* A tile's readers are deeper than it is, so they are measured first. */
 int64_t pxf_measure_tiles(pxf_builder *builder)
 {
@@ -179,7 +229,8 @@ int64_t pxf_measure_tiles(pxf_builder *builder)
                 continue;
             measure_tile(builder, i);
             tile->number = --number;
-            if (tile->map[0].follows != PXF_FOLLOWS_OPERAND)
+            tile->in_registers = suits_registers(builder, i);
+            if (tile->map[0].follows != PXF_FOLLOWS_OPERAND && !tile->in_registers)
                 bytes += (double)tile->extent[0] * tile->extent[1] * tile->pixel_bytes;
         }
     }

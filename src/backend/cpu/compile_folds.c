@@ -43,7 +43,8 @@ static pxf_combine *combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *
             int32_t loop = c->goal->stage->maps[weight->map].loops[axis];
             is_table = loop < 0 || loop == fold->index;
         }
-        combine = is_table ? loops->weighted_sum[fold->type] : NULL;
+        combine =
+            is_table || c->slots[fold->args[1]].uniform ? loops->weighted_sum[fold->type] : NULL;
     } else if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT) {
         *read = &c->code[(*read)->args[0]];
         bool widens = !pxf_type_is_float(fold->type) &&
@@ -71,9 +72,10 @@ static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_in
         step.name = fold->channel == PXF_COMBINE_RANK ? "rank" : "keep";
         return step;
     }
-    pxf_ir_op op = fold->channel == PXF_COMBINE_MIN ? PXF_IR_MIN
-                   : step.arg_count == 2            ? PXF_IR_FMA
-                                                    : PXF_IR_ADD;
+    pxf_ir_op op = fold->channel == PXF_COMBINE_MIN   ? PXF_IR_MIN
+                   : fold->channel == PXF_COMBINE_MAX ? PXF_IR_MAX
+                   : step.arg_count == 2              ? PXF_IR_FMA
+                                                      : PXF_IR_ADD;
     step.loop = c->goal->loops->primitives[op][fold->type];
     step.name = pxf_ir_op_name(op);
     step.spares =
@@ -127,7 +129,7 @@ bool pxf_cpu_step_for_merge(const pxf_cpu_compiler *c, pxf_cpu_step *step)
 
 pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
 {
-    static const char *const names[] = {"sum of", "min of", "rank of"};
+    static const char *const names[] = {"sum of", "min of", "max of", "rank of"};
     const pxf_ir_instr *instr = &c->code[step.outs[0]], *read = instr;
     if (instr->op == PXF_IR_TAP) {
         step.action = pxf_cpu_tap;
@@ -147,7 +149,8 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
     step.index = read->index;
     step.channel = read->channel;
     step.map = &c->goal->stage->maps[read->map];
-    if (instr->channel == PXF_COMBINE_RANK)
+    if (instr->channel == PXF_COMBINE_RANK ||
+        (instr->args[1] != PXF_IR_NONE && c->slots[instr->args[1]].uniform))
         add_arg(c, &step, instr->args[1]);
     return step;
 }

@@ -45,10 +45,11 @@ static void set_up(cpu_device *cpu, int threads)
     device->traits = (pxf_device_traits){.max_cost = 1024,
                                          .max_arguments = 4096,
                                          .vector_bytes = 1,
-
                                          .tiles_any_map = true,
                                          .least_tile = {PXF_BLOCK, 1},
-                                         .tile_bytes = 512 << 10,
+                                         .tile_bytes = 8 << 20,
+                                         .fused_tile_bytes = 512 << 10,
+                                         .skips_tiles = true,
                                          .gather_work = 40,
                                          .tile_work = 3,
                                          .table_work = 1,

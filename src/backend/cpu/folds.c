@@ -26,34 +26,42 @@ static void combine(const pxf_cpu_step *step, const pxf_cpu_machine *machine, px
     const int32_t *taps = taps_of(machine, fold->index);
     pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps), weights,
                            .highest_rank = (int)fold->constant.i};
-    if (fold->channel == PXF_COMBINE_RANK)
+    if (fold->channel == PXF_COMBINE_RANK) {
         terms.ranks = pxf_cpu_samples(machine, fold->args[1]);
+        terms.lowest_rank = pxf_lowest_rank(machine->code->program, fold);
+    }
     loop(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
+}
+
+/* The weights of a fold over a tile, side by side. They are copied to `room` unless they lie so. */
+static const void *weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char *room)
+{
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    const int32_t *taps = taps_of(machine, fold->index);
+    if (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
+        return NULL;
+    pxf_cpu_table table = step->arg_count > 0
+                              ? (pxf_cpu_table){.at = machine->values[step->args[0]].at}
+                              : pxf_cpu_table_of(machine, fold->args[1]);
+    if ((taps[0] == 1 || table.x_tap_stride == step->size) &&
+        (taps[1] == 1 || table.y_tap_stride == (int64_t)taps[0] * step->size))
+        return table.at;
+    int rows = taps[0] == 1 ? 1 : taps[1], count = pxf_taps_in_row(taps); /* a column is one row */
+    for (int j = 0; j < rows; j++)
+        machine->loops->copy[step->size](
+            room + (ptrdiff_t)j * count * step->size, step->size, table.at + j * table.y_tap_stride,
+            taps[0] == 1 ? table.y_tap_stride : table.x_tap_stride, count);
+    return room;
 }
 
 void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_ir_instr *fold = instr_of(step, machine);
-    const int32_t *taps = taps_of(machine, fold->index);
+    const int32_t *taps = taps_of(machine, instr_of(step, machine)->index);
     char *samples[PXF_MOST_COMBINED_TAPS];
     f64 weights[PXF_MOST_COMBINED_TAPS]; /* or as many f32 */
     pxf_cpu_find_taps(step, machine, samples);
-    bool weighs = fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE;
-    if (weighs) {
-        pxf_cpu_table table = pxf_cpu_table_of(machine, fold->args[1]);
-        char *to = (char *)weights;
-        for (int32_t j = 0; j < taps[1]; j++) {
-            for (int32_t i = 0; i < taps[0]; i++, to += step->size) {
-                const char *weight = table.at + j * table.y_tap_stride + i * table.x_tap_stride;
-                if (step->size == sizeof(f32))
-                    memcpy(to, weight, sizeof(f32));
-                else
-                    memcpy(to, weight, sizeof(f64));
-            }
-        }
-    }
     if (!pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
-        combine(step, machine, step->combine, samples, weighs ? weights : NULL);
+        combine(step, machine, step->combine, samples, weights_of(step, machine, (char *)weights));
         return;
     }
     pxf_cpu_terms rows = {samples, taps[1], .taps_in_row = taps[1]};
@@ -65,7 +73,7 @@ void pxf_cpu_combine_operands(const pxf_cpu_step *step, pxf_cpu_machine *machine
     char *samples[PXF_STEP_ARGS];
     for (int n = 0; n < step->arg_count; n++)
         samples[n] = machine->values[step->args[n]].at;
-    pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count};
+    pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count, step->weights};
     step->combine(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
 }
 
@@ -103,6 +111,8 @@ static void reset(const pxf_cpu_step *fold, const pxf_cpu_machine *machine)
         identity.f = -0.0;
     else if (instr->channel == PXF_COMBINE_MIN)
         identity.i = pxf_type_highest(instr->type);
+    else if (instr->channel == PXF_COMBINE_MAX)
+        identity.i = pxf_type_lowest(instr->type);
     pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type, identity,
                  machine->chunk.blocks * PXF_BLOCK);
 }

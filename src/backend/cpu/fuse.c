@@ -317,13 +317,51 @@ static bool fuse_sum(const match *m)
     return true;
 }
 
+/* Whether the instruction is `op`, and multiplies something that varies by a constant. */
+static bool scales_by_constant(const match *m, const pxf_ir_instr *instr, pxf_ir_op op)
+{
+    return instr && instr->op == op && instr->type == PXF_F32 && !is_uniform(m, instr->args[0]) &&
+           instr_of(m, instr->args[1])->op == PXF_IR_CONST && is_uniform(m, instr->args[1]);
+}
+
+/* The same with weights: a chain of fused multiply-adds, each of a tile's read and a constant. */
+static bool fuse_weighted_sum(const match *m)
+{
+    pxf_ir_value terms[PXF_STEP_ARGS], rest = PXF_IR_NONE;
+    f32 weights[PXF_STEP_ARGS];
+    int count = 0;
+    for (const pxf_ir_instr *link = m->outer;
+         count + 1 < PXF_STEP_ARGS && scales_by_constant(m, link, PXF_IR_FMA) &&
+         instr_of(m, link->args[0])->op == PXF_IR_TILE;
+         link = inner(m, rest, PXF_IR_FMA)) {
+        terms[count] = link->args[0];
+        weights[count++] = (f32)instr_of(m, link->args[1])->constant.f;
+        rest = link->args[2];
+    }
+    if (count < 2)
+        return false;
+    const pxf_ir_instr *product = inner(m, rest, PXF_IR_MUL);
+    bool scaled = scales_by_constant(m, product, PXF_IR_MUL);
+    terms[count] = scaled ? product->args[0] : rest;
+    weights[count++] = scaled ? (f32)instr_of(m, product->args[1])->constant.f : 1;
+
+    m->step->action = pxf_cpu_combine_operands;
+    m->step->name = "weighted sum";
+    m->step->combine = m->fuser->loops->weighted_sum[PXF_F32];
+    while (count-- > 0) {
+        m->step->weights[m->step->arg_count] = weights[count];
+        m->step->args[m->step->arg_count++] = m->fuser->slots[terms[count]].root;
+    }
+    return true;
+}
+
 bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *step)
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
-        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,  fuse_scaling,
-        fuse_stretch,       fuse_quantising, fuse_clamp,    fuse_saturation, fuse_sum,
-        fuse_widening,      fuse_products,   fuse_pair,
+        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,    fuse_scaling,
+        fuse_stretch,       fuse_quantising, fuse_clamp,    fuse_saturation,   fuse_sum,
+        fuse_widening,      fuse_products,   fuse_pair,     fuse_weighted_sum,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

@@ -143,7 +143,7 @@ typedef struct pxf_cpu_terms {
     int taps, taps_in_row;
     const void *weights; /* one for each tap */
     const void *ranks;   /* one for each sample */
-    int highest_rank;
+    int lowest_rank, highest_rank;
 } pxf_cpu_terms;
 
 /* The samples may lie in an image, so this reads exactly `count` of each run. */

@@ -9,6 +9,7 @@
 enum {
     RING_BYTES = 192 << 10,
     WIDEST_STRIP = 4096,
+    STRIP_OVER_HALO = 8,
     SHORTEST_PIECE = 2048,
     PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
 };
@@ -16,6 +17,15 @@ enum {
 static int32_t anchor_width(const pxf_stage *stage, const pxf_tile *tile)
 {
     return tile->anchor == PXF_ROOT ? stage->width : stage->tiles[tile->anchor].size[0];
+}
+
+/* Whether a reader takes only its own column, on a grid as wide as the tile's. */
+static bool stays_in_columns(const pxf_stage *stage, int32_t reader, int32_t index,
+                             const pxf_axis_map *map)
+{
+    int32_t width = reader == PXF_ROOT ? stage->width : stage->tiles[reader].size[0];
+    return pxf_axis_is_unit(map, 0) && map->offset == 0 && !map->tap &&
+           width == stage->tiles[index].size[0];
 }
 
 static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_plan *own)
@@ -30,6 +40,7 @@ static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_pla
                 continue;
             const pxf_axis_map *axes = stage->maps[read->map].axes;
             own->read_once &= (map < 0 || map == read->map) && !axes[0].tap && !axes[1].tap;
+            own->read_sideways |= !stays_in_columns(stage, reader, index, &axes[0]);
             own->table = read->args[0];
             map = read->map;
         }
@@ -122,6 +133,7 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     note_readers(plan->compiled, index, own);
     own->in_pairs = pxf_cpu_is_read_in_pairs(plan->compiled, plan->loops, index);
     own->rearranged = !pxf_axis_is_unit(&tile->map[0], 0) && !own->in_pairs;
+    own->reads_tiles = pxf_ir_program_has(&tile->program, PXF_IR_TILE);
     own->only_loads = true;
     for (int32_t i = 0; i < tile->value_count; i++) {
         pxf_cpu_plane plane = own->planes[i] = plane_for(plan, tile, i);
@@ -181,6 +193,18 @@ static size_t lay_out_rings(pxf_cpu_plan *plan)
     return bytes;
 }
 
+/* Strips side by side compute their halos twice, which must be a small part of the work. */
+static int32_t narrowest_strip(const pxf_stage *stage)
+{
+    int32_t strip = PXF_BLOCK;
+    for (const pxf_tile *tile = stage->tiles; tile < stage->tiles + stage->tile_count; tile++) {
+        int32_t halo = 2 * tile->reach[0] + (pxf_tile_is_streamed(tile) ? 0 : tile->map[0].taps);
+        while (strip < WIDEST_STRIP && strip < STRIP_OVER_HALO * halo)
+            strip *= 2;
+    }
+    return strip;
+}
+
 pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
 {
     plan->tiles = calloc((size_t)plan->stage->tile_count + 1, sizeof *plan->tiles);
@@ -191,7 +215,7 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
         PXF_TRY(compile_tile(plan, i));
 
     /* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
-    plan->strip = PXF_BLOCK;
+    plan->strip = narrowest_strip(plan->compiled);
     size_t least = lay_out_rings(plan);
     plan->strip = WIDEST_STRIP;
     while (lay_out_rings(plan) > least + RING_BYTES)
@@ -202,7 +226,8 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
         size_t rows = (size_t)pxf_cpu_ring_rows(&plan->compiled->tiles[i]);
         own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_tile));
         own->held_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(int32_t));
-        own->ring_at = pxf_cpu_reserve(&plan->frame_size, (rows + 2) * own->row_bytes);
+        own->found_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(char *));
+        own->ring_at = pxf_cpu_reserve(&plan->frame_size, (rows + PXF_EXTRA_ROWS) * own->row_bytes);
     }
     return PXF_OK;
 }

@@ -1,8 +1,9 @@
-/* The rings of rows; see tiles.h. After a ring come two more rows: one of fill, which stands for
- * all rows outside the grid, and one in which a row is computed before it is rearranged.
+/* The rings of rows; see tiles.h.
  *
  * A tile that only loads may "borrow" its rows: its readers take them straight from the image. */
 #include "backend/cpu/tiles.h"
+
+#include "portable/border.h"
 
 static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
 {
@@ -10,14 +11,15 @@ static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
                             tile->plan->ring_at + (size_t)index * tile->plan->row_bytes);
 }
 
-static char *fill_row(const pxf_cpu_tile *tile)
+static char *extra_row(const pxf_cpu_tile *tile, int which)
 {
-    return ring_row(tile, pxf_cpu_ring_rows(tile->is));
+    return ring_row(tile, pxf_cpu_ring_rows(tile->is) + which);
 }
 
-static char *scratch_row(const pxf_cpu_tile *tile)
+/* Where the sample is that stands at a position, for a border that copies. */
+static int64_t source_of(const pxf_cpu_tile *tile, int axis, int64_t position)
 {
-    return ring_row(tile, pxf_cpu_ring_rows(tile->is) + 1);
+    return border_position((i32)position, tile->is->size[axis], (i32)tile->is->border);
 }
 
 static int64_t pixel_bytes(const pxf_cpu_tile *tile, int32_t plane)
@@ -51,25 +53,81 @@ static void fill_columns(const pxf_cpu_tile *tile, int32_t plane, char *to, int6
 
 /* ---- Computing a row ---- */
 
+/* Where the chunk goes in the row that is being computed. */
+static char *chunk_in_row(const pxf_cpu_tile *tile, int32_t plane)
+{
+    return in_row(tile, tile->row, plane, tile->machine.chunk.x + tile->left - tile->row_left);
+}
+
 void pxf_cpu_aim_at_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
-    machine->values[step->args[0]].at = in_row(tile, tile->row, step->channel, machine->chunk.x);
+    machine->values[step->args[0]].at = chunk_in_row(tile, step->channel);
 }
 
 void pxf_cpu_keep_in_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_tile *tile = (const pxf_cpu_tile *)machine;
-    char *to = in_row(tile, tile->row, step->channel, machine->chunk.x);
+    char *to = chunk_in_row(tile, step->channel);
     if (to != machine->values[step->args[0]].at)
         machine->loops->copy_bytes(to, machine->values[step->args[0]].at,
                                    (int64_t)machine->chunk.count * step->size);
 }
 
+/* Columns of a row, of which [first, end) are computed. `left` is the one at its start. */
+typedef struct columns {
+    char *row;
+    int64_t left, first, end;
+} columns;
+
+static void evaluate_columns(pxf_cpu_tile *tile, const columns *part, int64_t y)
+{
+    tile->row = part->row;
+    tile->row_left = part->left;
+    pxf_cpu_walk_row(&tile->machine, part->first, part->end, y);
+}
+
+/* A pixel is a few bytes, for which a call would cost more than the copy. */
+static void copy_pixel(char *to, const char *from, int64_t bytes)
+{
+    for (; bytes >= 4; bytes -= 4, to += 4, from += 4)
+        memcpy(to, from, 4);
+    while (bytes-- > 0)
+        to[bytes] = from[bytes];
+}
+
+/* Sets columns [first, end) of a row, which are outside the grid, from those that stand there. Most
+ * are in the row itself. The others are computed a block at a time, if anything can read them. */
+static void copy_border(pxf_cpu_tile *tile, const columns *own, int64_t first, int64_t end,
+                        int64_t y)
+{
+    columns far = {extra_row(tile, PXF_FAR_ROW), .end = 0};
+    for (int64_t x = first; x < end; x++) {
+        int64_t source = source_of(tile, 0, x);
+        const columns *from = source >= own->first && source < own->end ? own : &far;
+        if (from == &far && tile->plan->reads_tiles)
+            continue;
+        if (source < from->first || source >= from->end) {
+            far.left = far.first = source - source % PXF_BLOCK;
+            far.end = pxf_cpu_clamp(far.first + PXF_BLOCK, 0, tile->is->size[0]);
+            evaluate_columns(tile, &far, y);
+        }
+        for (int32_t plane = 0; plane < tile->is->value_count; plane++)
+            copy_pixel(in_row(tile, own->row, plane, x),
+                       in_row(tile, from->row, plane, source + tile->left - from->left),
+                       pixel_bytes(tile, plane));
+    }
+}
+
 static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
 {
-    tile->row = row;
-    pxf_cpu_walk_row(&tile->machine, tile->inside[0], tile->inside[1], y);
+    columns own = {row, tile->left, tile->inside[0], tile->inside[1]};
+    evaluate_columns(tile, &own, y);
+    if (pxf_border_copies(tile->is->border)) {
+        copy_border(tile, &own, tile->left, own.first, y);
+        copy_border(tile, &own, own.end, tile->right, y);
+        return;
+    }
     for (int32_t plane = 0; plane < tile->is->value_count; plane++) {
         fill_columns(tile, plane, in_row(tile, row, plane, tile->left),
                      tile->inside[0] - tile->left);
@@ -110,11 +168,11 @@ static void compute_row(pxf_cpu_tile *tile, char *row, int64_t y)
         return;
     }
     if (!tile->borrows)
-        evaluate_row(tile, scratch_row(tile), y);
+        evaluate_row(tile, extra_row(tile, PXF_SCRATCH_ROW), y);
     for (int32_t i = 0; i < tile->is->value_count; i++)
         rearrange(tile, tile->plan->planes[i].size, row + tile->plan->planes[i].offset,
                   tile->borrows ? in_image(tile, i, tile->left, y)
-                                : in_row(tile, scratch_row(tile), i, tile->left));
+                                : in_row(tile, extra_row(tile, PXF_SCRATCH_ROW), i, tile->left));
 }
 
 /* ---- Reading ---- */
@@ -124,19 +182,25 @@ static bool has_row(const pxf_cpu_tile *tile, int64_t y)
     return y >= 0 && y < tile->is->size[1];
 }
 
-/* The start of a plane's row, at the tile's `left`. Row `next` is the one to prefetch. */
+/* The start of a plane's row, at the tile's `left`. Row `next` is the one to prefetch.
+ *
+ * A row that a border copies is found under its own number where it is sure to be near, and so not
+ * to take the place of another that is in use. Otherwise it is computed again. */
 static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next)
 {
-    if (!has_row(tile, y))
-        return fill_row(tile) + tile->plan->planes[plane].offset;
+    if (!has_row(tile, y) && !pxf_border_copies(tile->is->border))
+        return extra_row(tile, PXF_FILL_ROW) + tile->plan->planes[plane].offset;
+    int64_t source = source_of(tile, 1, y);
     if (tile->borrows && !tile->plan->rearranged)
-        return in_image(tile, plane, tile->left, y);
-    uint32_t index = (uint32_t)y % (uint32_t)pxf_cpu_ring_rows(tile->is);
-    if (tile->held[index] != y) {
-        tile->held[index] = (int32_t)y;
+        return in_image(tile, plane, tile->left, source);
+    int32_t name = (int32_t)(tile->plan->reads_tiles ? source : y);
+    int32_t index = name % pxf_cpu_ring_rows(tile->is);
+    index += index < 0 ? pxf_cpu_ring_rows(tile->is) : 0;
+    if (tile->held[index] != name) {
+        tile->held[index] = name;
         tile->found.map = NULL;
         tile->machine.row_step = next - y;
-        compute_row(tile, ring_row(tile, index), y);
+        compute_row(tile, ring_row(tile, index), source);
     }
     return ring_row(tile, index) + tile->plan->planes[plane].offset;
 }
@@ -197,23 +261,37 @@ void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
     }
 }
 
-/* Copies columns of a borrowed row from x on, with the fill where they are outside the image. */
-static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y,
-                          int64_t columns)
+/* The border at `count` columns from x on, for a borrowed row. */
+static void borrow_border(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y,
+                          int64_t count)
 {
-    int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, columns) : columns;
-    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, columns - before);
     int64_t bytes = pixel_bytes(tile, plane);
+    if (!pxf_border_copies(tile->is->border)) {
+        fill_columns(tile, plane, to, count);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        copy_pixel(to + i * bytes, in_image(tile, plane, source_of(tile, 0, x + i), y), bytes);
+}
+
+/* Copies columns of a borrowed row from x on, with the border where they are outside the image. */
+static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t x, int64_t y,
+                          int64_t count)
+{
+    y = pxf_border_copies(tile->is->border) ? source_of(tile, 1, y) : y;
+    int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, count) : count;
+    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, count - before);
+    int64_t bytes = pixel_bytes(tile, plane), after = before + inside;
     if (before > 0)
-        fill_columns(tile, plane, to, before);
+        borrow_border(tile, plane, to, x, y, before);
     if (inside > 0)
         tile->machine.loops->copy_bytes(to + before * bytes, in_image(tile, plane, x + before, y),
                                         inside * bytes);
-    if (before + inside < columns)
-        fill_columns(tile, plane, to + (before + inside) * bytes, columns - before - inside);
+    if (after < count)
+        borrow_border(tile, plane, to + after * bytes, x + after, y, count - after);
 }
 
-/* A borrowed row has no fill around it and no room after it, so there it must be copied. */
+/* A borrowed row has no border around it and no room after it, so there it must be copied. */
 static void read_borrowed(const pxf_cpu_step *step, pxf_cpu_machine *machine, int64_t x, int64_t y)
 {
     const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
@@ -268,17 +346,17 @@ void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 /* ---- Strips ---- */
 
 /* Sets the columns that a tile needs for those of its anchor. */
-static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int64_t columns[2])
+static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int64_t strip[2])
 {
     const pxf_axis_map *map = &tile->is->map[0];
     int64_t reach = tile->is->reach[0], ends[2];
     for (int i = 0; i < 2; i++)
-        ends[i] = pxf_axis_position(map, columns[i] - i);
+        ends[i] = pxf_axis_position(map, strip[i] - i);
     if (pxf_tile_is_streamed(tile->is)) {
         anchor->chunk.x = anchor->chunk.y = 0;
         const i32 *firsts = (const i32 *)pxf_cpu_table_of(anchor, tile->plan->table).at;
         for (int i = 0; i < 2; i++)
-            ends[i] = firsts[columns[i] - i];
+            ends[i] = firsts[strip[i] - i];
         reach = PXF_PIECE_OVERHANG;
     }
     tile->left = (ends[0] < ends[1] ? ends[0] : ends[1]) - reach;
@@ -286,6 +364,10 @@ static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int
     int64_t width = tile->is->size[0];
     tile->inside[0] = pxf_cpu_clamp(0, tile->left, tile->right);
     tile->inside[1] = pxf_cpu_clamp(width, tile->inside[0], tile->right);
+    if (!tile->plan->read_sideways) {
+        tile->left = tile->inside[0];
+        tile->right = tile->inside[1];
+    }
 }
 
 static bool can_borrow(const pxf_cpu_tile *tile)
@@ -305,14 +387,14 @@ static void empty_ring(pxf_cpu_tile *tile)
     tile->borrows = can_borrow(tile);
     tile->found.map = NULL;
     for (int32_t i = 0; i < pxf_cpu_ring_rows(tile->is); i++)
-        tile->held[i] = -1;
+        tile->held[i] = PXF_NO_ROW;
     if (tile->borrows && tile->plan->read_once && !tile->plan->rearranged)
         return;
-    int64_t columns = tile->is->map[0].step > 1
-                          ? tile->plan->phase * tile->is->map[0].step
-                          : (tile->right - tile->left) << tile->is->map[0].shift;
+    int64_t count = tile->is->map[0].step > 1
+                        ? tile->plan->phase * tile->is->map[0].step
+                        : (tile->right - tile->left) << tile->is->map[0].shift;
     for (int32_t i = 0; i < tile->is->value_count; i++)
-        fill_columns(tile, i, fill_row(tile) + tile->plan->planes[i].offset, columns);
+        fill_columns(tile, i, extra_row(tile, PXF_FILL_ROW) + tile->plan->planes[i].offset, count);
 }
 
 /* A tile's anchor is later than it, and so has moved already. */
@@ -342,6 +424,7 @@ void pxf_cpu_tiles_start(const pxf_cpu_machine *machine)
         tile->is = &plan->compiled->tiles[i];
         tile->plan = &plan->tiles[i];
         tile->held = pxf_cpu_in_frame(machine, tile->plan->held_at);
+        tile->found.rows = pxf_cpu_in_frame(machine, tile->plan->found_at);
         pxf_cpu_machine_start(&tile->machine, plan, &tile->plan->code, machine->frame,
                               machine->prefetches);
         tile->machine.height = tile->is->size[1];

@@ -2,7 +2,7 @@
  *
  * A tile is a ring of rows, as wide as the strip needs. A row is computed when it is first read,
  * and stays until the walk has passed it (tiles.c). It is kept in the order in which its readers
- * take it, with the border's fill on both sides, so a read is no more than a pointer. A streamed
+ * take it, with the border on both sides, so a read is no more than a pointer. A streamed
  * tile has no rows: it is evaluated in pieces, which are resampled at once (resample.c). */
 #ifndef PXF_BACKEND_CPU_TILES_H
 #define PXF_BACKEND_CPU_TILES_H
@@ -10,7 +10,7 @@
 #include "backend/cpu/machine.h"
 
 enum {
-    PXF_MOST_COMBINED_TAPS = 1024,
+    PXF_MOST_COMBINED_TAPS = 4096,
     PXF_MOST_PIECE_TAPS = 512,          /* with more, outputs are resampled one at a time */
     PXF_PIECE_OVERHANG = 2 * PXF_BLOCK, /* how far a piece may be evaluated past its taps */
 };
@@ -29,12 +29,14 @@ struct pxf_cpu_tile_plan {
     pxf_ir_value table; /* the load of the anchor's that a separable map follows */
     bool only_loads;    /* so its rows may be read where they lie in the image */
     bool read_once;     /* by one map with no taps */
+    bool read_sideways; /* by a map that may leave the grid along x */
+    bool reads_tiles;   /* so it can be computed only in the columns that the strip needs */
     bool in_pairs;      /* see pxf_cpu_is_read_in_pairs */
     bool rearranged;    /* its readers take its columns in another order than its own */
     int32_t slack;      /* samples that `resample` reads past the taps */
     int64_t columns;    /* the most that it holds, without any slack */
     int64_t phase;      /* in a map with a step, the samples from one phase's start to the next */
-    size_t row_bytes, state_at, held_at, ring_at;
+    size_t row_bytes, state_at, held_at, found_at, ring_at;
 };
 
 /* One thread's state for one tile. */
@@ -42,7 +44,7 @@ typedef struct pxf_cpu_tile {
     pxf_cpu_machine machine; /* first, so that its steps can find the rest */
     const pxf_tile *is;
     const pxf_cpu_tile_plan *plan;
-    int32_t *held;       /* the y of each row of the ring, or -1 */
+    int32_t *held;       /* the y of each row of the ring, or PXF_NO_ROW */
     int64_t left, right; /* the columns that the strip needs, which may pass the grid */
     int64_t inside[2];   /* those of them that do not */
     bool borrows;        /* in this strip, it reads its rows from the image */
@@ -50,9 +52,10 @@ typedef struct pxf_cpu_tile {
     struct {
         const pxf_stage_map *map; /* NULL if there are none */
         int64_t y;                /* of the reader */
-        char *rows[PXF_MOST_TILE_ROWS];
+        char **rows;
     } found;
-    char *row; /* that is being computed */
+    char *row;        /* that is being computed */
+    int64_t row_left; /* the column at its start */
 } pxf_cpu_tile;
 
 static inline pxf_cpu_tile *pxf_cpu_tile_at(const pxf_cpu_machine *machine, int32_t index)
@@ -64,6 +67,13 @@ static inline int32_t pxf_cpu_ring_rows(const pxf_tile *tile)
 {
     return tile->map[1].taps + 2 * tile->reach[1];
 }
+
+#define PXF_NO_ROW INT32_MIN
+
+/* After a ring come more rows: one of fill, which stands for all rows outside the grid; one in
+ * which a row is computed before it is rearranged; and one for columns that a border takes from
+ * afar. */
+enum { PXF_FILL_ROW, PXF_SCRATCH_ROW, PXF_FAR_ROW, PXF_EXTRA_ROWS };
 
 /* Whether the tile is read in pairs: it has a step and a width of two, and its reads are the
  * samples of sums that `pair_sum` can do. */

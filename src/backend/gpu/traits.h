@@ -12,8 +12,10 @@ static inline pxf_device_traits pxf_gpu_traits(uint64_t argument_bytes)
         .max_cost = 400, /* the time to compile grows faster than a kernel's length */
         .max_arguments = words < 480 ? (int32_t)words : 480,
         .vector_bytes = 16,
-        .least_tile = {32, 16},
+        .least_tile = {32, 8},
         .tile_bytes = 23 << 10, /* with 8 KiB of bins, within the least that OpenCL promises */
+        .fused_tile_bytes = 23 << 10,
+        .has_register_tiles = true,
         .gather_work = 6,
         .tile_work = 24,
         .table_work = 400, /* a launch of their own would cost more */

@@ -9,6 +9,7 @@
 #include "backend/cpu/loops/measure.h"
 #include "backend/cpu/loops/move.h"
 #include "backend/cpu/loops/primitives.h"
+#include "backend/cpu/loops/ranks.h"
 #include "backend/cpu/loops/resample.h"
 #include "backend/cpu/loops/select.h"
 
@@ -24,6 +25,7 @@ static void fill_portable(pxf_loops *loops)
     fill_selection(loops);
     fill_resampling(loops);
     fill_folds(loops);
+    fill_ranks(loops);
 }
 
 #endif

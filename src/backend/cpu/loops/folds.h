@@ -107,77 +107,26 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
 
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define GREATEST(a, b) ((a) < (b) ? (b) : (a))
-#define LESSER(T, a, b, tap) lesser_lanes_##T(a, b)
-#define LESSER_ONE(T, a, b, tap) LEAST(a, b)
-#define LEAST_LOOP(T, type)                                                                       \
-    INLINE Vector_##T lesser_lanes_##T(Vector_##T a, Vector_##T b)                                \
-    {                                                                                             \
-        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] =     \
-            a[i] < b[i] ? a[i] : b[i];                                                            \
-        return a;                                                                                 \
-    }                                                                                             \
-    COMBINE_LOOP(least_tap_##T, T, T, 1,                                                          \
-                 (T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1, WHOLE, LESSER, ONE, \
-                 LESSER_ONE)
-INTEGER_TYPES(LEAST_LOOP)
+#define HIGHEST_OF(T) ((T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1)
+#define LOWEST_OF(T) ((T)~HIGHEST_OF(T))
 
-/* Sorts the taps of a group of pixels with a network, and takes each pixel's rank. */
-#define RANK_LOOP(T, type)                                                                        \
-    static void sort_taps_##T(T(*keys)[RANK_BYTES / sizeof(T)], int taps)                         \
-    {                                                                                             \
-        for (int level = 0; 1 << level < taps; level++)                                           \
-            for (int gap = 1 << level; gap > 0; gap /= 2)                                         \
-                for (int tap = 0; tap + gap < taps; tap++) {                                      \
-                    if (!pxf_network_orders(tap, level, gap))                                     \
-                        continue;                                                                 \
-                    INDEPENDENT for (size_t i = 0; i < RANK_BYTES / sizeof(T); i++)               \
-                    {                                                                             \
-                        T a = keys[tap][i], b = keys[tap + gap][i];                               \
-                        keys[tap][i] = a < b ? a : b;                                             \
-                        keys[tap + gap][i] = a < b ? b : a;                                       \
-                    }                                                                             \
-                }                                                                                 \
-    }                                                                                             \
-    INLINE void rank_four_##T(T *out, char *const *samples, const T *ranks, int count)            \
-    {                                                                                             \
-        const T *a = (T *)samples[0], *b = (T *)samples[1], *c = (T *)samples[2],                 \
-                *d = (T *)samples[3];                                                             \
-        INDEPENDENT for (int i = 0; i < count; i++)                                               \
-        {                                                                                         \
-            T low[] = {LEAST(a[i], b[i]), LEAST(c[i], d[i])};                                     \
-            T high[] = {GREATEST(a[i], b[i]), GREATEST(c[i], d[i])};                              \
-            T first = LEAST(low[0], low[1]),                                                      \
-              second = LEAST(GREATEST(low[0], low[1]), LEAST(high[0], high[1]));                  \
-            out[i] = ranks[i] ? second : first;                                                   \
-        }                                                                                         \
-    }                                                                                             \
-    static void rank_taps_##T(void *out, const pxf_cpu_terms *terms, int count)                   \
-    {                                                                                             \
-        if (terms->taps == 4 && terms->highest_rank <= 1) { /* a median that fits in registers */ \
-            rank_four_##T(out, terms->samples, terms->ranks, count);                              \
-            return;                                                                               \
-        }                                                                                         \
-        enum { GROUP = RANK_BYTES / sizeof(T) };                                                  \
-        _Alignas(PXF_CACHE_LINE) T keys[PXF_MOST_RANKED_TAPS][GROUP];                             \
-        for (int at = 0; at < count; at += GROUP) {                                               \
-            size_t pixels = count - at < GROUP ? (size_t)(count - at) : GROUP;                    \
-            for (int tap = 0; tap < terms->taps; tap++)                                           \
-                memcpy(keys[tap], (const T *)terms->samples[tap] + at, pixels * sizeof(T));       \
-            sort_taps_##T(keys, terms->taps);                                                     \
-            const T *ranks = (const T *)terms->ranks + at;                                        \
-            for (int rank = 1; rank <= terms->highest_rank; rank++) {                             \
-                INDEPENDENT for (size_t i = 0; i < pixels; i++)                                   \
-                {                                                                                 \
-                    T kept = keys[0][i], next = keys[rank][i];                                    \
-                    keys[0][i] = ranks[i] == (T)rank ? next : kept;                               \
-                }                                                                                 \
-            }                                                                                     \
-            memcpy((T *)out + at, keys[0], pixels * sizeof(T));                                   \
-        }                                                                                         \
-    }
+#define LESSER(T, a, b, tap) least_lanes_##T(a, b)
+#define LESSER_ONE(T, a, b, tap) LEAST(a, b)
+#define GREATER(T, a, b, tap) greatest_lanes_##T(a, b)
+#define GREATER_ONE(T, a, b, tap) GREATEST(a, b)
+#define EXTREME_LOOP(name, T, identity, pick, pick_one)                                       \
+    INLINE Vector_##T name##_lanes_##T(Vector_##T a, Vector_##T b)                            \
+    {                                                                                         \
+        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] = \
+            pick_one(T, a[i], b[i], 0);                                                       \
+        return a;                                                                             \
+    }                                                                                         \
+    COMBINE_LOOP(name##_tap_##T, T, T, 1, identity, WHOLE, pick, ONE, pick_one)
+#define EXTREME_LOOPS(T, type)                                \
+    EXTREME_LOOP(least, T, HIGHEST_OF(T), LESSER, LESSER_ONE) \
+    EXTREME_LOOP(greatest, T, LOWEST_OF(T), GREATER, GREATER_ONE)
+INTEGER_TYPES(EXTREME_LOOPS)
 // NOLINTEND(bugprone-macro-parentheses)
-enum { RANK_BYTES = 512 };
-INTEGER_TYPES(RANK_LOOP)
 
 /* Without their signs, floats are in the order of their bits, and NaNs come last. */
 static bool all_within(const void *samples, f32 bound, int count)
@@ -194,7 +143,7 @@ static bool all_within(const void *samples, f32 bound, int count)
 #define FILL_INTEGER_FOLDS(T, type)                                   \
     loops->combine[PXF_COMBINE_SUM][type] = wrapping_sums[sizeof(T)]; \
     loops->combine[PXF_COMBINE_MIN][type] = least_tap_##T;            \
-    loops->combine[PXF_COMBINE_RANK][type] = rank_taps_##T;
+    loops->combine[PXF_COMBINE_MAX][type] = greatest_tap_##T;
 #define FILL_FLOAT_FOLDS(T, type)                         \
     loops->combine[PXF_COMBINE_SUM][type] = sum_taps_##T; \
     loops->weighted_sum[type] = weighted_sum_##T;

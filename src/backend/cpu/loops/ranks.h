@@ -1,0 +1,164 @@
+/* Loops that find the key of a rank among a fold's taps. Each lane of a vector has its own pixel.
+ */
+#ifndef PXF_BACKEND_CPU_LOOPS_RANKS_H
+#define PXF_BACKEND_CPU_LOOPS_RANKS_H
+
+#include "backend/cpu/loops/folds.h"
+#include "backend/cpu/loops/networks.h"
+
+enum {
+    MOST_UNROLLED_TAPS = 25,
+    RANK_BYTES = 512, /* of each tap, that a sort through memory takes at once */
+    COUNTED_BYTES = FOLD_VECTORS * VECTOR_BYTES,
+};
+
+#define UNROLLED _Pragma("GCC unroll 160")
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+/* A constant network, for the ranks from `lowest` to the median. The count must be at least a
+ * vector's, since a ragged end overlaps what is done. */
+#define SQUARE_RANK_LOOP(T, type)                                                            \
+    INLINE T rank_pixel_##T(const T *const *samples, const T *ranks, ptrdiff_t at,           \
+                            const pxf_network *network, int taps, int lowest)                \
+    {                                                                                        \
+        T keys[MOST_UNROLLED_TAPS];                                                          \
+        UNROLLED for (int tap = 0; tap < taps; tap++) keys[tap] = samples[tap][at];          \
+        UNROLLED for (int n = 0; n < network->count; n++)                                    \
+        {                                                                                    \
+            const pxf_comparator pair = network->comparators[n];                             \
+            const T a = keys[pair.low], b = keys[pair.high];                                 \
+            keys[pair.low] = LEAST(a, b);                                                    \
+            keys[pair.high] = GREATEST(a, b);                                                \
+        }                                                                                    \
+        T picked = keys[network->key_of_rank[lowest]];                                       \
+        UNROLLED for (int rank = lowest + 1; rank <= (taps - 1) / 2; rank++)                 \
+        {                                                                                    \
+            const T wanted = (T) - (T)(ranks[at] == (T)rank);                                \
+            picked = (T)((keys[network->key_of_rank[rank]] & wanted) | (picked & ~wanted));  \
+        }                                                                                    \
+        return picked;                                                                       \
+    }                                                                                        \
+    INLINE void rank_square_##T(T *out, const pxf_cpu_terms *given, int count,               \
+                                const pxf_network *network, int taps, int lowest)            \
+    {                                                                                        \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                                           \
+        const T *samples[MOST_UNROLLED_TAPS], *ranks = given->ranks;                         \
+        memcpy(samples, given->samples, (size_t)taps * sizeof *samples);                     \
+        for (int next = 0; next < count; next += LANES) {                                    \
+            ptrdiff_t at = next < count - LANES ? next : count - LANES;                      \
+            INDEPENDENT _Pragma("GCC unroll 1") for (ptrdiff_t i = 0; i < LANES; i++)        \
+                out[at + i] = rank_pixel_##T(samples, ranks, at + i, network, taps, lowest); \
+        }                                                                                    \
+    }
+
+/* The same network for any taps, as a list of comparators on keys in the cache. */
+#define SORTED_RANK_LOOP(T, type)                                                           \
+    static void rank_by_sorting_##T(T *out, const pxf_cpu_terms *terms, int count)          \
+    {                                                                                       \
+        enum { GROUP = RANK_BYTES / sizeof(T) };                                            \
+        _Alignas(PXF_CACHE_LINE) T keys[PXF_MOST_SORTED_TAPS][GROUP];                       \
+        pxf_network network;                                                                \
+        pxf_network_for((int32_t[]){terms->taps_in_row, terms->taps / terms->taps_in_row},  \
+                        terms->lowest_rank, terms->highest_rank, &network);                 \
+        for (int at = 0; at < count; at += GROUP) {                                         \
+            size_t pixels = count - at < GROUP ? (size_t)(count - at) : GROUP;              \
+            for (int tap = 0; tap < terms->taps; tap++)                                     \
+                memcpy(keys[tap], (const T *)terms->samples[tap] + at, pixels * sizeof(T)); \
+            for (int n = 0; n < network.count; n++) {                                       \
+                T *low = keys[network.comparators[n].low],                                  \
+                  *high = keys[network.comparators[n].high];                                \
+                INDEPENDENT for (size_t i = 0; i < GROUP; i++)                              \
+                {                                                                           \
+                    T a = low[i], b = high[i];                                              \
+                    low[i] = LEAST(a, b);                                                   \
+                    high[i] = GREATEST(a, b);                                               \
+                }                                                                           \
+            }                                                                               \
+            const T *ranks = (const T *)terms->ranks + at;                                  \
+            T *picked = keys[network.key_of_rank[terms->lowest_rank]];                      \
+            for (int rank = terms->lowest_rank + 1; rank <= terms->highest_rank; rank++) {  \
+                const T *ranked = keys[network.key_of_rank[rank]];                          \
+                INDEPENDENT for (size_t i = 0; i < pixels; i++)                             \
+                {                                                                           \
+                    T kept = picked[i], next = ranked[i];                                   \
+                    picked[i] = ranks[i] == (T)rank ? next : kept;                          \
+                }                                                                           \
+            }                                                                               \
+            memcpy(out + at, picked, pixels * sizeof(T));                                   \
+        }                                                                                   \
+    }
+
+/* The key is the greatest number with at most `rank` taps below it. Its bits are guessed from the
+ * highest down; a guess is the lowest number of the type with those bits flipped. */
+#define COUNTED_RANK_LOOP(T, type)                                                               \
+    INLINE void rank_group_##T(T *out, const pxf_cpu_terms *terms, ptrdiff_t at, int pixels)     \
+    {                                                                                            \
+        T found[COUNTED_BYTES / sizeof(T)], guess[COUNTED_BYTES / sizeof(T)];                    \
+        for (int i = 0; i < pixels; i++)                                                         \
+            found[i] = LOWEST_OF(T);                                                             \
+        for (int bit = 8 * sizeof(T) - 1; bit >= 0; bit--) {                                     \
+            T below[COUNTED_BYTES / sizeof(T)] = {0};                                            \
+            for (int i = 0; i < pixels; i++)                                                     \
+                guess[i] = found[i] ^ (T)(UINT64_C(1) << bit);                                   \
+            for (int tap = 0; tap < terms->taps; tap++)                                          \
+                for (int i = 0; i < pixels; i++)                                                 \
+                    below[i] =                                                                   \
+                        (T)(below[i] + (((const T *)terms->samples[tap])[at + i] < guess[i]));   \
+            for (int i = 0; i < pixels; i++)                                                     \
+                found[i] =                                                                       \
+                    (u8)below[i] <= (u8)((const T *)terms->ranks)[at + i] ? guess[i] : found[i]; \
+        }                                                                                        \
+        memcpy(out + at, found, (size_t)pixels * sizeof(T));                                     \
+    }                                                                                            \
+    static void rank_by_counting_##T(T *out, const pxf_cpu_terms *terms, int count)              \
+    {                                                                                            \
+        enum { GROUP = COUNTED_BYTES / sizeof(T) };                                              \
+        for (int at = 0; at < count; at += GROUP) {                                              \
+            if (count < GROUP)                                                                   \
+                rank_group_##T(out, terms, 0, count);                                            \
+            else                                                                                 \
+                rank_group_##T(out, terms, at < count - GROUP ? at : count - GROUP, GROUP);      \
+        }                                                                                        \
+    }
+
+/* Unrolled networks are long, so they are only for the commonest keys: unsigned ones, whose rank is
+ * the median unless there is a mask, and those of floats, whose rank depends on their holes. */
+#define RANK_LOOP(T, type)                                                                    \
+    static void rank_taps_##T(void *out, const pxf_cpu_terms *terms, int count)               \
+    {                                                                                         \
+        const int side = terms->taps_in_row, median = (terms->taps - 1) / 2;                  \
+        const bool of_floats = (type) == PXF_I32,                                             \
+                   of_unsigned = (type) == PXF_U8 || (type) == PXF_U16;                       \
+        const bool is_square = side * side == terms->taps && terms->highest_rank == median && \
+                               count * sizeof(T) >= VECTOR_BYTES;                             \
+        const bool unrolls =                                                                  \
+            is_square && (of_floats || (of_unsigned && terms->lowest_rank == median));        \
+        if (is_square && side == 2)                                                           \
+            rank_square_##T(out, terms, count, &lower_half_2x2, 4, 0);                        \
+        else if (unrolls && side == 3)                                                        \
+            rank_square_##T(out, terms, count, of_floats ? &lower_half_3x3 : &median_3x3, 9,  \
+                            of_floats ? 0 : 4);                                               \
+        else if (unrolls && side == 5)                                                        \
+            rank_square_##T(out, terms, count, of_floats ? &lower_half_5x5 : &median_5x5, 25, \
+                            of_floats ? 0 : 12);                                              \
+        else if (pxf_rank_is_sorted((int32_t[]){side, terms->taps / side}) &&                 \
+                 (sizeof(T) > 1 || side < 5))                                                 \
+            rank_by_sorting_##T(out, terms, count);                                           \
+        else                                                                                  \
+            rank_by_counting_##T(out, terms, count);                                          \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+INTEGER_TYPES(SQUARE_RANK_LOOP)
+INTEGER_TYPES(SORTED_RANK_LOOP)
+INTEGER_TYPES(COUNTED_RANK_LOOP)
+INTEGER_TYPES(RANK_LOOP)
+
+#define FILL_RANKS(T, type) loops->combine[PXF_COMBINE_RANK][type] = rank_taps_##T;
+
+static void fill_ranks(pxf_loops *loops)
+{
+    INTEGER_TYPES(FILL_RANKS)
+}
+
+#endif

@@ -1,0 +1,210 @@
+/* Filters with any weights: `correlate`, `convolve`, and the derivatives `sobel` and `laplacian`.
+ * They are linear, so holes spread and every channel is filtered by itself. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "ops/border.h"
+#include "ops/stencil.h"
+
+enum {
+    WIDEST_SOBEL = 7,
+};
+
+/* ---- correlate and convolve ---- */
+
+/* The kernel's numbers as `work`, turned by half a circle if `flipped`. */
+static pxf_ir_value kernel_weights(pxf_ir_graph *ir, pxf_number_grid kernel, pxf_type work,
+                                   bool flipped)
+{
+    pxf_ir_value weights = pxf_emit_cast(ir, kernel.numbers, work);
+    pxf_index_map map = {.size = {kernel.columns, kernel.rows}};
+    for (int axis = 0; axis < 2; axis++) {
+        map.axes[axis] = pxf_axis_moved(axis, flipped ? map.size[axis] - 1 : 0);
+        map.axes[axis].step = flipped && map.size[axis] > 1 ? -1 : 1;
+    }
+    return pxf_ir_read(ir, weights, map, kernel.columns, kernel.rows, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+/* The variant says whether the kernel is flipped. */
+static void lower_correlate(pxf_lowering *ctx)
+{
+    enum { SOURCE, KERNEL, BORDER, FILL };
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_number_grid kernel = pxf_ctx_number_grid(ctx, KERNEL);
+    pxf_border border = pxf_ctx_border(ctx, BORDER, FILL);
+    if (kernel.columns < 1 || kernel.rows < 1)
+        pxf_ctx_refuse(ctx, "`kernel` is empty");
+    else if (kernel.columns % 2 == 0 || kernel.rows % 2 == 0 ||
+             kernel.columns > PXF_MAX_KERNEL_SIDE || kernel.rows > PXF_MAX_KERNEL_SIDE)
+        pxf_ctx_refuse(ctx, "`kernel` is %d wide and %d high; both must be odd, and at most %d",
+                       kernel.columns, kernel.rows, PXF_MAX_KERNEL_SIDE);
+    if (ctx->status != PXF_OK)
+        return;
+
+    pxf_type type = pxf_ctx_argument(ctx, SOURCE)->info.shape.type;
+    pxf_type work = type == PXF_F64 ? PXF_F64 : PXF_F32;
+    pxf_stencil window =
+        pxf_stencil_around(ctx->out->info.shape, kernel.columns / 2, kernel.rows / 2, border);
+    pxf_ir_value weight =
+        pxf_stencil_weight(ir, &window, kernel_weights(ir, kernel, work, ctx->variant));
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_value fill = pxf_emit_cast(ir, pxf_ctx_fill(ctx, FILL, c, type, NAN), work);
+        pxf_ir_value taps =
+            pxf_stencil_read(ir, &window, pxf_ctx_channel_as(ctx, SOURCE, c, work), fill);
+        ctx->out->channels[c] = pxf_stencil_sum(ir, &window, taps, weight);
+    }
+}
+
+/* ---- Derivatives ---- */
+
+/* Small whole weights, row by row. */
+typedef struct whole_kernel {
+    int32_t size[2];
+    int32_t weights[WIDEST_SOBEL * WIDEST_SOBEL];
+} whole_kernel;
+
+/* Adds `weight` times `a` to a sum, which may be PXF_IR_NONE. Integers are i64s, which saturate as
+ * they do in `+`, and which the simplifier narrows. */
+static pxf_ir_value add_term(pxf_ir_graph *ir, pxf_ir_value sum, pxf_ir_value a, int32_t weight)
+{
+    pxf_type type = ir_type(ir, a);
+    if (pxf_type_is_float(type))
+        return sum == PXF_IR_NONE ? ir_binary(ir, PXF_IR_MUL, a, ir_real(ir, type, weight))
+                                  : ir_fma(ir, a, ir_real(ir, type, weight), sum);
+    bool subtracts = weight < 0 && sum != PXF_IR_NONE;
+    a = ir_call(ir, PXF_ROUTINE_mul_saturated, a, ir_int(ir, type, subtracts ? -weight : weight),
+                PXF_IR_NONE);
+    if (sum == PXF_IR_NONE)
+        return a;
+    return ir_call(ir, pxf_saturating_routine(subtracts ? PXF_IR_SUB : PXF_IR_ADD), sum, a,
+                   PXF_IR_NONE);
+}
+
+/* Taps with no weight are not read, so a hole there does no harm. The others are taken in opposite
+ * pairs, so that an odd derivative of a constant is exactly 0. */
+static pxf_ir_value weighted_taps(pxf_ir_graph *ir, pxf_shape shape, const whole_kernel *kernel,
+                                  pxf_border border, pxf_ir_value a, pxf_ir_value fill)
+{
+    int32_t columns = kernel->size[0], count = columns * kernel->size[1];
+    pxf_ir_value sum = PXF_IR_NONE;
+    for (int32_t n = 0; n < count; n++) {
+        int32_t i = n % 2 ? n / 2 : count - 1 - n / 2;
+        pxf_stencil tap = pxf_stencil_at(shape, i % columns - columns / 2,
+                                         i / columns - kernel->size[1] / 2, border);
+        if (kernel->weights[i] != 0)
+            sum = add_term(ir, sum, pxf_stencil_read(ir, &tap, a, fill), kernel->weights[i]);
+    }
+    return sum;
+}
+
+static whole_kernel outer_product(const whole_kernel *column, const whole_kernel *row)
+{
+    whole_kernel both = {.size = {row->size[0], column->size[1]}};
+    for (int32_t i = 0; i < both.size[0] * both.size[1]; i++)
+        both.weights[i] = column->weights[i / both.size[0]] * row->weights[i % both.size[0]];
+    return both;
+}
+
+/* The smallest signed type for any sum of samples of that integer type. */
+static pxf_type derivative_type(const whole_kernel *kernel, pxf_type type)
+{
+    int64_t lowest = 0, highest = 0;
+    if (type == PXF_I64)
+        return type;
+    for (int32_t i = 0; i < kernel->size[0] * kernel->size[1]; i++) {
+        int64_t weight = kernel->weights[i];
+        lowest += weight * (weight < 0 ? pxf_type_highest(type) : pxf_type_lowest(type));
+        highest += weight * (weight < 0 ? pxf_type_lowest(type) : pxf_type_highest(type));
+    }
+    return pxf_type_for_range(lowest, highest);
+}
+
+/* `whole` is the kernel, and `passes` are the one or two that it is applied as. The argument `fill`
+ * follows `border`. */
+static void differentiate(pxf_lowering *ctx, const whole_kernel *whole, const whole_kernel *passes,
+                          int pass_count, int border_arg)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = ctx->out->info.shape;
+    pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
+    pxf_type work = pxf_type_is_float(type) ? pxf_type_holding(type, PXF_F32) : PXF_I64;
+    pxf_border border = pxf_ctx_border(ctx, border_arg, border_arg + 1);
+    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+        pxf_ir_value a = pxf_ctx_channel_as(ctx, 0, c, work);
+        pxf_ir_value fill =
+            pxf_emit_cast(ir, pxf_ctx_fill(ctx, border_arg + 1, c, type, NAN), work);
+        for (const whole_kernel *pass = passes; pass < passes + pass_count; pass++) {
+            a = weighted_taps(ir, shape, pass, border, a, fill);
+            fill = weighted_taps(ir, shape, pass, PXF_BORDER_REPLICATE, fill, PXF_IR_NONE);
+        }
+        ctx->out->channels[c] =
+            work == PXF_I64 ? ir_convert(ir, a, derivative_type(whole, type)) : a;
+    }
+}
+
+/* Along one axis: 1 1 convolved with itself, of which `order` factors are -1 1. As in OpenCV, a
+ * size of 1 means no smoothing. */
+static whole_kernel sobel_line(int axis, int32_t order, int32_t size)
+{
+    size = size == 1 && order > 0 ? 3 : size;
+    whole_kernel line = {{axis == 0 ? size : 1, axis == 1 ? size : 1}, {1}};
+    for (int32_t factor = 1; factor < size; factor++)
+        for (int32_t i = factor; i >= 0; i--)
+            line.weights[i] = (i > 0 ? line.weights[i - 1] : 0) +
+                              (factor <= order ? -line.weights[i] : line.weights[i]);
+    return line;
+}
+
+static void lower_sobel(pxf_lowering *ctx)
+{
+    enum { SOURCE, DX, DY, SIZE, BORDER };
+    int64_t size = pxf_ctx_fixed(ctx, SIZE, 3);
+    if (size < 1 || size > WIDEST_SOBEL || size % 2 == 0) {
+        pxf_ctx_refuse(ctx, "`size` is %" PRId64 "; it must be 1, 3, 5 or 7", size);
+        return;
+    }
+    int32_t highest_order = size == 1 ? 2 : (int32_t)size - 1;
+    int32_t dx = pxf_ctx_integer(ctx, DX, 0, highest_order);
+    int32_t dy = pxf_ctx_integer(ctx, DY, 0, highest_order);
+    if (dx + dy == 0)
+        pxf_ctx_refuse(ctx, "`dx` and `dy` are both 0, which is no derivative");
+    const whole_kernel lines[] = {sobel_line(1, dy, (int32_t)size),
+                                  sobel_line(0, dx, (int32_t)size)};
+    whole_kernel whole = outer_product(&lines[0], &lines[1]);
+    differentiate(ctx, &whole, size > 3 ? lines : &whole, size > 3 ? 2 : 1, BORDER);
+}
+
+static void lower_laplacian(pxf_lowering *ctx)
+{
+    enum { SOURCE, BORDER };
+    static const whole_kernel cross = {{3, 3}, {0, 1, 0, 1, -4, 1, 0, 1, 0}};
+    differentiate(ctx, &cross, &cross, 1, BORDER);
+}
+
+#define GROUP "Filters"
+#define REAL "f32, or f64 from f64"
+#define SIGNED "for integers, the smallest signed type that holds every result; else " REAL
+
+// clang-format off
+#define BORDER_AND_FILL BORDER("reflect"), OPTIONAL("fill", PXF_TAKES_OPERAND)
+#define KERNEL {.name = "kernel", .kind = PXF_TAKES_LIST, .is_kernel = true}
+
+const pxf_op pxf_correlation_ops[] = {
+    {{"correlate", NULL, GROUP, "The sum of the samples around each pixel, times the numbers of `kernel`. "
+      "That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A "
+      "hole in the window gives a hole. Each channel is filtered by itself, and none is weighed by alpha.",
+      REAL, "a.correlate([1, 0, -1])", {IMAGE("a"), KERNEL, BORDER_AND_FILL}},
+     .lower = lower_correlate, .short_sides = true},
+    {{"convolve", NULL, GROUP, "As `correlate`, with the kernel flipped both ways.", REAL,
+      "a.convolve([0.25, 0.5, 0.25])", {IMAGE("a"), KERNEL, BORDER_AND_FILL}},
+     .lower = lower_correlate, .variant = true, .short_sides = true},
+    {{"sobel", NULL, GROUP, "The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. "
+      "`size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.", SIGNED, "a.sobel(1, 0)",
+      {IMAGE("a"), INTEGER("dx"), INTEGER("dy"), DEFAULTED("size", PXF_TAKES_INTEGER, "3"), BORDER_AND_FILL}},
+     .lower = lower_sobel, .short_sides = true, .keeps = PXF_KEEPS_NOTHING},
+    {{"laplacian", NULL, GROUP, "The sum of a sample's four neighbours, less four times the sample. A hole "
+      "among those five gives a hole.", SIGNED, "a.laplacian()", {IMAGE("a"), BORDER_AND_FILL}},
+     .lower = lower_laplacian, .short_sides = true, .keeps = PXF_KEEPS_NOTHING},
+    {.doc.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,214 @@
+/* Scores of an image against a reference: `ssim` and `psnr`. The reference's holes are left out. A
+ * hole in the image alone is a fault that no score should hide, so it gives NaN. */
+#include "ops/blur.h"
+#include "ops/statistic.h"
+
+#include "portable/prelude.h"
+
+#include "portable/accumulators.h"
+#include "portable/statistics.h"
+
+enum { IMAGE_A, REFERENCE, DATA_RANGE, MASK };
+enum { RADIUS = 5, TAPS = 2 * RADIUS + 1 };
+
+#define SIGMA 1.5
+
+static pxf_type type_of(const pxf_lowering *ctx, int arg)
+{
+    return pxf_ctx_argument(ctx, arg)->info.shape.type;
+}
+
+static double white_of(const pxf_lowering *ctx, int arg)
+{
+    uint32_t white = pxf_ctx_argument(ctx, arg)->meta.white;
+    if (pxf_type_is_float(type_of(ctx, arg)))
+        return 1;
+    return white ? white : (double)pxf_type_highest(type_of(ctx, arg));
+}
+
+/* As an f64. */
+static pxf_ir_value data_range(pxf_lowering *ctx)
+{
+    if (pxf_ctx_has(ctx, DATA_RANGE))
+        return pxf_ctx_positive(ctx, DATA_RANGE);
+    if (white_of(ctx, IMAGE_A) != white_of(ctx, REFERENCE))
+        pxf_ctx_refuse(
+            ctx, "white is %.15g in `a` but %.15g in `b`; `convert` one, or give `data_range`",
+            white_of(ctx, IMAGE_A), white_of(ctx, REFERENCE));
+    return ir_setting(ctx->ir, white_of(ctx, REFERENCE));
+}
+
+/* Where channel c counts: on the mask, and where the reference is finite. */
+static pxf_ir_value counted(const pxf_lowering *ctx, int32_t c)
+{
+    pxf_ir_value finite = pxf_emit_finite(ctx->ir, pxf_ctx_channel(ctx, REFERENCE, c));
+    return ir_both(ctx->ir, pxf_ctx_condition(ctx, MASK, c), finite);
+}
+
+/* The score, or NaN if the sink has any samples of that kind. */
+static pxf_ir_value unless_any(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind,
+                               pxf_ir_value score)
+{
+    pxf_ir_value any = pxf_emit_cast(ir, pxf_emit_result(ir, sink, kind), PXF_BOOL);
+    return pxf_emit_select(ir, any, pxf_emit_hole(ir, PXF_F64), score);
+}
+
+static bool image_may_have_holes(const pxf_lowering *ctx)
+{
+    return pxf_type_is_float(type_of(ctx, IMAGE_A));
+}
+
+/* ---- psnr ---- */
+
+static void lower_psnr(pxf_lowering *ctx)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_ir_value range = data_range(ctx);
+    pxf_type type = pxf_type_holding(type_of(ctx, IMAGE_A), type_of(ctx, REFERENCE));
+    type = pxf_type_sums_exactly(type) ? PXF_I64 : pxf_type_holding(type, PXF_F32);
+    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_ctx_samples(ctx, all);
+    for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_sink *sink = &all[c].sink;
+        for (int32_t i = 0; i < all[c].count; i++) {
+            pxf_ir_value a = pxf_ctx_channel_as(ctx, IMAGE_A, c + i, type);
+            sink->values[i] =
+                ir_binary(ir, PXF_IR_SUB, a, pxf_ctx_channel_as(ctx, REFERENCE, c + i, type));
+            sink->values[PXF_SINK_MASKS + i] = counted(ctx, c + i);
+        }
+        pxf_ir_value ratio =
+            ir_binary(ir, PXF_IR_DIV, range, pxf_emit_statistic(ir, &all[c], RESULT_RMS, type));
+        pxf_ir_value score = ir_call(ir, PXF_ROUTINE_log_f64, ratio, PXF_IR_NONE, PXF_IR_NONE);
+        score = ir_binary(ir, PXF_IR_MUL, score, ir_real(ir, PXF_F64, 20 / M_LN10));
+        if (image_may_have_holes(ctx))
+            score = unless_any(ir, *sink, RESULT_NANS, unless_any(ir, *sink, RESULT_INFS, score));
+        ctx->out->channels[c] = score;
+    }
+}
+
+/* ---- ssim ---- */
+
+/* A variance is the small difference of two large sums. f32 keeps enough of it only if the samples
+ * are known to be within the range. */
+static pxf_type ssim_type(const pxf_lowering *ctx)
+{
+    pxf_type type = pxf_type_holding(type_of(ctx, IMAGE_A), type_of(ctx, REFERENCE));
+    size_t most_bytes = pxf_ctx_has(ctx, DATA_RANGE) ? 1 : 2;
+    return !pxf_type_is_float(type) && pxf_type_size(type) <= most_bytes ? PXF_F32 : PXF_F64;
+}
+
+/* The mean of `a` in each window, over the samples that are `valid`. `scale` is 1 over their
+ * weight.
+ */
+static pxf_ir_value local_mean(const pxf_blur *window, pxf_ir_value a, pxf_ir_value valid,
+                               pxf_ir_value scale)
+{
+    pxf_ir_graph *ir = window->ir;
+    a = pxf_emit_select(ir, valid, a, ir_real(ir, window->work, 0));
+    return ir_binary(ir, PXF_IR_MUL, pxf_blur_sum(window, a, PXF_IR_NONE), scale);
+}
+
+/* (k * range)^2, doubled as all the terms below are. */
+static pxf_ir_value stabiliser(const pxf_blur *window, pxf_ir_value range, double k)
+{
+    pxf_ir_graph *ir = window->ir;
+    pxf_ir_value square = ir_binary(ir, PXF_IR_MUL, range, range);
+    return ir_convert(ir, ir_binary(ir, PXF_IR_MUL, square, ir_real(ir, PXF_F64, 2 * k * k)),
+                      window->work);
+}
+
+/* The score of the window around each pixel. It is worked out from s = a + b and d = a - b, since
+ * 4ab = s^2 - d^2 and 2(a^2 + b^2) = s^2 + d^2. That takes four blurs and not five, and equal
+ * images give exactly 1. A window whose centre does not count is an infinity, which a mean skips.
+ */
+static pxf_ir_value ssim_map(const pxf_lowering *ctx, const pxf_blur *window, pxf_ir_value range,
+                             int32_t c)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_type work = window->work;
+    pxf_ir_value a = pxf_ctx_channel_as(ctx, IMAGE_A, c, work);
+    pxf_ir_value b = pxf_ctx_channel_as(ctx, REFERENCE, c, work);
+    pxf_ir_value valid = counted(ctx, c), one = ir_real(ir, work, 1), scale = one;
+    if (valid != PXF_IR_NONE) {
+        pxf_ir_value weight = local_mean(window, one, valid, one);
+        scale = ir_binary(ir, PXF_IR_DIV, one,
+                          ir_binary(ir, PXF_IR_MAX, weight, ir_real(ir, work, 0x1p-60)));
+    }
+
+    pxf_ir_value squared_means[2], variances[2]; /* of s and of d */
+    for (int i = 0; i < 2; i++) {
+        pxf_ir_value x = ir_binary(ir, i == 0 ? PXF_IR_ADD : PXF_IR_SUB, a, b);
+        pxf_ir_value mean = local_mean(window, x, valid, scale);
+        pxf_ir_value mean_square =
+            local_mean(window, ir_binary(ir, PXF_IR_MUL, x, x), valid, scale);
+        squared_means[i] = ir_binary(ir, PXF_IR_MUL, mean, mean);
+        variances[i] = ir_binary(ir, PXF_IR_SUB, mean_square, squared_means[i]);
+    }
+    pxf_ir_value luminance =
+        ir_binary(ir, PXF_IR_ADD, squared_means[0], stabiliser(window, range, 0.01));
+    pxf_ir_value contrast =
+        ir_binary(ir, PXF_IR_ADD, variances[0], stabiliser(window, range, 0.03));
+    pxf_ir_value products[2]; /* above the line, and below it */
+    for (int i = 0; i < 2; i++) {
+        pxf_ir_op op = i == 0 ? PXF_IR_SUB : PXF_IR_ADD;
+        pxf_ir_value first = ir_binary(ir, op, luminance, squared_means[1]);
+        products[i] = ir_binary(ir, PXF_IR_MUL, first, ir_binary(ir, op, contrast, variances[1]));
+    }
+    pxf_ir_value score = ir_binary(ir, PXF_IR_DIV, products[0], products[1]);
+    pxf_ir_value skipped =
+        ir_binary(ir, PXF_IR_MAX, score, ir_real(ir, work, INFINITY)); /* keeps a NaN */
+    return pxf_emit_select(ir, valid, score, skipped);
+}
+
+static void lower_ssim(pxf_lowering *ctx)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape shape = ctx->out->info.shape;
+    pxf_ir_value range = data_range(ctx);
+    if (shape.width < TAPS || shape.height < TAPS)
+        pxf_ctx_refuse(ctx, "`a` is %dx%d, which is smaller than one window of %dx%d", shape.width,
+                       shape.height, TAPS, TAPS);
+    if (ctx->status != PXF_OK)
+        return;
+
+    double weights[TAPS];
+    pxf_gaussian_weights(SIGMA, RADIUS, weights);
+    pxf_blur window = pxf_blur_of(ir, shape, RADIUS, 1, PXF_BORDER_REPLICATE, ssim_type(ctx));
+    window.weights = pxf_emit_constants(ir, window.work, weights, TAPS);
+    pxf_stencil inside = pxf_stencil_at(shape, RADIUS, RADIUS, PXF_BORDER_NONE);
+    inside.out[0] -= 2 * RADIUS;
+    inside.out[1] -= 2 * RADIUS;
+
+    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_ctx_samples(ctx, all);
+    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+        pxf_ir_sink *sink = &all[c].sink;
+        sink->grid = (pxf_grid){inside.out[0], inside.out[1], shape.batch};
+        for (int32_t i = 0; i < all[c].count; i++) {
+            sink->values[i] =
+                pxf_stencil_read(ir, &inside, ssim_map(ctx, &window, range, c + i), PXF_IR_NONE);
+            sink->values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
+        }
+        pxf_ir_value score = pxf_emit_result(ir, *sink, RESULT_MEAN);
+        ctx->out->channels[c] =
+            image_may_have_holes(ctx) ? unless_any(ir, *sink, RESULT_NANS, score) : score;
+    }
+}
+
+// clang-format off
+#define SCORE(name, lowering, windows, help) \
+    {{name, NULL, "Statistics", help, "f64", "a." name "(a.flip_x())", \
+      {IMAGE("a"), IMAGE("b"), OPTIONAL("data_range", PXF_TAKES_OPERAND), MASK_AND_POOL}}, \
+     .lower = (lowering), .short_sides = (windows), .conditions = 1 << MASK}
+
+const pxf_op pxf_similarity_ops[] = {
+    SCORE("ssim", lower_ssim, true, "The structural similarity of `a` to the reference `b`: the mean over all the "
+          "Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances "
+          "divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and "
+          "samples off `mask` are left out of each window, as are the windows centred on them. Any other "
+          "hole in `a` makes the score NaN."),
+    SCORE("psnr", lower_psnr, false, "The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is "
+          "infinite for equal images. `data_range` and holes are as in `ssim`."),
+    {.doc.name = NULL},
+};
+// clang-format on
