@@ -100,10 +100,11 @@ typedef struct pxf_ir_instr {
     pxf_type type;
     pxf_ir_value args[3]; /* a, b and c: earlier instructions, then PXF_IR_NONE */
     int32_t index, channel;
-    int32_t map;  /* in the stage's maps, or -1 */
-    int32_t loop; /* the innermost of the stage's loops that it is in, or -1 */
-    bool uniform; /* the same at every pixel of an image, though not from image to image */
-    bool exact;   /* it is known never to wrap, so a register wider than its type needs no mask */
+    int32_t map;       /* in the stage's maps, or -1 */
+    int32_t loop;      /* the innermost of the stage's loops that it is in, or -1 */
+    bool uniform;      /* the same at every pixel of an image, though not from image to image */
+    bool by_tap_alone; /* the same at every pixel, though maybe not at every tap */
+    bool exact; /* it is known never to wrap, so a register wider than its type needs no mask */
     pxf_ir_number constant;
     const char *origin; /* the operation that it comes from, for people who read the result */
 } pxf_ir_instr;

@@ -17,9 +17,10 @@ typedef struct pxf_kernel_shape {
     bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
     bool gathers; /* it has indexed loads of pixels, other than tables and taps */
     int32_t lanes, unroll;
-    int32_t margin; /* cells at each end of a row that are left to the edges, as loads overreach */
-    /* If the stage has tiles, the columns and rows that a block takes at once. Each thread then has
-     * `unroll` pixels, one below another. */
+    int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */
+    int32_t threads; /* in a block, at most */
+    /* If the stage has tiles, the columns and rows that a block takes at once. A thread then has up
+     * to `unroll` rows of `lanes` pixels in it; see tiling.h. */
     int32_t block[2];
 } pxf_kernel_shape;
 

@@ -2,23 +2,32 @@
 #include "ir/network.h"
 #include "kernel/printer.h"
 
-enum {
-    MOST_FIXED_TAPS = 6, /* along an axis. With more, one kernel serves all scales of a resize */
-    MOST_UNROLLED_TAPS = 64,
-};
+#define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
+
+/* A stencil's loop is unrolled so that it can read windows. So is one that adds up its weights,
+ * which is the same for every pixel and is then done once. */
+static bool is_of_stencil(const pxf_stage *stage, int32_t loop)
+{
+    const int32_t *taps = stage->loops[loop].taps;
+    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, p);
+        for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count;
+             instr++)
+            if (pxf_computing_loop(instr) == loop &&
+                (instr->op == PXF_IR_TILE || (instr->op == PXF_IR_FOLD && instr->by_tap_alone &&
+                                              taps[0] * taps[1] <= PXF_MOST_UNROLLED_TAPS)))
+                return true;
+    }
+    return false;
+}
 
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis)
 {
     const int32_t *taps = stage->loops[loop].taps;
     bool is_block =
         taps[0] > 1 && taps[1] > 1 && (int64_t)taps[0] * taps[1] <= PXF_MOST_SORTED_TAPS;
-    bool reads_tile = false;
-    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
-        const pxf_ir_program *program = pxf_stage_program(stage, p);
-        for (int32_t i = 0; i < program->count; i++)
-            reads_tile |= program->code[i].op == PXF_IR_TILE && program->code[i].loop == loop;
-    }
-    return taps[axis] <= MOST_FIXED_TAPS || is_block || reads_tile;
+    return taps[axis] <= MOST_FIXED_TAPS || is_block ||
+           (stage->tile_count > 0 && is_of_stencil(stage, loop));
 }
 
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap)
@@ -170,7 +179,7 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
     if (pxf_taps_are_fixed(printer->stage, index, axis)) {
         count = pxf_code_of("%d", taps[axis]);
         LINE(printer, "#pragma unroll%s",
-             axis == 1 && taps[0] * taps[1] > MOST_UNROLLED_TAPS ? " 1" : "");
+             axis == 1 && taps[0] * taps[1] > PXF_MOST_UNROLLED_TAPS ? " 1" : "");
     }
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }

@@ -62,6 +62,8 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"samples", true},
         {"walk", true},
         {stage->tile_count > 0 ? "tiles" : "sweep", stage->drawing == NULL},
+        {"border", stage->tile_count > 0},
+        {"windows", stage->tile_count > 0},
         {"accumulators", stage->reduction_count > 0},
         {"statistics", stage->reduction_count > 0},
         {"accumulate", stage->reduction_count > 0},
@@ -78,7 +80,8 @@ static void print_library(const pxf_printer *printer, bool whole)
         if (files[i].needed)
             include(printer, files[i].name, whole);
     for (const pxf_kernel_file *file = pxf_kernel_files; file->name; file++)
-        if (calls_into(stage, file->name))
+        if (calls_into(stage, file->name) &&
+            !(printer->tiling && strcmp(file->name, "border") == 0))
             include(printer, file->name, whole);
 }
 
@@ -118,7 +121,7 @@ static void print_body(const pxf_printer *printer)
     pxf_print_uniforms(printer);
     pxf_print_results_start(printer);
     pxf_text_add(printer->text, "\n");
-    pxf_print_walk(printer);
+    (printer->tiling ? pxf_print_tiled_walk : pxf_print_walk)(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
         /* This lets the next kernel start launching. Any sooner, its waiting blocks would take room
@@ -133,14 +136,22 @@ static void print_body(const pxf_printer *printer)
 void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
                       pxf_text *text)
 {
-    const pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage, target), text};
-    LINE(&printer, "#define BLOCK_SIZE %d", target->block_size);
+    pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage, target), .text = text};
+    pxf_tiling tiling;
+    if (stage->tile_count > 0) {
+        pxf_tiling_of(stage, target, &tiling);
+        printer.tiling = &tiling;
+    }
+    LINE(&printer, "#define BLOCK_SIZE %d", printer.shape.threads);
     LINE(&printer, "#define REDUCES %d", stage->reduction_count > 0);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
-    if (stage->tile_count > 0)
+    if (printer.tiling) {
         LINE(&printer, "#define BLOCK_COLUMNS %d", printer.shape.block[0]);
+        LINE(&printer, "#define BLOCK_ROWS %d", printer.shape.block[1]);
+        LINE(&printer, "#define CELL_ROWS %d", pxf_region_of(&tiling, PXF_ROOT)->cell[1]);
+    }
     print_library(&printer, whole);
     pxf_print_accumulator_sets(&printer);
 

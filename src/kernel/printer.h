@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "base/types.h"
 #include "kernel/kernel.h"
+#include "kernel/tiling.h"
 
 /* A short piece of source, passed by value. */
 typedef struct pxf_code {
@@ -24,6 +25,7 @@ typedef struct pxf_printer {
     const pxf_stage *stage;
     const pxf_kernel_target *target;
     pxf_kernel_shape shape;
+    const pxf_tiling *tiling; /* NULL if the stage has no tiles */
     pxf_text *text;
 } pxf_printer;
 
@@ -87,6 +89,13 @@ pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number);
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 
+/* The unsigned integer of a sample's bits. */
+pxf_code pxf_bits_code(pxf_type type, const char *sample);
+/* A sample of an array of words. `where` is the array and the sample's index in it. */
+pxf_code pxf_get_code(pxf_type type, const char *where);
+/* Puts `value` in the words of a store's view, for pixel `lane`. */
+void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const char *value);
+
 /* `a` and `b`, with that symbol between them, as the instruction's type. */
 pxf_code pxf_arithmetic_code(const pxf_ir_instr *instr, const char *a, const char *symbol,
                              const char *b);
@@ -103,6 +112,8 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 
 /* ---- loops.c ---- */
 
+#define PXF_MOST_UNROLLED_TAPS 64 /* with more, the rows are a loop */
+
 /* Whether the number of a loop's taps along an axis is in the source. Else it is an argument. */
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
 /* The counter of a loop's taps. */
@@ -111,16 +122,23 @@ pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
                     pxf_pixel_mode mode);
 
-/* ---- tiles.c ---- */
-
-/* The bytes of shared memory that the tiles take, for a block of that many columns and rows. */
-int32_t pxf_tiles_bytes(const pxf_stage *stage, const int32_t block[2]);
-/* The sample that an instruction of `program` reads, for the pixel at (column, row) of its block.
+/* ---- cells.c. A cell's corner is (column, row) in its region, and its pixels are (lane, u). ----
  */
+
+const char *pxf_border_code(pxf_border border);
+void pxf_open_pixels(const pxf_printer *printer, const int32_t size[2]);
+void pxf_close_pixels(const pxf_printer *printer);
+/* Declares an array of that name and size for each of a tile's values. */
+void pxf_declare_planes(const pxf_printer *printer, int32_t index, const char *name,
+                        const int32_t size[2]);
+/* Computes such arrays, from `first` past the cell's corner on, for a tile that reads no other. */
+void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
+                    const int32_t first[2], const int32_t size[2]);
+/* Fills the windows of a cell of that program. */
+void pxf_print_windows(const pxf_printer *printer, int32_t reader);
+/* The sample that an instruction of `program` reads, for a pixel of the cell. */
 pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
                               const pxf_ir_instr *read);
-/* Declares the tiles' arrays, and computes them for the block at (left, top). */
-void pxf_print_tiles(const pxf_printer *printer);
 
 /* ---- shape.c ---- */
 
@@ -149,10 +167,11 @@ void pxf_print_selection_key(const pxf_printer *printer, int32_t index, const ch
 void pxf_print_selection_flush(const pxf_printer *printer, int32_t index);
 void pxf_print_selection_result(const pxf_printer *printer, int32_t index, const char *bins);
 
-/* ---- walk.c, finish.c and drawing.c ---- */
+/* ---- walk.c, tiles.c, finish.c and drawing.c ---- */
 
 void pxf_print_finish(const pxf_printer *printer);
 void pxf_print_walk(const pxf_printer *printer);
+void pxf_print_tiled_walk(const pxf_printer *printer);
 void pxf_print_drawing(const pxf_printer *printer);
 
 #endif

@@ -45,7 +45,7 @@ static pxf_code from_bits(pxf_type type, const char *bits)
     return pxf_code_of("(%s)%s", pxf_type_name(type), bits);
 }
 
-static pxf_code to_bits(pxf_type type, const char *sample)
+pxf_code pxf_bits_code(pxf_type type, const char *sample)
 {
     if (type == PXF_F32 || type == PXF_F64)
         return pxf_code_of("%s_bits(%s)", pxf_type_name(type), sample);
@@ -199,7 +199,7 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_CONVERT:
         return conversion(instr, from, a);
     case PXF_IR_BITCAST:
-        return from_bits(type, to_bits(from, a).text);
+        return from_bits(type, pxf_bits_code(from, a).text);
     case PXF_IR_CALL:
         return pxf_code_of("%s(%s%s%s%s%s)", pxf_routines[instr->index].name, a, *b ? ", " : "", b,
                            *c ? ", " : "", c);
@@ -221,6 +221,20 @@ static pxf_code in_words(const pxf_stage *stage, int32_t v, int32_t channel, con
     return pxf_code_of("%s_words%s[0], %d * lane + %d", name.text, cell, view->channels, channel);
 }
 
+pxf_code pxf_get_code(pxf_type type, const char *where)
+{
+    pxf_code bits = pxf_code_of("get_%zu(%s)", 8 * pxf_type_size(type), where);
+    return type == PXF_U8 || type == PXF_U16 ? bits : from_bits(type, bits.text);
+}
+
+void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const char *value)
+{
+    pxf_type type = printer->stage->views[store->view].type;
+    LINE(printer, "put_%zu(%s, %s);", 8 * pxf_type_size(type),
+         in_words(printer->stage, store->view, store->channel, "").text,
+         pxf_bits_code(type, value).text);
+}
+
 static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value value,
                      pxf_pixel_mode mode)
 {
@@ -236,10 +250,7 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
                                channel.text);
     if (mode == PXF_IN_ARRAYS)
         return pxf_code_of("loaded_%d[u]", value);
-    pxf_code bits = pxf_code_of("get_%zu(%s)", 8 * pxf_type_size(instr->type),
-                                in_words(stage, instr->index, instr->channel, "[u]").text);
-    return instr->type == PXF_U8 || instr->type == PXF_U16 ? bits
-                                                           : from_bits(instr->type, bits.text);
+    return pxf_get_code(instr->type, in_words(stage, instr->index, instr->channel, "[u]").text);
 }
 
 static pxf_code coord(const pxf_ir_instr *instr, pxf_pixel_mode mode)
@@ -298,9 +309,7 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
         pxf_type type = stage->views[store->view].type;
         pxf_code value = pxf_value_code(stage, PXF_ROOT, store->value);
         if (mode == PXF_IN_WORDS)
-            LINE(printer, "put_%zu(%s, %s);", 8 * pxf_type_size(type),
-                 in_words(stage, store->view, store->channel, "").text,
-                 to_bits(type, value.text).text);
+            pxf_print_put(printer, store, value.text);
         else if (mode == PXF_IN_ARRAYS)
             LINE(printer, "stored_%d[u] = %s;", i, value.text);
         else

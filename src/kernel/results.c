@@ -44,7 +44,7 @@ int32_t pxf_bins_bytes(const pxf_stage *stage)
 int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
-    int32_t threads = printer->target->block_size, words = 0;
+    int32_t threads = printer->shape.threads, words = 0;
     if (printer->target->dialect == PXF_DIALECT_CUDA) { /* each warp leaves all its reductions */
         words = pxf_partial_words(stage->reductions, stage->reduction_count) * threads / 32;
     } else { /* each thread leaves one reduction at a time */
@@ -52,7 +52,7 @@ int32_t pxf_shared_words(const pxf_printer *printer)
             words = pxf_max32(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
     }
     words = pxf_max32(words,
-                      (pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, printer->shape.block)) / 8);
+                      (pxf_bins_bytes(stage) + (printer->tiling ? printer->tiling->bytes : 0)) / 8);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         if (stage->histograms[i].selection.count > 1) /* a list scans its counts as i64s */
             words = pxf_max32(words, local_bins(&stage->histograms[i]));

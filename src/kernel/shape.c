@@ -2,8 +2,8 @@
  * is unrolled that many times. */
 #include "kernel/printer.h"
 
-#define BYTES_IN_FLIGHT 64    /* for each thread */
-#define TILE_BYTES (31 << 10) /* with bins; the rest of 32 KiB is for single words */
+#define BYTES_IN_FLIGHT 64      /* for each thread */
+#define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
 /* The fewest pixels whose bytes are a multiple of `unit`. */
 static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
@@ -19,14 +19,16 @@ int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     double cost = 0;
     for (const pxf_ir_instr *instr = instrs->code; instr < instrs->code + instrs->count; instr++) {
-        double copies = instr->uniform ? 0 : instr->op == PXF_IR_CALL ? 4 : 1;
+        double copies = instr->by_tap_alone ? 0 : instr->op == PXF_IR_CALL ? 4 : 1;
+        if (instr->op == PXF_IR_FOLD && instr->channel == PXF_COMBINE_RANK && stage->tile_count > 0)
+            copies *= COMPARISONS_FOR_A_TAP;
         for (int32_t loop = pxf_computing_loop(instr); loop >= 0; loop = stage->loops[loop].parent)
             for (int axis = 0; axis < 2; axis++)
                 copies *= pxf_taps_are_fixed(stage, loop, axis) ? stage->loops[loop].taps[axis]
                                                                 : PXF_MOST_UNROLLED;
         cost += copies;
     }
-    return cost < PXF_MOST_UNROLLED ? (int32_t)cost : PXF_MOST_UNROLLED;
+    return cost < INT16_MAX ? (int32_t)cost : INT16_MAX;
 }
 
 /* Of one sample. A selection also works out its digit, and a list searches for its slot. */
@@ -80,32 +82,26 @@ static bool moves_in_words(const pxf_stage *stage)
     return stage->map_count == 0 && stage->loop_count == 0 && gather_count(&stage->program) == 0;
 }
 
-/* A larger block computes less of its neighbours' pixels again, and a thread with several rows
- * reads their common taps once. So this is the largest that fits, unless pixels are so costly that
- * smaller blocks do better by spreading over more of the device. */
 static pxf_kernel_shape shape_with_tiles(const pxf_stage *stage, const pxf_kernel_target *target)
 {
-    static const int32_t choices[][2] = {{64, 4}, {64, 2}, {32, 2}, {32, 1}}; /* columns, unroll */
-    pxf_kernel_shape shape = {.lanes = 1};
-    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-        shape.unroll = choices[i][1];
-        shape.block[0] = choices[i][0] < target->block_size ? choices[i][0] : target->block_size;
-        shape.block[1] = target->block_size / shape.block[0] * shape.unroll;
-        if (2 * shape.unroll * pixel_cost(stage) <= PXF_MOST_UNROLLED &&
-            pxf_bins_bytes(stage) + pxf_tiles_bytes(stage, shape.block) <= TILE_BYTES)
-            break;
-    }
-    return shape;
+    pxf_tiling tiling;
+    pxf_tiling_of(stage, target, &tiling);
+    const pxf_region *block = pxf_region_of(&tiling, PXF_ROOT);
+    return (pxf_kernel_shape){.lanes = block->cell[0],
+                              .unroll = pxf_rounds_of(&tiling, PXF_ROOT) * block->cell[1],
+                              .threads = tiling.threads,
+                              .block = {block->needed[0], block->needed[1]}};
 }
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target)
 {
     if (stage->tile_count > 0)
         return shape_with_tiles(stage, target);
+    pxf_kernel_shape shape = {.lanes = 1, .unroll = 1, .threads = target->block_size};
     if (stage->drawing)
-        return (pxf_kernel_shape){.lanes = 1, .unroll = 1};
+        return shape;
 
-    pxf_kernel_shape shape = {.words = moves_in_words(stage), .lanes = 1, .unroll = 1};
+    shape.words = moves_in_words(stage);
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
     int32_t gathers = gather_count(&stage->program);
     shape.gathers = gathers > 0 && !has_mapped_loads(&stage->program);

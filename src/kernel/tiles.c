@@ -1,62 +1,7 @@
-/* Tiles in shared memory. A block computes each for its own pixels and the halo around them, and
- * waits for all its threads before anything reads it. See device/tiles.h for the walk. */
+/* The walk of a stage that has tiles. At each step a block computes its tiles in shared memory, one
+ * after another, and then its own pixels. See tiling.h for the cells, and device/tiles.h for the
+ * steps. */
 #include "kernel/printer.h"
-
-/* Of a tile, or of the block itself for PXF_ROOT. */
-static int32_t extent_of(const pxf_stage *stage, const int32_t block[2], int32_t index, int axis)
-{
-    if (index == PXF_ROOT)
-        return block[axis];
-    const pxf_tile *tile = &stage->tiles[index];
-    return extent_of(stage, block, tile->anchor, axis) + 2 * tile->reach[axis];
-}
-
-static pxf_type type_of(const pxf_tile *tile, int32_t plane)
-{
-    pxf_type type = tile->program.code[tile->values[plane].value].type;
-    return type == PXF_BOOL ? PXF_U8 : type;
-}
-
-static int32_t plane_bytes(const pxf_stage *stage, const int32_t block[2], int32_t index,
-                           int32_t plane)
-{
-    int32_t samples = extent_of(stage, block, index, 0) * extent_of(stage, block, index, 1);
-    return (samples * (int32_t)pxf_type_size(type_of(&stage->tiles[index], plane)) + 7) / 8 * 8;
-}
-
-int32_t pxf_tiles_bytes(const pxf_stage *stage, const int32_t block[2])
-{
-    int32_t bytes = 0;
-    for (int32_t i = 0; i < stage->tile_count; i++)
-        for (int32_t plane = 0; plane < stage->tiles[i].value_count; plane++)
-            bytes += plane_bytes(stage, block, i, plane);
-    return bytes;
-}
-
-/* Where a read is in its tile, along one axis. The reader is the tile's anchor, or has the same. */
-static pxf_code position_in_tile(const pxf_stage *stage, int32_t reader, const pxf_ir_instr *read,
-                                 int axis)
-{
-    const pxf_tile *tile = &stage->tiles[read->index];
-    const pxf_stage_map *map = &stage->maps[read->map];
-    int32_t offset =
-        map->axes[axis].offset + tile->reach[axis] -
-        (reader == tile->anchor ? tile->map[axis].offset : stage->tiles[reader].reach[axis]);
-    pxf_code position = pxf_code_of("%s + %d", axis == 0 ? "column" : "row", offset);
-    if (!map->axes[axis].tap)
-        return position;
-    return pxf_code_of("%s + %s", position.text,
-                       pxf_tap_code(map->loops[axis], map->axes[axis].tap).text);
-}
-
-pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *read)
-{
-    const pxf_stage *stage = printer->stage;
-    return pxf_code_of("tile%d_%d[(i32)(%s) * %d + (i32)(%s)]", read->index, read->channel,
-                       position_in_tile(stage, program, read, 1).text,
-                       extent_of(stage, printer->shape.block, read->index, 0),
-                       position_in_tile(stage, program, read, 0).text);
-}
 
 /* Each tile's top left on its own grid. Before the grid it wraps, and so is past it. */
 static void print_origins(const pxf_printer *printer)
@@ -65,81 +10,236 @@ static void print_origins(const pxf_printer *printer)
         const pxf_tile *tile = &printer->stage->tiles[i];
         pxf_code anchor =
             tile->anchor == PXF_ROOT ? (pxf_code){""} : pxf_code_of("%d", tile->anchor);
-        LINE(printer,
-             "const u32 left%d = left%s + (u32)x_offset%d - %d, top%d = top%s + (u32)y_offset%d - "
-             "%d;",
-             i, anchor.text, i, tile->reach[0], i, anchor.text, i, tile->reach[1]);
+        LINE(printer, "const u32 left%d = left%s + (u32)x_offset%d - %d;", i, anchor.text, i,
+             tile->reach[0]);
+        LINE(printer, "const u32 top%d = top%s + (u32)y_offset%d - %d;", i, anchor.text, i,
+             tile->reach[1]);
     }
 }
 
-/* A tile that reads no other has no branch, so that all its loads can be in flight at once: outside
- * the grid it computes the last pixel. A tile that does read others must branch, because the last
- * pixel may be outside the region that they hold. */
+/* Opens the loop over a thread's cells. `column` and `row` are the cell's corner in its region. */
+static void open_cells(const pxf_printer *printer, int32_t program)
+{
+    const pxf_region *region = pxf_region_of(printer->tiling, program);
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "for (u32 cell = THREAD; cell < %d; cell += BLOCK_SIZE) {",
+         region->cells[0] * region->cells[1]);
+    LINE(printer, "const u32 column = cell %% %d * %d, row = cell / %d * %d;", region->cells[0],
+         region->cell[0], region->cells[0], region->cell[1]);
+}
+
+/* ---- Tiles ---- */
+
+/* Outside its grid, a tile that reads others gets numbers that mean nothing; see print_border. */
+static void compute_from_tiles(const pxf_printer *printer, int32_t index, const int32_t cell[2])
+{
+    const pxf_tile *tile = &printer->stage->tiles[index];
+    pxf_print_windows(printer, index);
+    pxf_declare_planes(printer, index, "kept", cell);
+    pxf_open_pixels(printer, cell);
+    LINE(printer, "const u32 x = min(left%d + column + lane, (u32)columns%d - 1);", index, index);
+    LINE(printer, "const u32 y = min(top%d + row + u, (u32)rows%d - 1);", index, index);
+    pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_MEMORY);
+    for (int32_t plane = 0; plane < tile->value_count; plane++)
+        LINE(printer, "kept%d_%d[u][lane] = %s;", index, plane,
+             pxf_value_code(printer->stage, index, tile->values[plane].value).text);
+    pxf_close_pixels(printer);
+}
+
+/* The stores come last, or the compiler would load again after each what it had loaded before. */
+static void keep_cell(const pxf_printer *printer, int32_t index, const pxf_region *region)
+{
+    const pxf_tile *tile = &printer->stage->tiles[index];
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < %d; u++) {", region->cell[1]);
+    LINE(printer, "const i32 at = (i32)(row + u) * %d + (i32)column;", region->held[0]);
+    for (int32_t plane = 0; plane < tile->value_count; plane++) {
+        pxf_type type = pxf_plane_type(tile, plane);
+        pxf_code kept = pxf_code_of("kept%d_%d[u]", index, plane);
+        if (region->cell[0] == 1)
+            LINE(printer, "tile%d_%d[at] = %s[0];", index, plane, kept.text);
+        else
+            LINE(printer, "KEEP_LANES(tile%d_%d + at, put_%zu, %s);", index, plane,
+                 8 * pxf_type_size(type),
+                 pxf_bits_code(type, pxf_code_of("%s[lane]", kept.text).text).text);
+    }
+    LINE(printer, "}");
+}
+
+/* The border of a filter's result is made of that result, and not of the filter computed outside
+ * the image. So blocks at the edge set it afterwards, and all others pay nothing for it. */
+static void print_border(const pxf_printer *printer, int32_t index, const pxf_region *region)
+{
+    const pxf_tile *tile = &printer->stage->tiles[index];
+    LINE(printer, "const TileAxis across%d = {left%d, %d, %d, (u32)columns%d};", index, index,
+         region->needed[0], tile->reach[0], index);
+    LINE(printer, "const TileAxis down%d = {top%d, %d, %d, (u32)rows%d};", index, index,
+         region->needed[1], tile->reach[1], index);
+    LINE(printer, "FOR_BORDER(across%d, down%d, %d, %s) {", index, index, region->held[0],
+         pxf_border_code(tile->border));
+    for (int32_t plane = 0; plane < tile->value_count; plane++) {
+        pxf_ir_value fill = tile->values[plane].fill;
+        if (pxf_border_copies(tile->border))
+            LINE(printer, "tile%d_%d[copy.to] = tile%d_%d[copy.from];", index, plane, index, plane);
+        else if (fill != PXF_IR_NONE)
+            LINE(printer, "tile%d_%d[copy.to] = %s;", index, plane,
+                 pxf_value_code(printer->stage, index, fill).text);
+    }
+    LINE(printer, "}");
+}
+
 static void print_tile(const pxf_printer *printer, int32_t index)
 {
+    const pxf_tile *tile = &printer->stage->tiles[index];
+    const pxf_region *region = pxf_region_of(printer->tiling, index);
+    bool is_leaf = !pxf_ir_program_has(&tile->program, PXF_IR_TILE);
+    open_cells(printer, index);
+    if (is_leaf)
+        pxf_print_leaf(printer, index, "kept", (int32_t[]){0, 0}, region->cell);
+    else
+        compute_from_tiles(printer, index, region->cell);
+    keep_cell(printer, index, region);
+    LINE(printer, "}");
+    if (!is_leaf && tile->border)
+        print_border(printer, index, region);
+}
+
+/* Whether a tile reads any in shared memory, from `first` on. */
+static bool reads_from(const pxf_stage *stage, const pxf_tile *tile, int32_t first)
+{
+    const pxf_ir_program *program = &tile->program;
+    for (const pxf_ir_instr *read = program->code; read < program->code + program->count; read++)
+        if (read->op == PXF_IR_TILE && read->index >= first &&
+            !stage->tiles[read->index].in_registers)
+            return true;
+    return false;
+}
+
+static void print_tiles(const pxf_printer *printer)
+{
     const pxf_stage *stage = printer->stage;
-    const pxf_tile *tile = &stage->tiles[index];
-    int32_t columns = extent_of(stage, printer->shape.block, index, 0);
-    int32_t samples = columns * extent_of(stage, printer->shape.block, index, 1);
-    int32_t rounds = (samples - 1) / printer->target->block_size + 1;
-    bool branches = pxf_ir_program_has(&tile->program, PXF_IR_TILE);
-    LINE(printer, "#pragma unroll%s",
-         rounds * pxf_program_cost(stage, index) <= PXF_MOST_UNROLLED / 2 ? "" : " 1");
-    LINE(printer, "for (u32 round = 0; round < %d; round++) {", rounds);
-    LINE(printer, "const u32 at = round * BLOCK_SIZE + THREAD, column = at %% %d, row = at / %d;",
-         columns, columns);
-    LINE(printer,
-         "const u32 x = min(left%d + column, (u32)columns%d - 1), y = min(top%d + row, (u32)rows%d "
-         "- 1);",
-         index, index, index, index);
-    LINE(printer, "const bool inside = x == left%d + column && y == top%d + row;", index, index);
-    if (branches)
-        LINE(printer, "if (inside && at < %d) {", samples);
-    pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_MEMORY);
-    for (int32_t plane = 0; plane < tile->value_count; plane++) {
-        pxf_code value = pxf_value_code(stage, index, tile->values[plane].value);
-        if (!branches && tile->values[plane].fill != PXF_IR_NONE)
-            value = pxf_code_of("inside ? %s : %s", value.text,
-                                pxf_value_code(stage, index, tile->values[plane].fill).text);
-        LINE(printer, "if (at < %d) tile%d_%d[at] = %s;", samples, index, plane, value.text);
+    int32_t word = pxf_bins_bytes(stage) / 8;
+    for (int32_t i = 0, unfinished = 0; i < stage->tile_count; i++) {
+        const pxf_tile *tile = &stage->tiles[i];
+        if (tile->in_registers)
+            continue;
+        if (reads_from(stage, tile, unfinished)) {
+            LINE(printer, "sync_block();");
+            unfinished = i;
+        }
+        for (int32_t plane = 0; plane < tile->value_count; plane++) {
+            const char *type = pxf_type_name(pxf_plane_type(tile, plane));
+            LINE(printer, "LOCAL %s *const tile%d_%d = (LOCAL %s *)(shared + %d);", type, i, plane,
+                 type, word);
+            word += pxf_plane_bytes(tile, plane, pxf_region_of(printer->tiling, i)) / 8;
+        }
+        print_tile(printer, i);
     }
-    if (branches) {
-        LINE(printer, "} else if (at < %d) {", samples);
-        for (int32_t plane = 0; plane < tile->value_count; plane++)
-            if (tile->values[plane].fill != PXF_IR_NONE)
-                LINE(printer, "tile%d_%d[at] = %s;", index, plane,
-                     pxf_value_code(stage, index, tile->values[plane].fill).text);
+}
+
+/* ---- The stage's own pixels ---- */
+
+static void store_samples(const pxf_printer *printer, int32_t view)
+{
+    const pxf_stage *stage = printer->stage;
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 lane = 0; lane < LANES; lane++) {");
+    for (int32_t i = 0; i < stage->store_count; i++)
+        if (stage->stores[i].view == view)
+            LINE(printer, "if (lane == 0 || x + lane < (u32)width) %s = stored_%d[u][lane];",
+                 pxf_sample_code(printer, view, stage->views[view].type, "((i64)x + lane)", "y",
+                                 pxf_code_of("%d", stage->stores[i].channel).text)
+                     .text,
+                 i);
+    LINE(printer, "}");
+}
+
+static void store_words(const pxf_printer *printer, int32_t v)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_view *view = &stage->views[v];
+    pxf_code name = pxf_view_name(stage, v);
+    int32_t count = PXF_CELL_LANES * pxf_pixel_bytes(view) / 4;
+    LINE(printer, "u32 %s_words[%d][%d] = {{0}};", name.text, pxf_planes_of(view), count);
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 lane = 0; lane < LANES; lane++) {");
+    for (int32_t i = 0; i < stage->store_count; i++)
+        if (stage->stores[i].view == v)
+            pxf_print_put(printer, &stage->stores[i], pxf_code_of("stored_%d[u][lane]", i).text);
+    LINE(printer, "}");
+    for (int32_t c = 0; c < pxf_planes_of(view); c++) {
+        pxf_code at = pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text);
+        if (view->aligned)
+            LINE(printer, "store_words(%s, %s_words[%d], %d);", at.text, name.text, c, count);
+        else
+            LINE(printer, "store_unaligned_words(%s, %s_words[%d], %d, %zu);", at.text, name.text,
+                 c, count, pxf_type_size(view->type));
+    }
+}
+
+/* A row of a wide cell goes as words, unless the image ends inside it. */
+static void store_cell(const pxf_printer *printer)
+{
+    const pxf_stage *stage = printer->stage;
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < CELL_ROWS; u++) {");
+    LINE(printer, "const u32 x = left + column, y = top + row + u;");
+    for (int32_t v = 0; v < stage->view_count; v++) {
+        if (pxf_view_role_of(stage, v) != PXF_ROLE_OUT)
+            continue;
+        if (printer->shape.lanes > 1 && stage->views[v].layout != PXF_VIEW_STRIDED) {
+            LINE(printer, "if (y < (u32)height && x + LANES <= (u32)width) {");
+            store_words(printer, v);
+            LINE(printer, "} else if (y < (u32)height) {");
+        } else {
+            LINE(printer, "if (y < (u32)height) {");
+        }
+        store_samples(printer, v);
         LINE(printer, "}");
     }
     LINE(printer, "}");
 }
 
-/* Whether a tile reads any from `first` on. */
-static bool reads_from(const pxf_tile *tile, int32_t first)
-{
-    for (int32_t i = 0; i < tile->program.count; i++)
-        if (tile->program.code[i].op == PXF_IR_TILE && tile->program.code[i].index >= first)
-            return true;
-    return false;
-}
-
-void pxf_print_tiles(const pxf_printer *printer)
+/* A pixel past the image loads what the cell's last one does, and its results are dropped. */
+static void print_own_cells(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
-    print_origins(printer);
-    int32_t word = pxf_bins_bytes(stage) / 8;
-    for (int32_t i = 0, unfinished = 0; i < stage->tile_count; i++) {
-        for (int32_t plane = 0; plane < stage->tiles[i].value_count; plane++) {
-            const char *type = pxf_type_name(type_of(&stage->tiles[i], plane));
-            LINE(printer, "LOCAL %s *const tile%d_%d = (LOCAL %s *)(shared + %d);", type, i, plane,
-                 type, word);
-            word += plane_bytes(stage, printer->shape.block, i, plane) / 8;
-        }
-        if (reads_from(&stage->tiles[i], unfinished)) {
-            LINE(printer, "sync_block();");
-            unfinished = i;
-        }
-        print_tile(printer, i);
+    const int32_t *cell = pxf_region_of(printer->tiling, PXF_ROOT)->cell;
+    open_cells(printer, PXF_ROOT);
+    LINE(printer, "if (left + column >= (u32)width || top + row >= (u32)height) continue;");
+    pxf_print_windows(printer, PXF_ROOT);
+    for (int32_t i = 0; i < stage->store_count; i++)
+        LINE(printer, "%s stored_%d[CELL_ROWS][LANES];",
+             pxf_register_type(stage->views[stage->stores[i].view].type), i);
+    pxf_open_pixels(printer, cell);
+    LINE(printer, "const u32 x = min(left + column + lane, (u32)width - 1);");
+    LINE(printer, "const u32 y = min(top + row + u, (u32)height - 1);");
+    pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count, PXF_IN_MEMORY);
+    for (int32_t i = 0; i < stage->store_count; i++)
+        LINE(printer, "stored_%d[u][lane] = %s;", i,
+             pxf_value_code(stage, PXF_ROOT, stage->stores[i].value).text);
+    if (pxf_stage_has_results(stage)) {
+        LINE(printer, "if (x == left + column + lane && y == top + row + u) {");
+        pxf_print_accumulation(printer, "number_in_step(cell, u, lane)");
+        LINE(printer, "}");
     }
-    LINE(printer, "sync_block();");
+    pxf_close_pixels(printer);
+    if (stage->store_count > 0)
+        store_cell(printer);
+    LINE(printer, "}");
+}
+
+void pxf_print_tiled_walk(const pxf_printer *printer)
+{
+    const char *barrier = printer->tiling->bytes > 0 ? "sync_block();" : "";
+    LINE(printer, "const Sweep sweep = sweep_start((u32)cells, part, (u32)parts);");
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
+    LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");
+    print_origins(printer);
+    print_tiles(printer);
+    LINE(printer, "%s", barrier);
+    print_own_cells(printer);
+    LINE(printer, "%s", barrier);
+    LINE(printer, "}");
 }

@@ -1,5 +1,6 @@
-/* The loop over the grid. Memory is only kept busy by many bytes in flight, so a thread first loads
- * several cells, in the widest accesses that the layouts allow, and only then computes. */
+/* The loop over the grid, in a stage with no tiles. Memory is only kept busy by many bytes in
+ * flight, so a thread first loads several cells, in the widest accesses that the layouts allow, and
+ * only then computes. */
 #include "kernel/printer.h"
 
 static void open_unrolled(const pxf_printer *printer, const char *index, const char *count)
@@ -102,21 +103,14 @@ static void print_cell(const pxf_printer *printer, const char *cell)
 }
 
 /* Code for whether cell `u` of the step is on the grid. */
-static pxf_code has_cell(const pxf_printer *printer, const char *u)
+static pxf_code has_cell(const char *u)
 {
-    if (printer->stage->tile_count > 0)
-        return pxf_code_of("sweep.x < (u32)width && top + thread_row(%s) < (u32)height", u);
     return pxf_code_of("body_cell(&sweep, column, %s) < sweep.cells", u);
 }
 
 static void print_position(const pxf_printer *printer, const char *u)
 {
-    if (printer->stage->tile_count > 0)
-        LINE(printer,
-             "const u32 column = THREAD_COLUMN, row = thread_row(%s), x = sweep.x, y = top + row;",
-             u);
-    else
-        LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, %s));", u);
+    LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, %s));", u);
 }
 
 /* No branch may stand between a step's loads and their uses, or the compiler sinks them into it. So
@@ -129,7 +123,7 @@ static void print_step(const pxf_printer *printer)
     else
         print_arrays(printer, true);
     print_stores(printer, true);
-    LINE(printer, "if (%s) {", has_cell(printer, "UNROLL - 1").text);
+    LINE(printer, "if (%s) {", has_cell("UNROLL - 1").text);
     int phases = printer->shape.words || printer->stage->store_count == 0 ? 2 : 3;
     for (int phase = 0; phase < phases; phase++) {
         open_unrolled(printer, "u", "UNROLL");
@@ -145,7 +139,7 @@ static void print_step(const pxf_printer *printer)
     if (printer->shape.unroll > 1) {
         LINE(printer, "} else {");
         LINE(printer, "#pragma unroll 1");
-        LINE(printer, "for (u32 few = 0; %s; few++) {", has_cell(printer, "few").text);
+        LINE(printer, "for (u32 few = 0; %s; few++) {", has_cell("few").text);
         LINE(printer, "const u32 u = 0;");
         print_position(printer, "few");
         print_loads(printer);
@@ -165,24 +159,8 @@ static void open_steps(const pxf_printer *printer, const char *condition)
     LINE(printer, "const u32 column = sweep.walk.column, y = sweep.walk.row;");
 }
 
-static void print_tiled_walk(const pxf_printer *printer)
-{
-    LINE(printer, "const Sweep sweep = sweep_start((u32)cells, part, (u32)parts);");
-    LINE(printer, "#pragma unroll 1");
-    LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
-    LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");
-    pxf_print_tiles(printer);
-    print_step(printer);
-    LINE(printer, "sync_block();");
-    LINE(printer, "}");
-}
-
 void pxf_print_walk(const pxf_printer *printer)
 {
-    if (printer->stage->tile_count > 0) {
-        print_tiled_walk(printer);
-        return;
-    }
     LINE(printer, "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, part, (u32)parts, "
                   "(u32)edge_parts);");
     if (printer->shape.lanes > 1) {

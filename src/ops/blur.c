@@ -42,7 +42,7 @@ static pxf_ir_value whole_weight(const pxf_blur *blur)
     for (int i = 0; i < blur->pass_count; i++) {
         pxf_stencil on_one_pixel = blur->passes[i];
         on_one_pixel.out[0] = on_one_pixel.out[1] = 1;
-        sum = sum_of_taps(blur, &on_one_pixel, sum);
+        sum = sum_of_taps(blur, &on_one_pixel, pxf_emit_spread(blur->ir, sum, 1, 1));
     }
     const int32_t *size = blur->passes[blur->pass_count - 1].out;
     return pxf_emit_spread(blur->ir, sum, size[0], size[1]);

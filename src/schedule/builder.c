@@ -135,13 +135,25 @@ static bool is_uniform_source(const pxf_builder *builder, const pxf_built_instr 
            instr->map < 0;
 }
 
-/* Sets `uniform` and `loop`. */
+/* Whether it finds its sample by the pixel's position, whatever its operands are. */
+static bool follows_pixel(const pxf_builder *builder, const pxf_built_instr *instr)
+{
+    if (instr->op != PXF_IR_LOAD || instr->map < 0)
+        return instr->op == PXF_IR_TILE ||
+               ((instr->op == PXF_IR_LOAD || instr->op == PXF_IR_COORD) && !instr->uniform);
+    const pxf_axis_map *axes = builder->maps.items[instr->map].axes;
+    return axes[0].follows != PXF_FOLLOWS_NOTHING || axes[1].follows != PXF_FOLLOWS_NOTHING;
+}
+
+/* Sets `uniform`, `by_tap_alone` and `loop`. */
 static void find_scope(const pxf_builder *builder, const pxf_use_site *site, pxf_built_instr *instr)
 {
     instr->uniform = is_uniform_source(builder, instr);
+    instr->by_tap_alone = !follows_pixel(builder, instr);
     for (int i = 0; i < 3 && instr->args[i] != PXF_IR_NONE; i++) {
         const pxf_built_instr *operand = &builder->code.items[instr->args[i]];
         instr->uniform &= operand->uniform;
+        instr->by_tap_alone &= operand->by_tap_alone;
         instr->loop = pxf_inner_loop(instr->loop, operand->loop);
     }
     for (int axis = 0; instr->map >= 0 && axis < 2; axis++)

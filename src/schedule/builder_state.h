@@ -46,7 +46,7 @@ typedef struct pxf_built_instr {
     int32_t index, channel, map, loop, program;
     const char *origin;  /* from here on, members are not part of the key */
     pxf_ir_value number; /* within its program */
-    bool uniform, exact;
+    bool uniform, by_tap_alone, exact;
 } pxf_built_instr;
 
 /* Folds share a loop if they have the same taps at the same position, and neither needs the other.

@@ -394,7 +394,7 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
     note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
     for (int i = 0; i < 3; i++) {
         pxf_value_note operand = seen(scheduler, node->args[i]);
-        int32_t depth = operand.tile_depth + (operand.shares_tile || (i == 0 && note->from_tile));
+        int32_t depth = operand.tile_depth + (i == 0 && note->from_tile);
         note->tile_depth = depth > note->tile_depth ? depth : note->tile_depth;
         note->passes = operand.passes > note->passes ? operand.passes : note->passes;
         note->taps = fmax(note->taps, operand.taps);

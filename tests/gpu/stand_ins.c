@@ -18,8 +18,9 @@ static void unload(pxf_gpu *gpu, void *module)
     free(module);
 }
 
-static int32_t resident_blocks(pxf_gpu *gpu, void *module)
+static int32_t resident_blocks(pxf_gpu *gpu, void *module, int32_t threads)
 {
+    (void)threads;
     (void)module;
     return gpu->target.max_blocks;
 }

@@ -7,7 +7,6 @@
 typedef struct cuda_module {
     CUmodule handle;
     CUfunction stage;
-    int32_t resident_blocks;
 } cuda_module;
 
 static void unload(pxf_gpu *gpu, void *loaded)
@@ -23,19 +22,14 @@ static void unload(pxf_gpu *gpu, void *loaded)
     free(module);
 }
 
-static CUresult load_into(const pxf_cuda_device *cuda, const pxf_blob *cubin, cuda_module *module)
+static CUresult load_into(const pxf_blob *cubin, cuda_module *module)
 {
     CUresult result = pxf_cu.cuModuleLoadData(&module->handle, cubin->data);
     if (result != CUDA_SUCCESS)
         return result;
-    int blocks = 0;
     result = pxf_cu.cuModuleGetFunction(&module->stage, module->handle, "stage");
-    if (result == CUDA_SUCCESS)
-        result = pxf_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, module->stage,
-                                                                    cuda->gpu.target.block_size, 0);
     if (result != CUDA_SUCCESS)
         pxf_cu.cuModuleUnload(module->handle);
-    module->resident_blocks = cuda->multiprocessors * (blocks > 0 ? blocks : 1);
     return result;
 }
 
@@ -47,7 +41,7 @@ static pxf_status load(pxf_gpu *gpu, const pxf_blob *binary, void **out)
     pxf_cuda_visit visit;
     CUresult result = pxf_cuda_enter_relaxed(gpu->device.context, &visit);
     if (result == CUDA_SUCCESS)
-        result = load_into((pxf_cuda_device *)gpu, binary, module);
+        result = load_into(binary, module);
     pxf_cuda_leave(&visit);
     if (result == CUDA_SUCCESS)
         *out = module;
@@ -67,10 +61,16 @@ static pxf_status compile(pxf_gpu *gpu, const char *source, void **module, pxf_b
     return status;
 }
 
-static int32_t resident_blocks(pxf_gpu *gpu, void *module)
+/* It decides only the speed, so a failure counts as one block for each multiprocessor. */
+static int32_t resident_blocks(pxf_gpu *gpu, void *module, int32_t threads)
 {
-    (void)gpu;
-    return ((cuda_module *)module)->resident_blocks;
+    int blocks = 0;
+    pxf_cuda_visit visit;
+    if (pxf_cuda_enter_relaxed(gpu->device.context, &visit) == CUDA_SUCCESS)
+        pxf_cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, ((cuda_module *)module)->stage,
+                                                           threads, 0);
+    pxf_cuda_leave(&visit);
+    return gpu->target.units * (blocks > 0 ? blocks : 1);
 }
 
 static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch *launch,

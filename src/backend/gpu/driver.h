@@ -42,7 +42,7 @@ typedef struct pxf_gpu_driver {
     /* Safe while launches of the module are still queued. */
     void (*unload)(pxf_gpu *gpu, void *module);
     /* How many blocks of the kernel "stage" the whole device holds at once. */
-    int32_t (*resident_blocks)(pxf_gpu *gpu, void *module);
+    int32_t (*resident_blocks)(pxf_gpu *gpu, void *module, int32_t threads);
     /* Threads may launch one module at the same time. */
     pxf_status (*launch)(pxf_gpu *gpu, void *module, const pxf_gpu_launch *launch,
                          pxf_stream stream);

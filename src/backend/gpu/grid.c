@@ -14,6 +14,11 @@ enum {
     MOST_RECT_PARTS = 64,
 };
 
+static int64_t most_blocks(const pxf_kernel_target *target, pxf_kernel_shape shape)
+{
+    return (int64_t)target->max_blocks * (target->block_size / shape.threads);
+}
+
 /* What each block leaves in the scratch memory. */
 static int64_t partial_bytes(const pxf_stage *stage)
 {
@@ -68,8 +73,7 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
 }
 
 /* Shares an image among blocks that have tiles; see kernel/device/tiles.h. */
-static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shape,
-                                   const pxf_kernel_target *target, int64_t resident)
+static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shape, int64_t resident)
 {
     int64_t across = pxf_divide_up(stage->width, shape.block[0]),
             down = pxf_divide_up(stage->height, shape.block[1]);
@@ -77,12 +81,13 @@ static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shap
     int64_t steps = pxf_divide_up(
         down, pxf_max((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
     if (has_results)
-        steps = pxf_min(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll);
+        steps = pxf_min(steps,
+                        PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll / shape.lanes);
     return (pxf_kernel_grid){stage->width,
                              stage->height,
                              stage->batch,
                              .parts = across * pxf_divide_up(down, steps),
-                             .threads = target->block_size,
+                             .threads = shape.threads,
                              .cells = across};
 }
 
@@ -91,7 +96,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
                              const pxf_kernel_target *target, int64_t resident)
 {
     if (stage->tile_count > 0)
-        return sweep_tiles(stage, shape, target, resident);
+        return sweep_tiles(stage, shape, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .tile = WARP};
     grid.cells = pxf_max(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
@@ -124,15 +129,15 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
     pxf_kernel_shape shape = pxf_kernel_shape_of(stage, target);
     /* Fewer resident blocks mean more steps, and so no more parts. */
-    int64_t parts = pxf_max(sweep(stage, false, shape, target, target->max_blocks).parts,
-                            sweep(stage, true, shape, target, target->max_blocks).parts);
+    int64_t parts = pxf_max(sweep(stage, false, shape, target, most_blocks(target, shape)).parts,
+                            sweep(stage, true, shape, target, most_blocks(target, shape)).parts);
     return (size_t)(parts * stage->batch * partial_bytes(stage));
 }
 
 int64_t pxf_gpu_grid(const pxf_stage *stage, pxf_kernel_shape shape,
                      const pxf_kernel_target *target, int64_t resident, pxf_kernel_grid *grid)
 {
-    resident = pxf_min(resident, target->max_blocks);
+    resident = pxf_min(resident, most_blocks(target, shape));
     if (!stage->drawing) {
         *grid = sweep(stage, stage->dense, shape, target, resident);
         return grid->parts * grid->batch;

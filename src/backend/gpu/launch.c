@@ -36,7 +36,8 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
     pxf_text_free(&source);
     PXF_TRY(status);
     prepared->shape = pxf_kernel_shape_of(stage, &gpu->target);
-    prepared->resident_blocks = gpu->driver->resident_blocks(gpu, prepared->module);
+    prepared->resident_blocks =
+        gpu->driver->resident_blocks(gpu, prepared->module, prepared->shape.threads);
     return PXF_OK;
 }
 

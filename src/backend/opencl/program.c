@@ -125,8 +125,9 @@ static pxf_status load(pxf_gpu *gpu, const pxf_blob *binary, void **module)
     return make_module(gpu, program, module);
 }
 
-static int32_t resident_blocks(pxf_gpu *gpu, void *module)
+static int32_t resident_blocks(pxf_gpu *gpu, void *module, int32_t threads)
 {
+    (void)threads;
     (void)module;
     return gpu->target.max_blocks;
 }

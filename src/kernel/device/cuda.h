@@ -22,7 +22,7 @@ typedef double f64;
 #define ROUTINE __device__ __noinline__
 #define GLOBAL
 #define LOCAL
-#define SHARED __shared__
+#define SHARED __shared__ __align__(16)
 #define THREAD threadIdx.x
 #define THREADS blockDim.x /* BLOCK_SIZE, or fewer; see backend/gpu/grid.c */
 #define BLOCK blockIdx.x
@@ -30,6 +30,7 @@ typedef double f64;
 #define HAS_PTX 1
 
 #define sync_block() __syncthreads()
+#define sync_block_if(condition) ((condition) ? __syncthreads() : (void)0)
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))

@@ -19,7 +19,7 @@ typedef double f64;
 #define ROUTINE static __attribute__((noinline))
 #define GLOBAL __global
 #define LOCAL __local
-#define SHARED __local
+#define SHARED __local __attribute__((aligned(16)))
 #define THREAD ((u32)get_local_id(0))
 #define THREADS BLOCK_SIZE
 #define BLOCK ((u32)get_group_id(0))
@@ -32,6 +32,8 @@ typedef double f64;
 
 #define settled(address) (address)
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
+/* A barrier under a condition makes compilers for CPUs very slow. */
+#define sync_block_if(condition) sync_block()
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
 #define fmaf(a, b, c) fma(a, b, c)
 #define f32_bits(x) as_uint((f32)(x))

@@ -111,6 +111,33 @@ INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
     }
 }
 
+/* The same to an address that is only aligned to its samples. Narrow samples are shifted into the
+ * aligned words in the middle, which leaves a few bytes at either end. */
+INLINE void store_unaligned_words(GLOBAL char *to, const u32 *words, int count, int sample_size)
+{
+    const u32 head = sample_size < 4 ? -(u32)(u64)to % 4 : 0, first = words[0],
+              last = words[count - 1];
+    if (sample_size >= 4 && (u64)to % 16 == 0) {
+        store_words(to, words, count);
+        return;
+    }
+    if (head & 1)
+        *(GLOBAL u8 *)to = first;
+    if (head & 2)
+        *(GLOBAL u16 *)(to + (head & 1)) = first >> 8 * (head & 1);
+    GLOBAL u32 *aligned = (GLOBAL u32 *)(to + head);
+#pragma unroll
+    for (int i = 0; i + 1 < count; i++)
+        aligned[i] = sample_size < 4 ? permute_bytes(words[i], words[i + 1], 0x3210 + 0x1111 * head)
+                                     : words[i];
+    if (head == 0)
+        aligned[count - 1] = last;
+    if (head == 1 || head == 2)
+        *(GLOBAL u16 *)(aligned + count - 1) = last >> 8 * head;
+    if (head & 1)
+        *(GLOBAL u8 *)(to + 4 * count - 1) = last >> 24;
+}
+
 /* The bits of sample i. It is a constant once loops are unrolled, so the words stay in registers.
  */
 #define get_8(words, i) permute_bytes((words)[(i) / 4], 0, 0x4440 + (i) % 4)

@@ -1,0 +1,116 @@
+/* Between a thread's registers and the tiles, and the tiles' borders. */
+
+/* Four samples side by side, which are `size` words and are aligned to that many. */
+INLINE void load_group(u32 *words, LOCAL const void *from, int size)
+{
+    if (size == 1) {
+        words[0] = *(LOCAL const u32 *)from;
+    } else if (size == 2) {
+        const uint2 two = *(LOCAL const uint2 *)from;
+        words[0] = two.x, words[1] = two.y;
+    }
+#pragma unroll
+    for (int i = 0; i + 4 <= size; i += 4) {
+        const uint4 four = ((LOCAL const uint4 *)from)[i / 4];
+        words[i] = four.x, words[i + 1] = four.y, words[i + 2] = four.z, words[i + 3] = four.w;
+    }
+}
+
+INLINE void store_group(LOCAL void *to, const u32 *words, int size)
+{
+    if (size == 1) {
+        *(LOCAL u32 *)to = words[0];
+    } else if (size == 2) {
+        const uint2 two = {words[0], words[1]};
+        *(LOCAL uint2 *)to = two;
+    }
+#pragma unroll
+    for (int i = 0; i + 4 <= size; i += 4) {
+        const uint4 four = {words[i], words[i + 1], words[i + 2], words[i + 3]};
+        ((LOCAL uint4 *)to)[i / 4] = four;
+    }
+}
+
+/* Fills an array of rows of words from a tile, whose rows are `pitch` samples apart. */
+#define LOAD_WINDOW(window, corner, pitch)                                                    \
+    _Pragma("unroll") for (u32 j = 0; j < sizeof(window) / sizeof((window)[0]); j++)          \
+        _Pragma("unroll") for (u32 i = 0; i < sizeof((window)[0]) / sizeof *(corner); i += 4) \
+            load_group((window)[j] + i / 4 * sizeof *(corner), (corner) + j * (pitch) + i,    \
+                       sizeof *(corner))
+
+/* Stores four samples in a tile. `bits` is code for those of sample `lane`. */
+#define KEEP_LANES(to, put, bits)                                                      \
+    {                                                                                  \
+        u32 words[sizeof *(to)] = {0};                                                 \
+        _Pragma("unroll") for (u32 lane = 0; lane < 4; lane++) put(words, lane, bits); \
+        store_group(to, words, sizeof *(to));                                          \
+    }
+
+/* ---- Borders. A position before the grid has wrapped, and so is past it. ---- */
+
+INLINE bool stays_inside(u32 first, u32 count, u32 size)
+{
+    return first < size && first + count <= size;
+}
+
+/* Where the samples are that stand at `count` positions from `first` on. For a border that copies
+ * none, it is anywhere inside. */
+INLINE void find_positions(u32 *positions, int count, u32 first, u32 size, i32 border)
+{
+    const bool copies = border != BORDER_NONE && border != BORDER_CONSTANT;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        positions[i] = copies ? first + i : min(first + i, size - 1);
+    if (copies && !stays_inside(first, count, size)) {
+#pragma unroll
+        for (int i = 0; i < count; i++)
+            positions[i] = border_position(first + i, size, border);
+    }
+}
+
+/* A tile along one axis: its `extent` from `first` on, its halo, and the size of its grid. */
+typedef struct {
+    u32 first, extent, reach, size;
+} TileAxis;
+
+INLINE bool has_border(TileAxis axis)
+{
+    return axis.reach > 0 && !stays_inside(axis.first, axis.extent, axis.size);
+}
+
+/* Where in the tile the sample for offset `at` is. It is past the extent if nothing reads that. */
+INLINE u32 border_source(TileAxis axis, u32 at, i32 border)
+{
+    const u32 position = axis.first + at;
+    if (position + axis.reach >= axis.size + 2 * axis.reach)
+        return axis.extent;
+    if (border == BORDER_CONSTANT)
+        return position < axis.size ? at : at == 0; /* any other offset will do */
+    return border_position(position, axis.size, border) - axis.first;
+}
+
+typedef struct {
+    u32 sample; /* counts those of the tile, row by row */
+    i32 to, from;
+} BorderCopy;
+
+/* Moves on to this thread's next sample of the border, if there is one. */
+INLINE bool next_in_border(BorderCopy *copy, TileAxis across, TileAxis down, u32 pitch, i32 border)
+{
+    for (; copy->sample < across.extent * down.extent; copy->sample += BLOCK_SIZE) {
+        const u32 column = copy->sample % across.extent, row = copy->sample / across.extent;
+        const u32 x = border_source(across, column, border), y = border_source(down, row, border);
+        copy->to = row * pitch + column;
+        copy->from = y * pitch + x;
+        if (x < across.extent && y < down.extent && copy->to != copy->from)
+            return true;
+    }
+    return false;
+}
+
+/* Once the block has computed a tile, runs its body for each `copy` that the border takes. */
+#define FOR_BORDER(across, down, pitch, border)                                              \
+    sync_block_if(has_border(across) || has_border(down));                                   \
+    if (has_border(across) || has_border(down))                                              \
+        for (BorderCopy copy = {THREAD}; next_in_border(&copy, across, down, pitch, border); \
+             copy.sample += BLOCK_SIZE)
