@@ -88,13 +88,31 @@ static void lower_psnr(pxf_lowering *ctx)
 
 /* ---- ssim ---- */
 
-/* A variance is the small difference of two large sums. f32 keeps enough of it only if the samples
- * are known to be within the range. */
+/* A variance is the small difference of two large sums. f32 keeps enough of it only for bytes
+ * that are within the range. */
 static pxf_type ssim_type(const pxf_lowering *ctx)
 {
     pxf_type type = pxf_type_holding(type_of(ctx, IMAGE_A), type_of(ctx, REFERENCE));
-    size_t most_bytes = pxf_ctx_has(ctx, DATA_RANGE) ? 1 : 2;
-    return !pxf_type_is_float(type) && pxf_type_size(type) <= most_bytes ? PXF_F32 : PXF_F64;
+    if (type != PXF_U8)
+        return PXF_F64;
+    bool covers_samples = !pxf_ctx_has(ctx, DATA_RANGE) ||
+                          (pxf_ctx_argument(ctx, DATA_RANGE)->info.kind == PXF_NUMBERS &&
+                           pxf_ctx_number(ctx, DATA_RANGE, 0) >= pxf_type_highest(type));
+    return covers_samples ? PXF_F32 : PXF_F64;
+}
+
+/* Weights that add up to a little more or less than 1 would give a flat window a variance. These
+ * are multiples of 2^-24, whose sum is exact. */
+static pxf_ir_value window_weights(pxf_ir_graph *ir, pxf_type work)
+{
+    double weights[TAPS];
+    pxf_gaussian_weights(SIGMA, RADIUS, weights);
+    weights[RADIUS] = 1;
+    for (int i = 0; i < RADIUS; i++) {
+        weights[i] = weights[TAPS - 1 - i] = rint(weights[i] * 0x1p24) * 0x1p-24;
+        weights[RADIUS] -= 2 * weights[i];
+    }
+    return pxf_emit_constants(ir, work, weights, TAPS);
 }
 
 /* The mean of `a` in each window, over the samples that are `valid`. `scale` is 1 over their
@@ -106,6 +124,16 @@ static pxf_ir_value local_mean(const pxf_blur *window, pxf_ir_value a, pxf_ir_va
     pxf_ir_graph *ir = window->ir;
     a = pxf_emit_select(ir, valid, a, ir_real(ir, window->work, 0));
     return ir_binary(ir, PXF_IR_MUL, pxf_blur_sum(window, a, PXF_IR_NONE), scale);
+}
+
+/* An f32 variance, or 0 if rounding alone could have made it. Elsewhere rounding errors average
+ * out, but all the windows of a flat region have the same. */
+static pxf_ir_value above_rounding(pxf_ir_graph *ir, pxf_ir_value variance,
+                                   pxf_ir_value mean_square)
+{
+    pxf_ir_value noise = ir_binary(ir, PXF_IR_MUL, mean_square, ir_real(ir, PXF_F32, 0x1p-21));
+    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, noise, variance), variance,
+                           ir_real(ir, PXF_F32, 0));
 }
 
 /* (k * range)^2, doubled as all the terms below are. */
@@ -135,14 +163,24 @@ static pxf_ir_value ssim_map(const pxf_lowering *ctx, const pxf_blur *window, px
                           ir_binary(ir, PXF_IR_MAX, weight, ir_real(ir, work, 0x1p-60)));
     }
 
-    pxf_ir_value squared_means[2], variances[2]; /* of s and of d */
+    /* In f32, s is moved to have its middle at 0, where its squares are smaller. */
+    pxf_ir_value middle = ir_real(ir, work, 0);
+    if (work == PXF_F32)
+        middle = pxf_ctx_white(ctx, REFERENCE, work);
+    const pxf_ir_value terms[] = {
+        ir_binary(ir, PXF_IR_SUB, ir_binary(ir, PXF_IR_ADD, a, b), middle),
+        ir_binary(ir, PXF_IR_SUB, a, b)};
+    pxf_ir_value squared_means[2], variances[2];
     for (int i = 0; i < 2; i++) {
-        pxf_ir_value x = ir_binary(ir, i == 0 ? PXF_IR_ADD : PXF_IR_SUB, a, b);
-        pxf_ir_value mean = local_mean(window, x, valid, scale);
+        pxf_ir_value mean = local_mean(window, terms[i], valid, scale);
         pxf_ir_value mean_square =
-            local_mean(window, ir_binary(ir, PXF_IR_MUL, x, x), valid, scale);
+            local_mean(window, ir_binary(ir, PXF_IR_MUL, terms[i], terms[i]), valid, scale);
+        variances[i] =
+            ir_binary(ir, PXF_IR_SUB, mean_square, ir_binary(ir, PXF_IR_MUL, mean, mean));
+        if (i == 1 && work == PXF_F32)
+            variances[i] = above_rounding(ir, variances[i], mean_square);
+        mean = i == 0 ? ir_binary(ir, PXF_IR_ADD, mean, middle) : mean;
         squared_means[i] = ir_binary(ir, PXF_IR_MUL, mean, mean);
-        variances[i] = ir_binary(ir, PXF_IR_SUB, mean_square, squared_means[i]);
     }
     pxf_ir_value luminance =
         ir_binary(ir, PXF_IR_ADD, squared_means[0], stabiliser(window, range, 0.01));
@@ -171,10 +209,8 @@ static void lower_ssim(pxf_lowering *ctx)
     if (ctx->status != PXF_OK)
         return;
 
-    double weights[TAPS];
-    pxf_gaussian_weights(SIGMA, RADIUS, weights);
     pxf_blur window = pxf_blur_of(ir, shape, RADIUS, 1, PXF_BORDER_REPLICATE, ssim_type(ctx));
-    window.weights = pxf_emit_constants(ir, window.work, weights, TAPS);
+    window.weights = window_weights(ir, window.work);
     pxf_stencil inside = pxf_stencil_at(shape, RADIUS, RADIUS, PXF_BORDER_NONE);
     inside.out[0] -= 2 * RADIUS;
     inside.out[1] -= 2 * RADIUS;
