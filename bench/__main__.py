@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 
 from . import peers
+from .filters import FILTERS
 from .jobs import JOBS, OTHERS
 from .peers.contestant import Absent, Unsupported
 from .report import Report, Row
@@ -19,6 +20,7 @@ from .worker import Missing, explain
 
 SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "jobs": jobs.rows,
+    "filters": jobs.filter_rows,
     "others": jobs.other_rows,
     "chains": chains.rows,
     "growth": growth.rows,
@@ -67,12 +69,10 @@ def _parse() -> argparse.Namespace:
         help="cpu, cuda[:N] or opencl[:N], or several; default: cuda if present, and cpu",
     )
     _add_list(parser, "--suites", SUITES, "Default: all")
-    all_jobs = [*JOBS, *OTHERS, *(chain.job for chain, _ in chains.PAIRS)]
-    _add_list(
-        parser, "--jobs", (job.key for job in all_jobs), "Implies --suites jobs,others,chains"
-    )
+    all_jobs = [*JOBS, *FILTERS, *OTHERS, *(chain.job for chain, _ in chains.PAIRS)]
+    _add_list(parser, "--jobs", (job.key for job in all_jobs), "Implies the suites that have them")
     sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
-    _add_list(parser, "--sizes", sizes, "For the suite jobs; main is each job's first")
+    _add_list(parser, "--sizes", sizes, "For jobs and filters; main is each job's first")
     names = [name for name in peers.PEERS if name != OURS]
     _add_list(parser, "--peers", [*names, "none"], "Default: all that belong on the device")
     add("--threads", type=counts, metavar="N,...", help="on the CPU; default: 1, and all")
@@ -86,7 +86,7 @@ def _parse() -> argparse.Namespace:
     if options.quick or options.repeat:
         options.sizes = options.sizes or ["main"]
     if options.jobs:
-        options.suites = options.suites or ["jobs", "others", "chains"]
+        options.suites = options.suites or ["jobs", "filters", "others", "chains"]
     options.suites = options.suites or (["jobs"] if options.sizes else list(SUITES))
     return options
 
@@ -112,7 +112,9 @@ def _repeat(run: Run, calls: int, names: list[str]) -> None:
     """In this process, so that a profiler sees these calls and little else."""
     for name in names:
         contestant = peers.start(name, run.device, run.threads[-1])
-        cases = jobs.cases(run) + (jobs.other_cases(run) + chains.cases(run) if run.jobs else [])
+        cases = jobs.cases(run)
+        if run.jobs:
+            cases += jobs.filter_cases(run) + jobs.other_cases(run) + chains.cases(run)
         for case in (way for each in cases for way in each.ways):
             with suppress(Unsupported), contestant.loaded(case, slots=min(calls, 4)):
                 print(f"{name}: {case.key}, {case.size.name}", flush=True)

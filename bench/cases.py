@@ -82,6 +82,22 @@ class Tolerance:
     relative: float = 0
     absolute: float = 0
     outliers: float = 0  # the share of values that may be further off
+    any_scale: bool = False  # each result is first divided by its mean magnitude
+
+
+@dataclass(frozen=True)
+class Filter:
+    """What a peer needs to know of a job that filters. Its variants differ only in these."""
+
+    name: str  # of the function that does it in each peer
+    radius: int
+    sigma: float = 0
+    weights: tuple[float, ...] = ()  # of a Gaussian
+    longer: bool = False  # the chain has one more operation
+
+    @property
+    def side(self) -> int:
+        return 2 * self.radius + 1
 
 
 @dataclass(frozen=True)
@@ -99,6 +115,7 @@ class Job:
     tolerance: Tolerance = Tolerance()
     ways: tuple[str, ...] = ()  # in which a peer might do it; its fastest counts
     one_launch: bool = False  # the row also says how many there are, and how many temporaries
+    filter: Filter | None = None
 
     @property
     def key(self) -> str:
@@ -114,7 +131,8 @@ class Case:
     @property
     def key(self) -> str:
         """The name of the function that does it in each peer."""
-        return f"{self.job.key}_by_{self.way}" if self.way else self.job.key
+        name = self.job.filter.name if self.job.filter else self.job.key
+        return f"{name}_by_{self.way}" if self.way else name
 
     @property
     def ways(self) -> list["Case"]:

@@ -14,8 +14,13 @@ SAMPLES = 20_000  # of an image
 def digest(case: Case, results: Sequence[Array]) -> Array:
     """Of one image, or of statistics whose positions are indices in row order."""
     if case.job.output or case.job.in_place:
-        picks = np.random.default_rng(0).integers(0, results[0].size, SAMPLES)
-        return np.asarray(results[0].flat[picks], np.float64)
+        image = results[0]
+        if case.job.filter:  # peers have different borders, which two filters in a row carry inward
+            margin = 2 * case.job.filter.radius
+            image = image[margin:-margin, margin:-margin]
+        picks = np.random.default_rng(0).integers(0, image.size, SAMPLES)
+        samples = np.asarray(image.flat[picks], np.float64)
+        return samples / abs(samples).mean() if case.job.tolerance.any_scale else samples
     numbers = [np.asarray(result, np.float64).ravel() for result in results]
     # An extreme occurs once in each tile, and peers break that tie in different ways.
     tile_pixels = case.size.width * case.size.height // data.repeats(case.inputs[0])

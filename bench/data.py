@@ -66,11 +66,24 @@ def _lidar(shape: Shape) -> Array:
     return truth
 
 
+def _levels(shape: Shape) -> Array:
+    return np.random.default_rng(24).integers(0, 256, shape, np.uint8)
+
+
+def _noisy_levels(shape: Shape) -> Array:
+    """The top two bits of the same levels, and noise below them."""
+    noisy: Array = _levels(shape) ^ np.random.default_rng(25).integers(0, 64, shape, np.uint8)
+    return noisy
+
+
 CONTENTS: dict[str, Callable[[Shape], Array]] = {
     "prediction": _prediction,
     "truth": lambda shape: _depths(shape) * _some(shape, 0.9),
     "lidar": _lidar,
     "holes": lambda shape: np.where(_some(shape, 0.9), _depths(shape), np.nan),
+    "many holes": lambda shape: np.where(_some(shape, 0.8), _depths(shape), np.nan),
+    "levels": _levels,
+    "noisy levels": _noisy_levels,
     "luma": lambda shape: np.random.default_rng(23).integers(16, 236, shape, np.uint8),
 }
 
@@ -79,7 +92,7 @@ def tile(image: Image, seed: int) -> Array:
     first, *rest = image.stored_shape
     shape = (first // repeats(image), *rest)
     if image.content:
-        return CONTENTS[image.content](shape)
+        return CONTENTS[image.content](shape).astype(image.dtype, copy=False)
     return _samples(image.type, seed)[: math.prod(shape)].reshape(shape)
 
 

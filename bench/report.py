@@ -135,12 +135,14 @@ class Report:
         heading = (
             suite,
             row.device,
-            row.threads if suite in ("jobs", "others") else None,
+            row.threads if suite in ("jobs", "filters", "others") else None,
             list(row.peers_us),
         )
         if heading != self._heading:
             self._heading = heading
-            unit = "µs, queued/graph" if row.device.startswith("cuda") else "µs"
+            unit = (
+                "µs, queued/graph" if row.device.startswith("cuda") and suite != "filters" else "µs"
+            )
             known = [f"{name} {versions[name]}" for name in row.peers_us if name in versions]
             print(f"\n{suite} on {row.device} ({unit}).", versions.get("pixfuse", ""))
             if known:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .filters import FAMILIES, FILTERS
 from .jobs import JOBS, SINGLES
 from .report import Row, at_least
 
@@ -46,9 +47,38 @@ class OneLaunch:
         return row.figures["launches"] == 1 and row.figures["temporaries"] == 0
 
 
-Targets = dict[tuple[str, str], list[Faster | ShareOfCopy | OneLaunch]]  # by job and size
+Target = Faster | ShareOfCopy | OneLaunch
+Targets = dict[tuple[str, str], list[Target]]  # by job and size
 
 CLOSE_BEHIND = 1 / 1.05
+
+
+def _for_variants(targets: dict[str, list[Target]]) -> Targets:
+    """A filter's targets hold for each of its variants, at each size."""
+    return {
+        (job.name, size.name): targets[name]
+        for name, family in FAMILIES.items()
+        for job in family
+        for size in job.sizes
+    }
+
+
+CUDA_FILTERS: dict[str, list[Target]] = {
+    "blur": [Faster(4)],
+    "unsharp": [Faster(4)],
+    "harris": [Faster(2.5), OneLaunch()],
+    "ssim": [Faster(30), OneLaunch()],
+    "clean mask": [Faster(5), OneLaunch()],
+    "median filter": [Faster(2)],
+}
+CPU_FILTERS: dict[str, list[Target]] = {
+    "blur": [Faster(1, "OpenCV")],
+    "unsharp": [Faster(1.3, "OpenCV")],
+    "harris": [Faster(6, "OpenCV")],
+    "ssim": [Faster(3, "OpenCV")],
+    "clean mask": [Faster(0.9, "OpenCV")],
+    "median filter": [Faster(0.9, "OpenCV")],
+}
 
 CUDA: Targets = {
     ("all stats", "4K"): [Faster(3)],
@@ -64,6 +94,7 @@ CUDA: Targets = {
     ("depth scores", "1216x352"): [Faster(5, "PyTorch")],
     ("lidar scores", "1216x352"): [Faster(5, "PyTorch")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND, "NPP")] for job in SINGLES if not job.in_place},
+    **_for_variants(CUDA_FILTERS),
 }
 CPU: Targets = {
     ("all stats", "4K"): [Faster(5)],
@@ -76,13 +107,14 @@ CPU_ONE_THREAD: Targets = {
     ("depth scores", "1216x352"): [Faster(5, "NumPy")],
     ("lidar scores", "1216x352"): [Faster(5, "NumPy")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES},
+    **_for_variants(CPU_FILTERS),
 }
 
 # For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
-assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in JOBS}
+assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in JOBS + FILTERS}
 
 
 def judge(row: Row) -> None:

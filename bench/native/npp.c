@@ -74,6 +74,11 @@ PXF_API pxf_status pxf_bench_npp_create(npp_job *job, int card, cudaStream_t str
     return l->run.status;
 }
 
+PXF_API void pxf_bench_npp_set_filter(loop *l, const npp_filter *filter)
+{
+    l->run.filter = *filter;
+}
+
 PXF_API pxf_status pxf_bench_npp_queue(loop *l, int calls)
 {
     for (int call = 0; call < calls && l->run.status == PXF_OK; call++) {

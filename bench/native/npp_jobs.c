@@ -6,22 +6,6 @@
 
 enum { HISTOGRAM_LEVELS = 257, MAX_FRAMES = 64 };
 
-/* Every call ends with the stream's context. A positive status is only a warning. */
-#define NPP(function, ...) check(run, #function, function##_Ctx(__VA_ARGS__, run->context))
-/* The two arguments by which NPP takes an image. */
-#define PIXELS(image) pxf_image_at(image, 0, 0, 0, 0), (int)(image)->y_stride
-
-static void check(npp_run *run, const char *function, NppStatus status)
-{
-    if (status < NPP_SUCCESS && run->status == PXF_OK)
-        run->status = pxf_fail(PXF_DEVICE_ERROR, "%s failed with %d", function, status);
-}
-
-static NppiSize size_of(const pxf_image *image)
-{
-    return (NppiSize){image->width, image->height};
-}
-
 static NppiRect all_of(const pxf_image *image)
 {
     return (NppiRect){0, 0, image->width, image->height};
@@ -51,25 +35,6 @@ void pxf_bench_npp_allocate_scratch(npp_run *run, const pxf_image *image)
         most = size > most ? size : most;
     }
     pxf_bench_npp_check_cuda(run, cudaMalloc((void **)&run->scratch, most));
-}
-
-/* With the aligned rows that NPP is fastest on. Only NPP sees it, so it names no device. */
-static pxf_image temporary_of(npp_run *run, int index, pxf_shape shape)
-{
-    int64_t row = (int64_t)pxf_type_size(shape.type) * shape.width * shape.channels;
-    pxf_layout layout = {.pitch = (row + 511) / 512 * 512};
-    if (!run->temporaries[index]) {
-        size_t size = (size_t)(layout.pitch * shape.height * shape.batch);
-        pxf_bench_npp_check_cuda(run, cudaMalloc(&run->temporaries[index], size));
-    }
-    return pxf_image_wrap(NULL, run->temporaries[index], shape, &layout);
-}
-
-static pxf_image temporary(npp_run *run, int index, const pxf_image *like, pxf_type type)
-{
-    pxf_shape shape = pxf_image_shape(like);
-    shape.type = type;
-    return temporary_of(run, index, shape);
 }
 
 static void sum_u8(npp_run *run, const pxf_image *a)

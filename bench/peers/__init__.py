@@ -13,17 +13,22 @@ class Peer:
     home: str  # the kind of device on which it runs unless it is asked for by name
     compilers: int = 0  # how many processes share its compiling for a GPU
     threaded: bool = True
+    filters: bool = True  # it takes part in the jobs that filter
+    others: bool = True  # and in the rest
 
 
 PEERS = {
     "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=6),
     "NPP": Peer("npp", "Npp", "cuda"),
+    "CV-CUDA": Peer("cvcuda", "CvCuda", "cuda", others=False),
     "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=11),
-    "JAX": Peer("jax", "Jax", "cuda", compilers=3),
+    "JAX": Peer("jax", "Jax", "cuda", compilers=3, filters=False),
     "PyTorch": Peer("pytorch", "Torch", "cuda"),
     "CuPy": Peer("cupy", "CuPy", "cuda", compilers=2),
+    "kornia": Peer("kornia", "Kornia", "cuda", compilers=1, others=False),
     "OpenCV": Peer("opencv", "OpenCv", "cpu"),
-    "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False),
+    "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False, filters=False),
+    "scikit-image": Peer("skimage", "ScikitImage", "cpu", threaded=False, others=False),
 }
 
 

@@ -4,7 +4,8 @@ A peer's module has a function for each job that it can do, named by Case.key. I
 then the constants, then for an image the array `out`. It returns the image or the statistics.
 """
 
-import sys
+import functools
+import importlib.util
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,17 @@ from ..data import Array
 from .contestant import Contestant, Unsupported
 
 Function = Callable[..., Any]
+
+
+def find_function(peer: Contestant, case: Case) -> Function:
+    """In the peer's module, or for a filter in the module of the same name in filters/."""
+    package, _, name = peer.__module__.rpartition(".")
+    place = f"{package}.filters.{name}" if case.job.filter else peer.__module__
+    module = importlib.import_module(place) if importlib.util.find_spec(place) else None
+    function: Function | None = getattr(module, case.key, None)
+    if function is None:
+        raise Unsupported
+    return functools.partial(function, case.job.filter) if case.job.filter else function
 
 
 class ArrayPeer(Contestant):
@@ -37,10 +49,7 @@ class ArrayPeer(Contestant):
         return array[image.view]
 
     def function(self, case: Case) -> Function:
-        function: Function | None = getattr(sys.modules[self.__module__], case.key, None)
-        if function is None:
-            raise Unsupported
-        return function
+        return find_function(self, case)
 
     def _copies(self, image: Image, seed: int, count: int) -> list[Any]:
         first = self.upload(data.tile(image, seed), data.repeats(image))

@@ -1,15 +1,16 @@
-"""NVIDIA's NPP. native/npp_jobs.c has the calls; pixfuse only provides the memory."""
+"""NVIDIA's NPP. The files native/npp_*.c have the calls; pixfuse only provides the memory."""
 
 import ctypes
 import math
 from collections.abc import Callable
-from ctypes import byref, c_void_p
+from ctypes import byref, c_bool, c_float, c_int, c_void_p
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import data
-from ..cases import Case, Job
+from ..cases import Case, Filter, Job
 from ..data import Array
 from ..library import Device, as_c_array, build_folder
 from .contestant import Absent, Contestant, Unsupported, open_stream
@@ -18,6 +19,12 @@ from .contestant import Absent, Contestant, Unsupported, open_stream
 RESULTS = np.dtype(
     [("reals", "f8", 4), ("extremes", "f4", 2), ("places", "i4", (2, 2)), ("counts", "i4", 256)]
 )
+
+
+class _Filter(ctypes.Structure):
+    """npp_filter"""
+
+    _fields_ = (("weights", c_void_p), ("radius", c_int), ("sigma", c_float), ("longer", c_bool))
 
 
 def _extremes(found: Any, width: int) -> list[Any]:
@@ -50,6 +57,8 @@ READERS: dict[str, Callable[[Any, int], list[Any]]] = {
 
 
 class Npp(Contestant):
+    has_ways = True
+
     def __init__(self, device: str, _threads: int) -> None:
         path = build_folder() / "libpixfuse-bench-npp.so"
         if not path.exists():
@@ -59,6 +68,7 @@ class Npp(Contestant):
             raise Absent("it runs on CUDA only")
         self._native = ctypes.CDLL(str(path))
         self._native.pxf_bench_npp_find.restype = c_void_p
+        self._native.pxf_bench_npp_find_filter.restype = c_void_p
         self._native.pxf_bench_npp_version.restype = ctypes.POINTER(ctypes.c_int * 3)
         self.version = ".".join(map(str, self._native.pxf_bench_npp_version()[0]))
         self._device = Device(device, 1)
@@ -66,10 +76,22 @@ class Npp(Contestant):
         self._card = self.stream.index
         self._state = c_void_p()
 
+    def _find(self, case: Case) -> Any:
+        if settings := case.job.filter:
+            return self._native.pxf_bench_npp_find_filter(case.key.encode(), settings.radius)
+        return not case.way and self._native.pxf_bench_npp_find(case.job.name.encode())
+
+    def _set_filter(self, settings: Filter) -> None:
+        weights = self._device.upload(np.array(settings.weights or [0], np.float32))
+        fields = weights.data + weights.offset, settings.radius, settings.sigma, settings.longer
+        self._native.pxf_bench_npp_set_filter(self._state, byref(_Filter(*fields)))
+
     def load(self, case: Case, slots: int) -> None:
-        job = self._native.pxf_bench_npp_find(case.job.name.encode())
-        if not job:
+        if not (job := self._find(case)):
             raise Unsupported
+        if case.key == "harris":  # it takes only u8, and is spared the conversion
+            inputs = (replace(case.job.inputs[0], type="u8"),)
+            case = replace(case, job=replace(case.job, inputs=inputs))
         self._case, self._calls = case, 0
         self._rotation = self._device.rotation(case.images, slots)
         self._views = as_c_array(self._rotation)
@@ -80,6 +102,8 @@ class Npp(Contestant):
         images = self._views, slots, len(case.images), constants, byref(self._found)
         arguments = c_void_p(job), *where, *images, byref(self._state)
         self._device.check(self._native.pxf_bench_npp_create(*arguments))
+        if case.job.filter:
+            self._set_filter(case.job.filter)
 
     def unload(self) -> None:
         self._native.pxf_bench_npp_destroy(byref(self._state))
@@ -98,5 +122,7 @@ class Npp(Contestant):
         return [np.asarray(number) for number in numbers]
 
     def same_grid(self, job: Job) -> bool:
-        """nppiResize does not say where it samples."""
+        """nppiResize does not say where it samples, and a fixed mask has its own sigma."""
+        if job.filter:
+            return self._case.key != "blur_by_fixed_mask"
         return "resize" not in job.expression and "letterbox" not in job.expression

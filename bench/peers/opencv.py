@@ -26,7 +26,7 @@ class OpenCv(NumPy):
 
     def unload(self) -> None:
         super().unload()
-        _scratch.cache_clear()
+        scratch.cache_clear()
 
     def same_grid(self, job: Job) -> bool:
         """Its bilateral window is a disc, with 13 of the square's 25 taps."""
@@ -34,24 +34,24 @@ class OpenCv(NumPy):
 
 
 @functools.cache
-def _scratch(shape: tuple[int, ...], dtype: type) -> Array:
+def scratch(shape: tuple[int, ...], dtype: type) -> Array:
     return np.empty(shape, dtype)
 
 
 def all_stats(a: Array) -> Any:
     mean, std = cv2.meanStdDev(a)
-    in_range = cv2.countNonZero(cv2.inRange(a, 1.5, 3.5, _scratch(a.shape, np.uint8)))
+    in_range = cv2.countNonZero(cv2.inRange(a, 1.5, 3.5, scratch(a.shape, np.uint8)))
     return mean, std, *min_and_max(a), cv2.norm(a, cv2.NORM_L1), cv2.norm(a, cv2.NORM_L2), in_range
 
 
 def max_and_sum(a: Array, b: Array) -> Any:
-    return cv2.sumElems(cv2.max(a, b, _scratch(a.shape, np.uint8)))[0]
+    return cv2.sumElems(cv2.max(a, b, scratch(a.shape, np.uint8)))[0]
 
 
 def depth_error(a: Array, b: Array) -> Any:
     """Zeroing the errors that do not count is faster than giving each norm the mask."""
-    valid = cv2.inRange(a, 300, 8000, _scratch(a.shape, np.uint8))
-    e = np.multiply(a, np.float32(0.001), out=_scratch(a.shape, np.float32))
+    valid = cv2.inRange(a, 300, 8000, scratch(a.shape, np.uint8))
+    e = np.multiply(a, np.float32(0.001), out=scratch(a.shape, np.float32))
     cv2.subtract(e, b, e)
     count = cv2.countNonZero(valid)
     np.multiply(e, np.bitwise_and(valid, 1, out=valid), out=e)
@@ -61,8 +61,8 @@ def depth_error(a: Array, b: Array) -> Any:
 
 def preprocess(frames: Array, out: Array) -> Any:
     height, width = out.shape[2:]
-    floats = _scratch(frames.shape[1:], np.float32)
-    small = _scratch((height, width, 3), np.float32)
+    floats = scratch(frames.shape[1:], np.float32)
+    small = scratch((height, width, 3), np.float32)
     for frame, planes in zip(frames, out, strict=True):
         np.copyto(floats, frame)
         cv2.split(cv2.resize(floats, (width, height), small), list(planes))
@@ -95,7 +95,7 @@ def min_and_max(a: Array) -> Any:
 
 
 def count_in_range(a: Array) -> Any:
-    return cv2.countNonZero(cv2.inRange(a, 64, 191, _scratch(a.shape, np.uint8)))
+    return cv2.countNonZero(cv2.inRange(a, 64, 191, scratch(a.shape, np.uint8)))
 
 
 def count_nonzero(a: Array) -> Any:
@@ -139,10 +139,10 @@ def bilateral(a: Array, out: Array) -> Any:
 
 def fill_holes(a: Array, out: Array) -> Any:
     """Depths are positive, so a hole that becomes 0 is below them all."""
-    patched = _scratch(a.shape, np.float32)
+    patched = scratch(a.shape, np.float32)
     np.copyto(patched, a)
     cv2.dilate(cv2.patchNaNs(patched, 0), SQUARE, out)
-    return cv2.copyTo(a, cv2.compare(patched, 0, cv2.CMP_GT, _scratch(a.shape, np.uint8)), out)
+    return cv2.copyTo(a, cv2.compare(patched, 0, cv2.CMP_GT, scratch(a.shape, np.uint8)), out)
 
 
 def pad(a: Array, out: Array) -> Any:
@@ -154,5 +154,5 @@ def from_nv12(y: Array, uv: Array, out: Array) -> Any:
 
 
 def colormap(a: Array, out: Array) -> Any:
-    indices = cv2.convertScaleAbs(a, _scratch(a.shape, np.uint8), 255 / 10_000)
+    indices = cv2.convertScaleAbs(a, scratch(a.shape, np.uint8), 255 / 10_000)
     return cv2.applyColorMap(indices, TURBO_RGB, out)

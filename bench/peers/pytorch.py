@@ -86,18 +86,18 @@ class CompiledTorch(Torch):
     def __init__(self, device: str, threads: int) -> None:
         os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # several of these processes run at once
         super().__init__(device, threads)
-        torch._dynamo.config.recompile_limit = 64  # one for each size; past it, it runs eagerly
-        self._compiled: dict[str, Function] = {}
+        torch._dynamo.config.recompile_limit = 256  # one for each size; past it, it runs eagerly
+        self._compiled: dict[tuple[str, str], Function] = {}
 
     def function(self, case: Case) -> Function:
         eager = super().function(case)
         if eager in (depth_scores_by_median, crops_by_roi_align, decimate):
             raise Unsupported  # one waits for the device, and the others would call the same kernel
-        if case.key not in self._compiled:
-            self._compiled[case.key] = torch.compile(
+        if (key := (case.job.name, case.way)) not in self._compiled:
+            self._compiled[key] = torch.compile(
                 eager, dynamic=False, fullgraph=True, options=COMPILE_OPTIONS
             )
-        return self._compiled[case.key]
+        return self._compiled[key]
 
 
 def all_stats(a: Tensor) -> Any:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from statistics import geometric_mean
 
 from .. import check, data, targets
-from ..cases import Case
+from ..cases import Case, Job
+from ..filters import FILTERS
 from ..jobs import DEPTH_SCORES, JOBS, LIDAR_SCORES, OTHERS, SINGLES
+from ..peers import PEERS
 from ..peers.pixfuse import Pixfuse
 from ..report import Row, at_least
 from ..team import CORES, Entry
@@ -22,14 +24,22 @@ def _default_sizes(run: Run, single: bool) -> list[str]:
     return ["main"] if single else ["main", "640x480", "1080p", "odd", "crop"]
 
 
+def _at_sizes(job: Job, names: list[str]) -> Iterator[Case]:
+    for size in job.sizes:
+        if size.name in names or "all" in names or ("main" in names and size == job.sizes[0]):
+            yield Case(job, size)
+
+
 def cases(run: Run) -> list[Case]:
-    chosen = []
-    for job in run.chosen(JOBS):
-        names = run.sizes or _default_sizes(run, job in SINGLES)
-        for size in job.sizes:
-            if size.name in names or "all" in names or ("main" in names and size == job.sizes[0]):
-                chosen.append(Case(job, size))
-    return chosen
+    return [
+        case
+        for job in run.chosen(JOBS)
+        for case in _at_sizes(job, run.sizes or _default_sizes(run, job in SINGLES))
+    ]
+
+
+def filter_cases(run: Run) -> list[Case]:
+    return [case for job in run.chosen(FILTERS) for case in _at_sizes(job, run.sizes or ["all"])]
 
 
 def other_cases(run: Run) -> list[Case]:
@@ -44,15 +54,21 @@ def _fastest(results: list[Timing | Missing]) -> Timing | Missing:
     return next((result for result in results if result != Missing("unsupported")), results[0])
 
 
+def _has_tried(result: Timing | Missing) -> bool:
+    return isinstance(result, Timing) or result.kind != "unsupported"
+
+
 def _add_peer(run: Run, row: Row, case: Case, entry: Entry) -> None:
     ours = run.team.measure(run.ours(entry.threads), case)
     results = {each.way: run.team.measure(entry, each) for each in case.ways}
     row.add_peer(entry.name, _fastest(list(results.values())), run.team.effort)
+    results = {way: each for way, each in results.items() if _has_tried(each)}
     for way, theirs in results.items():
-        if way and isinstance(theirs, Timing):
-            row.figures[f"{entry.name} by {way}, µs"] = theirs.us
-        elif way and isinstance(theirs, Missing) and theirs.reason and row.peers_us[entry.name]:
-            row.lacks(f"{entry.name} by {way}", theirs)
+        label = f"{entry.name} by {way or 'its own calls'}"
+        if isinstance(theirs, Timing) and (way or len(results) > 1):
+            row.figures[f"{label}, µs"] = theirs.us
+        elif isinstance(theirs, Missing) and theirs.reason and row.peers_us[entry.name]:
+            row.lacks(label, theirs)
         agrees_so_far = row.agrees.get(entry.name, True)
         if agrees_so_far and isinstance(ours, Timing) and isinstance(theirs, Timing):
             difference = check.disagreement(case, ours.digest, theirs.digest, theirs.same_grid)
@@ -121,15 +137,28 @@ def _prepare(run: Run, chosen: list[Case], threads: int) -> None:
     run.team.prepare([run.ours(threads), *peers], [each for case in chosen for each in case.ways])
 
 
-def other_rows(run: Run) -> Iterator[Row]:
-    chosen = other_cases(run)
+def _with_peers(run: Run, filters: bool) -> Run:
+    """Less the peers that have none of these jobs, whose absence would leave a target unknown."""
+    names = [name for name in run.peers if (PEERS[name].filters if filters else PEERS[name].others)]
+    return replace(run, peers=names)
+
+
+def _plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
     for threads in run.threads if chosen else []:
         _prepare(run, chosen, threads)
         yield from (_beside_peers(run, case, threads) for case in chosen)
 
 
+def other_rows(run: Run) -> Iterator[Row]:
+    return _plain_rows(_with_peers(run, filters=False), other_cases(run))
+
+
+def filter_rows(run: Run) -> Iterator[Row]:
+    return _plain_rows(_with_peers(run, filters=True), filter_cases(run))
+
+
 def rows(run: Run) -> Iterator[Row]:
-    chosen = cases(run)
+    run, chosen = _with_peers(run, filters=False), cases(run)
     for threads in run.threads if chosen else []:
         _prepare(run, chosen, threads)
         yield _copy(run, threads)

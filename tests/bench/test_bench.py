@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bench import check, jobs, targets, timing
+from bench import check, data, jobs, networks, targets, timing
 from bench.__main__ import SUITES, rows_of
 from bench.cases import Case, Size
+from bench.filters import FAMILIES, FILTERS
 from bench.peers.pixfuse import Pixfuse
 from bench.report import Row
 from bench.suites import chains
@@ -31,9 +32,8 @@ def bench(*arguments):
 
 
 def worker(name):
-    return Worker(
-        Entry(name, "cpu"), patience=120, environment={"PYTHONPATH": str(Path(__file__).parent)}
-    )
+    path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+    return Worker(Entry(name, "cpu"), patience=120, environment={"PYTHONPATH": path})
 
 
 def test_json_rows_name_absent_peers_and_checked_ones():
@@ -88,6 +88,73 @@ def test_the_peers_agree_on_depth_frames_and_model_inputs(peer, module, count):
                     assert check.disagreement(case, digest, *reference) is None, way.key
                     compared += 1
     assert compared == count
+
+
+@pytest.mark.parametrize(
+    ("peer", "module", "count"),
+    [
+        ("OpenCV", "cv2", 37),
+        ("PyTorch", "torch", 47),
+        ("kornia", "kornia", 24),
+        ("scikit-image", "skimage", 4),
+    ],
+)
+def test_the_peers_agree_on_every_filter(peer, module, count):
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"needs {module}")
+    compared = 0
+    with worker("pixfuse") as ours, worker(peer) as theirs:
+        for job in FILTERS:
+            for size in job.sizes:
+                case = Case(job, size.over(20) if size.name != "odd" else Size("odd", 191, 60))
+                digest, _ = ours.call(digest_of, case)
+                assert np.nanstd(digest) > 0, f"{job.name} would agree with a blank image"
+                for way in case.ways:
+                    if (reference := theirs.call(digest_of, way)) != Missing("unsupported"):
+                        assert not isinstance(reference, Missing), (job.name, way.way)
+                        difference = check.disagreement(case, digest, *reference)
+                        assert difference is None, (job.name, way.way)
+                        compared += 1
+    assert compared == count
+
+
+def test_a_variant_of_a_filter_would_not_pass_for_the_filter():
+    size = Size("", 96, 64)
+    with worker("pixfuse") as ours:
+        for job, *variants in FAMILIES.values():
+            digest, _ = ours.call(digest_of, Case(job, size))
+            for variant in variants:
+                sampled_alike = replace(variant, filter=job.filter)
+                other, _ = ours.call(digest_of, Case(sampled_alike, size))
+                assert check.disagreement(Case(job, size), digest, other), variant.name
+
+
+@pytest.mark.parametrize("table", [targets.CUDA, targets.CPU_ONE_THREAD])
+def test_a_filter_has_one_target_for_its_four_rows(table):
+    for family in FAMILIES.values():
+        rows = [table[job.name, size.name] for job in family for size in job.sizes]
+        assert rows == [rows[0]] * 4
+
+
+def test_the_filters_have_their_own_peers():
+    options = "--device cpu --threads 1 --quick --json --jobs clean_mask --peers numpy,cv-cuda"
+    done = bench(*options.split())
+    assert done.returncode == 0, done.stderr
+    (row,) = map(json.loads, done.stdout.splitlines())
+    assert (row["suite"], row["missing"]) == ("filters", {"CV-CUDA": "absent"})
+    assert (row["target"], row["met"]) == ("at most 11% behind OpenCV", None)
+    assert "launches" in row["figures"]
+
+
+def test_a_fifth_of_the_depth_frame_is_holes():
+    (image,) = Case(FILTERS[-1], jobs.SMALL).inputs
+    assert round(100 * np.isnan(data.tile(image, 0)).mean()) == 20
+
+
+@pytest.mark.parametrize("count", [9, 25])
+def test_a_network_finds_the_median(count):
+    taps = np.random.default_rng(0).random((count, 20_000))
+    assert (networks.median(taps, np.minimum, np.maximum) == np.median(taps, 0)).all()
 
 
 def digest_of(contestant, case):
