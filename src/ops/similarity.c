@@ -131,7 +131,7 @@ static pxf_ir_value local_mean(const pxf_blur *window, pxf_ir_value a, pxf_ir_va
 static pxf_ir_value above_rounding(pxf_ir_graph *ir, pxf_ir_value variance,
                                    pxf_ir_value mean_square)
 {
-    pxf_ir_value noise = ir_binary(ir, PXF_IR_MUL, mean_square, ir_real(ir, PXF_F32, 0x1p-21));
+    pxf_ir_value noise = ir_binary(ir, PXF_IR_MUL, mean_square, ir_real(ir, PXF_F32, 0x1.8p-21));
     return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, noise, variance), variance,
                            ir_real(ir, PXF_F32, 0));
 }
