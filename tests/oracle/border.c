@@ -1,25 +1,26 @@
-/* An image placed on a constant background: shift, pad and letterbox. */
-#include "oracle/rules.h"
+/* An image placed inside a border: shift, pad and letterbox. */
+#include "oracle/taps.h"
 
-/* Where the top left of an image goes, and the size of the background. */
+/* Where the top left of an image goes, and the size of the result. */
 typedef struct frame {
     int64_t left, top, width, height;
+    pxf_border border;
 } frame;
 
 static bool place_image(const pxf_oracle_value *a, frame f, const pxf_oracle_value *fill,
                         long double fallback, pxf_oracle_value *out)
 {
     pxf_shape shape;
-    if (pxf_oracle_is_image(fill) || !pxf_oracle_fits(fill, a->shape.type) ||
-        !pxf_oracle_joint_shape(a, fill, &shape) ||
+    if ((fill && f.border != PXF_BORDER_CONSTANT) || pxf_oracle_is_image(fill) ||
+        !pxf_oracle_fits(fill, a->shape.type) || !pxf_oracle_joint_shape(a, fill, &shape) ||
         !pxf_oracle_create_sized(shape, f.width, f.height, out))
         return false;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
         out->samples[i] =
             pxf_test_round(shape.type, fill ? pxf_oracle_reading(fill, place) : fallback);
-        place.x -= f.left;
-        place.y -= f.top;
+        place.x = pxf_oracle_source_of(f.border, place.x - f.left, a->shape.width);
+        place.y = pxf_oracle_source_of(f.border, place.y - f.top, a->shape.height);
         if (!pxf_oracle_is_inside(a->shape, place))
             continue;
         int64_t from = pxf_oracle_index_of(a->shape, place);
@@ -35,7 +36,7 @@ bool pxf_oracle_border(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_value *a = call->operands[0];
     const pxf_oracle_options *o = &call->options;
-    frame f = {o->x, o->y, a->shape.width, a->shape.height};
+    frame f = {o->x, o->y, a->shape.width, a->shape.height, pxf_oracle_border_of(call)};
     pxf_oracle_value exact = *a; /* only a letterbox hands on a tolerance */
     exact.low = exact.high = NULL;
     if (call->op == DO_SHIFT)
@@ -58,7 +59,8 @@ static fit fit_into(pxf_shape in, int64_t width, int64_t height)
     fit f = {.over = by_width ? width : height, .under = by_width ? in.width : in.height};
     f.width = (int32_t)fmaxl(1, pxf_oracle_divide((__int128)in.width * f.over, f.under));
     f.height = (int32_t)fmaxl(1, pxf_oracle_divide((__int128)in.height * f.over, f.under));
-    f.frame = (frame){(width - f.width) / 2, (height - f.height) / 2, width, height};
+    f.frame =
+        (frame){(width - f.width) / 2, (height - f.height) / 2, width, height, PXF_BORDER_CONSTANT};
     return f;
 }
 

@@ -57,6 +57,17 @@ static const struct {
     [DO_DECIMATE] = {"decimate", pxf_oracle_decimate},
     [DO_BILATERAL] = {"bilateral", pxf_oracle_bilateral},
     [DO_FILL_HOLES] = {"fill_holes", pxf_oracle_fill_holes},
+    [DO_GAUSSIAN] = {"gaussian", pxf_oracle_filter},
+    [DO_BOX] = {"box", pxf_oracle_filter},
+    [DO_PYR_DOWN] = {"pyr_down", pxf_oracle_filter},
+    [DO_ERODE] = {"erode", pxf_oracle_filter},
+    [DO_DILATE] = {"dilate", pxf_oracle_filter},
+    [DO_MEDIAN_FILTER] = {"median_filter", pxf_oracle_filter},
+    [DO_CORRELATE] = {"correlate", pxf_oracle_correlate},
+    [DO_CONVOLVE] = {"convolve", pxf_oracle_correlate},
+    [DO_SOBEL] = {"sobel", pxf_oracle_sobel},
+    [DO_LAPLACIAN] = {"laplacian", pxf_oracle_laplacian},
+    [DO_EQUALIZE] = {"equalize", pxf_oracle_equalize},
     [DO_DRAW_RECTS] = {"draw_rects", pxf_oracle_draw},
     [DO_COUNT] = {"count", pxf_oracle_statistic},
     [DO_COUNT_NAN] = {"count_nan", pxf_oracle_statistic},
@@ -79,6 +90,8 @@ static const struct {
     [DO_L2] = {"l2", pxf_oracle_statistic},
     [DO_RMS] = {"rms", pxf_oracle_statistic},
     [DO_STATS] = {"stats", pxf_oracle_statistic},
+    [DO_SSIM] = {"ssim", pxf_oracle_similarity},
+    [DO_PSNR] = {"psnr", pxf_oracle_similarity},
 };
 // clang-format on
 
@@ -118,7 +131,7 @@ static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_val
     if (out->kind == PXF_SUMMARY) /* it describes the channels of its image, unless it pools them */
         return a->straight && channels == a->shape.channels;
     if (out->kind != PXF_IMAGE || out->shape.type == PXF_BOOL || channels % 2 == 1 ||
-        call->op == DO_REINTERPRET)
+        call->op == DO_REINTERPRET || call->op == DO_SOBEL || call->op == DO_LAPLACIAN)
         return false;
     if (call->op == DO_RGBA)
         return true;

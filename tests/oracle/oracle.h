@@ -22,10 +22,12 @@ typedef enum pxf_oracle_op {
     DO_GRAY, DO_RGB, DO_RGBA, DO_CHANNELS, DO_MERGE, DO_CROP, DO_FLIP_X, DO_FLIP_Y,
     DO_COLORMAP, DO_FROM_NV12, DO_COORD_X, DO_COORD_Y, DO_STACK, DO_SHIFT, DO_PAD,
     DO_RESIZE, DO_LETTERBOX, DO_LETTERBOX_MAP, DO_CROP_RESIZE,
-    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_DRAW_RECTS,
+    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES,
+    DO_GAUSSIAN, DO_BOX, DO_PYR_DOWN, DO_ERODE, DO_DILATE, DO_MEDIAN_FILTER,
+    DO_CORRELATE, DO_CONVOLVE, DO_SOBEL, DO_LAPLACIAN, DO_EQUALIZE, DO_DRAW_RECTS,
     DO_COUNT, DO_COUNT_NAN, DO_COUNT_INF, DO_COUNT_NONZERO, DO_MIN, DO_MAX, DO_LINF,
     DO_ARGMIN, DO_ARGMAX, DO_MEDIAN, DO_QUANTILE, DO_HISTOGRAM, DO_FRACTION_BELOW, DO_COUNT_IN_RANGE,
-    DO_SUM, DO_MEAN, DO_STD, DO_L1, DO_L2, DO_RMS, DO_STATS,
+    DO_SUM, DO_MEAN, DO_STD, DO_L1, DO_L2, DO_RMS, DO_STATS, DO_SSIM, DO_PSNR,
     DO_END
 } pxf_oracle_op;
 
@@ -50,12 +52,22 @@ typedef struct pxf_oracle_value {
     bool may_overflow;       /* a sum on the way is too large for f64 */
 } pxf_oracle_value;
 
+typedef enum pxf_oracle_footprint {
+    FOOTPRINT_DEFAULT,
+    FOOTPRINT_SQUARE,
+    FOOTPRINT_CROSS,
+    FOOTPRINT_DISC,
+} pxf_oracle_footprint;
+
 /* The arguments that are not values. */
 typedef struct pxf_oracle_options {
     pxf_type type;
-    int32_t x, y; /* also the dx and dy of shift, and the left and top of pad */
+    int32_t x, y; /* also the dx and dy of shift and sobel, and the left and top of pad */
     int32_t width, height, right, bottom;
-    int32_t reach; /* a radius, or the n of decimate */
+    int32_t reach;      /* a radius, the n of decimate, or the size of sobel */
+    bool default_reach; /* gaussian and sobel are not given it */
+    pxf_border border;
+    pxf_oracle_footprint footprint;
     int indices[PXF_MAX_CHANNELS];
     int index_count;
     pxf_method method;
@@ -70,8 +82,8 @@ typedef struct pxf_oracle_options {
     pxf_pool pool;
 } pxf_oracle_options;
 
-/* Operands are in the order of the C call, and a `mask=` is in the last slot. */
-enum { MASK_SLOT = 4, OPERAND_SLOTS };
+/* Operands are in the order of the C call, but for a filter's `fill=` and any `mask=`. */
+enum { FILL_SLOT = 2, MASK_SLOT = 4, OPERAND_SLOTS };
 
 typedef struct pxf_oracle_call {
     pxf_oracle_op op;
@@ -81,6 +93,15 @@ typedef struct pxf_oracle_call {
 
 /* Its name in the table of operations. */
 const char *pxf_oracle_name(pxf_oracle_op op);
+
+/* Whether it takes a border, and a fill in FILL_SLOT. */
+static inline bool pxf_oracle_is_filter(pxf_oracle_op op)
+{
+    return op >= DO_GAUSSIAN && op <= DO_LAPLACIAN;
+}
+
+/* The call's border, or its operation's default. */
+pxf_border pxf_oracle_border_of(const pxf_oracle_call *call);
 
 static inline bool pxf_oracle_is_statistic(pxf_oracle_op op)
 {

@@ -27,6 +27,20 @@ static inline long double pxf_oracle_hole(pxf_type type)
     return pxf_test_is_float(type) ? NAN : 0;
 }
 
+static inline long double pxf_oracle_white(pxf_type type)
+{
+    return pxf_test_is_float(type) ? 1 : pxf_test_highest(type);
+}
+
+/* Whether it is a filter that picks one of its taps. */
+static inline bool pxf_oracle_is_rank(pxf_oracle_op op)
+{
+    return op >= DO_ERODE && op <= DO_MEDIAN_FILTER;
+}
+
+/* The shape of a statistic of that grid. */
+pxf_shape pxf_oracle_pooled(pxf_shape grid, pxf_pool pool);
+
 /* What a sample is weighed by when pixels are mixed: its straight alpha, or else 1. */
 static inline long double pxf_oracle_opacity(const pxf_oracle_value *a, pxf_oracle_place place)
 {
@@ -86,6 +100,8 @@ pxf_oracle_evaluator pxf_oracle_formula, pxf_oracle_comparison, pxf_oracle_bitwi
     pxf_oracle_channels, pxf_oracle_merge, pxf_oracle_move, pxf_oracle_colormap,
     pxf_oracle_from_nv12, pxf_oracle_coordinate, pxf_oracle_stack, pxf_oracle_border,
     pxf_oracle_letterbox, pxf_oracle_resize, pxf_oracle_crop_resize, pxf_oracle_decimate,
-    pxf_oracle_bilateral, pxf_oracle_fill_holes, pxf_oracle_draw, pxf_oracle_statistic;
+    pxf_oracle_bilateral, pxf_oracle_fill_holes, pxf_oracle_filter, pxf_oracle_correlate,
+    pxf_oracle_sobel, pxf_oracle_laplacian, pxf_oracle_equalize, pxf_oracle_draw,
+    pxf_oracle_statistic, pxf_oracle_similarity;
 
 #endif

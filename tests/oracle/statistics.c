@@ -245,12 +245,17 @@ static pxf_type result_type(pxf_oracle_op op, pxf_type type)
     }
 }
 
-static bool create_result(const pxf_oracle_call *call, pxf_shape grid, pxf_oracle_value *out)
+pxf_shape pxf_oracle_pooled(pxf_shape grid, pxf_pool pool)
 {
-    pxf_pool pool = call->options.pool;
-    pxf_shape shape = {result_type(call->op, grid.type), 1, 1,
+    return (pxf_shape){grid.type, 1, 1,
                        pool == PXF_POOL_CHANNELS || pool == PXF_POOL_ALL ? 1 : grid.channels,
                        pool == PXF_POOL_BATCH || pool == PXF_POOL_ALL ? 1 : grid.batch};
+}
+
+static bool create_result(const pxf_oracle_call *call, pxf_shape grid, pxf_oracle_value *out)
+{
+    pxf_shape shape = pxf_oracle_pooled(grid, call->options.pool);
+    shape.type = result_type(call->op, grid.type);
     if (call->op == DO_HISTOGRAM) {
         bins b = bins_of(call);
         if (b.count < 1 || !(b.lo < b.hi) || !isfinite(b.lo) || !isfinite(b.hi))

@@ -1,4 +1,4 @@
-/* Operations on a square of samples: gather its finite ones into a list, then sort or weigh it. */
+/* Operations on a square of samples: gather its finite ones into a list, then sort it. */
 #include <stdlib.h>
 
 #include "oracle/rules.h"
@@ -96,65 +96,6 @@ bool pxf_oracle_fill_holes(const pxf_oracle_call *call, pxf_oracle_value *out)
         gather(call, pxf_oracle_place_of(a->shape, i), radius, radius, &w);
         if (w.count > 0)
             out->samples[i] = ranked(&w, call->options.pick == PXF_PICK_MAX ? w.count - 1 : 0);
-    }
-    free(w.taps);
-    return true;
-}
-
-static bool is_sigma(const pxf_oracle_value *sigma)
-{
-    return sigma->shape.channels == 1 &&
-           (sigma->kind == PXF_STATISTIC || (sigma->kind == PXF_NUMBERS && sigma->samples[0] > 0));
-}
-
-static void store_bilateral(const window *w, long double space, long double range,
-                            pxf_oracle_value *out, int64_t index)
-{
-    pxf_type type = out->shape.type;
-    long double centre = out->samples[index];
-    long double total = 0;
-    long double sum = 0;
-    long double largest = 0;
-    bool constant = true;
-    for (const tap *t = w->taps; t < w->taps + w->count; t++) {
-        long double distance = hypotl(t->x, t->y) / space;
-        long double difference = (t->sample - centre) / range;
-        long double weight = expl(-(distance * distance + difference * difference) / 2);
-        total += weight;
-        sum += weight * t->sample;
-        largest = fmaxl(largest, fabsl(t->sample));
-        constant &= t->sample == centre;
-    }
-    long double mean = sum / total;
-    long double slack = type == PXF_F64 ? 1e-12L * largest + DBL_MIN : 1e-5L * largest + FLT_MIN;
-    slack += pxf_test_ulp(type, mean) / 2;
-    out->samples[index] = pxf_test_round(type, mean);
-    pxf_oracle_allow(out, index, constant ? centre : mean, constant ? 0 : slack);
-}
-
-bool pxf_oracle_bilateral(const pxf_oracle_call *call, pxf_oracle_value *out)
-{
-    const pxf_oracle_value *const *in = call->operands;
-    pxf_shape shape = in[0]->shape;
-    int64_t radius = call->options.reach;
-    if (radius < 0 || radius > 15 || shape.channels != 1 || !pxf_test_is_float(shape.type) ||
-        !is_sigma(in[1]) || !is_sigma(in[2]) || !pxf_oracle_broadcast(in, 3, shape.type, out))
-        return false;
-    window w = window_create(shape);
-    for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
-        pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
-        long double space = pxf_oracle_reading(in[1], place);
-        long double range = pxf_oracle_reading(in[2], place);
-        out->samples[i] = pxf_oracle_at(in[0], place);
-        if (!isfinite(out->samples[i]))
-            continue;
-        gather(call, place, radius, radius, &w);
-        if (isnan(space) || isnan(range))
-            out->samples[i] = NAN;
-        else if (space == 0 || range == 0)
-            pxf_oracle_allow(out, i, out->samples[i], 0); /* the sign of a zero is free */
-        else
-            store_bilateral(&w, space, range, out, i);
     }
     free(w.taps);
     return true;

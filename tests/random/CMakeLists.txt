@@ -1,4 +1,4 @@
-add_library(pixfuse_test_programs STATIC program.c generate.c arguments.c geometry.c
+add_library(pixfuse_test_programs STATIC program.c generate.c arguments.c geometry.c filters.c
     operands.c instance.c judge.c)
 target_link_libraries(pixfuse_test_programs PUBLIC pixfuse_test_oracle)
 

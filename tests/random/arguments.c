@@ -67,7 +67,9 @@ void pxf_pick_arguments(generator *g, pxf_program_node *node)
     pxf_oracle_options *options = &node->options;
     if (node->op <= DO_BIT_XOR)
         choose_pair(g, operands, a);
-    if (pxf_oracle_is_statistic(node->op))
+    if (node->op == DO_SSIM || node->op == DO_PSNR)
+        pxf_pick_score(g, node);
+    else if (pxf_oracle_is_statistic(node->op))
         pxf_pick_stat_params(g, node);
     switch (node->op) {
     case DO_SHIFT_LEFT:

@@ -9,10 +9,12 @@ enum { MOST_SAMPLES = 500000, MOST_IMAGES = 250 };
 static pxf_oracle_op any_op(generator *g)
 {
     static const pxf_oracle_op structural[] = {
-        DO_RESIZE,    DO_RESIZE, DO_RESIZE,   DO_RESIZE,    DO_DRAW_RECTS, DO_CROP,
-        DO_CROP,      DO_FLIP_X, DO_FLIP_Y,   DO_CAST,      DO_MERGE,      DO_WHERE,
-        DO_CHANNELS,  DO_STATS,  DO_SHIFT,    DO_PAD,       DO_LETTERBOX,  DO_CROP_RESIZE,
-        DO_FROM_NV12, DO_STACK,  DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_VALID};
+        DO_RESIZE,    DO_RESIZE,   DO_RESIZE,   DO_RESIZE,    DO_DRAW_RECTS, DO_CROP,
+        DO_CROP,      DO_FLIP_X,   DO_FLIP_Y,   DO_CAST,      DO_MERGE,      DO_WHERE,
+        DO_CHANNELS,  DO_STATS,    DO_SHIFT,    DO_PAD,       DO_LETTERBOX,  DO_CROP_RESIZE,
+        DO_FROM_NV12, DO_STACK,    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_VALID,
+        DO_GAUSSIAN,  DO_GAUSSIAN, DO_BOX,      DO_PYR_DOWN,  DO_ERODE,      DO_MEDIAN_FILTER,
+        DO_CORRELATE, DO_SOBEL};
     if (one_in(g, 3))
         return structural[between(g, 0, COUNT_OF(structural) - 1)];
     return (pxf_oracle_op)between(g, 0, DO_END - 1);

@@ -65,9 +65,17 @@ int pxf_pick_adapted(generator *g, int image, pxf_type type, bool single);
 /* At times, turns a new list into a narrow image, as given or as computed. */
 int pxf_pick_list_form(generator *g, int list);
 
+/* The oracle takes time for every tap, so only a small image gets a large radius. */
+int32_t pxf_pick_radius(generator *g, const pxf_oracle_value *a, int32_t largest);
+/* Sets the node's border, and gives a fill for it or 0. */
+int pxf_pick_border(generator *g, pxf_program_node *node);
+
 /* Fills in the rest of a node whose operation and first operand are chosen. */
 void pxf_pick_arguments(generator *g, pxf_program_node *node);
 /* The part of that for operations whose pixels come from other places. */
 void pxf_pick_geometry(generator *g, pxf_program_node *node);
+/* The parts for filters, and for ssim and psnr. */
+void pxf_pick_filter(generator *g, pxf_program_node *node);
+void pxf_pick_score(generator *g, pxf_program_node *node);
 
 #endif

@@ -114,40 +114,10 @@ static void choose_cutouts(generator *g, pxf_program_node *node, pxf_shape shape
 
 /* ---- Windows ---- */
 
-/* The oracle takes time for every tap, so only a small image gets a large radius. */
-static int32_t new_radius(generator *g, const pxf_oracle_value *a, int32_t largest)
-{
-    if (slip(g))
-        return -1;
-    if (pxf_oracle_size(a) > 500 || !one_in(g, 3))
-        return between(g, 0, pxf_oracle_size(a) > 10000 ? 1 : 3);
-    return one_in(g, 4) ? largest : between(g, 4, 15);
-}
-
 static pxf_type float_type_for(generator *g, const pxf_oracle_value *a)
 {
     return pxf_test_is_float(a->shape.type) ? a->shape.type
                                             : (pxf_type)between(g, PXF_F16, PXF_F64);
-}
-
-static int new_sigma(generator *g, const pxf_oracle_value *a, long double usual)
-{
-    if (one_in(g, 5))
-        return pxf_pick_statistic_for(g, a);
-    if (one_in(g, 8))
-        usual = fabsl(pxf_test_wild_sample(&g->random, a->shape.type));
-    /* Apart from the draw below: compilers evaluate a call's arguments in different orders. */
-    usual = slip(g) ? 0 : usual;
-    return pxf_pick_number(g, one_in(g, 5) ? PXF_I64 : PXF_F64, usual);
-}
-
-static void choose_bilateral(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
-{
-    node->operands[0] = pxf_pick_adapted(g, node->operands[0], float_type_for(g, a), true);
-    a = value_of(g, node->operands[0]);
-    node->options.reach = new_radius(g, a, 15 + slip(g));
-    node->operands[1] = new_sigma(g, a, 0.3 + 5 * pxf_test_unit(&g->random));
-    node->operands[2] = new_sigma(g, a, fabsl(pxf_pick_number_near(g, a, a->shape.type)) + 0.1L);
 }
 
 static void choose_hole_filling(generator *g, pxf_program_node *node, const pxf_oracle_value *a)
@@ -164,7 +134,7 @@ static void choose_hole_filling(generator *g, pxf_program_node *node, const pxf_
     } else {
         *image = pxf_pick_adapted(g, *image, float_type_for(g, a), false);
     }
-    node->options.reach = new_radius(g, value_of(g, *image), INT32_MAX);
+    node->options.reach = pxf_pick_radius(g, value_of(g, *image), INT32_MAX);
     node->options.pick = one_in(g, 2) ? PXF_PICK_MIN : PXF_PICK_MAX;
 }
 
@@ -201,7 +171,9 @@ void pxf_pick_geometry(generator *g, pxf_program_node *node)
 {
     const pxf_oracle_value *a = value_of(g, node->operands[0]);
     pxf_oracle_options *options = &node->options;
-    if (node->op == DO_SHIFT || node->op == DO_PAD || node->op == DO_LETTERBOX)
+    if (node->op == DO_SHIFT || node->op == DO_PAD)
+        node->operands[1] = pxf_pick_border(g, node);
+    if (node->op == DO_LETTERBOX)
         node->operands[1] = pxf_pick_filling_for(g, a, true);
     switch (node->op) {
     case DO_CROP:
@@ -236,9 +208,6 @@ void pxf_pick_geometry(generator *g, pxf_program_node *node)
         options->reach = one_in(g, 3) ? 2 - slip(g) : between(g, 2, 8) + slip(g);
         node->operands[MASK_SLOT] = one_in(g, 3) ? pxf_pick_image_for(g, a) : 0;
         break;
-    case DO_BILATERAL:
-        choose_bilateral(g, node, a);
-        break;
     case DO_FILL_HOLES:
         choose_hole_filling(g, node, a);
         break;
@@ -249,6 +218,6 @@ void pxf_pick_geometry(generator *g, pxf_program_node *node)
         choose_stack(g, node->operands, a);
         break;
     default:
-        break;
+        pxf_pick_filter(g, node);
     }
 }

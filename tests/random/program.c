@@ -53,6 +53,19 @@ int pxf_program_add(pxf_program *program, pxf_program_node node)
     return pxf_oracle_evaluate(&call, &node.value) ? append(program, node) : 0;
 }
 
+const char *pxf_program_border_name(pxf_border border)
+{
+    static const char *const names[] = {NULL,        "reflect", "symmetric",
+                                        "replicate", "wrap",    "constant"};
+    return names[border];
+}
+
+const char *pxf_program_footprint_name(pxf_oracle_footprint footprint)
+{
+    static const char *const names[] = {NULL, "square", "cross", "disc"};
+    return names[footprint];
+}
+
 static void print_layout(const pxf_test_layout *l)
 {
     print_error("%s%s%s", l->planar ? "planar" : "packed", l->flip_x ? ", flipped in x" : "",
@@ -80,14 +93,19 @@ static void print_geometry(pxf_oracle_op op, const pxf_oracle_options *o)
 {
     static const char *const methods[] = {"linear", "nearest", "lower", "cubic", "lanczos", "area"};
     static const char *const aligns[] = {"default", "center", "origin", "corners"};
-    if (op == DO_CROP || op == DO_SHIFT || op == DO_PAD)
+    if (op == DO_CROP || op == DO_SHIFT || op == DO_PAD || op == DO_SOBEL)
         print_error(", %d, %d", o->x, o->y);
     if (op == DO_PAD)
         print_error(", %d, %d", o->right, o->bottom);
     if (op == DO_CROP || (op >= DO_RESIZE && op <= DO_CROP_RESIZE))
         print_error(", %d, %d", o->width, o->height);
-    if (op >= DO_DECIMATE && op <= DO_FILL_HOLES)
+    bool reaches = op == DO_SOBEL || (op >= DO_DECIMATE && op <= DO_MEDIAN_FILTER);
+    if (reaches && op != DO_PYR_DOWN && !o->default_reach)
         print_error(", %d", o->reach);
+    if (o->footprint)
+        print_error(", shape=\"%s\"", pxf_program_footprint_name(o->footprint));
+    if (o->border)
+        print_error(", border=\"%s\"", pxf_program_border_name(o->border));
     if (op == DO_RESIZE)
         print_error(", \"%s\", align=\"%s\"", methods[o->method], aligns[o->align]);
     if (op == DO_RESIZE || op == DO_LETTERBOX)
@@ -118,13 +136,16 @@ static void print_options(const pxf_program_node *node)
 
 static void print_call(const pxf_program_node *node)
 {
-    int given = MASK_SLOT;
+    int fill = pxf_oracle_is_filter(node->op) ? node->operands[FILL_SLOT] : 0;
+    int given = fill ? FILL_SLOT : MASK_SLOT;
     while (!node->operands[given - 1])
         given--;
     print_error("%s(v%d", pxf_oracle_name(node->op), node->operands[0]);
     for (int slot = 1; slot < given; slot++)
         print_error(node->operands[slot] ? ", v%d" : ", None", node->operands[slot]);
     print_options(node);
+    if (fill)
+        print_error(", fill=v%d", fill);
     print_error(node->operands[MASK_SLOT] ? ", mask=v%d)" : ")", node->operands[MASK_SLOT]);
 }
 
@@ -135,7 +156,7 @@ static void print_remarks(const pxf_program_node *node)
         print_error("a mistake");
         return;
     }
-    print_error("%s", pxf_type_name(s.type));
+    print_error("%s%s", pxf_type_name(s.type), node->value.straight ? " with alpha" : "");
     if (node->value.kind == PXF_LIST)
         print_error(", %d rows of %d on the %s", s.height, s.width,
                     node->on_device ? "device" : "host");

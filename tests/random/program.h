@@ -50,6 +50,10 @@ pxf_program *pxf_program_generate(uint64_t seed, bool faulty);
 /* The same operations on other samples and numbers, and at times in other layouts. */
 pxf_program *pxf_program_vary(const pxf_program *program);
 
+/* As the table of operations spells them; NULL for a default. */
+const char *pxf_program_border_name(pxf_border border);
+const char *pxf_program_footprint_name(pxf_oracle_footprint footprint);
+
 /* Writes it to standard error, much as the expression language would. */
 void pxf_program_print(const pxf_program *program);
 

@@ -89,7 +89,7 @@ static void statistics(void **state)
         if (round % 8 >= 4)
             node.operands[MASK_SLOT] =
                 add_input(program, &random, (pxf_shape){PXF_BOOL, 131, 7, 1, 1}, false);
-        for (node.op = DO_COUNT; node.op < DO_END; node.op++)
+        for (node.op = DO_COUNT; node.op <= DO_STATS; node.op++)
             if (node.op < DO_QUANTILE || node.op > DO_COUNT_IN_RANGE)
                 add_step(program, node);
         judge(program, *state);
