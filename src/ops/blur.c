@@ -64,10 +64,26 @@ static terms terms_of(const pxf_blur *blur, pxf_weighed a)
                    pxf_emit_select(ir, a.valid, share, zero)};
 }
 
+static pxf_ir_value within_type(const pxf_blur *blur, pxf_ir_value a, pxf_type type)
+{
+    double largest = pxf_type_largest(type);
+    return ir_clamp(blur->ir, a, ir_real(blur->ir, blur->work, -largest),
+                    ir_real(blur->ir, blur->work, largest));
+}
+
+/* Rounding can take a first pass over the largest floats to infinity, which the second would spread
+ * to means that are far smaller. */
 static terms sums_of(const pxf_blur *blur, const pxf_filter_input *in)
 {
     terms inside = terms_of(blur, in->inside), outside = terms_of(blur, in->outside);
-    pxf_ir_value samples = pxf_blur_sum(blur, inside.sample, outside.sample);
+    bool may_overflow = ir_type(blur->ir, in->inside.value) == blur->work;
+    pxf_ir_value samples = inside.sample;
+    for (const pxf_stencil *pass = blur->passes; pass < blur->passes + blur->pass_count; pass++) {
+        if (may_overflow && pass > blur->passes)
+            samples = within_type(blur, samples, blur->work);
+        samples =
+            sum_of_taps(blur, pass, pxf_stencil_read(blur->ir, pass, samples, outside.sample));
+    }
     return (terms){samples, pxf_blur_sum(blur, inside.share, outside.share)};
 }
 
@@ -104,9 +120,7 @@ static pxf_ir_value rounded(const pxf_blur *blur, pxf_ir_value mean, pxf_type ty
     if (type == PXF_BOOL) /* rounding must not lift exactly a half above it */
         return ir_binary(ir, PXF_IR_LT, ir_real(ir, PXF_F64, 0.5 + 0x1p-40), mean);
     if (pxf_type_is_float(type)) { /* nor make a new hole */
-        double largest = pxf_type_largest(type);
-        mean =
-            ir_clamp(ir, mean, ir_real(ir, blur->work, -largest), ir_real(ir, blur->work, largest));
+        mean = within_type(blur, mean, type);
     } else if (blur->passes[0].step[1] > 1) {
         mean = ir_unary(ir, PXF_IR_FLOOR,
                         ir_binary(ir, PXF_IR_ADD, mean, ir_real(ir, blur->work, 0.5)));
