@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "ir/graph.h"
+#include "ir/emit.h"
 
 static bool is_identity(const pxf_index_map *map, int32_t width, int32_t height)
 {
@@ -49,8 +49,11 @@ pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t
 {
     assert(fold.combiner != PXF_COMBINE_RANK ||
            fold.taps[0] * fold.taps[1] <= PXF_MOST_RANKED_TAPS);
-    if (fold.taps[0] == 1 && fold.taps[1] == 1 && b == PXF_IR_NONE)
+    bool one_tap = fold.taps[0] == 1 && fold.taps[1] == 1;
+    if (one_tap && b == PXF_IR_NONE)
         return sample;
+    if (one_tap && fold.combiner == PXF_COMBINE_SUM) /* a back end may take one tap for a copy */
+        return ir_binary(ir, PXF_IR_MUL, sample, b);
     return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_FOLD,
                                         .type = ir->values.items[sample].type,
                                         .args = {sample, b, PXF_IR_NONE},
