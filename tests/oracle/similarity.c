@@ -76,17 +76,12 @@ static moments moments_around(const comparison *c, pxf_oracle_place centre)
 }
 
 /* Samples far past the range can drown a variance in the rounding of their squares, or overflow.
- * Bytes are worked on in f32, and so reach that sooner. */
-static long double window_slack(const comparison *c, long double power, long double below[2])
+ * Bytes are worked on in f32, and so overflow with a smaller range. */
+static long double window_slack(const comparison *c, long double power, const long double below[2])
 {
-    bool bytes = pxf_type_size(joint_type(c)) == 1;
-    long double limit = bytes ? 0x1p120L : 0x1p1000L, whole = below[0] * below[1];
-    if (!(whole < limit && whole > 1 / limit && power < limit))
-        return INFINITY;
-    if (power <= 2 * c->range * c->range)
-        return 0;
-    long double slack = (bytes ? 4e-6L : 1e-14L) * power / fminl(below[0], below[1]);
-    return slack < 0.1L ? slack : INFINITY;
+    long double limit = joint_type(c) == PXF_U8 ? 0x1p120L : 0x1p1000L, whole = below[0] * below[1];
+    long double slack = 1e-14L * power / fminl(below[0], below[1]);
+    return whole < limit && whole > 1 / limit && power < limit && slack < 0.1L ? slack : INFINITY;
 }
 
 static void add_window(const comparison *c, pxf_oracle_place place, tally *t)
