@@ -18,7 +18,7 @@ add_library(pixfuse-python MODULE ${extension_sources})
 set_target_properties(pixfuse-python PROPERTIES
     PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(pixfuse-python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
-target_link_libraries(pixfuse-python PRIVATE pixfuse-io pixfuse ${CMAKE_DL_LIBS})
+target_link_libraries(pixfuse-python PRIVATE pixfuse-io pixfuse ${CMAKE_DL_LIBS} m)
 
 set(viewer libpixfuse-view.so)
 if(TARGET pixfuse-view)

@@ -97,6 +97,14 @@ PXF_API pxf_status pxf_image_histogram(const pxf_image *a, pxf_arg bins, pxf_arg
                                        const pxf_image_stat_params *params, int64_t *out,
                                        size_t capacity);
 
+/* How near `a` is to the reference `b`. `data_range` is optional. */
+PXF_API pxf_status pxf_image_ssim(const pxf_image *a, const pxf_image *b, pxf_arg data_range,
+                                  const pxf_image_stat_params *params, double *out,
+                                  size_t capacity);
+PXF_API pxf_status pxf_image_psnr(const pxf_image *a, const pxf_image *b, pxf_arg data_range,
+                                  const pxf_image_stat_params *params, double *out,
+                                  size_t capacity);
+
 /* Two entries for each channel: x, then y. */
 PXF_API pxf_status pxf_image_argmin(const pxf_image *a, const pxf_image_stat_params *params,
                                     int64_t *out, size_t capacity);
@@ -215,6 +223,12 @@ typedef struct pxf_image_colormap_params {
 PXF_API pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_params *params,
                                       pxf_image *out, pxf_stream stream);
 
+/* A NULL pointer to this means the defaults. `fill` is only for PXF_BORDER_CONSTANT. */
+typedef struct pxf_image_border_params {
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_border_params;
+
 /* Geometry. These copy; pxf_view_crop and its kin do not. `fill` is optional. */
 PXF_API pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width,
                                   int32_t height, pxf_image *out, pxf_stream stream);
@@ -224,6 +238,13 @@ PXF_API pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, p
                                    pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_pad(const pxf_image *a, int32_t left, int32_t top, int32_t right,
                                  int32_t bottom, pxf_arg fill, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_shift_with_border(const pxf_image *a, int32_t dx, int32_t dy,
+                                               const pxf_image_border_params *params,
+                                               pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_pad_with_border(const pxf_image *a, int32_t left, int32_t top,
+                                             int32_t right, int32_t bottom,
+                                             const pxf_image_border_params *params, pxf_image *out,
+                                             pxf_stream stream);
 PXF_API pxf_status pxf_image_coord_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_coord_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out,
@@ -273,6 +294,69 @@ PXF_API pxf_status pxf_image_bilateral(const pxf_image *a, int32_t radius, doubl
                                        double sigma_range, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_fill_holes(const pxf_image *a, int32_t radius, pxf_pick pick,
                                         pxf_image *out, pxf_stream stream);
+
+/* Filters. Each struct is as its namesake in operations.h, and a NULL pointer to one means the
+ * defaults. */
+typedef struct pxf_image_filter_params {
+    const pxf_image *mask;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_filter_params;
+
+PXF_API pxf_status pxf_image_box(const pxf_image *a, int32_t radius,
+                                 const pxf_image_filter_params *params, pxf_image *out,
+                                 pxf_stream stream);
+PXF_API pxf_status pxf_image_pyr_down(const pxf_image *a, const pxf_image_filter_params *params,
+                                      pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_median_filter(const pxf_image *a, int32_t radius,
+                                           const pxf_image_filter_params *params, pxf_image *out,
+                                           pxf_stream stream);
+
+typedef struct pxf_image_gaussian_params {
+    int32_t radius;
+    const pxf_image *mask;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_gaussian_params;
+
+PXF_API pxf_status pxf_image_gaussian(const pxf_image *a, pxf_arg sigma,
+                                      const pxf_image_gaussian_params *params, pxf_image *out,
+                                      pxf_stream stream);
+
+typedef struct pxf_image_morphology_params {
+    pxf_footprint shape;
+    const pxf_image *mask;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_morphology_params;
+
+PXF_API pxf_status pxf_image_erode(const pxf_image *a, int32_t radius,
+                                   const pxf_image_morphology_params *params, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_dilate(const pxf_image *a, int32_t radius,
+                                    const pxf_image_morphology_params *params, pxf_image *out,
+                                    pxf_stream stream);
+
+/* `kernel` is a list, an image of one channel, or numbers, which are one row. */
+PXF_API pxf_status pxf_image_correlate(const pxf_image *a, pxf_arg kernel,
+                                       const pxf_image_border_params *params, pxf_image *out,
+                                       pxf_stream stream);
+PXF_API pxf_status pxf_image_convolve(const pxf_image *a, pxf_arg kernel,
+                                      const pxf_image_border_params *params, pxf_image *out,
+                                      pxf_stream stream);
+
+typedef struct pxf_image_sobel_params {
+    int32_t size;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_sobel_params;
+
+PXF_API pxf_status pxf_image_sobel(const pxf_image *a, int32_t dx, int32_t dy,
+                                   const pxf_image_sobel_params *params, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_laplacian(const pxf_image *a, const pxf_image_border_params *params,
+                                       pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_equalize(const pxf_image *a, pxf_image *out, pxf_stream stream);
 
 /* `thickness` is 1 or more, or -1 to fill. */
 PXF_API pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,

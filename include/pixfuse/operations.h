@@ -89,13 +89,24 @@ typedef enum pxf_range { PXF_RANGE_LIMITED = 1, PXF_RANGE_FULL } pxf_range;
 /* `y` is one u8 channel. `uv` is two, at half the width and height, rounded up. */
 PXF_API pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range);
 
-/* Geometry. `fill` is optional. */
+/* What is outside an image. `fill` is only for PXF_BORDER_CONSTANT, and is a mistake with any
+ * other border. */
+typedef struct pxf_border_params {
+    pxf_border border;
+    pxf_value fill;
+} pxf_border_params;
+
+/* Geometry. `fill` is optional, and the default border is PXF_BORDER_CONSTANT. */
 PXF_API pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height);
 PXF_API pxf_value pxf_flip_x(pxf_value a);
 PXF_API pxf_value pxf_flip_y(pxf_value a);
 PXF_API pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill);
 PXF_API pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
                           pxf_value fill);
+PXF_API pxf_value pxf_shift_with_border(pxf_value a, int32_t dx, int32_t dy,
+                                        const pxf_border_params *params);
+PXF_API pxf_value pxf_pad_with_border(pxf_value a, int32_t left, int32_t top, int32_t right,
+                                      int32_t bottom, const pxf_border_params *params);
 PXF_API pxf_value pxf_coord_x(pxf_value a);
 PXF_API pxf_value pxf_coord_y(pxf_value a);
 PXF_API pxf_value pxf_stack(const pxf_value *parts, size_t count);
@@ -157,6 +168,58 @@ PXF_API pxf_value pxf_decimate(pxf_value a, int32_t n, pxf_value mask);
 PXF_API pxf_value pxf_bilateral(pxf_value a, int32_t radius, pxf_value sigma_space,
                                 pxf_value sigma_range);
 PXF_API pxf_value pxf_fill_holes(pxf_value a, int32_t radius, pxf_pick pick);
+
+/* Filters. The default border is PXF_BORDER_REFLECT, or PXF_BORDER_REPLICATE for erode, dilate and
+ * median_filter. In each struct, `border` and `fill` are as in pxf_border_params. */
+typedef struct pxf_filter_params {
+    pxf_value mask; /* samples where it is zero are left out, like holes */
+    pxf_border border;
+    pxf_value fill;
+} pxf_filter_params;
+
+PXF_API pxf_value pxf_box(pxf_value a, int32_t radius, const pxf_filter_params *params);
+PXF_API pxf_value pxf_pyr_down(pxf_value a, const pxf_filter_params *params);
+PXF_API pxf_value pxf_median_filter(pxf_value a, int32_t radius, const pxf_filter_params *params);
+
+typedef struct pxf_gaussian_params {
+    int32_t radius; /* by default 3 sigma, rounded up, which takes a plain number for sigma */
+    pxf_value mask;
+    pxf_border border;
+    pxf_value fill;
+} pxf_gaussian_params;
+
+PXF_API pxf_value pxf_gaussian(pxf_value a, pxf_value sigma, const pxf_gaussian_params *params);
+
+typedef enum pxf_footprint {
+    PXF_FOOTPRINT_SQUARE,
+    PXF_FOOTPRINT_CROSS,
+    PXF_FOOTPRINT_DISC,
+} pxf_footprint;
+
+typedef struct pxf_morphology_params {
+    pxf_footprint shape;
+    pxf_value mask;
+    pxf_border border;
+    pxf_value fill;
+} pxf_morphology_params;
+
+PXF_API pxf_value pxf_erode(pxf_value a, int32_t radius, const pxf_morphology_params *params);
+PXF_API pxf_value pxf_dilate(pxf_value a, int32_t radius, const pxf_morphology_params *params);
+
+/* `kernel` is a list, an image of one channel, or plain numbers, which are one row. Its sides are
+ * odd, and at most PXF_MAX_KERNEL_SIDE. */
+PXF_API pxf_value pxf_correlate(pxf_value a, pxf_value kernel, const pxf_border_params *params);
+PXF_API pxf_value pxf_convolve(pxf_value a, pxf_value kernel, const pxf_border_params *params);
+
+typedef struct pxf_sobel_params {
+    int32_t size; /* 1, 3, 5 or 7; 3 by default */
+    pxf_border border;
+    pxf_value fill;
+} pxf_sobel_params;
+
+PXF_API pxf_value pxf_sobel(pxf_value a, int32_t dx, int32_t dy, const pxf_sobel_params *params);
+PXF_API pxf_value pxf_laplacian(pxf_value a, const pxf_border_params *params);
+PXF_API pxf_value pxf_equalize(pxf_value a);
 
 /* `color` is one colour, or a list with a row for each rectangle. `thickness` is optional: 1 by
  * default, and -1 fills. */

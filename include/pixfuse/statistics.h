@@ -49,6 +49,13 @@ PXF_API pxf_value pxf_quantile(pxf_value a, pxf_value q, const pxf_stat_params *
 PXF_API pxf_value pxf_histogram(pxf_value a, pxf_value bins, pxf_value lo, pxf_value hi,
                                 const pxf_stat_params *params);
 
+/* How near `a` is to the reference `b`. A `data_range` of PXF_NONE is white. Holes of `b` are left
+ * out, but a hole in `a` alone makes the score NaN. */
+PXF_API pxf_value pxf_ssim(pxf_value a, pxf_value b, pxf_value data_range,
+                           const pxf_stat_params *params);
+PXF_API pxf_value pxf_psnr(pxf_value a, pxf_value b, pxf_value data_range,
+                           const pxf_stat_params *params);
+
 /* All the figures of pxf_channel_summary, in one pass. Read them with pxf_read_stats. */
 PXF_API pxf_value pxf_stats(pxf_value a, const pxf_stat_params *params);
 

@@ -69,12 +69,17 @@ def _refuse_images(items: Sequence[Any], name: str) -> None:
         raise TypeError(f"`{name}` is a list of images; make them one batch with pf.stack")
 
 
-def holds_rows(value: Any, name: str) -> bool:
-    """Whether it is a list, or an array with no rows, as a frame with no boxes has."""
-    if isinstance(value, list | tuple):
-        _refuse_images(value, name)
-        return True
-    return _is_array(value) and tuple(getattr(value, "shape", ()))[:1] == (0,)
+def named_kind(value: Any, name: str, has_kernels: bool, has_lists: bool) -> int:
+    """What a value that an expression names is read as, given what the expression may take.
+    An array is a list if it has no rows, as a frame with no boxes has."""
+    as_value, as_rows, as_kernel = range(3)
+    if not isinstance(value, list | tuple):
+        is_empty = _is_array(value) and tuple(getattr(value, "shape", ()))[:1] == (0,)
+        return as_rows if is_empty else as_value
+    _refuse_images(value, name)
+    if has_kernels and value and _is_row(value[0]) and (len(value[0]) > 4 or not has_lists):
+        return as_kernel
+    return as_rows
 
 
 def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...]) -> Image:
@@ -127,6 +132,42 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     return _pack(_code_for(values, is_table, holds_boxes), values, (len(items), len(items[0])))
 
 
+def _kernel_of_rows(items: Sequence[Any], name: str) -> Image:
+    """It is f64 whatever its numbers, so that new ones compile nothing."""
+    _refuse_images(items, name)
+    rows = items if items and _is_row(items[0]) else [list(items)]
+    width = len(rows[0])
+    if not all(_is_row(row) and len(row) == width for row in rows):
+        raise ValueError(f"the rows of `{name}` must have one length")
+    if width == 0:
+        raise ValueError(f"`{name}` is empty")
+    values = [value for row in rows for value in row]
+    if not set(map(type, values)) <= {int, float}:
+        try:
+            values = list(map(_number, values))
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"in `{name}`, {error}") from None
+    return _pack("d", values, (len(rows), width))
+
+
+def _kernel(value: Any, name: str) -> Image | None:
+    """None if it is neither a list nor an array with an axis."""
+    if isinstance(value, list | tuple | range):
+        return _kernel_of_rows(value, name)
+    if not _is_array(value) or _rank(value) == 0:
+        return None
+    if 0 in getattr(value, "shape", ()):
+        raise ValueError(f"`{name}` is empty")
+    if _rank(value) > 1:
+        try:
+            return borrow(value, False)
+        except (TypeError, ValueError) as error:
+            # No image has its type or alignment, but its numbers may still do.
+            if _rank(value) > 2 or not hasattr(value, "tolist"):
+                raise type(error)(f"in `{name}`, {error}") from None
+    return _kernel_of_rows(value.tolist(), name)
+
+
 def _statistic(value: Statistic, kind: int) -> tuple[Any, ...]:
     batch, channels, entries = value._sizes
     if entries:
@@ -146,12 +187,16 @@ def _statistic(value: Statistic, kind: int) -> tuple[Any, ...]:
     return samples, True, None if all(counted) else _pack("?", counted, shape)
 
 
-def operand(value: Any, name: str, kind: int, is_table: bool, holds_boxes: bool) -> tuple[Any, ...]:
+def operand(
+    value: Any, name: str, kind: int, is_table: bool, holds_boxes: bool, is_kernel: bool
+) -> tuple[Any, ...]:
     """As numbers or an image, else None; whether that image holds a statistic; and perhaps a mask
     of the entries that had something to count.
     The arguments after `value` are the fields of its pxf_parameter."""
     if isinstance(value, Statistic):
         return _statistic(value, kind)
+    if is_kernel and (kernel := _kernel(value, name)) is not None:
+        return kernel, False
     if _is_array(value):
         if holds_boxes and getattr(value, "ndim", None) == 2 and value.shape[1] > 4:
             raise ValueError(

@@ -2,6 +2,7 @@
  * Otherwise it is a trace of its own, and runs at once. */
 #include "call.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "operands.h"
@@ -104,7 +105,9 @@ static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t 
     if (parameter->kind == PXF_TAKES_IMAGES)
         return read_parts(trace, c, out, made);
     *out = pxf_py_trace_operand(trace, object, parameter);
-    if (*out >= 0)
+    if (*out >= 0 && parameter->is_kernel) /* the result takes no other axis from it */
+        made->outline.axes |= trace->contents[*out].outline.axes & BATCH_AXIS;
+    else if (*out >= 0)
         inherit(made, &trace->contents[*out]);
     if (*out == NOT_AN_OPERAND && !c->is_operator)
         PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
@@ -119,6 +122,20 @@ static bool keeps_rows(const pxf_operation *row)
         if (row->parameters[i].kind >= PXF_TAKES_LIST && row->parameters[i].kind != PXF_TAKES_TYPE)
             return false;
     return true;
+}
+
+/* A Gaussian's default radius follows from its sigma. With that in the form, though not as given,
+ * each radius keeps a plan of its own, and a sigma that varies is never planned for again. */
+static void note_default_radius(const py_trace *trace, py_form *form)
+{
+    enum { SIGMA = 1, RADIUS }; /* its parameters */
+    const py_form *step = &trace->forms[form->words[SIGMA]];
+    if (form->given & 1U << RADIUS || step->kind != STEP_NUMBERS)
+        return;
+    py_number number = trace->contents[form->words[SIGMA]].number;
+    double sigma = step->words[NUMBERS_TYPE] == PXF_F64 ? number.real : (double)number.integer;
+    if (sigma > 0 && sigma < INT32_MAX)
+        form->words[RADIUS] = (int64_t)ceil(3 * sigma);
 }
 
 /* -1 with no exception is an operator's way to decline. */
@@ -146,6 +163,8 @@ static int32_t add_call(py_trace *trace, const py_call *c)
         }
         made.origins = 0;
     }
+    if (c->operation == pxf_py_gaussian)
+        note_default_radius(trace, &form);
     pxf_py_finish_outline(&form, &made.outline);
     int32_t step = pxf_py_trace_add(trace, &form, made);
     return step < 0 ? step : pxf_py_broadcast_columns(trace, step);

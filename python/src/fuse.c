@@ -149,14 +149,20 @@ PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, 
 static int32_t add_named(py_trace *trace, const char *name, PyObject *value)
 {
     static const pxf_parameter rows = {.name = "value", .kind = PXF_TAKES_LIST};
+    static const pxf_parameter kernel = {
+        .name = "kernel", .kind = PXF_TAKES_LIST, .is_kernel = true};
     if (pxf_py_is_image(value) || is_plain(value))
         return pxf_py_trace_value(trace, value);
-    PyObject *answer = pxf_py_bridge("holds_rows", "(Os)", value, name);
+    PyObject *answer =
+        pxf_py_bridge("named_kind", "(Osii)", value, name, trace->has_kernels, trace->has_lists);
     if (!answer)
         return -1;
-    bool is_list = answer == Py_True;
+    enum { VALUE, ROWS, KERNEL };
+    long kind = PyLong_AsLong(answer);
     Py_DECREF(answer);
-    return is_list ? pxf_py_trace_operand(trace, value, &rows) : pxf_py_trace_value(trace, value);
+    if (kind == VALUE)
+        return pxf_py_trace_value(trace, value);
+    return pxf_py_trace_operand(trace, value, kind == KERNEL ? &kernel : &rows);
 }
 
 /* Takes the text and names as py_trace has them, a tuple of values, out, layout and stream. */
@@ -172,7 +178,9 @@ PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
         return NULL;
     trace->expression = Py_NewRef(expression);
     const char *text = PyBytes_AsString(expression), *name = text;
-    trace->has_lists = pxf_py_may_take_lists(text);
+    unsigned takes = pxf_py_lists_taken(text);
+    trace->has_lists = takes & TAKES_OTHER_LISTS;
+    trace->has_kernels = takes & TAKES_KERNELS;
     bool done = true;
     for (Py_ssize_t i = 0; done && i < PyTuple_Size(values); i++) {
         name += strlen(name) + 1;

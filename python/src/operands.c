@@ -82,18 +82,22 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
 
 /* ---- Images and lists ---- */
 
-/* As a list, its length is no part of the form, and one on the host serves any device. */
-static int32_t add_list(py_trace *trace, py_image *image)
+/* One on the host serves any device. Only a kernel's length is part of the form. */
+static int32_t add_list(py_trace *trace, py_image *image, bool is_kernel)
 {
     const pxf_image *p = &image->pixels;
     int64_t size = (int64_t)pxf_type_size(p->type);
     bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
-    if (!pxf_py_could_be_list(image) || (p->device && !packed))
-        return pxf_py_trace_image(trace, image, false);
+    bool fits = is_kernel ? image->rank <= 2 && p->width <= PXF_MAX_KERNEL_SIDE
+                          : pxf_py_could_be_list(image);
+    if (!fits || (p->device && !packed))
+        return pxf_py_trace_image(trace, image, is_kernel && !p->device);
     image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
     if (!image)
         return -1;
-    py_form form = {STEP_LIST, .words = {[LIST_TYPE] = p->type, [LIST_COLUMNS] = p->width}};
+    py_form form = {STEP_LIST, .words = {[LIST_TYPE] = p->type,
+                                         [LIST_COLUMNS] = p->width,
+                                         [LIST_KERNEL_ROWS] = is_kernel ? p->height : 0}};
     int32_t step = pxf_py_trace_add(trace, &form, (py_contents){.image = image});
     Py_DECREF(image);
     return step;
@@ -121,7 +125,7 @@ static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *
     py_image *image = pxf_py_snapshot(trace, array);
     if (!image)
         return -1;
-    int32_t step = parameter->kind == PXF_TAKES_LIST ? add_list(trace, image)
+    int32_t step = parameter->kind == PXF_TAKES_LIST ? add_list(trace, image, parameter->is_kernel)
                                                      : pxf_py_trace_image(trace, image, false);
     Py_DECREF(image);
     return step;
@@ -133,8 +137,9 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
         return add_number(trace, object);
     if (pxf_py_is_image(object))
         return add_array(trace, (py_image *)object, parameter);
-    /* A flat box is packed as rows are, so that its numbers have no part in the form. */
-    if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || parameter->holds_boxes)
+    /* A flat box or kernel is packed as rows are, so that its numbers have no part in the form. */
+    if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || parameter->holds_boxes ||
+        parameter->is_kernel)
         return NOT_AN_OPERAND;
     PyObject *tuple = PySequence_Tuple(object);
     int32_t step = tuple ? add_numbers(trace, tuple) : -1;
@@ -187,6 +192,7 @@ static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_paramete
         return -1;
     if (parameter->kind == PXF_TAKES_LIST && traced->argument)
         return add_listed_argument(trace, traced->argument, parameter);
+    trace->has_kernels |= parameter->is_kernel;
     if (parameter->kind == PXF_TAKES_LIST && (trace->contents[traced->step].origins & FROM_ROWS))
         return add_computed_list(trace, traced, parameter);
     if (traced->argument && traced->step < 0) {
@@ -203,8 +209,9 @@ int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parame
     int32_t step = add_plain(trace, object, parameter);
     if (step != NOT_AN_OPERAND)
         return step;
-    PyObject *pair = pxf_py_bridge("operand", "(Osiii)", object, parameter->name, parameter->kind,
-                                   parameter->is_table, parameter->holds_boxes);
+    PyObject *pair =
+        pxf_py_bridge("operand", "(Osiiii)", object, parameter->name, parameter->kind,
+                      parameter->is_table, parameter->holds_boxes, parameter->is_kernel);
     PyObject *plain, *mask = Py_None;
     int is_statistic;
     if (!pair || !PyArg_ParseTuple(pair, "Op|O", &plain, &is_statistic, &mask))

@@ -146,27 +146,34 @@ static PyObject *compare(PyObject *a, PyObject *b, int relation)
 
 /* ---- Those that take lists ---- */
 
-static const char *list_takers[MAX_ROWS + 1]; /* their names, then NULL */
+static struct {
+    const char *name;
+    unsigned takes;
+} list_takers[MAX_ROWS + 1]; /* the last has no name */
 
 static void find_list_takers(void)
 {
-    const char **next = list_takers;
+    size_t count = 0;
     const pxf_operation *row;
     for (size_t i = 0; (row = pxf_operation_at(i)); i++) {
-        bool takes_list = false;
+        unsigned takes = 0;
         for (int place = 0; place < PXF_MAX_PARAMETERS; place++)
-            takes_list |= row->parameters[place].kind == PXF_TAKES_LIST;
-        if (takes_list)
-            *next++ = row->name;
+            if (row->parameters[place].kind == PXF_TAKES_LIST)
+                takes |= row->parameters[place].is_kernel ? TAKES_KERNELS : TAKES_OTHER_LISTS;
+        if (takes) {
+            list_takers[count].name = row->name;
+            list_takers[count++].takes = takes;
+        }
     }
 }
 
-bool pxf_py_may_take_lists(const char *expression)
+unsigned pxf_py_lists_taken(const char *expression)
 {
-    for (const char **name = list_takers; *name; name++)
-        if (strstr(expression, *name))
-            return true;
-    return false;
+    unsigned takes = 0;
+    for (size_t i = 0; list_takers[i].name; i++)
+        if (strstr(expression, list_takers[i].name))
+            takes |= list_takers[i].takes;
+    return takes;
 }
 
 /* ---- Defining them ---- */
@@ -191,6 +198,7 @@ PyTypeObject *pxf_py_define_operations(PyObject *module)
 {
     static PyMethodDef functions[MAX_ROWS], methods[MAX_ROWS + 1];
     pxf_py_letterbox_map = pxf_operation_find("letterbox_map");
+    pxf_py_gaussian = pxf_operation_find("gaussian");
     if (pxf_operation_at(MAX_ROWS))
         return (PyTypeObject *)PyErr_Format(PyExc_ImportError, "the table has outgrown ROWS");
     find_list_takers();

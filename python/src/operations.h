@@ -6,7 +6,9 @@
 
 /* Makes the base of all values, with a method for each operation, and adds each to the module. */
 PyTypeObject *pxf_py_define_operations(PyObject *module);
-/* Whether the name of an operation that takes a list is in it. */
-bool pxf_py_may_take_lists(const char *expression);
+
+enum { TAKES_KERNELS = 1, TAKES_OTHER_LISTS = 2 };
+/* Those bits, for the operations whose names are in it. */
+unsigned pxf_py_lists_taken(const char *expression);
 
 #endif

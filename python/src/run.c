@@ -37,14 +37,23 @@ static bool refuse_devices(const pxf_device *a, const pxf_device *b)
                     first, second, a ? first : second);
 }
 
+/* An image on the host that the trace may only make a list or a kernel of. */
+static bool may_hold_list(const py_trace *trace, const py_contents *contents)
+{
+    const pxf_image *p = &contents->image->pixels;
+    return (trace->has_lists && (contents->origins & FROM_ROWS)) ||
+           (trace->has_kernels && p->channels == 1 && p->width <= PXF_MAX_KERNEL_SIDE &&
+            p->height <= PXF_MAX_KERNEL_SIDE && p->width % 2 == 1 && p->height % 2 == 1);
+}
+
 /* That of its images. */
 static bool choose_device(py_trace *trace)
 {
     bool chosen = false;
     for (int32_t i = 0; i < trace->count; i++) {
         const py_image *image = trace->contents[i].image;
-        if (trace->has_lists && image && !image->pixels.device)
-            trace->contents[i].movable |= (trace->contents[i].origins & FROM_ROWS) != 0;
+        if (trace->forms[i].kind == STEP_IMAGE && !image->pixels.device)
+            trace->contents[i].movable |= may_hold_list(trace, &trace->contents[i]);
         if (!image || trace->contents[i].movable ||
             (trace->forms[i].kind == STEP_LIST && !image->pixels.device))
             continue;

@@ -27,7 +27,7 @@ static uint64_t mark_of(const py_form *form, const py_contents *contents)
 /* Makes *value, or binds it again: a list of zeros on the host, wherever `rows` are. */
 static bool set_list(pxf_pipeline *pipeline, const pxf_image *rows, pxf_value *value)
 {
-    void *zeros = calloc((size_t)rows->height + 1, PXF_MAX_CHANNELS * sizeof(double));
+    void *zeros = calloc((size_t)rows->height + 1, (size_t)rows->width * sizeof(double));
     if (!zeros)
         return false;
     pxf_list list = {zeros, .type = rows->type, .rows = rows->height, .columns = rows->width};

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-const pxf_operation *pxf_py_letterbox_map;
+const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian;
 
 /* Appends `item` and lets go of it; on failure, of the list too. */
 static void append(PyObject **list, PyObject *item)

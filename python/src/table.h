@@ -4,8 +4,8 @@
 
 #include "extension.h"
 
-/* The one row that is more to Python than the table says. */
-extern const pxf_operation *pxf_py_letterbox_map;
+/* The rows that are more to Python than the table says. */
+extern const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian;
 
 static inline bool pxf_py_takes_images(const pxf_operation *row)
 {

@@ -39,6 +39,7 @@ typedef struct py_trace {
     bool deferred;          /* a fused function is adding to it, and may yet change an array */
     struct py_trace *outer; /* the deferred trace that began before it in this thread */
     bool has_lists;         /* some of its images hold lists, which may be on the host */
+    bool has_kernels;       /* likewise, of kernels */
     pxf_device *device;
     py_stream stream;
     /* Bytes: the text, a name for each STEP_RESULT, and perhaps a second text, in which the first

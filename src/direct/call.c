@@ -49,6 +49,19 @@ pxf_arg pxf_arg_statistic(const pxf_image *numbers)
     return (pxf_arg){.kind = ARG_STATISTIC, .as.pointer = numbers};
 }
 
+pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, unsigned first,
+                          const char *type, pxf_arg *out)
+{
+    const pxf_parameter *parameter = &pxf_operation_find(operation)->parameters[arg_index];
+    for (unsigned i = 0; parameter->choices[i]; i++) {
+        *out = pxf_arg_text(parameter->choices[i]);
+        if (first + i == given)
+            return PXF_OK;
+    }
+    return PXF_REFUSE("%s: `%s` is %d, which is no %s", operation, parameter->name, (int)given,
+                      type);
+}
+
 /* ---- Entries of the cache ---- */
 
 /* What a pipeline depends on, of one argument or of the output. */
@@ -63,6 +76,7 @@ typedef struct call_slot {
 typedef struct call_key {
     const char *name;
     pthread_t thread; /* only where one handle means another stream in each thread */
+    int64_t size;
     call_slot args[PXF_MAX_PARAMETERS], out;
 } call_key;
 
@@ -195,6 +209,7 @@ static void make_key(const pxf_request *request, const pxf_device *device, const
 {
     memset(key, 0, sizeof *key);
     key->name = request->name;
+    key->size = request->size;
     if (device->info.kind == PXF_CUDA && request->stream == PER_THREAD_STREAM)
         key->thread = pthread_self();
     for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)

@@ -30,6 +30,7 @@ typedef struct pxf_request {
     pxf_arg args[PXF_MAX_PARAMETERS];         /* at least one is an image */
     const char *keywords[PXF_MAX_PARAMETERS]; /* NULL goes by position */
     bool casts;                               /* the result is cast to the output's type */
+    int64_t size; /* one that follows from its numbers. Each has a pipeline of its own */
 } pxf_request;
 
 static inline pxf_arg pxf_arg_fixed(int64_t number)
@@ -52,6 +53,11 @@ static inline pxf_arg pxf_arg_optional(const pxf_image *image)
     return image ? pxf_arg_image(image) : PXF_NO_ARG;
 }
 
+/* The text of a choice. A parameter lists its choices in the order of their enum, from `first` on.
+ */
+pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, unsigned first,
+                          const char *type, pxf_arg *out);
+
 extern const pxf_cache_client pxf_direct_client;
 
 typedef enum pxf_read_as { READ_REALS, READ_INTS, READ_SUMMARIES } pxf_read_as;
@@ -59,5 +65,10 @@ typedef enum pxf_read_as { READ_REALS, READ_INTS, READ_SUMMARIES } pxf_read_as;
 pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out);
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
                            size_t capacity);
+
+/* The body of a form that has `out` and `stream`. The arguments go by position. */
+#define APPLY(operation, ...)                                                                      \
+    pxf_direct_store(&(pxf_request){.name = (operation), .stream = stream, .args = {__VA_ARGS__}}, \
+                     out)
 
 #endif

@@ -1,11 +1,8 @@
-/* The one-call operations that give images. */
+/* The one-call operations that give images, but for those in filters.c. */
 #include "base/error.h"
 #include "direct/call.h"
 
-/* The arguments go by position. CALCULATE also casts the result to the output's type. */
-#define APPLY(operation, ...)                                                                      \
-    pxf_direct_store(&(pxf_request){.name = (operation), .stream = stream, .args = {__VA_ARGS__}}, \
-                     out)
+/* As APPLY, but it also casts the result to the output's type. */
 #define CALCULATE(operation, ...)                                                         \
     pxf_direct_store(                                                                     \
         &(pxf_request){                                                                   \
@@ -154,26 +151,12 @@ pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
     return pxf_direct_store(&request, out);
 }
 
-/* A parameter lists its choices in the order of their enum, from `first` on. */
-static pxf_status choose(const char *operation, int arg_index, unsigned given, unsigned first,
-                         const char *type, pxf_arg *out)
-{
-    const pxf_parameter *parameter = &pxf_operation_find(operation)->parameters[arg_index];
-    for (unsigned i = 0; parameter->choices[i]; i++) {
-        *out = pxf_arg_text(parameter->choices[i]);
-        if (first + i == given)
-            return PXF_OK;
-    }
-    return PXF_REFUSE("%s: `%s` is %d, which is no %s", operation, parameter->name, (int)given,
-                      type);
-}
-
 pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
                                pxf_range range, pxf_image *out, pxf_stream stream)
 {
     pxf_arg chosen[2];
-    PXF_TRY(choose("from_nv12", 2, matrix, PXF_BT601, "pxf_matrix", &chosen[0]));
-    PXF_TRY(choose("from_nv12", 3, range, PXF_RANGE_LIMITED, "pxf_range", &chosen[1]));
+    PXF_TRY(pxf_arg_choice("from_nv12", 2, matrix, PXF_BT601, "pxf_matrix", &chosen[0]));
+    PXF_TRY(pxf_arg_choice("from_nv12", 3, range, PXF_RANGE_LIMITED, "pxf_range", &chosen[1]));
     return APPLY("from_nv12", pxf_arg_image(y), pxf_arg_image(uv), chosen[0], chosen[1]);
 }
 
@@ -182,7 +165,7 @@ pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_param
 {
     const pxf_image_colormap_params given = params ? *params : (pxf_image_colormap_params){0};
     pxf_arg name;
-    PXF_TRY(choose("colormap", 3, given.name, PXF_PALETTE_TURBO, "pxf_palette", &name));
+    PXF_TRY(pxf_arg_choice("colormap", 3, given.name, PXF_PALETTE_TURBO, "pxf_palette", &name));
     return APPLY("colormap", pxf_arg_image(a), given.lo, given.hi, name, given.hole);
 }
 
@@ -191,19 +174,6 @@ pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t widt
 {
     return APPLY("crop", pxf_arg_image(a), pxf_arg_fixed(x), pxf_arg_fixed(y), pxf_arg_fixed(width),
                  pxf_arg_fixed(height));
-}
-
-pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, pxf_arg fill, pxf_image *out,
-                           pxf_stream stream)
-{
-    return APPLY("shift", pxf_arg_image(a), pxf_arg_fixed(dx), pxf_arg_fixed(dy), fill);
-}
-
-pxf_status pxf_image_pad(const pxf_image *a, int32_t left, int32_t top, int32_t right,
-                         int32_t bottom, pxf_arg fill, pxf_image *out, pxf_stream stream)
-{
-    return APPLY("pad", pxf_arg_image(a), pxf_arg_fixed(left), pxf_arg_fixed(top),
-                 pxf_arg_fixed(right), pxf_arg_fixed(bottom), fill);
 }
 
 pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)
@@ -220,10 +190,10 @@ pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
 {
     const pxf_image_resize_params given = params ? *params : (pxf_image_resize_params){0};
     pxf_arg method, align = PXF_NO_ARG, holes;
-    PXF_TRY(choose("resize", 3, given.method, PXF_LINEAR, "pxf_method", &method));
+    PXF_TRY(pxf_arg_choice("resize", 3, given.method, PXF_LINEAR, "pxf_method", &method));
     if (given.align != PXF_ALIGN_DEFAULT)
-        PXF_TRY(choose("resize", 4, given.align, PXF_ALIGN_CENTER, "pxf_align", &align));
-    PXF_TRY(choose("resize", 7, given.holes, PXF_HOLES_SKIP, "pxf_holes", &holes));
+        PXF_TRY(pxf_arg_choice("resize", 4, given.align, PXF_ALIGN_CENTER, "pxf_align", &align));
+    PXF_TRY(pxf_arg_choice("resize", 7, given.holes, PXF_HOLES_SKIP, "pxf_holes", &holes));
     return APPLY("resize", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height), method,
                  align, pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask), holes);
 }
@@ -263,30 +233,9 @@ pxf_status pxf_image_crop_resize(const pxf_image *a, const pxf_list *boxes, int3
                                  pxf_stream stream)
 {
     pxf_arg chosen;
-    PXF_TRY(choose("crop_resize", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
+    PXF_TRY(pxf_arg_choice("crop_resize", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
     return APPLY("crop_resize", pxf_arg_image(a), pxf_arg_list(boxes), pxf_arg_fixed(width),
                  pxf_arg_fixed(height), chosen);
-}
-
-pxf_status pxf_image_decimate(const pxf_image *a, int32_t n, const pxf_image *mask, pxf_image *out,
-                              pxf_stream stream)
-{
-    return APPLY("decimate", pxf_arg_image(a), pxf_arg_fixed(n), pxf_arg_optional(mask));
-}
-
-pxf_status pxf_image_bilateral(const pxf_image *a, int32_t radius, double sigma_space,
-                               double sigma_range, pxf_image *out, pxf_stream stream)
-{
-    return APPLY("bilateral", pxf_arg_image(a), pxf_arg_fixed(radius), pxf_arg_real(sigma_space),
-                 pxf_arg_real(sigma_range));
-}
-
-pxf_status pxf_image_fill_holes(const pxf_image *a, int32_t radius, pxf_pick pick, pxf_image *out,
-                                pxf_stream stream)
-{
-    pxf_arg chosen;
-    PXF_TRY(choose("fill_holes", 2, pick, PXF_PICK_MAX, "pxf_pick", &chosen));
-    return APPLY("fill_holes", pxf_arg_image(a), pxf_arg_fixed(radius), chosen);
 }
 
 pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
@@ -294,7 +243,7 @@ pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_a
                                 pxf_stream stream)
 {
     pxf_arg chosen;
-    PXF_TRY(choose("draw_rects", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
+    PXF_TRY(pxf_arg_choice("draw_rects", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
     return APPLY("draw_rects", pxf_arg_image(a), pxf_arg_list(rects), color, pxf_arg_int(thickness),
                  chosen);
 }

@@ -78,3 +78,19 @@ pxf_status pxf_image_histogram(const pxf_image *a, pxf_arg bins, pxf_arg lo, pxf
     pxf_request request = {.name = "histogram", .args = {pxf_arg_image(a), bins, lo, hi}};
     return measure(&request, params, READ_INTS, out, capacity);
 }
+
+pxf_status pxf_image_ssim(const pxf_image *a, const pxf_image *b, pxf_arg data_range,
+                          const pxf_image_stat_params *params, double *out, size_t capacity)
+{
+    pxf_request request = {.name = "ssim",
+                           .args = {pxf_arg_image(a), pxf_arg_image(b), data_range}};
+    return measure(&request, params, READ_REALS, out, capacity);
+}
+
+pxf_status pxf_image_psnr(const pxf_image *a, const pxf_image *b, pxf_arg data_range,
+                          const pxf_image_stat_params *params, double *out, size_t capacity)
+{
+    pxf_request request = {.name = "psnr",
+                           .args = {pxf_arg_image(a), pxf_arg_image(b), data_range}};
+    return measure(&request, params, READ_REALS, out, capacity);
+}

@@ -114,6 +114,21 @@ static bool meets_columns(const machine *m, const pxf_instruction *step,
            (info.shape.width == info.shape.channels || info.shape.width == 1);
 }
 
+/* Of the argument at that place in a call. */
+static pxf_list_use use_of(const pxf_operation *operation, const pxf_item *argument, int64_t place)
+{
+    for (int i = 0; i < pxf_parameter_count(operation); i++) {
+        const pxf_parameter *parameter = &operation->parameters[i];
+        bool matches =
+            argument->keyword ? strcmp(argument->keyword, parameter->name) == 0 : i == place;
+        if (matches && parameter->is_table)
+            return PXF_LIST_OF_ENTRIES;
+        if (matches && parameter->is_kernel)
+            return PXF_LIST_OF_TAPS;
+    }
+    return PXF_LIST_OF_NUMBERS;
+}
+
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
 {
     pxf_argument arguments[PXF_MAX_PARAMETERS] = {0};
@@ -125,20 +140,17 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         return PXF_REFUSE_AT(m->text, step->place,
                              "there is no arithmetic on lists alone: write out each number");
 
-    /* A table's type is that of the result. Boxes and colours must not be rounded on the way. */
-    pxf_type real = PXF_F64;
-    for (int i = 0; i < pxf_parameter_count(step->operation); i++) {
-        const pxf_parameter *parameter = &step->operation->parameters[i];
-        real = parameter->is_table ? PXF_F32 : real;
-        out->stacked |= parameter->makes_batch;
-    }
+    for (int i = 0; i < pxf_parameter_count(step->operation); i++)
+        out->stacked |= step->operation->parameters[i].makes_batch;
     for (int64_t i = 0; i < step->number; i++) {
         out->stacked |= items[i].stacked;
         out->uses |= items[i].uses;
-        out->channels_from |= replaces_channels(step->operation) ? 0 : items[i].channels_from;
+        pxf_list_use use = use_of(step->operation, &items[i], i);
+        if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS)
+            out->channels_from |= items[i].channels_from;
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
-            PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, real));
+            PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, use));
             arguments[i].value = items[i].sequence->value;
         } else if (items[i].text.start) {
             snprintf(texts[i], sizeof texts[i], "%.*s", PXF_SPAN_ARGUMENTS(items[i].text));

@@ -7,6 +7,13 @@
 
 typedef struct pxf_sequence pxf_sequence;
 
+/* What a list is for, which decides its type and how long its rows may be. */
+typedef enum pxf_list_use {
+    PXF_LIST_OF_NUMBERS,
+    PXF_LIST_OF_ENTRIES, /* a table */
+    PXF_LIST_OF_TAPS,    /* a kernel */
+} pxf_list_use;
+
 /* With no value, text or sequence, it is None. */
 typedef struct pxf_item {
     pxf_value value;
@@ -21,16 +28,15 @@ typedef struct pxf_item {
 struct pxf_sequence {
     pxf_sequence *older; /* the evaluator's list of all of them, for freeing */
     pxf_value value;     /* once it has been an argument */
-    pxf_type real;       /* what that was made with */
+    pxf_list_use use;    /* what that was made for */
     size_t size;         /* items at all depths */
     int depth;
     size_t count;
     pxf_item items[];
 };
 
-/* Makes sequence->value: plain numbers from a flat list, and a pxf_list from a list of rows,
- * which is of type `real` if it holds any float. */
+/* Makes sequence->value: plain numbers from a flat list, and a pxf_list from a list of rows. */
 pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence,
-                                 pxf_type real);
+                                 pxf_list_use use);
 
 #endif

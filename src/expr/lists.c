@@ -12,8 +12,19 @@ typedef struct numbers {
     int64_t *integers; /* meaningless once any number is a real */
     size_t count;
     bool any_real;
-    pxf_type real; /* what rows are stored as, if so */
+    pxf_list_use use;
 } numbers;
+
+static pxf_status refuse_item(const char *text, const pxf_item *item, pxf_kind kind,
+                              pxf_list_use use)
+{
+    if (use == PXF_LIST_OF_TAPS)
+        return PXF_REFUSE_AT(text, item->span.start,
+                             "`kernel` holds plain numbers, or rows of them");
+    return PXF_REFUSE_AT(text, item->span.start,
+                         "a list that is an operand holds plain numbers, or rows of them%s",
+                         kind ? "; merge(x, y, ...) joins channels" : "");
+}
 
 static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *out)
 {
@@ -23,9 +34,7 @@ static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *o
         if (item->value.pipeline)
             PXF_TRY(pxf_describe(item->value, &info));
         if (info.kind != PXF_NUMBERS || info.shape.channels != 1)
-            return PXF_REFUSE_AT(text, item->span.start,
-                                 "a list that is an operand holds plain numbers, or rows of them%s",
-                                 info.kind ? "; merge(x, y, ...) joins channels" : "");
+            return refuse_item(text, item, info.kind, out->use);
         pxf_value_fix(item->value);
         PXF_TRY(pxf_read(item->value, NULL, &out->reals[out->count], 1));
         if (pxf_type_is_float(info.shape.type))
@@ -39,23 +48,28 @@ static pxf_status read_row(const char *text, const pxf_sequence *row, numbers *o
 static pxf_status read_rows(const char *text, const pxf_sequence *rows, numbers *out)
 {
     size_t columns = rows->items[0].sequence->count;
-    if (columns < 1 || columns > PXF_MAX_CHANNELS)
-        return PXF_REFUSE_AT(text, rows->items[0].span.start, "a row has 1 to %d numbers, not %zu",
-                             PXF_MAX_CHANNELS, columns);
+    bool is_kernel = out->use == PXF_LIST_OF_TAPS;
+    size_t most = is_kernel ? PXF_MAX_KERNEL_SIDE : PXF_MAX_CHANNELS;
+    const char *whose = is_kernel ? " in `kernel`" : "";
+    if (columns < 1 || columns > most)
+        return PXF_REFUSE_AT(text, rows->items[0].span.start,
+                             "a row%s has 1 to %zu numbers, not %zu", whose, most, columns);
     for (size_t i = 0; i < rows->count; i++) {
         const pxf_item *row = &rows->items[i];
         if (!row->sequence || row->sequence->count != columns)
-            return PXF_REFUSE_AT(text, row->span.start, "expected a row of %zu, like the first",
-                                 columns);
+            return PXF_REFUSE_AT(text, row->span.start, "expected a row of %zu%s, like the first",
+                                 columns, whose);
         PXF_TRY(read_row(text, row->sequence, out));
     }
     return PXF_OK;
 }
 
-static pxf_type smallest_type(const numbers *all)
+/* A table's type is that of the result. Boxes and colours must not be rounded on the way. Kernels
+ * all have one type, so that those of one size share their compiled code. */
+static pxf_type stored_type(const numbers *all)
 {
-    if (all->any_real)
-        return all->real;
+    if (all->any_real || all->use == PXF_LIST_OF_TAPS)
+        return all->use == PXF_LIST_OF_ENTRIES ? PXF_F32 : PXF_F64;
     int64_t lowest = 0, highest = 0;
     for (size_t i = 0; i < all->count; i++) {
         lowest = all->integers[i] < lowest ? all->integers[i] : lowest;
@@ -85,7 +99,7 @@ static void pack(const numbers *all, pxf_type type, void *out)
 
 static pxf_status add_rows(pxf_pipeline *pipeline, const numbers *all, size_t rows, pxf_value *out)
 {
-    pxf_type type = smallest_type(all);
+    pxf_type type = stored_type(all);
     void *packed = calloc(all->count + 1, pxf_type_size(type));
     if (!packed)
         return PXF_OUT_OF_MEMORY();
@@ -112,18 +126,18 @@ static pxf_status add_numbers(const char *text, pxf_pipeline *pipeline, pxf_sequ
 }
 
 pxf_status pxf_sequence_to_value(const char *text, pxf_pipeline *pipeline, pxf_sequence *sequence,
-                                 pxf_type real)
+                                 pxf_list_use use)
 {
-    if (sequence->value.pipeline && sequence->real == real)
+    if (sequence->value.pipeline && sequence->use == use)
         return PXF_OK;
-    sequence->real = real;
+    sequence->use = use;
     if (sequence->count == 0) { /* only rectangles can be none at all */
         sequence->value = pxf_input_list(pipeline, &(pxf_list){.type = PXF_I32, .columns = 4});
         return PXF_OK;
     }
     numbers all = {.reals = calloc(sequence->size, sizeof(double)),
                    .integers = calloc(sequence->size, sizeof(int64_t)),
-                   .real = real};
+                   .use = use};
     pxf_status status = all.reals && all.integers ? add_numbers(text, pipeline, sequence, &all)
                                                   : PXF_OUT_OF_MEMORY();
     free(all.reals);

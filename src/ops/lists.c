@@ -72,20 +72,30 @@ pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
     return rows_of_image(ctx, arg);
 }
 
+/* They are f64 even when whole, so that new ones never need a new kernel. */
+static pxf_ir_value row_of_numbers(pxf_lowering *ctx, int arg, int32_t count)
+{
+    double numbers[PXF_MAX_KERNEL_SIDE];
+    for (int32_t i = 0; i < count; i++)
+        numbers[i] = (double)pxf_ctx_number(ctx, arg, i);
+    return pxf_ctx_derived_list(ctx, arg, PXF_F64, numbers, count);
+}
+
 pxf_number_grid pxf_ctx_number_grid(pxf_lowering *ctx, int arg)
 {
-    pxf_lowered *given = pxf_ctx_argument(ctx, arg);
+    const pxf_lowered *given = pxf_ctx_argument(ctx, arg);
     pxf_shape shape = given->info.shape;
     if (given->info.kind == PXF_NUMBERS) {
-        given->inspected = true; /* a run reads a copy, which a change must renew */
-        shape = (pxf_shape){shape.type == PXF_F64 ? PXF_F64 : PXF_I64, shape.channels, 1, 1, 1};
-    } else if (given->info.kind != PXF_LIST) {
+        bool fits = shape.channels >= 1 && shape.channels <= PXF_MAX_KERNEL_SIDE;
+        return (pxf_number_grid){fits ? row_of_numbers(ctx, arg, shape.channels) : PXF_IR_NONE,
+                                 shape.channels, 1};
+    }
+    if (given->info.kind != PXF_LIST) {
         broadcast_batch(ctx, arg);
         pxf_ctx_want_one_channel(ctx, arg);
         return (pxf_number_grid){given->channels[0], shape.width, shape.height};
     }
-    pxf_buffer list = {PXF_BUFFER_LIST, shape, .owner = given->node,
-                       .first_param = given->first_param};
+    pxf_buffer list = {PXF_BUFFER_LIST, shape, .owner = given->node};
     int32_t buffer = pxf_ir_add_buffer(ctx->ir, list);
     return (pxf_number_grid){pxf_emit_load(ctx->ir, buffer, 0, PXF_IR_NONE), shape.width,
                              shape.height};

@@ -1,26 +1,9 @@
-/* The typed C calls of operations.h and statistics.h: each only spells out a pxf_call. */
+/* The typed C calls of operations.h and statistics.h, but for those in filters.c. */
 #include <stdlib.h>
 
 #include "pixfuse/statistics.h"
+#include "run/calls.h"
 #include "run/pipeline.h"
-
-/* An operand that is empty can only be optional, so any other knows the pipeline. */
-static pxf_value call(const char *name, const pxf_argument *arguments, size_t count)
-{
-    pxf_pipeline *pipeline = NULL;
-    for (size_t i = 0; !pipeline && i < count; i++)
-        pipeline = arguments[i].value.pipeline;
-    return pxf_call(pipeline, name, arguments, count);
-}
-
-#define CALL(name, ...)                             \
-    call(name, (const pxf_argument[]){__VA_ARGS__}, \
-         sizeof((const pxf_argument[]){__VA_ARGS__}) / sizeof(pxf_argument))
-
-// clang-format off
-#define V(given) {.value = (given)}
-#define TEXT(given) {.text = (given)}
-// clang-format on
 
 #define UNARY(name, first)                \
     pxf_value pxf_##name(pxf_value first) \
@@ -40,7 +23,7 @@ static pxf_value call(const char *name, const pxf_argument *arguments, size_t co
         return CALL(#name, V(first), V(second), V(third));                   \
     }
 
-/* A number that is no type or choice becomes a text that is none, which the call then reports. */
+/* A number that is no type becomes a text that is none, which the call then reports. */
 #define TO_TYPE(name)                                                                    \
     pxf_value pxf_##name(pxf_value a, pxf_type type)                                     \
     {                                                                                    \
@@ -53,16 +36,6 @@ static pxf_value call(const char *name, const pxf_argument *arguments, size_t co
         return CALL(#name, V(a), V(mask_of(params)), TEXT(pool_of(params))); \
     }
 
-/* Choice `index` of an operation's parameter; -1 leaves it out. */
-static const char *choice(const char *name, int arg_index, int64_t index)
-{
-    const char *const *choices = pxf_operation_find(name)->parameters[arg_index].choices;
-    for (int64_t i = 0; choices[i]; i++)
-        if (i == index)
-            return choices[i];
-    return index == -1 ? NULL : "?";
-}
-
 static pxf_value mask_of(const pxf_stat_params *params)
 {
     return params ? params->mask : PXF_NONE;
@@ -70,7 +43,7 @@ static pxf_value mask_of(const pxf_stat_params *params)
 
 static const char *pool_of(const pxf_stat_params *params)
 {
-    return params && params->pool ? choice("stats", 2, (int64_t)params->pool - 1) : NULL;
+    return params && params->pool ? pxf_choice_text("stats", 2, (int64_t)params->pool - 1) : NULL;
 }
 
 /* Written by `make generate`: */
@@ -166,7 +139,7 @@ pxf_value pxf_channels(pxf_value a, const int *indices, size_t count)
     pxf_argument arguments[1 + PXF_MAX_CHANNELS] = {V(a)};
     for (size_t i = 0; i < count; i++)
         arguments[1 + i].value = pxf_int(a.pipeline, indices[i]);
-    return call("channels", arguments, 1 + count);
+    return pxf_call_beside("channels", arguments, 1 + count);
 }
 
 pxf_value pxf_merge(const pxf_value *parts, size_t count)
@@ -176,20 +149,21 @@ pxf_value pxf_merge(const pxf_value *parts, size_t count)
     pxf_argument arguments[PXF_MAX_CHANNELS] = {0};
     for (size_t i = 0; i < count; i++)
         arguments[i].value = parts[i];
-    return call("merge", arguments, count);
+    return pxf_call_beside("merge", arguments, count);
 }
 
 pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params)
 {
     pxf_colormap_params given = params ? *params : (pxf_colormap_params){0};
-    return CALL("colormap", V(a), V(given.lo), V(given.hi), TEXT(choice("colormap", 3, given.name)),
-                V(given.hole));
+    return CALL("colormap", V(a), V(given.lo), V(given.hi),
+                TEXT(pxf_choice_text("colormap", 3, given.name)), V(given.hole));
 }
 
 pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range)
 {
-    return CALL("from_nv12", V(y), V(uv), TEXT(choice("from_nv12", 2, (int64_t)matrix - 1)),
-                TEXT(choice("from_nv12", 3, (int64_t)range - 1)));
+    return CALL("from_nv12", V(y), V(uv),
+                TEXT(pxf_choice_text("from_nv12", 2, (int64_t)matrix - 1)),
+                TEXT(pxf_choice_text("from_nv12", 3, (int64_t)range - 1)));
 }
 
 pxf_value pxf_stack(const pxf_value *parts, size_t count)
@@ -205,23 +179,9 @@ pxf_value pxf_stack(const pxf_value *parts, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         arguments[i].value = parts[i];
-    pxf_value stacked = call("stack", arguments, count);
+    pxf_value stacked = pxf_call_beside("stack", arguments, count);
     free(arguments);
     return stacked;
-}
-
-pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill)
-{
-    pxf_pipeline *p = a.pipeline;
-    return CALL("shift", V(a), V(pxf_int(p, dx)), V(pxf_int(p, dy)), V(fill));
-}
-
-pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
-                  pxf_value fill)
-{
-    pxf_pipeline *p = a.pipeline;
-    return CALL("pad", V(a), V(pxf_int(p, left)), V(pxf_int(p, top)), V(pxf_int(p, right)),
-                V(pxf_int(p, bottom)), V(fill));
 }
 
 pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height)
@@ -236,10 +196,10 @@ pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height, const pxf_resiz
     pxf_pipeline *p = a.pipeline;
     pxf_resize_params given = params ? *params : (pxf_resize_params){0};
     return CALL("resize", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)),
-                TEXT(choice("resize", 3, given.method)),
-                TEXT(choice("resize", 4, (int64_t)given.align - 1)),
+                TEXT(pxf_choice_text("resize", 3, given.method)),
+                TEXT(pxf_choice_text("resize", 4, (int64_t)given.align - 1)),
                 V(pxf_bool(p, !given.no_antialias)), V(given.mask),
-                TEXT(choice("resize", 7, given.holes)));
+                TEXT(pxf_choice_text("resize", 7, given.holes)));
 }
 
 pxf_value pxf_letterbox(pxf_value a, int32_t width, int32_t height,
@@ -262,30 +222,14 @@ pxf_value pxf_crop_resize(pxf_value a, pxf_value boxes, int32_t width, int32_t h
 {
     pxf_pipeline *p = a.pipeline;
     return CALL("crop_resize", V(a), V(boxes), V(pxf_int(p, width)), V(pxf_int(p, height)),
-                TEXT(choice("crop_resize", 4, format)));
-}
-
-pxf_value pxf_decimate(pxf_value a, int32_t n, pxf_value mask)
-{
-    return CALL("decimate", V(a), V(pxf_int(a.pipeline, n)), V(mask));
-}
-
-pxf_value pxf_bilateral(pxf_value a, int32_t radius, pxf_value sigma_space, pxf_value sigma_range)
-{
-    return CALL("bilateral", V(a), V(pxf_int(a.pipeline, radius)), V(sigma_space), V(sigma_range));
-}
-
-pxf_value pxf_fill_holes(pxf_value a, int32_t radius, pxf_pick pick)
-{
-    return CALL("fill_holes", V(a), V(pxf_int(a.pipeline, radius)),
-                TEXT(choice("fill_holes", 2, pick)));
+                TEXT(pxf_choice_text("crop_resize", 4, format)));
 }
 
 pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness,
                          pxf_box_format format)
 {
     return CALL("draw_rects", V(a), V(rects), V(color), V(thickness),
-                TEXT(choice("draw_rects", 4, format)));
+                TEXT(pxf_choice_text("draw_rects", 4, format)));
 }
 
 pxf_value pxf_fraction_below(pxf_value a, pxf_value t, const pxf_stat_params *params)
@@ -308,4 +252,14 @@ pxf_value pxf_histogram(pxf_value a, pxf_value bins, pxf_value lo, pxf_value hi,
 {
     return CALL("histogram", V(a), V(bins), V(lo), V(hi), V(mask_of(params)),
                 TEXT(pool_of(params)));
+}
+
+pxf_value pxf_ssim(pxf_value a, pxf_value b, pxf_value data_range, const pxf_stat_params *params)
+{
+    return CALL("ssim", V(a), V(b), V(data_range), V(mask_of(params)), TEXT(pool_of(params)));
+}
+
+pxf_value pxf_psnr(pxf_value a, pxf_value b, pxf_value data_range, const pxf_stat_params *params)
+{
+    return CALL("psnr", V(a), V(b), V(data_range), V(mask_of(params)), TEXT(pool_of(params)));
 }

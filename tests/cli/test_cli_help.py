@@ -106,6 +106,7 @@ def test_manual_page():
         ("info --tol", []),
         ("stats --device c", ["cpu", "cuda"]),
         ("help flip", ["flip_x", "flip_y"]),
+        ("help media", ["median", "median_filter"]),
         ("stats x", []),  # bash then offers files
     ],
 )

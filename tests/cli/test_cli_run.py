@@ -231,3 +231,17 @@ def test_clashes_are_refused_before_any_work(arguments, cause):
     assert cause in error("run", "a", *arguments)
     assert sorted(os.listdir()) == listing
     assert Path("x2.npy").read_bytes() == before
+
+
+def test_a_kernel_is_written_out_or_comes_from_a_file():
+    kernel = np.array([[1, 2, 1, 0, 0], [2, 4, 2, 0, 0], [1, 2, 0, 0, 1]]) / 16
+    impulse = np.zeros((7, 9), np.uint8)
+    impulse[3, 4] = 1
+    files = npy("a.npy", impulse), npy("kernel.npy", kernel)
+    rows = "[[1/16, 1/8, 1/16, 0, 0], [1/8, 1/4, 1/8, 0, 0], [1/16, 1/8, 0, 0, 1/16]]"
+    run("run", f"a.convolve({rows})", files[0], "-o", "written.npy")
+    run("run", "a.convolve(b)", *files, "-o", "loaded.npy")
+    for name in "written.npy", "loaded.npy":
+        assert np.load(name).tolist() == np.pad(kernel, 2).tolist()
+    for mistake in "[[1, 2, 1], [1]]", "[1, 1]", "[]", [[1] * 65], [[1]] * 65:
+        assert "`kernel`" in error("run", f"a.correlate({mistake})", files[0])

@@ -110,6 +110,42 @@ struct Bench {
 #define PLAIN_BINARY(name) IF_VALID(a.name(b)), IF_VALID(a.name(2))
 #define PLAIN_TERNARY(name) SAME(a.name(b, 90))
 
+static void check_filters(std::set<std::string> &seen)
+{
+    // clang-format off
+    SAME(a.gaussian(0.8)); SAME(a.gaussian(2, 1)); SAME(a.box(2)); SAME(a.pyr_down());
+    SAME(a.erode(1)); SAME(a.dilate(1)); SAME(a.median_filter(1)); SAME(a.sobel(0, 1));
+    SAME(a.laplacian()); SAME(a.pad(9, 9, 9, 9).equalize()); SAME(a.bilateral(1, 2, 50));
+    SAME(a.psnr(b)); SAME(a.psnr(b, 100)); SAME(a.gray().psnr(b));
+    SAME(a.resize(14, 12).ssim(b.resize(14, 12)));
+    SAME(a.resize(14, 12).ssim(b.resize(14, 12), 100));
+    // clang-format on
+#define OPTIONS "mask=b > 90, border='constant', fill=9)"
+    AS("a.gaussian(2, 1, " OPTIONS, a.gaussian(2, 1, b > 90, PXF_BORDER_CONSTANT, 9));
+    AS("a.box(1, " OPTIONS, a.box(1, b > 90, PXF_BORDER_CONSTANT, 9));
+    AS("a.pyr_down(" OPTIONS, a.pyr_down(b > 90, PXF_BORDER_CONSTANT, 9));
+    AS("a.median_filter(1, " OPTIONS, a.median_filter(1, b > 90, PXF_BORDER_CONSTANT, 9));
+    AS("a.erode(2, 'disc', " OPTIONS,
+       a.erode(2, PXF_FOOTPRINT_DISC, b > 90, PXF_BORDER_CONSTANT, 9));
+    AS("a.dilate(2, 'cross', " OPTIONS,
+       a.dilate(2, PXF_FOOTPRINT_CROSS, b > 90, PXF_BORDER_CONSTANT, 9));
+#undef OPTIONS
+    AS("a.box(2, border='symmetric')", a.box(2, {}, PXF_BORDER_SYMMETRIC));
+    AS("a.shift(2, -1, border='wrap')", a.shift(2, -1, {}, PXF_BORDER_WRAP));
+    AS("a.pad(1, 2, 3, 4, border='reflect')", a.pad(1, 2, 3, 4, {}, PXF_BORDER_REFLECT));
+    AS("a.sobel(1, 0, 5, 'replicate')", a.sobel(1, 0, 5, PXF_BORDER_REPLICATE));
+    AS("a.laplacian('constant', 9)", a.laplacian(PXF_BORDER_CONSTANT, 9));
+
+    const std::vector<std::array<float, 5>> rows = {
+        {1, 2, 3, 4, 5}, {0, 0.5, 0, 0, 0}, {-1, 0, 0, 0, 9}};
+    AS("a.correlate([[1, 2, 3, 4, 5], [0, 1 / 2, 0, 0, 0], [-1, 0, 0, 0, 9]])",
+       a.correlate(pxf::list(rows)));
+    AS("a.correlate([[1], [2], [4]], 'wrap')",
+       a.correlate(pxf::list(std::vector{1, 2, 4}), PXF_BORDER_WRAP));
+    AS("a.convolve([1, 2, 4], 'constant', 9)", a.convolve({1, 2, 4}, PXF_BORDER_CONSTANT, 9));
+    AS("a.convolve(b.gray())", a.convolve(b.gray()));
+}
+
 void every_row_of_the_table_is_a_method(void ** /*state*/)
 {
     std::set<std::string> seen;
@@ -156,6 +192,8 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     AS("a.keep(20, 90).fill_holes(1, 'min')", a.keep(20, 90).fill_holes(1, PXF_PICK_MIN));
     AS("a.gray().from_nv12(b.crop(0, 0, 4, 3).channels(0, 1), 'bt709', 'full')",
        a.gray().from_nv12(b.crop(0, 0, 4, 3).channels({0, 1}), PXF_BT709, PXF_RANGE_FULL));
+
+    check_filters(seen);
 
     Bench sized;
     for (auto [scale, left, top] : {sized.x.letterbox_map(14, 17), sized.a.letterbox_map(14, 17)})

@@ -224,6 +224,89 @@ static void check_depth_frames(void)
     IMAGE(colormap, pxf_colormap(in(&depth), &same), &depth, &params);
 }
 
+/* Each form is checked with its defaults, and then with every option given. */
+static void check_filters(void)
+{
+    const pxf_image_filter_params filter = {flags, PXF_BORDER_CONSTANT, pxf_arg_int(200)};
+#define OPTIONS in(flags), PXF_BORDER_CONSTANT, pxf_int(p, 200)
+    IMAGE(box, pxf_box(in(bytes), 2, NULL), bytes, 2, NULL);
+    IMAGE(box, pxf_box(in(bytes), 2, &(pxf_filter_params){OPTIONS}), bytes, 2, &filter);
+    IMAGE(pyr_down, pxf_pyr_down(in(reals), NULL), reals, NULL);
+    IMAGE(pyr_down, pxf_pyr_down(in(reals), &(pxf_filter_params){OPTIONS}), reals, &filter);
+    IMAGE(median_filter, pxf_median_filter(in(bytes), 1, NULL), bytes, 1, NULL);
+    IMAGE(median_filter, pxf_median_filter(in(bytes), 1, &(pxf_filter_params){OPTIONS}), bytes, 1,
+          &filter);
+
+    const pxf_image_gaussian_params gaussian = {1, flags, filter.border, filter.fill};
+    IMAGE(gaussian, pxf_gaussian(in(reals), pxf_real(p, 1.5), NULL), reals, pxf_arg_real(1.5),
+          NULL);
+    IMAGE(gaussian, pxf_gaussian(in(reals), pxf_int(p, 2), &(pxf_gaussian_params){1, OPTIONS}),
+          reals, pxf_arg_int(2), &gaussian);
+
+    IMAGE(erode, pxf_erode(in(bytes), 1, NULL), bytes, 1, NULL);
+    IMAGE(dilate, pxf_dilate(in(bytes), 1, NULL), bytes, 1, NULL);
+    for (pxf_footprint shape = PXF_FOOTPRINT_SQUARE; shape <= PXF_FOOTPRINT_DISC; shape++) {
+        const pxf_image_morphology_params params = {shape, flags, filter.border, filter.fill};
+        IMAGE(erode, pxf_erode(in(reals), 2, &(pxf_morphology_params){shape, OPTIONS}), reals, 2,
+              &params);
+        IMAGE(dilate, pxf_dilate(in(reals), 2, &(pxf_morphology_params){shape, OPTIONS}), reals, 2,
+              &params);
+    }
+#undef OPTIONS
+    UNARY(equalize, bytes);
+    IMAGE(bilateral, pxf_bilateral(in(bytes), 1, pxf_real(p, 2), pxf_real(p, 5)), bytes, 1, 2, 5);
+}
+
+static void check_borders(void)
+{
+    const int8_t taps[3][5] = {{1, 2, 3, 4, 5}, {0, -1, 0, 0, 7}, {9, 0, 0, 1, 0}};
+    const pxf_list kernel = {.data = taps, .type = PXF_I8, .rows = 3, .columns = 5};
+    const double row[] = {0.5, 0, -2};
+    for (pxf_border border = PXF_BORDER_DEFAULT; border <= PXF_BORDER_CONSTANT; border++) {
+        const bool fills = border == PXF_BORDER_CONSTANT;
+        const pxf_image_border_params params = {border, fills ? pxf_arg_int(200) : PXF_NO_ARG};
+        const pxf_image_sobel_params sobel = {border % 2 ? 5 : 0, border, params.fill};
+#define FILL (fills ? pxf_int(p, 200) : PXF_NONE)
+#define SAME (&(pxf_border_params){border, FILL})
+        IMAGE(shift_with_border, pxf_shift_with_border(in(bytes), 2, -3, SAME), bytes, 2, -3,
+              &params);
+        IMAGE(pad_with_border, pxf_pad_with_border(in(bytes), 1, 2, 3, 4, SAME), bytes, 1, 2, 3, 4,
+              &params);
+        IMAGE(correlate, pxf_correlate(in(bytes), pxf_input_list(p, &kernel), SAME), bytes,
+              pxf_arg_list(&kernel), &params);
+        IMAGE(convolve, pxf_convolve(in(bytes), pxf_reals(p, row, 3), SAME), bytes,
+              pxf_arg_reals(row, 3), &params);
+        IMAGE(laplacian, pxf_laplacian(in(bytes), SAME), bytes, &params);
+        IMAGE(sobel, pxf_sobel(in(bytes), 1, 0, &(pxf_sobel_params){sobel.size, border, FILL}),
+              bytes, 1, 0, &sobel);
+#undef SAME
+#undef FILL
+    }
+}
+
+/* The images are padded, since a window of `ssim` is 11 by 11. */
+static void check_scores(void)
+{
+    const pxf_image_border_params wrap = {.border = PXF_BORDER_WRAP};
+    pxf_image a = {0}, b = {0}, mask = {0};
+    assert_ok(pxf_image_pad_with_border(bytes, 2, 4, 2, 4, &wrap, &a, NULL));
+    assert_ok(pxf_image_pad_with_border(others, 2, 4, 2, 4, &wrap, &b, NULL));
+    assert_ok(pxf_image_pad_with_border(flags, 2, 4, 2, 4, &wrap, &mask, NULL));
+    const pxf_image_stat_params params = {.mask = &mask, .pool = PXF_POOL_BATCH};
+#define SCORE(name)                                                                                \
+    RESULTS(name, PXF_F64, double, pxf_##name(in(&a), in(&b), PXF_NONE, NULL), &a, &b, PXF_NO_ARG, \
+            NULL);                                                                                 \
+    RESULTS(name, PXF_F64, double,                                                                 \
+            pxf_##name(in(&a), in(&b), pxf_int(p, 9), &(pxf_stat_params){in(&mask), params.pool}), \
+            &a, &b, pxf_arg_int(9), &params)
+    SCORE(ssim);
+    SCORE(psnr);
+#undef SCORE
+    pxf_image_free(&a);
+    pxf_image_free(&b);
+    pxf_image_free(&mask);
+}
+
 static void check_model_inputs(void)
 {
     IMAGE(pad, pxf_pad(in(bytes), 1, 2, 3, 4, pxf_int(p, 50)), bytes, 1, 2, 3, 4, pxf_arg_int(50));
@@ -299,6 +382,9 @@ static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
     check_samples();
     check_channels_and_geometry();
     check_depth_frames();
+    check_filters();
+    check_borders();
+    check_scores();
     check_model_inputs();
     check_statistics();
 

@@ -118,7 +118,15 @@ static void bad_tables_and_rectangles(void **state)
     REFUSED(pxf_lut(t.real, zero_list(&t, PXF_U8, 256, 1)), "lut", "f32");
     REFUSED(pxf_lut(t.rgb, zero_list(&t, PXF_U8, 256, 2)), "lut", "table");
     REFUSED(zero_list(&t, PXF_U8, -1, 1), "list", "rows");
-    REFUSED(zero_list(&t, PXF_U8, 1, 5), "list", "columns");
+    REFUSED(zero_list(&t, PXF_U8, 1, PXF_MAX_KERNEL_SIDE + 1), "list", "columns");
+    REFUSED(pxf_lut(t.a, zero_list(&t, PXF_U8, 256, 5)), "lut", "table", "columns");
+    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 5), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
+            "draw_rects", "rects", "columns");
+    REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), zero_list(&t, PXF_U8, 2, 5), PXF_NONE,
+                           PXF_XYWH),
+            "draw_rects", "color", "columns");
+    REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_I32, 2, 5), 2, 2, PXF_XYWH), "crop_resize",
+            "boxes", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 3), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
             "draw_rects", "rects");
     REFUSED(pxf_draw_rects(t.a, pxf_rgba(pxf_crop(t.a, 0, 0, 4, 1), PXF_NONE), pxf_int(t.p, 1),
@@ -170,8 +178,8 @@ static void bad_windows(void **state)
     REFUSED(pxf_decimate(t.a, 1, PXF_NONE), "decimate", "`n`");
     REFUSED(pxf_decimate(t.a, 9, PXF_NONE), "decimate", "`n`", "8");
     REFUSED(pxf_decimate(t.a, 2, zeros(&t, SHAPE(PXF_U8, 4, 3, 1))), "decimate", "`mask`", "4x3");
-    REFUSED(smoothed(t.a, 1, 1, 1), "bilateral", "`a`", "u8");
-    REFUSED(smoothed(pxf_rgb(t.real), 1, 1, 1), "bilateral", "`a`", "channel");
+    REFUSED(pxf_bilateral(t.rgb, 1, pxf_int(t.p, 1), pxf_ints(t.p, (int64_t[]){1, 2, 3}, 3)),
+            "bilateral", "`sigma_range`", "channels");
     REFUSED(smoothed(t.real, -1, 1, 1), "bilateral", "`radius`");
     REFUSED(smoothed(t.real, 16, 1, 1), "bilateral", "`radius`", "15");
     REFUSED(smoothed(t.real, 1, 0, 1), "bilateral", "`sigma_space`");

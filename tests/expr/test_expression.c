@@ -107,6 +107,21 @@ static void numbers_are_spelled_as_in_python(void **state)
     assert_int_equal(type_of(*state, "True"), PXF_BOOL);
 }
 
+/* `a` is 1 2 3 above 4 5 6, and each example takes its top left sample. */
+static void a_kernel_is_a_list_of_rows(void **state)
+{
+    const example examples[] = {
+        {"a.correlate([[0, 0, 0], [0, 1, 10], [0, 100, 1000]]).crop(0, 0, 1, 1).sum()", 5421},
+        {"a.convolve([[1000, 100, 0], [10, 1, 0], [0, 0, 0]]).crop(0, 0, 1, 1).sum()", 5421},
+        {"a.correlate([[0], [1 / 16], [-1 / 4]]).crop(0, 0, 1, 1).sum()", 1 / 16.0 - 1},
+        {"a.correlate(border='wrap', kernel=[[1, 10, 0, 0, 0]]).crop(0, 0, 1, 1).sum()", 32},
+        {"a.correlate([1, 10, 0], 'constant', [7]).crop(0, 0, 1, 1).sum()", 17},
+        {"k = [0, 1, 2]; a.correlate([k, k, k], 'replicate').crop(0, 0, 1, 1).sum()", 24},
+        {"k = [[1], [0], [2]]; a.correlate(k).convolve(k).crop(0, 0, 1, 1).sum()", 9},
+    };
+    check_values(*state, examples, COUNT_OF(examples));
+}
+
 static void integers_are_exact_to_both_ends(void **state)
 {
     fixture *f = *state;
@@ -303,6 +318,15 @@ static void mistakes_say_what_and_where(void **state)
         {"a * [b.mean()]", 5, "merge"},
         {"a.draw_rects([[1, 2, 3, 4], [1, 2]], 0)", 28, "row of 4"},
         {"a.draw_rects([[1, 2, 3, 4, 5]], 0)", 14, "1 to 4"},
+        {"a.correlate([[1, 2, 1], [2, 4]])", 24, "row of 3 in `kernel`"},
+        {"a.correlate([[1], 2, [1]])", 18, "row of 1 in `kernel`"},
+        {"a.correlate([1, [2], 1])", 16, "`kernel` holds"},
+        {"a.correlate([1, b.mean(), 1])", 16, "`kernel` holds"},
+        {"a.convolve(kernel=[[]])", 19, "`kernel` has 1 to 63"},
+        {"a.convolve([])", 2, "`kernel` is empty"},
+        {"a.convolve([[1, 2, 1], [1, 2, 1]])", 2, "`kernel` is 3 wide and 2 high"},
+        {"a.gaussian(0)", 2, "`sigma`"},
+        {"a.median_filter(8)", 2, "`radius`"},
         {"x, y = 1, 2, 3; x", 0, "2 names for 3 values"},
         {"x, y = a; x", 0, "2 names for 1 value"},
         {"x, y = a.letterbox_map(4, 4); x", 0, "2 names for 3 values"},
@@ -502,6 +526,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_spelled_as_in_python),
         cmocka_unit_test(integers_are_exact_to_both_ends),
+        cmocka_unit_test(a_kernel_is_a_list_of_rows),
         cmocka_unit_test(precedence_is_pythons),
         cmocka_unit_test(calls_steps_and_lines),
         cmocka_unit_test(lists_become_numbers_and_rows),

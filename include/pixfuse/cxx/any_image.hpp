@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "pixfuse/cxx/operand.hpp"
@@ -18,6 +19,7 @@ class AnyImage
 {
   public:
     using Arg = Operand<AnyImage>;
+    using Mask = std::optional<AnyImage>;
 
     /* Empty: any operation on it throws. */
     AnyImage() = default;
@@ -161,7 +163,7 @@ class AnyImage
     PXF_BINARY(rsub) PXF_BINARY(rdiv) PXF_BINARY(rpow)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
-    PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+    PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
 
     AnyImage threshold(const Arg &t, const Arg &below = {}, const Arg &above = {}) const
     // clang-format on
@@ -218,15 +220,18 @@ class AnyImage
         return make(pxf_image_crop, x, y, width, height);
     }
 
-    AnyImage shift(int32_t dx, int32_t dy, const Arg &fill = {}) const
+    AnyImage shift(int32_t dx, int32_t dy, const Arg &fill = {},
+                   pxf_border border = PXF_BORDER_DEFAULT) const
     {
-        return make(pxf_image_shift, dx, dy, arg(fill));
+        const pxf_image_border_params params = {border, arg(fill)};
+        return make(pxf_image_shift_with_border, dx, dy, &params);
     }
 
-    AnyImage pad(int32_t left, int32_t top, int32_t right, int32_t bottom,
-                 const Arg &fill = {}) const
+    AnyImage pad(int32_t left, int32_t top, int32_t right, int32_t bottom, const Arg &fill = {},
+                 pxf_border border = PXF_BORDER_DEFAULT) const
     {
-        return make(pxf_image_pad, left, top, right, bottom, arg(fill));
+        const pxf_image_border_params params = {border, arg(fill)};
+        return make(pxf_image_pad_with_border, left, top, right, bottom, &params);
     }
 
     AnyImage resize(int32_t width, int32_t height, const pxf_image_resize_params &params = {}) const
@@ -267,6 +272,79 @@ class AnyImage
     AnyImage bilateral(int32_t radius, double sigma_space, double sigma_range) const
     {
         return make(pxf_image_bilateral, radius, sigma_space, sigma_range);
+    }
+
+    /* A `radius` of 0 is the default: 3 sigma, rounded up. */
+    AnyImage gaussian(const Arg &sigma, int32_t radius = 0, const Mask &mask = {},
+                      pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_image_gaussian_params params = {radius, image_of(mask), border, arg(fill)};
+        return make(pxf_image_gaussian, arg(sigma), &params);
+    }
+
+    AnyImage box(int32_t radius, const Mask &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+                 const Arg &fill = {}) const
+    {
+        const pxf_image_filter_params params = {image_of(mask), border, arg(fill)};
+        return make(pxf_image_box, radius, &params);
+    }
+
+    AnyImage pyr_down(const Mask &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+                      const Arg &fill = {}) const
+    {
+        const pxf_image_filter_params params = {image_of(mask), border, arg(fill)};
+        return make(pxf_image_pyr_down, &params);
+    }
+
+    AnyImage erode(int32_t radius, pxf_footprint shape = PXF_FOOTPRINT_SQUARE,
+                   const Mask &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+                   const Arg &fill = {}) const
+    {
+        const pxf_image_morphology_params params = {shape, image_of(mask), border, arg(fill)};
+        return make(pxf_image_erode, radius, &params);
+    }
+
+    AnyImage dilate(int32_t radius, pxf_footprint shape = PXF_FOOTPRINT_SQUARE,
+                    const Mask &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+                    const Arg &fill = {}) const
+    {
+        const pxf_image_morphology_params params = {shape, image_of(mask), border, arg(fill)};
+        return make(pxf_image_dilate, radius, &params);
+    }
+
+    AnyImage median_filter(int32_t radius, const Mask &mask = {},
+                           pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_image_filter_params params = {image_of(mask), border, arg(fill)};
+        return make(pxf_image_median_filter, radius, &params);
+    }
+
+    /* `kernel` is a pxf::list of rows, an image, or numbers, which are one row. */
+    AnyImage correlate(const Arg &kernel, pxf_border border = PXF_BORDER_DEFAULT,
+                       const Arg &fill = {}) const
+    {
+        const pxf_image_border_params params = {border, arg(fill)};
+        return make(pxf_image_correlate, arg(kernel), &params);
+    }
+
+    AnyImage convolve(const Arg &kernel, pxf_border border = PXF_BORDER_DEFAULT,
+                      const Arg &fill = {}) const
+    {
+        const pxf_image_border_params params = {border, arg(fill)};
+        return make(pxf_image_convolve, arg(kernel), &params);
+    }
+
+    AnyImage sobel(int32_t dx, int32_t dy, int32_t size = 3, pxf_border border = PXF_BORDER_DEFAULT,
+                   const Arg &fill = {}) const
+    {
+        const pxf_image_sobel_params params = {size, border, arg(fill)};
+        return make(pxf_image_sobel, dx, dy, &params);
+    }
+
+    AnyImage laplacian(pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_image_border_params params = {border, arg(fill)};
+        return make(pxf_image_laplacian, &params);
     }
 
     AnyImage fill_holes(int32_t radius, pxf_pick pick = PXF_PICK_MAX) const
@@ -340,6 +418,18 @@ class AnyImage
     Statistic<double> fraction_below(const Arg &t, const StatParams &params = {}) const
     {
         return measure<double>(params, 1, pxf_image_fraction_below, arg(t));
+    }
+
+    Statistic<double> ssim(const AnyImage &b, const Arg &data_range = {},
+                           const StatParams &params = {}) const
+    {
+        return score(pxf_image_ssim, b, data_range, params);
+    }
+
+    Statistic<double> psnr(const AnyImage &b, const Arg &data_range = {},
+                           const StatParams &params = {}) const
+    {
+        return score(pxf_image_psnr, b, data_range, params);
     }
 
     Statistic<double> quantile(double q, const StatParams &params = {}) const
@@ -417,6 +507,11 @@ class AnyImage
         return PXF_NO_ARG;
     }
 
+    static const pxf_image *image_of(const Mask &mask)
+    {
+        return mask ? mask->get() : nullptr;
+    }
+
     template <typename Call, typename... Args> AnyImage make(Call call, Args... args) const
     {
         pxf_image out = {};
@@ -457,15 +552,32 @@ class AnyImage
         return pooled ? 1 : static_cast<size_t>(std::max(batch(), 1));
     }
 
+    size_t result_channels(pxf_pool pool) const
+    {
+        bool pooled = pool == PXF_POOL_CHANNELS || pool == PXF_POOL_ALL;
+        return pooled ? 1 : static_cast<size_t>(std::max(channel_count(), 1));
+    }
+
     template <typename Number, typename Call, typename... Args>
     Statistic<Number> measure(const StatParams &params, size_t entries, Call call,
                               Args... args) const
     {
-        bool pooled = params.pool == PXF_POOL_CHANNELS || params.pool == PXF_POOL_ALL;
-        size_t channels = pooled ? 1 : static_cast<size_t>(std::max(channel_count(), 1));
-        Statistic<Number> out(images(params.pool), channels, std::max<size_t>(entries, 1));
+        Statistic<Number> out(images(params.pool), result_channels(params.pool),
+                              std::max<size_t>(entries, 1));
         StatParams given = on_stream(params);
         check(call(get(), args..., &given, out.data(), out.size()));
+        return out;
+    }
+
+    /* One channel broadcasts to those of `b`, and so does a batch of one. */
+    Statistic<double> score(decltype(&pxf_image_ssim) call, const AnyImage &b,
+                            const Arg &data_range, const StatParams &params) const
+    {
+        Statistic<double> out(
+            std::max(images(params.pool), b.images(params.pool)),
+            std::max(result_channels(params.pool), b.result_channels(params.pool)), 1);
+        StatParams given = on_stream(params);
+        check(call(get(), b.get(), arg(data_range), &given, out.data(), out.size()));
         return out;
     }
 

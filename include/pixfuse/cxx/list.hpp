@@ -1,4 +1,4 @@
-/* Rows of numbers that keep their type: a table, boxes or colours. */
+/* Rows of numbers that keep their type: a table, boxes, colours or a filter's kernel. */
 #ifndef PIXFUSE_CXX_LIST_HPP
 #define PIXFUSE_CXX_LIST_HPP
 

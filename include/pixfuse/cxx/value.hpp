@@ -103,7 +103,7 @@ class Value
 
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
-    PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+    PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
     PXF_STATISTIC(count) PXF_STATISTIC(count_nan) PXF_STATISTIC(count_inf)
     PXF_STATISTIC(count_nonzero) PXF_STATISTIC(sum) PXF_STATISTIC(mean) PXF_STATISTIC(std)
     PXF_STATISTIC(l1) PXF_STATISTIC(l2) PXF_STATISTIC(linf) PXF_STATISTIC(rms)
@@ -177,14 +177,18 @@ class Value
         return with(pxf_crop(value_, x, y, width, height));
     }
 
-    Value shift(int32_t dx, int32_t dy, const Arg &fill = {}) const
+    Value shift(int32_t dx, int32_t dy, const Arg &fill = {},
+                pxf_border border = PXF_BORDER_DEFAULT) const
     {
-        return with(pxf_shift(value_, dx, dy, arg(fill)));
+        const pxf_border_params params = {border, arg(fill)};
+        return with(pxf_shift_with_border(value_, dx, dy, &params));
     }
 
-    Value pad(int32_t left, int32_t top, int32_t right, int32_t bottom, const Arg &fill = {}) const
+    Value pad(int32_t left, int32_t top, int32_t right, int32_t bottom, const Arg &fill = {},
+              pxf_border border = PXF_BORDER_DEFAULT) const
     {
-        return with(pxf_pad(value_, left, top, right, bottom, arg(fill)));
+        const pxf_border_params params = {border, arg(fill)};
+        return with(pxf_pad_with_border(value_, left, top, right, bottom, &params));
     }
 
     Value letterbox(int32_t width, int32_t height, const Arg &fill = {},
@@ -219,6 +223,77 @@ class Value
         return with(pxf_bilateral(value_, radius, arg(sigma_space), arg(sigma_range)));
     }
 
+    /* A `radius` of 0 is the default: 3 sigma, rounded up. */
+    Value gaussian(const Arg &sigma, int32_t radius = 0, const Arg &mask = {},
+                   pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_gaussian_params params = {radius, arg(mask), border, arg(fill)};
+        return with(pxf_gaussian(value_, arg(sigma), &params));
+    }
+
+    Value box(int32_t radius, const Arg &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+              const Arg &fill = {}) const
+    {
+        const pxf_filter_params params = {arg(mask), border, arg(fill)};
+        return with(pxf_box(value_, radius, &params));
+    }
+
+    Value pyr_down(const Arg &mask = {}, pxf_border border = PXF_BORDER_DEFAULT,
+                   const Arg &fill = {}) const
+    {
+        const pxf_filter_params params = {arg(mask), border, arg(fill)};
+        return with(pxf_pyr_down(value_, &params));
+    }
+
+    Value erode(int32_t radius, pxf_footprint shape = PXF_FOOTPRINT_SQUARE, const Arg &mask = {},
+                pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_morphology_params params = {shape, arg(mask), border, arg(fill)};
+        return with(pxf_erode(value_, radius, &params));
+    }
+
+    Value dilate(int32_t radius, pxf_footprint shape = PXF_FOOTPRINT_SQUARE, const Arg &mask = {},
+                 pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_morphology_params params = {shape, arg(mask), border, arg(fill)};
+        return with(pxf_dilate(value_, radius, &params));
+    }
+
+    Value median_filter(int32_t radius, const Arg &mask = {},
+                        pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_filter_params params = {arg(mask), border, arg(fill)};
+        return with(pxf_median_filter(value_, radius, &params));
+    }
+
+    /* `kernel` is a pxf::list of rows, an image, or numbers, which are one row. */
+    Value correlate(const Arg &kernel, pxf_border border = PXF_BORDER_DEFAULT,
+                    const Arg &fill = {}) const
+    {
+        const pxf_border_params params = {border, arg(fill)};
+        return with(pxf_correlate(value_, arg(kernel), &params));
+    }
+
+    Value convolve(const Arg &kernel, pxf_border border = PXF_BORDER_DEFAULT,
+                   const Arg &fill = {}) const
+    {
+        const pxf_border_params params = {border, arg(fill)};
+        return with(pxf_convolve(value_, arg(kernel), &params));
+    }
+
+    Value sobel(int32_t dx, int32_t dy, int32_t size = 3, pxf_border border = PXF_BORDER_DEFAULT,
+                const Arg &fill = {}) const
+    {
+        const pxf_sobel_params params = {size, border, arg(fill)};
+        return with(pxf_sobel(value_, dx, dy, &params));
+    }
+
+    Value laplacian(pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_border_params params = {border, arg(fill)};
+        return with(pxf_laplacian(value_, &params));
+    }
+
     Value fill_holes(int32_t radius, pxf_pick pick = PXF_PICK_MAX) const
     {
         return with(pxf_fill_holes(value_, radius, pick));
@@ -243,6 +318,16 @@ class Value
     Value fraction_below(const Arg &t, const pxf_stat_params &params = {}) const
     {
         return with(pxf_fraction_below(value_, arg(t), &params));
+    }
+
+    Value ssim(const Value &b, const Arg &data_range = {}, const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_ssim(value_, b.value_, arg(data_range), &params));
+    }
+
+    Value psnr(const Value &b, const Arg &data_range = {}, const pxf_stat_params &params = {}) const
+    {
+        return with(pxf_psnr(value_, b.value_, arg(data_range), &params));
     }
 
     Value quantile(const Arg &q, const pxf_stat_params &params = {}) const
