@@ -18,10 +18,16 @@ VIDEO_RANGE = 16, 235
 MASK_LEVEL = 8  # so low that about half of a thresholded noise outlasts an erosion
 
 
-def _gaussian(name: str, sigma: float) -> Filter:
+def bell(sigma: float) -> tuple[float, ...]:
+    """The weights of `gaussian(sigma)`."""
     radius = math.ceil(3 * sigma)
-    bell = [math.exp(-0.5 * (x / sigma) ** 2) for x in range(-radius, radius + 1)]
-    return Filter(name, radius, sigma, tuple(weight / sum(bell) for weight in bell))
+    heights = [math.exp(-0.5 * (x / sigma) ** 2) for x in range(-radius, radius + 1)]
+    return tuple(height / sum(heights) for height in heights)
+
+
+def _gaussian(name: str, sigma: float) -> Filter:
+    weights = bell(sigma)
+    return Filter(name, len(weights) // 2, sigma, weights)
 
 
 def _job(

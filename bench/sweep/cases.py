@@ -21,6 +21,7 @@ ALL = " ".join(FORMATS)
 BYTES, INTEGERS, FLOATS = "u8 rgb", "u8 rgb u16", "f32 planar"
 GREY, COLOUR = "u8 u16 f32", "rgb planar"
 PACKED, UNPACKED = "u8 rgb u16 f32", "u8 u16 f32 planar"
+BY_TYPE = {"u8": BYTES, "u16": "u16", "f32": FLOATS}
 
 SIZES = {"224": (224, 224), "1080p": (1919, 1080), "4K": (3840, 2160)}
 INPUT_NAMES = ("a", "b", "c", "d", "m", "uv")
@@ -105,7 +106,8 @@ class Case:
 
     @property
     def lists(self) -> dict[str, Array]:
-        """A look-up `table` of bytes, and 16 `boxes` of (x, y, width, height) inside the image."""
+        """A look-up `table` of bytes, 16 `boxes` of (x, y, width, height) inside the image, and
+        a `kernel` of 5×5 that is neither separable nor symmetric."""
         lists = {}
         if self.row.uses("table"):
             entries = 65536 if self.format == "u16" else 256
@@ -114,7 +116,16 @@ class Case:
             width, height = self.numbers["w"], self.numbers["h"]
             shares = np.random.default_rng(2).uniform(0.1, [0.6, 0.6, 0.3, 0.3], (16, 4))
             lists["boxes"] = (shares * [width, height, width, height]).astype(np.int32)
+        if self.row.uses("kernel"):
+            lists["kernel"] = np.random.default_rng(3).random((5, 5), np.float32) / 12
         return lists
+
+
+def disc(radius: int) -> Array:
+    """Bytes that are 1 where `shape="disc"` reads."""
+    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    inside: Array = x * x + y * y <= radius * radius
+    return inside.astype(np.uint8)
 
 
 def letterbox_size(width: int, height: int) -> tuple[int, int]:

@@ -45,6 +45,13 @@ _ROWS = [
     Row("sum_3x3_floats", _NEIGHBOURS, "f32"),
     Row("unsharp", _BLUR + "(a + (a - blurred) * 1.5).cast(TYPE)", "rgb f32"),
     Row("edges", _EDGES, "u8 f32"),
+    # With filters
+    Row("band_pass", "a.gaussian(1) - a.gaussian(2)", "f32"),
+    Row("gradient_size", "(a.sobel(1, 0).square() + a.sobel(0, 1).square()).sqrt()", "f32"),
+    Row("focus", "a.gray().laplacian().std()", "rgb"),
+    Row("local_threshold", "a - a.box(7) > 5", "u8"),
+    Row("outline", "(a.dilate(1) - a.erode(1)).cast(u8)", "u8 rgb"),
+    Row("denoised_half", "a.median_filter(1).pyr_down() / 255", "u8"),
     # With geometry
     Row("thumbnail", 'a.resize(HALF_W, HALF_H, method="area").gray() / 255', "rgb", even=True),
     Row("model_input", f"a.{_HALF}.channels(2, 1, 0) / 255", "rgb"),

@@ -9,7 +9,7 @@ from .cases import BYTES, COLOUR, FLOATS, GREY, INTEGERS, Row
 
 _ON_ONE_IMAGE = """neg abs square sqrt log floor ceil round gray rgb rgba flip_x flip_y coord_x
     coord_y stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf rms min max
-    argmin argmax median"""
+    argmin argmax median pyr_down laplacian"""
 _ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack"
 
 OPERATIONS = [
@@ -61,7 +61,10 @@ OPERATIONS = [
     # Geometry
     Row("crop", "crop(a, 9, 9, W - 18, H - 18)"),
     Row("shift", "shift(a, 3, 2, fill=0)"),
+    Row("shift.wrap", 'shift(a, 3, 2, border="wrap")'),
     Row("pad", "pad(a, 8, 8, 8, 8)"),
+    Row("pad.reflect", 'pad(a, 8, 8, 8, 8, border="reflect")'),
+    Row("pad.replicate", 'pad(a, 8, 8, 8, 8, border="replicate")'),
     Row("resize", "resize(a, HALF_W, HALF_H)"),
     Row("resize.linear", "resize(a, HALF_W, HALF_H, antialias=False)"),
     Row("resize.nearest", 'resize(a, HALF_W, HALF_H, method="lower")', even=True),
@@ -72,9 +75,23 @@ OPERATIONS = [
     Row("letterbox", "letterbox(a, 640, 640, fill=114)"),
     Row("letterbox_map", "scale, left, top = letterbox_map(a, 640, 640); a * scale"),
     Row("crop_resize", "crop_resize(a, boxes, 112, 112)"),
-    # Neighbourhoods
+    # Filters
+    Row("gaussian", "gaussian(a, 1)"),
+    Row("gaussian.wide", "gaussian(a, 5)"),
+    Row("box", "box(a, 2)"),
+    Row("box.wide", "box(a, 15)"),
+    Row("erode", "erode(a, 1)"),
+    Row("erode.disc", 'erode(a, 3, shape="disc")'),
+    Row("dilate", "dilate(a, 2)"),
+    Row("dilate.wide", "dilate(a, 10)"),
+    Row("median_filter", "median_filter(a, 1)"),
+    Row("median_filter.wide", "median_filter(a, 2)"),
+    Row("correlate", "correlate(a, kernel)"),
+    Row("convolve", "convolve(a, kernel)"),
+    Row("sobel", "sobel(a, 1, 0)"),
+    Row("equalize", "equalize(a)", BYTES, content="small"),
     Row("decimate", "decimate(a, 2)", even=True),
-    Row("bilateral", "bilateral(a, 3, 2.0, 30.0)", "f32"),
+    Row("bilateral", "bilateral(a, 3, 2.0, 30.0)"),
     Row("fill_holes", "fill_holes(a, 2)", FLOATS, content="holes"),
     # Drawing
     Row("draw_rects", "draw_rects(a, boxes, 255)"),
@@ -86,4 +103,6 @@ OPERATIONS = [
     Row("quantile", "quantile(a, [0.05, 0.95])"),
     Row("histogram", "histogram(a, 64, 0, 256)"),
     Row("histogram.bytes", "histogram(a)", BYTES),
+    Row("ssim", "ssim(a, b, 255)"),
+    Row("psnr", 'psnr(a, b, 255, pool="all")'),
 ]

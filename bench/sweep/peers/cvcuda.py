@@ -4,12 +4,13 @@ from typing import Any, ClassVar
 
 import cvcuda
 import numpy as np
-from cvcuda import Border, ColorConversion, Interp
+from cvcuda import Border, ColorConversion, Interp, MorphologyType
 
 from ...data import Array
+from ...filters import bell
 from ...library import View
 from ...peers.contestant import Absent
-from ..cases import ALL, BYTES, FLOATS, GREY, PACKED, UNPACKED, Case, Image, letterbox_size
+from ..cases import ALL, BY_TYPE, BYTES, FLOATS, GREY, PACKED, UNPACKED, Case, Image, letterbox_size
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, CudaArray
 from .library import Library, Way, flat, whole
@@ -43,6 +44,38 @@ def _crop(a: Any, out: Any) -> Any:
 def _pad(a: Any, out: Any, fill: float, top: int, left: int) -> Any:
     values = [fill] * a.shape[3]
     return cvcuda.copymakeborder_into(out, a, Border.CONSTANT, values, top=top, left=left)
+
+
+def _padding(border: Any) -> Way:
+    return whole(lambda a, out: cvcuda.copymakeborder_into(out, a, border, top=8, left=8))
+
+
+def _gaussian(sigma: float) -> Way:
+    size = (len(bell(sigma)),) * 2
+    return whole(
+        lambda a, out: cvcuda.gaussian_into(out, a, size, (sigma, sigma), Border.REFLECT101)
+    )
+
+
+def _box(radius: int) -> Way:
+    size = (2 * radius + 1,) * 2
+    return whole(lambda a, out: cvcuda.averageblur_into(out, a, size, border=Border.REFLECT101))
+
+
+def _morphology(kind: Any, radius: int) -> list[Way]:
+    """Over the square, and over a row and then a column."""
+
+    def over(a: Any, out: Any, mask: tuple[int, int]) -> Any:
+        return cvcuda.morphology_into(out, a, kind, mask, (-1, -1), border=Border.REPLICATE)
+
+    def by_lines(a: Any, out: Any, t1: Any) -> None:
+        over(over(a, t1, (side, 1)), out, (1, side))
+
+    side = 2 * radius + 1
+    return [
+        whole(lambda a, out: over(a, out, (side, side))),
+        *(whole(by_lines, formats, temporaries=name) for name, formats in BY_TYPE.items()),
+    ]
 
 
 def _letterbox(a: Any, out: Any, w: int, h: int) -> None:
@@ -124,6 +157,8 @@ WAYS = {
     "flip_x": [whole(lambda a, out: cvcuda.flip_into(out, a, MIRRORED))],
     "flip_y": [whole(lambda a, out: cvcuda.flip_into(out, a, UPSIDE_DOWN))],
     "pad": [whole(lambda a, out: _pad(a, out, 0, 8, 8))],
+    "pad.reflect": [_padding(Border.REFLECT101)],
+    "pad.replicate": [_padding(Border.REPLICATE)],
     "stack": [whole(lambda a, b, out: cvcuda.stack_into(out, [a, b]), PACKED)],
     "resize": [
         _filtered_resize(Interp.LINEAR, antialias=True),
@@ -141,10 +176,27 @@ WAYS = {
     ],
     "resize.lanczos_up": [_filtered_resize(Interp.LANCZOS)],
     "letterbox": [whole(_letterbox)],
+    # Filters
+    "gaussian": [_gaussian(1)],
+    "gaussian.wide": [_gaussian(5)],
+    "box": [_box(2)],
+    "box.wide": [_box(15)],
+    "erode": _morphology(MorphologyType.ERODE, 1),
+    "dilate": _morphology(MorphologyType.DILATE, 2),
+    "dilate.wide": _morphology(MorphologyType.DILATE, 10),
+    "median_filter": [whole(lambda a, out: cvcuda.median_blur_into(out, a, (3, 3)))],
+    "median_filter.wide": [whole(lambda a, out: cvcuda.median_blur_into(out, a, (5, 5)))],
+    "laplacian": [  # it keeps the type, so integers would saturate
+        whole(lambda a, out: cvcuda.laplacian_into(out, a, 1, 1, Border.REFLECT101), FLOATS)
+    ],
+    "equalize": [
+        whole(lambda a, out: cvcuda.histogrameq_into(out, a, method=cvcuda.HistogramEq.PILLOW))
+    ],
     "bilateral": [
         whole(
             lambda a, out: cvcuda.bilateral_filter_into(out, a, 7, 30, 2, Border.REPLICATE),
-            note="its window is a disc",
+            PACKED,
+            note="its window is a disc, and it adds the channels' differences",
         )
     ],
     # Statistics

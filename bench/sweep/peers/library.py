@@ -2,7 +2,7 @@
 
 A way is a function whose parameters say by their names what it wants:
 
-- `a`, `b`, `c`, `d`, `m`, `uv`, `table` and `boxes` are the case's inputs;
+- `a`, `b`, `c`, `d`, `m`, `uv`, `table`, `boxes` and `kernel` are the case's inputs;
 - `out` is a preallocated output, and a way without it returns its result;
 - `w`, `h`, `lo` and `hi` are the case's numbers;
 - `t1`, `t2` and so on are preallocated temporaries, of the types that the way lists;

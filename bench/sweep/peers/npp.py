@@ -1,25 +1,50 @@
 """NPP's ways to do the sweep's rows. Where it has no call that widens, it converts first."""
 
 from collections.abc import Callable
-from ctypes import c_float, c_int, c_void_p
+from ctypes import byref, c_float, c_int, c_uint32, c_void_p
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...data import Array
+from ...filters import bell
 from ...peers.contestant import Absent
-from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, UNPACKED, Case, Image, letterbox_size
+from ..cases import (
+    ALL,
+    BY_TYPE,
+    BYTES,
+    FLOATS,
+    GREY,
+    INTEGERS,
+    PACKED,
+    UNPACKED,
+    Case,
+    Image,
+    disc,
+    letterbox_size,
+)
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer
-from .library import Library, Way, flat, planes, whole
+from .library import Function, Library, Way, flat, planes, whole
 from .npp_calls import Calls, Found, Pair, Pixels, Rect
 
 LESS, LESS_EQUAL, EQUAL, GREATER_EQUAL, GREATER = range(5)
 NEAREST, LINEAR, CUBIC, SUPER, LANCZOS = 1, 2, 4, 8, 16
 UPSIDE_DOWN, MIRRORED = 0, 1
-TIES_TO_EVEN, REPLICATE = 0, 2
+TIES_TO_EVEN, REPLICATE, MASK_3X3 = 0, 2, 200
 OWN_GRID = "it samples at other positions"
+OWN_BORDER = "it repeats the border"
+# What the filters take from device memory. A kernel is in reverse order, as for a convolution.
+WEIGHTS: dict[str, Array] = {
+    "narrow": np.array(bell(1), np.float32),
+    "middle": np.array(bell(2), np.float32),
+    "wide": np.array(bell(5), np.float32),
+    "binomial": np.array([1, 4, 6, 4, 1], np.float32) / 16,
+    "sobel": np.array([1, 0, -1, 2, 0, -2, 1, 0, -1], np.float32),
+    "neighbours": np.array([0, 1, 0, 1, -4, 1, 0, 1, 0], np.float32),
+    "circle": disc(3),
+}
 SAMPLE_TYPES = {"8u": "u1", "16u": "u2", "32f": "f4"}
 
 
@@ -142,9 +167,69 @@ def _letterbox(npp: Calls, a: Pixels, out: Pixels, w: int, h: int) -> None:
     _resize(npp, a, out.part(0, (640 - height) // 2, width, height), LINEAR)
 
 
+def _filter(npp: Calls, name: str, a: Pixels, out: Pixels, *settings: object) -> Pixels:
+    """Calls one of the filters that take a border, which can only be a repeated edge."""
+    kinds = a.kind if a.kind == out.kind else a.kind + out.kind
+    where = a, a.size, Pair(0, 0), out, out.size
+    npp(f"{name}_{kinds}_C{a.channels}R", *where, *settings, REPLICATE)
+    return out
+
+
+def _mask_of(width: int, height: int) -> tuple[Pair, Pair]:
+    """Its size, and its centre."""
+    return Pair(width, height), Pair(width // 2, height // 2)
+
+
+def _gaussian(npp: Calls, a: Pixels, out: Pixels, weights: c_void_p, taps: int) -> Pixels:
+    return _filter(npp, "FilterGaussAdvancedBorder", a, out, taps, weights)
+
+
+def _pyr_down(npp: Calls, a: Pixels, out: Pixels, binomial: c_void_p) -> Pixels:
+    return _filter(npp, "FilterGaussPyramidLayerDownBorder", a, out, c_float(2), 5, binomial)
+
+
+def _over_square(name: str, radius: int, note: str = "") -> list[Way]:
+    """At once, and over a row and then a column."""
+
+    def by_lines(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+        _filter(npp, name, _filter(npp, name, a, t1, *_mask_of(side, 1)), out, *_mask_of(1, side))
+
+    side = 2 * radius + 1
+    return [
+        planes(lambda npp, a, out: _filter(npp, name, a, out, *_mask_of(side, side)), note=note),
+        *(planes(by_lines, each, note=note, temporaries=kind) for kind, each in BY_TYPE.items()),
+    ]
+
+
+def _median(npp: Calls, a: Pixels, out: Pixels, spare: Pixels, side: int) -> Pixels:
+    mask, needed = _mask_of(side, side), c_uint32()
+    npp(f"FilterMedianBorderGetBufferSize_{a.suffix}R", a.size, mask[0], byref(needed), REPLICATE)
+    if needed.value > spare.step * spare.height:
+        raise RuntimeError(f"its median asks for {needed.value} bytes of scratch memory")
+    return _filter(npp, "FilterMedianBorder", a, out, *mask, c_void_p(spare.address))
+
+
+def _medians(side: int) -> list[Way]:
+    return [planes(lambda npp, a, out, t1: _median(npp, a, out, t1, side), temporaries="f32")]
+
+
+def _convolve(npp: Calls, a: Pixels, out: Pixels, kernel: c_void_p, side: int) -> Pixels:
+    name = "FilterBorder" if a.kind == "32f" else "FilterBorder32f"
+    return _filter(npp, name, a, out, kernel, *_mask_of(side, side))
+
+
+def _sobel(npp: Calls, a: Pixels, out: Pixels) -> Pixels:
+    """Only the call that widens takes a size."""
+    size = [MASK_3X3] * (a.kind != out.kind)
+    return _filter(npp, "FilterSobelVertBorder", a, out, *size)
+
+
+def _in_floats(function: Function, formats: str = ALL) -> Way:
+    return planes(function, formats, note=OWN_BORDER, type="f32", temporaries="f32")
+
+
 def _bilateral(npp: Calls, a: Pixels, out: Pixels) -> None:
-    window = 3, 1, c_float(30**2), c_float(2**2), REPLICATE
-    npp("FilterBilateralGaussBorder_32f_C1R", a, a.size, Pair(0, 0), out, a.size, *window)
+    _filter(npp, "FilterBilateralGaussBorder", a, out, 3, 1, c_float(30**2), c_float(2**2))
 
 
 def _reduce(npp: Calls, name: str, a: Pixels, dtype: str = "f8") -> Found:
@@ -256,6 +341,47 @@ def _magnitude(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
 def _ndvi(npp: Calls, a: Pixels, b: Pixels, out: Pixels, t1: Pixels) -> None:
     total = _math(npp, "AddC", t1, _math(npp, "Add", t1, a, b), 1)
     _math(npp, "Div", out, total, _math(npp, "Sub", out, b, a))
+
+
+def _psnr(npp: Calls, a: Pixels, b: Pixels) -> Found:
+    peak = 255 * (a.width * a.height) ** 0.5
+    return _then(_distance(npp, a, b), lambda distance: 20 * np.log10(peak / distance))
+
+
+def _band_pass(
+    npp: Calls, a: Pixels, out: Pixels, t1: Pixels, narrow: c_void_p, middle: c_void_p
+) -> None:
+    _math(npp, "Sub", out, _gaussian(npp, a, t1, middle, 13), _gaussian(npp, a, out, narrow, 7))
+
+
+def _gradient_size(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    across = _sobel(npp, a, out)
+    _magnitude(npp, across, _filter(npp, "FilterSobelHorizBorder", a, t1), out)
+
+
+def _focus(
+    npp: Calls, a: Pixels, neighbours: c_void_p, t1: Pixels, t2: Pixels, t3: Pixels
+) -> Found:
+    npp("RGBToGray_8u_C3C1R", a, t1, a.size)
+    edges = _convolve(npp, _convert(npp, t1, t2), t3, neighbours, 3)
+    return _mean_and_deviation(npp, edges)[0][1]
+
+
+def _local_threshold(npp: Calls, a: Pixels, out: Pixels) -> None:
+    mean = _filter(npp, "FilterBoxBorder", a, out, *_mask_of(15, 15))
+    _above(npp, _math(npp, "Sub", out, mean, a), 5, out)
+
+
+def _outline(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    least = _filter(npp, "Erode3x3Border", a, t1)
+    _math(npp, "Sub", out, least, _filter(npp, "Dilate3x3Border", a, out))
+
+
+def _denoised_half(
+    npp: Calls, a: Pixels, out: Pixels, binomial: c_void_p, t1: Pixels, t2: Pixels
+) -> None:
+    small = t2.part(0, 0, out.width, out.height)
+    _to_unit(npp, _pyr_down(npp, _median(npp, a, t1, t2, 3), small, binomial), out)
 
 
 def _halved(a: Pixels) -> Pixels:
@@ -379,6 +505,13 @@ WAYS = {
         planes(lambda npp, a, out: _pad(npp, a.part(0, 0, a.width - 3, a.height - 2), out, 2, 3))
     ],
     "pad": [planes(lambda npp, a, out: _pad(npp, a, out, 8, 8))],
+    "pad.replicate": [
+        planes(
+            lambda npp, a, out: npp(
+                f"CopyReplicateBorder_{a.suffix}R", a, a.size, out, out.size, 8, 8
+            )
+        )
+    ],
     "resize": [_resizing(SUPER, "it antialiases with a box, not a triangle")],
     "resize.linear": [_resizing(LINEAR)],
     "resize.nearest": [_resizing(NEAREST)],
@@ -387,7 +520,55 @@ WAYS = {
     "resize.cubic_up": [_resizing(CUBIC)],
     "resize.lanczos_up": [_resizing(LANCZOS)],
     "letterbox": [planes(_letterbox, note=OWN_GRID)],
-    "bilateral": [whole(_bilateral, note="it repeats the border")],
+    # Filters
+    "gaussian": [
+        planes(lambda npp, a, out, narrow: _gaussian(npp, a, out, narrow, 7), note=OWN_BORDER)
+    ],
+    "gaussian.wide": [
+        planes(lambda npp, a, out, wide: _gaussian(npp, a, out, wide, 31), note=OWN_BORDER)
+    ],
+    "box": _over_square("FilterBoxBorder", 2, OWN_BORDER),
+    "box.wide": _over_square("FilterBoxBorder", 15, OWN_BORDER),
+    "pyr_down": [planes(_pyr_down, note=OWN_BORDER)],
+    "erode": [planes(lambda npp, a, out: _filter(npp, "Erode3x3Border", a, out))],
+    "erode.disc": [
+        planes(
+            lambda npp, a, out, circle: _filter(npp, "ErodeBorder", a, out, circle, *_mask_of(7, 7))
+        )
+    ],
+    "dilate": _over_square("FilterMaxBorder", 2),
+    "dilate.wide": _over_square("FilterMaxBorder", 10),
+    "median_filter": _medians(3),
+    "median_filter.wide": _medians(5),
+    "correlate": [
+        _in_floats(
+            lambda npp, a, out, t1, flipped: _convolve(npp, _convert(npp, a, t1), out, flipped, 5)
+        )
+    ],
+    "convolve": [
+        _in_floats(
+            lambda npp, a, out, t1, kernel: _convolve(npp, _convert(npp, a, t1), out, kernel, 5)
+        )
+    ],
+    "sobel": [
+        planes(_sobel, f"u8 {FLOATS}", note=OWN_BORDER),
+        whole(lambda npp, a, out, sobel: _convolve(npp, a, out, sobel, 3), "rgb", note=OWN_BORDER),
+        _in_floats(lambda npp, a, out, t1: _sobel(npp, _convert(npp, a, t1), out), "u16"),
+    ],
+    "laplacian": [  # its own has eight neighbours
+        planes(
+            lambda npp, a, out, neighbours: _convolve(npp, a, out, neighbours, 3),
+            f"{BYTES} {FLOATS}",
+            note=OWN_BORDER,
+        ),
+        _in_floats(
+            lambda npp, a, out, t1, neighbours: _convolve(
+                npp, _convert(npp, a, t1), out, neighbours, 3
+            ),
+            "u16",
+        ),
+    ],
+    "bilateral": [whole(_bilateral, PACKED, note=f"{OWN_BORDER}, and takes each channel alone")],
     # Statistics
     "stats": [planes(_stats, UNPACKED)],
     "count_nonzero": [
@@ -415,6 +596,7 @@ WAYS = {
         whole(lambda npp, a: _histogram(npp, a, 64), INTEGERS, note="its last bin is open")
     ],
     "histogram.bytes": [whole(lambda npp, a: _histogram(npp, a, 256))],
+    "psnr": [flat(_psnr)],
     # Chains
     "chain.normalise": [whole(_normalise, "rgb")],
     "chain.blend": [flat(_blend)],
@@ -442,6 +624,12 @@ WAYS = {
             temporaries="f32",
         )
     ],
+    "chain.band_pass": [whole(_band_pass, note=OWN_BORDER, temporaries="f32")],
+    "chain.gradient_size": [whole(_gradient_size, note=OWN_BORDER, temporaries="f32")],
+    "chain.focus": [whole(_focus, note=OWN_BORDER, temporaries="u8x1 f32x1 f32x1")],
+    "chain.local_threshold": [whole(_local_threshold, note=OWN_BORDER)],
+    "chain.outline": [whole(_outline, temporaries="u8")],
+    "chain.denoised_half": [whole(_denoised_half, note=OWN_BORDER, temporaries="u8 u8")],
     "chain.thumbnail": [whole(_thumbnail, temporaries="u8 u8x1")],
     "chain.model_input": [whole(_model_input, note=OWN_GRID, temporaries="u8")],
     "chain.augment": [planes(_augment)],
@@ -465,7 +653,10 @@ class Npp(Library):
     def constants(self, case: Case) -> dict[str, Any]:
         gamma = np.rint(np.linspace(0, 1, 256) ** 2.2 * 255).astype(np.uint8)
         constants: dict[str, Any] = {"npp": self._calls}
-        for name, array in (case.lists | {"gamma": gamma}).items():
+        arrays = case.lists | WEIGHTS | {"gamma": gamma}
+        if "kernel" in arrays:
+            arrays["flipped"] = np.flip(arrays["kernel"]).copy()
+        for name, array in arrays.items():
             constants[name] = c_void_p(
                 self.memory.upload(array, Image("u8", array.nbytes, 1)).address
             )

@@ -65,6 +65,11 @@ def _shift(a: Array, out: Array) -> None:
     out[:2], out[:, :3], out[2:, 3:] = 0, 0, a[:-2, :-3]
 
 
+def _roll(a: Array, out: Array) -> None:
+    for rows, source in ((out[2:], a[:-2]), (out[:2], a[-2:])):
+        rows[:, 3:], rows[:, :3] = source[:, :-3], source[:, -3:]
+
+
 def _pad(a: Array, out: Array) -> None:
     out[:8], out[-8:], out[:, :8], out[:, -8:], out[8:-8, 8:-8] = 0, 0, 0, 0, a
 
@@ -192,6 +197,7 @@ WAYS = {
     "coord_x": [whole(lambda out, w: np.copyto(out, np.arange(w, dtype=np.int32)[:, None]))],
     "coord_y": [whole(lambda out, h: np.copyto(out, np.arange(h, dtype=np.int32)[:, None, None]))],
     "shift": [whole(_shift)],
+    "shift.wrap": [whole(_roll)],
     "pad": [whole(_pad)],
     "stack": [whole(lambda a, b, out: np.concatenate((a, b), out=out))],
     "letterbox_map": [flat(lambda a, out, w: np.multiply(a, 640 / w, out, dtype=F32))],
@@ -216,6 +222,13 @@ WAYS = {
     "argmax": [_extremum(np.argmax)],
     "median": [channels(lambda a: _quantiles(a, [0.5]), f"u16 {FLOATS}")],
     "quantile": [channels(lambda a: _quantiles(a, [0.05, 0.95]), f"u16 {FLOATS}")],
+    "psnr": [
+        flat(
+            lambda a, b, t1: 10 * np.log10(255**2 * a.size / _squares(np.subtract(a, b, t1))),
+            FLOATS,
+            temporaries="f32",
+        )
+    ],
     # Chains
     "chain.normalise": [whole(_normalise, "planar")],
     "chain.tone_map": [

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ...data import Array
+from ...filters import SSIM_C1, SSIM_C2, bell
 from ...peers.contestant import Absent
-from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, letterbox_size
+from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, disc, letterbox_size
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, HostArray
 from .library import Library, Way, channels, flat, planes, whole
@@ -22,6 +23,7 @@ DEPTHS = {
 }
 ZERO = cv2.BORDER_CONSTANT
 SQUARE = np.ones((5, 5), np.uint8)
+OWN_LEVELS = "it spreads the levels by another rule"
 LEVELS = np.arange(256)
 TURBO = cv2.applyColorMap(LEVELS.astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1].copy()
 NORMALISING = np.column_stack([np.diag(1 / 255 / np.array(DEVIATION)), -np.divide(MEAN, DEVIATION)])
@@ -112,6 +114,62 @@ def _fill_holes(a: Array, out: Array, t1: Array) -> None:
     np.copyto(out, a)
     cv2.patchNaNs(out, -1e30)
     cv2.copyTo(cv2.dilate(out, SQUARE, t1), np.isnan(a).view(np.uint8), out)
+
+
+def _padding(border: int) -> Way:
+    return planes(lambda a, out: cv2.copyMakeBorder(a, 8, 8, 8, 8, border, out))
+
+
+def _gaussians(sigma: float) -> list[Way]:
+    """GaussianBlur has fixed point for integers, and sepFilter2D has floats."""
+    weights = np.array(bell(sigma), np.float32)
+    return [
+        planes(lambda a, out: cv2.GaussianBlur(a, (len(weights),) * 2, sigma, out)),
+        planes(lambda a, out: cv2.sepFilter2D(a, -1, weights, weights, out), INTEGERS),
+    ]
+
+
+def _morphology(function: Any, shape: Array) -> Way:
+    return planes(lambda a, out: function(a, shape, out))
+
+
+def _square(radius: int) -> Array:
+    return np.ones((2 * radius + 1,) * 2, np.uint8)
+
+
+def _derivative(function: Any) -> list[Way]:
+    """It has no i32 results, and f32 holds them."""
+    return [planes(function, f"{BYTES} {FLOATS}"), planes(function, "u16", type="f32")]
+
+
+def _ssim(a: Array, b: Array) -> Any:
+    x, y = a.astype(np.float32, copy=False), b.astype(np.float32, copy=False)
+    moments = x, y, cv2.accumulateSquare(y, x * x), x * y
+    mx, my, squares, product = (cv2.GaussianBlur(each, (11, 11), 1.5) for each in moments)
+    both, each = mx * my, cv2.accumulateSquare(my, mx * mx)
+    above = cv2.addWeighted(product, 2, both, -2, SSIM_C2, product)
+    below = cv2.addWeighted(squares, 1, each, -1, SSIM_C2, squares)
+    above *= both + SSIM_C1 / 2
+    below *= each + SSIM_C1
+    return cv2.mean(cv2.divide(above, below, above, 2)[5:-5, 5:-5])[: a.shape[2]]
+
+
+def _band_pass(a: Array, out: Array, t1: Array) -> None:
+    cv2.subtract(cv2.GaussianBlur(a, (7, 7), 1, out), cv2.GaussianBlur(a, (13, 13), 2, t1), out)
+
+
+def _gradient_size(a: Array, out: Array, t1: Array) -> None:
+    cv2.magnitude(cv2.Sobel(a, -1, 1, 0, out), cv2.Sobel(a, -1, 0, 1, t1), out)
+
+
+def _focus(a: Array, t1: Array, t2: Array) -> Any:
+    gray = cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, t1)
+    return cv2.meanStdDev(cv2.Laplacian(gray, cv2.CV_16S, t2))[1]
+
+
+def _local_threshold(a: Array, out: Array) -> None:
+    above = cv2.subtract(a, cv2.blur(a, (15, 15), out), out)
+    cv2.threshold(above, 5, 1, cv2.THRESH_BINARY, out)
 
 
 def _draw_rects(a: Array, boxes: Array, out: Array) -> None:
@@ -233,7 +291,9 @@ WAYS = {
     # Geometry
     "flip_x": [planes(lambda a, out: cv2.flip(a, 1, out))],
     "flip_y": [planes(lambda a, out: cv2.flip(a, 0, out))],
-    "pad": [planes(lambda a, out: cv2.copyMakeBorder(a, 8, 8, 8, 8, ZERO, out))],
+    "pad": [_padding(ZERO)],
+    "pad.reflect": [_padding(cv2.BORDER_REFLECT_101)],
+    "pad.replicate": [_padding(cv2.BORDER_REPLICATE)],
     "resize": [_resize(cv2.INTER_AREA, "it antialiases with a box, not a triangle")],
     "resize.linear": [_resize(cv2.INTER_LINEAR)],
     "resize.nearest": [_resize(cv2.INTER_NEAREST)],
@@ -243,9 +303,38 @@ WAYS = {
     "resize.lanczos_up": [_resize(cv2.INTER_LANCZOS4, "it has four lobes, not three")],
     "letterbox": [planes(_letterbox)],
     "crop_resize": [planes(_crop_resize, note="it clamps to the box, not to the image")],
-    # Neighbourhoods and drawing
+    # Filters and drawing
+    "gaussian": _gaussians(1),
+    "gaussian.wide": _gaussians(5),
+    "box": [planes(lambda a, out: cv2.blur(a, (5, 5), out))],
+    "box.wide": [planes(lambda a, out: cv2.blur(a, (31, 31), out))],
+    "pyr_down": [planes(lambda a, out: cv2.pyrDown(a, out))],
+    "erode": [_morphology(cv2.erode, _square(1))],
+    "erode.disc": [_morphology(cv2.erode, disc(3))],
+    "dilate": [_morphology(cv2.dilate, _square(2))],
+    "dilate.wide": [_morphology(cv2.dilate, _square(10))],
+    "median_filter": [planes(lambda a, out: cv2.medianBlur(a, 3, out))],
+    "median_filter.wide": [planes(lambda a, out: cv2.medianBlur(a, 5, out))],
+    "correlate": [planes(lambda a, kernel, out: cv2.filter2D(a, cv2.CV_32F, kernel, out))],
+    "convolve": [
+        planes(lambda a, kernel, out: cv2.filter2D(a, cv2.CV_32F, cv2.flip(kernel, -1), out))
+    ],
+    "sobel": _derivative(lambda a, out: cv2.Sobel(a, DEPTHS[out.dtype], 1, 0, out)),
+    "laplacian": _derivative(lambda a, out: cv2.Laplacian(a, DEPTHS[out.dtype], out)),
+    "equalize": [
+        whole(lambda a, out: cv2.equalizeHist(a, out), "u8", note=OWN_LEVELS),
+        whole(
+            lambda a, out: cv2.merge([cv2.equalizeHist(each) for each in cv2.split(a)], out),
+            "rgb",
+            note=OWN_LEVELS,
+        ),
+    ],
     "bilateral": [
-        whole(lambda a, out: cv2.bilateralFilter(a, 7, 30, 2, out), note="its window is a disc")
+        whole(
+            lambda a, out: cv2.bilateralFilter(a, 7, 30, 2, out),
+            f"{BYTES} f32",
+            note="its window is a disc, and it adds the channels' differences",
+        )
     ],
     "fill_holes": [planes(_fill_holes, temporaries="f32")],
     "draw_rects": [planes(_draw_rects)],
@@ -273,6 +362,8 @@ WAYS = {
     "quantile": [whole(lambda a: _quantiles(a, [0.05, 0.95]), BYTES)],
     "histogram": [planes(lambda a: _histogram(a, 64), note="its last bin is open")],
     "histogram.bytes": [whole(lambda a: _histogram(a, 256))],
+    "ssim": [planes(_ssim)],
+    "psnr": [flat(lambda a, b: cv2.PSNR(a, b, 255))],
     # Chains
     "chain.normalise": [
         whole(lambda a, out: cv2.LUT(a, NORMALISED, out), "rgb"),
@@ -311,6 +402,19 @@ WAYS = {
     "chain.edges": [
         whole(_edges, "u8", temporaries="i16 i16"),
         whole(_edges, "f32", temporaries="f32 f32"),
+    ],
+    "chain.band_pass": [whole(_band_pass, temporaries="f32")],
+    "chain.gradient_size": [whole(_gradient_size, temporaries="f32")],
+    "chain.focus": [whole(_focus, temporaries="u8x1 i16x1")],
+    "chain.local_threshold": [whole(_local_threshold)],
+    "chain.outline": [
+        whole(lambda a, out: cv2.morphologyEx(a, cv2.MORPH_GRADIENT, _square(1), out))
+    ],
+    "chain.denoised_half": [
+        whole(
+            lambda a, out, t1: _scale(cv2.pyrDown(cv2.medianBlur(a, 3, t1)), out, 1 / 255),
+            temporaries="u8",
+        )
     ],
     "chain.thumbnail": [
         whole(

@@ -5,6 +5,7 @@ either layout, and results keep the layout of their inputs. Few kernels take u16
 computes in the signed types, which hold these samples.
 """
 
+import functools
 import os
 from typing import Any
 
@@ -14,8 +15,10 @@ from torch import Tensor, float32, int16, int32, uint8
 from torch.nn import functional
 
 from ...data import Array
+from ...filters import bell
 from ...peers.contestant import Absent
-from ..cases import ALL, BYTES, COLOUR, FLOATS, GREY, INTEGERS, Case, letterbox_size
+from ...peers.filters import pytorch as filters
+from ..cases import ALL, BYTES, COLOUR, FLOATS, GREY, INTEGERS, Case, disc, letterbox_size
 from ..chains import DEVIATION, MEAN
 from ..from_c import turbo
 from ..memory import Buffer, CudaArray, HostArray
@@ -24,6 +27,9 @@ from .library import Function, Library, Way, channels, whole
 PIXELS = (0, 1)  # the axes that a statistic reduces
 LUMA = 0.299, 0.587, 0.114
 IN_F32 = "sums in f32"
+NARROW, MIDDLE, WINDOW, WIDE = bell(1), bell(2), bell(1.5), bell(5)
+BINOMIAL = 1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16
+DISC = disc(3).ravel().tolist()
 
 
 def _nchw(a: Tensor) -> Tensor:
@@ -139,11 +145,88 @@ def _taps(a: Tensor, radius: int, fill: int = 0) -> dict[tuple[int, int], Tensor
 
 def _bilateral(a: Tensor) -> Tensor:
     """The border is so far from every sample that it has no weight."""
-    total, weights = torch.zeros_like(a), torch.zeros_like(a)
-    for (x, y), tap in _taps(a, 3, fill=10**6).items():
-        weight = ((tap - a).square() * (-0.5 / 30**2) - (x * x + y * y) * (0.5 / 2**2)).exp()
+    floats = a.float()
+    total, weights = torch.zeros_like(floats), torch.zeros_like(floats[..., :1])
+    for (x, y), tap in _taps(floats, 3, fill=10**6).items():
+        distance = (tap - floats).square()
+        distance = distance.sum(2, keepdim=True) if a.shape[2] > 1 else distance
+        weight = (distance * (-0.5 / 30**2) - (x * x + y * y) * (0.5 / 2**2)).exp()
         total, weights = total.addcmul(tap, weight), weights + weight
-    return total / weights
+    return _nearest(total / weights, a.dtype)
+
+
+def _padded(a: Tensor, margin: int, mode: str) -> Tensor:
+    return functional.pad(_nchw(a), [margin] * 4, mode)
+
+
+def _correlate(a: Tensor, kernel: Tensor) -> Tensor:
+    count, padded = a.shape[2], _padded(a.float(), len(kernel) // 2, "reflect")
+    return _hwc(functional.conv2d(padded, kernel.repeat(count, 1, 1, 1), groups=count))
+
+
+def _correlate_by_shifts(a: Tensor, kernel: Tensor) -> Tensor:
+    taps, weights = filters.window(a, len(kernel) // 2, reflect=True), kernel.flatten()
+    total = taps[0] * weights[:1]
+    for index in range(1, len(taps)):
+        total = total.addcmul(taps[index], weights[index : index + 1])
+    return total
+
+
+def _smooth(a: Tensor, weights: tuple[float, ...]) -> Tensor:
+    return _nearest(filters.separable(a, weights, weights), a.dtype)
+
+
+def _convolve_lines(a: Tensor, line: Tensor, stride: int = 1) -> Tensor:
+    count, padded = a.shape[2], _padded(a.float(), len(line) // 2, "reflect").contiguous()
+    row = line.repeat(count, 1, 1, 1)
+    across = functional.conv2d(padded, row, stride=(1, stride), groups=count)
+    down = functional.conv2d(across, row.transpose(2, 3), stride=(stride, 1), groups=count)
+    return _nearest(_hwc(down), a.dtype)
+
+
+def _box(a: Tensor, radius: int) -> Tensor:
+    side, padded = 2 * radius + 1, _padded(a.float(), radius, "reflect")
+    across = functional.avg_pool2d(padded, (1, side), 1)
+    return _nearest(_hwc(functional.avg_pool2d(across, (side, 1), 1)), a.dtype)
+
+
+def _erode_disc(a: Tensor) -> Tensor:
+    taps = [tap for tap, inside in zip(filters.window(a, 3), DISC, strict=True) if inside]
+    return functools.reduce(torch.minimum, taps)
+
+
+def _sobel(a: Tensor) -> Tensor:
+    taps = filters.window(_wide(a), 1, reflect=True)
+    return (taps[2] - taps[0]).add(taps[5] - taps[3], alpha=2) + (taps[8] - taps[6])
+
+
+def _laplacian(a: Tensor) -> Tensor:
+    taps = filters.window(_wide(a), 1, reflect=True)
+    return (taps[1] + taps[3] + taps[5] + taps[7]).sub(taps[4], alpha=4)
+
+
+def _equalize(a: Tensor) -> Tensor:
+    """The highest level that occurs does not count towards the step."""
+    levels = a.int() + 256 * torch.arange(a.shape[2], dtype=int32, device=a.device)
+    bins = 256 * a.shape[2]
+    counts = levels.float().histc(bins, 0, bins).view(-1, 256).int()
+    below = counts.cumsum(1) - counts
+    step = (below * (counts > 0)).amax(1, keepdim=True) // 255
+    return ((below + step // 2) // step).clamp_(max=255).to(uint8).flatten()[levels]
+
+
+def _ssim(a: Tensor, b: Tensor) -> Tensor:
+    scores = filters.similarity(a.float(), b.float(), lambda x: filters.gaussian_inside(x, WINDOW))
+    return scores.mean(PIXELS)
+
+
+def _gradient_size(a: Tensor) -> Tensor:
+    across, down = _sobel(a), _sobel(a.transpose(0, 1)).transpose(0, 1)
+    return (across * across).addcmul(down, down).sqrt()
+
+
+def _median(a: Tensor, radius: int) -> Tensor:
+    return filters.median(filters.window(a, radius))
 
 
 def _fill_holes(a: Tensor) -> Tensor:
@@ -309,7 +392,10 @@ WAYS = {
         whole(lambda a, w, h: torch.arange(h, dtype=int32, device=a.device)[:, None].repeat(1, w))
     ],
     "shift": [whole(lambda a: _pad(a, 3, 2, -3, -2))],
+    "shift.wrap": [whole(lambda a: a.roll((2, 3), PIXELS))],
     "pad": [whole(lambda a: _pad(a, 8, 8, 8, 8))],
+    "pad.reflect": [whole(lambda a: _hwc(_padded(a, 8, "reflect")))],
+    "pad.replicate": [whole(lambda a: _hwc(_padded(a, 8, "replicate")))],
     "stack": [whole(lambda a, b: torch.cat((_nchw(a), _nchw(b))).permute(0, 2, 3, 1))],
     "resize": [whole(lambda a: _halve(a, antialias=True))],
     "resize.linear": [_unary(_halve)],
@@ -325,7 +411,29 @@ WAYS = {
     "letterbox": [whole(_letterbox)],
     "letterbox_map": [whole(lambda a, w: a * (640 / w))],
     "crop_resize": [whole(_crop_resize)],
-    # Neighbourhoods
+    # Filters
+    "gaussian": [
+        whole(lambda a, narrow: _convolve_lines(a, narrow)),
+        whole(lambda a: _smooth(a, NARROW)),
+    ],
+    "gaussian.wide": [whole(lambda a, wide: _convolve_lines(a, wide))],
+    "box": [whole(lambda a: _box(a, 2)), whole(lambda a: _smooth(a, (0.2,) * 5))],
+    "box.wide": [whole(lambda a: _box(a, 15))],
+    "pyr_down": [whole(lambda a, binomial: _convolve_lines(a, binomial, 2))],
+    "erode": [whole(lambda a: filters.extreme(a, 1, torch.minimum))],
+    "erode.disc": [whole(_erode_disc)],
+    "dilate": [whole(lambda a: filters.extreme(a, 2, torch.maximum))],
+    "dilate.wide": [whole(lambda a: filters.extreme(a, 10, torch.maximum))],
+    "median_filter": [whole(lambda a: _median(a, 1))],
+    "median_filter.wide": [whole(lambda a: _median(a, 2))],
+    "correlate": [whole(_correlate), whole(_correlate_by_shifts)],
+    "convolve": [
+        whole(lambda a, kernel: _correlate(a, kernel.flip(PIXELS))),
+        whole(lambda a, kernel: _correlate_by_shifts(a, kernel.flip(PIXELS))),
+    ],
+    "sobel": [whole(_sobel)],
+    "laplacian": [whole(_laplacian)],
+    "equalize": [whole(_equalize)],
     "decimate": [whole(_decimate)],
     "bilateral": [whole(_bilateral)],
     "fill_holes": [whole(_fill_holes)],
@@ -359,6 +467,8 @@ WAYS = {
     "quantile": [channels(lambda a: _quantiles(a, [0.05, 0.95]))],
     "histogram": [channels(lambda a: a.float().histc(64, 0, 256))],
     "histogram.bytes": [channels(lambda a: a.float().histc(256, 0, 256))],
+    "ssim": [whole(_ssim, note=IN_F32)],
+    "psnr": [whole(lambda a, b: 10 * (255**2 / functional.mse_loss(a.float(), b.float())).log10())],
     # Chains
     "chain.normalise": [whole(lambda a, gain, offset: torch.addcmul(offset, a, gain))],
     "chain.blend": [whole(lambda a, b: _nearest((a * 0.7).add_(b, alpha=0.3), a.dtype))],
@@ -383,6 +493,16 @@ WAYS = {
     "chain.sum_3x3_floats": [whole(_sum_3x3)],
     "chain.unsharp": [whole(_unsharp)],
     "chain.edges": [whole(_edges)],
+    "chain.band_pass": [whole(lambda a: _smooth(a, NARROW) - _smooth(a, MIDDLE))],
+    "chain.gradient_size": [whole(_gradient_size)],
+    "chain.focus": [whole(lambda a: _laplacian(_gray(a)).float().std(correction=0))],
+    "chain.local_threshold": [whole(lambda a: _wide(a) - _box(a, 7) > 5)],
+    "chain.outline": [
+        whole(lambda a: filters.extreme(a, 1, torch.maximum) - filters.extreme(a, 1, torch.minimum))
+    ],
+    "chain.denoised_half": [
+        whole(lambda a, binomial: _convolve_lines(_median(a, 1), binomial, 2) / 255)
+    ],
     "chain.thumbnail": [whole(lambda a: _gray(_halve_by_area(a.float())) / 255)],
     "chain.model_input": [whole(lambda a: _halve(a.float()).flip(2) / 255)],
     "chain.augment": [whole(lambda a: _rounded(a[9:-9, 9:-9].flip(1) * 1.2, a.dtype))],
@@ -409,6 +529,9 @@ class Torch(Library):
         deviation = np.array(DEVIATION, np.float32)
         self._constants = self._upload(
             colours=turbo(self.memory),
+            narrow=np.array(NARROW, np.float32),
+            wide=np.array(WIDE, np.float32),
+            binomial=np.array(BINOMIAL, np.float32),
             gain=1 / 255 / deviation,
             offset=-np.array(MEAN, np.float32) / deviation,
         )
