@@ -32,9 +32,11 @@ def test_the_readme_lists_every_page():
     assert set(others) <= {ROOT / path for path, _ in links(readme)}
 
 
-@pytest.mark.parametrize("heading", ["Arithmetic", "Statistics", "Colour, geometry and drawing"])
+@pytest.mark.parametrize(
+    "heading", ["Arithmetic", "Statistics", "Colour, geometry and drawing", "Filters"]
+)
 def test_equivalents(heading):
-    a, b = np.random.default_rng(1).integers(0, 256, (2, 6, 8, 3), "u1")
+    a, b = np.random.default_rng(1).integers(0, 256, (2, 12, 14, 3), "u1")
     images = {"a": a, "b": b, "y": a[..., 0], "uv": b[::2, ::2, :2]}
     values = {name: pf.asimage(array) for name, array in images.items()}
     values["table"] = list(range(256))
