@@ -266,6 +266,14 @@ def test_sobel_is_opencvs(a, border, dx, dy, size):
     assert_derivative(pf.sobel(a, dx, dy, size, **ours(border)), theirs, a)
 
 
+@pytest.mark.parametrize("size", [1, 3, 5, 7])
+def test_a_flat_image_has_no_slope(size):
+    levels = np.unique(kinect()).astype("f4") / 5000
+    flat = np.tile(levels[:, None, None, None], (1, 9, 9, 1))
+    assert not np.any(pf.sobel(flat, 1, 0, size))
+    assert not np.any(pf.sobel(flat, 0, 1, size))
+
+
 def test_laplacian_is_scipys(a, border):
     theirs = ndimage.laplace(a.astype("f8"), **scipys(border))
     assert_derivative(pf.laplacian(a, **ours(border)), theirs, a)
