@@ -43,7 +43,7 @@ static bool may_hold_list(const py_trace *trace, const py_contents *contents)
     const pxf_image *p = &contents->image->pixels;
     return (trace->has_lists && (contents->origins & FROM_ROWS)) ||
            (trace->has_kernels && p->channels == 1 && p->width <= PXF_MAX_KERNEL_SIDE &&
-            p->height <= PXF_MAX_KERNEL_SIDE && p->width % 2 == 1 && p->height % 2 == 1);
+            p->height <= PXF_MAX_KERNEL_SIDE);
 }
 
 /* That of its images. */

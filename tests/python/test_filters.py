@@ -238,6 +238,8 @@ def test_a_kernel_on_the_host_may_be_computed_or_named(device):
         ):
             assert result.device == image.device
             np.testing.assert_allclose(result, expected, 1e-5)
+    with pytest.raises(ValueError, match="`kernel` is 6 wide"):
+        pf.evaluate("a.correlate(k)", a=image, k=np.ones((3, 6)))
 
 
 def test_an_expression_names_a_kernel_beside_other_lists():
