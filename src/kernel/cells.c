@@ -49,7 +49,8 @@ void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
     LINE(printer, "find_positions(ys, %d, y0, (u32)rows%d, %s);", size[1], index, border);
     pxf_open_pixels(printer, size);
     LINE(printer, "const u32 x = xs[lane], y = ys[u];");
-    pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_MEMORY);
+    pxf_print_scope(printer, index, -1, 0, tile->program.count,
+                    size[0] == 1 ? PXF_IN_COLUMNS : PXF_IN_MEMORY);
     for (int32_t plane = 0; plane < tile->value_count; plane++) {
         pxf_code value = pxf_value_code(stage, index, tile->values[plane].value);
         if (tile->values[plane].fill != PXF_IR_NONE)

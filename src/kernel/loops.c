@@ -35,6 +35,15 @@ pxf_code pxf_tap_code(int32_t loop, pxf_tap tap)
     return pxf_code_of("%c%d", tap == PXF_TAP_X ? 'i' : 'j', loop);
 }
 
+pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop)
+{
+    const int32_t *taps = stage->loops[loop].taps;
+    if (taps[0] == 1 || taps[1] == 1)
+        return pxf_tap_code(loop, taps[0] > 1 ? PXF_TAP_X : PXF_TAP_Y);
+    return pxf_code_of("%d * %s + %s", taps[0], pxf_tap_code(loop, PXF_TAP_Y).text,
+                       pxf_tap_code(loop, PXF_TAP_X).text);
+}
+
 /* One of a loop's folds. */
 typedef struct fold {
     const pxf_ir_instr *instr;
@@ -101,8 +110,6 @@ static void accumulate(const pxf_printer *printer, const fold *f)
 {
     const char *name = f->name.text, *sample = f->sample.text;
     pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
-    int32_t loop = f->instr->index;
-    const int32_t *counts = f->taps;
     if (f->instr->channel == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
     else if (f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX)
@@ -111,9 +118,8 @@ static void accumulate(const pxf_printer *printer, const fold *f)
     else if (is_counted(f))
         LINE(printer, "%s_below += %s < %s_guess;", name, sample, name);
     else if (f->instr->channel == PXF_COMBINE_RANK)
-        LINE(printer, "%s_keys[%d * %s + %s] = %s;", name, counts[0],
-             counts[1] > 1 ? pxf_tap_code(loop, PXF_TAP_Y).text : "0",
-             counts[0] > 1 ? pxf_tap_code(loop, PXF_TAP_X).text : "0", sample);
+        LINE(printer, "%s_keys[%s] = %s;", name,
+             pxf_tap_number_code(printer->stage, f->instr->index).text, sample);
     else if (f->instr->args[1] != PXF_IR_NONE)
         LINE(printer, "%s = fma(%s, %s, %s);", sum.text, f->other.text, sample, sum.text);
     else
@@ -184,12 +190,23 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }
 
+void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from)
+{
+    open_axis(printer, loop, 1);
+    open_axis(printer, loop, 0);
+    LINE(printer, "%s = %s;", to, from);
+    for (int axis = 0; axis < 2; axis++)
+        if (printer->stage->loops[loop].taps[axis] > 1)
+            LINE(printer, "}");
+}
+
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
     print_folds(printer, program, index, declare);
     if (loop->unless != PXF_IR_NONE)
-        LINE(printer, "if (!%s) {", pxf_value_code(printer->stage, program, loop->unless).text);
+        LINE(printer, printer->tiling ? "if (rarely(!%s)) {" : "if (!%s) {",
+             pxf_value_code(printer->stage, program, loop->unless).text);
     if (loop->guessed_bits > 0) {
         LINE(printer, "#pragma unroll 1");
         LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);

@@ -16,9 +16,10 @@ pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2
 
 /* Where a pixel's loads come from and its stores go. */
 typedef enum pxf_pixel_mode {
-    PXF_IN_MEMORY, /* at (x, y) */
-    PXF_IN_WORDS,  /* lane `lane` of cell `u` */
-    PXF_IN_ARRAYS, /* at index `u` of an array named after each */
+    PXF_IN_MEMORY,  /* at (x, y) */
+    PXF_IN_COLUMNS, /* likewise, for a thread whose pixels are all in one column */
+    PXF_IN_WORDS,   /* lane `lane` of cell `u` */
+    PXF_IN_ARRAYS,  /* at index `u` of an array named after each */
 } pxf_pixel_mode;
 
 typedef struct pxf_printer {
@@ -76,6 +77,10 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t view, const char *
 pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel);
 
+/* The sample at (x, y), where that sum starts from the top of column x. */
+pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,
+                                int32_t channel);
+
 /* ---- program.c ---- */
 
 /* Narrow integers are held as i32s, in their own range, as registers are no narrower anyway. */
@@ -103,6 +108,9 @@ pxf_code pxf_arithmetic_code(const pxf_ir_instr *instr, const char *a, const cha
 /* The instructions of all programs that are the same for a whole image. */
 void pxf_print_uniforms(const pxf_printer *printer);
 
+/* Loads the weights of short stencils into registers, once for all the cells of a thread. */
+void pxf_print_tap_tables(const pxf_printer *printer);
+
 /* The rest of those at [first, end) of a program's order, which are inside that loop. */
 void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, int32_t first,
                      int32_t end, pxf_pixel_mode mode);
@@ -118,6 +126,10 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
 /* The counter of a loop's taps. */
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
+/* The number of the current tap, row by row. */
+pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop);
+/* A loop over the same taps, whose whole body is `to = from`. */
+void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from);
 /* A loop with its body and its folds. */
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
                     pxf_pixel_mode mode);

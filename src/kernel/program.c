@@ -6,6 +6,8 @@
 #include "kernel/printer.h"
 #include "portable/prelude.h"
 
+#define MOST_TABLED_TAPS 32 /* weights that stay in registers for a whole kernel */
+
 /* A float is printed as its bits unless it is a whole number. That is exact, and does not depend on
  * the locale. */
 pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number)
@@ -235,16 +237,66 @@ void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const cha
          pxf_bits_code(type, value).text);
 }
 
+static pxf_code mapped_load(const pxf_printer *printer, const pxf_ir_instr *load)
+{
+    return pxf_sample_code(
+        printer, load->index, load->type, mapped_position(printer->stage, load, 0).text,
+        mapped_position(printer->stage, load, 1).text, pxf_code_of("%d", load->channel).text);
+}
+
+/* The loop of a load that gives each of a few unrolled taps its weight; else -1. */
+static int32_t tap_table_loop(const pxf_printer *printer, const pxf_ir_instr *instr)
+{
+    if (!printer->tiling || instr->op != PXF_IR_LOAD || instr->map < 0 || !instr->by_tap_alone)
+        return -1;
+    const int32_t *loops = printer->stage->maps[instr->map].loops;
+    int32_t loop = pxf_max32(loops[0], loops[1]);
+    if (loop < 0 || (pxf_min32(loops[0], loops[1]) >= 0 && loops[0] != loops[1]))
+        return -1;
+    const int32_t *taps = printer->stage->loops[loop].taps;
+    return taps[0] * taps[1] <= MOST_TABLED_TAPS && pxf_taps_are_fixed(printer->stage, loop, 0) &&
+                   pxf_taps_are_fixed(printer->stage, loop, 1)
+               ? loop
+               : -1;
+}
+
+static pxf_code tap_table_entry(const pxf_printer *printer, int32_t program, pxf_ir_value value,
+                                int32_t loop)
+{
+    return pxf_code_of("%s_taps[%s]", pxf_value_code(printer->stage, program, value).text,
+                       pxf_tap_number_code(printer->stage, loop).text);
+}
+
+void pxf_print_tap_tables(const pxf_printer *printer)
+{
+    const pxf_stage *stage = printer->stage;
+    for (int32_t program = PXF_ROOT; program < stage->tile_count; program++) {
+        for (pxf_ir_value v = 0; v < pxf_stage_program(stage, program)->count; v++) {
+            const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[v];
+            int32_t loop = tap_table_loop(printer, instr);
+            if (loop < 0)
+                continue;
+            LINE(printer, "%s %s_taps[%d];", pxf_register_type(instr->type),
+                 pxf_value_code(stage, program, v).text,
+                 stage->loops[loop].taps[0] * stage->loops[loop].taps[1]);
+            pxf_print_for_taps(printer, loop, tap_table_entry(printer, program, v, loop).text,
+                               mapped_load(printer, instr).text);
+        }
+    }
+}
+
 static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value value,
                      pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
     const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
     pxf_code channel = pxf_code_of("%d", instr->channel);
+    int32_t loop = tap_table_loop(printer, instr);
     if (instr->map >= 0)
-        return pxf_sample_code(printer, instr->index, instr->type,
-                               mapped_position(stage, instr, 0).text,
-                               mapped_position(stage, instr, 1).text, channel.text);
+        return loop >= 0 ? tap_table_entry(printer, program, value, loop)
+                         : mapped_load(printer, instr);
+    if (mode == PXF_IN_COLUMNS && !instr->uniform)
+        return pxf_column_sample_code(printer, instr->index, instr->type, instr->channel);
     if (mode == PXF_IN_MEMORY || instr->uniform)
         return pxf_sample_code(printer, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
                                channel.text);
@@ -253,13 +305,13 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
     return pxf_get_code(instr->type, in_words(stage, instr->index, instr->channel, "[u]").text);
 }
 
-static pxf_code coord(const pxf_ir_instr *instr, pxf_pixel_mode mode)
+static pxf_code coord(const pxf_printer *printer, const pxf_ir_instr *instr, pxf_pixel_mode mode)
 {
     if (instr->index == PXF_COORD_IMAGE)
         return pxf_code_of("(i32)image");
     bool is_x = instr->index == PXF_COORD_X;
     return pxf_code_of("(i32)%c%s", is_x ? 'x' : 'y',
-                       is_x && mode == PXF_IN_WORDS ? " + lane" : "");
+                       is_x && mode == PXF_IN_WORDS && !printer->tiling ? " + lane" : "");
 }
 
 static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_value value,
@@ -269,7 +321,7 @@ static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_valu
     if (instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM || instr->op == PXF_IR_TAP)
         return;
     pxf_code code = instr->op == PXF_IR_LOAD    ? load(printer, program, value, mode)
-                    : instr->op == PXF_IR_COORD ? coord(instr, mode)
+                    : instr->op == PXF_IR_COORD ? coord(printer, instr, mode)
                     : instr->op == PXF_IR_TILE  ? pxf_tile_sample_code(printer, program, instr)
                                                 : operation(printer, program, instr);
     LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),

@@ -3,6 +3,7 @@
 #include "kernel/printer.h"
 
 #define BYTES_IN_FLIGHT 64      /* for each thread */
+#define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
 /* The fewest pixels whose bytes are a multiple of `unit`. */
@@ -22,10 +23,14 @@ int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
         double copies = instr->by_tap_alone ? 0 : instr->op == PXF_IR_CALL ? 4 : 1;
         if (instr->op == PXF_IR_FOLD && instr->channel == PXF_COMBINE_RANK && stage->tile_count > 0)
             copies *= COMPARISONS_FOR_A_TAP;
-        for (int32_t loop = pxf_computing_loop(instr); loop >= 0; loop = stage->loops[loop].parent)
+        for (int32_t loop = pxf_computing_loop(instr); loop >= 0;
+             loop = stage->loops[loop].parent) {
             for (int axis = 0; axis < 2; axis++)
                 copies *= pxf_taps_are_fixed(stage, loop, axis) ? stage->loops[loop].taps[axis]
                                                                 : PXF_MOST_UNROLLED;
+            if (stage->tile_count > 0 && stage->loops[loop].unless != PXF_IR_NONE)
+                copies *= RARE_SHARE;
+        }
         cost += copies;
     }
     return cost < INT16_MAX ? (int32_t)cost : INT16_MAX;

@@ -200,13 +200,45 @@ static void store_cell(const pxf_printer *printer)
     LINE(printer, "}");
 }
 
-/* A pixel past the image loads what the cell's last one does, and its results are dropped. */
+/* Like its stores, the loads of a wide cell are words, if those of all its images can be. */
+static bool loads_words(const pxf_printer *printer)
+{
+    for (int32_t v = 0; v < printer->stage->view_count; v++)
+        if (pxf_view_role_of(printer->stage, v) == PXF_ROLE_IN &&
+            printer->stage->views[v].layout == PXF_VIEW_STRIDED)
+            return false;
+    return printer->shape.lanes > 1;
+}
+
+static void load_words(const pxf_printer *printer, int32_t v)
+{
+    const pxf_view *view = &printer->stage->views[v];
+    pxf_code name = pxf_view_name(printer->stage, v);
+    int32_t count = PXF_CELL_LANES * pxf_pixel_bytes(view) / 4;
+    LINE(printer, "u32 %s_words[CELL_ROWS][%d][%d];", name.text, pxf_planes_of(view), count);
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < CELL_ROWS; u++) {");
+    LINE(printer, "const u32 x = left + column, y = min(top + row + u, (u32)height - 1);");
+    for (int32_t c = 0; c < pxf_planes_of(view); c++)
+        LINE(printer,
+             "load_cell_words(%s_words[u][%d], %s, %d, min((u32)width - x, (u32)LANES) * %d, %zu, "
+             "%s);",
+             name.text, c, pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text).text,
+             count, pxf_pixel_bytes(view), pxf_type_size(view->type),
+             view->aligned ? "true" : "false");
+    LINE(printer, "}");
+}
+
+/* A pixel past the image has the position of the cell's last one, and its results are dropped. */
 static void print_own_cells(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     const int32_t *cell = pxf_region_of(printer->tiling, PXF_ROOT)->cell;
     open_cells(printer, PXF_ROOT);
     LINE(printer, "if (left + column >= (u32)width || top + row >= (u32)height) continue;");
+    for (int32_t v = 0; loads_words(printer) && v < stage->view_count; v++)
+        if (pxf_view_role_of(stage, v) == PXF_ROLE_IN)
+            load_words(printer, v);
     pxf_print_windows(printer, PXF_ROOT);
     for (int32_t i = 0; i < stage->store_count; i++)
         LINE(printer, "%s stored_%d[CELL_ROWS][LANES];",
@@ -214,7 +246,8 @@ static void print_own_cells(const pxf_printer *printer)
     pxf_open_pixels(printer, cell);
     LINE(printer, "const u32 x = min(left + column + lane, (u32)width - 1);");
     LINE(printer, "const u32 y = min(top + row + u, (u32)height - 1);");
-    pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count, PXF_IN_MEMORY);
+    pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count,
+                    loads_words(printer) ? PXF_IN_WORDS : PXF_IN_MEMORY);
     for (int32_t i = 0; i < stage->store_count; i++)
         LINE(printer, "stored_%d[u][lane] = %s;", i,
              pxf_value_code(stage, PXF_ROOT, stage->stores[i].value).text);
@@ -231,15 +264,20 @@ static void print_own_cells(const pxf_printer *printer)
 
 void pxf_print_tiled_walk(const pxf_printer *printer)
 {
-    const char *barrier = printer->tiling->bytes > 0 ? "sync_block();" : "";
+    bool shares_memory = printer->tiling->bytes > 0;
+    pxf_print_tap_tables(printer);
     LINE(printer, "const Sweep sweep = sweep_start((u32)cells, part, (u32)parts);");
     LINE(printer, "#pragma unroll 1");
     LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
     LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");
     print_origins(printer);
-    print_tiles(printer);
-    LINE(printer, "%s", barrier);
+    if (shares_memory) {
+        LINE(printer, "sync_block_if(step > 0);");
+        print_tiles(printer);
+        LINE(printer, "sync_block();");
+    }
     print_own_cells(printer);
-    LINE(printer, "%s", barrier);
     LINE(printer, "}");
+    if (shares_memory && pxf_stage_has_results(printer->stage))
+        LINE(printer, "sync_block();");
 }

@@ -10,6 +10,7 @@ enum {
     MOST_PIXELS_EACH = 32, /* for a thread in one block, so that a small image still spreads out */
     MOST_CELL_COST = 1800, /* primitives, once unrolled */
     CELL_OVERHEAD = 40,    /* primitives that find a cell and its addresses */
+    CROWDING_BYTES = 128 << 10, /* would double the time, as fewer blocks share a multiprocessor */
     TALLEST_COLUMN = 16,
     WIDEST_BLOCK = 256,
 };
@@ -167,7 +168,7 @@ static double lay_out(const pxf_stage *stage, const program_facts *facts, int32_
         for (int32_t plane = 0; plane < stage->tiles[i].value_count; plane++)
             tiling->bytes += pxf_plane_bytes(&stage->tiles[i], plane, region);
     }
-    return cost / (columns * rows);
+    return cost / (columns * rows) * (1 + tiling->bytes / (double)CROWDING_BYTES);
 }
 
 /* The smallest block is well under the one that the scheduler allows for, so it always fits. A row
@@ -179,7 +180,7 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
     assert(stage->tile_count <= PXF_MOST_TILES);
     bool is_cuda = target->dialect == PXF_DIALECT_CUDA;
     out->threads = is_cuda && stage->histogram_count == 0 ? SMALL_BLOCK : target->block_size;
-    int32_t most_bytes = ((is_cuda ? 40 : 31) << 10) - pxf_bins_bytes(stage);
+    int32_t most_bytes = ((is_cuda ? 47 : 31) << 10) - pxf_bins_bytes(stage);
 
     program_facts facts[1 + PXF_MOST_TILES];
     for (int32_t program = PXF_ROOT; program < stage->tile_count; program++)

@@ -49,7 +49,8 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, 
         return pxf_code_of("%s + %s * 8", name.text, channel);
 
     pxf_code row = y ? pxf_code_of("%s + %s * %s_row", name.text, y, name.text) : name;
-    if (y && printer->shape.gathers) /* a step's pixels then share that sum */
+    if (y &&
+        (printer->shape.gathers || printer->tiling)) /* a thread's pixels then share that sum */
         row = pxf_code_of("settled(%s)", row.text);
     pxf_code column =
         view->layout == PXF_VIEW_STRIDED
@@ -67,4 +68,16 @@ pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type
 {
     return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
                        pxf_address_code(printer, view, x, y, channel).text);
+}
+
+pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,
+                                int32_t channel)
+{
+    const pxf_view *is = &printer->stage->views[view];
+    bool is_packed = is->layout == PXF_VIEW_PACKED; /* its channels are then constant offsets */
+    pxf_code top =
+        pxf_address_code(printer, view, "x", NULL, pxf_code_of("%d", is_packed ? 0 : channel).text);
+    return pxf_code_of("((GLOBAL %s *)(settled(%s) + y * %s_row))[%d]",
+                       pxf_type_name(type == PXF_BOOL ? PXF_U8 : type), top.text,
+                       pxf_view_name(printer->stage, view).text, is_packed ? channel : 0);
 }

@@ -87,15 +87,6 @@ static terms sums_of(const pxf_blur *blur, const pxf_filter_input *in)
     return (terms){samples, pxf_blur_sum(blur, inside.share, outside.share)};
 }
 
-/* The same for one pass of floats. It tests each tap, and so reads just what the plain sum does. */
-static terms sums_by_tap(const pxf_blur *blur, pxf_ir_value a, pxf_ir_value fill)
-{
-    pxf_ir_value taps = pxf_stencil_read(blur->ir, blur->passes, a, fill);
-    terms each = terms_of(blur, (pxf_weighed){taps, pxf_emit_finite(blur->ir, taps), PXF_IR_NONE});
-    pxf_ir_value samples = sum_of_taps(blur, blur->passes, each.sample);
-    return (terms){samples, sum_of_taps(blur, blur->passes, each.share)};
-}
-
 /* The samples that the results stand for: all of them, or every `step`th. */
 static pxf_weighed centres_of(const pxf_blur *blur, pxf_weighed a)
 {
@@ -149,7 +140,7 @@ static pxf_ir_value mean_of_floats(const pxf_blur *blur, const pxf_filter_input 
     plain = type == PXF_F16 && blur->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
 
     bool has_own_tiles = blur->pass_count > 1;
-    terms sums = has_own_tiles ? sums_of(blur, in) : sums_by_tap(blur, a, fill);
+    terms sums = sums_of(blur, in);
     pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, sums.sample, sums.share);
     if (has_own_tiles)
         mean = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, sums.share, whole_weight(blur)),

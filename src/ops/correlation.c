@@ -2,6 +2,7 @@
  * They are linear, so holes spread and every channel is filtered by itself. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "ops/border.h"
 #include "ops/stencil.h"
@@ -80,19 +81,37 @@ static pxf_ir_value add_term(pxf_ir_graph *ir, pxf_ir_value sum, pxf_ir_value a,
                    PXF_IR_NONE);
 }
 
+static pxf_ir_value read_tap(pxf_ir_graph *ir, pxf_shape shape, const whole_kernel *kernel,
+                             int32_t tap, pxf_border border, pxf_ir_value a, pxf_ir_value fill)
+{
+    int32_t columns = kernel->size[0];
+    pxf_stencil one = pxf_stencil_at(shape, tap % columns - columns / 2,
+                                     tap / columns - kernel->size[1] / 2, border);
+    return pxf_stencil_read(ir, &one, a, fill);
+}
+
 /* Taps with no weight are not read, so a hole there does no harm. The others are taken in opposite
- * pairs, so that an odd derivative of a constant is exactly 0. */
+ * pairs, so that an odd derivative of a constant is exactly 0. Where a product would round, that
+ * takes subtracting the pair first. */
 static pxf_ir_value weighted_taps(pxf_ir_graph *ir, pxf_shape shape, const whole_kernel *kernel,
                                   pxf_border border, pxf_ir_value a, pxf_ir_value fill)
 {
-    int32_t columns = kernel->size[0], count = columns * kernel->size[1];
     pxf_ir_value sum = PXF_IR_NONE;
-    for (int32_t n = 0; n < count; n++) {
-        int32_t i = n % 2 ? n / 2 : count - 1 - n / 2;
-        pxf_stencil tap = pxf_stencil_at(shape, i % columns - columns / 2,
-                                         i / columns - kernel->size[1] / 2, border);
-        if (kernel->weights[i] != 0)
-            sum = add_term(ir, sum, pxf_stencil_read(ir, &tap, a, fill), kernel->weights[i]);
+    for (int32_t first = 0, last = kernel->size[0] * kernel->size[1] - 1; first <= last;
+         first++, last--) {
+        int32_t weight = kernel->weights[last];
+        if (weight == 0) /* every kernel here is symmetric or antisymmetric */
+            continue;
+        pxf_ir_value later = read_tap(ir, shape, kernel, last, border, a, fill);
+        pxf_ir_value earlier = read_tap(ir, shape, kernel, first, border, a, fill);
+        bool rounds = pxf_type_is_float(ir_type(ir, a)) && (abs(weight) & (abs(weight) - 1)) != 0;
+        if (rounds && kernel->weights[first] == -weight) {
+            sum = add_term(ir, sum, ir_binary(ir, PXF_IR_SUB, later, earlier), weight);
+            continue;
+        }
+        sum = add_term(ir, sum, later, weight);
+        if (first < last)
+            sum = add_term(ir, sum, earlier, kernel->weights[first]);
     }
     return sum;
 }

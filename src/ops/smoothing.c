@@ -145,8 +145,12 @@ static void lower_box(pxf_lowering *ctx)
     enum { SOURCE, RADIUS, MASK };
     int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, PXF_WIDEST_RADIUS);
     pxf_blur blur = blur_of(ctx, radius, 1, MASK);
-    if (radius == 1) { /* nine taps cost less than a second pass */
-        blur.passes[0] = pxf_stencil_around(ctx->out->info.shape, 1, 1, blur.passes[0].border);
+    /* So few taps cost less than a second pass. For floats, one pass also lets a GPU skip the sums
+     * that leave out holes. */
+    bool of_floats = pxf_type_is_float(pxf_ctx_argument(ctx, SOURCE)->info.shape.type);
+    if (radius <= (of_floats ? 2 : 1)) {
+        blur.passes[0] =
+            pxf_stencil_around(ctx->out->info.shape, radius, radius, blur.passes[0].border);
         blur.pass_count = 1;
     }
     const int32_t *taps = blur.passes[0].taps;
@@ -173,7 +177,7 @@ const pxf_op pxf_smoothing_ops[] = {
       "1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. "
       "Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales "
       "the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. "
-      "Outside the image it reads `border`, whose constant `fill` is by default that same hole.",
+      "Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.",
       "that of `a`", "a.gaussian(1.5)",
       {IMAGE("a"), OPERAND("sigma"), OPTIONAL("radius", PXF_TAKES_INTEGER), MASK_AND_BORDER("reflect")}},
      .lower = lower_gaussian, .short_sides = true, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << 3},

@@ -62,6 +62,12 @@ static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value valu
     return slot.channel;
 }
 
+static int32_t depth_for(const pxf_builder *builder, pxf_ir_value value)
+{
+    const pxf_value_note *note = &builder->scheduler->values[value];
+    return note->stored_at < builder->level ? 0 : note->tile_depth;
+}
+
 static bool holds(const pxf_builder *builder, int32_t tile, pxf_ir_value value)
 {
     for (int32_t i = 0; i < builder->slots.count; i++)
@@ -94,8 +100,7 @@ static int32_t find_tile(const pxf_builder *builder, const pxf_built_tile *wante
 static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, pxf_built_tile tile,
                               const pxf_axis_map map[2], pxf_ir_value value, pxf_ir_value fill)
 {
-    const pxf_value_note *note = &builder->scheduler->values[value];
-    tile.depth = note->stored_at < builder->level ? 0 : note->tile_depth;
+    tile.depth = depth_for(builder, value);
     int32_t index = find_tile(builder, &tile, value);
     if (index < 0) {
         builder->size.words += PXF_TILE_WORDS;
@@ -129,6 +134,60 @@ static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
     return builder->has_tiles && pxf_site_is_translation(site);
 }
 
+/* ---- Reads that a branch may skip ----
+ *
+ * A GPU computes all its tiles, even those that only a rare branch reads. So where such a read
+ * takes a few primitives of what is in a tile anyway, it takes that, and applies them at each tap.
+ * This gives the same under a border that copies. */
+
+static bool is_in_tile(const pxf_builder *builder, pxf_built_tile tile, pxf_ir_value value)
+{
+    tile.depth = depth_for(builder, value);
+    int32_t index = find_tile(builder, &tile, value);
+    return index >= 0 && holds(builder, index, value);
+}
+
+static bool follows_from_tiles(const pxf_builder *builder, const pxf_built_tile *tile,
+                               pxf_ir_value value, int steps)
+{
+    const pxf_ir_node *node = &builder->scheduler->ir->values.items[value];
+    if (node->grid.width == 0 || is_in_tile(builder, *tile, value))
+        return true;
+    bool follows = steps > 0 && node->op >= PXF_IR_ADD && node->op <= PXF_IR_BITCAST;
+    for (int i = 0; follows && i < 3 && node->args[i] != PXF_IR_NONE; i++)
+        follows = follows_from_tiles(builder, tile, node->args[i], steps - 1);
+    return follows;
+}
+
+static pxf_ir_value compute_at_taps(pxf_builder *builder, const pxf_use_site *site,
+                                    const pxf_built_tile *tile, const pxf_index_map *map,
+                                    pxf_ir_value value)
+{
+    const pxf_ir_node *node = &builder->scheduler->ir->values.items[value];
+    if (node->grid.width == 0)
+        return pxf_extract(builder, pxf_site_at_pixel(value, site->program));
+    if (is_in_tile(builder, *tile, value))
+        return emit_read(builder, site, *tile, map->axes, value, PXF_IR_NONE);
+    pxf_built_instr instr = pxf_builder_instr(node->op, node->type, PXF_IR_NONE, PXF_IR_NONE);
+    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
+        instr.args[i] = compute_at_taps(builder, site, tile, map, node->args[i]);
+    return pxf_builder_emit(builder, site, instr);
+}
+
+static pxf_ir_value read_stencil(pxf_builder *builder, const pxf_use_site *site,
+                                 const pxf_index_map *map, pxf_ir_value value, pxf_ir_value fill)
+{
+    enum { MOST_STEPS = 3 };
+    pxf_built_tile tile = stencil_tile(builder, site, map->size);
+    tile.border = map->border;
+    if (site->branch >= 0 && !builder->scheduler->graph->device->traits.skips_tiles &&
+        pxf_border_copies(map->border) && follows_from_tiles(builder, &tile, value, MOST_STEPS))
+        return compute_at_taps(builder, site, &tile, map, value);
+    return emit_read(builder, site, tile, map->axes, value, fill);
+}
+
+/* ---- Any read ---- */
+
 pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_graph *ir = builder->scheduler->ir;
@@ -137,11 +196,8 @@ pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
     pxf_ir_value fill = map->border == PXF_BORDER_CONSTANT ? read->args[1] : PXF_IR_NONE;
     if (!can_tile(builder, site))
         return PXF_IR_NONE;
-    if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL) {
-        pxf_built_tile tile = stencil_tile(builder, site, map->size);
-        tile.border = map->border;
-        return emit_read(builder, site, tile, map->axes, read->args[0], fill);
-    }
+    if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL)
+        return read_stencil(builder, site, map, read->args[0], fill);
 
     pxf_built_tile tile = {
         site->program, {map->size[0], map->size[1]}, {map->axes[0], map->axes[1]}, PXF_IR_NONE,

@@ -31,6 +31,7 @@ typedef double f64;
 
 #define sync_block() __syncthreads()
 #define sync_block_if(condition) ((condition) ? __syncthreads() : (void)0)
+#define rarely(condition) __builtin_expect(condition, 0)
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))

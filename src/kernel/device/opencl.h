@@ -34,6 +34,7 @@ typedef double f64;
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 /* A barrier under a condition makes compilers for CPUs very slow. */
 #define sync_block_if(condition) sync_block()
+#define rarely(condition) (condition)
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
 #define fmaf(a, b, c) fma(a, b, c)
 #define f32_bits(x) as_uint((f32)(x))

@@ -1,4 +1,4 @@
-/* Between a thread's registers and the tiles, and the tiles' borders. */
+/* Between a thread's registers and the tiles or the images, and the tiles' borders. */
 
 /* Four samples side by side, which are `size` words and are aligned to that many. */
 INLINE void load_group(u32 *words, LOCAL const void *from, int size)
@@ -46,6 +46,42 @@ INLINE void store_group(LOCAL void *to, const u32 *words, int size)
         store_group(to, words, sizeof *(to));                                          \
     }
 
+/* Loads the `count` words of a row of a cell, of which the first `bytes` are in the image. It reads
+ * no others. Narrow samples at any address come from the aligned words in their middle, and a few
+ * bytes at either end. */
+INLINE void load_cell_words(u32 *words, GLOBAL const char *from, int count, u32 bytes,
+                            int sample_size, bool aligned)
+{
+    const u32 head = aligned || sample_size >= 4 ? 0 : -(u32)(u64)from % 4;
+    if (bytes < 4 * count) {
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            words[i] = 0;
+#pragma unroll 1
+            for (u32 at = 4 * i; at < min(4 * i + 4U, bytes); at++)
+                words[i] |= (u32)(u8)from[at] << 8 * (at % 4);
+        }
+    } else if (aligned) {
+        load_words(words, from, count);
+    } else {
+        GLOBAL const u32 *middle = (GLOBAL const u32 *)(from + head);
+        u32 before = head & 1 ? (u32)(u8)from[0] << 8 * (4 - head) : 0, last = 0;
+        before |= head & 2 ? (u32) * (GLOBAL const u16 *)(from + (head & 1)) << 16 : 0;
+        if (head == 0)
+            last = middle[count - 1];
+        if (head == 1 || head == 2)
+            last = *(GLOBAL const u16 *)(middle + count - 1);
+        last |= head & 1 ? (u32)(u8)from[4 * count - 1] << 8 * (3 - head) : 0;
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            const u32 next = i + 1 < count ? middle[i] : last;
+            words[i] =
+                sample_size >= 4 ? next : permute_bytes(before, next, 0x7654 - 0x1111 * head);
+            before = next;
+        }
+    }
+}
+
 /* ---- Borders. A position before the grid has wrapped, and so is past it. ---- */
 
 INLINE bool stays_inside(u32 first, u32 count, u32 size)
@@ -78,39 +114,51 @@ INLINE bool has_border(TileAxis axis)
     return axis.reach > 0 && !stays_inside(axis.first, axis.extent, axis.size);
 }
 
-/* Where in the tile the sample for offset `at` is. It is past the extent if nothing reads that. */
+/* The offset in the tile of the `i`th position that is within reach of the grid, but outside it. */
+INLINE u32 border_offset(TileAxis axis, u32 i)
+{
+    return (i < axis.reach ? ~i : axis.size + i - axis.reach) - axis.first;
+}
+
+/* That of the sample which stands at offset `at`. It is past the extent if nothing reads that. */
 INLINE u32 border_source(TileAxis axis, u32 at, i32 border)
 {
     const u32 position = axis.first + at;
-    if (position + axis.reach >= axis.size + 2 * axis.reach)
+    if (at >= axis.extent || position + axis.reach >= axis.size + 2 * axis.reach)
         return axis.extent;
-    if (border == BORDER_CONSTANT)
-        return position < axis.size ? at : at == 0; /* any other offset will do */
-    return border_position(position, axis.size, border) - axis.first;
+    return border == BORDER_CONSTANT ? at
+                                     : border_position(position, axis.size, border) - axis.first;
 }
 
 typedef struct {
-    u32 sample; /* counts those of the tile, row by row */
+    u32 number; /* first come the samples left and right of the grid, and then those above and below
+                 */
     i32 to, from;
 } BorderCopy;
 
 /* Moves on to this thread's next sample of the border, if there is one. */
 INLINE bool next_in_border(BorderCopy *copy, TileAxis across, TileAxis down, u32 pitch, i32 border)
 {
-    for (; copy->sample < across.extent * down.extent; copy->sample += BLOCK_SIZE) {
-        const u32 column = copy->sample % across.extent, row = copy->sample / across.extent;
+    const u32 beside = has_border(across) ? 2 * across.reach * down.extent : 0;
+    const u32 all = beside + (has_border(down) ? 2 * down.reach * across.extent : 0);
+    for (; copy->number < all; copy->number += BLOCK_SIZE) {
+        const bool is_beside = copy->number < beside;
+        const u32 n = is_beside ? copy->number : copy->number - beside;
+        const u32 column = is_beside ? border_offset(across, n / down.extent) : n % across.extent;
+        const u32 row = is_beside ? n % down.extent : border_offset(down, n / across.extent);
+        if (is_beside && down.first + row >= down.size)
+            continue; /* a corner goes with its row */
         const u32 x = border_source(across, column, border), y = border_source(down, row, border);
         copy->to = row * pitch + column;
         copy->from = y * pitch + x;
-        if (x < across.extent && y < down.extent && copy->to != copy->from)
+        if (x < across.extent && y < down.extent)
             return true;
     }
     return false;
 }
 
 /* Once the block has computed a tile, runs its body for each `copy` that the border takes. */
-#define FOR_BORDER(across, down, pitch, border)                                              \
-    sync_block_if(has_border(across) || has_border(down));                                   \
-    if (has_border(across) || has_border(down))                                              \
-        for (BorderCopy copy = {THREAD}; next_in_border(&copy, across, down, pitch, border); \
-             copy.sample += BLOCK_SIZE)
+#define FOR_BORDER(across, down, pitch, border)                                          \
+    sync_block_if(has_border(across) || has_border(down));                               \
+    for (BorderCopy copy = {THREAD}; next_in_border(&copy, across, down, pitch, border); \
+         copy.number += BLOCK_SIZE)
