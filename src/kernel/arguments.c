@@ -87,7 +87,11 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
               add(out, PXF_ARGUMENT_I64, &grid->height, "height", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->batch, "batch", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->parts, "parts", "");
-    if (!stage->drawing)
+    if (stage->tile_count > 0)
+        ok = ok && add(out, PXF_ARGUMENT_I64, &grid->across, "across", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->reciprocal, "reciprocal", "") &&
+             add(out, PXF_ARGUMENT_I64, &grid->stride, "stride", "");
+    else if (!stage->drawing)
         ok = ok && add(out, PXF_ARGUMENT_I64, &grid->edge_parts, "edge_parts", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->cells, "cells", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->tile, "tile", "");

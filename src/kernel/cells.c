@@ -10,7 +10,7 @@ const char *pxf_border_code(pxf_border border)
     return border_names[border];
 }
 
-void pxf_open_pixels(const pxf_printer *printer, const int32_t size[2])
+static void open_pixels(const pxf_printer *printer, const int32_t size[2])
 {
     LINE(printer, "#pragma unroll");
     LINE(printer, "for (u32 u = 0; u < %d; u++) {", size[1]);
@@ -18,7 +18,7 @@ void pxf_open_pixels(const pxf_printer *printer, const int32_t size[2])
     LINE(printer, "for (u32 lane = 0; lane < %d; lane++) {", size[0]);
 }
 
-void pxf_close_pixels(const pxf_printer *printer)
+static void close_pixels(const pxf_printer *printer)
 {
     LINE(printer, "}");
     LINE(printer, "}");
@@ -47,10 +47,9 @@ void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
     LINE(printer, "u32 xs[%d], ys[%d];", size[0], size[1]);
     LINE(printer, "find_positions(xs, %d, x0, (u32)columns%d, %s);", size[0], index, border);
     LINE(printer, "find_positions(ys, %d, y0, (u32)rows%d, %s);", size[1], index, border);
-    pxf_open_pixels(printer, size);
+    open_pixels(printer, size);
     LINE(printer, "const u32 x = xs[lane], y = ys[u];");
-    pxf_print_scope(printer, index, -1, 0, tile->program.count,
-                    size[0] == 1 ? PXF_IN_COLUMNS : PXF_IN_MEMORY);
+    pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_COLUMNS);
     for (int32_t plane = 0; plane < tile->value_count; plane++) {
         pxf_code value = pxf_value_code(stage, index, tile->values[plane].value);
         if (tile->values[plane].fill != PXF_IR_NONE)
@@ -58,7 +57,7 @@ void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
                                 pxf_value_code(stage, index, tile->values[plane].fill).text);
         LINE(printer, "%s%d_%d[u][lane] = %s;", name, index, plane, value.text);
     }
-    pxf_close_pixels(printer);
+    close_pixels(printer);
     LINE(printer, "}");
 }
 
@@ -98,7 +97,7 @@ static void load_window(const pxf_printer *printer, int32_t index, const window 
     }
 }
 
-void pxf_print_windows(const pxf_printer *printer, int32_t reader)
+static void print_windows(const pxf_printer *printer, int32_t reader)
 {
     for (int32_t tile = 0; tile < printer->stage->tile_count; tile++) {
         window part = window_of(printer, reader, tile);
@@ -137,4 +136,42 @@ pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program, const
     if (stage->tiles[read->index].in_registers)
         return pxf_code_of("%s[%s]", row.text, x.text);
     return pxf_get_code(read->type, pxf_code_of("%s, %s", row.text, x.text).text);
+}
+
+/* ---- Pixels ---- */
+
+static void print_pixels(const pxf_printer *printer, int32_t program, pxf_pixel_printer *print)
+{
+    print_windows(printer, program);
+    open_pixels(printer, pxf_region_of(printer->tiling, program)->cell);
+    print(printer, program);
+    close_pixels(printer);
+}
+
+static bool has_branch(const pxf_stage *stage, int32_t program)
+{
+    const pxf_ir_program *instrs = pxf_stage_program(stage, program);
+    for (const pxf_ir_instr *instr = instrs->code; instr < instrs->code + instrs->count; instr++)
+        if (instr->op == PXF_IR_FOLD && stage->loops[instr->index].unless != PXF_IR_NONE)
+            return true;
+    return false;
+}
+
+/* A branch at each pixel would break up the unrolled code. So the cell is first computed as if none
+ * were taken, and again if one was. That cannot be done once its pixels have gone into a result. */
+void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_printer *print)
+{
+    if (!has_branch(printer->stage, program) ||
+        (program == PXF_ROOT && pxf_stage_has_results(printer->stage))) {
+        print_pixels(printer, program, print);
+        return;
+    }
+    pxf_printer hopeful = *printer;
+    hopeful.assumes_usual = true;
+    LINE(printer, "bool all_usual = true;");
+    print_pixels(&hopeful, program, print);
+    LINE(printer, "if (rarely(!all_usual)) {");
+    LINE(printer, "forget_loads();");
+    print_pixels(printer, program, print);
+    LINE(printer, "}");
 }

@@ -34,7 +34,8 @@ typedef struct pxf_kernel_grid {
     int64_t width, height, batch;
     int64_t parts;                   /* blocks for each image, or in a drawing for each rectangle */
     int64_t threads;                 /* in a block */
-    int64_t cells, tile, edge_parts; /* see device/sweep.h and device/tiles.h */
+    int64_t cells, tile, edge_parts; /* see device/sweep.h */
+    int64_t across, reciprocal, stride; /* or else device/tiles.h */
 } pxf_kernel_grid;
 
 typedef enum pxf_argument_type {

@@ -35,13 +35,14 @@ pxf_code pxf_tap_code(int32_t loop, pxf_tap tap)
     return pxf_code_of("%c%d", tap == PXF_TAP_X ? 'i' : 'j', loop);
 }
 
-pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop)
+pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop, bool by_column)
 {
     const int32_t *taps = stage->loops[loop].taps;
     if (taps[0] == 1 || taps[1] == 1)
         return pxf_tap_code(loop, taps[0] > 1 ? PXF_TAP_X : PXF_TAP_Y);
-    return pxf_code_of("%d * %s + %s", taps[0], pxf_tap_code(loop, PXF_TAP_Y).text,
-                       pxf_tap_code(loop, PXF_TAP_X).text);
+    return pxf_code_of("%d * %s + %s", taps[by_column],
+                       pxf_tap_code(loop, by_column ? PXF_TAP_X : PXF_TAP_Y).text,
+                       pxf_tap_code(loop, by_column ? PXF_TAP_Y : PXF_TAP_X).text);
 }
 
 /* One of a loop's folds. */
@@ -52,6 +53,7 @@ typedef struct fold {
     bool by_rows;                 /* each row of taps has a sum of its own */
     const int32_t *taps;
     int32_t lowest_rank;
+    bool by_column; /* its keys are transposed, since pixels one below another share rows of taps */
 } fold;
 
 static bool is_counted(const fold *f)
@@ -78,8 +80,10 @@ static void print_folds(const pxf_printer *printer, int32_t program, int32_t ind
                   loop->taps};
         if (instr->args[1] != PXF_IR_NONE)
             f.other = pxf_value_code(stage, program, instr->args[1]);
-        if (instr->channel == PXF_COMBINE_RANK)
+        if (instr->channel == PXF_COMBINE_RANK) {
             f.lowest_rank = pxf_lowest_rank(instrs, instr);
+            f.by_column = printer->tiling && pxf_region_of(printer->tiling, program)->cell[0] == 1;
+        }
         print(printer, &f);
     }
 }
@@ -119,7 +123,7 @@ static void accumulate(const pxf_printer *printer, const fold *f)
         LINE(printer, "%s_below += %s < %s_guess;", name, sample, name);
     else if (f->instr->channel == PXF_COMBINE_RANK)
         LINE(printer, "%s_keys[%s] = %s;", name,
-             pxf_tap_number_code(printer->stage, f->instr->index).text, sample);
+             pxf_tap_number_code(printer->stage, f->instr->index, f->by_column).text, sample);
     else if (f->instr->args[1] != PXF_IR_NONE)
         LINE(printer, "%s = fma(%s, %s, %s);", sum.text, f->other.text, sample, sum.text);
     else
@@ -138,7 +142,8 @@ static void rank_by_sorting(const pxf_printer *printer, const fold *f)
 {
     const char *name = f->name.text;
     pxf_network network;
-    pxf_network_for(f->taps, f->lowest_rank, (int)f->instr->constant.i, &network);
+    pxf_network_for((int32_t[]){f->taps[f->by_column], f->taps[!f->by_column]}, f->lowest_rank,
+                    (int)f->instr->constant.i, &network);
     for (int i = 0; i < network.count; i++)
         LINE(printer, "ORDER(%s, %s_keys[%d], %s_keys[%d]);", f->type, name,
              network.comparators[i].low, name, network.comparators[i].high);
@@ -203,10 +208,14 @@ void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
+    if (printer->assumes_usual && loop->unless != PXF_IR_NONE) {
+        LINE(printer, "all_usual &= %s;",
+             pxf_value_code(printer->stage, program, loop->unless).text);
+        return;
+    }
     print_folds(printer, program, index, declare);
     if (loop->unless != PXF_IR_NONE)
-        LINE(printer, printer->tiling ? "if (rarely(!%s)) {" : "if (!%s) {",
-             pxf_value_code(printer->stage, program, loop->unless).text);
+        LINE(printer, "if (!%s) {", pxf_value_code(printer->stage, program, loop->unless).text);
     if (loop->guessed_bits > 0) {
         LINE(printer, "#pragma unroll 1");
         LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);

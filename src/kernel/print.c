@@ -113,7 +113,8 @@ static void print_body(const pxf_printer *printer)
     LINE(printer, "{");
     if (pxf_shared_words(printer) > 0)
         LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
-    LINE(printer, "const u32 image = BLOCK / (u32)parts, part = BLOCK %% (u32)parts;");
+    LINE(printer, "const u32 image = batch > 1 ? BLOCK / (u32)parts : 0;");
+    LINE(printer, "const u32 part = BLOCK - image * (u32)parts;");
     pxf_print_pointers(printer);
     LINE(printer, "await_earlier_work();");
     if (!has_results)

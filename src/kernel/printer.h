@@ -17,7 +17,7 @@ pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2
 /* Where a pixel's loads come from and its stores go. */
 typedef enum pxf_pixel_mode {
     PXF_IN_MEMORY,  /* at (x, y) */
-    PXF_IN_COLUMNS, /* likewise, for a thread whose pixels are all in one column */
+    PXF_IN_COLUMNS, /* likewise, for a thread whose pixels are in a few tall columns */
     PXF_IN_WORDS,   /* lane `lane` of cell `u` */
     PXF_IN_ARRAYS,  /* at index `u` of an array named after each */
 } pxf_pixel_mode;
@@ -28,6 +28,7 @@ typedef struct pxf_printer {
     pxf_kernel_shape shape;
     const pxf_tiling *tiling; /* NULL if the stage has no tiles */
     pxf_text *text;
+    bool assumes_usual; /* branches are left out, and only noted in `all_usual` */
 } pxf_printer;
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
@@ -126,8 +127,8 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
 /* The counter of a loop's taps. */
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
-/* The number of the current tap, row by row. */
-pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop);
+/* The number of the current tap, row by row or else column by column. */
+pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop, bool by_column);
 /* A loop over the same taps, whose whole body is `to = from`. */
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from);
 /* A loop with its body and its folds. */
@@ -138,16 +139,15 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
  */
 
 const char *pxf_border_code(pxf_border border);
-void pxf_open_pixels(const pxf_printer *printer, const int32_t size[2]);
-void pxf_close_pixels(const pxf_printer *printer);
 /* Declares an array of that name and size for each of a tile's values. */
 void pxf_declare_planes(const pxf_printer *printer, int32_t index, const char *name,
                         const int32_t size[2]);
 /* Computes such arrays, from `first` past the cell's corner on, for a tile that reads no other. */
 void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
                     const int32_t first[2], const int32_t size[2]);
-/* Fills the windows of a cell of that program. */
-void pxf_print_windows(const pxf_printer *printer, int32_t reader);
+/* Fills the windows of a cell of that program, and has `print` compute each of its pixels. */
+typedef void pxf_pixel_printer(const pxf_printer *printer, int32_t program);
+void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_printer *print);
 /* The sample that an instruction of `program` reads, for a pixel of the cell. */
 pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
                               const pxf_ir_instr *read);

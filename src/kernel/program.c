@@ -146,6 +146,12 @@ static pxf_code mapped_position(const pxf_stage *stage, const pxf_ir_instr *load
                                    : pxf_code_of("%s * %d", follows[map->follows], map->step));
 }
 
+static bool ends_branch(const pxf_stage *stage, int32_t program, const pxf_ir_instr *select)
+{
+    const pxf_ir_instr *rare = &pxf_stage_program(stage, program)->code[select->args[2]];
+    return rare->op == PXF_IR_FOLD && rare->channel == PXF_COMBINE_ONLY;
+}
+
 static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf_ir_instr *instr)
 {
     const pxf_stage *stage = printer->stage;
@@ -197,6 +203,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_WITHIN:
         return pxf_code_of("%s <= %s && %s <= %s", b, a, a, c);
     case PXF_IR_SELECT:
+        if (printer->assumes_usual && ends_branch(stage, program, instr))
+            return args[1];
         return pxf_code_of("%s ? %s : %s", a, b, c);
     case PXF_IR_CONVERT:
         return conversion(instr, from, a);
@@ -264,7 +272,7 @@ static pxf_code tap_table_entry(const pxf_printer *printer, int32_t program, pxf
                                 int32_t loop)
 {
     return pxf_code_of("%s_taps[%s]", pxf_value_code(printer->stage, program, value).text,
-                       pxf_tap_number_code(printer->stage, loop).text);
+                       pxf_tap_number_code(printer->stage, loop, false).text);
 }
 
 void pxf_print_tap_tables(const pxf_printer *printer)

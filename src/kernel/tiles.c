@@ -31,19 +31,15 @@ static void open_cells(const pxf_printer *printer, int32_t program)
 /* ---- Tiles ---- */
 
 /* Outside its grid, a tile that reads others gets numbers that mean nothing; see print_border. */
-static void compute_from_tiles(const pxf_printer *printer, int32_t index, const int32_t cell[2])
+static void keep_pixel(const pxf_printer *printer, int32_t index)
 {
     const pxf_tile *tile = &printer->stage->tiles[index];
-    pxf_print_windows(printer, index);
-    pxf_declare_planes(printer, index, "kept", cell);
-    pxf_open_pixels(printer, cell);
     LINE(printer, "const u32 x = min(left%d + column + lane, (u32)columns%d - 1);", index, index);
     LINE(printer, "const u32 y = min(top%d + row + u, (u32)rows%d - 1);", index, index);
     pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_MEMORY);
     for (int32_t plane = 0; plane < tile->value_count; plane++)
         LINE(printer, "kept%d_%d[u][lane] = %s;", index, plane,
              pxf_value_code(printer->stage, index, tile->values[plane].value).text);
-    pxf_close_pixels(printer);
 }
 
 /* The stores come last, or the compiler would load again after each what it had loaded before. */
@@ -94,10 +90,12 @@ static void print_tile(const pxf_printer *printer, int32_t index)
     const pxf_region *region = pxf_region_of(printer->tiling, index);
     bool is_leaf = !pxf_ir_program_has(&tile->program, PXF_IR_TILE);
     open_cells(printer, index);
-    if (is_leaf)
+    if (is_leaf) {
         pxf_print_leaf(printer, index, "kept", (int32_t[]){0, 0}, region->cell);
-    else
-        compute_from_tiles(printer, index, region->cell);
+    } else {
+        pxf_declare_planes(printer, index, "kept", region->cell);
+        pxf_print_cell(printer, index, keep_pixel);
+    }
     keep_cell(printer, index, region);
     LINE(printer, "}");
     if (!is_leaf && tile->border)
@@ -144,11 +142,12 @@ static void store_samples(const pxf_printer *printer, int32_t view)
     const pxf_stage *stage = printer->stage;
     LINE(printer, "#pragma unroll");
     LINE(printer, "for (u32 lane = 0; lane < LANES; lane++) {");
+    LINE(printer, "const u32 x = left + column + lane;");
     for (int32_t i = 0; i < stage->store_count; i++)
         if (stage->stores[i].view == view)
-            LINE(printer, "if (lane == 0 || x + lane < (u32)width) %s = stored_%d[u][lane];",
-                 pxf_sample_code(printer, view, stage->views[view].type, "((i64)x + lane)", "y",
-                                 pxf_code_of("%d", stage->stores[i].channel).text)
+            LINE(printer, "if (x < (u32)width) %s = stored_%d[u][lane];",
+                 pxf_column_sample_code(printer, view, stage->views[view].type,
+                                        stage->stores[i].channel)
                      .text,
                  i);
     LINE(printer, "}");
@@ -221,7 +220,8 @@ static void load_words(const pxf_printer *printer, int32_t v)
     LINE(printer, "const u32 x = left + column, y = min(top + row + u, (u32)height - 1);");
     for (int32_t c = 0; c < pxf_planes_of(view); c++)
         LINE(printer,
-             "load_cell_words(%s_words[u][%d], %s, %d, min((u32)width - x, (u32)LANES) * %d, %zu, "
+             "load_cell_words(%s_words[u][%d], %s, %d, x, min((u32)width - x, 2U * LANES) * %d, "
+             "%zu, "
              "%s);",
              name.text, c, pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text).text,
              count, pxf_pixel_bytes(view), pxf_type_size(view->type),
@@ -230,33 +230,35 @@ static void load_words(const pxf_printer *printer, int32_t v)
 }
 
 /* A pixel past the image has the position of the cell's last one, and its results are dropped. */
-static void print_own_cells(const pxf_printer *printer)
+static void print_own_pixel(const pxf_printer *printer, int32_t program)
 {
     const pxf_stage *stage = printer->stage;
-    const int32_t *cell = pxf_region_of(printer->tiling, PXF_ROOT)->cell;
-    open_cells(printer, PXF_ROOT);
-    LINE(printer, "if (left + column >= (u32)width || top + row >= (u32)height) continue;");
-    for (int32_t v = 0; loads_words(printer) && v < stage->view_count; v++)
-        if (pxf_view_role_of(stage, v) == PXF_ROLE_IN)
-            load_words(printer, v);
-    pxf_print_windows(printer, PXF_ROOT);
-    for (int32_t i = 0; i < stage->store_count; i++)
-        LINE(printer, "%s stored_%d[CELL_ROWS][LANES];",
-             pxf_register_type(stage->views[stage->stores[i].view].type), i);
-    pxf_open_pixels(printer, cell);
     LINE(printer, "const u32 x = min(left + column + lane, (u32)width - 1);");
     LINE(printer, "const u32 y = min(top + row + u, (u32)height - 1);");
-    pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count,
+    pxf_print_scope(printer, program, -1, 0, stage->program.count,
                     loads_words(printer) ? PXF_IN_WORDS : PXF_IN_MEMORY);
     for (int32_t i = 0; i < stage->store_count; i++)
         LINE(printer, "stored_%d[u][lane] = %s;", i,
-             pxf_value_code(stage, PXF_ROOT, stage->stores[i].value).text);
+             pxf_value_code(stage, program, stage->stores[i].value).text);
     if (pxf_stage_has_results(stage)) {
         LINE(printer, "if (x == left + column + lane && y == top + row + u) {");
         pxf_print_accumulation(printer, "number_in_step(cell, u, lane)");
         LINE(printer, "}");
     }
-    pxf_close_pixels(printer);
+}
+
+static void print_own_cells(const pxf_printer *printer)
+{
+    const pxf_stage *stage = printer->stage;
+    open_cells(printer, PXF_ROOT);
+    LINE(printer, "if (left + column >= (u32)width || top + row >= (u32)height) continue;");
+    for (int32_t v = 0; loads_words(printer) && v < stage->view_count; v++)
+        if (pxf_view_role_of(stage, v) == PXF_ROLE_IN)
+            load_words(printer, v);
+    for (int32_t i = 0; i < stage->store_count; i++)
+        LINE(printer, "%s stored_%d[CELL_ROWS][LANES];",
+             pxf_register_type(stage->views[stage->stores[i].view].type), i);
+    pxf_print_cell(printer, PXF_ROOT, print_own_pixel);
     if (stage->store_count > 0)
         store_cell(printer);
     LINE(printer, "}");
@@ -266,7 +268,7 @@ void pxf_print_tiled_walk(const pxf_printer *printer)
 {
     bool shares_memory = printer->tiling->bytes > 0;
     pxf_print_tap_tables(printer);
-    LINE(printer, "const Sweep sweep = sweep_start((u32)cells, part, (u32)parts);");
+    LINE(printer, "const Sweep sweep = sweep_start(part, (u32)across, reciprocal, (u32)stride);");
     LINE(printer, "#pragma unroll 1");
     LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
     LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");

@@ -10,8 +10,9 @@ enum {
     MOST_PIXELS_EACH = 32, /* for a thread in one block, so that a small image still spreads out */
     MOST_CELL_COST = 1800, /* primitives, once unrolled */
     CELL_OVERHEAD = 40,    /* primitives that find a cell and its addresses */
-    CROWDING_BYTES = 128 << 10, /* would double the time, as fewer blocks share a multiprocessor */
+    CROWDING_BYTES = 192 << 10, /* would double the time, as fewer blocks share a multiprocessor */
     TALLEST_COLUMN = 16,
+    TALLEST_WIDE_CELL = 4,
     WIDEST_BLOCK = 256,
 };
 
@@ -102,7 +103,7 @@ static program_facts facts_of(const pxf_stage *stage, int32_t program)
     bool is_wide = spans[0] && pixels >= PXF_CELL_LANES;
     facts.largest_cell[0] = is_wide ? PXF_CELL_LANES : 1;
     facts.largest_cell[1] = is_wide
-                                ? pxf_min32(pixels / PXF_CELL_LANES, 2)
+                                ? pxf_min32(pixels / PXF_CELL_LANES, TALLEST_WIDE_CELL)
                                 : pxf_min32(pixels, spans[1] ? TALLEST_COLUMN : TALLEST_COLUMN / 2);
     return facts;
 }

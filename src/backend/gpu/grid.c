@@ -88,7 +88,9 @@ static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shap
                              stage->batch,
                              .parts = across * pxf_divide_up(down, steps),
                              .threads = shape.threads,
-                             .cells = across};
+                             .across = across,
+                             .reciprocal = (int64_t)((uint64_t)(INT64_MAX / across) + 1),
+                             .stride = pxf_divide_up(down, steps) * shape.block[1]};
 }
 
 /* Shares an image among blocks; see kernel/device/sweep.h. */

@@ -35,6 +35,7 @@ typedef double f64;
 /* A barrier under a condition makes compilers for CPUs very slow. */
 #define sync_block_if(condition) sync_block()
 #define rarely(condition) (condition)
+#define forget_loads()
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
 #define fmaf(a, b, c) fma(a, b, c)
 #define f32_bits(x) as_uint((f32)(x))

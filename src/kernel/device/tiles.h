@@ -8,11 +8,12 @@ typedef struct {
     u32 top, stride; /* the block's first row, and the rows from one step to the next */
 } Sweep;
 
-/* For block `part` of `parts`, which are `across` to a row of blocks. */
-INLINE Sweep sweep_start(u32 across, u32 part, u32 parts)
+/* For block `part`, where `across` make a row of blocks. A thread has too few pixels to spare the
+ * time for a division, so `reciprocal` is 2^63 / across, rounded up. */
+INLINE Sweep sweep_start(u32 part, u32 across, u64 reciprocal, u32 stride)
 {
-    Sweep sweep = {part % across * BLOCK_COLUMNS, part / across * BLOCK_ROWS,
-                   parts / across * BLOCK_ROWS};
+    const u32 down = (u32)mul_high(2 * (u64)part, reciprocal);
+    Sweep sweep = {(part - down * across) * BLOCK_COLUMNS, down * BLOCK_ROWS, stride};
     return sweep;
 }
 

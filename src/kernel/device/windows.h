@@ -46,39 +46,21 @@ INLINE void store_group(LOCAL void *to, const u32 *words, int size)
         store_group(to, words, sizeof *(to));                                          \
     }
 
-/* Loads the `count` words of a row of a cell, of which the first `bytes` are in the image. It reads
- * no others. Narrow samples at any address come from the aligned words in their middle, and a few
- * bytes at either end. */
-INLINE void load_cell_words(u32 *words, GLOBAL const char *from, int count, u32 bytes,
+/* Loads the `count` words of a row of a cell, which has `before` pixels of the image on its left
+ * and `bytes` of it from its start on. Only the ends of a row go byte by byte. */
+INLINE void load_cell_words(u32 *words, GLOBAL const char *from, int count, u32 before, u32 bytes,
                             int sample_size, bool aligned)
 {
-    const u32 head = aligned || sample_size >= 4 ? 0 : -(u32)(u64)from % 4;
-    if (bytes < 4 * count) {
+    const u32 overreach = aligned || sample_size >= 4 ? 0 : 4;
+    if (rarely(before < overreach || bytes < 4 * count + overreach)) {
 #pragma unroll
-        for (int i = 0; i < count; i++) {
-            words[i] = 0;
-#pragma unroll 1
-            for (u32 at = 4 * i; at < min(4 * i + 4U, bytes); at++)
-                words[i] |= (u32)(u8)from[at] << 8 * (at % 4);
-        }
+        for (int i = 0; i < 4 * count; i++)
+            words[i / 4] =
+                (i % 4 ? words[i / 4] : 0) | (i < bytes ? (u32)(u8)from[i] << 8 * (i % 4) : 0);
     } else if (aligned) {
         load_words(words, from, count);
     } else {
-        GLOBAL const u32 *middle = (GLOBAL const u32 *)(from + head);
-        u32 before = head & 1 ? (u32)(u8)from[0] << 8 * (4 - head) : 0, last = 0;
-        before |= head & 2 ? (u32) * (GLOBAL const u16 *)(from + (head & 1)) << 16 : 0;
-        if (head == 0)
-            last = middle[count - 1];
-        if (head == 1 || head == 2)
-            last = *(GLOBAL const u16 *)(middle + count - 1);
-        last |= head & 1 ? (u32)(u8)from[4 * count - 1] << 8 * (3 - head) : 0;
-#pragma unroll
-        for (int i = 0; i < count; i++) {
-            const u32 next = i + 1 < count ? middle[i] : last;
-            words[i] =
-                sample_size >= 4 ? next : permute_bytes(before, next, 0x7654 - 0x1111 * head);
-            before = next;
-        }
+        load_unaligned_words(words, from, count, sample_size);
     }
 }
 
