@@ -4,7 +4,7 @@ function(pxf_add_missing_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-add_library(pixfuse_test_gpu STATIC cache_folder.c job.c stand_ins.c)
+add_library(pixfuse_test_gpu STATIC cache_folder.c filter_jobs.c job.c stand_ins.c)
 target_include_directories(pixfuse_test_gpu PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(pixfuse_test_gpu PUBLIC pixfuse_test_support)
 
@@ -12,7 +12,7 @@ pxf_add_test(transfer SOURCES test_transfer.c)
 # Its sixteen processes find our cache empty, but share PoCL's, which spares as many slow compiles.
 pxf_add_test(drivers SOURCES test_drivers.c LIBRARIES pixfuse_test_gpu
     ENVIRONMENT POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/pocl-drivers)
-foreach(name cache opencl cuda)
+foreach(name cache opencl cuda filter_plans)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_gpu)
 endforeach()
 pxf_add_test_run(cuda_big cuda LABELS big) # quick, but only a GPU runs it

@@ -1,10 +1,11 @@
-/* The CUDA dialect compiles, with no GPU: random pipelines are prepared on a device that has the
+/* The CUDA dialect compiles, with no GPU: pipelines are prepared on a device that has the
  * host's memory and the real compiler, and never launches. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "backend/cuda/nvrtc.h"
 #include "backend/gpu/cache.h"
+#include "gpu/filter_jobs.h"
 #include "gpu/stand_ins.h"
 #include "random/program.h"
 
@@ -53,6 +54,25 @@ static void random_pipelines_compile(void **state)
     }
     print_message("%llu kernels compiled\n", (unsigned long long)device->compiled);
     assert_true(device->compiled >= count / 2);
+    pxf_kernel_cache_destroy(&host.gpu);
+}
+
+static void assert_prepared(pxf_pipeline *pipeline)
+{
+    assert_ok(pxf_prepare(pipeline));
+}
+
+static void filters_compile(void **state)
+{
+    (void)state;
+    need_nvrtc();
+    static pxf_test_host_gpu host;
+    pxf_test_open_host_gpu(PXF_DIALECT_CUDA, (pxf_gpu_driver){.compile = compile}, &host);
+    for (const pxf_filter_job *job = pxf_filter_jobs; job->text; job++) {
+        uint64_t before = host.gpu.device.compiled;
+        pxf_filter_job_visit(job, &host.gpu.device, assert_prepared);
+        assert_true(host.gpu.device.compiled > before);
+    }
     pxf_kernel_cache_destroy(&host.gpu);
 }
 
@@ -121,6 +141,7 @@ int main(void)
         cmocka_unit_test(plain_operators_are_the_exact_ones),
         cmocka_unit_test(a_failed_compile_shows_the_log),
         cmocka_unit_test(random_pipelines_compile),
+        cmocka_unit_test(filters_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,32 +41,33 @@ static int64_t most_sightings(const filter *f, int64_t size)
     return 2 * f->radius < size ? 2 * f->radius + 1 : size + 1;
 }
 
-static void add_sighting(line *l, sighting next)
+/* `slots` says where each source is in the line, and may hold anything for one that is not yet. */
+static void add_sighting(line *l, int64_t *slots, sighting next)
 {
-    for (sighting *s = l->seen; s < l->seen + l->count; s++) {
-        if (s->source == next.source) {
-            s->weight += next.weight;
-            return;
-        }
-    }
-    l->seen[l->count++] = next;
+    int64_t *slot = &slots[next.source - OUTSIDE];
+    if (*slot < l->count && l->seen[*slot].source == next.source)
+        l->seen[*slot].weight += next.weight;
+    else
+        l->seen[ *slot = l->count++] = next;
 }
 
 static line *lines_along(const filter *f, int64_t in, int64_t out)
 {
     pxf_border border = pxf_oracle_border_of(f->call);
+    long double weights[WIDEST_RADIUS + 1];
+    for (int64_t distance = 0; distance <= f->radius; distance++)
+        weights[distance] = weight_at(f, distance);
+    int64_t *slots = pxf_test_alloc((size_t)in + 1, sizeof *slots);
     line *lines = pxf_test_alloc((size_t)out, sizeof *lines);
-    for (int64_t i = 0; i < out; i++)
+    for (int64_t i = 0; i < out; i++) {
         lines[i].seen = pxf_test_alloc((size_t)most_sightings(f, in), sizeof(sighting));
-    for (int64_t distance = 0; distance <= f->radius; distance++) {
-        sighting next = {.distance = distance, .weight = weight_at(f, distance)};
-        for (int64_t i = 0; i < out; i++) {
-            for (int64_t side = distance > 0 ? -1 : 1; side <= 1; side += 2) {
-                next.source = pxf_oracle_source_of(border, i * f->step + side * distance, in);
-                add_sighting(&lines[i], next);
-            }
+        for (int64_t n = 0; n <= 2 * f->radius; n++) { /* the nearest first */
+            int64_t distance = (n + 1) / 2, position = i * f->step + (n % 2 ? distance : -distance);
+            int64_t source = pxf_oracle_source_of(border, position, in);
+            add_sighting(&lines[i], slots, (sighting){source, distance, weights[distance]});
         }
     }
+    free(slots);
     return lines;
 }
 
