@@ -1,8 +1,9 @@
 add_library(pixfuse_test_scene STATIC scene.c)
 target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
 
-set(cases basics numbers draw borders depth colour batches layouts results meta filters filter_chains)
-foreach(name ${cases} resize tiles plans simplify threads workspace binding table errors limits)
+set(cases basics numbers draw borders depth colour batches layouts results meta)
+set(long_cases resize filters filter_chains)
+foreach(name ${cases} ${long_cases} tiles plans simplify threads workspace binding table errors limits)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)
 endforeach()
 set_tests_properties(limits plans PROPERTIES TIMEOUT 900) # a slow refusal or plan is a fault
@@ -21,4 +22,8 @@ pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)
 foreach(name ${cases})
     pxf_add_sharded_run(${name}_thorough ${name} 3 PIXFUSE_TEST_THOROUGH=1)
 endforeach()
-pxf_add_sharded_run(resize_thorough resize 11 PIXFUSE_TEST_THOROUGH=1)
+foreach(name ${long_cases})
+    pxf_add_sharded_run(${name}_thorough ${name} 11 PIXFUSE_TEST_THOROUGH=1)
+endforeach()
+pxf_add_test_run(tiles_long tiles LABELS big
+    ENVIRONMENT PIXFUSE_TEST_CHAINS=200 PIXFUSE_TEST_FILTER=random_chains_*)

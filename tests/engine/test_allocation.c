@@ -96,35 +96,64 @@ static void each_allocation_fails_in_turn(void **state)
 }
 
 /* Tiles in tiles, with a loop over taps, on packed channels that the CPU walks as one. */
-static pxf_status nested_tiles(pxf_device *device, const pxf_image *in, const pxf_image *out)
+static pxf_value nested_tiles(pxf_value a)
 {
-    pxf_pipeline *p = pxf_pipeline_create(device);
-    pxf_value a = pxf_fill_holes(pxf_input(p, in), 2, PXF_PICK_MAX);
+    pxf_pipeline *p = a.pipeline;
+    a = pxf_fill_holes(a, 2, PXF_PICK_MAX);
     for (int i = 0; i < 2; i++)
         a = pxf_maximum(pxf_shift(a, 1, i, pxf_int(p, 3)), pxf_shift(a, -1, 0, pxf_int(p, i)));
-    pxf_output(a, out);
+    return a;
+}
+
+/* Lists of weights, a branch for holes, a rank, and a border that takes a temporary. */
+static pxf_value nested_filters(pxf_value a)
+{
+    pxf_pipeline *p = a.pipeline;
+    a = pxf_median_filter(pxf_gaussian(a, pxf_real(p, 0.6), NULL), 1, NULL);
+    a = pxf_fill_holes(pxf_round(a), 1, PXF_PICK_MAX);
+    return pxf_correlate(a, pxf_reals(p, (double[]){1, -2, 2}, 3),
+                         &(pxf_border_params){.border = PXF_BORDER_WRAP});
+}
+
+static pxf_status run_chain(pxf_device *device, pxf_value (*chain)(pxf_value), const pxf_image *in,
+                            const pxf_image *out)
+{
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_output(chain(pxf_input(p, in)), out);
     pxf_status status = pxf_run(p, NULL);
     pxf_pipeline_destroy(&p);
     return status;
 }
 
-static void each_allocation_for_tiles_fails_in_turn(void **state)
+/* The chain turns an image of 3s and holes into one of 3s. */
+static void fail_each_allocation_of(pxf_device *device, pxf_value (*chain)(pxf_value),
+                                    int32_t channels)
 {
-    pxf_scene s = pxf_scene_open(*state);
-    pxf_shape shape = SHAPE(PXF_F32, 70, 9, 3);
+    pxf_scene s = pxf_scene_open(device);
+    pxf_shape shape = SHAPE(PXF_F32, 70, 9, channels);
     const pxf_test_image *in = pxf_scene_image(&s, shape, NUMBERS(3, NAN, 3, 3, 3));
     const pxf_test_image *out = pxf_scene_blank(&s, shape, NULL);
-    assert_ok(nested_tiles(*state, &in->image, &out->image));
+    assert_ok(run_chain(device, chain, &in->image, &out->image));
     pxf_fault_counts counts = {.failures = 1};
     for (int64_t nth = 1; counts.failures > 0; nth++) {
         pxf_test_context("allocation %" PRId64, nth);
-        pxf_faults_start(*state, nth, false);
-        pxf_status status = nested_tiles(*state, &in->image, &out->image);
+        pxf_faults_start(device, nth, false);
+        pxf_status status = run_chain(device, chain, &in->image, &out->image);
         counts = pxf_faults_stop();
         check_outcome(status, counts);
         assert_samples(out, 3);
     }
     pxf_scene_close(&s);
+}
+
+static void each_allocation_for_tiles_fails_in_turn(void **state)
+{
+    fail_each_allocation_of(*state, nested_tiles, 3);
+}
+
+static void each_allocation_for_filters_fails_in_turn(void **state)
+{
+    fail_each_allocation_of(*state, nested_filters, 1);
 }
 
 static void a_run_that_met_no_memory_can_be_repeated(void **state)
@@ -223,6 +252,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_fails_in_turn),
         cmocka_unit_test(each_allocation_for_tiles_fails_in_turn),
+        cmocka_unit_test(each_allocation_for_filters_fails_in_turn),
         cmocka_unit_test(a_run_that_met_no_memory_can_be_repeated),
         cmocka_unit_test(opening_the_cpu_and_starting_its_threads_may_fail),
         cmocka_unit_test(a_prepared_run_allocates_nothing),

@@ -7,12 +7,13 @@
 
 #include "engine/scene.h"
 
-enum { MOST_STEPS = 1024, MOST_PIXELS = 200000, DEFAULT_FILL = -1, BOXES = 3 };
+enum { MOST_STEPS = 1024, MOST_PIXELS = 200000, DEFAULT_FILL = -1, BOXES = 3, MOST_TAPS = 81 };
 
 // clang-format off
 #define KINDS(X) \
     X(INPUT) X(SHIFT) X(PAD) X(CROP) X(FLIP_X) X(FLIP_Y) X(RESIZE) X(LETTERBOX) X(CROP_RESIZE) \
-    X(DECIMATE) X(BILATERAL) X(FILL_HOLES) X(NV12) X(BLEND) X(CAST) X(CHANNEL) X(HOLES) X(RAMP)
+    X(DECIMATE) X(BILATERAL) X(FILL_HOLES) X(NV12) X(BLEND) X(CAST) X(CHANNEL) X(HOLES) X(RAMP) \
+    X(GAUSSIAN) X(BOX) X(PYR_DOWN) X(ERODE) X(DILATE) X(MEDIAN) X(CORRELATE) X(SOBEL)
 // clang-format on
 #define AS_ENUM(name) name,
 #define AS_TEXT(name) #name,
@@ -24,6 +25,7 @@ typedef struct step {
     int a, b;     /* earlier steps */
     int32_t n[4]; /* the operation's integer arguments */
     int fill;
+    pxf_border border;
 } step;
 
 typedef struct chain {
@@ -82,10 +84,10 @@ static void chain_print(const chain *c)
     for (int id = 0; id < c->count; id++) {
         const step *s = &c->steps[id];
         pxf_shape shape = shape_of(c, id);
-        print_error("%d = %s of %d, %d with %d, %d, %d, %d, fill %d: %dx%dx%d %s, batch %d\n", id,
-                    names[s->kind], s->a, s->b, s->n[0], s->n[1], s->n[2], s->n[3], s->fill,
-                    shape.width, shape.height, shape.channels, pxf_type_name(shape.type),
-                    shape.batch);
+        print_error(
+            "%d = %s of %d, %d with %d, %d, %d, %d, fill %d, border %d: %dx%dx%d %s, batch %d\n",
+            id, names[s->kind], s->a, s->b, s->n[0], s->n[1], s->n[2], s->n[3], s->fill, s->border,
+            shape.width, shape.height, shape.channels, pxf_type_name(shape.type), shape.batch);
     }
 }
 
@@ -101,17 +103,31 @@ static pxf_value boxes_for(pxf_pipeline *p, const step *s)
                           &(pxf_list){.data = boxes, .type = PXF_I32, .rows = BOXES, .columns = 4});
 }
 
+/* Its numbers add up to about 1, and no two neighbours are alike. */
+static pxf_value kernel_for(pxf_pipeline *p, const step *s)
+{
+    float numbers[MOST_TAPS];
+    int32_t columns = 2 * s->n[0] + 1, rows = 2 * s->n[1] + 1;
+    for (int32_t i = 0; i < columns * rows; i++)
+        numbers[i] = (float)(i * 7 % 11 - 3) / (float)(2 * columns * rows);
+    return pxf_input_list(
+        p, &(pxf_list){.data = numbers, .type = PXF_F32, .rows = rows, .columns = columns});
+}
+
 static pxf_value apply(pxf_pipeline *p, const step *s, pxf_value a, pxf_value b)
 {
     const int32_t *n = s->n;
     pxf_value fill = s->fill == DEFAULT_FILL ? PXF_NONE : pxf_int(p, s->fill);
+    pxf_border_params border = {s->border, fill};
+    pxf_filter_params filter = {.border = s->border, .fill = fill};
+    pxf_morphology_params morphology = {(pxf_footprint)n[1], .border = s->border, .fill = fill};
     switch (s->kind) {
     case INPUT:
         break;
     case SHIFT:
-        return pxf_shift(a, n[0], n[1], fill);
+        return pxf_shift_with_border(a, n[0], n[1], &border);
     case PAD:
-        return pxf_pad(a, n[0], n[1], n[2], n[3], fill);
+        return pxf_pad_with_border(a, n[0], n[1], n[2], n[3], &border);
     case CROP:
         return pxf_crop(a, n[0], n[1], n[2], n[3]);
     case FLIP_X:
@@ -146,6 +162,25 @@ static pxf_value apply(pxf_pipeline *p, const step *s, pxf_value a, pxf_value b)
         return pxf_cast(
             pxf_absdiff(a, pxf_bit_and(pxf_add(pxf_coord_x(a), pxf_coord_y(a)), pxf_int(p, 63))),
             pxf_scene_type(a));
+    case GAUSSIAN:
+        return pxf_gaussian(a, pxf_real(p, n[0] / 3.0),
+                            &(pxf_gaussian_params){.border = s->border, .fill = fill});
+    case BOX:
+        return pxf_box(a, n[0], &filter);
+    case PYR_DOWN:
+        return pxf_pyr_down(a, &filter);
+    case ERODE:
+        return pxf_erode(a, n[0], &morphology);
+    case DILATE:
+        return pxf_dilate(a, n[0], &morphology);
+    case MEDIAN:
+        return pxf_median_filter(a, n[0], &filter);
+    case CORRELATE:
+        return pxf_cast(pxf_correlate(a, kernel_for(p, s), &border), pxf_scene_type(a));
+    case SOBEL:
+        return pxf_cast(pxf_abs(pxf_sobel(a, n[1] % 2, 1 - n[1] % 2,
+                                          &(pxf_sobel_params){2 * n[0] - 1, s->border, fill})),
+                        pxf_scene_type(a));
     }
     return a;
 }
@@ -189,12 +224,20 @@ static int add(chain *c, step s)
 
 /* ---- Random steps ---- */
 
+static int add_with_any_border(chain *c, step s)
+{
+    s.border = (pxf_border)between(c, PXF_BORDER_REFLECT, PXF_BORDER_CONSTANT);
+    s.fill = s.border == PXF_BORDER_CONSTANT ? s.fill : DEFAULT_FILL;
+    return add(c, s);
+}
+
 static int add_shift(chain *c, int a)
 {
     int32_t reach = one_in(c, 8) ? 40 : 2; /* the first passes the reach of a stencil */
     int32_t dx = one_in(c, 4) ? 0 : between(c, -reach, reach);
     int32_t dy = one_in(c, 4) ? 0 : between(c, -reach, reach);
-    return add(c, (step){SHIFT, a, .n = {dx, dy}, .fill = between(c, DEFAULT_FILL, 2)});
+    step s = {SHIFT, a, .n = {dx, dy}, .fill = between(c, DEFAULT_FILL, 2)};
+    return one_in(c, 2) ? add(c, s) : add_with_any_border(c, s);
 }
 
 /* Blends `a` with shifts of itself, or of an earlier step of its size. */
@@ -248,7 +291,7 @@ static int add_geometry(chain *c, int a)
         s.n[2] = s.kind == RESIZE ? between(c, PXF_LINEAR, PXF_AREA) : shape.width;
         s.n[3] = s.kind == RESIZE ? s.n[2] == PXF_LINEAR && one_in(c, 2) : shape.height;
     }
-    return add(c, s);
+    return s.kind == PAD && one_in(c, 2) ? add_with_any_border(c, s) : add(c, s);
 }
 
 static int add_window(chain *c, int a)
@@ -260,6 +303,21 @@ static int add_window(chain *c, int a)
     a = add(c, (step){HOLES, a, .n = {between(c, 20, 120)}});
     int32_t radius = between(c, 1, one_in(c, 4) ? 70 : 3);
     return add(c, (step){FILL_HOLES, a, .n = {radius, between(c, PXF_PICK_MAX, PXF_PICK_MIN)}});
+}
+
+/* At times it has holes to leave out, and at times it is blended with what it filters. */
+static int add_filter(chain *c, int a)
+{
+    if (pxf_test_is_float(shape_of(c, a).type) && one_in(c, 4))
+        a = add(c, (step){HOLES, a, .n = {between(c, 0, 60)}});
+    step s = {.kind = (step_kind)between(c, GAUSSIAN, SOBEL), .a = a};
+    s.fill = between(c, DEFAULT_FILL, 2);
+    s.n[0] = between(c, 1, !one_in(c, 4) ? 2 : s.kind < MEDIAN && one_in(c, 2) ? 40 : 4);
+    s.n[1] = s.n[0] < 12 ? between(c, 0, PXF_FOOTPRINT_DISC) : PXF_FOOTPRINT_SQUARE;
+    int filtered = add_with_any_border(c, s);
+    if (s.kind == PYR_DOWN || !one_in(c, 4))
+        return filtered;
+    return add(c, (step){BLEND, a, filtered, .n = {between(c, 0, 1)}});
 }
 
 static pxf_type any_type(chain *c)
@@ -328,9 +386,10 @@ static int add_source(chain *c)
 
 static void add_random_steps(chain *c, int count)
 {
-    static int (*const adders[])(chain *, int) = {add_stencil,  add_stencil,   add_shift,
-                                                  add_geometry, add_geometry,  add_geometry,
-                                                  add_window,   add_pointwise, add_detour};
+    static int (*const adders[])(chain *, int) = {
+        add_stencil,  add_stencil, add_shift,     add_geometry, add_geometry,
+        add_geometry, add_window,  add_pointwise, add_detour,   add_filter,
+        add_filter,   add_filter,  add_filter};
     for (int last = add_source(c); count > 0; count--)
         last = adders[between(c, 0, COUNT_OF(adders) - 1)](c, last);
 }

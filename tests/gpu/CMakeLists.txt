@@ -65,6 +65,8 @@ if(PIXFUSE_OCLGRIND)
     pxf_add_simulated_program(simulated ../random/test_random.c)
     pxf_add_simulated_program(simulated_layouts ../engine/test_layouts.c)
     pxf_add_simulated_program(simulated_numbers ../engine/test_numbers.c)
+    pxf_add_simulated_program(simulated_filters ../engine/test_filters.c)
+    pxf_add_simulated_program(simulated_filter_chains ../engine/test_filter_chains.c)
 
     #   pxf_add_oclgrind_test(NAME PROGRAM FILTER LABELS VAR=value ...)
     function(pxf_add_oclgrind_test name program filter labels)
@@ -78,6 +80,9 @@ if(PIXFUSE_OCLGRIND)
         PIXFUSE_TEST_OPENCL_COUNT=200)
     pxf_add_oclgrind_test(oclgrind_layouts simulated_layouts a_misaligned_* "")
     pxf_add_oclgrind_test(oclgrind_quantiles simulated_numbers lists_of_quantiles "")
+    pxf_add_oclgrind_test(oclgrind_borders simulated_filter_chains each_border_* "")
+    pxf_add_oclgrind_test(oclgrind_filters simulated_filters * "big;host")
+    pxf_add_oclgrind_test(oclgrind_filter_chains simulated_filter_chains * "big;host")
 
     # Unless it is trusted, Oclgrind stands for any device whose arithmetic is loose.
     add_test(NAME loose_device_is_refused COMMAND ${PIXFUSE_OCLGRIND} $<TARGET_FILE:test_opencl>)
