@@ -7,7 +7,7 @@
 #include "engine/faults.h"
 #include "engine/scene.h"
 
-enum { WIDTH = 6, HEIGHT = 4, CHANNELS = 3, SAMPLES = WIDTH * HEIGHT * CHANNELS };
+enum { WIDTH = 12, HEIGHT = 11, CHANNELS = 3, SAMPLES = WIDTH * HEIGHT * CHANNELS };
 
 /* A job frees all that it takes, and folds its results into `digest`. */
 typedef struct job {

@@ -10,7 +10,7 @@ const pxf_filter_job pxf_filter_jobs[] = {
     {PXF_U8, 1, true, "a.erode(2).dilate(2)"},
     {PXF_U16, 1, true, "a.valid().gaussian(1.5).argmin()"},
     {PXF_F32, 1, true, "a.correlate([1.0, 2, 1]).correlate([[1.0], [0], [-1]])"},
-    {PXF_U8, 3, true, "a.median_filter(2).pyr_down(border='symmetric')"},
+    {PXF_U8, 3, false, "a.median_filter(2).pyr_down(border='symmetric')"},
     {PXF_U16, 1, false, "a.median_filter(4, mask=b, border='constant')"},
     {PXF_U8, 1, false, "a.dilate(3, shape='disc', border='wrap').equalize()"},
     {PXF_F16, 1, false, "a.gaussian(b.std(), radius=40)"},
