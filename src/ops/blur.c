@@ -27,11 +27,19 @@ static pxf_ir_value sum_of_taps(const pxf_blur *blur, const pxf_stencil *pass, p
     return pxf_stencil_sum(blur->ir, pass, taps, pxf_stencil_weight(blur->ir, pass, blur->weights));
 }
 
-/* The weights add up to 1, so the fill serves the second pass as it is. */
+/* The weights add up to 1, so the fill serves the second pass as it is. A u8 or a u16 is converted
+ * after it is read, which keeps its tile small. */
 pxf_ir_value pxf_blur_sum(const pxf_blur *blur, pxf_ir_value a, pxf_ir_value fill)
 {
-    for (const pxf_stencil *pass = blur->passes; pass < blur->passes + blur->pass_count; pass++)
-        a = sum_of_taps(blur, pass, pxf_stencil_read(blur->ir, pass, a, fill));
+    pxf_ir_graph *ir = blur->ir;
+    for (const pxf_stencil *pass = blur->passes; pass < blur->passes + blur->pass_count; pass++) {
+        pxf_type type = ir_type(ir, a);
+        if ((type != PXF_U8 && type != PXF_U16) || blur->work != PXF_F32 || pass->taps[0] > 1)
+            type = blur->work;
+        fill = fill == PXF_IR_NONE ? fill : pxf_emit_cast(ir, fill, type);
+        a = pxf_stencil_read(ir, pass, pxf_emit_cast(ir, a, type), fill);
+        a = sum_of_taps(blur, pass, ir_convert(ir, a, blur->work));
+    }
     return a;
 }
 
@@ -157,11 +165,8 @@ pxf_ir_value pxf_blur_mean(const pxf_blur *blur, const pxf_filter_input *in)
 {
     pxf_ir_graph *ir = blur->ir;
     bool has_alpha = in->inside.alpha != PXF_IR_NONE;
-    if (!has_alpha && !pxf_filter_skips_samples(in)) {
-        pxf_ir_value a = pxf_emit_cast(ir, in->inside.value, blur->work);
-        return finished(blur, in,
-                        pxf_blur_sum(blur, a, pxf_emit_cast(ir, in->outside.value, blur->work)));
-    }
+    if (!has_alpha && !pxf_filter_skips_samples(in))
+        return finished(blur, in, pxf_blur_sum(blur, in->inside.value, in->outside.value));
     /* The second pass takes a constant's fill for the first pass's sum of it, which changes bits.
      */
     bool has_shortcut = blur->pass_count == 1 || pxf_border_copies(blur->passes[0].border);

@@ -17,7 +17,7 @@ typedef struct pxf_blur {
 pxf_blur pxf_blur_of(pxf_ir_graph *ir, pxf_shape shape, int32_t radius, int32_t step,
                      pxf_border border, pxf_type work);
 
-/* The weighted sum of `a`, which is a `work`. `fill` is as for pxf_stencil_read. */
+/* The weighted sum of `a`, as a `work`. `fill` is as for pxf_stencil_read. */
 pxf_ir_value pxf_blur_sum(const pxf_blur *blur, pxf_ir_value a, pxf_ir_value fill);
 
 /* The weighted mean of the valid samples, in their own type; a hole where the centre is not valid.

@@ -99,6 +99,14 @@ INLINE vu32 load_widened_u16(const u16 *at)
     return (vu32){at[0], at[1], at[2], at[3]};
 }
 
+INLINE vf32 load_u8_as_f32(const u8 *at)
+{
+    return (vf32){at[0], at[1], at[2], at[3]};
+}
+
+#define LEAST_LANES(T, a, b) BLEND((a) < (b), a, b)
+#define GREATEST_LANES(T, a, b) BLEND((a) > (b), a, b)
+
 INLINE vf32 add_neighbours(vf32 a, vf32 b)
 {
     return (vf32){a[0], a[2], b[0], b[2]} + (vf32){a[1], a[3], b[1], b[3]};

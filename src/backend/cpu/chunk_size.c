@@ -100,7 +100,7 @@ static bool takes_ragged(const pxf_cpu_code *code)
 {
     bool exact = true, in_images = false;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        exact &= !takes_time(step) || step->combine || step->action == pxf_cpu_resample;
+        exact &= !takes_time(step) || step->combine.row || step->action == pxf_cpu_resample;
         exact &= step->out_count == 0 || code->slots[step->outs[0]].type != PXF_BOOL;
         in_images |= bytes_moved(step) > 0;
     }
@@ -171,7 +171,10 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
         chunk *= 2;
     chunk =
         pxf_min(pxf_max(chunk, goal->shortest), pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
-    int blocks = (int)pxf_max(pxf_blocks_for((int)chunk) / code->channels, 1);
+    int blocks = pxf_blocks_for((int)chunk);
+    bool takes_all =
+        chunk >= goal->longest && chunk + code->channels * PXF_BLOCK <= PXF_LONGEST_CHUNK;
+    blocks = (int)pxf_max((blocks + (takes_all ? code->channels - 1 : 0)) / code->channels, 1);
     return blocks * code->channels * PXF_BLOCK;
 }
 

@@ -33,7 +33,7 @@ struct pxf_cpu_step {
     int32_t folds;            /* of a loop over taps: the last of those, which accumulate */
     int32_t spares;           /* registers that a fold needs beside its result's */
     size_t spares_at;
-    pxf_combine *combine;       /* of a fold over a tile, or of a sum that is written out */
+    pxf_fold_loops combine;     /* of a fold over a tile, or of a sum that is written out */
     f32 weights[PXF_STEP_ARGS]; /* of the second */
     pxf_cpu_action *aim;        /* of a sink: lets its operand be computed where it will be kept */
     int32_t fetch; /* bytes to prefetch for each block: its share of what a chunk moves */

@@ -27,35 +27,51 @@ static bool reads_taps_of(const pxf_cpu_compiler *c, const pxf_ir_instr *read, i
     return true;
 }
 
-/* The loop that does a whole fold over a tile, or NULL. Sets *read to the tile's read. */
-static pxf_combine *combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
-                                 const pxf_ir_instr **read)
+static bool has_one_weight_for_each_tap(const pxf_cpu_compiler *c, const pxf_ir_instr *fold)
+{
+    const pxf_ir_instr *weight = &c->code[fold->args[1]];
+    bool is_table = pxf_cpu_is_flat_load(c->goal->stage, weight);
+    for (int axis = 0; is_table && axis < 2; axis++) {
+        int32_t loop = c->goal->stage->maps[weight->map].loops[axis];
+        is_table = loop < 0 || loop == fold->index;
+    }
+    return is_table || c->slots[fold->args[1]].uniform;
+}
+
+/* The loops for a sum whose samples are of type `from` before they are converted. */
+static pxf_fold_loops loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                    pxf_type from)
+{
+    const pxf_loops *loops = c->goal->loops;
+    const pxf_fold_loops none = {NULL, NULL};
+    if (fold->args[1] != PXF_IR_NONE) {
+        bool suits = from == fold->type || (fold->type == PXF_F32 && !pxf_type_is_float(from));
+        return suits && has_one_weight_for_each_tap(c, fold) ? loops->weighted_sum[from] : none;
+    }
+    if (from == fold->type)
+        return loops->combine[PXF_COMBINE_SUM][from];
+    bool widens =
+        !pxf_type_is_float(fold->type) && pxf_type_size(fold->type) == 2 * pxf_type_size(from);
+    return widens ? loops->widening_sum[from] : none;
+}
+
+/* The loops that do a whole fold over a tile, if there are any. Sets *read to the tile's read. */
+static pxf_fold_loops combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                   const pxf_ir_instr **read)
 {
     const pxf_loops *loops = c->goal->loops;
     const int32_t *taps = c->goal->stage->loops[fold->index].taps;
-    pxf_combine *combine =
-        fold->channel == PXF_COMBINE_ONLY ? NULL : loops->combine[fold->channel][fold->type];
     *read = &c->code[fold->args[0]];
-    if (fold->channel == PXF_COMBINE_SUM && fold->args[1] != PXF_IR_NONE) {
-        const pxf_ir_instr *weight = &c->code[fold->args[1]];
-        bool is_table = pxf_cpu_is_flat_load(c->goal->stage, weight);
-        for (int axis = 0; is_table && axis < 2; axis++) {
-            int32_t loop = c->goal->stage->maps[weight->map].loops[axis];
-            is_table = loop < 0 || loop == fold->index;
-        }
-        combine =
-            is_table || c->slots[fold->args[1]].uniform ? loops->weighted_sum[fold->type] : NULL;
-    } else if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT) {
+    if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT)
         *read = &c->code[(*read)->args[0]];
-        bool widens = !pxf_type_is_float(fold->type) &&
-                      pxf_type_size(fold->type) == 2 * pxf_type_size((*read)->type);
-        combine = widens ? loops->widening_sum[(*read)->type] : NULL;
-    }
-    if (combine && (*read)->op == PXF_IR_TILE &&
-        pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index))
-        combine = loops->pair_sum[(*read)->type];
-    bool few = (int64_t)taps[0] * taps[1] <= PXF_MOST_COMBINED_TAPS;
-    return few && reads_taps_of(c, *read, fold->index) ? combine : NULL;
+    if (fold->channel == PXF_COMBINE_ONLY || !reads_taps_of(c, *read, fold->index) ||
+        (int64_t)taps[0] * taps[1] > PXF_MOST_COMBINED_TAPS)
+        return (pxf_fold_loops){NULL, NULL};
+    if (fold->channel != PXF_COMBINE_SUM)
+        return loops->combine[fold->channel][fold->type];
+    pxf_fold_loops sum = loops_for_sum(c, fold, (*read)->type);
+    bool in_pairs = sum.row && pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index);
+    return in_pairs ? loops->pair_sum[(*read)->type] : sum;
 }
 
 /* What a fold does at each tap of its loop. */
@@ -142,7 +158,7 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
     }
     step.combine = combiner_for(c, instr, &read);
     bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read);
-    if (!step.combine && !streams)
+    if (!step.combine.row && !streams)
         return accumulating_step(c, instr, step);
     step.action = streams ? NULL : pxf_cpu_fold_tile;
     step.name = names[instr->channel];

@@ -121,7 +121,7 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
                           tile->size[1]);
         else
             pxf_text_line(text, "tile%d: %d row%s of %dx%d, for strips of %d columns {", i,
-                          pxf_cpu_ring_rows(tile), pxf_cpu_ring_rows(tile) == 1 ? "" : "s",
+                          plan->tiles[i].ring_rows, plan->tiles[i].ring_rows == 1 ? "" : "s",
                           tile->size[0], tile->size[1], plan->strip);
         add_code(text, &plan->tiles[i].code);
         pxf_text_line(text, "}");

@@ -54,18 +54,45 @@ static const void *weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *m
     return room;
 }
 
+void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
+{
+    size_t most = 0;
+    for (int32_t i = 0; i < plan->stage->loop_count; i++) {
+        size_t taps = (size_t)plan->stage->loops[i].taps[0] * (size_t)plan->stage->loops[i].taps[1];
+        most = taps > most && taps <= PXF_MOST_COMBINED_TAPS ? taps : most;
+    }
+    plan->taps_at =
+        pxf_cpu_reserve(&plan->frame_size, (size_t)plan->stage->loop_count * sizeof(int32_t[2]));
+    plan->terms_at = pxf_cpu_reserve(&plan->frame_size, (most + PXF_BATCH_ROWS) * sizeof(char *));
+    plan->weights_at = pxf_cpu_reserve(&plan->frame_size, most * sizeof(f64));
+}
+
+/* Finding the taps may run other folds, but those are done with the room for terms before this one
+ * fills it. */
 void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const int32_t *taps = taps_of(machine, instr_of(step, machine)->index);
-    char *samples[PXF_MOST_COMBINED_TAPS];
-    f64 weights[PXF_MOST_COMBINED_TAPS]; /* or as many f32 */
-    pxf_cpu_find_taps(step, machine, samples);
-    if (!pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
-        combine(step, machine, step->combine, samples, weights_of(step, machine, (char *)weights));
-        return;
+    char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
+    uintptr_t ahead = pxf_cpu_find_taps(step, machine, samples);
+    const void *weights =
+        weights_of(step, machine, pxf_cpu_in_frame(machine, machine->plan->weights_at));
+    char *out = machine->values[step->outs[0]].at;
+    if (machine->row_offsets) {
+        char *outs[PXF_BATCH_ROWS];
+        for (int row = 0; row < PXF_BATCH_ROWS; row++)
+            outs[row] = out + machine->row_offsets[row];
+        pxf_cpu_terms column = {samples, taps[1], taps[1], weights, .ahead = ahead};
+        if (machine->chunk.count >= PXF_BLOCK)
+            step->combine.down(outs, &column, machine->chunk.count);
+        for (int row = 0; machine->chunk.count < PXF_BLOCK && row < PXF_BATCH_ROWS;
+             row++, column.samples++)
+            step->combine.row(outs[row], &column, machine->chunk.count);
+    } else if (pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
+        step->combine.row(out, &(pxf_cpu_terms){samples, taps[1], .taps_in_row = taps[1]},
+                          machine->chunk.count);
+    } else {
+        combine(step, machine, step->combine.row, samples, weights);
     }
-    pxf_cpu_terms rows = {samples, taps[1], .taps_in_row = taps[1]};
-    step->combine(machine->values[step->outs[0]].at, &rows, machine->chunk.count);
 }
 
 void pxf_cpu_combine_operands(const pxf_cpu_step *step, pxf_cpu_machine *machine)
@@ -74,7 +101,7 @@ void pxf_cpu_combine_operands(const pxf_cpu_step *step, pxf_cpu_machine *machine
     for (int n = 0; n < step->arg_count; n++)
         samples[n] = machine->values[step->args[n]].at;
     pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count, step->weights};
-    step->combine(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
+    step->combine.row(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
 }
 
 /* ---- The general loop ---- */
@@ -98,8 +125,9 @@ void pxf_cpu_keep_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     char *samples[PXF_MOST_RANKED_TAPS];
     for (int i = 0; i <= tap; i++)
         samples[i] = spare(step, machine, i);
-    combine(step, machine, machine->loops->combine[PXF_COMBINE_RANK][instr_of(step, machine)->type],
-            samples, NULL);
+    combine(step, machine,
+            machine->loops->combine[PXF_COMBINE_RANK][instr_of(step, machine)->type].row, samples,
+            NULL);
 }
 
 /* Sets an accumulator to the number that changes no sample. */

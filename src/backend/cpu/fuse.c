@@ -302,7 +302,7 @@ static bool fuse_sum(const match *m)
         converts |= narrow_term(m, terms[n]) != terms[n];
         reads_tile |= narrow->op == PXF_IR_TILE;
         widens &=
-            narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type];
+            narrow_term(m, terms[n]) != terms[n] && m->fuser->loops->widening_sum[narrow->type].row;
     }
     if (count < 3 || !reads_tile || converts != widens)
         return false;

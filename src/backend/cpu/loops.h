@@ -144,10 +144,23 @@ typedef struct pxf_cpu_terms {
     const void *weights; /* one for each tap */
     const void *ranks;   /* one for each sample */
     int lowest_rank, highest_rank;
+    uintptr_t
+        ahead; /* bytes from the last rows of samples to those that a column loop prefetches */
 } pxf_cpu_terms;
 
 /* The samples may lie in an image, so this reads exactly `count` of each run. */
 typedef void pxf_combine(void *out, const pxf_cpu_terms *terms, int count);
+
+/* The same for a column of three or more taps, at PXF_BATCH_ROWS rows of pixels, which then
+ * share their loads. It has that many more runs of samples, less one, and at least PXF_BLOCK
+ * pixels. */
+enum { PXF_BATCH_ROWS = 4 };
+typedef void pxf_combine_down(char *const *outs, const pxf_cpu_terms *terms, int count);
+
+typedef struct pxf_fold_loops {
+    pxf_combine *row;
+    pxf_combine_down *down; /* may be NULL */
+} pxf_fold_loops;
 
 /* Entries that the IR has no use for are NULL. */
 typedef struct pxf_loops {
@@ -211,12 +224,12 @@ typedef struct pxf_loops {
     pxf_resample *filter_bytes;
     pxf_add_taps *add_taps[PXF_SIZES];
 
-    pxf_combine *combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
+    pxf_fold_loops combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
     /* Whether no f32 has a larger magnitude than the bound, and none is NaN. */
     bool (*all_within)(const void *samples, f32 bound, int count);
-    pxf_combine *weighted_sum[PXF_TYPES];
-    pxf_combine *widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
-    pxf_combine *pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */
+    pxf_fold_loops weighted_sum[PXF_TYPES]; /* of floats; or of u8 and u16, in f32 */
+    pxf_fold_loops widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
+    pxf_fold_loops pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

@@ -30,6 +30,9 @@ struct pxf_cpu_machine {
     int64_t height;     /* of the grid that it walks */
     int64_t row_step;   /* from this row to the one that will be wanted next */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
+    /* While a tile computes a batch of rows, the bytes from the first of them to each; else NULL.
+     */
+    const ptrdiff_t *row_offsets;
     pxf_cpu_chunk chunk;
 };
 
@@ -177,6 +180,7 @@ INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_val
 
 /* ---- folds.c ---- */
 
+void pxf_cpu_folds_plan(pxf_cpu_plan *plan);
 pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample;
 pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_screen, pxf_cpu_merge;
 

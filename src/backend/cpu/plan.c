@@ -141,8 +141,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     plan->compiled = plan->wide.channels > 1 ? &plan->wide.stage : stage;
     PXF_TRY(compile_program(plan));
     PXF_TRY(pxf_cpu_tiles_plan(plan));
-    plan->taps_at =
-        pxf_cpu_reserve(&plan->frame_size, (size_t)stage->loop_count * sizeof(int32_t[2]));
+    pxf_cpu_folds_plan(plan);
     pxf_cpu_reductions_plan(plan);
     pxf_cpu_histograms_plan(plan);
     pxf_cpu_selections_plan(plan);

@@ -78,7 +78,7 @@ typedef struct pxf_cpu_plan {
     int32_t strip; /* columns that tiles are kept for at a time */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
-    size_t taps_at, reductions_at, spares_at, digits_at, frame_size;
+    size_t taps_at, terms_at, weights_at, reductions_at, spares_at, digits_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */

@@ -222,7 +222,7 @@ static int64_t shortest_band(const pxf_stage *stage)
 {
     int64_t rows = 1;
     for (int32_t i = 0; i < stage->tile_count; i++) {
-        double shared = pxf_cpu_ring_rows(&stage->tiles[i]) - 1;
+        double shared = pxf_cpu_rows_in_use(&stage->tiles[i]) - 1;
         double wanted = 8 * shared * stage->height / rows_computed(stage, i);
         rows = pxf_cpu_clamp((int64_t)fmin(wanted, stage->height), rows, stage->height);
     }

@@ -75,7 +75,7 @@ bool pxf_cpu_is_read_in_pairs(const pxf_stage *stage, const pxf_loops *loops, in
         const pxf_ir_instr *read = &reader->code[v];
         if (read->op == PXF_IR_TILE && read->index == index)
             pairs =
-                loops->pair_sum[read->type] &&
+                loops->pair_sum[read->type].row &&
                 is_only_summed(reader, v,
                                pxf_type_size(read->type) * (pxf_type_is_float(read->type) ? 1 : 2));
     }
@@ -157,6 +157,46 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     return status;
 }
 
+/* Whether each of a tile's values is a fold of its own down a column of another, with the same
+ * weights in every row. */
+static bool only_folds_columns(const pxf_tile *tile, const pxf_cpu_tile_plan *own)
+{
+    int32_t folds = 0, aims = 0;
+    for (const pxf_cpu_step *step = own->code.steps; step < own->code.steps + own->code.step_count;
+         step++) {
+        aims += step->action == pxf_cpu_aim_at_tile;
+        if (step->action == pxf_cpu_aim_at_tile || step->action == pxf_cpu_keep_in_tile)
+            continue;
+        if (step->action != pxf_cpu_fold_tile || !step->combine.down)
+            return false;
+        pxf_ir_value weight = tile->program.code[step->outs[0]].args[1];
+        const pxf_axis_map *axes = step->map->axes;
+        if (axes[0].taps > 1 || !pxf_axis_is_unit(&axes[1], 1) ||
+            axes[1].taps < PXF_BATCH_ROWS - 1 ||
+            (weight != PXF_IR_NONE && !tile->program.code[weight].by_tap_alone))
+            return false;
+        folds++;
+    }
+    return folds == tile->value_count && aims == folds && !own->rearranged &&
+           !pxf_tile_is_streamed(tile) && pxf_axis_is_unit(&tile->map[1], 1);
+}
+
+/* A batch is ahead of its readers, and so is all that it reads. Readers come later in the list. */
+static void count_ring_rows(pxf_cpu_plan *plan)
+{
+    for (int32_t i = plan->tile_count - 1; i >= 0; i--) {
+        const pxf_tile *tile = &plan->compiled->tiles[i];
+        pxf_cpu_tile_plan *own = &plan->tiles[i];
+        own->in_batches = only_folds_columns(tile, own);
+        int32_t ahead = own->ring_rows + (own->in_batches ? PXF_BATCH_ROWS - 1 : 0);
+        own->ring_rows = pxf_cpu_rows_in_use(tile) + ahead;
+        for (const pxf_ir_instr *read = tile->program.code;
+             read < tile->program.code + tile->program.count; read++)
+            if (read->op == PXF_IR_TILE && plan->tiles[read->index].ring_rows < ahead)
+                plan->tiles[read->index].ring_rows = ahead;
+    }
+}
+
 /* Lays out a row of a tile whose anchor walks that many columns. */
 static void lay_out_row(const pxf_tile *tile, pxf_cpu_tile_plan *own, int64_t anchor_columns)
 {
@@ -188,7 +228,7 @@ static size_t lay_out_rings(pxf_cpu_plan *plan)
             tile->anchor == PXF_ROOT ? plan->strip : plan->tiles[tile->anchor].columns;
         lay_out_row(tile, &plan->tiles[i],
                     pxf_cpu_clamp(columns, 1, anchor_width(plan->compiled, tile)));
-        bytes += plan->tiles[i].row_bytes * (size_t)pxf_cpu_ring_rows(tile);
+        bytes += plan->tiles[i].row_bytes * (size_t)plan->tiles[i].ring_rows;
     }
     return bytes;
 }
@@ -214,6 +254,8 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
     for (int32_t i = 0; i < plan->tile_count; i++)
         PXF_TRY(compile_tile(plan, i));
 
+    count_ring_rows(plan);
+
     /* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
     plan->strip = narrowest_strip(plan->compiled);
     size_t least = lay_out_rings(plan);
@@ -223,7 +265,7 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
 
     for (int32_t i = 0; i < plan->tile_count; i++) {
         pxf_cpu_tile_plan *own = &plan->tiles[i];
-        size_t rows = (size_t)pxf_cpu_ring_rows(&plan->compiled->tiles[i]);
+        size_t rows = (size_t)own->ring_rows;
         own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_tile));
         own->held_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(int32_t));
         own->found_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(char *));

@@ -13,7 +13,7 @@ static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
 
 static char *extra_row(const pxf_cpu_tile *tile, int which)
 {
-    return ring_row(tile, pxf_cpu_ring_rows(tile->is) + which);
+    return ring_row(tile, tile->plan->ring_rows + which);
 }
 
 /* Where the sample is that stands at a position, for a border that copies. */
@@ -39,6 +39,12 @@ static char *in_image(const pxf_cpu_tile *tile, int32_t plane, int64_t x, int64_
     const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[plane].value];
     return pxf_cpu_address(&tile->machine.plan->views[load->index], x, y, load->channel,
                            tile->machine.image);
+}
+
+static int64_t row_pitch(const pxf_cpu_tile *tile, int32_t plane)
+{
+    const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[plane].value];
+    return tile->machine.plan->views[load->index].y_stride;
 }
 
 /* Writes the border's fill, if the plane has one. Its register holds a whole chunk of it. */
@@ -119,10 +125,9 @@ static void copy_border(pxf_cpu_tile *tile, const columns *own, int64_t first, i
     }
 }
 
-static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
+static void set_border(pxf_cpu_tile *tile, char *row, int64_t y)
 {
     columns own = {row, tile->left, tile->inside[0], tile->inside[1]};
-    evaluate_columns(tile, &own, y);
     if (pxf_border_copies(tile->is->border)) {
         copy_border(tile, &own, tile->left, own.first, y);
         copy_border(tile, &own, own.end, tile->right, y);
@@ -134,6 +139,29 @@ static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
         fill_columns(tile, plane, in_row(tile, row, plane, tile->inside[1]),
                      tile->right - tile->inside[1]);
     }
+}
+
+static void evaluate_row(pxf_cpu_tile *tile, char *row, int64_t y)
+{
+    evaluate_columns(tile, &(columns){row, tile->left, tile->inside[0], tile->inside[1]}, y);
+    set_border(tile, row, y);
+}
+
+/* Computes the rows from y on, of which the first goes to that place in the ring. */
+static void evaluate_batch(pxf_cpu_tile *tile, int32_t index, int64_t y)
+{
+    char *first = ring_row(tile, index);
+    ptrdiff_t offsets[PXF_BATCH_ROWS];
+    for (int i = 0; i < PXF_BATCH_ROWS;
+         i++, index = index + 1 < tile->plan->ring_rows ? index + 1 : 0) {
+        offsets[i] = ring_row(tile, index) - first;
+        tile->held[index] = (int32_t)(y + i);
+    }
+    tile->machine.row_offsets = offsets;
+    evaluate_columns(tile, &(columns){first, tile->left, tile->inside[0], tile->inside[1]}, y);
+    tile->machine.row_offsets = NULL;
+    for (int i = 0; i < PXF_BATCH_ROWS; i++)
+        set_border(tile, first + offsets[i], y + i);
 }
 
 /* Puts a plane in its readers' order: reversed, with each sample repeated, or as one run for each
@@ -151,9 +179,11 @@ static void rearrange(const pxf_cpu_tile *tile, int size, char *to, char *from)
     } else if (copies > 1) {
         for (int i = 0; i < copies; i++)
             loops->copy[size](to + i * size, (int64_t)copies * size, from, size, count);
-    } else if (step <= PXF_MAX_CHANNELS && count % step == 0) {
+    } else if (step <= PXF_MAX_CHANNELS) {
         loops->split[size][step]((char *[]){to, to + phase, to + 2 * phase, to + 3 * phase}, from,
                                  count / step);
+        for (int i = 0, last = count / step; i < count % step; i++)
+            copy_pixel(to + i * phase + last * size, from + (last * step + i) * size, size);
     } else {
         for (int i = 0; i < step && i < map->taps; i++)
             loops->copy[size](to + i * phase, size, from + i * size, (int64_t)step * size,
@@ -194,13 +224,16 @@ static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next
     if (tile->borrows && !tile->plan->rearranged)
         return in_image(tile, plane, tile->left, source);
     int32_t name = (int32_t)(tile->plan->reads_tiles ? source : y);
-    int32_t index = name % pxf_cpu_ring_rows(tile->is);
-    index += index < 0 ? pxf_cpu_ring_rows(tile->is) : 0;
+    int32_t index = name % tile->plan->ring_rows;
+    index += index < 0 ? tile->plan->ring_rows : 0;
     if (tile->held[index] != name) {
         tile->held[index] = name;
         tile->found.map = NULL;
         tile->machine.row_step = next - y;
-        compute_row(tile, ring_row(tile, index), source);
+        if (tile->plan->in_batches && next > y && has_row(tile, source + PXF_BATCH_ROWS - 1))
+            evaluate_batch(tile, index, source);
+        else
+            compute_row(tile, ring_row(tile, index), source);
     }
     return ring_row(tile, index) + tile->plan->planes[plane].offset;
 }
@@ -239,26 +272,36 @@ static row_pair find_rows(const pxf_cpu_tile *tile, const pxf_cpu_machine *reade
     return rows;
 }
 
-void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char **samples)
+uintptr_t pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                            char **samples)
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
+    int32_t height = down->taps + (machine->row_offsets ? PXF_BATCH_ROWS - 1 : 0);
     int64_t offset = tile->borrows ? 0 : (int64_t)tile->plan->planes[step->channel].offset;
-    if (tile->found.map != step->map || tile->found.y != machine->chunk.y) {
+    if (tile->found.map != step->map || tile->found.y != machine->chunk.y ||
+        tile->found.count != height) {
         row_pair rows = find_rows(tile, machine, down);
-        for (int64_t i = 0, y = rows.first; i < down->taps; i++, y++)
+        for (int64_t i = 0, y = rows.first; i < height; i++, y++)
             tile->found.rows[i] =
-                find_row(tile, step->channel, y, i + 1 < down->taps ? y + 1 : rows.next) - offset;
+                find_row(tile, step->channel, y,
+                         i + 1 == down->taps && height == down->taps ? rows.next : y + 1) -
+                offset;
         tile->found.map = tile->borrows ? NULL : step->map; /* an image's planes may be anywhere */
         tile->found.y = machine->chunk.y;
+        tile->found.count = height;
     }
     int64_t bytes = pixel_bytes(tile, step->channel);
     int32_t width = tile->plan->in_pairs ? 1 : across->taps;
+    int64_t first = offset + find_column(tile, across, machine->chunk.x, 0) * bytes;
     for (int32_t tap = 0; tap < width; tap++) {
-        int64_t at = offset + find_column(tile, across, machine->chunk.x, tap) * bytes;
-        for (int32_t i = 0; i < down->taps; i++)
+        int64_t at = tile->plan->rearranged
+                         ? offset + find_column(tile, across, machine->chunk.x, tap) * bytes
+                         : first + tap * bytes;
+        for (int32_t i = 0; i < height; i++)
             samples[i * width + tap] = tile->found.rows[i] + at;
     }
+    return tile->borrows ? (uintptr_t)(PXF_BATCH_ROWS * row_pitch(tile, step->channel)) : 0;
 }
 
 /* The border at `count` columns from x on, for a borrowed row. */
@@ -386,7 +429,7 @@ static void empty_ring(pxf_cpu_tile *tile)
 {
     tile->borrows = can_borrow(tile);
     tile->found.map = NULL;
-    for (int32_t i = 0; i < pxf_cpu_ring_rows(tile->is); i++)
+    for (int32_t i = 0; i < tile->plan->ring_rows; i++)
         tile->held[i] = PXF_NO_ROW;
     if (tile->borrows && tile->plan->read_once && !tile->plan->rearranged)
         return;

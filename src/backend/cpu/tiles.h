@@ -33,9 +33,11 @@ struct pxf_cpu_tile_plan {
     bool reads_tiles;   /* so it can be computed only in the columns that the strip needs */
     bool in_pairs;      /* see pxf_cpu_is_read_in_pairs */
     bool rearranged;    /* its readers take its columns in another order than its own */
-    int32_t slack;      /* samples that `resample` reads past the taps */
-    int64_t columns;    /* the most that it holds, without any slack */
-    int64_t phase;      /* in a map with a step, the samples from one phase's start to the next */
+    bool in_batches;   /* it only folds columns, which is quicker for PXF_BATCH_ROWS rows at once */
+    int32_t ring_rows; /* those in use, and those that batches compute ahead of them */
+    int32_t slack;     /* samples that `resample` reads past the taps */
+    int64_t columns;   /* the most that it holds, without any slack */
+    int64_t phase;     /* in a map with a step, the samples from one phase's start to the next */
     size_t row_bytes, state_at, held_at, found_at, ring_at;
 };
 
@@ -52,6 +54,7 @@ typedef struct pxf_cpu_tile {
     struct {
         const pxf_stage_map *map; /* NULL if there are none */
         int64_t y;                /* of the reader */
+        int32_t count;
         char **rows;
     } found;
     char *row;        /* that is being computed */
@@ -63,7 +66,8 @@ static inline pxf_cpu_tile *pxf_cpu_tile_at(const pxf_cpu_machine *machine, int3
     return pxf_cpu_in_frame(machine, machine->plan->tiles[index].state_at);
 }
 
-static inline int32_t pxf_cpu_ring_rows(const pxf_tile *tile)
+/* How many rows the reads for one row of the stage take. */
+static inline int32_t pxf_cpu_rows_in_use(const pxf_tile *tile)
 {
     return tile->map[1].taps + 2 * tile->reach[1];
 }
@@ -79,8 +83,10 @@ enum { PXF_FILL_ROW, PXF_SCRATCH_ROW, PXF_FAR_ROW, PXF_EXTRA_ROWS };
  * samples of sums that `pair_sum` can do. */
 bool pxf_cpu_is_read_in_pairs(const pxf_stage *stage, const pxf_loops *loops, int32_t index);
 
-/* Where the chunk's samples are for each tap of a step's map, or each pair, row by row. */
-void pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char **samples);
+/* Where the chunk's samples are for each tap of a step's map, or each pair, row by row. Gives
+ * the bytes from a row to the one that the next batch has in its place, if they are in an image. */
+uintptr_t pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                            char **samples);
 
 /* Whether every tile's rows are those of an image, one for one, in this strip. */
 bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine);

@@ -1,5 +1,13 @@
 /* Between a thread's registers and the tiles or the images, and the tiles' borders. */
 
+/* The last cells of a region read samples that nothing writes, for pixels that nothing uses. OpenCL
+ * leaves even that undefined. */
+INLINE void clear_tiles(LOCAL u64 *words, u32 count)
+{
+    for (u32 i = THREAD; i < count; i += BLOCK_SIZE)
+        words[i] = 0;
+}
+
 /* Four samples side by side, which are `size` words and are aligned to that many. */
 INLINE void load_group(u32 *words, LOCAL const void *from, int size)
 {

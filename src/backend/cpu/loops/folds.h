@@ -4,70 +4,120 @@
 
 #include "backend/cpu/loops/pointwise.h"
 
-enum { FOLD_VECTORS = 4 }; /* of accumulators: enough to hide the latency of an addition */
+enum {
+    FOLD_VECTORS = 8, /* of accumulators: enough to hide the latency of two fused multiply-adds */
+    /* For each of PXF_BATCH_ROWS. They take half the registers, of which AVX-512 has twice as many.
+     */
+    COLUMN_VECTORS = VECTOR_BYTES == 64 ? 4 : 2,
+};
 
-#define EACH_VECTOR _Pragma("GCC unroll 4") for (int n = 0; n < FOLD_VECTORS; n++)
+#define EACH_VECTOR _Pragma("GCC unroll 8") for (int n = 0; n < vectors; n++)
+#define EACH_ROW _Pragma("GCC unroll 4") for (int row = 0; row < PXF_BATCH_ROWS; row++)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Sample are types
+/* Runs `group` on `most` vectors at a time while they fit, and then on single ones. The count is at
+ * least a vector's, so the last can overlap what is done. */
+#define FOR_GROUPS(T, most, group, ...)                                     \
+    {                                                                       \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                          \
+        ptrdiff_t at = 0;                                                   \
+        for (; at + (most)*LANES <= count; at += (most)*LANES)              \
+            group(__VA_ARGS__, at, most);                                   \
+        for (; at < count; at += LANES)                                     \
+            group(__VA_ARGS__, at < count - LANES ? at : count - LANES, 1); \
+    }
+
 /* A loop is given as two pairs of macros, for a vector of pixels and for one pixel. `load(at)`
  * gives a tap's term from `stride` samples for each pixel, and `add(sum, term, tap)` takes it in. A
- * row of taps starts from `identity`.
- *
- * Only a sum of floats depends on how its taps are grouped. A ragged end overlaps what is done. */
-#define COMBINE_LOOP(name, T, Sample, stride, identity, load, add, load_one, add_one)              \
-    INLINE void name##_row(Vector_##T row[FOLD_VECTORS], const pxf_cpu_terms *terms, int first,    \
-                           int taps, ptrdiff_t at)                                                 \
-    {                                                                                              \
-        EACH_VECTOR row[n] = (T)(identity) - (Vector_##T){0};                                      \
-        for (int tap = first; tap < first + taps; tap++) {                                         \
-            const Sample *from = (const Sample *)terms->samples[tap] + at * (stride);              \
-            EACH_VECTOR row[n] =                                                                   \
-                add(T, row[n], load(T, from + n * (stride) * (VECTOR_BYTES / sizeof(T))), tap);    \
-        }                                                                                          \
-    }                                                                                              \
-    INLINE void name##_groups(T *out, const pxf_cpu_terms *terms, int taps, int in_row, int count) \
-    {                                                                                              \
-        enum { GROUP = FOLD_VECTORS * VECTOR_BYTES / sizeof(T) };                                  \
-        for (int next = 0; next < count; next += GROUP) {                                          \
-            ptrdiff_t at = next < count - GROUP ? next : count - GROUP;                            \
-            Vector_##T total[FOLD_VECTORS], row[FOLD_VECTORS];                                     \
-            name##_row(total, terms, 0, in_row, at);                                               \
-            for (int first = in_row; first < taps; first += in_row) {                              \
-                name##_row(row, terms, first, in_row, at);                                         \
-                EACH_VECTOR total[n] += row[n];                                                    \
-            }                                                                                      \
-            EACH_VECTOR((Vector_##T *)(out + at))[n] = total[n];                                   \
-        }                                                                                          \
-    }                                                                                              \
-    static void name(void *out, const pxf_cpu_terms *given, int count)                             \
-    {                                                                                              \
-        const pxf_cpu_terms copy = *given, *terms = &copy; /* which no store can change */         \
-        int taps = terms->taps, in_row = (T)0.5 != 0 ? terms->taps_in_row : taps;                  \
-        if (count * sizeof(T) < FOLD_VECTORS * VECTOR_BYTES) {                                     \
-            for (int at = 0; at < count; at++) {                                                   \
-                T total = (T)-0.0, row = (T)(identity);                                            \
-                for (int tap = 0; tap < taps; tap++) {                                             \
-                    row = (T)add_one(                                                              \
-                        T, row, load_one(T, (const Sample *)terms->samples[tap] + at * (stride)),  \
-                        tap);                                                                      \
-                    if ((tap + 1) % in_row == 0)                                                   \
-                        total += row, row = (T)(identity);                                         \
-                }                                                                                  \
-                ((T *)out)[at] = total;                                                            \
-            }                                                                                      \
-        } else if (taps == 2 && in_row == 2) { /* the commonest, with all in registers */          \
-            T weights[2] = {0};                                                                    \
-            if (terms->weights)                                                                    \
-                weights[0] = ((const T *)terms->weights)[0],                                       \
-                weights[1] = ((const T *)terms->weights)[1];                                       \
-            name##_groups(out,                                                                     \
-                          &(pxf_cpu_terms){(char *[]){terms->samples[0], terms->samples[1]},       \
-                                           .weights = weights},                                    \
-                          2, 2, count);                                                            \
-        } else {                                                                                   \
-            name##_groups(out, terms, taps, in_row, count);                                        \
-        }                                                                                          \
+ * row of taps starts from `identity`. Only a sum of floats depends on how its taps are grouped. */
+#define COMBINE_LOOP(name, T, Sample, stride, identity, load, add, load_one, add_one)             \
+    INLINE void name##_group(T *out, const pxf_cpu_terms *terms, int taps, int in_row,            \
+                             ptrdiff_t at, int vectors)                                           \
+    {                                                                                             \
+        Vector_##T row[FOLD_VECTORS], *total = (Vector_##T *)(out + at);                          \
+        for (int first = 0; first < taps; first += in_row) {                                      \
+            EACH_VECTOR row[n] = (T)(identity) - (Vector_##T){0};                                 \
+            for (int tap = first; tap < first + in_row; tap++) {                                  \
+                const Sample *from = (const Sample *)terms->samples[tap] + at * (stride);         \
+                EACH_VECTOR row[n] = add(                                                         \
+                    T, row[n], load(T, from + n * (stride) * (VECTOR_BYTES / sizeof(T))), tap);   \
+            }                                                                                     \
+            if (first > 0)                                                                        \
+                EACH_VECTOR row[n] = total[n] + row[n];                                           \
+            EACH_VECTOR total[n] = row[n];                                                        \
+        }                                                                                         \
+    }                                                                                             \
+    static void name(void *out, const pxf_cpu_terms *given, int count)                            \
+    {                                                                                             \
+        const pxf_cpu_terms copy = *given, *terms = &copy; /* which no store can change */        \
+        int taps = terms->taps, in_row = (T)0.5 != 0 ? terms->taps_in_row : taps;                 \
+        if (count * sizeof(T) < VECTOR_BYTES) {                                                   \
+            for (int at = 0; at < count; at++) {                                                  \
+                T total = (T)-0.0, row = (T)(identity);                                           \
+                for (int tap = 0; tap < taps; tap++) {                                            \
+                    row = (T)add_one(                                                             \
+                        T, row, load_one(T, (const Sample *)terms->samples[tap] + at * (stride)), \
+                        tap);                                                                     \
+                    if ((tap + 1) % in_row == 0)                                                  \
+                        total += row, row = (T)(identity);                                        \
+                }                                                                                 \
+                ((T *)out)[at] = total;                                                           \
+            }                                                                                     \
+        } else if (taps == 2 && in_row == 2) { /* the commonest, with all in registers */         \
+            T weights[2] = {0};                                                                   \
+            if (terms->weights)                                                                   \
+                memcpy(weights, terms->weights, sizeof weights);                                  \
+            const pxf_cpu_terms two = {(char *[]){terms->samples[0], terms->samples[1]},          \
+                                       .weights = weights};                                       \
+            FOR_GROUPS(T, FOLD_VECTORS / 2, name##_group, out, &two, 2, 2)                        \
+        } else {                                                                                  \
+            FOR_GROUPS(T, FOLD_VECTORS, name##_group, out, terms, taps, in_row)                   \
+        }                                                                                         \
     }
+
+/* The same for a column of taps, and for several rows of pixels at once. Each row of samples is
+ * loaded once, and goes to those of the rows `first` to `last` that it is a tap of. */
+#define COLUMN_LOOP(name, T, Sample, identity, load, add)                                        \
+    INLINE void name##_take(Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS],                     \
+                            const pxf_cpu_terms *terms, int source, int first, int last,         \
+                            ptrdiff_t at, int vectors)                                           \
+    {                                                                                            \
+        const Sample *from = (const Sample *)terms->samples[source] + at;                        \
+        Vector_##T samples[COLUMN_VECTORS];                                                      \
+        EACH_VECTOR samples[n] = load(T, from + n * (VECTOR_BYTES / sizeof(T)));                 \
+        EACH_ROW if (row >= first && row <= last) EACH_VECTOR sums[row][n] =                     \
+            add(T, sums[row][n], samples[n], source - row);                                      \
+    }                                                                                            \
+    INLINE void name##_group(char *const *outs, const pxf_cpu_terms *terms, ptrdiff_t at,        \
+                             int vectors)                                                        \
+    {                                                                                            \
+        enum { LAST = PXF_BATCH_ROWS - 1 };                                                      \
+        Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS];                                         \
+        EACH_ROW EACH_VECTOR sums[row][n] = (T)(identity) - (Vector_##T){0};                     \
+        EACH_ROW if (row < LAST) name##_take(sums, terms, row, 0, row, at, vectors);             \
+        for (int source = LAST; source < terms->taps; source++)                                  \
+            name##_take(sums, terms, source, 0, LAST, at, vectors);                              \
+        EACH_ROW if (row > 0)                                                                    \
+            name##_take(sums, terms, terms->taps - 1 + row, row, LAST, at, vectors);             \
+        EACH_ROW                                                                                 \
+        {                                                                                        \
+            pxf_cpu_prefetch((uintptr_t)((Sample *)terms->samples[terms->taps - 1 + row] + at) + \
+                                 terms->ahead,                                                   \
+                             vectors * (int)(VECTOR_BYTES / sizeof(T) * sizeof(Sample)));        \
+            EACH_VECTOR((Vector_##T *)((T *)outs[row] + at))[n] = sums[row][n];                  \
+        }                                                                                        \
+    }                                                                                            \
+    static void name(char *const *outs, const pxf_cpu_terms *given, int count)                   \
+    {                                                                                            \
+        const pxf_cpu_terms terms = *given;                                                      \
+        FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms)                                \
+    }
+
+/* Both of those, for terms that are single samples. */
+#define FOLD_LOOPS(name, T, Sample, identity, load, add, add_one)       \
+    COMBINE_LOOP(name, T, Sample, 1, identity, load, add, ONE, add_one) \
+    COLUMN_LOOP(name##_down, T, Sample, identity, load, add)
+#define BOTH(name) ((pxf_fold_loops){name, name##_down})
 
 /* Unaligned, as samples in an image may be. */
 #define FOLD_VECTOR(T, type) \
@@ -83,18 +133,29 @@ FOLD_VECTOR(u64, )
 #define WEIGHT(T, tap) ((const T *)terms->weights)[tap]
 #define WEIGH(T, sum, term, tap) fused_##T(splat_##T(WEIGHT(T, tap)), term, sum)
 #define WEIGH_ONE(T, sum, term, tap) _Generic(sum, f32 : fmaf, f64 : fma)(WEIGHT(T, tap), term, sum)
-#define FLOAT_SUMS(T, type)                                         \
-    COMBINE_LOOP(sum_taps_##T, T, T, 1, -0.0, WHOLE, SUM, ONE, SUM) \
-    COMBINE_LOOP(weighted_sum_##T, T, T, 1, -0.0, WHOLE, WEIGH, ONE, WEIGH_ONE)
+#define FLOAT_SUMS(T, type)                               \
+    FOLD_LOOPS(sum_taps_##T, T, T, -0.0, WHOLE, SUM, SUM) \
+    FOLD_LOOPS(weighted_sum_##T, T, T, -0.0, WHOLE, WEIGH, WEIGH_ONE)
 FLOAT_TYPES(FLOAT_SUMS)
 
-#define WRAPPING_SUM(T) COMBINE_LOOP(sum_taps_##T, T, T, 1, 0, WHOLE, SUM, ONE, SUM)
+#define WRAPPING_SUM(T) FOLD_LOOPS(sum_taps_##T, T, T, 0, WHOLE, SUM, SUM)
 BIT_TYPES(WRAPPING_SUM)
 
 #define WIDENED(T, at) \
     _Generic(*(at), u8 : load_widened_u8, u16 : load_widened_u16)((const void *)(at))
-COMBINE_LOOP(widening_sum_u8, u16, u8, 1, 0, WIDENED, SUM, ONE, SUM)
-COMBINE_LOOP(widening_sum_u16, u32, u16, 1, 0, WIDENED, SUM, ONE, SUM)
+FOLD_LOOPS(widening_sum_u8, u16, u8, 0, WIDENED, SUM, SUM)
+FOLD_LOOPS(widening_sum_u16, u32, u16, 0, WIDENED, SUM, SUM)
+
+/* Converting narrow samples again for each few rows costs less than keeping them as floats. */
+INLINE vf32 load_u16_as_f32(const u16 *at)
+{
+    return __builtin_convertvector((vi32)load_widened_u16(at), vf32);
+}
+
+#define AS_F32(T, at) \
+    _Generic(*(at), u8 : load_u8_as_f32, u16 : load_u16_as_f32)((const void *)(at))
+FOLD_LOOPS(weighted_sum_u8, f32, u8, -0.0, AS_F32, WEIGH, WEIGH_ONE)
+FOLD_LOOPS(weighted_sum_u16, f32, u16, -0.0, AS_F32, WEIGH, WEIGH_ONE)
 
 /* Each term is the sum of two samples side by side. Integers are the two halves of a wider lane. */
 #define HALVES(T, at) \
@@ -110,21 +171,13 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
 #define HIGHEST_OF(T) ((T)-1 < 1 ? (T)(UINT64_MAX >> (65 - 8 * sizeof(T))) : (T)-1)
 #define LOWEST_OF(T) ((T)~HIGHEST_OF(T))
 
-#define LESSER(T, a, b, tap) least_lanes_##T(a, b)
+#define LESSER(T, a, b, tap) ((Vector_##T)LEAST_LANES(T, a, b))
 #define LESSER_ONE(T, a, b, tap) LEAST(a, b)
-#define GREATER(T, a, b, tap) greatest_lanes_##T(a, b)
+#define GREATER(T, a, b, tap) ((Vector_##T)GREATEST_LANES(T, a, b))
 #define GREATER_ONE(T, a, b, tap) GREATEST(a, b)
-#define EXTREME_LOOP(name, T, identity, pick, pick_one)                                       \
-    INLINE Vector_##T name##_lanes_##T(Vector_##T a, Vector_##T b)                            \
-    {                                                                                         \
-        _Pragma("GCC unroll 64") for (size_t i = 0; i < VECTOR_BYTES / sizeof(T); i++) a[i] = \
-            pick_one(T, a[i], b[i], 0);                                                       \
-        return a;                                                                             \
-    }                                                                                         \
-    COMBINE_LOOP(name##_tap_##T, T, T, 1, identity, WHOLE, pick, ONE, pick_one)
-#define EXTREME_LOOPS(T, type)                                \
-    EXTREME_LOOP(least, T, HIGHEST_OF(T), LESSER, LESSER_ONE) \
-    EXTREME_LOOP(greatest, T, LOWEST_OF(T), GREATER, GREATER_ONE)
+#define EXTREME_LOOPS(T, type)                                                \
+    FOLD_LOOPS(least_tap_##T, T, T, HIGHEST_OF(T), WHOLE, LESSER, LESSER_ONE) \
+    FOLD_LOOPS(greatest_tap_##T, T, T, LOWEST_OF(T), WHOLE, GREATER, GREATER_ONE)
 INTEGER_TYPES(EXTREME_LOOPS)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -142,24 +195,28 @@ static bool all_within(const void *samples, f32 bound, int count)
 
 #define FILL_INTEGER_FOLDS(T, type)                                   \
     loops->combine[PXF_COMBINE_SUM][type] = wrapping_sums[sizeof(T)]; \
-    loops->combine[PXF_COMBINE_MIN][type] = least_tap_##T;            \
-    loops->combine[PXF_COMBINE_MAX][type] = greatest_tap_##T;
-#define FILL_FLOAT_FOLDS(T, type)                         \
-    loops->combine[PXF_COMBINE_SUM][type] = sum_taps_##T; \
-    loops->weighted_sum[type] = weighted_sum_##T;
+    loops->combine[PXF_COMBINE_MIN][type] = BOTH(least_tap_##T);      \
+    loops->combine[PXF_COMBINE_MAX][type] = BOTH(greatest_tap_##T);
+#define FILL_FLOAT_FOLDS(T, type)                               \
+    loops->combine[PXF_COMBINE_SUM][type] = BOTH(sum_taps_##T); \
+    loops->weighted_sum[type] = BOTH(weighted_sum_##T);
 
 static void fill_folds(pxf_loops *loops)
 {
-    pxf_combine *const wrapping_sums[] = {
-        [1] = sum_taps_u8, [2] = sum_taps_u16, [4] = sum_taps_u32, [8] = sum_taps_u64};
+    const pxf_fold_loops wrapping_sums[] = {[1] = BOTH(sum_taps_u8),
+                                            [2] = BOTH(sum_taps_u16),
+                                            [4] = BOTH(sum_taps_u32),
+                                            [8] = BOTH(sum_taps_u64)};
     INTEGER_TYPES(FILL_INTEGER_FOLDS)
     FLOAT_TYPES(FILL_FLOAT_FOLDS)
+    loops->weighted_sum[PXF_U8] = BOTH(weighted_sum_u8);
+    loops->weighted_sum[PXF_U16] = BOTH(weighted_sum_u16);
     loops->all_within = all_within;
-    loops->widening_sum[PXF_U8] = widening_sum_u8;
-    loops->widening_sum[PXF_U16] = widening_sum_u16;
-    loops->pair_sum[PXF_U8] = pair_sum_u8;
-    loops->pair_sum[PXF_U16] = pair_sum_u16;
-    loops->pair_sum[PXF_F32] = pair_sum_f32;
+    loops->widening_sum[PXF_U8] = BOTH(widening_sum_u8);
+    loops->widening_sum[PXF_U16] = BOTH(widening_sum_u16);
+    loops->pair_sum[PXF_U8].row = pair_sum_u8;
+    loops->pair_sum[PXF_U16].row = pair_sum_u16;
+    loops->pair_sum[PXF_F32].row = pair_sum_f32;
 }
 
 #endif

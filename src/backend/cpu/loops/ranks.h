@@ -9,7 +9,7 @@
 enum {
     MOST_UNROLLED_TAPS = 25,
     RANK_BYTES = 512, /* of each tap, that a sort through memory takes at once */
-    COUNTED_BYTES = FOLD_VECTORS * VECTOR_BYTES,
+    COUNTED_VECTORS = 4,
 };
 
 #define UNROLLED _Pragma("GCC unroll 160")
@@ -90,35 +90,42 @@ enum {
 
 /* The key is the greatest number with at most `rank` taps below it. Its bits are guessed from the
  * highest down; a guess is the lowest number of the type with those bits flipped. */
-#define COUNTED_RANK_LOOP(T, type)                                                               \
-    INLINE void rank_group_##T(T *out, const pxf_cpu_terms *terms, ptrdiff_t at, int pixels)     \
-    {                                                                                            \
-        T found[COUNTED_BYTES / sizeof(T)], guess[COUNTED_BYTES / sizeof(T)];                    \
-        for (int i = 0; i < pixels; i++)                                                         \
-            found[i] = LOWEST_OF(T);                                                             \
-        for (int bit = 8 * sizeof(T) - 1; bit >= 0; bit--) {                                     \
-            T below[COUNTED_BYTES / sizeof(T)] = {0};                                            \
-            for (int i = 0; i < pixels; i++)                                                     \
-                guess[i] = found[i] ^ (T)(UINT64_C(1) << bit);                                   \
-            for (int tap = 0; tap < terms->taps; tap++)                                          \
-                for (int i = 0; i < pixels; i++)                                                 \
-                    below[i] =                                                                   \
-                        (T)(below[i] + (((const T *)terms->samples[tap])[at + i] < guess[i]));   \
-            for (int i = 0; i < pixels; i++)                                                     \
-                found[i] =                                                                       \
-                    (u8)below[i] <= (u8)((const T *)terms->ranks)[at + i] ? guess[i] : found[i]; \
-        }                                                                                        \
-        memcpy(out + at, found, (size_t)pixels * sizeof(T));                                     \
-    }                                                                                            \
-    static void rank_by_counting_##T(T *out, const pxf_cpu_terms *terms, int count)              \
-    {                                                                                            \
-        enum { GROUP = COUNTED_BYTES / sizeof(T) };                                              \
-        for (int at = 0; at < count; at += GROUP) {                                              \
-            if (count < GROUP)                                                                   \
-                rank_group_##T(out, terms, 0, count);                                            \
-            else                                                                                 \
-                rank_group_##T(out, terms, at < count - GROUP ? at : count - GROUP, GROUP);      \
-        }                                                                                        \
+#define COUNTED_RANK_LOOP(T, type)                                                                 \
+    INLINE void rank_group_##T(T *out, const pxf_cpu_terms *terms, ptrdiff_t at, int vectors)      \
+    {                                                                                              \
+        Vector_##T found[COUNTED_VECTORS], guess[COUNTED_VECTORS], below[COUNTED_VECTORS];         \
+        EACH_VECTOR found[n] = LOWEST_OF(T) - (Vector_##T){0};                                     \
+        for (int bit = 8 * sizeof(T) - 1; bit >= 0; bit--) {                                       \
+            EACH_VECTOR guess[n] = found[n] ^ (T)(UINT64_C(1) << bit), below[n] = (Vector_##T){0}; \
+            for (int tap = 0; tap < terms->taps; tap++)                                            \
+                EACH_VECTOR below[n] -= (Vector_##T)(                                              \
+                    ((const Vector_##T *)((T *)terms->samples[tap] + at))[n] < guess[n]);          \
+            EACH_VECTOR                                                                            \
+            {                                                                                      \
+                const Vector_##T rank = ((const Vector_##T *)((const T *)terms->ranks + at))[n];   \
+                const Vector_##T is_low =                                                          \
+                    (Vector_##T)((below[n] <= rank) & (below[n] >= (Vector_##T){0}));              \
+                found[n] = (guess[n] & is_low) | (found[n] & ~is_low);                             \
+            }                                                                                      \
+        }                                                                                          \
+        EACH_VECTOR((Vector_##T *)(out + at))[n] = found[n];                                       \
+    }                                                                                              \
+    static void rank_by_counting_##T(T *out, const pxf_cpu_terms *given, int count)                \
+    {                                                                                              \
+        if (count * sizeof(T) >= VECTOR_BYTES) {                                                   \
+            FOR_GROUPS(T, COUNTED_VECTORS, rank_group_##T, out, given)                             \
+            return;                                                                                \
+        }                                                                                          \
+        Vector_##T padded[PXF_MOST_RANKED_TAPS + 1] = {0}, result;                                 \
+        char *samples[PXF_MOST_RANKED_TAPS];                                                       \
+        for (int tap = 0; tap < given->taps; tap++)                                                \
+            samples[tap] =                                                                         \
+                memcpy(&padded[1 + tap], given->samples[tap], (size_t)count * sizeof(T));          \
+        const pxf_cpu_terms terms = {samples, given->taps,                                         \
+                                     .ranks =                                                      \
+                                         memcpy(padded, given->ranks, (size_t)count * sizeof(T))}; \
+        rank_group_##T((T *)&result, &terms, 0, 1);                                                \
+        memcpy(out, &result, (size_t)count * sizeof(T));                                           \
     }
 
 /* Unrolled networks are long, so they are only for the commonest keys: unsigned ones, whose rank is
@@ -154,7 +161,7 @@ INTEGER_TYPES(SORTED_RANK_LOOP)
 INTEGER_TYPES(COUNTED_RANK_LOOP)
 INTEGER_TYPES(RANK_LOOP)
 
-#define FILL_RANKS(T, type) loops->combine[PXF_COMBINE_RANK][type] = rank_taps_##T;
+#define FILL_RANKS(T, type) loops->combine[PXF_COMBINE_RANK][type].row = rank_taps_##T;
 
 static void fill_ranks(pxf_loops *loops)
 {

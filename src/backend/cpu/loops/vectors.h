@@ -13,6 +13,8 @@
  *     swap_groups(x, bytes)             exchanges neighbouring groups of 4, 8, 16 or 32 bytes
  *     fused_T(a, b, c)                  a * b + c with one rounding, for f32 and f64
  *     load_widened_T(at)                half a vector of u8 or u16, in twice the bits
+ *     load_u8_as_f32(at)                as many u8 as there are f32 lanes
+ *     LEAST_LANES(T, a, b)              for vectors of any integer type; and GREATEST_LANES
  *     add_neighbours(a, b)              the sum of each pair of f32 lanes, those of `a` first
  *     lane_bits(mask)                   a bit for each 32-bit lane, the first one lowest
  *     block_bits(bools)                 a block of bools as bits, the first one lowest */
@@ -78,6 +80,9 @@ INLINE vu8 load_u8(const u8 *at)
 
 FLOAT_VECTOR(f32, vi32, INT32_MAX)
 FLOAT_VECTOR(f64, vi64, INT64_MAX)
+
+/* The lanes of `a` where a comparison of two vectors holds, and elsewhere those of `b`. */
+#define BLEND(comparison, a, b) (((vu8)(comparison) & (vu8)(a)) | (~(vu8)(comparison) & (vu8)(b)))
 
 INLINE vi32 swap_groups(vi32 x, size_t bytes);
 

@@ -98,6 +98,31 @@ INLINE vu32 load_widened_u16(const u16 *at)
     return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)at));
 }
 
+INLINE vf32 load_u8_as_f32(const u8 *at)
+{
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)at)));
+}
+
+/* AVX2 has none for i64. */
+INLINE __m256i min_epi64(__m256i a, __m256i b)
+{
+    return _mm256_blendv_epi8(a, b, _mm256_cmpgt_epi64(a, b));
+}
+
+INLINE __m256i max_epi64(__m256i a, __m256i b)
+{
+    return _mm256_blendv_epi8(b, a, _mm256_cmpgt_epi64(a, b));
+}
+
+// clang-format off
+#define EXTREME_FOR(T, op) \
+    _Generic((T)0, u8: _mm256_##op##_epu8, i8: _mm256_##op##_epi8, u16: _mm256_##op##_epu16, \
+             i16: _mm256_##op##_epi16, u32: _mm256_##op##_epu32, i32: _mm256_##op##_epi32, \
+             i64: op##_epi64)
+// clang-format on
+#define LEAST_LANES(T, a, b) EXTREME_FOR(T, min)((__m256i)(a), (__m256i)(b))
+#define GREATEST_LANES(T, a, b) EXTREME_FOR(T, max)((__m256i)(a), (__m256i)(b))
+
 INLINE vf32 add_neighbours(vf32 a, vf32 b)
 {
     __m256 halves = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(2, 0, 2, 0)) +

@@ -96,6 +96,20 @@ INLINE vu32 load_widened_u16(const u16 *at)
     return (vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)at));
 }
 
+INLINE vf32 load_u8_as_f32(const u8 *at)
+{
+    return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)at)));
+}
+
+// clang-format off
+#define EXTREME_FOR(T, op) \
+    _Generic((T)0, u8: _mm512_##op##_epu8, i8: _mm512_##op##_epi8, u16: _mm512_##op##_epu16, \
+             i16: _mm512_##op##_epi16, u32: _mm512_##op##_epu32, i32: _mm512_##op##_epi32, \
+             i64: _mm512_##op##_epi64)
+// clang-format on
+#define LEAST_LANES(T, a, b) EXTREME_FOR(T, min)((__m512i)(a), (__m512i)(b))
+#define GREATEST_LANES(T, a, b) EXTREME_FOR(T, max)((__m512i)(a), (__m512i)(b))
+
 INLINE vf32 add_neighbours(vf32 a, vf32 b)
 {
     const vi32 even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
