@@ -38,6 +38,16 @@ static pxf_ir_value data_range(pxf_lowering *ctx)
     return ir_setting(ctx->ir, white_of(ctx, REFERENCE));
 }
 
+/* A range for each image goes only with a score for each. */
+static void find_samples(pxf_lowering *ctx, pxf_samples all[PXF_MAX_CHANNELS])
+{
+    pxf_ctx_samples(ctx, all);
+    if (pxf_ctx_has(ctx, DATA_RANGE) &&
+        pxf_ctx_argument(ctx, DATA_RANGE)->info.shape.batch > ctx->out->info.shape.batch)
+        pxf_ctx_refuse(ctx, "`data_range` has a value for each image, but `pool` joins the images; "
+                            "pool the range too");
+}
+
 /* Where channel c counts: on the mask, and where the reference is finite. */
 static pxf_ir_value counted(const pxf_lowering *ctx, int32_t c)
 {
@@ -67,7 +77,7 @@ static void lower_psnr(pxf_lowering *ctx)
     pxf_type type = pxf_type_holding(type_of(ctx, IMAGE_A), type_of(ctx, REFERENCE));
     type = pxf_type_sums_exactly(type) ? PXF_I64 : pxf_type_holding(type, PXF_F32);
     pxf_samples all[PXF_MAX_CHANNELS];
-    pxf_ctx_samples(ctx, all);
+    find_samples(ctx, all);
     for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++) {
         pxf_ir_sink *sink = &all[c].sink;
         for (int32_t i = 0; i < all[c].count; i++) {
@@ -216,7 +226,7 @@ static void lower_ssim(pxf_lowering *ctx)
     inside.out[1] -= 2 * RADIUS;
 
     pxf_samples all[PXF_MAX_CHANNELS];
-    pxf_ctx_samples(ctx, all);
+    find_samples(ctx, all);
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_ir_sink *sink = &all[c].sink;
         sink->grid = (pxf_grid){inside.out[0], inside.out[1], shape.batch};

@@ -202,7 +202,7 @@ static void a_filter_over_its_own_input(void **state)
     }
 }
 
-/* ---- New settings ---- */
+/* ---- Settings ---- */
 
 static void free_results(pxf_oracle_value results[PROGRAM_CAPACITY])
 {
@@ -269,6 +269,19 @@ static void a_new_setting_compiles_nothing(void **state)
     }
 }
 
+static void a_range_for_each_image_cannot_be_pooled(void **state)
+{
+    pxf_value (*const scores[])(pxf_value, pxf_value, pxf_value,
+                                const pxf_stat_params *) = {pxf_ssim, pxf_psnr};
+    for (size_t i = 0; i < COUNT_OF(scores); i++) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_value a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 11, 11, 1, 2}, NUMBERS(1, 2));
+        scores[i](a, a, pxf_max(a, NULL), &(pxf_stat_params){.pool = PXF_POOL_BATCH});
+        assert_fails(pxf_run(s.p, NULL), PXF_INVALID, "`data_range`", "`pool`");
+        pxf_scene_close(&s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -282,6 +295,7 @@ int main(void)
         cmocka_unit_test(crops_and_flips_on_either_side),
         cmocka_unit_test(a_filter_over_its_own_input),
         cmocka_unit_test(a_new_setting_compiles_nothing),
+        cmocka_unit_test(a_range_for_each_image_cannot_be_pooled),
     };
     return RUN_ON_DEVICES(tests);
 }
