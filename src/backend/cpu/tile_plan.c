@@ -7,7 +7,7 @@
 #include "base/types.h"
 
 enum {
-    RING_BYTES = 192 << 10,
+    RING_BYTES = 384 << 10,
     WIDEST_STRIP = 4096,
     STRIP_OVER_HALO = 8,
     SHORTEST_PIECE = 2048,
