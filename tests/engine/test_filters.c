@@ -112,7 +112,7 @@ static void edges_of_tiles(void **state)
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < (int)(COUNT_OF(sizes) * COUNT_OF(ops)); round++) {
         const int32_t *size = sizes[round / COUNT_OF(ops)];
-        if (!pxf_case_tries(*state, round, size[0] == 259))
+        if (!pxf_case_tries(*state, round, size[0] == 259 && round % 2 == 0))
             continue;
         pxf_program *program = pxf_program_create(0);
         pxf_shape shape = SHAPE(types[round % 3], size[0], size[1], round % 4 ? 1 : 3);
@@ -244,7 +244,7 @@ static void a_dot_dilates_to_the_footprint(void **state)
     static const int32_t radii[] = {0, 1, 2, 3, 5, 15, 16, 31, 32, 47, 100, 1023};
     for (int round = 0; round < (int)(COUNT_OF(footprints) * COUNT_OF(radii)); round++) {
         int32_t radius = radii[round / 3];
-        if (pxf_case_tries(*state, round, radius == (round % 3 == 2 ? 5 : 32)))
+        if (pxf_case_tries(*state, round, radius == (round % 3 == 2 ? 3 : 16)))
             check_footprint(*state, footprints[round % 3], radius,
                             radius > 100 ? 101 : 2 * radius + 5);
     }
@@ -314,7 +314,7 @@ static void holes_masks_and_straight_alpha(void **state)
     };
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < VARIANTS * OPS * BORDERS; round++) {
-        if (!pxf_case_tries(*state, round, round < VARIANTS * OPS && round % 13 == 7))
+        if (!pxf_case_tries(*state, round, round < VARIANTS * OPS && round % 28 == 7))
             continue;
         pxf_program *program = pxf_program_create(0);
         pxf_shape shape = SHAPE(round & REAL ? PXF_F32 : PXF_U8, 19, 6, round % 3 ? 2 : 4);

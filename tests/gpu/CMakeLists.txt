@@ -75,7 +75,9 @@ if(PIXFUSE_OCLGRIND)
         set_tests_properties(${name} PROPERTIES LABELS "${labels}"
             ENVIRONMENT "PIXFUSE_TEST_FILTER=${filter};${ARGN}")
     endfunction()
-    pxf_add_oclgrind_test(oclgrind simulated programs_* "" PIXFUSE_TEST_OPENCL_COUNT=8)
+    # One pipeline of filters can take Oclgrind a minute. These seeds have none of those.
+    pxf_add_oclgrind_test(oclgrind simulated programs_* "" PIXFUSE_TEST_SEED=17
+        PIXFUSE_TEST_OPENCL_COUNT=8)
     pxf_add_oclgrind_test(oclgrind_long simulated programs_* "big;host"
         PIXFUSE_TEST_OPENCL_COUNT=200)
     pxf_add_oclgrind_test(oclgrind_layouts simulated_layouts a_misaligned_* "")
