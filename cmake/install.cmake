@@ -47,7 +47,7 @@ function(pixfuse_library shared name description)
     install(FILES ${PROJECT_BINARY_DIR}/${shared}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-pixfuse_library(pixfuse pixfuse "Fused image arithmetic, statistics, resizing and drawing"
+pixfuse_library(pixfuse pixfuse "Fused image arithmetic, statistics, filters, resizing and drawing"
     OBJECTS pixfuse_objects LINKS -pthread -ldl -lm)
 
 set(codec_links "")

@@ -1,5 +1,5 @@
-/* pixfuse: image arithmetic, statistics, resizing and drawing, fused into one pass over memory.
- * This header brings in the whole core library. */
+/* pixfuse: image arithmetic, statistics, filters, resizing and drawing, fused into one pass over
+ * memory. This header brings in the whole core library. */
 #ifndef PIXFUSE_PIXFUSE_H
 #define PIXFUSE_PIXFUSE_H
 

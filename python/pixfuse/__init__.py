@@ -1,4 +1,4 @@
-"""Image arithmetic, statistics, resizing and drawing, fused into one pass on a CPU or a GPU.
+"""Image arithmetic, statistics, filters, resizing and drawing, in one pass on a CPU or a GPU.
 
 import pixfuse as pf
 

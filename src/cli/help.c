@@ -8,8 +8,9 @@
 #define PAGE_WIDTH 80
 #define OPTION_COLUMN 25
 
-const char pxf_cli_about[] = "Image arithmetic, statistics, resizing and drawing, in one pass over "
-                             "memory, on a CPU or a GPU.";
+const char pxf_cli_about[] =
+    "Image arithmetic, statistics, filters, resizing and drawing, in one pass over memory, on a "
+    "CPU or a GPU.";
 
 const char pxf_cli_about_files[] =
     "A FILE is PNG, EXR, JPEG, TIFF, PFM, PGM/PPM or NPY, whatever its name. A folder stands for "

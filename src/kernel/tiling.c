@@ -7,7 +7,7 @@
 
 enum {
     SMALL_BLOCK = 128,     /* threads. Small blocks overlap one another's waits at their barriers */
-    MOST_PIXELS_EACH = 32, /* for a thread in one block, so that a small image still spreads out */
+    MOST_PIXELS_EACH = 24, /* for a thread in one block, so that a small image still spreads out */
     MOST_CELL_COST = 1800, /* primitives, once unrolled */
     CELL_OVERHEAD = 40,    /* primitives that find a cell and its addresses */
     CROWDING_BYTES = 192 << 10, /* would double the time, as fewer blocks share a multiprocessor */

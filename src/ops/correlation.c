@@ -1,9 +1,11 @@
 /* Filters with any weights: `correlate`, `convolve`, and the derivatives `sobel` and `laplacian`.
- * They are linear, so holes spread and every channel is filtered by itself. */
+ * They are linear, so holes spread. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "ops/alpha.h"
 #include "ops/border.h"
 #include "ops/stencil.h"
 
@@ -26,13 +28,69 @@ static pxf_ir_value kernel_weights(pxf_ir_graph *ir, pxf_number_grid kernel, pxf
     return pxf_ir_read(ir, weights, map, kernel.columns, kernel.rows, PXF_IR_NONE, PXF_IR_NONE);
 }
 
+enum { CORRELATED, KERNEL, KERNEL_BORDER, KERNEL_FILL };
+
+/* A channel as `work`, and its fill. */
+typedef struct filled {
+    pxf_ir_value inside, outside;
+} filled;
+
+static filled filled_channel(pxf_lowering *ctx, int32_t c, pxf_type work)
+{
+    pxf_type type = pxf_ctx_argument(ctx, CORRELATED)->info.shape.type;
+    return (filled){pxf_ctx_channel_as(ctx, CORRELATED, c, work),
+                    pxf_emit_cast(ctx->ir, pxf_ctx_fill(ctx, KERNEL_FILL, c, type, NAN), work)};
+}
+
+static pxf_ir_value correlated(pxf_ir_graph *ir, const pxf_stencil *window, filled a,
+                               pxf_ir_value weights)
+{
+    return pxf_stencil_sum(ir, window, pxf_stencil_read(ir, window, a.inside, a.outside),
+                           pxf_stencil_weight(ir, window, weights));
+}
+
+static pxf_ir_value sum_of_weights(pxf_ir_graph *ir, const pxf_stencil *window,
+                                   pxf_ir_value weights)
+{
+    pxf_shape kernel = {.width = window->taps[0], .height = window->taps[1]};
+    pxf_stencil all = pxf_stencil_blocks(kernel, kernel.width, kernel.height);
+    pxf_ir_value sum =
+        pxf_stencil_sum(ir, &all, pxf_stencil_read(ir, &all, weights, PXF_IR_NONE), PXF_IR_NONE);
+    return pxf_emit_spread(ir, sum, window->out[0], window->out[1]);
+}
+
+/* A colour with straight alpha. Weights may cancel, so their sum is nothing to divide by, as a blur
+ * does. Instead the window has a mean colour and a mean opacity, both by the sizes of the weights.
+ * A tap counts as that colour, plus its difference from it times its share of that opacity. So
+ * one opacity throughout gives the plain sum, and positive weights give a blur's. */
+static pxf_ir_value correlated_colour(pxf_ir_graph *ir, const pxf_stencil *window, filled colour,
+                                      filled alpha, pxf_ir_value weights)
+{
+    pxf_type work = ir_type(ir, weights);
+    filled opacity = {pxf_emit_opacity(ir, alpha.inside, work),
+                      pxf_emit_opacity(ir, alpha.outside, work)};
+    filled seen = {ir_binary(ir, PXF_IR_MUL, colour.inside, opacity.inside),
+                   ir_binary(ir, PXF_IR_MUL, colour.outside, opacity.outside)};
+    pxf_ir_value sizes = ir_unary(ir, PXF_IR_ABS, weights);
+    pxf_ir_value tiny = ir_real(ir, work, work == PXF_F64 ? DBL_MIN : FLT_MIN); /* for 0 / 0 */
+    pxf_ir_value size = ir_binary(ir, PXF_IR_MAX, sum_of_weights(ir, window, sizes), tiny);
+    pxf_ir_value cover = ir_binary(ir, PXF_IR_MAX, correlated(ir, window, opacity, sizes), tiny);
+    pxf_ir_value mean_opacity = ir_binary(ir, PXF_IR_DIV, cover, size);
+    pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, sizes), cover);
+    pxf_ir_value own =
+        ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, weights), mean_opacity);
+    pxf_ir_value own_weight =
+        ir_binary(ir, PXF_IR_DIV, correlated(ir, window, opacity, weights), mean_opacity);
+    return ir_fma(ir, mean,
+                  ir_binary(ir, PXF_IR_SUB, sum_of_weights(ir, window, weights), own_weight), own);
+}
+
 /* The variant says whether the kernel is flipped. */
 static void lower_correlate(pxf_lowering *ctx)
 {
-    enum { SOURCE, KERNEL, BORDER, FILL };
     pxf_ir_graph *ir = ctx->ir;
     pxf_number_grid kernel = pxf_ctx_number_grid(ctx, KERNEL);
-    pxf_border border = pxf_ctx_border(ctx, BORDER, FILL);
+    pxf_border border = pxf_ctx_border(ctx, KERNEL_BORDER, KERNEL_FILL);
     if (kernel.columns < 1 || kernel.rows < 1)
         pxf_ctx_refuse(ctx, "`kernel` is empty");
     else if (kernel.columns % 2 == 0 || kernel.rows % 2 == 0 ||
@@ -42,17 +100,19 @@ static void lower_correlate(pxf_lowering *ctx)
     if (ctx->status != PXF_OK)
         return;
 
-    pxf_type type = pxf_ctx_argument(ctx, SOURCE)->info.shape.type;
-    pxf_type work = type == PXF_F64 ? PXF_F64 : PXF_F32;
-    pxf_stencil window =
-        pxf_stencil_around(ctx->out->info.shape, kernel.columns / 2, kernel.rows / 2, border);
-    pxf_ir_value weight =
-        pxf_stencil_weight(ir, &window, kernel_weights(ir, kernel, work, ctx->variant));
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
-        pxf_ir_value fill = pxf_emit_cast(ir, pxf_ctx_fill(ctx, FILL, c, type, NAN), work);
-        pxf_ir_value taps =
-            pxf_stencil_read(ir, &window, pxf_ctx_channel_as(ctx, SOURCE, c, work), fill);
-        ctx->out->channels[c] = pxf_stencil_sum(ir, &window, taps, weight);
+    pxf_shape shape = ctx->out->info.shape;
+    pxf_type type = pxf_ctx_argument(ctx, CORRELATED)->info.shape.type;
+    pxf_type result = type == PXF_F64 ? PXF_F64 : PXF_F32;
+    pxf_type wide = type == PXF_U8 || type == PXF_U16 ? PXF_F32 : PXF_F64; /* for products of two */
+    pxf_stencil window = pxf_stencil_around(shape, kernel.columns / 2, kernel.rows / 2, border);
+    pxf_ir_value weights = kernel_weights(ir, kernel, result, ctx->variant);
+    for (int32_t c = 0; c < shape.channels; c++) {
+        pxf_ir_value sum = pxf_ctx_has_opacity(ctx, c)
+                               ? correlated_colour(ir, &window, filled_channel(ctx, c, wide),
+                                                   filled_channel(ctx, shape.channels - 1, wide),
+                                                   ir_convert(ir, weights, wide))
+                               : correlated(ir, &window, filled_channel(ctx, c, result), weights);
+        ctx->out->channels[c] = ir_convert(ir, sum, result);
     }
 }
 
@@ -206,16 +266,16 @@ static void lower_laplacian(pxf_lowering *ctx)
 
 // clang-format off
 #define BORDER_AND_FILL BORDER("reflect"), OPTIONAL("fill", PXF_TAKES_OPERAND)
-#define KERNEL {.name = "kernel", .kind = PXF_TAKES_LIST, .is_kernel = true}
+#define KERNEL_LIST {.name = "kernel", .kind = PXF_TAKES_LIST, .is_kernel = true}
 
 const pxf_op pxf_correlation_ops[] = {
     {{"correlate", NULL, GROUP, "The sum of the samples around each pixel, times the numbers of `kernel`. "
       "That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A "
-      "hole in the window gives a hole. Each channel is filtered by itself, and none is weighed by alpha.",
-      REAL, "a.correlate([1, 0, -1])", {IMAGE("a"), KERNEL, BORDER_AND_FILL}},
+      "hole in the window gives a hole.",
+      REAL, "a.correlate([1, 0, -1])", {IMAGE("a"), KERNEL_LIST, BORDER_AND_FILL}},
      .lower = lower_correlate, .short_sides = true},
     {{"convolve", NULL, GROUP, "As `correlate`, with the kernel flipped both ways.", REAL,
-      "a.convolve([0.25, 0.5, 0.25])", {IMAGE("a"), KERNEL, BORDER_AND_FILL}},
+      "a.convolve([0.25, 0.5, 0.25])", {IMAGE("a"), KERNEL_LIST, BORDER_AND_FILL}},
      .lower = lower_correlate, .variant = true, .short_sides = true},
     {{"sobel", NULL, GROUP, "The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. "
       "`size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.", SIGNED, "a.sobel(1, 0)",

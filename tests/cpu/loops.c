@@ -352,8 +352,8 @@ static void rounding(void **state)
 
 /* Each tap has `stride` samples of `source` for a pixel. Every run ends where its allocation does.
  */
-static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type source, pxf_type type,
-                          int stride)
+static void compare_rows(pxf_combine *loop, pxf_combine *reference, pxf_type source, pxf_type type,
+                         int stride)
 {
     enum { MOST_SIDE = 4 };
     assert_true(!loop == !reference);
@@ -368,10 +368,12 @@ static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type so
              *expected = pxf_test_alloc((size_t)count, size);
         for (int tap = 0; tap < taps; tap++)
             samples[tap] = random_samples(source, count * stride);
+        int lowest = pxf_test_between(&random_bits, 0, taps - 1);
+        int highest = pxf_test_between(&random_bits, lowest, taps - 1);
         for (int i = 0; i < count; i++)
-            pxf_test_store(type, ranks + i * size, pxf_test_between(&random_bits, 0, taps - 1));
+            pxf_test_store(type, ranks + i * size, pxf_test_between(&random_bits, lowest, highest));
 
-        pxf_cpu_terms terms = {samples, taps, in_row, weights, ranks, taps - 1};
+        pxf_cpu_terms terms = {samples, taps, in_row, weights, ranks, lowest, highest, .ahead = 0};
         loop(actual, &terms, count);
         /* One pixel at a time, the reference takes its scalar path. */
         for (int i = 0; i < count; i++) {
@@ -380,7 +382,9 @@ static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type so
                 own[tap] = samples[tap] + i * stride * pxf_type_size(source);
             /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): main fills the portable loops */
             reference(expected + i * size,
-                      &(pxf_cpu_terms){own, taps, in_row, weights, ranks + i * size, taps - 1}, 1);
+                      &(pxf_cpu_terms){own, taps, in_row, weights, ranks + i * size, 0, taps - 1,
+                                       .ahead = 0},
+                      1);
         }
         assert_same_samples(type, actual, expected, count);
         for (int tap = 0; tap < taps; tap++)
@@ -390,6 +394,42 @@ static void compare_folds(pxf_combine *loop, pxf_combine *reference, pxf_type so
         free(ranks);
         free(weights);
     }
+}
+
+/* A batch of rows is those rows, each folded by itself. */
+static void compare_batches(pxf_fold_loops loops, pxf_type source, pxf_type type)
+{
+    enum { MOST_TAPS = 21 };
+    for (int taps = 3; loops.down && taps <= MOST_TAPS; taps++) {
+        int count = pxf_test_between(&random_bits, PXF_BLOCK, 600);
+        int runs = taps + PXF_BATCH_ROWS - 1;
+        char *samples[MOST_TAPS + PXF_BATCH_ROWS], *actual[PXF_BATCH_ROWS];
+        char *weights = random_samples(type, taps);
+        char *expected = pxf_test_alloc((size_t)count, pxf_type_size(type));
+        for (int run = 0; run < runs; run++)
+            samples[run] = random_samples(source, count);
+        for (int row = 0; row < PXF_BATCH_ROWS; row++)
+            actual[row] = pxf_test_alloc((size_t)count, pxf_type_size(type));
+
+        pxf_cpu_terms terms = {samples, taps, .taps_in_row = taps, .weights = weights};
+        loops.down(actual, &terms, count);
+        for (int row = 0; row < PXF_BATCH_ROWS; row++, terms.samples++) {
+            loops.row(expected, &terms, count);
+            assert_same_samples(type, actual[row], expected, count);
+            free(actual[row]);
+        }
+        for (int run = 0; run < runs; run++)
+            free(samples[run]);
+        free(expected);
+        free(weights);
+    }
+}
+
+static void compare_folds(pxf_fold_loops loops, pxf_fold_loops reference, pxf_type source,
+                          pxf_type type, int stride)
+{
+    compare_rows(loops.row, reference.row, source, type, stride);
+    compare_batches(loops, source, type);
 }
 
 static void folds(void **state)
@@ -402,7 +442,8 @@ static void folds(void **state)
             compare_folds(loops->combine[by][type], portable.combine[by][type], type, type, 1);
         }
         pxf_test_context("the weighted sum of %s", pxf_type_name(type));
-        compare_folds(loops->weighted_sum[type], portable.weighted_sum[type], type, type, 1);
+        compare_folds(loops->weighted_sum[type], portable.weighted_sum[type], type,
+                      pxf_test_is_float(type) ? type : PXF_F32, 1);
         pxf_test_context("the widening sum of %s", pxf_type_name(type));
         compare_folds(loops->widening_sum[type], portable.widening_sum[type], type, wider, 1);
         pxf_test_context("the sum of pairs of %s", pxf_type_name(type));

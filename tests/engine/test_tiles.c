@@ -607,7 +607,7 @@ static void a_large_histogram_of_many_stencils(void **state)
     assert_near(results[7], 100 * 40, 0);
     const char *plan = NULL;
     assert_ok(pxf_explain(s.p, &plan));
-    assert_contains(plan, "tile0");
+    assert_contains(plan, "tile1"); /* the first may be in registers */
     pxf_scene_close(&s);
 }
 

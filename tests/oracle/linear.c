@@ -8,6 +8,7 @@ enum { WIDEST_KERNEL = 63 };
 typedef struct terms {
     long double gains, losses; /* the sums of the positive products, and of the negative ones */
     __int128 exact;            /* of all of them, in integers */
+    long double doubt;         /* what weighing by alpha adds to the error */
     bool hole;
 } terms;
 
@@ -16,29 +17,69 @@ static bool is_derivative(pxf_oracle_op op)
     return op == DO_SOBEL || op == DO_LAPLACIAN;
 }
 
-/* `kernel` is an image of one channel. */
-static terms terms_at(const pxf_oracle_call *call, const pxf_oracle_value *kernel, bool whole,
-                      pxf_oracle_place place)
+/* The tap under one cell of `kernel`, which is an image of one channel. */
+static pxf_oracle_tap tap_under(const pxf_oracle_call *call, const pxf_oracle_value *kernel,
+                                pxf_oracle_place place, int32_t index)
 {
     pxf_shape in = call->operands[0]->shape, k = kernel->shape;
     pxf_border border = pxf_oracle_border_of(call);
     int64_t direction = call->op == DO_CONVOLVE ? -1 : 1;
-    terms t = {0};
     pxf_oracle_place at = place, cell = place;
-    for (cell.y = 0; cell.y < k.height; cell.y++) {
-        at.y =
-            pxf_oracle_source_of(border, place.y + direction * (cell.y - k.height / 2), in.height);
-        for (cell.x = 0; cell.x < k.width; cell.x++) {
-            at.x = pxf_oracle_source_of(border, place.x + direction * (cell.x - k.width / 2),
-                                        in.width);
-            long double weight = pxf_oracle_at(kernel, cell);
-            if (weight == 0 && is_derivative(call->op))
-                continue;
-            long double sample = pxf_oracle_tap_at(call, at).sample, product = weight * sample;
-            t.hole |= !isfinite(product);
-            *(product > 0 ? &t.gains : &t.losses) += product;
-            t.exact += whole ? (__int128)(int64_t)weight * (int64_t)sample : 0;
-        }
+    cell.x = index % k.width;
+    cell.y = index / k.width;
+    at.x = pxf_oracle_source_of(border, place.x + direction * (cell.x - k.width / 2), in.width);
+    at.y = pxf_oracle_source_of(border, place.y + direction * (cell.y - k.height / 2), in.height);
+    pxf_oracle_tap tap = pxf_oracle_tap_at(call, at);
+    tap.weight = pxf_oracle_at(kernel, cell);
+    return tap;
+}
+
+/* The mean colour and opacity of a window, by the sizes of the weights. An opacity of 0 means that
+ * the taps count alike. */
+typedef struct window {
+    long double colour, opacity, magnitude;
+    bool extreme; /* an opacity is past the range in which the engine weighs by it */
+} window;
+
+static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *kernel,
+                        pxf_oracle_place place)
+{
+    window w = {0};
+    long double size = 0, largest = 0;
+    const pxf_oracle_value *a = call->operands[0];
+    if (is_derivative(call->op) || !a->straight || place.channel == a->shape.channels - 1)
+        return w;
+    for (int32_t i = 0; i < kernel->shape.width * kernel->shape.height; i++) {
+        pxf_oracle_tap tap = tap_under(call, kernel, place, i);
+        size += fabsl(tap.weight);
+        w.opacity += fabsl(tap.weight) * tap.opacity;
+        w.colour += fabsl(tap.weight) * tap.opacity * tap.sample;
+        w.extreme |= tap.opacity > 0x1p128L || (tap.opacity > 0 && tap.opacity < 0x1p-150L);
+        largest = fmaxl(largest, fabsl(tap.sample));
+    }
+    w.magnitude = size * largest;
+    if (w.opacity > 0) {
+        w.colour /= w.opacity;
+        w.opacity /= size;
+    }
+    return w;
+}
+
+static terms terms_at(const pxf_oracle_call *call, const pxf_oracle_value *kernel, bool whole,
+                      pxf_oracle_place place)
+{
+    window w = window_at(call, kernel, place);
+    terms t = {.doubt = w.extreme ? INFINITY : 1e-5L * w.magnitude};
+    for (int32_t i = 0; i < kernel->shape.width * kernel->shape.height; i++) {
+        pxf_oracle_tap tap = tap_under(call, kernel, place, i);
+        if (tap.weight == 0 && is_derivative(call->op))
+            continue;
+        if (w.opacity > 0)
+            tap.sample = w.colour + (tap.sample - w.colour) * tap.opacity / w.opacity;
+        long double product = tap.weight * tap.sample;
+        t.hole |= !isfinite(product);
+        *(product > 0 ? &t.gains : &t.losses) += product;
+        t.exact += whole ? (__int128)(int64_t)tap.weight * (int64_t)tap.sample : 0;
     }
     return t;
 }
@@ -48,7 +89,7 @@ static void store_real(terms t, pxf_oracle_value *out, int64_t index)
 {
     pxf_type type = out->shape.type;
     long double sum = t.gains + t.losses, magnitude = t.gains - t.losses;
-    long double slack = 1e-5L * magnitude + (type == PXF_F64 ? DBL_MIN : FLT_MIN);
+    long double slack = 1e-5L * magnitude + t.doubt + (type == PXF_F64 ? DBL_MIN : FLT_MIN);
     out->samples[index] = t.hole ? NAN : pxf_test_round(type, sum);
     if (t.hole)
         pxf_oracle_allow_between(out, index, INFINITY, INFINITY);

@@ -202,11 +202,29 @@ def test_bilateral_weighs_colour_by_alpha(transparent):
     assert_close(pf.bilateral(with_alpha(a), 2, 1.5, white / 2), theirs, a.dtype)
 
 
-def test_kernels_take_alpha_for_one_more_channel(transparent):
-    a = transparent.astype("f8")
-    np.testing.assert_array_equal(pf.sobel(with_alpha(transparent), 1, 0), cv2.Sobel(a, -1, 1, 0))
-    theirs = cv2.filter2D(a, -1, np.array([[1.0, 2, 1]]))
-    assert_close(pf.correlate(with_alpha(transparent), [1, 2, 1]), theirs, "f4")
+def test_derivatives_take_alpha_for_one_more_channel(transparent):
+    theirs = cv2.Sobel(transparent.astype("f8"), -1, 1, 0)
+    np.testing.assert_array_equal(pf.sobel(with_alpha(transparent), 1, 0), theirs)
+
+
+def test_a_positive_kernel_weighs_colour_by_alpha_as_a_blur_does(transparent):
+    a = with_alpha(transparent.astype("f4"))
+    assert_close(pf.correlate(a, np.full((3, 3), 1 / 9)), np.asarray(pf.box(a, 1)), "f4")
+
+
+@pytest.mark.parametrize("kernel", [[-1, 3, -1], [1, 0, -1], [0, 0, 0]])
+def test_a_kernel_shows_no_hidden_colour(kernel):
+    red_and_hidden_green = np.array([[[255, 0, 0, 255], [0, 255, 0, 0]] * 3], np.uint8)
+    result = np.asarray(pf.correlate(with_alpha(red_and_hidden_green), kernel))
+    expected = np.broadcast_to([255 * sum(kernel), 0, 0], (1, 3, 3))
+    np.testing.assert_allclose(result[:, ::2, :3], expected, atol=1e-3)
+
+
+def test_a_kernel_on_opaque_colour_is_the_plain_sum(transparent):
+    a = transparent.copy()
+    a[..., -1] = np.iinfo(a.dtype).max
+    theirs = cv2.filter2D(a.astype("f8"), -1, np.array([[-1.0, 3, -2]]))
+    assert_close(pf.correlate(with_alpha(a), [-1, 3, -2]), theirs, "f4")
 
 
 def test_premultiplied_colour_is_blurred_as_it_is():
