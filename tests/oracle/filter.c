@@ -28,9 +28,8 @@ typedef struct filter {
 
 static long double weight_at(const filter *f, int64_t distance)
 {
-    static const long double pyramid[] = {6, 4, 1};
     if (f->call->op == DO_PYR_DOWN)
-        return pyramid[distance];
+        return distance == 0 ? 6 : distance == 1 ? 4 : 1;
     if (f->call->op != DO_GAUSSIAN || distance == 0)
         return 1;
     return expl(-(long double)(distance * distance) / (2 * f->sigma * f->sigma));
@@ -143,8 +142,9 @@ static long double median_of(pxf_oracle_tap *taps, int64_t count)
     long double all = 0;
     for (int64_t i = 0; i < count; i++)
         all += taps[i].weight;
-    for (long double reached = taps->weight; 2 * reached < all; reached += taps->weight)
-        taps++;
+    long double reached = taps->weight;
+    while (2 * reached < all)
+        reached += (++taps)->weight;
     return taps->sample;
 }
 

@@ -190,9 +190,10 @@ bool pxf_oracle_sobel(const pxf_oracle_call *call, pxf_oracle_value *out)
         return false;
     pxf_oracle_value kernel =
         pxf_oracle_create(PXF_IMAGE, (pxf_shape){PXF_I32, width, height, 1, 1}, 1);
-    for (int32_t i = 0; i < width * height; i++)
-        kernel.samples[i] =
-            sobel_weights[width / 2][o->x][i % width] * sobel_weights[height / 2][o->y][i / width];
+    const int *across = sobel_weights[width / 2][o->x], *down = sobel_weights[height / 2][o->y];
+    for (int32_t y = 0; y < height; y++)
+        for (int32_t x = 0; x < width; x++)
+            kernel.samples[y * width + x] = across[x] * down[y];
     return apply(call, &kernel, out);
 }
 
