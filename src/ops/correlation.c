@@ -152,7 +152,7 @@ static pxf_ir_value read_tap(pxf_ir_graph *ir, pxf_shape shape, const whole_kern
 
 /* Taps with no weight are not read, so a hole there does no harm. The others are taken in opposite
  * pairs, so that an odd derivative of a constant is exactly 0. Where a product would round, that
- * takes subtracting the pair first. */
+ * takes subtracting the pair first. For integers that saves a multiplication. */
 static pxf_ir_value weighted_taps(pxf_ir_graph *ir, pxf_shape shape, const whole_kernel *kernel,
                                   pxf_border border, pxf_ir_value a, pxf_ir_value fill)
 {
@@ -164,9 +164,12 @@ static pxf_ir_value weighted_taps(pxf_ir_graph *ir, pxf_shape shape, const whole
             continue;
         pxf_ir_value later = read_tap(ir, shape, kernel, last, border, a, fill);
         pxf_ir_value earlier = read_tap(ir, shape, kernel, first, border, a, fill);
-        bool rounds = pxf_type_is_float(ir_type(ir, a)) && (abs(weight) & (abs(weight) - 1)) != 0;
-        if (rounds && kernel->weights[first] == -weight) {
-            sum = add_term(ir, sum, ir_binary(ir, PXF_IR_SUB, later, earlier), weight);
+        bool is_float = pxf_type_is_float(ir_type(ir, a));
+        bool rounds = (abs(weight) & (abs(weight) - 1)) != 0;
+        if ((rounds || !is_float) && kernel->weights[first] == -weight) {
+            pxf_ir_value rise =
+                weight > 0 ? add_term(ir, later, earlier, -1) : add_term(ir, earlier, later, -1);
+            sum = add_term(ir, sum, rise, abs(weight));
             continue;
         }
         sum = add_term(ir, sum, later, weight);

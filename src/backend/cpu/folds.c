@@ -1,5 +1,8 @@
 /* Running folds and branches; see compile_folds.c. */
+#include <math.h>
+
 #include "backend/cpu/tiles.h"
+#include "base/integers.h"
 #include "base/types.h"
 
 static const pxf_ir_instr *instr_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
@@ -54,6 +57,55 @@ static const void *weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *m
     return room;
 }
 
+enum {
+    FEWEST_GROUPED_TAPS = 11,
+    GROUPED_BYTES = 4096, /* of results at a time, and at most as many again for their halo */
+    MOST_GROUPS = 64,     /* the root of PXF_MOST_COMBINED_TAPS */
+};
+
+/* A long row of integers. Neighbouring pixels have most taps in common, so this first combines
+ * every run of a few taps, and then whole runs. The work is about twice the root of the number of
+ * taps. It returns false for any other fold. */
+static bool combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                              char *const *samples)
+{
+    const pxf_ir_instr *code = machine->code->program->code, *fold = instr_of(step, machine);
+    int taps = taps_of(machine, fold->index)[0];
+    if (taps < FEWEST_GROUPED_TAPS || taps_of(machine, fold->index)[1] > 1 ||
+        pxf_type_is_float(fold->type) || fold->channel == PXF_COMBINE_RANK ||
+        pxf_cpu_tile_at(machine, step->index)->plan->rearranged)
+        return false;
+    const pxf_ir_instr *term = &code[fold->args[0]];
+    int64_t sample_size =
+        (int64_t)pxf_type_size(term->op == PXF_IR_CONVERT ? code[term->args[0]].type : term->type);
+    int64_t stride = (samples[1] - samples[0]) / sample_size; /* over 1 for packed channels */
+    if (stride <= 0 || taps * stride * step->size > GROUPED_BYTES)
+        return false;
+
+    int length = (int)ceil(sqrt(taps));
+    int groups = taps / length, left = taps - groups * length, most = GROUPED_BYTES / step->size;
+    _Alignas(64) char runs[2 * GROUPED_BYTES], rest[GROUPED_BYTES];
+    char *parts[MOST_GROUPS + 1], *firsts[MOST_GROUPS], *lasts[MOST_GROUPS];
+    for (int group = 0; group < groups; group++)
+        parts[group] = runs + group * length * stride * step->size;
+    parts[groups] = rest;
+    pxf_cpu_terms all = {parts, groups + (left > 0), .taps_in_row = groups + (left > 0)};
+    for (int at = 0; at < machine->chunk.count; at += most) {
+        int count = pxf_min32(machine->chunk.count - at, most);
+        for (int tap = 0; tap < length; tap++) {
+            firsts[tap] = samples[tap] + at * sample_size;
+            lasts[tap] = tap < left ? samples[taps - left + tap] + at * sample_size : NULL;
+        }
+        step->combine.row(runs, &(pxf_cpu_terms){firsts, length, .taps_in_row = length},
+                          count + (int)((groups - 1) * length * stride));
+        if (left > 0)
+            step->combine.row(rest, &(pxf_cpu_terms){lasts, left, .taps_in_row = left}, count);
+        machine->loops->combine[fold->channel][fold->type].row(
+            machine->values[step->outs[0]].at + (ptrdiff_t)at * step->size, &all, count);
+    }
+    return true;
+}
+
 void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
 {
     size_t most = 0;
@@ -90,7 +142,7 @@ void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     } else if (pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
         step->combine.row(out, &(pxf_cpu_terms){samples, taps[1], .taps_in_row = taps[1]},
                           machine->chunk.count);
-    } else {
+    } else if (!combine_in_groups(step, machine, samples)) {
         combine(step, machine, step->combine.row, samples, weights);
     }
 }

@@ -185,7 +185,7 @@ void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool)
     pxf_float_mode_enter(&mode);
     pthread_mutex_t counters_lock = PTHREAD_MUTEX_INITIALIZER;
     plan->counters_lock = &counters_lock;
-    pxf_cpu_lay_out(plan);
+    pxf_cpu_lay_out(plan, pool->capacity);
     pxf_cpu_walk_until_selected(plan, pool);
 
     plan->counters_lock = NULL;

@@ -114,8 +114,9 @@ void pxf_cpu_tiles_free(pxf_cpu_plan *plan);
 
 /* It depends on nothing that is per run, and not on the number of threads. */
 int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
-/* Sets the views, the partition and the flags beside them from the stage as it is now. */
-void pxf_cpu_lay_out(pxf_cpu_plan *plan);
+/* Sets the views, the partition and the flags beside them from the stage as it is now. That many
+ * threads may help the caller. */
+void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers);
 pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index);
 
 static inline int32_t pxf_cpu_tasks_per_image(const pxf_cpu_partition *partition)

@@ -1,6 +1,6 @@
-/* How a launch walks its grid, and how that is divided into tasks. The partition follows from the
- * stage and its strides alone, and partial results merge in the order of their tasks. So a float
- * sum has the same bits on any number of threads. */
+/* How a launch walks its grid, and how that is divided into tasks. Where a stage has reductions,
+ * the partition follows from it and its strides alone, and partial results merge in the order of
+ * their tasks. So a float sum has the same bits on any number of threads. */
 #include "backend/cpu/tiles.h"
 
 enum {
@@ -13,6 +13,8 @@ enum {
     INPUT_WORK = 4,  /* for each byte measured */
     COUNT_WORK = 16, /* for each sample counted or looked up */
     ROW_WORK = 256,
+    TILED_TASKS_PER_HELPER = 8,
+    NARROWEST_TILED_TASK = 512, /* pixels; each row of each tile has a cost of its own */
 };
 
 /* How often an instruction runs for one pixel. A branch is taken to be skipped. */
@@ -229,19 +231,28 @@ static int64_t shortest_band(const pxf_stage *stage)
     return rows;
 }
 
-static void partition_grid(pxf_cpu_plan *plan)
+/* Every task computes its own halo, so a stage with tiles takes no more than the threads need. */
+static int64_t wanted_tasks(const pxf_cpu_plan *plan, int helpers)
+{
+    if (plan->stage->tile_count == 0 || plan->stage->reduction_count > 0)
+        return plan->most_tasks;
+    return pxf_cpu_clamp((int64_t)TILED_TASKS_PER_HELPER * helpers, 1, plan->most_tasks);
+}
+
+static void partition_grid(pxf_cpu_plan *plan, int helpers)
 {
     pxf_cpu_partition *partition = &plan->partition;
-    int64_t parts = plan->stage->drawing ? 1 : plan->most_tasks / partition->batch;
+    int64_t parts = plan->stage->drawing ? 1 : wanted_tasks(plan, helpers) / partition->batch;
     partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
     partition->bands =
         (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan->stage));
     /* Columns read memory in short pieces, so they are used only if there are too few bands. */
     int64_t columns = partition->bands >= 16 ? 1 : parts / partition->bands;
-    partition->columns = (int32_t)pxf_cpu_clamp(columns, 1, partition->width / (2 * PXF_BLOCK));
+    int64_t narrowest = plan->stage->tile_count > 0 ? NARROWEST_TILED_TASK : 2 * PXF_BLOCK;
+    partition->columns = (int32_t)pxf_cpu_clamp(columns, 1, partition->width / narrowest);
 }
 
-void pxf_cpu_lay_out(pxf_cpu_plan *plan)
+void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
 {
     const pxf_stage *stage = plan->stage;
     resolve_views(plan);
@@ -258,7 +269,7 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan)
         merge_images(plan);
     }
     plan->only_copies = plan->may_repeat && pxf_cpu_only_copies(plan);
-    partition_grid(plan);
+    partition_grid(plan, helpers);
 }
 
 static int64_t column_edge(const pxf_cpu_partition *partition, int32_t column)

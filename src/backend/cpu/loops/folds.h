@@ -95,8 +95,16 @@ enum {
         Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS];                                         \
         EACH_ROW EACH_VECTOR sums[row][n] = (T)(identity) - (Vector_##T){0};                     \
         EACH_ROW if (row < LAST) name##_take(sums, terms, row, 0, row, at, vectors);             \
-        for (int source = LAST; source < terms->taps; source++)                                  \
-            name##_take(sums, terms, source, 0, LAST, at, vectors);                              \
+        if ((T)0.5 != 0) {                                                                       \
+            for (int source = LAST; source < terms->taps; source++)                              \
+                name##_take(sums, terms, source, 0, LAST, at, vectors);                          \
+        } else { /* integers may be grouped at will, so the rows share their common taps */      \
+            Vector_##T common[PXF_BATCH_ROWS][COLUMN_VECTORS];                                   \
+            EACH_VECTOR common[0][n] = (T)(identity) - (Vector_##T){0};                          \
+            for (int source = LAST; source < terms->taps; source++)                              \
+                name##_take(common, terms, source, 0, 0, at, vectors);                           \
+            EACH_ROW EACH_VECTOR sums[row][n] = add(T, sums[row][n], common[0][n], 0);           \
+        }                                                                                        \
         EACH_ROW if (row > 0)                                                                    \
             name##_take(sums, terms, terms->taps - 1 + row, row, LAST, at, vectors);             \
         EACH_ROW                                                                                 \
