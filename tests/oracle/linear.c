@@ -38,14 +38,14 @@ static pxf_oracle_tap tap_under(const pxf_oracle_call *call, const pxf_oracle_va
  * the taps count alike. */
 typedef struct window {
     long double colour, opacity, magnitude;
-    bool extreme; /* an opacity is past the range in which the engine weighs by it */
+    bool extreme; /* an opacity or a weight is past the range in which the engine weighs */
 } window;
 
 static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *kernel,
                         pxf_oracle_place place)
 {
     window w = {0};
-    long double size = 0, largest = 0;
+    long double size = 0, largest = 0, products = 0;
     const pxf_oracle_value *a = call->operands[0];
     if (is_derivative(call->op) || !a->straight || place.channel == a->shape.channels - 1)
         return w;
@@ -56,8 +56,11 @@ static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *ker
         w.colour += fabsl(tap.weight) * tap.opacity * tap.sample;
         w.extreme |= tap.opacity > 0x1p128L || (tap.opacity > 0 && tap.opacity < 0x1p-150L);
         largest = fmaxl(largest, fabsl(tap.sample));
+        products += fabsl(tap.weight) * fmaxl(tap.opacity, 1) * fmaxl(fabsl(tap.sample), 1);
     }
-    w.magnitude = size * largest;
+    bool in_f32 = a->shape.type == PXF_U8 || a->shape.type == PXF_U16;
+    w.extreme |= in_f32 ? products > FLT_MAX / 2 : size > DBL_MAX / 2;
+    w.magnitude = size * fmaxl(largest, 0x1p-700L); /* products underflow, as in a blur */
     if (w.opacity > 0) {
         w.colour /= w.opacity;
         w.opacity /= size;
