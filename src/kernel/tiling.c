@@ -8,8 +8,9 @@
 enum {
     SMALL_BLOCK = 128,     /* threads. Small blocks overlap one another's waits at their barriers */
     MOST_PIXELS_EACH = 24, /* for a thread in one block, so that a small image still spreads out */
-    MOST_CELL_COST = 1800, /* primitives, once unrolled */
-    CELL_OVERHEAD = 40,    /* primitives that find a cell and its addresses */
+    MOST_COSTLY_PIXELS_EACH = 4,
+    MOST_CELL_COST = 1800,      /* primitives, once unrolled */
+    CELL_OVERHEAD = 40,         /* primitives that find a cell and its addresses */
     CROWDING_BYTES = 192 << 10, /* would double the time, as fewer blocks share a multiprocessor */
     TALLEST_COLUMN = 16,
     TALLEST_WIDE_CELL = 4,
@@ -66,6 +67,7 @@ pxf_footprint pxf_footprint_of(const pxf_stage *stage, int32_t reader, int32_t t
 typedef struct program_facts {
     int32_t largest_cell[2];
     int32_t pixel_cost;
+    bool has_costly_taps;
     int32_t window_cost[2]; /* for each row of a cell, and for the rows around it */
 } program_facts;
 
@@ -81,7 +83,9 @@ static bool calls_for_each_tap(const pxf_ir_program *program)
  * A cell with no taps is a short column, to have several loads in flight. */
 static program_facts facts_of(const pxf_stage *stage, int32_t program)
 {
-    program_facts facts = {.pixel_cost = 1 + pxf_program_cost(stage, program)};
+    program_facts facts = {.pixel_cost = 1 + pxf_program_cost(stage, program),
+                           .has_costly_taps =
+                               calls_for_each_tap(pxf_stage_program(stage, program))};
     bool spans[2] = {false, false};
     for (int32_t tile = 0; tile < stage->tile_count; tile++) {
         pxf_footprint taps = pxf_footprint_of(stage, program, tile);
@@ -96,9 +100,7 @@ static program_facts facts_of(const pxf_stage *stage, int32_t program)
     }
     /* Where each tap is much work, sharing its load gains nothing that is worth the longer code. */
     int32_t budget =
-        calls_for_each_tap(pxf_stage_program(stage, program)) || !(spans[0] || spans[1])
-            ? PXF_MOST_UNROLLED / 2
-            : MOST_CELL_COST;
+        facts.has_costly_taps || !(spans[0] || spans[1]) ? PXF_MOST_UNROLLED / 2 : MOST_CELL_COST;
     int32_t pixels = pxf_max32(budget / facts.pixel_cost, 1);
     bool is_wide = spans[0] && pixels >= PXF_CELL_LANES;
     facts.largest_cell[0] = is_wide ? PXF_CELL_LANES : 1;
@@ -187,7 +189,8 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
     for (int32_t program = PXF_ROOT; program < stage->tile_count; program++)
         facts[program - PXF_ROOT] = facts_of(stage, program);
     int32_t widest = pxf_min32(WIDEST_BLOCK, out->threads * facts[0].largest_cell[0]);
-    int32_t most_pixels = MOST_PIXELS_EACH * out->threads, best[2] = {8, 2};
+    int32_t each = facts[0].has_costly_taps ? MOST_COSTLY_PIXELS_EACH : MOST_PIXELS_EACH;
+    int32_t most_pixels = each * out->threads, best[2] = {8, 2};
     double least = lay_out(stage, facts, best[0], best[1], out);
     for (const int32_t *rows = heights; rows < heights + sizeof heights / sizeof *heights; rows++) {
         for (int32_t columns = 16; columns <= widest && columns * *rows <= most_pixels;

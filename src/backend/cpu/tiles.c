@@ -98,8 +98,10 @@ static void copy_pixel(char *to, const char *from, int64_t bytes)
 {
     for (; bytes >= 4; bytes -= 4, to += 4, from += 4)
         memcpy(to, from, 4);
-    while (bytes-- > 0)
-        to[bytes] = from[bytes];
+    if (bytes & 2)
+        memcpy(to, from, 2);
+    if (bytes & 1)
+        to[bytes - 1] = from[bytes - 1];
 }
 
 /* Sets columns [first, end) of a row, which are outside the grid, from those that stand there. Most
@@ -313,8 +315,11 @@ static void borrow_border(const pxf_cpu_tile *tile, int32_t plane, char *to, int
         fill_columns(tile, plane, to, count);
         return;
     }
+    const char *row = in_image(tile, plane, 0, y);
+    i32 width = tile->is->size[0], border = (i32)tile->is->border;
     for (int64_t i = 0; i < count; i++)
-        copy_pixel(to + i * bytes, in_image(tile, plane, source_of(tile, 0, x + i), y), bytes);
+        copy_pixel(to + i * bytes, row + border_position((i32)(x + i), width, border) * bytes,
+                   bytes);
 }
 
 /* Copies columns of a borrowed row from x on, with the border where they are outside the image. */

@@ -17,38 +17,40 @@ enum {
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 /* A constant network, for the ranks from `lowest` to the median. The count must be at least a
  * vector's, since a ragged end overlaps what is done. */
-#define SQUARE_RANK_LOOP(T, type)                                                            \
-    INLINE T rank_pixel_##T(const T *const *samples, const T *ranks, ptrdiff_t at,           \
-                            const pxf_network *network, int taps, int lowest)                \
-    {                                                                                        \
-        T keys[MOST_UNROLLED_TAPS];                                                          \
-        UNROLLED for (int tap = 0; tap < taps; tap++) keys[tap] = samples[tap][at];          \
-        UNROLLED for (int n = 0; n < network->count; n++)                                    \
-        {                                                                                    \
-            const pxf_comparator pair = network->comparators[n];                             \
-            const T a = keys[pair.low], b = keys[pair.high];                                 \
-            keys[pair.low] = LEAST(a, b);                                                    \
-            keys[pair.high] = GREATEST(a, b);                                                \
-        }                                                                                    \
-        T picked = keys[network->key_of_rank[lowest]];                                       \
-        UNROLLED for (int rank = lowest + 1; rank <= (taps - 1) / 2; rank++)                 \
-        {                                                                                    \
-            const T wanted = (T) - (T)(ranks[at] == (T)rank);                                \
-            picked = (T)((keys[network->key_of_rank[rank]] & wanted) | (picked & ~wanted));  \
-        }                                                                                    \
-        return picked;                                                                       \
-    }                                                                                        \
-    INLINE void rank_square_##T(T *out, const pxf_cpu_terms *given, int count,               \
-                                const pxf_network *network, int taps, int lowest)            \
-    {                                                                                        \
-        enum { LANES = VECTOR_BYTES / sizeof(T) };                                           \
-        const T *samples[MOST_UNROLLED_TAPS], *ranks = given->ranks;                         \
-        memcpy(samples, given->samples, (size_t)taps * sizeof *samples);                     \
-        for (int next = 0; next < count; next += LANES) {                                    \
-            ptrdiff_t at = next < count - LANES ? next : count - LANES;                      \
-            INDEPENDENT _Pragma("GCC unroll 1") for (ptrdiff_t i = 0; i < LANES; i++)        \
-                out[at + i] = rank_pixel_##T(samples, ranks, at + i, network, taps, lowest); \
-        }                                                                                    \
+#define SQUARE_RANK_LOOP(T, type)                                                           \
+    INLINE T rank_pixel_##T(const T *const *samples, const T *ranks, ptrdiff_t at,          \
+                            const pxf_network *network, int taps, int lowest)               \
+    {                                                                                       \
+        T keys[MOST_UNROLLED_TAPS];                                                         \
+        UNROLLED for (int tap = 0; tap < taps; tap++) keys[tap] = samples[tap][at];         \
+        UNROLLED for (int n = 0; n < network->count; n++)                                   \
+        {                                                                                   \
+            const pxf_comparator pair = network->comparators[n];                            \
+            const T a = keys[pair.low], b = keys[pair.high];                                \
+            keys[pair.low] = LEAST(a, b);                                                   \
+            keys[pair.high] = GREATEST(a, b);                                               \
+        }                                                                                   \
+        T picked = keys[network->key_of_rank[lowest]];                                      \
+        UNROLLED for (int rank = lowest + 1; rank <= (taps - 1) / 2; rank++)                \
+        {                                                                                   \
+            const T wanted = (T) - (T)(ranks[at] == (T)rank);                               \
+            picked = (T)((keys[network->key_of_rank[rank]] & wanted) | (picked & ~wanted)); \
+        }                                                                                   \
+        return picked;                                                                      \
+    }                                                                                       \
+    INLINE void rank_square_##T(T *out, const pxf_cpu_terms *given, int count,              \
+                                const pxf_network *network, int taps, int lowest)           \
+    {                                                                                       \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                                          \
+        const T *samples[MOST_UNROLLED_TAPS], *ranks = given->ranks;                        \
+        memcpy(samples, given->samples, (size_t)taps * sizeof *samples);                    \
+        for (int next = 0; next < count; next += LANES) {                                   \
+            ptrdiff_t at = next < count - LANES ? next : count - LANES;                     \
+            T picked[LANES]; /* which no sample can alias */                                \
+            _Pragma("GCC unroll 1") for (ptrdiff_t i = 0; i < LANES; i++) picked[i] =       \
+                rank_pixel_##T(samples, ranks, at + i, network, taps, lowest);              \
+            *(Vector_##T *)(out + at) = WHOLE(T, picked);                                   \
+        }                                                                                   \
     }
 
 /* The same network for any taps, as a list of comparators on keys in the cache. */

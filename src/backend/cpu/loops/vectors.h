@@ -35,7 +35,8 @@ typedef f64 vf64 __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { LANES_f32 = VECTOR_BYTES / sizeof(f32), LANES_f64 = VECTOR_BYTES / sizeof(f64) };
 
-/* Before a loop whose passes do not depend on one another, whatever its pointers may alias. */
+/* Before a loop whose passes do not depend on one another, whatever its pointers may alias. They
+ * must not share a local array either, even one in a function that the loop calls. */
 #ifdef __clang__
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
