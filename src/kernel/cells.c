@@ -2,12 +2,14 @@
  * are unrolled, so every index into a window is a constant. See tiling.h. */
 #include "kernel/printer.h"
 
-static const char *const border_names[] = {"BORDER_NONE",      "BORDER_REFLECT", "BORDER_SYMMETRIC",
-                                           "BORDER_REPLICATE", "BORDER_WRAP",    "BORDER_CONSTANT"};
+#define CODE_OF(border) [PXF_##border] = #border
 
 const char *pxf_border_code(pxf_border border)
 {
-    return border_names[border];
+    static const char *const codes[] = {CODE_OF(BORDER_NONE),      CODE_OF(BORDER_REFLECT),
+                                        CODE_OF(BORDER_SYMMETRIC), CODE_OF(BORDER_REPLICATE),
+                                        CODE_OF(BORDER_WRAP),      CODE_OF(BORDER_CONSTANT)};
+    return codes[border];
 }
 
 static void open_pixels(const pxf_printer *printer, const int32_t size[2])

@@ -191,6 +191,8 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
         count = pxf_code_of("%d", taps[axis]);
         LINE(printer, "#pragma unroll%s",
              axis == 1 && taps[0] * taps[1] > PXF_MOST_UNROLLED_TAPS ? " 1" : "");
+    } else if (printer->tiling) { /* each pixel of a cell has its own copy already */
+        LINE(printer, "#pragma unroll 1");
     }
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }

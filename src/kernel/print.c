@@ -76,13 +76,17 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"select", has_selection(stage)},
         {"outline", stage->drawing != NULL},
     };
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+    const size_t count = sizeof files / sizeof *files;
+    for (size_t i = 0; i < count; i++)
         if (files[i].needed)
             include(printer, files[i].name, whole);
-    for (const pxf_kernel_file *file = pxf_kernel_files; file->name; file++)
-        if (calls_into(stage, file->name) &&
-            !(printer->tiling && strcmp(file->name, "border") == 0))
+    for (const pxf_kernel_file *file = pxf_kernel_files; file->name; file++) {
+        bool listed = false;
+        for (size_t i = 0; i < count; i++)
+            listed |= files[i].needed && strcmp(files[i].name, file->name) == 0;
+        if (!listed && calls_into(stage, file->name))
             include(printer, file->name, whole);
+    }
 }
 
 /* The sizes come first, and each pointer starts a new line. */

@@ -15,6 +15,12 @@ static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
     return pixels;
 }
 
+/* Whether a loop is a branch that cells mostly skip. */
+static bool is_rare(const pxf_stage *stage, int32_t loop)
+{
+    return stage->tile_count > 0 && loop >= 0 && stage->loops[loop].unless != PXF_IR_NONE;
+}
+
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
 {
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
@@ -25,10 +31,11 @@ int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
             copies *= COMPARISONS_FOR_A_TAP;
         for (int32_t loop = pxf_computing_loop(instr); loop >= 0;
              loop = stage->loops[loop].parent) {
+            int32_t unknown = is_rare(stage, stage->loops[loop].parent) ? 1 : PXF_MOST_UNROLLED;
             for (int axis = 0; axis < 2; axis++)
-                copies *= pxf_taps_are_fixed(stage, loop, axis) ? stage->loops[loop].taps[axis]
-                                                                : PXF_MOST_UNROLLED;
-            if (stage->tile_count > 0 && stage->loops[loop].unless != PXF_IR_NONE)
+                copies *=
+                    pxf_taps_are_fixed(stage, loop, axis) ? stage->loops[loop].taps[axis] : unknown;
+            if (is_rare(stage, loop))
                 copies *= RARE_SHARE;
         }
         cost += copies;

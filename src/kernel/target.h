@@ -6,13 +6,18 @@
 
 typedef enum pxf_dialect { PXF_DIALECT_CUDA, PXF_DIALECT_OPENCL } pxf_dialect;
 
-/* Kernels use at most 48 KiB of shared memory on CUDA. On OpenCL they use at most 32 KiB, and
- * OpenCL C 1.2 with cl_khr_fp64. */
+/* On OpenCL, kernels use OpenCL C 1.2 with cl_khr_fp64. */
 typedef struct pxf_kernel_target {
     pxf_dialect dialect;
     int32_t block_size; /* threads: 512 on CUDA; on OpenCL a power of two from 16 to 256 */
     int32_t units;      /* multiprocessors */
     int32_t max_blocks; /* the most that the device could hold at once, of any kernel */
 } pxf_kernel_target;
+
+/* The shared memory that a kernel may use, which every device of its dialect has. */
+static inline int32_t pxf_shared_bytes(const pxf_kernel_target *target)
+{
+    return (target->dialect == PXF_DIALECT_CUDA ? 48 : 32) << 10;
+}
 
 #endif

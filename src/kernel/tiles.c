@@ -221,8 +221,7 @@ static void load_words(const pxf_printer *printer, int32_t v)
     for (int32_t c = 0; c < pxf_planes_of(view); c++)
         LINE(printer,
              "load_cell_words(%s_words[u][%d], %s, %d, x, min((u32)width - x, 2U * LANES) * %d, "
-             "%zu, "
-             "%s);",
+             "%zu, %s);",
              name.text, c, pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text).text,
              count, pxf_pixel_bytes(view), pxf_type_size(view->type),
              view->aligned ? "true" : "false");

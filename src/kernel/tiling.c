@@ -12,6 +12,7 @@ enum {
     MOST_CELL_COST = 1800,      /* primitives, once unrolled */
     CELL_OVERHEAD = 40,         /* primitives that find a cell and its addresses */
     CROWDING_BYTES = 192 << 10, /* would double the time, as fewer blocks share a multiprocessor */
+    REDUCTION_BYTES = 1 << 10,  /* of shared memory, which is left for a block's partial results */
     TALLEST_COLUMN = 16,
     TALLEST_WIDE_CELL = 4,
     WIDEST_BLOCK = 256,
@@ -183,11 +184,11 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
     assert(stage->tile_count <= PXF_MOST_TILES);
     bool is_cuda = target->dialect == PXF_DIALECT_CUDA;
     out->threads = is_cuda && stage->histogram_count == 0 ? SMALL_BLOCK : target->block_size;
-    int32_t most_bytes = ((is_cuda ? 47 : 31) << 10) - pxf_bins_bytes(stage);
+    int32_t most_bytes = pxf_shared_bytes(target) - REDUCTION_BYTES - pxf_bins_bytes(stage);
 
-    program_facts facts[1 + PXF_MOST_TILES];
-    for (int32_t program = PXF_ROOT; program < stage->tile_count; program++)
-        facts[program - PXF_ROOT] = facts_of(stage, program);
+    program_facts facts[1 + PXF_MOST_TILES] = {facts_of(stage, PXF_ROOT)};
+    for (int32_t i = 0; i < stage->tile_count; i++)
+        facts[1 + i] = facts_of(stage, i);
     int32_t widest = pxf_min32(WIDEST_BLOCK, out->threads * facts[0].largest_cell[0]);
     int32_t each = facts[0].has_costly_taps ? MOST_COSTLY_PIXELS_EACH : MOST_PIXELS_EACH;
     int32_t most_pixels = each * out->threads, best[2] = {8, 2};

@@ -59,6 +59,26 @@ static pxf_ir_value sum_of_weights(pxf_ir_graph *ir, const pxf_stencil *window,
     return pxf_emit_spread(ir, sum, window->out[0], window->out[1]);
 }
 
+/* No less than the least normal number, so that a kernel of zeros gives 0 and not 0 / 0. */
+static pxf_ir_value as_divisor(pxf_ir_graph *ir, pxf_ir_value a)
+{
+    pxf_type type = ir_type(ir, a);
+    return ir_binary(ir, PXF_IR_MAX, a, ir_real(ir, type, type == PXF_F64 ? DBL_MIN : FLT_MIN));
+}
+
+/* Straight alpha itself is the window's mean, by the sizes of the weights. So it still says how
+ * much can be seen, for whatever weighs by it next. It takes f64s, so that opaque stays exactly
+ * opaque in an f32. */
+static pxf_ir_value correlated_alpha(pxf_ir_graph *ir, const pxf_stencil *window, filled alpha,
+                                     pxf_ir_value weights)
+{
+    pxf_ir_value sizes = ir_unary(ir, PXF_IR_ABS, weights);
+    pxf_stencil on_kernel = {.out = {window->taps[0], window->taps[1]},
+                             .taps = {window->taps[0], window->taps[1]}};
+    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, &on_kernel, sizes));
+    return correlated(ir, window, alpha, ir_binary(ir, PXF_IR_DIV, sizes, size));
+}
+
 /* A colour with straight alpha. Weights may cancel, so their sum is nothing to divide by, as a blur
  * does. Instead the window has a mean colour and a mean opacity, both by the sizes of the weights.
  * A tap counts as that colour, plus its difference from it times its share of that opacity. So
@@ -72,9 +92,8 @@ static pxf_ir_value correlated_colour(pxf_ir_graph *ir, const pxf_stencil *windo
     filled seen = {ir_binary(ir, PXF_IR_MUL, colour.inside, opacity.inside),
                    ir_binary(ir, PXF_IR_MUL, colour.outside, opacity.outside)};
     pxf_ir_value sizes = ir_unary(ir, PXF_IR_ABS, weights);
-    pxf_ir_value tiny = ir_real(ir, work, work == PXF_F64 ? DBL_MIN : FLT_MIN); /* for 0 / 0 */
-    pxf_ir_value size = ir_binary(ir, PXF_IR_MAX, sum_of_weights(ir, window, sizes), tiny);
-    pxf_ir_value cover = ir_binary(ir, PXF_IR_MAX, correlated(ir, window, opacity, sizes), tiny);
+    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, window, sizes));
+    pxf_ir_value cover = as_divisor(ir, correlated(ir, window, opacity, sizes));
     pxf_ir_value mean_opacity = ir_binary(ir, PXF_IR_DIV, cover, size);
     pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, sizes), cover);
     pxf_ir_value own =
@@ -103,17 +122,28 @@ static void lower_correlate(pxf_lowering *ctx)
     pxf_shape shape = ctx->out->info.shape;
     pxf_type type = pxf_ctx_argument(ctx, CORRELATED)->info.shape.type;
     pxf_type result = type == PXF_F64 ? PXF_F64 : PXF_F32;
-    pxf_type wide = type == PXF_U8 || type == PXF_U16 ? PXF_F32 : PXF_F64; /* for products of two */
     pxf_stencil window = pxf_stencil_around(shape, kernel.columns / 2, kernel.rows / 2, border);
     pxf_ir_value weights = kernel_weights(ir, kernel, result, ctx->variant);
-    for (int32_t c = 0; c < shape.channels; c++) {
-        pxf_ir_value sum = pxf_ctx_has_opacity(ctx, c)
-                               ? correlated_colour(ir, &window, filled_channel(ctx, c, wide),
-                                                   filled_channel(ctx, shape.channels - 1, wide),
-                                                   ir_convert(ir, weights, wide))
-                               : correlated(ir, &window, filled_channel(ctx, c, result), weights);
-        ctx->out->channels[c] = ir_convert(ir, sum, result);
+    if (!pxf_ctx_has_opacity(ctx, 0)) {
+        for (int32_t c = 0; c < shape.channels; c++)
+            ctx->out->channels[c] =
+                correlated(ir, &window, filled_channel(ctx, c, result), weights);
+        return;
     }
+    /* It holds the product of a colour, an alpha and a weight. */
+    pxf_type work = type == PXF_U8 || type == PXF_U16 ? PXF_F32 : PXF_F64;
+    int32_t last = shape.channels - 1;
+    for (int32_t c = 0; c < last; c++)
+        ctx->out->channels[c] = ir_convert(
+            ir,
+            correlated_colour(ir, &window, filled_channel(ctx, c, work),
+                              filled_channel(ctx, last, work), ir_convert(ir, weights, work)),
+            result);
+    ctx->out->channels[last] =
+        ir_convert(ir,
+                   correlated_alpha(ir, &window, filled_channel(ctx, last, PXF_F64),
+                                    ir_convert(ir, weights, PXF_F64)),
+                   result);
 }
 
 /* ---- Derivatives ---- */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ops/alpha.h"
+#include "ops/keys.h"
 
 enum { BORDER_AFTER_MASK = 1, FILL_AFTER_MASK };
 
@@ -47,4 +48,12 @@ pxf_ir_value pxf_emit_validity(pxf_ir_graph *ir, pxf_weighed samples)
 {
     return samples.valid == PXF_IR_NONE ? ir_int(ir, PXF_U8, 1)
                                         : ir_convert(ir, samples.valid, PXF_U8);
+}
+
+pxf_ir_value pxf_emit_valid_keys(pxf_ir_graph *ir, pxf_weighed samples, bool left_out_is_lowest)
+{
+    pxf_ir_value key = pxf_emit_sortable(ir, samples.value);
+    pxf_type type = ir_type(ir, key);
+    int64_t left_out = left_out_is_lowest ? pxf_type_lowest(type) : pxf_type_highest(type);
+    return pxf_emit_select(ir, samples.valid, key, ir_int(ir, type, left_out));
 }

@@ -42,6 +42,10 @@ pxf_filter_input pxf_filter_visible(pxf_ir_graph *ir, pxf_filter_input in);
  */
 pxf_ir_value pxf_emit_keep_holes(pxf_ir_graph *ir, pxf_weighed centre, pxf_ir_value result);
 
+/* The samples as integers that sort as they do. Those that are left out get the lowest key of the
+ * type, or else the highest. */
+pxf_ir_value pxf_emit_valid_keys(pxf_ir_graph *ir, pxf_weighed samples, bool left_out_is_lowest);
+
 /* Whether each sample is valid, as a u8. */
 pxf_ir_value pxf_emit_validity(pxf_ir_graph *ir, pxf_weighed samples);
 

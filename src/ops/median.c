@@ -36,23 +36,17 @@ static pxf_ir_value count_valid(pxf_ir_graph *ir, const pxf_stencil *stencil,
     return pxf_stencil_sum(ir, stencil, each, PXF_IR_NONE);
 }
 
-/* Samples that are left out become the highest key, so they sort last and no rank reaches them. */
-static pxf_ir_value key_of(pxf_ir_graph *ir, pxf_weighed samples)
-{
-    pxf_ir_value key = pxf_emit_sortable(ir, samples.value);
-    pxf_type type = ir_type(ir, key);
-    return pxf_emit_select(ir, samples.valid, key, ir_int(ir, type, pxf_type_highest(type)));
-}
-
-/* It is arbitrary where no tap is valid. */
+/* Samples that are left out sort last, where no rank reaches them. The result is arbitrary where
+ * no tap is valid. */
 static pxf_ir_value median_of_valid(pxf_ir_graph *ir, const pxf_stencil *stencil,
                                     const pxf_filter_input *in)
 {
     pxf_ir_value one = ir_int(ir, PXF_U8, 1);
     pxf_ir_value rank = ir_binary(ir, PXF_IR_MAX, count_valid(ir, stencil, in), one);
     rank = ir_binary(ir, PXF_IR_SHR, ir_binary(ir, PXF_IR_SUB, rank, one), one);
-    pxf_ir_value inside = key_of(ir, in->inside);
-    pxf_ir_value key = pxf_stencil_read(ir, stencil, inside, key_of(ir, in->outside));
+    pxf_ir_value inside = pxf_emit_valid_keys(ir, in->inside, false);
+    pxf_ir_value key =
+        pxf_stencil_read(ir, stencil, inside, pxf_emit_valid_keys(ir, in->outside, false));
     if (stencil->taps[0] > 1)
         key = pxf_stencil_rank(ir, stencil, key, ir_convert(ir, rank, ir_type(ir, key)),
                                (stencil->taps[0] * stencil->taps[1] - 1) / 2);

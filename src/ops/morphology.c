@@ -29,12 +29,6 @@ static pxf_ir_value worst(const search *s, pxf_type type)
     return ir_int(s->ir, type, s->greatest ? pxf_type_lowest(type) : pxf_type_highest(type));
 }
 
-static pxf_ir_value key_of(const search *s, pxf_weighed samples)
-{
-    pxf_ir_value key = pxf_emit_sortable(s->ir, samples.value);
-    return pxf_emit_select(s->ir, samples.valid, key, worst(s, ir_type(s->ir, key)));
-}
-
 /* The best key within `radius` along one axis. Past LONGEST_FOLD, the result so far is shifted both
  * ways by up to its own reach, so that time grows only with the logarithm of the radius. */
 static pxf_ir_value best_along(const search *s, pxf_ir_value key, int axis, int32_t radius)
@@ -95,8 +89,9 @@ static pxf_ir_value best_within(const search *s, pxf_ir_value key, footprint for
 static pxf_ir_value best_of_valid(search s, const pxf_filter_input *in, footprint form,
                                   int32_t radius)
 {
-    s.fill = key_of(&s, in->outside);
-    pxf_ir_value key = best_within(&s, key_of(&s, in->inside), form, radius);
+    s.fill = pxf_emit_valid_keys(s.ir, in->outside, s.greatest);
+    pxf_ir_value key =
+        best_within(&s, pxf_emit_valid_keys(s.ir, in->inside, s.greatest), form, radius);
     return pxf_emit_sorted(s.ir, key, ir_type(s.ir, in->inside.value));
 }
 
@@ -142,7 +137,8 @@ static void lower_fill_holes(pxf_lowering *ctx)
                 PXF_BORDER_CONSTANT, PXF_IR_NONE};
     for (int32_t c = 0; ctx->status == PXF_OK && c < s.shape.channels; c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), finite = pxf_emit_finite(ir, a);
-        pxf_ir_value key = key_of(&s, (pxf_weighed){a, finite, PXF_IR_NONE});
+        pxf_ir_value key =
+            pxf_emit_valid_keys(s.ir, (pxf_weighed){a, finite, PXF_IR_NONE}, s.greatest);
         s.fill = worst(&s, ir_type(ir, key));
         key = best_along(&s, best_along(&s, key, 1, radius), 0, radius);
         pxf_ir_value any = ir_binary(ir, PXF_IR_NE, key, s.fill);

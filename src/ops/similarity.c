@@ -125,52 +125,96 @@ static pxf_ir_value window_weights(pxf_ir_graph *ir, pxf_type work)
     return pxf_emit_constants(ir, work, weights, TAPS);
 }
 
-/* The mean of `a` in each window, over the samples that are `valid`. `scale` is 1 over their
- * weight.
- */
-static pxf_ir_value local_mean(const pxf_blur *window, pxf_ir_value a, pxf_ir_value valid,
-                               pxf_ir_value scale)
+/* The windows that are wholly inside the image, for one channel. */
+typedef struct windows {
+    pxf_blur blur;
+    pxf_stencil centres;
+    pxf_ir_value valid; /* on the image's own grid; PXF_IR_NONE if all samples are */
+    pxf_ir_value scale; /* 1 over the weight of a window's valid samples */
+} windows;
+
+static pxf_ir_value local_mean(const windows *w, pxf_ir_value a)
 {
-    pxf_ir_graph *ir = window->ir;
-    a = pxf_emit_select(ir, valid, a, ir_real(ir, window->work, 0));
-    return ir_binary(ir, PXF_IR_MUL, pxf_blur_sum(window, a, PXF_IR_NONE), scale);
+    pxf_ir_graph *ir = w->blur.ir;
+    a = pxf_emit_select(ir, w->valid, a, ir_real(ir, w->blur.work, 0));
+    a = pxf_stencil_read(ir, &w->centres, pxf_blur_sum(&w->blur, a, PXF_IR_NONE), PXF_IR_NONE);
+    return ir_binary(ir, PXF_IR_MUL, a, w->scale);
 }
 
-/* An f32 variance, or 0 if rounding alone could have made it. Elsewhere rounding errors average
- * out, but all the windows of a flat region have the same. */
-static pxf_ir_value above_rounding(pxf_ir_graph *ir, pxf_ir_value variance,
-                                   pxf_ir_value mean_square)
+static pxf_ir_value squared(pxf_ir_graph *ir, pxf_ir_value a)
 {
-    pxf_ir_value noise = ir_binary(ir, PXF_IR_MUL, mean_square, ir_real(ir, PXF_F32, 0x1.8p-21));
-    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, noise, variance), variance,
-                           ir_real(ir, PXF_F32, 0));
+    return ir_binary(ir, PXF_IR_MUL, a, a);
+}
+
+/* The f32 weights of a whole window, with a pixel for each. */
+static pxf_ir_value square_weights(pxf_ir_graph *ir)
+{
+    double line[TAPS];
+    pxf_gaussian_weights(SIGMA, RADIUS, line);
+    pxf_ir_value exponent = ir_real(ir, PXF_F32, 2 * log(line[RADIUS]));
+    for (int axis = 0; axis < 2; axis++) {
+        pxf_ir_value at = ir_coord(ir, (pxf_coord)axis, (pxf_grid){TAPS, TAPS, 1});
+        at = ir_binary(ir, PXF_IR_SUB, ir_convert(ir, at, PXF_F32), ir_real(ir, PXF_F32, RADIUS));
+        exponent =
+            ir_fma(ir, squared(ir, at), ir_real(ir, PXF_F32, -0.5 / (SIGMA * SIGMA)), exponent);
+    }
+    return ir_call(ir, PXF_ROUTINE_exp_f32, exponent, PXF_IR_NONE, PXF_IR_NONE);
+}
+
+/* An f32 variance of `a` is off by up to 2^-20 of the square of its mean. Next to the rest of
+ * the `contrast`, that shows only where two images are nearly flat, at very different levels. There
+ * it is summed again, about the mean. */
+static pxf_ir_value accurate_variance(const windows *w, pxf_ir_value a, pxf_ir_value mean,
+                                      pxf_ir_value variance, pxf_ir_value contrast)
+{
+    pxf_ir_graph *ir = w->blur.ir;
+    pxf_ir_value doubt = ir_binary(ir, PXF_IR_MUL, squared(ir, mean), ir_real(ir, PXF_F32, 0x1p-6));
+    pxf_ir_value suffices =
+        ir_binary(ir, PXF_IR_LT, doubt, ir_binary(ir, PXF_IR_ADD, contrast, variance));
+
+    pxf_stencil square = w->centres;
+    for (int axis = 0; axis < 2; axis++) {
+        square.taps[axis] = TAPS;
+        square.first[axis] = 0;
+    }
+    pxf_ir_value off =
+        ir_binary(ir, PXF_IR_SUB, pxf_stencil_read(ir, &square, a, PXF_IR_NONE), mean);
+    if (w->valid != PXF_IR_NONE)
+        off = pxf_emit_select(ir, pxf_stencil_read(ir, &square, w->valid, PXF_IR_NONE), off,
+                              ir_real(ir, PXF_F32, 0));
+    pxf_ir_value sum = pxf_stencil_sum(ir, &square, squared(ir, off),
+                                       pxf_stencil_weight(ir, &square, square_weights(ir)));
+    return pxf_ir_add(
+        ir, (pxf_ir_node){.op = PXF_IR_BRANCH,
+                          .type = PXF_F32,
+                          .args = {suffices, variance, ir_binary(ir, PXF_IR_MUL, sum, w->scale)}});
 }
 
 /* (k * range)^2, doubled as all the terms below are. */
-static pxf_ir_value stabiliser(const pxf_blur *window, pxf_ir_value range, double k)
+static pxf_ir_value stabiliser(pxf_ir_graph *ir, pxf_ir_value range, double k, pxf_type work)
 {
-    pxf_ir_graph *ir = window->ir;
-    pxf_ir_value square = ir_binary(ir, PXF_IR_MUL, range, range);
-    return ir_convert(ir, ir_binary(ir, PXF_IR_MUL, square, ir_real(ir, PXF_F64, 2 * k * k)),
-                      window->work);
+    return ir_convert(
+        ir, ir_binary(ir, PXF_IR_MUL, squared(ir, range), ir_real(ir, PXF_F64, 2 * k * k)), work);
 }
 
-/* The score of the window around each pixel. It is worked out from s = a + b and d = a - b, since
+/* The score of each window. It is worked out from s = a + b and d = a - b, since
  * 4ab = s^2 - d^2 and 2(a^2 + b^2) = s^2 + d^2. That takes four blurs and not five, and equal
  * images give exactly 1. A window whose centre does not count is an infinity, which a mean skips.
  */
-static pxf_ir_value ssim_map(const pxf_lowering *ctx, const pxf_blur *window, pxf_ir_value range,
-                             int32_t c)
+static pxf_ir_value ssim_map(const pxf_lowering *ctx, windows w, pxf_ir_value range, int32_t c)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_type work = window->work;
+    pxf_type work = w.blur.work;
     pxf_ir_value a = pxf_ctx_channel_as(ctx, IMAGE_A, c, work);
     pxf_ir_value b = pxf_ctx_channel_as(ctx, REFERENCE, c, work);
-    pxf_ir_value valid = counted(ctx, c), one = ir_real(ir, work, 1), scale = one;
-    if (valid != PXF_IR_NONE) {
-        pxf_ir_value weight = local_mean(window, one, valid, one);
-        scale = ir_binary(ir, PXF_IR_DIV, one,
-                          ir_binary(ir, PXF_IR_MAX, weight, ir_real(ir, work, 0x1p-60)));
+    pxf_ir_value one = ir_real(ir, work, 1), counts = PXF_IR_NONE;
+    w.valid = counted(ctx, c);
+    w.scale = one;
+    if (w.valid != PXF_IR_NONE) {
+        w.scale =
+            ir_binary(ir, PXF_IR_DIV, one,
+                      ir_binary(ir, PXF_IR_MAX, local_mean(&w, one), ir_real(ir, work, 0x1p-60)));
+        counts = pxf_stencil_read(ir, &w.centres, w.valid, PXF_IR_NONE);
     }
 
     /* In f32, s is moved to have its middle at 0, where its squares are smaller. */
@@ -180,32 +224,29 @@ static pxf_ir_value ssim_map(const pxf_lowering *ctx, const pxf_blur *window, px
     const pxf_ir_value terms[] = {
         ir_binary(ir, PXF_IR_SUB, ir_binary(ir, PXF_IR_ADD, a, b), middle),
         ir_binary(ir, PXF_IR_SUB, a, b)};
-    pxf_ir_value squared_means[2], variances[2];
+    pxf_ir_value means[2], variances[2];
     for (int i = 0; i < 2; i++) {
-        pxf_ir_value mean = local_mean(window, terms[i], valid, scale);
-        pxf_ir_value mean_square =
-            local_mean(window, ir_binary(ir, PXF_IR_MUL, terms[i], terms[i]), valid, scale);
+        means[i] = local_mean(&w, terms[i]);
         variances[i] =
-            ir_binary(ir, PXF_IR_SUB, mean_square, ir_binary(ir, PXF_IR_MUL, mean, mean));
-        if (i == 1 && work == PXF_F32)
-            variances[i] = above_rounding(ir, variances[i], mean_square);
-        mean = i == 0 ? ir_binary(ir, PXF_IR_ADD, mean, middle) : mean;
-        squared_means[i] = ir_binary(ir, PXF_IR_MUL, mean, mean);
+            ir_binary(ir, PXF_IR_SUB, local_mean(&w, squared(ir, terms[i])), squared(ir, means[i]));
     }
     pxf_ir_value luminance =
-        ir_binary(ir, PXF_IR_ADD, squared_means[0], stabiliser(window, range, 0.01));
+        ir_binary(ir, PXF_IR_ADD, squared(ir, ir_binary(ir, PXF_IR_ADD, means[0], middle)),
+                  stabiliser(ir, range, 0.01, work));
     pxf_ir_value contrast =
-        ir_binary(ir, PXF_IR_ADD, variances[0], stabiliser(window, range, 0.03));
+        ir_binary(ir, PXF_IR_ADD, variances[0], stabiliser(ir, range, 0.03, work));
+    if (work == PXF_F32)
+        variances[1] = accurate_variance(&w, terms[1], means[1], variances[1], contrast);
     pxf_ir_value products[2]; /* above the line, and below it */
     for (int i = 0; i < 2; i++) {
         pxf_ir_op op = i == 0 ? PXF_IR_SUB : PXF_IR_ADD;
-        pxf_ir_value first = ir_binary(ir, op, luminance, squared_means[1]);
+        pxf_ir_value first = ir_binary(ir, op, luminance, squared(ir, means[1]));
         products[i] = ir_binary(ir, PXF_IR_MUL, first, ir_binary(ir, op, contrast, variances[1]));
     }
     pxf_ir_value score = ir_binary(ir, PXF_IR_DIV, products[0], products[1]);
     pxf_ir_value skipped =
         ir_binary(ir, PXF_IR_MAX, score, ir_real(ir, work, INFINITY)); /* keeps a NaN */
-    return pxf_emit_select(ir, valid, score, skipped);
+    return pxf_emit_select(ir, counts, score, skipped);
 }
 
 static void lower_ssim(pxf_lowering *ctx)
@@ -219,20 +260,19 @@ static void lower_ssim(pxf_lowering *ctx)
     if (ctx->status != PXF_OK)
         return;
 
-    pxf_blur window = pxf_blur_of(ir, shape, RADIUS, 1, PXF_BORDER_REPLICATE, ssim_type(ctx));
-    window.weights = window_weights(ir, window.work);
-    pxf_stencil inside = pxf_stencil_at(shape, RADIUS, RADIUS, PXF_BORDER_NONE);
-    inside.out[0] -= 2 * RADIUS;
-    inside.out[1] -= 2 * RADIUS;
+    windows w = {pxf_blur_of(ir, shape, RADIUS, 1, PXF_BORDER_REPLICATE, ssim_type(ctx)),
+                 .centres = pxf_stencil_at(shape, RADIUS, RADIUS, PXF_BORDER_NONE)};
+    w.blur.weights = window_weights(ir, w.blur.work);
+    w.centres.out[0] -= 2 * RADIUS;
+    w.centres.out[1] -= 2 * RADIUS;
 
     pxf_samples all[PXF_MAX_CHANNELS];
     find_samples(ctx, all);
     for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
         pxf_ir_sink *sink = &all[c].sink;
-        sink->grid = (pxf_grid){inside.out[0], inside.out[1], shape.batch};
+        sink->grid = (pxf_grid){w.centres.out[0], w.centres.out[1], shape.batch};
         for (int32_t i = 0; i < all[c].count; i++) {
-            sink->values[i] =
-                pxf_stencil_read(ir, &inside, ssim_map(ctx, &window, range, c + i), PXF_IR_NONE);
+            sink->values[i] = ssim_map(ctx, w, range, c + i);
             sink->values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
         }
         pxf_ir_value score = pxf_emit_result(ir, *sink, RESULT_MEAN);

@@ -177,7 +177,10 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, px
     instr.origin = builder->scheduler->ir->values.items[site->value].origin;
     instr.number = site->program == PXF_ROOT ? builder->root_count++
                                              : builder->tiles.items[site->program].instr_count++;
-    builder->size.cost += pxf_instr_cost(instr.op);
+    /* Picking a weight by the tap's number leaves no code, once the taps are unrolled. */
+    bool picks_weight = instr.by_tap_alone && !instr.uniform &&
+                        (instr.op == PXF_IR_EQ || instr.op == PXF_IR_SELECT);
+    builder->size.cost += picks_weight ? 0 : pxf_instr_cost(instr.op);
     if (site->program != PXF_ROOT && !instr.uniform)
         builder->tiles.items[site->program].work +=
             instr.op == PXF_IR_FOLD ? PXF_MANY_TAPS : pxf_instr_cost(instr.op);

@@ -174,7 +174,7 @@ static bool recomputing_is_expensive(const read_facts *read, pxf_value_note oper
  * a separable filter, or once for each pixel inside a border. */
 static bool folds_can_nest(const read_facts *read, pxf_value_note operand)
 {
-    if (read->map->border)
+    if (read->map->border && (read->taps == 1 || !pxf_border_copies(read->map->border)))
         return read->taps == 1 && read->reuse <= 1;
     return read->kind == PXF_READ_RESAMPLE && operand.passes == 1 &&
            (read->taps == 1 || operand.taps * read->taps <= PXF_MANY_TAPS);

@@ -86,6 +86,7 @@ static int32_t find_tile(const pxf_builder *builder, const pxf_built_tile *wante
     int32_t found = -1;
     for (int32_t i = 0; i < builder->tiles.count; i++) {
         const pxf_built_tile *tile = &builder->tiles.items[i];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with a count has items */
         if (tile->border && wanted->border && tile->border != wanted->border)
             continue;
         bool is_same = memcmp(tile, wanted, TILE_KEY) == 0;
@@ -138,7 +139,7 @@ static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
  *
  * A GPU computes all its tiles, even those that only a rare branch reads. So where such a read
  * takes a few primitives of what is in a tile anyway, it takes that, and applies them at each tap.
- * This gives the same under a border that copies. */
+ * This gives the same under a border that copies. A read of many taps gathers them instead. */
 
 static bool is_in_tile(const pxf_builder *builder, pxf_built_tile tile, pxf_ir_value value)
 {
@@ -180,9 +181,13 @@ static pxf_ir_value read_stencil(pxf_builder *builder, const pxf_use_site *site,
     enum { MOST_STEPS = 3 };
     pxf_built_tile tile = stencil_tile(builder, site, map->size);
     tile.border = map->border;
-    if (site->branch >= 0 && !builder->scheduler->graph->device->traits.skips_tiles &&
-        pxf_border_copies(map->border) && follows_from_tiles(builder, &tile, value, MOST_STEPS))
-        return compute_at_taps(builder, site, &tile, map, value);
+    if (site->branch >= 0 && !builder->scheduler->graph->device->traits.skips_tiles) {
+        if (pxf_border_copies(map->border) && follows_from_tiles(builder, &tile, value, MOST_STEPS))
+            return compute_at_taps(builder, site, &tile, map, value);
+        if (!map->border && (int64_t)map->axes[0].taps * map->axes[1].taps > PXF_MANY_TAPS &&
+            builder->scheduler->values[value].tile_depth == 0)
+            return PXF_IR_NONE;
+    }
     return emit_read(builder, site, tile, map->axes, value, fill);
 }
 

@@ -38,7 +38,8 @@ static pxf_oracle_tap tap_under(const pxf_oracle_call *call, const pxf_oracle_va
  * the taps count alike. */
 typedef struct window {
     long double colour, opacity, magnitude;
-    bool extreme; /* an opacity or a weight is past the range in which the engine weighs */
+    long double divisor; /* of the weights' sizes, for alpha itself; else 0 */
+    bool extreme;        /* an opacity or a weight is past the range in which the engine weighs */
 } window;
 
 static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *kernel,
@@ -47,8 +48,9 @@ static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *ker
     window w = {0};
     long double size = 0, largest = 0, products = 0;
     const pxf_oracle_value *a = call->operands[0];
-    if (is_derivative(call->op) || !a->straight || place.channel == a->shape.channels - 1)
+    if (is_derivative(call->op) || !a->straight)
         return w;
+    bool is_alpha = place.channel == a->shape.channels - 1;
     for (int32_t i = 0; i < kernel->shape.width * kernel->shape.height; i++) {
         pxf_oracle_tap tap = tap_under(call, kernel, place, i);
         size += fabsl(tap.weight);
@@ -60,6 +62,10 @@ static window window_at(const pxf_oracle_call *call, const pxf_oracle_value *ker
     }
     bool in_f32 = a->shape.type == PXF_U8 || a->shape.type == PXF_U16;
     w.extreme |= in_f32 ? products > FLT_MAX / 2 : size > DBL_MAX / 2;
+    if (is_alpha)
+        return (window){.divisor = size,
+                        .extreme = w.extreme,
+                        .magnitude = size > 0 ? largest + 0x1p-700L / size : 0};
     w.magnitude = size * fmaxl(largest, 0x1p-700L); /* products underflow, as in a blur */
     if (w.opacity > 0) {
         w.colour /= w.opacity;
@@ -77,6 +83,8 @@ static terms terms_at(const pxf_oracle_call *call, const pxf_oracle_value *kerne
         pxf_oracle_tap tap = tap_under(call, kernel, place, i);
         if (tap.weight == 0 && is_derivative(call->op))
             continue;
+        if (w.divisor > 0)
+            tap.weight = fabsl(tap.weight) / w.divisor;
         if (w.opacity > 0)
             tap.sample = w.colour + (tap.sample - w.colour) * tap.opacity / w.opacity;
         long double product = tap.weight * tap.sample;

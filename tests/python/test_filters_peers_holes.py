@@ -224,7 +224,23 @@ def test_a_kernel_on_opaque_colour_is_the_plain_sum(transparent):
     a = transparent.copy()
     a[..., -1] = np.iinfo(a.dtype).max
     theirs = cv2.filter2D(a.astype("f8"), -1, np.array([[-1.0, 3, -2]]))
+    theirs[..., -1] = a[..., -1]
     assert_close(pf.correlate(with_alpha(a), [-1, 3, -2]), theirs, "f4")
+
+
+def test_a_row_and_a_column_of_positive_weights_are_their_product_under_alpha(transparent):
+    a, row, column = with_alpha(transparent), [[1, 4, 2]], [[3], [10], [3]]
+    whole = np.asarray(a.correlate(np.outer(column, row)))
+    assert_close(a.correlate(row).correlate(column), whole, "f4")
+
+
+@pytest.mark.parametrize("hidden", [0, 200])
+def test_a_derivative_keeps_alpha_for_the_next_pass(hidden):
+    a = np.full((3, 3, 2), 255, np.uint8)
+    a[0] = [[0, 0], [0, 0], [hidden, 0]]
+    a[2, 0, 1] = 254
+    edges = np.asarray(with_alpha(a).correlate([-1, 0, 1]).correlate([[3], [10], [3]]))
+    np.testing.assert_allclose(edges[1, 1], [0, (255 * 13 - 1.5) / 16], atol=1e-2)
 
 
 def test_premultiplied_colour_is_blurred_as_it_is():

@@ -169,3 +169,13 @@ def test_a_hole_in_the_image_alone_spoils_its_channel(score):
             a = b / 2
             a[y, x, 1] = hole
             assert np.isnan(score(a, b)).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("levels", [(105, 254), (254, 71), (0, 255), (160, 240)])
+def test_ssim_of_nearly_flat_bytes_at_different_levels(levels):
+    a, b = (np.full((11, 11), level, np.uint8) for level in levels)
+    a[4, 3] += 1
+    theirs = metrics.structural_similarity(
+        a, b, data_range=255, gaussian_weights=True, use_sample_covariance=False
+    )
+    assert float(pf.ssim(a, b)) == pytest.approx(theirs, abs=1e-4)

@@ -5,6 +5,11 @@
 
 #include "portable/border.h"
 
+#define SAME_NUMBER(border) ((int)(border) == (int)PXF_##border)
+_Static_assert(SAME_NUMBER(BORDER_REFLECT) && SAME_NUMBER(BORDER_SYMMETRIC) &&
+                   SAME_NUMBER(BORDER_REPLICATE) && SAME_NUMBER(BORDER_WRAP),
+               "border_position takes a pxf_border");
+
 static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
 {
     return pxf_cpu_in_frame(&tile->machine,
