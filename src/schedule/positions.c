@@ -6,7 +6,7 @@
 #include "schedule/builder_state.h"
 
 /* The scheduler's own params, of which there is one for each use and number. */
-enum { OFFSET_PARAM = -1, LAST_PARAM = -3, SIZE_PARAM = -5 };
+enum { OFFSET_PARAM = -1, LAST_PARAM = -3, SIZE_PARAM = -5, MIRROR_PARAM = -7 };
 
 static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
 {
@@ -178,7 +178,33 @@ static pxf_position_term clamp(axis_code code, const pxf_position_term *term, in
                           emit(code, PXF_IR_CONVERT, PXF_I32, position, PXF_IR_NONE));
 }
 
-/* The position that a border which copies takes the sample from. */
+/* Whether all that a read of that length takes is within one mirror image of the source. */
+static bool mirrors_once(const pxf_index_map *map, int axis, int32_t length)
+{
+    const pxf_axis_map *along = &map->axes[axis];
+    int64_t last = (int64_t)(length - 1) * along->step + along->offset + along->taps - 1;
+    return (map->border == PXF_BORDER_REFLECT || map->border == PXF_BORDER_SYMMETRIC) &&
+           along->follows != PXF_FOLLOWS_OPERAND && along->step > 0 &&
+           along->offset > -map->size[axis] && last < 2 * (int64_t)map->size[axis] - 1;
+}
+
+/* Such a position takes no branch, so that a compiler can share it between taps. The last step
+ * only keeps inside what a tile computes past its grid. */
+static pxf_position_term mirror(axis_code code, const pxf_position_term *term, int32_t size,
+                                pxf_border border)
+{
+    int32_t doubled = border == PXF_BORDER_SYMMETRIC; /* the samples at the ends */
+    const pxf_ir_value axes[] = {emit_constant(code, -doubled),
+                                 emit_param(code, MIRROR_PARAM, 2 * (size - 1) + doubled, PXF_I32)};
+    pxf_ir_value position = emit_term(code, term);
+    for (int end = 0; end < 2; end++)
+        position = emit(code, end == 0 ? PXF_IR_MAX : PXF_IR_MIN, PXF_I32, position,
+                        emit(code, PXF_IR_SUB, PXF_I32, axes[end], position));
+    return term_following(PXF_FOLLOWS_OPERAND,
+                          emit(code, PXF_IR_MAX, PXF_I32, position, emit_constant(code, 0)));
+}
+
+/* The position that any border which copies takes the sample from. */
 static pxf_position_term fold_back(axis_code code, const pxf_position_term *term, int32_t size,
                                    pxf_border border)
 {
@@ -215,10 +241,12 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
         }
         axis_code code = {builder, site, axis};
         inner.at[axis] = compose(code, term, along);
-        bool stays_inside =
-            pxf_axis_is_unit(along, axis) && along->offset >= 0 && !along->tap &&
-            (axis ? read->grid.height : read->grid.width) <= map->size[axis] - along->offset;
-        if (pxf_border_copies(map->border) && !stays_inside)
+        int32_t length = axis ? read->grid.height : read->grid.width;
+        bool stays_inside = pxf_axis_is_unit(along, axis) && along->offset >= 0 && !along->tap &&
+                            length <= map->size[axis] - along->offset;
+        if (mirrors_once(map, axis, length) && !stays_inside)
+            inner.at[axis] = mirror(code, &inner.at[axis], map->size[axis], map->border);
+        else if (pxf_border_copies(map->border) && !stays_inside)
             inner.at[axis] = fold_back(code, &inner.at[axis], map->size[axis], map->border);
         else if (map->border && !stays_inside)
             inner.at[axis] = clamp(code, &inner.at[axis], map->size[axis], outside);
