@@ -1,8 +1,8 @@
 """Writes the C and C++ calls of the plain operations, and their lines in the tests.
 
-A plain operation is one of arithmetic or logic whose parameters are one to three operands, none of
-them optional. Its calls follow from its row. They go between the marks START and END, and the rest
-of each file is written by hand. `make generate` runs this.
+A plain operation is one of arithmetic or logic whose parameters are one to three operands. Its calls
+follow from its row. They go between the marks START and END, and the rest of each file is written
+by hand. `make generate` runs this.
 """
 
 import re
@@ -35,7 +35,7 @@ def _plain_rows() -> list[Row]:
         for name, _, group, *_, parameters in _core.operation_table()
         if group in (ARITHMETIC, LOGIC)
         and len(parameters) in FORMS
-        and all(kind == _bridge.OPERAND and not optional for _, kind, optional, *_ in parameters)
+        and all(kind == _bridge.OPERAND for _, kind, *_ in parameters)
     ]
 
 

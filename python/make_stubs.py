@@ -9,7 +9,7 @@ from pixfuse import _bridge, _core
 HEADER = "# Written by `make generate`, from python/make_stubs.py.\n# fmt: off\n# ruff: noqa\n"
 OPTIONS = "out: Any = None, layout: _Layout | None = None, stream: Any = None"
 KINDS = {_bridge.INTEGER: "SupportsIndex", _bridge.FLAG: "bool"}
-OPERATORS = "add sub mul truediv pow and or xor lshift rshift"
+OPERATORS = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
 
 START = """
 from collections.abc import Callable

@@ -9,8 +9,8 @@ from .cases import BYTES, COLOUR, FLOATS, GREY, INTEGERS, Row
 
 _ON_ONE_IMAGE = """neg abs square sqrt log floor ceil round gray rgb rgba flip_x flip_y coord_x
     coord_y stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf rms min max
-    argmin argmax median pyr_down laplacian"""
-_ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack"
+    argmin argmax median pyr_down laplacian sin cos sign"""
+_ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack atan2 hypot"
 
 OPERATIONS = [
     *(Row(name, f"{name}(a)") for name in _ON_ONE_IMAGE.split()),
@@ -24,6 +24,10 @@ OPERATIONS = [
     Row("pow", "pow(a, 2.2)"),
     Row("pow.two", "pow(a, 2)"),
     Row("exp", "exp(a)", content="small"),
+    Row("tanh", "tanh(a)", content="small"),
+    Row("sigmoid", "sigmoid(a)", content="small"),
+    Row("floor_div", "floor_div(a, 7)"),
+    Row("mod", "mod(a, 7)"),
     Row("clamp", "clamp(a, LO, HI)"),
     Row("shift_left", "shift_left(a, 2)", INTEGERS),
     Row("shift_right", "shift_right(a, 2)", INTEGERS),

@@ -127,15 +127,15 @@ PXF_API pxf_status pxf_image_add(const pxf_image *a, pxf_arg b, pxf_image *out, 
 PXF_API pxf_status pxf_image_sub(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_mul(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_div(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
-PXF_API pxf_status pxf_image_pow(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_floor_div(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                       pxf_stream stream);
+PXF_API pxf_status pxf_image_mod(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_neg(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_abs(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sign(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_absdiff(const pxf_image *a, pxf_arg b, pxf_image *out,
                                      pxf_stream stream);
 PXF_API pxf_status pxf_image_square(const pxf_image *a, pxf_image *out, pxf_stream stream);
-PXF_API pxf_status pxf_image_sqrt(const pxf_image *a, pxf_image *out, pxf_stream stream);
-PXF_API pxf_status pxf_image_exp(const pxf_image *a, pxf_image *out, pxf_stream stream);
-PXF_API pxf_status pxf_image_log(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_floor(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_ceil(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_round(const pxf_image *a, pxf_image *out, pxf_stream stream);
@@ -149,6 +149,18 @@ PXF_API pxf_status pxf_image_shift_left(const pxf_image *a, pxf_arg count, pxf_i
                                         pxf_stream stream);
 PXF_API pxf_status pxf_image_shift_right(const pxf_image *a, pxf_arg count, pxf_image *out,
                                          pxf_stream stream);
+PXF_API pxf_status pxf_image_pow(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sqrt(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_exp(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_log(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sin(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_cos(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_atan2(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_hypot(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_tanh(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_sigmoid(const pxf_image *a, pxf_image *out, pxf_stream stream);
 /* End of what it writes. */
 
 /* The same, with the image on the right: b - a, b / a, and b to the power a. */

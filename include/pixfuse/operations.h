@@ -12,14 +12,13 @@ PXF_API pxf_value pxf_add(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_sub(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_mul(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_div(pxf_value a, pxf_value b);
-PXF_API pxf_value pxf_pow(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_floor_div(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_mod(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_neg(pxf_value a);
 PXF_API pxf_value pxf_abs(pxf_value a);
+PXF_API pxf_value pxf_sign(pxf_value a);
 PXF_API pxf_value pxf_absdiff(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_square(pxf_value a);
-PXF_API pxf_value pxf_sqrt(pxf_value a);
-PXF_API pxf_value pxf_exp(pxf_value a);
-PXF_API pxf_value pxf_log(pxf_value a);
 PXF_API pxf_value pxf_floor(pxf_value a);
 PXF_API pxf_value pxf_ceil(pxf_value a);
 PXF_API pxf_value pxf_round(pxf_value a);
@@ -28,6 +27,16 @@ PXF_API pxf_value pxf_maximum(pxf_value a, pxf_value b);
 PXF_API pxf_value pxf_clamp(pxf_value a, pxf_value lo, pxf_value hi);
 PXF_API pxf_value pxf_shift_left(pxf_value a, pxf_value count);
 PXF_API pxf_value pxf_shift_right(pxf_value a, pxf_value count);
+PXF_API pxf_value pxf_pow(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_sqrt(pxf_value a);
+PXF_API pxf_value pxf_exp(pxf_value a);
+PXF_API pxf_value pxf_log(pxf_value a);
+PXF_API pxf_value pxf_sin(pxf_value a);
+PXF_API pxf_value pxf_cos(pxf_value a);
+PXF_API pxf_value pxf_atan2(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_hypot(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_tanh(pxf_value a);
+PXF_API pxf_value pxf_sigmoid(pxf_value a);
 /* End of what it writes. */
 
 /* Comparisons and logic. */

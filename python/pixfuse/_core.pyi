@@ -100,6 +100,10 @@ class Value:
     def __rmul__(self, other: Any, /) -> Self: ...
     def __truediv__(self, other: Any, /) -> Self: ...
     def __rtruediv__(self, other: Any, /) -> Self: ...
+    def __floordiv__(self, other: Any, /) -> Self: ...
+    def __rfloordiv__(self, other: Any, /) -> Self: ...
+    def __mod__(self, other: Any, /) -> Self: ...
+    def __rmod__(self, other: Any, /) -> Self: ...
     def __pow__(self, other: Any, /) -> Self: ...
     def __rpow__(self, other: Any, /) -> Self: ...
     def __and__(self, other: Any, /) -> Self: ...
@@ -124,22 +128,20 @@ class Value:
         'The product. It is never fused with an addition.'
     def div(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'True division, correctly rounded. 0 / 0 is NaN, for integers too.'
-    def pow(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
+    def floor_div(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The quotient, rounded down, as in NumPy. It is exact on integers, where a divisor of 0 gives 0.'
+    def mod(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The remainder of `a // b`, which has the sign of `b`. On integers, a divisor of 0 gives 0.'
     def neg(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The negation.'
     def abs(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The magnitude.'
+    def sign(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        '-1, 0 or 1. A NaN stays NaN.'
     def absdiff(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The magnitude of the difference. Of two u8 images it is u8.'
     def square(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '`a` times itself.'
-    def sqrt(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The square root, correctly rounded.'
-    def exp(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'e to the power of `a`, within 2 ulp.'
-    def log(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The natural logarithm, within 2 ulp.'
     def floor(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Rounds down.'
     def ceil(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -150,12 +152,32 @@ class Value:
         'The smaller operand. A NaN gives NaN, and -0 is below +0.'
     def maximum(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The larger operand. A NaN gives NaN, and +0 is above -0.'
-    def clamp(self, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The same as `minimum(maximum(a, lo), hi)`.'
+    def clamp(self, lo: Any | None = None, hi: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The same as `minimum(maximum(a, lo), hi)`. Either bound may be left out.'
     def shift_left(self, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'An integer times 2 to the power of `count`, a plain integer.'
     def shift_right(self, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.'
+    def pow(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
+    def sqrt(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The square root, correctly rounded.'
+    def exp(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'e to the power of `a`, within 2 ulp.'
+    def log(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The natural logarithm, within 2 ulp.'
+    def sin(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The sine of `a` radians, within 4 ulp for magnitudes up to 1e5. Past that it is only sure to be from -1 to 1.'
+    def cos(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The cosine of `a` radians, within 4 ulp for magnitudes up to 1e5. Past that it is only sure to be from -1 to 1.'
+    def atan2(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The angle of the point (`b`, `a`), from -pi to pi, within 4 ulp, with the special cases of C.'
+    def hypot(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The length of (`a`, `b`), within 2 ulp. The squares cannot overflow.'
+    def tanh(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The hyperbolic tangent, within 4 ulp.'
+    def sigmoid(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        '1 / (1 + exp(-a)), within 4 ulp.'
     def lt(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Whether `a` is below `b`. Integers are compared exactly with anything; beside a float image a scalar is rounded first. Only `!=` is true of a NaN.'
     def le(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -324,22 +346,20 @@ def mul(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, strea
     'The product. It is never fused with an addition.'
 def div(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'True division, correctly rounded. 0 / 0 is NaN, for integers too.'
-def pow(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
+def floor_div(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The quotient, rounded down, as in NumPy. It is exact on integers, where a divisor of 0 gives 0.'
+def mod(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The remainder of `a // b`, which has the sign of `b`. On integers, a divisor of 0 gives 0.'
 def neg(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The negation.'
 def abs(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The magnitude.'
+def sign(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    '-1, 0 or 1. A NaN stays NaN.'
 def absdiff(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The magnitude of the difference. Of two u8 images it is u8.'
 def square(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '`a` times itself.'
-def sqrt(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The square root, correctly rounded.'
-def exp(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'e to the power of `a`, within 2 ulp.'
-def log(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The natural logarithm, within 2 ulp.'
 def floor(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Rounds down.'
 def ceil(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -350,12 +370,32 @@ def minimum(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, s
     'The smaller operand. A NaN gives NaN, and -0 is below +0.'
 def maximum(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The larger operand. A NaN gives NaN, and +0 is above -0.'
-def clamp(a: Any, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The same as `minimum(maximum(a, lo), hi)`.'
+def clamp(a: Any, lo: Any | None = None, hi: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The same as `minimum(maximum(a, lo), hi)`. Either bound may be left out.'
 def shift_left(a: Any, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'An integer times 2 to the power of `count`, a plain integer.'
 def shift_right(a: Any, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.'
+def pow(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
+def sqrt(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The square root, correctly rounded.'
+def exp(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'e to the power of `a`, within 2 ulp.'
+def log(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The natural logarithm, within 2 ulp.'
+def sin(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The sine of `a` radians, within 4 ulp for magnitudes up to 1e5. Past that it is only sure to be from -1 to 1.'
+def cos(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The cosine of `a` radians, within 4 ulp for magnitudes up to 1e5. Past that it is only sure to be from -1 to 1.'
+def atan2(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The angle of the point (`b`, `a`), from -pi to pi, within 4 ulp, with the special cases of C.'
+def hypot(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The length of (`a`, `b`), within 2 ulp. The squares cannot overflow.'
+def tanh(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The hyperbolic tangent, within 4 ulp.'
+def sigmoid(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    '1 / (1 + exp(-a)), within 4 ulp.'
 def lt(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Whether `a` is below `b`. Integers are compared exactly with anything; beside a float image a scalar is rounded first. Only `!=` is true of a NaN.'
 def le(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:

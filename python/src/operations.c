@@ -124,6 +124,8 @@ BINARY(add)
 BINARY(sub)
 BINARY(mul)
 BINARY(div)
+BINARY(floor_div)
+BINARY(mod)
 BINARY(pow)
 BINARY(bit_and)
 BINARY(bit_or)
@@ -213,6 +215,8 @@ PyTypeObject *pxf_py_define_operations(PyObject *module)
         {Py_nb_subtract, operator_sub},
         {Py_nb_multiply, operator_mul},
         {Py_nb_true_divide, operator_div},
+        {Py_nb_floor_divide, operator_floor_div},
+        {Py_nb_remainder, operator_mod},
         {Py_nb_power, power},
         {Py_nb_negative, operator_neg},
         {Py_nb_absolute, operator_abs},

@@ -19,8 +19,6 @@ static const struct {
 };
 
 static const char *const advice[][2] = {
-    {"//", "there is no '//': write floor(x / y)"},
-    {"%", "there is no '%': write x - floor(x / y) * y, or x & 7 for a power of two such as 8"},
     {"and", "there is no 'and': write (x > 0) & (y > 0), with the parentheses"},
     {"&&", "there is no '&&': write (x > 0) & (y > 0), with the parentheses"},
     {"or", "there is no 'or': write (x > 0) | (y > 0), with the parentheses"},

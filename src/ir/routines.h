@@ -8,16 +8,32 @@
 
 #include "ir/ir.h"
 
-#define PXF_ROUTINES_1(X)                \
-    X(exp_f32, transcendental, f32, f32) \
-    X(exp_f64, transcendental, f64, f64) \
-    X(log_f32, transcendental, f32, f32) \
-    X(log_f64, transcendental, f64, f64) \
+#define PXF_ROUTINES_1(X)                 \
+    X(exp_f32, transcendental, f32, f32)  \
+    X(exp_f64, transcendental, f64, f64)  \
+    X(log_f32, transcendental, f32, f32)  \
+    X(log_f64, transcendental, f64, f64)  \
+    X(tanh_f32, transcendental, f32, f32) \
+    X(tanh_f64, transcendental, f64, f64) \
+    X(sin_f32, trigonometry, f32, f32)    \
+    X(sin_f64, trigonometry, f64, f64)    \
+    X(cos_f32, trigonometry, f32, f32)    \
+    X(cos_f64, trigonometry, f64, f64)    \
     X(round_to_odd, exact, f32, f64)
 
 #define PXF_ROUTINES_2(X)                     \
     X(pow_f32, transcendental, f32, f32, f32) \
     X(pow_f64, transcendental, f64, f64, f64) \
+    X(atan2_f32, trigonometry, f32, f32, f32) \
+    X(atan2_f64, trigonometry, f64, f64, f64) \
+    X(hypot_f32, trigonometry, f32, f32, f32) \
+    X(hypot_f64, trigonometry, f64, f64, f64) \
+    X(floor_div_f32, division, f32, f32, f32) \
+    X(floor_div_f64, division, f64, f64, f64) \
+    X(floor_div_i64, division, i64, i64, i64) \
+    X(mod_f32, division, f32, f32, f32)       \
+    X(mod_f64, division, f64, f64, f64)       \
+    X(mod_i64, division, i64, i64, i64)       \
     X(better_root, exact, f64, f64, f64)      \
     X(add_saturated, exact, i64, i64, i64)    \
     X(sub_saturated, exact, i64, i64, i64)    \

@@ -34,17 +34,12 @@ static bool is_float(const pxf_lowering *ctx, pxf_operand a)
     return pxf_type_is_float(ir_type(ctx->ir, a.value));
 }
 
-static pxf_ir_value as_real(const pxf_lowering *ctx, pxf_operand a)
-{
-    return pxf_emit_cast(ctx->ir, a.value, pxf_ctx_real_type(ctx));
-}
-
 static pxf_ir_value arithmetic(pxf_lowering *ctx, pxf_ir_op op, pxf_operand a, pxf_operand b)
 {
     pxf_ir_graph *ir = ctx->ir;
     if (op == PXF_IR_DIV || is_float(ctx, a) || is_float(ctx, b)) {
-        pxf_ir_value first = as_real(ctx, a);
-        return ir_binary(ir, op, first, as_real(ctx, b));
+        pxf_ir_value first = pxf_ctx_as_real(ctx, a);
+        return ir_binary(ir, op, first, pxf_ctx_as_real(ctx, b));
     }
     pxf_interval results = range_after(op, counted_range(ir, a.value), counted_range(ir, b.value));
     return integer_op(ir, op, a.value, b.value, results);
@@ -55,11 +50,67 @@ static pxf_ir_value lower_binary(pxf_lowering *ctx, const pxf_operand *in)
     return arithmetic(ctx, (pxf_ir_op)ctx->variant, in[0], in[1]);
 }
 
+/* The float in which a quotient of those integers rounds down to the right one; or else i64. */
+static pxf_type division_type(const pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
+{
+    size_t size = pxf_type_size(ir_type(ir, pxf_ir_narrowest(ir, a)));
+    size_t other = pxf_type_size(ir_type(ir, pxf_ir_narrowest(ir, b)));
+    size = other > size ? other : size;
+    return size <= 2 ? PXF_F32 : size <= 4 ? PXF_F64 : PXF_I64;
+}
+
+/* The variant is the routine for f32; those for f64 and i64 are the next. */
+static pxf_ir_value lower_floored(pxf_lowering *ctx, const pxf_operand *in)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    if (is_float(ctx, in[0]) || is_float(ctx, in[1])) {
+        pxf_ir_value a = pxf_ctx_as_real(ctx, in[0]);
+        return ir_call(ir, (pxf_routine)(ctx->variant + (ir_type(ir, a) == PXF_F64)), a,
+                       pxf_ctx_as_real(ctx, in[1]), PXF_IR_NONE);
+    }
+    bool is_mod = ctx->variant == PXF_ROUTINE_mod_f32;
+    pxf_interval own = counted_range(ir, in[0].value), other = counted_range(ir, in[1].value);
+    pxf_type type = is_mod ? pxf_type_holding(ir_type(ir, in[0].value), ir_type(ir, in[1].value))
+                           : pxf_interval_type(range_after(
+                                 PXF_IR_MUL, own, pxf_integers(other.lowest.i < 0 ? -1 : 0, 1)));
+    type = type == PXF_BOOL ? PXF_U8 : type;
+    pxf_type work = division_type(ir, in[0].value, in[1].value);
+    pxf_ir_value a = pxf_emit_cast(ir, in[0].value, work), b = pxf_emit_cast(ir, in[1].value, work);
+    if (work == PXF_I64)
+        return ir_convert(ir, ir_call(ir, (pxf_routine)(ctx->variant + 2), a, b, PXF_IR_NONE),
+                          type);
+
+    /* A divisor of 0 leaves an infinity or a NaN, and a cast takes NaN to 0. */
+    pxf_ir_value quotient = ir_unary(ir, PXF_IR_FLOOR, ir_binary(ir, PXF_IR_DIV, a, b));
+    pxf_ir_value zero = ir_real(ir, work, 0);
+    return pxf_emit_cast(
+        ir,
+        is_mod ? ir_fma(ir, quotient, ir_unary(ir, PXF_IR_NEG, b), a)
+               : pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, b, zero), zero, quotient),
+        type);
+}
+
+static pxf_ir_value lower_sign(pxf_lowering *ctx, const pxf_operand *in)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_type type = ir_type(ir, in[0].value);
+    if (type == PXF_BOOL)
+        return in[0].value;
+    if (!is_float(ctx, in[0]))
+        return ir_clamp(ir, in[0].value, ir_int(ir, type, pxf_type_lowest(type) < 0 ? -1 : 0),
+                        ir_int(ir, type, 1));
+    type = pxf_ctx_real_type(ctx);
+    pxf_ir_value a = pxf_ctx_as_real(ctx, in[0]), zero = ir_real(ir, type, 0);
+    pxf_ir_value sign = pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, a, zero),
+                                        ir_real(ir, type, -1), ir_unary(ir, PXF_IR_ABS, a));
+    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, zero, a), ir_real(ir, type, 1), sign);
+}
+
 static pxf_ir_value lower_neg(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
     if (is_float(ctx, in[0]))
-        return ir_unary(ir, PXF_IR_NEG, as_real(ctx, in[0]));
+        return ir_unary(ir, PXF_IR_NEG, pxf_ctx_as_real(ctx, in[0]));
     pxf_interval results =
         range_after(PXF_IR_SUB, pxf_integers(0, 0), counted_range(ir, in[0].value));
     return integer_op(ir, PXF_IR_SUB, ir_int(ir, PXF_U8, 0), in[0].value, results);
@@ -90,7 +141,7 @@ static pxf_ir_value lower_abs(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
     if (is_float(ctx, in[0]))
-        return ir_unary(ir, PXF_IR_ABS, as_real(ctx, in[0]));
+        return ir_unary(ir, PXF_IR_ABS, pxf_ctx_as_real(ctx, in[0]));
     return distance(ir, in[0].value, ir_int(ir, PXF_I64, 0), pxf_integers(0, 0));
 }
 
@@ -103,53 +154,11 @@ static pxf_ir_value lower_square(pxf_lowering *ctx, const pxf_operand *in)
     return integer_op(ctx->ir, PXF_IR_MUL, in[0].value, in[0].value, results);
 }
 
-static pxf_ir_value lower_sqrt(pxf_lowering *ctx, const pxf_operand *in)
-{
-    return ir_unary(ctx->ir, PXF_IR_SQRT, as_real(ctx, in[0]));
-}
-
-/* The variant is the routine for f32; that for f64 is the next. */
-static pxf_ir_value lower_routine(pxf_lowering *ctx, const pxf_operand *in)
-{
-    pxf_routine routine = (pxf_routine)(ctx->variant + (pxf_ctx_real_type(ctx) == PXF_F64));
-    pxf_ir_value a = as_real(ctx, in[0]);
-    pxf_ir_value b = pxf_ctx_has(ctx, 1) ? as_real(ctx, in[1]) : PXF_IR_NONE;
-    return ir_call(ctx->ir, routine, a, b, PXF_IR_NONE);
-}
-
-/* The square root as C's pow defines it, which takes -0 to +0 and -infinity to +infinity. */
-static pxf_ir_value root_as_power(pxf_ir_graph *ir, pxf_ir_value a)
-{
-    pxf_type type = ir_type(ir, a);
-    if (!pxf_ir_is_finite(ir, a)) {
-        pxf_ir_value lowest = ir_binary(ir, PXF_IR_EQ, a, ir_real(ir, type, -INFINITY));
-        a = pxf_emit_select(ir, lowest, ir_real(ir, type, INFINITY), a);
-    }
-    return ir_unary(ir, PXF_IR_ABS, ir_unary(ir, PXF_IR_SQRT, a));
-}
-
-/* The plain exponents that take one or two correctly rounded steps do without the routine. */
-static pxf_ir_value lower_pow(pxf_lowering *ctx, const pxf_operand *in)
-{
-    const pxf_value_info *info = &pxf_ctx_argument(ctx, 1)->info;
-    if (info->kind != PXF_NUMBERS || info->shape.channels != 1)
-        return lower_routine(ctx, in);
-    pxf_ir_graph *ir = ctx->ir;
-    double exponent = (double)pxf_ctx_number(ctx, 1, 0);
-    pxf_ir_value a = as_real(ctx, in[0]);
-    if (exponent == 2)
-        return ir_binary(ir, PXF_IR_MUL, a, a);
-    if (fabs(exponent) != 1 && fabs(exponent) != 0.5)
-        return lower_routine(ctx, in);
-    a = fabs(exponent) == 1 ? a : root_as_power(ir, a);
-    return exponent > 0 ? a : ir_binary(ir, PXF_IR_DIV, ir_real(ir, ir_type(ir, a), 1), a);
-}
-
 static pxf_ir_value lower_rounding(pxf_lowering *ctx, const pxf_operand *in)
 {
     if (!is_float(ctx, in[0]))
         return in[0].value;
-    return ir_unary(ctx->ir, (pxf_ir_op)ctx->variant, as_real(ctx, in[0]));
+    return ir_unary(ctx->ir, (pxf_ir_op)ctx->variant, pxf_ctx_as_real(ctx, in[0]));
 }
 
 static pxf_ir_value extreme(pxf_ir_graph *ir, pxf_ir_op op, pxf_type type, pxf_ir_value a,
@@ -172,10 +181,13 @@ static pxf_ir_value lower_extreme(pxf_lowering *ctx, const pxf_operand *in)
 static pxf_ir_value lower_clamp(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_type type = pxf_type_holding(ir_type(ir, in[0].value), ir_type(ir, in[1].value));
-    pxf_ir_value raised = extreme(ir, PXF_IR_MAX, type, in[0].value, in[1].value);
-    type = pxf_type_holding(type, ir_type(ir, in[2].value));
-    return extreme(ir, PXF_IR_MIN, type, raised, in[2].value);
+    pxf_ir_value a = in[0].value;
+    for (int bound = 1; bound <= 2; bound++)
+        if (pxf_ctx_has(ctx, bound))
+            a = extreme(ir, bound == 1 ? PXF_IR_MAX : PXF_IR_MIN,
+                        pxf_type_holding(ir_type(ir, a), ir_type(ir, in[bound].value)), a,
+                        in[bound].value);
+    return a;
 }
 
 /* A multiplication by a power of two. `most` is the largest count of any channel. */
@@ -248,26 +260,23 @@ const pxf_op pxf_arithmetic_ops[] = {
     {{"div", "/", GROUP, "True division, correctly rounded. 0 / 0 is NaN, for integers too.",
       REAL, "a / 255", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_binary, .variant = PXF_IR_DIV, .on_numbers = PXF_NUMBER_DIV},
-    {{"pow", "**", GROUP, "`a` to the power of `b`, within 4 ulp, with the special cases of C.",
-      REAL, "(a / 255) ** 2.2", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_pow, .variant = PXF_ROUTINE_pow_f32, .on_numbers = PXF_NUMBER_POW, .is_curve = true},
+    {{"floor_div", "//", GROUP, "The quotient, rounded down, as in NumPy. It is exact on integers, where a "
+      "divisor of 0 gives 0.", WIDENED, "a // 16", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_floored, .variant = PXF_ROUTINE_floor_div_f32, .on_numbers = PXF_NUMBER_FLOOR_DIV},
+    {{"mod", "%", GROUP, "The remainder of `a // b`, which has the sign of `b`. On integers, a divisor of 0 "
+      "gives 0.", "integers: " HOLDING "; floats: " REAL, "a % 16", {OPERAND("a"), OPERAND("b")}},
+     .sample = lower_floored, .variant = PXF_ROUTINE_mod_f32, .on_numbers = PXF_NUMBER_MOD},
     {{"neg", "-", GROUP, "The negation.", WIDENED, "-a", {OPERAND("a")}},
      .sample = lower_neg, .on_numbers = PXF_NUMBER_NEG},
     {{"abs", NULL, GROUP, "The magnitude.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},
      .sample = lower_abs, .on_numbers = PXF_NUMBER_ABS, .keeps = PXF_KEEPS_SCALE},
+    {{"sign", NULL, GROUP, "-1, 0 or 1. A NaN stays NaN.", ROUNDED, "(a - 100).sign()", {OPERAND("a")}},
+     .sample = lower_sign},
     {{"absdiff", NULL, GROUP, "The magnitude of the difference. Of two u8 images it is u8.",
       WIDENED, "absdiff(a, a.flip_x())", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_absdiff, .keeps = PXF_KEEPS_SCALE},
     {{"square", NULL, GROUP, "`a` times itself.", WIDENED, "a.square()", {OPERAND("a")}},
      .sample = lower_square},
-    {{"sqrt", NULL, GROUP, "The square root, correctly rounded.", REAL, "a.sqrt()", {OPERAND("a")}},
-     .sample = lower_sqrt, .is_curve = true},
-    {{"exp", NULL, GROUP, "e to the power of `a`, within 2 ulp.", REAL, "(a / -64).exp()",
-      {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_exp_f32, .is_curve = true},
-    {{"log", NULL, GROUP, "The natural logarithm, within 2 ulp.", REAL, "(a + 1).log()",
-      {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_log_f32, .is_curve = true},
     {{"floor", NULL, GROUP, "Rounds down.", ROUNDED, "(a / 16).floor()", {OPERAND("a")}},
      .sample = lower_rounding, .variant = PXF_IR_FLOOR, .on_numbers = PXF_NUMBER_FLOOR, .keeps = PXF_KEEPS_SCALE},
     {{"ceil", NULL, GROUP, "Rounds up.", ROUNDED, "(a / 16).ceil()", {OPERAND("a")}},
@@ -281,8 +290,9 @@ const pxf_op pxf_arithmetic_ops[] = {
     {{"maximum", NULL, GROUP, "The larger operand. A NaN gives NaN, and +0 is above -0.",
       HOLDING, "maximum(a, a.flip_y())", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_extreme, .variant = PXF_IR_MAX, .on_numbers = PXF_NUMBER_MAX, .keeps = PXF_KEEPS_SCALE},
-    {{"clamp", NULL, GROUP, "The same as `minimum(maximum(a, lo), hi)`.",
-      HOLDING, "a.clamp(16, 235)", {OPERAND("a"), OPERAND("lo"), OPERAND("hi")}},
+    {{"clamp", NULL, GROUP, "The same as `minimum(maximum(a, lo), hi)`. Either bound may be left out.",
+      HOLDING, "a.clamp(16, 235)",
+      {OPERAND("a"), OPTIONAL("lo", PXF_TAKES_OPERAND), OPTIONAL("hi", PXF_TAKES_OPERAND)}},
      .sample = lower_clamp, .keeps = PXF_KEEPS_SCALE},
     {{"shift_left", "<<", GROUP, "An integer times 2 to the power of `count`, a plain integer.",
       "that of the multiplication", "a << 2", {OPERAND("a"), OPERAND("count")}},

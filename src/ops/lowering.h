@@ -160,4 +160,10 @@ pxf_number_grid pxf_ctx_number_grid(pxf_lowering *ctx, int arg);
 pxf_ir_value pxf_ctx_derived_list(pxf_lowering *ctx, int arg, pxf_type type, const double *numbers,
                                   int32_t count);
 
+/* An operand in the type of the operation's real results. */
+static inline pxf_ir_value pxf_ctx_as_real(const pxf_lowering *ctx, pxf_operand a)
+{
+    return pxf_emit_cast(ctx->ir, a.value, pxf_ctx_real_type(ctx));
+}
+
 #endif

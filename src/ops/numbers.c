@@ -3,6 +3,10 @@
 
 #include "ops/lowering.h"
 
+#include "portable/prelude.h"
+
+#include "portable/division.h"
+
 __extension__ typedef __int128 wide;
 
 typedef struct number {
@@ -37,6 +41,20 @@ static number number_power(pxf_lowering *ctx, number a, number b)
     if (!isfinite(power) && isfinite(a.value) && isfinite(b.value))
         pxf_ctx_refuse(ctx, "%Lg to the power of %Lg is no finite real number", a.value, b.value);
     return real(power);
+}
+
+static number number_floored(pxf_lowering *ctx, bool is_mod, number a, number b)
+{
+    if (b.value == 0)
+        pxf_ctx_refuse(ctx, "division of a plain number by zero");
+    if (a.type == PXF_F64 || b.type == PXF_F64) {
+        double x = (double)a.value, y = (double)b.value;
+        return real(is_mod ? mod_f64(x, y) : floor_div_f64(x, y));
+    }
+    if (!is_mod && b.value == -1)
+        return whole(ctx, 0 - a.value);
+    int64_t x = (int64_t)a.value, y = (int64_t)b.value;
+    return (number){PXF_I64, is_mod ? mod_i64(x, y) : floor_div_i64(x, y)};
 }
 
 static number number_bits(pxf_lowering *ctx, pxf_number_op op, number a, number b)
@@ -83,6 +101,9 @@ static number number_one(pxf_lowering *ctx, pxf_number_op op, number a, number b
         if (y == 0)
             pxf_ctx_refuse(ctx, "division of a plain number by zero; write `inf` or `nan`");
         return real(reals || (x == a.value && y == b.value) ? x / y : (double)(a.value / b.value));
+    case PXF_NUMBER_FLOOR_DIV:
+    case PXF_NUMBER_MOD:
+        return number_floored(ctx, op == PXF_NUMBER_MOD, a, b);
     case PXF_NUMBER_POW:
         return number_power(ctx, a, b);
     case PXF_NUMBER_MIN:

@@ -1,7 +1,7 @@
-/* exp, log and pow from IEEE additions, multiplications, divisions and fused multiply-adds alone,
- * so that every device gives the same bits. Nothing branches: the general case is always computed,
- * harmlessly if it does not apply, and C's special cases are selected at the end. That lets a CPU
- * vectorise a loop, which gcc does only with -fno-trapping-math.
+/* exp, tanh, log and pow from IEEE additions, multiplications, divisions and fused multiply-adds
+ * alone, so that every device gives the same bits. Nothing branches: the general case is always
+ * computed, harmlessly if it does not apply, and C's special cases are selected at the end. That
+ * lets a CPU vectorise a loop, which gcc does only with -fno-trapping-math.
  *
  * The f32 routines also have an "ordinary" form, which leaves out the special cases and gives the
  * same bits for the arguments that is_ordinary_for_NAME accepts.
@@ -140,6 +140,31 @@ ROUTINE f64 exp_f64(f64 x)
 {
     Pair exact = {x, 0.0};
     return exp_of_pair(exact);
+}
+
+/* ---- tanh: 1 - 2 / (e^2x + 1), which would cancel near 0, and there a polynomial ---- */
+
+ROUTINE f32 tanh_f32(f32 x)
+{
+    f32 size = f32_from_bits(f32_bits(x) & 0x7fffffffU), z = x * x;
+    /* (tanh x / x - 1) / z, for z < 0.39 */
+    f32 p = fmaf(fmaf(-0.00610017094F, z, 0.0209995525F), z, -0.0538514094F);
+    p = fmaf(fmaf(p, z, 0.13332773F), z, -0.33333329F);
+    f32 far = 1.0F - 2.0F / (ordinary_exp_f32(size < 10.0F ? 2.0F * size : 20.0F) + 1.0F);
+    f32 y = z >= 0.39F ? far : fmaf(p * z, size, size);
+    return f32_from_bits(f32_bits(y) | (f32_bits(x) & 0x80000000U));
+}
+
+ROUTINE f64 tanh_f64(f64 x)
+{
+    f64 size = fabs(x), z = x * x;
+    f64 p = fma(fma(-1.7266392745654504e-05, z, 7.963952890028522e-05), z, -0.0002308076383164909);
+    p = fma(fma(p, z, 0.0005874509692705143), z, -0.0014553128808399822);
+    p = fma(fma(p, z, 0.0035920595561834104), z, -0.008863229887595463);
+    p = fma(fma(p, z, 0.021869488263731952), z, -0.05396825396148531);
+    p = fma(fma(p, z, 0.13333333333326755), z, -0.3333333333333332);
+    f64 y = z >= 0.39 ? 1.0 - 2.0 / (exp_f64(2.0 * size) + 1.0) : fma(p * z, size, size);
+    return f64_from_bits(f64_bits(y) | (f64_bits(x) & 0x8000000000000000UL));
 }
 
 /* ---- log: with x = 2^n (1 + f), and 1 + f from sqrt(1/2) to sqrt(2), it is n log 2 + log(1 + f).

@@ -151,14 +151,16 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     std::set<std::string> seen;
     // clang-format off
     /* Written by `make generate`: */
-    PLAIN_BINARY(add); PLAIN_BINARY(sub); PLAIN_BINARY(mul); PLAIN_BINARY(div); PLAIN_BINARY(pow);
-    PLAIN_UNARY(neg); PLAIN_UNARY(abs); PLAIN_BINARY(absdiff); PLAIN_UNARY(square);
-    PLAIN_UNARY(sqrt); PLAIN_UNARY(exp); PLAIN_UNARY(log); PLAIN_UNARY(floor); PLAIN_UNARY(ceil);
-    PLAIN_UNARY(round); PLAIN_BINARY(minimum); PLAIN_BINARY(maximum); PLAIN_TERNARY(clamp);
-    PLAIN_BINARY(shift_left); PLAIN_BINARY(shift_right); PLAIN_BINARY(lt); PLAIN_BINARY(le);
-    PLAIN_BINARY(gt); PLAIN_BINARY(ge); PLAIN_BINARY(eq); PLAIN_BINARY(ne); PLAIN_UNARY(isnan);
-    PLAIN_UNARY(isfinite); PLAIN_BINARY(bit_and); PLAIN_BINARY(bit_or); PLAIN_BINARY(bit_xor);
-    PLAIN_UNARY(bit_not); PLAIN_TERNARY(where);
+    PLAIN_BINARY(add); PLAIN_BINARY(sub); PLAIN_BINARY(mul); PLAIN_BINARY(div);
+    PLAIN_BINARY(floor_div); PLAIN_BINARY(mod); PLAIN_UNARY(neg); PLAIN_UNARY(abs);
+    PLAIN_UNARY(sign); PLAIN_BINARY(absdiff); PLAIN_UNARY(square); PLAIN_UNARY(floor);
+    PLAIN_UNARY(ceil); PLAIN_UNARY(round); PLAIN_BINARY(minimum); PLAIN_BINARY(maximum);
+    PLAIN_TERNARY(clamp); PLAIN_BINARY(shift_left); PLAIN_BINARY(shift_right); PLAIN_BINARY(pow);
+    PLAIN_UNARY(sqrt); PLAIN_UNARY(exp); PLAIN_UNARY(log); PLAIN_UNARY(sin); PLAIN_UNARY(cos);
+    PLAIN_BINARY(atan2); PLAIN_BINARY(hypot); PLAIN_UNARY(tanh); PLAIN_UNARY(sigmoid);
+    PLAIN_BINARY(lt); PLAIN_BINARY(le); PLAIN_BINARY(gt); PLAIN_BINARY(ge); PLAIN_BINARY(eq);
+    PLAIN_BINARY(ne); PLAIN_UNARY(isnan); PLAIN_UNARY(isfinite); PLAIN_BINARY(bit_and);
+    PLAIN_BINARY(bit_or); PLAIN_BINARY(bit_xor); PLAIN_UNARY(bit_not); PLAIN_TERNARY(where);
     /* End of what it writes. */
 
     SAME(a.pow(0.5)); SAME(a.gt(37)); SAME(a.ge(37)); SAME(a.clamp(20, 90));

@@ -287,8 +287,6 @@ static void mistakes_say_what_and_where(void **state)
         {"a.mean", 6, "write mean()"},
         {"a.width()", 7, "no parentheses"},
         {"a.mean().width", 9, "only an image"},
-        {"a // 2", 2, "floor"},
-        {"a % 2", 2, "no '%'"},
         {"a > 1 and b > 1", 6, "&"},
         {"(a or b)", 3, "|"},
         {"not a", 0, "~"},

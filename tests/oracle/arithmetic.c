@@ -35,7 +35,8 @@ static double calculate_f64(pxf_oracle_op op, double a, double b)
     }
 }
 
-/* The extremes of these operations are at the ends of the operands' ranges, or at zero. */
+/* The extremes of these operations are at the ends of the operands' ranges, or at zero. Those
+ * of a quotient are at a divisor of 1 or -1. */
 static pxf_type integer_result(pxf_oracle_op op, pxf_type a, pxf_type b)
 {
     a = a == PXF_BOOL ? PXF_U8 : a;
@@ -43,9 +44,11 @@ static pxf_type integer_result(pxf_oracle_op op, pxf_type a, pxf_type b)
     long double lowest = 0;
     long double highest = 0;
     for (int corner = 0; corner < 4; corner++) {
+        long double second = corner & 2 ? pxf_test_highest(b) : pxf_test_lowest(b);
+        if (op == DO_FLOOR_DIV)
+            second = second < 0 ? -1 : 1;
         long double result =
-            calculate_wide(op, corner & 1 ? pxf_test_highest(a) : pxf_test_lowest(a),
-                           corner & 2 ? pxf_test_highest(b) : pxf_test_lowest(b));
+            calculate_wide(op, corner & 1 ? pxf_test_highest(a) : pxf_test_lowest(a), second);
         lowest = fmin(lowest, result);
         highest = fmax(highest, result);
     }
@@ -61,7 +64,9 @@ static void transcend(pxf_oracle_op op, long double a, long double b, pxf_oracle
     out->samples[index] = pxf_test_round(out->shape.type, truth);
     bool special = !isfinite(truth) || truth == 0 || !isfinite(a) || a == 0 ||
                    (op == DO_POW && (a == 1 || b == 0 || !isfinite(b)));
-    if (!special)
+    if ((op == DO_SIN || op == DO_COS) && fabsl(a) > 1e5L && !special)
+        pxf_oracle_allow_between(out, index, -1, 1);
+    else if (!special)
         pxf_oracle_allow(out, index, truth, rules[op].ulps * pxf_test_ulp(out->shape.type, truth));
 }
 
@@ -75,10 +80,14 @@ bool pxf_oracle_formula(const pxf_oracle_call *call, pxf_oracle_value *out)
     pxf_type b_type = pxf_oracle_counts_as(b, company);
     pxf_oracle_result result = rules[op].result;
     bool real = result == GIVES_REAL || pxf_test_is_float(a_type) || pxf_test_is_float(b_type);
-    pxf_type type = result == GIVES_BOOL   ? PXF_BOOL
-                    : real                 ? company.real
-                    : result == GIVES_SAME ? a_type
-                                           : integer_result(op, a_type, b_type);
+    pxf_type type =
+        result == GIVES_BOOL   ? PXF_BOOL
+        : real                 ? company.real
+        : result == GIVES_SAME ? a_type
+        : result == GIVES_HOLDING
+            ? pxf_oracle_type_for(fmin(pxf_test_lowest(a_type), pxf_test_lowest(b_type)),
+                                  fmax(pxf_test_highest(a_type), pxf_test_highest(b_type)))
+            : integer_result(op, a_type, b_type);
     if (!pxf_oracle_broadcast(call->operands, 2, type, out))
         return false;
 
@@ -86,7 +95,9 @@ bool pxf_oracle_formula(const pxf_oracle_call *call, pxf_oracle_value *out)
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
         long double x = pxf_test_round(real ? company.real : PXF_I64, pxf_oracle_at(a, place));
         long double y = pxf_test_round(real ? company.real : PXF_I64, pxf_oracle_at(b, place));
-        if (rules[op].ulps > 0)
+        if (!real && y == 0 && (op == DO_FLOOR_DIV || op == DO_MOD))
+            out->samples[i] = 0;
+        else if (real && rules[op].ulps > 0)
             transcend(op, x, y, out, i);
         else if (type == PXF_F64)
             out->samples[i] = calculate_f64(op, (double)x, (double)y);

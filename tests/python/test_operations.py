@@ -93,6 +93,39 @@ def test_operators_in_either_order(name):
             equal(op(x, pf.asimage(y)), expected)
 
 
+@pytest.mark.parametrize("op", [operator.floordiv, operator.mod])
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "i8", "f4", "f8"])
+def test_floored_division_is_numpys(op, dtype):
+    random = np.random.default_rng(0)
+    if np.dtype(dtype).kind == "f":
+        ends = [0.0, -0.0, 0.1, -0.1, 1, -3, np.inf, -np.inf, np.nan]
+        others = random.normal(size=200) * 10.0 ** random.integers(-9, 9, 200)
+    else:
+        info = np.iinfo(dtype)
+        ends = [info.min + (dtype == "i8"), info.max, 0, 1, 7, max(info.min, -1), max(info.min, -7)]
+        others = random.integers(info.min, info.max, 200) >> random.integers(0, info.bits, 200)
+    values = np.concatenate([np.array(ends, dtype), others.astype(dtype)])
+    a, b = np.meshgrid(values, values)
+    wide = dtype if values.dtype.kind == "f" else "i8"
+    with np.errstate(all="ignore"):
+        expected = op(a.astype(wide), b.astype(wide))
+    result = np.asarray(op(pf.asimage(a), pf.asimage(b))).reshape(a.shape)
+    np.testing.assert_array_equal(result, expected)
+    np.testing.assert_array_equal(np.signbit(result[expected == 0]), np.signbit(expected[expected == 0]))
+
+
+@pytest.mark.parametrize("text", ["-7 // 2", "7 % -2", "2 + 9 // 2 * 3 % 5", "-7.5 // 2", "-7.5 % 2"])
+def test_floored_division_of_plain_numbers_is_pythons(text):
+    equal(pf.evaluate(f"a + ({text})", a=np.zeros((1, 1), "f4")), [[eval(text)]])
+
+
+def test_clamp_takes_either_bound_alone():
+    a = noise(5, 7)
+    equal(pf.clamp(a, 100), np.maximum(a, 100))
+    equal(pf.clamp(a, hi=100), np.minimum(a, 100))
+    equal(pf.clamp(a, None, 99.5), np.minimum(a, np.float32(99.5)))
+
+
 def test_the_other_operators():
     a = noise(5, 7).astype(np.int64)
     x = pf.asimage(a.astype(np.uint8))

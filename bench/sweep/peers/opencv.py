@@ -244,6 +244,7 @@ WAYS = {
     "sqrt": [flat(lambda a, out: cv2.sqrt(a, out), FLOATS)],
     "exp": [flat(lambda a, out: cv2.exp(a, out), FLOATS)],
     "log": [flat(lambda a, out: cv2.log(a, out), FLOATS)],
+    "hypot": [flat(lambda a, b, out: cv2.magnitude(a, b, out), FLOATS)],
     "minimum": [_binary(cv2.min)],
     "maximum": [_binary(cv2.max)],
     "clamp": [flat(lambda a, lo, hi, out: cv2.min(cv2.max(a, lo, out), hi, out))],

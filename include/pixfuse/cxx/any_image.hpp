@@ -151,12 +151,14 @@ class AnyImage
 
     // clang-format off
     /* Written by `make generate`: */
-    PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(pow) PXF_UNARY(neg)
-    PXF_UNARY(abs) PXF_BINARY(absdiff) PXF_UNARY(square) PXF_UNARY(sqrt) PXF_UNARY(exp)
-    PXF_UNARY(log) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_BINARY(minimum)
+    PXF_BINARY(add) PXF_BINARY(sub) PXF_BINARY(mul) PXF_BINARY(div) PXF_BINARY(floor_div)
+    PXF_BINARY(mod) PXF_UNARY(neg) PXF_UNARY(abs) PXF_UNARY(sign) PXF_BINARY(absdiff)
+    PXF_UNARY(square) PXF_UNARY(floor) PXF_UNARY(ceil) PXF_UNARY(round) PXF_BINARY(minimum)
     PXF_BINARY(maximum) PXF_TERNARY(clamp) PXF_BINARY(shift_left) PXF_BINARY(shift_right)
-    PXF_BINARY(lt) PXF_BINARY(le) PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne)
-    PXF_UNARY(isnan) PXF_UNARY(isfinite) PXF_BINARY(bit_and) PXF_BINARY(bit_or) PXF_BINARY(bit_xor)
+    PXF_BINARY(pow) PXF_UNARY(sqrt) PXF_UNARY(exp) PXF_UNARY(log) PXF_UNARY(sin) PXF_UNARY(cos)
+    PXF_BINARY(atan2) PXF_BINARY(hypot) PXF_UNARY(tanh) PXF_UNARY(sigmoid) PXF_BINARY(lt)
+    PXF_BINARY(le) PXF_BINARY(gt) PXF_BINARY(ge) PXF_BINARY(eq) PXF_BINARY(ne) PXF_UNARY(isnan)
+    PXF_UNARY(isfinite) PXF_BINARY(bit_and) PXF_BINARY(bit_or) PXF_BINARY(bit_xor)
     PXF_UNARY(bit_not) PXF_TERNARY(where)
     /* End of what it writes. */
 
@@ -363,6 +365,7 @@ class AnyImage
     AnyImage operator-(const Arg &b) const { return sub(b); }
     AnyImage operator*(const Arg &b) const { return mul(b); }
     AnyImage operator/(const Arg &b) const { return div(b); }
+    AnyImage operator%(const Arg &b) const { return mod(b); }
     AnyImage operator<(const Arg &b) const { return lt(b); }
     AnyImage operator<=(const Arg &b) const { return le(b); }
     AnyImage operator>(const Arg &b) const { return gt(b); }

@@ -4,9 +4,11 @@
 
 #include "backend/cpu/loops/pointwise.h"
 #include "portable/border.h"
+#include "portable/division.h"
 #include "portable/exact.h"
 #include "portable/falloff.h"
 #include "portable/transcendental.h"
+#include "portable/trigonometry.h"
 
 /* ---- Integers that wrap, and bits. Signed types share the unsigned loops. ---- */
 
@@ -142,6 +144,8 @@ PXF_ROUTINES_3(ROUTINE_LOOP_3)
 ORDINARY_LOOP(exp_f32, 1, a[i])
 ORDINARY_LOOP(log_f32, 1, a[i])
 ORDINARY_LOOP(pow_f32, 2, a[i], b[i])
+ORDINARY_LOOP(floor_div_f32, 2, a[i], b[i])
+ORDINARY_LOOP(mod_f32, 2, a[i], b[i])
 
 /* ---- The table ---- */
 
@@ -207,6 +211,8 @@ static void fill_primitives(pxf_loops *loops)
     loops->routines[PXF_ROUTINE_exp_f32] = call_ordinary_exp_f32;
     loops->routines[PXF_ROUTINE_log_f32] = call_ordinary_log_f32;
     loops->routines[PXF_ROUTINE_pow_f32] = call_ordinary_pow_f32;
+    loops->routines[PXF_ROUTINE_floor_div_f32] = call_ordinary_floor_div_f32;
+    loops->routines[PXF_ROUTINE_mod_f32] = call_ordinary_mod_f32;
     loops->truth = truth;
 }
 
