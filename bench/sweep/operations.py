@@ -40,6 +40,11 @@ OPERATIONS = [
     Row("bit_xor", "bit_xor(a, b)", INTEGERS),
     Row("bit_not", "bit_not(a)", INTEGERS),
     Row("where", "where(m, a, b)"),
+    # Colour spaces
+    Row("to_srgb", "to_srgb(a)", FLOATS),
+    Row("from_srgb", "from_srgb(a)", FLOATS),
+    Row("to_hsv", "to_hsv(a)", "planar"),
+    Row("from_hsv", "from_hsv(a)", "planar"),
     # Types
     Row("cast", "cast(a, i16)"),
     Row("cast.f32", "cast(a, f32)", INTEGERS),

@@ -21,7 +21,7 @@ typedef enum pxf_cpu_level {
 } pxf_cpu_level;
 
 typedef struct pxf_device_params {
-    int threads;             /* CPU: 0 is one for each core that the process may use */
+    int threads;             /* CPU: 0 is $PIXFUSE_THREADS, or else each core that may be used */
     pxf_cpu_level cpu_level; /* CPU: a level that the processor lacks is PXF_NO_DEVICE */
 } pxf_device_params;
 
@@ -57,6 +57,12 @@ PXF_API void pxf_device_close(pxf_device **device);
 
 /* Valid for as long as the device is. */
 PXF_API const pxf_device_info *pxf_device_describe(const pxf_device *device);
+
+/* Sets how many threads a CPU's later runs use, with the caller's; 0 is as in pxf_device_params.
+ * The device's description keeps the number that it was opened with. */
+PXF_API pxf_status pxf_device_set_threads(pxf_device *device, int threads);
+/* That number; 0 for a GPU. */
+PXF_API int pxf_device_threads(const pxf_device *device);
 
 /* The CUcontext or cl_context; NULL on the CPU. */
 PXF_API void *pxf_device_context(const pxf_device *device);

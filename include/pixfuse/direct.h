@@ -213,6 +213,12 @@ PXF_API pxf_status pxf_image_valid(const pxf_image *a, pxf_arg nodata, pxf_image
 PXF_API pxf_status pxf_image_lut(const pxf_image *a, pxf_arg table, pxf_image *out,
                                  pxf_stream stream);
 
+/* Colour spaces, of floats. */
+PXF_API pxf_status pxf_image_to_srgb(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_from_srgb(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_to_hsv(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_from_hsv(const pxf_image *a, pxf_image *out, pxf_stream stream);
+
 /* Colour and channels. `alpha` is optional. */
 PXF_API pxf_status pxf_image_gray(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_rgb(const pxf_image *a, pxf_image *out, pxf_stream stream);

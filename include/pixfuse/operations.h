@@ -70,6 +70,12 @@ PXF_API pxf_value pxf_keep(pxf_value a, pxf_value lo, pxf_value hi);
 PXF_API pxf_value pxf_valid(pxf_value a, pxf_value nodata);
 PXF_API pxf_value pxf_lut(pxf_value a, pxf_value table);
 
+/* Colour spaces, of floats. */
+PXF_API pxf_value pxf_to_srgb(pxf_value a);
+PXF_API pxf_value pxf_from_srgb(pxf_value a);
+PXF_API pxf_value pxf_to_hsv(pxf_value a);
+PXF_API pxf_value pxf_from_hsv(pxf_value a);
+
 /* Colour and channels. `alpha` is optional. */
 PXF_API pxf_value pxf_gray(pxf_value a);
 PXF_API pxf_value pxf_rgb(pxf_value a);

@@ -22,7 +22,9 @@ from ._core import Image as Image
 from ._core import Traced as Traced
 from ._core import Value as Value
 from ._core import __version__ as __version__
+from ._core import get_num_threads as get_num_threads
 from ._core import release_memory as release_memory
+from ._core import set_num_threads as set_num_threads
 from ._core import synchronize as synchronize
 from ._dtypes import DType as DType
 from ._files import load as load
@@ -39,3 +41,4 @@ i8, i16, i32, i64 = DType.i8, DType.i16, DType.i32, DType.i64
 f16, f32, f64 = DType.f16, DType.f32, DType.f64
 
 _methods.add_methods()
+set_num_threads(0)  # which reports a bad PIXFUSE_THREADS

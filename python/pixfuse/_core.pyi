@@ -79,6 +79,8 @@ def plan_counts() -> tuple[int, int]: ...
 def read_file(path: bytes, part: str | None, level: int, raw: bool, nhw: bool, max_bytes: int, /, *names: bytes) -> tuple[Image, int]: ...
 def release_memory() -> None: ...
 def run_expression(source: bytes, *arguments: Any) -> Any: ...
+def get_num_threads() -> int: ...
+def set_num_threads(threads: int, /) -> None: ...
 def summary_fields(summary: bytes, /) -> tuple[DType, int, list[dict[str, Any]]]: ...
 def summary_merge(total: bytes, more: bytes, /) -> bytes: ...
 def synchronize() -> None: ...
@@ -234,6 +236,14 @@ class Value:
         'The channels with these indices, counted from 0, in this order.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels of all the operands, one after another; at most four.'
+    def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
+    def from_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The inverse of `to_srgb`, which gives linear light.'
+    def to_hsv(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Floats of RGB as hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
+    def from_hsv(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The inverse of `to_hsv`. A hue outside 0 to 1 goes on round the circle.'
     def colormap(self, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
     def from_nv12(self, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -452,6 +462,14 @@ def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: Suppor
     'The channels with these indices, counted from 0, in this order.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels of all the operands, one after another; at most four.'
+def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
+def from_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The inverse of `to_srgb`, which gives linear light.'
+def to_hsv(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Floats of RGB as hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
+def from_hsv(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The inverse of `to_hsv`. A hue outside 0 to 1 goes on round the circle.'
 def colormap(a: Any, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
 def from_nv12(y: Any, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:

@@ -58,6 +58,10 @@ from ._core import rgb as rgb
 from ._core import rgba as rgba
 from ._core import channels as channels
 from ._core import merge as merge
+from ._core import to_srgb as to_srgb
+from ._core import from_srgb as from_srgb
+from ._core import to_hsv as to_hsv
+from ._core import from_hsv as from_hsv
 from ._core import colormap as colormap
 from ._core import from_nv12 as from_nv12
 from ._core import crop as crop

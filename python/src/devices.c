@@ -84,6 +84,20 @@ PyObject *pxf_py_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused
     return list;
 }
 
+PyObject *pxf_py_set_num_threads(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    int threads;
+    if (!PyArg_ParseTuple(arguments, "i:set_num_threads", &threads) ||
+        !pxf_py_check(pxf_device_set_threads(NULL, threads)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+PyObject *pxf_py_get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    return PyLong_FromLong(pxf_device_threads(NULL));
+}
+
 PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
     pxf_py_drop_finished(); /* which also gives an event to what a capture postponed */

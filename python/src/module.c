@@ -53,6 +53,8 @@ static PyMethodDef functions[] = {
     {"call_fused", (PyCFunction)(void (*)(void))pxf_py_call_fused, METH_FASTCALL, NULL},
     {"check_status", check_status, METH_VARARGS, NULL},
     {"encode_png", pxf_py_encode_png, METH_VARARGS, NULL},
+    {"get_num_threads", pxf_py_get_num_threads, METH_NOARGS,
+     "get_num_threads()\n--\n\nHow many threads a call on the CPU may use."},
     {"list_devices", pxf_py_devices, METH_NOARGS, NULL},
     {"operation_table", pxf_py_operation_table, METH_NOARGS, NULL},
     {"plan_counts", pxf_py_plan_counts, METH_NOARGS, NULL},
@@ -60,6 +62,9 @@ static PyMethodDef functions[] = {
     {"release_memory", release_memory, METH_NOARGS,
      "release_memory()\n--\n\nGives back the cached plans, and the pooled memory of GPUs."},
     {"run_expression", pxf_py_evaluate, METH_VARARGS, NULL},
+    {"set_num_threads", pxf_py_set_num_threads, METH_VARARGS,
+     "set_num_threads(threads, /)\n--\n\nSets how many threads a call on the CPU may use. 0 is "
+     "PIXFUSE_THREADS, or else all cores."},
     {"summary_fields", pxf_py_summary_fields, METH_VARARGS, NULL},
     {"summary_merge", pxf_py_summary_merge, METH_VARARGS, NULL},
     {"synchronize", pxf_py_synchronize, METH_NOARGS,

@@ -73,6 +73,10 @@ UNARY(pxf_image_bit_not, APPLY, "bit_not")
 TERNARY(pxf_image_where, APPLY, "where")
 /* End of what it writes. */
 
+UNARY(pxf_image_to_srgb, APPLY, "to_srgb")
+UNARY(pxf_image_from_srgb, APPLY, "from_srgb")
+UNARY(pxf_image_to_hsv, APPLY, "to_hsv")
+UNARY(pxf_image_from_hsv, APPLY, "from_hsv")
 UNARY(pxf_image_gray, APPLY, "gray")
 UNARY(pxf_image_rgb, APPLY, "rgb")
 UNARY(pxf_image_flip_x, APPLY, "flip_x")

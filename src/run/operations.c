@@ -91,6 +91,10 @@ UNARY(bit_not, a)
 TERNARY(where, cond, x, y)
 /* End of what it writes. */
 
+UNARY(to_srgb, a)
+UNARY(from_srgb, a)
+UNARY(to_hsv, a)
+UNARY(from_hsv, a)
 UNARY(gray, a)
 UNARY(rgb, a)
 UNARY(flip_x, a)

@@ -187,6 +187,10 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
     AS("a.decimate(2, mask=b > 150)", a.decimate(2, b > 150));
     AS("a.letterbox(4, 6, 9, True)", a.letterbox(4, 6, 9, true));
     AS("a.stack(b)", pxf::stack(std::vector{a, b}));
+    AS("a.convert(f32).to_srgb()", a.convert(PXF_F32).to_srgb());
+    AS("a.convert(f32).from_srgb()", a.convert(PXF_F32).from_srgb());
+    AS("a.convert(f32).to_hsv()", a.convert(PXF_F32).to_hsv());
+    AS("a.convert(f32).from_hsv()", a.convert(PXF_F32).from_hsv());
     AS("a.gray().colormap()", a.gray().colormap());
     AS("a.gray().valid().colormap(20, 90, 'viridis', [1, 2, 3])",
        a.gray().valid().colormap(20, 90, PXF_PALETTE_VIRIDIS, {1, 2, 3}));

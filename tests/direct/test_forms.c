@@ -175,6 +175,10 @@ static void check_samples(void)
 
 static void check_channels_and_geometry(void)
 {
+    UNARY(to_srgb, reals);
+    UNARY(from_srgb, reals);
+    UNARY(to_hsv, reals);
+    UNARY(from_hsv, reals);
     UNARY(gray, bytes);
     UNARY(rgb, flags);
     WITH_INT(rgba, 200);

@@ -78,7 +78,9 @@ static terms terms_at(const pxf_oracle_call *call, const pxf_oracle_value *kerne
                       pxf_oracle_place place)
 {
     window w = window_at(call, kernel, place);
-    terms t = {.doubt = w.extreme ? INFINITY : 1e-5L * w.magnitude};
+    /* As in a blur, what is transparent may count for 2^-56 of an opacity of 1. */
+    long double faint = w.opacity > 0 ? fminl(0x1p-56L / w.opacity, 2) : 0;
+    terms t = {.doubt = w.extreme ? INFINITY : (1e-5L + faint) * w.magnitude};
     for (int32_t i = 0; i < kernel->shape.width * kernel->shape.height; i++) {
         pxf_oracle_tap tap = tap_under(call, kernel, place, i);
         if (tap.weight == 0 && is_derivative(call->op))

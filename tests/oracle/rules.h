@@ -96,12 +96,12 @@ typedef bool pxf_oracle_evaluator(const pxf_oracle_call *call, pxf_oracle_value 
 
 pxf_oracle_evaluator pxf_oracle_formula, pxf_oracle_comparison, pxf_oracle_bitwise,
     pxf_oracle_shift, pxf_oracle_choice, pxf_oracle_clamp, pxf_oracle_cast, pxf_oracle_reinterpret,
-    pxf_oracle_replacement, pxf_oracle_keep, pxf_oracle_lut, pxf_oracle_gray, pxf_oracle_colour,
-    pxf_oracle_channels, pxf_oracle_merge, pxf_oracle_move, pxf_oracle_colormap,
-    pxf_oracle_from_nv12, pxf_oracle_coordinate, pxf_oracle_stack, pxf_oracle_border,
-    pxf_oracle_letterbox, pxf_oracle_resize, pxf_oracle_crop_resize, pxf_oracle_decimate,
-    pxf_oracle_bilateral, pxf_oracle_fill_holes, pxf_oracle_filter, pxf_oracle_correlate,
-    pxf_oracle_sobel, pxf_oracle_laplacian, pxf_oracle_equalize, pxf_oracle_draw,
-    pxf_oracle_statistic, pxf_oracle_similarity;
+    pxf_oracle_replacement, pxf_oracle_keep, pxf_oracle_lut, pxf_oracle_gray,
+    pxf_oracle_colour_space, pxf_oracle_colour, pxf_oracle_channels, pxf_oracle_merge,
+    pxf_oracle_move, pxf_oracle_colormap, pxf_oracle_from_nv12, pxf_oracle_coordinate,
+    pxf_oracle_stack, pxf_oracle_border, pxf_oracle_letterbox, pxf_oracle_resize,
+    pxf_oracle_crop_resize, pxf_oracle_decimate, pxf_oracle_bilateral, pxf_oracle_fill_holes,
+    pxf_oracle_filter, pxf_oracle_correlate, pxf_oracle_sobel, pxf_oracle_laplacian,
+    pxf_oracle_equalize, pxf_oracle_draw, pxf_oracle_statistic, pxf_oracle_similarity;
 
 #endif

@@ -111,10 +111,14 @@ def test_floored_division_is_numpys(op, dtype):
         expected = op(a.astype(wide), b.astype(wide))
     result = np.asarray(op(pf.asimage(a), pf.asimage(b))).reshape(a.shape)
     np.testing.assert_array_equal(result, expected)
-    np.testing.assert_array_equal(np.signbit(result[expected == 0]), np.signbit(expected[expected == 0]))
+    np.testing.assert_array_equal(
+        np.signbit(result[expected == 0]), np.signbit(expected[expected == 0])
+    )
 
 
-@pytest.mark.parametrize("text", ["-7 // 2", "7 % -2", "2 + 9 // 2 * 3 % 5", "-7.5 // 2", "-7.5 % 2"])
+@pytest.mark.parametrize(
+    "text", ["-7 // 2", "7 % -2", "2 + 9 // 2 * 3 % 5", "-7.5 // 2", "-7.5 % 2"]
+)
 def test_floored_division_of_plain_numbers_is_pythons(text):
     equal(pf.evaluate(f"a + ({text})", a=np.zeros((1, 1), "f4")), [[eval(text)]])
 

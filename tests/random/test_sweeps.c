@@ -45,6 +45,23 @@ static void unary_operations_and_conversions(void **state)
     }
 }
 
+static void colour_spaces(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 6; round++) {
+        if (!pxf_case_tries(*state, round, round == 3))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.stored = true};
+        pxf_shape shape = {PXF_F16 + round / 2, 1001, 3, 3 + round % 2, 1};
+        node.operands[0] =
+            pxf_case_input(program, &random, shape, round % 2 ? CONTENT_WILD : CONTENT_TAME);
+        for (node.op = DO_TO_SRGB; node.op <= DO_FROM_HSV; node.op++)
+            pxf_case_step(program, node);
+        pxf_case_judge(program, *state);
+    }
+}
+
 static void statistics(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
@@ -283,6 +300,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(binary_operations),
         cmocka_unit_test(unary_operations_and_conversions),
+        cmocka_unit_test(colour_spaces),
         cmocka_unit_test(statistics),
         cmocka_unit_test(resizes),
         cmocka_unit_test(windows_and_borders),

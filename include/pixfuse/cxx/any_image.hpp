@@ -163,6 +163,7 @@ class AnyImage
     /* End of what it writes. */
 
     PXF_BINARY(rsub) PXF_BINARY(rdiv) PXF_BINARY(rpow)
+    PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)

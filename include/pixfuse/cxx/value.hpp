@@ -103,6 +103,7 @@ class Value
     PXF_UNARY(bit_not) PXF_TERNARY(where)
     /* End of what it writes. */
 
+    PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)

@@ -25,6 +25,21 @@ static int usable_cores(void)
                                                                : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
+/* 0 stands for $PIXFUSE_THREADS, or else all cores. On failure *threads is all cores. */
+static pxf_status resolve_threads(int *threads)
+{
+    const char *text = *threads == 0 ? getenv("PIXFUSE_THREADS") : NULL;
+    char *end = NULL;
+    long count = text ? strtol(text, &end, 10) : *threads;
+    bool is_count = count >= 0 && (!end || *end == '\0');
+    *threads =
+        (int)pxf_cpu_clamp(is_count && count > 0 ? count : usable_cores(), 1, PXF_MAX_THREADS);
+    if (is_count)
+        return PXF_OK;
+    return text ? PXF_REFUSE("PIXFUSE_THREADS must be a count, or 0 for all cores")
+                : PXF_REFUSE("`threads` is %ld; use a count, or 0 for all cores", count);
+}
+
 static bool choose_loops(pxf_cpu_level level, pxf_loops *loops)
 {
     if (level != PXF_CPU_BEST)
@@ -36,7 +51,6 @@ static bool choose_loops(pxf_cpu_level level, pxf_loops *loops)
 /* `cpu` is zeroed, but for its loops. */
 static void set_up(cpu_device *cpu, int threads)
 {
-    threads = (int)pxf_cpu_clamp(threads > 0 ? threads : usable_cores(), 1, PXF_MAX_THREADS);
     pxf_threads_init(&cpu->pool, threads - 1);
 
     pxf_device *device = &cpu->base;
@@ -66,7 +80,9 @@ static cpu_device default_cpu;
 static void set_up_default(void)
 {
     choose_loops(PXF_CPU_BEST, &default_cpu.loops);
-    set_up(&default_cpu, 0);
+    int threads = 0;
+    (void)resolve_threads(&threads); /* nobody is there to tell; opening a CPU reports it */
+    set_up(&default_cpu, threads);
 }
 
 pxf_device *pxf_cpu_default(void)
@@ -88,6 +104,8 @@ static pxf_status cpu_open(int index, const pxf_device_params *params, pxf_devic
     if (index > 0)
         return pxf_fail(PXF_NO_DEVICE, "there is no cpu:%d; all cores are the one device 'cpu'",
                         index);
+    int threads = params->threads;
+    PXF_TRY(resolve_threads(&threads));
     cpu_device *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
         return PXF_OUT_OF_MEMORY();
@@ -96,7 +114,7 @@ static pxf_status cpu_open(int index, const pxf_device_params *params, pxf_devic
         return pxf_fail(PXF_NO_DEVICE, "`cpu_level` asks for %s, which this processor lacks",
                         params->cpu_level == PXF_CPU_AVX2 ? "AVX2" : "AVX-512");
     }
-    set_up(cpu, params->threads);
+    set_up(cpu, threads);
     *out = &cpu->base;
     return PXF_OK;
 }
@@ -105,6 +123,22 @@ static void cpu_close(pxf_device *device)
 {
     pxf_threads_destroy(&((cpu_device *)device)->pool);
     free(device);
+}
+
+pxf_status pxf_device_set_threads(pxf_device *device, int threads)
+{
+    device = pxf_device_resolve(device);
+    if (device->info.kind != PXF_CPU)
+        return PXF_REFUSE("only a CPU has threads to set, and the device is %s", device->info.name);
+    PXF_TRY(resolve_threads(&threads));
+    pxf_threads_set_capacity(&((cpu_device *)device)->pool, threads - 1);
+    return PXF_OK;
+}
+
+int pxf_device_threads(const pxf_device *device)
+{
+    device = pxf_device_resolve(device);
+    return device->info.kind == PXF_CPU ? ((const cpu_device *)device)->pool.capacity + 1 : 0;
 }
 
 /* ---- Memory ---- */

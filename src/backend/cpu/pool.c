@@ -147,11 +147,16 @@ static void start_helpers(pxf_threads *pool, int helpers)
 
 /* ---- Callers ---- */
 
+void pxf_threads_set_capacity(pxf_threads *pool, int helpers)
+{
+    pool->capacity = forks_handled ? helpers : 0;
+}
+
 void pxf_threads_init(pxf_threads *pool, int helpers)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, handle_forks);
-    pool->capacity = forks_handled ? helpers : 0;
+    pxf_threads_set_capacity(pool, helpers);
     reset(pool);
     lock_list();
     pool->next = list;
@@ -174,7 +179,7 @@ void pxf_threads_destroy(pxf_threads *pool)
     pthread_mutex_unlock(&pool->lock);
     for (int i = 0; i < pool->started; i++)
         pthread_join(pool->helpers[i].thread, NULL);
-    for (int i = 0; i < pool->capacity && pool->helpers[i].memory; i++)
+    for (int i = 0; i < PXF_MAX_THREADS && pool->helpers[i].memory; i++)
         munmap(pool->helpers[i].memory, PXF_HELPER_MEMORY);
     pthread_cond_destroy(&pool->finished);
     pthread_cond_destroy(&pool->posted);
@@ -199,7 +204,9 @@ static pxf_pool_job *_Atomic *link_to(pxf_threads *pool, const pxf_pool_job *job
 
 void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *context, char *memory)
 {
-    if (helpers == 0 || pool->capacity == 0) {
+    int capacity = pool->capacity;
+    helpers = helpers < capacity ? helpers : capacity;
+    if (helpers == 0) {
         work(context, memory);
         return;
     }

@@ -31,7 +31,8 @@ struct pxf_threads {
     pthread_mutex_t lock; /* guards all that follows */
     pthread_cond_t posted, finished;
     pxf_pool_job *_Atomic jobs; /* those that want more helpers, oldest first */
-    int capacity, started;
+    atomic_int capacity; /* the most helpers that a job gets; it is read without the lock too */
+    int started;
     bool stopping;
     pxf_helper helpers[PXF_MAX_THREADS];
     pxf_threads *next; /* all pools are on a list, which a forked child walks */
@@ -40,6 +41,9 @@ struct pxf_threads {
 /* `pool` is zeroed, and stays where it is. This starts no thread. */
 void pxf_threads_init(pxf_threads *pool, int helpers);
 void pxf_threads_destroy(pxf_threads *pool);
+
+/* For later jobs. Helpers that are no longer needed only sleep. */
+void pxf_threads_set_capacity(pxf_threads *pool, int helpers);
 
 /* Starts helpers, as far as it can, until there are `helpers` or as many as the pool may have. */
 void pxf_threads_start(pxf_threads *pool, int helpers);
