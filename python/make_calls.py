@@ -1,8 +1,8 @@
 """Writes the C and C++ calls of the plain operations, and their lines in the tests.
 
-A plain operation is one of arithmetic or logic whose parameters are one to three operands. Its calls
-follow from its row. They go between the marks START and END, and the rest of each file is written
-by hand. `make generate` runs this.
+A plain operation is one of arithmetic or logic whose parameters are one to three operands. Its
+calls follow from its row. They go between the marks START and END, and the rest of each file is
+written by hand. `make generate` runs this.
 """
 
 import re

@@ -49,7 +49,7 @@ def test_a_hole_in_one_channel_is_a_hole_in_the_colour():
 
 
 def test_what_they_refuse():
-    with pytest.raises(ValueError, match="is u8.*convert"):
+    with pytest.raises(ValueError, match=r"is u8.*convert"):
         pf.to_srgb(np.zeros((2, 2, 3), "u1"))
     with pytest.raises(ValueError, match="1 channel,"):
         pf.to_hsv(np.zeros((2, 2), "f4"))
