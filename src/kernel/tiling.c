@@ -186,7 +186,8 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
     out->threads = is_cuda && stage->histogram_count == 0 ? SMALL_BLOCK : target->block_size;
     int32_t most_bytes = pxf_shared_bytes(target) - REDUCTION_BYTES - pxf_bins_bytes(stage);
 
-    program_facts facts[1 + PXF_MOST_TILES] = {facts_of(stage, PXF_ROOT)};
+    program_facts facts[1 + PXF_MOST_TILES];
+    facts[0] = facts_of(stage, PXF_ROOT);
     for (int32_t i = 0; i < stage->tile_count; i++)
         facts[1 + i] = facts_of(stage, i);
     int32_t widest = pxf_min32(WIDEST_BLOCK, out->threads * facts[0].largest_cell[0]);
