@@ -47,8 +47,6 @@ pxf_status pxf_device_open(const char *name, const pxf_device_params *params, px
         return PXF_REFUSE("pxf_device_open: `out` is NULL");
     *out = NULL;
     const pxf_device_params settings = params ? *params : (pxf_device_params){0};
-    if (settings.threads < 0)
-        return PXF_REFUSE("`threads` is %d; use a count, or 0 for all cores", settings.threads);
     if ((unsigned)settings.cpu_level > PXF_CPU_AVX512)
         return PXF_REFUSE("`cpu_level` is %d, which is no pxf_cpu_level", (int)settings.cpu_level);
 

@@ -136,6 +136,16 @@ static inline pxf_ir_value ir_call(pxf_ir_graph *ir, pxf_routine routine, pxf_ir
                                         .index = (int32_t)routine});
 }
 
+/* `usual` where the condition holds, and else `rare`; see PXF_IR_BRANCH. */
+static inline pxf_ir_value ir_branch(pxf_ir_graph *ir, pxf_ir_value condition, pxf_ir_value usual,
+                                     pxf_ir_value rare, bool is_shortcut)
+{
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_BRANCH,
+                                        .type = ir_type(ir, usual),
+                                        .args = {condition, usual, rare},
+                                        .index = is_shortcut ? PXF_BRANCH_SHORTCUT : 0});
+}
+
 /* In these two, a condition of PXF_IR_NONE is always true. */
 static inline pxf_ir_value ir_both(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
 {

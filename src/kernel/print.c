@@ -58,6 +58,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"cuda", printer->target->dialect == PXF_DIALECT_CUDA},
         {"opencl", printer->target->dialect == PXF_DIALECT_OPENCL},
         {"limits", true},
+        {"signs", true},
         {"instructions", true},
         {"samples", true},
         {"walk", true},
@@ -141,12 +142,14 @@ static void print_body(const pxf_printer *printer)
 void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, bool whole,
                       pxf_text *text)
 {
-    pxf_printer printer = {stage, target, pxf_kernel_shape_of(stage, target), .text = text};
+    pxf_printer printer = {stage, target, .text = text};
     pxf_tiling tiling;
     if (stage->tile_count > 0) {
         pxf_tiling_of(stage, target, &tiling);
         printer.tiling = &tiling;
     }
+    printer.shape =
+        printer.tiling ? pxf_shape_of_tiling(&tiling) : pxf_kernel_shape_of(stage, target);
     LINE(&printer, "#define BLOCK_SIZE %d", printer.shape.threads);
     LINE(&printer, "#define REDUCES %d", stage->reduction_count > 0);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);

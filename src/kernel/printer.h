@@ -154,6 +154,8 @@ pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
 
 /* ---- shape.c ---- */
 
+pxf_kernel_shape pxf_shape_of_tiling(const pxf_tiling *tiling);
+
 /* Roughly how many primitives a program is for one pixel, once its loops are unrolled. */
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program);
 #define PXF_MOST_UNROLLED 640 /* primitives; compile time grows faster than the code */

@@ -94,21 +94,22 @@ static bool moves_in_words(const pxf_stage *stage)
     return stage->map_count == 0 && stage->loop_count == 0 && gather_count(&stage->program) == 0;
 }
 
-static pxf_kernel_shape shape_with_tiles(const pxf_stage *stage, const pxf_kernel_target *target)
+pxf_kernel_shape pxf_shape_of_tiling(const pxf_tiling *tiling)
 {
-    pxf_tiling tiling;
-    pxf_tiling_of(stage, target, &tiling);
-    const pxf_region *block = pxf_region_of(&tiling, PXF_ROOT);
+    const pxf_region *block = pxf_region_of(tiling, PXF_ROOT);
     return (pxf_kernel_shape){.lanes = block->cell[0],
-                              .unroll = pxf_rounds_of(&tiling, PXF_ROOT) * block->cell[1],
-                              .threads = tiling.threads,
+                              .unroll = pxf_rounds_of(tiling, PXF_ROOT) * block->cell[1],
+                              .threads = tiling->threads,
                               .block = {block->needed[0], block->needed[1]}};
 }
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target)
 {
-    if (stage->tile_count > 0)
-        return shape_with_tiles(stage, target);
+    if (stage->tile_count > 0) {
+        pxf_tiling tiling;
+        pxf_tiling_of(stage, target, &tiling);
+        return pxf_shape_of_tiling(&tiling);
+    }
     pxf_kernel_shape shape = {.lanes = 1, .unroll = 1, .threads = target->block_size};
     if (stage->drawing)
         return shape;

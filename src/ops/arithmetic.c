@@ -63,11 +63,8 @@ static pxf_type division_type(const pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_val
 static pxf_ir_value lower_floored(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_ir_graph *ir = ctx->ir;
-    if (is_float(ctx, in[0]) || is_float(ctx, in[1])) {
-        pxf_ir_value a = pxf_ctx_as_real(ctx, in[0]);
-        return ir_call(ir, (pxf_routine)(ctx->variant + (ir_type(ir, a) == PXF_F64)), a,
-                       pxf_ctx_as_real(ctx, in[1]), PXF_IR_NONE);
-    }
+    if (is_float(ctx, in[0]) || is_float(ctx, in[1]))
+        return pxf_lower_routine(ctx, in);
     bool is_mod = ctx->variant == PXF_ROUTINE_mod_f32;
     pxf_interval own = counted_range(ir, in[0].value), other = counted_range(ir, in[1].value);
     pxf_type type = is_mod ? pxf_type_holding(ir_type(ir, in[0].value), ir_type(ir, in[1].value))

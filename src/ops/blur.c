@@ -153,12 +153,9 @@ static pxf_ir_value mean_of_floats(const pxf_blur *blur, const pxf_filter_input 
     if (has_own_tiles)
         mean = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, sums.share, whole_weight(blur)),
                                sums.sample, mean);
-    pxf_ir_node branch = {.op = PXF_IR_BRANCH,
-                          .type = held,
-                          .args = {fits, ir_convert(ir, plain, held)},
-                          .index = has_own_tiles ? PXF_BRANCH_SHORTCUT : 0};
-    branch.args[2] = ir_convert(ir, finished(blur, in, mean), held);
-    return ir_convert(ir, pxf_ir_add(ir, branch), type);
+    plain = ir_convert(ir, plain, held);
+    mean = ir_convert(ir, finished(blur, in, mean), held);
+    return ir_convert(ir, ir_branch(ir, fits, plain, mean, has_own_tiles), type);
 }
 
 pxf_ir_value pxf_blur_mean(const pxf_blur *blur, const pxf_filter_input *in)

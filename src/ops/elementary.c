@@ -8,8 +8,7 @@ static pxf_ir_value lower_sqrt(pxf_lowering *ctx, const pxf_operand *in)
     return ir_unary(ctx->ir, PXF_IR_SQRT, pxf_ctx_as_real(ctx, in[0]));
 }
 
-/* The variant is the routine for f32; that for f64 is the next. */
-static pxf_ir_value lower_routine(pxf_lowering *ctx, const pxf_operand *in)
+pxf_ir_value pxf_lower_routine(pxf_lowering *ctx, const pxf_operand *in)
 {
     pxf_routine routine = (pxf_routine)(ctx->variant + (pxf_ctx_real_type(ctx) == PXF_F64));
     pxf_ir_value a = pxf_ctx_as_real(ctx, in[0]);
@@ -33,14 +32,14 @@ static pxf_ir_value lower_pow(pxf_lowering *ctx, const pxf_operand *in)
 {
     const pxf_value_info *info = &pxf_ctx_argument(ctx, 1)->info;
     if (info->kind != PXF_NUMBERS || info->shape.channels != 1)
-        return lower_routine(ctx, in);
+        return pxf_lower_routine(ctx, in);
     pxf_ir_graph *ir = ctx->ir;
     double exponent = (double)pxf_ctx_number(ctx, 1, 0);
     pxf_ir_value a = pxf_ctx_as_real(ctx, in[0]);
     if (exponent == 2)
         return ir_binary(ir, PXF_IR_MUL, a, a);
     if (fabs(exponent) != 1 && fabs(exponent) != 0.5)
-        return lower_routine(ctx, in);
+        return pxf_lower_routine(ctx, in);
     a = fabs(exponent) == 1 ? a : root_as_power(ir, a);
     return exponent > 0 ? a : ir_binary(ir, PXF_IR_DIV, ir_real(ir, ir_type(ir, a), 1), a);
 }
@@ -73,22 +72,22 @@ const pxf_op pxf_elementary_ops[] = {
      .sample = lower_sqrt, .is_curve = true},
     {{"exp", NULL, GROUP, "e to the power of `a`, within 2 ulp.", REAL, "(a / -64).exp()",
       {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_exp_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_exp_f32, .is_curve = true},
     {{"log", NULL, GROUP, "The natural logarithm, within 2 ulp.", REAL, "(a + 1).log()",
       {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_log_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_log_f32, .is_curve = true},
     {{"sin", NULL, GROUP, "The sine of `a` radians," PAST_1E5, REAL, "(a / 40).sin()", {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_sin_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_sin_f32, .is_curve = true},
     {{"cos", NULL, GROUP, "The cosine of `a` radians," PAST_1E5, REAL, "(a / 40).cos()", {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_cos_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_cos_f32, .is_curve = true},
     {{"atan2", NULL, GROUP, "The angle of the point (`b`, `a`), from -pi to pi, within 4 ulp, with the special "
       "cases of C.", REAL, "atan2(a.sobel(0, 1), a.sobel(1, 0))", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_atan2_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_atan2_f32, .is_curve = true},
     {{"hypot", NULL, GROUP, "The length of (`a`, `b`), within 2 ulp. The squares cannot overflow.", REAL,
       "hypot(a.sobel(1, 0), a.sobel(0, 1))", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_hypot_f32},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_hypot_f32},
     {{"tanh", NULL, GROUP, "The hyperbolic tangent, within 4 ulp.", REAL, "(a / 64).tanh()", {OPERAND("a")}},
-     .sample = lower_routine, .variant = PXF_ROUTINE_tanh_f32, .is_curve = true},
+     .sample = pxf_lower_routine, .variant = PXF_ROUTINE_tanh_f32, .is_curve = true},
     {{"sigmoid", NULL, GROUP, "1 / (1 + exp(-a)), within 4 ulp.", REAL, "(a / 32 - 4).sigmoid()", {OPERAND("a")}},
      .sample = lower_sigmoid, .is_curve = true},
     {.doc.name = NULL},

@@ -166,4 +166,9 @@ static inline pxf_ir_value pxf_ctx_as_real(const pxf_lowering *ctx, pxf_operand 
     return pxf_emit_cast(ctx->ir, a.value, pxf_ctx_real_type(ctx));
 }
 
+/* ---- elementary.c ---- */
+
+/* Calls a routine on real operands. The variant is that for f32, and the next is that for f64. */
+pxf_ir_value pxf_lower_routine(pxf_lowering *ctx, const pxf_operand *in);
+
 #endif

@@ -99,7 +99,7 @@ static void take_distances(pxf_ir_graph *ir, pxf_samples *samples)
 {
     pxf_ir_sink sink = samples->sink;
     for (int32_t i = 0; i < samples->count; i++) {
-        const pxf_ir_node *difference = &ir->values.items[sink.values[i]];
+        const pxf_ir_node *difference = &ir->values.items[pxf_ir_narrowest(ir, sink.values[i])];
         if (difference->op != PXF_IR_SUB || pxf_type_is_float(difference->type) ||
             !pxf_ir_is_exact(ir, difference))
             return;

@@ -216,7 +216,7 @@ static pxf_ir_value mean_of_floats(const pxf_lowering *ctx, const pxf_resampler 
     if (fmax(-range.lowest.f, range.highest.f) < pxf_type_largest(type) / (2 * FEW_TAPS))
         return ir_convert(ir, plain, type); /* as for a cast of integers */
     pxf_ir_value careful = ir_convert(ir, weighted_mean(ctx, resampler, c, finite), held);
-    return ir_convert(ir, ir_emit(ir, PXF_IR_BRANCH, held, fits, plain, careful), type);
+    return ir_convert(ir, ir_branch(ir, fits, plain, careful, false), type);
 }
 
 pxf_ir_value pxf_ctx_resample(const pxf_lowering *ctx, const pxf_resampler *resampler, int32_t c,

@@ -184,10 +184,7 @@ static pxf_ir_value accurate_variance(const windows *w, pxf_ir_value a, pxf_ir_v
                               ir_real(ir, PXF_F32, 0));
     pxf_ir_value sum = pxf_stencil_sum(ir, &square, squared(ir, off),
                                        pxf_stencil_weight(ir, &square, square_weights(ir)));
-    return pxf_ir_add(
-        ir, (pxf_ir_node){.op = PXF_IR_BRANCH,
-                          .type = PXF_F32,
-                          .args = {suffices, variance, ir_binary(ir, PXF_IR_MUL, sum, w->scale)}});
+    return ir_branch(ir, suffices, variance, ir_binary(ir, PXF_IR_MUL, sum, w->scale), false);
 }
 
 /* (k * range)^2, doubled as all the terms below are. */

@@ -43,11 +43,6 @@ ROUTINE f64 remainder_f64(f64 a, f64 b)
     return short_remainder_f64(a, b);
 }
 
-INLINE f32 without_sign_f32(f32 x)
-{
-    return f32_from_bits(f32_bits(x) & 0x7fffffffU);
-}
-
 INLINE bool has_short_quotient(f32 a, f32 b)
 {
     bool is_short = without_sign_f32(a) < without_sign_f32(b) * 0x1p21F;
@@ -69,11 +64,7 @@ INLINE f32 remainder_f32(f32 a, f32 b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 /* `whole` is the least number from which on all are integers. */
-#define DEFINE_FLOORED(T, sign, whole)                                                            \
-    INLINE T with_sign_##T(T size, T of)                                                          \
-    {                                                                                             \
-        return T##_from_bits((T##_bits(size) & ~(sign)) | (T##_bits(of) & (sign)));               \
-    }                                                                                             \
+#define DEFINE_FLOORED(T, whole)                                                                  \
     INLINE T mod_from_##T(T a, T b, T size)                                                       \
     {                                                                                             \
         T rest = with_sign_##T(size, a);                                                          \
@@ -85,21 +76,21 @@ INLINE f32 remainder_f32(f32 a, f32 b)
         T quotient = (a - with_sign_##T(size, a)) / b;                                            \
         T lower = (a < 0) != (b < 0) ? quotient - 1 : quotient;                                   \
         quotient = size == 0 ? quotient : lower;                                                  \
-        T rounder = with_sign_##T(quotient, 1) < (whole) ? with_sign_##T(whole, quotient) : 0;    \
+        T rounder = without_sign_##T(quotient) < (whole) ? with_sign_##T(whole, quotient) : 0;    \
         T nearest = (quotient + rounder) - rounder;                                               \
         nearest = nearest - quotient == (T)0.5 ? nearest - 1 : nearest; /* a half goes down */    \
         return b == 0 ? a / b : with_sign_##T(nearest, a / b);                                    \
     }                                                                                             \
     ROUTINE T mod_##T(T a, T b)                                                                   \
     {                                                                                             \
-        return mod_from_##T(a, b, remainder_##T(with_sign_##T(a, 1), with_sign_##T(b, 1)));       \
+        return mod_from_##T(a, b, remainder_##T(without_sign_##T(a), without_sign_##T(b)));       \
     }                                                                                             \
     ROUTINE T floor_div_##T(T a, T b)                                                             \
     {                                                                                             \
-        return floor_div_from_##T(a, b, remainder_##T(with_sign_##T(a, 1), with_sign_##T(b, 1))); \
+        return floor_div_from_##T(a, b, remainder_##T(without_sign_##T(a), without_sign_##T(b))); \
     }
-DEFINE_FLOORED(f32, 0x80000000U, 0x1p23F)
-DEFINE_FLOORED(f64, 0x8000000000000000UL, 0x1p52)
+DEFINE_FLOORED(f32, 0x1p23F)
+DEFINE_FLOORED(f64, 0x1p52)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* The ordinary forms have no loop, so a CPU can vectorise them; see transcendental.h. */

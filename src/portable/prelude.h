@@ -61,5 +61,6 @@ INLINE u64 mul_high(u64 a, u64 b)
 }
 
 #include "portable/limits.h"
+#include "portable/signs.h"
 
 #endif

@@ -146,13 +146,13 @@ ROUTINE f64 exp_f64(f64 x)
 
 ROUTINE f32 tanh_f32(f32 x)
 {
-    f32 size = f32_from_bits(f32_bits(x) & 0x7fffffffU), z = x * x;
+    f32 size = without_sign_f32(x), z = x * x;
     /* (tanh x / x - 1) / z, for z < 0.39 */
     f32 p = fmaf(fmaf(-0.00610017094F, z, 0.0209995525F), z, -0.0538514094F);
     p = fmaf(fmaf(p, z, 0.13332773F), z, -0.33333329F);
     f32 far = 1.0F - 2.0F / (ordinary_exp_f32(size < 10.0F ? 2.0F * size : 20.0F) + 1.0F);
     f32 y = z >= 0.39F ? far : fmaf(p * z, size, size);
-    return f32_from_bits(f32_bits(y) | (f32_bits(x) & 0x80000000U));
+    return times_sign_f32(y, x);
 }
 
 ROUTINE f64 tanh_f64(f64 x)
@@ -164,7 +164,7 @@ ROUTINE f64 tanh_f64(f64 x)
     p = fma(fma(p, z, 0.021869488263731952), z, -0.05396825396148531);
     p = fma(fma(p, z, 0.13333333333326755), z, -0.3333333333333332);
     f64 y = z >= 0.39 ? 1.0 - 2.0 / (exp_f64(2.0 * size) + 1.0) : fma(p * z, size, size);
-    return f64_from_bits(f64_bits(y) | (f64_bits(x) & 0x8000000000000000UL));
+    return times_sign_f64(y, x);
 }
 
 /* ---- log: with x = 2^n (1 + f), and 1 + f from sqrt(1/2) to sqrt(2), it is n log 2 + log(1 + f).
@@ -349,12 +349,12 @@ INLINE f32 ordinary_pow_f32(f32 x, f32 y)
 
 ROUTINE f32 pow_f32(f32 x, f32 y)
 {
-    f32 base = f32_from_bits(f32_bits(x) & 0x7fffffffU);
-    f32 count = f32_from_bits(f32_bits(y) & 0x7fffffffU);
+    f32 base = without_sign_f32(x);
+    f32 count = without_sign_f32(y);
     f32 power = power_f32(factors_f32(base), y);
     power = base == 1.0F ? (count == F32_INF ? 1.0F : power) : power;
 
-    f32 if_whole = f32_from_bits(f32_bits(power) | (f32_bits(x) & 0x80000000U));
+    f32 if_whole = times_sign_f32(power, x);
     if_whole = is_integer_f32(0.5F * count) ? power : if_whole;
     f32 if_not = x < 0.0F ? (base < F32_INF ? F32_NAN : power) : power;
     power = is_integer_f32(count) ? if_whole : if_not;
@@ -380,7 +380,7 @@ ROUTINE f64 pow_f64(f64 x, f64 y)
     f64 power = power_f64(factors_f64(base), y);
     power = base == 1.0 ? (count == F64_INF ? 1.0 : power) : power;
 
-    f64 if_whole = f64_from_bits(f64_bits(power) | (f64_bits(x) & 0x8000000000000000UL));
+    f64 if_whole = times_sign_f64(power, x);
     if_whole = is_integer_f64(0.5 * count) ? power : if_whole;
     f64 if_not = x < 0.0 ? (base < F64_INF ? F64_NAN : power) : power;
     power = is_integer_f64(count) ? if_whole : if_not;

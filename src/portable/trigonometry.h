@@ -6,9 +6,6 @@
 #ifndef PXF_PORTABLE_TRIGONOMETRY_H
 #define PXF_PORTABLE_TRIGONOMETRY_H
 
-#define SIGN_F32 0x80000000U
-#define SIGN_F64 0x8000000000000000UL
-
 /* ---- sin and cos: with x = n pi / 2 + r, each is one of sin r and cos r, or its negation ---- */
 
 /* The sine of x + quarters * pi / 2, for x of 0 or more. Three parts of pi / 2 keep r accurate up
@@ -32,13 +29,13 @@ INLINE f32 turned_sine_f32(f32 x, u32 quarters)
 
 ROUTINE f32 sin_f32(f32 x)
 {
-    f32 y = turned_sine_f32(f32_from_bits(f32_bits(x) & ~SIGN_F32), 0);
-    return f32_from_bits(f32_bits(y) ^ (f32_bits(x) & SIGN_F32));
+    f32 y = turned_sine_f32(without_sign_f32(x), 0);
+    return times_sign_f32(y, x);
 }
 
 ROUTINE f32 cos_f32(f32 x)
 {
-    return turned_sine_f32(f32_from_bits(f32_bits(x) & ~SIGN_F32), 1);
+    return turned_sine_f32(without_sign_f32(x), 1);
 }
 
 INLINE f64 turned_sine_f64(f64 x, u64 quarters)
@@ -64,7 +61,7 @@ INLINE f64 turned_sine_f64(f64 x, u64 quarters)
 
 ROUTINE f64 sin_f64(f64 x)
 {
-    return f64_from_bits(f64_bits(turned_sine_f64(fabs(x), 0)) ^ (f64_bits(x) & SIGN_F64));
+    return times_sign_f64(turned_sine_f64(fabs(x), 0), x);
 }
 
 ROUTINE f64 cos_f64(f64 x)
@@ -103,42 +100,40 @@ INLINE f64 arctangent_f64(f64 t)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define MAGNITUDE(T, sign, x) T##_from_bits(T##_bits(x) & ~(sign))
-
 /* Two zeros, and two infinities, have no ratio. */
-#define DEFINE_ATAN2(T, sign)                                                                \
+#define DEFINE_ATAN2(T)                                                                      \
     ROUTINE T atan2_##T(T y, T x)                                                            \
     {                                                                                        \
         const T pi = (T)3.141592653589793;                                                   \
-        T across = MAGNITUDE(T, sign, x), up = MAGNITUDE(T, sign, y);                        \
+        T across = without_sign_##T(x), up = without_sign_##T(y);                            \
         T angle = arctangent_##T((up > across ? across : up) / (up > across ? up : across)); \
         T diagonal = up == 0 ? 0 : pi / 4;                                                   \
         angle = up == across ? diagonal : angle;                                             \
         angle = up > across ? pi / 2 - angle : angle;                                        \
-        angle = (T##_bits(x) & (sign)) != 0 ? pi - angle : angle;                            \
-        return T##_from_bits(T##_bits(angle) | (T##_bits(y) & (sign)));                      \
+        angle = has_sign_##T(x) ? pi - angle : angle;                                        \
+        return times_sign_##T(angle, y);                                                     \
     }
-DEFINE_ATAN2(f32, SIGN_F32)
-DEFINE_ATAN2(f64, SIGN_F64)
+DEFINE_ATAN2(f32)
+DEFINE_ATAN2(f64)
 
 /* ---- hypot: a power of two keeps the squares from overflowing or underflowing ---- */
 
-#define DEFINE_HYPOT(T, sign, fused, infinity, large, scale_of_small)                   \
-    ROUTINE T hypot_##T(T x, T y)                                                       \
-    {                                                                                   \
-        T a = MAGNITUDE(T, sign, x), b = MAGNITUDE(T, sign, y), longer = a > b ? a : b; \
-        T scale = longer > (large) ? 1 / (scale_of_small) : 1;                          \
-        T back = longer > (large) ? (scale_of_small) : 1;                               \
-        scale = longer < 1 / (large) ? (scale_of_small) : scale;                        \
-        back = longer < 1 / (large) ? 1 / (scale_of_small) : back;                      \
-        T sum = fused(a * scale, a * scale, (b * scale) * (b * scale));                 \
-        T length = (T)sqrt(sum) * back;                                                 \
-        length = a == (infinity) ? a : length; /* even beside a NaN */                  \
-        return b == (infinity) ? b : length;                                            \
+#define DEFINE_HYPOT(T, fused, infinity, large, scale_of_small)                     \
+    ROUTINE T hypot_##T(T x, T y)                                                   \
+    {                                                                               \
+        T a = without_sign_##T(x), b = without_sign_##T(y), longer = a > b ? a : b; \
+        T scale = longer > (large) ? 1 / (scale_of_small) : 1;                      \
+        T back = longer > (large) ? (scale_of_small) : 1;                           \
+        scale = longer < 1 / (large) ? (scale_of_small) : scale;                    \
+        back = longer < 1 / (large) ? 1 / (scale_of_small) : back;                  \
+        T sum = fused(a * scale, a * scale, (b * scale) * (b * scale));             \
+        T length = (T)sqrt(sum) * back;                                             \
+        length = a == (infinity) ? a : length; /* even beside a NaN */              \
+        return b == (infinity) ? b : length;                                        \
     }
 // NOLINTNEXTLINE(performance-type-promotion-in-math-fn): sqrt is the name on every device
-DEFINE_HYPOT(f32, SIGN_F32, fmaf, F32_INF, 0x1p40F, 0x1p90F)
-DEFINE_HYPOT(f64, SIGN_F64, fma, F64_INF, 0x1p400, 0x1p600)
+DEFINE_HYPOT(f32, fmaf, F32_INF, 0x1p40F, 0x1p90F)
+DEFINE_HYPOT(f64, fma, F64_INF, 0x1p400, 0x1p600)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif
