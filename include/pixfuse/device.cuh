@@ -55,7 +55,7 @@ template <typename T> constexpr pxf_type sample_type()
 
 /* A const T makes the view read-only. A new view is empty, and contains no pixel. */
 template <typename T, int Channels = 1> struct View {
-    static_assert(Channels >= 1 && Channels <= PXF_MAX_CHANNELS, "an image has 1 to 4 channels");
+    static_assert(Channels >= 1 && Channels <= PXF_FEW_CHANNELS, "an image has 1 to 4 channels");
     static constexpr int channels = Channels;
 
     T *origin = nullptr; /* channel 0 of pixel (0, 0) of image 0 */

@@ -18,9 +18,12 @@ typedef enum pxf_type {
     PXF_F16,
     PXF_F32,
     PXF_F64,
+    PXF_BF16, /* the upper half of an f32; like f16, it is a type for storage */
 } pxf_type;
 
-#define PXF_MAX_CHANNELS 4
+#define PXF_LAST_TYPE PXF_BF16
+#define PXF_MAX_CHANNELS 4096
+#define PXF_FEW_CHANNELS 4 /* the most that colour, alpha and pxf_summary can have */
 #define PXF_MAX_SAMPLES (INT64_C(1) << 40)
 
 /* "u8", "f32" and so on; NULL for a number that is no type. */
@@ -42,6 +45,17 @@ typedef enum pxf_border {
     PXF_BORDER_WRAP,      /* b c d */
     PXF_BORDER_CONSTANT,  /* the operation's `fill` */
 } pxf_border;
+
+typedef enum pxf_axis {
+    PXF_AXIS_NONE,
+    PXF_AXIS_X,
+    PXF_AXIS_Y,
+    PXF_AXIS_BATCH,
+    PXF_AXIS_CHANNELS,
+} pxf_axis;
+
+/* Whether an operation takes each sample by itself, or all the channels of a pixel together. */
+typedef enum pxf_per { PXF_PER_SAMPLE, PXF_PER_PIXEL } pxf_per;
 
 typedef struct pxf_shape {
     pxf_type type;

@@ -155,7 +155,7 @@ typedef struct pxf_save_params {
     bool raw;          /* the samples were loaded raw, even if their meta no longer says so */
 
     /* For EXR; other formats ignore them. */
-    const char *names[PXF_MAX_CHANNELS]; /* one for each channel, or none for the meta's */
+    const char *names[PXF_FEW_CHANNELS]; /* one for each channel, or none for the meta's */
     const pxf_window *data_window;       /* of the image's size; by default at (0, 0) */
     const pxf_window *display_window;    /* by default the data window */
 } pxf_save_params;

@@ -69,6 +69,17 @@ PXF_API pxf_value pxf_mask(pxf_value a, pxf_value m, pxf_value fill);
 PXF_API pxf_value pxf_keep(pxf_value a, pxf_value lo, pxf_value hi);
 PXF_API pxf_value pxf_valid(pxf_value a, pxf_value nodata);
 PXF_API pxf_value pxf_lut(pxf_value a, pxf_value table);
+PXF_API pxf_value pxf_lut_with_fill(pxf_value a, pxf_value table, pxf_value fill);
+/* `replace` with per="pixel". */
+PXF_API pxf_value pxf_replace_pixels(pxf_value a, pxf_value old_value, pxf_value new_value);
+
+/* The channels of each pixel as a vector. `m` is a list, an image of one channel, or plain numbers,
+ * which are one column. It has a row for each channel of `a`. */
+PXF_API pxf_value pxf_softmax(pxf_value a);
+PXF_API pxf_value pxf_matmul(pxf_value a, pxf_value m);
+PXF_API pxf_value pxf_dot(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_cross(pxf_value a, pxf_value b);
+PXF_API pxf_value pxf_outer(pxf_value a, pxf_value b);
 
 /* Colour spaces, of floats. */
 PXF_API pxf_value pxf_to_srgb(pxf_value a);
@@ -113,6 +124,7 @@ typedef struct pxf_border_params {
 
 /* Geometry. `fill` is optional, and the default border is PXF_BORDER_CONSTANT. */
 PXF_API pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height);
+PXF_API pxf_value pxf_slice(pxf_value a, pxf_axis axis, int32_t start, int32_t count, int32_t step);
 PXF_API pxf_value pxf_flip_x(pxf_value a);
 PXF_API pxf_value pxf_flip_y(pxf_value a);
 PXF_API pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill);

@@ -66,14 +66,14 @@ PXF_API void pxf_set_ints(pxf_value value, const int64_t *numbers, size_t count)
 
 #define PXF_MAX_KERNEL_SIDE 63
 
-/* Rows of numbers with no gaps: rectangles, colours, a look-up table or a filter's kernel. */
+/* Rows of numbers with no gaps: rectangles, colours, a look-up table, a matrix or a kernel. */
 typedef struct pxf_list {
     const void *data; /* host memory is copied at once; device memory is read by each run */
     int64_t offset;
     pxf_device *device; /* NULL for host memory, which any pipeline accepts */
     pxf_type type;
     int32_t rows;    /* may be 0 */
-    int32_t columns; /* 1 to 4; in a kernel, up to PXF_MAX_KERNEL_SIDE */
+    int32_t columns; /* from 1 to PXF_MAX_CHANNELS */
 } pxf_list;
 
 PXF_API pxf_value pxf_input_list(pxf_pipeline *pipeline, const pxf_list *list);

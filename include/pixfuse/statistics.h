@@ -19,6 +19,10 @@ typedef enum pxf_pool {
 typedef struct pxf_stat_params {
     pxf_value mask; /* only samples where it is not zero are looked at */
     pxf_pool pool;
+    /* Reduces along that axis alone, and gives an image. It is for count, sum, mean, std, l1, l2,
+     * min, max, argmin, argmax, any and all. */
+    pxf_axis axis;
+    pxf_per per; /* for count and count_nonzero */
 } pxf_stat_params;
 
 PXF_API pxf_value pxf_count(pxf_value a, const pxf_stat_params *params);
@@ -39,6 +43,8 @@ PXF_API pxf_value pxf_min(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_max(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_argmin(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_argmax(pxf_value a, const pxf_stat_params *params);
+PXF_API pxf_value pxf_any(pxf_value a, const pxf_stat_params *params);
+PXF_API pxf_value pxf_all(pxf_value a, const pxf_stat_params *params);
 PXF_API pxf_value pxf_median(pxf_value a, const pxf_stat_params *params);
 
 /* `q` is plain numbers from 0 to 1. One from pxf_real gives a statistic; a list gives a series. */
@@ -81,7 +87,7 @@ typedef struct pxf_summary {
     pxf_type type;
     int32_t channels;
     int64_t images; /* how many it covers */
-    pxf_channel_summary channel[PXF_MAX_CHANNELS];
+    pxf_channel_summary channel[PXF_FEW_CHANNELS];
 } pxf_summary;
 
 /* Waits for `stream`, and copies a summary for each image. `capacity` is the room in `out`. */
@@ -91,5 +97,14 @@ PXF_API pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summar
 /* Makes `total` the summary of its images followed by those of `next`, which has the same type and
  * channels. A total that is all zeros is empty, and takes anything. */
 PXF_API pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next);
+
+/* The same two for any number of channels, where a pxf_summary has room for four. The first copies
+ * a summary for each channel of each image, in that order. The second merges one channel of images
+ * of `type`, where `total` covers `images_before` of them. */
+PXF_API pxf_status pxf_read_channel_stats(pxf_value stats, pxf_stream stream,
+                                          pxf_channel_summary *out, size_t capacity);
+PXF_API pxf_status pxf_channel_summary_merge(pxf_channel_summary *total,
+                                             const pxf_channel_summary *next, pxf_type type,
+                                             int64_t images_before);
 
 #endif

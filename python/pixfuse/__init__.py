@@ -38,7 +38,7 @@ from ._viewer import wait as wait
 
 u8, u16, u32 = DType.u8, DType.u16, DType.u32
 i8, i16, i32, i64 = DType.i8, DType.i16, DType.i32, DType.i64
-f16, f32, f64 = DType.f16, DType.f32, DType.f64
+f16, bf16, f32, f64 = DType.f16, DType.bf16, DType.f32, DType.f64
 
 _methods.add_methods()
 set_num_threads(0)  # which reports a bad PIXFUSE_THREADS

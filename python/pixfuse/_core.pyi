@@ -211,11 +211,11 @@ class Value:
     def convert(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum. An image with a white level of its own is scaled from that, even to the same type. The result is the true ratio, rounded as by `cast`."
     def reinterpret(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.'
+        'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. More than four channels need a type of the same size.'
     def fill(self, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Every sample becomes `value`.'
-    def replace(self, old: Any, new: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Samples equal to `old` become `new`. An `old` of NaN matches NaN.'
+    def replace(self, old: Any, new: Any, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Samples equal to `old` become `new`. An `old` of NaN matches NaN. With per="pixel", a pixel is replaced only if all its channels match.'
     def threshold(self, t: Any, below: Any | None = None, above: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Samples over `t` become `above`, and the rest `below`. A side that is left out stays as it is, and so does NaN.'
     def mask(self, m: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -224,8 +224,8 @@ class Value:
         'Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes skip them.'
     def valid(self, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
-    def lut(self, table: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Looks each sample up in `table`, which has 256 entries for u8 and 65,536 for u16. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
+    def lut(self, table: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Looks each integer up in `table`, which may have any length. An index outside it gives `fill`, which is NaN in floats and 0 in integers unless it is given. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
     def gray(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and alpha.'
     def rgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -235,7 +235,7 @@ class Value:
     def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The channels of all the operands, one after another; at most four.'
+        'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
     def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
     def from_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -248,6 +248,16 @@ class Value:
         "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
     def from_nv12(self, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
+    def softmax(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "The exponential of each sample, as a share of their sum over the pixel's channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
+    def matmul(self, m: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "Each pixel's channels, as a row, times the matrix `m`, which has a row for each of them. The result has a channel for each column. A flat list is one column."
+    def dot(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'One channel: the sum over the channels of `a * b`. Unlike `sum`, it does not skip holes.'
+    def cross(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The cross product of two operands of three channels.'
+    def outer(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
     def crop(self, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
     def flip_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -258,6 +268,8 @@ class Value:
         "One channel that holds each pixel's column. It reads no memory."
     def coord_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "One channel that holds each pixel's row."
+    def slice(self, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex, count: SupportsIndex, step: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
     def shift(self, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
     def pad(self, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -303,41 +315,45 @@ class Value:
     def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
     def stats(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
-        'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
-    def count(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'How many samples are finite.'
+        'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
+    def count(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
     def count_nan(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are NaN.'
     def count_inf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many samples are infinite.'
-    def count_nonzero(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'How many samples are not zero. Holes count, and -0 does not.'
+    def count_nonzero(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
     def count_in_range(self, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'How many finite samples are from `lo` to `hi`, both included.'
     def fraction_below(self, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-    def sum(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def sum(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The sum: exact for integers of up to 32 bits, else taken in f64.'
-    def mean(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def mean(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The mean.'
-    def std(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def std(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-    def l1(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def l1(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The sum of magnitudes.'
-    def l2(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def l2(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The root of the sum of squares.'
     def linf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The largest magnitude.'
     def rms(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The root of the mean square.'
-    def min(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The smallest sample.'
-    def max(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def min(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The smallest sample. Along an axis, integers with nothing to count give 0.'
+    def max(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The largest sample.'
-    def argmin(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0.'
-    def argmax(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    def argmin(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+    def argmax(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The (x, y) of the largest sample. Ties go as in `argmin`.'
+    def any(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'Whether any finite sample is not zero.'
+    def all(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'Whether no sample is zero. It is true if there is nothing to count.'
     def median(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
     def quantile(self, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
@@ -437,11 +453,11 @@ def cast(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, s
 def convert(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum. An image with a white level of its own is scaled from that, even to the same type. The result is the true ratio, rounded as by `cast`."
 def reinterpret(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.'
+    'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. More than four channels need a type of the same size.'
 def fill(a: Any, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Every sample becomes `value`.'
-def replace(a: Any, old: Any, new: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Samples equal to `old` become `new`. An `old` of NaN matches NaN.'
+def replace(a: Any, old: Any, new: Any, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Samples equal to `old` become `new`. An `old` of NaN matches NaN. With per="pixel", a pixel is replaced only if all its channels match.'
 def threshold(a: Any, t: Any, below: Any | None = None, above: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Samples over `t` become `above`, and the rest `below`. A side that is left out stays as it is, and so does NaN.'
 def mask(a: Any, m: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -450,8 +466,8 @@ def keep(a: Any, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = 
     'Samples outside [`lo`, `hi`] become NaN, so that statistics and resizes skip them.'
 def valid(a: Any, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
-def lut(a: Any, table: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Looks each sample up in `table`, which has 256 entries for u8 and 65,536 for u16. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
+def lut(a: Any, table: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Looks each integer up in `table`, which may have any length. An index outside it gives `fill`, which is NaN in floats and 0 in integers unless it is given. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
 def gray(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and alpha.'
 def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -461,7 +477,7 @@ def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout |
 def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The channels of all the operands, one after another; at most four.'
+    'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
 def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
 def from_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -474,6 +490,16 @@ def colormap(a: Any, lo: Any | None = None, hi: Any | None = None, name: Literal
     "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
 def from_nv12(y: Any, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
+def softmax(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "The exponential of each sample, as a share of their sum over the pixel's channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
+def matmul(a: Any, m: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "Each pixel's channels, as a row, times the matrix `m`, which has a row for each of them. The result has a channel for each column. A flat list is one column."
+def dot(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'One channel: the sum over the channels of `a * b`. Unlike `sum`, it does not skip holes.'
+def cross(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The cross product of two operands of three channels.'
+def outer(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
 def crop(a: Any, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
 def flip_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -484,6 +510,8 @@ def coord_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: A
     "One channel that holds each pixel's column. It reads no memory."
 def coord_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "One channel that holds each pixel's row."
+def slice(a: Any, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex, count: SupportsIndex, step: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
 def shift(a: Any, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
 def pad(a: Any, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -529,41 +557,45 @@ def equalize(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: 
 def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
 def stats(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
-    'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN.'
-def count(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'How many samples are finite.'
+    'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
+def count(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
 def count_nan(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are NaN.'
 def count_inf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many samples are infinite.'
-def count_nonzero(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'How many samples are not zero. Holes count, and -0 does not.'
+def count_nonzero(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
 def count_in_range(a: Any, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'How many finite samples are from `lo` to `hi`, both included.'
 def fraction_below(a: Any, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-def sum(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def sum(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The sum: exact for integers of up to 32 bits, else taken in f64.'
-def mean(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def mean(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The mean.'
-def std(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def std(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-def l1(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def l1(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The sum of magnitudes.'
-def l2(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def l2(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The root of the sum of squares.'
 def linf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The largest magnitude.'
 def rms(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The root of the mean square.'
-def min(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The smallest sample.'
-def max(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def min(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The smallest sample. Along an axis, integers with nothing to count give 0.'
+def max(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The largest sample.'
-def argmin(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0.'
-def argmax(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+def argmin(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+def argmax(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The (x, y) of the largest sample. Ties go as in `argmin`.'
+def any(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'Whether any finite sample is not zero.'
+def all(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'Whether no sample is zero. It is true if there is nothing to count.'
 def median(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
 def quantile(a: Any, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:

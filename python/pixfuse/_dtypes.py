@@ -6,7 +6,7 @@ from typing import Any
 NUMPY_NAMES = {
     "bool": "bool", "u8": "uint8", "i8": "int8", "u16": "uint16", "i16": "int16",
     "u32": "uint32", "i32": "int32", "i64": "int64",
-    "f16": "float16", "f32": "float32", "f64": "float64",
+    "f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64",
 }  # fmt: skip
 _OUR_NAMES = {name: ours for ours, theirs in NUMPY_NAMES.items() for name in (ours, theirs)}
 
@@ -24,7 +24,7 @@ class DType(enum.Enum):
 
     bool = "bool"
     u8, i8, u16, i16, u32, i32, i64 = "u8", "i8", "u16", "i16", "u32", "i32", "i64"
-    f16, f32, f64 = "f16", "f32", "f64"
+    f16, bf16, f32, f64 = "f16", "bf16", "f32", "f64"
 
     @property
     def dtype(self) -> Any:
@@ -46,7 +46,7 @@ class DType(enum.Enum):
         return f"pixfuse.DType.{self}"
 
 
-FLOATS = (DType.f16, DType.f32, DType.f64)
+FLOATS = (DType.f16, DType.bf16, DType.f32, DType.f64)
 
 
 def as_dtype(dtype: Any) -> DType:

@@ -64,11 +64,17 @@ from ._core import to_hsv as to_hsv
 from ._core import from_hsv as from_hsv
 from ._core import colormap as colormap
 from ._core import from_nv12 as from_nv12
+from ._core import softmax as softmax
+from ._core import matmul as matmul
+from ._core import dot as dot
+from ._core import cross as cross
+from ._core import outer as outer
 from ._core import crop as crop
 from ._core import flip_x as flip_x
 from ._core import flip_y as flip_y
 from ._core import coord_x as coord_x
 from ._core import coord_y as coord_y
+from ._core import slice as slice
 from ._core import shift as shift
 from ._core import pad as pad
 from ._core import stack as stack
@@ -109,6 +115,8 @@ from ._core import min as min
 from ._core import max as max
 from ._core import argmin as argmin
 from ._core import argmax as argmax
+from ._core import any as any
+from ._core import all as all
 from ._core import median as median
 from ._core import quantile as quantile
 from ._core import histogram as histogram

@@ -69,12 +69,13 @@ bool pxf_py_describe_array(const py_array *array, bool chw, bool as_list, pxf_im
         strides[axes[i]] = array->strides[i];
     }
     if (sizes[CHANNELS] > PXF_MAX_CHANNELS)
-        return PY_RAISE(ValueError,
-                        "the array would have %lld channels, and the most is 4; %s, and a batch "
-                        "has four dimensions",
-                        (long long)sizes[CHANNELS],
-                        chw ? "leave out layout=\"chw\" if its channels come last"
-                            : "use pf.asimage(array, layout=\"chw\") if its channels come first");
+        return PY_RAISE(
+            ValueError,
+            "the array would have %lld channels, and the most is 4,096; %s, and a batch "
+            "has four dimensions",
+            (long long)sizes[CHANNELS],
+            chw ? "leave out layout=\"chw\" if its channels come last"
+                : "use pf.asimage(array, layout=\"chw\") if its channels come first");
     *out = (pxf_image){.data = array->data,
                        .device = array->device,
                        .type = array->type,

@@ -31,7 +31,7 @@ static bool read_choice(const py_call *c, const pxf_parameter *parameter, PyObje
 
 static bool read_type(PyObject *object, int64_t *out)
 {
-    for (*out = PXF_BOOL; *out <= PXF_F64; ++*out)
+    for (*out = PXF_BOOL; *out <= PXF_LAST_TYPE; ++*out)
         if (PyUnicode_Check(object)
                 ? PyUnicode_CompareWithASCIIString(object, pxf_type_name((pxf_type)*out)) == 0
                 : object == pxf_py_dtype((pxf_type)*out))

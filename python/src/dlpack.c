@@ -11,7 +11,7 @@
 #include "streams.h"
 
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_HOST = 3, DL_OPENCL = 4, DL_CUDA_MANAGED = 13 };
-enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BOOL = 6 };
+enum { DL_INT = 0, DL_UINT = 1, DL_FLOAT = 2, DL_BFLOAT = 4, DL_BOOL = 6 };
 enum { DL_READ_ONLY = 1, DL_IS_COPIED = 2 };
 
 typedef struct dl_tensor {
@@ -43,7 +43,7 @@ static const char plain_name[] = "dltensor", versioned_name[] = "dltensor_versio
 static const uint8_t codes[] = {
     [PXF_BOOL] = DL_BOOL, [PXF_U8] = DL_UINT,   [PXF_I8] = DL_INT,    [PXF_U16] = DL_UINT,
     [PXF_I16] = DL_INT,   [PXF_U32] = DL_UINT,  [PXF_I32] = DL_INT,   [PXF_I64] = DL_INT,
-    [PXF_F16] = DL_FLOAT, [PXF_F32] = DL_FLOAT, [PXF_F64] = DL_FLOAT,
+    [PXF_F16] = DL_FLOAT, [PXF_F32] = DL_FLOAT, [PXF_F64] = DL_FLOAT, [PXF_BF16] = DL_BFLOAT,
 };
 
 /* A consumer renames the capsule when it takes the tensor over. */
@@ -77,7 +77,7 @@ static bool find_device(const dl_tensor *tensor, pxf_device **out)
 
 static bool read_tensor(const dl_tensor *tensor, py_array *out)
 {
-    for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
+    for (pxf_type type = PXF_BOOL; type <= PXF_LAST_TYPE; type++)
         if (codes[type] == tensor->code && pxf_type_size(type) * 8 == tensor->bits)
             out->type = type;
     if (!out->type || tensor->lanes != 1)

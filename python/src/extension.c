@@ -3,7 +3,7 @@
 
 py_types pxf_py_types;
 
-static PyObject *device_error, *file_error, *dtypes[PXF_F64 + 1];
+static PyObject *device_error, *file_error, *dtypes[PXF_LAST_TYPE + 1];
 
 static PyObject *exception_for(pxf_status status)
 {
@@ -74,7 +74,7 @@ static bool find_dtypes(void)
 {
     PyObject *home = PyImport_ImportModule("pixfuse._dtypes");
     bool found = home != NULL;
-    for (pxf_type type = PXF_BOOL; found && type <= PXF_F64; type++)
+    for (pxf_type type = PXF_BOOL; found && type <= PXF_LAST_TYPE; type++)
         found = (dtypes[type] = PyObject_CallMethod(home, "DType", "s", pxf_type_name(type)));
     Py_XDECREF(home);
     return found;

@@ -56,14 +56,14 @@ static py_image *adopt(pxf_image pixels, unsigned axes)
 /* Gives the image, and then the `contents` of the file, which may be more. */
 PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *path, *names[PXF_MAX_CHANNELS] = {0};
+    const char *path, *names[PXF_FEW_CHANNELS] = {0};
     pxf_load_params params = {0};
     int nhw, raw;
     unsigned long long level, max_bytes;
     if (!PyArg_ParseTuple(args, "yzKppK|yyyy:load", &path, &params.part, &level, &raw, &nhw,
                           &max_bytes, &names[0], &names[1], &names[2], &names[3]))
         return NULL;
-    while (params.name_count < PXF_MAX_CHANNELS && names[params.name_count])
+    while (params.name_count < PXF_FEW_CHANNELS && names[params.name_count])
         params.name_count++;
     params.names = params.name_count ? names : NULL;
     params.level = level;

@@ -150,7 +150,7 @@ static bool read_alpha(const char *name, pxf_alpha *out)
 PyObject *pxf_py_with_meta(PyObject *self, PyObject *args)
 {
     py_image *image = (py_image *)self;
-    const char *alpha, *names[PXF_MAX_CHANNELS] = {0};
+    const char *alpha, *names[PXF_FEW_CHANNELS] = {0};
     PyObject *nodata, *name_tuple, *chromaticities;
     Py_ssize_t profile_size;
     float c[CHROMATICITIES];

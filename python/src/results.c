@@ -69,7 +69,7 @@ static int to_summary(PyObject *bytes, void *out)
     pxf_summary *summary = out;
     if (PyBytes_Check(bytes) && PyBytes_Size(bytes) == sizeof *summary) {
         memcpy(summary, PyBytes_AsString(bytes), sizeof *summary);
-        if (pxf_type_name(summary->type) && (uint32_t)summary->channels <= PXF_MAX_CHANNELS)
+        if (pxf_type_name(summary->type) && (uint32_t)summary->channels <= PXF_FEW_CHANNELS)
             return true;
     }
     return PY_RAISE(ValueError, "these statistics are not from this version of pixfuse");

@@ -31,7 +31,7 @@ void pxf_py_finish_outline(const py_form *form, py_outline *outline)
         if (parameters[i].makes_batch || parameters[i].kind == PXF_TAKES_IMAGES)
             outline->axes |= BATCH_AXIS;
         if (parameters[i].kind == PXF_TAKES_INTEGER && is_named(&parameters[i], "width"))
-            outline->may_be_narrow = form->words[i] <= PXF_MAX_CHANNELS;
+            outline->may_be_narrow = form->words[i] <= PXF_FEW_CHANNELS;
         if (parameters[i].kind == PXF_TAKES_CHOICE && is_named(&parameters[i], "pool")) {
             bool pooled = given && pools_batch(&parameters[i], form->words[i]);
             *outline = (py_outline){.axes = pooled ? 0 : outline->axes & BATCH_AXIS};

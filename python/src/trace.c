@@ -127,12 +127,12 @@ static py_outline outline_of(const py_image *image)
 {
     const pxf_image *p = &image->pixels;
     return (py_outline){pxf_py_axes(image), .is_image = true,
-                        .may_be_narrow = p->width <= PXF_MAX_CHANNELS};
+                        .may_be_narrow = p->width <= PXF_FEW_CHANNELS};
 }
 
 bool pxf_py_could_be_list(const py_image *image)
 {
-    return image->rank <= 2 && image->pixels.width <= PXF_MAX_CHANNELS;
+    return image->rank <= 2 && image->pixels.width <= PXF_FEW_CHANNELS;
 }
 
 int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable)

@@ -8,7 +8,7 @@ struct pxf_index_slot {
     int32_t entry; /* the position plus one; 0 is a free slot */
 };
 
-static uint32_t hash_of(const void *key, size_t key_size)
+uint64_t pxf_hash(const void *key, size_t key_size)
 {
     uint64_t hash = 0;
     for (size_t at = 0; at < key_size; at += sizeof(uint32_t)) {
@@ -17,7 +17,12 @@ static uint32_t hash_of(const void *key, size_t key_size)
         hash = (hash + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
         hash ^= hash >> 29;
     }
-    return (uint32_t)(hash >> 16);
+    return hash;
+}
+
+static uint32_t hash_of(const void *key, size_t key_size)
+{
+    return (uint32_t)(pxf_hash(key, key_size) >> 16);
 }
 
 int32_t pxf_index_find(const pxf_index *index, const void *key, size_t key_size, const void *items,

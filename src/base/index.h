@@ -11,6 +11,9 @@ typedef struct pxf_index {
     uint32_t count, capacity;
 } pxf_index;
 
+/* Of whole 32-bit words. */
+uint64_t pxf_hash(const void *key, size_t key_size);
+
 /* The position in `items` of the item with that key, or -1. */
 int32_t pxf_index_find(const pxf_index *index, const void *key, size_t key_size, const void *items,
                        size_t item_size);

@@ -4,12 +4,12 @@
 
 #include <stdint.h>
 
-static inline int64_t pxf_min(int64_t a, int64_t b)
+static inline int64_t pxf_min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-static inline int64_t pxf_max(int64_t a, int64_t b)
+static inline int64_t pxf_max64(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }

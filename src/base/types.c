@@ -20,16 +20,17 @@ static const struct {
     [PXF_F16] = {"f16", 2, 0, 0, 65504},
     [PXF_F32] = {"f32", 4, 0, 0, FLT_MAX},
     [PXF_F64] = {"f64", 8, 0, 0, DBL_MAX},
+    [PXF_BF16] = {"bf16", 2, 0, 0, 0x1.fep127},
 };
 
 const char *pxf_type_name(pxf_type type)
 {
-    return type >= PXF_BOOL && type <= PXF_F64 ? types[type].name : NULL;
+    return type >= PXF_BOOL && type <= PXF_LAST_TYPE ? types[type].name : NULL;
 }
 
 pxf_type pxf_type_from_name(const char *name)
 {
-    for (pxf_type type = PXF_BOOL; name && type <= PXF_F64; type++)
+    for (pxf_type type = PXF_BOOL; name && type <= PXF_LAST_TYPE; type++)
         if (strcmp(name, types[type].name) == 0)
             return type;
     return 0;
@@ -37,7 +38,7 @@ pxf_type pxf_type_from_name(const char *name)
 
 size_t pxf_type_size(pxf_type type)
 {
-    return type >= PXF_BOOL && type <= PXF_F64 ? types[type].size : 0;
+    return type >= PXF_BOOL && type <= PXF_LAST_TYPE ? types[type].size : 0;
 }
 
 int64_t pxf_type_lowest(pxf_type type)
@@ -63,12 +64,13 @@ pxf_type pxf_type_for_range(int64_t lowest, int64_t highest)
     return type;
 }
 
-/* The smallest float type that holds `type`. */
-static pxf_type float_holding(pxf_type type)
+/* The smallest float type that holds a float type and any other. */
+static pxf_type float_holding(pxf_type real, pxf_type other)
 {
-    if (pxf_type_is_float(type))
-        return type;
-    return types[type].size == 1 ? PXF_F16 : types[type].size == 2 ? PXF_F32 : PXF_F64;
+    size_t size = types[other].size;
+    if (real == PXF_F64 || other == PXF_F64 || (size >= 4 && other != PXF_F32))
+        return PXF_F64;
+    return size == 1 ? real : PXF_F32;
 }
 
 pxf_type pxf_type_holding(pxf_type a, pxf_type b)
@@ -76,7 +78,7 @@ pxf_type pxf_type_holding(pxf_type a, pxf_type b)
     if (a == b)
         return a;
     if (pxf_type_is_float(a) || pxf_type_is_float(b))
-        return float_holding(a) > float_holding(b) ? float_holding(a) : float_holding(b);
+        return pxf_type_is_float(a) ? float_holding(a, b) : float_holding(b, a);
     return pxf_type_for_range(types[a].lowest < types[b].lowest ? types[a].lowest : types[b].lowest,
                               types[a].highest > types[b].highest ? types[a].highest
                                                                   : types[b].highest);

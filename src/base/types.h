@@ -9,6 +9,17 @@ static inline bool pxf_type_is_float(pxf_type type)
     return type >= PXF_F16;
 }
 
+/* f16 and bf16. Arithmetic on them is done in f32. */
+static inline bool pxf_type_is_half(pxf_type type)
+{
+    return type == PXF_F16 || type == PXF_BF16;
+}
+
+static inline pxf_type pxf_type_widened(pxf_type type)
+{
+    return pxf_type_is_half(type) ? PXF_F32 : type;
+}
+
 /* Bools and integers of up to 32 bits, whose sums are exact. */
 static inline bool pxf_type_sums_exactly(pxf_type type)
 {

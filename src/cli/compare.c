@@ -150,7 +150,7 @@ static bool add_error(pxf_value stats, size_t layer, cli_comparison *out, cli_re
         return false;
     if (out->error.channel[0].argmax.image >= earlier_images) {
         out->worst = error.channel[0].argmax;
-        out->worst.channel += (int32_t)layer * PXF_MAX_CHANNELS;
+        out->worst.channel += (int32_t)layer * PXF_FEW_CHANNELS;
     }
     return true;
 }

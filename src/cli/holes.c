@@ -41,7 +41,7 @@ bool pxf_cli_find_holes(pxf_value image, cli_hole kind, size_t layer, cli_summar
             pxf_cli_alloc((size_t)summary->shape.channels, sizeof(pxf_position));
     pxf_summary located = {0};
     for (int i = 0; i < summary->layers[layer].channels; i++) {
-        size_t channel = layer * PXF_MAX_CHANNELS + (size_t)i;
+        size_t channel = layer * PXF_FEW_CHANNELS + (size_t)i;
         int64_t count = count_of(&summary->layers[layer].channel[i], kind);
         pxf_position *first = &summary->first_holes[kind][channel];
         *first = (pxf_position){-1, -1, -1, -1};

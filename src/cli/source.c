@@ -90,7 +90,7 @@ static void make_room(cli_source *source, size_t part, size_t channels, cli_job 
 static size_t channels_asked(const pxf_load_params *load, size_t by_default)
 {
     if (load->name_count == 1)
-        return by_default < PXF_MAX_CHANNELS ? by_default : PXF_MAX_CHANNELS;
+        return by_default < PXF_FEW_CHANNELS ? by_default : PXF_FEW_CHANNELS;
     return load->name_count ? load->name_count : by_default;
 }
 
@@ -128,7 +128,7 @@ bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job)
 bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job)
 {
     const pxf_part *header = &source->info->parts[part];
-    const char *names[PXF_MAX_CHANNELS];
+    const char *names[PXF_FEW_CHANNELS];
     pxf_load_params load = source->load;
     if (load.name_count == 0 && (size_t)header->shape.channels < header->channel_count) {
         for (; load.name_count < (size_t)header->shape.channels; load.name_count++)
@@ -178,10 +178,10 @@ json_t *pxf_cli_part_json(const cli_source *source, size_t part)
 bool pxf_cli_check_expression(const cli_options *options, const char *expression,
                               const pxf_named_value *names, size_t count, cli_report *report)
 {
-    if (options->load.name_count > PXF_MAX_CHANNELS)
+    if (options->load.name_count > PXF_FEW_CHANNELS)
         return pxf_cli_fail(report,
                             "--channels names %zu, but an image in an expression has 1 to %d",
-                            options->load.name_count, PXF_MAX_CHANNELS);
+                            options->load.name_count, PXF_FEW_CHANNELS);
     return pxf_cli_check(report, pxf_parse_check(expression, names, count));
 }
 

@@ -68,7 +68,7 @@ static bool summarize(const stats_work *work, const char *expression, const pxf_
     if (expression && layers->image_count > 1)
         return pxf_cli_fail(&job->report,
                             "%s: --channels picks %zu, but an image in an expression has 1 to %d",
-                            job->report.subject, layers->channel_count, PXF_MAX_CHANNELS);
+                            job->report.subject, layers->channel_count, PXF_FEW_CHANNELS);
     bool done = true;
     for (size_t i = 0; done && i < layers->image_count; i++)
         done = summarize_layer(work, expression, layers, i, out, job);

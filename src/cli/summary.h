@@ -21,12 +21,12 @@ void pxf_cli_summary_free(cli_summary *summary);
 
 static inline size_t pxf_cli_layer_count(const cli_summary *summary)
 {
-    return ((size_t)summary->shape.channels + PXF_MAX_CHANNELS - 1) / PXF_MAX_CHANNELS;
+    return ((size_t)summary->shape.channels + PXF_FEW_CHANNELS - 1) / PXF_FEW_CHANNELS;
 }
 
 static inline const pxf_channel_summary *pxf_cli_channel(const cli_summary *summary, int channel)
 {
-    return &summary->layers[channel / PXF_MAX_CHANNELS].channel[channel % PXF_MAX_CHANNELS];
+    return &summary->layers[channel / PXF_FEW_CHANNELS].channel[channel % PXF_FEW_CHANNELS];
 }
 
 /* Exact for an integer type. */

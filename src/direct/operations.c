@@ -146,8 +146,8 @@ pxf_status pxf_image_mask(const pxf_image *a, const pxf_image *m, pxf_arg fill, 
 pxf_status pxf_image_channels(const pxf_image *a, const int *indices, size_t count, pxf_image *out,
                               pxf_stream stream)
 {
-    if (!indices || count < 1 || count > PXF_MAX_CHANNELS)
-        return PXF_REFUSE("channels: `indices` must hold 1 to %d numbers", PXF_MAX_CHANNELS);
+    if (!indices || count < 1 || count > PXF_FEW_CHANNELS)
+        return PXF_REFUSE("channels: `indices` must hold 1 to %d numbers", PXF_FEW_CHANNELS);
     pxf_request request = {.name = "channels", .stream = stream, .args = {pxf_arg_image(a)}};
     for (size_t i = 0; i < count; i++)
         request.args[1 + i] = pxf_arg_fixed(indices[i]);
@@ -156,8 +156,8 @@ pxf_status pxf_image_channels(const pxf_image *a, const int *indices, size_t cou
 
 pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)
 {
-    if (!parts || count < 1 || count > PXF_MAX_CHANNELS)
-        return PXF_REFUSE("merge: `parts` must hold 1 to %d images", PXF_MAX_CHANNELS);
+    if (!parts || count < 1 || count > PXF_FEW_CHANNELS)
+        return PXF_REFUSE("merge: `parts` must hold 1 to %d images", PXF_FEW_CHANNELS);
     pxf_request request = {.name = "merge", .stream = stream};
     for (size_t i = 0; i < count; i++)
         request.args[i] = pxf_arg_image(&parts[i]);

@@ -16,8 +16,8 @@ typedef struct lexer {
 /* Longest first. Some are here only so that the parser can say what to write instead. */
 static const char *const symbols[] = {"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&",
                                       "||", "+=", "-=", "*=", "/=", "+",  "-",  "*",  "/",
-                                      "%",  "&",  "|",  "^",  "~",  "!",  "<",  ">",  "=",
-                                      "(",  ")",  "[",  "]",  ",",  ".",  ":"};
+                                      "%",  "@",  "&",  "|",  "^",  "~",  "!",  "<",  ">",
+                                      "=",  "(",  ")",  "[",  "]",  ",",  ".",  ":"};
 
 static bool is_letter(char c)
 {

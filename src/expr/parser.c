@@ -31,7 +31,7 @@ static const struct {
     {"==", COMPARISON}, {"!=", COMPARISON}, {"|", 2},          {"^", 3},
     {"&", 4},           {"<<", 5},          {">>", 5},         {"+", 6},
     {"-", 6},           {"*", 7},           {"/", 7},          {"//", 7},
-    {"%", 7},
+    {"%", 7},           {"@", 7},
 };
 
 #define REFUSE(p, token, ...) PXF_REFUSE_AT((p)->scope.text, (token)->span.start, __VA_ARGS__)

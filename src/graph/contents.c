@@ -33,7 +33,7 @@ pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbe
     if (count > MAX_FLAT_LIST)
         return pxf_fail(PXF_TOO_LARGE, "a flat list has at most 2^24 numbers, not %zu", count);
     PXF_TRY(keep_copy(node, numbers, count * sizeof(pxf_ir_number),
-                      PXF_MAX_CHANNELS * sizeof(pxf_ir_number)));
+                      PXF_FEW_CHANNELS * sizeof(pxf_ir_number)));
     node->list = (pxf_list){.type = type, .rows = (int32_t)count, .columns = 1};
     node->flat_list = flat_list;
     return PXF_OK;
@@ -48,10 +48,9 @@ pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list)
         return PXF_REFUSE("a list's `type` is %d, which is no pxf_type", (int)list->type);
     if (list->rows < 0)
         return PXF_REFUSE("a list's `rows` is %d; it must be 0 or more", list->rows);
-    if (list->columns < 1 || list->columns > PXF_MAX_KERNEL_SIDE)
-        return PXF_REFUSE(
-            "a list's `columns` is %d; it must be from 1 to 4, or to %d in a `kernel`",
-            list->columns, PXF_MAX_KERNEL_SIDE);
+    if (list->columns < 1 || list->columns > PXF_MAX_CHANNELS)
+        return PXF_REFUSE("a list's `columns` is %d; it must be from 1 to %d", list->columns,
+                          PXF_MAX_CHANNELS);
     if (list->rows > 0 && !list->data)
         return PXF_REFUSE("a list has %d rows, but its `data` is NULL", list->rows);
 

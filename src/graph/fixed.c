@@ -5,19 +5,15 @@
 #include "graph/graph.h"
 #include "ops/row.h"
 
-static const pxf_ir_number *numbers_of(const pxf_graph *graph, const pxf_node *node, size_t *size)
+static uint64_t hash_of(const pxf_graph *graph, const pxf_node *node)
 {
-    *size = (size_t)node->lowered.info.shape.channels * sizeof(pxf_ir_number);
-    return &graph->ir.params.items[node->lowered.first_param];
+    return pxf_hash(&graph->ir.params.items[node->lowered.first_param],
+                    (size_t)node->lowered.info.shape.channels * sizeof(pxf_ir_number));
 }
 
 pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node)
 {
-    if (!node->copied)
-        return PXF_OK;
-    size_t size;
-    const pxf_ir_number *numbers = numbers_of(graph, node, &size);
-    if (memcmp(numbers, node->copied_numbers, size) == 0)
+    if (!node->copied || hash_of(graph, node) == node->copied_hash)
         return PXF_OK;
     return PXF_REFUSE("an input has another size than when the pipeline was built, and the old one "
                       "went into a size, a list or an unpacking; build a new pipeline");
@@ -26,11 +22,7 @@ pxf_status pxf_graph_check_fixed(const pxf_graph *graph, const pxf_node *node)
 void pxf_graph_fix(pxf_graph *graph, pxf_node *node)
 {
     node->copied = node->role == PXF_NODE_OPERATION;
-    if (node->copied) {
-        size_t size;
-        const pxf_ir_number *numbers = numbers_of(graph, node, &size);
-        memcpy(node->copied_numbers, numbers, size);
-    }
+    node->copied_hash = node->copied ? hash_of(graph, node) : 0;
     node->fixed = true;
     graph->newly_fixed = true;
 }

@@ -70,7 +70,7 @@ static pxf_status lower_input(pxf_graph *graph, pxf_node *node, int32_t id)
     out->meta = node->image.meta;
     out->buffer =
         pxf_ir_add_buffer(&graph->ir, (pxf_buffer){PXF_BUFFER_INPUT, out->info.shape, .owner = id});
-    for (int32_t c = 0; c < node->image.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(node->image.channels); c++)
         out->channels[c] = pxf_emit_load(&graph->ir, out->buffer, c, PXF_IR_NONE);
     return PXF_OK;
 }

@@ -39,8 +39,8 @@ typedef struct pxf_node {
     pxf_bytes copy;
     bool changed; /* `copy` has changed since the pipeline was prepared */
     bool fixed;   /* see pxf_graph_fix */
-    bool copied;  /* it is an operation whose numbers were copied, and these are they */
-    pxf_ir_number copied_numbers[PXF_MAX_CHANNELS];
+    bool copied;  /* it is an operation whose numbers were copied, and this is their hash */
+    uint64_t copied_hash;
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */

@@ -31,7 +31,7 @@ static pxf_status match_type(const pxf_parameter *parameter, const char *text, i
     *out = pxf_type_from_name(text);
     if (*out)
         return PXF_OK;
-    return PXF_REFUSE("`%s` must be bool, u8, i8, u16, i16, u32, i32, i64, f16, f32 or f64",
+    return PXF_REFUSE("`%s` must be bool, u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32 or f64",
                       parameter->name);
 }
 
@@ -87,12 +87,13 @@ static pxf_status match_arguments(pxf_graph *graph, const pxf_argument *argument
     int parameters = pxf_parameter_count(operation);
     for (size_t i = 0; i < count; i++) {
         int arg_index = (int)i;
+        bool is_empty = !arguments[i].text && arguments[i].value.id == 0;
         if (arguments[i].name)
             PXF_TRY(find_parameter(operation, arguments[i].name, &arg_index));
-        else if (i >= (size_t)parameters)
+        else if (i >= (size_t)parameters && !is_empty)
             return PXF_REFUSE("it takes at most %d argument%s, not %zu", parameters,
                               parameters == 1 ? "" : "s", count);
-        if (!arguments[i].text && arguments[i].value.id == 0)
+        if (is_empty)
             continue;
         const pxf_parameter *parameter = &operation->parameters[arg_index];
         if (node->given & 1U << arg_index)

@@ -39,11 +39,15 @@ pxf_status pxf_shape_check(pxf_shape shape)
     if (shape.height < 1)
         return PXF_REFUSE("`height` is %d; it must be 1 or more", shape.height);
     if (shape.channels < 1 || shape.channels > PXF_MAX_CHANNELS)
-        return PXF_REFUSE("`channels` is %d; it must be from 1 to 4", shape.channels);
+        return PXF_REFUSE("`channels` is %d; it must be from 1 to %d", shape.channels,
+                          PXF_MAX_CHANNELS);
     if (shape.batch < 1)
         return PXF_REFUSE("`batch` is %d; it must be 1 or more", shape.batch);
     if ((double)shape.width * shape.height * shape.channels * shape.batch > (double)PXF_MAX_SAMPLES)
         return pxf_fail(PXF_TOO_LARGE, "%s is past the limit of 2^40 samples",
+                        pxf_name_shape(shape).text);
+    if ((int64_t)shape.batch * pxf_looped_channels(shape.channels) > INT32_MAX)
+        return pxf_fail(PXF_TOO_LARGE, "%s is past the limit of 2^31 - 1 channels in a batch",
                         pxf_name_shape(shape).text);
     return PXF_OK;
 }

@@ -10,7 +10,7 @@ typedef struct pxf_unpacking {
     bool nodata;           /* the meta's marks holes */
     const pxf_image *mask; /* 0 at a hole; it may be NULL */
     bool scaled;
-    double factors[PXF_MAX_CHANNELS], offsets[PXF_MAX_CHANNELS];
+    double factors[PXF_FEW_CHANNELS], offsets[PXF_FEW_CHANNELS];
 } pxf_unpacking;
 
 /* Replaces an allocated host image by its values, with the type and channels that were asked for.

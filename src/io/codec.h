@@ -96,7 +96,7 @@ pxf_type pxf_loaded_type(const pxf_file *file, const pxf_stored *stored, pxf_typ
 
 /* What up to four of a part's channels mean, as decoded. The result may point to `names`. */
 pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
-                            const char *names[PXF_MAX_CHANNELS]);
+                            const char *names[PXF_FEW_CHANNELS]);
 
 /* Names for an image that has none: Y, Y A, R G B or R G B A. */
 const char *pxf_usual_name(int32_t channels, int32_t index);

@@ -11,7 +11,7 @@ static const pxf_load_params defaults;
 
 static size_t images_for(size_t channels)
 {
-    return (channels + PXF_MAX_CHANNELS - 1) / PXF_MAX_CHANNELS;
+    return (channels + PXF_FEW_CHANNELS - 1) / PXF_FEW_CHANNELS;
 }
 
 /* ---- One part ---- */
@@ -23,7 +23,7 @@ static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pi
         pxf_image from = *whole, to; /* `whole` may have too many channels for a view */
         from.offset += (int64_t)pick->channels[i] * from.channel_stride;
         from.channels = 1;
-        PXF_TRY(pxf_view_channels(&out[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS, 1, &to));
+        PXF_TRY(pxf_view_channels(&out[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS, 1, &to));
         PXF_TRY(pxf_image_copy(&from, &to, NULL));
     }
     return PXF_OK;
@@ -44,7 +44,7 @@ static pxf_status decode_whole(pxf_file *file, const pxf_channel_pick *pick, pxf
     const pxf_stored *stored = &file->stored[pick->part];
     PXF_TRY(decode_upright(file, stored, file->parts[pick->part].orientation, out));
     pxf_shape shape = stored->shape;
-    bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_MAX_CHANNELS;
+    bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_FEW_CHANNELS;
     for (size_t i = 0; i < pick->count; i++)
         as_stored &= pick->channels[i] == i;
     if (as_stored)
@@ -81,7 +81,7 @@ static pxf_status finish_image(const pxf_file *file, const pxf_channel_pick *pic
 {
     const pxf_stored *stored = &file->stored[pick->part];
     const size_t *channels = pick->channels + first;
-    const char *names[PXF_MAX_CHANNELS];
+    const char *names[PXF_FEW_CHANNELS];
     pxf_meta meta = pxf_meta_of_picked(file, pick->part, channels, image->channels, names);
     PXF_TRY(pxf_image_set_meta(image, &meta));
     pxf_unpacking how = {.type = pxf_loaded_type(file, stored, image->type),
@@ -111,7 +111,7 @@ static pxf_status read_part(pxf_file *file, const pxf_channel_pick *pick,
     pxf_image mask = {0};
     pxf_status status = decode_mask(file, pick->part, &mask);
     for (size_t i = 0; status == PXF_OK && i < images_for(pick->count); i++)
-        status = finish_image(file, pick, i * PXF_MAX_CHANNELS, &mask, params, &images[i]);
+        status = finish_image(file, pick, i * PXF_FEW_CHANNELS, &mask, params, &images[i]);
     pxf_image_free(&mask);
     return status;
 }
@@ -167,13 +167,13 @@ static pxf_status check_params(const pxf_load_params *params, bool layers)
 {
     if (params->type && !pxf_type_name(params->type))
         return PXF_REFUSE("type is %d, which is no type", (int)params->type);
-    if (params->channels < 0 || params->channels > PXF_MAX_CHANNELS)
+    if (params->channels < 0 || params->channels > PXF_FEW_CHANNELS)
         return PXF_REFUSE("channels is %d; it must be from 1 to 4, or 0", params->channels);
     if (layers && params->channels)
         return PXF_REFUSE("channels must be 0 when reading layers");
     if (params->name_count && !params->names)
         return PXF_REFUSE("names is NULL");
-    if (!layers && params->name_count > PXF_MAX_CHANNELS)
+    if (!layers && params->name_count > PXF_FEW_CHANNELS)
         return PXF_REFUSE("%zu channels are named, but an image has at most 4", params->name_count);
     return PXF_OK;
 }

@@ -26,7 +26,7 @@ bool pxf_profile_suits(const pxf_meta *meta, int32_t channels)
 }
 
 pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
-                            const char *names[PXF_MAX_CHANNELS])
+                            const char *names[PXF_FEW_CHANNELS])
 {
     const pxf_stored *stored = &file->stored[part];
     pxf_meta meta = stored->meta;
@@ -87,7 +87,7 @@ static pxf_status name_channels(pxf_file *file, const pxf_stored *stored, pxf_pa
     char *digits = (char *)(channels + count);
     for (int32_t c = 0; c < count; c++, digits += DIGITS) {
         snprintf(digits, DIGITS, "%d", c);
-        const char *usual = c < PXF_MAX_CHANNELS ? pxf_usual_name(count, c) : digits;
+        const char *usual = c < PXF_FEW_CHANNELS ? pxf_usual_name(count, c) : digits;
         channels[c] = (pxf_channel){stored->meta.names ? stored->meta.names[c] : usual, part->type};
     }
     part->channels = channels;
@@ -98,8 +98,8 @@ static pxf_status name_channels(pxf_file *file, const pxf_stored *stored, pxf_pa
 static pxf_status describe_samples(pxf_file *file, const pxf_stored *stored, pxf_part *part)
 {
     pxf_shape shape = pxf_oriented_shape(stored->shape, file->raw ? 1 : part->orientation);
-    if (shape.channels > PXF_MAX_CHANNELS)
-        shape.channels = PXF_MAX_CHANNELS;
+    if (shape.channels > PXF_FEW_CHANNELS)
+        shape.channels = PXF_FEW_CHANNELS;
     shape.type = pxf_loaded_type(file, stored, shape.type);
     part->shape = shape;
     part->type = shape.type;
@@ -110,9 +110,9 @@ static pxf_status describe_samples(pxf_file *file, const pxf_stored *stored, pxf
 
 static pxf_status describe_meta(pxf_file *file, size_t index)
 {
-    static const size_t first[PXF_MAX_CHANNELS] = {0, 1, 2, 3};
+    static const size_t first[PXF_FEW_CHANNELS] = {0, 1, 2, 3};
     pxf_part *part = &file->parts[index];
-    const char **names = pxf_file_alloc(file, PXF_MAX_CHANNELS * sizeof *names);
+    const char **names = pxf_file_alloc(file, PXF_FEW_CHANNELS * sizeof *names);
     if (!names)
         return PXF_OUT_OF_MEMORY();
     part->meta = pxf_meta_of_picked(file, index, first, part->shape.channels, names);

@@ -91,7 +91,7 @@ static pxf_status pick_layer(const pxf_part *part, const char *name, bool every,
                                  pick->channels, &colours);
     if (!every && colours)
         pick->count = colours;
-    if (!every && pick->count > PXF_MAX_CHANNELS)
+    if (!every && pick->count > PXF_FEW_CHANNELS)
         return PXF_REFUSE("layer '%s' has %zu channels, but an image has at most 4; name those "
                           "that you want",
                           name, pick->count);
@@ -156,9 +156,9 @@ pxf_shape pxf_picked_shape(const pxf_file *file, const pxf_channel_pick *pick)
 pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images)
 {
     pxf_shape shape = pxf_picked_shape(file, pick);
-    for (size_t first = 0; first < pick->count; first += PXF_MAX_CHANNELS) {
+    for (size_t first = 0; first < pick->count; first += PXF_FEW_CHANNELS) {
         size_t left = pick->count - first;
-        shape.channels = left < PXF_MAX_CHANNELS ? (int32_t)left : PXF_MAX_CHANNELS;
+        shape.channels = left < PXF_FEW_CHANNELS ? (int32_t)left : PXF_FEW_CHANNELS;
         PXF_TRY(pxf_image_alloc(NULL, shape, NULL, images++));
     }
     return PXF_OK;

@@ -49,7 +49,7 @@ uint32_t pxf_largest_sample(const pxf_image *image)
 
 pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out)
 {
-    if (shape.channels <= PXF_MAX_CHANNELS)
+    if (shape.channels <= PXF_FEW_CHANNELS)
         return pxf_image_alloc(NULL, shape, NULL, out);
     pxf_shape same_size = {shape.type, shape.width, shape.height, 1, shape.channels};
     PXF_TRY(pxf_image_alloc(NULL, same_size, NULL, out));
@@ -145,7 +145,7 @@ pxf_status pxf_orient(pxf_image *image, int orientation)
         view.offset += (view.height - 1) * view.y_stride;
         view.y_stride = -view.y_stride;
     }
-    if (view.channels <= PXF_MAX_CHANNELS)
+    if (view.channels <= PXF_FEW_CHANNELS)
         return pxf_repack(image, view);
     *image = view; /* its channels have yet to be copied out, which packs them */
     return PXF_OK;

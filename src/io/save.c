@@ -19,7 +19,7 @@ static bool ends_with_data(const pxf_image *image)
 
 const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel)
 {
-    for (int c = 0; c < PXF_MAX_CHANNELS; c++)
+    for (int c = 0; c < PXF_FEW_CHANNELS; c++)
         if (params->names[c])
             return params->names[channel];
     if (image->meta.names)

@@ -9,10 +9,34 @@ pxf_ir_value pxf_emit_select(pxf_ir_graph *ir, pxf_ir_value condition, pxf_ir_va
 {
     if (condition == PXF_IR_NONE || a == b)
         return a;
-    if (ir_type(ir, a) != PXF_F16)
+    if (!pxf_type_is_half(ir_type(ir, a)))
         return ir_emit(ir, PXF_IR_SELECT, ir_type(ir, a), condition, a, b);
     pxf_ir_value a_bits = ir_bitcast(ir, a, PXF_U16), b_bits = ir_bitcast(ir, b, PXF_U16);
-    return ir_bitcast(ir, ir_emit(ir, PXF_IR_SELECT, PXF_U16, condition, a_bits, b_bits), PXF_F16);
+    return ir_bitcast(ir, ir_emit(ir, PXF_IR_SELECT, PXF_U16, condition, a_bits, b_bits),
+                      ir_type(ir, a));
+}
+
+/* An i64 as an f64 that rounds on to any shorter float as the i64 does. Where there is no room for
+ * its low bits, one bit says whether they were all 0. */
+static pxf_ir_value to_odd_f64(pxf_ir_graph *ir, pxf_ir_value a)
+{
+    pxf_ir_value low = ir_int(ir, PXF_I64, 0x7ff);
+    pxf_ir_value carry = ir_binary(ir, PXF_IR_ADD, ir_binary(ir, PXF_IR_AND, a, low), low);
+    pxf_ir_value odd =
+        ir_binary(ir, PXF_IR_AND, ir_binary(ir, PXF_IR_OR, a, carry), ir_int(ir, PXF_I64, ~0x7ff));
+    pxf_ir_value fits = ir_within(ir, a, ir_int(ir, PXF_I64, -(INT64_C(1) << 53)),
+                                  ir_int(ir, PXF_I64, INT64_C(1) << 53));
+    return ir_convert(ir, pxf_emit_select(ir, fits, a, odd), PXF_F64);
+}
+
+/* An f32 that rounds to `half` as `a` does. An integer that f32 rounds is past the range of f16. */
+static pxf_ir_value toward_half(pxf_ir_graph *ir, pxf_ir_value a, pxf_type half)
+{
+    if (half == PXF_BF16 && pxf_type_holding(ir_type(ir, a), PXF_F32) == PXF_F64)
+        a = ir_type(ir, a) == PXF_I64 ? to_odd_f64(ir, a) : ir_convert(ir, a, PXF_F64);
+    return ir_type(ir, a) == PXF_F64
+               ? ir_call(ir, PXF_ROUTINE_round_to_odd, a, PXF_IR_NONE, PXF_IR_NONE)
+               : ir_convert(ir, a, PXF_F32);
 }
 
 pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
@@ -23,10 +47,8 @@ pxf_ir_value pxf_emit_cast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type type)
     pxf_type from = ir_type(ir, a);
     if (type == PXF_BOOL)
         return ir_binary(ir, PXF_IR_NE, a, ir_int(ir, from, 0));
-    if (type == PXF_F16) {
-        /* An integer that f32 rounds is past the range of f16 anyway. */
-        a = from == PXF_F64 ? ir_call(ir, PXF_ROUTINE_round_to_odd, a, PXF_IR_NONE, PXF_IR_NONE)
-                            : ir_convert(ir, a, PXF_F32);
+    if (pxf_type_is_half(type)) {
+        a = toward_half(ir, a, type);
     } else if (!pxf_type_is_float(from) && !pxf_type_is_float(type)) {
         if (pxf_type_lowest(from) < pxf_type_lowest(type))
             a = ir_binary(ir, PXF_IR_MAX, a, ir_int(ir, from, pxf_type_lowest(type)));
@@ -59,12 +81,11 @@ pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, px
     /* The caller's bools may be any byte. */
     bool loose = source.shape.type == PXF_BOOL && source.kind != PXF_BUFFER_TEMPORARY;
     pxf_shape shape = source.shape;
-    pxf_ir_value sample =
-        ir_source(ir, (pxf_ir_node){.op = PXF_IR_LOAD,
-                                    .type = loose ? PXF_U8 : shape.type,
-                                    .index = buffer,
-                                    .channel = channel,
-                                    .grid = {shape.width, shape.height, shape.batch}});
+    pxf_ir_value sample = ir_source(ir, (pxf_ir_node){.op = PXF_IR_LOAD,
+                                                      .type = loose ? PXF_U8 : shape.type,
+                                                      .index = buffer,
+                                                      .channel = channel,
+                                                      .grid = pxf_grid_of(shape)});
     if (x != PXF_IR_NONE) {
         pxf_index_map map = {
             {pxf_axis_following(PXF_FOLLOWS_OPERAND), pxf_axis_following(PXF_FOLLOWS_NOTHING)},
@@ -105,16 +126,33 @@ pxf_ir_value pxf_emit_compare(pxf_ir_graph *ir, pxf_ir_op op, pxf_ir_value a, px
     return ir_binary(ir, op, a, ir_convert(ir, b, type));
 }
 
+/* The store of a whole buffer, or of as much of it as has that many channels. */
+static pxf_ir_sink store_of(const pxf_ir_graph *ir, int32_t buffer, int32_t channels,
+                            const pxf_ir_value *values)
+{
+    pxf_shape shape = ir->buffers.items[buffer].shape;
+    shape.channels = channels;
+    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_STORE, pxf_grid_of(shape));
+    for (int32_t c = 0; c < pxf_unrolled_channels(channels); c++)
+        sink.values[c] = values[c];
+    sink.target = buffer;
+    return sink;
+}
+
 void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
                            const pxf_ir_value *values)
 {
-    pxf_shape shape = ir->buffers.items[buffer].shape;
-    pxf_ir_sink sink =
-        pxf_ir_blank_sink(PXF_SINK_STORE, (pxf_grid){shape.width, shape.height, count});
-    for (int32_t c = 0; c < shape.channels; c++)
-        sink.values[c] = values[c];
+    pxf_ir_sink sink = store_of(ir, buffer, ir->buffers.items[buffer].shape.channels, values);
     sink.first_image = first;
-    sink.target = buffer;
+    sink.grid.batch = count;
+    pxf_ir_add_sink(ir, sink);
+}
+
+void pxf_emit_store_channels(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
+                             const pxf_ir_value *values)
+{
+    pxf_ir_sink sink = store_of(ir, buffer, count, values);
+    sink.first_channel = first;
     pxf_ir_add_sink(ir, sink);
 }
 
@@ -123,9 +161,23 @@ void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values
     pxf_emit_store_images(ir, buffer, 0, ir->buffers.items[buffer].shape.batch, values);
 }
 
+pxf_ir_value pxf_emit_broadcast(pxf_ir_graph *ir, pxf_ir_value a, int32_t width, int32_t height)
+{
+    pxf_grid grid = ir->values.items[a].grid;
+    pxf_index_map map = {.size = {grid.width, grid.height}};
+    for (int axis = 0; axis < 2; axis++)
+        map.axes[axis] =
+            pxf_axis_following(map.size[axis] > 1 ? (pxf_follow)axis : PXF_FOLLOWS_NOTHING);
+    if (grid.width == 1 && grid.height == 1)
+        width = height = 0;
+    else if (grid.width == width && grid.height == height)
+        return a;
+    return pxf_ir_read(ir, a, map, width, height, PXF_IR_NONE, PXF_IR_NONE);
+}
+
 pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
 {
-    pxf_shape shape = {ir_type(ir, a), grid.width, grid.height, 1, grid.batch};
+    pxf_shape shape = {ir_type(ir, a), grid.width, grid.height, grid.channels, grid.batch};
     int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
     pxf_emit_store(ir, buffer, &a);
     return pxf_emit_load(ir, buffer, 0, PXF_IR_NONE);
@@ -136,7 +188,7 @@ pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
 pxf_ir_value pxf_emit_constants(pxf_ir_graph *ir, pxf_type type, const double *numbers,
                                 int32_t count)
 {
-    pxf_ir_value x = ir_coord(ir, PXF_COORD_X, (pxf_grid){count, 1, 1});
+    pxf_ir_value x = ir_coord(ir, PXF_COORD_X, (pxf_grid){count, 1, 1, 1});
     pxf_ir_value chosen = ir_real(ir, type, numbers[0]);
     for (int32_t i = 1; i < count; i++)
         chosen = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, x, ir_int(ir, PXF_I32, i)),

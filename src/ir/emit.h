@@ -58,10 +58,10 @@ static inline pxf_ir_value ir_bitcast(pxf_ir_graph *ir, pxf_ir_value a, pxf_type
     return ir_emit(ir, PXF_IR_BITCAST, type, a, PXF_IR_NONE, PXF_IR_NONE);
 }
 
-/* An f16 as the f32 that arithmetic needs; anything else as it is. */
+/* An f16 or a bf16 as the f32 that arithmetic needs; anything else as it is. */
 static inline pxf_ir_value ir_widen(pxf_ir_graph *ir, pxf_ir_value a)
 {
-    return ir_type(ir, a) == PXF_F16 ? ir_convert(ir, a, PXF_F32) : a;
+    return ir_convert(ir, a, pxf_type_widened(ir_type(ir, a)));
 }
 
 static inline pxf_ir_value ir_source(pxf_ir_graph *ir, pxf_ir_node value)
@@ -77,7 +77,7 @@ static inline pxf_ir_value ir_real(pxf_ir_graph *ir, pxf_type type, double numbe
     return ir_source(ir, (pxf_ir_node){{.f = exact}, PXF_IR_CONST, .type = type});
 }
 
-/* For any type but f16. */
+/* For any type but f16 and bf16. */
 static inline pxf_ir_value ir_int(pxf_ir_graph *ir, pxf_type type, int64_t number)
 {
     if (pxf_type_is_float(type))
@@ -120,11 +120,12 @@ static inline pxf_ir_value ir_clamp(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_val
 /* The 8-byte member at `offset` of a result. */
 static inline pxf_ir_value ir_field(pxf_ir_graph *ir, int32_t buffer, size_t offset, pxf_type type)
 {
+    pxf_shape shape = ir->buffers.items[buffer].shape;
     return ir_source(ir, (pxf_ir_node){.op = PXF_IR_LOAD,
                                        .type = type,
                                        .index = buffer,
                                        .channel = (int32_t)(offset / sizeof(int64_t)),
-                                       .grid.batch = ir->buffers.items[buffer].shape.batch});
+                                       .grid = {0, 0, shape.batch, shape.channels}});
 }
 
 static inline pxf_ir_value ir_call(pxf_ir_graph *ir, pxf_routine routine, pxf_ir_value a,
@@ -168,10 +169,23 @@ pxf_ir_value pxf_emit_hole(pxf_ir_graph *ir, pxf_type type);
  * row. */
 pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, pxf_ir_value x);
 
-/* Adds a sink that stores `values` in the whole buffer, or in `count` of its images. */
+/* Adds a sink that stores `values` in the whole buffer, or in `count` of its images or channels. */
 void pxf_emit_store(pxf_ir_graph *ir, int32_t buffer, const pxf_ir_value *values);
 void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
                            const pxf_ir_value *values);
+
+void pxf_emit_store_channels(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
+                             const pxf_ir_value *values);
+
+/* Plane `index` of a value, along the batch or along looped channels. */
+static inline pxf_ir_value ir_plane(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, int32_t index)
+{
+    pxf_slice_map one = {PXF_FOLLOWS_NOTHING, 1, index, .taps = 1, .length = 1};
+    return pxf_ir_slice(ir, a, axis, one, PXF_IR_NONE);
+}
+
+/* `a` on a grid of that size. A side of 1 is repeated, and one pixel becomes a uniform value. */
+pxf_ir_value pxf_emit_broadcast(pxf_ir_graph *ir, pxf_ir_value a, int32_t width, int32_t height);
 
 /* Stores `a` in a temporary of that grid, and gives the load of it. */
 pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid);

@@ -1,8 +1,9 @@
 /* The IR graph: a whole pipeline in the IR, before the scheduler divides it into stages.
  *
- * Each value is one channel, as a function of (x, y, image). Values are hash-consed: equal ones are
- * made once, which merges common subexpressions. Values go into sinks (ir/sink.h), which write
- * buffers that later values load. Everything refers only to what came before it.
+ * Each value is a function of (x, y, image, channel); see pxf_unrolled_channels. Values are
+ * hash-consed: equal ones are made once, which merges common subexpressions. Values go into sinks
+ * (ir/sink.h), which write buffers that later values load. Everything refers only to what came
+ * before it.
  *
  * When memory runs out `failed` is set and the calls return placeholders that are safe to pass on,
  * so a lowering need not check. Structs here have no padding, as they are hashed and compared. */
@@ -17,7 +18,7 @@
 
 enum { PXF_VARIES_BY_X = 1, PXF_VARIES_BY_Y = 2, PXF_VARIES_BY_TAP = 4 };
 
-/* As pxf_ir_instr, except that `index` is a buffer, a param, a map or a fold. */
+/* As pxf_ir_instr, except that `index` is a buffer, a param, a map, a slice or a fold. */
 typedef struct pxf_ir_node {
     pxf_ir_number constant;
     pxf_ir_op op;
@@ -25,9 +26,9 @@ typedef struct pxf_ir_node {
     pxf_ir_value args[3];
     int32_t index, channel;
     pxf_grid grid;
-    const char *origin; /* from here on, members are not part of the key */
     uint32_t varies;    /* a value that varies by tap is part of a fold's body */
-    int32_t fold_depth; /* the most folds that any path to it goes through */
+    const char *origin; /* from here on, members are not part of the key */
+    int64_t fold_depth; /* the most folds that any path to it goes through */
     pxf_interval range;
 } pxf_ir_node;
 
@@ -44,7 +45,7 @@ typedef enum pxf_buffer_kind {
     PXF_BUFFER_LIST,      /* likewise a list: rows along x, as many as each run brings */
     PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
-    /* The rest are in the pipeline's own block, with `bytes` for each image. */
+    /* The rest are in the pipeline's own block, with `bytes` for each plane. */
     PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
     PXF_BUFFER_HISTOGRAM, /* many counts, which go straight to the caller */
     PXF_BUFFER_COUNTERS,  /* a histogram's running counts during a launch */
@@ -64,6 +65,7 @@ typedef struct pxf_buffer {
 typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_node) values;
     PXF_VECTOR(pxf_index_map) maps;
+    PXF_VECTOR(pxf_slice_map) slices;
     PXF_VECTOR(pxf_fold) folds;
     PXF_VECTOR(pxf_table) tables;
     PXF_VECTOR(pxf_buffer) buffers;
@@ -71,7 +73,7 @@ typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_number) params;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
     PXF_VECTOR(pxf_ir_value) fills;   /* of borders, where they are plain numbers */
-    pxf_index value_index, map_index, fold_index, table_index, sink_index;
+    pxf_index value_index, map_index, slice_index, fold_index, table_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
     const char *origin;
@@ -94,7 +96,7 @@ void pxf_ir_add_sink(pxf_ir_graph *ir, pxf_ir_sink sink);
 /* Adds a histogram or a selection, or finds its equal. Gives the buffer of its result. */
 int32_t pxf_ir_add_statistic(pxf_ir_graph *ir, pxf_ir_sink sink);
 
-/* Where a result lies: at a byte offset in each image's part of a buffer. */
+/* Where a result lies: at a byte offset in each plane's part of a buffer. */
 typedef struct pxf_result_address {
     int32_t buffer, offset;
 } pxf_result_address;
@@ -107,8 +109,9 @@ pxf_result_address pxf_ir_add_reduction(pxf_ir_graph *ir, pxf_ir_sink sink, uint
  * given, it has that of its operands. */
 pxf_ir_value pxf_ir_add(pxf_ir_graph *ir, pxf_ir_node value);
 
-/* The index of a map or of a fold. It is added if it is new. */
+/* The index of a map, a slice or a fold. It is added if it is new. */
 int32_t pxf_ir_add_map(pxf_ir_graph *ir, pxf_index_map map);
+int32_t pxf_ir_add_slice(pxf_ir_graph *ir, pxf_slice_map slice);
 int32_t pxf_ir_add_fold(pxf_ir_graph *ir, pxf_fold fold);
 
 /* Gives a table's buffer. Equal tables share one. */
@@ -121,6 +124,10 @@ int32_t pxf_ir_add_table(pxf_ir_graph *ir, pxf_table table, pxf_shape shape);
  * PXF_IR_NONE. */
 pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, int32_t width,
                          int32_t height, pxf_ir_value b, pxf_ir_value c);
+
+/* `b` is the i32 that the slice follows, or PXF_IR_NONE. */
+pxf_ir_value pxf_ir_slice(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, pxf_slice_map slice,
+                          pxf_ir_value b);
 
 /* `b` is a sum's weight or PXF_IR_NONE; or it is the rank, which has the sample's type. */
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
@@ -138,7 +145,7 @@ void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node);
 
 /* ---- Queries ---- */
 
-/* The buffer of which `values` are just all the channels, in order; or -1. */
-int32_t pxf_ir_buffer_of(const pxf_ir_graph *ir, const pxf_ir_value *values, int32_t count);
+/* The buffer of which `values` are just all the `channels`, in order; or -1. */
+int32_t pxf_ir_buffer_of(const pxf_ir_graph *ir, const pxf_ir_value *values, int32_t channels);
 
 #endif

@@ -16,7 +16,7 @@ const char *pxf_ir_op_name(pxf_ir_op op)
         [PXF_IR_CONVERT] = "convert", [PXF_IR_BITCAST] = "bitcast", [PXF_IR_CALL] = "call",
         [PXF_IR_READ] = "read",       [PXF_IR_FOLD] = "fold",       [PXF_IR_GATHER] = "gather",
         [PXF_IR_COORD] = "coord",     [PXF_IR_BRANCH] = "branch",   [PXF_IR_ADD_SAT] = "add_sat",
-        [PXF_IR_SUB_SAT] = "sub_sat", [PXF_IR_ABSDIFF] = "absdiff",
+        [PXF_IR_SUB_SAT] = "sub_sat", [PXF_IR_ABSDIFF] = "absdiff", [PXF_IR_SLICE] = "slice",
     };
     return names[op];
 }

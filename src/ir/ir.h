@@ -5,8 +5,8 @@
  * even, keep their denormals and are never contracted: a lowering that wants a fused multiply-add
  * asks for it. The sign and payload of a NaN are free.
  *
- * A bool is 0 or 1. An f16 is only loaded, read, selected, stored, bit-cast and converted to and
- * from f32. Unless a line says otherwise, operands have the type of the result. */
+ * A bool is 0 or 1. An f16 or a bf16 is only loaded, read, selected, stored, bit-cast and converted
+ * to and from f32. Unless a line says otherwise, operands have the type of the result. */
 #ifndef PXF_IR_IR_H
 #define PXF_IR_IR_H
 
@@ -17,7 +17,7 @@ typedef enum pxf_ir_op {
     PXF_IR_CONST, /* `constant` */
     PXF_IR_PARAM, /* params[index], an i64 or an f64 that may change from run to run */
     PXF_IR_LOAD,  /* `channel` of views[index]: at this pixel, or where an affine `map` says */
-    PXF_IR_COORD, /* the pxf_coord `index` of this pixel, as an i32 */
+    PXF_IR_COORD, /* the pxf_coord `index` of this sample, as an i32 */
 
     /* Integers, which wrap, and floats. */
     PXF_IR_ADD,
@@ -62,8 +62,9 @@ typedef enum pxf_ir_op {
     PXF_IR_CALL,    /* routine `index` of ir/routines.h */
 
     /* Other pixels; see ir/read.h. */
-    PXF_IR_READ, /* a, through an index map; b and c are its fill, or the operands it follows */
-    PXF_IR_FOLD, /* a over the taps, with the weight or the rank b */
+    PXF_IR_READ,  /* a, through an index map; b and c are its fill, or the operands it follows */
+    PXF_IR_SLICE, /* a, elsewhere along the pxf_coord `channel`; see pxf_slice_map */
+    PXF_IR_FOLD,  /* a over the taps, with the weight or the rank b */
     /* a ? b : c, where a is mostly true and a device may then skip c. If `index` is
      * PXF_BRANCH_SHORTCUT, c equals b wherever a is true, so a device may compute c alone. */
     PXF_IR_BRANCH,
@@ -77,7 +78,21 @@ typedef enum pxf_ir_op {
 
 enum { PXF_BRANCH_SHORTCUT = 1 };
 
-typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE } pxf_coord;
+/* The axes. One channel of one image is a plane, so the last two say which plane a sample is in. */
+typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE, PXF_COORD_CHANNEL } pxf_coord;
+enum { PXF_AXES = 4 };
+
+/* A few channels are unrolled, and each is a value of its own. Many are looped over: they are one
+ * value, which has the channel as a coordinate. The product of these two is `channels`. */
+static inline int32_t pxf_unrolled_channels(int32_t channels)
+{
+    return channels > PXF_FEW_CHANNELS ? 1 : channels;
+}
+
+static inline int32_t pxf_looped_channels(int32_t channels)
+{
+    return channels > PXF_FEW_CHANNELS ? channels : 1;
+}
 
 /* Integers and bools are held in `i`; floats of any width, exactly, in `f`. */
 typedef union pxf_ir_number {
@@ -85,11 +100,29 @@ typedef union pxf_ir_number {
     double f;
 } pxf_ir_number;
 
-/* The domain of a value. A uniform value, which is the same at every pixel of an image, has a width
+/* The domain of a value. A uniform value, which is the same at every pixel of a plane, has a width
  * and height of 0. */
 typedef struct pxf_grid {
     int32_t width, height, batch;
+    int32_t channels; /* that are looped over, or 1 */
 } pxf_grid;
+
+static inline pxf_grid pxf_grid_of(pxf_shape shape)
+{
+    return (pxf_grid){shape.width, shape.height, shape.batch, pxf_looped_channels(shape.channels)};
+}
+
+static inline int32_t *pxf_shape_side(pxf_shape *shape, int axis)
+{
+    int32_t *const sides[] = {&shape->width, &shape->height, &shape->batch, &shape->channels};
+    return sides[axis];
+}
+
+static inline int32_t *pxf_grid_side(pxf_grid *grid, int axis)
+{
+    int32_t *const sides[] = {&grid->width, &grid->height, &grid->batch, &grid->channels};
+    return sides[axis];
+}
 
 /* A value is the index of the instruction that makes it. */
 typedef int32_t pxf_ir_value;
@@ -102,7 +135,7 @@ typedef struct pxf_ir_instr {
     int32_t index, channel;
     int32_t map;       /* in the stage's maps, or -1 */
     int32_t loop;      /* the innermost of the stage's loops that it is in, or -1 */
-    bool uniform;      /* the same at every pixel of an image, though not from image to image */
+    bool uniform;      /* the same at every pixel of a plane, though not from plane to plane */
     bool by_tap_alone; /* the same at every pixel, though maybe not at every tap */
     bool exact; /* it is known never to wrap, so a register wider than its type needs no mask */
     pxf_ir_number constant;

@@ -16,7 +16,7 @@ pxf_interval pxf_interval_of_type(pxf_type type)
 
 pxf_interval pxf_interval_union(pxf_interval a, pxf_interval b)
 {
-    return pxf_integers(pxf_min(a.lowest.i, b.lowest.i), pxf_max(a.highest.i, b.highest.i));
+    return pxf_integers(pxf_min64(a.lowest.i, b.lowest.i), pxf_max64(a.highest.i, b.highest.i));
 }
 
 bool pxf_interval_fits(pxf_interval range, pxf_type type)
@@ -67,7 +67,7 @@ bool pxf_interval_of_arithmetic(pxf_ir_op op, pxf_interval a, pxf_interval b, px
     if (op == PXF_IR_ABSDIFF) {
         int64_t below;
         fits &= evaluate(PXF_IR_SUB, 0, results->lowest.i, &below);
-        *results = pxf_integers(0, pxf_max(below, results->highest.i));
+        *results = pxf_integers(0, pxf_max64(below, results->highest.i));
     }
     return fits;
 }
@@ -89,7 +89,7 @@ static bool true_results(const pxf_ir_graph *ir, const pxf_ir_node *node, pxf_in
                                         results))
             return false;
         if (node->op == PXF_IR_MUL && node->args[0] == node->args[1])
-            results->lowest.i = pxf_max(results->lowest.i, 0);
+            results->lowest.i = pxf_max64(results->lowest.i, 0);
         return true;
     default:
         return false;
@@ -99,8 +99,8 @@ static bool true_results(const pxf_ir_graph *ir, const pxf_ir_node *node, pxf_in
 static pxf_interval saturated(pxf_interval range, pxf_type type)
 {
     int64_t lowest = pxf_type_lowest(type), highest = pxf_type_highest(type);
-    return pxf_integers(pxf_min(pxf_max(range.lowest.i, lowest), highest),
-                        pxf_min(pxf_max(range.highest.i, lowest), highest));
+    return pxf_integers(pxf_min64(pxf_max64(range.lowest.i, lowest), highest),
+                        pxf_min64(pxf_max64(range.highest.i, lowest), highest));
 }
 
 static pxf_interval range_of_bitwise(pxf_ir_op op, pxf_type type, pxf_interval a, pxf_interval b)
@@ -112,17 +112,17 @@ static pxf_interval range_of_bitwise(pxf_ir_op op, pxf_type type, pxf_interval a
     }
     bool a_signed = a.lowest.i < 0, b_signed = b.lowest.i < 0;
     if (op == PXF_IR_AND && !(a_signed && b_signed))
-        return pxf_integers(0, a_signed ? y : b_signed ? x : pxf_min(x, y));
+        return pxf_integers(0, a_signed ? y : b_signed ? x : pxf_min64(x, y));
     if (a_signed || b_signed)
         return pxf_interval_of_type(type);
     int64_t ones = INT64_MAX >> (__builtin_clzll((uint64_t)(x | y)) - 1);
-    return pxf_integers(op == PXF_IR_OR ? pxf_max(a.lowest.i, b.lowest.i) : 0, ones);
+    return pxf_integers(op == PXF_IR_OR ? pxf_max64(a.lowest.i, b.lowest.i) : 0, ones);
 }
 
 static pxf_interval range_of_right_shift(pxf_interval a, pxf_interval count)
 {
-    int64_t fewest = pxf_min(pxf_max(count.lowest.i, 0), 63);
-    int64_t most = pxf_min(pxf_max(count.highest.i, 0), 63);
+    int64_t fewest = pxf_min64(pxf_max64(count.lowest.i, 0), 63);
+    int64_t most = pxf_min64(pxf_max64(count.highest.i, 0), 63);
     return pxf_interval_union(pxf_integers(a.lowest.i >> fewest, a.highest.i >> fewest),
                               pxf_integers(a.lowest.i >> most, a.highest.i >> most));
 }
@@ -145,9 +145,9 @@ static pxf_interval range_of_integer(const pxf_ir_graph *ir, const pxf_ir_node *
     pxf_interval a = operand(ir, node, 0), b = operand(ir, node, 1), results;
     switch (node->op) {
     case PXF_IR_MIN:
-        return pxf_integers(pxf_min(a.lowest.i, b.lowest.i), pxf_min(a.highest.i, b.highest.i));
+        return pxf_integers(pxf_min64(a.lowest.i, b.lowest.i), pxf_min64(a.highest.i, b.highest.i));
     case PXF_IR_MAX:
-        return pxf_integers(pxf_max(a.lowest.i, b.lowest.i), pxf_max(a.highest.i, b.highest.i));
+        return pxf_integers(pxf_max64(a.lowest.i, b.lowest.i), pxf_max64(a.highest.i, b.highest.i));
     case PXF_IR_AND:
     case PXF_IR_OR:
     case PXF_IR_XOR:
@@ -177,7 +177,7 @@ static pxf_interval float_range(pxf_type type, double lowest, double highest)
     double largest = pxf_type_largest(type);
     if (!(lowest >= -largest && highest <= largest))
         return pxf_interval_of_type(type);
-    if (type == PXF_F16)
+    if (pxf_type_is_half(type))
         return (pxf_interval){{.f = -largest}, {.f = largest}};
     if (type == PXF_F32)
         return (pxf_interval){{.f = (float)lowest}, {.f = (float)highest}};
@@ -273,6 +273,8 @@ static pxf_interval range_of_fold(const pxf_ir_graph *ir, const pxf_ir_node *nod
 {
     const pxf_fold *fold = &ir->folds.items[node->index];
     pxf_interval sample = operand(ir, node, 0), sum;
+    if (fold->combiner == PXF_COMBINE_ARGMAX)
+        return pxf_integers(-1, INT32_MAX);
     if (fold->combiner != PXF_COMBINE_SUM)
         return sample;
     int64_t taps = (int64_t)fold->taps[0] * fold->taps[1];
@@ -290,6 +292,8 @@ pxf_interval pxf_ir_infer_range(const pxf_ir_graph *ir, const pxf_ir_node *node)
                            : pxf_integers(node->constant.i, node->constant.i);
     if (node->op == PXF_IR_READ)
         return range_of_read(ir, node);
+    if (node->op == PXF_IR_SLICE)
+        return operand(ir, node, 0);
     if (node->op == PXF_IR_FOLD)
         return range_of_fold(ir, node);
     if (node->op < PXF_IR_ADD || node->op > PXF_IR_CONVERT)
@@ -309,7 +313,8 @@ bool pxf_ir_is_exact(const pxf_ir_graph *ir, const pxf_ir_node *node)
     if (node->args[0] == PXF_IR_NONE)
         return false;
     if (pxf_type_is_float(operand_type(ir, node)))
-        return node->op == PXF_IR_CONVERT && node->type > operand_type(ir, node);
+        return node->op == PXF_IR_CONVERT && pxf_type_is_float(node->type) &&
+               pxf_type_size(node->type) > pxf_type_size(operand_type(ir, node));
     if (!true_results(ir, node, &results))
         return false;
     if (!pxf_type_is_float(node->type))

@@ -1,4 +1,4 @@
-/* Adding reads and folds to the IR graph. */
+/* Adding reads, slices and folds to the IR graph. */
 #include <assert.h>
 #include <string.h>
 
@@ -44,18 +44,35 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
                                         .grid = {.width = width, .height = height}});
 }
 
+pxf_ir_value pxf_ir_slice(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, pxf_slice_map slice,
+                          pxf_ir_value b)
+{
+    pxf_grid grid = ir->values.items[a].grid;
+    int32_t length = *pxf_grid_side(&grid, axis);
+    bool is_broadcast = axis <= PXF_COORD_Y ? length == 0 : length == 1;
+    if (is_broadcast ||
+        (slice.follows == (pxf_follow)axis && slice.step == 1 && slice.length == length))
+        return a;
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_SLICE,
+                                        .type = ir->values.items[a].type,
+                                        .args = {a, b, PXF_IR_NONE},
+                                        .index = pxf_ir_add_slice(ir, slice),
+                                        .channel = (int32_t)axis});
+}
+
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
                          pxf_ir_value sample, pxf_ir_value b)
 {
     assert(fold.combiner != PXF_COMBINE_RANK ||
            fold.taps[0] * fold.taps[1] <= PXF_MOST_RANKED_TAPS);
     bool one_tap = fold.taps[0] == 1 && fold.taps[1] == 1;
-    if (one_tap && b == PXF_IR_NONE)
+    bool gives_tap = fold.combiner == PXF_COMBINE_ARGMAX;
+    if (one_tap && b == PXF_IR_NONE && !gives_tap)
         return sample;
     if (one_tap && fold.combiner == PXF_COMBINE_SUM) /* a back end may take one tap for a copy */
         return ir_binary(ir, PXF_IR_MUL, sample, b);
     return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_FOLD,
-                                        .type = ir->values.items[sample].type,
+                                        .type = gives_tap ? PXF_I32 : ir->values.items[sample].type,
                                         .args = {sample, b, PXF_IR_NONE},
                                         .index = pxf_ir_add_fold(ir, fold),
                                         .grid = {.width = width, .height = height}});
@@ -91,10 +108,12 @@ void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node)
     }
     if (node->op == PXF_IR_LOAD && node->grid.width > 0) {
         node->varies = PXF_VARIES_BY_X | PXF_VARIES_BY_Y;
-    } else if (node->op == PXF_IR_COORD && node->index != PXF_COORD_IMAGE) {
+    } else if (node->op == PXF_IR_COORD && node->index <= PXF_COORD_Y) {
         node->varies = 1U << node->index;
     } else if (node->op == PXF_IR_READ && !ir->failed) {
         node->varies = read_varies(ir, node);
+    } else if (node->op == PXF_IR_SLICE && !ir->failed) {
+        node->varies |= ir->slices.items[node->index].hop ? PXF_VARIES_BY_TAP : 0;
     } else if (node->op == PXF_IR_FOLD) {
         node->varies &= ~(uint32_t)PXF_VARIES_BY_TAP;
         node->fold_depth++;

@@ -1,18 +1,24 @@
-/* The two ways in which a value depends on other pixels than its own.
+/* How a value depends on other samples than its own.
  *
- * A read takes a value at the position that an index map gives. A fold combines the samples of its
- * body over a rectangle of taps, and the reads in that body add the tap to their position. A crop
- * is one read, and a blur is a sum of weighted reads. These structs have no padding, as they are
- * hashed. */
+ * A read takes a value at the pixel that an index map gives. A slice is a read along any one axis,
+ * which may be that of the channels or of the batch. A fold combines the samples of its body over a
+ * rectangle of taps, and the reads and slices in that body add the tap to their position. A crop is
+ * one read, a blur is a sum of weighted reads, and a sum along an axis is one of a slice. These
+ * structs have no padding, as they are hashed. */
 #ifndef PXF_IR_READ_H
 #define PXF_IR_READ_H
 
+#include <math.h>
+
+#include "base/types.h"
 #include "ir/ir.h"
 
-/* What a position is computed from. The first two are in the order of pxf_coord. */
+/* What a position is computed from. The first four are in the order of pxf_coord. */
 typedef enum pxf_follow {
     PXF_FOLLOWS_X, /* the column of the pixel that reads */
     PXF_FOLLOWS_Y,
+    PXF_FOLLOWS_IMAGE, /* these two only in a slice */
+    PXF_FOLLOWS_CHANNEL,
     PXF_FOLLOWS_NOTHING,
     PXF_FOLLOWS_OPERAND, /* a value that the read is given */
 } pxf_follow;
@@ -48,15 +54,26 @@ typedef struct pxf_index_map {
     int32_t separable;
 } pxf_index_map;
 
+/* A position along the axis of a slice: what it follows * step + offset + the tap along x * hop.
+ * It is always inside the source. A slice follows its own coordinate or nothing. Along the channels
+ * it may also follow its operand b, which is uniform. */
+typedef struct pxf_slice_map {
+    pxf_follow follows;
+    int32_t step, offset;
+    int32_t hop, taps; /* 0 and 1 if it has no tap */
+    int32_t length;    /* of the result along that axis */
+} pxf_slice_map;
+
 typedef enum pxf_combiner {
     /* Each row of taps is summed from the left, starting at -0, and the rows' sums are added from
      * the top. A single column is summed as one row would be. A sample that has a weight is added
      * by a fused multiply-add. */
     PXF_COMBINE_SUM,
-    PXF_COMBINE_MIN,  /* of integers */
-    PXF_COMBINE_MAX,  /* likewise */
-    PXF_COMBINE_RANK, /* the integer at a rank, counted from 0 at the least */
-    PXF_COMBINE_ONLY, /* in a stage: the one sample of a branch; see pxf_tap_loop */
+    PXF_COMBINE_MIN,    /* as PXF_IR_MIN has it */
+    PXF_COMBINE_MAX,    /* likewise */
+    PXF_COMBINE_RANK,   /* the integer at a rank, counted from 0 at the least */
+    PXF_COMBINE_ARGMAX, /* as an i32, the first tap along x of the greatest finite f32; or -1 */
+    PXF_COMBINE_ONLY,   /* in a stage: the one sample of a branch; see pxf_tap_loop */
 } pxf_combiner;
 
 #define PXF_MOST_RANKED_TAPS 225 /* so that a byte can count them */
@@ -66,6 +83,19 @@ typedef struct pxf_fold {
     pxf_combiner combiner;
     int32_t highest_rank; /* that the rank operand can be */
 } pxf_fold;
+
+/* What a sum, an extremum or its index is before any tap. Adding to -0 gives exactly the addend. */
+static inline pxf_ir_number pxf_fold_start(pxf_combiner combiner, pxf_type type)
+{
+    if (pxf_type_is_float(type))
+        return (pxf_ir_number){.f = combiner == PXF_COMBINE_MIN   ? INFINITY
+                                    : combiner == PXF_COMBINE_MAX ? -INFINITY
+                                                                  : -0.0};
+    return (pxf_ir_number){combiner == PXF_COMBINE_MIN      ? pxf_type_highest(type)
+                           : combiner == PXF_COMBINE_MAX    ? pxf_type_lowest(type)
+                           : combiner == PXF_COMBINE_ARGMAX ? -1
+                                                            : 0};
+}
 
 /* How many taps of a sum are added up before their sum is added to the total. */
 static inline int32_t pxf_taps_in_row(const int32_t taps[2])

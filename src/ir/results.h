@@ -3,14 +3,22 @@
 #define PXF_IR_RESULTS_H
 
 #include "ir/ir.h"
+#include "pixfuse/statistics.h"
 
 /* The samples that go into one result: one channel, or several of one type (never f16) pooled. */
 typedef struct pxf_reduction_input {
     int32_t count;
-    pxf_ir_value values[PXF_MAX_CHANNELS];
-    pxf_ir_value masks[PXF_MAX_CHANNELS]; /* bools, or PXF_IR_NONE */
-    bool pool_batch;                      /* one result, not one for each image */
+    pxf_ir_value values[PXF_FEW_CHANNELS];
+    pxf_ir_value masks[PXF_FEW_CHANNELS]; /* bools, or PXF_IR_NONE */
+    pxf_pool pool;                        /* the planes of the stage that share one result */
 } pxf_reduction_input;
+
+/* The position of a sample is its pixel, counted through the batch, times this, plus its channel.
+ */
+static inline int32_t pxf_position_stride(int32_t looped_channels)
+{
+    return looped_channels > 1 ? looped_channels : PXF_FEW_CHANNELS;
+}
 
 enum { PXF_MOST_RESULTS = 16 };
 

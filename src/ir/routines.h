@@ -19,6 +19,8 @@
     X(sin_f64, trigonometry, f64, f64)    \
     X(cos_f32, trigonometry, f32, f32)    \
     X(cos_f64, trigonometry, f64, f64)    \
+    X(bf16_to_f32, bf16, f32, u16)        \
+    X(f32_to_bf16, bf16, u16, f32)        \
     X(round_to_odd, exact, f32, f64)
 
 #define PXF_ROUTINES_2(X)                     \

@@ -173,7 +173,7 @@ static bool can_skip(const pxf_ir_graph *ir, const pxf_ir_node *inner, pxf_type 
         return false;
     pxf_ir_node source = node_of(ir, inner->args[0]);
     bool exact = pxf_ir_is_exact(ir, inner);
-    if (source.type == PXF_F16 || to == PXF_F16) /* these go only to and from f32 */
+    if (pxf_type_is_half(source.type) || pxf_type_is_half(to)) /* these go only to and from f32 */
         return exact && source.type == to;
     size_t size = pxf_type_size(inner->type);
     if (size < pxf_type_size(source.type) && size < pxf_type_size(to) && to != source.type)
@@ -246,7 +246,7 @@ static pxf_ir_value narrow(pxf_ir_graph *ir, const pxf_ir_node *node)
     return ir_convert(ir, pxf_ir_add(ir, narrowed), node->type);
 }
 
-/* Reads the narrow form of another pixel, and widens it afterwards. */
+/* Reads the narrow form of another sample, and widens it afterwards. */
 static pxf_ir_value narrow_read(pxf_ir_graph *ir, const pxf_ir_node *node)
 {
     pxf_ir_node read = *node;
@@ -254,7 +254,7 @@ static pxf_ir_value narrow_read(pxf_ir_graph *ir, const pxf_ir_node *node)
     read.type = ir_type(ir, read.args[0]);
     if (read.type == node->type || !pxf_interval_fits(node->range, read.type))
         return PXF_IR_NONE;
-    if (ir->maps.items[node->index].border == PXF_BORDER_CONSTANT)
+    if (node->op == PXF_IR_READ && ir->maps.items[node->index].border == PXF_BORDER_CONSTANT)
         read.args[1] = ir_convert(ir, node->args[1], read.type);
     return ir_convert(ir, pxf_ir_add(ir, read), node->type);
 }
@@ -406,7 +406,7 @@ pxf_ir_value pxf_ir_simplify(pxf_ir_graph *ir, pxf_ir_node *node)
     };
     bool sound = !ir->failed && is_well_typed(ir, node);
     node->range = sound ? pxf_ir_infer_range(ir, node) : pxf_interval_of_type(node->type);
-    if (sound && node->op == PXF_IR_READ)
+    if (sound && (node->op == PXF_IR_READ || node->op == PXF_IR_SLICE))
         return narrow_read(ir, node);
     if (!sound || node->op < PXF_IR_ADD || node->op > PXF_IR_CALL)
         return PXF_IR_NONE;

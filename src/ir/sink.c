@@ -33,7 +33,8 @@ static pxf_ir_sink *find_or_add(pxf_ir_graph *ir, pxf_ir_sink sink)
     if (found >= 0)
         return &ir->sinks.items[found];
 
-    pxf_shape shape = {PXF_I64, 1, 1, 1, sink.pool_batch ? 1 : sink.grid.batch};
+    pxf_shape shape = {PXF_I64, 1, 1, sink.pool & PXF_POOL_CHANNELS ? 1 : sink.grid.channels,
+                       sink.pool & PXF_POOL_BATCH ? 1 : sink.grid.batch};
     pxf_buffer result = {PXF_BUFFER_RESULT, shape, .bytes = 0};
     if (sink.kind == PXF_SINK_COUNT) {
         result.kind = sink.bins > 256 ? PXF_BUFFER_HISTOGRAM : PXF_BUFFER_RESULT;

@@ -14,8 +14,8 @@ typedef enum pxf_sink_kind {
 
 /* Indices into pxf_ir_sink.values. The channels that are stored or pooled come first. */
 enum {
-    PXF_SINK_MASKS = PXF_MAX_CHANNELS,
-    PXF_SINK_RECT = PXF_MAX_CHANNELS, /* x, y, width and height */
+    PXF_SINK_MASKS = PXF_FEW_CHANNELS,
+    PXF_SINK_RECT = PXF_FEW_CHANNELS, /* x, y, width and height */
     PXF_SINK_THICKNESS = PXF_SINK_RECT + 4,
     PXF_SINK_VALUES
 };
@@ -24,8 +24,8 @@ typedef struct pxf_ir_sink {
     pxf_sink_kind kind;
     pxf_grid grid;
     pxf_ir_value values[PXF_SINK_VALUES]; /* PXF_IR_NONE where there is none */
-    int32_t first_image;                  /* of its target, that a store writes */
-    int32_t pool_batch;
+    int32_t first_image, first_channel;   /* of its target, that a store writes */
+    pxf_pool pool;
     int32_t bins;
     pxf_selection selection;
     int32_t source; /* a buffer or -1: a drawing's rectangles, or a selection's previous pass */

@@ -8,7 +8,7 @@ typedef struct section {
     size_t size;
 } section;
 
-enum { SECTIONS = 7 };
+enum { SECTIONS = 8 };
 #define SECTION(vector)                                                  \
     (section)                                                            \
     {                                                                    \
@@ -25,6 +25,7 @@ static size_t get_sections(const pxf_ir_graph *ir, section sections[SECTIONS])
     sections[4] = SECTION(ir->sinks);
     sections[5] = SECTION(ir->entries);
     sections[6] = SECTION(ir->tables);
+    sections[7] = SECTION(ir->slices);
     size_t size = 0;
     for (int i = 0; i < SECTIONS; i++)
         size += sections[i].size;

@@ -22,7 +22,8 @@ typedef enum pxf_view_layout {
 } pxf_view_layout;
 
 /* Memory as a stage sees it. Crops and flips are already in the address and strides, and an image
- * that is broadcast over the batch has a batch_stride of 0. */
+ * that is broadcast over the batch has a batch_stride of 0. Where an image has looped channels, a
+ * view has one of them in each of the stage's planes. A bf16 is a u16 here. */
 typedef struct pxf_view {
     pxf_type type;
     int32_t channels;
@@ -31,13 +32,31 @@ typedef struct pxf_view {
 
     pxf_address at; /* per run, as are the strides, which are in bytes */
     int64_t x_stride, y_stride, channel_stride, batch_stride;
+    int64_t plane_stride; /* from one of the stage's looped channels to the next */
+    int64_t hop_strides[PXF_AXES], operand_stride; /* see pxf_stage_map */
 } pxf_view;
 
-/* An index map in a stage, where the two axes may take their taps from different loops. */
+/* An index map in a stage, where the two axes may take their taps from different loops.
+ *
+ * Slices move the address of a load too. For each axis that has a hop, it adds the tap along x of
+ * that loop times the view's hop stride. If the load has a channel operand, which is its last, it
+ * adds that times the view's operand stride. */
 typedef struct pxf_stage_map {
     pxf_axis_map axes[2];
-    int32_t loops[2]; /* -1 where there is no tap */
+    int32_t loops[2];       /* -1 where there is no tap */
+    int32_t hops[PXF_AXES]; /* loops, or -1 */
 } pxf_stage_map;
+
+#define PXF_NO_HOPS    \
+    {                  \
+        -1, -1, -1, -1 \
+    }
+
+/* The channel operand of a load, a look-up or a gather; or PXF_IR_NONE. */
+static inline pxf_ir_value pxf_channel_operand(const pxf_ir_instr *load)
+{
+    return load->args[load->op == PXF_IR_LOAD ? 0 : load->op == PXF_IR_LOOKUP ? 1 : 2];
+}
 
 /* A loop over taps, which the folds of several channels share. In its program's `order`, the body
  * is [first, body_end), and the folds follow up to `end`. A fold's `index` is the loop, its
@@ -129,14 +148,19 @@ typedef struct pxf_drawing {
     /* These are i64s within 2^40. A rectangle is empty if its width or height is 0 or less. */
     pxf_ir_value x, y, width, height;
     pxf_ir_value thickness; /* likewise, uniform, and at least 1 */
-    pxf_ir_value color[PXF_MAX_CHANNELS];
+    pxf_ir_value color[PXF_FEW_CHANNELS];
     int32_t target; /* a view */
     int32_t target_width, target_height;
 } pxf_drawing;
 
 typedef struct pxf_stage {
     int32_t width; /* per run in a drawing, where it may be 0 */
-    int32_t height, batch;
+    int32_t height;
+    /* It walks `batch` planes, and back ends call each an image. Plane p is looped channel
+     * p % channels of the caller's image p / channels. */
+    int32_t batch, channels;
+    /* Those channels mostly lie side by side in memory, and the stage can walk them together. */
+    bool interleaved;
     bool positional; /* it has maps or coordinates, and so must know where each pixel is */
     /* Per run: all rows follow one another with no gap, it is not positional and there are fewer
      * than 2^31 pixels, so the grid is to be walked as one long row. */
@@ -156,8 +180,8 @@ typedef struct pxf_stage {
     pxf_drawing *drawing; /* if set, there are no tiles and no other sinks */
 
     pxf_address scratch; /* per run: the bytes that the back end asked for, uninitialised */
-    /* If it has results: batch + 1 u32s, in which a GPU counts the blocks that have finished. They
-     * are 0 before and after a launch. */
+    /* If it has results: 2 * batch + 2 u32s, in which a GPU counts the blocks that have finished.
+     * They are 0 before and after a launch. */
     pxf_address tickets;
 } pxf_stage;
 
@@ -169,6 +193,35 @@ static inline const pxf_ir_program *pxf_stage_program(const pxf_stage *stage, in
 static inline bool pxf_stage_has_results(const pxf_stage *stage)
 {
     return stage->reduction_count + stage->histogram_count > 0;
+}
+
+/* ---- Which planes share a result. Results are numbered as their first planes are ordered. ---- */
+
+static inline int64_t pxf_pooled_planes(const pxf_stage *stage, pxf_pool pool)
+{
+    return (pool & PXF_POOL_BATCH ? stage->batch / stage->channels : 1) *
+           (int64_t)(pool & PXF_POOL_CHANNELS ? stage->channels : 1);
+}
+
+static inline int64_t pxf_result_count(const pxf_stage *stage, pxf_pool pool)
+{
+    return stage->batch / pxf_pooled_planes(stage, pool);
+}
+
+static inline int64_t pxf_result_of_plane(const pxf_stage *stage, pxf_pool pool, int64_t plane)
+{
+    return pool == PXF_POOL_NONE       ? plane
+           : pool == PXF_POOL_CHANNELS ? plane / stage->channels
+           : pool == PXF_POOL_BATCH    ? plane % stage->channels
+                                       : 0;
+}
+
+/* The nth of the planes that share a result. In a view, any of them has its address. */
+static inline int64_t pxf_plane_of_result(const pxf_stage *stage, pxf_pool pool, int64_t result,
+                                          int64_t n)
+{
+    return pool == PXF_POOL_BATCH ? result + n * stage->channels
+                                  : result * (pool == PXF_POOL_CHANNELS ? stage->channels : 1) + n;
 }
 
 #endif

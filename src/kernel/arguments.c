@@ -8,7 +8,7 @@ static bool add(pxf_kernel_arguments *list, pxf_argument_type type, const void *
                 const char *name, const char *suffix)
 {
     pxf_kernel_argument argument = {type, source, ""};
-    snprintf(argument.name, sizeof argument.name, "%.20s%s", name, suffix);
+    snprintf(argument.name, sizeof argument.name, "%.20s%.11s", name, suffix);
     return PXF_PUSH(*list, argument) >= 0;
 }
 
@@ -30,6 +30,15 @@ static bool add_view(pxf_kernel_arguments *list, const pxf_stage *stage, int32_t
         ok = ok && add(list, PXF_ARGUMENT_I64, &view->x_stride, name.text, "_column");
     if (pxf_has_channel_argument(view))
         ok = ok && add(list, PXF_ARGUMENT_I64, &view->channel_stride, name.text, "_channel");
+    if (stage->channels > 1)
+        ok = ok && add(list, PXF_ARGUMENT_I64, &view->plane_stride, name.text, "_plane");
+    const pxf_ir_instr *load = pxf_load_from(stage, v);
+    for (int axis = 0; load && load->map >= 0 && axis < PXF_AXES; axis++)
+        if (stage->maps[load->map].hops[axis] >= 0)
+            ok = ok && add(list, PXF_ARGUMENT_I64, &view->hop_strides[axis], name.text,
+                           pxf_code_of("_hop%d", axis).text);
+    if (load && pxf_channel_operand(load) != PXF_IR_NONE)
+        ok = ok && add(list, PXF_ARGUMENT_I64, &view->operand_stride, name.text, "_pick");
     return ok;
 }
 
@@ -87,6 +96,10 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
               add(out, PXF_ARGUMENT_I64, &grid->height, "height", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->batch, "batch", "") &&
               add(out, PXF_ARGUMENT_I64, &grid->parts, "parts", "");
+    if (stage->channels > 1)
+        ok = ok && add(out, PXF_ARGUMENT_I32, &stage->channels, "channels", "");
+    if (stage->interleaved)
+        ok = ok && add(out, PXF_ARGUMENT_I64, &grid->span, "span", "");
     if (stage->tile_count > 0)
         ok = ok && add(out, PXF_ARGUMENT_I64, &grid->across, "across", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->reciprocal, "reciprocal", "") &&

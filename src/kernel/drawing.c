@@ -21,7 +21,7 @@ void pxf_print_drawing(const pxf_printer *printer)
     LINE(printer, "%s color[%d];", pxf_type_name(canvas->type), canvas->channels);
     LINE(printer, "} Rect;\n");
 
-    LINE(printer, "INLINE Rect rect_at(u32 x, u32 image, PARAMETERS)");
+    LINE(printer, "INLINE Rect rect_at(u32 x, Place place, PARAMETERS)");
     LINE(printer, "{");
     pxf_print_pointers(printer);
     pxf_print_uniforms(printer);
@@ -36,7 +36,7 @@ void pxf_print_drawing(const pxf_printer *printer)
     LINE(printer, "return rect;");
     LINE(printer, "}\n");
 
-    LINE(printer, "INLINE void paint(const Rect *rect, u32 x, u32 y, u32 image, PARAMETERS)");
+    LINE(printer, "INLINE void paint(const Rect *rect, u32 x, u32 y, Place place, PARAMETERS)");
     LINE(printer, "{");
     pxf_print_pointers(printer);
     for (int32_t c = 0; c < canvas->channels; c++)

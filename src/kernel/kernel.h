@@ -26,14 +26,22 @@ typedef struct pxf_kernel_shape {
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target);
 
+/* Whether a second kernel, "finish", merges the results of the first; see finish.c. */
+static inline bool pxf_kernel_has_finish(const pxf_stage *stage, const pxf_kernel_target *target)
+{
+    return pxf_stage_has_results(stage) &&
+           (target->dialect != PXF_DIALECT_CUDA || stage->interleaved);
+}
+
 /* The most samples that one thread may accumulate for one result; see device/accumulate.h. */
 #define PXF_KERNEL_MOST_SAMPLES 32768
 
 /* What a launch works out. `width` and `height` are of the grid as it is walked. */
 typedef struct pxf_kernel_grid {
     int64_t width, height, batch;
-    int64_t parts;                   /* blocks for each image, or in a drawing for each rectangle */
+    int64_t parts;                   /* blocks for each plane, or in a drawing for each rectangle */
     int64_t threads;                 /* in a block */
+    int64_t span;                    /* planes in a block; see device/planes.h */
     int64_t cells, tile, edge_parts; /* see device/sweep.h */
     int64_t across, reciprocal, stride; /* or else device/tiles.h */
 } pxf_kernel_grid;

@@ -88,17 +88,15 @@ static void print_folds(const pxf_printer *printer, int32_t program, int32_t ind
     }
 }
 
-/* A sum starts at -0, to which adding anything gives exactly that. */
 static void declare(const pxf_printer *printer, const fold *f)
 {
     pxf_type type = f->instr->type;
-    pxf_code start = {"0"};
-    if (f->instr->channel == PXF_COMBINE_MIN)
-        start = pxf_literal_code(type, (pxf_ir_number){.i = pxf_type_highest(type)});
-    else if (f->instr->channel == PXF_COMBINE_MAX || is_counted(f))
-        start = pxf_literal_code(type, (pxf_ir_number){.i = pxf_type_lowest(type)});
-    else if (f->instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(type))
-        start = (pxf_code){"-0.0f"};
+    pxf_combiner combiner = is_counted(f) ? PXF_COMBINE_MAX : (pxf_combiner)f->instr->channel;
+    pxf_code start = combiner == PXF_COMBINE_RANK || combiner == PXF_COMBINE_ONLY
+                         ? (pxf_code){"0"}
+                         : pxf_literal_code(type, pxf_fold_start(combiner, type));
+    if (combiner == PXF_COMBINE_ARGMAX)
+        LINE(printer, "f32 %s_greatest = -F32_INF;", f->name.text);
     LINE(printer, "%s %s = %s; /* %s */", f->type, f->name.text, start.text, f->instr->origin);
     if (f->instr->channel == PXF_COMBINE_RANK && !is_counted(f))
         LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, f->taps[0] * f->taps[1]);
@@ -114,11 +112,17 @@ static void accumulate(const pxf_printer *printer, const fold *f)
 {
     const char *name = f->name.text, *sample = f->sample.text;
     pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
+    bool is_extremum = f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX;
+    const char *extremum = f->instr->channel == PXF_COMBINE_MIN ? "min" : "max";
     if (f->instr->channel == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
-    else if (f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX)
-        LINE(printer, "%s = %s(%s, (%s)%s);", name,
-             f->instr->channel == PXF_COMBINE_MIN ? "min" : "max", name, f->type, sample);
+    else if (f->instr->channel == PXF_COMBINE_ARGMAX)
+        LINE(printer, "note_greatest(&%s_greatest, &%s, %s, %s);", name, name, sample,
+             f->taps[0] > 1 ? pxf_tap_code(f->instr->index, PXF_TAP_X).text : "0");
+    else if (is_extremum && pxf_type_is_float(f->instr->type))
+        LINE(printer, "%s = %s_%s(%s, %s);", name, extremum, f->type, name, sample);
+    else if (is_extremum)
+        LINE(printer, "%s = %s(%s, (%s)%s);", name, extremum, name, f->type, sample);
     else if (is_counted(f))
         LINE(printer, "%s_below += %s < %s_guess;", name, sample, name);
     else if (f->instr->channel == PXF_COMBINE_RANK)

@@ -61,6 +61,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"signs", true},
         {"instructions", true},
         {"samples", true},
+        {"planes", true},
         {"walk", true},
         {stage->tile_count > 0 ? "tiles" : "sweep", stage->drawing == NULL},
         {"border", stage->tile_count > 0},
@@ -69,8 +70,8 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"statistics", stage->reduction_count > 0},
         {"accumulate", stage->reduction_count > 0},
         {"columns", stage->reduction_count > 0},
-        {printer->target->dialect == PXF_DIALECT_CUDA ? "warp" : "group",
-         stage->reduction_count > 0},
+        {"warp", stage->reduction_count > 0 && printer->target->dialect == PXF_DIALECT_CUDA},
+        {"group", stage->reduction_count > 0 && pxf_kernel_has_finish(stage, printer->target)},
         {"reduce", stage->reduction_count > 0},
         {"histogram", stage->histogram_count > 0},
         {"selection", has_selection(stage)},
@@ -118,8 +119,11 @@ static void print_body(const pxf_printer *printer)
     LINE(printer, "{");
     if (pxf_shared_words(printer) > 0)
         LINE(printer, "SHARED u64 shared[%d];", pxf_shared_words(printer));
-    LINE(printer, "const u32 image = batch > 1 ? BLOCK / (u32)parts : 0;");
-    LINE(printer, "const u32 part = BLOCK - image * (u32)parts;");
+    if (printer->stage->channels > 1)
+        LINE(printer,
+             "const Place place = place_in_channels((u32)batch, CHANNELS, SPAN, (u32)parts);");
+    else
+        LINE(printer, "const Place place = place_in_batch((u32)batch, (u32)parts);");
     pxf_print_pointers(printer);
     LINE(printer, "await_earlier_work();");
     if (!has_results)
@@ -155,6 +159,8 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
+    LINE(&printer, "#define CHANNELS %s", stage->channels > 1 ? "(u32)channels" : "1");
+    LINE(&printer, "#define SPAN %s", stage->interleaved ? "(u32)span" : "1");
     if (printer.tiling) {
         LINE(&printer, "#define BLOCK_COLUMNS %d", printer.shape.block[0]);
         LINE(&printer, "#define BLOCK_ROWS %d", printer.shape.block[1]);

@@ -9,7 +9,7 @@
 
 /* A short piece of source, passed by value. */
 typedef struct pxf_code {
-    char text[200];
+    char text[320];
 } pxf_code;
 
 pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -52,7 +52,10 @@ static inline bool pxf_is_walked_load(const pxf_ir_instr *instr)
 pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view);
 pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
 
-/* Declares each view's pointer into image `image`. */
+/* Any instruction that reads the view, or NULL. All that do have the same kinds of hops. */
+const pxf_ir_instr *pxf_load_from(const pxf_stage *stage, int32_t view);
+
+/* Declares each view's pointer into the plane at `place`. */
 void pxf_print_pointers(const pxf_printer *printer);
 
 /* How a view's pixels lie in words: in how many planes, and with how many bytes in each. */
@@ -77,6 +80,10 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t view, const char *
                           const char *channel);
 pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel);
+
+/* The sample of a load, a look-up or a gather at that pixel, with what its slices add. */
+pxf_code pxf_loaded_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load,
+                         const char *x, const char *y);
 
 /* The sample at (x, y), where that sum starts from the top of column x. */
 pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,

@@ -173,14 +173,12 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
 
     switch (instr->op) {
     case PXF_IR_LOOKUP:
-        return pxf_sample_code(printer, instr->index, type, a, NULL,
-                               pxf_code_of("%d", instr->channel).text);
+        return pxf_loaded_code(printer, program, instr, a, NULL);
     case PXF_IR_GATHER:
-        return pxf_sample_code(
-            printer, instr->index, type,
+        return pxf_loaded_code(
+            printer, program, instr,
             with_tap(stage, instr, 0, position(stage, program, instr->args[0])).text,
-            with_tap(stage, instr, 1, position(stage, program, instr->args[1])).text,
-            pxf_code_of("%d", instr->channel).text);
+            with_tap(stage, instr, 1, position(stage, program, instr->args[1])).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
     case PXF_IR_MUL:
@@ -245,17 +243,25 @@ void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const cha
          pxf_bits_code(type, value).text);
 }
 
-static pxf_code mapped_load(const pxf_printer *printer, const pxf_ir_instr *load)
+static pxf_code mapped_load(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load)
 {
-    return pxf_sample_code(
-        printer, load->index, load->type, mapped_position(printer->stage, load, 0).text,
-        mapped_position(printer->stage, load, 1).text, pxf_code_of("%d", load->channel).text);
+    return pxf_loaded_code(printer, program, load, mapped_position(printer->stage, load, 0).text,
+                           mapped_position(printer->stage, load, 1).text);
+}
+
+static bool is_sliced(const pxf_stage *stage, const pxf_ir_instr *load)
+{
+    bool any = pxf_channel_operand(load) != PXF_IR_NONE;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        any |= stage->maps[load->map].hops[axis] >= 0;
+    return any;
 }
 
 /* The loop of a load that gives each of a few unrolled taps its weight; else -1. */
 static int32_t tap_table_loop(const pxf_printer *printer, const pxf_ir_instr *instr)
 {
-    if (!printer->tiling || instr->op != PXF_IR_LOAD || instr->map < 0 || !instr->by_tap_alone)
+    if (!printer->tiling || instr->op != PXF_IR_LOAD || instr->map < 0 || !instr->by_tap_alone ||
+        is_sliced(printer->stage, instr))
         return -1;
     const int32_t *loops = printer->stage->maps[instr->map].loops;
     int32_t loop = pxf_max32(loops[0], loops[1]);
@@ -288,7 +294,7 @@ void pxf_print_tap_tables(const pxf_printer *printer)
                  pxf_value_code(stage, program, v).text,
                  stage->loops[loop].taps[0] * stage->loops[loop].taps[1]);
             pxf_print_for_taps(printer, loop, tap_table_entry(printer, program, v, loop).text,
-                               mapped_load(printer, instr).text);
+                               mapped_load(printer, program, instr).text);
         }
     }
 }
@@ -298,16 +304,14 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
 {
     const pxf_stage *stage = printer->stage;
     const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
-    pxf_code channel = pxf_code_of("%d", instr->channel);
     int32_t loop = tap_table_loop(printer, instr);
     if (instr->map >= 0)
         return loop >= 0 ? tap_table_entry(printer, program, value, loop)
-                         : mapped_load(printer, instr);
+                         : mapped_load(printer, program, instr);
     if (mode == PXF_IN_COLUMNS && !instr->uniform)
         return pxf_column_sample_code(printer, instr->index, instr->type, instr->channel);
     if (mode == PXF_IN_MEMORY || instr->uniform)
-        return pxf_sample_code(printer, instr->index, instr->type, "x", stage->drawing ? NULL : "y",
-                               channel.text);
+        return pxf_loaded_code(printer, program, instr, "x", stage->drawing ? NULL : "y");
     if (mode == PXF_IN_ARRAYS)
         return pxf_code_of("loaded_%d[u]", value);
     return pxf_get_code(instr->type, in_words(stage, instr->index, instr->channel, "[u]").text);
@@ -315,8 +319,8 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
 
 static pxf_code coord(const pxf_printer *printer, const pxf_ir_instr *instr, pxf_pixel_mode mode)
 {
-    if (instr->index == PXF_COORD_IMAGE)
-        return pxf_code_of("(i32)image");
+    if (instr->index >= PXF_COORD_IMAGE)
+        return pxf_code_of("(i32)place.%s", instr->index == PXF_COORD_IMAGE ? "image" : "channel");
     bool is_x = instr->index == PXF_COORD_X;
     return pxf_code_of("(i32)%c%s", is_x ? 'x' : 'y',
                        is_x && mode == PXF_IN_WORDS && !printer->tiling ? " + lane" : "");

@@ -45,9 +45,9 @@ int32_t pxf_shared_words(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     int32_t threads = printer->shape.threads, words = 0;
-    if (printer->target->dialect == PXF_DIALECT_CUDA) { /* each warp leaves all its reductions */
+    if (printer->target->dialect == PXF_DIALECT_CUDA) /* each warp leaves all its reductions */
         words = pxf_partial_words(stage->reductions, stage->reduction_count) * threads / 32;
-    } else { /* each thread leaves one reduction at a time */
+    if (pxf_kernel_has_finish(stage, printer->target)) { /* each thread leaves one at a time */
         for (int32_t i = 0; i < stage->reduction_count; i++)
             words = pxf_max32(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
     }
@@ -142,7 +142,10 @@ void pxf_print_results_flush(const pxf_printer *printer)
         pxf_print_selection_flush(printer, i);
     }
     if (stage->reduction_count > 0)
-        LINE(printer, "const Positions positions = {sweep, (u32)width, image * height * width};");
+        LINE(printer,
+             "const Positions positions = {sweep, (u32)width, place.image * height * width, "
+             "place.channel, %s};",
+             stage->channels > 1 ? "CHANNELS" : "4");
     for (int32_t i = 0; i < stage->reduction_count; i++)
         LINE(printer, "Accumulators merged%d = accumulators_of_%s(&own%d, &positions);", i,
              sample_class(type_of(stage, &stage->reductions[i].input)), i);

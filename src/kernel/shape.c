@@ -3,6 +3,7 @@
 #include "kernel/printer.h"
 
 #define BYTES_IN_FLIGHT 64      /* for each thread */
+#define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
@@ -114,7 +115,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     if (stage->drawing)
         return shape;
 
-    shape.words = moves_in_words(stage);
+    if (stage->interleaved)
+        shape.threads = pxf_min32(shape.threads, INTERLEAVED_THREADS);
+    shape.words = !stage->interleaved && moves_in_words(stage);
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
     int32_t gathers = gather_count(&stage->program);
     shape.gathers = gathers > 0 && !has_mapped_loads(&stage->program);
@@ -140,7 +143,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         shape.lanes *=
             shape.lanes == 1 && shape.margin ? 2 : 1; /* with one lane there is no edge */
     }
-    while (shape.unroll < (shape.words ? 4 : 8) &&
+    while (shape.unroll < (shape.words          ? 4
+                           : stage->interleaved ? 16
+                                                : 8) &&
            shape.unroll * shape.lanes * loaded < BYTES_IN_FLIGHT &&
            2 * shape.unroll * shape.lanes * cost <= PXF_MOST_UNROLLED)
         shape.unroll *= 2;

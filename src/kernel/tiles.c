@@ -270,7 +270,8 @@ void pxf_print_tiled_walk(const pxf_printer *printer)
     if (shares_memory && printer->target->dialect == PXF_DIALECT_OPENCL)
         LINE(printer, "clear_tiles(shared + %d, %d);", pxf_bins_bytes(printer->stage) / 8,
              printer->tiling->bytes / 8);
-    LINE(printer, "const Sweep sweep = sweep_start(part, (u32)across, reciprocal, (u32)stride);");
+    LINE(printer,
+         "const Sweep sweep = sweep_start(place.part, (u32)across, reciprocal, (u32)stride);");
     LINE(printer, "#pragma unroll 1");
     LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
     LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");

@@ -2,12 +2,30 @@
  * the layout class fixes is printed as a number; the others are arguments. */
 #include "kernel/printer.h"
 
+static bool reads_view(const pxf_ir_instr *instr, int32_t view)
+{
+    return (instr->op == PXF_IR_LOAD || instr->op == PXF_IR_LOOKUP || instr->op == PXF_IR_GATHER) &&
+           instr->index == view;
+}
+
+const pxf_ir_instr *pxf_load_from(const pxf_stage *stage, int32_t view)
+{
+    for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
+        const pxf_ir_program *program = pxf_stage_program(stage, p);
+        for (const pxf_ir_instr *load = program->code; load < program->code + program->count;
+             load++)
+            if (reads_view(load, view))
+                return load;
+    }
+    return NULL;
+}
+
 pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
 {
     if (stage->views[view].layout == PXF_VIEW_UNIFORM)
         return PXF_ROLE_RESULT;
-    if (stage->drawing)
-        return view == stage->drawing->target ? PXF_ROLE_OUT : PXF_ROLE_TABLE;
+    if (stage->drawing && view == stage->drawing->target)
+        return PXF_ROLE_OUT;
     for (int32_t i = 0; i < stage->store_count; i++)
         if (stage->stores[i].view == view)
             return PXF_ROLE_OUT;
@@ -15,8 +33,10 @@ pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
         const pxf_ir_program *program = pxf_stage_program(stage, p);
         for (const pxf_ir_instr *read = program->code; read < program->code + program->count;
              read++)
-            if ((read->op == PXF_IR_LOAD || read->op == PXF_IR_GATHER) && read->index == view)
-                return p == PXF_ROOT && pxf_is_walked_load(read) ? PXF_ROLE_IN : PXF_ROLE_SOURCE;
+            if (reads_view(read, view) && read->op != PXF_IR_LOOKUP)
+                return p != PXF_ROOT || !pxf_is_walked_load(read) ? PXF_ROLE_SOURCE
+                       : stage->drawing                           ? PXF_ROLE_TABLE
+                                                                  : PXF_ROLE_IN;
     }
     return PXF_ROLE_TABLE;
 }
@@ -34,8 +54,12 @@ void pxf_print_pointers(const pxf_printer *printer)
 {
     for (int32_t v = 0; v < printer->stage->view_count; v++) {
         pxf_code name = pxf_view_name(printer->stage, v);
-        LINE(printer, "GLOBAL char *const %s = settled(%s_base + %s_offset + image * %s_image);",
-             name.text, name.text, name.text, name.text);
+        pxf_code plane = printer->stage->channels > 1
+                             ? pxf_code_of(" + place.channel * %s_plane", name.text)
+                             : (pxf_code){""};
+        LINE(printer,
+             "GLOBAL char *const %s = settled(%s_base + %s_offset + place.image * %s_image%s);",
+             name.text, name.text, name.text, name.text, plane.text);
     }
 }
 
@@ -63,11 +87,35 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, 
     return pxf_code_of("%s + %s * %s%s", row.text, x, column.text, first_channel ? "" : plane.text);
 }
 
+static pxf_code sample_at(pxf_type type, const char *address)
+{
+    return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
+                       address);
+}
+
 pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel)
 {
-    return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
-                       pxf_address_code(printer, view, x, y, channel).text);
+    return sample_at(type, pxf_address_code(printer, view, x, y, channel).text);
+}
+
+pxf_code pxf_loaded_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load,
+                         const char *x, const char *y)
+{
+    const pxf_stage *stage = printer->stage;
+    pxf_code name = pxf_view_name(stage, load->index);
+    pxf_code at =
+        pxf_address_code(printer, load->index, x, y, pxf_code_of("%d", load->channel).text);
+    for (int axis = 0; load->map >= 0 && axis < PXF_AXES; axis++) {
+        int32_t loop = stage->maps[load->map].hops[axis];
+        if (loop >= 0)
+            at = pxf_code_of("%s + %s * %s_hop%d", at.text, pxf_tap_code(loop, PXF_TAP_X).text,
+                             name.text, axis);
+    }
+    if (pxf_channel_operand(load) != PXF_IR_NONE)
+        at = pxf_code_of("%s + %s * %s_pick", at.text,
+                         pxf_value_code(stage, program, pxf_channel_operand(load)).text, name.text);
+    return sample_at(load->type, at.text);
 }
 
 pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,

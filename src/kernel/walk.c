@@ -161,8 +161,8 @@ static void open_steps(const pxf_printer *printer, const char *condition)
 
 void pxf_print_walk(const pxf_printer *printer)
 {
-    LINE(printer, "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, part, (u32)parts, "
-                  "(u32)edge_parts);");
+    LINE(printer,
+         "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, &place, (u32)edge_parts);");
     if (printer->shape.lanes > 1) {
         open_steps(printer, "sweep.at_edge && ");
         LINE(printer, "const u32 x = edge_x(&sweep, column);");

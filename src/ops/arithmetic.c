@@ -45,7 +45,7 @@ static pxf_ir_value arithmetic(pxf_lowering *ctx, pxf_ir_op op, pxf_operand a, p
     return integer_op(ir, op, a.value, b.value, results);
 }
 
-static pxf_ir_value lower_binary(pxf_lowering *ctx, const pxf_operand *in)
+pxf_ir_value pxf_lower_arithmetic(pxf_lowering *ctx, const pxf_operand *in)
 {
     return arithmetic(ctx, (pxf_ir_op)ctx->variant, in[0], in[1]);
 }
@@ -163,7 +163,7 @@ static pxf_ir_value extreme(pxf_ir_graph *ir, pxf_ir_op op, pxf_type type, pxf_i
 {
     if (type == PXF_BOOL)
         return ir_binary(ir, op == PXF_IR_MIN ? PXF_IR_AND : PXF_IR_OR, a, b);
-    pxf_type work = type == PXF_F16 ? PXF_F32 : type;
+    pxf_type work = pxf_type_widened(type);
     a = pxf_emit_cast(ir, a, work);
     return ir_convert(ir, ir_binary(ir, op, a, pxf_emit_cast(ir, b, work)), type);
 }
@@ -247,16 +247,16 @@ static pxf_ir_value lower_shift(pxf_lowering *ctx, const pxf_operand *in)
 const pxf_op pxf_arithmetic_ops[] = {
     {{"add", "+", GROUP, "The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.",
       WIDENED, "a + 10", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_ADD, .on_numbers = PXF_NUMBER_ADD},
+     .sample = pxf_lower_arithmetic, .variant = PXF_IR_ADD, .on_numbers = PXF_NUMBER_ADD},
     {{"sub", "-", GROUP, "The difference. Integers never wrap: u8 - u8 is i16.",
       WIDENED, "a - a.mean()", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_SUB, .on_numbers = PXF_NUMBER_SUB},
+     .sample = pxf_lower_arithmetic, .variant = PXF_IR_SUB, .on_numbers = PXF_NUMBER_SUB},
     {{"mul", "*", GROUP, "The product. It is never fused with an addition.",
       WIDENED, "a * 0.001", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_MUL, .on_numbers = PXF_NUMBER_MUL},
+     .sample = pxf_lower_arithmetic, .variant = PXF_IR_MUL, .on_numbers = PXF_NUMBER_MUL},
     {{"div", "/", GROUP, "True division, correctly rounded. 0 / 0 is NaN, for integers too.",
       REAL, "a / 255", {OPERAND("a"), OPERAND("b")}},
-     .sample = lower_binary, .variant = PXF_IR_DIV, .on_numbers = PXF_NUMBER_DIV},
+     .sample = pxf_lower_arithmetic, .variant = PXF_IR_DIV, .on_numbers = PXF_NUMBER_DIV},
     {{"floor_div", "//", GROUP, "The quotient, rounded down, as in NumPy. It is exact on integers, where a "
       "divisor of 0 gives 0.", WIDENED, "a // 16", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_floored, .variant = PXF_ROUTINE_floor_div_f32, .on_numbers = PXF_NUMBER_FLOOR_DIV},

@@ -62,7 +62,7 @@ static pxf_ir_value spatial_exponent(const bilateral *b, pxf_ir_value space)
     pxf_ir_value squares[2];
     for (int axis = 0; axis < 2; axis++) {
         pxf_ir_value tap =
-            ir_coord(ir, (pxf_coord)axis, (pxf_grid){square->taps[0], square->taps[1], 1});
+            ir_coord(ir, (pxf_coord)axis, (pxf_grid){square->taps[0], square->taps[1], 1, 1});
         tap = ir_binary(ir, PXF_IR_ADD, tap, ir_int(ir, PXF_I32, square->first[axis]));
         squares[axis] = ir_binary(ir, PXF_IR_MUL, tap, tap);
     }
@@ -100,7 +100,7 @@ static pxf_ir_value tap_weight(const pxf_lowering *ctx, const bilateral *b, pxf_
 {
     pxf_ir_graph *ir = b->ir;
     pxf_ir_value exponent = spatial_exponent(b, space);
-    for (int32_t c = 1; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 1; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_value apart =
             ir_binary(ir, PXF_IR_MUL, differences(b, as_seen(ctx, b->work, c)), b->range);
         exponent = ir_fma(ir, apart, apart, exponent);
@@ -140,10 +140,10 @@ static void lower_bilateral(pxf_lowering *ctx)
     bilateral b = {ir, pxf_stencil_around(*shape, radius, radius, PXF_BORDER_CONSTANT),
                    work_type(ctx), .finite = PXF_IR_NONE};
     choose_scale(&b, range);
-    for (int32_t c = 0; c < shape->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         b.finite = ir_both(ir, b.finite, pxf_emit_finite(ir, pxf_ctx_channel(ctx, SOURCE, c)));
     pxf_ir_value weight = tap_weight(ctx, &b, space);
-    for (int32_t c = 0; c < shape->channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), result = smoothed(ctx, &b, weight, c);
         result = ir_type(ir, a) == PXF_BOOL
                      ? ir_binary(ir, PXF_IR_LT, ir_real(ir, b.work, 0.5), result)
@@ -159,7 +159,7 @@ const pxf_op pxf_bilateral_ops[] = {
       "of several channels is their Euclidean distance. What is outside the image is skipped. So is a "
       "pixel with a hole in any channel, which stays as it is.", "that of `a`", "a.bilateral(2, 1.5, 10)",
       {IMAGE("a"), INTEGER("radius"), OPERAND("sigma_space"), OPERAND("sigma_range")}},
-     .lower = lower_bilateral, .short_sides = true, .own_channels = true, .keeps = PXF_KEEPS_SCALE},
+     .lower = lower_bilateral, .short_sides = true, .own_channels = true, .few_channels = true, .keeps = PXF_KEEPS_SCALE},
     {.doc.name = NULL},
 };
 // clang-format on

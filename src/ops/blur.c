@@ -139,13 +139,14 @@ static pxf_ir_value finished(const pxf_blur *blur, const pxf_filter_input *in, p
 static pxf_ir_value mean_of_floats(const pxf_blur *blur, const pxf_filter_input *in)
 {
     pxf_ir_graph *ir = blur->ir;
-    pxf_type type = ir_type(ir, in->inside.value), held = type == PXF_F16 ? PXF_F32 : type;
+    pxf_type type = ir_type(ir, in->inside.value), held = pxf_type_widened(type);
     pxf_ir_value a = pxf_emit_cast(ir, in->inside.value, blur->work);
     pxf_ir_value fill = pxf_emit_cast(ir, in->outside.value, blur->work);
     pxf_ir_value plain = pxf_blur_sum(blur, a, fill);
     pxf_ir_value largest = ir_real(ir, blur->work, pxf_type_largest(type));
     pxf_ir_value fits = ir_within(ir, plain, ir_unary(ir, PXF_IR_NEG, largest), largest);
-    plain = type == PXF_F16 && blur->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
+    plain =
+        pxf_type_is_half(type) && blur->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
 
     bool has_own_tiles = blur->pass_count > 1;
     terms sums = sums_of(blur, in);

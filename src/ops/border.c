@@ -85,7 +85,7 @@ void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, 
     pxf_stencil placed = pxf_stencil_at(*shape, -left, -top, border);
     placed.out[0] = width;
     placed.out[1] = height;
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape->channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape->channels); c++) {
         pxf_ir_value a = ctx->out->channels[c];
         pxf_ir_value outside = pxf_ctx_fill(ctx, fill, c, ir_type(ir, a), fallback);
         ctx->out->channels[c] = pxf_stencil_read(ir, &placed, a, outside);
@@ -96,7 +96,7 @@ void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, 
 
 static void start_from_image(pxf_lowering *ctx)
 {
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
         ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
 }
 

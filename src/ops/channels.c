@@ -4,6 +4,8 @@
 #include "image/meta.h"
 #include "ops/meta.h"
 
+enum { MERGED_PARTS = 4 };
+
 static int32_t channels_of(const pxf_lowering *ctx, int arg)
 {
     return pxf_ctx_argument(ctx, arg)->info.shape.channels;
@@ -68,7 +70,7 @@ static void lower_rgba(pxf_lowering *ctx)
 static void lower_channels(pxf_lowering *ctx)
 {
     int32_t count = 0;
-    for (int arg = 1; arg <= PXF_MAX_CHANNELS; arg++) {
+    for (int arg = 1; arg <= PXF_FEW_CHANNELS; arg++) {
         if (!pxf_ctx_has(ctx, arg))
             continue;
         int64_t index = pxf_ctx_fixed(ctx, arg, 0);
@@ -77,39 +79,72 @@ static void lower_channels(pxf_lowering *ctx)
                            pxf_ctx_name(ctx, arg), index, channels_of(ctx, 0) - 1);
             return;
         }
-        ctx->out->present[count] = pxf_ctx_argument(ctx, 0)->present[index];
-        ctx->out->channels[count++] = pxf_ctx_operand(ctx, 0, (int32_t)index).value;
+        pxf_ctx_take_channel(ctx, (int32_t)index, count++);
     }
     ctx->out->info.shape.channels = count;
 }
 
-static void lower_merge(pxf_lowering *ctx)
+/* From the float type on, if there is one. Otherwise u16 and i16 would first widen to i32, which
+ * only f64 holds, although f32 holds each of them. */
+static pxf_type merged_type(const pxf_lowering *ctx)
 {
-    int32_t count = 0;
     pxf_type type = 0;
-    pxf_ir_value present[PXF_MAX_CHANNELS];
-    for (int arg = 0; arg < PXF_MAX_CHANNELS; arg++) {
-        for (int32_t c = 0; pxf_ctx_has(ctx, arg) && c < channels_of(ctx, arg); c++) {
-            if (count == PXF_MAX_CHANNELS) {
-                pxf_ctx_refuse(ctx, "`%s` brings the channels past 4; pick some with `channels`",
-                               pxf_ctx_name(ctx, arg));
-                return;
-            }
-            pxf_ir_value channel = pxf_ctx_operand(ctx, arg, c).value;
-            pxf_type own = ir_type(ctx->ir, channel);
-            type = own > type ? own : type;
-            present[count] = pxf_ctx_present(ctx, arg, c);
-            ctx->out->channels[count++] = channel;
+    for (int pass = 0; pass < 2; pass++) {
+        for (int arg = 0; arg < MERGED_PARTS; arg++) {
+            pxf_type own =
+                pxf_ctx_has(ctx, arg) ? ir_type(ctx->ir, pxf_ctx_operand(ctx, arg, 0).value) : type;
+            type = pass > 0 ? pxf_type_holding(type, own) : own > type ? own : type;
         }
     }
-    /* This starts from the float type, if there is one. Otherwise u16 and i16 would first widen to
-     * i32, which only f64 holds, although f32 holds each of them. */
-    for (int32_t c = 0; c < count; c++)
-        type = pxf_type_holding(type, ir_type(ctx->ir, ctx->out->channels[c]));
-    ctx->out->info.shape.channels = count;
-    for (int32_t c = 0; c < count; c++)
-        pxf_ctx_set_channel(ctx, c, pxf_emit_cast(ctx->ir, ctx->out->channels[c], type),
-                            present[c]);
+    return type;
+}
+
+/* As in a stack, each part is stored in its own planes of a temporary. */
+static void merge_looped(pxf_lowering *ctx, pxf_shape shape)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    for (int arg = 0, first = 0; arg < MERGED_PARTS; arg++) {
+        if (!pxf_ctx_has(ctx, arg))
+            continue;
+        pxf_ir_value part[PXF_FEW_CHANNELS];
+        for (int32_t c = 0; c < pxf_unrolled_channels(channels_of(ctx, arg)); c++) {
+            pxf_ctx_set_channel(ctx, 0,
+                                pxf_emit_cast(ir, pxf_ctx_operand(ctx, arg, c).value, shape.type),
+                                pxf_ctx_present(ctx, arg, c));
+            part[c] = ctx->out->channels[0];
+        }
+        pxf_emit_store_channels(ir, buffer, first, channels_of(ctx, arg), part);
+        first += channels_of(ctx, arg);
+    }
+    ctx->out->channels[0] = pxf_emit_load(ir, buffer, 0, PXF_IR_NONE);
+}
+
+static void lower_merge(pxf_lowering *ctx)
+{
+    pxf_shape *shape = &ctx->out->info.shape;
+    shape->type = merged_type(ctx);
+    shape->channels = 0;
+    for (int arg = 0; arg < MERGED_PARTS; arg++)
+        shape->channels += pxf_ctx_has(ctx, arg) ? channels_of(ctx, arg) : 0;
+    if (shape->channels >
+        (ctx->out->info.kind == PXF_IMAGE ? PXF_MAX_CHANNELS : PXF_FEW_CHANNELS)) {
+        pxf_ctx_refuse(ctx, "the operands have %d channels, but %s", shape->channels,
+                       ctx->out->info.kind == PXF_IMAGE
+                           ? "an image has at most 4,096"
+                           : "with no image among them the limit is four");
+        return;
+    }
+    if (shape->channels > PXF_FEW_CHANNELS) {
+        merge_looped(ctx, *shape);
+        return;
+    }
+    for (int arg = 0, count = 0; arg < MERGED_PARTS; arg++)
+        for (int32_t c = 0; pxf_ctx_has(ctx, arg) && c < channels_of(ctx, arg); c++)
+            pxf_ctx_set_channel(
+                ctx, count++,
+                pxf_emit_cast(ctx->ir, pxf_ctx_operand(ctx, arg, c).value, shape->type),
+                pxf_ctx_present(ctx, arg, c));
 }
 
 /* ---- What the new channels mean ---- */
@@ -119,22 +154,10 @@ static pxf_meta meta_of_source(const pxf_lowering *ctx, pxf_keeps keeps)
     return pxf_meta_after(pxf_ctx_argument(ctx, 0), ctx->out->info.shape, keeps);
 }
 
-/* What holds for any arrangement of the samples. */
-static pxf_meta without_channels(pxf_meta meta)
-{
-    meta.alpha = PXF_ALPHA_NONE;
-    meta.last_is_data = false;
-    meta.names = NULL;
-    meta.chromaticities = NULL;
-    meta.profile = NULL;
-    meta.profile_size = 0;
-    return meta;
-}
-
 static pxf_meta gray_meta(const pxf_lowering *ctx)
 {
     if (channels_of(ctx, 0) >= 3)
-        return without_channels(meta_of_source(ctx, PXF_KEEPS_SCALE));
+        return pxf_meta_without_channels(meta_of_source(ctx, PXF_KEEPS_SCALE));
     pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
     return pxf_meta_of_channels(meta, channels_of(ctx, 0), 0, 1);
 }
@@ -142,7 +165,7 @@ static pxf_meta gray_meta(const pxf_lowering *ctx)
 static pxf_meta rgb_meta(const pxf_lowering *ctx)
 {
     pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
-    return channels_of(ctx, 0) < 3 ? without_channels(meta)
+    return channels_of(ctx, 0) < 3 ? pxf_meta_without_channels(meta)
                                    : pxf_meta_of_channels(meta, channels_of(ctx, 0), 0, 3);
 }
 
@@ -162,7 +185,7 @@ static pxf_meta channels_meta(const pxf_lowering *ctx)
     pxf_meta meta = meta_of_source(ctx, PXF_KEEPS_SAMPLES);
     int32_t count = ctx->out->info.shape.channels, picked = 0, first = 0, last = 0;
     bool in_a_row = true;
-    for (int arg = 1; arg <= PXF_MAX_CHANNELS; arg++) {
+    for (int arg = 1; arg <= PXF_FEW_CHANNELS; arg++) {
         if (!pxf_ctx_has(ctx, arg))
             continue;
         last = (int32_t)pxf_ctx_fixed(ctx, arg, 0);
@@ -170,7 +193,7 @@ static pxf_meta channels_meta(const pxf_lowering *ctx)
         in_a_row &= last == first + picked++;
     }
     pxf_meta out = in_a_row ? pxf_meta_of_channels(meta, channels_of(ctx, 0), first, count)
-                            : without_channels(meta);
+                            : pxf_meta_without_channels(meta);
     if (count % 2 == 0 && last == channels_of(ctx, 0) - 1) { /* as from RGBA to BGRA */
         out.alpha = meta.alpha;
         out.last_is_data = meta.last_is_data;
@@ -183,12 +206,12 @@ static pxf_meta merge_meta(const pxf_lowering *ctx)
     pxf_shape shape = ctx->out->info.shape;
     pxf_meta meta = {0};
     int images = 0;
-    for (int arg = 0; arg < PXF_MAX_CHANNELS; arg++) {
+    for (int arg = 0; arg < MERGED_PARTS; arg++) {
         if (!pxf_ctx_has(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != PXF_IMAGE)
             continue;
         pxf_meta own = pxf_meta_after(pxf_ctx_argument(ctx, arg), shape, PXF_KEEPS_SAMPLES);
         if (channels_of(ctx, arg) < shape.channels)
-            own = without_channels(own);
+            own = pxf_meta_without_channels(own);
         meta = images++ == 0 ? own : pxf_meta_of_both(meta, &own);
     }
     return meta;
@@ -202,20 +225,21 @@ const pxf_op pxf_channel_ops[] = {
     {{"gray", NULL, GROUP, "One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in "
       "floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and "
       "alpha.", SAME, "a.gray()", {IMAGE("a")}},
-     .lower = lower_gray, .meta = gray_meta},
+     .lower = lower_gray, .few_channels = true, .meta = gray_meta},
     {{"rgb", NULL, GROUP, "Three channels: grey is repeated, and alpha is dropped.", SAME,
       "a.gray().rgb()", {IMAGE("a")}},
-     .lower = lower_rgb, .meta = rgb_meta},
+     .lower = lower_rgb, .few_channels = true, .meta = rgb_meta},
     {{"rgba", NULL, GROUP, "Four channels. Alpha is `alpha` if that is given, else the image's own, "
       "else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept.",
       SAME, "a.rgba(alpha=128)", {IMAGE("a"), OPTIONAL("alpha", PXF_TAKES_OPERAND)}},
-     .lower = lower_rgba, .meta = rgba_meta, .own_channels = true},
+     .lower = lower_rgba, .few_channels = true, .meta = rgba_meta, .own_channels = true},
     {{"channels", NULL, GROUP, "The channels with these indices, counted from 0, in this order.",
       SAME, "a.rgb().channels(2, 1, 0)",
       {OPERAND("a"), INTEGER("i"), OPTIONAL("j", PXF_TAKES_INTEGER),
        OPTIONAL("k", PXF_TAKES_INTEGER), OPTIONAL("l", PXF_TAKES_INTEGER)}},
      .lower = lower_channels, .meta = channels_meta},
-    {{"merge", NULL, GROUP, "The channels of all the operands, one after another; at most four.",
+    {{"merge", NULL, GROUP, "The channels of all the operands, one after another. More than four are "
+      "stored, straight into their places if the result is an output.",
       "the smallest type that holds the operands", "merge(a.gray(), a.gray().flip_x(), 0)",
       {OPERAND("a"), OPTIONAL("b", PXF_TAKES_OPERAND), OPTIONAL("c", PXF_TAKES_OPERAND),
        OPTIONAL("d", PXF_TAKES_OPERAND)}},

@@ -18,7 +18,7 @@ static pxf_ir_value end_of_range(const pxf_lowering *ctx, int arg)
     if (pxf_ctx_has(ctx, arg))
         return pxf_ctx_channel_as(ctx, arg, 0, PXF_F64);
     pxf_shape shape = pxf_ctx_argument(ctx, SOURCE)->info.shape;
-    pxf_grid grid = {shape.width, shape.height, shape.batch};
+    pxf_grid grid = pxf_grid_of(shape);
     return pxf_emit_extreme(ctx->ir, pxf_ctx_channel(ctx, SOURCE, 0), grid, arg == HI);
 }
 

@@ -27,7 +27,7 @@ static reals start_from_floats(pxf_lowering *ctx)
         pxf_ctx_refuse(ctx, "`a` is %s, but must be floats from 0 to 1; use `convert(f32)`",
                        pxf_type_name(type));
     reals r = {ctx->ir, type == PXF_F64 ? PXF_F64 : PXF_F32};
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
         ctx->out->channels[c] = pxf_ctx_channel_as(ctx, 0, c, r.type);
     return r;
 }
@@ -66,7 +66,7 @@ static void lower_curve(pxf_lowering *ctx)
     reals r = start_from_floats(ctx);
     int32_t colours =
         ctx->out->info.shape.channels - (pxf_ctx_argument(ctx, 0)->meta.alpha != PXF_ALPHA_NONE);
-    for (int32_t c = 0; c < colours; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(colours); c++)
         ctx->out->channels[c] = (ctx->variant ? decoded : encoded)(r, ctx->out->channels[c]);
 }
 
@@ -86,8 +86,10 @@ static pxf_meta curve_meta(const pxf_lowering *ctx)
 
 static reals start_from_colour(pxf_lowering *ctx)
 {
-    if (ctx->out->info.shape.channels < 3)
-        pxf_ctx_refuse(ctx, "`a` has %d channel%s, but must have three or four; `rgb` repeats grey",
+    if (ctx->out->info.shape.channels < 3 || ctx->out->info.shape.channels > 4)
+        pxf_ctx_refuse(ctx,
+                       "`a` has %d channel%s, but must have three or four; `rgb` repeats grey, and "
+                       "`channels` picks some",
                        ctx->out->info.shape.channels,
                        ctx->out->info.shape.channels == 1 ? "" : "s");
     return start_from_floats(ctx);

@@ -125,7 +125,7 @@ static void lower_correlate(pxf_lowering *ctx)
     pxf_stencil window = pxf_stencil_around(shape, kernel.columns / 2, kernel.rows / 2, border);
     pxf_ir_value weights = kernel_weights(ir, kernel, result, ctx->variant);
     if (!pxf_ctx_has_opacity(ctx, 0)) {
-        for (int32_t c = 0; c < shape.channels; c++)
+        for (int32_t c = 0; c < pxf_unrolled_channels(shape.channels); c++)
             ctx->out->channels[c] =
                 correlated(ir, &window, filled_channel(ctx, c, result), weights);
         return;
@@ -241,7 +241,7 @@ static void differentiate(pxf_lowering *ctx, const whole_kernel *whole, const wh
     pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
     pxf_type work = pxf_type_is_float(type) ? pxf_type_holding(type, PXF_F32) : PXF_I64;
     pxf_border border = pxf_ctx_border(ctx, border_arg, border_arg + 1);
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape.channels); c++) {
         pxf_ir_value a = pxf_ctx_channel_as(ctx, 0, c, work);
         pxf_ir_value fill =
             pxf_emit_cast(ir, pxf_ctx_fill(ctx, border_arg + 1, c, type, NAN), work);

@@ -64,7 +64,7 @@ static pxf_ir_value position_of(const pxf_lowering *ctx, pxf_rows boxes, pxf_coo
     pxf_ir_graph *ir = ctx->ir;
     pxf_shape out = ctx->out->info.shape;
     /* One box may be broadcast over a longer batch. */
-    pxf_ir_value row = ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, boxes.count});
+    pxf_ir_value row = ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, boxes.count, 1});
     row = ir_binary(ir, PXF_IR_MIN, row, ir_index(ir, boxes.count - 1));
     pxf_ir_value start =
         pxf_emit_cast(ir, pxf_emit_load(ir, boxes.buffer, (int32_t)axis, row), PXF_F64);
@@ -94,7 +94,7 @@ static pxf_resampling resampling_of(const pxf_lowering *ctx, pxf_rows boxes, pxf
                                     int32_t in, int32_t out, pxf_type work)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_grid table = {out, in > 1 ? 2 : 1, 1};
+    pxf_grid table = {out, in > 1 ? 2 : 1, 1, 1};
     pxf_ir_value position = position_of(ctx, boxes, axis, ir_coord(ir, PXF_COORD_X, table));
     taps found = taps_at(ctx, position, in, work);
     pxf_ir_value is_first =
@@ -125,7 +125,7 @@ static void lower_crop_resize(pxf_lowering *ctx)
     pxf_resampler resampler = {.work = work};
     resampler.axes[0] = resampling_of(ctx, boxes, PXF_COORD_X, source.width, out->width, work);
     resampler.axes[1] = resampling_of(ctx, boxes, PXF_COORD_Y, source.height, out->height, work);
-    for (int32_t c = 0; c < out->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(out->channels); c++)
         ctx->out->channels[c] = pxf_ctx_resample(ctx, &resampler, c, PXF_IR_NONE);
 }
 

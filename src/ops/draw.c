@@ -39,7 +39,7 @@ static void check_numbers(pxf_lowering *ctx, int arg, pxf_type type)
     const pxf_lowered *given = pxf_ctx_argument(ctx, arg);
     const pxf_list *list = &given->list;
     bool plain = given->info.kind == PXF_NUMBERS;
-    if (!plain && (given->info.kind != PXF_LIST || list->device || list->type == PXF_F16 ||
+    if (!plain && (given->info.kind != PXF_LIST || list->device || pxf_type_is_half(list->type) ||
                    list->type == type))
         return;
     size_t count =
@@ -97,7 +97,7 @@ static void lower_color(pxf_lowering *ctx, pxf_shape shape, int32_t rect_count, 
         pxf_ctx_refuse(ctx, "`color` is a batch of %d, but `a` is one of %d", info->shape.batch,
                        shape.batch);
 
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape.channels); c++) {
         pxf_ir_value color =
             flat && !one_each
                 ? pxf_ctx_channel(ctx, COLOR, c)
@@ -130,7 +130,7 @@ static void lower_draw_rects(pxf_lowering *ctx)
     pxf_shape *shape = &ctx->out->info.shape;
     shape->type = pxf_ctx_argument(ctx, SOURCE)->info.shape.type;
     pxf_rows rects = pxf_ctx_boxes(ctx, RECTS);
-    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_DRAW, (pxf_grid){1, 1, 1});
+    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_DRAW, (pxf_grid){1, 1, 1, 1});
     lower_rects(ctx, rects, &sink);
     lower_color(ctx, *shape, rects.count, &sink);
     sink.values[PXF_SINK_THICKNESS] = lower_thickness(ctx);
@@ -138,10 +138,11 @@ static void lower_draw_rects(pxf_lowering *ctx)
         return;
 
     sink.grid.batch = shape->batch;
+    sink.grid.channels = pxf_looped_channels(shape->channels);
     sink.target = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = *shape});
     pxf_emit_store(ir, sink.target, pxf_ctx_argument(ctx, SOURCE)->channels);
     pxf_ir_add_sink(ir, sink);
-    for (int32_t c = 0; c < shape->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         ctx->out->channels[c] = pxf_emit_load(ir, sink.target, c, PXF_IR_NONE);
 }
 

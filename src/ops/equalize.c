@@ -15,7 +15,8 @@ static pxf_ir_value counts_of(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
     sink.bins = VALUES;
     pxf_buffer row = {PXF_BUFFER_ROWS, table_shape, .owner = pxf_ir_add_statistic(ir, sink)};
     row.shape.batch = grid.batch;
-    pxf_ir_value value = ir_coord(ir, PXF_COORD_X, (pxf_grid){VALUES, 1, 1});
+    row.shape.channels = grid.channels;
+    pxf_ir_value value = ir_coord(ir, PXF_COORD_X, (pxf_grid){VALUES, 1, 1, 1});
     return pxf_emit_load(ir, pxf_ir_add_buffer(ir, row), 0, value);
 }
 
@@ -28,7 +29,7 @@ static pxf_ir_value quotient(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
 static pxf_ir_value table_of(pxf_ir_graph *ir, pxf_ir_value counts, pxf_grid grid)
 {
     pxf_ir_value zero = ir_int(ir, PXF_I64, 0);
-    pxf_grid row = {VALUES, 1, grid.batch};
+    pxf_grid row = {VALUES, 1, grid.batch, grid.channels};
     pxf_stencil before = pxf_stencil_at(table_shape, -VALUES, 0, PXF_BORDER_CONSTANT);
     before.taps[0] = VALUES;
     pxf_ir_value below =
@@ -47,7 +48,8 @@ static pxf_ir_value table_of(pxf_ir_graph *ir, pxf_ir_value counts, pxf_grid gri
     pxf_ir_value level = ir_binary(ir, PXF_IR_ADD, quotient(ir, step, ir_real(ir, PXF_F64, 2)),
                                    ir_convert(ir, below, PXF_F64));
     level = pxf_emit_cast(ir, quotient(ir, level, step), PXF_U8);
-    pxf_ir_value same = ir_convert(ir, ir_coord(ir, PXF_COORD_X, (pxf_grid){VALUES, 1, 1}), PXF_U8);
+    pxf_ir_value same =
+        ir_convert(ir, ir_coord(ir, PXF_COORD_X, (pxf_grid){VALUES, 1, 1, 1}), PXF_U8);
     return pxf_emit_stored(ir, pxf_emit_select(ir, pxf_emit_cast(ir, step, PXF_BOOL), level, same),
                            row);
 }
@@ -57,10 +59,10 @@ static void lower_equalize(pxf_lowering *ctx)
     pxf_ir_graph *ir = ctx->ir;
     const pxf_lowered *source = pxf_ctx_argument(ctx, 0);
     pxf_shape shape = source->info.shape;
-    pxf_grid grid = {shape.width, shape.height, shape.batch};
+    pxf_grid grid = pxf_grid_of(shape);
     if (shape.type != PXF_U8)
         pxf_ctx_refuse(ctx, "`a` is %s, but must be u8; `convert` it", pxf_type_name(shape.type));
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape.channels); c++) {
         pxf_ir_value a = ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
         if (source->meta.alpha && c == shape.channels - 1)
             continue;

@@ -9,7 +9,7 @@ static void move(pxf_lowering *ctx, pxf_axis_map x, pxf_axis_map y, int32_t widt
     pxf_index_map map = {{x, y}, .size = {shape->width, shape->height}};
     shape->width = width;
     shape->height = height;
-    for (int32_t c = 0; c < shape->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         ctx->out->channels[c] = pxf_ir_read(ctx->ir, pxf_ctx_channel(ctx, 0, c), map, width, height,
                                             PXF_IR_NONE, PXF_IR_NONE);
 }
@@ -59,7 +59,7 @@ static void lower_coord(pxf_lowering *ctx)
     pxf_shape *shape = &ctx->out->info.shape;
     shape->channels = 1;
     ctx->out->channels[0] =
-        ir_coord(ctx->ir, (pxf_coord)ctx->variant, (pxf_grid){shape->width, shape->height, 1});
+        ir_coord(ctx->ir, (pxf_coord)ctx->variant, (pxf_grid){shape->width, shape->height, 1, 1});
 }
 
 /* The variant is a pxf_coord. */

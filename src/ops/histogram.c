@@ -32,15 +32,15 @@ static pxf_ir_value edge_of(pxf_ir_graph *ir, pxf_ir_value bin, const binning *b
                    b);
 }
 
-/* Half a unit in the last place of a 1 in f16 or f32, and of their smallest numbers. */
+/* Half a unit in the last place of a 1 in f16, bf16 or f32, and of their smallest numbers. */
 static double relative_half_step(pxf_type type)
 {
-    return type == PXF_F16 ? 0x1p-11 : 0x1p-24;
+    return type == PXF_F16 ? 0x1p-11 : type == PXF_BF16 ? 0x1p-8 : 0x1p-24;
 }
 
 static double least_half_step(pxf_type type)
 {
-    return type == PXF_F16 ? 0x1p-25 : 0x1p-150;
+    return type == PXF_F16 ? 0x1p-25 : type == PXF_BF16 ? 0x1p-134 : 0x1p-150;
 }
 
 /* The point halfway from a sample to the next one up. The edges under it round to x or less. */
@@ -158,7 +158,7 @@ static void lower_histogram(pxf_lowering *ctx)
     b.scale = ir_setting(ir, scale);
     b.last = ir_setting(ir, bins - 1);
 
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     ctx->out->info.kind = PXF_SERIES;
     ctx->out->info.entries = (int32_t)bins;
@@ -172,7 +172,7 @@ static void lower_histogram(pxf_lowering *ctx)
         pxf_ctx_add_entry(ctx, b.hi);
         pxf_ctx_add_entry(ctx, ir_int(ir, PXF_I64, (int64_t)bins));
     }
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_sink sink = samples[c].sink;
         sink.kind = PXF_SINK_COUNT;
         sink.bins = rebins ? 256 : (int32_t)bins;

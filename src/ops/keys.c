@@ -48,6 +48,6 @@ pxf_ir_value pxf_emit_sorted(pxf_ir_graph *ir, pxf_ir_value key, pxf_type type)
 {
     if (!pxf_type_is_float(type))
         return pxf_emit_cast(ir, key, type);
-    pxf_keys keys = pxf_keys_for(type == PXF_F16 ? PXF_F32 : type);
+    pxf_keys keys = pxf_keys_for(pxf_type_widened(type));
     return ir_convert(ir, pxf_emit_keyed(ir, key, keys), type);
 }

@@ -54,7 +54,7 @@ static void lower_letterbox(pxf_lowering *ctx)
     pxf_resize_axis x = {shape->width, box.inner[0], PXF_LINEAR, PXF_ALIGN_CENTER, antialias};
     pxf_resize_axis y = {shape->height, box.inner[1], PXF_LINEAR, PXF_ALIGN_CENTER, antialias};
     pxf_resampler resampler = pxf_ctx_resizer(ctx, x, y, PXF_HOLES_SKIP);
-    for (int32_t c = 0; c < shape->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         ctx->out->channels[c] = pxf_ctx_resample(ctx, &resampler, c, PXF_IR_NONE);
     shape->width = x.out;
     shape->height = y.out;

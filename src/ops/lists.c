@@ -17,19 +17,24 @@ static pxf_rows rows_of_numbers(pxf_lowering *ctx, int arg, int32_t columns, boo
     return (pxf_rows){pxf_ir_add_buffer(ctx->ir, buffer), count / columns, shape};
 }
 
-/* One narrow channel has a row of the list in each of its rows, as an array of (N, C) loads.
- * Otherwise an image of one row has a row of the list in each pixel. */
+/* One channel has a row of the list in each of its rows, as an array of (N, C) loads. But an image
+ * of one row that is no matrix, and is wide or has several channels, has a row in each pixel. */
 static pxf_rows rows_of_image(pxf_lowering *ctx, int arg)
 {
     pxf_ir_graph *ir = ctx->ir;
     const pxf_lowered *image = pxf_ctx_argument(ctx, arg);
     pxf_shape shape = image->info.shape;
-    bool narrow = shape.channels == 1 && shape.width <= PXF_MAX_CHANNELS;
-    if (!narrow && shape.height != 1)
-        pxf_ctx_refuse(ctx,
-                       "`%s` is %s, but an image that holds a list is at most 4 wide, or "
-                       "has one row",
-                       pxf_ctx_name(ctx, arg), pxf_name_shape(shape).text);
+    bool is_matrix = ctx->op->doc.parameters[arg].is_matrix;
+    bool narrow =
+        shape.channels == 1 && (shape.width <= PXF_FEW_CHANNELS || shape.height > 1 || is_matrix);
+    if (narrow ? shape.width > PXF_MAX_CHANNELS : shape.height != 1 || is_matrix) {
+        pxf_ctx_refuse(ctx, "`%s` is %s, but an image that holds %s", pxf_ctx_name(ctx, arg),
+                       pxf_name_shape(shape).text,
+                       is_matrix
+                           ? "a matrix has one channel, and is at most 4,096 wide"
+                           : "a list has one row, or else one channel and at most 4,096 columns");
+        return (pxf_rows){.shape.channels = 1};
+    }
 
     int32_t buffer = pxf_ir_buffer_of(ir, image->channels, shape.channels);
     pxf_shape stored = ir->buffers.items[buffer < 0 ? 0 : buffer].shape;
@@ -60,9 +65,6 @@ static void broadcast_batch(pxf_lowering *ctx, int arg)
 pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
 {
     const pxf_lowered *list = pxf_ctx_argument(ctx, arg);
-    if (list->info.kind == PXF_LIST && list->info.shape.width > PXF_MAX_CHANNELS)
-        pxf_ctx_refuse(ctx, "`%s` has %d `columns`; it must have from 1 to 4",
-                       pxf_ctx_name(ctx, arg), list->info.shape.width);
     if (list->info.kind == PXF_NUMBERS)
         return rows_of_numbers(ctx, arg, columns, wide);
     if (list->info.kind == PXF_LIST)
@@ -70,6 +72,16 @@ pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
                           ctx->ir->buffers.items[list->buffer].shape};
     broadcast_batch(ctx, arg);
     return rows_of_image(ctx, arg);
+}
+
+/* The buffer of a list does not say how many rows it has, but a matrix is read as an image. */
+pxf_rows pxf_ctx_matrix(pxf_lowering *ctx, int arg)
+{
+    pxf_rows rows = pxf_ctx_rows(ctx, arg, 1, true);
+    pxf_buffer sized = ctx->ir->buffers.items[rows.buffer];
+    sized.shape.width = rows.count;
+    rows.buffer = pxf_ir_add_buffer(ctx->ir, sized);
+    return rows;
 }
 
 /* They are f64 even when whole, so that new ones never need a new kernel. */

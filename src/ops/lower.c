@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/integers.h"
 #include "image/geometry.h"
 #include "ops/meta.h"
 
@@ -50,7 +51,8 @@ static void check_pair(pxf_lowering *ctx, int first, int second)
     const pxf_value_info *a = &pxf_ctx_argument(ctx, first)->info;
     const pxf_value_info *b = &pxf_ctx_argument(ctx, second)->info;
     if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !ctx->op->own_sizes &&
-        (a->shape.width != b->shape.width || a->shape.height != b->shape.height))
+        !(broadcasts(a->shape.width, b->shape.width) &&
+          broadcasts(a->shape.height, b->shape.height)))
         refuse_shapes(ctx, first, second, "`resize` or `crop` one of them");
     else if (!ctx->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))
         refuse_shapes(ctx, first, second, "they need the same channels, or one a single channel");
@@ -67,31 +69,56 @@ static void broadcast(pxf_lowering *ctx)
             continue;
         const pxf_value_info *in = &pxf_ctx_argument(ctx, arg)->info;
         if (in->shape.channels < 1 || in->shape.channels > PXF_MAX_CHANNELS)
-            pxf_ctx_refuse(ctx, "`%s` is a list of %d, but an image has 1 to 4 channels",
+            pxf_ctx_refuse(ctx, "`%s` is a list of %d, but an image has 1 to 4,096 channels",
                            pxf_ctx_name(ctx, arg), in->shape.channels);
         for (int earlier = 0; earlier < arg; earlier++)
             if (pxf_ctx_has_operand(ctx, earlier))
                 check_pair(ctx, earlier, arg);
 
-        if (in->kind == PXF_IMAGE) {
-            out->shape.width = in->shape.width;
-            out->shape.height = in->shape.height;
-        }
         if (in->kind != PXF_NUMBERS && out->kind != PXF_IMAGE)
             out->kind = in->kind;
-        if (in->shape.channels > out->shape.channels)
-            out->shape.channels = in->shape.channels;
-        if (in->shape.batch > out->shape.batch)
-            out->shape.batch = in->shape.batch;
+        pxf_shape own = in->shape;
+        for (int axis = 0; axis < PXF_AXES; axis++)
+            *pxf_shape_side(&out->shape, axis) =
+                pxf_max32(*pxf_shape_side(&out->shape, axis), *pxf_shape_side(&own, axis));
+    }
+    if (ctx->op->few_channels && pxf_ctx_argument(ctx, 0)->info.shape.channels > PXF_FEW_CHANNELS)
+        pxf_ctx_refuse(ctx,
+                       "`a` has %d channels, but may have at most four; pick some with `channels`",
+                       pxf_ctx_argument(ctx, 0)->info.shape.channels);
+}
+
+/* Planes are broadcast as they are, but rows and columns take a read. An operand that needs one, or
+ * may, is replaced by a copy in `room`. */
+static void broadcast_pixels(pxf_lowering *ctx, pxf_lowered room[PXF_MAX_PARAMETERS])
+{
+    pxf_shape size = ctx->out->info.shape;
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS && !ctx->op->own_sizes; arg++) {
+        if (!pxf_ctx_has_operand(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != PXF_IMAGE)
+            continue;
+        pxf_shape own = pxf_ctx_argument(ctx, arg)->info.shape;
+        bool is_single = own.width == 1 && own.height == 1,
+             fits = own.width == size.width && own.height == size.height;
+        ctx->single_pixels |= (uint32_t)is_single << arg;
+        if (fits && !is_single)
+            continue;
+        pxf_lowered *copy = &room[arg];
+        *copy = *pxf_ctx_argument(ctx, arg);
+        copy->info.shape.width = size.width;
+        copy->info.shape.height = size.height;
+        for (int32_t c = 0; !fits && c < pxf_unrolled_channels(own.channels); c++)
+            copy->channels[c] =
+                pxf_emit_broadcast(ctx->ir, copy->channels[c], size.width, size.height);
+        ctx->arguments[arg] = copy;
     }
 }
 
 static void add_statistic_entries(pxf_lowering *ctx)
 {
     const pxf_lowered *out = ctx->out;
-    for (int32_t c = 0; c < out->info.shape.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(out->info.shape.channels); c++)
         pxf_ctx_add_entry(ctx, out->channels[c]);
-    for (int32_t c = 0; out->present[0] && c < out->info.shape.channels; c++)
+    for (int32_t c = 0; out->present[0] && c < pxf_unrolled_channels(out->info.shape.channels); c++)
         pxf_ctx_add_entry(ctx, out->present[c]);
 }
 
@@ -113,7 +140,7 @@ static pxf_ir_value all_present(const pxf_lowering *ctx, const pxf_operand *in, 
 static void lower_samples(pxf_lowering *ctx)
 {
     const pxf_op *op = ctx->op;
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_operand in[PXF_MAX_PARAMETERS];
         pxf_ctx_operands(ctx, c, in);
         pxf_ir_value result = op->sample(ctx, in), present = all_present(ctx, in, c);
@@ -166,6 +193,8 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
         return ctx->status;
     }
     info->kind = info->kind == PXF_NUMBERS ? PXF_STATISTIC : info->kind;
+    pxf_lowered broadcast_operands[PXF_MAX_PARAMETERS];
+    broadcast_pixels(ctx, broadcast_operands);
     (op->sample ? lower_samples : op->lower)(ctx);
     PXF_TRY(ctx->status);
     PXF_TRY(check_sides(ctx));

@@ -18,9 +18,10 @@ typedef enum pxf_reading {
 /* What lowering a node gave. */
 typedef struct pxf_lowered {
     pxf_value_info info;
-    pxf_meta meta;                           /* of an image */
-    pxf_ir_value channels[PXF_MAX_CHANNELS]; /* an image or a statistic */
-    int32_t buffer;                          /* an input, an output or a list */
+    pxf_meta meta; /* of an image */
+    pxf_ir_value
+        channels[PXF_FEW_CHANNELS]; /* an image or a statistic; see pxf_unrolled_channels */
+    int32_t buffer;                 /* an input, an output or a list */
 
     int32_t node;  /* the caller's node that it comes from */
     pxf_list list; /* a list; the rows of one on the host are its copy */
@@ -32,10 +33,10 @@ typedef struct pxf_lowered {
     pxf_reading reading;
     /* An integer cannot be NaN, so a statistic that may have had nothing to count has a bool beside
      * each channel, which is false in that case. Otherwise these are 0. */
-    pxf_ir_value present[PXF_MAX_CHANNELS];
+    pxf_ir_value present[PXF_FEW_CHANNELS];
     int32_t first_entry, entry_count; /* in the IR graph's entries: by channel, then `present` */
-    pxf_result_address results[PXF_MAX_CHANNELS];
-    pxf_result_address magnified[PXF_MAX_CHANNELS]; /* in a summary of f64; see MAGNIFICATION */
+    pxf_result_address results[PXF_FEW_CHANNELS];
+    pxf_result_address magnified[PXF_FEW_CHANNELS]; /* in a summary of f64; see MAGNIFICATION */
     pxf_grid source;                                /* what positions count in */
 } pxf_lowered;
 

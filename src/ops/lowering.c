@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -19,6 +20,15 @@ const char *pxf_kind_name(pxf_kind kind)
         [PXF_SUMMARY] = "the result of `stats`",
     };
     return names[kind];
+}
+
+int pxf_ctx_find(const pxf_lowering *ctx, const char *name)
+{
+    int arg = 0;
+    while (arg < PXF_MAX_PARAMETERS &&
+           !(pxf_ctx_name(ctx, arg) && strcmp(pxf_ctx_name(ctx, arg), name) == 0))
+        arg++;
+    return arg;
 }
 
 pxf_ir_value pxf_ctx_refuse(pxf_lowering *ctx, const char *format, ...)
@@ -55,11 +65,20 @@ int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t high
     return lowest;
 }
 
+/* One pixel is a number for each image. That is only not yet so where the result has one pixel too.
+ */
 void pxf_ctx_want_scalar(pxf_lowering *ctx, int arg)
 {
-    if (pxf_ctx_has(ctx, arg) && pxf_ctx_argument(ctx, arg)->info.kind == PXF_IMAGE)
-        pxf_ctx_refuse(ctx, "`%s` is an image, but must be a number or a statistic",
-                       pxf_ctx_name(ctx, arg));
+    pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
+    if (!pxf_ctx_has(ctx, arg) || operand->info.kind != PXF_IMAGE)
+        return;
+    if (!(ctx->single_pixels & 1U << arg))
+        pxf_ctx_refuse(
+            ctx, "`%s` is an image, but must be a number, a statistic or one pixel for each image",
+            pxf_ctx_name(ctx, arg));
+    for (int32_t c = 0;
+         ctx->status == PXF_OK && c < pxf_unrolled_channels(operand->info.shape.channels); c++)
+        operand->channels[c] = pxf_emit_broadcast(ctx->ir, operand->channels[c], 1, 1);
 }
 
 void pxf_ctx_want_one_channel(pxf_lowering *ctx, int arg)

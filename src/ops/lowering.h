@@ -18,7 +18,8 @@ struct pxf_lowering {
     pxf_lowered *arguments[PXF_MAX_PARAMETERS]; /* all others */
     pxf_lowered *const *parts;                  /* the images of a PXF_TAKES_IMAGES */
     size_t part_count;
-    pxf_lowered *out; /* its kind and shape start as those of the operands, broadcast */
+    uint32_t single_pixels; /* a bit for each operand that is an image of 1x1 */
+    pxf_lowered *out;       /* its kind and shape start as those of the operands, broadcast */
     pxf_status status;
 };
 
@@ -42,6 +43,9 @@ static inline pxf_lowered *pxf_ctx_argument(const pxf_lowering *ctx, int arg)
 {
     return ctx->arguments[arg];
 }
+
+/* The parameter of that name, or else one that no call has. */
+int pxf_ctx_find(const pxf_lowering *ctx, const char *name);
 
 /* A fixed argument, or `fallback` if it was left out. */
 static inline int64_t pxf_ctx_fixed(const pxf_lowering *ctx, int arg, int64_t fallback)
@@ -75,7 +79,7 @@ static inline int32_t pxf_ctx_size(pxf_lowering *ctx, int arg)
     return pxf_ctx_integer(ctx, arg, 1, INT32_MAX);
 }
 
-/* Refuses an operand that is an image, and one that has several channels. */
+/* Refuses an operand that is an image of more than one pixel, and one that has several channels. */
 void pxf_ctx_want_scalar(pxf_lowering *ctx, int arg);
 void pxf_ctx_want_one_channel(pxf_lowering *ctx, int arg);
 
@@ -90,7 +94,7 @@ void pxf_ctx_add_entry(pxf_lowering *ctx, pxf_ir_value value);
 /* Looks at number i of a plain argument. A long double holds any i64 and any f64. */
 long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i);
 
-/* Channel c of an operand as it came, or its only one. */
+/* Unrolled channel c of an operand as it came, or its only one, or all its looped ones. */
 pxf_ir_value pxf_ctx_channel(const pxf_lowering *ctx, int arg, int32_t c);
 
 /* Whether that channel has a value: see pxf_lowered.present. PXF_IR_NONE if it always has. */
@@ -101,6 +105,9 @@ pxf_ir_value pxf_ctx_channel_as(const pxf_lowering *ctx, int arg, int32_t c, pxf
 
 /* Sets a channel of the result. Where it is not `present`, a float or a statistic is NaN. */
 void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_ir_value present);
+
+/* Sets channel c of the result to any one channel of the first operand, even a looped one. */
+void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c);
 
 /* That channel as a bool; PXF_IR_NONE, which is always true, if the operand was left out. */
 pxf_ir_value pxf_ctx_condition(const pxf_lowering *ctx, int arg, int32_t c);
@@ -140,6 +147,9 @@ typedef struct pxf_rows {
  * count as. Other lists say for themselves what they have. */
 pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide);
 
+/* The same where an image has a number in each pixel, and plain numbers are one column. */
+pxf_rows pxf_ctx_matrix(pxf_lowering *ctx, int arg);
+
 /* The same for rows of four numbers, and the parameter that says what they mean. */
 pxf_rows pxf_ctx_boxes(pxf_lowering *ctx, int arg);
 extern const char *const pxf_box_formats[];
@@ -166,7 +176,10 @@ static inline pxf_ir_value pxf_ctx_as_real(const pxf_lowering *ctx, pxf_operand 
     return pxf_emit_cast(ctx->ir, a.value, pxf_ctx_real_type(ctx));
 }
 
-/* ---- elementary.c ---- */
+/* ---- arithmetic.c and elementary.c ---- */
+
+/* The variant is PXF_IR_ADD, SUB, MUL or DIV. */
+pxf_ir_value pxf_lower_arithmetic(pxf_lowering *ctx, const pxf_operand *in);
 
 /* Calls a routine on real operands. The variant is that for f32, and the next is that for f64. */
 pxf_ir_value pxf_lower_routine(pxf_lowering *ctx, const pxf_operand *in);

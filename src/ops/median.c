@@ -12,7 +12,7 @@ static pxf_ir_value taps_inside(pxf_ir_graph *ir, const pxf_stencil *blocks)
     for (int axis = 0; axis < 2; axis++) {
         pxf_ir_value inside = ir_int(ir, PXF_I32, blocks->taps[axis]);
         if (blocks->in[axis] % blocks->taps[axis] != 0) {
-            pxf_grid grid = {blocks->out[0], blocks->out[1], 1};
+            pxf_grid grid = {blocks->out[0], blocks->out[1], 1, 1};
             pxf_ir_value start =
                 ir_binary(ir, PXF_IR_MUL, ir_coord(ir, (pxf_coord)axis, grid), inside);
             pxf_ir_value left = ir_binary(ir, PXF_IR_SUB, ir_index(ir, blocks->in[axis]), start);
@@ -72,7 +72,7 @@ static void lower_median_filter(pxf_lowering *ctx)
     int32_t radius = pxf_ctx_integer(ctx, RADIUS, 0, WIDEST_RADIUS);
     pxf_stencil square =
         pxf_stencil_around(shape, radius, radius, pxf_ctx_filter_border(ctx, MASK));
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape.channels); c++) {
         pxf_filter_input in = pxf_ctx_filter_input(ctx, MASK, square.border, c);
         if (ctx->status == PXF_OK)
             ctx->out->channels[c] =
@@ -89,7 +89,7 @@ static void lower_decimate(pxf_lowering *ctx)
     pxf_stencil blocks = pxf_stencil_blocks(*shape, n, n);
     shape->width = blocks.out[0];
     shape->height = blocks.out[1];
-    for (int32_t c = 0; c < shape->channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), valid = pxf_ctx_condition(ctx, MASK, c);
         pxf_ir_value hole = pxf_emit_hole(ir, ir_type(ir, a));
         valid = ir_both(ir, valid, pxf_emit_finite(ir, a));

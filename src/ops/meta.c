@@ -47,6 +47,17 @@ pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps 
     return meta;
 }
 
+pxf_meta pxf_meta_without_channels(pxf_meta meta)
+{
+    meta.alpha = PXF_ALPHA_NONE;
+    meta.last_is_data = false;
+    meta.names = NULL;
+    meta.chromaticities = NULL;
+    meta.profile = NULL;
+    meta.profile_size = 0;
+    return meta;
+}
+
 /* Each box that becomes an image is stretched in its own way, which only the device may know. */
 static bool stretches_boxes(const pxf_op *op)
 {

@@ -116,7 +116,7 @@ static void lower_extreme(pxf_lowering *ctx)
     footprint form = (footprint)pxf_ctx_fixed(ctx, SHAPE, SQUARE);
     search s = {ctx->ir, ctx->out->info.shape, ctx->variant, pxf_ctx_filter_border(ctx, MASK),
                 PXF_IR_NONE};
-    for (int32_t c = 0; ctx->status == PXF_OK && c < s.shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(s.shape.channels); c++) {
         pxf_filter_input in = pxf_ctx_filter_input(ctx, MASK, s.border, c);
         if (ctx->status == PXF_OK)
             ctx->out->channels[c] =
@@ -135,7 +135,7 @@ static void lower_fill_holes(pxf_lowering *ctx)
     int32_t radius = pxf_min32(pxf_ctx_integer(ctx, RADIUS, 0, INT32_MAX), PXF_LONGEST_SIDE);
     search s = {ir, ctx->out->info.shape, pxf_ctx_fixed(ctx, PICK, PXF_PICK_MAX) == PXF_PICK_MAX,
                 PXF_BORDER_CONSTANT, PXF_IR_NONE};
-    for (int32_t c = 0; ctx->status == PXF_OK && c < s.shape.channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(s.shape.channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), finite = pxf_emit_finite(ir, a);
         pxf_ir_value key =
             pxf_emit_valid_keys(s.ir, (pxf_weighed){a, finite, PXF_IR_NONE}, s.greatest);

@@ -143,17 +143,19 @@ void pxf_ctx_evaluate_numbers(pxf_lowering *ctx)
     const pxf_lowered *a = pxf_ctx_argument(ctx, 0), *b = pxf_ctx_argument(ctx, second);
     out->flat_list = a->flat_list || b->flat_list;
 
-    number results[PXF_MAX_CHANNELS];
-    for (int32_t c = 0; c < out->info.shape.channels; c++) {
-        results[c] = number_one(ctx, ctx->op->on_numbers,
-                                (number){a->info.shape.type, pxf_ctx_number(ctx, 0, c)},
-                                (number){b->info.shape.type, pxf_ctx_number(ctx, second, c)});
-        if (results[c].type > out->info.shape.type)
-            out->info.shape.type = results[c].type;
-    }
+    int32_t count = out->info.shape.channels;
+    pxf_type *type = &out->info.shape.type;
     out->first_param = ctx->ir->params.count;
-    for (int32_t c = 0; ctx->status == PXF_OK && c < out->info.shape.channels; c++)
-        pxf_ir_add_param(ctx->ir, out->info.shape.type == PXF_F64
-                                      ? (pxf_ir_number){.f = (double)results[c].value}
-                                      : (pxf_ir_number){.i = (int64_t)results[c].value});
+    /* The first pass finds the type that holds all results, and the second keeps them in it. */
+    for (int32_t i = 0; ctx->status == PXF_OK && i < 2 * count; i++) {
+        number result =
+            number_one(ctx, ctx->op->on_numbers,
+                       (number){a->info.shape.type, pxf_ctx_number(ctx, 0, i % count)},
+                       (number){b->info.shape.type, pxf_ctx_number(ctx, second, i % count)});
+        *type = result.type > *type ? result.type : *type;
+        if (i >= count)
+            pxf_ir_add_param(ctx->ir, *type == PXF_F64
+                                          ? (pxf_ir_number){.f = (double)result.value}
+                                          : (pxf_ir_number){.i = (int64_t)result.value});
+    }
 }

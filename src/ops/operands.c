@@ -13,13 +13,29 @@ long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i)
     return numbers->info.shape.type == PXF_F64 ? (long double)number.f : (long double)number.i;
 }
 
+/* A number for each looped channel is too many for params, so they are a list of one row. */
+static pxf_ir_value looped_numbers(pxf_ir_graph *ir, pxf_lowered *numbers, pxf_type type)
+{
+    if (numbers->buffer == 0) {
+        pxf_buffer list = {PXF_BUFFER_LIST,
+                           {type, 1, 1, numbers->info.shape.channels, 1},
+                           numbers->node,
+                           .first_param = numbers->first_param};
+        numbers->buffer = pxf_ir_add_buffer(ir, list);
+        numbers->inspected = true; /* a run reads a copy, which a change must renew */
+    }
+    return pxf_emit_broadcast(ir, pxf_emit_load(ir, numbers->buffer, 0, PXF_IR_NONE), 1, 1);
+}
+
 pxf_ir_value pxf_ctx_channel(const pxf_lowering *ctx, int arg, int32_t c)
 {
-    const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
-    c = operand->info.shape.channels == 1 ? 0 : c;
+    pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
+    c %= pxf_unrolled_channels(operand->info.shape.channels);
     if (operand->info.kind != PXF_NUMBERS)
         return operand->channels[c];
     pxf_type type = operand->info.shape.type == PXF_F64 ? PXF_F64 : PXF_I64;
+    if (operand->info.shape.channels > PXF_FEW_CHANNELS)
+        return looped_numbers(ctx->ir, operand, type);
     return ir_param(ctx->ir, type, operand->first_param + c);
 }
 
@@ -28,8 +44,9 @@ pxf_ir_value pxf_ctx_present(const pxf_lowering *ctx, int arg, int32_t c)
     if (!pxf_ctx_has_operand(ctx, arg))
         return PXF_IR_NONE;
     const pxf_lowered *operand = pxf_ctx_argument(ctx, arg);
-    return operand->present[0] ? operand->present[operand->info.shape.channels == 1 ? 0 : c]
-                               : PXF_IR_NONE;
+    return operand->present[0]
+               ? operand->present[c % pxf_unrolled_channels(operand->info.shape.channels)]
+               : PXF_IR_NONE;
 }
 
 static pxf_ir_value nan_unless(pxf_ir_graph *ir, pxf_ir_value present, pxf_ir_value value)
@@ -57,10 +74,19 @@ void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_i
     if (present == PXF_IR_NONE || out->info.kind != PXF_STATISTIC ||
         pxf_type_is_float(ir_type(ir, value)))
         return;
-    for (int32_t other = 0; other < out->info.shape.channels; other++)
+    for (int32_t other = 0; other < pxf_unrolled_channels(out->info.shape.channels); other++)
         out->present[other] =
             out->present[other] ? out->present[other] : ir_int(ir, PXF_BOOL, true);
     out->present[c] = present;
+}
+
+void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c)
+{
+    pxf_ir_value present = pxf_ctx_present(ctx, 0, index);
+    ctx->out->channels[c] =
+        ir_plane(ctx->ir, pxf_ctx_operand(ctx, 0, index).value, PXF_COORD_CHANNEL, index);
+    ctx->out->present[c] =
+        present == PXF_IR_NONE ? 0 : ir_plane(ctx->ir, present, PXF_COORD_CHANNEL, index);
 }
 
 pxf_ir_value pxf_ctx_condition(const pxf_lowering *ctx, int arg, int32_t c)
@@ -74,6 +100,8 @@ bool pxf_type_takes(pxf_type type, long double number)
 {
     if (type == PXF_F16) /* these limits are half a step past the largest finite number */
         return !isfinite(number) || fabsl(number) < 65520;
+    if (type == PXF_BF16)
+        return !isfinite(number) || fabsl(number) < 0x1.ffp127L;
     if (type == PXF_F32)
         return !isfinite(number) || fabsl(number) < 0x1.ffffffp127L;
     return type == PXF_F64 || (number == floorl(number) && number >= pxf_type_lowest(type) &&

@@ -80,10 +80,10 @@ static pxf_ir_value quantile_of(pxf_ir_graph *ir, int32_t result, int32_t index,
 static void lower_median(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     const pxf_selection middle = {.count = 1, .param = ir->half, .list = -1};
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_narrow_samples(ir, &samples[c]);
         int32_t result = add_selection(ir, &samples[c], middle);
         ctx->out->channels[c] = quantile_of(ir, result, 0, ir->half, keys_of(ir, &samples[c]));
@@ -110,7 +110,7 @@ static void lower_quantile(pxf_lowering *ctx)
     pxf_ir_graph *ir = ctx->ir;
     pxf_lowered *out = ctx->out;
     const pxf_lowered *given = pxf_ctx_argument(ctx, Q);
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     int32_t count = given->info.shape.channels, first = ir->params.count;
     int32_t indices[PXF_MAX_QUANTILES] = {0};
@@ -141,7 +141,7 @@ static void lower_quantile(pxf_lowering *ctx)
         out->info.shape.type = PXF_F64;
         out->info.entries = count;
     }
-    for (int32_t c = 0; c < out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(out->info.shape.channels); c++) {
         pxf_narrow_samples(ir, &samples[c]);
         int32_t result = add_selection(ir, &samples[c], quantiles);
         for (int32_t i = 0; i < count; i++) {

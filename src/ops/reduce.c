@@ -132,14 +132,13 @@ pxf_ir_value pxf_emit_statistic(pxf_ir_graph *ir, pxf_samples *samples, uint32_t
                    pxf_emit_result(ir, magnified(ir, samples), kind), PXF_IR_NONE);
 }
 
-/* The variant is the kind of result. */
-static void lower_statistic(pxf_lowering *ctx)
+static void lower_whole(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_samples all[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, all);
     pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_samples *samples = &all[c];
         uint32_t kind = see_through_abs(ir, (uint32_t)ctx->variant, samples);
         pxf_ir_value value = pxf_emit_statistic(ir, samples, kind, type);
@@ -186,38 +185,30 @@ static pxf_ir_value in_range(pxf_lowering *ctx, int32_t c)
 static void lower_count_in_range(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value inside[PXF_MAX_CHANNELS] = {0};
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    pxf_ir_value inside[PXF_FEW_CHANNELS] = {0};
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         inside[c] = ir_both(ir, in_range(ctx, c), pxf_ctx_present(ctx, 1, c));
         inside[c] = ir_both(ir, inside[c], pxf_ctx_present(ctx, 2, c));
+        inside[c] = ir_both(ir, inside[c], pxf_ctx_condition(ctx, pxf_ctx_find(ctx, "mask"), c));
     }
-    pxf_samples samples[PXF_MAX_CHANNELS];
-    pxf_ctx_samples(ctx, samples);
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
-        pxf_ir_value *values = samples[c].sink.values;
-        for (int32_t i = 0; i < samples[c].count; i++) {
-            values[i] = ir_both(ir, inside[c + i], values[PXF_SINK_MASKS + i]);
-            values[PXF_SINK_MASKS + i] = PXF_IR_NONE;
-        }
-        ctx->out->channels[c] = pxf_emit_result(ir, samples[c].sink, RESULT_SUM);
-    }
+    pxf_ctx_count_true(ctx, inside);
 }
 
 /* The mean of a comparison, over the finite samples. */
 static void lower_fraction_below(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value below[PXF_MAX_CHANNELS] = {0};
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    pxf_ir_value below[PXF_FEW_CHANNELS] = {0};
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_operand in[PXF_MAX_PARAMETERS];
         pxf_ctx_operands(ctx, c, in);
         below[c] =
             pxf_emit_compare(ir, PXF_IR_LT, in[0].value, pxf_ctx_comparand(ctx, in[1], in[0]));
         below[c] = ir_both(ir, below[c], pxf_ctx_present(ctx, 1, c));
     }
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_value *values = samples[c].sink.values, *masks = values + PXF_SINK_MASKS;
         for (int32_t i = 0; i < samples[c].count; i++) {
             masks[i] = ir_both(ir, masks[i], pxf_emit_finite(ir, values[i]));
@@ -234,33 +225,45 @@ pxf_ir_value pxf_emit_extreme(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid, b
     return pxf_emit_result(ir, sink, largest ? RESULT_MAX : RESULT_MIN);
 }
 
-/* The variant is the kind of result. */
 static void lower_position(pxf_lowering *ctx)
 {
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     pxf_lowered *out = ctx->out;
     out->reading = PXF_READ_POSITIONS;
     out->info.kind = PXF_POSITION;
     out->info.shape.type = PXF_I32;
     out->info.entries = 2;
-    for (int32_t c = 0; c < out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(out->info.shape.channels); c++) {
         pxf_narrow_samples(ctx->ir, &samples[c]);
         out->results[c] =
             reduce(ctx->ir, samples[c].sink, (uint32_t)ctx->variant, needs_of[ctx->variant]);
     }
 }
 
+/* The variant is the kind of result. */
+static void lower_statistic(pxf_lowering *ctx)
+{
+    if (pxf_ctx_is_per_pixel(ctx))
+        pxf_lower_pixel_count(ctx);
+    else if (pxf_ctx_has_axis(ctx))
+        pxf_lower_along_axis(ctx);
+    else if (ctx->variant == RESULT_ARGMIN || ctx->variant == RESULT_ARGMAX)
+        lower_position(ctx);
+    else
+        lower_whole(ctx);
+}
+
 /* The host makes a summary from the accumulators themselves, since summaries can be merged. */
 static void lower_summary(pxf_lowering *ctx)
 {
-    pxf_samples samples[PXF_MAX_CHANNELS];
+    pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
     pxf_lowered *out = ctx->out;
     out->reading = PXF_READ_SUMMARY;
     out->info.kind = PXF_SUMMARY;
     out->info.shape.type = pxf_ctx_argument(ctx, 0)->info.shape.type;
-    for (int32_t c = 0; c < out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(out->info.shape.channels); c++) {
         out->results[c] = reduce(ctx->ir, samples[c].sink, RESULT_STATE, needs_of_summary());
         if (out->info.shape.type == PXF_F64)
             out->magnified[c] =
@@ -271,25 +274,34 @@ static void lower_summary(pxf_lowering *ctx)
 #define GROUP "Statistics"
 #define EXACT "i64 for integers of up to 32 bits, else f64"
 #define KEPT "that of an integer image, else f64"
+#define ALONG ". Along an axis: "
+#define REAL "that of `a / 1`"
+#define SUMMED EXACT ALONG "i64 for integers, else " REAL
+#define EXTREMUM KEPT ALONG "that of an integer image, else " REAL
+#define POSITION "a position, which is not an operand" ALONG "i32"
 
 // clang-format off
-#define ROW(name, lowering, kind, result, help) \
-    {{name, NULL, GROUP, help, result, "a." name "()", {IMAGE("a"), MASK_AND_POOL}}, \
-     .lower = (lowering), .variant = (kind)}
-#define NUMBER(name, kind, result, help) ROW(name, lower_statistic, kind, result, help)
+#define ROW(name, kind, result, help, ...) \
+    {{name, NULL, GROUP, help, result, "a." name "()", {IMAGE("a"), __VA_ARGS__}}, \
+     .lower = lower_statistic, .variant = (kind), .meta = pxf_meta_along_axis}
+#define NUMBER(name, kind, result, help) ROW(name, kind, result, help, MASK_AND_POOL)
+#define AXIAL(name, kind, result, help) ROW(name, kind, result, help, MASK_AND_POOL, AXIS)
 
 const pxf_op pxf_reduce_ops[] = {
-    ROW("stats", lower_summary, RESULT_STATE, "a record, which is not an operand",
-           "count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in "
-           "one pass. Like every statistic, it gives a result for each channel of each image, skips "
-           "holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves "
-           "one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are "
-           "0, positions are (-1, -1) and the rest are NaN."),
-    NUMBER("count", RESULT_COUNT, "i64", "How many samples are finite."),
+    {{"stats", NULL, GROUP,
+      "count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in "
+      "one pass. Like every statistic, it gives a result for each channel of each image, skips "
+      "holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves "
+      "one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are "
+      "0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, "
+      "and give an image in which it has length 1.", "a record, which is not an operand", "a.stats()",
+      {IMAGE("a"), MASK_AND_POOL}}, .lower = lower_summary},
+    ROW("count", RESULT_COUNT, "i64", "How many samples are finite. With per=\"pixel\", how many pixels are finite, and on "
+        "`mask`, in all their channels.", MASK_AND_POOL, AXIS, PER),
     NUMBER("count_nan", RESULT_NANS, "i64", "How many samples are NaN."),
     NUMBER("count_inf", RESULT_INFS, "i64", "How many samples are infinite."),
-    NUMBER("count_nonzero", RESULT_NONZERO, "i64",
-           "How many samples are not zero. Holes count, and -0 does not."),
+    ROW("count_nonzero", RESULT_NONZERO, "i64", "How many samples are not zero. Holes count, and -0 does not. With "
+        "per=\"pixel\", how many pixels have such a sample.", MASK_AND_POOL, PER),
     {{"count_in_range", NULL, GROUP, "How many finite samples are from `lo` to `hi`, both included.",
       "i64", "a.count_in_range(16, 235)", {IMAGE("a"), OPERAND("lo"), OPERAND("hi"), MASK_AND_POOL}},
      .lower = lower_count_in_range, .conditions = 1 << 3},
@@ -297,20 +309,20 @@ const pxf_op pxf_reduce_ops[] = {
       "samples. `(a < t).mean()` would count each hole as a miss.", "f64", "a.fraction_below(128)",
       {IMAGE("a"), OPERAND("t"), MASK_AND_POOL}},
      .lower = lower_fraction_below, .conditions = 1 << 2},
-    NUMBER("sum", RESULT_SUM, EXACT, "The sum: exact for integers of up to 32 bits, else taken in f64."),
-    NUMBER("mean", RESULT_MEAN, "f64", "The mean."),
-    NUMBER("std", RESULT_STD, "f64", "The standard deviation, dividing by the count. It is right to 1e-9 "
+    AXIAL("sum", RESULT_SUM, SUMMED, "The sum: exact for integers of up to 32 bits, else taken in f64."),
+    AXIAL("mean", RESULT_MEAN, "f64" ALONG REAL, "The mean."),
+    AXIAL("std", RESULT_STD, "f64" ALONG REAL, "The standard deviation, dividing by the count. It is right to 1e-9 "
            "of itself, however large the mean."),
-    NUMBER("l1", RESULT_L1, EXACT, "The sum of magnitudes."),
-    NUMBER("l2", RESULT_L2, "f64", "The root of the sum of squares."),
+    AXIAL("l1", RESULT_L1, SUMMED, "The sum of magnitudes."),
+    AXIAL("l2", RESULT_L2, "f64" ALONG REAL, "The root of the sum of squares."),
     NUMBER("linf", RESULT_LINF, EXACT, "The largest magnitude."),
     NUMBER("rms", RESULT_RMS, "f64", "The root of the mean square."),
-    NUMBER("min", RESULT_MIN, KEPT, "The smallest sample."),
-    NUMBER("max", RESULT_MAX, KEPT, "The largest sample."),
-    ROW("argmin", lower_position, RESULT_ARGMIN, "a position, which is not an operand",
+    AXIAL("min", RESULT_MIN, EXTREMUM, "The smallest sample. Along an axis, integers with nothing to count give 0."),
+    AXIAL("max", RESULT_MAX, EXTREMUM, "The largest sample."),
+    AXIAL("argmin", RESULT_ARGMIN, POSITION,
            "The (x, y) of the smallest sample. A tie goes to the first by image, row, column and "
-           "channel, and -0 ties with +0."),
-    ROW("argmax", lower_position, RESULT_ARGMAX, "a position, which is not an operand",
+           "channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count."),
+    AXIAL("argmax", RESULT_ARGMAX, POSITION,
            "The (x, y) of the largest sample. Ties go as in `argmin`."),
     {.doc.name = NULL},
 };

@@ -1,5 +1,5 @@
 /* Operations that replace some samples and keep the image's type. */
-#include "ops/lowering.h"
+#include "ops/axis.h"
 
 /* These need to know their channel, so they do not use pxf_op.sample. */
 typedef pxf_ir_value replacer(pxf_lowering *ctx, int32_t c, pxf_ir_value a);
@@ -10,9 +10,11 @@ static pxf_ir_value fill(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
     return pxf_ctx_sample_of(ctx, VALUE, c, ir_type(ctx->ir, a));
 }
 
-static pxf_ir_value replace(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
+enum { REPLACED, OLD, NEW };
+
+static pxf_ir_value matches_old(pxf_lowering *ctx, int32_t c)
 {
-    enum { SOURCE, OLD, NEW };
+    pxf_ir_value a = pxf_ctx_channel(ctx, REPLACED, c);
     pxf_ir_graph *ir = ctx->ir;
     pxf_type type = ir_type(ir, a);
     pxf_ir_value old = pxf_ctx_sample_of(ctx, OLD, c, type);
@@ -25,7 +27,23 @@ static pxf_ir_value replace(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
         is_nan = ir_both(ir, is_nan, pxf_emit_compare(ir, PXF_IR_NE, old, old));
         matches = ir_binary(ir, PXF_IR_OR, matches, is_nan);
     }
-    return pxf_emit_select(ir, matches, pxf_ctx_sample_of(ctx, NEW, c, type), a);
+    return matches;
+}
+
+static pxf_ir_value pixel_matches_old(pxf_lowering *ctx)
+{
+    pxf_along channels = pxf_along_axis(ctx->ir, ctx->out->info.shape, PXF_COORD_CHANNEL);
+    pxf_ir_value matches[PXF_FEW_CHANNELS] = {0};
+    for (int32_t c = 0; c < channels.count; c++)
+        matches[c] = matches_old(ctx, c);
+    return pxf_truth_along(&channels, matches, true);
+}
+
+static pxf_ir_value replace(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
+{
+    pxf_ir_value matches = pxf_ctx_is_per_pixel(ctx) ? pixel_matches_old(ctx) : matches_old(ctx, c);
+    return pxf_emit_select(ctx->ir, matches, pxf_ctx_sample_of(ctx, NEW, c, ir_type(ctx->ir, a)),
+                           a);
 }
 
 static pxf_ir_value threshold(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
@@ -111,7 +129,7 @@ enum { FILL, REPLACE, THRESHOLD, MASK, KEEP, VALID };
 static void lower(pxf_lowering *ctx)
 {
     static replacer *const replacers[] = {fill, replace, threshold, mask, keep, valid};
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
         ctx->out->channels[c] = replacers[ctx->variant](ctx, c, pxf_ctx_channel(ctx, 0, c));
 }
 
@@ -124,8 +142,9 @@ const pxf_op pxf_replace_ops[] = {
     {{"fill", NULL, GROUP, "Every sample becomes `value`.", SAME, "a.fill(7)",
       {IMAGE("a"), OPERAND("value")}},
      .lower = lower, .variant = FILL, .keeps = PXF_KEEPS_SAMPLES},
-    {{"replace", NULL, GROUP, "Samples equal to `old` become `new`. An `old` of NaN matches NaN.",
-      SAME, "a.replace(0, 255)", {IMAGE("a"), OPERAND("old"), OPERAND("new")}},
+    {{"replace", NULL, GROUP, "Samples equal to `old` become `new`. An `old` of NaN matches NaN. With "
+      "per=\"pixel\", a pixel is replaced only if all its channels match.",
+      SAME, "a.replace(0, 255)", {IMAGE("a"), OPERAND("old"), OPERAND("new"), PER}},
      .lower = lower, .variant = REPLACE, .keeps = PXF_KEEPS_SAMPLES},
     {{"threshold", NULL, GROUP, "Samples over `t` become `above`, and the rest `below`. A side that "
       "is left out stays as it is, and so does NaN.", SAME, "a.threshold(128, below=0, above=255)",

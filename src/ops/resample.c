@@ -209,8 +209,9 @@ static pxf_ir_value mean_of_floats(const pxf_lowering *ctx, const pxf_resampler 
     pxf_type type = ir_type(ir, a);
     pxf_ir_value largest = ir_real(ir, resampler->work, pxf_type_largest(type));
     pxf_ir_value fits = ir_within(ir, plain, ir_unary(ir, PXF_IR_NEG, largest), largest);
-    pxf_type held = type == PXF_F16 ? PXF_F32 : type;
-    plain = type == PXF_F16 && resampler->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
+    pxf_type held = pxf_type_widened(type);
+    plain = pxf_type_is_half(type) && resampler->work == PXF_F64 ? pxf_emit_cast(ir, plain, type)
+                                                                 : plain;
     plain = ir_convert(ir, plain, held);
     pxf_interval range = pxf_ir_range(ir, a);
     if (fmax(-range.lowest.f, range.highest.f) < pxf_type_largest(type) / (2 * FEW_TAPS))

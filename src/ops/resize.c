@@ -24,7 +24,7 @@ static void lower_resize(pxf_lowering *ctx)
         pxf_ctx_resizer(ctx, x, y, (pxf_holes)pxf_ctx_fixed(ctx, HOLES, PXF_HOLES_SKIP));
     shape->width = x.out;
     shape->height = y.out;
-    for (int32_t c = 0; c < shape->channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         ctx->out->channels[c] =
             pxf_ctx_resample(ctx, &resampler, c, pxf_ctx_condition(ctx, MASK, c));
 }

@@ -39,7 +39,7 @@ static pxf_ir_value data_range(pxf_lowering *ctx)
 }
 
 /* A range for each image goes only with a score for each. */
-static void find_samples(pxf_lowering *ctx, pxf_samples all[PXF_MAX_CHANNELS])
+static void find_samples(pxf_lowering *ctx, pxf_samples all[PXF_FEW_CHANNELS])
 {
     pxf_ctx_samples(ctx, all);
     if (pxf_ctx_has(ctx, DATA_RANGE) &&
@@ -76,9 +76,10 @@ static void lower_psnr(pxf_lowering *ctx)
     pxf_ir_value range = data_range(ctx);
     pxf_type type = pxf_type_holding(type_of(ctx, IMAGE_A), type_of(ctx, REFERENCE));
     type = pxf_type_sums_exactly(type) ? PXF_I64 : pxf_type_holding(type, PXF_F32);
-    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_samples all[PXF_FEW_CHANNELS];
     find_samples(ctx, all);
-    for (int32_t c = 0; ctx->status == PXF_OK && c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0;
+         ctx->status == PXF_OK && c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_sink *sink = &all[c].sink;
         for (int32_t i = 0; i < all[c].count; i++) {
             pxf_ir_value a = pxf_ctx_channel_as(ctx, IMAGE_A, c + i, type);
@@ -153,7 +154,7 @@ static pxf_ir_value square_weights(pxf_ir_graph *ir)
     pxf_gaussian_weights(SIGMA, RADIUS, line);
     pxf_ir_value exponent = ir_real(ir, PXF_F32, 2 * log(line[RADIUS]));
     for (int axis = 0; axis < 2; axis++) {
-        pxf_ir_value at = ir_coord(ir, (pxf_coord)axis, (pxf_grid){TAPS, TAPS, 1});
+        pxf_ir_value at = ir_coord(ir, (pxf_coord)axis, (pxf_grid){TAPS, TAPS, 1, 1});
         at = ir_binary(ir, PXF_IR_SUB, ir_convert(ir, at, PXF_F32), ir_real(ir, PXF_F32, RADIUS));
         exponent =
             ir_fma(ir, squared(ir, at), ir_real(ir, PXF_F32, -0.5 / (SIGMA * SIGMA)), exponent);
@@ -263,11 +264,12 @@ static void lower_ssim(pxf_lowering *ctx)
     w.centres.out[0] -= 2 * RADIUS;
     w.centres.out[1] -= 2 * RADIUS;
 
-    pxf_samples all[PXF_MAX_CHANNELS];
+    pxf_samples all[PXF_FEW_CHANNELS];
     find_samples(ctx, all);
-    for (int32_t c = 0; c < ctx->out->info.shape.channels; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_sink *sink = &all[c].sink;
-        sink->grid = (pxf_grid){w.centres.out[0], w.centres.out[1], shape.batch};
+        sink->grid = (pxf_grid){w.centres.out[0], w.centres.out[1], shape.batch,
+                                pxf_looped_channels(shape.channels)};
         for (int32_t i = 0; i < all[c].count; i++) {
             sink->values[i] = ssim_map(ctx, w, range, c + i);
             sink->values[PXF_SINK_MASKS + i] = PXF_IR_NONE;

@@ -34,7 +34,7 @@ typedef pxf_ir_value mean_function(const pxf_blur *blur, const pxf_filter_input 
 static void blur_channels(pxf_lowering *ctx, const pxf_blur *blur, int mask, mean_function *mean)
 {
     pxf_shape *shape = &ctx->out->info.shape;
-    for (int32_t c = 0; ctx->status == PXF_OK && c < shape->channels; c++) {
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape->channels); c++) {
         pxf_filter_input in = pxf_ctx_filter_input(ctx, mask, blur->passes[0].border, c);
         if (ctx->status == PXF_OK)
             ctx->out->channels[c] = mean(blur, &in);
@@ -68,7 +68,7 @@ static pxf_ir_value gaussian_weights_of_statistic(pxf_ir_graph *ir, pxf_ir_value
                                    ir_binary(ir, PXF_IR_MUL, sigma, sigma));
     scale = ir_binary(ir, PXF_IR_MAX, scale, ir_real(ir, PXF_F64, -DBL_MAX));
     pxf_ir_value offset = ir_binary(
-        ir, PXF_IR_SUB, ir_coord(ir, PXF_COORD_X, (pxf_grid){taps, 1, 1}), ir_index(ir, radius));
+        ir, PXF_IR_SUB, ir_coord(ir, PXF_COORD_X, (pxf_grid){taps, 1, 1, 1}), ir_index(ir, radius));
     pxf_ir_value exponent = ir_convert(ir, ir_binary(ir, PXF_IR_MUL, offset, offset), PXF_F64);
     exponent = ir_binary(ir, PXF_IR_MUL, exponent, scale);
     pxf_ir_value tiny = ir_binary(ir, PXF_IR_LT, exponent, ir_real(ir, PXF_F64, LEAST_EXPONENT));
@@ -80,7 +80,7 @@ static pxf_ir_value gaussian_weights_of_statistic(pxf_ir_graph *ir, pxf_ir_value
         pxf_stencil_sum(ir, &all, pxf_stencil_weight(ir, &all, weights), PXF_IR_NONE);
     weights =
         ir_convert(ir, ir_binary(ir, PXF_IR_DIV, weights, pxf_emit_spread(ir, sum, taps, 1)), work);
-    return pxf_emit_stored(ir, weights, (pxf_grid){taps, 1, ir->values.items[sigma].grid.batch});
+    return pxf_emit_stored(ir, weights, (pxf_grid){taps, 1, ir->values.items[sigma].grid.batch, 1});
 }
 
 static int32_t gaussian_radius(pxf_lowering *ctx, int sigma, int radius)

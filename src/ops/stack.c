@@ -43,14 +43,15 @@ static void lower_stack(pxf_lowering *ctx)
     int32_t first = 0;
     for (size_t i = 0; i < ctx->part_count; i++) {
         const pxf_lowered *part = ctx->parts[i];
-        pxf_ir_value channels[PXF_MAX_CHANNELS];
-        for (int32_t c = 0; c < shape.channels; c++)
-            channels[c] =
-                pxf_emit_cast(ir, part->channels[c % part->info.shape.channels], shape.type);
+        pxf_ir_value channels[PXF_FEW_CHANNELS];
+        for (int32_t c = 0; c < pxf_unrolled_channels(shape.channels); c++)
+            channels[c] = pxf_emit_cast(
+                ir, part->channels[c % pxf_unrolled_channels(part->info.shape.channels)],
+                shape.type);
         pxf_emit_store_images(ir, buffer, first, part->info.shape.batch, channels);
         first += part->info.shape.batch;
     }
-    for (int32_t c = 0; c < shape.channels; c++)
+    for (int32_t c = 0; c < pxf_unrolled_channels(shape.channels); c++)
         ctx->out->channels[c] = pxf_emit_load(ir, buffer, c, PXF_IR_NONE);
 }
 

@@ -131,7 +131,11 @@ static void lower_reinterpret(pxf_lowering *ctx)
     int32_t bytes = from_size * shape.channels;
     if (to == PXF_BOOL)
         pxf_ctx_refuse(ctx, "`type` cannot be bool; use `cast`, or `!= 0`");
-    else if (bytes % size != 0 || bytes / size > PXF_MAX_CHANNELS)
+    else if (size != from_size && shape.channels > PXF_FEW_CHANNELS)
+        pxf_ctx_refuse(
+            ctx, "`a` has %d channels, and with more than four, `type` must have the size of %s",
+            shape.channels, pxf_type_name(shape.type));
+    else if (size != from_size && (bytes % size != 0 || bytes / size > PXF_FEW_CHANNELS))
         pxf_ctx_refuse(ctx, "a pixel of %d bytes is not 1 to 4 channels of `type` %s", bytes,
                        pxf_type_name(to));
     if (ctx->status != PXF_OK)
@@ -139,7 +143,7 @@ static void lower_reinterpret(pxf_lowering *ctx)
 
     pxf_type work = bits_type((size_t)(size > from_size ? size : from_size));
     ctx->out->info.shape.channels = bytes / size;
-    for (int32_t c = 0; c < bytes / size; c++) {
+    for (int32_t c = 0; c < pxf_unrolled_channels(bytes / size); c++) {
         pxf_ir_value bits = PXF_IR_NONE;
         for (int32_t byte = c * size; byte < (c + 1) * size; byte += from_size) {
             pxf_ir_value part = pxf_ctx_channel(ctx, 0, byte / from_size);
@@ -170,7 +174,8 @@ const pxf_op pxf_type_ops[] = {
       "`type`", "a.convert(f32)", {OPERAND("a"), TYPE}},
      .sample = lower_convert, .meta = convert_meta},
     {{"reinterpret", NULL, GROUP, "The same bits as another type, which cannot be bool. A pixel "
-      "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest.",
+      "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. "
+      "More than four channels need a type of the same size.",
       "`type`", "a.rgba().reinterpret(u32)", {IMAGE("a"), TYPE}},
      .lower = lower_reinterpret, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},

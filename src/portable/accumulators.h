@@ -38,7 +38,7 @@ enum {
 
 /* The mean is pivot + offset, where the pivot is some number near the samples. Keeping the two
  * apart keeps the low bits of the mean, however large it is. `spread` is the sum of squares about
- * the mean. A position is ((image * height + y) * width + x) * 4 + channel. */
+ * the mean. Positions rise by image, row, column and channel. */
 #define ACCUMULATOR_WORDS(X)              \
     SUMMED_WORDS(X)                       \
     X(pivot, Number, ACC_SPREAD, moments) \

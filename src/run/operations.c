@@ -30,11 +30,14 @@
         return CALL(#name, V(a), TEXT(pxf_type_name(type) ? pxf_type_name(type) : "?")); \
     }
 
-#define STATISTIC(name)                                                      \
-    pxf_value pxf_##name(pxf_value a, const pxf_stat_params *params)         \
-    {                                                                        \
-        return CALL(#name, V(a), V(mask_of(params)), TEXT(pool_of(params))); \
+#define STATISTIC(name)                                              \
+    pxf_value pxf_##name(pxf_value a, const pxf_stat_params *params) \
+    {                                                                \
+        return CALL(#name, V(a), SETTINGS(params));                  \
     }
+
+/* Those that every statistic has, and those that it refuses if it does not have them. */
+#define SETTINGS(params) V(mask_of(params)), TEXT(pool_of(params)), axis_of(params), per_of(params)
 
 static pxf_value mask_of(const pxf_stat_params *params)
 {
@@ -44,6 +47,18 @@ static pxf_value mask_of(const pxf_stat_params *params)
 static const char *pool_of(const pxf_stat_params *params)
 {
     return params && params->pool ? pxf_choice_text("stats", 2, (int64_t)params->pool - 1) : NULL;
+}
+
+static pxf_argument axis_of(const pxf_stat_params *params)
+{
+    const char *text = params ? pxf_choice_text("slice", 1, (int64_t)params->axis - 1) : NULL;
+    return (pxf_argument){text ? "axis" : NULL, .text = text};
+}
+
+static pxf_argument per_of(const pxf_stat_params *params)
+{
+    const char *text = params && params->per ? pxf_choice_text("replace", 3, params->per) : NULL;
+    return (pxf_argument){text ? "per" : NULL, .text = text};
 }
 
 /* Written by `make generate`: */
@@ -105,6 +120,11 @@ UNARY(coord_y, a)
 BINARY(fill, a, value)
 BINARY(valid, a, nodata)
 BINARY(lut, a, table)
+UNARY(softmax, a)
+BINARY(matmul, a, m)
+BINARY(dot, a, b)
+BINARY(cross, a, b)
+BINARY(outer, a, b)
 BINARY(rgba, a, alpha)
 
 TERNARY(replace, a, old_value, new_value)
@@ -116,6 +136,8 @@ TO_TYPE(convert)
 TO_TYPE(reinterpret)
 
 STATISTIC(stats)
+STATISTIC(any)
+STATISTIC(all)
 STATISTIC(count)
 STATISTIC(count_nan)
 STATISTIC(count_inf)
@@ -138,31 +160,65 @@ pxf_value pxf_threshold(pxf_value a, pxf_value t, pxf_value below, pxf_value abo
     return CALL("threshold", V(a), V(t), V(below), V(above));
 }
 
+pxf_value pxf_replace_pixels(pxf_value a, pxf_value old_value, pxf_value new_value)
+{
+    return CALL("replace", V(a), V(old_value), V(new_value), TEXT("pixel"));
+}
+
+pxf_value pxf_lut_with_fill(pxf_value a, pxf_value table, pxf_value fill)
+{
+    return CALL("lut", V(a), V(table), V(fill));
+}
+
+pxf_value pxf_slice(pxf_value a, pxf_axis axis, int32_t start, int32_t count, int32_t step)
+{
+    pxf_pipeline *p = a.pipeline;
+    return CALL("slice", V(a), TEXT(pxf_choice_text("slice", 1, (int64_t)axis - 1)),
+                V(pxf_int(p, start)), V(pxf_int(p, count)), V(pxf_int(p, step)));
+}
+
 static pxf_value refuse_count(pxf_pipeline *pipeline, const char *name, size_t count)
 {
-    pxf_pipeline_stick(pipeline,
-                       PXF_REFUSE("%s: `count` is %zu; it must be from 1 to 4", name, count));
+    pxf_pipeline_stick(pipeline, PXF_REFUSE("%s: `count` is %zu; it must be from 1 to %d", name,
+                                            count, PXF_MAX_CHANNELS));
     return (pxf_value){pipeline, -1};
+}
+
+/* The operations take four indices or parts at a time. More are merged in a tree, whose branches
+ * each take this many. */
+static size_t branch_size(size_t count)
+{
+    size_t size = 1;
+    while (size * PXF_FEW_CHANNELS < count)
+        size *= PXF_FEW_CHANNELS;
+    return size;
 }
 
 pxf_value pxf_channels(pxf_value a, const int *indices, size_t count)
 {
     if (!indices || count < 1 || count > PXF_MAX_CHANNELS)
         return refuse_count(a.pipeline, "channels", indices ? count : 0);
-    pxf_argument arguments[1 + PXF_MAX_CHANNELS] = {V(a)};
-    for (size_t i = 0; i < count; i++)
-        arguments[1 + i].value = pxf_int(a.pipeline, indices[i]);
-    return pxf_call_beside("channels", arguments, 1 + count);
+    pxf_argument arguments[1 + PXF_FEW_CHANNELS] = {V(a)};
+    size_t size = branch_size(count), used = 0;
+    for (size_t i = 0; i < count; i += size)
+        arguments[++used].value =
+            size == 1 ? pxf_int(a.pipeline, indices[i])
+                      : pxf_channels(a, indices + i, count - i < size ? count - i : size);
+    return size == 1 ? pxf_call_beside("channels", arguments, 1 + used)
+                     : pxf_call_beside("merge", arguments + 1, used);
 }
 
 pxf_value pxf_merge(const pxf_value *parts, size_t count)
 {
     if (!parts || count < 1 || count > PXF_MAX_CHANNELS)
         return refuse_count(parts && count > 0 ? parts[0].pipeline : NULL, "merge", count);
-    pxf_argument arguments[PXF_MAX_CHANNELS] = {0};
-    for (size_t i = 0; i < count; i++)
-        arguments[i].value = parts[i];
-    return pxf_call_beside("merge", arguments, count);
+    pxf_argument arguments[PXF_FEW_CHANNELS] = {0};
+    size_t size = branch_size(count), used = 0;
+    for (size_t i = 0; i < count; i += size)
+        arguments[used++].value = size == 1 || i + 1 == count
+                                      ? parts[i]
+                                      : pxf_merge(parts + i, count - i < size ? count - i : size);
+    return pxf_call_beside("merge", arguments, used);
 }
 
 pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params)
@@ -247,32 +303,31 @@ pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_valu
 
 pxf_value pxf_fraction_below(pxf_value a, pxf_value t, const pxf_stat_params *params)
 {
-    return CALL("fraction_below", V(a), V(t), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("fraction_below", V(a), V(t), SETTINGS(params));
 }
 
 pxf_value pxf_count_in_range(pxf_value a, pxf_value lo, pxf_value hi, const pxf_stat_params *params)
 {
-    return CALL("count_in_range", V(a), V(lo), V(hi), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("count_in_range", V(a), V(lo), V(hi), SETTINGS(params));
 }
 
 pxf_value pxf_quantile(pxf_value a, pxf_value q, const pxf_stat_params *params)
 {
-    return CALL("quantile", V(a), V(q), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("quantile", V(a), V(q), SETTINGS(params));
 }
 
 pxf_value pxf_histogram(pxf_value a, pxf_value bins, pxf_value lo, pxf_value hi,
                         const pxf_stat_params *params)
 {
-    return CALL("histogram", V(a), V(bins), V(lo), V(hi), V(mask_of(params)),
-                TEXT(pool_of(params)));
+    return CALL("histogram", V(a), V(bins), V(lo), V(hi), SETTINGS(params));
 }
 
 pxf_value pxf_ssim(pxf_value a, pxf_value b, pxf_value data_range, const pxf_stat_params *params)
 {
-    return CALL("ssim", V(a), V(b), V(data_range), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("ssim", V(a), V(b), V(data_range), SETTINGS(params));
 }
 
 pxf_value pxf_psnr(pxf_value a, pxf_value b, pxf_value data_range, const pxf_stat_params *params)
 {
-    return CALL("psnr", V(a), V(b), V(data_range), V(mask_of(params)), TEXT(pool_of(params)));
+    return CALL("psnr", V(a), V(b), V(data_range), SETTINGS(params));
 }

@@ -56,10 +56,18 @@ static pxf_status find_result(pxf_value value, const char *caller, const pxf_pla
     return PXF_OK;
 }
 
+/* Results are by plane, and then by unrolled channel. */
+static int64_t planes_of(pxf_shape shape)
+{
+    return (int64_t)shape.batch * pxf_looped_channels(shape.channels);
+}
+
 static void include_buffer(pxf_byte_span *span, const pxf_plan *plan, int32_t buffer)
 {
     const pxf_planned_buffer *result = &plan->buffers.items[buffer];
-    int64_t end = result->offset + (int64_t)result->is.bytes * result->is.shape.batch;
+    if (result->is.kind == PXF_BUFFER_LIST) /* the host has that already */
+        return;
+    int64_t end = result->offset + (int64_t)result->is.bytes * planes_of(result->is.shape);
     span->begin = result->offset < span->begin ? result->offset : span->begin;
     span->end = end > span->end ? end : span->end;
 }
@@ -77,7 +85,7 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
         for (int32_t v = 0; v < reader->stage.view_count - 1; v++)
             include_buffer(&span, plan, reader->bindings[v].buffer);
     } else {
-        for (int32_t c = 0; c < result->lowered.info.shape.channels; c++) {
+        for (int32_t c = 0; c < pxf_unrolled_channels(result->lowered.info.shape.channels); c++) {
             include_buffer(&span, plan, result->lowered.results[c].buffer);
             if (result->lowered.magnified[c].buffer)
                 include_buffer(&span, plan, result->lowered.magnified[c].buffer);
@@ -115,7 +123,7 @@ static pxf_status read_values(pxf_prepared *prepared, const pxf_planned_result *
     const pxf_reader *reader = &prepared->plan.readers.items[result->reader];
     const pxf_stage *stage = &reader->planned.stage;
     const pxf_lowered *lowered = &result->lowered;
-    int64_t count = lowered->info.entries * lowered->info.shape.channels;
+    int64_t count = lowered->info.entries * pxf_unrolled_channels(lowered->info.shape.channels);
     for (int64_t image = 0; image < stage->batch; image++) {
         const int64_t *slots = reader->slots + image * stage->store_count + result->first_slot;
         for (int64_t i = 0; i < count; i++) {
@@ -132,8 +140,8 @@ static void read_positions(const pxf_prepared *prepared, const pxf_lowered *lowe
                            const destination *to)
 {
     int64_t at = 0;
-    for (int64_t image = 0; image < lowered->info.shape.batch; image++) {
-        for (int32_t c = 0; c < lowered->info.shape.channels; c++) {
+    for (int64_t image = 0; image < planes_of(lowered->info.shape); image++) {
+        for (int32_t c = 0; c < pxf_unrolled_channels(lowered->info.shape.channels); c++) {
             const int64_t *found = result_at(prepared, lowered->results[c], image);
             pxf_position position = pxf_position_at(*found, lowered->source, c);
             put(to, at++, (pxf_ir_number){.i = position.x}, false);
@@ -164,8 +172,9 @@ static pxf_status read_rebinned(pxf_prepared *prepared, const pxf_planned_result
     int64_t *counts = to->numbers;
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
-    for (int64_t image = 0; image < info->shape.batch; image++)
-        for (int32_t c = 0; c < info->shape.channels; c++, counts += info->entries)
+    for (int64_t image = 0; image < planes_of(info->shape); image++)
+        for (int32_t c = 0; c < pxf_unrolled_channels(info->shape.channels);
+             c++, counts += info->entries)
             pxf_rebin(result_at(prepared, result->lowered.results[c], image), settings, counts);
     pxf_float_mode_leave(&mode);
     convert_counts(info, to);
@@ -179,14 +188,15 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
     pxf_device *device = pipeline->graph.device;
     pxf_shape shape = lowered->info.shape;
     size_t bytes = (size_t)lowered->info.entries * sizeof(int64_t);
-    for (int32_t c = 0; c < shape.channels; c++) {
+    int32_t channels = pxf_unrolled_channels(shape.channels);
+    for (int32_t c = 0; c < channels; c++) {
         int64_t offset = pipeline->prepared.plan.buffers.items[lowered->results[c].buffer].offset;
         pxf_transfer transfer = {.host = (char *)to->numbers + (size_t)c * bytes,
                                  .device = {pipeline->prepared.block, offset},
-                                 .host_pitch = bytes * (size_t)shape.channels,
+                                 .host_pitch = bytes * (size_t)channels,
                                  .device_pitch = bytes,
                                  .bytes = bytes,
-                                 .rows = (size_t)shape.batch};
+                                 .rows = (size_t)planes_of(shape)};
         PXF_TRY(device->backend->download(device, &transfer, stream));
     }
     convert_counts(&lowered->info, to);
@@ -238,51 +248,80 @@ pxf_status pxf_read_ints(pxf_value result, pxf_stream stream, int64_t *out, size
     return pxf_pipeline_report(result.pipeline, read_numbers(result, stream, &to));
 }
 
-static pxf_status read_summaries(pxf_value stats, pxf_stream stream, pxf_summary *out,
-                                 size_t capacity)
+/* Channel c of the summary of one image, or of those that it pools. */
+static void summarise(const pxf_prepared *prepared, const pxf_lowered *lowered, int64_t image,
+                      int32_t c, pxf_channel_summary *out)
 {
-    const destination to = {out, false, capacity, "pxf_read_stats"};
+    int32_t looped = pxf_looped_channels(lowered->info.shape.channels);
+    int64_t plane = image * looped + c % looped;
+    c /= looped;
+    pxf_summary_state state = {0};
+    memcpy(&state.plain, result_at(prepared, lowered->results[c], plane), sizeof state.plain);
+    if (lowered->magnified[c].buffer)
+        memcpy(&state.magnified, result_at(prepared, lowered->magnified[c], plane),
+               sizeof state.magnified);
+    bool any = state.plain.count > 0;
+    out->argmin = pxf_position_at(any ? state.plain.min_at : -1, lowered->source, c);
+    out->argmax = pxf_position_at(any ? state.plain.max_at : -1, lowered->source, c);
+    if (any) { /* a summary counts images from its own first */
+        out->argmin.image -= image;
+        out->argmax.image -= image;
+    }
+    pxf_summarise(&state, lowered->info.shape.type, out);
+}
+
+/* The destination has a pxf_summary for each image, or else a pxf_channel_summary for each channel.
+ */
+static pxf_status read_summaries(pxf_value stats, pxf_stream stream, const destination *to,
+                                 bool by_channel)
+{
     const pxf_planned_result *result;
-    PXF_TRY(find_result(stats, to.caller, &result));
+    PXF_TRY(find_result(stats, to->caller, &result));
     const pxf_lowered *lowered = &result->lowered;
     pxf_shape shape = lowered->info.shape;
     if (lowered->info.kind != PXF_SUMMARY)
-        return PXF_REFUSE("%s: the value is %s, not the result of pxf_stats", to.caller,
+        return PXF_REFUSE("%s: the value is %s, not the result of pxf_stats", to->caller,
                           pxf_kind_name(lowered->info.kind));
-    PXF_TRY(check_room(&to, shape.batch));
+    if (!by_channel && shape.channels > PXF_FEW_CHANNELS)
+        return PXF_REFUSE("%s: the result has %d channels, but a pxf_summary holds four; use "
+                          "pxf_read_channel_stats",
+                          to->caller, shape.channels);
+    PXF_TRY(check_room(to, (int64_t)shape.batch * (by_channel ? shape.channels : 1)));
     PXF_TRY(fetch_result(stats.pipeline, result, stream));
-
     for (int64_t image = 0; image < shape.batch; image++) {
-        out[image] = (pxf_summary){shape.type, shape.channels,
+        pxf_channel_summary *channels;
+        if (by_channel) {
+            channels = (pxf_channel_summary *)to->numbers + image * shape.channels;
+        } else {
+            pxf_summary *whole = (pxf_summary *)to->numbers + image;
+            *whole = (pxf_summary){shape.type, shape.channels,
                                    .images = lowered->source.batch / shape.batch};
-        for (int32_t c = 0; c < shape.channels; c++) {
-            const pxf_prepared *prepared = &stats.pipeline->prepared;
-            pxf_summary_state state = {0};
-            memcpy(&state.plain, result_at(prepared, lowered->results[c], image),
-                   sizeof state.plain);
-            if (lowered->magnified[c].buffer)
-                memcpy(&state.magnified, result_at(prepared, lowered->magnified[c], image),
-                       sizeof state.magnified);
-            pxf_channel_summary *channel = &out[image].channel[c];
-            bool any = state.plain.count > 0;
-            channel->argmin = pxf_position_at(any ? state.plain.min_at : -1, lowered->source, c);
-            channel->argmax = pxf_position_at(any ? state.plain.max_at : -1, lowered->source, c);
-            if (any) { /* a summary counts images from its own first */
-                channel->argmin.image -= image;
-                channel->argmax.image -= image;
-            }
-            pxf_summarise(&state, shape.type, channel);
+            channels = whole->channel;
         }
+        for (int32_t c = 0; c < shape.channels; c++)
+            summarise(&stats.pipeline->prepared, lowered, image, c, &channels[c]);
     }
     return PXF_OK;
 }
 
-pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summary *out, size_t capacity)
+static pxf_status read_stats(pxf_value stats, pxf_stream stream, const destination *to,
+                             bool by_channel)
 {
-    PXF_TRY(pxf_value_check(stats, __func__));
+    PXF_TRY(pxf_value_check(stats, to->caller));
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
-    pxf_status status = read_summaries(stats, stream, out, capacity);
+    pxf_status status = read_summaries(stats, stream, to, by_channel);
     pxf_float_mode_leave(&mode);
     return pxf_pipeline_report(stats.pipeline, status);
+}
+
+pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summary *out, size_t capacity)
+{
+    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, false);
+}
+
+pxf_status pxf_read_channel_stats(pxf_value stats, pxf_stream stream, pxf_channel_summary *out,
+                                  size_t capacity)
+{
+    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, true);
 }

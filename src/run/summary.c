@@ -25,9 +25,10 @@ pxf_position pxf_position_at(int64_t at, pxf_grid source, int32_t channel)
 {
     if (at < 0)
         return (pxf_position){-1, -1, -1, -1};
-    int64_t pixel = at / PXF_MAX_CHANNELS, row = pixel / source.width;
+    int32_t stride = pxf_position_stride(source.channels);
+    int64_t pixel = at / stride, row = pixel / source.width;
     return (pxf_position){(int32_t)(pixel % source.width), (int32_t)(row % source.height),
-                          channel + (int32_t)(at % PXF_MAX_CHANNELS), row / source.height};
+                          channel + (int32_t)(at % stride), row / source.height};
 }
 
 static Number result(const Accumulators *all, pxf_type type, uint32_t kind)
@@ -101,7 +102,7 @@ static void merge_channel(pxf_channel_summary *total, const pxf_channel_summary 
 static bool is_summary(const pxf_summary *summary)
 {
     return pxf_type_size(summary->type) && summary->channels >= 1 &&
-           summary->channels <= PXF_MAX_CHANNELS;
+           summary->channels <= PXF_FEW_CHANNELS;
 }
 
 pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next)
@@ -127,5 +128,24 @@ pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next)
         merge_channel(&total->channel[c], &next->channel[c], total->type, total->images);
     pxf_float_mode_leave(&mode);
     total->images += next->images;
+    return PXF_OK;
+}
+
+pxf_status pxf_channel_summary_merge(pxf_channel_summary *total, const pxf_channel_summary *next,
+                                     pxf_type type, int64_t images_before)
+{
+    if (!total || !next)
+        return PXF_REFUSE("pxf_channel_summary_merge: `%s` is NULL", total ? "next" : "total");
+    if (pxf_type_size(type) == 0 || images_before < 0)
+        return PXF_REFUSE("pxf_channel_summary_merge: it takes the type of the images, and how "
+                          "many `total` covers");
+    if (images_before == 0) {
+        *total = *next;
+        return PXF_OK;
+    }
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
+    merge_channel(total, next, type, images_before);
+    pxf_float_mode_leave(&mode);
     return PXF_OK;
 }

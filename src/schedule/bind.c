@@ -1,5 +1,7 @@
 /* Binding: from the images of this run to the addresses, strides and layout classes of the views.
  * It runs whenever an image changes, so it allocates nothing and asks no driver. */
+#include <stdlib.h>
+
 #include "backend/backend.h"
 #include "schedule/scheduler.h"
 
@@ -19,7 +21,7 @@ static pxf_image image_of_list(const pxf_planned_buffer *buffer, const pxf_node 
 /* See pxf_ctx_rows. */
 static pxf_image image_as_rows(pxf_image image, pxf_shape rows)
 {
-    if (image.channels == 1 && image.width <= PXF_MAX_CHANNELS) {
+    if (image.channels == 1 && image.width == rows.channels && image.height == rows.width) {
         image.channel_stride = image.x_stride;
         image.x_stride = image.y_stride;
     }
@@ -68,18 +70,26 @@ static pxf_view_layout layout_of(const pxf_view *view)
 static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bool drawing)
 {
     pxf_move move = binding->move;
+    bool looped = image->channels > PXF_FEW_CHANNELS;
     int64_t size = (int64_t)pxf_type_size(image->type);
-    int64_t start = move.x0 * image->x_stride + move.y0 * image->y_stride +
-                    binding->first_image * image->batch_stride;
+    const int64_t strides[PXF_AXES] = {image->x_stride, image->height > 1 ? image->y_stride : 0,
+                                       image->batch > 1 ? image->batch_stride : 0,
+                                       looped ? image->channel_stride : 0};
+    int64_t start = move.x0 * strides[0] + move.y0 * strides[1] +
+                    binding->images.first * strides[2] + binding->channels.first * strides[3];
     pxf_view view = {
-        .type = image->type,
-        .channels = image->channels,
+        .type = pxf_type_in_stage(image->type),
+        .channels = pxf_unrolled_channels(image->channels),
         .at = {image->data, image->offset + start},
-        .x_stride = image->x_stride * move.x_step,
-        .y_stride = image->height > 1 ? image->y_stride * move.y_step : 0,
-        .channel_stride = image->channels > 1 ? image->channel_stride : size,
-        .batch_stride = image->batch > 1 ? image->batch_stride : 0,
+        .x_stride = strides[0] * move.x_step,
+        .y_stride = strides[1] * move.y_step,
+        .channel_stride = image->channels > 1 && !looped ? image->channel_stride : size,
+        .batch_stride = strides[2] * binding->images.step,
+        .plane_stride = strides[3] * binding->channels.step,
+        .operand_stride = strides[3] * binding->operand_step,
     };
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        view.hop_strides[axis] = strides[axis] * binding->hops[axis];
     view.layout = layout_of(&view);
     if (binding->access == PXF_ACCESS_UNIFORM) {
         view.layout = PXF_VIEW_UNIFORM;
@@ -93,27 +103,87 @@ static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bo
 
 static bool is_aligned(const pxf_view *view, const pxf_stage *stage, const pxf_device *device)
 {
-    uint64_t bits = pxf_address_bits(device, view->at) | (uint64_t)view->batch_stride;
+    uint64_t bits =
+        pxf_address_bits(device, view->at) | (uint64_t)(view->batch_stride | view->plane_stride);
     bits |= stage->dense ? 0 : (uint64_t)view->y_stride;
     bits |= view->layout == PXF_VIEW_PLANAR ? (uint64_t)view->channel_stride : 0;
     return (bits & (uint64_t)(device->traits.vector_bytes - 1)) == 0;
 }
 
+static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v)
+{
+    pxf_image image = image_of(plan, planned->bindings[v].buffer);
+    return make_view(&image, &planned->bindings[v], planned->stage.drawing);
+}
+
+/* ---- Looped channels ---- */
+
+/* The ways to walk them: plane by plane; side by side; or as part of the rows. The last needs a
+ * stage that does the same to every sample of packed images. */
+typedef enum channel_walk { BY_PLANES, INTERLEAVED, IN_ROWS } channel_walk;
+
+static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_stage *planned)
+{
+    const pxf_stage *stage = &planned->stage;
+    pxf_grid grid = planned->grid;
+    if (grid.channels == 1 || stage->tile_count > 0 || stage->histogram_count > 0 || stage->drawing)
+        return BY_PLANES;
+    bool all_alike = !stage->positional && stage->reduction_count == 0 &&
+                     (int64_t)grid.width * grid.channels <= INT32_MAX;
+    int64_t votes = 0; /* bytes of a pixel that are packed, less those that are planar */
+    for (int32_t v = 0; v < stage->view_count; v++) {
+        pxf_view view = view_of(plan, planned, v);
+        int64_t size = (int64_t)pxf_type_size(view.type);
+        pxf_access access = planned->bindings[v].access;
+        if (pxf_binding_is_walked(&planned->bindings[v]))
+            all_alike &= view.plane_stride == size &&
+                         (grid.width == 1 || view.x_stride == size * grid.channels);
+        else
+            all_alike &= view.plane_stride == 0;
+        if (view.plane_stride != 0 && access <= PXF_ACCESS_SOURCE)
+            votes += llabs(view.plane_stride) <= llabs(view.x_stride) ? size : -size;
+    }
+    return all_alike ? IN_ROWS : votes > 0 ? INTERLEAVED : BY_PLANES;
+}
+
+/* Sets the grid as the stage walks it, and tells whether that is as it was. */
+static bool set_walk(pxf_planned_stage *planned, channel_walk walk)
+{
+    pxf_stage *stage = &planned->stage;
+    int32_t channels = walk == IN_ROWS ? 1 : planned->grid.channels;
+    bool same = stage->channels == channels && stage->interleaved == (walk == INTERLEAVED);
+    stage->width = planned->grid.width * (planned->grid.channels / channels);
+    stage->batch = planned->grid.batch * channels;
+    stage->channels = channels;
+    stage->interleaved = walk == INTERLEAVED;
+    return same;
+}
+
+/* ---- A stage ---- */
+
 static bool bind_stage(const pxf_plan *plan, pxf_planned_stage *planned, const pxf_device *device,
                        bool first_time)
 {
     pxf_stage *stage = &planned->stage;
+    channel_walk walk = choose_channel_walk(plan, planned);
+    if (!set_walk(planned, walk) && !first_time)
+        return false;
     if (stage->drawing)
         stage->width = image_of(plan, planned->rects).width;
     stage->dense = !stage->positional && (int64_t)stage->width * stage->height <= INT32_MAX;
     for (int32_t v = 0; v < stage->view_count; v++) {
-        pxf_image image = image_of(plan, planned->bindings[v].buffer);
-        pxf_view view = make_view(&image, &planned->bindings[v], stage->drawing);
+        pxf_view view = view_of(plan, planned, v);
+        bool walked = pxf_binding_is_walked(&planned->bindings[v]);
+        if (walked && walk == IN_ROWS) {
+            view.x_stride = view.plane_stride;
+            view.plane_stride = 0;
+            view.layout = PXF_VIEW_PACKED;
+        }
         if (!first_time && view.layout != stage->views[v].layout)
             return false;
         view.aligned = stage->views[v].aligned;
         stage->views[v] = view;
-        if (pxf_binding_is_walked(&planned->bindings[v]) && stage->height > 1)
+        if (walked && stage->height > 1)
             stage->dense &= view.y_stride == view.x_stride * stage->width;
     }
     for (int32_t v = 0; v < stage->view_count; v++) {
@@ -146,8 +216,10 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
     pxf_stage *stage = &reader->planned.stage;
     for (int32_t v = 0; v < stage->view_count - 1; v++) {
         const pxf_binding *binding = &reader->planned.bindings[v];
-        stage->views[v] = make_view(&plan->buffers.items[binding->buffer].image, binding, false);
-        stage->views[v].at.base = results;
+        const pxf_planned_buffer *buffer = &plan->buffers.items[binding->buffer];
+        stage->views[v] = make_view(&buffer->image, binding, false);
+        stage->views[v].at.base =
+            buffer->is.kind == PXF_BUFFER_LIST ? buffer->staging.data : results;
     }
     int64_t row = stage->store_count * (int64_t)sizeof(int64_t);
     stage->views[stage->view_count - 1] = (pxf_view){
@@ -159,7 +231,8 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
         .x_stride = row,
         .y_stride = row,
         .channel_stride = sizeof(int64_t),
-        .batch_stride = row,
+        .batch_stride = row * stage->channels,
+        .plane_stride = row,
     };
     stage->dense = true;
 }

@@ -5,7 +5,7 @@
 
 #include "schedule/builder_state.h"
 
-#define UNIFORM_VIEW_WORDS 3
+#define UNIFORM_VIEW_WORDS 4
 #define LOOP_WORDS 2
 
 pxf_builder *pxf_builder_create(pxf_scheduler *scheduler)
@@ -77,20 +77,23 @@ int32_t pxf_builder_bind(pxf_builder *builder, pxf_binding binding)
         return view;
     builder->size.words +=
         binding.access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
+    builder->size.words += binding.operand_step != 0;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        builder->size.words += binding.hops[axis] != 0;
     view = pxf_builder_checked(builder, PXF_PUSH(builder->bindings, binding));
     if (view >= 0 && !pxf_index_add(&builder->binding_index, &binding, sizeof binding, view))
         builder->scheduler->failed = true;
     return view;
 }
 
-int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_move move, pxf_access access)
+int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_access access)
 {
-    return pxf_builder_bind(builder, (pxf_binding){buffer, move, access, 0});
+    return pxf_builder_bind(builder, pxf_plain_binding(buffer, access));
 }
 
 int32_t pxf_builder_uniform_view(pxf_builder *builder, int32_t buffer)
 {
-    return buffer < 0 ? -1 : pxf_builder_view(builder, buffer, PXF_STAY, PXF_ACCESS_UNIFORM);
+    return buffer < 0 ? -1 : pxf_builder_view(builder, buffer, PXF_ACCESS_UNIFORM);
 }
 
 int32_t pxf_builder_param(pxf_builder *builder, int32_t ir_param, int64_t number)
@@ -128,9 +131,9 @@ pxf_built_instr pxf_builder_instr(pxf_ir_op op, pxf_type type, pxf_ir_value a, p
 static bool is_uniform_source(const pxf_builder *builder, const pxf_built_instr *instr)
 {
     if (instr->op == PXF_IR_LOAD)
-        return builder->bindings.items[instr->index].access == PXF_ACCESS_UNIFORM;
+        return builder->bindings.items[instr->index].access == PXF_ACCESS_UNIFORM && instr->map < 0;
     if (instr->op == PXF_IR_COORD)
-        return instr->index == PXF_COORD_IMAGE;
+        return instr->index >= PXF_COORD_IMAGE;
     return instr->op != PXF_IR_FOLD && instr->op != PXF_IR_TAP && instr->op != PXF_IR_TILE &&
            instr->map < 0;
 }
@@ -158,6 +161,8 @@ static void find_scope(const pxf_builder *builder, const pxf_use_site *site, pxf
     }
     for (int axis = 0; instr->map >= 0 && axis < 2; axis++)
         instr->loop = pxf_inner_loop(instr->loop, builder->maps.items[instr->map].loops[axis]);
+    for (int axis = 0; instr->map >= 0 && axis < PXF_AXES; axis++)
+        instr->loop = pxf_inner_loop(instr->loop, builder->maps.items[instr->map].hops[axis]);
     if (instr->op == PXF_IR_FOLD)
         instr->loop = builder->loops.items[instr->index].parent;
     else if (!instr->uniform)
@@ -170,6 +175,7 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, px
         return 0;
     const size_t key_size = offsetof(pxf_built_instr, origin);
     instr.program = site->program;
+    instr.type = pxf_type_in_stage(instr.type);
     find_scope(builder, site, &instr);
     int32_t index = PXF_FIND(&builder->code_index, builder->code, &instr, key_size);
     if (index >= 0)

@@ -12,8 +12,9 @@
 
 #include "schedule/builder.h"
 
-/* A position along one axis: sign * (what it follows * step + the tap) + offset. The sign and the
- * offset of a load go into its view, so that no kernel depends on them. */
+/* A position along one axis: sign * (what it follows * step + the tap) + offset, plus `hop` for
+ * each tap of the loop of a slice. The sign, the offset and the hop of a load go into its view, so
+ * that no kernel depends on them. */
 typedef struct pxf_position_term {
     pxf_follow follows;
     pxf_ir_value operand; /* an instruction, if that is what it follows; else PXF_IR_NONE */
@@ -21,6 +22,7 @@ typedef struct pxf_position_term {
     pxf_tap tap;
     int32_t loop; /* whose tap that is, or -1 */
     int32_t sign, offset;
+    int32_t hop, hop_loop; /* 0 and -1 if there is none */
 } pxf_position_term;
 
 /* A use site: a value of the IR graph, with the program, position and loop in which a consumer
@@ -28,7 +30,7 @@ typedef struct pxf_position_term {
 typedef struct pxf_use_site {
     pxf_ir_value value;
     int32_t program; /* a tile, or PXF_ROOT */
-    pxf_position_term at[2];
+    pxf_position_term at[PXF_AXES];
     int32_t loop;   /* that gives a fold's body its taps, or -1 */
     int32_t branch; /* the loop of the branch that it is computed in, or -1 */
 } pxf_use_site;
@@ -54,13 +56,14 @@ typedef struct pxf_built_instr {
 typedef struct pxf_built_loop {
     int32_t program, taps[2], parent;
     pxf_ir_value unless;
-    pxf_position_term at[2];
+    pxf_position_term at[PXF_AXES];
     int32_t fold_depth;
     int32_t guessed_bits; /* see pxf_tap_loop */
 } pxf_built_loop;
 
 typedef struct pxf_built_tile {
     int32_t anchor, size[2];
+    pxf_position_term planes[2]; /* where its values are, along the batch and the channels */
     pxf_axis_map map[2];
     pxf_ir_value operand; /* that a separable map follows */
     int32_t loop;         /* whose taps a streamed tile is read at */
@@ -128,7 +131,7 @@ int32_t pxf_builder_checked(pxf_builder *builder, int32_t index);
 
 /* These give the index of a view, and add it if it is new. A `buffer` of -1 gives -1. */
 int32_t pxf_builder_bind(pxf_builder *builder, pxf_binding binding);
-int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_move move, pxf_access access);
+int32_t pxf_builder_view(pxf_builder *builder, int32_t buffer, pxf_access access);
 int32_t pxf_builder_uniform_view(pxf_builder *builder, int32_t buffer);
 
 /* One of the IR graph's params, or with a negative `ir_param`, a number of the scheduler's own. */
@@ -156,15 +159,23 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site,
 
 pxf_ir_value pxf_extract(pxf_builder *builder, pxf_use_site site);
 
+/* If the node converts to or from bf16, this makes its instruction the call that does so. */
+void pxf_convert_bf16_by_call(const pxf_ir_graph *ir, const pxf_ir_node *node,
+                              pxf_built_instr *instr);
+
 /* ---- positions.c ---- */
 
 /* A value at each pixel of a program. */
 pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program);
 
+/* The same in the planes that those two terms give. */
+pxf_use_site pxf_site_in_planes(pxf_ir_value value, int32_t program,
+                                const pxf_position_term planes[2]);
+
 /* Forgets whatever the site's value does not depend on, so that more sites are equal. */
 pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site);
 
-/* Whether the site is each pixel of its program, moved by a constant. */
+/* Whether the site is each pixel of its program, moved by a constant, in one plane. */
 bool pxf_site_is_translation(const pxf_use_site *site);
 
 /* The innermost loop that anything at the site may depend on. */
@@ -178,6 +189,9 @@ pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site,
  * PXF_IR_NONE. */
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site,
                               pxf_ir_value *outside);
+
+/* Where a slice at `site` wants its operand. */
+pxf_use_site pxf_site_through_slice(pxf_builder *builder, const pxf_use_site *site);
 
 /* A channel of a buffer, at the site's position. */
 pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "backend/backend.h"
+#include "base/integers.h"
 #include "schedule/scheduler.h"
 
 static const char *plural(int64_t count)
@@ -13,12 +14,17 @@ static const char *plural(int64_t count)
 static int64_t view_bytes(const pxf_planned_stage *planned, int32_t v, const pxf_image *image,
                           bool walked)
 {
-    const pxf_stage *stage = &planned->stage;
-    const pxf_view *view = &stage->views[v];
+    pxf_grid grid = planned->grid;
+    const pxf_view *view = &planned->stage.views[v];
     int64_t pixels =
-        walked ? (int64_t)stage->width * stage->height : (int64_t)image->width * image->height;
-    int32_t batch = stage->batch < image->batch ? stage->batch : image->batch; /* of a stack */
-    return pixels * batch * view->channels * (int64_t)pxf_type_size(view->type);
+        walked ? (int64_t)grid.width * grid.height : (int64_t)image->width * image->height;
+    const pxf_binding *binding = &planned->bindings[v];
+    bool takes_all[] = {binding->hops[PXF_COORD_IMAGE],
+                        binding->hops[PXF_COORD_CHANNEL] || binding->operand_step};
+    int32_t batch = takes_all[0] ? image->batch : pxf_min32(grid.batch, image->batch);
+    int32_t planes = pxf_looped_channels(image->channels);
+    planes = takes_all[1] ? planes : pxf_min32(grid.channels, planes);
+    return pixels * batch * planes * view->channels * (int64_t)pxf_type_size(view->type);
 }
 
 /* How much of the image is left for view v to read, after the stage's earlier views of it. */
@@ -31,7 +37,8 @@ static int64_t unread_bytes(const pxf_plan *plan, const pxf_planned_stage *plann
         const pxf_binding *other = &planned->bindings[i];
         if ((other->access == PXF_ACCESS_READ || other->access == PXF_ACCESS_SOURCE) &&
             pxf_buffer_root(plan, other->buffer) == pxf_buffer_root(plan, own->buffer) &&
-            other->first_image == own->first_image)
+            other->images.first == own->images.first &&
+            other->channels.first == own->channels.first)
             left -= view_bytes(planned, i, image, pxf_binding_is_walked(other));
     }
     return left > 0 ? left : 0;
@@ -59,12 +66,18 @@ static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
         return;
     }
     const pxf_view *view = &planned->stage.views[v];
+    pxf_view_layout layout = view->layout;
+    if (buffer->image.channels > PXF_FEW_CHANNELS) /* the view has only one of them */
+        layout = buffer->image.channel_stride == (int64_t)pxf_type_size(view->type)
+                     ? PXF_VIEW_PACKED
+                 : layout == PXF_VIEW_PACKED ? PXF_VIEW_PLANAR
+                                             : layout;
     bool writes = binding->access == PXF_ACCESS_WRITE;
     int64_t bytes = view_bytes(planned, v, &buffer->image, pxf_binding_is_walked(binding));
     int64_t unread = writes ? bytes : unread_bytes(plan, planned, v, &buffer->image);
     moved[writes] += bytes < unread ? bytes : unread;
     pxf_text_line(text, "  %s %s: %s, %s, %" PRId64 " bytes", writes ? "writes" : "reads", what,
-                  shape.text, layouts[view->layout], bytes);
+                  shape.text, layouts[layout], bytes);
 }
 
 static void explain_sinks(int32_t count, const char *kind, pxf_text *text)
@@ -85,8 +98,10 @@ void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *te
         if (stage->drawing)
             pxf_text_add(text, "%d rectangle%s", stage->width, plural(stage->width));
         else
-            pxf_text_add(text, "%dx%d", stage->width, stage->height);
-        pxf_text_line(text, ", %d image%s", stage->batch, plural(stage->batch));
+            pxf_text_add(text, "%dx%d", planned->grid.width, planned->grid.height);
+        if (planned->grid.channels > 1)
+            pxf_text_add(text, ", %d channels", planned->grid.channels);
+        pxf_text_line(text, ", %d image%s", planned->grid.batch, plural(planned->grid.batch));
 
         int64_t moved[2] = {0, 0};
         for (int32_t v = 0; v < stage->view_count; v++)

@@ -77,10 +77,13 @@ static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_node *node = pxf_site_node(builder, site);
     pxf_fold fold = builder->scheduler->ir->folds.items[node->index];
-    pxf_built_loop loop = {
-        site->program,    {fold.taps[0], fold.taps[1]}, pxf_site_loop(builder, site),
-        PXF_IR_NONE,      {site->at[0], site->at[1]},   node->fold_depth,
-        .guessed_bits = 0};
+    pxf_built_loop loop = {site->program,
+                           {fold.taps[0], fold.taps[1]},
+                           pxf_site_loop(builder, site),
+                           PXF_IR_NONE,
+                           {site->at[0], site->at[1], site->at[2], site->at[3]},
+                           (int32_t)node->fold_depth,
+                           .guessed_bits = 0};
     if (fold.combiner == PXF_COMBINE_RANK && !pxf_rank_is_sorted(fold.taps))
         loop.guessed_bits = 8 * (int32_t)pxf_type_size(node->type);
     pxf_use_site body = *site;
@@ -88,6 +91,17 @@ static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
     pxf_ir_value sample = extract_beside(builder, body, node->args[0]);
     return emit_fold(builder, site, body.loop, fold, sample,
                      extract_beside(builder, body, node->args[1]));
+}
+
+void pxf_convert_bf16_by_call(const pxf_ir_graph *ir, const pxf_ir_node *node,
+                              pxf_built_instr *instr)
+{
+    if (node->op != PXF_IR_CONVERT ||
+        (node->type != PXF_BF16 && ir->values.items[node->args[0]].type != PXF_BF16))
+        return;
+    instr->op = PXF_IR_CALL;
+    instr->index = node->type == PXF_BF16 ? PXF_ROUTINE_f32_to_bf16 : PXF_ROUTINE_bf16_to_f32;
+    instr->exact = false;
 }
 
 static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
@@ -102,10 +116,12 @@ static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
 
     if (node->op == PXF_IR_LOAD)
         return pxf_site_load(builder, site, node->index, node->channel);
-    if (node->op == PXF_IR_COORD && node->index != PXF_COORD_IMAGE)
+    if (node->op == PXF_IR_COORD)
         return pxf_site_coordinate(builder, site, node->index);
     if (node->op == PXF_IR_READ)
         return extract_read(builder, site);
+    if (node->op == PXF_IR_SLICE)
+        return pxf_extract(builder, pxf_site_through_slice(builder, site));
     if (node->op == PXF_IR_FOLD)
         return extract_fold(builder, site);
     if (node->op == PXF_IR_BRANCH)
@@ -118,6 +134,7 @@ static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
         node->op == PXF_IR_PARAM ? pxf_builder_param(builder, node->index, 0) : node->index;
     instr.constant = node->constant;
     instr.exact = pxf_ir_is_exact(builder->scheduler->ir, node);
+    pxf_convert_bf16_by_call(builder->scheduler->ir, node, &instr);
     return pxf_builder_emit(builder, site, instr);
 }
 
@@ -146,10 +163,16 @@ pxf_ir_value pxf_builder_value(pxf_builder *builder, pxf_ir_value value)
     return builder->scheduler->failed ? 0 : builder->code.items[instr].number;
 }
 
+/* Such a node wants its operand at another site than its own. */
+static bool moves(const pxf_ir_node *node)
+{
+    return node->op == PXF_IR_READ || node->op == PXF_IR_SLICE;
+}
+
 static pxf_ir_value missing_operand(const pxf_builder *builder, pxf_ir_value v)
 {
     const pxf_ir_node *nodes = builder->scheduler->ir->values.items;
-    for (int i = 0; i < 3 && nodes[v].args[i] != PXF_IR_NONE; i++) {
+    for (int i = 0; i < 3 && nodes[v].args[i] != PXF_IR_NONE && !moves(&nodes[v]); i++) {
         pxf_ir_value operand = nodes[v].args[i];
         pxf_use_site site = pxf_site_reduced(&nodes[operand], pxf_site_at_pixel(operand, PXF_ROOT));
         if (PXF_FIND(&builder->extracted_index, builder->extracted, &site, sizeof site) < 0)

@@ -90,7 +90,8 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
 {
     pxf_planned_stage planned = {.stage = {.width = grid.width,
                                            .height = grid.height,
-                                           .batch = grid.batch,
+                                           .batch = grid.batch * grid.channels,
+                                           .channels = grid.channels,
                                            .view_count = builder->bindings.count,
                                            .param_count = builder->params.count,
                                            .map_count = builder->maps.count,
@@ -98,6 +99,7 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
                                            .store_count = builder->stores.count,
                                            .reduction_count = builder->reductions.count,
                                            .histogram_count = builder->histograms.count},
+                                 .grid = grid,
                                  .rects = builder->rects};
     pxf_stage *stage = &planned.stage;
     if (builder->stores.count > 0 && builder->stores.items[0].view < 0) {

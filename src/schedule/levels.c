@@ -41,7 +41,8 @@ static void find_homes(pxf_scheduler *scheduler)
             buffers[source].home != source)
             continue;
         if (buffers[sink->target].is.kind == PXF_BUFFER_OUTPUT ||
-            scheduler->buffers[source].uses == buffers[source].is.shape.channels)
+            scheduler->buffers[source].uses ==
+                pxf_unrolled_channels(buffers[source].is.shape.channels))
             buffers[source].home = buffers[sink->target].home;
     }
 }
@@ -69,8 +70,7 @@ static void store_value(pxf_scheduler *scheduler, pxf_ir_value v, int32_t level)
 {
     pxf_value_note *note = &scheduler->values[v];
     pxf_shape shape = scheduler->plan->buffers.items[note->buffer].is.shape;
-    pxf_ir_sink sink =
-        pxf_ir_blank_sink(PXF_SINK_STORE, (pxf_grid){shape.width, shape.height, shape.batch});
+    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_STORE, pxf_grid_of(shape));
     sink.values[0] = v;
     sink.target = note->buffer;
     note->stored_at = level;
@@ -137,6 +137,12 @@ static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, i
 {
     const pxf_ir_node *value = &scheduler->ir->values.items[v];
     double share = scheduler->values[v].share;
+    if (operand == 0 && value->op == PXF_IR_SLICE) {
+        const pxf_slice_map *slice = &scheduler->ir->slices.items[value->index];
+        pxf_grid source = scheduler->ir->values.items[value->args[0]].grid;
+        return fmin(1,
+                    share * slice->length * slice->taps / *pxf_grid_side(&source, value->channel));
+    }
     if (operand > 0 || value->op != PXF_IR_READ)
         return share;
     const pxf_index_map *map = &scheduler->ir->maps.items[value->index];

@@ -57,6 +57,9 @@ static void need_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
  * filter with few taps, on a device that computes it inside the second. */
 static double samples_read(const pxf_scheduler *scheduler, const pxf_ir_node *read, double demand)
 {
+    if (read->op == PXF_IR_SLICE)
+        return scheduler->ir->slices.items[read->index].taps *
+               fmin(demand, pxf_grid_samples(read->grid));
     const pxf_index_map *map = &scheduler->ir->maps.items[read->index];
     double taps = (double)map->axes[0].taps * map->axes[1].taps,
            most = pxf_grid_samples(read->grid);
@@ -64,7 +67,8 @@ static double samples_read(const pxf_scheduler *scheduler, const pxf_ir_node *re
                  pxf_read_kind_of(read, map) == PXF_READ_RESAMPLE &&
                  demand * taps <= PXF_MANY_TAPS * most;
     if (map->border)
-        most = fmin(most, (double)map->size[0] * map->size[1] * read->grid.batch);
+        most = fmin(most,
+                    (double)map->size[0] * map->size[1] * read->grid.batch * read->grid.channels);
     return taps * (nests ? demand : fmin(demand, most));
 }
 
@@ -87,7 +91,7 @@ void pxf_scheduler_find_liveness(pxf_scheduler *scheduler)
         if (!note->live)
             continue;
         note->demand += note->read_demand;
-        bool reads = node->op == PXF_IR_READ;
+        bool reads = node->op == PXF_IR_READ || node->op == PXF_IR_SLICE;
         for (int i = pxf_drops_shortcut(scheduler, node) ? 2 : 0; i < 3; i++)
             need(scheduler, node->args[i], note->earliest, reads && i == 0 ? 0 : note->demand);
         if (reads)

@@ -7,18 +7,40 @@
 #include "base/integers.h"
 #include "schedule/scheduler.h"
 
-/* Lays out a buffer of the scheduler's own, at offset 0, and gives its size. */
-static int64_t lay_out(pxf_planned_buffer *buffer)
+/* Temporaries with looped channels lie as the first such input does, so that a stage can walk both
+ * in the order of memory. */
+static bool packs_looped_channels(const pxf_scheduler *scheduler)
+{
+    for (int32_t b = 0; b < scheduler->ir->buffers.count; b++) {
+        const pxf_buffer *is = &scheduler->ir->buffers.items[b];
+        if (is->kind == PXF_BUFFER_INPUT && is->shape.channels > PXF_FEW_CHANNELS) {
+            const pxf_image *image = &scheduler->graph->nodes.items[is->owner].image;
+            return llabs(image->channel_stride) < llabs(image->x_stride);
+        }
+    }
+    return true;
+}
+
+/* Lays out a buffer of the scheduler's own, at offset 0. */
+static void lay_out(pxf_planned_buffer *buffer, bool packs_looped)
 {
     const pxf_buffer *is = &buffer->is;
-    pxf_layout layout = {.planar = is->kind == PXF_BUFFER_TABLE};
+    int32_t planes = pxf_looped_channels(is->shape.channels);
+    pxf_layout layout = {.planar =
+                             is->kind != PXF_BUFFER_TEMPORARY || (planes > 1 && !packs_looped)};
     buffer->image = pxf_image_wrap(NULL, NULL, is->shape, &layout);
-    if (is->bytes)
-        buffer->image.batch_stride = is->bytes;
-    else if (is->shape.batch > 1)
+    if (is->bytes) {
+        buffer->image.channel_stride = is->bytes;
+        buffer->image.batch_stride = (int64_t)is->bytes * planes;
+    } else if (is->shape.batch > 1) {
         buffer->image.batch_stride = pxf_round_up(buffer->image.batch_stride, 16);
-    return pxf_round_up(buffer->image.batch_stride * is->shape.batch,
-                        is->kind == PXF_BUFFER_RESULT ? 8 : PXF_WORKSPACE_ALIGNMENT);
+    }
+}
+
+static int64_t size_of(const pxf_planned_buffer *buffer)
+{
+    return pxf_round_up(buffer->image.batch_stride * buffer->is.shape.batch,
+                        buffer->is.kind == PXF_BUFFER_RESULT ? 8 : PXF_WORKSPACE_ALIGNMENT);
 }
 
 static pxf_planned_buffer *home_of(const pxf_plan *plan, const pxf_binding *binding)
@@ -34,6 +56,14 @@ static void find_lifetimes(pxf_plan *plan)
             pxf_planned_buffer *buffer = home_of(plan, &planned->bindings[v]);
             buffer->first_stage = buffer->first_stage < 0 ? s : buffer->first_stage;
             buffer->last_stage = s;
+        }
+    }
+    /* A reader may need a list that no stage does. */
+    for (int32_t r = 0; r < plan->readers.count; r++) {
+        const pxf_planned_stage *planned = &plan->readers.items[r].planned;
+        for (int32_t v = 0; v < planned->stage.view_count - 1; v++) {
+            pxf_planned_buffer *buffer = home_of(plan, &planned->bindings[v]);
+            buffer->first_stage = pxf_max32(buffer->first_stage, 0);
         }
     }
 }
@@ -85,7 +115,7 @@ static void place_temporaries(pxf_scheduler *scheduler)
                 scheduler->failed = true;
                 continue;
             }
-            int64_t size = lay_out(buffer);
+            int64_t size = size_of(buffer);
             buffer->offset = first_fit(&live, scratch, size, buffer);
             if (buffer->offset + size > plan->workspace_size)
                 plan->workspace_size = buffer->offset + size;
@@ -101,7 +131,7 @@ static int64_t place_consecutively(pxf_plan *plan, pxf_buffer_kind kind, int64_t
         pxf_planned_buffer *buffer = &plan->buffers.items[b];
         if (buffer->is.kind == kind && buffer->first_stage >= 0) {
             buffer->offset = offset;
-            offset += lay_out(buffer);
+            offset += size_of(buffer);
         }
     }
     return pxf_round_up(offset, PXF_WORKSPACE_ALIGNMENT);
@@ -113,8 +143,8 @@ static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
     int64_t tickets = 0;
     for (int32_t s = 0; s < plan->stages.count; s++) {
         const pxf_stage *stage = &plan->stages.items[s].stage;
-        if (pxf_stage_has_results(stage) && stage->batch >= tickets)
-            tickets = (int64_t)stage->batch + 1;
+        if (pxf_stage_has_results(stage))
+            tickets = pxf_max64(tickets, 2 * (int64_t)stage->batch + 2);
     }
     offset += pxf_round_up(tickets * (int64_t)sizeof(uint32_t), PXF_WORKSPACE_ALIGNMENT);
 
@@ -126,7 +156,7 @@ static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
             pxf_planned_buffer *buffer =
                 home_of(plan, &planned->bindings[planned->stage.histograms[h].counters]);
             buffer->offset = at;
-            at += lay_out(buffer);
+            at += size_of(buffer);
         }
         end = at > end ? at : end;
     }
@@ -137,15 +167,16 @@ void pxf_scheduler_place_buffers(pxf_scheduler *scheduler)
 {
     pxf_plan *plan = scheduler->plan;
     find_lifetimes(plan);
+    bool packs_looped = packs_looped_channels(scheduler);
+    for (int32_t b = 0; b < plan->buffers.count; b++)
+        if (plan->buffers.items[b].is.kind >= PXF_BUFFER_TEMPORARY)
+            lay_out(&plan->buffers.items[b], packs_looped);
     plan->block.results_end = place_consecutively(plan, PXF_BUFFER_RESULT, 0);
     plan->block.preset = place_consecutively(plan, PXF_BUFFER_HISTOGRAM, plan->block.results_end);
     plan->block.size = place_consecutively(plan, PXF_BUFFER_TABLE,
                                            place_tickets_and_counters(plan, plan->block.preset));
 
-    /* The size of a back end's scratch can depend on the layouts, which need the temporaries'. */
-    for (int32_t b = 0; b < plan->buffers.count; b++)
-        if (plan->buffers.items[b].is.kind == PXF_BUFFER_TEMPORARY)
-            lay_out(&plan->buffers.items[b]);
+    /* The size of a back end's scratch can depend on the layouts. */
     pxf_plan_bind(plan, scheduler->graph, (pxf_address){0}, NULL, true);
     place_temporaries(scheduler);
 }

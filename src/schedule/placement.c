@@ -90,8 +90,8 @@ static read_facts facts_of(const pxf_scheduler *scheduler, pxf_ir_value v)
     read.map = &scheduler->ir->maps.items[read.node->index];
     read.kind = pxf_read_kind_of(read.node, read.map);
     read.taps = (double)read.map->axes[0].taps * read.map->axes[1].taps;
-    read.samples = (double)read.map->size[0] * read.map->size[1] *
-                   node_of(scheduler, read.node->args[0])->grid.batch;
+    pxf_grid source = node_of(scheduler, read.node->args[0])->grid;
+    read.samples = (double)read.map->size[0] * read.map->size[1] * source.batch * source.channels;
     read.reuse = scheduler->values[read.node->args[0]].demand / read.samples;
     read.streams = read.map->separable && read.map->axes[0].follows == PXF_FOLLOWS_OPERAND;
     return read;
@@ -186,6 +186,10 @@ static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *re
     double growth = pxf_grid_samples(read->node->grid) / read->samples;
     if (read->kind == PXF_READ_CROP)
         return false;
+    if (read->node->grid.width == 0) /* a uniform value can have no loops or tiles */
+        return operand.passes > 0 || operand.tile_depth > 0;
+    if (operand.reduces_axis && read->reuse > HALO)
+        return true;
     if (read->kind == PXF_READ_TABLE)
         return operand.work > scheduler->graph->device->traits.table_work;
     /* Long sums that are enlarged, or anything in a wide border, are small enough to store. */
@@ -227,6 +231,33 @@ static void place_operand_of_read(pxf_scheduler *scheduler, pxf_ir_value v)
         note->shares_tile = true;
         outdate(scheduler, source);
     }
+}
+
+/* ---- Slices ---- */
+
+/* Whether the slice is at another place for each tap or plane, so that no tile can serve it. */
+static bool slice_roams(const pxf_scheduler *scheduler, const pxf_ir_node *node)
+{
+    const pxf_slice_map *slice = &scheduler->ir->slices.items[node->index];
+    return slice->hop || slice->follows == PXF_FOLLOWS_OPERAND;
+}
+
+/* A resize with few taps does without its tiles inside a loop over planes. Its positions and
+ * weights are the same for all of them, and its result may be far larger than its source. */
+static void place_operand_of_slice(pxf_scheduler *scheduler, const pxf_ir_node *node)
+{
+    enum { MOST_TAPS = 16, DEEPEST_TILES = 2 };
+    pxf_ir_value source = node->args[0];
+    pxf_value_note operand = seen(scheduler, source);
+    if (!slice_roams(scheduler, node))
+        return;
+    bool can_gather = node->channel >= PXF_COORD_IMAGE && operand.resampled &&
+                      operand.taps <= MOST_TAPS && operand.tile_depth <= DEEPEST_TILES;
+    double reuse =
+        scheduler->values[source].demand / pxf_grid_samples(node_of(scheduler, source)->grid);
+    if ((operand.tile_depth > 0 && !can_gather) ||
+        (operand.passes > 0 && isfinite(reuse) && reuse > 2))
+        materialise(scheduler, best_to_materialise(scheduler, source));
 }
 
 /* ---- The size of a stage ---- */
@@ -318,6 +349,8 @@ static pxf_size own_size(const pxf_scheduler *scheduler, const pxf_ir_node *node
         return (pxf_size){.cost = 2, .words = 2};
     if (node->op == PXF_IR_LOAD)
         return (pxf_size){.cost = 1, .words = PXF_VIEW_WORDS};
+    if (node->op == PXF_IR_SLICE) /* a hop for each load under it, or so */
+        return (pxf_size){.words = PXF_VIEW_WORDS};
     if (node->op == PXF_IR_COORD) /* if it is moved */
         return (pxf_size){.cost = 2, .words = 1};
     return (pxf_size){.cost = pxf_instr_cost(node->op), .words = node->op == PXF_IR_PARAM};
@@ -365,11 +398,13 @@ static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
 
 /* ---- The walk ---- */
 
-/* One image that is broadcast over a batch is computed again for each. */
-static void place_if_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, int32_t batch)
+/* A plane that is broadcast over a batch, or over looped channels, is computed again for each. */
+static void place_if_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, pxf_grid over)
 {
-    if (seen(scheduler, v).taps > PXF_MANY_TAPS && !is_in_body(scheduler, v) &&
-        node_of(scheduler, v)->grid.batch < batch)
+    pxf_value_note note = seen(scheduler, v);
+    pxf_grid own = node_of(scheduler, v)->grid;
+    if ((note.taps > PXF_MANY_TAPS || note.reduces_axis) && !is_in_body(scheduler, v) &&
+        (own.batch < over.batch || own.channels < over.channels))
         materialise(scheduler, v);
 }
 
@@ -392,6 +427,7 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
     note->passes = note->tile_depth = 0;
     note->result = PXF_IR_NONE;
     note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
+    note->reduces_axis = node->op == PXF_IR_SLICE && scheduler->ir->slices.items[node->index].hop;
     for (int i = 0; i < 3; i++) {
         pxf_value_note operand = seen(scheduler, node->args[i]);
         int32_t depth = operand.tile_depth + (i == 0 && note->from_tile);
@@ -399,10 +435,13 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
         note->passes = operand.passes > note->passes ? operand.passes : note->passes;
         note->taps = fmax(note->taps, operand.taps);
         note->resampled |= operand.resampled;
+        note->reduces_axis |= operand.reduces_axis;
         work += operand.work;
         if (seen(scheduler, operand.result).size.cost > seen(scheduler, note->result).size.cost)
             note->result = operand.result;
     }
+    if (node->op == PXF_IR_SLICE && slice_roams(scheduler, node))
+        note->tile_depth = 0;
     if (note->is_result && node->grid.width > 0 && size.cost > CHEAP_COST)
         note->result = v;
     if (node->op == PXF_IR_FOLD) {
@@ -425,8 +464,10 @@ static void place_operands(pxf_scheduler *scheduler, pxf_ir_value v)
     const pxf_ir_node *node = node_of(scheduler, v);
     if (node->op == PXF_IR_READ)
         place_operand_of_read(scheduler, v);
+    else if (node->op == PXF_IR_SLICE)
+        place_operand_of_slice(scheduler, node);
     for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
-        place_if_broadcast(scheduler, node->args[i], node->grid.batch);
+        place_if_broadcast(scheduler, node->args[i], node->grid);
     describe(scheduler, v, fit_value(scheduler, v));
 }
 
@@ -438,10 +479,10 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
             continue;
         pxf_value_note note = seen(scheduler, sink->values[i]);
         bool has_taps = note.resampled || note.passes > 0 || note.tile_depth > 0;
-        if ((by_copy && i < PXF_MAX_CHANNELS) ||
+        if ((by_copy && i < PXF_FEW_CHANNELS) ||
             (has_taps && pxf_sink_is_walked_again(scheduler, sink)))
             materialise(scheduler, sink->values[i]);
-        place_if_broadcast(scheduler, sink->values[i], sink->grid.batch);
+        place_if_broadcast(scheduler, sink->values[i], sink->grid);
     }
     pxf_size limit = scheduler->limit;
     limit.words = limit.words * 5 / 8;
@@ -455,7 +496,8 @@ void pxf_scheduler_place_values(pxf_scheduler *scheduler)
     const pxf_ir_graph *ir = scheduler->ir;
     for (int32_t id = 0; id < scheduler->graph->nodes.count; id++) {
         const pxf_lowered *lowered = &scheduler->graph->nodes.items[id].lowered;
-        for (int32_t c = 0; lowered->info.kind == PXF_IMAGE && c < lowered->info.shape.channels;
+        for (int32_t c = 0; lowered->info.kind == PXF_IMAGE &&
+                            c < pxf_unrolled_channels(lowered->info.shape.channels);
              c++)
             scheduler->values[lowered->channels[c]].is_result = true;
     }

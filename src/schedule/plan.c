@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "schedule/builder.h"
 
-#define FIXED_WORDS 12 /* of arguments that any kernel may have: sizes, scratch and tickets */
+#define FIXED_WORDS 15 /* of arguments that any kernel may have: sizes, scratch and tickets */
 
 int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer)
 {
@@ -28,7 +28,7 @@ int32_t pxf_scheduler_add_temporary(pxf_scheduler *scheduler, pxf_ir_value value
     const pxf_ir_node *node = &scheduler->ir->values.items[value];
     bool uniform = node->grid.width == 0;
     pxf_shape shape = {node->type, uniform ? 1 : node->grid.width, uniform ? 1 : node->grid.height,
-                       1, node->grid.batch};
+                       node->grid.channels, node->grid.batch};
     return pxf_scheduler_add_buffer(scheduler, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
 }
 
@@ -49,14 +49,17 @@ static void start_attempt(pxf_scheduler *scheduler)
 }
 
 /* Whether every stage that reads the input does so before the output is written, or else at the
- * very pixel that it then writes. */
+ * very pixel that it then writes. Looped channels are written one by one, so there it must be the
+ * very sample. */
 static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
 {
-    const pxf_move stay = PXF_STAY;
     bool written = false;
     for (int32_t s = 0; s < plan->stages.count; s++) {
         const pxf_planned_stage *planned = &plan->stages.items[s];
-        bool reads = false, in_step = alias->overlap == PXF_SAME_PIXELS, writes = false;
+        bool reads = false,
+             in_step =
+                 planned->grid.channels > 1 ? alias->identical : alias->overlap == PXF_SAME_PIXELS,
+             writes = false;
         for (int32_t v = 0; v < planned->stage.view_count; v++) {
             const pxf_binding *binding = &planned->bindings[v];
             int32_t home = pxf_buffer_home(plan, binding->buffer);
@@ -64,8 +67,8 @@ static bool is_safe(const pxf_plan *plan, const pxf_alias *alias)
                       (binding->access == PXF_ACCESS_WRITE || binding->access == PXF_ACCESS_CANVAS);
             if (home == alias->input) {
                 reads = true;
-                in_step &= binding->access == PXF_ACCESS_READ &&
-                           memcmp(&binding->move, &stay, sizeof stay) == 0;
+                pxf_binding as_it_is = pxf_plain_binding(binding->buffer, PXF_ACCESS_READ);
+                in_step &= memcmp(binding, &as_it_is, sizeof as_it_is) == 0;
             }
         }
         if (reads && (written || (writes && !in_step)))

@@ -24,16 +24,29 @@ typedef enum pxf_access {
     PXF_ACCESS_CANVAS, /* drawn on */
 } pxf_access;
 
+/* Along the batch, or along looped channels, plane p of a view is its buffer's first + p * step. */
+typedef struct pxf_plane_move {
+    int32_t first, step;
+} pxf_plane_move;
+
 /* Where a view comes from. It has no padding, as it is hashed. */
 typedef struct pxf_binding {
     int32_t buffer;
     pxf_move move;
     pxf_access access;
-    int32_t first_image;
+    pxf_plane_move images, channels;
+    int32_t hops[PXF_AXES], operand_step; /* in samples; see pxf_stage_map */
 } pxf_binding;
+
+/* The buffer as it is. */
+static inline pxf_binding pxf_plain_binding(int32_t buffer, pxf_access access)
+{
+    return (pxf_binding){buffer, PXF_STAY, access, {0, 1}, .channels = {0, 1}};
+}
 
 typedef struct pxf_planned_stage {
     pxf_stage stage;
+    pxf_grid grid;         /* of its sinks; binding chooses how the stage walks that */
     pxf_binding *bindings; /* one for each view */
     int32_t *ir_params;    /* one for each param; negative for one that the scheduler made */
     int32_t rects;         /* a drawing's buffer of rectangles */
@@ -58,11 +71,11 @@ typedef struct pxf_planned_result {
     int32_t reader, first_slot; /* where its entries are evaluated */
 } pxf_planned_result;
 
-/* A stage that the host runs, on a copy of the results, to evaluate some statistics of one batch
- * size. It stores to its last view. */
+/* A stage that the host runs, on a copy of the results, to evaluate some statistics of one
+ * grid. It stores to its last view. */
 typedef struct pxf_reader {
     pxf_planned_stage planned;
-    int64_t *slots; /* [image][store] */
+    int64_t *slots; /* [plane][store] */
 } pxf_reader;
 
 /* An output that shares memory with an input or a list. It has no padding, as it is compared. */

@@ -6,21 +6,34 @@
 #include "schedule/builder_state.h"
 
 /* The scheduler's own params, of which there is one for each use and number. */
-enum { OFFSET_PARAM = -1, LAST_PARAM = -3, SIZE_PARAM = -5, MIRROR_PARAM = -7 };
+enum { OFFSET_PARAM, LAST_PARAM, SIZE_PARAM, MIRROR_PARAM, HOP_PARAM };
 
 static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
 {
-    return (pxf_position_term){follows, operand, .step = 1, .loop = -1, .sign = 1};
+    return (pxf_position_term){follows, operand, .step = 1, .loop = -1, .sign = 1, .hop_loop = -1};
+}
+
+static pxf_position_term own_term(int axis)
+{
+    return term_following((pxf_follow)axis, PXF_IR_NONE);
 }
 
 pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program)
 {
-    return (pxf_use_site){
-        value,
-        program,
-        {term_following(PXF_FOLLOWS_X, PXF_IR_NONE), term_following(PXF_FOLLOWS_Y, PXF_IR_NONE)},
-        .loop = -1,
-        .branch = -1};
+    return (pxf_use_site){value,
+                          program,
+                          {own_term(0), own_term(1), own_term(2), own_term(3)},
+                          .loop = -1,
+                          .branch = -1};
+}
+
+pxf_use_site pxf_site_in_planes(pxf_ir_value value, int32_t program,
+                                const pxf_position_term planes[2])
+{
+    pxf_use_site site = pxf_site_at_pixel(value, program);
+    site.at[PXF_COORD_IMAGE] = planes[0];
+    site.at[PXF_COORD_CHANNEL] = planes[1];
+    return site;
 }
 
 pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
@@ -28,6 +41,10 @@ pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
     for (int axis = 0; axis < 2; axis++)
         if (!(node->varies & 1U << axis))
             site.at[axis] = term_following(PXF_FOLLOWS_NOTHING, PXF_IR_NONE);
+    if (node->grid.batch == 1)
+        site.at[PXF_COORD_IMAGE] = own_term(PXF_COORD_IMAGE);
+    if (node->grid.channels == 1)
+        site.at[PXF_COORD_CHANNEL] = own_term(PXF_COORD_CHANNEL);
     site.loop = node->varies & PXF_VARIES_BY_TAP ? site.loop : -1;
     site.branch = node->grid.width > 0 ? site.branch : -1;
     return site;
@@ -35,11 +52,14 @@ pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
 
 static bool is_own_coordinate(const pxf_position_term *term, int axis)
 {
-    return term->follows == (pxf_follow)axis && term->step == 1 && !term->tap;
+    return term->follows == (pxf_follow)axis && term->step == 1 && !term->tap && !term->hop;
 }
 
 bool pxf_site_is_translation(const pxf_use_site *site)
 {
+    for (int axis = PXF_COORD_IMAGE; axis < PXF_AXES; axis++)
+        if (site->at[axis].hop || site->at[axis].follows == PXF_FOLLOWS_OPERAND)
+            return false;
     return is_own_coordinate(&site->at[0], 0) && site->at[0].sign == 1 &&
            is_own_coordinate(&site->at[1], 1) && site->at[1].sign == 1;
 }
@@ -47,8 +67,8 @@ bool pxf_site_is_translation(const pxf_use_site *site)
 int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
 {
     int32_t loop = pxf_inner_loop(site->loop, site->branch);
-    for (const pxf_position_term *term = site->at; term < site->at + 2; term++) {
-        loop = pxf_inner_loop(loop, term->loop);
+    for (const pxf_position_term *term = site->at; term < site->at + PXF_AXES; term++) {
+        loop = pxf_inner_loop(loop, pxf_inner_loop(term->loop, term->hop_loop));
         if (term->operand != PXF_IR_NONE && !builder->scheduler->failed)
             loop = pxf_inner_loop(loop, builder->code.items[term->operand].loop);
     }
@@ -87,7 +107,7 @@ static pxf_ir_value emit_constant(axis_code code, int32_t number)
 /* Offsets and sizes are params, since no kernel is specialised on them. */
 static pxf_ir_value emit_param(axis_code code, int32_t use, int32_t number, pxf_type type)
 {
-    int32_t param = pxf_builder_param(code.builder, use - code.axis, number);
+    int32_t param = pxf_builder_param(code.builder, -1 - (use * PXF_AXES + code.axis), number);
     return emit(code, PXF_IR_CONVERT, type, emit_source(code, PXF_IR_PARAM, PXF_I64, param, 0),
                 PXF_IR_NONE);
 }
@@ -104,22 +124,31 @@ static pxf_ir_value emit_base(axis_code code, const pxf_position_term *term)
                            : emit(code, PXF_IR_MUL, PXF_I32, base, emit_constant(code, term->step));
 }
 
+static pxf_ir_value emit_tap(axis_code code, int32_t loop, pxf_tap tap)
+{
+    pxf_built_instr instr = pxf_builder_instr(PXF_IR_TAP, PXF_I32, PXF_IR_NONE, PXF_IR_NONE);
+    instr.index = instr.loop = loop;
+    instr.channel = (int32_t)tap;
+    return pxf_builder_emit(code.builder, code.site, instr);
+}
+
 static pxf_ir_value emit_term(axis_code code, const pxf_position_term *term)
 {
     pxf_ir_value position = PXF_IR_NONE;
     if (term->follows != PXF_FOLLOWS_NOTHING || !term->tap)
         position = emit_base(code, term);
     if (term->tap) {
-        pxf_built_instr instr = pxf_builder_instr(PXF_IR_TAP, PXF_I32, PXF_IR_NONE, PXF_IR_NONE);
-        instr.index = instr.loop = term->loop;
-        instr.channel = (int32_t)term->tap;
-        pxf_ir_value tap = pxf_builder_emit(code.builder, code.site, instr);
+        pxf_ir_value tap = emit_tap(code, term->loop, term->tap);
         position = position == PXF_IR_NONE ? tap : emit(code, PXF_IR_ADD, PXF_I32, position, tap);
     }
-    if (term->sign == 1 && term->offset == 0)
+    if (term->sign != 1 || term->offset != 0)
+        position = emit(code, term->sign == 1 ? PXF_IR_ADD : PXF_IR_SUB, PXF_I32,
+                        emit_param(code, OFFSET_PARAM, term->offset, PXF_I32), position);
+    if (!term->hop)
         return position;
-    return emit(code, term->sign == 1 ? PXF_IR_ADD : PXF_IR_SUB, PXF_I32,
-                emit_param(code, OFFSET_PARAM, term->offset, PXF_I32), position);
+    pxf_ir_value hop = emit_param(code, HOP_PARAM, term->hop, PXF_I32);
+    hop = emit(code, PXF_IR_MUL, PXF_I32, emit_tap(code, term->hop_loop, PXF_TAP_X), hop);
+    return emit(code, PXF_IR_ADD, PXF_I32, position, hop);
 }
 
 pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site, int axis)
@@ -147,6 +176,7 @@ static pxf_position_term compose(axis_code code, pxf_position_term term, const p
         term = resolved(code, &term);
     term.offset = wrapped((int64_t)term.offset * map->step + map->offset);
     term.sign *= map->step;
+    term.hop = wrapped((int64_t)term.hop * map->step);
     if (!mirrors_at_most) {
         term.step = term.sign;
         term.sign = 1;
@@ -254,6 +284,33 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
     return inner;
 }
 
+/* Along x and y a slice has a step of 1. Along the other axes a sign is part of the step. */
+pxf_use_site pxf_site_through_slice(pxf_builder *builder, const pxf_use_site *site)
+{
+    const pxf_ir_node *node = pxf_site_node(builder, site);
+    const pxf_slice_map *slice = &builder->scheduler->ir->slices.items[node->index];
+    pxf_use_site inner = *site;
+    pxf_position_term *term = &inner.at[node->channel];
+    if (slice->follows == PXF_FOLLOWS_OPERAND) {
+        inner.value = node->args[1];
+        *term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, inner));
+    } else if (slice->follows == PXF_FOLLOWS_NOTHING) {
+        *term = term_following(PXF_FOLLOWS_NOTHING, PXF_IR_NONE);
+    } else if (slice->hop && term->hop) {
+        *term = resolved((axis_code){builder, site, node->channel}, term);
+    }
+    term->offset = term->offset * slice->step + slice->offset;
+    term->step *= slice->step;
+    term->hop *= slice->step;
+    if (slice->hop) {
+        term->hop = slice->hop;
+        term->hop_loop = site->loop;
+    }
+    inner.value = node->args[0];
+    inner.loop = -1;
+    return inner;
+}
+
 /* ---- Loads ---- */
 
 static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
@@ -266,7 +323,42 @@ static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
         map.axes[axis].tap = term->tap;
         map.loops[axis] = term->loop;
     }
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        map.hops[axis] = site->at[axis].hop_loop;
     return map;
+}
+
+static pxf_plane_move plane_move_of(const pxf_use_site *site, int axis)
+{
+    const pxf_position_term *term = &site->at[axis];
+    return (pxf_plane_move){term->offset, term->follows == (pxf_follow)axis ? term->step : 0};
+}
+
+static pxf_binding binding_of(const pxf_use_site *site, int32_t buffer, pxf_access access)
+{
+    const pxf_position_term *x = &site->at[0], *y = &site->at[1],
+                            *channel = &site->at[PXF_COORD_CHANNEL];
+    pxf_binding binding = {buffer,
+                           {x->offset, y->offset, x->sign, y->sign},
+                           access,
+                           plane_move_of(site, PXF_COORD_IMAGE),
+                           plane_move_of(site, PXF_COORD_CHANNEL),
+                           .operand_step =
+                               channel->follows == PXF_FOLLOWS_OPERAND ? channel->step : 0};
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        binding.hops[axis] = site->at[axis].hop;
+    return binding;
+}
+
+/* Whether the position moves from tap to tap. */
+static bool has_taps(const pxf_builder *builder, const pxf_use_site *site)
+{
+    pxf_ir_value operand = site->at[PXF_COORD_CHANNEL].operand;
+    bool any = operand != PXF_IR_NONE && !builder->scheduler->failed &&
+               !builder->code.items[operand].uniform;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        any |= site->at[axis].tap || site->at[axis].hop;
+    return any;
 }
 
 pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
@@ -274,32 +366,37 @@ pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32
 {
     const pxf_ir_node *node = pxf_site_node(builder, site);
     const pxf_position_term *x = &site->at[0], *y = &site->at[1];
-    pxf_built_instr load = pxf_builder_instr(PXF_IR_LOAD, node->type, PXF_IR_NONE, PXF_IR_NONE);
-    load.channel = channel;
-    if (node->grid.width == 0) {
-        load.index = pxf_builder_uniform_view(builder, buffer);
-        return pxf_builder_emit(builder, site, load);
-    }
+    pxf_ir_value operand = site->at[PXF_COORD_CHANNEL].operand;
+    bool is_uniform = node->grid.width == 0;
+    bool moves = has_taps(builder, site), is_plain = !moves && operand == PXF_IR_NONE;
+    bool walked = is_own_coordinate(x, 0) && is_own_coordinate(y, 1) && is_plain;
+    /* One pixel of an image is a gather at a uniform position, and so uniform too. */
+    bool is_one_pixel =
+        x->follows == PXF_FOLLOWS_NOTHING && y->follows == PXF_FOLLOWS_NOTHING && !moves;
+    bool gathers = x->follows == PXF_FOLLOWS_OPERAND || y->follows == PXF_FOLLOWS_OPERAND ||
+                   (is_one_pixel && !is_uniform);
 
-    bool walked = is_own_coordinate(x, 0) && is_own_coordinate(y, 1);
-    bool gathers = x->follows == PXF_FOLLOWS_OPERAND || y->follows == PXF_FOLLOWS_OPERAND;
+    pxf_built_instr load = pxf_builder_instr(PXF_IR_LOAD, node->type, operand, PXF_IR_NONE);
+    load.channel = channel;
     if (x->follows == PXF_FOLLOWS_OPERAND && !builder->scheduler->failed &&
         builder->code.items[x->operand].type != PXF_I32) {
         load.op = PXF_IR_LOOKUP;
         load.args[0] = x->operand;
+        load.args[1] = operand;
     } else if (gathers) {
         load.op = PXF_IR_GATHER;
         for (int axis = 0; axis < 2; axis++)
             load.args[axis] = emit_base((axis_code){builder, site, axis}, &site->at[axis]);
+        load.args[2] = operand;
     }
-    if (gathers ? x->tap || y->tap : !walked)
+    if (gathers || is_uniform ? moves : !walked)
         load.map = pxf_builder_map(builder, map_of(site, gathers));
 
     pxf_buffer_kind kind = builder->scheduler->plan->buffers.items[buffer].is.kind;
-    pxf_access access = walked && site->program == PXF_ROOT ? PXF_ACCESS_READ : PXF_ACCESS_SOURCE;
-    if (kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS)
-        access = PXF_ACCESS_INDEXED;
-    load.index = pxf_builder_view(builder, buffer,
-                                  (pxf_move){x->offset, y->offset, x->sign, y->sign}, access);
+    pxf_access access = is_uniform                                           ? PXF_ACCESS_UNIFORM
+                        : kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS ? PXF_ACCESS_INDEXED
+                        : walked && site->program == PXF_ROOT                ? PXF_ACCESS_READ
+                                                                             : PXF_ACCESS_SOURCE;
+    load.index = pxf_builder_bind(builder, binding_of(site, buffer, access));
     return pxf_builder_emit(builder, site, load);
 }

@@ -3,16 +3,18 @@
 
 #define READER_SLOTS 64
 
-/* One reader for results of that batch size, from node `first` on: all of them, or if `small` only
- * a few. Gives its cost. */
-static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batch, bool small)
+/* One reader for results with the planes of that grid, from node `first` on: all of them, or if
+ * `small` only a few. Gives its cost. */
+static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, pxf_grid grid, bool small)
 {
     pxf_plan *plan = scheduler->plan;
     int32_t slots = 0;
     pxf_builder_start(scheduler->builder, 0, false);
     for (int32_t id = first; id < plan->results.count && !(small && slots >= READER_SLOTS); id++) {
         pxf_planned_result *result = &plan->results.items[id];
-        if (result->lowered.entry_count == 0 || result->lowered.info.shape.batch != batch)
+        pxf_grid own = pxf_grid_of(result->lowered.info.shape);
+        if (result->lowered.entry_count == 0 || own.batch != grid.batch ||
+            own.channels != grid.channels)
             continue;
         result->reader = plan->readers.count;
         result->first_slot = slots;
@@ -20,8 +22,7 @@ static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batc
             pxf_builder_add_slot(scheduler->builder,
                                  scheduler->ir->entries.items[result->lowered.first_entry + i]);
     }
-    pxf_reader reader = {pxf_builder_finish(scheduler->builder, (pxf_grid){1, 1, batch}),
-                         .slots = NULL};
+    pxf_reader reader = {pxf_builder_finish(scheduler->builder, grid), .slots = NULL};
     if (PXF_PUSH(plan->readers, reader) < 0) {
         pxf_planned_stage_free(&reader.planned);
         scheduler->failed = true;
@@ -31,7 +32,7 @@ static int32_t make_reader(pxf_scheduler *scheduler, int32_t first, int32_t batc
 
 /* Reading one result runs its whole reader, so readers are kept small. But each repeats the code
  * that it shares with the others, which is quadratic along a chain. So once the readers total twice
- * the size of the IR graph, all remaining results of a batch size go in one. */
+ * the size of the IR graph, all remaining results of a grid go in one. */
 void pxf_scheduler_make_readers(pxf_scheduler *scheduler)
 {
     pxf_plan *plan = scheduler->plan;
@@ -43,6 +44,7 @@ void pxf_scheduler_make_readers(pxf_scheduler *scheduler)
     for (int32_t id = 0; id < plan->results.count && !scheduler->failed; id++) {
         const pxf_planned_result *result = &plan->results.items[id];
         if (result->lowered.entry_count > 0 && result->reader < 0)
-            budget -= make_reader(scheduler, id, result->lowered.info.shape.batch, budget > 0);
+            budget -=
+                make_reader(scheduler, id, pxf_grid_of(result->lowered.info.shape), budget > 0);
     }
 }

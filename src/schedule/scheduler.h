@@ -19,11 +19,17 @@ typedef struct pxf_size {
     int64_t tile_bytes;
 } pxf_size;
 
-#define PXF_VIEW_WORDS 6 /* a base, an offset and four strides */
+#define PXF_VIEW_WORDS 7 /* a base, an offset and five strides */
 #define PXF_TILE_WORDS 4 /* an origin and a size */
 
 /* A fold with more taps is materialised, rather than computed several times over. */
 #define PXF_MANY_TAPS 36
+
+/* Back ends hold a bf16 as its bits. */
+static inline pxf_type pxf_type_in_stage(pxf_type type)
+{
+    return type == PXF_BF16 ? PXF_U16 : type;
+}
 
 static inline int32_t pxf_instr_cost(pxf_ir_op op)
 {
@@ -43,6 +49,7 @@ typedef struct pxf_value_note {
     bool from_tile;      /* it is a read, and its operand is in a tile */
     bool shares_tile;    /* it is in a stencil's tile, which serves its other consumers too */
     bool resampled;      /* computing it takes a separable read */
+    bool reduces_axis;   /* computing it takes a fold of a slice */
     int32_t tile_depth;  /* how deeply the tiles that it reads are nested */
     int32_t passes;      /* one-axis folds in sequence; a fold over both axes counts as two */
     double taps;         /* the most that it takes for one sample */
@@ -135,7 +142,7 @@ static inline bool pxf_binding_is_walked(const pxf_binding *binding)
 
 static inline double pxf_grid_samples(pxf_grid grid)
 {
-    return (double)grid.width * grid.height * grid.batch;
+    return (double)grid.width * grid.height * grid.batch * grid.channels;
 }
 
 static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)

@@ -22,11 +22,12 @@ static bool in_one_launch(const pxf_scheduler *scheduler)
  * every image has its own, and they would outweigh a small image. */
 static int32_t most_bin_bits(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
-    double pixels = pxf_grid_samples(sink->grid) / (sink->pool_batch ? 1 : sink->grid.batch);
+    pxf_shape results = scheduler->ir->buffers.items[sink->target].shape;
+    double pixels = pxf_grid_samples(sink->grid) / results.batch / results.channels;
     bool is_list = sink->selection.count > 1;
     if (is_list && in_one_launch(scheduler) && pixels >= 4 << HOST_LIST_BITS)
         return HOST_LIST_BITS;
-    if (sink->grid.batch == 1 || pixels >= 16384)
+    if (sink->grid.batch * sink->grid.channels == 1 || pixels >= 16384)
         return is_list ? __builtin_ctz(PXF_STAGE_LOCAL_BINS / 2) : SINGLE_BITS;
     return pixels >= 1024 ? 8 : 4;
 }

@@ -16,14 +16,14 @@ static void add_drawing(pxf_builder *builder, const pxf_ir_sink *sink, const pxf
                                      .target_width = canvas.width,
                                      .target_height = canvas.height};
     memcpy(builder->drawing.color, values, sizeof builder->drawing.color);
-    builder->drawing.target = pxf_builder_view(builder, sink->target, PXF_STAY, PXF_ACCESS_CANVAS);
+    builder->drawing.target = pxf_builder_view(builder, sink->target, PXF_ACCESS_CANVAS);
 }
 
 /* Gives the selection as a stage has it, with the stage's own params or view for its quantiles. */
 static pxf_selection bind_quantiles(pxf_builder *builder, pxf_selection selection)
 {
     if (selection.list >= 0) {
-        selection.list = pxf_builder_view(builder, selection.list, PXF_STAY, PXF_ACCESS_INDEXED);
+        selection.list = pxf_builder_view(builder, selection.list, PXF_ACCESS_INDEXED);
         builder->size.words += 3; /* its length, and the two ends of the digit */
         return selection;
     }
@@ -50,13 +50,25 @@ static void add_histogram(pxf_builder *builder, const pxf_ir_sink *sink, pxf_red
     pxf_builder_checked(builder, PXF_PUSH(builder->histograms, pass));
 }
 
+/* Looped channels of the target are planes, so there each value has a view of its own. */
+static void add_store(pxf_builder *builder, const pxf_ir_sink *sink, int32_t c, pxf_ir_value value)
+{
+    pxf_binding binding = pxf_plain_binding(sink->target, PXF_ACCESS_WRITE);
+    bool looped =
+        builder->scheduler->plan->buffers.items[sink->target].is.shape.channels > PXF_FEW_CHANNELS;
+    binding.images.first = sink->first_image;
+    binding.channels.first = looped ? sink->first_channel + c : 0;
+    pxf_store store = {pxf_builder_bind(builder, binding), looped ? 0 : c, value};
+    pxf_builder_checked(builder, PXF_PUSH(builder->stores, store));
+}
+
 void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
 {
     pxf_ir_value values[PXF_SINK_VALUES];
     for (int i = 0; i < PXF_SINK_VALUES; i++)
         values[i] = pxf_builder_value(builder, sink->values[i]);
-    pxf_reduction_input input = {.pool_batch = sink->pool_batch};
-    for (int i = 0; i < PXF_MAX_CHANNELS; i++) {
+    pxf_reduction_input input = {.pool = sink->pool};
+    for (int i = 0; i < PXF_FEW_CHANNELS; i++) {
         input.count += values[i] != PXF_IR_NONE;
         input.values[i] = values[i];
         input.masks[i] = values[PXF_SINK_MASKS + i];
@@ -64,11 +76,8 @@ void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
     builder->size.cost += input.count * (sink->kind == PXF_SINK_STORE ? 1 : 6);
 
     if (sink->kind == PXF_SINK_STORE) {
-        int32_t view = pxf_builder_bind(
-            builder, (pxf_binding){sink->target, PXF_STAY, PXF_ACCESS_WRITE, sink->first_image});
         for (int32_t c = 0; c < input.count; c++)
-            pxf_builder_checked(builder,
-                                PXF_PUSH(builder->stores, (pxf_store){view, c, values[c]}));
+            add_store(builder, sink, c, values[c]);
     } else if (sink->kind == PXF_SINK_REDUCE) {
         pxf_reduction reduction = {input, sink->accumulators, sink->results,
                                    pxf_builder_uniform_view(builder, sink->target)};

@@ -16,7 +16,8 @@ static int compare_passes(const pxf_task *a, const pxf_task *b)
                                {a->sink.selection.later_bits > 0, b->sink.selection.later_bits > 0},
                                {a->sink.grid.width, b->sink.grid.width},
                                {a->sink.grid.height, b->sink.grid.height},
-                               {a->sink.grid.batch, b->sink.grid.batch}};
+                               {a->sink.grid.batch, b->sink.grid.batch},
+                               {a->sink.grid.channels, b->sink.grid.channels}};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;

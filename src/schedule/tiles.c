@@ -21,6 +21,7 @@ static pxf_built_tile stencil_tile(const pxf_builder *builder, const pxf_use_sit
     pxf_built_tile tile = {
         .anchor = site->program,
         .size = {size[0], size[1]},
+        .planes = {site->at[PXF_COORD_IMAGE], site->at[PXF_COORD_CHANNEL]},
         .map = {pxf_axis_moved(0, site->at[0].offset), pxf_axis_moved(1, site->at[1].offset)},
         .operand = PXF_IR_NONE,
         .loop = -1,
@@ -36,12 +37,16 @@ static pxf_built_tile stencil_tile(const pxf_builder *builder, const pxf_use_sit
     return tile;
 }
 
+static pxf_ir_value extract_in_tile(pxf_builder *builder, pxf_ir_value value, int32_t tile)
+{
+    return pxf_extract(builder, pxf_site_in_planes(value, tile, builder->tiles.items[tile].planes));
+}
+
 /* The channel of a tile that holds `value`. A slot with no fill can still be given one. */
 static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value value,
                            pxf_ir_value fill)
 {
-    pxf_ir_value fill_instr =
-        fill == PXF_IR_NONE ? fill : pxf_extract(builder, pxf_site_at_pixel(fill, tile));
+    pxf_ir_value fill_instr = fill == PXF_IR_NONE ? fill : extract_in_tile(builder, fill, tile);
     for (int32_t i = 0; i < builder->slots.count; i++) {
         pxf_tile_slot *slot = &builder->slots.items[i];
         if (slot->tile != tile || slot->value != value)
@@ -53,7 +58,7 @@ static int32_t channel_for(pxf_builder *builder, int32_t tile, pxf_ir_value valu
         if (fill == PXF_IR_NONE || slot->fill == fill)
             return slot->channel;
     }
-    pxf_tile_value instrs = {pxf_extract(builder, pxf_site_at_pixel(value, tile)), fill_instr};
+    pxf_tile_value instrs = {extract_in_tile(builder, value, tile), fill_instr};
     pxf_built_tile *built = &builder->tiles.items[tile];
     built->pixel_bytes += (int32_t)pxf_type_size(builder->scheduler->ir->values.items[value].type);
     pxf_tile_slot slot = {tile, built->value_count++, value, fill, instrs};
@@ -111,7 +116,7 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     }
     if (tile.border)
         builder->tiles.items[index].border = tile.border;
-    pxf_stage_map moved = {{map[0], map[1]}, .loops = {-1, -1}};
+    pxf_stage_map moved = {{map[0], map[1]}, .loops = {-1, -1}, PXF_NO_HOPS};
     pxf_tile_read noted = {.reader = site->program, .tile = index};
     for (int axis = 0; axis < 2; axis++) {
         moved.loops[axis] = map[axis].tap ? site->loop : -1;
@@ -166,12 +171,13 @@ static pxf_ir_value compute_at_taps(pxf_builder *builder, const pxf_use_site *si
 {
     const pxf_ir_node *node = &builder->scheduler->ir->values.items[value];
     if (node->grid.width == 0)
-        return pxf_extract(builder, pxf_site_at_pixel(value, site->program));
+        return pxf_extract(builder, pxf_site_in_planes(value, site->program, tile->planes));
     if (is_in_tile(builder, *tile, value))
         return emit_read(builder, site, *tile, map->axes, value, PXF_IR_NONE);
     pxf_built_instr instr = pxf_builder_instr(node->op, node->type, PXF_IR_NONE, PXF_IR_NONE);
     for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
         instr.args[i] = compute_at_taps(builder, site, tile, map, node->args[i]);
+    pxf_convert_bf16_by_call(&builder->scheduler->graph->ir, node, &instr);
     return pxf_builder_emit(builder, site, instr);
 }
 
@@ -204,9 +210,14 @@ pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
     if (pxf_read_kind_of(read, map) == PXF_READ_STENCIL)
         return read_stencil(builder, site, map, read->args[0], fill);
 
-    pxf_built_tile tile = {
-        site->program, {map->size[0], map->size[1]}, {map->axes[0], map->axes[1]}, PXF_IR_NONE,
-        .loop = -1,    .branch = site->branch,       .border = map->border};
+    pxf_built_tile tile = {site->program,
+                           {map->size[0], map->size[1]},
+                           {site->at[PXF_COORD_IMAGE], site->at[PXF_COORD_CHANNEL]},
+                           {map->axes[0], map->axes[1]},
+                           PXF_IR_NONE,
+                           .loop = -1,
+                           .branch = site->branch,
+                           .border = map->border};
     for (int axis = 0; axis < 2; axis++) {
         if (map->axes[axis].follows != PXF_FOLLOWS_OPERAND) {
             tile.map[axis].offset += site->at[axis].offset * map->axes[axis].step;

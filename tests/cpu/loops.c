@@ -119,7 +119,7 @@ static void rgb_and_tables(void **state)
 static void check_split_and_join(const pxf_loops *loops, int size, int channels, int count)
 {
     pxf_test_context("%d pixels of %d channels of %d bytes", count, channels, size);
-    char *pixels = random_samples(PXF_U8, count * channels * size), *planes[PXF_MAX_CHANNELS];
+    char *pixels = random_samples(PXF_U8, count * channels * size), *planes[PXF_FEW_CHANNELS];
     char *out = pxf_test_alloc((size_t)count * channels, (size_t)size);
     for (int c = 0; c < channels; c++)
         planes[c] = pxf_test_alloc((size_t)count, (size_t)size);

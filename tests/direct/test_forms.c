@@ -303,7 +303,8 @@ static void check_scores(void)
     RESULTS(name, PXF_F64, double, pxf_##name(in(&a), in(&b), PXF_NONE, NULL), &a, &b, PXF_NO_ARG, \
             NULL);                                                                                 \
     RESULTS(name, PXF_F64, double,                                                                 \
-            pxf_##name(in(&a), in(&b), pxf_int(p, 9), &(pxf_stat_params){in(&mask), params.pool}), \
+            pxf_##name(in(&a), in(&b), pxf_int(p, 9),                                              \
+                       &(pxf_stat_params){in(&mask), .pool = params.pool}),                        \
             &a, &b, pxf_arg_int(9), &params)
     SCORE(ssim);
     SCORE(psnr);
@@ -366,7 +367,7 @@ static void check_statistics(void)
             pxf_histogram(in(reals), pxf_int(p, 5), pxf_int(p, -1), pxf_int(p, 4), NULL), reals,
             pxf_arg_int(5), pxf_arg_int(-1), pxf_arg_int(4), NULL);
     for (int pool = PXF_POOL_NONE; pool <= PXF_POOL_ALL; pool++) {
-        const pxf_stat_params same = {in(flags), (pxf_pool)pool};
+        const pxf_stat_params same = {.mask = in(flags), .pool = (pxf_pool)pool};
         const pxf_image_stat_params params = {.mask = flags, .pool = same.pool};
         RESULTS(sum, PXF_F64, double, pxf_sum(in(bytes), &same), bytes, &params);
     }

@@ -177,7 +177,7 @@ static void merged_summaries_equal_the_pooled_one(void **state)
 
 static void assert_same_results(pxf_value a, pxf_value b, double tolerance)
 {
-    double results[2][2 * PXF_MAX_CHANNELS] = {{0}};
+    double results[2][2 * PXF_FEW_CHANNELS] = {{0}};
     assert_ok(pxf_read(a, NULL, results[0], COUNT_OF(results[0])));
     assert_ok(pxf_read(b, NULL, results[1], COUNT_OF(results[1])));
     for (size_t i = 0; i < COUNT_OF(results[0]); i++)

@@ -47,7 +47,7 @@ static int tear_down(void **state)
 
 static double first_number(pxf_value value)
 {
-    double numbers[PXF_MAX_CHANNELS];
+    double numbers[PXF_FEW_CHANNELS];
     assert_ok(pxf_run(value.pipeline, NULL));
     assert_ok(pxf_read(value, NULL, numbers, COUNT_OF(numbers)));
     return numbers[0];

@@ -142,7 +142,7 @@ static pxf_shape shape_for(session *s)
     pxf_shape shape = {.type = type_for(take(s))};
     shape.width = 1 + (take(s) + 5) % 70;
     shape.height = 1 + (take(s) + 3) % 5;
-    shape.channels = 1 + take(s) % PXF_MAX_CHANNELS;
+    shape.channels = 1 + take(s) % PXF_FEW_CHANNELS;
     shape.batch = 1 + take(s) % 3;
     return shape;
 }

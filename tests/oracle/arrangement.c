@@ -96,7 +96,7 @@ bool pxf_oracle_merge(const pxf_oracle_call *call, pxf_oracle_value *out)
     }
     pxf_type type = pxf_oracle_holding_all(types);
     pxf_oracle_value plane;
-    if (!list[0] || channels > PXF_MAX_CHANNELS || !pxf_oracle_broadcast(list, 4, type, &plane))
+    if (!list[0] || channels > PXF_FEW_CHANNELS || !pxf_oracle_broadcast(list, 4, type, &plane))
         return false;
     plane.shape.channels = channels;
     *out = pxf_oracle_create(plane.kind, plane.shape, 1);

@@ -69,7 +69,7 @@ typedef struct pxf_oracle_options {
     bool default_reach; /* gaussian and sobel are not given it */
     pxf_border border;
     pxf_oracle_footprint footprint;
-    int indices[PXF_MAX_CHANNELS];
+    int indices[PXF_FEW_CHANNELS];
     int index_count;
     pxf_method method;
     pxf_align align;

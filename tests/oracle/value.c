@@ -74,7 +74,7 @@ bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, px
         if (!widen(&shape.channels, other.channels) || !widen(&shape.batch, other.batch))
             return false;
     }
-    if (shape.channels > PXF_MAX_CHANNELS)
+    if (shape.channels > PXF_FEW_CHANNELS)
         return false;
     *out = pxf_oracle_create(kind, shape, 1);
     return true;

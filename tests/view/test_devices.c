@@ -42,7 +42,7 @@ static void check_type(pxf_device *device, pxf_type type, int channels, pxf_test
     pxf_test_layout layout = pxf_test_random_layout(random);
     pxf_test_image image =
         pxf_test_image_create(device, (pxf_shape){type, WIDTH, HEIGHT, channels, 1}, &layout);
-    long double given[WIDTH * HEIGHT * PXF_MAX_CHANNELS];
+    long double given[WIDTH * HEIGHT * PXF_FEW_CHANNELS];
     long double white = pxf_test_is_float(type) ? 1 : pxf_test_highest(type);
     int count = WIDTH * HEIGHT * channels;
     for (int i = 0; i < count; i++) {
@@ -70,7 +70,7 @@ static void every_type_and_layout_is_shown_and_left_unchanged(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
     for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
-        for (int channels = 1; channels <= PXF_MAX_CHANNELS; channels++)
+        for (int channels = 1; channels <= PXF_FEW_CHANNELS; channels++)
             check_type(*state, type, channels, &random);
 }
 

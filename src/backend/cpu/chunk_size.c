@@ -120,8 +120,8 @@ static census take_census(const pxf_cpu_code *code)
     census all = {.widest_sample = 1};
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         int64_t bytes = bytes_moved(step);
-        all.widest_sample = pxf_max(all.widest_sample, step->size);
-        all.widest_pixel = pxf_max(all.widest_pixel, bytes > step->size ? bytes : 0);
+        all.widest_sample = pxf_max64(all.widest_sample, step->size);
+        all.widest_pixel = pxf_max64(all.widest_pixel, bytes > step->size ? bytes : 0);
         all.idle_registers +=
             step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
@@ -169,12 +169,12 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
     int64_t chunk = SHORTEST_CHUNK;
     while (2 * chunk <= most)
         chunk *= 2;
-    chunk =
-        pxf_min(pxf_max(chunk, goal->shortest), pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
+    chunk = pxf_min64(pxf_max64(chunk, goal->shortest),
+                      pxf_cpu_clamp(goal->longest, 1, PXF_LONGEST_CHUNK));
     int blocks = pxf_blocks_for((int)chunk);
     bool takes_all =
         chunk >= goal->longest && chunk + code->channels * PXF_BLOCK <= PXF_LONGEST_CHUNK;
-    blocks = (int)pxf_max((blocks + (takes_all ? code->channels - 1 : 0)) / code->channels, 1);
+    blocks = (int)pxf_max64((blocks + (takes_all ? code->channels - 1 : 0)) / code->channels, 1);
     return blocks * code->channels * PXF_BLOCK;
 }
 
@@ -195,12 +195,13 @@ static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, c
 static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     bool bursts = all->prefetching < all->working || all->prefetching <= all->streams;
-    int64_t most = pxf_min(REGISTER_BYTES, ALL_REGISTER_BYTES / pxf_max(code->register_count, 1)) /
-                   all->widest_sample;
+    int64_t most =
+        pxf_min64(REGISTER_BYTES, ALL_REGISTER_BYTES / pxf_max64(code->register_count, 1)) /
+        all->widest_sample;
     if (all->widest_pixel > 0)
-        most = pxf_min(most, PIXEL_BYTES / all->widest_pixel);
+        most = pxf_min64(most, PIXEL_BYTES / all->widest_pixel);
     if (all->moved > 0 && bursts)
-        most = pxf_min(most, BURST_BYTES * pxf_max(all->working, 1) / all->moved);
+        most = pxf_min64(most, BURST_BYTES * pxf_max64(all->working, 1) / all->moved);
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
     code->prefetches = all->moved > 0;
@@ -213,8 +214,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
 static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     int64_t registers = code->register_count - all->idle_registers;
-    int64_t bytes =
-        registers > 0 ? pxf_min(REGISTER_BYTES, ALL_REGISTER_BYTES / registers) : PXF_LONGEST_CHUNK;
+    int64_t bytes = registers > 0 ? pxf_min64(REGISTER_BYTES, ALL_REGISTER_BYTES / registers)
+                                  : PXF_LONGEST_CHUNK;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = code->chunk + LEAD_BYTES;
     if (all->moved > 0 && goal->stage->store_count > code->channels)

@@ -24,7 +24,7 @@ enum { PXF_STEP_ARGS = 12 };
 struct pxf_cpu_step {
     pxf_loop *loop; /* one of these two */
     pxf_cpu_action *action;
-    pxf_ir_value outs[PXF_MAX_CHANNELS], args[PXF_STEP_ARGS];
+    pxf_ir_value outs[PXF_FEW_CHANNELS], args[PXF_STEP_ARGS];
     int32_t out_count, arg_count;
     int32_t size;             /* of the samples that an action moves */
     int32_t index, channel;   /* the view, tile, loop, reduction or histogram, and its channel */
@@ -102,7 +102,7 @@ typedef struct pxf_cpu_goal {
 static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
 {
     return (view->layout == PXF_VIEW_PACKED || view->layout == PXF_VIEW_STRIDED) &&
-           view->channels > 1 && view->channels <= PXF_MAX_CHANNELS;
+           view->channels > 1 && view->channels <= PXF_FEW_CHANNELS;
 }
 
 /* Whether it is a load that gives the same sample all along a row. */

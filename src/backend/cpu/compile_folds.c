@@ -64,7 +64,7 @@ static pxf_fold_loops combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr
     *read = &c->code[fold->args[0]];
     if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT)
         *read = &c->code[(*read)->args[0]];
-    if (fold->channel == PXF_COMBINE_ONLY || !reads_taps_of(c, *read, fold->index) ||
+    if (fold->channel > PXF_COMBINE_RANK || !reads_taps_of(c, *read, fold->index) ||
         (int64_t)taps[0] * taps[1] > PXF_MOST_COMBINED_TAPS)
         return (pxf_fold_loops){NULL, NULL};
     if (fold->channel != PXF_COMBINE_SUM)
@@ -82,6 +82,12 @@ static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_in
     add_arg(c, &step, fold->args[0]);
     if (fold->args[1] != PXF_IR_NONE)
         add_arg(c, &step, fold->args[1]);
+    if (fold->channel == PXF_COMBINE_ARGMAX) {
+        step.action = pxf_cpu_note_greatest;
+        step.spares = 1; /* the greatest sample so far */
+        step.name = "argmax";
+        return step;
+    }
     if (fold->channel == PXF_COMBINE_RANK || fold->channel == PXF_COMBINE_ONLY) {
         step.action = pxf_cpu_keep_sample;
         step.spares = fold->channel == PXF_COMBINE_RANK ? taps[0] * taps[1] : 0;
@@ -194,7 +200,8 @@ void pxf_cpu_emit_resampling(pxf_cpu_compiler *c, const pxf_cpu_step *step)
 static bool accumulates(const pxf_cpu_compiler *c, pxf_ir_value fold)
 {
     pxf_cpu_step step = pxf_cpu_step_for(c, fold);
-    return c->live[fold] && (step.loop || step.action == pxf_cpu_keep_sample);
+    return c->live[fold] && (step.loop || step.action == pxf_cpu_keep_sample ||
+                             step.action == pxf_cpu_note_greatest);
 }
 
 static void emit_loop(pxf_cpu_compiler *c, int32_t index)

@@ -196,7 +196,8 @@ static size_t cpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     (void)device;
     /* A stage has either candidates or partial results. */
     size_t words = (size_t)pxf_partial_words(stage->reductions, stage->reduction_count);
-    return pxf_cpu_candidates_size(stage) + (size_t)pxf_cpu_most_tasks(stage) * words * sizeof(i64);
+    return pxf_cpu_candidates_size(stage) +
+           (size_t)pxf_cpu_most_partials(stage, pxf_cpu_most_tasks(stage)) * words * sizeof(i64);
 }
 
 static pxf_status cpu_prepare(pxf_device *device, const pxf_stage *stage, void **out)

@@ -8,7 +8,7 @@ typedef struct pen {
     int64_t image, width, height;
     int channels, size;
     bool packed;
-    _Alignas(u64) char color[PXF_MAX_CHANNELS * sizeof(u64)]; /* one packed pixel */
+    _Alignas(u64) char color[PXF_FEW_CHANNELS * sizeof(u64)]; /* one packed pixel */
 } pen;
 
 /* With a constant size, each copy is a move or two. */

@@ -35,7 +35,7 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
                action == pxf_cpu_draw) {
         pxf_text_add(text, " view%d", step->index);
     } else if (action == pxf_cpu_coord) {
-        static const char *const coords[] = {"x", "y", "image"};
+        static const char *const coords[] = {"x", "y", "image", "channel"};
         pxf_text_add(text, " %s", coords[step->index]);
     } else if (action == pxf_cpu_read_tile || action == pxf_cpu_fold_tile ||
                action == pxf_cpu_keep_in_tile || (!action && step->map)) {

@@ -186,15 +186,23 @@ void pxf_cpu_keep_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 static void reset(const pxf_cpu_step *fold, const pxf_cpu_machine *machine)
 {
     const pxf_ir_instr *instr = instr_of(fold, machine);
-    pxf_ir_number identity = {0};
-    if (pxf_type_is_float(instr->type))
-        identity.f = -0.0;
-    else if (instr->channel == PXF_COMBINE_MIN)
-        identity.i = pxf_type_highest(instr->type);
-    else if (instr->channel == PXF_COMBINE_MAX)
-        identity.i = pxf_type_lowest(instr->type);
-    pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type, identity,
+    pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type,
+                 pxf_fold_start((pxf_combiner)instr->channel, instr->type),
                  machine->chunk.blocks * PXF_BLOCK);
+}
+
+void pxf_cpu_note_greatest(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    i32 tap = machine->taps[step->index][0];
+    char *greatest = spare(step, machine, 0);
+    if (tap == 0) {
+        reset(step, machine);
+        pxf_cpu_fill(machine, greatest, PXF_F32, pxf_fold_start(PXF_COMBINE_MAX, PXF_F32),
+                     machine->chunk.blocks * PXF_BLOCK);
+    }
+    machine->loops->note_greatest((f32 *)greatest, (i32 *)machine->values[step->outs[0]].at,
+                                  (const f32 *)machine->values[step->args[0]].at, tap,
+                                  pxf_cpu_step_blocks(machine));
 }
 
 /* Adds a finished row of a sum of floats to its total. After the last, the total is the result. */

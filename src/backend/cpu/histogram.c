@@ -8,13 +8,13 @@ enum {
 };
 
 typedef struct counting {
-    int64_t image;   /* whose samples are in the frame's counts */
+    int64_t nth;     /* the result whose samples are in the frame's counts */
     int64_t pending; /* at most how many */
 } counting;
 
-static i64 *counters_of(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t image)
+static i64 *counters_of(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t nth)
 {
-    return (i64 *)pxf_cpu_address(&plan->views[pass->counters], 0, 0, 0, image);
+    return (i64 *)pxf_cpu_result_at(plan, pass, pass->counters, nth);
 }
 
 static void flush(const pxf_cpu_machine *machine, int32_t index)
@@ -34,7 +34,7 @@ static void flush(const pxf_cpu_machine *machine, int32_t index)
         for (int32_t bin = 0; bin < bins; bin++)
             counts[bin] += copy[bin];
 
-    i64 *counters = counters_of(plan, pass, state->image);
+    i64 *counters = counters_of(plan, pass, state->nth);
     bool shared = !pxf_cpu_finishes_alone(plan, &pass->input);
     if (shared)
         pthread_mutex_lock(plan->counters_lock);
@@ -64,16 +64,16 @@ void pxf_cpu_count_values(const pxf_cpu_machine *machine, int32_t index, const v
     const pxf_cpu_plan *plan = machine->plan;
     const pxf_histogram_pass *pass = &plan->stage->histograms[index];
     const pxf_cpu_histogram_plan *own = &plan->histograms[index];
-    int64_t image = pass->input.pool_batch ? 0 : machine->image;
+    int64_t nth = pxf_result_of_plane(machine->plan->stage, pass->input.pool, machine->image);
     if (own->copies == 0) {
-        count_shared(counters_of(plan, pass, image), bins, size, mask, count);
+        count_shared(counters_of(plan, pass, nth), bins, size, mask, count);
         return;
     }
 
     counting *state = pxf_cpu_in_frame(machine, own->state_at);
-    if (state->image != image || state->pending > INT32_MAX)
+    if (state->nth != nth || state->pending > INT32_MAX)
         flush(machine, index);
-    state->image = image;
+    state->nth = nth;
     state->pending += count;
     pxf_blocks blocks = pxf_cpu_step_blocks(machine);
     blocks.count = pxf_blocks_for(count);
@@ -89,17 +89,17 @@ void pxf_cpu_count(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 /* ---- Results ---- */
 
-static void finish(const pxf_cpu_plan *plan, int32_t index, int64_t image)
+static void finish(const pxf_cpu_plan *plan, int32_t index, int64_t nth)
 {
     const pxf_histogram_pass *pass = &plan->stage->histograms[index];
     if (plan->histograms[index].walk != PXF_WALK_COUNTS)
         return;
-    i64 *counters = counters_of(plan, pass, image);
+    i64 *counters = counters_of(plan, pass, nth);
     size_t bytes = (size_t)pass->bins * sizeof *counters;
     if (pass->selection.count > 0)
-        pxf_cpu_advance_cursors(plan, index, counters, image);
+        pxf_cpu_advance_cursors(plan, index, counters, nth);
     else
-        memcpy(pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image), counters, bytes);
+        memcpy(pxf_cpu_result_at(plan, pass, pass->result, nth), counters, bytes);
     memset(counters, 0, bytes);
 }
 
@@ -161,7 +161,7 @@ void pxf_cpu_histograms_finish(const pxf_cpu_plan *plan)
         const pxf_histogram_pass *pass = &plan->stage->histograms[i];
         if (pxf_cpu_finishes_alone(plan, &pass->input))
             continue;
-        for (int64_t image = 0; image < (pass->input.pool_batch ? 1 : plan->stage->batch); image++)
-            finish(plan, i, image);
+        for (int64_t nth = 0; nth < pxf_result_count(plan->stage, pass->input.pool); nth++)
+            finish(plan, i, nth);
     }
 }

@@ -2,6 +2,7 @@
 #include "backend/cpu/processor.h"
 #include "backend/cpu/selection.h"
 #include "backend/cpu/tiles.h"
+#include "base/integers.h"
 
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
@@ -102,14 +103,14 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     int64_t width = machine->plan->partition.width;
     int chunk = longest_chunk(machine->code);
     bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk &&
-                  machine->plan->stage->map_count == 0;
+                  machine->plan->takes_rows;
     if (machine->chunk.gap > 0) {
         walk_sample(machine, task);
     } else if (machine->plan->tile_count > 0) {
         walk_strips(machine, task);
     } else if (machine->plan->only_copies) {
         copy_task(machine, task);
-    } else if (narrow) {
+    } else if (narrow && task->right - task->left == width) {
         for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
             rows = pxf_cpu_clamp(chunk / (int)width, 1, task->bottom - y);
             pxf_cpu_machine_run(machine, 0, y, (int)width, (int)rows);
@@ -120,13 +121,40 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
+/* Walks all the planes of an image a few pixels at a time, so that each plane finds in the cache
+ * the lines that the one before it brought. */
+static void walk_interleaved(pxf_cpu_machine *machine, const pxf_cpu_task *task, int64_t image,
+                             int32_t part)
+{
+    enum { PIXELS = 2048 };
+    int64_t channels = machine->plan->stage->channels;
+    int64_t rows = pxf_cpu_clamp(PIXELS / (task->right - task->left), 1, PIXELS);
+    for (int64_t y = task->top; y < task->bottom; y += rows) {
+        for (int64_t x = task->left; x < task->right; x += PIXELS) {
+            pxf_cpu_task piece = {x, pxf_min64(x + PIXELS, task->right), y,
+                                  .bottom = pxf_min64(y + rows, task->bottom)};
+            for (int64_t channel = 0; channel < channels; channel++) {
+                pxf_cpu_machine_seek(machine, image * channels + channel);
+                walk_image(machine, &piece);
+                pxf_cpu_reductions_end_image(machine, part, x > task->left || y > task->top);
+            }
+        }
+    }
+}
+
 static void walk_task(pxf_cpu_machine *machine, int32_t index)
 {
-    pxf_cpu_task task = pxf_cpu_task_at(&machine->plan->partition, index);
+    const pxf_cpu_partition *partition = &machine->plan->partition;
+    pxf_cpu_task task = pxf_cpu_task_at(partition, index);
+    int32_t part = index % pxf_cpu_tasks_per_image(partition);
     for (int64_t image = task.first_image; image < task.end_image; image++) {
+        if (machine->plan->stage->interleaved) {
+            walk_interleaved(machine, &task, image, part);
+            continue;
+        }
         pxf_cpu_machine_seek(machine, image);
         walk_image(machine, &task);
-        pxf_cpu_reductions_end_image(machine);
+        pxf_cpu_reductions_end_image(machine, part, false);
         pxf_cpu_histograms_end_image(machine);
     }
     pxf_cpu_reductions_end_task(machine, index);

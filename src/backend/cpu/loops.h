@@ -195,8 +195,8 @@ typedef struct pxf_loops {
     const pxf_pair *pairs;                   /* up to one with no loop */
 
     pxf_copy *copy[PXF_SIZES];
-    pxf_split *split[PXF_SIZES][PXF_MAX_CHANNELS + 1];
-    pxf_join *join[PXF_SIZES][PXF_MAX_CHANNELS + 1];
+    pxf_split *split[PXF_SIZES][PXF_FEW_CHANNELS + 1];
+    pxf_join *join[PXF_SIZES][PXF_FEW_CHANNELS + 1];
     pxf_shuffle_loop *shuffle; /* NULL if the instruction set has no byte shuffle */
     pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
     pxf_gather *gather[PXF_SIZES];
@@ -227,6 +227,8 @@ typedef struct pxf_loops {
     pxf_fold_loops combine[PXF_COMBINE_RANK + 1][PXF_TYPES];
     /* Whether no f32 has a larger magnitude than the bound, and none is NaN. */
     bool (*all_within)(const void *samples, f32 bound, int count);
+    /* One tap of PXF_COMBINE_ARGMAX. */
+    void (*note_greatest)(f32 *greatest, i32 *at, const f32 *samples, i32 tap, pxf_blocks blocks);
     pxf_fold_loops weighted_sum[PXF_TYPES]; /* of floats; or of u8 and u16, in f32 */
     pxf_fold_loops widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
     pxf_fold_loops pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */

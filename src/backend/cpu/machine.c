@@ -52,17 +52,26 @@ void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_i
 
 static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step, pxf_type type)
 {
-    if (step->action == pxf_cpu_coord)
-        return (scalar){.u32 = (u32)machine->image};
-    int64_t at[2] = {0, 0};
+    if (step->action == pxf_cpu_coord) {
+        u32 plane = (u32)machine->image, channels = (u32)machine->plan->stage->channels;
+        return (scalar){.u32 =
+                            step->index == PXF_COORD_IMAGE ? plane / channels : plane % channels};
+    }
+    int64_t at[3] = {0, 0, 0}; /* x, y and the channel operand */
+    bool has_channel =
+        pxf_channel_operand(&machine->code->program->code[step->outs[0]]) != PXF_IR_NONE;
     for (int n = 0; n < step->arg_count; n++) {
         const scalar *index = scalar_of(machine, step->args[n]);
         int32_t size = machine->code->slots[step->args[n]].size;
-        at[n] = size == 1 ? index->u8 : size == 2 ? index->u16 : index->u32;
+        at[has_channel && n == step->arg_count - 1 ? 2 : n] = size == 1   ? index->u8
+                                                              : size == 2 ? index->u16
+                                                                          : index->u32;
     }
     const pxf_cpu_view *view = &machine->plan->views[step->index];
     scalar result = {.i64 = 0};
-    memcpy(&result, pxf_cpu_address(view, at[0], at[1], step->channel, machine->image),
+    memcpy(&result,
+           pxf_cpu_address(view, at[0], at[1], step->channel, machine->image) +
+               at[2] * machine->plan->stage->views[step->index].operand_stride,
            (size_t)step->size);
     return type == PXF_BOOL ? (scalar){.u8 = result.u8 != 0} : result;
 }

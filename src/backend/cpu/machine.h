@@ -181,7 +181,8 @@ INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_val
 /* ---- folds.c ---- */
 
 void pxf_cpu_folds_plan(pxf_cpu_plan *plan);
-pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample;
+pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample,
+    pxf_cpu_note_greatest;
 pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_screen, pxf_cpu_merge;
 
 /* ---- tiles.c and resample.c; see tiles.h ---- */
@@ -201,7 +202,8 @@ pxf_cpu_action pxf_cpu_reduce;
 void pxf_cpu_fuse_difference(const pxf_cpu_plan *plan, const pxf_ir_program *program,
                              pxf_cpu_step *step);
 pxf_cpu_action pxf_cpu_reduce_difference;
-void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine);
+/* `part` counts the tasks of one image. If `again`, the task has been in that plane before. */
+void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine, int32_t part, bool again);
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);
 /* Once all tasks are done. */
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);

@@ -10,18 +10,27 @@ static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machi
     return &machine->plan->views[step->index];
 }
 
-/* The view that a step reads. One with a map is made in `room`: it starts at the current taps, and
- * unless it is gathered from, its strides go along the machine's own grid. */
+/* The view that a step reads. One with a map or an operand is made in `room`: it starts at the
+ * current taps, and unless it is gathered from, its strides go along the machine's own grid. */
 INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
                                      pxf_cpu_view *room)
 {
     const pxf_cpu_view *view = view_of(step, machine);
-    if (!step->map)
+    if (!step->map && step->arg_count == 0)
         return view;
+    const pxf_view *strides = &machine->plan->stage->views[step->index];
     *room = *view;
+    if (strides->operand_stride != 0)
+        room->base += *(const i32 *)machine->values[step->args[step->arg_count - 1]].at *
+                      strides->operand_stride;
+    if (!step->map)
+        return room;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        if (step->map->hops[axis] >= 0)
+            room->base += machine->taps[step->map->hops[axis]][0] * strides->hop_strides[axis];
     room->base += pxf_cpu_tap_of(machine, step->map, 0) * view->x_stride +
                   pxf_cpu_tap_of(machine, step->map, 1) * view->y_stride;
-    if (step->action != pxf_cpu_gather) {
+    if (step->action != pxf_cpu_gather && step->action != pxf_cpu_lookup) {
         room->x_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_X, PXF_NO_TAP);
         room->y_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_Y, PXF_NO_TAP);
     }
@@ -174,7 +183,7 @@ static void transpose_mirrored_row(const pxf_loops *loops, char *pixels, char *c
                                    int channels, int size, int width, bool joins)
 {
     enum { BYTES = 1024 };
-    _Alignas(PXF_CACHE_LINE) char buffers[PXF_MAX_CHANNELS][BYTES];
+    _Alignas(PXF_CACHE_LINE) char buffers[PXF_FEW_CHANNELS][BYTES];
     char *const reversed[] = {buffers[0], buffers[1], buffers[2], buffers[3]};
     for (int x = 0, count; x < width; x += count) {
         count = (int)pxf_cpu_clamp(BYTES / size, 1, width - x);
@@ -201,7 +210,7 @@ INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_view *view,
         return false;
 
     for (int y = 0; y < chunk->rows; y++) {
-        char *planes[PXF_MAX_CHANNELS] = {0};
+        char *planes[PXF_FEW_CHANNELS] = {0};
         for (int c = 0; c < channels; c++)
             planes[c] = machine->values[values[c]].at + y * chunk->width * size;
         (view->x_stride > 0 ? transpose_row
@@ -314,7 +323,8 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 
 void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_view *table = view_of(step, machine);
+    pxf_cpu_view room;
+    const pxf_cpu_view *table = source_of(step, machine, &room);
     char *out = machine->values[step->outs[0]].at;
     machine->loops->lookup[machine->code->slots[step->args[0]].size][step->size](
         out, machine->values[step->args[0]].at,

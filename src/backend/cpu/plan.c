@@ -56,7 +56,7 @@ static void add_store(sink_list *sinks, const pxf_store *store, const pxf_cpu_wi
     join->arg_count = view->channels;
 }
 
-enum { DRAWING_SINKS = 5 + PXF_MAX_CHANNELS };
+enum { DRAWING_SINKS = 5 + PXF_FEW_CHANNELS };
 
 static void add_drawing(sink_list *sinks, const pxf_drawing *drawing)
 {
@@ -91,7 +91,7 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     int32_t inputs = stage->reduction_count + stage->histogram_count;
-    size_t most = (size_t)stage->store_count + DRAWING_SINKS + (size_t)inputs * PXF_MAX_CHANNELS;
+    size_t most = (size_t)stage->store_count + DRAWING_SINKS + (size_t)inputs * PXF_FEW_CHANNELS;
     sink_list sinks = {.stage = stage,
                        .steps = calloc(most, sizeof *sinks.steps),
                        .joins = calloc((size_t)stage->view_count + 1, sizeof *sinks.joins)};
@@ -128,6 +128,20 @@ static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
     }
 }
 
+/* A load that is the same along a row holds just one sample, so it must be so down the rows too. */
+static bool can_take_rows(const pxf_stage *stage)
+{
+    for (int32_t i = 0; i < stage->program.count; i++) {
+        const pxf_ir_instr *load = &stage->program.code[i];
+        if (!pxf_cpu_is_flat_load(stage, load))
+            continue;
+        const pxf_axis_map *axes = stage->maps[load->map].axes;
+        if (axes[0].follows == PXF_FOLLOWS_Y || axes[1].follows == PXF_FOLLOWS_Y)
+            return false;
+    }
+    return true;
+}
+
 static pxf_status fill_plan(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
@@ -136,6 +150,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     if (!plan->views || !plan->histograms)
         return PXF_OUT_OF_MEMORY();
 
+    plan->takes_rows = can_take_rows(stage);
     plan->most_tasks = pxf_cpu_most_tasks(stage);
     PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
     plan->compiled = plan->wide.channels > 1 ? &plan->wide.stage : stage;

@@ -10,15 +10,22 @@
 typedef struct pxf_cpu_view {
     char *base;
     int64_t x_stride, y_stride, channel_stride, image_stride;
-    bool loaded, stored; /* pixel by pixel, on the stage's own grid */
-    bool in_place;       /* it may share bytes with a view that is used the other way */
+    int64_t plane_stride; /* see pxf_view */
+    uint32_t planes;      /* that the stage has in each of the caller's images */
+    bool loaded, stored;  /* pixel by pixel, on the stage's own grid */
+    bool in_place;        /* it may share bytes with a view that is used the other way */
 } pxf_cpu_view;
 
 static inline char *pxf_cpu_address(const pxf_cpu_view *view, int64_t x, int64_t y, int64_t channel,
                                     int64_t image)
 {
+    int64_t plane = 0;
+    if (view->planes > 1) {
+        plane = (uint32_t)image % view->planes;
+        image = (uint32_t)image / view->planes;
+    }
     return view->base + (x * view->x_stride + y * view->y_stride + channel * view->channel_stride +
-                         image * view->image_stride);
+                         image * view->image_stride + plane * view->plane_stride);
 }
 
 typedef struct pxf_cpu_tile_plan pxf_cpu_tile_plan;
@@ -55,7 +62,7 @@ typedef struct pxf_cpu_sampling_rounds {
 } pxf_cpu_sampling_rounds;
 
 /* Tasks are groups of images, or else bands of rows of one image, which may be split into
- * columns. */
+ * columns. In an interleaved stage, an image here is all the planes of one of the caller's. */
 typedef struct pxf_cpu_partition {
     int64_t width, height, batch; /* the grid as it is walked */
     int32_t groups, bands, columns;
@@ -86,6 +93,7 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_partition partition;
     bool images_differ; /* in their uniform values or tables */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
+    bool takes_rows;    /* a chunk may be several rows of a narrow grid */
     bool only_copies;   /* see pxf_cpu_only_copies */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;
@@ -114,6 +122,9 @@ void pxf_cpu_tiles_free(pxf_cpu_plan *plan);
 
 /* It depends on nothing that is per run, and not on the number of threads. */
 int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
+/* How many partial results each reduction has room for. */
+int64_t pxf_cpu_most_partials(const pxf_stage *stage, int32_t most_tasks);
+
 /* Sets the views, the partition and the flags beside them from the stage as it is now. That many
  * threads may help the caller. */
 void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers);
@@ -128,7 +139,16 @@ static inline int32_t pxf_cpu_tasks_per_image(const pxf_cpu_partition *partition
 static inline bool pxf_cpu_finishes_alone(const pxf_cpu_plan *plan,
                                           const pxf_reduction_input *input)
 {
-    return !input->pool_batch && pxf_cpu_tasks_per_image(&plan->partition) == 1;
+    return input->pool == PXF_POOL_NONE && !plan->stage->interleaved &&
+           pxf_cpu_tasks_per_image(&plan->partition) == 1;
+}
+
+/* Where a uniform view has one of the results of a histogram or a selection. */
+static inline char *pxf_cpu_result_at(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass,
+                                      int32_t view, int64_t result)
+{
+    return pxf_cpu_address(&plan->views[view], 0, 0, 0,
+                           pxf_plane_of_result(plan->stage, pass->input.pool, result, 0));
 }
 
 static inline int64_t pxf_cpu_clamp(int64_t x, int64_t lowest, int64_t highest)

@@ -64,6 +64,12 @@ static pxf_type type_of(const pxf_stage *stage, const pxf_reduction *reduction)
     return stage->program.code[reduction->input.values[0]].type;
 }
 
+/* Whether a task keeps one total for all its images. Otherwise it has one for each. */
+static bool spans_images(const pxf_cpu_plan *plan, const pxf_reduction *reduction)
+{
+    return reduction->input.pool != PXF_POOL_NONE && plan->stage->channels == 1;
+}
+
 /* Their squares add up exactly, and so need no pivot. */
 static bool is_short(pxf_type type)
 {
@@ -121,10 +127,12 @@ static i64 position_of(const input_chunk *p, int index)
 {
     const pxf_cpu_machine *machine = p->machine;
     const pxf_cpu_partition *grid = &machine->plan->partition;
-    i64 row = machine->image * grid->height + machine->chunk.y;
+    int32_t planes = machine->plan->stage->channels;
+    i64 row = machine->image / planes * grid->height + machine->chunk.y;
     int channels = machine->code->channels;
     i64 pixel = row * grid->width + machine->chunk.x + index / channels;
-    return pixel * PXF_MAX_CHANNELS + p->channel + index % channels;
+    return pixel * pxf_position_stride(planes) + machine->image % planes + p->channel +
+           index % channels;
 }
 
 /* Where `wanted` first is. A filler before the first sample that is kept stands for that sample. */
@@ -314,8 +322,8 @@ static void accumulate_interleaved(input_chunk p)
 {
     const pxf_cpu_machine *machine = p.machine;
     int count = machine->chunk.count, channels = machine->code->channels;
-    i64 sums[PXF_MAX_CHANNELS] = {0};
-    Number lows[PXF_MAX_CHANNELS] = {{0}}, highs[PXF_MAX_CHANNELS] = {{0}};
+    i64 sums[PXF_FEW_CHANNELS] = {0};
+    Number lows[PXF_FEW_CHANNELS] = {{0}}, highs[PXF_FEW_CHANNELS] = {{0}};
     if (p.set & (ACC_EXACT_SUM | ACC_EXACT_L1))
         machine->loops->interleaved_sums[p.type](p.samples, count, channels,
                                                  pxf_cpu_step_blocks(machine), sums);
@@ -361,7 +369,7 @@ INLINE input_chunk chunk_of(const pxf_cpu_step *step, const pxf_cpu_machine *mac
     const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];
     return (input_chunk){.machine = machine,
                          .into = state_of(machine, step->index),
-                         .result = reduction->input.pool_batch ? 0 : machine->image,
+                         .result = spans_images(machine->plan, reduction) ? 0 : machine->image,
                          .set = reduction->accumulators,
                          .type = type_of(machine->plan->stage, reduction),
                          .channel = step->channel,
@@ -552,12 +560,34 @@ static void write_results(const pxf_cpu_plan *plan, const pxf_reduction *reducti
     }
 }
 
-/* The first column of a reduction's partial results. A column has a word for each task. */
-static i64 *partials_of(const pxf_cpu_plan *plan, int32_t index)
+/* A reduction's partial results are in columns, one for each word. */
+static i64 *partial_at(const pxf_cpu_plan *plan, int32_t index, int64_t slot, int64_t *stride)
 {
     const pxf_stage *stage = plan->stage;
     i64 *scratch = (i64 *)((char *)stage->scratch.base + stage->scratch.offset);
-    return scratch + pxf_partial_words(stage->reductions, index) * plan->most_tasks;
+    *stride = pxf_cpu_most_partials(stage, plan->most_tasks);
+    return scratch + pxf_partial_words(stage->reductions, index) * *stride + slot;
+}
+
+static Accumulators take_partial(const pxf_cpu_plan *plan, int32_t index, int64_t slot)
+{
+    int64_t stride;
+    i64 *column = partial_at(plan, index, slot, &stride);
+    return take_global(column, stride, plan->stage->reductions[index].accumulators);
+}
+
+/* Leaves the thread's total in a slot, after what is there if `adds`. */
+static void put_partial(const pxf_cpu_machine *machine, int32_t index, int64_t slot, bool adds)
+{
+    u32 set = machine->plan->stage->reductions[index].accumulators;
+    Accumulators total = take_total(machine, index), own = total;
+    if (adds) {
+        total = take_partial(machine->plan, index, slot);
+        accumulators_merge(&total, &own, set);
+    }
+    int64_t stride;
+    i64 *column = partial_at(machine->plan, index, slot, &stride);
+    put_global(column, stride, &total, set);
 }
 
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan)
@@ -574,48 +604,52 @@ void pxf_cpu_reductions_start(const pxf_cpu_machine *machine)
         *state_of(machine, i) = (reduction_state){0};
 }
 
-void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine)
+void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine, int32_t part, bool again)
 {
-    const pxf_stage *stage = machine->plan->stage;
-    for (int32_t i = 0; i < stage->reduction_count; i++) {
-        if (pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input)) {
+    const pxf_cpu_plan *plan = machine->plan;
+    for (int32_t i = 0; i < plan->stage->reduction_count; i++) {
+        const pxf_reduction *reduction = &plan->stage->reductions[i];
+        if (pxf_cpu_finishes_alone(plan, &reduction->input)) {
             Accumulators total = take_total(machine, i);
-            write_results(machine->plan, &stage->reductions[i], machine->image, &total);
+            write_results(plan, reduction, machine->image, &total);
+        } else if (!spans_images(plan, reduction)) {
+            put_partial(machine, i,
+                        machine->image * pxf_cpu_tasks_per_image(&plan->partition) + part, again);
         }
     }
 }
 
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task)
 {
-    const pxf_stage *stage = machine->plan->stage;
-    for (int32_t i = 0; i < stage->reduction_count; i++) {
-        if (!pxf_cpu_finishes_alone(machine->plan, &stage->reductions[i].input)) {
-            Accumulators total = take_total(machine, i);
-            put_global(partials_of(machine->plan, i) + task, machine->plan->most_tasks, &total,
-                       stage->reductions[i].accumulators);
-        }
+    for (int32_t i = 0; i < machine->plan->stage->reduction_count; i++)
+        if (spans_images(machine->plan, &machine->plan->stage->reductions[i]))
+            put_partial(machine, i, task, false);
+}
+
+static void finish_result(const pxf_cpu_plan *plan, int32_t index, int64_t result)
+{
+    const pxf_stage *stage = plan->stage;
+    const pxf_reduction *reduction = &stage->reductions[index];
+    pxf_pool pool = reduction->input.pool;
+    int32_t parts = pxf_cpu_tasks_per_image(&plan->partition);
+    int64_t members =
+        spans_images(plan, reduction) ? plan->partition.groups : pxf_pooled_planes(stage, pool);
+    Accumulators total = {0};
+    for (int64_t n = 0; n < members * parts; n++) {
+        int64_t slot = pxf_plane_of_result(stage, pool, result, n / parts) * parts + n % parts;
+        Accumulators next = take_partial(plan, index, slot);
+        accumulators_merge(&total, &next, reduction->accumulators);
     }
+    write_results(plan, reduction, pxf_plane_of_result(stage, pool, result, 0), &total);
 }
 
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan)
 {
-    int32_t count = plan->stage->reduction_count;
-    int32_t per_image = pxf_cpu_tasks_per_image(&plan->partition);
-    int32_t tasks = plan->partition.groups * per_image;
-    for (int32_t i = 0; i < count; i++) {
-        const pxf_reduction *reduction = &plan->stage->reductions[i];
-        if (pxf_cpu_finishes_alone(plan, &reduction->input))
-            continue;
-        i64 *partials = partials_of(plan, i);
-        int32_t per_result = reduction->input.pool_batch ? tasks : per_image;
-        for (int32_t first = 0; first < tasks; first += per_result) {
-            Accumulators total = {0};
-            for (int32_t task = first; task < first + per_result; task++) {
-                Accumulators next =
-                    take_global(partials + task, plan->most_tasks, reduction->accumulators);
-                accumulators_merge(&total, &next, reduction->accumulators);
-            }
-            write_results(plan, reduction, first / per_result, &total);
-        }
+    for (int32_t i = 0; i < plan->stage->reduction_count; i++) {
+        const pxf_reduction_input *input = &plan->stage->reductions[i].input;
+        int64_t count =
+            pxf_cpu_finishes_alone(plan, input) ? 0 : pxf_result_count(plan->stage, input->pool);
+        for (int64_t result = 0; result < count; result++)
+            finish_result(plan, i, result);
     }
 }

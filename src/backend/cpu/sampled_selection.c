@@ -45,13 +45,13 @@ static size_t key_size(const pxf_histogram_pass *pass)
 
 static int64_t result_count(const pxf_stage *stage, const pxf_histogram_pass *pass)
 {
-    return pass->input.pool_batch ? 1 : stage->batch;
+    return pxf_result_count(stage, pass->input.pool);
 }
 
 /* The keys of one result, with that many pixels from each image. */
 static double keys_in(const pxf_stage *stage, const pxf_histogram_pass *pass, double pixels)
 {
-    return pixels * pass->input.count * (pass->input.pool_batch ? stage->batch : 1);
+    return pixels * pass->input.count * pxf_pooled_planes(stage, pass->input.pool);
 }
 
 /* How many ranks a sample's bracket reaches to either side: three standard deviations, and more for
@@ -180,13 +180,13 @@ void pxf_cpu_sampled_selections_plan(pxf_cpu_plan *plan)
     }
 }
 
-static candidates *candidates_of(const pxf_cpu_plan *plan, int32_t index, int64_t image)
+static candidates *candidates_of(const pxf_cpu_plan *plan, int32_t index, int64_t nth)
 {
     const pxf_stage *stage = plan->stage;
     const pxf_cpu_histogram_plan *own = &plan->histograms[index];
     char *first = (char *)stage->scratch.base + stage->scratch.offset + own->candidates_offset;
     return (candidates *)(first +
-                          (size_t)image * candidates_bytes(&stage->histograms[index], own->room));
+                          (size_t)nth * candidates_bytes(&stage->histograms[index], own->room));
 }
 
 static buffer *buffer_of(const pxf_cpu_machine *machine, int32_t index)
@@ -217,7 +217,8 @@ void pxf_cpu_keep_candidates(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_histogram_pass *pass = &machine->plan->stage->histograms[step->index];
     candidates *all =
-        candidates_of(machine->plan, step->index, pass->input.pool_batch ? 0 : machine->image);
+        candidates_of(machine->plan, step->index,
+                      pxf_result_of_plane(machine->plan->stage, pass->input.pool, machine->image));
     buffer *own = buffer_of(machine, step->index);
     if (own->of != all || own->kept >= BUFFERED_KEYS) {
         flush(machine, step->index);
@@ -263,10 +264,10 @@ static void start_round(candidates *all, pxf_key_range bracket, bool found)
 
 /* Narrows the bracket to the two keys around the quantile, or after a sample, to a margin around
  * them. In sorted order, keys are under the bracket, on its first end, kept, or on its last end. */
-static void narrow_bracket(const pxf_cpu_plan *plan, int32_t index, int64_t image, bool is_sample)
+static void narrow_bracket(const pxf_cpu_plan *plan, int32_t index, int64_t nth, bool is_sample)
 {
     const pxf_histogram_pass *pass = &plan->stage->histograms[index];
-    candidates *all = candidates_of(plan, index, image);
+    candidates *all = candidates_of(plan, index, nth);
     f64 quantile = pxf_cpu_quantile(plan, &pass->selection, 0);
     Selection result = selection_start(all->all, quantile, (u32)pass->selection.key_bits);
     i64 reach = is_sample ? (i64)margin(plan->stage, pass, (f64)all->all, quantile) : 0;
@@ -283,7 +284,7 @@ static void narrow_bracket(const pxf_cpu_plan *plan, int32_t index, int64_t imag
     }
     result.lower.key = bracket.first;
     result.upper.key = bracket.last;
-    *pxf_cpu_selections(plan, pass, image) = result;
+    *pxf_cpu_selections(plan, pass, nth) = result;
     start_round(all, bracket, found);
 }
 
@@ -302,10 +303,10 @@ static void narrow_brackets(void *context, char *frame) // NOLINT(readability-no
     pxf_float_mode_enter(&mode);
     for (int64_t n; (n = job->next++) < (int64_t)stage->histogram_count * stage->batch;) {
         int32_t index = (int32_t)(n % stage->histogram_count);
-        int64_t image = n / stage->histogram_count;
+        int64_t nth = n / stage->histogram_count;
         if (job->plan->histograms[index].room > 0 &&
-            image < result_count(stage, &stage->histograms[index]))
-            narrow_bracket(job->plan, index, image, job->is_sample);
+            nth < result_count(stage, &stage->histograms[index]))
+            narrow_bracket(job->plan, index, nth, job->is_sample);
     }
     pxf_float_mode_leave(&mode);
 }
@@ -318,9 +319,8 @@ void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
         const pxf_histogram_pass *pass = &stage->histograms[i];
         bool takes_part = plan->histograms[i].room > 0;
         plan->histograms[i].walk = takes_part ? PXF_WALK_KEEPS_CANDIDATES : PXF_WALK_SKIPS;
-        for (int64_t image = 0; takes_part && image < result_count(stage, pass); image++, results++)
-            start_round(candidates_of(plan, i, image), pxf_cpu_finite_keys(&pass->selection),
-                        false);
+        for (int64_t nth = 0; takes_part && nth < result_count(stage, pass); nth++, results++)
+            start_round(candidates_of(plan, i, nth), pxf_cpu_finite_keys(&pass->selection), false);
     }
     int helpers = (int)pxf_cpu_clamp(results - 1, 0, pxf_cpu_helpers_for(plan, plan->most_tasks));
     for (int32_t round = plan->rounds.count - 1; round >= 0; round--) {
@@ -330,9 +330,8 @@ void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
     }
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         bool found = plan->histograms[i].room > 0;
-        for (int64_t image = 0; found && image < result_count(stage, &stage->histograms[i]);
-             image++)
-            found = candidates_of(plan, i, image)->found;
+        for (int64_t nth = 0; found && nth < result_count(stage, &stage->histograms[i]); nth++)
+            found = candidates_of(plan, i, nth)->found;
         plan->histograms[i].walk = found ? PXF_WALK_SKIPS : PXF_WALK_COUNTS;
     }
 }

@@ -2,11 +2,9 @@
  * bin numbers, which histogram.c counts. */
 #include "backend/cpu/selection.h"
 
-Selection *pxf_cpu_selections(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass,
-                              int64_t image)
+Selection *pxf_cpu_selections(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t nth)
 {
-    return (Selection *)pxf_cpu_address(&plan->views[pass->result], 0, 0, 0, image) +
-           pass->selection.first;
+    return (Selection *)pxf_cpu_result_at(plan, pass, pass->result, nth) + pass->selection.first;
 }
 
 f64 pxf_cpu_quantile(const pxf_cpu_plan *plan, const pxf_selection *selection, int32_t index)
@@ -110,8 +108,8 @@ static void count_digits(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_plan *plan = machine->plan;
     const pxf_histogram_pass *pass = &plan->stage->histograms[step->index];
     const pxf_cpu_histogram_plan *own = &plan->histograms[step->index];
-    const Selection *cursors =
-        pxf_cpu_selections(plan, pass, pass->input.pool_batch ? 0 : machine->image);
+    const Selection *cursors = pxf_cpu_selections(
+        plan, pass, pxf_result_of_plane(machine->plan->stage, pass->input.pool, machine->image));
     const char *keys = machine->values[step->args[0]].at;
     u32 *bins = pxf_cpu_in_frame(machine, plan->digits_at);
     u8 *counted = (u8 *)(bins + plan->code.chunk);
@@ -155,11 +153,11 @@ static Cursor advance(Cursor cursor, const i64 *sums, const pxf_cpu_histogram_pl
     return cursor_advanced(cursor, digit, (u32)own->low, digit > 0 ? sums[digit - 1] : 0);
 }
 
-void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t image)
+void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t nth)
 {
     const pxf_histogram_pass *pass = &plan->stage->histograms[index];
     const pxf_cpu_histogram_plan *own = &plan->histograms[index];
-    Selection *all = pxf_cpu_selections(plan, pass, image);
+    Selection *all = pxf_cpu_selections(plan, pass, nth);
     int32_t quantiles = pass->selection.count, digits = 1 << (own->high - own->low);
     bool first_pass = own->high == pass->selection.key_bits;
     if (first_pass) {

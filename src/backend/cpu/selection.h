@@ -13,9 +13,9 @@ static inline bool pxf_cpu_walks_again(const pxf_stage *stage)
     return stage->histogram_count > 0 && stage->histograms[0].selection.later_bits > 0;
 }
 
-/* The Selections that a pass gives for an image, and the quantile of one of them. */
+/* The Selections that a pass gives as its nth result, and the quantile of one of them. */
 Selection *pxf_cpu_selections(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass,
-                              int64_t image);
+                              int64_t nth);
 f64 pxf_cpu_quantile(const pxf_cpu_plan *plan, const pxf_selection *selection, int32_t index);
 
 /* The keys that are not holes. */
@@ -29,7 +29,7 @@ void pxf_cpu_selections_start(const pxf_cpu_machine *machine);
 /* Walks the grid until every selection of the stage is done, and just once if it has none. */
 void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool);
 /* Moves the cursors of histogram `index` on by the digit that was counted. It changes `counts`. */
-void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t image);
+void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t nth);
 
 /* ---- sampled_selection.c ---- */
 

@@ -5,6 +5,7 @@
 
 enum {
     MOST_TASKS = 256,
+    FEWEST_TASKS = 16,         /* to which the room for partial results may limit them */
     PARTIAL_BYTES = 512 << 10, /* the most scratch that partial results may take */
     /* Work is counted in bytes that loops produce. A task has about 20 microseconds of it. */
     TASK_WORK = 768 << 10,
@@ -84,10 +85,19 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
     if (stage->drawing) /* rectangles overlap, so each image stays on one thread */
         return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TASKS);
     double tasks = fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
-    if (stage->reduction_count > 0)
-        tasks = fmin(tasks, PARTIAL_BYTES / (8.0 * pxf_partial_words(stage->reductions,
-                                                                     stage->reduction_count)));
+    if (stage->reduction_count > 0) {
+        double bytes = 8.0 * pxf_partial_words(stage->reductions, stage->reduction_count);
+        tasks =
+            fmin(tasks, fmax(FEWEST_TASKS,
+                             PARTIAL_BYTES / (bytes * (stage->interleaved ? stage->channels : 1))));
+    }
     return tasks < 1 ? 1 : (int32_t)tasks;
+}
+
+int64_t pxf_cpu_most_partials(const pxf_stage *stage, int32_t most_tasks)
+{
+    int64_t of_tasks = (int64_t)most_tasks * (stage->interleaved ? stage->channels : 1);
+    return stage->channels > 1 && stage->batch > of_tasks ? stage->batch : of_tasks;
 }
 
 /* ---- Views ---- */
@@ -107,6 +117,8 @@ static void resolve_views(pxf_cpu_plan *plan)
         walked->y_stride = view->y_stride;
         walked->channel_stride = view->channel_stride;
         walked->image_stride = view->batch_stride;
+        walked->plane_stride = view->plane_stride;
+        walked->planes = (uint32_t)plan->stage->channels;
         walked->in_place = false;
     }
 }
@@ -115,9 +127,11 @@ static void resolve_views(pxf_cpu_plan *plan)
 static void find_extent(const pxf_stage *stage, int32_t index, uintptr_t ends[2])
 {
     const pxf_view *view = &stage->views[index];
-    const int64_t reaches[] = {
-        (stage->width - 1) * view->x_stride, (stage->height - 1) * view->y_stride,
-        (view->channels - 1) * view->channel_stride, (stage->batch - 1) * view->batch_stride};
+    const int64_t reaches[] = {(stage->width - 1) * view->x_stride,
+                               (stage->height - 1) * view->y_stride,
+                               (view->channels - 1) * view->channel_stride,
+                               (stage->batch / stage->channels - 1) * view->batch_stride,
+                               (stage->channels - 1) * view->plane_stride};
     ends[0] = (uintptr_t)view->at.base + (uintptr_t)view->at.offset;
     ends[1] = ends[0] + pxf_type_size(view->type);
     for (size_t i = 0; i < sizeof reaches / sizeof *reaches; i++)
@@ -147,7 +161,8 @@ static bool find_overlaps(pxf_cpu_plan *plan)
 
 static bool differs_by_image(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
 {
-    return step->action == pxf_cpu_coord || plan->views[step->index].image_stride;
+    return step->action == pxf_cpu_coord || plan->views[step->index].image_stride ||
+           plan->views[step->index].plane_stride;
 }
 
 static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
@@ -189,12 +204,12 @@ static bool keeps_images_apart(const pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        if (!stage->reductions[i].input.pool_batch)
+        if (stage->reductions[i].input.pool == PXF_POOL_NONE)
             return true;
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        if (!stage->histograms[i].input.pool_batch)
+        if (stage->histograms[i].input.pool == PXF_POOL_NONE)
             return true;
-    return plan->images_differ;
+    return plan->images_differ || stage->channels > 1;
 }
 
 static void merge_images(pxf_cpu_plan *plan)
@@ -262,8 +277,10 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
     for (int32_t i = 0; i < stage->tile_count; i++)
         plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->tiles[i].code);
 
-    plan->partition =
-        (pxf_cpu_partition){.width = stage->width, .height = stage->height, .batch = stage->batch};
+    plan->partition = (pxf_cpu_partition){
+        .width = stage->width,
+        .height = stage->height,
+        .batch = stage->interleaved ? stage->batch / stage->channels : stage->batch};
     if (!stage->positional && !stage->drawing) {
         merge_rows(plan);
         merge_images(plan);

@@ -181,12 +181,12 @@ static void rearrange(const pxf_cpu_tile *tile, int size, char *to, char *from)
     int64_t phase = tile->plan->phase * size;
     if (step < 0) {
         loops->copy[size](to, size, from + (count - 1) * size, -size, count);
-    } else if (copies > 1 && copies <= PXF_MAX_CHANNELS) {
+    } else if (copies > 1 && copies <= PXF_FEW_CHANNELS) {
         loops->join[size][copies](to, (char *[]){from, from, from, from}, count);
     } else if (copies > 1) {
         for (int i = 0; i < copies; i++)
             loops->copy[size](to + i * size, (int64_t)copies * size, from, size, count);
-    } else if (step <= PXF_MAX_CHANNELS) {
+    } else if (step <= PXF_FEW_CHANNELS) {
         loops->split[size][step]((char *[]){to, to + phase, to + 2 * phase, to + 3 * phase}, from,
                                  count / step);
         for (int i = 0, last = count / step; i < count % step; i++)

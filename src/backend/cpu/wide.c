@@ -74,7 +74,7 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
 {
     const pxf_view *view = &p->stage->views[load->index];
     int channels = p->wide->channels, size = (int)pxf_type_size(view->type);
-    int sources[PXF_MAX_CHANNELS];
+    int sources[PXF_FEW_CHANNELS];
     bool in_order = is_packed(view, channels);
     if (load->map >= 0) /* the weight of a row, or of a tap, can serve all channels */
         return pxf_cpu_is_flat_load(p->stage, load) && is_one_value(p, pack) ? pack->members[0]
@@ -248,7 +248,7 @@ static int32_t pack_reduction(packer *p, int32_t first)
         values.members[channel] = member->input.values[channel / covered];
         masks.members[channel] = member->input.masks[channel / covered];
         if (member->input.count != own->input.count || member->accumulators != own->accumulators ||
-            member->input.pool_batch != own->input.pool_batch ||
+            member->input.pool != own->input.pool ||
             (masks.members[channel] != PXF_IR_NONE) != masked)
             return 0;
     }
@@ -292,7 +292,7 @@ static int32_t wide_channels(const pxf_stage *stage)
     for (int32_t i = 0; i < stage->store_count; i++)
         if (!is_packed(&stage->views[stage->stores[i].view], channels))
             return 1;
-    return channels <= PXF_MAX_CHANNELS ? channels : 1;
+    return channels <= PXF_FEW_CHANNELS ? channels : 1;
 }
 
 /* Copies a program into the wide stage, with room for as many packs. False if memory runs out. */

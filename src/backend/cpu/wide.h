@@ -13,7 +13,7 @@ typedef enum pxf_cpu_pack_kind {
 /* A value of the wide program, which interleaves one of the stage's values for each channel. */
 typedef struct pxf_cpu_pack {
     pxf_cpu_pack_kind kind;
-    pxf_ir_value members[PXF_MAX_CHANNELS];
+    pxf_ir_value members[PXF_FEW_CHANNELS];
     pxf_shuffle forward, mirrored; /* of a shuffled load; a view's direction is per run */
 } pxf_cpu_pack;
 

@@ -7,6 +7,7 @@
 typedef struct cuda_module {
     CUmodule handle;
     CUfunction stage;
+    _Atomic(CUfunction) finish; /* pipelines on several threads may look for it at once */
 } cuda_module;
 
 static void unload(pxf_gpu *gpu, void *loaded)
@@ -61,6 +62,20 @@ static pxf_status compile(pxf_gpu *gpu, const char *source, void **module, pxf_b
     return status;
 }
 
+static pxf_status find_finish(pxf_gpu *gpu, void *loaded)
+{
+    cuda_module *module = loaded;
+    CUfunction finish;
+    pxf_cuda_visit visit;
+    CUresult result = pxf_cuda_enter_relaxed(gpu->device.context, &visit);
+    if (result == CUDA_SUCCESS)
+        result = pxf_cu.cuModuleGetFunction(&finish, module->handle, "finish");
+    if (result == CUDA_SUCCESS)
+        module->finish = finish;
+    pxf_cuda_leave(&visit);
+    return pxf_cuda_check(result, "load a kernel");
+}
+
 /* It decides only the speed, so a failure counts as one block for each multiprocessor. */
 static int32_t resident_blocks(pxf_gpu *gpu, void *module, int32_t threads)
 {
@@ -76,6 +91,8 @@ static int32_t resident_blocks(pxf_gpu *gpu, void *module, int32_t threads)
 static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch *launch,
                                 pxf_stream stream)
 {
+    cuda_module *loaded = module;
+    CUfunction kernel = launch->entry == PXF_ENTRY_STAGE ? loaded->stage : loaded->finish;
     /* Words of one size have no padding, so they are already the kernel's parameter block. */
     size_t size = (size_t)launch->word_count * sizeof *launch->words;
     void *parameters[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->words,
@@ -96,8 +113,7 @@ static pxf_status launch_kernel(pxf_gpu *gpu, void *module, const pxf_gpu_launch
     pxf_cuda_visit visit;
     CUresult result = pxf_cuda_enter(gpu->device.context, &visit);
     if (result == CUDA_SUCCESS)
-        result = pxf_cu.cuLaunchKernelEx(&config, ((cuda_module *)module)->stage, NULL,
-                                         size ? parameters : NULL);
+        result = pxf_cu.cuLaunchKernelEx(&config, kernel, NULL, size ? parameters : NULL);
     pxf_cuda_leave(&visit);
     return pxf_cuda_check(result, "launch a kernel");
 }
@@ -106,6 +122,7 @@ const pxf_gpu_driver pxf_cuda_driver = {
     .compile = compile,
     .load = load,
     .unload = unload,
+    .find_finish = find_finish,
     .resident_blocks = resident_blocks,
     .launch = launch_kernel,
 };

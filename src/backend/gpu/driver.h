@@ -8,9 +8,8 @@
 
 typedef struct pxf_gpu pxf_gpu;
 
-/* A program has a kernel "stage". In OpenCL, where the blocks of one launch cannot rely on seeing
- * one another's writes, a program with results also has "finish", which takes the same
- * arguments. */
+/* A program has a kernel "stage". It may also have "finish", which takes the same arguments; see
+ * pxf_kernel_has_finish. */
 typedef enum pxf_gpu_entry { PXF_ENTRY_STAGE, PXF_ENTRY_FINISH } pxf_gpu_entry;
 
 /* Every kernel argument is one 8-byte word. */
@@ -41,6 +40,8 @@ typedef struct pxf_gpu_driver {
     pxf_status (*load)(pxf_gpu *gpu, const pxf_blob *binary, void **module);
     /* Safe while launches of the module are still queued. */
     void (*unload)(pxf_gpu *gpu, void *module);
+    /* Makes "finish" ready to launch. May be NULL, if loading does that. */
+    pxf_status (*find_finish)(pxf_gpu *gpu, void *module);
     /* How many blocks of the kernel "stage" the whole device holds at once. */
     int32_t (*resident_blocks)(pxf_gpu *gpu, void *module, int32_t threads);
     /* Threads may launch one module at the same time. */

@@ -29,9 +29,9 @@ static int64_t widest_input(const pxf_stage *stage)
 {
     int64_t widest = 1;
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        widest = pxf_max(widest, stage->reductions[i].input.count);
+        widest = pxf_max64(widest, stage->reductions[i].input.count);
     for (int32_t i = 0; i < stage->histogram_count; i++)
-        widest = pxf_max(widest, stage->histograms[i].input.count);
+        widest = pxf_max64(widest, stage->histograms[i].input.count);
     return widest;
 }
 
@@ -43,16 +43,15 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
                              double items)
 {
     double busy =
-        items / target->block_size / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
+        items / shape.threads / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
     int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
     if (pxf_stage_has_results(stage))
-        return pxf_min(resident, rounds * target->units);
+        return pxf_min64(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
     /* Threads that find their taps take two steps, unless that leaves too few blocks to balance. */
-    if ((stage->map_count > 0 && items > 2.0 * (double)(resident * target->block_size)) ||
-        shape.gathers)
-        full_blocks = pxf_min(full_blocks, pxf_max(resident, rounds * target->units));
-    return full_blocks * target->block_size / threads;
+    if ((stage->map_count > 0 && items > 2.0 * (double)(resident * shape.threads)) || shape.gathers)
+        full_blocks = pxf_min64(full_blocks, pxf_max64(resident, rounds * target->units));
+    return full_blocks * shape.threads / threads;
 }
 
 /* Small blocks spread evenly over the device, and none holds its room for long after most of its
@@ -65,7 +64,7 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
     if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
         return threads;
     if (stage->reduction_count == 0)
-        threads = pxf_min(threads, SMALL_BLOCK);
+        threads = pxf_min64(threads, SMALL_BLOCK);
     while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
         threads /= 2;
@@ -79,18 +78,37 @@ static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shap
             down = pxf_divide_up(stage->height, shape.block[1]);
     bool has_results = pxf_stage_has_results(stage);
     int64_t steps = pxf_divide_up(
-        down, pxf_max((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
+        down, pxf_max64((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
     if (has_results)
-        steps = pxf_min(steps,
-                        PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll / shape.lanes);
+        steps = pxf_min64(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll /
+                                     shape.lanes);
     return (pxf_kernel_grid){stage->width,
                              stage->height,
                              stage->batch,
                              .parts = across * pxf_divide_up(down, steps),
                              .threads = shape.threads,
+                             .span = 1,
                              .across = across,
                              .reciprocal = (int64_t)((uint64_t)(INT64_MAX / across) + 1),
                              .stride = pxf_divide_up(down, steps) * shape.block[1]};
+}
+
+/* Shares packed channels among blocks, as evenly as it can; see kernel/device/planes.h. Gives the
+ * threads that a block has for each. */
+static int64_t share_channels(const pxf_stage *stage, pxf_kernel_shape shape,
+                              const pxf_kernel_target *target, pxf_kernel_grid *grid)
+{
+    grid->span = pxf_divide_up(stage->channels, pxf_divide_up(stage->channels, shape.threads));
+    int64_t each = shape.threads / grid->span;
+    grid->threads =
+        target->dialect == PXF_DIALECT_CUDA ? pxf_round_up(each * grid->span, WARP) : shape.threads;
+    return each;
+}
+
+/* The blocks that have the same part of their planes. */
+static int64_t blocks_for_a_part(const pxf_stage *stage, const pxf_kernel_grid *grid)
+{
+    return stage->batch / stage->channels * pxf_divide_up(stage->channels, grid->span);
 }
 
 /* Shares an image among blocks; see kernel/device/sweep.h. */
@@ -100,24 +118,28 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     if (stage->tile_count > 0)
         return sweep_tiles(stage, shape, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
-                            dense ? 1 : stage->height, stage->batch, .tile = WARP};
-    grid.cells = pxf_max(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
+                            dense ? 1 : stage->height, stage->batch, .span = 1,
+                            .tile = stage->interleaved ? 1 : WARP};
+    grid.cells = pxf_max64(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
     while (grid.tile > 1 && grid.tile * shape.unroll > grid.cells)
         grid.tile /= 2;
     int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
     int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
+    if (stage->interleaved)
+        threads = share_channels(stage, shape, target, &grid);
     double items = (double)(body + edge) * (double)grid.batch;
-    int64_t parts = blocks_wanted(stage, shape, target, resident, threads, items) / grid.batch;
+    int64_t parts = blocks_wanted(stage, shape, target, resident, grid.threads, items) /
+                    blocks_for_a_part(stage, &grid);
     if (stage->reduction_count > 0)
-        parts = pxf_min(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
-    int64_t steps = pxf_divide_up(body + edge, threads * pxf_max(parts - (edge > 0), 1));
+        parts = pxf_min64(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
+    int64_t steps = pxf_divide_up(body + edge, threads * pxf_max64(parts - (edge > 0), 1));
     int64_t edge_steps = steps;
     if (pxf_stage_has_results(stage)) {
         int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_input(stage);
-        edge_steps = pxf_min(steps, most_pixels);
-        steps = pxf_min(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
+        edge_steps = pxf_min64(steps, most_pixels);
+        steps = pxf_min64(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
     }
     grid.edge_parts = pxf_divide_up(edge, threads * edge_steps);
     grid.parts = pxf_divide_up(body, threads * steps) + grid.edge_parts;
@@ -131,23 +153,23 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
     pxf_kernel_shape shape = pxf_kernel_shape_of(stage, target);
     /* Fewer resident blocks mean more steps, and so no more parts. */
-    int64_t parts = pxf_max(sweep(stage, false, shape, target, most_blocks(target, shape)).parts,
-                            sweep(stage, true, shape, target, most_blocks(target, shape)).parts);
+    int64_t parts = pxf_max64(sweep(stage, false, shape, target, most_blocks(target, shape)).parts,
+                              sweep(stage, true, shape, target, most_blocks(target, shape)).parts);
     return (size_t)(parts * stage->batch * partial_bytes(stage));
 }
 
 int64_t pxf_gpu_grid(const pxf_stage *stage, pxf_kernel_shape shape,
                      const pxf_kernel_target *target, int64_t resident, pxf_kernel_grid *grid)
 {
-    resident = pxf_min(resident, most_blocks(target, shape));
+    resident = pxf_min64(resident, most_blocks(target, shape));
     if (!stage->drawing) {
         *grid = sweep(stage, stage->dense, shape, target, resident);
-        return grid->parts * grid->batch;
+        return grid->parts * blocks_for_a_part(stage, grid);
     }
     /* A few rectangles may be large ones, so they get several blocks each. */
     int64_t rects = (int64_t)stage->width * stage->batch;
     *grid = (pxf_kernel_grid){stage->width, 1, stage->batch,
-                              .parts = pxf_max(1, pxf_min(resident / rects, MOST_RECT_PARTS)),
+                              .parts = pxf_max64(1, pxf_min64(resident / rects, MOST_RECT_PARTS)),
                               .threads = target->block_size};
-    return pxf_min(rects * grid->parts, WAVES * (int64_t)target->max_blocks);
+    return pxf_min64(rects * grid->parts, WAVES * (int64_t)target->max_blocks);
 }

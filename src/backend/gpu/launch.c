@@ -35,6 +35,8 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
                             : pxf_kernel_cache_acquire(gpu, source.data, &prepared->module);
     pxf_text_free(&source);
     PXF_TRY(status);
+    if (gpu->driver->find_finish && pxf_kernel_has_finish(stage, &gpu->target))
+        PXF_TRY(gpu->driver->find_finish(gpu, prepared->module));
     prepared->shape = pxf_kernel_shape_of(stage, &gpu->target);
     prepared->resident_blocks =
         gpu->driver->resident_blocks(gpu, prepared->module, prepared->shape.threads);
@@ -90,7 +92,7 @@ pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_st
     }
     PXF_TRY(gpu->driver->launch(gpu, own->module, &launch, stream));
     atomic_fetch_add_explicit(&device->launched, 1, memory_order_relaxed);
-    if (gpu->target.dialect == PXF_DIALECT_CUDA || !pxf_stage_has_results(stage))
+    if (!pxf_kernel_has_finish(stage, &gpu->target))
         return PXF_OK;
 
     launch.entry = PXF_ENTRY_FINISH;

@@ -79,7 +79,7 @@ size_t list_channels(const Imf::ChannelList &stored, Part &part)
         list(each.name());
     return colour || part.luminance_chroma || !layer.empty()
                ? first
-               : std::min<size_t>(part.channels.size(), PXF_MAX_CHANNELS);
+               : std::min<size_t>(part.channels.size(), PXF_FEW_CHANNELS);
 }
 
 pxf_part describe(const Imf::Header &header, Part &part)

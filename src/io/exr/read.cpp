@@ -249,7 +249,7 @@ void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
     for (size_t i = 0; i < pick.count; i++) {
         if (!is_derived(i))
             planes.push_back(plane_of(header, part.channels[pick.channels[i]].name,
-                                      images[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS));
+                                      images[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS));
         else if (!derived)
             derived.emplace(header, pxf_image_shape(images), planes);
     }
@@ -257,7 +257,7 @@ void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
     std::for_each(planes.begin(), planes.end(), finish);
     for (size_t i = 0; i < pick.count; i++)
         if (is_derived(i))
-            derived->store(pick.channels[i], images[i / PXF_MAX_CHANNELS], i % PXF_MAX_CHANNELS);
+            derived->store(pick.channels[i], images[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS);
 }
 
 } // namespace pxf::exr

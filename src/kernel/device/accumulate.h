@@ -131,14 +131,15 @@ INLINE void accumulate_i64(ThreadAccumulators *t, bool wanted, i64 x, f32 at)
 typedef struct {
     Sweep sweep;
     u32 width;
-    i64 first_pixel; /* of this image, counting through the batch */
+    i64 first_pixel;     /* of this image, counting through the batch */
+    u32 channel, stride; /* the looped channel; and see pxf_position_stride */
 } Positions;
 
 INLINE i64 position_of(const Positions *positions, u32 at)
 {
     return (positions->first_pixel + pixel_numbered(&positions->sweep, at / 4, positions->width)) *
-               4 +
-           at % 4;
+               positions->stride +
+           positions->channel + at % 4;
 }
 
 INLINE Accumulators accumulators_of_sums(const ThreadAccumulators *t, const Positions *positions)

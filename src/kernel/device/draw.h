@@ -12,8 +12,9 @@ KERNEL stage(PARAMETERS)
     await_earlier_work();
     for (i64 job = BLOCK; job < width * batch * parts; job += BLOCKS) {
         const u32 part = (u32)(job % parts), index = (u32)(job / parts % width);
-        const u32 image = (u32)(job / parts / width);
-        const Rect rect = rect_at(index, image, ARGUMENTS);
+        const Place place =
+            place_in_plane((u32)(job / parts / width), (u32)batch, CHANNELS, part, (u32)parts);
+        const Rect rect = rect_at(index, place, ARGUMENTS);
 
         u32 count = 0;
 #if MANY_COLORS
@@ -22,7 +23,7 @@ KERNEL stage(PARAMETERS)
             rival_count = 0;
         sync_block();
         for (u32 later = index + 1 + THREAD; later < width; later += BLOCK_SIZE) {
-            if (boxes_meet(rect.outline.box, rect_at(later, image, ARGUMENTS).outline.box)) {
+            if (boxes_meet(rect.outline.box, rect_at(later, place, ARGUMENTS).outline.box)) {
                 u32 slot = shared_increment(&rival_count);
                 if (slot < MOST_RIVALS)
                     rivals[slot] = later;
@@ -38,17 +39,17 @@ KERNEL stage(PARAMETERS)
             const Box box = side_of(rect.outline, side);
             const u32 columns = (u32)(box.right - box.left);
             const u32 rows = columns > 0 ? (u32)(box.bottom - box.top) : 0;
-            for (Walk walk = walk_start(max(columns, 1U), part, (u32)parts); walk.row < rows;
-                 walk_step(&walk)) {
+            for (Walk walk = walk_start(max(columns, 1U), &place, part, (u32)parts);
+                 walk.row < rows; walk_step(&walk)) {
                 const i32 x = box.left + (i32)walk.column, y = box.top + (i32)walk.row;
                 bool hidden = false;
                 for (u32 i = 0; i < count && !hidden; i++) {
                     Outline other =
-                        rect_at(listed ? rivals[i] : index + 1 + i, image, ARGUMENTS).outline;
+                        rect_at(listed ? rivals[i] : index + 1 + i, place, ARGUMENTS).outline;
                     hidden = box_has(other.box, x, y) && !box_has(other.hole, x, y);
                 }
                 if (!hidden)
-                    paint(&rect, (u32)x, (u32)y, image, ARGUMENTS);
+                    paint(&rect, (u32)x, (u32)y, place, ARGUMENTS);
             }
         }
     }

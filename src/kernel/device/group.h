@@ -1,4 +1,5 @@
-/* Merging the accumulators of a block on OpenCL, which has no warps: through shared memory. */
+/* Merging the accumulators of a block through shared memory: on OpenCL, which has no warps, and
+ * wherever the lanes of a warp have different planes. */
 
 /* Merges `count` sets of accumulators, `stride` apart, into the first. */
 ROUTINE void merge_in_place(LOCAL i64 *first, u32 count, u32 stride, u32 set)
@@ -11,19 +12,21 @@ ROUTINE void merge_in_place(LOCAL i64 *first, u32 count, u32 stride, u32 set)
     put_shared(first, BLOCK_SIZE, &r, set);
 }
 
-/* Leaves the block's accumulators with thread 0. It takes two wide steps and not a tree, as a
- * barrier in a loop makes OpenCL compilers for CPUs very slow. */
-INLINE void block_merge(Accumulators *r, u32 set, LOCAL u64 *memory)
+/* Leaves the accumulators of each of the block's `span` planes with its first thread. It takes two
+ * wide steps and not a tree, as a barrier in a loop makes OpenCL compilers for CPUs very slow. */
+INLINE void block_merge(Accumulators *r, u32 set, const Place *place, u32 span, LOCAL u64 *memory)
 {
-    LOCAL i64 *shared = (LOCAL i64 *)memory;
+    LOCAL i64 *own = (LOCAL i64 *)memory + THREAD;
+    const u32 mergers = min(place->threads, place->threads > 64 ? 16U : 4U);
     sync_block();
-    put_shared(shared + THREAD, BLOCK_SIZE, r, set);
+    put_shared(own, BLOCK_SIZE, r, set);
     sync_block();
-    if (THREAD < 16)
-        merge_in_place(shared + THREAD, BLOCK_SIZE / 16, 16, set);
+    if (place->thread < mergers)
+        merge_in_place(own, (place->threads - 1 - place->thread) / mergers + 1, mergers * span,
+                       set);
     sync_block();
-    if (THREAD == 0) {
-        merge_in_place(shared, 16, 1, set);
-        *r = take_shared(shared, BLOCK_SIZE, set);
+    if (place->thread == 0) {
+        merge_in_place(own, mergers, span, set);
+        *r = take_shared(own, BLOCK_SIZE, set);
     }
 }

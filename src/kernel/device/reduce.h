@@ -7,10 +7,12 @@ typedef struct {
 } Partials;
 
 /* `column` is the reduction's first. */
-INLINE void put_partial(Partials partials, u32 column, const Accumulators *all, u32 set)
+INLINE void put_partial(Partials partials, u32 column, const Place *place, Pool pool,
+                        const Accumulators *all, u32 set)
 {
-    if (THREAD == 0)
-        put_global(partials.columns + column * partials.blocks + BLOCK, partials.blocks, all, set);
+    if (place->thread == 0 && !place->idle)
+        put_global(partials.columns + column * partials.blocks + pool.own, partials.blocks, all,
+                   set);
 }
 
 /* Merges this thread's share of the `count` partial results from block `first` on. */

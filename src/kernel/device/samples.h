@@ -27,6 +27,14 @@ FLOAT_EXTREME(min, f32, <, |)
 FLOAT_EXTREME(max, f32, >, &)
 #endif
 
+/* One tap of PXF_COMBINE_ARGMAX. A NaN fails both comparisons. */
+INLINE void note_greatest(f32 *greatest, i32 *at, f32 sample, u32 tap)
+{
+    const bool wins = (sample > *greatest) & (sample < F32_INF);
+    *greatest = wins ? sample : *greatest;
+    *at = wins ? (i32)tap : *at;
+}
+
 INLINE i32 clamp_i32(i32 x, i32 lowest, i32 highest)
 {
     return min(max(x, lowest), highest);

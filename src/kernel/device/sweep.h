@@ -1,4 +1,4 @@
-/* How the blocks of one image sweep it, in a stage that has no tiles in shared memory.
+/* How the blocks of one plane sweep it, in a stage that has no tiles in shared memory.
  *
  * A row is a body of whole cells, of LANES pixels each, between two edges. Most blocks take the
  * body. There, groups of `tile` threads side by side take UNROLL cells each, `tile` cells apart, so
@@ -11,14 +11,15 @@ typedef struct {
     u32 cells, tile; /* `tile` is a power of two */
 } Sweep;
 
-INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, u32 part, u32 parts, u32 edge_parts)
+INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, const Place *place, u32 edge_parts)
 {
-    u32 body_parts = parts - edge_parts;
+    u32 part = place->part, body_parts = place->parts - edge_parts;
     bool at_edge = LANES > 1 && part >= body_parts;
     u32 columns = at_edge ? width - cells * LANES : ((cells - 1) / UNROLL | (tile - 1)) + 1;
-    Sweep sweep = {
-        walk_start(columns, at_edge ? part - body_parts : part, at_edge ? edge_parts : body_parts),
-        at_edge, cells, tile};
+    Sweep sweep = {walk_start(columns, place, at_edge ? part - body_parts : part,
+                              at_edge ? edge_parts : body_parts),
+                   at_edge, cells, tile};
+    sweep.walk.row = place->idle ? ~0U : sweep.walk.row;
     return sweep;
 }
 

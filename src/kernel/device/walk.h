@@ -8,9 +8,9 @@ typedef struct {
 } Walk;
 
 /* For block `part` of the `parts` that share the grid. */
-INLINE Walk walk_start(u32 columns, u32 part, u32 parts)
+INLINE Walk walk_start(u32 columns, const Place *place, u32 part, u32 parts)
 {
-    u32 first = part * THREADS + THREAD, threads = parts * THREADS;
+    u32 first = part * place->threads + place->thread, threads = parts * place->threads;
     Walk walk = {first % columns,   first / columns, columns, threads % columns,
                  threads / columns, first,           threads};
     return walk;

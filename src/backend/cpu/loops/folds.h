@@ -201,6 +201,20 @@ static bool all_within(const void *samples, f32 bound, int count)
     return largest <= (i32)f32_bits(bound);
 }
 
+static void note_greatest(f32 *greatest, i32 *at, const f32 *samples, i32 tap, pxf_blocks blocks)
+{
+    for (; pxf_next_block(&blocks); greatest += PXF_BLOCK, at += PXF_BLOCK, samples += PXF_BLOCK) {
+        INDEPENDENT
+        for (int i = 0; i < PXF_BLOCK; i++) {
+            f32 sample = samples[i], best = greatest[i];
+            i32 wins = -((sample > best) & (sample < F32_INF));
+            greatest[i] =
+                f32_from_bits(f32_bits(best) ^ ((f32_bits(best) ^ f32_bits(sample)) & (u32)wins));
+            at[i] ^= (at[i] ^ tap) & wins;
+        }
+    }
+}
+
 #define FILL_INTEGER_FOLDS(T, type)                                   \
     loops->combine[PXF_COMBINE_SUM][type] = wrapping_sums[sizeof(T)]; \
     loops->combine[PXF_COMBINE_MIN][type] = BOTH(least_tap_##T);      \
@@ -220,6 +234,7 @@ static void fill_folds(pxf_loops *loops)
     loops->weighted_sum[PXF_U8] = BOTH(weighted_sum_u8);
     loops->weighted_sum[PXF_U16] = BOTH(weighted_sum_u16);
     loops->all_within = all_within;
+    loops->note_greatest = note_greatest;
     loops->widening_sum[PXF_U8] = BOTH(widening_sum_u8);
     loops->widening_sum[PXF_U16] = BOTH(widening_sum_u16);
     loops->pair_sum[PXF_U8].row = pair_sum_u8;

@@ -3,6 +3,7 @@
 #define PXF_BACKEND_CPU_LOOPS_PRIMITIVES_H
 
 #include "backend/cpu/loops/pointwise.h"
+#include "portable/bf16.h"
 #include "portable/border.h"
 #include "portable/division.h"
 #include "portable/exact.h"

@@ -1,0 +1,54 @@
+/* Folding an image along one of its axes. */
+#ifndef PXF_OPS_AXIS_H
+#define PXF_OPS_AXIS_H
+
+#include "ops/lowering.h"
+
+extern const char *const pxf_axis_names[]; /* in the order of pxf_coord */
+extern const char *const pxf_per_names[];
+
+// clang-format off
+#define PER OPTIONAL_CHOICE("per", pxf_per_names, "\"sample\"")
+// clang-format on
+
+static inline bool pxf_ctx_is_per_pixel(const pxf_lowering *ctx)
+{
+    return pxf_ctx_fixed(ctx, pxf_ctx_find(ctx, "per"), PXF_PER_SAMPLE) == PXF_PER_PIXEL;
+}
+
+/* The samples that fold into one are a line. A line is one value, or else several unrolled
+ * channels. */
+typedef struct pxf_along {
+    pxf_ir_graph *ir;
+    pxf_grid grid;
+    pxf_coord axis;
+    int32_t count;  /* of the values in a line */
+    int32_t length; /* of the axis */
+} pxf_along;
+
+pxf_along pxf_along_axis(pxf_ir_graph *ir, pxf_shape shape, pxf_coord axis);
+
+/* Whether a line is one value, which one loop folds. */
+bool pxf_is_one_loop(const pxf_along *along);
+
+/* A line's sum, minimum or maximum; with pxf_is_one_loop, also its PXF_COMBINE_ARGMAX. The order of
+ * a sum depends on nothing but the axis and its length. */
+pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line,
+                            pxf_combiner combiner);
+
+/* Whether all, or else any, of a line's bools are true. */
+pxf_ir_value pxf_truth_along(const pxf_along *along, const pxf_ir_value *line, bool all);
+
+/* The sum of integers or bools as an i64, which saturates. */
+pxf_ir_value pxf_exact_sum_along(const pxf_along *along, const pxf_ir_value *line);
+
+/* The result of a fold, at each sample of its line. */
+pxf_ir_value pxf_spread_along(const pxf_along *along, pxf_ir_value folded);
+
+/* The position along the axis of value i of a line, as an i32. */
+pxf_ir_value pxf_index_along(const pxf_along *along, int32_t i);
+
+/* An i64 sum that may have wrapped, saturated. `rounded` is the same sum in f64. */
+pxf_ir_value pxf_emit_unwrapped(pxf_ir_graph *ir, pxf_ir_value wrapped, pxf_ir_value rounded);
+
+#endif
