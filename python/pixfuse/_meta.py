@@ -60,9 +60,11 @@ def gamma(image: Image) -> float | None:
 
 
 def names(image: Image) -> tuple[str, ...]:
-    """The name of each channel."""
+    """The name of each channel. More than four with no names of their own are numbered."""
     own = tuple(name.decode(errors="surrogateescape") for name in meta_of(image).names)
-    return own or _PLAIN_NAMES[image.num_channels - 1]
+    if own or image.num_channels <= len(_PLAIN_NAMES):
+        return own or _PLAIN_NAMES[image.num_channels - 1]
+    return tuple(map(str, range(image.num_channels)))
 
 
 def chromaticities(image: Image) -> tuple[float, ...] | None:

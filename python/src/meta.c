@@ -147,10 +147,25 @@ static bool read_alpha(const char *name, pxf_alpha *out)
                     name);
 }
 
+/* The caller frees *out, whose strings are the tuple's. An empty tuple gives NULL. */
+static bool read_names(PyObject *tuple, int32_t channels, const char ***out)
+{
+    if (PyTuple_Size(tuple) == 0)
+        return true;
+    if (PyTuple_Size(tuple) != channels)
+        return PY_RAISE(ValueError, "an image needs a name for each channel, or none");
+    if (!(*out = calloc((size_t)channels, sizeof **out)))
+        return PyErr_NoMemory();
+    for (int32_t c = 0; c < channels; c++)
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, c), "y", &(*out)[c]))
+            return false;
+    return true;
+}
+
 PyObject *pxf_py_with_meta(PyObject *self, PyObject *args)
 {
     py_image *image = (py_image *)self;
-    const char *alpha, *names[PXF_FEW_CHANNELS] = {0};
+    const char *alpha, **names = NULL;
     PyObject *nodata, *name_tuple, *chromaticities;
     Py_ssize_t profile_size;
     float c[CHROMATICITIES];
@@ -162,24 +177,23 @@ PyObject *pxf_py_with_meta(PyObject *self, PyObject *args)
                           &last_is_data, &min_is_white, &meta.orientation) ||
         !read_alpha(alpha, &meta.alpha) ||
         (nodata != Py_None && !PyArg_Parse(nodata, "d", &meta.nodata)) ||
-        !PyArg_ParseTuple(name_tuple, "|yyyy", &names[0], &names[1], &names[2], &names[3]) ||
         (PyTuple_Size(chromaticities) > 0 &&
          !PyArg_ParseTuple(chromaticities, "ffffffff", &c[0], &c[1], &c[2], &c[3], &c[4], &c[5],
                            &c[6], &c[7])))
         return NULL;
-    if (names[0] && PyTuple_Size(name_tuple) != image->pixels.channels)
-        return PyErr_Format(PyExc_ValueError, "an image needs a name for each channel, or none");
+    bool named = read_names(name_tuple, image->pixels.channels, &names);
     meta.linear = linear;
     meta.last_is_data = last_is_data;
     meta.min_is_white = min_is_white;
     meta.has_nodata = nodata != Py_None;
-    meta.names = names[0] ? names : NULL;
+    meta.names = names;
     meta.chromaticities = PyTuple_Size(chromaticities) > 0 ? c : NULL;
     meta.profile = profile_size > 0 ? meta.profile : NULL;
     meta.profile_size = (size_t)profile_size;
 
-    py_image *view = pxf_py_image_view(image);
+    py_image *view = named ? pxf_py_image_view(image) : NULL;
     if (view && !(pxf_py_set_meta(view, &meta) && pxf_py_check(pxf_image_check(&view->pixels))))
         Py_CLEAR(view);
+    free((void *)names);
     return (PyObject *)view;
 }

@@ -2,21 +2,72 @@
 #include "results.h"
 
 #include <math.h>
+#include <stddef.h>
 
-static PyObject *read_summaries(const py_result *result, bool batched, pxf_stream stream)
+/* The statistics of one image, or of those that were pooled or merged, are a header and then a
+ * pxf_channel_summary for each channel. That is how a pxf_summary starts, and it may be one. */
+typedef struct header {
+    pxf_type type;
+    int32_t channels;
+    int64_t images;
+} header;
+
+_Static_assert(sizeof(header) == offsetof(pxf_summary, channel), "pickles hold either");
+
+static size_t record_size(int32_t channels)
+{
+    return sizeof(header) + (size_t)channels * sizeof(pxf_channel_summary);
+}
+
+/* Only a pxf_summary says how many images it covers, so this serves where there is none. */
+static int32_t images_in_each(const py_plan *plan, const py_result *result)
+{
+    if (result->parsed)
+        return result->parsed->uses || result->parsed->stacked ? 1 : plan->named_batch;
+    const py_form *call = &plan->forms[result->step];
+    int32_t batch = 1;
+    for (int i = 0; call->given >> i; i++) {
+        pxf_value_info info;
+        if (call->given >> i & 1 && call->operation->parameters[i].kind <= PXF_TAKES_IMAGE &&
+            pxf_describe(plan->values[call->words[i]], &info) == PXF_OK && info.shape.batch > batch)
+            batch = info.shape.batch;
+    }
+    return batch / result->info.shape.batch;
+}
+
+/* The channels are read into the end of `records`, and each image's then move up to its header. */
+static pxf_status read_records(const py_result *result, int32_t images, pxf_stream stream,
+                               char *records)
+{
+    pxf_shape shape = result->info.shape;
+    size_t count = (size_t)shape.batch, size = record_size(shape.channels) - sizeof(header);
+    char *channels = records + count * sizeof(header);
+    pxf_status status = pxf_read_channel_stats(result->value, stream, (void *)channels,
+                                               count * (size_t)shape.channels);
+    for (size_t i = 0; i < count; i++, records += sizeof(header) + size) {
+        memmove(records + sizeof(header), channels + i * size, size);
+        memcpy(records, &(header){shape.type, shape.channels, images}, sizeof(header));
+    }
+    return status;
+}
+
+static PyObject *read_summaries(const py_plan *plan, const py_result *result, bool batched)
 {
     size_t count = (size_t)result->info.shape.batch;
-    pxf_summary *summaries = calloc(count, sizeof *summaries);
-    if (!summaries)
+    bool few = result->info.shape.channels <= PXF_FEW_CHANNELS;
+    size_t size = few ? sizeof(pxf_summary) : record_size(result->info.shape.channels);
+    int32_t images = few ? 0 : images_in_each(plan, result);
+    void *records = calloc(count, size);
+    if (!records)
         return PyErr_NoMemory();
     pxf_status status;
-    PY_UNLOCKED(status = pxf_read_stats(result->value, stream, summaries, count));
+    PY_UNLOCKED(status = few ? pxf_read_stats(result->value, plan->entry.stream, records, count)
+                             : read_records(result, images, plan->entry.stream, records));
     PyObject *stats = pxf_py_check(status)
-                          ? pxf_py_bridge("Stats", "(y#nN)", (const char *)summaries,
-                                          (Py_ssize_t)(count * sizeof *summaries),
+                          ? pxf_py_bridge("Stats", "(y#nN)", records, (Py_ssize_t)(count * size),
                                           (Py_ssize_t)count, PyBool_FromLong(batched))
                           : NULL;
-    free(summaries);
+    free(records);
     return stats;
 }
 
@@ -39,18 +90,18 @@ static pxf_status read_numbers(const py_result *result, pxf_stream stream, py_nu
     return status;
 }
 
-PyObject *pxf_py_read(const py_result *result, bool batched, pxf_stream stream)
+PyObject *pxf_py_read(const py_plan *plan, const py_result *result, bool batched)
 {
     const pxf_value_info *info = &result->info;
     if (info->kind == PXF_SUMMARY)
-        return read_summaries(result, batched, stream);
+        return read_summaries(plan, result, batched);
     size_t count = (size_t)info->entries * (size_t)info->shape.channels * (size_t)info->shape.batch;
     py_number *numbers = calloc(count + 1, sizeof *numbers);
     if (!numbers)
         return PyErr_NoMemory();
     bool integers;
     pxf_status status;
-    PY_UNLOCKED(status = read_numbers(result, stream, numbers, count, &integers));
+    PY_UNLOCKED(status = read_numbers(result, plan->entry.stream, numbers, count, &integers));
     bool nested = info->kind == PXF_POSITION || info->kind == PXF_SERIES;
     PyObject *statistic =
         pxf_py_check(status)
@@ -63,16 +114,32 @@ PyObject *pxf_py_read(const py_result *result, bool batched, pxf_stream stream)
     return statistic;
 }
 
+typedef struct record {
+    header head;
+    const char *channels;
+} record;
+
 /* For PyArg_ParseTuple. */
-static int to_summary(PyObject *bytes, void *out)
+static int to_record(PyObject *bytes, void *out)
 {
-    pxf_summary *summary = out;
-    if (PyBytes_Check(bytes) && PyBytes_Size(bytes) == sizeof *summary) {
-        memcpy(summary, PyBytes_AsString(bytes), sizeof *summary);
-        if (pxf_type_name(summary->type) && (uint32_t)summary->channels <= PXF_FEW_CHANNELS)
+    record *r = out;
+    size_t size = PyBytes_Check(bytes) ? (size_t)PyBytes_Size(bytes) : 0;
+    if (size > sizeof(header)) {
+        memcpy(&r->head, PyBytes_AsString(bytes), sizeof(header));
+        r->channels = PyBytes_AsString(bytes) + sizeof(header);
+        int32_t count = r->head.channels;
+        if (pxf_type_name(r->head.type) && count > 0 && r->head.images > 0 &&
+            size == record_size(count > PXF_FEW_CHANNELS ? count : PXF_FEW_CHANNELS))
             return true;
     }
     return PY_RAISE(ValueError, "these statistics are not from this version of pixfuse");
+}
+
+static pxf_channel_summary channel_of(const record *r, int32_t index)
+{
+    pxf_channel_summary channel;
+    memcpy(&channel, r->channels + (size_t)index * sizeof channel, sizeof channel);
+    return channel;
 }
 
 /* Integers are given unrounded, where the summary has them so. */
@@ -96,23 +163,42 @@ static PyObject *channel_fields(const pxf_channel_summary *c, pxf_type type)
 
 PyObject *pxf_py_summary_fields(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    pxf_summary summary;
-    if (!PyArg_ParseTuple(args, "O&", to_summary, &summary))
+    record r;
+    if (!PyArg_ParseTuple(args, "O&", to_record, &r))
         return NULL;
-    PyObject *channels = PyList_New(summary.channels);
-    for (int32_t c = 0; channels && c < summary.channels; c++) {
-        PyObject *fields = channel_fields(&summary.channel[c], summary.type);
+    PyObject *channels = PyList_New(r.head.channels);
+    for (int32_t c = 0; channels && c < r.head.channels; c++) {
+        pxf_channel_summary channel = channel_of(&r, c);
+        PyObject *fields = channel_fields(&channel, r.head.type);
         if (!fields || PyList_SetItem(channels, c, fields) != 0)
             Py_CLEAR(channels);
     }
-    return Py_BuildValue("(OLN)", pxf_py_dtype(summary.type), (long long)summary.images, channels);
+    return Py_BuildValue("(OLN)", pxf_py_dtype(r.head.type), (long long)r.head.images, channels);
 }
 
 PyObject *pxf_py_summary_merge(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    pxf_summary total, next;
-    if (!PyArg_ParseTuple(args, "O&O&", to_summary, &total, to_summary, &next) ||
-        !pxf_py_check(pxf_summary_merge(&total, &next)))
+    record total, next;
+    if (!PyArg_ParseTuple(args, "O&O&", to_record, &total, to_record, &next))
         return NULL;
-    return PyBytes_FromStringAndSize((const char *)&total, sizeof total);
+    header head = total.head;
+    if (head.type != next.head.type || head.channels != next.head.channels)
+        return PyErr_Format(PyExc_ValueError,
+                            "cannot merge the statistics of %d-channel %s with those of %d-channel "
+                            "%s; `convert` the images to one type, with the same channels",
+                            head.channels, pxf_type_name(head.type), next.head.channels,
+                            pxf_type_name(next.head.type));
+    PyObject *merged = PyBytes_FromStringAndSize(total.channels - sizeof head,
+                                                 PyBytes_Size(PyTuple_GetItem(args, 0)));
+    for (int32_t c = 0; merged && c < head.channels; c++) {
+        pxf_channel_summary channel = channel_of(&total, c), more = channel_of(&next, c);
+        if (pxf_py_check(pxf_channel_summary_merge(&channel, &more, head.type, head.images)))
+            memcpy(PyBytes_AsString(merged) + record_size(c), &channel, sizeof channel);
+        else
+            Py_CLEAR(merged);
+    }
+    head.images += next.head.images;
+    if (merged)
+        memcpy(PyBytes_AsString(merged), &head, sizeof head);
+    return merged;
 }

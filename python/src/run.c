@@ -259,7 +259,7 @@ static bool execute(run *r)
             continue;
         }
         bool batched = pxf_py_result_axes(r->trace, result) & BATCH_AXIS;
-        PyObject *numbers = pxf_py_read(result, batched, plan->entry.stream);
+        PyObject *numbers = pxf_py_read(plan, result, batched);
         if (!numbers)
             return false;
         PyTuple_SetItem(r->results, i, numbers);

@@ -1,0 +1,36 @@
+"""Images of more than four channels."""
+
+import pickle
+
+import numpy as np
+import pixfuse as pf
+import pytest
+
+equal = np.testing.assert_array_equal
+BANDS = np.random.default_rng(0).integers(0, 1000, (3, 5, 6, 13)).astype("u2")
+
+
+def test_stats_of_many_channels_merge_and_pickle():
+    each = pf.stats(BANDS)
+    equal(np.asarray(each.sum), BANDS.sum((1, 2)))
+    pooled = [
+        each.merge(),
+        pf.stats(BANDS, pool="batch"),
+        pf.stats(BANDS[:2], pool="batch").merge(pf.stats(BANDS[2])),
+        pf.evaluate("a.stats(pool='batch')", a=BANDS),
+    ]
+    for total in pickle.loads(pickle.dumps(pooled)):
+        assert (total.images, total.num_channels) == (3, 13)
+        np.testing.assert_allclose(total.std, BANDS.std((0, 1, 2)), rtol=1e-12)
+        equal(np.asarray(total.argmax_image), BANDS.max((1, 2)).argmax(0))
+    with pytest.raises(ValueError, match="13-channel u16 with those of 5-channel"):
+        each.merge(pf.stats(BANDS[..., :5]))
+
+
+def test_many_channels_have_names():
+    image = pf.asimage(BANDS)
+    assert image.names == tuple(map(str, range(13)))
+    names = tuple(f"B{band}" for band in range(13))
+    meta = pf._meta.meta_of(image)._replace(names=tuple(name.encode() for name in names))
+    named = pickle.loads(pickle.dumps(image._with_meta(*meta)))
+    assert named.names == named.flip_x().names == names
