@@ -78,6 +78,7 @@ void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_i
         out->present[other] =
             out->present[other] ? out->present[other] : ir_int(ir, PXF_BOOL, true);
     out->present[c] = present;
+    out->channels[c] = pxf_emit_select(ir, present, value, pxf_emit_hole(ir, ir_type(ir, value)));
 }
 
 void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c)

@@ -10,6 +10,14 @@ static int32_t channels_of(const pxf_lowering *ctx, int arg)
     return pxf_ctx_argument(ctx, arg)->info.shape.channels;
 }
 
+/* An integer statistic of nothing is NaN among floats. */
+static pxf_ir_value factor_of(const pxf_lowering *ctx, int arg, int32_t c)
+{
+    pxf_ir_value value = pxf_ctx_operand(ctx, arg, c).value;
+    pxf_type type = ir_type(ctx->ir, value);
+    return pxf_type_is_float(type) ? pxf_ctx_channel_as(ctx, arg, c, type) : value;
+}
+
 static bool wants_an_image(pxf_lowering *ctx)
 {
     if (ctx->out->info.kind != PXF_IMAGE)
@@ -114,7 +122,7 @@ static pxf_ir_value sum_of_products(const pxf_lowering *ctx, const products *p)
 static void take_factors(const pxf_lowering *ctx, int arg, int32_t terms, pxf_ir_value *factors)
 {
     for (int32_t c = 0; c < pxf_unrolled_channels(terms); c++)
-        factors[c] = pxf_ctx_operand(ctx, arg, c).value;
+        factors[c] = factor_of(ctx, arg, c);
     pxf_slice_map by_tap = {PXF_FOLLOWS_NOTHING, 1, 0, .hop = 1, terms, .length = 1};
     if (terms > PXF_FEW_CHANNELS)
         factors[0] = pxf_ir_slice(ctx->ir, factors[0], PXF_COORD_CHANNEL, by_tap, PXF_IR_NONE);
@@ -179,9 +187,8 @@ static void lower_cross(pxf_lowering *ctx)
     for (int32_t c = 0; wants_an_image(ctx) && c < 3; c++) {
         pxf_ir_value halves[2];
         for (int i = 0; i < 2; i++) {
-            products p = {{pxf_ctx_operand(ctx, 0, (c + 1 + i) % 3).value},
-                          {pxf_ctx_operand(ctx, 1, (c + 2 - i) % 3).value},
-                          1};
+            products p = {
+                {factor_of(ctx, 0, (c + 1 + i) % 3)}, {factor_of(ctx, 1, (c + 2 - i) % 3)}, 1};
             halves[i] = sum_of_products(ctx, &p);
         }
         ctx->out->channels[c] =
@@ -195,10 +202,10 @@ static void lower_cross(pxf_lowering *ctx)
 static pxf_operand channel_at(const pxf_lowering *ctx, int arg, pxf_ir_value index)
 {
     pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value chosen = pxf_ctx_operand(ctx, arg, 0).value;
+    pxf_ir_value chosen = factor_of(ctx, arg, 0);
     for (int32_t c = 1; c < pxf_unrolled_channels(channels_of(ctx, arg)); c++)
         chosen = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, index, ir_int(ir, PXF_I32, c)),
-                                 pxf_ctx_operand(ctx, arg, c).value, chosen);
+                                 factor_of(ctx, arg, c), chosen);
     pxf_slice_map named = {PXF_FOLLOWS_OPERAND, 1, 0, .taps = 1,
                            .length = ctx->out->info.shape.channels};
     if (channels_of(ctx, arg) > PXF_FEW_CHANNELS)

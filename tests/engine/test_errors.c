@@ -55,7 +55,7 @@ static pxf_value zero_list(setup *t, pxf_type type, int32_t rows, int32_t column
 static void shapes_that_differ_are_both_given(void **state)
 {
     REFUSED(pxf_add(t.a, zeros(&t, SHAPE(PXF_U8, 9, 7, 1))), "add", "8x6", "9x7");
-    REFUSED(pxf_add(t.a, zeros(&t, SHAPE(PXF_U8, 1, 1, 1))), "add", "8x6", "1x1");
+    REFUSED(pxf_add(t.a, zeros(&t, SHAPE(PXF_U8, 1, 2, 1))), "add", "8x6", "1x2");
     REFUSED(pxf_mul(t.rgb, zeros(&t, SHAPE(PXF_U8, 8, 6, 2))), "mul", "3", "2");
     REFUSED(pxf_sub(t.rgb, pxf_reals(t.p, (double[]){1, 2}, 2)), "sub", "3", "2");
     REFUSED(pxf_div(zeros(&t, (pxf_shape){PXF_U8, 8, 6, 1, 2}),
@@ -64,7 +64,16 @@ static void shapes_that_differ_are_both_given(void **state)
     REFUSED(pxf_mean(t.a, &(pxf_stat_params){.mask = zeros(&t, SHAPE(PXF_U8, 9, 7, 1))}), "mean",
             "mask", "9x7");
     REFUSED(pxf_valid(t.rgb, pxf_ints(t.p, (int64_t[]){1, 2}, 2)), "valid", "`nodata`");
-    REFUSED(pxf_merge((pxf_value[]){t.rgb, t.rgb}, 2), "merge", "channels");
+    REFUSED(pxf_merge((pxf_value[]){t.rgb, zeros(&t, SHAPE(PXF_U8, 8, 6, 4094))}, 2), "merge",
+            "4097 channels");
+    REFUSED(pxf_matmul(t.rgb, zero_list(&t, PXF_F32, 4, 2)), "matmul", "8x6x3", "(4, 2)");
+    REFUSED(pxf_cross(t.rgb, t.a), "cross", "`b`", "three");
+    REFUSED(pxf_gray(zeros(&t, SHAPE(PXF_U8, 8, 6, 13))), "gray", "13 channels");
+    REFUSED(pxf_slice(t.rgb, PXF_AXIS_CHANNELS, 1, 2, 2), "slice", "channels", "8x6x3");
+    REFUSED(pxf_sum(t.a, &(pxf_stat_params){.axis = (pxf_axis)5}), "sum", "axis");
+    REFUSED(pxf_sum(t.a, &(pxf_stat_params){.pool = PXF_POOL_ALL, .axis = PXF_AXIS_X}), "sum",
+            "not both");
+    REFUSED(pxf_median(t.a, &(pxf_stat_params){.axis = PXF_AXIS_X}), "median", "axis");
     REFUSED(pxf_output(t.a, &pxf_scene_blank(&t.scene, SHAPE(PXF_U8, 9, 7, 1), NULL)->image),
             "output", "8x6", "9x7");
 }
@@ -108,20 +117,20 @@ static void bad_geometry(void **state)
     REFUSED(pxf_crop(t.a, 0, 0, 2, 0), "crop", "height");
     REFUSED(pxf_crop(t.a, INT32_MAX, 0, INT32_MAX, 1), "crop", "`x`");
     REFUSED(pxf_channels(t.rgb, (int[]){0, 3}, 2), "channels", "3");
-    REFUSED(pxf_channels(t.rgb, (int[]){0, 0, 0, 0, 0}, 5), "channels", "4");
+    REFUSED(pxf_channels(t.rgb, (int[4097]){0}, 4097), "channels", "4096");
     REFUSED(pxf_channels(t.rgb, NULL, 0), "channels");
 }
 
 static void bad_tables_and_rectangles(void **state)
 {
-    REFUSED(pxf_lut(t.a, zero_list(&t, PXF_U8, 255, 1)), "lut", "table", "255", "256");
+    REFUSED(pxf_lut(t.a, zero_list(&t, PXF_U8, 0, 1)), "lut", "table", "empty");
     REFUSED(pxf_lut(t.real, zero_list(&t, PXF_U8, 256, 1)), "lut", "f32");
     REFUSED(pxf_lut(t.rgb, zero_list(&t, PXF_U8, 256, 2)), "lut", "table");
     REFUSED(zero_list(&t, PXF_U8, -1, 1), "list", "rows");
-    REFUSED(zero_list(&t, PXF_U8, 1, PXF_MAX_KERNEL_SIDE + 1), "list", "columns");
-    REFUSED(pxf_lut(t.a, zero_list(&t, PXF_U8, 256, 5)), "lut", "table", "columns");
+    REFUSED(zero_list(&t, PXF_U8, 1, PXF_MAX_CHANNELS + 1), "list", "columns");
+    REFUSED(pxf_lut(t.rgb, zero_list(&t, PXF_U8, 256, 5)), "lut", "table", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 5), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
-            "draw_rects", "rects", "columns");
+            "draw_rects", "rects", "5 channels");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), zero_list(&t, PXF_U8, 2, 5), PXF_NONE,
                            PXF_XYWH),
             "draw_rects", "color", "columns");
@@ -268,7 +277,7 @@ static void bad_images(void **state)
 {
     pxf_image image;
     REFUSED(EDITED(image.width = 0), "input", "width");
-    REFUSED(EDITED(image.channels = 5), "input", "channels");
+    REFUSED(EDITED(image.channels = 4097), "input", "channels");
     REFUSED(EDITED(image.type = 0), "input", "type");
     REFUSED(EDITED(image.data = NULL), "input", "data");
     REFUSED(EDITED(image.offset++), "input", "align");

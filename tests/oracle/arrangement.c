@@ -69,6 +69,8 @@ bool pxf_oracle_channels(const pxf_oracle_call *call, pxf_oracle_value *out)
     const int *indices = call->options.indices;
     pxf_shape shape = a->shape;
     shape.channels = call->options.index_count;
+    if (a->kind != PXF_IMAGE && shape.channels > 4) /* that is a merge */
+        return false;
     for (int i = 0; i < shape.channels; i++)
         if (indices[i] < 0 || indices[i] >= a->shape.channels)
             return false;
@@ -96,8 +98,12 @@ bool pxf_oracle_merge(const pxf_oracle_call *call, pxf_oracle_value *out)
     }
     pxf_type type = pxf_oracle_holding_all(types);
     pxf_oracle_value plane;
-    if (!list[0] || channels > PXF_FEW_CHANNELS || !pxf_oracle_broadcast(list, 4, type, &plane))
+    if (!list[0] || !pxf_oracle_broadcast(list, 4, type, &plane))
         return false;
+    if (plane.kind != PXF_IMAGE && channels > 4) {
+        pxf_oracle_free(&plane);
+        return false;
+    }
     plane.shape.channels = channels;
     *out = pxf_oracle_create(plane.kind, plane.shape, 1);
     pxf_oracle_free(&plane);

@@ -11,7 +11,7 @@ static bool place_image(const pxf_oracle_value *a, frame f, const pxf_oracle_val
                         long double fallback, pxf_oracle_value *out)
 {
     pxf_shape shape;
-    if ((fill && f.border != PXF_BORDER_CONSTANT) || pxf_oracle_is_image(fill) ||
+    if ((fill && f.border != PXF_BORDER_CONSTANT) || pxf_oracle_has_pixels(fill) ||
         !pxf_oracle_fits(fill, a->shape.type) || !pxf_oracle_joint_shape(a, fill, &shape) ||
         !pxf_oracle_create_sized(shape, f.width, f.height, out))
         return false;

@@ -71,18 +71,20 @@ bool pxf_oracle_reinterpret(const pxf_oracle_call *call, pxf_oracle_value *out)
     int32_t old_size = (int32_t)pxf_type_size(a->shape.type);
     int32_t new_size = (int32_t)pxf_type_size(shape.type);
     shape.channels = a->shape.channels * old_size / new_size;
-    if (shape.type == PXF_BOOL || shape.channels > PXF_FEW_CHANNELS ||
+    if (shape.type == PXF_BOOL ||
+        (old_size != new_size && (shape.channels > 4 || a->shape.channels > 4)) ||
         shape.channels * new_size != a->shape.channels * old_size)
         return false;
     *out = pxf_oracle_create(PXF_IMAGE, shape, 1);
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(shape, i);
-        int64_t wanted = place.channel;
+        int64_t skipped = shape.channels > 4 ? place.channel : 0, wanted = place.channel - skipped;
+        int64_t end = shape.channels > 4 ? skipped + 1 : a->shape.channels;
         char pixel[PXF_FEW_CHANNELS * sizeof(double)];
         bool has_nan = false;
-        for (place.channel = 0; place.channel < a->shape.channels; place.channel++) {
+        for (place.channel = skipped; place.channel < end; place.channel++) {
             has_nan |= isnan(pxf_oracle_at(a, place));
-            pxf_test_store(a->shape.type, pixel + place.channel * old_size,
+            pxf_test_store(a->shape.type, pixel + (place.channel - skipped) * old_size,
                            pxf_oracle_at(a, place));
         }
         out->samples[i] = pxf_test_load(shape.type, pixel + wanted * new_size);

@@ -73,27 +73,35 @@ static const struct {
     [DO_LAPLACIAN] = {"laplacian", pxf_oracle_laplacian},
     [DO_EQUALIZE] = {"equalize", pxf_oracle_equalize},
     [DO_DRAW_RECTS] = {"draw_rects", pxf_oracle_draw},
-    [DO_COUNT] = {"count", pxf_oracle_statistic},
-    [DO_COUNT_NAN] = {"count_nan", pxf_oracle_statistic},
-    [DO_FRACTION_BELOW] = {"fraction_below", pxf_oracle_statistic},
-    [DO_COUNT_INF] = {"count_inf", pxf_oracle_statistic},
-    [DO_COUNT_NONZERO] = {"count_nonzero", pxf_oracle_statistic},
-    [DO_MIN] = {"min", pxf_oracle_statistic},
-    [DO_MAX] = {"max", pxf_oracle_statistic},
-    [DO_LINF] = {"linf", pxf_oracle_statistic},
-    [DO_ARGMIN] = {"argmin", pxf_oracle_statistic},
-    [DO_ARGMAX] = {"argmax", pxf_oracle_statistic},
-    [DO_MEDIAN] = {"median", pxf_oracle_statistic},
-    [DO_QUANTILE] = {"quantile", pxf_oracle_statistic},
-    [DO_HISTOGRAM] = {"histogram", pxf_oracle_statistic},
-    [DO_COUNT_IN_RANGE] = {"count_in_range", pxf_oracle_statistic},
-    [DO_SUM] = {"sum", pxf_oracle_statistic},
-    [DO_MEAN] = {"mean", pxf_oracle_statistic},
-    [DO_STD] = {"std", pxf_oracle_statistic},
-    [DO_L1] = {"l1", pxf_oracle_statistic},
-    [DO_L2] = {"l2", pxf_oracle_statistic},
-    [DO_RMS] = {"rms", pxf_oracle_statistic},
-    [DO_STATS] = {"stats", pxf_oracle_statistic},
+    [DO_SLICE] = {"slice", pxf_oracle_slice},
+    [DO_SOFTMAX] = {"softmax", pxf_oracle_softmax},
+    [DO_MATMUL] = {"matmul", pxf_oracle_matmul},
+    [DO_DOT] = {"dot", pxf_oracle_dot},
+    [DO_CROSS] = {"cross", pxf_oracle_cross},
+    [DO_OUTER] = {"outer", pxf_oracle_outer},
+    [DO_ANY] = {"any", pxf_oracle_any_statistic},
+    [DO_ALL] = {"all", pxf_oracle_any_statistic},
+    [DO_COUNT] = {"count", pxf_oracle_any_statistic},
+    [DO_COUNT_NAN] = {"count_nan", pxf_oracle_any_statistic},
+    [DO_FRACTION_BELOW] = {"fraction_below", pxf_oracle_any_statistic},
+    [DO_COUNT_INF] = {"count_inf", pxf_oracle_any_statistic},
+    [DO_COUNT_NONZERO] = {"count_nonzero", pxf_oracle_any_statistic},
+    [DO_MIN] = {"min", pxf_oracle_any_statistic},
+    [DO_MAX] = {"max", pxf_oracle_any_statistic},
+    [DO_LINF] = {"linf", pxf_oracle_any_statistic},
+    [DO_ARGMIN] = {"argmin", pxf_oracle_any_statistic},
+    [DO_ARGMAX] = {"argmax", pxf_oracle_any_statistic},
+    [DO_MEDIAN] = {"median", pxf_oracle_any_statistic},
+    [DO_QUANTILE] = {"quantile", pxf_oracle_any_statistic},
+    [DO_HISTOGRAM] = {"histogram", pxf_oracle_any_statistic},
+    [DO_COUNT_IN_RANGE] = {"count_in_range", pxf_oracle_any_statistic},
+    [DO_SUM] = {"sum", pxf_oracle_any_statistic},
+    [DO_MEAN] = {"mean", pxf_oracle_any_statistic},
+    [DO_STD] = {"std", pxf_oracle_any_statistic},
+    [DO_L1] = {"l1", pxf_oracle_any_statistic},
+    [DO_L2] = {"l2", pxf_oracle_any_statistic},
+    [DO_RMS] = {"rms", pxf_oracle_any_statistic},
+    [DO_STATS] = {"stats", pxf_oracle_any_statistic},
     [DO_SSIM] = {"ssim", pxf_oracle_similarity},
     [DO_PSNR] = {"psnr", pxf_oracle_similarity},
 };
@@ -137,6 +145,14 @@ static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_val
     if (out->kind != PXF_IMAGE || out->shape.type == PXF_BOOL || channels % 2 == 1 ||
         call->op == DO_REINTERPRET || call->op == DO_SOBEL || call->op == DO_LAPLACIAN)
         return false;
+    if (call->op == DO_SLICE) /* it keeps its place only among all the channels, in order */
+        return a->straight && (call->options.axis != PXF_AXIS_CHANNELS ||
+                               (channels == a->shape.channels && call->options.step == 1));
+    if (call->op > DO_SLICE)
+        return a->straight && channels == a->shape.channels &&
+               (call->op == DO_MEAN || call->op == DO_MIN || call->op == DO_MAX);
+    if (channels > 4)
+        return false;
     if (call->op == DO_RGBA)
         return true;
     if (call->op == DO_CHANNELS)
@@ -155,7 +171,9 @@ static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_val
 bool pxf_oracle_evaluate(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     *out = (pxf_oracle_value){0};
-    if (!rows[call->op].evaluate(call, out)) {
+    bool is_for_few = (call->op >= DO_TO_HSV && call->op <= DO_RGBA) || call->op == DO_BILATERAL;
+    if ((is_for_few && call->operands[0]->shape.channels > 4) ||
+        !rows[call->op].evaluate(call, out)) {
         pxf_oracle_free(out);
         return false;
     }

@@ -26,7 +26,8 @@ typedef enum pxf_oracle_op {
     DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES,
     DO_GAUSSIAN, DO_BOX, DO_PYR_DOWN, DO_ERODE, DO_DILATE, DO_MEDIAN_FILTER,
     DO_CORRELATE, DO_CONVOLVE, DO_SOBEL, DO_LAPLACIAN, DO_EQUALIZE, DO_DRAW_RECTS,
-    DO_COUNT, DO_COUNT_NAN, DO_COUNT_INF, DO_COUNT_NONZERO, DO_MIN, DO_MAX, DO_LINF,
+    DO_SLICE, DO_SOFTMAX, DO_MATMUL, DO_DOT, DO_CROSS, DO_OUTER,
+    DO_COUNT, DO_COUNT_NAN, DO_COUNT_INF, DO_COUNT_NONZERO, DO_ANY, DO_ALL, DO_MIN, DO_MAX, DO_LINF,
     DO_ARGMIN, DO_ARGMAX, DO_MEDIAN, DO_QUANTILE, DO_HISTOGRAM, DO_FRACTION_BELOW, DO_COUNT_IN_RANGE,
     DO_SUM, DO_MEAN, DO_STD, DO_L1, DO_L2, DO_RMS, DO_STATS, DO_SSIM, DO_PSNR,
     DO_END
@@ -69,7 +70,7 @@ typedef struct pxf_oracle_options {
     bool default_reach; /* gaussian and sobel are not given it */
     pxf_border border;
     pxf_oracle_footprint footprint;
-    int indices[PXF_FEW_CHANNELS];
+    int indices[7];
     int index_count;
     pxf_method method;
     pxf_align align;
@@ -81,6 +82,9 @@ typedef struct pxf_oracle_options {
     pxf_matrix matrix;
     pxf_range range;
     pxf_pool pool;
+    pxf_axis axis;
+    pxf_per per;
+    int32_t start, count, step; /* of slice */
 } pxf_oracle_options;
 
 /* Operands are in the order of the C call, but for a filter's `fill=` and any `mask=`. */
@@ -109,7 +113,11 @@ static inline bool pxf_oracle_is_statistic(pxf_oracle_op op)
     return op >= DO_COUNT;
 }
 
-/* Whether the last bits may depend on the order of a float sum, and so on the device. */
+bool pxf_oracle_takes_axis(pxf_oracle_op op);
+int32_t pxf_oracle_length(pxf_shape shape, pxf_axis axis);
+
+/* Whether the last bits may depend on the order of a float sum, and so on the device. That is
+ * never so along an axis. */
 static inline bool pxf_oracle_is_sum(pxf_oracle_op op)
 {
     return op >= DO_SUM;

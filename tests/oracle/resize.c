@@ -146,7 +146,7 @@ static void store_plain_mean(blend b, long double drift, pxf_oracle_value *out, 
     out->samples[index] = type == PXF_BOOL ? mean > 0.5L : pxf_test_round(type, mean);
     if (type == PXF_BOOL) {
         pxf_oracle_allow(out, index, out->samples[index], fabsl(mean - 0.5L) < 1e-5L);
-    } else if (type == PXF_F16) {
+    } else if (type == PXF_F16 || type == PXF_BF16) {
         pxf_oracle_allow(out, index, mean, 1e-5L * b.largest + pxf_test_ulp(type, mean) / 2);
     } else if (pxf_test_is_float(type)) {
         long double smallest = type == PXF_F32 ? 0x1p-110L : 0x1p-1006L; /* products underflow */

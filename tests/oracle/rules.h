@@ -92,6 +92,12 @@ static inline bool pxf_oracle_is_image(const pxf_oracle_value *value)
     return value && value->kind == PXF_IMAGE;
 }
 
+/* An image of one pixel is a number for each image, and so may be a setting. */
+static inline bool pxf_oracle_has_pixels(const pxf_oracle_value *value)
+{
+    return pxf_oracle_is_image(value) && value->shape.width * value->shape.height > 1;
+}
+
 typedef bool pxf_oracle_evaluator(const pxf_oracle_call *call, pxf_oracle_value *out);
 
 pxf_oracle_evaluator pxf_oracle_formula, pxf_oracle_comparison, pxf_oracle_bitwise,
@@ -102,6 +108,8 @@ pxf_oracle_evaluator pxf_oracle_formula, pxf_oracle_comparison, pxf_oracle_bitwi
     pxf_oracle_stack, pxf_oracle_border, pxf_oracle_letterbox, pxf_oracle_resize,
     pxf_oracle_crop_resize, pxf_oracle_decimate, pxf_oracle_bilateral, pxf_oracle_fill_holes,
     pxf_oracle_filter, pxf_oracle_correlate, pxf_oracle_sobel, pxf_oracle_laplacian,
-    pxf_oracle_equalize, pxf_oracle_draw, pxf_oracle_statistic, pxf_oracle_similarity;
+    pxf_oracle_equalize, pxf_oracle_draw, pxf_oracle_statistic, pxf_oracle_any_statistic,
+    pxf_oracle_slice, pxf_oracle_softmax, pxf_oracle_matmul, pxf_oracle_dot, pxf_oracle_cross,
+    pxf_oracle_outer, pxf_oracle_similarity;
 
 #endif

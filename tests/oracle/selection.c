@@ -53,7 +53,15 @@ bool pxf_oracle_clamp(const pxf_oracle_call *call, pxf_oracle_value *out)
     return true;
 }
 
-static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
+static bool matches(const pxf_oracle_value *const *in, pxf_oracle_place place)
+{
+    long double a = pxf_oracle_reading(in[0], place), old = pxf_oracle_reading(in[1], place);
+    if (pxf_test_is_float(in[0]->shape.type))
+        old = pxf_test_round(in[0]->shape.type, old);
+    return a == old || (isnan(a) && isnan(old));
+}
+
+static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place, int32_t channels)
 {
     const pxf_oracle_value *const *in = call->operands;
     long double a = pxf_oracle_reading(in[0], place);
@@ -61,10 +69,11 @@ static long double replaced(const pxf_oracle_call *call, pxf_oracle_place place)
     case DO_FILL:
         return pxf_oracle_reading(in[1], place);
     case DO_REPLACE: {
-        long double old = pxf_oracle_reading(in[1], place);
-        if (pxf_test_is_float(in[0]->shape.type))
-            old = pxf_test_round(in[0]->shape.type, old);
-        return a == old || (isnan(a) && isnan(old)) ? pxf_oracle_reading(in[2], place) : a;
+        bool all = matches(in, place);
+        pxf_oracle_place other = place;
+        for (other.channel = 0; call->options.per && other.channel < channels; other.channel++)
+            all &= matches(in, other);
+        return all ? pxf_oracle_reading(in[2], place) : a;
     }
     case DO_THRESHOLD: {
         const pxf_oracle_value *side = a > pxf_oracle_compared(in[1], in[0], place) ? in[3] : in[2];
@@ -89,7 +98,8 @@ bool pxf_oracle_replacement(const pxf_oracle_call *call, pxf_oracle_value *out)
         if (!pxf_oracle_fits(call->operands[i], type))
             return false;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++)
-        out->samples[i] = pxf_test_round(type, replaced(call, pxf_oracle_place_of(out->shape, i)));
+        out->samples[i] = pxf_test_round(
+            type, replaced(call, pxf_oracle_place_of(out->shape, i), out->shape.channels));
     return true;
 }
 
@@ -130,12 +140,12 @@ bool pxf_oracle_keep(const pxf_oracle_call *call, pxf_oracle_value *out)
 
 bool pxf_oracle_lut(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
-    const pxf_oracle_value *a = call->operands[0];
-    const pxf_oracle_value *table = call->operands[1];
-    pxf_shape shape = a->shape;
+    const pxf_oracle_value *a = call->operands[0], *table = call->operands[1],
+                           *fill = call->operands[2];
+    pxf_shape shape;
     int32_t columns = table->shape.width;
-    if ((shape.type != PXF_U8 && shape.type != PXF_U16) ||
-        table->shape.height != pxf_test_highest(shape.type) + 1 ||
+    if (pxf_test_is_float(a->shape.type) || table->shape.height == 0 ||
+        !pxf_oracle_joint_shape(a, fill, &shape) || !pxf_oracle_fits(fill, table->shape.type) ||
         (columns != 1 && shape.channels != 1 && columns != shape.channels))
         return false;
     shape.type = table->shape.type;
@@ -144,7 +154,11 @@ bool pxf_oracle_lut(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(shape, i);
         pxf_oracle_place entry = {.x = place.channel, .y = (int64_t)pxf_oracle_at(a, place)};
-        out->samples[i] = pxf_oracle_at(table, entry);
+        if (entry.y >= 0 && entry.y < table->shape.height)
+            out->samples[i] = pxf_oracle_at(table, entry);
+        else
+            out->samples[i] = fill ? pxf_test_round(shape.type, pxf_oracle_reading(fill, place))
+                                   : pxf_oracle_hole(shape.type);
     }
     return true;
 }

@@ -44,7 +44,7 @@ bool pxf_oracle_filter_shape(const pxf_oracle_call *call, pxf_shape *out)
     bool valid = pxf_oracle_broadcast(all, COUNT_OF(all), in[0]->shape.type, &joint);
     *out = joint.shape;
     pxf_oracle_free(&joint);
-    return valid && !pxf_oracle_is_image(fill) && pxf_oracle_fits(fill, out->type) &&
+    return valid && !pxf_oracle_has_pixels(fill) && pxf_oracle_fits(fill, out->type) &&
            (!fill || pxf_oracle_border_of(call) == PXF_BORDER_CONSTANT);
 }
 

@@ -3,7 +3,7 @@
 
 /* From small to large, with unsigned first because it wins a tie. */
 static const pxf_type by_size[] = {PXF_BOOL, PXF_U8,  PXF_I8,  PXF_U16, PXF_I16, PXF_F16,
-                                   PXF_U32,  PXF_I32, PXF_F32, PXF_I64, PXF_F64};
+                                   PXF_BF16, PXF_U32, PXF_I32, PXF_F32, PXF_I64, PXF_F64};
 
 static bool holds_range(pxf_type type, long double lowest, long double highest)
 {
@@ -23,7 +23,8 @@ static bool holds(pxf_type type, pxf_type other)
     if (!other)
         return true;
     if (pxf_test_is_float(other))
-        return pxf_test_is_float(type) && pxf_type_size(type) >= pxf_type_size(other);
+        return type == other ||
+               (pxf_test_is_float(type) && pxf_type_size(type) > pxf_type_size(other));
     return holds_range(type, pxf_test_lowest(other), pxf_test_highest(other)) &&
            pxf_test_ulp(type, pxf_test_highest(other)) <= 1;
 }

@@ -63,18 +63,16 @@ bool pxf_oracle_broadcast(const pxf_oracle_value *const *operands, int count, px
             continue;
         pxf_shape other = operands[i]->shape;
         if (operands[i]->kind == PXF_IMAGE) {
-            if (kind == PXF_IMAGE && (other.width != shape.width || other.height != shape.height))
+            if (!widen(&shape.width, other.width) || !widen(&shape.height, other.height))
                 return false;
             kind = PXF_IMAGE;
-            shape.width = other.width;
-            shape.height = other.height;
         } else if (operands[i]->kind != PXF_NUMBERS && operands[i]->kind != PXF_STATISTIC) {
             return false;
         }
         if (!widen(&shape.channels, other.channels) || !widen(&shape.batch, other.batch))
             return false;
     }
-    if (shape.channels > PXF_FEW_CHANNELS)
+    if (shape.channels > PXF_MAX_CHANNELS)
         return false;
     *out = pxf_oracle_create(kind, shape, 1);
     return true;

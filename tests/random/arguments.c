@@ -60,6 +60,31 @@ static void choose_colormap(generator *g, pxf_program_node *node, const pxf_orac
         value_of(g, operands[3])->samples[i] = between(g, 0, 255) + 256 * slip(g);
 }
 
+static void choose_statistic(generator *g, pxf_program_node *node)
+{
+    pxf_oracle_options *options = &node->options;
+    pxf_pick_stat_params(g, node);
+    if (pxf_oracle_takes_axis(node->op) && one_in(g, 2)) {
+        options->axis = (pxf_axis)between(g, PXF_AXIS_X, PXF_AXIS_CHANNELS);
+        options->pool = slip(g) ? options->pool : PXF_POOL_NONE;
+    }
+    if ((node->op == DO_COUNT || node->op == DO_COUNT_NONZERO) && one_in(g, 2))
+        options->per = PXF_PER_PIXEL;
+}
+
+static void choose_table(generator *g, int *operands, const pxf_oracle_value *a)
+{
+    pxf_type type = any_type(g);
+    int32_t columns = one_in(g, 2) ? 1 : pxf_pick_channels_for(g, a);
+    int32_t whole = a->shape.type == PXF_U16 && columns <= 4 ? 65536 : 256;
+    operands[1] =
+        pxf_pick_list(g, type, one_in(g, 2) ? whole : between(g, 1 - slip(g), 300), columns);
+    pxf_oracle_value like = *a; /* but of the table's type */
+    like.shape.type = type;
+    operands[1] = pxf_pick_list_form(g, operands[1]);
+    operands[2] = pxf_pick_filling_for(g, &like, true);
+}
+
 void pxf_pick_arguments(generator *g, pxf_program_node *node)
 {
     int *operands = node->operands;
@@ -70,7 +95,7 @@ void pxf_pick_arguments(generator *g, pxf_program_node *node)
     if (node->op == DO_SSIM || node->op == DO_PSNR)
         pxf_pick_score(g, node);
     else if (pxf_oracle_is_statistic(node->op))
-        pxf_pick_stat_params(g, node);
+        choose_statistic(g, node);
     switch (node->op) {
     case DO_SHIFT_LEFT:
     case DO_SHIFT_RIGHT:
@@ -94,6 +119,7 @@ void pxf_pick_arguments(generator *g, pxf_program_node *node)
         options->type = any_type(g);
         break;
     case DO_REPLACE:
+        options->per = one_in(g, 3) ? PXF_PER_PIXEL : PXF_PER_SAMPLE;
         operands[2] = pxf_pick_filling_for(g, a, false);
         operands[1] = pxf_pick_filling_for(g, a, false);
         break;
@@ -109,19 +135,14 @@ void pxf_pick_arguments(generator *g, pxf_program_node *node)
         operands[1] = pxf_pick_operand_for(g, a);
         operands[2] = pxf_pick_filling_for(g, a, true);
         break;
-    case DO_LUT: {
-        pxf_type type = any_type(g);
-        int32_t columns = one_in(g, 2) ? 1 : pxf_pick_channels_for(g, a);
-        operands[1] =
-            pxf_pick_list(g, type, (a->shape.type == PXF_U16 ? 65536 : 256) - slip(g), columns);
-        operands[1] = pxf_pick_list_form(g, operands[1]);
+    case DO_LUT:
+        choose_table(g, operands, a);
         break;
-    }
     case DO_RGBA:
         operands[1] = pxf_pick_filling_for(g, a, true);
         break;
     case DO_CHANNELS:
-        options->index_count = between(g, 1, 4);
+        options->index_count = between(g, 1, one_in(g, 4) ? 7 : 4);
         for (int i = 0; i < options->index_count; i++)
             options->indices[i] = between(g, 0, a->shape.channels - 1) + slip(g);
         break;
@@ -145,6 +166,7 @@ void pxf_pick_arguments(generator *g, pxf_program_node *node)
         choose_bins(g, operands, a);
         break;
     default:
-        pxf_pick_geometry(g, node);
+        (node->op >= DO_SLICE && node->op <= DO_OUTER ? pxf_pick_vector : pxf_pick_geometry)(g,
+                                                                                             node);
     }
 }

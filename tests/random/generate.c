@@ -14,7 +14,7 @@ static pxf_oracle_op any_op(generator *g)
         DO_CHANNELS,  DO_STATS,    DO_SHIFT,    DO_PAD,       DO_LETTERBOX,  DO_CROP_RESIZE,
         DO_FROM_NV12, DO_STACK,    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_VALID,
         DO_GAUSSIAN,  DO_GAUSSIAN, DO_BOX,      DO_PYR_DOWN,  DO_ERODE,      DO_MEDIAN_FILTER,
-        DO_CORRELATE, DO_SOBEL};
+        DO_CORRELATE, DO_SOBEL,    DO_SLICE,    DO_SUM,       DO_ARGMAX};
     if (one_in(g, 3))
         return structural[between(g, 0, COUNT_OF(structural) - 1)];
     return (pxf_oracle_op)between(g, 0, DO_END - 1);
@@ -31,7 +31,8 @@ static bool is_constant(const pxf_oracle_value *value)
 /* A constant image would hide mistakes after it, and the bits of a NaN are free. */
 static bool is_worth_keeping(generator *g, const pxf_program_node *node)
 {
-    if (pxf_oracle_size(&node->value) > MOST_SAMPLES || node->value.shape.batch > MOST_IMAGES)
+    if (pxf_oracle_size(&node->value) > MOST_SAMPLES || node->value.shape.batch > MOST_IMAGES ||
+        node->value.shape.channels > MOST_CHANNELS)
         return false;
     if (node->op == DO_REINTERPRET && node->value.low)
         return false;

@@ -36,7 +36,7 @@ static inline const pxf_oracle_value *value_of(const generator *g, int id)
 static inline pxf_type any_type(generator *g)
 {
     static const pxf_type common[] = {PXF_U8, PXF_F32, PXF_U16};
-    return one_in(g, 4) ? common[between(g, 0, 2)] : (pxf_type)between(g, PXF_BOOL, PXF_F64);
+    return one_in(g, 4) ? common[between(g, 0, 2)] : (pxf_type)between(g, PXF_BOOL, PXF_LAST_TYPE);
 }
 
 /* Mostly small, with widths on both sides of every vector and run length. A few span many tiles. */
@@ -74,6 +74,8 @@ int pxf_pick_border(generator *g, pxf_program_node *node);
 void pxf_pick_arguments(generator *g, pxf_program_node *node);
 /* The part of that for operations whose pixels come from other places. */
 void pxf_pick_geometry(generator *g, pxf_program_node *node);
+/* The part for slices, and for the channels of a pixel as a vector. */
+void pxf_pick_vector(generator *g, pxf_program_node *node);
 /* The parts for filters, and for ssim and psnr. */
 void pxf_pick_filter(generator *g, pxf_program_node *node);
 void pxf_pick_score(generator *g, pxf_program_node *node);

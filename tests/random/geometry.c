@@ -117,7 +117,7 @@ static void choose_cutouts(generator *g, pxf_program_node *node, pxf_shape shape
 static pxf_type float_type_for(generator *g, const pxf_oracle_value *a)
 {
     return pxf_test_is_float(a->shape.type) ? a->shape.type
-                                            : (pxf_type)between(g, PXF_F16, PXF_F64);
+                                            : (pxf_type)between(g, PXF_F16, PXF_BF16);
 }
 
 static void choose_hole_filling(generator *g, pxf_program_node *node, const pxf_oracle_value *a)

@@ -14,7 +14,14 @@ static const struct {
 } functions[DO_END] = {
     [DO_FILL].binary = pxf_fill,
     [DO_VALID].binary = pxf_valid,
-    [DO_LUT].binary = pxf_lut,
+    [DO_LUT].ternary = pxf_lut_with_fill,
+    [DO_SOFTMAX].unary = pxf_softmax,
+    [DO_MATMUL].binary = pxf_matmul,
+    [DO_DOT].binary = pxf_dot,
+    [DO_CROSS].binary = pxf_cross,
+    [DO_OUTER].binary = pxf_outer,
+    [DO_ANY].statistic = pxf_any,
+    [DO_ALL].statistic = pxf_all,
     [DO_RGBA].binary = pxf_rgba,
     [DO_TO_SRGB].unary = pxf_to_srgb,
     [DO_FROM_SRGB].unary = pxf_from_srgb,
@@ -26,7 +33,6 @@ static const struct {
     [DO_FLIP_Y].unary = pxf_flip_y,
     [DO_COORD_X].unary = pxf_coord_x,
     [DO_COORD_Y].unary = pxf_coord_y,
-    [DO_REPLACE].ternary = pxf_replace,
     [DO_MASK].ternary = pxf_mask,
     [DO_KEEP].ternary = pxf_keep,
     [DO_CAST].typed = pxf_cast,
@@ -106,7 +112,8 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
         in[slot] = values[node->operands[slot]];
         given += node->operands[slot] != 0;
     }
-    pxf_stat_params params = {.mask = in[MASK_SLOT], .pool = o->pool};
+    pxf_stat_params params = {
+        .mask = in[MASK_SLOT], .pool = o->pool, .axis = o->axis, .per = o->per};
     if (functions[node->op].unary)
         return functions[node->op].unary(in[0]);
     if (functions[node->op].binary)
@@ -120,6 +127,10 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
     if (pxf_oracle_is_filter(node->op))
         return call_by_name(node, in);
     switch (node->op) {
+    case DO_REPLACE:
+        return (o->per ? pxf_replace_pixels : pxf_replace)(in[0], in[1], in[2]);
+    case DO_SLICE:
+        return pxf_slice(in[0], o->axis, o->start, o->count, o->step);
     case DO_THRESHOLD:
         return pxf_threshold(in[0], in[1], in[2], in[3]);
     case DO_CHANNELS:
@@ -176,8 +187,8 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
 
 typedef struct numbers {
     size_t count;
-    double reals[16];
-    int64_t ints[16];
+    double reals[MOST_CHANNELS + 1];
+    int64_t ints[MOST_CHANNELS + 1];
 } numbers;
 
 static numbers numbers_of(const pxf_oracle_value *value)
@@ -352,12 +363,11 @@ static void unpack_summary(const pxf_channel_summary *s, pxf_type type, long dou
 
 static pxf_status read_summaries(pxf_value value, pxf_oracle_value *out)
 {
-    pxf_shape shape = out->shape;
-    pxf_summary *summaries = pxf_test_alloc((size_t)shape.batch, sizeof *summaries);
-    pxf_status status = pxf_read_stats(value, NULL, summaries, (size_t)shape.batch);
-    for (int64_t i = 0; i < (int64_t)shape.batch * shape.channels; i++)
-        unpack_summary(&summaries[i / shape.channels].channel[i % shape.channels], shape.type,
-                       out->samples + i * SUMMARY_ENTRIES);
+    size_t count = (size_t)out->shape.batch * (size_t)out->shape.channels;
+    pxf_channel_summary *summaries = pxf_test_alloc(count, sizeof *summaries);
+    pxf_status status = pxf_read_channel_stats(value, NULL, summaries, count);
+    for (size_t i = 0; i < count; i++)
+        unpack_summary(&summaries[i], out->shape.type, out->samples + i * SUMMARY_ENTRIES);
     free(summaries);
     return status;
 }

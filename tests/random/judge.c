@@ -181,7 +181,8 @@ static bool judge_node(const pxf_program *program, int id, const pxf_oracle_valu
     }
     pxf_oracle_call call = pxf_program_call(program, node, known);
     assert_true(pxf_oracle_evaluate(&call, &known[id]));
-    if (known[id].low && !pxf_oracle_is_sum(node->op) && !pin(program, id, known, &known[id]))
+    if (known[id].low && (!pxf_oracle_is_sum(node->op) || node->options.axis) &&
+        !pin(program, id, known, &known[id]))
         return false;
     if (!result->samples)
         return true;

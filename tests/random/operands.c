@@ -8,6 +8,8 @@ pxf_shape pxf_pick_shape(generator *g)
     pxf_shape shape = {any_type(g), between(g, 1, 70), between(g, 1, 9), between(g, 1, 4),
                        one_in(g, 4) ? between(g, 2, 3) : 1};
     if (one_in(g, 4))
+        shape.channels = between(g, 5, one_in(g, 3) ? 21 : 8);
+    if (one_in(g, 4))
         shape.width = 16 * between(g, 1, 4);
     if (one_in(g, 8)) {
         shape.width = between(g, 120, 600);
@@ -23,6 +25,11 @@ pxf_shape pxf_pick_shape(generator *g)
         shape.width = between(g, 200, 400);
         shape.height = between(g, 60, 180);
         shape.batch = 1;
+        shape.channels = shape.channels > 5 ? 5 : shape.channels;
+    } else if (one_in(g, 30)) {
+        shape.width = between(g, 1, 9);
+        shape.height = between(g, 1, 4);
+        shape.channels = between(g, 60, MOST_CHANNELS);
     }
     return shape;
 }
@@ -48,7 +55,8 @@ int pxf_pick_input(generator *g, pxf_shape shape)
 {
     pxf_oracle_value value = pxf_oracle_create(PXF_IMAGE, shape, 1);
     fill_samples(g, &value);
-    value.straight = shape.channels % 2 == 0 && shape.type != PXF_BOOL && one_in(g, 3);
+    value.straight =
+        (shape.channels == 2 || shape.channels == 4) && shape.type != PXF_BOOL && one_in(g, 3);
     int id = pxf_program_leaf(g->program, value);
     g->program->nodes[id].layout = pxf_test_random_layout(&g->random);
     return id;
@@ -66,7 +74,8 @@ int pxf_pick_list(generator *g, pxf_type type, int32_t rows, int32_t columns)
 int pxf_pick_list_form(generator *g, int list)
 {
     pxf_program_node *node = &g->program->nodes[list];
-    if (node->value.shape.height < 1 || node->value.shape.height > 256 || !one_in(g, 4))
+    if (node->value.shape.height < 1 || node->value.shape.height > 256 ||
+        (node->value.shape.height == 1 && node->value.shape.width > 4) || !one_in(g, 4))
         return list;
     node->value.kind = PXF_IMAGE;
     node->layout = pxf_test_random_layout(&g->random);
@@ -100,7 +109,8 @@ long double pxf_pick_number_near(generator *g, const pxf_oracle_value *like, pxf
 
 int32_t pxf_pick_channels_for(generator *g, const pxf_oracle_value *like)
 {
-    return like->shape.channels == 1 || slip(g) ? between(g, 1, 4) : like->shape.channels;
+    return like->shape.channels == 1 || slip(g) ? between(g, 1, one_in(g, 5) ? 7 : 4)
+                                                : like->shape.channels;
 }
 
 int pxf_pick_numbers_for(generator *g, const pxf_oracle_value *like, bool to_store)
@@ -129,7 +139,8 @@ static bool suits(const pxf_oracle_value *value, const pxf_oracle_value *like)
     pxf_shape a = value->shape;
     pxf_shape b = like->shape;
     bool both_images = value->kind == PXF_IMAGE && like->kind == PXF_IMAGE;
-    return (!both_images || (a.width == b.width && a.height == b.height)) &&
+    return (!both_images ||
+            ((a.width == b.width || a.width == 1) && (a.height == b.height || a.height == 1))) &&
            (a.channels == b.channels || a.channels == 1 || b.channels == 1) &&
            (a.batch == b.batch || a.batch == 1 || b.batch == 1);
 }
@@ -154,7 +165,8 @@ int pxf_pick_image_for(generator *g, const pxf_oracle_value *like)
         return id;
     pxf_shape shape = like->shape;
     shape.type = one_in(g, 3) ? shape.type : any_type(g);
-    shape.width += slip(g);
+    shape.width = one_in(g, 10) ? 1 : shape.width + slip(g);
+    shape.height = one_in(g, shape.width == 1 ? 2 : 10) ? 1 : shape.height;
     shape.channels = one_in(g, 3) ? 1 : pxf_pick_channels_for(g, like);
     if (one_in(g, shape.batch > 1 ? 3 : 12))
         shape.batch = shape.batch > 1 ? 1 + 3 * slip(g) : 2;

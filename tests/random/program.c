@@ -130,6 +130,12 @@ static void print_options(const pxf_program_node *node)
     if (node->op == DO_FROM_NV12)
         print_error(", \"%s\", \"%s\"", matrices[o->matrix], ranges[o->range]);
     print_geometry(node->op, o);
+    if (o->axis)
+        print_error(", axis=\"%s\"", (const char *[]){"", "x", "y", "batch", "channels"}[o->axis]);
+    if (node->op == DO_SLICE)
+        print_error(", start=%d, count=%d, step=%d", o->start, o->count, o->step);
+    if (o->per)
+        print_error(", per=\"pixel\"");
     if (o->pool)
         print_error(", pool=\"%s\"", pools[o->pool]);
 }

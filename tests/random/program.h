@@ -6,7 +6,7 @@
 #include "oracle/oracle.h"
 #include "support/images.h"
 
-enum { PROGRAM_CAPACITY = 128 };
+enum { PROGRAM_CAPACITY = 128, MOST_CHANNELS = 320 };
 
 /* Nodes are numbered from 1, so that 0 is "none". */
 typedef struct pxf_program_node {

@@ -7,8 +7,8 @@
 static void binary_operations(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
-    for (pxf_type a = PXF_BOOL; a <= PXF_F64; a++) {
-        for (pxf_type b = PXF_BOOL; b <= PXF_F64; b++) {
+    for (pxf_type a = PXF_BOOL; a <= PXF_LAST_TYPE; a++) {
+        for (pxf_type b = PXF_BOOL; b <= PXF_LAST_TYPE; b++) {
             bool chosen =
                 a == PXF_I64 ? b == PXF_I64 || b == PXF_F64 : a == PXF_F16 && b == PXF_I16;
             if (!pxf_case_tries(*state, (int)(a + b), chosen))
@@ -28,7 +28,7 @@ static void binary_operations(void **state)
 static void unary_operations_and_conversions(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
-    for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++) {
+    for (pxf_type type = PXF_BOOL; type <= PXF_LAST_TYPE; type++) {
         if (!pxf_case_tries(*state, (int)type, type == PXF_F32))
             continue;
         pxf_program *program = pxf_program_create(0);
@@ -39,7 +39,8 @@ static void unary_operations_and_conversions(void **state)
             if (node.op != DO_BIT_NOT || !pxf_test_is_float(type))
                 pxf_case_step(program, node);
         for (node.op = DO_CAST; node.op <= DO_CONVERT; node.op++)
-            for (node.options.type = PXF_BOOL; node.options.type <= PXF_F64; node.options.type++)
+            for (node.options.type = PXF_BOOL; node.options.type <= PXF_LAST_TYPE;
+                 node.options.type++)
                 pxf_case_step(program, node);
         pxf_case_judge(program, *state);
     }

@@ -18,6 +18,7 @@ static const struct {
     [PXF_I32] = {INT32_MIN, INT32_MAX, 0, 0},
     [PXF_I64] = {INT64_MIN, INT64_MAX, 0, 0},
     [PXF_F16] = {-65504, 65504, 11, -24},
+    [PXF_BF16] = {-0x1.fep127L, 0x1.fep127L, 8, -133},
     [PXF_F32] = {-FLT_MAX, FLT_MAX, 24, -149},
     [PXF_F64] = {-DBL_MAX, DBL_MAX, 53, -1074},
 };
@@ -41,11 +42,11 @@ long double pxf_test_ulp(pxf_type type, long double value)
     return ldexpl(1, exponent > least ? exponent : least);
 }
 
-static long double round_to_half(long double value)
+static long double round_to_half(pxf_type type, long double value)
 {
-    long double step = pxf_test_ulp(PXF_F16, value);
+    long double step = pxf_test_ulp(type, value);
     long double rounded = rintl(value / step) * step;
-    return fabsl(rounded) > facts[PXF_F16].highest ? copysignl(INFINITY, value) : rounded;
+    return fabsl(rounded) > facts[type].highest ? copysignl(INFINITY, value) : rounded;
 }
 
 long double pxf_test_round(pxf_type type, long double value)
@@ -54,7 +55,8 @@ long double pxf_test_round(pxf_type type, long double value)
     case PXF_BOOL:
         return value != 0;
     case PXF_F16:
-        return round_to_half(value);
+    case PXF_BF16:
+        return round_to_half(type, value);
     case PXF_F32:
         return (float)value;
     case PXF_F64:
@@ -124,6 +126,8 @@ long double pxf_test_load(pxf_type type, const void *address)
         return s.i64;
     case PXF_F16:
         return half_from_bits(s.u16);
+    case PXF_BF16:
+        return (sample){.u32 = (uint32_t)s.u16 << 16}.f32;
     case PXF_F32:
         return s.f32;
     default:
@@ -137,6 +141,8 @@ void pxf_test_store(pxf_type type, void *address, long double value)
     value = pxf_test_round(type, value);
     if (type == PXF_F16)
         s.u16 = half_to_bits(value);
+    else if (type == PXF_BF16)
+        s.u16 = (uint16_t)((sample){.f32 = (float)value}.u32 >> 16);
     else if (type == PXF_F32)
         s.f32 = (float)value;
     else if (type == PXF_F64)
@@ -160,8 +166,9 @@ long double pxf_test_wild_sample(pxf_test_random *random, pxf_type type)
         0,         -0.0,      1,        -1,        0.5,     1.5,     2.5,      -0.5,
         NAN,       NAN,       INFINITY, -INFINITY, 0x1p-24, 0x1p-25, 0x1p-126, 0x1p-149,
         0x1p-1022, 0x1p-1074, 65520,    0x1p23,    0x1p24,  0x1p53};
-    pxf_type other =
-        pxf_test_one_in(random, 2) ? type : (pxf_type)pxf_test_between(random, PXF_U8, PXF_F64);
+    pxf_type other = pxf_test_one_in(random, 2)
+                         ? type
+                         : (pxf_type)pxf_test_between(random, PXF_U8, PXF_LAST_TYPE);
     uint64_t bits = pxf_test_bits(random);
     long double edge = bits & 1 ? facts[other].highest : facts[other].lowest;
     switch (pxf_test_between(random, 0, 3)) {

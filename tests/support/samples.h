@@ -13,7 +13,7 @@ _Static_assert(LDBL_MANT_DIG >= 64, "long double must hold every i64");
 
 static inline bool pxf_test_is_float(pxf_type type)
 {
-    return type == PXF_F16 || type == PXF_F32 || type == PXF_F64;
+    return type == PXF_F16 || type == PXF_BF16 || type == PXF_F32 || type == PXF_F64;
 }
 
 /* The finite range of a type. */
