@@ -88,16 +88,27 @@ static void print_folds(const pxf_printer *printer, int32_t program, int32_t ind
     }
 }
 
-static void declare(const pxf_printer *printer, const fold *f)
+static void start(const pxf_printer *printer, const fold *f, bool declares)
 {
     pxf_type type = f->instr->type;
     pxf_combiner combiner = is_counted(f) ? PXF_COMBINE_MAX : (pxf_combiner)f->instr->channel;
-    pxf_code start = combiner == PXF_COMBINE_RANK || combiner == PXF_COMBINE_ONLY
+    pxf_code first = combiner == PXF_COMBINE_RANK || combiner == PXF_COMBINE_ONLY
                          ? (pxf_code){"0"}
                          : pxf_literal_code(type, pxf_fold_start(combiner, type));
     if (combiner == PXF_COMBINE_ARGMAX)
-        LINE(printer, "f32 %s_greatest = -F32_INF;", f->name.text);
-    LINE(printer, "%s %s = %s; /* %s */", f->type, f->name.text, start.text, f->instr->origin);
+        LINE(printer, "%s%s_greatest = -F32_INF;", declares ? "f32 " : "", f->name.text);
+    LINE(printer, "%s%s%s = %s; /* %s */", declares ? f->type : "", declares ? " " : "",
+         f->name.text, first.text, f->instr->origin);
+}
+
+static void restart(const pxf_printer *printer, const fold *f)
+{
+    start(printer, f, false);
+}
+
+static void declare(const pxf_printer *printer, const fold *f)
+{
+    start(printer, f, true);
     if (f->instr->channel == PXF_COMBINE_RANK && !is_counted(f))
         LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, f->taps[0] * f->taps[1]);
 }
@@ -211,22 +222,10 @@ void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to
             LINE(printer, "}");
 }
 
-void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
+static void print_taps(const pxf_printer *printer, int32_t program, int32_t index,
+                       pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
-    if (printer->assumes_usual && loop->unless != PXF_IR_NONE) {
-        LINE(printer, "all_usual &= %s;",
-             pxf_value_code(printer->stage, program, loop->unless).text);
-        return;
-    }
-    print_folds(printer, program, index, declare);
-    if (loop->unless != PXF_IR_NONE)
-        LINE(printer, "if (!%s) {", pxf_value_code(printer->stage, program, loop->unless).text);
-    if (loop->guessed_bits > 0) {
-        LINE(printer, "#pragma unroll 1");
-        LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);
-        print_folds(printer, program, index, open_guess);
-    }
     open_axis(printer, index, 1);
     print_folds(printer, program, index, start_row);
     open_axis(printer, index, 0);
@@ -235,11 +234,57 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
     if (loop->taps[0] > 1)
         LINE(printer, "}");
     print_folds(printer, program, index, end_row);
-    if (loop->taps[1] > 1 || loop->unless != PXF_IR_NONE)
+    if (loop->taps[1] > 1)
         LINE(printer, "}");
-    if (loop->guessed_bits > 0) {
-        print_folds(printer, program, index, close_guess);
-        LINE(printer, "}");
+}
+
+static bool has_branch(const pxf_stage *stage, int32_t index)
+{
+    for (int32_t i = index + 1; i < stage->loop_count; i++)
+        if (stage->loops[i].parent == index && stage->loops[i].unless != PXF_IR_NONE)
+            return true;
+    return false;
+}
+
+/* A branch keeps the compiler from unrolling a long loop, and from taking loads out of it. So the
+ * loop first runs without, and runs again only for a pixel that needed one. */
+static void print_taps_twice(const pxf_printer *printer, int32_t program, int32_t index,
+                             pxf_pixel_mode mode)
+{
+    pxf_printer hopeful = *printer;
+    hopeful.assumes_usual = true;
+    LINE(printer, "{");
+    LINE(printer, "bool all_usual = true;");
+    print_taps(&hopeful, program, index, mode);
+    LINE(printer, "if (rarely(!all_usual)) {");
+    print_folds(printer, program, index, restart);
+    print_taps(printer, program, index, mode);
+    LINE(printer, "}");
+    LINE(printer, "}");
+}
+
+void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_tap_loop *loop = &stage->loops[index];
+    if (printer->assumes_usual && loop->unless != PXF_IR_NONE) {
+        LINE(printer, "all_usual &= %s;", pxf_value_code(stage, program, loop->unless).text);
+        return;
     }
+    print_folds(printer, program, index, declare);
+    if (loop->unless != PXF_IR_NONE) {
+        LINE(printer, "if (!%s) {", pxf_value_code(stage, program, loop->unless).text);
+    } else if (loop->guessed_bits > 0) {
+        LINE(printer, "#pragma unroll 1");
+        LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);
+        print_folds(printer, program, index, open_guess);
+    }
+    bool is_long = !pxf_taps_are_fixed(stage, index, 0) && loop->guessed_bits == 0;
+    bool tries_usual = is_long && !printer->assumes_usual && has_branch(stage, index);
+    (tries_usual ? print_taps_twice : print_taps)(printer, program, index, mode);
+    if (loop->guessed_bits > 0)
+        print_folds(printer, program, index, close_guess);
+    if (loop->guessed_bits > 0 || loop->unless != PXF_IR_NONE)
+        LINE(printer, "}");
     print_folds(printer, program, index, take_rank);
 }

@@ -152,6 +152,14 @@ static bool ends_branch(const pxf_stage *stage, int32_t program, const pxf_ir_in
     return rare->op == PXF_IR_FOLD && rare->channel == PXF_COMBINE_ONLY;
 }
 
+/* Whether a range of floats is as wide on both sides of 0, as in a test for holes. */
+static bool is_symmetric(const pxf_ir_instr *code, const pxf_ir_instr *within)
+{
+    const pxf_ir_instr *low = &code[within->args[1]], *high = &code[within->args[2]];
+    return pxf_type_is_float(low->type) && low->op == PXF_IR_CONST && high->op == PXF_IR_CONST &&
+           low->constant.f == -high->constant.f;
+}
+
 static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf_ir_instr *instr)
 {
     const pxf_stage *stage = printer->stage;
@@ -199,6 +207,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_FMA:
         return pxf_code_of("fma(%s, %s, %s)", a, b, c);
     case PXF_IR_WITHIN:
+        if (is_symmetric(pxf_stage_program(stage, program)->code, instr))
+            return pxf_code_of("fabs(%s) <= %s", a, c);
         return pxf_code_of("%s <= %s && %s <= %s", b, a, a, c);
     case PXF_IR_SELECT:
         if (printer->assumes_usual && ends_branch(stage, program, instr))

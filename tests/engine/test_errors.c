@@ -130,10 +130,10 @@ static void bad_tables_and_rectangles(void **state)
     REFUSED(zero_list(&t, PXF_U8, 1, PXF_MAX_CHANNELS + 1), "list", "columns");
     REFUSED(pxf_lut(t.rgb, zero_list(&t, PXF_U8, 256, 5)), "lut", "table", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 5), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
-            "draw_rects", "rects", "5 channels");
+            "draw_rects", "rects", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 4), zero_list(&t, PXF_U8, 2, 5), PXF_NONE,
                            PXF_XYWH),
-            "draw_rects", "color", "columns");
+            "draw_rects", "color", "5 channels");
     REFUSED(pxf_crop_resize(t.a, zero_list(&t, PXF_I32, 2, 5), 2, 2, PXF_XYWH), "crop_resize",
             "boxes", "columns");
     REFUSED(pxf_draw_rects(t.a, zero_list(&t, PXF_I32, 2, 3), pxf_int(t.p, 1), PXF_NONE, PXF_XYWH),
