@@ -49,10 +49,12 @@ typedef struct pxf_load_params {
 
     /* Which samples. By default all pages as a batch, with the channels that a part's `shape`
      * counts; an EXR of several parts needs a choice. For the first alone, set `part` to "0". */
-    const char *part;         /* a part's name, or else its index in decimal */
-    size_t part_index;        /* used when `part` is NULL */
-    size_t level;             /* of that part's mip or rip levels; 0 is the largest */
-    const char *const *names; /* `name_count` channels in this order, or the name of one layer */
+    const char *part;  /* a part's name, or else its index in decimal */
+    size_t part_index; /* used when `part` is NULL */
+    size_t level;      /* of that part's mip or rip levels; 0 is the largest */
+    /* `name_count` channels in this order, each by its name or else its index in decimal; or the
+     * name of one layer; or "*" for every channel. */
+    const char *const *names;
     size_t name_count;
 
     /* How to read. A pxf_file takes these four when it is opened, and ignores them later. */
@@ -68,7 +70,7 @@ PXF_API pxf_status pxf_load(const char *path, const pxf_load_params *params, pxf
 PXF_API pxf_status pxf_load_memory(const void *data, size_t size, const pxf_load_params *params,
                                    pxf_image *out);
 
-/* ---- Headers, parts, and more than four channels ---- */
+/* ---- Headers and parts ---- */
 
 typedef struct pxf_window {
     int32_t x_min, y_min, x_max, y_max; /* both ends are included, as in EXR */
@@ -124,11 +126,21 @@ PXF_API const pxf_file_info *pxf_file_describe(const pxf_file *file);
 /* The index of the part with this name, or else with this index in decimal. */
 PXF_API pxf_status pxf_file_find_part(const pxf_file *file, const char *part, size_t *out);
 
+/* Which of a part's `channels` a name picks by itself, as in `params->names`. It writes their
+ * indices to `out`, which has room for all of the part's, and tells how many there are. */
+PXF_API size_t pxf_part_find_channels(const pxf_part *part, const char *name, size_t *out);
+
 /* As pxf_load. A file, even a pipe, can be read any number of times. */
 PXF_API pxf_status pxf_file_read(pxf_file *file, const pxf_load_params *params, pxf_image *out);
 
-/* Any number of channels of one size and type, four to an image:
- * names[i] is channel i % 4 of images[i / 4]. */
+/* Reads one part alone, even if it is the first page of a batch, with every channel of the part or
+ * of the layer that is named. Channels of mixed types arrive in the smallest that holds them all.
+ * `params->channels` must be 0. */
+PXF_API pxf_status pxf_file_read_part(pxf_file *file, const pxf_load_params *params,
+                                      pxf_image *out);
+
+/* Named channels, four to an image, as textures hold them: names[i] is channel i % 4 of
+ * images[i / 4]. */
 typedef struct pxf_layers {
     pxf_image *images;
     size_t image_count;
@@ -136,9 +148,7 @@ typedef struct pxf_layers {
     size_t channel_count;
 } pxf_layers;
 
-/* Decodes every channel of one part, or all of `params->names`, in one pass. Channels of mixed
- * types arrive in the smallest that holds them all. `params->channels` must be 0. You own *out,
- * which outlives the file; it is all zeros on failure. */
+/* As pxf_file_read_part. You own *out, which outlives the file; it is all zeros on failure. */
 PXF_API pxf_status pxf_file_read_layers(pxf_file *file, const pxf_load_params *params,
                                         pxf_layers *out);
 /* Frees the images and names, and clears the struct. Accepts a cleared one. */
@@ -154,7 +164,7 @@ typedef struct pxf_save_params {
     bool strip;        /* replace a file without keeping its metadata, or whatever else it holds */
     bool raw;          /* the samples were loaded raw, even if their meta no longer says so */
 
-    /* For EXR; other formats ignore them. */
+    /* For EXR; other formats ignore them. More than four channels are named by `meta.names`. */
     const char *names[PXF_FEW_CHANNELS]; /* one for each channel, or none for the meta's */
     const pxf_window *data_window;       /* of the image's size; by default at (0, 0) */
     const pxf_window *display_window;    /* by default the data window */

@@ -1,9 +1,11 @@
 """Loading and saving."""
 
 import errno
+import io
 import os
+import re
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol, overload
 
 from . import _core
 from ._calls import asimage
@@ -12,11 +14,70 @@ from ._core import Image
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
-def _names(channels: Sequence[str] | None) -> list[bytes]:
-    names = channels.split(",") if isinstance(channels, str) else list(channels or ())
-    if len(names) > 4:
-        raise ValueError(f"`channels` has {len(names)} names, and an image has at most 4")
-    return [name.encode(errors="surrogateescape") for name in names]
+class Readable(Protocol):
+    """A file object that is open for reading bytes."""
+
+    def read(self) -> bytes: ...
+
+
+class Writable(Protocol):
+    """A file object that is open for writing bytes."""
+
+    def write(self, data: bytes, /) -> object: ...
+
+
+Source = Path | bytearray | memoryview | Readable
+
+# Netpbm's formats are the only ones that can do without a null byte, which no path has.
+_NETPBM = re.compile(rb"P[1-6fF][\s#]")
+
+
+def _names(channels: Sequence[str] | None) -> tuple[bytes, ...]:
+    names = channels.split(",") if isinstance(channels, str) else channels or ()
+    return tuple(name.encode(errors="surrogateescape") for name in names)
+
+
+def _name_of(file: object) -> str | None:
+    name = getattr(file, "name", None)
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else None
+
+
+def _check_binary(file: object, method: str) -> None:
+    if not hasattr(file, method):
+        raise TypeError(f"expected a path or a file object with `{method}`, not {type(file)}")
+    if isinstance(file, io.TextIOBase):
+        raise TypeError('the file is open for text; add "b" to its mode')
+
+
+def _holds_file(text: bytes) -> bool:
+    """Whether bytes are the contents of a file, and not a path."""
+    is_netpbm = _NETPBM.match(text) is not None
+    return not text or b"\0" in text or (is_netpbm and not os.path.lexists(text))
+
+
+def _open(source: Source) -> tuple[bytes, bytes | bytearray | memoryview | None]:
+    """A path, or else a name for messages and the contents."""
+    if isinstance(source, bytearray | memoryview) or (
+        isinstance(source, bytes) and _holds_file(source)
+    ):
+        return b"(memory)", source
+    if isinstance(source, str | bytes | os.PathLike):
+        return os.fsencode(source), None
+    _check_binary(source, "read")
+    return os.fsencode(_name_of(source) or "(memory)"), source.read()
+
+
+def _write_all(file: Writable, data: bytes) -> None:
+    """A file with no buffer may take only some of the bytes, and says how many."""
+    if not isinstance(file, io.RawIOBase):
+        file.write(data)
+        return
+    rest = memoryview(data)
+    while rest:
+        count = file.write(rest)
+        if not count:
+            raise BlockingIOError(errno.EAGAIN, "the file takes no more bytes for now")
+        rest = rest[count:]
 
 
 def _specific(error: OSError) -> OSError:
@@ -59,16 +120,17 @@ class Reader:
         self.nhw = layout == "nhw"
         self.max_bytes = max_bytes or 0
 
-    def read(self, path: Path) -> Loaded:
-        choices = self.part, self.level, self.raw, self.nhw, self.max_bytes
+    def read(self, source: Source) -> Loaded:
+        name, data = _open(source)
+        choices = self.part, self.level, self.raw, self.nhw, self.max_bytes, self.names
         try:
-            return Loaded(*_core.read_file(os.fsencode(path), *choices, *self.names))
+            return Loaded(*_core.read_file(name, data, *choices))
         except OSError as error:
             raise _specific(error) from None
 
 
 def load(
-    path: Path,
+    path: Source,
     device: str | None = None,
     *,
     channels: Sequence[str] | None = None,
@@ -80,8 +142,9 @@ def load(
 ) -> Image:
     """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM or NPY file. Its pages make a batch.
 
-    `device` defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` picks channels or a layer by
-    name, `part` picks a part or a page, and `level` a mip level. raw=True gives the stored samples:
+    `path` may also be the file's bytes, or a file object, which is read to its end. `device`
+    defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` picks channels, a layer or "*" for
+    all, `part` picks a part or a page, and `level` a mip level. raw=True gives the stored samples:
     no palette, inversion, turning, holes or scale. layout="nhw" reads an NPY of three dimensions as
     a batch. A file that would decode to more than `max_bytes`, 16 GiB by default, is refused.
     """
@@ -89,26 +152,64 @@ def load(
     return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")
 
 
+@overload
 def save(
-    path: Path,
+    path: Path | Writable,
     image: Any,
     *,
+    format: str | None = None,
     quality: int = 95,
     channels: Sequence[str] | None = None,
     strip: bool = False,
     raw: bool = False,
-) -> None:
-    """Writes an image or an array, whole or not at all, in the format of the path's extension.
+) -> None: ...
+@overload
+def save(
+    path: None,
+    image: Any,
+    *,
+    format: str,
+    quality: int = 95,
+    channels: Sequence[str] | None = None,
+) -> bytes: ...
+def save(
+    path: Path | Writable | None,
+    image: Any,
+    *,
+    format: str | None = None,
+    quality: int = 95,
+    channels: Sequence[str] | None = None,
+    strip: bool = False,
+    raw: bool = False,
+) -> bytes | None:
+    """Writes an image or an array to a path, whole or not at all, or to a file object. With None
+    for `path`, it returns the file's bytes.
 
-    `quality` is for JPEG, and `channels` names those of an EXR. A file that is replaced keeps
-    its metadata, and is left alone if more of it would be lost; strip=True replaces it outright.
-    raw=True says that an array was loaded raw, so the file keeps its orientation and nodata.
+    `format`, such as "png", defaults to the extension of the file's name. `quality` is for JPEG,
+    and `channels` names those of an EXR. A file that is replaced keeps its metadata, and is left
+    alone if more of it would be lost; strip=True replaces it outright. raw=True says that an array
+    was loaded raw, so the file keeps its orientation and nodata.
     """
     if isinstance(path, Image):
         raise TypeError("the path comes first: pf.save(path, image)")
+    if not isinstance(format, str | None):
+        raise TypeError(f'`format` is text, such as "png", not {type(format)}')
+    extension = None if format is None else "." + format.removeprefix(".")
+    target, file = None, None
+    if isinstance(path, str | bytes | os.PathLike):
+        target = os.fsencode(path)
+    else:
+        if (file := path) is not None:
+            _check_binary(file, "write")
+        extension = extension or os.path.splitext(_name_of(file) or "")[1]
+        if not extension:
+            raise ValueError('there is no extension to go by; give `format`, such as "png"')
+    host = asimage(image).to("cpu")
     try:
-        _core.write_file(
-            os.fsencode(path), asimage(image).to("cpu"), quality, strip, raw, *_names(channels)
-        )
+        data = _core.write_file(target, host, extension, quality, strip, raw, _names(channels))
     except OSError as error:
         raise _specific(error) from None
+    if file is None or data is None:
+        return data
+    _write_all(file, data)
+    return None

@@ -154,7 +154,7 @@ def _refuse_unseen(reader: Reader, file: Loaded) -> None:
     if not reader.names and file.image.num_channels < file.channels:
         raise ValueError(
             f"the file has {file.channels} channels, and only {file.image.num_channels} would be "
-            "measured; choose up to 4 with `channels`. `pixfuse info` lists them"
+            'measured; choose with `channels`, where "*" is all. `pixfuse info` lists them'
         )
 
 

@@ -17,12 +17,21 @@ static unsigned axes_of(const pxf_part *part, bool nhw)
     return part->rank == 4 ? BATCH_AXIS : 0;
 }
 
-static pxf_status load(const char *path, const pxf_load_params *params, pxf_image *out,
+/* A path, or the bytes of a file and a name for it in messages. */
+typedef struct source {
+    const char *name;
+    Py_buffer bytes; /* its `obj` is NULL for a path */
+} source;
+
+static pxf_status load(const source *from, const pxf_load_params *params, pxf_image *out,
                        contents *all)
 {
     pxf_file *file;
     size_t part = 0;
-    pxf_status status = pxf_file_open(path, params, &file);
+    pxf_status status = from->bytes.obj
+                            ? pxf_file_open_memory(from->bytes.buf, (size_t)from->bytes.len,
+                                                   from->name, params, &file)
+                            : pxf_file_open(from->name, params, &file);
     if (status == PXF_OK && params->part)
         status = pxf_file_find_part(file, params->part, &part);
     if (status == PXF_OK)
@@ -53,19 +62,39 @@ static py_image *adopt(pxf_image pixels, unsigned axes)
     return image;
 }
 
+/* The texts in a tuple of bytes, which keeps them alive. You free the list. */
+static const char **texts_in(PyObject *tuple)
+{
+    const char **texts = calloc((size_t)PyTuple_Size(tuple) + 1, sizeof *texts);
+    if (!texts)
+        PyErr_NoMemory();
+    for (Py_ssize_t i = 0; texts && i < PyTuple_Size(tuple); i++) {
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "y", &texts[i])) {
+            free(texts);
+            texts = NULL;
+        }
+    }
+    return texts;
+}
+
 /* Gives the image, and then the `contents` of the file, which may be more. */
 PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *path, *names[PXF_FEW_CHANNELS] = {0};
+    source from = {0};
+    PyObject *data, *name_tuple;
     pxf_load_params params = {0};
     int nhw, raw;
     unsigned long long level, max_bytes;
-    if (!PyArg_ParseTuple(args, "yzKppK|yyyy:load", &path, &params.part, &level, &raw, &nhw,
-                          &max_bytes, &names[0], &names[1], &names[2], &names[3]))
+    if (!PyArg_ParseTuple(args, "yOzKppKO!:load", &from.name, &data, &params.part, &level, &raw,
+                          &nhw, &max_bytes, &PyTuple_Type, &name_tuple))
         return NULL;
-    while (params.name_count < PXF_FEW_CHANNELS && names[params.name_count])
-        params.name_count++;
-    params.names = params.name_count ? names : NULL;
+    const char **names = texts_in(name_tuple);
+    if (!names || (data != Py_None && PyObject_GetBuffer(data, &from.bytes, PyBUF_SIMPLE) != 0)) {
+        free(names);
+        return NULL;
+    }
+    params.names = names;
+    params.name_count = (size_t)PyTuple_Size(name_tuple);
     params.level = level;
     params.raw = raw;
     params.nhw = nhw;
@@ -73,28 +102,71 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     pxf_image pixels = {0};
     pxf_status status;
     contents all = {0};
-    PY_UNLOCKED(status = load(path, &params, &pixels, &all));
+    PY_UNLOCKED(status = load(&from, &params, &pixels, &all));
+    PyBuffer_Release(&from.bytes);
+    free(names);
     if (!pxf_py_check(status))
         return NULL;
     return Py_BuildValue("(Nn)", adopt(pixels, all.axes), (Py_ssize_t)all.channels);
 }
 
+static PyObject *encode(const pxf_image *pixels, const pxf_save_params *params)
+{
+    void *data;
+    size_t size;
+    pxf_status status;
+    PY_UNLOCKED(status = pxf_save_memory(pixels, params, &data, &size));
+    PyObject *bytes =
+        pxf_py_check(status) ? PyBytes_FromStringAndSize(data, (Py_ssize_t)size) : NULL;
+    free(data);
+    return bytes;
+}
+
+static PyObject *write_file(const char *path, const pxf_image *pixels,
+                            const pxf_save_params *params)
+{
+    pxf_status status;
+    PY_UNLOCKED(status = pxf_save(path, pixels, params));
+    return pxf_py_check(status) ? Py_NewRef(Py_None) : NULL;
+}
+
+/* With no path, it gives the file's bytes. `format` is None, or a name that ends in an extension.
+ */
 PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    const char *path;
+    const char *path = NULL, *format;
     py_image *image;
+    PyObject *target, *name_tuple;
     pxf_save_params params = {0};
     int strip, raw;
-    if (!PyArg_ParseTuple(args, "yO!ipp|yyyy:save", &path, pxf_py_types.image, &image,
-                          &params.quality, &strip, &raw, &params.names[0], &params.names[1],
-                          &params.names[2], &params.names[3]))
+    if (!PyArg_ParseTuple(args, "OO!zippO!:save", &target, pxf_py_types.image, &image, &format,
+                          &params.quality, &strip, &raw, &PyTuple_Type, &name_tuple) ||
+        (target != Py_None && !PyArg_Parse(target, "y", &path)))
         return NULL;
+    pxf_image pixels = image->pixels;
+    Py_ssize_t count = PyTuple_Size(name_tuple);
+    if (count > 0 && count != pixels.channels)
+        return PyErr_Format(PyExc_ValueError, "`channels` has %zd names, and the image has %d",
+                            count, pixels.channels);
+    params.format = pxf_format_from_path(format);
+    if (format && !params.format)
+        return PyErr_Format(PyExc_ValueError,
+                            "'%s' names no format; give `format` as png, exr, jpeg, tiff, pfm, pnm "
+                            "or npy",
+                            format);
+    const char **names = texts_in(name_tuple);
+    if (!names)
+        return NULL;
+    if (count > PXF_FEW_CHANNELS)
+        pixels.meta.names = names;
+    else
+        memcpy(params.names, names, (size_t)count * sizeof *names);
     params.strip = strip;
     params.raw = raw;
     params.rank = image->chw && image->rank == 3 ? 0 : image->rank;
-    pxf_status status;
-    PY_UNLOCKED(status = pxf_save(path, &image->pixels, &params));
-    return pxf_py_check(status) ? Py_NewRef(Py_None) : NULL;
+    PyObject *result = path ? write_file(path, &pixels, &params) : encode(&pixels, &params);
+    free(names);
+    return result;
 }
 
 /* Of the first image in a batch; None if this build has no PNG. */
@@ -107,13 +179,5 @@ PyObject *pxf_py_encode_png(PyObject *Py_UNUSED(module), PyObject *args)
         Py_RETURN_NONE;
     pxf_image first = image->pixels;
     first.batch = 1;
-    void *data;
-    size_t size;
-    pxf_status status;
-    PY_UNLOCKED(status =
-                    pxf_save_memory(&first, &(pxf_save_params){.format = PXF_PNG}, &data, &size));
-    PyObject *bytes =
-        pxf_py_check(status) ? PyBytes_FromStringAndSize(data, (Py_ssize_t)size) : NULL;
-    free(data);
-    return bytes;
+    return encode(&first, &(pxf_save_params){.format = PXF_PNG});
 }

@@ -1,5 +1,3 @@
-/* One pipeline for each layer of four channels, so that their number has no limit. What is known
- * about each pixel is carried from layer to layer in an image. */
 #include "cli/compare.h"
 
 #include <float.h>
@@ -15,6 +13,7 @@ typedef struct samples {
 } samples;
 
 static const pxf_stat_params pool_all = {.pool = PXF_POOL_ALL};
+static const pxf_stat_params in_each_pixel = {.axis = PXF_AXIS_CHANNELS};
 
 static bool has_brightness(pxf_type type)
 {
@@ -112,69 +111,20 @@ static samples compare_samples(operands in, cli_compare_params params)
     return s;
 }
 
-/* The maximum over the channels of `value`, and over the earlier layers in `carried`, where it is
- * stored again if that exists. */
-static pxf_value carry(pxf_value value, int channels, const pxf_image *carried, bool first)
-{
-    pxf_value largest = pxf_channels(value, &(int){0}, 1);
-    for (int i = 1; i < channels; i++)
-        largest = pxf_maximum(largest, pxf_channels(value, &i, 1));
-    if (!first)
-        largest = pxf_maximum(largest, pxf_input(value.pipeline, carried));
-    if (carried->data)
-        pxf_output(largest, carried);
-    return largest;
-}
-
+/* The largest error is found before it is narrowed, which could make a hole of it. */
 static pxf_value heat_of(samples s)
 {
     pxf_pipeline *p = s.error.pipeline;
-    pxf_value heat = pxf_replace(pxf_cast(s.error, PXF_F32), pxf_real(p, NAN), pxf_int(p, 0));
-    return s.mismatch.pipeline ? pxf_where(s.mismatch, pxf_real(p, NAN), heat) : heat;
+    pxf_value largest = pxf_cast(pxf_max(s.error, &in_each_pixel), PXF_F32);
+    pxf_value heat = pxf_replace(largest, pxf_real(p, NAN), pxf_int(p, 0));
+    if (!s.mismatch.pipeline)
+        return heat;
+    return pxf_where(pxf_any(s.mismatch, &in_each_pixel), pxf_real(p, NAN), heat);
 }
 
-static bool add_count(pxf_value count, int64_t *total, cli_report *report)
+static bool read_count(pxf_value count, int64_t *out, cli_report *report)
 {
-    int64_t number = 0;
-    bool done = !count.pipeline || pxf_cli_check(report, pxf_read_ints(count, NULL, &number, 1));
-    *total += number;
-    return done;
-}
-
-static bool add_error(pxf_value stats, size_t layer, cli_comparison *out, cli_report *report)
-{
-    pxf_summary error;
-    int64_t earlier_images = out->error.images;
-    if (!pxf_cli_check(report, pxf_read_stats(stats, NULL, &error, 1)) ||
-        !pxf_cli_check(report, pxf_summary_merge(&out->error, &error)))
-        return false;
-    if (out->error.channel[0].argmax.image >= earlier_images) {
-        out->worst = error.channel[0].argmax;
-        out->worst.channel += (int32_t)layer * PXF_FEW_CHANNELS;
-    }
-    return true;
-}
-
-static bool compare_layer(const pxf_image *a, const pxf_image *b, size_t layer,
-                          cli_compare_params params, cli_comparison *out, cli_report *report)
-{
-    pxf_pipeline *p = pxf_pipeline_create(a->device);
-    samples s = compare_samples(in_common_units(p, a, b, params.by_value), params);
-    pxf_value stats = pxf_stats(s.error, &pool_all);
-    pxf_value mismatches =
-        s.mismatch.pipeline ? pxf_count_nonzero(s.mismatch, &pool_all) : PXF_NONE;
-    pxf_value differing =
-        pxf_count_nonzero(carry(s.differs, a->channels, &out->flags, layer == 0), &pool_all);
-    if (out->heat.data)
-        carry(heat_of(s), a->channels, &out->heat, layer == 0);
-
-    out->white = pxf_cli_white(b);
-    out->differing = 0; /* the flags hold the earlier layers' */
-    bool done = pxf_cli_run_pipeline(p, report) && add_error(stats, layer, out, report) &&
-                add_count(mismatches, &out->hole_mismatches, report) &&
-                add_count(differing, &out->differing, report);
-    pxf_pipeline_destroy(&p);
-    return done;
+    return !count.pipeline || pxf_cli_check(report, pxf_read_ints(count, NULL, out, 1));
 }
 
 static bool alloc_plane(const pxf_image *like, pxf_type type, pxf_image *out, cli_report *report)
@@ -183,22 +133,35 @@ static bool alloc_plane(const pxf_image *like, pxf_type type, pxf_image *out, cl
     return pxf_cli_check(report, pxf_image_alloc(like->device, shape, NULL, out));
 }
 
-bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_compare_params params,
+bool pxf_cli_compare(const pxf_image *a, const pxf_image *b, cli_compare_params params,
                      cli_comparison *out, cli_report *report)
 {
-    const pxf_image *first = &a->images[0];
-    *out = (cli_comparison){.pixels = (int64_t)first->width * first->height * first->batch,
-                            .worst = {-1, -1, -1, -1}};
-    if ((params.for_heatmap || a->image_count > 1) &&
-        !alloc_plane(first, PXF_BOOL, &out->flags, report))
+    *out = (cli_comparison){.pixels = (int64_t)a->width * a->height * a->batch,
+                            .white = pxf_cli_white(b)};
+    if (params.for_heatmap && !(alloc_plane(a, PXF_BOOL, &out->flags, report) &&
+                                alloc_plane(a, PXF_F32, &out->heat, report)))
         return false;
-    if (params.for_heatmap && !alloc_plane(first, PXF_F32, &out->heat, report))
-        return false;
-    for (size_t i = 0; i < a->image_count; i++) {
-        if (!compare_layer(&a->images[i], &b->images[i], i, params, out, report))
-            return false;
+
+    pxf_pipeline *p = pxf_pipeline_create(a->device);
+    samples s = compare_samples(in_common_units(p, a, b, params.by_value), params);
+    pxf_value stats = pxf_stats(s.error, &pool_all);
+    pxf_value mismatches =
+        s.mismatch.pipeline ? pxf_count_nonzero(s.mismatch, &pool_all) : PXF_NONE;
+    pxf_value flags = pxf_any(s.differs, &in_each_pixel);
+    pxf_value differing = pxf_count_nonzero(flags, &pool_all);
+    if (params.for_heatmap) {
+        pxf_output(flags, &out->flags);
+        pxf_output(heat_of(s), &out->heat);
     }
-    return true;
+    pxf_value_info info = {0};
+    bool done = pxf_cli_run_pipeline(p, report) &&
+                pxf_cli_check(report, pxf_describe(stats, &info)) &&
+                pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, &out->error, 1)) &&
+                read_count(mismatches, &out->hole_mismatches, report) &&
+                read_count(differing, &out->differing, report);
+    out->error_type = info.shape.type;
+    pxf_pipeline_destroy(&p);
+    return done;
 }
 
 void pxf_cli_comparison_free(cli_comparison *comparison)

@@ -1,4 +1,4 @@
-/* Measures how two images of the same size differ, over any number of channels. */
+/* Measures how two images of the same shape differ. */
 #ifndef PXF_CLI_COMPARE_H
 #define PXF_CLI_COMPARE_H
 
@@ -14,15 +14,16 @@ typedef struct cli_compare_params {
 typedef struct cli_comparison {
     int64_t pixels, differing;
     int64_t hole_mismatches; /* samples */
-    pxf_summary error;       /* one channel, of |a - b| wherever both are finite */
-    pxf_position worst;      /* its channel counts through all layers; x is -1 if there is none */
-    double white;            /* in the units of the error */
+    /* Of |a - b| wherever both are finite, in all channels together. */
+    pxf_channel_summary error;
+    pxf_type error_type;
+    double white; /* in the units of the error */
     /* For the heatmap: whether each pixel differs, and its largest error or NaN for a mismatch. */
     pxf_image flags, heat;
 } cli_comparison;
 
 /* `out` goes to pxf_cli_comparison_free, on failure too. */
-bool pxf_cli_compare(const pxf_layers *a, const pxf_layers *b, cli_compare_params params,
+bool pxf_cli_compare(const pxf_image *a, const pxf_image *b, cli_compare_params params,
                      cli_comparison *out, cli_report *report);
 void pxf_cli_comparison_free(cli_comparison *comparison);
 

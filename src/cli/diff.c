@@ -49,8 +49,7 @@ static bool is_same(const diff_work *work, const cli_comparison *found)
     /* One division of exact numbers, so that a share just at the limit rounds to it. */
     double percent = 100 * (double)found->differing / (double)found->pixels;
     bool few = found->differing <= work->max_differing || percent <= work->max_percent;
-    return few && found->hole_mismatches == 0 &&
-           !(found->error.channel[0].max > work->hard_tolerance);
+    return few && found->hole_mismatches == 0 && !(found->error.max > work->hard_tolerance);
 }
 
 /* Such integers load as floats, which are not on a scale of brightness. */
@@ -75,11 +74,11 @@ static bool compare_level(pairing *p, size_t a_part, size_t b_part, finding *out
     params.by_value =
         is_measured(&p->a.info->parts[a_part]) || is_measured(&p->b.info->parts[b_part]);
     job->report.subject = out->title;
-    bool done = pxf_cli_compare(&p->a.layers, &p->b.layers, params, &out->comparison, &job->report);
+    bool done = pxf_cli_compare(&p->a.image, &p->b.image, params, &out->comparison, &job->report);
     job->report.subject = NULL;
     out->same = done && is_same(p->work, &out->comparison);
-    if (done && out->comparison.worst.x >= 0)
-        out->worst_channel = pxf_cli_format("%s", p->a.layers.names[out->comparison.worst.channel]);
+    if (done && out->comparison.error.argmax.x >= 0)
+        out->worst_channel = pxf_cli_format("%s", p->a.names[out->comparison.error.argmax.channel]);
     return done;
 }
 

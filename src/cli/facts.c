@@ -45,7 +45,7 @@ void pxf_cli_facts_print(const pxf_part *part, FILE *out)
     const pxf_meta *meta = &part->meta;
     if (meta->alpha)
         fprintf(out, "; %s alpha", pxf_alpha_name(meta->alpha));
-    else if (part->shape.channels % 2 == 0)
+    else if (part->shape.channels == 2 || part->shape.channels == 4)
         fputs("; no alpha", out);
     if (meta->white)
         fprintf(out, "; white %u", meta->white);

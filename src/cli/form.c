@@ -13,7 +13,7 @@
 typedef struct side {
     const cli_source *source;
     const pxf_part *part;
-    const pxf_image *image; /* the first layer that was read */
+    const pxf_image *image;
 } side;
 
 static bool fact_counts(const side *a, bool a_declares, const side *b, bool b_declares)
@@ -60,10 +60,10 @@ static char *windows(const side *a, const side *b)
                           p.x_min, p.y_min, p.x_max, p.y_max, q.x_min, q.y_min, q.x_max, q.y_max);
 }
 
-static bool has_channel(const pxf_layers *layers, const char *name)
+static bool has_channel(const cli_source *source, const char *name)
 {
-    for (size_t i = 0; i < layers->channel_count; i++) {
-        if (strcmp(layers->names[i], name) == 0)
+    for (int32_t i = 0; i < source->image.channels; i++) {
+        if (strcmp(source->names[i], name) == 0)
             return true;
     }
     return false;
@@ -72,10 +72,10 @@ static bool has_channel(const pxf_layers *layers, const char *name)
 /* Channels come in a fixed order, so the same names are also in the same places. */
 static char *lone_channel(const cli_source *source, const cli_source *other)
 {
-    for (size_t i = 0; i < source->layers.channel_count; i++) {
-        const char *name = source->layers.names[i];
-        bool in_place = i < other->layers.channel_count && !strcmp(name, other->layers.names[i]);
-        if (!in_place && !has_channel(&other->layers, name))
+    for (int32_t i = 0; i < source->image.channels; i++) {
+        const char *name = source->names[i];
+        bool in_place = i < other->image.channels && !strcmp(name, other->names[i]);
+        if (!in_place && !has_channel(other, name))
             return pxf_cli_format("channel %s is only in %s", name, source->path);
     }
     return NULL;
@@ -87,10 +87,10 @@ static char *channels(const side *a, const side *b)
         char *lone = lone_channel(a->source, b->source);
         return lone ? lone : lone_channel(b->source, a->source);
     }
-    size_t a_count = a->source->layers.channel_count, b_count = b->source->layers.channel_count;
+    int32_t a_count = a->image->channels, b_count = b->image->channels;
     if (a_count == b_count)
         return NULL;
-    return pxf_cli_format("the numbers of channels are %zu and %zu", a_count, b_count);
+    return pxf_cli_format("the numbers of channels are %d and %d", a_count, b_count);
 }
 
 /* Two types are compared by brightness instead, which takes each one's white into account. */
@@ -174,8 +174,8 @@ char *pxf_cli_difference_in_form(const cli_source *a, size_t a_part, const cli_s
         sizes,  levels,        windows,        channels, white_levels,
         alphas, pixel_aspects, chromaticities, profiles, gammas,
     };
-    side left = {a, &a->info->parts[a_part], a->layers.images};
-    side right = {b, &b->info->parts[b_part], b->layers.images};
+    side left = {a, &a->info->parts[a_part], &a->image};
+    side right = {b, &b->info->parts[b_part], &b->image};
     char *reason = NULL;
     for (size_t i = 0; !reason && i < sizeof tests / sizeof *tests; i++)
         reason = tests[i](&left, &right);

@@ -17,7 +17,7 @@ typedef struct cli_digits {
 
 static inline bool pxf_cli_is_float(pxf_type type)
 {
-    return type == PXF_F16 || type == PXF_F32 || type == PXF_F64;
+    return type == PXF_F16 || type == PXF_BF16 || type == PXF_F32 || type == PXF_F64;
 }
 
 /* The value that stands for white in an image. */

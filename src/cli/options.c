@@ -24,8 +24,8 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
          .help = "Print the plan for the first file on standard error: its passes, the bytes "
                  "that they move, and their code."},
     [CLI_CHANNELS] = {"--channels", .value = "NAME,...",
-                      .help =
-                          "Read these channels, in this order, or all the channels of one layer."},
+                      .help = "Read these channels, by name or index and in this order, or all the "
+                              "channels of one layer. '*' reads every channel of an EXR."},
     [CLI_PART] = {"--part", .value = "NAME|INDEX",
                   .help = "Read this part of a multi-part EXR, or this page of another file."},
     [CLI_LEVEL] = {"--level", .value = "N",

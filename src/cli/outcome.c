@@ -1,5 +1,7 @@
 #include "cli/outcome.h"
 
+#include <string.h>
+
 static bool add_leaves(cli_outcome *outcome, const pxf_result *result, cli_report *report)
 {
     for (size_t i = 0; i < result->count; i++) {
@@ -40,14 +42,17 @@ static bool read_summaries(cli_leaf *leaf, cli_report *report)
         count = (size_t)shape.batch;
         shape = (pxf_shape){.type = shape.type, .channels = shape.channels};
     }
-    pxf_summary *read = pxf_cli_alloc(count, sizeof *read);
+    size_t channels = (size_t)shape.channels;
+    pxf_channel_summary *read = pxf_cli_alloc(count * channels, sizeof *read);
     pxf_meta meta = {0};
-    bool done = pxf_cli_check(report, pxf_describe_meta(leaf->result->value, &meta)) &&
-                pxf_cli_check(report, pxf_read_stats(leaf->readable, NULL, read, count));
+    bool done =
+        pxf_cli_check(report, pxf_describe_meta(leaf->result->value, &meta)) &&
+        pxf_cli_check(report, pxf_read_channel_stats(leaf->readable, NULL, read, count * channels));
     leaf->summaries = pxf_cli_alloc(count, sizeof *leaf->summaries);
     for (; done && leaf->count < count; leaf->count++) {
         leaf->summaries[leaf->count] = pxf_cli_summary_create(shape, meta.names);
-        leaf->summaries[leaf->count].layers[0] = read[leaf->count];
+        memcpy(leaf->summaries[leaf->count].channels, read + leaf->count * channels,
+               channels * sizeof *read);
     }
     free(read);
     return done;

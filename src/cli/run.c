@@ -236,12 +236,12 @@ static size_t files_needed(const char *expression, const pxf_named_value *names)
     return 0;
 }
 
-static bool check_expression(const cli_options *options, const run_work *work, cli_report *report)
+static bool check_expression(const run_work *work, cli_report *report)
 {
     pxf_named_value names[MAX_INPUTS] = {0};
     for (size_t i = 0; i < MAX_INPUTS; i++)
         names[i].name = input_names[i];
-    bool sound = pxf_cli_check_expression(options, work->expression, names, work->inputs, report);
+    bool sound = pxf_cli_check(report, pxf_parse_check(work->expression, names, work->inputs));
     size_t needed = work->titled ? work->inputs : files_needed(work->expression, names);
     if (needed > work->inputs)
         pxf_cli_fail(report,
@@ -277,7 +277,7 @@ static void run_run(const cli_options *options, cli_report *report)
         return;
     }
     if ((options->given[CLI_PAIRS] ? plan_pairs : plan_files)(options, &work, report) &&
-        check_expression(options, &work, report))
+        check_expression(&work, report))
         run_jobs(options, &work, report);
     pxf_cli_pairs_free(&work.pairs);
     pxf_cli_outputs_free(&work.outputs);

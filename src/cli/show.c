@@ -55,7 +55,14 @@ static bool open_slide(const show_work *work, cli_job *job, slide *out)
         !pxf_cli_read_image(&out->source, job))
         return false;
     out->batch = out->source.image;
-    return !work->expression || compute(work->expression, out, job);
+    if (work->expression && !compute(work->expression, out, job))
+        return false;
+    if (out->batch.channels > PXF_FEW_CHANNELS && work->params.mode != PXF_SHOW_SURFACE)
+        pxf_cli_say(&job->report, CLI_SUCCESS,
+                    "note: %s has %d channels, of which the first three are shown; pick others as "
+                    "in -e 'a.channels(3, 2, 1)'",
+                    out->source.path, out->batch.channels);
+    return true;
 }
 
 static void close_slide(slide *s)
@@ -186,9 +193,9 @@ static void run_show(const cli_options *options, cli_report *report)
         return;
     }
     show_work work = {.expression = options->given[CLI_EXPRESSION]};
+    const pxf_named_value a = {.name = "a"};
     if (!pxf_cli_show_options(options, &work.params, &work.orbit, report) ||
-        !pxf_cli_check_expression(options, work.expression ? work.expression : "a",
-                                  &(pxf_named_value){.name = "a"}, 1, report) ||
+        (work.expression && !pxf_cli_check(report, pxf_parse_check(work.expression, &a, 1))) ||
         !pxf_cli_load_viewer(&work.viewer, report))
         return;
 

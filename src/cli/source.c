@@ -1,7 +1,5 @@
 #include "cli/source.h"
 
-#include <string.h>
-
 #include "cli/files.h"
 
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
@@ -22,7 +20,8 @@ bool pxf_cli_open(const char *path, cli_job *job, cli_source *out)
 
 static void forget_samples(cli_source *source)
 {
-    pxf_layers_free(&source->layers);
+    free(source->names);
+    source->names = NULL;
     pxf_image_free(&source->image);
 }
 
@@ -32,16 +31,17 @@ void pxf_cli_close(cli_source *source)
     pxf_file_close(&source->file);
 }
 
+static size_t count_named(const pxf_part *part, const char *name)
+{
+    size_t *found = pxf_cli_alloc(part->channel_count, sizeof *found);
+    size_t count = pxf_part_find_channels(part, name, found);
+    free(found);
+    return count;
+}
+
 bool pxf_cli_has_channel(const pxf_part *part, const char *name)
 {
-    size_t length = strlen(name);
-    for (size_t i = 0; i < part->channel_count; i++) {
-        const char *own = part->channels[i].name;
-        bool in_layer = strncmp(own, name, length) == 0 && strrchr(own, '.') == own + length;
-        if (in_layer || strcmp(own, name) == 0)
-            return true;
-    }
-    return false;
+    return count_named(part, name) > 0;
 }
 
 static bool has_named_channel(const cli_source *source, size_t part)
@@ -86,25 +86,80 @@ static void make_room(cli_source *source, size_t part, size_t channels, cli_job 
     }
 }
 
-/* One name may be that of a layer, which seldom has more channels than an image does. */
-static size_t channels_asked(const pxf_load_params *load, size_t by_default)
+/* Only an EXR decodes some channels without the others. */
+static size_t channels_decoded(const cli_source *source, const pxf_load_params *load, size_t part,
+                               size_t by_default)
 {
+    const pxf_part *header = &source->info->parts[part];
+    if (source->info->format != PXF_EXR)
+        return header->channel_count;
     if (load->name_count == 1)
-        return by_default < PXF_FEW_CHANNELS ? by_default : PXF_FEW_CHANNELS;
+        return count_named(header, load->names[0]);
     return load->name_count ? load->name_count : by_default;
 }
 
-static bool read_layers(cli_source *source, pxf_load_params load, size_t part, cli_job *job)
+/* An array of (N, H, W) or (C, H, W) has no mark that tells it from one of many channels. */
+static void note_layout(const cli_source *source, size_t part, cli_job *job)
 {
-    make_room(source, part, channels_asked(&load, source->info->parts[part].channel_count), job);
+    const pxf_part *header = &source->info->parts[part];
+    pxf_shape shape = header->shape;
+    if (header->rank < 3 || job->options->given[CLI_LAYOUT] || shape.channels <= PXF_FEW_CHANNELS ||
+        shape.channels <= shape.height)
+        return;
+    pxf_cli_say(
+        &job->report, CLI_SUCCESS,
+        "note: %s is read as %s with %d channels; %s, and --layout hwc says that this is right",
+        source->path, pxf_cli_size(shape).text, shape.channels,
+        header->rank == 3 ? "--layout nhw reads it as a batch"
+                          : "an array of (N, C, H, W) must be transposed");
+}
+
+/* Of the channels that were read. An image's meta has only the unusual names that a file stores. */
+static const char **list_names(const pxf_part *part, const pxf_load_params *load, size_t count)
+{
+    const char **names = pxf_cli_alloc(count, sizeof *names);
+    size_t *found = pxf_cli_alloc(part->channel_count, sizeof *found);
+    for (size_t i = 0; i < count; i++) {
+        size_t channel = i;
+        if (i < load->name_count)
+            pxf_part_find_channels(part, load->names[i], found);
+        if (load->name_count > 0)
+            channel = found[load->name_count == 1 ? i : 0];
+        names[i] = part->channels[channel].name;
+    }
+    free(found);
+    return names;
+}
+
+static bool read_part(cli_source *source, pxf_load_params load, size_t part, cli_job *job)
+{
+    const pxf_part *header = &source->info->parts[part];
+    make_room(source, part, channels_decoded(source, &load, part, header->channel_count), job);
     load.part_index = part;
-    return pxf_cli_check_io(&job->report,
-                            pxf_file_read_layers(source->file, &load, &source->layers));
+    if (!pxf_cli_check_io(&job->report, pxf_file_read_part(source->file, &load, &source->image)))
+        return false;
+    source->names = list_names(header, &load, (size_t)source->image.channels);
+    note_layout(source, part, job);
+    return true;
+}
+
+/* Reads `count` channels from `first` on. */
+static bool read_run(cli_source *source, size_t part, size_t first, size_t count, cli_job *job)
+{
+    const char **names = pxf_cli_alloc(count, sizeof *names);
+    for (size_t i = 0; i < count; i++)
+        names[i] = source->info->parts[part].channels[first + i].name;
+    pxf_load_params load = source->load;
+    load.names = names;
+    load.name_count = count;
+    bool done = read_part(source, load, part, job);
+    free(names);
+    return done;
 }
 
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job)
 {
-    return read_layers(source, source->load, part, job);
+    return read_part(source, source->load, part, job);
 }
 
 bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job)
@@ -112,39 +167,27 @@ bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job)
     const pxf_part *header = &source->info->parts[part];
     size_t first = (size_t)header->shape.channels, count = header->channel_count - first;
     forget_samples(source);
-    if (source->load.name_count > 0 || count == 0)
-        return true;
-    const char **names = pxf_cli_alloc(count, sizeof *names);
-    for (size_t i = 0; i < count; i++)
-        names[i] = header->channels[first + i].name;
-    pxf_load_params load = source->load;
-    load.names = names;
-    load.name_count = count;
-    bool done = read_layers(source, load, part, job);
-    free(names);
-    return done;
+    return source->load.name_count > 0 || count == 0 || read_run(source, part, first, count, job);
 }
 
 bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job)
 {
     const pxf_part *header = &source->info->parts[part];
-    const char *names[PXF_FEW_CHANNELS];
-    pxf_load_params load = source->load;
-    if (load.name_count == 0 && (size_t)header->shape.channels < header->channel_count) {
-        for (; load.name_count < (size_t)header->shape.channels; load.name_count++)
-            names[load.name_count] = header->channels[load.name_count].name;
-        load.names = names;
-    }
-    return read_layers(source, load, part, job);
+    size_t usual = (size_t)header->shape.channels;
+    if (source->load.name_count > 0 || usual == header->channel_count)
+        return pxf_cli_read_all(source, part, job);
+    return read_run(source, part, 0, usual, job);
 }
 
 bool pxf_cli_read_image(cli_source *source, cli_job *job)
 {
-    size_t channels = (size_t)source->info->parts[source->first_part].shape.channels;
-    size_t pages = source->part_end - source->first_part;
-    make_room(source, source->first_part, pages * channels_asked(&source->load, channels), job);
-    return pxf_cli_check_io(&job->report,
-                            pxf_file_read(source->file, &source->load, &source->image));
+    size_t part = source->first_part, pages = source->part_end - part;
+    size_t usual = (size_t)source->info->parts[part].shape.channels;
+    make_room(source, part, pages * channels_decoded(source, &source->load, part, usual), job);
+    if (!pxf_cli_check_io(&job->report, pxf_file_read(source->file, &source->load, &source->image)))
+        return false;
+    note_layout(source, part, job);
+    return true;
 }
 
 pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape)
@@ -173,16 +216,6 @@ json_t *pxf_cli_part_json(const cli_source *source, size_t part)
 {
     const char *name = source->info->parts[part].name;
     return *name ? pxf_cli_json_text(name) : json_integer((json_int_t)part);
-}
-
-bool pxf_cli_check_expression(const cli_options *options, const char *expression,
-                              const pxf_named_value *names, size_t count, cli_report *report)
-{
-    if (options->load.name_count > PXF_FEW_CHANNELS)
-        return pxf_cli_fail(report,
-                            "--channels names %zu, but an image in an expression has 1 to %d",
-                            options->load.name_count, PXF_FEW_CHANNELS);
-    return pxf_cli_check(report, pxf_parse_check(expression, names, count));
 }
 
 bool pxf_cli_run_pipeline(pxf_pipeline *pipeline, cli_report *report)

@@ -13,17 +13,16 @@ typedef struct cli_source {
     size_t first_part, part_end; /* the parts that the options ask for */
     bool one_level;       /* the options ask for one level, so a check leaves out the others */
     pxf_load_params load; /* its `level` is the one to read, which a check steps through */
-    /* What was read last, on the job's device. One of these two holds it. */
-    pxf_layers layers;
-    pxf_image image;
-    double reserved; /* bytes of the job's budget */
+    pxf_image image;      /* what was read last, on the job's device */
+    const char **names;   /* of its channels, unless it came from pxf_cli_read_image */
+    double reserved;      /* bytes of the job's budget */
 } cli_source;
 
 /* Reads the header. `out` goes to pxf_cli_close, on failure too. */
 bool pxf_cli_open(const char *path, cli_job *job, cli_source *out);
 void pxf_cli_close(cli_source *source);
 
-/* Whether a part has a channel, or a layer, of this name. */
+/* Whether this name, as --channels takes it, stands for any channel of a part. */
 bool pxf_cli_has_channel(const pxf_part *part, const char *name);
 /* Whether to pass over a part: it has none of the names of --channels, and another part has. */
 bool pxf_cli_skips_part(const cli_source *source, size_t part);
@@ -32,8 +31,9 @@ bool pxf_cli_skips_part(const cli_source *source, size_t part);
  * to the first and is false. */
 bool pxf_cli_next_level(cli_source *source, size_t part);
 
-/* These fill `layers`. They read every channel of a part; only those that loading gives, which an
- * expression sees; and the rest, which may be none. With --channels, the first two read those. */
+/* These fill `image` and `names`. They read every channel of a part; only those that loading gives,
+ * which an expression sees; and the rest, which may be none. With --channels, the first two read
+ * those. */
 bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
 bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job);
 bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job);
@@ -48,10 +48,6 @@ pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_s
 char *pxf_cli_title(const cli_source *source, size_t part);
 /* What --part takes: the name, or the index of a part that has none. */
 json_t *pxf_cli_part_json(const cli_source *source, size_t part);
-
-/* Finds the mistakes in an expression that would be the same for every file. */
-bool pxf_cli_check_expression(const cli_options *options, const char *expression,
-                              const pxf_named_value *names, size_t count, cli_report *report);
 
 /* Prints the plan first, if --explain asks for it. */
 bool pxf_cli_run_pipeline(pxf_pipeline *pipeline, cli_report *report);

@@ -33,45 +33,29 @@ static bool apply(const char *expression, pxf_value *value, pxf_shape *shape, cl
                         report->subject);
 }
 
-/* The first layer makes the summary, since only then is the shape of its result known. */
-static bool summarize_layer(const stats_work *work, const char *expression,
-                            const pxf_layers *layers, size_t index, cli_summary *summary,
-                            cli_job *job)
+/* `expression` may be NULL. `out` goes to pxf_cli_summary_free, on failure too. */
+static bool summarize(const stats_work *work, const char *expression, const cli_source *source,
+                      cli_summary *out, cli_job *job)
 {
     cli_report *report = &job->report;
     pxf_pipeline *pipeline = pxf_pipeline_create(job->load.device);
-    pxf_value image = pxf_input(pipeline, &layers->images[index]);
-    pxf_shape shape = pxf_image_shape(&layers->images[index]);
-    shape.channels = (int32_t)layers->channel_count;
-    pxf_meta meta = {.names = (const char *const *)layers->names};
+    pxf_value image = pxf_input(pipeline, &source->image);
+    pxf_shape shape = pxf_image_shape(&source->image);
+    pxf_meta meta = {.names = source->names};
 
     bool done = !expression || (pxf_cli_check(report, pxf_pipeline_status(pipeline)) &&
                                 apply(expression, &image, &shape, report) &&
                                 pxf_cli_check(report, pxf_describe_meta(image, &meta)));
     if (done) {
-        if (index == 0)
-            *summary = pxf_cli_summary_create(shape, meta.names);
+        *out = pxf_cli_summary_create(shape, meta.names);
         pxf_value stats = pxf_stats(image, &pooled);
         done = pxf_cli_run_pipeline(pipeline, report) &&
-               pxf_cli_check(report, pxf_read_stats(stats, NULL, &summary->layers[index], 1));
+               pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, out->channels,
+                                                            (size_t)shape.channels));
     }
     for (cli_hole kind = CLI_NAN; done && kind < CLI_HOLE_KINDS; kind++)
-        done = !work->fail_on[kind] || pxf_cli_find_holes(image, kind, index, summary, report);
+        done = !work->fail_on[kind] || pxf_cli_find_holes(image, kind, out, report);
     pxf_pipeline_destroy(&pipeline);
-    return done;
-}
-
-/* `expression` may be NULL. `out` goes to pxf_cli_summary_free, on failure too. */
-static bool summarize(const stats_work *work, const char *expression, const pxf_layers *layers,
-                      cli_summary *out, cli_job *job)
-{
-    if (expression && layers->image_count > 1)
-        return pxf_cli_fail(&job->report,
-                            "%s: --channels picks %zu, but an image in an expression has 1 to %d",
-                            job->report.subject, layers->channel_count, PXF_FEW_CHANNELS);
-    bool done = true;
-    for (size_t i = 0; done && i < layers->image_count; i++)
-        done = summarize_layer(work, expression, layers, i, out, job);
     return done;
 }
 
@@ -96,8 +80,8 @@ static bool check_unseen_channels(const stats_work *work, cli_source *source, si
                                   cli_job *job)
 {
     cli_summary rest = {0};
-    bool done =
-        pxf_cli_read_rest(source, part, job) && summarize(work, NULL, &source->layers, &rest, job);
+    bool done = pxf_cli_read_rest(source, part, job) &&
+                (!source->image.data || summarize(work, NULL, source, &rest, job));
     pxf_cli_summary_free(&rest);
     return done;
 }
@@ -109,7 +93,7 @@ static bool summarize_level(const stats_work *work, cli_source *source, size_t p
     char *title = pxf_cli_title(source, part);
     job->report.subject = title;
     bool done = (work->expression ? pxf_cli_read_default : pxf_cli_read_all)(source, part, job) &&
-                summarize(work, work->expression, &source->layers, out, job);
+                summarize(work, work->expression, source, out, job);
     if (done && (!only_checked || pxf_cli_found_holes(out)))
         print_summary(source, part, out, job);
     if (done && work->expression && job->options->given[CLI_FAIL_ON])
@@ -168,8 +152,9 @@ static void run_stats(const cli_options *options, cli_report *report)
     }
     if (!pxf_cli_option_holes(options, work.fail_on, report))
         return;
-    if (work.expression && !pxf_cli_check_expression(options, work.expression,
-                                                     &(pxf_named_value){.name = "a"}, 1, report))
+    if (work.expression &&
+        !pxf_cli_check(report,
+                       pxf_parse_check(work.expression, &(pxf_named_value){.name = "a"}, 1)))
         return;
 
     pxf_cli_list_files(options, 0, &work.files, report);

@@ -11,10 +11,12 @@ static const char *const field_names[] = {
     [MAX] = "max",     [L1] = "l1",     [L2] = "l2",    [LINF] = "linf",
 };
 
-static const char *usual_name(int channel, int channels)
+/* As in a file whose format has no names. You free it. */
+static char *usual_name(int channel, int channels)
 {
-    static const char *const gray[] = {"Y", "A"}, *const color[] = {"R", "G", "B", "A"};
-    return channels <= 2 ? gray[channel % 2] : color[channel % 4];
+    if (channel >= PXF_FEW_CHANNELS)
+        return pxf_cli_format("%d", channel);
+    return pxf_cli_format("%c", (channels <= 2 ? "YA" : "RGBA")[channel]);
 }
 
 cli_summary pxf_cli_summary_create(pxf_shape shape, const char *const *names)
@@ -22,8 +24,8 @@ cli_summary pxf_cli_summary_create(pxf_shape shape, const char *const *names)
     cli_summary summary = {.shape = shape};
     summary.names = pxf_cli_alloc((size_t)shape.channels, sizeof *summary.names);
     for (int i = 0; i < shape.channels; i++)
-        summary.names[i] = pxf_cli_format("%s", names ? names[i] : usual_name(i, shape.channels));
-    summary.layers = pxf_cli_alloc(pxf_cli_layer_count(&summary), sizeof *summary.layers);
+        summary.names[i] = names ? pxf_cli_format("%s", names[i]) : usual_name(i, shape.channels);
+    summary.channels = pxf_cli_alloc((size_t)shape.channels, sizeof *summary.channels);
     return summary;
 }
 
@@ -32,7 +34,7 @@ void pxf_cli_summary_free(cli_summary *summary)
     for (int i = 0; i < summary->shape.channels; i++)
         free(summary->names[i]);
     free(summary->names);
-    free(summary->layers);
+    free(summary->channels);
     free(summary->first_holes[CLI_NAN]);
     free(summary->first_holes[CLI_INF]);
     *summary = (cli_summary){0};
@@ -64,7 +66,7 @@ static cli_number largest_magnitude(const pxf_channel_summary *channel, pxf_type
 
 static cli_number figure(const cli_summary *summary, int index, field which)
 {
-    const pxf_channel_summary *channel = pxf_cli_channel(summary, index);
+    const pxf_channel_summary *channel = &summary->channels[index];
     pxf_type type = summary->shape.type;
     const cli_number figures[] = {
         [COUNT] = pxf_cli_integer(channel->count),
@@ -93,7 +95,7 @@ static json_t *list_in(json_t *object, const char *key)
 
 static void add_channel(const cli_summary *summary, int index, json_t *object)
 {
-    const pxf_channel_summary *channel = pxf_cli_channel(summary, index);
+    const pxf_channel_summary *channel = &summary->channels[index];
     pxf_position lowest = channel->argmin, highest = channel->argmax;
     json_array_append_new(list_in(object, "names"), pxf_cli_json_text(summary->names[index]));
     for (field which = COUNT; which <= LINF; which++)
@@ -155,8 +157,8 @@ void pxf_cli_summary_print(const cli_summary *summary, const char *title, const 
         pxf_cli_cell(&table, "%s", summary->names[channel]);
         for (size_t i = 0; i < columns; i++)
             pxf_cli_cell(&table, "%s", pxf_cli_digits(figure(summary, channel, shown[i])).text);
-        add_position(&table, pxf_cli_channel(summary, channel)->argmin, shape.batch > 1);
-        add_position(&table, pxf_cli_channel(summary, channel)->argmax, shape.batch > 1);
+        add_position(&table, summary->channels[channel].argmin, shape.batch > 1);
+        add_position(&table, summary->channels[channel].argmax, shape.batch > 1);
     }
     pxf_cli_print_line(out, "%s%s: %s%s%s", indent, title,
                        shape.width ? pxf_cli_size(shape).text : "", shape.width ? " " : "",

@@ -8,26 +8,16 @@
 typedef enum cli_hole { CLI_NAN, CLI_INF, CLI_HOLE_KINDS } cli_hole;
 
 typedef struct cli_summary {
-    pxf_shape shape; /* any number of channels; a width of 0 means that no one size is known */
+    pxf_shape shape; /* a width of 0 means that no one size is known */
     char **names;
-    pxf_summary *layers;                       /* four channels to each, as in pxf_layers */
+    pxf_channel_summary *channels;
     pxf_position *first_holes[CLI_HOLE_KINDS]; /* for each channel; NULL unless they were sought */
 } cli_summary;
 
-/* `names` has one for each channel; NULL stands for Y, RGB and so on. The
- * caller fills in `layers`. */
+/* `names` has one for each channel; NULL stands for Y, RGB and so on. The caller fills in
+ * `channels`. */
 cli_summary pxf_cli_summary_create(pxf_shape shape, const char *const *names);
 void pxf_cli_summary_free(cli_summary *summary);
-
-static inline size_t pxf_cli_layer_count(const cli_summary *summary)
-{
-    return ((size_t)summary->shape.channels + PXF_FEW_CHANNELS - 1) / PXF_FEW_CHANNELS;
-}
-
-static inline const pxf_channel_summary *pxf_cli_channel(const cli_summary *summary, int channel)
-{
-    return &summary->layers[channel / PXF_FEW_CHANNELS].channel[channel % PXF_FEW_CHANNELS];
-}
 
 /* Exact for an integer type. */
 cli_number pxf_cli_maximum(const pxf_channel_summary *channel, pxf_type type);

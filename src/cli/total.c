@@ -22,9 +22,10 @@ static void begin(cli_part_summary *part, const char *path)
     part->lowest_in = pxf_cli_alloc(channels, sizeof *part->lowest_in);
     part->highest_in = pxf_cli_alloc(channels, sizeof *part->highest_in);
     for (int i = 0; i < part->summary.shape.channels; i++) {
-        if (pxf_cli_channel(&part->summary, i)->count > 0)
+        if (part->summary.channels[i].count > 0)
             part->lowest_in[i] = part->highest_in[i] = path;
     }
+    part->images = part->summary.shape.batch;
     part->summary.shape.batch = 1; /* a position's file is named instead */
     for (cli_hole kind = CLI_NAN; kind < CLI_HOLE_KINDS; kind++) {
         free(part->summary.first_holes[kind]);
@@ -56,17 +57,17 @@ static bool merge(cli_part_summary *total, const cli_summary *next, const char *
                   cli_report *report)
 {
     cli_summary *sum = &total->summary;
-    int64_t earlier_images = sum->layers[0].images;
-    for (size_t i = 0; i < pxf_cli_layer_count(sum); i++) {
-        if (!pxf_cli_check(report, pxf_summary_merge(&sum->layers[i], &next->layers[i])))
-            return false;
-    }
     for (int i = 0; i < sum->shape.channels; i++) {
-        if (pxf_cli_channel(sum, i)->argmin.image >= earlier_images)
+        pxf_channel_summary *channel = &sum->channels[i];
+        if (!pxf_cli_check(report, pxf_channel_summary_merge(channel, &next->channels[i],
+                                                             sum->shape.type, total->images)))
+            return false;
+        if (channel->argmin.image >= total->images)
             total->lowest_in[i] = path;
-        if (pxf_cli_channel(sum, i)->argmax.image >= earlier_images)
+        if (channel->argmax.image >= total->images)
             total->highest_in[i] = path;
     }
+    total->images += next->shape.batch;
     if (sum->shape.width != next->shape.width || sum->shape.height != next->shape.height)
         sum->shape.width = 0;
     return true;

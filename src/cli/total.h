@@ -10,6 +10,7 @@ typedef struct cli_part_summary {
     json_t *part;
     /* In a total, for each channel: the files that hold its minimum and its maximum. */
     const char **lowest_in, **highest_in;
+    int64_t images; /* that a total covers */
 } cli_part_summary;
 
 typedef struct cli_file_summary {

@@ -4,12 +4,12 @@
 
 static cli_number max_error(const cli_comparison *found)
 {
-    return pxf_cli_maximum(&found->error.channel[0], found->error.type);
+    return pxf_cli_maximum(&found->error, found->error_type);
 }
 
 static double psnr(const cli_comparison *found)
 {
-    return 20 * log10(found->white / found->error.channel[0].rms);
+    return 20 * log10(found->white / found->error.rms);
 }
 
 static json_t *figures_json(const cli_verdict *verdict)
@@ -19,11 +19,11 @@ static json_t *figures_json(const cli_verdict *verdict)
         return json_pack("{snsnsnsnsnsnsnsn so}", "differing", "max_error", "max_at", "channel",
                          "mean_error", "rmse", "psnr", "hole_mismatches", "reason",
                          pxf_cli_json_text(verdict->reason));
-    const pxf_channel_summary *error = &found->error.channel[0];
+    const pxf_channel_summary *error = &found->error;
     json_t *figures = json_object();
     json_object_set_new(figures, "differing", json_integer(found->differing));
     json_object_set_new(figures, "max_error", pxf_cli_number_json(max_error(found)));
-    json_object_set_new(figures, "max_at", json_pack("[ii]", found->worst.x, found->worst.y));
+    json_object_set_new(figures, "max_at", json_pack("[ii]", error->argmax.x, error->argmax.y));
     json_object_set_new(figures, "channel", pxf_cli_json_text(verdict->worst_channel));
     json_object_set_new(figures, "mean_error", pxf_cli_json_real(error->mean));
     json_object_set_new(figures, "rmse", pxf_cli_json_real(error->rms));
@@ -49,7 +49,7 @@ static void print_text(const cli_verdict *verdict, FILE *out)
         pxf_cli_print_line(out, "%s: DIFFERENT: %s", verdict->title, verdict->reason);
         return;
     }
-    const pxf_channel_summary *error = &found->error.channel[0];
+    const pxf_channel_summary *error = &found->error;
     bool any_error = error->max > 0;
     if (!any_error && verdict->same) {
         pxf_cli_print_line(out, "%s: same", verdict->title);
@@ -64,7 +64,7 @@ static void print_text(const cli_verdict *verdict, FILE *out)
     if (!any_error)
         return;
     pxf_cli_print_line(out, "  max error         %s at (%d, %d) in %s",
-                       pxf_cli_digits(max_error(found)).text, found->worst.x, found->worst.y,
+                       pxf_cli_digits(max_error(found)).text, error->argmax.x, error->argmax.y,
                        verdict->worst_channel);
     fprintf(out, "  mean error        %.7g\n", error->mean);
     fprintf(out, "  rmse              %.7g\n", error->rms);

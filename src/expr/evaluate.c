@@ -83,15 +83,40 @@ static pxf_status add_images(machine *m, const pxf_operation *operation, const p
     return PXF_OK;
 }
 
-/* No type or other choice has the name of a way to pool. */
-static bool pools_batch(const char *choice)
+/* The parameter that the argument at that place in a call is for, or NULL. */
+static const pxf_parameter *parameter_of(const pxf_operation *operation, const pxf_item *argument,
+                                         int64_t place)
 {
-    return choice && (strcmp(choice, "batch") == 0 || strcmp(choice, "all") == 0);
+    for (int i = 0; i < pxf_parameter_count(operation); i++) {
+        const pxf_parameter *parameter = &operation->parameters[i];
+        if (argument->keyword ? strcmp(argument->keyword, parameter->name) == 0 : i == place)
+            return parameter;
+    }
+    return NULL;
+}
+
+static pxf_list_use use_of(const pxf_parameter *parameter)
+{
+    if (parameter && parameter->is_table)
+        return PXF_LIST_OF_ENTRIES;
+    return parameter && parameter->is_kernel ? PXF_LIST_OF_TAPS : PXF_LIST_OF_NUMBERS;
+}
+
+/* An `axis` may be "batch" too, but its result keeps that axis. */
+static bool pools_batch(const pxf_parameter *parameter, const char *choice)
+{
+    return parameter && choice && strcmp(parameter->name, "pool") == 0 &&
+           (strcmp(choice, "batch") == 0 || strcmp(choice, "all") == 0);
+}
+
+static bool is_in_group_of(const pxf_operation *operation, const char *name)
+{
+    return strcmp(operation->group, pxf_operation_find(name)->group) == 0;
 }
 
 static bool replaces_channels(const pxf_operation *operation)
 {
-    return strcmp(operation->group, pxf_operation_find("gray")->group) == 0;
+    return is_in_group_of(operation, "gray");
 }
 
 /* Whether the call gave a matrix channels, where NumPy would broadcast along its columns. */
@@ -99,7 +124,7 @@ static bool meets_columns(const machine *m, const pxf_instruction *step,
                           const pxf_argument *arguments, const pxf_item *result)
 {
     if (!m->matrices || result->uses & ~m->matrices || result->stacked ||
-        replaces_channels(step->operation))
+        replaces_channels(step->operation) || is_in_group_of(step->operation, "outer"))
         return false;
     for (int i = 0; i < pxf_parameter_count(step->operation); i++)
         if (step->operation->parameters[i].kind > PXF_TAKES_IMAGE)
@@ -112,21 +137,6 @@ static bool meets_columns(const machine *m, const pxf_instruction *step,
     return pxf_describe(result->value, &info) == PXF_OK && info.kind == PXF_IMAGE &&
            info.shape.channels > 1 &&
            (info.shape.width == info.shape.channels || info.shape.width == 1);
-}
-
-/* Of the argument at that place in a call. */
-static pxf_list_use use_of(const pxf_operation *operation, const pxf_item *argument, int64_t place)
-{
-    for (int i = 0; i < pxf_parameter_count(operation); i++) {
-        const pxf_parameter *parameter = &operation->parameters[i];
-        bool matches =
-            argument->keyword ? strcmp(argument->keyword, parameter->name) == 0 : i == place;
-        if (matches && parameter->is_table)
-            return PXF_LIST_OF_ENTRIES;
-        if (matches && parameter->is_kernel)
-            return PXF_LIST_OF_TAPS;
-    }
-    return PXF_LIST_OF_NUMBERS;
 }
 
 static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
@@ -145,7 +155,7 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
     for (int64_t i = 0; i < step->number; i++) {
         out->stacked |= items[i].stacked;
         out->uses |= items[i].uses;
-        pxf_list_use use = use_of(step->operation, &items[i], i);
+        pxf_list_use use = use_of(parameter_of(step->operation, &items[i], i));
         if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS)
             out->channels_from |= items[i].channels_from;
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
@@ -158,7 +168,7 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         }
     }
     for (int64_t i = 0; i < step->number; i++) {
-        if (pools_batch(arguments[i].text)) {
+        if (pools_batch(parameter_of(step->operation, &items[i], i), arguments[i].text)) {
             out->stacked = false;
             out->uses = out->channels_from = 0;
         }

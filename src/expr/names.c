@@ -35,11 +35,12 @@ static const char *const advice[][2] = {
 
 /* What NumPy and OpenCV call things, where no count of edits would find ours. */
 static const char *const synonyms[][2] = {
-    {"astype", "cast"}, {"clip", "clamp"},  {"average", "mean"}, {"avg", "mean"},
-    {"uint8", "u8"},    {"int8", "i8"},     {"uint16", "u16"},   {"int16", "i16"},
-    {"uint32", "u32"},  {"int32", "i32"},   {"int64", "i64"},    {"float16", "f16"},
-    {"half", "f16"},    {"float32", "f32"}, {"float", "f32"},    {"float64", "f64"},
-    {"double", "f64"},  {"ln", "log"},      {"grey", "gray"},    {"percentile", "quantile"},
+    {"astype", "cast"},   {"clip", "clamp"},  {"average", "mean"}, {"avg", "mean"},
+    {"uint8", "u8"},      {"int8", "i8"},     {"uint16", "u16"},   {"int16", "i16"},
+    {"uint32", "u32"},    {"int32", "i32"},   {"int64", "i64"},    {"float16", "f16"},
+    {"half", "f16"},      {"float32", "f32"}, {"float", "f32"},    {"float64", "f64"},
+    {"double", "f64"},    {"ln", "log"},      {"grey", "gray"},    {"percentile", "quantile"},
+    {"bfloat16", "bf16"},
 };
 
 const char *pxf_advice_for(pxf_span token)

@@ -1,7 +1,7 @@
 # libpixfuse-io. It reaches the core through the public API alone.
 add_library(pixfuse-io SHARED
-    adapt.c exif.c file.c formats.c ifd.c layers.c load.c netpbm.c npy.c output.c parts.c pick.c
-    pictures.c replace.c samples.c save.c sink.c source.c)
+    adapt.c exif.c file.c formats.c fours.c ifd.c layers.c load.c netpbm.c npy.c output.c parts.c
+    pick.c pictures.c replace.c samples.c save.c sink.c source.c)
 target_include_directories(pixfuse-io PRIVATE ..)
 target_link_libraries(pixfuse-io PUBLIC pixfuse PRIVATE Threads::Threads)
 # Every library that is named costs time at each start. C++ would export its templates.

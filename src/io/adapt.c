@@ -48,7 +48,7 @@ static pxf_value unpack(pxf_value samples, const pxf_image *image, const pxf_unp
 {
     pxf_pipeline *pipeline = samples.pipeline;
     pxf_value a = pxf_cast(samples, how->type), hole = pxf_real(pipeline, NAN);
-    if (how->scaled) {
+    if (how->factors) {
         a = pxf_mul(pxf_cast(samples, PXF_F64), pxf_reals(pipeline, how->factors, image->channels));
         a = pxf_add(a, pxf_reals(pipeline, how->offsets, image->channels));
     } else if (as_brightness && image->type < PXF_F16) { /* only the integers know their white */
@@ -66,7 +66,7 @@ pxf_status pxf_adapt_loaded(pxf_image *image, const pxf_unpacking *how,
     pxf_type type = params->type ? params->type : how->type;
     int32_t channels = params->channels ? params->channels : stored.channels;
     bool same = type == stored.type && channels == stored.channels;
-    bool packed = (how->nodata && !isnan(stored.meta.nodata)) || how->mask || how->scaled;
+    bool packed = (how->nodata && !isnan(stored.meta.nodata)) || how->mask || how->factors;
     /* Whoever asks for the stored integers gets them, with the marker that the meta declares. */
     if (same && (!packed || type < PXF_F16))
         return PXF_OK;
@@ -110,6 +110,14 @@ pxf_status pxf_switch_alpha(const pxf_image *image, pxf_image *out)
     PXF_TRY(compute(&pipeline, pxf_cast(both, image->type), out));
     out->meta = image->meta;
     out->meta.alpha = straight ? PXF_ALPHA_PREMULTIPLIED : PXF_ALPHA_STRAIGHT;
+    return PXF_OK;
+}
+
+pxf_status pxf_widen_to_f32(const pxf_image *image, pxf_image *out)
+{
+    pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
+    PXF_TRY(compute(&pipeline, pxf_cast(pxf_input(pipeline, image), PXF_F32), out));
+    out->meta = image->meta;
     return PXF_OK;
 }
 

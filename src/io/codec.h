@@ -2,6 +2,7 @@
 #ifndef PXF_IO_CODEC_H
 #define PXF_IO_CODEC_H
 
+#include "io/layers.h"
 #include "io/sink.h"
 #include "io/source.h"
 #include "pixfuse/io.h"
@@ -17,7 +18,7 @@ typedef struct pxf_scale {
 
 /* A part as its codec decodes it: before it is turned upright, scaled or given holes. */
 typedef struct pxf_stored {
-    pxf_shape shape;          /* with every channel, which may be more than four */
+    pxf_shape shape;          /* with every channel */
     pxf_meta meta;            /* `names` has one for every channel, in a format that names them */
     size_t alpha_channel;     /* the one that `meta.alpha` speaks of; an EXR's go by name instead */
     const pxf_window *levels; /* of each level, where there are several */
@@ -41,11 +42,11 @@ typedef struct pxf_codec {
      * the first part, the file opens all the same, and every read gives that failure. */
     pxf_status (*open)(pxf_file *file);
 
-    /* A codec has one of these two. The caller has checked the limit, and frees the images after a
-     * failure. `read` allocates *out and decodes every channel into it; see pxf_alloc_stored.
+    /* A codec has one of these two. The caller has checked the limit, and frees the image after a
+     * failure. `read` allocates *out and decodes every channel into it.
      * `read_pick` calls pxf_alloc_picked once it trusts the header. */
     pxf_status (*read)(pxf_file *file, const pxf_stored *stored, pxf_image *out);
-    pxf_status (*read_pick)(pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);
+    pxf_status (*read_pick)(pxf_file *file, const pxf_channel_pick *pick, pxf_image *out);
 
     /* Frees the file's `state`. It may be NULL. */
     void (*close)(pxf_file *file);
@@ -94,15 +95,18 @@ pxf_status pxf_add_mask(pxf_file *file, pxf_stored mask);
 /* The type that a part loads as, by default, if its samples decode to `type`. */
 pxf_type pxf_loaded_type(const pxf_file *file, const pxf_stored *stored, pxf_type type);
 
-/* What up to four of a part's channels mean, as decoded. The result may point to `names`. */
+/* What some of a part's channels mean, as decoded. A NULL `channels` stands for the first ones. The
+ * result may point to `names`, which has room for `count`. */
 pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
-                            const char *names[PXF_FEW_CHANNELS]);
+                            const char **names);
 
-/* Names for an image that has none: Y, Y A, R G B or R G B A. */
+/* Names for up to four channels that have none: Y, Y A, R G B or R G B A. */
 const char *pxf_usual_name(int32_t channels, int32_t index);
 
-/* The name that a channel gets in an EXR. It is NULL if `params` names only other channels. */
-const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel);
+/* The name that a channel gets in an EXR, which may be put in `room`. It is NULL if `params` names
+ * only other channels. */
+const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel,
+                           pxf_numbered_name *room);
 
 /* Whether there are chromaticities, and all are from 0 to 1, as PNG and TIFF need them to be. */
 bool pxf_has_real_primaries(const pxf_meta *meta);
@@ -124,7 +128,7 @@ pxf_status pxf_check_limit(const pxf_file *file, double bytes);
 /* Fails unless a part's samples are at `offset`. A pipe is not read past the limit to find out. */
 pxf_status pxf_require_samples(pxf_file *file, uint64_t offset, uint64_t bytes);
 
-/* Allocates the images that take the picked channels, four to each. */
-pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images);
+/* Allocates the image that takes the picked channels. */
+pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *out);
 
 #endif

@@ -5,6 +5,7 @@
 
 #define BIT(n) (1U << (n))
 #define ANY (~0U)
+#define FEW (BIT(1) | BIT(2) | BIT(3) | BIT(4))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The build defines PXF_name_CODEC as NULL for a format that it leaves out. */
@@ -27,7 +28,7 @@ static const struct {
     unsigned types, channels; /* a bit for each that it holds */
     const char *needs;
 } formats[] = {
-    [PXF_PNG] = {"png", "PNG", PXF_PNG_CODEC, BIT(PXF_BOOL) | BIT(PXF_U8) | BIT(PXF_U16), ANY,
+    [PXF_PNG] = {"png", "PNG", PXF_PNG_CODEC, BIT(PXF_BOOL) | BIT(PXF_U8) | BIT(PXF_U16), FEW,
                  "libpng"},
     [PXF_EXR] = {"exr", "EXR", PXF_EXR_CODEC, BIT(PXF_U32) | BIT(PXF_F16) | BIT(PXF_F32), ANY,
                  "OpenEXR"},
@@ -146,9 +147,14 @@ pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_image
     if (image->batch > 1 && format != PXF_NPY && format != PXF_TIFF)
         return PXF_REFUSE("%s cannot hold a batch of %d images: write NPY or TIFF", title,
                           image->batch);
-    if (!(formats[format].types & BIT(image->type)))
+    unsigned counts = formats[format].channels;
+    if (counts != ANY && image->channels > PXF_FEW_CHANNELS)
+        return PXF_REFUSE("%s cannot hold %d channels: pick some with channels or slice, or write "
+                          "NPY, TIFF or EXR",
+                          title, image->channels);
+    if (!(formats[format].types & BIT(image->type == PXF_BF16 ? PXF_F32 : image->type)))
         return refuse_type(format, image->type);
-    if (!(formats[format].channels & BIT(image->channels)))
+    if (counts != ANY && !(counts & BIT(image->channels)))
         return PXF_REFUSE("%s holds 1 or 3 channels, not %d: use gray, rgb or channels, or write "
                           "another format, such as TIFF",
                           title, image->channels);

@@ -1,6 +1,10 @@
 #include "io/layers.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#define NUMBERED "channel"
+#define NUMBERED_DIGITS 4
 
 enum { RED, GREEN, BLUE, ALPHA, OTHER };
 
@@ -26,6 +30,19 @@ static int role_of(const char *name)
 bool pxf_is_alpha_name(const char *name)
 {
     return role_of(name) == ALPHA;
+}
+
+const char *pxf_number_channel(int32_t index, pxf_numbered_name *room)
+{
+    snprintf(room->text, sizeof room->text, NUMBERED "%0*d", NUMBERED_DIGITS, index);
+    return room->text;
+}
+
+bool pxf_is_numbered_name(const char *name)
+{
+    size_t prefix = strlen(NUMBERED);
+    return strlen(name) == prefix + NUMBERED_DIGITS && strncmp(name, NUMBERED, prefix) == 0 &&
+           strspn(name + prefix, "0123456789") == NUMBERED_DIGITS;
 }
 
 size_t pxf_list_layer(const pxf_channel *channels, size_t count, const char *layer, size_t length,

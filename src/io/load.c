@@ -1,5 +1,7 @@
 /* Reading an open file: pick a part and channels, decode them, and make of them what was asked.
  * With default settings the decoder's image is the result, and nothing is copied. */
+#include "io/load.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,21 +11,15 @@
 
 static const pxf_load_params defaults;
 
-static size_t images_for(size_t channels)
-{
-    return (channels + PXF_FEW_CHANNELS - 1) / PXF_FEW_CHANNELS;
-}
-
 /* ---- One part ---- */
 
 static pxf_status copy_picked(const pxf_image *whole, const pxf_channel_pick *pick,
                               const pxf_image *out)
 {
     for (size_t i = 0; i < pick->count; i++) {
-        pxf_image from = *whole, to; /* `whole` may have too many channels for a view */
-        from.offset += (int64_t)pick->channels[i] * from.channel_stride;
-        from.channels = 1;
-        PXF_TRY(pxf_view_channels(&out[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS, 1, &to));
+        pxf_image from, to;
+        PXF_TRY(pxf_view_channels(whole, (int32_t)pick->channels[i], 1, &from));
+        PXF_TRY(pxf_view_channels(out, (int32_t)i, 1, &to));
         PXF_TRY(pxf_image_copy(&from, &to, NULL));
     }
     return PXF_OK;
@@ -43,8 +39,7 @@ static pxf_status decode_whole(pxf_file *file, const pxf_channel_pick *pick, pxf
 {
     const pxf_stored *stored = &file->stored[pick->part];
     PXF_TRY(decode_upright(file, stored, file->parts[pick->part].orientation, out));
-    pxf_shape shape = stored->shape;
-    bool as_stored = pick->count == (size_t)shape.channels && shape.channels <= PXF_FEW_CHANNELS;
+    bool as_stored = pick->count == (size_t)stored->shape.channels;
     for (size_t i = 0; i < pick->count; i++)
         as_stored &= pick->channels[i] == i;
     if (as_stored)
@@ -74,25 +69,41 @@ static pxf_status check_readable(const pxf_file *file, const pxf_channel_pick *p
     return file->damage ? pxf_fail(file->damage, "%s", file->damage_message) : PXF_OK;
 }
 
-/* Gives the decoded image of the four channels from `first` its meta, and its values. */
-static pxf_status finish_image(const pxf_file *file, const pxf_channel_pick *pick, size_t first,
-                               const pxf_image *mask, const pxf_load_params *params,
-                               pxf_image *image)
+static pxf_status set_meta(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *image)
+{
+    const char **names = calloc(image->channels, sizeof *names);
+    if (!names)
+        return PXF_OUT_OF_MEMORY();
+    pxf_meta meta = pxf_meta_of_picked(file, pick->part, pick->channels, pick->count, names);
+    pxf_status status = pxf_image_set_meta(image, &meta);
+    free(names);
+    return status;
+}
+
+/* Turns the decoded samples into their values. */
+static pxf_status set_values(const pxf_file *file, const pxf_channel_pick *pick,
+                             const pxf_image *mask, const pxf_load_params *params, pxf_image *image)
 {
     const pxf_stored *stored = &file->stored[pick->part];
-    const size_t *channels = pick->channels + first;
-    const char *names[PXF_FEW_CHANNELS];
-    pxf_meta meta = pxf_meta_of_picked(file, pick->part, channels, image->channels, names);
-    PXF_TRY(pxf_image_set_meta(image, &meta));
     pxf_unpacking how = {.type = pxf_loaded_type(file, stored, image->type),
-                         .nodata = meta.has_nodata && !file->raw,
-                         .mask = stored->mask ? mask : NULL,
-                         .scaled = stored->scales != NULL};
-    for (int32_t c = 0; how.scaled && c < image->channels; c++) {
-        how.factors[c] = stored->scales[channels[c]].factor;
-        how.offsets[c] = stored->scales[channels[c]].offset;
+                         .nodata = image->meta.has_nodata && !file->raw,
+                         .mask = stored->mask ? mask : NULL};
+    if (!stored->scales)
+        return pxf_adapt_loaded(image, &how, params);
+
+    double *factors = calloc(image->channels, 2 * sizeof *factors);
+    if (!factors)
+        return PXF_OUT_OF_MEMORY();
+    double *offsets = factors + image->channels;
+    for (size_t i = 0; i < pick->count; i++) {
+        factors[i] = stored->scales[pick->channels[i]].factor;
+        offsets[i] = stored->scales[pick->channels[i]].offset;
     }
-    return pxf_adapt_loaded(image, &how, params);
+    how.factors = factors;
+    how.offsets = offsets;
+    pxf_status status = pxf_adapt_loaded(image, &how, params);
+    free(factors);
+    return status;
 }
 
 /* The caller frees *out after a failure too. It stays empty if the part has no mask. */
@@ -102,16 +113,17 @@ static pxf_status decode_mask(pxf_file *file, size_t part, pxf_image *out)
     return mask ? decode_upright(file, mask, file->parts[part].orientation, out) : PXF_OK;
 }
 
-/* Fills an image on the host for each four channels. The caller frees them after a failure too. */
+/* Fills an image on the host. The caller frees it after a failure too. */
 static pxf_status read_part(pxf_file *file, const pxf_channel_pick *pick,
-                            const pxf_load_params *params, pxf_image *images)
+                            const pxf_load_params *params, pxf_image *out)
 {
-    PXF_TRY(file->codec->read ? decode_whole(file, pick, images)
-                              : file->codec->read_pick(file, pick, images));
+    PXF_TRY(file->codec->read ? decode_whole(file, pick, out)
+                              : file->codec->read_pick(file, pick, out));
+    PXF_TRY(set_meta(file, pick, out));
     pxf_image mask = {0};
     pxf_status status = decode_mask(file, pick->part, &mask);
-    for (size_t i = 0; status == PXF_OK && i < images_for(pick->count); i++)
-        status = finish_image(file, pick, i * PXF_FEW_CHANNELS, &mask, params, &images[i]);
+    if (status == PXF_OK)
+        status = set_values(file, pick, &mask, params, out);
     pxf_image_free(&mask);
     return status;
 }
@@ -163,100 +175,70 @@ static pxf_status read_pages(pxf_file *file, pxf_channel_pick pick, const pxf_lo
 
 /* ---- The calls ---- */
 
-static pxf_status check_params(const pxf_load_params *params, bool layers)
+static pxf_status check_params(const pxf_load_params *params, bool every)
 {
     if (params->type && !pxf_type_name(params->type))
         return PXF_REFUSE("type is %d, which is no type", (int)params->type);
     if (params->channels < 0 || params->channels > PXF_FEW_CHANNELS)
         return PXF_REFUSE("channels is %d; it must be from 1 to 4, or 0", params->channels);
-    if (layers && params->channels)
-        return PXF_REFUSE("channels must be 0 when reading layers");
+    if (every && params->channels)
+        return PXF_REFUSE("channels must be 0 when reading every channel");
     if (params->name_count && !params->names)
         return PXF_REFUSE("names is NULL");
-    if (!layers && params->name_count > PXF_FEW_CHANNELS)
-        return PXF_REFUSE("%zu channels are named, but an image has at most 4", params->name_count);
     return PXF_OK;
 }
 
-static pxf_status name_layers(const pxf_part *part, const pxf_channel_pick *pick, pxf_layers *out)
-{
-    out->images = calloc(images_for(pick->count), sizeof *out->images);
-    out->names = calloc(pick->count, sizeof *out->names);
-    if (!out->images || !out->names)
-        return PXF_OUT_OF_MEMORY();
-    out->image_count = images_for(pick->count);
-    out->channel_count = pick->count;
-    for (size_t i = 0; i < pick->count; i++)
-        if (!(out->names[i] = strdup(part->channels[pick->channels[i]].name)))
-            return PXF_OUT_OF_MEMORY();
-    return PXF_OK;
-}
-
-static pxf_status fill_layers(pxf_file *file, const pxf_load_params *params, bool every,
-                              pxf_channel_pick *pick, pxf_layers *out)
+static pxf_status fill_image(pxf_file *file, const pxf_load_params *params, bool every,
+                             pxf_channel_pick *pick, pxf_image *out)
 {
     PXF_TRY(check_params(params, every));
     bool all_parts = !every && !params->part && params->part_index == 0;
     if (all_parts)
         PXF_TRY(pxf_check_one_image(file));
     PXF_TRY(pxf_make_pick(file, params, every, pick));
-    PXF_TRY(name_layers(&file->parts[pick->part], pick, out));
     if (all_parts && file->info.part_count > 1) {
-        PXF_TRY(read_pages(file, *pick, params, out->images));
+        PXF_TRY(read_pages(file, *pick, params, out));
     } else {
         PXF_TRY(check_readable(file, pick, params, 1));
-        PXF_TRY(read_part(file, pick, params, out->images));
+        PXF_TRY(read_part(file, pick, params, out));
     }
-    for (size_t i = 0; i < out->image_count; i++)
-        PXF_TRY(move_to_device(&out->images[i], params));
-    return PXF_OK;
+    return move_to_device(out, params);
 }
 
-static pxf_status read_layers(pxf_file *file, const pxf_load_params *params, bool every,
-                              pxf_layers *out)
+pxf_status pxf_read_picked(pxf_file *file, const pxf_load_params *params, bool every,
+                           pxf_channel_pick *pick, pxf_image *out)
 {
-    *out = (pxf_layers){0};
+    *pick = (pxf_channel_pick){0};
+    if (!out)
+        return PXF_REFUSE("out is NULL");
+    *out = (pxf_image){0};
     if (!file)
         return PXF_REFUSE("file is NULL");
-    pxf_channel_pick pick = {0};
-    pxf_status status = fill_layers(file, params ? params : &defaults, every, &pick, out);
-    free(pick.channels);
+    pxf_status status = fill_image(file, params ? params : &defaults, every, pick, out);
     if (status != PXF_OK) {
         pxf_fail(status, "%s: %s", file->name, pxf_last_error());
-        pxf_layers_free(out);
+        pxf_image_free(out);
     }
     return status;
 }
 
-pxf_status pxf_file_read_layers(pxf_file *file, const pxf_load_params *params, pxf_layers *out)
+static pxf_status read_image(pxf_file *file, const pxf_load_params *params, bool every,
+                             pxf_image *out)
 {
-    return out ? read_layers(file, params, true, out) : PXF_REFUSE("out is NULL");
-}
-
-void pxf_layers_free(pxf_layers *layers)
-{
-    if (!layers)
-        return;
-    for (size_t i = 0; i < layers->image_count; i++)
-        pxf_image_free(&layers->images[i]);
-    for (size_t i = 0; i < layers->channel_count; i++)
-        free(layers->names[i]);
-    free(layers->images);
-    free(layers->names);
-    *layers = (pxf_layers){0};
+    pxf_channel_pick pick;
+    pxf_status status = pxf_read_picked(file, params, every, &pick, out);
+    free(pick.channels);
+    return status;
 }
 
 pxf_status pxf_file_read(pxf_file *file, const pxf_load_params *params, pxf_image *out)
 {
-    if (!out)
-        return PXF_REFUSE("out is NULL");
-    *out = (pxf_image){0};
-    pxf_layers layers;
-    PXF_TRY(read_layers(file, params, false, &layers));
-    *out = layers.images[0];
-    layers.image_count = 0;
-    pxf_layers_free(&layers);
-    return PXF_OK;
+    return read_image(file, params, false, out);
+}
+
+pxf_status pxf_file_read_part(pxf_file *file, const pxf_load_params *params, pxf_image *out)
+{
+    return read_image(file, params, true, out);
 }
 
 static pxf_status read_and_close(pxf_status opened, pxf_file **file, const pxf_load_params *params,

@@ -152,14 +152,14 @@ static pxf_status shape_of(const header *head, bool nhw, pxf_shape *out)
     *out = (pxf_shape){head->type, nhwc[2], nhwc[1], nhwc[3], nhwc[0]};
     if (out->width == 0 || out->channels == 0 || out->batch == 0)
         return PXF_BAD("the array is empty");
-    if (out->channels > PXF_FEW_CHANNELS && batched)
-        return PXF_BAD("as (N, H, W, C), the array has %d channels, and an image has at most 4; "
+    if (out->channels > PXF_MAX_CHANNELS && batched)
+        return PXF_BAD("as (N, H, W, C), the array has %d channels, and an image has at most %d; "
                        "transpose (N, C, H, W) before saving it",
-                       out->channels);
-    if (out->channels > PXF_FEW_CHANNELS)
-        return PXF_BAD("as (H, W, C), the array has %d channels, and an image has at most 4; "
+                       out->channels, PXF_MAX_CHANNELS);
+    if (out->channels > PXF_MAX_CHANNELS)
+        return PXF_BAD("as (H, W, C), the array has %d channels, and an image has at most %d; "
                        "ask for the layout nhw if it is a batch",
-                       out->channels);
+                       out->channels, PXF_MAX_CHANNELS);
     return PXF_OK;
 }
 

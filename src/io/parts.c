@@ -26,26 +26,28 @@ bool pxf_profile_suits(const pxf_meta *meta, int32_t channels)
 }
 
 pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *channels, size_t count,
-                            const char *names[PXF_FEW_CHANNELS])
+                            const char **names)
 {
     const pxf_stored *stored = &file->stored[part];
     pxf_meta meta = stored->meta;
     size_t colours = stored->shape.channels < 3 ? 1 : 3;
-    bool usual_names = true, has_colours = count >= colours;
+    bool few = count <= PXF_FEW_CHANNELS, usual_names = few, has_colours = count >= colours;
+    size_t channel = 0;
     for (size_t i = 0; i < count; i++) {
-        names[i] = file->parts[part].channels[channels[i]].name;
-        usual_names &= strcmp(names[i], pxf_usual_name((int32_t)count, (int32_t)i)) == 0;
-        has_colours &= i >= colours || channels[i] == i;
+        channel = channels ? channels[i] : i;
+        names[i] = file->parts[part].channels[channel].name;
+        usual_names = usual_names && !strcmp(names[i], pxf_usual_name((int32_t)count, (int32_t)i));
+        has_colours &= i >= colours || channel == i;
     }
     meta.names = meta.names && !usual_names ? names : NULL;
 
     /* An EXR's channels are known by their names, and its chromaticities hold for every layer. */
     bool by_name = file->info.format == PXF_EXR;
     meta.linear = by_name && (count > 1 || pxf_is_light_name(names[0]));
-    if ((count != 2 && count != 4) || !(by_name ? pxf_is_alpha_name(names[count - 1])
-                                                : channels[count - 1] == stored->alpha_channel))
+    if ((count != 2 && count != 4) ||
+        !(by_name ? pxf_is_alpha_name(names[count - 1]) : channel == stored->alpha_channel))
         meta.alpha = PXF_ALPHA_NONE;
-    meta.last_is_data &= count % 2 == 0 && !meta.alpha;
+    meta.last_is_data &= few && count % 2 == 0 && !meta.alpha;
     if (!has_colours && !by_name)
         meta.chromaticities = NULL;
     if (!has_colours || !pxf_profile_suits(&meta, (int32_t)count)) {
@@ -98,8 +100,6 @@ static pxf_status name_channels(pxf_file *file, const pxf_stored *stored, pxf_pa
 static pxf_status describe_samples(pxf_file *file, const pxf_stored *stored, pxf_part *part)
 {
     pxf_shape shape = pxf_oriented_shape(stored->shape, file->raw ? 1 : part->orientation);
-    if (shape.channels > PXF_FEW_CHANNELS)
-        shape.channels = PXF_FEW_CHANNELS;
     shape.type = pxf_loaded_type(file, stored, shape.type);
     part->shape = shape;
     part->type = shape.type;
@@ -110,12 +110,11 @@ static pxf_status describe_samples(pxf_file *file, const pxf_stored *stored, pxf
 
 static pxf_status describe_meta(pxf_file *file, size_t index)
 {
-    static const size_t first[PXF_FEW_CHANNELS] = {0, 1, 2, 3};
     pxf_part *part = &file->parts[index];
-    const char **names = pxf_file_alloc(file, PXF_FEW_CHANNELS * sizeof *names);
+    const char **names = pxf_file_alloc(file, part->shape.channels * sizeof *names);
     if (!names)
         return PXF_OUT_OF_MEMORY();
-    part->meta = pxf_meta_of_picked(file, index, first, part->shape.channels, names);
+    part->meta = pxf_meta_of_picked(file, index, NULL, part->shape.channels, names);
     if (has_holes(file, &file->stored[index])) {
         part->meta.has_nodata = true;
         part->meta.nodata = NAN;

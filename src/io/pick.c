@@ -23,17 +23,21 @@ static pxf_status list_parts(const pxf_file_info *info, pxf_status status)
     return status;
 }
 
+/* Whether the text is a number in decimal that is below `count`. */
+static bool is_index(const char *text, size_t count, size_t *out)
+{
+    *out = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && *out < count;
+}
+
 static pxf_status find_part(const pxf_file_info *info, const char *text, size_t *out)
 {
     bool named = *info->parts[0].name; /* pages are not, and there may be very many */
     for (*out = 0; named && *out < info->part_count; ++*out)
         if (strcmp(info->parts[*out].name, text) == 0)
             return PXF_OK;
-    if (*text && !text[strspn(text, "0123456789")]) {
-        *out = strtoull(text, NULL, 10);
-        if (*out < info->part_count)
-            return PXF_OK;
-    }
+    if (is_index(text, info->part_count, out))
+        return PXF_OK;
     if (!named && info->part_count == 1)
         return PXF_REFUSE("there is no part '%s'; the file has only part 0", text);
     if (!named)
@@ -42,17 +46,52 @@ static pxf_status find_part(const pxf_file_info *info, const char *text, size_t 
     return list_parts(info, PXF_INVALID);
 }
 
+static bool has_name(const pxf_part *part, const char *name, size_t *out)
+{
+    for (*out = 0; *out < part->channel_count; ++*out)
+        if (strcmp(part->channels[*out].name, name) == 0)
+            return true;
+    return false;
+}
+
 static pxf_status find_channel(const pxf_part *part, const char *name, size_t *out)
 {
     if (!name)
         return PXF_REFUSE("a channel's name is NULL");
-    for (*out = 0; *out < part->channel_count; ++*out)
-        if (strcmp(part->channels[*out].name, name) == 0)
-            return PXF_OK;
+    if (has_name(part, name, out) || is_index(name, part->channel_count, out))
+        return PXF_OK;
     pxf_fail(PXF_INVALID, "there is no channel '%s'; the channels are ", name);
     for (size_t i = 0; i < part->channel_count; i++)
         list_name(part->channels[i].name, i);
     return PXF_INVALID;
+}
+
+static size_t list_first(size_t count, size_t *out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = i;
+    return count;
+}
+
+/* A channel's name comes before a layer's, and that before an index. Without `every`, a layer that
+ * has colours gives those and its alpha. */
+static size_t list_named(const pxf_part *part, const char *name, bool every, size_t *out)
+{
+    if (has_name(part, name, out))
+        return 1;
+    if (strcmp(name, "*") == 0)
+        return list_first(part->channel_count, out);
+    size_t colours;
+    size_t count =
+        pxf_list_layer(part->channels, part->channel_count, name, strlen(name), out, &colours);
+    if (count == 0)
+        return is_index(name, part->channel_count, out) ? 1 : 0;
+    return !every && colours ? colours : count;
+}
+
+size_t pxf_part_find_channels(const pxf_part *part, const char *name, size_t *out)
+{
+    return part && name && out ? list_named(part, name, true, out) : 0;
 }
 
 static pxf_status pick_part(const pxf_file_info *info, const pxf_load_params *params, size_t *out)
@@ -80,34 +119,23 @@ pxf_status pxf_file_find_part(const pxf_file *file, const char *part, size_t *ou
     return status == PXF_OK ? status : pxf_fail(status, "%s: %s", file->name, pxf_last_error());
 }
 
-/* Leaves the pick empty if there is no such layer. A channel of that name comes first. */
-static pxf_status pick_layer(const pxf_part *part, const char *name, bool every,
-                             pxf_channel_pick *pick)
+/* Where colours are asked for, the samples of a TIFF that follow its colours and alpha stay out. */
+static size_t usual_count(const pxf_file *file, const pxf_part *part, const pxf_load_params *params)
 {
-    size_t channel, colours;
-    if (!name || find_channel(part, name, &channel) == PXF_OK)
-        return PXF_OK;
-    pick->count = pxf_list_layer(part->channels, part->channel_count, name, strlen(name),
-                                 pick->channels, &colours);
-    if (!every && colours)
-        pick->count = colours;
-    if (!every && pick->count > PXF_FEW_CHANNELS)
-        return PXF_REFUSE("layer '%s' has %zu channels, but an image has at most 4; name those "
-                          "that you want",
-                          name, pick->count);
-    return PXF_OK;
+    bool as_picture = params->channels && file->info.format == PXF_TIFF;
+    return as_picture && part->shape.channels > PXF_FEW_CHANNELS ? PXF_FEW_CHANNELS
+                                                                 : (size_t)part->shape.channels;
 }
 
-static pxf_status pick_channels(const pxf_part *part, const pxf_load_params *params, bool every,
+static pxf_status pick_channels(const pxf_file *file, const pxf_load_params *params, bool every,
                                 pxf_channel_pick *pick)
 {
-    if (params->name_count == 0) {
-        size_t count = every ? part->channel_count : (size_t)part->shape.channels;
-        for (; pick->count < count; pick->count++)
-            pick->channels[pick->count] = pick->count;
-    } else if (params->name_count == 1) {
-        PXF_TRY(pick_layer(part, params->names[0], every, pick));
-    }
+    const pxf_part *part = &file->parts[pick->part];
+    if (params->name_count == 0)
+        pick->count = list_first(every ? part->channel_count : usual_count(file, part, params),
+                                 pick->channels);
+    else if (params->name_count == 1 && params->names[0])
+        pick->count = list_named(part, params->names[0], every, pick->channels);
     for (; pick->count < params->name_count; pick->count++) {
         const char *name = params->names[pick->count];
         size_t channel;
@@ -131,7 +159,11 @@ pxf_status pxf_make_pick(const pxf_file *file, const pxf_load_params *params, bo
                           part->level_count - 1);
     if (!(pick->channels = calloc(part->channel_count, sizeof *pick->channels)))
         return PXF_OUT_OF_MEMORY();
-    PXF_TRY(pick_channels(part, params, every, pick));
+    PXF_TRY(pick_channels(file, params, every, pick));
+    size_t decoded = file->codec->read ? part->channel_count : pick->count;
+    if (decoded > PXF_MAX_CHANNELS)
+        return pxf_fail(PXF_TOO_LARGE, "too large: %zu channels are past the limit of %d", decoded,
+                        PXF_MAX_CHANNELS);
     if (file->codec->read)
         pick->type = file->stored[pick->part].shape.type;
     else
@@ -153,15 +185,9 @@ pxf_shape pxf_picked_shape(const pxf_file *file, const pxf_channel_pick *pick)
     return shape;
 }
 
-pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *images)
+pxf_status pxf_alloc_picked(const pxf_file *file, const pxf_channel_pick *pick, pxf_image *out)
 {
-    pxf_shape shape = pxf_picked_shape(file, pick);
-    for (size_t first = 0; first < pick->count; first += PXF_FEW_CHANNELS) {
-        size_t left = pick->count - first;
-        shape.channels = left < PXF_FEW_CHANNELS ? (int32_t)left : PXF_FEW_CHANNELS;
-        PXF_TRY(pxf_image_alloc(NULL, shape, NULL, images++));
-    }
-    return PXF_OK;
+    return pxf_image_alloc(NULL, pxf_picked_shape(file, pick), NULL, out);
 }
 
 /* A writer may give a profile or a nodata value on the first page alone. */

@@ -4,7 +4,7 @@
 
 #include "io/codec.h"
 
-/* With `every`, a part or a layer gives all of its channels, and not only those of one image.
+/* With `every`, a part or a layer gives all of its channels, and not only the usual ones.
  * The caller frees pick->channels, after a failure too. */
 pxf_status pxf_make_pick(const pxf_file *file, const pxf_load_params *params, bool every,
                          pxf_channel_pick *pick);

@@ -58,7 +58,8 @@ pxf_status pxf_open_replaced(const char *path, const pxf_image *image,
 static bool writes_channel(const pxf_image *image, const pxf_save_params *params, const char *name)
 {
     for (int32_t c = 0; params->format == PXF_EXR && c < image->channels; c++) {
-        const char *own = pxf_saved_name(image, params, c);
+        pxf_numbered_name room;
+        const char *own = pxf_saved_name(image, params, c, &room);
         if (own && strcmp(own, name) == 0)
             return true;
     }
@@ -80,6 +81,10 @@ pxf_status pxf_check_replaceable(const pxf_file *old, const pxf_image *image,
         return PXF_WOULD_LOSE(old->unwritable);
     if (old->has_notes && old->info.format != params->format)
         return PXF_WOULD_LOSE("its metadata, as it is in another format");
+    /* Whoever asked a TIFF of many bands for colours has seen only the first. */
+    if (old->info.format == PXF_TIFF && part->shape.channels > PXF_FEW_CHANNELS &&
+        image->channels < part->shape.channels)
+        return PXF_WOULD_LOSE("its other channels");
     /* Whoever loaded it in the usual way has not seen the channels past these. */
     for (size_t c = part->shape.channels; c < part->channel_count; c++)
         if (!writes_channel(image, params, part->channels[c].name))

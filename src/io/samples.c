@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/types.h"
+
 #define STAGING_BYTES ((size_t)256 << 10) /* a multiple of every sample's size */
 
 const char *const pxf_ink_names[4] = {"C", "M", "Y", "K"};
@@ -17,12 +19,13 @@ uint64_t pxf_shape_bytes(pxf_shape shape)
 
 double pxf_white_of(const pxf_image *image)
 {
-    static const double whites[] = {
+    static const double highest[] = {
         [PXF_BOOL] = 1,         [PXF_U8] = UINT8_MAX,  [PXF_I8] = INT8_MAX,
         [PXF_U16] = UINT16_MAX, [PXF_I16] = INT16_MAX, [PXF_U32] = UINT32_MAX,
-        [PXF_I32] = INT32_MAX,  [PXF_I64] = 0x1p63,    [PXF_F16] = 1,
-        [PXF_F32] = 1,          [PXF_F64] = 1};
-    return image->meta.white ? image->meta.white : whites[image->type];
+        [PXF_I32] = INT32_MAX,  [PXF_I64] = 0x1p63};
+    if (pxf_type_is_float(image->type))
+        return 1;
+    return image->meta.white ? image->meta.white : highest[image->type];
 }
 
 int pxf_bits_of(const pxf_image *image)
@@ -45,16 +48,6 @@ uint32_t pxf_largest_sample(const pxf_image *image)
         }
     }
     return largest;
-}
-
-pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out)
-{
-    if (shape.channels <= PXF_FEW_CHANNELS)
-        return pxf_image_alloc(NULL, shape, NULL, out);
-    pxf_shape same_size = {shape.type, shape.width, shape.height, 1, shape.channels};
-    PXF_TRY(pxf_image_alloc(NULL, same_size, NULL, out));
-    *out = pxf_image_wrap(NULL, out->data, shape, NULL);
-    return PXF_OK;
 }
 
 static void swap_bytes(void *samples, size_t bytes, size_t size)
@@ -145,10 +138,7 @@ pxf_status pxf_orient(pxf_image *image, int orientation)
         view.offset += (view.height - 1) * view.y_stride;
         view.y_stride = -view.y_stride;
     }
-    if (view.channels <= PXF_FEW_CHANNELS)
-        return pxf_repack(image, view);
-    *image = view; /* its channels have yet to be copied out, which packs them */
-    return PXF_OK;
+    return pxf_repack(image, view);
 }
 
 pxf_status pxf_cmyk_to_rgb(pxf_image *image, bool inverted)

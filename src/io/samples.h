@@ -22,10 +22,6 @@ int pxf_bits_of(const pxf_image *image);
 /* The largest sample of a u8 or u16 host image with no gaps inside a row. */
 uint32_t pxf_largest_sample(const pxf_image *image);
 
-/* Allocates one packed image of any number of channels. With more than four, the core's calls
- * refuse it: it is good only for pxf_image_at, pxf_orient and pxf_image_free. */
-pxf_status pxf_alloc_stored(pxf_shape shape, pxf_image *out);
-
 /* Allocates *out and reads packed samples into it, if the source holds that many. */
 pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape, bool big_endian,
                             pxf_image *out);

@@ -17,13 +17,23 @@ static bool ends_with_data(const pxf_image *image)
                         : meta->last_is_data);
 }
 
-const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel)
+static bool gives_names(const pxf_save_params *params)
 {
     for (int c = 0; c < PXF_FEW_CHANNELS; c++)
         if (params->names[c])
-            return params->names[channel];
+            return true;
+    return false;
+}
+
+const char *pxf_saved_name(const pxf_image *image, const pxf_save_params *params, int32_t channel,
+                           pxf_numbered_name *room)
+{
+    if (gives_names(params))
+        return params->names[channel];
     if (image->meta.names)
         return image->meta.names[channel];
+    if (image->channels > PXF_FEW_CHANNELS)
+        return pxf_number_channel(channel, room);
     bool is_data = channel == image->channels - 1 && ends_with_data(image);
     return is_data ? "data" : pxf_usual_name(image->channels, channel);
 }
@@ -62,6 +72,10 @@ static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_
     if (out->params.format == PXF_PNG && ends_with_data(image))
         return PXF_REFUSE("PNG would take the last channel for alpha, which it is not: use rgba to "
                           "make it so, drop it with rgb or gray, or write TIFF");
+    if (out->params.format == PXF_EXR && image->channels > PXF_FEW_CHANNELS &&
+        gives_names(&out->params))
+        return PXF_REFUSE("names has room for 4 channels, not %d: name them in the image's meta",
+                          image->channels);
     return PXF_OK;
 }
 
@@ -92,7 +106,8 @@ static bool needs_other_alpha(const pxf_image *image, const pxf_save_params *par
         return image->meta.alpha == PXF_ALPHA_PREMULTIPLIED;
     if (params->format != PXF_EXR || image->meta.alpha != PXF_ALPHA_STRAIGHT)
         return false;
-    const char *last = pxf_saved_name(image, params, image->channels - 1);
+    pxf_numbered_name room;
+    const char *last = pxf_saved_name(image, params, image->channels - 1, &room);
     return last && pxf_is_alpha_name(last);
 }
 
@@ -100,7 +115,7 @@ static bool needs_other_alpha(const pxf_image *image, const pxf_save_params *par
 static void drop_unfit_meta(pxf_image *image)
 {
     pxf_meta *meta = &image->meta;
-    if (!pxf_profile_suits(meta, image->channels)) {
+    if (image->channels > PXF_FEW_CHANNELS || !pxf_profile_suits(meta, image->channels)) {
         meta->profile = NULL;
         meta->profile_size = 0;
     }
@@ -122,19 +137,25 @@ static pxf_status check_white(const pxf_image *image, pxf_format format)
                       white, type, type);
 }
 
-/* Makes *out an image that the codec can write. It may be a view of the two `copies`. */
-static pxf_status prepare(const job *work, pxf_image copies[2], pxf_image *out)
+enum { ON_HOST, WIDENED, OTHER_ALPHA, COPIES };
+
+/* Makes *out an image that the codec can write. It may be a view of one of the `copies`. */
+static pxf_status prepare(const job *work, pxf_image copies[COPIES], pxf_image *out)
 {
     *out = *work->image;
     if (!has_host_rows(out) || out->type == PXF_BOOL) {
-        PXF_TRY(pxf_image_download(out, work->params.stream, &copies[0]));
+        PXF_TRY(pxf_image_download(out, work->params.stream, &copies[ON_HOST]));
         if (out->type == PXF_BOOL)
-            spell_bools(&copies[0], work->params.format);
-        *out = copies[0];
+            spell_bools(&copies[ON_HOST], work->params.format);
+        *out = copies[ON_HOST];
+    }
+    if (out->type == PXF_BF16) { /* no format has it, and f32 holds each of its values */
+        PXF_TRY(pxf_widen_to_f32(out, &copies[WIDENED]));
+        *out = copies[WIDENED];
     }
     if (needs_other_alpha(out, &work->params)) {
-        PXF_TRY(pxf_switch_alpha(out, &copies[1]));
-        *out = copies[1];
+        PXF_TRY(pxf_switch_alpha(out, &copies[OTHER_ALPHA]));
+        *out = copies[OTHER_ALPHA];
     }
     if (work->old)
         pxf_inherit_meta(work->old, out);
@@ -146,12 +167,12 @@ static pxf_status encode(pxf_sink *sink, const void *user)
 {
     const job *work = user;
     pxf_file *old = work->old && work->old->info.format == work->params.format ? work->old : NULL;
-    pxf_image copies[2] = {0}, image;
+    pxf_image copies[COPIES] = {0}, image;
     pxf_status status = prepare(work, copies, &image);
     if (status == PXF_OK)
         status = work->codec->write(sink, &image, &work->params, old);
-    pxf_image_free(&copies[0]);
-    pxf_image_free(&copies[1]);
+    for (int i = 0; i < COPIES; i++)
+        pxf_image_free(&copies[i]);
     return sink->error ? pxf_sink_status(sink) : status;
 }
 

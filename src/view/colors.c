@@ -76,24 +76,22 @@ static pxf_value brightness(pxf_value color, pxf_value alpha, const pxf_image *s
     return alpha.pipeline ? premultiplied_srgb_curve(color, alpha) : srgb_curve(color);
 }
 
-static pxf_value holes_in(pxf_value a, int channels)
+static pxf_value holes_in(pxf_value a)
 {
-    pxf_value whole = pxf_isfinite(channel(a, 0));
-    for (int c = 1; c < channels; c++)
-        whole = pxf_bit_and(whole, pxf_isfinite(channel(a, c)));
-    return pxf_bit_not(whole);
+    return pxf_bit_not(pxf_all(pxf_isfinite(a), &(pxf_stat_params){.axis = PXF_AXIS_CHANNELS}));
 }
 
 pxf_colors pxf_colors_of(pxf_pipeline *p, const pxf_image *samples,
                          const pxf_show_settings *settings)
 {
-    bool has_alpha = settings->mode == PXF_SHOW_RGBA && samples->channels % 2 == 0;
+    bool has_alpha =
+        settings->mode == PXF_SHOW_RGBA && (samples->channels == 2 || samples->channels == 4);
     bool premultiplied = has_alpha && samples->meta.alpha == PXF_ALPHA_PREMULTIPLIED;
     int colors = samples->channels < 3 ? 1 : 3;
 
     pxf_value a = pxf_input(p, samples);
     pxf_value alpha = has_alpha ? clamp_to_unit(channel(a, colors)) : PXF_NONE;
-    pxf_value color = pxf_channels(a, (const int[]){0, 1, 2}, colors);
+    pxf_value shown = pxf_channels(a, (const int[]){0, 1, 2}, colors), color = shown;
     if (settings->mode == PXF_SHOW_GRAY && colors == 3)
         color = pxf_gray(color);
     color = brightness(color, premultiplied ? alpha : PXF_NONE, samples, settings);
@@ -103,8 +101,7 @@ pxf_colors pxf_colors_of(pxf_pipeline *p, const pxf_image *samples,
 
     pxf_colors out = {.rgba = pxf_rgba(color, has_alpha ? pxf_convert(alpha, PXF_U8) : PXF_NONE)};
     if (pxf_type_is_float(samples->type)) {
-        out.holes =
-            holes_in(a, has_alpha || settings->mode_is_default ? samples->channels : colors);
+        out.holes = holes_in(has_alpha || settings->mode_is_default ? a : shown);
         out.rgba =
             pxf_where(out.holes, pxf_ints(p, (const int64_t[]){255, 0, 255, 255}, 4), out.rgba);
     }

@@ -15,6 +15,8 @@
  * while things move in it. */
 #define DEPTH_DRIFT 1.5
 
+#define VALUES_SHOWN 8 /* of one pixel, in a title */
+
 static pxf_status reshape(pxf_image *image, pxf_shape shape)
 {
     if (image->type == shape.type && image->width == shape.width && image->height == shape.height &&
@@ -152,7 +154,7 @@ pxf_status pxf_frame_describe(const pxf_frame *frame, int32_t x, int32_t y, char
 {
     pxf_type type = frame->samples.type;
     bool real = pxf_type_is_float(type);
-    int digits = (int[]){4, FLT_DIG + 1, DBL_DIG}[real ? type - PXF_F16 : 0];
+    int digits = pxf_type_is_half(type) ? 4 : type == PXF_F32 ? FLT_DIG + 1 : DBL_DIG;
 
     pxf_image pixel = {0};
     pxf_pipeline *p = pxf_pipeline_create(NULL);
@@ -162,6 +164,10 @@ pxf_status pxf_frame_describe(const pxf_frame *frame, int32_t x, int32_t y, char
 
     size_t length = snprintf(text, size, "(%d, %d) =", x, y);
     for (int c = 0; status == PXF_OK && c < pixel.channels && length < size; c++) {
+        if (c == VALUES_SHOWN) {
+            snprintf(text + length, size - length, " and %d more", pixel.channels - c);
+            break;
+        }
         const void *sample = pxf_image_at(&pixel, 0, 0, c, 0);
         if (real)
             length += snprintf(text + length, size - length, " %.*g", digits, *(double *)sample);

@@ -209,7 +209,7 @@ static const char *bar_before(const char *text)
 
 static pxf_status retitle(pxf_viewer *viewer)
 {
-    char values[160] = "", *title;
+    char values[256] = "", *title;
     int32_t x, y;
     if (viewer->hovering && !pxf_frame_is_empty(&viewer->frame) &&
         pxf_camera_pick(&viewer->camera, &viewer->frame, pxf_viewer_canvas(viewer), viewer->cursor,

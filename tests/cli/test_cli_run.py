@@ -82,9 +82,9 @@ def test_files_are_named_in_order():
 
 
 def test_mismatch_gives_both_shapes():
-    message = error("run", "a + b", "x.npy", "rgb.npy")
+    message = error("run", "a + b", "x.npy", npy("wide.npy", np.zeros((2, 3))))
     assert "2x2" in message
-    assert "2x1" in message
+    assert "3x2" in message
 
 
 def test_output():

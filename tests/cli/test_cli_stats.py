@@ -129,7 +129,8 @@ def test_every_channel_of_an_exr():
     found = line("stats", "x.exr", "--channels", "aov077,R", "-e", "a * 2")
     assert pick(found, "names", "max") == [["aov077", "R"], [154, -2]]
     assert "absent" in error("stats", "x.exr", "--channels", "absent")
-    assert "1 to 4" in error("stats", "x.exr", "--channels", "R,R,R,R,R", "-e", "a")
+    found = line("stats", "x.exr", "--channels", "*", "-e", "a * 2")
+    assert found["max"] == list(range(-2, 206, 2))
 
 
 def test_every_part_of_an_exr():

@@ -237,6 +237,44 @@ static void a_stack_takes_any_number_of_images(void **state)
     assert_true(f->result->items[2].stacked);
 }
 
+static void only_pooling_ends_a_batch(void **state)
+{
+    fixture *f = *state;
+    assert_ok(parse(f, "s = stack(a, a + 1); s.slice('batch', 1, 1), s.max(axis='batch'), "
+                       "s.max(pool='batch')"));
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(f->result->items[i].stacked, i < 2);
+        assert_int_equal(f->result->items[i].uses, i < 2 ? PXF_NAME_BIT(0) : 0);
+    }
+}
+
+static void vectors_axes_and_bf16(void **state)
+{
+    static const example examples[] = {
+        {"(merge(a, a + 1) @ [[1], [10]]).sum()", 291},
+        {"(2 * merge(a, a) @ [1, 2] + 1).max()", 37},
+        {"a.sum(axis='x').min()", 6},
+        {"(a - a.min(axis='y')).sum()", 9},
+        {"(a * [1, 2, 3, 4, 5, 6]).sum(axis='channels').max()", 126},
+        {"(a + 256).cast(bf16).min()", 256},
+    };
+    check_values(*state, examples, COUNT_OF(examples));
+    assert_int_equal(type_of(*state, "a.cast(bf16)"), PXF_BF16);
+}
+
+static void numbers_meet_the_columns_of_a_matrix_except_as_vectors(void **state)
+{
+    fixture *f = *state;
+    assert_ok(parse(f, "a"));
+    pxf_named_value a = {"a", f->result->value};
+    pxf_result_free(&f->result);
+    assert_ok(pxf_parse_arrays(f->pipeline,
+                               "(a * [1, 10, 100]).sum(), outer(a, [1, 10, 100]).sum()", &a, 1,
+                               PXF_NAME_BIT(0), &f->result));
+    assert_near(first_number(f->result->items[0].value), 975, 0);
+    assert_near(first_number(f->result->items[1].value), 21, 0);
+}
+
 static void tuples_keep_their_form_and_their_text(void **state)
 {
     fixture *f = *state;
@@ -315,7 +353,9 @@ static void mistakes_say_what_and_where(void **state)
         {"a - [1] * 3", 8, "lists"},
         {"a * [b.mean()]", 5, "merge"},
         {"a.draw_rects([[1, 2, 3, 4], [1, 2]], 0)", 28, "row of 4"},
-        {"a.draw_rects([[1, 2, 3, 4, 5]], 0)", 14, "1 to 4"},
+        {"a.draw_rects([[1, 2, 3, 4, 5]], 0)", 2, "5 columns, but a box is four"},
+        {"a @ [[]]", 5, "a row has 1 to 4096 numbers, not 0"},
+        {"a.cast(bfloat16)", 7, "bf16"},
         {"a.correlate([[1, 2, 1], [2, 4]])", 24, "row of 3 in `kernel`"},
         {"a.correlate([[1], 2, [1]])", 18, "row of 1 in `kernel`"},
         {"a.correlate([1, [2], 1])", 16, "`kernel` holds"},
@@ -332,7 +372,7 @@ static void mistakes_say_what_and_where(void **state)
         {"stack([])", 0, "images"},
         {"b.fill_holes(1, pick=min)", 21, "quotes"},
         {"(a, f32)", 4, "a result is"},
-        {"a + a.crop(0, 0, 1, 1)", 2, "3x2"},
+        {"a + a.crop(0, 0, 2, 1)", 2, "3x2"},
         {"x = a\nx.crop(0, 0, 9, 9)", 2, "crop"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
@@ -530,6 +570,9 @@ int main(void)
         cmocka_unit_test(lists_become_numbers_and_rows),
         cmocka_unit_test(rows_take_the_smallest_type),
         cmocka_unit_test(a_stack_takes_any_number_of_images),
+        cmocka_unit_test(only_pooling_ends_a_batch),
+        cmocka_unit_test(vectors_axes_and_bf16),
+        cmocka_unit_test(numbers_meet_the_columns_of_a_matrix_except_as_vectors),
         cmocka_unit_test(tuples_keep_their_form_and_their_text),
         cmocka_unit_test(mistakes_say_what_and_where),
         cmocka_unit_test(an_error_shows_its_own_line),

@@ -59,6 +59,24 @@ static void random_layouts_copy_in_every_direction(void **state)
     }
 }
 
+static void many_channels_copy_between_any_layouts(void **state)
+{
+    static const pxf_shape shapes[] = {
+        {PXF_BF16, 9, 5, 13, 2}, {PXF_U8, 40, 3, 224, 1}, {PXF_F64, 3, 2, PXF_MAX_CHANNELS, 1}};
+    pxf_device *device = *state;
+    pxf_test_random random = pxf_test_random_start();
+    for (size_t i = 0; i < 4 * COUNT_OF(shapes); i++) {
+        pxf_test_context("round %zu", i);
+        pxf_test_layout one = pxf_test_random_layout(&random);
+        pxf_test_layout other = pxf_test_random_layout(&random);
+        one.planar = i & 1;
+        other.planar = i & 2;
+        check_copy(shapes[i / 4], NULL, &one, device, &other, &random);
+        check_copy(shapes[i / 4], device, &other, NULL, &one, &random);
+        check_copy(shapes[i / 4], device, &one, device, &other, &random);
+    }
+}
+
 static void long_rows_need_no_kernel(void **state)
 {
     static const pxf_test_layout layouts[] = {
@@ -207,6 +225,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_layouts_copy_in_every_direction),
+        cmocka_unit_test(many_channels_copy_between_any_layouts),
         cmocka_unit_test(long_rows_need_no_kernel),
         cmocka_unit_test(large_images_and_batches_copy),
         cmocka_unit_test(overlapping_copies_are_right),

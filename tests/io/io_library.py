@@ -163,7 +163,7 @@ def to_meta(alpha=None, nodata=None, names=(), chromaticities=(), profile=b"", *
         alpha=ALPHAS.index(alpha),
         has_nodata=nodata is not None,
         nodata=np.nan if nodata == "holes" else nodata or 0,
-        names=(text * 4)(*map(str.encode, names)) if names else None,
+        names=(text * len(names))(*map(str.encode, names)) if names else None,
         chromaticities=(c.c_float * 8)(*chromaticities) if chromaticities else None,
         profile=c.cast(profile, address) if profile else None,
         profile_size=len(profile),

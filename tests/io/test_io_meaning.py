@@ -257,6 +257,7 @@ def test_scales_of_other_forms():
     layout = {"photometric": "minisblack", "planarconfig": "contig"}
     data = scaled_tiff(bands, ("scale", 4, "0,5"), ("offset", 1, 2), ("scale", 5, 7), **layout)
     assert_same(load(data, names=["4", "G", "R"]), np.array([[[0.5, 3, 1]]]))
+    assert_same(load(data), np.array([[[1, 3, 1, 1, 0.5]]]))
     assert_same(load(scaled_tiff(GREY, ("scale", 0, 1), ("offset", 0, 0))), GREY)
     broken = scaled_tiff(GREY, ("scale", 0, "much"))
     with refused(BAD_FILE, "not a number"):

@@ -212,8 +212,7 @@ def test_layers_by_name(path):
     assert load(path)[0, 0].tolist() == [10, 11, 12]
     assert load(path, names=["c"])[0, 0].tolist() == [20, 21, 22]
     assert list(load_layers(path, names=["b"])) == ["b.R", "b.G", "b.B", "b.Z"]
-    with refused(INVALID, "layer 'a' has 6 channels"):
-        load(path, names=["a"])
+    assert load(path, names=["a"])[0, 0].tolist() == [32, 30, 31, 33, 34, 35]  # R comes first
     write_exr(path, layer("beauty", "RGB", 10) | {"R": 1, "G": 2, "B": 3})
     assert load(path)[0, 0].tolist() == [1, 2, 3]
 

@@ -183,7 +183,9 @@ def test_tiff_of_many_channels(tmp_path, dtype, channels, planar, blocks, orient
     planes = load_layers(path)
     assert list(planes) == [*"RGBA", *map(str, range(4, channels))]
     assert_same(np.dstack(list(planes.values())), upright)
-    assert_same(load(path), upright[..., :4])
+    assert_same(load(path), upright)
+    assert_same(load(path, channels=3), upright[..., :3])
+    assert_same(load(path, names=["2", "0"]), upright[..., [2, 0]])
     assert_same(load(path, names=["4", "G"]), upright[..., [4, 1]])
     with refused(TOO_LARGE, "limit"):
         load(path, max_bytes=array.nbytes - 1)

@@ -20,7 +20,9 @@ def npy_with_header(header, samples):
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
-@pytest.mark.parametrize("shape", [(5, 7), (5, 7, 2), (5, 7, 3), (2, 5, 7, 1), (3, 5, 7, 4)])
+@pytest.mark.parametrize(
+    "shape", [(5, 7), (5, 7, 2), (5, 7, 3), (2, 5, 7, 1), (3, 5, 7, 4), (5, 7, 13), (2, 3, 2, 224)]
+)
 def test_npy_both_ways(tmp_path, dtype, shape):
     array = noise(dtype, *shape)
     for byte_order, order, version in itertools.product("<>", "CF", [(1, 0), (2, 0), (3, 0)]):
@@ -63,8 +65,8 @@ def test_npy_headers_from_other_writers(header):
         (npy_bytes(np.zeros((2, 2), "c8")), "'<c8' is not supported"),
         (npy_bytes(np.zeros((2, 2), object)), "O' is not supported"),
         (npy_bytes(np.zeros((2, 2), "u1,f4")), "structured"),
-        (npy_bytes(np.zeros((2, 3, 5))), "5 channels.*nhw"),
-        (npy_bytes(np.zeros((2, 3, 5, 7))), "7 channels.*transpose"),
+        (npy_bytes(np.zeros((1, 1, 4097))), "4097 channels.*nhw"),
+        (npy_bytes(np.zeros((1, 1, 1, 4097))), "4097 channels.*transpose"),
         (npy_bytes(np.zeros((1,) * 5)), "more than 4 dimensions"),
         (npy_bytes(np.zeros(())), "no dimensions"),
         (npy_bytes(np.zeros((0, 4))), "empty"),

@@ -177,6 +177,10 @@ LOSSES = {
         "a.tif",
         tiff_bytes(noise("u1", 2, 2, 5), photometric="minisblack", planarconfig="contig"),
     ),
+    "colours or alpha": (
+        "a.tif",
+        tiff_bytes(noise("u1", 2, 2, 5), photometric="rgb", planarconfig="contig"),
+    ),
     "georeferencing": ("a.tif", tiff_bytes(GREY[1:], extratags=[(GEO_SCALE, "d", 3, (1, 1, 0))])),
     "before turning": (
         "a.tif",

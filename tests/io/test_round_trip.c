@@ -8,6 +8,9 @@
 static bool holds(pxf_format format, pxf_shape shape)
 {
     bool grey_or_rgb = shape.channels % 2 == 1, byte = shape.type <= PXF_U8;
+    shape.type = shape.type == PXF_BF16 ? PXF_F32 : shape.type;
+    if (shape.channels > PXF_FEW_CHANNELS && format != PXF_EXR)
+        return format == PXF_NPY || format == PXF_TIFF;
     if (format == PXF_NPY || shape.batch > 1)
         return format == PXF_NPY || format == PXF_TIFF;
     switch (format) {
@@ -36,7 +39,7 @@ static void check_loaded(pxf_device *device, pxf_format format, encoded file,
 
     pxf_shape wanted = pxf_image_shape(&saved->image), shape = pxf_image_shape(&host);
     bool whitened = wanted.type == PXF_BOOL && format != PXF_NPY;
-    wanted.type = whitened ? PXF_U8 : wanted.type;
+    wanted.type = whitened ? PXF_U8 : wanted.type == PXF_BF16 ? PXF_F32 : wanted.type;
     assert_memory_equal(&shape, &wanted, sizeof shape);
     for (int64_t i = 0; i < pxf_test_sample_count(&host); i++)
         assert_near(pxf_test_load(host.type, pxf_test_sample_at(&host, i)),
@@ -73,12 +76,13 @@ static void round_trip(pxf_device *device, pxf_format format, pxf_shape shape,
 
 static void what_is_written_reads_back(void **state)
 {
+    static const int32_t channels[] = {1, 2, 3, 4, 5, 34};
     pxf_test_random random = pxf_test_random_start();
     for (pxf_format format = 0; (format = next_format(format));)
-        for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
-            for (int32_t i = 0; i < 8; i++) {
+        for (pxf_type type = PXF_BOOL; type <= PXF_LAST_TYPE; type++)
+            for (int32_t i = 0; i < 12; i++) {
                 pxf_shape shape = {type, pxf_test_between(&random, 1, 19),
-                                   pxf_test_between(&random, 1, 19), 1 + i % 4, 1 + i / 4};
+                                   pxf_test_between(&random, 1, 19), channels[i % 6], 1 + i / 6};
                 round_trip(*state, format, shape, &random);
             }
 }

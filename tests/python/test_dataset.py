@@ -43,6 +43,24 @@ def test_stats_are_those_of_all_samples(frames):
     assert float(total.mean) == pytest.approx(kept.mean(dtype=float), rel=1e-12)
 
 
+@pytest.mark.parametrize("channels", [13, 224])
+@pytest.mark.parametrize("extension", ["npy", "tif", "exr"])
+def test_any_number_of_channels(channels, extension):
+    batch = np.random.default_rng(3).integers(0, 100, (3, 5, 7, channels)).astype("f4")
+    batch[2, 1, 4, -1] = 200
+    paths = [f"{i}.{extension}" for i in range(3)]
+    for path, array in zip(paths, batch, strict=True):
+        pf.save(path, array)
+    total = pickle.loads(pickle.dumps(pf.dataset.stats(paths)))
+    assert total.sum.tolist() == batch.sum((0, 1, 2)).tolist()
+    assert total.std.tolist() == pytest.approx(batch.astype("f8").std((0, 1, 2)))
+    assert (total.argmax.tolist()[-1], total.argmax_image.tolist()[-1]) == ([4, 1], 2)
+    counts = pf.dataset.histogram(paths, bins=4, lo=0, hi=256)
+    assert counts.tolist() == [np.histogram(band, 4, (0, 256))[0].tolist() for band in batch.T]
+    labels = pf.dataset.histogram(paths, "a.argmax(axis='channels')", bins=256, lo=0, hi=256)
+    assert labels.tolist() == [np.bincount(batch.argmax(3).ravel(), minlength=256).tolist()]
+
+
 def test_histograms_add_up(frames):
     paths, samples = frames
     counts = pickle.loads(pickle.dumps(pf.dataset.histogram(paths, bins=7, lo=100, hi=8000.5)))
@@ -71,6 +89,8 @@ def test_channels_and_parts_are_never_passed_over(measure):
         measure(["a.exr"], **bins)
     total = measure(["a.exr"], channels=["Z"], **bins)
     assert total.tolist() == [[4, 2]] if bins else total.sum.tolist() == [15]
+    total = measure(["a.exr"], channels="*", **bins)
+    assert total.tolist()[3] == [4, 2] if bins else total.sum.tolist() == [0, 0, 0, 15]
 
     page = np.zeros((2, 2), np.uint8)
     tifffile.imwrite("pages.tif", page)
@@ -127,8 +147,8 @@ def test_a_batch_counts_as_its_images():
     assert (total.files, total.images, total.max.tolist()) == (1, 3, [22, 23])
     assert pf.dataset.histogram(["batch.npy"]).shape == (2, 256)
     np.save("nhw.npy", np.ones((3, 2, 7), np.uint8))
-    with pytest.raises(OSError, match="nhw"):
-        pf.dataset.stats(["nhw.npy"])
+    total = pf.dataset.stats(["nhw.npy"])
+    assert (total.images, total.sum.tolist()) == (1, [6] * 7)
     total = pf.dataset.stats(["nhw.npy"], layout="nhw")
     assert (total.images, total.sum.tolist()) == (3, [42])
 

@@ -69,7 +69,7 @@ static void check_type(pxf_device *device, pxf_type type, int channels, pxf_test
 static void every_type_and_layout_is_shown_and_left_unchanged(void **state)
 {
     pxf_test_random random = pxf_test_random_start();
-    for (pxf_type type = PXF_BOOL; type <= PXF_F64; type++)
+    for (pxf_type type = PXF_BOOL; type <= PXF_LAST_TYPE; type++)
         for (int channels = 1; channels <= PXF_FEW_CHANNELS; channels++)
             check_type(*state, type, channels, &random);
 }

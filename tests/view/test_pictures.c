@@ -78,6 +78,7 @@ static void a_mode_overrides_the_channels(void **state)
     check_row(PXF_U8, 1, 2, SAMPLES(40, 0), MODE(GRAY), COLORS(GREY(40)));
     check_row(PXF_U8, 1, 4, SAMPLES(1, 2, 3, 0), MODE(RGB), COLORS({1, 2, 3}));
     check_row(PXF_U8, 1, 3, SAMPLES(1, 2, 3), MODE(RGBA), COLORS({1, 2, 3}));
+    check_row(PXF_U8, 1, 6, SAMPLES(1, 2, 3, 0, 0, 0), MODE(RGBA), COLORS({1, 2, 3}));
     check_row(PXF_F32, 2, 1, SAMPLES(0.2, 0.4), MODE(RGB), COLORS(GREY(51), GREY(102)));
 }
 
@@ -91,6 +92,9 @@ static void holes_are_magenta_and_leave_the_range_alone(void **state)
     check_row(PXF_F32, 2, 4, SAMPLES(NAN, 0, 0, 0, 0, 0, 0, NAN), DEFAULTS,
               COLORS(MAGENTA, MAGENTA));
     check_row(PXF_F32, 1, 4, SAMPLES(0, 1, 0, NAN), MODE(RGB), COLORS({0, 255, 0}));
+    check_row(PXF_BF16, 2, 6, SAMPLES(1, 0, 0, 0, 0, NAN, 1, 0, 0, 1, 1, 1), DEFAULTS,
+              COLORS(MAGENTA, {255, 0, 0}));
+    check_row(PXF_F32, 1, 6, SAMPLES(0, 1, 0, 0, 0, NAN), MODE(RGB), COLORS({0, 255, 0}));
 }
 
 /* One pixel, over a square of the board whose grey is 153. */

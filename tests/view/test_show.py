@@ -52,6 +52,14 @@ def screenshot(array, *options):
     return read("out.png")
 
 
+@pytest.mark.parametrize("channels", [13, 224])
+def test_of_many_channels_the_first_three_are_shown(channels):
+    bands = np.random.default_rng(0).integers(0, 256, (230, 20, channels), np.uint8)
+    assert np.array_equal(screenshot(bands, "-e", "a.channels(12, 2, 1)"), bands[..., [12, 2, 1]])
+    assert "first three" in pixfuse("show", "in.npy", "--screenshot", "out.png").stderr
+    assert np.array_equal(read("out.png"), bands[..., :3])
+
+
 def test_a_screenshot_of_rgb_u8_equals_the_image():
     picture = noise("in.png")
     pixfuse("show", "in.png", "--screenshot", "out.png")

@@ -171,6 +171,11 @@ static void the_title_has_the_values_under_the_cursor(void **state)
     assert_ok(pxf_show("t %s é", &wide, PXF_SHOW_AUTO));
     assert_string_equal(pxf_test_title("t %s"), "t %s é | (1, 0) = 9223372036854775807");
     assert_string_equal(title_at("t %s", 600, 5), "t %s é");
+    pxf_image bands =
+        pxf_test_row(PXF_BF16, 1, 10, (const double[]){0.5, 1, 2, 3, 4, 5, 6, -7, 8, 9});
+    assert_ok(pxf_show("bands", &bands, PXF_SHOW_AUTO));
+    assert_string_equal(title_at("bands", 5, 5), "bands | (0, 0) = 0.5 1 2 3 4 5 6 -7 and 2 more");
+    pxf_image_free(&bands);
     pxf_image_free(&real);
     pxf_image_free(&wide);
 }

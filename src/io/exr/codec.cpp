@@ -33,8 +33,8 @@ using namespace pxf;
 extern "C" constexpr pxf_codec pxf_exr_codec = {
     [](pxf_file *file) noexcept { return exr::guarded(false, [&] { exr::open(file); }); },
     nullptr,
-    [](pxf_file *file, const pxf_channel_pick *pick, pxf_image *images) noexcept {
-        return exr::guarded(false, [&] { exr::read_pick(file, *pick, images); });
+    [](pxf_file *file, const pxf_channel_pick *pick, pxf_image *out) noexcept {
+        return exr::guarded(false, [&] { exr::read_pick(file, *pick, out); });
     },
     [](pxf_file *file) noexcept { delete static_cast<exr::State *>(file->state); },
     [](pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,

@@ -111,7 +111,7 @@ bool holds_pixels(pxf_source *source, Span data, const Imf::Header &header,
                   const Imath::Box2i &box);
 
 void open(pxf_file *file);
-void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images);
+void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *out);
 void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params,
            const pxf_file *old);
 

@@ -77,9 +77,12 @@ size_t list_channels(const Imf::ChannelList &stored, Part &part)
     size_t first = of_layer ? of_layer : part.channels.size();
     for (auto each = stored.begin(); each != stored.end(); ++each)
         list(each.name());
-    return colour || part.luminance_chroma || !layer.empty()
-               ? first
-               : std::min<size_t>(part.channels.size(), PXF_FEW_CHANNELS);
+    if (colour || part.luminance_chroma || !layer.empty())
+        return first;
+    auto is_numbered = [](const pxf_channel &each) { return pxf_is_numbered_name(each.name); };
+    if (std::all_of(part.channels.begin(), part.channels.end(), is_numbered))
+        return part.channels.size();
+    return std::min<size_t>(part.channels.size(), PXF_FEW_CHANNELS);
 }
 
 pxf_part describe(const Imf::Header &header, Part &part)

@@ -1,4 +1,4 @@
-/* Decoding channels of an EXR part, straight into their images.
+/* Decoding channels of an EXR part, straight into their image.
  *
  * Threads take bands of rows in turn, each with a reader of its own. OpenEXR's pool is not used:
  * its size is a setting of the whole process, and it does not survive a fork. */
@@ -234,30 +234,29 @@ class LuminanceChroma
 
 } // namespace
 
-void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *images)
+void read_pick(pxf_file *file, const pxf_channel_pick &pick, pxf_image *out)
 {
     const Part &part = state_of(file).parts[pick.part];
     int index = static_cast<int>(pick.part);
     const Imf::Header &header = state_of(file).readers[0]->file.header(index);
     check_whole(file);
     check_level(file, index, part.levels[pick.level]);
-    check(pxf_alloc_picked(file, &pick, images));
+    check(pxf_alloc_picked(file, &pick, out));
 
     auto is_derived = [&](size_t i) { return part.luminance_chroma && pick.channels[i] < 3; };
     std::vector<Plane> planes;
     std::optional<LuminanceChroma> derived;
     for (size_t i = 0; i < pick.count; i++) {
         if (!is_derived(i))
-            planes.push_back(plane_of(header, part.channels[pick.channels[i]].name,
-                                      images[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS));
+            planes.push_back(plane_of(header, part.channels[pick.channels[i]].name, *out, i));
         else if (!derived)
-            derived.emplace(header, pxf_image_shape(images), planes);
+            derived.emplace(header, pxf_image_shape(out), planes);
     }
     Decoder(file, index, part.levels[pick.level], planes).run();
     std::for_each(planes.begin(), planes.end(), finish);
     for (size_t i = 0; i < pick.count; i++)
         if (is_derived(i))
-            derived->store(pick.channels[i], images[i / PXF_FEW_CHANNELS], i % PXF_FEW_CHANNELS);
+            derived->store(pick.channels[i], *out, i);
 }
 
 } // namespace pxf::exr

@@ -92,9 +92,10 @@ Imf::Header header_for(const pxf_image &image, pxf_save_params params, const pxf
     return header;
 }
 
-const char *name_for(const pxf_image &image, const pxf_save_params &params, int32_t channel)
+const char *name_for(const pxf_image &image, const pxf_save_params &params, int32_t channel,
+                     pxf_numbered_name *room)
 {
-    const char *name = pxf_saved_name(&image, &params, channel);
+    const char *name = pxf_saved_name(&image, &params, channel, room);
     if (!name || !*name || std::strlen(name) > Imf::Name::MAX_LENGTH)
         check(PXF_REFUSE("names[%d] must have from 1 to %d bytes", channel, Imf::Name::MAX_LENGTH));
     return name;
@@ -112,7 +113,8 @@ void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params
 
     Imf::FrameBuffer frame;
     for (int32_t channel = 0; channel < image.channels; channel++) {
-        const char *name = name_for(image, params, channel);
+        pxf_numbered_name room;
+        const char *name = name_for(image, params, channel, &room);
         if (header.channels().findChannel(name))
             check(PXF_REFUSE("two channels are named '%s'", name));
         header.channels().insert(name, Imf::Channel(type));

@@ -165,7 +165,7 @@ pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, pxf_imag
             return sparse ? PXF_BAD("unsupported TIFF: sparse YCbCr") : read_ycbcr(tiff, p, out);
         TIFFSetField(tiff->handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
     }
-    PXF_TRY(pxf_alloc_stored(p->stored, out));
+    PXF_TRY(pxf_image_alloc(NULL, p->stored, NULL, out));
     if (sparse)
         fill(out, &blank);
     return read_stored(tiff, p, out);

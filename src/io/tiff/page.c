@@ -295,6 +295,9 @@ pxf_status pxf_tiff_describe(pxf_file *file, TIFF *handle, const pxf_tiff_page *
         describe_changes(p, stored);
     PXF_TRY(describe_scales(file, handle, p, part, stored));
     describe_alpha(handle, stored);
+    if (p->stored.channels > PXF_FEW_CHANNELS &&
+        (p->photometric == PHOTOMETRIC_RGB || stored->meta.alpha))
+        file->unwritable = "which of its channels are colours or alpha";
     stored->meta.last_is_data = p->lists_extra_samples;
 
     float across = 0, down = 0;

@@ -27,7 +27,7 @@ typedef struct writer {
 
 static uint16_t photometric_for(const writer *w)
 {
-    if (w->image->channels >= 3)
+    if (w->image->channels >= 3 && w->image->channels <= PXF_FEW_CHANNELS)
         return PHOTOMETRIC_RGB;
     /* Samples that loading did not invert go back as they came. */
     const pxf_part *was = w->old ? w->old->parts : NULL;
@@ -80,7 +80,10 @@ static pxf_status set_meta(const writer *w, TIFF *handle, int32_t page)
                                       [PXF_ALPHA_STRAIGHT] = EXTRASAMPLE_UNASSALPHA,
                                       [PXF_ALPHA_PREMULTIPLIED] = EXTRASAMPLE_ASSOCALPHA};
     const pxf_meta *meta = &w->image->meta;
-    if (w->image->channels % 2 == 0)
+    static const uint16_t unspecified[PXF_MAX_CHANNELS] = {EXTRASAMPLE_UNSPECIFIED};
+    if (w->image->channels > PXF_FEW_CHANNELS) /* bands, of which the first passes for grey */
+        TIFFSetField(handle, TIFFTAG_EXTRASAMPLES, w->image->channels - 1, unspecified);
+    else if (w->image->channels % 2 == 0)
         TIFFSetField(handle, TIFFTAG_EXTRASAMPLES, 1, &extras[meta->alpha]);
     if (meta->profile && meta->profile_size <= UINT32_MAX)
         TIFFSetField(handle, TIFFTAG_ICCPROFILE, (uint32_t)meta->profile_size, meta->profile);
