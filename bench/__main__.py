@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 
 from . import peers
+from .channels import BANDS, SEGMENTS
 from .filters import FILTERS
 from .jobs import JOBS, OTHERS
 from .peers.contestant import Absent, Unsupported
-from .report import Report, Row
+from .report import BESIDE_PEERS, Report, Row
 from .suites import chains, command_line, growth, jobs, opencl, overheads, renders, scaling, viewer
 from .suites.run import Run
 from .sweep import command as sweep
@@ -21,6 +22,8 @@ from .worker import Missing, explain
 SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "jobs": jobs.rows,
     "filters": jobs.filter_rows,
+    "segment": jobs.segment_rows,
+    "bands": jobs.band_rows,
     "others": jobs.other_rows,
     "chains": chains.rows,
     "growth": growth.rows,
@@ -69,7 +72,14 @@ def _parse() -> argparse.Namespace:
         help="cpu, cuda[:N] or opencl[:N], or several; default: cuda if present, and cpu",
     )
     _add_list(parser, "--suites", SUITES, "Default: all")
-    all_jobs = [*JOBS, *FILTERS, *OTHERS, *(chain.job for chain, _ in chains.PAIRS)]
+    all_jobs = [
+        *JOBS,
+        *FILTERS,
+        *SEGMENTS,
+        *BANDS,
+        *OTHERS,
+        *(chain.job for chain, _ in chains.PAIRS),
+    ]
     _add_list(parser, "--jobs", (job.key for job in all_jobs), "Implies the suites that have them")
     sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
     _add_list(parser, "--sizes", sizes, "For jobs and filters; main is each job's first")
@@ -86,7 +96,7 @@ def _parse() -> argparse.Namespace:
     if options.quick or options.repeat:
         options.sizes = options.sizes or ["main"]
     if options.jobs:
-        options.suites = options.suites or ["jobs", "filters", "others", "chains"]
+        options.suites = options.suites or [*BESIDE_PEERS, "chains"]
     options.suites = options.suites or (["jobs"] if options.sizes else list(SUITES))
     return options
 
@@ -95,7 +105,7 @@ def _run(options: argparse.Namespace, team: Team, device: str) -> Run:
     threads = (options.threads or sorted({1, CORES})) if device == "cpu" else [1]
     at_home = [name for name, peer in peers.PEERS.items() if peer.home == device.partition(":")[0]]
     names = [name for name in options.peers or at_home if name != "none"]
-    return Run(team, device, threads, names, options.jobs, options.sizes)
+    return Run(team, device, threads, names, options.jobs, options.sizes, bool(options.peers))
 
 
 def rows_of(suite: str, run: Run) -> Iterator[Row]:
@@ -114,7 +124,8 @@ def _repeat(run: Run, calls: int, names: list[str]) -> None:
         contestant = peers.start(name, run.device, run.threads[-1])
         cases = jobs.cases(run)
         if run.jobs:
-            cases += jobs.filter_cases(run) + jobs.other_cases(run) + chains.cases(run)
+            cases += jobs.filter_cases(run) + jobs.main_cases(run, SEGMENTS + BANDS + OTHERS)
+            cases += chains.cases(run)
         for case in (way for each in cases for way in each.ways):
             with suppress(Unsupported), contestant.loaded(case, slots=min(calls, 4)):
                 print(f"{name}: {case.key}, {case.size.name}", flush=True)

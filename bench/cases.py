@@ -9,7 +9,8 @@ import numpy as np
 T = TypeVar("T")
 
 CROP_MARGIN = 16  # columns of the parent that a crop leaves out, which keeps its rows aligned
-NUMPY_TYPES = {"u8": "uint8", "u16": "uint16", "f16": "float16", "f32": "float32"}
+# NumPy has no bf16, so an array holds its bits.
+NUMPY_TYPES = {"u8": "u1", "u16": "u2", "i32": "i4", "f16": "f2", "bf16": "u2", "f32": "f4"}
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Job:
     ways: tuple[str, ...] = ()  # in which a peer might do it; its fastest counts
     one_launch: bool = False  # the row also says how many there are, and how many temporaries
     filter: Filter | None = None
+    function: str = ""  # that does it in each peer, if several jobs share one
 
     @property
     def key(self) -> str:
@@ -131,7 +133,7 @@ class Case:
     @property
     def key(self) -> str:
         """The name of the function that does it in each peer."""
-        name = self.job.filter.name if self.job.filter else self.job.key
+        name = self.job.filter.name if self.job.filter else self.job.function or self.job.key
         return f"{name}_by_{self.way}" if self.way else name
 
     @property

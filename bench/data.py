@@ -23,8 +23,15 @@ ALIGNMENT = 256
 LARGEST_RECTANGLE = 128
 
 
+def bf16_bits(numbers: Array) -> Array:
+    """Rounded toward zero."""
+    return (numbers.astype(np.float32).view(np.uint32) >> 16).astype(np.uint16)
+
+
 @functools.cache
 def _samples(type_name: str, seed: int) -> Array:
+    if type_name == "bf16":
+        return bf16_bits(_samples("f16", seed))
     dtype = Image(type_name).dtype
     count = TILE_BYTES // dtype.itemsize
     random = np.random.default_rng(seed)
@@ -32,7 +39,7 @@ def _samples(type_name: str, seed: int) -> Array:
         return (random.standard_normal(count, np.float32) + 2.5).astype(dtype)
     if type_name == "u16":
         return random.integers(0, 10_000, count, np.uint16)  # depths in millimetres
-    return random.integers(0, 256, count, np.uint8)
+    return random.integers(0, 256, count, np.uint8).astype(dtype, copy=False)
 
 
 def repeats(image: Image) -> int:

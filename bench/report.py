@@ -10,6 +10,7 @@ from .timing import Effort, Timing
 from .worker import Missing
 
 CELL = 14
+BESIDE_PEERS = ("jobs", "filters", "segment", "bands", "others")  # the suites of jobs
 
 
 @dataclass
@@ -135,7 +136,7 @@ class Report:
         heading = (
             suite,
             row.device,
-            row.threads if suite in ("jobs", "filters", "others") else None,
+            row.threads if suite in BESIDE_PEERS else None,
             list(row.peers_us),
         )
         if heading != self._heading:

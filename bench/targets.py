@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .cases import Job
+from .channels import BANDS, SEGMENTS
 from .filters import FAMILIES, FILTERS
 from .jobs import JOBS, SINGLES
 from .report import Row, at_least
@@ -63,6 +65,10 @@ def _for_variants(targets: dict[str, list[Target]]) -> Targets:
     }
 
 
+def _for_each(jobs: tuple[Job, ...], *targets: Target) -> Targets:
+    return {(job.name, size.name): list(targets) for job in jobs for size in job.sizes}
+
+
 CUDA_FILTERS: dict[str, list[Target]] = {
     "blur": [Faster(4)],
     "unsharp": [Faster(4)],
@@ -95,6 +101,8 @@ CUDA: Targets = {
     ("lidar scores", "1216x352"): [Faster(5, "PyTorch")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND, "NPP")] for job in SINGLES if not job.in_place},
     **_for_variants(CUDA_FILTERS),
+    **_for_each(SEGMENTS, Faster(2.5), OneLaunch()),
+    **_for_each(BANDS, ShareOfCopy(0.7)),
 }
 CPU: Targets = {
     ("all stats", "4K"): [Faster(5)],
@@ -108,13 +116,15 @@ CPU_ONE_THREAD: Targets = {
     ("lidar scores", "1216x352"): [Faster(5, "NumPy")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES},
     **_for_variants(CPU_FILTERS),
+    **_for_each(SEGMENTS, Faster(3, "PyTorch"), OneLaunch()),
 }
 
 # For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
-assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in JOBS + FILTERS}
+_JOBS = JOBS + FILTERS + SEGMENTS + BANDS
+assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in _JOBS}
 
 
 def judge(row: Row) -> None:

@@ -2,10 +2,11 @@
  * The loop is in C because a run can take less time than Python takes to make a call.
  * peers/pixfuse.py is the only caller. */
 #include "pixfuse/expression.h"
+#include "pixfuse/statistics.h"
 
 #include <stdlib.h>
 
-enum { MAX_NAMES = 6 };
+enum { MAX_NAMES = 6, SUMMARY_FIGURES = 4 };
 
 typedef struct chain {
     pxf_pipeline *pipeline;
@@ -96,11 +97,34 @@ PXF_API int pxf_bench_chain_result_size(const chain *c, int item)
     pxf_value_info info;
     if (pxf_describe(result_at(c, item), &info) != PXF_OK)
         return 0;
-    return (int)(info.entries * info.shape.channels * info.shape.batch);
+    int64_t entries = info.kind == PXF_SUMMARY ? SUMMARY_FIGURES : info.entries;
+    return (int)(entries * info.shape.channels * info.shape.batch);
+}
+
+/* The mean, std, min and max of each channel. */
+static pxf_status read_summary(pxf_value stats, pxf_stream stream, double *out, size_t capacity)
+{
+    size_t count = capacity / SUMMARY_FIGURES;
+    pxf_channel_summary *channels = calloc(count, sizeof *channels);
+    if (!channels)
+        return pxf_fail(PXF_NO_MEMORY, "out of memory");
+    pxf_status status = pxf_read_channel_stats(stats, stream, channels, count);
+    for (size_t i = 0; i < count; i++) {
+        *out++ = channels[i].mean;
+        *out++ = channels[i].std;
+        *out++ = channels[i].min;
+        *out++ = channels[i].max;
+    }
+    free(channels);
+    return status;
 }
 
 PXF_API pxf_status pxf_bench_chain_read(const chain *c, pxf_stream stream, int item, double *out,
                                         size_t capacity)
 {
-    return pxf_read(result_at(c, item), stream, out, capacity);
+    pxf_value value = result_at(c, item);
+    pxf_value_info info;
+    if (pxf_describe(value, &info) == PXF_OK && info.kind == PXF_SUMMARY)
+        return read_summary(value, stream, out, capacity);
+    return pxf_read(value, stream, out, capacity);
 }

@@ -14,6 +14,7 @@ class Peer:
     compilers: int = 0  # how many processes share its compiling for a GPU
     threaded: bool = True
     filters: bool = True  # it takes part in the jobs that filter
+    channels: bool = False  # in those on many channels
     others: bool = True  # and in the rest
 
 
@@ -21,13 +22,13 @@ PEERS = {
     "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=6),
     "NPP": Peer("npp", "Npp", "cuda"),
     "CV-CUDA": Peer("cvcuda", "CvCuda", "cuda", others=False),
-    "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=11),
+    "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=11, channels=True),
     "JAX": Peer("jax", "Jax", "cuda", compilers=3, filters=False),
-    "PyTorch": Peer("pytorch", "Torch", "cuda"),
+    "PyTorch": Peer("pytorch", "Torch", "cuda", channels=True),
     "CuPy": Peer("cupy", "CuPy", "cuda", compilers=2),
     "kornia": Peer("kornia", "Kornia", "cuda", compilers=1, others=False),
     "OpenCV": Peer("opencv", "OpenCv", "cpu"),
-    "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False, filters=False),
+    "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False, filters=False, channels=True),
     "scikit-image": Peer("skimage", "ScikitImage", "cpu", threaded=False, others=False),
 }
 

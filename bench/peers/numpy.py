@@ -140,3 +140,22 @@ def lut(a: Array, table: Array, out: Array) -> Any:
 
 def rectangles(a: Array, rects: Array) -> Any:
     return draw_outlines(a, rects, np.arange(data.LARGEST_RECTANGLE), 255)
+
+
+def band_mean_planar(a: Array) -> Any:
+    """A column's sum is short enough for f32."""
+    return a.mean(1, np.float32).mean(1, np.float64)
+
+
+def band_mean_packed(a: Array) -> Any:
+    return band_mean_planar(a.transpose(2, 0, 1))
+
+
+def band_stats_planar(a: Array) -> Any:
+    """Only the figures that are compared, of the 14 that we find."""
+    mean, squares = band_mean_planar(a), band_mean_planar(np.square(a, dtype=np.float32))
+    return np.stack([mean, np.sqrt(squares - mean**2), a.min(1).min(1), a.max(1).max(1)], 1)
+
+
+def band_stats_packed(a: Array) -> Any:
+    return band_stats_planar(a.transpose(2, 0, 1))

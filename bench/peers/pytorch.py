@@ -12,7 +12,7 @@ from torch.nn.functional import grid_sample, interpolate, max_pool2d
 from torch.nn.functional import pad as add_border
 
 from .. import data
-from ..cases import Case, Job
+from ..cases import Case, Image, Job
 from ..data import Array
 from ..jobs import FARTHEST, MARGIN, MEAN, NEAREST, SCALE, THRESHOLDS
 from .arrays import ArrayPeer, Function, draw_outlines, sum_type
@@ -21,6 +21,7 @@ from .contestant import Absent, Unsupported, open_stream
 BT601, BT709 = (0.299, 0.114), (0.2126, 0.0722)  # the weights of red and blue in luma
 LETTERBOX_FILL = 114
 COMPILE_OPTIONS = {"assert_indirect_indexing": False}  # every index here is clamped already
+EAGER_WAYS = ("max", "single_floats")  # compiled, they would be the plain way again
 
 _constants: dict[str, Tensor] = {}  # on the device, since a graph cannot capture an upload
 
@@ -56,6 +57,9 @@ class Torch(ArrayPeer):
 
     def clone(self, array: Tensor) -> Tensor:
         return array.clone()
+
+    def view(self, array: Tensor, image: Image) -> Any:
+        return super().view(array.view(torch.bfloat16) if image.type == "bf16" else array, image)
 
     def download(self, array: Tensor) -> Array:
         return np.asarray(array.cpu().numpy())
@@ -93,6 +97,8 @@ class CompiledTorch(Torch):
         eager = super().function(case)
         if eager in (depth_scores_by_median, crops_by_roi_align, decimate):
             raise Unsupported  # one waits for the device, and the others would call the same kernel
+        if case.way in EAGER_WAYS:
+            raise Unsupported
         if (key := (case.job.name, case.way)) not in self._compiled:
             self._compiled[key] = torch.compile(
                 eager, dynamic=False, fullgraph=True, options=COMPILE_OPTIONS
@@ -273,6 +279,58 @@ def depth_scores_by_sorting(a: Tensor, b: Tensor) -> Any:
 
 lidar_scores_by_median = depth_scores_by_median
 lidar_scores_by_sorting = depth_scores_by_sorting
+
+
+def _enlarged(logits: Tensor, out: Tensor) -> Tensor:
+    return interpolate(logits, out.shape[1:], mode="bilinear")
+
+
+def segment(logits: Tensor, out: Tensor) -> Any:
+    return _enlarged(logits, out).argmax(1)
+
+
+def segment_by_max(logits: Tensor, out: Tensor) -> Any:
+    return _enlarged(logits, out).max(1).indices
+
+
+def segment_by_packing(logits: Tensor, out: Tensor) -> Any:
+    return segment(logits.contiguous(memory_format=torch.channels_last), out)
+
+
+def segment_by_single_floats(logits: Tensor, out: Tensor) -> Any:
+    """An image at a time, packed and in f32, which suits a CPU."""
+    images = logits.to(torch.float32, memory_format=torch.channels_last).split(1)
+    return torch.cat([segment_by_max(image, out) for image in images])
+
+
+def segment_packed(logits: Tensor, out: Tensor) -> Any:
+    return segment(logits.permute(0, 3, 1, 2), out)
+
+
+def segment_packed_by_max(logits: Tensor, out: Tensor) -> Any:
+    return segment_by_max(logits.permute(0, 3, 1, 2), out)
+
+
+def segment_packed_by_single_floats(logits: Tensor, out: Tensor) -> Any:
+    return segment_by_single_floats(logits.permute(0, 3, 1, 2), out)
+
+
+def band_mean_planar(a: Tensor) -> Any:
+    return a.mean((1, 2), dtype=torch.float32)
+
+
+def band_mean_packed(a: Tensor) -> Any:
+    return band_mean_planar(a.permute(2, 0, 1))
+
+
+def band_stats_planar(a: Tensor) -> Any:
+    """Only the figures that are compared, of the 14 that we find."""
+    deviation, mean = torch.std_mean(a.float(), (1, 2), correction=0)
+    return torch.stack([mean, deviation, a.amin((1, 2)), a.amax((1, 2))], 1)
+
+
+def band_stats_packed(a: Tensor) -> Any:
+    return band_stats_planar(a.permute(2, 0, 1))
 
 
 def sum_u8(a: Tensor) -> Any:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import geometric_mean
+from typing import Literal
 
 from .. import check, data, targets
 from ..cases import Case, Job
+from ..channels import BANDS, SEGMENTS
 from ..filters import FILTERS
 from ..jobs import DEPTH_SCORES, JOBS, LIDAR_SCORES, OTHERS, SINGLES
 from ..peers import PEERS
@@ -42,8 +44,8 @@ def filter_cases(run: Run) -> list[Case]:
     return [case for job in run.chosen(FILTERS) for case in _at_sizes(job, run.sizes or ["all"])]
 
 
-def other_cases(run: Run) -> list[Case]:
-    return [Case(job, job.sizes[0]) for job in run.chosen(OTHERS)]
+def main_cases(run: Run, jobs: tuple[Job, ...]) -> list[Case]:
+    return [Case(job, job.sizes[0]) for job in run.chosen(jobs)]
 
 
 def _fastest(results: list[Timing | Missing]) -> Timing | Missing:
@@ -137,10 +139,9 @@ def _prepare(run: Run, chosen: list[Case], threads: int) -> None:
     run.team.prepare([run.ours(threads), *peers], [each for case in chosen for each in case.ways])
 
 
-def _with_peers(run: Run, filters: bool) -> Run:
+def _with_peers(run: Run, kind: Literal["filters", "channels", "others"]) -> Run:
     """Less the peers that have none of these jobs, whose absence would leave a target unknown."""
-    names = [name for name in run.peers if (PEERS[name].filters if filters else PEERS[name].others)]
-    return replace(run, peers=names)
+    return replace(run, peers=[name for name in run.peers if getattr(PEERS[name], kind)])
 
 
 def _plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
@@ -150,15 +151,25 @@ def _plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
 
 
 def other_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, filters=False), other_cases(run))
+    return _plain_rows(_with_peers(run, "others"), main_cases(run, OTHERS))
 
 
 def filter_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, filters=True), filter_cases(run))
+    return _plain_rows(_with_peers(run, "filters"), filter_cases(run))
+
+
+def segment_rows(run: Run) -> Iterator[Row]:
+    if run.on_cpu and not run.peers_are_named:
+        run = replace(run, peers=["PyTorch"])  # the CPU's own peers have no calls for it
+    return _plain_rows(_with_peers(run, "channels"), main_cases(run, SEGMENTS))
+
+
+def band_rows(run: Run) -> Iterator[Row]:
+    return _plain_rows(_with_peers(run, "channels"), main_cases(run, BANDS))
 
 
 def rows(run: Run) -> Iterator[Row]:
-    run, chosen = _with_peers(run, filters=False), cases(run)
+    run, chosen = _with_peers(run, "others"), cases(run)
     for threads in run.threads if chosen else []:
         _prepare(run, chosen, threads)
         yield _copy(run, threads)

@@ -50,6 +50,7 @@ class Run:
     peers: list[str]
     jobs: list[str] | None  # None leaves the choice to the suite
     sizes: list[str] | None
+    peers_are_named: bool = False  # by the user; else they are those that belong on the device
     _bandwidths: dict[int, float | Missing] = field(default_factory=dict)
 
     @property

@@ -16,15 +16,23 @@ FORMATS = {
     "u16": ("u16", 1, False),
     "f32": ("f32", 1, False),
     "planar": ("f32", 3, True),
+    "i32": ("i32", 1, False),
+    "hwc13": ("u16", 13, False),
+    "chw13": ("u16", 13, True),
+    "hwc21": ("f32", 21, False),
+    "chw21": ("f32", 21, True),
 }
-ALL = " ".join(FORMATS)
+ALL = "u8 rgb u16 f32 planar"  # each operation is timed on these, and only chosen rows on the rest
+MANY, MANY_PLANES, LOGITS = "hwc13 chw13 hwc21 chw21", "chw13 chw21", "hwc21 chw21"
+EVERY = f"{ALL} {MANY}"
 BYTES, INTEGERS, FLOATS = "u8 rgb", "u8 rgb u16", "f32 planar"
 GREY, COLOUR = "u8 u16 f32", "rgb planar"
 PACKED, UNPACKED = "u8 rgb u16 f32", "u8 u16 f32 planar"
 BY_TYPE = {"u8": BYTES, "u16": "u16", "f32": FLOATS}
 
 SIZES = {"224": (224, 224), "1080p": (1919, 1080), "4K": (3840, 2160)}
-INPUT_NAMES = ("a", "b", "c", "d", "m", "uv")
+INPUT_NAMES = ("a", "b", "c", "d", "m", "uv", "row", "column", "pixel")
+BATCH = 8
 
 
 def numpy_type(name: str) -> np.dtype[Any]:
@@ -53,8 +61,9 @@ class Image:
 
 @dataclass(frozen=True)
 class Row:
-    """In the expression, `a` to `d` are images of the format, `m` is a bool mask, and `uv` is the
-    chroma of an NV12 frame. The lists and the capital names are those of `Case`."""
+    """In the expression, `a` to `d` are images of the format, `row`, `column` and `pixel` are
+    that much of one, `m` is a bool mask, and `uv` is the chroma of an NV12 frame. The lists and the
+    capital names are those of `Case`."""
 
     name: str
     expression: str
@@ -62,6 +71,7 @@ class Row:
     content: str = "noise"  # a key of memory.CONTENTS
     even: bool = False  # an odd width is rounded up
     halved: bool = False  # the input has half the width and height, so the size is the output's
+    batched: bool = False  # the rows of the size are shared among BATCH images
     is_chain: bool = False
 
     def uses(self, name: str) -> bool:
@@ -81,8 +91,11 @@ class Case:
     def numbers(self) -> dict[str, int]:
         """The size, and two levels that split the samples about into thirds."""
         width, height = SIZES[self.size]
+        type_name, channels, _ = FORMATS[self.format]
+        if channels > 4:  # which keeps the bytes within twice those of planar RGB
+            width, height = width // 2, height // 2
         width += width % 2 if self.row.even or self.row.halved else 0
-        scale = 16 if self.format == "u16" else 1
+        scale = 16 if type_name == "u16" else 1
         return {"w": width, "h": height, "lo": 80 * scale, "hi": 170 * scale}
 
     @property
@@ -97,8 +110,12 @@ class Case:
     def inputs(self) -> dict[str, Image]:
         type_name, channels, planar = FORMATS[self.format]
         width, height = (self.numbers[side] // (2 if self.row.halved else 1) for side in "wh")
-        image = Image(type_name, width, height, channels, planar)
+        batch = BATCH if self.row.batched else 1
+        image = Image(type_name, width, height // batch, channels, planar, batch)
         special = {
+            "row": replace(image, height=1),
+            "column": replace(image, width=1),
+            "pixel": replace(image, width=1, height=1),
             "m": replace(image, type="bool", channels=1, planar=False),
             "uv": Image("u8", math.ceil(width / 2), math.ceil(height / 2), 2),
         }
@@ -106,8 +123,8 @@ class Case:
 
     @property
     def lists(self) -> dict[str, Array]:
-        """A look-up `table` of bytes, 16 `boxes` of (x, y, width, height) inside the image, and
-        a `kernel` of 5×5 that is neither separable nor symmetric."""
+        """A look-up `table` of bytes, 16 `boxes` of (x, y, width, height) inside the image, a
+        `kernel` of 5×5 that is neither separable nor symmetric, and a `matrix` of three columns."""
         lists = {}
         if self.row.uses("table"):
             entries = 65536 if self.format == "u16" else 256
@@ -118,6 +135,9 @@ class Case:
             lists["boxes"] = (shares * [width, height, width, height]).astype(np.int32)
         if self.row.uses("kernel"):
             lists["kernel"] = np.random.default_rng(3).random((5, 5), np.float32) / 12
+        if self.row.uses("matrix"):
+            shape = FORMATS[self.format][1], 3
+            lists["matrix"] = np.random.default_rng(4).random(shape, np.float32)
         return lists
 
 

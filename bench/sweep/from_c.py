@@ -189,6 +189,11 @@ class Pipelines:
         if self.output:
             return self._memory.sample(self.output)
         core, stream, channels = self._core, self._device.stream, self._info.shape.channels
+        if self._info.kind == SUMMARY and channels > 4:  # an older build lacks this call
+            each = np.zeros(channels, _CHANNEL)
+            room = c_void_p(each.ctypes.data), c_size_t(channels)
+            self._device.check(core.pxf_read_channel_stats(self._value, stream, *room))
+            return np.array(each["figures"][:, 1:5])
         if self._info.kind == SUMMARY:
             summary = np.zeros(1, _SUMMARY)
             where = c_void_p(summary.ctypes.data)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data import ALIGNMENT, Array
+from ..data import ALIGNMENT, Array, bf16_bits
 from ..library import Device, View
 from .cases import Case, Image, numpy_type
 
@@ -23,6 +23,9 @@ CONTENTS: dict[str, Callable[[Array, str], Array]] = {
     "small": lambda unit, _: unit * 16,
     "unit": lambda unit, type: unit * (65536 if type == "u16" else 1),
     "holes": lambda unit, type: np.where(unit < 0.05, np.nan if type == "f32" else 0, unit * 256),
+    "zeros": lambda unit, _: unit * 0,
+    "no zeros": lambda unit, _: 1 + unit * 255,
+    "bf16": lambda unit, _: bf16_bits(unit * 256),
     "mask": lambda unit, _: unit < 0.5,
 }
 

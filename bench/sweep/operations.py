@@ -5,12 +5,26 @@ and a test holds it to that. Further rows time its other everyday uses. Their na
 operation's name and a dot.
 """
 
-from .cases import BYTES, COLOUR, FLOATS, GREY, INTEGERS, Row
+from .cases import ALL, BYTES, COLOUR, EVERY, FLOATS, GREY, INTEGERS, MANY, Row
 
 _ON_ONE_IMAGE = """neg abs square sqrt log floor ceil round gray rgb rgba flip_x flip_y coord_x
     coord_y stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf rms min max
     argmin argmax median pyr_down laplacian sin cos sign"""
 _ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack atan2 hypot"
+
+# The rows that reduce along an axis, each with its statistic and that axis.
+ALONG_AXES = {
+    f"{name}.{axis}": (name, axis)
+    for name in ("sum", "mean", "max", "argmax")
+    for axis in ("x", "y", "batch", "channels")
+}
+
+
+def _along(name: str, statistic: str, axis: str) -> Row:
+    formats = f"{COLOUR} {MANY}" if axis == "channels" else ALL
+    text = f'{statistic}(a, axis="{axis}")'
+    return Row(name, text, formats, batched=axis == "batch")
+
 
 OPERATIONS = [
     *(Row(name, f"{name}(a)") for name in _ON_ONE_IMAGE.split()),
@@ -18,6 +32,8 @@ OPERATIONS = [
     # Arithmetic
     Row("add.scalar", "add(a, 10)"),
     Row("add.saturating", "add(a, b).cast(TYPE)", INTEGERS),
+    Row("add.row", "add(a, row)"),
+    Row("add.column", "add(a, column)"),
     Row("sub.saturating", "sub(a, b).cast(TYPE)", INTEGERS),
     Row("mul.scalar", "mul(a, 0.37)"),
     Row("div.scalar", "div(a, 255)"),
@@ -49,6 +65,9 @@ OPERATIONS = [
     Row("cast", "cast(a, i16)"),
     Row("cast.f32", "cast(a, f32)", INTEGERS),
     Row("cast.u8", "cast(a, u8)", "u16 f32 planar"),
+    # NumPy has no bf16, so these keep it in arrays of u16. Reinterpreting costs nothing.
+    Row("cast.to_bf16", "cast(a, bf16).reinterpret(u16)", FLOATS),
+    Row("cast.from_bf16", "cast(a.reinterpret(bf16), f32)", "u16", content="bf16"),
     Row("convert", "convert(a, f32)"),
     Row("convert.u8", "convert(a, u8)", "u16 f32 planar", content="unit"),
     Row("reinterpret", "reinterpret(a, TYPE)"),
@@ -59,7 +78,7 @@ OPERATIONS = [
     Row("mask", "mask(a, m, fill=0)"),
     Row("keep", "keep(a, LO, HI)"),
     Row("valid", "valid(a)"),
-    Row("lut", "lut(a, table)", INTEGERS),
+    Row("lut", "lut(a, table)", f"{INTEGERS} i32"),
     # Colour and channels
     Row("channels", "channels(a, 0)"),
     Row("channels.bgr", "channels(a, 2, 1, 0)", COLOUR),
@@ -67,7 +86,16 @@ OPERATIONS = [
     Row("merge.three", "merge(a, b, c)", GREY),
     Row("colormap", "colormap(a, 0, 255)", GREY),
     Row("from_nv12", 'from_nv12(a, uv, "bt601", "limited")', "u8", even=True),
+    # Pixels as vectors
+    Row("softmax", "softmax(a)", EVERY, content="small"),
+    Row("matmul", "matmul(a, matrix)", EVERY),
+    Row("dot", "dot(a, b)", EVERY),
+    Row("cross", "cross(a, b)", COLOUR),
+    Row("outer", "outer(a, b)"),
     # Geometry
+    Row("slice", 'slice(a, "y", 0, HALF_H, step=2)'),
+    Row("slice.x", 'slice(a, "x", 0, HALF_W, step=2)'),
+    Row("slice.channels", 'slice(a, "channels", 2, 8)', MANY),
     Row("crop", "crop(a, 9, 9, W - 18, H - 18)"),
     Row("shift", "shift(a, 3, 2, fill=0)"),
     Row("shift.wrap", 'shift(a, 3, 2, border="wrap")'),
@@ -114,4 +142,18 @@ OPERATIONS = [
     Row("histogram.bytes", "histogram(a)", BYTES),
     Row("ssim", "ssim(a, b, 255)"),
     Row("psnr", 'psnr(a, b, 255, pool="all")'),
+    # On these contents no sample settles the answer, so all must be read.
+    Row("any", "any(a)", content="zeros"),
+    Row("all", "all(a)", content="no zeros"),
+    *(_along(name, *parts) for name, parts in ALONG_AXES.items()),
+    # Many channels
+    Row("mul.many", "mul(a, 0.37)", MANY),
+    Row("maximum.many", "maximum(a, b)", MANY),
+    Row("sub.many", "sub(a, pixel)", MANY),
+    Row("flip_x.many", "flip_x(a)", MANY),
+    Row("resize.many", "resize(a, W, H)", MANY, halved=True),
+    Row("gaussian.many", "gaussian(a, 1)", MANY),
+    Row("mean.many", "mean(a)", MANY),
+    Row("max.many", "max(a)", MANY),
+    Row("stats.many", "stats(a)", MANY),
 ]

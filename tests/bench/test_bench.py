@@ -14,6 +14,7 @@ import pytest
 from bench import check, data, jobs, networks, targets, timing
 from bench.__main__ import SUITES, rows_of
 from bench.cases import Case, Size
+from bench.channels import BANDS, SEGMENTS
 from bench.filters import FAMILIES, FILTERS
 from bench.peers.pixfuse import Pixfuse
 from bench.report import Row
@@ -116,6 +117,33 @@ def test_the_peers_agree_on_every_filter(peer, module, count):
                         assert difference is None, (job.name, way.way)
                         compared += 1
     assert compared == count
+
+
+@pytest.mark.parametrize(
+    ("peer", "module", "count"), [("NumPy", "numpy", 16), ("PyTorch", "torch", 27)]
+)
+def test_the_peers_agree_on_many_channels(peer, module, count):
+    if not importlib.util.find_spec(module):
+        pytest.skip(f"needs {module}")
+    cases = [Case(job, Size("", 37, 20)) for job in BANDS]
+    for job in SEGMENTS:
+        labels = replace(job.output, size=job.output.size.over(8))
+        cases.append(Case(replace(job, output=labels), job.sizes[0].over(8)))
+    compared = 0
+    with worker("pixfuse") as ours, worker(peer) as theirs:
+        for case in cases:
+            digest, _ = ours.call(digest_of, case)
+            for way in case.ways:
+                if (reference := theirs.call(digest_of, way)) != Missing("unsupported"):
+                    assert check.disagreement(case, digest, *reference) is None, way.key
+                    compared += 1
+    assert compared == count
+
+
+@pytest.mark.parametrize("job", SEGMENTS, ids=lambda job: job.key)
+def test_a_segmentation_needs_no_temporary(job):
+    with worker("pixfuse") as ours:
+        assert ours.call(Pixfuse.launches, Case(job, job.sizes[0])) == (1, 0)
 
 
 def test_a_variant_of_a_filter_would_not_pass_for_the_filter():

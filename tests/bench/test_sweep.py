@@ -12,7 +12,7 @@ import pytest
 
 from bench.library import View, build_folder
 from bench.sweep import check, report, spelling, table
-from bench.sweep.cases import FORMATS, Case, Row
+from bench.sweep.cases import ALL, Case, Row
 from bench.sweep.figures import Figures, Key, Result
 from bench.sweep.from_c import native
 from bench.sweep.operations import OPERATIONS
@@ -43,7 +43,7 @@ def test_a_row_leaves_out_only_formats_that_its_operation_refuses(monkeypatch):
     ours = Pixfuse("cpu")
     taken = []
     for row in (row for row in OPERATIONS if row.name in table.groups()):
-        for name in FORMATS.keys() - row.formats.split():
+        for name in set(ALL.split()) - set(row.formats.split()):
             try:
                 ours.output_of(Case(replace(row, formats=name), name, "224"))
                 taken.append((row.name, name))

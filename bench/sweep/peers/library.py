@@ -2,7 +2,8 @@
 
 A way is a function whose parameters say by their names what it wants:
 
-- `a`, `b`, `c`, `d`, `m`, `uv`, `table`, `boxes` and `kernel` are the case's inputs;
+- `a`, `b`, `c`, `d`, `m`, `uv`, `row`, `column` and `pixel` are the case's images;
+- `table`, `boxes`, `kernel` and `matrix` are its lists;
 - `out` is a preallocated output, and a way without it returns its result;
 - `w`, `h`, `lo` and `hi` are the case's numbers;
 - `t1`, `t2` and so on are preallocated temporaries, of the types that the way lists;
@@ -19,7 +20,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ...data import Array
-from ..cases import ALL, Case, Image
+from ..cases import ALL, BATCH, Case, Image
 from ..memory import Buffer, sampled_rows
 from ..runner import Loop, Runner, in_turn
 
@@ -46,6 +47,18 @@ whole: Callable[..., Way] = Way
 planes: Callable[..., Way] = functools.partial(Way, mode="planes")
 flat: Callable[..., Way] = functools.partial(Way, mode="flat")
 channels: Callable[..., Way] = functools.partial(Way, mode="channels")
+
+
+def on(formats: str, ways: Sequence[Way]) -> list[Way]:
+    """The same ways, for other formats."""
+    return [replace(way, formats=formats) for way in ways]
+
+
+def along(a: Any, axis: str) -> tuple[Any, int]:
+    """A view of an array or a tensor in which that axis is a dimension, and its number."""
+    if axis == "batch":
+        return a.reshape(BATCH, -1, *a.shape[1:]), 0
+    return a, ("y", "x", "channels").index(axis)
 
 
 class Library(Runner):

@@ -17,6 +17,8 @@ from ..cases import (
     FLOATS,
     GREY,
     INTEGERS,
+    MANY,
+    MANY_PLANES,
     PACKED,
     UNPACKED,
     Case,
@@ -26,7 +28,7 @@ from ..cases import (
 )
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer
-from .library import Function, Library, Way, flat, planes, whole
+from .library import Function, Library, Way, flat, on, planes, whole
 from .npp_calls import Calls, Found, Pair, Pixels, Rect
 
 LESS, LESS_EQUAL, EQUAL, GREATER_EQUAL, GREATER = range(5)
@@ -420,6 +422,27 @@ def _squared_error(npp: Calls, a: Pixels, b: Pixels, w: int, h: int) -> Found:
     return _then(_distance(npp, a, b), lambda distance: distance**2 / (w * h))
 
 
+def _even_rows(npp: Calls, a: Pixels, out: Pixels) -> None:
+    _copy(npp, replace(a, step=2 * a.step, height=out.height), out)
+
+
+def _twist_planes(npp: Calls, a: Pixels, out: Pixels, twist: Any) -> None:
+    """`a` and `out` are planar, with no gaps."""
+    source, target = (
+        (c_void_p * 3)(*(each.address + index * each.step * each.height for index in range(3)))
+        for each in (a, out)
+    )
+    npp("ColorTwist_32f_P3R", source, a.step, target, out.step, a.size, twist)
+
+
+def _least(npp: Calls, a: Pixels) -> Found:
+    return _reduce(npp, "Min", a, SAMPLE_TYPES[a.kind])
+
+
+def _most(npp: Calls, a: Pixels) -> Found:
+    return _reduce(npp, "Max", a, SAMPLE_TYPES[a.kind])
+
+
 WAYS = {
     # Arithmetic
     "add": [_binary("Add", FLOATS), _widened("Add", BYTES, "u16"), _widened("Add", "u16", "f32")],
@@ -497,7 +520,10 @@ WAYS = {
     "channels.bgr": [_plain("SwapChannels_8u_C3R", "rgb", (c_int * 3)(2, 1, 0))],
     "merge.three": [whole(_merge)],
     "from_nv12": [whole(_nv12, note="it takes the full range")],
+    # Pixels as vectors
+    "matmul": [whole(_twist_planes, "planar")],
     # Geometry
+    "slice": [planes(_even_rows)],
     "crop": [planes(lambda npp, a, out: _copy(npp, a.part(9, 9, out.width, out.height), out))],
     "flip_x": [planes(lambda npp, a, out: _flip(npp, a, out, MIRRORED))],
     "flip_y": [planes(lambda npp, a, out: _flip(npp, a.flat(), out.flat(), UPSIDE_DOWN))],
@@ -588,8 +614,8 @@ WAYS = {
             lambda npp, a, w, h: _then(_reduce(npp, "Norm_L2", a), lambda l2: l2 / (w * h) ** 0.5)
         )
     ],
-    "min": [planes(lambda npp, a: _reduce(npp, "Min", a, SAMPLE_TYPES[a.kind]))],
-    "max": [planes(lambda npp, a: _reduce(npp, "Max", a, SAMPLE_TYPES[a.kind]))],
+    "min": [planes(_least)],
+    "max": [planes(_most)],
     "argmin": [_position("Min")],
     "argmax": [_position("Max")],
     "histogram": [
@@ -597,6 +623,22 @@ WAYS = {
     ],
     "histogram.bytes": [whole(lambda npp, a: _histogram(npp, a, 256))],
     "psnr": [flat(_psnr)],
+    "any": [planes(_most)],
+    "all": [planes(_least)],
+    # Many channels
+    "mul.many": [_unary("MulC", 0.37, formats=MANY)],
+    "maximum.many": on(MANY, [_extreme_of_two("Max")]),
+    "flip_x.many": [planes(lambda npp, a, out: _flip(npp, a, out, MIRRORED), MANY_PLANES)],
+    "resize.many": on(MANY_PLANES, [_resizing(LINEAR)]),
+    "gaussian.many": [
+        planes(
+            lambda npp, a, out, narrow: _gaussian(npp, a, out, narrow, 7),
+            MANY_PLANES,
+            note=OWN_BORDER,
+        )
+    ],
+    "mean.many": on(MANY_PLANES, [_reducing("Mean")]),
+    "max.many": [planes(_most, MANY_PLANES)],
     # Chains
     "chain.normalise": [whole(_normalise, "rgb")],
     "chain.blend": [flat(_blend)],
@@ -656,6 +698,9 @@ class Npp(Library):
         arrays = case.lists | WEIGHTS | {"gamma": gamma}
         if "kernel" in arrays:
             arrays["flipped"] = np.flip(arrays["kernel"]).copy()
+        if "matrix" in arrays:  # a twist is in host memory, and has a column of offsets
+            twist = np.pad(arrays.pop("matrix").T, ((0, 0), (0, 1)))
+            constants["twist"] = (c_float * twist.size)(*twist.ravel())
         for name, array in arrays.items():
             constants[name] = c_void_p(
                 self.memory.upload(array, Image("u8", array.nbytes, 1)).address

@@ -6,10 +6,11 @@ import numpy as np
 
 from ...data import Array
 from ...peers.contestant import Absent
-from ..cases import ALL, COLOUR, FLOATS, GREY, INTEGERS, UNPACKED
+from ..cases import ALL, COLOUR, EVERY, FLOATS, GREY, INTEGERS, LOGITS, MANY, MANY_PLANES, UNPACKED
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, HostArray
-from .library import Function, Library, Way, channels, flat, planes, whole
+from ..operations import ALONG_AXES
+from .library import Function, Library, Way, along, channels, flat, on, planes, whole
 
 F32 = np.float32
 LUMA = np.array([0.299, 0.587, 0.114], F32)
@@ -124,10 +125,76 @@ def _ndvi(a: Array, b: Array, out: Array, t1: Array) -> None:
     np.divide(np.subtract(a, b, out, dtype=F32), t1, out)
 
 
+def _by_columns(function: Function) -> Function:
+    """Down the columns first, since a short inner axis is slow."""
+    return lambda a: function(function(a, 0), 0)
+
+
+def _along(statistic: str, axis: str) -> list[Way]:
+    def at_once(a: Array, out: Array) -> None:
+        view, dimension = along(a, axis)
+        options = {"dtype": out.dtype} if statistic in ("sum", "mean") else {}
+        result = out if axis == "batch" else out.squeeze(dimension)
+        getattr(view, statistic)(dimension, out=result, **options)
+
+    def by_channels(a: Array, out: Array) -> None:
+        fold = np.maximum if statistic == "max" else np.add
+        result = fold(a[..., 0], a[..., 1], out=out[..., 0], dtype=out.dtype)
+        for index in range(2, a.shape[2]):
+            fold(result, a[..., index], out=result)
+        if statistic == "mean":
+            result /= a.shape[2]
+
+    if statistic == "argmax":
+        return [whole(at_once, EVERY, type="i64")]
+    functions = [at_once, by_channels] if axis == "channels" else [at_once]
+    if statistic != "sum":
+        return [whole(each, EVERY) for each in functions]
+    types = {"u32": f"{INTEGERS} hwc13 chw13", "f32": f"{FLOATS} {LOGITS}"}
+    return [whole(each, types[name], type=name) for each in functions for name in types]
+
+
+def _softmax(a: Array, out: Array) -> None:
+    np.exp(np.subtract(a, a.max(2, keepdims=True), out, dtype=F32), out)
+    out /= out.sum(2, keepdims=True)
+
+
+def _matmul(a: Array, matrix: Array, out: Array) -> None:
+    """Merging the rows and columns is a view in either layout, and makes it one call of BLAS."""
+    np.matmul(a.reshape(-1, a.shape[2]).astype(F32, copy=False), matrix, out.reshape(-1, 3))
+
+
+def _dot(a: Array, b: Array, out: Array) -> None:
+    np.einsum("yxc,yxc->yx", a, b, out=out[..., 0], dtype=out.dtype)
+
+
+def _cross(a: Array, b: Array, out: Array) -> None:
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        plane = np.multiply(a[..., j], b[..., k], out[..., i], dtype=out.dtype)
+        plane -= np.multiply(a[..., k], b[..., j], dtype=out.dtype)
+
+
+def _outer(a: Array, b: Array, out: Array) -> None:
+    for index, (i, j) in enumerate(np.ndindex(a.shape[2], b.shape[2])):
+        np.multiply(a[..., i], b[..., j], out[..., index], dtype=out.dtype)
+
+
+def _from_bf16(a: Array, out: Array) -> None:
+    np.left_shift(a, 16, out.view(np.uint32), dtype=np.uint32)
+
+
+def _to_bf16(a: Array, out: Array, t1: Array) -> None:
+    np.right_shift(np.add(a.view(np.uint32), 0x8000, t1), 16, out, casting="unsafe")
+
+
 WAYS = {
     # Arithmetic
     "add": [_binary(np.add)],
     "add.scalar": [_with_scalar(np.add, 10)],
+    "add.row": [whole(lambda a, row, out: np.add(a, row, out, dtype=out.dtype))],
+    "add.column": [
+        whole(lambda a, column, out: np.add(a, column, out, dtype=out.dtype)),
+    ],
     "sub": [_binary(np.subtract)],
     "mul": [_binary(np.multiply)],
     "mul.scalar": [_with_scalar(np.multiply, 0.37)],
@@ -175,6 +242,8 @@ WAYS = {
     # Types
     "cast": [_copy(INTEGERS), flat(lambda a, out: np.rint(a, out, casting="unsafe"), FLOATS)],
     "cast.f32": [_copy(INTEGERS)],
+    "cast.to_bf16": [flat(_to_bf16, temporaries="u32", note="a tie rounds up")],
+    "cast.from_bf16": [flat(_from_bf16)],
     "convert": [
         flat(lambda a, out: np.multiply(a, 1 / np.iinfo(a.dtype).max, out, dtype=F32), INTEGERS),
         _copy(FLOATS),
@@ -186,7 +255,7 @@ WAYS = {
     "mask": [planes(lambda a, m, out: np.multiply(a, m, out), UNPACKED)],
     "keep": [flat(_keep)],
     "valid": [flat(_valid)],
-    "lut": [flat(lambda a, table, out: table.take(a, out=out, mode="wrap"))],
+    "lut": [flat(lambda a, table, out: table.take(a, out=out, mode="wrap"), f"{ALL} i32")],
     # Colour and channels
     "gray": [
         _copy(GREY),
@@ -199,7 +268,19 @@ WAYS = {
     "channels": [whole(lambda a, out: np.copyto(out, a[..., :1]))],
     "channels.bgr": [whole(lambda a, out: np.copyto(out, a[..., ::-1]), "planar")],
     "merge": [whole(lambda a, out: _with_channel(a, out, 0), UNPACKED)],
+    # Pixels as vectors
+    "softmax": [whole(_softmax, EVERY)],
+    "matmul": [whole(_matmul, EVERY)],
+    "dot": [
+        whole(_dot, f"{FLOATS} {LOGITS}"),
+        whole(_dot, f"{INTEGERS} hwc13 chw13", type="u32"),
+    ],
+    "cross": [whole(_cross, "planar"), whole(_cross, "rgb", type="i32")],
+    "outer": [whole(_outer)],
     # Geometry
+    "slice": [whole(lambda a, out: np.copyto(out, a[:-1:2]))],
+    "slice.x": [whole(lambda a, out: np.copyto(out, a[:, :-1:2]))],
+    "slice.channels": [whole(lambda a, out: np.copyto(out, a[..., 2:10]), MANY)],
     "crop": [whole(lambda a, out: np.copyto(out, a[9:-9, 9:-9]))],
     "flip_y": [whole(lambda a, out: np.copyto(out, a[::-1]))],
     "coord_x": [whole(lambda out, w: np.copyto(out, np.arange(w, dtype=np.int32)[:, None]))],
@@ -237,6 +318,16 @@ WAYS = {
             temporaries="f32",
         )
     ],
+    "any": [channels(lambda a: a.any(), UNPACKED), whole(_by_columns(np.max))],
+    "all": [channels(lambda a: a.all(), UNPACKED), whole(_by_columns(np.min))],
+    **{name: _along(*parts) for name, parts in ALONG_AXES.items()},
+    # Many channels
+    "mul.many": on(MANY, [_with_scalar(np.multiply, 0.37)]),
+    "maximum.many": [flat(lambda a, b, out: np.maximum(a, b, out=out), MANY)],
+    "sub.many": [whole(lambda a, pixel, out: np.subtract(a, pixel, out, dtype=out.dtype), MANY)],
+    "flip_x.many": [whole(lambda a, out: np.copyto(out, a[:, ::-1]), MANY)],
+    "mean.many": [whole(lambda a: a.mean(0, F32).mean(0), MANY, note=IN_F32)],
+    "max.many": [whole(_by_columns(np.max), MANY), channels(lambda a: a.max(), MANY_PLANES)],
     # Chains
     "chain.normalise": [whole(_normalise, "planar")],
     "chain.tone_map": [

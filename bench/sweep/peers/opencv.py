@@ -9,10 +9,24 @@ import numpy as np
 from ...data import Array
 from ...filters import SSIM_C1, SSIM_C2, bell
 from ...peers.contestant import Absent
-from ..cases import ALL, BYTES, FLOATS, GREY, INTEGERS, disc, letterbox_size
+from ..cases import (
+    ALL,
+    BATCH,
+    BYTES,
+    EVERY,
+    FLOATS,
+    GREY,
+    INTEGERS,
+    MANY,
+    MANY_PLANES,
+    UNPACKED,
+    disc,
+    letterbox_size,
+)
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, HostArray
-from .library import Library, Way, channels, flat, planes, whole
+from ..operations import ALONG_AXES
+from .library import Library, Way, channels, flat, on, planes, whole
 
 DEPTHS = {
     np.dtype(np.uint8): cv2.CV_8U,
@@ -224,6 +238,33 @@ def _padded_input(a: Array, out: Array, t1: Array) -> None:
     _scale(cv2.copyMakeBorder(cv2.flip(a, 0, t1), 8, 8, 8, 8, ZERO), out, 1 / 255)
 
 
+def _as_matrix(a: Array, axis: str) -> tuple[Array, int]:
+    """A view in two dimensions, and which of them is that axis. Along x, channels stay."""
+    if axis == "x":
+        return a, 1
+    if axis != "channels":
+        return a.reshape(BATCH if axis == "batch" else len(a), -1), 0
+    pixels = a.reshape(-1, a.shape[2])
+    return (pixels, 1) if a.flags.c_contiguous else (pixels.T, 0)
+
+
+def _along(statistic: str, axis: str) -> list[Way]:
+    kinds = {"sum": cv2.REDUCE_SUM, "mean": cv2.REDUCE_AVG, "max": cv2.REDUCE_MAX}
+
+    def reduce(a: Array, out: Array) -> None:
+        matrix, dimension = _as_matrix(a, axis)
+        line = out if axis == "x" else out.reshape((-1, 1) if dimension else (1, -1))
+        if statistic == "argmax":
+            cv2.reduceArgMax(matrix, dimension, line)
+        else:
+            cv2.reduce(matrix, dimension, kinds[statistic], line, DEPTHS[out.dtype])
+
+    way = whole if axis == "channels" else planes
+    if statistic == "sum":
+        return [way(reduce, BYTES, type="i32"), way(reduce, f"u16 {FLOATS} {MANY}", type="f32")]
+    return [way(reduce, UNPACKED if (statistic, axis) == ("argmax", "x") else EVERY)]
+
+
 WAYS = {
     # Arithmetic
     "add": [_arithmetic(cv2.add)],
@@ -289,6 +330,8 @@ WAYS = {
         ),
     ],
     "from_nv12": [whole(lambda a, uv, out: _nv12(a, uv, out), note="it raises Y below 16 to 16")],
+    # Pixels as vectors
+    "matmul": [whole(lambda a, matrix, out: cv2.transform(a, matrix.T, out), "f32 hwc21")],
     # Geometry
     "flip_x": [planes(lambda a, out: cv2.flip(a, 1, out))],
     "flip_y": [planes(lambda a, out: cv2.flip(a, 0, out))],
@@ -365,6 +408,18 @@ WAYS = {
     "histogram.bytes": [whole(lambda a: _histogram(a, 256))],
     "ssim": [planes(_ssim)],
     "psnr": [flat(lambda a, b: cv2.PSNR(a, b, 255))],
+    "any": [channels(lambda a: cv2.hasNonZero(a))],
+    "all": [channels(lambda a: cv2.countNonZero(a) == a.size)],
+    **{name: _along(*parts) for name, parts in ALONG_AXES.items()},
+    # Many channels
+    "mul.many": [flat(lambda a, out: _scale(a, out, 0.37), MANY)],
+    "maximum.many": on(MANY, [_binary(cv2.max)]),
+    "flip_x.many": [planes(lambda a, out: cv2.flip(a, 1, out), MANY)],
+    "resize.many": on(MANY, [_resize(cv2.INTER_LINEAR)]),
+    "gaussian.many": on(MANY, _gaussians(1)),
+    "mean.many": [planes(lambda a: cv2.mean(a)[0], MANY_PLANES)],
+    "max.many": on(MANY, [_extremum(1)]),
+    "stats.many": [channels(_stats, MANY)],
     # Chains
     "chain.normalise": [
         whole(lambda a, out: cv2.LUT(a, NORMALISED, out), "rgb"),

@@ -18,11 +18,25 @@ from ...data import Array
 from ...filters import bell
 from ...peers.contestant import Absent
 from ...peers.filters import pytorch as filters
-from ..cases import ALL, BYTES, COLOUR, FLOATS, GREY, INTEGERS, Case, disc, letterbox_size
+from ..cases import (
+    ALL,
+    BYTES,
+    COLOUR,
+    EVERY,
+    FLOATS,
+    GREY,
+    INTEGERS,
+    MANY,
+    MANY_PLANES,
+    Case,
+    disc,
+    letterbox_size,
+)
 from ..chains import DEVIATION, MEAN
 from ..from_c import turbo
 from ..memory import Buffer, CudaArray, HostArray
-from .library import Function, Library, Way, channels, whole
+from ..operations import ALONG_AXES
+from .library import Function, Library, Way, along, channels, whole
 
 PIXELS = (0, 1)  # the axes that a statistic reduces
 LUMA = 0.299, 0.587, 0.114
@@ -305,6 +319,28 @@ def _clone(formats: str = ALL) -> Way:
     return whole(lambda a: a.clone(), formats)
 
 
+def _along(statistic: str, axis: str) -> list[Way]:
+    reductions: dict[str, list[Function]] = {
+        "sum": [lambda a, dim: a.sum(dim, dtype=float32 if a.is_floating_point() else int32)],
+        "mean": [lambda a, dim: a.mean(dim, dtype=float32)],
+        "max": [lambda a, dim: a.amax(dim)],
+        "argmax": [lambda a, dim: a.argmax(dim), lambda a, dim: a.max(dim).indices],
+    }
+
+    def way(reduce: Function) -> Way:
+        return whole(lambda a: reduce(*along(a, axis)), EVERY)
+
+    return [way(reduce) for reduce in reductions[statistic]]
+
+
+def _matmul_of_planes(a: Tensor, matrix: Tensor) -> Tensor:
+    return (matrix.T @ a.permute(2, 0, 1).flatten(1).float()).T
+
+
+def _outer(a: Tensor, b: Tensor) -> Tensor:
+    return (_widest(a)[..., None] * b[..., None, :]).flatten(2)
+
+
 WAYS = {
     # Arithmetic
     "add": [whole(lambda a, b: _wide(a) + b)],
@@ -313,6 +349,8 @@ WAYS = {
         whole(lambda a, b: torch.minimum(a, ~b).add_(b), BYTES),
         whole(lambda a, b: (_wide(a) + b).clamp_(max=65535).to(int16), "u16"),
     ],
+    "add.row": [whole(lambda a, row: a + _wide(row))],
+    "add.column": [whole(lambda a, column: a + _wide(column))],
     "sub": [whole(lambda a, b: _wide(a) - b)],
     "sub.saturating": [whole(lambda a, b: torch.maximum(a, b).sub_(b))],
     "mul": [whole(lambda a, b: _widest(a) * b)],
@@ -365,6 +403,8 @@ WAYS = {
         whole(lambda a: a.clamp(max=255).to(uint8), "u16"),
         whole(lambda a: _rounded(a, uint8), FLOATS),
     ],
+    "cast.to_bf16": [whole(lambda a: a.bfloat16().view(int16))],
+    "cast.from_bf16": [whole(lambda a: a.view(torch.bfloat16).float())],
     "convert": [whole(lambda a: a / 255, BYTES), whole(lambda a: a / 65535, "u16"), _clone(FLOATS)],
     "convert.u8": [
         whole(lambda a: _nearest(a.view(torch.uint16).float() / 257, uint8), "u16"),
@@ -378,7 +418,7 @@ WAYS = {
     "mask": [whole(lambda a, m: a * m)],
     "keep": [whole(lambda a, lo, hi: torch.where((a >= lo) & (a <= hi), a, torch.nan))],
     "valid": [whole(lambda a: torch.where(a == 0, torch.nan, a))],
-    "lut": [whole(lambda a, table: table[a.int()])],
+    "lut": [whole(lambda a, table: table[a.int()], f"{ALL} i32")],
     # Colour and channels
     "gray": [_clone(GREY), _unary(_gray, COLOUR)],
     "rgb": [whole(lambda a: a.expand(-1, -1, 3).contiguous(), GREY), _clone(COLOUR)],
@@ -392,7 +432,22 @@ WAYS = {
         whole(lambda a, colours: colours[a[..., 0].round().clamp_(0, 255).int()], "u16 f32"),
     ],
     "from_nv12": [whole(_from_nv12)],
+    # Pixels as vectors
+    "softmax": [
+        whole(lambda a: a.softmax(2, dtype=float32), EVERY),
+        whole(lambda a: _hwc(_nchw(a).softmax(1, dtype=float32)), f"planar {MANY_PLANES}"),
+    ],
+    "matmul": [
+        whole(lambda a, matrix: a.float() @ matrix, EVERY),
+        whole(_matmul_of_planes, f"planar {MANY_PLANES}"),
+    ],
+    "dot": [whole(lambda a, b: (_widest(a) * b).sum(2), EVERY)],
+    "cross": [whole(lambda a, b: torch.linalg.cross(_widest(a), _widest(b)))],
+    "outer": [whole(_outer)],
     # Geometry
+    "slice": [whole(lambda a: a[:-1:2].clone())],
+    "slice.x": [whole(lambda a: a[:, :-1:2].clone())],
+    "slice.channels": [whole(lambda a: a[..., 2:10].clone(), MANY)],
     "crop": [whole(lambda a: a[9:-9, 9:-9].clone())],
     "flip_x": [whole(lambda a: a.flip(1))],
     "flip_y": [whole(lambda a: a.flip(0))],
@@ -478,6 +533,22 @@ WAYS = {
     "histogram.bytes": [channels(lambda a: a.float().histc(256, 0, 256))],
     "ssim": [whole(_ssim, note=IN_F32)],
     "psnr": [whole(lambda a, b: 10 * (255**2 / functional.mse_loss(a.float(), b.float())).log10())],
+    "any": [whole(lambda a: a.any(PIXELS))],
+    "all": [whole(lambda a: a.all(PIXELS))],
+    **{name: _along(*parts) for name, parts in ALONG_AXES.items()},
+    # Many channels
+    "mul.many": [whole(lambda a: a * 0.37, MANY)],
+    "maximum.many": [whole(lambda a, b: torch.maximum(a, b), MANY)],
+    "sub.many": [whole(lambda a, pixel: a - _wide(pixel), MANY)],
+    "flip_x.many": [whole(lambda a: a.flip(1), MANY)],
+    "resize.many": [whole(lambda a, w, h: _resize(a, w, h, "bilinear"), MANY)],
+    "gaussian.many": [
+        whole(lambda a, narrow: _convolve_lines(a, narrow), MANY),
+        whole(lambda a: _smooth(a, NARROW), MANY),
+    ],
+    "mean.many": [whole(lambda a: a.mean(PIXELS, dtype=float32), MANY, note=IN_F32)],
+    "max.many": [whole(lambda a: a.amax(PIXELS), MANY)],
+    "stats.many": [whole(_stats, MANY, note=IN_F32)],
     # Chains
     "chain.normalise": [whole(lambda a, gain, offset: torch.addcmul(offset, a, gain))],
     "chain.blend": [whole(lambda a, b: _nearest((a * 0.7).add_(b, alpha=0.3), a.dtype))],
