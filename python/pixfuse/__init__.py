@@ -15,7 +15,6 @@ from ._calls import Device as Device
 from ._calls import asimage as asimage
 from ._calls import devices as devices
 from ._calls import evaluate as evaluate
-from ._calls import fuse as fuse
 from ._core import BadFileError as BadFileError
 from ._core import DeviceError as DeviceError
 from ._core import Image as Image
@@ -29,6 +28,8 @@ from ._core import synchronize as synchronize
 from ._dtypes import DType as DType
 from ._files import load as load
 from ._files import save as save
+from ._fused import Fused as Fused
+from ._fused import fuse as fuse
 from ._operations import *  # noqa: F403
 from ._results import Statistic as Statistic
 from ._results import Stats as Stats

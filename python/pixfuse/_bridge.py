@@ -8,17 +8,29 @@ import functools
 import math
 import numbers
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 from . import _core
-from ._arrays import borrow, note_write, stream_handle
+from ._arrays import borrow, is_array, note_write, stream_handle
+from ._axes import Array, with_axes
+from ._compound import call_compound
 from ._core import Image
 from ._dtypes import FLOATS, as_dtype
 from ._results import Statistic, Stats
 
-__all__ = ["Statistic", "Stats", "as_dtype", "borrow", "note_write", "stream_handle"]
+__all__ = [
+    "Statistic",
+    "Stats",
+    "as_dtype",
+    "borrow",
+    "call_compound",
+    "note_write",
+    "stream_handle",
+    "with_axes",
+]
 
 # pxf_parameter_kind
 OPERAND, IMAGE, NUMBERS, LIST, IMAGES, INTEGER, FLAG, TYPE, CHOICE = range(1, 10)
@@ -47,25 +59,21 @@ def offer_nvrtc() -> None:
         os.environ["PIXFUSE_NVRTC_PATH"] = ":".join(dict.fromkeys(filter(None, chosen + found)))
 
 
-def _is_array(value: Any) -> bool:
-    return hasattr(value, "__dlpack__") or isinstance(value, memoryview | array.array)
-
-
 def _rank(value: Any) -> int:
     return 1 if isinstance(value, array.array) else getattr(value, "ndim", 2)
 
 
 def holds_pixels(value: Any) -> bool:
-    return _is_array(value) and getattr(value, "ndim", 2) >= 2
+    return is_array(value) and getattr(value, "ndim", 2) >= 2
 
 
 def argument(value: Any) -> Image:
     """Of a fused function. As boxes, it may have no rows."""
-    return borrow(value, False, hasattr(value, "ndim"))
+    return borrow(value, "hwc", hasattr(value, "ndim"))
 
 
 def _refuse_images(items: Sequence[Any], name: str) -> None:
-    if items and _is_array(items[0]) and _rank(items[0]) > 1:
+    if items and is_array(items[0]) and _rank(items[0]) > 1:
         raise TypeError(f"`{name}` is a list of images; make them one batch with pf.stack")
 
 
@@ -74,7 +82,7 @@ def named_kind(value: Any, name: str, has_kernels: bool, has_lists: bool) -> int
     An array is a list if it has no rows, as a frame with no boxes has."""
     as_value, as_rows, as_kernel = range(3)
     if not isinstance(value, list | tuple):
-        is_empty = _is_array(value) and tuple(getattr(value, "shape", ()))[:1] == (0,)
+        is_empty = is_array(value) and tuple(getattr(value, "shape", ()))[:1] == (0,)
         return as_rows if is_empty else as_value
     _refuse_images(value, name)
     if has_kernels and value and _is_row(value[0]) and (len(value[0]) > 4 or not has_lists):
@@ -82,10 +90,10 @@ def named_kind(value: Any, name: str, has_kernels: bool, has_lists: bool) -> int
     return as_rows
 
 
-def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...]) -> Image:
+def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...], layout: str = "hwc") -> Image:
     data = memoryview(array.array("B" if code == "?" else code, values)).cast("B")
     view = data.cast(code, shape)  # type: ignore[call-overload]
-    return _core.borrow(view, False, True, True, None, None)
+    return _core.borrow(view, layout, True, True, None, None)
 
 
 def _number(value: Any) -> int | float:
@@ -110,7 +118,7 @@ def _code_for(values: list[Any], is_table: bool, holds_boxes: bool) -> str:
 
 
 def _is_row(item: Any) -> bool:
-    return isinstance(item, list | tuple) or (_is_array(item) and _rank(item) == 1)
+    return isinstance(item, list | tuple) or (is_array(item) and _rank(item) == 1)
 
 
 def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_boxes: bool) -> Any:
@@ -124,10 +132,10 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     if kind != LIST:
         raise TypeError(f"`{name}` takes a flat list of numbers; make an image an array first")
     if not items:  # only boxes can be none at all
-        return borrow(memoryview(bytes(32)).cast("d", (1, 4))[:0], False, True)
+        return borrow(memoryview(bytes(32)).cast("d", (1, 4))[:0], "hwc", True)
     lengths = {len(row) if _is_row(row) else 0 for row in items}
-    if len(lengths) != 1 or not 1 <= len(items[0]) <= 4:
-        raise ValueError(f"the rows of `{name}` must have one length, from 1 to 4")
+    if len(lengths) != 1 or not len(items[0]) or (holds_boxes and len(items[0]) > 4):
+        raise ValueError(f"the rows of `{name}` must have one length" + ", of 4" * holds_boxes)
     values = [_number(value) for row in items for value in row]
     return _pack(_code_for(values, is_table, holds_boxes), values, (len(items), len(items[0])))
 
@@ -154,13 +162,13 @@ def _kernel(value: Any, name: str) -> Image | None:
     """None if it is neither a list nor an array with an axis."""
     if isinstance(value, list | tuple | range):
         return _kernel_of_rows(value, name)
-    if not _is_array(value) or _rank(value) == 0:
+    if not is_array(value) or _rank(value) == 0:
         return None
     if 0 in getattr(value, "shape", ()):
         raise ValueError(f"`{name}` is empty")
     if _rank(value) > 1:
         try:
-            return borrow(value, False)
+            return borrow(value, "hwc")
         except (TypeError, ValueError) as error:
             # No image has its type or alignment, but its numbers may still do.
             if _rank(value) > 2 or not hasattr(value, "tolist"):
@@ -197,7 +205,7 @@ def operand(
         return _statistic(value, kind)
     if is_kernel and (kernel := _kernel(value, name)) is not None:
         return kernel, False
-    if _is_array(value):
+    if is_array(value):
         if holds_boxes and getattr(value, "ndim", None) == 2 and value.shape[1] > 4:
             raise ValueError(
                 f"`{name}` has the shape {tuple(value.shape)}, not (N, 4); "
@@ -205,13 +213,36 @@ def operand(
             )
         # A table's type is that of the result, which plain numbers would lose.
         if getattr(value, "ndim", 2) >= 2 or is_table:
-            return borrow(value, False, kind == LIST), False
+            return borrow(value, "hwc", kind == LIST), False
         value = value.tolist()
     if isinstance(value, list | tuple | range):
         return _sequence(value, name, kind, is_table, holds_boxes), False
     if isinstance(value, numbers.Real) or getattr(value, "ndim", None) == 0:
         return _number(value), False
     return None, False
+
+
+def row_of(source: Statistic | tuple[bytes, str], axis: str, wide: bool) -> Image:
+    """Numbers as an image along that axis, in the type that they would have beside an image."""
+    if isinstance(source, Statistic):
+        values = source._numbers()
+    else:
+        values = array.array(source[1], source[0]).tolist()
+    return _pack(_code_for(values, not wide, False), values, (len(values),), axis)
+
+
+def as_rows(x: Array, is_column: bool) -> Array:
+    """An image of one or two axes, whatever they mean, as rows of numbers."""
+    return with_axes(x, {1: "h" if is_column else "w", 2: "hw"}.get(x.ndim, x.axes))
+
+
+def with_shapes(error: object, shapes: dict[str, tuple[int, ...]]) -> str:
+    """The engine's message, which has sizes such as 640x480x3, with the shapes of the arrays."""
+    return re.sub(
+        r"`(\w+)` is (?:\d+ of )?\d+x\d+(?:x\d+)?",
+        lambda size: f"`{size[1]}` is {shapes[size[1]]}" if size[1] in shapes else size[0],
+        str(error),
+    )
 
 
 def refill(container: Any, items: list[Any]) -> Any:
@@ -225,7 +256,7 @@ def refill(container: Any, items: list[Any]) -> Any:
 
 def plain_result(value: Any) -> Any:
     """Refuses what might have traced values hidden in it."""
-    if isinstance(value, _core.Value | Stats | numbers.Number) or _is_array(value):
+    if isinstance(value, _core.Value | Stats | numbers.Number) or is_array(value):
         return value
     raise TypeError(
         f"a fused function returns values, or tuples, lists and dicts of them, not {type(value)}; "

@@ -1,68 +1,48 @@
 """Making images of arrays, and running many operations as one."""
 
-import functools
-import inspect
-import sys
-from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from . import _bridge, _core
-from ._arrays import DYNAMO, borrow, is_being_compiled, outside_graph
+from ._arrays import borrow
+from ._axes import with_axes
 from ._core import Image, Traced
+from ._fused import Layout
 from ._meta import meta_of
 
-Layout = Literal["hwc", "chw"]
+ArrayLayout = Literal["hwc", "chw", "nhw"]
 Alpha = Literal["none", "straight", "premultiplied"]
 
 
-def asimage(array: Any, layout: Layout = "hwc", *, alpha: Alpha | None = None) -> Image:
-    """An image that shares the memory of any DLPack or buffer object, and keeps it alive.
+def asimage(array: Any, layout: ArrayLayout = "hwc", *, alpha: Alpha | None = None) -> Image:
+    """An image that shares the memory of an array, and keeps it alive. A PIL image is copied.
 
-    The array is (H, W), (H, W, C) or (N, H, W, C), with any strides. With layout="chw" it is
-    (C, H, W) or (N, C, H, W). `alpha` says what its last channel is; an array has no alpha without
-    it. An image is returned as it is, or as a view if `alpha` differs.
+    The array has DLPack, a buffer or `__cuda_array_interface__`, and any strides. It is (H, W),
+    (H, W, C) or (N, H, W, C). With layout="chw" it is (C, H, W) or (N, C, H, W), and with "nhw" it
+    is (N, H, W). The image has the array's shape. `alpha` says what its last channel is; an array
+    has no alpha without it. An image is returned as it is, or as a view if `alpha` differs.
     """
-    if layout not in ("hwc", "chw"):
-        raise ValueError(f'`layout` is {layout!r}; use "hwc" or "chw"')
+    if layout not in ("hwc", "chw", "nhw"):
+        raise ValueError(f'`layout` is {layout!r}; use "hwc", "chw" or "nhw"')
     if isinstance(array, Traced):
         image: Image = _as_traced(array, layout, alpha)
         return image
-    image = array if isinstance(array, Image) else borrow(array, layout == "chw", lasting=True)
+    image = array if isinstance(array, Image) else borrow(array, layout, lasting=True)
     if alpha is None or alpha == image.alpha:
         return image
     return image._with_meta(*meta_of(image)._replace(alpha=alpha))
 
 
-def _as_traced(value: Traced, layout: Layout, alpha: Alpha | None) -> Any:
+def _as_traced(value: Traced, layout: ArrayLayout, alpha: Alpha | None) -> Any:
     if (argument := value._argument()) is not None:
-        changes = layout == "chw" or alpha is not None
+        changes = layout != "hwc" or alpha is not None
         return value._beside(asimage(argument, layout, alpha=alpha)) if changes else value
     if alpha not in (None, value.alpha):
         raise TypeError("`alpha` cannot change for a computed value; give it for the argument")
-    return value
-
-
-def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Makes all the operations of a function one pipeline, which runs when it returns.
-
-    Its images and arrays arrive as `Traced` values. It is traced on every call, so it may branch
-    on anything but their numbers. An array that is not an argument is copied where it is used.
-    The result takes `out=`, `layout=` and `stream=` as well.
-    """
-    if inspect.isfunction(function):
-        own = inspect.signature(function).parameters
-        if taken := {"out", "layout", "stream"} & own.keys():
-            raise TypeError(f"fuse adds the keyword `{min(taken)}`; rename that parameter")
-
-    @functools.wraps(function)
-    def fused(
-        *args: Any, out: Any = None, layout: Layout | None = None, stream: Any = None, **kwargs: Any
-    ) -> Any:
-        if DYNAMO in sys.modules and is_being_compiled():
-            return outside_graph(_core.call_fused, function, args, kwargs, out, layout, stream)
-        return _core.call_fused(function, args, kwargs, out, layout, stream)
-
-    return fused
+    if layout == "hwc" or (layout == "chw" and value.ndim == 2):
+        return value
+    if value.ndim not in ((3, 4) if layout == "chw" else (3,)):
+        raise ValueError(f'the shape {value.shape} is not the layout "{layout}"')
+    return with_axes(value, "n" * (value.ndim - 3) + layout)
 
 
 def evaluate(

@@ -1,14 +1,17 @@
 # Written by `make generate`, from python/make_stubs.py.
 # fmt: off
 # ruff: noqa
+# mypy: disable-error-code="overload-overlap"
 
-from collections.abc import Callable
-from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final, overload
 
 from ._dtypes import DType
 from ._results import Statistic, Stats
 
 _Layout: TypeAlias = Literal["hwc", "chw"]
+_Axes: TypeAlias = int | tuple[int, ...]
+_AxisName: TypeAlias = Literal["x", "y", "batch", "channels"]
 __version__: str
 
 class BadFileError(OSError, ValueError): ...
@@ -29,11 +32,23 @@ class _Shaped(Value):
     def alpha(self) -> Literal["none", "straight", "premultiplied"]: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def axes(self) -> str: ...
+    @property
+    def layout(self) -> Literal["hwc", "chw", "nhw"]: ...
+    def __getitem__(self, key: Any, /) -> Self: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Self]: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def __array_ufunc__(self, ufunc: Any, method: Any, /, *inputs: Any, **keywords: Any) -> Any: ...
+    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any, /) -> Any: ...
 
 @final
 class Image(_Shaped):
-    @property
-    def layout(self) -> _Layout: ...
     @property
     def device(self) -> str: ...
     @property
@@ -59,7 +74,12 @@ class Image(_Shaped):
     def _describe(self) -> tuple[bytes, int]: ...
     def _meta(self) -> tuple[Any, ...]: ...
     def _with_meta(self, *fields: Any) -> Image: ...
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    def item(self) -> Any: ...
+    def tolist(self) -> Any: ...
+    def __float__(self) -> float: ...
+    def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
+    def __round__(self, digits: int | None = None, /) -> Any: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
     def __dlpack__(self, *, stream: Any = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
@@ -68,12 +88,15 @@ class Image(_Shaped):
 class Traced(_Shaped):
     def _argument(self) -> Any: ...
     def _beside(self, argument: Any, /) -> Traced: ...
+    def _last_image(self) -> Traced: ...
 
-def borrow(source: object, chw: bool, as_list: bool, frozen: bool, stream: object, tensor: object, /) -> Image: ...
+def arrange(value: Any, axes: str, sources: str, /) -> Any: ...
+def borrow(source: object, layout: str, as_list: bool, frozen: bool, stream: object, tensor: object, /) -> Image: ...
 def call_fused(function: Callable[..., Any], *arguments: Any) -> Any: ...
 def check_status(status: int, /) -> None: ...
 def encode_png(image: Image, /) -> bytes | None: ...
 def list_devices() -> list[tuple[str, bytes, int, bool, bytes]]: ...
+def multiply_channels(a: Any, m: Any, /) -> Any: ...
 def operation_table() -> list[tuple[Any, ...]]: ...
 def plan_counts() -> tuple[int, int]: ...
 def read_file(name: bytes, data: bytes | bytearray | memoryview | None, part: str | None, level: int, raw: bool, nhw: bool, max_bytes: int, names: tuple[bytes, ...], /) -> tuple[Image, int]: ...
@@ -85,15 +108,21 @@ def summary_fields(summary: bytes, /) -> tuple[DType, int, list[dict[str, Any]]]
 def summary_merge(total: bytes, more: bytes, /) -> bytes: ...
 def synchronize() -> None: ...
 def type_for_range(lowest: int, highest: int, /) -> DType: ...
+def view_part(value: Any, /, *spans: tuple[int, int, int] | None) -> Any: ...
 def viewer_path() -> tuple[str, str]: ...
 def write_file(path: bytes | None, image: Image, format: str | None, quality: int, strip: bool, raw: bool, names: tuple[bytes, ...], /) -> bytes | None: ...
 
 class Value:
+    def astype(self, dtype: Any, *, copy: bool = True, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self: ...
+    def clip(self, min: Any = None, max: Any = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self: ...
     def __eq__(self, other: object, /) -> Self: ...  # type: ignore[override]
     def __ne__(self, other: object, /) -> Self: ...  # type: ignore[override]
+    def __pos__(self) -> Self: ...
     def __neg__(self) -> Self: ...
     def __abs__(self) -> Self: ...
     def __invert__(self) -> Self: ...
+    def __matmul__(self, other: Any, /) -> Self: ...
+    def __rmatmul__(self, other: Any, /) -> Self: ...
     def __add__(self, other: Any, /) -> Self: ...
     def __radd__(self, other: Any, /) -> Self: ...
     def __sub__(self, other: Any, /) -> Self: ...
@@ -232,9 +261,9 @@ class Value:
         'Three channels: grey is repeated, and alpha is dropped.'
     def rgba(self, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
-    def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order.'
-    def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
     def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
@@ -276,7 +305,7 @@ class Value:
         'The image with a border around it, which by default is `fill`.'
     def stack(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, *, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def resize(self, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
     def letterbox(self, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
@@ -284,23 +313,23 @@ class Value:
         '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
     def crop_resize(self, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box.'
-    def gaussian(self, sigma: Any, radius: SupportsIndex | None = None, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def gaussian(self, sigma: Any, radius: SupportsIndex | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
-    def box(self, radius: SupportsIndex, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def box(self, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The mean of the square of that `radius`, which is up to 1,023.'
-    def pyr_down(self, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def pyr_down(self, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
     def bilateral(self, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
-    def erode(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def erode(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
-    def dilate(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def dilate(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The greatest sample within `radius`, and otherwise as `erode`.'
     def fill_holes(self, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
-    def median_filter(self, radius: SupportsIndex, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def median_filter(self, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
-    def decimate(self, n: SupportsIndex, *, mask: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def decimate(self, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
     def correlate(self, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
@@ -314,55 +343,210 @@ class Value:
         'Spreads each channel of each image evenly from 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
     def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
-    def stats(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
+    def stats(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
         'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
-    def count(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count(self, axis: _Axes | _AxisName, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
-    def count_nan(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+    @overload
+    def count(self, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+    @overload
+    def count_nan(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many samples are NaN.'
-    def count_inf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count_nan(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are NaN.'
+    @overload
+    def count_nan(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'How many samples are NaN.'
+    @overload
+    def count_inf(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many samples are infinite.'
-    def count_nonzero(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count_inf(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are infinite.'
+    @overload
+    def count_inf(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'How many samples are infinite.'
+    @overload
+    def count_nonzero(self, axis: _Axes, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
-    def count_in_range(self, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count_nonzero(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+    @overload
+    def count_nonzero(self, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+    @overload
+    def count_in_range(self, lo: Any, hi: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many finite samples are from `lo` to `hi`, both included.'
-    def fraction_below(self, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def count_in_range(self, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'How many finite samples are from `lo` to `hi`, both included.'
+    @overload
+    def count_in_range(self, lo: Any, hi: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'How many finite samples are from `lo` to `hi`, both included.'
+    @overload
+    def fraction_below(self, t: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-    def sum(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def fraction_below(self, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+    @overload
+    def fraction_below(self, t: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+    @overload
+    def sum(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sum: exact for integers of up to 32 bits, else taken in f64.'
-    def mean(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def sum(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The sum: exact for integers of up to 32 bits, else taken in f64.'
+    @overload
+    def sum(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The sum: exact for integers of up to 32 bits, else taken in f64.'
+    @overload
+    def mean(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The mean.'
-    def std(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def mean(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The mean.'
+    @overload
+    def mean(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The mean.'
+    @overload
+    def std(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-    def l1(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def std(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+    @overload
+    def std(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+    @overload
+    def l1(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sum of magnitudes.'
-    def l2(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def l1(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The sum of magnitudes.'
+    @overload
+    def l1(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The sum of magnitudes.'
+    @overload
+    def l2(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The root of the sum of squares.'
-    def linf(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def l2(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The root of the sum of squares.'
+    @overload
+    def l2(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The root of the sum of squares.'
+    @overload
+    def linf(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The largest magnitude.'
-    def rms(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def linf(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The largest magnitude.'
+    @overload
+    def linf(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The largest magnitude.'
+    @overload
+    def rms(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The root of the mean square.'
-    def min(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def rms(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The root of the mean square.'
+    @overload
+    def rms(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The root of the mean square.'
+    @overload
+    def min(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The smallest sample. Along an axis, integers with nothing to count give 0.'
-    def max(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def min(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The smallest sample. Along an axis, integers with nothing to count give 0.'
+    @overload
+    def min(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The smallest sample. Along an axis, integers with nothing to count give 0.'
+    @overload
+    def max(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The largest sample.'
-    def argmin(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def max(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The largest sample.'
+    @overload
+    def max(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The largest sample.'
+    @overload
+    def argmin(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
-    def argmax(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def argmin(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+    @overload
+    def argmin(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+    @overload
+    def argmax(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The (x, y) of the largest sample. Ties go as in `argmin`.'
-    def any(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def argmax(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The (x, y) of the largest sample. Ties go as in `argmin`.'
+    @overload
+    def argmax(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The (x, y) of the largest sample. Ties go as in `argmin`.'
+    @overload
+    def any(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Whether any finite sample is not zero.'
-    def all(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def any(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'Whether any finite sample is not zero.'
+    @overload
+    def any(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Whether any finite sample is not zero.'
+    @overload
+    def all(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Whether no sample is zero. It is true if there is nothing to count.'
-    def median(self, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def all(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'Whether no sample is zero. It is true if there is nothing to count.'
+    @overload
+    def all(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'Whether no sample is zero. It is true if there is nothing to count.'
+    @overload
+    def median(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
-    def quantile(self, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def median(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+    @overload
+    def median(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+    @overload
+    def quantile(self, q: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
-    def histogram(self, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def quantile(self, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+    @overload
+    def quantile(self, q: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+    def histogram(self, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
-    def ssim(self, b: Any, data_range: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def ssim(self, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
-    def psnr(self, b: Any, data_range: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    @overload
+    def ssim(self, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+        'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+    @overload
+    def psnr(self, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+        'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'
+    @overload
+    def psnr(self, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'
 def add(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.'
@@ -474,9 +658,9 @@ def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any =
     'Three channels: grey is repeated, and alpha is dropped.'
 def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
-def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order.'
-def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
 def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
@@ -518,7 +702,7 @@ def pad(a: Any, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, b
     'The image with a border around it, which by default is `fill`.'
 def stack(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, *, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def resize(a: Any, width: SupportsIndex, height: SupportsIndex, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image at another size. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
 def letterbox(a: Any, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a linear resize to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
@@ -526,23 +710,23 @@ def letterbox_map(a: Any, width: SupportsIndex, height: SupportsIndex) -> tuple[
     '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
 def crop_resize(a: Any, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A batch of `boxes`, each cut from `a` and resized with "linear" and no antialiasing. Output x looks at left + (x + 1/2) box width / `width` - 1/2, clamped to the image. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box.'
-def gaussian(a: Any, sigma: Any, radius: SupportsIndex | None = None, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def gaussian(a: Any, sigma: Any, radius: SupportsIndex | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
-def box(a: Any, radius: SupportsIndex, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def box(a: Any, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The mean of the square of that `radius`, which is up to 1,023.'
-def pyr_down(a: Any, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def pyr_down(a: Any, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
 def bilateral(a: Any, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
-def erode(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def erode(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
-def dilate(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def dilate(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The greatest sample within `radius`, and otherwise as `erode`.'
 def fill_holes(a: Any, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
-def median_filter(a: Any, radius: SupportsIndex, *, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def median_filter(a: Any, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
-def decimate(a: Any, n: SupportsIndex, *, mask: Any | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def decimate(a: Any, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
 def correlate(a: Any, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
@@ -556,53 +740,208 @@ def equalize(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: 
     'Spreads each channel of each image evenly from 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
 def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image.'
-def stats(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
+def stats(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
     'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
-def count(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
-def count_nan(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+@overload
+def count(a: Any, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+@overload
+def count_nan(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many samples are NaN.'
-def count_inf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count_nan(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are NaN.'
+@overload
+def count_nan(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'How many samples are NaN.'
+@overload
+def count_inf(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many samples are infinite.'
-def count_nonzero(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count_inf(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are infinite.'
+@overload
+def count_inf(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'How many samples are infinite.'
+@overload
+def count_nonzero(a: Any, axis: _Axes, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
-def count_in_range(a: Any, lo: Any, hi: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count_nonzero(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+@overload
+def count_nonzero(a: Any, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+@overload
+def count_in_range(a: Any, lo: Any, hi: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many finite samples are from `lo` to `hi`, both included.'
-def fraction_below(a: Any, t: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def count_in_range(a: Any, lo: Any, hi: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'How many finite samples are from `lo` to `hi`, both included.'
+@overload
+def count_in_range(a: Any, lo: Any, hi: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'How many finite samples are from `lo` to `hi`, both included.'
+@overload
+def fraction_below(a: Any, t: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
-def sum(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def fraction_below(a: Any, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+@overload
+def fraction_below(a: Any, t: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+@overload
+def sum(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum: exact for integers of up to 32 bits, else taken in f64.'
-def mean(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def sum(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The sum: exact for integers of up to 32 bits, else taken in f64.'
+@overload
+def sum(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The sum: exact for integers of up to 32 bits, else taken in f64.'
+@overload
+def mean(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The mean.'
-def std(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def mean(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The mean.'
+@overload
+def mean(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The mean.'
+@overload
+def std(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
-def l1(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def std(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+@overload
+def std(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+@overload
+def l1(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum of magnitudes.'
-def l2(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def l1(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The sum of magnitudes.'
+@overload
+def l1(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The sum of magnitudes.'
+@overload
+def l2(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The root of the sum of squares.'
-def linf(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def l2(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The root of the sum of squares.'
+@overload
+def l2(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The root of the sum of squares.'
+@overload
+def linf(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The largest magnitude.'
-def rms(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def linf(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The largest magnitude.'
+@overload
+def linf(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The largest magnitude.'
+@overload
+def rms(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The root of the mean square.'
-def min(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def rms(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The root of the mean square.'
+@overload
+def rms(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The root of the mean square.'
+@overload
+def min(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The smallest sample. Along an axis, integers with nothing to count give 0.'
-def max(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def min(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The smallest sample. Along an axis, integers with nothing to count give 0.'
+@overload
+def min(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The smallest sample. Along an axis, integers with nothing to count give 0.'
+@overload
+def max(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The largest sample.'
-def argmin(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def max(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The largest sample.'
+@overload
+def max(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The largest sample.'
+@overload
+def argmin(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
-def argmax(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def argmin(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+@overload
+def argmin(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The (x, y) of the smallest sample. A tie goes to the first by image, row, column and channel, and -0 ties with +0. Along an axis it is the index, or -1 if there is nothing to count.'
+@overload
+def argmax(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The (x, y) of the largest sample. Ties go as in `argmin`.'
-def any(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def argmax(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The (x, y) of the largest sample. Ties go as in `argmin`.'
+@overload
+def argmax(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The (x, y) of the largest sample. Ties go as in `argmin`.'
+@overload
+def any(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Whether any finite sample is not zero.'
-def all(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, axis: Literal['x', 'y', 'batch', 'channels'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def any(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'Whether any finite sample is not zero.'
+@overload
+def any(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Whether any finite sample is not zero.'
+@overload
+def all(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Whether no sample is zero. It is true if there is nothing to count.'
-def median(a: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def all(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'Whether no sample is zero. It is true if there is nothing to count.'
+@overload
+def all(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'Whether no sample is zero. It is true if there is nothing to count.'
+@overload
+def median(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
-def quantile(a: Any, q: Any, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def median(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+@overload
+def median(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+@overload
+def quantile(a: Any, q: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
-def histogram(a: Any, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def quantile(a: Any, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+@overload
+def quantile(a: Any, q: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+def histogram(a: Any, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
-def ssim(a: Any, b: Any, data_range: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def ssim(a: Any, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
-def psnr(a: Any, b: Any, data_range: Any | None = None, *, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+@overload
+def ssim(a: Any, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+    'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+@overload
+def psnr(a: Any, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
+    'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'
+@overload
+def psnr(a: Any, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'

@@ -1,6 +1,7 @@
 """The types of samples. The extension imports this, so it imports nothing of pixfuse."""
 
 import enum
+import sys
 from typing import Any
 
 NUMPY_NAMES = {
@@ -31,6 +32,8 @@ class DType(enum.Enum):
         """NumPy's dtype. NumPy looks for this wherever it takes a type."""
         import numpy as np
 
+        if self is DType.bf16 and "ml_dtypes" not in sys.modules:  # which adds it to NumPy
+            raise TypeError('NumPy has no bf16; use "f32", which holds every such number')
         return np.dtype(NUMPY_NAMES[self.value])
 
     def __eq__(self, other: object) -> Any:

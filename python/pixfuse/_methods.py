@@ -1,15 +1,14 @@
 """The methods of the extension's types that need no speed."""
 
-import functools
+import operator
 from typing import Any, NoReturn
 
-from . import _core, _meta
+from . import _compound, _indexing, _meta, _numpy
 from ._arrays import borrow
-from ._calls import Layout
 from ._core import Image, Traced, Value
-from ._dtypes import FLOATS
+from ._picture import picture
 
-_PICTURE_SIZE = 1024
+_HALVES = ("f16", "bf16")  # which a memoryview cannot hold
 
 
 def _describe(image: Image) -> str:
@@ -21,43 +20,15 @@ def _to_numpy(image: Image, dtype: Any = None, copy: bool | None = None) -> Any:
 
     if copy is False and image.device != "cpu":
         raise ValueError(f"the image is on {image.device}; leave out copy=False")
+    if image.dtype == "bf16":
+        if dtype is None or copy is False:
+            raise TypeError(
+                'NumPy has no bf16; use image.cast("f32") or numpy.asarray(image, "float32"), '
+                "which lose nothing, or torch.from_dlpack(image)"
+            )
+        image = image.cast("f32")
     shared = np.asarray(image.to("cpu"))
     return shared.astype(shared.dtype if dtype is None else dtype, copy=bool(copy))
-
-
-def _srgb(light: Image) -> Image:
-    """Puts the colours through the sRGB curve, which is for colours that are not premultiplied."""
-    count = light.num_channels - (light.alpha != "none")
-    color = light.channels(*range(count)).cast("f32")
-    alpha = light.channels(count) if light.alpha != "none" else None
-    if alpha is not None and light.alpha == "premultiplied":
-        color = _core.where(alpha > 0, color / alpha, 0)
-    color = _core.where(color > 0.0031308, color ** (1 / 2.4) * 1.055 - 0.055, color * 12.92)
-    return color if alpha is None else color.rgba(alpha)
-
-
-def _picture(image: Image) -> bytes | None:
-    """For Jupyter, by the viewer's rules: grey with no white is stretched; holes are magenta."""
-    holes = None
-    if image.dtype in FLOATS:
-        holes = functools.reduce(
-            _core.bit_or, (~image.channels(c).isfinite() for c in range(image.num_channels))
-        )
-    if (scale := _PICTURE_SIZE / max(image.width, image.height)) < 1:
-        width, height = (max(round(side * scale), 1) for side in (image.width, image.height))
-        image = image.resize(width, height, method="nearest")
-        if holes is not None:  # a pixel that covers even one is marked
-            holes = holes.cast("f32").resize(width, height, method="area") > 0
-    if image.num_channels == 1 and image.dtype not in ("u8", "bool") and image.white is None:
-        figures = image.stats(pool="all")
-        lowest, highest = float(figures.min), float(figures.max)
-        image = (image.cast("f64") - lowest) / (highest - lowest if highest > lowest else 1.0)
-    elif image.linear:
-        image = _srgb(image)
-    picture = image.convert("u8")
-    if holes is not None:
-        picture = _core.where(holes, (255, 0, 255, 255), picture.rgba())
-    return _core.encode_png(picture.to("cpu"))
 
 
 def _restore(
@@ -65,29 +36,54 @@ def _restore(
     code: str,
     shape: tuple[int, ...],
     dtype: str,
-    layout: Layout,
+    layout: str,
     meta: tuple[Any, ...] = (),
 ) -> Image:
     """Pickles name this function, so it keeps its place and the arguments that it has."""
     view = memoryview(data).cast(code, shape)  # type: ignore[call-overload]
-    stored = borrow(view, layout == "chw")
-    if dtype == "f16":
-        image = stored.reinterpret(dtype, layout=layout)
-    else:
-        image = stored.cast(dtype, layout=layout)
+    stored = borrow(view, layout)
+    image = stored.reinterpret(dtype) if dtype in _HALVES else stored.cast(dtype)
     return image._with_meta(*meta) if meta else image
 
 
 def _pickle(image: Image) -> tuple[Any, ...]:
     """It comes back on the CPU, since the receiver may have no GPU."""
-    view = memoryview(image.to("cpu"))
-    code = "H" if image.dtype == "f16" else view.format  # memoryview has no halves before 3.12
-    fields = view.tobytes(), code, image.shape, str(image.dtype), image.layout, image._meta()
+    host = image.to("cpu")
+    view = memoryview(host.reinterpret("u16") if image.dtype in _HALVES else host)
+    fields = view.tobytes(), view.format, image.shape, str(image.dtype), image.axes, image._meta()
     return _restore, fields
 
 
-def _refuse_truth(image: Image) -> NoReturn:
-    raise ValueError("an image is neither true nor false; use count_nonzero(), or `&` and `|`")
+def _to_list(image: Image) -> Any:
+    """Its samples as nested lists, on the host."""
+    host = image.to("cpu")
+    return memoryview(host.cast("f32") if image.dtype in _HALVES else host).tolist()
+
+
+def _item(image: Image) -> Any:
+    """Its only sample."""
+    if image.size != 1:
+        raise TypeError(f"the image has the shape {image.shape}, and is not one number")
+    return _to_list(image[(0,) * image.ndim])
+
+
+def _index(image: Image) -> int:
+    if image.ndim:
+        raise TypeError(f"the image has the shape {image.shape}, and is not an integer")
+    return operator.index(_item(image))
+
+
+def _truth(image: Image) -> bool:
+    if image.size != 1:
+        raise ValueError(
+            "an image is neither true nor false; use any(), all(), count_nonzero(), or `&` and `|`"
+        )
+    return bool(_item(image))
+
+
+def _format(image: Image, spec: str = "") -> str:
+    """One with no axes reads as its number."""
+    return format(_item(image), spec) if spec or not image.ndim else _describe(image)
 
 
 def _refuse_numbers(value: Traced, *_: object, **__: object) -> NoReturn:
@@ -98,19 +94,41 @@ def _refuse_numbers(value: Traced, *_: object, **__: object) -> NoReturn:
 
 
 def add_methods() -> None:
+    of_arrays = {
+        "__getitem__": _indexing.get_item,
+        "__setitem__": _indexing.refuse_assignment,
+        "__len__": _indexing.get_length,
+        "__iter__": _indexing.iterate,
+        "__array_ufunc__": _numpy.array_ufunc,
+        "__array_function__": _numpy.array_function,
+    }
+    numbers = "__bool__", "__float__", "__int__", "__array__", "item", "tolist"
     methods: dict[type, dict[str, object]] = {
-        Value: {"__array_priority__": 1000},  # so that `array + image` is ours
+        Value: {
+            "__array_priority__": 1000,  # so that `array + statistic` is ours
+            "astype": _compound.astype,
+            "clip": _compound.clip,
+        },
         Image: {
             "__repr__": _describe,
+            "__str__": _format,
+            "__format__": _format,
             "__array__": _to_numpy,
             "__reduce__": _pickle,
             "__copy__": Image.copy,
             "__deepcopy__": lambda image, _: image.copy(),
-            "__bool__": _refuse_truth,
-            "_repr_png_": _picture,
+            "__bool__": _truth,
+            "__float__": lambda image: float(_item(image)),
+            "__int__": lambda image: int(_item(image)),
+            "__index__": _index,
+            "__round__": lambda image, digits=None: round(_item(image), digits),
+            "item": _item,
+            "tolist": _to_list,
+            "_repr_png_": picture,
+            **of_arrays,
             **_meta.ATTRIBUTES,
         },
-        Traced: dict.fromkeys(("__bool__", "__float__", "__int__", "__array__"), _refuse_numbers),
+        Traced: {**of_arrays, **dict.fromkeys(numbers, _refuse_numbers)},
     }
     for kind, added in methods.items():
         for name, method in added.items():

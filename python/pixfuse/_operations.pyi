@@ -1,6 +1,7 @@
 # Written by `make generate`, from python/make_stubs.py.
 # fmt: off
 # ruff: noqa
+# mypy: disable-error-code="overload-overlap"
 from ._core import add as add
 from ._core import sub as sub
 from ._core import mul as mul

@@ -1,40 +1,31 @@
 /* Images as arrays, and arrays as images. */
 #include "arrays.h"
 
-enum { BATCH, ROWS, COLUMNS, CHANNELS };
-
-/* What each axis of an array is. One of a single axis is a list, with a row for each number. */
-static const int *axes_of(int rank, bool chw)
+py_array pxf_py_array_of(const pxf_image *pixels, unsigned axes)
 {
-    static const int packed[] = {BATCH, ROWS, COLUMNS, CHANNELS};
-    static const int planar[] = {BATCH, CHANNELS, ROWS, COLUMNS};
-    return (chw && rank > 2 ? planar : packed) + (rank < 4);
-}
-
-static py_array array_of(const pxf_image *pixels, int rank, bool chw)
-{
-    const int64_t sizes[] = {pixels->batch, pixels->height, pixels->width, pixels->channels};
     const int64_t strides[] = {pixels->batch_stride, pixels->y_stride, pixels->x_stride,
                                pixels->channel_stride};
-    py_array array = {.device = pixels->device, .type = pixels->type, .rank = rank};
-    const int *axes = axes_of(rank, chw);
-    for (int i = 0; i < rank; i++) {
-        array.shape[i] = sizes[axes[i]];
-        array.strides[i] = strides[axes[i]];
+    py_axis_list list = pxf_py_list_axes(axes);
+    py_array array = {.device = pixels->device, .type = pixels->type, .rank = list.rank};
+    for (int i = 0; i < list.rank; i++) {
+        array.shape[i] = pxf_py_length(pxf_image_shape(pixels), list.at[i]);
+        array.strides[i] = strides[list.at[i]];
     }
     return array;
 }
 
 py_array pxf_py_image_array(const py_image *image)
 {
-    py_array array = array_of(&image->pixels, image->rank, image->chw);
+    py_array array = pxf_py_array_of(&image->pixels, image->axes);
     array.data = pxf_image_at(&image->pixels, 0, 0, 0, 0);
     array.read_only = image->read_only;
     return array;
 }
 
-PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name)
+PyObject *pxf_py_shape_attribute(pxf_shape shape, unsigned axes, const char *name)
 {
+    if (strcmp(name, "shape") == 0)
+        return pxf_py_array_shape(shape, axes);
     if (strcmp(name, "dtype") == 0)
         return Py_NewRef(pxf_py_dtype(shape.type));
     if (strcmp(name, "width") == 0)
@@ -45,47 +36,67 @@ PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char
         return PyLong_FromLong(shape.channels);
     if (strcmp(name, "batch") == 0)
         return PyLong_FromLong(shape.batch);
-    pxf_image pixels = pxf_image_wrap(NULL, NULL, shape, NULL);
-    py_array array = array_of(&pixels, rank, chw);
-    const char *format = rank == 4 ? "(iiii)" : "(ii)";
-    return Py_BuildValue(rank == 3 ? "(iii)" : format, (int)array.shape[0], (int)array.shape[1],
-                         (int)array.shape[2], (int)array.shape[3]);
+    if (strcmp(name, "ndim") == 0)
+        return PyLong_FromLong(pxf_py_list_axes(axes).rank);
+    if (strcmp(name, "size") == 0)
+        return PyLong_FromSize_t(pxf_py_size_of(shape) / pxf_type_size(shape.type));
+    if (strcmp(name, "axes") == 0)
+        return pxf_py_name_axes(axes);
+    const char *packed = axes == (BATCH_AXIS | PIXEL_AXES) ? "nhw" : "hwc";
+    return PyUnicode_FromString(axes & PLANAR ? "chw" : packed);
 }
 
-bool pxf_py_describe_array(const py_array *array, bool chw, bool as_list, pxf_image *out)
+bool pxf_py_lay_out(const py_array *array, unsigned axes, pxf_image *pixels)
 {
-    if (array->rank < (as_list ? 1 : 2) || array->rank > 4)
-        return PY_RAISE(ValueError,
-                        "the array has %d dimensions; reshape it to (H, W), (H, W, C) or "
-                        "(N, H, W, C)",
-                        array->rank);
     int64_t size = (int64_t)pxf_type_size(array->type);
     int64_t sizes[] = {1, 1, 1, 1}, strides[] = {0, 0, size, size};
-    const int *axes = axes_of(array->rank, chw);
-    for (int i = 0; i < array->rank; i++) {
+    py_axis_list list = pxf_py_list_axes(axes);
+    for (int i = 0; i < list.rank; i++) {
         if (array->shape[i] > INT32_MAX)
             return PY_RAISE(ValueError, "an axis of the array is longer than 2**31 - 1; split it");
-        sizes[axes[i]] = array->shape[i];
-        strides[axes[i]] = array->strides[i];
+        sizes[list.at[i]] = array->shape[i];
+        strides[list.at[i]] = array->strides[i];
     }
     if (sizes[CHANNELS] > PXF_MAX_CHANNELS)
         return PY_RAISE(
             ValueError,
             "the array would have %lld channels, and the most is 4,096; %s, and a batch "
-            "has four dimensions",
+            "has four dimensions or layout=\"nhw\"",
             (long long)sizes[CHANNELS],
-            chw ? "leave out layout=\"chw\" if its channels come last"
-                : "use pf.asimage(array, layout=\"chw\") if its channels come first");
-    *out = (pxf_image){.data = array->data,
-                       .device = array->device,
-                       .type = array->type,
-                       .width = (int32_t)sizes[COLUMNS],
-                       .height = (int32_t)sizes[ROWS],
-                       .channels = (int32_t)sizes[CHANNELS],
-                       .batch = (int32_t)sizes[BATCH],
-                       .x_stride = strides[COLUMNS],
-                       .y_stride = strides[ROWS],
-                       .channel_stride = strides[CHANNELS],
-                       .batch_stride = strides[BATCH]};
-    return (as_list && out->height == 0) || pxf_py_check(pxf_image_check(out));
+            axes & PLANAR ? "leave out layout=\"chw\" if its channels come last"
+                          : "use pf.asimage(array, layout=\"chw\") if its channels come first");
+    pixels->width = (int32_t)sizes[COLUMNS];
+    pixels->height = (int32_t)sizes[ROWS];
+    pixels->channels = (int32_t)sizes[CHANNELS];
+    pixels->batch = (int32_t)sizes[BATCH];
+    pixels->x_stride = strides[COLUMNS];
+    pixels->y_stride = strides[ROWS];
+    pixels->channel_stride = strides[CHANNELS];
+    pixels->batch_stride = strides[BATCH];
+    return true;
+}
+
+static bool choose_axes(int rank, const char *layout, bool as_list, unsigned *out)
+{
+    bool planar = strcmp(layout, "chw") == 0;
+    if (planar || strcmp(layout, "hwc") == 0) {
+        *out = pxf_py_usual_axes(rank, planar);
+        return (rank >= (as_list ? 1 : 2) && rank <= AXIS_COUNT) ||
+               PY_RAISE(ValueError,
+                        "the array has %d dimensions; reshape it to (H, W), (H, W, C) or "
+                        "(N, H, W, C)",
+                        rank);
+    }
+    return strlen(layout) == (size_t)rank
+               ? pxf_py_read_axes(layout, out)
+               : PY_RAISE(ValueError, "the array has %d dimensions, which is not the layout \"%s\"",
+                          rank, layout);
+}
+
+bool pxf_py_describe_array(const py_array *array, const char *layout, bool as_list, py_image *out)
+{
+    out->pixels = (pxf_image){.data = array->data, .device = array->device, .type = array->type};
+    return choose_axes(array->rank, layout, as_list, &out->axes) &&
+           pxf_py_lay_out(array, out->axes, &out->pixels) &&
+           ((as_list && out->pixels.height == 0) || pxf_py_check(pxf_image_check(&out->pixels)));
 }

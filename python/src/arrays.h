@@ -15,21 +15,31 @@ typedef struct py_array {
 } py_array;
 
 py_array pxf_py_image_array(const py_image *image);
-/* The other way. With `as_list`, the array may have one axis, or no rows. */
-bool pxf_py_describe_array(const py_array *array, bool chw, bool as_list, pxf_image *out);
+/* Only its type, sizes and strides. */
+py_array pxf_py_array_of(const pxf_image *pixels, unsigned axes);
+
+/* The other way. `layout` is "hwc" or "chw" for an array of two to four axes, or else has a letter
+ * for each. With `as_list`, the array may have one axis, or no rows. */
+bool pxf_py_describe_array(const py_array *array, const char *layout, bool as_list, py_image *out);
+/* Sets only the sizes and strides. */
+bool pxf_py_lay_out(const py_array *array, unsigned axes, pxf_image *pixels);
 
 /* `width`, `shape` and their like. */
-PyObject *pxf_py_shape_attribute(pxf_shape shape, int rank, bool chw, const char *name);
+PyObject *pxf_py_shape_attribute(pxf_shape shape, unsigned axes, const char *name);
 
 /* Their rows in a table of PyGetSetDef. The closure of `get` is the name. */
 // clang-format off
-#define PY_SHAPE_ATTRIBUTES(get)                                            \
-    {"width", get, NULL, "Pixels in a row.", "width"},                      \
-    {"height", get, NULL, "Rows.", "height"},                               \
-    {"num_channels", get, NULL, "Samples in a pixel.", "num_channels"},     \
-    {"batch", get, NULL, "Images in the batch.", "batch"},                  \
-    {"dtype", get, NULL, "The type of a sample, such as pf.u8.", "dtype"}, \
-    {"shape", get, NULL, "Its shape as an array.", "shape"}
+#define PY_SHAPE_ATTRIBUTES(get)                                                                   \
+    {"width", get, NULL, "Pixels in a row.", "width"},                                             \
+    {"height", get, NULL, "Rows.", "height"},                                                      \
+    {"num_channels", get, NULL, "Samples in a pixel.", "num_channels"},                            \
+    {"batch", get, NULL, "Images in the batch.", "batch"},                                         \
+    {"dtype", get, NULL, "The type of a sample, such as pf.u8.", "dtype"},                         \
+    {"shape", get, NULL, "Its shape as an array.", "shape"},                                       \
+    {"ndim", get, NULL, "The length of `shape`.", "ndim"},                                         \
+    {"size", get, NULL, "How many samples it has.", "size"},                                       \
+    {"axes", get, NULL, "A letter for each axis of `shape`, such as \"nhwc\".", "axes"},           \
+    {"layout", get, NULL, "\"hwc\", \"chw\" or \"nhw\", as `asimage` takes it.", "layout"}
 // clang-format on
 
 #endif

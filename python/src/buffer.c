@@ -72,6 +72,8 @@ static bool fill(py_array array, Py_buffer *view, int flags)
         return false;
     if (array.device)
         return PY_RAISE(BufferError, "the image is on a GPU; use image.to(\"cpu\"), or DLPack");
+    if (array.type == PXF_BF16)
+        return PY_RAISE(BufferError, "a buffer cannot be bf16; use image.cast(\"f32\"), or DLPack");
     if (array.read_only && asks(flags, PyBUF_WRITABLE))
         return PY_RAISE(BufferError, "the image is read-only; use image.copy()");
     Py_ssize_t *sizes = PyMem_Calloc(8, sizeof *sizes),

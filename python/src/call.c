@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "broadcast.h"
 #include "operands.h"
 #include "run.h"
 #include "shapes.h"
@@ -60,17 +61,10 @@ static bool read_integer(const py_call *c, const pxf_parameter *parameter, PyObj
     return *out != -1 || !PyErr_Occurred();
 }
 
-static void inherit(py_contents *made, const py_contents *operand)
+/* Gives the step of the last part, whose outline is that of them all. */
+static bool read_parts(py_trace *trace, const py_call *c, int64_t *out)
 {
-    made->outline.axes |= operand->outline.axes;
-    made->outline.is_image |= operand->outline.is_image;
-    made->outline.may_be_narrow |= operand->outline.may_be_narrow;
-    made->origins |= operand->origins;
-}
-
-/* Gives the step of the last part. */
-static bool read_parts(py_trace *trace, const py_call *c, int64_t *out, py_contents *made)
-{
+    py_contents all = {0};
     PyObject *images = c->arguments[0];
     const pxf_parameter one = {.name = c->operation->parameters[0].name, .kind = PXF_TAKES_IMAGE};
     if (PyList_Size(images) == 0)
@@ -84,15 +78,41 @@ static bool read_parts(py_trace *trace, const py_call *c, int64_t *out, py_conte
         py_form form = {
             STEP_PART,
             .words = {[PART_IMAGE_STEP] = step, [PART_PREVIOUS_STEP] = *out, [PART_PLACE] = i}};
-        if (step < 0 || (*out = pxf_py_trace_add(trace, &form, (py_contents){0})) < 0)
+        if (step < 0)
             return false;
-        inherit(made, &trace->contents[step]);
+        pxf_py_inherit(&all.outline, &trace->contents[step].outline);
+        all.origins |= trace->contents[step].origins;
+        if ((*out = pxf_py_trace_add(trace, &form, all)) < 0)
+            return false;
     }
     return true;
 }
 
-static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t *out,
-                          py_contents *made)
+/* Rows of numbers are read from the rows and columns of an image, which an index may have lost. */
+static bool lacks_rows(PyObject *object)
+{
+    const py_traced *traced = pxf_py_is_traced(object) ? (py_traced *)object : NULL;
+    if (traced && !traced->argument && !traced->trace->closed) {
+        const py_outline *outline = &traced->trace->contents[traced->step].outline;
+        return outline->is_image && (outline->axes & PIXEL_AXES) != PIXEL_AXES;
+    }
+    object = traced ? traced->argument : object;
+    return object && pxf_py_is_image(object) &&
+           (((py_image *)object)->axes & PIXEL_AXES) != PIXEL_AXES;
+}
+
+static int32_t read_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
+{
+    if (parameter->kind != PXF_TAKES_LIST || !lacks_rows(object))
+        return pxf_py_trace_operand(trace, object, parameter);
+    PyObject *rows =
+        pxf_py_bridge("as_rows", "(Oi)", object, parameter->is_table || parameter->is_matrix);
+    int32_t step = rows ? pxf_py_trace_operand(trace, rows, parameter) : -1;
+    Py_XDECREF(rows);
+    return step;
+}
+
+static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t *out)
 {
     const pxf_parameter *parameter = &c->operation->parameters[place];
     PyObject *object = c->arguments[place];
@@ -103,25 +123,12 @@ static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t 
     if (parameter->kind >= PXF_TAKES_INTEGER)
         return read_integer(c, parameter, object, out);
     if (parameter->kind == PXF_TAKES_IMAGES)
-        return read_parts(trace, c, out, made);
-    *out = pxf_py_trace_operand(trace, object, parameter);
-    if (*out >= 0 && parameter->is_kernel) /* the result takes no other axis from it */
-        made->outline.axes |= trace->contents[*out].outline.axes & BATCH_AXIS;
-    else if (*out >= 0)
-        inherit(made, &trace->contents[*out]);
+        return read_parts(trace, c, out);
+    *out = read_operand(trace, object, parameter);
     if (*out == NOT_AN_OPERAND && !c->is_operator)
         PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
                      c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
     return *out >= 0;
-}
-
-/* Whatever changes a size, or measures, takes a size, a choice, a list or many images. */
-static bool keeps_rows(const pxf_operation *row)
-{
-    for (int i = 0; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++)
-        if (row->parameters[i].kind >= PXF_TAKES_LIST && row->parameters[i].kind != PXF_TAKES_TYPE)
-            return false;
-    return true;
 }
 
 /* A Gaussian's default radius follows from its sigma. With that in the form, though not as given,
@@ -138,6 +145,16 @@ static void note_default_radius(const py_trace *trace, py_form *form)
         form->words[RADIUS] = (int64_t)ceil(3 * sigma);
 }
 
+/* A slice of the columns does, as in `found[:, :4]`. */
+static bool keeps_rows(const py_form *call)
+{
+    enum { AXIS = 1 }; /* the parameter of `slice` */
+    const pxf_operation *row = call->operation;
+    return (pxf_py_traits(row) & KEEPS_ROWS) ||
+           (strcmp(row->name, "slice") == 0 &&
+            strcmp(row->parameters[AXIS].choices[call->words[AXIS]], "x") == 0);
+}
+
 /* -1 with no exception is an operator's way to decline. */
 static int32_t add_call(py_trace *trace, const py_call *c)
 {
@@ -152,11 +169,13 @@ static int32_t add_call(py_trace *trace, const py_call *c)
                          parameter->name);
             return -1;
         }
-        if (!read_argument(trace, c, i, &form.words[i], &made))
+        if (!read_argument(trace, c, i, &form.words[i]))
             return -1;
+        if (parameter->kind <= PXF_TAKES_IMAGES && !parameter->is_kernel)
+            made.origins |= trace->contents[form.words[i]].origins;
         form.given |= 1U << i;
     }
-    if (made.origins && !keeps_rows(c->operation)) {
+    if (made.origins && !keeps_rows(&form)) {
         if (made.origins & FROM_NO_ROWS) {
             pxf_py_refuse_no_rows(c->operation->name);
             return -1;
@@ -165,9 +184,10 @@ static int32_t add_call(py_trace *trace, const py_call *c)
     }
     if (c->operation == pxf_py_gaussian)
         note_default_radius(trace, &form);
-    pxf_py_finish_outline(&form, &made.outline);
-    int32_t step = pxf_py_trace_add(trace, &form, made);
-    return step < 0 ? step : pxf_py_broadcast_columns(trace, step);
+    if (!pxf_py_broadcast(trace, &form))
+        return -1;
+    made.outline = pxf_py_outline_of_call(trace, &form);
+    return pxf_py_trace_add(trace, &form, made);
 }
 
 static PyObject *run_now(const py_call *c)

@@ -83,7 +83,7 @@ static bool read_tensor(const dl_tensor *tensor, py_array *out)
     if (!out->type || tensor->lanes != 1)
         return PY_RAISE(TypeError,
                         "the array's dtype is not supported; convert it to bool, uint8, "
-                        "int8, uint16, int16, uint32, int32, int64 or float16, 32 or 64");
+                        "int8, uint16, int16, uint32, int32, int64, bfloat16 or float16, 32 or 64");
     out->data = (void *)((uintptr_t)tensor->data + tensor->byte_offset);
     out->rank = tensor->rank;
     int64_t size = tensor->bits / 8, packed = size;

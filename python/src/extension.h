@@ -7,9 +7,10 @@
  *
  * A file uses only those before it in this list:
  *
- *     memory    extension, streams, devices, steps, plans, pool, image, meta, arrays
+ *     memory    extension, axes, streams, devices, steps, plans, pool, image, meta, arrays, table
  *     running   trace, pipeline, sketch, traced, shapes, results, run, snapshots
- *     Python    operands, table, call, operations, fuse, buffer, dlpack, image_type, files, module
+ *     Python    operands, views, broadcast, call, operations, fuse, buffer, dlpack, image_type,
+ *               files, module
  *
  * The GIL guards all of their state, so there is no lock for a fork to find taken. A function that
  * returns false, NULL or -1 has raised an exception. What need not be fast is in

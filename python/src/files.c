@@ -13,8 +13,8 @@ typedef struct contents {
 static unsigned axes_of(const pxf_part *part, bool nhw)
 {
     if (part->rank == 3)
-        return nhw ? BATCH_AXIS : CHANNEL_AXIS;
-    return part->rank == 4 ? BATCH_AXIS : 0;
+        return nhw ? BATCH_AXIS | CHANNEL_AXIS : CHANNEL_AXIS;
+    return part->rank == 4 ? BATCH_AXIS | CHANNEL_AXIS : 0;
 }
 
 /* A path, or the bytes of a file and a name for it in messages. */
@@ -56,7 +56,8 @@ static py_image *adopt(pxf_image pixels, unsigned axes)
     image->block = image->pixels = pixels;
     image->pixels.device = NULL;
     image->pixels.meta_storage = NULL;
-    image->rank = pxf_py_rank(pxf_image_shape(&pixels), false, axes);
+    axes |= pixels.batch > 1 ? PIXEL_AXES | CHANNEL_AXIS : PIXEL_AXES;
+    image->axes = pxf_py_shown_axes(pxf_image_shape(&pixels), axes);
     if (!pxf_py_set_meta(image, &pixels.meta))
         Py_CLEAR(image);
     return image;
@@ -163,7 +164,10 @@ PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)
         memcpy(params.names, names, (size_t)count * sizeof *names);
     params.strip = strip;
     params.raw = raw;
-    params.rank = image->chw && image->rank == 3 ? 0 : image->rank;
+    if (image->axes & BATCH_AXIS)
+        params.rank = 4;
+    else if (!(image->axes & PLANAR))
+        params.rank = image->axes & CHANNEL_AXIS ? 3 : 2;
     PyObject *result = path ? write_file(path, &pixels, &params) : encode(&pixels, &params);
     free(names);
     return result;

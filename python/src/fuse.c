@@ -157,12 +157,12 @@ static int32_t add_named(py_trace *trace, const char *name, PyObject *value)
         pxf_py_bridge("named_kind", "(Osii)", value, name, trace->has_kernels, trace->has_lists);
     if (!answer)
         return -1;
-    enum { VALUE, ROWS, KERNEL };
+    enum { AS_VALUE, AS_ROWS, AS_KERNEL };
     long kind = PyLong_AsLong(answer);
     Py_DECREF(answer);
-    if (kind == VALUE)
+    if (kind == AS_VALUE)
         return pxf_py_trace_value(trace, value);
-    return pxf_py_trace_operand(trace, value, kind == KERNEL ? &kernel : &rows);
+    return pxf_py_trace_operand(trace, value, kind == AS_KERNEL ? &kernel : &rows);
 }
 
 /* Takes the text and names as py_trace has them, a tuple of values, out, layout and stream. */

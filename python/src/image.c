@@ -4,20 +4,6 @@
 #include "pool.h"
 #include "streams.h"
 
-int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes)
-{
-    if ((axes & BATCH_AXIS) || shape.batch > 1)
-        return 4;
-    return chw || (axes & CHANNEL_AXIS) || shape.channels > 1 ? 3 : 2;
-}
-
-unsigned pxf_py_axes(const py_image *image)
-{
-    if (image->rank == 4)
-        return BATCH_AXIS;
-    return image->rank == 3 && !image->chw && image->pixels.channels == 1 ? CHANNEL_AXIS : 0;
-}
-
 void pxf_py_assign_meta(py_image *image, const pxf_meta *meta, PyObject *owner)
 {
     PyObject *old = image->meta_owner;
@@ -67,20 +53,18 @@ py_image *pxf_py_image_view(py_image *image)
         return NULL;
     view->base = (py_image *)Py_NewRef((PyObject *)pxf_py_base(image));
     view->pixels = image->pixels;
-    view->rank = image->rank;
-    view->chw = image->chw;
+    view->axes = image->axes;
     view->read_only = image->read_only;
     pxf_py_copy_meta(view, image);
     return view;
 }
 
-py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsigned axes,
-                           py_stream stream)
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, unsigned axes, py_stream stream)
 {
     py_image *image = pxf_py_image_empty();
     if (!image)
         return NULL;
-    pxf_layout layout = {.planar = chw};
+    pxf_layout layout = {.planar = axes & PLANAR};
     if (device ? !pxf_py_take_block(device, pxf_py_size_of(shape), stream, &image->block)
                : !pxf_py_check(pxf_image_alloc(NULL, shape, &layout, &image->block))) {
         Py_DECREF(image);
@@ -90,8 +74,7 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsign
         device ? pxf_image_wrap(device, image->block.data, shape, &layout) : image->block;
     image->pixels.device = device;
     image->pixels.offset = image->block.offset;
-    image->rank = pxf_py_rank(shape, chw, axes);
-    image->chw = chw;
+    image->axes = pxf_py_shown_axes(shape, axes);
     pxf_py_set_stream(&image->stream, stream);
     return image;
 }
@@ -140,12 +123,11 @@ static py_image *copy_directly(py_image *image, pxf_device *device)
         return NULL;
     if (image->pixels.device)
         pxf_py_set_stream(&stream, last);
-    py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->chw, 0,
+    py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->axes,
                                       device ? stream : (py_stream){0});
     bool done = copy && pxf_py_image_acquire(image, stream);
     if (done) {
         pxf_status status;
-        copy->rank = image->rank;
         pxf_py_copy_meta(copy, image);
         PY_UNLOCKED(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
         done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle);

@@ -2,13 +2,13 @@
 #ifndef PXF_PYTHON_IMAGE_H
 #define PXF_PYTHON_IMAGE_H
 
+#include "axes.h"
 #include "streams.h"
 
 typedef struct py_image {
     PyObject_HEAD pxf_image pixels;
     PyObject *meta_owner; /* keeps alive what its meta points to; NULL if that is nothing */
-    int rank;             /* of the array that it is to other libraries */
-    bool chw;             /* that array has its channels before its rows */
+    unsigned axes;        /* all that it shows as an array */
     bool read_only;
     struct py_image *base; /* if it is a view: the image whose fields below count for both */
 
@@ -28,9 +28,6 @@ static inline py_image *pxf_py_base(py_image *image)
     return image->base ? image->base : image;
 }
 
-/* The axes that an image has as an array even where their length is 1. */
-enum { BATCH_AXIS = 1, CHANNEL_AXIS = 2 };
-
 static inline bool pxf_py_is_image(PyObject *object)
 {
     return Py_TYPE(object) == pxf_py_types.image;
@@ -42,17 +39,13 @@ static inline size_t pxf_py_size_of(pxf_shape shape)
            (size_t)shape.channels * (size_t)shape.batch;
 }
 
-int pxf_py_rank(pxf_shape shape, bool chw, unsigned axes);
-unsigned pxf_py_axes(const py_image *image);
-
 /* `owner` keeps alive what `meta` points to, and may be NULL. */
 void pxf_py_assign_meta(py_image *image, const pxf_meta *meta, PyObject *owner);
 void pxf_py_copy_meta(py_image *image, const py_image *source);
 
 py_image *pxf_py_image_empty(void);
 void pxf_py_image_destroy(PyObject *self);
-py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, bool chw, unsigned axes,
-                           py_stream stream);
+py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, unsigned axes, py_stream stream);
 /* Another image of the same memory, whose meta may come to differ. */
 py_image *pxf_py_image_view(py_image *image);
 py_image *pxf_py_image_copy(py_image *image, pxf_device *device);

@@ -10,21 +10,46 @@
 #include "meta.h"
 #include "streams.h"
 
+/* Takes the owner, the address, whether it is read-only, the names of its device and of its type,
+ * its rank, and four lengths and strides. Gives the owner. */
+static PyObject *import_address(PyObject *fields, py_array *out)
+{
+    PyObject *owner, *address;
+    const char *device, *type;
+    int read_only;
+    long long n[4], s[4];
+    if (!PyArg_ParseTuple(fields, "OOpssi(LLLL)(LLLL)", &owner, &address, &read_only, &device,
+                          &type, &out->rank, &n[0], &n[1], &n[2], &n[3], &s[0], &s[1], &s[2],
+                          &s[3]))
+        return NULL;
+    for (int i = 0; i < AXIS_COUNT; i++) {
+        out->shape[i] = n[i];
+        out->strides[i] = s[i];
+    }
+    out->data = PyLong_AsVoidPtr(address);
+    out->type = pxf_type_from_name(type);
+    out->read_only = read_only;
+    return !PyErr_Occurred() && pxf_py_device(device, &out->device) ? Py_NewRef(owner) : NULL;
+}
+
 PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *source, *current_stream, *tensor;
-    int chw, as_list, frozen;
-    if (!PyArg_ParseTuple(args, "OpppOO", &source, &chw, &as_list, &frozen, &current_stream,
+    const char *layout;
+    int as_list, frozen;
+    if (!PyArg_ParseTuple(args, "OsppOO", &source, &layout, &as_list, &frozen, &current_stream,
                           &tensor))
         return NULL;
     py_image *image = pxf_py_image_empty();
     if (!image)
         return NULL;
     py_array array = {0};
-    image->owner = PyCapsule_CheckExact(source) ? pxf_py_dlpack_import(source, &array)
-                                                : pxf_py_buffer_import(source, &array);
-    bool done = image->owner && pxf_py_describe_array(&array, chw, as_list, &image->pixels);
-    image->rank = array.rank;
+    if (PyTuple_CheckExact(source))
+        image->owner = import_address(source, &array);
+    else
+        image->owner = PyCapsule_CheckExact(source) ? pxf_py_dlpack_import(source, &array)
+                                                    : pxf_py_buffer_import(source, &array);
+    bool done = image->owner && pxf_py_describe_array(&array, layout, as_list, image);
     image->frozen = frozen;
     image->read_only = frozen || array.read_only;
     image->tensor = tensor == Py_None ? NULL : Py_NewRef(tensor);
@@ -42,17 +67,12 @@ PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
 static PyObject *get_shape(PyObject *self, void *name)
 {
     const py_image *image = (py_image *)self;
-    return pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->rank, image->chw, name);
+    return pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->axes, name);
 }
 
 static PyObject *get_device(PyObject *self, void *Py_UNUSED(closure))
 {
     return PyUnicode_FromString(pxf_device_describe(((py_image *)self)->pixels.device)->name);
-}
-
-static PyObject *get_layout(PyObject *self, void *Py_UNUSED(closure))
-{
-    return PyUnicode_FromString(((py_image *)self)->chw ? "chw" : "hwc");
 }
 
 static PyObject *get_read_only(PyObject *self, void *Py_UNUSED(closure))
@@ -88,7 +108,6 @@ static PyObject *describe(PyObject *self, PyObject *Py_UNUSED(unused))
 
 static PyGetSetDef attributes[] = {
     PY_SHAPE_ATTRIBUTES(get_shape),
-    {"layout", get_layout, NULL, "The order of that array's axes: \"hwc\" or \"chw\".", NULL},
     {"device", get_device, NULL, "Where it is, such as \"cuda:0\".", NULL},
     {"readonly", get_read_only, NULL, "Whether its owner forbids writing, or gave only a copy.",
      NULL},

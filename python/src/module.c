@@ -13,6 +13,7 @@
 #include "table.h"
 #include "trace.h"
 #include "traced.h"
+#include "views.h"
 
 static PyObject *check_status(PyObject *Py_UNUSED(module), PyObject *args)
 {
@@ -49,6 +50,7 @@ static PyObject *release_memory(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
 }
 
 static PyMethodDef functions[] = {
+    {"arrange", pxf_py_arrange, METH_VARARGS, NULL},
     {"borrow", pxf_py_image_borrow, METH_VARARGS, NULL},
     {"call_fused", (PyCFunction)(void (*)(void))pxf_py_call_fused, METH_FASTCALL, NULL},
     {"check_status", check_status, METH_VARARGS, NULL},
@@ -56,6 +58,7 @@ static PyMethodDef functions[] = {
     {"get_num_threads", pxf_py_get_num_threads, METH_NOARGS,
      "get_num_threads()\n--\n\nHow many threads a call on the CPU may use."},
     {"list_devices", pxf_py_devices, METH_NOARGS, NULL},
+    {"multiply_channels", pxf_py_multiply_channels, METH_VARARGS, NULL},
     {"operation_table", pxf_py_operation_table, METH_NOARGS, NULL},
     {"plan_counts", pxf_py_plan_counts, METH_NOARGS, NULL},
     {"read_file", pxf_py_load, METH_VARARGS, NULL},
@@ -70,6 +73,7 @@ static PyMethodDef functions[] = {
     {"synchronize", pxf_py_synchronize, METH_NOARGS,
      "synchronize()\n--\n\nWaits for all work on the GPUs in use, and lets go of its inputs."},
     {"type_for_range", type_for_range, METH_VARARGS, NULL},
+    {"view_part", pxf_py_view_part, METH_VARARGS, NULL},
     {"viewer_path", viewer_path, METH_NOARGS, NULL},
     {"write_file", pxf_py_save, METH_VARARGS, NULL},
     {0},

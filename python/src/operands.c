@@ -66,7 +66,8 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
     }
     if (count <= 0)
         return NOT_AN_OPERAND;
-    py_contents contents = {.numbers = calloc((size_t)count, sizeof(py_number))};
+    py_contents contents = {.outline.channels = count > 1 ? MANY_CHANNELS : ONE_CHANNEL,
+                            .numbers = calloc((size_t)count, sizeof(py_number))};
     if (!contents.numbers) {
         PyErr_NoMemory();
         return -1;
@@ -83,15 +84,17 @@ static int32_t add_numbers(py_trace *trace, PyObject *tuple)
 /* ---- Images and lists ---- */
 
 /* One on the host serves any device. Only a kernel's length is part of the form. */
-static int32_t add_list(py_trace *trace, py_image *image, bool is_kernel)
+static int32_t add_list(py_trace *trace, py_image *image, const pxf_parameter *parameter)
 {
+    bool is_kernel = parameter->is_kernel;
     const pxf_image *p = &image->pixels;
     int64_t size = (int64_t)pxf_type_size(p->type);
     bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
-    bool fits = is_kernel ? image->rank <= 2 && p->width <= PXF_MAX_KERNEL_SIDE
-                          : pxf_py_could_be_list(image);
+    int32_t widest = parameter->is_matrix ? PXF_MAX_CHANNELS : PXF_FEW_CHANNELS;
+    bool fits = !(image->axes & ~(unsigned)PIXEL_AXES) &&
+                p->width <= (is_kernel ? PXF_MAX_KERNEL_SIDE : widest);
     if (!fits || (p->device && !packed))
-        return pxf_py_trace_image(trace, image, is_kernel && !p->device);
+        return pxf_py_trace_image(trace, image, (is_kernel || parameter->is_matrix) && !p->device);
     image = packed ? (py_image *)Py_NewRef((PyObject *)image) : pxf_py_image_copy(image, NULL);
     if (!image)
         return -1;
@@ -116,7 +119,9 @@ static int32_t add_statistic(py_trace *trace, py_image *samples, PyObject *mask)
         if ((form.words[MASK] = pxf_py_trace_image(trace, (py_image *)mask, true)) < 0)
             return -1;
     }
-    py_contents contents = {.outline.axes = pxf_py_axes(samples) & BATCH_AXIS};
+    py_contents contents = {
+        .outline = {samples->axes & BATCH_AXIS,
+                    .channels = samples->pixels.channels > 1 ? MANY_CHANNELS : ONE_CHANNEL}};
     return pxf_py_trace_add(trace, &form, contents);
 }
 
@@ -125,7 +130,7 @@ static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *
     py_image *image = pxf_py_snapshot(trace, array);
     if (!image)
         return -1;
-    int32_t step = parameter->kind == PXF_TAKES_LIST ? add_list(trace, image, parameter->is_kernel)
+    int32_t step = parameter->kind == PXF_TAKES_LIST ? add_list(trace, image, parameter)
                                                      : pxf_py_trace_image(trace, image, false);
     Py_DECREF(image);
     return step;
@@ -147,13 +152,13 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
     return step;
 }
 
-static int32_t add_argument(py_trace *trace, py_image *image)
+int32_t pxf_py_trace_argument(py_trace *trace, py_image *image)
 {
-    if (image->pixels.height > 0 || !pxf_py_could_be_list(image))
+    if (image->pixels.height > 0 || (image->axes & ~(unsigned)PIXEL_AXES))
         return pxf_py_trace_image(trace, image, false);
     pxf_shape shape = pxf_image_shape(&image->pixels);
     shape.height = 1;
-    py_image *stand_in = pxf_py_image_new(NULL, shape, false, 0, (py_stream){0});
+    py_image *stand_in = pxf_py_image_new(NULL, shape, image->axes, (py_stream){0});
     if (!stand_in)
         return -1;
     memset(stand_in->pixels.data, 0, (size_t)stand_in->pixels.y_stride);
@@ -197,7 +202,7 @@ static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_paramete
         return add_computed_list(trace, traced, parameter);
     if (traced->argument && traced->step < 0) {
         py_image *image = pxf_py_traced_image(traced);
-        traced->step = image ? add_argument(trace, image) : -1;
+        traced->step = image ? pxf_py_trace_argument(trace, image) : -1;
     }
     return traced->step;
 }

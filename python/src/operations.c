@@ -50,21 +50,74 @@ static PyObject *call_with_images(py_call *c, PyObject *const *args, Py_ssize_t 
     return result;
 }
 
+static bool is_numpy_axis(PyObject *object)
+{
+    return PyTuple_Check(object) || (PyIndex_Check(object) && !PyBool_Check(object) &&
+                                     !PyObject_HasAttrString(object, "__len__"));
+}
+
+/* Whether a statistic is called as NumPy's are. NumPy has the axis where a statistic has its mask.
+ */
+static bool has_numpy_axes(const pxf_operation *row, bool is_method, PyObject *const *args,
+                           Py_ssize_t count, PyObject *names)
+{
+    for (Py_ssize_t i = 0; i < count && i + is_method < PXF_MAX_PARAMETERS; i++) {
+        const char *name = row->parameters[i + is_method].name;
+        if (name && strcmp(name, "mask") == 0 && is_numpy_axis(args[i]))
+            return true;
+    }
+    for (Py_ssize_t i = 0; names && i < PyTuple_Size(names); i++) {
+        PyObject *name = PyTuple_GetItem(names, i), *value = args[count + i];
+        if (PyUnicode_CompareWithASCIIString(name, "keepdims") == 0 ||
+            (PyUnicode_CompareWithASCIIString(name, "axis") == 0 && value != Py_None &&
+             !PyUnicode_Check(value)))
+            return true;
+    }
+    return false;
+}
+
+/* For a call that takes several operations. pixfuse/_compound.py makes it. */
+static PyObject *call_compound(const pxf_operation *row, PyObject *self, PyObject *const *args,
+                               Py_ssize_t count, PyObject *names)
+{
+    PyObject *positional = self ? Py_BuildValue("[O]", self) : PyList_New(0);
+    PyObject *keywords = positional ? PyDict_New() : NULL, *result = NULL;
+    bool done = keywords != NULL;
+    for (Py_ssize_t i = 0; done && i < count; i++)
+        done = PyList_Append(positional, args[i]) == 0;
+    for (Py_ssize_t i = 0; done && names && i < PyTuple_Size(names); i++)
+        done = PyDict_SetItem(keywords, PyTuple_GetItem(names, i), args[count + i]) == 0;
+    if (done)
+        result = pxf_py_bridge("call_compound", "(sOO)", row->name, positional, keywords);
+    Py_XDECREF(positional);
+    Py_XDECREF(keywords);
+    return result;
+}
+
+static bool is_compound(const pxf_operation *row, bool is_method, PyObject *const *args,
+                        Py_ssize_t count, PyObject *names)
+{
+    unsigned traits = pxf_py_traits(row);
+    if (traits & IS_STATISTIC)
+        return has_numpy_axes(row, is_method, args, count, names);
+    Py_ssize_t last = count + is_method - 1;
+    if (traits & TAKES_FOUR)
+        return last >= PXF_MAX_PARAMETERS || (last > 0 && !row->parameters[last].name);
+    return row == pxf_py_matmul;
+}
+
 static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *names)
 {
     py_call c = {pxf_operation_at(row), .arguments = {self}};
     if (pxf_py_takes_images(c.operation))
         return call_with_images(&c, args, count, names);
+    if (is_compound(c.operation, self != NULL, args, count, names))
+        return call_compound(c.operation, self, args, count, names);
     for (Py_ssize_t i = 0, place = self != NULL; i < count; i++, place++) {
         if (place == PXF_MAX_PARAMETERS || !c.operation->parameters[place].name)
             return PyErr_Format(PyExc_TypeError, "%s: too many arguments; see help(pf.%s)",
                                 c.operation->name, c.operation->name);
-        if (pxf_py_starts_keywords(&c.operation->parameters[place]))
-            return PyErr_Format(PyExc_TypeError,
-                                "%s: too many arguments; it takes no axis, and `mask` goes by "
-                                "name, as in mask=m",
-                                c.operation->name);
         c.arguments[place] = args[i];
     }
     if (!read_keywords(&c, names, args + count))
@@ -72,12 +125,12 @@ static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_
     return c.operation == pxf_py_letterbox_map ? pxf_py_map_letterbox(&c) : pxf_py_apply(&c);
 }
 
-/* A method is told nothing of its row, so each row has an entry point: 00 to 0177, in octal. */
+/* A method is told nothing of its row, so each row has an entry point: 000 to 0277, in octal. */
 // clang-format off
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 #define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
                          EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
-#define ROWS(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
+#define ROWS(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02)
 
 #define DEFINE_ENTRY(row)                                                                      \
     static PyObject *row_##row(PyObject *self, PyObject *const *args, Py_ssize_t count,        \
@@ -92,6 +145,13 @@ static const PyCFunction entries[] = {ROWS(LIST_ENTRY)};
 // clang-format on
 
 #define MAX_ROWS (sizeof entries / sizeof *entries)
+
+/* The operation itself, which pixfuse/_compound.py builds `@` on. */
+PyObject *pxf_py_multiply_channels(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    py_call c = {.operation = pxf_py_matmul};
+    return PyArg_ParseTuple(args, "OO", &c.arguments[0], &c.arguments[1]) ? pxf_py_apply(&c) : NULL;
+}
 
 /* ---- Operators ---- */
 
@@ -136,6 +196,16 @@ BINARY(shift_right)
 static PyObject *power(PyObject *a, PyObject *b, PyObject *modulus)
 {
     return modulus == Py_None ? operator_pow(a, b) : Py_NewRef(Py_NotImplemented);
+}
+
+static PyObject *operator_matmul(PyObject *a, PyObject *b)
+{
+    return call_compound(pxf_py_matmul, a, &b, 1, NULL);
+}
+
+static PyObject *positive(PyObject *a)
+{
+    return Py_NewRef(a);
 }
 
 static PyObject *compare(PyObject *a, PyObject *b, int relation)
@@ -201,6 +271,7 @@ PyTypeObject *pxf_py_define_operations(PyObject *module)
     static PyMethodDef functions[MAX_ROWS], methods[MAX_ROWS + 1];
     pxf_py_letterbox_map = pxf_operation_find("letterbox_map");
     pxf_py_gaussian = pxf_operation_find("gaussian");
+    pxf_py_matmul = pxf_operation_find("matmul");
     if (pxf_operation_at(MAX_ROWS))
         return (PyTypeObject *)PyErr_Format(PyExc_ImportError, "the table has outgrown ROWS");
     find_list_takers();
@@ -217,6 +288,8 @@ PyTypeObject *pxf_py_define_operations(PyObject *module)
         {Py_nb_true_divide, operator_div},
         {Py_nb_floor_divide, operator_floor_div},
         {Py_nb_remainder, operator_mod},
+        {Py_nb_matrix_multiply, operator_matmul},
+        {Py_nb_positive, positive},
         {Py_nb_power, power},
         {Py_nb_negative, operator_neg},
         {Py_nb_absolute, operator_abs},

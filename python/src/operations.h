@@ -6,6 +6,7 @@
 
 /* Makes the base of all values, with a method for each operation, and adds each to the module. */
 PyTypeObject *pxf_py_define_operations(PyObject *module);
+PyObject *pxf_py_multiply_channels(PyObject *module, PyObject *args);
 
 enum { TAKES_KERNELS = 1, TAKES_OTHER_LISTS = 2 };
 /* Those bits, for the operations whose names are in it. */

@@ -80,8 +80,8 @@ pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents 
         return add_numbers(plan->entry.pipeline, form, contents);
     case STEP_CALL:
         return add_call(plan, form);
-    case STEP_COLUMNS:
-        return pxf_channels_to_columns(plan->values[form->words[COLUMNS_STEP]]);
+    case STEP_ALIAS:
+        return plan->values[form->words[ALIAS_STEP]];
     case STEP_PART:
         return PXF_NONE;
     default:

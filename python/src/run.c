@@ -8,13 +8,14 @@
 #include "plans.h"
 #include "results.h"
 #include "shapes.h"
+#include "sketch.h"
 #include "streams.h"
 
 typedef struct run {
     py_trace *trace;
     py_plan *plan;
     py_write_hook *will_write;
-    bool chw;
+    bool chw, hwc;     /* whether `layout` is that */
     PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
     PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
     PyObject *results; /* a tuple */
@@ -107,7 +108,8 @@ static bool read_options(run *r, const py_options *options)
     if (pxf_py_is_given(layout)) {
         bool text = PyUnicode_Check(layout);
         r->chw = text && PyUnicode_CompareWithASCIIString(layout, "chw") == 0;
-        if (!r->chw && !(text && PyUnicode_CompareWithASCIIString(layout, "hwc") == 0))
+        r->hwc = text && PyUnicode_CompareWithASCIIString(layout, "hwc") == 0;
+        if (!r->chw && !r->hwc)
             return PY_RAISE(ValueError, "`layout` is %R; use \"hwc\" or \"chw\"", layout);
     }
     if (pxf_py_is_given(out))
@@ -116,16 +118,16 @@ static bool read_options(run *r, const py_options *options)
     return !pxf_py_is_given(out) || r->outs;
 }
 
-/* Of the array that holds `result`. */
-static PyObject *sizes_of(pxf_shape result, bool chw, unsigned axes)
+static unsigned in_layout(pxf_shape shape, unsigned axes, bool planar)
 {
-    return pxf_py_shape_attribute(result, pxf_py_rank(result, chw, axes), chw, "shape");
+    return pxf_py_shown_axes(shape,
+                             planar ? axes | CHANNEL_AXIS | PLANAR : axes & ~(unsigned)PLANAR);
 }
 
 static bool refuse_shape(pxf_shape wanted, unsigned axes)
 {
-    PyObject *packed = sizes_of(wanted, false, axes);
-    PyObject *planar = packed ? sizes_of(wanted, true, axes) : NULL;
+    PyObject *packed = pxf_py_array_shape(wanted, in_layout(wanted, axes, false));
+    PyObject *planar = packed ? pxf_py_array_shape(wanted, in_layout(wanted, axes, true)) : NULL;
     if (planar)
         PyErr_Format(PyExc_ValueError, "`out` must have the shape %R, or %R with layout=\"chw\"",
                      packed, planar);
@@ -134,19 +136,35 @@ static bool refuse_shape(pxf_shape wanted, unsigned axes)
     return false;
 }
 
-/* `out` could not be made an image. If its shape is wrong, the right one is the better advice. */
-static void blame_shape(const run *r, PyObject *out, pxf_shape wanted, unsigned axes)
+/* Whether an array has another shape than that. It raises nothing, and keeps what is raised. */
+static bool differs(PyObject *out, pxf_shape wanted, unsigned axes)
 {
     PyObject *kind, *error, *traceback;
     PyErr_Fetch(&kind, &error, &traceback);
     PyObject *given = PyObject_GetAttrString(out, "shape");
-    PyObject *sizes = given ? sizes_of(wanted, r->chw, axes) : NULL;
+    PyObject *sizes = given ? pxf_py_array_shape(wanted, axes) : NULL;
     bool wrong = sizes && PyObject_RichCompareBool(given, sizes, Py_NE) == 1;
     Py_XDECREF(given);
     Py_XDECREF(sizes);
     PyErr_Restore(kind, error, traceback);
-    if (wrong)
-        refuse_shape(wanted, axes);
+    return wrong;
+}
+
+/* An array of the result's shape has the result's axes. Any other is read as `asimage` reads it. */
+static PyObject *image_of_out(const run *r, PyObject *out, pxf_shape wanted, unsigned axes)
+{
+    bool usual =
+        axes == pxf_py_usual_axes(pxf_py_list_axes(axes).rank, r->chw) && (axes & COLUMN_AXIS);
+    if (pxf_py_is_image(out)) {
+        pxf_shape own = pxf_image_shape(&((py_image *)out)->pixels);
+        own.type = wanted.type;
+        if (memcmp(&own, &wanted, sizeof own) == 0 || differs(out, wanted, axes))
+            return Py_NewRef(out);
+        return pxf_py_bridge("with_axes", "(ON)", out, pxf_py_name_axes(axes));
+    }
+    if (!usual && !differs(out, wanted, axes))
+        return pxf_py_bridge("borrow", "(ON)", out, pxf_py_name_axes(axes));
+    return pxf_py_bridge("borrow", "(Os)", out, r->chw ? "chw" : "hwc");
 }
 
 static bool check_out(const run *r, const py_image *out, pxf_shape wanted, unsigned axes)
@@ -168,12 +186,13 @@ static py_image *image_for(const run *r, PyObject *out, const py_result *result)
 {
     pxf_shape shape = result->info.shape;
     unsigned axes = pxf_py_result_axes(r->trace, result);
+    axes = in_layout(shape, axes, r->chw || (!r->hwc && (axes & PLANAR)));
     if (!pxf_py_is_given(out))
-        return pxf_py_image_new(r->trace->device, shape, r->chw, axes, r->trace->stream);
-    PyObject *image =
-        pxf_py_is_image(out) ? Py_NewRef(out) : pxf_py_bridge("borrow", "(Oi)", out, r->chw);
-    if (!image && PyErr_ExceptionMatches(PyExc_ValueError))
-        blame_shape(r, out, shape, axes);
+        return pxf_py_image_new(r->trace->device, shape, axes, r->trace->stream);
+    PyObject *image = image_of_out(r, out, shape, axes);
+    /* If it cannot be an image and its shape is wrong, the right one is the better advice. */
+    if (!image && PyErr_ExceptionMatches(PyExc_ValueError) && differs(out, shape, axes))
+        refuse_shape(shape, axes);
     if (image &&
         !(check_out(r, (py_image *)image, shape, axes) && r->will_write((py_image *)image)))
         Py_CLEAR(image);
@@ -290,7 +309,7 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *
     if (read_options(&r, options) && choose_device(trace) &&
         choose_stream(trace, options->stream) &&
         pxf_py_refuse_capture(trace->device, trace->stream.handle) &&
-        (r.plan = pxf_py_take_plan(trace))) {
+        ((r.plan = pxf_py_take_plan(trace)) || pxf_py_blame_shapes(trace))) {
         if (execute(&r)) {
             results = r.plan->parsed ? nest(r.plan->parsed, r.results, &(Py_ssize_t){0})
                                      : Py_NewRef(r.results);

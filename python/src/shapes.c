@@ -2,120 +2,114 @@
  * each step as an array, so that a result has the shape that NumPy would give it. */
 #include "shapes.h"
 
-#include "sketch.h"
+#include "table.h"
 
-static bool is_named(const pxf_parameter *parameter, const char *name)
+/* A batch that comes from anything but an array of three axes has four. */
+static unsigned as_batch(unsigned axes)
 {
-    return parameter->name[0] == name[0] && strcmp(parameter->name, name) == 0;
+    return axes & BATCH_AXIS ? axes : axes | BATCH_AXIS | CHANNEL_AXIS;
 }
 
-static bool pools_batch(const pxf_parameter *pool, int64_t choice)
+/* The first image that has channels decides where they go. */
+void pxf_py_inherit(py_outline *made, const py_outline *operand)
 {
-    return strcmp(pool->choices[choice], "batch") == 0 || strcmp(pool->choices[choice], "all") == 0;
-}
-
-/* The operations of `gray`'s group make new channels, and a single one of those has no axis. */
-static bool picks_channels(const pxf_operation *row)
-{
-    static const char *group;
-    if (!group)
-        group = pxf_operation_find("gray")->group;
-    return strcmp(row->group, group) == 0;
-}
-
-void pxf_py_finish_outline(const py_form *form, py_outline *outline)
-{
-    const pxf_parameter *parameters = form->operation->parameters;
-    for (int i = 0; i < PXF_MAX_PARAMETERS && parameters[i].name; i++) {
-        bool given = form->given >> i & 1;
-        if (parameters[i].makes_batch || parameters[i].kind == PXF_TAKES_IMAGES)
-            outline->axes |= BATCH_AXIS;
-        if (parameters[i].kind == PXF_TAKES_INTEGER && is_named(&parameters[i], "width"))
-            outline->may_be_narrow = form->words[i] <= PXF_FEW_CHANNELS;
-        if (parameters[i].kind == PXF_TAKES_CHOICE && is_named(&parameters[i], "pool")) {
-            bool pooled = given && pools_batch(&parameters[i], form->words[i]);
-            *outline = (py_outline){.axes = pooled ? 0 : outline->axes & BATCH_AXIS};
-        }
+    if (operand->is_image) {
+        bool placed =
+            made->is_image && ((made->axes & CHANNEL_AXIS) || made->channels == MANY_CHANNELS);
+        made->axes |= placed ? operand->axes & ~(unsigned)PLANAR : operand->axes;
+        made->is_image = true;
     }
-    if ((outline->axes & CHANNEL_AXIS) && picks_channels(form->operation))
-        outline->axes &= BATCH_AXIS;
+    if (operand->channels > made->channels)
+        made->channels = operand->channels;
 }
 
-/* ---- Numbers for each column ---- */
-
-static bool takes_only_operands(const pxf_operation *row)
+/* The choice that was given for the parameter of that name, or "". */
+static const char *choice(const py_form *call, const char *name)
 {
-    for (int i = 0; i < PXF_MAX_PARAMETERS && row->parameters[i].name; i++)
-        if (row->parameters[i].kind > PXF_TAKES_IMAGE)
-            return false;
-    return !picks_channels(row);
+    for (int i = 1; call->given >> i; i++) {
+        const pxf_parameter *parameter = &call->operation->parameters[i];
+        if (call->given >> i & 1 && parameter->choices && strcmp(parameter->name, name) == 0)
+            return parameter->choices[call->words[i]];
+    }
+    return "";
 }
 
-/* Whether an operand is a flat list or a statistic, which may have a number for each channel. */
-static bool may_have_several_numbers(const py_trace *trace, const py_form *call)
+static py_outline outline_of_statistic(const py_form *call, py_outline source)
 {
+    const char *pool = choice(call, "pool");
+    bool all = strcmp(pool, "all") == 0;
+    bool one = all || strcmp(pool, "channels") == 0 || strcmp(choice(call, "per"), "pixel") == 0;
+    return (py_outline){all || strcmp(pool, "batch") == 0 ? 0 : source.axes & BATCH_AXIS,
+                        .channels = one ? ONE_CHANNEL : source.channels};
+}
+
+py_outline pxf_py_outline_of_call(const py_trace *trace, const py_form *call)
+{
+    unsigned traits = pxf_py_traits(call->operation);
+    py_outline made = {0};
+    bool batched = traits & MAKES_BATCH;
     for (int i = 0; call->given >> i; i++) {
-        if (!(call->given >> i & 1) || trace->contents[call->words[i]].outline.is_image)
+        pxf_parameter_kind kind = call->operation->parameters[i].kind;
+        if (!(call->given >> i & 1) || kind > PXF_TAKES_IMAGES)
             continue;
-        const py_form *operand = &trace->forms[call->words[i]];
-        if (operand->kind != STEP_NUMBERS || operand->words[NUMBERS_COUNT] > 1)
-            return true;
+        const py_outline *operand = &trace->contents[call->words[i]].outline;
+        batched |= operand->axes & BATCH_AXIS;
+        if (kind != PXF_TAKES_LIST)
+            pxf_py_inherit(&made, operand);
     }
-    return false;
-}
-
-/* Sets *out to whether the images are all (H, W), and W is 1 or the length of the numbers. */
-static bool meets_columns(py_trace *trace, int32_t step, bool *out)
-{
-    const py_form call = trace->forms[step];
-    pxf_value_info info;
-    *out = false;
-    for (int i = 0; call.given >> i; i++) {
-        if (!(call.given >> i & 1) || !trace->contents[call.words[i]].outline.is_image)
-            continue;
-        if (!pxf_py_trace_describe(trace, (int32_t)call.words[i], &info))
-            return false;
-        if (info.shape.channels > 1)
-            return true;
-    }
-    if (!pxf_py_trace_describe(trace, step, &info))
-        return false;
-    pxf_shape shape = info.shape;
-    *out = shape.channels > 1 && (shape.width == shape.channels || shape.width == 1);
-    return true;
-}
-
-int32_t pxf_py_broadcast_columns(py_trace *trace, int32_t step)
-{
-    const py_contents made = trace->contents[step];
-    const py_form *call = &trace->forms[step];
-    if (!made.outline.may_be_narrow || made.outline.axes || !takes_only_operands(call->operation) ||
-        !may_have_several_numbers(trace, call))
-        return step;
-    bool by_column;
-    if (!meets_columns(trace, step, &by_column))
-        return -1;
-    py_form form = {STEP_COLUMNS, .words = {[COLUMNS_STEP] = step}};
-    return by_column ? pxf_py_trace_add(trace, &form, made) : step;
+    if (batched)
+        made.axes = traits & MAKES_BATCH ? made.axes | as_batch(0) : as_batch(made.axes);
+    if (!made.is_image)
+        made.axes &= BATCH_AXIS;
+    const char *axis = traits & TAKES_AXIS ? choice(call, "axis") : "";
+    if ((traits & IS_STATISTIC) && !*axis)
+        return outline_of_statistic(call, made);
+    if (strcmp(axis, "channels") == 0)
+        made.axes |= CHANNEL_AXIS;
+    if ((traits & PICKS_CHANNELS) && !(made.axes & (BATCH_AXIS | PLANAR)))
+        made.axes &= ~(unsigned)CHANNEL_AXIS;
+    if ((traits & CHANGES_CHANNELS) || strcmp(axis, "channels") == 0 ||
+        (*axis && *choice(call, "per")))
+        made.channels = UNKNOWN_CHANNELS;
+    return made;
 }
 
 /* ---- Results ---- */
 
-/* An expression tells which of its names a result has its batch and its channels from. */
+static bool has_word(const char *text, size_t length, const char *word)
+{
+    const char *found = strstr(text, word);
+    return found && found < text + length;
+}
+
+/* An expression tells which of its names a result has its batch and its channels from. It does not
+ * tell of an operation along the channels, which leaves their axis. */
 unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result)
 {
     const pxf_result *parsed = result->parsed;
     if (!parsed)
         return trace->contents[result->step].outline.axes;
-    unsigned axes = parsed->stacked ? BATCH_AXIS : 0;
+    py_outline made = {0};
+    bool batched = false;
     size_t name = 0;
     for (int32_t i = 0; i < trace->count; i++) {
         if (trace->forms[i].kind != STEP_RESULT)
             continue;
-        unsigned own = trace->contents[trace->forms[i].words[RESULT_STEP]].outline.axes;
-        if (parsed->uses & PXF_NAME_BIT(name))
-            axes |= own & (parsed->channels_from & PXF_NAME_BIT(name) ? own : BATCH_AXIS);
+        py_outline own = trace->contents[trace->forms[i].words[RESULT_STEP]].outline;
+        if (!(parsed->channels_from & PXF_NAME_BIT(name)) && !(own.axes & (BATCH_AXIS | PLANAR)))
+            own.axes &= ~(unsigned)CHANNEL_AXIS;
+        if (parsed->uses & PXF_NAME_BIT(name)) {
+            pxf_py_inherit(&made, &own);
+            batched |= own.axes & BATCH_AXIS;
+        }
         name++;
     }
-    return axes;
+    unsigned axes = made.is_image ? made.axes : PIXEL_AXES;
+    const char *text = PyBytes_AsString(trace->expression);
+    if (parsed->start < strlen(text) && has_word(text + parsed->start, parsed->length, "axis") &&
+        has_word(text + parsed->start, parsed->length, "channels"))
+        axes |= CHANNEL_AXIS;
+    if (parsed->stacked)
+        return axes | as_batch(0);
+    return batched ? as_batch(axes) : axes;
 }

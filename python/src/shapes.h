@@ -4,11 +4,10 @@
 
 #include "trace.h"
 
-/* Turns what the operands of a call have between them into the outline of its result. */
-void pxf_py_finish_outline(const py_form *form, py_outline *outline);
-/* The engine applies a list of numbers to channels, and NumPy to the last axis. Where that axis is
- * the columns, this gives a step with NumPy's result; otherwise the call's own step. */
-int32_t pxf_py_broadcast_columns(py_trace *trace, int32_t step);
+/* Adds an operand to what the operands of a call have between them. */
+void pxf_py_inherit(py_outline *made, const py_outline *operand);
+py_outline pxf_py_outline_of_call(const py_trace *trace, const py_form *call);
+/* Those that it shows even where their length is 1. */
 unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result);
 
 #endif

@@ -136,7 +136,7 @@ static py_plan *take_sketch(py_trace *trace)
     return pxf_py_find_plan(NULL, NULL, is_sketch_of, trace);
 }
 
-bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
+static bool describe(py_trace *trace, int32_t step, pxf_value_info *out)
 {
     if (trace->forms[step].kind == STEP_IMAGE) {
         *out =
@@ -152,6 +152,62 @@ bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
         return true;
     return (sketch = pxf_py_new_plan(NULL, (py_stream){0})) &&
            pxf_py_check(ask(sketch, trace, step, out));
+}
+
+/* The shapes of the images that a call takes, by the names of its parameters. */
+static PyObject *shapes_of_operands(py_trace *trace, const py_form *call)
+{
+    PyObject *shapes = PyDict_New();
+    for (int i = 0; shapes && call->given >> i; i++) {
+        const pxf_parameter *parameter = &call->operation->parameters[i];
+        int32_t step = (int32_t)call->words[i];
+        if (!(call->given >> i & 1) || parameter->kind > PXF_TAKES_LIST ||
+            !trace->contents[step].outline.is_image)
+            continue;
+        pxf_value_info info;
+        PyObject *shape =
+            describe(trace, step, &info)
+                ? pxf_py_array_shape(
+                      info.shape, pxf_py_shown_axes(info.shape, trace->contents[step].outline.axes))
+                : NULL;
+        if (!shape || PyDict_SetItemString(shapes, parameter->name, shape) != 0)
+            Py_CLEAR(shapes);
+        Py_XDECREF(shape);
+    }
+    return shapes;
+}
+
+/* The engine does not say which step it refused, so the trace is tried again, a step at a time. */
+bool pxf_py_blame_shapes(py_trace *trace)
+{
+    if (!PyErr_ExceptionMatches(PyExc_ValueError))
+        return false;
+    PyObject *kind, *error, *traceback, *shapes = NULL;
+    PyErr_Fetch(&kind, &error, &traceback);
+    pxf_py_return_sketch(trace);
+    int32_t count = trace->count;
+    for (int32_t step = 0; step < count; step++) {
+        trace->count = step + 1;
+        if (trace->forms[step].kind == STEP_CALL && !describe(trace, step, &(pxf_value_info){0})) {
+            PyErr_Clear();
+            trace->count = step;
+            shapes = shapes_of_operands(trace, &trace->forms[step]);
+            break;
+        }
+    }
+    trace->count = count;
+    PyObject *message = shapes ? pxf_py_bridge("with_shapes", "(ON)", error, shapes) : NULL;
+    if (message) {
+        Py_DECREF(error);
+        error = message;
+    }
+    PyErr_Restore(kind, error, traceback);
+    return false;
+}
+
+bool pxf_py_trace_describe(py_trace *trace, int32_t step, pxf_value_info *out)
+{
+    return describe(trace, step, out) || pxf_py_blame_shapes(trace);
 }
 
 bool pxf_py_trace_alpha(py_trace *trace, int32_t step, pxf_alpha *out)

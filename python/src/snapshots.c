@@ -63,7 +63,7 @@ static bool are_equal(const py_image *a, const py_image *b)
 {
     pxf_shape shape = pxf_image_shape(&a->pixels), other = pxf_image_shape(&b->pixels);
     const pxf_meta *x = &a->pixels.meta, *y = &b->pixels.meta;
-    return memcmp(&shape, &other, sizeof shape) == 0 && a->rank == b->rank && a->chw == b->chw &&
+    return memcmp(&shape, &other, sizeof shape) == 0 && a->axes == b->axes &&
            a->meta_owner == b->meta_owner && x->alpha == y->alpha && x->white == y->white &&
            x->linear == y->linear && x->gamma == y->gamma && x->last_is_data == y->last_is_data &&
            x->min_is_white == y->min_is_white && x->orientation == y->orientation &&

@@ -8,9 +8,9 @@ typedef enum py_step_kind {
     STEP_IMAGE,
     STEP_LIST,
     STEP_NUMBERS,
-    STEP_CALL,    /* has a word for each parameter: a step, an integer, a type or a choice */
-    STEP_PART,    /* one of a parameter's many images. The parameter's word is the last of them */
-    STEP_COLUMNS, /* moves the channels of another step into its columns */
+    STEP_CALL,  /* has a word for each parameter: a step, an integer, a type or a choice */
+    STEP_PART,  /* one of a parameter's many images. The parameter's word is the last of them */
+    STEP_ALIAS, /* the value of another step, which shows other axes */
     STEP_RESULT,
 } py_step_kind;
 
@@ -34,7 +34,7 @@ enum {
     NUMBERS_FIXED,    /* the number itself, where another would need another pipeline */
 };
 enum { PART_IMAGE_STEP, PART_PREVIOUS_STEP, PART_PLACE };
-enum { COLUMNS_STEP };
+enum { ALIAS_STEP };
 enum {
     RESULT_STEP,
     RESULT_IS_MATRIX, /* in an expression; see pxf_parse_arrays */

@@ -5,18 +5,27 @@
 #include "extension.h"
 
 /* The rows that are more to Python than the table says. */
-extern const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian;
+extern const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian, *pxf_py_matmul;
 
 static inline bool pxf_py_takes_images(const pxf_operation *row)
 {
     return row->parameters[0].kind == PXF_TAKES_IMAGES;
 }
 
-/* NumPy has the axis where a statistic has its mask, so that and what follows go by name only. */
-static inline bool pxf_py_starts_keywords(const pxf_parameter *parameter)
-{
-    return parameter->optional && strcmp(parameter->name, "mask") == 0;
-}
+/* What the binding makes of a row. */
+enum {
+    IS_ARITHMETIC = 1, /* NumPy has its like, and it has no notion of a pixel */
+    IS_POINTWISE = 2,  /* a list of numbers may go along any axis */
+    IS_STATISTIC = 4,
+    PICKS_CHANNELS = 8,    /* it makes new channels, and a single one of those has no axis */
+    CHANGES_CHANNELS = 16, /* its result may have another number of them */
+    MAKES_BATCH = 32,
+    TAKES_AXIS = 64,
+    KEEPS_ROWS = 128, /* it changes no size, and measures nothing */
+    TAKES_FOUR = 256, /* operands or indices, where Python takes any number */
+};
+
+unsigned pxf_py_traits(const pxf_operation *row);
 
 PyObject *pxf_py_operation_table(PyObject *module, PyObject *unused);
 /* It starts with the signature, in the form that `inspect` reads, and is never freed. */

@@ -118,21 +118,47 @@ bool pxf_py_trace_result(py_trace *trace, int32_t step)
 {
     if (step >= 0 && (trace->contents[step].origins & FROM_NO_ROWS))
         return pxf_py_refuse_no_rows("in the result");
-    bool is_matrix = step >= 0 && trace->expression && !trace->contents[step].outline.axes;
+    bool is_matrix = step >= 0 && trace->expression &&
+                     !(trace->contents[step].outline.axes & ~(unsigned)PIXEL_AXES);
     py_form form = {STEP_RESULT, .words = {[RESULT_STEP] = step, [RESULT_IS_MATRIX] = is_matrix}};
     return step >= 0 && pxf_py_trace_add(trace, &form, (py_contents){0}) >= 0;
 }
 
-static py_outline outline_of(const py_image *image)
+py_trace *pxf_py_trace_start(const py_trace *whole, int32_t count)
 {
-    const pxf_image *p = &image->pixels;
-    return (py_outline){pxf_py_axes(image), .is_image = true,
-                        .may_be_narrow = p->width <= PXF_FEW_CHANNELS};
+    py_trace *trace = pxf_py_trace_new();
+    for (int32_t i = 0; trace && i < count; i++) {
+        py_contents contents = whole->contents[i];
+        if (contents.numbers) {
+            size_t size = (size_t)whole->forms[i].words[NUMBERS_COUNT] * sizeof(py_number);
+            if (!(contents.numbers = malloc(size))) {
+                Py_DECREF(trace);
+                return (py_trace *)PyErr_NoMemory();
+            }
+            memcpy(contents.numbers, whole->contents[i].numbers, size);
+        }
+        if (pxf_py_trace_add(trace, &whole->forms[i], contents) < 0)
+            Py_CLEAR(trace);
+    }
+    if (trace) {
+        trace->has_lists = whole->has_lists;
+        trace->has_kernels = whole->has_kernels;
+    }
+    return trace;
+}
+
+/* Should the channels of a plain (H, W, C) become one, their axis goes. */
+py_outline pxf_py_outline(pxf_shape shape, unsigned axes)
+{
+    bool many = shape.channels > 1;
+    if (many && !(axes & (BATCH_AXIS | PLANAR)))
+        axes &= ~(unsigned)CHANNEL_AXIS;
+    return (py_outline){(uint8_t)axes, true, many ? MANY_CHANNELS : ONE_CHANNEL};
 }
 
 bool pxf_py_could_be_list(const py_image *image)
 {
-    return image->rank <= 2 && image->pixels.width <= PXF_FEW_CHANNELS;
+    return !(image->axes & ~(unsigned)PIXEL_AXES) && image->pixels.width <= PXF_FEW_CHANNELS;
 }
 
 int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable)
@@ -149,7 +175,7 @@ int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable)
                                           [IMAGE_ALPHA] = p->meta.alpha,
                                           [IMAGE_WHITE] = p->meta.white,
                                           [IMAGE_META_NUMBER] = pxf_py_meta_number(image)}};
-    py_contents contents = {image, movable, outline_of(image),
+    py_contents contents = {image, movable, pxf_py_outline(pxf_image_shape(p), image->axes),
                             .origins = pxf_py_could_be_list(image) ? FROM_ROWS : 0};
     return pxf_py_trace_add(trace, &form, contents);
 }

@@ -14,12 +14,18 @@ enum {
     FROM_NO_ROWS = 2, /* one whose N is 0. An image of one row stands in for it */
 };
 
+/* Of two operands, the later of these holds for the result. */
+enum { ONE_CHANNEL, UNKNOWN_CHANNELS, MANY_CHANNELS };
+
 /* What is known of a step as an array, without asking the engine. */
 typedef struct py_outline {
-    uint8_t axes;
-    bool is_image;      /* and not numbers, a list or a statistic */
-    bool may_be_narrow; /* it may have no more columns than a pixel can have channels */
+    uint8_t axes;  /* those that it shows even where their length is 1 */
+    bool is_image; /* and not numbers, a list or a statistic */
+    uint8_t channels;
 } py_outline;
+
+/* Of an image that shows `axes`. */
+py_outline pxf_py_outline(pxf_shape shape, unsigned axes);
 
 typedef struct py_contents {
     py_image *image;
@@ -53,6 +59,8 @@ typedef struct py_trace {
 extern PyType_Spec pxf_py_trace_spec;
 
 py_trace *pxf_py_trace_new(void);
+/* A new trace with the first steps of another. */
+py_trace *pxf_py_trace_start(const py_trace *whole, int32_t count);
 /* Lets go of the inputs, which a value that outlives its function must not keep. */
 void pxf_py_trace_clear(py_trace *trace);
 /* Gives its sketch, if it has one, back to the cache. */

@@ -44,8 +44,7 @@ static PyObject *get_shape(PyObject *self, void *name)
         return NULL;
     if (traced->argument) {
         const py_image *image = pxf_py_traced_image(traced);
-        return image ? pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->rank,
-                                              image->chw, name)
+        return image ? pxf_py_shape_attribute(pxf_image_shape(&image->pixels), image->axes, name)
                      : NULL;
     }
     pxf_value_info info;
@@ -54,8 +53,8 @@ static PyObject *get_shape(PyObject *self, void *name)
     const py_contents *contents = &trace->contents[traced->step];
     if (contents->origins & FROM_NO_ROWS)
         info.shape.height = 0;
-    return pxf_py_shape_attribute(
-        info.shape, pxf_py_rank(info.shape, false, contents->outline.axes), false, name);
+    unsigned axes = contents->outline.axes | (contents->outline.is_image ? 0 : CHANNEL_AXIS);
+    return pxf_py_shape_attribute(info.shape, pxf_py_shown_axes(info.shape, axes), name);
 }
 
 static PyObject *get_alpha(PyObject *self, void *Py_UNUSED(closure))
@@ -88,8 +87,23 @@ static PyObject *trace_beside(PyObject *self, PyObject *argument)
     return pxf_py_traced_new(((py_traced *)self)->trace, -1, argument);
 }
 
+/* Itself if it is an image. For a statistic, the last image that the trace had before it. */
+static PyObject *last_image(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    py_traced *traced = (py_traced *)self;
+    if (!pxf_py_traced_belongs(traced, traced->trace))
+        return NULL;
+    int32_t step = traced->step;
+    const py_contents *contents = traced->trace->contents;
+    while (!traced->argument && step > 0 &&
+           (!contents[step].outline.is_image || traced->trace->forms[step].kind == STEP_PART))
+        step--;
+    return step == traced->step ? Py_NewRef(self) : pxf_py_traced_new(traced->trace, step, NULL);
+}
+
 static PyMethodDef methods[] = {
     {"_argument", get_argument, METH_NOARGS, NULL},
+    {"_last_image", last_image, METH_NOARGS, NULL},
     {"_beside", trace_beside, METH_O, NULL},
     {0},
 };

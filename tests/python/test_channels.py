@@ -34,3 +34,19 @@ def test_many_channels_have_names():
     meta = pf._meta.meta_of(image)._replace(names=tuple(name.encode() for name in names))
     named = pickle.loads(pickle.dumps(image._with_meta(*meta)))
     assert named.names == named.flip_x().names == names
+
+
+@pytest.mark.parametrize("count", [5, 9, 17, 70])
+def test_merge_and_channels_take_any_number(count):
+    picks = np.random.default_rng(count).integers(0, 13, count).tolist()
+
+    def picked(x):
+        return x.channels(*picks), pf.merge(*(x.channels(i) for i in picks[1:]), 7)
+
+    expected = np.concatenate([BANDS[..., picks[1:]], np.full((3, 5, 6, 1), 7)], -1)
+    for chosen, merged in picked(pf.asimage(BANDS)), pf.fuse(picked)(BANDS):
+        equal(chosen, BANDS[..., picks])
+        equal(merged, expected)
+    out = np.empty((3, count, 5, 6), "u2")
+    assert pf.channels(BANDS, *picks, out=out, layout="chw") is out
+    equal(out, BANDS[..., picks].transpose(0, 3, 1, 2))

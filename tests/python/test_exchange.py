@@ -173,3 +173,35 @@ def test_a_gpu(kind):
     equal(halved(image, boxes[:0]), a)
     pf.synchronize()
     pf.release_memory()
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "RGB", "RGBA", "I", "I;16", "F", "P", "CMYK"])
+def test_a_pil_image(mode):
+    pillow = pytest.importorskip("PIL.Image")
+    samples = np.random.default_rng(0).integers(0, 256, (4, 5, 4), np.uint8)
+    picture = pillow.fromarray(samples[..., 0] if "I" in mode else samples)
+    picture = picture.convert("RGB").convert(mode) if mode == "P" else picture.convert(mode)
+    expected = np.asarray(picture.convert("RGB") if mode in ("P", "CMYK") else picture)
+    for image in pf.asimage(picture), pf.fuse(lambda x: x[...])(picture), pf.flip_y(picture)[::-1]:
+        np.testing.assert_array_equal(np.asarray(image), expected, strict=True)
+        assert image.alpha == ("straight" if mode.endswith("A") else "none")
+
+
+def test_grey_images_in_a_batch():
+    labels = np.arange(2 * 3 * 5000).reshape(2, 3, 5000)
+    image = pf.asimage(labels, layout="nhw")
+    assert (image.batch, image.width, image.num_channels, image.layout) == (2, 5000, 1, "nhw")
+    np.testing.assert_array_equal(image + 1, labels + 1, strict=True)
+    assert pf.fuse(lambda x: pf.asimage(x, "nhw").max())(labels).shape == (2, 1)
+    with pytest.raises(ValueError, match="nhw"):
+        pf.asimage(labels[0], layout="nhw")
+
+
+def test_the_cuda_array_interface_is_read(monkeypatch):
+    """Host memory stands in for CUDA's here. test_frameworks.py has the real thing."""
+    monkeypatch.setattr(pf._arrays, "_cuda_device_of", lambda _: "cpu")
+    whole = np.arange(24, dtype="i2").reshape(2, 4, 3)
+    for array in whole, whole[:, ::-2]:
+        source = type("Source", (), {"__cuda_array_interface__": array.__array_interface__})()
+        assert np.shares_memory(np.asarray(pf.asimage(source)), array)
+        np.testing.assert_array_equal(pf.fuse(lambda x: x + 1)(source), array + 1)

@@ -93,6 +93,49 @@ def test_jax_still_computing(torch):
         assert float(jax.dlpack.from_dlpack(result).min()) == (i + 200) * 2
 
 
+class OnlyCudaInterface:
+    def __init__(self, array, **changes):
+        self.array = array
+        self.__cuda_array_interface__ = array.__cuda_array_interface__ | changes
+
+
+def test_an_object_with_only_the_cuda_array_interface(gpu):
+    array = gpu.upload(A)
+    for view, expected in (array, A), (array[1:, ::2], A[1:, ::2]):
+        equal(double(OnlyCudaInterface(view)), expected * 2)
+    image = pf.asimage(OnlyCudaInterface(array), "chw")
+    array += 1
+    gpu.wait()
+    assert (image.device, image.shape, image.num_channels) == ("cuda:0", A.shape, 48)
+    equal(image, A + 1)
+    with pytest.raises(TypeError, match="dtype"):
+        pf.asimage(OnlyCudaInterface(array, typestr="<c8"))
+
+
+def test_the_stream_of_the_cuda_array_interface_is_waited_for(gpu):
+    array, side = gpu.upload(A), gpu.stream()
+    source = OnlyCudaInterface(array, stream=pf._arrays.stream_handle(side))
+    double(source)
+    gpu.wait()
+    with gpu.on(side):
+        gpu.stay_busy()
+        array += 1
+    equal(double(source, stream=gpu.stream()), (A + 1) * 2)
+
+
+def test_numpys_habits_stay_on_the_gpu(gpu):
+    weights = np.arange(64, dtype="f4")
+    image = pf.asimage(gpu.upload(A))
+    for function in (
+        lambda x: x[1:, ::2] - np.mean(x, (0, 1)),
+        lambda x: x[..., 0] * weights,
+        lambda x: (x + 1)[..., 0][:, None] @ np.ones((64, 5), "f4"),
+    ):
+        for result in function(image), pf.fuse(function)(image):
+            assert result.device == image.device
+            np.testing.assert_allclose(gpu.download(gpu.module.from_dlpack(result)), function(A))
+
+
 def test_views_are_shared(gpu):
     array = gpu.upload(A)
     back = gpu.module.from_dlpack(pf.asimage(array[1:, ::2]))

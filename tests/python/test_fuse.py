@@ -1,11 +1,15 @@
 """Fused functions, their cache, threads and forks."""
 
 import collections
+import inspect
 import multiprocessing
+import pickle
+import subprocess
 import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pixfuse as pf
@@ -189,7 +193,7 @@ def test_shapes_are_known_while_tracing():
         return small.crop(0, 0, small.width - 1, 2), small.dtype, small.shape
 
     image, dtype, shape = job(np.stack([A] * 3))
-    assert (image.shape, dtype, shape) == ((2, 2, 3), "u16", (5, 3, 3))
+    assert (image.shape, dtype, shape) == ((3, 2, 2), "u16", (3, 5, 3))
 
 
 def test_out_takes_an_array_for_each_image():
@@ -296,3 +300,52 @@ def test_forks_while_a_thread_works():
         with multiprocessing.get_context("fork").Pool(2) as pool:
             assert pool.map_async(scaled_sum, [1, 2, 3]).get(60) == [120000, 240000, 360000]
         assert list(working)[-1] == 120000 * 499
+
+
+@pf.fuse
+def brighten(image, gain: float = 2):
+    return image * gain
+
+
+def test_a_fused_function_pickles_and_keeps_its_signature():
+    assert pickle.loads(pickle.dumps(brighten)) is brighten
+    equal(pickle.loads(pickle.dumps(pf.fuse(np.square)))(A), np.square(A.astype(int)))
+    assert str(inspect.signature(brighten)) == "(image, gain: float = 2)"
+    program = """if True:
+        import pickle, pixfuse as pf
+        @pf.fuse
+        def twice(x):
+            return x * 2
+        for _ in range(2):
+            assert pickle.loads(pickle.dumps(twice))(memoryview(b"!").cast("B", (1, 1))) == 66
+    """
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+def test_a_fused_method_is_bound():
+    class Gain:
+        factor = 3
+
+        @pf.fuse
+        def apply(self, image):
+            return image * self.factor
+
+    equal(Gain().apply(A, layout="chw"), [A.astype(int) * 3])
+
+
+def test_mypy_sees_the_signature_of_a_fused_function(monkeypatch):
+    api = pytest.importorskip("mypy.api")
+    monkeypatch.setenv("MYPYPATH", str(Path(pf.__file__).parents[1]))
+    program = """
+import pixfuse as pf
+@pf.fuse
+def scale(image: pf.Image, gain: float) -> tuple[pf.Image, pf.Statistic]:
+    return image[1:].sum(0) * gain, image.mean()
+image: pf.Image
+reveal_type(scale(image, 2))
+scale(image, 2, out=image)
+scale(image, "2")
+"""
+    lines = api.run(["--follow-imports=silent", "-c", program])[0].splitlines()
+    assert "tuple[pixfuse._core.Image, pixfuse._results.Statistic]" in lines[0]
+    assert [line.split(":")[1] for line in lines if "error:" in line] == ["9"]

@@ -1,6 +1,5 @@
 """Axes, shapes and dtypes, where a user of NumPy expects them to be NumPy's."""
 
-import inspect
 import pickle
 
 import numpy as np
@@ -18,25 +17,30 @@ def same(result, expected):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda x: x.mean(0),
-        lambda x: x.sum(2),
-        lambda x: x.argmax(-1),
-        lambda x: pf.max(x, (0, 1)),
         lambda x: x.quantile(0.5, 0),
         lambda x: x.histogram(4, 0, 60, 1),
-        lambda x: x.decimate(2, x > 0),
+        lambda x: x.stats(0),
+        lambda x: x.argmax((0, 1)),
+        lambda x: x.sum(0, pool="all"),
     ],
 )
 def test_an_axis_is_not_taken_for_a_mask(call):
     for function in call, pf.fuse(call):
-        with pytest.raises(TypeError, match="`mask` goes by name"):
+        with pytest.raises(TypeError, match="axis"):
             function(pf.asimage(FRAME))
 
 
-def test_signatures_show_that_a_mask_goes_by_name():
-    for name, *_ in pf._core.operation_table():
-        mask = inspect.signature(getattr(pf, name)).parameters.get("mask")
-        assert mask is None or mask.kind is mask.KEYWORD_ONLY
+def test_bf16_is_not_numpys():
+    image = pf.cast(FRAME, pf.bf16)
+    again = pickle.loads(pickle.dumps(image))
+    assert repr(again) == "<pixfuse.Image (4, 5, 3) bf16 on cpu>"
+    same(np.asarray(again, "f4"), FRAME)
+    assert again.tolist() == FRAME.tolist() and np.max(image) == 59
+    for convert in np.asarray, np.sort:
+        with pytest.raises(TypeError, match=r'NumPy has no bf16.*cast\("f32"\)'):
+            convert(image)
+    with pytest.raises(BufferError, match="bf16"):
+        memoryview(image)
 
 
 @pytest.mark.parametrize("name", TYPES.split())

@@ -220,7 +220,7 @@ def test_out_and_layout():
     assert pf.div(a, 2, out=planar, layout="chw") is planar
     equal(planar, a.transpose(2, 0, 1) / 2)
     equal(pf.div(a, 2, layout="chw"), planar)
-    equal(pf.asimage(planar, layout="chw"), a / 2)
+    equal(pf.asimage(planar, layout="chw").mul(1, layout="hwc"), a / 2)
     in_place = a.copy()
     pf.flip_x(in_place, out=in_place)
     equal(in_place, a[:, ::-1])
@@ -237,7 +237,7 @@ def test_out_and_layout():
         (lambda a: pf.asimage(a.ravel()), ValueError, "reshape"),
         (lambda a: pf.asimage(a[None, None, None]), ValueError, "reshape"),
         (lambda a: pf.asimage(a[:0]), ValueError, "height"),
-        (lambda a: pf.asimage(noise(3, 5, 7)), ValueError, 'layout="chw"'),
+        (lambda a: pf.asimage(noise(3, 5, 4097)), ValueError, 'layout="chw"'),
         (lambda a: pf.asimage([[1]]), TypeError, "numpy.asarray"),
         (lambda a: pf.add(a, a[1:]), ValueError, "add"),
         (lambda a: pf.add(a, "1"), TypeError, "`b` must be an image"),
@@ -249,7 +249,7 @@ def test_out_and_layout():
         (lambda a: pf.flip_x(a, out=a[1:]), ValueError, r"\(5, 7\)"),
         (lambda a: pf.flip_x(a, out=np.broadcast_to(a, a.shape)), ValueError, "read-only"),
         (lambda a: pf.mean(a, out=a), ValueError, "each image"),
-        (lambda a: pf.mean(a, axis=0), TypeError, "axis"),
+        (lambda a: pf.mean(a, axis=2), ValueError, "axis"),
         (lambda a: pf.cast(a, "u64"), ValueError, "u32"),
         (lambda a: pf.resize(a, 2.5, 2), TypeError, "an int"),
         (lambda a: pf.resize(a, 2, 2, "bilinear"), ValueError, '"linear"'),
@@ -291,6 +291,20 @@ def test_the_picture_for_jupyter():
     depth = picture(np.array([[2, 4, np.nan]], np.float32))
     assert depth[0, :, :3].tolist() == [[0, 0, 0], [255, 255, 255], [255, 0, 255]]
     assert picture(noise(2, 4096, dtype=np.uint16)).shape[:2] == (1, 1024)
+
+
+def test_colours_of_floats_are_scaled_to_be_seen():
+    pillow = pytest.importorskip("PIL.Image")
+
+    def picture(array, layout="hwc"):
+        png = pf.asimage(np.array(array, "f4"), layout)._repr_png_()
+        return np.asarray(pillow.open(io.BytesIO(png)))[..., :3].tolist()
+
+    assert picture([[[0.2, 0.4, 0.6]]]) == [[[51, 102, 153]]]
+    assert picture([[[-2, 0, 3]]]) == picture([[[-2]], [[0]], [[3]]], "chw") == [[[0, 102, 255]]]
+    assert picture([[[51, 102, 255, 9, 999]]]) == [[[51, 102, 255]]]
+    assert picture([[[math.nan] * 3]]) == [[[255, 0, 255]]]
+    assert pf.asimage(noise(2, 2))[0]._repr_png_() is None
 
 
 def test_a_window_needs_a_display(monkeypatch):

@@ -150,8 +150,18 @@ def test_a_dtype_equals_that_of_torch(torch):
     assert pf.f16 == torch.float16 and pf.f16 != torch.bfloat16
 
 
+def test_bf16_goes_both_ways(torch, device):
+    tensor = torch.linspace(-3, 1e30, 2 * 7 * 4 * 5, device=device).view(2, 7, 4, 5).bfloat16()
+    image = pf.asimage(tensor, "chw")
+    back = torch.from_dlpack(image)
+    assert image.dtype == tensor.dtype == back.dtype
+    assert (back.data_ptr(), back.shape) == (tensor.data_ptr(), tensor.shape)
+    assert torch.equal(torch.from_dlpack((image / 3).astype(torch.bfloat16)), tensor / 3)
+    assert torch.equal(torch.from_dlpack(image[1, ::2].argmax(0)), tensor[1, ::2].argmax(0).int())
+
+
 def test_torch_mistakes(torch):
     with pytest.raises(TypeError, match="float16"):
-        pf.asimage(torch.zeros((2, 2), dtype=torch.bfloat16))
+        pf.asimage(torch.zeros((2, 2), dtype=torch.complex64))
     with pytest.raises((BufferError, RuntimeError), match="detach"):
         pf.asimage(torch.zeros((2, 2), requires_grad=True))

@@ -1,0 +1,88 @@
+"""The axes of an image as an array. Each has a letter for what it is: n, h, w or c."""
+
+import functools
+import itertools
+import operator
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from . import _core
+from ._arrays import borrow
+from ._core import Image, Traced
+
+Array = Any  # an Image or a Traced, in code that serves both
+
+NEW = "."  # stands for an axis of length 1 that is added
+ENGINE_NAMES = {"n": "batch", "h": "y", "w": "x", "c": "channels"}
+_ORDERS = ("nhwc", "nchw")
+
+
+def as_array(value: Any) -> Array:
+    """An image or a traced image, for either of those, an array or a traced statistic."""
+    if isinstance(value, Image):
+        return value
+    if not isinstance(value, Traced):
+        return borrow(value, {0: "", 1: "c"}.get(getattr(value, "ndim", 2), "hwc"))
+    if value._last_image() is value:
+        return value
+    return arrange(image_of_statistic(value, value.dtype), value.axes)
+
+
+def image_of_statistic(statistic: Traced, dtype: Any) -> Array:
+    """The engine stores a statistic as an image where it meets one, here a zero of one pixel."""
+    zero = statistic._last_image().slice("batch", 0, 1).crop(0, 0, 1, 1).coord_x()
+    zero = _core.arrange(zero, "", "")
+    return _core.where(zero, zero.cast(dtype), statistic)
+
+
+def length(x: Array, letter: str) -> int:
+    return int(getattr(x, {"n": "batch", "h": "height", "w": "width", "c": "num_channels"}[letter]))
+
+
+def in_order_of(x: Array, letters: Iterable[str]) -> str:
+    return "".join(letter for letter in _ORDERS[x.layout == "chw"] if letter in letters)
+
+
+def with_axes(x: Array, letters: str) -> Array:
+    """The same array, with another meaning for its axes."""
+    return x if x.axes == letters else _core.arrange(x, letters, x.axes)
+
+
+@functools.cache
+def _nearest_axes(sources: str, long: frozenset[str]) -> str:
+    """Axes keep their meanings as far as their order allows, and the `long` ones above all."""
+    choices = (c for order in _ORDERS for c in itertools.combinations(order, len(sources)))
+
+    def cost(letters: Iterable[str]) -> tuple[int, int, int]:
+        moved = {old for old, new in zip(sources, letters, strict=True) if old not in (new, NEW)}
+        return len(moved & long), len(moved), len({"h", "w"} - set(letters))
+
+    return "".join(min(choices, key=cost))
+
+
+def arrange(x: Array, sources: str) -> Array:
+    """An array with these axes of `x`, in this order. Those left out must have length 1."""
+    if sources == x.axes:
+        return x
+    if len(sources) > 4:
+        raise IndexError(f"the result would have {len(sources)} axes, and an image has at most 4")
+    long = frozenset(letter for letter, size in zip(x.axes, x.shape, strict=True) if size != 1)
+    return _core.arrange(x, _nearest_axes(sources, long), sources)
+
+
+def places(axis: Any, shape: tuple[int, ...], rank: int | None = None) -> list[int]:
+    """NumPy's axis, or tuple of them, counted from 0 among `rank` axes. None is all of them."""
+    rank = len(shape) if rank is None else rank
+    if axis is None:
+        return list(range(rank))
+    found = []
+    for place in map(operator.index, axis if isinstance(axis, tuple) else (axis,)):
+        if not -rank <= place < rank:
+            # NumPy's own error is a ValueError too.
+            error = getattr(sys.modules.get("numpy.exceptions"), "AxisError", ValueError)
+            raise error(f"axis {place} is out of bounds for an image of the shape {shape}")
+        found.append(place % rank)
+    if len(set(found)) < len(found):
+        raise ValueError(f"{axis} names an axis twice, for an image of the shape {shape}")
+    return found
