@@ -28,8 +28,8 @@ class Writable(Protocol):
 
 Source = Path | bytearray | memoryview | Readable
 
-# Netpbm's formats are the only ones that can do without a null byte, which no path has.
-_NETPBM = re.compile(rb"P[1-6fF][\s#]")
+# No path has a null byte. A file with none is Netpbm's, or text that is no picture at all.
+_TEXT_FILE = re.compile(rb"P[1-6fF][\s#]|.*\n")
 
 
 def _names(channels: Sequence[str] | None) -> tuple[bytes, ...]:
@@ -51,8 +51,9 @@ def _check_binary(file: object, method: str) -> None:
 
 def _holds_file(text: bytes) -> bool:
     """Whether bytes are the contents of a file, and not a path."""
-    is_netpbm = _NETPBM.match(text) is not None
-    return not text or b"\0" in text or (is_netpbm and not os.path.lexists(text))
+    if not text or b"\0" in text:
+        return True
+    return _TEXT_FILE.match(text) is not None and not os.path.lexists(text)
 
 
 def _open(source: Source) -> tuple[bytes, bytes | bytearray | memoryview | None]:
@@ -64,7 +65,7 @@ def _open(source: Source) -> tuple[bytes, bytes | bytearray | memoryview | None]
     if isinstance(source, str | bytes | os.PathLike):
         return os.fsencode(source), None
     _check_binary(source, "read")
-    return os.fsencode(_name_of(source) or "(memory)"), source.read()
+    return os.fsencode(_name_of(source) or "(memory)"), source.read() or b""
 
 
 def _write_all(file: Writable, data: bytes) -> None:

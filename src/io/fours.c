@@ -15,7 +15,8 @@ static pxf_status copy_names(const pxf_part *part, const pxf_channel_pick *pick,
     return PXF_OK;
 }
 
-static pxf_status copy_in_fours(const pxf_image *whole, pxf_stream stream, pxf_layers *out)
+static pxf_status copy_in_fours(const pxf_image *whole, const pxf_load_params *params,
+                                pxf_layers *out)
 {
     size_t count = (whole->channels + PXF_FEW_CHANNELS - 1) / PXF_FEW_CHANNELS;
     if (!(out->images = calloc(count, sizeof *out->images)))
@@ -25,7 +26,8 @@ static pxf_status copy_in_fours(const pxf_image *whole, pxf_stream stream, pxf_l
         pxf_image view;
         PXF_TRY(pxf_view_channels(whole, first, left < PXF_FEW_CHANNELS ? left : PXF_FEW_CHANNELS,
                                   &view));
-        PXF_TRY(pxf_image_upload(&view, whole->device, stream, &out->images[out->image_count++]));
+        PXF_TRY(pxf_image_upload(&view, params->device, params->stream,
+                                 &out->images[out->image_count++]));
     }
     return PXF_OK;
 }
@@ -35,13 +37,15 @@ pxf_status pxf_file_read_layers(pxf_file *file, const pxf_load_params *params, p
     if (!out)
         return PXF_REFUSE("out is NULL");
     *out = (pxf_layers){0};
+    pxf_load_params given = params ? *params : (pxf_load_params){0}, on_host = given;
+    on_host.device = NULL;
     pxf_channel_pick pick;
     pxf_image whole;
-    pxf_status status = pxf_read_picked(file, params, true, &pick, &whole);
+    pxf_status status = pxf_read_picked(file, &on_host, true, &pick, &whole);
     if (status == PXF_OK) {
         status = copy_names(&file->parts[pick.part], &pick, out);
         if (status == PXF_OK)
-            status = copy_in_fours(&whole, params ? params->stream : NULL, out);
+            status = copy_in_fours(&whole, &given, out);
         if (status != PXF_OK) {
             pxf_fail(status, "%s: %s", file->name, pxf_last_error());
             pxf_layers_free(out);

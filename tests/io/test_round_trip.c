@@ -87,6 +87,35 @@ static void what_is_written_reads_back(void **state)
             }
 }
 
+static void layers_hold_four_channels_each_on_the_device(void **state)
+{
+    float samples[2][6] = {{0, 1, 2, 3, 4, 5}, {6, 7, 8, 9, 10, 257}};
+    pxf_image image = pxf_image_wrap(NULL, samples, (pxf_shape){PXF_F32, 2, 1, 6, 1}, NULL), host;
+    encoded file;
+    assert_ok(
+        pxf_save_memory(&image, &(pxf_save_params){.format = PXF_NPY}, &file.data, &file.size));
+    pxf_file *opened;
+    pxf_layers layers;
+    pxf_load_params params = {.type = PXF_BF16, .device = *state};
+    assert_ok(pxf_file_open_memory(file.data, file.size, NULL, NULL, &opened));
+    assert_ok(pxf_file_read_layers(opened, &params, &layers));
+    pxf_file_close(&opened);
+    free(file.data);
+
+    assert_int_equal(layers.image_count, 2);
+    assert_int_equal(layers.channel_count, 6);
+    assert_string_equal(layers.names[5], "5");
+    assert_true(pxf_test_is_cpu(*state) || layers.images[1].device == *state);
+    assert_ok(pxf_image_download(&layers.images[1], NULL, &host));
+    assert_int_equal(host.type, PXF_BF16);
+    assert_int_equal(pxf_test_sample_count(&host), 4);
+    const double wanted[] = {4, 5, 10, 256};
+    for (int i = 0; i < 4; i++)
+        assert_near(pxf_test_load(host.type, pxf_test_sample_at(&host, i)), wanted[i], 0);
+    pxf_image_free(&host);
+    pxf_layers_free(&layers);
+}
+
 typedef struct loader {
     pthread_t thread;
     encoded file;
@@ -161,6 +190,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_reads_back),
+        cmocka_unit_test(layers_hold_four_channels_each_on_the_device),
         cmocka_unit_test(threads_get_their_own_images_and_errors),
         cmocka_unit_test(an_exr_decodes_on_threads_or_without_them),
     };

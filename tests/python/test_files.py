@@ -121,6 +121,7 @@ def test_bf16_is_saved_as_f32():
     ("call", "error", "fix"),
     [
         (lambda: pf.load(b""), OSError, "empty"),
+        (lambda: pf.load(b"<html>\nNot found" * 999), OSError, "unsupported format"),
         (lambda: pf.load(pillow_bytes("PNG")[:60]), OSError, r"\(memory\).*cut off"),
         (lambda: pf.load(pillow_bytes("PNG"), max_bytes=9), ValueError, "limit of 9"),
         (lambda: pf.load(io.StringIO("P1 1 1 0")), TypeError, "open for text"),
