@@ -20,6 +20,7 @@ typedef struct pxf_named_value {
 typedef struct pxf_result {
     bool is_tuple;
     bool stacked;             /* it comes from stack or crop_resize, so is a batch even of one */
+    bool along_channels;      /* it comes from axis="channels", so has that axis even for one */
     uint64_t uses;            /* a bit for each name that it comes from without pooling a batch */
     uint64_t channels_from;   /* those of them whose channels no colour operation has replaced */
     pxf_value value;          /* unless it is a tuple */

@@ -102,11 +102,20 @@ static pxf_list_use use_of(const pxf_parameter *parameter)
     return parameter && parameter->is_kernel ? PXF_LIST_OF_TAPS : PXF_LIST_OF_NUMBERS;
 }
 
-/* An `axis` may be "batch" too, but its result keeps that axis. */
-static bool pools_batch(const pxf_parameter *parameter, const char *choice)
+static bool chooses(const pxf_parameter *parameter, const char *text, const char *name,
+                    const char *choice)
 {
-    return parameter && choice && strcmp(parameter->name, "pool") == 0 &&
-           (strcmp(choice, "batch") == 0 || strcmp(choice, "all") == 0);
+    return parameter && text && strcmp(parameter->name, name) == 0 && strcmp(text, choice) == 0;
+}
+
+/* An `axis` stays in the result, where `pool` takes it away. */
+static void follow_choice(const pxf_parameter *parameter, const char *text, pxf_item *result)
+{
+    result->along_channels |= chooses(parameter, text, "axis", "channels");
+    if (chooses(parameter, text, "pool", "batch") || chooses(parameter, text, "pool", "all")) {
+        result->stacked = result->along_channels = false;
+        result->uses = result->channels_from = 0;
+    }
 }
 
 static bool is_in_group_of(const pxf_operation *operation, const char *name)
@@ -123,7 +132,7 @@ static bool replaces_channels(const pxf_operation *operation)
 static bool meets_columns(const machine *m, const pxf_instruction *step,
                           const pxf_argument *arguments, const pxf_item *result)
 {
-    if (!m->matrices || result->uses & ~m->matrices || result->stacked ||
+    if (!m->matrices || result->uses & ~m->matrices || result->stacked || result->along_channels ||
         replaces_channels(step->operation) || is_in_group_of(step->operation, "outer"))
         return false;
     for (int i = 0; i < pxf_parameter_count(step->operation); i++)
@@ -156,8 +165,10 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         out->stacked |= items[i].stacked;
         out->uses |= items[i].uses;
         pxf_list_use use = use_of(parameter_of(step->operation, &items[i], i));
-        if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS)
+        if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS) {
             out->channels_from |= items[i].channels_from;
+            out->along_channels |= items[i].along_channels;
+        }
         arguments[i] = (pxf_argument){.name = items[i].keyword, .value = items[i].value};
         if (items[i].sequence) {
             PXF_TRY(pxf_sequence_to_value(m->text, m->pipeline, items[i].sequence, use));
@@ -167,12 +178,8 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
             arguments[i].text = texts[i];
         }
     }
-    for (int64_t i = 0; i < step->number; i++) {
-        if (pools_batch(parameter_of(step->operation, &items[i], i), arguments[i].text)) {
-            out->stacked = false;
-            out->uses = out->channels_from = 0;
-        }
-    }
+    for (int64_t i = 0; i < step->number; i++)
+        follow_choice(parameter_of(step->operation, &items[i], i), arguments[i].text, out);
     out->value = pxf_call(m->pipeline, step->operation->name, arguments, (size_t)step->number);
     if (meets_columns(m, step, arguments, out))
         out->value = pxf_channels_to_columns(out->value);
@@ -276,6 +283,7 @@ static pxf_status export(const char *text, const pxf_item *item, pxf_result *out
                         .start = (size_t)(item->span.start - text),
                         .length = item->span.length,
                         .stacked = item->stacked,
+                        .along_channels = item->along_channels,
                         .uses = item->uses,
                         .channels_from = item->channels_from};
     if (item->value.pipeline)

@@ -21,7 +21,7 @@ typedef struct pxf_item {
     pxf_sequence *sequence;
     const char *keyword;
     pxf_span span;
-    bool stacked; /* these three as in pxf_result */
+    bool stacked, along_channels; /* these four as in pxf_result */
     uint64_t uses, channels_from;
 } pxf_item;
 

@@ -273,6 +273,13 @@ static void numbers_meet_the_columns_of_a_matrix_except_as_vectors(void **state)
                                PXF_NAME_BIT(0), &f->result));
     assert_near(first_number(f->result->items[0].value), 975, 0);
     assert_near(first_number(f->result->items[1].value), 21, 0);
+
+    pxf_result_free(&f->result);
+    const char *text = "m = a.max(axis='channels'); (m * [1, 10, 100]).sum(), m + 1, m.gray()";
+    assert_ok(pxf_parse_arrays(f->pipeline, text, &a, 1, PXF_NAME_BIT(0), &f->result));
+    assert_near(first_number(f->result->items[0].value), 21, 0);
+    assert_true(f->result->items[1].along_channels);
+    assert_false(f->result->items[2].along_channels);
 }
 
 static void tuples_keep_their_form_and_their_text(void **state)
