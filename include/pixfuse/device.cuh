@@ -21,7 +21,8 @@
 #define PXF_HOST_DEVICE /* so that plain C++ can make views, and hand them to CUDA code */
 #endif
 
-struct __half; /* from cuda_fp16.h */
+struct __half;        /* from cuda_fp16.h */
+struct __nv_bfloat16; /* from cuda_bf16.h */
 
 namespace pxf
 {
@@ -34,6 +35,8 @@ template <typename T> constexpr pxf_type sample_type()
         return PXF_BOOL;
     } else if constexpr (std::is_same_v<Sample, __half>) {
         return PXF_F16;
+    } else if constexpr (std::is_same_v<Sample, __nv_bfloat16>) {
+        return PXF_BF16;
     } else if constexpr (std::is_same_v<Sample, float> || std::is_same_v<Sample, double>) {
         return sizeof(Sample) == 4 ? PXF_F32 : PXF_F64;
     } else {
@@ -55,7 +58,7 @@ template <typename T> constexpr pxf_type sample_type()
 
 /* A const T makes the view read-only. A new view is empty, and contains no pixel. */
 template <typename T, int Channels = 1> struct View {
-    static_assert(Channels >= 1 && Channels <= PXF_FEW_CHANNELS, "an image has 1 to 4 channels");
+    static_assert(Channels >= 1 && Channels <= PXF_MAX_CHANNELS, "an image has 1 to 4096 channels");
     static constexpr int channels = Channels;
 
     T *origin = nullptr; /* channel 0 of pixel (0, 0) of image 0 */

@@ -97,6 +97,19 @@ PXF_API pxf_status pxf_image_histogram(const pxf_image *a, pxf_arg bins, pxf_arg
                                        const pxf_image_stat_params *params, int64_t *out,
                                        size_t capacity);
 
+/* `count` and `count_nonzero` with per="pixel": one number for each image. */
+PXF_API pxf_status pxf_image_count_pixels(const pxf_image *a, const pxf_image_stat_params *params,
+                                          int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_count_nonzero_pixels(const pxf_image *a,
+                                                  const pxf_image_stat_params *params, int64_t *out,
+                                                  size_t capacity);
+
+/* 1 for true, and 0 for false. */
+PXF_API pxf_status pxf_image_any(const pxf_image *a, const pxf_image_stat_params *params,
+                                 int64_t *out, size_t capacity);
+PXF_API pxf_status pxf_image_all(const pxf_image *a, const pxf_image_stat_params *params,
+                                 int64_t *out, size_t capacity);
+
 /* How near `a` is to the reference `b`. `data_range` is optional. */
 PXF_API pxf_status pxf_image_ssim(const pxf_image *a, const pxf_image *b, pxf_arg data_range,
                                   const pxf_image_stat_params *params, double *out,
@@ -115,10 +128,41 @@ PXF_API pxf_status pxf_image_argmax(const pxf_image *a, const pxf_image_stat_par
 PXF_API pxf_status pxf_image_stats(const pxf_image *a, const pxf_image_stat_params *params,
                                    pxf_summary *out, size_t capacity);
 
+/* The same for any number of channels, where a pxf_summary has room for four: a summary for each
+ * channel of each image. */
+PXF_API pxf_status pxf_image_channel_stats(const pxf_image *a, const pxf_image_stat_params *params,
+                                           pxf_channel_summary *out, size_t capacity);
+
 /* ---- Operations that give images ----
  * These queue their work on `stream`. `out` has the result's shape and type, and may be an input.
  * If it is all zeros it is allocated, and is then yours to give to pxf_image_free.
  * If an argument is wrong, `out` and its pixels are left alone. */
+
+/* Statistics along one axis, which has length 1 in `out`. The stream is that of `params`. */
+PXF_API pxf_status pxf_image_count_along(const pxf_image *a, pxf_axis axis,
+                                         const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_sum_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_mean_along(const pxf_image *a, pxf_axis axis,
+                                        const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_std_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_l1_along(const pxf_image *a, pxf_axis axis,
+                                      const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_l2_along(const pxf_image *a, pxf_axis axis,
+                                      const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_min_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_max_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_argmin_along(const pxf_image *a, pxf_axis axis,
+                                          const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_argmax_along(const pxf_image *a, pxf_axis axis,
+                                          const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_any_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
+PXF_API pxf_status pxf_image_all_along(const pxf_image *a, pxf_axis axis,
+                                       const pxf_image_stat_params *params, pxf_image *out);
 
 /* Arithmetic. Here alone `out` may be of any type, which the result reaches as by `cast`: the sum
  * of two u8 images, stored as u8, saturates. */
@@ -212,6 +256,22 @@ PXF_API pxf_status pxf_image_valid(const pxf_image *a, pxf_arg nodata, pxf_image
                                    pxf_stream stream);
 PXF_API pxf_status pxf_image_lut(const pxf_image *a, pxf_arg table, pxf_image *out,
                                  pxf_stream stream);
+PXF_API pxf_status pxf_image_lut_with_fill(const pxf_image *a, pxf_arg table, pxf_arg fill,
+                                           pxf_image *out, pxf_stream stream);
+/* `replace` with per="pixel". */
+PXF_API pxf_status pxf_image_replace_pixels(const pxf_image *a, pxf_arg old_value,
+                                            pxf_arg new_value, pxf_image *out, pxf_stream stream);
+
+/* The channels of each pixel as a vector. `m` is a list, an image of one channel, or numbers, which
+ * are one column. It has a row for each channel of `a`. */
+PXF_API pxf_status pxf_image_softmax(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_matmul(const pxf_image *a, pxf_arg m, pxf_image *out,
+                                    pxf_stream stream);
+PXF_API pxf_status pxf_image_dot(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_cross(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                   pxf_stream stream);
+PXF_API pxf_status pxf_image_outer(const pxf_image *a, pxf_arg b, pxf_image *out,
+                                   pxf_stream stream);
 
 /* Colour spaces, of floats. */
 PXF_API pxf_status pxf_image_to_srgb(const pxf_image *a, pxf_image *out, pxf_stream stream);
@@ -250,6 +310,8 @@ typedef struct pxf_image_border_params {
 /* Geometry. These copy; pxf_view_crop and its kin do not. `fill` is optional. */
 PXF_API pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width,
                                   int32_t height, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_slice(const pxf_image *a, pxf_axis axis, int32_t start, int32_t count,
+                                   int32_t step, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, pxf_arg fill,

@@ -62,6 +62,13 @@ pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, 
                       type);
 }
 
+pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out)
+{
+    if (axis < PXF_AXIS_X || axis > PXF_AXIS_CHANNELS)
+        return PXF_REFUSE("%s: `axis` is %d, which is no axis of an image", operation, (int)axis);
+    return pxf_arg_choice("slice", 1, axis, PXF_AXIS_X, "pxf_axis", out);
+}
+
 /* ---- Entries of the cache ---- */
 
 /* What a pipeline depends on, of one argument or of the output. */
@@ -80,22 +87,64 @@ typedef struct call_key {
     call_slot args[PXF_MAX_PARAMETERS], out;
 } call_key;
 
+/* One of the images of an ARG_IMAGES, or one of the numbers of an ARG_INDICES. */
+typedef struct call_part {
+    call_slot slot;
+    pxf_value input;
+} call_part;
+
 typedef struct cached_call {
     pxf_cache_entry entry;
     call_key key;
     pxf_value args[PXF_MAX_PARAMETERS], result, output;
-    pxf_value *parts; /* of an argument that is many images */
+    call_part parts[];
 } cached_call;
 
-static bool has_key(const pxf_cache_entry *entry, const void *key)
+/* What an entry must match. */
+typedef struct call_query {
+    call_key key;
+    pxf_arg many; /* the argument that has parts, if there is one; `key` has their count */
+} call_query;
+
+/* The engine would cope with other sizes and strides, by planning again. With them in the key, a
+ * caller who alternates between two kinds of image pays for each plan once. */
+static call_slot image_slot(const pxf_image *image)
 {
-    return memcmp(&((const cached_call *)entry)->key, key, sizeof(call_key)) == 0;
+    return (call_slot){
+        .kind = ARG_IMAGE,
+        .type = image->type,
+        .width = image->width,
+        .height = image->height,
+        .channels = image->channels,
+        .batch = image->batch,
+        .alpha = image->meta.alpha,
+        .strides = {image->x_stride, image->y_stride, image->channel_stride, image->batch_stride}};
+}
+
+static call_slot part_slot(const pxf_arg *many, size_t index)
+{
+    if (many->kind == ARG_IMAGES)
+        return image_slot((const pxf_image *)many->as.pointer + index);
+    return (call_slot){.constant = ((const int *)many->as.pointer)[index]};
+}
+
+static bool matches(const pxf_cache_entry *entry, const void *wanted)
+{
+    const cached_call *call = (const cached_call *)entry;
+    const call_query *query = wanted;
+    if (memcmp(&call->key, &query->key, sizeof call->key) != 0)
+        return false;
+    for (size_t i = 0; i < query->many.count; i++) {
+        call_slot slot = part_slot(&query->many, i);
+        if (memcmp(&call->parts[i].slot, &slot, sizeof slot) != 0)
+            return false;
+    }
+    return true;
 }
 
 static void destroy_call(pxf_cache_entry *entry)
 {
     pxf_pipeline_destroy(&entry->pipeline);
-    free(((cached_call *)entry)->parts);
     free(entry);
 }
 
@@ -106,20 +155,22 @@ void pxf_direct_release(pxf_device *device)
     pxf_cache_clear(&pxf_direct_client, device);
 }
 
-/* The key's entry, or a new one whose pipeline is empty. */
-static pxf_status take_call(pxf_device *device, pxf_stream stream, const call_key *key,
+/* The query's entry, or a new one whose pipeline is empty. */
+static pxf_status take_call(pxf_device *device, pxf_stream stream, const call_query *query,
                             cached_call **out)
 {
-    *out = (cached_call *)pxf_cache_take(&pxf_direct_client, device, stream, has_key, key);
+    *out = (cached_call *)pxf_cache_take(&pxf_direct_client, device, stream, matches, query);
     if (*out)
         return PXF_OK;
-    cached_call *call = calloc(1, sizeof *call);
+    cached_call *call = calloc(1, sizeof *call + query->many.count * sizeof *call->parts);
     if (!call || !(call->entry.pipeline = pxf_pipeline_create(device))) {
         free(call);
         return PXF_OUT_OF_MEMORY();
     }
     call->entry.stream = stream;
-    call->key = *key;
+    call->key = query->key;
+    for (size_t i = 0; i < query->many.count; i++)
+        call->parts[i].slot = part_slot(&query->many, i);
     *out = call;
     return PXF_OK;
 }
@@ -152,29 +203,6 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
     return PXF_OK;
 }
 
-/* The engine would cope with other sizes and strides, by planning again. With them in the key, a
- * caller who alternates between two kinds of image pays for each plan once. */
-static call_slot image_slot(const pxf_image *image)
-{
-    return (call_slot){
-        .kind = ARG_IMAGE,
-        .type = image->type,
-        .width = image->width,
-        .height = image->height,
-        .channels = image->channels,
-        .batch = image->batch,
-        .alpha = image->meta.alpha,
-        .strides = {image->x_stride, image->y_stride, image->channel_stride, image->batch_stride}};
-}
-
-/* The first stands for them all. */
-static call_slot images_slot(const pxf_image *images, size_t count)
-{
-    call_slot slot = image_slot(images);
-    slot.constant = (int64_t)count;
-    return slot;
-}
-
 static call_slot statistic_slot(const pxf_image *numbers)
 {
     call_slot slot = image_slot(numbers);
@@ -190,8 +218,6 @@ static call_slot slot_of(const pxf_arg *arg)
         return image_slot(arg->as.pointer);
     case ARG_STATISTIC:
         return statistic_slot(arg->as.pointer);
-    case ARG_IMAGES:
-        return images_slot(arg->as.pointer, arg->count);
     case ARG_LIST:
         return (call_slot){ARG_LIST, list->device != NULL, list->type, .width = list->columns};
     case ARG_FIXED:
@@ -204,17 +230,22 @@ static call_slot slot_of(const pxf_arg *arg)
     }
 }
 
-static void make_key(const pxf_request *request, const pxf_device *device, const pxf_image *out,
-                     call_key *key)
+static void make_query(const pxf_request *request, const pxf_device *device, const pxf_image *out,
+                       call_query *query)
 {
-    memset(key, 0, sizeof *key);
+    memset(query, 0, sizeof *query);
+    call_key *key = &query->key;
     key->name = request->name;
     key->size = request->size;
     if (device->info.kind == PXF_CUDA && request->stream == PER_THREAD_STREAM)
         key->thread = pthread_self();
-    for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)
-        if (request->args[i].kind != ARG_NONE)
-            key->args[i] = slot_of(&request->args[i]);
+    for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++) {
+        const pxf_arg *arg = &request->args[i];
+        if (arg->kind != ARG_NONE)
+            key->args[i] = slot_of(arg);
+        if (arg->kind == ARG_IMAGES || arg->kind == ARG_INDICES)
+            query->many = *arg;
+    }
     if (out)
         key->out = image_slot(out);
     key->out.alpha = 0; /* which the call sets */
@@ -285,36 +316,55 @@ static void build(cached_call *call, const pxf_request *request)
         call->result = pxf_cast(call->result, (pxf_type)call->key.out.type);
 }
 
-static void stack(cached_call *call, const pxf_image *images, size_t count)
+/* `stack` and `merge`, which take more images than a row has parameters. */
+static void build_join(cached_call *call, const char *name, const pxf_arg *many)
 {
-    if (call->parts) {
-        for (size_t i = 0; i < count; i++)
-            pxf_bind(call->parts[i], &images[i]);
-    } else if ((call->parts = calloc(count, sizeof *call->parts))) {
-        for (size_t i = 0; i < count; i++)
-            call->parts[i] = pxf_input(call->entry.pipeline, &images[i]);
-        call->result = pxf_stack(call->parts, count);
-    } else {
-        pxf_pipeline_stick(call->entry.pipeline, PXF_OUT_OF_MEMORY());
-        call->result = (pxf_value){call->entry.pipeline, -1};
+    pxf_pipeline *pipeline = call->entry.pipeline;
+    pxf_value *inputs = calloc(many->count, sizeof *inputs);
+    if (!inputs) {
+        pxf_pipeline_stick(pipeline, PXF_OUT_OF_MEMORY());
+        call->result = (pxf_value){pipeline, -1};
+        return;
     }
+    const pxf_image *images = many->as.pointer;
+    for (size_t i = 0; i < many->count; i++)
+        inputs[i] = call->parts[i].input = pxf_input(pipeline, &images[i]);
+    call->result = (strcmp(name, "stack") == 0 ? pxf_stack : pxf_merge)(inputs, many->count);
+    free(inputs);
+}
+
+static void build_channels(cached_call *call, const pxf_image *a, const pxf_arg *indices)
+{
+    call->args[0] = pxf_input(call->entry.pipeline, a);
+    call->result = pxf_channels(call->args[0], indices->as.pointer, indices->count);
+}
+
+static void rebind(cached_call *call, const pxf_request *request)
+{
+    const pxf_arg *first = &request->args[0];
+    if (first->kind == ARG_IMAGES)
+        for (size_t i = 0; i < first->count; i++)
+            pxf_bind(call->parts[i].input, (const pxf_image *)first->as.pointer + i);
+    for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)
+        rebind_argument(call->args[i], &request->args[i]);
 }
 
 /* A mistake in the arguments sticks to the pipeline, and comes out when that is used. */
 static pxf_status begin(const pxf_request *request, const pxf_image *out, cached_call **call)
 {
     pxf_device *device;
-    call_key key;
+    call_query query;
     PXF_TRY(find_device(request, &device));
-    make_key(request, device, out, &key);
-    PXF_TRY(take_call(device, request->stream, &key, call));
-    if (request->args[0].kind == ARG_IMAGES)
-        stack(*call, request->args[0].as.pointer, request->args[0].count);
-    else if (!(*call)->result.pipeline)
-        build(*call, request);
+    make_query(request, device, out, &query);
+    PXF_TRY(take_call(device, request->stream, &query, call));
+    if ((*call)->result.pipeline)
+        rebind(*call, request);
+    else if (query.many.kind == ARG_IMAGES)
+        build_join(*call, request->name, &query.many);
+    else if (query.many.kind == ARG_INDICES)
+        build_channels(*call, request->args[0].as.pointer, &query.many);
     else
-        for (size_t i = 0; i < PXF_MAX_PARAMETERS; i++)
-            rebind_argument((*call)->args[i], &request->args[i]);
+        build(*call, request);
     return PXF_OK;
 }
 
@@ -383,7 +433,9 @@ pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void
         status = pxf_read(call->result, request->stream, out, capacity);
     else if (status == PXF_OK && reading == READ_INTS)
         status = pxf_read_ints(call->result, request->stream, out, capacity);
-    else if (status == PXF_OK)
+    else if (status == PXF_OK && reading == READ_SUMMARIES)
         status = pxf_read_stats(call->result, request->stream, out, capacity);
+    else if (status == PXF_OK)
+        status = pxf_read_channel_stats(call->result, request->stream, out, capacity);
     return finish(call, status);
 }

@@ -11,7 +11,7 @@ enum {
     ARG_NONE,
     /* A cached pipeline takes new values of these. */
     ARG_IMAGE,
-    ARG_IMAGES, /* the only argument of its request */
+    ARG_IMAGES, /* the only argument of `stack` or `merge` */
     ARG_STATISTIC,
     ARG_LIST,
     ARG_INT,
@@ -21,7 +21,8 @@ enum {
     /* These are built into it. */
     ARG_FIXED,
     ARG_FLAG,
-    ARG_TEXT, /* which is static, so its address stands for it */
+    ARG_TEXT,    /* which is static, so its address stands for it */
+    ARG_INDICES, /* of `channels` */
 };
 
 typedef struct pxf_request {
@@ -58,9 +59,17 @@ static inline pxf_arg pxf_arg_optional(const pxf_image *image)
 pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, unsigned first,
                           const char *type, pxf_arg *out);
 
+/* The text of an `axis`, which many operations take in different places. */
+pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out);
+
 extern const pxf_cache_client pxf_direct_client;
 
-typedef enum pxf_read_as { READ_REALS, READ_INTS, READ_SUMMARIES } pxf_read_as;
+typedef enum pxf_read_as {
+    READ_REALS,
+    READ_INTS,
+    READ_SUMMARIES,
+    READ_CHANNEL_SUMMARIES
+} pxf_read_as;
 
 pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out);
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,

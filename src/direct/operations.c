@@ -83,14 +83,20 @@ UNARY(pxf_image_flip_x, APPLY, "flip_x")
 UNARY(pxf_image_flip_y, APPLY, "flip_y")
 UNARY(pxf_image_coord_x, APPLY, "coord_x")
 UNARY(pxf_image_coord_y, APPLY, "coord_y")
+UNARY(pxf_image_softmax, APPLY, "softmax")
 
 BINARY(pxf_image_fill, APPLY, "fill")
 BINARY(pxf_image_valid, APPLY, "valid")
 BINARY(pxf_image_lut, APPLY, "lut")
 BINARY(pxf_image_rgba, APPLY, "rgba")
+BINARY(pxf_image_matmul, APPLY, "matmul")
+BINARY(pxf_image_dot, APPLY, "dot")
+BINARY(pxf_image_cross, APPLY, "cross")
+BINARY(pxf_image_outer, APPLY, "outer")
 
 TERNARY(pxf_image_replace, APPLY, "replace")
 TERNARY(pxf_image_keep, APPLY, "keep")
+TERNARY(pxf_image_lut_with_fill, APPLY, "lut")
 
 pxf_status pxf_image_rsub(const pxf_image *a, pxf_arg b, pxf_image *out, pxf_stream stream)
 {
@@ -131,6 +137,12 @@ pxf_status pxf_image_reinterpret(const pxf_image *a, pxf_type type, pxf_image *o
     return change_type("reinterpret", a, type, out, stream);
 }
 
+pxf_status pxf_image_replace_pixels(const pxf_image *a, pxf_arg old_value, pxf_arg new_value,
+                                    pxf_image *out, pxf_stream stream)
+{
+    return APPLY("replace", pxf_arg_image(a), old_value, new_value, pxf_arg_text("pixel"));
+}
+
 pxf_status pxf_image_threshold(const pxf_image *a, pxf_arg t, pxf_arg below, pxf_arg above,
                                pxf_image *out, pxf_stream stream)
 {
@@ -146,22 +158,17 @@ pxf_status pxf_image_mask(const pxf_image *a, const pxf_image *m, pxf_arg fill, 
 pxf_status pxf_image_channels(const pxf_image *a, const int *indices, size_t count, pxf_image *out,
                               pxf_stream stream)
 {
-    if (!indices || count < 1 || count > PXF_FEW_CHANNELS)
-        return PXF_REFUSE("channels: `indices` must hold 1 to %d numbers", PXF_FEW_CHANNELS);
-    pxf_request request = {.name = "channels", .stream = stream, .args = {pxf_arg_image(a)}};
-    for (size_t i = 0; i < count; i++)
-        request.args[1 + i] = pxf_arg_fixed(indices[i]);
-    return pxf_direct_store(&request, out);
+    if (!indices || count < 1 || count > PXF_MAX_CHANNELS)
+        return PXF_REFUSE("channels: `indices` must hold 1 to %d numbers", PXF_MAX_CHANNELS);
+    return APPLY("channels", pxf_arg_image(a),
+                 {.kind = ARG_INDICES, .count = count, .as.pointer = indices});
 }
 
 pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)
 {
-    if (!parts || count < 1 || count > PXF_FEW_CHANNELS)
-        return PXF_REFUSE("merge: `parts` must hold 1 to %d images", PXF_FEW_CHANNELS);
-    pxf_request request = {.name = "merge", .stream = stream};
-    for (size_t i = 0; i < count; i++)
-        request.args[i] = pxf_arg_image(&parts[i]);
-    return pxf_direct_store(&request, out);
+    if (!parts || count < 1 || count > PXF_MAX_CHANNELS)
+        return PXF_REFUSE("merge: `parts` must hold 1 to %d images", PXF_MAX_CHANNELS);
+    return APPLY("merge", {.kind = ARG_IMAGES, .count = count, .as.pointer = parts});
 }
 
 pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
@@ -187,6 +194,15 @@ pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t widt
 {
     return APPLY("crop", pxf_arg_image(a), pxf_arg_fixed(x), pxf_arg_fixed(y), pxf_arg_fixed(width),
                  pxf_arg_fixed(height));
+}
+
+pxf_status pxf_image_slice(const pxf_image *a, pxf_axis axis, int32_t start, int32_t count,
+                           int32_t step, pxf_image *out, pxf_stream stream)
+{
+    pxf_arg chosen;
+    PXF_TRY(pxf_arg_axis("slice", axis, &chosen));
+    return APPLY("slice", pxf_arg_image(a), chosen, pxf_arg_fixed(start), pxf_arg_fixed(count),
+                 pxf_arg_fixed(step));
 }
 
 pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)

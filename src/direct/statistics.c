@@ -2,11 +2,12 @@
 #include "base/error.h"
 #include "direct/call.h"
 
-/* The request has the statistic's own arguments; this adds those that all of them take. */
-static pxf_status measure(pxf_request *request, const pxf_image_stat_params *params,
-                          pxf_read_as reading, void *out, size_t capacity)
+/* The places in a request of the arguments that go by keyword. */
+enum { AXIS = PXF_MAX_PARAMETERS - 4, PER, MASK, POOL };
+
+/* The request has the statistic's own arguments; this adds those of `params`. */
+static pxf_status add_params(pxf_request *request, const pxf_image_stat_params *params)
 {
-    enum { MASK = PXF_MAX_PARAMETERS - 2, POOL };
     static const char *const pools[] = {
         [PXF_POOL_CHANNELS] = "channels", [PXF_POOL_BATCH] = "batch", [PXF_POOL_ALL] = "all"};
     const pxf_image_stat_params given = params ? *params : (pxf_image_stat_params){0};
@@ -18,8 +19,44 @@ static pxf_status measure(pxf_request *request, const pxf_image_stat_params *par
     request->args[MASK] = pxf_arg_optional(given.mask);
     request->keywords[POOL] = "pool";
     request->args[POOL] = given.pool ? pxf_arg_text(pools[given.pool]) : PXF_NO_ARG;
+    return PXF_OK;
+}
+
+static pxf_status measure(pxf_request *request, const pxf_image_stat_params *params,
+                          pxf_read_as reading, void *out, size_t capacity)
+{
+    PXF_TRY(add_params(request, params));
     return pxf_direct_read(request, reading, out, capacity);
 }
+
+static pxf_status reduce_along(const char *name, const pxf_image *a, pxf_axis axis,
+                               const pxf_image_stat_params *params, pxf_image *out)
+{
+    pxf_request request = {.name = name, .args = {pxf_arg_image(a)}, .keywords[AXIS] = "axis"};
+    PXF_TRY(pxf_arg_axis(name, axis, &request.args[AXIS]));
+    PXF_TRY(add_params(&request, params));
+    return pxf_direct_store(&request, out);
+}
+
+#define ALONG(function, operation)                                                              \
+    pxf_status function(const pxf_image *a, pxf_axis axis, const pxf_image_stat_params *params, \
+                        pxf_image *out)                                                         \
+    {                                                                                           \
+        return reduce_along(operation, a, axis, params, out);                                   \
+    }
+
+ALONG(pxf_image_count_along, "count")
+ALONG(pxf_image_sum_along, "sum")
+ALONG(pxf_image_mean_along, "mean")
+ALONG(pxf_image_std_along, "std")
+ALONG(pxf_image_l1_along, "l1")
+ALONG(pxf_image_l2_along, "l2")
+ALONG(pxf_image_min_along, "min")
+ALONG(pxf_image_max_along, "max")
+ALONG(pxf_image_argmin_along, "argmin")
+ALONG(pxf_image_argmax_along, "argmax")
+ALONG(pxf_image_any_along, "any")
+ALONG(pxf_image_all_along, "all")
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `result` is a type. */
 #define STATISTIC(function, operation, result, reading)                                       \
@@ -37,6 +74,8 @@ STATISTIC(pxf_image_count_inf, "count_inf", int64_t, READ_INTS)
 STATISTIC(pxf_image_count_nonzero, "count_nonzero", int64_t, READ_INTS)
 STATISTIC(pxf_image_argmin, "argmin", int64_t, READ_INTS)
 STATISTIC(pxf_image_argmax, "argmax", int64_t, READ_INTS)
+STATISTIC(pxf_image_any, "any", int64_t, READ_INTS)
+STATISTIC(pxf_image_all, "all", int64_t, READ_INTS)
 STATISTIC(pxf_image_sum, "sum", double, READ_REALS)
 STATISTIC(pxf_image_mean, "mean", double, READ_REALS)
 STATISTIC(pxf_image_std, "std", double, READ_REALS)
@@ -48,6 +87,28 @@ STATISTIC(pxf_image_min, "min", double, READ_REALS)
 STATISTIC(pxf_image_max, "max", double, READ_REALS)
 STATISTIC(pxf_image_median, "median", double, READ_REALS)
 STATISTIC(pxf_image_stats, "stats", pxf_summary, READ_SUMMARIES)
+STATISTIC(pxf_image_channel_stats, "stats", pxf_channel_summary, READ_CHANNEL_SUMMARIES)
+
+static pxf_status count_pixels(const char *name, const pxf_image *a,
+                               const pxf_image_stat_params *params, int64_t *out, size_t capacity)
+{
+    pxf_request request = {.name = name,
+                           .args = {pxf_arg_image(a), [PER] = pxf_arg_text("pixel")},
+                           .keywords[PER] = "per"};
+    return measure(&request, params, READ_INTS, out, capacity);
+}
+
+pxf_status pxf_image_count_pixels(const pxf_image *a, const pxf_image_stat_params *params,
+                                  int64_t *out, size_t capacity)
+{
+    return count_pixels("count", a, params, out, capacity);
+}
+
+pxf_status pxf_image_count_nonzero_pixels(const pxf_image *a, const pxf_image_stat_params *params,
+                                          int64_t *out, size_t capacity)
+{
+    return count_pixels("count_nonzero", a, params, out, capacity);
+}
 
 pxf_status pxf_image_count_in_range(const pxf_image *a, pxf_arg lo, pxf_arg hi,
                                     const pxf_image_stat_params *params, int64_t *out,

@@ -146,6 +146,39 @@ static void check_filters(std::set<std::string> &seen)
     AS("a.convolve(b.gray())", a.convolve(b.gray()));
 }
 
+static void check_channels_and_axes(std::set<std::string> &seen)
+{
+    // clang-format off
+    SAME((a / 64).softmax()); SAME(a.dot(b)); SAME(a.cross(b)); SAME(a.outer(b));
+    SAME(a.gt(200).any()); SAME(a.gt(9).all());
+    // clang-format on
+    const std::vector<std::array<float, 2>> matrix = {{1, 2}, {0.5, 0}, {-1, 9}};
+    AS("a.matmul([[1, 2], [1 / 2, 0], [-1, 9]])", a.matmul(pxf::list(matrix)));
+    AS("a.slice('x', 5, 3, -2)", a.slice(PXF_AXIS_X, 5, 3, -2));
+    AS("a.slice('channels', 1, 2)", a.slice(PXF_AXIS_CHANNELS, 1, 2));
+    AS("a.cast(bf16)", a.cast(PXF_BF16));
+    AS("(a >> 6).lut([7, 8], fill=9)",
+       a.shift_right(6).lut(pxf::list(std::vector<uint8_t>{7, 8}), 9));
+    AS("(a >> 7).replace(1, 9, per='pixel')", a.shift_right(7).replace_pixels(1, 9));
+    AS("a.keep(20, 240).count(per='pixel')", a.keep(20, 240).count_pixels());
+    AS("(a >> 7).count_nonzero(per='pixel')", a.shift_right(7).count_nonzero_pixels());
+    AS("merge(a, b, a, merge(b, b))", pxf::merge(std::vector{a, b, a, b, b}));
+    AS("merge(a.channels(2, 0, 1, 1), a.channels(0, 2))", a.channels({2, 0, 1, 1, 0, 2}));
+#define ALONG(name) AS("(a >> 6)." #name "(axis='y')", a.shift_right(6).name##_along(PXF_AXIS_Y))
+    // clang-format off
+    ALONG(count); ALONG(sum); ALONG(mean); ALONG(std); ALONG(l1); ALONG(l2); ALONG(min); ALONG(max);
+    ALONG(argmin); ALONG(argmax); ALONG(any); ALONG(all);
+    // clang-format on
+#undef ALONG
+
+    Bench bench;
+    const pxf::Image<uint8_t, 6> six = bench.x.merge(bench.y);
+    const pxf::Value stats = bench.a.merge(bench.b).stats();
+    bench.pipeline.run();
+    for (const auto &each : {six.channel_stats(), stats.read_channel_stats()})
+        assert_true(each.size() == 6 && each[5].sum == bench.y.sum()[2]);
+}
+
 void every_row_of_the_table_is_a_method(void ** /*state*/)
 {
     std::set<std::string> seen;
@@ -200,6 +233,7 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
        a.gray().from_nv12(b.crop(0, 0, 4, 3).channels({0, 1}), PXF_BT709, PXF_RANGE_FULL));
 
     check_filters(seen);
+    check_channels_and_axes(seen);
 
     Bench sized;
     for (auto [scale, left, top] : {sized.x.letterbox_map(14, 17), sized.a.letterbox_map(14, 17)})

@@ -195,7 +195,10 @@ static void mistakes_are_named_and_leave_no_trace(void **state)
     assert_refused(pxf_image_add(a, pxf_arg_reals(NULL, 1), out, NULL), "`b`");
     assert_refused(pxf_image_lt(a, pxf_arg_int(1), out, NULL), "bool");
     assert_refused(pxf_image_cast(a, (pxf_type)99, out, NULL), "`type`");
-    assert_refused(pxf_image_channels(a, (int[5]){0}, 5, out, NULL), "`indices`");
+    assert_refused(pxf_image_channels(a, (int[1]){0}, PXF_MAX_CHANNELS + 1, out, NULL),
+                   "`indices`");
+    assert_refused(pxf_image_sum_along(a, PXF_AXIS_NONE, NULL, out), "`axis`");
+    assert_refused(pxf_image_slice(a, (pxf_axis)99, 0, 1, 1, out, NULL), "`axis`");
     assert_refused(pxf_image_merge(a, 0, out, NULL), "`parts`");
     assert_refused(pxf_image_resize(a, 0, 4, NULL, &empty, NULL), "width");
     assert_refused(pxf_image_resize(a, 4, 4, &no_method, &empty, NULL), "`method`");

@@ -155,6 +155,7 @@ static void check_arithmetic_and_logic(void)
 static void check_samples(void)
 {
     IMAGE(cast, pxf_cast(in(bytes), PXF_F16), bytes, PXF_F16);
+    IMAGE(cast, pxf_cast(in(reals), PXF_BF16), reals, PXF_BF16);
     IMAGE(convert, pxf_convert(in(bytes), PXF_U16), bytes, PXF_U16);
     IMAGE(reinterpret, pxf_reinterpret(in(reals), PXF_I32), reals, PXF_I32);
     const double color[] = {0.25, 0.5, 0.75};
@@ -345,6 +346,8 @@ static void check_statistics(void)
     INTS(count_nonzero);
     INTS(argmin);
     INTS(argmax);
+    INTS(any);
+    INTS(all);
     REALS(sum);
     REALS(mean);
     REALS(std);
@@ -382,6 +385,101 @@ static void check_statistics(void)
     finish_check("stats");
 }
 
+static void check_vectors(void)
+{
+    UNARY(softmax, reals);
+    IMAGE(dot, pxf_dot(in(bytes), in(others)), bytes, pxf_arg_image(others));
+    IMAGE(cross, pxf_cross(in(bytes), in(others)), bytes, pxf_arg_image(others));
+    IMAGE(outer, pxf_outer(in(bytes), in(reals)), bytes, pxf_arg_image(reals));
+
+    const float entries[][5] = {{1, 2, 3, 4, 5}, {0, -1, 0.5F, 0, 7}, {9, 0, 0, 1, 0}, {6}};
+    pxf_list matrix = {.type = PXF_F32, .rows = 3, .columns = 5};
+    for (size_t first = 0; first < 2; first++) {
+        matrix.data = entries[first];
+        IMAGE(matmul, pxf_matmul(in(bytes), pxf_input_list(p, &matrix)), bytes,
+              pxf_arg_list(&matrix));
+    }
+    matrix.rows = 2;
+    assert_int_equal(pxf_image_matmul(bytes, pxf_arg_list(&matrix), &made, NULL), PXF_INVALID);
+}
+
+static void check_pixels_and_tables(void)
+{
+    const int16_t entries[] = {5, -4, 3, -2, 1};
+    for (int32_t rows = 3; rows <= 5; rows++) {
+        const pxf_list table = {.data = entries, .type = PXF_I16, .rows = rows, .columns = 1};
+        IMAGE(lut_with_fill,
+              pxf_lut_with_fill(in(bytes), pxf_input_list(p, &table), pxf_int(p, 77)), bytes,
+              pxf_arg_list(&table), pxf_arg_int(77));
+    }
+
+    int64_t first[3];
+    for (int32_t c = 0; c < 3; c++)
+        first[c] = *(const uint8_t *)pxf_image_at(&images[0].host, 0, 0, c, 0);
+    IMAGE(replace_pixels, pxf_replace_pixels(in(bytes), pxf_ints(p, first, 3), pxf_int(p, 99)),
+          bytes, pxf_arg_ints(first, 3), pxf_arg_int(99));
+    const pxf_stat_params same = {.per = PXF_PER_PIXEL};
+    RESULTS(count_pixels, PXF_I64, int64_t, pxf_count(in(reals), &same), reals, NULL);
+    RESULTS(count_nonzero_pixels, PXF_I64, int64_t, pxf_count_nonzero(in(bytes), &same), bytes,
+            NULL);
+}
+
+static void check_axes(void)
+{
+    static const struct {
+        pxf_status (*form)(const pxf_image *, pxf_axis, const pxf_image_stat_params *, pxf_image *);
+        pxf_value (*node)(pxf_value, const pxf_stat_params *);
+    } reductions[] = {
+        {pxf_image_count_along, pxf_count},   {pxf_image_sum_along, pxf_sum},
+        {pxf_image_mean_along, pxf_mean},     {pxf_image_std_along, pxf_std},
+        {pxf_image_l1_along, pxf_l1},         {pxf_image_l2_along, pxf_l2},
+        {pxf_image_min_along, pxf_min},       {pxf_image_max_along, pxf_max},
+        {pxf_image_argmin_along, pxf_argmin}, {pxf_image_argmax_along, pxf_argmax},
+        {pxf_image_any_along, pxf_any},       {pxf_image_all_along, pxf_all},
+    };
+    const pxf_image_stat_params params = {.mask = flags};
+    for (pxf_axis axis = PXF_AXIS_X; axis <= PXF_AXIS_CHANNELS; axis++) {
+        IMAGE(slice, pxf_slice(in(bytes), axis, 1, 2, -1), bytes, axis, 1, 2, -1);
+        for (size_t i = 0; i < COUNT_OF(reductions); i++) {
+            const pxf_stat_params same = {.mask = in(flags), .axis = axis};
+            assert_true(agrees("along an axis", reductions[i].form(reals, axis, &params, &made),
+                               reductions[i].node(in(reals), &same)));
+        }
+    }
+}
+
+/* Calls that differ only in their last index, or their last part, must not share a pipeline. */
+static void check_many_channels(void)
+{
+    enum { COUNT = 11 };
+    int order[COUNT] = {2, 0, 1, 1, 0, 2, 2, 1, 0, 0};
+    pxf_image parts[COUNT];
+    for (int last = 0; last < 3; last++) {
+        order[COUNT - 1] = last;
+        IMAGE(channels, pxf_channels(in(bytes), order, COUNT), bytes, order, COUNT);
+    }
+    for (size_t last = 0; last < COUNT_OF(images); last++) {
+        pxf_value values[COUNT];
+        for (size_t i = 0; i < COUNT; i++) {
+            parts[i] = images[i + 1 < COUNT ? i % 2 : last].image;
+            values[i] = in(&parts[i]);
+        }
+        IMAGE(merge, pxf_merge(values, COUNT), parts, COUNT);
+    }
+
+    pxf_image many = {0};
+    pxf_summary few[2];
+    pxf_channel_summary each[2 * COUNT];
+    assert_ok(pxf_image_channels(reals, order, COUNT, &many, NULL));
+    assert_int_not_equal(pxf_image_stats(&many, NULL, few, 2), PXF_OK);
+    assert_non_null(strstr(pxf_last_error(), "channel_stats"));
+    assert_ok(pxf_image_channel_stats(&many, NULL, each, COUNT_OF(each)));
+    assert_ok(pxf_image_stats(reals, NULL, few, 2));
+    for (size_t i = 0; i < COUNT_OF(each); i++)
+        assert_near(each[i].max, few[i / COUNT].channel[order[i % COUNT]].max, 0);
+    pxf_image_free(&many);
+}
+
 static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
 {
     set_up(*state);
@@ -394,6 +492,10 @@ static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
     check_scores();
     check_model_inputs();
     check_statistics();
+    check_vectors();
+    check_pixels_and_tables();
+    check_axes();
+    check_many_channels();
 
     pxf_test_context("the table");
     for (size_t i = 0; pxf_operation_at(i); i++)

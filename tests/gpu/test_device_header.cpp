@@ -17,6 +17,8 @@ pxf_device *pxf_test_pretend_cuda(void);
 #include <cstring>
 
 static_assert(pxf::sample_type<bool>() == PXF_BOOL && pxf::sample_type<__half>() == PXF_F16);
+static_assert(pxf::sample_type<__nv_bfloat16>() == PXF_BF16 &&
+              pxf::View<float, 150>::channels == 150);
 static_assert(pxf::sample_type<uint8_t>() == PXF_U8 && pxf::sample_type<int8_t>() == PXF_I8);
 static_assert(pxf::sample_type<uint16_t>() == PXF_U16 && pxf::sample_type<int16_t>() == PXF_I16);
 static_assert(pxf::sample_type<uint32_t>() == PXF_U32 && pxf::sample_type<int32_t>() == PXF_I32);

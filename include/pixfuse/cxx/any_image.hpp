@@ -20,6 +20,7 @@ class AnyImage
   public:
     using Arg = Operand<AnyImage>;
     using Mask = std::optional<AnyImage>;
+    using StatParams = pxf_image_stat_params;
 
     /* Empty: any operation on it throws. */
     AnyImage() = default;
@@ -143,6 +144,11 @@ class AnyImage
     {                                                  \
         return make(pxf_image_##name, arg(b), arg(c)); \
     }
+#define PXF_ALONG(name)                                                       \
+    AnyImage name##_along(pxf_axis axis, const StatParams &params = {}) const \
+    {                                                                         \
+        return reduce(pxf_image_##name##_along, axis, params);                \
+    }
 #define PXF_TO_TYPE(name)                    \
     AnyImage name(pxf_type type) const       \
     {                                        \
@@ -165,8 +171,13 @@ class AnyImage
     PXF_BINARY(rsub) PXF_BINARY(rdiv) PXF_BINARY(rpow)
     PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
-    PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
+    PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_TERNARY(keep) PXF_TERNARY(replace)
+    PXF_TERNARY(replace_pixels)
+    PXF_UNARY(softmax) PXF_BINARY(matmul) PXF_BINARY(dot) PXF_BINARY(cross) PXF_BINARY(outer)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+    PXF_ALONG(count) PXF_ALONG(sum) PXF_ALONG(mean) PXF_ALONG(std) PXF_ALONG(l1)
+    PXF_ALONG(l2) PXF_ALONG(min) PXF_ALONG(max) PXF_ALONG(argmin) PXF_ALONG(argmax)
+    PXF_ALONG(any) PXF_ALONG(all)
 
     AnyImage threshold(const Arg &t, const Arg &below = {}, const Arg &above = {}) const
     // clang-format on
@@ -177,6 +188,11 @@ class AnyImage
     AnyImage mask(const AnyImage &m, const Arg &fill = {}) const
     {
         return make(pxf_image_mask, m.get(), arg(fill));
+    }
+
+    AnyImage lut(const Arg &table, const Arg &fill = {}) const
+    {
+        return make(pxf_image_lut_with_fill, arg(table), arg(fill));
     }
 
     AnyImage valid(const Arg &nodata = {}) const
@@ -207,6 +223,7 @@ class AnyImage
         return make(pxf_image_channels, indices.data(), indices.size());
     }
 
+    /* pxf::merge takes a vector. */
     template <typename... Images> AnyImage merge(const Images &...others) const
     {
         return join(pxf_image_merge, {image_, *others.get()...});
@@ -221,6 +238,11 @@ class AnyImage
     AnyImage crop(int32_t x, int32_t y, int32_t width, int32_t height) const
     {
         return make(pxf_image_crop, x, y, width, height);
+    }
+
+    AnyImage slice(pxf_axis axis, int32_t start, int32_t count, int32_t step = 1) const
+    {
+        return make(pxf_image_slice, axis, start, count, step);
     }
 
     AnyImage shift(int32_t dx, int32_t dy, const Arg &fill = {},
@@ -387,8 +409,6 @@ class AnyImage
     /* ---- Statistics, ordered by image, then channel, then entry. They wait for the stream. ----
      */
 
-    using StatParams = pxf_image_stat_params;
-
 #define PXF_STATISTIC(name, Number, entries)                       \
     Statistic<Number> name(const StatParams &params = {}) const    \
     {                                                              \
@@ -401,7 +421,7 @@ class AnyImage
     PXF_STATISTIC(sum, double, 1) PXF_STATISTIC(mean, double, 1) PXF_STATISTIC(std, double, 1)
     PXF_STATISTIC(l1, double, 1) PXF_STATISTIC(l2, double, 1) PXF_STATISTIC(linf, double, 1)
     PXF_STATISTIC(rms, double, 1) PXF_STATISTIC(min, double, 1) PXF_STATISTIC(max, double, 1)
-    PXF_STATISTIC(median, double, 1)
+    PXF_STATISTIC(median, double, 1) PXF_STATISTIC(any, int64_t, 1) PXF_STATISTIC(all, int64_t, 1)
     PXF_STATISTIC(argmin, int64_t, 2) PXF_STATISTIC(argmax, int64_t, 2)
 
     std::vector<pxf_summary> stats(const StatParams &params = {}) const
@@ -411,6 +431,25 @@ class AnyImage
         StatParams given = on_stream(params);
         check(pxf_image_stats(get(), &given, out.data(), out.size()));
         return out;
+    }
+
+    /* For any number of channels, where a pxf_summary has room for four. */
+    std::vector<pxf_channel_summary> channel_stats(const StatParams &params = {}) const
+    {
+        std::vector<pxf_channel_summary> out(images(params.pool) * result_channels(params.pool));
+        StatParams given = on_stream(params);
+        check(pxf_image_channel_stats(get(), &given, out.data(), out.size()));
+        return out;
+    }
+
+    Statistic<int64_t> count_pixels(const StatParams &params = {}) const
+    {
+        return measure_pixels(pxf_image_count_pixels, params);
+    }
+
+    Statistic<int64_t> count_nonzero_pixels(const StatParams &params = {}) const
+    {
+        return measure_pixels(pxf_image_count_nonzero_pixels, params);
     }
 
     Statistic<int64_t> count_in_range(const Arg &lo, const Arg &hi,
@@ -466,10 +505,12 @@ class AnyImage
 #undef PXF_BINARY
 #undef PXF_TERNARY
 #undef PXF_TO_TYPE
+#undef PXF_ALONG
 #undef PXF_STATISTIC
 
   private:
     friend AnyImage stack(const std::vector<AnyImage> &images);
+    friend AnyImage merge(const std::vector<AnyImage> &images);
 
     AnyImage(const pxf_image &image, std::shared_ptr<void> owner)
         : image_(image), owner_(std::move(owner)),
@@ -530,6 +571,24 @@ class AnyImage
         return own(out).on(stream_);
     }
 
+    static AnyImage join_all(decltype(&pxf_image_stack) call, const std::vector<AnyImage> &images)
+    {
+        std::vector<pxf_image> parts;
+        parts.reserve(images.size());
+        for (const AnyImage &image : images)
+            parts.push_back(image.image_);
+        return (images.empty() ? AnyImage() : images[0]).join(call, parts);
+    }
+
+    AnyImage reduce(decltype(&pxf_image_sum_along) call, pxf_axis axis,
+                    const StatParams &params) const
+    {
+        pxf_image out = {};
+        StatParams given = on_stream(params);
+        check(call(get(), axis, &given, &out));
+        return own(out).on(params.stream ? Stream(params.stream) : stream_);
+    }
+
     template <typename Call, typename... Args> AnyImage share(Call call, Args... args) const
     {
         AnyImage view = *this;
@@ -573,6 +632,15 @@ class AnyImage
         return out;
     }
 
+    Statistic<int64_t> measure_pixels(decltype(&pxf_image_count) call,
+                                      const StatParams &params) const
+    {
+        Statistic<int64_t> out(images(params.pool), 1, 1);
+        StatParams given = on_stream(params);
+        check(call(get(), &given, out.data(), out.size()));
+        return out;
+    }
+
     /* One channel broadcasts to those of `b`, and so does a batch of one. */
     Statistic<double> score(decltype(&pxf_image_ssim) call, const AnyImage &b,
                             const Arg &data_range, const StatParams &params) const
@@ -591,14 +659,15 @@ class AnyImage
     Stream stream_;
 };
 
-/* On the stream of the first. */
+/* These two run on the stream of the first image. */
 inline AnyImage stack(const std::vector<AnyImage> &images)
 {
-    std::vector<pxf_image> parts;
-    parts.reserve(images.size());
-    for (const AnyImage &image : images)
-        parts.push_back(image.image_);
-    return (images.empty() ? AnyImage() : images[0]).join(pxf_image_stack, parts);
+    return AnyImage::join_all(pxf_image_stack, images);
+}
+
+inline AnyImage merge(const std::vector<AnyImage> &images)
+{
+    return AnyImage::join_all(pxf_image_merge, images);
 }
 
 /* With the number on the left. */

@@ -11,7 +11,7 @@ namespace pxf
 
 template <typename T, int Channels = 1> class Image : public AnyImage
 {
-    static_assert(Channels >= 1 && Channels <= PXF_FEW_CHANNELS, "an image has 1 to 4 channels");
+    static_assert(Channels >= 1 && Channels <= PXF_MAX_CHANNELS, "an image has 1 to 4096 channels");
 
   public:
     Image() = default;

@@ -62,6 +62,16 @@ class Value
         return out;
     }
 
+    /* For any number of channels, where a pxf_summary has room for four. */
+    std::vector<pxf_channel_summary> read_channel_stats(const Stream &stream = {}) const
+    {
+        const pxf_shape shape = info().shape;
+        std::vector<pxf_channel_summary> out(static_cast<size_t>(shape.batch) *
+                                             static_cast<size_t>(shape.channels));
+        check(pxf_read_channel_stats(value_, stream.get(), out.data(), out.size()));
+        return out;
+    }
+
     /* ---- Operations ---- */
 
 #define PXF_UNARY(name)                  \
@@ -84,6 +94,12 @@ class Value
     {                                          \
         return with(pxf_##name(value_, type)); \
     }
+#define PXF_ALONG(name)                                                  \
+    Value name##_along(pxf_axis axis, pxf_stat_params params = {}) const \
+    {                                                                    \
+        params.axis = axis;                                              \
+        return name(params);                                             \
+    }
 #define PXF_STATISTIC(name)                              \
     Value name(const pxf_stat_params &params = {}) const \
     {                                                    \
@@ -105,13 +121,18 @@ class Value
 
     PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
-    PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_BINARY(lut) PXF_TERNARY(keep) PXF_TERNARY(replace)
+    PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_TERNARY(keep) PXF_TERNARY(replace)
+    PXF_TERNARY(replace_pixels)
+    PXF_UNARY(softmax) PXF_BINARY(matmul) PXF_BINARY(dot) PXF_BINARY(cross) PXF_BINARY(outer)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
+    PXF_ALONG(count) PXF_ALONG(sum) PXF_ALONG(mean) PXF_ALONG(std) PXF_ALONG(l1)
+    PXF_ALONG(l2) PXF_ALONG(min) PXF_ALONG(max) PXF_ALONG(argmin) PXF_ALONG(argmax)
+    PXF_ALONG(any) PXF_ALONG(all)
     PXF_STATISTIC(count) PXF_STATISTIC(count_nan) PXF_STATISTIC(count_inf)
     PXF_STATISTIC(count_nonzero) PXF_STATISTIC(sum) PXF_STATISTIC(mean) PXF_STATISTIC(std)
     PXF_STATISTIC(l1) PXF_STATISTIC(l2) PXF_STATISTIC(linf) PXF_STATISTIC(rms)
     PXF_STATISTIC(min) PXF_STATISTIC(max) PXF_STATISTIC(median) PXF_STATISTIC(argmin)
-    PXF_STATISTIC(argmax) PXF_STATISTIC(stats)
+    PXF_STATISTIC(argmax) PXF_STATISTIC(any) PXF_STATISTIC(all) PXF_STATISTIC(stats)
 
     Value rsub(const Arg &b) const { return with(pxf_sub(arg(b), value_)); }
     Value rdiv(const Arg &b) const { return with(pxf_div(arg(b), value_)); }
@@ -122,6 +143,7 @@ class Value
 #undef PXF_BINARY
 #undef PXF_TERNARY
 #undef PXF_TO_TYPE
+#undef PXF_ALONG
 #undef PXF_STATISTIC
 
     Value threshold(const Arg &t, const Arg &below = {}, const Arg &above = {}) const
@@ -132,6 +154,11 @@ class Value
     Value mask(const Value &m, const Arg &fill = {}) const
     {
         return with(pxf_mask(value_, m.value_, arg(fill)));
+    }
+
+    Value lut(const Arg &table, const Arg &fill = {}) const
+    {
+        return with(pxf_lut_with_fill(value_, arg(table), arg(fill)));
     }
 
     Value valid(const Arg &nodata = {}) const
@@ -162,6 +189,7 @@ class Value
         return with(pxf_channels(value_, indices.data(), indices.size()));
     }
 
+    /* pxf::merge takes a vector. */
     template <typename... Values> Value merge(const Values &...others) const
     {
         const std::array<pxf_value, 1 + sizeof...(others)> parts = {value_, others.get()...};
@@ -178,6 +206,11 @@ class Value
     Value crop(int32_t x, int32_t y, int32_t width, int32_t height) const
     {
         return with(pxf_crop(value_, x, y, width, height));
+    }
+
+    Value slice(pxf_axis axis, int32_t start, int32_t count, int32_t step = 1) const
+    {
+        return with(pxf_slice(value_, axis, start, count, step));
     }
 
     Value shift(int32_t dx, int32_t dy, const Arg &fill = {},
@@ -313,6 +346,18 @@ class Value
         return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness), format));
     }
 
+    Value count_pixels(pxf_stat_params params = {}) const
+    {
+        params.per = PXF_PER_PIXEL;
+        return count(params);
+    }
+
+    Value count_nonzero_pixels(pxf_stat_params params = {}) const
+    {
+        params.per = PXF_PER_PIXEL;
+        return count_nonzero(params);
+    }
+
     Value count_in_range(const Arg &lo, const Arg &hi, const pxf_stat_params &params = {}) const
     {
         return with(pxf_count_in_range(value_, arg(lo), arg(hi), &params));
@@ -370,6 +415,19 @@ class Value
   private:
     friend class Pipeline;
     friend Value stack(const std::vector<Value> &values);
+    friend Value merge(const std::vector<Value> &values);
+
+    static Value join(const std::string &name, decltype(&pxf_stack) call,
+                      const std::vector<Value> &values)
+    {
+        if (values.empty())
+            throw Error(PXF_INVALID, name + ": there are no images");
+        std::vector<pxf_value> parts;
+        parts.reserve(values.size());
+        for (const Value &value : values)
+            parts.push_back(value.value_);
+        return values[0].with(call(parts.data(), parts.size()));
+    }
 
     /* A value of the same pipeline, unless making it was a mistake. */
     Value with(pxf_value value) const
@@ -418,13 +476,12 @@ class Value
 
 inline Value stack(const std::vector<Value> &values)
 {
-    if (values.empty())
-        throw Error(PXF_INVALID, "stack: there are no images");
-    std::vector<pxf_value> parts;
-    parts.reserve(values.size());
-    for (const Value &value : values)
-        parts.push_back(value.value_);
-    return values[0].with(pxf_stack(parts.data(), parts.size()));
+    return Value::join("stack", pxf_stack, values);
+}
+
+inline Value merge(const std::vector<Value> &values)
+{
+    return Value::join("merge", pxf_merge, values);
 }
 
 /* With the number on the left. */
