@@ -38,6 +38,8 @@ def readers_files(tmp_path_factory):
         ("truth.exr", {"Z": metres}),
         ("in.jpg photos/1.jpg", photo),
         ("photos/2.png", photo[:100, :70]),
+        ("logits/1.npy", np.random.default_rng(2).normal(0, 3, (21, 30, 40)).astype("f2")),
+        ("classes/1.png", np.where(photo[..., 0] < 21, 255, photo[..., 1] % 21).astype("u1")),
         ("render.exr golden.exr renders/1.exr renders/2.exr golden/1.exr golden/2.exr", render),
     ]:
         for path in (folder / name for name in names.split()):

@@ -33,7 +33,8 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize(
-    "heading", ["Arithmetic", "Statistics", "Colour, geometry and drawing", "Filters"]
+    "heading",
+    ["Arithmetic", "Statistics", "Channels and axes", "Colour, geometry and drawing", "Filters"],
 )
 def test_equivalents(heading):
     a, b = np.random.default_rng(1).integers(0, 256, (2, 12, 14, 3), "u1")
