@@ -162,6 +162,9 @@ typedef struct pxf_stage {
     /* Those channels mostly lie side by side in memory, and the stage can walk them together. */
     bool interleaved;
     bool positional; /* it has maps or coordinates, and so must know where each pixel is */
+    /* About how many of its rows a resize makes from the same rows of a source; 0 with no resize.
+     */
+    int32_t row_growth;
     /* Per run: all rows follow one another with no gap, it is not positional and there are fewer
      * than 2^31 pixels, so the grid is to be walked as one long row. */
     bool dense;

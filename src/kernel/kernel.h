@@ -17,6 +17,7 @@ typedef struct pxf_kernel_shape {
     bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
     bool gathers; /* it has indexed loads of pixels, other than tables and taps */
     int32_t lanes, unroll;
+    int32_t run;     /* rows that a thread takes together, if over 1; see runs.c */
     int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */
     int32_t threads; /* in a block, at most */
     /* If the stage has tiles, the columns and rows that a block takes at once. A thread then has up
@@ -34,7 +35,7 @@ static inline bool pxf_kernel_has_finish(const pxf_stage *stage, const pxf_kerne
 }
 
 /* The most samples that one thread may accumulate for one result; see device/accumulate.h. */
-#define PXF_KERNEL_MOST_SAMPLES 32768
+#define PXF_KERNEL_MOST_SAMPLES 16384
 
 /* What a launch works out. `width` and `height` are of the grid as it is walked. */
 typedef struct pxf_kernel_grid {

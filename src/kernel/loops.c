@@ -2,6 +2,8 @@
 #include "ir/network.h"
 #include "kernel/printer.h"
 
+#define MOST_TAPS_AT_ONCE 16
+#define SHORT_BODY 192    /* instructions */
 #define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
 
 /* A stencil's loop is unrolled so that it can read windows. So is one that adds up its weights,
@@ -30,6 +32,15 @@ bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis)
            (stage->tile_count > 0 && is_of_stencil(stage, loop));
 }
 
+bool pxf_is_long_axis_loop(const pxf_stage *stage, int32_t loop)
+{
+    bool hops = false;
+    for (const pxf_stage_map *map = stage->maps; map < stage->maps + stage->map_count; map++)
+        for (int axis = 0; axis < PXF_AXES; axis++)
+            hops |= map->hops[axis] == loop;
+    return hops && !pxf_taps_are_fixed(stage, loop, 0);
+}
+
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap)
 {
     return pxf_code_of("%c%d", tap == PXF_TAP_X ? 'i' : 'j', loop);
@@ -50,6 +61,7 @@ typedef struct fold {
     const pxf_ir_instr *instr;
     const char *type;
     pxf_code name, sample, other; /* the weight or the rank */
+    pxf_code own, greatest;       /* its accumulator, and that of an argmax */
     bool by_rows;                 /* each row of taps has a sum of its own */
     const int32_t *taps;
     int32_t lowest_rank;
@@ -63,8 +75,9 @@ static bool is_counted(const fold *f)
 
 typedef void fold_printer(const pxf_printer *printer, const fold *f);
 
+/* Where a run takes the loop together, each of its pixels has an element of an array. */
 static void print_folds(const pxf_printer *printer, int32_t program, int32_t index,
-                        fold_printer *print)
+                        pxf_pixel_mode mode, fold_printer *print)
 {
     const pxf_stage *stage = printer->stage;
     const pxf_tap_loop *loop = &stage->loops[index];
@@ -78,6 +91,9 @@ static void print_folds(const pxf_printer *printer, int32_t program, int32_t ind
                   .by_rows = instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(instr->type) &&
                              loop->taps[0] > 1 && loop->taps[1] > 1,
                   loop->taps};
+        bool in_run = mode == PXF_IN_RUNS && pxf_runs_take_together(stage, index);
+        f.greatest = pxf_code_of("%s_greatest%s", f.name.text, in_run ? "[u]" : "");
+        f.own = in_run ? pxf_code_of("%s_of_run[u]", f.name.text) : f.name;
         if (instr->args[1] != PXF_IR_NONE)
             f.other = pxf_value_code(stage, program, instr->args[1]);
         if (instr->channel == PXF_COMBINE_RANK) {
@@ -96,9 +112,9 @@ static void start(const pxf_printer *printer, const fold *f, bool declares)
                          ? (pxf_code){"0"}
                          : pxf_literal_code(type, pxf_fold_start(combiner, type));
     if (combiner == PXF_COMBINE_ARGMAX)
-        LINE(printer, "%s%s_greatest = -F32_INF;", declares ? "f32 " : "", f->name.text);
+        LINE(printer, "%s%s = -F32_INF;", declares ? "f32 " : "", f->greatest.text);
     LINE(printer, "%s%s%s = %s; /* %s */", declares ? f->type : "", declares ? " " : "",
-         f->name.text, first.text, f->instr->origin);
+         f->own.text, first.text, f->instr->origin);
 }
 
 static void restart(const pxf_printer *printer, const fold *f)
@@ -113,6 +129,18 @@ static void declare(const pxf_printer *printer, const fold *f)
         LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, f->taps[0] * f->taps[1]);
 }
 
+static void declare_for_run(const pxf_printer *printer, const fold *f)
+{
+    LINE(printer, "%s %s_of_run[RUN];", f->type, f->name.text);
+    if (f->instr->channel == PXF_COMBINE_ARGMAX)
+        LINE(printer, "f32 %s_greatest[RUN];", f->name.text);
+}
+
+static void take_from_run(const pxf_printer *printer, const fold *f)
+{
+    LINE(printer, "const %s %s = %s;", f->type, f->name.text, f->own.text);
+}
+
 static void start_row(const pxf_printer *printer, const fold *f)
 {
     if (f->by_rows)
@@ -121,14 +149,14 @@ static void start_row(const pxf_printer *printer, const fold *f)
 
 static void accumulate(const pxf_printer *printer, const fold *f)
 {
-    const char *name = f->name.text, *sample = f->sample.text;
+    const char *name = f->own.text, *sample = f->sample.text;
     pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
     bool is_extremum = f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX;
     const char *extremum = f->instr->channel == PXF_COMBINE_MIN ? "min" : "max";
     if (f->instr->channel == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
     else if (f->instr->channel == PXF_COMBINE_ARGMAX)
-        LINE(printer, "note_greatest(&%s_greatest, &%s, %s, %s);", name, name, sample,
+        LINE(printer, "note_greatest(&%s, &%s, %s, %s);", f->greatest.text, name, sample,
              f->taps[0] > 1 ? pxf_tap_code(f->instr->index, PXF_TAP_X).text : "0");
     else if (is_extremum && pxf_type_is_float(f->instr->type))
         LINE(printer, "%s = %s_%s(%s, %s);", name, extremum, f->type, name, sample);
@@ -194,8 +222,16 @@ static void close_guess(const pxf_printer *printer, const fold *f)
          name);
 }
 
-/* Opens a scope, which repeats if the loop has taps along that axis. */
-static void open_axis(const pxf_printer *printer, int32_t index, int axis)
+/* Each tap along an axis waits for memory, so several go at once: as many as make a short body. */
+static int32_t taps_at_once(const pxf_printer *printer, const pxf_tap_loop *loop)
+{
+    int32_t taps = MOST_TAPS_AT_ONCE, body = (loop->end - loop->first) * printer->shape.run;
+    while (taps > 2 && taps * body > SHORT_BODY)
+        taps /= 2;
+    return taps;
+}
+
+void pxf_open_taps(const pxf_printer *printer, int32_t index, int axis)
 {
     const int32_t *taps = printer->stage->loops[index].taps;
     pxf_code tap = pxf_tap_code(index, (pxf_tap)(PXF_TAP_X + axis));
@@ -208,32 +244,49 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
              axis == 1 && taps[0] * taps[1] > PXF_MOST_UNROLLED_TAPS ? " 1" : "");
     } else if (printer->tiling) { /* each pixel of a cell has its own copy already */
         LINE(printer, "#pragma unroll 1");
+    } else if (pxf_is_long_axis_loop(printer->stage, index)) {
+        LINE(printer, "#pragma unroll %d", taps_at_once(printer, &printer->stage->loops[index]));
     }
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }
 
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from)
 {
-    open_axis(printer, loop, 1);
-    open_axis(printer, loop, 0);
+    pxf_open_taps(printer, loop, 1);
+    pxf_open_taps(printer, loop, 0);
     LINE(printer, "%s = %s;", to, from);
     for (int axis = 0; axis < 2; axis++)
         if (printer->stage->loops[loop].taps[axis] > 1)
             LINE(printer, "}");
 }
 
+void pxf_print_tap(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
+{
+    const pxf_tap_loop *loop = &printer->stage->loops[index];
+    pxf_print_scope(printer, program, index, loop->first, loop->body_end, mode);
+    print_folds(printer, program, index, mode, accumulate);
+}
+
+void pxf_print_run_folds(const pxf_printer *printer, int32_t index)
+{
+    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, declare_for_run);
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
+    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, restart);
+    LINE(printer, "}");
+}
+
 static void print_taps(const pxf_printer *printer, int32_t program, int32_t index,
                        pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
-    open_axis(printer, index, 1);
-    print_folds(printer, program, index, start_row);
-    open_axis(printer, index, 0);
-    pxf_print_scope(printer, program, index, loop->first, loop->body_end, mode);
-    print_folds(printer, program, index, accumulate);
+    pxf_open_taps(printer, index, 1);
+    print_folds(printer, program, index, mode, start_row);
+    pxf_open_taps(printer, index, 0);
+    pxf_print_tap(printer, program, index, mode);
     if (loop->taps[0] > 1)
         LINE(printer, "}");
-    print_folds(printer, program, index, end_row);
+    print_folds(printer, program, index, mode, end_row);
     if (loop->taps[1] > 1)
         LINE(printer, "}");
 }
@@ -257,7 +310,7 @@ static void print_taps_twice(const pxf_printer *printer, int32_t program, int32_
     LINE(printer, "bool all_usual = true;");
     print_taps(&hopeful, program, index, mode);
     LINE(printer, "if (rarely(!all_usual)) {");
-    print_folds(printer, program, index, restart);
+    print_folds(printer, program, index, mode, restart);
     print_taps(printer, program, index, mode);
     LINE(printer, "}");
     LINE(printer, "}");
@@ -271,20 +324,25 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
         LINE(printer, "all_usual &= %s;", pxf_value_code(stage, program, loop->unless).text);
         return;
     }
-    print_folds(printer, program, index, declare);
+    if (mode == PXF_IN_RUNS && pxf_runs_take_together(stage, index)) {
+        print_folds(printer, program, index, mode, take_from_run);
+        return;
+    }
+    print_folds(printer, program, index, mode, declare);
     if (loop->unless != PXF_IR_NONE) {
         LINE(printer, "if (!%s) {", pxf_value_code(stage, program, loop->unless).text);
     } else if (loop->guessed_bits > 0) {
         LINE(printer, "#pragma unroll 1");
         LINE(printer, "for (int bit = %d; bit >= 0; bit--) {", loop->guessed_bits - 1);
-        print_folds(printer, program, index, open_guess);
+        print_folds(printer, program, index, mode, open_guess);
     }
     bool is_long = !pxf_taps_are_fixed(stage, index, 0) && loop->guessed_bits == 0;
-    bool tries_usual = is_long && !printer->assumes_usual && has_branch(stage, index);
+    bool tries_usual =
+        is_long && !printer->assumes_usual && printer->shape.run == 1 && has_branch(stage, index);
     (tries_usual ? print_taps_twice : print_taps)(printer, program, index, mode);
     if (loop->guessed_bits > 0)
-        print_folds(printer, program, index, close_guess);
+        print_folds(printer, program, index, mode, close_guess);
     if (loop->guessed_bits > 0 || loop->unless != PXF_IR_NONE)
         LINE(printer, "}");
-    print_folds(printer, program, index, take_rank);
+    print_folds(printer, program, index, mode, take_rank);
 }

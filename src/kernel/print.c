@@ -64,6 +64,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"planes", true},
         {"walk", true},
         {stage->tile_count > 0 ? "tiles" : "sweep", stage->drawing == NULL},
+        {"runs", printer->shape.run > 1},
         {"border", stage->tile_count > 0},
         {"windows", stage->tile_count > 0},
         {"accumulators", stage->reduction_count > 0},
@@ -131,7 +132,9 @@ static void print_body(const pxf_printer *printer)
     pxf_print_uniforms(printer);
     pxf_print_results_start(printer);
     pxf_text_add(printer->text, "\n");
-    (printer->tiling ? pxf_print_tiled_walk : pxf_print_walk)(printer);
+    (printer->tiling          ? pxf_print_tiled_walk
+     : printer->shape.run > 1 ? pxf_print_runs
+                              : pxf_print_walk)(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
         /* This lets the next kernel start launching. Any sooner, its waiting blocks would take room
@@ -161,6 +164,8 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
     LINE(&printer, "#define CHANNELS %s", stage->channels > 1 ? "(u32)channels" : "1");
     LINE(&printer, "#define SPAN %s", stage->interleaved ? "(u32)span" : "1");
+    if (printer.shape.run > 1)
+        LINE(&printer, "#define RUN %d", printer.shape.run);
     if (printer.tiling) {
         LINE(&printer, "#define BLOCK_COLUMNS %d", printer.shape.block[0]);
         LINE(&printer, "#define BLOCK_ROWS %d", printer.shape.block[1]);

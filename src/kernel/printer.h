@@ -18,6 +18,7 @@ pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2
 typedef enum pxf_pixel_mode {
     PXF_IN_MEMORY,  /* at (x, y) */
     PXF_IN_COLUMNS, /* likewise, for a thread whose pixels are in a few tall columns */
+    PXF_IN_RUNS,    /* likewise, for pixel `u` of a run; see runs.c */
     PXF_IN_WORDS,   /* lane `lane` of cell `u` */
     PXF_IN_ARRAYS,  /* at index `u` of an array named after each */
 } pxf_pixel_mode;
@@ -81,7 +82,12 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t view, const char *
 pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
                          const char *y, const char *channel);
 
-/* The sample of a load, a look-up or a gather at that pixel, with what its slices add. */
+/* The sample at (x, y), which is in cell `u` of a sweep. A stride that is an argument is multiplied
+ * once for all the cells. */
+pxf_code pxf_cell_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,
+                              int32_t channel);
+
+/* The sample of a load, a look-up or a gather at that pixel, with what its taps and slices add. */
 pxf_code pxf_loaded_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load,
                          const char *x, const char *y);
 
@@ -132,12 +138,20 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 
 /* Whether the number of a loop's taps along an axis is in the source. Else it is an argument. */
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis);
+/* Whether a loop goes along an axis, for more taps than are unrolled. */
+bool pxf_is_long_axis_loop(const pxf_stage *stage, int32_t loop);
 /* The counter of a loop's taps. */
 pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
 /* The number of the current tap, row by row or else column by column. */
 pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop, bool by_column);
 /* A loop over the same taps, whose whole body is `to = from`. */
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from);
+/* Opens a scope, which repeats if the loop has taps along that axis. */
+void pxf_open_taps(const pxf_printer *printer, int32_t index, int axis);
+/* A loop's body, and what its folds do at each tap. */
+void pxf_print_tap(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode);
+/* Declares a loop's folds for all the pixels of a run. */
+void pxf_print_run_folds(const pxf_printer *printer, int32_t index);
 /* A loop with its body and its folds. */
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
                     pxf_pixel_mode mode);
@@ -158,6 +172,15 @@ void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_print
 /* The sample that an instruction of `program` reads, for a pixel of the cell. */
 pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
                               const pxf_ir_instr *read);
+
+/* ---- runs.c ---- */
+
+/* How many rows a thread takes through the stage's long loops together. */
+int32_t pxf_run_of(const pxf_stage *stage);
+bool pxf_runs_take_together(const pxf_stage *stage, int32_t loop);
+/* The load of the source row that a run has in common, or PXF_IR_NONE. */
+pxf_ir_value pxf_row_table(const pxf_stage *stage);
+void pxf_print_runs(const pxf_printer *printer);
 
 /* ---- shape.c ---- */
 

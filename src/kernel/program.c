@@ -127,23 +127,12 @@ static pxf_code position(const pxf_stage *stage, int32_t program, pxf_ir_value v
     return pxf_code_of("(u32)%s", pxf_value_code(stage, program, value).text);
 }
 
-/* A position plus the tap that a map adds to it. That too is summed in 64 bits. */
-static pxf_code with_tap(const pxf_stage *stage, const pxf_ir_instr *instr, int axis, pxf_code at)
-{
-    const pxf_stage_map *map = instr->map < 0 ? NULL : &stage->maps[instr->map];
-    if (!map || !map->axes[axis].tap)
-        return at;
-    return pxf_code_of("((i64)%s + %s)", at.text,
-                       pxf_tap_code(map->loops[axis], map->axes[axis].tap).text);
-}
-
 static pxf_code mapped_position(const pxf_stage *stage, const pxf_ir_instr *load, int axis)
 {
     static const char *const follows[] = {"x", "y", [PXF_FOLLOWS_NOTHING] = "0"};
     const pxf_axis_map *map = &stage->maps[load->map].axes[axis];
-    return with_tap(stage, load, axis,
-                    map->step == 1 ? pxf_code_of("%s", follows[map->follows])
-                                   : pxf_code_of("%s * %d", follows[map->follows], map->step));
+    return map->step == 1 ? pxf_code_of("%s", follows[map->follows])
+                          : pxf_code_of("%s * %d", follows[map->follows], map->step);
 }
 
 static bool ends_branch(const pxf_stage *stage, int32_t program, const pxf_ir_instr *select)
@@ -183,10 +172,9 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_LOOKUP:
         return pxf_loaded_code(printer, program, instr, a, NULL);
     case PXF_IR_GATHER:
-        return pxf_loaded_code(
-            printer, program, instr,
-            with_tap(stage, instr, 0, position(stage, program, instr->args[0])).text,
-            with_tap(stage, instr, 1, position(stage, program, instr->args[1])).text);
+        return pxf_loaded_code(printer, program, instr,
+                               position(stage, program, instr->args[0]).text,
+                               position(stage, program, instr->args[1]).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
     case PXF_IR_MUL:
@@ -315,12 +303,14 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
     const pxf_stage *stage = printer->stage;
     const pxf_ir_instr *instr = &pxf_stage_program(stage, program)->code[value];
     int32_t loop = tap_table_loop(printer, instr);
+    if (mode == PXF_IN_RUNS && value == pxf_row_table(stage))
+        return pxf_code_of("table[first]");
     if (instr->map >= 0)
         return loop >= 0 ? tap_table_entry(printer, program, value, loop)
                          : mapped_load(printer, program, instr);
     if (mode == PXF_IN_COLUMNS && !instr->uniform)
         return pxf_column_sample_code(printer, instr->index, instr->type, instr->channel);
-    if (mode == PXF_IN_MEMORY || instr->uniform)
+    if (mode == PXF_IN_MEMORY || mode == PXF_IN_RUNS || instr->uniform)
         return pxf_loaded_code(printer, program, instr, "x", stage->drawing ? NULL : "y");
     if (mode == PXF_IN_ARRAYS)
         return pxf_code_of("loaded_%d[u]", value);

@@ -14,9 +14,7 @@ static pxf_type type_of(const pxf_stage *stage, const pxf_reduction_input *input
 /* Which of the functions in device/accumulate.h take samples of that type. */
 static const char *sample_class(pxf_type type)
 {
-    return pxf_type_size(type) <= 2 && type != PXF_BOOL
-               ? "small"
-               : pxf_type_name(type == PXF_U32 ? PXF_I64 : type);
+    return pxf_type_name(type == PXF_U32 ? PXF_I64 : type);
 }
 
 static int32_t local_bins(const pxf_histogram_pass *pass)

@@ -100,6 +100,7 @@ pxf_kernel_shape pxf_shape_of_tiling(const pxf_tiling *tiling)
     const pxf_region *block = pxf_region_of(tiling, PXF_ROOT);
     return (pxf_kernel_shape){.lanes = block->cell[0],
                               .unroll = pxf_rounds_of(tiling, PXF_ROOT) * block->cell[1],
+                              .run = 1,
                               .threads = tiling->threads,
                               .block = {block->needed[0], block->needed[1]}};
 }
@@ -111,8 +112,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         pxf_tiling_of(stage, target, &tiling);
         return pxf_shape_of_tiling(&tiling);
     }
-    pxf_kernel_shape shape = {.lanes = 1, .unroll = 1, .threads = target->block_size};
-    if (stage->drawing)
+    pxf_kernel_shape shape = {
+        .lanes = 1, .unroll = 1, .run = pxf_run_of(stage), .threads = target->block_size};
+    if (stage->drawing || shape.run > 1)
         return shape;
 
     if (stage->interleaved)

@@ -63,6 +63,15 @@ void pxf_print_pointers(const pxf_printer *printer)
     }
 }
 
+static pxf_code column_stride(const pxf_stage *stage, int32_t v)
+{
+    const pxf_view *view = &stage->views[v];
+    int size = (int)pxf_type_size(view->type);
+    return view->layout == PXF_VIEW_STRIDED
+               ? pxf_code_of("%s_column", pxf_view_name(stage, v).text)
+               : pxf_code_of("%dL", view->layout == PXF_VIEW_PACKED ? size * view->channels : size);
+}
+
 pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, const char *y,
                           const char *channel)
 {
@@ -76,10 +85,7 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, 
     if (y &&
         (printer->shape.gathers || printer->tiling)) /* a thread's pixels then share that sum */
         row = pxf_code_of("settled(%s)", row.text);
-    pxf_code column =
-        view->layout == PXF_VIEW_STRIDED
-            ? pxf_code_of("%s_column", name.text)
-            : pxf_code_of("%dL", view->layout == PXF_VIEW_PACKED ? size * view->channels : size);
+    pxf_code column = column_stride(printer->stage, v);
     pxf_code plane = pxf_has_channel_argument(view)
                          ? pxf_code_of(" + %s * %s_channel", channel, name.text)
                          : pxf_code_of(" + %s * %d", channel, size);
@@ -99,19 +105,55 @@ pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type
     return sample_at(type, pxf_address_code(printer, view, x, y, channel).text);
 }
 
+pxf_code pxf_cell_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,
+                              int32_t channel)
+{
+    pxf_code number = pxf_code_of("%d", channel);
+    if (printer->stage->views[view].layout != PXF_VIEW_STRIDED)
+        return pxf_sample_code(printer, view, type, "x", "y", number.text);
+    pxf_code first = pxf_address_code(printer, view, "(x - u * sweep.tile)", "y", number.text);
+    return sample_at(type, pxf_code_of("settled(%s) + u * (sweep.tile * %s)", first.text,
+                                       column_stride(printer->stage, view).text)
+                               .text);
+}
+
+/* A position plus the tap that a map adds to it, summed in 64 bits, where it cannot wrap. */
+static pxf_code with_tap(const pxf_stage_map *map, int axis, const char *at)
+{
+    if (!map->axes[axis].tap)
+        return pxf_code_of("%s", at);
+    return pxf_code_of("((i64)%s + %s)", at,
+                       pxf_tap_code(map->loops[axis], map->axes[axis].tap).text);
+}
+
+/* A loop that hops starts from one address for each row of taps, and only adds to that. */
+static pxf_code mapped_address(const pxf_printer *printer, const pxf_ir_instr *load, const char *x,
+                               const char *y)
+{
+    const pxf_stage_map *map = &printer->stage->maps[load->map];
+    pxf_code channel = pxf_code_of("%d", load->channel), hops = {""};
+    pxf_code row = with_tap(map, 1, y ? y : "");
+    y = y ? row.text : NULL;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        if (map->hops[axis] >= 0)
+            hops = pxf_code_of("%s + %s * %s_hop%d", hops.text,
+                               pxf_tap_code(map->hops[axis], PXF_TAP_X).text,
+                               pxf_view_name(printer->stage, load->index).text, axis);
+    if (!hops.text[0])
+        return pxf_address_code(printer, load->index, with_tap(map, 0, x).text, y, channel.text);
+    return pxf_code_of("settled(settled(%s)%s) + %s * %s",
+                       pxf_address_code(printer, load->index, x, y, channel.text).text, hops.text,
+                       with_tap(map, 0, "0").text, column_stride(printer->stage, load->index).text);
+}
+
 pxf_code pxf_loaded_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load,
                          const char *x, const char *y)
 {
     const pxf_stage *stage = printer->stage;
     pxf_code name = pxf_view_name(stage, load->index);
-    pxf_code at =
-        pxf_address_code(printer, load->index, x, y, pxf_code_of("%d", load->channel).text);
-    for (int axis = 0; load->map >= 0 && axis < PXF_AXES; axis++) {
-        int32_t loop = stage->maps[load->map].hops[axis];
-        if (loop >= 0)
-            at = pxf_code_of("%s + %s * %s_hop%d", at.text, pxf_tap_code(loop, PXF_TAP_X).text,
-                             name.text, axis);
-    }
+    pxf_code at = load->map >= 0 ? mapped_address(printer, load, x, y)
+                                 : pxf_address_code(printer, load->index, x, y,
+                                                    pxf_code_of("%d", load->channel).text);
     if (pxf_channel_operand(load) != PXF_IR_NONE)
         at = pxf_code_of("%s + %s * %s_pick", at.text,
                          pxf_value_code(stage, program, pxf_channel_operand(load)).text, name.text);

@@ -54,9 +54,7 @@ static void print_arrays(const pxf_printer *printer, bool declare)
             LINE(printer, "%s loaded_%d[UNROLL];", type, v);
         else
             LINE(printer, "loaded_%d[u] = %s;", v,
-                 pxf_sample_code(printer, instr->index, instr->type, "x", "y",
-                                 pxf_code_of("%d", instr->channel).text)
-                     .text);
+                 pxf_cell_sample_code(printer, instr->index, instr->type, instr->channel).text);
     }
 }
 
@@ -71,10 +69,7 @@ static void print_stores(const pxf_printer *printer, bool declare)
             LINE(printer, "%s stored_%d[UNROLL];", pxf_register_type(type), i);
         else
             LINE(printer, "%s = stored_%d[u];",
-                 pxf_sample_code(printer, store->view, type, "x", "y",
-                                 pxf_code_of("%d", store->channel).text)
-                     .text,
-                 i);
+                 pxf_cell_sample_code(printer, store->view, type, store->channel).text, i);
     }
 }
 

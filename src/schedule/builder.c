@@ -44,7 +44,7 @@ void pxf_builder_start(pxf_builder *builder, int32_t level, bool has_tiles)
     builder->level = level;
     builder->has_tiles = has_tiles;
     builder->size = (pxf_size){0};
-    builder->root_count = 0;
+    builder->root_count = builder->row_growth = 0;
     builder->rects = -1;
 }
 

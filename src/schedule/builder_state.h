@@ -93,7 +93,8 @@ typedef struct pxf_tile_read {
 struct pxf_builder {
     pxf_scheduler *scheduler;
     int32_t level, root_count;
-    bool has_tiles; /* it may use them */
+    int32_t row_growth; /* see pxf_stage */
+    bool has_tiles;     /* it may use them */
     pxf_size size;
     PXF_VECTOR(pxf_extracted) extracted;
     PXF_VECTOR(pxf_built_instr) code;

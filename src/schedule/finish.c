@@ -83,6 +83,7 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
     }
     for (int32_t t = PXF_ROOT; t < stage->tile_count; t++)
         builder->scheduler->failed |= !pxf_order_program(pxf_stage_program(stage, t), stage->loops);
+    stage->row_growth = builder->row_growth;
     stage->positional = stage->map_count > 0 || pxf_ir_program_has(&stage->program, PXF_IR_COORD);
 }
 

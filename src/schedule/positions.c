@@ -1,6 +1,7 @@
 /* Positions. A read moves the position at which its operand is wanted. As long as that stays affine
  * it ends up in the view or the map of a load, and costs nothing at each pixel. Anything else is
  * computed by instructions, and the load becomes a gather. */
+#include <math.h>
 #include <string.h>
 
 #include "schedule/builder_state.h"
@@ -266,6 +267,8 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
             pxf_use_site operand = *site;
             operand.value = pxf_read_operand(read, map, axis);
             term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, operand));
+            if (axis == 1 && map->separable)
+                builder->row_growth = (int32_t)lround((double)read->grid.height / map->size[1]);
         } else if (along->follows != PXF_FOLLOWS_NOTHING) {
             term = site->at[along->follows];
         }

@@ -123,7 +123,8 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     grid.cells = pxf_max64(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
     while (grid.tile > 1 && grid.tile * shape.unroll > grid.cells)
         grid.tile /= 2;
-    int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile * grid.height;
+    int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile *
+                   pxf_divide_up(grid.height, shape.run);
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
 
     int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
@@ -135,13 +136,10 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     if (stage->reduction_count > 0)
         parts = pxf_min64(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
     int64_t steps = pxf_divide_up(body + edge, threads * pxf_max64(parts - (edge > 0), 1));
-    int64_t edge_steps = steps;
-    if (pxf_stage_has_results(stage)) {
-        int64_t most_pixels = PXF_KERNEL_MOST_SAMPLES / widest_input(stage);
-        edge_steps = pxf_min64(steps, most_pixels);
-        steps = pxf_min64(steps, most_pixels / ((int64_t)shape.lanes * shape.unroll));
-    }
-    grid.edge_parts = pxf_divide_up(edge, threads * edge_steps);
+    if (pxf_stage_has_results(stage))
+        steps = pxf_min64(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.lanes /
+                                     shape.unroll / (2 * shape.run - 1));
+    grid.edge_parts = pxf_divide_up(edge, threads * steps);
     grid.parts = pxf_divide_up(body, threads * steps) + grid.edge_parts;
     return grid;
 }

@@ -2,15 +2,16 @@
  * the end they become the Accumulators that are merged. It updates all of them: the compiler drops
  * those that the reduction's set does not have, and all that leads to them.
  *
- * A thread sees at most 2^15 samples. So small integers sum in 32 bits, and counts and positions
+ * A thread sees at most 2^14 samples. So small integers sum in 32 bits, and counts and positions
  * are exact as floats, which keeps them off the half-rate pipe that compares and selects; see
  * instructions.h. */
 typedef struct {
     u32 integers;
     f32 finite, nan, inf, nonzero;
     i32 small_sum;
-    u32 small_l1;
-    u64 small_squares, exact_sum, exact_l1;
+    u32 small_l1, byte_squares;
+    u32 min_key, max_key; /* a small integer in the high half, and its position in the low */
+    u64 short_squares, exact_sum, exact_l1;
     f64 sum, l1, squares;
     f32 pivot_f32;
     f64 pivot_f64;
@@ -24,9 +25,16 @@ typedef struct {
 } ThreadAccumulators;
 
 /* A sample's position in a thread: 4 times its own number for the pixel, plus the channel. */
-INLINE f32 at_sample(u32 step, u32 pixel, u32 channel)
+typedef struct {
+    u32 whole;
+    f32 real;
+} At;
+
+INLINE At at_sample(u32 step, u32 pixel, u32 channel)
 {
-    return (f32)(step * UNROLL * LANES * 4) + (f32)(pixel * 4 + channel);
+    const u32 first = step * UNROLL * LANES * 4, offset = pixel * 4 + channel;
+    At at = {first + offset, (f32)first + (f32)offset};
+    return at;
 }
 
 INLINE ThreadAccumulators accumulate_start(void)
@@ -36,6 +44,7 @@ INLINE ThreadAccumulators accumulate_start(void)
     t.min_f64 = F64_INF, t.max_f64 = -F64_INF;
     t.min_i32 = 0x7fffffff, t.max_i32 = -t.min_i32 - 1;
     t.min_i64 = I64_HIGHEST, t.max_i64 = I64_LOWEST;
+    t.min_key = t.max_key = ~0U;
     return t;
 }
 
@@ -43,10 +52,10 @@ INLINE ThreadAccumulators accumulate_start(void)
 #define f64_or_zero(condition, x) ((condition) ? (x) : 0.0)
 #define add_f64_if(condition, to, x) (*(to) = (condition) ? *(to) + (x) : *(to))
 
-INLINE void accumulate_positions(ThreadAccumulators *t, bool lower, bool higher, f32 at)
+INLINE void accumulate_positions(ThreadAccumulators *t, bool lower, bool higher, At at)
 {
-    set_f32_if(lower, &t->min_at, at);
-    set_f32_if(higher, &t->max_at, at);
+    set_f32_if(lower, &t->min_at, at.real);
+    set_f32_if(higher, &t->max_at, at.real);
 }
 
 INLINE void accumulate_sums(ThreadAccumulators *t, f64 x, f64 distance)
@@ -61,7 +70,7 @@ INLINE void accumulate_sums(ThreadAccumulators *t, f64 x, f64 distance)
 /* With no branches, holes and masks cost nothing extra: each is a sample of 0 at a distance of 0.
  */
 #define ACCUMULATE_FLOATS(type, infinity)                                                 \
-    INLINE void accumulate_##type(ThreadAccumulators *t, bool wanted, type x, f32 at)     \
+    INLINE void accumulate_##type(ThreadAccumulators *t, bool wanted, type x, At at)      \
     {                                                                                     \
         bool counts = wanted & (fabs(x) < (infinity));                                    \
         bool lower = counts & (x < t->min_##type), higher = counts & (x > t->max_##type); \
@@ -79,30 +88,33 @@ INLINE void accumulate_sums(ThreadAccumulators *t, f64 x, f64 distance)
 ACCUMULATE_FLOATS(f32, F32_INF)
 ACCUMULATE_FLOATS(f64, F64_INF)
 
-/* `first` is for types in which a sample can equal the start value. */
-#define ACCUMULATE_INTEGER(type, first)                              \
-    accumulate_positions(t, wanted &(x < t->min_##type | (first)),   \
-                         wanted &(x > t->max_##type | (first)), at); \
-    t->min_##type = wanted ? min(x, t->min_##type) : t->min_##type;  \
-    t->max_##type = wanted ? max(x, t->max_##type) : t->max_##type;  \
-    count_if(wanted &(x != 0), &t->nonzero);
-
-/* Integers of up to 16 bits, whose squares sum exactly too. */
-INLINE void accumulate_small(ThreadAccumulators *t, bool wanted, i32 x, f32 at)
+/* Integers of up to 16 bits, whose squares sum exactly too. A key counts from the end of the range,
+ * so the least key is both an extremum and where it first is. */
+INLINE void accumulate_small(ThreadAccumulators *t, bool wanted, i32 x, At at, i32 lowest,
+                             bool is_byte)
 {
-    ACCUMULATE_INTEGER(i32, false)
+    const u32 key = (u32)(x - lowest) * 0x10000U;
+    t->min_key = wanted ? min(key + at.whole, t->min_key) : t->min_key;
+    t->max_key = wanted ? min(0xffff0000U - key + at.whole, t->max_key) : t->max_key;
+    count_if(wanted & (x != 0), &t->nonzero);
     x = wanted ? x : 0;
+    const u32 size = (u32)(lowest < 0 && x < 0 ? -x : x);
     t->integers += wanted;
     t->small_sum += x;
-    t->small_l1 += (u32)(x < 0 ? -x : x);
-    t->small_squares += (u32)x * (u32)x;
+    t->small_l1 += size;
+    t->byte_squares += is_byte ? size * size : 0;
+    t->short_squares += is_byte ? 0 : (u64)size * size;
 }
+#define accumulate_u8(t, wanted, x, at) accumulate_small(t, wanted, x, at, 0, true)
+#define accumulate_i8(t, wanted, x, at) accumulate_small(t, wanted, x, at, -128, true)
+#define accumulate_u16(t, wanted, x, at) accumulate_small(t, wanted, x, at, 0, false)
+#define accumulate_i16(t, wanted, x, at) accumulate_small(t, wanted, x, at, -32768, false)
 
 /* Every sum of bools is their count. */
-INLINE void accumulate_bool(ThreadAccumulators *t, bool wanted, bool x, f32 at)
+INLINE void accumulate_bool(ThreadAccumulators *t, bool wanted, bool x, At at)
 {
-    accumulate_small(t, wanted, x, at);
-    t->small_squares = t->small_l1 = t->small_sum = (i32)t->nonzero;
+    accumulate_u8(t, wanted, x, at);
+    t->byte_squares = t->small_l1 = t->small_sum = (i32)t->nonzero;
 }
 
 INLINE void accumulate_wide_sums(ThreadAccumulators *t, bool wanted, i64 x)
@@ -115,17 +127,20 @@ INLINE void accumulate_wide_sums(ThreadAccumulators *t, bool wanted, i64 x)
     t->exact_l1 += x < 0 ? 0 - (u64)x : (u64)x;
 }
 
-INLINE void accumulate_i32(ThreadAccumulators *t, bool wanted, i32 x, f32 at)
-{
-    ACCUMULATE_INTEGER(i32, t->integers == 0)
-    accumulate_wide_sums(t, wanted, x);
-}
-
-INLINE void accumulate_i64(ThreadAccumulators *t, bool wanted, i64 x, f32 at)
-{
-    ACCUMULATE_INTEGER(i64, t->integers == 0)
-    accumulate_wide_sums(t, wanted, x);
-}
+/* The first sample always counts as an extremum, since it may equal the start value. */
+#define ACCUMULATE_WIDE_INTEGERS(type)                                               \
+    INLINE void accumulate_##type(ThreadAccumulators *t, bool wanted, type x, At at) \
+    {                                                                                \
+        const bool first = t->integers == 0;                                         \
+        accumulate_positions(t, wanted &(x < t->min_##type | first),                 \
+                             wanted &(x > t->max_##type | first), at);               \
+        t->min_##type = wanted ? min(x, t->min_##type) : t->min_##type;              \
+        t->max_##type = wanted ? max(x, t->max_##type) : t->max_##type;              \
+        count_if(wanted &(x != 0), &t->nonzero);                                     \
+        accumulate_wide_sums(t, wanted, x);                                          \
+    }
+ACCUMULATE_WIDE_INTEGERS(i32)
+ACCUMULATE_WIDE_INTEGERS(i64)
 
 /* What is needed to convert a thread's own number for a sample into its position in the batch. */
 typedef struct {
@@ -174,18 +189,27 @@ ACCUMULATORS_OF(f64, f, f64)
 ACCUMULATORS_OF(i32, i, i64)
 ACCUMULATORS_OF(i64, i, i64)
 
-INLINE Accumulators accumulators_of_small(const ThreadAccumulators *t, const Positions *positions)
+INLINE Accumulators accumulators_of_small(const ThreadAccumulators *t, const Positions *positions,
+                                          i32 lowest)
 {
-    Accumulators r = accumulators_of_i32(t, positions);
+    const i64 squares = (i64)t->short_squares + t->byte_squares;
+    Accumulators r = accumulators_of_sums(t, positions);
+    r.min.i = (i32)(t->min_key >> 16) + lowest;
+    r.max.i = (i32)(~t->max_key >> 16) + lowest;
+    r.min_at = position_of(positions, t->min_key & 0xffff);
+    r.max_at = position_of(positions, t->max_key & 0xffff);
     r.exact_sum = (u64)(i64)t->small_sum;
     r.exact_l1 = t->small_l1;
-    r.squares = (f64)t->small_squares;
+    r.squares = (f64)squares;
     /* About a whole number near the mean, the sums are exact and the subtraction harmless. */
     i64 pivot = t->integers > 0 ? t->small_sum / (i32)t->integers : 0;
     i64 distances = t->small_sum - pivot * r.count;
     r.pivot.i = pivot;
-    set_spread(&r, (f64)distances,
-               (f64)((i64)t->small_squares - pivot * (t->small_sum + distances)));
+    set_spread(&r, (f64)distances, (f64)(squares - pivot * (t->small_sum + distances)));
     return r;
 }
-#define accumulators_of_bool accumulators_of_small
+#define accumulators_of_u8(t, positions) accumulators_of_small(t, positions, 0)
+#define accumulators_of_i8(t, positions) accumulators_of_small(t, positions, -128)
+#define accumulators_of_u16 accumulators_of_u8
+#define accumulators_of_i16(t, positions) accumulators_of_small(t, positions, -32768)
+#define accumulators_of_bool accumulators_of_u8

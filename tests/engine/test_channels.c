@@ -1,0 +1,208 @@
+/* Many channels and long axes, at sizes that the random programs do not reach. */
+#include "engine/scene.h"
+
+static const pxf_stat_params along_channels = {.axis = PXF_AXIS_CHANNELS};
+
+/* Whole numbers from `lowest` to `highest`, with a hole in place of one in `holes`, if that is not
+ * 0. */
+static pxf_test_image *random_image(pxf_scene *s, pxf_shape shape, bool planar, int32_t lowest,
+                                    int32_t highest, int32_t holes)
+{
+    static const long double kinds[] = {NAN, INFINITY, -INFINITY};
+    pxf_test_random random = {(uint64_t)shape.width * 31 + (uint64_t)shape.channels};
+    pxf_test_image *image = pxf_scene_blank(s, shape, &(pxf_test_layout){.planar = planar});
+    for (int64_t i = 0; i < pxf_test_sample_count(&image->host); i++)
+        pxf_test_set(image, i,
+                     holes > 0 && pxf_test_one_in(&random, holes)
+                         ? kinds[i % 3]
+                         : pxf_test_between(&random, lowest, highest));
+    pxf_test_image_push(image);
+    return image;
+}
+
+/* The samples of one result of a reduction. */
+typedef struct line {
+    long double sum, least, greatest;
+    int64_t count, least_at, greatest_at;
+} line;
+
+static line line_of(const pxf_test_image *image, int64_t first, int64_t step, int64_t length)
+{
+    line l = {0, INFINITY, -INFINITY, 0, -1, -1};
+    for (int64_t i = 0; i < length; i++) {
+        long double sample = pxf_test_get(image, first + i * step);
+        if (!isfinite(sample))
+            continue;
+        l.sum += sample;
+        l.count++;
+        l.least_at = sample < l.least ? i : l.least_at;
+        l.greatest_at = sample > l.greatest ? i : l.greatest_at;
+        l.least = fminl(l.least, sample);
+        l.greatest = fmaxl(l.greatest, sample);
+    }
+    return l;
+}
+
+/* The labels, and how many there are of each, are those of the stored enlargement. */
+static void check_labels(pxf_device *device, pxf_shape shape, const int32_t size[2],
+                         pxf_method method, int32_t holes)
+{
+    pxf_test_context("%d rows to %d by method %d", shape.height, size[1], method);
+    pxf_scene s = pxf_scene_open(device), stored = pxf_scene_open(device);
+    const pxf_image *logits = &random_image(&s, shape, true, -99, 99, holes)->image;
+    const pxf_resize_params params = {.method = method};
+    pxf_test_image *large = pxf_scene_output(
+        &stored, pxf_resize(pxf_input(stored.p, logits), size[0], size[1], &params));
+    pxf_value value =
+        pxf_argmax(pxf_resize(pxf_input(s.p, logits), size[0], size[1], &params), &along_channels);
+    pxf_test_image *labels = pxf_scene_output(&s, value);
+    pxf_value total = pxf_sum(value, &(pxf_stat_params){.pool = PXF_POOL_BATCH});
+    assert_ok(pxf_run(stored.p, NULL));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_true(pxf_test_image_pull(large) && pxf_test_image_pull(labels));
+    long double expected_total = 0;
+    for (int64_t i = 0; i < pxf_test_sample_count(&labels->host); i++) {
+        int64_t expected = line_of(large, i * shape.channels, 1, shape.channels).greatest_at;
+        assert_near(pxf_test_get(labels, i), expected, 0);
+        expected_total += expected;
+    }
+    assert_result(total, expected_total);
+    pxf_scene_close(&stored);
+    pxf_scene_close(&s);
+}
+
+static void labels_of_an_enlargement(void **state)
+{
+    static const int32_t sizes[][2] = {{44, 36}, {50, 33}, {7, 39}, {23, 18}, {30, 301}, {5, 4}};
+    const pxf_shape shape = {PXF_F16, 11, 9, 21, 2};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        for (int32_t holes = 0; holes <= 300; holes += 300)
+            check_labels(*state, shape, sizes[i], PXF_LINEAR, holes);
+    check_labels(*state, (pxf_shape){PXF_F32, 11, 9, 7, 1}, sizes[0], PXF_CUBIC, 300);
+    check_labels(*state, (pxf_shape){PXF_U8, 11, 9, 150, 1}, sizes[1], PXF_NEAREST, 0);
+    check_labels(*state, (pxf_shape){PXF_BF16, 1, 1, 9, 1}, sizes[0], PXF_LINEAR, 0);
+}
+
+static size_t workspace_for_labels(pxf_device *device, int32_t classes)
+{
+    pxf_scene s = pxf_scene_open(device);
+    pxf_image *logits = &pxf_scene_blank(&s, (pxf_shape){PXF_F16, 32, 32, classes, 2},
+                                         &(pxf_test_layout){.planar = true})
+                             ->image;
+    pxf_scene_output(
+        &s, pxf_argmax(pxf_resize(pxf_input(s.p, logits), 128, 128, NULL), &along_channels));
+    size_t bytes = 0;
+    assert_ok(pxf_workspace_size(s.p, &bytes));
+    assert_ok(pxf_prepare(s.p));
+    pxf_scene_close(&s);
+    return bytes;
+}
+
+static void labels_need_no_temporary_and_one_kernel_serves_any_classes(void **state)
+{
+    assert_in_range(workspace_for_labels(*state, 21), 0, 4096); /* for the resize's tables */
+    uint64_t kernels = pxf_test_kernels_made(*state);
+    assert_in_range(workspace_for_labels(*state, 150), 0, 4096);
+    assert_int_equal(pxf_test_kernels_made(*state), kernels);
+}
+
+static void assert_position(pxf_position actual, int64_t pixel, int32_t width)
+{
+    assert_int_equal((int64_t)actual.y * width + actual.x, pixel);
+}
+
+static void check_summaries(pxf_device *device, pxf_shape shape, bool planar)
+{
+    pxf_test_context("%d channels of %s", shape.channels, pxf_type_name(shape.type));
+    pxf_scene s = pxf_scene_open(device);
+    bool is_float = pxf_test_is_float(shape.type);
+    pxf_test_image *image = random_image(&s, shape, planar, shape.type == PXF_U8 ? 0 : -32768,
+                                         shape.type == PXF_U8 ? 255 : 32767, is_float ? 50 : 0);
+    pxf_value stats = pxf_stats(pxf_input(s.p, &image->image), NULL);
+    pxf_channel_summary *summaries = pxf_test_alloc((size_t)shape.channels, sizeof *summaries);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_ok(pxf_read_channel_stats(stats, NULL, summaries, (size_t)shape.channels));
+    assert_fails(pxf_read_stats(stats, NULL, &(pxf_summary){0}, 1), PXF_INVALID,
+                 "pxf_read_channel_stats");
+    for (int32_t c = 0; c < shape.channels; c++) {
+        line l = line_of(image, c, shape.channels, (int64_t)shape.width * shape.height);
+        assert_int_equal(summaries[c].count, l.count);
+        assert_near(summaries[c].sum, l.sum, 0);
+        assert_near(summaries[c].min, l.least, 0);
+        assert_near(summaries[c].max, l.greatest, 0);
+        assert_position(summaries[c].argmin, l.least_at, shape.width);
+        assert_position(summaries[c].argmax, l.greatest_at, shape.width);
+    }
+    free(summaries);
+    pxf_scene_close(&s);
+}
+
+static void every_channel_has_its_summary(void **state)
+{
+    for (int planar = 0; planar < 2; planar++) {
+        check_summaries(*state, SHAPE(PXF_U8, 331, 203, 13), planar);
+        check_summaries(*state, SHAPE(PXF_I16, 64, 41, 224), planar);
+        check_summaries(*state, SHAPE(PXF_F32, 5, 3, PXF_MAX_CHANNELS), planar);
+    }
+}
+
+static void check_axis(pxf_device *device, pxf_shape shape, pxf_axis axis, int64_t step,
+                       int64_t length)
+{
+    pxf_test_context("axis %d of %s", axis, pxf_type_name(shape.type));
+    pxf_scene s = pxf_scene_open(device);
+    pxf_test_image *image =
+        random_image(&s, shape, false, -120, 120, pxf_test_is_float(shape.type) ? 9 : 0);
+    pxf_value a = pxf_input(s.p, &image->image);
+    const pxf_stat_params params = {.axis = axis};
+    pxf_test_image *sum = pxf_scene_output(&s, pxf_sum(a, &params)),
+                   *least = pxf_scene_output(&s, pxf_argmin(a, &params)),
+                   *greatest = pxf_scene_output(&s, pxf_argmax(a, &params));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_true(pxf_test_image_pull(sum) && pxf_test_image_pull(least) &&
+                pxf_test_image_pull(greatest));
+    for (int64_t i = 0; i < pxf_test_sample_count(&sum->host); i++) {
+        line l = line_of(image, i / step * step * length + i % step, step, length);
+        assert_near(pxf_test_get(sum, i), l.sum, 0);
+        assert_near(pxf_test_get(least, i), l.least_at, 0);
+        assert_near(pxf_test_get(greatest, i), l.greatest_at, 0);
+    }
+    pxf_scene_close(&s);
+}
+
+static void long_axes_give_sums_and_the_first_of_a_tie(void **state)
+{
+    check_axis(*state, SHAPE(PXF_F32, 70001, 2, 3), PXF_AXIS_X, 3, 70001);
+    check_axis(*state, SHAPE(PXF_I8, 40009, 3, 1), PXF_AXIS_X, 1, 40009);
+    check_axis(*state, SHAPE(PXF_I16, 3, 5003, 6), PXF_AXIS_Y, 18, 5003);
+    check_axis(*state, SHAPE(PXF_F16, 3, 2, PXF_MAX_CHANNELS), PXF_AXIS_CHANNELS, 1,
+               PXF_MAX_CHANNELS);
+    check_axis(*state, (pxf_shape){PXF_F64, 4, 3, 2, 211}, PXF_AXIS_BATCH, 24, 211);
+}
+
+static void a_setting_may_differ_from_image_to_image(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value impulses = pxf_scene_input(&s, (pxf_shape){PXF_F32, 3, 1, 1, 2}, NUMBERS(0, 1, 0));
+    pxf_value sigmas = pxf_scene_input(&s, (pxf_shape){PXF_F32, 1, 1, 1, 2}, NUMBERS(0.5, 1));
+    const pxf_gaussian_params params = {
+        .radius = 1, .border = PXF_BORDER_CONSTANT, .fill = pxf_int(s.p, 0)};
+    pxf_test_image *out = pxf_scene_output(&s, pxf_gaussian(impulses, sigmas, &params));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_true(pxf_test_image_pull(out));
+    assert_near(pxf_test_get(out, 0) / pxf_test_get(out, 1), expl(-2), 1e-6);
+    assert_near(pxf_test_get(out, 3) / pxf_test_get(out, 4), expl(-0.5), 1e-6);
+    pxf_scene_close(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(labels_of_an_enlargement),
+        cmocka_unit_test(labels_need_no_temporary_and_one_kernel_serves_any_classes),
+        cmocka_unit_test(every_channel_has_its_summary),
+        cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),
+        cmocka_unit_test(a_setting_may_differ_from_image_to_image),
+    };
+    return RUN_ON_DEVICES(tests);
+}
