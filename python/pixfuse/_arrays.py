@@ -156,11 +156,11 @@ def borrow(source: Any, layout: str = "hwc", as_list: bool = False, lasting: boo
         image: Image = outside_graph(borrow, source, layout, as_list, lasting)
         return image
     library = _library(source.__class__)
-    if library == "PIL":
-        return _copy_pil_image(source)
-    if not hasattr(source, "__dlpack__") and hasattr(source, "__cuda_array_interface__"):
-        return _borrow_cuda_array(source, layout, as_list)
     if library == "numpy" or not hasattr(source, "__dlpack__"):
+        if library == "PIL":
+            return _copy_pil_image(source)
+        if not library and hasattr(source, "__cuda_array_interface__"):
+            return _borrow_cuda_array(source, layout, as_list)
         try:
             view = memoryview(source)
         except (TypeError, ValueError) as error:

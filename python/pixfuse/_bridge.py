@@ -19,9 +19,11 @@ from ._axes import Array, with_axes
 from ._compound import call_compound
 from ._core import Image
 from ._dtypes import FLOATS, as_dtype
-from ._results import Statistic, Stats
+from ._results import AllOf, AnyOf, Statistic, Stats
 
 __all__ = [
+    "AllOf",
+    "AnyOf",
     "Statistic",
     "Stats",
     "as_dtype",

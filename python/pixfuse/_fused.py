@@ -5,7 +5,7 @@ import inspect
 import sys
 import types
 from collections.abc import Callable
-from typing import Any, Generic, Literal, ParamSpec, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, Self, TypeVar, overload
 
 from . import _core
 from ._arrays import DYNAMO, is_being_compiled, outside_graph
@@ -15,32 +15,27 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class Fused(Generic[P, R]):
-    """What `fuse` gives. It takes its function's arguments, and `out`, `layout` and `stream`."""
+class Fused(functools.partial, Generic[P, R]):  # type: ignore[type-arg]
+    """What `fuse` gives. It takes its function's arguments, and `out`, `layout` and `stream`.
+
+    A closure could not be pickled. This is a partial of one, which is nearly as quick to call.
+    """
 
     __wrapped__: Callable[P, R]
     __name__: str
     __qualname__: str
 
-    def __init__(self, function: Callable[P, R]) -> None:
-        functools.update_wrapper(self, function)
-
-    # No signature can have keywords after those of a ParamSpec, so each of them has its own.
-    @overload
-    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R: ...
-    @overload
-    def __call__(self, /, *args: Any, out: Any, **kwargs: Any) -> Any: ...
-    @overload
-    def __call__(self, /, *args: Any, layout: Layout | None, **kwargs: Any) -> R: ...
-    @overload
-    def __call__(self, /, *args: Any, stream: Any, **kwargs: Any) -> R: ...
-    def __call__(
-        self, /, *args: Any, out: Any = None, layout: Any = None, stream: Any = None, **kwargs: Any
-    ) -> Any:
-        function = self.__wrapped__
-        if DYNAMO in sys.modules and is_being_compiled():
-            return outside_graph(_core.call_fused, function, args, kwargs, out, layout, stream)
-        return _core.call_fused(function, args, kwargs, out, layout, stream)
+    if TYPE_CHECKING:
+        # No signature can have keywords after those of a ParamSpec, so each of them has its own.
+        @overload  # type: ignore[override]
+        def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R: ...
+        @overload
+        def __call__(self, /, *args: Any, out: Any, **kwargs: Any) -> Any: ...
+        @overload
+        def __call__(self, /, *args: Any, layout: Layout | None, **kwargs: Any) -> R: ...
+        @overload
+        def __call__(self, /, *args: Any, stream: Any, **kwargs: Any) -> R: ...
+        def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
 
     @overload
     def __get__(self, instance: None, owner: type | None = None) -> Self: ...
@@ -60,7 +55,7 @@ class Fused(Generic[P, R]):
             return name
         if found is self:
             self.__wrapped__.__qualname__ = f"{name}.__wrapped__"
-        return Fused, (self.__wrapped__,)
+        return fuse, (self.__wrapped__,)
 
     def __repr__(self) -> str:
         return f"<fused {self.__wrapped__!r}>"
@@ -77,4 +72,14 @@ def fuse(function: Callable[P, R]) -> Fused[P, R]:
         own = inspect.signature(function).parameters
         if taken := {"out", "layout", "stream"} & own.keys():
             raise TypeError(f"fuse adds the keyword `{min(taken)}`; rename that parameter")
-    return Fused(function)
+
+    def call(
+        *args: Any, out: Any = None, layout: Any = None, stream: Any = None, **kwargs: Any
+    ) -> Any:
+        if DYNAMO in sys.modules and is_being_compiled():
+            return outside_graph(_core.call_fused, function, args, kwargs, out, layout, stream)
+        return _core.call_fused(function, args, kwargs, out, layout, stream)
+
+    fused: Fused[P, R] = Fused(call)
+    functools.update_wrapper(fused, function)
+    return fused

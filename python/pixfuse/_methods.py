@@ -100,12 +100,12 @@ def add_methods() -> None:
         "__len__": _indexing.get_length,
         "__iter__": _indexing.iterate,
         "__array_ufunc__": _numpy.array_ufunc,
-        "__array_function__": _numpy.array_function,
     }
     numbers = "__bool__", "__float__", "__int__", "__array__", "item", "tolist"
     methods: dict[type, dict[str, object]] = {
         Value: {
             "__array_priority__": 1000,  # so that `array + statistic` is ours
+            "__array_function__": _numpy.array_function,
             "astype": _compound.astype,
             "clip": _compound.clip,
         },
@@ -128,7 +128,11 @@ def add_methods() -> None:
             **of_arrays,
             **_meta.ATTRIBUTES,
         },
-        Traced: {**of_arrays, **dict.fromkeys(numbers, _refuse_numbers)},
+        Traced: {
+            "copy": lambda value: value,
+            **of_arrays,
+            **dict.fromkeys(numbers, _refuse_numbers),
+        },
     }
     for kind, added in methods.items():
         for name, method in added.items():

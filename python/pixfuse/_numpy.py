@@ -1,5 +1,6 @@
 """NumPy's functions as our operations. NumPy calls these, so it is imported by then."""
 
+import contextlib
 import functools
 import inspect
 import math
@@ -12,6 +13,7 @@ from ._axes import NEW, Array, arrange, as_array, places, with_axes
 from ._compound import astype, matmul, run_fused, shape_of, trunc
 from ._core import Image, Traced
 from ._dtypes import FLOATS, as_dtype
+from ._results import Statistic
 
 Function = Callable[..., Any]
 
@@ -244,6 +246,7 @@ def _concatenate(arrays: Any, axis: int = 0) -> Array:
 
 # On the host, NumPy does these as well as we do, and its arrays can be assigned to.
 _ARRANGERS: dict[str, Function] = {
+    "copy": lambda a: a,
     "full_like": _full_like,
     "zeros_like": lambda a, dtype=None: _full_like(a, 0, dtype),
     "ones_like": lambda a, dtype=None: _full_like(a, 1, dtype),
@@ -278,38 +281,55 @@ def _values(items: Any) -> Iterator[Array]:
             yield from _values(item)
 
 
+def _are_on_host(items: Any) -> bool:
+    return all(getattr(value, "device", "") == "cpu" for value in _values(items))
+
+
 def _on_host(item: Any) -> Any:
     if type(item) in (list, tuple):
         return type(item)(map(_on_host, item))
-    if not isinstance(item, Image):
+    if not isinstance(item, Image | Statistic):
         return item
     array = sys.modules["numpy"].asarray(item)
-    if item.device != "cpu":  # what was written to the copy would be lost
+    if getattr(item, "device", "") != "cpu":  # what was written to the copy would be lost
         array.flags.writeable = False
     return array
+
+
+def _run(function: Function | None, args: Any, keywords: dict[str, Any]) -> Any:
+    if function is None:
+        raise _Lacking
+    given = {k: v for k, v in keywords.items() if v is not None or k not in ("out", "dtype")}
+    try:
+        _signature(function).bind(*args, **given)
+    except TypeError as error:
+        raise _Lacking(f"with those arguments ({error})") from None
+    return run_fused(lambda args, given: function(*args, **given), args, given)
+
+
+def _run_on_host(function: Function, args: Any, keywords: dict[str, Any]) -> Any:
+    return function(*_on_host(tuple(args)), **{k: _on_host(v) for k, v in keywords.items()})
 
 
 def _dispatch(
     name: str, theirs: Function, ours: Function | None, args: Any, keywords: dict[str, Any]
 ) -> Any:
-    is_traced = any(isinstance(v, Traced) for v in _values((*args, *keywords.values())))
+    values = list(_values((*args, *keywords.values())))
     try:
-        if ours is None:
-            raise _Lacking
-        given = {k: v for k, v in keywords.items() if v is not None or k not in ("out", "dtype")}
-        try:
-            _signature(ours).bind(*args, **given)
-        except TypeError as error:
-            raise _Lacking(f"with those arguments ({error})") from None
-        return run_fused(lambda args, given: ours(*args, **given), args, given)
+        return _run(ours if values else None, args, keywords)
     except TypeError as error:
-        if is_traced:
+        if any(isinstance(value, Traced) for value in values):
             detail = f" {error}" if isinstance(error, _Lacking) else f" here ({error})"
             raise TypeError(
                 f"pixfuse cannot fuse numpy.{name}{detail.rstrip()}; "
                 "call it outside the fused function, where it works on the host"
             ) from None
-    return theirs(*_on_host(tuple(args)), **{k: _on_host(v) for k, v in keywords.items()})
+    except (ValueError, OverflowError):
+        if _are_on_host(values):  # NumPy takes more than we do, such as five axes
+            with contextlib.suppress(ValueError, TypeError):
+                return _run_on_host(theirs, args, keywords)
+        raise
+    return _run_on_host(theirs, args, keywords)
 
 
 def array_ufunc(self: Array, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
@@ -317,8 +337,8 @@ def array_ufunc(self: Array, ufunc: Any, method: str, *inputs: Any, **keywords: 
     if name in _OPERATIONS and not keywords:
         try:
             return _OPERATIONS[name](*inputs)  # `array + image` comes this way, so it is short
-        except TypeError:
-            pass  # an operand is of a kind that we lack
+        except (TypeError, ValueError, OverflowError):
+            pass  # NumPy may yet take it
     ours = _UFUNCS.get(name) or _OPERATIONS.get(name)
     if ours and keywords:
         ours = _refuse_keywords
@@ -331,10 +351,10 @@ def _refuse_keywords(*_: Any, **keywords: Any) -> None:
 
 def array_function(self: Array, function: Any, _: Any, args: Any, keywords: dict[str, Any]) -> Any:
     name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
-    if name in _QUESTIONS:
+    if name in _QUESTIONS and not isinstance(self, Statistic):
         return _QUESTIONS[name](*args, **keywords)
     ours = _FUNCTIONS.get(name)
-    if ours is None and not all(getattr(v, "device", "") == "cpu" for v in _values(args)):
+    if ours is None and not _are_on_host(args):
         ours = _ARRANGERS.get(name)
     # Its implementation, since an image may be in a container that `_on_host` does not look into.
     theirs = getattr(function, "_implementation", function)

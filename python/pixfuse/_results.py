@@ -41,7 +41,7 @@ class Statistic(_core.Value):
         self.dtype = dtype if type(dtype) is DType else DType(dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Statistic, (self._data, self._code, str(self.dtype), *self._sizes, self._batched)
+        return type(self), (self._data, self._code, str(self.dtype), *self._sizes, self._batched)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -112,6 +112,24 @@ class Statistic(_core.Value):
 
     def __repr__(self) -> str:
         return f"Statistic({self}, {self.dtype})"
+
+
+class AnyOf(Statistic):
+    """The result of `any`, which is true if it is so in any channel."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return any(self._numbers())
+
+
+class AllOf(Statistic):
+    """The result of `all`, which is true if it is so in every channel."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return all(self._numbers())
 
 
 class _Field:

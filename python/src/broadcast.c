@@ -141,13 +141,14 @@ static bool follow(meeting *m, const operand *o, const operand *lead)
 
 static bool join_images(meeting *m)
 {
-    const operand *earlier, *lead = leader(m);
+    const operand *earlier;
     if (!misfit(m, m->traits & IS_ARITHMETIC ? are_same_grey : meet_as_pixels, &earlier))
         return true;
     const operand *later = misfit(m, meet_as_arrays, &earlier), *unused;
     if (later)
         return !(m->traits & IS_ARITHMETIC) || !misfit(m, meet_as_pixels, &unused) ||
                refuse(m, earlier, later);
+    const operand *lead = leader(m);
     for (const operand *o = m->operands; o < m->operands + m->count; o++)
         if (o->is_image && !follow(m, o, lead))
             return false;
@@ -264,7 +265,11 @@ bool pxf_py_broadcast(py_trace *trace, py_form *call)
     }
     if (m.count < 2 || (m.traits & PICKS_CHANNELS) || plainly_agree(&m))
         return true;
-    if (!measure(&m) || (images > 1 && !(join_images(&m) && measure(&m))))
+    if (!measure(&m) || (images > 1 && !join_images(&m)))
+        return false;
+    if (images == m.count)
+        return true;
+    if (images > 1 && !measure(&m)) /* they may have been rearranged */
         return false;
     for (const operand *o = m.operands; o < m.operands + m.count; o++)
         if (!o->is_image && o->shape.channels > 1 && !join_numbers(&m, o))

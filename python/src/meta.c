@@ -150,13 +150,14 @@ static bool read_alpha(const char *name, pxf_alpha *out)
 /* The caller frees *out, whose strings are the tuple's. An empty tuple gives NULL. */
 static bool read_names(PyObject *tuple, int32_t channels, const char ***out)
 {
-    if (PyTuple_Size(tuple) == 0)
+    Py_ssize_t count = PyTuple_Size(tuple);
+    if (count < 1)
         return true;
-    if (PyTuple_Size(tuple) != channels)
+    if (count != channels)
         return PY_RAISE(ValueError, "an image needs a name for each channel, or none");
     if (!(*out = calloc((size_t)channels, sizeof **out)))
         return PyErr_NoMemory();
-    for (int32_t c = 0; c < channels; c++)
+    for (Py_ssize_t c = 0; c < count; c++)
         if (!PyArg_Parse(PyTuple_GetItem(tuple, c), "y", &(*out)[c]))
             return false;
     return true;

@@ -68,9 +68,10 @@ static bool has_numpy_axes(const pxf_operation *row, bool is_method, PyObject *c
     }
     for (Py_ssize_t i = 0; names && i < PyTuple_Size(names); i++) {
         PyObject *name = PyTuple_GetItem(names, i), *value = args[count + i];
+        if (pxf_py_is_image(value) || PyUnicode_Check(value)) /* as in mask= and pool= */
+            continue;
         if (PyUnicode_CompareWithASCIIString(name, "keepdims") == 0 ||
-            (PyUnicode_CompareWithASCIIString(name, "axis") == 0 && value != Py_None &&
-             !PyUnicode_Check(value)))
+            (PyUnicode_CompareWithASCIIString(name, "axis") == 0 && value != Py_None))
             return true;
     }
     return false;

@@ -90,6 +90,17 @@ static pxf_status read_numbers(const py_result *result, pxf_stream stream, py_nu
     return status;
 }
 
+/* `if x.any():` must work for several channels, as it does in NumPy. */
+static const char *class_of(const py_plan *plan, const py_result *result)
+{
+    const pxf_operation *row = result->parsed ? NULL : plan->forms[result->step].operation;
+    if (result->info.shape.type != PXF_BOOL || !row)
+        return "Statistic";
+    if (strcmp(row->name, "any") == 0)
+        return "AnyOf";
+    return strcmp(row->name, "all") == 0 ? "AllOf" : "Statistic";
+}
+
 PyObject *pxf_py_read(const py_plan *plan, const py_result *result, bool batched)
 {
     const pxf_value_info *info = &result->info;
@@ -105,7 +116,7 @@ PyObject *pxf_py_read(const py_plan *plan, const py_result *result, bool batched
     bool nested = info->kind == PXF_POSITION || info->kind == PXF_SERIES;
     PyObject *statistic =
         pxf_py_check(status)
-            ? pxf_py_bridge("Statistic", "(y#sOiiLN)", (const char *)numbers,
+            ? pxf_py_bridge(class_of(plan, result), "(y#sOiiLN)", (const char *)numbers,
                             (Py_ssize_t)(count * sizeof *numbers), integers ? "q" : "d",
                             pxf_py_dtype(info->shape.type), info->shape.batch, info->shape.channels,
                             (long long)(nested ? info->entries : 0), PyBool_FromLong(batched))

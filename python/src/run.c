@@ -308,9 +308,10 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *
     trace->closed = true;
     if (read_options(&r, options) && choose_device(trace) &&
         choose_stream(trace, options->stream) &&
-        pxf_py_refuse_capture(trace->device, trace->stream.handle) &&
-        ((r.plan = pxf_py_take_plan(trace)) || pxf_py_blame_shapes(trace))) {
-        if (execute(&r)) {
+        pxf_py_refuse_capture(trace->device, trace->stream.handle)) {
+        if (!(r.plan = pxf_py_take_plan(trace))) {
+            pxf_py_blame_shapes(trace);
+        } else if (execute(&r)) {
             results = r.plan->parsed ? nest(r.plan->parsed, r.results, &(Py_ssize_t){0})
                                      : Py_NewRef(r.results);
             pxf_py_return_plan(r.plan);

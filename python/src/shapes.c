@@ -36,9 +36,11 @@ static const char *choice(const py_form *call, const char *name)
 
 static py_outline outline_of_statistic(const py_form *call, py_outline source)
 {
-    const char *pool = choice(call, "pool");
+    const char *pool = choice(call, "pool"), *per = choice(call, "per");
+    if (!*pool && !*per)
+        return (py_outline){source.axes & BATCH_AXIS, .channels = source.channels};
     bool all = strcmp(pool, "all") == 0;
-    bool one = all || strcmp(pool, "channels") == 0 || strcmp(choice(call, "per"), "pixel") == 0;
+    bool one = all || strcmp(pool, "channels") == 0 || strcmp(per, "pixel") == 0;
     return (py_outline){all || strcmp(pool, "batch") == 0 ? 0 : source.axes & BATCH_AXIS,
                         .channels = one ? ONE_CHANNEL : source.channels};
 }
@@ -64,12 +66,12 @@ py_outline pxf_py_outline_of_call(const py_trace *trace, const py_form *call)
     const char *axis = traits & TAKES_AXIS ? choice(call, "axis") : "";
     if ((traits & IS_STATISTIC) && !*axis)
         return outline_of_statistic(call, made);
-    if (strcmp(axis, "channels") == 0)
+    if (*axis && strcmp(axis, "channels") == 0)
         made.axes |= CHANNEL_AXIS;
     if ((traits & PICKS_CHANNELS) && !(made.axes & (BATCH_AXIS | PLANAR)))
         made.axes &= ~(unsigned)CHANNEL_AXIS;
-    if ((traits & CHANGES_CHANNELS) || strcmp(axis, "channels") == 0 ||
-        (*axis && *choice(call, "per")))
+    if ((traits & CHANGES_CHANNELS) ||
+        (*axis && (strcmp(axis, "channels") == 0 || *choice(call, "per"))))
         made.channels = UNKNOWN_CHANNELS;
     return made;
 }

@@ -443,6 +443,20 @@ def test_numpys_functions_run_as_ours():
     assert np.sum(image) == 1
 
 
+def test_numpy_takes_over_what_no_image_can_do():
+    array = np.arange(6, dtype="u1").reshape(2, 3)
+    image, five = pf.asimage(array), np.ones((2, 1, 1, 1, 3))
+    same(np.left_shift(image, image), array << array)
+    same(five + image, five + array)
+    assert np.sum(pf.max(array[None])) == 12
+
+
+def test_any_and_all_are_truths_for_all_channels_together():
+    image = pf.asimage(np.array([[[0, 1, 0], [0, 1, 1]]], "u1"))
+    assert image.any().tolist() == [False, True, True]
+    assert image.any() and not image.all() and (image < 2).all() and not (image > 1).any()
+
+
 def test_opencl():
     if not any(device.usable and "opencl" in device.name for device in pf.devices()):
         pytest.skip("there is no OpenCL device")
