@@ -27,7 +27,7 @@ class Fused(functools.partial, Generic[P, R]):  # type: ignore[type-arg]
 
     if TYPE_CHECKING:
         # No signature can have keywords after those of a ParamSpec, so each of them has its own.
-        @overload  # type: ignore[override]
+        @overload
         def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R: ...
         @overload
         def __call__(self, /, *args: Any, out: Any, **kwargs: Any) -> Any: ...
