@@ -24,7 +24,7 @@ CONTENTS: dict[str, Callable[[Array, str], Array]] = {
     "unit": lambda unit, type: unit * (65536 if type == "u16" else 1),
     "holes": lambda unit, type: np.where(unit < 0.05, np.nan if type == "f32" else 0, unit * 256),
     "zeros": lambda unit, _: unit * 0,
-    "no zeros": lambda unit, _: 1 + unit * 255,
+    "no zeros": lambda unit, _: 1 + np.floor(unit * 255),
     "bf16": lambda unit, _: bf16_bits(unit * 256),
     "mask": lambda unit, _: unit < 0.5,
 }
