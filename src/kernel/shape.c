@@ -52,12 +52,19 @@ static int32_t counting_cost(const pxf_histogram_pass *pass)
     return pass->selection.count > 1 && pass->previous >= 0 ? 40 : 5;
 }
 
+/* Of one sample. Small integers share their work among the accumulators. */
+static int32_t accumulating_cost(const pxf_stage *stage, const pxf_reduction *reduction)
+{
+    int32_t cost = 2 * __builtin_popcount(reduction->accumulators);
+    bool is_small = pxf_type_size(stage->program.code[reduction->input.values[0]].type) <= 2;
+    return is_small ? pxf_min32(cost, 8) : cost;
+}
+
 static int32_t pixel_cost(const pxf_stage *stage)
 {
     int32_t cost = 1 + stage->store_count + pxf_program_cost(stage, PXF_ROOT);
     for (int32_t i = 0; i < stage->reduction_count; i++)
-        cost += stage->reductions[i].input.count * 2 *
-                __builtin_popcount(stage->reductions[i].accumulators);
+        cost += stage->reductions[i].input.count * accumulating_cost(stage, &stage->reductions[i]);
     for (int32_t i = 0; i < stage->histogram_count; i++)
         cost += stage->histograms[i].input.count * counting_cost(&stage->histograms[i]);
     return cost;
@@ -146,7 +153,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
             shape.lanes == 1 && shape.margin ? 2 : 1; /* with one lane there is no edge */
     }
     while (shape.unroll < (shape.words          ? 4
-                           : stage->interleaved ? 16
+                           : stage->interleaved ? 32
                                                 : 8) &&
            shape.unroll * shape.lanes * loaded < BYTES_IN_FLIGHT &&
            2 * shape.unroll * shape.lanes * cost <= PXF_MOST_UNROLLED)

@@ -1,5 +1,6 @@
 /* Statistics along one axis, whose results are images. Their rows are in reduce.c. */
 #include "ops/axis.h"
+#include "ops/keys.h"
 #include "ops/meta.h"
 #include "ops/statistic.h"
 
@@ -151,17 +152,50 @@ static pxf_ir_value extremum_along(line l, pxf_combiner combiner)
     return pxf_emit_select(ir, any, best, pxf_emit_hole(ir, type));
 }
 
-/* One loop finds it among samples that f32 holds. Otherwise it is the first that equals the best.
- */
+/* One loop finds it among samples that f32 holds. */
+static pxf_ir_value position_in_loop(line l, pxf_combiner combiner)
+{
+    pxf_ir_graph *ir = l.along.ir;
+    pxf_ir_value a = ir_convert(ir, l.samples[0], PXF_F32);
+    a = combiner == PXF_COMBINE_MIN ? ir_unary(ir, PXF_IR_NEG, a) : a;
+    a = pxf_emit_select(ir, l.masks[0], a, pxf_emit_hole(ir, PXF_F32));
+    return pxf_fold_along(&l.along, &a, PXF_COMBINE_ARGMAX);
+}
+
+/* Rounds of folds find the least of integers that have a sample's key above its index. A sample
+ * that does not count has the highest, whose low bits are no index. */
+static pxf_ir_value position_by_keys(line l, pxf_combiner combiner)
+{
+    pxf_ir_graph *ir = l.along.ir;
+    pxf_keys keys = pxf_keys_for(type_of(&l));
+    bool is_short = keys.bits <= 16 && l.along.length < INT16_MAX;
+    pxf_type type = is_short ? PXF_I32 : PXF_I64;
+    int64_t indices = is_short ? INT16_MAX : INT32_MAX;
+    pxf_ir_value key = l.samples[0];
+    if (pxf_type_is_float(keys.samples)) /* so that -0 ties with +0 */
+        key = ir_binary(ir, PXF_IR_ADD, key, ir_real(ir, PXF_F32, 0));
+    key = pxf_emit_key(ir, key, keys);
+    key =
+        combiner == PXF_COMBINE_MAX ? ir_binary(ir, PXF_IR_XOR, key, ir_int(ir, PXF_I32, -1)) : key;
+    key =
+        ir_binary(ir, PXF_IR_SHL, ir_convert(ir, key, type), ir_int(ir, type, is_short ? 15 : 32));
+    key = ir_binary(ir, PXF_IR_OR, key, ir_convert(ir, pxf_index_along(&l.along, 0), type));
+    key = pxf_emit_select(ir, l.valid[0], key, ir_int(ir, type, pxf_type_highest(type)));
+    pxf_ir_value least = pxf_fold_along(&l.along, &key, PXF_COMBINE_MIN),
+                 none = ir_int(ir, type, indices);
+    pxf_ir_value index = ir_binary(ir, PXF_IR_AND, least, none);
+    return pxf_emit_select(ir, ir_binary(ir, PXF_IR_NE, index, none),
+                           ir_convert(ir, index, PXF_I32), ir_int(ir, PXF_I32, -1));
+}
+
+/* Among a few samples, or wide ones, it is the first that equals the best. */
 static pxf_ir_value position_of(line l, pxf_combiner combiner)
 {
     pxf_ir_graph *ir = l.along.ir;
-    if (pxf_is_one_loop(&l.along) && pxf_type_holding(type_of(&l), PXF_F32) == PXF_F32) {
-        pxf_ir_value a = ir_convert(ir, l.samples[0], PXF_F32);
-        a = combiner == PXF_COMBINE_MIN ? ir_unary(ir, PXF_IR_NEG, a) : a;
-        a = pxf_emit_select(ir, l.masks[0], a, pxf_emit_hole(ir, PXF_F32));
-        return pxf_fold_along(&l.along, &a, PXF_COMBINE_ARGMAX);
-    }
+    if (pxf_is_one_loop(&l.along) && pxf_type_holding(type_of(&l), PXF_F32) == PXF_F32)
+        return position_in_loop(l, combiner);
+    if (l.along.length > l.along.count && pxf_type_size(type_of(&l)) <= 4)
+        return position_by_keys(l, combiner);
     pxf_ir_value best = pxf_spread_along(&l.along, best_of(l, combiner));
     pxf_ir_value none = ir_int(ir, PXF_U32, UINT32_MAX); /* which is -1 as an i32 */
     for (int32_t i = 0; i < l.along.count; i++) {

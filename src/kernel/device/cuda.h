@@ -12,8 +12,8 @@ typedef float f32;
 typedef double f64;
 
 /* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
- * a poor trade where each block has a result to merge. */
-#if REDUCES
+ * a poor trade where each block has a result to merge, or loops along an axis. */
+#if KEEPS_LOADS
 #define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 1)
 #else
 #define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
