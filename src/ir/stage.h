@@ -127,6 +127,9 @@ typedef struct pxf_tile {
     pxf_axis_map map[2];
     int32_t reach[2];
     pxf_border border;
+    /* If it is read inside a loop over planes, that loop, whose hops its loads follow; or -1. It
+     * then keeps a layer for each tap. */
+    int32_t layers;
     bool in_registers; /* on a GPU: each thread computes what it reads; see pxf_device_traits */
 } pxf_tile;
 

@@ -167,6 +167,7 @@ static void find_scope(const pxf_builder *builder, const pxf_use_site *site, pxf
         instr->loop = builder->loops.items[instr->index].parent;
     else if (!instr->uniform)
         instr->loop = pxf_inner_loop(instr->loop, site->branch);
+    instr->loop = pxf_own_loop(builder, instr->program, instr->loop);
 }
 
 pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, pxf_built_instr instr)

@@ -148,6 +148,16 @@ static inline int32_t pxf_inner_loop(int32_t a, int32_t b)
     return a > b ? a : b;
 }
 
+/* The loop if it is one of the program's, or else -1: a tile with layers is all inside its
+ * reader's.
+ */
+static inline int32_t pxf_own_loop(const pxf_builder *builder, int32_t program, int32_t loop)
+{
+    return loop >= 0 && !builder->scheduler->failed && builder->loops.items[loop].program == program
+               ? loop
+               : -1;
+}
+
 /* An instruction with those operands, for the caller to complete. */
 pxf_built_instr pxf_builder_instr(pxf_ir_op op, pxf_type type, pxf_ir_value a, pxf_ir_value b);
 

@@ -49,6 +49,7 @@ static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
             .map = {built->map[0], built->map[1]},
             .reach = {built->reach[0], built->reach[1]},
             .border = built->border,
+            .layers = pxf_inner_loop(built->planes[0].hop_loop, built->planes[1].hop_loop),
             .in_registers = built->in_registers};
     }
     for (int32_t i = 0; !builder->scheduler->failed && i < builder->slots.count; i++) {

@@ -242,8 +242,9 @@ static bool slice_roams(const pxf_scheduler *scheduler, const pxf_ir_node *node)
     return slice->hop || slice->follows == PXF_FOLLOWS_OPERAND;
 }
 
-/* A resize with few taps does without its tiles inside a loop over planes. Its positions and
- * weights are the same for all of them, and its result may be far larger than its source. */
+/* A resize with few taps stays inside a loop over planes, where it gathers or has tiles with
+ * layers. Its positions and weights are the same for all planes, and its result may be far larger
+ * than its source. */
 static void place_operand_of_slice(pxf_scheduler *scheduler, const pxf_ir_node *node)
 {
     enum { MOST_TAPS = 16, DEEPEST_TILES = 2 };

@@ -73,7 +73,7 @@ int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
         if (term->operand != PXF_IR_NONE && !builder->scheduler->failed)
             loop = pxf_inner_loop(loop, builder->code.items[term->operand].loop);
     }
-    return loop;
+    return pxf_own_loop(builder, site->program, loop);
 }
 
 /* ---- Positions as instructions ---- */

@@ -6,6 +6,7 @@
 #include "schedule/builder_state.h"
 
 #define TILE_KEY offsetof(pxf_built_tile, reach)
+#define MOST_LAYERS 256
 #define LARGEST (1 << 30) /* extents and bytes stop here, far past any limit, so none overflows */
 
 static const pxf_built_tile *tile_of(const pxf_builder *builder, int32_t program)
@@ -117,6 +118,8 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     if (tile.border)
         builder->tiles.items[index].border = tile.border;
     pxf_stage_map moved = {{map[0], map[1]}, .loops = {-1, -1}, PXF_NO_HOPS};
+    for (int axis = PXF_COORD_IMAGE; axis < PXF_AXES; axis++)
+        moved.hops[axis] = site->at[axis].hop_loop;
     pxf_tile_read noted = {.reader = site->program, .tile = index};
     for (int axis = 0; axis < 2; axis++) {
         moved.loops[axis] = map[axis].tap ? site->loop : -1;
@@ -135,9 +138,18 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     return pxf_builder_emit(builder, site, read);
 }
 
+/* Inside one loop over planes, a ring of rows can have a layer for each. */
 static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
 {
-    return builder->has_tiles && pxf_site_is_translation(site);
+    pxf_use_site still = *site;
+    for (int axis = PXF_COORD_IMAGE; axis < PXF_AXES && !builder->scheduler->failed; axis++) {
+        if (site->at[axis].hop && builder->scheduler->graph->device->traits.tiles_any_map &&
+            builder->loops.items[site->at[axis].hop_loop].taps[0] <= MOST_LAYERS) {
+            still.at[axis].hop = 0;
+            break;
+        }
+    }
+    return builder->has_tiles && pxf_site_is_translation(&still);
 }
 
 /* ---- Reads that a branch may skip ----

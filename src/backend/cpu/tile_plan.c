@@ -8,6 +8,7 @@
 
 enum {
     RING_BYTES = 384 << 10,
+    LAYERED_RING_BYTES = 2 << 20, /* each layer pays for every step, so strips must not be narrow */
     WIDEST_STRIP = 4096,
     STRIP_OVER_HALO = 8,
     SHORTEST_PIECE = 2048,
@@ -190,6 +191,8 @@ static void count_ring_rows(pxf_cpu_plan *plan)
         own->in_batches = only_folds_columns(tile, own);
         int32_t ahead = own->ring_rows + (own->in_batches ? PXF_BATCH_ROWS - 1 : 0);
         own->ring_rows = pxf_cpu_rows_in_use(tile) + ahead;
+        own->all_rows =
+            own->ring_rows * (tile->layers < 0 ? 1 : plan->compiled->loops[tile->layers].taps[0]);
         for (const pxf_ir_instr *read = tile->program.code;
              read < tile->program.code + tile->program.count; read++)
             if (read->op == PXF_IR_TILE && plan->tiles[read->index].ring_rows < ahead)
@@ -228,7 +231,7 @@ static size_t lay_out_rings(pxf_cpu_plan *plan)
             tile->anchor == PXF_ROOT ? plan->strip : plan->tiles[tile->anchor].columns;
         lay_out_row(tile, &plan->tiles[i],
                     pxf_cpu_clamp(columns, 1, anchor_width(plan->compiled, tile)));
-        bytes += plan->tiles[i].row_bytes * (size_t)plan->tiles[i].ring_rows;
+        bytes += plan->tiles[i].row_bytes * (size_t)plan->tiles[i].all_rows;
     }
     return bytes;
 }
@@ -259,13 +262,16 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
     /* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
     plan->strip = narrowest_strip(plan->compiled);
     size_t least = lay_out_rings(plan);
+    size_t allowed = RING_BYTES;
+    for (int32_t i = 0; i < plan->tile_count; i++)
+        allowed = plan->compiled->tiles[i].layers >= 0 ? LAYERED_RING_BYTES : allowed;
     plan->strip = WIDEST_STRIP;
-    while (lay_out_rings(plan) > least + RING_BYTES)
+    while (lay_out_rings(plan) > least + allowed)
         plan->strip /= 2;
 
     for (int32_t i = 0; i < plan->tile_count; i++) {
         pxf_cpu_tile_plan *own = &plan->tiles[i];
-        size_t rows = (size_t)own->ring_rows;
+        size_t rows = (size_t)own->all_rows;
         own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_tile));
         own->held_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(int32_t));
         own->found_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(char *));

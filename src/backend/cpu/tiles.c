@@ -10,15 +10,27 @@ _Static_assert(SAME_NUMBER(BORDER_REFLECT) && SAME_NUMBER(BORDER_SYMMETRIC) &&
                    SAME_NUMBER(BORDER_REPLICATE) && SAME_NUMBER(BORDER_WRAP),
                "border_position takes a pxf_border");
 
-static char *ring_row(const pxf_cpu_tile *tile, int64_t index)
+static char *numbered_row(const pxf_cpu_tile *tile, int64_t number)
 {
     return pxf_cpu_in_frame(&tile->machine,
-                            tile->plan->ring_at + (size_t)index * tile->plan->row_bytes);
+                            tile->plan->ring_at + (size_t)number * tile->plan->row_bytes);
+}
+
+/* Each layer has a ring. This numbers a row of the current one among those of all. */
+static int32_t in_layer(const pxf_cpu_tile *tile, int32_t index)
+{
+    int32_t loop = tile->is->layers;
+    return loop < 0 ? index : tile->machine.taps[loop][0] * tile->plan->ring_rows + index;
+}
+
+static char *ring_row(const pxf_cpu_tile *tile, int32_t index)
+{
+    return numbered_row(tile, in_layer(tile, index));
 }
 
 static char *extra_row(const pxf_cpu_tile *tile, int which)
 {
-    return ring_row(tile, tile->plan->ring_rows + which);
+    return numbered_row(tile, tile->plan->all_rows + which);
 }
 
 /* Where the sample is that stands at a position, for a border that copies. */
@@ -162,7 +174,7 @@ static void evaluate_batch(pxf_cpu_tile *tile, int32_t index, int64_t y)
     for (int i = 0; i < PXF_BATCH_ROWS;
          i++, index = index + 1 < tile->plan->ring_rows ? index + 1 : 0) {
         offsets[i] = ring_row(tile, index) - first;
-        tile->held[index] = (int32_t)(y + i);
+        tile->held[in_layer(tile, index)] = (int32_t)(y + i);
     }
     tile->machine.row_offsets = offsets;
     evaluate_columns(tile, &(columns){first, tile->left, tile->inside[0], tile->inside[1]}, y);
@@ -233,8 +245,8 @@ static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next
     int32_t name = (int32_t)(tile->plan->reads_tiles ? source : y);
     int32_t index = name % tile->plan->ring_rows;
     index += index < 0 ? tile->plan->ring_rows : 0;
-    if (tile->held[index] != name) {
-        tile->held[index] = name;
+    if (tile->held[in_layer(tile, index)] != name) {
+        tile->held[in_layer(tile, index)] = name;
         tile->found.map = NULL;
         tile->machine.row_step = next - y;
         if (tile->plan->in_batches && next > y && has_row(tile, source + PXF_BATCH_ROWS - 1))
@@ -294,7 +306,8 @@ uintptr_t pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *mac
                 find_row(tile, step->channel, y,
                          i + 1 == down->taps && height == down->taps ? rows.next : y + 1) -
                 offset;
-        tile->found.map = tile->borrows ? NULL : step->map; /* an image's planes may be anywhere */
+        /* An image's planes may be anywhere, and the next fold may be in another layer. */
+        tile->found.map = tile->borrows || tile->is->layers >= 0 ? NULL : step->map;
         tile->found.y = machine->chunk.y;
         tile->found.count = height;
     }
@@ -439,7 +452,7 @@ static void empty_ring(pxf_cpu_tile *tile)
 {
     tile->borrows = can_borrow(tile);
     tile->found.map = NULL;
-    for (int32_t i = 0; i < tile->plan->ring_rows; i++)
+    for (int32_t i = 0; i < tile->plan->all_rows; i++)
         tile->held[i] = PXF_NO_ROW;
     if (tile->borrows && tile->plan->read_once && !tile->plan->rearranged)
         return;

@@ -35,6 +35,7 @@ struct pxf_cpu_tile_plan {
     bool rearranged;    /* its readers take its columns in another order than its own */
     bool in_batches;   /* it only folds columns, which is quicker for PXF_BATCH_ROWS rows at once */
     int32_t ring_rows; /* those in use, and those that batches compute ahead of them */
+    int32_t all_rows;  /* in the rings of all its layers */
     int32_t slack;     /* samples that `resample` reads past the taps */
     int64_t columns;   /* the most that it holds, without any slack */
     int64_t phase;     /* in a map with a step, the samples from one phase's start to the next */
