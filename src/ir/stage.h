@@ -52,6 +52,14 @@ typedef struct pxf_stage_map {
         -1, -1, -1, -1 \
     }
 
+static inline bool pxf_map_hops(const pxf_stage_map *map)
+{
+    bool any = false;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        any |= map->hops[axis] >= 0;
+    return any;
+}
+
 /* The channel operand of a load, a look-up or a gather; or PXF_IR_NONE. */
 static inline pxf_ir_value pxf_channel_operand(const pxf_ir_instr *load)
 {

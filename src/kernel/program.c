@@ -249,10 +249,7 @@ static pxf_code mapped_load(const pxf_printer *printer, int32_t program, const p
 
 static bool is_sliced(const pxf_stage *stage, const pxf_ir_instr *load)
 {
-    bool any = pxf_channel_operand(load) != PXF_IR_NONE;
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        any |= stage->maps[load->map].hops[axis] >= 0;
-    return any;
+    return pxf_channel_operand(load) != PXF_IR_NONE || pxf_map_hops(&stage->maps[load->map]);
 }
 
 /* The loop of a load that gives each of a few unrolled taps its weight; else -1. */

@@ -211,6 +211,14 @@ static pxf_ir_value read_stencil(pxf_builder *builder, const pxf_use_site *site,
 
 /* ---- Any read ---- */
 
+/* What a tile follows must be in memory, and the same for all its layers. */
+static bool is_one_table(const pxf_builder *builder, pxf_ir_value operand)
+{
+    const pxf_built_instr *load = &builder->code.items[operand];
+    return load->op == PXF_IR_LOAD &&
+           (load->map < 0 || !pxf_map_hops(&builder->maps.items[load->map]));
+}
+
 pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_graph *ir = builder->scheduler->ir;
@@ -235,10 +243,10 @@ pxf_ir_value pxf_read_from_tile(pxf_builder *builder, const pxf_use_site *site)
             tile.map[axis].offset += site->at[axis].offset * map->axes[axis].step;
             continue;
         }
-        pxf_use_site table = *site; /* which must be in memory */
+        pxf_use_site table = *site;
         table.value = read->args[1];
         tile.operand = pxf_extract(builder, table);
-        if (builder->scheduler->failed || builder->code.items[tile.operand].op != PXF_IR_LOAD)
+        if (builder->scheduler->failed || !is_one_table(builder, tile.operand))
             return PXF_IR_NONE;
         tile.loop = axis == 0 ? site->loop : -1;
     }

@@ -83,6 +83,24 @@ static void labels_of_an_enlargement(void **state)
     check_labels(*state, (pxf_shape){PXF_BF16, 1, 1, 9, 1}, sizes[0], PXF_LINEAR, 0);
 }
 
+/* Samples that a resize only picks are no sum of its own, and each box has its own positions. */
+static void resized_planes_are_summed(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    const pxf_stat_params along_batch = {.axis = PXF_AXIS_BATCH};
+    pxf_value batch = pxf_scene_input(&s, (pxf_shape){PXF_F32, 2, 1, 1, 7}, NUMBERS(1, 10));
+    pxf_value wide = pxf_resize(batch, 4, 1, &(pxf_resize_params){.method = PXF_NEAREST});
+    pxf_test_image *picked = pxf_scene_output(&s, pxf_sum(wide, &along_batch));
+    pxf_value row = pxf_scene_input(&s, SHAPE(PXF_F32, 6, 1, 1), NUMBERS(1, 1, 1, 20, 20, 20));
+    pxf_value boxes = pxf_scene_list(&s, PXF_I32, 4, NUMBERS(0, 0, 2, 1, 4, 0, 2, 1));
+    pxf_test_image *boxed =
+        pxf_scene_output(&s, pxf_sum(pxf_crop_resize(row, boxes, 4, 2, NULL), &along_batch));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(picked, 7, 7, 70, 70);
+    assert_samples(boxed, 21);
+    pxf_scene_close(&s);
+}
+
 static size_t workspace_for_labels(pxf_device *device, int32_t classes)
 {
     pxf_scene s = pxf_scene_open(device);
@@ -199,6 +217,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_of_an_enlargement),
+        cmocka_unit_test(resized_planes_are_summed),
         cmocka_unit_test(labels_need_no_temporary_and_one_kernel_serves_any_classes),
         cmocka_unit_test(every_channel_has_its_summary),
         cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),

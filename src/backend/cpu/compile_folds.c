@@ -163,7 +163,8 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
         return step;
     }
     step.combine = combiner_for(c, instr, &read);
-    bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read);
+    bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read) &&
+                   reads_taps_of(c, read, instr->index);
     if (!step.combine.row && !streams)
         return accumulating_step(c, instr, step);
     step.action = streams ? NULL : pxf_cpu_fold_tile;

@@ -114,6 +114,18 @@ static inline int32_t pxf_cpu_tap_of(const pxf_cpu_machine *machine, const pxf_s
     return tap ? machine->taps[map->loops[axis]][tap - PXF_TAP_X] : 0;
 }
 
+/* Bytes by which the current taps of a map's loops hop through a view. */
+static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_stage_map *map,
+                                     int32_t view)
+{
+    int64_t bytes = 0;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        if (map->hops[axis] >= 0)
+            bytes += machine->taps[map->hops[axis]][0] *
+                     machine->plan->stage->views[view].hop_strides[axis];
+    return bytes;
+}
+
 /* ---- launch.c ---- */
 
 /* Evaluates columns [left, right) of a row, in chunks. */
@@ -166,13 +178,13 @@ typedef struct pxf_cpu_table {
 INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_value load)
 {
     static const pxf_stage_map same = {
-        .axes = {{PXF_FOLLOWS_X, .step = 1}, {PXF_FOLLOWS_Y, .step = 1}}};
+        .axes = {{PXF_FOLLOWS_X, .step = 1}, {PXF_FOLLOWS_Y, .step = 1}}, .hops = PXF_NO_HOPS};
     const pxf_ir_instr *instr = &machine->code->program->code[load];
     const pxf_cpu_view *view = &machine->plan->views[instr->index];
     const pxf_stage_map *map = instr->map < 0 ? &same : &machine->plan->stage->maps[instr->map];
     int64_t y_stride = pxf_cpu_stride_of(view, map, PXF_FOLLOWS_Y, PXF_NO_TAP);
     int64_t at = machine->chunk.x * pxf_cpu_stride_of(view, map, PXF_FOLLOWS_X, PXF_NO_TAP) +
-                 machine->chunk.y * y_stride;
+                 machine->chunk.y * y_stride + pxf_cpu_hopped(machine, map, instr->index);
     return (pxf_cpu_table){pxf_cpu_address(view, 0, 0, instr->channel, machine->image) + at,
                            y_stride, pxf_cpu_stride_of(view, map, PXF_FOLLOWS_NOTHING, PXF_TAP_X),
                            pxf_cpu_stride_of(view, map, PXF_FOLLOWS_NOTHING, PXF_TAP_Y)};

@@ -25,9 +25,7 @@ INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_mac
                       strides->operand_stride;
     if (!step->map)
         return room;
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        if (step->map->hops[axis] >= 0)
-            room->base += machine->taps[step->map->hops[axis]][0] * strides->hop_strides[axis];
+    room->base += pxf_cpu_hopped(machine, step->map, step->index);
     room->base += pxf_cpu_tap_of(machine, step->map, 0) * view->x_stride +
                   pxf_cpu_tap_of(machine, step->map, 1) * view->y_stride;
     if (step->action != pxf_cpu_gather && step->action != pxf_cpu_lookup) {
