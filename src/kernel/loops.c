@@ -226,7 +226,7 @@ static void close_guess(const pxf_printer *printer, const fold *f)
 static int32_t taps_at_once(const pxf_printer *printer, const pxf_tap_loop *loop)
 {
     int32_t taps = MOST_TAPS_AT_ONCE, body = (loop->end - loop->first) * printer->shape.run;
-    while (taps > 4 && taps * body > SHORT_BODY)
+    while (taps > 2 && taps * body > SHORT_BODY)
         taps /= 2;
     return taps;
 }

@@ -121,6 +121,8 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     }
     pxf_kernel_shape shape = {
         .lanes = 1, .unroll = 1, .run = pxf_run_of(stage), .threads = target->block_size};
+    for (int32_t i = 0; i < stage->loop_count; i++)
+        shape.hops |= pxf_is_long_axis_loop(stage, i);
     if (stage->drawing || shape.run > 1)
         return shape;
 

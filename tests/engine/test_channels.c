@@ -94,7 +94,7 @@ static void resized_planes_are_summed(void **state)
     pxf_value row = pxf_scene_input(&s, SHAPE(PXF_F32, 6, 1, 1), NUMBERS(1, 1, 1, 20, 20, 20));
     pxf_value boxes = pxf_scene_list(&s, PXF_I32, 4, NUMBERS(0, 0, 2, 1, 4, 0, 2, 1));
     pxf_test_image *boxed =
-        pxf_scene_output(&s, pxf_sum(pxf_crop_resize(row, boxes, 4, 2, NULL), &along_batch));
+        pxf_scene_output(&s, pxf_sum(pxf_crop_resize(row, boxes, 4, 2, PXF_XYWH), &along_batch));
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(picked, 7, 7, 70, 70);
     assert_samples(boxed, 21);

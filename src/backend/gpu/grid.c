@@ -48,8 +48,10 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     if (pxf_stage_has_results(stage))
         return pxf_min64(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
-    /* Threads that find their taps take two steps, unless that leaves too few blocks to balance. */
-    if ((stage->map_count > 0 && items > 2.0 * (double)(resident * shape.threads)) || shape.gathers)
+    /* Threads that find their taps take two steps, unless that leaves too few blocks to balance, or
+     * one step is long. */
+    bool has_many = stage->map_count > 0 && items > 2.0 * (double)(resident * shape.threads);
+    if ((has_many || shape.gathers) && !shape.hops)
         full_blocks = pxf_min64(full_blocks, pxf_max64(resident, rounds * target->units));
     return full_blocks * shape.threads / threads;
 }

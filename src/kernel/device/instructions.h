@@ -12,10 +12,10 @@ INLINE void add_f32_if(bool condition, f32 *to, f32 x)
     asm(IF_PTX("add.rn.f32 %0, %0, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
-/* *to must be finite. A plain move would be turned back into a select. */
+/* A plain move would be turned back into a select, so this adds 0. That makes -0 into +0. */
 INLINE void set_f32_if(bool condition, f32 *to, f32 x)
 {
-    asm(IF_PTX("fma.rn.f32 %0, %0, 0f00000000, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
+    asm(IF_PTX("add.rn.f32 %0, %2, 0f00000000") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
 /* The compiler would widen the result first, and then select each of its halves. */

@@ -27,11 +27,11 @@ FLOAT_EXTREME(min, f32, <, |)
 FLOAT_EXTREME(max, f32, >, &)
 #endif
 
-/* One tap of PXF_COMBINE_ARGMAX. A NaN fails both comparisons. */
+/* One tap of PXF_COMBINE_ARGMAX. An infinity times 0 is NaN, which never wins. */
 INLINE void note_greatest(f32 *greatest, i32 *at, f32 sample, u32 tap)
 {
-    const bool wins = (sample > *greatest) & (sample < F32_INF);
-    *greatest = wins ? sample : *greatest;
+    const bool wins = fmaf(sample, 0.0f, sample) > *greatest;
+    set_f32_if(wins, greatest, sample);
     *at = wins ? (i32)tap : *at;
 }
 
