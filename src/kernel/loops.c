@@ -3,7 +3,8 @@
 #include "kernel/printer.h"
 
 #define MOST_TAPS_AT_ONCE 16
-#define SHORT_BODY 192    /* instructions */
+#define RUN_LOADS_AT_ONCE 80 /* as they are printed; the compiler takes long to merge more */
+#define SHORT_BODY 192       /* instructions */
 #define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
 
 /* A stencil's loop is unrolled so that it can read windows. So is one that adds up its weights,
@@ -156,7 +157,8 @@ static void accumulate(const pxf_printer *printer, const fold *f)
     if (f->instr->channel == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
     else if (f->instr->channel == PXF_COMBINE_ARGMAX)
-        LINE(printer, "note_greatest(&%s, &%s, %s, %s);", f->greatest.text, name, sample,
+        LINE(printer, "note_greatest(&%s, &%s, %s(%s), %s);", f->greatest.text, name,
+             printer->assumes_usual ? "" : "finite_or_nan", sample,
              f->taps[0] > 1 ? pxf_tap_code(f->instr->index, PXF_TAP_X).text : "0");
     else if (is_extremum && pxf_type_is_float(f->instr->type))
         LINE(printer, "%s = %s_%s(%s, %s);", name, extremum, f->type, name, sample);
@@ -172,6 +174,13 @@ static void accumulate(const pxf_printer *printer, const fold *f)
     else
         LINE(printer, "%s = %s;", sum.text,
              pxf_arithmetic_code(f->instr, sum.text, "+", sample).text);
+}
+
+/* It is usual for no sample to be +Inf, and then none need be tested. */
+static void check_usual(const pxf_printer *printer, const fold *f)
+{
+    if (printer->assumes_usual && f->instr->channel == PXF_COMBINE_ARGMAX)
+        LINE(printer, "all_usual &= %s < F32_INF;", f->greatest.text);
 }
 
 static void end_row(const pxf_printer *printer, const fold *f)
@@ -222,16 +231,34 @@ static void close_guess(const pxf_printer *printer, const fold *f)
          name);
 }
 
-/* Each tap along an axis waits for memory, so several go at once: as many as make a short body. */
-static int32_t taps_at_once(const pxf_printer *printer, const pxf_tap_loop *loop)
+/* The most times that any code inside a loop is repeated by the loops inside that. */
+static int32_t inner_taps(const pxf_stage *stage, int32_t index)
 {
-    int32_t taps = MOST_TAPS_AT_ONCE, body = (loop->end - loop->first) * printer->shape.run;
-    while (taps > 2 && taps * body > SHORT_BODY)
+    int32_t most = 1;
+    for (int32_t i = index + 1; i < stage->loop_count; i++)
+        if (stage->loops[i].parent == index)
+            most = pxf_max32(most, stage->loops[i].taps[0] * stage->loops[i].taps[1] *
+                                       inner_taps(stage, i));
+    return most;
+}
+
+/* Each tap along an axis waits for memory, so several go at once: as many as make a short body.
+ * What a run does again by single pixels is rare. */
+static int32_t taps_at_once(const pxf_printer *printer, int32_t index)
+{
+    const pxf_tap_loop *loop = &printer->stage->loops[index];
+    if (printer->shape.run > 1) {
+        int32_t loads = printer->shape.run * inner_taps(printer->stage, index);
+        return printer->assumes_usual ? pxf_max32(RUN_LOADS_AT_ONCE / pxf_max32(loads, 16), 1) : 1;
+    }
+    int32_t taps = MOST_TAPS_AT_ONCE;
+    while (taps > 2 && taps * (loop->end - loop->first) > SHORT_BODY)
         taps /= 2;
     return taps;
 }
 
-void pxf_open_taps(const pxf_printer *printer, int32_t index, int axis)
+/* Opens a scope, which repeats if the loop has taps along that axis. */
+static void open_axis(const pxf_printer *printer, int32_t index, int axis)
 {
     const int32_t *taps = printer->stage->loops[index].taps;
     pxf_code tap = pxf_tap_code(index, (pxf_tap)(PXF_TAP_X + axis));
@@ -245,50 +272,69 @@ void pxf_open_taps(const pxf_printer *printer, int32_t index, int axis)
     } else if (printer->tiling) { /* each pixel of a cell has its own copy already */
         LINE(printer, "#pragma unroll 1");
     } else if (pxf_is_long_axis_loop(printer->stage, index)) {
-        LINE(printer, "#pragma unroll %d", taps_at_once(printer, &printer->stage->loops[index]));
+        LINE(printer, "#pragma unroll %d", taps_at_once(printer, index));
     }
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }
 
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from)
 {
-    pxf_open_taps(printer, loop, 1);
-    pxf_open_taps(printer, loop, 0);
+    open_axis(printer, loop, 1);
+    open_axis(printer, loop, 0);
     LINE(printer, "%s = %s;", to, from);
     for (int axis = 0; axis < 2; axis++)
         if (printer->stage->loops[loop].taps[axis] > 1)
             LINE(printer, "}");
 }
 
-void pxf_print_tap(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode)
+static void print_tap(const pxf_printer *printer, int32_t program, int32_t index,
+                      pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
     pxf_print_scope(printer, program, index, loop->first, loop->body_end, mode);
     print_folds(printer, program, index, mode, accumulate);
 }
 
-void pxf_print_run_folds(const pxf_printer *printer, int32_t index)
+static void print_folds_of_run(const pxf_printer *printer, int32_t index, fold_printer *print)
 {
-    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, declare_for_run);
     LINE(printer, "#pragma unroll");
     LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
-    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, restart);
+    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, print);
     LINE(printer, "}");
+}
+
+/* Each tap computes again what comes before the loop. The compiler moves that out of it. */
+void pxf_print_loop_for_run(const pxf_printer *printer, int32_t index)
+{
+    pxf_printer hopeful = *printer;
+    hopeful.assumes_usual = true;
+    print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, declare_for_run);
+    print_folds_of_run(printer, index, restart);
+    open_axis(&hopeful, index, 0);
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
+    LINE(printer, "const u32 y = first + min(u, length - 1);");
+    pxf_print_scope(&hopeful, PXF_ROOT, -1, 0, printer->stage->loops[index].first, PXF_IN_RUNS);
+    print_tap(&hopeful, PXF_ROOT, index, PXF_IN_RUNS);
+    LINE(printer, "}");
+    LINE(printer, "}");
+    print_folds_of_run(&hopeful, index, check_usual);
 }
 
 static void print_taps(const pxf_printer *printer, int32_t program, int32_t index,
                        pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
-    pxf_open_taps(printer, index, 1);
+    open_axis(printer, index, 1);
     print_folds(printer, program, index, mode, start_row);
-    pxf_open_taps(printer, index, 0);
-    pxf_print_tap(printer, program, index, mode);
+    open_axis(printer, index, 0);
+    print_tap(printer, program, index, mode);
     if (loop->taps[0] > 1)
         LINE(printer, "}");
     print_folds(printer, program, index, mode, end_row);
     if (loop->taps[1] > 1)
         LINE(printer, "}");
+    print_folds(printer, program, index, mode, check_usual);
 }
 
 static bool has_branch(const pxf_stage *stage, int32_t index)

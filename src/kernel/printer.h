@@ -146,12 +146,8 @@ pxf_code pxf_tap_code(int32_t loop, pxf_tap tap);
 pxf_code pxf_tap_number_code(const pxf_stage *stage, int32_t loop, bool by_column);
 /* A loop over the same taps, whose whole body is `to = from`. */
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from);
-/* Opens a scope, which repeats if the loop has taps along that axis. */
-void pxf_open_taps(const pxf_printer *printer, int32_t index, int axis);
-/* A loop's body, and what its folds do at each tap. */
-void pxf_print_tap(const pxf_printer *printer, int32_t program, int32_t index, pxf_pixel_mode mode);
-/* Declares a loop's folds for all the pixels of a run. */
-void pxf_print_run_folds(const pxf_printer *printer, int32_t index);
+/* A loop that the `length` rows from `first` on take together, without its branches; see runs.c. */
+void pxf_print_loop_for_run(const pxf_printer *printer, int32_t index);
 /* A loop with its body and its folds. */
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
                     pxf_pixel_mode mode);

@@ -54,22 +54,6 @@ int32_t pxf_run_of(const pxf_stage *stage)
     return run;
 }
 
-/* Each tap computes again what comes before the loop. The compiler moves that out of it. */
-static void print_loop_for_run(const pxf_printer *printer, int32_t index)
-{
-    pxf_printer hopeful = *printer;
-    hopeful.assumes_usual = true;
-    pxf_print_run_folds(printer, index);
-    pxf_open_taps(printer, index, 0);
-    LINE(printer, "#pragma unroll");
-    LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
-    LINE(printer, "const u32 y = first + min(u, length - 1);");
-    pxf_print_scope(&hopeful, PXF_ROOT, -1, 0, printer->stage->loops[index].first, PXF_IN_RUNS);
-    pxf_print_tap(&hopeful, PXF_ROOT, index, PXF_IN_RUNS);
-    LINE(printer, "}");
-    LINE(printer, "}");
-}
-
 /* The loops leave out their branches. If one was wanted, each pixel starts again by itself. */
 static void print_run(const pxf_printer *printer)
 {
@@ -79,7 +63,7 @@ static void print_run(const pxf_printer *printer)
         int32_t loop =
             pxf_loop_inside(stage->loops, &stage->program.code[stage->program.order[i]], -1);
         if (loop >= 0 && pxf_runs_take_together(stage, loop))
-            print_loop_for_run(printer, loop);
+            pxf_print_loop_for_run(printer, loop);
         i = loop >= 0 ? stage->loops[loop].end : i + 1;
     }
     LINE(printer, "#pragma unroll");

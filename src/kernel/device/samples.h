@@ -27,12 +27,18 @@ FLOAT_EXTREME(min, f32, <, |)
 FLOAT_EXTREME(max, f32, >, &)
 #endif
 
-/* One tap of PXF_COMBINE_ARGMAX. An infinity times 0 is NaN, which never wins. */
+/* One tap of PXF_COMBINE_ARGMAX. A NaN never wins. */
 INLINE void note_greatest(f32 *greatest, i32 *at, f32 sample, u32 tap)
 {
-    const bool wins = fmaf(sample, 0.0f, sample) > *greatest;
+    const bool wins = sample > *greatest;
     set_f32_if(wins, greatest, sample);
     *at = wins ? (i32)tap : *at;
+}
+
+/* An infinity times 0 is NaN. */
+INLINE f32 finite_or_nan(f32 x)
+{
+    return fmaf(x, 0.0f, x);
 }
 
 INLINE i32 clamp_i32(i32 x, i32 lowest, i32 highest)
