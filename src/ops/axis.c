@@ -106,6 +106,12 @@ pxf_ir_value pxf_truth_along(const pxf_along *along, const pxf_ir_value *line, b
         along->ir, fold_as(along, line, all ? PXF_COMBINE_MIN : PXF_COMBINE_MAX, PXF_U8), PXF_BOOL);
 }
 
+pxf_ir_value pxf_count_along(const pxf_along *along, const pxf_ir_value *line)
+{
+    pxf_type type = along->length == along->count ? PXF_U8 : PXF_I32;
+    return ir_convert(along->ir, fold_as(along, line, PXF_COMBINE_SUM, type), PXF_I64);
+}
+
 /* A sum that wrapped is 2^64 away from the rounded one. */
 pxf_ir_value pxf_emit_unwrapped(pxf_ir_graph *ir, pxf_ir_value wrapped, pxf_ir_value rounded)
 {

@@ -38,6 +38,8 @@ pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line,
 
 /* Whether all, or else any, of a line's bools are true. */
 pxf_ir_value pxf_truth_along(const pxf_along *along, const pxf_ir_value *line, bool all);
+/* How many of the bools are true, as an i64. */
+pxf_ir_value pxf_count_along(const pxf_along *along, const pxf_ir_value *line);
 
 /* The sum of integers or bools as an i64, which saturates. */
 pxf_ir_value pxf_exact_sum_along(const pxf_along *along, const pxf_ir_value *line);

@@ -55,7 +55,7 @@ static pxf_ir_value count_of(line l)
         return ir_convert(ir, ir_index(ir, l.along.length), PXF_I64);
     for (int32_t i = 0; i < l.along.count; i++)
         l.samples[i] = ir_both(ir, l.valid[i], ir_int(ir, PXF_BOOL, true));
-    return pxf_exact_sum_along(&l.along, l.samples);
+    return pxf_count_along(&l.along, l.samples);
 }
 
 static pxf_ir_value f64_sum_of(line l)

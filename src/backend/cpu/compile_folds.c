@@ -38,9 +38,8 @@ static bool has_one_weight_for_each_tap(const pxf_cpu_compiler *c, const pxf_ir_
     return is_table || c->slots[fold->args[1]].uniform;
 }
 
-/* The loops for a sum whose samples are of type `from` before they are converted. */
-static pxf_fold_loops loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
-                                    pxf_type from)
+pxf_fold_loops pxf_cpu_loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                     pxf_type from)
 {
     const pxf_loops *loops = c->goal->loops;
     const pxf_fold_loops none = {NULL, NULL};
@@ -69,7 +68,7 @@ static pxf_fold_loops combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr
         return (pxf_fold_loops){NULL, NULL};
     if (fold->channel != PXF_COMBINE_SUM)
         return loops->combine[fold->channel][fold->type];
-    pxf_fold_loops sum = loops_for_sum(c, fold, (*read)->type);
+    pxf_fold_loops sum = pxf_cpu_loops_for_sum(c, fold, (*read)->type);
     bool in_pairs = sum.row && pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index);
     return in_pairs ? loops->pair_sum[(*read)->type] : sum;
 }
@@ -162,6 +161,8 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
         step.name = "read";
         return step;
     }
+    if (pxf_cpu_step_for_axis(c, &step))
+        return step;
     step.combine = combiner_for(c, instr, &read);
     bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read) &&
                    reads_taps_of(c, read, instr->index);

@@ -43,5 +43,13 @@ void pxf_cpu_emit_resampling(pxf_cpu_compiler *c, const pxf_cpu_step *step);
 
 /* Emits the live values at [first, end) of the program's order, which are inside that loop. */
 void pxf_cpu_emit_scope(pxf_cpu_compiler *c, int32_t loop, int32_t first, int32_t end);
+/* The loops for a sum whose samples are of type `from` before they are converted. */
+pxf_fold_loops pxf_cpu_loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                     pxf_type from);
+
+/* ---- axis_folds.c ---- */
+
+/* Completes the step of a fold, if one loop can take its samples from an image. */
+bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 
 #endif

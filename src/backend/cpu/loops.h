@@ -232,6 +232,9 @@ typedef struct pxf_loops {
     pxf_fold_loops weighted_sum[PXF_TYPES]; /* of floats; or of u8 and u16, in f32 */
     pxf_fold_loops widening_sum[PXF_TYPES]; /* of unsigned samples, in twice their bits */
     pxf_fold_loops pair_sum[PXF_TYPES];     /* of two samples side by side; likewise for integers */
+    /* Along an axis: the f64 sum, the least or the greatest of the finite f32s; how many those are,
+     * in 32 bits; and the sum of bytes, likewise. */
+    pxf_combine *combine_finite[PXF_COMBINE_MAX + 1], *count_finite, *long_sum_of_bytes;
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

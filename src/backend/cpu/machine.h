@@ -137,6 +137,11 @@ pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_shuffle;
 pxf_cpu_action pxf_cpu_lookup, pxf_cpu_gather, pxf_cpu_coord;
 pxf_cpu_action pxf_cpu_aim, pxf_cpu_store, pxf_cpu_join;
 
+/* Where a step's view has the chunk's first sample at the current taps, and how far apart its rows
+ * are. */
+char *pxf_cpu_source_of_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                              int64_t *y_stride);
+
 /* These two tell whether a step walks its view pixel by pixel, and which way the samples go. */
 static inline bool pxf_cpu_step_loads(const pxf_cpu_step *step)
 {
@@ -190,12 +195,13 @@ INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_val
                            pxf_cpu_stride_of(view, map, PXF_FOLLOWS_NOTHING, PXF_TAP_Y)};
 }
 
-/* ---- folds.c ---- */
+/* ---- folds.c and axis_folds.c ---- */
 
 void pxf_cpu_folds_plan(pxf_cpu_plan *plan);
 pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep_sample,
     pxf_cpu_note_greatest;
-pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_combine_operands, pxf_cpu_screen, pxf_cpu_merge;
+pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_fold_axis, pxf_cpu_combine_operands, pxf_cpu_screen,
+    pxf_cpu_merge;
 
 /* ---- tiles.c and resample.c; see tiles.h ---- */
 

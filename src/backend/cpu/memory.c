@@ -40,6 +40,15 @@ static char *chunk_address(const pxf_cpu_view *view, const pxf_cpu_machine *mach
     return pxf_cpu_address(view, machine->chunk.x, machine->chunk.y, channel, machine->image);
 }
 
+char *pxf_cpu_source_of_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                              int64_t *y_stride)
+{
+    pxf_cpu_view room;
+    const pxf_cpu_view *view = source_of(step, machine, &room);
+    *y_stride = view->y_stride;
+    return chunk_address(view, machine, step->channel);
+}
+
 static int64_t column_stride(const pxf_cpu_view *view, const pxf_cpu_machine *machine)
 {
     return view->x_stride * (1 + machine->chunk.gap);
