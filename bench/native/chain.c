@@ -108,7 +108,7 @@ static pxf_status read_summary(pxf_value stats, pxf_stream stream, double *out, 
     pxf_channel_summary *channels = calloc(count, sizeof *channels);
     if (!channels)
         return pxf_fail(PXF_NO_MEMORY, "out of memory");
-    pxf_status status = pxf_read_channel_stats(stats, stream, channels, count);
+    pxf_status status = pxf_read_channel_stats(stats, stream, channels, count, NULL);
     for (size_t i = 0; i < count; i++) {
         *out++ = channels[i].mean;
         *out++ = channels[i].std;

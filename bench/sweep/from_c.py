@@ -192,7 +192,7 @@ class Pipelines:
         if self._info.kind == SUMMARY and channels > 4:  # an older build lacks this call
             each = np.zeros(channels, _CHANNEL)
             room = c_void_p(each.ctypes.data), c_size_t(channels)
-            self._device.check(core.pxf_read_channel_stats(self._value, stream, *room))
+            self._device.check(core.pxf_read_channel_stats(self._value, stream, *room, None))
             return np.array(each["figures"][:, 1:5])
         if self._info.kind == SUMMARY:
             summary = np.zeros(1, _SUMMARY)

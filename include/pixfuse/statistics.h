@@ -99,10 +99,12 @@ PXF_API pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summar
 PXF_API pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next);
 
 /* The same two for any number of channels, where a pxf_summary has room for four. The first copies
- * a summary for each channel of each image, in that order. The second merges one channel of images
- * of `type`, where `total` covers `images_before` of them. */
+ * a summary for each channel of each image, in that order, and sets `*images`, unless that is NULL,
+ * to how many images each summary covers. The second merges one channel of images of `type`, where
+ * `total` covers `images_before` of them. */
 PXF_API pxf_status pxf_read_channel_stats(pxf_value stats, pxf_stream stream,
-                                          pxf_channel_summary *out, size_t capacity);
+                                          pxf_channel_summary *out, size_t capacity,
+                                          int64_t *images);
 PXF_API pxf_status pxf_channel_summary_merge(pxf_channel_summary *total,
                                              const pxf_channel_summary *next, pxf_type type,
                                              int64_t images_before);

@@ -148,12 +148,6 @@ static pxf_status add_expression(py_plan *plan)
     }
     const char *second = name + strlen(name) + 1, *end = text + PyBytes_Size(plan->expression);
     pxf_status status = parse(plan, text, second < end ? second : NULL, names);
-    for (int32_t i = 0; status == PXF_OK && i < plan->result_count; i++) {
-        pxf_value_info info;
-        if ((status = pxf_describe(names[i].value, &info)) == PXF_OK &&
-            info.shape.batch > plan->named_batch)
-            plan->named_batch = info.shape.batch;
-    }
     free(names);
     if (status != PXF_OK)
         return status;

@@ -27,7 +27,6 @@ typedef struct py_plan {
     pxf_argument *parts; /* room for the arguments of a call that takes many images */
     uint64_t *marks;     /* for each step, if it is a sketch */
     pxf_result *parsed;
-    int32_t named_batch; /* the largest of the values that its expression names */
     py_result *results;
     int32_t result_count;
 } py_plan;

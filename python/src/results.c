@@ -19,31 +19,15 @@ static size_t record_size(int32_t channels)
     return sizeof(header) + (size_t)channels * sizeof(pxf_channel_summary);
 }
 
-/* Only a pxf_summary says how many images it covers, so this serves where there is none. */
-static int32_t images_in_each(const py_plan *plan, const py_result *result)
-{
-    if (result->parsed)
-        return result->parsed->uses || result->parsed->stacked ? 1 : plan->named_batch;
-    const py_form *call = &plan->forms[result->step];
-    int32_t batch = 1;
-    for (int i = 0; call->given >> i; i++) {
-        pxf_value_info info;
-        if (call->given >> i & 1 && call->operation->parameters[i].kind <= PXF_TAKES_IMAGE &&
-            pxf_describe(plan->values[call->words[i]], &info) == PXF_OK && info.shape.batch > batch)
-            batch = info.shape.batch;
-    }
-    return batch / result->info.shape.batch;
-}
-
 /* The channels are read into the end of `records`, and each image's then move up to its header. */
-static pxf_status read_records(const py_result *result, int32_t images, pxf_stream stream,
-                               char *records)
+static pxf_status read_records(const py_result *result, pxf_stream stream, char *records)
 {
     pxf_shape shape = result->info.shape;
     size_t count = (size_t)shape.batch, size = record_size(shape.channels) - sizeof(header);
     char *channels = records + count * sizeof(header);
+    int64_t images = 0;
     pxf_status status = pxf_read_channel_stats(result->value, stream, (void *)channels,
-                                               count * (size_t)shape.channels);
+                                               count * (size_t)shape.channels, &images);
     for (size_t i = 0; i < count; i++, records += sizeof(header) + size) {
         memmove(records + sizeof(header), channels + i * size, size);
         memcpy(records, &(header){shape.type, shape.channels, images}, sizeof(header));
@@ -56,13 +40,12 @@ static PyObject *read_summaries(const py_plan *plan, const py_result *result, bo
     size_t count = (size_t)result->info.shape.batch;
     bool few = result->info.shape.channels <= PXF_FEW_CHANNELS;
     size_t size = few ? sizeof(pxf_summary) : record_size(result->info.shape.channels);
-    int32_t images = few ? 0 : images_in_each(plan, result);
     void *records = calloc(count, size);
     if (!records)
         return PyErr_NoMemory();
     pxf_status status;
     PY_UNLOCKED(status = few ? pxf_read_stats(result->value, plan->entry.stream, records, count)
-                             : read_records(result, images, plan->entry.stream, records));
+                             : read_records(result, plan->entry.stream, records));
     PyObject *stats = pxf_py_check(status)
                           ? pxf_py_bridge("Stats", "(y#nN)", records, (Py_ssize_t)(count * size),
                                           (Py_ssize_t)count, PyBool_FromLong(batched))

@@ -64,28 +64,21 @@ py_outline pxf_py_outline_of_call(const py_trace *trace, const py_form *call)
     if (!made.is_image)
         made.axes &= BATCH_AXIS;
     const char *axis = traits & TAKES_AXIS ? choice(call, "axis") : "";
+    bool along_channels = strcmp(axis, "channels") == 0;
     if ((traits & IS_STATISTIC) && !*axis)
         return outline_of_statistic(call, made);
-    if (*axis && strcmp(axis, "channels") == 0)
+    if (along_channels)
         made.axes |= CHANNEL_AXIS;
     if ((traits & PICKS_CHANNELS) && !(made.axes & (BATCH_AXIS | PLANAR)))
         made.axes &= ~(unsigned)CHANNEL_AXIS;
-    if ((traits & CHANGES_CHANNELS) ||
-        (*axis && (strcmp(axis, "channels") == 0 || *choice(call, "per"))))
+    if ((traits & CHANGES_CHANNELS) || along_channels || (*axis && *choice(call, "per")))
         made.channels = UNKNOWN_CHANNELS;
     return made;
 }
 
 /* ---- Results ---- */
 
-static bool has_word(const char *text, size_t length, const char *word)
-{
-    const char *found = strstr(text, word);
-    return found && found < text + length;
-}
-
-/* An expression tells which of its names a result has its batch and its channels from. It does not
- * tell of an operation along the channels, which leaves their axis. */
+/* An expression tells which of its names a result has its batch and its channels from. */
 unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result)
 {
     const pxf_result *parsed = result->parsed;
@@ -107,9 +100,7 @@ unsigned pxf_py_result_axes(const py_trace *trace, const py_result *result)
         name++;
     }
     unsigned axes = made.is_image ? made.axes : PIXEL_AXES;
-    const char *text = PyBytes_AsString(trace->expression);
-    if (parsed->start < strlen(text) && has_word(text + parsed->start, parsed->length, "axis") &&
-        has_word(text + parsed->start, parsed->length, "channels"))
+    if (parsed->along_channels)
         axes |= CHANNEL_AXIS;
     if (parsed->stacked)
         return axes | as_batch(0);

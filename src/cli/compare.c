@@ -156,7 +156,7 @@ bool pxf_cli_compare(const pxf_image *a, const pxf_image *b, cli_compare_params 
     pxf_value_info info = {0};
     bool done = pxf_cli_run_pipeline(p, report) &&
                 pxf_cli_check(report, pxf_describe(stats, &info)) &&
-                pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, &out->error, 1)) &&
+                pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, &out->error, 1, NULL)) &&
                 read_count(mismatches, &out->hole_mismatches, report) &&
                 read_count(differing, &out->differing, report);
     out->error_type = info.shape.type;

@@ -31,7 +31,7 @@ static bool locate(pxf_value image, cli_hole kind, pxf_channel_summary *out, siz
                             : pxf_eq(pxf_abs(image), pxf_real(image.pipeline, INFINITY));
     pxf_value stats = pxf_stats(is_hole, &(pxf_stat_params){.pool = PXF_POOL_BATCH});
     return pxf_cli_check(report, pxf_run(image.pipeline, NULL)) &&
-           pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, out, count));
+           pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, out, count, NULL));
 }
 
 static void report_holes(const cli_summary *summary, cli_hole kind, size_t channel,

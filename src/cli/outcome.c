@@ -45,9 +45,9 @@ static bool read_summaries(cli_leaf *leaf, cli_report *report)
     size_t channels = (size_t)shape.channels;
     pxf_channel_summary *read = pxf_cli_alloc(count * channels, sizeof *read);
     pxf_meta meta = {0};
-    bool done =
-        pxf_cli_check(report, pxf_describe_meta(leaf->result->value, &meta)) &&
-        pxf_cli_check(report, pxf_read_channel_stats(leaf->readable, NULL, read, count * channels));
+    bool done = pxf_cli_check(report, pxf_describe_meta(leaf->result->value, &meta)) &&
+                pxf_cli_check(report, pxf_read_channel_stats(leaf->readable, NULL, read,
+                                                             count * channels, NULL));
     leaf->summaries = pxf_cli_alloc(count, sizeof *leaf->summaries);
     for (; done && leaf->count < count; leaf->count++) {
         leaf->summaries[leaf->count] = pxf_cli_summary_create(shape, meta.names);

@@ -51,7 +51,7 @@ static bool summarize(const stats_work *work, const char *expression, const cli_
         pxf_value stats = pxf_stats(image, &pooled);
         done = pxf_cli_run_pipeline(pipeline, report) &&
                pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, out->channels,
-                                                            (size_t)shape.channels));
+                                                            (size_t)shape.channels, NULL));
     }
     for (cli_hole kind = CLI_NAN; done && kind < CLI_HOLE_KINDS; kind++)
         done = !work->fail_on[kind] || pxf_cli_find_holes(image, kind, out, report);

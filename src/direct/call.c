@@ -436,6 +436,6 @@ pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void
     else if (status == PXF_OK && reading == READ_SUMMARIES)
         status = pxf_read_stats(call->result, request->stream, out, capacity);
     else if (status == PXF_OK)
-        status = pxf_read_channel_stats(call->result, request->stream, out, capacity);
+        status = pxf_read_channel_stats(call->result, request->stream, out, capacity, NULL);
     return finish(call, status);
 }

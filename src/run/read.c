@@ -271,9 +271,9 @@ static void summarise(const pxf_prepared *prepared, const pxf_lowered *lowered, 
 }
 
 /* The destination has a pxf_summary for each image, or else a pxf_channel_summary for each channel.
- */
+ * `images` may be NULL. */
 static pxf_status read_summaries(pxf_value stats, pxf_stream stream, const destination *to,
-                                 bool by_channel)
+                                 bool by_channel, int64_t *images)
 {
     const pxf_planned_result *result;
     PXF_TRY(find_result(stats, to->caller, &result));
@@ -288,14 +288,16 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, const desti
                           to->caller, shape.channels);
     PXF_TRY(check_room(to, (int64_t)shape.batch * (by_channel ? shape.channels : 1)));
     PXF_TRY(fetch_result(stats.pipeline, result, stream));
+    int64_t covered = lowered->source.batch / shape.batch;
+    if (images)
+        *images = covered;
     for (int64_t image = 0; image < shape.batch; image++) {
         pxf_channel_summary *channels;
         if (by_channel) {
             channels = (pxf_channel_summary *)to->numbers + image * shape.channels;
         } else {
             pxf_summary *whole = (pxf_summary *)to->numbers + image;
-            *whole = (pxf_summary){shape.type, shape.channels,
-                                   .images = lowered->source.batch / shape.batch};
+            *whole = (pxf_summary){shape.type, shape.channels, .images = covered};
             channels = whole->channel;
         }
         for (int32_t c = 0; c < shape.channels; c++)
@@ -305,23 +307,23 @@ static pxf_status read_summaries(pxf_value stats, pxf_stream stream, const desti
 }
 
 static pxf_status read_stats(pxf_value stats, pxf_stream stream, const destination *to,
-                             bool by_channel)
+                             bool by_channel, int64_t *images)
 {
     PXF_TRY(pxf_value_check(stats, to->caller));
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
-    pxf_status status = read_summaries(stats, stream, to, by_channel);
+    pxf_status status = read_summaries(stats, stream, to, by_channel, images);
     pxf_float_mode_leave(&mode);
     return pxf_pipeline_report(stats.pipeline, status);
 }
 
 pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summary *out, size_t capacity)
 {
-    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, false);
+    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, false, NULL);
 }
 
 pxf_status pxf_read_channel_stats(pxf_value stats, pxf_stream stream, pxf_channel_summary *out,
-                                  size_t capacity)
+                                  size_t capacity, int64_t *images)
 {
-    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, true);
+    return read_stats(stats, stream, &(destination){out, false, capacity, __func__}, true, images);
 }

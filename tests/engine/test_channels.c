@@ -139,7 +139,9 @@ static void check_summaries(pxf_device *device, pxf_shape shape, bool planar)
     pxf_value stats = pxf_stats(pxf_input(s.p, &image->image), NULL);
     pxf_channel_summary *summaries = pxf_test_alloc((size_t)shape.channels, sizeof *summaries);
     assert_ok(pxf_run(s.p, NULL));
-    assert_ok(pxf_read_channel_stats(stats, NULL, summaries, (size_t)shape.channels));
+    int64_t images = 0;
+    assert_ok(pxf_read_channel_stats(stats, NULL, summaries, (size_t)shape.channels, &images));
+    assert_int_equal(images, 1);
     assert_fails(pxf_read_stats(stats, NULL, &(pxf_summary){0}, 1), PXF_INVALID,
                  "pxf_read_channel_stats");
     for (int32_t c = 0; c < shape.channels; c++) {

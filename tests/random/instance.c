@@ -365,7 +365,7 @@ static pxf_status read_summaries(pxf_value value, pxf_oracle_value *out)
 {
     size_t count = (size_t)out->shape.batch * (size_t)out->shape.channels;
     pxf_channel_summary *summaries = pxf_test_alloc(count, sizeof *summaries);
-    pxf_status status = pxf_read_channel_stats(value, NULL, summaries, count);
+    pxf_status status = pxf_read_channel_stats(value, NULL, summaries, count, NULL);
     for (size_t i = 0; i < count; i++)
         unpack_summary(&summaries[i], out->shape.type, out->samples + i * SUMMARY_ENTRIES);
     free(summaries);

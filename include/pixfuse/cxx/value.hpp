@@ -68,7 +68,7 @@ class Value
         const pxf_shape shape = info().shape;
         std::vector<pxf_channel_summary> out(static_cast<size_t>(shape.batch) *
                                              static_cast<size_t>(shape.channels));
-        check(pxf_read_channel_stats(value_, stream.get(), out.data(), out.size()));
+        check(pxf_read_channel_stats(value_, stream.get(), out.data(), out.size(), nullptr));
         return out;
     }
 
