@@ -158,6 +158,11 @@ def borrow(source: Any, layout: str = "hwc", as_list: bool = False, lasting: boo
     library = _library(source.__class__)
     if library == "numpy" or not hasattr(source, "__dlpack__"):
         if library == "PIL":
+            if layout != "hwc":
+                raise ValueError(
+                    f'a PIL image does not have the layout "{layout}"; for a planar result, pass '
+                    'layout="chw" to the last operation'
+                )
             return _copy_pil_image(source)
         if not library and hasattr(source, "__cuda_array_interface__"):
             return _borrow_cuda_array(source, layout, as_list)

@@ -29,11 +29,24 @@ def as_array(value: Any) -> Array:
     return arrange(image_of_statistic(value, value.dtype), value.axes)
 
 
+def _zero_beside(x: Traced) -> Array:
+    """A zero with no axes, which is computed on the device of `x`."""
+    return _core.arrange(x.slice("batch", 0, 1).crop(0, 0, 1, 1).coord_x(), "", "")
+
+
 def image_of_statistic(statistic: Traced, dtype: Any) -> Array:
     """The engine stores a statistic as an image where it meets one, here a zero of one pixel."""
-    zero = statistic._last_image().slice("batch", 0, 1).crop(0, 0, 1, 1).coord_x()
-    zero = _core.arrange(zero, "", "")
+    zero = _zero_beside(statistic._last_image())
     return _core.where(zero, zero.cast(dtype), statistic)
+
+
+def coordinates(x: Array, letter: str) -> Array:
+    """The index of each sample along one axis, in an array that broadcasts to `x`."""
+    if letter in "hw":
+        indices = x.coord_y() if letter == "h" else x.coord_x()
+    else:
+        indices = _core.arrange(_zero_beside(x), letter, NEW) + list(range(length(x, letter)))
+    return _core.arrange(indices, x.axes, x.axes)
 
 
 def length(x: Array, letter: str) -> int:

@@ -32,18 +32,20 @@ def shape_of(value: Any) -> tuple[int, ...]:
 
 
 def matmul(a: Any, m: Any, last_axis: bool = False) -> Array:
-    """It takes the channels. Where they are not there or do not fit, it takes the last axis."""
+    """It takes the channels. Where they are not there or do not fit, it takes the last axis.
+    If that does not fit either, an image with no axis of channels has one channel."""
     x, matrix = as_array(a), shape_of(m)
     axes, shape = x.axes, x.shape
-    by_pixel = "c" in axes and not last_axis and matrix[:1] == (x.num_channels,)
-    if len(matrix) not in (1, 2) or not (by_pixel or (shape and shape[-1] == matrix[0])):
+    by_last = bool(shape) and shape[-1:] == matrix[:1]
+    by_pixel = not last_axis and matrix[:1] == (x.num_channels,) and ("c" in axes or not by_last)
+    if len(matrix) not in (1, 2) or not (by_pixel or by_last):
         raise ValueError(
             f"matmul: `a` is {shape} but `m` is {matrix}; `m` must be a matrix or a flat list, "
             "with a row for each channel of `a`, or for each place along its last axis"
         )
     if not by_pixel and axes[-1] != "c":
         x = with_axes(x, "nhwc"[-len(axes) :])
-    kept = in_order_of(x, x.axes if len(matrix) == 2 else x.axes.replace("c", ""))
+    kept = in_order_of(x, x.axes + "c" if len(matrix) == 2 else x.axes.replace("c", ""))
     product = arrange(_core.multiply_channels(x, m), kept)
     return product if by_pixel or len(matrix) == 2 else with_axes(product, axes[:-1])
 
@@ -97,14 +99,19 @@ def _astype(x: Array, dtype: DType) -> Array:
     return wrapped if dtype is unsigned else wrapped.reinterpret(dtype)
 
 
-def astype(x: Array, dtype: Any, *, copy: bool = True, **options: Any) -> Array:
-    """As in NumPy, a float loses its fraction and an integer wraps, unlike with `cast`."""
+def numpy_type(dtype: Any) -> DType:
+    """One of our types, or NumPy's spelling of one, such as `float` or "f4"."""
     try:
-        wanted = as_dtype({int: "i64", float: "f64"}.get(dtype, dtype))
+        return as_dtype({int: "i64", float: "f64"}.get(dtype, dtype))
     except ValueError:
         if not isinstance(dtype, str) or "numpy" not in sys.modules:
             raise
-        wanted = as_dtype(sys.modules["numpy"].dtype(dtype))  # a code such as "f4"
+        return as_dtype(sys.modules["numpy"].dtype(dtype))
+
+
+def astype(x: Array, dtype: Any, *, copy: bool = True, **options: Any) -> Array:
+    """As in NumPy, a float loses its fraction and an integer wraps, unlike with `cast`."""
+    wanted = numpy_type(dtype)
     if wanted is x.dtype and not copy and not options:
         return x
     return run_fused(_astype, x, wanted, **options)

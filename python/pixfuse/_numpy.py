@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core, _reductions
-from ._axes import NEW, Array, arrange, as_array, places, with_axes
-from ._compound import astype, matmul, run_fused, shape_of, trunc
+from ._axes import NEW, Array, arrange, as_array, coordinates, places, with_axes
+from ._compound import astype, matmul, numpy_type, run_fused, shape_of, trunc
 from ._core import Image, Traced
-from ._dtypes import FLOATS, as_dtype
+from ._dtypes import FLOATS
 from ._results import Statistic
 
 Function = Callable[..., Any]
+
+_BF16_MAX = float.fromhex("0x1.fep127")
 
 
 class _Lacking(TypeError):
@@ -48,6 +50,17 @@ def _logical(join: Function) -> Function:
     return lambda a, b: join(_core.ne(a, 0), _core.ne(b, 0))
 
 
+def _logarithm(base: float) -> Function:
+    """A power of the base gives its exponent exactly, as `floor(log2(x))` needs."""
+
+    def logarithm(a: Array) -> Array:
+        rough = a.log() / math.log(base)
+        whole = rough.round()
+        return _core.where(base**whole == a, whole, rough)
+
+    return logarithm
+
+
 def _times_matrix(a: Any, b: Any) -> Array:
     _require(hasattr(a, "shape") and a.shape and len(shape_of(b)) in (1, 2), "with those shapes")
     return matmul(a, b, last_axis=True)
@@ -57,8 +70,8 @@ _UFUNCS: dict[str, Function] = {
     "positive": lambda a: a,
     "trunc": trunc,
     "exp2": lambda a: 2**a,
-    "log2": lambda a: a.log() / math.log(2),
-    "log10": lambda a: a.log() / math.log(10),
+    "log2": _logarithm(2.0),
+    "log10": _logarithm(10.0),
     "tan": lambda a: a.sin() / a.cos(),
     "arctan": lambda a: a.atan2(1),
     "reciprocal": lambda a: 1 / a if a.dtype in FLOATS else 1 // a * (abs(a) == 1),
@@ -85,7 +98,7 @@ def _round(a: Array, decimals: int = 0) -> Array:
 def _nan_to_num(x: Array, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Array:
     if x.dtype not in FLOATS:
         return x
-    most = float(sys.modules["numpy"].finfo(x.dtype).max)
+    most = _BF16_MAX if x.dtype == "bf16" else float(sys.modules["numpy"].finfo(x.dtype).max)
     x = x.replace(math.nan, nan).replace(math.inf, most if posinf is None else posinf)
     return x.replace(-math.inf, -most if neginf is None else neginf)
 
@@ -124,13 +137,31 @@ def _variance(a: Any, axis: Any = None, *, ddof: float = 0, keepdims: bool = Fal
     if not ddof:
         return variance
     count = _count(a, axis, keepdims=keepdims).cast(variance.dtype)
-    return variance * count / (count - ddof)
+    return variance * count / (count - ddof).maximum(0)
 
 
 def _deviation(a: Any, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Array:
     if ddof:
         return _variance(a, axis, ddof=ddof, keepdims=keepdims).sqrt()
     return _std(a, axis, keepdims=keepdims)
+
+
+def _index_of(extreme: str) -> Function:
+    """With no axis, it is the place of the first extreme in the flattened array, or -1."""
+
+    def index(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
+        _require(isinstance(a, Traced), "of that operand")
+        if axis is not None or a.ndim < 2:
+            return _reduction("arg" + extreme)(a, axis, keepdims=keepdims)
+        x, place = as_array(a), 0
+        dtype = "i32" if x.size < 2**31 else "i64"
+        for letter, side in zip(x.axes, x.shape, strict=True):
+            place = place * side + coordinates(x, letter)
+        is_extreme = x == _reduction(extreme)(x, keepdims=True)
+        first = _min(_core.where(is_extreme, place, x.size).cast(dtype), keepdims=keepdims)
+        return _core.where(first < x.size, first, -1).cast(dtype)
+
+    return index
 
 
 def _truth(name: str) -> Function:
@@ -155,7 +186,8 @@ def _norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -
 
 _REDUCTIONS: dict[str, Function] = {
     **{name: _reduction(name) for name in ("sum", "mean", "min", "max", "median")},
-    **{name: _reduction(name) for name in ("argmin", "argmax")},
+    "argmin": _index_of("min"),
+    "argmax": _index_of("max"),
     "std": _deviation,
     "var": _variance,
     "quantile": _quantile,
@@ -189,8 +221,10 @@ _FUNCTIONS: dict[str, Function] = {
 
 def _full_like(a: Array, fill_value: Any, dtype: Any = None) -> Array:
     _require(not shape_of(fill_value), "except with one number")
-    dtype = a.dtype if dtype is None else as_dtype(sys.modules["numpy"].dtype(dtype))
-    return a.cast(dtype).fill(fill_value if dtype in FLOATS else int(fill_value))
+    dtype = a.dtype if dtype is None else numpy_type(dtype)
+    if dtype not in FLOATS:
+        fill_value = bool(fill_value) if dtype == "bool" else int(fill_value)
+    return a.cast(dtype).fill(fill_value)
 
 
 def _transpose(a: Array, axes: Any = None) -> Array:

@@ -83,11 +83,13 @@ static bool meet_as_pixels(const operand *a, const operand *b)
            lengths_meet(a->shape.batch, b->shape.batch);
 }
 
-/* NumPy makes a cube of a square (H, W, 1) and an (H, W), which is never what an image wants. */
+/* NumPy makes a cube of a square (H, W, 1) and an (H, W), which is never what an image wants.
+ * Arrays of one rank, as (N, H, W) and (H, W, 1) are, are left to NumPy's rule. */
 static bool are_same_grey(const operand *a, const operand *b)
 {
     return a->shape.channels == 1 && b->shape.channels == 1 && !((a->axes | b->axes) & PLANAR) &&
-           have_same_size(a, b) && lengths_meet(a->shape.batch, b->shape.batch);
+           (a->list.rank != b->list.rank || a->axes == b->axes) && have_same_size(a, b) &&
+           lengths_meet(a->shape.batch, b->shape.batch);
 }
 
 /* The first image that does not meet an earlier one, which goes in *earlier; or NULL. */

@@ -185,6 +185,8 @@ def test_a_pil_image(mode):
     for image in pf.asimage(picture), pf.fuse(lambda x: x[...])(picture), pf.flip_y(picture)[::-1]:
         np.testing.assert_array_equal(np.asarray(image), expected, strict=True)
         assert image.alpha == ("straight" if mode.endswith("A") else "none")
+    with pytest.raises(ValueError, match='PIL image does not have the layout "chw"'):
+        pf.asimage(picture, layout="chw")
 
 
 def test_grey_images_in_a_batch():

@@ -209,6 +209,22 @@ def test_the_index_of_an_extreme_along_each_axis(rank, layout):
         check(lambda x, axis=axis: np.argmin(x, axis=axis, keepdims=True), image, expected)
 
 
+@each_kind
+@pytest.mark.parametrize("name", ["argmin", "argmax"])
+def test_with_no_axis_an_index_is_into_the_flattened_array(rank, layout, name):
+    random = np.random.default_rng(0)
+    for dtype in "u1", "i8", "f2", "f4", "f8":
+        array = noise(random, some_shape(random, rank), dtype) // 9
+        image = [pf.asimage(array, layout)]
+        check(getattr(np, name), image, getattr(array, name)())
+        expected = getattr(array, name)(keepdims=True)
+        check(lambda x: getattr(np, name)(x, keepdims=True), image, expected)
+    array = noise(random, (3, 4, 5, 6)[:rank])
+    array[0, :3] = math.nan
+    check(getattr(np, name), [pf.asimage(array, layout)], getattr(np, "nan" + name)(array))
+    check(getattr(np, name), [pf.asimage(array + math.inf, layout)], -1)
+
+
 def test_sums_of_integers_are_exact_and_fractions_have_the_type_of_a_quotient():
     big = pf.asimage(np.full((2, 3, 2), 2**55 + 1))
     assert big.sum((0, 1)).tolist() == [6 * (2**55 + 1)] * 2
@@ -281,6 +297,15 @@ def test_where_numpy_would_refuse_images_meet_pixel_by_pixel():
     check(pf.add, [planar, pf.asimage(colour)], colour.transpose(2, 0, 1) * 2)
     check(lambda x: x * (1, 2, 3), [planar], (colour * (1, 2, 3)).transpose(2, 0, 1))
     check(pf.add, [pf.asimage(square[..., None]), pf.asimage(square)], square[..., None] * 2)
+
+
+@pytest.mark.parametrize(
+    ("batch", "other"), [((3, 3, 1), (3, 1, 1)), ((5, 1, 1), (1, 1, 1)), ((4, 4, 4), (4, 4, 1))]
+)
+def test_a_grey_batch_meets_an_array_of_three_axes_as_in_numpy(batch, other):
+    random = np.random.default_rng(0)
+    a, b = noise(random, batch), noise(random, other)
+    check(pf.sub, [pf.asimage(a, "nhw"), pf.asimage(b)], a - b)
 
 
 def test_a_statistic_is_for_the_channels_whatever_the_width():
@@ -407,6 +432,39 @@ def test_arrays_are_joined_along_the_batch_or_the_channels():
         same(pf.fuse(function)(array), function(array))
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_the_logarithm_of_a_power_is_exact(dtype):
+    for function, base, most in (np.log2, 2.0, 100), (np.log10, 10.0, 22):
+        exponents = np.arange(most)[None]
+        check(function, [pf.asimage((base**exponents).astype(dtype))], exponents)
+        edges = pf.asimage(np.array([[0, -1, math.inf, math.nan]], dtype))
+        check(function, [edges], np.array([[-math.inf, math.nan, math.inf, math.nan]]))
+
+
+def test_a_variance_with_too_few_samples_is_not_negative():
+    image = pf.asimage(np.array([[1, 2], [3, 5]], "f4"))
+    check(lambda x: np.var(x, 0, ddof=3), [image], np.full(2, math.inf))
+
+
+def test_arrays_are_made_in_any_type():
+    image = pf.cast(np.array([[1, math.nan, math.inf]]), "bf16")
+    assert np.nan_to_num(image).tolist() == [[1, 0, 255 * 2.0**120]]
+    assert pf.fuse(lambda x: np.zeros_like(x, x.dtype))(image).dtype == "bf16"
+    assert pf.fuse(lambda x: np.full_like(x, 0.5, bool))(image).tolist() == [[True] * 3]
+
+
+def test_a_matrix_in_an_expression_takes_the_channels_alone():
+    colour = noise(np.random.default_rng(0), (3, 4, 5))
+    grey, row, column = colour[..., 0], MATRIX[:1], MATRIX[:, :1]
+    for a, m, expected in (colour, MATRIX, colour @ MATRIX), (grey, row, grey[..., None] @ row):
+        same(pf.evaluate("a @ m", a=a, m=m), expected, rtol=1e-4)
+        check(lambda x, m=m: x @ m, [pf.asimage(a)], expected, rtol=1e-4)
+    same(pf.evaluate("a @ m", a=colour, m=column), (colour @ column)[..., 0], rtol=1e-4)
+    same(pf.matmul(grey, MATRIX[:4]), grey @ MATRIX[:4], rtol=1e-4)
+    with pytest.raises(ValueError, match="a row for each channel"):
+        pf.evaluate("a @ m", a=grey, m=MATRIX[:4])
+
+
 def test_a_matrix_takes_the_channels_of_a_planar_image():
     array = noise(np.random.default_rng(0), (5, 4, 5))
     expected = np.einsum("chw,ck->khw", array, MATRIX)
@@ -420,7 +478,7 @@ def test_a_matrix_takes_the_channels_of_a_planar_image():
         (np.sort, "sort"),
         (np.arcsinh, "arcsinh"),
         (np.fft.fft2, "fft.fft2"),
-        (np.argmax, "argmax"),
+        (lambda x: np.argmax(x, out=np.empty((), int)), "argmax"),
         (np.add.accumulate, "add.accumulate"),
         (lambda x: np.median(x, 0), "median"),
         (lambda x: np.sum(x, initial=1), "sum"),
@@ -466,6 +524,8 @@ def test_opencl():
         check_reduction(random, rank, layout, name, "opencl")
         check_broadcasting(random, "opencl")
     image = pf.asimage(np.ones((2, 3), "f4")).to("opencl")
+    array = noise(random, (2, 3, 4, 5))
+    same(np.argmax(pf.asimage(array).to("opencl")), array.argmax())
     assert np.flip(image).device == np.sum(image).device == image.device
     with pytest.raises(ValueError, match="read-only"):
         np.copyto(image, 0)
