@@ -131,8 +131,7 @@ static PyObject *write_file(const char *path, const pxf_image *pixels,
     return pxf_py_check(status) ? Py_NewRef(Py_None) : NULL;
 }
 
-/* With no path, it gives the file's bytes. `format` is None, or a name that ends in an extension.
- */
+/* With no path, it gives the file's bytes. `format` is None, or a name with an extension. */
 PyObject *pxf_py_save(PyObject *Py_UNUSED(module), PyObject *args)
 {
     const char *path = NULL, *format;

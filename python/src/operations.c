@@ -56,8 +56,7 @@ static bool is_numpy_axis(PyObject *object)
                                      !PyObject_HasAttrString(object, "__len__"));
 }
 
-/* Whether a statistic is called as NumPy's are. NumPy has the axis where a statistic has its mask.
- */
+/* Whether a statistic is called as NumPy's are, which have the axis where ours have the mask. */
 static bool has_numpy_axes(const pxf_operation *row, bool is_method, PyObject *const *args,
                            Py_ssize_t count, PyObject *names)
 {

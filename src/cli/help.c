@@ -24,10 +24,9 @@ const char pxf_cli_about_expressions[] =
     "Expressions are a subset of Python: numbers, nan, inf, True, False, strings, lists, tuples, "
     "and calls with keywords. f(x, ...) and x.f(...) are the same, x.width and x.height are "
     "numbers, and 'name = ...;' names a step.\n"
-    "The operators are + - * / ** < <= > >= == != & | ^ ~ << >>, with Python's precedence. The "
-    "types are bool, u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32 and f64. Integers widen "
-    "instead of "
-    "wrapping, and statistics skip NaN and infinities.";
+    "The operators are + - * / // % @ ** < <= > >= == != & | ^ ~ << >>, with Python's precedence. "
+    "The types are bool, u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32 and f64. Integers widen "
+    "instead of wrapping, and statistics skip NaN and infinities.";
 
 /* Continues a line that has reached `column`. A newline in the text starts a paragraph. */
 static void print_wrapped(FILE *out, const char *text, int column, int indent)

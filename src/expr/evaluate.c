@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "expr/item.h"
+#include "expr/names.h"
 #include "run/pipeline.h"
 
 typedef struct machine {
@@ -83,6 +84,70 @@ static pxf_status add_images(machine *m, const pxf_operation *operation, const p
     return PXF_OK;
 }
 
+static pxf_status merge_many(machine *m, const pxf_item *items, size_t count, pxf_value *out)
+{
+    pxf_value *parts = calloc(count, sizeof *parts);
+    pxf_status status = parts ? PXF_OK : PXF_OUT_OF_MEMORY();
+    for (size_t i = 0; status == PXF_OK && i < count; i++) {
+        pxf_sequence *list = items[i].sequence;
+        if (items[i].keyword || !(list || items[i].value.pipeline))
+            status = PXF_REFUSE_AT(m->text, items[i].span.start,
+                                   "more than four operands of merge are images or numbers, and "
+                                   "go by position");
+        else if (list)
+            status = pxf_sequence_to_value(m->text, m->pipeline, list, PXF_LIST_OF_NUMBERS);
+        parts[i] = list ? list->value : items[i].value;
+    }
+    if (status == PXF_OK)
+        *out = pxf_merge(parts, count);
+    free(parts);
+    return status;
+}
+
+/* The index is taken as it is now. */
+static bool read_index(const pxf_item *item, int *out)
+{
+    int64_t index = -1;
+    if (item->keyword || kind_of(item) != PXF_NUMBERS)
+        return false;
+    pxf_value_info info;
+    if (pxf_describe(item->value, &info) != PXF_OK || info.shape.type == PXF_F64 ||
+        pxf_read_ints(item->value, NULL, &index, 1) != PXF_OK)
+        return false;
+    pxf_value_fix(item->value);
+    *out = (int)index;
+    return *out == index;
+}
+
+static pxf_status pick_many(machine *m, const pxf_item *items, size_t count, pxf_value *out)
+{
+    if (!items->value.pipeline)
+        return PXF_REFUSE_AT(m->text, items->span.start, "channels: `a` must be an image");
+    int *indices = calloc(count, sizeof *indices);
+    pxf_status status = indices ? PXF_OK : PXF_OUT_OF_MEMORY();
+    for (size_t i = 1; status == PXF_OK && i < count; i++)
+        if (!read_index(&items[i], &indices[i - 1]))
+            status = PXF_REFUSE_AT(m->text, items[i].span.start,
+                                   "more than four indices of channels are plain integers, and go "
+                                   "by position");
+    if (status == PXF_OK)
+        *out = pxf_channels(items->value, indices, count - 1);
+    free(indices);
+    return status;
+}
+
+/* `merge` or `channels`, with more arguments than pxf_call takes for it. */
+static pxf_status add_channels(machine *m, const pxf_operation *operation, const pxf_item *items,
+                               size_t count, pxf_item *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        out->stacked |= items[i].stacked;
+        out->uses |= items[i].uses;
+    }
+    bool merges = strcmp(operation->name, "merge") == 0;
+    return (merges ? merge_many : pick_many)(m, items, count, &out->value);
+}
+
 /* The parameter that the argument at that place in a call is for, or NULL. */
 static const pxf_parameter *parameter_of(const pxf_operation *operation, const pxf_item *argument,
                                          int64_t place)
@@ -155,6 +220,9 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
     const pxf_item *items = m->top -= step->number;
     if (pxf_takes_images(step->operation))
         return add_images(m, step->operation, items, (size_t)step->number, out);
+    if (step->number > pxf_parameter_count(step->operation) &&
+        pxf_takes_many_channels(step->operation))
+        return add_channels(m, step->operation, items, (size_t)step->number, out);
     if (is_list_arithmetic(step, items))
         return PXF_REFUSE_AT(m->text, step->place,
                              "there is no arithmetic on lists alone: write out each number");

@@ -218,3 +218,8 @@ const pxf_operation *pxf_find_operator(pxf_span symbol, int operands)
     }
     return NULL;
 }
+
+bool pxf_takes_many_channels(const pxf_operation *operation)
+{
+    return strcmp(operation->name, "merge") == 0 || strcmp(operation->name, "channels") == 0;
+}

@@ -26,4 +26,7 @@ const pxf_operation *pxf_find_operator(pxf_span symbol, int operands);
 /* For a word or symbol that other languages have, what to write instead; otherwise NULL. */
 const char *pxf_advice_for(pxf_span token);
 
+/* Whether it is `merge` or `channels`, which take more arguments than their rows have. */
+bool pxf_takes_many_channels(const pxf_operation *operation);
+
 #endif

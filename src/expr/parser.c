@@ -164,6 +164,14 @@ static pxf_status parse_keyword_argument(parser *p, const pxf_operation *operati
     return PXF_OK;
 }
 
+static bool takes_axis(const pxf_operation *operation)
+{
+    for (int i = 0; i < pxf_parameter_count(operation); i++)
+        if (strcmp(operation->parameters[i].name, "axis") == 0)
+            return true;
+    return false;
+}
+
 static pxf_status parse_positional_argument(parser *p, const pxf_operation *operation,
                                             int64_t position)
 {
@@ -171,8 +179,8 @@ static pxf_status parse_positional_argument(parser *p, const pxf_operation *oper
     const char *name = position < PXF_MAX_PARAMETERS ? operation->parameters[position].name : NULL;
     if (name && strcmp(name, "mask") == 0) {
         bool extremum = !strcmp(operation->name, "min") || !strcmp(operation->name, "max");
-        return REFUSE(p, p->token, "%s takes further arguments by name, as in mask=%s",
-                      operation->name,
+        return REFUSE(p, p->token, "%s takes further arguments by name, as in mask=%s%s",
+                      operation->name, takes_axis(operation) ? " or axis=\"channels\"" : "",
                       extremum ? "; to compare two values, use minimum or maximum" : "");
     }
     return parse_binary(p, COMPARISON);
@@ -186,7 +194,8 @@ static pxf_status parse_call(parser *p, const pxf_token *first, const pxf_operat
     bool by_name = false;
     PXF_TRY(deepen(p, &p->brackets));
     for (bool comma = true; comma && !ends_items(p->token); comma = accept(p, ",")) {
-        if (count == PXF_MAX_PARAMETERS && !pxf_takes_images(operation))
+        if (count == PXF_MAX_PARAMETERS && !pxf_takes_images(operation) &&
+            !pxf_takes_many_channels(operation))
             return REFUSE(p, p->token, "too many arguments for %s", operation->name);
         if (by_name && !starts_assignment(p->token))
             return REFUSE(p, p->token, "an argument without a name cannot follow a named one");
@@ -261,7 +270,8 @@ static pxf_status parse_postfix(parser *p)
         PXF_TRY(parse_member(p, first));
     if (is(p->token, "["))
         return REFUSE(p, p->token,
-                      "there is no indexing: write x.channels(0) or x.crop(x, y, width, height)");
+                      "there is no indexing: write x.channels(0), x.crop(x, y, width, height) or "
+                      "x.slice(axis, start, count)");
     return PXF_OK;
 }
 

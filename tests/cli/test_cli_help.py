@@ -77,6 +77,7 @@ def test_every_operation_has_help_and_an_example_that_runs(subtests):
 
 def test_help_on_an_operator():
     assert text("help", "**") == text("help", "pow")
+    assert "* / // % @ **" in " ".join(text("help", "expressions").split())
     assert '"lanczos"' in text("help", "resize")
 
 

@@ -252,6 +252,7 @@ static void vectors_axes_and_bf16(void **state)
 {
     static const example examples[] = {
         {"(merge(a, a + 1) @ [[1], [10]]).sum()", 291},
+        {"merge(a, a, a, a, a, a, a, a, a + 1).channels(8, 0, 0, 8, 2 * 4).sum(pool='all')", 123},
         {"(2 * merge(a, a) @ [1, 2] + 1).max()", 37},
         {"a.sum(axis='x').min()", 6},
         {"(a - a.min(axis='y')).sum()", 9},
@@ -344,6 +345,14 @@ static void mistakes_say_what_and_where(void **state)
         {"max(a, b)", 7, "maximum"},
         {"a.clamp(lo=1, 2)", 14, "without a name"},
         {"a.abs(1, 1, 1, 1, 1, 1, 1, 1)", 27, "too many"},
+        {"a.channels(0, 0, 0, 0, 0.5)", 23, "plain integers"},
+        {"a.channels(0, 0, 0, 0, a)", 23, "plain integers"},
+        {"a.channels(0, 0, 0, 0, 1 << 32)", 23, "plain integers"},
+        {"a.channels(0, 0, 0, 0, 1)", 2, "channels 0 to 0"},
+        {"channels(u8, 0, 0, 0, 0, 0)", 9, "must be an image"},
+        {"merge(a, a, a, a, u8)", 18, "images or numbers"},
+        {"a.sum('x')", 6, "axis=\"channels\""},
+        {"a[0]", 1, "x.slice("},
         {"x = a", 5, "a result must follow"},
         {"a.min(); a.max()", 0, "lost"},
         {"nan = 1; a", 0, "cannot name a step"},

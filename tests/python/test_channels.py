@@ -50,3 +50,34 @@ def test_merge_and_channels_take_any_number(count):
     out = np.empty((3, count, 5, 6), "u2")
     assert pf.channels(BANDS, *picks, out=out, layout="chw") is out
     equal(out, BANDS[..., picks].transpose(0, 3, 1, 2))
+
+
+@pytest.mark.parametrize("count", [5, 9, 70])
+def test_an_expression_picks_and_merges_any_number(count):
+    picks = np.random.default_rng(count).integers(0, 13, count).tolist()
+    equal(pf.evaluate(f"a.channels{tuple(picks)}", a=BANDS), BANDS[..., picks], strict=True)
+    parts = ", ".join(f"a.channels({i})" for i in picks)
+    constants = np.broadcast_to([7, 8, 9, 10, 11, 12], (3, 5, 6, 6))
+    expected = np.concatenate([BANDS[..., picks], constants], -1)
+    equal(pf.evaluate(f"merge({parts}, 7, [8, 9], 10, 11, 12)", a=BANDS), expected)
+    equal(pf.merge(*(BANDS[..., i : i + 1] for i in picks), 7, [8, 9], 10, 11, 12), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "images"),
+    [
+        ("stack(a, a).stats(pool='batch')", 2),
+        ("stack(a, a).stats()", 2),
+        ("b.stats(pool='batch')", 3),
+        ("a.stats(pool='batch')", 1),
+        ("b.slice('batch', 0, 2).stats(pool='batch')", 2),
+    ],
+)
+def test_stats_of_many_channels_count_their_images(text, images):
+    assert pf.evaluate(text, a=BANDS[0], b=BANDS).images == images
+
+
+def test_an_expression_keeps_the_axis_that_it_reduces():
+    a = BANDS[0]
+    assert pf.evaluate("m = a.channels(0, 1).max(axis='channels'); m + 1", a=a).shape == (5, 6, 1)
+    assert pf.evaluate("a.channels(0).max(axis='x')", a=a).shape == (5, 1)
