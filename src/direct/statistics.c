@@ -86,8 +86,19 @@ STATISTIC(pxf_image_rms, "rms", double, READ_REALS)
 STATISTIC(pxf_image_min, "min", double, READ_REALS)
 STATISTIC(pxf_image_max, "max", double, READ_REALS)
 STATISTIC(pxf_image_median, "median", double, READ_REALS)
-STATISTIC(pxf_image_stats, "stats", pxf_summary, READ_SUMMARIES)
 STATISTIC(pxf_image_channel_stats, "stats", pxf_channel_summary, READ_CHANNEL_SUMMARIES)
+
+pxf_status pxf_image_stats(const pxf_image *a, const pxf_image_stat_params *params,
+                           pxf_summary *out, size_t capacity)
+{
+    bool pooled = params && (params->pool == PXF_POOL_CHANNELS || params->pool == PXF_POOL_ALL);
+    if (a && a->channels > PXF_FEW_CHANNELS && !pooled)
+        return PXF_REFUSE("stats: `a` has %d channels, but a pxf_summary holds four; use "
+                          "pxf_image_channel_stats, or channel_stats in C++",
+                          a->channels);
+    pxf_request request = {.name = "stats", .args = {pxf_arg_image(a)}};
+    return measure(&request, params, READ_SUMMARIES, out, capacity);
+}
 
 static pxf_status count_pixels(const char *name, const pxf_image *a,
                                const pxf_image_stat_params *params, int64_t *out, size_t capacity)

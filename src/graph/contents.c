@@ -49,8 +49,9 @@ pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list)
     if (list->rows < 0)
         return PXF_REFUSE("a list's `rows` is %d; it must be 0 or more", list->rows);
     if (list->columns < 1 || list->columns > PXF_MAX_CHANNELS)
-        return PXF_REFUSE("a list's `columns` is %d; it must be from 1 to %d", list->columns,
-                          PXF_MAX_CHANNELS);
+        return PXF_REFUSE(
+            "a list's `columns` is %d; it must be from 1 to %d, or to %d in a `kernel`",
+            list->columns, PXF_MAX_CHANNELS, PXF_MAX_KERNEL_SIDE);
     if (list->rows > 0 && !list->data)
         return PXF_REFUSE("a list has %d rows, but its `data` is NULL", list->rows);
 

@@ -472,7 +472,8 @@ static void check_many_channels(void)
     pxf_channel_summary each[2 * COUNT];
     assert_ok(pxf_image_channels(reals, order, COUNT, &many, NULL));
     assert_int_not_equal(pxf_image_stats(&many, NULL, few, 2), PXF_OK);
-    assert_non_null(strstr(pxf_last_error(), "channel_stats"));
+    assert_non_null(strstr(pxf_last_error(), "pxf_image_channel_stats"));
+    assert_ok(pxf_image_stats(&many, &(pxf_image_stat_params){.pool = PXF_POOL_CHANNELS}, few, 2));
     assert_ok(pxf_image_channel_stats(&many, NULL, each, COUNT_OF(each)));
     assert_ok(pxf_image_stats(reals, NULL, few, 2));
     for (size_t i = 0; i < COUNT_OF(each); i++)
