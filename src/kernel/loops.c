@@ -254,7 +254,7 @@ static int32_t taps_at_once(const pxf_printer *printer, int32_t index)
     int32_t taps = MOST_TAPS_AT_ONCE;
     while (taps > 2 && taps * (loop->end - loop->first) > SHORT_BODY)
         taps /= 2;
-    return taps;
+    return printer->tiling ? 1 : taps;
 }
 
 /* Opens a scope, which repeats if the loop has taps along that axis. */
@@ -271,8 +271,6 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
              axis == 1 && taps[0] * taps[1] > PXF_MOST_UNROLLED_TAPS ? " 1" : "");
     } else if (printer->tiling) { /* each pixel of a cell has its own copy already */
         LINE(printer, "#pragma unroll 1");
-    } else if (pxf_is_long_axis_loop(printer->stage, index)) {
-        LINE(printer, "#pragma unroll %d", taps_at_once(printer, index));
     }
     LINE(printer, "for (u32 %s = 0; %s < %s; %s++) {", tap.text, tap.text, count.text, tap.text);
 }
@@ -287,12 +285,47 @@ void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to
             LINE(printer, "}");
 }
 
+typedef void tap_printer(const pxf_printer *printer, int32_t program, int32_t index,
+                         pxf_pixel_mode mode);
+
 static void print_tap(const pxf_printer *printer, int32_t program, int32_t index,
                       pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
     pxf_print_scope(printer, program, index, loop->first, loop->body_end, mode);
     print_folds(printer, program, index, mode, accumulate);
+}
+
+/* Takes the taps in groups. What is left over goes in smaller ones, and at last singly. */
+static void print_along_axis(const pxf_printer *printer, int32_t program, int32_t index,
+                             pxf_pixel_mode mode, tap_printer *print)
+{
+    pxf_code tap = pxf_tap_code(index, PXF_TAP_X);
+    LINE(printer, "{");
+    LINE(printer, "u32 %s = 0;", tap.text);
+    for (int32_t group = taps_at_once(printer, index); group > 0;
+         group = group > 1 ? pxf_max32(group / 4, 1) : 0) {
+        LINE(printer, "#pragma unroll 1");
+        LINE(printer, "while (%s + %d <= (u32)x_taps%d) {", tap.text, group, index);
+        LINE(printer, "#pragma unroll");
+        LINE(printer, "for (int n = 0; n < %d; n++, %s++) {", group, tap.text);
+        print(printer, program, index, mode);
+        LINE(printer, "}");
+        LINE(printer, "}");
+    }
+    LINE(printer, "}");
+}
+
+/* Each tap computes again what comes before the loop. The compiler moves that out of it. */
+static void print_tap_of_run(const pxf_printer *printer, int32_t program, int32_t index,
+                             pxf_pixel_mode mode)
+{
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
+    LINE(printer, "const u32 y = first + min(u, length - 1);");
+    pxf_print_scope(printer, program, -1, 0, printer->stage->loops[index].first, mode);
+    print_tap(printer, program, index, mode);
+    LINE(printer, "}");
 }
 
 static void print_folds_of_run(const pxf_printer *printer, int32_t index, fold_printer *print)
@@ -303,21 +336,13 @@ static void print_folds_of_run(const pxf_printer *printer, int32_t index, fold_p
     LINE(printer, "}");
 }
 
-/* Each tap computes again what comes before the loop. The compiler moves that out of it. */
 void pxf_print_loop_for_run(const pxf_printer *printer, int32_t index)
 {
     pxf_printer hopeful = *printer;
     hopeful.assumes_usual = true;
     print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, declare_for_run);
     print_folds_of_run(printer, index, restart);
-    open_axis(&hopeful, index, 0);
-    LINE(printer, "#pragma unroll");
-    LINE(printer, "for (u32 u = 0; u < RUN; u++) {");
-    LINE(printer, "const u32 y = first + min(u, length - 1);");
-    pxf_print_scope(&hopeful, PXF_ROOT, -1, 0, printer->stage->loops[index].first, PXF_IN_RUNS);
-    print_tap(&hopeful, PXF_ROOT, index, PXF_IN_RUNS);
-    LINE(printer, "}");
-    LINE(printer, "}");
+    print_along_axis(&hopeful, PXF_ROOT, index, PXF_IN_RUNS, print_tap_of_run);
     print_folds_of_run(&hopeful, index, check_usual);
 }
 
@@ -327,10 +352,14 @@ static void print_taps(const pxf_printer *printer, int32_t program, int32_t inde
     const pxf_tap_loop *loop = &printer->stage->loops[index];
     open_axis(printer, index, 1);
     print_folds(printer, program, index, mode, start_row);
-    open_axis(printer, index, 0);
-    print_tap(printer, program, index, mode);
-    if (loop->taps[0] > 1)
-        LINE(printer, "}");
+    if (pxf_is_long_axis_loop(printer->stage, index)) {
+        print_along_axis(printer, program, index, mode, print_tap);
+    } else {
+        open_axis(printer, index, 0);
+        print_tap(printer, program, index, mode);
+        if (loop->taps[0] > 1)
+            LINE(printer, "}");
+    }
     print_folds(printer, program, index, mode, end_row);
     if (loop->taps[1] > 1)
         LINE(printer, "}");

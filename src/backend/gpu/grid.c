@@ -9,6 +9,7 @@ enum {
     MOST_SCRATCH = 1 << 20, /* for each image */
     WARP = 32,
     WAVES = 32,      /* of blocks, at most, in a launch with no results to merge */
+    PLANE_WAVES = 2, /* and in one with many planes to reduce */
     LEAST_STEPS = 2, /* for each thread, to spread what a block costs to start and end */
     SMALL_BLOCK = 128,
     MOST_RECT_PARTS = 64,
@@ -35,6 +36,13 @@ static int64_t widest_input(const pxf_stage *stage)
     return widest;
 }
 
+/* Planes to reduce, of which a few large blocks each would leave part of the device idle. */
+static bool has_many_planes(const pxf_stage *stage, const pxf_kernel_target *target)
+{
+    return target->dialect == PXF_DIALECT_CUDA && stage->reduction_count > 0 &&
+           stage->histogram_count == 0 && !stage->interleaved && stage->batch > target->units / 8;
+}
+
 /* The blocks of `threads` that a launch should have. Merging results costs time for each block, so
  * such a launch has no more than the device holds at once, and fewer for a small job, in whole
  * rounds of the device. */
@@ -45,6 +53,8 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     double busy =
         items / shape.threads / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
     int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
+    if (has_many_planes(stage, target))
+        return pxf_min64(PLANE_WAVES * resident, rounds * target->units) * shape.threads / threads;
     if (pxf_stage_has_results(stage))
         return pxf_min64(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;
@@ -65,7 +75,7 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
     int64_t threads = target->block_size;
     if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
         return threads;
-    if (stage->reduction_count == 0)
+    if (stage->reduction_count == 0 || has_many_planes(stage, target))
         threads = pxf_min64(threads, SMALL_BLOCK);
     while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)

@@ -6,8 +6,8 @@
  * are exact as floats, which keeps them off the half-rate pipe that compares and selects; see
  * instructions.h. */
 typedef struct {
-    u32 integers;
-    f32 finite, nan, inf, nonzero;
+    u32 integers, floats; /* the second with its holes */
+    f32 finite, nan, nonzero;
     i32 small_sum;
     u32 small_l1, byte_squares;
     u32 min_key, max_key; /* a small integer in the high half, and its position in the low */
@@ -83,7 +83,7 @@ INLINE void accumulate_sums(ThreadAccumulators *t, f64 x, f64 distance)
         count_if(counts, &t->finite);                                                     \
         count_if(wanted &(x != 0), &t->nonzero);                                          \
         count_if(wanted &(x != x), &t->nan);                                              \
-        count_if(wanted &(fabs(x) == (infinity)), &t->inf);                               \
+        t->floats += wanted;                                                              \
     }
 ACCUMULATE_FLOATS(f32, F32_INF)
 ACCUMULATE_FLOATS(f64, F64_INF)
@@ -161,7 +161,7 @@ INLINE Accumulators accumulators_of_sums(const ThreadAccumulators *t, const Posi
 {
     Accumulators r = {t->integers + (u32)t->finite,
                       (u32)t->nan,
-                      (u32)t->inf,
+                      t->floats - (u32)t->finite - (u32)t->nan,
                       (u32)t->nonzero,
                       t->exact_sum,
                       t->exact_l1,

@@ -12,10 +12,16 @@ INLINE void add_f32_if(bool condition, f32 *to, f32 x)
     asm(IF_PTX("add.rn.f32 %0, %0, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
-/* A plain move would be turned back into a select, so this adds 0. That makes -0 into +0. */
+/* *to must be finite. A plain move would be turned back into a select. */
 INLINE void set_f32_if(bool condition, f32 *to, f32 x)
 {
-    asm(IF_PTX("add.rn.f32 %0, %2, 0f00000000") : "+f"(*to) : "r"((u32)condition), "f"(x));
+    asm(IF_PTX("fma.rn.f32 %0, %0, 0f00000000, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
+}
+
+/* The same for any *to. It pays only where nothing else is set to that x. */
+INLINE void replace_f32_if(bool condition, f32 *to, f32 x)
+{
+    asm(IF_PTX("add.rn.f32 %0, %2, 0f80000000") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
 /* The compiler would widen the result first, and then select each of its halves. */
@@ -56,6 +62,7 @@ INLINE i32 f32_to_u8(f32 x)
 
 #define add_f32_if(condition, to, x) (*(to) += (condition) ? (x) : 0.0f)
 #define set_f32_if(condition, to, x) (*(to) = (condition) ? (x) : *(to))
+#define replace_f32_if set_f32_if
 #define f32_or_zero(condition, x) ((condition) ? (x) : 0.0f)
 #define small_to_f32(x) ((f32)(x))
 #define f32_to_u8(x) clamp(f32_to_i32(x), 0, 255)

@@ -31,7 +31,7 @@ FLOAT_EXTREME(max, f32, >, &)
 INLINE void note_greatest(f32 *greatest, i32 *at, f32 sample, u32 tap)
 {
     const bool wins = sample > *greatest;
-    set_f32_if(wins, greatest, sample);
+    replace_f32_if(wins, greatest, sample);
     *at = wins ? (i32)tap : *at;
 }
 
