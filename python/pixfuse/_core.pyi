@@ -263,9 +263,9 @@ class Value:
     def rgba(self, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
     def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The channels with these indices, counted from 0, in this order.'
+        'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
+        'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
     def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
     def from_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -660,9 +660,9 @@ def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any =
 def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
 def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The channels with these indices, counted from 0, in this order.'
+    'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The channels of all the operands, one after another. More than four are stored, straight into their places if the result is an output.'
+    'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
 def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
 def from_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:

@@ -21,6 +21,7 @@ typedef struct pxf_kernel_shape {
     int32_t run;     /* rows that a thread takes together, if over 1; see runs.c */
     int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */
     int32_t threads; /* in a block, at most */
+    int32_t resident; /* blocks that a multiprocessor must have registers for; 0 leaves it open */
     /* If the stage has tiles, the columns and rows that a block takes at once. A thread then has up
      * to `unroll` rows of `lanes` pixels in it; see tiling.h. */
     int32_t block[2];

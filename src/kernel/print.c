@@ -156,9 +156,9 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
         printer.tiling = &tiling;
     }
     printer.shape =
-        printer.tiling ? pxf_shape_of_tiling(&tiling) : pxf_kernel_shape_of(stage, target);
+        printer.tiling ? pxf_shape_of_tiling(stage, &tiling) : pxf_kernel_shape_of(stage, target);
     LINE(&printer, "#define BLOCK_SIZE %d", printer.shape.threads);
-    LINE(&printer, "#define KEEPS_LOADS %d", stage->reduction_count > 0 || printer.shape.hops);
+    LINE(&printer, "#define RESIDENT_BLOCKS %d", printer.shape.resident);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);
     LINE(&printer, "#define UNROLL %d", printer.shape.unroll);
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);

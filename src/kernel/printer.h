@@ -180,7 +180,7 @@ void pxf_print_runs(const pxf_printer *printer);
 
 /* ---- shape.c ---- */
 
-pxf_kernel_shape pxf_shape_of_tiling(const pxf_tiling *tiling);
+pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *tiling);
 
 /* Roughly how many primitives a program is for one pixel, once its loops are unrolled. */
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program);

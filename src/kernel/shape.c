@@ -4,6 +4,7 @@
 
 #define BYTES_IN_FLIGHT 64      /* for each thread */
 #define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
+#define PLAIN_COST 4            /* of a program that does little more than load */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
@@ -102,13 +103,26 @@ static bool moves_in_words(const pxf_stage *stage)
     return stage->map_count == 0 && stage->loop_count == 0 && gather_count(&stage->program) == 0;
 }
 
-pxf_kernel_shape pxf_shape_of_tiling(const pxf_tiling *tiling)
+/* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
+ * a poor trade where each block has a result to merge, or loops along an axis. But a plain
+ * reduction of many planes does best with two, so that one computes while the other merges. */
+static int32_t resident_blocks(const pxf_stage *stage, bool hops)
+{
+    bool is_plain = stage->reduction_count == 1 && stage->histogram_count == 0 &&
+                    stage->tile_count == 0 && pxf_program_cost(stage, PXF_ROOT) <= PLAIN_COST;
+    if (is_plain && stage->channels > 1 && !stage->interleaved)
+        return 2;
+    return stage->reduction_count > 0 || hops;
+}
+
+pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *tiling)
 {
     const pxf_region *block = pxf_region_of(tiling, PXF_ROOT);
     return (pxf_kernel_shape){.lanes = block->cell[0],
                               .unroll = pxf_rounds_of(tiling, PXF_ROOT) * block->cell[1],
                               .run = 1,
                               .threads = tiling->threads,
+                              .resident = resident_blocks(stage, false),
                               .block = {block->needed[0], block->needed[1]}};
 }
 
@@ -117,12 +131,13 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     if (stage->tile_count > 0) {
         pxf_tiling tiling;
         pxf_tiling_of(stage, target, &tiling);
-        return pxf_shape_of_tiling(&tiling);
+        return pxf_shape_of_tiling(stage, &tiling);
     }
     pxf_kernel_shape shape = {
         .lanes = 1, .unroll = 1, .run = pxf_run_of(stage), .threads = target->block_size};
     for (int32_t i = 0; i < stage->loop_count; i++)
         shape.hops |= pxf_is_long_axis_loop(stage, i);
+    shape.resident = resident_blocks(stage, shape.hops);
     if (stage->drawing || shape.run > 1)
         return shape;
 
@@ -154,11 +169,12 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         shape.lanes *=
             shape.lanes == 1 && shape.margin ? 2 : 1; /* with one lane there is no edge */
     }
-    while (shape.unroll < (shape.words          ? 4
-                           : stage->interleaved ? 32
-                                                : 8) &&
-           shape.unroll * shape.lanes * loaded < BYTES_IN_FLIGHT &&
-           2 * shape.unroll * shape.lanes * cost <= PXF_MOST_UNROLLED)
+    /* Interleaved samples are loaded singly, by the few threads that their accumulators leave room
+     * for. */
+    int32_t most = shape.words ? 4 : stage->interleaved ? 32 : 8;
+    int32_t more = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
+    while (shape.unroll < most && shape.unroll * shape.lanes * loaded < more * BYTES_IN_FLIGHT &&
+           2 * shape.unroll * shape.lanes * cost <= more * PXF_MOST_UNROLLED)
         shape.unroll *= 2;
     return shape;
 }

@@ -233,12 +233,12 @@ const pxf_op pxf_channel_ops[] = {
       "else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept.",
       SAME, "a.rgba(alpha=128)", {IMAGE("a"), OPTIONAL("alpha", PXF_TAKES_OPERAND)}},
      .lower = lower_rgba, .few_channels = true, .meta = rgba_meta, .own_channels = true},
-    {{"channels", NULL, GROUP, "The channels with these indices, counted from 0, in this order.",
+    {{"channels", NULL, GROUP, "The channels with these indices, counted from 0, in this order. There may be any number of indices.",
       SAME, "a.rgb().channels(2, 1, 0)",
       {OPERAND("a"), INTEGER("i"), OPTIONAL("j", PXF_TAKES_INTEGER),
        OPTIONAL("k", PXF_TAKES_INTEGER), OPTIONAL("l", PXF_TAKES_INTEGER)}},
      .lower = lower_channels, .meta = channels_meta},
-    {{"merge", NULL, GROUP, "The channels of all the operands, one after another. More than four are "
+    {{"merge", NULL, GROUP, "The channels of any number of operands, one after another. More than four channels are "
       "stored, straight into their places if the result is an output.",
       "the smallest type that holds the operands", "merge(a.gray(), a.gray().flip_x(), 0)",
       {OPERAND("a"), OPTIONAL("b", PXF_TAKES_OPERAND), OPTIONAL("c", PXF_TAKES_OPERAND),

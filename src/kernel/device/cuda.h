@@ -11,10 +11,8 @@ typedef unsigned short f16; /* its bits */
 typedef float f32;
 typedef double f64;
 
-/* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
- * a poor trade where each block has a result to merge, or loops along an axis. */
-#if KEEPS_LOADS
-#define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, 1)
+#if RESIDENT_BLOCKS > 0 /* see pxf_kernel_shape */
+#define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE, RESIDENT_BLOCKS)
 #else
 #define KERNEL extern "C" __global__ void __launch_bounds__(BLOCK_SIZE)
 #endif
