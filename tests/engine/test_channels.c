@@ -166,6 +166,31 @@ static void every_channel_has_its_summary(void **state)
     }
 }
 
+/* Whether the rows are long or short, and whether or not the output is the input. */
+static void each_packed_channel_gets_its_own_number(void **state)
+{
+    enum { CHANNELS = 9 };
+    static const double offsets[CHANNELS] = {1, 2, 3, 4, 5, 6, 7, 8, 9};
+    const pxf_shape shapes[] = {{PXF_F32, 4099, 3, CHANNELS, 2}, {PXF_F64, 37, 130, CHANNELS, 1}};
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_test_image *before = random_image(&s, shapes[i / 2], false, -999, 999, 0);
+        pxf_test_image *a = random_image(&s, shapes[i / 2], false, -999, 999, 0);
+        pxf_test_image *out =
+            i % 2 ? a
+                  : pxf_scene_blank(
+                        &s, shapes[i / 2],
+                        &(pxf_test_layout){.flip_x = true, .left = 3, .channels_after = 1});
+        pxf_output(pxf_add(pxf_input(s.p, &a->image), pxf_reals(s.p, offsets, CHANNELS)),
+                   &out->image);
+        assert_ok(pxf_run(s.p, NULL));
+        assert_true(pxf_test_image_pull(out));
+        for (int64_t n = 0; n < pxf_test_sample_count(&out->host); n++)
+            assert_near(pxf_test_get(out, n), pxf_test_get(before, n) + offsets[n % CHANNELS], 0);
+        pxf_scene_close(&s);
+    }
+}
+
 static void check_axis(pxf_device *device, pxf_shape shape, pxf_axis axis, int64_t step,
                        int64_t length)
 {
@@ -222,6 +247,7 @@ int main(void)
         cmocka_unit_test(resized_planes_are_summed),
         cmocka_unit_test(labels_need_no_temporary_and_one_kernel_serves_any_classes),
         cmocka_unit_test(every_channel_has_its_summary),
+        cmocka_unit_test(each_packed_channel_gets_its_own_number),
         cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),
         cmocka_unit_test(a_setting_may_differ_from_image_to_image),
     };

@@ -2,7 +2,6 @@
 #include "backend/cpu/processor.h"
 #include "backend/cpu/selection.h"
 #include "backend/cpu/tiles.h"
-#include "base/integers.h"
 
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
@@ -98,7 +97,7 @@ static void walk_sample(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
-static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
+void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
     int chunk = longest_chunk(machine->code);
@@ -121,27 +120,6 @@ static void walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
-/* Walks all the planes of an image a few pixels at a time, so that each plane finds in the cache
- * the lines that the one before it brought. */
-static void walk_interleaved(pxf_cpu_machine *machine, const pxf_cpu_task *task, int64_t image,
-                             int32_t part)
-{
-    enum { PIXELS = 2048 };
-    int64_t channels = machine->plan->stage->channels;
-    int64_t rows = pxf_cpu_clamp(PIXELS / (task->right - task->left), 1, PIXELS);
-    for (int64_t y = task->top; y < task->bottom; y += rows) {
-        for (int64_t x = task->left; x < task->right; x += PIXELS) {
-            pxf_cpu_task piece = {x, pxf_min64(x + PIXELS, task->right), y,
-                                  .bottom = pxf_min64(y + rows, task->bottom)};
-            for (int64_t channel = 0; channel < channels; channel++) {
-                pxf_cpu_machine_seek(machine, image * channels + channel);
-                walk_image(machine, &piece);
-                pxf_cpu_reductions_end_image(machine, part, x > task->left || y > task->top);
-            }
-        }
-    }
-}
-
 static void walk_task(pxf_cpu_machine *machine, int32_t index)
 {
     const pxf_cpu_partition *partition = &machine->plan->partition;
@@ -149,11 +127,11 @@ static void walk_task(pxf_cpu_machine *machine, int32_t index)
     int32_t part = index % pxf_cpu_tasks_per_image(partition);
     for (int64_t image = task.first_image; image < task.end_image; image++) {
         if (machine->plan->stage->interleaved) {
-            walk_interleaved(machine, &task, image, part);
+            pxf_cpu_walk_interleaved(machine, &task, image, part);
             continue;
         }
         pxf_cpu_machine_seek(machine, image);
-        walk_image(machine, &task);
+        pxf_cpu_walk_image(machine, &task);
         pxf_cpu_reductions_end_image(machine, part, false);
         pxf_cpu_histograms_end_image(machine);
     }

@@ -146,6 +146,7 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
 {
     *machine = (pxf_cpu_machine){
         .plan = plan, .loops = plan->loops, .code = code, .prefetches = prefetches, .image = -1};
+    machine->views = plan->views;
     machine->frame = frame;
     machine->taps = pxf_cpu_in_frame(machine, plan->taps_at);
     machine->height = plan->partition.height;

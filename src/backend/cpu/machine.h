@@ -22,6 +22,7 @@ struct pxf_cpu_machine {
     const pxf_cpu_plan *plan;
     const pxf_loops *loops;
     const pxf_cpu_code *code;
+    const pxf_cpu_view *views; /* that steps load and store: the plan's, or see interleaved.c */
     char *frame;
     pxf_cpu_operand *values;
     pxf_prefetch_queue *prefetches; /* the thread's */
@@ -130,6 +131,15 @@ static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_s
 
 /* Evaluates columns [left, right) of a row, in chunks. */
 void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y);
+/* Evaluates a task's rectangle of the machine's image. */
+void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task);
+
+/* ---- interleaved.c ---- */
+
+void pxf_cpu_interleaved_plan(pxf_cpu_plan *plan);
+/* The same for all the planes of one of the caller's images. `part` counts its tasks. */
+void pxf_cpu_walk_interleaved(pxf_cpu_machine *machine, const pxf_cpu_task *task, int64_t image,
+                              int32_t part);
 
 /* ---- memory.c ---- */
 

@@ -7,7 +7,7 @@ enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
 
 static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
-    return &machine->plan->views[step->index];
+    return &machine->views[step->index];
 }
 
 /* The view that a step reads. One with a map or an operand is made in `room`: it starts at the

@@ -162,6 +162,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     pxf_cpu_selections_plan(plan);
 
     note_uses(plan->views, &plan->code);
+    pxf_cpu_interleaved_plan(plan);
     return PXF_OK;
 }
 

@@ -11,6 +11,8 @@ typedef struct pxf_cpu_view {
     char *base;
     int64_t x_stride, y_stride, channel_stride, image_stride;
     int64_t plane_stride; /* see pxf_view */
+    int64_t origin;       /* the offset of the sample that is at `base`; 0 in an image */
+    size_t planes_at;     /* its room in the frame of an interleaved stage, or 0 */
     uint32_t planes;      /* that the stage has in each of the caller's images */
     bool loaded, stored;  /* pixel by pixel, on the stage's own grid */
     bool in_place;        /* it may share bytes with a view that is used the other way */
@@ -25,7 +27,7 @@ static inline char *pxf_cpu_address(const pxf_cpu_view *view, int64_t x, int64_t
         image = (uint32_t)image / view->planes;
     }
     return view->base + (x * view->x_stride + y * view->y_stride + channel * view->channel_stride +
-                         image * view->image_stride + plane * view->plane_stride);
+                         image * view->image_stride + plane * view->plane_stride - view->origin);
 }
 
 typedef struct pxf_cpu_tile_plan pxf_cpu_tile_plan;
@@ -85,7 +87,8 @@ typedef struct pxf_cpu_plan {
     int32_t strip; /* columns that tiles are kept for at a time */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
-    size_t taps_at, terms_at, weights_at, reductions_at, spares_at, digits_at, frame_size;
+    size_t taps_at, terms_at, weights_at, reductions_at, spares_at, digits_at, own_views_at,
+        frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
     /* Set by each launch. */
