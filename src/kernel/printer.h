@@ -169,6 +169,27 @@ void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_print
 pxf_code pxf_tile_sample_code(const pxf_printer *printer, int32_t program,
                               const pxf_ir_instr *read);
 
+/* ---- folds.c ---- */
+
+/* The places in a loop at which its folds have code, in the order that they come. */
+typedef enum pxf_fold_part {
+    PXF_FOLD_DECLARE,
+    PXF_FOLD_DECLARE_FOR_RUN,
+    PXF_FOLD_RESTART,
+    PXF_FOLD_OPEN_GUESS, /* of a rank that is found a bit at a time */
+    PXF_FOLD_START_ROW,
+    PXF_FOLD_ACCUMULATE,
+    PXF_FOLD_END_ROW,
+    PXF_FOLD_CHECK_USUAL,
+    PXF_FOLD_CLOSE_GUESS,
+    PXF_FOLD_TAKE_RANK,
+    PXF_FOLD_TAKE_FROM_RUN,
+} pxf_fold_part;
+
+/* That part of each fold of loop `index`. */
+void pxf_print_folds(const pxf_printer *printer, int32_t program, int32_t index,
+                     pxf_pixel_mode mode, pxf_fold_part part);
+
 /* ---- runs.c ---- */
 
 /* How many rows a thread takes through the stage's long loops together. */
