@@ -187,7 +187,7 @@ static pxf_ir_value converted(pxf_ir_value a, pxf_type type)
 static pxf_ir_value image(pxf_type type, int32_t index)
 {
     return ir_source(
-        ir, (pxf_ir_node){.op = PXF_IR_LOAD, .type = type, .index = index, .grid = {8, 8, 1}});
+        ir, (pxf_ir_node){.op = PXF_IR_LOAD, .type = type, .index = index, .grid = {8, 8, 1, 1}});
 }
 
 static pxf_type random_type(void)
