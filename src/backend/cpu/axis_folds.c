@@ -1,8 +1,7 @@
 /* Folds along an axis that take their samples straight from an image. One step then combines all
  * the taps in the processor's registers, and leaves the holes out as it goes. */
-#include <float.h>
-
 #include "backend/cpu/compiler.h"
+#include "backend/cpu/fuse.h"
 #include "backend/cpu/tiles.h"
 
 /* Whether it loads a run of samples that lie side by side, and hops with each tap of that loop. */
@@ -19,29 +18,16 @@ static bool hops_by_runs(const pxf_stage *stage, const pxf_ir_instr *load, int32
             (view->layout == PXF_VIEW_PACKED && view->channels == 1));
 }
 
-static bool is_constant(const pxf_ir_instr *instr, f64 number)
-{
-    return instr->op == PXF_IR_CONST && instr->constant.f == number;
-}
-
-/* Whether it tells the finite f32s from holes. */
-static bool tests_for_holes(const pxf_ir_instr *code, const pxf_ir_instr *test)
-{
-    return test->op == PXF_IR_WITHIN && code[test->args[0]].type == PXF_F32 &&
-           is_constant(&code[test->args[1]], -FLT_MAX) &&
-           is_constant(&code[test->args[2]], FLT_MAX);
-}
-
 /* Whether it gives an f32, or in place of a hole the number that leaves the fold as it is. */
 static bool fills_holes(const pxf_ir_instr *code, const pxf_ir_instr *select,
                         const pxf_ir_instr *fold)
 {
-    if (select->op != PXF_IR_SELECT || !tests_for_holes(code, &code[select->args[0]]))
+    if (select->op != PXF_IR_SELECT || !pxf_cpu_tests_for_holes(code, &code[select->args[0]]))
         return false;
     const pxf_ir_instr *fill = &code[select->args[2]];
     f64 neutral = pxf_fold_start((pxf_combiner)fold->channel, PXF_F32).f;
-    return code[select->args[0]].args[0] == select->args[1] && is_constant(fill, neutral) &&
-           (neutral != 0 || !signbit(fill->constant.f));
+    return code[select->args[0]].args[0] == select->args[1] && fill->op == PXF_IR_CONST &&
+           fill->constant.f == neutral && (neutral != 0 || !signbit(fill->constant.f));
 }
 
 /* The loop for a fold with no weights, or NULL. Sets *load to what that loop reads. */
@@ -57,7 +43,7 @@ static pxf_combine *plain_loop(const pxf_cpu_compiler *c, const pxf_ir_instr *fo
         *load = &c->code[term->args[1]];
         return loops->combine_finite[fold->channel];
     }
-    if (is_sum && is_count && tests_for_holes(c->code, term)) {
+    if (is_sum && is_count && pxf_cpu_tests_for_holes(c->code, term)) {
         *load = &c->code[term->args[0]];
         return loops->count_finite;
     }

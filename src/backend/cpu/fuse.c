@@ -2,6 +2,8 @@
  * instruction that is fused away saves about as much as a whole step costs. */
 #include "backend/cpu/fuse.h"
 
+#include <float.h>
+
 #include "backend/cpu/machine.h"
 #include "base/types.h"
 
@@ -367,4 +369,13 @@ bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *
         if (patterns[i](&m))
             return true;
     return false;
+}
+
+bool pxf_cpu_tests_for_holes(const pxf_ir_instr *code, const pxf_ir_instr *test)
+{
+    if (test->op != PXF_IR_WITHIN || code[test->args[0]].type != PXF_F32)
+        return false;
+    const pxf_ir_instr *low = &code[test->args[1]], *high = &code[test->args[2]];
+    return low->op == PXF_IR_CONST && low->constant.f == -FLT_MAX && high->op == PXF_IR_CONST &&
+           high->constant.f == FLT_MAX;
 }

@@ -15,4 +15,7 @@ typedef struct pxf_cpu_fuser {
  * name in `step`, which has its size and no operands yet. */
 bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *step);
 
+/* Whether an instruction of `code` tells the finite f32s from holes. */
+bool pxf_cpu_tests_for_holes(const pxf_ir_instr *code, const pxf_ir_instr *test);
+
 #endif

@@ -2,8 +2,7 @@
  *
  * The loops know no masks and no tails. Samples that are left out are replaced, in a copy of the
  * chunk, by a filler that changes no result, or changes it by a known amount. */
-#include <float.h>
-
+#include "backend/cpu/fuse.h"
 #include "backend/cpu/machine.h"
 #include "base/types.h"
 #include "portable/columns.h"
@@ -430,19 +429,12 @@ static const pxf_ir_instr *squared_difference(const pxf_ir_program *program,
     return root->op == PXF_IR_ABSDIFF && root->type == PXF_U8 ? root : NULL;
 }
 
-static bool is_constant(const pxf_ir_instr *instr, f64 number)
-{
-    return instr->op == PXF_IR_CONST && instr->constant.f == number;
-}
-
 /* Whether the samples are a < b of f32s, and the mask is that a is finite. */
 static bool compares_finite(const pxf_ir_instr *code, const pxf_cpu_step *step)
 {
     const pxf_ir_instr *value = &code[step->args[0]], *mask = &code[step->args[1]];
-    return value->op == PXF_IR_LT && code[value->args[0]].type == PXF_F32 &&
-           mask->op == PXF_IR_WITHIN && mask->args[0] == value->args[0] &&
-           is_constant(&code[mask->args[1]], -FLT_MAX) &&
-           is_constant(&code[mask->args[2]], FLT_MAX);
+    return value->op == PXF_IR_LT && pxf_cpu_tests_for_holes(code, mask) &&
+           mask->args[0] == value->args[0];
 }
 
 static void take_operands(pxf_cpu_step *step, const pxf_ir_instr *of, const char *name)
