@@ -12,6 +12,8 @@
 #define PXF_MAX_NUMBERS 100000 /* scalars and flat lists in one pipeline */
 #define PXF_MAX_PASSES 250000  /* stores, statistics and quantiles, before fusion */
 
+#define PXF_MAX_MIXED_SIDE 65535 /* the width and height of an image in a batch of mixed sizes */
+
 typedef struct pxf_pipeline pxf_pipeline;
 
 /* A handle to something that a pipeline computes. Pass it by value; never free it.
@@ -48,6 +50,17 @@ PXF_API pxf_value pxf_output(pxf_value value, const pxf_image *image);
 /* Points an input or an output at another image, for the runs that follow. The next run checks it.
  */
 PXF_API void pxf_bind(pxf_value input_or_output, const pxf_image *image);
+
+/* A batch of mixed sizes: `count` images of one type and channels, on the pipeline's device. One
+ * that is itself a batch counts as its images. Binding other images, of any sizes and in any
+ * number, neither plans nor compiles again. */
+PXF_API pxf_value pxf_input_batch(pxf_pipeline *pipeline, const pxf_image *images, size_t count);
+PXF_API void pxf_bind_batch(pxf_value input, const pxf_image *images, size_t count);
+
+/* An image's size, as plain numbers that follow it through pxf_bind. With mixed sizes they are
+ * statistics, which have a number for each image. */
+PXF_API pxf_value pxf_width(pxf_value image);
+PXF_API pxf_value pxf_height(pxf_value image);
 
 /* Plain numbers: one, or a flat list such as one for each channel. */
 PXF_API pxf_value pxf_real(pxf_pipeline *pipeline, double number);
@@ -93,8 +106,9 @@ typedef enum pxf_kind {
 
 typedef struct pxf_value_info {
     pxf_kind kind;
-    pxf_shape
-        shape; /* statistics and numbers are 1x1; a flat list counts its numbers as channels */
+    /* Statistics and numbers are 1x1, and a flat list counts its numbers as channels. A batch of
+     * mixed sizes has a width and a height of 0. */
+    pxf_shape shape;
     int64_t entries; /* numbers in each channel of a result: 1, or 2, or a series' length */
 } pxf_value_info;
 

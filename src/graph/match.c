@@ -1,5 +1,6 @@
 /* Matching a call's arguments with an operation's parameters, as Python would. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,17 +36,25 @@ static pxf_status match_type(const pxf_parameter *parameter, const char *text, i
                       parameter->name);
 }
 
+static bool is_whole(double number)
+{
+    return number == floor(number) && fabs(number) <= 0x1p53;
+}
+
 /* An integer or a flag is the number that its node holds now. */
 static pxf_status match_number(pxf_graph *graph, const pxf_parameter *parameter, pxf_node *node,
                                int64_t *out)
 {
     const pxf_lowered *value = &node->lowered;
     bool flag = parameter->kind == PXF_TAKES_FLAG;
-    if (value->info.kind != PXF_NUMBERS || value->flat_list || value->info.shape.type == PXF_F64)
+    bool is_number = value->info.kind == PXF_NUMBERS && !value->flat_list;
+    bool is_float = value->info.shape.type == PXF_F64;
+    pxf_ir_number number = graph->ir.params.items[is_number ? value->first_param : 0];
+    if (!is_number || (is_float && (flag || !is_whole(number.f))))
         return PXF_REFUSE("`%s` must be %s", parameter->name,
                           flag ? "True or False"
-                               : "a plain integer, such as 320 or round(a.width / 2)");
-    *out = graph->ir.params.items[value->first_param].i;
+                               : "a plain whole number, such as 320 or round(a.width / 2)");
+    *out = is_float ? (int64_t)number.f : number.i;
     pxf_graph_fix(graph, node);
     if (flag && *out != 0 && *out != 1)
         return PXF_REFUSE("`%s` is %" PRId64 "; it must be True or False", parameter->name, *out);
