@@ -65,6 +65,9 @@ from ._core import to_hsv as to_hsv
 from ._core import from_hsv as from_hsv
 from ._core import colormap as colormap
 from ._core import from_nv12 as from_nv12
+from ._core import from_i420 as from_i420
+from ._core import from_yuyv as from_yuyv
+from ._core import demosaic as demosaic
 from ._core import softmax as softmax
 from ._core import matmul as matmul
 from ._core import dot as dot
@@ -98,6 +101,7 @@ from ._core import sobel as sobel
 from ._core import laplacian as laplacian
 from ._core import equalize as equalize
 from ._core import draw_rects as draw_rects
+from ._core import noise as noise
 from ._core import stats as stats
 from ._core import count as count
 from ._core import count_nan as count_nan

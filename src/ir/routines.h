@@ -8,19 +8,20 @@
 
 #include "ir/ir.h"
 
-#define PXF_ROUTINES_1(X)                 \
-    X(exp_f32, transcendental, f32, f32)  \
-    X(exp_f64, transcendental, f64, f64)  \
-    X(log_f32, transcendental, f32, f32)  \
-    X(log_f64, transcendental, f64, f64)  \
-    X(tanh_f32, transcendental, f32, f32) \
-    X(tanh_f64, transcendental, f64, f64) \
-    X(sin_f32, trigonometry, f32, f32)    \
-    X(sin_f64, trigonometry, f64, f64)    \
-    X(cos_f32, trigonometry, f32, f32)    \
-    X(cos_f64, trigonometry, f64, f64)    \
-    X(bf16_to_f32, bf16, f32, u16)        \
-    X(f32_to_bf16, bf16, u16, f32)        \
+#define PXF_ROUTINES_1(X)                       \
+    X(exp_f32, transcendental, f32, f32)        \
+    X(exp_f64, transcendental, f64, f64)        \
+    X(log_f32, transcendental, f32, f32)        \
+    X(log_f64, transcendental, f64, f64)        \
+    X(tanh_f32, transcendental, f32, f32)       \
+    X(tanh_f64, transcendental, f64, f64)       \
+    X(sin_f32, trigonometry, f32, f32)          \
+    X(sin_f64, trigonometry, f64, f64)          \
+    X(cos_f32, trigonometry, f32, f32)          \
+    X(cos_f64, trigonometry, f64, f64)          \
+    X(bf16_to_f32, bf16, f32, u16)              \
+    X(f32_to_bf16, bf16, u16, f32)              \
+    X(normal_of_bits, transcendental, f32, i32) \
     X(round_to_odd, exact, f32, f64)
 
 #define PXF_ROUTINES_2(X)                     \
@@ -48,6 +49,7 @@
     X(border_position, border, i32, i32, i32, i32)   \
     X(falloff_f32, falloff, f32, f32, f32, f32)      \
     X(falloff_f64, falloff, f64, f64, f64, f64)      \
+    X(threefry, random, i32, i32, i32, i32)          \
     X(luma_u8, exact, u8, u8, u8, u8)                \
     X(luma_u16, exact, u16, u16, u16, u16)           \
     X(luma_i64, exact, i64, i64, i64, i64)

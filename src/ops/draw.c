@@ -4,48 +4,15 @@
 
 #include "ops/lowering.h"
 
-enum { SOURCE, RECTS, COLOR, THICKNESS, FORMAT };
-
-static long double host_number(const pxf_list *list, size_t i)
-{
-    const void *data = list->data;
-    switch (list->type) {
-    case PXF_BOOL:
-        return ((const uint8_t *)data)[i] != 0;
-    case PXF_I8:
-        return ((const int8_t *)data)[i];
-    case PXF_U16:
-        return ((const uint16_t *)data)[i];
-    case PXF_I16:
-        return ((const int16_t *)data)[i];
-    case PXF_U32:
-        return ((const uint32_t *)data)[i];
-    case PXF_I32:
-        return ((const int32_t *)data)[i];
-    case PXF_I64:
-        return ((const int64_t *)data)[i];
-    case PXF_F32:
-        return ((const float *)data)[i];
-    case PXF_F64:
-        return ((const double *)data)[i];
-    default:
-        return ((const uint8_t *)data)[i];
-    }
-}
+enum { SOURCE, RECTS, COLOR, THICKNESS, FORMAT, INDEX };
 
 /* Numbers that the host can see must fit `type`; those on the device saturate. */
 static void check_numbers(pxf_lowering *ctx, int arg, pxf_type type)
 {
-    const pxf_lowered *given = pxf_ctx_argument(ctx, arg);
-    const pxf_list *list = &given->list;
-    bool plain = given->info.kind == PXF_NUMBERS;
-    if (!plain && (given->info.kind != PXF_LIST || list->device || pxf_type_is_half(list->type) ||
-                   list->type == type))
-        return;
-    size_t count =
-        plain ? (size_t)given->info.shape.channels : (size_t)list->rows * (size_t)list->columns;
-    for (size_t i = 0; i < count; i++) {
-        long double number = plain ? pxf_ctx_number(ctx, arg, (int32_t)i) : host_number(list, i);
+    const pxf_value_info *given = &pxf_ctx_argument(ctx, arg)->info;
+    bool fits = given->kind == PXF_LIST && given->shape.type == type;
+    for (size_t i = 0, count = fits ? 0 : pxf_ctx_host_count(ctx, arg); i < count; i++) {
+        long double number = pxf_ctx_host_number(ctx, arg, i);
         if (!pxf_type_takes(type, number))
             pxf_ctx_refuse(ctx, "`%s` has %.15Lg, which %s cannot hold", pxf_ctx_name(ctx, arg),
                            number, pxf_type_name(type));
@@ -76,6 +43,19 @@ static void lower_rects(pxf_lowering *ctx, pxf_rows rects, pxf_ir_sink *sink)
         sink->values[PXF_SINK_RECT + i] = ir_convert(ir, near, PXF_I64);
         sink->values[PXF_SINK_RECT + 2 + i] = ir_convert(ir, size, PXF_I64);
     }
+}
+
+/* Every image walks the whole list, and finds no width in the rectangles of the others. */
+static void lower_index(pxf_lowering *ctx, int32_t rect_count, pxf_ir_sink *sink)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_rows indices = pxf_ctx_indices(ctx, INDEX, rect_count, ctx->out->info.shape.batch);
+    pxf_ir_value image =
+        ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, ctx->out->info.shape.batch, 1});
+    pxf_ir_value is_own =
+        pxf_emit_compare(ir, PXF_IR_EQ, pxf_emit_load(ir, indices.buffer, 0, PXF_IR_NONE), image);
+    pxf_ir_value *width = &sink->values[PXF_SINK_RECT + 2];
+    *width = pxf_emit_select(ir, is_own, *width, ir_int(ir, PXF_I64, 0));
 }
 
 static void lower_color(pxf_lowering *ctx, pxf_shape shape, int32_t rect_count, pxf_ir_sink *sink)
@@ -132,6 +112,8 @@ static void lower_draw_rects(pxf_lowering *ctx)
     pxf_rows rects = pxf_ctx_boxes(ctx, RECTS);
     pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_DRAW, (pxf_grid){1, 1, 1, 1});
     lower_rects(ctx, rects, &sink);
+    if (pxf_ctx_has(ctx, INDEX))
+        lower_index(ctx, rects.count, &sink);
     lower_color(ctx, *shape, rects.count, &sink);
     sink.values[PXF_SINK_THICKNESS] = lower_thickness(ctx);
     if (ctx->status != PXF_OK)
@@ -154,11 +136,13 @@ const pxf_op pxf_draw_ops[] = {
       "`color` is one colour, or one for each rectangle; where they overlap, the later one wins. An "
       "outline grows inward with `thickness`, and -1 fills it. What falls outside the image is "
       "dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for "
-      "the outlines and not for the image.",
+      "the outlines and not for the image. Every image of a batch gets every rectangle, unless `index` "
+      "lists the image that each belongs to. An index outside the batch is an error where the host can "
+      "see it, and else draws nothing.",
       "that of `a`", "a.rgb().draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)",
       {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST, .holds_boxes = true},
        {.name = "color", .kind = PXF_TAKES_LIST},
-       DEFAULTED("thickness", PXF_TAKES_NUMBERS, "1"), BOX_FORMAT}},
+       DEFAULTED("thickness", PXF_TAKES_NUMBERS, "1"), BOX_FORMAT, OPTIONAL("index", PXF_TAKES_LIST)}},
      .lower = lower_draw_rects, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };

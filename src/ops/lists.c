@@ -143,3 +143,64 @@ pxf_rows pxf_ctx_boxes(pxf_lowering *ctx, int arg)
                        pxf_ctx_name(ctx, arg), boxes.shape.channels);
     return boxes;
 }
+
+size_t pxf_ctx_host_count(const pxf_lowering *ctx, int arg)
+{
+    const pxf_lowered *given = pxf_ctx_argument(ctx, arg);
+    if (given->info.kind == PXF_NUMBERS)
+        return (size_t)given->info.shape.channels;
+    const pxf_list *list = &given->list;
+    bool is_seen = given->info.kind == PXF_LIST && !list->device && !pxf_type_is_half(list->type);
+    return is_seen ? (size_t)list->rows * (size_t)list->columns : 0;
+}
+
+long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i)
+{
+    if (pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS)
+        return pxf_ctx_number(ctx, arg, (int32_t)i);
+    const pxf_list *list = &pxf_ctx_argument(ctx, arg)->list;
+    const void *data = list->data;
+    switch (list->type) {
+    case PXF_BOOL:
+        return ((const uint8_t *)data)[i] != 0;
+    case PXF_I8:
+        return ((const int8_t *)data)[i];
+    case PXF_U16:
+        return ((const uint16_t *)data)[i];
+    case PXF_I16:
+        return ((const int16_t *)data)[i];
+    case PXF_U32:
+        return ((const uint32_t *)data)[i];
+    case PXF_I32:
+        return ((const int32_t *)data)[i];
+    case PXF_I64:
+        return ((const int64_t *)data)[i];
+    case PXF_F32:
+        return ((const float *)data)[i];
+    case PXF_F64:
+        return ((const double *)data)[i];
+    default:
+        return ((const uint8_t *)data)[i];
+    }
+}
+
+pxf_rows pxf_ctx_indices(pxf_lowering *ctx, int arg, int32_t boxes, int32_t batch)
+{
+    const char *name = pxf_ctx_name(ctx, arg);
+    pxf_rows indices = pxf_ctx_rows(ctx, arg, 1, true);
+    if (indices.count > 0 && indices.shape.channels != 1)
+        pxf_ctx_refuse(ctx, "`%s` has %d columns, but must have one", name, indices.shape.channels);
+    else if (indices.count != boxes)
+        pxf_ctx_refuse(ctx, "`%s` has %d numbers, but needs one for each of the %d boxes", name,
+                       indices.count, boxes);
+    else if (indices.shape.batch != 1)
+        pxf_ctx_refuse(ctx, "`%s` is a batch of %d lists, but must be one", name,
+                       indices.shape.batch);
+    for (size_t i = 0; ctx->status == PXF_OK && i < pxf_ctx_host_count(ctx, arg); i++) {
+        long double index = pxf_ctx_host_number(ctx, arg, i);
+        if (!pxf_type_takes(PXF_U32, index) || index >= batch)
+            pxf_ctx_refuse(ctx, "`%s`[%zu] is %.15Lg, but `a` has the images 0 to %d", name, i,
+                           index, batch - 1);
+    }
+    return indices;
+}

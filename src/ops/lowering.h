@@ -157,6 +157,15 @@ extern const char *const pxf_box_formats[];
 #define BOX_FORMAT OPTIONAL_CHOICE("format", pxf_box_formats, "\"xywh\"")
 // clang-format on
 
+/* The same for one column, which says for each of the boxes which image of a batch it belongs to.
+ * It refuses what the host can see to be no such image; on the device a number may be anything. */
+pxf_rows pxf_ctx_indices(pxf_lowering *ctx, int arg, int32_t boxes, int32_t batch);
+
+/* How many numbers of a list argument the host can look at, which is all or none; and one of them.
+ */
+size_t pxf_ctx_host_count(const pxf_lowering *ctx, int arg);
+long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i);
+
 /* A list argument as one channel, with a pixel for each number. */
 typedef struct pxf_number_grid {
     pxf_ir_value numbers;

@@ -281,6 +281,21 @@ INLINE Pair log_as_pair(Factors64 parts)
     return pair_sum(sum.hi, sum.lo + (term.lo + parts.n * LN2_LO_F64));
 }
 
+/* ---- The inverse of the normal distribution ---- */
+
+/* The quantile (bits + 1/2) / 2^32, for unsigned bits, within 2e-6. With t the share of both tails
+ * beyond it, its size is (1 - t) p / q, which approximates a function of w = -log(t (2 - t)). */
+ROUTINE f32 normal_of_bits(i32 bits)
+{
+    f32 t = fmaf((f32)(bits ^ (bits >> 31)), 0x1p-31F, 0x1p-32F);
+    f32 w = -ordinary_log_f32(t * (2.0F - t));
+    f32 p = fmaf(fmaf(2.95628586e-05F, w, 0.001122786F), w, 0.0126956413F);
+    f32 q = fmaf(fmaf(9.84868945e-07F, w, 0.000179207772F), w, 0.00263582812F);
+    p = fmaf(fmaf(fmaf(p, w, 0.094194765F), w, 0.465386214F), w, 1.25331665F);
+    q = fmaf(fmaf(fmaf(q, w, 0.0334046467F), w, 0.109542367F), w, 1.0F);
+    return f32_from_bits(f32_bits((1.0F - t) * p / q) | (~(u32)bits & 0x80000000U));
+}
+
 /* ---- pow: e^(y log |x|), which is right at 0 and infinity too, and then the sign ---- */
 
 /* For y of 0 or more. Infinity counts as an integer, and NaN does not. */
