@@ -67,12 +67,17 @@ typedef struct pxf_backend {
     pxf_status (*locate)(pxf_device *device, void *memory, int64_t begin, int64_t end, pxf_use use,
                          pxf_address *out);
 
+    /* NULL where memory is flat, and one kernel can reach all of it. Queues a copy of bytes. */
+    pxf_status (*copy)(pxf_device *device, pxf_address from, pxf_address to, size_t bytes,
+                       pxf_stream stream);
+
     /* These three may be NULL: work is then finished when a launch returns. */
     pxf_status (*stream_create)(pxf_device *device, pxf_stream *out);
     void (*stream_destroy)(pxf_device *device, pxf_stream stream);
     pxf_status (*wait)(pxf_device *device, pxf_stream stream);
 
-    /* Bytes of stage->scratch. It depends on nothing that is per run, and touches no device. */
+    /* Bytes of stage->scratch. Of what is per run, it depends only on mixed sizes. It touches no
+     * device. */
     size_t (*scratch_size)(const pxf_device *device, const pxf_stage *stage);
     /* Compiles. The stage stays where it is until the result is released. */
     pxf_status (*prepare)(pxf_device *device, const pxf_stage *stage, void **out);

@@ -25,6 +25,12 @@ static pxf_status keep_copy(pxf_node *node, const void *data, size_t size, size_
     return PXF_OK;
 }
 
+void pxf_node_free(pxf_node *node)
+{
+    free(node->copy.data);
+    free(node->members.items);
+}
+
 pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbers, size_t count,
                                 bool flat_list)
 {

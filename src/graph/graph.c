@@ -17,6 +17,7 @@ pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
     for (const pxf_node *other = graph->nodes.items; other < node; other++)
         ordinal += other->role == node->role;
     const char *role = node->role == PXF_NODE_INPUT    ? "input"
+                       : node->role == PXF_NODE_BATCH  ? "batch"
                        : node->role == PXF_NODE_OUTPUT ? "output"
                                                        : "list";
     pxf_node_name name;
@@ -24,7 +25,7 @@ pxf_node_name pxf_graph_name(const pxf_graph *graph, const pxf_node *node)
     return name;
 }
 
-static pxf_status check_device(const pxf_graph *graph, const pxf_device *device)
+pxf_status pxf_graph_check_device(const pxf_graph *graph, const pxf_device *device)
 {
     if (pxf_device_shares_memory(device, graph->device))
         return PXF_OK;
@@ -54,7 +55,7 @@ pxf_status pxf_graph_check_image(const pxf_graph *graph, const pxf_node *node, b
     const pxf_image *image = &node->image;
     pxf_status status = needs_memory ? pxf_image_check(image) : pxf_image_check_layout(image);
     if (status == PXF_OK)
-        status = check_device(graph, image->device);
+        status = pxf_graph_check_device(graph, image->device);
     if (status == PXF_OK && node->role == PXF_NODE_OUTPUT)
         status = check_output(node);
     if (status == PXF_OK)
@@ -84,6 +85,9 @@ static pxf_status lower_output(pxf_graph *graph, pxf_node *node, int32_t id)
         return PXF_REFUSE("%s: the value is %s, and only an image or a statistic can be stored",
                           pxf_graph_name(graph, node).text, pxf_kind_name(source->info.kind));
     pxf_shape shape = source->info.shape;
+    if (pxf_shape_is_mixed(shape))
+        return PXF_REFUSE("%s: the value is a batch of mixed sizes; `resize` it to one size first",
+                          pxf_graph_name(graph, node).text);
     node->checked &= pxf_shapes_equal(pxf_image_shape(&node->image), shape);
 
     pxf_lowered *out = &node->lowered;
@@ -110,7 +114,7 @@ static pxf_status lower_list(pxf_graph *graph, pxf_node *node, int32_t id)
 {
     const pxf_list *list = &node->list;
     if (!pxf_device_shares_memory(list->device, NULL) &&
-        check_device(graph, list->device) != PXF_OK)
+        pxf_graph_check_device(graph, list->device) != PXF_OK)
         return PXF_REFUSE("%s: %s", pxf_graph_name(graph, node).text, pxf_last_error());
     pxf_lowered *out = &node->lowered;
     out->info = (pxf_value_info){PXF_LIST, {list->type, list->columns, list->rows, 1, 1}, 1};
@@ -151,6 +155,7 @@ static pxf_status lower_node(pxf_graph *graph, int32_t id)
     pxf_status status = node->role == PXF_NODE_INPUT     ? lower_input(graph, node, id)
                         : node->role == PXF_NODE_OUTPUT  ? lower_output(graph, node, id)
                         : node->role == PXF_NODE_NUMBERS ? lower_numbers(graph, node)
+                        : node->role == PXF_NODE_BATCH   ? pxf_graph_lower_batch(graph, node, id)
                         : node->role == PXF_NODE_LIST    ? lower_list(graph, node, id)
                                                          : lower_operation(graph, node);
     PXF_TRY(graph->ir.failed ? PXF_OUT_OF_MEMORY() : status);
@@ -199,7 +204,7 @@ pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
     if (status == PXF_OK && (*id = PXF_PUSH(graph->nodes, *node)) < 0)
         status = PXF_OUT_OF_MEMORY();
     if (status != PXF_OK) {
-        free(node->copy.data);
+        pxf_node_free(node);
         return status;
     }
     graph->number_count += node->role == PXF_NODE_NUMBERS;
@@ -211,7 +216,7 @@ pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
 void pxf_graph_free(pxf_graph *graph)
 {
     for (int32_t id = 0; id < graph->nodes.count; id++)
-        free(graph->nodes.items[id].copy.data);
+        pxf_node_free(&graph->nodes.items[id]);
     free(graph->nodes.items);
     free(graph->parts.items);
     free(graph->extents.items);

@@ -14,6 +14,7 @@ typedef enum pxf_node_role {
     PXF_NODE_OUTPUT,
     PXF_NODE_NUMBERS,
     PXF_NODE_LIST,
+    PXF_NODE_BATCH, /* of mixed sizes */
     PXF_NODE_OPERATION,
 } pxf_node_role;
 
@@ -42,6 +43,10 @@ typedef struct pxf_node {
     bool copied;  /* it is an operation whose numbers were copied, and this is their hash */
     uint64_t copied_hash;
 
+    /* The images of a batch, one by one. If it has a `copy`, they are those of the inputs there. */
+    PXF_VECTOR(pxf_image) members;
+    bool is_member; /* it is such an input */
+
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */
     bool by_parent;    /* kernels get `located`, and not the sub-buffer that the caller named */
@@ -68,7 +73,7 @@ typedef struct pxf_graph {
     PXF_VECTOR(pxf_lowered *) parts; /* room for the arguments of a stack */
 } pxf_graph;
 
-/* Adds a node and lowers it. The graph takes node->copy, on failure too. */
+/* Adds a node and lowers it. The graph takes what the node owns, on failure too. */
 pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id);
 
 /* Makes the IR graph current. */
@@ -76,10 +81,26 @@ pxf_status pxf_graph_lower(pxf_graph *graph);
 
 void pxf_graph_free(pxf_graph *graph);
 
+void pxf_node_free(pxf_node *node);
+
 /* Give a node new contents. `numbers` are i64s for PXF_BOOL. */
 pxf_status pxf_node_set_numbers(pxf_node *node, pxf_type type, const void *numbers, size_t count,
                                 bool flat_list);
 pxf_status pxf_node_set_list(pxf_node *node, const pxf_list *list);
+
+/* ---- batch.c ---- */
+
+pxf_status pxf_node_set_members(pxf_node *node, const pxf_image *images, size_t count);
+pxf_status pxf_graph_lower_batch(pxf_graph *graph, pxf_node *node, int32_t id);
+
+/* Such as "batch 1: images[3]", before the last error's message. */
+pxf_status pxf_graph_blame_member(const pxf_graph *graph, const pxf_node *node, int32_t index,
+                                  pxf_status status);
+
+/* ---- The rest ---- */
+
+/* Refuses memory on another device than the graph's. */
+pxf_status pxf_graph_check_device(const pxf_graph *graph, const pxf_device *device);
 
 /* Notes that plain numbers were copied as they are now, as into a size. Neither they nor those that
  * they were computed from may change from then on, as the copy would not follow. */

@@ -144,10 +144,12 @@ pxf_status pxf_graph_match(pxf_graph *graph, const char *name, const pxf_argumen
                            size_t count, pxf_node *out)
 {
     const pxf_op *op = (const pxf_op *)pxf_operation_find(name);
+    for (int axis = 0; name && axis < 2; axis++)
+        op = strcmp(name, pxf_size_ops[axis].doc.name) == 0 ? &pxf_size_ops[axis] : op;
     if (!op)
         return PXF_REFUSE("there is no operation called '%.80s'", name ? name : "");
     PXF_TRY(pxf_graph_lower(graph));
-    *out = (pxf_node){.role = PXF_NODE_OPERATION, .op = op};
+    *out = (pxf_node){.role = op == pxf_batch_ops ? PXF_NODE_BATCH : PXF_NODE_OPERATION, .op = op};
     bool many = pxf_takes_images(&op->doc);
     pxf_status status = (many ? match_images : match_arguments)(graph, arguments, count, out);
     return status == PXF_OK ? PXF_OK : pxf_fail(status, "%s: %s", name, pxf_last_error());

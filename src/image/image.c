@@ -24,9 +24,11 @@ pxf_shape_name pxf_name_shape(pxf_shape shape)
     if (shape.channels != 1)
         snprintf(channels, sizeof channels, "x%d", shape.channels);
     const char *type = pxf_type_name(shape.type);
+    char size[24] = "WxH"; /* if it is mixed */
+    if (!pxf_shape_is_mixed(shape))
+        snprintf(size, sizeof size, "%dx%d", shape.width, shape.height);
     pxf_shape_name name;
-    snprintf(name.text, sizeof name.text, "%s%dx%d%s %s", batch, shape.width, shape.height,
-             channels, type ? type : "?");
+    snprintf(name.text, sizeof name.text, "%s%s%s %s", batch, size, channels, type ? type : "?");
     return name;
 }
 

@@ -89,7 +89,7 @@ pxf_ir_value pxf_emit_load(pxf_ir_graph *ir, int32_t buffer, int32_t channel, px
     if (x != PXF_IR_NONE) {
         pxf_index_map map = {
             {pxf_axis_following(PXF_FOLLOWS_OPERAND), pxf_axis_following(PXF_FOLLOWS_NOTHING)},
-            .size = {shape.width, shape.height}};
+            .size = {source.kind == PXF_BUFFER_ROWS ? 1 : shape.width, shape.height}};
         pxf_grid grid = ir->values.items[x].grid;
         sample = pxf_ir_read(ir, sample, map, grid.width, grid.height, x, PXF_IR_NONE);
     }
@@ -166,8 +166,8 @@ pxf_ir_value pxf_emit_broadcast(pxf_ir_graph *ir, pxf_ir_value a, int32_t width,
     pxf_grid grid = ir->values.items[a].grid;
     pxf_index_map map = {.size = {grid.width, grid.height}};
     for (int axis = 0; axis < 2; axis++)
-        map.axes[axis] =
-            pxf_axis_following(map.size[axis] > 1 ? (pxf_follow)axis : PXF_FOLLOWS_NOTHING);
+        map.axes[axis] = pxf_axis_following(pxf_typical(map.size[axis]) > 1 ? (pxf_follow)axis
+                                                                            : PXF_FOLLOWS_NOTHING);
     if (grid.width == 1 && grid.height == 1)
         width = height = 0;
     else if (grid.width == width && grid.height == height)
@@ -177,10 +177,22 @@ pxf_ir_value pxf_emit_broadcast(pxf_ir_graph *ir, pxf_ir_value a, int32_t width,
 
 pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
 {
-    pxf_shape shape = {ir_type(ir, a), grid.width, grid.height, grid.channels, grid.batch};
-    int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    int32_t buffer = ir_temporary(ir, ir_type(ir, a), grid);
     pxf_emit_store(ir, buffer, &a);
     return pxf_emit_load(ir, buffer, 0, PXF_IR_NONE);
+}
+
+void pxf_emit_fill(pxf_ir_graph *ir, int32_t buffer, pxf_filler filler,
+                   const pxf_ir_value *operands, int32_t count)
+{
+    enum { PARTS = 128 }; /* the same for all tables, so that one launch fills them */
+    pxf_grid parts = {PARTS, 1, ir->buffers.items[buffer].shape.batch, 1};
+    pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_FILL, parts);
+    for (int32_t i = 0; i < count; i++)
+        sink.values[i] = pxf_emit_cast(ir, operands[i], PXF_F64);
+    sink.filler = filler;
+    sink.target = buffer;
+    pxf_ir_add_sink(ir, sink);
 }
 
 /* A choice among them by the column. Where taps are unrolled, a GPU's compiler makes it for each.

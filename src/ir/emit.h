@@ -117,7 +117,7 @@ static inline pxf_ir_value ir_clamp(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_val
     return ir_binary(ir, PXF_IR_MIN, ir_binary(ir, PXF_IR_MAX, a, lo), hi);
 }
 
-/* The 8-byte member at `offset` of a result. */
+/* The member at `offset` of a result, or of any buffer that has a few numbers for each plane. */
 static inline pxf_ir_value ir_field(pxf_ir_graph *ir, int32_t buffer, size_t offset, pxf_type type)
 {
     pxf_shape shape = ir->buffers.items[buffer].shape;
@@ -184,8 +184,19 @@ static inline pxf_ir_value ir_plane(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord 
     return pxf_ir_slice(ir, a, axis, one, PXF_IR_NONE);
 }
 
-/* `a` on a grid of that size. A side of 1 is repeated, and one pixel becomes a uniform value. */
+/* `a` on a grid of that size. A side of 1 is repeated, and one pixel becomes a uniform value. A
+ * mixed length may become another that has the same numbers. */
 pxf_ir_value pxf_emit_broadcast(pxf_ir_graph *ir, pxf_ir_value a, int32_t width, int32_t height);
+
+static inline int32_t ir_temporary(pxf_ir_graph *ir, pxf_type type, pxf_grid grid)
+{
+    pxf_shape shape = {type, grid.width, grid.height, grid.channels, grid.batch};
+    return pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+}
+
+/* Adds a sink that has a filler write each image of the buffer, from uniform operands. */
+void pxf_emit_fill(pxf_ir_graph *ir, int32_t buffer, pxf_filler filler,
+                   const pxf_ir_value *operands, int32_t count);
 
 /* Stores `a` in a temporary of that grid, and gives the load of it. */
 pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid);

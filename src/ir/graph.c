@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/integers.h"
+#include "ir/lengths.h"
 #include "ir/simplify.h"
 
 #define VALUE_KEY offsetof(pxf_ir_node, origin)
@@ -28,7 +29,7 @@ bool pxf_ir_reset(pxf_ir_graph *ir)
 {
     ir->values.count = ir->maps.count = ir->folds.count = ir->fills.count = ir->tables.count = 0;
     ir->slices.count = ir->buffers.count = ir->sinks.count = ir->params.count = ir->listed = 0;
-    ir->entries.count = 0;
+    ir->entries.count = ir->lengths.count = ir->mixed_count = 0;
     pxf_index_clear(&ir->value_index);
     pxf_index_clear(&ir->map_index);
     pxf_index_clear(&ir->slice_index);
@@ -58,6 +59,7 @@ void pxf_ir_free(pxf_ir_graph *ir)
     free(ir->sinks.items);
     free(ir->params.items);
     free(ir->entries.items);
+    free(ir->lengths.items);
     pxf_index_free(&ir->value_index);
     pxf_index_free(&ir->map_index);
     pxf_index_free(&ir->slice_index);
@@ -92,6 +94,8 @@ static pxf_grid grid_of(const pxf_ir_graph *ir, const pxf_ir_node *node)
         own.batch = pxf_max32(own.batch, grid.batch);
         own.channels = pxf_max32(own.channels, grid.channels);
     }
+    own.batch = pxf_max32(
+        own.batch, pxf_max32(pxf_length_count(ir, own.width), pxf_length_count(ir, own.height)));
     if (node->op == PXF_IR_SLICE && !ir->failed)
         *pxf_grid_side(&own, node->channel) = ir->slices.items[node->index].length;
     return own;

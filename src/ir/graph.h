@@ -28,22 +28,25 @@ typedef struct pxf_ir_node {
     pxf_grid grid;
     uint32_t varies;    /* a value that varies by tap is part of a fold's body */
     const char *origin; /* from here on, members are not part of the key */
-    int64_t fold_depth; /* the most folds that any path to it goes through */
     pxf_interval range;
 } pxf_ir_node;
 
 /* Numbers that the host works out once, such as the weights of a resize. */
 typedef struct pxf_table {
-    void (*fill)(const int32_t *recipe, void *samples);
-    int32_t recipe[7];
+    double operands[PXF_SINK_VALUES];
+    pxf_filler filler;
     int32_t buffer; /* not part of the key */
 } pxf_table;
 
 typedef enum pxf_buffer_kind {
-    PXF_BUFFER_INPUT,     /* the caller's image; `owner` is its node */
-    PXF_BUFFER_OUTPUT,    /* likewise */
-    PXF_BUFFER_LIST,      /* likewise a list: rows along x, as many as each run brings */
-    PXF_BUFFER_ROWS,      /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
+    PXF_BUFFER_INPUT,   /* the caller's image; `owner` is its node */
+    PXF_BUFFER_OUTPUT,  /* likewise */
+    PXF_BUFFER_LIST,    /* likewise a list: rows along x, as many as each run brings */
+    PXF_BUFFER_ROWS,    /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
+    PXF_BUFFER_BATCH,   /* the caller's images of mixed sizes; `owner` is their node */
+    PXF_BUFFER_LENGTHS, /* a mixed length, whose numbers start at lengths[first_param] */
+    /* Those of buffer `owner`, for the images that the buffer `first_param` picks. */
+    PXF_BUFFER_PICKED_LENGTHS,
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
     /* The rest are in the pipeline's own block, with `bytes` for each plane. */
     PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
@@ -73,6 +76,8 @@ typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_ir_number) params;
     PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
     PXF_VECTOR(pxf_ir_value) fills;   /* of borders, where they are plain numbers */
+    PXF_VECTOR(int32_t) lengths;      /* see ir/lengths.h */
+    int32_t mixed_count;              /* of images in the first batch of mixed sizes, or 0 */
     pxf_index value_index, map_index, slice_index, fold_index, table_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
@@ -90,7 +95,7 @@ int32_t pxf_ir_add_param(pxf_ir_graph *ir, pxf_ir_number number);
 /* A sink of that kind with no values, for the caller to fill in. */
 pxf_ir_sink pxf_ir_blank_sink(pxf_sink_kind kind, pxf_grid grid);
 
-/* Adds a store or a drawing. */
+/* Adds a sink that is no statistic. */
 void pxf_ir_add_sink(pxf_ir_graph *ir, pxf_ir_sink sink);
 
 /* Adds a histogram or a selection, or finds its equal. Gives the buffer of its result. */
@@ -129,9 +134,17 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
 pxf_ir_value pxf_ir_slice(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, pxf_slice_map slice,
                           pxf_ir_value b);
 
+/* The images of `a` that the buffer `index` picks. They have that size; see pxf_picked_length. */
+pxf_ir_value pxf_ir_pick(pxf_ir_graph *ir, pxf_ir_value a, int32_t index, int32_t width,
+                         int32_t height);
+
 /* `b` is a sum's weight or PXF_IR_NONE; or it is the rank, which has the sample's type. */
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
                          pxf_ir_value sample, pxf_ir_value b);
+
+/* A weighted sum along one axis, of as many taps as the uniform i32 `count` says. */
+pxf_ir_value pxf_ir_counted_sum(pxf_ir_graph *ir, int axis, const int32_t size[2],
+                                pxf_ir_value sample, pxf_ir_value weight, pxf_ir_value count);
 
 /* The operand that an axis of a read follows. */
 static inline pxf_ir_value pxf_read_operand(const pxf_ir_node *read, const pxf_index_map *map,
@@ -140,7 +153,7 @@ static inline pxf_ir_value pxf_read_operand(const pxf_ir_node *read, const pxf_i
     return read->args[1 + (axis == 1 && map->axes[0].follows == PXF_FOLLOWS_OPERAND)];
 }
 
-/* Sets a new node's `varies` and `fold_depth`. */
+/* Sets a new node's `varies`. */
 void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node);
 
 /* ---- Queries ---- */

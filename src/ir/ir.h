@@ -64,7 +64,8 @@ typedef enum pxf_ir_op {
     /* Other pixels; see ir/read.h. */
     PXF_IR_READ,  /* a, through an index map; b and c are its fill, or the operands it follows */
     PXF_IR_SLICE, /* a, elsewhere along the pxf_coord `channel`; see pxf_slice_map */
-    PXF_IR_FOLD,  /* a over the taps, with the weight or the rank b */
+    PXF_IR_FOLD,  /* a over the taps, with the weight or the rank b; c counts them, if they are
+                     counted */
     /* a ? b : c, where a is mostly true and a device may then skip c. If `index` is
      * PXF_BRANCH_SHORTCUT, c equals b wherever a is true, so a device may compute c alone. */
     PXF_IR_BRANCH,
@@ -100,6 +101,18 @@ typedef union pxf_ir_number {
     double f;
 } pxf_ir_number;
 
+/* Whether a width or a height differs from image to image; see ir/lengths.h. */
+static inline bool pxf_is_mixed(int32_t length)
+{
+    return length < 0;
+}
+
+/* For estimates of cost, which must not depend on the sizes in a batch. */
+static inline double pxf_typical(int32_t length)
+{
+    return pxf_is_mixed(length) ? 512 : length;
+}
+
 /* The domain of a value. A uniform value, which is the same at every pixel of a plane, has a width
  * and height of 0. */
 typedef struct pxf_grid {
@@ -110,6 +123,16 @@ typedef struct pxf_grid {
 static inline pxf_grid pxf_grid_of(pxf_shape shape)
 {
     return (pxf_grid){shape.width, shape.height, shape.batch, pxf_looped_channels(shape.channels)};
+}
+
+static inline bool pxf_grid_is_mixed(pxf_grid grid)
+{
+    return pxf_is_mixed(grid.width) || pxf_is_mixed(grid.height);
+}
+
+static inline bool pxf_shape_is_mixed(pxf_shape shape)
+{
+    return pxf_grid_is_mixed(pxf_grid_of(shape));
 }
 
 static inline int32_t *pxf_shape_side(pxf_shape *shape, int axis)

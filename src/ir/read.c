@@ -19,6 +19,11 @@ static bool leaves_source(const pxf_index_map *map, int32_t width, int32_t heigh
         int32_t length = along->follows == PXF_FOLLOWS_X   ? width
                          : along->follows == PXF_FOLLOWS_Y ? height
                                                            : 1;
+        if (pxf_is_mixed(length) || pxf_is_mixed(map->size[axis])) {
+            if (!pxf_axis_is_own(along, axis) || length != map->size[axis])
+                return true;
+            continue;
+        }
         const int64_t ends[] = {pxf_axis_position(along, 0), pxf_axis_position(along, length - 1)};
         for (int i = 0; i < 2; i++)
             if (ends[i] < 0 || ends[i] + along->taps > map->size[axis])
@@ -60,6 +65,37 @@ pxf_ir_value pxf_ir_slice(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, pxf_
                                         .channel = (int32_t)axis});
 }
 
+pxf_ir_value pxf_ir_pick(pxf_ir_graph *ir, pxf_ir_value a, int32_t index, int32_t width,
+                         int32_t height)
+{
+    pxf_grid grid = ir->values.items[a].grid;
+    if (grid.batch == 1)
+        return a;
+    pxf_slice_map slice = {PXF_FOLLOWS_INDEX, 1, .taps = 1,
+                           .length = ir->buffers.items[index].shape.batch};
+    pxf_ir_node pick = {.op = PXF_IR_SLICE,
+                        .type = ir->values.items[a].type,
+                        .index = pxf_ir_add_slice(ir, slice),
+                        .channel = PXF_COORD_IMAGE};
+    if (grid.width != 0)
+        pick.grid = (pxf_grid){.width = width, .height = height};
+    memcpy(pick.args, (pxf_ir_value[]){a, ir_field(ir, index, 0, PXF_I32), PXF_IR_NONE},
+           sizeof pick.args);
+    return pxf_ir_add(ir, pick);
+}
+
+pxf_ir_value pxf_ir_counted_sum(pxf_ir_graph *ir, int axis, const int32_t size[2],
+                                pxf_ir_value sample, pxf_ir_value weight, pxf_ir_value count)
+{
+    pxf_fold sum = {{1, 1}, .combiner = PXF_COMBINE_SUM};
+    sum.taps[axis] = PXF_TYPICAL_TAPS;
+    return pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_FOLD,
+                                        .type = ir->values.items[sample].type,
+                                        .args = {sample, weight, count},
+                                        .index = pxf_ir_add_fold(ir, sum),
+                                        .grid = {.width = size[0], .height = size[1]}});
+}
+
 pxf_ir_value pxf_ir_fold(pxf_ir_graph *ir, pxf_fold fold, int32_t width, int32_t height,
                          pxf_ir_value sample, pxf_ir_value b)
 {
@@ -99,14 +135,9 @@ static uint32_t read_varies(const pxf_ir_graph *ir, const pxf_ir_node *read)
 void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node)
 {
     node->varies = 0;
-    node->fold_depth = 0;
-    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++) {
-        const pxf_ir_node *operand = &ir->values.items[node->args[i]];
-        node->varies |= operand->varies;
-        if (operand->fold_depth > node->fold_depth)
-            node->fold_depth = operand->fold_depth;
-    }
-    if (node->op == PXF_IR_LOAD && node->grid.width > 0) {
+    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
+        node->varies |= ir->values.items[node->args[i]].varies;
+    if (node->op == PXF_IR_LOAD && node->grid.width != 0) {
         node->varies = PXF_VARIES_BY_X | PXF_VARIES_BY_Y;
     } else if (node->op == PXF_IR_COORD && node->index <= PXF_COORD_Y) {
         node->varies = 1U << node->index;
@@ -116,6 +147,5 @@ void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node)
         node->varies |= ir->slices.items[node->index].hop ? PXF_VARIES_BY_TAP : 0;
     } else if (node->op == PXF_IR_FOLD) {
         node->varies &= ~(uint32_t)PXF_VARIES_BY_TAP;
-        node->fold_depth++;
     }
 }

@@ -21,6 +21,8 @@ typedef enum pxf_follow {
     PXF_FOLLOWS_CHANNEL,
     PXF_FOLLOWS_NOTHING,
     PXF_FOLLOWS_OPERAND, /* a value that the read is given */
+    PXF_FOLLOWS_INDEX,   /* in a slice of the batch: the load of a buffer with an i32 for each image
+                          */
 } pxf_follow;
 
 typedef enum pxf_tap { PXF_NO_TAP, PXF_TAP_X, PXF_TAP_Y } pxf_tap;
@@ -31,7 +33,12 @@ typedef struct pxf_axis_map {
     int32_t step, offset, shift;
     pxf_tap tap;
     int32_t taps; /* how many values the tap takes; 1 if there is none */
+    /* In a separable map: the fold is given the number of taps, as a uniform i32 of at least 1.
+     * `taps` is then PXF_TYPICAL_TAPS. */
+    int32_t counted;
 } pxf_axis_map;
+
+#define PXF_TYPICAL_TAPS 4
 
 /* The border of a map whose positions are all inside its source. With PXF_BORDER_CONSTANT, a read
  * outside gives its uniform fill. The other borders give a sample from inside. */
@@ -56,7 +63,7 @@ typedef struct pxf_index_map {
 
 /* A position along the axis of a slice: what it follows * step + offset + the tap along x * hop.
  * It is always inside the source. A slice follows its own coordinate or nothing. Along the channels
- * it may also follow its operand b, which is uniform. */
+ * it may also follow its operand b, which is uniform, and along the batch an index. */
 typedef struct pxf_slice_map {
     pxf_follow follows;
     int32_t step, offset;
@@ -127,6 +134,12 @@ static inline pxf_axis_map pxf_axis_following(pxf_follow follows)
 static inline bool pxf_axis_is_unit(const pxf_axis_map *map, int axis)
 {
     return map->follows == (pxf_follow)axis && map->step == 1 && map->shift == 0;
+}
+
+/* Whether each pixel reads just its own coordinate. */
+static inline bool pxf_axis_is_own(const pxf_axis_map *map, int axis)
+{
+    return pxf_axis_is_unit(map, axis) && map->offset == 0 && !map->tap;
 }
 
 static inline int64_t pxf_axis_position(const pxf_axis_map *map, int64_t coordinate)

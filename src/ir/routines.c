@@ -1,5 +1,7 @@
 #include "ir/routines.h"
 
+#include <string.h>
+
 #define TYPE_u8 PXF_U8
 #define TYPE_u16 PXF_U16
 #define TYPE_i32 PXF_I32
@@ -9,3 +11,8 @@
 #define ROUTINE_ROW(name, file, result, ...) {#name, #file, TYPE_##result},
 
 const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT] = {PXF_ROUTINES(ROUTINE_ROW)};
+
+bool pxf_routine_is_short(pxf_routine routine)
+{
+    return strcmp(pxf_routines[routine].file, "interpolation") == 0;
+}

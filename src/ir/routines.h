@@ -24,34 +24,44 @@
     X(normal_of_bits, transcendental, f32, i32) \
     X(round_to_odd, exact, f32, f64)
 
-#define PXF_ROUTINES_2(X)                     \
-    X(pow_f32, transcendental, f32, f32, f32) \
-    X(pow_f64, transcendental, f64, f64, f64) \
-    X(atan2_f32, trigonometry, f32, f32, f32) \
-    X(atan2_f64, trigonometry, f64, f64, f64) \
-    X(hypot_f32, trigonometry, f32, f32, f32) \
-    X(hypot_f64, trigonometry, f64, f64, f64) \
-    X(floor_div_f32, division, f32, f32, f32) \
-    X(floor_div_f64, division, f64, f64, f64) \
-    X(floor_div_i64, division, i64, i64, i64) \
-    X(mod_f32, division, f32, f32, f32)       \
-    X(mod_f64, division, f64, f64, f64)       \
-    X(mod_i64, division, i64, i64, i64)       \
-    X(better_root, exact, f64, f64, f64)      \
-    X(add_saturated, exact, i64, i64, i64)    \
-    X(sub_saturated, exact, i64, i64, i64)    \
-    X(mul_saturated, exact, i64, i64, i64)    \
+#define PXF_ROUTINES_2(X)                             \
+    X(pow_f32, transcendental, f32, f32, f32)         \
+    X(pow_f64, transcendental, f64, f64, f64)         \
+    X(atan2_f32, trigonometry, f32, f32, f32)         \
+    X(atan2_f64, trigonometry, f64, f64, f64)         \
+    X(hypot_f32, trigonometry, f32, f32, f32)         \
+    X(hypot_f64, trigonometry, f64, f64, f64)         \
+    X(floor_div_f32, division, f32, f32, f32)         \
+    X(floor_div_f64, division, f64, f64, f64)         \
+    X(floor_div_i64, division, i64, i64, i64)         \
+    X(mod_f32, division, f32, f32, f32)               \
+    X(mod_f64, division, f64, f64, f64)               \
+    X(mod_i64, division, i64, i64, i64)               \
+    X(left_weight_f32, interpolation, f32, f32, i32)  \
+    X(left_weight_f64, interpolation, f64, f64, i32)  \
+    X(right_weight_f32, interpolation, f32, f32, i32) \
+    X(right_weight_f64, interpolation, f64, f64, i32) \
+    X(cubic_weight_f32, interpolation, f32, f32, i32) \
+    X(cubic_weight_f64, interpolation, f64, f64, i32) \
+    X(better_root, exact, f64, f64, f64)              \
+    X(add_saturated, exact, i64, i64, i64)            \
+    X(sub_saturated, exact, i64, i64, i64)            \
+    X(mul_saturated, exact, i64, i64, i64)            \
     X(brightness_to_integer, exact, i64, f64, i32)
 
-#define PXF_ROUTINES_3(X)                            \
-    X(brightness_to_real, exact, f64, i64, i32, i32) \
-    X(brightness_rescale, exact, i64, i64, i32, i32) \
-    X(border_position, border, i32, i32, i32, i32)   \
-    X(falloff_f32, falloff, f32, f32, f32, f32)      \
-    X(falloff_f64, falloff, f64, f64, f64, f64)      \
-    X(threefry, random, i32, i32, i32, i32)          \
-    X(luma_u8, exact, u8, u8, u8, u8)                \
-    X(luma_u16, exact, u16, u16, u16, u16)           \
+#define PXF_ROUTINES_3(X)                                    \
+    X(brightness_to_real, exact, f64, i64, i32, i32)         \
+    X(brightness_rescale, exact, i64, i64, i32, i32)         \
+    X(border_position, border, i32, i32, i32, i32)           \
+    X(floor_within_f32, interpolation, i32, f32, i32, i32)   \
+    X(floor_within_f64, interpolation, i32, f64, i32, i32)   \
+    X(nearest_within_f32, interpolation, i32, f32, i32, i32) \
+    X(nearest_within_f64, interpolation, i32, f64, i32, i32) \
+    X(falloff_f32, falloff, f32, f32, f32, f32)              \
+    X(falloff_f64, falloff, f64, f64, f64, f64)              \
+    X(threefry, random, i32, i32, i32, i32)                  \
+    X(luma_u8, exact, u8, u8, u8, u8)                        \
+    X(luma_u16, exact, u16, u16, u16, u16)                   \
     X(luma_i64, exact, i64, i64, i64, i64)
 
 #define PXF_ROUTINES(X) PXF_ROUTINES_1(X) PXF_ROUTINES_2(X) PXF_ROUTINES_3(X)
@@ -66,6 +76,30 @@ typedef struct pxf_routine_info {
 } pxf_routine_info;
 
 extern const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT];
+
+/* Whether it takes only a few instructions. */
+bool pxf_routine_is_short(pxf_routine routine);
+
+/* Fillers: functions that write a small table from uniform f64s, such as the weights of a resize.
+ * They are written once as well. A call does one `part` of the work, and the table's rows are
+ * `pitch` bytes apart. A row here is: name, file. */
+#define PXF_FILLERS(X)              \
+    X(fill_tap_count, resampling)   \
+    X(fill_first_taps, resampling)  \
+    X(fill_weights_f32, resampling) \
+    X(fill_weights_f64, resampling) \
+    X(fill_warp, transforms)        \
+    X(fill_rotation, transforms)
+
+#define PXF_FILLER_ID(name, ...) PXF_FILLER_##name,
+typedef enum pxf_filler { PXF_FILLERS(PXF_FILLER_ID) PXF_FILLER_COUNT } pxf_filler;
+
+typedef struct pxf_filler_info {
+    const char *name, *file;
+    void (*fill)(const double *operands, char *table, int64_t pitch, int32_t part, int32_t parts);
+} pxf_filler_info;
+
+extern const pxf_filler_info pxf_fillers[PXF_FILLER_COUNT];
 
 /* The routine that does PXF_IR_ADD, SUB or MUL on i64, and saturates. */
 static inline pxf_routine pxf_saturating_routine(pxf_ir_op op)

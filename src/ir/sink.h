@@ -2,7 +2,7 @@
 #ifndef PXF_IR_SINK_H
 #define PXF_IR_SINK_H
 
-#include "ir/results.h"
+#include "ir/stage.h"
 
 typedef enum pxf_sink_kind {
     PXF_SINK_STORE,
@@ -10,6 +10,8 @@ typedef enum pxf_sink_kind {
     PXF_SINK_COUNT,  /* a histogram */
     PXF_SINK_SELECT, /* all the quantiles of a list; its values are keys */
     PXF_SINK_DRAW,
+    PXF_SINK_SCATTER, /* these two are indexed writes; see pxf_indexed_write */
+    PXF_SINK_FILL,
 } pxf_sink_kind;
 
 /* Indices into pxf_ir_sink.values. The channels that are stored or pooled come first. */
@@ -17,7 +19,9 @@ enum {
     PXF_SINK_MASKS = PXF_FEW_CHANNELS,
     PXF_SINK_RECT = PXF_FEW_CHANNELS, /* x, y, width and height */
     PXF_SINK_THICKNESS = PXF_SINK_RECT + 4,
-    PXF_SINK_VALUES
+    PXF_SINK_KEY = 0, /* of a scatter */
+    PXF_SINK_TO = 1,  /* x and y */
+    PXF_SINK_VALUES = PXF_WRITE_OPERANDS
 };
 
 typedef struct pxf_ir_sink {
@@ -27,6 +31,7 @@ typedef struct pxf_ir_sink {
     int32_t first_image, first_channel;   /* of its target, that a store writes */
     pxf_pool pool;
     int32_t bins;
+    pxf_filler filler;
     pxf_selection selection;
     int32_t source; /* a buffer or -1: a drawing's rectangles, or a selection's previous pass */
 
@@ -36,5 +41,10 @@ typedef struct pxf_ir_sink {
     pxf_result_list results;
     int32_t position; /* how many values came before it */
 } pxf_ir_sink;
+
+static inline bool pxf_sink_is_indexed_write(const pxf_ir_sink *sink)
+{
+    return sink->kind == PXF_SINK_SCATTER || sink->kind == PXF_SINK_FILL;
+}
 
 #endif

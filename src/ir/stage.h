@@ -7,6 +7,14 @@
 
 #include "ir/read.h"
 #include "ir/results.h"
+#include "ir/routines.h"
+#include "pixfuse/pipeline.h"
+
+/* The most that a length can be, whatever the sizes in a batch are. */
+static inline int32_t pxf_at_most(int32_t length)
+{
+    return pxf_is_mixed(length) ? PXF_MAX_MIXED_SIDE : length;
+}
 
 /* An address in device memory. `base` is a pointer or a cl_mem. */
 typedef struct pxf_address {
@@ -21,6 +29,12 @@ typedef enum pxf_view_layout {
     PXF_VIEW_UNIFORM, /* one pixel for each image. A load has its own type, and any channel */
 } pxf_view_layout;
 
+/* Where one image of a batch of mixed sizes is. The members stand for those of its pxf_view. */
+typedef struct pxf_view_record {
+    int64_t offset, x_stride, y_stride, channel_stride;
+    int64_t plane_stride, channel_hop_stride, operand_stride;
+} pxf_view_record;
+
 /* Memory as a stage sees it. Crops and flips are already in the address and strides, and an image
  * that is broadcast over the batch has a batch_stride of 0. Where an image has looped channels, a
  * view has one of them in each of the stage's planes. A bf16 is a u16 here. */
@@ -28,13 +42,26 @@ typedef struct pxf_view {
     pxf_type type;
     int32_t channels;
     pxf_view_layout layout;
-    bool aligned; /* every row walked starts on a multiple of the device's vector_bytes */
+    bool aligned;        /* every row walked starts on a multiple of the device's vector_bytes */
+    bool in_whole_words; /* each aligned 32-bit word that holds a sample is within its image */
+    bool mixed;          /* each image has its own address and strides, which are in `records` */
+    /* An earlier uniform view, whose i32 says which of this one's images each of the stage's takes;
+     * or -1. */
+    int32_t index;
 
     pxf_address at; /* per run, as are the strides, which are in bytes */
     int64_t x_stride, y_stride, channel_stride, batch_stride;
     int64_t plane_stride; /* from one of the stage's looped channels to the next */
     int64_t hop_strides[PXF_AXES], operand_stride; /* see pxf_stage_map */
+    pxf_address records;
+    int64_t record_stride;
 } pxf_view;
+
+/* Whether finding one of its images takes a load. */
+static inline bool pxf_view_is_indirect(const pxf_view *view)
+{
+    return view->mixed || view->index >= 0;
+}
 
 /* An index map in a stage, where the two axes may take their taps from different loops.
  *
@@ -76,6 +103,8 @@ typedef struct pxf_tap_loop {
     int32_t taps[2];
     int32_t parent;      /* the loop that it is in, or -1 */
     pxf_ir_value unless; /* where this bool is true, nothing uses the folds; or PXF_IR_NONE */
+    pxf_ir_value count;  /* the uniform i32 of a sum whose taps are counted; or PXF_IR_NONE */
+    bool is_rare; /* `unless` is mostly true; else it is the same for a whole image, if any */
     int32_t first, body_end, end;
     /* If it is not 0, the folds are ranks of keys with that many bits, among too many taps to sort.
      * A back end may run the loop once for each bit; see pxf_rank_is_sorted. */
@@ -130,8 +159,9 @@ typedef struct pxf_tile {
     pxf_ir_program program; /* it shares the stage's views and params, and reads earlier tiles */
     pxf_tile_value *values;
     int32_t value_count;
-    int32_t size[2];
-    int32_t anchor; /* a later tile, or PXF_ROOT */
+    int32_t size[2];       /* a mixed length has PXF_MAX_MIXED_SIDE here */
+    int32_t size_views[2]; /* see pxf_stage */
+    int32_t anchor;        /* a later tile, or PXF_ROOT */
     pxf_axis_map map[2];
     int32_t reach[2];
     pxf_border border;
@@ -164,15 +194,35 @@ typedef struct pxf_drawing {
     int32_t target_width, target_height;
 } pxf_drawing;
 
+#define PXF_WRITE_OPERANDS 10
+
+/* A write to other samples of a view than those at the stage's own pixel.
+ *
+ * A scatter has a key and two i32s, x and y. Unless x is negative, it lowers the view's sample
+ * there to the key. A fill has the uniform operands of its filler, and each column of the grid is
+ * one part of that work. */
+typedef struct pxf_indexed_write {
+    bool scatters;
+    pxf_filler filler;
+    int32_t view;
+    pxf_ir_value operands[PXF_WRITE_OPERANDS];
+    int32_t operand_count;
+} pxf_indexed_write;
+
 typedef struct pxf_stage {
     int32_t width; /* per run in a drawing, where it may be 0 */
     int32_t height;
+    /* For a mixed width or height, the uniform view that has it as an i32; else -1. The two above
+     * are then per run, and are the greatest of any image. */
+    int32_t size_views[2];
+    int64_t pixels, most_pixels; /* per run: of all its planes, and of the largest */
     /* It walks `batch` planes, and back ends call each an image. Plane p is looped channel
      * p % channels of the caller's image p / channels. */
     int32_t batch, channels;
     /* Those channels mostly lie side by side in memory, and the stage can walk them together. */
     bool interleaved;
-    bool positional; /* it has maps or coordinates, and so must know where each pixel is */
+    bool positional;   /* it has maps or coordinates, and so must know where each pixel is */
+    bool crosses_rows; /* a row of it reads across many rows of a source, as in a rotation */
     /* About how many of its rows a resize makes from the same rows of a source; 0 with no resize.
      */
     int32_t row_growth;
@@ -189,8 +239,9 @@ typedef struct pxf_stage {
     pxf_store *stores;
     pxf_reduction *reductions;
     pxf_histogram_pass *histograms;
+    pxf_indexed_write *writes; /* if it has any, there are no tiles and no other sinks */
     int32_t view_count, param_count, map_count, loop_count, tile_count;
-    int32_t store_count, reduction_count, histogram_count;
+    int32_t store_count, reduction_count, histogram_count, write_count;
     pxf_drawing *drawing; /* if set, there are no tiles and no other sinks */
 
     pxf_address scratch; /* per run: the bytes that the back end asked for, uninitialised */
@@ -202,6 +253,19 @@ typedef struct pxf_stage {
 static inline const pxf_ir_program *pxf_stage_program(const pxf_stage *stage, int32_t tile)
 {
     return tile == PXF_ROOT ? &stage->program : &stage->tiles[tile].program;
+}
+
+static inline bool pxf_stage_is_mixed(const pxf_stage *stage)
+{
+    return stage->size_views[0] >= 0 || stage->size_views[1] >= 0;
+}
+
+static inline bool pxf_stage_is_indirect(const pxf_stage *stage)
+{
+    bool any = pxf_stage_is_mixed(stage);
+    for (int32_t v = 0; v < stage->view_count; v++)
+        any |= pxf_view_is_indirect(&stage->views[v]);
+    return any;
 }
 
 static inline bool pxf_stage_has_results(const pxf_stage *stage)

@@ -154,7 +154,7 @@ static bool has_branch(const pxf_stage *stage, int32_t program)
 {
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     for (const pxf_ir_instr *instr = instrs->code; instr < instrs->code + instrs->count; instr++)
-        if (instr->op == PXF_IR_FOLD && stage->loops[instr->index].unless != PXF_IR_NONE)
+        if (instr->op == PXF_IR_FOLD && stage->loops[instr->index].is_rare)
             return true;
     return false;
 }

@@ -22,12 +22,20 @@ typedef struct pxf_kernel_shape {
     int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */
     int32_t threads; /* in a block, at most */
     int32_t resident; /* blocks that a multiprocessor must have registers for; 0 leaves it open */
-    /* If the stage has tiles, the columns and rows that a block takes at once. A thread then has up
+    /* If it walks rectangles, the columns and rows that a block takes at once. A thread then has up
      * to `unroll` rows of `lanes` pixels in it; see tiling.h. */
     int32_t block[2];
 } pxf_kernel_shape;
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target);
+
+/* Whether a block takes a rectangle of pixels, and not a part of a row. Tiles need that, and so do
+ * reads across rows, for the cache to serve the neighbours above and below. */
+static inline bool pxf_walks_rectangles(const pxf_stage *stage)
+{
+    return stage->tile_count > 0 || (stage->crosses_rows && !stage->interleaved &&
+                                     !stage->drawing && stage->write_count == 0);
+}
 
 /* Whether a second kernel, "finish", merges the results of the first; see finish.c. */
 static inline bool pxf_kernel_has_finish(const pxf_stage *stage, const pxf_kernel_target *target)

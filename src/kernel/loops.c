@@ -27,6 +27,8 @@ static bool is_of_stencil(const pxf_stage *stage, int32_t loop)
 bool pxf_taps_are_fixed(const pxf_stage *stage, int32_t loop, int axis)
 {
     const int32_t *taps = stage->loops[loop].taps;
+    if (stage->loops[loop].count != PXF_IR_NONE)
+        return taps[axis] == 1;
     bool is_block =
         taps[0] > 1 && taps[1] > 1 && (int64_t)taps[0] * taps[1] <= PXF_MOST_SORTED_TAPS;
     return taps[axis] <= MOST_FIXED_TAPS || is_block ||
@@ -84,14 +86,18 @@ static int32_t taps_at_once(const pxf_printer *printer, int32_t index)
 }
 
 /* Opens a scope, which repeats if the loop has taps along that axis. */
-static void open_axis(const pxf_printer *printer, int32_t index, int axis)
+static void open_axis(const pxf_printer *printer, int32_t program, int32_t index, int axis)
 {
     const int32_t *taps = printer->stage->loops[index].taps;
     pxf_code tap = pxf_tap_code(index, (pxf_tap)(PXF_TAP_X + axis));
     pxf_code count = pxf_code_of("(u32)%c_taps%d", "xy"[axis], index);
     if (taps[axis] == 1)
         return;
-    if (pxf_taps_are_fixed(printer->stage, index, axis)) {
+    pxf_ir_value counted = printer->stage->loops[index].count;
+    if (counted != PXF_IR_NONE) { /* of a few taps, mostly, which unrolling would only slow */
+        count = pxf_code_of("(u32)%s", pxf_value_code(printer->stage, program, counted).text);
+        LINE(printer, "#pragma unroll 1");
+    } else if (pxf_taps_are_fixed(printer->stage, index, axis)) {
         count = pxf_code_of("%d", taps[axis]);
         LINE(printer, "#pragma unroll%s",
              axis == 1 && taps[0] * taps[1] > PXF_MOST_UNROLLED_TAPS ? " 1" : "");
@@ -103,8 +109,8 @@ static void open_axis(const pxf_printer *printer, int32_t index, int axis)
 
 void pxf_print_for_taps(const pxf_printer *printer, int32_t loop, const char *to, const char *from)
 {
-    open_axis(printer, loop, 1);
-    open_axis(printer, loop, 0);
+    open_axis(printer, PXF_ROOT, loop, 1);
+    open_axis(printer, PXF_ROOT, loop, 0);
     LINE(printer, "%s = %s;", to, from);
     for (int axis = 0; axis < 2; axis++)
         if (printer->stage->loops[loop].taps[axis] > 1)
@@ -176,12 +182,12 @@ static void print_taps(const pxf_printer *printer, int32_t program, int32_t inde
                        pxf_pixel_mode mode)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
-    open_axis(printer, index, 1);
+    open_axis(printer, program, index, 1);
     pxf_print_folds(printer, program, index, mode, PXF_FOLD_START_ROW);
     if (pxf_is_long_axis_loop(printer->stage, index)) {
         print_along_axis(printer, program, index, mode, print_tap);
     } else {
-        open_axis(printer, index, 0);
+        open_axis(printer, program, index, 0);
         print_tap(printer, program, index, mode);
         if (loop->taps[0] > 1)
             LINE(printer, "}");
@@ -195,7 +201,7 @@ static void print_taps(const pxf_printer *printer, int32_t program, int32_t inde
 static bool has_branch(const pxf_stage *stage, int32_t index)
 {
     for (int32_t i = index + 1; i < stage->loop_count; i++)
-        if (stage->loops[i].parent == index && stage->loops[i].unless != PXF_IR_NONE)
+        if (stage->loops[i].parent == index && stage->loops[i].is_rare)
             return true;
     return false;
 }
@@ -221,7 +227,7 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
 {
     const pxf_stage *stage = printer->stage;
     const pxf_tap_loop *loop = &stage->loops[index];
-    if (printer->assumes_usual && loop->unless != PXF_IR_NONE) {
+    if (printer->assumes_usual && loop->is_rare) {
         LINE(printer, "all_usual &= %s;", pxf_value_code(stage, program, loop->unless).text);
         return;
     }

@@ -28,6 +28,15 @@ static void include(const pxf_printer *printer, const char *name, bool whole)
         LINE(printer, "#include \"%s.h\"", name);
 }
 
+static bool fills_from(const pxf_stage *stage, const char *file)
+{
+    for (int32_t i = 0; i < stage->write_count; i++)
+        if (!stage->writes[i].scatters &&
+            strcmp(pxf_fillers[stage->writes[i].filler].file, file) == 0)
+            return true;
+    return false;
+}
+
 static bool calls_into(const pxf_stage *stage, const char *file)
 {
     for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
@@ -37,7 +46,7 @@ static bool calls_into(const pxf_stage *stage, const char *file)
                 strcmp(pxf_routines[program->code[i].index].file, file) == 0)
                 return true;
     }
-    return false;
+    return fills_from(stage, file);
 }
 
 static bool has_selection(const pxf_stage *stage)
@@ -63,10 +72,10 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"samples", true},
         {"planes", true},
         {"walk", true},
-        {stage->tile_count > 0 ? "tiles" : "sweep", stage->drawing == NULL},
+        {printer->tiling ? "tiles" : "sweep", stage->drawing == NULL},
         {"runs", printer->shape.run > 1},
-        {"border", stage->tile_count > 0},
-        {"windows", stage->tile_count > 0},
+        {"border", printer->tiling != NULL},
+        {"windows", printer->tiling != NULL},
         {"accumulators", stage->reduction_count > 0},
         {"statistics", stage->reduction_count > 0},
         {"accumulate", stage->reduction_count > 0},
@@ -77,6 +86,8 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"histogram", stage->histogram_count > 0},
         {"selection", has_selection(stage)},
         {"select", has_selection(stage)},
+        {"division", fills_from(stage, "transforms")},
+        {"trigonometry", fills_from(stage, "transforms") || fills_from(stage, "resampling")},
         {"outline", stage->drawing != NULL},
     };
     const size_t count = sizeof files / sizeof *files;
@@ -125,8 +136,13 @@ static void print_body(const pxf_printer *printer)
              "const Place place = place_in_channels((u32)batch, CHANNELS, SPAN, (u32)parts);");
     else
         LINE(printer, "const Place place = place_in_batch((u32)batch, (u32)parts);");
-    pxf_print_pointers(printer);
+    /* Finding the pointers can overlap the kernel before, unless that takes loads. */
+    bool loads_pointers = pxf_stage_is_indirect(printer->stage);
+    if (!loads_pointers)
+        pxf_print_pointers(printer);
     LINE(printer, "await_earlier_work();");
+    if (loads_pointers)
+        pxf_print_pointers(printer);
     if (!has_results)
         LINE(printer, "admit_later_work();");
     pxf_print_uniforms(printer);
@@ -151,7 +167,7 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
 {
     pxf_printer printer = {stage, target, .text = text};
     pxf_tiling tiling;
-    if (stage->tile_count > 0) {
+    if (pxf_walks_rectangles(stage)) {
         pxf_tiling_of(stage, target, &tiling);
         printer.tiling = &tiling;
     }
@@ -164,6 +180,7 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define MARGIN %d", printer.shape.margin);
     LINE(&printer, "#define CHANNELS %s", stage->channels > 1 ? "(u32)channels" : "1");
     LINE(&printer, "#define SPAN %s", stage->interleaved ? "(u32)span" : "1");
+    LINE(&printer, "#define MIXED %d", pxf_stage_is_mixed(stage));
     if (printer.shape.run > 1)
         LINE(&printer, "#define RUN %d", printer.shape.run);
     if (printer.tiling) {

@@ -27,20 +27,34 @@ typedef struct pxf_printer {
     const pxf_stage *stage;
     const pxf_kernel_target *target;
     pxf_kernel_shape shape;
-    const pxf_tiling *tiling; /* NULL if the stage has no tiles */
+    const pxf_tiling *tiling; /* NULL unless pxf_walks_rectangles */
     pxf_text *text;
     bool assumes_usual; /* branches are left out, and only noted in `all_usual` */
 } pxf_printer;
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
 
+/* ---- arguments.c ---- */
+
+/* One of a view's strides. If the view is mixed, it is at `in_record` and not an argument. */
+typedef struct pxf_stride {
+    char suffix[12];
+    const int64_t *source;
+    size_t in_record;
+} pxf_stride;
+
+/* Gives how many a view has. */
+enum { PXF_MOST_STRIDES = 5 + PXF_AXES };
+int pxf_strides_of(const pxf_stage *stage, int32_t view, pxf_stride strides[PXF_MOST_STRIDES]);
+
 /* ---- views.c ---- */
 
-/* The order matters: the first two are walked with the grid, and the first three have rows. */
+/* The order matters: the first two are walked with the grid, and the first four have rows. */
 typedef enum pxf_view_role {
     PXF_ROLE_IN,
     PXF_ROLE_OUT,
     PXF_ROLE_SOURCE, /* of a tile, a map or a gather */
+    PXF_ROLE_TARGET, /* of an indexed write */
     PXF_ROLE_TABLE,
     PXF_ROLE_RESULT,
 } pxf_view_role;
@@ -56,7 +70,8 @@ pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
 /* Any instruction that reads the view, or NULL. All that do have the same kinds of hops. */
 const pxf_ir_instr *pxf_load_from(const pxf_stage *stage, int32_t view);
 
-/* Declares each view's pointer into the plane at `place`. */
+/* Declares each view's pointer into the plane at `place`, and all that is mixed: strides and the
+ * size of the grid. */
 void pxf_print_pointers(const pxf_printer *printer);
 
 /* How a view's pixels lie in words: in how many planes, and with how many bytes in each. */
@@ -227,6 +242,10 @@ void pxf_print_selection_key(const pxf_printer *printer, int32_t index, const ch
                              const char *key);
 void pxf_print_selection_flush(const pxf_printer *printer, int32_t index);
 void pxf_print_selection_result(const pxf_printer *printer, int32_t index, const char *bins);
+
+/* ---- writes.c ---- */
+
+void pxf_print_indexed_writes(const pxf_printer *printer);
 
 /* ---- walk.c, tiles.c, finish.c and drawing.c ---- */
 

@@ -138,7 +138,7 @@ static pxf_code mapped_position(const pxf_stage *stage, const pxf_ir_instr *load
 static bool ends_branch(const pxf_stage *stage, int32_t program, const pxf_ir_instr *select)
 {
     const pxf_ir_instr *rare = &pxf_stage_program(stage, program)->code[select->args[2]];
-    return rare->op == PXF_IR_FOLD && rare->channel == PXF_COMBINE_ONLY;
+    return rare->op == PXF_IR_FOLD && stage->loops[rare->index].is_rare;
 }
 
 /* Whether a range of floats is as wide on both sides of 0, as in a test for holes. */
@@ -364,6 +364,7 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode)
 {
     const pxf_stage *stage = printer->stage;
     pxf_print_scope(printer, PXF_ROOT, -1, 0, stage->program.count, mode);
+    pxf_print_indexed_writes(printer);
 
     for (int32_t i = 0; i < stage->store_count; i++) {
         const pxf_store *store = &stage->stores[i];

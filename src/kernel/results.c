@@ -139,11 +139,13 @@ void pxf_print_results_flush(const pxf_printer *printer)
             LINE(printer, "flush_streak(%s, &streak%d);", counters.text, i);
         pxf_print_selection_flush(printer, i);
     }
+    const char *most =
+        pxf_stage_is_mixed(stage) ? "most_" : ""; /* so that all images count alike */
     if (stage->reduction_count > 0)
         LINE(printer,
-             "const Positions positions = {sweep, (u32)width, place.image * height * width, "
+             "const Positions positions = {sweep, (u32)%swidth, place.image * %sheight * %swidth, "
              "place.channel, %s};",
-             stage->channels > 1 ? "CHANNELS" : "4");
+             most, most, most, stage->channels > 1 ? "CHANNELS" : "4");
     for (int32_t i = 0; i < stage->reduction_count; i++)
         LINE(printer, "Accumulators merged%d = accumulators_of_%s(&own%d, &positions);", i,
              sample_class(type_of(stage, &stage->reductions[i].input)), i);

@@ -40,7 +40,8 @@ bool pxf_runs_take_together(const pxf_stage *stage, int32_t loop)
 
 int32_t pxf_run_of(const pxf_stage *stage)
 {
-    bool any = false, fits = !stage->interleaved && pxf_row_table(stage) != PXF_IR_NONE;
+    bool any = false, fits = !stage->interleaved && !pxf_stage_is_mixed(stage) &&
+                             pxf_row_table(stage) != PXF_IR_NONE;
     for (int32_t i = 0; i < stage->loop_count; i++) {
         bool together = pxf_runs_take_together(stage, i);
         any |= together;

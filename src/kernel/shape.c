@@ -20,7 +20,7 @@ static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
 /* Whether a loop is a branch that cells mostly skip. */
 static bool is_rare(const pxf_stage *stage, int32_t loop)
 {
-    return stage->tile_count > 0 && loop >= 0 && stage->loops[loop].unless != PXF_IR_NONE;
+    return pxf_walks_rectangles(stage) && loop >= 0 && stage->loops[loop].is_rare;
 }
 
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
@@ -100,7 +100,8 @@ static bool moves_in_words(const pxf_stage *stage)
                                      (role == PXF_ROLE_OUT && !stage->views[v].aligned)))
             return false;
     }
-    return stage->map_count == 0 && stage->loop_count == 0 && gather_count(&stage->program) == 0;
+    return stage->map_count == 0 && stage->write_count == 0 && stage->loop_count == 0 &&
+           gather_count(&stage->program) == 0;
 }
 
 /* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
@@ -128,7 +129,7 @@ pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *t
 
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target)
 {
-    if (stage->tile_count > 0) {
+    if (pxf_walks_rectangles(stage)) {
         pxf_tiling tiling;
         pxf_tiling_of(stage, target, &tiling);
         return pxf_shape_of_tiling(stage, &tiling);
@@ -138,7 +139,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     for (int32_t i = 0; i < stage->loop_count; i++)
         shape.hops |= pxf_is_long_axis_loop(stage, i);
     shape.resident = resident_blocks(stage, shape.hops);
-    if (stage->drawing || shape.run > 1)
+    if (stage->drawing || shape.run > 1 || (stage->write_count > 0 && !stage->writes->scatters))
         return shape;
 
     if (stage->interleaved)

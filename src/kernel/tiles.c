@@ -273,7 +273,8 @@ void pxf_print_tiled_walk(const pxf_printer *printer)
     LINE(printer,
          "const Sweep sweep = sweep_start(place.part, (u32)across, reciprocal, (u32)stride);");
     LINE(printer, "#pragma unroll 1");
-    LINE(printer, "for (u32 step = 0; block_top(&sweep, step) < (u32)height; step++) {");
+    LINE(printer, "for (u32 step = 0; %sblock_top(&sweep, step) < (u32)height; step++) {",
+         pxf_stage_is_mixed(printer->stage) ? "sweep.left < (u32)width && " : "");
     LINE(printer, "const u32 left = sweep.left, top = block_top(&sweep, step);");
     print_origins(printer);
     if (shares_memory) {

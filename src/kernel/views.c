@@ -29,6 +29,9 @@ pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
     for (int32_t i = 0; i < stage->store_count; i++)
         if (stage->stores[i].view == view)
             return PXF_ROLE_OUT;
+    for (int32_t i = 0; i < stage->write_count; i++)
+        if (stage->writes[i].view == view)
+            return PXF_ROLE_TARGET;
     for (int32_t p = PXF_ROOT; p < stage->tile_count; p++) {
         const pxf_ir_program *program = pxf_stage_program(stage, p);
         for (const pxf_ir_instr *read = program->code; read < program->code + program->count;
@@ -44,22 +47,64 @@ pxf_view_role pxf_view_role_of(const pxf_stage *stage, int32_t view)
 pxf_code pxf_view_name(const pxf_stage *stage, int32_t view)
 {
     static const char *const roles[] = {
-        [PXF_ROLE_IN] = "in",       [PXF_ROLE_OUT] = "out",       [PXF_ROLE_SOURCE] = "source",
-        [PXF_ROLE_TABLE] = "table", [PXF_ROLE_RESULT] = "result",
+        [PXF_ROLE_IN] = "in",         [PXF_ROLE_OUT] = "out",     [PXF_ROLE_SOURCE] = "source",
+        [PXF_ROLE_TARGET] = "target", [PXF_ROLE_TABLE] = "table", [PXF_ROLE_RESULT] = "result",
     };
     return pxf_code_of("%s%d", roles[pxf_view_role_of(stage, view)], view);
 }
 
+static pxf_code uniform_i32(const pxf_stage *stage, int32_t view)
+{
+    return pxf_code_of("*(GLOBAL const i32 *)%s", pxf_view_name(stage, view).text);
+}
+
+/* Loads what would else be arguments, from the image's pxf_view_record. */
+static void print_record(const pxf_printer *printer, int32_t v, const char *name, const char *image)
+{
+    LINE(printer,
+         "GLOBAL const i64 *const record%d = (GLOBAL const i64 *)(records%d_base + "
+         "records%d_offset + %s * %s_image);",
+         v, v, v, image, name);
+    pxf_stride strides[PXF_MOST_STRIDES];
+    for (int i = 0, count = pxf_strides_of(printer->stage, v, strides); i < count; i++)
+        LINE(printer, "const i64 %s%s = record%d[%zu];", name, strides[i].suffix, v,
+             strides[i].in_record / sizeof(int64_t));
+}
+
+static void print_pointer(const pxf_printer *printer, int32_t v)
+{
+    const pxf_stage *stage = printer->stage;
+    const pxf_view *view = &stage->views[v];
+    pxf_code name = pxf_view_name(stage, v);
+    pxf_code image = view->index < 0 ? (pxf_code){"place.image"} : uniform_i32(stage, view->index);
+    pxf_code start = pxf_code_of("%s_offset + %s * %s_image", name.text, image.text, name.text);
+    if (view->mixed) {
+        print_record(printer, v, name.text, image.text);
+        start = pxf_code_of("record%d[0]", v);
+    }
+    if (stage->channels > 1)
+        start = pxf_code_of("%s + place.channel * %s_plane", start.text, name.text);
+    LINE(printer, "GLOBAL char *const %s = settled(%s_base + %s);", name.text, name.text,
+         start.text);
+}
+
 void pxf_print_pointers(const pxf_printer *printer)
 {
-    for (int32_t v = 0; v < printer->stage->view_count; v++) {
-        pxf_code name = pxf_view_name(printer->stage, v);
-        pxf_code plane = printer->stage->channels > 1
-                             ? pxf_code_of(" + place.channel * %s_plane", name.text)
-                             : (pxf_code){""};
-        LINE(printer,
-             "GLOBAL char *const %s = settled(%s_base + %s_offset + place.image * %s_image%s);",
-             name.text, name.text, name.text, name.text, plane.text);
+    static const char *const sides[] = {"width", "height"}, *const tile_sides[] = {"columns",
+                                                                                   "rows"};
+    const pxf_stage *stage = printer->stage;
+    for (int32_t v = 0; v < stage->view_count; v++)
+        print_pointer(printer, v);
+    for (int axis = 0; axis < 2; axis++) {
+        if (stage->size_views[axis] >= 0)
+            LINE(printer, "const i64 %s = %s;", sides[axis],
+                 uniform_i32(stage, stage->size_views[axis]).text);
+        else if (pxf_stage_is_mixed(stage))
+            LINE(printer, "const i64 %s = most_%s;", sides[axis], sides[axis]);
+        for (int32_t i = 0; i < stage->tile_count; i++)
+            if (stage->tiles[i].size_views[axis] >= 0)
+                LINE(printer, "const i64 %s%d = %s;", tile_sides[axis], i,
+                     uniform_i32(stage, stage->tiles[i].size_views[axis]).text);
     }
 }
 

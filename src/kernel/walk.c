@@ -156,6 +156,8 @@ static void open_steps(const pxf_printer *printer, const char *condition)
 
 void pxf_print_walk(const pxf_printer *printer)
 {
+    if (pxf_stage_is_mixed(printer->stage))
+        LINE(printer, "const i32 cells = max((i32)width / LANES - 2 * MARGIN, 0);");
     LINE(printer,
          "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, &place, (u32)edge_parts);");
     if (printer->shape.lanes > 1) {

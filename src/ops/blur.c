@@ -5,6 +5,7 @@
  * the careful way is behind a branch. */
 #include "ops/blur.h"
 
+#include "ir/lengths.h"
 #include "ops/alpha.h"
 
 pxf_blur pxf_blur_of(pxf_ir_graph *ir, pxf_shape shape, int32_t radius, int32_t step,
@@ -16,7 +17,7 @@ pxf_blur pxf_blur_of(pxf_ir_graph *ir, pxf_shape shape, int32_t radius, int32_t 
         pxf_stencil *line = &blur.passes[pass];
         *line = pxf_stencil_line(shape, axis, radius, border);
         line->step[axis] = step;
-        line->out[axis] = (line->in[axis] - 1) / step + 1;
+        line->out[axis] = pxf_derive_length(ir, line->in[axis], step - 1, step);
         shape.height = line->out[1];
     }
     return blur;

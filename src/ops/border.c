@@ -1,9 +1,12 @@
-/* Borders, and the two operations that are only one read with a border: `shift` and `pad`. */
+/* Borders, and the operations that are only one read with a border: `shift`, `pad` and
+ * `center_crop`. */
 #include "ops/border.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "ir/lengths.h"
+#include "ops/resample.h"
 #include "ops/stencil.h"
 
 /* In the order of pxf_border. */
@@ -94,6 +97,58 @@ void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, 
     shape->height = height;
 }
 
+int32_t pxf_centred_at(int32_t inner, int32_t outer)
+{
+    return outer >= inner ? (outer - inner) / 2 : -(int32_t)rint((inner - outer) / 2.0);
+}
+
+/* The source's position for each of `outer` pixels along an axis of `grid`. */
+static pxf_ir_value centred_positions(pxf_ir_graph *ir, int32_t starts, pxf_coord axis,
+                                      pxf_grid grid)
+{
+    return ir_binary(ir, PXF_IR_SUB, ir_coord(ir, axis, grid), pxf_emit_length(ir, starts));
+}
+
+/* Each image has an offset of its own, so the positions come from tables. */
+static void centre_mixed(pxf_lowering *ctx, pxf_grid out, int fill, double fallback)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_shape *shape = &ctx->out->info.shape;
+    pxf_resampling moves[2];
+    pxf_ir_value inside = PXF_IR_NONE;
+    for (int axis = 0; axis < 2; axis++) {
+        int32_t inner = *pxf_shape_side(shape, axis), outer = *pxf_grid_side(&out, axis);
+        int32_t count = pxf_length_count(ir, inner), starts = pxf_add_length(ir, count);
+        for (int32_t i = 0; i < count; i++)
+            pxf_set_length(ir, starts, i, pxf_centred_at(pxf_length_in(ir, inner, i), outer));
+        pxf_ir_value first = ir_int(ir, PXF_I32, 0);
+        pxf_ir_value last =
+            ir_binary(ir, PXF_IR_SUB, pxf_emit_length(ir, inner), ir_int(ir, PXF_I32, 1));
+        pxf_ir_value table = centred_positions(ir, starts, PXF_COORD_X, (pxf_grid){outer, 1, 1, 1});
+        moves[axis] = pxf_moving(inner, outer, ir_clamp(ir, table, first, last));
+        inside = ir_both(
+            ir, inside,
+            ir_within(ir, centred_positions(ir, starts, (pxf_coord)axis, out), first, last));
+        *pxf_shape_side(shape, axis) = outer;
+    }
+    pxf_ctx_want_scalar(ctx, fill);
+    for (int32_t c = 0; ctx->status == PXF_OK && c < pxf_unrolled_channels(shape->channels); c++) {
+        pxf_ir_value a = pxf_emit_moved(ir, ctx->out->channels[c], moves[0], moves[1]);
+        ctx->out->channels[c] =
+            pxf_emit_select(ir, inside, a, pxf_ctx_fill(ctx, fill, c, ir_type(ir, a), fallback));
+    }
+}
+
+void pxf_ctx_centre(pxf_lowering *ctx, int32_t width, int32_t height, int fill, double fallback)
+{
+    pxf_shape shape = ctx->out->info.shape;
+    if (pxf_shape_is_mixed(shape))
+        centre_mixed(ctx, (pxf_grid){width, height, 1, 1}, fill, fallback);
+    else
+        pxf_ctx_place(ctx, pxf_centred_at(shape.width, width), pxf_centred_at(shape.height, height),
+                      width, height, PXF_BORDER_CONSTANT, fill, fallback);
+}
+
 static void start_from_image(pxf_lowering *ctx)
 {
     for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
@@ -101,8 +156,10 @@ static void start_from_image(pxf_lowering *ctx)
 }
 
 /* The shortest shift that has the same result. */
-static int32_t shift_of(const pxf_lowering *ctx, int arg, int32_t size, pxf_border border)
+static int32_t shift_of(pxf_lowering *ctx, int arg, int32_t size, pxf_border border)
 {
+    if (pxf_is_mixed(size))
+        return pxf_ctx_integer(ctx, arg, -PXF_LONGEST_SIDE, PXF_LONGEST_SIDE);
     int64_t by = pxf_ctx_fixed(ctx, arg, 0);
     if (border == PXF_BORDER_CONSTANT || border == PXF_BORDER_REPLICATE || size == 1)
         return by < -size ? -size : by > size ? size : (int32_t)by;
@@ -127,13 +184,24 @@ static void lower_pad(pxf_lowering *ctx)
 {
     enum { LEFT = 1, TOP, RIGHT, BOTTOM, FILL, BORDER };
     pxf_shape shape = ctx->out->info.shape;
-    int32_t left = pxf_ctx_integer(ctx, LEFT, 0, INT32_MAX - shape.width);
-    int32_t top = pxf_ctx_integer(ctx, TOP, 0, INT32_MAX - shape.height);
-    int32_t right = pxf_ctx_integer(ctx, RIGHT, 0, INT32_MAX - shape.width - left);
-    int32_t bottom = pxf_ctx_integer(ctx, BOTTOM, 0, INT32_MAX - shape.height - top);
+    int32_t x_room = INT32_MAX - pxf_longest(ctx->ir, shape.width);
+    int32_t y_room = INT32_MAX - pxf_longest(ctx->ir, shape.height);
+    int32_t left = pxf_ctx_integer(ctx, LEFT, 0, x_room),
+            top = pxf_ctx_integer(ctx, TOP, 0, y_room);
+    int32_t right = pxf_ctx_integer(ctx, RIGHT, 0, x_room - left);
+    int32_t bottom = pxf_ctx_integer(ctx, BOTTOM, 0, y_room - top);
+    int32_t width = pxf_derive_length(ctx->ir, shape.width, left + right, 1);
+    int32_t height = pxf_derive_length(ctx->ir, shape.height, top + bottom, 1);
     start_from_image(ctx);
-    pxf_ctx_place(ctx, left, top, left + shape.width + right, top + shape.height + bottom,
-                  pxf_ctx_border(ctx, BORDER, FILL), FILL, 0);
+    pxf_ctx_place(ctx, left, top, width, height, pxf_ctx_border(ctx, BORDER, FILL), FILL, 0);
+}
+
+static void lower_center_crop(pxf_lowering *ctx)
+{
+    enum { WIDTH = 1, HEIGHT, FILL };
+    int32_t width = pxf_ctx_size(ctx, WIDTH), height = pxf_ctx_size(ctx, HEIGHT);
+    start_from_image(ctx);
+    pxf_ctx_centre(ctx, width, height, FILL, 0);
 }
 
 #define GROUP "Geometry"
@@ -150,6 +218,10 @@ const pxf_op pxf_border_ops[] = {
       {IMAGE("a"), INTEGER("left"), INTEGER("top"), INTEGER("right"), INTEGER("bottom"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "0"), BORDER("constant")}},
      .lower = lower_pad, .keeps = PXF_KEEPS_SAMPLES},
+    {{"center_crop", NULL, GROUP, "The rectangle of that size at the centre, as in torchvision: its offset is rounded "
+      "with ties to even, and an image that is smaller is padded with `fill`.", SAME, "a.center_crop(2, 2)",
+      {IMAGE("a"), INTEGER("width"), INTEGER("height"), DEFAULTED("fill", PXF_TAKES_OPERAND, "0")}},
+     .lower = lower_center_crop, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

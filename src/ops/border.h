@@ -23,4 +23,11 @@ pxf_ir_value pxf_ctx_fill(pxf_lowering *ctx, int arg, int32_t c, pxf_type type, 
 void pxf_ctx_place(pxf_lowering *ctx, int32_t left, int32_t top, int32_t width, int32_t height,
                    pxf_border border, int fill, double fallback);
 
+/* Where a length starts in one that it is centred in, as torchvision has it. Of a margin, the odd
+ * pixel goes right or below. What is cut off before it is rounded to even. */
+int32_t pxf_centred_at(int32_t inner, int32_t outer);
+
+/* The same as pxf_ctx_place with a constant border, for the result so far centred in that size. */
+void pxf_ctx_centre(pxf_lowering *ctx, int32_t width, int32_t height, int fill, double fallback);
+
 #endif

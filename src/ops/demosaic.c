@@ -83,7 +83,7 @@ const pxf_op pxf_demosaic_ops[] = {
       "2x2. `pattern` has the colours of its top left 2x2 samples, row by row. A missing colour is the mean "
       "of the nearest two or four samples that have it, and a half rounds up. At the edges the mosaic is "
       "reflected.", "that of `a`", "a.gray().demosaic(\"rggb\")", {IMAGE("a"), CHOICE("pattern", patterns)}},
-     .lower = lower_demosaic, .meta = meta_of_colours, .short_sides = true},
+     .lower = lower_demosaic, .one_size = true, .meta = meta_of_colours, .short_sides = true},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -143,7 +143,7 @@ const pxf_op pxf_draw_ops[] = {
       {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST, .holds_boxes = true},
        {.name = "color", .kind = PXF_TAKES_LIST},
        DEFAULTED("thickness", PXF_TAKES_NUMBERS, "1"), BOX_FORMAT, OPTIONAL("index", PXF_TAKES_LIST)}},
-     .lower = lower_draw_rects, .keeps = PXF_KEEPS_SAMPLES},
+     .lower = lower_draw_rects, .one_size = true, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -1,5 +1,6 @@
 /* Histogram equalisation, with Pillow's table: a value goes to (step / 2 + below) / step, where
  * `below` counts the samples under it, and `step` is a 255th of those under the greatest value. */
+#include "ir/lengths.h"
 #include "ops/lowering.h"
 #include "ops/stencil.h"
 
@@ -36,7 +37,9 @@ static pxf_ir_value table_of(pxf_ir_graph *ir, pxf_ir_value counts, pxf_grid gri
         pxf_stencil_sum(ir, &before, pxf_stencil_read(ir, &before, counts, zero), PXF_IR_NONE);
     below = pxf_emit_stored(ir, below, row);
 
-    pxf_ir_value pixels = ir_convert(ir, ir_setting(ir, (double)grid.width * grid.height), PXF_I64);
+    pxf_ir_value pixels = ir_convert(ir, pxf_emit_length(ir, grid.width), PXF_I64);
+    pixels = ir_binary(ir, PXF_IR_MUL, pixels,
+                       ir_convert(ir, pxf_emit_length(ir, grid.height), PXF_I64));
     pxf_ir_value short_of_all =
         pxf_emit_select(ir, ir_binary(ir, PXF_IR_LT, below, pixels), below, zero);
     pxf_stencil all = {.out = {VALUES, 1}, .taps = {VALUES, 1}};

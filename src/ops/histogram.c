@@ -164,8 +164,8 @@ static void lower_histogram(pxf_lowering *ctx)
     ctx->out->info.entries = (int32_t)bins;
     ctx->out->reading = PXF_READ_COUNTS;
     pxf_grid grid = ctx->out->source;
-    bool rebins =
-        type == PXF_U8 && !one_each && (int64_t)grid.width * grid.height >= FEWEST_REBINNED;
+    bool rebins = type == PXF_U8 && !one_each &&
+                  pxf_typical(grid.width) * pxf_typical(grid.height) >= FEWEST_REBINNED;
     if (rebins) {
         ctx->out->reading = PXF_READ_REBINNED;
         pxf_ctx_add_entry(ctx, b.lo);

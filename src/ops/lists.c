@@ -74,6 +74,12 @@ pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide)
     return rows_of_image(ctx, arg);
 }
 
+pxf_ir_value pxf_emit_own_row(pxf_ir_graph *ir, pxf_rows rows)
+{
+    pxf_ir_value row = ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, rows.count, 1});
+    return ir_binary(ir, PXF_IR_MIN, row, ir_index(ir, rows.count - 1));
+}
+
 /* The buffer of a list does not say how many rows it has, but a matrix is read as an image. */
 pxf_rows pxf_ctx_matrix(pxf_lowering *ctx, int arg)
 {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/integers.h"
 #include "image/geometry.h"
+#include "ir/lengths.h"
 #include "ops/meta.h"
 
 static void check_kind(pxf_lowering *ctx, int arg)
@@ -25,6 +26,8 @@ static void check_kind(pxf_lowering *ctx, int arg)
     if (!(takes[parameter].kinds & 1U << kind))
         pxf_ctx_refuse(ctx, "`%s` is %s, but must be %s", pxf_ctx_name(ctx, arg),
                        pxf_kind_name(kind), takes[parameter].name);
+    if (ctx->op->one_size || parameter == PXF_TAKES_LIST)
+        pxf_ctx_want_one_size(ctx, pxf_ctx_argument(ctx, arg), pxf_ctx_name(ctx, arg));
 }
 
 static bool broadcasts(int32_t a, int32_t b)
@@ -50,11 +53,9 @@ static void check_pair(pxf_lowering *ctx, int first, int second)
 {
     const pxf_value_info *a = &pxf_ctx_argument(ctx, first)->info;
     const pxf_value_info *b = &pxf_ctx_argument(ctx, second)->info;
-    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !ctx->op->own_sizes &&
-        !(broadcasts(a->shape.width, b->shape.width) &&
-          broadcasts(a->shape.height, b->shape.height)))
-        refuse_shapes(ctx, first, second, "`resize` or `crop` one of them");
-    else if (!ctx->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))
+    if (a->kind == PXF_IMAGE && b->kind == PXF_IMAGE && !ctx->op->own_sizes)
+        pxf_ctx_common_size(ctx, first, second);
+    if (!ctx->op->own_channels && !broadcasts(a->shape.channels, b->shape.channels))
         refuse_shapes(ctx, first, second, "they need the same channels, or one a single channel");
     else if (!broadcasts(a->shape.batch, b->shape.batch))
         refuse_shapes(ctx, first, second, "they need the same batch, or one a single image");
@@ -80,7 +81,7 @@ static void broadcast(pxf_lowering *ctx)
         pxf_shape own = in->shape;
         for (int axis = 0; axis < PXF_AXES; axis++)
             *pxf_shape_side(&out->shape, axis) =
-                pxf_max32(*pxf_shape_side(&out->shape, axis), *pxf_shape_side(&own, axis));
+                pxf_common_length(*pxf_shape_side(&out->shape, axis), *pxf_shape_side(&own, axis));
     }
     if (ctx->op->few_channels && pxf_ctx_argument(ctx, 0)->info.shape.channels > PXF_FEW_CHANNELS)
         pxf_ctx_refuse(ctx,
@@ -155,6 +156,13 @@ static void lower_samples(pxf_lowering *ctx)
 
 static pxf_status check_sides(const pxf_lowering *ctx)
 {
+    pxf_shape result = ctx->out->info.shape;
+    if (pxf_shape_is_mixed(result) && ctx->out->info.kind == PXF_IMAGE &&
+        pxf_max32(pxf_longest(ctx->ir, result.width), pxf_longest(ctx->ir, result.height)) >
+            PXF_MAX_MIXED_SIDE)
+        return pxf_fail(PXF_TOO_LARGE,
+                        "%s: with mixed sizes, its limit is a width and height of %d",
+                        ctx->op->doc.name, PXF_MAX_MIXED_SIDE);
     if (!ctx->op->short_sides)
         return PXF_OK;
     pxf_shape in = pxf_ctx_argument(ctx, 0)->info.shape, out = ctx->out->info.shape;
@@ -183,6 +191,8 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
     for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++)
         if (pxf_ctx_has(ctx, arg) && op->doc.parameters[arg].kind < PXF_TAKES_INTEGER)
             check_kind(ctx, arg);
+    for (size_t i = 0; op->one_size && i < ctx->part_count; i++)
+        pxf_ctx_want_one_size(ctx, ctx->parts[i], op->doc.parameters->name);
     PXF_TRY(ctx->status);
     broadcast(ctx);
     PXF_TRY(ctx->status);
@@ -206,6 +216,6 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
         pxf_ctx_inherit_meta(ctx);
     if (info->kind == PXF_STATISTIC)
         add_statistic_entries(ctx);
-    pxf_status status = pxf_shape_check(info->shape);
+    pxf_status status = pxf_shape_is_mixed(info->shape) ? PXF_OK : pxf_shape_check(info->shape);
     return status == PXF_OK ? PXF_OK : pxf_fail(status, "%s: %s", op->doc.name, pxf_last_error());
 }

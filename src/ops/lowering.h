@@ -89,6 +89,24 @@ pxf_ir_value pxf_ctx_positive(pxf_lowering *ctx, int arg);
 /* Adds a number to those that the host can read of this result. */
 void pxf_ctx_add_entry(pxf_lowering *ctx, pxf_ir_value value);
 
+/* ---- sizes.c ---- */
+
+/* Sets the result's size from that of the first argument, for each image if that is mixed. */
+typedef void pxf_size_rule(const int32_t in[2], const void *setting, int64_t out[2]);
+void pxf_ctx_set_size(pxf_lowering *ctx, pxf_size_rule *rule, const void *setting);
+
+/* length * over / under, with ties to even, and at least 1. */
+int64_t pxf_scaled_length(int64_t length, int64_t over, int64_t under);
+
+/* Refuses a first argument that has a smaller image, "which is `why`". */
+void pxf_ctx_want_size(pxf_lowering *ctx, int64_t width, int64_t height, const char *why);
+void pxf_ctx_want_one_size(pxf_lowering *ctx, const pxf_lowered *image, const char *name);
+
+/* What two lengths broadcast to. The second does so for two images, and refuses those that do not.
+ */
+int32_t pxf_common_length(int32_t a, int32_t b);
+pxf_shape pxf_ctx_common_size(pxf_lowering *ctx, int first, int second);
+
 /* ---- operands.c ---- */
 
 /* Looks at number i of a plain argument. A long double holds any i64 and any f64. */
@@ -147,7 +165,10 @@ typedef struct pxf_rows {
  * count as. Other lists say for themselves what they have. */
 pxf_rows pxf_ctx_rows(pxf_lowering *ctx, int arg, int32_t columns, bool wide);
 
-/* The same where an image has a number in each pixel, and plain numbers are one column. */
+/* The row of a list that has one for each image, as a uniform i32. One row serves a whole batch. */
+pxf_ir_value pxf_emit_own_row(pxf_ir_graph *ir, pxf_rows rows);
+
+/* As pxf_ctx_rows, where an image has a number in each pixel, and plain numbers are one column. */
 pxf_rows pxf_ctx_matrix(pxf_lowering *ctx, int arg);
 
 /* The same for rows of four numbers, and the parameter that says what they mean. */

@@ -1,4 +1,5 @@
 /* Lower medians: of the square around each pixel, and of blocks side by side. */
+#include "ir/lengths.h"
 #include "ops/alpha.h"
 #include "ops/filter.h"
 #include "ops/keys.h"
@@ -11,11 +12,12 @@ static pxf_ir_value taps_inside(pxf_ir_graph *ir, const pxf_stencil *blocks)
     pxf_ir_value count = ir_int(ir, PXF_I32, 1);
     for (int axis = 0; axis < 2; axis++) {
         pxf_ir_value inside = ir_int(ir, PXF_I32, blocks->taps[axis]);
-        if (blocks->in[axis] % blocks->taps[axis] != 0) {
+        if (pxf_is_mixed(blocks->in[axis]) || blocks->in[axis] % blocks->taps[axis] != 0) {
             pxf_grid grid = {blocks->out[0], blocks->out[1], 1, 1};
             pxf_ir_value start =
                 ir_binary(ir, PXF_IR_MUL, ir_coord(ir, (pxf_coord)axis, grid), inside);
-            pxf_ir_value left = ir_binary(ir, PXF_IR_SUB, ir_index(ir, blocks->in[axis]), start);
+            pxf_ir_value left =
+                ir_binary(ir, PXF_IR_SUB, pxf_emit_length(ir, blocks->in[axis]), start);
             inside = ir_binary(ir, PXF_IR_MIN, inside, left);
         }
         count = ir_binary(ir, PXF_IR_MUL, count, inside);
@@ -87,8 +89,8 @@ static void lower_decimate(pxf_lowering *ctx)
     pxf_shape *shape = &ctx->out->info.shape;
     int32_t n = pxf_ctx_integer(ctx, SIDE, 2, WIDEST_BLOCK);
     pxf_stencil blocks = pxf_stencil_blocks(*shape, n, n);
-    shape->width = blocks.out[0];
-    shape->height = blocks.out[1];
+    shape->width = blocks.out[0] = pxf_derive_length(ir, shape->width, n - 1, n);
+    shape->height = blocks.out[1] = pxf_derive_length(ir, shape->height, n - 1, n);
     for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, SOURCE, c), valid = pxf_ctx_condition(ctx, MASK, c);
         pxf_ir_value hole = pxf_emit_hole(ir, ir_type(ir, a));

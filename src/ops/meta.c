@@ -97,3 +97,8 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
     meta->orientation = orientation;
     meta->linear &= !op->is_curve;
 }
+
+pxf_meta pxf_meta_of_source(const pxf_lowering *ctx)
+{
+    return pxf_meta_after(pxf_ctx_argument(ctx, 0), ctx->out->info.shape, PXF_KEEPS_SCALE);
+}

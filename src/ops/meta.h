@@ -17,4 +17,7 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx);
 /* What holds for any arrangement of the samples. */
 pxf_meta pxf_meta_without_channels(pxf_meta meta);
 
+/* For a row whose other operands only say where its first is read: what that one means. */
+pxf_meta pxf_meta_of_source(const pxf_lowering *ctx);
+
 #endif

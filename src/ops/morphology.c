@@ -38,7 +38,7 @@ static pxf_ir_value best_along(const search *s, pxf_ir_value key, int axis, int3
     key = pxf_stencil_extreme(s->ir, &line, pxf_stencil_read(s->ir, &line, key, s->fill),
                               s->greatest);
 
-    radius = pxf_min32(radius, axis == 0 ? s->shape.width : s->shape.height);
+    radius = pxf_min32(radius, pxf_at_most(axis == 0 ? s->shape.width : s->shape.height));
     for (int32_t more; reach < radius; reach += more) {
         more = pxf_min32(reach, radius - reach);
         pxf_ir_value so_far = key;
@@ -71,11 +71,11 @@ static pxf_ir_value best_within(const search *s, pxf_ir_value key, footprint for
         return pxf_stencil_extreme(s->ir, &square, pxf_stencil_read(s->ir, &square, key, s->fill),
                                    s->greatest);
     }
-    int32_t width = pxf_min32(radius, s->shape.width);
-    int32_t height = pxf_min32(half_height(form, radius, width), s->shape.height);
+    int32_t width = pxf_min32(radius, pxf_at_most(s->shape.width));
+    int32_t height = pxf_min32(half_height(form, radius, width), pxf_at_most(s->shape.height));
     pxf_ir_value columns = best_along(s, key, 1, height), found = columns;
     for (int32_t dx = width - 1; dx >= 0; dx--) {
-        int32_t taller = pxf_min32(half_height(form, radius, dx), s->shape.height);
+        int32_t taller = pxf_min32(half_height(form, radius, dx), pxf_at_most(s->shape.height));
         if (taller == height)
             continue;
         columns = best_along(s, columns, 1, taller - height);

@@ -238,8 +238,12 @@ pxf_along pxf_ctx_along(pxf_lowering *ctx)
     if (pxf_ctx_has(ctx, pxf_ctx_find(ctx, "pool")))
         pxf_ctx_refuse(ctx, "it takes `axis` or `pool`, but not both");
     pxf_shape *shape = &ctx->out->info.shape;
-    pxf_along along = pxf_along_axis(ctx->ir, *shape,
-                                     (pxf_coord)pxf_ctx_fixed(ctx, pxf_ctx_find(ctx, "axis"), 0));
+    pxf_coord axis = (pxf_coord)pxf_ctx_fixed(ctx, pxf_ctx_find(ctx, "axis"), 0);
+    if (axis != PXF_COORD_CHANNEL && pxf_shape_is_mixed(*shape)) {
+        pxf_ctx_want_one_size(ctx, ctx->out, "a");
+        axis = PXF_COORD_CHANNEL; /* which the lowering can go on with */
+    }
+    pxf_along along = pxf_along_axis(ctx->ir, *shape, axis);
     *pxf_shape_side(shape, along.axis) = 1;
     return along;
 }

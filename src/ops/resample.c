@@ -1,8 +1,6 @@
 #include "ops/resample.h"
 
-#include <math.h>
-
-#include "ir/simplify.h"
+#include "ir/lengths.h"
 #include "ops/alpha.h"
 #include "ops/stencil.h"
 
@@ -12,22 +10,6 @@ enum {
 };
 
 /* ---- Tables ---- */
-
-/* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum.
- */
-pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps)
-{
-    pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
-    if (pxf_type_is_float(type) && pxf_ctx_has_opacity(ctx, 0))
-        return PXF_F64; /* for the range of a colour times its alpha */
-    if (type == PXF_BOOL)
-        return PXF_F64; /* to tell a half from what is just above it */
-    int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0 : 12)
-                   : pxf_type_size(type) == 1 ? 4096
-                   : pxf_type_size(type) == 2 ? 32
-                                              : 0;
-    return taps <= most ? PXF_F32 : PXF_F64;
-}
 
 /* Whether each output is the plain mean of its own few samples. */
 static bool is_in_blocks(const pxf_resize_axis *axis)
@@ -39,27 +21,57 @@ static bool is_in_blocks(const pxf_resize_axis *axis)
             axis->in / axis->out <= WIDEST_BLOCK);
 }
 
+static pxf_resampler resampler_for(const pxf_lowering *ctx, pxf_method method, int64_t taps,
+                                   pxf_holes holes)
+{
+    return (pxf_resampler){.work = pxf_ctx_sum_type(ctx, taps),
+                           .lobes = method == PXF_CUBIC || method == PXF_LANCZOS,
+                           .copies = pxf_method_is_nearest(method),
+                           .holes = holes};
+}
+
+static bool needs_touches(const pxf_resampler *resampler)
+{
+    return resampler->lobes && resampler->holes == PXF_HOLES_PROPAGATE;
+}
+
+pxf_resampler pxf_ctx_box_resizer(const pxf_lowering *ctx, const pxf_resize_axis axes[2],
+                                  const pxf_box_side box[2], int32_t batch, pxf_holes holes)
+{
+    pxf_resampler out =
+        resampler_for(ctx, axes->method, pxf_most_taps(&axes[0]) + pxf_most_taps(&axes[1]), holes);
+    for (int i = 0; i < 2; i++)
+        out.axes[i] =
+            pxf_device_tables(ctx->ir, &axes[i], box[i], batch, out.work, needs_touches(&out));
+    return out;
+}
+
+/* Each image is its own box. */
+static pxf_resampler mixed_resizer(const pxf_lowering *ctx, const pxf_resize_axis axes[2],
+                                   pxf_holes holes)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_box_side whole[2];
+    for (int i = 0; i < 2; i++) {
+        whole[i] = (pxf_box_side){.start = ir_real(ir, PXF_F64, 0)};
+        whole[i].extent = ir_convert(ir, pxf_emit_length(ir, axes[i].in), PXF_F64);
+    }
+    return pxf_ctx_box_resizer(ctx, axes, whole, pxf_length_count(ir, axes->in), holes);
+}
+
 pxf_resampler pxf_ctx_resizer(const pxf_lowering *ctx, pxf_resize_axis x, pxf_resize_axis y,
                               pxf_holes holes)
 {
-    const pxf_resize_axis *axes[] = {&x, &y};
-    pxf_resampler out = {
-        .work = pxf_ctx_sum_type(ctx, (int64_t)pxf_resize_taps(&x) + pxf_resize_taps(&y)),
-        .lobes = x.method == PXF_CUBIC || x.method == PXF_LANCZOS,
-        .copies = pxf_method_is_nearest(x.method),
-        .holes = holes};
+    const pxf_resize_axis axes[] = {x, y};
+    if (pxf_is_mixed(x.in))
+        return mixed_resizer(ctx, axes, holes);
+    pxf_resampler out =
+        resampler_for(ctx, x.method, (int64_t)pxf_resize_taps(&x) + pxf_resize_taps(&y), holes);
     for (int i = 0; i < 2; i++) {
-        pxf_resampling *along = &out.axes[i];
-        *along = (pxf_resampling){axes[i]->in, axes[i]->out, pxf_resize_taps(axes[i]),
-                                  PXF_IR_NONE, PXF_IR_NONE,  PXF_IR_NONE};
-        if (along->in == along->out || (is_in_blocks(&x) && is_in_blocks(&y)))
-            continue;
-        along->first = pxf_emit_first_taps(ctx->ir, axes[i]);
-        if (along->taps == 1)
-            continue;
-        along->touches = along->weights = pxf_emit_weights(ctx->ir, axes[i], out.work, false);
-        if (out.lobes && holes == PXF_HOLES_PROPAGATE)
-            along->touches = pxf_emit_weights(ctx->ir, axes[i], out.work, true);
+        out.axes[i] = pxf_moving(axes[i].in, axes[i].out, PXF_IR_NONE);
+        out.axes[i].taps = pxf_resize_taps(&axes[i]);
+        if (axes[i].in != axes[i].out && !(is_in_blocks(&x) && is_in_blocks(&y)))
+            out.axes[i] = pxf_host_tables(ctx->ir, &axes[i], out.work, needs_touches(&out));
     }
     return out;
 }
@@ -94,13 +106,16 @@ static pxf_ir_value sum_along(pxf_ir_graph *ir, pxf_ir_value a, const pxf_resamp
                          .separable = true};
     map.axes[axis] = pxf_axis_taps(axis, 0, along->taps);
     map.axes[axis].follows = PXF_FOLLOWS_OPERAND;
+    map.axes[axis].counted = along->count != PXF_IR_NONE;
     pxf_ir_value first = read_table(ir, along->first, axis, 1, size);
     a = pxf_ir_read(ir, a, map, size[0], size[1], first, PXF_IR_NONE);
     if (weights == PXF_IR_NONE)
         return a;
+    weights = read_table(ir, weights, axis, along->taps, size);
+    if (along->count != PXF_IR_NONE)
+        return pxf_ir_counted_sum(ir, axis, size, a, weights, along->count);
     pxf_fold sum = {{map.axes[0].taps, map.axes[1].taps}, .combiner = PXF_COMBINE_SUM};
-    return pxf_ir_fold(ir, sum, size[0], size[1], a,
-                       read_table(ir, weights, axis, along->taps, size));
+    return pxf_ir_fold(ir, sum, size[0], size[1], a, weights);
 }
 
 /* How many samples a block has; 1 if there are tables. */
@@ -123,7 +138,7 @@ static pxf_ir_value sum_of(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf
         return pxf_stencil_sum(ir, &blocks, pxf_stencil_read(ir, &blocks, a, PXF_IR_NONE),
                                PXF_IR_NONE);
     }
-    double between = (double)x->out * y->in;
+    double between = (double)x->out * y->in; /* where the taps are not counted */
     bool y_first = block_size(resampler) > 1 ||
                    (y->taps > 4 && between > 4 * ((double)x->in * y->in + (double)x->out * y->out));
     int32_t size[] = {x->in, y->in};
@@ -135,18 +150,12 @@ static pxf_ir_value sum_of(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf
     return a;
 }
 
-/* ---- Means ---- */
-
-/* A mean as a sample of `type`. */
-static pxf_ir_value rounded(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf_ir_value mean,
-                            pxf_type type)
+pxf_ir_value pxf_emit_moved(pxf_ir_graph *ir, pxf_ir_value a, pxf_resampling x, pxf_resampling y)
 {
-    if (type != PXF_BOOL)
-        return pxf_emit_cast(ir, mean, type);
-    /* An edge of a mask often gives exactly a half, which rounding must not lift above it. */
-    double taps = (double)resampler->axes[0].taps + resampler->axes[1].taps;
-    return ir_binary(ir, PXF_IR_LT, ir_real(ir, PXF_F64, 0.5 + (8 + taps) * 0x1p-51), mean);
+    return sum_of(ir, &(pxf_resampler){.axes = {x, y}}, a, false);
 }
+
+/* ---- Means ---- */
 
 /* The mean of samples that all count alike, in the type of the weights. */
 static pxf_ir_value plain_mean(pxf_ir_graph *ir, const pxf_resampler *resampler, pxf_ir_value a)
@@ -162,62 +171,17 @@ static pxf_ir_value plain_mean(pxf_ir_graph *ir, const pxf_resampler *resampler,
                                       : ir_binary(ir, PXF_IR_DIV, a, ir_real(ir, work, count));
 }
 
-/* Sums two things, and divides once: the samples times their shares, and the shares. A sample that
- * is not `valid` has no share. */
-static pxf_ir_value weighted_mean(const pxf_lowering *ctx, const pxf_resampler *resampler,
-                                  int32_t c, pxf_ir_value valid)
+typedef struct resampling_mixer {
+    pxf_mixer mixer;
+    const pxf_resampler *resampler;
+} resampling_mixer;
+
+/* No tap is outside the source. */
+static pxf_ir_value sum_for_mean(const pxf_mixer *mixer, pxf_ir_value inside, pxf_ir_value outside,
+                                 bool touches)
 {
-    pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value a = pxf_ctx_channel(ctx, 0, c);
-    pxf_type type = ir_type(ir, a), work = resampler->work;
-    bool by_alpha = pxf_ctx_has_opacity(ctx, c);
-    double whole = block_size(resampler) > 1 ? 0x1p-7 : 0.25; /* so that no sum can overflow */
-    pxf_ir_value zero = ir_real(ir, work, 0), even = ir_real(ir, work, whole);
-    pxf_ir_value share = by_alpha ? pxf_emit_opacity(ir, pxf_ctx_alpha(ctx, c), work) : even;
-
-    a = ir_binary(ir, PXF_IR_MUL, pxf_emit_cast(ir, a, work), share);
-    pxf_ir_value sum = sum_of(ir, resampler, pxf_emit_select(ir, valid, a, zero), false);
-    pxf_ir_value shares = sum_of(ir, resampler, pxf_emit_select(ir, valid, share, zero), false);
-    if (by_alpha && resampler->lobes) /* negative weights can cancel the rest */
-        shares = pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, shares, zero), even, shares);
-    pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, sum, shares);
-    if (pxf_type_is_float(type)) { /* rounding or an overshoot must not make a new hole */
-        double largest = pxf_type_largest(type);
-        mean = ir_clamp(ir, mean, ir_real(ir, work, -largest), ir_real(ir, work, largest));
-    }
-    mean = rounded(ir, resampler, mean, type);
-    if (valid == PXF_IR_NONE)
-        return mean;
-
-    pxf_ir_value weight = sum_of(ir, resampler, pxf_emit_select(ir, valid, even, zero), false);
-    pxf_ir_value least = ir_real(ir, work, resampler->lobes ? 0.55 * whole : 0);
-    pxf_ir_value enough = ir_binary(ir, PXF_IR_LT, least, weight);
-    if (resampler->holes == PXF_HOLES_PROPAGATE) {
-        pxf_ir_value lost = sum_of(ir, resampler, pxf_emit_select(ir, valid, zero, even), true);
-        enough = ir_both(ir, enough, ir_binary(ir, PXF_IR_EQ, lost, zero));
-    }
-    return pxf_emit_select(ir, enough, mean, pxf_emit_hole(ir, type));
-}
-
-/* A hole under any tap makes the plain mean a hole too, and so does an overflow. So where the plain
- * mean is finite it is the answer, and the sums that leave holes out are not needed. */
-static pxf_ir_value mean_of_floats(const pxf_lowering *ctx, const pxf_resampler *resampler,
-                                   int32_t c, pxf_ir_value finite)
-{
-    pxf_ir_graph *ir = ctx->ir;
-    pxf_ir_value a = pxf_ctx_channel(ctx, 0, c), plain = plain_mean(ir, resampler, a);
-    pxf_type type = ir_type(ir, a);
-    pxf_ir_value largest = ir_real(ir, resampler->work, pxf_type_largest(type));
-    pxf_ir_value fits = ir_within(ir, plain, ir_unary(ir, PXF_IR_NEG, largest), largest);
-    pxf_type held = pxf_type_widened(type);
-    plain = pxf_type_is_half(type) && resampler->work == PXF_F64 ? pxf_emit_cast(ir, plain, type)
-                                                                 : plain;
-    plain = ir_convert(ir, plain, held);
-    pxf_interval range = pxf_ir_range(ir, a);
-    if (fmax(-range.lowest.f, range.highest.f) < pxf_type_largest(type) / (2 * FEW_TAPS))
-        return ir_convert(ir, plain, type); /* as for a cast of integers */
-    pxf_ir_value careful = ir_convert(ir, weighted_mean(ctx, resampler, c, finite), held);
-    return ir_convert(ir, ir_branch(ir, fits, plain, careful, false), type);
+    (void)outside;
+    return sum_of(mixer->ir, ((const resampling_mixer *)mixer)->resampler, inside, touches);
 }
 
 pxf_ir_value pxf_ctx_resample(const pxf_lowering *ctx, const pxf_resampler *resampler, int32_t c,
@@ -228,15 +192,24 @@ pxf_ir_value pxf_ctx_resample(const pxf_lowering *ctx, const pxf_resampler *resa
     pxf_ir_value a = pxf_ctx_channel(ctx, 0, c);
     pxf_ir_value finite = resampler->copies ? PXF_IR_NONE : pxf_emit_finite(ir, a);
     pxf_type type = ir_type(ir, a);
-    if (block_size(resampler) == 1 && x->weights == PXF_IR_NONE && y->weights == PXF_IR_NONE) {
-        a = pxf_emit_select(ir, ir_both(ir, valid, finite), a, pxf_emit_hole(ir, type));
-        return sum_of(ir, resampler, a, false);
-    }
-    if (valid == PXF_IR_NONE && !pxf_ctx_has_opacity(ctx, c)) {
+    pxf_weighed samples = {a, ir_both(ir, valid, finite), pxf_ctx_alpha(ctx, c)};
+    if (block_size(resampler) == 1 && x->weights == PXF_IR_NONE && y->weights == PXF_IR_NONE)
+        return sum_of(ir, resampler, pxf_emit_select(ir, samples.valid, a, pxf_emit_hole(ir, type)),
+                      false);
+
+    const pxf_filter_input in = {samples, samples};
+    const resampling_mixer own = {
+        {ir, sum_for_mean, resampler->work, resampler->lobes, block_size(resampler) > 1,
+         resampler->holes,
+         x->count == PXF_IR_NONE ? (double)x->taps + y->taps : PXF_MAX_MIXED_SIDE},
+        resampler};
+    if (valid == PXF_IR_NONE && samples.alpha == PXF_IR_NONE) {
         if (!pxf_type_is_float(type))
-            return rounded(ir, resampler, plain_mean(ir, resampler, a), type);
-        if ((int64_t)x->taps * y->taps <= FEW_TAPS)
-            return mean_of_floats(ctx, resampler, c, finite);
+            return pxf_round_mean(&own.mixer, plain_mean(ir, resampler, a), type);
+        if ((int64_t)x->taps * y->taps <= FEW_TAPS) {
+            pxf_ir_value plain = plain_mean(ir, resampler, a);
+            return pxf_mean_of_floats(&own.mixer, &in, plain, plain);
+        }
     }
-    return weighted_mean(ctx, resampler, c, ir_both(ir, valid, finite));
+    return pxf_weighted_mean(&own.mixer, &in);
 }

@@ -1,29 +1,65 @@
 /* Resizing to a given size. */
 #include <math.h>
 
+#include "base/integers.h"
 #include "ops/meta.h"
 #include "ops/resample.h"
 
-enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK, HOLES };
+enum { SOURCE, WIDTH, HEIGHT, METHOD, ALIGN, ANTIALIAS, MASK, HOLES, SHORTER };
 
 static pxf_resize_axis make_axis(const pxf_lowering *ctx, int32_t in, int32_t out)
 {
     pxf_method method = (pxf_method)pxf_ctx_fixed(ctx, METHOD, PXF_LINEAR);
-    pxf_align align = method == PXF_LOWER ? PXF_ALIGN_ORIGIN : PXF_ALIGN_CENTER;
+    pxf_align align = pxf_default_align(method);
     if (pxf_ctx_has(ctx, ALIGN))
         align = (pxf_align)(PXF_ALIGN_CENTER + pxf_ctx_fixed(ctx, ALIGN, 0));
     return (pxf_resize_axis){in, out, method, align, pxf_ctx_fixed(ctx, ANTIALIAS, true)};
 }
 
+static void with_width(const int32_t in[2], const void *width, int64_t out[2])
+{
+    out[0] = *(const int64_t *)width;
+    out[1] = pxf_scaled_length(in[1], out[0], in[0]);
+}
+
+static void with_height(const int32_t in[2], const void *height, int64_t out[2])
+{
+    out[1] = *(const int64_t *)height;
+    out[0] = pxf_scaled_length(in[0], out[1], in[1]);
+}
+
+static void with_shorter(const int32_t in[2], const void *side, int64_t out[2])
+{
+    for (int axis = 0; axis < 2; axis++)
+        out[axis] = *(const int64_t *)side * in[axis] / pxf_min32(in[0], in[1]);
+}
+
+static void choose_size(pxf_lowering *ctx)
+{
+    bool has_width = pxf_ctx_has(ctx, WIDTH), has_height = pxf_ctx_has(ctx, HEIGHT);
+    if ((has_width || has_height) == pxf_ctx_has(ctx, SHORTER)) {
+        pxf_ctx_refuse(ctx, "it takes `width`, `height` or both, or else `shorter`");
+    } else if (has_width && has_height) {
+        ctx->out->info.shape.width = pxf_ctx_size(ctx, WIDTH);
+        ctx->out->info.shape.height = pxf_ctx_size(ctx, HEIGHT);
+    } else {
+        int64_t side = pxf_ctx_size(ctx, has_width ? WIDTH : has_height ? HEIGHT : SHORTER);
+        pxf_ctx_set_size(ctx,
+                         has_width    ? with_width
+                         : has_height ? with_height
+                                      : with_shorter,
+                         &side);
+    }
+}
+
 static void lower_resize(pxf_lowering *ctx)
 {
-    pxf_shape *shape = &ctx->out->info.shape;
-    pxf_resize_axis x = make_axis(ctx, shape->width, pxf_ctx_size(ctx, WIDTH));
-    pxf_resize_axis y = make_axis(ctx, shape->height, pxf_ctx_size(ctx, HEIGHT));
+    pxf_shape *shape = &ctx->out->info.shape, in = *shape;
+    choose_size(ctx);
+    pxf_resize_axis x = make_axis(ctx, in.width, shape->width);
+    pxf_resize_axis y = make_axis(ctx, in.height, shape->height);
     pxf_resampler resampler =
         pxf_ctx_resizer(ctx, x, y, (pxf_holes)pxf_ctx_fixed(ctx, HOLES, PXF_HOLES_SKIP));
-    shape->width = x.out;
-    shape->height = y.out;
     for (int32_t c = 0; c < pxf_unrolled_channels(shape->channels); c++)
         ctx->out->channels[c] =
             pxf_ctx_resample(ctx, &resampler, c, pxf_ctx_condition(ctx, MASK, c));
@@ -42,6 +78,10 @@ static pxf_meta resize_meta(const pxf_lowering *ctx)
     const pxf_lowered *source = pxf_ctx_argument(ctx, SOURCE);
     pxf_shape in = source->info.shape, out = ctx->out->info.shape;
     pxf_meta meta = pxf_meta_after(source, out, PXF_KEEPS_SCALE);
+    if (pxf_shape_is_mixed(in)) {
+        meta.pixel_aspect = pxf_shape_is_mixed(out) ? meta.pixel_aspect : 0;
+        return meta;
+    }
     double squeeze = (double)in.width * out.height / ((double)in.height * out.width);
     if (meta.pixel_aspect == 0 || meta.pixel_aspect == 1 || is_rounding(squeeze, out))
         return meta;
@@ -50,16 +90,16 @@ static pxf_meta resize_meta(const pxf_lowering *ctx)
     return meta;
 }
 
-/* In the order of pxf_method, pxf_align and pxf_holes. */
-static const char *const methods[] = {"linear",  "nearest", "lower", "cubic",
-                                      "lanczos", "area",    NULL};
+/* In the order of pxf_align and pxf_holes. */
 static const char *const alignments[] = {"center", "origin", "corners", NULL};
 static const char *const hole_rules[] = {"skip", "propagate", NULL};
 
 // clang-format off
 const pxf_op pxf_resize_ops[] = {
     {{"resize", NULL, "Geometry",
-      "The image at another size. With s = input size / output size, output x looks at position p, "
+      "The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side "
+      "to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. "
+      "With s = input size / output size, output x looks at position p, "
       "which is (x + 1/2) s - 1/2 for \"center\", the default; x s for \"origin\", the default of "
       "\"lower\"; and x (in - 1) / (out - 1) for \"corners\". \"nearest\" and \"lower\" copy the "
       "sample at floor(p + 1/2) or at floor(p). \"linear\", \"cubic\" (Catmull-Rom) and \"lanczos\" "
@@ -70,12 +110,12 @@ const pxf_op pxf_resize_ops[] = {
       "a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is "
       "true above 1/2. Colour is weighed by straight alpha.",
       "that of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
-      {IMAGE("a"), INTEGER("width"), INTEGER("height"),
-       OPTIONAL_CHOICE("method", methods, "\"linear\""),
+      {IMAGE("a"), OPTIONAL("width", PXF_TAKES_INTEGER), OPTIONAL("height", PXF_TAKES_INTEGER),
+       OPTIONAL_CHOICE("method", pxf_method_names, "\"linear\""),
        OPTIONAL_CHOICE("align", alignments, NULL),
        DEFAULTED("antialias", PXF_TAKES_FLAG, "True"),
        OPTIONAL("mask", PXF_TAKES_OPERAND),
-       OPTIONAL_CHOICE("holes", hole_rules, "\"skip\"")}},
+       OPTIONAL_CHOICE("holes", hole_rules, "\"skip\""), OPTIONAL("shorter", PXF_TAKES_INTEGER)}},
      .lower = lower_resize, .short_sides = true, .meta = resize_meta, .conditions = 1 << MASK},
     {.doc.name = NULL},
 };

@@ -70,6 +70,7 @@ typedef struct pxf_op {
     uint32_t conditions; /* a bit for each operand that is only tested for zero */
     bool own_channels;   /* its operands' channels need not agree */
     bool own_sizes;      /* nor their widths and heights */
+    bool one_size;       /* it takes no batch of mixed sizes */
     bool few_channels;   /* its image may have at most PXF_FEW_CHANNELS */
     bool is_curve;       /* as a gamma is, so its result is not linear light */
     bool short_sides;    /* its image and its result are at most PXF_LONGEST_SIDE each way */
@@ -79,10 +80,11 @@ typedef struct pxf_op {
 extern const pxf_op pxf_arithmetic_ops[], pxf_elementary_ops[], pxf_colour_ops[], pxf_logic_ops[],
     pxf_type_ops[], pxf_replace_ops[], pxf_lut_ops[], pxf_channel_ops[], pxf_vector_ops[],
     pxf_truth_ops[], pxf_slice_ops[], pxf_colormap_ops[], pxf_yuv_ops[], pxf_demosaic_ops[],
-    pxf_noise_ops[], pxf_geometry_ops[], pxf_border_ops[], pxf_stack_ops[], pxf_resize_ops[],
-    pxf_letterbox_ops[], pxf_crop_resize_ops[], pxf_smoothing_ops[], pxf_bilateral_ops[],
-    pxf_morphology_ops[], pxf_median_ops[], pxf_correlation_ops[], pxf_equalize_ops[],
-    pxf_draw_ops[], pxf_reduce_ops[], pxf_quantile_ops[], pxf_histogram_ops[], pxf_similarity_ops[];
+    pxf_noise_ops[], pxf_geometry_ops[], pxf_border_ops[], pxf_warp_ops[], pxf_scatter_ops[],
+    pxf_batch_ops[], pxf_stack_ops[], pxf_resize_ops[], pxf_letterbox_ops[], pxf_crop_resize_ops[],
+    pxf_smoothing_ops[], pxf_bilateral_ops[], pxf_morphology_ops[], pxf_median_ops[],
+    pxf_correlation_ops[], pxf_equalize_ops[], pxf_draw_ops[], pxf_reduce_ops[], pxf_quantile_ops[],
+    pxf_histogram_ops[], pxf_similarity_ops[];
 
 /* An image's width and its height, as plain numbers. They are attributes, so not in the table. */
 extern const pxf_op pxf_size_ops[2];

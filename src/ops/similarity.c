@@ -1,5 +1,6 @@
 /* Scores of an image against a reference: `ssim` and `psnr`. The reference's holes are left out. A
  * hole in the image alone is a fault that no score should hide, so it gives NaN. */
+#include "ir/lengths.h"
 #include "ops/blur.h"
 #include "ops/statistic.h"
 
@@ -252,17 +253,15 @@ static void lower_ssim(pxf_lowering *ctx)
     pxf_ir_graph *ir = ctx->ir;
     pxf_shape shape = ctx->out->info.shape;
     pxf_ir_value range = data_range(ctx);
-    if (shape.width < TAPS || shape.height < TAPS)
-        pxf_ctx_refuse(ctx, "`a` is %dx%d, which is smaller than one window of %dx%d", shape.width,
-                       shape.height, TAPS, TAPS);
+    pxf_ctx_want_size(ctx, TAPS, TAPS, "smaller than one window of 11x11");
     if (ctx->status != PXF_OK)
         return;
 
     windows w = {pxf_blur_of(ir, shape, RADIUS, 1, PXF_BORDER_REPLICATE, ssim_type(ctx)),
                  .centres = pxf_stencil_at(shape, RADIUS, RADIUS, PXF_BORDER_NONE)};
     w.blur.weights = window_weights(ir, w.blur.work);
-    w.centres.out[0] -= 2 * RADIUS;
-    w.centres.out[1] -= 2 * RADIUS;
+    for (int axis = 0; axis < 2; axis++)
+        w.centres.out[axis] = pxf_derive_length(ir, w.centres.out[axis], -2 * RADIUS, 1);
 
     pxf_samples all[PXF_FEW_CHANNELS];
     find_samples(ctx, all);

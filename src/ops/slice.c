@@ -22,6 +22,8 @@ static pxf_ir_value slice_pixels(const pxf_lowering *ctx, pxf_ir_value a, pxf_co
 static void lower_slice(pxf_lowering *ctx)
 {
     pxf_coord axis = (pxf_coord)pxf_ctx_fixed(ctx, ALONG, 0);
+    if (axis != PXF_COORD_CHANNEL)
+        pxf_ctx_want_one_size(ctx, pxf_ctx_argument(ctx, SOURCE), "a");
     int32_t *length = pxf_shape_side(&ctx->out->info.shape, axis);
     int32_t start = pxf_ctx_integer(ctx, START, 0, *length - 1), count = pxf_ctx_size(ctx, COUNT);
     int64_t step = pxf_ctx_fixed(ctx, STEP, 1);

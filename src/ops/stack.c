@@ -76,7 +76,17 @@ const pxf_op pxf_stack_ops[] = {
       "is computed straight into its place if the stack is an output, so stack last.",
       "the smallest type that holds the images", "stack(a, a.flip_x())",
       {{.name = "images", .kind = PXF_TAKES_IMAGES}}},
-     .lower = lower_stack, .meta = stack_meta},
+     .lower = lower_stack, .meta = stack_meta, .one_size = true},
+    {.doc.name = NULL},
+};
+
+/* The graph lowers this one, as it does other inputs. */
+const pxf_op pxf_batch_ops[] = {
+    {.doc = {"batch", NULL, "Geometry", "Input images of one type and channels, and of any sizes up to 65,535, as a "
+      "batch, with no copy. Pointwise operations, filters and statistics work on it, and its `width` and `height` "
+      "have a value for each image. To be an output it must first get one size, from `resize`, `letterbox`, "
+      "`crop_resize`, `center_crop` or `warp`.",
+      "that of the images", "batch(a, a).resize(8, 6)", {{.name = "images", .kind = PXF_TAKES_IMAGES}}}},
     {.doc.name = NULL},
 };
 // clang-format on

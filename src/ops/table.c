@@ -8,10 +8,11 @@ static const pxf_op *const sections[] = {
     pxf_replace_ops,    pxf_lut_ops,        pxf_channel_ops,     pxf_colour_ops,
     pxf_colormap_ops,   pxf_yuv_ops,        pxf_demosaic_ops,    pxf_vector_ops,
     pxf_geometry_ops,   pxf_slice_ops,      pxf_border_ops,      pxf_stack_ops,
-    pxf_resize_ops,     pxf_letterbox_ops,  pxf_crop_resize_ops, pxf_smoothing_ops,
-    pxf_bilateral_ops,  pxf_morphology_ops, pxf_median_ops,      pxf_correlation_ops,
-    pxf_equalize_ops,   pxf_draw_ops,       pxf_noise_ops,       pxf_reduce_ops,
-    pxf_truth_ops,      pxf_quantile_ops,   pxf_histogram_ops,   pxf_similarity_ops,
+    pxf_batch_ops,      pxf_resize_ops,     pxf_letterbox_ops,   pxf_crop_resize_ops,
+    pxf_warp_ops,       pxf_scatter_ops,    pxf_smoothing_ops,   pxf_bilateral_ops,
+    pxf_morphology_ops, pxf_median_ops,     pxf_correlation_ops, pxf_equalize_ops,
+    pxf_draw_ops,       pxf_noise_ops,      pxf_reduce_ops,      pxf_truth_ops,
+    pxf_quantile_ops,   pxf_histogram_ops,  pxf_similarity_ops,
 };
 
 #define SECTION_COUNT (sizeof sections / sizeof(const pxf_op *))

@@ -1,222 +1,212 @@
 #include "ops/weights.h"
 
-#include <math.h>
-#include <string.h>
+#include <assert.h>
 
-__extension__ typedef __int128 wide;
+#include "base/integers.h"
+#include "ir/lengths.h"
 
-typedef struct fraction {
-    wide over, under; /* under > 0 */
-} fraction;
+#include "portable/prelude.h"
 
-static int64_t fraction_floor(wide over, wide under)
+#include "portable/trigonometry.h"
+
+#include "portable/resampling.h"
+
+static_assert((int)METHOD_AREA == (int)PXF_AREA && (int)ALIGN_CORNERS == (int)PXF_ALIGN_CORNERS &&
+                  AXIS_OPERANDS <= PXF_WRITE_OPERANDS,
+              "the fillers take a pxf_method and a pxf_align");
+
+const char *const pxf_method_names[] = {"linear",  "nearest", "lower", "cubic",
+                                        "lanczos", "area",    NULL};
+
+static bool stretches(const pxf_resize_axis *axis)
 {
-    return (int64_t)(over / under - (over % under < 0));
+    return axis->antialias || axis->method == PXF_AREA;
 }
 
-static int64_t clamp(int64_t value, int64_t lowest, int64_t highest)
+static pxf_filler weights_filler(pxf_type work)
 {
-    return value < lowest ? lowest : value > highest ? highest : value;
+    return work == PXF_F32 ? PXF_FILLER_fill_weights_f32 : PXF_FILLER_fill_weights_f64;
 }
 
-/* Where output x looks, in source pixels. */
-static fraction position(const pxf_resize_axis *axis, wide x)
+/* ---- On the host ---- */
+
+/* See AXIS_SPAN. */
+static int32_t span_of(const pxf_resize_axis *axis)
 {
-    if (axis->align == PXF_ALIGN_ORIGIN)
-        return (fraction){x * axis->in, axis->out};
-    if (axis->align == PXF_ALIGN_CORNERS)
-        return (fraction){x * (axis->in - 1), axis->out > 1 ? axis->out - 1 : 1};
-    return (fraction){(2 * x + 1) * axis->in - axis->out, 2 * (wide)axis->out};
+    return axis->method == PXF_AREA || (axis->antialias && axis->in > axis->out) ? axis->in
+                                                                                 : axis->out;
 }
 
-/* How much wider than its own size the filter is. */
-static fraction stretch(const pxf_resize_axis *axis)
+static pxf_table table_for(const pxf_resize_axis *axis, pxf_filler filler, int32_t taps)
 {
-    bool stretched = axis->antialias && axis->in > axis->out;
-    return stretched ? (fraction){axis->in, axis->out} : (fraction){1, 1};
+    return (pxf_table){{[AXIS_METHOD] = axis->method,
+                        [AXIS_ALIGN] = axis->align,
+                        [AXIS_EXTENT] = axis->in,
+                        [AXIS_SPAN] = span_of(axis),
+                        [AXIS_END] = axis->in,
+                        [AXIS_OUTPUTS] = axis->out,
+                        [AXIS_TAPS] = taps},
+                       .filler = filler};
 }
 
-static int radius(pxf_method method)
+/* Enough for any position. An area that starts inside a sample touches one more. */
+static int32_t taps_for_any_position(const pxf_resize_axis *axis)
 {
-    return method == PXF_LANCZOS ? 3 : method == PXF_CUBIC ? 2 : 1;
+    double width = 2 * filter_radius((i32)axis->method) * span_of(axis) / axis->out;
+    return (int32_t)fmin(ceil(width) + (axis->method == PXF_AREA), axis->in);
 }
 
 /* Whether every output looks straight at a sample, as when shrinking by 3. Each filter is then 0 at
  * all the others. Positions are evenly spaced, so two of them tell. */
 static bool hits_samples(const pxf_resize_axis *axis)
 {
-    fraction first = position(axis, 0), second = position(axis, 1), scale = stretch(axis);
-    return axis->method != PXF_AREA && scale.over == scale.under && first.over % first.under == 0 &&
-           second.over % second.under == 0;
+    Axis exact = axis_of(table_for(axis, 0, 1).operands);
+    return axis->method != PXF_AREA && span_of(axis) == axis->out &&
+           fmod(exact.origin, exact.unit) == 0 && fmod(exact.step, exact.unit) == 0;
 }
 
 int32_t pxf_resize_taps(const pxf_resize_axis *axis)
 {
     if (pxf_method_is_nearest(axis->method) || axis->in == axis->out || hits_samples(axis))
         return 1;
-    int64_t taps;
-    if (axis->method == PXF_AREA) {
-        taps = axis->in / axis->out + (axis->in % axis->out == 0 ? INT64_C(0) : 2);
-    } else {
-        fraction scale = stretch(axis);
-        taps = -fraction_floor(-scale.over * 2 * radius(axis->method), scale.under);
-    }
-    return (int32_t)clamp(taps, 1, axis->in);
+    return axis->method == PXF_AREA && axis->in % axis->out == 0 ? axis->in / axis->out
+                                                                 : taps_for_any_position(axis);
 }
 
-/* The first source pixel that may have a weight, inside the image or not. */
-static int64_t first_tap(const pxf_resize_axis *axis, int32_t x, int32_t taps)
+static pxf_ir_value emit_table(pxf_ir_graph *ir, pxf_table table, pxf_type type, int32_t rows)
 {
-    if (axis->method == PXF_AREA)
-        return (int64_t)x * axis->in / axis->out;
-    fraction p = position(axis, x), scale = stretch(axis);
-    if (axis->method == PXF_NEAREST)
-        return fraction_floor(2 * p.over + p.under, 2 * p.under);
-    if (taps == 1) /* "lower", or the position is a sample's own */
-        return fraction_floor(p.over, p.under);
-    wide reach = scale.over * radius(axis->method) * p.under;
-    return fraction_floor(p.over * scale.under - reach, p.under * scale.under) + 1;
-}
-
-/* The filter at a distance of `d`, which is not negative. */
-static double filter(pxf_method method, fraction d)
-{
-    if (d.over >= radius(method) * d.under)
-        return 0;
-    if (d.over % d.under == 0)
-        return d.over == 0;
-
-    /* Factored about the zeros, so that small weights are accurate too. */
-    double t = (double)d.over / (double)d.under;
-    double to_one = (double)(d.under - d.over) / (double)d.under;
-    double to_two = (double)(2 * d.under - d.over) / (double)d.under;
-    if (method == PXF_LINEAR)
-        return to_one;
-    if (method == PXF_CUBIC)
-        return t < 1 ? to_one * (1 + t - 1.5 * t * t) : 0.5 * to_one * to_two * to_two;
-    return 3 * sin(M_PI * t) * sin(M_PI * t / 3) / (M_PI * M_PI * t * t);
-}
-
-/* The weight of source pixel i in output x, before the weights are scaled. */
-static double weight(const pxf_resize_axis *axis, int64_t x, int64_t i)
-{
-    if (axis->method == PXF_AREA) { /* in units of 1 / out of a source pixel */
-        int64_t begin = clamp(i * axis->out, x * axis->in, (x + 1) * axis->in);
-        return (double)(clamp((i + 1) * axis->out, x * axis->in, (x + 1) * axis->in) - begin);
-    }
-    fraction p = position(axis, x), scale = stretch(axis);
-    wide distance = i * p.under - p.over;
-    distance = distance < 0 ? -distance : distance;
-    return filter(axis->method, (fraction){distance * scale.under, p.under * scale.over});
-}
-
-static double rounded(double value, pxf_type type)
-{
-    return type == PXF_F32 ? (float)value : value;
-}
-
-/* At the edges the taps slide inside the image, where those that they gain weigh nothing. */
-static int32_t first_tap_inside(const pxf_resize_axis *axis, int32_t x, int32_t taps)
-{
-    return (int32_t)clamp(first_tap(axis, x, taps), 0, axis->in - taps);
-}
-
-/* ---- Tables ---- */
-
-enum { IN, OUT, METHOD, ALIGN, ANTIALIAS, TYPE, FLAT };
-
-static pxf_resize_axis axis_of(const int32_t *recipe)
-{
-    return (pxf_resize_axis){recipe[IN], recipe[OUT], (pxf_method)recipe[METHOD],
-                             (pxf_align)recipe[ALIGN], recipe[ANTIALIAS]};
-}
-
-static void fill_first_taps(const int32_t *recipe, void *samples)
-{
-    pxf_resize_axis axis = axis_of(recipe);
-    int32_t taps = pxf_resize_taps(&axis);
-    for (int32_t x = 0; x < axis.out; x++)
-        ((int32_t *)samples)[x] = first_tap_inside(&axis, x, taps);
-}
-
-/* The weights of one output, as they lie in the table. */
-typedef struct column {
-    char *top;
-    size_t pitch;
-    pxf_type type;
-} column;
-
-static double get(column weights, int32_t tap)
-{
-    const void *at = weights.top + (size_t)tap * weights.pitch;
-    return weights.type == PXF_F32 ? *(const float *)at : *(const double *)at;
-}
-
-static void set(column weights, int32_t tap, double number)
-{
-    void *at = weights.top + (size_t)tap * weights.pitch;
-    if (weights.type == PXF_F32)
-        *(float *)at = (float)number;
-    else
-        *(double *)at = number;
-}
-
-/* Nudges the largest weight until they add up to exactly 1 in the order of the taps, so that an
- * image of ones stays one. With many taps the nudge would be more of an error than it mends. */
-static void make_sum_one(column weights, int32_t taps)
-{
-    enum { MOST_TAPS = 36, MOST_TRIES = 4 };
-    for (int try = 0; taps <= MOST_TAPS && try < MOST_TRIES; try++) {
-        double sum = 0;
-        int32_t largest = 0;
-        for (int32_t tap = 0; tap < taps; tap++) {
-            sum = rounded(sum + get(weights, tap), weights.type);
-            largest = get(weights, tap) > get(weights, largest) ? tap : largest;
-        }
-        if (sum == 1)
-            return;
-        set(weights, largest, get(weights, largest) + (1 - sum) / (1 + try));
-    }
-}
-
-static void fill_weights(const int32_t *recipe, void *samples)
-{
-    pxf_resize_axis axis = axis_of(recipe);
-    int32_t taps = pxf_resize_taps(&axis);
-    size_t size = pxf_type_size((pxf_type)recipe[TYPE]);
-    for (int32_t x = 0; x < axis.out; x++) {
-        column weights = {(char *)samples + (size_t)x * size, (size_t)axis.out * size,
-                          (pxf_type)recipe[TYPE]};
-        int32_t first = first_tap_inside(&axis, x, taps);
-        double total = 0;
-        for (int32_t tap = 0; tap < taps; tap++)
-            total += weight(&axis, x, first + tap);
-        for (int32_t tap = 0; tap < taps; tap++) {
-            double share = weight(&axis, x, first + tap) / total;
-            set(weights, tap, recipe[FLAT] ? share != 0 : share);
-        }
-        if (!recipe[FLAT])
-            make_sum_one(weights, taps);
-    }
-}
-
-static pxf_ir_value emit_table(pxf_ir_graph *ir, pxf_table table, const pxf_resize_axis *axis,
-                               pxf_shape shape)
-{
-    const int32_t recipe[] = {axis->in, axis->out, axis->method, axis->align, axis->antialias};
-    memcpy(table.recipe, recipe, sizeof recipe);
+    pxf_shape shape = {type, (int32_t)table.operands[AXIS_OUTPUTS], rows, 1, 1};
     return pxf_emit_load(ir, pxf_ir_add_table(ir, table, shape), 0, PXF_IR_NONE);
 }
 
-pxf_ir_value pxf_emit_first_taps(pxf_ir_graph *ir, const pxf_resize_axis *axis)
+pxf_resampling pxf_host_tables(pxf_ir_graph *ir, const pxf_resize_axis *axis, pxf_type work,
+                               bool touches)
 {
-    return emit_table(ir, (pxf_table){.fill = fill_first_taps}, axis,
-                      (pxf_shape){PXF_I32, axis->out, 1, 1, 1});
+    int32_t taps = pxf_resize_taps(axis);
+    pxf_resampling along =
+        pxf_moving(axis->in, axis->out,
+                   emit_table(ir, table_for(axis, PXF_FILLER_fill_first_taps, taps), PXF_I32, 1));
+    along.taps = taps;
+    if (taps == 1)
+        return along;
+    pxf_table weights = table_for(axis, weights_filler(work), taps);
+    along.touches = along.weights = emit_table(ir, weights, work, taps);
+    weights.operands[AXIS_FLAT] = true;
+    if (touches)
+        along.touches = emit_table(ir, weights, work, taps);
+    return along;
 }
 
-pxf_ir_value pxf_emit_weights(pxf_ir_graph *ir, const pxf_resize_axis *axis, pxf_type type,
-                              bool flat)
+/* ---- On the device ---- */
+
+int64_t pxf_most_taps(const pxf_resize_axis *axis)
 {
-    pxf_table table = {fill_weights, .recipe = {[TYPE] = type, [FLAT] = flat}};
-    return emit_table(ir, table, axis, (pxf_shape){type, axis->out, pxf_resize_taps(axis), 1, 1});
+    enum { MIXED_TAPS = 2048 }; /* more are rare, and are summed in the same type */
+    if (pxf_is_mixed(axis->in) || pxf_is_mixed(axis->out))
+        return stretches(axis) ? MIXED_TAPS : (int64_t)(2 * filter_radius((i32)axis->method));
+    return taps_for_any_position(axis);
+}
+
+/* The rows that a table of weights needs, as a length. */
+static int32_t rows_of_weights(pxf_ir_graph *ir, const pxf_resize_axis *axis)
+{
+    if (!stretches(axis) || !(pxf_is_mixed(axis->in) || pxf_is_mixed(axis->out)))
+        return (int32_t)pxf_most_taps(axis);
+    int32_t count = pxf_max32(pxf_length_count(ir, axis->in), pxf_length_count(ir, axis->out));
+    int32_t rows = pxf_add_length(ir, count);
+    for (int32_t i = 0; i < count; i++) {
+        pxf_resize_axis own = *axis;
+        own.in = pxf_length_in(ir, axis->in, i);
+        own.out = pxf_length_in(ir, axis->out, i);
+        pxf_set_length(ir, rows, i, taps_for_any_position(&own));
+    }
+    return rows;
+}
+
+static pxf_ir_value real_length(pxf_ir_graph *ir, int32_t length)
+{
+    return ir_convert(ir, pxf_emit_length(ir, length), PXF_F64);
+}
+
+/* The samples that taps may take. There is always at least one. */
+static void find_bounds(pxf_ir_graph *ir, pxf_box_side part, pxf_ir_value in,
+                        pxf_ir_value *operands)
+{
+    pxf_ir_value zero = ir_real(ir, PXF_F64, 0), one = ir_real(ir, PXF_F64, 1);
+    operands[AXIS_BEGIN] = zero;
+    operands[AXIS_END] = in;
+    if (!part.isolated)
+        return;
+    pxf_ir_value far = ir_binary(ir, PXF_IR_ADD, part.start, part.extent);
+    pxf_ir_value begin = ir_unary(ir, PXF_IR_FLOOR, ir_binary(ir, PXF_IR_MIN, part.start, far));
+    pxf_ir_value end = ir_unary(ir, PXF_IR_CEIL, ir_binary(ir, PXF_IR_MAX, part.start, far));
+    operands[AXIS_BEGIN] = begin = ir_clamp(ir, begin, zero, ir_binary(ir, PXF_IR_SUB, in, one));
+    operands[AXIS_END] = ir_clamp(ir, end, ir_binary(ir, PXF_IR_ADD, begin, one), in);
+}
+
+/* As span_of and taps_for_any_position do, where a box counts as no larger than its image. */
+static void find_taps(pxf_ir_graph *ir, const pxf_resize_axis *axis, pxf_ir_value in,
+                      pxf_ir_value *operands)
+{
+    pxf_ir_value out = operands[AXIS_OUTPUTS], span = out;
+    if (stretches(axis))
+        span = ir_binary(
+            ir, PXF_IR_MAX,
+            ir_binary(ir, PXF_IR_MIN, ir_unary(ir, PXF_IR_ABS, operands[AXIS_EXTENT]), in),
+            axis->method == PXF_AREA ? ir_real(ir, PXF_F64, 0x1p-10) : out);
+    pxf_ir_value width = ir_real(ir, PXF_F64, 2 * filter_radius((i32)axis->method));
+    width = ir_binary(ir, PXF_IR_DIV, ir_binary(ir, PXF_IR_MUL, width, span), out);
+    width = ir_binary(ir, PXF_IR_ADD, ir_unary(ir, PXF_IR_CEIL, width),
+                      ir_real(ir, PXF_F64, axis->method == PXF_AREA));
+    pxf_ir_value room = ir_binary(ir, PXF_IR_SUB, operands[AXIS_END], operands[AXIS_BEGIN]);
+    operands[AXIS_SPAN] = span;
+    operands[AXIS_TAPS] = pxf_method_is_nearest(axis->method)
+                              ? ir_real(ir, PXF_F64, 1)
+                              : ir_binary(ir, PXF_IR_MIN, width, room);
+}
+
+static pxf_ir_value filled(pxf_ir_graph *ir, pxf_filler filler, const pxf_ir_value *operands,
+                           pxf_type type, pxf_grid grid)
+{
+    int32_t buffer = ir_temporary(ir, type, grid);
+    pxf_emit_fill(ir, buffer, filler, operands, AXIS_OPERANDS);
+    return pxf_emit_load(ir, buffer, 0, PXF_IR_NONE);
+}
+
+/* The count of taps is stored too, which spares every thread of the resize a division. */
+static pxf_ir_value stored_count(pxf_ir_graph *ir, const pxf_ir_value *operands, int32_t batch)
+{
+    int32_t buffer = ir_temporary(ir, PXF_I32, (pxf_grid){1, 1, batch, 1});
+    pxf_emit_fill(ir, buffer, PXF_FILLER_fill_tap_count, operands, AXIS_OPERANDS);
+    return ir_field(ir, buffer, 0, PXF_I32);
+}
+
+pxf_resampling pxf_device_tables(pxf_ir_graph *ir, const pxf_resize_axis *axis, pxf_box_side part,
+                                 int32_t batch, pxf_type work, bool touches)
+{
+    pxf_ir_value in = real_length(ir, axis->in);
+    pxf_ir_value operands[AXIS_OPERANDS] = {[AXIS_METHOD] = ir_real(ir, PXF_F64, axis->method),
+                                            [AXIS_START] = part.start,
+                                            [AXIS_EXTENT] = part.extent};
+    operands[AXIS_ALIGN] = ir_real(ir, PXF_F64, axis->align);
+    operands[AXIS_OUTPUTS] = real_length(ir, axis->out);
+    operands[AXIS_FLAT] = ir_real(ir, PXF_F64, 0);
+    find_bounds(ir, part, in, operands);
+    find_taps(ir, axis, in, operands);
+
+    pxf_grid table = {axis->out, 1, batch, 1};
+    pxf_resampling along = pxf_moving(
+        axis->in, axis->out, filled(ir, PXF_FILLER_fill_first_taps, operands, PXF_I32, table));
+    if (pxf_method_is_nearest(axis->method))
+        return along;
+    along.taps = table.height = rows_of_weights(ir, axis);
+    if (stretches(axis) || part.isolated || pxf_is_mixed(axis->in) || pxf_is_mixed(axis->out)) {
+        along.taps = PXF_TYPICAL_TAPS;
+        along.count = stored_count(ir, operands, batch);
+    }
+    along.touches = along.weights = filled(ir, weights_filler(work), operands, work, table);
+    operands[AXIS_FLAT] = ir_real(ir, PXF_F64, 1);
+    if (touches)
+        along.touches = filled(ir, weights_filler(work), operands, work, table);
+    return along;
 }

@@ -154,18 +154,18 @@ const pxf_op pxf_yuv_ops[] = {
       "from_nv12(a.gray(), a.resize(ceil(a.width / 2), ceil(a.height / 2)).rgb().channels(0, 1), \"bt709\", \"limited\")",
       {IMAGE("y"), IMAGE("uv"), CHOICE("matrix", matrices),
        CHOICE("range", ranges)}},
-     .lower = lower_from_nv12, .own_channels = true, .own_sizes = true},
+     .lower = lower_from_nv12, .one_size = true, .own_channels = true, .own_sizes = true},
     {{"from_i420", NULL, "Colour and channels", "As `from_nv12`, from the three u8 planes of an I420 frame. `u` "
       "and `v` have one channel, and half the width and height of `y`, rounded up.", "u8",
       "from_i420(a.gray(), a.gray().pyr_down(), a.gray().pyr_down().flip_x(), \"bt601\", \"full\")",
       {IMAGE("y"), IMAGE("u"), IMAGE("v"), CHOICE("matrix", matrices), CHOICE("range", ranges)}},
-     .lower = lower_from_i420, .own_channels = true, .own_sizes = true},
+     .lower = lower_from_i420, .one_size = true, .own_channels = true, .own_sizes = true},
     {{"from_yuyv", NULL, "Colour and channels", "As `from_nv12`, from a packed YUYV frame, which is also called "
       "YUY2. `a` has an even width and two channels of u8: the first is Y, and in the second U and V "
       "alternate. Each chroma sample covers two pixels of its row.", "u8",
       "a.rgb().channels(0, 1).crop(0, 0, 2, 2).from_yuyv(\"bt601\", \"limited\")",
       {IMAGE("a"), CHOICE("matrix", matrices), CHOICE("range", ranges)}},
-     .lower = lower_from_yuyv},
+     .lower = lower_from_yuyv, .one_size = true},
     {.doc.name = NULL},
 };
 // clang-format on

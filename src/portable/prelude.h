@@ -4,7 +4,7 @@
 #ifndef PXF_PORTABLE_PRELUDE_H
 #define PXF_PORTABLE_PRELUDE_H
 
-#include <math.h> /* fabs, floor, fma, rint and sqrt on doubles only, and fmaf on floats */
+#include <math.h> /* fabs, floor, fma, rint and sqrt on doubles; fabsf, floorf and fmaf on floats */
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>

@@ -89,7 +89,7 @@ static pxf_value add_node(pxf_pipeline *pipeline, pxf_node *node, pxf_status sta
     if (status == PXF_OK)
         status = pxf_graph_add(&pipeline->graph, node, &id);
     else
-        free(node->copy.data);
+        pxf_node_free(node);
     if (status != PXF_OK) {
         pxf_pipeline_stick(pipeline, status);
         return (pxf_value){pipeline, -1};
@@ -113,6 +113,14 @@ pxf_value pxf_input(pxf_pipeline *pipeline, const pxf_image *image)
 {
     return add_image(pipeline, (pxf_node){.role = PXF_NODE_INPUT}, image,
                      pxf_pipeline_check(pipeline));
+}
+
+pxf_value pxf_input_batch(pxf_pipeline *pipeline, const pxf_image *images, size_t count)
+{
+    pxf_node node = {.role = PXF_NODE_BATCH};
+    pxf_status status = pxf_pipeline_check(pipeline);
+    return add_node(pipeline, &node,
+                    status == PXF_OK ? pxf_node_set_members(&node, images, count) : status);
 }
 
 pxf_value pxf_output(pxf_value value, const pxf_image *image)
@@ -200,6 +208,16 @@ pxf_value pxf_value_side(pxf_value image, pxf_coord axis)
     return add_node(image.pipeline, &node, pxf_value_check(image, node.op->doc.name));
 }
 
+pxf_value pxf_width(pxf_value image)
+{
+    return pxf_value_side(image, PXF_COORD_X);
+}
+
+pxf_value pxf_height(pxf_value image)
+{
+    return pxf_value_side(image, PXF_COORD_Y);
+}
+
 pxf_status pxf_describe(pxf_value value, pxf_value_info *out)
 {
     PXF_TRY(pxf_value_check(value, "pxf_describe"));
@@ -208,6 +226,8 @@ pxf_status pxf_describe(pxf_value value, pxf_value_info *out)
         return pxf_pipeline_report(pipeline, PXF_REFUSE("pxf_describe: `out` is NULL"));
     PXF_TRY(pxf_pipeline_report(pipeline, pxf_graph_lower(&pipeline->graph)));
     *out = pxf_pipeline_node(pipeline, value)->lowered.info;
+    if (pxf_shape_is_mixed(out->shape))
+        out->shape.width = out->shape.height = 0;
     return PXF_OK;
 }
 
@@ -227,7 +247,10 @@ pxf_status pxf_image_alloc_for(pxf_value value, const pxf_layout *layout, pxf_im
     pxf_value_info info;
     PXF_TRY(pxf_describe(value, &info));
     pxf_pipeline *pipeline = value.pipeline;
-    pxf_status status = pxf_image_alloc(pipeline->graph.device, info.shape, layout, out);
+    pxf_status status =
+        info.kind == PXF_IMAGE && info.shape.width == 0
+            ? PXF_REFUSE("the value is a batch of mixed sizes; `resize` it to one size first")
+            : pxf_image_alloc(pipeline->graph.device, info.shape, layout, out);
     if (status == PXF_OK)
         status = pxf_image_set_meta(out, &pxf_pipeline_node(pipeline, value)->lowered.meta);
     if (status != PXF_OK)

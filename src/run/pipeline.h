@@ -65,6 +65,8 @@ void pxf_value_fix(pxf_value value);
 
 /* Fills pipeline->prepared, which starts empty. After a failure it must still be freed. */
 pxf_status pxf_prepare_anew(pxf_pipeline *pipeline);
+/* The same for a plan that serves, but for the count of images in a batch of mixed sizes. */
+pxf_status pxf_prepare_new_count(pxf_pipeline *pipeline);
 void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device);
 
 /* Makes the pipeline's workspace large enough for its plan, and tells where it is. */
@@ -77,12 +79,20 @@ pxf_status pxf_send_lists(pxf_pipeline *pipeline, bool all, pxf_stream stream);
 /* Makes room on the device for the host lists as they are now. */
 pxf_status pxf_reserve_lists(pxf_pipeline *pipeline);
 
+/* ---- directory.c ---- */
+
+/* Makes room for the plan's directory as it is laid out now, and sends it once it is bound. */
+pxf_status pxf_reserve_directory(pxf_pipeline *pipeline);
+pxf_status pxf_send_directory(pxf_pipeline *pipeline, pxf_stream stream);
+
 /* ---- workspace.c ---- */
 
 pxf_workspace *pxf_workspace_retain(pxf_workspace *workspace);
 const pxf_device *pxf_workspace_device(const pxf_workspace *workspace);
 
-/* Grows the workspace to `size` if it must and can, and tells where it is. */
-pxf_status pxf_workspace_reserve(pxf_workspace *workspace, size_t size, pxf_address *out);
+/* Grows the workspace to `size` and `spare` bytes more, if it must and can, and tells where it is.
+ */
+pxf_status pxf_workspace_reserve(pxf_workspace *workspace, size_t size, size_t spare,
+                                 pxf_address *out);
 
 #endif

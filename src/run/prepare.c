@@ -5,30 +5,44 @@
 #include "backend/backend.h"
 #include "run/pipeline.h"
 
-void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device)
+/* Frees all that was made for the plan as it was laid out. */
+static void release(pxf_prepared *prepared, pxf_device *device)
 {
     pxf_plan *plan = &prepared->plan;
-    for (int32_t s = 0; s < plan->stages.count; s++)
+    for (int32_t s = 0; s < plan->stages.count; s++) {
         if (plan->stages.items[s].prepared)
             device->backend->release(device, plan->stages.items[s].prepared);
-    for (int32_t r = 0; r < plan->readers.count; r++) {
-        if (plan->readers.items[r].planned.prepared)
-            pxf_cpu_backend.release(pxf_cpu_default(), plan->readers.items[r].planned.prepared);
-        free(plan->readers.items[r].slots);
+        plan->stages.items[s].prepared = NULL;
     }
-    for (int32_t b = 0; b < plan->buffers.count; b++) {
-        if (plan->buffers.items[b].mirror.data)
-            device->backend->free(device, plan->buffers.items[b].mirror.data);
-        free(plan->buffers.items[b].staging.data);
+    for (int32_t r = 0; r < plan->readers.count; r++) {
+        pxf_reader *reader = &plan->readers.items[r];
+        if (reader->planned.prepared)
+            pxf_cpu_backend.release(pxf_cpu_default(), reader->planned.prepared);
+        free(reader->slots);
+        reader->planned.prepared = reader->slots = NULL;
     }
     if (prepared->block)
         device->backend->free(device, prepared->block);
     if (prepared->reader_scratch)
         pxf_cpu_backend.free(pxf_cpu_default(), prepared->reader_scratch);
+    free(prepared->results);
+    prepared->block = prepared->reader_scratch = prepared->results = NULL;
+}
+
+void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device)
+{
+    pxf_plan *plan = &prepared->plan;
+    release(prepared, device);
+    for (int32_t b = 0; b < plan->buffers.count; b++) {
+        if (plan->buffers.items[b].mirror.data)
+            device->backend->free(device, plan->buffers.items[b].mirror.data);
+        free(plan->buffers.items[b].staging.data);
+    }
+    if (plan->directory.mirror.data)
+        device->backend->free(device, plan->directory.mirror.data);
     pxf_plan_free(plan);
     free(prepared->snapshot.bytes);
     free(prepared->aliases.items);
-    free(prepared->results);
     *prepared = (pxf_prepared){0};
 }
 
@@ -76,24 +90,22 @@ pxf_status pxf_reserve_workspace(pxf_pipeline *pipeline, pxf_address *out)
 {
     if (!pipeline->workspace)
         PXF_TRY(pxf_workspace_create(pipeline->graph.device, NULL, &pipeline->workspace));
-    return pxf_workspace_reserve(pipeline->workspace,
-                                 (size_t)pipeline->prepared.plan.workspace_size, out);
+    /* With room to spare, batches of random sizes soon stop allocating. */
+    size_t size = (size_t)pipeline->prepared.plan.workspace_size;
+    return pxf_workspace_reserve(pipeline->workspace, size,
+                                 pipeline->graph.ir.mixed_count > 0 ? size / 4 : 0, out);
 }
 
-pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
+/* Gives a plan that has been laid out its memory and its kernels. */
+static pxf_status provide(pxf_pipeline *pipeline)
 {
     pxf_prepared *prepared = &pipeline->prepared;
     pxf_graph *graph = &pipeline->graph;
     pxf_device *device = graph->device;
-    for (int32_t i = 0; i < pipeline->aliases.count; i++)
-        if (PXF_PUSH(prepared->aliases, pipeline->aliases.items[i]) < 0)
-            return PXF_OUT_OF_MEMORY();
-    if (!pxf_ir_take_snapshot(&graph->ir, &prepared->snapshot))
-        return PXF_OUT_OF_MEMORY();
-    PXF_TRY(pxf_plan_create(graph, &pipeline->aliases, &prepared->plan));
     PXF_TRY(pxf_reserve_workspace(pipeline, &prepared->workspace));
     PXF_TRY(prepare_block(prepared, graph));
     PXF_TRY(pxf_reserve_lists(pipeline));
+    PXF_TRY(pxf_reserve_directory(pipeline));
     PXF_TRY(pxf_send_lists(pipeline, true, NULL));
     if (prepared->block || prepared->has_host_lists)
         PXF_TRY(pxf_stream_wait(device, NULL)); /* a run may be on any stream */
@@ -105,4 +117,23 @@ pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
         PXF_TRY(device->backend->prepare(device, &planned->stage, &planned->prepared));
     }
     return prepare_readers(prepared);
+}
+
+pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)
+{
+    pxf_prepared *prepared = &pipeline->prepared;
+    for (int32_t i = 0; i < pipeline->aliases.count; i++)
+        if (PXF_PUSH(prepared->aliases, pipeline->aliases.items[i]) < 0)
+            return PXF_OUT_OF_MEMORY();
+    if (!pxf_ir_take_snapshot(&pipeline->graph.ir, &prepared->snapshot))
+        return PXF_OUT_OF_MEMORY();
+    PXF_TRY(pxf_plan_create(&pipeline->graph, &pipeline->aliases, &prepared->plan));
+    return provide(pipeline);
+}
+
+pxf_status pxf_prepare_new_count(pxf_pipeline *pipeline)
+{
+    release(&pipeline->prepared, pipeline->graph.device);
+    PXF_TRY(pxf_plan_lay_out(&pipeline->prepared.plan, &pipeline->graph));
+    return provide(pipeline);
 }

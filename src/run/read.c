@@ -65,7 +65,7 @@ static int64_t planes_of(pxf_shape shape)
 static void include_buffer(pxf_byte_span *span, const pxf_plan *plan, int32_t buffer)
 {
     const pxf_planned_buffer *result = &plan->buffers.items[buffer];
-    if (result->is.kind == PXF_BUFFER_LIST) /* the host has that already */
+    if (result->is.kind < PXF_BUFFER_RESULT) /* the host has a list or a length already */
         return;
     int64_t end = result->offset + (int64_t)result->is.bytes * planes_of(result->is.shape);
     span->begin = result->offset < span->begin ? result->offset : span->begin;

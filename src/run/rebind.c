@@ -36,12 +36,25 @@ void pxf_bind(pxf_value input_or_output, const pxf_image *image)
         pxf_pipeline_stick(pipeline, PXF_REFUSE("pxf_bind: `image` is NULL"));
         return;
     }
-    if (!pxf_shapes_equal(pxf_image_shape(image), pxf_image_shape(&node->image)) ||
+    if (node->is_member ||
+        !pxf_shapes_equal(pxf_image_shape(image), pxf_image_shape(&node->image)) ||
         (node->role == PXF_NODE_INPUT && !pxf_meta_identical(&image->meta, &node->image.meta)))
         lower_again(pipeline);
     node->image = *image;
     node->checked = false;
     pipeline->changes |= PXF_NEW_MEMORY;
+}
+
+void pxf_bind_batch(pxf_value input, const pxf_image *images, size_t count)
+{
+    pxf_node *node =
+        node_to_change(input, 1 << PXF_NODE_BATCH, "pxf_bind_batch", "pxf_input_batch");
+    if (!node)
+        return;
+    pxf_pipeline_stick(input.pipeline,
+                       node->op ? PXF_REFUSE("pxf_bind_batch: bind the inputs of that `batch`")
+                                : pxf_node_set_members(node, images, count));
+    lower_again(input.pipeline);
 }
 
 void pxf_bind_list(pxf_value value, const pxf_list *list)

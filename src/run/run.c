@@ -22,6 +22,11 @@ static bool plan_still_serves(const pxf_pipeline *pipeline)
 static pxf_status rebind(pxf_pipeline *pipeline, bool *bound)
 {
     pxf_prepared *prepared = &pipeline->prepared;
+    bool has_new_sizes = pipeline->changes & PXF_NEW_IR && pipeline->graph.ir.mixed_count > 0;
+    if (has_new_sizes) {
+        PXF_TRY(pxf_plan_fit_sizes(&prepared->plan, &pipeline->graph));
+        PXF_TRY(pxf_reserve_directory(pipeline));
+    }
     pxf_address workspace; /* another pipeline may have made it grow */
     PXF_TRY(pxf_reserve_workspace(pipeline, &workspace));
     if (pipeline->changes & PXF_NEW_IR)
@@ -41,14 +46,16 @@ static pxf_status prepare(pxf_pipeline *pipeline, bool to_run)
     if (pipeline->changes & (PXF_NEW_MEMORY | PXF_NEW_GRAPH))
         PXF_TRY(pxf_find_aliases(&pipeline->graph, false, &pipeline->aliases));
 
-    bool bound = false;
-    if (plan_still_serves(pipeline))
+    bool serves = plan_still_serves(pipeline), bound = false;
+    bool has_new_count = serves && prepared->plan.mixed_count != pipeline->graph.ir.mixed_count;
+    if (serves && !has_new_count)
         PXF_TRY(rebind(pipeline, &bound));
     if (!bound) {
-        pxf_prepared_free(prepared, pipeline->graph.device);
+        if (!has_new_count)
+            pxf_prepared_free(prepared, pipeline->graph.device);
         pxf_float_mode mode; /* planning computes the weights of resizes */
         pxf_float_mode_enter(&mode);
-        pxf_status status = pxf_prepare_anew(pipeline);
+        pxf_status status = (has_new_count ? pxf_prepare_new_count : pxf_prepare_anew)(pipeline);
         pxf_float_mode_leave(&mode);
         if (status != PXF_OK) {
             pxf_prepared_free(prepared, pipeline->graph.device);
@@ -74,6 +81,8 @@ static pxf_status queue_work(pxf_pipeline *pipeline, pxf_stream stream)
     pxf_device *device = pipeline->graph.device;
     if (prepared->has_host_lists)
         PXF_TRY(pxf_send_lists(pipeline, false, stream));
+    if (prepared->plan.directory.bytes.count > 0)
+        PXF_TRY(pxf_send_directory(pipeline, stream));
     for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
         pxf_planned_stage *planned = &prepared->plan.stages.items[s];
         if (planned->stage.width > 0)
@@ -85,7 +94,7 @@ static pxf_status queue_work(pxf_pipeline *pipeline, pxf_stream stream)
 /* Whether a run touches memory that the back end allocated, and so will free. */
 static bool uses_own_memory(const pxf_prepared *prepared, pxf_device *device)
 {
-    if (prepared->block || prepared->has_host_lists)
+    if (prepared->block || prepared->has_host_lists || prepared->plan.directory.bytes.count > 0)
         return true;
     if (prepared->plan.workspace_size > 0 && device->backend->owns(device, prepared->workspace))
         return true;

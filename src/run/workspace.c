@@ -108,10 +108,11 @@ static pxf_status grow(pxf_workspace *workspace, size_t size)
     return PXF_OK;
 }
 
-pxf_status pxf_workspace_reserve(pxf_workspace *workspace, size_t size, pxf_address *out)
+pxf_status pxf_workspace_reserve(pxf_workspace *workspace, size_t size, size_t spare,
+                                 pxf_address *out)
 {
     if (size > workspace->size)
-        PXF_TRY(grow(workspace, size));
+        PXF_TRY(grow(workspace, size + (workspace->fixed ? 0 : spare)));
     *out = workspace->memory;
     return PXF_OK;
 }

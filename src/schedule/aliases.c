@@ -130,11 +130,62 @@ static void share_handles(const pxf_graph *graph, const pxf_extent *first, const
         node_of(graph, extent->buffer)->by_parent = differ && meet;
 }
 
+/* ---- Batches of mixed sizes ---- */
+
+static bool has_alias(const pxf_aliases *aliases, const pxf_alias *alias)
+{
+    for (int32_t i = 0; i < aliases->count; i++)
+        if (by_buffer(&aliases->items[i], alias) == 0)
+            return true;
+    return false;
+}
+
+/* Where each image is copied before the run, nothing that it writes can overlap them. */
+static pxf_status check_member(const pxf_graph *graph, const pxf_image *image, int32_t buffer,
+                               pxf_aliases *out)
+{
+    pxf_device *device = graph->device;
+    pxf_byte_span span = pxf_image_span(image);
+    pxf_address start = {NULL, (int64_t)(uintptr_t)image->data};
+    if (!image->data)
+        return pxf_image_check(image);
+    if (device->backend->locate)
+        PXF_TRY(device->backend->locate(device, image->data, span.begin, span.end, PXF_USE_READ,
+                                        &start));
+    for (int32_t i = 0; !device->backend->copy && i < graph->extents.count; i++) {
+        const pxf_extent *other = &graph->extents.items[i];
+        pxf_alias alias = {other->buffer, buffer, PXF_MAY_OVERLAP, false};
+        if (other->written && other->begin < start.offset + span.end &&
+            start.offset + span.begin < other->end && !has_alias(out, &alias) &&
+            PXF_PUSH(*out, alias) < 0)
+            return PXF_OUT_OF_MEMORY();
+    }
+    return PXF_OK;
+}
+
+static pxf_status check_batches(const pxf_graph *graph, bool dry_run, pxf_aliases *out)
+{
+    for (int32_t b = 0; graph->ir.mixed_count > 0 && b < graph->ir.buffers.count; b++) {
+        if (graph->ir.buffers.items[b].kind != PXF_BUFFER_BATCH)
+            continue;
+        const pxf_node *batch = &graph->nodes.items[graph->ir.buffers.items[b].owner];
+        for (int32_t i = 0; i < batch->members.count; i++) {
+            const pxf_image *image = &batch->members.items[i];
+            pxf_status status =
+                dry_run && !image->data ? PXF_OK : check_member(graph, image, b, out);
+            if (status != PXF_OK)
+                return pxf_graph_blame_member(graph, batch, i, status);
+        }
+    }
+    return PXF_OK;
+}
+
 /* It runs after every pxf_bind, so it compares only neighbours in memory, not all pairs. */
 pxf_status pxf_find_aliases(pxf_graph *graph, bool dry_run, pxf_aliases *out)
 {
     out->count = 0;
     PXF_TRY(find_extents(graph, dry_run));
+    PXF_TRY(check_batches(graph, dry_run, out));
     if (graph->extents.count < 2)
         return PXF_OK;
     qsort(graph->extents.items, (size_t)graph->extents.count, sizeof(pxf_extent), by_address);

@@ -42,6 +42,8 @@ static void locate_buffers(pxf_plan *plan, const pxf_graph *graph, pxf_address w
             buffer->image = node->by_parent ? node->located : node->image;
         } else if (kind == PXF_BUFFER_LIST) {
             buffer->image = image_of_list(buffer, &graph->nodes.items[buffer->is.owner]);
+        } else if (kind == PXF_BUFFER_LENGTHS) {
+            pxf_bind_lengths(plan, &graph->ir, buffer);
         } else {
             bool temporary = kind == PXF_BUFFER_TEMPORARY;
             buffer->image.data = temporary ? workspace.base : block;
@@ -67,7 +69,7 @@ static pxf_view_layout layout_of(const pxf_view *view)
     return view->x_stride == size ? PXF_VIEW_PLANAR : PXF_VIEW_STRIDED;
 }
 
-static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bool drawing)
+pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
 {
     pxf_move move = binding->move;
     bool looped = image->channels > PXF_FEW_CHANNELS;
@@ -80,6 +82,7 @@ static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bo
     pxf_view view = {
         .type = pxf_type_in_stage(image->type),
         .channels = pxf_unrolled_channels(image->channels),
+        .index = binding->index,
         .at = {image->data, image->offset + start},
         .x_stride = strides[0] * move.x_step,
         .y_stride = strides[1] * move.y_step,
@@ -94,9 +97,6 @@ static pxf_view make_view(const pxf_image *image, const pxf_binding *binding, bo
     if (binding->access == PXF_ACCESS_UNIFORM) {
         view.layout = PXF_VIEW_UNIFORM;
         view.x_stride = view.y_stride = 0;
-    } else if (drawing && binding->access == PXF_ACCESS_INDEXED) {
-        view.layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
-        view.x_stride = image->width == 1 ? 0 : view.x_stride;
     }
     return view;
 }
@@ -110,10 +110,33 @@ static bool is_aligned(const pxf_view *view, const pxf_stage *stage, const pxf_d
     return (bits & (uint64_t)(device->traits.vector_bytes - 1)) == 0;
 }
 
-static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v)
+static bool is_mixed(const pxf_plan *plan, const pxf_binding *binding)
 {
-    pxf_image image = image_of(plan, planned->bindings[v].buffer);
-    return make_view(&image, &planned->bindings[v], planned->stage.drawing);
+    return pxf_shape_is_mixed(plan->buffers.items[pxf_buffer_home(plan, binding->buffer)].is.shape);
+}
+
+static bool is_in_whole_words(const pxf_image *image, const pxf_device *device)
+{
+    pxf_byte_span span = pxf_image_span(image);
+    return (pxf_address_bits(device, (pxf_address){image->data, span.begin}) |
+            (uint64_t)(span.end - span.begin)) %
+               4 ==
+           0;
+}
+
+static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
+                        const pxf_device *device)
+{
+    const pxf_binding *binding = &planned->bindings[v];
+    pxf_image image = image_of(plan, binding->buffer);
+    pxf_view view = pxf_view_of_image(&image, binding);
+    if (planned->stage.drawing && binding->access == PXF_ACCESS_INDEXED) {
+        view.layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
+        view.x_stride = image.width == 1 ? 0 : view.x_stride;
+    }
+    view.in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&
+                          device->traits.vector_bytes > 1 && is_in_whole_words(&image, device);
+    return view;
 }
 
 /* ---- Looped channels ---- */
@@ -122,17 +145,21 @@ static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, 
  * stage that does the same to every sample of packed images. */
 typedef enum channel_walk { BY_PLANES, INTERLEAVED, IN_ROWS } channel_walk;
 
-static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_stage *planned)
+static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_stage *planned,
+                                        const pxf_device *device)
 {
     const pxf_stage *stage = &planned->stage;
     pxf_grid grid = planned->grid;
-    if (grid.channels == 1 || stage->tile_count > 0 || stage->histogram_count > 0 || stage->drawing)
+    if (grid.channels == 1 || stage->tile_count > 0 || stage->histogram_count > 0 ||
+        stage->drawing || stage->write_count > 0 || pxf_stage_is_mixed(stage))
         return BY_PLANES;
     bool all_alike = !stage->positional && stage->reduction_count == 0 &&
                      (int64_t)grid.width * grid.channels <= INT32_MAX;
     int64_t votes = 0; /* bytes of a pixel that are packed, less those that are planar */
     for (int32_t v = 0; v < stage->view_count; v++) {
-        pxf_view view = view_of(plan, planned, v);
+        if (planned->bindings[v].index >= 0 || is_mixed(plan, &planned->bindings[v]))
+            return BY_PLANES;
+        pxf_view view = view_of(plan, planned, v, device);
         int64_t size = (int64_t)pxf_type_size(view.type);
         pxf_access access = planned->bindings[v].access;
         if (pxf_binding_is_walked(&planned->bindings[v]))
@@ -152,7 +179,8 @@ static bool set_walk(pxf_planned_stage *planned, channel_walk walk)
     pxf_stage *stage = &planned->stage;
     int32_t channels = walk == IN_ROWS ? 1 : planned->grid.channels;
     bool same = stage->channels == channels && stage->interleaved == (walk == INTERLEAVED);
-    stage->width = planned->grid.width * (planned->grid.channels / channels);
+    if (!pxf_stage_is_mixed(stage))
+        stage->width = planned->grid.width * (planned->grid.channels / channels);
     stage->batch = planned->grid.batch * channels;
     stage->channels = channels;
     stage->interleaved = walk == INTERLEAVED;
@@ -161,35 +189,40 @@ static bool set_walk(pxf_planned_stage *planned, channel_walk walk)
 
 /* ---- A stage ---- */
 
-static bool bind_stage(const pxf_plan *plan, pxf_planned_stage *planned, const pxf_device *device,
+static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_graph *graph,
                        bool first_time)
 {
+    const pxf_device *device = graph->device;
     pxf_stage *stage = &planned->stage;
-    channel_walk walk = choose_channel_walk(plan, planned);
+    channel_walk walk = choose_channel_walk(plan, planned, device);
     if (!set_walk(planned, walk) && !first_time)
         return false;
     if (stage->drawing)
         stage->width = image_of(plan, planned->rects).width;
     stage->dense = !stage->positional && (int64_t)stage->width * stage->height <= INT32_MAX;
     for (int32_t v = 0; v < stage->view_count; v++) {
-        pxf_view view = view_of(plan, planned, v);
+        pxf_view view = is_mixed(plan, &planned->bindings[v])
+                            ? pxf_bind_mixed_view(plan, graph, planned, v)
+                            : view_of(plan, planned, v, device);
         bool walked = pxf_binding_is_walked(&planned->bindings[v]);
         if (walked && walk == IN_ROWS) {
             view.x_stride = view.plane_stride;
             view.plane_stride = 0;
             view.layout = PXF_VIEW_PACKED;
         }
-        if (!first_time && view.layout != stage->views[v].layout)
+        if (!first_time && (view.layout != stage->views[v].layout ||
+                            view.in_whole_words != stage->views[v].in_whole_words))
             return false;
-        view.aligned = stage->views[v].aligned;
+        view.aligned = view.mixed ? view.aligned : stage->views[v].aligned;
         stage->views[v] = view;
         if (walked && stage->height > 1)
             stage->dense &= view.y_stride == view.x_stride * stage->width;
     }
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_view *view = &stage->views[v];
-        bool aligned =
-            pxf_binding_is_walked(&planned->bindings[v]) && is_aligned(view, stage, device);
+        bool aligned = view->mixed ? view->aligned
+                                   : pxf_binding_is_walked(&planned->bindings[v]) &&
+                                         is_aligned(view, stage, device);
         if (!first_time && aligned != view->aligned)
             return false;
         view->aligned = aligned;
@@ -205,7 +238,7 @@ bool pxf_plan_bind(pxf_plan *plan, const pxf_graph *graph, pxf_address workspace
         pxf_planned_stage *planned = &plan->stages.items[s];
         planned->stage.scratch = workspace;
         planned->stage.tickets = (pxf_address){block, plan->block.preset};
-        if (!bind_stage(plan, planned, graph->device, first_time))
+        if (!bind_stage(plan, planned, graph, first_time))
             return false;
     }
     return true;
@@ -217,9 +250,11 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
     for (int32_t v = 0; v < stage->view_count - 1; v++) {
         const pxf_binding *binding = &reader->planned.bindings[v];
         const pxf_planned_buffer *buffer = &plan->buffers.items[binding->buffer];
-        stage->views[v] = make_view(&buffer->image, binding, false);
-        stage->views[v].at.base =
-            buffer->is.kind == PXF_BUFFER_LIST ? buffer->staging.data : results;
+        stage->views[v] = pxf_view_of_image(&buffer->image, binding);
+        stage->views[v].at.base = buffer->is.kind == PXF_BUFFER_LIST ? buffer->staging.data
+                                  : buffer->is.kind == PXF_BUFFER_LENGTHS
+                                      ? plan->directory.bytes.items
+                                      : results;
     }
     int64_t row = stage->store_count * (int64_t)sizeof(int64_t);
     stage->views[stage->view_count - 1] = (pxf_view){
@@ -227,6 +262,7 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
         .channels = stage->store_count,
         .layout = PXF_VIEW_STRIDED,
         .aligned = true,
+        .index = -1,
         .at = {reader->slots, 0},
         .x_stride = row,
         .y_stride = row,

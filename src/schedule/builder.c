@@ -7,6 +7,7 @@
 
 #define UNIFORM_VIEW_WORDS 4
 #define LOOP_WORDS 2
+#define GUARDED_DISCOUNT 4 /* such code is not unrolled, so it compiles sooner */
 
 pxf_builder *pxf_builder_create(pxf_scheduler *scheduler)
 {
@@ -19,7 +20,7 @@ pxf_builder *pxf_builder_create(pxf_scheduler *scheduler)
 // clang-format off
 #define EACH_VECTOR(X) \
     X(extracted) X(code) X(bindings) X(maps) X(loops) X(tiles) X(slots) X(tile_reads) X(params) \
-    X(numbers) X(pending) X(stores) X(reductions) X(histograms)
+    X(numbers) X(pending) X(stores) X(reductions) X(histograms) X(writes)
 #define FREE(vector) free(builder->vector.items);
 #define EMPTY(vector) builder->vector.count = 0;
 // clang-format on
@@ -44,14 +45,17 @@ void pxf_builder_start(pxf_builder *builder, int32_t level, bool has_tiles)
     builder->level = level;
     builder->has_tiles = has_tiles;
     builder->size = (pxf_size){0};
-    builder->root_count = builder->row_growth = 0;
+    builder->root_count = builder->row_growth = builder->guarded_cost = 0;
+    builder->crosses_rows = false;
     builder->rects = -1;
 }
 
 pxf_size pxf_builder_size(pxf_builder *builder)
 {
     builder->size.tile_bytes = builder->scheduler->failed ? 0 : pxf_measure_tiles(builder);
-    return builder->size;
+    pxf_size size = builder->size;
+    size.cost += builder->guarded_cost / GUARDED_DISCOUNT;
+    return size;
 }
 
 /* ---- Adding to the stage ---- */
@@ -78,6 +82,8 @@ int32_t pxf_builder_bind(pxf_builder *builder, pxf_binding binding)
     builder->size.words +=
         binding.access == PXF_ACCESS_UNIFORM ? UNIFORM_VIEW_WORDS : PXF_VIEW_WORDS;
     builder->size.words += binding.operand_step != 0;
+    builder->size.words +=
+        pxf_shape_is_mixed(builder->scheduler->plan->buffers.items[binding.buffer].is.shape);
     for (int axis = 0; axis < PXF_AXES; axis++)
         builder->size.words += binding.hops[axis] != 0;
     view = pxf_builder_checked(builder, PXF_PUSH(builder->bindings, binding));
@@ -187,10 +193,12 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, px
     /* Picking a weight by the tap's number leaves no code, once the taps are unrolled. */
     bool picks_weight = instr.by_tap_alone && !instr.uniform &&
                         (instr.op == PXF_IR_EQ || instr.op == PXF_IR_SELECT);
-    builder->size.cost += picks_weight ? 0 : pxf_instr_cost(instr.op);
+    *(pxf_branch_is_guarded(builder, site->branch) ? &builder->guarded_cost
+                                                   : &builder->size.cost) +=
+        picks_weight ? 0 : pxf_instr_cost(instr.op, instr.index);
     if (site->program != PXF_ROOT && !instr.uniform)
         builder->tiles.items[site->program].work +=
-            instr.op == PXF_IR_FOLD ? PXF_MANY_TAPS : pxf_instr_cost(instr.op);
+            instr.op == PXF_IR_FOLD ? PXF_MANY_TAPS : pxf_instr_cost(instr.op, instr.index);
     index = pxf_builder_checked(builder, PXF_PUSH(builder->code, instr));
     if (index >= 0 && !pxf_index_add(&builder->code_index, &instr, key_size, index))
         builder->scheduler->failed = true;

@@ -23,6 +23,7 @@ typedef struct pxf_position_term {
     int32_t loop; /* whose tap that is, or -1 */
     int32_t sign, offset;
     int32_t hop, hop_loop; /* 0 and -1 if there is none */
+    int32_t index;         /* the uniform view of the index that it follows, or -1 */
 } pxf_position_term;
 
 /* A use site: a value of the IR graph, with the program, position and loop in which a consumer
@@ -55,10 +56,12 @@ typedef struct pxf_built_instr {
  */
 typedef struct pxf_built_loop {
     int32_t program, taps[2], parent;
-    pxf_ir_value unless;
+    pxf_ir_value unless, count;
     pxf_position_term at[PXF_AXES];
-    int32_t fold_depth;
+    int32_t depth;        /* see pxf_value_note.loop_depth */
     int32_t guessed_bits; /* see pxf_tap_loop */
+    pxf_guard guard;      /* of a branch that whole images skip */
+    int32_t outer_branch; /* of such a branch, or -1 */
 } pxf_built_loop;
 
 typedef struct pxf_built_tile {
@@ -72,7 +75,8 @@ typedef struct pxf_built_tile {
     int32_t is_stencil;   /* its map is a translation, and its readers reach around that */
 
     int32_t reach[2], extent[2]; /* from here on, members are not part of the key */
-    pxf_border border;           /* reads that have none can share a tile that has any */
+    int32_t size_views[2];
+    pxf_border border; /* reads that have none can share a tile that has any */
     int32_t instr_count, value_count, pixel_bytes;
     int32_t work; /* of its program, for one pixel */
     bool in_registers;
@@ -94,8 +98,10 @@ struct pxf_builder {
     pxf_scheduler *scheduler;
     int32_t level, root_count;
     int32_t row_growth; /* see pxf_stage */
+    bool crosses_rows;  /* likewise */
     bool has_tiles;     /* it may use them */
     pxf_size size;
+    int32_t guarded_cost; /* of code that whole images skip, which counts for less */
     PXF_VECTOR(pxf_extracted) extracted;
     PXF_VECTOR(pxf_built_instr) code;
     PXF_VECTOR(pxf_binding) bindings;
@@ -111,6 +117,7 @@ struct pxf_builder {
     PXF_VECTOR(pxf_store) stores;
     PXF_VECTOR(pxf_reduction) reductions;
     PXF_VECTOR(pxf_histogram_pass) histograms;
+    PXF_VECTOR(pxf_indexed_write) writes;
     pxf_drawing drawing;
     int32_t rects; /* -1 if there is no drawing */
 };
@@ -158,6 +165,13 @@ static inline int32_t pxf_own_loop(const pxf_builder *builder, int32_t program, 
                : -1;
 }
 
+/* Whether whole images skip a branch, which may be -1. */
+static inline bool pxf_branch_is_guarded(const pxf_builder *builder, int32_t branch)
+{
+    return branch >= 0 && !builder->scheduler->failed &&
+           builder->loops.items[branch].guard != PXF_UNGUARDED;
+}
+
 /* An instruction with those operands, for the caller to complete. */
 pxf_built_instr pxf_builder_instr(pxf_ir_op op, pxf_type type, pxf_ir_value a, pxf_ir_value b);
 
@@ -188,6 +202,9 @@ pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site);
 
 /* Whether the site is each pixel of its program, moved by a constant, in one plane. */
 bool pxf_site_is_translation(const pxf_use_site *site);
+
+/* The uniform view of a mixed length, for the image that the term gives; -1 if it is not mixed. */
+int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position_term *image);
 
 /* The innermost loop that anything at the site may depend on. */
 int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site);

@@ -60,12 +60,18 @@ static void explain_view(const pxf_plan *plan, const pxf_graph *graph,
         name = pxf_graph_name(graph, &graph->nodes.items[buffer->is.owner]);
         what = buffer->is.kind == PXF_BUFFER_LIST ? "a list" : name.text;
     }
-    pxf_shape_name shape = pxf_name_shape(pxf_image_shape(&buffer->image));
-    if (binding->access == PXF_ACCESS_CANVAS) {
-        pxf_text_line(text, "  draws on %s: %s", what, shape.text);
+    const pxf_view *view = &planned->stage.views[v];
+    pxf_shape_name shape =
+        pxf_name_shape(view->mixed ? buffer->is.shape : pxf_image_shape(&buffer->image));
+    if (binding->access == PXF_ACCESS_CANVAS || view->mixed) {
+        pxf_text_line(text, "  %s %s: %s",
+                      planned->stage.drawing ? "draws on"
+                      : binding->access == PXF_ACCESS_CANVAS || binding->access == PXF_ACCESS_WRITE
+                          ? "writes"
+                          : "reads",
+                      what, shape.text);
         return;
     }
-    const pxf_view *view = &planned->stage.views[v];
     pxf_view_layout layout = view->layout;
     if (buffer->image.channels > PXF_FEW_CHANNELS) /* the view has only one of them */
         layout = buffer->image.channel_stride == (int64_t)pxf_type_size(view->type)
@@ -97,6 +103,8 @@ void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *te
         pxf_text_add(text, "\nstage %d: ", s + 1);
         if (stage->drawing)
             pxf_text_add(text, "%d rectangle%s", stage->width, plural(stage->width));
+        else if (pxf_stage_is_mixed(stage))
+            pxf_text_add(text, "up to %dx%d", stage->width, stage->height);
         else
             pxf_text_add(text, "%dx%d", planned->grid.width, planned->grid.height);
         if (planned->grid.channels > 1)
@@ -112,8 +120,9 @@ void pxf_plan_explain(const pxf_plan *plan, const pxf_graph *graph, pxf_text *te
             selections += stage->histograms[i].selection.count > 0;
         explain_sinks(stage->histogram_count - selections, "histogram", text);
         explain_sinks(selections, "selection", text);
-        pxf_text_line(text, "  in all, %" PRId64 " bytes read and %" PRId64 " written\n", moved[0],
-                      moved[1]);
+        explain_sinks(stage->write_count, "indexed write", text);
+        pxf_text_line(text, "  in all, %" PRId64 " bytes read and %" PRId64 " written%s\n",
+                      moved[0], moved[1], plan->mixed_count > 0 ? ", besides mixed sizes" : "");
         device->backend->explain(device, stage, text);
     }
 }

@@ -32,9 +32,18 @@ static pxf_ir_value emit_fold(pxf_builder *builder, const pxf_use_site *site, in
 
 /* The value at `inner`, computed only where `unless` is false. Elsewhere it is arbitrary. */
 static pxf_ir_value extract_in_branch(pxf_builder *builder, const pxf_use_site *site,
-                                      pxf_use_site inner, pxf_ir_value unless)
+                                      pxf_use_site inner, pxf_ir_value unless, pxf_guard guard)
 {
-    pxf_built_loop branch = {site->program, {1, 1}, pxf_site_loop(builder, site), .unless = unless};
+    pxf_built_loop branch = {site->program,
+                             {1, 1},
+                             pxf_site_loop(builder, site),
+                             .unless = unless,
+                             .count = PXF_IR_NONE};
+    if (guard != PXF_UNGUARDED) {
+        branch.depth = builder->scheduler->values[site->value].loop_depth;
+        branch.guard = guard;
+        branch.outer_branch = site->branch;
+    }
     inner.branch = pxf_builder_loop(builder, branch);
     return emit_fold(builder, site, inner.branch, (pxf_fold){.combiner = PXF_COMBINE_ONLY},
                      pxf_extract(builder, inner), PXF_IR_NONE);
@@ -50,7 +59,39 @@ static pxf_ir_value extract_branch(pxf_builder *builder, const pxf_use_site *sit
     pxf_use_site rare = *site;
     rare.value = args[2];
     return emit_select(builder, site, condition, usual,
-                       extract_in_branch(builder, site, rare, condition));
+                       extract_in_branch(builder, site, rare, condition, PXF_UNGUARDED));
+}
+
+static pxf_ir_value emit_not(pxf_builder *builder, const pxf_use_site *site, pxf_ir_value truth)
+{
+    pxf_built_instr yes = pxf_builder_instr(PXF_IR_CONST, PXF_BOOL, PXF_IR_NONE, PXF_IR_NONE);
+    yes.constant.i = true;
+    return pxf_builder_emit(
+        builder, site,
+        pxf_builder_instr(PXF_IR_XOR, PXF_BOOL, truth, pxf_builder_emit(builder, site, yes)));
+}
+
+/* A select with one side or both in a branch; see guards.c. As after any branch, the select that
+ * remains has the skipped side last. */
+static pxf_ir_value extract_skipping(pxf_builder *builder, const pxf_use_site *site)
+{
+    const pxf_ir_node *node = pxf_site_node(builder, site);
+    pxf_ir_value unless[2], sides[2];
+    unless[1] = extract_beside(builder, *site, node->args[0]);
+    int last = 0;
+    for (int side = 0; side < 2; side++) {
+        pxf_guard guard = pxf_skipped_side(builder->scheduler, node, side);
+        pxf_use_site inner = *site;
+        inner.value = node->args[1 + side];
+        if (guard == PXF_UNGUARDED) {
+            sides[side] = pxf_extract(builder, inner);
+            continue;
+        }
+        unless[side] = side == 0 ? emit_not(builder, site, unless[1]) : unless[1];
+        sides[side] = extract_in_branch(builder, site, inner, unless[side], guard);
+        last = side;
+    }
+    return emit_select(builder, site, unless[last], sides[!last], sides[last]);
 }
 
 static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)
@@ -66,8 +107,8 @@ static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)
     if (outside == PXF_IR_NONE)
         return pxf_extract(builder, inner);
     bool costly = notes[inner.value].taps > 1 && notes[inner.value].stored_at >= builder->level;
-    pxf_ir_value sample =
-        costly ? extract_in_branch(builder, site, inner, outside) : pxf_extract(builder, inner);
+    pxf_ir_value sample = costly ? extract_in_branch(builder, site, inner, outside, PXF_UNGUARDED)
+                                 : pxf_extract(builder, inner);
     return emit_select(builder, site, outside,
                        extract_beside(builder, *site, pxf_site_node(builder, site)->args[1]),
                        sample);
@@ -81,8 +122,9 @@ static pxf_ir_value extract_fold(pxf_builder *builder, const pxf_use_site *site)
                            {fold.taps[0], fold.taps[1]},
                            pxf_site_loop(builder, site),
                            PXF_IR_NONE,
+                           extract_beside(builder, *site, node->args[2]),
                            {site->at[0], site->at[1], site->at[2], site->at[3]},
-                           (int32_t)node->fold_depth,
+                           builder->scheduler->values[site->value].loop_depth,
                            .guessed_bits = 0};
     if (fold.combiner == PXF_COMBINE_RANK && !pxf_rank_is_sorted(fold.taps))
         loop.guessed_bits = 8 * (int32_t)pxf_type_size(node->type);
@@ -126,6 +168,9 @@ static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
         return extract_fold(builder, site);
     if (node->op == PXF_IR_BRANCH)
         return extract_branch(builder, site);
+    if (pxf_skipped_side(builder->scheduler, node, 0) ||
+        pxf_skipped_side(builder->scheduler, node, 1))
+        return extract_skipping(builder, site);
 
     pxf_built_instr instr = pxf_builder_instr(node->op, node->type, PXF_IR_NONE, PXF_IR_NONE);
     for (int i = 0; i < 3; i++)
@@ -144,6 +189,10 @@ pxf_ir_value pxf_extract(pxf_builder *builder, pxf_use_site site)
     if (builder->scheduler->failed)
         return 0;
     site = pxf_site_reduced(pxf_site_node(builder, &site), site);
+    /* What is also wanted outside a guarded branch is computed there, once. */
+    while (pxf_branch_is_guarded(builder, site.branch) &&
+           builder->loops.items[site.branch].guard != builder->scheduler->values[site.value].guard)
+        site.branch = builder->loops.items[site.branch].outer_branch;
     int32_t known = PXF_FIND(&builder->extracted_index, builder->extracted, &site, sizeof site);
     if (known >= 0)
         return builder->extracted.items[known].instr;

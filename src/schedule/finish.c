@@ -44,7 +44,8 @@ static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
             .program = empty_program(builder, built->instr_count),
             .values = new_array(builder, NULL, built->value_count, sizeof(pxf_tile_value)),
             .value_count = built->value_count,
-            .size = {built->size[0], built->size[1]},
+            .size = {pxf_at_most(built->size[0]), pxf_at_most(built->size[1])},
+            .size_views = {built->size_views[0], built->size_views[1]},
             .anchor = tile_number(builder, built->anchor),
             .map = {built->map[0], built->map[1]},
             .reach = {built->reach[0], built->reach[1]},
@@ -58,6 +59,16 @@ static void finish_tiles(pxf_builder *builder, pxf_stage *stage)
         stage->tiles[tile_number(builder, slot->tile)].values[slot->channel] = (pxf_tile_value){
             instr_number(builder, slot->instrs.value), instr_number(builder, slot->instrs.fill)};
     }
+}
+
+static bool has_indirect_view(const pxf_builder *builder)
+{
+    const pxf_planned_buffer *buffers = builder->scheduler->plan->buffers.items;
+    bool any = false;
+    for (int32_t v = 0; v < builder->bindings.count; v++)
+        any |= builder->bindings.items[v].index >= 0 ||
+               pxf_shape_is_mixed(buffers[builder->bindings.items[v].buffer].is.shape);
+    return any;
 }
 
 static void finish_programs(pxf_builder *builder, pxf_stage *stage)
@@ -77,21 +88,32 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
     }
     for (int32_t i = 0; i < stage->loop_count; i++) {
         const pxf_built_loop *loop = &builder->loops.items[i];
-        stage->loops[i] = (pxf_tap_loop){{loop->taps[0], loop->taps[1]},
-                                         loop->parent,
-                                         .unless = instr_number(builder, loop->unless),
-                                         .guessed_bits = loop->guessed_bits};
+        stage->loops[i] =
+            (pxf_tap_loop){{loop->taps[0], loop->taps[1]},
+                           loop->parent,
+                           .unless = instr_number(builder, loop->unless),
+                           .count = instr_number(builder, loop->count),
+                           .is_rare = loop->unless != PXF_IR_NONE && loop->guard == PXF_UNGUARDED,
+                           .guessed_bits = loop->guessed_bits};
     }
     for (int32_t t = PXF_ROOT; t < stage->tile_count; t++)
         builder->scheduler->failed |= !pxf_order_program(pxf_stage_program(stage, t), stage->loops);
     stage->row_growth = builder->row_growth;
-    stage->positional = stage->map_count > 0 || pxf_ir_program_has(&stage->program, PXF_IR_COORD);
+    stage->crosses_rows = builder->crosses_rows;
+    stage->positional = stage->map_count > 0 || stage->write_count > 0 ||
+                        pxf_stage_is_mixed(stage) || has_indirect_view(builder) ||
+                        pxf_ir_program_has(&stage->program, PXF_IR_COORD);
 }
 
 pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
 {
+    const pxf_position_term own = pxf_site_at_pixel(0, PXF_ROOT).at[PXF_COORD_IMAGE];
+    int32_t width_view = pxf_length_view(builder, grid.width, &own);
+    int32_t height_view = pxf_length_view(builder, grid.height, &own);
     pxf_planned_stage planned = {.stage = {.width = grid.width,
                                            .height = grid.height,
+                                           .size_views = {width_view, height_view},
+                                           .write_count = builder->writes.count,
                                            .batch = grid.batch * grid.channels,
                                            .channels = grid.channels,
                                            .view_count = builder->bindings.count,
@@ -112,6 +134,8 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
     planned.bindings = COPY(builder, builder->bindings);
     planned.ir_params = COPY(builder, builder->params);
     stage->views = new_array(builder, NULL, stage->view_count, sizeof(pxf_view));
+    planned.records = new_array(builder, NULL, stage->view_count, sizeof(int64_t));
+    stage->writes = COPY(builder, builder->writes);
     stage->params = COPY(builder, builder->numbers);
     stage->maps = COPY(builder, builder->maps);
     stage->stores = COPY(builder, builder->stores);
@@ -147,6 +171,8 @@ void pxf_planned_stage_free(pxf_planned_stage *planned)
     free(stage->reductions);
     free(stage->histograms);
     free(stage->drawing);
+    free(stage->writes);
+    free(planned->records);
     free(planned->bindings);
     free(planned->ir_params);
 }

@@ -140,22 +140,26 @@ static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, i
     if (operand == 0 && value->op == PXF_IR_SLICE) {
         const pxf_slice_map *slice = &scheduler->ir->slices.items[value->index];
         pxf_grid source = scheduler->ir->values.items[value->args[0]].grid;
-        return fmin(1,
-                    share * slice->length * slice->taps / *pxf_grid_side(&source, value->channel));
+        return fmin(1, share * slice->length * slice->taps /
+                           pxf_typical(*pxf_grid_side(&source, value->channel)));
     }
     if (operand > 0 || value->op != PXF_IR_READ)
         return share;
     const pxf_index_map *map = &scheduler->ir->maps.items[value->index];
-    double read =
-        share * value->grid.width * value->grid.height * map->axes[0].taps * map->axes[1].taps;
-    return fmin(1, read / map->size[0] / map->size[1]);
+    double read = share * pxf_typical(value->grid.width) * pxf_typical(value->grid.height) *
+                  map->axes[0].taps * map->axes[1].taps;
+    return fmin(1, read / pxf_map_pixels(map));
 }
 
 /* Keeping a value computes all of it, which small crops of it never would. */
-static bool is_worth_keeping(const pxf_ir_node *value, const pxf_value_note *note)
+static bool is_worth_keeping(const pxf_ir_graph *ir, const pxf_ir_node *value,
+                             const pxf_value_note *note)
 {
-    bool is_image = value->grid.width > 0 && !(value->varies & PXF_VARIES_BY_TAP);
-    return is_image && note->first_use < note->last_use && note->share >= 0.25 &&
+    bool is_image = value->grid.width != 0 && !(value->varies & PXF_VARIES_BY_TAP);
+    /* Of a conversion that widens, it is the operand that should be kept. */
+    bool widens = value->op == PXF_IR_CONVERT &&
+                  pxf_type_size(value->type) > pxf_type_size(ir->values.items[value->args[0]].type);
+    return is_image && !widens && note->first_use < note->last_use && note->share >= 0.25 &&
            (note->resampled || note->passes > 0 || note->work >= EXPENSIVE_WORK);
 }
 
@@ -174,7 +178,7 @@ static void keep_expensive_values(pxf_scheduler *scheduler)
         if (note->materialised) {
             note->first_use = note->last_use = note->level;
             note->share = 1;
-        } else if (is_worth_keeping(value, note)) {
+        } else if (is_worth_keeping(scheduler->ir, value, note)) {
             note->buffer = pxf_scheduler_add_temporary(scheduler, v);
             store_value(scheduler, v, note->first_use);
             note->last_use = note->first_use;

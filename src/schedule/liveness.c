@@ -67,8 +67,7 @@ static double samples_read(const pxf_scheduler *scheduler, const pxf_ir_node *re
                  pxf_read_kind_of(read, map) == PXF_READ_RESAMPLE &&
                  demand * taps <= PXF_MANY_TAPS * most;
     if (map->border)
-        most = fmin(most,
-                    (double)map->size[0] * map->size[1] * read->grid.batch * read->grid.channels);
+        most = fmin(most, pxf_map_pixels(map) * read->grid.batch * read->grid.channels);
     return taps * (nests ? demand : fmin(demand, most));
 }
 

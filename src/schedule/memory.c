@@ -4,17 +4,19 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "base/error.h"
 #include "base/integers.h"
+#include "ir/lengths.h"
 #include "schedule/scheduler.h"
 
 /* Temporaries with looped channels lie as the first such input does, so that a stage can walk both
  * in the order of memory. */
-static bool packs_looped_channels(const pxf_scheduler *scheduler)
+static bool packs_looped_channels(const pxf_graph *graph)
 {
-    for (int32_t b = 0; b < scheduler->ir->buffers.count; b++) {
-        const pxf_buffer *is = &scheduler->ir->buffers.items[b];
+    for (int32_t b = 0; b < graph->ir.buffers.count; b++) {
+        const pxf_buffer *is = &graph->ir.buffers.items[b];
         if (is->kind == PXF_BUFFER_INPUT && is->shape.channels > PXF_FEW_CHANNELS) {
-            const pxf_image *image = &scheduler->graph->nodes.items[is->owner].image;
+            const pxf_image *image = &graph->nodes.items[is->owner].image;
             return llabs(image->channel_stride) < llabs(image->x_stride);
         }
     }
@@ -25,6 +27,8 @@ static bool packs_looped_channels(const pxf_scheduler *scheduler)
 static void lay_out(pxf_planned_buffer *buffer, bool packs_looped)
 {
     const pxf_buffer *is = &buffer->is;
+    if (pxf_shape_is_mixed(is->shape)) /* see directory.c */
+        return;
     int32_t planes = pxf_looped_channels(is->shape.channels);
     pxf_layout layout = {.planar =
                              is->kind != PXF_BUFFER_TEMPORARY || (planes > 1 && !packs_looped)};
@@ -93,16 +97,15 @@ static int64_t first_fit(allocations *live, int64_t floor, int64_t size,
     return floor;
 }
 
-static void place_temporaries(pxf_scheduler *scheduler)
+static pxf_status place_temporaries(pxf_plan *plan, const pxf_ir_graph *ir)
 {
-    pxf_plan *plan = scheduler->plan;
-    const pxf_device *device = scheduler->graph->device;
     int64_t scratch = 0;
-    for (int32_t s = 0; s < plan->stages.count; s++) {
-        int64_t size = (int64_t)device->backend->scratch_size(device, &plan->stages.items[s].stage);
-        scratch = size > scratch ? size : scratch;
-    }
+    for (int32_t s = 0; s < plan->stages.count; s++)
+        scratch = pxf_max64(scratch, (int64_t)plan->stages.items[s].scratch_size);
     plan->workspace_size = scratch = pxf_round_up(scratch, PXF_WORKSPACE_ALIGNMENT);
+    for (int32_t b = 0; b < plan->buffers.count; b++)
+        if (plan->buffers.items[b].is.kind == PXF_BUFFER_TEMPORARY)
+            plan->buffers.items[b].offset = -1;
 
     allocations live = {0};
     for (int32_t s = 0; s < plan->stages.count; s++) {
@@ -112,16 +115,20 @@ static void place_temporaries(pxf_scheduler *scheduler)
             if (buffer->is.kind != PXF_BUFFER_TEMPORARY || buffer->offset >= 0)
                 continue;
             if (!PXF_RESERVE(live, live.count + 1)) {
-                scheduler->failed = true;
-                continue;
+                free(live.items);
+                return PXF_OUT_OF_MEMORY();
             }
-            int64_t size = size_of(buffer);
+            int64_t size = !pxf_shape_is_mixed(buffer->is.shape)
+                               ? size_of(buffer)
+                               : pxf_round_up(pxf_mixed_temporary_bytes(ir, buffer->is.shape),
+                                              PXF_WORKSPACE_ALIGNMENT);
             buffer->offset = first_fit(&live, scratch, size, buffer);
             if (buffer->offset + size > plan->workspace_size)
                 plan->workspace_size = buffer->offset + size;
         }
     }
     free(live.items);
+    return PXF_OK;
 }
 
 /* Puts the used buffers of one kind one after another, and gives where they end. */
@@ -163,11 +170,81 @@ static int64_t place_tickets_and_counters(pxf_plan *plan, int64_t offset)
     return end;
 }
 
-void pxf_scheduler_place_buffers(pxf_scheduler *scheduler)
+/* ---- Following a batch of mixed sizes ---- */
+
+static void set_count(pxf_planned_stage *planned, int32_t count)
 {
-    pxf_plan *plan = scheduler->plan;
+    if (!planned->has_mixed_count)
+        return;
+    planned->grid.batch = count;
+    planned->stage.batch = count * planned->grid.channels;
+}
+
+static void set_size(pxf_planned_stage *planned, const pxf_ir_graph *ir)
+{
+    pxf_stage *stage = &planned->stage;
+    pxf_grid grid = planned->grid;
+    stage->width = pxf_longest(ir, grid.width);
+    stage->height = pxf_longest(ir, grid.height);
+    stage->pixels = stage->most_pixels = 0;
+    for (int32_t i = 0; i < grid.batch; i++) {
+        int64_t pixels =
+            (int64_t)pxf_length_in(ir, grid.width, i) * pxf_length_in(ir, grid.height, i);
+        stage->pixels += pixels * grid.channels;
+        stage->most_pixels = pxf_max64(stage->most_pixels, pixels);
+    }
+}
+
+/* Takes from the graph all that may have changed while its snapshot still matched. */
+static void follow_graph(pxf_plan *plan, const pxf_graph *graph)
+{
+    const pxf_ir_graph *ir = &graph->ir;
+    plan->mixed_count = ir->mixed_count;
+    for (int32_t b = 0; b < plan->buffers.count; b++) {
+        pxf_planned_buffer *buffer = &plan->buffers.items[b];
+        if (b < ir->buffers.count)
+            buffer->is = ir->buffers.items[b];
+        else if (buffer->has_mixed_count)
+            buffer->is.shape.batch = ir->mixed_count;
+    }
+    for (int32_t id = 0; id < plan->results.count; id++) {
+        pxf_lowered *lowered = &plan->results.items[id].lowered;
+        *lowered = graph->nodes.items[id].lowered;
+        lowered->source.width = pxf_longest(ir, lowered->source.width);
+        lowered->source.height = pxf_longest(ir, lowered->source.height);
+    }
+    for (int32_t r = 0; r < plan->readers.count; r++)
+        set_count(&plan->readers.items[r].planned, ir->mixed_count);
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        if (plan->stages.items[s].grid.batch != ir->mixed_count)
+            set_count(&plan->stages.items[s], ir->mixed_count);
+        if (pxf_grid_is_mixed(plan->stages.items[s].grid))
+            set_size(&plan->stages.items[s], ir);
+    }
+}
+
+static pxf_status place_workspace(pxf_plan *plan, const pxf_graph *graph, bool only_sizes_changed)
+{
+    for (int32_t s = 0; s < plan->stages.count; s++) {
+        pxf_planned_stage *planned = &plan->stages.items[s];
+        if (!only_sizes_changed || pxf_grid_is_mixed(planned->grid))
+            planned->scratch_size =
+                graph->device->backend->scratch_size(graph->device, &planned->stage);
+    }
+    return place_temporaries(plan, &graph->ir);
+}
+
+pxf_status pxf_plan_fit_sizes(pxf_plan *plan, const pxf_graph *graph)
+{
+    follow_graph(plan, graph);
+    return pxf_lay_out_directory(plan) ? place_workspace(plan, graph, true) : PXF_OUT_OF_MEMORY();
+}
+
+pxf_status pxf_plan_lay_out(pxf_plan *plan, const pxf_graph *graph)
+{
+    follow_graph(plan, graph);
     find_lifetimes(plan);
-    bool packs_looped = packs_looped_channels(scheduler);
+    bool packs_looped = packs_looped_channels(graph);
     for (int32_t b = 0; b < plan->buffers.count; b++)
         if (plan->buffers.items[b].is.kind >= PXF_BUFFER_TEMPORARY)
             lay_out(&plan->buffers.items[b], packs_looped);
@@ -175,8 +252,10 @@ void pxf_scheduler_place_buffers(pxf_scheduler *scheduler)
     plan->block.preset = place_consecutively(plan, PXF_BUFFER_HISTOGRAM, plan->block.results_end);
     plan->block.size = place_consecutively(plan, PXF_BUFFER_TABLE,
                                            place_tickets_and_counters(plan, plan->block.preset));
+    if (!pxf_lay_out_directory(plan))
+        return PXF_OUT_OF_MEMORY();
 
     /* The size of a back end's scratch can depend on the layouts. */
-    pxf_plan_bind(plan, scheduler->graph, (pxf_address){0}, NULL, true);
-    place_temporaries(scheduler);
+    pxf_plan_bind(plan, graph, (pxf_address){0}, NULL, true);
+    return place_workspace(plan, graph, false);
 }

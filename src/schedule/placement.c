@@ -53,8 +53,11 @@ static pxf_value_note seen(const pxf_scheduler *scheduler, pxf_ir_value v)
     if (v == PXF_IR_NONE)
         return (pxf_value_note){.taps = 1, .result = PXF_IR_NONE};
     if (scheduler->values[v].materialised)
-        return (pxf_value_note){
-            .size = {1, PXF_VIEW_WORDS, 0}, .work = 1, .taps = 1, .result = PXF_IR_NONE};
+        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS, 0},
+                                .work = 1,
+                                .taps = 1,
+                                .result = PXF_IR_NONE,
+                                .mixed = pxf_grid_is_mixed(node_of(scheduler, v)->grid)};
     return scheduler->values[v];
 }
 
@@ -91,7 +94,7 @@ static read_facts facts_of(const pxf_scheduler *scheduler, pxf_ir_value v)
     read.kind = pxf_read_kind_of(read.node, read.map);
     read.taps = (double)read.map->axes[0].taps * read.map->axes[1].taps;
     pxf_grid source = node_of(scheduler, read.node->args[0])->grid;
-    read.samples = (double)read.map->size[0] * read.map->size[1] * source.batch * source.channels;
+    read.samples = pxf_map_pixels(read.map) * source.batch * source.channels;
     read.reuse = scheduler->values[read.node->args[0]].demand / read.samples;
     read.streams = read.map->separable && read.map->axes[0].follows == PXF_FOLLOWS_OPERAND;
     return read;
@@ -159,7 +162,7 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
     double reuse = fmax(read->reuse, 1);
     double addressing = in_rows ? 0 : traits->gather_work;
     if (pxf_border_copies(read->map->border))
-        addressing += pxf_instr_cost(PXF_IR_CALL);
+        addressing += PXF_CALL_COST;
     return reuse * (operand.work + addressing) > HALO * operand.work + traits->tile_work + reuse;
 }
 
@@ -197,11 +200,12 @@ static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *re
         (operand.taps > 1 && read->map->border && growth > 4))
         return true;
     if (tiled && read->streams) { /* it computes whole rows, and does so again for each box */
-        double rows = growth * read->map->size[0] / read->node->grid.width;
-        return operand.resampled ||
+        double shrink = pxf_typical(read->map->size[0]) / pxf_typical(read->node->grid.width);
+        /* The tiles under it would be as wide as the source, which is not known if that is mixed.
+         */
+        return operand.resampled || (operand.tile_depth > 0 && pxf_is_mixed(read->map->size[0])) ||
                recomputing_is_expensive(read, operand,
-                                        fmin(rows, read->reuse * read->map->size[0] /
-                                                       read->node->grid.width / read->taps));
+                                        shrink * fmin(growth, read->reuse / read->taps));
     }
     if (tiled)
         return false;
@@ -250,6 +254,12 @@ static void place_operand_of_slice(pxf_scheduler *scheduler, const pxf_ir_node *
     enum { MOST_TAPS = 16, DEEPEST_TILES = 2 };
     pxf_ir_value source = node->args[0];
     pxf_value_note operand = seen(scheduler, source);
+    if (node->channel == PXF_COORD_IMAGE &&
+        (operand.picked ||
+         (operand.mixed && !pxf_grid_is_mixed(node_of(scheduler, source)->grid)))) {
+        materialise(scheduler, source); /* a view finds one image, and by one index at the most */
+        return;
+    }
     if (!slice_roams(scheduler, node))
         return;
     bool can_gather = node->channel >= PXF_COORD_IMAGE && operand.resampled &&
@@ -354,7 +364,8 @@ static pxf_size own_size(const pxf_scheduler *scheduler, const pxf_ir_node *node
         return (pxf_size){.words = PXF_VIEW_WORDS};
     if (node->op == PXF_IR_COORD) /* if it is moved */
         return (pxf_size){.cost = 2, .words = 1};
-    return (pxf_size){.cost = pxf_instr_cost(node->op), .words = node->op == PXF_IR_PARAM};
+    return (pxf_size){.cost = pxf_instr_cost(node->op, node->index),
+                      .words = node->op == PXF_IR_PARAM};
 }
 
 /* Keeps a value to half a stage, so that any two can be combined. */
@@ -429,6 +440,9 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
     note->result = PXF_IR_NONE;
     note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
     note->reduces_axis = node->op == PXF_IR_SLICE && scheduler->ir->slices.items[node->index].hop;
+    note->mixed = pxf_grid_is_mixed(node->grid);
+    note->picked = node->op == PXF_IR_SLICE &&
+                   scheduler->ir->slices.items[node->index].follows == PXF_FOLLOWS_INDEX;
     for (int i = 0; i < 3; i++) {
         pxf_value_note operand = seen(scheduler, node->args[i]);
         int32_t depth = operand.tile_depth + (i == 0 && note->from_tile);
@@ -437,13 +451,15 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
         note->taps = fmax(note->taps, operand.taps);
         note->resampled |= operand.resampled;
         note->reduces_axis |= operand.reduces_axis;
+        note->mixed |= operand.mixed;
+        note->picked |= operand.picked;
         work += operand.work;
         if (seen(scheduler, operand.result).size.cost > seen(scheduler, note->result).size.cost)
             note->result = operand.result;
     }
     if (node->op == PXF_IR_SLICE && slice_roams(scheduler, node))
         note->tile_depth = 0;
-    if (note->is_result && node->grid.width > 0 && size.cost > CHEAP_COST)
+    if (note->is_result && node->grid.width != 0 && size.cost > CHEAP_COST)
         note->result = v;
     if (node->op == PXF_IR_FOLD) {
         const int32_t *taps = scheduler->ir->folds.items[node->index].taps;
@@ -481,7 +497,8 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
         pxf_value_note note = seen(scheduler, sink->values[i]);
         bool has_taps = note.resampled || note.passes > 0 || note.tile_depth > 0;
         if ((by_copy && i < PXF_FEW_CHANNELS) ||
-            (has_taps && pxf_sink_is_walked_again(scheduler, sink)))
+            (has_taps &&
+             (pxf_sink_is_walked_again(scheduler, sink) || pxf_sink_is_indexed_write(sink))))
             materialise(scheduler, sink->values[i]);
         place_if_broadcast(scheduler, sink->values[i], sink->grid);
     }

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "schedule/builder.h"
 
-#define FIXED_WORDS 15 /* of arguments that any kernel may have: sizes, scratch and tickets */
+#define FIXED_WORDS 23 /* of arguments that any kernel may have: sizes, scratch and tickets */
 
 int32_t pxf_scheduler_add_buffer(pxf_scheduler *scheduler, pxf_buffer buffer)
 {
@@ -99,8 +99,11 @@ static bool raise_caution(pxf_scheduler *scheduler, int attempt)
 
 static void make_plan(pxf_scheduler *scheduler)
 {
-    void (*const steps[])(pxf_scheduler *) = {start_attempt, pxf_scheduler_find_liveness,
-                                              pxf_scheduler_place_values, pxf_scheduler_find_levels,
+    void (*const steps[])(pxf_scheduler *) = {start_attempt,
+                                              pxf_scheduler_find_liveness,
+                                              pxf_scheduler_find_guards,
+                                              pxf_scheduler_place_values,
+                                              pxf_scheduler_find_levels,
                                               pxf_scheduler_make_stages};
     int attempt = 0;
     do {
@@ -109,8 +112,17 @@ static void make_plan(pxf_scheduler *scheduler)
     } while (!scheduler->failed && (scheduler->replan || raise_caution(scheduler, attempt++)));
     if (!scheduler->failed)
         pxf_scheduler_make_readers(scheduler);
-    if (!scheduler->failed)
-        pxf_scheduler_place_buffers(scheduler);
+}
+
+static void note_mixed_counts(pxf_plan *plan, int32_t count)
+{
+    for (int32_t b = 0; b < plan->buffers.count; b++)
+        plan->buffers.items[b].has_mixed_count = plan->buffers.items[b].is.shape.batch == count;
+    for (int32_t s = 0; s < plan->stages.count; s++)
+        plan->stages.items[s].has_mixed_count = plan->stages.items[s].grid.batch == count;
+    for (pxf_reader *r = plan->readers.items; r && r < plan->readers.items + plan->readers.count;
+         r++)
+        r->planned.has_mixed_count = r->planned.grid.batch == count;
 }
 
 pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out)
@@ -134,10 +146,11 @@ pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, p
     free(scheduler.tasks.items);
     free(scheduler.buffers);
     free(scheduler.values);
-    if (!scheduler.failed)
-        return PXF_OK;
-    pxf_plan_free(out);
-    return PXF_OUT_OF_MEMORY();
+    note_mixed_counts(out, graph->ir.mixed_count);
+    pxf_status status = scheduler.failed ? PXF_OUT_OF_MEMORY() : pxf_plan_lay_out(out, graph);
+    if (status != PXF_OK)
+        pxf_plan_free(out);
+    return status;
 }
 
 void pxf_plan_free(pxf_plan *plan)
@@ -150,6 +163,7 @@ void pxf_plan_free(pxf_plan *plan)
     free(plan->buffers.items);
     free(plan->readers.items);
     free(plan->results.items);
+    free(plan->directory.bytes.items);
     memset(plan, 0, sizeof *plan);
 }
 
@@ -160,10 +174,11 @@ void pxf_plan_fill_tables(const pxf_plan *plan, const pxf_ir_graph *ir, char *pr
         if (table->is.kind != PXF_BUFFER_TABLE || table->first_stage < 0)
             continue;
         char *samples = preset + (table->offset - plan->block.preset);
-        if (table->is.contents)
+        if (table->is.contents) {
             memcpy(samples, table->is.contents, (size_t)table->is.bytes);
-        else
-            ir->tables.items[table->is.owner].fill(ir->tables.items[table->is.owner].recipe,
-                                                   samples);
+            continue;
+        }
+        const pxf_table *recipe = &ir->tables.items[table->is.owner];
+        pxf_fillers[recipe->filler].fill(recipe->operands, samples, table->image.y_stride, 0, 1);
     }
 }

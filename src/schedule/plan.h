@@ -36,12 +36,13 @@ typedef struct pxf_binding {
     pxf_access access;
     pxf_plane_move images, channels;
     int32_t hops[PXF_AXES], operand_step; /* in samples; see pxf_stage_map */
+    int32_t index;                        /* see pxf_view */
 } pxf_binding;
 
 /* The buffer as it is. */
 static inline pxf_binding pxf_plain_binding(int32_t buffer, pxf_access access)
 {
-    return (pxf_binding){buffer, PXF_STAY, access, {0, 1}, .channels = {0, 1}};
+    return (pxf_binding){buffer, PXF_STAY, access, {0, 1}, .channels = {0, 1}, .index = -1};
 }
 
 typedef struct pxf_planned_stage {
@@ -50,6 +51,9 @@ typedef struct pxf_planned_stage {
     pxf_binding *bindings; /* one for each view */
     int32_t *ir_params;    /* one for each param; negative for one that the scheduler made */
     int32_t rects;         /* a drawing's buffer of rectangles */
+    int64_t *records;      /* for each view, where those of its images are in the directory */
+    size_t scratch_size;
+    bool has_mixed_count; /* its batch follows the count of mixed images from run to run */
     void *prepared;
 } pxf_planned_stage;
 
@@ -58,10 +62,12 @@ typedef struct pxf_planned_buffer {
     /* The buffer whose memory it uses: itself, or the one that it would be copied to. */
     int32_t home;
     int32_t first_stage, last_stage; /* -1 if no stage uses it */
-    int64_t offset;                  /* in the workspace or the block */
-    pxf_image image;                 /* where it is in this run */
+    int64_t offset;                  /* in the workspace, the block or the directory */
+    bool has_mixed_count;
+    pxf_image image; /* where it is in this run */
 
-    /* A host list's copy on the device, and plain numbers in the list's type on the way there. */
+    /* The copy on the device of a host list or of a batch, and plain numbers in a list's type on
+     * the way there. */
     pxf_bytes mirror, staging;
 } pxf_planned_buffer;
 
@@ -93,6 +99,16 @@ typedef struct pxf_block_layout {
     int64_t results_end, preset, size;
 } pxf_block_layout;
 
+/* For batches of mixed sizes: their lengths, and a pxf_view_record for each image of each view.
+ * Binding fills it in on the host, and each run sends it to the device in one piece. */
+typedef struct pxf_directory {
+    PXF_VECTOR(char) bytes;
+    pxf_bytes mirror;
+} pxf_directory;
+
+/* The room that an image of such a batch takes, where they must be copied into one buffer. */
+int64_t pxf_copied_bytes(const pxf_image *member);
+
 typedef struct pxf_plan {
     PXF_VECTOR(pxf_planned_stage) stages;
     PXF_VECTOR(pxf_planned_buffer) buffers; /* the IR graph's, then the scheduler's */
@@ -100,6 +116,8 @@ typedef struct pxf_plan {
     PXF_VECTOR(pxf_planned_result) results; /* by node */
     int64_t workspace_size;                 /* the back end's scratch comes first */
     pxf_block_layout block;
+    pxf_directory directory;
+    int32_t mixed_count; /* that it is laid out for; see pxf_ir_graph */
 } pxf_plan;
 
 /* Checks the graph's images and lists, and finds which overlap. In a dry run they need no memory.
@@ -108,6 +126,11 @@ pxf_status pxf_find_aliases(pxf_graph *graph, bool dry_run, pxf_aliases *out);
 
 /* Plans a lowered graph. *out must be all zeros, and is so again on failure. */
 pxf_status pxf_plan_create(const pxf_graph *graph, const pxf_aliases *aliases, pxf_plan *out);
+
+/* Lays out a plan's memory. That is done again when the count of mixed images changes. If only
+ * their sizes do, the second is enough. */
+pxf_status pxf_plan_lay_out(pxf_plan *plan, const pxf_graph *graph);
+pxf_status pxf_plan_fit_sizes(pxf_plan *plan, const pxf_graph *graph);
 
 /* Frees what planning allocated; what preparing added must be gone. */
 void pxf_plan_free(pxf_plan *plan);

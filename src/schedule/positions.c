@@ -11,7 +11,8 @@ enum { OFFSET_PARAM, LAST_PARAM, SIZE_PARAM, MIRROR_PARAM, HOP_PARAM };
 
 static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
 {
-    return (pxf_position_term){follows, operand, .step = 1, .loop = -1, .sign = 1, .hop_loop = -1};
+    return (pxf_position_term){follows,   operand,        .step = 1,  .loop = -1,
+                               .sign = 1, .hop_loop = -1, .index = -1};
 }
 
 static pxf_position_term own_term(int axis)
@@ -47,7 +48,7 @@ pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
     if (node->grid.channels == 1)
         site.at[PXF_COORD_CHANNEL] = own_term(PXF_COORD_CHANNEL);
     site.loop = node->varies & PXF_VARIES_BY_TAP ? site.loop : -1;
-    site.branch = node->grid.width > 0 ? site.branch : -1;
+    site.branch = node->grid.width != 0 ? site.branch : -1;
     return site;
 }
 
@@ -74,6 +75,28 @@ int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
             loop = pxf_inner_loop(loop, builder->code.items[term->operand].loop);
     }
     return pxf_own_loop(builder, site->program, loop);
+}
+
+static pxf_plane_move plane_move_of(const pxf_position_term *term, int axis)
+{
+    bool moves = term->follows == (pxf_follow)axis || term->follows == PXF_FOLLOWS_INDEX;
+    return (pxf_plane_move){term->offset, moves ? term->step : 0};
+}
+
+int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position_term *image)
+{
+    if (!pxf_is_mixed(length))
+        return -1;
+    const pxf_buffer *lengths = &builder->scheduler->ir->buffers.items[-length];
+    pxf_binding binding = pxf_plain_binding(-length, PXF_ACCESS_UNIFORM);
+    if (lengths->kind == PXF_BUFFER_PICKED_LENGTHS) {
+        binding.buffer = lengths->owner;
+        binding.index = pxf_builder_uniform_view(builder, (int32_t)lengths->first_param);
+    } else {
+        binding.images = plane_move_of(image, PXF_COORD_IMAGE);
+        binding.index = image->index;
+    }
+    return pxf_builder_bind(builder, binding);
 }
 
 /* ---- Positions as instructions ---- */
@@ -113,13 +136,26 @@ static pxf_ir_value emit_param(axis_code code, int32_t use, int32_t number, pxf_
                 PXF_IR_NONE);
 }
 
+/* length + more, which the host works out unless the length is mixed. */
+static pxf_ir_value emit_length(axis_code code, int32_t use, int32_t length, int32_t more,
+                                pxf_type type)
+{
+    if (!pxf_is_mixed(length))
+        return emit_param(code, use, length + more, type);
+    int32_t view = pxf_length_view(code.builder, length, &code.site->at[PXF_COORD_IMAGE]);
+    pxf_ir_value own = emit_source(code, PXF_IR_LOAD, PXF_I32, view, 0);
+    own = emit(code, PXF_IR_ADD, PXF_I32, own, emit_constant(code, more));
+    return type == PXF_I32 ? own : emit(code, PXF_IR_CONVERT, type, own, PXF_IR_NONE);
+}
+
 /* What the term follows, times its step. */
 static pxf_ir_value emit_base(axis_code code, const pxf_position_term *term)
 {
     if (term->follows == PXF_FOLLOWS_NOTHING)
         return emit_constant(code, 0);
-    pxf_ir_value base = term->follows == PXF_FOLLOWS_OPERAND
-                            ? term->operand
+    pxf_ir_value base = term->follows == PXF_FOLLOWS_OPERAND ? term->operand
+                        : term->follows == PXF_FOLLOWS_INDEX
+                            ? emit_source(code, PXF_IR_LOAD, PXF_I32, term->index, 0)
                             : emit_source(code, PXF_IR_COORD, PXF_I32, (int32_t)term->follows, 0);
     return term->step == 1 ? base
                            : emit(code, PXF_IR_MUL, PXF_I32, base, emit_constant(code, term->step));
@@ -201,7 +237,7 @@ static pxf_position_term clamp(axis_code code, const pxf_position_term *term, in
                                pxf_ir_value *outside)
 {
     pxf_ir_value position = emit(code, PXF_IR_CONVERT, PXF_U32, emit_term(code, term), PXF_IR_NONE);
-    pxf_ir_value last = emit_param(code, LAST_PARAM, size - 1, PXF_U32);
+    pxf_ir_value last = emit_length(code, LAST_PARAM, size, -1, PXF_U32);
     pxf_ir_value past = emit(code, PXF_IR_LT, PXF_BOOL, last, position);
     *outside = *outside == PXF_IR_NONE ? past : emit(code, PXF_IR_OR, PXF_BOOL, *outside, past);
     position = emit(code, PXF_IR_MIN, PXF_U32, position, last);
@@ -215,8 +251,9 @@ static bool mirrors_once(const pxf_index_map *map, int axis, int32_t length)
     const pxf_axis_map *along = &map->axes[axis];
     int64_t last = (int64_t)(length - 1) * along->step + along->offset + along->taps - 1;
     return (map->border == PXF_BORDER_REFLECT || map->border == PXF_BORDER_SYMMETRIC) &&
-           along->follows != PXF_FOLLOWS_OPERAND && along->step > 0 &&
-           along->offset > -map->size[axis] && last < 2 * (int64_t)map->size[axis] - 1;
+           !pxf_is_mixed(map->size[axis]) && along->follows != PXF_FOLLOWS_OPERAND &&
+           along->step > 0 && along->offset > -map->size[axis] &&
+           last < 2 * (int64_t)map->size[axis] - 1;
 }
 
 /* Such a position takes no branch, so that a compiler can share it between taps. The last step
@@ -241,10 +278,18 @@ static pxf_position_term fold_back(axis_code code, const pxf_position_term *term
 {
     pxf_built_instr call =
         pxf_builder_instr(PXF_IR_CALL, PXF_I32, emit_term(code, term), PXF_IR_NONE);
-    call.args[1] = emit_param(code, SIZE_PARAM, size, PXF_I32);
+    call.args[1] = emit_length(code, SIZE_PARAM, size, 0, PXF_I32);
     call.args[2] = emit_constant(code, (int32_t)border);
     call.index = PXF_ROUTINE_border_position;
     return term_following(PXF_FOLLOWS_OPERAND, pxf_builder_emit(code.builder, code.site, call));
+}
+
+/* Whether the row that a read takes changes along its own rows. */
+static bool crosses_rows(const pxf_ir_graph *ir, const pxf_ir_node *read, const pxf_index_map *map)
+{
+    if (map->axes[1].follows == PXF_FOLLOWS_OPERAND)
+        return ir->values.items[pxf_read_operand(read, map, 1)].varies & PXF_VARIES_BY_X;
+    return map->axes[1].follows == PXF_FOLLOWS_X;
 }
 
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, pxf_ir_value *outside)
@@ -268,15 +313,19 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
             operand.value = pxf_read_operand(read, map, axis);
             term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, operand));
             if (axis == 1 && map->separable)
-                builder->row_growth = (int32_t)lround((double)read->grid.height / map->size[1]);
+                builder->row_growth =
+                    (int32_t)lround(pxf_typical(read->grid.height) / pxf_typical(map->size[1]));
         } else if (along->follows != PXF_FOLLOWS_NOTHING) {
             term = site->at[along->follows];
         }
+        builder->crosses_rows |= axis == 1 && crosses_rows(ir, read, map);
         axis_code code = {builder, site, axis};
         inner.at[axis] = compose(code, term, along);
         int32_t length = axis ? read->grid.height : read->grid.width;
-        bool stays_inside = pxf_axis_is_unit(along, axis) && along->offset >= 0 && !along->tap &&
-                            length <= map->size[axis] - along->offset;
+        bool stays_inside = pxf_is_mixed(map->size[axis])
+                                ? pxf_axis_is_own(along, axis) && length == map->size[axis]
+                                : pxf_axis_is_unit(along, axis) && along->offset >= 0 &&
+                                      !along->tap && length <= map->size[axis] - along->offset;
         if (mirrors_once(map, axis, length) && !stays_inside)
             inner.at[axis] = mirror(code, &inner.at[axis], map->size[axis], map->border);
         else if (pxf_border_copies(map->border) && !stays_inside)
@@ -297,6 +346,10 @@ pxf_use_site pxf_site_through_slice(pxf_builder *builder, const pxf_use_site *si
     if (slice->follows == PXF_FOLLOWS_OPERAND) {
         inner.value = node->args[1];
         *term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, inner));
+    } else if (slice->follows == PXF_FOLLOWS_INDEX) {
+        *term = term_following(PXF_FOLLOWS_INDEX, PXF_IR_NONE);
+        term->index = pxf_builder_uniform_view(
+            builder, builder->scheduler->ir->values.items[node->args[1]].index);
     } else if (slice->follows == PXF_FOLLOWS_NOTHING) {
         *term = term_following(PXF_FOLLOWS_NOTHING, PXF_IR_NONE);
     } else if (slice->hop && term->hop) {
@@ -331,12 +384,6 @@ static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
     return map;
 }
 
-static pxf_plane_move plane_move_of(const pxf_use_site *site, int axis)
-{
-    const pxf_position_term *term = &site->at[axis];
-    return (pxf_plane_move){term->offset, term->follows == (pxf_follow)axis ? term->step : 0};
-}
-
 static pxf_binding binding_of(const pxf_use_site *site, int32_t buffer, pxf_access access)
 {
     const pxf_position_term *x = &site->at[0], *y = &site->at[1],
@@ -344,8 +391,9 @@ static pxf_binding binding_of(const pxf_use_site *site, int32_t buffer, pxf_acce
     pxf_binding binding = {buffer,
                            {x->offset, y->offset, x->sign, y->sign},
                            access,
-                           plane_move_of(site, PXF_COORD_IMAGE),
-                           plane_move_of(site, PXF_COORD_CHANNEL),
+                           plane_move_of(&site->at[PXF_COORD_IMAGE], PXF_COORD_IMAGE),
+                           plane_move_of(channel, PXF_COORD_CHANNEL),
+                           .index = site->at[PXF_COORD_IMAGE].index,
                            .operand_step =
                                channel->follows == PXF_FOLLOWS_OPERAND ? channel->step : 0};
     for (int axis = 0; axis < PXF_AXES; axis++)

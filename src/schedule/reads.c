@@ -36,7 +36,11 @@ bool pxf_border_stays_near(const pxf_ir_node *read, const pxf_index_map *map)
     for (int axis = 0; axis < 2; axis++) {
         const pxf_axis_map *along = &map->axes[axis];
         bool is_centred = along->taps == 1 - 2 * (int64_t)along->offset && along->shift == 0;
-        if (!is_centred || (lengths[axis] - 1) * (int64_t)along->step >= map->size[axis])
+        /* With a step, a mixed length is that of pyr_down. */
+        bool ends_inside = pxf_is_mixed(map->size[axis])
+                               ? lengths[axis] == map->size[axis] || along->step > 1
+                               : (lengths[axis] - 1) * (int64_t)along->step < map->size[axis];
+        if (!is_centred || !ends_inside)
             return false;
     }
     return true;
@@ -45,7 +49,7 @@ bool pxf_border_stays_near(const pxf_ir_node *read, const pxf_index_map *map)
 int64_t pxf_tile_extent(const pxf_axis_map *map, int axis, int64_t extent, int32_t size)
 {
     if (map->follows == PXF_FOLLOWS_OPERAND) /* rows are kept one by one, wherever they are */
-        return axis == 0 ? size : map->taps;
+        return axis == 0 ? (int64_t)pxf_typical(size) : map->taps;
     if (axis == 1)
         extent = map->step == 1 || map->step == -1 ? extent : 1;
     return ((extent - 1) * abs(map->step) >> map->shift) + map->taps + (map->shift > 0);

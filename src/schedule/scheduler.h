@@ -1,10 +1,12 @@
 /* The scheduler's working state. Its steps are:
  *   liveness.c   what is used at all, how often, and what can wait for a later part of a stack
+ *   guards.c     what a select may skip for a whole image
  *   placement.c  which values are computed inline, kept in tiles, or materialised in temporaries
  *   levels.c     the level of each sink: how many passes over memory must come before it
  *   stages.c     sinks of one level and grid become stages, with the help of a builder (builder.h)
  *   readers.c    the stages that the host runs to read statistics
- *   memory.c     offsets for the buffers, in the workspace or the pipeline's block */
+ *   memory.c     offsets for the buffers, in the workspace or the pipeline's block
+ * Before a run, bind.c and directory.c point the stages at its memory. */
 #ifndef PXF_SCHEDULE_SCHEDULER_H
 #define PXF_SCHEDULE_SCHEDULER_H
 
@@ -31,10 +33,17 @@ static inline pxf_type pxf_type_in_stage(pxf_type type)
     return type == PXF_BF16 ? PXF_U16 : type;
 }
 
-static inline int32_t pxf_instr_cost(pxf_ir_op op)
+#define PXF_CALL_COST 12
+
+/* `index` is that of a node or an instruction. */
+static inline int32_t pxf_instr_cost(pxf_ir_op op, int32_t index)
 {
-    return op == PXF_IR_CALL ? 12 : 1;
+    return op != PXF_IR_CALL ? 1 : pxf_routine_is_short((pxf_routine)index) ? 3 : PXF_CALL_COST;
 }
+
+/* One side of a uniform condition; see guards.c. */
+typedef int32_t pxf_guard;
+enum { PXF_UNUSED = -1, PXF_UNGUARDED };
 
 /* What the scheduler's steps have found out about one value of the IR graph. */
 typedef struct pxf_value_note {
@@ -44,12 +53,20 @@ typedef struct pxf_value_note {
     double demand;      /* how many samples would be computed, if it were computed inline */
     double read_demand; /* the part of that which reads ask for */
 
+    /* From guards.c. The last three are of a condition. */
+    pxf_guard guard;
+    int32_t loop_depth; /* the most folds and skipping selects that any path to it goes through */
+    pxf_guard outer_guard;
+    int32_t guard_depth, guarded_work[2];
+
     /* From placement.c. What describes computing the value stops at materialised operands. */
     bool materialised;   /* every consumer loads it from a temporary */
     bool from_tile;      /* it is a read, and its operand is in a tile */
     bool shares_tile;    /* it is in a stencil's tile, which serves its other consumers too */
     bool resampled;      /* computing it takes a separable read */
     bool reduces_axis;   /* computing it takes a fold of a slice */
+    bool mixed;          /* computing it loads images of mixed sizes */
+    bool picked;         /* computing it picks images by an index */
     int32_t tile_depth;  /* how deeply the tiles that it reads are nested */
     int32_t passes;      /* one-axis folds in sequence; a fold over both axes counts as two */
     double taps;         /* the most that it takes for one sample */
@@ -142,7 +159,13 @@ static inline bool pxf_binding_is_walked(const pxf_binding *binding)
 
 static inline double pxf_grid_samples(pxf_grid grid)
 {
-    return (double)grid.width * grid.height * grid.batch * grid.channels;
+    return pxf_typical(grid.width) * pxf_typical(grid.height) * grid.batch * grid.channels;
+}
+
+/* Of its source. */
+static inline double pxf_map_pixels(const pxf_index_map *map)
+{
+    return pxf_typical(map->size[0]) * pxf_typical(map->size[1]);
 }
 
 static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
@@ -153,6 +176,9 @@ static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir
 
 /* Whether a value is a branch of which the device computes the rare side alone. */
 bool pxf_drops_shortcut(const pxf_scheduler *scheduler, const pxf_ir_node *node);
+
+/* The guard of a select's true (0) or false (1) side, if that may be skipped; or PXF_UNGUARDED. */
+pxf_guard pxf_skipped_side(const pxf_scheduler *scheduler, const pxf_ir_node *node, int side);
 
 /* The level that a sink waits for, once liveness is known. */
 int32_t pxf_sink_earliest(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
@@ -168,10 +194,23 @@ int32_t pxf_scheduler_add_selection(pxf_scheduler *scheduler, const pxf_ir_sink 
 bool pxf_sink_is_walked_again(const pxf_scheduler *scheduler, const pxf_ir_sink *sink);
 
 void pxf_scheduler_find_liveness(pxf_scheduler *scheduler);
+void pxf_scheduler_find_guards(pxf_scheduler *scheduler);
 void pxf_scheduler_place_values(pxf_scheduler *scheduler);
 void pxf_scheduler_find_levels(pxf_scheduler *scheduler);
 void pxf_scheduler_make_stages(pxf_scheduler *scheduler);
 void pxf_scheduler_make_readers(pxf_scheduler *scheduler);
-void pxf_scheduler_place_buffers(pxf_scheduler *scheduler);
+
+/* ---- bind.c and directory.c ---- */
+
+pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding);
+
+/* False if memory runs out. */
+bool pxf_lay_out_directory(pxf_plan *plan);
+int64_t pxf_mixed_temporary_bytes(const pxf_ir_graph *ir, pxf_shape shape);
+
+/* These two fill in their parts of the directory. */
+void pxf_bind_lengths(pxf_plan *plan, const pxf_ir_graph *ir, pxf_planned_buffer *buffer);
+pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
+                             const pxf_planned_stage *planned, int32_t v);
 
 #endif

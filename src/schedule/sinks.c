@@ -62,6 +62,16 @@ static void add_store(pxf_builder *builder, const pxf_ir_sink *sink, int32_t c, 
     pxf_builder_checked(builder, PXF_PUSH(builder->stores, store));
 }
 
+static void add_write(pxf_builder *builder, const pxf_ir_sink *sink, const pxf_ir_value *values)
+{
+    pxf_indexed_write write = {sink->kind == PXF_SINK_SCATTER, sink->filler,
+                               .view = pxf_builder_view(builder, sink->target, PXF_ACCESS_CANVAS)};
+    memcpy(write.operands, values, sizeof write.operands);
+    while (write.operand_count < PXF_WRITE_OPERANDS && values[write.operand_count] != PXF_IR_NONE)
+        write.operand_count++;
+    pxf_builder_checked(builder, PXF_PUSH(builder->writes, write));
+}
+
 void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
 {
     pxf_ir_value values[PXF_SINK_VALUES];
@@ -84,6 +94,8 @@ void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
         pxf_builder_checked(builder, PXF_PUSH(builder->reductions, reduction));
     } else if (sink->kind == PXF_SINK_DRAW) {
         add_drawing(builder, sink, values);
+    } else if (pxf_sink_is_indexed_write(sink)) {
+        add_write(builder, sink, values);
     } else {
         add_histogram(builder, sink, input);
     }

@@ -11,13 +11,15 @@
  * launch shares only with others of its kind. */
 static int compare_passes(const pxf_task *a, const pxf_task *b)
 {
-    const int32_t keys[][2] = {{a->level, b->level},
-                               {a->sink.kind == PXF_SINK_DRAW, b->sink.kind == PXF_SINK_DRAW},
-                               {a->sink.selection.later_bits > 0, b->sink.selection.later_bits > 0},
-                               {a->sink.grid.width, b->sink.grid.width},
-                               {a->sink.grid.height, b->sink.grid.height},
-                               {a->sink.grid.batch, b->sink.grid.batch},
-                               {a->sink.grid.channels, b->sink.grid.channels}};
+    const int32_t keys[][2] = {
+        {a->level, b->level},
+        {a->sink.kind == PXF_SINK_DRAW, b->sink.kind == PXF_SINK_DRAW},
+        {pxf_sink_is_indexed_write(&a->sink), pxf_sink_is_indexed_write(&b->sink)},
+        {a->sink.selection.later_bits > 0, b->sink.selection.later_bits > 0},
+        {a->sink.grid.width, b->sink.grid.width},
+        {a->sink.grid.height, b->sink.grid.height},
+        {a->sink.grid.batch, b->sink.grid.batch},
+        {a->sink.grid.channels, b->sink.grid.channels}};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;
@@ -87,7 +89,9 @@ void pxf_scheduler_make_stages(pxf_scheduler *scheduler)
               compare_tasks);
     for (int32_t t = 0; t < scheduler->tasks.count && !scheduler->failed;) {
         const pxf_task *first = &scheduler->tasks.items[t];
-        bool in_order = first->sink.kind != PXF_SINK_DRAW && first->sink.selection.later_bits == 0;
+        bool in_order = first->sink.kind != PXF_SINK_DRAW &&
+                        first->sink.selection.later_bits == 0 &&
+                        !pxf_sink_is_indexed_write(&first->sink);
         t += build_stage(scheduler, first, scheduler->tasks.count - t, in_order);
         if (scheduler->replan)
             return;

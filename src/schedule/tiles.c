@@ -111,6 +111,8 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     int32_t index = find_tile(builder, &tile, value);
     if (index < 0) {
         builder->size.words += PXF_TILE_WORDS;
+        for (int axis = 0; axis < 2; axis++)
+            tile.size_views[axis] = pxf_length_view(builder, tile.size[axis], &tile.planes[0]);
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items */
         if ((index = pxf_builder_checked(builder, PXF_PUSH(builder->tiles, tile))) < 0)
             return 0;
@@ -199,7 +201,8 @@ static pxf_ir_value read_stencil(pxf_builder *builder, const pxf_use_site *site,
     enum { MOST_STEPS = 3 };
     pxf_built_tile tile = stencil_tile(builder, site, map->size);
     tile.border = map->border;
-    if (site->branch >= 0 && !builder->scheduler->graph->device->traits.skips_tiles) {
+    if (site->branch >= 0 && !pxf_branch_is_guarded(builder, site->branch) &&
+        !builder->scheduler->graph->device->traits.skips_tiles) {
         if (pxf_border_copies(map->border) && follows_from_tiles(builder, &tile, value, MOST_STEPS))
             return compute_at_taps(builder, site, &tile, map, value);
         if (!map->border && (int64_t)map->axes[0].taps * map->axes[1].taps > PXF_MANY_TAPS &&

@@ -87,8 +87,7 @@ static const void *gather_weights(const pxf_cpu_step *step, pxf_cpu_machine *mac
 {
     const pxf_stage_map *map =
         &machine->plan->compiled->maps[machine->code->program->code[fold->args[1]].map];
-    const pxf_cpu_view *view =
-        &machine->plan->views[machine->code->program->code[fold->args[1]].index];
+    const pxf_cpu_view *view = &machine->views[machine->code->program->code[fold->args[1]].index];
     char *room = pxf_cpu_in_frame(machine, machine->plan->weights_at);
     for (int32_t *tap = machine->taps[fold->index]; *tap < taps; ++*tap)
         memcpy(room + *tap * step->size,

@@ -174,11 +174,12 @@ static void mark_live(pxf_cpu_compiler *c)
             continue;
         pxf_cpu_step step = pxf_cpu_step_for(c, value);
         mark_args(c, &step);
-        pxf_ir_value unless = c->code[value].op == PXF_IR_FOLD
-                                  ? c->goal->stage->loops[c->code[value].index].unless
-                                  : PXF_IR_NONE;
-        if (unless != PXF_IR_NONE)
-            c->live[c->slots[unless].root] = true;
+        if (c->code[value].op != PXF_IR_FOLD)
+            continue;
+        const pxf_tap_loop *loop = &c->goal->stage->loops[c->code[value].index];
+        pxf_ir_value decides = loop->unless != PXF_IR_NONE ? loop->unless : loop->count;
+        if (decides != PXF_IR_NONE)
+            c->live[c->slots[decides].root] = true;
     }
 }
 

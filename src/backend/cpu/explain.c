@@ -1,5 +1,6 @@
 /* A plan as text: a line for each step, with values named by their numbers in the program. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "backend/cpu/selection.h"
 #include "backend/cpu/tabulate.h"
@@ -32,7 +33,8 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     if (into) {
         pxf_text_add(text, " into %s %d", into, step->index);
     } else if (action == pxf_cpu_split || action == pxf_cpu_shuffle || action == pxf_cpu_join ||
-               action == pxf_cpu_draw) {
+               action == pxf_cpu_draw || action == pxf_cpu_scatter ||
+               action == pxf_cpu_fill_table) {
         pxf_text_add(text, " view%d", step->index);
     } else if (action == pxf_cpu_coord) {
         static const char *const coords[] = {"x", "y", "image", "channel"};
@@ -116,13 +118,15 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text)
         pxf_text_line(text, "%d packed channels are walked as one", plan->wide.channels);
     for (int32_t i = 0; i < plan->tile_count; i++) {
         const pxf_tile *tile = &plan->compiled->tiles[i];
+        char size[24] = "mixed sizes";
+        if (tile->size_views[0] < 0 && tile->size_views[1] < 0)
+            snprintf(size, sizeof size, "%dx%d", tile->size[0], tile->size[1]);
         if (pxf_tile_is_streamed(tile))
-            pxf_text_line(text, "tile%d: pieces of rows of %dx%d {", i, tile->size[0],
-                          tile->size[1]);
+            pxf_text_line(text, "tile%d: pieces of rows of %s {", i, size);
         else
-            pxf_text_line(text, "tile%d: %d row%s of %dx%d, for strips of %d columns {", i,
-                          plan->tiles[i].ring_rows, plan->tiles[i].ring_rows == 1 ? "" : "s",
-                          tile->size[0], tile->size[1], plan->strip);
+            pxf_text_line(text, "tile%d: %d row%s of %s, for strips of %d columns {", i,
+                          plan->tiles[i].ring_rows, plan->tiles[i].ring_rows == 1 ? "" : "s", size,
+                          plan->strip);
         add_code(text, &plan->tiles[i].code);
         pxf_text_line(text, "}");
     }

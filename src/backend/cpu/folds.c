@@ -10,9 +10,13 @@ static const pxf_ir_instr *instr_of(const pxf_cpu_step *step, const pxf_cpu_mach
     return &machine->code->program->code[step->outs[0]];
 }
 
-static const int32_t *taps_of(const pxf_cpu_machine *machine, int32_t loop)
+typedef struct tap_counts {
+    int32_t along[2];
+} tap_counts;
+
+INLINE tap_counts taps_of(const pxf_cpu_machine *machine, int32_t loop)
 {
-    return machine->plan->compiled->loops[loop].taps;
+    return (tap_counts){{pxf_cpu_tap_count(machine, loop, 0), pxf_cpu_tap_count(machine, loop, 1)}};
 }
 
 static char *spare(const pxf_cpu_step *step, const pxf_cpu_machine *machine, int index)
@@ -26,7 +30,8 @@ static void combine(const pxf_cpu_step *step, const pxf_cpu_machine *machine, px
                     char *const *samples, const void *weights)
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
-    const int32_t *taps = taps_of(machine, fold->index);
+    const tap_counts counts = taps_of(machine, fold->index);
+    const int32_t *taps = counts.along;
     pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps), weights,
                            .highest_rank = (int)fold->constant.i};
     if (fold->channel == PXF_COMBINE_RANK) {
@@ -40,7 +45,8 @@ static void combine(const pxf_cpu_step *step, const pxf_cpu_machine *machine, px
 static const void *weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char *room)
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
-    const int32_t *taps = taps_of(machine, fold->index);
+    const tap_counts counts = taps_of(machine, fold->index);
+    const int32_t *taps = counts.along;
     if (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
         return NULL;
     pxf_cpu_table table = step->arg_count > 0
@@ -70,8 +76,8 @@ static bool combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *m
                               char *const *samples)
 {
     const pxf_ir_instr *code = machine->code->program->code, *fold = instr_of(step, machine);
-    int taps = taps_of(machine, fold->index)[0];
-    if (taps < FEWEST_GROUPED_TAPS || taps_of(machine, fold->index)[1] > 1 ||
+    int taps = pxf_cpu_tap_count(machine, fold->index, 0);
+    if (taps < FEWEST_GROUPED_TAPS || pxf_cpu_tap_count(machine, fold->index, 1) > 1 ||
         pxf_type_is_float(fold->type) || fold->channel == PXF_COMBINE_RANK ||
         pxf_cpu_tile_at(machine, step->index)->plan->rearranged)
         return false;
@@ -111,6 +117,7 @@ void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
     size_t most = 0;
     for (int32_t i = 0; i < plan->stage->loop_count; i++) {
         size_t taps = (size_t)plan->stage->loops[i].taps[0] * (size_t)plan->stage->loops[i].taps[1];
+        taps = plan->stage->loops[i].count == PXF_IR_NONE ? taps : PXF_MOST_COUNTED_ROWS;
         most = taps > most && taps <= PXF_MOST_COMBINED_TAPS ? taps : most;
     }
     plan->taps_at =
@@ -119,11 +126,38 @@ void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
     plan->weights_at = pxf_cpu_reserve(&plan->frame_size, most * sizeof(f64));
 }
 
+/* A weighted sum of floats down more rows than their ring holds. */
+static void sum_row_by_row(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_t rows)
+{
+    static const int32_t in_order[] = {0, 1, 2};
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    const pxf_cpu_table weights = pxf_cpu_table_of(machine, fold->args[1]);
+    pxf_cpu_operand *out = &machine->values[step->outs[0]], sum = *out;
+    _Alignas(PXF_CACHE_LINE) char weight[PXF_BLOCK * sizeof(f64)];
+    pxf_cpu_fill(machine, sum.at, fold->type, (pxf_ir_number){.f = -0.0},
+                 machine->chunk.blocks * PXF_BLOCK);
+    int32_t *tap = &machine->taps[fold->index][1];
+    for (*tap = 0; *tap < rows; ++*tap) {
+        machine->loops->copy[step->size](weight, step->size,
+                                         weights.at + *tap * weights.y_tap_stride, 0, PXF_BLOCK);
+        pxf_cpu_read_tile(step, machine); /* which points `out` at the row */
+        machine->loops->primitives[PXF_IR_FMA][fold->type](
+            sum.at, (pxf_cpu_operand[]){*out, {weight, 0}, sum}, in_order,
+            pxf_plain_blocks(machine->chunk.blocks));
+        *out = sum;
+    }
+}
+
 /* Finding the taps may run other folds, but those are done with the room for terms before this one
  * fills it. */
 void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const int32_t *taps = taps_of(machine, instr_of(step, machine)->index);
+    const tap_counts counts = taps_of(machine, instr_of(step, machine)->index);
+    const int32_t *taps = counts.along;
+    if (step->map->axes[1].counted && taps[1] > PXF_MOST_COUNTED_ROWS) {
+        sum_row_by_row(step, machine, taps[1]);
+        return;
+    }
     char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
     uintptr_t ahead = pxf_cpu_find_taps(step, machine, samples);
     const void *weights =
@@ -168,7 +202,8 @@ void pxf_cpu_tap(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 /* A rank keeps the samples of all its taps, and picks from them at the last. */
 void pxf_cpu_keep_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const int32_t *taps = taps_of(machine, step->index), *at = machine->taps[step->index];
+    const tap_counts counts = taps_of(machine, step->index);
+    const int32_t *taps = counts.along, *at = machine->taps[step->index];
     int tap = step->spares > 0 ? at[1] * taps[0] + at[0] : 0;
     memcpy(step->spares > 0 ? spare(step, machine, tap) : machine->values[step->outs[0]].at,
            machine->values[step->args[0]].at, (size_t)machine->chunk.count * (size_t)step->size);
@@ -223,7 +258,8 @@ static void end_row(const pxf_cpu_step *fold, const pxf_cpu_machine *machine, bo
 
 void pxf_cpu_loop_over_taps(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const int32_t *taps = taps_of(machine, step->index);
+    const tap_counts counts = taps_of(machine, step->index);
+    const int32_t *taps = counts.along;
     int32_t *at = machine->taps[step->index];
     const pxf_cpu_step *end = step + 1 + step->body, *folds = end - step->folds;
     for (const pxf_cpu_step *fold = folds; fold < end; fold++)

@@ -27,8 +27,6 @@ void pxf_cpu_interleaved_plan(pxf_cpu_plan *plan)
 {
     if (!plan->stage->interleaved)
         return;
-    plan->own_views_at =
-        pxf_cpu_reserve(&plan->frame_size, (size_t)plan->stage->view_count * sizeof *plan->views);
     for (int32_t v = 0; v < plan->stage->view_count; v++)
         if (plan->views[v].loaded || plan->views[v].stored)
             plan->views[v].planes_at = pxf_cpu_reserve(

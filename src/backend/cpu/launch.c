@@ -120,6 +120,19 @@ void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     }
 }
 
+/* With mixed sizes, tasks divide a grid that is as large as any image. */
+static pxf_cpu_task within_image(pxf_cpu_machine *machine, pxf_cpu_task task)
+{
+    const int32_t *size_views = machine->plan->stage->size_views;
+    if (size_views[0] >= 0)
+        task.right = pxf_cpu_clamp(pxf_cpu_uniform_i32(machine, size_views[0]), 0, task.right);
+    if (size_views[1] >= 0) {
+        machine->height = pxf_cpu_uniform_i32(machine, size_views[1]);
+        task.bottom = pxf_cpu_clamp(machine->height, 0, task.bottom);
+    }
+    return task;
+}
+
 static void walk_task(pxf_cpu_machine *machine, int32_t index)
 {
     const pxf_cpu_partition *partition = &machine->plan->partition;
@@ -130,8 +143,12 @@ static void walk_task(pxf_cpu_machine *machine, int32_t index)
             pxf_cpu_walk_interleaved(machine, &task, image, part);
             continue;
         }
+        if (machine->plan->is_indirect)
+            pxf_cpu_find_image(machine, image);
         pxf_cpu_machine_seek(machine, image);
-        pxf_cpu_walk_image(machine, &task);
+        pxf_cpu_task own = within_image(machine, task);
+        if (own.left < own.right && own.top < own.bottom)
+            pxf_cpu_walk_image(machine, &own);
         pxf_cpu_reductions_end_image(machine, part, false);
         pxf_cpu_histograms_end_image(machine);
     }

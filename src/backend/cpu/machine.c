@@ -67,11 +67,11 @@ static scalar read_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *st
                                                               : size == 2 ? index->u16
                                                                           : index->u32;
     }
-    const pxf_cpu_view *view = &machine->plan->views[step->index];
+    const pxf_cpu_view *view = &machine->views[step->index];
     scalar result = {.i64 = 0};
     memcpy(&result,
            pxf_cpu_address(view, at[0], at[1], step->channel, machine->image) +
-               at[2] * machine->plan->stage->views[step->index].operand_stride,
+               at[2] * view->operand_stride,
            (size_t)step->size);
     return type == PXF_BOOL ? (scalar){.u8 = result.u8 != 0} : result;
 }
@@ -146,8 +146,9 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
 {
     *machine = (pxf_cpu_machine){
         .plan = plan, .loops = plan->loops, .code = code, .prefetches = prefetches, .image = -1};
-    machine->views = plan->views;
     machine->frame = frame;
+    machine->views =
+        plan->is_indirect ? pxf_cpu_in_frame(machine, plan->own_views_at) : plan->views;
     machine->taps = pxf_cpu_in_frame(machine, plan->taps_at);
     machine->height = plan->partition.height;
     machine->row_step = 1;

@@ -22,7 +22,7 @@ struct pxf_cpu_machine {
     const pxf_cpu_plan *plan;
     const pxf_loops *loops;
     const pxf_cpu_code *code;
-    const pxf_cpu_view *views; /* that steps load and store: the plan's, or see interleaved.c */
+    const pxf_cpu_view *views; /* that steps load and store: the plan's, or the thread's own */
     char *frame;
     pxf_cpu_operand *values;
     pxf_prefetch_queue *prefetches; /* the thread's */
@@ -115,6 +115,22 @@ static inline int32_t pxf_cpu_tap_of(const pxf_cpu_machine *machine, const pxf_s
     return tap ? machine->taps[map->loops[axis]][tap - PXF_TAP_X] : 0;
 }
 
+/* How many taps a loop of the machine's program has along an axis. */
+static inline int32_t pxf_cpu_tap_count(const pxf_cpu_machine *machine, int32_t loop, int axis)
+{
+    const pxf_tap_loop *is = &machine->plan->compiled->loops[loop];
+    return is->count == PXF_IR_NONE || is->taps[axis] == 1
+               ? is->taps[axis]
+               : *(const i32 *)pxf_cpu_samples(machine, is->count);
+}
+
+static inline int32_t pxf_cpu_taps_of_map(const pxf_cpu_machine *machine, const pxf_stage_map *map,
+                                          int axis)
+{
+    return map->axes[axis].counted ? pxf_cpu_tap_count(machine, map->loops[axis], axis)
+                                   : map->axes[axis].taps;
+}
+
 /* Bytes by which the current taps of a map's loops hop through a view. */
 static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_stage_map *map,
                                      int32_t view)
@@ -122,8 +138,7 @@ static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_s
     int64_t bytes = 0;
     for (int axis = 0; axis < PXF_AXES; axis++)
         if (map->hops[axis] >= 0)
-            bytes += machine->taps[map->hops[axis]][0] *
-                     machine->plan->stage->views[view].hop_strides[axis];
+            bytes += machine->taps[map->hops[axis]][0] * machine->views[view].hop_strides[axis];
     return bytes;
 }
 
@@ -133,6 +148,14 @@ static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_s
 void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y);
 /* Evaluates a task's rectangle of the machine's image. */
 void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task);
+
+/* ---- indirect.c and writes.c ---- */
+
+/* Points the thread's own views at the image of that plane. */
+void pxf_cpu_find_image(pxf_cpu_machine *machine, int64_t plane);
+/* What a uniform view has for the machine's image, such as a mixed length. */
+int32_t pxf_cpu_uniform_i32(const pxf_cpu_machine *machine, int32_t view);
+pxf_cpu_action pxf_cpu_scatter, pxf_cpu_fill_table;
 
 /* ---- interleaved.c ---- */
 
@@ -195,7 +218,7 @@ INLINE pxf_cpu_table pxf_cpu_table_of(const pxf_cpu_machine *machine, pxf_ir_val
     static const pxf_stage_map same = {
         .axes = {{PXF_FOLLOWS_X, .step = 1}, {PXF_FOLLOWS_Y, .step = 1}}, .hops = PXF_NO_HOPS};
     const pxf_ir_instr *instr = &machine->code->program->code[load];
-    const pxf_cpu_view *view = &machine->plan->views[instr->index];
+    const pxf_cpu_view *view = &machine->views[instr->index];
     const pxf_stage_map *map = instr->map < 0 ? &same : &machine->plan->stage->maps[instr->map];
     int64_t y_stride = pxf_cpu_stride_of(view, map, PXF_FOLLOWS_Y, PXF_NO_TAP);
     int64_t at = machine->chunk.x * pxf_cpu_stride_of(view, map, PXF_FOLLOWS_X, PXF_NO_TAP) +

@@ -18,11 +18,10 @@ INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_mac
     const pxf_cpu_view *view = view_of(step, machine);
     if (!step->map && step->arg_count == 0)
         return view;
-    const pxf_view *strides = &machine->plan->stage->views[step->index];
     *room = *view;
-    if (strides->operand_stride != 0)
+    if (view->operand_stride != 0)
         room->base += *(const i32 *)machine->values[step->args[step->arg_count - 1]].at *
-                      strides->operand_stride;
+                      view->operand_stride;
     if (!step->map)
         return room;
     room->base += pxf_cpu_hopped(machine, step->map, step->index);

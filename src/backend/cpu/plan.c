@@ -68,6 +68,17 @@ static void add_drawing(sink_list *sinks, const pxf_drawing *drawing)
     add_sink(sinks, pxf_cpu_draw, "draw", drawing->x)->index = drawing->target;
 }
 
+static void add_write(sink_list *sinks, const pxf_indexed_write *write, int32_t index)
+{
+    pxf_cpu_step *step = add_sink(sinks, write->scatters ? pxf_cpu_scatter : pxf_cpu_fill_table,
+                                  write->scatters ? "scatter to" : pxf_fillers[write->filler].name,
+                                  write->operands[0]);
+    memcpy(step->args, write->operands, sizeof write->operands);
+    step->arg_count = write->operand_count;
+    step->index = write->view;
+    step->channel = index;
+}
+
 /* Stores go last, since they may overwrite samples that the others read in place. */
 static void add_sinks(sink_list *sinks, const pxf_cpu_wide *wide)
 {
@@ -83,6 +94,8 @@ static void add_sinks(sink_list *sinks, const pxf_cpu_wide *wide)
     }
     for (int32_t i = 0; i < stage->store_count; i++)
         add_store(sinks, &stage->stores[i], wide);
+    for (int32_t i = 0; i < stage->write_count; i++)
+        add_write(sinks, &stage->writes[i], i);
     if (stage->drawing)
         add_drawing(sinks, stage->drawing);
 }
@@ -91,7 +104,8 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     int32_t inputs = stage->reduction_count + stage->histogram_count;
-    size_t most = (size_t)stage->store_count + DRAWING_SINKS + (size_t)inputs * PXF_FEW_CHANNELS;
+    size_t most = (size_t)(stage->store_count + stage->write_count) + DRAWING_SINKS +
+                  (size_t)inputs * PXF_FEW_CHANNELS;
     sink_list sinks = {.stage = stage,
                        .steps = calloc(most, sizeof *sinks.steps),
                        .joins = calloc((size_t)stage->view_count + 1, sizeof *sinks.joins)};
@@ -110,7 +124,9 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
                              .sink_count = sinks.count,
                              .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
                              .channels = plan->wide.channels,
-                             .longest = stage->drawing ? PXF_BLOCK : samples};
+                             .longest = stage->drawing              ? PXF_BLOCK
+                                        : pxf_stage_is_mixed(stage) ? INT32_MAX
+                                                                    : samples};
         status = pxf_cpu_compile(sinks.program, &goal, &plan->frame_size, &plan->code);
     }
     free(sinks.steps);
@@ -150,6 +166,10 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     if (!plan->views || !plan->histograms)
         return PXF_OUT_OF_MEMORY();
 
+    plan->is_indirect = pxf_stage_is_indirect(stage);
+    if (plan->is_indirect || stage->interleaved)
+        plan->own_views_at =
+            pxf_cpu_reserve(&plan->frame_size, (size_t)stage->view_count * sizeof *plan->views);
     plan->takes_rows = can_take_rows(stage);
     plan->most_tasks = pxf_cpu_most_tasks(stage);
     PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));

@@ -10,12 +10,13 @@
 typedef struct pxf_cpu_view {
     char *base;
     int64_t x_stride, y_stride, channel_stride, image_stride;
-    int64_t plane_stride; /* see pxf_view */
-    int64_t origin;       /* the offset of the sample that is at `base`; 0 in an image */
-    size_t planes_at;     /* its room in the frame of an interleaved stage, or 0 */
-    uint32_t planes;      /* that the stage has in each of the caller's images */
-    bool loaded, stored;  /* pixel by pixel, on the stage's own grid */
-    bool in_place;        /* it may share bytes with a view that is used the other way */
+    int64_t plane_stride; /* see pxf_view, as for the next two */
+    int64_t hop_strides[PXF_AXES], operand_stride;
+    int64_t origin;      /* the offset of the sample that is at `base`; 0 in an image */
+    size_t planes_at;    /* its room in the frame of an interleaved stage, or 0 */
+    uint32_t planes;     /* that the stage has in each of the caller's images */
+    bool loaded, stored; /* pixel by pixel, on the stage's own grid */
+    bool in_place;       /* it may share bytes with a view that is used the other way */
 } pxf_cpu_view;
 
 static inline char *pxf_cpu_address(const pxf_cpu_view *view, int64_t x, int64_t y, int64_t channel,
@@ -91,6 +92,8 @@ typedef struct pxf_cpu_plan {
         frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
+    bool is_indirect; /* see pxf_stage_is_indirect; each thread then has views of its own */
+
     /* Set by each launch. */
     pxf_cpu_view *views;
     pxf_cpu_partition partition;
@@ -123,7 +126,7 @@ void pxf_cpu_tiles_free(pxf_cpu_plan *plan);
 
 /* ---- tasks.c ---- */
 
-/* It depends on nothing that is per run, and not on the number of threads. */
+/* It depends on nothing that is per run, mixed sizes included, and not on the number of threads. */
 int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
 /* How many partial results each reduction has room for. */
 int64_t pxf_cpu_most_partials(const pxf_stage *stage, int32_t most_tasks);

@@ -31,9 +31,24 @@ static void take_registers(allocator *a, const pxf_cpu_step *step)
                                                           : (size_t)++a->code->register_count;
 }
 
+/* The select after a branch takes over the register of its other side, if that is done with. It
+ * then has nothing to do where the branch was skipped. */
+static pxf_ir_value replaced_by(const allocator *a, const pxf_cpu_step *step, int32_t position)
+{
+    if (step->action != pxf_cpu_merge || a->code->slots[step->outs[0]].home != 0)
+        return PXF_IR_NONE;
+    pxf_ir_value other = step->args[1];
+    bool has_register =
+        !pxf_cpu_is_invariant(&a->code->slots[other]) && !a->code->slots[other].flat;
+    return has_register && a->lives[other].last == position ? other : PXF_IR_NONE;
+}
+
 static void number_registers(allocator *a, int32_t position)
 {
     pxf_cpu_step *step = &a->code->steps[position];
+    pxf_ir_value replaced = replaced_by(a, step, position);
+    if (replaced != PXF_IR_NONE)
+        a->code->slots[step->outs[0]].home = a->code->slots[replaced].home;
     take_registers(a, step);
     for (int32_t i = 0; i < step->folds; i++) /* they are alive from the first tap */
         take_registers(a, step + step->body - i);
@@ -41,7 +56,8 @@ static void number_registers(allocator *a, int32_t position)
     a->code->register_count += step->spares;
     for (pxf_ir_value value = a->ending[position]; value != PXF_IR_NONE;
          value = a->lives[value].next_to_end)
-        a->free_registers[a->free_count++] = a->code->slots[value].home;
+        if (value != replaced)
+            a->free_registers[a->free_count++] = a->code->slots[value].home;
 }
 
 /* Loops read one block of a uniform value again and again, and a store or a shuffle reads one

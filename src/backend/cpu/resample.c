@@ -10,10 +10,10 @@ enum {
 };
 
 /* How many of `count` outputs have their taps in one chunk of the source. */
-static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count)
+static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count, int taps)
 {
-    int taps = tile->is->map[0].taps, longest = tile->machine.code->chunk;
-    if (longest > tile->is->size[0] && longest > 2 * PXF_MOST_PIECE_TAPS)
+    int longest = tile->machine.code->chunk;
+    if (longest > tile->size[0] && longest > 2 * PXF_MOST_PIECE_TAPS)
         longest -= PXF_BLOCK; /* so that whole blocks of a long row can be read in place */
     int reach = longest - taps - tile->plan->slack;
     int64_t span = abs(firsts[count - 1] - firsts[0]);
@@ -36,9 +36,9 @@ static void evaluate_piece(pxf_cpu_tile *tile, pxf_cpu_span *span, int64_t y)
     int64_t read_to = (int64_t)x + length + tile->plan->slack;
     /* Whole blocks are read in place, so it pays to take a few more samples. */
     int blocks = pxf_blocks_for(length + tile->plan->slack) * PXF_BLOCK;
-    if (blocks <= tile->is->size[0] && blocks <= tile->machine.code->chunk) {
+    if (blocks <= tile->size[0] && blocks <= tile->machine.code->chunk) {
         length = blocks;
-        x = (int)pxf_cpu_clamp(x, 0, tile->is->size[0] - length);
+        x = (int)pxf_cpu_clamp(x, 0, tile->size[0] - length);
     }
     tile->machine.chunk.overread = read_to > x + length;
     pxf_cpu_machine_run(&tile->machine, x, y, length, 1);
@@ -85,7 +85,7 @@ static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *ma
 
 /* Each output has more taps than a piece has samples. */
 static void resample_singly(const pxf_cpu_step *header, const pxf_cpu_machine *machine,
-                            const i32 *firsts, int64_t y)
+                            const i32 *firsts, int64_t y, int taps)
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, header->index);
     const pxf_cpu_step *end = header + 1 + header->body;
@@ -94,15 +94,16 @@ static void resample_singly(const pxf_cpu_step *header, const pxf_cpu_machine *m
         pxf_cpu_fill(machine, machine->values[step->outs[0]].at,
                      machine->code->slots[step->outs[0]].type, (pxf_ir_number){.f = -0.0},
                      machine->chunk.count);
-    for (int i = 0, taps = tile->is->map[0].taps; i < machine->chunk.count; i++) {
+    for (int i = 0; i < machine->chunk.count; i++) {
         for (int tap = 0, count; tap < taps; tap += count) {
             count = (int)pxf_cpu_clamp(taps - tap, 1, tile->machine.code->chunk);
             pxf_cpu_machine_run(&tile->machine, firsts[i] + tap, y, count, 1);
             for (const pxf_cpu_step *step = header + 1; step < end; step++) {
                 pxf_cpu_table weights = pxf_cpu_table_of(machine, weights_of(step, machine));
-                machine->loops->add_taps[step->size](
+                const pxf_cpu_plane *plane = &tile->plan->planes[step->channel];
+                machine->loops->add_taps[plane->size](
                     machine->values[step->outs[0]].at + i * step->size,
-                    pxf_cpu_samples(&tile->machine, tile->plan->planes[step->channel].value),
+                    pxf_cpu_samples(&tile->machine, plane->value),
                     weights.at + i * step->size + tap * weights.x_tap_stride, weights.x_tap_stride,
                     count);
             }
@@ -115,18 +116,18 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const i32 *firsts = (const i32 *)pxf_cpu_table_of(machine, tile->plan->table).at;
     int64_t y = machine->chunk.y + step->map->axes[1].offset;
-    pxf_cpu_span span = {.taps = tile->is->map[0].taps};
+    pxf_cpu_span span = {.taps = pxf_cpu_taps_of_map(machine, step->map, 0)};
     /* For samples that are filtered where they lie, prefetches pay only where rows are skipped. */
     bool in_place = tile->plan->only_loads && tile->machine.code->register_count == 1;
     tile->machine.row_step = machine->row_step;
     tile->machine.chunk.ahead_y = in_place && machine->row_step == 1 ? 0 : machine->row_step;
     if (span.taps > PXF_MOST_PIECE_TAPS) {
-        resample_singly(step, machine, firsts, y);
+        resample_singly(step, machine, firsts, y, span.taps);
         return;
     }
     for (int start = 0; start < machine->chunk.count; start += span.count) {
         span.offsets = firsts + start;
-        span.count = piece_outputs(tile, span.offsets, machine->chunk.count - start);
+        span.count = piece_outputs(tile, span.offsets, machine->chunk.count - start, span.taps);
         evaluate_piece(tile, &span, y);
         resample_piece(step, machine, &span, start);
         machine->prefetches->due = PXF_LONGEST_CHUNK; /* whatever is left */

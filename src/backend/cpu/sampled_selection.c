@@ -110,7 +110,7 @@ static pxf_cpu_sampling_rounds choose_rounds(const pxf_stage *stage)
     const pxf_cpu_sampling_rounds none = {0};
     const pxf_histogram_pass *pass, *end = stage->histograms + stage->histogram_count;
     double all = (double)stage->width * stage->height, pixels = all;
-    if (!pxf_cpu_walks_again(stage) || all < FEWEST_PIXELS)
+    if (!pxf_cpu_walks_again(stage) || pxf_stage_is_mixed(stage) || all < FEWEST_PIXELS)
         return none;
 
     pxf_cpu_sampling_rounds rounds = {.count = 1, .steps = {1}};

@@ -9,21 +9,22 @@ enum {
     PARTIAL_BYTES = 512 << 10, /* the most scratch that partial results may take */
     /* Work is counted in bytes that loops produce. A task has about 20 microseconds of it. */
     TASK_WORK = 768 << 10,
-    MEMORY_WORK = 3, /* for each byte loaded or stored */
-    CALL_WORK = 8,   /* for each byte that a routine gives */
-    INPUT_WORK = 4,  /* for each byte measured */
-    COUNT_WORK = 16, /* for each sample counted or looked up */
+    MEMORY_WORK = 3,  /* for each byte loaded or stored */
+    CALL_WORK = 8,    /* for each byte that a routine gives */
+    INPUT_WORK = 4,   /* for each byte measured */
+    COUNT_WORK = 16,  /* for each sample counted or looked up */
+    FILL_WORK = 1024, /* for each part of a table */
     ROW_WORK = 256,
     TILED_TASKS_PER_HELPER = 8,
     NARROWEST_TILED_TASK = 512, /* pixels; each row of each tile has a cost of its own */
 };
 
-/* How often an instruction runs for one pixel. A branch is taken to be skipped. */
+/* How often an instruction runs for one pixel. A rare branch is taken to be skipped. */
 static double trips(const pxf_stage *stage, const pxf_ir_instr *instr)
 {
     double count = !instr->uniform;
     for (int32_t i = pxf_computing_loop(instr); i >= 0; i = stage->loops[i].parent)
-        count *= stage->loops[i].unless == PXF_IR_NONE
+        count *= !stage->loops[i].is_rare
                      ? (double)stage->loops[i].taps[0] * stage->loops[i].taps[1]
                      : 0;
     return count;
@@ -44,13 +45,18 @@ static double program_work(const pxf_stage *stage, const pxf_ir_program *program
     return work;
 }
 
+static double typical_side(const pxf_tile *tile, int axis)
+{
+    return pxf_typical(tile->size_views[axis] >= 0 ? -1 : tile->size[axis]);
+}
+
 /* How many of a tile's rows are computed for one image. */
 static double rows_computed(const pxf_stage *stage, int32_t index)
 {
     if (index == PXF_ROOT)
         return stage->height;
     const pxf_tile *tile = &stage->tiles[index];
-    return fmin(tile->size[1],
+    return fmin(typical_side(tile, 1),
                 rows_computed(stage, tile->anchor) * tile->map[1].taps + 2 * tile->reach[1]);
 }
 
@@ -73,10 +79,12 @@ static double image_work(const pxf_stage *stage)
         pixel += COUNT_WORK * stage->histograms[i].input.count;
         other += (double)COUNT_WORK * stage->histograms[i].bins;
     }
+    for (int32_t i = 0; i < stage->write_count; i++)
+        pixel += stage->writes[i].scatters ? COUNT_WORK : FILL_WORK;
     for (int32_t i = 0; i < stage->tile_count; i++)
         other +=
-            rows_computed(stage, i) *
-            (ROW_WORK + program_work(stage, &stage->tiles[i].program) * stage->tiles[i].size[0]);
+            rows_computed(stage, i) * (ROW_WORK + program_work(stage, &stage->tiles[i].program) *
+                                                      typical_side(&stage->tiles[i], 0));
     return pixel * stage->width * stage->height + other;
 }
 
@@ -84,7 +92,9 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
 {
     if (stage->drawing) /* rectangles overlap, so each image stays on one thread */
         return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TASKS);
-    double tasks = fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
+    double tasks = pxf_stage_is_mixed(stage)
+                       ? MOST_TASKS
+                       : fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
     if (stage->reduction_count > 0) {
         double bytes = 8.0 * pxf_partial_words(stage->reductions, stage->reduction_count);
         tasks =
@@ -118,6 +128,8 @@ static void resolve_views(pxf_cpu_plan *plan)
         walked->channel_stride = view->channel_stride;
         walked->image_stride = view->batch_stride;
         walked->plane_stride = view->plane_stride;
+        memcpy(walked->hop_strides, view->hop_strides, sizeof view->hop_strides);
+        walked->operand_stride = view->operand_stride;
         walked->planes = (uint32_t)plan->stage->channels;
         walked->in_place = false;
     }
@@ -149,7 +161,7 @@ static bool find_overlaps(pxf_cpu_plan *plan)
         uintptr_t written[2], read[2];
         find_extent(plan->stage, out, written);
         for (int32_t in = 0; in < plan->stage->view_count; in++) {
-            if (!views[in].loaded)
+            if (!views[in].loaded || pxf_view_is_indirect(&plan->stage->views[in]))
                 continue;
             find_extent(plan->stage, in, read);
             if (read[0] < written[1] && written[0] < read[1])
@@ -239,7 +251,7 @@ static int64_t shortest_band(const pxf_stage *stage)
 {
     int64_t rows = 1;
     for (int32_t i = 0; i < stage->tile_count; i++) {
-        double shared = pxf_cpu_rows_in_use(&stage->tiles[i]) - 1;
+        double shared = stage->tiles[i].map[1].taps + 2 * stage->tiles[i].reach[1] - 1;
         double wanted = 8 * shared * stage->height / rows_computed(stage, i);
         rows = pxf_cpu_clamp((int64_t)fmin(wanted, stage->height), rows, stage->height);
     }
@@ -249,15 +261,21 @@ static int64_t shortest_band(const pxf_stage *stage)
 /* Every task computes its own halo, so a stage with tiles takes no more than the threads need. */
 static int64_t wanted_tasks(const pxf_cpu_plan *plan, int helpers)
 {
-    if (plan->stage->tile_count == 0 || plan->stage->reduction_count > 0)
-        return plan->most_tasks;
-    return pxf_cpu_clamp((int64_t)TILED_TASKS_PER_HELPER * helpers, 1, plan->most_tasks);
+    const pxf_stage *stage = plan->stage;
+    int64_t most = plan->most_tasks;
+    if (pxf_stage_is_mixed(stage))
+        most = (int64_t)fmin(image_work(stage) * stage->batch / TASK_WORK + 1, (double)most);
+    if (stage->tile_count == 0 || stage->reduction_count > 0)
+        return most;
+    return pxf_cpu_clamp((int64_t)TILED_TASKS_PER_HELPER * helpers, 1, most);
 }
 
 static void partition_grid(pxf_cpu_plan *plan, int helpers)
 {
     pxf_cpu_partition *partition = &plan->partition;
-    int64_t parts = plan->stage->drawing ? 1 : wanted_tasks(plan, helpers) / partition->batch;
+    bool stays_whole =
+        plan->stage->drawing || (plan->stage->write_count > 0 && !plan->stage->writes->scatters);
+    int64_t parts = stays_whole ? 1 : wanted_tasks(plan, helpers) / partition->batch;
     partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
     partition->bands =
         (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan->stage));
@@ -271,9 +289,11 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
 {
     const pxf_stage *stage = plan->stage;
     resolve_views(plan);
-    bool in_place = find_overlaps(plan);
+    /* What is stored on a grid of mixed sizes is a temporary, and so overlaps nothing. */
+    bool in_place = !pxf_stage_is_mixed(stage) && find_overlaps(plan);
     plan->may_repeat = !in_place && !stage->drawing && !pxf_stage_has_results(stage);
-    plan->images_differ = stage->batch > 1 && reads_per_image(plan, &plan->code);
+    plan->images_differ =
+        stage->batch > 1 && (plan->is_indirect || reads_per_image(plan, &plan->code));
     for (int32_t i = 0; i < stage->tile_count; i++)
         plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->tiles[i].code);
 
@@ -285,7 +305,7 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
         merge_rows(plan);
         merge_images(plan);
     }
-    plan->only_copies = plan->may_repeat && pxf_cpu_only_copies(plan);
+    plan->only_copies = plan->may_repeat && !plan->is_indirect && pxf_cpu_only_copies(plan);
     partition_grid(plan, helpers);
 }
 

@@ -17,7 +17,9 @@ enum {
 
 static int32_t anchor_width(const pxf_stage *stage, const pxf_tile *tile)
 {
-    return tile->anchor == PXF_ROOT ? stage->width : stage->tiles[tile->anchor].size[0];
+    return tile->anchor != PXF_ROOT    ? stage->tiles[tile->anchor].size[0]
+           : stage->size_views[0] >= 0 ? PXF_MAX_MIXED_SIDE
+                                       : stage->width;
 }
 
 /* Whether a reader takes only its own column, on a grid as wide as the tile's. */
@@ -25,8 +27,9 @@ static bool stays_in_columns(const pxf_stage *stage, int32_t reader, int32_t ind
                              const pxf_axis_map *map)
 {
     int32_t width = reader == PXF_ROOT ? stage->width : stage->tiles[reader].size[0];
-    return pxf_axis_is_unit(map, 0) && map->offset == 0 && !map->tap &&
-           width == stage->tiles[index].size[0];
+    int32_t view = reader == PXF_ROOT ? stage->size_views[0] : stage->tiles[reader].size_views[0];
+    return pxf_axis_is_own(map, 0) && view == stage->tiles[index].size_views[0] &&
+           (view >= 0 || width == stage->tiles[index].size[0]);
 }
 
 static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_plan *own)
@@ -43,6 +46,7 @@ static void note_readers(const pxf_stage *stage, int32_t index, pxf_cpu_tile_pla
             own->read_once &= (map < 0 || map == read->map) && !axes[0].tap && !axes[1].tap;
             own->read_sideways |= !stays_in_columns(stage, reader, index, &axes[0]);
             own->table = read->args[0];
+            own->counted_loop = stage->maps[read->map].loops[axes[1].counted];
             map = read->map;
         }
     }
@@ -94,7 +98,8 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
     bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
                    code[instr->args[0]].type <= PXF_U8;
     if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS &&
-        tile->size[0] <= PXF_BYTE_STEP * (int64_t)anchor_width(plan->compiled, tile))
+        (tile->map[0].counted ||
+         tile->size[0] <= PXF_BYTE_STEP * (int64_t)anchor_width(plan->compiled, tile)))
         return (pxf_cpu_plane){instr->args[0], .size = 1, .resample = plan->loops->filter_bytes};
     return plane;
 }
@@ -102,6 +107,8 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
 /* The samples in a chunk of a streamed tile. */
 static int64_t shortest_piece(const pxf_stage *stage, const pxf_tile *tile)
 {
+    if (tile->map[0].counted || tile->size_views[0] >= 0)
+        return SHORTEST_PIECE;
     int64_t step = tile->size[0] / anchor_width(stage, tile) + 1, taps = tile->map[0].taps;
     int64_t samples = taps + PIECE_OUTPUTS * pxf_cpu_clamp(step, 1, 2 * taps + SHORTEST_PIECE / 2);
     return taps > PXF_MOST_PIECE_TAPS || samples < SHORTEST_PIECE ? SHORTEST_PIECE : samples;

@@ -36,7 +36,7 @@ static char *extra_row(const pxf_cpu_tile *tile, int which)
 /* Where the sample is that stands at a position, for a border that copies. */
 static int64_t source_of(const pxf_cpu_tile *tile, int axis, int64_t position)
 {
-    return border_position((i32)position, tile->is->size[axis], (i32)tile->is->border);
+    return border_position((i32)position, tile->size[axis], (i32)tile->is->border);
 }
 
 static int64_t pixel_bytes(const pxf_cpu_tile *tile, int32_t plane)
@@ -54,14 +54,14 @@ static char *in_row(const pxf_cpu_tile *tile, char *row, int32_t plane, int64_t 
 static char *in_image(const pxf_cpu_tile *tile, int32_t plane, int64_t x, int64_t y)
 {
     const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[plane].value];
-    return pxf_cpu_address(&tile->machine.plan->views[load->index], x, y, load->channel,
+    return pxf_cpu_address(&tile->machine.views[load->index], x, y, load->channel,
                            tile->machine.image);
 }
 
 static int64_t row_pitch(const pxf_cpu_tile *tile, int32_t plane)
 {
     const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[plane].value];
-    return tile->machine.plan->views[load->index].y_stride;
+    return tile->machine.views[load->index].y_stride;
 }
 
 /* Writes the border's fill, if the plane has one. Its register holds a whole chunk of it. */
@@ -134,7 +134,7 @@ static void copy_border(pxf_cpu_tile *tile, const columns *own, int64_t first, i
             continue;
         if (source < from->first || source >= from->end) {
             far.left = far.first = source - source % PXF_BLOCK;
-            far.end = pxf_cpu_clamp(far.first + PXF_BLOCK, 0, tile->is->size[0]);
+            far.end = pxf_cpu_clamp(far.first + PXF_BLOCK, 0, tile->size[0]);
             evaluate_columns(tile, &far, y);
         }
         for (int32_t plane = 0; plane < tile->is->value_count; plane++)
@@ -228,7 +228,7 @@ static void compute_row(pxf_cpu_tile *tile, char *row, int64_t y)
 
 static bool has_row(const pxf_cpu_tile *tile, int64_t y)
 {
-    return y >= 0 && y < tile->is->size[1];
+    return y >= 0 && y < tile->size[1];
 }
 
 /* The start of a plane's row, at the tile's `left`. Row `next` is the one to prefetch.
@@ -243,8 +243,8 @@ static char *find_row(pxf_cpu_tile *tile, int32_t plane, int64_t y, int64_t next
     if (tile->borrows && !tile->plan->rearranged)
         return in_image(tile, plane, tile->left, source);
     int32_t name = (int32_t)(tile->plan->reads_tiles ? source : y);
-    int32_t index = name % tile->plan->ring_rows;
-    index += index < 0 ? tile->plan->ring_rows : 0;
+    int32_t index = name % tile->ring_rows;
+    index += index < 0 ? tile->ring_rows : 0;
     if (tile->held[in_layer(tile, index)] != name) {
         tile->held[in_layer(tile, index)] = name;
         tile->found.map = NULL;
@@ -276,7 +276,7 @@ typedef struct row_pair {
 } row_pair;
 
 static row_pair find_rows(const pxf_cpu_tile *tile, const pxf_cpu_machine *reader,
-                          const pxf_axis_map *map)
+                          const pxf_axis_map *map, int32_t taps)
 {
     int64_t y = reader->chunk.y,
             next_y = pxf_cpu_clamp(y + reader->row_step, 0, reader->height - 1);
@@ -286,8 +286,8 @@ static row_pair find_rows(const pxf_cpu_tile *tile, const pxf_cpu_machine *reade
         rows = (row_pair){*(const i32 *)table.at,
                           *(const i32 *)(table.at + (next_y - y) * table.y_stride)};
     }
-    if (rows.next >= rows.first && rows.next < rows.first + map->taps)
-        rows.next = rows.first + map->taps;
+    if (rows.next >= rows.first && rows.next < rows.first + taps)
+        rows.next = rows.first + taps;
     return rows;
 }
 
@@ -296,16 +296,16 @@ uintptr_t pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *mac
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
-    int32_t height = down->taps + (machine->row_offsets ? PXF_BATCH_ROWS - 1 : 0);
+    int32_t taps = pxf_cpu_taps_of_map(machine, step->map, 1);
+    int32_t height = taps + (machine->row_offsets ? PXF_BATCH_ROWS - 1 : 0);
     int64_t offset = tile->borrows ? 0 : (int64_t)tile->plan->planes[step->channel].offset;
     if (tile->found.map != step->map || tile->found.y != machine->chunk.y ||
         tile->found.count != height) {
-        row_pair rows = find_rows(tile, machine, down);
+        row_pair rows = find_rows(tile, machine, down, taps);
         for (int64_t i = 0, y = rows.first; i < height; i++, y++)
-            tile->found.rows[i] =
-                find_row(tile, step->channel, y,
-                         i + 1 == down->taps && height == down->taps ? rows.next : y + 1) -
-                offset;
+            tile->found.rows[i] = find_row(tile, step->channel, y,
+                                           i + 1 == taps && height == taps ? rows.next : y + 1) -
+                                  offset;
         /* An image's planes may be anywhere, and the next fold may be in another layer. */
         tile->found.map = tile->borrows || tile->is->layers >= 0 ? NULL : step->map;
         tile->found.y = machine->chunk.y;
@@ -334,7 +334,7 @@ static void borrow_border(const pxf_cpu_tile *tile, int32_t plane, char *to, int
         return;
     }
     const char *row = in_image(tile, plane, 0, y);
-    i32 width = tile->is->size[0], border = (i32)tile->is->border;
+    i32 width = tile->size[0], border = (i32)tile->is->border;
     for (int64_t i = 0; i < count; i++)
         copy_pixel(to + i * bytes, row + border_position((i32)(x + i), width, border) * bytes,
                    bytes);
@@ -346,7 +346,7 @@ static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int
 {
     y = pxf_border_copies(tile->is->border) ? source_of(tile, 1, y) : y;
     int64_t before = has_row(tile, y) ? pxf_cpu_clamp(-x, 0, count) : count;
-    int64_t inside = pxf_cpu_clamp(tile->is->size[0] - x - before, 0, count - before);
+    int64_t inside = pxf_cpu_clamp(tile->size[0] - x - before, 0, count - before);
     int64_t bytes = pixel_bytes(tile, plane), after = before + inside;
     if (before > 0)
         borrow_border(tile, plane, to, x, y, before);
@@ -363,7 +363,7 @@ static void read_borrowed(const pxf_cpu_step *step, pxf_cpu_machine *machine, in
     const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_cpu_chunk *chunk = &machine->chunk;
     char **out = &machine->values[step->outs[0]].at;
-    if (has_row(tile, y) && x >= 0 && x + chunk->columns <= tile->is->size[0] && !chunk->overread &&
+    if (has_row(tile, y) && x >= 0 && x + chunk->columns <= tile->size[0] && !chunk->overread &&
         chunk->count % PXF_BLOCK == 0) {
         *out = in_image(tile, step->channel, x, y);
         return;
@@ -396,7 +396,8 @@ void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const pxf_axis_map *across = &step->map->axes[0], *down = &step->map->axes[1];
-    row_pair rows = find_rows(tile, machine, down);
+    int32_t taps = pxf_cpu_taps_of_map(machine, step->map, 1);
+    row_pair rows = find_rows(tile, machine, down, taps);
     int32_t tap = pxf_cpu_tap_of(machine, step->map, 1);
     int64_t column =
         find_column(tile, across, machine->chunk.x, pxf_cpu_tap_of(machine, step->map, 0));
@@ -405,7 +406,7 @@ void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         read_borrowed(step, machine, tile->left + column, y);
     else
         machine->values[step->outs[0]].at =
-            find_row(tile, step->channel, y, tap + 1 < down->taps ? y + 1 : rows.next) +
+            find_row(tile, step->channel, y, tap + 1 < taps ? y + 1 : rows.next) +
             column * pixel_bytes(tile, step->channel);
 }
 
@@ -425,9 +426,11 @@ static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int
             ends[i] = firsts[strip[i] - i];
         reach = PXF_PIECE_OVERHANG;
     }
+    int32_t taps =
+        map->counted ? pxf_cpu_tap_count(anchor, tile->plan->counted_loop, 0) : map->taps;
     tile->left = (ends[0] < ends[1] ? ends[0] : ends[1]) - reach;
-    tile->right = (ends[0] < ends[1] ? ends[1] : ends[0]) + map->taps + reach;
-    int64_t width = tile->is->size[0];
+    tile->right = (ends[0] < ends[1] ? ends[1] : ends[0]) + taps + reach;
+    int64_t width = tile->size[0];
     tile->inside[0] = pxf_cpu_clamp(0, tile->left, tile->right);
     tile->inside[1] = pxf_cpu_clamp(width, tile->inside[0], tile->right);
     if (!tile->plan->read_sideways) {
@@ -438,12 +441,12 @@ static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int
 
 static bool can_borrow(const pxf_cpu_tile *tile)
 {
-    bool stays_inside = tile->left >= 0 && tile->right <= tile->is->size[0];
+    bool stays_inside = tile->left >= 0 && tile->right <= tile->size[0];
     bool can = tile->plan->only_loads &&
                (stays_inside || (tile->plan->read_once && !tile->plan->rearranged));
     for (int32_t i = 0; can && i < tile->is->value_count; i++) {
         const pxf_ir_instr *load = &tile->is->program.code[tile->plan->planes[i].value];
-        can = tile->machine.plan->views[load->index].x_stride == pixel_bytes(tile, i);
+        can = tile->machine.views[load->index].x_stride == pixel_bytes(tile, i);
     }
     return can;
 }
@@ -463,6 +466,19 @@ static void empty_ring(pxf_cpu_tile *tile)
         fill_columns(tile, i, extra_row(tile, PXF_FILL_ROW) + tile->plan->planes[i].offset, count);
 }
 
+static void measure(pxf_cpu_tile *tile, const pxf_cpu_machine *anchor)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        int32_t view = tile->is->size_views[axis];
+        tile->size[axis] = view < 0 ? tile->is->size[axis] : pxf_cpu_uniform_i32(anchor, view);
+    }
+    tile->machine.height = tile->size[1];
+    tile->ring_rows = tile->plan->ring_rows;
+    if (tile->is->map[1].counted)
+        tile->ring_rows = (int32_t)pxf_cpu_clamp(
+            pxf_cpu_tap_count(anchor, tile->plan->counted_loop, 1), 1, tile->ring_rows);
+}
+
 /* A tile's anchor is later than it, and so has moved already. */
 void pxf_cpu_tiles_strip(pxf_cpu_machine *machine, int64_t left, int64_t right)
 {
@@ -472,6 +488,7 @@ void pxf_cpu_tiles_strip(pxf_cpu_machine *machine, int64_t left, int64_t right)
         pxf_cpu_tile *anchor =
             tile->is->anchor == PXF_ROOT ? NULL : pxf_cpu_tile_at(machine, tile->is->anchor);
         pxf_cpu_machine_seek(&tile->machine, machine->image);
+        measure(tile, anchor ? &anchor->machine : machine);
         if (anchor && anchor->inside[0] == anchor->inside[1]) { /* nothing will read it */
             tile->inside[0] = tile->inside[1] = 0;
             continue;
@@ -493,7 +510,6 @@ void pxf_cpu_tiles_start(const pxf_cpu_machine *machine)
         tile->found.rows = pxf_cpu_in_frame(machine, tile->plan->found_at);
         pxf_cpu_machine_start(&tile->machine, plan, &tile->plan->code, machine->frame,
                               machine->prefetches);
-        tile->machine.height = tile->is->size[1];
         tile->machine.may_repeat = true;
         tile->borrows = false;
     }

@@ -11,6 +11,7 @@
 
 enum {
     PXF_MOST_COMBINED_TAPS = 4096,
+    PXF_MOST_COUNTED_ROWS = 128,        /* in a ring; with more taps, each is taken by itself */
     PXF_MOST_PIECE_TAPS = 512,          /* with more, outputs are resampled one at a time */
     PXF_PIECE_OVERHANG = 2 * PXF_BLOCK, /* how far a piece may be evaluated past its taps */
 };
@@ -26,13 +27,14 @@ typedef struct pxf_cpu_plane {
 struct pxf_cpu_tile_plan {
     pxf_cpu_code code;
     pxf_cpu_plane *planes;
-    pxf_ir_value table; /* the load of the anchor's that a separable map follows */
-    bool only_loads;    /* so its rows may be read where they lie in the image */
-    bool read_once;     /* by one map with no taps */
-    bool read_sideways; /* by a map that may leave the grid along x */
-    bool reads_tiles;   /* so it can be computed only in the columns that the strip needs */
-    bool in_pairs;      /* see pxf_cpu_is_read_in_pairs */
-    bool rearranged;    /* its readers take its columns in another order than its own */
+    pxf_ir_value table;   /* the load of the anchor's that a separable map follows */
+    int32_t counted_loop; /* of the anchor, if the taps of that map are counted */
+    bool only_loads;      /* so its rows may be read where they lie in the image */
+    bool read_once;       /* by one map with no taps */
+    bool read_sideways;   /* by a map that may leave the grid along x */
+    bool reads_tiles;     /* so it can be computed only in the columns that the strip needs */
+    bool in_pairs;        /* see pxf_cpu_is_read_in_pairs */
+    bool rearranged;      /* its readers take its columns in another order than its own */
     bool in_batches;   /* it only folds columns, which is quicker for PXF_BATCH_ROWS rows at once */
     int32_t ring_rows; /* those in use, and those that batches compute ahead of them */
     int32_t all_rows;  /* in the rings of all its layers */
@@ -47,6 +49,8 @@ typedef struct pxf_cpu_tile {
     pxf_cpu_machine machine; /* first, so that its steps can find the rest */
     const pxf_tile *is;
     const pxf_cpu_tile_plan *plan;
+    int32_t size[2];     /* in this image */
+    int32_t ring_rows;   /* likewise: as many as its taps, if those are counted */
     int32_t *held;       /* the y of each row of the ring, or PXF_NO_ROW */
     int64_t left, right; /* the columns that the strip needs, which may pass the grid */
     int64_t inside[2];   /* those of them that do not */
@@ -70,7 +74,7 @@ static inline pxf_cpu_tile *pxf_cpu_tile_at(const pxf_cpu_machine *machine, int3
 /* How many rows the reads for one row of the stage take. */
 static inline int32_t pxf_cpu_rows_in_use(const pxf_tile *tile)
 {
-    return tile->map[1].taps + 2 * tile->reach[1];
+    return (tile->map[1].counted ? PXF_MOST_COUNTED_ROWS : tile->map[1].taps) + 2 * tile->reach[1];
 }
 
 #define PXF_NO_ROW INT32_MIN

@@ -286,7 +286,10 @@ static int32_t leading_channels(const pxf_stage *stage)
 /* How many channels to walk as one. Every stored view must have that many, packed. */
 static int32_t wide_channels(const pxf_stage *stage)
 {
-    if (stage->histogram_count > 0 || stage->drawing)
+    bool counts_taps = false;
+    for (int32_t i = 0; i < stage->loop_count; i++)
+        counts_taps |= stage->loops[i].count != PXF_IR_NONE;
+    if (stage->histogram_count > 0 || stage->drawing || stage->write_count > 0 || counts_taps)
         return 1;
     int32_t channels = leading_channels(stage);
     for (int32_t i = 0; i < stage->store_count; i++)

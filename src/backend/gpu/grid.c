@@ -13,6 +13,7 @@ enum {
     LEAST_STEPS = 2, /* for each thread, to spread what a block costs to start and end */
     SMALL_BLOCK = 128,
     MOST_RECT_PARTS = 64,
+    MOST_MIXED_BLOCKS = 1 << 17, /* in a launch; those that find nothing to do still take time */
 };
 
 static int64_t most_blocks(const pxf_kernel_target *target, pxf_kernel_shape shape)
@@ -83,14 +84,27 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
     return threads;
 }
 
-/* Shares an image among blocks that have tiles; see kernel/device/tiles.h. */
+/* How many of `blocks` each plane gets. With mixed sizes every plane gets as many, so that is the
+ * share of the largest, within a limit. */
+static int64_t share_of_blocks(const pxf_stage *stage, int64_t blocks, int64_t planes)
+{
+    if (!pxf_stage_is_mixed(stage))
+        return blocks / planes;
+    int64_t most = MOST_MIXED_BLOCKS / (pxf_stage_has_results(stage) ? 16 : 1) / planes;
+    double share = (double)stage->most_pixels / (double)stage->pixels;
+    return pxf_max64(blocks / planes, pxf_min64((int64_t)((double)blocks * share), most));
+}
+
+/* Shares an image among blocks that take rectangles; see kernel/device/tiles.h. */
 static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shape, int64_t resident)
 {
     int64_t across = pxf_divide_up(stage->width, shape.block[0]),
             down = pxf_divide_up(stage->height, shape.block[1]);
     bool has_results = pxf_stage_has_results(stage);
     int64_t steps = pxf_divide_up(
-        down, pxf_max64((has_results ? 1 : WAVES) * resident / stage->batch / across, 1));
+        down, pxf_max64(share_of_blocks(stage, (has_results ? 1 : WAVES) * resident, stage->batch) /
+                            across,
+                        1));
     if (has_results)
         steps = pxf_min64(steps, PXF_KERNEL_MOST_SAMPLES / widest_input(stage) / shape.unroll /
                                      shape.lanes);
@@ -127,7 +141,7 @@ static int64_t blocks_for_a_part(const pxf_stage *stage, const pxf_kernel_grid *
 static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shape shape,
                              const pxf_kernel_target *target, int64_t resident)
 {
-    if (stage->tile_count > 0)
+    if (pxf_walks_rectangles(stage))
         return sweep_tiles(stage, shape, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .span = 1,
@@ -138,13 +152,18 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
     int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile *
                    pxf_divide_up(grid.height, shape.run);
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
+    if (pxf_stage_is_mixed(stage)) { /* the most that any image can have */
+        body = stage->most_pixels / shape.lanes / shape.unroll + grid.tile * grid.height;
+        edge = shape.lanes > 1 ? (1 + 2 * (int64_t)shape.margin) * shape.lanes * grid.height : 0;
+    }
 
     int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
     if (stage->interleaved)
         threads = share_channels(stage, shape, target, &grid);
     double items = (double)(body + edge) * (double)grid.batch;
-    int64_t parts = blocks_wanted(stage, shape, target, resident, grid.threads, items) /
-                    blocks_for_a_part(stage, &grid);
+    int64_t parts =
+        share_of_blocks(stage, blocks_wanted(stage, shape, target, resident, grid.threads, items),
+                        blocks_for_a_part(stage, &grid));
     if (stage->reduction_count > 0)
         parts = pxf_min64(parts, MOST_SCRATCH / partial_bytes(stage) - 2);
     int64_t steps = pxf_divide_up(body + edge, threads * pxf_max64(parts - (edge > 0), 1));
@@ -163,8 +182,9 @@ size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage)
     const pxf_kernel_target *target = &((const pxf_gpu *)device)->target;
     pxf_kernel_shape shape = pxf_kernel_shape_of(stage, target);
     /* Fewer resident blocks mean more steps, and so no more parts. */
-    int64_t parts = pxf_max64(sweep(stage, false, shape, target, most_blocks(target, shape)).parts,
-                              sweep(stage, true, shape, target, most_blocks(target, shape)).parts);
+    int64_t parts = pxf_max64(
+        sweep(stage, false, shape, target, most_blocks(target, shape)).parts,
+        sweep(stage, !pxf_stage_is_mixed(stage), shape, target, most_blocks(target, shape)).parts);
     return (size_t)(parts * stage->batch * partial_bytes(stage));
 }
 

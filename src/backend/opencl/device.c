@@ -222,6 +222,7 @@ const pxf_backend pxf_opencl_backend = {
     .free = pxf_opencl_free,
     .upload = pxf_opencl_upload,
     .download = pxf_opencl_download,
+    .copy = pxf_opencl_copy,
     .locate = pxf_opencl_locate,
     .stream_create = create_stream,
     .stream_destroy = destroy_stream,

@@ -174,6 +174,17 @@ pxf_status pxf_opencl_download(pxf_device *device, const pxf_transfer *transfer,
     return pxf_opencl_check(result, "copy from the device");
 }
 
+pxf_status pxf_opencl_copy(pxf_device *device, pxf_address from, pxf_address to, size_t bytes,
+                           pxf_stream stream)
+{
+    cl_command_queue queue;
+    PXF_TRY(pxf_opencl_queue(device, stream, &queue));
+    return pxf_opencl_check(pxf_cl.clEnqueueCopyBuffer(queue, from.base, to.base,
+                                                       (size_t)from.offset, (size_t)to.offset,
+                                                       bytes, 0, NULL, NULL),
+                            "copy on the device");
+}
+
 typedef struct buffer_facts {
     cl_uint type;
     cl_ulong flags;

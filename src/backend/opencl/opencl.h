@@ -21,6 +21,8 @@ pxf_status pxf_opencl_alloc(pxf_device *device, size_t size, void **out);
 void pxf_opencl_free(pxf_device *device, void *memory);
 pxf_status pxf_opencl_upload(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
 pxf_status pxf_opencl_download(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
+pxf_status pxf_opencl_copy(pxf_device *device, pxf_address from, pxf_address to, size_t bytes,
+                           pxf_stream stream);
 pxf_status pxf_opencl_locate(pxf_device *device, void *memory, int64_t begin, int64_t end,
                              pxf_use use, pxf_address *out);
 

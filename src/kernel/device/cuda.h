@@ -39,6 +39,8 @@ typedef double f64;
 #define f64_from_bits(bits) __longlong_as_double((i64)(bits))
 #define shared_increment(counter) atomicAdd(counter, 1U)
 #define global_max(counter, value) atomicMax(counter, value)
+#define global_min_i32(at, value) atomicMin(at, value)
+#define global_min_i64(at, value) atomicMin((long long *)(at), (long long)(value))
 #define global_add(counter, amount) atomicAdd((unsigned long long *)(counter), amount)
 
 /* These round ties to even and saturate. From f64, the hardware does not turn NaN into 0. */

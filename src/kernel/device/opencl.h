@@ -38,6 +38,8 @@ typedef double f64;
 #define forget_loads()
 #define mul_high(a, b) mul_hi((u64)(a), (u64)(b))
 #define fmaf(a, b, c) fma(a, b, c)
+#define fabsf(x) fabs(x)
+#define floorf(x) floor(x)
 #define f32_bits(x) as_uint((f32)(x))
 #define f64_bits(x) as_ulong((f64)(x))
 #define f32_from_bits(bits) as_float((u32)(bits))
@@ -46,6 +48,11 @@ typedef double f64;
 #define admit_later_work()
 #define shared_increment(counter) atomic_inc(counter)
 #define global_max(counter, value) atomic_max(counter, value)
+#define global_min_i32(at, value) atomic_min(at, value)
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+#define global_min_i64(at, value) atom_min(at, value)
 
 /* These round ties to even and saturate, and NaN gives 0. `past` is one more than the highest. */
 #define SATURATE(type, x, lowest, past, highest) \

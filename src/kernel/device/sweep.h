@@ -16,10 +16,12 @@ INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, const Place *place, u32
     u32 part = place->part, body_parts = place->parts - edge_parts;
     bool at_edge = LANES > 1 && part >= body_parts;
     u32 columns = at_edge ? width - cells * LANES : ((cells - 1) / UNROLL | (tile - 1)) + 1;
-    Sweep sweep = {walk_start(columns, place, at_edge ? part - body_parts : part,
+    /* With mixed sizes, an image may have no body or no edges. */
+    const bool is_empty = MIXED && (at_edge ? columns : cells) == 0;
+    Sweep sweep = {walk_start(is_empty ? 1 : columns, place, at_edge ? part - body_parts : part,
                               at_edge ? edge_parts : body_parts),
                    at_edge, cells, tile};
-    sweep.walk.row = place->idle ? ~0U : sweep.walk.row;
+    sweep.walk.row = place->idle || is_empty ? ~0U : sweep.walk.row;
     return sweep;
 }
 

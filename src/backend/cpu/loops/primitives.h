@@ -8,6 +8,7 @@
 #include "portable/division.h"
 #include "portable/exact.h"
 #include "portable/falloff.h"
+#include "portable/interpolation.h"
 #include "portable/random.h"
 #include "portable/transcendental.h"
 #include "portable/trigonometry.h"

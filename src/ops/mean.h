@@ -1,0 +1,44 @@
+/* The weighted mean that a resize or a warp takes of its taps. It leaves out holes, and weighs
+ * colour by straight alpha. */
+#ifndef PXF_OPS_MEAN_H
+#define PXF_OPS_MEAN_H
+
+#include "ops/filter.h"
+
+/* The first member of a struct that knows the taps and their weights. */
+typedef struct pxf_mixer pxf_mixer;
+struct pxf_mixer {
+    pxf_ir_graph *ir;
+    /* The weighted sum of a value, which is the uniform `outside` past its edges. With `touches`,
+     * the weights are ones that cannot cancel. */
+    pxf_ir_value (*sum)(const pxf_mixer *mixer, pxf_ir_value inside, pxf_ir_value outside,
+                        bool touches);
+    pxf_type work; /* of the weights and sums */
+    bool lobes;    /* some weights are negative */
+    bool unscaled; /* each weight is 1, so they do not add up to that */
+    pxf_holes holes;
+    double taps; /* along x plus along y, at the most */
+};
+
+/* The float type in which to sum that many taps of the first argument. */
+pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps);
+
+/* The weight that valid taps must pass for a result not to be a hole. */
+static inline double pxf_least_weight(const pxf_mixer *mixer)
+{
+    return mixer->lobes ? 0.55 : 0;
+}
+
+/* A mean as a sample of `type`. */
+pxf_ir_value pxf_round_mean(const pxf_mixer *mixer, pxf_ir_value mean, pxf_type type);
+
+/* The mean of the valid samples, in their own type. */
+pxf_ir_value pxf_weighted_mean(const pxf_mixer *mixer, const pxf_filter_input *in);
+
+/* A hole under any tap makes a plain mean of floats a hole too, and so does an overflow. So where
+ * `plain` is finite the answer is `usual`, which is made of it, and only elsewhere is the weighted
+ * mean computed. */
+pxf_ir_value pxf_mean_of_floats(const pxf_mixer *mixer, const pxf_filter_input *in,
+                                pxf_ir_value plain, pxf_ir_value usual);
+
+#endif
