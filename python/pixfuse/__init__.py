@@ -11,11 +11,13 @@ error(pf.load("frame.png"), pf.load("truth.exr")).mean
 
 from . import _methods
 from . import dataset as dataset
+from ._batches import batch as batch
 from ._calls import Device as Device
 from ._calls import asimage as asimage
 from ._calls import devices as devices
 from ._calls import evaluate as evaluate
 from ._core import BadFileError as BadFileError
+from ._core import Batch as Batch
 from ._core import DeviceError as DeviceError
 from ._core import Image as Image
 from ._core import Traced as Traced

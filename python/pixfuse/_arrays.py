@@ -4,8 +4,9 @@ import array
 import ctypes
 import functools
 import math
+import numbers
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _core
@@ -60,6 +61,13 @@ def _library(kind: type) -> str:
     return next((name for name in known if name in homes), "")
 
 
+def quick_reader(kind: type) -> object:
+    """How C reads arrays of that type: True for a buffer, or DLPack's table; None if it cannot."""
+    if (library := _library(kind)) == "numpy":
+        return True if issubclass(kind, sys.modules["numpy"].ndarray) else None
+    return getattr(kind, "__dlpack_c_exchange_api__", None) if library == "torch" else None
+
+
 def is_array(value: Any) -> bool:
     return (
         hasattr(value, "__dlpack__")
@@ -70,7 +78,7 @@ def is_array(value: Any) -> bool:
 
 
 @functools.cache
-def _current_stream(library: str, device: int) -> Callable[[], object] | None:
+def current_stream(library: str, device: int) -> Callable[[], object] | None:
     if library == "torch":
         torch = sys.modules["torch"]
         # PyTorch never destroys a stream, so its handle is enough, and is far quicker to get.
@@ -102,7 +110,7 @@ def _tensor_capsule(tensor: Any) -> object:
 def _borrow_tensor(tensor: Any, layout: str, as_list: bool) -> Image:
     if tensor.is_neg():
         raise BufferError("the tensor is negated lazily; call resolve_neg() on it")
-    current = _current_stream("torch", tensor.get_device()) if tensor.is_cuda else None
+    current = current_stream("torch", tensor.get_device()) if tensor.is_cuda else None
     return _core.borrow(_tensor_capsule(tensor), layout, as_list, False, current, tensor)
 
 
@@ -176,13 +184,30 @@ def borrow(source: Any, layout: str = "hwc", as_list: bool = False, lasting: boo
         return _core.borrow(view, layout, as_list, False, None, None)
     if library == "torch":
         # A capsule holds the tensor, whose `data` may be replaced. A view holds the memory.
-        return _borrow_tensor(source[...] if lasting else source, layout, as_list)
+        has_views = lasting and source.layout is sys.modules["torch"].strided
+        return _borrow_tensor(source[...] if has_views else source, layout, as_list)
     kind, device = source.__dlpack_device__()
     current, stream = None, None
     if kind in _CUDA_DEVICES:
         # Where we can ask for the producer's stream, each use is ordered with it.
-        current = _current_stream(library, device)
+        current = current_stream(library, device)
         stream = _NO_ORDERING if current else _LEGACY_STREAM
     # The arrays of JAX never change, but its capsules cannot say so.
     frozen = library.startswith("jax")
     return _core.borrow(_capsule(source, stream), layout, as_list, frozen, current, None)
+
+
+def pack(code: str, values: Sequence[Any], shape: tuple[int, ...], layout: str = "hwc") -> Image:
+    """An image of plain numbers, which nothing can change."""
+    data = memoryview(array.array("B" if code == "?" else code, values)).cast("B")
+    view = data.cast(code, shape)  # type: ignore[call-overload]
+    return _core.borrow(view, layout, True, True, None, None)
+
+
+def as_number(value: Any) -> int | float:
+    if isinstance(value, _core.Traced):
+        raise TypeError("a list cannot hold traced values; join them with pf.merge")
+    value = value.item() if hasattr(value, "item") else value
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"a list must hold numbers, or rows of them, not {type(value)}")
+    return int(value) if isinstance(value, numbers.Integral) else float(value)

@@ -16,6 +16,7 @@ Array = Any  # an Image or a Traced, in code that serves both
 NEW = "."  # stands for an axis of length 1 that is added
 ENGINE_NAMES = {"n": "batch", "h": "y", "w": "x", "c": "channels"}
 _ORDERS = ("nhwc", "nchw")
+_ROWS_FOR_COLUMNS = str.maketrans("hw", "wh")
 
 
 def as_array(value: Any) -> Array:
@@ -31,7 +32,7 @@ def as_array(value: Any) -> Array:
 
 def _zero_beside(x: Traced) -> Array:
     """A zero with no axes, which is computed on the device of `x`."""
-    return _core.arrange(x.slice("batch", 0, 1).crop(0, 0, 1, 1).coord_x(), "", "")
+    return _core.arrange(x.crop(0, 0, 1, 1).slice("batch", 0, 1).coord_x(), "", "")
 
 
 def image_of_statistic(statistic: Traced, dtype: Any) -> Array:
@@ -80,6 +81,9 @@ def arrange(x: Array, sources: str) -> Array:
         return x
     if len(sources) > 4:
         raise IndexError(f"the result would have {len(sources)} axes, and an image has at most 4")
+    is_computed = isinstance(x, Traced) and x._argument() is None
+    if is_computed and 0 <= sources.find("w") < sources.find("h"):
+        return arrange(x.transpose(), sources.translate(_ROWS_FOR_COLUMNS))  # which stays fused
     long = frozenset(letter for letter, size in zip(x.axes, x.shape, strict=True) if size != 1)
     return _core.arrange(x, _nearest_axes(sources, long), sources)
 
@@ -99,3 +103,19 @@ def places(axis: Any, shape: tuple[int, ...], rank: int | None = None) -> list[i
     if len(set(found)) < len(found):
         raise ValueError(f"{axis} names an axis twice, for an image of the shape {shape}")
     return found
+
+
+def permute(a: Array, axes: Any = None) -> Array:
+    """NumPy's `transpose`: the axes in that order, or reversed."""
+    x = as_array(a)
+    order = range(x.ndim)[::-1] if axes is None else places(tuple(axes), x.shape)
+    if len(order) != x.ndim:
+        raise ValueError(f"transpose: {axes} are not the axes of the shape {x.shape}")
+    return arrange(x, "".join(x.axes[place] for place in order))
+
+
+def swapaxes(a: Array, axis1: int, axis2: int) -> Array:
+    """The same samples, with those two axes of `shape` in each other's place."""
+    (first,), (second,), order = places(axis1, a.shape), places(axis2, a.shape), [*range(a.ndim)]
+    order[first], order[second] = second, first
+    return permute(a, order)

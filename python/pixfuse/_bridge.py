@@ -14,22 +14,40 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
-from ._arrays import borrow, is_array, note_write, stream_handle
+from ._arrays import (
+    as_number,
+    borrow,
+    current_stream,
+    is_array,
+    note_write,
+    pack,
+    quick_reader,
+    stream_handle,
+)
 from ._axes import Array, with_axes
+from ._batches import sides_of
 from ._compound import call_compound
 from ._core import Image
 from ._dtypes import FLOATS, as_dtype
 from ._results import AllOf, AnyOf, Statistic, Stats
+from ._settings import as_angles, as_index, as_seeds, as_transform
 
 __all__ = [
     "AllOf",
     "AnyOf",
     "Statistic",
     "Stats",
+    "as_angles",
     "as_dtype",
+    "as_index",
+    "as_seeds",
+    "as_transform",
     "borrow",
     "call_compound",
+    "current_stream",
     "note_write",
+    "quick_reader",
+    "sides_of",
     "stream_handle",
     "with_axes",
 ]
@@ -76,7 +94,7 @@ def argument(value: Any) -> Image:
 
 def _refuse_images(items: Sequence[Any], name: str) -> None:
     if items and is_array(items[0]) and _rank(items[0]) > 1:
-        raise TypeError(f"`{name}` is a list of images; make them one batch with pf.stack")
+        raise TypeError(f"`{name}` is a list of images; join them with pf.stack or pf.batch")
 
 
 def named_kind(value: Any, name: str, has_kernels: bool, has_lists: bool) -> int:
@@ -90,21 +108,6 @@ def named_kind(value: Any, name: str, has_kernels: bool, has_lists: bool) -> int
     if has_kernels and value and _is_row(value[0]) and (len(value[0]) > 4 or not has_lists):
         return as_kernel
     return as_rows
-
-
-def _pack(code: str, values: Sequence[Any], shape: tuple[int, ...], layout: str = "hwc") -> Image:
-    data = memoryview(array.array("B" if code == "?" else code, values)).cast("B")
-    view = data.cast(code, shape)  # type: ignore[call-overload]
-    return _core.borrow(view, layout, True, True, None, None)
-
-
-def _number(value: Any) -> int | float:
-    if isinstance(value, _core.Traced):
-        raise TypeError("a list cannot hold traced values; join them with pf.merge")
-    value = value.item() if hasattr(value, "item") else value
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"a list must hold numbers, or rows of them, not {type(value)}")
-    return int(value) if isinstance(value, numbers.Integral) else float(value)
 
 
 def _code_for(values: list[Any], is_table: bool, holds_boxes: bool) -> str:
@@ -127,7 +130,7 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     _refuse_images(items, name)
     if items and not _is_row(items[0]):
         if not holds_boxes:
-            return tuple(map(_number, items))
+            return tuple(map(as_number, items))
         if len(items) % 4:
             raise ValueError(f"`{name}` has {len(items)} numbers, which are not rows of 4")
         items = [items[start : start + 4] for start in range(0, len(items), 4)]
@@ -138,8 +141,8 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     lengths = {len(row) if _is_row(row) else 0 for row in items}
     if len(lengths) != 1 or not len(items[0]) or (holds_boxes and len(items[0]) > 4):
         raise ValueError(f"the rows of `{name}` must have one length" + ", of 4" * holds_boxes)
-    values = [_number(value) for row in items for value in row]
-    return _pack(_code_for(values, is_table, holds_boxes), values, (len(items), len(items[0])))
+    values = [as_number(value) for row in items for value in row]
+    return pack(_code_for(values, is_table, holds_boxes), values, (len(items), len(items[0])))
 
 
 def _kernel_of_rows(items: Sequence[Any], name: str) -> Image:
@@ -154,10 +157,10 @@ def _kernel_of_rows(items: Sequence[Any], name: str) -> Image:
     values = [value for row in rows for value in row]
     if not set(map(type, values)) <= {int, float}:
         try:
-            values = list(map(_number, values))
+            values = list(map(as_number, values))
         except (TypeError, ValueError) as error:
             raise TypeError(f"in `{name}`, {error}") from None
-    return _pack("d", values, (len(rows), width))
+    return pack("d", values, (len(rows), width))
 
 
 def _kernel(value: Any, name: str) -> Image | None:
@@ -190,11 +193,11 @@ def _statistic(value: Statistic, kind: int) -> tuple[Any, ...]:
         return values if channels > 1 else values[0], False
     shape = (batch,) * value._batched + (1, 1, channels)
     if value.dtype in FLOATS:
-        return _pack("d", values, shape), True
+        return pack("d", values, shape), True
     counted = [not math.isnan(number) for number in values]
     values = [int(number) if known else 0 for number, known in zip(values, counted, strict=True)]
-    samples = _pack(_CODES[str(value.dtype)], values, shape)
-    return samples, True, None if all(counted) else _pack("?", counted, shape)
+    samples = pack(_CODES[str(value.dtype)], values, shape)
+    return samples, True, None if all(counted) else pack("?", counted, shape)
 
 
 def operand(
@@ -220,7 +223,7 @@ def operand(
     if isinstance(value, list | tuple | range):
         return _sequence(value, name, kind, is_table, holds_boxes), False
     if isinstance(value, numbers.Real) or getattr(value, "ndim", None) == 0:
-        return _number(value), False
+        return as_number(value), False
     return None, False
 
 
@@ -230,7 +233,7 @@ def row_of(source: Statistic | tuple[bytes, str], axis: str, wide: bool) -> Imag
         values = source._numbers()
     else:
         values = array.array(source[1], source[0]).tolist()
-    return _pack(_code_for(values, not wide, False), values, (len(values),), axis)
+    return pack(_code_for(values, not wide, False), values, (len(values),), axis)
 
 
 def as_rows(x: Array, is_column: bool) -> Array:

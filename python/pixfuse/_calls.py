@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from . import _bridge, _core
 from ._arrays import borrow
 from ._axes import with_axes
-from ._core import Image, Traced
+from ._core import Batch, Image, Traced
 from ._fused import Layout
 from ._meta import meta_of
 
@@ -23,6 +23,8 @@ def asimage(array: Any, layout: ArrayLayout = "hwc", *, alpha: Alpha | None = No
     """
     if layout not in ("hwc", "chw", "nhw"):
         raise ValueError(f'`layout` is {layout!r}; use "hwc", "chw" or "nhw"')
+    if isinstance(array, Batch):
+        raise TypeError("a batch of mixed sizes is not one image; resize it first")
     if isinstance(array, Traced):
         image: Image = _as_traced(array, layout, alpha)
         return image

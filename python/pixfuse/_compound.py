@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _core, _reductions
-from ._axes import Array, arrange, as_array, in_order_of, with_axes
-from ._core import Traced
+from ._axes import Array, arrange, as_array, in_order_of, permute, with_axes
+from ._core import Image, Traced
 from ._dtypes import FLOATS, DType, as_dtype
 
 _BRANCHES = 4  # the operands of `merge`, and the indices of `channels`
@@ -51,9 +51,10 @@ def matmul(a: Any, m: Any, last_axis: bool = False) -> Array:
 
 
 def run_fused(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
-    """Runs it as a fused function, or as a part of the one that is being traced."""
+    """Runs it as a fused function, or as a part of the one that is being traced. It stands for
+    one operation, so a result of mixed sizes is deferred."""
     options = [keywords.pop(name, None) for name in ("out", "layout", "stream")]
-    return _core.call_fused(function, args, keywords, *options)
+    return _core.call_fused(function, args, keywords, *options, True)
 
 
 def _with_traced_first(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -68,11 +69,19 @@ def _with_traced_first(function: Callable[..., Any]) -> Callable[..., Any]:
     return joined
 
 
+def _transpose(a: Any, *axes: Any) -> Array:
+    """With NumPy's axes, which may also be one tuple, or None for their reverse."""
+    return permute(a, axes[0] if len(axes) == 1 and not hasattr(axes[0], "__index__") else axes)
+
+
 def call_compound(name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
+    if name == "transpose" and isinstance(args[0], Image) and not keywords:
+        return _transpose(*args)  # a view
     calls: dict[str, Callable[..., Any]] = {
         "merge": _merge,
         "channels": _channels,
         "matmul": matmul,
+        "transpose": _transpose,
     }
     function = calls.get(name) or _with_traced_first(functools.partial(_reductions.call, name))
     return run_fused(function, *args, **keywords)

@@ -3,7 +3,8 @@
 # ruff: noqa
 # mypy: disable-error-code="overload-overlap"
 
-from collections.abc import Callable, Iterator
+import builtins
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final, overload
 
 from ._dtypes import DType
@@ -18,6 +19,9 @@ class BadFileError(OSError, ValueError): ...
 class DeviceError(RuntimeError): ...
 
 class _Shaped(Value):
+    @property
+    def T(self) -> Self: ...
+    def swapaxes(self, axis1: int, axis2: int) -> Self: ...
     @property
     def width(self) -> int: ...
     @property
@@ -87,14 +91,69 @@ class Image(_Shaped):
 class Traced(_Shaped):
     def copy(self) -> Traced: ...
     def _argument(self) -> Any: ...
+    def _batch(self) -> Batch | None: ...
     def _beside(self, argument: Any, /) -> Traced: ...
     def _last_image(self) -> Traced: ...
+
+@final
+class Batch(Value):
+    @property
+    def width(self) -> Statistic: ...
+    @property
+    def height(self) -> Statistic: ...
+    @property
+    def num_channels(self) -> int: ...
+    @property
+    def batch(self) -> int: ...
+    @property
+    def dtype(self) -> DType: ...
+    @property
+    def shape(self) -> tuple[int | None, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def size(self) -> None: ...
+    @property
+    def axes(self) -> str: ...
+    @property
+    def layout(self) -> Literal["hwc", "chw", "nhw"]: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def deferred(self) -> bool: ...
+    def to(self, device: str, /) -> Batch: ...
+    def _holds_tensors(self) -> bool: ...
+    def _image(self, index: int, /) -> Image: ...
+    def _sizes(self) -> bytes: ...
+    @overload
+    def __getitem__(self, key: SupportsIndex, /) -> Image: ...
+    @overload
+    def __getitem__(self, key: builtins.slice | list[int] | tuple[Any, ...], /) -> Batch: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Image]: ...
+    def __array_ufunc__(self, ufunc: Any, method: Any, /, *inputs: Any, **keywords: Any) -> Any: ...
+    def crop(self, x: SupportsIndex | float, y: SupportsIndex | float, width: SupportsIndex | float, height: SupportsIndex | float, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
+        'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
+    def center_crop(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
+        'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
+    def resize(self, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Any:  # type: ignore[override, unused-ignore]
+        'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
+    def letterbox(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
+        'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
+    def crop_resize(self, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
+        'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
+    def remap(self, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
+        'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill` under every border. Positions are f32, or f64 if one of the three images is.'
+    def warp(self, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Any:  # type: ignore[override, unused-ignore]
+        'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
 
 def arrange(value: Any, axes: str, sources: str, /) -> Any: ...
 def borrow(source: object, layout: str, as_list: bool, frozen: bool, stream: object, tensor: object, /) -> Image: ...
 def call_fused(function: Callable[..., Any], *arguments: Any) -> Any: ...
 def check_status(status: int, /) -> None: ...
+def compiled(device: str, /) -> int: ...
 def encode_png(image: Image, /) -> bytes | None: ...
+def gather(images: Iterable[Any], layout: str, /) -> Any: ...
 def list_devices() -> list[tuple[str, bytes, int, bool, bytes]]: ...
 def multiply_channels(a: Any, m: Any, /) -> Any: ...
 def operation_table() -> list[tuple[Any, ...]]: ...
@@ -262,7 +321,7 @@ class Value:
         'Three channels: grey is repeated, and alpha is dropped.'
     def rgba(self, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
-    def channels(self, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def channels(self, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
@@ -294,71 +353,69 @@ class Value:
         'The cross product of two operands of three channels.'
     def outer(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
-    def crop(self, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def crop(self, x: SupportsIndex | float, y: SupportsIndex | float, width: SupportsIndex | float, height: SupportsIndex | float, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
     def flip_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Left and right swapped.'
     def flip_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Top and bottom swapped.'
-    def transpose(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def transpose(self, *axes: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Rows and columns swapped.'
-    def rot90(self, k: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def rot90(self, k: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image turned anticlockwise by `k` quarter turns, as in NumPy.'
     def coord_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "One channel that holds each pixel's column. It reads no memory."
     def coord_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "One channel that holds each pixel's row."
-    def slice(self, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex, count: SupportsIndex, step: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def slice(self, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex | float, count: SupportsIndex | float, step: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
-    def shift(self, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def shift(self, dx: SupportsIndex | float, dy: SupportsIndex | float, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
-    def pad(self, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def pad(self, left: SupportsIndex | float, top: SupportsIndex | float, right: SupportsIndex | float, bottom: SupportsIndex | float, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image with a border around it, which by default is `fill`.'
-    def center_crop(self, width: SupportsIndex, height: SupportsIndex, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def center_crop(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
     def stack(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-    def batch(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Input images of one type and channels, and of any sizes up to 65,535, as a batch, with no copy. Pointwise operations, filters and statistics work on it, and its `width` and `height` have a value for each image. To be an output it must first get one size, from `resize`, `letterbox`, `crop_resize`, `center_crop` or `warp`.'
-    def resize(self, width: SupportsIndex | None = None, height: SupportsIndex | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def resize(self, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
-    def letterbox(self, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def letterbox(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
-    def letterbox_map(self, width: SupportsIndex, height: SupportsIndex) -> tuple[float, float, float]:
+    def letterbox_map(self, width: SupportsIndex | float, height: SupportsIndex | float) -> tuple[float, float, float]:
         '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
-    def crop_resize(self, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def crop_resize(self, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
     def remap(self, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill` under every border. Positions are f32, or f64 if one of the three images is.'
-    def warp(self, matrix: Any, width: SupportsIndex | None = None, height: SupportsIndex | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def warp(self, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
     def rotate(self, degrees: Any, expand: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The image turned anticlockwise about its centre. `degrees` may have a value for each image. With `expand` it must be a plain number, and the result is large enough for the whole image, as in Pillow. The rest is as in `remap`.'
-    def scatter(self, x: Any, y: Any, width: SupportsIndex, height: SupportsIndex, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def scatter(self, x: Any, y: Any, width: SupportsIndex | float, height: SupportsIndex | float, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A new image of that size, in which each finite sample of `a` goes to the pixel nearest to (`x`, `y`), which is floor(p + 1/2). Where several meet, the least wins, or with combine="max" the greatest, in each channel by itself. The other pixels are NaN, or 0 in integers. It registers depth to another camera.'
-    def gaussian(self, sigma: Any, radius: SupportsIndex | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def gaussian(self, sigma: Any, radius: SupportsIndex | float | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
-    def box(self, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def box(self, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The mean of the square of that `radius`, which is up to 1,023.'
     def pyr_down(self, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
-    def bilateral(self, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def bilateral(self, radius: SupportsIndex | float, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
-    def erode(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def erode(self, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
-    def dilate(self, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def dilate(self, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The greatest sample within `radius`, and otherwise as `erode`.'
-    def fill_holes(self, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def fill_holes(self, radius: SupportsIndex | float, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
-    def median_filter(self, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def median_filter(self, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
-    def decimate(self, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def decimate(self, n: SupportsIndex | float, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
     def correlate(self, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
     def convolve(self, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'As `correlate`, with the kernel flipped both ways.'
-    def sobel(self, dx: SupportsIndex, dy: SupportsIndex, size: SupportsIndex = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
+    def sobel(self, dx: SupportsIndex | float, dy: SupportsIndex | float, size: SupportsIndex | float = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. `size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.'
     def laplacian(self, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "The sum of a sample's four neighbours, less four times the sample. A hole among those five gives a hole."
@@ -683,7 +740,7 @@ def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any =
     'Three channels: grey is repeated, and alpha is dropped.'
 def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
-def channels(a: Any, i: SupportsIndex, j: SupportsIndex | None = None, k: SupportsIndex | None = None, l: SupportsIndex | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def channels(a: Any, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
@@ -715,71 +772,69 @@ def cross(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, str
     'The cross product of two operands of three channels.'
 def outer(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
-def crop(a: Any, x: SupportsIndex, y: SupportsIndex, width: SupportsIndex, height: SupportsIndex, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def crop(a: Any, x: SupportsIndex | float, y: SupportsIndex | float, width: SupportsIndex | float, height: SupportsIndex | float, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
 def flip_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Left and right swapped.'
 def flip_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Top and bottom swapped.'
-def transpose(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def transpose(a: Any, *axes: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Rows and columns swapped.'
-def rot90(a: Any, k: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def rot90(a: Any, k: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image turned anticlockwise by `k` quarter turns, as in NumPy.'
 def coord_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "One channel that holds each pixel's column. It reads no memory."
 def coord_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "One channel that holds each pixel's row."
-def slice(a: Any, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex, count: SupportsIndex, step: SupportsIndex = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def slice(a: Any, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex | float, count: SupportsIndex | float, step: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
-def shift(a: Any, dx: SupportsIndex, dy: SupportsIndex, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def shift(a: Any, dx: SupportsIndex | float, dy: SupportsIndex | float, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
-def pad(a: Any, left: SupportsIndex, top: SupportsIndex, right: SupportsIndex, bottom: SupportsIndex, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def pad(a: Any, left: SupportsIndex | float, top: SupportsIndex | float, right: SupportsIndex | float, bottom: SupportsIndex | float, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image with a border around it, which by default is `fill`.'
-def center_crop(a: Any, width: SupportsIndex, height: SupportsIndex, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def center_crop(a: Any, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
 def stack(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
-def batch(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Input images of one type and channels, and of any sizes up to 65,535, as a batch, with no copy. Pointwise operations, filters and statistics work on it, and its `width` and `height` have a value for each image. To be an output it must first get one size, from `resize`, `letterbox`, `crop_resize`, `center_crop` or `warp`.'
-def resize(a: Any, width: SupportsIndex | None = None, height: SupportsIndex | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def resize(a: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
-def letterbox(a: Any, width: SupportsIndex, height: SupportsIndex, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def letterbox(a: Any, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
-def letterbox_map(a: Any, width: SupportsIndex, height: SupportsIndex) -> tuple[float, float, float]:
+def letterbox_map(a: Any, width: SupportsIndex | float, height: SupportsIndex | float) -> tuple[float, float, float]:
     '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
-def crop_resize(a: Any, boxes: Any, width: SupportsIndex, height: SupportsIndex, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def crop_resize(a: Any, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
 def remap(a: Any, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill` under every border. Positions are f32, or f64 if one of the three images is.'
-def warp(a: Any, matrix: Any, width: SupportsIndex | None = None, height: SupportsIndex | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def warp(a: Any, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
 def rotate(a: Any, degrees: Any, expand: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The image turned anticlockwise about its centre. `degrees` may have a value for each image. With `expand` it must be a plain number, and the result is large enough for the whole image, as in Pillow. The rest is as in `remap`.'
-def scatter(a: Any, x: Any, y: Any, width: SupportsIndex, height: SupportsIndex, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def scatter(a: Any, x: Any, y: Any, width: SupportsIndex | float, height: SupportsIndex | float, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A new image of that size, in which each finite sample of `a` goes to the pixel nearest to (`x`, `y`), which is floor(p + 1/2). Where several meet, the least wins, or with combine="max" the greatest, in each channel by itself. The other pixels are NaN, or 0 in integers. It registers depth to another camera.'
-def gaussian(a: Any, sigma: Any, radius: SupportsIndex | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def gaussian(a: Any, sigma: Any, radius: SupportsIndex | float | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
-def box(a: Any, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def box(a: Any, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The mean of the square of that `radius`, which is up to 1,023.'
 def pyr_down(a: Any, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
-def bilateral(a: Any, radius: SupportsIndex, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def bilateral(a: Any, radius: SupportsIndex | float, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
-def erode(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def erode(a: Any, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
-def dilate(a: Any, radius: SupportsIndex, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def dilate(a: Any, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The greatest sample within `radius`, and otherwise as `erode`.'
-def fill_holes(a: Any, radius: SupportsIndex, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def fill_holes(a: Any, radius: SupportsIndex | float, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
-def median_filter(a: Any, radius: SupportsIndex, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def median_filter(a: Any, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
-def decimate(a: Any, n: SupportsIndex, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def decimate(a: Any, n: SupportsIndex | float, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
 def correlate(a: Any, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
 def convolve(a: Any, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'As `correlate`, with the kernel flipped both ways.'
-def sobel(a: Any, dx: SupportsIndex, dy: SupportsIndex, size: SupportsIndex = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
+def sobel(a: Any, dx: SupportsIndex | float, dy: SupportsIndex | float, size: SupportsIndex | float = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. `size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.'
 def laplacian(a: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "The sum of a sample's four neighbours, less four times the sample. A hole among those five gives a hole."

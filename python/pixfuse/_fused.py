@@ -77,8 +77,10 @@ def fuse(function: Callable[P, R]) -> Fused[P, R]:
         *args: Any, out: Any = None, layout: Any = None, stream: Any = None, **kwargs: Any
     ) -> Any:
         if DYNAMO in sys.modules and is_being_compiled():
-            return outside_graph(_core.call_fused, function, args, kwargs, out, layout, stream)
-        return _core.call_fused(function, args, kwargs, out, layout, stream)
+            return outside_graph(
+                _core.call_fused, function, args, kwargs, out, layout, stream, False
+            )
+        return _core.call_fused(function, args, kwargs, out, layout, stream, False)
 
     fused: Fused[P, R] = Fused(call)
     functools.update_wrapper(fused, function)

@@ -38,6 +38,8 @@ def _checked(index: int, place: int, shape: tuple[int, ...]) -> int:
 
 def _span(item: slice, place: int, shape: tuple[int, ...]) -> Span | None:
     """None for the whole axis."""
+    if item == slice(None):
+        return None
     chosen = range(shape[place])[item]
     if chosen == range(shape[place]):
         return None
@@ -59,6 +61,24 @@ def _take(x: Array, spans: dict[str, Span]) -> Array:
     for letter, span in spans.items():
         x = x.slice(ENGINE_NAMES[letter], *span)
     return x
+
+
+def member(key: Any, count: int) -> int:
+    """The place of one image in a batch."""
+    if not -count <= (index := operator.index(key)) < count:
+        raise IndexError(f"index {index} is out of bounds for a batch of {count} images")
+    return index % count
+
+
+def _mixed_item(x: Traced, items: list[Any]) -> Array:
+    """An index that takes part of the batch, the rows or the columns of mixed sizes."""
+    images = x._batch()
+    if images is None or not isinstance(items[0], int):
+        raise IndexError(
+            "with mixed sizes an index picks channels, or one image of an argument; "
+            "use crop, flip_x or flip_y, or resize the batch first"
+        )
+    return x._beside(images._image(member(items[0], len(images))))[tuple(items[1:])]
 
 
 def _picks_are_apart(items: list[Any]) -> bool:
@@ -87,6 +107,8 @@ def get_item(value: Array, key: Any) -> Array:
             kept += axes[place : place + spare]
             place += spare
             continue
+        if None in shape and axes[place] != "c" and item != slice(None):
+            return _mixed_item(x, items)
         if isinstance(item, int):
             spans[axes[place]] = _checked(item, place, shape), 1, 1
         elif isinstance(item, slice):

@@ -3,9 +3,9 @@
 import operator
 from typing import Any, NoReturn
 
-from . import _compound, _indexing, _meta, _numpy
+from . import _axes, _batches, _compound, _indexing, _meta, _numpy
 from ._arrays import borrow
-from ._core import Image, Traced, Value
+from ._core import Batch, Image, Traced, Value
 from ._picture import picture
 
 _HALVES = ("f16", "bf16")  # which a memoryview cannot hold
@@ -100,6 +100,8 @@ def add_methods() -> None:
         "__len__": _indexing.get_length,
         "__iter__": _indexing.iterate,
         "__array_ufunc__": _numpy.array_ufunc,
+        "T": property(_axes.permute, doc="The same samples, with the axes of `shape` reversed."),
+        "swapaxes": _axes.swapaxes,
     }
     numbers = "__bool__", "__float__", "__int__", "__array__", "item", "tolist"
     methods: dict[type, dict[str, object]] = {
@@ -128,6 +130,7 @@ def add_methods() -> None:
             **of_arrays,
             **_meta.ATTRIBUTES,
         },
+        Batch: {"__array_ufunc__": _numpy.array_ufunc, **_batches.METHODS},
         Traced: {
             "copy": lambda value: value,
             **of_arrays,

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import _core, _reductions
-from ._axes import NEW, Array, arrange, as_array, coordinates, places, with_axes
+from ._axes import NEW, Array, arrange, as_array, coordinates, permute, places, swapaxes, with_axes
 from ._compound import astype, matmul, numpy_type, run_fused, shape_of, trunc
-from ._core import Image, Traced
+from ._core import Batch, Image, Traced
 from ._dtypes import FLOATS
 from ._results import Statistic
 
@@ -227,18 +227,11 @@ def _full_like(a: Array, fill_value: Any, dtype: Any = None) -> Array:
     return a.cast(dtype).fill(fill_value)
 
 
-def _transpose(a: Array, axes: Any = None) -> Array:
-    order = range(a.ndim)[::-1] if axes is None else places(tuple(axes), a.shape)
-    if len(order) != a.ndim:
-        raise ValueError(f"transpose: {axes} are not the axes of the shape {a.shape}")
-    return arrange(as_array(a), "".join(a.axes[place] for place in order))
-
-
 def _moveaxis(a: Array, source: Any, destination: Any) -> Array:
     _require(not shape_of(source) and not shape_of(destination), "except for one axis")
     order = list(range(a.ndim))
     order.insert(places(destination, a.shape)[0], order.pop(places(source, a.shape)[0]))
-    return _transpose(a, order)
+    return permute(a, order)
 
 
 def _expand_dims(a: Any, axis: Any) -> Array:
@@ -260,6 +253,14 @@ def _squeeze(a: Array, axis: Any = None) -> Array:
 def _flip(m: Array, axis: Any = None) -> Array:
     chosen = places(axis, m.shape)
     return m[tuple(slice(None, None, -1 if i in chosen else 1) for i in range(m.ndim))]
+
+
+def _rot90(m: Array, k: int = 1, axes: Any = (0, 1)) -> Array:
+    first, second = places(tuple(axes), m.shape)
+    if (plane := m.axes[first] + m.axes[second]) in ("hw", "wh"):
+        return m.rot90(k if plane == "hw" else -k)
+    flipped = _flip(m, [(), second, (first, second), first][k % 4])
+    return swapaxes(flipped, first, second) if k % 2 else flipped
 
 
 def _concatenate(arrays: Any, axis: int = 0) -> Array:
@@ -284,8 +285,10 @@ _ARRANGERS: dict[str, Function] = {
     "full_like": _full_like,
     "zeros_like": lambda a, dtype=None: _full_like(a, 0, dtype),
     "ones_like": lambda a, dtype=None: _full_like(a, 1, dtype),
-    "transpose": _transpose,
+    "transpose": permute,
+    "swapaxes": swapaxes,
     "moveaxis": _moveaxis,
+    "rot90": _rot90,
     "expand_dims": _expand_dims,
     "squeeze": _squeeze,
     "flip": _flip,
@@ -309,20 +312,20 @@ _signature = functools.cache(inspect.signature)
 
 def _values(items: Any) -> Iterator[Array]:
     for item in items:
-        if isinstance(item, Image | Traced):
+        if isinstance(item, Image | Batch | Traced):
             yield item
         elif isinstance(item, list | tuple):
             yield from _values(item)
 
 
 def _are_on_host(items: Any) -> bool:
-    return all(getattr(value, "device", "") == "cpu" for value in _values(items))
+    return all(isinstance(value, Image) and value.device == "cpu" for value in _values(items))
 
 
 def _on_host(item: Any) -> Any:
     if type(item) in (list, tuple):
         return type(item)(map(_on_host, item))
-    if not isinstance(item, Image | Statistic):
+    if not isinstance(item, Image | Batch | Statistic):
         return item
     array = sys.modules["numpy"].asarray(item)
     if getattr(item, "device", "") != "cpu":  # what was written to the copy would be lost

@@ -85,7 +85,6 @@ from ._core import shift as shift
 from ._core import pad as pad
 from ._core import center_crop as center_crop
 from ._core import stack as stack
-from ._core import batch as batch
 from ._core import resize as resize
 from ._core import letterbox as letterbox
 from ._core import letterbox_map as letterbox_map

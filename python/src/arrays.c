@@ -38,6 +38,8 @@ PyObject *pxf_py_shape_attribute(pxf_shape shape, unsigned axes, const char *nam
         return PyLong_FromLong(shape.batch);
     if (strcmp(name, "ndim") == 0)
         return PyLong_FromLong(pxf_py_list_axes(axes).rank);
+    if (strcmp(name, "size") == 0 && pxf_py_is_mixed(shape))
+        Py_RETURN_NONE;
     if (strcmp(name, "size") == 0)
         return PyLong_FromSize_t(pxf_py_size_of(shape) / pxf_type_size(shape.type));
     if (strcmp(name, "axes") == 0)

@@ -66,7 +66,9 @@ PyObject *pxf_py_array_shape(pxf_shape shape, unsigned axes)
     py_axis_list list = pxf_py_list_axes(axes);
     PyObject *tuple = PyTuple_New(list.rank);
     for (int i = 0; tuple && i < list.rank; i++) {
-        PyObject *length = PyLong_FromLong(pxf_py_length(shape, list.at[i]));
+        bool varies = pxf_py_is_mixed(shape) && (1U << list.at[i] & PIXEL_AXES);
+        PyObject *length =
+            varies ? Py_NewRef(Py_None) : PyLong_FromLong(pxf_py_length(shape, list.at[i]));
         if (!length || PyTuple_SetItem(tuple, i, length) != 0)
             Py_CLEAR(tuple);
     }

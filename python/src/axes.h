@@ -29,6 +29,11 @@ static inline int32_t pxf_py_length(pxf_shape shape, int axis)
     return (int32_t[]){shape.batch, shape.height, shape.width, shape.channels}[axis];
 }
 
+static inline bool pxf_py_is_mixed(pxf_shape shape)
+{
+    return shape.width == 0;
+}
+
 /* Those that an array of that shape shows, if it is to show `axes` even where their length is 1. */
 unsigned pxf_py_shown_axes(pxf_shape shape, unsigned axes);
 /* Those of a plain array: a list, (H, W), (H, W, C) or (N, H, W, C); or their planar forms. */
@@ -39,6 +44,7 @@ PyObject *pxf_py_name_axes(unsigned axes);
 int pxf_py_axis_named(char letter); /* -1 for any other letter */
 bool pxf_py_read_axes(const char *letters, unsigned *out);
 
+/* With mixed sizes it has None for the height and the width. */
 PyObject *pxf_py_array_shape(pxf_shape shape, unsigned axes);
 
 #endif

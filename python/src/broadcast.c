@@ -255,7 +255,7 @@ bool pxf_py_broadcast(py_trace *trace, py_form *call)
     m.traits = pxf_py_traits(call->operation);
     m.count = 0;
     int images = 0;
-    for (int i = 0; call->given >> i; i++) {
+    for (int i = m.traits & TAKES_POSITIONS ? 1 : 0; call->given >> i; i++) {
         if (!(call->given >> i & 1) || call->operation->parameters[i].kind > PXF_TAKES_IMAGE)
             continue;
         const py_outline *outline = &trace->contents[call->words[i]].outline;

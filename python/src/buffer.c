@@ -19,7 +19,8 @@ static pxf_type type_of(const Py_buffer *buffer)
     return 0;
 }
 
-/* `view` is a memoryview that nobody else has, so it holds the buffer for as long as it lives. */
+/* `view` is a NumPy array, or a memoryview that nobody else has, so it holds the buffer for as long
+ * as it lives. */
 PyObject *pxf_py_buffer_import(PyObject *view, py_array *out)
 {
     Py_buffer buffer;

@@ -43,16 +43,27 @@ static bool read_type(PyObject *object, int64_t *out)
     return known;
 }
 
+/* A size may be a whole float, as `image.width / 2` is. */
+static bool read_whole_float(PyObject *object, int64_t *out)
+{
+    double number = PyFloat_AsDouble(object);
+    bool whole = !PyErr_Occurred() && number == floor(number) && fabs(number) <= 0x1p53;
+    PyErr_Clear();
+    *out = whole ? (int64_t)number : 0;
+    return whole;
+}
+
 static bool read_integer(const py_call *c, const pxf_parameter *parameter, PyObject *object,
                          int64_t *out)
 {
     if (parameter->kind == PXF_TAKES_FLAG && PyNumber_Check(object))
         return (*out = PyObject_IsTrue(object)) >= 0;
     if (!PyIndex_Check(object))
-        return PY_RAISE(TypeError, "%s: `%s` must be %s, not %R", c->operation->name,
+        return read_whole_float(object, out) ||
+               PY_RAISE(TypeError, "%s: `%s` must be %s, not %R", c->operation->name,
                         parameter->name,
                         parameter->kind == PXF_TAKES_FLAG ? "True or False" : "an int",
-                        (PyObject *)Py_TYPE(object));
+                        PyFloat_Check(object) ? object : (PyObject *)Py_TYPE(object));
     int overflow;
     *out = PyLong_AsLongLongAndOverflow(object, &overflow);
     if (overflow)
@@ -112,6 +123,30 @@ static int32_t read_operand(py_trace *trace, PyObject *object, const pxf_paramet
     return step;
 }
 
+/* Whether it can only be one number, or has its axis for the images of a batch already. */
+static bool is_plain_setting(PyObject *object)
+{
+    const py_traced *traced = pxf_py_is_traced(object) ? (py_traced *)object : NULL;
+    if (!traced || traced->argument || traced->trace->closed)
+        return PyFloat_CheckExact(object);
+    const py_outline *outline = &traced->trace->contents[traced->step].outline;
+    return !outline->is_image || (outline->axes & BATCH_AXIS);
+}
+
+static int32_t read_setting(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
+{
+    const char *reader = pxf_py_setting_reader(parameter);
+    if (!reader || is_plain_setting(object))
+        return read_operand(trace, object, parameter);
+    PyObject *setting = pxf_py_bridge(reader, "(O)", object);
+    int32_t step = setting ? pxf_py_trace_operand(trace, setting, parameter) : -1;
+    Py_XDECREF(setting);
+    /* How large a seed is decides no type, so it need not decide the pipeline. */
+    if (step >= 0 && trace->forms[step].kind == STEP_NUMBERS)
+        trace->forms[step].words[NUMBERS_HELD_BY] = 0;
+    return step;
+}
+
 static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t *out)
 {
     const pxf_parameter *parameter = &c->operation->parameters[place];
@@ -124,7 +159,8 @@ static bool read_argument(py_trace *trace, const py_call *c, int place, int64_t 
         return read_integer(c, parameter, object, out);
     if (parameter->kind == PXF_TAKES_IMAGES)
         return read_parts(trace, c, out);
-    *out = read_operand(trace, object, parameter);
+    *out = pxf_py_traits(c->operation) & TAKES_SETTINGS ? read_setting(trace, object, parameter)
+                                                        : read_operand(trace, object, parameter);
     if (*out == NOT_AN_OPERAND && !c->is_operator)
         PyErr_Format(PyExc_TypeError, "%s: `%s` must be an image, an array or numbers, not %R",
                      c->operation->name, parameter->name, (PyObject *)Py_TYPE(object));
@@ -195,8 +231,9 @@ static PyObject *run_now(const py_call *c)
     py_trace *trace = pxf_py_trace_new();
     if (!trace)
         return NULL;
+    const py_hooks hooks = {pxf_py_image_will_write, pxf_py_defer};
     PyObject *results = pxf_py_trace_result(trace, add_call(trace, c))
-                            ? pxf_py_run(trace, &c->options, pxf_py_image_will_write)
+                            ? pxf_py_run(trace, &c->options, hooks)
                             : NULL;
     PyObject *result = results ? Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
     Py_XDECREF(results);
@@ -243,6 +280,8 @@ static bool place_letterbox(py_trace *trace, const py_call *c, pxf_placement *ou
         return false;
     if (source.kind != PXF_IMAGE)
         return PY_RAISE(TypeError, "letterbox_map: `a` must be an image");
+    if (pxf_py_is_mixed(source.shape))
+        return PY_RAISE(ValueError, "letterbox_map: `a` has mixed sizes; ask for each image");
     if (width != (int32_t)width || height != (int32_t)height)
         return PY_RAISE(ValueError, "letterbox_map: `width` and `height` are from 1 to 2**31 - 1");
     return pxf_py_check(pxf_image_letterbox_map(source.shape.width, source.shape.height,

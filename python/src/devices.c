@@ -84,6 +84,16 @@ PyObject *pxf_py_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused
     return list;
 }
 
+PyObject *pxf_py_compiled(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *name;
+    pxf_device *device;
+    if (!PyArg_ParseTuple(arguments, "s", &name) || !pxf_py_device(name, &device))
+        return NULL;
+    pxf_kernel_counts counts = pxf_device_kernel_counts(device);
+    return PyLong_FromUnsignedLongLong(counts.compiled + counts.from_disk);
+}
+
 PyObject *pxf_py_set_num_threads(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     int threads;

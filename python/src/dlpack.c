@@ -38,6 +38,13 @@ typedef struct dl_versioned {
     dl_tensor tensor;
 } dl_versioned;
 
+typedef struct dl_exchange {
+    uint32_t major, minor;
+    const struct dl_exchange *older;
+    void (*allocate)(void), (*export_managed)(void), (*import_managed)(void); /* we call none */
+    int (*describe)(void *object, dl_tensor *out);                            /* may be NULL */
+} dl_exchange;
+
 static const char plain_name[] = "dltensor", versioned_name[] = "dltensor_versioned";
 
 static const uint8_t codes[] = {
@@ -67,12 +74,24 @@ static void destroy_capsule(PyObject *capsule)
 
 static bool find_device(const dl_tensor *tensor, pxf_device **out)
 {
-    char name[32] = "cpu";
-    if (tensor->device_type == DL_CUDA || tensor->device_type == DL_CUDA_MANAGED)
-        snprintf(name, sizeof name, "cuda:%d", tensor->device_id);
-    else if (tensor->device_type != DL_CPU && tensor->device_type != DL_CUDA_HOST)
+    *out = NULL;
+    if (tensor->device_type == DL_CPU || tensor->device_type == DL_CUDA_HOST)
+        return true;
+    if (tensor->device_type != DL_CUDA && tensor->device_type != DL_CUDA_MANAGED)
         return PY_RAISE(BufferError, "the array is neither on the CPU nor on CUDA; move it there");
-    return pxf_py_device(name, out);
+    static pxf_device *last; /* a batch asks hundreds of times */
+    static int32_t last_id;
+    if (last && last_id == tensor->device_id) {
+        *out = last;
+        return true;
+    }
+    char name[32];
+    snprintf(name, sizeof name, "cuda:%d", tensor->device_id);
+    if (!pxf_py_device(name, out))
+        return false;
+    last = *out;
+    last_id = tensor->device_id;
+    return true;
 }
 
 static bool read_tensor(const dl_tensor *tensor, py_array *out)
@@ -118,6 +137,22 @@ PyObject *pxf_py_dlpack_import(PyObject *capsule, py_array *out)
     return owner;
 }
 
+const dl_exchange *pxf_py_dlpack_exchange(PyObject *capsule)
+{
+    static const char name[] = "dlpack_exchange_api";
+    const dl_exchange *table =
+        PyCapsule_IsValid(capsule, name) ? PyCapsule_GetPointer(capsule, name) : NULL;
+    while (table && table->major > 1)
+        table = table->older;
+    return table && table->major == 1 && table->describe ? table : NULL;
+}
+
+bool pxf_py_dlpack_peek(const dl_exchange *exchange, PyObject *object, py_array *out)
+{
+    dl_tensor tensor;
+    return exchange->describe(object, &tensor) == 0 && read_tensor(&tensor, out);
+}
+
 /* ---- Export ---- */
 
 typedef struct exported {
@@ -156,7 +191,7 @@ static int device_type(const pxf_device *device)
     return types[pxf_device_describe(device)->kind];
 }
 
-static int device_id(const pxf_device *device)
+int pxf_py_dlpack_device_id(const pxf_device *device)
 {
     const char *colon = strchr(pxf_device_describe(device)->name, ':');
     return colon ? (int)strtol(colon + 1, NULL, 10) : 0;
@@ -169,7 +204,7 @@ PyObject *pxf_py_dlpack_device(PyObject *self, PyObject *Py_UNUSED(unused))
     int type = device_type(device);
     if (!kinds[type] && !(kinds[type] = pxf_py_bridge("DeviceType", "(i)", type)))
         return NULL;
-    return Py_BuildValue("(Oi)", kinds[type], device_id(device));
+    return Py_BuildValue("(Oi)", kinds[type], pxf_py_dlpack_device_id(device));
 }
 
 static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
@@ -185,7 +220,7 @@ static PyObject *make_capsule(py_image *image, bool versioned, bool copied)
     }
     dl_tensor tensor = {array.data,
                         device_type(array.device),
-                        device_id(array.device),
+                        pxf_py_dlpack_device_id(array.device),
                         array.rank,
                         codes[array.type],
                         (uint8_t)(size * 8),
@@ -234,12 +269,12 @@ static bool hand_over(py_image *image, PyObject *object)
 static bool find_target(const py_image *image, PyObject *wanted, pxf_device **out)
 {
     *out = image->pixels.device;
-    int type = device_type(*out), id = device_id(*out);
+    int type = device_type(*out), id = pxf_py_dlpack_device_id(*out);
     if (wanted != Py_None && !PyArg_Parse(wanted, "(ii)", &type, &id))
         return false;
     if (type == DL_CPU)
         *out = NULL;
-    else if (type != DL_CUDA || type != device_type(*out) || id != device_id(*out))
+    else if (type != DL_CUDA || type != device_type(*out) || id != pxf_py_dlpack_device_id(*out))
         return PY_RAISE(BufferError, "an image is shared on the CPU, or on its own CUDA device; "
                                      "move it first, as with image.to(\"cpu\")");
     return true;

@@ -32,7 +32,7 @@ bool pxf_py_check(pxf_status status)
 /* The function is borrowed. A name is a literal, so its address is enough to find it again. */
 static PyObject *find_in_bridge(const char *name)
 {
-    enum { MAX_KNOWN = 48 };
+    enum { MAX_KNOWN = 64 };
     static struct {
         const char *name;
         PyObject *function;

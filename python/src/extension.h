@@ -7,10 +7,11 @@
  *
  * A file uses only those before it in this list:
  *
- *     memory    extension, axes, streams, devices, steps, plans, pool, image, meta, arrays, table
- *     running   trace, pipeline, sketch, traced, shapes, results, run, snapshots
- *     Python    operands, views, broadcast, call, operations, fuse, buffer, dlpack, image_type,
- *               files, module
+ *     memory    extension, axes, streams, devices, steps, plans, pool, image, batch, meta, arrays,
+ *               table
+ *     running   trace, splice, pipeline, sketch, traced, shapes, results, run, snapshots
+ *     Python    operands, views, broadcast, call, operations, buffer, dlpack, foreign, gather,
+ * fuse, image_type, batch_type, files, module
  *
  * The GIL guards all of their state, so there is no lock for a fork to find taken. A function that
  * returns false, NULL or -1 has raised an exception. What need not be fast is in
@@ -27,7 +28,7 @@
 #include "pixfuse/pixfuse.h"
 
 typedef struct py_types {
-    PyTypeObject *value, *image, *traced, *trace;
+    PyTypeObject *value, *image, *batch, *traced, *trace;
 } py_types;
 
 extern py_types pxf_py_types;

@@ -1,6 +1,7 @@
 /* Calls of fused functions and of expressions: many operations, one trace. */
 #include "fuse.h"
 
+#include "foreign.h"
 #include "image.h"
 #include "operands.h"
 #include "operations.h"
@@ -75,17 +76,31 @@ static bool is_plain(PyObject *leaf)
            PyUnicode_Check(leaf) || Py_TYPE(leaf) == Py_TYPE(pxf_py_dtype(PXF_U8));
 }
 
+/* 1 or 0, or -1 for an error. */
+static int holds_pixels(PyObject *leaf)
+{
+    if (pxf_py_is_image(leaf))
+        return true;
+    if (is_plain(leaf) || pxf_py_is_traced(leaf))
+        return false;
+    int rank = pxf_py_foreign_rank(leaf);
+    if (rank >= 0)
+        return rank >= 2;
+    PyObject *answer = pxf_py_bridge("holds_pixels", "(O)", leaf);
+    Py_XDECREF(answer);
+    return answer ? answer == Py_True : -1;
+}
+
 static PyObject *trace_argument(walk *w, PyObject *leaf)
 {
-    w->nested |= pxf_py_is_traced(leaf);
-    bool is_image = pxf_py_is_image(leaf);
-    if (!is_image && !is_plain(leaf) && !pxf_py_is_traced(leaf)) {
-        PyObject *answer = pxf_py_bridge("holds_pixels", "(O)", leaf);
-        if (!answer)
-            return NULL;
-        is_image = answer == Py_True;
-        Py_DECREF(answer);
+    if (pxf_py_is_batch(leaf)) {
+        int32_t step = pxf_py_trace_batch_argument(w->trace, (py_batch *)leaf);
+        return step < 0 ? NULL : pxf_py_traced_new(w->trace, step, NULL);
     }
+    w->nested |= pxf_py_is_traced(leaf);
+    int is_image = holds_pixels(leaf);
+    if (is_image < 0)
+        return NULL;
     return is_image ? pxf_py_traced_new(w->trace, -1, leaf) : Py_NewRef(leaf);
 }
 
@@ -102,11 +117,13 @@ static PyObject *place_result(walk *w, PyObject *leaf)
     return Py_XNewRef(pxf_py_is_traced(leaf) ? PyTuple_GetItem(w->results, w->next++) : leaf);
 }
 
-static PyObject *finish(py_trace *trace, PyObject *returned, const py_options *options)
+static PyObject *finish(py_trace *trace, PyObject *returned, const py_options *options,
+                        bool may_defer)
 {
     walk w = {trace, .visit = note_result};
     PyObject *noted = map(&w, returned);
-    w.results = noted ? pxf_py_run(trace, options, pxf_py_image_will_write) : NULL;
+    const py_hooks hooks = {pxf_py_image_will_write, may_defer ? pxf_py_defer : NULL};
+    w.results = noted ? pxf_py_run(trace, options, hooks) : NULL;
     w.visit = place_result;
     PyObject *result = w.results ? map(&w, noted) : NULL;
     Py_XDECREF(w.results);
@@ -114,10 +131,11 @@ static PyObject *finish(py_trace *trace, PyObject *returned, const py_options *o
     return result;
 }
 
-/* Takes the function, its tuple of arguments, its dict of keywords, out, layout and stream. */
+/* Takes the function, its tuple of arguments, its dict of keywords, out, layout and stream; and
+ * whether it stands for one operation, whose result may be deferred. */
 PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count)
 {
-    if (count != 6 || !PyTuple_CheckExact(args[1]) || !PyDict_CheckExact(args[2]))
+    if (count != 7 || !PyTuple_CheckExact(args[1]) || !PyDict_CheckExact(args[2]))
         return PyErr_Format(PyExc_TypeError, "call_fused is for pixfuse.fuse alone");
     py_options options = {args[3], args[4], args[5]};
     walk w = {pxf_py_trace_new(), .visit = trace_argument};
@@ -135,7 +153,7 @@ PyObject *pxf_py_call_fused(PyObject *Py_UNUSED(module), PyObject *const *args, 
         pxf_py_open_trace(w.trace);
         PyObject *returned = PyObject_Call(args[0], positional, keywords);
         pxf_py_close_trace(w.trace);
-        result = returned ? finish(w.trace, returned, &options) : NULL;
+        result = returned ? finish(w.trace, returned, &options, args[6] == Py_True) : NULL;
         Py_XDECREF(returned);
     }
     Py_XDECREF(positional);
@@ -186,7 +204,9 @@ PyObject *pxf_py_evaluate(PyObject *Py_UNUSED(module), PyObject *args)
         name += strlen(name) + 1;
         done = pxf_py_trace_result(trace, add_named(trace, name, PyTuple_GetItem(values, i)));
     }
-    PyObject *result = done ? pxf_py_run(trace, &options, pxf_py_image_will_write) : NULL;
+    PyObject *result =
+        done ? pxf_py_run(trace, &options, (py_hooks){.will_write = pxf_py_image_will_write})
+             : NULL;
     Py_DECREF(trace);
     return result;
 }

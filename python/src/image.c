@@ -96,14 +96,29 @@ static bool order_with_library(py_image *image, pxf_stream stream, bool library_
     return ordered;
 }
 
+bool pxf_py_image_follow(py_image *image, PyObject *current_stream)
+{
+    image->current_stream = Py_NewRef(current_stream);
+    PyObject *stream = PyObject_CallNoArgs(current_stream);
+    bool found = stream && pxf_py_stream(stream, &image->stream);
+    Py_XDECREF(stream);
+    return found;
+}
+
+void pxf_py_image_adopt(py_image *image, py_stream stream)
+{
+    image = pxf_py_base(image);
+    pxf_py_set_stream(&image->stream, stream);
+    image->busy = true;
+}
+
 bool pxf_py_image_acquire(py_image *image, py_stream stream)
 {
     image = pxf_py_base(image);
     if (!order_with_library(image, stream.handle, true) ||
         !pxf_py_order(image->pixels.device, image->stream.handle, stream.handle))
         return false;
-    pxf_py_set_stream(&image->stream, stream);
-    image->busy = true;
+    pxf_py_image_adopt(image, stream);
     return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct py_image {
     pxf_image block;          /* our own memory, */
     PyObject *owner;          /* or another library's, */
     PyObject *current_stream; /* and a function that gives that library's stream, if it has one, */
-    PyObject *tensor;         /* and the tensor, if it is PyTorch's, which is told of each write */
+    PyObject *tensor;         /* and PyTorch's tensor, or a list of them, to tell of each write */
 } py_image;
 
 static inline py_image *pxf_py_base(py_image *image)
@@ -50,7 +50,11 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, unsigned axes, p
 py_image *pxf_py_image_view(py_image *image);
 py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
 
-/* Orders `stream` after all that has touched the image, and makes it the image's own. */
+/* For another library's array: `current_stream` gives the stream that the library is working on. */
+bool pxf_py_image_follow(py_image *image, PyObject *current_stream);
+/* Makes `stream` the image's own. It must already be ordered after all that has touched it. */
+void pxf_py_image_adopt(py_image *image, py_stream stream);
+/* Orders `stream` so, and adopts it. */
 bool pxf_py_image_acquire(py_image *image, py_stream stream);
 /* Once the work is queued: orders the stream of the library that owns the image after it. */
 bool pxf_py_image_release(py_image *image, pxf_stream stream);

@@ -53,12 +53,8 @@ PyObject *pxf_py_image_borrow(PyObject *Py_UNUSED(module), PyObject *args)
     image->frozen = frozen;
     image->read_only = frozen || array.read_only;
     image->tensor = tensor == Py_None ? NULL : Py_NewRef(tensor);
-    if (done && current_stream != Py_None && pxf_py_is_cuda(array.device)) {
-        image->current_stream = Py_NewRef(current_stream);
-        PyObject *stream = PyObject_CallNoArgs(current_stream);
-        done = stream && pxf_py_stream(stream, &image->stream);
-        Py_XDECREF(stream);
-    }
+    if (done && current_stream != Py_None && pxf_py_is_cuda(array.device))
+        done = pxf_py_image_follow(image, current_stream);
     if (!done)
         Py_CLEAR(image);
     return (PyObject *)image;

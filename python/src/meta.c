@@ -103,9 +103,9 @@ bool pxf_py_set_meta(py_image *image, const pxf_meta *meta)
     return true;
 }
 
-int64_t pxf_py_meta_number(const py_image *image)
+int64_t pxf_py_meta_number(PyObject *meta_owner)
 {
-    return image->meta_owner ? record_in(image->meta_owner)->number : 0;
+    return meta_owner ? record_in(meta_owner)->number : 0;
 }
 
 /* ---- As a tuple of plain values, which pixfuse/_meta.py describes ---- */

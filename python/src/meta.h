@@ -7,7 +7,7 @@
 /* Gives an image its own hold on `meta`, whose pointers need only be valid during the call. */
 bool pxf_py_set_meta(py_image *image, const pxf_meta *meta);
 /* Two images with the same number have the same pointers in their meta. 0 stands for none. */
-int64_t pxf_py_meta_number(const py_image *image);
+int64_t pxf_py_meta_number(PyObject *meta_owner);
 PyObject *pxf_py_meta_fields(PyObject *self, PyObject *unused);
 PyObject *pxf_py_with_meta(PyObject *self, PyObject *args);
 

@@ -1,9 +1,11 @@
 /* The module: its types, its functions and its exceptions. */
 #include <dlfcn.h>
 
+#include "batch_type.h"
 #include "devices.h"
 #include "files.h"
 #include "fuse.h"
+#include "gather.h"
 #include "image_type.h"
 #include "operations.h"
 #include "plans.h"
@@ -54,7 +56,9 @@ static PyMethodDef functions[] = {
     {"borrow", pxf_py_image_borrow, METH_VARARGS, NULL},
     {"call_fused", (PyCFunction)(void (*)(void))pxf_py_call_fused, METH_FASTCALL, NULL},
     {"check_status", check_status, METH_VARARGS, NULL},
+    {"compiled", pxf_py_compiled, METH_VARARGS, NULL},
     {"encode_png", pxf_py_encode_png, METH_VARARGS, NULL},
+    {"gather", pxf_py_gather, METH_VARARGS, NULL},
     {"get_num_threads", pxf_py_get_num_threads, METH_NOARGS,
      "get_num_threads()\n--\n\nHow many threads a call on the CPU may use."},
     {"list_devices", pxf_py_devices, METH_NOARGS, NULL},
@@ -94,6 +98,7 @@ PyMODINIT_FUNC PyInit__core(void)
     if (module && (types->value = pxf_py_define_operations(module)) &&
         PyModule_AddType(module, types->value) == 0 &&
         add_type(module, &pxf_py_image_spec, types->value, &types->image) &&
+        add_type(module, &pxf_py_batch_spec, types->value, &types->batch) &&
         add_type(module, &pxf_py_traced_spec, types->value, &types->traced) &&
         add_type(module, &pxf_py_trace_spec, NULL, &types->trace) && pxf_py_set_up(module) &&
         PyModule_AddStringConstant(module, "__version__", pxf_version()) == 0)

@@ -3,6 +3,7 @@
 
 #include "image.h"
 #include "snapshots.h"
+#include "splice.h"
 #include "trace.h"
 #include "traced.h"
 
@@ -90,7 +91,8 @@ static int32_t add_list(py_trace *trace, py_image *image, const pxf_parameter *p
     const pxf_image *p = &image->pixels;
     int64_t size = (int64_t)pxf_type_size(p->type);
     bool packed = p->height == 0 || (p->x_stride == size && p->y_stride == size * p->width);
-    int32_t widest = parameter->is_matrix ? PXF_MAX_CHANNELS : PXF_FEW_CHANNELS;
+    int32_t widest =
+        parameter->is_matrix || parameter->is_transform ? PXF_MAX_CHANNELS : PXF_FEW_CHANNELS;
     bool fits = !(image->axes & ~(unsigned)PIXEL_AXES) &&
                 p->width <= (is_kernel ? PXF_MAX_KERNEL_SIDE : widest);
     if (!fits || (p->device && !packed))
@@ -101,8 +103,34 @@ static int32_t add_list(py_trace *trace, py_image *image, const pxf_parameter *p
     py_form form = {STEP_LIST, .words = {[LIST_TYPE] = p->type,
                                          [LIST_COLUMNS] = p->width,
                                          [LIST_KERNEL_ROWS] = is_kernel ? p->height : 0}};
-    int32_t step = pxf_py_trace_add(trace, &form, (py_contents){.image = image});
+    bool for_each_image = parameter->is_transform && p->width > 3;
+    py_contents contents = {.image = image, .outline.axes = for_each_image ? BATCH_AXIS : 0};
+    int32_t step = pxf_py_trace_add(trace, &form, contents);
     Py_DECREF(image);
+    return step;
+}
+
+/* Matrices with no gaps are a list that has each in one row, and so their number is in no form. */
+static int32_t add_transforms(py_trace *trace, py_image *image, const pxf_parameter *parameter)
+{
+    const pxf_image *p = &image->pixels;
+    int64_t size = (int64_t)pxf_type_size(p->type);
+    if (!(image->axes & BATCH_AXIS) || p->width != 3 || p->height < 2 || p->height > 3 ||
+        p->channels != 1)
+        return add_list(trace, image, parameter);
+    if (p->x_stride != size || p->y_stride != 3 * size ||
+        (p->device && p->batch_stride != p->height * p->y_stride))
+        return pxf_py_trace_image(trace, image, !p->device);
+    py_image *rows = pxf_py_image_view(image);
+    if (!rows)
+        return -1;
+    rows->axes = PIXEL_AXES;
+    rows->pixels.width = 3 * p->height;
+    rows->pixels.height = p->batch;
+    rows->pixels.y_stride = p->batch_stride;
+    rows->pixels.batch = 1;
+    int32_t step = add_list(trace, rows, parameter);
+    Py_DECREF(rows);
     return step;
 }
 
@@ -130,9 +158,30 @@ static int32_t add_array(py_trace *trace, py_image *array, const pxf_parameter *
     py_image *image = pxf_py_snapshot(trace, array);
     if (!image)
         return -1;
-    int32_t step = parameter->kind == PXF_TAKES_LIST ? add_list(trace, image, parameter)
-                                                     : pxf_py_trace_image(trace, image, false);
+    int32_t step;
+    if (parameter->is_transform)
+        step = add_transforms(trace, image, parameter);
+    else if (parameter->kind == PXF_TAKES_LIST)
+        step = add_list(trace, image, parameter);
+    else
+        step = pxf_py_trace_image(trace, image, false);
     Py_DECREF(image);
+    return step;
+}
+
+int32_t pxf_py_trace_batch_argument(py_trace *trace, py_batch *batch)
+{
+    return batch->trace ? pxf_py_splice(trace, batch->trace, batch->step)
+                        : pxf_py_trace_batch(trace, batch);
+}
+
+static int32_t add_batch(py_trace *trace, py_batch *batch)
+{
+    if (!trace->deferred)
+        return pxf_py_trace_batch_argument(trace, batch);
+    py_batch *kept = pxf_py_snapshot_batch(batch);
+    int32_t step = kept ? pxf_py_trace_batch_argument(trace, kept) : -1;
+    Py_XDECREF((PyObject *)kept);
     return step;
 }
 
@@ -142,6 +191,8 @@ static int32_t add_plain(py_trace *trace, PyObject *object, const pxf_parameter 
         return add_number(trace, object);
     if (pxf_py_is_image(object))
         return add_array(trace, (py_image *)object, parameter);
+    if (pxf_py_is_batch(object))
+        return add_batch(trace, (py_batch *)object);
     /* A flat box or kernel is packed as rows are, so that its numbers have no part in the form. */
     if ((!PyTuple_CheckExact(object) && !PyList_CheckExact(object)) || parameter->holds_boxes ||
         parameter->is_kernel)

@@ -11,5 +11,7 @@ int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parame
 int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
 /* For an image that is read in place when the fused function returns. It may have no rows. */
 int32_t pxf_py_trace_argument(py_trace *trace, py_image *image);
+/* Likewise for a batch. */
+int32_t pxf_py_trace_batch_argument(py_trace *trace, py_batch *batch);
 
 #endif

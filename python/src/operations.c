@@ -103,7 +103,7 @@ static bool is_compound(const pxf_operation *row, bool is_method, PyObject *cons
     Py_ssize_t last = count + is_method - 1;
     if (traits & TAKES_FOUR)
         return last >= PXF_MAX_PARAMETERS || (last > 0 && !row->parameters[last].name);
-    return row == pxf_py_matmul;
+    return row == pxf_py_matmul || (row == pxf_py_transpose && last > 0);
 }
 
 static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -272,12 +272,17 @@ PyTypeObject *pxf_py_define_operations(PyObject *module)
     pxf_py_letterbox_map = pxf_operation_find("letterbox_map");
     pxf_py_gaussian = pxf_operation_find("gaussian");
     pxf_py_matmul = pxf_operation_find("matmul");
+    pxf_py_transpose = pxf_operation_find("transpose");
     if (pxf_operation_at(MAX_ROWS))
         return (PyTypeObject *)PyErr_Format(PyExc_ImportError, "the table has outgrown ROWS");
     find_list_takers();
-    for (size_t i = 0; pxf_operation_at(i); i++)
-        if (!define_row(module, i, &functions[i], &methods[i]))
+    for (size_t i = 0, count = 0; pxf_operation_at(i); i++) {
+        if (!pxf_py_is_bound(pxf_operation_at(i)))
+            continue;
+        if (!define_row(module, i, &functions[count], &methods[count]))
             return NULL;
+        count++;
+    }
     PyType_Slot slots[] = {
         {Py_tp_doc, "What has the operations as methods: an image, a statistic or a traced value."},
         {Py_tp_methods, methods},

@@ -73,6 +73,9 @@ pxf_value pxf_py_add_step(py_plan *plan, const py_form *form, const py_contents 
     switch (form->kind) {
     case STEP_IMAGE:
         return pxf_input(plan->entry.pipeline, &contents->image->pixels);
+    case STEP_BATCH:
+        return pxf_input_batch(plan->entry.pipeline, contents->batch->pixels,
+                               (size_t)contents->batch->shape.batch);
     case STEP_LIST:
         list = list_of(&contents->image->pixels);
         return pxf_input_list(plan->entry.pipeline, &list);
@@ -207,6 +210,9 @@ static pxf_status bind_plan(py_plan *plan, const py_trace *trace)
         const py_contents *contents = &trace->contents[i];
         if (plan->forms[i].kind == STEP_IMAGE) {
             pxf_bind(plan->values[i], &contents->image->pixels);
+        } else if (plan->forms[i].kind == STEP_BATCH) {
+            pxf_bind_batch(plan->values[i], contents->batch->pixels,
+                           (size_t)contents->batch->shape.batch);
         } else if (plan->forms[i].kind == STEP_NUMBERS) {
             pxf_py_set_numbers(plan->values[i], &plan->forms[i], contents);
         } else if (plan->forms[i].kind == STEP_LIST) {

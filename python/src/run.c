@@ -14,7 +14,7 @@
 typedef struct run {
     py_trace *trace;
     py_plan *plan;
-    py_write_hook *will_write;
+    py_hooks hooks;
     bool chw, hwc;     /* whether `layout` is that */
     PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
     PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
@@ -38,13 +38,21 @@ static bool refuse_devices(const pxf_device *a, const pxf_device *b)
                     first, second, a ? first : second);
 }
 
-/* An image on the host that the trace may only make a list or a kernel of. */
-static bool may_hold_list(const py_trace *trace, const py_contents *contents)
+/* An image on the host that the trace may only make a list or a kernel of, or that has a setting
+ * for each image of a batch. */
+static bool may_hold_settings(const py_trace *trace, const py_contents *contents)
 {
     const pxf_image *p = &contents->image->pixels;
-    return (trace->has_lists && (contents->origins & FROM_ROWS)) ||
+    return ((contents->image->axes & BATCH_AXIS) && p->width == 1 && p->height == 1) ||
+           (trace->has_lists && (contents->origins & FROM_ROWS)) ||
            (trace->has_kernels && p->channels == 1 && p->width <= PXF_MAX_KERNEL_SIDE &&
             p->height <= PXF_MAX_KERNEL_SIDE);
+}
+
+/* The step's image, or the first one of its batch; else NULL. */
+static py_image *input_of(const py_contents *contents)
+{
+    return contents->batch ? contents->batch->members->source : contents->image;
 }
 
 /* That of its images. */
@@ -52,9 +60,9 @@ static bool choose_device(py_trace *trace)
 {
     bool chosen = false;
     for (int32_t i = 0; i < trace->count; i++) {
-        const py_image *image = trace->contents[i].image;
+        const py_image *image = input_of(&trace->contents[i]);
         if (trace->forms[i].kind == STEP_IMAGE && !image->pixels.device)
-            trace->contents[i].movable |= may_hold_list(trace, &trace->contents[i]);
+            trace->contents[i].movable |= may_hold_settings(trace, &trace->contents[i]);
         if (!image || trace->contents[i].movable ||
             (trace->forms[i].kind == STEP_LIST && !image->pixels.device))
             continue;
@@ -86,8 +94,8 @@ static bool choose_stream(py_trace *trace, PyObject *given)
         return pxf_py_stream(given, &trace->stream);
     const py_image *first = NULL;
     for (int32_t i = 0; i < trace->count; i++) {
-        const py_image *image =
-            trace->contents[i].image ? pxf_py_base(trace->contents[i].image) : NULL;
+        py_image *input = input_of(&trace->contents[i]);
+        const py_image *image = input ? pxf_py_base(input) : NULL;
         if (image && image->current_stream) {
             PyObject *current = PyObject_CallNoArgs(image->current_stream);
             bool found = current && pxf_py_stream(current, &trace->stream);
@@ -194,7 +202,7 @@ static py_image *image_for(const run *r, PyObject *out, const py_result *result)
     if (!image && PyErr_ExceptionMatches(PyExc_ValueError) && differs(out, shape, axes))
         refuse_shape(shape, axes);
     if (image &&
-        !(check_out(r, (py_image *)image, shape, axes) && r->will_write((py_image *)image)))
+        !(check_out(r, (py_image *)image, shape, axes) && r->hooks.will_write((py_image *)image)))
         Py_CLEAR(image);
     return (py_image *)image;
 }
@@ -234,6 +242,21 @@ static bool bind_outputs(run *r)
 
 typedef enum phase { BEFORE_LAUNCH, AFTER_LAUNCH, AFTER_WAIT } phase;
 
+static bool order_batches(const py_trace *trace, phase now)
+{
+    for (int32_t i = 0; trace->mixed_count && i < trace->count; i++) {
+        const py_batch *batch = trace->contents[i].batch;
+        if (!batch || !batch->device)
+            continue;
+        if (now == BEFORE_LAUNCH &&
+            !(pxf_py_batch_unchanged(batch) && pxf_py_batch_acquire(batch, trace->stream)))
+            return false;
+        if (now == AFTER_LAUNCH && !pxf_py_batch_release(batch, trace->stream.handle))
+            return false;
+    }
+    return true;
+}
+
 static bool order_images(const run *r, phase now)
 {
     const py_trace *trace = r->trace;
@@ -251,7 +274,7 @@ static bool order_images(const run *r, phase now)
         if (now == AFTER_WAIT && Py_REFCNT((PyObject *)image) == 1) /* no other thread has it */
             image->busy = false;
     }
-    return true;
+    return order_batches(trace, now);
 }
 
 static bool pass_on_meta(const py_result *result, py_image *image)
@@ -301,9 +324,28 @@ static PyObject *nest(const pxf_result *parsed, PyObject *results, Py_ssize_t *n
     return tuple;
 }
 
-PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *will_write)
+static bool has_mixed_result(const py_plan *plan)
 {
-    run r = {.trace = trace, .will_write = will_write};
+    for (int32_t i = 0; i < plan->result_count; i++)
+        if (plan->results[i].info.kind == PXF_IMAGE && pxf_py_is_mixed(plan->results[i].info.shape))
+            return true;
+    return false;
+}
+
+static PyObject *defer(const run *r, const py_options *options)
+{
+    if (r->hooks.defer && r->plan->result_count == 1 && !pxf_py_has_options(options))
+        return Py_BuildValue("(N)", r->hooks.defer(r->trace, r->plan->results));
+    return PyErr_Format(PyExc_ValueError,
+                        "the result has mixed sizes, so %s; resize it first, or end with "
+                        "letterbox, crop_resize, center_crop or warp to a size",
+                        r->hooks.defer ? "it takes no `out`, `layout` or `stream`"
+                                       : "it cannot be an output");
+}
+
+PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_hooks hooks)
+{
+    run r = {.trace = trace, .hooks = hooks};
     PyObject *results = NULL;
     trace->closed = true;
     if (read_options(&r, options) && choose_device(trace) &&
@@ -311,6 +353,9 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *
         pxf_py_refuse_capture(trace->device, trace->stream.handle)) {
         if (!(r.plan = pxf_py_take_plan(trace))) {
             pxf_py_blame_shapes(trace);
+        } else if (has_mixed_result(r.plan)) {
+            results = defer(&r, options);
+            pxf_py_return_plan(r.plan);
         } else if (execute(&r)) {
             results = r.plan->parsed ? nest(r.plan->parsed, r.results, &(Py_ssize_t){0})
                                      : Py_NewRef(r.results);

@@ -23,11 +23,16 @@ static inline bool pxf_py_has_options(const py_options *options)
            pxf_py_is_given(options->stream);
 }
 
-/* Called for each image of `out`, once it is known to suit the result. */
-typedef bool py_write_hook(py_image *image);
+typedef struct py_hooks {
+    /* Called for each image of `out`, once it is known to suit the result. */
+    bool (*will_write)(py_image *image);
+    /* Called in place of running, if the only result has mixed sizes. Without it that is an error.
+     */
+    PyObject *(*defer)(const py_trace *trace, const py_result *result);
+} py_hooks;
 
 /* Runs the trace, and gives a tuple of its results; for an expression, its result. With no `out`,
- * `will_write` may be NULL. */
-PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_write_hook *will_write);
+ * the hooks may be all zeros. */
+PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_hooks hooks);
 
 #endif

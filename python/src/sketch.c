@@ -13,10 +13,21 @@
  * a new sketch is cheaper. */
 #define MAX_REVISIONS 8
 
-/* Stands for what, in a step's contents, can change a shape. */
+static bool is_input(const py_form *form)
+{
+    return form->kind == STEP_IMAGE || form->kind == STEP_BATCH || form->kind == STEP_LIST;
+}
+
+/* Stands for what, in a step's contents, can change a shape. For an input it is the length that its
+ * form leaves out, if there is one. */
 static uint64_t mark_of(const py_form *form, const py_contents *contents)
 {
-    if (form->kind == STEP_LIST)
+    if (form->kind == STEP_BATCH)
+        return (uint64_t)contents->batch->shape.batch;
+    if (form->kind == STEP_IMAGE && form->words[IMAGE_HEIGHT] != FOLLOWS_COUNT)
+        return form->words[IMAGE_BATCH] == FOLLOWS_COUNT ? (uint64_t)contents->image->pixels.batch
+                                                         : 0;
+    if (is_input(form))
         return (uint64_t)contents->image->pixels.height;
     uint64_t mark = (uint64_t)contents->number.integer;
     for (int64_t i = 0; contents->numbers && i < form->words[NUMBERS_COUNT]; i++)
@@ -24,13 +35,16 @@ static uint64_t mark_of(const py_form *form, const py_contents *contents)
     return mark;
 }
 
-/* Makes *value, or binds it again: a list of zeros on the host, wherever `rows` are. */
-static bool set_list(pxf_pipeline *pipeline, const pxf_image *rows, pxf_value *value)
+/* ---- Inputs with no pixels. These make *value, or bind it again; false if memory runs out ---- */
+
+/* A list of zeros on the host, wherever the real one is. */
+static bool set_list(pxf_pipeline *pipeline, const py_form *form, int32_t rows, pxf_value *value)
 {
-    void *zeros = calloc((size_t)rows->height + 1, (size_t)rows->width * sizeof(double));
+    int32_t columns = (int32_t)form->words[LIST_COLUMNS];
+    void *zeros = calloc((size_t)rows + 1, (size_t)columns * sizeof(double));
     if (!zeros)
         return false;
-    pxf_list list = {zeros, .type = rows->type, .rows = rows->height, .columns = rows->width};
+    pxf_list list = {zeros, .type = (pxf_type)form->words[LIST_TYPE], rows, columns};
     if (value->pipeline)
         pxf_bind_list(*value, &list);
     else
@@ -38,6 +52,65 @@ static bool set_list(pxf_pipeline *pipeline, const pxf_image *rows, pxf_value *v
     free(zeros);
     return true;
 }
+
+static pxf_image blank_image(const py_form *form, int32_t count)
+{
+    const int64_t *words = form->words;
+    pxf_shape shape = {(pxf_type)words[IMAGE_TYPE], (int32_t)words[IMAGE_WIDTH],
+                       words[IMAGE_HEIGHT] == FOLLOWS_COUNT ? count : (int32_t)words[IMAGE_HEIGHT],
+                       (int32_t)words[IMAGE_CHANNELS],
+                       words[IMAGE_BATCH] == FOLLOWS_COUNT ? count : (int32_t)words[IMAGE_BATCH]};
+    pxf_image blank = pxf_image_wrap(NULL, NULL, shape, NULL);
+    /* A sketch outlives the images, so it gets no part of their meta that is a pointer. */
+    blank.meta.alpha = (pxf_alpha)words[IMAGE_ALPHA];
+    blank.meta.white = (uint32_t)words[IMAGE_WHITE];
+    return blank;
+}
+
+static void set_image(pxf_pipeline *pipeline, const py_form *form, int32_t count, pxf_value *value)
+{
+    pxf_image blank = blank_image(form, count);
+    if (value->pipeline)
+        pxf_bind(*value, &blank);
+    else
+        *value = pxf_input(pipeline, &blank);
+}
+
+/* It has the real sizes, since an operation may refuse others. */
+static bool set_batch(pxf_pipeline *pipeline, const py_batch *batch, pxf_value *value)
+{
+    size_t count = (size_t)batch->shape.batch;
+    pxf_image *blanks = malloc(count * sizeof *blanks);
+    if (!blanks)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const pxf_image *real = &batch->pixels[i];
+        blanks[i] = pxf_image_wrap(NULL, NULL, pxf_image_shape(real), NULL);
+        blanks[i].meta = (pxf_meta){.alpha = real->meta.alpha, .white = real->meta.white};
+    }
+    if (value->pipeline)
+        pxf_bind_batch(*value, blanks, count);
+    else
+        *value = pxf_input_batch(pipeline, blanks, count);
+    free(blanks);
+    return true;
+}
+
+/* Gives an input of the sketch the length that is its mark. Only a batch needs `contents`. */
+static bool set_input(py_plan *sketch, int32_t step, const py_contents *contents)
+{
+    pxf_pipeline *pipeline = sketch->entry.pipeline;
+    const py_form *form = &sketch->forms[step];
+    int32_t length = (int32_t)sketch->marks[step];
+    if (form->kind == STEP_BATCH)
+        return set_batch(pipeline, contents->batch, &sketch->values[step]);
+    if (form->kind == STEP_LIST)
+        return set_list(pipeline, form, length, &sketch->values[step]);
+    set_image(pipeline, form, length, &sketch->values[step]);
+    return true;
+}
+
+/* ---- Keeping a sketch in step with a trace ---- */
 
 static bool agrees_from(int32_t first, const py_plan *sketch, const py_trace *trace)
 {
@@ -52,20 +125,36 @@ static bool is_sketch_of(const pxf_cache_entry *entry, const void *trace)
     return plan->marks && agrees_from(0, plan, trace);
 }
 
+/* The trace has yet to reach the sketch's later steps. Those that had a row or an image for each of
+ * the batch's most likely will again, and must suit its new count meanwhile. */
+static bool recount(py_plan *sketch, const py_trace *trace, uint64_t old, uint64_t count)
+{
+    for (int32_t i = trace->count; i < sketch->count; i++) {
+        py_step_kind kind = sketch->forms[i].kind;
+        if ((kind != STEP_IMAGE && kind != STEP_LIST) || sketch->marks[i] != old)
+            continue;
+        sketch->marks[i] = count;
+        if (!set_input(sketch, i, NULL))
+            return false;
+    }
+    return true;
+}
+
 /* Gives the steps that the sketch has already the contents of the trace's. */
 static bool revise(py_plan *sketch, py_trace *trace)
 {
     bool revised = false;
     for (int32_t i = trace->sketched; i < trace->count && i < sketch->count; i++) {
         const py_contents *contents = &trace->contents[i];
-        uint64_t mark = mark_of(&trace->forms[i], contents);
-        if (mark == sketch->marks[i])
+        uint64_t old = sketch->marks[i], mark = mark_of(&trace->forms[i], contents);
+        if (mark == old)
             continue;
         sketch->marks[i] = mark;
         revised = true;
         if (trace->forms[i].kind == STEP_NUMBERS)
             pxf_py_set_numbers(sketch->values[i], &trace->forms[i], contents);
-        else if (!set_list(sketch->entry.pipeline, &contents->image->pixels, &sketch->values[i]))
+        else if (!set_input(sketch, i, contents) ||
+                 (contents->batch && !recount(sketch, trace, old, mark)))
             return false;
     }
     trace->revisions += revised;
@@ -87,19 +176,10 @@ static bool extend(py_plan *sketch, const py_trace *trace)
         sketch->forms[i] = *form;
         sketch->marks[i] = mark_of(form, contents);
         sketch->values[i] = PXF_NONE;
-        if (form->kind == STEP_IMAGE) {
-            pxf_shape shape = pxf_image_shape(&contents->image->pixels);
-            pxf_image blank = pxf_image_wrap(NULL, NULL, shape, NULL);
-            /* A sketch outlives the images, so it gets no part of their meta that is a pointer. */
-            blank.meta.alpha = (pxf_alpha)form->words[IMAGE_ALPHA];
-            blank.meta.white = (uint32_t)form->words[IMAGE_WHITE];
-            sketch->values[i] = pxf_input(sketch->entry.pipeline, &blank);
-        } else if (form->kind != STEP_LIST) {
+        if (!is_input(form))
             sketch->values[i] = pxf_py_add_step(sketch, form, contents);
-        } else if (!set_list(sketch->entry.pipeline, &contents->image->pixels,
-                             &sketch->values[i])) {
+        else if (!set_input(sketch, i, contents))
             return false;
-        }
     }
     return true;
 }
@@ -141,6 +221,10 @@ static bool describe(py_trace *trace, int32_t step, pxf_value_info *out)
     if (trace->forms[step].kind == STEP_IMAGE) {
         *out =
             (pxf_value_info){PXF_IMAGE, pxf_image_shape(&trace->contents[step].image->pixels), 1};
+        return true;
+    }
+    if (trace->forms[step].kind == STEP_BATCH) {
+        *out = (pxf_value_info){PXF_IMAGE, trace->contents[step].batch->shape, 1};
         return true;
     }
     /* The later steps of an old sketch may not suit the new contents, so its failure is no error.
@@ -216,6 +300,8 @@ bool pxf_py_trace_alpha(py_trace *trace, int32_t step, pxf_alpha *out)
     pxf_meta meta = {0};
     if (trace->forms[step].kind == STEP_IMAGE)
         meta = trace->contents[step].image->pixels.meta;
+    else if (trace->forms[step].kind == STEP_BATCH)
+        meta = trace->contents[step].batch->pixels->meta;
     else if (!pxf_py_trace_describe(trace, step, &info) ||
              !pxf_py_check(pxf_describe_meta(trace->sketch->values[step], &meta)))
         return false;

@@ -6,6 +6,7 @@
 
 typedef enum py_step_kind {
     STEP_IMAGE,
+    STEP_BATCH, /* of mixed sizes. It has an image's words, with no sizes and no count */
     STEP_LIST,
     STEP_NUMBERS,
     STEP_CALL,  /* has a word for each parameter: a step, an integer, a type or a choice */
@@ -25,6 +26,8 @@ enum {
     IMAGE_WHITE,
     IMAGE_META_NUMBER,
 };
+/* Beside a batch of mixed sizes, this stands for a batch or a height that equals its count. */
+enum { FOLLOWS_COUNT = -1 };
 enum { LIST_TYPE, LIST_COLUMNS, LIST_KERNEL_ROWS };
 enum {
     NUMBERS_TYPE,

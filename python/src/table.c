@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian, *pxf_py_matmul;
+const pxf_operation *pxf_py_letterbox_map, *pxf_py_gaussian, *pxf_py_matmul, *pxf_py_transpose;
 
 static bool is_beside(const pxf_operation *row, const char *name)
 {
@@ -15,11 +15,24 @@ static bool is_named(const pxf_operation *row, const char *start)
     return strncmp(row->name, start, strlen(start)) == 0;
 }
 
+const char *pxf_py_setting_reader(const pxf_parameter *parameter)
+{
+    if (parameter->is_transform)
+        return "as_transform";
+    if (parameter->kind == PXF_TAKES_LIST && strcmp(parameter->name, "index") == 0)
+        return "as_index";
+    if (strcmp(parameter->name, "degrees") == 0)
+        return "as_angles";
+    return strcmp(parameter->name, "seed") == 0 ? "as_seeds" : NULL;
+}
+
 static unsigned traits_of_parameter(const pxf_parameter *parameter)
 {
     unsigned traits =
         parameter->makes_batch || parameter->kind == PXF_TAKES_IMAGES ? MAKES_BATCH : 0;
-    if (parameter->kind == PXF_TAKES_LIST && !parameter->is_kernel && !parameter->makes_batch)
+    if (pxf_py_setting_reader(parameter))
+        traits |= TAKES_SETTINGS;
+    else if (parameter->kind == PXF_TAKES_LIST && !parameter->is_kernel && !parameter->makes_batch)
         traits |= CHANGES_CHANNELS;
     if (strcmp(parameter->name, "pool") == 0)
         traits |= IS_STATISTIC;
@@ -47,6 +60,10 @@ static unsigned find_traits(const pxf_operation *row)
         traits = (traits | CHANGES_CHANNELS) & ~(unsigned)IS_POINTWISE;
     if (is_named(row, "coord_") || is_named(row, "reinterpret"))
         traits |= CHANGES_CHANNELS;
+    if (is_named(row, "remap"))
+        traits |= TAKES_POSITIONS;
+    if (is_named(row, "transpose"))
+        traits &= ~(unsigned)KEEPS_ROWS;
     return is_named(row, "merge") || is_named(row, "channels") ? traits | TAKES_FOUR : traits;
 }
 
@@ -98,7 +115,8 @@ PyObject *pxf_py_operation_table(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 {
     PyObject *rows = PyList_New(0);
     for (size_t i = 0; rows && pxf_operation_at(i); i++)
-        append(&rows, describe_row(pxf_operation_at(i)));
+        if (pxf_py_is_bound(pxf_operation_at(i)))
+            append(&rows, describe_row(pxf_operation_at(i)));
     return rows;
 }
 
@@ -119,7 +137,7 @@ char *pxf_py_docstring(const pxf_operation *row, bool is_method)
         fputs(", ", out);
     }
     unsigned traits = pxf_py_traits(row);
-    const char *rest = traits & TAKES_FOUR ? "more" : "";
+    const char *rest = traits & TAKES_FOUR ? "more" : row == pxf_py_transpose ? "axes" : "";
     if (row != pxf_py_letterbox_map)
         fprintf(out, "*%s, %sout=None, layout=None, stream=None",
                 many ? row->parameters[0].name : rest,

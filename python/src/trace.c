@@ -40,6 +40,7 @@ void pxf_py_trace_clear(py_trace *trace)
         py_contents *contents = &trace->contents[--trace->count];
         free(contents->numbers);
         Py_XDECREF((PyObject *)contents->image);
+        Py_XDECREF((PyObject *)contents->batch);
         Py_XDECREF(contents->meta_owner);
     }
     Py_CLEAR(trace->stream.owner);
@@ -100,18 +101,60 @@ static bool make_room(py_trace *trace)
     return true;
 }
 
+/* A setting or a box for each image must not bring the count into the key of the cache. */
+static void hide_count(py_trace *trace, int32_t step)
+{
+    if (trace->forms[step].kind != STEP_IMAGE)
+        return;
+    const py_image *image = trace->contents[step].image;
+    int64_t *words = trace->forms[step].words;
+    int32_t count = trace->mixed_count > 1 ? trace->mixed_count : 0;
+    bool has_rows = !(image->axes & ~(unsigned)PIXEL_AXES) && image->pixels.height == count;
+    words[IMAGE_BATCH] = image->pixels.batch == count ? FOLLOWS_COUNT : image->pixels.batch;
+    words[IMAGE_HEIGHT] = has_rows ? FOLLOWS_COUNT : image->pixels.height;
+}
+
+static void note_count(py_trace *trace, int32_t count)
+{
+    trace->mixed_count = count;
+    trace->sketched = 0; /* its forms may change */
+    for (int32_t i = 0; i < trace->count; i++)
+        hide_count(trace, i);
+}
+
 /* Takes over contents.numbers, on failure too. */
 int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents contents)
 {
+    static uint64_t identities;
     if (!make_room(trace)) {
         free(contents.numbers);
         return -1;
     }
     Py_XINCREF((PyObject *)contents.image);
     contents.meta_owner = contents.image ? Py_XNewRef(contents.image->meta_owner) : NULL;
+    Py_XINCREF((PyObject *)contents.batch);
+    contents.identity = contents.identity ? contents.identity : ++identities;
     trace->forms[trace->count] = *form;
     trace->contents[trace->count] = contents;
+    if (trace->mixed_count)
+        hide_count(trace, trace->count);
+    else if (contents.batch)
+        note_count(trace, contents.batch->shape.batch);
     return trace->count++;
+}
+
+int32_t pxf_py_trace_again(py_trace *trace, const py_form *form, py_contents contents)
+{
+    const py_number *numbers = contents.numbers;
+    if (numbers) {
+        size_t size = (size_t)form->words[NUMBERS_COUNT] * sizeof *numbers;
+        if (!(contents.numbers = malloc(size))) {
+            PyErr_NoMemory();
+            return -1;
+        }
+        memcpy(contents.numbers, numbers, size);
+    }
+    return pxf_py_trace_add(trace, form, contents);
 }
 
 bool pxf_py_trace_result(py_trace *trace, int32_t step)
@@ -127,19 +170,9 @@ bool pxf_py_trace_result(py_trace *trace, int32_t step)
 py_trace *pxf_py_trace_start(const py_trace *whole, int32_t count)
 {
     py_trace *trace = pxf_py_trace_new();
-    for (int32_t i = 0; trace && i < count; i++) {
-        py_contents contents = whole->contents[i];
-        if (contents.numbers) {
-            size_t size = (size_t)whole->forms[i].words[NUMBERS_COUNT] * sizeof(py_number);
-            if (!(contents.numbers = malloc(size))) {
-                Py_DECREF(trace);
-                return (py_trace *)PyErr_NoMemory();
-            }
-            memcpy(contents.numbers, whole->contents[i].numbers, size);
-        }
-        if (pxf_py_trace_add(trace, &whole->forms[i], contents) < 0)
+    for (int32_t i = 0; trace && i < count; i++)
+        if (pxf_py_trace_again(trace, &whole->forms[i], whole->contents[i]) < 0)
             Py_CLEAR(trace);
-    }
     if (trace) {
         trace->has_lists = whole->has_lists;
         trace->has_kernels = whole->has_kernels;
@@ -161,21 +194,39 @@ bool pxf_py_could_be_list(const py_image *image)
     return !(image->axes & ~(unsigned)PIXEL_AXES) && image->pixels.width <= PXF_FEW_CHANNELS;
 }
 
+static py_form form_of_input(py_step_kind kind, pxf_shape shape, const pxf_meta *meta,
+                             PyObject *meta_owner)
+{
+    return (py_form){kind, .words = {[IMAGE_TYPE] = shape.type,
+                                     [IMAGE_WIDTH] = shape.width,
+                                     [IMAGE_HEIGHT] = shape.height,
+                                     [IMAGE_CHANNELS] = shape.channels,
+                                     [IMAGE_BATCH] = shape.batch,
+                                     [IMAGE_ALPHA] = meta->alpha,
+                                     [IMAGE_WHITE] = meta->white,
+                                     [IMAGE_META_NUMBER] = pxf_py_meta_number(meta_owner)}};
+}
+
 int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable)
 {
     for (int32_t i = 0; i < trace->count; i++)
         if (trace->contents[i].image == image && trace->forms[i].kind == STEP_IMAGE)
             return i;
-    const pxf_image *p = &image->pixels;
-    py_form form = {STEP_IMAGE, .words = {[IMAGE_TYPE] = p->type,
-                                          [IMAGE_WIDTH] = p->width,
-                                          [IMAGE_HEIGHT] = p->height,
-                                          [IMAGE_CHANNELS] = p->channels,
-                                          [IMAGE_BATCH] = p->batch,
-                                          [IMAGE_ALPHA] = p->meta.alpha,
-                                          [IMAGE_WHITE] = p->meta.white,
-                                          [IMAGE_META_NUMBER] = pxf_py_meta_number(image)}};
-    py_contents contents = {image, movable, pxf_py_outline(pxf_image_shape(p), image->axes),
+    pxf_shape shape = pxf_image_shape(&image->pixels);
+    py_form form = form_of_input(STEP_IMAGE, shape, &image->pixels.meta, image->meta_owner);
+    py_contents contents = {image, .movable = movable,
+                            .outline = pxf_py_outline(shape, image->axes),
                             .origins = pxf_py_could_be_list(image) ? FROM_ROWS : 0};
+    return pxf_py_trace_add(trace, &form, contents);
+}
+
+int32_t pxf_py_trace_batch(py_trace *trace, py_batch *batch)
+{
+    for (int32_t i = 0; i < trace->count; i++)
+        if (trace->contents[i].batch == batch)
+            return i;
+    py_form form = form_of_input(STEP_BATCH, batch->shape, &batch->pixels->meta, batch->meta_owner);
+    form.words[IMAGE_BATCH] = FOLLOWS_COUNT;
+    py_contents contents = {.batch = batch, .outline = pxf_py_outline(batch->shape, batch->axes)};
     return pxf_py_trace_add(trace, &form, contents);
 }

@@ -4,6 +4,7 @@
 #ifndef PXF_PYTHON_TRACE_H
 #define PXF_PYTHON_TRACE_H
 
+#include "batch.h"
 #include "image.h"
 #include "plans.h"
 
@@ -29,12 +30,14 @@ py_outline pxf_py_outline(pxf_shape shape, unsigned axes);
 
 typedef struct py_contents {
     py_image *image;
+    py_batch *batch;
     bool movable; /* it holds a statistic or a list, and follows the images to their device */
     py_outline outline;
     uint8_t origins;
     py_number number;
     py_number *numbers;   /* of a flat list */
     PyObject *meta_owner; /* the image's, which a plan points into even if the image gets another */
+    uint64_t identity;    /* which it keeps when it is copied to another trace */
 } py_contents;
 
 typedef struct py_trace {
@@ -46,6 +49,7 @@ typedef struct py_trace {
     struct py_trace *outer; /* the deferred trace that began before it in this thread */
     bool has_lists;         /* some of its images hold lists, which may be on the host */
     bool has_kernels;       /* likewise, of kernels */
+    int32_t mixed_count;    /* the images in its first batch of mixed sizes, or 0 */
     pxf_device *device;
     py_stream stream;
     /* Bytes: the text, a name for each STEP_RESULT, and perhaps a second text, in which the first
@@ -66,9 +70,13 @@ void pxf_py_trace_clear(py_trace *trace);
 /* Gives its sketch, if it has one, back to the cache. */
 void pxf_py_return_sketch(py_trace *trace);
 
-/* These two give the index of the step. An image that is in the trace already keeps its own. */
+/* These give the index of the step. An image or a batch that is in the trace already keeps its
+ * own. */
 int32_t pxf_py_trace_add(py_trace *trace, const py_form *form, py_contents contents);
 int32_t pxf_py_trace_image(py_trace *trace, py_image *image, bool movable);
+int32_t pxf_py_trace_batch(py_trace *trace, py_batch *batch);
+/* For a step of another trace, which keeps its contents. */
+int32_t pxf_py_trace_again(py_trace *trace, const py_form *form, py_contents contents);
 bool pxf_py_trace_result(py_trace *trace, int32_t step);
 
 bool pxf_py_could_be_list(const py_image *image);

@@ -35,6 +35,19 @@ py_image *pxf_py_traced_image(py_traced *traced)
     return traced->image;
 }
 
+/* With mixed sizes, the width and the height are statistics. The table does not list these rows. */
+static PyObject *trace_side(const py_traced *traced, bool is_width)
+{
+    static const pxf_operation sides[] = {
+        {"height", .group = "", .parameters = {{"a", .kind = PXF_TAKES_IMAGE}}},
+        {"width", .group = "", .parameters = {{"a", .kind = PXF_TAKES_IMAGE}}},
+    };
+    py_form form = {STEP_CALL, .given = 1, .operation = &sides[is_width], .words = {traced->step}};
+    int32_t step =
+        pxf_py_trace_add(traced->trace, &form, (py_contents){.outline.axes = BATCH_AXIS});
+    return step < 0 ? NULL : pxf_py_traced_new(traced->trace, step, NULL);
+}
+
 /* Asking does not make an argument an image of the trace, since it may yet be used as a list. */
 static PyObject *get_shape(PyObject *self, void *name)
 {
@@ -50,6 +63,9 @@ static PyObject *get_shape(PyObject *self, void *name)
     pxf_value_info info;
     if (!pxf_py_trace_describe(trace, traced->step, &info))
         return NULL;
+    bool is_width = strcmp(name, "width") == 0;
+    if (pxf_py_is_mixed(info.shape) && (is_width || strcmp(name, "height") == 0))
+        return trace_side(traced, is_width);
     const py_contents *contents = &trace->contents[traced->step];
     if (contents->origins & FROM_NO_ROWS)
         info.shape.height = 0;
@@ -82,6 +98,16 @@ static PyObject *get_argument(PyObject *self, PyObject *Py_UNUSED(unused))
     return Py_NewRef(argument ? argument : Py_None);
 }
 
+/* The Batch that it stands for, if it is an input of mixed sizes; else None. */
+static PyObject *get_batch(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    py_traced *traced = (py_traced *)self;
+    if (!pxf_py_traced_belongs(traced, traced->trace))
+        return NULL;
+    py_batch *batch = traced->argument ? NULL : traced->trace->contents[traced->step].batch;
+    return Py_NewRef(batch ? (PyObject *)batch : Py_None);
+}
+
 static PyObject *trace_beside(PyObject *self, PyObject *argument)
 {
     return pxf_py_traced_new(((py_traced *)self)->trace, -1, argument);
@@ -103,6 +129,7 @@ static PyObject *last_image(PyObject *self, PyObject *Py_UNUSED(unused))
 
 static PyMethodDef methods[] = {
     {"_argument", get_argument, METH_NOARGS, NULL},
+    {"_batch", get_batch, METH_NOARGS, NULL},
     {"_last_image", last_image, METH_NOARGS, NULL},
     {"_beside", trace_beside, METH_O, NULL},
     {0},

@@ -55,7 +55,7 @@ PyObject *pxf_py_compute_now(const py_trace *trace, int32_t step)
 {
     py_trace *start = pxf_py_trace_start(trace, step + 1);
     PyObject *results = start && pxf_py_trace_result(start, step)
-                            ? pxf_py_run(start, &(py_options){0}, NULL)
+                            ? pxf_py_run(start, &(py_options){0}, (py_hooks){0})
                             : NULL;
     PyObject *result = results ? Py_NewRef(PyTuple_GetItem(results, 0)) : NULL;
     Py_XDECREF(results);

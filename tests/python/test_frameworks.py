@@ -398,3 +398,73 @@ def test_the_default_stream_keeps_out_of_a_blocking_capture():
         kept.to("cpu")
     blocking.end_capture()  # which raises if the capture was ruined
     equal(result, A * 2)
+
+
+# ---- Batches of mixed sizes ----
+
+SIDES = [(300 + 7 * i, 400 - 5 * i) for i in range(32)]
+corners = pf.fuse(lambda images: pf.batch(images).center_crop(2, 2))
+
+
+def test_a_batch_is_read_after_its_librarys_stream(gpu):
+    photos, side, other = [gpu.upload(np.zeros(s, "f4")) for s in SIDES], gpu.stream(), gpu.stream()
+    for k, stream in enumerate([None, None, other, other], 1):
+        gpu.wait()
+        with gpu.on(side):
+            gpu.stay_busy()
+            for photo in photos:
+                photo += 1
+            result = corners(photos, stream=stream)
+        equal(result, np.full((32, 2, 2, 1), k))
+
+
+def test_a_batch_is_read_before_its_library_writes_again(gpu):
+    photos, side, other = [gpu.upload(np.zeros(s, "f4")) for s in SIDES], gpu.stream(), gpu.stream()
+    for k in range(3):
+        gpu.wait()
+        with gpu.on(other):
+            gpu.stay_busy()
+        with gpu.on(side):
+            result = corners(photos, stream=other)
+            for photo in photos:
+                photo += 1
+        equal(result, np.full((32, 2, 2, 1), k))
+
+
+@pytest.mark.parametrize("wrap", [lambda array: array, pf.asimage])
+def test_a_batch_that_is_freed_at_once_is_not_reused(gpu, wrap):
+    """Its memory is from the default stream, which does not wait for the one that reads it."""
+    ones, side = [gpu.upload(np.ones(s, "f4")) for s in SIDES], gpu.stream()
+    for _ in range(3):
+        photos = [wrap(one * 7) for one in ones]
+        gpu.wait()
+        with gpu.on(side):
+            gpu.stay_busy()
+            result = corners(photos)
+        del photos
+        others = [one * 0 for one in ones]
+        equal(result, np.full((32, 2, 2, 1), 7))
+        del others
+
+
+def test_a_batch_of_our_images_from_several_streams(gpu):
+    ones = [pf.asimage(np.ones(s, "f4")).to("cuda") for s in SIDES]
+    streams = [gpu.stream() for _ in range(3)]
+    for k in range(3):
+        gpu.wait()
+        for stream in streams[1:]:
+            with gpu.on(stream):
+                gpu.stay_busy()
+        photos = [pf.mul(one, float(k), stream=streams[1 + i // 16]) for i, one in enumerate(ones)]
+        equal(corners(photos, stream=streams[0]), np.full((32, 2, 2, 1), k))
+
+
+def test_the_tensors_of_a_batch_are_let_go(torch):
+    need_cuda()
+    pf.synchronize()
+    before = torch.cuda.memory_allocated()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(300):
+            corners([torch.zeros(s, device="cuda") for s in SIDES])
+    pf.synchronize()
+    assert torch.cuda.memory_allocated() == before
