@@ -11,7 +11,7 @@ find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::nppist)
     add_library(pixfuse-bench-npp MODULE native/npp.c native/npp_filters.c native/npp_jobs.c)
     target_link_libraries(pixfuse-bench-npp PRIVATE pixfuse CUDA::cudart CUDA::nppc CUDA::nppial
-        CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppim CUDA::nppist CUDA::nppitc)
+        CUDA::nppicc CUDA::nppidei CUDA::nppif CUDA::nppig CUDA::nppim CUDA::nppist CUDA::nppitc m)
     add_dependencies(bench pixfuse-bench-npp)
 endif()
 

@@ -1,6 +1,7 @@
 """Times pixfuse beside its peers, and says which targets are met. See bench/README.md."""
 
 import argparse
+import functools
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +10,10 @@ from contextlib import ExitStack, suppress
 from . import peers
 from .channels import BANDS, SEGMENTS
 from .filters import FILTERS
+from .geometry import ON_PHOTOS, ROTATIONS
 from .jobs import JOBS, OTHERS
-from .peers.contestant import Absent, Unsupported
+from .peers import photos
+from .peers.contestant import Absent, Contestant, Unsupported
 from .report import BESIDE_PEERS, Report, Row
 from .suites import chains, command_line, growth, jobs, opencl, overheads, renders, scaling, viewer
 from .suites.run import Run
@@ -24,6 +27,7 @@ SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "filters": jobs.filter_rows,
     "segment": jobs.segment_rows,
     "bands": jobs.band_rows,
+    "geometry": jobs.geometry_rows,
     "others": jobs.other_rows,
     "chains": chains.rows,
     "growth": growth.rows,
@@ -77,6 +81,8 @@ def _parse() -> argparse.Namespace:
         *FILTERS,
         *SEGMENTS,
         *BANDS,
+        *ROTATIONS,
+        *ON_PHOTOS,
         *OTHERS,
         *(chain.job for chain, _ in chains.PAIRS),
     ]
@@ -118,18 +124,26 @@ def rows_of(suite: str, run: Run) -> Iterator[Row]:
         yield row
 
 
+@functools.cache
+def _started(name: str, device: str, threads: int, on_photos: bool) -> Contestant:
+    return (photos.start if on_photos else peers.start)(name, device, threads)
+
+
 def _repeat(run: Run, calls: int, names: list[str]) -> None:
     """In this process, so that a profiler sees these calls and little else."""
     for name in names:
-        contestant = peers.start(name, run.device, run.threads[-1])
         cases = jobs.cases(run)
         if run.jobs:
-            cases += jobs.filter_cases(run) + jobs.main_cases(run, SEGMENTS + BANDS + OTHERS)
+            cases += jobs.every_case(run, FILTERS + ROTATIONS)
+            cases += jobs.main_cases(run, SEGMENTS + BANDS + OTHERS)
             cases += chains.cases(run)
+            cases += jobs.main_cases(run, ON_PHOTOS)
         for case in (way for each in cases for way in each.ways):
-            with suppress(Unsupported), contestant.loaded(case, slots=min(calls, 4)):
-                print(f"{name}: {case.key}, {case.size.name}", flush=True)
-                contestant.queue(calls)
+            with suppress(Unsupported):
+                contestant = _started(name, run.device, run.threads[-1], bool(case.job.recipe))
+                with contestant.loaded(case, slots=min(calls, 4)):
+                    print(f"{name}: {case.key}, {case.size.name}", flush=True)
+                    contestant.queue(calls)
 
 
 def main() -> int:

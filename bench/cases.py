@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from .recipes import Recipe
+
 T = TypeVar("T")
 
 CROP_MARGIN = 16  # columns of the parent that a crop leaves out, which keeps its rows aligned
@@ -84,6 +86,7 @@ class Tolerance:
     absolute: float = 0
     outliers: float = 0  # the share of values that may be further off
     any_scale: bool = False  # each result is first divided by its mean magnitude
+    middle: float = 1  # the share of each side of an image that is compared
 
 
 @dataclass(frozen=True)
@@ -116,8 +119,10 @@ class Job:
     tolerance: Tolerance = Tolerance()
     ways: tuple[str, ...] = ()  # in which a peer might do it; its fastest counts
     one_launch: bool = False  # the row also says how many there are, and how many temporaries
+    as_graph: bool = True  # needless if it keeps a GPU busy for longer than it takes to queue
     filter: Filter | None = None
     function: str = ""  # that does it in each peer, if several jobs share one
+    recipe: Recipe | None = None  # for a list of photos of about that size; it has no expression
 
     @property
     def key(self) -> str:

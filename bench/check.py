@@ -18,6 +18,9 @@ def digest(case: Case, results: Sequence[Array]) -> Array:
         if case.job.filter:  # peers have different borders, which two filters in a row carry inward
             margin = 2 * case.job.filter.radius
             image = image[margin:-margin, margin:-margin]
+        if (share := case.job.tolerance.middle) < 1:
+            top, left = (round(side * (1 - share) / 2) for side in image.shape[:2])
+            image = image[top:-top, left:-left]
         picks = np.random.default_rng(0).integers(0, image.size, SAMPLES)
         samples = np.asarray(image.flat[picks], np.float64)
         return samples / abs(samples).mean() if case.job.tolerance.any_scale else samples

@@ -48,6 +48,7 @@ def _job(
         tolerance=tolerance,
         ways=tuple(ways.split()),
         one_launch=True,
+        as_graph=False,
         filter=settings,
     )
 

@@ -10,7 +10,7 @@ from .timing import Effort, Timing
 from .worker import Missing
 
 CELL = 14
-BESIDE_PEERS = ("jobs", "filters", "segment", "bands", "others")  # the suites of jobs
+BESIDE_PEERS = ("jobs", "filters", "segment", "bands", "geometry", "others")  # the suites of jobs
 
 
 @dataclass
@@ -141,9 +141,8 @@ class Report:
         )
         if heading != self._heading:
             self._heading = heading
-            unit = (
-                "µs, queued/graph" if row.device.startswith("cuda") and suite != "filters" else "µs"
-            )
+            has_graphs = row.device.startswith("cuda") and suite not in ("filters", "geometry")
+            unit = "µs, queued/graph" if has_graphs else "µs"
             known = [f"{name} {versions[name]}" for name in row.peers_us if name in versions]
             print(f"\n{suite} on {row.device} ({unit}).", versions.get("pixfuse", ""))
             if known:

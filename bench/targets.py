@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from .cases import Job
 from .channels import BANDS, SEGMENTS
 from .filters import FAMILIES, FILTERS
+from .geometry import ON_PHOTOS, ROTATIONS
 from .jobs import JOBS, SINGLES
-from .report import Row, at_least
+from .report import Row, at_least, at_most
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,18 @@ class OneLaunch:
         return row.figures["launches"] == 1 and row.figures["temporaries"] == 0
 
 
-Target = Faster | ShareOfCopy | OneLaunch
+@dataclass(frozen=True)
+class Launches:
+    most: int
+
+    def __str__(self) -> str:
+        return f"at most {self.most} launches"
+
+    def verdict(self, row: Row) -> bool | None:
+        return at_most(row.figures.get("launches"), self.most)
+
+
+Target = Faster | ShareOfCopy | OneLaunch | Launches
 Targets = dict[tuple[str, str], list[Target]]  # by job and size
 
 CLOSE_BEHIND = 1 / 1.05
@@ -103,6 +115,9 @@ CUDA: Targets = {
     **_for_variants(CUDA_FILTERS),
     **_for_each(SEGMENTS, Faster(2.5), OneLaunch()),
     **_for_each(BANDS, ShareOfCopy(0.7)),
+    **_for_each(ROTATIONS, Faster(1.5)),
+    ("ragged eval", "×256"): [Faster(8)],
+    ("augment", "×256"): [Faster(5), Launches(4)],
 }
 CPU: Targets = {
     ("all stats", "4K"): [Faster(5)],
@@ -117,13 +132,15 @@ CPU_ONE_THREAD: Targets = {
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES},
     **_for_variants(CPU_FILTERS),
     **_for_each(SEGMENTS, Faster(3, "PyTorch"), OneLaunch()),
+    **_for_each(ROTATIONS, Faster(0.9, "OpenCV")),
+    ("augment", "×256"): [Faster(3, "torchvision"), Faster(1.5, "OpenCV")],
 }
 
 # For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
-_JOBS = JOBS + FILTERS + SEGMENTS + BANDS
+_JOBS = JOBS + FILTERS + SEGMENTS + BANDS + ROTATIONS + ON_PHOTOS
 assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in _JOBS}
 
 

@@ -33,6 +33,7 @@ class Entry:
     name: str
     device: str
     threads: int = 1  # on the CPU
+    on_photos: bool = False  # it is that library's contestant in peers/photos
 
 
 class Worker:
@@ -43,11 +44,11 @@ class Worker:
         entry: Entry,
         patience: float,
         environment: Mapping[str, str],
-        module: str = "bench.worker",
+        module: str = "",
     ) -> None:
-        """The process runs the `main` of that module."""
+        """The process runs the `main` of that module, by default the one that serves the entry."""
         self.entry = entry
-        self._module = module
+        self._module = module or ("bench.peers.photos" if entry.on_photos else "bench.worker")
         self.patience = patience
         self.version: str | Missing | None = None  # known once it has tried to start
         self._environment = {**os.environ, **environment, "OPENBLAS_NUM_THREADS": "1"}
@@ -121,6 +122,10 @@ class Team:
         entry = _effective(entry)
         return self._workers.setdefault((entry, shard), Worker(entry, self.patience, {}))
 
+    def worker_of(self, entry: Entry, case: Case) -> Worker:
+        """The one that has compiled the case, if any has."""
+        return self.worker(entry, self._shards.get((_effective(entry), case), 0))
+
     def prepare(self, entries: Iterable[Entry], cases: list[Case]) -> None:
         """Imports and compiles all at once, so that nothing else runs while a case is timed."""
         shares: dict[Worker, list[Case]] = defaultdict(list)
@@ -128,8 +133,9 @@ class Team:
             processes = 0 if entry.device == "cpu" else peers.PEERS[entry.name].compilers
             shares[self.worker(entry)] += []
             for index, case in enumerate(cases if processes else []):
-                shard = self._shards.setdefault((entry, case), index % min(processes, CORES))
-                shares[self.worker(entry, shard)].append(case)
+                if (entry, case) not in self._shards:
+                    self._shards[entry, case] = index % min(processes, CORES)
+                    shares[self.worker_of(entry, case)].append(case)
         with ThreadPoolExecutor(max(len(shares), 1)) as pool:
             list(pool.map(self._compile, shares, shares.values()))
 
@@ -144,9 +150,8 @@ class Team:
         """A case that several rows need is timed once."""
         entry = _effective(entry)
         if (entry, case) not in self._results:
-            worker = self.worker(entry, self._shards.get((entry, case), 0))
             as_graph = self._graphs and (entry, case.key) not in self._no_graph
-            result = worker.call(timing.measure, case, self.effort, as_graph)
+            result = self.worker_of(entry, case).call(timing.measure, case, self.effort, as_graph)
             if isinstance(result, Timing) and result.graph_error:
                 self._no_graph.add((entry, case.key))  # each failure costs a restart
             self._results[entry, case] = result
@@ -157,7 +162,7 @@ class Team:
         return {
             entry.name: worker.version
             for (entry, _), worker in self._workers.items()
-            if entry == _effective(Entry(entry.name, device, threads))
+            if entry == _effective(replace(entry, device=device, threads=threads))
             and isinstance(worker.version, str)
         }
 

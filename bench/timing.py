@@ -74,8 +74,7 @@ def measure(contestant: Contestant, case: Case, effort: Effort, as_graph: bool) 
         digest = check.digest(case, contestant.results())
 
         graph_us = graph_error = None
-        # A filter keeps a GPU busy for longer than any peer takes to queue it.
-        if as_graph and not case.job.filter and contestant.can_capture(case.job):
+        if as_graph and case.job.as_graph and contestant.can_capture(case.job):
             try:
                 # A replay always sees the same slots, so it must cover the rotation by itself.
                 replay = contestant.capture(whole_turn)

@@ -2,6 +2,7 @@
  * linear resize and no drawing. */
 #include "npp_jobs.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { HISTOGRAM_LEVELS = 257, MAX_FRAMES = 64 };
@@ -106,6 +107,27 @@ static void resize_nearest(npp_run *run, const pxf_image *a)
 static void resize_linear(npp_run *run, const pxf_image *a)
 {
     resize(run, a, a + 1, NPPI_INTER_LINEAR);
+}
+
+/* It writes only the pixels that look inside the image, and is spared filling the rest. */
+static void rotate_by(npp_run *run, const pxf_image *a, double radians)
+{
+    const double c = cos(radians), s = sin(radians);
+    const double x = (a->width - 1) / 2.0, y = (a->height - 1) / 2.0;
+    const double back[2][3] = {{c, -s, x - c * x + s * y}, {s, c, y - s * x - c * y}};
+    NPP(nppiWarpAffineBack_8u_C3R, pxf_image_at(a, 0, 0, 0, 0), size_of(a), (int)a->y_stride,
+        all_of(a), PIXELS(a + 1), all_of(a), back, NPPI_INTER_LINEAR);
+}
+
+/* SLIGHT and STEEP of geometry.py */
+static void rotate(npp_run *run, const pxf_image *a)
+{
+    rotate_by(run, a, 0.3);
+}
+
+static void rotate_steeply(npp_run *run, const pxf_image *a)
+{
+    rotate_by(run, a, 2.0);
 }
 
 static void all_stats(npp_run *run, const pxf_image *a)
@@ -266,6 +288,8 @@ PXF_API npp_job *pxf_bench_npp_find(const char *name)
         {"lut", lut},
         {"resize nearest", resize_nearest},
         {"resize linear", resize_linear},
+        {"rotate", rotate},
+        {"rotate steeply", rotate_steeply},
     };
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
         if (strcmp(jobs[i].name, name) == 0)

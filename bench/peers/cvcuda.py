@@ -1,5 +1,7 @@
-"""NVIDIA's CV-CUDA. It takes part only in the jobs that filter, and pixfuse provides its memory."""
+"""NVIDIA's CV-CUDA. It filters and rotates here, and pixfuse provides its memory."""
 
+import functools
+import math
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -10,9 +12,12 @@ import numpy as np
 from ..cases import Case, Image
 from ..data import Array
 from ..filters import MASK_LEVEL
+from ..geometry import SLIGHT, STEEP, rotation
 from ..library import Device, View
 from .arrays import find_function
 from .contestant import Absent, Contestant, open_stream
+
+BLACK = np.zeros(4, np.float32)
 
 
 @dataclass(frozen=True)
@@ -74,3 +79,23 @@ class CvCuda(Contestant):
     def results(self) -> list[Array]:
         last = self._rotation[(self._calls - 1) % len(self._rotation)]
         return [self._device.download(last[-1], self._case.images[-1])]
+
+
+@functools.cache
+def _matrix(radians: float, shape: tuple[int, ...]) -> Array:
+    return rotation(radians, shape[2], shape[1]).astype(np.float32)
+
+
+def _rotate(radians: float, a: Any, out: Any, _spare: Spare) -> None:
+    flags = cvcuda.Interp.LINEAR | cvcuda.Interp.WARP_INVERSE_MAP
+    cvcuda.warp_affine_into(out, a, _matrix(-radians, a.shape), flags, border_value=BLACK)
+
+
+def _rotate_by_angle(radians: float, a: Any, out: Any, _spare: Spare) -> None:
+    shift = tuple(_matrix(radians, a.shape)[:, 2].tolist())
+    cvcuda.rotate_into(out, a, math.degrees(radians), shift, cvcuda.Interp.LINEAR)
+
+
+rotate, rotate_steeply = functools.partial(_rotate, SLIGHT), functools.partial(_rotate, STEEP)
+rotate_by_angle = functools.partial(_rotate_by_angle, SLIGHT)
+rotate_steeply_by_angle = functools.partial(_rotate_by_angle, STEEP)

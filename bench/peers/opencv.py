@@ -9,6 +9,7 @@ import numpy as np
 
 from ..cases import Job
 from ..data import Array
+from ..geometry import SLIGHT, STEEP, rotation
 from ..jobs import MARGIN, MEAN, SCALE
 from .numpy import NumPy
 
@@ -76,6 +77,14 @@ def crops(frame: Array, boxes: Array, out: Array) -> Any:
     for (x, y, width, height), crop in zip(boxes.astype(int).tolist(), out, strict=True):
         cv2.resize(frame[y : y + height, x : x + width], crop.shape[1::-1], crop)
     return out
+
+
+def _rotate(radians: float, a: Array, out: Array) -> Any:
+    size = a.shape[1], a.shape[0]
+    return cv2.warpAffine(a, rotation(radians, *size), size, out)
+
+
+rotate, rotate_steeply = functools.partial(_rotate, SLIGHT), functools.partial(_rotate, STEEP)
 
 
 def sum_u8(a: Array) -> Any:

@@ -1,5 +1,6 @@
 """PyTorch, eagerly and through torch.compile. Its caching allocator makes `out` needless."""
 
+import functools
 import math
 import os
 from collections.abc import Callable
@@ -13,7 +14,9 @@ from torch.nn.functional import pad as add_border
 
 from .. import data
 from ..cases import Case, Image, Job
+from ..cuda import Stream
 from ..data import Array
+from ..geometry import SLIGHT, STEEP
 from ..jobs import FARTHEST, MARGIN, MEAN, NEAREST, SCALE, THRESHOLDS
 from .arrays import ArrayPeer, Function, draw_outlines, sum_type
 from .contestant import Absent, Unsupported, open_stream
@@ -26,22 +29,27 @@ EAGER_WAYS = ("max", "single_floats")  # compiled, they would be the plain way a
 _constants: dict[str, Tensor] = {}  # on the device, since a graph cannot capture an upload
 
 
+def take_device(device: str, threads: int) -> tuple[Stream | None, Any]:
+    """Makes PyTorch work on a stream that we can time, and gives that and its own device."""
+    stream = open_stream(device)
+    if device != "cpu" and not (stream and torch.cuda.is_available()):
+        raise Absent(f"this build does not run on {device}")
+    torch.set_grad_enabled(False)
+    torch.set_num_threads(threads)
+    if not stream:
+        return None, torch.device("cpu")
+    torch.cuda.set_device(stream.index)
+    torch.cuda.set_stream(torch.cuda.ExternalStream(stream.handle.value))
+    return stream, torch.device("cuda", stream.index)
+
+
 class Torch(ArrayPeer):
     writes_out = False
 
     def __init__(self, device: str, threads: int) -> None:
-        self.stream = open_stream(device)
-        if device != "cpu" and not (self.stream and torch.cuda.is_available()):
-            raise Absent(f"this build does not run on {device}")
+        self.stream, self._device = take_device(device, threads)
         self.version = str(torch.__version__)
-        self._device = torch.device("cpu")
         self._graph = None
-        torch.set_grad_enabled(False)
-        torch.set_num_threads(threads)
-        if self.stream:
-            self._device = torch.device("cuda", self.stream.index)
-            torch.cuda.set_device(self._device)
-            torch.cuda.set_stream(torch.cuda.ExternalStream(self.stream.handle.value))
         _constants.update(
             mean=self.upload(np.array(MEAN, np.float32)).view(3, 1, 1),
             scale=self.upload(np.array(SCALE, np.float32)).view(3, 1, 1),
@@ -248,6 +256,37 @@ def crops_by_gathering(frame: Tensor, boxes: Tensor, out: Tensor) -> Any:
     rows, columns = _positions(boxes, out)
     crops = _bilinear(at, rows[..., None] - 0.5, columns[..., None] - 0.5, *frame.shape[:2])
     return crops.round_().byte()
+
+
+def _turned_back(radians: float, a: Tensor) -> tuple[Tensor, Tensor]:
+    """The row and the column that each pixel of a rotation looks at, from the centre."""
+    y, x = (torch.arange(side, device=a.device) - (side - 1) / 2 for side in a.shape[:2])
+    cos, sin = math.cos(radians), math.sin(radians)
+    return x * sin + (y * cos)[:, None], x * cos - (y * sin)[:, None]
+
+
+def _rotate_by_grid_sample(radians: float, a: Tensor, _out: Tensor) -> Any:
+    rows, columns = _turned_back(radians, a)
+    grid = torch.stack([columns.mul_(2 / a.shape[1]), rows.mul_(2 / a.shape[0])], 2)
+    floats = grid_sample(a.permute(2, 0, 1)[None].float(), grid[None], align_corners=False)
+    return floats[0].round_().byte().permute(1, 2, 0)
+
+
+def _rotate_by_gathering(radians: float, a: Tensor, _out: Tensor) -> Any:
+    def at(row: Tensor, column: Tensor) -> Tensor:
+        return a[row[..., 0], column[..., 0]].float()
+
+    height, width = a.shape[:2]
+    rows, columns = (positions[..., None] for positions in _turned_back(radians, a))
+    inside = (rows.abs() < height / 2) & (columns.abs() < width / 2)
+    blend = _bilinear(at, rows + (height - 1) / 2, columns + (width - 1) / 2, height, width)
+    return blend.mul_(inside).round_().byte()
+
+
+rotate_by_grid_sample = functools.partial(_rotate_by_grid_sample, SLIGHT)
+rotate_by_gathering = functools.partial(_rotate_by_gathering, SLIGHT)
+rotate_steeply_by_grid_sample = functools.partial(_rotate_by_grid_sample, STEEP)
+rotate_steeply_by_gathering = functools.partial(_rotate_by_gathering, STEEP)
 
 
 def _scores(p: Tensor, t: Tensor, count: Any) -> Any:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import methodcaller
 from statistics import geometric_mean
-from typing import Literal
 
 from .. import check, data, targets
 from ..cases import Case, Job
 from ..channels import BANDS, SEGMENTS
 from ..filters import FILTERS
+from ..geometry import ON_PHOTOS, ROTATIONS
 from ..jobs import DEPTH_SCORES, JOBS, LIDAR_SCORES, OTHERS, SINGLES
 from ..peers import PEERS
 from ..peers.pixfuse import Pixfuse
@@ -40,8 +41,8 @@ def cases(run: Run) -> list[Case]:
     ]
 
 
-def filter_cases(run: Run) -> list[Case]:
-    return [case for job in run.chosen(FILTERS) for case in _at_sizes(job, run.sizes or ["all"])]
+def every_case(run: Run, jobs: tuple[Job, ...]) -> list[Case]:
+    return [case for job in run.chosen(jobs) for case in _at_sizes(job, run.sizes or ["all"])]
 
 
 def main_cases(run: Run, jobs: tuple[Job, ...]) -> list[Case]:
@@ -85,14 +86,24 @@ def _count_launches(run: Run, row: Row, case: Case, threads: int) -> None:
         row.figures["launches"], row.figures["temporaries"] = counts
 
 
+def _profile(run: Run, row: Row, case: Case) -> None:
+    figures = run.team.worker_of(run.ours(), case).call(methodcaller("profile", case))
+    if isinstance(figures, Missing):
+        row.notes["the profile"] = figures.reason
+    else:
+        row.figures |= figures
+
+
 def _beside_peers(run: Run, case: Case, threads: int) -> Row:
     row = run.timed_row(case, threads)
     if case.job.one_launch:
         _count_launches(run, row, case, threads)
+    if run.on_photos and run.on_cuda and row.ours_us:
+        _profile(run, row, case)
     if case.job in (DEPTH_SCORES, LIDAR_SCORES):
         row.figures["% of the truth valid"] = 100 * float((data.tile(case.inputs[1], 1) > 0).mean())
     for name in run.peers:
-        _add_peer(run, row, case, Entry(name, run.device, threads))
+        _add_peer(run, row, case, run.entry(name, threads))
     row.compare()
     targets.judge(row)
     return row
@@ -135,13 +146,13 @@ def _mean_of_singles(run: Run, singles: list[Row], threads: int) -> Row:
 
 
 def _prepare(run: Run, chosen: list[Case], threads: int) -> None:
-    peers = [Entry(name, run.device, threads) for name in run.peers]
+    peers = [run.entry(name, threads) for name in run.peers]
     run.team.prepare([run.ours(threads), *peers], [each for case in chosen for each in case.ways])
 
 
-def _with_peers(run: Run, kind: Literal["filters", "channels", "others"]) -> Run:
+def _with_peers(run: Run, kind: str) -> Run:
     """Less the peers that have none of these jobs, whose absence would leave a target unknown."""
-    return replace(run, peers=[name for name in run.peers if getattr(PEERS[name], kind)])
+    return replace(run, peers=[name for name in run.peers if kind in PEERS[name].jobs.split()])
 
 
 def _plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
@@ -155,7 +166,7 @@ def other_rows(run: Run) -> Iterator[Row]:
 
 
 def filter_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, "filters"), filter_cases(run))
+    return _plain_rows(_with_peers(run, "filters"), every_case(run, FILTERS))
 
 
 def segment_rows(run: Run) -> Iterator[Row]:
@@ -166,6 +177,19 @@ def segment_rows(run: Run) -> Iterator[Row]:
 
 def band_rows(run: Run) -> Iterator[Row]:
     return _plain_rows(_with_peers(run, "channels"), main_cases(run, BANDS))
+
+
+def geometry_rows(run: Run) -> Iterator[Row]:
+    yield from _plain_rows(_with_peers(run, "warps"), every_case(run, ROTATIONS))
+    if run.on_cpu and not run.peers_are_named:
+        run = replace(run, peers=[*run.peers, "torchvision"])
+    run, chosen = replace(_with_peers(run, "photos"), on_photos=True), main_cases(run, ON_PHOTOS)
+    if run.on_cuda and chosen:
+        _prepare(run, chosen, 1)
+        for case in chosen:  # before the profiler has been in any of our processes
+            run.team.measure(run.ours(), case)
+    if run.on_cuda or run.on_cpu:  # PyTorch has no tensors on OpenCL
+        yield from _plain_rows(run, chosen)
 
 
 def rows(run: Run) -> Iterator[Row]:

@@ -51,6 +51,7 @@ class Run:
     jobs: list[str] | None  # None leaves the choice to the suite
     sizes: list[str] | None
     peers_are_named: bool = False  # by the user; else they are those that belong on the device
+    on_photos: bool = False
     _bandwidths: dict[int, float | Missing] = field(default_factory=dict)
 
     @property
@@ -61,8 +62,11 @@ class Run:
     def on_cuda(self) -> bool:
         return self.device.startswith("cuda")
 
+    def entry(self, name: str, threads: int | None = None) -> Entry:
+        return Entry(name, self.device, threads or self.threads[-1], self.on_photos)
+
     def ours(self, threads: int | None = None) -> Entry:
-        return Entry(OURS, self.device, threads or self.threads[-1])
+        return self.entry(OURS, threads)
 
     def chosen(self, jobs: Iterable[Job]) -> list[Job]:
         return [job for job in jobs if self.jobs is None or job.key in self.jobs]
@@ -80,7 +84,7 @@ class Run:
         """With our time, and our share of the copy's bandwidth."""
         entry = self.ours(threads)
         row = self.row(case.job.name, case.size.name, threads)
-        bandwidth = self.bandwidth(entry.threads)
+        bandwidth = None if self.on_photos else self.bandwidth(entry.threads)
         result = self.team.measure(entry, case)
         row.set_ours(result, self.team.effort)
         if isinstance(result, Timing) and isinstance(bandwidth, float) and not case.job.in_place:

@@ -1,5 +1,6 @@
 """What the sweep times. A row is an expression, and a case is a row on one format at one size."""
 
+import functools
 import math
 import re
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..data import Array
+from ..geometry import rotation
 
 # Each format's type, its channels, and whether it is planar.
 FORMATS = {
@@ -31,8 +33,10 @@ PACKED, UNPACKED = "u8 rgb u16 f32", "u8 u16 f32 planar"
 BY_TYPE = {"u8": BYTES, "u16": "u16", "f32": FLOATS}
 
 SIZES = {"224": (224, 224), "1080p": (1919, 1080), "4K": (3840, 2160)}
-INPUT_NAMES = ("a", "b", "c", "d", "m", "uv", "row", "column", "pixel")
+INPUT_NAMES = ("a", "b", "c", "d", "m", "uv", "u", "v", "row", "column", "pixel", "half")
+MAP_NAMES = ("map_x", "map_y")
 BATCH = 8
+DEGREES = 17
 
 
 def numpy_type(name: str) -> np.dtype[Any]:
@@ -62,7 +66,8 @@ class Image:
 @dataclass(frozen=True)
 class Row:
     """In the expression, `a` to `d` are images of the format, `row`, `column` and `pixel` are
-    that much of one, `m` is a bool mask, and `uv` is the chroma of an NV12 frame. The lists and the
+    that much of one, `half` is one of half the size, `m` is a bool mask, `uv`, `u` and `v` are the
+    chroma of a video frame, and `map_x` and `map_y` are the positions of `lens`. The lists and the
     capital names are those of `Case`."""
 
     name: str
@@ -72,6 +77,7 @@ class Row:
     even: bool = False  # an odd width is rounded up
     halved: bool = False  # the input has half the width and height, so the size is the output's
     batched: bool = False  # the rows of the size are shared among BATCH images
+    paired: bool = False  # a grey format has two channels instead
     is_chain: bool = False
 
     def uses(self, name: str) -> bool:
@@ -111,26 +117,35 @@ class Case:
         type_name, channels, planar = FORMATS[self.format]
         width, height = (self.numbers[side] // (2 if self.row.halved else 1) for side in "wh")
         batch = BATCH if self.row.batched else 1
+        channels = 2 if self.row.paired and channels == 1 else channels
         image = Image(type_name, width, height // batch, channels, planar, batch)
+        chroma = Image("u8", math.ceil(width / 2), math.ceil(height / 2))
         special = {
             "row": replace(image, height=1),
             "column": replace(image, width=1),
             "pixel": replace(image, width=1, height=1),
             "m": replace(image, type="bool", channels=1, planar=False),
-            "uv": Image("u8", math.ceil(width / 2), math.ceil(height / 2), 2),
+            "half": replace(image, width=width // 2, height=height // 2),
+            "uv": replace(chroma, channels=2),
+            "u": chroma,
+            "v": chroma,
+            **dict.fromkeys(MAP_NAMES, Image("f32", width, height)),
         }
-        return {name: special.get(name, image) for name in INPUT_NAMES if self.row.uses(name)}
+        names = (name for name in INPUT_NAMES + MAP_NAMES if self.row.uses(name))
+        return {name: special.get(name, image) for name in names}
 
     @property
     def lists(self) -> dict[str, Array]:
         """A look-up `table` of bytes, 16 `boxes` of (x, y, width, height) inside the image, a
-        `kernel` of 5×5 that is neither separable nor symmetric, and a `matrix` of three columns."""
+        `kernel` of 5×5 that is neither separable nor symmetric, a `matrix` of three columns, the
+        `owners` of the boxes in a batch, and two transforms, from output to input, that look only
+        inside the image: `affine` and `perspective`."""
         lists = {}
+        width, height = self.inputs["a"].width, self.inputs["a"].height
         if self.row.uses("table"):
             entries = 65536 if self.format == "u16" else 256
             lists["table"] = np.random.default_rng(1).integers(0, 256, entries, np.uint8)
         if self.row.uses("boxes"):
-            width, height = self.numbers["w"], self.numbers["h"]
             shares = np.random.default_rng(2).uniform(0.1, [0.6, 0.6, 0.3, 0.3], (16, 4))
             lists["boxes"] = (shares * [width, height, width, height]).astype(np.int32)
         if self.row.uses("kernel"):
@@ -138,7 +153,23 @@ class Case:
         if self.row.uses("matrix"):
             shape = FORMATS[self.format][1], 3
             lists["matrix"] = np.random.default_rng(4).random(shape, np.float32)
+        if self.row.uses("owners"):
+            lists["owners"] = np.arange(16, dtype=np.int32) % BATCH
+        if self.row.uses("affine"):
+            lists["affine"] = rotation(0.2, width, height, scale=0.7)
+        if self.row.uses("perspective"):
+            tilt = [0.05 / width, 0.05 / height, 1]
+            lists["perspective"] = np.vstack([rotation(0.2, width, height, scale=0.7), tilt])
         return lists
+
+
+@functools.cache
+def lens(width: int, height: int) -> dict[str, Array]:
+    """The positions that undo a barrel distortion. All are inside the image."""
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
+    gain = 0.99 - 0.06 * (x * x + y * y)
+    maps = (x * gain + 1) * ((width - 1) / 2), (y * gain + 1) * ((height - 1) / 2)
+    return {name: each.astype(np.float32) for name, each in zip(MAP_NAMES, maps, strict=True)}
 
 
 def disc(radius: int) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..data import ALIGNMENT, Array, bf16_bits
 from ..library import Device, View
-from .cases import Case, Image, numpy_type
+from .cases import MAP_NAMES, Case, Image, lens, numpy_type
 
 PERIOD = 1_000_003  # samples after which a pool repeats: a prime, so that no two inputs are alike
 BLOCK_BYTES = 2**28
@@ -106,6 +106,7 @@ class Memory:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._pools: dict[tuple[str, str], View] = {}
+        self._maps: dict[tuple[str, Image], Buffer] = {}
         self._blocks: list[View] = []
         self._used: list[int] = []
 
@@ -120,9 +121,17 @@ class Memory:
             self.device.repeat(pool, tile.nbytes, size)
         return pool
 
+    def _map(self, name: str, image: Image) -> Buffer:
+        """All slots share it, as the frames of a camera do."""
+        if (name, image) not in self._maps:
+            block = self.device.upload(lens(image.width, image.height)[name])
+            self._maps[name, image] = Buffer(image, block, 0)
+        return self._maps[name, image]
+
     def inputs(self, case: Case, slots: int) -> list[dict[str, Buffer]]:
         """The case's images for each slot. Those of the first slot do not depend on `slots`."""
         images = case.inputs
+        maps = {name: self._map(name, images.pop(name)) for name in MAP_NAMES if name in images}
         starts = np.cumsum([0, *(_aligned(image.bytes) for image in images.values())]).tolist()
         rotation: list[dict[str, Buffer]] = [{} for _ in range(slots)]
         for (name, image), start in zip(images.items(), starts, strict=False):
@@ -130,7 +139,7 @@ class Memory:
             pool = self.pool(image.type, content, starts[-1] * slots)
             for slot, buffers in enumerate(rotation):
                 buffers[name] = Buffer(image, pool, slot * starts[-1] + start)
-        return rotation
+        return [buffers | maps for buffers in rotation]
 
     def new(self, image: Image) -> Buffer:
         """An image that lasts until `reset`."""

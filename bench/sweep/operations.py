@@ -5,11 +5,11 @@ and a test holds it to that. Further rows time its other everyday uses. Their na
 operation's name and a dot.
 """
 
-from .cases import ALL, BYTES, COLOUR, EVERY, FLOATS, GREY, INTEGERS, MANY, Row
+from .cases import ALL, BYTES, COLOUR, DEGREES, EVERY, FLOATS, GREY, INTEGERS, MANY, Row
 
 _ON_ONE_IMAGE = """neg abs square sqrt log floor ceil round gray rgb rgba flip_x flip_y coord_x
-    coord_y stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf rms min max
-    argmin argmax median pyr_down laplacian sin cos sign"""
+    coord_y transpose rot90 stats count count_nan count_inf count_nonzero sum mean std l1 l2 linf
+    rms min max argmin argmax median pyr_down laplacian sin cos sign"""
 _ON_TWO_IMAGES = "add sub mul div absdiff minimum maximum lt le gt ge eq ne stack atan2 hypot"
 
 # The rows that reduce along an axis, each with its statistic and that axis.
@@ -86,6 +86,9 @@ OPERATIONS = [
     Row("merge.three", "merge(a, b, c)", GREY),
     Row("colormap", "colormap(a, 0, 255)", GREY),
     Row("from_nv12", 'from_nv12(a, uv, "bt601", "limited")', "u8", even=True),
+    Row("from_i420", 'from_i420(a, u, v, "bt601", "limited")', "u8", even=True),
+    Row("from_yuyv", 'from_yuyv(a, "bt601", "limited")', "u8", even=True, paired=True),
+    Row("demosaic", 'demosaic(a, "rggb")', "u8 u16", even=True),
     # Pixels as vectors
     Row("softmax", "softmax(a)", EVERY, content="small"),
     Row("matmul", "matmul(a, matrix)", EVERY),
@@ -97,6 +100,8 @@ OPERATIONS = [
     Row("slice.x", 'slice(a, "x", 0, HALF_W, step=2)'),
     Row("slice.channels", 'slice(a, "channels", 2, 8)', MANY),
     Row("crop", "crop(a, 9, 9, W - 18, H - 18)"),
+    Row("center_crop", "center_crop(a, W - 18, H - 18)"),
+    Row("rot90.twice", "rot90(a, 2)"),
     Row("shift", "shift(a, 3, 2, fill=0)"),
     Row("shift.wrap", 'shift(a, 3, 2, border="wrap")'),
     Row("pad", "pad(a, 8, 8, 8, 8)"),
@@ -109,9 +114,27 @@ OPERATIONS = [
     Row("resize.linear_up", "resize(a, W, H)", halved=True),
     Row("resize.cubic_up", 'resize(a, W, H, method="cubic")', halved=True),
     Row("resize.lanczos_up", 'resize(a, W, H, method="lanczos")', halved=True),
+    Row("resize.shorter", "resize(a, shorter=H // 3)"),
+    Row("batch", "batch([a, half]).resize(100, 100)"),
     Row("letterbox", "letterbox(a, 640, 640, fill=114)"),
+    Row("letterbox.cubic", 'letterbox(a, 640, 640, fill=114, method="cubic")'),
     Row("letterbox_map", "scale, left, top = letterbox_map(a, 640, 640); a * scale"),
     Row("crop_resize", "crop_resize(a, boxes, 112, 112)"),
+    Row("crop_resize.cubic", 'crop_resize(a, boxes, 112, 112, method="cubic")'),
+    Row("crop_resize.antialias", "crop_resize(a, boxes, 112, 112, antialias=True)"),
+    Row("crop_resize.isolate", "crop_resize(a, boxes, 112, 112, antialias=True, isolate=True)"),
+    Row("crop_resize.index", "crop_resize(a, boxes, 112, 112, index=owners)", batched=True),
+    Row("remap", "remap(a, map_x, map_y)"),
+    Row("remap.nearest", 'remap(a, map_x, map_y, method="nearest")'),
+    Row("remap.cubic", 'remap(a, map_x, map_y, method="cubic")'),
+    Row("warp", "warp(a, affine, inverse=True)"),
+    Row("warp.nearest", 'warp(a, affine, inverse=True, method="nearest")'),
+    Row("warp.cubic", 'warp(a, affine, inverse=True, method="cubic")'),
+    Row("warp.perspective", "warp(a, perspective, inverse=True)"),
+    Row("rotate", f"rotate(a, {DEGREES}, fill=0)"),
+    Row("rotate.reflect", f'rotate(a, {DEGREES}, border="reflect")'),
+    Row("rotate.expand", f"rotate(a, {DEGREES}, expand=True, fill=0)"),
+    Row("scatter", 'scatter(a, map_x, map_y, W, H, combine="max")'),
     # Filters
     Row("gaussian", "gaussian(a, 1)"),
     Row("gaussian.wide", "gaussian(a, 5)"),
@@ -132,6 +155,9 @@ OPERATIONS = [
     Row("fill_holes", "fill_holes(a, 2)", FLOATS, content="holes"),
     # Drawing
     Row("draw_rects", "draw_rects(a, boxes, 255)"),
+    Row("draw_rects.index", "draw_rects(a, boxes, 255, index=owners)", batched=True),
+    Row("noise", "noise(a, 7)"),
+    Row("noise.normal", 'noise(a, 7, kind="normal")'),
     # Statistics
     Row("count_in_range", "count_in_range(a, LO, HI)"),
     Row("fraction_below", "fraction_below(a, LO)"),

@@ -16,7 +16,9 @@ from bench.__main__ import SUITES, rows_of
 from bench.cases import Case, Size
 from bench.channels import BANDS, SEGMENTS
 from bench.filters import FAMILIES, FILTERS
+from bench.geometry import ON_PHOTOS, ROTATIONS
 from bench.peers.pixfuse import Pixfuse
+from bench.recipes import Crop
 from bench.report import Row
 from bench.suites import chains
 from bench.suites.run import Run
@@ -32,9 +34,9 @@ def bench(*arguments):
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
 
 
-def worker(name):
+def worker(name, on_photos=False):
     path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
-    return Worker(Entry(name, "cpu"), patience=120, environment={"PYTHONPATH": path})
+    return Worker(Entry(name, "cpu", 1, on_photos), patience=120, environment={"PYTHONPATH": path})
 
 
 def test_json_rows_name_absent_peers_and_checked_ones():
@@ -138,6 +140,71 @@ def test_the_peers_agree_on_many_channels(peer, module, count):
                     assert check.disagreement(case, digest, *reference) is None, way.key
                     compared += 1
     assert compared == count
+
+
+def count_agreements(cases, peers, on_photos=False):
+    """Of each peer's ways with ours. Any that differs fails the test."""
+    with worker("pixfuse", on_photos) as ours:
+        digests = [ours.call(digest_of, case)[0] for case in cases]
+    counts = dict.fromkeys(peers, 0)
+    for peer in peers:
+        with worker(peer, on_photos) as theirs:
+            for case, digest in zip(cases, digests, strict=True):
+                for way in case.ways:
+                    if (reference := theirs.call(digest_of, way)) != Missing("unsupported"):
+                        difference = check.disagreement(case, digest, *reference)
+                        assert difference is None, (peer, case.job.name, way.way)
+                        counts[peer] += 1
+    return counts
+
+
+def test_the_peers_agree_on_rotations():
+    if not importlib.util.find_spec("cv2") or not importlib.util.find_spec("torch"):
+        pytest.skip("needs OpenCV and PyTorch")
+    cases = [Case(job, jobs.SMALL) for job in ROTATIONS]
+    assert count_agreements(cases, ["OpenCV", "PyTorch"]) == {"OpenCV": 2, "PyTorch": 4}
+
+
+def test_the_peers_follow_each_recipe_as_we_do():
+    if not importlib.util.find_spec("cv2") or not importlib.util.find_spec("torchvision"):
+        pytest.skip("needs OpenCV and torchvision")
+    cases = [Case(job, replace(job.sizes[0], batch=3)) for job in ON_PHOTOS]
+    counts = count_agreements(cases, ["OpenCV", "torchvision"], on_photos=True)
+    assert counts == {"OpenCV": 6, "torchvision": 12}
+
+
+def sizes_of_calls(contestant, case):
+    with contestant.loaded(case, slots=2):
+        return [tuple(photo.shape for photo in photos) for photos in contestant.lists]
+
+
+def test_no_two_calls_get_the_same_sizes():
+    if not importlib.util.find_spec("cv2"):
+        pytest.skip("needs OpenCV")
+    with worker("OpenCV", on_photos=True) as peer:
+        calls = peer.call(sizes_of_calls, Case(ON_PHOTOS[1], Size("", 50, 40, 16)))
+    assert len(set(calls)) == len(calls)
+    assert {sizes.count((4320, 7680, 3)) for sizes in calls} == {1}
+
+
+def test_the_peers_boxes_have_torchvisions_distribution():
+    v2 = pytest.importorskip("torchvision.transforms.v2")
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    photo, transform = torch.empty(3, 300, 625), v2.RandomResizedCrop(224)
+    drawn = (transform.make_params([photo]) for _ in range(2000))
+    theirs = [[box[name] for name in ("top", "left", "height", "width")] for box in drawn]
+    ours = Crop(224).boxes(np.full((2000, 2), (300, 625)), np.random.default_rng(0))
+    ours[:, 2:] -= ours[:, :2]
+    assert np.allclose(ours.mean(0), np.mean(theirs, 0), rtol=0.1)
+
+
+@pytest.mark.parametrize(("launches", "met"), [(4, True), (5, False), (None, None)])
+def test_augment_must_keep_to_four_launches(launches, met):
+    figures = {"launches": launches} if launches else {}
+    row = Row("augment", "×256", "cuda", ours_us=100, peers_us={"CV-CUDA": 500}, figures=figures)
+    targets.judge(row)
+    assert row.met is met
 
 
 @pytest.mark.parametrize("job", SEGMENTS, ids=lambda job: job.key)

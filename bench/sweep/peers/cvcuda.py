@@ -10,12 +10,26 @@ from ...data import Array
 from ...filters import bell
 from ...library import View
 from ...peers.contestant import Absent
-from ..cases import ALL, BY_TYPE, BYTES, FLOATS, GREY, PACKED, UNPACKED, Case, Image, letterbox_size
+from ..cases import (
+    ALL,
+    BY_TYPE,
+    BYTES,
+    FLOATS,
+    GREY,
+    PACKED,
+    UNPACKED,
+    Case,
+    Image,
+    lens,
+    letterbox_size,
+)
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, CudaArray
-from .library import Library, Way, flat, whole
+from .library import SHARPER, Library, Way, flat, turning_back, whole
 
-UPSIDE_DOWN, MIRRORED = 0, 1
+UPSIDE_DOWN, MIRRORED, BOTH_WAYS = 0, 1, -1
+BLACK = np.zeros(4, np.float32)
+OWN_GRID = "it samples at other positions"
 NV12_NOTE = "it raises Y below 16 to 16"
 
 
@@ -84,6 +98,37 @@ def _letterbox(a: Any, out: Any, w: int, h: int) -> None:
     _pad(small, out, 114, (640 - height) // 2, 0)
 
 
+def _from_yuyv(a: Any, out: Any) -> None:
+    pairs = a.reshape((1, a.shape[1], 2 * a.shape[2], 1), "NHWC")
+    cvcuda.cvtcolor_into(out, pairs, ColorConversion.YUV2RGB_YUYV)
+
+
+def _remapping(method: Any, note: str = "") -> Way:
+    return whole(
+        lambda a, out, positions: cvcuda.remap_into(
+            out, a, positions, method, Interp.NEAREST, cvcuda.Remap.ABSOLUTE
+        ),
+        note=note,
+    )
+
+
+def _warp(a: Any, back: Array, out: Any, method: Any, border: Any = Border.CONSTANT) -> None:
+    call = cvcuda.warp_affine_into if len(back) == 2 else cvcuda.warp_perspective_into
+    flags = method | Interp.WARP_INVERSE_MAP
+    call(out, a, back.astype(np.float32), flags, border_mode=border, border_value=BLACK)
+
+
+def _warping(method: Any, note: str = "") -> Way:
+    return whole(lambda a, affine, out: _warp(a, affine, out, method), note=note)
+
+
+def _rotating(border: Any) -> Way:
+    def rotate(a: Any, out: Any, w: int, h: int) -> None:
+        _warp(a, turning_back(w, h, out.shape[2], out.shape[1]), out, Interp.LINEAR, border)
+
+    return whole(rotate)
+
+
 def _to_model(a: Any, out: Any, order: Any = cvcuda.ChannelManip.NO_OP) -> None:
     size = out.shape[2], out.shape[1]
     cvcuda.resize_crop_convert_reformat_into(
@@ -148,10 +193,17 @@ WAYS = {
     "merge.three": [whole(lambda a, b, c, out: cvcuda.merge_into(out, [a, b, c]))],
     "from_nv12": [
         whole(
-            lambda nv12, out: cvcuda.cvtcolor_into(out, nv12, ColorConversion.YUV2RGB_NV12),
+            lambda surface, out: cvcuda.cvtcolor_into(out, surface, ColorConversion.YUV2RGB_NV12),
             note=NV12_NOTE,
         )
     ],
+    "from_i420": [
+        whole(
+            lambda surface, out: cvcuda.cvtcolor_into(out, surface, ColorConversion.YUV2RGB_I420),
+            note=NV12_NOTE,
+        )
+    ],
+    "from_yuyv": [whole(_from_yuyv, note=NV12_NOTE)],
     # Geometry
     "crop": [whole(_crop)],
     "flip_x": [whole(lambda a, out: cvcuda.flip_into(out, a, MIRRORED))],
@@ -167,14 +219,29 @@ WAYS = {
         ),
     ],
     "resize.linear": [_resize(Interp.LINEAR)],
-    "resize.nearest": [_resize(Interp.NEAREST, "it samples at other positions")],
+    "resize.nearest": [_resize(Interp.NEAREST, OWN_GRID)],
     "resize.area": [_resize(Interp.AREA), _resize(Interp.LINEAR)],
     "resize.linear_up": [_resize(Interp.LINEAR), _filtered_resize(Interp.LINEAR)],
     "resize.cubic_up": [
-        _resize(Interp.CUBIC, "its cubic is sharper than Catmull-Rom"),
+        _resize(Interp.CUBIC, SHARPER),
         _filtered_resize(Interp.CUBIC),
     ],
     "resize.lanczos_up": [_filtered_resize(Interp.LANCZOS)],
+    "resize.shorter": [_filtered_resize(Interp.LINEAR, antialias=True)],
+    "center_crop": [whole(_crop)],
+    "rot90.twice": [whole(lambda a, out: cvcuda.flip_into(out, a, BOTH_WAYS))],
+    "remap": [_remapping(Interp.LINEAR)],
+    "remap.nearest": [_remapping(Interp.NEAREST, OWN_GRID)],
+    "remap.cubic": [_remapping(Interp.CUBIC, SHARPER)],
+    "warp": [_warping(Interp.LINEAR)],
+    "warp.nearest": [_warping(Interp.NEAREST, OWN_GRID)],
+    "warp.cubic": [_warping(Interp.CUBIC, SHARPER)],
+    "warp.perspective": [
+        whole(lambda a, perspective, out: _warp(a, perspective, out, Interp.LINEAR))
+    ],
+    "rotate": [_rotating(Border.CONSTANT)],
+    "rotate.reflect": [_rotating(Border.REFLECT101)],
+    "rotate.expand": [_rotating(Border.CONSTANT)],
     "letterbox": [whole(_letterbox)],
     # Filters
     "gaussian": [_gaussian(1)],
@@ -213,8 +280,8 @@ WAYS = {
     "chain.augment": [whole(_augment)],
     "chain.video_frame": [
         whole(
-            lambda nv12, out, t1: _to_model(
-                cvcuda.cvtcolor_into(t1, nv12, ColorConversion.YUV2RGB_NV12), out
+            lambda surface, out, t1: _to_model(
+                cvcuda.cvtcolor_into(t1, surface, ColorConversion.YUV2RGB_NV12), out
             ),
             note=NV12_NOTE,
             temporaries="u8x3",
@@ -254,7 +321,11 @@ class CvCuda(Library):
         return self._tensor(plane, "NHWC", shape=shape, strides=strides)
 
     def constants(self, case: Case) -> dict[str, Any]:
-        constants = {}
+        constants: dict[str, Any] = case.lists
+        if case.row.name.startswith("remap"):
+            image = Image("f32", case.numbers["w"], case.numbers["h"], 2)
+            positions = np.stack(list(lens(image.width, image.height).values()), 2)
+            constants["positions"] = self.wrap(self.memory.upload(positions, image))
         for name, number in (("levels", case.numbers["lo"]), ("whites", 255)):
             buffer = self.memory.upload(np.array([number], np.float64), Image("f64", 1, 1))
             constants[name] = self._tensor(buffer, "N", shape=(1,), strides=(8,))

@@ -2,17 +2,18 @@
 
 A way is a function whose parameters say by their names what it wants:
 
-- `a`, `b`, `c`, `d`, `m`, `uv`, `row`, `column` and `pixel` are the case's images;
-- `table`, `boxes`, `kernel` and `matrix` are its lists;
+- `a`, `b` and the other names of `Row` are the case's images;
+- `table`, `boxes` and the other names of `Case.lists` are its lists;
 - `out` is a preallocated output, and a way without it returns its result;
 - `w`, `h`, `lo` and `hi` are the case's numbers;
 - `t1`, `t2` and so on are preallocated temporaries, of the types that the way lists;
-- `nv12` is `a` and `uv` as one surface;
+- `surface` is `a` and its chroma as one image;
 - any other name is one of the library's `constants`.
 """
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
@@ -20,11 +21,15 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ...data import Array
-from ..cases import ALL, BATCH, Case, Image
+from ...geometry import rotation
+from ..cases import ALL, BATCH, DEGREES, Case, Image
 from ..memory import Buffer, sampled_rows
 from ..runner import Loop, Runner, in_turn
 
 Function = Callable[..., Any]
+
+SHARPER = "its cubic is sharper than Catmull-Rom"
+BY_AREA = "it antialiases with a box, not a triangle"
 
 # How a way sees images. "whole": as they are. "planes": a planar image takes a call for each plane.
 # "flat": all samples as one channel. "channels": any image takes a call for each channel.
@@ -59,6 +64,14 @@ def along(a: Any, axis: str) -> tuple[Any, int]:
     if axis == "batch":
         return a.reshape(BATCH, -1, *a.shape[1:]), 0
     return a, ("y", "x", "channels").index(axis)
+
+
+@functools.cache
+def turning_back(width: int, height: int, out_width: int, out_height: int) -> Array:
+    """The matrix of the rows of `rotate`, from output to input."""
+    matrix = rotation(-math.radians(DEGREES), out_width, out_height)
+    matrix[:, 2] += (width - out_width) / 2, (height - out_height) / 2
+    return matrix
 
 
 class Library(Runner):
@@ -96,10 +109,10 @@ class Library(Runner):
             temporary = self.memory.new(replace(like, channels=int(count or like.channels)))
             for buffers in rotation:
                 buffers[f"t{index}"] = temporary
-        if "nv12" in names:  # every size here leaves no gap between the two planes
+        if "surface" in names:  # every size here leaves no gap between the planes
             surface = replace(case.inputs["a"], height=case.inputs["a"].height * 3 // 2)
             for buffers in rotation:
-                buffers["nv12"] = replace(buffers["a"], image=surface)
+                buffers["surface"] = replace(buffers["a"], image=surface)
         if output and "out" in names:
             type_name = chosen.type or self.types.get(output.type, output.type)
             for buffers in rotation:

@@ -28,14 +28,16 @@ from ..cases import (
 )
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer
-from .library import Function, Library, Way, flat, on, planes, whole
-from .npp_calls import Calls, Found, Pair, Pixels, Rect
+from .library import BY_AREA, Function, Library, Way, flat, on, planes, turning_back, whole
+from .npp_calls import Calls, Found, Pair, Pixels
 
 LESS, LESS_EQUAL, EQUAL, GREATER_EQUAL, GREATER = range(5)
 NEAREST, LINEAR, CUBIC, SUPER, LANCZOS = 1, 2, 4, 8, 16
-UPSIDE_DOWN, MIRRORED = 0, 1
+UPSIDE_DOWN, MIRRORED, BOTH_WAYS = 0, 1, 2
+CATMULL_ROM, RGGB = 6, 1
 TIES_TO_EVEN, REPLICATE, MASK_3X3 = 0, 2, 200
 OWN_GRID = "it samples at other positions"
+OWN_CUBIC = "it has another cubic"
 OWN_BORDER = "it repeats the border"
 # What the filters take from device memory. A kernel is in reverse order, as for a convolution.
 WEIGHTS: dict[str, Array] = {
@@ -154,8 +156,7 @@ def _pad(npp: Calls, a: Pixels, out: Pixels, top: int, left: int) -> None:
 
 
 def _resize(npp: Calls, a: Pixels, out: Pixels, method: int) -> Pixels:
-    whole_input, whole_output = Rect(0, 0, a.width, a.height), Rect(0, 0, out.width, out.height)
-    npp(f"Resize_{a.suffix}R", a, a.size, whole_input, out, out.size, whole_output, method)
+    npp(f"Resize_{a.suffix}R", a, a.size, a.area, out, out.size, out.area, method)
     return out
 
 
@@ -167,6 +168,39 @@ def _letterbox(npp: Calls, a: Pixels, out: Pixels, w: int, h: int) -> None:
     width, height = letterbox_size(w, h)
     _set(npp, out, 114)
     _resize(npp, a, out.part(0, (640 - height) // 2, width, height), LINEAR)
+
+
+def _source(a: Pixels) -> tuple[object, ...]:
+    """The calls that look an image up at positions take its size before its step."""
+    return c_void_p(a.address), a.size, a.step, a.area
+
+
+def _remapping(method: int, note: str = "") -> Way:
+    def remap(npp: Calls, a: Pixels, map_x: Pixels, map_y: Pixels, out: Pixels) -> None:
+        npp(f"Remap_{a.suffix}R", *_source(a), map_x, map_y, out, out.size, method)
+
+    return planes(remap, note=note)
+
+
+def _warp(npp: Calls, a: Pixels, back: Array, out: Pixels, method: int = LINEAR) -> None:
+    name = "WarpAffineBack" if len(back) == 2 else "WarpPerspectiveBack"
+    matrix = c_void_p(back.ctypes.data)
+    npp(f"{name}_{a.suffix}R", *_source(a), out, out.area, matrix, method)
+
+
+def _warping(method: int, note: str = "") -> Way:
+    return planes(lambda npp, a, affine, out: _warp(npp, a, affine, out, method), note=note)
+
+
+def _rotate(npp: Calls, a: Pixels, out: Pixels) -> None:
+    """A warp leaves the pixels that look outside the image as they were."""
+    _set(npp, out, 0)
+    _warp(npp, a, turning_back(a.width, a.height, out.width, out.height), out)
+
+
+def _i420(npp: Calls, a: Pixels, u: Pixels, v: Pixels, out: Pixels) -> None:
+    addresses = (c_void_p * 3)(a.address, u.address, v.address)
+    npp("YCbCr420ToRGB_8u_P3C3R", addresses, (c_int * 3)(a.step, u.step, v.step), out, a.size)
 
 
 def _filter(npp: Calls, name: str, a: Pixels, out: Pixels, *settings: object) -> Pixels:
@@ -522,6 +556,14 @@ WAYS = {
     "from_nv12": [whole(_nv12, note="it takes the full range")],
     # Pixels as vectors
     "matmul": [whole(_twist_planes, "planar")],
+    "from_i420": [whole(_i420)],
+    "from_yuyv": [_plain("YCbCr422ToRGB_8u_C2C3R", "u8")],
+    "demosaic": [
+        whole(
+            lambda npp, a, out: npp(f"CFAToRGB_{a.kind}_C1C3R", a, a.size, a.area, out, RGGB, 0),
+            note="it follows the edges in green",
+        )
+    ],
     # Geometry
     "slice": [planes(_even_rows)],
     "crop": [planes(lambda npp, a, out: _copy(npp, a.part(9, 9, out.width, out.height), out))],
@@ -538,13 +580,28 @@ WAYS = {
             )
         )
     ],
-    "resize": [_resizing(SUPER, "it antialiases with a box, not a triangle")],
+    "resize": [_resizing(SUPER, BY_AREA)],
     "resize.linear": [_resizing(LINEAR)],
     "resize.nearest": [_resizing(NEAREST)],
     "resize.area": [_resizing(SUPER)],
     "resize.linear_up": [_resizing(LINEAR)],
     "resize.cubic_up": [_resizing(CUBIC)],
     "resize.lanczos_up": [_resizing(LANCZOS)],
+    "resize.shorter": [_resizing(SUPER, BY_AREA)],
+    "center_crop": [
+        planes(lambda npp, a, out: _copy(npp, a.part(9, 9, out.width, out.height), out))
+    ],
+    "transpose": [planes(lambda npp, a, out: npp(f"Transpose_{a.suffix}R", a, out, a.size))],
+    "rot90.twice": [planes(lambda npp, a, out: _flip(npp, a, out, BOTH_WAYS))],
+    "remap": [_remapping(LINEAR)],
+    "remap.nearest": [_remapping(NEAREST, OWN_GRID)],
+    "remap.cubic": [_remapping(CUBIC, OWN_CUBIC), _remapping(CATMULL_ROM, OWN_CUBIC)],
+    "warp": [_warping(LINEAR)],
+    "warp.nearest": [_warping(NEAREST, OWN_GRID)],
+    "warp.cubic": [_warping(CUBIC, OWN_CUBIC)],
+    "warp.perspective": [planes(lambda npp, a, perspective, out: _warp(npp, a, perspective, out))],
+    "rotate": [planes(_rotate)],
+    "rotate.expand": [planes(_rotate)],
     "letterbox": [planes(_letterbox, note=OWN_GRID)],
     # Filters
     "gaussian": [
@@ -698,6 +755,8 @@ class Npp(Library):
         arrays = case.lists | WEIGHTS | {"gamma": gamma}
         if "kernel" in arrays:
             arrays["flipped"] = np.flip(arrays["kernel"]).copy()
+        for name in {"affine", "perspective"} & arrays.keys():  # these stay in host memory
+            constants[name] = arrays.pop(name)
         if "matrix" in arrays:  # a twist is in host memory, and has a column of offsets
             twist = np.pad(arrays.pop("matrix").T, ((0, 0), (0, 1)))
             constants["twist"] = (c_float * twist.size)(*twist.ravel())

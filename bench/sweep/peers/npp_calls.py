@@ -80,6 +80,10 @@ class Pixels:
     def size(self) -> Pair:
         return Pair(self.width, self.height)
 
+    @property
+    def area(self) -> Rect:
+        return Rect(0, 0, self.width, self.height)
+
     def part(self, x: int, y: int, width: int, height: int) -> "Pixels":
         address = self.address + y * self.step + x * (self.step // self.width)
         return replace(self, address=address, width=width, height=height)

@@ -13,6 +13,7 @@ from ..operations import ALONG_AXES
 from .library import Function, Library, Way, along, channels, flat, on, planes, whole
 
 F32 = np.float32
+RANDOM = np.random.Generator(np.random.SFC64(7))  # its quickest
 LUMA = np.array([0.299, 0.587, 0.114], F32)
 IN_F32 = "sums in f32"
 
@@ -64,6 +65,15 @@ def _quantiles(a: Array, shares: list[float]) -> list[Any]:
 
 def _shift(a: Array, out: Array) -> None:
     out[:2], out[:, :3], out[2:, 3:] = 0, 0, a[:-2, :-3]
+
+
+def _scatter(a: Array, map_x: Array, map_y: Array, out: Array, w: int) -> None:
+    """It need not check the positions, which are all inside."""
+    places = ((map_y + F32(0.5)).astype(np.intp) * w + (map_x + F32(0.5)).astype(np.intp)).ravel()
+    out.fill(np.nan if out.dtype == F32 else 0)
+    greater = np.fmax if out.dtype == F32 else np.maximum
+    for channel in range(a.shape[2]):
+        greater.at(out.reshape(len(places), -1)[:, channel], places, a[..., channel].ravel())
 
 
 def _roll(a: Array, out: Array) -> None:
@@ -282,6 +292,11 @@ WAYS = {
     "slice.x": [whole(lambda a, out: np.copyto(out, a[:, :-1:2]))],
     "slice.channels": [whole(lambda a, out: np.copyto(out, a[..., 2:10]), MANY)],
     "crop": [whole(lambda a, out: np.copyto(out, a[9:-9, 9:-9]))],
+    "center_crop": [whole(lambda a, out: np.copyto(out, a[9:-9, 9:-9]))],
+    "transpose": [planes(lambda a, out: np.copyto(out, a.swapaxes(0, 1)), UNPACKED)],
+    "scatter": [planes(_scatter)],
+    "noise": [flat(lambda out: RANDOM.random(dtype=F32, out=out), checked=False)],
+    "noise.normal": [flat(lambda out: RANDOM.standard_normal(dtype=F32, out=out), checked=False)],
     "flip_y": [whole(lambda a, out: np.copyto(out, a[::-1]))],
     "coord_x": [whole(lambda out, w: np.copyto(out, np.arange(w, dtype=np.int32)[:, None]))],
     "coord_y": [whole(lambda out, h: np.copyto(out, np.arange(h, dtype=np.int32)[:, None, None]))],

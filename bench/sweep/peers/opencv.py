@@ -26,7 +26,7 @@ from ..cases import (
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, HostArray
 from ..operations import ALONG_AXES
-from .library import Library, Way, channels, flat, on, planes, whole
+from .library import BY_AREA, SHARPER, Library, Way, channels, flat, on, planes, turning_back, whole
 
 DEPTHS = {
     np.dtype(np.uint8): cv2.CV_8U,
@@ -38,6 +38,9 @@ DEPTHS = {
 ZERO = cv2.BORDER_CONSTANT
 SQUARE = np.ones((5, 5), np.uint8)
 OWN_LEVELS = "it spreads the levels by another rule"
+DARK_Y = "it raises Y below 16 to 16"
+IN_BOX = "it clamps to the box, not to the image"
+OWN_EDGE = "it copies the pixels next to the edge"
 LEVELS = np.arange(256)
 TURBO = cv2.applyColorMap(LEVELS.astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1].copy()
 NORMALISING = np.column_stack([np.diag(1 / 255 / np.array(DEVIATION)), -np.divide(MEAN, DEVIATION)])
@@ -112,16 +115,55 @@ def _mask(a: Array, m: Array, out: Array) -> None:
     cv2.copyTo(a, m, out)
 
 
-def _letterbox(a: Array, out: Array, w: int, h: int) -> None:
+def _letterbox(a: Array, out: Array, w: int, h: int, method: int) -> None:
     width, height = letterbox_size(w, h)
     top = (640 - height) // 2
     out[:top] = out[top + height :] = 114
-    cv2.resize(a, (width, height), out[top : top + height])
+    cv2.resize(a, (width, height), out[top : top + height], 0, 0, method)
 
 
-def _crop_resize(a: Array, boxes: Array, out: Array) -> None:
-    for index, (x, y, width, height) in enumerate(boxes.tolist()):
-        cv2.resize(a[y : y + height, x : x + width], (112, 112), out[index * 112 :][:112])
+def _letterboxing(method: int, note: str = "") -> Way:
+    return planes(lambda a, out, w, h: _letterbox(a, out, w, h, method), note=note)
+
+
+def _resize_each(images: Sequence[Array], out: Array, method: int) -> None:
+    side = out.shape[1]
+    for index, image in enumerate(images):
+        cv2.resize(image, (side, side), out[index * side :][:side], 0, 0, method)
+
+
+def _crop_resize(a: Array, boxes: Array, out: Array, method: int = cv2.INTER_LINEAR) -> None:
+    _resize_each([a[y : y + h, x : x + w] for x, y, w, h in boxes.tolist()], out, method)
+
+
+def _cropping(method: int, note: str) -> Way:
+    return planes(lambda a, boxes, out: _crop_resize(a, boxes, out, method), note=note)
+
+
+def _in_batch(a: Array, boxes: Array, owners: Array) -> Array:
+    """The boxes, in a batch that is one tall image."""
+    moved: Array = boxes + np.outer(owners, [0, len(a) // BATCH, 0, 0])
+    return moved
+
+
+def _remapping(method: int, note: str = "") -> Way:
+    return planes(lambda a, map_x, map_y, out: cv2.remap(a, map_x, map_y, method, out), note=note)
+
+
+def _warp(a: Array, back: Array, out: Array, method: int, border: int = ZERO) -> Any:
+    call = cv2.warpAffine if len(back) == 2 else cv2.warpPerspective
+    return call(a, back, out.shape[1::-1], out, method | cv2.WARP_INVERSE_MAP, border)
+
+
+def _warping(method: int, note: str = "") -> Way:
+    return planes(lambda a, affine, out: _warp(a, affine, out, method), note=note)
+
+
+def _rotating(border: int) -> Way:
+    def rotate(a: Array, out: Array, w: int, h: int) -> Any:
+        return _warp(a, turning_back(w, h, *out.shape[1::-1]), out, cv2.INTER_LINEAR, border)
+
+    return planes(rotate)
 
 
 def _fill_holes(a: Array, out: Array, t1: Array) -> None:
@@ -329,24 +371,60 @@ WAYS = {
             temporaries="u8",
         ),
     ],
-    "from_nv12": [whole(lambda a, uv, out: _nv12(a, uv, out), note="it raises Y below 16 to 16")],
+    "from_nv12": [whole(lambda a, uv, out: _nv12(a, uv, out), note=DARK_Y)],
     # Pixels as vectors
     "matmul": [whole(lambda a, matrix, out: cv2.transform(a, matrix.T, out), "f32 hwc21")],
+    "from_i420": [
+        whole(lambda surface, out: cv2.cvtColor(surface, cv2.COLOR_YUV2RGB_I420, out), note=DARK_Y)
+    ],
+    "from_yuyv": [whole(lambda a, out: cv2.cvtColor(a, cv2.COLOR_YUV2RGB_YUYV, out), note=DARK_Y)],
+    "demosaic": [
+        whole(lambda a, out: cv2.cvtColor(a, cv2.COLOR_BayerRGGB2RGB, out), note=OWN_EDGE)
+    ],
     # Geometry
     "flip_x": [planes(lambda a, out: cv2.flip(a, 1, out))],
     "flip_y": [planes(lambda a, out: cv2.flip(a, 0, out))],
     "pad": [_padding(ZERO)],
     "pad.reflect": [_padding(cv2.BORDER_REFLECT_101)],
     "pad.replicate": [_padding(cv2.BORDER_REPLICATE)],
-    "resize": [_resize(cv2.INTER_AREA, "it antialiases with a box, not a triangle")],
+    "resize": [_resize(cv2.INTER_AREA, BY_AREA)],
     "resize.linear": [_resize(cv2.INTER_LINEAR)],
     "resize.nearest": [_resize(cv2.INTER_NEAREST)],
     "resize.area": [_resize(cv2.INTER_AREA)],
     "resize.linear_up": [_resize(cv2.INTER_LINEAR)],
-    "resize.cubic_up": [_resize(cv2.INTER_CUBIC, "its cubic is sharper than Catmull-Rom")],
+    "resize.cubic_up": [_resize(cv2.INTER_CUBIC, SHARPER)],
     "resize.lanczos_up": [_resize(cv2.INTER_LANCZOS4, "it has four lobes, not three")],
-    "letterbox": [planes(_letterbox)],
-    "crop_resize": [planes(_crop_resize, note="it clamps to the box, not to the image")],
+    "resize.shorter": [_resize(cv2.INTER_AREA, BY_AREA)],
+    "batch": [
+        planes(lambda a, half, out: _resize_each([a, half], out, cv2.INTER_AREA), note=BY_AREA)
+    ],
+    "letterbox": [_letterboxing(cv2.INTER_LINEAR)],
+    "letterbox.cubic": [_letterboxing(cv2.INTER_CUBIC, SHARPER)],
+    "crop_resize": [_cropping(cv2.INTER_LINEAR, IN_BOX)],
+    "crop_resize.cubic": [_cropping(cv2.INTER_CUBIC, SHARPER)],
+    "crop_resize.antialias": [_cropping(cv2.INTER_AREA, BY_AREA)],
+    "crop_resize.isolate": [_cropping(cv2.INTER_AREA, BY_AREA)],
+    "crop_resize.index": [
+        planes(
+            lambda a, boxes, owners, out: _crop_resize(a, _in_batch(a, boxes, owners), out),
+            note=IN_BOX,
+        )
+    ],
+    "transpose": [planes(lambda a, out: cv2.transpose(a, out))],
+    "rot90": [planes(lambda a, out: cv2.rotate(a, cv2.ROTATE_90_COUNTERCLOCKWISE, out))],
+    "rot90.twice": [planes(lambda a, out: cv2.flip(a, -1, out))],
+    "remap": [_remapping(cv2.INTER_LINEAR)],
+    "remap.nearest": [_remapping(cv2.INTER_NEAREST)],
+    "remap.cubic": [_remapping(cv2.INTER_CUBIC, SHARPER)],
+    "warp": [_warping(cv2.INTER_LINEAR)],
+    "warp.nearest": [_warping(cv2.INTER_NEAREST)],
+    "warp.cubic": [_warping(cv2.INTER_CUBIC, SHARPER)],
+    "warp.perspective": [
+        planes(lambda a, perspective, out: _warp(a, perspective, out, cv2.INTER_LINEAR))
+    ],
+    "rotate": [_rotating(ZERO)],
+    "rotate.reflect": [_rotating(cv2.BORDER_REFLECT_101)],
+    "rotate.expand": [_rotating(ZERO)],
     # Filters and drawing
     "gaussian": _gaussians(1),
     "gaussian.wide": _gaussians(5),
@@ -382,6 +460,11 @@ WAYS = {
     ],
     "fill_holes": [planes(_fill_holes, temporaries="f32")],
     "draw_rects": [planes(_draw_rects)],
+    "draw_rects.index": [
+        planes(lambda a, boxes, owners, out: _draw_rects(a, _in_batch(a, boxes, owners), out))
+    ],
+    "noise": [flat(lambda out: cv2.randu(out, 0, 1), checked=False)],
+    "noise.normal": [flat(lambda out: cv2.randn(out, 0, 1), checked=False)],
     # Statistics
     "stats": [channels(_stats)],
     "count_nonzero": [channels(lambda a: cv2.countNonZero(a))],
@@ -486,7 +569,7 @@ WAYS = {
     "chain.video_frame": [
         whole(
             lambda a, uv, out: _scale(_halve(_nv12(a, uv)), out, 1 / 255),
-            note="it raises Y below 16 to 16",
+            note=DARK_Y,
         )
     ],
     "chain.padded_input": [whole(_padded_input, temporaries="u8")],

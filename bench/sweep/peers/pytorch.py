@@ -28,6 +28,7 @@ from ..cases import (
     INTEGERS,
     MANY,
     MANY_PLANES,
+    PACKED,
     Case,
     disc,
     letterbox_size,
@@ -36,7 +37,7 @@ from ..chains import DEVIATION, MEAN
 from ..from_c import turbo
 from ..memory import Buffer, CudaArray, HostArray
 from ..operations import ALONG_AXES
-from .library import Function, Library, Way, along, channels, whole
+from .library import SHARPER, Function, Library, Way, along, channels, turning_back, whole
 
 PIXELS = (0, 1)  # the axes that a statistic reduces
 LUMA = 0.299, 0.587, 0.114
@@ -130,6 +131,33 @@ def _crop_resize(a: Tensor, boxes: Tensor, w: int, h: int) -> Tensor:
     grid = torch.stack(torch.broadcast_tensors(x[:, None, :], y[:, :, None]), 3)
     crops = functional.grid_sample(_nchw(a).float(), grid.view(1, -1, 112, 2), align_corners=False)
     return _nearest(_hwc(crops), a.dtype)
+
+
+def _sample(a: Tensor, x: Tensor, y: Tensor, mode: str, border: str = "zeros") -> Tensor:
+    """At positions in pixels, of (H, W, 1)."""
+    grid = torch.cat([x * (2 / (a.shape[1] - 1)) - 1, y * (2 / (a.shape[0] - 1)) - 1], 2)
+    floats = functional.grid_sample(_nchw(a).float(), grid[None], mode, border, align_corners=True)
+    return (_rounded if mode == "bicubic" else _nearest)(_hwc(floats), a.dtype)
+
+
+def _remapping(mode: str, note: str = "") -> Way:
+    return whole(lambda a, map_x, map_y: _sample(a, map_x, map_y, mode), note=note)
+
+
+def _warp(a: Tensor, back: Tensor, mode: str = "bilinear", border: str = "zeros") -> Tensor:
+    y, x = (torch.arange(side, device=a.device)[:, None] for side in a.shape[:2])
+    back = back.float()
+    places = x * back[:, 0] + (y * back[:, 1] + back[:, 2])[:, None]
+    places = places[..., :2] / places[..., 2:] if len(back) == 3 else places
+    return _sample(a, places[..., :1], places[..., 1:], mode, border)
+
+
+def _scatter(a: Tensor, map_x: Tensor, map_y: Tensor, w: int) -> Tensor:
+    """It need not check the positions, which are all inside."""
+    samples = a.flatten(0, 1)
+    places = ((map_y + 0.5).long() * w + (map_x + 0.5).long()).view(-1, 1).expand_as(samples)
+    holes = torch.full_like(samples, torch.nan if a.dtype == float32 else 0)
+    return holes.scatter_reduce_(0, places, samples, "amax", include_self=a.dtype != float32)
 
 
 def _from_nv12(a: Tensor, uv: Tensor) -> Tensor:
@@ -469,9 +497,37 @@ WAYS = {
     "resize.cubic_up": [
         whole(
             lambda a, w, h: _resize(a, w, h, "bicubic"),
-            note="its cubic is sharper than Catmull-Rom",
+            note=SHARPER,
         )
     ],
+    "resize.shorter": [
+        whole(lambda a, w, h: _resize(a, h // 3 * w // h, h // 3, "bilinear", antialias=True))
+    ],
+    "batch": [
+        whole(
+            lambda a, half: torch.cat(
+                [_resize(each, 100, 100, "bilinear", antialias=True) for each in (a, half)]
+            )
+        )
+    ],
+    "center_crop": [whole(lambda a: a[9:-9, 9:-9].clone())],
+    "transpose": [
+        whole(lambda a: a.transpose(0, 1).contiguous(), PACKED),
+        whole(lambda a: _hwc(_nchw(a).mT.contiguous()), "planar"),
+    ],
+    "rot90.twice": [whole(lambda a: a.flip(PIXELS))],
+    "remap": [_remapping("bilinear")],
+    "remap.nearest": [_remapping("nearest")],
+    "remap.cubic": [_remapping("bicubic", SHARPER)],
+    "warp": [whole(lambda a, affine: _warp(a, affine))],
+    "warp.nearest": [whole(lambda a, affine: _warp(a, affine, "nearest"))],
+    "warp.cubic": [whole(lambda a, affine: _warp(a, affine, "bicubic"), note=SHARPER)],
+    "warp.perspective": [whole(lambda a, perspective: _warp(a, perspective))],
+    "rotate": [whole(lambda a, turn: _warp(a, turn))],
+    "rotate.reflect": [whole(lambda a, turn: _warp(a, turn, border="reflection"))],
+    "scatter": [whole(_scatter)],
+    "noise": [whole(lambda a: torch.rand_like(a, dtype=float32), checked=False)],
+    "noise.normal": [whole(lambda a: torch.randn_like(a, dtype=float32), checked=False)],
     "letterbox": [whole(_letterbox)],
     "letterbox_map": [whole(lambda a, w: a * (640 / w))],
     "crop_resize": [whole(_crop_resize)],
@@ -620,7 +676,8 @@ class Torch(Library):
         return {name: torch.from_numpy(array).to(self._device) for name, array in arrays.items()}
 
     def constants(self, case: Case) -> dict[str, Any]:
-        return self._constants | self._upload(**case.lists)
+        size = case.numbers["w"], case.numbers["h"]
+        return self._constants | self._upload(**case.lists, turn=turning_back(*size, *size))
 
     def wrap(self, buffer: Buffer) -> Tensor:
         if self.stream:
