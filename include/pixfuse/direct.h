@@ -290,6 +290,13 @@ PXF_API pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_ima
                                    pxf_stream stream);
 PXF_API pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
                                        pxf_range range, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_from_i420(const pxf_image *y, const pxf_image *u, const pxf_image *v,
+                                       pxf_matrix matrix, pxf_range range, pxf_image *out,
+                                       pxf_stream stream);
+PXF_API pxf_status pxf_image_from_yuyv(const pxf_image *a, pxf_matrix matrix, pxf_range range,
+                                       pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_demosaic(const pxf_image *a, pxf_bayer pattern, pxf_image *out,
+                                      pxf_stream stream);
 
 /* A NULL pointer to this means the defaults. */
 typedef struct pxf_image_colormap_params {
@@ -310,10 +317,15 @@ typedef struct pxf_image_border_params {
 /* Geometry. These copy; pxf_view_crop and its kin do not. `fill` is optional. */
 PXF_API pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width,
                                   int32_t height, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_center_crop(const pxf_image *a, int32_t width, int32_t height,
+                                         pxf_arg fill, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_slice(const pxf_image *a, pxf_axis axis, int32_t start, int32_t count,
                                    int32_t step, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_x(const pxf_image *a, pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_flip_y(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_transpose(const pxf_image *a, pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_rot90(const pxf_image *a, int32_t k, pxf_image *out,
+                                   pxf_stream stream);
 PXF_API pxf_status pxf_image_shift(const pxf_image *a, int32_t dx, int32_t dy, pxf_arg fill,
                                    pxf_image *out, pxf_stream stream);
 PXF_API pxf_status pxf_image_pad(const pxf_image *a, int32_t left, int32_t top, int32_t right,
@@ -342,11 +354,15 @@ typedef struct pxf_image_resize_params {
 PXF_API pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
                                     const pxf_image_resize_params *params, pxf_image *out,
                                     pxf_stream stream);
+PXF_API pxf_status pxf_image_resize_side(const pxf_image *a, pxf_side side, int32_t length,
+                                         const pxf_image_resize_params *params, pxf_image *out,
+                                         pxf_stream stream);
 
 /* A NULL pointer to this means the defaults. */
 typedef struct pxf_image_letterbox_params {
     pxf_arg fill; /* 114 by default */
     bool antialias;
+    pxf_method method;
 } pxf_image_letterbox_params;
 
 PXF_API pxf_status pxf_image_letterbox(const pxf_image *a, int32_t width, int32_t height,
@@ -366,6 +382,78 @@ PXF_API pxf_status pxf_image_letterbox_map(int32_t source_width, int32_t source_
 PXF_API pxf_status pxf_image_crop_resize(const pxf_image *a, const pxf_list *boxes, int32_t width,
                                          int32_t height, pxf_box_format format, pxf_image *out,
                                          pxf_stream stream);
+
+/* Each of the next four structs is as its namesake in operations.h, and a NULL pointer to one
+ * means the defaults. */
+typedef struct pxf_image_crop_resize_params {
+    pxf_box_format format;
+    pxf_method method;
+    bool antialias;
+    pxf_arg index;
+    bool isolate;
+} pxf_image_crop_resize_params;
+
+PXF_API pxf_status pxf_image_crop_resize_with_params(const pxf_image *a, const pxf_list *boxes,
+                                                     int32_t width, int32_t height,
+                                                     const pxf_image_crop_resize_params *params,
+                                                     pxf_image *out, pxf_stream stream);
+
+typedef struct pxf_image_remap_params {
+    pxf_method method;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_remap_params;
+
+PXF_API pxf_status pxf_image_remap(const pxf_image *a, const pxf_image *x, const pxf_image *y,
+                                   const pxf_image_remap_params *params, pxf_image *out,
+                                   pxf_stream stream);
+
+typedef struct pxf_image_warp_params {
+    int32_t width, height;
+    bool inverse;
+    pxf_method method;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_warp_params;
+
+/* `matrix` is 6 or 9 numbers, a list or an image, as for pxf_warp. */
+PXF_API pxf_status pxf_image_warp(const pxf_image *a, pxf_arg matrix,
+                                  const pxf_image_warp_params *params, pxf_image *out,
+                                  pxf_stream stream);
+
+typedef struct pxf_image_rotate_params {
+    bool expand;
+    pxf_method method;
+    pxf_border border;
+    pxf_arg fill;
+} pxf_image_rotate_params;
+
+PXF_API pxf_status pxf_image_rotate(const pxf_image *a, pxf_arg degrees,
+                                    const pxf_image_rotate_params *params, pxf_image *out,
+                                    pxf_stream stream);
+PXF_API pxf_status pxf_image_scatter(const pxf_image *a, const pxf_image *x, const pxf_image *y,
+                                     int32_t width, int32_t height, pxf_pick combine,
+                                     pxf_image *out, pxf_stream stream);
+
+/* From `count` images of mixed sizes, with one type, channels and device, to a batch of one size.
+ * Other sizes and another count use the same cached pipeline. A warp must be given a size. */
+PXF_API pxf_status pxf_image_batch_resize(const pxf_image *images, size_t count, int32_t width,
+                                          int32_t height, const pxf_image_resize_params *params,
+                                          pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_batch_letterbox(const pxf_image *images, size_t count, int32_t width,
+                                             int32_t height,
+                                             const pxf_image_letterbox_params *params,
+                                             pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_batch_center_crop(const pxf_image *images, size_t count, int32_t width,
+                                               int32_t height, pxf_arg fill, pxf_image *out,
+                                               pxf_stream stream);
+PXF_API pxf_status pxf_image_batch_crop_resize(const pxf_image *images, size_t count,
+                                               const pxf_list *boxes, int32_t width, int32_t height,
+                                               const pxf_image_crop_resize_params *params,
+                                               pxf_image *out, pxf_stream stream);
+PXF_API pxf_status pxf_image_batch_warp(const pxf_image *images, size_t count, pxf_arg matrix,
+                                        const pxf_image_warp_params *params, pxf_image *out,
+                                        pxf_stream stream);
 
 /* Neighbourhoods. `mask` may be NULL. */
 PXF_API pxf_status pxf_image_decimate(const pxf_image *a, int32_t n, const pxf_image *mask,
@@ -442,6 +530,15 @@ PXF_API pxf_status pxf_image_equalize(const pxf_image *a, pxf_image *out, pxf_st
 PXF_API pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
                                         int32_t thickness, pxf_box_format format, pxf_image *out,
                                         pxf_stream stream);
+/* `index` has, for each rectangle, the image of the batch that it belongs to. */
+PXF_API pxf_status pxf_image_draw_rects_with_index(const pxf_image *a, const pxf_list *rects,
+                                                   pxf_arg color, int32_t thickness,
+                                                   pxf_box_format format, pxf_arg index,
+                                                   pxf_image *out, pxf_stream stream);
+
+/* Random f32 samples in the shape of `a`. */
+PXF_API pxf_status pxf_image_noise(const pxf_image *a, pxf_arg seed, pxf_distribution kind,
+                                   pxf_image *out, pxf_stream stream);
 
 /* Gives back the memory of the device's cached pipelines. There is no need to: the cache is
  * bounded, and goes with the device. */

@@ -114,6 +114,16 @@ typedef enum pxf_range { PXF_RANGE_LIMITED = 1, PXF_RANGE_FULL } pxf_range;
 
 /* `y` is one u8 channel. `uv` is two, at half the width and height, rounded up. */
 PXF_API pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range);
+/* Likewise, with the two channels of the chroma in planes of their own. */
+PXF_API pxf_value pxf_from_i420(pxf_value y, pxf_value u, pxf_value v, pxf_matrix matrix,
+                                pxf_range range);
+/* `a` has an even width and two u8 channels: Y, and then U and V in turn. */
+PXF_API pxf_value pxf_from_yuyv(pxf_value a, pxf_matrix matrix, pxf_range range);
+
+/* The colours of a mosaic's top left 2x2 samples, row by row. This too starts at 1. */
+typedef enum pxf_bayer { PXF_RGGB = 1, PXF_BGGR, PXF_GRBG, PXF_GBRG } pxf_bayer;
+
+PXF_API pxf_value pxf_demosaic(pxf_value a, pxf_bayer pattern);
 
 /* What is outside an image. `fill` is only for PXF_BORDER_CONSTANT, and is a mistake with any
  * other border. */
@@ -124,9 +134,12 @@ typedef struct pxf_border_params {
 
 /* Geometry. `fill` is optional, and the default border is PXF_BORDER_CONSTANT. */
 PXF_API pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height);
+PXF_API pxf_value pxf_center_crop(pxf_value a, int32_t width, int32_t height, pxf_value fill);
 PXF_API pxf_value pxf_slice(pxf_value a, pxf_axis axis, int32_t start, int32_t count, int32_t step);
 PXF_API pxf_value pxf_flip_x(pxf_value a);
 PXF_API pxf_value pxf_flip_y(pxf_value a);
+PXF_API pxf_value pxf_transpose(pxf_value a);
+PXF_API pxf_value pxf_rot90(pxf_value a, int32_t k); /* quarter turns, anticlockwise */
 PXF_API pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill);
 PXF_API pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
                           pxf_value fill);
@@ -167,9 +180,16 @@ typedef struct pxf_resize_params {
 PXF_API pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height,
                              const pxf_resize_params *params);
 
+typedef enum pxf_side { PXF_SIDE_WIDTH, PXF_SIDE_HEIGHT, PXF_SIDE_SHORTER } pxf_side;
+
+/* Gives that side this length, and keeps the shape. */
+PXF_API pxf_value pxf_resize_side(pxf_value a, pxf_side side, int32_t length,
+                                  const pxf_resize_params *params);
+
 typedef struct pxf_letterbox_params {
     pxf_value fill; /* 114 by default in integers; floats have no default */
     bool antialias;
+    pxf_method method;
 } pxf_letterbox_params;
 
 PXF_API pxf_value pxf_letterbox(pxf_value a, int32_t width, int32_t height,
@@ -188,9 +208,58 @@ typedef enum pxf_box_format {
 PXF_API pxf_value pxf_crop_resize(pxf_value a, pxf_value boxes, int32_t width, int32_t height,
                                   pxf_box_format format);
 
-/* Neighbourhoods. `mask` is optional. */
+typedef struct pxf_crop_resize_params {
+    pxf_box_format format;
+    pxf_method method;
+    bool antialias;
+    pxf_value index; /* integers: for each box, the image of the batch that it belongs to */
+    bool isolate;    /* the filter reads nothing outside the box */
+} pxf_crop_resize_params;
+
+PXF_API pxf_value pxf_crop_resize_with_params(pxf_value a, pxf_value boxes, int32_t width,
+                                              int32_t height, const pxf_crop_resize_params *params);
+
+/* Warps. Positions are in pixels, and the top left pixel's centre is (0, 0). `method` is
+ * PXF_LINEAR, PXF_NEAREST or PXF_CUBIC. `border` and `fill` are as in pxf_border_params, and the
+ * default border is PXF_BORDER_CONSTANT. */
+typedef struct pxf_remap_params {
+    pxf_method method;
+    pxf_border border;
+    pxf_value fill;
+} pxf_remap_params;
+
+/* The result has the size of `x` and `y`. */
+PXF_API pxf_value pxf_remap(pxf_value a, pxf_value x, pxf_value y, const pxf_remap_params *params);
+
+typedef struct pxf_warp_params {
+    int32_t width, height; /* those of `a` by default */
+    bool inverse;          /* the matrix goes from output to input */
+    pxf_method method;
+    pxf_border border;
+    pxf_value fill;
+} pxf_warp_params;
+
+/* `matrix` is 2x3 or 3x3: plain numbers row by row, a list, or an image of one channel. For a
+ * matrix for each image, give a list of rows of 6 or 9, or a batch of such images. */
+PXF_API pxf_value pxf_warp(pxf_value a, pxf_value matrix, const pxf_warp_params *params);
+
+typedef struct pxf_rotate_params {
+    bool expand; /* the result grows to hold all of `a`; `degrees` is then a plain number */
+    pxf_method method;
+    pxf_border border;
+    pxf_value fill;
+} pxf_rotate_params;
+
+/* Anticlockwise, about the centre. */
+PXF_API pxf_value pxf_rotate(pxf_value a, pxf_value degrees, const pxf_rotate_params *params);
+
 typedef enum pxf_pick { PXF_PICK_MAX, PXF_PICK_MIN } pxf_pick;
 
+/* Sends each sample to its position, in `x` and `y`, in a new image of that size. */
+PXF_API pxf_value pxf_scatter(pxf_value a, pxf_value x, pxf_value y, int32_t width, int32_t height,
+                              pxf_pick combine);
+
+/* Neighbourhoods. `mask` is optional. */
 PXF_API pxf_value pxf_decimate(pxf_value a, int32_t n, pxf_value mask);
 PXF_API pxf_value pxf_bilateral(pxf_value a, int32_t radius, pxf_value sigma_space,
                                 pxf_value sigma_range);
@@ -252,5 +321,14 @@ PXF_API pxf_value pxf_equalize(pxf_value a);
  * default, and -1 fills. */
 PXF_API pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness,
                                  pxf_box_format format);
+/* `index` is as in pxf_crop_resize_params. Without it, every image gets every rectangle. */
+PXF_API pxf_value pxf_draw_rects_with_index(pxf_value a, pxf_value rects, pxf_value color,
+                                            pxf_value thickness, pxf_box_format format,
+                                            pxf_value index);
+
+typedef enum pxf_distribution { PXF_UNIFORM, PXF_NORMAL } pxf_distribution;
+
+/* Random f32 samples in the shape of `a`. */
+PXF_API pxf_value pxf_noise(pxf_value a, pxf_value seed, pxf_distribution kind);
 
 #endif

@@ -69,6 +69,26 @@ pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out)
     return pxf_arg_choice("slice", 1, axis, PXF_AXIS_X, "pxf_axis", out);
 }
 
+pxf_status pxf_arg_border(const char *operation, pxf_border border, pxf_arg *out)
+{
+    *out = PXF_NO_ARG;
+    if (border == PXF_BORDER_DEFAULT)
+        return PXF_OK;
+    const pxf_parameter *parameters = pxf_operation_find(operation)->parameters;
+    int arg_index = 0;
+    while (strcmp(parameters[arg_index].name, "border") != 0)
+        arg_index++;
+    return pxf_arg_choice(operation, arg_index, border, PXF_BORDER_REFLECT, "pxf_border", out);
+}
+
+/* `resize` has every method. A row that lacks one refuses it by name. */
+pxf_status pxf_arg_method(const char *operation, pxf_method method, pxf_arg *out)
+{
+    if ((unsigned)method > PXF_AREA)
+        return PXF_REFUSE("%s: `method` is %d, which is no pxf_method", operation, (int)method);
+    return pxf_arg_choice("resize", 3, method, PXF_LINEAR, "pxf_method", out);
+}
+
 /* ---- Entries of the cache ---- */
 
 /* What a pipeline depends on, of one argument or of the output. */
@@ -197,7 +217,9 @@ static pxf_status find_device(const pxf_request *request, pxf_device **out)
         if (arg->kind == ARG_STATISTIC && (image->width != 1 || image->height != 1))
             return PXF_REFUSE("%s: a statistic is a batch of 1x1 images, not of %dx%d",
                               request->name, image->width, image->height);
-        if ((arg->kind == ARG_IMAGE || arg->kind == ARG_IMAGES) && !*out)
+        if (arg->kind == ARG_BATCH && (!image || arg->count == 0))
+            return PXF_REFUSE("%s: `images` must hold an image or more", request->name);
+        if ((arg->kind == ARG_IMAGE || arg->kind == ARG_IMAGES || arg->kind == ARG_BATCH) && !*out)
             *out = pxf_device_resolve(image->device);
     }
     return PXF_OK;
@@ -210,12 +232,23 @@ static call_slot statistic_slot(const pxf_image *numbers)
     return slot;
 }
 
+/* Sizes are left out, since new ones keep the plan. */
+static call_slot batch_slot(const pxf_image *first)
+{
+    return (call_slot){.kind = ARG_BATCH,
+                       .type = first->type,
+                       .channels = first->channels,
+                       .alpha = first->meta.alpha};
+}
+
 static call_slot slot_of(const pxf_arg *arg)
 {
     const pxf_list *list = arg->as.pointer;
     switch (arg->kind) {
     case ARG_IMAGE:
         return image_slot(arg->as.pointer);
+    case ARG_BATCH:
+        return batch_slot(arg->as.pointer);
     case ARG_STATISTIC:
         return statistic_slot(arg->as.pointer);
     case ARG_LIST:
@@ -249,6 +282,8 @@ static void make_query(const pxf_request *request, const pxf_device *device, con
     if (out)
         key->out = image_slot(out);
     key->out.alpha = 0; /* which the call sets */
+    if (request->args[0].kind == ARG_BATCH)
+        key->out.batch = 0; /* which follows the count */
 }
 
 /* ---- Giving it the arguments ---- */
@@ -259,6 +294,8 @@ static pxf_value add_argument(pxf_pipeline *pipeline, const pxf_arg *arg)
     case ARG_IMAGE:
     case ARG_STATISTIC:
         return pxf_input(pipeline, arg->as.pointer);
+    case ARG_BATCH:
+        return pxf_input_batch(pipeline, arg->as.pointer, arg->count);
     case ARG_LIST:
         return pxf_input_list(pipeline, arg->as.pointer);
     case ARG_INT:
@@ -281,6 +318,8 @@ static void rebind_argument(pxf_value value, const pxf_arg *arg)
 {
     if (arg->kind == ARG_IMAGE || arg->kind == ARG_STATISTIC)
         pxf_bind(value, arg->as.pointer);
+    else if (arg->kind == ARG_BATCH)
+        pxf_bind_batch(value, arg->as.pointer, arg->count);
     else if (arg->kind == ARG_LIST)
         pxf_bind_list(value, arg->as.pointer);
     else if (arg->kind == ARG_INT)

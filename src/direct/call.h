@@ -12,6 +12,7 @@ enum {
     /* A cached pipeline takes new values of these. */
     ARG_IMAGE,
     ARG_IMAGES, /* the only argument of `stack` or `merge` */
+    ARG_BATCH,  /* images of mixed sizes, as the first argument */
     ARG_STATISTIC,
     ARG_LIST,
     ARG_INT,
@@ -39,6 +40,12 @@ static inline pxf_arg pxf_arg_fixed(int64_t number)
     return (pxf_arg){.kind = ARG_FIXED, .as.integer = number};
 }
 
+/* An integer of a params struct, where 0 leaves the argument out. */
+static inline pxf_arg pxf_arg_optional_fixed(int32_t number)
+{
+    return number ? pxf_arg_fixed(number) : PXF_NO_ARG;
+}
+
 static inline pxf_arg pxf_arg_flag(bool truth)
 {
     return (pxf_arg){.kind = ARG_FLAG, .as.integer = truth};
@@ -59,8 +66,10 @@ static inline pxf_arg pxf_arg_optional(const pxf_image *image)
 pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, unsigned first,
                           const char *type, pxf_arg *out);
 
-/* The text of an `axis`, which many operations take in different places. */
+/* The texts of choices that many operations take, in different places. */
 pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out);
+pxf_status pxf_arg_border(const char *operation, pxf_border border, pxf_arg *out);
+pxf_status pxf_arg_method(const char *operation, pxf_method method, pxf_arg *out);
 
 extern const pxf_cache_client pxf_direct_client;
 

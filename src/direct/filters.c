@@ -1,27 +1,8 @@
 /* The one-call operations that read a pixel's neighbours. */
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "direct/call.h"
-
-static pxf_status choose_border(const char *operation, pxf_border given, pxf_arg *out)
-{
-    *out = PXF_NO_ARG;
-    if (given == PXF_BORDER_DEFAULT)
-        return PXF_OK;
-    const pxf_parameter *parameters = pxf_operation_find(operation)->parameters;
-    int arg_index = 0;
-    while (strcmp(parameters[arg_index].name, "border") != 0)
-        arg_index++;
-    return pxf_arg_choice(operation, arg_index, given, PXF_BORDER_REFLECT, "pxf_border", out);
-}
-
-/* An integer of a params struct, where 0 leaves the argument out. */
-static pxf_arg optional_fixed(int32_t number)
-{
-    return number ? pxf_arg_fixed(number) : PXF_NO_ARG;
-}
 
 pxf_status pxf_image_shift_with_border(const pxf_image *a, int32_t dx, int32_t dy,
                                        const pxf_image_border_params *params, pxf_image *out,
@@ -29,7 +10,7 @@ pxf_status pxf_image_shift_with_border(const pxf_image *a, int32_t dx, int32_t d
 {
     const pxf_image_border_params given = params ? *params : (pxf_image_border_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("shift", given.border, &border));
+    PXF_TRY(pxf_arg_border("shift", given.border, &border));
     return APPLY("shift", pxf_arg_image(a), pxf_arg_fixed(dx), pxf_arg_fixed(dy), given.fill,
                  border);
 }
@@ -47,7 +28,7 @@ pxf_status pxf_image_pad_with_border(const pxf_image *a, int32_t left, int32_t t
 {
     const pxf_image_border_params given = params ? *params : (pxf_image_border_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("pad", given.border, &border));
+    PXF_TRY(pxf_arg_border("pad", given.border, &border));
     return APPLY("pad", pxf_arg_image(a), pxf_arg_fixed(left), pxf_arg_fixed(top),
                  pxf_arg_fixed(right), pxf_arg_fixed(bottom), given.fill, border);
 }
@@ -85,7 +66,7 @@ pxf_status pxf_image_box(const pxf_image *a, int32_t radius, const pxf_image_fil
 {
     const pxf_image_filter_params given = params ? *params : (pxf_image_filter_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("box", given.border, &border));
+    PXF_TRY(pxf_arg_border("box", given.border, &border));
     return APPLY("box", pxf_arg_image(a), pxf_arg_fixed(radius), pxf_arg_optional(given.mask),
                  border, given.fill);
 }
@@ -95,7 +76,7 @@ pxf_status pxf_image_pyr_down(const pxf_image *a, const pxf_image_filter_params 
 {
     const pxf_image_filter_params given = params ? *params : (pxf_image_filter_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("pyr_down", given.border, &border));
+    PXF_TRY(pxf_arg_border("pyr_down", given.border, &border));
     return APPLY("pyr_down", pxf_arg_image(a), pxf_arg_optional(given.mask), border, given.fill);
 }
 
@@ -105,7 +86,7 @@ pxf_status pxf_image_median_filter(const pxf_image *a, int32_t radius,
 {
     const pxf_image_filter_params given = params ? *params : (pxf_image_filter_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("median_filter", given.border, &border));
+    PXF_TRY(pxf_arg_border("median_filter", given.border, &border));
     return APPLY("median_filter", pxf_arg_image(a), pxf_arg_fixed(radius),
                  pxf_arg_optional(given.mask), border, given.fill);
 }
@@ -125,10 +106,10 @@ pxf_status pxf_image_gaussian(const pxf_image *a, pxf_arg sigma,
 {
     const pxf_image_gaussian_params given = params ? *params : (pxf_image_gaussian_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("gaussian", given.border, &border));
+    PXF_TRY(pxf_arg_border("gaussian", given.border, &border));
     pxf_request request = {.name = "gaussian",
                            .stream = stream,
-                           .args = {pxf_arg_image(a), sigma, optional_fixed(given.radius),
+                           .args = {pxf_arg_image(a), sigma, pxf_arg_optional_fixed(given.radius),
                                     pxf_arg_optional(given.mask), border, given.fill},
                            .size = given.radius ? 0 : default_radius(sigma)};
     return pxf_direct_store(&request, out);
@@ -141,7 +122,7 @@ static pxf_status extreme(const char *name, const pxf_image *a, int32_t radius,
     const pxf_image_morphology_params given = params ? *params : (pxf_image_morphology_params){0};
     pxf_arg shape, border;
     PXF_TRY(pxf_arg_choice(name, 2, given.shape, PXF_FOOTPRINT_SQUARE, "pxf_footprint", &shape));
-    PXF_TRY(choose_border(name, given.border, &border));
+    PXF_TRY(pxf_arg_border(name, given.border, &border));
     return APPLY(name, pxf_arg_image(a), pxf_arg_fixed(radius), shape, pxf_arg_optional(given.mask),
                  border, given.fill);
 }
@@ -167,7 +148,7 @@ static pxf_status apply_kernel(const char *name, const pxf_image *a, pxf_arg ker
     const pxf_image_border_params given = params ? *params : (pxf_image_border_params){0};
     const pxf_list *list = kernel.kind == ARG_LIST ? kernel.as.pointer : NULL;
     pxf_arg border;
-    PXF_TRY(choose_border(name, given.border, &border));
+    PXF_TRY(pxf_arg_border(name, given.border, &border));
     pxf_request request = {.name = name,
                            .stream = stream,
                            .args = {pxf_arg_image(a), kernel, border, given.fill},
@@ -194,9 +175,9 @@ pxf_status pxf_image_sobel(const pxf_image *a, int32_t dx, int32_t dy,
 {
     const pxf_image_sobel_params given = params ? *params : (pxf_image_sobel_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("sobel", given.border, &border));
+    PXF_TRY(pxf_arg_border("sobel", given.border, &border));
     return APPLY("sobel", pxf_arg_image(a), pxf_arg_fixed(dx), pxf_arg_fixed(dy),
-                 optional_fixed(given.size), border, given.fill);
+                 pxf_arg_optional_fixed(given.size), border, given.fill);
 }
 
 pxf_status pxf_image_laplacian(const pxf_image *a, const pxf_image_border_params *params,
@@ -204,7 +185,7 @@ pxf_status pxf_image_laplacian(const pxf_image *a, const pxf_image_border_params
 {
     const pxf_image_border_params given = params ? *params : (pxf_image_border_params){0};
     pxf_arg border;
-    PXF_TRY(choose_border("laplacian", given.border, &border));
+    PXF_TRY(pxf_arg_border("laplacian", given.border, &border));
     return APPLY("laplacian", pxf_arg_image(a), border, given.fill);
 }
 

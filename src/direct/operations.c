@@ -1,4 +1,4 @@
-/* The one-call operations that give images, but for those in filters.c. */
+/* The one-call operations that give images, but for those in filters.c and geometry.c. */
 #include "base/error.h"
 #include "direct/call.h"
 
@@ -81,6 +81,7 @@ UNARY(pxf_image_gray, APPLY, "gray")
 UNARY(pxf_image_rgb, APPLY, "rgb")
 UNARY(pxf_image_flip_x, APPLY, "flip_x")
 UNARY(pxf_image_flip_y, APPLY, "flip_y")
+UNARY(pxf_image_transpose, APPLY, "transpose")
 UNARY(pxf_image_coord_x, APPLY, "coord_x")
 UNARY(pxf_image_coord_y, APPLY, "coord_y")
 UNARY(pxf_image_softmax, APPLY, "softmax")
@@ -171,13 +172,46 @@ pxf_status pxf_image_merge(const pxf_image *parts, size_t count, pxf_image *out,
     return APPLY("merge", {.kind = ARG_IMAGES, .count = count, .as.pointer = parts});
 }
 
+/* The `matrix` and the `range` follow the operation's `planes` images. */
+static pxf_status from_yuv(pxf_request *request, int planes, pxf_matrix matrix, pxf_range range,
+                           pxf_image *out)
+{
+    pxf_arg *chosen = &request->args[planes];
+    PXF_TRY(pxf_arg_choice(request->name, planes, matrix, PXF_BT601, "pxf_matrix", &chosen[0]));
+    PXF_TRY(pxf_arg_choice(request->name, planes + 1, range, PXF_RANGE_LIMITED, "pxf_range",
+                           &chosen[1]));
+    return pxf_direct_store(request, out);
+}
+
 pxf_status pxf_image_from_nv12(const pxf_image *y, const pxf_image *uv, pxf_matrix matrix,
                                pxf_range range, pxf_image *out, pxf_stream stream)
 {
-    pxf_arg chosen[2];
-    PXF_TRY(pxf_arg_choice("from_nv12", 2, matrix, PXF_BT601, "pxf_matrix", &chosen[0]));
-    PXF_TRY(pxf_arg_choice("from_nv12", 3, range, PXF_RANGE_LIMITED, "pxf_range", &chosen[1]));
-    return APPLY("from_nv12", pxf_arg_image(y), pxf_arg_image(uv), chosen[0], chosen[1]);
+    pxf_request request = {"from_nv12", stream, .args = {pxf_arg_image(y), pxf_arg_image(uv)}};
+    return from_yuv(&request, 2, matrix, range, out);
+}
+
+pxf_status pxf_image_from_i420(const pxf_image *y, const pxf_image *u, const pxf_image *v,
+                               pxf_matrix matrix, pxf_range range, pxf_image *out,
+                               pxf_stream stream)
+{
+    pxf_request request = {"from_i420", stream,
+                           .args = {pxf_arg_image(y), pxf_arg_image(u), pxf_arg_image(v)}};
+    return from_yuv(&request, 3, matrix, range, out);
+}
+
+pxf_status pxf_image_from_yuyv(const pxf_image *a, pxf_matrix matrix, pxf_range range,
+                               pxf_image *out, pxf_stream stream)
+{
+    pxf_request request = {"from_yuyv", stream, .args = {pxf_arg_image(a)}};
+    return from_yuv(&request, 1, matrix, range, out);
+}
+
+pxf_status pxf_image_demosaic(const pxf_image *a, pxf_bayer pattern, pxf_image *out,
+                              pxf_stream stream)
+{
+    pxf_arg chosen;
+    PXF_TRY(pxf_arg_choice("demosaic", 1, pattern, PXF_RGGB, "pxf_bayer", &chosen));
+    return APPLY("demosaic", pxf_arg_image(a), chosen);
 }
 
 pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_params *params,
@@ -189,22 +223,6 @@ pxf_status pxf_image_colormap(const pxf_image *a, const pxf_image_colormap_param
     return APPLY("colormap", pxf_arg_image(a), given.lo, given.hi, name, given.hole);
 }
 
-pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width, int32_t height,
-                          pxf_image *out, pxf_stream stream)
-{
-    return APPLY("crop", pxf_arg_image(a), pxf_arg_fixed(x), pxf_arg_fixed(y), pxf_arg_fixed(width),
-                 pxf_arg_fixed(height));
-}
-
-pxf_status pxf_image_slice(const pxf_image *a, pxf_axis axis, int32_t start, int32_t count,
-                           int32_t step, pxf_image *out, pxf_stream stream)
-{
-    pxf_arg chosen;
-    PXF_TRY(pxf_arg_axis("slice", axis, &chosen));
-    return APPLY("slice", pxf_arg_image(a), chosen, pxf_arg_fixed(start), pxf_arg_fixed(count),
-                 pxf_arg_fixed(step));
-}
-
 pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out, pxf_stream stream)
 {
     if (!parts || count < 1 || count > PXF_MAX_NODES)
@@ -213,66 +231,28 @@ pxf_status pxf_image_stack(const pxf_image *parts, size_t count, pxf_image *out,
     return APPLY("stack", {.kind = ARG_IMAGES, .count = count, .as.pointer = parts});
 }
 
-pxf_status pxf_image_resize(const pxf_image *a, int32_t width, int32_t height,
-                            const pxf_image_resize_params *params, pxf_image *out,
-                            pxf_stream stream)
-{
-    const pxf_image_resize_params given = params ? *params : (pxf_image_resize_params){0};
-    pxf_arg method, align = PXF_NO_ARG, holes;
-    PXF_TRY(pxf_arg_choice("resize", 3, given.method, PXF_LINEAR, "pxf_method", &method));
-    if (given.align != PXF_ALIGN_DEFAULT)
-        PXF_TRY(pxf_arg_choice("resize", 4, given.align, PXF_ALIGN_CENTER, "pxf_align", &align));
-    PXF_TRY(pxf_arg_choice("resize", 7, given.holes, PXF_HOLES_SKIP, "pxf_holes", &holes));
-    return APPLY("resize", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height), method,
-                 align, pxf_arg_flag(!given.no_antialias), pxf_arg_optional(given.mask), holes);
-}
-
-pxf_status pxf_image_letterbox(const pxf_image *a, int32_t width, int32_t height,
-                               const pxf_image_letterbox_params *params, pxf_image *out,
-                               pxf_stream stream)
-{
-    const pxf_image_letterbox_params given = params ? *params : (pxf_image_letterbox_params){0};
-    return APPLY("letterbox", pxf_arg_image(a), pxf_arg_fixed(width), pxf_arg_fixed(height),
-                 given.fill, pxf_arg_flag(given.antialias));
-}
-
-pxf_status pxf_image_letterbox_map(int32_t source_width, int32_t source_height, int32_t width,
-                                   int32_t height, pxf_placement *out)
-{
-    if (!out)
-        return PXF_REFUSE("letterbox_map: `out` is NULL");
-    if (source_width < 1 || source_height < 1)
-        return PXF_REFUSE("letterbox_map: `source_width` and `source_height` are %d and %d; each "
-                          "must be 1 or more",
-                          source_width, source_height);
-    pxf_image source =
-        pxf_image_wrap(NULL, NULL, (pxf_shape){PXF_U8, source_width, source_height, 1, 1}, NULL);
-    pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
-    double numbers[3];
-    pxf_status status =
-        pxf_read(pxf_letterbox_map(pxf_input(pipeline, &source), width, height), NULL, numbers, 3);
-    if (status == PXF_OK)
-        *out = (pxf_placement){numbers[0], numbers[1], numbers[2]};
-    pxf_pipeline_destroy(&pipeline);
-    return status;
-}
-
-pxf_status pxf_image_crop_resize(const pxf_image *a, const pxf_list *boxes, int32_t width,
-                                 int32_t height, pxf_box_format format, pxf_image *out,
-                                 pxf_stream stream)
+pxf_status pxf_image_draw_rects_with_index(const pxf_image *a, const pxf_list *rects, pxf_arg color,
+                                           int32_t thickness, pxf_box_format format, pxf_arg index,
+                                           pxf_image *out, pxf_stream stream)
 {
     pxf_arg chosen;
-    PXF_TRY(pxf_arg_choice("crop_resize", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
-    return APPLY("crop_resize", pxf_arg_image(a), pxf_arg_list(boxes), pxf_arg_fixed(width),
-                 pxf_arg_fixed(height), chosen);
+    PXF_TRY(pxf_arg_choice("draw_rects", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
+    return APPLY("draw_rects", pxf_arg_image(a), pxf_arg_list(rects), color, pxf_arg_int(thickness),
+                 chosen, index);
 }
 
 pxf_status pxf_image_draw_rects(const pxf_image *a, const pxf_list *rects, pxf_arg color,
                                 int32_t thickness, pxf_box_format format, pxf_image *out,
                                 pxf_stream stream)
 {
+    return pxf_image_draw_rects_with_index(a, rects, color, thickness, format, PXF_NO_ARG, out,
+                                           stream);
+}
+
+pxf_status pxf_image_noise(const pxf_image *a, pxf_arg seed, pxf_distribution kind, pxf_image *out,
+                           pxf_stream stream)
+{
     pxf_arg chosen;
-    PXF_TRY(pxf_arg_choice("draw_rects", 4, format, PXF_XYWH, "pxf_box_format", &chosen));
-    return APPLY("draw_rects", pxf_arg_image(a), pxf_arg_list(rects), color, pxf_arg_int(thickness),
-                 chosen);
+    PXF_TRY(pxf_arg_choice("noise", 2, kind, PXF_UNIFORM, "pxf_distribution", &chosen));
+    return APPLY("noise", pxf_arg_image(a), seed, chosen);
 }

@@ -36,4 +36,18 @@ static inline const char *pxf_choice_text(const char *name, int arg_index, int64
     return index == -1 ? NULL : "?";
 }
 
+/* All rows list the borders alike. */
+static inline const char *pxf_border_text(pxf_border border)
+{
+    return pxf_choice_text("laplacian", 1, (int64_t)border - PXF_BORDER_REFLECT);
+}
+
+#define BORDER_AND_FILL(given) TEXT(pxf_border_text((given).border)), V((given).fill)
+
+/* An integer of a params struct, where 0 leaves the argument out. */
+static inline pxf_value pxf_optional_int(pxf_pipeline *pipeline, int32_t number)
+{
+    return number ? pxf_int(pipeline, number) : PXF_NONE;
+}
+
 #endif

@@ -1,27 +1,13 @@
 /* The typed C calls of the operations that read a pixel's neighbours. */
 #include "run/calls.h"
 
-/* All rows list the borders alike. */
-static const char *border_text(pxf_border border)
-{
-    return pxf_choice_text("laplacian", 1, (int64_t)border - PXF_BORDER_REFLECT);
-}
-
-#define BORDER_AND_FILL(given) TEXT(border_text((given).border)), V((given).fill)
-
-/* An integer of a params struct, where 0 leaves the argument out. */
-static pxf_value optional_int(pxf_pipeline *pipeline, int32_t number)
-{
-    return number ? pxf_int(pipeline, number) : PXF_NONE;
-}
-
 pxf_value pxf_shift_with_border(pxf_value a, int32_t dx, int32_t dy,
                                 const pxf_border_params *params)
 {
     pxf_pipeline *p = a.pipeline;
     pxf_border_params given = params ? *params : (pxf_border_params){0};
     return CALL("shift", V(a), V(pxf_int(p, dx)), V(pxf_int(p, dy)), V(given.fill),
-                TEXT(border_text(given.border)));
+                TEXT(pxf_border_text(given.border)));
 }
 
 pxf_value pxf_shift(pxf_value a, int32_t dx, int32_t dy, pxf_value fill)
@@ -35,7 +21,7 @@ pxf_value pxf_pad_with_border(pxf_value a, int32_t left, int32_t top, int32_t ri
     pxf_pipeline *p = a.pipeline;
     pxf_border_params given = params ? *params : (pxf_border_params){0};
     return CALL("pad", V(a), V(pxf_int(p, left)), V(pxf_int(p, top)), V(pxf_int(p, right)),
-                V(pxf_int(p, bottom)), V(given.fill), TEXT(border_text(given.border)));
+                V(pxf_int(p, bottom)), V(given.fill), TEXT(pxf_border_text(given.border)));
 }
 
 pxf_value pxf_pad(pxf_value a, int32_t left, int32_t top, int32_t right, int32_t bottom,
@@ -82,7 +68,7 @@ pxf_value pxf_median_filter(pxf_value a, int32_t radius, const pxf_filter_params
 pxf_value pxf_gaussian(pxf_value a, pxf_value sigma, const pxf_gaussian_params *params)
 {
     pxf_gaussian_params given = params ? *params : (pxf_gaussian_params){0};
-    return CALL("gaussian", V(a), V(sigma), V(optional_int(a.pipeline, given.radius)),
+    return CALL("gaussian", V(a), V(sigma), V(pxf_optional_int(a.pipeline, given.radius)),
                 V(given.mask), BORDER_AND_FILL(given));
 }
 
@@ -120,8 +106,8 @@ pxf_value pxf_sobel(pxf_value a, int32_t dx, int32_t dy, const pxf_sobel_params 
 {
     pxf_pipeline *p = a.pipeline;
     pxf_sobel_params given = params ? *params : (pxf_sobel_params){0};
-    return CALL("sobel", V(a), V(pxf_int(p, dx)), V(pxf_int(p, dy)), V(optional_int(p, given.size)),
-                BORDER_AND_FILL(given));
+    return CALL("sobel", V(a), V(pxf_int(p, dx)), V(pxf_int(p, dy)),
+                V(pxf_optional_int(p, given.size)), BORDER_AND_FILL(given));
 }
 
 pxf_value pxf_laplacian(pxf_value a, const pxf_border_params *params)

@@ -170,13 +170,6 @@ pxf_value pxf_lut_with_fill(pxf_value a, pxf_value table, pxf_value fill)
     return CALL("lut", V(a), V(table), V(fill));
 }
 
-pxf_value pxf_slice(pxf_value a, pxf_axis axis, int32_t start, int32_t count, int32_t step)
-{
-    pxf_pipeline *p = a.pipeline;
-    return CALL("slice", V(a), TEXT(pxf_choice_text("slice", 1, (int64_t)axis - 1)),
-                V(pxf_int(p, start)), V(pxf_int(p, count)), V(pxf_int(p, step)));
-}
-
 static pxf_value refuse_count(pxf_pipeline *pipeline, const char *name, size_t count)
 {
     pxf_pipeline_stick(pipeline, PXF_REFUSE("%s: `count` is %zu; it must be from 1 to %d", name,
@@ -228,11 +221,29 @@ pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params)
                 TEXT(pxf_choice_text("colormap", 3, given.name)), V(given.hole));
 }
 
+#define MATRIX_AND_RANGE                                                \
+    TEXT(pxf_choice_text("from_nv12", 2, (int64_t)matrix - PXF_BT601)), \
+        TEXT(pxf_choice_text("from_nv12", 3, (int64_t)range - PXF_RANGE_LIMITED))
+
 pxf_value pxf_from_nv12(pxf_value y, pxf_value uv, pxf_matrix matrix, pxf_range range)
 {
-    return CALL("from_nv12", V(y), V(uv),
-                TEXT(pxf_choice_text("from_nv12", 2, (int64_t)matrix - 1)),
-                TEXT(pxf_choice_text("from_nv12", 3, (int64_t)range - 1)));
+    return CALL("from_nv12", V(y), V(uv), MATRIX_AND_RANGE);
+}
+
+pxf_value pxf_from_i420(pxf_value y, pxf_value u, pxf_value v, pxf_matrix matrix, pxf_range range)
+{
+    return CALL("from_i420", V(y), V(u), V(v), MATRIX_AND_RANGE);
+}
+
+pxf_value pxf_from_yuyv(pxf_value a, pxf_matrix matrix, pxf_range range)
+{
+    return CALL("from_yuyv", V(a), MATRIX_AND_RANGE);
+}
+
+pxf_value pxf_demosaic(pxf_value a, pxf_bayer pattern)
+{
+    return CALL("demosaic", V(a),
+                TEXT(pxf_choice_text("demosaic", 1, (int64_t)pattern - PXF_RGGB)));
 }
 
 pxf_value pxf_stack(const pxf_value *parts, size_t count)
@@ -253,52 +264,22 @@ pxf_value pxf_stack(const pxf_value *parts, size_t count)
     return stacked;
 }
 
-pxf_value pxf_crop(pxf_value a, int32_t x, int32_t y, int32_t width, int32_t height)
+pxf_value pxf_draw_rects_with_index(pxf_value a, pxf_value rects, pxf_value color,
+                                    pxf_value thickness, pxf_box_format format, pxf_value index)
 {
-    pxf_pipeline *p = a.pipeline;
-    return CALL("crop", V(a), V(pxf_int(p, x)), V(pxf_int(p, y)), V(pxf_int(p, width)),
-                V(pxf_int(p, height)));
-}
-
-pxf_value pxf_resize(pxf_value a, int32_t width, int32_t height, const pxf_resize_params *params)
-{
-    pxf_pipeline *p = a.pipeline;
-    pxf_resize_params given = params ? *params : (pxf_resize_params){0};
-    return CALL("resize", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)),
-                TEXT(pxf_choice_text("resize", 3, given.method)),
-                TEXT(pxf_choice_text("resize", 4, (int64_t)given.align - 1)),
-                V(pxf_bool(p, !given.no_antialias)), V(given.mask),
-                TEXT(pxf_choice_text("resize", 7, given.holes)));
-}
-
-pxf_value pxf_letterbox(pxf_value a, int32_t width, int32_t height,
-                        const pxf_letterbox_params *params)
-{
-    pxf_pipeline *p = a.pipeline;
-    pxf_letterbox_params given = params ? *params : (pxf_letterbox_params){0};
-    return CALL("letterbox", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)), V(given.fill),
-                V(pxf_bool(p, given.antialias)));
-}
-
-pxf_value pxf_letterbox_map(pxf_value a, int32_t width, int32_t height)
-{
-    pxf_pipeline *p = a.pipeline;
-    return CALL("letterbox_map", V(a), V(pxf_int(p, width)), V(pxf_int(p, height)));
-}
-
-pxf_value pxf_crop_resize(pxf_value a, pxf_value boxes, int32_t width, int32_t height,
-                          pxf_box_format format)
-{
-    pxf_pipeline *p = a.pipeline;
-    return CALL("crop_resize", V(a), V(boxes), V(pxf_int(p, width)), V(pxf_int(p, height)),
-                TEXT(pxf_choice_text("crop_resize", 4, format)));
+    return CALL("draw_rects", V(a), V(rects), V(color), V(thickness),
+                TEXT(pxf_choice_text("draw_rects", 4, format)), V(index));
 }
 
 pxf_value pxf_draw_rects(pxf_value a, pxf_value rects, pxf_value color, pxf_value thickness,
                          pxf_box_format format)
 {
-    return CALL("draw_rects", V(a), V(rects), V(color), V(thickness),
-                TEXT(pxf_choice_text("draw_rects", 4, format)));
+    return pxf_draw_rects_with_index(a, rects, color, thickness, format, PXF_NONE);
+}
+
+pxf_value pxf_noise(pxf_value a, pxf_value seed, pxf_distribution kind)
+{
+    return CALL("noise", V(a), V(seed), TEXT(pxf_choice_text("noise", 2, kind)));
 }
 
 pxf_value pxf_fraction_below(pxf_value a, pxf_value t, const pxf_stat_params *params)

@@ -179,6 +179,75 @@ static void check_channels_and_axes(std::set<std::string> &seen)
         assert_true(each.size() == 6 && each[5].sum == bench.y.sum()[2]);
 }
 
+static void check_geometry(std::set<std::string> &seen)
+{
+    // clang-format off
+    SAME(a.transpose()); SAME(a.rot90()); SAME(a.rot90(-2)); SAME(a.center_crop(4, 8));
+    SAME(a.center_crop(4, 8, 9)); SAME(a.rotate(30)); SAME(a.remap(b.gray() / 40, a.gray() / 60));
+    SAME(a.scatter(b.gray() / 90, a.gray() / 90, 3, 2)); SAME(a.noise(7));
+    // clang-format on
+    AS("a.resize(4)", a.resize_side(PXF_SIDE_WIDTH, 4));
+    AS("a.resize(height=4)", a.resize_side(PXF_SIDE_HEIGHT, 4));
+    AS("a.resize(shorter=4)", a.resize_side(PXF_SIDE_SHORTER, 4));
+    AS("a.letterbox(4, 6, method='nearest')", a.letterbox(4, 6, {}, false, PXF_NEAREST));
+    AS("a.rotate(30, True, 'cubic', 'constant', 9)",
+       a.rotate(30, true, PXF_CUBIC, PXF_BORDER_CONSTANT, 9));
+    AS("a.remap(b.gray(), a.gray(), 'nearest', 'wrap')",
+       a.remap(b.gray(), a.gray(), PXF_NEAREST, PXF_BORDER_WRAP));
+    AS("a.scatter(b.gray() / 90, a.gray() / 90, 3, 2, 'max')",
+       a.scatter(b.gray() / 90, a.gray() / 90, 3, 2, PXF_PICK_MAX));
+    AS("a.warp([[1, 1 / 4, -1], [0, 2, 0]])", a.warp({1, 0.25, -1, 0, 2, 0}));
+    const std::vector<std::array<double, 3>> matrix = {{1, 0, -1}, {0, 2, 0}, {0.125, 0, 1}};
+    AS("a.warp([[1, 0, -1], [0, 2, 0], [1 / 8, 0, 1]], 6, 4, True, 'cubic', 'reflect')",
+       a.warp(pxf::list(matrix), 6, 4, true, PXF_CUBIC, PXF_BORDER_REFLECT));
+
+    const std::vector<std::array<int32_t, 4>> boxes = {{1, 1, 5, 4}, {0, 2, 3, 3}};
+    AS("a.stack(b).crop_resize([[1, 1, 5, 4], [0, 2, 3, 3]], 3, 2, 'xywh', 'cubic', True, [1, 0], "
+       "True)",
+       a.stack(b).crop_resize(pxf::list(boxes), 3, 2, PXF_XYWH, PXF_CUBIC, true, {1, 0}, true));
+    AS("a.stack(b).draw_rects([[1, 1, 5, 4], [0, 2, 3, 3]], 9, index=[1, 0])",
+       a.stack(b).draw_rects(pxf::list(boxes), 9, 1, PXF_XYWH, {1, 0}));
+
+    AS("a.noise(7, 'normal')", a.noise(7, PXF_NORMAL));
+    AS("a.gray().demosaic('rggb')", a.gray().demosaic(PXF_RGGB));
+    AS("a.gray().demosaic('bggr')", a.gray().demosaic(PXF_BGGR));
+    AS("a.gray().demosaic('grbg')", a.gray().demosaic(PXF_GRBG));
+    AS("a.gray().demosaic('gbrg')", a.gray().demosaic(PXF_GBRG));
+    AS("a.crop(0, 0, 6, 5).channels(0, 1).from_yuyv('bt601', 'limited')",
+       a.crop(0, 0, 6, 5).channels({0, 1}).from_yuyv(PXF_BT601, PXF_RANGE_LIMITED));
+    AS("a.gray().from_i420(a.gray().pyr_down(), b.gray().pyr_down(), 'bt709', 'full')",
+       a.gray().from_i420(a.gray().pyr_down(), b.gray().pyr_down(), PXF_BT709, PXF_RANGE_FULL));
+}
+
+/* `code` gives the same on a batch of mixed sizes, at once and in a pipeline, as on each image. */
+template <typename Code> static void check_mixed(Code code)
+{
+    const std::vector photos = {pattern<3>(7, 5), pattern<3>(4, 9, 90)};
+    const Numbers expected = numbers(code(photos[0]).stack(code(photos[1])));
+    assert_true(numbers(code(pxf::batch(photos))) == expected);
+
+    pxf::Pipeline pipeline;
+    const pxf::AnyImage fused = pipeline.output(code(pipeline.input(pxf::batch(photos))));
+    pipeline.run();
+    assert_true(numbers(fused) == expected);
+}
+
+static void check_mixed_sizes(std::set<std::string> &seen)
+{
+    check_mixed([](const auto &a) { return a.resize(3, 4); });
+    check_mixed([](const auto &a) { return a.letterbox(6, 6, 9, true, PXF_CUBIC); });
+    check_mixed([](const auto &a) { return a.center_crop(5, 6, 9); });
+    check_mixed([](const auto &a) { return a.warp({1, 0.25, -1, 0, 2, 0}, 6, 4, true); });
+    const std::vector<std::array<int32_t, 4>> box = {{1, 1, 3, 4}}, twice = {box[0], box[0]};
+    const pxf::AnyImage wide = pattern<3>(7, 5), tall = pattern<3>(4, 9, 90);
+    const pxf::AnyImage crops =
+        pxf::batch({wide, tall})
+            .crop_resize(pxf::list(twice), 2, 2, PXF_XYWH, PXF_LINEAR, false, {1, 0});
+    assert_true(numbers(crops) == numbers(tall.crop_resize(pxf::list(box), 2, 2)
+                                              .stack(wide.crop_resize(pxf::list(box), 2, 2))));
+    seen.insert("batch");
+}
+
 void every_row_of_the_table_is_a_method(void ** /*state*/)
 {
     std::set<std::string> seen;
@@ -233,6 +302,8 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
        a.gray().from_nv12(b.crop(0, 0, 4, 3).channels({0, 1}), PXF_BT709, PXF_RANGE_FULL));
 
     check_filters(seen);
+    check_geometry(seen);
+    check_mixed_sizes(seen);
     check_channels_and_axes(seen);
 
     Bench sized;

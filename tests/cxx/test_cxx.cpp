@@ -179,6 +179,27 @@ static void meta_follows_the_pixels(void ** /*state*/)
     assert_string_equal(depth.meta().names[0], "Z");
 }
 
+static void a_pipeline_holds_a_batch_of_mixed_sizes_and_takes_another(void ** /*state*/)
+{
+    pxf::Pipeline pipeline;
+    const pxf::Value photos = pipeline.input(pxf::batch({pattern<1>(3, 2), pattern<1>(5, 4)}));
+    const pxf::Value areas = photos.width() * photos.height(), sums = photos.sum();
+    pipeline.run();
+    assert_true((areas.read_ints() == std::vector<int64_t>{6, 20}));
+    assert_true(sums.read()[1] == pattern<1>(5, 4).sum()[0]);
+
+    pipeline.bind(photos, pxf::batch({pattern<1>(1, 1), pattern<1>(2, 9), pattern<1>(7, 3)}));
+    pipeline.run();
+    assert_true((areas.read_ints() == std::vector<int64_t>{1, 18, 21}));
+    assert_true(sums.read()[2] == pattern<1>(7, 3).sum()[0]);
+
+    assert_throws(PXF_INVALID, "no images", [] { pxf::batch(std::vector<pxf::AnyImage>()); });
+    assert_throws(PXF_INVALID, "images[1]", [] {
+        pxf::batch({pattern<1>(3, 2), pattern<3>(3, 2)}).resize(2, 2);
+    });
+    assert_throws(PXF_INVALID, "resize", [&] { pipeline.output(photos); });
+}
+
 int main()
 {
     const CMUnitTest tests[] = {
@@ -189,6 +210,7 @@ int main()
         cmocka_unit_test(statistics_take_masks_pools_and_batches),
         cmocka_unit_test(a_statistic_gives_each_image_of_a_batch_its_own_numbers),
         cmocka_unit_test(a_pipeline_holds_its_images_and_runs_again),
+        cmocka_unit_test(a_pipeline_holds_a_batch_of_mixed_sizes_and_takes_another),
         cmocka_unit_test(mistakes_throw_with_the_librarys_message),
         cmocka_unit_test(a_file_reads_back),
         cmocka_unit_test(what_is_made_from_a_temporary_keeps_it_alive),

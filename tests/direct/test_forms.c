@@ -319,8 +319,8 @@ static void check_model_inputs(void)
 {
     IMAGE(pad, pxf_pad(in(bytes), 1, 2, 3, 4, pxf_int(p, 50)), bytes, 1, 2, 3, 4, pxf_arg_int(50));
     IMAGE(letterbox, pxf_letterbox(in(bytes), 4, 6, NULL), bytes, 4, 6, NULL);
-    const pxf_image_letterbox_params params = {pxf_arg_int(50), true};
-    const pxf_letterbox_params same = {pxf_int(p, 50), true};
+    const pxf_image_letterbox_params params = {pxf_arg_int(50), true, PXF_CUBIC};
+    const pxf_letterbox_params same = {pxf_int(p, 50), true, PXF_CUBIC};
     IMAGE(letterbox, pxf_letterbox(in(bytes), 4, 6, &same), bytes, 4, 6, &params);
     const pxf_image parts[] = {*bytes, *others};
     IMAGE(stack, pxf_stack((pxf_value[]){in(bytes), in(others)}, 2), parts, 2);
@@ -332,10 +332,91 @@ static void check_model_inputs(void)
     IMAGE(from_nv12, pxf_from_nv12(in(&y), in(&uv), PXF_BT709, PXF_RANGE_FULL), &y, &uv, PXF_BT709,
           PXF_RANGE_FULL);
 
+    pxf_image u, v, yuyv;
+    assert_ok(pxf_view_channels(&uv, 0, 1, &u));
+    assert_ok(pxf_view_channels(&uv, 1, 1, &v));
+    assert_ok(pxf_view_crop(&pairs, 0, 0, WIDTH - 1, HEIGHT, &yuyv));
+    IMAGE(from_i420, pxf_from_nv12(in(&y), in(&uv), PXF_BT601, PXF_RANGE_FULL), &y, &u, &v,
+          PXF_BT601, PXF_RANGE_FULL);
+    IMAGE(from_yuyv, pxf_from_yuyv(in(&yuyv), PXF_BT709, PXF_RANGE_FULL), &yuyv, PXF_BT709,
+          PXF_RANGE_FULL);
+    for (pxf_bayer pattern = PXF_RGGB; pattern <= PXF_GBRG; pattern++)
+        IMAGE(demosaic, pxf_demosaic(in(&y), pattern), &y, pattern);
+    IMAGE(noise, pxf_noise(in(bytes), pxf_int(p, 7), PXF_NORMAL), bytes, pxf_arg_int(7),
+          PXF_NORMAL);
+
     pxf_placement at;
     assert_ok(pxf_image_letterbox_map(WIDTH, HEIGHT, 18, 15, &at));
     assert_memory_equal(&at, (&(pxf_placement){.scale = 2, .left = 0, .top = 2}), sizeof at);
     finish_check("letterbox_map");
+}
+
+static void check_warps(void)
+{
+    UNARY(transpose, bytes);
+    IMAGE(rot90, pxf_rot90(in(bytes), 3), bytes, 3);
+    IMAGE(center_crop, pxf_center_crop(in(bytes), 4, 8, pxf_int(p, 50)), bytes, 4, 8,
+          pxf_arg_int(50));
+    for (pxf_side side = PXF_SIDE_WIDTH; side <= PXF_SIDE_SHORTER; side++)
+        IMAGE(resize_side, pxf_resize_side(in(bytes), side, 4, NULL), bytes, side, 4, NULL);
+
+    pxf_image x, y;
+    assert_ok(pxf_view_channels(reals, 0, 1, &x));
+    assert_ok(pxf_view_channels(others, 1, 1, &y));
+    IMAGE(scatter, pxf_scatter(in(bytes), in(&x), in(&y), 3, 4, PXF_PICK_MAX), bytes, &x, &y, 3, 4,
+          PXF_PICK_MAX);
+    IMAGE(scatter, pxf_scatter(in(bytes), in(&x), in(&y), 3, 4, PXF_PICK_MIN), bytes, &x, &y, 3, 4,
+          PXF_PICK_MIN);
+
+    const double matrix[] = {0.9, 0.2, 1, -0.1, 1.1, -2};
+#define SAME PXF_CUBIC, PXF_BORDER_CONSTANT, pxf_int(p, 50)
+#define GIVEN PXF_CUBIC, PXF_BORDER_CONSTANT, pxf_arg_int(50)
+    IMAGE(remap, pxf_remap(in(bytes), in(&x), in(&y), NULL), bytes, &x, &y, NULL);
+    IMAGE(remap, pxf_remap(in(bytes), in(&x), in(&y), &(pxf_remap_params){SAME}), bytes, &x, &y,
+          &(pxf_image_remap_params){GIVEN});
+    IMAGE(warp, pxf_warp(in(bytes), pxf_reals(p, matrix, 6), NULL), bytes, pxf_arg_reals(matrix, 6),
+          NULL);
+    IMAGE(warp, pxf_warp(in(bytes), pxf_reals(p, matrix, 6), &(pxf_warp_params){7, 4, true, SAME}),
+          bytes, pxf_arg_reals(matrix, 6), &(pxf_image_warp_params){7, 4, true, GIVEN});
+    IMAGE(rotate, pxf_rotate(in(bytes), pxf_int(p, 30), NULL), bytes, pxf_arg_int(30), NULL);
+    IMAGE(rotate, pxf_rotate(in(bytes), pxf_int(p, 30), &(pxf_rotate_params){true, SAME}), bytes,
+          pxf_arg_int(30), &(pxf_image_rotate_params){true, GIVEN});
+#undef SAME
+#undef GIVEN
+}
+
+static void check_indices_and_mixed_sizes(void)
+{
+    const int32_t corners[][4] = {{1, 0, 8, 4}, {0, 1, 3, 3}, {2, 1, 5, 3}};
+    const pxf_list boxes = {.data = corners, .type = PXF_I32, .rows = 3, .columns = 4};
+    const int64_t index[] = {1, 0, 1};
+    const pxf_image_crop_resize_params params = {PXF_XYXY, PXF_CUBIC, true, pxf_arg_ints(index, 3),
+                                                 true};
+#define CROPS(a)                            \
+    pxf_crop_resize_with_params(            \
+        a, pxf_input_list(p, &boxes), 3, 2, \
+        &(pxf_crop_resize_params){PXF_XYXY, PXF_CUBIC, true, pxf_ints(p, index, 3), true})
+    IMAGE(crop_resize_with_params, CROPS(in(bytes)), bytes, &boxes, 3, 2, &params);
+    IMAGE(draw_rects_with_index,
+          pxf_draw_rects_with_index(in(bytes), pxf_input_list(p, &boxes), pxf_int(p, 99), PXF_NONE,
+                                    PXF_XYXY, pxf_ints(p, index, 3)),
+          bytes, &boxes, pxf_arg_int(99), 1, PXF_XYXY, params.index);
+
+    pxf_image mixed[2] = {{0}, *bytes};
+    assert_ok(pxf_view_crop(others, 1, 1, 6, 4, &mixed[0]));
+    const double matrix[] = {0.9, 0.2, 1, -0.1, 1.1, -2};
+#define MIXED pxf_input_batch(p, mixed, 2)
+    IMAGE(batch_resize, pxf_resize(MIXED, 4, 3, NULL), mixed, 2, 4, 3, NULL);
+    IMAGE(batch_letterbox, pxf_letterbox(MIXED, 4, 6, NULL), mixed, 2, 4, 6, NULL);
+    IMAGE(batch_center_crop, pxf_center_crop(MIXED, 7, 3, pxf_int(p, 50)), mixed, 2, 7, 3,
+          pxf_arg_int(50));
+    IMAGE(batch_crop_resize, CROPS(MIXED), mixed, 2, &boxes, 3, 2, &params);
+    IMAGE(batch_warp,
+          pxf_warp(MIXED, pxf_reals(p, matrix, 6), &(pxf_warp_params){.width = 7, .height = 4}),
+          mixed, 2, pxf_arg_reals(matrix, 6), &(pxf_image_warp_params){.width = 7, .height = 4});
+#undef MIXED
+#undef CROPS
+    finish_check("batch");
 }
 
 static void check_statistics(void)
@@ -492,6 +573,8 @@ static void every_operation_has_a_form_that_agrees_with_a_pipeline(void **state)
     check_borders();
     check_scores();
     check_model_inputs();
+    check_warps();
+    check_indices_and_mixed_sizes();
     check_statistics();
     check_vectors();
     check_pixels_and_tables();

@@ -172,7 +172,7 @@ class AnyImage
     PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_TERNARY(keep) PXF_TERNARY(replace)
-    PXF_TERNARY(replace_pixels)
+    PXF_TERNARY(replace_pixels) PXF_UNARY(transpose)
     PXF_UNARY(softmax) PXF_BINARY(matmul) PXF_BINARY(dot) PXF_BINARY(cross) PXF_BINARY(outer)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
     PXF_ALONG(count) PXF_ALONG(sum) PXF_ALONG(mean) PXF_ALONG(std) PXF_ALONG(l1)
@@ -213,6 +213,23 @@ class AnyImage
         return make(pxf_image_from_nv12, uv.get(), matrix, range);
     }
 
+    /* Likewise. */
+    AnyImage from_i420(const AnyImage &u, const AnyImage &v, pxf_matrix matrix,
+                       pxf_range range) const
+    {
+        return make(pxf_image_from_i420, u.get(), v.get(), matrix, range);
+    }
+
+    AnyImage from_yuyv(pxf_matrix matrix, pxf_range range) const
+    {
+        return make(pxf_image_from_yuyv, matrix, range);
+    }
+
+    AnyImage demosaic(pxf_bayer pattern) const
+    {
+        return make(pxf_image_demosaic, pattern);
+    }
+
     AnyImage rgba(const Arg &alpha = {}) const
     {
         return make(pxf_image_rgba, arg(alpha));
@@ -240,6 +257,16 @@ class AnyImage
         return make(pxf_image_crop, x, y, width, height);
     }
 
+    AnyImage center_crop(int32_t width, int32_t height, const Arg &fill = {}) const
+    {
+        return make(pxf_image_center_crop, width, height, arg(fill));
+    }
+
+    AnyImage rot90(int32_t k = 1) const
+    {
+        return make(pxf_image_rot90, k);
+    }
+
     AnyImage slice(pxf_axis axis, int32_t start, int32_t count, int32_t step = 1) const
     {
         return make(pxf_image_slice, axis, start, count, step);
@@ -264,10 +291,16 @@ class AnyImage
         return make(pxf_image_resize, width, height, &params);
     }
 
-    AnyImage letterbox(int32_t width, int32_t height, const Arg &fill = {},
-                       bool antialias = false) const
+    AnyImage resize_side(pxf_side side, int32_t length,
+                         const pxf_image_resize_params &params = {}) const
     {
-        const pxf_image_letterbox_params params = {arg(fill), antialias};
+        return make(pxf_image_resize_side, side, length, &params);
+    }
+
+    AnyImage letterbox(int32_t width, int32_t height, const Arg &fill = {}, bool antialias = false,
+                       pxf_method method = PXF_LINEAR) const
+    {
+        const pxf_image_letterbox_params params = {arg(fill), antialias, method};
         return make(pxf_image_letterbox, width, height, &params);
     }
 
@@ -279,9 +312,41 @@ class AnyImage
     }
 
     AnyImage crop_resize(const List &boxes, int32_t width, int32_t height,
-                         pxf_box_format format = PXF_XYWH) const
+                         pxf_box_format format = PXF_XYWH, pxf_method method = PXF_LINEAR,
+                         bool antialias = false, const Arg &index = {}, bool isolate = false) const
     {
-        return make(pxf_image_crop_resize, boxes.get(), width, height, format);
+        const pxf_image_crop_resize_params params = {format, method, antialias, arg(index),
+                                                     isolate};
+        return make(pxf_image_crop_resize_with_params, boxes.get(), width, height, &params);
+    }
+
+    AnyImage remap(const AnyImage &x, const AnyImage &y, pxf_method method = PXF_LINEAR,
+                   pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_image_remap_params params = {method, border, arg(fill)};
+        return make(pxf_image_remap, x.get(), y.get(), &params);
+    }
+
+    /* `matrix` is 6 or 9 numbers, a pxf::list of rows, or an image. A side of 0 stays as it is. */
+    AnyImage warp(const Arg &matrix, int32_t width = 0, int32_t height = 0, bool inverse = false,
+                  pxf_method method = PXF_LINEAR, pxf_border border = PXF_BORDER_DEFAULT,
+                  const Arg &fill = {}) const
+    {
+        const pxf_image_warp_params params = {width, height, inverse, method, border, arg(fill)};
+        return make(pxf_image_warp, arg(matrix), &params);
+    }
+
+    AnyImage rotate(const Arg &degrees, bool expand = false, pxf_method method = PXF_LINEAR,
+                    pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_image_rotate_params params = {expand, method, border, arg(fill)};
+        return make(pxf_image_rotate, arg(degrees), &params);
+    }
+
+    AnyImage scatter(const AnyImage &x, const AnyImage &y, int32_t width, int32_t height,
+                     pxf_pick combine = PXF_PICK_MIN) const
+    {
+        return make(pxf_image_scatter, x.get(), y.get(), width, height, combine);
     }
 
     AnyImage decimate(int32_t n) const
@@ -378,9 +443,15 @@ class AnyImage
     }
 
     AnyImage draw_rects(const List &rects, const Arg &color, int32_t thickness = 1,
-                        pxf_box_format format = PXF_XYWH) const
+                        pxf_box_format format = PXF_XYWH, const Arg &index = {}) const
     {
-        return make(pxf_image_draw_rects, rects.get(), arg(color), thickness, format);
+        return make(pxf_image_draw_rects_with_index, rects.get(), arg(color), thickness, format,
+                    arg(index));
+    }
+
+    AnyImage noise(const Arg &seed, pxf_distribution kind = PXF_UNIFORM) const
+    {
+        return make(pxf_image_noise, arg(seed), kind);
     }
 
     // clang-format off
@@ -509,6 +580,7 @@ class AnyImage
 #undef PXF_STATISTIC
 
   private:
+    friend class MixedBatch;
     friend AnyImage stack(const std::vector<AnyImage> &images);
     friend AnyImage merge(const std::vector<AnyImage> &images);
 
@@ -564,20 +636,26 @@ class AnyImage
         return own(out).on(stream_);
     }
 
-    AnyImage join(decltype(&pxf_image_stack) call, const std::vector<pxf_image> &parts) const
+    template <typename Call, typename... Args>
+    AnyImage join(Call call, const std::vector<pxf_image> &parts, Args... args) const
     {
         pxf_image out = {};
-        check(call(parts.data(), parts.size(), &out, stream_.get()));
+        check(call(parts.data(), parts.size(), args..., &out, stream_.get()));
         return own(out).on(stream_);
     }
 
-    static AnyImage join_all(decltype(&pxf_image_stack) call, const std::vector<AnyImage> &images)
+    static std::vector<pxf_image> descriptions(const std::vector<AnyImage> &images)
     {
         std::vector<pxf_image> parts;
         parts.reserve(images.size());
         for (const AnyImage &image : images)
             parts.push_back(image.image_);
-        return (images.empty() ? AnyImage() : images[0]).join(call, parts);
+        return parts;
+    }
+
+    static AnyImage join_all(decltype(&pxf_image_stack) call, const std::vector<AnyImage> &images)
+    {
+        return (images.empty() ? AnyImage() : images[0]).join(call, descriptions(images));
     }
 
     AnyImage reduce(decltype(&pxf_image_sum_along) call, pxf_axis axis,

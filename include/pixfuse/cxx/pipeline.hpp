@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "pixfuse/cxx/any_image.hpp"
+#include "pixfuse/cxx/batch.hpp"
 #include "pixfuse/cxx/value.hpp"
 
 namespace pxf
@@ -46,13 +46,19 @@ class Pipeline
 
     Value input(const AnyImage &image)
     {
-        return hold(pxf_input(get(), image.get()), image);
+        return hold(pxf_input(get(), image.get()), {image});
+    }
+
+    Value input(const MixedBatch &batch)
+    {
+        const std::vector<pxf_image> images = batch.descriptions();
+        return hold(pxf_input_batch(get(), images.data(), images.size()), batch.images_);
     }
 
     /* Stores `value` in `image` at each run. The result is a handle for `bind`. */
     Value output(const Value &value, const AnyImage &image)
     {
-        return hold(pxf_output(mine(value), image.get()), image);
+        return hold(pxf_output(mine(value), image.get()), {image});
     }
 
     /* Likewise, in a new image, which has the value's meta as it is now. */
@@ -69,7 +75,15 @@ class Pipeline
     void bind(const Value &input_or_output, const AnyImage &image)
     {
         pxf_bind(mine(input_or_output), image.get());
-        hold(input_or_output.get(), image);
+        hold(input_or_output.get(), {image});
+    }
+
+    /* Other sizes, and another number of images, keep the plan. */
+    void bind(const Value &input, const MixedBatch &batch)
+    {
+        const std::vector<pxf_image> images = batch.descriptions();
+        pxf_bind_batch(mine(input), images.data(), images.size());
+        hold(input.get(), batch.images_);
     }
 
     /* Numbers or a list that `set` can change between runs. */
@@ -115,7 +129,7 @@ class Pipeline
     }
 
   private:
-    using Bound = std::map<int32_t, AnyImage>;
+    using Bound = std::map<int32_t, std::vector<AnyImage>>;
 
     pxf_value mine(const Value &value) const
     {
@@ -124,10 +138,10 @@ class Pipeline
         return value.get();
     }
 
-    Value hold(pxf_value handle, const AnyImage &image)
+    Value hold(pxf_value handle, std::vector<AnyImage> images)
     {
         Value value = root_.with(handle);
-        bound_->insert_or_assign(handle.id, image);
+        bound_->insert_or_assign(handle.id, std::move(images));
         return value;
     }
 

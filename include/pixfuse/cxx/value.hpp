@@ -43,6 +43,13 @@ class Value
         return meta.alpha;
     }
 
+    /* Numbers that follow the image through Pipeline::bind. With mixed sizes they are statistics.
+     */
+    // clang-format off
+    Value width() const { return with(pxf_width(value_)); }
+    Value height() const { return with(pxf_height(value_)); }
+    // clang-format on
+
     /* ---- Results of the last run, ordered by image, then channel, then entry ---- */
 
     Statistic<double> read(const Stream &stream = {}) const
@@ -122,7 +129,7 @@ class Value
     PXF_UNARY(to_srgb) PXF_UNARY(from_srgb) PXF_UNARY(to_hsv) PXF_UNARY(from_hsv)
     PXF_UNARY(gray) PXF_UNARY(rgb) PXF_UNARY(flip_x) PXF_UNARY(flip_y) PXF_UNARY(coord_x)
     PXF_UNARY(coord_y) PXF_BINARY(fill) PXF_TERNARY(keep) PXF_TERNARY(replace)
-    PXF_TERNARY(replace_pixels)
+    PXF_TERNARY(replace_pixels) PXF_UNARY(transpose)
     PXF_UNARY(softmax) PXF_BINARY(matmul) PXF_BINARY(dot) PXF_BINARY(cross) PXF_BINARY(outer)
     PXF_UNARY(equalize) PXF_TO_TYPE(cast) PXF_TO_TYPE(convert) PXF_TO_TYPE(reinterpret)
     PXF_ALONG(count) PXF_ALONG(sum) PXF_ALONG(mean) PXF_ALONG(std) PXF_ALONG(l1)
@@ -179,6 +186,22 @@ class Value
         return with(pxf_from_nv12(value_, uv.value_, matrix, range));
     }
 
+    /* Likewise. */
+    Value from_i420(const Value &u, const Value &v, pxf_matrix matrix, pxf_range range) const
+    {
+        return with(pxf_from_i420(value_, u.value_, v.value_, matrix, range));
+    }
+
+    Value from_yuyv(pxf_matrix matrix, pxf_range range) const
+    {
+        return with(pxf_from_yuyv(value_, matrix, range));
+    }
+
+    Value demosaic(pxf_bayer pattern) const
+    {
+        return with(pxf_demosaic(value_, pattern));
+    }
+
     Value rgba(const Arg &alpha = {}) const
     {
         return with(pxf_rgba(value_, arg(alpha)));
@@ -208,6 +231,16 @@ class Value
         return with(pxf_crop(value_, x, y, width, height));
     }
 
+    Value center_crop(int32_t width, int32_t height, const Arg &fill = {}) const
+    {
+        return with(pxf_center_crop(value_, width, height, arg(fill)));
+    }
+
+    Value rot90(int32_t k = 1) const
+    {
+        return with(pxf_rot90(value_, k));
+    }
+
     Value slice(pxf_axis axis, int32_t start, int32_t count, int32_t step = 1) const
     {
         return with(pxf_slice(value_, axis, start, count, step));
@@ -227,10 +260,20 @@ class Value
         return with(pxf_pad_with_border(value_, left, top, right, bottom, &params));
     }
 
-    Value letterbox(int32_t width, int32_t height, const Arg &fill = {},
-                    bool antialias = false) const
+    Value resize(int32_t width, int32_t height, const pxf_resize_params &params = {}) const
     {
-        const pxf_letterbox_params params = {arg(fill), antialias};
+        return with(pxf_resize(value_, width, height, &params));
+    }
+
+    Value resize_side(pxf_side side, int32_t length, const pxf_resize_params &params = {}) const
+    {
+        return with(pxf_resize_side(value_, side, length, &params));
+    }
+
+    Value letterbox(int32_t width, int32_t height, const Arg &fill = {}, bool antialias = false,
+                    pxf_method method = PXF_LINEAR) const
+    {
+        const pxf_letterbox_params params = {arg(fill), antialias, method};
         return with(pxf_letterbox(value_, width, height, &params));
     }
 
@@ -244,9 +287,40 @@ class Value
     }
 
     Value crop_resize(const Arg &boxes, int32_t width, int32_t height,
-                      pxf_box_format format = PXF_XYWH) const
+                      pxf_box_format format = PXF_XYWH, pxf_method method = PXF_LINEAR,
+                      bool antialias = false, const Arg &index = {}, bool isolate = false) const
     {
-        return with(pxf_crop_resize(value_, arg(boxes), width, height, format));
+        const pxf_crop_resize_params params = {format, method, antialias, arg(index), isolate};
+        return with(pxf_crop_resize_with_params(value_, arg(boxes), width, height, &params));
+    }
+
+    Value remap(const Value &x, const Value &y, pxf_method method = PXF_LINEAR,
+                pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_remap_params params = {method, border, arg(fill)};
+        return with(pxf_remap(value_, x.value_, y.value_, &params));
+    }
+
+    /* `matrix` is 6 or 9 numbers, a pxf::list of rows, or an image. A side of 0 stays as it is. */
+    Value warp(const Arg &matrix, int32_t width = 0, int32_t height = 0, bool inverse = false,
+               pxf_method method = PXF_LINEAR, pxf_border border = PXF_BORDER_DEFAULT,
+               const Arg &fill = {}) const
+    {
+        const pxf_warp_params params = {width, height, inverse, method, border, arg(fill)};
+        return with(pxf_warp(value_, arg(matrix), &params));
+    }
+
+    Value rotate(const Arg &degrees, bool expand = false, pxf_method method = PXF_LINEAR,
+                 pxf_border border = PXF_BORDER_DEFAULT, const Arg &fill = {}) const
+    {
+        const pxf_rotate_params params = {expand, method, border, arg(fill)};
+        return with(pxf_rotate(value_, arg(degrees), &params));
+    }
+
+    Value scatter(const Value &x, const Value &y, int32_t width, int32_t height,
+                  pxf_pick combine = PXF_PICK_MIN) const
+    {
+        return with(pxf_scatter(value_, x.value_, y.value_, width, height, combine));
     }
 
     Value decimate(int32_t n, const Arg &mask = {}) const
@@ -335,15 +409,16 @@ class Value
         return with(pxf_fill_holes(value_, radius, pick));
     }
 
-    Value resize(int32_t width, int32_t height, const pxf_resize_params &params = {}) const
+    Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {},
+                     pxf_box_format format = PXF_XYWH, const Arg &index = {}) const
     {
-        return with(pxf_resize(value_, width, height, &params));
+        return with(pxf_draw_rects_with_index(value_, arg(rects), arg(color), arg(thickness),
+                                              format, arg(index)));
     }
 
-    Value draw_rects(const Arg &rects, const Arg &color, const Arg &thickness = {},
-                     pxf_box_format format = PXF_XYWH) const
+    Value noise(const Arg &seed, pxf_distribution kind = PXF_UNIFORM) const
     {
-        return with(pxf_draw_rects(value_, arg(rects), arg(color), arg(thickness), format));
+        return with(pxf_noise(value_, arg(seed), kind));
     }
 
     Value count_pixels(pxf_stat_params params = {}) const
