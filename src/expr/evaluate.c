@@ -1,5 +1,7 @@
 /* Runs a parsed expression, which adds its operations to a pipeline. The table of operations checks
  * the arguments and does the arithmetic on plain numbers; here its errors only gain a caret. */
+#include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -107,12 +109,10 @@ static pxf_status merge_many(machine *m, const pxf_item *items, size_t count, px
 /* The index is taken as it is now. */
 static bool read_index(const pxf_item *item, int *out)
 {
-    int64_t index = -1;
+    double index = -1;
     if (item->keyword || kind_of(item) != PXF_NUMBERS)
         return false;
-    pxf_value_info info;
-    if (pxf_describe(item->value, &info) != PXF_OK || info.shape.type == PXF_F64 ||
-        pxf_read_ints(item->value, NULL, &index, 1) != PXF_OK)
+    if (pxf_read(item->value, NULL, &index, 1) != PXF_OK || !(fabs(index) <= INT_MAX))
         return false;
     pxf_value_fix(item->value);
     *out = (int)index;
@@ -127,9 +127,10 @@ static pxf_status pick_many(machine *m, const pxf_item *items, size_t count, pxf
     pxf_status status = indices ? PXF_OK : PXF_OUT_OF_MEMORY();
     for (size_t i = 1; status == PXF_OK && i < count; i++)
         if (!read_index(&items[i], &indices[i - 1]))
-            status = PXF_REFUSE_AT(m->text, items[i].span.start,
-                                   "more than four indices of channels are plain integers, and go "
-                                   "by position");
+            status =
+                PXF_REFUSE_AT(m->text, items[i].span.start,
+                              "more than four indices of channels are plain whole numbers, and go "
+                              "by position");
     if (status == PXF_OK)
         *out = pxf_channels(items->value, indices, count - 1);
     free(indices);
@@ -164,6 +165,8 @@ static pxf_list_use use_of(const pxf_parameter *parameter)
 {
     if (parameter && parameter->is_table)
         return PXF_LIST_OF_ENTRIES;
+    if (parameter && parameter->is_transform)
+        return PXF_LIST_OF_MATRICES;
     return parameter && parameter->is_kernel ? PXF_LIST_OF_TAPS : PXF_LIST_OF_NUMBERS;
 }
 
@@ -233,7 +236,8 @@ static pxf_status call(machine *m, const pxf_instruction *step, pxf_item *out)
         out->stacked |= items[i].stacked;
         out->uses |= items[i].uses;
         pxf_list_use use = use_of(parameter_of(step->operation, &items[i], i));
-        if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS) {
+        if (!replaces_channels(step->operation) && use != PXF_LIST_OF_TAPS &&
+            use != PXF_LIST_OF_MATRICES) {
             out->channels_from |= items[i].channels_from;
             out->along_channels |= items[i].along_channels;
         }
@@ -259,8 +263,11 @@ static pxf_status measure(machine *m, const pxf_instruction *step, pxf_item *out
     const pxf_item *image = --m->top;
     if (kind_of(image) != PXF_IMAGE)
         return PXF_REFUSE_AT(m->text, step->place, "only an image has a width and a height");
-    out->value =
-        pxf_value_side(image->value, step->code == PXF_CODE_WIDTH ? PXF_COORD_X : PXF_COORD_Y);
+    out->value = (step->code == PXF_CODE_WIDTH ? pxf_width : pxf_height)(image->value);
+    if (kind_of(out) == PXF_STATISTIC) { /* mixed sizes have a number for each image */
+        out->stacked = image->stacked;
+        out->uses = image->uses;
+    }
     return PXF_OK;
 }
 

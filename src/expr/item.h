@@ -10,8 +10,9 @@ typedef struct pxf_sequence pxf_sequence;
 /* What a list is for, which decides its type and how long its rows may be. */
 typedef enum pxf_list_use {
     PXF_LIST_OF_NUMBERS,
-    PXF_LIST_OF_ENTRIES, /* a table */
-    PXF_LIST_OF_TAPS,    /* a kernel */
+    PXF_LIST_OF_ENTRIES,  /* a table */
+    PXF_LIST_OF_TAPS,     /* a kernel */
+    PXF_LIST_OF_MATRICES, /* one for `warp`, or a list of them */
 } pxf_list_use;
 
 /* With no value, text or sequence, it is None. */

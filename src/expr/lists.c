@@ -18,9 +18,9 @@ typedef struct numbers {
 static pxf_status refuse_item(const char *text, const pxf_item *item, pxf_kind kind,
                               pxf_list_use use)
 {
-    if (use == PXF_LIST_OF_TAPS)
-        return PXF_REFUSE_AT(text, item->span.start,
-                             "`kernel` holds plain numbers, or rows of them");
+    if (use == PXF_LIST_OF_TAPS || use == PXF_LIST_OF_MATRICES)
+        return PXF_REFUSE_AT(text, item->span.start, "`%s` holds plain numbers, or rows of them",
+                             use == PXF_LIST_OF_TAPS ? "kernel" : "matrix");
     return PXF_REFUSE_AT(text, item->span.start,
                          "a list that is an operand holds plain numbers, or rows of them%s",
                          kind ? "; merge(x, y, ...) joins channels" : "");
@@ -64,11 +64,34 @@ static pxf_status read_rows(const char *text, const pxf_sequence *rows, numbers 
     return PXF_OK;
 }
 
+/* How many rows of three an item has, if it is a list of such rows. */
+static size_t matrix_rows(const pxf_item *item)
+{
+    const pxf_sequence *rows = item->sequence;
+    bool fits =
+        rows && rows->depth == 2 && rows->items[0].sequence && rows->items[0].sequence->count == 3;
+    return fits ? rows->count : 0;
+}
+
+/* Each matrix becomes one row, of 6 or 9. */
+static pxf_status read_matrices(const char *text, const pxf_sequence *matrices, numbers *out)
+{
+    for (size_t i = 0; i < matrices->count; i++) {
+        const pxf_item *matrix = &matrices->items[i];
+        size_t rows = matrix_rows(matrix);
+        if ((rows != 2 && rows != 3) || rows != matrix_rows(matrices->items))
+            return PXF_REFUSE_AT(text, matrix->span.start,
+                                 "the matrices of a list are all 2x3, or all 3x3");
+        PXF_TRY(read_rows(text, matrix->sequence, out));
+    }
+    return PXF_OK;
+}
+
 /* A table's type is that of the result. Boxes and colours must not be rounded on the way. Kernels
- * all have one type, so that those of one size share their compiled code. */
+ * and matrices all have one type, so that those of one size share their compiled code. */
 static pxf_type stored_type(const numbers *all)
 {
-    if (all->any_real || all->use == PXF_LIST_OF_TAPS)
+    if (all->any_real || all->use == PXF_LIST_OF_TAPS || all->use == PXF_LIST_OF_MATRICES)
         return all->use == PXF_LIST_OF_ENTRIES ? PXF_F32 : PXF_F64;
     int64_t lowest = 0, highest = 0;
     for (size_t i = 0; i < all->count; i++) {
@@ -116,7 +139,8 @@ static pxf_status add_numbers(const char *text, pxf_pipeline *pipeline, pxf_sequ
                               numbers *all)
 {
     if (sequence->items[0].sequence) {
-        PXF_TRY(read_rows(text, sequence, all));
+        bool has_matrices = all->use == PXF_LIST_OF_MATRICES && sequence->depth > 2;
+        PXF_TRY((has_matrices ? read_matrices : read_rows)(text, sequence, all));
         return add_rows(pipeline, all, sequence->count, &sequence->value);
     }
     PXF_TRY(read_row(text, sequence, all));

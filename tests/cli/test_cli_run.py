@@ -245,3 +245,20 @@ def test_a_kernel_is_written_out_or_comes_from_a_file():
         assert np.load(name).tolist() == np.pad(kernel, 2).tolist()
     for mistake in "[[1, 2, 1], [1]]", "[1, 1]", "[]", [[1] * 65], [[1]] * 65:
         assert "`kernel`" in error("run", f"a.correlate({mistake})", files[0])
+
+
+def test_files_of_mixed_sizes_become_one_batch():
+    files = "x.npy", npy("wide.npy", [[10, 20, 30, 40]], "u1")
+    assert line("run", "m = batch(a, b); m.width, m.max()", *files) == [[[2], [4]], [[4], [40]]]
+    assert line("run", "batch(a).height", "x.npy") == [[2]]
+    assert pick(line("run", "batch(a, b) + 1", *files), "width", "max") == [None, [41]]
+
+    run("run", "batch(a, b).center_crop(2, 1)", *files, "-o", "out.npy")
+    assert np.load("out.npy").tolist() == [[[[3], [1]]], [[[20], [30]]]]
+
+
+def test_mixed_sizes_are_not_saved_and_the_file_at_fault_is_counted():
+    files = "x.npy", npy("wide.npy", [[10, 20, 30, 40]], "u1")
+    assert "resize" in error("run", "batch(a, b)", *files, "-o", "out.npy")
+    assert not Path("out.npy").exists()
+    assert "images[2]" in error("run", "batch(a, b, c).resize(2, 2)", *files, "rgb.npy")

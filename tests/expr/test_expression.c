@@ -263,6 +263,25 @@ static void vectors_axes_and_bf16(void **state)
     assert_int_equal(type_of(*state, "a.cast(bf16)"), PXF_BF16);
 }
 
+static void matrices_sizes_and_indices(void **state)
+{
+    static const example examples[] = {
+        {"a.warp([[1, 0, 1], [0, 1, 0]]).sum()", 12},
+        {"a.warp([1, 0, 1, 0, 1, 0], inverse=True).sum()", 16},
+        {"a.warp([[2, 0, 2 * (a.width - 1)], [0, 2, 0], [0, 0, 2]]).sum()", 5},
+        {"stack(a, a * 10).warp([[[1, 0, 1], [0, 1, 0]], [[1, 0, 0], [0, 1, 1]]]).sum(pool='all')",
+         72},
+        {"a.resize(height=4).width", 6},
+        {"a.resize(a.width * 4 / 2).height", 4},
+        {"merge(a, a + 1).channels(0, 0, 0, 0, 2 / 2).sum(pool='all')", 111},
+        {"stack(a, a * 10).crop_resize([[2, 1, 1, 1], [0, 0, 1, 1]], 1, 1, index=[1, "
+         "0]).sum(pool='all')",
+         61},
+        {"batch([a, a]).resize(3, 2).sum(pool='all')", 42},
+    };
+    check_values(*state, examples, COUNT_OF(examples));
+}
+
 static void numbers_meet_the_columns_of_a_matrix_except_as_vectors(void **state)
 {
     fixture *f = *state;
@@ -344,10 +363,10 @@ static void mistakes_say_what_and_where(void **state)
         {"a[0]", 1, "channels"},
         {"max(a, b)", 7, "maximum"},
         {"a.clamp(lo=1, 2)", 14, "without a name"},
-        {"a.abs(1, 1, 1, 1, 1, 1, 1, 1)", 27, "too many"},
-        {"a.channels(0, 0, 0, 0, 0.5)", 23, "plain integers"},
-        {"a.channels(0, 0, 0, 0, a)", 23, "plain integers"},
-        {"a.channels(0, 0, 0, 0, 1 << 32)", 23, "plain integers"},
+        {"a.abs(1, 1, 1, 1, 1, 1, 1, 1, 1, 1)", 33, "too many"},
+        {"a.channels(0, 0, 0, 0, 0.5)", 23, "plain whole numbers"},
+        {"a.channels(0, 0, 0, 0, a)", 23, "plain whole numbers"},
+        {"a.channels(0, 0, 0, 0, 1 << 32)", 23, "plain whole numbers"},
         {"a.channels(0, 0, 0, 0, 1)", 2, "channels 0 to 0"},
         {"channels(u8, 0, 0, 0, 0, 0)", 9, "must be an image"},
         {"merge(a, a, a, a, u8)", 18, "images or numbers"},
@@ -379,6 +398,14 @@ static void mistakes_say_what_and_where(void **state)
         {"a.convolve(kernel=[[]])", 19, "`kernel` has 1 to 63"},
         {"a.convolve([])", 2, "`kernel` is empty"},
         {"a.convolve([[1, 2, 1], [1, 2, 1]])", 2, "`kernel` is 3 wide and 2 high"},
+        {"a.warp([[1, 0], [0, 1]])", 2, "`matrix`"},
+        {"a.warp([[1, 0, b.mean()], [0, 1, 0]])", 15, "`matrix` holds"},
+        {"a.warp([[[1, 0, 0]]])", 8, "all 2x3, or all 3x3"},
+        {"a.warp([[[1, 0, 0], [0, 1, 0]], [1, 0, 0]])", 32, "all 2x3, or all 3x3"},
+        {"a.warp([[[1, 0, 0], [0, 1]]])", 20, "row of 3"},
+        {"a.crop_resize([[0, 0, 1, 1]], 1, 1, index=[1])", 2, "`index`"},
+        {"batch(a, b)", 0, "images[1]"},
+        {"batch(a, a + 1)", 0, "input"},
         {"a.gaussian(0)", 2, "`sigma`"},
         {"a.median_filter(8)", 2, "`radius`"},
         {"x, y = 1, 2, 3; x", 0, "2 names for 3 values"},
@@ -588,6 +615,7 @@ int main(void)
         cmocka_unit_test(a_stack_takes_any_number_of_images),
         cmocka_unit_test(only_pooling_ends_a_batch),
         cmocka_unit_test(vectors_axes_and_bf16),
+        cmocka_unit_test(matrices_sizes_and_indices),
         cmocka_unit_test(numbers_meet_the_columns_of_a_matrix_except_as_vectors),
         cmocka_unit_test(tuples_keep_their_form_and_their_text),
         cmocka_unit_test(mistakes_say_what_and_where),
