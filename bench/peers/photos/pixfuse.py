@@ -7,12 +7,12 @@ from typing import Any
 from ...jobs import MEAN, SCALE
 from ...library import Device, build_folder
 from ...recipes import Recipe
-from .pool import Call
+from .pool import KEPT_RESULTS, Call
 from .tensors import TensorPeer, last_steps, random_steps
 
 
 class Peer(TensorPeer):
-    warm_up = 3
+    warm_up = KEPT_RESULTS + 1  # until memory is reused
 
     def __init__(self, device: str, threads: int) -> None:
         super().__init__(device, threads)

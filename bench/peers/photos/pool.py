@@ -35,7 +35,7 @@ def scene() -> Array:
 
 class PhotoPeer(Contestant):
     has_ways = True
-    warm_up = 0  # calls, for a library that may compile again for the first few lists
+    warm_up = 0  # calls to make before any is timed
 
     @abstractmethod
     def upload(self, array: Array) -> Any: ...
