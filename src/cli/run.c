@@ -293,7 +293,8 @@ const cli_command pxf_cli_run = {
     .description =
         "The files are a, b, c and so on. A statistic is printed, with a number for each channel. "
         "An image is written to OUT; with no -o, its statistics are printed. A tuple gives several "
-        "results from one pass over the files.\n"
+        "results from one pass over the files. 'batch(a, b).resize(224, 224)' makes one batch of "
+        "files that differ in size.\n"
         "'pixfuse help expressions' describes the language, and lists its operations.",
     .options = {CLI_OUTPUT, CLI_STRIP, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE,
                 CLI_NO_RECURSIVE, CLI_FILES_FROM},
