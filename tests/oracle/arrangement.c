@@ -1,4 +1,4 @@
-/* Channels, crops, flips, coordinates and stacks. */
+/* Channels, crops, flips, turns, coordinates and stacks. */
 #include "oracle/rules.h"
 
 static long double channel_at(const pxf_oracle_value *a, pxf_oracle_place place, int64_t channel)
@@ -148,6 +148,26 @@ bool pxf_oracle_move(const pxf_oracle_call *call, pxf_oracle_value *out)
             place.y = shape.height - 1 - place.y;
         }
         out->samples[i] = pxf_oracle_at(a, place);
+    }
+    return true;
+}
+
+/* transpose and rot90. */
+bool pxf_oracle_turn(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    const pxf_oracle_value *a = call->operands[0];
+    bool transposes = call->op == DO_TRANSPOSE;
+    int turns = transposes || call->options.default_reach ? 1 : (call->options.reach % 4 + 4) % 4;
+    int64_t size[] = {a->shape.width, a->shape.height};
+    pxf_oracle_create_sized(a->shape, size[turns % 2], size[1 - turns % 2], out);
+    for (int64_t i = 0; i < pxf_oracle_size(a); i++) {
+        pxf_oracle_place to = pxf_oracle_place_of(a->shape, i);
+        for (int turn = 0; turn < turns; turn++) { /* the right edge becomes the top */
+            int64_t x = to.x;
+            to.x = to.y;
+            to.y = transposes ? x : size[turn % 2] - 1 - x;
+        }
+        out->samples[pxf_oracle_index_of(out->shape, to)] = a->samples[i];
     }
     return true;
 }

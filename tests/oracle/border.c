@@ -1,4 +1,4 @@
-/* An image placed inside a border: shift, pad and letterbox. */
+/* An image placed inside a border: shift, pad, center_crop and letterbox. */
 #include "oracle/taps.h"
 
 /* Where the top left of an image goes, and the size of the result. */
@@ -47,6 +47,22 @@ bool pxf_oracle_border(const pxf_oracle_call *call, pxf_oracle_value *out)
            place_image(&exact, f, call->operands[1], 0, out);
 }
 
+/* A margin is rounded down, and an offset into the image half to even. */
+static int64_t centred(int64_t in, int64_t out)
+{
+    return out > in ? (out - in) / 2 : -(int64_t)pxf_oracle_divide(in - out, 2);
+}
+
+bool pxf_oracle_center_crop(const pxf_oracle_call *call, pxf_oracle_value *out)
+{
+    pxf_oracle_value exact = *call->operands[0];
+    exact.low = exact.high = NULL;
+    const pxf_oracle_options *o = &call->options;
+    frame f = {centred(exact.shape.width, o->width), centred(exact.shape.height, o->height),
+               o->width, o->height, PXF_BORDER_CONSTANT};
+    return place_image(&exact, f, call->operands[1], 0, out);
+}
+
 typedef struct fit {
     int64_t over, under; /* the scale */
     int32_t width, height;
@@ -82,8 +98,12 @@ bool pxf_oracle_letterbox(const pxf_oracle_call *call, pxf_oracle_value *out)
     }
     if ((a->shape.type == PXF_BOOL || pxf_test_is_float(a->shape.type)) && !call->operands[1])
         return false; /* a bool cannot hold 114, and floats have no default */
-    pxf_oracle_call resize = {
-        DO_RESIZE, {a}, {.width = f.width, .height = f.height, .no_antialias = o->no_antialias}};
+    pxf_oracle_call resize = {DO_RESIZE,
+                              {a},
+                              {.width = f.width,
+                               .height = f.height,
+                               .method = o->method,
+                               .no_antialias = o->no_antialias}};
     pxf_oracle_value inner;
     bool valid = pxf_oracle_evaluate(&resize, &inner) &&
                  place_image(&inner, f.frame, call->operands[1], 114, out);

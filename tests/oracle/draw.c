@@ -33,12 +33,14 @@ bool pxf_oracle_draw(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_value *a = call->operands[0];
     const pxf_oracle_value *rects = call->operands[1];
+    const pxf_oracle_value *index = call->operands[INDEX_SLOT];
     pxf_oracle_value colors = as_rows(call->operands[2], a->shape.channels);
     long double thickness = call->operands[3] ? call->operands[3]->samples[0] : 1;
     int64_t count = pxf_oracle_box_count(rects);
     bool plain_integers = rects->kind == PXF_NUMBERS && rects->shape.type == PXF_I64;
     if ((plain_integers && !pxf_oracle_fits(rects, PXF_I32)) || count < 0 || thickness == 0 ||
-        thickness < -1 || !pxf_oracle_fits(&colors, a->shape.type) ||
+        thickness < -1 || !pxf_oracle_is_index(index, count, a->shape.batch) ||
+        !pxf_oracle_fits(&colors, a->shape.type) ||
         (colors.shape.width != 1 && colors.shape.width != a->shape.channels) ||
         (colors.shape.height != 1 && colors.shape.height != count))
         return false;
@@ -46,7 +48,8 @@ bool pxf_oracle_draw(const pxf_oracle_call *call, pxf_oracle_value *out)
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
         for (int64_t r = 0; r < count; r++)
-            if (covers(rects->samples + 4 * r, call->options.format, thickness, place))
+            if ((!index || index->samples[r] == place.image) &&
+                covers(rects->samples + 4 * r, call->options.format, thickness, place))
                 out->samples[i] = pxf_test_round(
                     a->shape.type,
                     pxf_oracle_at(&colors, (pxf_oracle_place){.x = place.channel, .y = r}));

@@ -47,8 +47,15 @@ static const struct {
     [DO_CROP] = {"crop", pxf_oracle_move},
     [DO_FLIP_X] = {"flip_x", pxf_oracle_move},
     [DO_FLIP_Y] = {"flip_y", pxf_oracle_move},
+    [DO_TRANSPOSE] = {"transpose", pxf_oracle_turn},
+    [DO_ROT90] = {"rot90", pxf_oracle_turn},
+    [DO_CENTER_CROP] = {"center_crop", pxf_oracle_center_crop},
     [DO_COLORMAP] = {"colormap", pxf_oracle_colormap},
-    [DO_FROM_NV12] = {"from_nv12", pxf_oracle_from_nv12},
+    [DO_FROM_NV12] = {"from_nv12", pxf_oracle_from_yuv},
+    [DO_FROM_I420] = {"from_i420", pxf_oracle_from_yuv},
+    [DO_FROM_YUYV] = {"from_yuyv", pxf_oracle_from_yuv},
+    [DO_DEMOSAIC] = {"demosaic", pxf_oracle_demosaic},
+    [DO_NOISE] = {"noise", pxf_oracle_noise},
     [DO_COORD_X] = {"coord_x", pxf_oracle_coordinate},
     [DO_COORD_Y] = {"coord_y", pxf_oracle_coordinate},
     [DO_STACK] = {"stack", pxf_oracle_stack},
@@ -58,6 +65,10 @@ static const struct {
     [DO_LETTERBOX] = {"letterbox", pxf_oracle_letterbox},
     [DO_LETTERBOX_MAP] = {"letterbox_map", pxf_oracle_letterbox},
     [DO_CROP_RESIZE] = {"crop_resize", pxf_oracle_crop_resize},
+    [DO_REMAP] = {"remap", pxf_oracle_remap},
+    [DO_WARP] = {"warp", pxf_oracle_warp},
+    [DO_ROTATE] = {"rotate", pxf_oracle_rotate},
+    [DO_SCATTER] = {"scatter", pxf_oracle_scatter},
     [DO_DECIMATE] = {"decimate", pxf_oracle_decimate},
     [DO_BILATERAL] = {"bilateral", pxf_oracle_bilateral},
     [DO_FILL_HOLES] = {"fill_holes", pxf_oracle_fill_holes},
@@ -143,7 +154,8 @@ static bool has_straight_alpha(const pxf_oracle_call *call, const pxf_oracle_val
     if (out->kind == PXF_SUMMARY) /* it describes the channels of its image, unless it pools them */
         return a->straight && channels == a->shape.channels;
     if (out->kind != PXF_IMAGE || out->shape.type == PXF_BOOL || channels % 2 == 1 ||
-        call->op == DO_REINTERPRET || call->op == DO_SOBEL || call->op == DO_LAPLACIAN)
+        call->op == DO_REINTERPRET || call->op == DO_NOISE || call->op == DO_SOBEL ||
+        call->op == DO_LAPLACIAN)
         return false;
     if (call->op == DO_SLICE) /* it keeps its place only among all the channels, in order */
         return a->straight && (call->options.axis != PXF_AXIS_CHANNELS ||

@@ -21,8 +21,11 @@ typedef enum pxf_oracle_op {
     DO_FILL, DO_REPLACE, DO_THRESHOLD, DO_MASK, DO_VALID, DO_KEEP, DO_LUT,
     DO_TO_SRGB, DO_FROM_SRGB, DO_TO_HSV, DO_FROM_HSV,
     DO_GRAY, DO_RGB, DO_RGBA, DO_CHANNELS, DO_MERGE, DO_CROP, DO_FLIP_X, DO_FLIP_Y,
-    DO_COLORMAP, DO_FROM_NV12, DO_COORD_X, DO_COORD_Y, DO_STACK, DO_SHIFT, DO_PAD,
+    DO_TRANSPOSE, DO_ROT90, DO_CENTER_CROP,
+    DO_COLORMAP, DO_FROM_NV12, DO_FROM_I420, DO_FROM_YUYV, DO_DEMOSAIC, DO_NOISE,
+    DO_COORD_X, DO_COORD_Y, DO_STACK, DO_SHIFT, DO_PAD,
     DO_RESIZE, DO_LETTERBOX, DO_LETTERBOX_MAP, DO_CROP_RESIZE,
+    DO_REMAP, DO_WARP, DO_ROTATE, DO_SCATTER,
     DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES,
     DO_GAUSSIAN, DO_BOX, DO_PYR_DOWN, DO_ERODE, DO_DILATE, DO_MEDIAN_FILTER,
     DO_CORRELATE, DO_CONVOLVE, DO_SOBEL, DO_LAPLACIAN, DO_EQUALIZE, DO_DRAW_RECTS,
@@ -61,13 +64,23 @@ typedef enum pxf_oracle_footprint {
     FOOTPRINT_DISC,
 } pxf_oracle_footprint;
 
+/* Which of the options `width` and `height` a resize or a warp is given. */
+typedef enum pxf_oracle_sides {
+    SIDES_BOTH,
+    SIDES_WIDTH,
+    SIDES_HEIGHT,
+    SIDES_NEITHER,
+    SIDES_SHORTER, /* `width`, as the argument `shorter` */
+} pxf_oracle_sides;
+
 /* The arguments that are not values. */
 typedef struct pxf_oracle_options {
     pxf_type type;
     int32_t x, y; /* also the dx and dy of shift and sobel, and the left and top of pad */
     int32_t width, height, right, bottom;
-    int32_t reach;      /* a radius, the n of decimate, or the size of sobel */
-    bool default_reach; /* gaussian and sobel are not given it */
+    pxf_oracle_sides sides;
+    int32_t reach;      /* a radius, the n of decimate, the k of rot90, or the size of sobel */
+    bool default_reach; /* gaussian, sobel and rot90 are not given it */
     pxf_border border;
     pxf_oracle_footprint footprint;
     int indices[7];
@@ -75,6 +88,9 @@ typedef struct pxf_oracle_options {
     pxf_method method;
     pxf_align align;
     bool no_antialias;
+    bool inverse, expand, isolate;
+    bool greatest, normal; /* the `combine` of scatter and the `kind` of noise */
+    const char *pattern;
     pxf_holes holes;
     pxf_pick pick;
     pxf_box_format format;
@@ -87,8 +103,9 @@ typedef struct pxf_oracle_options {
     int32_t start, count, step; /* of slice */
 } pxf_oracle_options;
 
-/* Operands are in the order of the C call, but for a filter's `fill=` and any `mask=`. */
-enum { FILL_SLOT = 2, MASK_SLOT = 4, OPERAND_SLOTS };
+/* Operands are in the order of the row, but for the `fill=` of a filter or a warp, and any `mask=`
+ * or `index=`. */
+enum { FILL_SLOT = 3, MASK_SLOT, INDEX_SLOT, OPERAND_SLOTS };
 
 typedef struct pxf_oracle_call {
     pxf_oracle_op op;
@@ -99,10 +116,20 @@ typedef struct pxf_oracle_call {
 /* Its name in the table of operations. */
 const char *pxf_oracle_name(pxf_oracle_op op);
 
-/* Whether it takes a border, and a fill in FILL_SLOT. */
 static inline bool pxf_oracle_is_filter(pxf_oracle_op op)
 {
     return op >= DO_GAUSSIAN && op <= DO_LAPLACIAN;
+}
+
+static inline bool pxf_oracle_is_warp(pxf_oracle_op op)
+{
+    return op >= DO_REMAP && op <= DO_ROTATE;
+}
+
+/* Whether it takes a border, and a fill in FILL_SLOT. */
+static inline bool pxf_oracle_has_taps(pxf_oracle_op op)
+{
+    return pxf_oracle_is_filter(op) || pxf_oracle_is_warp(op);
 }
 
 /* The call's border, or its operation's default. */

@@ -54,6 +54,15 @@ static inline long double pxf_oracle_opacity(const pxf_oracle_value *a, pxf_orac
 /* How many boxes the samples of a list are, four at a time; or -1 if it is no list of boxes. */
 int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes);
 
+/* Whether `index`, if given, has a number for each box. Those that are not in an image, which the
+ * host cannot see, must be images of the batch. */
+bool pxf_oracle_is_index(const pxf_oracle_value *index, int64_t boxes, int32_t batch);
+
+static inline bool pxf_oracle_is_in_batch(long double image, int32_t batch)
+{
+    return image >= 0 && image < batch && image == floorl(image);
+}
+
 /* Allows sample `index` to be anywhere within `slack` of `truth`. An infinite slack allows NaN. */
 void pxf_oracle_allow(pxf_oracle_value *value, int64_t index, long double truth, long double slack);
 void pxf_oracle_allow_between(pxf_oracle_value *value, int64_t index, long double low,
@@ -104,12 +113,14 @@ pxf_oracle_evaluator pxf_oracle_formula, pxf_oracle_comparison, pxf_oracle_bitwi
     pxf_oracle_shift, pxf_oracle_choice, pxf_oracle_clamp, pxf_oracle_cast, pxf_oracle_reinterpret,
     pxf_oracle_replacement, pxf_oracle_keep, pxf_oracle_lut, pxf_oracle_gray,
     pxf_oracle_colour_space, pxf_oracle_colour, pxf_oracle_channels, pxf_oracle_merge,
-    pxf_oracle_move, pxf_oracle_colormap, pxf_oracle_from_nv12, pxf_oracle_coordinate,
-    pxf_oracle_stack, pxf_oracle_border, pxf_oracle_letterbox, pxf_oracle_resize,
-    pxf_oracle_crop_resize, pxf_oracle_decimate, pxf_oracle_bilateral, pxf_oracle_fill_holes,
-    pxf_oracle_filter, pxf_oracle_correlate, pxf_oracle_sobel, pxf_oracle_laplacian,
-    pxf_oracle_equalize, pxf_oracle_draw, pxf_oracle_statistic, pxf_oracle_any_statistic,
-    pxf_oracle_slice, pxf_oracle_softmax, pxf_oracle_matmul, pxf_oracle_dot, pxf_oracle_cross,
-    pxf_oracle_outer, pxf_oracle_similarity;
+    pxf_oracle_move, pxf_oracle_colormap, pxf_oracle_from_yuv, pxf_oracle_demosaic,
+    pxf_oracle_noise, pxf_oracle_turn, pxf_oracle_center_crop, pxf_oracle_remap, pxf_oracle_warp,
+    pxf_oracle_rotate, pxf_oracle_scatter, pxf_oracle_coordinate, pxf_oracle_stack,
+    pxf_oracle_border, pxf_oracle_letterbox, pxf_oracle_resize, pxf_oracle_crop_resize,
+    pxf_oracle_decimate, pxf_oracle_bilateral, pxf_oracle_fill_holes, pxf_oracle_filter,
+    pxf_oracle_correlate, pxf_oracle_sobel, pxf_oracle_laplacian, pxf_oracle_equalize,
+    pxf_oracle_draw, pxf_oracle_statistic, pxf_oracle_any_statistic, pxf_oracle_slice,
+    pxf_oracle_softmax, pxf_oracle_matmul, pxf_oracle_dot, pxf_oracle_cross, pxf_oracle_outer,
+    pxf_oracle_similarity;
 
 #endif

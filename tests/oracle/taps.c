@@ -4,7 +4,7 @@ pxf_border pxf_oracle_border_of(const pxf_oracle_call *call)
 {
     if (call->options.border)
         return call->options.border;
-    if (call->op == DO_SHIFT || call->op == DO_PAD)
+    if (call->op == DO_SHIFT || call->op == DO_PAD || pxf_oracle_is_warp(call->op))
         return PXF_BORDER_CONSTANT;
     return pxf_oracle_is_rank(call->op) ? PXF_BORDER_REPLICATE : PXF_BORDER_REFLECT;
 }

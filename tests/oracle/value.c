@@ -46,6 +46,16 @@ int64_t pxf_oracle_box_count(const pxf_oracle_value *boxes)
     return size == 0 || in_rows || in_pixels || flat ? size / 4 : -1;
 }
 
+bool pxf_oracle_is_index(const pxf_oracle_value *index, int64_t boxes, int32_t batch)
+{
+    if (!index)
+        return true;
+    for (int64_t i = 0; index->kind != PXF_IMAGE && i < pxf_oracle_size(index); i++)
+        if (!pxf_oracle_is_in_batch(index->samples[i], batch))
+            return false;
+    return pxf_oracle_size(index) == boxes;
+}
+
 static bool widen(int32_t *size, int32_t other)
 {
     if (*size == 1)

@@ -1,5 +1,5 @@
 add_library(pixfuse_test_programs STATIC program.c generate.c arguments.c geometry.c filters.c
-    vectors.c operands.c instance.c judge.c cases.c)
+    warps.c vectors.c operands.c keywords.c instance.c judge.c cases.c)
 target_link_libraries(pixfuse_test_programs PUBLIC pixfuse_test_oracle)
 
 pxf_add_test(random SOURCES test_random.c LIBRARIES pixfuse_test_programs)

@@ -14,7 +14,8 @@ static pxf_oracle_op any_op(generator *g)
         DO_CHANNELS,  DO_STATS,    DO_SHIFT,    DO_PAD,       DO_LETTERBOX,  DO_CROP_RESIZE,
         DO_FROM_NV12, DO_STACK,    DO_DECIMATE, DO_BILATERAL, DO_FILL_HOLES, DO_VALID,
         DO_GAUSSIAN,  DO_GAUSSIAN, DO_BOX,      DO_PYR_DOWN,  DO_ERODE,      DO_MEDIAN_FILTER,
-        DO_CORRELATE, DO_SOBEL,    DO_SLICE,    DO_SUM,       DO_ARGMAX};
+        DO_CORRELATE, DO_SOBEL,    DO_SLICE,    DO_SUM,       DO_ARGMAX,     DO_TRANSPOSE,
+        DO_ROT90,     DO_REMAP,    DO_WARP,     DO_ROTATE,    DO_SCATTER};
     if (one_in(g, 3))
         return structural[between(g, 0, COUNT_OF(structural) - 1)];
     return (pxf_oracle_op)between(g, 0, DO_END - 1);

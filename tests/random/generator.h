@@ -57,6 +57,10 @@ void pxf_pick_stat_params(generator *g, pxf_program_node *node);
 int pxf_pick_statistic_for(generator *g, const pxf_oracle_value *like);
 int pxf_pick_scalar_for(generator *g, const pxf_oracle_value *like);
 int pxf_pick_operand_for(generator *g, const pxf_oracle_value *like);
+/* What `draw` gives, as a plain number of that type or as a pixel for each image; or a statistic.
+ */
+int pxf_pick_setting(generator *g, const pxf_oracle_value *like, pxf_type type,
+                     long double (*draw)(generator *));
 /* What fill, replace, threshold and mask write. */
 int pxf_pick_filling_for(generator *g, const pxf_oracle_value *like, bool optional);
 
@@ -65,6 +69,8 @@ int pxf_pick_adapted(generator *g, int image, pxf_type type, bool single);
 /* At times, turns a new list into a narrow image, as given or as computed. */
 int pxf_pick_list_form(generator *g, int list);
 
+/* A new width or height for that one. */
+int32_t pxf_pick_size(generator *g, int32_t size);
 /* The oracle takes time for every tap, so only a small image gets a large radius. */
 int32_t pxf_pick_radius(generator *g, const pxf_oracle_value *a, int32_t largest);
 /* Sets the node's border, and gives a fill for it or 0. */
@@ -74,6 +80,8 @@ int pxf_pick_border(generator *g, pxf_program_node *node);
 void pxf_pick_arguments(generator *g, pxf_program_node *node);
 /* The part of that for operations whose pixels come from other places. */
 void pxf_pick_geometry(generator *g, pxf_program_node *node);
+/* The part for remap, warp, rotate and scatter. */
+void pxf_pick_warp(generator *g, pxf_program_node *node);
 /* The part for slices, and for the channels of a pixel as a vector. */
 void pxf_pick_vector(generator *g, pxf_program_node *node);
 /* The parts for filters, and for ssim and psnr. */

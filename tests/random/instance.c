@@ -1,7 +1,6 @@
 /* Gives a program to the engine, through the public API alone, and reads back what it computed. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "random/program.h"
 
@@ -57,50 +56,22 @@ static const struct {
     [DO_STATS].statistic = pxf_stats,
 };
 
-/* One parameter of an operation that is called by name. */
-static pxf_argument argument_for(const pxf_program_node *node, const pxf_value *in,
-                                 const char *name)
-{
-    static const char *const pools[] = {NULL, "channels", "batch", "all"};
-    const pxf_oracle_options *o = &node->options;
-    pxf_pipeline *p = in[0].pipeline;
-    const struct {
-        const char *name;
-        int32_t number;
-    } integers[] = {{"dx", o->x},         {"dy", o->y},        {"left", o->x},
-                    {"top", o->y},        {"right", o->right}, {"bottom", o->bottom},
-                    {"radius", o->reach}, {"size", o->reach}};
-    const pxf_argument others[] = {
-        {"a", .value = in[0]},
-        {"b", .value = in[1]},
-        {"sigma", .value = in[1]},
-        {"kernel", .value = in[1]},
-        {"data_range", .value = in[2]},
-        {"fill", .value = in[pxf_oracle_is_filter(node->op) ? FILL_SLOT : 1]},
-        {"mask", .value = in[MASK_SLOT]},
-        {"border", .text = pxf_program_border_name(o->border)},
-        {"shape", .text = pxf_program_footprint_name(o->footprint)},
-        {"pool", .text = pools[o->pool]},
-    };
-    if (o->default_reach && (strcmp(name, "radius") == 0 || strcmp(name, "size") == 0))
-        return (pxf_argument){.name = name};
-    for (size_t i = 0; i < COUNT_OF(integers); i++)
-        if (strcmp(name, integers[i].name) == 0)
-            return (pxf_argument){name, .value = pxf_int(p, integers[i].number)};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(name, others[i].name) == 0)
-            return others[i];
-    FAIL("no argument is known for `%s`", name);
-}
-
-static pxf_value call_by_name(const pxf_program_node *node, const pxf_value *in)
+static pxf_value call_by_name(const pxf_program_node *node, const pxf_value *values)
 {
     const pxf_operation *row = pxf_operation_find(pxf_oracle_name(node->op));
+    pxf_pipeline *p = values[node->operands[0]].pipeline;
     pxf_argument arguments[PXF_MAX_PARAMETERS];
     size_t count = 0;
-    for (; count < PXF_MAX_PARAMETERS && row->parameters[count].name; count++)
-        arguments[count] = argument_for(node, in, row->parameters[count].name);
-    return pxf_call(in[0].pipeline, row->name, arguments, count);
+    for (; count < PXF_MAX_PARAMETERS && row->parameters[count].name; count++) {
+        const char *name = row->parameters[count].name;
+        pxf_program_argument given = pxf_program_argument_of(node, name);
+        pxf_value value = given.kind == AS_OPERAND   ? values[given.number]
+                          : given.kind == AS_INTEGER ? pxf_int(p, given.number)
+                          : given.kind == AS_FLAG    ? pxf_bool(p, given.number)
+                                                     : PXF_NONE;
+        arguments[count] = (pxf_argument){name, value, given.text};
+    }
+    return pxf_call(p, row->name, arguments, count);
 }
 
 static pxf_value build_operation(const pxf_program_node *node, const pxf_value *values)
@@ -124,8 +95,8 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
         return functions[node->op].typed(in[0], o->type);
     if (functions[node->op].statistic)
         return functions[node->op].statistic(in[0], &params);
-    if (pxf_oracle_is_filter(node->op))
-        return call_by_name(node, in);
+    if (pxf_program_is_by_name(node))
+        return call_by_name(node, values);
     switch (node->op) {
     case DO_REPLACE:
         return (o->per ? pxf_replace_pixels : pxf_replace)(in[0], in[1], in[2]);
@@ -145,19 +116,13 @@ static pxf_value build_operation(const pxf_program_node *node, const pxf_value *
         return pxf_from_nv12(in[0], in[1], o->matrix, o->range);
     case DO_STACK:
         return pxf_stack(in, given);
-    case DO_SHIFT:
-    case DO_PAD:
-    case DO_EQUALIZE:
-    case DO_SSIM:
-    case DO_PSNR:
-        return call_by_name(node, in);
     case DO_RESIZE:
         return pxf_resize(
             in[0], o->width, o->height,
             &(pxf_resize_params){o->method, o->align, o->no_antialias, in[MASK_SLOT], o->holes});
     case DO_LETTERBOX:
         return pxf_letterbox(in[0], o->width, o->height,
-                             &(pxf_letterbox_params){in[1], !o->no_antialias});
+                             &(pxf_letterbox_params){.fill = in[1], .antialias = !o->no_antialias});
     case DO_LETTERBOX_MAP:
         return pxf_letterbox_map(in[0], o->width, o->height);
     case DO_CROP_RESIZE:

@@ -221,6 +221,20 @@ int pxf_pick_operand_for(generator *g, const pxf_oracle_value *like)
                                                    : pxf_pick_scalar_for(g, like);
 }
 
+int pxf_pick_setting(generator *g, const pxf_oracle_value *like, pxf_type type,
+                     long double (*draw)(generator *))
+{
+    if (one_in(g, 6))
+        return pxf_pick_statistic_for(g, like);
+    if (!one_in(g, 3))
+        return pxf_pick_number(g, type, draw(g));
+    pxf_shape pixels = {any_type(g), 1 + slip(g), 1, 1, one_in(g, 8) ? 2 : like->shape.batch};
+    int id = pxf_pick_input(g, pixels);
+    for (int64_t i = 0; i < pxf_oracle_size(value_of(g, id)); i++)
+        value_of(g, id)->samples[i] = pxf_test_round(pixels.type, draw(g));
+    return id;
+}
+
 int pxf_pick_filling_for(generator *g, const pxf_oracle_value *like, bool optional)
 {
     if (optional && one_in(g, 2))

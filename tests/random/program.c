@@ -53,19 +53,6 @@ int pxf_program_add(pxf_program *program, pxf_program_node node)
     return pxf_oracle_evaluate(&call, &node.value) ? append(program, node) : 0;
 }
 
-const char *pxf_program_border_name(pxf_border border)
-{
-    static const char *const names[] = {NULL,        "reflect", "symmetric",
-                                        "replicate", "wrap",    "constant"};
-    return names[border];
-}
-
-const char *pxf_program_footprint_name(pxf_oracle_footprint footprint)
-{
-    static const char *const names[] = {NULL, "square", "cross", "disc"};
-    return names[footprint];
-}
-
 static void print_layout(const pxf_test_layout *l)
 {
     print_error("%s%s%s", l->planar ? "planar" : "packed", l->flip_x ? ", flipped in x" : "",
@@ -93,19 +80,12 @@ static void print_geometry(pxf_oracle_op op, const pxf_oracle_options *o)
 {
     static const char *const methods[] = {"linear", "nearest", "lower", "cubic", "lanczos", "area"};
     static const char *const aligns[] = {"default", "center", "origin", "corners"};
-    if (op == DO_CROP || op == DO_SHIFT || op == DO_PAD || op == DO_SOBEL)
+    if (op == DO_CROP)
         print_error(", %d, %d", o->x, o->y);
-    if (op == DO_PAD)
-        print_error(", %d, %d", o->right, o->bottom);
     if (op == DO_CROP || (op >= DO_RESIZE && op <= DO_CROP_RESIZE))
         print_error(", %d, %d", o->width, o->height);
-    bool reaches = op == DO_SOBEL || (op >= DO_DECIMATE && op <= DO_MEDIAN_FILTER);
-    if (reaches && op != DO_PYR_DOWN && !o->default_reach)
+    if (op >= DO_DECIMATE && op <= DO_FILL_HOLES)
         print_error(", %d", o->reach);
-    if (o->footprint)
-        print_error(", shape=\"%s\"", pxf_program_footprint_name(o->footprint));
-    if (o->border)
-        print_error(", border=\"%s\"", pxf_program_border_name(o->border));
     if (op == DO_RESIZE)
         print_error(", \"%s\", align=\"%s\"", methods[o->method], aligns[o->align]);
     if (op == DO_RESIZE || op == DO_LETTERBOX)
@@ -140,19 +120,38 @@ static void print_options(const pxf_program_node *node)
         print_error(", pool=\"%s\"", pools[o->pool]);
 }
 
-static void print_call(const pxf_program_node *node)
+static void print_keywords(const pxf_program_node *node)
 {
-    int fill = pxf_oracle_is_filter(node->op) ? node->operands[FILL_SLOT] : 0;
-    int given = fill ? FILL_SLOT : MASK_SLOT;
+    const pxf_parameter *parameters = pxf_operation_find(pxf_oracle_name(node->op))->parameters;
+    for (int i = 1; i < PXF_MAX_PARAMETERS && parameters[i].name; i++) {
+        pxf_program_argument given = pxf_program_argument_of(node, parameters[i].name);
+        if (given.kind == AS_TEXT)
+            print_error(", %s=\"%s\"", parameters[i].name, given.text);
+        else if (given.kind == AS_FLAG)
+            print_error(", %s=%s", parameters[i].name, given.number ? "True" : "False");
+        else if (given.kind)
+            print_error(given.kind == AS_OPERAND ? ", %s=v%d" : ", %s=%d", parameters[i].name,
+                        given.number);
+    }
+}
+
+static void print_positions(const pxf_program_node *node)
+{
+    int given = MASK_SLOT;
     while (!node->operands[given - 1])
         given--;
-    print_error("%s(v%d", pxf_oracle_name(node->op), node->operands[0]);
     for (int slot = 1; slot < given; slot++)
         print_error(node->operands[slot] ? ", v%d" : ", None", node->operands[slot]);
     print_options(node);
-    if (fill)
-        print_error(", fill=v%d", fill);
-    print_error(node->operands[MASK_SLOT] ? ", mask=v%d)" : ")", node->operands[MASK_SLOT]);
+    if (node->operands[MASK_SLOT])
+        print_error(", mask=v%d", node->operands[MASK_SLOT]);
+}
+
+static void print_call(const pxf_program_node *node)
+{
+    print_error("%s(v%d", pxf_oracle_name(node->op), node->operands[0]);
+    (pxf_program_is_by_name(node) ? print_keywords : print_positions)(node);
+    print_error(")");
 }
 
 static void print_remarks(const pxf_program_node *node)

@@ -50,9 +50,17 @@ pxf_program *pxf_program_generate(uint64_t seed, bool faulty);
 /* The same operations on other samples and numbers, and at times in other layouts. */
 pxf_program *pxf_program_vary(const pxf_program *program);
 
-/* As the table of operations spells them; NULL for a default. */
-const char *pxf_program_border_name(pxf_border border);
-const char *pxf_program_footprint_name(pxf_oracle_footprint footprint);
+/* What a node gives for one parameter of its row. With a kind of 0, that is left out. */
+typedef struct pxf_program_argument {
+    enum { AS_OPERAND = 1, AS_INTEGER, AS_FLAG, AS_TEXT } kind;
+    int32_t number; /* for an operand, its node */
+    const char *text;
+} pxf_program_argument;
+
+/* Whether the node is given to the engine by pxf_call, with these arguments, and not by a typed
+ * call. */
+bool pxf_program_is_by_name(const pxf_program_node *node);
+pxf_program_argument pxf_program_argument_of(const pxf_program_node *node, const char *name);
 
 /* Writes it to standard error, much as the expression language would. */
 void pxf_program_print(const pxf_program *program);

@@ -252,6 +252,122 @@ static int add_list(pxf_program *program, int32_t columns, int32_t rows, const d
     return pxf_program_leaf(program, value);
 }
 
+/* Each in a layout of its own. */
+static void add_stored(pxf_program *program, pxf_test_random *random, pxf_program_node node)
+{
+    node.stored = true;
+    node.layout = pxf_test_random_layout(random);
+    pxf_case_step(program, node);
+}
+
+/* The input has each type four times: with 1 to 4 channels, of which the last may be alpha. */
+static int add_swept_input(pxf_program *program, pxf_test_random *random, int round)
+{
+    pxf_shape shape = {PXF_BOOL + round / 4, 13, 6, 1 + (round + round / 4) % 4, 2};
+    int a = pxf_case_input(program, random, shape, (pxf_case_content)(round % 3));
+    program->nodes[a].layout = pxf_test_random_layout(random);
+    program->nodes[a].value.straight =
+        shape.type != PXF_BOOL && shape.channels % 2 == 0 && round % 4 >= 2;
+    return a;
+}
+
+/* Quarters of a pixel, up to a few past the edges. */
+static int add_positions(pxf_program *program, pxf_test_random *random, pxf_shape grid,
+                         int32_t size)
+{
+    grid = (pxf_shape){PXF_F32, grid.width, grid.height, 1, 1};
+    int id = pxf_case_input(program, random, grid, CONTENT_WILD);
+    pxf_oracle_value *value = &program->nodes[id].value;
+    for (int64_t i = 0; i < pxf_oracle_size(value); i++)
+        if (!pxf_test_one_in(random, 8))
+            value->samples[i] = pxf_test_between(random, -12, 4 * size + 8) / 4.0L;
+    return id;
+}
+
+/* Each method under each border; where compiles are dear, under one. */
+static void warps(void **state)
+{
+    static const pxf_method methods[] = {PXF_LINEAR, PXF_NEAREST, PXF_CUBIC};
+    static const double matrices[] = {0.9, 0.3, -1, -0.2, 1.1, 2.5, 0.01, -0.02, 1};
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 4 * PXF_LAST_TYPE; round++) {
+        if (!pxf_case_tries(*state, round, round == 4 * (PXF_F16 - 1) + 2))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        int a = add_swept_input(program, &random, round);
+        pxf_shape shape = program->nodes[a].value.shape;
+        int x = add_positions(program, &random, shape, shape.width);
+        int y = add_positions(program, &random, shape, shape.height);
+        const int firsts[] = {x, add_list(program, 3, 2 + round % 2, matrices),
+                              pxf_case_number(program, 17 * round)};
+        for (int i = 0; i < (pxf_test_is_thorough(*state) ? 15 : 3); i++) {
+            int which = (i + i / 3 + round) % 3;
+            pxf_program_node node = {.op = DO_REMAP + which,
+                                     .operands = {a, firsts[which], which ? 0 : y}};
+            node.options = (pxf_oracle_options){.width = 15,
+                                                .height = 5,
+                                                .method = methods[i % 3],
+                                                .border = (pxf_border)(PXF_BORDER_CONSTANT - i / 3),
+                                                .inverse = round / 2 % 2,
+                                                .expand = round % 2};
+            add_stored(program, &random, node);
+        }
+        add_stored(program, &random,
+                   (pxf_program_node){.op = DO_SCATTER,
+                                      .operands = {a, x, y},
+                                      .options = {.width = 9, .height = 5, .greatest = round % 2}});
+        pxf_case_judge(program, *state);
+    }
+}
+
+static void turns_and_boxes(void **state)
+{
+    static const double boxes[][4] = {{2, 1, 9, 4}, {12.5, 5.25, -11, -4.5}, {-3, -2, 20, 9}};
+    static const double index[] = {1, 0, 1};
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 4 * PXF_LAST_TYPE; round++) {
+        if (!pxf_case_tries(*state, round, round == 4 * (PXF_U16 - 1)))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_program_node node = {.operands = {add_swept_input(program, &random, round)}};
+        pxf_oracle_options *options = &node.options;
+        *options = (pxf_oracle_options){
+            .width = 4 + round % 4 * 5, .height = 3 + round % 5, .reach = round};
+        for (node.op = DO_TRANSPOSE; node.op <= DO_CENTER_CROP; node.op++)
+            add_stored(program, &random, node);
+        node.op = DO_CROP_RESIZE;
+        node.operands[1] = add_list(program, 4, COUNT_OF(boxes), boxes[0]);
+        node.operands[INDEX_SLOT] = add_list(program, 1, COUNT_OF(index), index);
+        for (options->method = PXF_LINEAR; options->method <= PXF_AREA; options->method++) {
+            options->no_antialias = pxf_test_one_in(&random, 2);
+            options->isolate = pxf_test_one_in(&random, 2);
+            if (options->method == PXF_CUBIC || pxf_test_is_thorough(*state))
+                add_stored(program, &random, node);
+        }
+        pxf_case_judge(program, *state);
+    }
+}
+
+/* Each pattern, with sides that are odd, even and as short as may be. */
+static void mosaics(void **state)
+{
+    static const char *const patterns[] = {"rggb", "bggr", "grbg", "gbrg"};
+    static const int32_t sizes[][2] = {{2, 2}, {3, 2}, {131, 5}, {4200, 3}};
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 32; round++) {
+        const int32_t *size = sizes[round / 4 % 4];
+        if (!pxf_case_tries(*state, round, round == 11))
+            continue;
+        pxf_program *program = pxf_program_create(0);
+        pxf_shape shape = {round < 16 ? PXF_U8 : PXF_U16, size[0], size[1], 1, 1};
+        int a = pxf_case_input(program, &random, shape, CONTENT_WILD);
+        add_stored(program, &random,
+                   (pxf_program_node){
+                       .op = DO_DEMOSAIC, .operands = {a}, .options.pattern = patterns[round % 4]});
+        pxf_case_judge(program, *state);
+    }
+}
+
 /* Random images are narrower than the CPU's strips. Each result is also taken mirrored. */
 static void geometry_of_long_rows(void **state)
 {
@@ -271,8 +387,12 @@ static void geometry_of_long_rows(void **state)
         {.op = DO_BOX, .options = {.reach = 2, .border = PXF_BORDER_WRAP}},
         {.op = DO_LETTERBOX, .options = {.width = 9000, .height = 2}},
         {.op = DO_RESIZE, .options = {.width = 5000, .height = 2, .method = PXF_CUBIC}},
-        {.op = DO_CROP_RESIZE, .options = {.width = 4300, .height = 2}},
-        {.op = DO_CROP_RESIZE, .options = {.width = 50, .height = 2}},
+        {.op = DO_CROP_RESIZE, .options = {.width = 4300, .height = 2, .no_antialias = true}},
+        {.op = DO_CROP_RESIZE, .options = {.width = 50, .height = 2, .no_antialias = true}},
+        {.op = DO_CROP_RESIZE, .options = {.width = 50, .height = 2, .isolate = true}},
+        {.op = DO_TRANSPOSE},
+        {.op = DO_ROTATE, .options.border = PXF_BORDER_REFLECT},
+        {.op = DO_NOISE},
     };
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < (int)(COUNT_OF(types) * COUNT_OF(steps)); round++) {
@@ -286,6 +406,8 @@ static void geometry_of_long_rows(void **state)
             node.operands[1] = add_list(program, 4, COUNT_OF(boxes), boxes[0]);
         if (node.op == DO_BILATERAL)
             node.operands[1] = node.operands[2] = pxf_case_number(program, 3);
+        if (node.op == DO_ROTATE || node.op == DO_NOISE)
+            node.operands[1] = pxf_case_number(program, 0.03);
         if (node.op == DO_LETTERBOX && shape.type == PXF_F32)
             node.operands[1] = pxf_case_number(program, 114);
         node.stored = true;
@@ -309,6 +431,9 @@ int main(void)
         cmocka_unit_test(derivatives),
         cmocka_unit_test(scores),
         cmocka_unit_test(holes_in_long_rows_and_columns),
+        cmocka_unit_test(warps),
+        cmocka_unit_test(turns_and_boxes),
+        cmocka_unit_test(mosaics),
         cmocka_unit_test(geometry_of_long_rows),
     };
     return RUN_ON_DEVICES(tests);
