@@ -1,7 +1,7 @@
 add_library(pixfuse_test_scene STATIC scene.c)
 target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
 
-set(cases basics numbers draw borders depth colour batches layouts results meta)
+set(cases basics numbers draw borders depth colour batches layouts results meta geometry)
 set(long_cases resize filters filter_chains)
 foreach(name ${cases} ${long_cases} channels mixed tiles plans simplify threads workspace binding table errors limits)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)

@@ -8,13 +8,13 @@
 #include "fuzz/devices.h"
 #include "fuzz/outcome.h"
 
-enum { STEP_BYTES = 20, MAX_STEPS = 24, MAX_NUMBERS = 8, MAX_ROWS = 256 };
+enum { STEP_BYTES = 24, MAX_STEPS = 24, MAX_NUMBERS = 10, MAX_ROWS = 256, MAX_MIXED = 3 };
 
 typedef struct session {
     pxf_device *device;
     pxf_pipeline *pipeline;
     pxf_value values[MAX_STEPS * (PXF_MAX_PARAMETERS + 1)];
-    pxf_test_image images[2 * MAX_STEPS];
+    pxf_test_image images[MAX_MIXED * MAX_STEPS];
     void *blocks[MAX_STEPS]; /* workspaces */
     size_t value_count, image_count, block_count;
     const uint8_t *next, *end; /* of this step */
@@ -153,11 +153,26 @@ static pxf_list list_for(session *s, int64_t *room)
     pxf_list list = {.data = room, .type = type_for(take(s))};
     uint8_t rows = take(s);
     list.rows = rows < 128 ? (rows + 1) % 8 : MAX_ROWS; /* as many as a look-up table has */
-    list.columns = 4 - take(s) % 5;
+    list.columns = (4 + take(s)) % MAX_NUMBERS;         /* a box, or up to a whole matrix */
     uint8_t byte = take(s), stride = take(s);
     for (int32_t i = 0; i < list.rows * list.columns; i++, byte += 1 + stride)
         pxf_test_store(list.type, (char *)room + i * pxf_type_size(list.type), real_for(byte));
     return list;
+}
+
+/* Images of mixed sizes, of which the last now and then has any type, channels and batch. */
+static size_t batch_for(session *s, pxf_image images[MAX_MIXED])
+{
+    pxf_shape shape = shape_for(s);
+    uint8_t form = take(s);
+    size_t count = (form + 2) % (MAX_MIXED + 1);
+    for (size_t i = 0; i < count; i++) {
+        images[i] = image_for(s, i + 1 == count && form >= 224 ? shape_for(s) : shape);
+        uint8_t byte = take(s);
+        shape.width = 1 + (byte + 8) % 37;
+        shape.height = 1 + byte / 37;
+    }
+    return count;
 }
 
 static const pxf_operation *operation_for(uint8_t byte)
@@ -176,9 +191,16 @@ static void add_input(session *s)
     keep(s, pxf_input(s->pipeline, &image));
 }
 
+static void add_batch(session *s)
+{
+    pxf_image images[MAX_MIXED];
+    size_t count = batch_for(s, images);
+    keep(s, pxf_input_batch(s->pipeline, images, count));
+}
+
 static void add_list(session *s)
 {
-    int64_t room[MAX_ROWS * 4];
+    int64_t room[MAX_ROWS * MAX_NUMBERS];
     pxf_list list = list_for(s, room);
     keep(s, pxf_input_list(s->pipeline, &list));
 }
@@ -238,9 +260,17 @@ static void bind_image(session *s)
     pxf_bind(value, &image);
 }
 
+static void bind_batch(session *s)
+{
+    pxf_value value = earlier(s, take(s));
+    pxf_image images[MAX_MIXED];
+    size_t count = batch_for(s, images);
+    pxf_bind_batch(value, images, count);
+}
+
 static void bind_list(session *s)
 {
-    int64_t room[MAX_ROWS * 4];
+    int64_t room[MAX_ROWS * MAX_NUMBERS];
     pxf_value value = earlier(s, take(s));
     pxf_list list = list_for(s, room);
     pxf_bind_list(value, &list);
@@ -315,18 +345,42 @@ static void run(session *s)
         pxf_fuzz_read_all(s->pipeline);
 }
 
-enum { INPUT, LIST, CALL, EXAMPLE, OUTPUT, BIND, BIND_LIST, SET, WORKSPACE, DIRECT, RUN };
+enum {
+    INPUT,
+    LIST,
+    CALL,
+    EXAMPLE,
+    OUTPUT,
+    BIND,
+    BIND_LIST,
+    SET,
+    WORKSPACE,
+    DIRECT,
+    RUN,
+    BATCH,
+    BIND_BATCH
+};
 
 static void (*const steps[])(session *) = {
-    [INPUT] = add_input,      [LIST] = add_list,     [CALL] = add_call,
-    [EXAMPLE] = add_example,  [OUTPUT] = add_output, [BIND] = bind_image,
-    [BIND_LIST] = bind_list,  [SET] = set_numbers,   [WORKSPACE] = lend_workspace,
-    [DIRECT] = call_directly, [RUN] = run,
+    [INPUT] = add_input,       [LIST] = add_list,     [CALL] = add_call,
+    [EXAMPLE] = add_example,   [OUTPUT] = add_output, [BIND] = bind_image,
+    [BIND_LIST] = bind_list,   [SET] = set_numbers,   [WORKSPACE] = lend_workspace,
+    [DIRECT] = call_directly,  [RUN] = run,           [BATCH] = add_batch,
+    [BIND_BATCH] = bind_batch,
 };
 
 void pxf_fuzz_start(void)
 {
-    enum { AS_F32 = 8, AS_I32 = 5, THREE_CHANNELS = 2, DEVICE_BYTE = STEP_BYTES - 1 };
+    enum {
+        AS_F32 = 8,
+        AS_I32 = 5,
+        THREE_CHANNELS = 2,
+        FIRST_VALUE_OF_FOUR = 3,
+        DEVICE_BYTE = STEP_BYTES - 1
+    };
+    uint8_t resize = 0;
+    while (pxf_operation_at(resize) != pxf_operation_find("resize"))
+        resize++;
     for (uint8_t i = 0; pxf_operation_at(i); i++) {
         const uint8_t example[][STEP_BYTES] = {
             {INPUT, 0, 0, 0, THREE_CHANNELS},   {EXAMPLE, i}, {OUTPUT}, {RUN},
@@ -336,6 +390,15 @@ void pxf_fuzz_start(void)
             {LIST, AS_I32}, {INPUT, AS_F32}, {CALL, i},
             {WORKSPACE},    {RUN},           {BIND_LIST, 2, AS_I32, 2, [DEVICE_BYTE] = i + 2},
         };
+        const uint8_t mixed[][STEP_BYTES] = {
+            {BATCH, 0, 0, 0, THREE_CHANNELS},
+            {EXAMPLE, i},
+            {EXAMPLE, resize},
+            {OUTPUT},
+            {RUN},
+            {BIND_BATCH, FIRST_VALUE_OF_FOUR, 0, i, 1, THREE_CHANNELS, [DEVICE_BYTE] = i + 1},
+        };
+        pxf_fuzz_seed(mixed, sizeof mixed);
         pxf_fuzz_seed(example, sizeof example);
         pxf_fuzz_seed(call, sizeof call);
     }

@@ -67,6 +67,8 @@ if(PIXFUSE_OCLGRIND)
     pxf_add_simulated_program(simulated_numbers ../engine/test_numbers.c)
     pxf_add_simulated_program(simulated_filters ../engine/test_filters.c)
     pxf_add_simulated_program(simulated_filter_chains ../engine/test_filter_chains.c)
+    pxf_add_simulated_program(simulated_geometry ../engine/test_geometry.c)
+    pxf_add_simulated_program(simulated_mixed_chains ../random/test_mixed_chains.c)
 
     #   pxf_add_oclgrind_test(NAME PROGRAM FILTER LABELS VAR=value ...)
     function(pxf_add_oclgrind_test name program filter labels)
@@ -85,6 +87,11 @@ if(PIXFUSE_OCLGRIND)
     pxf_add_oclgrind_test(oclgrind_tiles simulated_filter_chains each_filter_* "")
     pxf_add_oclgrind_test(oclgrind_crops simulated_filter_chains crops_* "")
     pxf_add_oclgrind_test(oclgrind_borders simulated_filters images_smaller_* "")
+    pxf_add_oclgrind_test(oclgrind_geometry simulated_geometry stray_* "")
+    pxf_add_oclgrind_test(oclgrind_mixed simulated_mixed_chains chains_* ""
+        PIXFUSE_TEST_OPENCL_COUNT=4)
+    pxf_add_oclgrind_test(oclgrind_mixed_long simulated_mixed_chains chains_* "big;host"
+        PIXFUSE_TEST_OPENCL_COUNT=100)
     pxf_add_oclgrind_test(oclgrind_filters simulated_filters * "big;host")
     pxf_add_oclgrind_test(oclgrind_filter_chains simulated_filter_chains * "big;host")
 

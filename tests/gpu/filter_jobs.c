@@ -15,6 +15,12 @@ const pxf_filter_job pxf_filter_jobs[] = {
     {PXF_U8, 1, false, "a.dilate(3, shape='disc', border='wrap').equalize()"},
     {PXF_F16, 1, false, "a.gaussian(b.std(), radius=40)"},
     {PXF_U8, 3, false, "a.rgba().bilateral(2, 1.5, 10)"},
+    {PXF_U8, 3, true, "a.rotate(17)"},
+    {PXF_F32, 1, true,
+     "a.warp([1, 0.1, 0, 0, 1, 5, 0.001, 0, 1], method='cubic', border='reflect')"},
+    {PXF_U16, 1, false, "a.scatter(a.coord_x() + 500 / b, a.coord_y(), 640, 480)"},
+    {PXF_U8, 1, false, "a.demosaic('rggb') + 4 * a.noise(1, 'normal')"},
+    {PXF_U8, 3, false, "m = batch(a, b); (m - m.mean()).gaussian(1).rotate(9).resize(224, 224)"},
     {0},
 };
 

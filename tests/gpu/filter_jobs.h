@@ -1,4 +1,5 @@
-/* Everyday pipelines of filters, on frames of 1920x1080, for tests that plan or compile them. */
+/* Everyday pipelines of filters and warps, on frames of 1920x1080, for tests that plan or compile
+ * them. */
 #ifndef PXF_TESTS_GPU_FILTER_JOBS_H
 #define PXF_TESTS_GPU_FILTER_JOBS_H
 

@@ -8,14 +8,7 @@ enum { MOST_FAILURES = 5 }; /* to print, before giving up */
 
 static uint64_t program_count(const pxf_device *device)
 {
-    switch (pxf_device_describe(device)->kind) {
-    case PXF_CPU:
-        return pxf_test_setting("PIXFUSE_TEST_CPU_COUNT", 800);
-    case PXF_OPENCL:
-        return pxf_test_setting("PIXFUSE_TEST_OPENCL_COUNT", 10);
-    default:
-        return pxf_test_setting("PIXFUSE_TEST_CUDA_COUNT", 40);
-    }
+    return pxf_test_case_count(device, 800, 10, 40);
 }
 
 static void judge_programs(pxf_device *device, uint64_t count, bool faulty)

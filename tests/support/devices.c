@@ -88,6 +88,18 @@ pxf_device *pxf_test_need_device(pxf_device_kind kind)
     return NULL;
 }
 
+uint64_t pxf_test_case_count(const pxf_device *device, uint64_t cpu, uint64_t opencl, uint64_t cuda)
+{
+    switch (pxf_device_describe(device)->kind) {
+    case PXF_CPU:
+        return pxf_test_setting("PIXFUSE_TEST_CPU_COUNT", cpu);
+    case PXF_OPENCL:
+        return pxf_test_setting("PIXFUSE_TEST_OPENCL_COUNT", opencl);
+    default:
+        return pxf_test_setting("PIXFUSE_TEST_CUDA_COUNT", cuda);
+    }
+}
+
 bool pxf_test_is_thorough(const pxf_device *device)
 {
     return pxf_test_is_cpu(device) || pxf_test_setting("PIXFUSE_TEST_THOROUGH", 0);

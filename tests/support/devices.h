@@ -39,6 +39,11 @@ static inline uint64_t pxf_test_kernels_made(const pxf_device *device)
     return counts.compiled + counts.from_disk;
 }
 
+/* How many random cases to run: $PIXFUSE_TEST_CPU_COUNT, $PIXFUSE_TEST_OPENCL_COUNT or
+ * $PIXFUSE_TEST_CUDA_COUNT, or else the number here for that kind of device. */
+uint64_t pxf_test_case_count(const pxf_device *device, uint64_t cpu, uint64_t opencl,
+                             uint64_t cuda);
+
 /* Whether to try every variant of a case. A GPU compiles a kernel for each, so there it takes
  * PIXFUSE_TEST_THOROUGH=1. */
 bool pxf_test_is_thorough(const pxf_device *device);
