@@ -54,24 +54,25 @@ static pxf_value device_list(pxf_scene *s, pxf_type type, int32_t columns, pxf_n
 }
 
 /* Each method under each border; where compiles are dear, each border under one method. */
-#define FOR_WARPS(method, border, device)                                                \
-    for (size_t round = 0; round < COUNT_OF(warp_methods) * COUNT_OF(borders); round++)  \
-        for (const char *method = warp_methods[round % 3], *border = borders[round % 5]; \
-             method && (round < 5 || pxf_test_is_thorough(device)); method = NULL)
+static size_t warp_rounds(const pxf_device *device)
+{
+    return (pxf_test_is_thorough(device) ? COUNT_OF(warp_methods) : 1) * COUNT_OF(borders);
+}
 
 /* ---- Warps ---- */
 
 static void stray_positions_give_the_fill(void **state)
 {
-    FOR_WARPS(method, border, *state)
-    {
+    for (size_t round = 0; round < warp_rounds(*state); round++) {
+        const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
         bool is_constant = border == borders[0];
-        operands in = {pxf_scene_input(&s, SHAPE(PXF_U8, 3, 2, 1), NUMBERS(10, 20, 30, 40, 50, 60)),
-                       pxf_scene_input(&s, SHAPE(PXF_F32, 8, 1, 1),
-                                       NUMBERS(NAN, INFINITY, -INFINITY, 1, 1, 1, NAN, 2)),
-                       pxf_scene_input(&s, SHAPE(PXF_F32, 8, 1, 1),
-                                       NUMBERS(1, 1, 1, NAN, INFINITY, -INFINITY, NAN, 1))};
+        operands in = {
+            .a = pxf_scene_input(&s, SHAPE(PXF_U8, 3, 2, 1), NUMBERS(10, 20, 30, 40, 50, 60)),
+            pxf_scene_input(&s, SHAPE(PXF_F32, 8, 1, 1),
+                            NUMBERS(NAN, INFINITY, -INFINITY, 1, 1, 1, NAN, 2)),
+            pxf_scene_input(&s, SHAPE(PXF_F32, 8, 1, 1),
+                            NUMBERS(1, 1, 1, NAN, INFINITY, -INFINITY, NAN, 1))};
         pxf_value moved =
             parsed(in, "a.remap(b, c, '%s', '%s'%s)", method, border, is_constant ? ", 7" : "");
         int fill = is_constant ? 7 : 0;
@@ -83,13 +84,13 @@ static void stray_positions_give_the_fill(void **state)
 /* Any border that copies finds only that pixel, however far away it looks. */
 static void stray_positions_around_one_pixel(void **state)
 {
-    FOR_WARPS(method, border, *state)
-    {
+    for (size_t round = 0; round < warp_rounds(*state); round++) {
+        const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
         pxf_type type = round % 2 ? PXF_F64 : PXF_F32;
         pxf_numbers far = NUMBERS(0, -2, 2, 0x1p31L, -0x1p31L, 0x1p32L, 0x1p63L, -0x1p64L,
                                   pxf_test_highest(type), pxf_test_lowest(type));
-        operands in = {pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 3), NUMBERS(200)),
+        operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 3), NUMBERS(200)),
                        pxf_scene_input(&s, SHAPE(type, 10, 1, 1), far),
                        pxf_scene_input(&s, SHAPE(type, 1, 10, 1), far)};
         const pxf_test_image *out =
@@ -103,7 +104,7 @@ static void stray_positions_around_one_pixel(void **state)
 static void the_nearest_pixel_is_found_without_rounding(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
-    operands in = {pxf_scene_input(&s, SHAPE(PXF_I16, 2, 1, 1), NUMBERS(1, 2)),
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_I16, 2, 1, 1), NUMBERS(1, 2)),
                    pxf_scene_input(&s, SHAPE(PXF_F32, 6, 1, 1),
                                    NUMBERS(-0.5L - 0x1p-24L, -0.5L, 0.5L - 0x1p-25L, 0.5L,
                                            1.5L - 0x1p-23L, 1.5L))};
@@ -120,10 +121,10 @@ static void the_nearest_pixel_is_found_without_rounding(void **state)
 
 static void stray_matrices_give_the_fill(void **state)
 {
-    FOR_WARPS(method, border, *state)
-    {
+    for (size_t round = 0; round < warp_rounds(*state); round++) {
+        const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
-        operands in = {pxf_scene_input(&s, SHAPE(PXF_F32, 2, 2, 1), NUMBERS(1, 2, 3, 4))};
+        operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 2, 1), NUMBERS(1, 2, 3, 4))};
         in.b = round % 3 == 0   ? pxf_scene_list(&s, PXF_F64, 9, MATRICES)
                : round % 3 == 1 ? device_list(&s, PXF_F64, 9, MATRICES)
                                 : pxf_scene_input(&s, (pxf_shape){PXF_F64, 3, 3, 1, 7}, MATRICES);
@@ -140,7 +141,7 @@ static void stray_matrices_give_the_fill(void **state)
 static void the_horizon_gives_the_fill(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
-    operands in = {pxf_scene_input(&s, SHAPE(PXF_U8, 3, 1, 1), NUMBERS(10, 20, 30))};
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U8, 3, 1, 1), NUMBERS(10, 20, 30))};
     pxf_value seen =
         parsed(in, "a.warp([1, 0, 0, 0, 1, 0, 1, 0, -1], inverse=True, border='replicate')");
     assert_samples(computed(&s, seen), 10, 0, 30);
@@ -151,7 +152,8 @@ static void quarter_turns_are_exact(void **state)
 {
     for (size_t i = 0; i < COUNT_OF(warp_methods); i++) {
         pxf_scene s = pxf_scene_open(*state);
-        operands in = {pxf_scene_input(&s, SHAPE(PXF_F32, 3, 2, 1), NUMBERS(1, 2, 3, 4, NAN, 6))};
+        operands in = {
+            .a = pxf_scene_input(&s, SHAPE(PXF_F32, 3, 2, 1), NUMBERS(1, 2, 3, 4, NAN, 6))};
         pxf_value turned =
             parsed(in, "a.rotate(90 - 720, expand=True, method='%s')", warp_methods[i]);
         assert_samples(computed(&s, turned), 3, 6, 2, NAN, 1, 4);
@@ -162,7 +164,7 @@ static void quarter_turns_are_exact(void **state)
 static void stray_angles_give_the_fill(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
-    operands in = {pxf_scene_input(&s, SHAPE(PXF_U16, 1, 1, 1), NUMBERS(500)),
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U16, 1, 1, 1), NUMBERS(500)),
                    pxf_scene_input(&s, (pxf_shape){PXF_F64, 1, 1, 1, 5},
                                    NUMBERS(NAN, INFINITY, -INFINITY, 1e300L, 33))};
     assert_samples(computed(&s, parsed(in, "a.rotate(b, fill=9)")), 9, 9, 9, 500, 500);
@@ -175,8 +177,8 @@ static void stray_samples_of_a_scatter_are_dropped(void **state)
 {
     FOR_TYPES (type, PXF_U8, PXF_LAST_TYPE, PXF_F32, *state) {
         pxf_scene s = pxf_scene_open(*state);
-        operands in = {pxf_scene_input(&s, SHAPE(type, 12, 1, 1),
-                                       NUMBERS(5, 3, 8, 1, 1, 1, 1, 99, 99, 99, 99, 6)),
+        operands in = {.a = pxf_scene_input(&s, SHAPE(type, 12, 1, 1),
+                                            NUMBERS(5, 3, 8, 1, 1, 1, 1, 99, 99, 99, 99, 6)),
                        pxf_scene_input(&s, SHAPE(PXF_F32, 12, 1, 1),
                                        NUMBERS(-0.5L, 0.49L, 0, NAN, INFINITY, 0x1p32L, -0.51L,
                                                2.5L, 1, 1, 1, 1.5L)),
@@ -199,7 +201,7 @@ static void stray_boxes_around_one_pixel(void **state)
         pxf_numbers boxes =
             NUMBERS(NAN, 0, 1, 1, 0, 0, 1, NAN, 0, 0, 0, 0, 1, 1, -1, -1, 1e30L, -1e30L, 5, 5,
                     -1e300L, 0, 2e300L, 1e300L, 0x1p31L, 0x1p32L, -0x1p63L, 1e-300L);
-        operands in = {pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(200)),
+        operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(200)),
                        device_list(&s, PXF_F64, 4, boxes)};
         const pxf_test_image *out =
             computed(&s, parsed(in, "a.crop_resize(b, 3, 2, method='%s', antialias=%s, isolate=%s)",
@@ -218,7 +220,7 @@ static void an_isolated_box_is_a_crop_and_a_resize(void **state)
         pxf_scene s = pxf_scene_open(*state);
         const char *method = box_methods[round / 2], *size = round % 2 ? "4, 3" : "23, 11";
         operands in = {
-            pxf_scene_input(&s, SHAPE(PXF_U8, 17, 9, 3), NUMBERS(3, 250, 17, 90, 0, 255, 131)),
+            .a = pxf_scene_input(&s, SHAPE(PXF_U8, 17, 9, 3), NUMBERS(3, 250, 17, 90, 0, 255, 131)),
             device_list(&s, PXF_I32, 4, NUMBERS(2, 1, 12, 6, 14, 7, -12, -6))};
         const pxf_test_image *steps = computed(
             &s,
@@ -242,8 +244,9 @@ static void an_index_that_the_host_sees_must_be_in_the_batch(void **state)
     static const long double wrong[] = {2, -1, 0x1p32L, 0.5L, NAN};
     for (size_t round = 0; round < 2 * COUNT_OF(wrong); round++) {
         pxf_scene s = pxf_scene_open(*state);
-        operands in = {pxf_scene_input(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4)),
-                       pxf_scene_list(&s, PXF_I32, 1, NUMBERS(1, 0))};
+        operands in = {
+            .a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4)),
+            pxf_scene_list(&s, PXF_I32, 1, NUMBERS(1, 0))};
         computed(&s, parsed(in, "%s, index=b)", calls[round % 2]));
         double index[] = {0, (double)wrong[round / 2]};
         pxf_bind_list(in.b, &(pxf_list){.data = index, .type = PXF_F64, .rows = 2, .columns = 1});
@@ -261,9 +264,10 @@ static void stray_indices_give_nothing(void **state)
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         pxf_scene s = pxf_scene_open(*state);
         pxf_numbers index = NUMBERS(wrong[i], 1);
-        operands in = {pxf_scene_input(&s, (pxf_shape){PXF_F32, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4)),
-                       pxf_test_is_cpu(*state) ? pxf_scene_input(&s, SHAPE(PXF_I64, 1, 2, 1), index)
-                                               : device_list(&s, PXF_I64, 1, index)};
+        operands in = {
+            .a = pxf_scene_input(&s, (pxf_shape){PXF_F32, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4)),
+            pxf_test_is_cpu(*state) ? pxf_scene_input(&s, SHAPE(PXF_I64, 1, 2, 1), index)
+                                    : device_list(&s, PXF_I64, 1, index)};
         const pxf_test_image *drawn =
             pxf_scene_output(&s, parsed(in, "a.draw_rects(" TWO_BOXES ", 9, index=b)"));
         const pxf_test_image *bytes = pxf_scene_output(
@@ -330,7 +334,7 @@ static void noise_has_its_distribution_and_no_pattern(void **state)
         pxf_scene s = pxf_scene_open(*state);
         const char *kind = is_normal ? "normal" : "uniform";
         operands in = {
-            pxf_scene_input(&s, (pxf_shape){PXF_U8, WIDTH, HEIGHT, CHANNELS, 2}, NUMBERS(0))};
+            .a = pxf_scene_input(&s, (pxf_shape){PXF_U8, WIDTH, HEIGHT, CHANNELS, 2}, NUMBERS(0))};
         const pxf_test_image *out =
             computed(&s, parsed(in, "stack(a.noise(0, '%s'), a.noise(1, '%s'))", kind, kind));
         static uint8_t cells[4 * SIZE];
@@ -360,7 +364,7 @@ static void noise_depends_on_no_size_and_on_no_batching(void **state)
     };
     pxf_scene s = pxf_scene_open(*state);
     operands in = {
-        pxf_scene_input(&s, (pxf_shape){PXF_U8, 9, 4, 6, 3}, NUMBERS(0)),
+        .a = pxf_scene_input(&s, (pxf_shape){PXF_U8, 9, 4, 6, 3}, NUMBERS(0)),
         pxf_scene_input(&s, (pxf_shape){PXF_I64, 1, 1, 1, 3}, NUMBERS(5, -7, 0x10000000005))};
     pxf_value differing[COUNT_OF(same)];
     for (size_t i = 0; i < COUNT_OF(same); i++)
@@ -377,7 +381,7 @@ static void noise_depends_on_no_size_and_on_no_batching(void **state)
 static void a_new_seed_compiles_nothing(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
-    operands in = {pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(0)), pxf_int(s.p, 1)};
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U8, 1, 1, 1), NUMBERS(0)), pxf_int(s.p, 1)};
     const pxf_test_image *out = computed(&s, parsed(in, "a.noise(b)"));
     long double first = pxf_test_get(out, 0);
     uint64_t kernels = pxf_test_kernels_made(*state);

@@ -84,23 +84,24 @@ typedef enum agreement {
 typedef struct ending {
     const char *text;
     agreement agrees;
-    bool is_reversed; /* its batch is in the opposite order */
 } ending;
 
 // clang-format off
 static const ending endings[] = {
-    {"x.min()"}, {"x.max(mask=y > 2)"}, {"x.argmax()"}, {"x.count()"}, {"x.median()"},
-    {"x.quantile([0.1, 0.75])"}, {"x.cast(u8).histogram()"}, {"x.cast(i32).sum()"},
-    {"x.mean()", SUMMED}, {"x.std()", SUMMED},
-    {"x.crop(0, 0, 1, 1)"}, {"x.center_crop(1#, #)"}, {"x.remap(grid, grid.flip_x(), ^, @)"},
-    {"x.warp(m, 1#, 7, inverse=?, method=^, border=@)"},
+    {"x.min()", EXACT}, {"x.max(mask=y > 2)", EXACT}, {"x.argmax()", EXACT}, {"x.count()", EXACT},
+    {"x.median()", EXACT}, {"x.quantile([0.1, 0.75])", EXACT},
+    {"x.cast(u8).histogram()", EXACT},
+    {"x.cast(i32).sum()", EXACT}, {"x.mean()", SUMMED}, {"x.std()", SUMMED},
+    {"x.crop(0, 0, 1, 1)", EXACT}, {"x.center_crop(1#, #)", EXACT},
+    {"x.remap(grid, grid.flip_x(), ^, @)", EXACT},
+    {"x.warp(m, 1#, 7, inverse=?, method=^, border=@)", EXACT},
     {"x.resize(1#, 7, &, antialias=?)", EXACT_IN_U8},
-    {"x.cast(u8).resize(#, 1#, &).gaussian(1)"},
+    {"x.cast(u8).resize(#, 1#, &).gaussian(1)", EXACT},
     {"x.resize(9, #, 'area')", RESIZED},
     {"x.resize(shorter=1#).center_crop(9, 9)", EXACT_IN_U8},
     {"x.letterbox(1#, 9, 1, antialias=?, method=&)", EXACT_IN_U8},
     {"x.crop_resize(boxes, 1#, 5, method=&, antialias=?, isolate=?)", EXACT_IN_U8},
-    {"x.crop_resize(last_first, 5, #, method=&, antialias=?, index=index)", EXACT_IN_U8, true},
+    {"x.crop_resize(last_first, 5, #, method=&, antialias=?, index=index)", EXACT_IN_U8},
 };
 // clang-format on
 
@@ -228,9 +229,10 @@ static void bind_inputs(run *r, int32_t first, int32_t count)
 /* It has a `result` unless the engine refuses the chain. */
 static run open_run(const chain *c, pxf_device *device, bool is_mixed, int32_t first, int32_t count)
 {
-    run r = {
-        c, device, pxf_pipeline_create(device), is_mixed,
-        .inputs = {{"a"}, {"b"}, {"k"}, {"m"}, {"grid"}, {"boxes"}, {"last_first"}, {"index"}}};
+    static const char *const names[] = {"a", "b", "k", "m", "grid", "boxes", "last_first", "index"};
+    run r = {c, device, pxf_pipeline_create(device), .is_mixed = is_mixed};
+    for (int input = 0; input < INPUTS; input++)
+        r.inputs[input].name = names[input];
     bind_inputs(&r, first, count);
     pxf_parse(r.p, c->text, r.inputs, INPUTS, &r.result);
     return r;
@@ -279,12 +281,14 @@ static pxf_status compute(run *r, pxf_oracle_value *out)
     return status;
 }
 
-static pxf_status compute_alone(const chain *c, int32_t image, pxf_oracle_value *out)
+static pxf_oracle_value computed_alone(chain c, int32_t image)
 {
-    run r = open_run(c, NULL, false, image, 1);
-    pxf_status status = compute(&r, out);
+    run r = open_run(&c, NULL, false, image, 1);
+    pxf_oracle_value out = {0};
+    if (compute(&r, &out) != PXF_OK)
+        FAIL("%s\n  fails on image %d alone: %s", c.text, image, pxf_last_error());
     close_run(&r);
-    return status;
+    return out;
 }
 
 /* For an odd seed the pipeline first runs on fewer images, of which nothing may be left over. */
@@ -374,14 +378,11 @@ static chain ended(chain c, const char *last)
 /* What one image gives alone, with room for the errors of both that and the batch. */
 static pxf_oracle_value expected_of(const chain *c, int32_t image)
 {
-    pxf_oracle_value alone = {0}, largest = {0};
-    chain whole = ended(*c, c->end->text),
-          measured = ended(*c, "x.cast(f64).linf(pool='channels')");
-    pxf_test_context("%s", whole.text);
-    assert_ok(compute_alone(&whole, image, &alone));
+    pxf_oracle_value alone = computed_alone(ended(*c, c->end->text), image);
     if (c->agrees == EXACT)
         return alone;
-    assert_ok(compute_alone(&measured, image, &largest));
+    pxf_oracle_value largest =
+        computed_alone(ended(*c, "x.cast(f64).linf(pool='channels')"), image);
     pxf_type type = alone.shape.type;
     for (int64_t i = 0; i < pxf_oracle_size(&alone); i++) {
         long double x = alone.samples[i];
@@ -416,11 +417,11 @@ static bool agrees(const char *what, pxf_oracle_value expected, const pxf_oracle
 static bool judge(uint64_t seed, pxf_device *device)
 {
     chain c = new_chain(seed), whole = ended(c, c.end->text);
+    bool is_reversed = strstr(c.end->text, "last_first");
     pxf_oracle_value batch = {0}, on_cpu = {0};
     bool right = compute_mixed(&whole, device, &batch) == PXF_OK;
     for (int32_t i = 0; right && i < c.count; i++)
-        right =
-            agrees("alone", expected_of(&c, i), &batch, c.end->is_reversed ? c.count - 1 - i : i);
+        right = agrees("alone", expected_of(&c, i), &batch, is_reversed ? c.count - 1 - i : i);
     if (right && c.agrees != EXACT && c.agrees != SUMMED)
         right = compute_mixed(&whole, NULL, &on_cpu) == PXF_OK &&
                 agrees("on the CPU", on_cpu, &batch, 0);

@@ -247,7 +247,7 @@ static int add_list(pxf_program *program, int32_t columns, int32_t rows, const d
 {
     pxf_shape shape = {PXF_F64, columns, rows, 1, 1};
     pxf_oracle_value value = pxf_oracle_create(PXF_LIST, shape, 1);
-    for (int64_t i = 0; i < pxf_oracle_size(&value); i++)
+    for (int32_t i = 0; i < columns * rows; i++)
         value.samples[i] = numbers[i];
     return pxf_program_leaf(program, value);
 }
@@ -298,7 +298,7 @@ static void warps(void **state)
         pxf_shape shape = program->nodes[a].value.shape;
         int x = add_positions(program, &random, shape, shape.width);
         int y = add_positions(program, &random, shape, shape.height);
-        const int firsts[] = {x, add_list(program, 3, 2 + round % 2, matrices),
+        const int firsts[] = {x, add_list(program, 3, round % 2 ? 3 : 2, matrices),
                               pxf_case_number(program, 17 * round)};
         for (int i = 0; i < (pxf_test_is_thorough(*state) ? 15 : 3); i++) {
             int which = (i + i / 3 + round) % 3;
