@@ -272,9 +272,10 @@ bool pxf_oracle_warp(const pxf_oracle_call *call, pxf_oracle_value *out)
     pxf_shape in = call->operands[0]->shape;
     int64_t entries = matrix_entries(matrix),
             count = entries ? pxf_oracle_size(matrix) / entries : 0;
-    int32_t width = o->sides == SIDES_BOTH || o->sides == SIDES_WIDTH ? o->width : in.width;
-    int32_t height = o->sides == SIDES_BOTH || o->sides == SIDES_HEIGHT ? o->height : in.height;
-    if (count == 0 || !create_warped(call, (int32_t)count, width, height, out))
+    bool is_sized = o->sides == SIDES_BOTH;
+    if (count == 0 || (!is_sized && o->sides != SIDES_NEITHER) ||
+        !create_warped(call, (int32_t)count, is_sized ? o->width : in.width,
+                       is_sized ? o->height : in.height, out))
         return false;
     for (int64_t image = 0; image < out->shape.batch; image++) {
         transform t = transform_of(matrix->samples + image % count * entries, entries, o->inverse);

@@ -30,7 +30,9 @@ static bool has_run(const pxf_program_instance *instance, pxf_oracle_value *resu
 static void print_operands(const pxf_oracle_call *call, const pxf_oracle_value *result,
                            pxf_oracle_place place)
 {
-    for (int slot = 0; call && call->op <= DO_KEEP && slot < OPERAND_SLOTS; slot++) {
+    bool is_remap = call && call->op == DO_REMAP; /* its positions are at that place, but not `a` */
+    for (int slot = is_remap; call && (call->op <= DO_KEEP || is_remap) && slot < OPERAND_SLOTS;
+         slot++) {
         const pxf_oracle_value *operand = call->operands[slot];
         if (operand &&
             (operand->shape.channels == 1 || operand->shape.channels == result->shape.channels))

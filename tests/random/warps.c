@@ -111,7 +111,7 @@ void pxf_pick_warp(generator *g, pxf_program_node *node)
     } else if (node->op == DO_WARP) {
         node->operands[1] = new_matrix(g, grid);
         options->inverse = one_in(g, 2);
-        options->sides = (pxf_oracle_sides)between(g, SIDES_BOTH, SIDES_NEITHER);
+        options->sides = slip(g) ? SIDES_WIDTH : one_in(g, 2) ? SIDES_BOTH : SIDES_NEITHER;
     } else {
         choose_rotation(g, node, a);
     }
