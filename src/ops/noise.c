@@ -26,10 +26,10 @@ static void stream_of(const pxf_lowering *ctx, pxf_ir_value stream[2])
     int32_t batch = ctx->out->info.shape.batch;
     pxf_ir_value seed = seed_of(ctx), low = ir_convert(ir, seed, PXF_I32);
     pxf_ir_value high = ir_binary(ir, PXF_IR_SHR, seed, ir_int(ir, PXF_I64, 32));
-    const pxf_value_info *given = &pxf_ctx_argument(ctx, SEED)->info;
-    pxf_ir_value image = given->kind != PXF_NUMBERS && given->shape.batch == batch
-                             ? ir_int(ir, PXF_I32, 0)
-                             : ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, batch, 1});
+    /* One image keeps its noise where it is broadcast over a longer batch. */
+    bool counts_images = batch > 1 && pxf_ctx_argument(ctx, SEED)->info.shape.batch == 1;
+    pxf_ir_value image = counts_images ? ir_coord(ir, PXF_COORD_IMAGE, (pxf_grid){0, 0, batch, 1})
+                                       : ir_int(ir, PXF_I32, 0);
     for (int64_t i = 0; i < 2; i++)
         stream[i] = ir_call(ir, PXF_ROUTINE_threefry, low, ir_convert(ir, high, PXF_I32),
                             ir_binary(ir, PXF_IR_XOR, image, ir_int(ir, PXF_I32, i * INT32_MIN)));

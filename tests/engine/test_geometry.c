@@ -359,6 +359,7 @@ static void noise_depends_on_no_size_and_on_no_batching(void **state)
     static const char *const same[][2] = {
         {"a.noise(5).crop(0, 0, 3, 2)", "a.crop(4, 1, 3, 2).noise(5.0)"},
         {"a.noise(5).channels(0, 1, 2)", "a.channels(3, 4, 5).noise(5)"},
+        {"a.slice('batch', 0, 1).noise(5) + a", "a.noise(5).slice('batch', 0, 1)"},
         {"a.noise(b).slice('batch', 1, 1)", "a.slice('batch', 0, 1).noise(-7)"},
         {"a.noise(b.max()).slice('batch', 2, 1)", "a.noise(0x10000000005).slice('batch', 0, 1)"},
     };

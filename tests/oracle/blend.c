@@ -13,9 +13,9 @@ long double pxf_oracle_filter_at(pxf_method method, long double t)
         return t < 1 ? 1 - t : 0;
     if (method == PXF_LANCZOS)
         return t < 3 ? sinc(t) * sinc(t / 3) : 0;
-    if (t < 1)
-        return 1.5L * t * t * t - 2.5L * t * t + 1;
-    return t < 2 ? -0.5L * t * t * t + 2.5L * t * t - 4 * t + 2 : 0;
+    if (t < 1) /* factored, so that nothing cancels near a zero */
+        return (1 - t) * (1 + t - 1.5L * t * t);
+    return t < 2 ? (1 - t) * (2 - t) * (2 - t) / 2 : 0;
 }
 
 void pxf_oracle_add_tap(pxf_oracle_blend *b, pxf_oracle_tap tap, bool is_valid)

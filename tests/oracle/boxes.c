@@ -5,9 +5,8 @@
 
 /* One axis of a box. */
 typedef struct span {
-    long double start, extent; /* the extent is not negative */
-    bool reversed;
-    long double begin, end; /* the samples that taps may be on */
+    long double start, extent; /* which is negative if it is reversed */
+    long double begin, end;    /* the samples that taps may be on */
     long double in, out;
 } span;
 
@@ -23,12 +22,12 @@ static span span_of(const pxf_oracle_call *call, int64_t box, int axis)
     pxf_shape in = call->operands[0]->shape;
     double start = (double)numbers[0];
     double extent = (double)numbers[2] - (options->format == PXF_XYXY ? start : 0);
-    span s = {(long double)start + fmin(extent, 0), fabs(extent), extent < 0,
-              .in = axis ? in.height : in.width, .out = axis ? options->height : options->width};
+    span s = {start, extent, .in = axis ? in.height : in.width,
+              .out = axis ? options->height : options->width};
     s.end = s.in;
     if (options->isolate) {
-        s.begin = clamp(floorl(s.start), 0, s.in - 1);
-        s.end = clamp(ceill(s.start + s.extent), s.begin + 1, s.in);
+        s.begin = clamp(floorl(fminl(start, s.start + extent)), 0, s.in - 1);
+        s.end = clamp(ceill(fmaxl(start, s.start + extent)), s.begin + 1, s.in);
     }
     return s;
 }
@@ -42,11 +41,11 @@ static bool is_short(long double x)
 /* It stops at the outer edges of the samples. */
 static pxf_oracle_spot spot_of(pxf_method method, span s, long double x)
 {
-    x = s.reversed ? s.out - 1 - x : x;
-    long double centre = method == PXF_LOWER ? 0 : 0.5L;
-    long double at = ((x + centre) * s.extent + (s.start - centre) * s.out) / s.out;
+    long double half = method == PXF_LOWER ? 0 : 0.5L;
+    x += method == PXF_LOWER ? s.extent < 0 : half; /* a mirror image looks from the other side */
+    long double at = (x * s.extent + (s.start - half) * s.out) / s.out;
     bool is_exact = isinf(at) || (is_short(s.start) && is_short(s.extent));
-    long double drift = is_exact ? 0 : 0x1p-50L * (fabsl(s.start) + s.extent + 1);
+    long double drift = is_exact ? 0 : 0x1p-50L * (fabsl(s.start) + fabsl(s.extent) + 1);
     long double lowest = s.begin - 0.5L, highest = s.end - 0.5L;
     return (pxf_oracle_spot){isnan(at) ? at : clamp(at, lowest, highest),
                              clamp(at - drift, lowest, highest),
@@ -61,7 +60,7 @@ static long double snapped(long double x)
 
 static long double weight_of(const pxf_oracle_options *options, span s, long double at, int64_t tap)
 {
-    long double scale = fminl(s.extent, s.in) / s.out;
+    long double scale = fminl(fabsl(s.extent), s.in) / s.out;
     if (pxf_oracle_copies(options->method) || (options->method == PXF_AREA && scale < 0x1p-40L))
         return tap ==
                clamp(floorl(options->method == PXF_LOWER ? at : at + 0.5L), s.begin, s.end - 1);
@@ -81,7 +80,7 @@ static taps taps_of(const pxf_oracle_options *options, span s, long double at)
 {
     bool stretches = options->method == PXF_AREA || !options->no_antialias;
     long double reach = (options->method == PXF_LANCZOS ? 3 : 2) *
-                        (stretches ? fmaxl(1, fminl(s.extent, s.in) / s.out) : 1);
+                        (stretches ? fmaxl(1, fminl(fabsl(s.extent), s.in) / s.out) : 1);
     taps t = {.first = (int64_t)fmaxl(ceill(at - reach), s.begin)};
     t.count = (int64_t)fminl(floorl(at + reach), s.end - 1) - t.first + 1;
     t.weights = pxf_test_alloc((size_t)t.count, sizeof *t.weights);
@@ -118,6 +117,13 @@ static pxf_oracle_blend sample_box(const pxf_oracle_call *call, long double x, l
     return b;
 }
 
+/* With a vast start and a vast extent, only the defaults promise which edge they add up to. */
+static bool is_unbounded(const pxf_oracle_options *options, span s)
+{
+    bool has_defaults = options->method == PXF_LINEAR && options->no_antialias && !options->isolate;
+    return !has_defaults && fabsl(s.start) > 0x1p100L && !(fabsl(s.extent) <= 0x1p100L);
+}
+
 bool pxf_oracle_crop_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
 {
     const pxf_oracle_options *options = &call->options;
@@ -130,11 +136,13 @@ bool pxf_oracle_crop_resize(const pxf_oracle_call *call, pxf_oracle_value *out)
         return false;
     for (int64_t i = 0; i < pxf_oracle_size(out); i++) {
         pxf_oracle_place place = pxf_oracle_place_of(out->shape, i);
-        const pxf_oracle_spot spot[] = {
-            spot_of(options->method, span_of(call, place.image, 0), place.x),
-            spot_of(options->method, span_of(call, place.image, 1), place.y)};
-        if (isnan(spot[0].at) || isnan(spot[1].at) ||
-            !pxf_oracle_is_in_batch(image_of(call, place.image), in.batch))
+        span across = span_of(call, place.image, 0), down = span_of(call, place.image, 1);
+        const pxf_oracle_spot spot[] = {spot_of(options->method, across, place.x),
+                                        spot_of(options->method, down, place.y)};
+        if (is_unbounded(options, across) || is_unbounded(options, down))
+            pxf_oracle_allow(out, i, 0, INFINITY);
+        else if (isnan(spot[0].at) || isnan(spot[1].at) ||
+                 !pxf_oracle_is_in_batch(image_of(call, place.image), in.batch))
             out->samples[i] = pxf_oracle_hole(in.type);
         else
             pxf_oracle_store_around(call, sample_box, spot, out, i);

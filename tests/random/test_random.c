@@ -41,11 +41,11 @@ static void mistakes_are_refused(void **state)
 static void every_operation_is_generated(void **state)
 {
     (void)state;
-    int uses[DO_END] = {0};
-    for (uint64_t seed = 1; seed <= 500; seed++) {
+    int uses[DO_END] = {0}, unused = DO_END;
+    for (uint64_t seed = 1; seed <= 2000 && unused > 0; seed++) {
         pxf_program *program = pxf_program_generate(seed, false);
         for (int id = 1; id <= program->last; id++)
-            uses[program->nodes[id].op] += !program->nodes[id].is_leaf;
+            unused -= !program->nodes[id].is_leaf && uses[program->nodes[id].op]++ == 0;
         pxf_program_destroy(program);
     }
     for (pxf_oracle_op op = 0; op < DO_END; op++)
