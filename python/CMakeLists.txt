@@ -18,6 +18,7 @@ add_library(pixfuse-python MODULE ${extension_sources})
 set_target_properties(pixfuse-python PROPERTIES
     PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(pixfuse-python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_include_directories(pixfuse-python PRIVATE ${PROJECT_SOURCE_DIR}/src) # for portable/
 target_link_libraries(pixfuse-python PRIVATE pixfuse-io pixfuse ${CMAKE_DL_LIBS} m)
 
 # A call on a small image passes through a dozen of these files, and is a twentieth quicker for this.
@@ -33,7 +34,7 @@ target_compile_definitions(pixfuse-python PRIVATE
     Py_LIMITED_API=0x030b0000 PXF_VIEW_LIBRARY="${viewer}")
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-    pixfuse/*.py pixfuse/*.pyi pixfuse/py.typed)
+    pixfuse/*.py pixfuse/transforms/*.py pixfuse/*.pyi pixfuse/py.typed)
 foreach(module ${modules})
     add_custom_command(OUTPUT ${module} DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${module}
         COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${module})

@@ -15,6 +15,7 @@
 #include "table.h"
 #include "trace.h"
 #include "traced.h"
+#include "transforms.h"
 #include "views.h"
 
 static PyObject *check_status(PyObject *Py_UNUSED(module), PyObject *args)
@@ -57,6 +58,7 @@ static PyMethodDef functions[] = {
     {"call_fused", (PyCFunction)(void (*)(void))pxf_py_call_fused, METH_FASTCALL, NULL},
     {"check_status", check_status, METH_VARARGS, NULL},
     {"compiled", pxf_py_compiled, METH_VARARGS, NULL},
+    {"draw", pxf_py_draw, METH_VARARGS, NULL},
     {"encode_png", pxf_py_encode_png, METH_VARARGS, NULL},
     {"gather", pxf_py_gather, METH_VARARGS, NULL},
     {"get_num_threads", pxf_py_get_num_threads, METH_NOARGS,

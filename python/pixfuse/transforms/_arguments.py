@@ -1,0 +1,139 @@
+"""Reading arguments in the forms that torchvision takes, without importing it."""
+
+import enum
+import math
+import numbers
+import operator
+from collections.abc import Collection
+from typing import Any
+
+LONGEST_SIDE = 1 << 24  # sizes pass through tables of f32
+
+
+class InterpolationMode(enum.Enum):
+    """torchvision's own members, their strings and Pillow's constants will do as well."""
+
+    NEAREST = "nearest"
+    NEAREST_EXACT = "nearest-exact"
+    BILINEAR = "bilinear"
+    BICUBIC = "bicubic"
+    BOX = "box"
+    HAMMING = "hamming"
+    LANCZOS = "lanczos"
+
+
+_PILLOW_MODES = dict(enumerate(["nearest", "lanczos", "bilinear", "bicubic", "box", "hamming"]))
+
+
+def interpolation_of(value: Any, known: Collection[str]) -> str:
+    name = _PILLOW_MODES.get(value) if isinstance(value, int) else getattr(value, "value", value)
+    if name not in known:
+        raise ValueError(f"`interpolation` is {name or value!r}; use one of {', '.join(known)}")
+    return str(name)
+
+
+def reals(value: Any, name: str, lengths: tuple[int, ...] | None = None) -> tuple[float, ...]:
+    """A number counts as a sequence of one."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    items = tuple(value) if isinstance(value, list | tuple | range) else (value,)
+    if not all(isinstance(item, numbers.Real) for item in items):
+        raise TypeError(f"`{name}` must be numbers, not {value!r}")
+    if not items or (lengths and len(items) not in lengths):
+        wanted = " or ".join(map(str, lengths or ["1 or more"]))
+        raise ValueError(f"`{name}` has {len(items)} numbers, but must have {wanted}")
+    if not all(map(math.isfinite, items)):
+        raise ValueError(f"`{name}` must be finite, not {value!r}")
+    return tuple(map(float, items))
+
+
+def within(value: Any, name: str, lowest: float, highest: float, length: int) -> tuple[float, ...]:
+    items = reals(value, name, (length,))
+    if min(items) < lowest or max(items) > highest:
+        limits = f"from {lowest} to {highest}" if highest < math.inf else f"at least {lowest}"
+        raise ValueError(f"`{name}` is {value!r}, but must be {limits}")
+    return items
+
+
+def share(value: Any, name: str) -> float:
+    return within(value, name, 0, 1, 1)[0]
+
+
+def interval(
+    value: Any, name: str, lowest: float = -math.inf, highest: float = math.inf
+) -> tuple[float, ...]:
+    low, high = within(value, name, lowest, highest, 2)
+    if low > high:
+        raise ValueError(f"`{name}` is {value!r}, but must be (least, greatest)")
+    return low, high
+
+
+def positive_interval(value: Any, name: str) -> tuple[float, ...]:
+    found = interval(value, name)
+    if found[0] <= 0:
+        raise ValueError(f"`{name}` is {value!r}, but must be above 0")
+    return found
+
+
+def interval_about(
+    centre: float, value: Any, name: str, lowest: float = -math.inf, highest: float = math.inf
+) -> tuple[float, ...]:
+    """One number is how far the interval reaches each way."""
+    if len(reals(value, name, (1, 2))) == 2:
+        return interval(value, name, lowest, highest)
+    (reach,) = within(value, name, 0, highest - centre, 1)
+    return max(centre - reach, lowest), centre + reach
+
+
+def integers(value: Any, name: str, lengths: tuple[int, ...], lowest: int) -> tuple[int, ...]:
+    items = reals(value, name, lengths)
+    if not all(item.is_integer() and lowest <= item <= LONGEST_SIDE for item in items):
+        raise ValueError(f"`{name}` is {value!r}, but must be whole numbers from {lowest} to 2**24")
+    return tuple(map(int, items))
+
+
+def pair_of_sides(value: Any, name: str) -> tuple[int, int]:
+    items = integers(value, name, (1, 2), 1)
+    return items[0], items[-1]
+
+
+def margins(padding: Any) -> tuple[int, ...]:
+    """Left, top, right and bottom."""
+    return (integers(padding, "padding", (1, 2, 4), 0) * 4)[:4]
+
+
+def unsigned(value: Any, name: str) -> int:
+    """Of 64 bits, to which a negative number wraps."""
+    try:
+        return operator.index(value) % 2**64
+    except TypeError:
+        raise TypeError(f"`{name}` must be an integer, not {value!r}") from None
+
+
+def for_images_and_masks(value: Any, name: str, for_masks: Any) -> tuple[Any, Any]:
+    """A dict has a value for each kind of input, under torchvision's classes or their names.
+    Anything else is for the images, and the masks get `for_masks`."""
+    if not isinstance(value, dict):
+        return value, for_masks
+    named = {getattr(key, "__name__", key): item for key, item in value.items()}
+    for key in "Image", "Tensor", "others":
+        if key in named:
+            return named[key], named.get("Mask", named.get("others", for_masks))
+    raise ValueError(f'`{name}` has nothing for images; add the key tv_tensors.Image or "others"')
+
+
+class Fill:
+    """What lies outside the images, and outside the masks."""
+
+    def __init__(self, fill: Any) -> None:
+        images, masks = for_images_and_masks(fill, "fill", 0)
+        self.is_given = images is not None
+        self.images, self.masks = self._colour(images), self._colour(masks)
+
+    @staticmethod
+    def _colour(fill: Any) -> tuple[float, ...] | float:
+        items = reals(0 if fill is None else fill, "fill")
+        items = tuple(int(item) if item.is_integer() else item for item in items)
+        return items if len(items) > 1 else items[0]
+
+    def __repr__(self) -> str:
+        return repr({"Image": self.images, "Mask": self.masks} if self.masks else self.images)

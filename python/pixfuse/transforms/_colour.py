@@ -1,0 +1,196 @@
+"""Transforms of colour. On integers each adjustment drops its fraction, as torchvision's do. The
+next one would magnify any other rounding."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from .. import _core
+from .._axes import Array
+from .._dtypes import FLOATS, NUMPY_NAMES, DType
+from ._arguments import interval_about, reals, share
+from ._program import Draws, Program, Step
+from ._transform import Transform
+
+_BRIGHTNESS, _CONTRAST, _SATURATION, _HUE = range(1, 5)  # as draws.c numbers them
+_LUMA = (0.2989, 0.587, 0.114)
+_FLOAT_LEVELS = 2.0**20  # a sum of floats differs between devices, so a mean grey is of integers
+
+
+class _Colours:
+    """The adjustments, for the images that a program has so far."""
+
+    def __init__(self, program: Program, name: str) -> None:
+        if program.channels > 4:
+            raise ValueError(f"{name} takes grey or RGB, not {program.channels} channels")
+        if program.dtype is DType.bool or program.alpha == "premultiplied":
+            found = "bool" if program.dtype is DType.bool else "premultiplied alpha"
+            raise TypeError(f"{name} does not take images of {found}")
+        self.dtype, self.channels, self.alpha = program.dtype, program.channels, program.alpha
+        self.is_float, self.is_grey = self.dtype in FLOATS, self.channels < 3
+        self.highest = 1 if self.is_float else _highest(self.dtype)
+        self.white = program.white or self.highest
+        self.saturates = self.white == self.highest and self.dtype.value[0] == "u"
+
+    def step(self, adjust: Step) -> Step:
+        """It leaves the last of two or four channels alone, and works on halves in f32."""
+
+        def step(x: Array, draws: Draws) -> Array:
+            has_alpha = self.channels % 2 == 0
+            colours = x.slice("channels", 0, self.channels - 1) if has_alpha else x
+            if self.dtype in (DType.f16, DType.bf16):
+                colours = adjust(colours.cast("f32"), draws).cast(self.dtype)
+            else:
+                colours = adjust(colours, draws)
+            if not has_alpha:
+                return colours
+            alpha = x.channels(self.channels - 1)
+            if self.alpha == "straight" and not self.is_grey:
+                return colours.rgba(alpha)
+            return _core.merge(colours, alpha)
+
+        return step
+
+    def _settled(self, x: Array) -> Array:
+        """Floats as samples again."""
+        if not self.saturates:
+            x = x.clamp(0, self.white)
+        return x if self.is_float else x.floor().cast(self.dtype)
+
+    def grey(self, x: Array) -> Array:
+        if self.is_grey:
+            return x
+        return x.dot(_LUMA) if self.is_float else x.dot(_LUMA).floor()
+
+    def brightness(self, x: Array, draws: Draws, column: int) -> Array:
+        factor = draws.number(column)
+        return _core.where(factor != 1, self._settled(x * factor), x)
+
+    def _blend(self, x: Array, other: Array, factor: Array) -> Array:
+        """A blend often lands on a whole number, where the last bit decides the level. `dot` has
+        the fused multiply-add that torchvision's has."""
+        rest = 1 - factor
+        weights = _core.merge(factor, rest)
+        pairs = (_core.merge(x.channels(c), other) for c in range(1 if self.is_grey else 3))
+        return _core.where(rest, self._settled(_core.merge(*map(weights.dot, pairs))), x)
+
+    def saturation(self, x: Array, draws: Draws, column: int) -> Array:
+        return self._blend(x, self.grey(x), draws.number(column))
+
+    def contrast(self, x: Array, draws: Draws, column: int) -> Array:
+        if self.is_float:
+            mean = (self.grey(x) * _FLOAT_LEVELS).cast("i32").mean() / _FLOAT_LEVELS
+        else:
+            mean = self.grey(x).cast(self.dtype).mean()
+        return self._blend(x, mean.cast("f32"), draws.number(column))
+
+    def hue(self, x: Array, draws: Draws, column: int) -> Array:
+        """A turn of the hue keeps the greatest and least channels' values. A channel is greatest
+        within a sixth of a turn of its own hue, and least beyond two. Every angle here is in
+        sixths, times the chroma, which saves dividing by it."""
+        red, green, blue = x.channels(0), x.channels(1), x.channels(2)
+        most, least = red.maximum(green).maximum(blue), red.minimum(green).minimum(blue)
+        chroma = most - least
+        if_not_red = _core.where(green == most, blue - red + chroma * 2, red - green + chroma * 4)
+        hue = _core.where(red == most, green - blue, if_not_red)
+        from_own_hue = abs(hue + chroma * draws.number(column + 1, 3))
+        from_opposite = abs(from_own_hue - chroma * 3)
+        turned = (from_opposite + (least - chroma)).clamp(least, most)
+        if not self.is_float:  # which shares the levels out evenly, as torchvision does
+            turned = (turned * ((self.white + 0.999) / self.white)).floor().cast(self.dtype)
+        return _core.where(draws.number(column), turned, x)
+
+
+def _highest(dtype: DType) -> int:
+    is_signed, bits = dtype.value[0] == "i", int(dtype.value[1:])
+    return (1 << (bits - is_signed)) - 1
+
+
+def _range_of(value: Any, name: str) -> tuple[float, ...] | None:
+    """None if it changes nothing."""
+    centre, lowest, highest = (0, -0.5, 0.5) if name == "hue" else (1, 0, math.inf)
+    found = interval_about(centre, 0 if value is None else value, name, lowest, highest)
+    return None if found == (centre, centre) else found
+
+
+def _around(outer: list[int], middle: int, is_used: object) -> list[int]:
+    return [*outer, middle, *outer] if is_used else outer
+
+
+class ColorJitter(Transform):
+    """Changes the brightness, contrast, saturation and hue, in an order that each image draws.
+
+    Each is a range of factors, or how far that reaches from 1. `hue` is in turns, from 0.
+    """
+
+    def __init__(
+        self,
+        brightness: float | Sequence[float] | None = None,
+        contrast: float | Sequence[float] | None = None,
+        saturation: float | Sequence[float] | None = None,
+        hue: float | Sequence[float] | None = None,
+    ) -> None:
+        super().__init__()
+        self.brightness = _range_of(brightness, "brightness")
+        self.contrast = _range_of(contrast, "contrast")
+        self.saturation = _range_of(saturation, "saturation")
+        self.hue = _range_of(hue, "hue")
+
+    def _plan(self, program: Program) -> None:
+        colours = _Colours(program, "ColorJitter")
+        # Every order can be picked out of these slots, and an image skips those it does not need.
+        # Contrast needs a pass for its mean, so it has only one.
+        slots = _around([], _BRIGHTNESS, self.brightness)
+        slots = _around(slots, _SATURATION, self.saturation and not colours.is_grey)
+        slots = _around(slots, _HUE, self.hue and not colours.is_grey)
+        slots = _around(slots, _CONTRAST, self.contrast)
+        ranges = self.brightness, self.contrast, self.saturation, self.hue
+        bounds = [bound for each in ranges for bound in each or (0, 0)]
+        first = program.draw("jitter", *bounds, *slots, results=len(slots) + 3 * slots.count(_HUE))
+        adjustments = colours.brightness, colours.contrast, colours.saturation, colours.hue
+
+        def adjust(x: Array, draws: Draws) -> Array:
+            column = first
+            for slot in slots:
+                x = adjustments[slot - _BRIGHTNESS](x, draws, column)
+                column += 4 if slot == _HUE else 1
+            return x
+
+        program.add(colours.step(adjust))
+
+
+class RandomGrayscale(Transform):
+    """With probability `p`, puts the grey in all three channels."""
+
+    def __init__(self, p: float = 0.1) -> None:
+        super().__init__()
+        self.p = share(p, "p")
+
+    def _plan(self, program: Program) -> None:
+        colours = _Colours(program, "RandomGrayscale")
+        with program.sometimes(self.p):
+            if not colours.is_grey:
+                program.add(colours.step(lambda x, _: colours.grey(x).cast(colours.dtype).rgb()))
+
+
+class RandomSolarize(Transform):
+    """With probability `p`, inverts the samples that are at least `threshold`."""
+
+    def __init__(self, threshold: float, p: float = 0.5) -> None:
+        super().__init__()
+        self.threshold, self.p = reals(threshold, "threshold", (1,))[0], share(p, "p")
+
+    def _plan(self, program: Program) -> None:
+        colours = _Colours(program, "RandomSolarize")
+        if self.threshold > colours.white:
+            raise ValueError(
+                f"RandomSolarize: `threshold` is {self.threshold:g}, but white is {colours.white} "
+                f"in images of {NUMPY_NAMES[colours.dtype.value]}"
+            )
+        threshold = self.threshold if colours.is_float else math.ceil(self.threshold)
+
+        def solarize(x: Array, _: Draws) -> Array:
+            return _core.where(x >= threshold, (colours.white - x).cast(colours.dtype), x)
+
+        with program.sometimes(self.p):
+            program.add(colours.step(solarize))

@@ -1,0 +1,176 @@
+"""What a transform becomes for one call: instructions that draw each image's numbers, which
+python/src/draws.c describes and runs, and steps that use those numbers in a fused function."""
+
+import array
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from .. import _core
+from .._axes import Array
+from .._core import Image
+from .._dtypes import DType
+from ._boxes import Boxes
+
+_NUMBERS = 0  # the table that all the steps share, so that it is sent to a device only once
+
+
+def _first_difference(sizes: bytes, others: bytes) -> tuple[int, str, str]:
+    """The first image whose size in two tables differs, and both sizes in words."""
+    a, b = array.array("f", sizes), array.array("f", others)
+    image = next(i for i in range(len(a)) if a[i] != b[i]) // 2
+    own, other = (f"{x[2 * image]:.0f} wide and {x[2 * image + 1]:.0f} high" for x in (a, b))
+    return image, own, other
+
+
+def _check_size_is_common(raw: Sequence[bytes], table: int, advice: str) -> None:
+    first = raw[table][:8] * (len(raw[table]) // 8)
+    if raw[table] != first:
+        image, own, other = _first_difference(raw[table], first)
+        raise ValueError(f"images[{image}] becomes {own}, but images[0] {other}; {advice}")
+
+
+def _check_size_is_kept(raw: Sequence[bytes], before: int, after: int) -> None:
+    if raw[before] != raw[after]:
+        image, old, new = _first_difference(raw[before], raw[after])
+        raise ValueError(
+            f"RandomApply must keep each image's size, but images[{image}] is {old} without its "
+            f"transforms, and {new} with them"
+        )
+
+
+class Draws:
+    """The tables of one call, as its steps see them."""
+
+    def __init__(self, raw: Sequence[bytes], tables: dict[int, Array]) -> None:
+        self.raw, self.tables = raw, tables
+
+    def number(self, column: int, count: int = 1) -> Array:
+        """(N, 1, 1, count), which broadcasts against the images."""
+        return self.tables[_NUMBERS].slice("channels", column, count)
+
+    def size(self, table: int) -> tuple[int, int]:
+        """The width and height that all the images have there."""
+        width, height = array.array("f", self.raw[table][:8])
+        return int(width), int(height)
+
+
+Step = Callable[[Array, Draws], Array]
+
+
+def run_steps(steps: list[Step], x: Array, draws: Draws) -> Array:
+    for step in steps:
+        x = step(x, draws)
+    return x
+
+
+class Program:
+    """Transforms add to it in turn. Its attributes describe the images after the steps so far."""
+
+    def __init__(self, first: Image, is_mixed: bool, mask_dtype: DType | None, seed: int) -> None:
+        self.dtype, self.channels, self.white = first.dtype, first.num_channels, first.white
+        self.alpha, self.is_mixed, self.mask_dtype = first.alpha, is_mixed, mask_dtype
+        self.seed = seed  # of the instructions to come
+        self.image_steps: list[Step] = []
+        self.mask_steps: list[Step] = []
+        self._instructions: list[tuple[Any, ...]] = []
+        self._widths = [0]
+        self._lists: list[int] = []
+        self._checks: list[Callable[[Sequence[bytes]], None]] = []
+        self._step_count = 0
+
+    # ---- Instructions ----
+
+    def draw(self, name: str, *arguments: float, results: int = 0) -> int:
+        """Gives the column of its first result, for Draws.number."""
+        column = self._widths[_NUMBERS]
+        self._widths[_NUMBERS] += results
+        self._instructions.append((name, self.seed, arguments, _NUMBERS, column, results))
+        return column
+
+    def _draw_table(self, name: str, arguments: tuple[float, ...], results: int) -> int:
+        table = len(self._widths)
+        self._widths.append(results)
+        self._instructions.append((name, self.seed, arguments, table, 0, results))
+        return table
+
+    def draw_list(self, name: str, *arguments: float, results: int) -> int:
+        """Gives the key in Draws.tables of a list of boxes or matrices."""
+        self._lists.append(self._draw_table(name, arguments, results))
+        return self._lists[-1]
+
+    def common_size(self, advice: str, sizes: int | None = None) -> int:
+        """Gives a table for Draws.size. It is an error if the images' sizes differ at this point,
+        or in an earlier table of `sizes`."""
+        table = self._draw_table("size", (), 2) if sizes is None else sizes
+        self._checks.append(lambda raw: _check_size_is_common(raw, table, advice))
+        return table
+
+    # ---- Steps ----
+
+    def add(self, for_images: Step, for_masks: Step | None = None) -> None:
+        self._step_count += 1
+        self.image_steps.append(for_images)
+        if for_masks:
+            self.mask_steps.append(for_masks)
+
+    def is_untouched(self) -> bool:
+        """Whether the next step would get the caller's own images."""
+        return self._step_count == 0
+
+    def make_ordinary(self, size: int) -> None:
+        """Turns a batch of mixed sizes, which have become one common size, into an ordinary one."""
+
+        def step(x: Array, draws: Draws) -> Array:
+            return x.crop(0, 0, *draws.size(size))
+
+        self.add(step, step)
+        self.is_mixed = False
+
+    @contextlib.contextmanager
+    def sometimes(self, p: float) -> Iterator[None]:
+        """What is added meanwhile applies to each image with that probability."""
+        before, place = self._draw_table("size", (), 2), len(self._instructions)
+        flag = self.draw("chance", p, 0, results=1)
+        outer, was_mixed = (self.image_steps, self.mask_steps), self.is_mixed
+        types = self.dtype, self.mask_dtype
+        self.image_steps, self.mask_steps = [], []
+        yield
+        for_images, for_masks = self.image_steps, self.mask_steps
+        self.image_steps, self.mask_steps = outer
+        if types != (self.dtype, self.mask_dtype):
+            raise ValueError("RandomApply must keep the type; move ToDtype out of it")
+        name, seed, _, *results = self._instructions[place]
+        self._instructions[place] = name, seed, (p, len(self._instructions) - place - 1), *results
+        after = self._draw_table("size", (), 2)
+        self._checks.append(lambda raw: _check_size_is_kept(raw, before, after))
+        if was_mixed and not self.is_mixed:
+            advice = "resize them before a RandomApply that crops or resizes"
+            self.make_ordinary(self.common_size(advice, before))
+
+        def chosen(steps: list[Step]) -> Step:
+            def step(x: Array, draws: Draws) -> Array:
+                return _core.where(draws.number(flag), run_steps(steps, x, draws), x)
+
+            return step
+
+        self.add(chosen(for_images), chosen(for_masks) if for_masks else None)
+
+    # ---- Running ----
+
+    def run_draws(self, sizes: bytes, indices: Any, epoch: int, boxes: Boxes | None) -> Draws:
+        """It moves the boxes too."""
+        rows, counts = (boxes.rows, boxes.counts) if boxes else (bytearray(), b"")
+        raw = _core.draw(self._instructions, self._widths, sizes, indices, epoch, rows, counts)
+        for check in self._checks:
+            check(raw)
+        shapes: dict[int, tuple[int, ...]] = {
+            table: (len(indices), self._widths[table]) for table in self._lists
+        }
+        if raw[_NUMBERS]:
+            shapes[_NUMBERS] = len(indices), 1, 1, self._widths[_NUMBERS]
+        views = {table: memoryview(raw[table]).cast("f", shape) for table, shape in shapes.items()}
+        return Draws(
+            raw,
+            {table: _core.borrow(x, "hwc", False, True, None, None) for table, x in views.items()},
+        )

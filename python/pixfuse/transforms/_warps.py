@@ -1,0 +1,128 @@
+"""Rotation, affine and perspective transforms: a warp with a matrix for each image."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from .._axes import Array
+from ._arguments import (
+    Fill,
+    interpolation_of,
+    interval_about,
+    positive_interval,
+    reals,
+    share,
+    within,
+)
+from ._program import Draws, Program
+from ._transform import Transform
+
+_METHODS = {"nearest": "nearest", "bilinear": "linear"}
+_MIDDLE = (math.nan, math.nan)
+
+
+class _Warp(Transform):
+    def __init__(self, interpolation: Any, fill: Any) -> None:
+        super().__init__()
+        self.interpolation, self.fill = interpolation_of(interpolation, _METHODS), Fill(fill)
+
+    def _add_steps(self, program: Program, matrices: int, new_size: int | None = None) -> None:
+        dtype, fill = program.dtype, self.fill
+
+        def warp(x: Array, draws: Draws, method: str, fill: Any) -> Array:
+            size = () if new_size is None else draws.size(new_size)
+            return x.warp(draws.tables[matrices], *size, inverse=True, method=method, fill=fill)
+
+        def for_images(x: Array, draws: Draws) -> Array:
+            if self.interpolation == "nearest" or not fill.is_given:
+                return warp(x, draws, _METHODS[self.interpolation], fill.images)
+            # torchvision warps against black, and then blends that with `fill` by how much of each
+            # pixel the image covers. So its edge is darker than that of a warp against `fill`.
+            cover = warp(x.channels(0).cast("f32").fill(1), draws, "linear", 0)
+            return (warp(x, draws, "linear", 0) * cover + (1 - cover) * fill.images).cast(dtype)
+
+        program.add(for_images, lambda x, draws: warp(x, draws, "nearest", fill.masks))
+
+
+class RandomRotation(_Warp):
+    """Turns anticlockwise by an angle from `degrees`, about `center` or the middle.
+
+    With `expand` the size depends on the angle, so `degrees` must be one angle, as in (90, 90).
+    """
+
+    def __init__(
+        self,
+        degrees: float | Sequence[float],
+        interpolation: Any = "nearest",
+        expand: bool = False,
+        center: Sequence[float] | None = None,
+        fill: Any = 0,
+    ) -> None:
+        super().__init__(interpolation, fill)
+        self.degrees, self.expand = interval_about(0, degrees, "degrees"), bool(expand)
+        self.center = None if center is None else reals(center, "center", (2,))
+        if expand and self.degrees[0] != self.degrees[1]:
+            raise ValueError(
+                "`expand` would give each image of a batch its own size; use Pad and leave it out"
+            )
+        if expand and self.center:
+            raise ValueError("`expand` turns about the middle; leave out `center`")
+
+    def _plan(self, program: Program) -> None:
+        low, high = self.degrees
+        rest = *(1, 1), *[0] * 6, *(self.center or _MIDDLE), self.expand  # no scale, shear or shift
+        matrices = program.draw_list("affine", -low, -high, *rest, results=6)
+        advice = "resize them before a rotation that expands"
+        self._add_steps(program, matrices, program.common_size(advice) if self.expand else None)
+        program.is_mixed &= not self.expand
+
+
+class RandomAffine(_Warp):
+    """Shears, turns clockwise, scales and shifts, about `center` or the middle.
+
+    `translate` is the greatest shift each way, as shares of the width and the height. `shear` is
+    degrees along x, or four numbers for x and then y.
+    """
+
+    def __init__(
+        self,
+        degrees: float | Sequence[float],
+        translate: Sequence[float] | None = None,
+        scale: Sequence[float] | None = None,
+        shear: float | Sequence[float] | None = None,
+        interpolation: Any = "nearest",
+        fill: Any = 0,
+        center: Sequence[float] | None = None,
+    ) -> None:
+        super().__init__(interpolation, fill)
+        self.degrees = interval_about(0, degrees, "degrees")
+        self.translate = (0, 0) if translate is None else within(translate, "translate", 0, 1, 2)
+        self.scale = (1, 1) if scale is None else positive_interval(scale, "scale")
+        shears = reals(0 if shear is None else shear, "shear", (1, 2, 4))
+        along_x, along_y = shears[:2], shears[2:] or 0
+        self.shear = interval_about(0, along_x, "shear") + interval_about(0, along_y, "shear")
+        self.center = None if center is None else reals(center, "center", (2,))
+
+    def _plan(self, program: Program) -> None:
+        ranges = *self.degrees, *self.scale, *self.shear, *self.translate
+        matrices = program.draw_list("affine", *ranges, *(self.center or _MIDDLE), results=6)
+        self._add_steps(program, matrices)
+
+
+class RandomPerspective(_Warp):
+    """With probability `p`, moves each corner inward, by up to that share of half a side."""
+
+    def __init__(
+        self,
+        distortion_scale: float = 0.5,
+        p: float = 0.5,
+        interpolation: Any = "bilinear",
+        fill: Any = 0,
+    ) -> None:
+        super().__init__(interpolation, fill)
+        self.distortion_scale, self.p = share(distortion_scale, "distortion_scale"), share(p, "p")
+
+    def _plan(self, program: Program) -> None:
+        with program.sometimes(self.p):
+            matrices = program.draw_list("perspective", self.distortion_scale, results=9)
+            self._add_steps(program, matrices)
