@@ -66,18 +66,19 @@ def sides_of(images: Batch, side: str) -> Statistic:
 def _compute_image(images: Batch, index: int) -> Image:
     width, height = images.width[index][0], images.height[index][0]
     whole = [[0, 0, width, height]]
-    image: Any = images.crop_resize(whole, width, height, method="nearest", index=[index])
-    return image[0]  # type: ignore[no-any-return]
+    alone = images.crop_resize(whole, width, height, method="nearest", index=[index])
+    return alone[0] if "c" in images.axes else alone[0, ..., 0]
 
 
 def _get_item(images: Batch, key: Any) -> Any:
     if isinstance(key, tuple) or key is ...:
         return run_fused(get_item, images, key)
+    key = key.tolist() if is_array(key) else key
     if not isinstance(key, slice | list):
         index = member(key, len(images))
         return _compute_image(images, index) if images.deferred else images._image(index)
     chosen = range(len(images))[key] if isinstance(key, slice) else key
-    return batch([images[operator.index(index)] for index in chosen])
+    return batch([images[member(index, len(images))] for index in chosen])
 
 
 def _to(images: Batch, device: str, /) -> Batch:
@@ -97,6 +98,7 @@ METHODS: dict[str, object] = {
     "__getitem__": _get_item,
     "__iter__": lambda images: map(images.__getitem__, range(len(images))),
     "__reduce__": lambda images: (batch, (list(images),)),
+    "alpha": property(lambda images: run_fused(operator.attrgetter("alpha"), images)),
     "to": _to,
     **dict.fromkeys(("__array__", "__bool__", "tolist"), _refuse_array),
 }

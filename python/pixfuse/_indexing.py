@@ -13,6 +13,8 @@ Span = tuple[int, int, int]  # start, count, step
 
 def _parse(item: Any) -> Any:
     """Gives None, Ellipsis, a slice, an int or a list of ints."""
+    if isinstance(item, slice) and item.step == 1:
+        return slice(item.start, item.stop)
     if item is None or item is ... or isinstance(item, slice):
         return item
     if not isinstance(item, Traced) and getattr(item, "ndim", 2) <= 1 and hasattr(item, "tolist"):
@@ -65,6 +67,8 @@ def _take(x: Array, spans: dict[str, Span]) -> Array:
 
 def member(key: Any, count: int) -> int:
     """The place of one image in a batch."""
+    if isinstance(key, bool):
+        raise IndexError("a batch takes no mask as an index; list the images to keep")
     if not -count <= (index := operator.index(key)) < count:
         raise IndexError(f"index {index} is out of bounds for a batch of {count} images")
     return index % count
@@ -75,8 +79,8 @@ def _mixed_item(x: Traced, items: list[Any]) -> Array:
     images = x._batch()
     if images is None or not isinstance(items[0], int):
         raise IndexError(
-            "with mixed sizes an index picks channels, or one image of an argument; "
-            "use crop, flip_x or flip_y, or resize the batch first"
+            "with mixed sizes an index flips, or picks channels or one image of an argument; "
+            "use crop, or resize the batch first"
         )
     return x._beside(images._image(member(items[0], len(images))))[tuple(items[1:])]
 
@@ -107,6 +111,8 @@ def get_item(value: Array, key: Any) -> Array:
             kept += axes[place : place + spare]
             place += spare
             continue
+        if shape[place] is None and item == slice(None, None, -1):
+            x, item = x.flip_x() if axes[place] == "w" else x.flip_y(), slice(None)
         if None in shape and axes[place] != "c" and item != slice(None):
             return _mixed_item(x, items)
         if isinstance(item, int):

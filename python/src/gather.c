@@ -119,6 +119,19 @@ static bool add_borrowed(gathering *g, PyObject *item)
     return added;
 }
 
+static bool add_batch(gathering *g, const py_batch *batch)
+{
+    bool added =
+        batch->pixels ||
+        PY_RAISE(TypeError, "it is deferred; make the batch first, and then compute on it");
+    for (int32_t i = 0; added && i < batch->shape.batch; i++) {
+        py_image *image = pxf_py_batch_image(batch, i);
+        added = image && add_images(g, image, batch->members[i].source, batch->members[i].tensor);
+        Py_XDECREF((PyObject *)image);
+    }
+    return added;
+}
+
 /* The argument or the view that it stands for. It is borrowed. */
 static PyObject *untraced(gathering *g, const py_traced *traced)
 {
@@ -129,6 +142,8 @@ static PyObject *untraced(gathering *g, const py_traced *traced)
     if (traced->argument)
         return traced->argument;
     const py_contents *contents = &g->trace->contents[traced->step];
+    if (contents->batch)
+        return (PyObject *)contents->batch;
     if (g->trace->forms[traced->step].kind == STEP_IMAGE && !(contents->origins & FROM_NO_ROWS))
         return (PyObject *)contents->image;
     return PyErr_Format(PyExc_TypeError, "it is computed in the fused function; make the batch of "
@@ -141,6 +156,8 @@ static bool add_item(gathering *g, PyObject *item)
         return false;
     if (pxf_py_is_image(item))
         return add_image(g, (py_image *)item);
+    if (pxf_py_is_batch(item))
+        return add_batch(g, (py_batch *)item);
     py_foreign foreign;
     if (!pxf_py_read_foreign(item, &foreign))
         return !PyErr_Occurred() && add_borrowed(g, item);

@@ -39,6 +39,7 @@ CHAINS = {
     "warp": lambda a: a.warp([[1, 0.3, 2], [-0.2, 1, 1]], 20, 12),
     "filters": lambda a: shrink(a.gaussian(1).sobel(1, 0).abs()),
     "turns": lambda a: shrink(a.flip_x().rot90().rotate(20).transpose()),
+    "flips": lambda a: shrink(a[..., ::1, ::-1, :][..., ::-1, :, :]),
     "shared": lambda a: shrink((lambda soft: soft * soft - a)(a.box(1))),
     "statistics": lambda a: shrink(a - a.mean()),
     "sides": lambda a: shrink(a.coord_x() * 1000 // a.width + a.height),
@@ -95,6 +96,9 @@ def test_it_is_a_sequence_of_views():
     equal(batch[1::2].sum(), batch.sum()[1::2])
     equal(batch[[3, 0]].sum(), np.asarray(batch.sum())[[3, 0]])
     equal((batch + 1)[1], images[1].astype(int) + 1)
+    equal(batch[np.array([3, 0])].sum(), batch[[3, 0]].sum())
+    equal(np.asarray(batch[..., 2][1]), images[1][..., 2], strict=True)
+    equal((batch / 0)[0], pf.div(images[0], 0))
     equal(pf.fuse(lambda a: a[3, 2:, ::2] + 0)(batch), images[3][2:, ::2])
     equal(pickle.loads(pickle.dumps(batch))[4], images[4])
     with pytest.raises(IndexError, match="5 images"):
@@ -124,6 +128,11 @@ def test_grey_images_one_image_and_batches_as_items():
     first, many = photos()[0], np.stack(photos([(6, 7)] * 3))
     equal(shrink(pf.batch([many, first])), one_by_one(shrink, [*many, first]))
     equal(shrink(pf.batch(many)), one_by_one(shrink, many))
+    for join in (
+        lambda parts: shrink(pf.batch(parts)),
+        pf.fuse(lambda parts: shrink(pf.batch(parts))),
+    ):
+        equal(join([pf.batch(many), first]), one_by_one(shrink, [*many, first]))
 
 
 def test_planar_images_stay_planar():
@@ -141,7 +150,7 @@ def test_planar_images_stay_planar():
 def test_alpha_and_names_go_along():
     images = [pf.asimage(image, alpha="straight") for image in photos(channels=(4,))]
     result = shrink(pf.batch(images))
-    assert result.alpha == "straight"
+    assert result.alpha == pf.batch(images).box(1).alpha == "straight"
     equal(result, one_by_one(shrink, images))
     for name, channel in ("a", "Z"), ("b", "Z"), ("c", "Y"):
         OpenEXR.File({}, {channel: photos(channels=(), dtype="f4")[0]}).write(f"{name}.exr")
