@@ -249,7 +249,9 @@ def test_calls_keep_no_reference():
     [
         lambda a: a + 2**70,
         lambda a: a * [1, 2**70],
-        lambda a: a.resize(2),
+        lambda a: a.resize(),
+        lambda a: pf.batch([a, a.tolist]),
+        lambda a: a.warp([[1, 0, 0], [0, 1]]),
         lambda a: a.cast("u7"),
         lambda a: a + A[:2, :3],
         lambda a: pf.stack(a, object()),
