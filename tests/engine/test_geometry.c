@@ -7,6 +7,7 @@
 #include "portable/prelude.h"
 #include "portable/random.h"
 #include "portable/transcendental.h"
+#include "random/cases.h"
 
 static const char *const warp_methods[] = {"linear", "nearest", "cubic"};
 static const char *const borders[] = {"constant", "reflect", "symmetric", "replicate", "wrap"};
@@ -53,17 +54,20 @@ static pxf_value device_list(pxf_scene *s, pxf_type type, int32_t columns, pxf_n
         s->p, &(pxf_list){image->data, image->offset, image->device, type, rows, columns});
 }
 
-/* Each method under each border; where compiles are dear, each border under one method. */
-static size_t warp_rounds(const pxf_device *device)
-{
-    return (pxf_test_is_thorough(device) ? COUNT_OF(warp_methods) : 1) * COUNT_OF(borders);
-}
+/* The rounds of a test are its methods, borders and flags. Where compiles are dear, three stand for
+ * all: for a warp, the linear and the cubic taps by a constant border, and the nearest one wrapped.
+ */
+#define FOR_ROUNDS(count, device)                    \
+    for (size_t round = 0; round < (count); round++) \
+        if (pxf_case_tries(device, (int)round, round == 0 || round == 4 || round == 5))
+
+#define WARP_ROUNDS (COUNT_OF(warp_methods) * COUNT_OF(borders))
 
 /* ---- Warps ---- */
 
 static void stray_positions_give_the_fill(void **state)
 {
-    for (size_t round = 0; round < warp_rounds(*state); round++) {
+    FOR_ROUNDS (WARP_ROUNDS, *state) {
         const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
         bool is_constant = border == borders[0];
@@ -84,7 +88,7 @@ static void stray_positions_give_the_fill(void **state)
 /* Any border that copies finds only that pixel, however far away it looks. */
 static void stray_positions_around_one_pixel(void **state)
 {
-    for (size_t round = 0; round < warp_rounds(*state); round++) {
+    FOR_ROUNDS (WARP_ROUNDS, *state) {
         const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
         pxf_type type = round % 2 ? PXF_F64 : PXF_F32;
@@ -121,7 +125,7 @@ static void the_nearest_pixel_is_found_without_rounding(void **state)
 
 static void stray_matrices_give_the_fill(void **state)
 {
-    for (size_t round = 0; round < warp_rounds(*state); round++) {
+    FOR_ROUNDS (WARP_ROUNDS, *state) {
         const char *method = warp_methods[round % 3], *border = borders[round % 5];
         pxf_scene s = pxf_scene_open(*state);
         operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 2, 1), NUMBERS(1, 2, 3, 4))};
@@ -196,7 +200,7 @@ static void stray_samples_of_a_scatter_are_dropped(void **state)
 
 static void stray_boxes_around_one_pixel(void **state)
 {
-    for (size_t round = 0; round < (pxf_test_is_thorough(*state) ? 24 : 6); round++) {
+    FOR_ROUNDS (4 * COUNT_OF(box_methods), *state) {
         pxf_scene s = pxf_scene_open(*state);
         pxf_numbers boxes =
             NUMBERS(NAN, 0, 1, 1, 0, 0, 1, NAN, 0, 0, 0, 0, 1, 1, -1, -1, 1e30L, -1e30L, 5, 5,
@@ -216,7 +220,7 @@ static void stray_boxes_around_one_pixel(void **state)
 /* The second box is the first one reversed. */
 static void an_isolated_box_is_a_crop_and_a_resize(void **state)
 {
-    for (size_t round = 0; round < (pxf_test_is_thorough(*state) ? 12 : 2); round++) {
+    FOR_ROUNDS (2 * COUNT_OF(box_methods), *state) {
         pxf_scene s = pxf_scene_open(*state);
         const char *method = box_methods[round / 2], *size = round % 2 ? "4, 3" : "23, 11";
         operands in = {

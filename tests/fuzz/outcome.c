@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "ir/lengths.h"
 #include "run/pipeline.h"
 
 enum { MAX_SAMPLES = 1 << 12, MAX_ENTRIES = 1 << 16 };
@@ -35,6 +36,12 @@ bool pxf_fuzz_is_small(pxf_value value, pxf_value_info *info)
     pxf_shape shape = info->shape;
     double samples = (double)shape.width * shape.height * shape.channels * shape.batch;
     assert_true(samples <= PXF_MAX_SAMPLES);
+    if (info->kind == PXF_IMAGE && shape.width == 0) { /* of mixed sizes */
+        const pxf_graph *graph = &value.pipeline->graph;
+        pxf_shape lengths = graph->nodes.items[value.id - 1].lowered.info.shape;
+        samples = (double)pxf_longest(&graph->ir, lengths.width) *
+                  pxf_longest(&graph->ir, lengths.height) * shape.channels * shape.batch;
+    }
     return samples <= MAX_SAMPLES && samples * (double)info->entries <= MAX_ENTRIES;
 }
 
