@@ -27,4 +27,4 @@ def sheet() -> pf.Image:
 
 
 if __name__ == "__main__":
-    pf.save(Path(sys.argv[1]) / "augmented.jpg", sheet(), quality=90)
+    pf.save(Path(sys.argv[1]) / "augmented.jpg", sheet(), quality=80)

@@ -394,18 +394,6 @@ static void perspective(py_sample *s, const double *in)
 
 enum { NO_SLOT, BRIGHTNESS, CONTRAST, SATURATION, HUE };
 
-/* The shift, and then what it adds to the hue as seen from red, green and blue. Those are in sixths
- * of a turn, from -5 up to 1. */
-static float *write_hue(double shift, float *out)
-{
-    *out++ = (float)shift;
-    for (int channel = 0; channel < 3; channel++) {
-        double sixths = 6 * shift - 2 * channel;
-        *out++ = (float)(sixths - 6 * floor((sixths + 5) / 6));
-    }
-    return out;
-}
-
 /* in: the ranges of the four adjustments, and then the slots, each of which can make one of them.
  * An image's adjustments take the first slots that keep its order. out: for each slot, its factor
  * or shift, which does nothing if the slot is not taken. */
@@ -427,12 +415,8 @@ static void jitter(py_sample *s, const double *in)
     }
     float *out = s->out;
     for (const int *next = order; slots < end && *slots != NO_SLOT; slots++) {
-        bool is_taken = *slots == *next;
-        double amount = is_taken ? amounts[*next++] : *slots != HUE;
-        if (*slots == HUE)
-            out = write_hue(amount, out);
-        else
-            *out++ = (float)amount;
+        float neutral = *slots == HUE ? 0 : 1;
+        *out++ = *slots == *next ? (float)amounts[*next++] : neutral;
     }
 }
 

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_DRAW_ARGUMENTS = 24, MAX_DRAW_RESULTS = 4 * MAX_DRAW_ARGUMENTS };
+enum { MAX_DRAW_ARGUMENTS = 24, MAX_DRAW_RESULTS = MAX_DRAW_ARGUMENTS };
 
 /* A stretch of one axis, in coordinates where pixel i covers i to i + 1. A negative length means
  * that it is mirrored. */

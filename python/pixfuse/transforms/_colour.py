@@ -1,6 +1,7 @@
 """Transforms of colour. On integers each adjustment drops its fraction, as torchvision's do. The
 next one would magnify any other rounding."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -62,8 +63,7 @@ class _Colours:
             return x
         return x.dot(_LUMA) if self.is_float else x.dot(_LUMA).floor()
 
-    def brightness(self, x: Array, draws: Draws, column: int) -> Array:
-        factor = draws.number(column)
+    def brightness(self, x: Array, factor: Array) -> Array:
         return _core.where(factor != 1, self._settled(x * factor), x)
 
     def _blend(self, x: Array, other: Array, factor: Array) -> Array:
@@ -74,31 +74,41 @@ class _Colours:
         pairs = (_core.merge(x.channels(c), other) for c in range(1 if self.is_grey else 3))
         return _core.where(rest, self._settled(_core.merge(*map(weights.dot, pairs))), x)
 
-    def saturation(self, x: Array, draws: Draws, column: int) -> Array:
-        return self._blend(x, self.grey(x), draws.number(column))
+    def saturation(self, x: Array, factor: Array) -> Array:
+        return self._blend(x, self.grey(x), factor)
 
-    def contrast(self, x: Array, draws: Draws, column: int) -> Array:
+    def contrast(self, x: Array, factor: Array) -> Array:
         if self.is_float:
             mean = (self.grey(x) * _FLOAT_LEVELS).cast("i32").mean() / _FLOAT_LEVELS
         else:
             mean = self.grey(x).cast(self.dtype).mean()
-        return self._blend(x, mean.cast("f32"), draws.number(column))
+        return self._blend(x, mean.cast("f32"), factor)
 
-    def hue(self, x: Array, draws: Draws, column: int) -> Array:
-        """A turn of the hue keeps the greatest and least channels' values. A channel is greatest
-        within a sixth of a turn of its own hue, and least beyond two. Every angle here is in
-        sixths, times the chroma, which saves dividing by it."""
-        red, green, blue = x.channels(0), x.channels(1), x.channels(2)
-        most, least = red.maximum(green).maximum(blue), red.minimum(green).minimum(blue)
-        chroma = most - least
-        if_not_red = _core.where(green == most, blue - red + chroma * 2, red - green + chroma * 4)
-        hue = _core.where(red == most, green - blue, if_not_red)
-        from_own_hue = abs(hue + chroma * draws.number(column + 1, 3))
-        from_opposite = abs(from_own_hue - chroma * 3)
-        turned = (from_opposite + (least - chroma)).clamp(least, most)
+    def hue(self, x: Array, shift: Array, sixths: int) -> Array:
+        """The shift is at most that many sixths of a turn.
+
+        As the hue turns, a channel goes up and down a triangular wave, which is cut off at the
+        pixel's least and greatest values. Uncut, it stands at twice the channel less the median,
+        and moves by the chroma in each sixth. Within one sixth, it turns back only where it is cut.
+        """
+        least, median, most = _sorted_channels(x)
+        step = (most - least) * (shift * (6 / sixths))
+        turned = x
+        for done in range(sixths):
+            if done:
+                turned = turned.clamp(least, most)
+                _, median, _ = _sorted_channels(turned)
+            is_rising = turned.channels(2, 0, 1) > turned.channels(1, 2, 0)
+            turned = turned - median + turned + _core.where(is_rising, step, -step)
         if not self.is_float:  # which shares the levels out evenly, as torchvision does
             turned = (turned * ((self.white + 0.999) / self.white)).floor().cast(self.dtype)
-        return _core.where(draws.number(column), turned, x)
+        return _core.where(shift, turned.clamp(least, most), x)
+
+
+def _sorted_channels(x: Array) -> tuple[Array, Array, Array]:
+    red, green, blue = x.channels(0), x.channels(1), x.channels(2)
+    low, high = red.minimum(green), red.maximum(green)
+    return low.minimum(blue), blue.clamp(low, high), high.maximum(blue)
 
 
 def _highest(dtype: DType) -> int:
@@ -146,14 +156,13 @@ class ColorJitter(Transform):
         slots = _around(slots, _CONTRAST, self.contrast)
         ranges = self.brightness, self.contrast, self.saturation, self.hue
         bounds = [bound for each in ranges for bound in each or (0, 0)]
-        first = program.draw("jitter", *bounds, *slots, results=len(slots) + 3 * slots.count(_HUE))
-        adjustments = colours.brightness, colours.contrast, colours.saturation, colours.hue
+        first = program.draw("jitter", *bounds, *slots, results=len(slots))
+        hue = functools.partial(colours.hue, sixths=math.ceil(6 * max(map(abs, bounds[-2:]))))
+        adjustments = colours.brightness, colours.contrast, colours.saturation, hue
 
         def adjust(x: Array, draws: Draws) -> Array:
-            column = first
-            for slot in slots:
-                x = adjustments[slot - _BRIGHTNESS](x, draws, column)
-                column += 4 if slot == _HUE else 1
+            for column, slot in enumerate(slots, first):
+                x = adjustments[slot - _BRIGHTNESS](x, draws.number(column))
             return x
 
         program.add(colours.step(adjust))

@@ -45,9 +45,9 @@ class Draws:
     def __init__(self, raw: Sequence[bytes], tables: dict[int, Array]) -> None:
         self.raw, self.tables = raw, tables
 
-    def number(self, column: int, count: int = 1) -> Array:
-        """(N, 1, 1, count), which broadcasts against the images."""
-        return self.tables[_NUMBERS].slice("channels", column, count)
+    def number(self, column: int) -> Array:
+        """(N, 1, 1, 1), which broadcasts against the images."""
+        return self.tables[_NUMBERS].slice("channels", column, 1)
 
     def size(self, table: int) -> tuple[int, int]:
         """The width and height that all the images have there."""
