@@ -116,7 +116,8 @@ static void show(py_sample *s, int axis, py_span part, double size)
     window->start += window->length * part.start / s->size[axis];
     window->length = window->length * part.length / s->size[axis];
     s->size[axis] = size;
-
+    if (s->box_count == 0)
+        return;
     matrix m = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     m.at[axis][axis] = size / part.length;
     m.at[axis][2] = -part.start * m.at[axis][axis];
@@ -236,10 +237,10 @@ enum { LEAST_AREA, MOST_AREA, LEAST_RATIO, MOST_RATIO, AFTER_RANGES };
 static bool find_rectangle(py_sample *s, const double *in, int axis, double least, double margin,
                            py_span found[2])
 {
-    double lowest = log_f64(in[LEAST_RATIO]), highest = log_f64(in[MOST_RATIO]);
+    double spread = log_f64(in[MOST_RATIO] / in[LEAST_RATIO]);
     for (int tries = 0; tries < 10; tries++) {
         double area = s->size[X] * s->size[Y] * uniform(s, in[LEAST_AREA], in[MOST_AREA]);
-        double ratio = exp_f64(uniform(s, lowest, highest));
+        double ratio = in[LEAST_RATIO] * exp_f64(uniform(s, 0, spread));
         found[axis].length = rint(sqrt(area * ratio));
         found[!axis].length = rint(sqrt(area / ratio));
         if (lesser(found[X].length, found[Y].length) >= least &&

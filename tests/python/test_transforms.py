@@ -337,6 +337,7 @@ def with_third(image):
     ("call", "words"),
     [
         (lambda: train()([]), "`images` is empty"),
+        (lambda: train()(torch.zeros(0, 3, 9, 9)), "in `images`"),
         (lambda: train()("a.jpg"), "`images` must be"),
         (lambda: train()(with_third(torch.zeros(3, 9, 9))), r"images\[2\]"),
         (lambda: train()(with_third(photos()[0][:1])), r"images\[2\]"),
@@ -358,6 +359,9 @@ def with_third(image):
         (lambda: T.Normalize([0], [1], inplace=True)(torch.zeros(1, 4, 4)), "`inplace`"),
         (lambda: T.RandomErasing(inplace=True)(photos()[0]), "`inplace`"),
         (lambda: T.RandomErasing(value=(1, 2))(photos()[0]), "`value` has 2 numbers"),
+        (lambda: T.Pad(1, (1, 2, 3))(torch.zeros(1, 4, 4)), "`fill` has 3 numbers"),
+        (lambda: T.RandomPerspective(fill=(1, 2))(photos()[0]), "`fill` has 2 numbers"),
+        (lambda: T.Pad(1, 300)(photos()[0]), "fill"),
         (lambda: T.RandomSolarize(128)(torch.zeros(3, 4, 4)), "`threshold`"),
         (lambda: JITTER(torch.zeros(5, 4, 4)), "not 5 channels"),
         (lambda: train()(photos(), indices=[1, 2]), "`indices` has 2 numbers"),

@@ -52,7 +52,7 @@ EXACT = {
     "center crop": lambda m: m.CenterCrop((51, 64)),
     "center crop, padded": lambda m: m.CenterCrop((121, 130)),
     "pad": lambda m: m.Pad(3),
-    "pad, two": lambda m: m.Pad((3, 7), fill=(1, 2, 3)),
+    "pad, two": lambda m: m.Pad((3, 7), fill=(1.2, 2.9, 3)),
     **{
         f"pad, {mode}": lambda m, mode=mode: m.Pad((1, 20, 5, 0), padding_mode=mode)
         for mode in ("edge", "reflect", "symmetric")

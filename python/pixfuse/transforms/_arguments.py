@@ -127,13 +127,7 @@ class Fill:
     def __init__(self, fill: Any) -> None:
         images, masks = for_images_and_masks(fill, "fill", 0)
         self.is_given = images is not None
-        self.images, self.masks = self._colour(images), self._colour(masks)
-
-    @staticmethod
-    def _colour(fill: Any) -> tuple[float, ...] | float:
-        items = reals(0 if fill is None else fill, "fill")
-        items = tuple(int(item) if item.is_integer() else item for item in items)
-        return items if len(items) > 1 else items[0]
+        self.images, self.masks = (reals(0 if x is None else x, "fill") for x in (images, masks))
 
     def __repr__(self) -> str:
-        return repr({"Image": self.images, "Mask": self.masks} if self.masks else self.images)
+        return repr({"Image": self.images, "Mask": self.masks} if any(self.masks) else self.images)

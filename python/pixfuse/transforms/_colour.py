@@ -39,7 +39,7 @@ class _Colours:
         def step(x: Array, draws: Draws) -> Array:
             has_alpha = self.channels % 2 == 0
             colours = x.slice("channels", 0, self.channels - 1) if has_alpha else x
-            if self.dtype in (DType.f16, DType.bf16):
+            if self.dtype is DType.f16 or self.dtype is DType.bf16:
                 colours = adjust(colours.cast("f32"), draws).cast(self.dtype)
             else:
                 colours = adjust(colours, draws)

@@ -42,7 +42,7 @@ class Inputs:
         if isinstance(given, list | tuple | Batch):
             self._read_list(given, name)
         elif is_array(given):
-            self._read_array(given, may_be_nhw)
+            self._read_array(given, name, may_be_nhw)
         else:
             raise TypeError(f"`{name}` must be an image, a batch or a list, not {type(given)}")
 
@@ -59,10 +59,13 @@ class Inputs:
             raise type(error)(str(error).replace("images[", f"{name}[")) from None
         self.first, self.is_single, self.has_channels = self.value[0], False, _rank(example) > 2
 
-    def _read_array(self, given: Any, may_be_nhw: bool) -> None:
+    def _read_array(self, given: Any, name: str, may_be_nhw: bool) -> None:
         self.are_tensors = _is_tensor(given)
         layout = "nhw" if may_be_nhw and _rank(given) == 3 else "chw" if self.are_tensors else "hwc"
-        image = given if isinstance(given, Image) else borrow(given, layout)
+        try:
+            image = given if isinstance(given, Image) else borrow(given, layout)
+        except ValueError as error:
+            raise ValueError(f"in `{name}`, {error}") from None
         self.value = self.first = with_axes(image, "nhw") if layout == "nhw" else image
         self.is_single, self.has_channels = "n" not in self.first.axes, "c" in self.first.axes
         if self.is_single:  # so that a new size needs no new plan

@@ -18,13 +18,6 @@ from ._program import Draws, Program
 from ._transform import Transform
 
 
-def _check_channels(numbers: Sequence[float], name: str, program: Program) -> None:
-    if len(numbers) not in (1, program.channels):
-        raise ValueError(
-            f"{name} has {len(numbers)} numbers, but the images have {program.channels} channels"
-        )
-
-
 def _check_inplace(transform: "Normalize | RandomErasing", program: Program) -> None:
     """After another transform, nobody can tell whether it is in place."""
     if transform.inplace and program.is_untouched():
@@ -92,16 +85,16 @@ class RandomErasing(Transform):
 
     def _plan(self, program: Program) -> None:
         _check_inplace(self, program)
-        dtype, colour = program.dtype, None if isinstance(self.value, str) else self.value
-        if colour:
-            _check_channels(colour, "RandomErasing: `value`", program)
-            colour = colour if dtype in FLOATS else tuple(map(int, colour))
+        dtype, colour = program.dtype, None
+        if not isinstance(self.value, str):
+            colour = program.colour(self.value, "RandomErasing: `value`")
 
         def step(x: Array, draws: Draws) -> Array:
             left, top, right, bottom, seed = map(draws.number, range(first, first + 5))
             column, row = x.coord_x(), x.coord_y()
             inside = (column >= left) & (column < right) & (row >= top) & (row < bottom)
-            return _core.where(inside, colour or x.noise(seed, "normal"), x).cast(dtype)
+            value = x.noise(seed, "normal") if colour is None else colour
+            return _core.where(inside, value, x).cast(dtype)
 
         with program.sometimes(self.p):
             first = program.draw("erase", *self.scale, *self.ratio, results=5)
@@ -158,7 +151,7 @@ class Normalize(Transform):
                 f"Normalize takes floats, not {dtype}; put ToDtype(float32, scale=True) before it"
             )
         _check_inplace(self, program)
-        _check_channels(self.mean, "Normalize: `mean`", program)
-        _check_channels(self.std, "Normalize: `std`", program)
+        program.check_channels(self.mean, "Normalize: `mean`")
+        program.check_channels(self.std, "Normalize: `std`")
         scales = [1 / each for each in self.std]
         program.add(lambda x, _: ((x - self.mean) * scales).cast(dtype))

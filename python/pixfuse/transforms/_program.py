@@ -9,10 +9,17 @@ from typing import Any
 from .. import _core
 from .._axes import Array
 from .._core import Image
-from .._dtypes import DType
+from .._dtypes import FLOATS, DType
+from ._arguments import Fill
 from ._boxes import Boxes
 
 _NUMBERS = 0  # the table that all the steps share, so that it is sent to a device only once
+
+
+def _as_samples(numbers: Sequence[float], dtype: DType | None) -> Sequence[float] | float:
+    """Integers drop a fraction, as in torchvision."""
+    samples = numbers if dtype in FLOATS else tuple(map(int, numbers))
+    return samples if len(samples) > 1 else samples[0]
 
 
 def _first_difference(sizes: bytes, others: bytes) -> tuple[int, str, str]:
@@ -78,6 +85,22 @@ class Program:
         self._lists: list[int] = []
         self._checks: list[Callable[[Sequence[bytes]], None]] = []
         self._step_count = 0
+
+    def check_channels(self, numbers: Sequence[float], name: str) -> None:
+        """There must be one number, or one for each channel."""
+        if len(numbers) not in (1, self.channels):
+            raise ValueError(
+                f"{name} has {len(numbers)} numbers, but the images have {self.channels} channels"
+            )
+
+    def colour(self, numbers: Sequence[float], name: str) -> Sequence[float] | float:
+        """The numbers as samples of the images."""
+        self.check_channels(numbers, name)
+        return _as_samples(numbers, self.dtype)
+
+    def fills(self, fill: Fill) -> tuple[Any, Any]:
+        """That of the images, and that of the masks."""
+        return self.colour(fill.images, "`fill`"), _as_samples(fill.masks, self.mask_dtype)
 
     # ---- Instructions ----
 

@@ -27,21 +27,21 @@ class _Warp(Transform):
         self.interpolation, self.fill = interpolation_of(interpolation, _METHODS), Fill(fill)
 
     def _add_steps(self, program: Program, matrices: int, new_size: int | None = None) -> None:
-        dtype, fill = program.dtype, self.fill
+        dtype, (colour, label) = program.dtype, program.fills(self.fill)
 
         def warp(x: Array, draws: Draws, method: str, fill: Any) -> Array:
             size = () if new_size is None else draws.size(new_size)
             return x.warp(draws.tables[matrices], *size, inverse=True, method=method, fill=fill)
 
         def for_images(x: Array, draws: Draws) -> Array:
-            if self.interpolation == "nearest" or not fill.is_given:
-                return warp(x, draws, _METHODS[self.interpolation], fill.images)
+            if self.interpolation == "nearest" or not self.fill.is_given:
+                return warp(x, draws, _METHODS[self.interpolation], colour)
             # torchvision warps against black, and then blends that with `fill` by how much of each
             # pixel the image covers. So its edge is darker than that of a warp against `fill`.
             cover = warp(x.channels(0).cast("f32").fill(1), draws, "linear", 0)
-            return (warp(x, draws, "linear", 0) * cover + (1 - cover) * fill.images).cast(dtype)
+            return (warp(x, draws, "linear", 0) * cover + (1 - cover) * colour).cast(dtype)
 
-        program.add(for_images, lambda x, draws: warp(x, draws, "nearest", fill.masks))
+        program.add(for_images, lambda x, draws: warp(x, draws, "nearest", label))
 
 
 class RandomRotation(_Warp):

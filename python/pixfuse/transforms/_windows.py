@@ -73,10 +73,10 @@ class _Padded(Transform):
             raise ValueError(f"`padding_mode` is {padding_mode!r}; use {', '.join(_BORDERS)}")
         self.fill, self.padding_mode = Fill(fill), padding_mode
 
-    def _borders(self) -> list[dict[str, Any]]:
+    def _borders(self, program: Program) -> list[dict[str, Any]]:
         """The keywords for images, and those for masks."""
         if self.padding_mode == "constant":
-            return [{"fill": self.fill.images}, {"fill": self.fill.masks}]
+            return [{"fill": fill} for fill in program.fills(self.fill)]
         return [{"border": _BORDERS[self.padding_mode]}] * 2
 
 
@@ -95,7 +95,7 @@ class Pad(_Padded):
         def padded(border: dict[str, Any]) -> Step:
             return lambda x, _: x.pad(*self.padding, **border)
 
-        program.add(*map(padded, self._borders()))
+        program.add(*map(padded, self._borders(program)))
 
 
 class _Crop(_Padded):
@@ -287,7 +287,7 @@ def _plan_cut(run: Sequence[Transform], crop: _Crop, program: Program) -> None:
             draws.tables[matrices], *crop.size[::-1], inverse=True, method="nearest", **border
         )
 
-    program.add(*map(cut, crop._borders()))
+    program.add(*map(cut, crop._borders(program)))
 
 
 def plan_window(transforms: Sequence[Transform], program: Program) -> int:
