@@ -170,12 +170,13 @@ def test_tensors_on_a_gpu_follow_the_current_stream():
         assert torch.equal(torch.cat(moved).cpu(), torch.cat(expected[1]))
 
 
-def test_a_seed_keeps_its_pixels_on_every_machine():
-    """A change to the generator or the arithmetic would change the data of everyone's training."""
+def test_a_seed_keeps_its_draws_on_every_machine():
+    """Boxes of f64 show the geometry to its last bit. A change here changes everyone's training."""
     y, x, c = np.indices((50, 70, 3))
-    image = (x * (c + 2) + y * y // (c + 3)).astype("u1")
-    found = [zlib.crc32(bits(seeded(*each)([image] * 6))) for each in RECIPES.values()]
-    assert found == [0x0E24B397, 0x71E545CF, 0xE1D27C92, 0x6F9CD789]
+    images, boxes = [(x * (c + 2) + y * y // (c + 3)).astype("u1")] * 40, [[20.0, 15, 50, 35]]
+    geometry = seeded(*RECIPES["warps on mixed sizes"], *RECIPES["classification"])
+    found = geometry(images, boxes=[boxes] * 40)[1], seeded(JITTER, T.RandomErasing())(images)
+    assert [zlib.crc32(bits(each)) for each in found] == [0x3D0D9CFE, 0xE0A874F7]
 
 
 def test_samples_are_numbered_as_they_come():
