@@ -69,7 +69,10 @@ class Inputs:
         self.value = self.first = with_axes(image, "nhw") if layout == "nhw" else image
         self.is_single, self.has_channels = "n" not in self.first.axes, "c" in self.first.axes
         if self.is_single:  # so that a new size needs no new plan
-            self.value = batch([self.first])
+            self.mix()
+
+    def mix(self) -> None:
+        self.value = batch(self.value)
 
     def __len__(self) -> int:
         return int(self.value.batch)
@@ -88,7 +91,7 @@ class Inputs:
         return array.array("i", (self.value.width, self.value.height)).tobytes() * len(self)
 
     def read_masks(self, masks: Any) -> "Inputs":
-        """The masks of these images. If either has mixed sizes, both then do."""
+        """The masks of these images."""
         if not isinstance(masks, list | tuple):
             masks = _with_indices(masks)
         elif masks and hasattr(masks[0], "getbands"):
@@ -103,8 +106,6 @@ class Inputs:
                 f"masks[{i}] is {theirs[2 * i]} wide and {theirs[2 * i + 1]} high, but images[{i}] "
                 f"is {own[2 * i]} wide and {own[2 * i + 1]} high"
             )
-        if found.is_mixed != self.is_mixed:
-            self.value, found.value = batch(self.value), batch(found.value)
         return found
 
     def run(self, steps: list[Step], draws: Draws, size: tuple[int, int], dtype: DType) -> Any:

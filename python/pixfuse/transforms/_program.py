@@ -74,9 +74,11 @@ def run_steps(steps: list[Step], x: Array, draws: Draws) -> Array:
 class Program:
     """Transforms add to it in turn. Its attributes describe the images after the steps so far."""
 
-    def __init__(self, first: Image, is_mixed: bool, mask_dtype: DType | None, seed: int) -> None:
+    def __init__(self, first: Image, mask_dtype: DType | None, seed: int) -> None:
         self.dtype, self.channels, self.white = first.dtype, first.num_channels, first.white
-        self.alpha, self.is_mixed, self.mask_dtype = first.alpha, is_mixed, mask_dtype
+        self.alpha, self.mask_dtype = first.alpha, mask_dtype
+        self.is_mixed = True  # if they came as a list; the steps are the same for any batch
+        self.needs_mixed_input = False
         self.seed = seed  # of the instructions to come
         self.image_steps: list[Step] = []
         self.mask_steps: list[Step] = []
@@ -136,6 +138,11 @@ class Program:
         self.image_steps.append(for_images)
         if for_masks:
             self.mask_steps.append(for_masks)
+
+    def note_resize(self) -> None:
+        """But for u8, a resize rounds otherwise on mixed sizes than on an ordinary batch. So that a
+        list and a stack give the same bits, both must then come as mixed sizes."""
+        self.needs_mixed_input |= self.is_mixed and self.dtype is not DType.u8
 
     def is_untouched(self) -> bool:
         """Whether the next step would get the caller's own images."""

@@ -57,8 +57,10 @@ class Transform:
         indices, epoch = pack_indices(indices, len(pixels)), unsigned(epoch, "epoch")
 
         mask_dtype = labels.first.dtype if labels else None
-        program = Program(pixels.first, pixels.is_mixed, mask_dtype, self._seed)
+        program = Program(pixels.first, mask_dtype, self._seed)
         self._plan(program)
+        if program.needs_mixed_input:
+            pixels.mix()
         sizes = program.common_size(_STILL_MIXED)
         if program.is_mixed:
             program.make_ordinary(sizes)

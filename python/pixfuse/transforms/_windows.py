@@ -210,6 +210,7 @@ class Resize(_Resampled):
 
     def _plan(self, program: Program) -> None:
         self._draw(program)
+        program.note_resize()
         if len(self.size) == 1 and not self.max_size:
             program.add(*map(self._to_shorter_side, self._filters()))
             return
@@ -265,6 +266,7 @@ def _draw_window(run: Sequence[Any], program: Program, stays_inside: bool) -> No
 def _plan_resampling(
     run: Sequence[Transform], resize: _Resampled, size: Sequence[int], program: Program
 ) -> None:
+    program.note_resize()
     _draw_window(run, program, stays_inside=True)
     boxes = program.draw_list("window_box", results=4)
     # A crop that comes before the resize hides the rest of the image from its filter.
