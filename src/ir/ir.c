@@ -34,3 +34,22 @@ bool pxf_ir_program_has(const pxf_ir_program *program, pxf_ir_op op)
             return true;
     return false;
 }
+
+pxf_ir_value pxf_split_offset(const pxf_ir_program *program, pxf_ir_value value, int64_t *offset)
+{
+    *offset = 0;
+    for (;; value = program->code[value].args[0]) {
+        const pxf_ir_instr *instr = &program->code[value];
+        if (instr->op != PXF_IR_ADD || instr->type != PXF_I32 ||
+            program->code[instr->args[1]].op != PXF_IR_CONST)
+            return value;
+        *offset += program->code[instr->args[1]].constant.i;
+    }
+}
+
+bool pxf_is_offset_by(const pxf_ir_program *program, pxf_ir_value a, pxf_ir_value b, int64_t by)
+{
+    int64_t offsets[2];
+    return pxf_split_offset(program, a, &offsets[0]) == pxf_split_offset(program, b, &offsets[1]) &&
+           offsets[0] - offsets[1] == by;
+}

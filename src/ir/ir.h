@@ -178,6 +178,12 @@ const char *pxf_ir_op_name(pxf_ir_op op);
 /* Whether its two operands can change places. */
 bool pxf_ir_op_commutes(pxf_ir_op op);
 
+/* What a value is without the constants that were added to it, and their sum. */
+pxf_ir_value pxf_split_offset(const pxf_ir_program *program, pxf_ir_value value, int64_t *offset);
+
+/* Whether a is b plus that constant. */
+bool pxf_is_offset_by(const pxf_ir_program *program, pxf_ir_value a, pxf_ir_value b, int64_t by);
+
 bool pxf_ir_program_has(const pxf_ir_program *program, pxf_ir_op op);
 
 #endif

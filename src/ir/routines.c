@@ -14,5 +14,6 @@ const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT] = {PXF_ROUTINES(ROUTINE_R
 
 bool pxf_routine_is_short(pxf_routine routine)
 {
-    return strcmp(pxf_routines[routine].file, "interpolation") == 0;
+    return routine == PXF_ROUTINE_border_position ||
+           strcmp(pxf_routines[routine].file, "interpolation") == 0;
 }

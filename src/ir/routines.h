@@ -57,6 +57,10 @@
     X(floor_within_f64, interpolation, i32, f64, i32, i32)   \
     X(nearest_within_f32, interpolation, i32, f32, i32, i32) \
     X(nearest_within_f64, interpolation, i32, f64, i32, i32) \
+    X(replicated_f32, interpolation, f32, f32, f32, f32)     \
+    X(replicated_f64, interpolation, f64, f64, f64, f64)     \
+    X(mirrored_f32, interpolation, f32, f32, f32, f32)       \
+    X(mirrored_f64, interpolation, f64, f64, f64, f64)       \
     X(falloff_f32, falloff, f32, f32, f32, f32)              \
     X(falloff_f64, falloff, f64, f64, f64, f64)              \
     X(threefry, random, i32, i32, i32, i32)                  \

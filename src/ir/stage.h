@@ -42,7 +42,10 @@ typedef struct pxf_view {
     pxf_type type;
     int32_t channels;
     pxf_view_layout layout;
-    bool aligned;        /* every row walked starts on a multiple of the device's vector_bytes */
+    bool aligned; /* every row walked starts on a multiple of the device's vector_bytes */
+    /* If it is strided, but each column that the stage walks has no gaps: the bytes from row to
+     * row, which are those of a pixel or of a sample. Else 0. */
+    int32_t column_major;
     bool in_whole_words; /* each aligned 32-bit word that holds a sample is within its image */
     bool mixed;          /* each image has its own address and strides, which are in `records` */
     /* An earlier uniform view, whose i32 says which of this one's images each of the stage's takes;

@@ -33,8 +33,11 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
  * reads across rows, for the cache to serve the neighbours above and below. */
 static inline bool pxf_walks_rectangles(const pxf_stage *stage)
 {
-    return stage->tile_count > 0 || (stage->crosses_rows && !stage->interleaved &&
-                                     !stage->drawing && stage->write_count == 0);
+    bool crosses_rows = stage->crosses_rows;
+    for (int32_t v = 0; v < stage->view_count; v++)
+        crosses_rows |= stage->views[v].column_major > 0;
+    return stage->tile_count > 0 ||
+           (crosses_rows && !stage->interleaved && !stage->drawing && stage->write_count == 0);
 }
 
 /* Whether a second kernel, "finish", merges the results of the first; see finish.c. */

@@ -123,6 +123,9 @@ pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number);
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 
+/* An i32 that a gather takes as its x or y. */
+pxf_code pxf_position_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
+
 /* The unsigned integer of a sample's bits. */
 pxf_code pxf_bits_code(pxf_type type, const char *sample);
 /* A sample of an array of words. `where` is the array and the sample's index in it. */
@@ -146,6 +149,13 @@ void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, 
 
 /* The rest of the stage's program, and its stores. */
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
+
+/* ---- neighbours.c ---- */
+
+/* If the value is a gather that shares words with others, this gives its sample, and prints the
+ * load of those words before the first. */
+bool pxf_print_neighbour(const pxf_printer *printer, int32_t program, pxf_ir_value value,
+                         pxf_code *sample);
 
 /* ---- loops.c ---- */
 

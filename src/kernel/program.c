@@ -115,7 +115,7 @@ static bool is_gathered_at(const pxf_ir_program *program, pxf_ir_value value)
 
 /* A gather's x or y, which is unsigned to halve the work of widening it. A neighbour's is summed in
  * 64 bits, where it cannot wrap, so that the compiler finds its address from the other's. */
-static pxf_code position(const pxf_stage *stage, int32_t program, pxf_ir_value value)
+pxf_code pxf_position_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
 {
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     const pxf_ir_instr *instr = &instrs->code[value];
@@ -173,8 +173,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
         return pxf_loaded_code(printer, program, instr, a, NULL);
     case PXF_IR_GATHER:
         return pxf_loaded_code(printer, program, instr,
-                               position(stage, program, instr->args[0]).text,
-                               position(stage, program, instr->args[1]).text);
+                               pxf_position_code(stage, program, instr->args[0]).text,
+                               pxf_position_code(stage, program, instr->args[1]).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
     case PXF_IR_MUL:
@@ -329,10 +329,12 @@ static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_valu
     const pxf_ir_instr *instr = &pxf_stage_program(printer->stage, program)->code[value];
     if (instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM || instr->op == PXF_IR_TAP)
         return;
-    pxf_code code = instr->op == PXF_IR_LOAD    ? load(printer, program, value, mode)
-                    : instr->op == PXF_IR_COORD ? coord(printer, instr, mode)
-                    : instr->op == PXF_IR_TILE  ? pxf_tile_sample_code(printer, program, instr)
-                                                : operation(printer, program, instr);
+    pxf_code code;
+    if (!pxf_print_neighbour(printer, program, value, &code))
+        code = instr->op == PXF_IR_LOAD    ? load(printer, program, value, mode)
+               : instr->op == PXF_IR_COORD ? coord(printer, instr, mode)
+               : instr->op == PXF_IR_TILE  ? pxf_tile_sample_code(printer, program, instr)
+                                           : operation(printer, program, instr);
     LINE(printer, "const %s %s = %s; /* %s */", pxf_register_type(instr->type),
          pxf_value_code(printer->stage, program, value).text, code.text, instr->origin);
 }

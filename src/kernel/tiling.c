@@ -16,6 +16,7 @@ enum {
     TALLEST_COLUMN = 16,
     TALLEST_WIDE_CELL = 4,
     WIDEST_BLOCK = 256,
+    SQUARE_SIDE = 32,
 };
 
 pxf_type pxf_plane_type(const pxf_tile *tile, int32_t plane)
@@ -81,7 +82,8 @@ static bool calls_for_each_tap(const pxf_ir_program *program)
 }
 
 /* Threads side by side share the lines of an image, so only taps in shared memory make a cell wide.
- * A cell with no taps is a short column, to have several loads in flight. */
+ * A cell with no taps is a short column, to have several loads in flight. But where threads read
+ * across rows they share no lines, and a wide cell stores words. */
 static program_facts facts_of(const pxf_stage *stage, int32_t program)
 {
     program_facts facts = {.pixel_cost = 1 + pxf_program_cost(stage, program),
@@ -103,7 +105,9 @@ static program_facts facts_of(const pxf_stage *stage, int32_t program)
     int32_t budget =
         facts.has_costly_taps || !(spans[0] || spans[1]) ? PXF_MOST_UNROLLED / 2 : MOST_CELL_COST;
     int32_t pixels = pxf_max32(budget / facts.pixel_cost, 1);
-    bool is_wide = spans[0] && pixels >= PXF_CELL_LANES;
+    if (stage->tile_count == 0)
+        pixels = pxf_min32(MOST_CELL_COST / 2 / facts.pixel_cost + 1, 2 * PXF_CELL_LANES);
+    bool is_wide = (spans[0] || stage->tile_count == 0) && pixels >= PXF_CELL_LANES;
     facts.largest_cell[0] = is_wide ? PXF_CELL_LANES : 1;
     facts.largest_cell[1] = is_wide
                                 ? pxf_min32(pixels / PXF_CELL_LANES, TALLEST_WIDE_CELL)
@@ -188,6 +192,10 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
 
     program_facts facts[1 + PXF_MOST_TILES];
     facts[0] = facts_of(stage, PXF_ROOT);
+    if (stage->tile_count == 0) { /* a square has the most lines of its source in common */
+        lay_out(stage, facts, SQUARE_SIDE, SQUARE_SIDE, out);
+        return;
+    }
     for (int32_t i = 0; i < stage->tile_count; i++)
         facts[1 + i] = facts_of(stage, i);
     int32_t widest = pxf_min32(WIDEST_BLOCK, out->threads * facts[0].largest_cell[0]);

@@ -3,7 +3,8 @@
  *
  * Under a constant border the square slides inside, where the taps that it gains weigh nothing. The
  * weight that is then missing goes to the fill. Such taps are side by side in memory, and a back
- * end loads them together. Under the other borders each tap finds its own sample. */
+ * end loads them together. Under the other borders a linear square can mostly be moved inside too.
+ * Else each tap finds its own sample. */
 #include "ops/interpolate.h"
 
 #include <math.h>
@@ -43,91 +44,124 @@ pxf_ir_value pxf_emit_is_inside(pxf_ir_graph *ir, pxf_ir_value index, int32_t si
 /* ---- One axis ---- */
 
 typedef struct axis_taps {
-    pxf_ir_graph *ir;
     int32_t size, count;
     pxf_border border;
-    bool slides;
-    pxf_ir_value position, first;
+    pxf_ir_value length, position;
+    pxf_ir_value first; /* where the first tap is */
 } axis_taps;
+
+typedef struct tap {
+    pxf_ir_value sample, weight;
+} tap;
+
+/* The length after which a border that mirrors or wraps repeats itself. */
+static pxf_ir_value period_of(pxf_ir_graph *ir, pxf_ir_value length, pxf_border border)
+{
+    pxf_type type = ir_type(ir, length);
+    if (border != PXF_BORDER_WRAP)
+        length = ir_fma(ir, length, ir_real(ir, type, 2),
+                        ir_real(ir, type, border == PXF_BORDER_REFLECT ? -2 : 0));
+    return ir_binary(ir, PXF_IR_MAX, length, ir_real(ir, type, 1));
+}
 
 /* A position that is as good under a border that copies, and is near enough to count taps from.
  * What is not finite becomes NaN. */
-static pxf_ir_value brought_near(pxf_ir_graph *ir, pxf_ir_value position, int32_t size,
+static pxf_ir_value brought_near(pxf_ir_graph *ir, pxf_ir_value position, pxf_ir_value length,
                                  pxf_border border)
 {
     pxf_type type = ir_type(ir, position);
-    pxf_ir_value length = ir_convert(ir, pxf_emit_length(ir, size), type), far;
-    if (border == PXF_BORDER_REPLICATE) {
-        far = ir_clamp(ir, position, ir_real(ir, type, -MOST_TAPS),
-                       ir_binary(ir, PXF_IR_ADD, length, ir_real(ir, type, MOST_TAPS)));
-        return ir_fma(ir, position, ir_real(ir, type, 0), far);
+    pxf_ir_value near = ir_real(ir, type, FARTHEST / 2.0), low = ir_real(ir, type, -FARTHEST / 2.0);
+    if (border == PXF_BORDER_REPLICATE)
+        return call(ir, PXF_ROUTINE_replicated_f32, position, ir_real(ir, type, -MOST_TAPS),
+                    ir_binary(ir, PXF_IR_ADD, length, ir_real(ir, type, MOST_TAPS)));
+    pxf_ir_value far =
+        call(ir, PXF_ROUTINE_mod_f32, position, period_of(ir, length, border), PXF_IR_NONE);
+    return ir_branch(ir, ir_within(ir, position, low, near), position, far, false);
+}
+
+/* Between two samples, a mirror image of the source is the source at the mirrored position. */
+static pxf_ir_value brought_inside(pxf_ir_graph *ir, pxf_ir_value position, pxf_ir_value length,
+                                   pxf_border border)
+{
+    pxf_type type = ir_type(ir, position);
+    if (border != PXF_BORDER_REPLICATE)
+        position =
+            call(ir, PXF_ROUTINE_mirrored_f32, brought_near(ir, position, length, border),
+                 period_of(ir, length, border), ir_real(ir, type, border == PXF_BORDER_SYMMETRIC));
+    return call(ir, PXF_ROUTINE_replicated_f32, position, ir_real(ir, type, 0),
+                ir_binary(ir, PXF_IR_SUB, length, ir_real(ir, type, 1)));
+}
+
+/* Where the first tap is. Under a constant border it is inside, and so is the last if it can be. */
+static pxf_ir_value first_tap(pxf_ir_graph *ir, const axis_taps *taps)
+{
+    int32_t before = (taps->count - 1) / 2;
+    pxf_ir_value lowest = ir_int(ir, PXF_I32, -2 * FARTHEST);
+    pxf_ir_value highest = ir_int(ir, PXF_I32, 2 * FARTHEST);
+    if (taps->border == PXF_BORDER_CONSTANT) {
+        lowest = ir_int(ir, PXF_I32, before);
+        highest = ir_binary(ir, PXF_IR_MAX, lowest, plus(ir, taps->length, before - taps->count));
     }
-    pxf_ir_value period = length;
-    if (border != PXF_BORDER_WRAP)
-        period = ir_fma(ir, length, ir_real(ir, type, 2),
-                        ir_real(ir, type, border == PXF_BORDER_REFLECT ? -2 : 0));
-    far = call(ir, PXF_ROUTINE_mod_f32, position,
-               ir_binary(ir, PXF_IR_MAX, period, ir_real(ir, type, 1)), PXF_IR_NONE);
-    double near = FARTHEST / 2.0;
-    return ir_branch(ir, ir_within(ir, position, ir_real(ir, type, -near), ir_real(ir, type, near)),
-                     position, far, false);
+    pxf_routine rounding =
+        taps->count == 1 ? PXF_ROUTINE_nearest_within_f32 : PXF_ROUTINE_floor_within_f32;
+    return plus(ir, call(ir, rounding, taps->position, lowest, highest), -before);
 }
 
 static axis_taps taps_around(pxf_ir_graph *ir, pxf_ir_value position, int32_t size, int32_t count,
                              pxf_border border)
 {
-    axis_taps taps = {ir, size, count, border,
-                      .slides = !pxf_border_copies(border) && size >= count};
-    taps.position = pxf_border_copies(border) ? brought_near(ir, position, size, border) : position;
-    int32_t before = (count - 1) / 2;
-    pxf_ir_value lowest = ir_int(ir, PXF_I32, taps.slides ? before : -2 * FARTHEST);
-    pxf_ir_value highest =
-        taps.slides ? ir_index(ir, size - count + before) : ir_int(ir, PXF_I32, 2 * FARTHEST);
-    pxf_routine rounding =
-        count == 1 ? PXF_ROUTINE_nearest_within_f32 : PXF_ROUTINE_floor_within_f32;
-    taps.first = plus(ir, call(ir, rounding, taps.position, lowest, highest), -before);
+    axis_taps taps = {size, count, border, pxf_emit_length(ir, size), .position = position};
+    pxf_ir_value length = ir_convert(ir, taps.length, ir_type(ir, position));
+    if (count == 2 && pxf_border_copies(border) && border != PXF_BORDER_WRAP) {
+        taps.position = brought_inside(ir, position, length, border);
+        taps.border = PXF_BORDER_CONSTANT;
+    } else if (pxf_border_copies(border)) {
+        taps.position = brought_near(ir, position, length, border);
+    }
+    taps.first = first_tap(ir, &taps);
     return taps;
 }
 
-/* The sample of a tap that is at `at`. */
-static pxf_ir_value sample_of(const axis_taps *taps, pxf_ir_value at)
+/* The tap that is at `at`. */
+static tap tap_at(pxf_ir_graph *ir, const axis_taps *taps, pxf_ir_value at, pxf_type work)
 {
-    pxf_ir_graph *ir = taps->ir;
-    if (taps->slides)
-        return at;
-    pxf_ir_value size = pxf_emit_length(ir, taps->size);
-    if (taps->border == PXF_BORDER_CONSTANT || taps->border == PXF_BORDER_REPLICATE)
-        return ir_clamp(ir, at, ir_int(ir, PXF_I32, 0), plus(ir, size, -1));
-    return ir_call(ir, PXF_ROUTINE_border_position, at, size, ir_int(ir, PXF_I32, taps->border));
+    pxf_routine linear =
+        at == taps->first ? PXF_ROUTINE_left_weight_f32 : PXF_ROUTINE_right_weight_f32;
+    pxf_ir_value weight =
+        ir_convert(ir,
+                   taps->count == MOST_TAPS
+                       ? call(ir, PXF_ROUTINE_cubic_weight_f32, taps->position, at, PXF_IR_NONE)
+                       : call(ir, linear, taps->position, taps->first, PXF_IR_NONE),
+                   work);
+    pxf_ir_value last = plus(ir, taps->length, -1);
+    if (taps->border == PXF_BORDER_REPLICATE)
+        return (tap){ir_clamp(ir, at, ir_int(ir, PXF_I32, 0), last), weight};
+    if (taps->border != PXF_BORDER_CONSTANT)
+        return (tap){ir_call(ir, PXF_ROUTINE_border_position, at, taps->length,
+                             ir_int(ir, PXF_I32, taps->border)),
+                     weight};
+    if (at == taps->first || (!pxf_is_mixed(taps->size) && taps->size >= taps->count))
+        return (tap){at, weight};
+    return (tap){
+        ir_binary(ir, PXF_IR_MIN, at, last),
+        pxf_emit_select(ir, ir_binary(ir, PXF_IR_LE, at, last), weight, ir_real(ir, work, 0))};
 }
 
-/* Its weight. For a linear tap, `is_right` says which of the two it is. */
-static pxf_ir_value weight_of(const axis_taps *taps, pxf_ir_value at, bool is_right, pxf_type work)
+static tap nth_tap(pxf_ir_graph *ir, const axis_taps *taps, int32_t n, pxf_type work)
 {
-    pxf_ir_graph *ir = taps->ir;
-    pxf_ir_value weight =
-        taps->count == MOST_TAPS
-            ? call(ir, PXF_ROUTINE_cubic_weight_f32, taps->position, at, PXF_IR_NONE)
-            : call(ir, is_right ? PXF_ROUTINE_right_weight_f32 : PXF_ROUTINE_left_weight_f32,
-                   taps->position, taps->first, PXF_IR_NONE);
-    weight = ir_convert(ir, weight, work);
-    if (taps->slides || pxf_border_copies(taps->border))
-        return weight;
-    return pxf_emit_select(ir, pxf_emit_is_inside(ir, at, taps->size), weight,
-                           ir_real(ir, work, 0));
+    return tap_at(ir, taps, plus(ir, taps->first, n), work);
 }
 
 /* What the weights add up to. Two linear ones make exactly 1 by themselves. */
-static pxf_ir_value coverage_of(const axis_taps *taps, pxf_type work)
+static pxf_ir_value coverage_of(pxf_ir_graph *ir, const axis_taps *taps, pxf_type work)
 {
-    pxf_ir_graph *ir = taps->ir;
-    pxf_ir_value sum = weight_of(taps, taps->first, false, work);
+    pxf_ir_value sum = nth_tap(ir, taps, 0, work).weight;
     for (int32_t i = 1; i < taps->count; i++)
-        sum = ir_binary(ir, PXF_IR_ADD, sum, weight_of(taps, plus(ir, taps->first, i), true, work));
+        sum = ir_binary(ir, PXF_IR_ADD, sum, nth_tap(ir, taps, i, work).weight);
     if (taps->count < MOST_TAPS)
         return sum;
     pxf_type type = ir_type(ir, taps->position);
-    pxf_ir_value last = ir_convert(ir, plus(ir, pxf_emit_length(ir, taps->size), -2), type);
+    pxf_ir_value last = ir_convert(ir, plus(ir, taps->length, -2), type);
     pxf_ir_value is_whole = pxf_border_copies(taps->border)
                                 ? pxf_emit_finite(ir, taps->position)
                                 : ir_within(ir, taps->position, ir_real(ir, type, 1), last);
@@ -143,14 +177,12 @@ typedef struct square {
     pxf_ir_value coverage; /* the weight of all its taps, which is short of 1 at the edges */
 } square;
 
-static pxf_ir_value read_at(const square *s, pxf_ir_value a, pxf_ir_value x, pxf_ir_value y)
+static pxf_ir_value read_at(const square *s, pxf_ir_value a, tap x, tap y)
 {
     pxf_index_map map = {
         {pxf_axis_following(PXF_FOLLOWS_OPERAND), pxf_axis_following(PXF_FOLLOWS_OPERAND)},
         .size = {s->axes[0].size, s->axes[1].size}};
-    x = sample_of(&s->axes[0], x);
-    return pxf_ir_read(s->mixer.ir, a, map, s->out.width, s->out.height, x,
-                       sample_of(&s->axes[1], y));
+    return pxf_ir_read(s->mixer.ir, a, map, s->out.width, s->out.height, x.sample, y.sample);
 }
 
 static pxf_ir_value add_product(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_ir_value sum)
@@ -158,21 +190,20 @@ static pxf_ir_value add_product(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b
     return sum == PXF_IR_NONE ? ir_binary(ir, PXF_IR_MUL, a, b) : ir_fma(ir, a, b, sum);
 }
 
-/* Along the rows, and then down. backend/cpu/interpolate.c knows this shape. */
+/* Along the rows, and then down. backend/cpu/gathers.c knows this shape. */
 static pxf_ir_value unrolled_sum(const square *s, pxf_ir_value a)
 {
     pxf_ir_graph *ir = s->mixer.ir;
-    const axis_taps *across = &s->axes[0], *down = &s->axes[1];
     pxf_type work = s->mixer.work;
     pxf_ir_value sum = PXF_IR_NONE;
-    for (int32_t j = 0; j < down->count; j++) {
-        pxf_ir_value y = plus(ir, down->first, j), row = PXF_IR_NONE;
-        for (int32_t i = 0; i < across->count; i++) {
-            pxf_ir_value x = plus(ir, across->first, i);
-            pxf_ir_value tap = pxf_emit_cast(ir, read_at(s, a, x, y), work);
-            row = add_product(ir, tap, weight_of(across, x, i > 0, work), row);
+    for (int32_t j = 0; j < s->axes[1].count; j++) {
+        tap y = nth_tap(ir, &s->axes[1], j, work);
+        pxf_ir_value row = PXF_IR_NONE;
+        for (int32_t i = 0; i < s->axes[0].count; i++) {
+            tap x = nth_tap(ir, &s->axes[0], i, work);
+            row = add_product(ir, pxf_emit_cast(ir, read_at(s, a, x, y), work), x.weight, row);
         }
-        sum = add_product(ir, row, weight_of(down, y, j > 0, work), sum);
+        sum = add_product(ir, row, y.weight, sum);
     }
     return sum;
 }
@@ -182,15 +213,15 @@ static pxf_ir_value looped_sum(const square *s, pxf_ir_value a)
 {
     pxf_ir_graph *ir = s->mixer.ir;
     pxf_stencil loop = {.out = {s->out.width, s->out.height}, .taps = {MOST_TAPS, MOST_TAPS}};
-    pxf_ir_value at[2], weights[2];
+    tap taps[2];
     for (int axis = 0; axis < 2; axis++) {
-        pxf_ir_value tap = ir_coord(ir, (pxf_coord)axis, (pxf_grid){MOST_TAPS, MOST_TAPS, 1, 1});
-        at[axis] =
-            ir_binary(ir, PXF_IR_ADD, s->axes[axis].first, pxf_stencil_weight(ir, &loop, tap));
-        weights[axis] = weight_of(&s->axes[axis], at[axis], false, s->mixer.work);
+        pxf_ir_value n = ir_coord(ir, (pxf_coord)axis, (pxf_grid){MOST_TAPS, MOST_TAPS, 1, 1});
+        pxf_ir_value at =
+            ir_binary(ir, PXF_IR_ADD, s->axes[axis].first, pxf_stencil_weight(ir, &loop, n));
+        taps[axis] = tap_at(ir, &s->axes[axis], at, s->mixer.work);
     }
-    return pxf_stencil_sum(ir, &loop, read_at(s, a, at[0], at[1]),
-                           ir_binary(ir, PXF_IR_MUL, weights[0], weights[1]));
+    return pxf_stencil_sum(ir, &loop, read_at(s, a, taps[0], taps[1]),
+                           ir_binary(ir, PXF_IR_MUL, taps[0].weight, taps[1].weight));
 }
 
 static pxf_ir_value with_fill(const square *s, pxf_ir_value sum, pxf_ir_value fill)
@@ -242,17 +273,15 @@ static pxf_ir_value mean_of(const square *s, const pxf_filter_input *in)
 }
 
 /* Whether the one tap of "nearest" has a sample. */
-static pxf_ir_value has_sample(const axis_taps *tap)
+static pxf_ir_value has_sample(pxf_ir_graph *ir, const axis_taps *taps)
 {
-    pxf_ir_graph *ir = tap->ir;
-    if (pxf_border_copies(tap->border))
-        return pxf_emit_finite(ir, tap->position);
-    pxf_type type = ir_type(ir, tap->position);
+    if (pxf_border_copies(taps->border))
+        return pxf_emit_finite(ir, taps->position);
+    pxf_type type = ir_type(ir, taps->position);
     pxf_ir_value end =
-        ir_binary(ir, PXF_IR_SUB, ir_convert(ir, pxf_emit_length(ir, tap->size), type),
-                  ir_real(ir, type, 0.5));
-    return ir_both(ir, ir_binary(ir, PXF_IR_LE, ir_real(ir, type, -0.5), tap->position),
-                   ir_binary(ir, PXF_IR_LT, tap->position, end));
+        ir_binary(ir, PXF_IR_SUB, ir_convert(ir, taps->length, type), ir_real(ir, type, 0.5));
+    return ir_both(ir, ir_binary(ir, PXF_IR_LE, ir_real(ir, type, -0.5), taps->position),
+                   ir_binary(ir, PXF_IR_LT, taps->position, end));
 }
 
 static pxf_weighed fill_of(pxf_lowering *ctx, int fill, int32_t c)
@@ -281,8 +310,8 @@ void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value posit
             taps_around(ir, work == PXF_F64 ? ir_convert(ir, position[axis], work) : position[axis],
                         *pxf_shape_side(&in, axis), count, border);
     if (count > 1)
-        s.coverage =
-            ir_binary(ir, PXF_IR_MUL, coverage_of(&s.axes[0], work), coverage_of(&s.axes[1], work));
+        s.coverage = ir_binary(ir, PXF_IR_MUL, coverage_of(ir, &s.axes[0], work),
+                               coverage_of(ir, &s.axes[1], work));
 
     for (int32_t c = 0; c < pxf_unrolled_channels(s.out.channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, 0, c), result;
@@ -292,8 +321,9 @@ void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value posit
             return;
         if (count == 1) {
             result = pxf_emit_select(
-                ir, ir_both(ir, has_sample(&s.axes[0]), has_sample(&s.axes[1])),
-                read_at(&s, a, s.axes[0].first, s.axes[1].first), samples.outside.value);
+                ir, ir_both(ir, has_sample(ir, &s.axes[0]), has_sample(ir, &s.axes[1])),
+                read_at(&s, a, nth_tap(ir, &s.axes[0], 0, work), nth_tap(ir, &s.axes[1], 0, work)),
+                samples.outside.value);
         } else {
             result = mean_of(&s, &samples);
             if (pxf_ctx_has(ctx, fill) &&

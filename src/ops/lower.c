@@ -94,14 +94,14 @@ static void broadcast(pxf_lowering *ctx)
 static void broadcast_pixels(pxf_lowering *ctx, pxf_lowered room[PXF_MAX_PARAMETERS])
 {
     pxf_shape size = ctx->out->info.shape;
-    for (int arg = 0; arg < PXF_MAX_PARAMETERS && !ctx->op->own_sizes; arg++) {
+    for (int arg = 0; arg < PXF_MAX_PARAMETERS; arg++) {
         if (!pxf_ctx_has_operand(ctx, arg) || pxf_ctx_argument(ctx, arg)->info.kind != PXF_IMAGE)
             continue;
         pxf_shape own = pxf_ctx_argument(ctx, arg)->info.shape;
         bool is_single = own.width == 1 && own.height == 1,
              fits = own.width == size.width && own.height == size.height;
         ctx->single_pixels |= (uint32_t)is_single << arg;
-        if (fits && !is_single)
+        if (ctx->op->own_sizes || (fits && !is_single))
             continue;
         pxf_lowered *copy = &room[arg];
         *copy = *pxf_ctx_argument(ctx, arg);

@@ -25,7 +25,7 @@ BOUNDS(f32)
 #define within_unit_f32(x) at_most_f32(at_least_f32(x, 0), 1)
 #endif
 
-#define INTERPOLATION(T, floor, fabs)                                                             \
+#define INTERPOLATION(T, floor, fabs, fma)                                                        \
     /* floor(p), kept within a range. */                                                          \
     INLINE i32 floor_within_##T(T p, i32 lowest, i32 highest)                                     \
     {                                                                                             \
@@ -36,6 +36,18 @@ BOUNDS(f32)
     {                                                                                             \
         p = at_most_##T(at_least_##T(p, (T)lowest), (T)highest);                                  \
         return (i32)floor(p) + (p - floor(p) >= (T)0.5f ? 1 : 0);                                 \
+    }                                                                                             \
+    /* p within a range, unless it is not finite. */                                              \
+    INLINE T replicated_##T(T p, T lowest, T highest)                                             \
+    {                                                                                             \
+        return at_most_##T(at_least_##T(p, lowest), highest) + (p - p);                           \
+    }                                                                                             \
+    /* p between two mirrors that are half a period apart. The first is at -doubled / 2. */       \
+    INLINE T mirrored_##T(T p, T period, T doubled)                                               \
+    {                                                                                             \
+        p = fma(floor(p * (1 / period) + (T)0.5f), -period, p);                                   \
+        p = at_least_##T(p, -doubled - p);                                                        \
+        return at_most_##T(p, period - doubled - p);                                              \
     }                                                                                             \
     /* The linear weights of samples `first` and `first` + 1. */                                  \
     INLINE T left_weight_##T(T p, i32 first)                                                      \
@@ -53,8 +65,8 @@ BOUNDS(f32)
         return within_unit_##T(1 - t) * (1 + near * (1 - (T)1.5f * near)) -                       \
                (T)0.5f * within_unit_##T(t - 1) * far * far;                                      \
     }
-INTERPOLATION(f32, floorf, fabsf)
-INTERPOLATION(f64, floor, fabs)
+INTERPOLATION(f32, floorf, fabsf, fmaf)
+INTERPOLATION(f64, floor, fabs, fma)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -31,6 +31,7 @@ enum {
 /* Output x looks at (x * step + origin) / unit, with a filter that is stretched by scale / unit. */
 typedef struct {
     f64 step, origin, unit, scale, begin, end;
+    f64 last; /* position, in samples */
     i32 method, outputs, taps;
 } Axis;
 
@@ -44,11 +45,13 @@ INLINE Axis axis_of(const f64 *operands)
                  2 * span,
                  operands[AXIS_BEGIN],
                  operands[AXIS_END],
+                 operands[AXIS_END] - 0.5,
                  (i32)operands[AXIS_METHOD],
                  (i32)out,
                  (i32)operands[AXIS_TAPS]};
     if (axis.method != METHOD_AREA && operands[AXIS_ALIGN] == ALIGN_ORIGIN) {
         axis.origin = extent < 0 ? axis.step : 0;
+        axis.last = axis.end;
     } else if (axis.method != METHOD_AREA && operands[AXIS_ALIGN] == ALIGN_CORNERS) {
         const f64 gaps = out > 1 ? out - 1 : 1, factor = span == out ? 1 : out;
         axis.step = (extent - 1) * factor;
@@ -79,7 +82,7 @@ INLINE f64 between(f64 x, f64 lowest, f64 highest)
 INLINE f64 output_position(const Axis *axis, i32 x)
 {
     return between(x * axis->step + axis->origin, (axis->begin - 0.5) * axis->unit,
-                   (axis->end - 0.5) * axis->unit);
+                   axis->last * axis->unit);
 }
 
 /* At the edges the taps slide inside the source, where those that they gain weigh nothing. */

@@ -79,13 +79,14 @@ pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
                                        looped ? image->channel_stride : 0};
     int64_t start = move.x0 * strides[0] + move.y0 * strides[1] +
                     binding->images.first * strides[2] + binding->channels.first * strides[3];
+    const int64_t moved[] = {strides[0] * move.x_step, strides[1] * move.y_step};
     pxf_view view = {
         .type = pxf_type_in_stage(image->type),
         .channels = pxf_unrolled_channels(image->channels),
         .index = binding->index,
         .at = {image->data, image->offset + start},
-        .x_stride = strides[0] * move.x_step,
-        .y_stride = strides[1] * move.y_step,
+        .x_stride = moved[move.transposed],
+        .y_stride = moved[!move.transposed],
         .channel_stride = image->channels > 1 && !looped ? image->channel_stride : size,
         .batch_stride = strides[2] * binding->images.step,
         .plane_stride = strides[3] * binding->channels.step,
@@ -115,6 +116,19 @@ static bool is_mixed(const pxf_plan *plan, const pxf_binding *binding)
     return pxf_shape_is_mixed(plan->buffers.items[pxf_buffer_home(plan, binding->buffer)].is.shape);
 }
 
+static bool is_column_major(const pxf_view *view)
+{
+    int64_t size = (int64_t)pxf_type_size(view->type), down = llabs(view->y_stride);
+    return view->layout == PXF_VIEW_STRIDED && llabs(view->x_stride) > down &&
+           ((down == size * view->channels && view->channel_stride == size) || down == size);
+}
+
+static bool has_same_class(const pxf_view *a, const pxf_view *b)
+{
+    return a->layout == b->layout && a->column_major == b->column_major &&
+           a->in_whole_words == b->in_whole_words;
+}
+
 static bool is_in_whole_words(const pxf_image *image, const pxf_device *device)
 {
     pxf_byte_span span = pxf_image_span(image);
@@ -134,6 +148,9 @@ static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, 
         view.layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
         view.x_stride = image.width == 1 ? 0 : view.x_stride;
     }
+    view.column_major = binding->access == PXF_ACCESS_READ && is_column_major(&view)
+                            ? (int32_t)llabs(view.y_stride)
+                            : 0;
     view.in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&
                           device->traits.vector_bytes > 1 && is_in_whole_words(&image, device);
     return view;
@@ -210,11 +227,11 @@ static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_gra
             view.plane_stride = 0;
             view.layout = PXF_VIEW_PACKED;
         }
-        if (!first_time && (view.layout != stage->views[v].layout ||
-                            view.in_whole_words != stage->views[v].in_whole_words))
+        if (!first_time && !has_same_class(&view, &stage->views[v]))
             return false;
         view.aligned = view.mixed ? view.aligned : stage->views[v].aligned;
         stage->views[v] = view;
+        stage->dense &= view.column_major == 0;
         if (walked && stage->height > 1)
             stage->dense &= view.y_stride == view.x_stride * stage->width;
     }

@@ -8,6 +8,7 @@
 #define UNIFORM_VIEW_WORDS 4
 #define LOOP_WORDS 2
 #define GUARDED_DISCOUNT 4 /* such code is not unrolled, so it compiles sooner */
+#define WARP_DISCOUNT 2    /* a long warp has few pixels in a cell, so it is repeated less */
 
 pxf_builder *pxf_builder_create(pxf_scheduler *scheduler)
 {
@@ -55,6 +56,8 @@ pxf_size pxf_builder_size(pxf_builder *builder)
     builder->size.tile_bytes = builder->scheduler->failed ? 0 : pxf_measure_tiles(builder);
     pxf_size size = builder->size;
     size.cost += builder->guarded_cost / GUARDED_DISCOUNT;
+    if (builder->crosses_rows && builder->tiles.count == 0)
+        size.cost /= WARP_DISCOUNT;
     return size;
 }
 

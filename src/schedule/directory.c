@@ -113,10 +113,10 @@ static pxf_image next_member(member_walk *walk, int32_t i)
 }
 
 /* The layouts that an image can be walked in, as bits. One column has no stride to go by. */
-static unsigned layouts_of(const pxf_view *view, const pxf_image *image)
+static unsigned layouts_of(const pxf_view *view, int32_t columns)
 {
     int64_t size = (int64_t)pxf_type_size(view->type);
-    if (image->width > 1)
+    if (columns > 1)
         return 1U << view->layout;
     return (view->channel_stride == size ? 1U << PXF_VIEW_PACKED : 0) | 1U << PXF_VIEW_PLANAR;
 }
@@ -139,7 +139,7 @@ pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
                                        view.y_stride,      view.channel_stride,
                                        view.plane_stride,  view.hop_strides[PXF_COORD_CHANNEL],
                                        view.operand_stride};
-        layouts &= layouts_of(&view, &image);
+        layouts &= layouts_of(&view, binding->move.transposed ? image.height : image.width);
         address_bits |= (uint64_t)view.at.offset;
     }
     view.layout = layouts & 1U << PXF_VIEW_PACKED   ? PXF_VIEW_PACKED
@@ -147,7 +147,7 @@ pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
                                                     : PXF_VIEW_STRIDED;
     /* Whether the caller's rows are aligned would change with their sizes, and so the kernel. */
     view.aligned = buffer->is.kind == PXF_BUFFER_TEMPORARY && pxf_binding_is_walked(binding) &&
-                   address_bits % 16 == 0;
+                   !binding->move.transposed && address_bits % 16 == 0;
     view.mixed = true;
     view.at = (pxf_address){walk.base, 0};
     int64_t stride = buffer->is.shape.batch > 1 ? (int64_t)sizeof *records : 0;

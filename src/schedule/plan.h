@@ -7,12 +7,13 @@
 #include "graph/graph.h"
 #include "image/geometry.h"
 
-/* Pixel (x, y) of a view is its buffer's (x0 + x * x_step, y0 + y * y_step). A step is 1 or -1. */
+/* Pixel (x, y) of a view is its buffer's (x0 + x * x_step, y0 + y * y_step). A step is 1 or -1.
+ * If it is transposed, x and y first change places. */
 typedef struct pxf_move {
-    int32_t x0, y0, x_step, y_step;
+    int32_t x0, y0, x_step, y_step, transposed;
 } pxf_move;
 
-#define PXF_STAY ((pxf_move){0, 0, 1, 1})
+#define PXF_STAY ((pxf_move){0, 0, 1, 1, false})
 
 /* How a stage uses a buffer. */
 typedef enum pxf_access {

@@ -389,7 +389,7 @@ static pxf_binding binding_of(const pxf_use_site *site, int32_t buffer, pxf_acce
     const pxf_position_term *x = &site->at[0], *y = &site->at[1],
                             *channel = &site->at[PXF_COORD_CHANNEL];
     pxf_binding binding = {buffer,
-                           {x->offset, y->offset, x->sign, y->sign},
+                           {x->offset, y->offset, x->sign, y->sign, false},
                            access,
                            plane_move_of(&site->at[PXF_COORD_IMAGE], PXF_COORD_IMAGE),
                            plane_move_of(channel, PXF_COORD_CHANNEL),
@@ -420,7 +420,8 @@ pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32
     pxf_ir_value operand = site->at[PXF_COORD_CHANNEL].operand;
     bool is_uniform = node->grid.width == 0;
     bool moves = has_taps(builder, site), is_plain = !moves && operand == PXF_IR_NONE;
-    bool walked = is_own_coordinate(x, 0) && is_own_coordinate(y, 1) && is_plain;
+    bool transposed = is_own_coordinate(x, 1) && is_own_coordinate(y, 0) && is_plain;
+    bool walked = transposed || (is_own_coordinate(x, 0) && is_own_coordinate(y, 1) && is_plain);
     /* One pixel of an image is a gather at a uniform position, and so uniform too. */
     bool is_one_pixel =
         x->follows == PXF_FOLLOWS_NOTHING && y->follows == PXF_FOLLOWS_NOTHING && !moves;
@@ -448,6 +449,8 @@ pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32
                         : kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS ? PXF_ACCESS_INDEXED
                         : walked && site->program == PXF_ROOT                ? PXF_ACCESS_READ
                                                                              : PXF_ACCESS_SOURCE;
-    load.index = pxf_builder_bind(builder, binding_of(site, buffer, access));
+    pxf_binding binding = binding_of(site, buffer, access);
+    binding.move.transposed = transposed;
+    load.index = pxf_builder_bind(builder, binding);
     return pxf_builder_emit(builder, site, load);
 }

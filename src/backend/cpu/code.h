@@ -105,6 +105,9 @@ static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
            view->channels > 1 && view->channels <= PXF_FEW_CHANNELS;
 }
 
+/* Whether the steps find the view in the frame, a block at a time; see transposed.c. */
+bool pxf_cpu_transposes(const pxf_stage *stage, int32_t view);
+
 /* Whether it is a load that gives the same sample all along a row. */
 static inline bool pxf_cpu_is_flat_load(const pxf_stage *stage, const pxf_ir_instr *instr)
 {

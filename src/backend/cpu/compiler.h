@@ -47,6 +47,15 @@ void pxf_cpu_emit_scope(pxf_cpu_compiler *c, int32_t loop, int32_t first, int32_
 pxf_fold_loops pxf_cpu_loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
                                      pxf_type from);
 
+/* ---- gathers.c ---- */
+
+/* Completes the step of a weighted sum of a square of gathers. False if it is no such sum. */
+bool pxf_cpu_step_for_square(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+
+/* Makes such a step, or a gather, do all the channels of packed pixels, if others are wanted too.
+ */
+void pxf_cpu_widen_gather(pxf_cpu_compiler *c, pxf_cpu_step *step);
+
 /* ---- axis_folds.c ---- */
 
 /* Completes the step of a fold, if one loop can take its samples from an image. */

@@ -33,8 +33,8 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     if (into) {
         pxf_text_add(text, " into %s %d", into, step->index);
     } else if (action == pxf_cpu_split || action == pxf_cpu_shuffle || action == pxf_cpu_join ||
-               action == pxf_cpu_draw || action == pxf_cpu_scatter ||
-               action == pxf_cpu_fill_table) {
+               action == pxf_cpu_draw || action == pxf_cpu_gather_pixels ||
+               action == pxf_cpu_scatter || action == pxf_cpu_fill_table) {
         pxf_text_add(text, " view%d", step->index);
     } else if (action == pxf_cpu_coord) {
         static const char *const coords[] = {"x", "y", "image", "channel"};

@@ -6,6 +6,8 @@
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
 
+enum { CROSSING_STRIP = 512 }; /* columns */
+
 typedef struct launch {
     const pxf_cpu_plan *plan;
     int64_t step; /* from one pixel that is walked to the next */
@@ -115,8 +117,14 @@ void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
             pxf_cpu_machine_run(machine, 0, y, (int)width, (int)rows);
         }
     } else {
-        for (int64_t y = task->top; y < task->bottom; y++)
-            pxf_cpu_walk_row(machine, task->left, task->right, y);
+        /* Where a row reads across many, a strip keeps those in the cache for the next. */
+        int64_t strip =
+            machine->plan->stage->crosses_rows && !pxf_stage_has_results(machine->plan->stage)
+                ? CROSSING_STRIP
+                : task->right - task->left;
+        for (int64_t x = task->left; x < task->right; x += strip)
+            for (int64_t y = task->top; y < task->bottom; y++)
+                pxf_cpu_walk_row(machine, x, pxf_cpu_clamp(x + strip, x, task->right), y);
     }
 }
 
@@ -148,7 +156,8 @@ static void walk_task(pxf_cpu_machine *machine, int32_t index)
         pxf_cpu_machine_seek(machine, image);
         pxf_cpu_task own = within_image(machine, task);
         if (own.left < own.right && own.top < own.bottom)
-            pxf_cpu_walk_image(machine, &own);
+            (machine->plan->transposes ? pxf_cpu_walk_transposed : pxf_cpu_walk_image)(machine,
+                                                                                       &own);
         pxf_cpu_reductions_end_image(machine, part, false);
         pxf_cpu_histograms_end_image(machine);
     }

@@ -49,6 +49,24 @@ typedef void pxf_lookup(void *out, const void *indices, const char *table, int64
 typedef void pxf_gather(void *out, const i32 *x, const i32 *y, const char *image, int64_t x_stride,
                         int64_t y_stride, int count);
 
+/* Row y of `to` is column y of `from`, for `rows` rows of `columns` units of `size` bytes. */
+typedef void pxf_transpose_loop(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                                int size, int columns, int rows);
+
+/* For each pixel, a square of taps whose top left is (x, y), with a weight for each of its columns
+ * and rows. Several channels are packed. */
+enum { PXF_WIDEST_SQUARE = 4 };
+typedef struct pxf_cpu_square {
+    const char *image;
+    int64_t x_stride, y_stride;
+    const i32 *x, *y;
+    int side, channels; /* the side is 2 or 4 */
+    const f32 *weights[2][PXF_WIDEST_SQUARE];
+    f32 *outs[PXF_FEW_CHANNELS];
+} pxf_cpu_square;
+
+typedef void pxf_interpolate(const pxf_cpu_square *square, int count);
+
 /* Sums over finite samples. `distances` and `spread` are of d and d * d, for d = sample - pivot. */
 typedef struct pxf_sums {
     f64 sum, l1, squares, distances, spread;
@@ -200,6 +218,8 @@ typedef struct pxf_loops {
     pxf_shuffle_loop *shuffle; /* NULL if the instruction set has no byte shuffle */
     pxf_lookup *lookup[sizeof(u16) + 1][PXF_SIZES]; /* by the sizes of an index and an entry */
     pxf_gather *gather[PXF_SIZES];
+    pxf_interpolate *interpolate[PXF_TYPES];
+    pxf_transpose_loop *transpose;
     void (*copy_bytes)(char *to, const char *from, int64_t bytes);
     void (*ramp)(i32 *out, i32 start, i32 step, int count);
 
@@ -219,7 +239,7 @@ typedef struct pxf_loops {
     pxf_place_ranks *place_ranks[PXF_SIZES];
 
     pxf_resample *nearest[PXF_SIZES], *filter[PXF_SIZES];
-    /* May be NULL. Filters u8 as the f32 that they convert to, and is quick up to a step of
+    /* May be NULL. Filters u8 as the f32 that they convert to, and is quickest up to a step of
      * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
     pxf_resample *filter_bytes;
     pxf_add_taps *add_taps[PXF_SIZES];

@@ -157,6 +157,14 @@ void pxf_cpu_find_image(pxf_cpu_machine *machine, int64_t plane);
 int32_t pxf_cpu_uniform_i32(const pxf_cpu_machine *machine, int32_t view);
 pxf_cpu_action pxf_cpu_scatter, pxf_cpu_fill_table;
 
+/* ---- gathers.c and transposed.c ---- */
+
+pxf_cpu_action pxf_cpu_gather_pixels, pxf_cpu_interpolate;
+
+void pxf_cpu_transposed_plan(pxf_cpu_plan *plan);
+/* As pxf_cpu_walk_image, if the plan `transposes`. */
+void pxf_cpu_walk_transposed(pxf_cpu_machine *machine, const pxf_cpu_task *task);
+
 /* ---- interleaved.c ---- */
 
 void pxf_cpu_interleaved_plan(pxf_cpu_plan *plan);
@@ -180,6 +188,13 @@ static inline bool pxf_cpu_step_loads(const pxf_cpu_step *step)
 {
     return step->action == pxf_cpu_load || step->action == pxf_cpu_split ||
            step->action == pxf_cpu_shuffle;
+}
+
+/* Whether it reads its view at positions that are its operands. */
+static inline bool pxf_cpu_step_gathers(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_lookup || step->action == pxf_cpu_gather ||
+           step->action == pxf_cpu_gather_pixels || step->action == pxf_cpu_interpolate;
 }
 
 static inline bool pxf_cpu_step_stores(const pxf_cpu_step *step)

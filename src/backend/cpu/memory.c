@@ -27,7 +27,7 @@ INLINE const pxf_cpu_view *source_of(const pxf_cpu_step *step, const pxf_cpu_mac
     room->base += pxf_cpu_hopped(machine, step->map, step->index);
     room->base += pxf_cpu_tap_of(machine, step->map, 0) * view->x_stride +
                   pxf_cpu_tap_of(machine, step->map, 1) * view->y_stride;
-    if (step->action != pxf_cpu_gather && step->action != pxf_cpu_lookup) {
+    if (!pxf_cpu_step_gathers(step)) {
         room->x_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_X, PXF_NO_TAP);
         room->y_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_Y, PXF_NO_TAP);
     }

@@ -167,7 +167,8 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
         return PXF_OUT_OF_MEMORY();
 
     plan->is_indirect = pxf_stage_is_indirect(stage);
-    if (plan->is_indirect || stage->interleaved)
+    pxf_cpu_transposed_plan(plan);
+    if (plan->is_indirect || plan->transposes || stage->interleaved)
         plan->own_views_at =
             pxf_cpu_reserve(&plan->frame_size, (size_t)stage->view_count * sizeof *plan->views);
     plan->takes_rows = can_take_rows(stage);

@@ -13,7 +13,7 @@ typedef struct pxf_cpu_view {
     int64_t plane_stride; /* see pxf_view, as for the next two */
     int64_t hop_strides[PXF_AXES], operand_stride;
     int64_t origin;      /* the offset of the sample that is at `base`; 0 in an image */
-    size_t planes_at;    /* its room in the frame of an interleaved stage, or 0 */
+    size_t planes_at;    /* its room in the frame, if it is interleaved or transposed; or 0 */
     uint32_t planes;     /* that the stage has in each of the caller's images */
     bool loaded, stored; /* pixel by pixel, on the stage's own grid */
     bool in_place;       /* it may share bytes with a view that is used the other way */
@@ -92,6 +92,7 @@ typedef struct pxf_cpu_plan {
         frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
+    bool transposes;  /* see transposed.c */
     bool is_indirect; /* see pxf_stage_is_indirect; each thread then has views of its own */
 
     /* Set by each launch. */

@@ -183,8 +183,7 @@ static bool reads_per_image(const pxf_cpu_plan *plan, const pxf_cpu_code *code)
         if (code->uniform_steps[i].action && differs_by_image(plan, &code->uniform_steps[i]))
             return true;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++)
-        if ((step->action == pxf_cpu_lookup || step->action == pxf_cpu_gather) &&
-            differs_by_image(plan, step))
+        if (pxf_cpu_step_gathers(step) && differs_by_image(plan, step))
             return true;
     return false;
 }
@@ -301,7 +300,7 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
         .width = stage->width,
         .height = stage->height,
         .batch = stage->interleaved ? stage->batch / stage->channels : stage->batch};
-    if (!stage->positional && !stage->drawing) {
+    if (!stage->positional && !stage->drawing && !plan->transposes) {
         merge_rows(plan);
         merge_images(plan);
     }

@@ -75,7 +75,9 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
     const pxf_view *view = &p->stage->views[load->index];
     int channels = p->wide->channels, size = (int)pxf_type_size(view->type);
     int sources[PXF_FEW_CHANNELS];
-    bool in_order = is_packed(view, channels);
+    bool in_order = is_packed(view, channels) ||
+                    (pxf_cpu_transposes(p->stage, load->index) && view->channels == channels &&
+                     view->column_major == channels * size);
     if (load->map >= 0) /* the weight of a row, or of a tap, can serve all channels */
         return pxf_cpu_is_flat_load(p->stage, load) && is_one_value(p, pack) ? pack->members[0]
                                                                              : PXF_IR_NONE;

@@ -43,6 +43,14 @@ INLINE u32 permute_bytes(u32 low, u32 high, u32 order)
     return result;
 }
 
+/* The four bytes of `low` and `high` from byte `first` % 4 on. */
+INLINE u32 shift_bytes(u32 low, u32 high, u32 first)
+{
+    u32 result;
+    asm("prmt.b32.f4e %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(first));
+    return result;
+}
+
 /* The conversion from narrow types, which the compiler would take, has a quarter of the rate. */
 INLINE f32 small_to_f32(i32 x)
 {
@@ -64,6 +72,7 @@ INLINE i32 f32_to_u8(f32 x)
 #define set_f32_if(condition, to, x) (*(to) = (condition) ? (x) : *(to))
 #define replace_f32_if set_f32_if
 #define f32_or_zero(condition, x) ((condition) ? (x) : 0.0f)
+#define shift_bytes(low, high, first) ((u32)(((u64)(high) << 32 | (low)) >> (first) % 4 * 8))
 #define small_to_f32(x) ((f32)(x))
 #define f32_to_u8(x) clamp(f32_to_i32(x), 0, 255)
 

@@ -76,6 +76,17 @@ INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count,
                        : aligned[i];
 }
 
+/* That many bytes from any address. It loads only the aligned words that hold one of them. */
+INLINE void load_bytes(u32 *words, GLOBAL const char *from, int bytes)
+{
+    const u32 skipped = (u32)(u64)from % 4, count = (bytes + 3) / 4;
+    GLOBAL const u32 *aligned = (GLOBAL const u32 *)((u64)from & ~(u64)3);
+    const u32 last = skipped + bytes > 4 * count ? aligned[count] : 0;
+#pragma unroll
+    for (u32 i = 0; i < count; i++)
+        words[i] = shift_bytes(aligned[i], i + 1 < count ? aligned[i + 1] : last, (u32)(u64)from);
+}
+
 #ifdef __CUDA_ARCH__
 /* A cell of three packed channels is three pieces of 16 bytes. Stored as they are, each would fill
  * half of a 32-byte sector, and the cache would have to merge them. So two threads whose cells are

@@ -6,6 +6,7 @@
 #include "backend/cpu/loops/convert.h"
 #include "backend/cpu/loops/count.h"
 #include "backend/cpu/loops/folds.h"
+#include "backend/cpu/loops/interpolate.h"
 #include "backend/cpu/loops/measure.h"
 #include "backend/cpu/loops/move.h"
 #include "backend/cpu/loops/primitives.h"
@@ -24,6 +25,7 @@ static void fill_portable(pxf_loops *loops)
     fill_counts(loops);
     fill_selection(loops);
     fill_resampling(loops);
+    fill_interpolation(loops);
     fill_folds(loops);
     fill_ranks(loops);
 }

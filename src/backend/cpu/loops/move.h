@@ -126,6 +126,36 @@ static void copy_bytes(char *to, const char *from, int64_t bytes)
     }
 }
 
+/* A unit of three or six bytes moves as one word, whose spare bytes the next unit overwrites. */
+INLINE void transpose_units(char *to, int64_t to_pitch, const char *from, int64_t from_pitch,
+                            int size, int columns, int rows)
+{
+    const int word = size == 3 || size == 6 ? size / 3 * 4 : size;
+    for (int y = 0; y < rows; y++, to += to_pitch, from += size) {
+        int x = 0, in_words = y + 1 < rows ? columns - 1 : 0;
+        _Pragma("GCC unroll 4") for (; x < in_words; x++)
+            memcpy(to + x * size, from + x * from_pitch, (size_t)word);
+        for (; x < columns; x++)
+            memcpy(to + x * size, from + x * from_pitch, (size_t)size);
+    }
+}
+
+static void transpose(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int size,
+                      int columns, int rows)
+{
+#define TRANSPOSE(constant)                                                       \
+    case constant:                                                                \
+        transpose_units(to, to_pitch, from, from_pitch, constant, columns, rows); \
+        return;
+    switch (size) {
+        TRANSPOSE(1)
+        TRANSPOSE(2)
+        TRANSPOSE(3)
+        TRANSPOSE(4) TRANSPOSE(6) TRANSPOSE(8) TRANSPOSE(12) TRANSPOSE(16) default
+            : transpose_units(to, to_pitch, from, from_pitch, size, columns, rows);
+    }
+}
+
 static void ramp(i32 *out, i32 start, i32 step, int count)
 {
     for (int i = 0; i < count; i++)
@@ -148,6 +178,7 @@ static void fill_moves(pxf_loops *loops)
 {
     BIT_TYPES(FILL_MOVES)
     loops->copy_bytes = copy_bytes;
+    loops->transpose = transpose;
     loops->ramp = ramp;
 }
 

@@ -146,8 +146,10 @@ INLINE u64 block_bits(const u8 *bools)
 #include "backend/cpu/x86/compare.h"
 #include "backend/cpu/x86/convert.h"
 #include "backend/cpu/x86/integers.h"
+#include "backend/cpu/x86/interpolate.h"
 #include "backend/cpu/x86/move.h"
 #include "backend/cpu/x86/resample.h"
+#include "backend/cpu/x86/transpose.h"
 
 void pxf_loops_fill_avx2(pxf_loops *loops)
 {
@@ -159,4 +161,6 @@ void pxf_loops_fill_avx2(pxf_loops *loops)
     fill_x86_integers(loops);
     fill_x86_moves(loops);
     fill_x86_resampling(loops);
+    fill_x86_interpolation(loops);
+    fill_x86_transposing(loops);
 }

@@ -130,8 +130,10 @@ INLINE u64 block_bits(const u8 *bools)
 #include "backend/cpu/loops/all.h"
 #include "backend/cpu/x86/convert.h"
 #include "backend/cpu/x86/integers.h"
+#include "backend/cpu/x86/interpolate.h"
 #include "backend/cpu/x86/move.h"
 #include "backend/cpu/x86/resample.h"
+#include "backend/cpu/x86/transpose.h"
 
 void pxf_loops_fill_avx512(pxf_loops *loops)
 {
@@ -142,4 +144,6 @@ void pxf_loops_fill_avx512(pxf_loops *loops)
     fill_x86_integers(loops);
     fill_x86_moves(loops);
     fill_x86_resampling(loops);
+    fill_x86_interpolation(loops);
+    fill_x86_transposing(loops);
 }

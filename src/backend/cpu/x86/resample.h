@@ -6,13 +6,13 @@
 #include "backend/cpu/x86/intrinsics.h"
 
 /* Copies of the pointers, which can stay in registers because no store can change them. */
-typedef struct planes {
+typedef struct own_planes {
     char *outs[PXF_RESAMPLED_VALUES], *from[PXF_RESAMPLED_VALUES];
-} planes;
+} own_planes;
 
-INLINE planes planes_of(char *const *outs, char *const *from, int values)
+INLINE own_planes planes_of(char *const *outs, char *const *from, int values)
 {
-    planes own = {{NULL}, {NULL}};
+    own_planes own = {{NULL}, {NULL}};
     for (int value = 0; value < values; value++) {
         own.outs[value] = outs[value];
         own.from[value] = from[value];
@@ -20,7 +20,7 @@ INLINE planes planes_of(char *const *outs, char *const *from, int values)
     return own;
 }
 
-INLINE __m256 repeat_pair(const f32 *at)
+INLINE __m256 repeat_pair(const char *at)
 {
     f64 pair;
     memcpy(&pair, at, sizeof pair);
@@ -28,14 +28,15 @@ INLINE __m256 repeat_pair(const f32 *at)
 }
 
 /* Broadcasts and blends leave the shuffle ports free. */
-INLINE __m256 four_pairs(const f32 *samples, ptrdiff_t a, ptrdiff_t b, ptrdiff_t c, ptrdiff_t d)
+INLINE __m256 four_pairs(const char *samples, ptrdiff_t a, ptrdiff_t b, ptrdiff_t c, ptrdiff_t d)
 {
     __m256 low = _mm256_blend_ps(repeat_pair(samples + a), repeat_pair(samples + b), 0x0c);
     __m256 high = _mm256_blend_ps(repeat_pair(samples + c), repeat_pair(samples + d), 0xc0);
     return _mm256_blend_ps(low, high, 0xf0);
 }
 
-INLINE void load_two_taps(__m256 taps[2], const f32 *samples, const ptrdiff_t at[8])
+/* In these two, `at` counts bytes. */
+INLINE void load_two_taps(__m256 *taps, const void *samples, const ptrdiff_t at[8])
 {
     __m256 a = four_pairs(samples, at[0], at[1], at[4], at[5]);
     __m256 b = four_pairs(samples, at[2], at[3], at[6], at[7]);
@@ -43,11 +44,12 @@ INLINE void load_two_taps(__m256 taps[2], const f32 *samples, const ptrdiff_t at
     taps[1] = _mm256_shuffle_ps(a, b, _MM_SHUFFLE(3, 1, 3, 1));
 }
 
-INLINE void load_four_taps(__m256 taps[4], const f32 *samples, const ptrdiff_t at[8])
+INLINE void load_four_taps(__m256 *taps, const void *samples, const ptrdiff_t at[8])
 {
     __m256 x[4];
     for (int n = 0; n < 4; n++)
-        x[n] = _mm256_castsi256_ps(load_halves(samples + at[n], samples + at[n + 4]));
+        x[n] = _mm256_castsi256_ps(
+            load_halves((const char *)samples + at[n], (const char *)samples + at[n + 4]));
     __m256 low[2] = {_mm256_unpacklo_ps(x[0], x[1]), _mm256_unpacklo_ps(x[2], x[3])};
     __m256 high[2] = {_mm256_unpackhi_ps(x[0], x[1]), _mm256_unpackhi_ps(x[2], x[3])};
     taps[0] = _mm256_shuffle_ps(low[0], low[1], _MM_SHUFFLE(1, 0, 1, 0));
@@ -94,13 +96,13 @@ INLINE void filter_groups(char *const *outs, char *const *from, int values,
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
-    const planes own = planes_of(outs, from, values);
+    const own_planes own = planes_of(outs, from, values);
     const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (ptrdiff_t next = first; next < count; next += 8) {
         pxf_cpu_prefetch(ahead + (uintptr_t)next * ahead_step, 1);
         ptrdiff_t i = next < count - 8 ? next : count - 8, at[8];
         for (int n = 0; n < 8; n++)
-            at[n] = offsets[i + n];
+            at[n] = offsets[i + n] * (ptrdiff_t)sizeof(f32);
         for (int value = 0; value < values; value++)
             _mm256_storeu_ps(
                 (f32 *)own.outs[value] + i,
@@ -117,7 +119,7 @@ INLINE int filter_near_groups(char *const *outs, char *const *from, int values,
     const f32 *weights = span->weights;
     ptrdiff_t i = 0, pitch = span->weight_pitch, count = span->count;
     i32 last_start = span->end - taps - 3;
-    const planes own = planes_of(outs, from, values);
+    const own_planes own = planes_of(outs, from, values);
     const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (; i + 8 <= count; i += 8) {
         pxf_cpu_prefetch(ahead + (uintptr_t)i * ahead_step, 1);
@@ -239,13 +241,38 @@ INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, c
     return sum;
 }
 
+/* For outputs that are too far apart for that. It takes eight taps of each at a time. */
+static void filter_far_bytes(char *const *outs, char *const *from, int values,
+                             const pxf_cpu_span *span, ptrdiff_t i)
+{
+    ptrdiff_t at[8];
+    for (int n = 0; n < 8; n++)
+        at[n] = span->offsets[i + n];
+    for (int value = 0; value < values; value++) {
+        const f32 *weights = (const f32 *)span->weights + i;
+        __m256 sum = _mm256_set1_ps(-0.0F), words[2];
+        for (int first = 0; first < span->taps; first += 8) {
+            load_two_taps(words, from[value] + first, at);
+            _Pragma("GCC unroll 8") for (int n = 0; n < 8; n++, weights += span->weight_pitch)
+            {
+                if (first + n == span->taps)
+                    break;
+                __m256i tap =
+                    _mm256_srli_epi32((__m256i)words[n / 4], n % 4 * 8) & _mm256_set1_epi32(255);
+                sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights), _mm256_cvtepi32_ps(tap), sum);
+            }
+        }
+        _mm256_storeu_ps((f32 *)outs[value] + i, sum);
+    }
+}
+
 INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
                                const pxf_cpu_span *span, int taps)
 {
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
     ptrdiff_t count = span->count, weight_pitch = span->weight_pitch;
-    const planes own = planes_of(outs, from, values);
+    const own_planes own = planes_of(outs, from, values);
     int lowest = offsets[0] <= offsets[count - 1] ? 0 : 3; /* of any four outputs */
     const __m256i to_lowest = _mm256_set1_epi32(lowest),
                   reach = _mm256_set1_epi32(3 * PXF_BYTE_STEP);
@@ -256,7 +283,7 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, (__m256i)_mm256_permutevar_ps((__m256)index, to_lowest));
         if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(index, reach)) != 0) {
-            filter_bytes_singly(outs, from, values, span, i, i + 8);
+            filter_far_bytes(outs, from, values, span, i);
             continue;
         }
         index |= _mm256_set1_epi32((i32)0x80808000); /* zeros for the upper bytes */
