@@ -7,8 +7,8 @@
 
 #define UNIFORM_VIEW_WORDS 4
 #define LOOP_WORDS 2
-#define GUARDED_DISCOUNT 4 /* such code is not unrolled, so it compiles sooner */
-#define WARP_DISCOUNT 2    /* a long warp has few pixels in a cell, so it is repeated less */
+#define LIGHT_DISCOUNT 4 /* such code is not unrolled, so it compiles sooner */
+#define WARP_DISCOUNT 2  /* a long warp has few pixels in a cell, so it is repeated less */
 
 pxf_builder *pxf_builder_create(pxf_scheduler *scheduler)
 {
@@ -46,7 +46,7 @@ void pxf_builder_start(pxf_builder *builder, int32_t level, bool has_tiles)
     builder->level = level;
     builder->has_tiles = has_tiles;
     builder->size = (pxf_size){0};
-    builder->root_count = builder->row_growth = builder->guarded_cost = 0;
+    builder->root_count = builder->row_growth = builder->light_cost = 0;
     builder->crosses_rows = false;
     builder->rects = -1;
 }
@@ -55,7 +55,7 @@ pxf_size pxf_builder_size(pxf_builder *builder)
 {
     builder->size.tile_bytes = builder->scheduler->failed ? 0 : pxf_measure_tiles(builder);
     pxf_size size = builder->size;
-    size.cost += builder->guarded_cost / GUARDED_DISCOUNT;
+    size.cost += builder->light_cost / LIGHT_DISCOUNT;
     if (builder->crosses_rows && builder->tiles.count == 0)
         size.cost /= WARP_DISCOUNT;
     return size;
@@ -127,7 +127,7 @@ int32_t pxf_builder_loop(pxf_builder *builder, pxf_built_loop loop)
     int32_t known = PXF_SEARCH(builder->loops, &loop, sizeof loop);
     if (known >= 0)
         return known;
-    builder->size.words += LOOP_WORDS;
+    builder->size.words += loop.unless == PXF_IR_NONE ? LOOP_WORDS : 0;
     return pxf_builder_checked(builder, PXF_PUSH(builder->loops, loop));
 }
 
@@ -196,8 +196,8 @@ pxf_ir_value pxf_builder_emit(pxf_builder *builder, const pxf_use_site *site, px
     /* Picking a weight by the tap's number leaves no code, once the taps are unrolled. */
     bool picks_weight = instr.by_tap_alone && !instr.uniform &&
                         (instr.op == PXF_IR_EQ || instr.op == PXF_IR_SELECT);
-    *(pxf_branch_is_guarded(builder, site->branch) ? &builder->guarded_cost
-                                                   : &builder->size.cost) +=
+    bool is_light = instr.uniform || pxf_branch_is_guarded(builder, site->branch);
+    *(is_light ? &builder->light_cost : &builder->size.cost) +=
         picks_weight ? 0 : pxf_instr_cost(instr.op, instr.index);
     if (site->program != PXF_ROOT && !instr.uniform)
         builder->tiles.items[site->program].work +=

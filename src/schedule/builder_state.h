@@ -101,7 +101,7 @@ struct pxf_builder {
     bool crosses_rows;  /* likewise */
     bool has_tiles;     /* it may use them */
     pxf_size size;
-    int32_t guarded_cost; /* of code that whole images skip, which counts for less */
+    int32_t light_cost; /* of code that is uniform, or that whole images skip; it counts for less */
     PXF_VECTOR(pxf_extracted) extracted;
     PXF_VECTOR(pxf_built_instr) code;
     PXF_VECTOR(pxf_binding) bindings;

@@ -324,6 +324,8 @@ static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int cou
         }
         if (largest == PXF_IR_NONE || scheduler->failed)
             return size;
+        if (getenv("WORDS"))
+            fprintf(stderr, "FIT v%d cost %d/%d words %d/%d\n", largest, size.cost, limit.cost,
         pxf_ir_value best = best_to_materialise(scheduler, largest);
         materialise(scheduler, best);
         if (best != largest) /* the roots' sizes are out of date */
@@ -368,7 +370,7 @@ static pxf_size own_size(const pxf_scheduler *scheduler, const pxf_ir_node *node
                       .words = node->op == PXF_IR_PARAM};
 }
 
-/* Keeps a value to half a stage, so that any two can be combined. */
+/* Keeps a value to part of a stage, so that there is room for what is then done with it. */
 static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     const pxf_ir_node *node = node_of(scheduler, v);
@@ -380,7 +382,7 @@ static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
         own = (pxf_size){2, PXF_TILE_WORDS,
                          (int64_t)tile_bytes(&scheduler->graph->device->traits, &read)};
     }
-    pxf_size limit = {stage.cost / 2 - own.cost, stage.words / 2 - own.words,
+    pxf_size limit = {stage.cost * 3 / 4 - own.cost, stage.words - 8 * PXF_VIEW_WORDS - own.words,
                       (int64_t)((double)(scheduler->tile_budget - own.tile_bytes) / growth)};
     pxf_size operands = {0};
     inputs in = {.count = 0};
@@ -503,7 +505,7 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
         place_if_broadcast(scheduler, sink->values[i], sink->grid);
     }
     pxf_size limit = scheduler->limit;
-    limit.words = limit.words * 5 / 8;
+    limit.words -= 6 * PXF_VIEW_WORDS; /* for the sink's own */
     bool counts = sink->bins > 0 || sink->kind == PXF_SINK_SELECT;
     limit.tile_bytes = counts && !scheduler->counts_read_tiles ? 0 : scheduler->tile_budget;
     fit(scheduler, sink->values, PXF_SINK_VALUES, limit);
