@@ -324,8 +324,6 @@ static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int cou
         }
         if (largest == PXF_IR_NONE || scheduler->failed)
             return size;
-        if (getenv("WORDS"))
-            fprintf(stderr, "FIT v%d cost %d/%d words %d/%d\n", largest, size.cost, limit.cost,
         pxf_ir_value best = best_to_materialise(scheduler, largest);
         materialise(scheduler, best);
         if (best != largest) /* the roots' sizes are out of date */
