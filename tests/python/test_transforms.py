@@ -34,6 +34,7 @@ RECIPES = {
         *(T.RandomAffine(20, (0.1, 0.1), (0.8, 1.2), 9, "bilinear"), T.RandomPerspective()),
         *(T.RandomRotation(30), T.Resize(40), T.RandomCrop(32)),
     ],
+    "float mean": [T.CenterCrop(32), T.ToDtype(torch.float32, True), T.ColorJitter(contrast=0.5)],
     "floats": [
         *(T.ToDtype(torch.float32, scale=True), T.RandomErasing(value="random"), T.Resize(40)),
         *(
@@ -137,8 +138,10 @@ def test_batching_changes_no_bit(name):
     assert bits(stacked) == bits(whole[1::4])
 
 
-@pytest.mark.parametrize("kind", ["opencl", "cuda"])
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize(  # OpenCL on a CPU takes ten seconds to compile a recipe
+    ("name", "kind"),
+    [("classification", "opencl"), ("float mean", "opencl"), *((name, "cuda") for name in RECIPES)],
+)
 def test_the_device_changes_no_bit(name, kind):
     found = next(each for each in pf.devices() if each.name.startswith(kind))
     if not found.usable:
