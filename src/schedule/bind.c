@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "backend/backend.h"
-#include "schedule/scheduler.h"
+#include "schedule/records.h"
 
 static pxf_image image_of_list(const pxf_planned_buffer *buffer, const pxf_node *node)
 {
@@ -61,40 +61,26 @@ static pxf_image image_of(const pxf_plan *plan, int32_t buffer)
     return root == buffer ? *image : image_as_rows(*image, buffers[buffer].is.shape);
 }
 
-static pxf_view_layout layout_of(const pxf_view *view)
-{
-    int64_t size = (int64_t)pxf_type_size(view->type);
-    if (view->x_stride == size * view->channels && view->channel_stride == size)
-        return PXF_VIEW_PACKED;
-    return view->x_stride == size ? PXF_VIEW_PLANAR : PXF_VIEW_STRIDED;
-}
-
 pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
 {
-    pxf_move move = binding->move;
-    bool looped = image->channels > PXF_FEW_CHANNELS;
-    int64_t size = (int64_t)pxf_type_size(image->type);
-    const int64_t strides[PXF_AXES] = {image->x_stride, image->height > 1 ? image->y_stride : 0,
-                                       image->batch > 1 ? image->batch_stride : 0,
-                                       looped ? image->channel_stride : 0};
-    int64_t start = move.x0 * strides[0] + move.y0 * strides[1] +
-                    binding->images.first * strides[2] + binding->channels.first * strides[3];
-    const int64_t moved[] = {strides[0] * move.x_step, strides[1] * move.y_step};
+    pxf_view_record record = pxf_record_of(image, binding);
+    int64_t batch_stride = image->batch > 1 ? image->batch_stride : 0;
     pxf_view view = {
         .type = pxf_type_in_stage(image->type),
         .channels = pxf_unrolled_channels(image->channels),
         .index = binding->index,
-        .at = {image->data, image->offset + start},
-        .x_stride = moved[move.transposed],
-        .y_stride = moved[!move.transposed],
-        .channel_stride = image->channels > 1 && !looped ? image->channel_stride : size,
-        .batch_stride = strides[2] * binding->images.step,
-        .plane_stride = strides[3] * binding->channels.step,
-        .operand_stride = strides[3] * binding->operand_step,
+        .at = {image->data, record.offset + binding->images.first * batch_stride},
+        .x_stride = record.x_stride,
+        .y_stride = record.y_stride,
+        .channel_stride = record.channel_stride,
+        .batch_stride = batch_stride * binding->images.step,
+        .plane_stride = record.plane_stride,
+        .operand_stride = record.operand_stride,
+        .hop_strides = {image->x_stride * binding->hops[0],
+                        image->height > 1 ? image->y_stride * binding->hops[1] : 0,
+                        batch_stride * binding->hops[PXF_COORD_IMAGE], record.channel_hop_stride},
     };
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        view.hop_strides[axis] = strides[axis] * binding->hops[axis];
-    view.layout = layout_of(&view);
+    view.layout = pxf_layout_of(&record, image);
     if (binding->access == PXF_ACCESS_UNIFORM) {
         view.layout = PXF_VIEW_UNIFORM;
         view.x_stride = view.y_stride = 0;

@@ -4,30 +4,31 @@
 #include "backend/backend.h"
 #include "base/integers.h"
 #include "ir/lengths.h"
-#include "schedule/scheduler.h"
+#include "schedule/records.h"
 
-/* Rows start on whole vectors, so that a GPU can store words. */
-static pxf_image temporary_image(const pxf_ir_graph *ir, pxf_shape shape, int32_t image)
+static pxf_image blank_temporary(pxf_shape shape)
 {
-    shape.width = pxf_length_in(ir, shape.width, image);
-    shape.height = pxf_length_in(ir, shape.height, image);
-    shape.batch = 1;
-    int64_t row = (int64_t)shape.width * (int64_t)pxf_type_size(shape.type);
-    return pxf_image_wrap(NULL, NULL, shape, &(pxf_layout){true, pxf_round_up(row, 16)});
+    return pxf_image_wrap(NULL, NULL, (pxf_shape){shape.type, 1, 1, shape.channels, 1},
+                          &(pxf_layout){.planar = true});
 }
 
-static int64_t temporary_bytes(const pxf_image *image)
+/* Makes `image` that one of a temporary, and gives its bytes. Rows start on whole vectors, so that
+ * a GPU can store words. */
+static int64_t size_temporary(pxf_image *image, const pxf_ir_graph *ir, pxf_shape shape, int32_t i)
 {
-    return image->y_stride * image->height * image->channels;
+    image->width = pxf_length_in(ir, shape.width, i);
+    image->height = pxf_length_in(ir, shape.height, i);
+    image->y_stride = pxf_round_up(image->width * image->x_stride, 16);
+    image->channel_stride = image->y_stride * image->height;
+    return image->channel_stride * image->channels;
 }
 
 int64_t pxf_mixed_temporary_bytes(const pxf_ir_graph *ir, pxf_shape shape)
 {
+    pxf_image image = blank_temporary(shape);
     int64_t bytes = 0;
-    for (int32_t i = 0; i < shape.batch; i++) {
-        pxf_image image = temporary_image(ir, shape, i);
-        bytes += temporary_bytes(&image);
-    }
+    for (int32_t i = 0; i < shape.batch; i++)
+        bytes += size_temporary(&image, ir, shape, i);
     return bytes;
 }
 
@@ -79,46 +80,50 @@ void pxf_bind_lengths(pxf_plan *plan, const pxf_ir_graph *ir, pxf_planned_buffer
     buffer->image.offset = buffer->offset;
 }
 
-/* The images of a buffer, one after another, each with an offset from the one base. */
+/* The images of a buffer, one after another, and their places from the one base. */
 typedef struct member_walk {
     const pxf_graph *graph;
-    const pxf_planned_buffer *buffer;
+    const pxf_buffer *is;
     void *base;
-    int64_t offset;
+    int64_t end; /* of the images so far, where they lie one after another */
+    pxf_image temporary;
 } member_walk;
 
 static member_walk start_walk(const pxf_graph *graph, const pxf_planned_buffer *buffer)
 {
     if (buffer->is.kind == PXF_BUFFER_TEMPORARY)
-        return (member_walk){graph, buffer, buffer->image.data, buffer->image.offset};
+        return (member_walk){graph, &buffer->is, buffer->image.data, buffer->image.offset,
+                             blank_temporary(buffer->is.shape)};
     const pxf_image *first = graph->nodes.items[buffer->is.owner].members.items;
-    return (member_walk){graph, buffer,
-                         graph->device->backend->copy ? buffer->mirror.data : first->data, 0};
+    return (member_walk){graph, &buffer->is,
+                         .base = graph->device->backend->copy ? buffer->mirror.data : first->data};
 }
 
-static pxf_image next_member(member_walk *walk, int32_t i)
+/* *start is where the image's `data` is, from the base. */
+static const pxf_image *next_member(member_walk *walk, int32_t i, int64_t *start)
 {
-    const pxf_buffer *is = &walk->buffer->is;
-    bool is_temporary = is->kind == PXF_BUFFER_TEMPORARY;
-    pxf_image image = is_temporary ? temporary_image(&walk->graph->ir, is->shape, i)
-                                   : walk->graph->nodes.items[is->owner].members.items[i];
-    if (is_temporary || walk->graph->device->backend->copy) {
-        int64_t bytes = is_temporary ? temporary_bytes(&image) : pxf_copied_bytes(&image);
-        image.offset += walk->offset - pxf_image_span(&image).begin;
-        walk->offset += bytes;
+    *start = walk->end;
+    if (walk->is->kind == PXF_BUFFER_TEMPORARY) {
+        walk->end += size_temporary(&walk->temporary, &walk->graph->ir, walk->is->shape, i);
+        return &walk->temporary;
+    }
+    const pxf_image *image = &walk->graph->nodes.items[walk->is->owner].members.items[i];
+    if (walk->graph->device->backend->copy) {
+        *start -= pxf_image_span(image).begin;
+        walk->end += pxf_copied_bytes(image);
     } else {
-        image.offset += (int64_t)((uintptr_t)image.data - (uintptr_t)walk->base);
+        *start = (int64_t)((uintptr_t)image->data - (uintptr_t)walk->base);
     }
     return image;
 }
 
 /* The layouts that an image can be walked in, as bits. One column has no stride to go by. */
-static unsigned layouts_of(const pxf_view *view, int32_t columns)
+static unsigned layouts_of(const pxf_view_record *record, const pxf_image *image, bool transposed)
 {
-    int64_t size = (int64_t)pxf_type_size(view->type);
-    if (columns > 1)
-        return 1U << view->layout;
-    return (view->channel_stride == size ? 1U << PXF_VIEW_PACKED : 0) | 1U << PXF_VIEW_PLANAR;
+    if ((transposed ? image->height : image->width) > 1)
+        return 1U << pxf_layout_of(record, image);
+    bool is_packed = record->channel_stride == (int64_t)pxf_type_size(image->type);
+    return (is_packed ? 1U << PXF_VIEW_PACKED : 0) | 1U << PXF_VIEW_PLANAR;
 }
 
 pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
@@ -133,14 +138,14 @@ pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
     unsigned layouts = ~0U;
     uint64_t address_bits = 0;
     for (int32_t i = 0; i < buffer->is.shape.batch; i++) {
-        pxf_image image = next_member(&walk, i);
-        view = pxf_view_of_image(&image, binding);
-        records[i] = (pxf_view_record){view.at.offset,     view.x_stride,
-                                       view.y_stride,      view.channel_stride,
-                                       view.plane_stride,  view.hop_strides[PXF_COORD_CHANNEL],
-                                       view.operand_stride};
-        layouts &= layouts_of(&view, binding->move.transposed ? image.height : image.width);
-        address_bits |= (uint64_t)view.at.offset;
+        int64_t start;
+        const pxf_image *image = next_member(&walk, i, &start);
+        if (i == 0)
+            view = pxf_view_of_image(image, binding);
+        records[i] = pxf_record_of(image, binding);
+        records[i].offset += start;
+        layouts &= layouts_of(&records[i], image, binding->move.transposed);
+        address_bits |= (uint64_t)records[i].offset;
     }
     view.layout = layouts & 1U << PXF_VIEW_PACKED   ? PXF_VIEW_PACKED
                   : layouts & 1U << PXF_VIEW_PLANAR ? PXF_VIEW_PLANAR
