@@ -60,8 +60,9 @@ static long double snapped(long double x)
 
 static long double weight_of(const pxf_oracle_options *options, span s, long double at, int64_t tap)
 {
-    long double scale = fminl(fabsl(s.extent), s.in) / s.out;
-    if (pxf_oracle_copies(options->method) || (options->method == PXF_AREA && scale < 0x1p-40L))
+    /* An empty box is a sliver, so that on the edge between two samples it has half of each. */
+    long double scale = fmaxl(fminl(fabsl(s.extent), s.in) / s.out, 0x1p-40L);
+    if (pxf_oracle_copies(options->method))
         return tap ==
                clamp(floorl(options->method == PXF_LOWER ? at : at + 0.5L), s.begin, s.end - 1);
     if (options->method == PXF_AREA)

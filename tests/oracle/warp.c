@@ -58,6 +58,9 @@ static void store_at(const pxf_oracle_call *call, const pxf_oracle_spot spot[2],
     } else {
         pxf_oracle_store_around(call, sample_image, spot, out, index);
     }
+    /* An infinite fill is a hole too, and is how the means then write theirs. */
+    if (isinf(fill) && isnan(out->samples[index]) && call->options.method != PXF_NEAREST)
+        out->samples[index] = fill;
 }
 
 /* Creates the result, whose batch is broadcast with that of the positions. */
