@@ -32,7 +32,7 @@ typedef enum pxf_view_layout {
 /* Where one image of a batch of mixed sizes is. The members stand for those of its pxf_view. */
 typedef struct pxf_view_record {
     int64_t offset, x_stride, y_stride, channel_stride;
-    int64_t plane_stride, channel_hop_stride, operand_stride;
+    int64_t plane_stride, channel_hop_stride, operand_stride, inner_end;
 } pxf_view_record;
 
 /* Memory as a stage sees it. Crops and flips are already in the address and strides, and an image
@@ -46,8 +46,9 @@ typedef struct pxf_view {
     /* If it is strided, but each column that the stage walks has no gaps: the bytes from row to
      * row, which are those of a pixel or of a sample. Else 0. */
     int32_t column_major;
-    bool in_whole_words; /* each aligned 32-bit word that holds a sample is within its image */
-    bool mixed;          /* each image has its own address and strides, which are in `records` */
+    /* Each aligned 32-bit word that holds a sample is within its image, and an i32 reaches it. */
+    bool in_whole_words;
+    bool mixed; /* each image has its own address and strides, which are in `records` */
     /* An earlier uniform view, whose i32 says which of this one's images each of the stage's takes;
      * or -1. */
     int32_t index;
@@ -56,6 +57,7 @@ typedef struct pxf_view {
     int64_t x_stride, y_stride, channel_stride, batch_stride;
     int64_t plane_stride; /* from one of the stage's looped channels to the next */
     int64_t hop_strides[PXF_AXES], operand_stride; /* see pxf_stage_map */
+    int64_t inner_end; /* the rows from 1 to before this are in whole words, even if not all are */
     pxf_address records;
     int64_t record_stride;
 } pxf_view;

@@ -44,6 +44,8 @@ int pxf_strides_of(const pxf_stage *stage, int32_t v, pxf_stride strides[PXF_MOS
     }
     if (load && pxf_channel_operand(load) != PXF_IR_NONE)
         strides[count++] = STRIDE("_pick", operand_stride);
+    if (pxf_has_rows_of_taps(stage, v))
+        strides[count++] = STRIDE("_inner_end", inner_end);
     return count;
 }
 

@@ -5,6 +5,8 @@
 #define MOST_TAPS_AT_ONCE 16
 #define RUN_LOADS_AT_ONCE 80 /* as they are printed; the compiler takes long to merge more */
 #define SHORT_BODY 192       /* instructions */
+#define COUNTED_COPIES 600   /* instructions, in all the copies of a counted loop */
+#define MOST_KNOWN_TAPS 10
 #define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
 
 /* A stencil's loop is unrolled so that it can read windows. So is one that adds up its weights,
@@ -94,9 +96,13 @@ static void open_axis(const pxf_printer *printer, int32_t program, int32_t index
     if (taps[axis] == 1)
         return;
     pxf_ir_value counted = printer->stage->loops[index].count;
-    if (counted != PXF_IR_NONE) { /* of a few taps, mostly, which unrolling would only slow */
+    if (printer->known_taps > 0 && index == printer->known_loop) {
+        count = pxf_code_of("%d", printer->known_taps);
+        pxf_print_rows_of_taps(printer, program, index);
+        LINE(printer, "#pragma unroll");
+    } else if (counted != PXF_IR_NONE) {
         count = pxf_code_of("(u32)%s", pxf_value_code(printer->stage, program, counted).text);
-        LINE(printer, "#pragma unroll 1");
+        LINE(printer, "#pragma unroll %d", axis == 0 ? 2 : 1);
     } else if (pxf_taps_are_fixed(printer->stage, index, axis)) {
         count = pxf_code_of("%d", taps[axis]);
         LINE(printer, "#pragma unroll%s",
@@ -198,6 +204,45 @@ static void print_taps(const pxf_printer *printer, int32_t program, int32_t inde
     pxf_print_folds(printer, program, index, mode, PXF_FOLD_CHECK_USUAL);
 }
 
+/* The counted loop along x that is all of a counted loop's work in each row; or -1. */
+static int32_t counted_row_of(const pxf_stage *stage, int32_t index)
+{
+    int32_t found = -1, inside = 0;
+    for (int32_t i = index + 1; i < stage->loop_count; i++) {
+        const pxf_tap_loop *loop = &stage->loops[i];
+        inside += loop->parent == index || (found >= 0 && loop->parent == found);
+        if (loop->parent == index && loop->count != PXF_IR_NONE && loop->taps[0] > 1)
+            found = i;
+    }
+    return inside == 1 && stage->loops[index].count != PXF_IR_NONE ? found : -1;
+}
+
+/* Each small count gets a copy of the loop over rows. There the weights stay in registers, and a
+ * row's loads are in flight together. */
+static void print_taps_by_count(const pxf_printer *printer, int32_t program, int32_t index,
+                                pxf_pixel_mode mode)
+{
+    pxf_printer known = *printer;
+    known.known_loop = counted_row_of(printer->stage, index);
+    const pxf_tap_loop *row = &printer->stage->loops[known.known_loop];
+    pxf_print_inner_test(printer, program, known.known_loop);
+    LINE(printer, "switch (are_inner%d ? %s : 0) {", known.known_loop,
+         pxf_value_code(printer->stage, program, row->count).text);
+    int32_t room = COUNTED_COPIES;
+    for (known.known_taps = 2; (room -= known.known_taps * (row->end - row->first)) >= 0 &&
+                               known.known_taps <= MOST_KNOWN_TAPS;
+         known.known_taps++) {
+        LINE(printer, "case %d: {", known.known_taps);
+        print_taps(&known, program, index, mode);
+        LINE(printer, "break;");
+        LINE(printer, "}");
+    }
+    LINE(printer, "default: {");
+    print_taps(printer, program, index, mode);
+    LINE(printer, "}");
+    LINE(printer, "}");
+}
+
 static bool has_branch(const pxf_stage *stage, int32_t index)
 {
     for (int32_t i = index + 1; i < stage->loop_count; i++)
@@ -246,7 +291,10 @@ void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index, 
     bool is_long = !pxf_taps_are_fixed(stage, index, 0) && loop->guessed_bits == 0;
     bool tries_usual =
         is_long && !printer->assumes_usual && printer->shape.run == 1 && has_branch(stage, index);
-    (tries_usual ? print_taps_twice : print_taps)(printer, program, index, mode);
+    if (counted_row_of(stage, index) >= 0 && !printer->tiling)
+        print_taps_by_count(printer, program, index, mode);
+    else
+        (tries_usual ? print_taps_twice : print_taps)(printer, program, index, mode);
     if (loop->guessed_bits > 0)
         pxf_print_folds(printer, program, index, mode, PXF_FOLD_CLOSE_GUESS);
     if (loop->guessed_bits > 0 || loop->unless != PXF_IR_NONE)

@@ -29,7 +29,8 @@ typedef struct pxf_printer {
     pxf_kernel_shape shape;
     const pxf_tiling *tiling; /* NULL unless pxf_walks_rectangles */
     pxf_text *text;
-    bool assumes_usual; /* branches are left out, and only noted in `all_usual` */
+    bool assumes_usual;             /* branches are left out, and only noted in `all_usual` */
+    int32_t known_loop, known_taps; /* if known_taps is not 0, that counted loop has so many */
 } pxf_printer;
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
@@ -44,7 +45,7 @@ typedef struct pxf_stride {
 } pxf_stride;
 
 /* Gives how many a view has. */
-enum { PXF_MOST_STRIDES = 5 + PXF_AXES };
+enum { PXF_MOST_STRIDES = 6 + PXF_AXES };
 int pxf_strides_of(const pxf_stage *stage, int32_t view, pxf_stride strides[PXF_MOST_STRIDES]);
 
 /* ---- views.c ---- */
@@ -156,6 +157,15 @@ void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
  * load of those words before the first. */
 bool pxf_print_neighbour(const pxf_printer *printer, int32_t program, pxf_ir_value value,
                          pxf_code *sample);
+
+/* Whether the view has such gathers in a counted loop along x, in a loop over rows. */
+bool pxf_has_rows_of_taps(const pxf_stage *stage, int32_t view);
+
+/* Declares `are_inner` and that loop's number: whether all its rows can be loaded as words. */
+void pxf_print_inner_test(const pxf_printer *printer, int32_t program, int32_t along_x);
+
+/* Before that loop, loads the words of its row, if the printer knows its taps. */
+void pxf_print_rows_of_taps(const pxf_printer *printer, int32_t program, int32_t along_x);
 
 /* ---- loops.c ---- */
 

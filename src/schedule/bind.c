@@ -76,6 +76,7 @@ pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
         .batch_stride = batch_stride * binding->images.step,
         .plane_stride = record.plane_stride,
         .operand_stride = record.operand_stride,
+        .inner_end = record.inner_end,
         .hop_strides = {image->x_stride * binding->hops[0],
                         image->height > 1 ? image->y_stride * binding->hops[1] : 0,
                         batch_stride * binding->hops[PXF_COORD_IMAGE], record.channel_hop_stride},
@@ -118,10 +119,9 @@ static bool has_same_class(const pxf_view *a, const pxf_view *b)
 static bool is_in_whole_words(const pxf_image *image, const pxf_device *device)
 {
     pxf_byte_span span = pxf_image_span(image);
-    return (pxf_address_bits(device, (pxf_address){image->data, span.begin}) |
-            (uint64_t)(span.end - span.begin)) %
-               4 ==
-           0;
+    uint64_t bits = pxf_address_bits(device, (pxf_address){image->data, span.begin}) |
+                    (uint64_t)(span.end - span.begin);
+    return bits % 4 == 0 && pxf_has_short_offsets(image);
 }
 
 static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,

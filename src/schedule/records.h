@@ -3,7 +3,27 @@
 #ifndef PXF_SCHEDULE_RECORDS_H
 #define PXF_SCHEDULE_RECORDS_H
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "schedule/scheduler.h"
+
+/* Whether an i32 holds the offset of any pixel in a plane. */
+static inline bool pxf_has_short_offsets(const pxf_image *image)
+{
+    return fabs((double)image->y_stride) * image->height +
+               fabs((double)image->x_stride) * image->width <
+           INT32_MAX - 64;
+}
+
+/* A row has others on both sides in memory, unless it is the image's first or last. */
+static inline int64_t pxf_inner_end(const pxf_image *image, pxf_move move)
+{
+    if (move.transposed || move.y0 < 0 || move.y0 >= image->height || llabs(image->y_stride) < 4 ||
+        !pxf_has_short_offsets(image))
+        return 0;
+    return move.y_step > 0 ? image->height - 1 - move.y0 : move.y0;
+}
 
 static inline pxf_view_record pxf_record_of(const pxf_image *image, const pxf_binding *binding)
 {
@@ -22,6 +42,7 @@ static inline pxf_view_record pxf_record_of(const pxf_image *image, const pxf_bi
         .plane_stride = plane * binding->channels.step,
         .channel_hop_stride = plane * binding->hops[PXF_COORD_CHANNEL],
         .operand_stride = plane * binding->operand_step,
+        .inner_end = pxf_inner_end(image, move),
     };
 }
 

@@ -76,15 +76,22 @@ INLINE void load_unaligned_words(u32 *words, GLOBAL const char *from, int count,
                        : aligned[i];
 }
 
-/* That many bytes from any address. It loads only the aligned words that hold one of them. */
-INLINE void load_bytes(u32 *words, GLOBAL const char *from, int bytes)
+#define MOST_BYTES_AT_ONCE 64
+
+/* That many bytes from any offset in a plane. It loads only the aligned words that hold one. */
+INLINE void load_bytes(u32 *words, GLOBAL char *plane, i32 offset, int bytes)
 {
-    const u32 skipped = (u32)(u64)from % 4, count = (bytes + 3) / 4;
-    GLOBAL const u32 *aligned = (GLOBAL const u32 *)((u64)from & ~(u64)3);
-    const u32 last = skipped + bytes > 4 * count ? aligned[count] : 0;
+    const u32 skew = (u32)(u64)plane % 4, count = (bytes + 3) / 4;
+    const i32 start = offset + (i32)skew;
+    GLOBAL const u32 *aligned = (GLOBAL const u32 *)settled(plane - skew) + (start >> 2);
+    u32 loaded[MOST_BYTES_AT_ONCE / 4 + 1];
 #pragma unroll
     for (u32 i = 0; i < count; i++)
-        words[i] = shift_bytes(aligned[i], i + 1 < count ? aligned[i + 1] : last, (u32)(u64)from);
+        loaded[i] = aligned[i];
+    loaded[count] = (u32)(start & 3) > 4 * count - bytes ? aligned[count] : loaded[0];
+#pragma unroll
+    for (u32 i = 0; i < count; i++)
+        words[i] = shift_bytes(loaded[i], loaded[i + 1], (u32)start);
 }
 
 #ifdef __CUDA_ARCH__
