@@ -16,12 +16,13 @@ from ._results import Statistic
 Layout = Literal["hwc", "chw", "nhw"]
 
 
-def _gather(images: Iterable[Any], layout: str) -> Any:
+def gather(images: Iterable[Any], layout: str, lasting: bool = True) -> Any:
+    """Without `lasting`, the batch is for the current call only, and is quicker to make."""
     if (torch := sys.modules.get("torch")) is None:
-        return _core.gather(images, layout)
+        return _core.gather(images, layout, lasting)
     # A subclass of Tensor, such as torchvision's Image, would run Python for each question.
     with torch._C.DisableTorchFunctionSubclass():
-        return _core.gather(images, layout)
+        return _core.gather(images, layout, lasting)
 
 
 def batch(images: Any, *more: Any, layout: Layout | None = None) -> Batch:
@@ -48,9 +49,9 @@ def batch(images: Any, *more: Any, layout: Layout | None = None) -> Batch:
             raise TypeError(f"batch: `images` must be a sequence of images, not {type(images)}")
         images = tuple(images)
     if DYNAMO in sys.modules and is_being_compiled():
-        made: Batch = outside_graph(_gather, images, layout or "hwc")
+        made: Batch = outside_graph(gather, images, layout or "hwc")
     else:
-        made = _gather(images, layout or "hwc")
+        made = gather(images, layout or "hwc")
     return made
 
 

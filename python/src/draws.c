@@ -45,7 +45,7 @@ static double uniform(py_sample *s, double low, double high)
 /* A whole number from 0 to `highest`, both included. */
 static double whole_up_to(py_sample *s, double highest)
 {
-    return floor(uniform(s, 0, highest + 1));
+    return (double)(int64_t)uniform(s, 0, lesser(highest + 1, 0x1p53));
 }
 
 /* in: low, high. out: a number between them. */
@@ -231,16 +231,21 @@ static void random_crop(py_sample *s, const double *in)
 
 /* The ranges of a rectangle's share of the image's area, and of its aspect ratio. */
 enum { LEAST_AREA, MOST_AREA, LEAST_RATIO, MOST_RATIO, AFTER_RANGES };
+enum { LOG_OF_RATIOS = MAX_DRAW_ARGUMENTS - 1 };
+
+static void prepare_ranges(double *in)
+{
+    in[LOG_OF_RATIOS] = log_f64(in[MOST_RATIO] / in[LEAST_RATIO]);
+}
 
 /* Tries ten times for a rectangle whose sides are from `least` to the image's less `margin`. The
  * ratio is that of the side along `axis` to the other, and its logarithm is uniform. */
 static bool find_rectangle(py_sample *s, const double *in, int axis, double least, double margin,
                            py_span found[2])
 {
-    double spread = log_f64(in[MOST_RATIO] / in[LEAST_RATIO]);
     for (int tries = 0; tries < 10; tries++) {
         double area = s->size[X] * s->size[Y] * uniform(s, in[LEAST_AREA], in[MOST_AREA]);
-        double ratio = in[LEAST_RATIO] * exp_f64(uniform(s, 0, spread));
+        double ratio = in[LEAST_RATIO] * exp_f32((float)uniform(s, 0, in[LOG_OF_RATIOS]));
         found[axis].length = rint(sqrt(area * ratio));
         found[!axis].length = rint(sqrt(area / ratio));
         if (lesser(found[X].length, found[Y].length) >= least &&
@@ -393,51 +398,54 @@ static void perspective(py_sample *s, const double *in)
 
 /* ---- Colour ---- */
 
-enum { NO_SLOT, BRIGHTNESS, CONTRAST, SATURATION, HUE };
+enum { BRIGHTNESS = 1, CONTRAST, SATURATION, HUE };
 
-/* in: the ranges of the four adjustments, and then the slots, each of which can make one of them.
- * An image's adjustments take the first slots that keep its order. out: for each slot, its factor
- * or shift, which does nothing if the slot is not taken. */
+/* in: the ranges of the four adjustments, which are NaN for one that is not made; and then the
+ * slots, each of which can make one of them. An image's adjustments take the first slots that keep
+ * its order. out: for each slot, its factor or shift, which does nothing if the slot is not taken.
+ */
 static void jitter(py_sample *s, const double *in)
 {
-    const double *slots = in + 8, *end = in + MAX_DRAW_ARGUMENTS;
-    double amounts[HUE + 1] = {0};
+    enum { NEUTRAL, DRAWN };
+    float amounts[][HUE + 1] = {[NEUTRAL] = {[BRIGHTNESS] = 1, 1, 1, 0}, [DRAWN] = {0}};
+    const double *end = in + MAX_DRAW_ARGUMENTS;
     int order[HUE + 1] = {0}, count = 0;
     for (int kind = BRIGHTNESS; kind <= HUE; kind++, in += 2) {
-        amounts[kind] = uniform(s, in[0], in[1]);
-        const double *slot = slots;
-        while (slot < end && *slot != kind)
-            slot++;
-        if (slot < end) { /* shuffles it in */
+        amounts[DRAWN][kind] = (float)uniform(s, in[0], in[1]);
+        if (!isnan(in[0])) { /* shuffles it in */
             int place = (int)whole_up_to(s, count);
             order[count++] = order[place];
             order[place] = kind;
         }
     }
-    float *out = s->out;
-    for (const int *next = order; slots < end && *slots != NO_SLOT; slots++) {
-        float neutral = *slots == HUE ? 0 : 1;
-        *out++ = *slots == *next ? (float)amounts[*next++] : neutral;
+    const int *next = order;
+    for (float *out = s->out; in < end && *in >= BRIGHTNESS && *in <= HUE; in++) {
+        int kind = (int)*in, is_taken = kind == *next; /* no branch, which would be mispredicted */
+        *out++ = amounts[is_taken][kind];
+        next += is_taken;
     }
 }
-
-#define FIXED(name)        \
-    {                      \
-#name, false, name \
-    }
-#define RANDOM(name)      \
-    {                     \
-#name, true, name \
-    }
 
 const py_draw *pxf_py_find_draw(const char *name)
 {
     static const py_draw draws[] = {
-        RANDOM(number),      RANDOM(chance),        FIXED(size),    FIXED(open_window),
-        FIXED(window_box),   FIXED(window_matrix),  RANDOM(flip),   FIXED(resize),
-        FIXED(pad),          FIXED(resize_by_side), RANDOM(erase),  FIXED(center_crop),
-        RANDOM(random_crop), RANDOM(resized_crop),  RANDOM(affine), RANDOM(perspective),
-        RANDOM(jitter),
+        {"number", number, .is_random = true},
+        {"chance", chance, .is_random = true},
+        {"size", size, .is_random = false},
+        {"open_window", open_window, .is_random = false},
+        {"window_box", window_box, .is_random = false},
+        {"window_matrix", window_matrix, .is_random = false},
+        {"flip", flip, .is_random = true},
+        {"resize", resize, .is_random = false},
+        {"resize_by_side", resize_by_side, .is_random = false},
+        {"pad", pad, .is_random = false},
+        {"center_crop", center_crop, .is_random = false},
+        {"random_crop", random_crop, .is_random = true},
+        {"resized_crop", resized_crop, prepare_ranges, .is_random = true},
+        {"erase", erase, prepare_ranges, .is_random = true},
+        {"affine", affine, .is_random = true},
+        {"perspective", perspective, .is_random = true},
+        {"jitter", jitter, .is_random = true},
     };
     for (size_t i = 0; i < sizeof draws / sizeof *draws; i++)
         if (strcmp(draws[i].name, name) == 0)

@@ -33,8 +33,10 @@ typedef struct py_sample {
 
 typedef struct py_draw {
     const char *name;
-    bool is_random;
     void (*run)(py_sample *sample, const double in[MAX_DRAW_ARGUMENTS]);
+    /* Adds to the arguments what would be the same for each image. It may be NULL. */
+    void (*prepare)(double in[MAX_DRAW_ARGUMENTS]);
+    bool is_random;
 } py_draw;
 
 /* NULL if there is no such instruction. */

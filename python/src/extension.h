@@ -11,7 +11,7 @@
  *               table
  *     running   trace, splice, pipeline, sketch, traced, shapes, results, run, snapshots
  *     Python    operands, views, broadcast, call, operations, buffer, dlpack, foreign, gather,
- * fuse, image_type, batch_type, files, module
+ *               fuse, replay, image_type, batch_type, files, draws, transforms, module
  *
  * The GIL guards all of their state, so there is no lock for a fork to find taken. A function that
  * returns false, NULL or -1 has raised an exception. What need not be fast is in

@@ -73,14 +73,17 @@ static PyObject *current_stream_on(pxf_device *device)
     return function;
 }
 
-/* The owner is its storage, since a tensor's `data` may be replaced. */
-static bool read_tensor(const struct dl_exchange *exchange, PyObject *tensor, py_foreign *out)
+/* A tensor's `data` may be replaced, so a lasting owner is its storage. That is one more object to
+ * make, and for Python's garbage collector to follow. */
+static bool read_tensor(const struct dl_exchange *exchange, PyObject *tensor, bool lasting,
+                        py_foreign *out)
 {
     static PyObject *storage;
     out->tensor = tensor;
     return pxf_py_dlpack_peek(exchange, tensor, &out->array) && is_plain(tensor, out->array.type) &&
            (!out->array.device || (out->current_stream = current_stream_on(out->array.device))) &&
-           (out->owner = ask(tensor, &storage, "untyped_storage", true));
+           (out->owner =
+                lasting ? ask(tensor, &storage, "untyped_storage", true) : Py_NewRef(tensor));
 }
 
 static bool forgive(void)
@@ -90,13 +93,13 @@ static bool forgive(void)
     return false;
 }
 
-bool pxf_py_read_foreign(PyObject *object, py_foreign *out)
+bool pxf_py_read_foreign(PyObject *object, bool lasting, py_foreign *out)
 {
     reader r = reader_of(Py_TYPE(object));
     *out = (py_foreign){0};
     if (r.has_buffer)
         return (out->owner = pxf_py_buffer_import(object, &out->array)) || forgive();
-    return r.exchange && (read_tensor(r.exchange, object, out) || forgive());
+    return r.exchange && (read_tensor(r.exchange, object, lasting, out) || forgive());
 }
 
 int pxf_py_foreign_rank(PyObject *object)

@@ -11,8 +11,9 @@ typedef struct py_foreign {
 } py_foreign;
 
 /* False with no exception for any other object, and for one that needs a closer look. The
- * function `borrow` of pixfuse/_arrays.py reads those, or says what is wrong with them. */
-bool pxf_py_read_foreign(PyObject *object, py_foreign *out);
+ * function `borrow` of pixfuse/_arrays.py reads those, or says what is wrong with them, and
+ * `lasting` means what it does there. */
+bool pxf_py_read_foreign(PyObject *object, bool lasting, py_foreign *out);
 /* Its number of axes, or -1 for those others. It raises nothing. */
 int pxf_py_foreign_rank(PyObject *object);
 

@@ -79,7 +79,7 @@ static bool is_plain(PyObject *leaf)
 /* 1 or 0, or -1 for an error. */
 static int holds_pixels(PyObject *leaf)
 {
-    if (pxf_py_is_image(leaf))
+    if (pxf_py_is_image(leaf) || pxf_py_is_batch(leaf))
         return true;
     if (is_plain(leaf) || pxf_py_is_traced(leaf))
         return false;
@@ -93,15 +93,11 @@ static int holds_pixels(PyObject *leaf)
 
 static PyObject *trace_argument(walk *w, PyObject *leaf)
 {
-    if (pxf_py_is_batch(leaf)) {
-        int32_t step = pxf_py_trace_batch_argument(w->trace, (py_batch *)leaf);
-        return step < 0 ? NULL : pxf_py_traced_new(w->trace, step, NULL);
-    }
     w->nested |= pxf_py_is_traced(leaf);
     int is_image = holds_pixels(leaf);
     if (is_image < 0)
         return NULL;
-    return is_image ? pxf_py_traced_new(w->trace, -1, leaf) : Py_NewRef(leaf);
+    return is_image ? pxf_py_traced_argument(w->trace, leaf) : Py_NewRef(leaf);
 }
 
 static PyObject *note_result(walk *w, PyObject *leaf)

@@ -11,6 +11,7 @@ typedef struct gathering {
     py_batch *batch;
     size_t capacity;
     const char *layout;
+    int lasting;      /* whether the batch is for more than the current call */
     py_image *shared; /* the source of the latest arrays */
     bool metas_differ;
     py_trace *trace;   /* of the traced items */
@@ -111,7 +112,8 @@ static bool add_image(gathering *g, py_image *image)
 
 static bool add_borrowed(gathering *g, PyObject *item)
 {
-    py_image *image = (py_image *)pxf_py_bridge("borrow", "(Osii)", item, g->layout, false, true);
+    py_image *image =
+        (py_image *)pxf_py_bridge("borrow", "(Osii)", item, g->layout, false, g->lasting);
     bool added =
         image && (image->current_stream ? add_shared(g, image, (PyObject *)image, image->tensor)
                                         : add_image(g, image));
@@ -159,7 +161,7 @@ static bool add_item(gathering *g, PyObject *item)
     if (pxf_py_is_batch(item))
         return add_batch(g, (py_batch *)item);
     py_foreign foreign;
-    if (!pxf_py_read_foreign(item, &foreign))
+    if (!pxf_py_read_foreign(item, g->lasting, &foreign))
         return !PyErr_Occurred() && add_borrowed(g, item);
     bool added = add_foreign(g, &foreign);
     Py_DECREF(foreign.owner);
@@ -222,7 +224,7 @@ PyObject *pxf_py_gather(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *sequence, *result = NULL;
     gathering g = {0};
-    if (!PyArg_ParseTuple(args, "Os", &sequence, &g.layout))
+    if (!PyArg_ParseTuple(args, "Osp", &sequence, &g.layout, &g.lasting))
         return NULL;
     PyObject *items = PySequence_Tuple(sequence);
     if (items && (g.batch = pxf_py_batch_empty()) && add_items(&g, items))

@@ -10,6 +10,7 @@
 #include "operations.h"
 #include "plans.h"
 #include "pool.h"
+#include "replay.h"
 #include "results.h"
 #include "streams.h"
 #include "table.h"
@@ -68,8 +69,10 @@ static PyMethodDef functions[] = {
     {"operation_table", pxf_py_operation_table, METH_NOARGS, NULL},
     {"plan_counts", pxf_py_plan_counts, METH_NOARGS, NULL},
     {"read_file", pxf_py_load, METH_VARARGS, NULL},
+    {"record", pxf_py_record, METH_VARARGS, NULL},
     {"release_memory", release_memory, METH_NOARGS,
      "release_memory()\n--\n\nGives back the cached plans, and the pooled memory of GPUs."},
+    {"replay", pxf_py_replay, METH_VARARGS, NULL},
     {"run_expression", pxf_py_evaluate, METH_VARARGS, NULL},
     {"set_num_threads", pxf_py_set_num_threads, METH_VARARGS,
      "set_num_threads(threads, /)\n--\n\nSets how many threads a call on the CPU may use. 0 is "

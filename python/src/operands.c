@@ -175,6 +175,14 @@ int32_t pxf_py_trace_batch_argument(py_trace *trace, py_batch *batch)
                         : pxf_py_trace_batch(trace, batch);
 }
 
+PyObject *pxf_py_traced_argument(py_trace *trace, PyObject *argument)
+{
+    if (!pxf_py_is_batch(argument))
+        return pxf_py_traced_new(trace, -1, argument);
+    int32_t step = pxf_py_trace_batch_argument(trace, (py_batch *)argument);
+    return step < 0 ? NULL : pxf_py_traced_new(trace, step, NULL);
+}
+
 static int32_t add_batch(py_trace *trace, py_batch *batch)
 {
     if (!trace->deferred)

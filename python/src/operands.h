@@ -13,5 +13,7 @@ int32_t pxf_py_trace_value(py_trace *trace, PyObject *object);
 int32_t pxf_py_trace_argument(py_trace *trace, py_image *image);
 /* Likewise for a batch. */
 int32_t pxf_py_trace_batch_argument(py_trace *trace, py_batch *batch);
+/* The value that a fused function gets for an image, an array or a batch. */
+PyObject *pxf_py_traced_argument(py_trace *trace, PyObject *argument);
 
 #endif

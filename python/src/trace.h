@@ -34,6 +34,7 @@ typedef struct py_contents {
     bool movable; /* it holds a statistic or a list, and follows the images to their device */
     py_outline outline;
     uint8_t origins;
+    uint16_t argument; /* in a recording: which one, from 1, has its pixels; see replay.h */
     py_number number;
     py_number *numbers;   /* of a flat list */
     PyObject *meta_owner; /* the image's, which a plan points into even if the image gets another */

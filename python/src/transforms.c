@@ -55,6 +55,8 @@ static bool read_instruction(const job *j, PyObject *tuple, uint64_t *place, ins
         return misused();
     for (Py_ssize_t i = 0; i < PyTuple_Size(arguments); i++)
         out->arguments[i] = PyFloat_AsDouble(PyTuple_GetItem(arguments, i));
+    if (out->draw->prepare)
+        out->draw->prepare(out->arguments);
     *place += out->draw->is_random;
     out->key = pxf_py_mix(pxf_py_mix(seed, j->epoch), *place);
     out->results = (float *)(void *)PyBytes_AsString(table) + column;
@@ -77,7 +79,8 @@ static bool read_program(job *j, PyObject *list)
 
 static bool run_sample(const job *j, size_t image, py_sample *sample)
 {
-    uint64_t index = ((const uint64_t *)j->indices.buf)[image];
+    const uint64_t *indices = j->indices.buf;
+    uint64_t index = j->indices.len == sizeof index ? indices[0] + image : indices[image];
     pxf_py_clip_boxes(sample);
     for (const instruction *at = j->program; at < j->program + j->length; at++) {
         if (at->draw->is_random)
@@ -101,8 +104,9 @@ static bool run_samples(const job *j)
     const int32_t *sizes = j->sizes.buf;
     const uint64_t *box_counts = j->box_counts.len ? j->box_counts.buf : NULL;
     size_t boxes_done = 0, boxes = (size_t)j->boxes.len / (4 * sizeof(double));
-    if ((size_t)j->indices.len != j->images * sizeof(uint64_t) ||
-        (box_counts && j->box_counts.len != j->indices.len))
+    Py_ssize_t one = sizeof(uint64_t), all = (Py_ssize_t)j->images * one;
+    if ((j->indices.len != one && j->indices.len != all) ||
+        (box_counts && j->box_counts.len != all))
         return misused();
     float results[MAX_DRAW_RESULTS] = {0};
     for (size_t i = 0; i < j->images; i++) {

@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import weakref
 import zlib
 from pathlib import Path
 
@@ -119,7 +120,36 @@ def test_the_list_of_transforms_may_change():
     both(photos())
     both.transforms.append(T.Resize(4))
     assert both(photos()).shape == (4, 3, 4, 4)
+    both.transforms[1].size = (5, 6)
+    assert both(photos()).shape == (4, 3, 5, 6)
     assert "    CenterCrop(size=(8, 8)),\n    Resize(" in repr(both)
+
+
+def test_one_transform_takes_many_kinds_of_input_in_turn():
+    def recipe():
+        return seeded(T.RandomHorizontalFlip(), JITTER, T.RandomRotation(20))
+
+    photo, shared = photos()[0], recipe()
+    inputs = [
+        *(photo, photo[:1], photo / 255, photo[:, :9], [photo] * 2, [photo] * 3, arrays()[1]),
+        *(photo.expand(count, -1, -1, -1) for count in (1, 2, 3)),
+        np.stack([arrays()[0]] * 3),
+        pf.asimage(np.full((5, 5, 4), 99, "u1"), alpha="straight"),
+        np.full((5, 5, 4), 99, "u1"),
+    ]
+    for images in inputs + inputs[::-1]:
+        indices = range(len(expected)) if (expected := recipe()(images)).ndim == 4 else 0
+        assert bits(shared(images, indices=indices)) == bits(expected)
+
+
+def test_a_second_call_traces_nothing_and_keeps_no_image(monkeypatch):
+    recipe, images = train(), [photo.clone() for photo in photos()]
+    recipe(images)
+    monkeypatch.setattr(pf._core, "record", None)
+    assert torch.equal(recipe(images[:3], indices=range(3)), recipe(images, indices=range(4))[:3])
+    first = weakref.ref(images[0])
+    del images
+    assert first() is None
 
 
 # ---- The same bits ----

@@ -150,14 +150,15 @@ class ColorJitter(Transform):
         colours = _Colours(program, "ColorJitter")
         # Every order can be picked out of these slots, and an image skips those it does not need.
         # Contrast needs a pass for its mean, so it has only one.
+        saturation, shifts = (None, None) if colours.is_grey else (self.saturation, self.hue)
         slots = _around([], _BRIGHTNESS, self.brightness)
-        slots = _around(slots, _SATURATION, self.saturation and not colours.is_grey)
-        slots = _around(slots, _HUE, self.hue and not colours.is_grey)
+        slots = _around(slots, _SATURATION, saturation)
+        slots = _around(slots, _HUE, shifts)
         slots = _around(slots, _CONTRAST, self.contrast)
-        ranges = self.brightness, self.contrast, self.saturation, self.hue
-        bounds = [bound for each in ranges for bound in each or (0, 0)]
+        ranges = self.brightness, self.contrast, saturation, shifts
+        bounds = [bound for each in ranges for bound in each or (math.nan, math.nan)]
         first = program.draw("jitter", *bounds, *slots, results=len(slots))
-        hue = functools.partial(colours.hue, sixths=math.ceil(6 * max(map(abs, bounds[-2:]))))
+        hue = functools.partial(colours.hue, sixths=math.ceil(6 * max(map(abs, shifts or (0,)))))
         adjustments = colours.brightness, colours.contrast, colours.saturation, hue
 
         def adjust(x: Array, draws: Draws) -> Array:

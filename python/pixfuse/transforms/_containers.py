@@ -8,16 +8,6 @@ from ._transform import Transform
 from ._windows import plan_window
 
 
-def _listed(transforms: Iterable[Transform]) -> list[Transform]:
-    if not isinstance(transforms, Iterable):
-        raise TypeError(f"`transforms` must be a list of transforms, not {type(transforms)}")
-    found = list(transforms)
-    if not found:
-        raise ValueError("`transforms` is empty")
-    _check(found)
-    return found
-
-
 def _check(transforms: list[Transform]) -> None:
     for i, transform in enumerate(transforms):
         if not isinstance(transform, Transform):
@@ -27,24 +17,37 @@ def _check(transforms: list[Transform]) -> None:
             )
 
 
-def _plan_all(transforms: list[Transform], program: Program) -> None:
-    _check(transforms)  # the list is the caller's to change
-    while transforms:
-        merged = plan_window(transforms, program)
-        if not merged:
-            transforms[0]._plan(program)
-        transforms = transforms[merged or 1 :]
+class _Container(Transform):
+    def __init__(self, transforms: Iterable[Transform]) -> None:
+        super().__init__()
+        if not isinstance(transforms, Iterable):
+            raise TypeError(f"`transforms` must be a list of transforms, not {type(transforms)}")
+        self.transforms = list(transforms)
+        if not self.transforms:
+            raise ValueError("`transforms` is empty")
+        _check(self.transforms)
+
+    def _version(self) -> object:
+        _check(self.transforms)  # the list is the caller's to change
+        return super()._version(), [transform._version() for transform in self.transforms]
+
+    def _plan_all(self, program: Program) -> None:
+        rest = self.transforms
+        while rest:
+            merged = plan_window(rest, program)
+            if not merged:
+                rest[0]._plan(program)
+            rest = rest[merged or 1 :]
 
 
-class Compose(Transform):
+class Compose(_Container):
     """Runs the transforms in order, as one fused function.
 
     With no `seed` it draws one, or inside another Compose takes that one's.
     """
 
     def __init__(self, transforms: Iterable[Transform], *, seed: int | None = None) -> None:
-        super().__init__()
-        self.transforms = _listed(transforms)
+        super().__init__(transforms)
         self._has_own_seed = seed is not None
         if seed is not None:
             self._seed = unsigned(seed, "seed")
@@ -57,7 +60,7 @@ class Compose(Transform):
     def _plan(self, program: Program) -> None:
         outer = program.seed
         program.seed = self._seed if self._has_own_seed else outer
-        _plan_all(self.transforms, program)
+        self._plan_all(program)
         program.seed = outer
 
     def __repr__(self) -> str:
@@ -65,13 +68,13 @@ class Compose(Transform):
         return f"Compose([{lines}\n], seed={self._seed})"
 
 
-class RandomApply(Transform):
+class RandomApply(_Container):
     """Runs the transforms on each image with probability `p`. They must keep its size and type."""
 
     def __init__(self, transforms: Iterable[Transform], p: float = 0.5) -> None:
-        super().__init__()
-        self.transforms, self.p = _listed(transforms), share(p, "p")
+        super().__init__(transforms)
+        self.p = share(p, "p")
 
     def _plan(self, program: Program) -> None:
         with program.sometimes(self.p):
-            _plan_all(self.transforms, program)
+            self._plan_all(program)

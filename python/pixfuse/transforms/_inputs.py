@@ -5,14 +5,12 @@ import itertools
 import sys
 from typing import Any
 
-from .. import _core
 from .._arrays import borrow, is_array
-from .._axes import Array, with_axes
-from .._batches import batch
-from .._compound import run_fused
+from .._axes import with_axes
+from .._batches import batch, gather
 from .._core import Batch, Image
 from .._dtypes import NUMPY_NAMES, DType
-from ._program import Draws, Step, run_steps
+from ._program import Draws, Steps
 
 
 def _is_tensor(value: Any) -> bool:
@@ -53,8 +51,9 @@ class Inputs:
         self.are_tensors = (
             given._holds_tensors() if isinstance(given, Batch) else _is_tensor(example)
         )
+        layout = "chw" if self.are_tensors else "hwc"
         try:
-            self.value = batch(given, layout="chw" if self.are_tensors else "hwc")
+            self.value = given if isinstance(given, Batch) else gather(given, layout, lasting=False)
         except (TypeError, ValueError) as error:
             raise type(error)(str(error).replace("images[", f"{name}[")) from None
         self.first, self.is_single, self.has_channels = self.value[0], False, _rank(example) > 2
@@ -108,18 +107,13 @@ class Inputs:
             )
         return found
 
-    def run(self, steps: list[Step], draws: Draws, size: tuple[int, int], dtype: DType) -> Any:
+    def run(self, steps: Steps, draws: Draws, size: tuple[int, int], dtype: DType) -> Any:
         """(N, C, H, W), less the first axis for a single image."""
-
-        def fused(x: Array, tables: dict[int, Array]) -> Array:
-            # Steps see the channels last, whatever their order in memory.
-            return run_steps(steps, _core.arrange(x, "nhwc", "nhwc"), Draws(draws.raw, tables))
-
         out = None
         if self.are_tensors:  # from PyTorch's own allocator, on its current stream
             torch = sys.modules["torch"]
             shape = len(self), self.first.num_channels, size[1], size[0]
             kind = getattr(torch, NUMPY_NAMES[dtype.value])
             out = torch.empty(shape, dtype=kind, device=self.first.device)
-        result = run_fused(fused, self.value, draws.tables, out=out, layout="chw")
+        result = steps.run(self.value, draws, out)
         return result[0] if self.is_single else result

@@ -36,14 +36,15 @@ class Numbering:
         self._process = _process if _seed_of_worker() is None else None
         self._next = 0
 
-    def take(self, count: int) -> range:
+    def take(self, count: int) -> "array.array[int]":
+        """The first of that many consecutive indices."""
         if self._process != _process:
             seed = _seed_of_worker()
             spread = random_bits() if seed is None else (seed + 1) * 0x9E3779B97F4A7C15
             self._process, self._next = _process, spread % 2**62
         # Python switches threads only at calls and loops, so no two get the same numbers.
         first, self._next = self._next, self._next + count
-        return range(first, first + count)
+        return array.array("Q", [first])
 
 
 def pack_indices(indices: Any, count: int) -> "array.array[int]":

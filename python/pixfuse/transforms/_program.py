@@ -1,4 +1,4 @@
-"""What a transform becomes for one call: instructions that draw each image's numbers, which
+"""What a transform becomes for a kind of image: instructions that draw each image's numbers, which
 python/src/draws.c describes and runs, and steps that use those numbers in a fused function."""
 
 import array
@@ -8,7 +8,8 @@ from typing import Any
 
 from .. import _core
 from .._axes import Array
-from .._core import Image
+from .._compound import run_fused
+from .._core import Batch, Image
 from .._dtypes import FLOATS, DType
 from ._arguments import Fill
 from ._boxes import Boxes
@@ -20,6 +21,10 @@ def _as_samples(numbers: Sequence[float], dtype: DType | None) -> Sequence[float
     """Integers drop a fraction, as in torchvision."""
     samples = numbers if dtype in FLOATS else tuple(map(int, numbers))
     return samples if len(samples) > 1 else samples[0]
+
+
+def _as_image(table: bytes, *shape: int) -> Image:
+    return _core.borrow(memoryview(table).cast("f", shape), "hwc", False, True, None, None)
 
 
 def _first_difference(sizes: bytes, others: bytes) -> tuple[int, str, str]:
@@ -49,8 +54,8 @@ def _check_size_is_kept(raw: Sequence[bytes], before: int, after: int) -> None:
 class Draws:
     """The tables of one call, as its steps see them."""
 
-    def __init__(self, raw: Sequence[bytes], tables: dict[int, Array]) -> None:
-        self.raw, self.tables = raw, tables
+    def __init__(self, sizes: dict[int, bytes], tables: dict[int, Array]) -> None:
+        self.sizes, self.tables = sizes, tables
 
     def number(self, column: int) -> Array:
         """(N, 1, 1, 1), which broadcasts against the images."""
@@ -58,17 +63,40 @@ class Draws:
 
     def size(self, table: int) -> tuple[int, int]:
         """The width and height that all the images have there."""
-        width, height = array.array("f", self.raw[table][:8])
+        width, height = array.array("f", self.sizes[table])
         return int(width), int(height)
 
 
 Step = Callable[[Array, Draws], Array]
 
 
-def run_steps(steps: list[Step], x: Array, draws: Draws) -> Array:
-    for step in steps:
-        x = step(x, draws)
-    return x
+class Steps(list[Step]):
+    """They can run as a fused function, which is traced again only for another kind of call."""
+
+    _recorded: tuple[dict[int, bytes], object] | None = None
+
+    def run(self, x: Image | Batch, draws: Draws, out: Any) -> Any:
+        """The result is planar, and a batch."""
+        arguments, recorded = (x, *draws.tables.values()), self._recorded
+        if recorded and recorded[0] == draws.sizes:
+            result = _core.replay(recorded[1], arguments, out, "chw")
+            if result is not None:
+                return result
+
+        def fused(x: Array, *tables: Array) -> Array:
+            traced = Draws(draws.sizes, dict(zip(draws.tables, tables, strict=True)))
+            return self.apply(_core.arrange(x, "nhwc", "nhwc"), traced)
+
+        recording = _core.record(fused, arguments)
+        if recording is not None:
+            self._recorded = draws.sizes, recording
+        return run_fused(fused, *arguments, out=out, layout="chw")
+
+    def apply(self, x: Array, draws: Draws) -> Array:
+        """`x` has its channels last, whatever their order in memory."""
+        for step in self:
+            x = step(x, draws)
+        return x
 
 
 class Program:
@@ -80,11 +108,12 @@ class Program:
         self.is_mixed = True  # if they came as a list; the steps are the same for any batch
         self.needs_mixed_input = False
         self.seed = seed  # of the instructions to come
-        self.image_steps: list[Step] = []
-        self.mask_steps: list[Step] = []
+        self.image_steps, self.mask_steps = Steps(), Steps()
+        self.final_size = 0  # its table, once the program is finished
         self._instructions: list[tuple[Any, ...]] = []
         self._widths = [0]
         self._lists: list[int] = []
+        self._common_sizes: list[int] = []
         self._checks: list[Callable[[Sequence[bytes]], None]] = []
         self._step_count = 0
 
@@ -128,6 +157,7 @@ class Program:
         """Gives a table for Draws.size. It is an error if the images' sizes differ at this point,
         or in an earlier table of `sizes`."""
         table = self._draw_table("size", (), 2) if sizes is None else sizes
+        self._common_sizes.append(table)
         self._checks.append(lambda raw: _check_size_is_common(raw, table, advice))
         return table
 
@@ -164,7 +194,7 @@ class Program:
         flag = self.draw("chance", p, 0, results=1)
         outer, was_mixed = (self.image_steps, self.mask_steps), self.is_mixed
         types = self.dtype, self.mask_dtype
-        self.image_steps, self.mask_steps = [], []
+        self.image_steps, self.mask_steps = Steps(), Steps()
         yield
         for_images, for_masks = self.image_steps, self.mask_steps
         self.image_steps, self.mask_steps = outer
@@ -178,13 +208,20 @@ class Program:
             advice = "resize them before a RandomApply that crops or resizes"
             self.make_ordinary(self.common_size(advice, before))
 
-        def chosen(steps: list[Step]) -> Step:
+        def chosen(steps: Steps) -> Step:
             def step(x: Array, draws: Draws) -> Array:
-                return _core.where(draws.number(flag), run_steps(steps, x, draws), x)
+                return _core.where(draws.number(flag), steps.apply(x, draws), x)
 
             return step
 
         self.add(chosen(for_images), chosen(for_masks) if for_masks else None)
+
+    def finish(self) -> None:
+        self.final_size = self.common_size(
+            "a batch has one size, so add RandomResizedCrop, a crop, or Resize to two sides"
+        )
+        if self.is_mixed:
+            self.make_ordinary(self.final_size)
 
     # ---- Running ----
 
@@ -194,13 +231,8 @@ class Program:
         raw = _core.draw(self._instructions, self._widths, sizes, indices, epoch, rows, counts)
         for check in self._checks:
             check(raw)
-        shapes: dict[int, tuple[int, ...]] = {
-            table: (len(indices), self._widths[table]) for table in self._lists
-        }
+        count = len(sizes) // 8
+        tables = {i: _as_image(raw[i], count, self._widths[i]) for i in self._lists}
         if raw[_NUMBERS]:
-            shapes[_NUMBERS] = len(indices), 1, 1, self._widths[_NUMBERS]
-        views = {table: memoryview(raw[table]).cast("f", shape) for table, shape in shapes.items()}
-        return Draws(
-            raw,
-            {table: _core.borrow(x, "hwc", False, True, None, None) for table, x in views.items()},
-        )
+            tables[_NUMBERS] = _as_image(raw[_NUMBERS], count, 1, 1, self._widths[_NUMBERS])
+        return Draws({i: raw[i][:8] for i in self._common_sizes}, tables)

@@ -4,13 +4,20 @@ import sys
 from typing import Any
 
 from .._arrays import DYNAMO, is_being_compiled, outside_graph
+from .._core import Image
+from .._dtypes import DType
 from ._arguments import unsigned
 from ._boxes import Boxes
 from ._inputs import Inputs
 from ._numbering import Numbering, pack_indices, random_bits
 from ._program import Program
 
-_STILL_MIXED = "a batch has one size, so add RandomResizedCrop, a crop, or Resize to two sides"
+
+class _Programs(dict[tuple[Any, ...], tuple[object, Program]]):
+    """For each kind of input: a version of the transform, and its program. A copy starts empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Programs, ()
 
 
 class Transform:
@@ -19,6 +26,15 @@ class Transform:
     def __init__(self) -> None:
         self._seed = random_bits()
         self._numbering = Numbering()
+        self._programs = _Programs()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        super().__setattr__("_edit", object())
+
+    def _version(self) -> object:
+        """It compares equal for as long as nothing in the transform is changed."""
+        return id(self), self.__dict__.get("_edit")
 
     def _plan(self, program: Program) -> None:
         """Adds its instructions and its steps."""
@@ -46,26 +62,30 @@ class Transform:
             return outside_graph(self._run, images, masks, boxes, indices, epoch)
         return self._run(images, masks, boxes, indices, epoch)
 
+    def _program_for(self, first: Image, mask_dtype: DType | None) -> Program:
+        kind = first.dtype, first.num_channels, first.white, first.alpha, mask_dtype
+        version, kept = self._version(), self._programs.get(kind)
+        if kept and kept[0] == version:
+            return kept[1]
+        program = Program(first, mask_dtype, self._seed)
+        self._plan(program)
+        program.finish()
+        self._programs[kind] = version, program
+        return program
+
     def _run(self, images: Any, masks: Any, boxes: Any, indices: Any, epoch: int) -> Any:
         pixels = Inputs(images, "images")
         labels = None if masks is None else pixels.read_masks(masks)
         moved = (
             None if boxes is None else Boxes([boxes] if pixels.is_single else boxes, len(pixels))
         )
-        if indices is None:
-            indices = self._numbering.take(len(pixels))
-        indices, epoch = pack_indices(indices, len(pixels)), unsigned(epoch, "epoch")
-
-        mask_dtype = labels.first.dtype if labels else None
-        program = Program(pixels.first, mask_dtype, self._seed)
-        self._plan(program)
+        count = len(pixels)
+        indices = self._numbering.take(count) if indices is None else pack_indices(indices, count)
+        program = self._program_for(pixels.first, labels.first.dtype if labels else None)
         if program.needs_mixed_input:
             pixels.mix()
-        sizes = program.common_size(_STILL_MIXED)
-        if program.is_mixed:
-            program.make_ordinary(sizes)
-        draws = program.run_draws(pixels.sizes(), indices, epoch, moved)
-        size = draws.size(sizes)
+        draws = program.run_draws(pixels.sizes(), indices, unsigned(epoch, "epoch"), moved)
+        size = draws.size(program.final_size)
 
         results = [pixels.run(program.image_steps, draws, size, program.dtype)]
         if labels and program.mask_dtype:
