@@ -3,6 +3,9 @@
 
 #include "oracle/blend.h"
 
+/* A box thinner than this has no area to speak of. It may take the mean over any such width. */
+#define SLIVER 0x1p-10L
+
 /* One axis of a box. */
 typedef struct span {
     long double start, extent; /* which is negative if it is reversed */
@@ -46,6 +49,8 @@ static pxf_oracle_spot spot_of(pxf_method method, span s, long double x)
     long double at = (x * s.extent + (s.start - half) * s.out) / s.out;
     bool is_exact = isinf(at) || (is_short(s.start) && is_short(s.extent));
     long double drift = is_exact ? 0 : 0x1p-50L * (fabsl(s.start) + fabsl(s.extent) + 1);
+    if (method == PXF_AREA && fabsl(s.extent) < SLIVER)
+        drift += SLIVER;
     long double lowest = s.begin - 0.5L, highest = s.end - 0.5L;
     return (pxf_oracle_spot){isnan(at) ? at : clamp(at, lowest, highest),
                              clamp(at - drift, lowest, highest),
@@ -60,7 +65,6 @@ static long double snapped(long double x)
 
 static long double weight_of(const pxf_oracle_options *options, span s, long double at, int64_t tap)
 {
-    /* An empty box is a sliver, so that on the edge between two samples it has half of each. */
     long double scale = fmaxl(fminl(fabsl(s.extent), s.in) / s.out, 0x1p-40L);
     if (pxf_oracle_copies(options->method))
         return tap ==
