@@ -14,6 +14,7 @@ typedef struct pxf_device_traits {
     int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
     int32_t vector_bytes;  /* the alignment that makes a view `aligned`; 1 if it never matters */
     bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
+    bool has_fast_subnormals;   /* it multiplies them exactly, and at full speed */
 
     bool tiles_any_map; /* it has tiles for every map of rows to rows, and not only for stencils */
     int32_t least_tile[2];    /* the smallest region of a stage that its tiles are computed for */

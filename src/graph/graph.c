@@ -159,28 +159,38 @@ static pxf_status lower_node(pxf_graph *graph, int32_t id)
                         : node->role == PXF_NODE_LIST    ? lower_list(graph, node, id)
                                                          : lower_operation(graph, node);
     PXF_TRY(graph->ir.failed ? PXF_OUT_OF_MEMORY() : status);
+    pxf_graph_note_sizes(graph, id);
     return pxf_graph_check_fixed(graph, node);
 }
 
 /* Numbers are rounded here, so the caller's floating-point mode must not reach it. */
-static pxf_status lower_from(pxf_graph *graph, int32_t first)
+static pxf_status lower_nodes(pxf_graph *graph, int32_t first, int32_t end)
 {
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
     pxf_status status = PXF_OK;
-    for (int32_t id = first; status == PXF_OK && id < graph->nodes.count; id++)
+    for (int32_t id = first; status == PXF_OK && id < end; id++)
         status = lower_node(graph, id);
     pxf_float_mode_leave(&mode);
     return status;
 }
 
-pxf_status pxf_graph_lower(pxf_graph *graph)
+pxf_status pxf_graph_lower_start(pxf_graph *graph, int32_t end)
 {
-    if (graph->lowered)
-        return PXF_OK;
     if (!pxf_ir_reset(&graph->ir))
         return PXF_OUT_OF_MEMORY();
-    PXF_TRY(lower_from(graph, 0));
+    graph->ir.has_fast_subnormals = graph->device->traits.has_fast_subnormals;
+    graph->sized.end = 0;
+    return lower_nodes(graph, 0, end);
+}
+
+pxf_status pxf_graph_lower(pxf_graph *graph)
+{
+    graph->lowered = graph->lowered && (!graph->has_new_sizes || pxf_graph_follow_sizes(graph));
+    graph->has_new_sizes = false;
+    if (graph->lowered)
+        return PXF_OK;
+    PXF_TRY(pxf_graph_lower_start(graph, graph->nodes.count));
     graph->lowered = true;
     return PXF_OK;
 }
@@ -208,7 +218,7 @@ pxf_status pxf_graph_add(pxf_graph *graph, pxf_node *node, int32_t *id)
         return status;
     }
     graph->number_count += node->role == PXF_NODE_NUMBERS;
-    PXF_TRY(lower_from(graph, *id));
+    PXF_TRY(lower_nodes(graph, *id, *id + 1));
     bool output = node->role == PXF_NODE_OUTPUT;
     return output ? pxf_graph_check_image(graph, &graph->nodes.items[*id], false) : PXF_OK;
 }
@@ -220,5 +230,7 @@ void pxf_graph_free(pxf_graph *graph)
     free(graph->nodes.items);
     free(graph->parts.items);
     free(graph->extents.items);
+    free(graph->sized.kept.items);
+    pxf_ir_free(&graph->sized.spare_ir);
     pxf_ir_free(&graph->ir);
 }

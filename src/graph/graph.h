@@ -61,13 +61,23 @@ typedef struct pxf_extent {
     bool written;
 } pxf_extent;
 
+/* The nodes up to the last that looks at mixed sizes or into a list; see sizes.c. */
+typedef struct pxf_sized_part {
+    int32_t end;
+    size_t ir_bytes; /* of the IR graph, once they were lowered */
+    pxf_ir_graph spare_ir;
+    PXF_VECTOR(pxf_lowered) kept;
+} pxf_sized_part;
+
 /* Starts as all zeros, but for its device. */
 typedef struct pxf_graph {
     pxf_device *device;
     PXF_VECTOR(pxf_node) nodes;
     int32_t number_count; /* of those nodes, the plain numbers */
     pxf_ir_graph ir;
-    bool lowered;                    /* the IR graph is complete and current */
+    bool lowered;       /* the IR graph is complete and current */
+    bool has_new_sizes; /* but for sizes in a batch, or the rows of a list */
+    pxf_sized_part sized;
     bool newly_fixed;                /* some nodes are fixed, and their sources not yet */
     PXF_VECTOR(pxf_extent) extents;  /* room in which to look for overlaps */
     PXF_VECTOR(pxf_lowered *) parts; /* room for the arguments of a stack */
@@ -97,7 +107,18 @@ pxf_status pxf_graph_lower_batch(pxf_graph *graph, pxf_node *node, int32_t id);
 pxf_status pxf_graph_blame_member(const pxf_graph *graph, const pxf_node *node, int32_t index,
                                   pxf_status status);
 
+/* ---- sizes.c ---- */
+
+/* Takes a node that has just been lowered into the sized part, if it belongs there. */
+void pxf_graph_note_sizes(pxf_graph *graph, int32_t id);
+
+/* Brings new sizes into the IR graph. False if more than they has changed. */
+bool pxf_graph_follow_sizes(pxf_graph *graph);
+
 /* ---- The rest ---- */
+
+/* Empties the IR graph, and lowers the nodes before `end` into it. */
+pxf_status pxf_graph_lower_start(pxf_graph *graph, int32_t end);
 
 /* Refuses memory on another device than the graph's. */
 pxf_status pxf_graph_check_device(const pxf_graph *graph, const pxf_device *device);

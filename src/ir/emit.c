@@ -185,7 +185,7 @@ pxf_ir_value pxf_emit_stored(pxf_ir_graph *ir, pxf_ir_value a, pxf_grid grid)
 void pxf_emit_fill(pxf_ir_graph *ir, int32_t buffer, pxf_filler filler,
                    const pxf_ir_value *operands, int32_t count)
 {
-    enum { PARTS = 128 }; /* the same for all tables, so that one launch fills them */
+    enum { PARTS = 256 }; /* the same for all tables, so that one launch fills them */
     pxf_grid parts = {PARTS, 1, ir->buffers.items[buffer].shape.batch, 1};
     pxf_ir_sink sink = pxf_ir_blank_sink(PXF_SINK_FILL, parts);
     for (int32_t i = 0; i < count; i++)

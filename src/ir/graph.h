@@ -82,6 +82,7 @@ typedef struct pxf_ir_graph {
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
     const char *origin;
+    bool has_fast_subnormals; /* as its device has */
     bool failed;
 } pxf_ir_graph;
 

@@ -124,3 +124,27 @@ bool pxf_ir_matches(const pxf_ir_graph *ir, const pxf_ir_snapshot *snapshot)
             return false;
     return true;
 }
+
+size_t pxf_ir_bytes(const pxf_ir_graph *ir)
+{
+    section sections[SECTIONS];
+    return get_sections(ir, sections) + SECTION(ir->params, NULL).size +
+           SECTION(ir->lengths, NULL).size;
+}
+
+static bool section_starts_with(section whole, section start)
+{
+    return start.size <= whole.size &&
+           (start.size == 0 || memcmp(whole.bytes, start.bytes, start.size) == 0);
+}
+
+bool pxf_ir_starts_with(const pxf_ir_graph *ir, const pxf_ir_graph *start)
+{
+    section whole[SECTIONS], part[SECTIONS];
+    get_sections(ir, whole);
+    get_sections(start, part);
+    for (int i = 0; i < SECTIONS; i++)
+        if (!section_starts_with(whole[i], part[i]))
+            return false;
+    return section_starts_with(SECTION(ir->params, NULL), SECTION(start->params, NULL));
+}

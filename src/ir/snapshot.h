@@ -18,4 +18,9 @@ bool pxf_ir_take_snapshot(const pxf_ir_graph *ir, pxf_ir_snapshot *out);
  * count have followed it. */
 bool pxf_ir_matches(const pxf_ir_graph *ir, const pxf_ir_snapshot *snapshot);
 
+/* The size of all that it holds, and whether that begins with all that `start` holds, but for the
+ * numbers of its lengths. */
+size_t pxf_ir_bytes(const pxf_ir_graph *ir);
+bool pxf_ir_starts_with(const pxf_ir_graph *ir, const pxf_ir_graph *start);
+
 #endif

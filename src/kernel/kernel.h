@@ -17,6 +17,7 @@ typedef struct pxf_kernel_shape {
     bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
     bool gathers; /* it has indexed loads of pixels, other than tables and taps */
     bool hops;    /* each pixel has a long loop along an axis */
+    bool counts;  /* each pixel sums rows of narrow samples, whose taps its image counts */
     int32_t lanes, unroll;
     int32_t run;     /* rows that a thread takes together, if over 1; see runs.c */
     int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */

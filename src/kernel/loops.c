@@ -5,7 +5,7 @@
 #define MOST_TAPS_AT_ONCE 16
 #define RUN_LOADS_AT_ONCE 80 /* as they are printed; the compiler takes long to merge more */
 #define SHORT_BODY 192       /* instructions */
-#define COUNTED_COPIES 600   /* instructions, in all the copies of a counted loop */
+#define COUNTED_COPIES 800   /* instructions, in all the copies of a counted loop */
 #define MOST_KNOWN_TAPS 10
 #define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
 

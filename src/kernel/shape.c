@@ -138,7 +138,11 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         .lanes = 1, .unroll = 1, .run = pxf_run_of(stage), .threads = target->block_size};
     for (int32_t i = 0; i < stage->loop_count; i++)
         shape.hops |= pxf_is_long_axis_loop(stage, i);
-    shape.resident = resident_blocks(stage, shape.hops);
+    for (int32_t v = 0; v < stage->view_count; v++)
+        shape.counts |= pxf_has_rows_of_taps(stage, v);
+    /* Each of those rows waits for memory, so more threads are worth fewer registers. */
+    shape.resident =
+        shape.counts ? 3 - pxf_stage_has_results(stage) : resident_blocks(stage, shape.hops);
     if (stage->drawing || shape.run > 1 || (stage->write_count > 0 && !stage->writes->scatters))
         return shape;
 

@@ -196,14 +196,19 @@ static pxf_ir_value unrolled_sum(const square *s, pxf_ir_value a)
     pxf_ir_graph *ir = s->mixer.ir;
     pxf_type work = s->mixer.work;
     pxf_ir_value sum = PXF_IR_NONE;
+    bool as_bits = pxf_sums_bits(ir, a, work);
     for (int32_t j = 0; j < s->axes[1].count; j++) {
         tap y = nth_tap(ir, &s->axes[1], j, work);
         pxf_ir_value row = PXF_IR_NONE;
         for (int32_t i = 0; i < s->axes[0].count; i++) {
             tap x = nth_tap(ir, &s->axes[0], i, work);
-            row = add_product(ir, pxf_emit_cast(ir, read_at(s, a, x, y), work), x.weight, row);
+            pxf_ir_value sample = read_at(s, a, x, y);
+            row = as_bits ? add_product(ir, pxf_emit_bits_to_sum(ir, sample),
+                                        pxf_emit_weight_of_bits(ir, x.weight, 0), row)
+                          : add_product(ir, pxf_emit_cast(ir, sample, work), x.weight, row);
         }
-        sum = add_product(ir, row, y.weight, sum);
+        sum = add_product(ir, row, as_bits ? pxf_emit_weight_of_bits(ir, y.weight, 1) : y.weight,
+                          sum);
     }
     return sum;
 }

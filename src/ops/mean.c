@@ -20,6 +20,22 @@ pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps)
     return taps <= most ? PXF_F32 : PXF_F64;
 }
 
+bool pxf_sums_bits(const pxf_ir_graph *ir, pxf_ir_value samples, pxf_type work)
+{
+    pxf_type type = ir_type(ir, samples);
+    return ir->has_fast_subnormals && work == PXF_F32 && (type == PXF_U8 || type == PXF_U16);
+}
+
+pxf_ir_value pxf_emit_bits_to_sum(pxf_ir_graph *ir, pxf_ir_value samples)
+{
+    return ir_bitcast(ir, ir_convert(ir, samples, PXF_I32), PXF_F32);
+}
+
+pxf_ir_value pxf_emit_weight_of_bits(pxf_ir_graph *ir, pxf_ir_value weight, int pass)
+{
+    return ir_binary(ir, PXF_IR_MUL, weight, ir_real(ir, PXF_F32, pass == 0 ? 0x1p120 : 0x1p29));
+}
+
 pxf_ir_value pxf_round_mean(const pxf_mixer *mixer, pxf_ir_value mean, pxf_type type)
 {
     pxf_ir_graph *ir = mixer->ir;

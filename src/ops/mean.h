@@ -29,6 +29,13 @@ static inline double pxf_least_weight(const pxf_mixer *mixer)
     return mixer->lobes ? 0.55 : 0;
 }
 
+/* The bits of a u8 or a u16 are a subnormal f32: the sample times 2^-149. Where those are fast, a
+ * sum in two passes needs no conversion. The weights of each pass take a part of the missing
+ * factor, which changes no rounding. */
+bool pxf_sums_bits(const pxf_ir_graph *ir, pxf_ir_value samples, pxf_type work);
+pxf_ir_value pxf_emit_bits_to_sum(pxf_ir_graph *ir, pxf_ir_value samples);
+pxf_ir_value pxf_emit_weight_of_bits(pxf_ir_graph *ir, pxf_ir_value weight, int pass);
+
 /* A mean as a sample of `type`. */
 pxf_ir_value pxf_round_mean(const pxf_mixer *mixer, pxf_ir_value mean, pxf_type type);
 

@@ -155,6 +155,14 @@ pxf_ir_value pxf_emit_moved(pxf_ir_graph *ir, pxf_ir_value a, pxf_resampling x, 
     return sum_of(ir, &(pxf_resampler){.axes = {x, y}}, a, false);
 }
 
+static pxf_ir_value sum_of_bits(pxf_ir_graph *ir, pxf_resampler resampler, pxf_ir_value a)
+{
+    for (int axis = 0; axis < 2; axis++)
+        resampler.axes[axis].weights =
+            pxf_emit_weight_of_bits(ir, resampler.axes[axis].weights, axis);
+    return sum_of(ir, &resampler, pxf_emit_bits_to_sum(ir, a), false);
+}
+
 /* ---- Means ---- */
 
 /* The mean of samples that all count alike, in the type of the weights. */
@@ -162,6 +170,8 @@ static pxf_ir_value plain_mean(pxf_ir_graph *ir, const pxf_resampler *resampler,
 {
     pxf_type type = ir_type(ir, a), work = resampler->work;
     int32_t count = block_size(resampler);
+    if (resampler->axes->count != PXF_IR_NONE && pxf_sums_bits(ir, a, work))
+        return sum_of_bits(ir, *resampler, a);
     bool small = count > 1 && !pxf_type_is_float(type) && pxf_type_size(type) <= 2;
     pxf_type sum_type = !small ? work : type == PXF_U8 ? PXF_I16 : PXF_I32;
     a = ir_convert(ir, sum_of(ir, resampler, pxf_emit_cast(ir, a, sum_type), false), work);

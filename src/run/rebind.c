@@ -11,6 +11,12 @@ static void lower_again(pxf_pipeline *pipeline)
     pipeline->changes |= PXF_NEW_IR | PXF_NEW_MEMORY | PXF_NEW_PARAMS;
 }
 
+static void follow_sizes(pxf_pipeline *pipeline)
+{
+    pipeline->graph.has_new_sizes = true;
+    pipeline->changes |= PXF_NEW_IR | PXF_NEW_MEMORY | PXF_NEW_PARAMS;
+}
+
 /* The value's node if its role is one of `roles`. Anything else is a sticky error. */
 static pxf_node *node_to_change(pxf_value value, unsigned roles, const char *caller,
                                 const char *makers)
@@ -54,7 +60,7 @@ void pxf_bind_batch(pxf_value input, const pxf_image *images, size_t count)
     pxf_pipeline_stick(input.pipeline,
                        node->op ? PXF_REFUSE("pxf_bind_batch: bind the inputs of that `batch`")
                                 : pxf_node_set_members(node, images, count));
-    lower_again(input.pipeline);
+    follow_sizes(input.pipeline);
 }
 
 void pxf_bind_list(pxf_value value, const pxf_list *list)
@@ -62,7 +68,7 @@ void pxf_bind_list(pxf_value value, const pxf_list *list)
     pxf_node *node = node_to_change(value, 1 << PXF_NODE_LIST, "pxf_bind_list", "pxf_input_list");
     if (node) {
         pxf_pipeline_stick(value.pipeline, pxf_node_set_list(node, list));
-        lower_again(value.pipeline);
+        follow_sizes(value.pipeline);
     }
 }
 

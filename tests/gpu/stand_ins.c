@@ -47,7 +47,7 @@ void pxf_test_open_host_gpu(pxf_dialect dialect, pxf_gpu_driver driver, pxf_test
         .device = {.backend = &backend,
                    .references = 1,
                    .info = {.kind = cuda ? PXF_CUDA : PXF_OPENCL, .name = "test", .usable = true},
-                   .traits = pxf_gpu_traits(cuda ? 4096 : 1024)},
+                   .traits = pxf_gpu_traits(cuda ? 4096 : 1024, cuda)},
         .driver = &out->driver,
         .target = {.dialect = dialect,
                    .block_size = cuda ? 512 : 16,

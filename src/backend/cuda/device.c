@@ -42,7 +42,7 @@ static pxf_status survey(int index, pxf_cuda_device *cuda)
         .gpu.device = {.backend = &pxf_cuda_backend,
                        .references = 1,
                        .info.kind = PXF_CUDA,
-                       .traits = pxf_gpu_traits(ARGUMENT_BYTES)},
+                       .traits = pxf_gpu_traits(ARGUMENT_BYTES, true)},
         .gpu.driver = &pxf_cuda_driver,
     };
     pxf_device_info *info = &cuda->gpu.device.info;

@@ -51,11 +51,14 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
                              const pxf_kernel_target *target, int64_t resident, int64_t threads,
                              double items)
 {
+    /* Images that count their taps take long to find, and differ in their work. */
+    int64_t more = shape.counts ? 4 : 1;
     double busy =
-        items / shape.threads / (stage->histogram_count > 0 ? 2 * LEAST_STEPS : LEAST_STEPS);
+        items / shape.threads / LEAST_STEPS / (stage->histogram_count > 0 ? 2 : (double)more);
     int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
     if (has_many_planes(stage, target))
-        return pxf_min64(PLANE_WAVES * resident, rounds * target->units) * shape.threads / threads;
+        return pxf_min64(more * PLANE_WAVES * resident, rounds * target->units) * shape.threads /
+               threads;
     if (pxf_stage_has_results(stage))
         return pxf_min64(resident, rounds * target->units);
     int64_t full_blocks = WAVES * resident;

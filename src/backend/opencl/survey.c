@@ -150,7 +150,7 @@ void pxf_opencl_survey(cl_device_id id, int index, pxf_opencl_facts *out)
     cl_ulong type = number(id, CL_DEVICE_TYPE);
     *out = (pxf_opencl_facts){
         .info = {.kind = PXF_OPENCL, .memory = number(id, CL_DEVICE_GLOBAL_MEM_SIZE)},
-        .traits = pxf_gpu_traits(number(id, CL_DEVICE_MAX_PARAMETER_SIZE)),
+        .traits = pxf_gpu_traits(number(id, CL_DEVICE_MAX_PARAMETER_SIZE), false),
         .is_gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU),
         .options = COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt",
     };
