@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "graph/graph.h"
+#include "image/geometry.h"
+#include "image/meta.h"
 #include "ir/snapshot.h"
 #include "ops/parameters.h"
 #include "ops/row.h"
@@ -35,13 +37,23 @@ void pxf_graph_note_sizes(pxf_graph *graph, int32_t id)
     graph->sized.ir_bytes = pxf_ir_bytes(&graph->ir);
 }
 
-/* Gives a node back what later ones noted in it, and tells whether it is then as it was. */
-static bool is_as_before(pxf_lowered *now, pxf_lowered before)
+/* Later nodes have copied the pointers, so equal contents are not enough. */
+static bool is_same_meta(const pxf_meta *a, const pxf_meta *b)
 {
-    now->inspected |= before.inspected;
-    before.list = now->list; /* its shape is in `info` */
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): padding could only cost time */
-    return memcmp(now, &before, sizeof before) == 0;
+    return a->names == b->names && a->chromaticities == b->chromaticities &&
+           a->profile == b->profile && pxf_meta_identical(a, b);
+}
+
+/* Gives a node back what later ones noted in it, and tells whether they would see it as before. */
+static bool is_as_before(pxf_lowered *now, const pxf_lowered *before)
+{
+    now->inspected |= before->inspected;
+    return now->info.kind == before->info.kind &&
+           pxf_shapes_equal(now->info.shape, before->info.shape) &&
+           is_same_meta(&now->meta, &before->meta) && now->buffer == before->buffer &&
+           now->first_param == before->first_param && now->first_entry == before->first_entry &&
+           memcmp(now->channels, before->channels, sizeof now->channels) == 0 &&
+           memcmp(now->present, before->present, sizeof now->present) == 0;
 }
 
 static void swap_ir(pxf_graph *graph)
@@ -68,7 +80,7 @@ bool pxf_graph_follow_sizes(pxf_graph *graph)
     same = same && sized->end == end && sized->ir_bytes == ir_bytes &&
            pxf_ir_starts_with(&graph->ir, start);
     for (int32_t id = 0; same && id < end; id++)
-        same = is_as_before(&graph->nodes.items[id].lowered, sized->kept.items[id]);
+        same = is_as_before(&graph->nodes.items[id].lowered, &sized->kept.items[id]);
     if (same && start->lengths.count > 0)
         memcpy(graph->ir.lengths.items, start->lengths.items,
                (size_t)start->lengths.count * sizeof *start->lengths.items);

@@ -10,9 +10,10 @@ enum {
     REGISTER_BYTES = 8 << 10,
     ALL_REGISTER_BYTES = 20 << 10,
     STREAM_REGISTER_BYTES = 4 << 10,
-    PIXEL_BYTES = 3072, /* of a view whose channels are split or joined, in one chunk */
-    BURST_BYTES = 2048, /* prefetched at once, after a step that cannot prefetch as it goes */
-    LEAD_BYTES = 1024,  /* enough to cover the latency of memory */
+    PIXEL_BYTES = 3072,   /* of a view whose channels are split or joined, in one chunk */
+    BURST_BYTES = 2048,   /* prefetched at once, after a step that cannot prefetch as it goes */
+    LEAD_BYTES = 1024,    /* enough to cover the latency of memory */
+    GUARDED_CHUNK = 1024, /* at least, as a branch that is skipped costs the same for any chunk */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
 };
 
@@ -113,6 +114,7 @@ typedef struct census {
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
     int64_t idle_registers;       /* at most: those of values in tiles, and of branches */
+    int64_t guards;               /* branches that whole images take or skip */
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -125,6 +127,8 @@ static census take_census(const pxf_cpu_code *code)
         all.idle_registers +=
             step->action == pxf_cpu_read_tile || step->action == pxf_cpu_aim_at_tile;
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
+        all.guards += step->action == pxf_cpu_branch && step->arg_count > 0 &&
+                      code->slots[step->args[0]].uniform;
         all.moved += bytes;
         all.streams += bytes > 0;
         all.working += takes_time(step);
@@ -202,6 +206,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
         most = pxf_min64(most, PIXEL_BYTES / all->widest_pixel);
     if (all->moved > 0 && bursts)
         most = pxf_min64(most, BURST_BYTES * pxf_max64(all->working, 1) / all->moved);
+    if (all->guards > 0)
+        most = pxf_max64(most, GUARDED_CHUNK);
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
     code->prefetches = all->moved > 0;

@@ -292,8 +292,11 @@ void pxf_cpu_screen(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     int32_t *taken = machine->taps[step->index];
-    if (step->arg_count > 0)
-        *taken = memchr(machine->values[step->args[0]].at, 0, (size_t)machine->chunk.count) != NULL;
+    if (step->arg_count > 0) {
+        const pxf_cpu_operand *unless = &machine->values[step->args[0]];
+        *taken = unless->step == 0 ? !*unless->at
+                                   : memchr(unless->at, 0, (size_t)machine->chunk.count) != NULL;
+    }
     if (*taken)
         pxf_cpu_run_steps(machine, step + 1, step->body);
 }
@@ -301,10 +304,12 @@ void pxf_cpu_branch(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 /* The select after a branch. The usual value is often made where the result goes. */
 void pxf_cpu_merge(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    char *out = machine->values[step->outs[0]].at, *usual = machine->values[step->args[1]].at;
-    if (machine->taps[step->index][0])
-        machine->loops->select[step->size](out, machine->values, step->args,
+    const pxf_cpu_operand *values = machine->values;
+    bool taken = machine->taps[step->index][0];
+    char *out = values[step->outs[0]].at, *chosen = values[step->args[1 + taken]].at;
+    if (taken && values[step->args[0]].step != 0) /* the pixels choose for themselves */
+        machine->loops->select[step->size](out, values, step->args,
                                            pxf_plain_blocks(machine->chunk.blocks));
-    else if (out != usual)
-        machine->loops->copy_bytes(out, usual, (int64_t)machine->chunk.count * step->size);
+    else if (out != chosen)
+        machine->loops->copy_bytes(out, chosen, (int64_t)machine->chunk.count * step->size);
 }
