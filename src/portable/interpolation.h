@@ -16,13 +16,17 @@
     }
 BOUNDS(f64)
 #define within_unit_f64(x) at_most_f64(at_least_f64(x, 0), 1)
-#ifdef __CUDA_ARCH__ /* it has an instruction for each, and the last is free with any addition */
+#define not_negative_f64(x) at_least_f64(x, 0) /* of a number that is at most 1 */
+#ifdef __CUDA_ARCH__ /* it has an instruction for each, and saturating is free with any addition \
+                      */
 #define at_least_f32 fmaxf
 #define at_most_f32 fminf
 #define within_unit_f32 __saturatef
+#define not_negative_f32 __saturatef
 #else
 BOUNDS(f32)
 #define within_unit_f32(x) at_most_f32(at_least_f32(x, 0), 1)
+#define not_negative_f32(x) at_least_f32(x, 0)
 #endif
 
 #define INTERPOLATION(T, floor, fabs, fma)                                                        \
@@ -52,11 +56,11 @@ BOUNDS(f32)
     /* The linear weights of samples `first` and `first` + 1. */                                  \
     INLINE T left_weight_##T(T p, i32 first)                                                      \
     {                                                                                             \
-        return within_unit_##T(1 - fabs(p - (T)first));                                           \
+        return not_negative_##T(1 - fabs(p - (T)first));                                          \
     }                                                                                             \
     INLINE T right_weight_##T(T p, i32 first)                                                     \
     {                                                                                             \
-        return within_unit_##T(p - (T)first) - within_unit_##T(p - (T)first - 1);                 \
+        return not_negative_##T(at_most_##T(p - (T)first, 2 - (p - (T)first)));                   \
     }                                                                                             \
     /* The Catmull-Rom weight of a sample. Each of its two pieces is 0 outside its range. */      \
     INLINE T cubic_weight_##T(T p, i32 sample)                                                    \

@@ -6,7 +6,7 @@
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
 
-enum { CROSSING_STRIP = 512 }; /* columns */
+enum { CROSSING_STRIP = 1024 }; /* columns */
 
 typedef struct launch {
     const pxf_cpu_plan *plan;

@@ -26,20 +26,20 @@ INLINE __m256 sample_in(const __m256 *words, int byte, int size)
 {
     if (size == 4)
         return words[byte / 4];
-    __m256i word = _mm256_srli_epi32((__m256i)words[byte / 4], byte % 4 * 8);
-    if (byte % 4 + size < 4)
-        word &= _mm256_set1_epi32((1 << 8 * size) - 1);
-    return _mm256_cvtepi32_ps(word);
+    const u32 order = size == 1 ? 0x80808000U + byte % 4 : 0x80800100U + byte % 4 * 0x101U;
+    const __m256i lanes = _mm256_setr_epi32(0, 4, 8, 12, 0, 4, 8, 12);
+    const __m256i orders =
+        _mm256_add_epi32(_mm256_set1_epi32((int)order),
+                         size == 1 ? lanes : _mm256_mullo_epi32(lanes, _mm256_set1_epi32(0x101)));
+    return _mm256_cvtepi32_ps(_mm256_shuffle_epi8((__m256i)words[byte / 4], orders));
 }
 
 /* A row that is under 8 bytes takes some more with it. For the top row those follow it, and for the
  * others they come before, so they always lie between two rows of the image. */
-INLINE void sum_eight_squares(const pxf_cpu_square *s, int n, int size, int channels, int side)
+INLINE void sum_eight_squares(const pxf_cpu_square *s, const ptrdiff_t at[8], int n, int size,
+                              int channels, int side)
 {
     const int bytes = side * channels * size, spare = bytes < 8 ? 8 - bytes : 0;
-    ptrdiff_t at[8];
-    for (int k = 0; k < 8; k++)
-        at[k] = s->y[n + k] * s->y_stride + (ptrdiff_t)s->x[n + k] * channels * size;
     __m256 sums[PXF_FEW_CHANNELS], words[MOST_ROW_WORDS];
     _Pragma("GCC unroll 4") for (int j = 0; j < side; j++)
     {
@@ -60,19 +60,41 @@ INLINE void sum_eight_squares(const pxf_cpu_square *s, int n, int size, int chan
         _mm256_storeu_ps(s->outs[c] + n, sums[c]);
 }
 
+/* A few rows on, the same pixels will read about this many bytes further, if the warp is much like
+ * a rotation there. The processor cannot guess that. */
+INLINE ptrdiff_t step_of_rows(const pxf_cpu_square *s, int first, int count)
+{
+    enum { ROWS_AHEAD = 4 };
+    const int last = first + count - 1;
+    return (ptrdiff_t)(s->x[last] - s->x[first]) * ROWS_AHEAD / PXF_BLOCK * s->y_stride -
+           (ptrdiff_t)(s->y[last] - s->y[first]) * ROWS_AHEAD / PXF_BLOCK * s->x_stride;
+}
+
 INLINE void sum_squares_of(const pxf_cpu_square *square, int count, int size, int channels)
 {
     const pxf_cpu_square own = *square; /* which no store can change */
-    for (int n = 0; own.side == 2 && n < count; n += 8)
-        sum_eight_squares(&own, n, size, channels, 2);
-    for (int n = 0; own.side != 2 && n < count; n += 8)
-        sum_eight_squares(&own, n, size, channels, PXF_WIDEST_SQUARE);
+    for (int first = 0; first < count; first += PXF_BLOCK) {
+        const int length = count - first < PXF_BLOCK ? count - first : PXF_BLOCK;
+        ptrdiff_t at[PXF_BLOCK];
+        for (int n = 0; n < PXF_BLOCK; n++)
+            at[n] = (ptrdiff_t)own.y[first + n] * (i32)own.y_stride +
+                    (ptrdiff_t)own.x[first + n] * (channels * size);
+        const uintptr_t ahead = (uintptr_t)own.image + (uintptr_t)step_of_rows(&own, first, length);
+        for (int n = 0; n < length; n += 8)
+            __builtin_prefetch(
+                (const void *)(ahead + (uintptr_t)at[n])); // NOLINT(performance-no-int-to-ptr)
+        for (int n = 0; own.side == 2 && n < length; n += 8)
+            sum_eight_squares(&own, at + n, first + n, size, channels, 2);
+        for (int n = 0; own.side != 2 && n < length; n += 8)
+            sum_eight_squares(&own, at + n, first + n, size, channels, PXF_WIDEST_SQUARE);
+    }
 }
 
 /* Gives how many pixels it did. */
 INLINE int sum_packed_squares(const pxf_cpu_square *square, int count, int size)
 {
-    if (square->x_stride != square->channels * size || square->y_stride < 8)
+    if (square->x_stride != square->channels * size || square->y_stride < 8 ||
+        square->y_stride > INT32_MAX)
         return 0;
     count -= count % 8;
     if (square->channels == 1)
