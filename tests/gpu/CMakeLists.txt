@@ -79,7 +79,7 @@ if(PIXFUSE_OCLGRIND)
             ENVIRONMENT "PIXFUSE_TEST_FILTER=${filter};${ARGN}")
     endfunction()
     # One pipeline of filters can take Oclgrind a minute. These seeds have none of those.
-    pxf_add_oclgrind_test(oclgrind simulated programs_* "" PIXFUSE_TEST_SEED=17
+    pxf_add_oclgrind_test(oclgrind simulated programs_* "" PIXFUSE_TEST_SEED=9
         PIXFUSE_TEST_OPENCL_COUNT=8)
     pxf_add_oclgrind_test(oclgrind_long simulated programs_* "big;host"
         PIXFUSE_TEST_OPENCL_COUNT=200)

@@ -35,7 +35,10 @@ static bool is_worth_keeping(generator *g, const pxf_program_node *node)
     if (pxf_oracle_size(&node->value) > MOST_SAMPLES || node->value.shape.batch > MOST_IMAGES ||
         node->value.shape.channels > MOST_CHANNELS)
         return false;
-    if (node->op == DO_REINTERPRET && node->value.low)
+    /* The bits of an inexact step, as other floats, may be NaNs that the oracle cannot foresee. */
+    bool may_be_nan =
+        pxf_test_is_float(node->value.shape.type) && value_of(g, node->operands[0])->low;
+    if (node->op == DO_REINTERPRET && (node->value.low || may_be_nan))
         return false;
     return !is_constant(&node->value) || one_in(g, 5);
 }
