@@ -125,6 +125,46 @@ def test_the_list_of_transforms_may_change():
     assert "    CenterCrop(size=(8, 8)),\n    Resize(" in repr(both)
 
 
+@pytest.mark.parametrize(
+    ("kind", "arguments", "name", "value"),
+    [
+        (T.Resize, {"size": 12}, "size", 20),
+        (T.Resize, {"size": 12}, "interpolation", T.InterpolationMode.NEAREST),
+        (T.RandomResizedCrop, {"size": 12}, "size", 20),
+        (T.Pad, {"padding": 2}, "padding", (3, 8)),
+        (T.Pad, {"padding": 200}, "fill", 3),
+        (T.RandomRotation, {"degrees": 2}, "degrees", 30),
+        (T.RandomAffine, {"degrees": 2}, "shear", (5, 30)),
+        (T.RandomAffine, {"degrees": 2, "scale": (2, 3)}, "scale", None),
+        (T.ColorJitter, {"hue": 0.1}, "brightness", 0.5),
+        (T.GaussianBlur, {"kernel_size": 5}, "sigma", [3]),
+        (T.ToDtype, {"dtype": torch.float32}, "dtype", {"others": torch.float16}),
+        (T.Compose, {"transforms": [T.RandomCrop(1)], "seed": 1}, "seed", 2),
+    ],
+)
+def test_an_attribute_takes_what_the_constructor_takes(kind, arguments, name, value):
+    def run(recipe):
+        return bits(recipe(photos(), indices=range(4)))
+
+    changed = seeded(kind(**arguments), T.Resize((9, 9)))
+    before = run(changed)
+    setattr(changed.transforms[0], name, value)
+    assert before != run(changed)
+    assert run(changed) == run(seeded(kind(**arguments | {name: value}), T.Resize((9, 9))))
+
+
+def test_a_changed_attribute_is_checked():
+    with pytest.raises(ValueError, match="`p` is 7, but must be from 0 to 1"):
+        T.RandomHorizontalFlip().p = 7
+    both = T.Compose([T.Resize(80), T.CenterCrop(4)])
+    both(photos())
+    both.transforms[0].max_size = 60
+    with pytest.raises(ValueError, match="with `max_size`, `size` must be"):
+        both(photos())
+    both.transforms[0].size = 5
+    assert both(photos()).shape == (4, 3, 4, 4)
+
+
 def test_one_transform_takes_many_kinds_of_input_in_turn():
     def recipe():
         return seeded(T.RandomHorizontalFlip(), JITTER, T.RandomRotation(20))

@@ -4,10 +4,34 @@ import enum
 import math
 import numbers
 import operator
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, Generic, TypeVar
 
 LONGEST_SIDE = 1 << 24  # sizes pass through tables of f32
+
+_Value = TypeVar("_Value")
+
+
+class Setting(Generic[_Value]):
+    """An attribute of a transform, which holds `read(value, name, *limits)`. So a later assignment
+    takes the same forms as the constructor, and has the same checks."""
+
+    def __init__(self, read: Callable[..., _Value], *limits: Any) -> None:
+        self._read, self._limits = read, limits
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, transform: Any, owner: type | None = None) -> _Value:
+        value: _Value = self if transform is None else vars(transform)[self._name]  # type: ignore[assignment]
+        return value
+
+    def __set__(self, transform: Any, value: Any) -> None:
+        vars(transform)[self._name] = self._read(value, self._name, *self._limits)
+
+
+def optional(read: Callable[..., _Value]) -> Callable[..., _Value | None]:
+    return lambda value, *rest: None if value is None else read(value, *rest)
 
 
 class InterpolationMode(enum.Enum):
@@ -25,11 +49,19 @@ class InterpolationMode(enum.Enum):
 _PILLOW_MODES = dict(enumerate(["nearest", "lanczos", "bilinear", "bicubic", "box", "hamming"]))
 
 
-def interpolation_of(value: Any, known: Collection[str]) -> str:
-    name = _PILLOW_MODES.get(value) if isinstance(value, int) else getattr(value, "value", value)
-    if name not in known:
-        raise ValueError(f"`interpolation` is {name or value!r}; use one of {', '.join(known)}")
-    return str(name)
+def choice(value: Any, name: str, known: Collection[str]) -> str:
+    if value not in known:
+        raise ValueError(f"`{name}` is {value!r}; use one of {', '.join(known)}")
+    return str(value)
+
+
+def interpolation_of(value: Any, name: str, known: Collection[str]) -> str:
+    mode = _PILLOW_MODES.get(value) if isinstance(value, int) else getattr(value, "value", value)
+    return choice(mode or value, name, known)
+
+
+def flag(value: Any, _: str) -> bool:
+    return bool(value)
 
 
 def reals(value: Any, name: str, lengths: tuple[int, ...] | None = None) -> tuple[float, ...]:
@@ -44,6 +76,10 @@ def reals(value: Any, name: str, lengths: tuple[int, ...] | None = None) -> tupl
     if not all(map(math.isfinite, items)):
         raise ValueError(f"`{name}` must be finite, not {value!r}")
     return tuple(map(float, items))
+
+
+def number(value: Any, name: str) -> float:
+    return reals(value, name, (1,))[0]
 
 
 def within(value: Any, name: str, lowest: float, highest: float, length: int) -> tuple[float, ...]:
@@ -75,7 +111,7 @@ def positive_interval(value: Any, name: str) -> tuple[float, ...]:
 
 
 def interval_about(
-    centre: float, value: Any, name: str, lowest: float = -math.inf, highest: float = math.inf
+    value: Any, name: str, centre: float, lowest: float = -math.inf, highest: float = math.inf
 ) -> tuple[float, ...]:
     """One number is how far the interval reaches each way."""
     if len(reals(value, name, (1, 2))) == 2:
@@ -91,14 +127,18 @@ def integers(value: Any, name: str, lengths: tuple[int, ...], lowest: int) -> tu
     return tuple(map(int, items))
 
 
+def side(value: Any, name: str) -> int:
+    return integers(value, name, (1,), 1)[0]
+
+
 def pair_of_sides(value: Any, name: str) -> tuple[int, int]:
     items = integers(value, name, (1, 2), 1)
     return items[0], items[-1]
 
 
-def margins(padding: Any) -> tuple[int, ...]:
+def margins(value: Any, name: str) -> tuple[int, ...]:
     """Left, top, right and bottom."""
-    return (integers(padding, "padding", (1, 2, 4), 0) * 4)[:4]
+    return (integers(value, name, (1, 2, 4), 0) * 4)[:4]
 
 
 def unsigned(value: Any, name: str) -> int:
@@ -124,10 +164,13 @@ def for_images_and_masks(value: Any, name: str, for_masks: Any) -> tuple[Any, An
 class Fill:
     """What lies outside the images, and outside the masks."""
 
-    def __init__(self, fill: Any) -> None:
-        images, masks = for_images_and_masks(fill, "fill", 0)
+    def __init__(self, images: Any, masks: Any, name: str) -> None:
         self.is_given = images is not None
-        self.images, self.masks = (reals(0 if x is None else x, "fill") for x in (images, masks))
+        self.images, self.masks = (reals(0 if x is None else x, name) for x in (images, masks))
 
     def __repr__(self) -> str:
         return repr({"Image": self.images, "Mask": self.masks} if any(self.masks) else self.images)
+
+
+def fill_of(value: Any, name: str) -> Fill:
+    return value if isinstance(value, Fill) else Fill(*for_images_and_masks(value, name, 0), name)

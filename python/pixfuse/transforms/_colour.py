@@ -9,7 +9,7 @@ from typing import Any
 from .. import _core
 from .._axes import Array
 from .._dtypes import FLOATS, NUMPY_NAMES, DType
-from ._arguments import interval_about, reals, share
+from ._arguments import Setting, interval_about, number, share
 from ._program import Draws, Program, Step
 from ._transform import Transform
 
@@ -119,7 +119,7 @@ def _highest(dtype: DType) -> int:
 def _range_of(value: Any, name: str) -> tuple[float, ...] | None:
     """None if it changes nothing."""
     centre, lowest, highest = (0, -0.5, 0.5) if name == "hue" else (1, 0, math.inf)
-    found = interval_about(centre, 0 if value is None else value, name, lowest, highest)
+    found = interval_about(0 if value is None else value, name, centre, lowest, highest)
     return None if found == (centre, centre) else found
 
 
@@ -133,6 +133,11 @@ class ColorJitter(Transform):
     Each is a range of factors, or how far that reaches from 1. `hue` is in turns, from 0.
     """
 
+    brightness = Setting(_range_of)
+    contrast = Setting(_range_of)
+    saturation = Setting(_range_of)
+    hue = Setting(_range_of)
+
     def __init__(
         self,
         brightness: float | Sequence[float] | None = None,
@@ -141,10 +146,8 @@ class ColorJitter(Transform):
         hue: float | Sequence[float] | None = None,
     ) -> None:
         super().__init__()
-        self.brightness = _range_of(brightness, "brightness")
-        self.contrast = _range_of(contrast, "contrast")
-        self.saturation = _range_of(saturation, "saturation")
-        self.hue = _range_of(hue, "hue")
+        self.brightness, self.contrast = brightness, contrast
+        self.saturation, self.hue = saturation, hue
 
     def _plan(self, program: Program) -> None:
         colours = _Colours(program, "ColorJitter")
@@ -172,9 +175,11 @@ class ColorJitter(Transform):
 class RandomGrayscale(Transform):
     """With probability `p`, puts the grey in all three channels."""
 
+    p = Setting(share)
+
     def __init__(self, p: float = 0.1) -> None:
         super().__init__()
-        self.p = share(p, "p")
+        self.p = p
 
     def _plan(self, program: Program) -> None:
         colours = _Colours(program, "RandomGrayscale")
@@ -186,9 +191,12 @@ class RandomGrayscale(Transform):
 class RandomSolarize(Transform):
     """With probability `p`, inverts the samples that are at least `threshold`."""
 
+    threshold = Setting(number)
+    p = Setting(share)
+
     def __init__(self, threshold: float, p: float = 0.5) -> None:
         super().__init__()
-        self.threshold, self.p = reals(threshold, "threshold", (1,))[0], share(p, "p")
+        self.threshold, self.p = threshold, p
 
     def _plan(self, program: Program) -> None:
         colours = _Colours(program, "RandomSolarize")

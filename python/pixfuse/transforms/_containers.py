@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from ._arguments import share, unsigned
+from ._arguments import Setting, share, unsigned
 from ._program import Program
 from ._transform import Transform
 from ._windows import plan_window
 
 
-def _check(transforms: list[Transform]) -> None:
+def _check_types(transforms: list[Transform]) -> None:
     for i, transform in enumerate(transforms):
         if not isinstance(transform, Transform):
             raise TypeError(
@@ -25,10 +25,14 @@ class _Container(Transform):
         self.transforms = list(transforms)
         if not self.transforms:
             raise ValueError("`transforms` is empty")
-        _check(self.transforms)
+        _check_types(self.transforms)
+
+    def _check(self) -> None:
+        for transform in self.transforms:
+            transform._check()
 
     def _version(self) -> object:
-        _check(self.transforms)  # the list is the caller's to change
+        _check_types(self.transforms)  # the list is the caller's to change
         return super()._version(), [transform._version() for transform in self.transforms]
 
     def _plan_all(self, program: Program) -> None:
@@ -48,14 +52,18 @@ class Compose(_Container):
 
     def __init__(self, transforms: Iterable[Transform], *, seed: int | None = None) -> None:
         super().__init__(transforms)
-        self._has_own_seed = seed is not None
+        self._has_own_seed = False
         if seed is not None:
-            self._seed = unsigned(seed, "seed")
+            self.seed = seed
 
     @property
     def seed(self) -> int:
         """The one that was given or drawn."""
         return self._seed
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._seed, self._has_own_seed = unsigned(seed, "seed"), True
 
     def _plan(self, program: Program) -> None:
         outer = program.seed
@@ -71,9 +79,11 @@ class Compose(_Container):
 class RandomApply(_Container):
     """Runs the transforms on each image with probability `p`. They must keep its size and type."""
 
+    p = Setting(share)
+
     def __init__(self, transforms: Iterable[Transform], p: float = 0.5) -> None:
         super().__init__(transforms)
-        self.p = share(p, "p")
+        self.p = p
 
     def _plan(self, program: Program) -> None:
         with program.sometimes(self.p):

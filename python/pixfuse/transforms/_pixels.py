@@ -5,8 +5,10 @@ from typing import Any
 
 from .. import _core
 from .._axes import Array
-from .._dtypes import FLOATS, as_dtype
+from .._dtypes import FLOATS, DType, as_dtype
 from ._arguments import (
+    Setting,
+    flag,
     for_images_and_masks,
     interval,
     pair_of_sides,
@@ -31,20 +33,30 @@ def _gaussian_row(sigma: Array, length: int) -> Array:
     return weights / weights.sum(axis="x")
 
 
+def _kernel_size(value: Any, name: str) -> tuple[int, int]:
+    width, height = pair_of_sides(value, name)
+    if width * height % 2 == 0 or max(width, height) > (2047 if width == height else 63):
+        raise ValueError(
+            f"`{name}` is {value!r}, but must be odd, and at most 2,047, or 63 if its sides differ"
+        )
+    return width, height
+
+
+def _sigmas(value: Any, name: str) -> tuple[float, ...]:
+    return positive_interval((reals(value, name, (1, 2)) * 2)[:2], name)
+
+
 class GaussianBlur(Transform):
     """Blurs with a kernel of that (width, height), whose sigma each image draws."""
+
+    kernel_size = Setting(_kernel_size)
+    sigma = Setting(_sigmas)
 
     def __init__(
         self, kernel_size: int | Sequence[int], sigma: float | Sequence[float] = (0.1, 2.0)
     ) -> None:
         super().__init__()
-        width, height = self.kernel_size = pair_of_sides(kernel_size, "kernel_size")
-        if width * height % 2 == 0 or max(width, height) > (2047 if width == height else 63):
-            raise ValueError(
-                f"`kernel_size` is {kernel_size!r}, but must be odd, and at most 2,047, or 63 if "
-                "its sides differ"
-            )
-        self.sigma = positive_interval((reals(sigma, "sigma", (1, 2)) * 2)[:2], "sigma")
+        self.kernel_size, self.sigma = kernel_size, sigma
 
     def _plan(self, program: Program) -> None:
         column, dtype = program.draw("number", *self.sigma, results=1), program.dtype
@@ -60,12 +72,24 @@ class GaussianBlur(Transform):
         program.add(step)
 
 
+def _colour_or_random(value: Any, name: str) -> tuple[float, ...] | str:
+    if isinstance(value, str) and value != "random":
+        raise ValueError(f'`{name}` is {value!r}; use numbers or "random"')
+    return value if isinstance(value, str) else reals(value, name)
+
+
 class RandomErasing(Transform):
     """With probability `p`, fills a rectangle with `value`, or if that is "random" with noise.
 
     `scale` bounds its share of the area, and `ratio` its height over its width. Masks and boxes
     stay as they are.
     """
+
+    p = Setting(share)
+    scale = Setting(interval, 0, 1)
+    ratio = Setting(positive_interval)
+    value = Setting(_colour_or_random)
+    inplace = Setting(flag)
 
     def __init__(
         self,
@@ -76,12 +100,7 @@ class RandomErasing(Transform):
         inplace: bool = False,
     ) -> None:
         super().__init__()
-        self.p, self.scale = share(p, "p"), interval(scale, "scale", 0, 1)
-        self.ratio = positive_interval(ratio, "ratio")
-        if isinstance(value, str) and value != "random":
-            raise ValueError(f'`value` is {value!r}; use numbers or "random"')
-        self.value = value if isinstance(value, str) else reals(value, "value")
-        self.inplace = bool(inplace)
+        self.p, self.scale, self.ratio, self.value, self.inplace = p, scale, ratio, value, inplace
 
     def _plan(self, program: Program) -> None:
         _check_inplace(self, program)
@@ -108,22 +127,26 @@ class ToImage(Transform):
         pass
 
 
+def _types(value: Any, name: str) -> DType | dict[str, DType | None]:
+    if not isinstance(value, dict):
+        return as_dtype(value)
+    types = zip(("Image", "Mask"), for_images_and_masks(value, name, None), strict=True)
+    return {kind: None if each is None else as_dtype(each) for kind, each in types}
+
+
 class ToDtype(Transform):
     """Converts the images, and with `scale` keeps their brightness. A dict may name a type for the
     masks too, whose values are never scaled."""
 
+    dtype = Setting(_types)
+    scale = Setting(flag)
+
     def __init__(self, dtype: Any, scale: bool = False) -> None:
         super().__init__()
-        types = for_images_and_masks(dtype, "dtype", None) if isinstance(dtype, dict) else None
-        self.dtype, self._for_masks = (
-            [None if each is None else as_dtype(each) for each in types]
-            if types
-            else [as_dtype(dtype), None]
-        )
-        self.scale = bool(scale)
+        self.dtype, self.scale = dtype, scale
 
     def _plan(self, program: Program) -> None:
-        dtype, for_masks = self.dtype, self._for_masks
+        dtype, for_masks = for_images_and_masks(self.dtype, "dtype", None)
         if dtype and self.scale:
             program.add(lambda x, _: x.convert(dtype))
         elif dtype:
@@ -135,14 +158,23 @@ class ToDtype(Transform):
             program.mask_dtype = for_masks
 
 
+def _divisors(value: Any, name: str) -> tuple[float, ...]:
+    found = reals(value, name)
+    if 0 in found:
+        raise ValueError(f"`{name}` is {value!r}, which would divide by 0")
+    return found
+
+
 class Normalize(Transform):
     """(x - mean) / std, with a number of each for every channel. The images must be floats."""
 
+    mean = Setting(reals)
+    std = Setting(_divisors)
+    inplace = Setting(flag)
+
     def __init__(self, mean: Sequence[float], std: Sequence[float], inplace: bool = False) -> None:
         super().__init__()
-        self.mean, self.std, self.inplace = reals(mean, "mean"), reals(std, "std"), bool(inplace)
-        if 0 in self.std:
-            raise ValueError(f"`std` is {std!r}, which would divide by 0")
+        self.mean, self.std, self.inplace = mean, std, inplace
 
     def _plan(self, program: Program) -> None:
         dtype = program.dtype

@@ -36,6 +36,10 @@ class Transform:
         """It compares equal for as long as nothing in the transform is changed."""
         return id(self), self.__dict__.get("_edit")
 
+    def _check(self) -> None:
+        """Refuses attributes that do not go together. A new program waits for this, and an
+        assignment does not, so they may be changed one by one."""
+
     def _plan(self, program: Program) -> None:
         """Adds its instructions and its steps."""
         raise TypeError(f"{type(self).__name__} is not one of the transforms of pixfuse")
@@ -67,6 +71,7 @@ class Transform:
         version, kept = self._version(), self._programs.get(kind)
         if kept and kept[0] == version:
             return kept[1]
+        self._check()
         program = Program(first, mask_dtype, self._seed)
         self._plan(program)
         program.finish()

@@ -6,9 +6,12 @@ from typing import Any
 
 from .._axes import Array
 from ._arguments import (
-    Fill,
+    Setting,
+    fill_of,
+    flag,
     interpolation_of,
     interval_about,
+    optional,
     positive_interval,
     reals,
     share,
@@ -22,9 +25,12 @@ _MIDDLE = (math.nan, math.nan)
 
 
 class _Warp(Transform):
+    interpolation = Setting(interpolation_of, _METHODS)
+    fill = Setting(fill_of)
+
     def __init__(self, interpolation: Any, fill: Any) -> None:
         super().__init__()
-        self.interpolation, self.fill = interpolation_of(interpolation, _METHODS), Fill(fill)
+        self.interpolation, self.fill = interpolation, fill
 
     def _add_steps(self, program: Program, matrices: int, new_size: int | None = None) -> None:
         dtype, (colour, label) = program.dtype, program.fills(self.fill)
@@ -50,6 +56,10 @@ class RandomRotation(_Warp):
     With `expand` the size depends on the angle, so `degrees` must be one angle, as in (90, 90).
     """
 
+    degrees = Setting(interval_about, 0)
+    expand = Setting(flag)
+    center = Setting(optional(reals), (2,))
+
     def __init__(
         self,
         degrees: float | Sequence[float],
@@ -59,13 +69,15 @@ class RandomRotation(_Warp):
         fill: Any = 0,
     ) -> None:
         super().__init__(interpolation, fill)
-        self.degrees, self.expand = interval_about(0, degrees, "degrees"), bool(expand)
-        self.center = None if center is None else reals(center, "center", (2,))
-        if expand and self.degrees[0] != self.degrees[1]:
+        self.degrees, self.expand, self.center = degrees, expand, center
+        self._check()
+
+    def _check(self) -> None:
+        if self.expand and self.degrees[0] != self.degrees[1]:
             raise ValueError(
                 "`expand` would give each image of a batch its own size; use Pad and leave it out"
             )
-        if expand and self.center:
+        if self.expand and self.center:
             raise ValueError("`expand` turns about the middle; leave out `center`")
 
     def _plan(self, program: Program) -> None:
@@ -77,12 +89,24 @@ class RandomRotation(_Warp):
         program.is_mixed &= not self.expand
 
 
+def _shears(value: Any, name: str) -> tuple[float, ...]:
+    """An interval along x, and one along y."""
+    found = reals(0 if value is None else value, name, (1, 2, 4))
+    return interval_about(found[:2], name, 0) + interval_about(found[2:] or 0, name, 0)
+
+
 class RandomAffine(_Warp):
     """Shears, turns clockwise, scales and shifts, about `center` or the middle.
 
     `translate` is the greatest shift each way, as shares of the width and the height. `shear` is
     degrees along x, or four numbers for x and then y.
     """
+
+    degrees = Setting(interval_about, 0)
+    translate = Setting(optional(within), 0, 1, 2)
+    scale = Setting(optional(positive_interval))
+    shear = Setting(_shears)
+    center = Setting(optional(reals), (2,))
 
     def __init__(
         self,
@@ -95,22 +119,20 @@ class RandomAffine(_Warp):
         center: Sequence[float] | None = None,
     ) -> None:
         super().__init__(interpolation, fill)
-        self.degrees = interval_about(0, degrees, "degrees")
-        self.translate = (0, 0) if translate is None else within(translate, "translate", 0, 1, 2)
-        self.scale = (1, 1) if scale is None else positive_interval(scale, "scale")
-        shears = reals(0 if shear is None else shear, "shear", (1, 2, 4))
-        along_x, along_y = shears[:2], shears[2:] or 0
-        self.shear = interval_about(0, along_x, "shear") + interval_about(0, along_y, "shear")
-        self.center = None if center is None else reals(center, "center", (2,))
+        self.degrees, self.translate, self.scale = degrees, translate, scale
+        self.shear, self.center = shear, center
 
     def _plan(self, program: Program) -> None:
-        ranges = *self.degrees, *self.scale, *self.shear, *self.translate
+        ranges = *self.degrees, *(self.scale or (1, 1)), *self.shear, *(self.translate or (0, 0))
         matrices = program.draw_list("affine", *ranges, *(self.center or _MIDDLE), results=6)
         self._add_steps(program, matrices)
 
 
 class RandomPerspective(_Warp):
     """With probability `p`, moves each corner inward, by up to that share of half a side."""
+
+    distortion_scale = Setting(share)
+    p = Setting(share)
 
     def __init__(
         self,
@@ -120,7 +142,7 @@ class RandomPerspective(_Warp):
         fill: Any = 0,
     ) -> None:
         super().__init__(interpolation, fill)
-        self.distortion_scale, self.p = share(distortion_scale, "distortion_scale"), share(p, "p")
+        self.distortion_scale, self.p = distortion_scale, p
 
     def _plan(self, program: Program) -> None:
         with program.sometimes(self.p):

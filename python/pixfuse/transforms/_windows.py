@@ -8,14 +8,19 @@ from typing import Any
 from .. import _core
 from .._axes import Array
 from ._arguments import (
-    Fill,
+    Setting,
+    choice,
+    fill_of,
+    flag,
     integers,
     interpolation_of,
     interval,
     margins,
+    optional,
     pair_of_sides,
     positive_interval,
     share,
+    side,
 )
 from ._program import Draws, Program, Step
 from ._transform import Transform
@@ -34,19 +39,20 @@ _BORDERS = {
 
 class _Flip(Transform):
     _axis: int
+    p = Setting(share)
 
     def __init__(self, p: float = 0.5) -> None:
         super().__init__()
-        self.p = share(p, "p")
+        self.p = p
 
     def _draw(self, program: Program, results: int = 0) -> int:
         return program.draw("flip", self.p, self._axis, results=results)
 
     def _plan(self, program: Program) -> None:
-        flag = self._draw(program, results=1)
+        column = self._draw(program, results=1)
 
         def step(x: Array, draws: Draws) -> Array:
-            return _core.where(draws.number(flag), x.flip_y() if self._axis else x.flip_x(), x)
+            return _core.where(draws.number(column), x.flip_y() if self._axis else x.flip_x(), x)
 
         program.add(step, step)
 
@@ -67,11 +73,12 @@ class RandomVerticalFlip(_Flip):
 
 
 class _Padded(Transform):
+    fill = Setting(fill_of)
+    padding_mode = Setting(choice, _BORDERS)
+
     def __init__(self, fill: Any, padding_mode: str) -> None:
         super().__init__()
-        if padding_mode not in _BORDERS:
-            raise ValueError(f"`padding_mode` is {padding_mode!r}; use {', '.join(_BORDERS)}")
-        self.fill, self.padding_mode = Fill(fill), padding_mode
+        self.fill, self.padding_mode = fill, padding_mode
 
     def _borders(self, program: Program) -> list[dict[str, Any]]:
         """The keywords for images, and those for masks."""
@@ -83,11 +90,13 @@ class _Padded(Transform):
 class Pad(_Padded):
     """Adds a margin: one for all sides, (sides, top and bottom), or (left, top, right, bottom)."""
 
+    padding = Setting(margins)
+
     def __init__(
         self, padding: int | Sequence[int], fill: Any = 0, padding_mode: str = "constant"
     ) -> None:
         super().__init__(fill, padding_mode)
-        self.padding = margins(padding)
+        self.padding = padding
 
     def _plan(self, program: Program) -> None:
         program.draw("pad", *self.padding)
@@ -99,8 +108,8 @@ class Pad(_Padded):
 
 
 class _Crop(_Padded):
-    size: tuple[int, int]
-    padding: tuple[int, ...] | None = None
+    size = Setting(pair_of_sides)
+    padding = Setting(optional(margins))
 
     def _draw(self, program: Program, stays_inside: bool) -> None:
         """With `stays_inside`, it is an error to need padding."""
@@ -112,7 +121,7 @@ class CenterCrop(_Crop):
 
     def __init__(self, size: int | Sequence[int]) -> None:
         super().__init__(0, "constant")
-        self.size = pair_of_sides(size, "size")
+        self.size, self.padding = size, None
 
     def _draw(self, program: Program, stays_inside: bool) -> None:
         program.draw("center_crop", *self.size[::-1], not stays_inside)
@@ -133,6 +142,8 @@ class CenterCrop(_Crop):
 class RandomCrop(_Crop):
     """Cuts (height, width) from anywhere in the image, after any padding."""
 
+    pad_if_needed = Setting(flag)
+
     def __init__(
         self,
         size: int | Sequence[int],
@@ -142,8 +153,7 @@ class RandomCrop(_Crop):
         padding_mode: str = "constant",
     ) -> None:
         super().__init__(fill, padding_mode)
-        self.size, self.pad_if_needed = pair_of_sides(size, "size"), bool(pad_if_needed)
-        self.padding = None if padding is None else margins(padding)
+        self.size, self.padding, self.pad_if_needed = size, padding, pad_if_needed
 
     def _draw(self, program: Program, stays_inside: bool) -> None:
         if self.padding:
@@ -158,11 +168,15 @@ class RandomCrop(_Crop):
 
 
 class _Resampled(Transform):
+    interpolation = Setting(interpolation_of, _METHODS)
+    antialias = Setting(flag)
+
     def __init__(self, interpolation: Any, antialias: bool | None) -> None:
         super().__init__()
-        self.interpolation = interpolation_of(interpolation, _METHODS)
-        self.antialias = bool(antialias)
-        if self.interpolation in ("bicubic", "lanczos") and not antialias:
+        self.interpolation, self.antialias = interpolation, antialias
+
+    def _check(self) -> None:
+        if self.interpolation in ("bicubic", "lanczos") and not self.antialias:
             raise ValueError(f"{self.interpolation} interpolation needs antialias=True")
 
     def _filters(self) -> list[dict[str, Any]]:
@@ -177,9 +191,16 @@ class _Resampled(Transform):
         return self.interpolation.startswith("nearest")
 
 
+def _one_or_two_sides(value: Any, name: str) -> tuple[int, ...]:
+    return () if value is None else integers(value, name, (1, 2), 1)
+
+
 class Resize(_Resampled):
     """Resizes to (height, width). One number is the shorter side, and the image keeps its shape,
     with a longer side of at most `max_size`."""
+
+    size = Setting(_one_or_two_sides)
+    max_size = Setting(optional(side))
 
     def __init__(
         self,
@@ -189,8 +210,11 @@ class Resize(_Resampled):
         antialias: bool | None = True,
     ) -> None:
         super().__init__(interpolation, antialias)
-        self.size = () if size is None else integers(size, "size", (1, 2), 1)
-        self.max_size = None if max_size is None else integers(max_size, "max_size", (1,), 1)[0]
+        self.size, self.max_size = size, max_size
+        self._check()
+
+    def _check(self) -> None:
+        super()._check()
         if not self.size and not self.max_size:
             raise ValueError("give `size` or `max_size`")
         if self.size and self.max_size and (len(self.size) == 2 or self.max_size <= self.size[0]):
@@ -230,6 +254,10 @@ class RandomResizedCrop(_Resampled):
     """Resizes a part of the image to (height, width). `scale` bounds the part's share of the area,
     and `ratio` its width over its height."""
 
+    size = Setting(pair_of_sides)
+    scale = Setting(interval, 0, math.inf)
+    ratio = Setting(positive_interval)
+
     def __init__(
         self,
         size: int | Sequence[int],
@@ -239,9 +267,8 @@ class RandomResizedCrop(_Resampled):
         antialias: bool | None = True,
     ) -> None:
         super().__init__(interpolation, antialias)
-        self.size = pair_of_sides(size, "size")
-        self.scale = interval(scale, "scale", 0, math.inf)
-        self.ratio = positive_interval(ratio, "ratio")
+        self.size, self.scale, self.ratio = size, scale, ratio
+        self._check()
 
     def _draw(self, program: Program) -> None:
         program.draw("resized_crop", *self.scale, *self.ratio, *self.size[::-1])
