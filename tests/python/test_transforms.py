@@ -165,6 +165,14 @@ def test_a_changed_attribute_is_checked():
     assert both(photos()).shape == (4, 3, 4, 4)
 
 
+def test_a_method_of_a_subclass_is_not_ignored():
+    with pytest.raises(TypeError, match=r"Own\.forward would never be called"):
+        type("Own", (T.Resize,), {"forward": lambda self, x: x})
+    own = type("Own", (T.Resize,), {"__call__": lambda self, x: x})
+    with pytest.raises(TypeError, match=r"transforms\[0\] is .*Own"):
+        T.Compose([own(8)])
+
+
 def test_one_transform_takes_many_kinds_of_input_in_turn():
     def recipe():
         return seeded(T.RandomHorizontalFlip(), JITTER, T.RandomRotation(20))

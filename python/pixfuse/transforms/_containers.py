@@ -10,10 +10,10 @@ from ._windows import plan_window
 
 def _check_types(transforms: list[Transform]) -> None:
     for i, transform in enumerate(transforms):
-        if not isinstance(transform, Transform):
+        if type(transform).__call__ is not Transform.__call__:
             raise TypeError(
                 f"transforms[{i}] is a {type(transform)}, but only those of pixfuse.transforms can "
-                "be fused; call it before or after them"
+                "be fused, with no __call__ of their own; call it before or after them"
             )
 
 

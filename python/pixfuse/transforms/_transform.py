@@ -28,6 +28,14 @@ class Transform:
         self._numbering = Numbering()
         self._programs = _Programs()
 
+    def __init_subclass__(cls) -> None:
+        for name in "forward", "transform", "make_params":  # what torchvision's subclasses override
+            if name in vars(cls):
+                raise TypeError(
+                    f"{cls.__name__}.{name} would never be called, as the transforms of pixfuse "
+                    "are fused; do that work before or after them"
+                )
+
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
         super().__setattr__("_edit", object())

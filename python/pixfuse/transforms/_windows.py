@@ -238,7 +238,9 @@ class Resize(_Resampled):
         if len(self.size) == 1 and not self.max_size:
             program.add(*map(self._to_shorter_side, self._filters()))
             return
-        size = program.common_size("`max_size` needs a crop straight after the Resize")
+        size = program.common_size(
+            "`max_size` needs a crop straight after the Resize, no larger than its `size`"
+        )
 
         def resized(options: dict[str, Any]) -> Step:
             return lambda x, draws: x.resize(*draws.size(size), **options)
