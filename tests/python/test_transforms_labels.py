@@ -161,3 +161,26 @@ def test_boxes_come_back_as_they_came(kind, dtype, rows):
     assert np.asarray(given[1]).tolist() == rows
     if dtype:
         assert {(each.dtype, each.shape[1]) for each in moved} == {(dtype, 4)}
+
+
+def test_labels_are_not_taken_for_images():
+    image = tv_tensors.Image(torch.zeros(1, 8, 8, dtype=torch.uint8))
+    mask, resize = tv_tensors.Mask(image), T.Resize(4)
+    with pytest.raises(TypeError, match=r"images\[1\] is a tv_tensors.Mask; pass it in `masks`"):
+        resize((image, mask))
+    with pytest.raises(TypeError, match="pass it in `masks`"):
+        resize(mask)
+    with pytest.raises(TypeError, match="pass it in `boxes`"):
+        resize(tv_tensors.BoundingBoxes([[0, 0, 4, 4]], format="XYXY", canvas_size=(8, 8)))
+    assert resize([image], masks=[mask])[1].shape == (1, 1, 4, 4)
+
+
+def test_a_list_has_only_tensors_or_none():
+    with pytest.raises(TypeError, match=r"images\[2\] is a .*ndarray.*cannot have both"):
+        T.Resize(4)([torch.zeros(3, 3, 3)] * 2 + [np.zeros((3, 3, 3), "f4")])
+
+
+def test_a_palette_gives_labels_anywhere_in_a_list():
+    labels = np.arange(12, dtype="u1").reshape(3, 4)
+    masks = [labels, Image.fromarray(labels).convert("P")]
+    assert np.array_equal(T.ToImage()([labels] * 2, masks=masks)[1], [labels] * 2)

@@ -3,6 +3,7 @@
 import array
 import itertools
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from .._arrays import borrow, is_array
@@ -12,10 +13,28 @@ from .._core import Batch, Image
 from .._dtypes import NUMPY_NAMES, DType
 from ._program import Draws, Steps
 
+_LABELS = {"Mask": "masks", "BoundingBoxes": "boxes"}  # torchvision's classes, and our keywords
+
 
 def _is_tensor(value: Any) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _check_types(given: Sequence[Any], name: str) -> None:
+    """Refuses what would be taken for something else. It looks at one item of each type."""
+    kinds = list(map(type, given))
+    for i in sorted(map(kinds.index, set(kinds))):
+        if _is_tensor(given[i]) != _is_tensor(given[0]):
+            raise TypeError(
+                f"{name}[{i}] is a {kinds[i]}, but {name}[0] a {kinds[0]}; tensors are (C, H, W) "
+                "and the others (H, W, C), so a list cannot have both"
+            )
+        keyword = _LABELS.get(kinds[i].__name__) if _is_tensor(given[i]) else None
+        if keyword not in (None, name):
+            raise TypeError(
+                f"{name}[{i}] is a tv_tensors.{kinds[i].__name__}; pass it in `{keyword}`"
+            )
 
 
 def _rank(image: Any) -> int:
@@ -37,6 +56,7 @@ class Inputs:
     def __init__(self, given: Any, name: str, may_be_nhw: bool = False) -> None:
         self.value: Any
         self.first: Image
+        _check_types(given if isinstance(given, list | tuple) else [given], name)
         if isinstance(given, list | tuple | Batch):
             self._read_list(given, name)
         elif is_array(given):
@@ -93,7 +113,7 @@ class Inputs:
         """The masks of these images."""
         if not isinstance(masks, list | tuple):
             masks = _with_indices(masks)
-        elif masks and hasattr(masks[0], "getbands"):
+        elif any(hasattr(kind, "getbands") for kind in set(map(type, masks))):
             masks = list(map(_with_indices, masks))
         found = Inputs(masks, "masks", may_be_nhw=not self.is_single)
         if len(found) != len(self):
