@@ -138,7 +138,9 @@ pxf_status pxf_image_alloc(pxf_device *device, pxf_shape shape, const pxf_layout
                           image.y_stride, image.x_stride * image.width);
 
     pxf_device *owner = pxf_device_resolve(device);
-    PXF_TRY(owner->backend->alloc(owner, (size_t)(image.batch_stride * image.batch), &image.data));
+    int64_t bytes = image.batch_stride * image.batch;
+    bytes += owner->info.kind == PXF_CPU ? 0 : -bytes & 3; /* kernels load whole words */
+    PXF_TRY(owner->backend->alloc(owner, (size_t)bytes, &image.data));
     if (device)
         pxf_device_retain(device);
     *out = image;

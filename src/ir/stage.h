@@ -46,7 +46,8 @@ typedef struct pxf_view {
     /* If it is strided, but each column that the stage walks has no gaps: the bytes from row to
      * row, which are those of a pixel or of a sample. Else 0. */
     int32_t column_major;
-    /* Each aligned 32-bit word that holds a sample is within its image, and an i32 reaches it. */
+    /* Each aligned 32-bit word that holds a sample is within its allocation, and an i32 reaches it.
+     */
     bool in_whole_words;
     bool mixed; /* each image has its own address and strides, which are in `records` */
     /* An earlier uniform view, whose i32 says which of this one's images each of the stage's takes;

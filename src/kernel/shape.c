@@ -5,6 +5,7 @@
 #define BYTES_IN_FLIGHT 64      /* for each thread */
 #define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
 #define PLAIN_COST 4            /* of a program that does little more than load */
+#define SHORT_PROGRAM 96        /* instructions, that do well with the fewest registers */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
@@ -107,13 +108,15 @@ static bool moves_in_words(const pxf_stage *stage)
 /* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
  * a poor trade where each block has a result to merge, or loops along an axis. But a plain
  * reduction of many planes does best with two, so that one computes while the other merges. */
-static int32_t resident_blocks(const pxf_stage *stage, bool hops)
+static int32_t resident_blocks(const pxf_stage *stage, pxf_kernel_shape shape)
 {
+    if (shape.counts) /* each row of taps waits for memory, so threads are worth more */
+        return stage->program.count <= SHORT_PROGRAM && !pxf_stage_has_results(stage) ? 4 : 2;
     bool is_plain = stage->reduction_count == 1 && stage->histogram_count == 0 &&
                     stage->tile_count == 0 && pxf_program_cost(stage, PXF_ROOT) <= PLAIN_COST;
     if (is_plain && stage->channels > 1 && !stage->interleaved)
         return 2;
-    return stage->reduction_count > 0 || hops;
+    return stage->reduction_count > 0 || shape.hops;
 }
 
 pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *tiling)
@@ -123,7 +126,7 @@ pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *t
                               .unroll = pxf_rounds_of(tiling, PXF_ROOT) * block->cell[1],
                               .run = 1,
                               .threads = tiling->threads,
-                              .resident = resident_blocks(stage, false),
+                              .resident = resident_blocks(stage, (pxf_kernel_shape){0}),
                               .block = {block->needed[0], block->needed[1]}};
 }
 
@@ -140,9 +143,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         shape.hops |= pxf_is_long_axis_loop(stage, i);
     for (int32_t v = 0; v < stage->view_count; v++)
         shape.counts |= pxf_has_rows_of_taps(stage, v);
-    /* Each of those rows waits for memory, so more threads are worth fewer registers. */
-    shape.resident =
-        shape.counts ? 3 - pxf_stage_has_results(stage) : resident_blocks(stage, shape.hops);
+    shape.resident = resident_blocks(stage, shape);
     if (stage->drawing || shape.run > 1 || (stage->write_count > 0 && !stage->writes->scatters))
         return shape;
 

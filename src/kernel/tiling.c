@@ -106,7 +106,7 @@ static program_facts facts_of(const pxf_stage *stage, int32_t program)
         facts.has_costly_taps || !(spans[0] || spans[1]) ? PXF_MOST_UNROLLED / 2 : MOST_CELL_COST;
     int32_t pixels = pxf_max32(budget / facts.pixel_cost, 1);
     if (stage->tile_count == 0)
-        pixels = pxf_min32(MOST_CELL_COST / 2 / facts.pixel_cost + 1, 2 * PXF_CELL_LANES);
+        pixels = pxf_min32(MOST_CELL_COST / 3 / facts.pixel_cost + 1, 2 * PXF_CELL_LANES);
     bool is_wide = (spans[0] || stage->tile_count == 0) && pixels >= PXF_CELL_LANES;
     facts.largest_cell[0] = is_wide ? PXF_CELL_LANES : 1;
     facts.largest_cell[1] = is_wide

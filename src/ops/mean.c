@@ -110,7 +110,8 @@ pxf_ir_value pxf_mean_of_floats(const pxf_mixer *mixer, const pxf_filter_input *
     if (pxf_type_is_half(type) && mixer->work == PXF_F64)
         usual = pxf_emit_cast(ir, usual, type);
     usual = ir_convert(ir, usual, held);
-    if (is_small(ir, in->inside.value)) /* as a cast of integers is */
+    if (is_small(ir, in->inside.value) &&
+        is_small(ir, in->outside.value)) /* as a cast of integers is */
         return ir_convert(ir, usual, type);
     pxf_ir_value careful = ir_convert(ir, pxf_weighted_mean(mixer, in), held);
     return ir_convert(ir, ir_branch(ir, fits, usual, careful, false), type);

@@ -116,16 +116,22 @@ static bool has_same_class(const pxf_view *a, const pxf_view *b)
            a->in_whole_words == b->in_whole_words;
 }
 
-static bool is_in_whole_words(const pxf_image *image, const pxf_device *device)
+static bool is_in_whole_words(const pxf_image *image, pxf_device *device)
 {
     pxf_byte_span span = pxf_image_span(image);
-    uint64_t bits = pxf_address_bits(device, (pxf_address){image->data, span.begin}) |
-                    (uint64_t)(span.end - span.begin);
-    return bits % 4 == 0 && pxf_has_short_offsets(image);
+    int64_t before =
+        (int64_t)(pxf_address_bits(device, (pxf_address){image->data, span.begin}) % 4);
+    int64_t after = -(before + span.end - span.begin) & 3;
+    pxf_address start;
+    return pxf_has_short_offsets(image) &&
+           (before + after == 0 ||
+            (image->data && device->backend->locate &&
+             device->backend->locate(device, image->data, span.begin - before, span.end + after,
+                                     PXF_USE_READ, &start) == PXF_OK));
 }
 
 static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
-                        const pxf_device *device)
+                        pxf_device *device)
 {
     const pxf_binding *binding = &planned->bindings[v];
     pxf_image image = image_of(plan, binding->buffer);
@@ -149,7 +155,7 @@ static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, 
 typedef enum channel_walk { BY_PLANES, INTERLEAVED, IN_ROWS } channel_walk;
 
 static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_stage *planned,
-                                        const pxf_device *device)
+                                        pxf_device *device)
 {
     const pxf_stage *stage = &planned->stage;
     pxf_grid grid = planned->grid;
@@ -195,7 +201,7 @@ static bool set_walk(pxf_planned_stage *planned, channel_walk walk)
 static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_graph *graph,
                        bool first_time)
 {
-    const pxf_device *device = graph->device;
+    pxf_device *device = graph->device;
     pxf_stage *stage = &planned->stage;
     channel_walk walk = choose_channel_walk(plan, planned, device);
     if (!set_walk(planned, walk) && !first_time)

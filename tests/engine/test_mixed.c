@@ -134,6 +134,26 @@ static void one_image_may_be_far_larger_than_the_rest(void **state)
     check_as_alone(*state, "a.resize(100, 20)", SHAPE(PXF_U8, 0, 0, 3), sizes, 4, 0);
 }
 
+/* A GPU has a loop for each small count of taps, which loads words except in the outer rows. */
+static void every_count_of_taps(void **state)
+{
+    static const size narrow[] = {{8, 9}, {11, 30}, {15, 9}, {19, 22}, {23, 17}, {27, 40}};
+    static const size wide[] = {{31, 9}, {35, 21}, {39, 13}, {43, 33}};
+    for (int32_t channels = 1; channels <= 3; channels += 2) {
+        const char *text = channels == 3 ? "a.resize(8, 9)" : "a.flip_y().resize(8, 9)";
+        check_as_alone(*state, text, SHAPE(PXF_U8, 0, 0, channels), narrow, COUNT_OF(narrow), 0);
+        check_as_alone(*state, text, SHAPE(PXF_U8, 0, 0, channels), wide, COUNT_OF(wide), 0);
+    }
+}
+
+static void each_image_takes_its_own_side_of_a_where(void **state)
+{
+    static const char text[] = "b = where(a.width > 20, a.gaussian(1), a);"
+                               "c = where(a.height > 20, (b * 0.5).sqrt().cast(u8), b.erode(1));"
+                               "where(a.width > 100, (c - c.mean()).abs().cast(u8), c).sum()";
+    check_as_alone(*state, text, SHAPE(PXF_U8, 0, 0, 3), odd_sizes, COUNT_OF(odd_sizes), 0);
+}
+
 static void boxes_are_cut_from_the_images_that_an_index_picks(void **state)
 {
     static const char *const crops[] = {"a.crop(100, 20, 150, 99).resize(12, 10)",
@@ -257,6 +277,8 @@ int main(void)
         cmocka_unit_test(each_image_gets_what_it_would_alone),
         cmocka_unit_test(holes_and_many_channels),
         cmocka_unit_test(one_image_may_be_far_larger_than_the_rest),
+        cmocka_unit_test(every_count_of_taps),
+        cmocka_unit_test(each_image_takes_its_own_side_of_a_where),
         cmocka_unit_test(boxes_are_cut_from_the_images_that_an_index_picks),
         cmocka_unit_test(new_sizes_and_counts_keep_the_plan),
         cmocka_unit_test(an_output_may_overlap_one_of_the_images),
