@@ -173,6 +173,15 @@ def test_a_method_of_a_subclass_is_not_ignored():
         T.Compose([own(8)])
 
 
+@pytest.mark.parametrize(("dtype", "white"), [("f32", 1), ("u8", 255), ("u16", 65535)])
+def test_a_white_level_outlasts_a_transform_of_colour(tmp_path, dtype, white):
+    (tmp_path / "a.pgm").write_bytes(b"P5 2 2 1000\n" + np.full(4, 200, ">u2").tobytes())
+    image, scale = pf.load(tmp_path / "a.pgm"), T.ToDtype(dtype, scale=True)
+    assert np.array_equal(scale(image)[0], image.convert(dtype))
+    for colour, level in (T.RandomSolarize(1, p=1), 0.8), (T.ColorJitter((2, 2)), 0.4):
+        assert np.allclose(T.Compose([colour, scale])([image]), level * white)
+
+
 def test_one_transform_takes_many_kinds_of_input_in_turn():
     def recipe():
         return seeded(T.RandomHorizontalFlip(), JITTER, T.RandomRotation(20))

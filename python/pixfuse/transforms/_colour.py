@@ -29,7 +29,7 @@ class _Colours:
             raise TypeError(f"{name} does not take images of {found}")
         self.dtype, self.channels, self.alpha = program.dtype, program.channels, program.alpha
         self.is_float, self.is_grey = self.dtype in FLOATS, self.channels < 3
-        self.highest = 1 if self.is_float else _highest(self.dtype)
+        self.highest = white_of(self.dtype)
         self.white = program.white or self.highest
         self.saturates = self.white == self.highest and self.dtype.value[0] == "u"
 
@@ -111,7 +111,10 @@ def _sorted_channels(x: Array) -> tuple[Array, Array, Array]:
     return low.minimum(blue), blue.clamp(low, high), high.maximum(blue)
 
 
-def _highest(dtype: DType) -> int:
+def white_of(dtype: DType) -> int:
+    """That of an image with no white level of its own."""
+    if dtype in FLOATS:
+        return 1
     is_signed, bits = dtype.value[0] == "i", int(dtype.value[1:])
     return (1 << (bits - is_signed)) - 1
 

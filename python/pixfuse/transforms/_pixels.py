@@ -16,6 +16,7 @@ from ._arguments import (
     reals,
     share,
 )
+from ._colour import white_of
 from ._program import Draws, Program
 from ._transform import Transform
 
@@ -147,7 +148,11 @@ class ToDtype(Transform):
 
     def _plan(self, program: Program) -> None:
         dtype, for_masks = for_images_and_masks(self.dtype, "dtype", None)
-        if dtype and self.scale:
+        white = program.white
+        if dtype and self.scale and white and dtype is not DType.bool:
+            # As `convert` does it. But after a transform of colour, `x` no longer knows its white.
+            program.add(lambda x, _: (x.cast("f64") * white_of(dtype) / white).cast(dtype))
+        elif dtype and self.scale:
             program.add(lambda x, _: x.convert(dtype))
         elif dtype:
             program.add(lambda x, _: x.astype(dtype))
