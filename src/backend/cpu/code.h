@@ -20,6 +20,7 @@ typedef struct pxf_cpu_step pxf_cpu_step;
 typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
 
 enum { PXF_STEP_ARGS = 12 };
+enum { PXF_NARROW_ROW = 2 * PXF_BLOCK }; /* samples, under which a chunk may take several rows */
 
 struct pxf_cpu_step {
     pxf_loop *loop; /* one of these two */

@@ -32,6 +32,23 @@ static pxf_cpu_pack_kind pack_kind(const pxf_cpu_compiler *c, pxf_ir_value value
     return c->goal->packs ? c->goal->packs[value].kind : PXF_PACK_PLAIN;
 }
 
+/* Whether it is the same along a chunk. Narrow images take several rows in one. */
+static bool is_flat(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
+{
+    const pxf_stage *stage = c->goal->stage;
+    if (instr->op == PXF_IR_TAP)
+        return true;
+    if (instr->op == PXF_IR_COORD)
+        return instr->index == PXF_COORD_Y && stage->width >= PXF_NARROW_ROW &&
+               !pxf_stage_is_mixed(stage);
+    if (instr->op == PXF_IR_LOAD)
+        return instr->type != PXF_BOOL && pxf_cpu_is_flat_load(stage, instr);
+    bool flat = instr->op >= PXF_IR_ADD && instr->op <= PXF_IR_CALL && instr->loop < 0;
+    for (int n = 0; flat && n < 3 && instr->args[n] != PXF_IR_NONE; n++)
+        flat = c->slots[instr->args[n]].flat || c->slots[instr->args[n]].uniform;
+    return flat;
+}
+
 static void describe(pxf_cpu_compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
@@ -41,8 +58,7 @@ static void describe(pxf_cpu_compiler *c, pxf_ir_value value)
     slot->size = (int32_t)pxf_type_size(instr->type);
     slot->periodic = pack_kind(c, value) == PXF_PACK_PERIODIC;
     slot->uniform = !slot->periodic && is_uniform(c, instr);
-    slot->flat = instr->op == PXF_IR_TAP ||
-                 (instr->type != PXF_BOOL && pxf_cpu_is_flat_load(c->goal->stage, instr));
+    slot->flat = !pxf_cpu_is_invariant(slot) && is_flat(c, instr);
     slot->per_image =
         instr->op == PXF_IR_LOAD || instr->op == PXF_IR_COORD || instr->op >= PXF_IR_LOOKUP;
     for (int channel = 0; slot->periodic && channel < c->out->channels; channel++)

@@ -103,7 +103,7 @@ void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
     int64_t width = machine->plan->partition.width;
     int chunk = longest_chunk(machine->code);
-    bool narrow = width * machine->code->channels < 2 * PXF_BLOCK && 2 * width <= chunk &&
+    bool narrow = width * machine->code->channels < PXF_NARROW_ROW && 2 * width <= chunk &&
                   machine->plan->takes_rows;
     if (machine->chunk.gap > 0) {
         walk_sample(machine, task);

@@ -81,8 +81,9 @@ INLINE void pxf_cpu_run_steps(pxf_cpu_machine *machine, const pxf_cpu_step *step
     for (const pxf_cpu_step *end = step + count; step < end; step++) {
         machine->prefetches->due += step->fetch;
         if (step->loop) {
-            step->loop(machine->values[step->outs[0]].at, machine->values, step->args,
-                       pxf_cpu_step_blocks(machine));
+            const pxf_cpu_operand *out = &machine->values[step->outs[0]];
+            step->loop(out->at, machine->values, step->args,
+                       out->step == 0 ? pxf_plain_blocks(1) : pxf_cpu_step_blocks(machine));
         } else {
             step->action(step, machine);
             if (step->fetch > 0)

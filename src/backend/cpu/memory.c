@@ -356,6 +356,10 @@ void pxf_cpu_coord(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     const pxf_cpu_chunk chunk = machine->chunk;
     char *out = machine->values[step->outs[0]].at;
     bool is_x = step->index == PXF_COORD_X;
+    if (machine->values[step->outs[0]].step == 0) {
+        machine->loops->ramp((i32 *)out, (i32)chunk.y, 0, PXF_BLOCK);
+        return;
+    }
     for (int row = 0; row < chunk.rows; row++)
         machine->loops->ramp((i32 *)out + row * chunk.width, (i32)(is_x ? chunk.x : chunk.y + row),
                              is_x ? (i32)(1 + chunk.gap) : 0, chunk.width);
