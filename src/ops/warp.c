@@ -218,8 +218,9 @@ const pxf_op pxf_warp_ops[] = {
       "give the size. The top left pixel's centre is (0, 0). \"nearest\" copies the sample at floor(p + 1/2), and "
       "\"cubic\" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats "
       "and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. "
-      "A position that is not finite gives `fill` under every border. Positions are f32, or f64 if one of the "
-      "three images is.", SAME, "a.remap(a.coord_x() + 0.5, a.coord_y() * 0.9)",
+      "A position that is not finite gives `fill`, or its default under the other borders. "
+      "Positions are f32, or f64 if one of the three images is.",
+      SAME, "a.remap(a.coord_x() + 0.5, a.coord_y() * 0.9)",
       {IMAGE("a"), IMAGE("x"), IMAGE("y"), METHOD_AND_BORDER}},
      .lower = lower_remap, .short_sides = true, .own_sizes = true, .meta = pxf_meta_of_source},
     {{"warp", NULL, GROUP, "The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or "

@@ -12,17 +12,29 @@ INLINE f64 cofactor(const f64 *m, i32 row, i32 column)
     return m[r1 + c1] * m[r2 + c2] - m[r1 + c2] * m[r2 + c1];
 }
 
+/* Any multiple of a matrix is the same warp, but an f32 holds only some. So it is divided by this
+ * power of two, which is 1 if it is affine. */
+INLINE f64 scale_of_matrix(const f64 *m)
+{
+    const f64 size = fabs(m[6]) + fabs(m[7]) + fabs(m[8]);
+    return f64_from_bits(f64_bits(size) >> 52 << 52);
+}
+
 /* From the caller's matrix, and whether that is the inverse already. One that is singular or not
  * finite gives NaNs, and so positions that are nowhere. */
-INLINE void fill_warp(const f64 *m, GLOBAL char *table, i64 pitch, i32 part, i32 parts)
+INLINE void fill_warp(const f64 *operands, GLOBAL char *table, i64 pitch, i32 part, i32 parts)
 {
     (void)pitch;
+    f64 m[MATRIX_ENTRIES];
+    for (i32 i = 0; i < MATRIX_ENTRIES; i++)
+        m[i] = operands[i] / scale_of_matrix(operands);
     const f64 det = m[0] * cofactor(m, 0, 0) + m[1] * cofactor(m, 0, 1) + m[2] * cofactor(m, 0, 2);
     const f64 one_or_nan = det / det;
     for (i32 i = 0; i < MATRIX_ENTRIES; i++)
         if (i % parts == part)
             ((GLOBAL f64 *)table)[i] =
-                one_or_nan * (m[MATRIX_IS_INVERSE] != 0 ? m[i] : cofactor(m, i % 3, i / 3) / det);
+                one_or_nan *
+                (operands[MATRIX_IS_INVERSE] != 0 ? m[i] : cofactor(m, i % 3, i / 3) / det);
 }
 
 enum { TURN_DEGREES, TURN_WIDTH, TURN_HEIGHT, TURN_NEW_WIDTH, TURN_NEW_HEIGHT, TURN_OPERANDS };

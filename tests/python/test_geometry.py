@@ -212,3 +212,13 @@ def test_turning_a_computed_value_stays_fused():
     assert pf._core.plan_counts()[0] == 2  # its pipeline, and the sketch that gave the shapes
     assert np.shares_memory(pf.asimage(A).T, A)
     assert np.shares_memory(pf.asimage(A).transpose(0, 3, 1, 2), A)
+
+
+@pytest.mark.parametrize("scale", [2.0**200, -(2.0**-200), 4])
+@pytest.mark.parametrize("inverse", [False, True])
+def test_any_multiple_of_a_homography_is_the_same_warp(scale, inverse):
+    image = np.random.default_rng(0).integers(0, 256, (9, 11), np.uint8)
+    matrix = np.array([[1, 0.25, -1], [0, 1, 0.5], [0.01, 0, 1]])
+    expected = pf.warp(image, matrix, inverse=inverse)
+    assert np.any(expected)
+    assert np.array_equal(pf.warp(image, matrix * scale, inverse=inverse), expected)

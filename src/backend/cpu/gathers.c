@@ -13,19 +13,24 @@ INLINE void copy_pixels(char *to, const i32 *x, const i32 *y, const char *image,
 }
 
 /* A constant size makes each copy a move or two. */
+#define COPY_OF_SIZE(constant)                                \
+    case constant:                                            \
+        copy_pixels(to, x, y, image, pitch, constant, count); \
+        break
+
 static void collect_pixels(char *to, const i32 *x, const i32 *y, const char *image, int64_t pitch,
                            int bytes, int count)
 {
-#define SIZE(constant)                                        \
-    case constant:                                            \
-        copy_pixels(to, x, y, image, pitch, constant, count); \
-        return;
     switch (bytes) {
-        SIZE(2)
-        SIZE(3)
-        SIZE(4)
-        SIZE(6) SIZE(8) SIZE(12) SIZE(16) default
-            : copy_pixels(to, x, y, image, pitch, bytes, count);
+        COPY_OF_SIZE(2);
+        COPY_OF_SIZE(3);
+        COPY_OF_SIZE(4);
+        COPY_OF_SIZE(6);
+        COPY_OF_SIZE(8);
+        COPY_OF_SIZE(12);
+        COPY_OF_SIZE(16);
+    default:
+        copy_pixels(to, x, y, image, pitch, bytes, count);
     }
 }
 

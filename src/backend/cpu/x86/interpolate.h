@@ -11,8 +11,8 @@ enum { MOST_ROW_WORDS = PXF_WIDEST_SQUARE * PXF_FEW_CHANNELS };
 INLINE void load_row_words(__m256 *words, const char *row, const ptrdiff_t at[8], int count)
 {
     const int each = count < 4 ? 2 : 4;
-    _Pragma("GCC unroll 4") for (int next = 0; next < count; next += each)
-    {
+#pragma GCC unroll 4
+    for (int next = 0; next < count; next += each) {
         int first = next < count - each ? next : count - each;
         if (each == 2)
             load_two_taps(words + first, row + first * 4, at);
@@ -41,17 +41,18 @@ INLINE void sum_eight_squares(const pxf_cpu_square *s, const ptrdiff_t at[8], in
 {
     const int bytes = side * channels * size, spare = bytes < 8 ? 8 - bytes : 0;
     __m256 sums[PXF_FEW_CHANNELS], words[MOST_ROW_WORDS];
-    _Pragma("GCC unroll 4") for (int j = 0; j < side; j++)
-    {
+#pragma GCC unroll 4
+    for (int j = 0; j < side; j++) {
         const int before = j > 0 ? spare : 0;
         load_row_words(words, s->image + (j * s->y_stride - before), at, (bytes + spare) / 4);
-        _Pragma("GCC unroll 4") for (int c = 0; c < channels; c++)
-        {
+#pragma GCC unroll 4
+        for (int c = 0; c < channels; c++) {
             __m256 row =
                 sample_in(words, before + c * size, size) * _mm256_loadu_ps(s->weights[0][0] + n);
-            _Pragma("GCC unroll 4") for (int i = 1; i < side; i++) row =
-                _mm256_fmadd_ps(sample_in(words, before + (i * channels + c) * size, size),
-                                _mm256_loadu_ps(s->weights[0][i] + n), row);
+#pragma GCC unroll 4
+            for (int i = 1; i < side; i++)
+                row = _mm256_fmadd_ps(sample_in(words, before + (i * channels + c) * size, size),
+                                      _mm256_loadu_ps(s->weights[0][i] + n), row);
             __m256 weight = _mm256_loadu_ps(s->weights[1][j] + n);
             sums[c] = _mm256_fmadd_ps(row, weight, j == 0 ? _mm256_set1_ps(-0.0F) : sums[c]);
         }
