@@ -7,6 +7,7 @@
 #define SHORT_BODY 192       /* instructions */
 #define COUNTED_COPIES 800   /* instructions, in all the copies of a counted loop */
 #define MOST_KNOWN_TAPS 10
+#define COUNTED_GROUP 8
 #define MOST_FIXED_TAPS 6 /* along an axis. With more, one kernel serves all scales of a resize */
 
 /* A stencil's loop is unrolled so that it can read windows. So is one that adds up its weights,
@@ -96,13 +97,9 @@ static void open_axis(const pxf_printer *printer, int32_t program, int32_t index
     if (taps[axis] == 1)
         return;
     pxf_ir_value counted = printer->stage->loops[index].count;
-    if (printer->known_taps > 0 && index == printer->known_loop) {
-        count = pxf_code_of("%d", printer->known_taps);
-        pxf_print_rows_of_taps(printer, program, index);
-        LINE(printer, "#pragma unroll");
-    } else if (counted != PXF_IR_NONE) {
+    if (counted != PXF_IR_NONE) {
         count = pxf_code_of("(u32)%s", pxf_value_code(printer->stage, program, counted).text);
-        LINE(printer, "#pragma unroll %d", axis == 0 ? 2 : 1);
+        LINE(printer, "#pragma unroll 1");
     } else if (pxf_taps_are_fixed(printer->stage, index, axis)) {
         count = pxf_code_of("%d", taps[axis]);
         LINE(printer, "#pragma unroll%s",
@@ -154,6 +151,42 @@ static void print_along_axis(const pxf_printer *printer, int32_t program, int32_
     LINE(printer, "}");
 }
 
+/* The next `known_taps` of a counted row. */
+static void print_known_taps(const pxf_printer *printer, int32_t program, int32_t index,
+                             pxf_pixel_mode mode)
+{
+    pxf_print_rows_of_taps(printer, program, index);
+    LINE(printer, "#pragma unroll");
+    LINE(printer, "for (u32 n = 0; n < %d; n++, %s++) {", printer->known_taps,
+         pxf_tap_code(index, PXF_TAP_X).text);
+    print_tap(printer, program, index, mode);
+    LINE(printer, "}");
+}
+
+/* If the printer does not know the count, it takes groups of taps, and then single ones. */
+static void print_counted_row(const pxf_printer *printer, int32_t program, int32_t index,
+                              pxf_pixel_mode mode)
+{
+    pxf_code tap = pxf_tap_code(index, PXF_TAP_X);
+    pxf_code count = pxf_value_code(printer->stage, program, printer->stage->loops[index].count);
+    LINE(printer, "u32 %s = 0;", tap.text);
+    if (printer->known_taps > 0) {
+        print_known_taps(printer, program, index, mode);
+        return;
+    }
+    pxf_printer group = *printer;
+    group.known_taps = COUNTED_GROUP;
+    LINE(printer, "#pragma unroll 1");
+    LINE(printer, "while (are_inner%d && %s + %d <= (u32)%s) {", index, tap.text, COUNTED_GROUP,
+         count.text);
+    print_known_taps(&group, program, index, mode);
+    LINE(printer, "}");
+    LINE(printer, "#pragma unroll 2");
+    LINE(printer, "for (; %s < (u32)%s; %s++) {", tap.text, count.text, tap.text);
+    print_tap(printer, program, index, mode);
+    LINE(printer, "}");
+}
+
 /* Each tap computes again what comes before the loop. The compiler moves that out of it. */
 static void print_tap_of_run(const pxf_printer *printer, int32_t program, int32_t index,
                              pxf_pixel_mode mode)
@@ -192,6 +225,8 @@ static void print_taps(const pxf_printer *printer, int32_t program, int32_t inde
     pxf_print_folds(printer, program, index, mode, PXF_FOLD_START_ROW);
     if (pxf_is_long_axis_loop(printer->stage, index)) {
         print_along_axis(printer, program, index, mode, print_tap);
+    } else if (printer->in_counted_rows && loop->taps[0] > 1) {
+        print_counted_row(printer, program, index, mode);
     } else {
         open_axis(printer, program, index, 0);
         print_tap(printer, program, index, mode);
@@ -223,10 +258,11 @@ static void print_taps_by_count(const pxf_printer *printer, int32_t program, int
                                 pxf_pixel_mode mode)
 {
     pxf_printer known = *printer;
-    known.known_loop = counted_row_of(printer->stage, index);
-    const pxf_tap_loop *row = &printer->stage->loops[known.known_loop];
-    pxf_print_inner_test(printer, program, known.known_loop);
-    LINE(printer, "switch (are_inner%d ? %s : 0) {", known.known_loop,
+    known.in_counted_rows = true;
+    int32_t along_x = counted_row_of(printer->stage, index);
+    const pxf_tap_loop *row = &printer->stage->loops[along_x];
+    pxf_print_inner_test(printer, program, along_x);
+    LINE(printer, "switch (are_inner%d ? %s : 0) {", along_x,
          pxf_value_code(printer->stage, program, row->count).text);
     int32_t room = COUNTED_COPIES;
     for (known.known_taps = 2; (room -= known.known_taps * (row->end - row->first)) >= 0 &&
@@ -238,7 +274,8 @@ static void print_taps_by_count(const pxf_printer *printer, int32_t program, int
         LINE(printer, "}");
     }
     LINE(printer, "default: {");
-    print_taps(printer, program, index, mode);
+    known.known_taps = 0;
+    print_taps(&known, program, index, mode);
     LINE(printer, "}");
     LINE(printer, "}");
 }

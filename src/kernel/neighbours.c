@@ -139,8 +139,7 @@ static bool has_row_in_words(const pxf_printer *printer, int32_t program, pxf_ir
 {
     const pxf_ir_program *instrs = pxf_stage_program(printer->stage, program);
     const pxf_ir_instr *gather = &instrs->code[value];
-    if (printer->known_taps == 0 || gather->loop != printer->known_loop ||
-        !takes_row(printer->stage, instrs, gather))
+    if (printer->known_taps == 0 || !takes_row(printer->stage, instrs, gather))
         return false;
     int32_t bytes = printer->known_taps * pxf_pixel_bytes(&printer->stage->views[gather->index]);
     return bytes <= MOST_BYTES && bytes >= FEWEST_SAMPLES * (int32_t)pxf_type_size(gather->type);
@@ -179,16 +178,18 @@ void pxf_print_rows_of_taps(const pxf_printer *printer, int32_t program, int32_t
 {
     const pxf_stage *stage = printer->stage;
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
-    for (pxf_ir_value value = 0; along_x == printer->known_loop && value < instrs->count; value++) {
+    for (pxf_ir_value value = 0; value < instrs->count; value++) {
         const pxf_ir_instr *gather = &instrs->code[value];
-        if (!has_row_in_words(printer, program, value) ||
+        if (gather->loop != along_x || !has_row_in_words(printer, program, value) ||
             first_of_row(stage, instrs, value) != value)
             continue;
         pxf_code y =
             pxf_code_of("%s + (i32)%s", pxf_value_code(stage, program, gather->args[1]).text,
                         pxf_tap_code(stage->loops[along_x].parent, PXF_TAP_Y).text);
-        print_words(printer, gather, pxf_value_code(stage, program, value).text,
-                    pxf_value_code(stage, program, gather->args[0]).text, y.text,
+        pxf_code x =
+            pxf_code_of("%s + (i32)%s", pxf_value_code(stage, program, gather->args[0]).text,
+                        pxf_tap_code(along_x, PXF_TAP_X).text);
+        print_words(printer, gather, pxf_value_code(stage, program, value).text, x.text, y.text,
                     printer->known_taps);
     }
 }
@@ -201,9 +202,8 @@ bool pxf_print_neighbour(const pxf_printer *printer, int32_t program, pxf_ir_val
     const pxf_ir_instr *gather = &instrs->code[value];
     if (!has_row_in_words(printer, program, value))
         return print_own_tap(printer, program, value, sample);
-    *sample =
-        sample_of_words(&stage->views[gather->index], gather,
-                        pxf_value_code(stage, program, first_of_row(stage, instrs, value)).text,
-                        pxf_tap_code(gather->loop, PXF_TAP_X).text);
+    *sample = sample_of_words(
+        &stage->views[gather->index], gather,
+        pxf_value_code(stage, program, first_of_row(stage, instrs, value)).text, "n");
     return true;
 }

@@ -29,8 +29,9 @@ typedef struct pxf_printer {
     pxf_kernel_shape shape;
     const pxf_tiling *tiling; /* NULL unless pxf_walks_rectangles */
     pxf_text *text;
-    bool assumes_usual;             /* branches are left out, and only noted in `all_usual` */
-    int32_t known_loop, known_taps; /* if known_taps is not 0, that counted loop has so many */
+    bool assumes_usual;   /* branches are left out, and only noted in `all_usual` */
+    bool in_counted_rows; /* of a resize whose images count their taps */
+    int32_t known_taps;   /* of the piece of such a row that is being printed, or 0 */
 } pxf_printer;
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
@@ -164,7 +165,7 @@ bool pxf_has_rows_of_taps(const pxf_stage *stage, int32_t view);
 /* Declares `are_inner` and that loop's number: whether all its rows can be loaded as words. */
 void pxf_print_inner_test(const pxf_printer *printer, int32_t program, int32_t along_x);
 
-/* Before that loop, loads the words of its row, if the printer knows its taps. */
+/* Loads the words of that loop's next `known_taps`, which a variable `n` then counts. */
 void pxf_print_rows_of_taps(const pxf_printer *printer, int32_t program, int32_t along_x);
 
 /* ---- loops.c ---- */
