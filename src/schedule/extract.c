@@ -76,9 +76,9 @@ static pxf_ir_value emit_not(pxf_builder *builder, const pxf_use_site *site, pxf
 static pxf_ir_value extract_skipping(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_node *node = pxf_site_node(builder, site);
-    pxf_ir_value unless[2], sides[2];
-    unless[1] = extract_beside(builder, *site, node->args[0]);
-    int last = 0;
+    pxf_ir_value condition = extract_beside(builder, *site, node->args[0]);
+    pxf_ir_value unless = condition, sides[2];
+    int last = 1;
     for (int side = 0; side < 2; side++) {
         pxf_guard guard = pxf_skipped_side(builder->scheduler, node, side);
         pxf_use_site inner = *site;
@@ -87,11 +87,11 @@ static pxf_ir_value extract_skipping(pxf_builder *builder, const pxf_use_site *s
             sides[side] = pxf_extract(builder, inner);
             continue;
         }
-        unless[side] = side == 0 ? emit_not(builder, site, unless[1]) : unless[1];
-        sides[side] = extract_in_branch(builder, site, inner, unless[side], guard);
+        unless = side == 0 ? emit_not(builder, site, condition) : condition;
+        sides[side] = extract_in_branch(builder, site, inner, unless, guard);
         last = side;
     }
-    return emit_select(builder, site, unless[last], sides[!last], sides[last]);
+    return emit_select(builder, site, unless, sides[!last], sides[last]);
 }
 
 static pxf_ir_value extract_read(pxf_builder *builder, const pxf_use_site *site)

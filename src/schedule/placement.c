@@ -8,12 +8,14 @@
 #include <math.h>
 
 #include "backend/backend.h"
+#include "base/integers.h"
 #include "schedule/builder.h"
 
 enum {
     TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
     CHEAP_COST = 8,      /* up to which storing a value saves nothing */
     WIDEST_HALO = 64,
+    SPARE_WORDS = 64, /* of arguments, that a value leaves for its users where there are many */
     MOST_INPUTS = 16, /* of a fold's body, among which some may be materialised */
 };
 
@@ -380,7 +382,8 @@ static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
         own = (pxf_size){2, PXF_TILE_WORDS,
                          (int64_t)tile_bytes(&scheduler->graph->device->traits, &read)};
     }
-    pxf_size limit = {stage.cost * 3 / 4 - own.cost, stage.words - 8 * PXF_VIEW_WORDS - own.words,
+    pxf_size limit = {stage.cost * 3 / 4 - own.cost,
+                      stage.words - pxf_min32(stage.words / 2, SPARE_WORDS) - own.words,
                       (int64_t)((double)(scheduler->tile_budget - own.tile_bytes) / growth)};
     pxf_size operands = {0};
     inputs in = {.count = 0};
@@ -503,7 +506,7 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
         place_if_broadcast(scheduler, sink->values[i], sink->grid);
     }
     pxf_size limit = scheduler->limit;
-    limit.words -= 6 * PXF_VIEW_WORDS; /* for the sink's own */
+    limit.words -= pxf_min32(limit.words * 3 / 8, SPARE_WORDS); /* for the sink's own */
     bool counts = sink->bins > 0 || sink->kind == PXF_SINK_SELECT;
     limit.tile_bytes = counts && !scheduler->counts_read_tiles ? 0 : scheduler->tile_budget;
     fit(scheduler, sink->values, PXF_SINK_VALUES, limit);
