@@ -275,7 +275,17 @@ static pxf_cpu_operand random_varying(pxf_type type)
                              PXF_BLOCK * (ptrdiff_t)pxf_type_size(type)};
 }
 
-typedef enum rounding_kind { SCALE, DIVIDE, QUANTISE, FUSED, EXACTLY, STRETCH } rounding_kind;
+typedef enum rounding_kind {
+    SCALE,
+    DIVIDE,
+    QUANTISE,
+    FUSED,
+    EXACTLY,
+    DOWN,
+    QUANTISE_DOWN,
+    FUSED_DOWN,
+    STRETCH
+} rounding_kind;
 
 /* What loops.h says of each, before the last conversion. Most have no portable loop. */
 static long double by_definition(rounding_kind kind, pxf_type to, long double a, long double b,
@@ -290,6 +300,12 @@ static long double by_definition(rounding_kind kind, pxf_type to, long double a,
         return (f32)a * (f32)b;
     case FUSED:
         return fmaf((f32)a, (f32)b, (f32)c);
+    case DOWN:
+        return floorf((f32)a);
+    case QUANTISE_DOWN:
+        return floorf((f32)a * (f32)b);
+    case FUSED_DOWN:
+        return floorf(fmaf((f32)a, (f32)b, (f32)c));
     case EXACTLY:
         return fmaf((f32)a, (f32)b, (f32)c) - (f32)c;
     default:
@@ -307,8 +323,9 @@ static void check_rounding(pxf_loop *loop, rounding_kind kind, pxf_type from, px
                               kind == STRETCH ? PXF_F64 : PXF_F32};
     pxf_cpu_operand operands[3];
     for (int n = 0; n < 3; n++)
-        operands[n] =
-            (n == 0 || (n == 2 && kind == FUSED) ? random_varying : random_uniform)(types[n]);
+        operands[n] = (n == 0 || (n == 2 && (kind == FUSED || kind == FUSED_DOWN))
+                           ? random_varying
+                           : random_uniform)(types[n]);
 
     u64 actual[ROUNDED], expected[ROUNDED];
     loop(actual, operands, args, pxf_plain_blocks(ROUNDED_BLOCKS));
@@ -332,6 +349,9 @@ static void rounding_between(const pxf_loops *loops, pxf_type from, pxf_type to)
                                [QUANTISE] = loops->quantise[from][to],
                                [FUSED] = loops->fused_convert[from][to],
                                [EXACTLY] = loops->quantise_exactly[from][to],
+                               [DOWN] = loops->convert_down[from][to],
+                               [QUANTISE_DOWN] = loops->quantise_down[from][to],
+                               [FUSED_DOWN] = loops->fused_convert_down[from][to],
                                [STRETCH] = loops->stretch[from][to]};
     for (rounding_kind kind = SCALE; kind <= STRETCH; kind++) {
         pxf_test_context("kind %d, from %s to %s", kind, pxf_type_name(from), pxf_type_name(to));

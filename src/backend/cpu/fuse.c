@@ -181,6 +181,27 @@ static bool fuse_quantising(const match *m)
                ARGS(sum->args[0], sum->args[1], uniform));
 }
 
+/* The same where the fraction is dropped first. */
+static bool fuse_flooring(const match *m)
+{
+    const pxf_ir_instr *floor =
+        m->outer->op == PXF_IR_CONVERT ? inner(m, m->outer->args[0], PXF_IR_FLOOR) : NULL;
+    if (!floor)
+        return false;
+    const pxf_loops *loops = m->fuser->loops;
+    pxf_type from = floor->type, to = m->outer->type;
+    const pxf_ir_instr *product = inner(m, floor->args[0], PXF_IR_MUL);
+    const pxf_ir_instr *sum = inner(m, floor->args[0], PXF_IR_FMA);
+    pxf_ir_value a, uniform;
+    if (product && take_apart(m, product, &a, &uniform))
+        return use(m, loops->quantise_down[from][to], "mul, floor, convert", ARGS(a, uniform));
+    for (int n = 0; sum && n < 2; n++)
+        if (is_uniform(m, sum->args[n]))
+            return use(m, loops->fused_convert_down[from][to], "fma, floor, convert",
+                       ARGS(sum->args[!n], sum->args[n], sum->args[2]));
+    return use(m, loops->convert_down[from][to], "floor, convert", ARGS(floor->args[0]));
+}
+
 static bool fuse_clamp(const match *m)
 {
     pxf_ir_value raised, a, lowest, highest;
@@ -361,9 +382,9 @@ bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
-        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip,    fuse_scaling,
-        fuse_stretch,       fuse_quantising, fuse_clamp,    fuse_saturation,   fuse_sum,
-        fuse_widening,      fuse_products,   fuse_pair,     fuse_weighted_sum,
+        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip, fuse_scaling,
+        fuse_stretch,       fuse_quantising, fuse_flooring, fuse_clamp,     fuse_saturation,
+        fuse_sum,           fuse_widening,   fuse_products, fuse_pair,      fuse_weighted_sum,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

@@ -203,11 +203,14 @@ typedef struct pxf_loops {
      * type, and from one that is wide already and one that is not. */
     pxf_loop *widening[PXF_IR_MUL + 1][PXF_TYPES], *half_widening[PXF_IR_MUL + 1][PXF_TYPES];
     /* Conversions with some arithmetic, by the types that they go from and to. */
-    pxf_loop *saturate[PXF_TYPES][PXF_TYPES];         /* an integer, clamped to the new type */
-    pxf_loop *scale[PXF_TYPES][PXF_TYPES];            /* converts a, and multiplies it by u */
-    pxf_loop *divide[PXF_TYPES][PXF_TYPES];           /* converts a, and divides it by u */
-    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];         /* converts (f32)a * u */
-    pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES];    /* converts fma(a, u, b) */
+    pxf_loop *saturate[PXF_TYPES][PXF_TYPES];      /* an integer, clamped to the new type */
+    pxf_loop *scale[PXF_TYPES][PXF_TYPES];         /* converts a, and multiplies it by u */
+    pxf_loop *divide[PXF_TYPES][PXF_TYPES];        /* converts a, and divides it by u */
+    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];      /* converts (f32)a * u */
+    pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, b) */
+    /* These convert the floor of a, of a * u, and of fma(a, u, b). */
+    pxf_loop *convert_down[PXF_TYPES][PXF_TYPES], *quantise_down[PXF_TYPES][PXF_TYPES];
+    pxf_loop *fused_convert_down[PXF_TYPES][PXF_TYPES];
     pxf_loop *quantise_exactly[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, v) - v */
     pxf_loop *stretch[PXF_TYPES][PXF_TYPES]; /* converts (a - u) * v, for an i32 u and an f64 v */
     const pxf_pair *pairs;                   /* up to one with no loop */

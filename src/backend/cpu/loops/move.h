@@ -140,19 +140,25 @@ INLINE void transpose_units(char *to, int64_t to_pitch, const char *from, int64_
     }
 }
 
+#define TRANSPOSE_OF_SIZE(constant)                                               \
+    case constant:                                                                \
+        transpose_units(to, to_pitch, from, from_pitch, constant, columns, rows); \
+        break
+
 static void transpose(char *to, int64_t to_pitch, const char *from, int64_t from_pitch, int size,
                       int columns, int rows)
 {
-#define TRANSPOSE(constant)                                                       \
-    case constant:                                                                \
-        transpose_units(to, to_pitch, from, from_pitch, constant, columns, rows); \
-        return;
     switch (size) {
-        TRANSPOSE(1)
-        TRANSPOSE(2)
-        TRANSPOSE(3)
-        TRANSPOSE(4) TRANSPOSE(6) TRANSPOSE(8) TRANSPOSE(12) TRANSPOSE(16) default
-            : transpose_units(to, to_pitch, from, from_pitch, size, columns, rows);
+        TRANSPOSE_OF_SIZE(1);
+        TRANSPOSE_OF_SIZE(2);
+        TRANSPOSE_OF_SIZE(3);
+        TRANSPOSE_OF_SIZE(4);
+        TRANSPOSE_OF_SIZE(6);
+        TRANSPOSE_OF_SIZE(8);
+        TRANSPOSE_OF_SIZE(12);
+        TRANSPOSE_OF_SIZE(16);
+    default:
+        transpose_units(to, to_pitch, from, from_pitch, size, columns, rows);
     }
 }
 

@@ -99,10 +99,14 @@ INLINE __m256 reals_of_signed_shorts(const i16 *from)
     return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(load_16(from)));
 }
 
-#define ROUNDING_LOOPS(T)                                                           \
-    ROUNDING_LOOP(round_reals_to_##T, T, f32, _mm256_loadu_ps, 1, a)                \
-    ROUNDING_LOOP(quantise_to_##T, T, f32, _mm256_loadu_ps, 2, (a * u))             \
-    ROUNDING_LOOP(fma_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, b)) \
+#define ROUNDING_LOOPS(T)                                                                     \
+    ROUNDING_LOOP(round_reals_to_##T, T, f32, _mm256_loadu_ps, 1, a)                          \
+    ROUNDING_LOOP(floor_to_##T, T, f32, _mm256_loadu_ps, 1, _mm256_floor_ps(a))               \
+    ROUNDING_LOOP(quantise_down_to_##T, T, f32, _mm256_loadu_ps, 2, _mm256_floor_ps((a * u))) \
+    ROUNDING_LOOP(fma_down_to_##T, T, f32, _mm256_loadu_ps, 3,                                \
+                  _mm256_floor_ps(_mm256_fmadd_ps(a, u, b)))                                  \
+    ROUNDING_LOOP(quantise_to_##T, T, f32, _mm256_loadu_ps, 2, (a * u))                       \
+    ROUNDING_LOOP(fma_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, b))           \
     ROUNDING_LOOP(quantise_exactly_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, v) - v)
 ROUNDING_LOOP(rescale_u8, u8, u8, reals_of_bytes, 2, (a * u))
 ROUNDING_LOOP(rescale_i16, u8, i16, reals_of_signed_shorts, 2, (a * u))
@@ -245,6 +249,12 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->quantise[PXF_U16][PXF_U16] = rescale_u16;
     loops->fused_convert[PXF_F32][PXF_U8] = fma_to_u8;
     loops->fused_convert[PXF_F32][PXF_U16] = fma_to_u16;
+    loops->convert_down[PXF_F32][PXF_U8] = floor_to_u8;
+    loops->convert_down[PXF_F32][PXF_U16] = floor_to_u16;
+    loops->quantise_down[PXF_F32][PXF_U8] = quantise_down_to_u8;
+    loops->quantise_down[PXF_F32][PXF_U16] = quantise_down_to_u16;
+    loops->fused_convert_down[PXF_F32][PXF_U8] = fma_down_to_u8;
+    loops->fused_convert_down[PXF_F32][PXF_U16] = fma_down_to_u16;
     loops->quantise_exactly[PXF_F32][PXF_U8] = quantise_exactly_to_u8;
     loops->quantise_exactly[PXF_F32][PXF_U16] = quantise_exactly_to_u16;
 }
