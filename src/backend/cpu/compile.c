@@ -200,6 +200,16 @@ static void mark_live(pxf_cpu_compiler *c)
     }
 }
 
+void pxf_cpu_take_channels(pxf_cpu_compiler *c, pxf_cpu_step *step, const pxf_ir_value *outs,
+                           int32_t channels)
+{
+    step->out_count = channels;
+    for (int32_t channel = 0; channel < channels; channel++) {
+        step->outs[channel] = outs[channel];
+        c->live[outs[channel]] = false;
+    }
+}
+
 /* Turns the load of one channel of packed pixels into that of all, if others are wanted too. */
 static void widen_load(pxf_cpu_compiler *c, pxf_cpu_step *step)
 {
@@ -220,11 +230,7 @@ static void widen_load(pxf_cpu_compiler *c, pxf_cpu_step *step)
     if (wanted < 2 || outs[own->channel] != step->outs[0])
         return;
     step->action = pxf_cpu_split;
-    step->out_count = view->channels;
-    for (int channel = 0; channel < view->channels; channel++) {
-        step->outs[channel] = outs[channel];
-        c->live[outs[channel]] = false;
-    }
+    pxf_cpu_take_channels(c, step, outs, view->channels);
 }
 
 void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value)

@@ -25,6 +25,10 @@ static inline pxf_cpu_step *pxf_cpu_emit(pxf_cpu_compiler *c, const pxf_cpu_step
 pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value);
 void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value);
 
+/* Makes one step give all those values, which then need no steps of their own. */
+void pxf_cpu_take_channels(pxf_cpu_compiler *c, pxf_cpu_step *step, const pxf_ir_value *outs,
+                           int32_t channels);
+
 /* ---- compile_folds.c ---- */
 
 /* Completes the step of a fold, a tap or a tile's read. One that resamples a streamed tile gets

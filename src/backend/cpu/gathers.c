@@ -177,9 +177,5 @@ void pxf_cpu_widen_gather(pxf_cpu_compiler *c, pxf_cpu_step *step)
         return;
     step->action = squares ? pxf_cpu_interpolate : pxf_cpu_gather_pixels;
     step->channel = 0;
-    step->out_count = view->channels;
-    for (int channel = 0; channel < view->channels; channel++) {
-        step->outs[channel] = outs[channel];
-        c->live[outs[channel]] = false;
-    }
+    pxf_cpu_take_channels(c, step, outs, view->channels);
 }
