@@ -8,6 +8,7 @@
 #include "direct/call.h"
 #include "support/devices.h"
 #include "support/images.h"
+#include "support/refusals.h"
 
 enum { WIDTH = 16, HEIGHT = 4, SAMPLES = WIDTH * HEIGHT, THREADS = 8, ROUNDS = 100 };
 
@@ -170,12 +171,6 @@ static void new_boxes_and_parts_reuse_the_pipeline(void **state)
     pxf_test_image_destroy(&images[0]);
     pxf_test_image_destroy(&images[1]);
 }
-
-#define assert_refused(call, cause)               \
-    do {                                          \
-        assert_int_equal(call, PXF_INVALID);      \
-        assert_contains(pxf_last_error(), cause); \
-    } while (0)
 
 static void mistakes_are_named_and_leave_no_trace(void **state)
 {

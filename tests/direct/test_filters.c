@@ -4,6 +4,7 @@
 #include "direct/call.h"
 #include "support/devices.h"
 #include "support/images.h"
+#include "support/refusals.h"
 
 /* The filters here see one sample of 1 among zeros, so a convolution gives back its kernel. */
 enum { WIDTH = PXF_MAX_KERNEL_SIDE + 2, HEIGHT = 15, X = WIDTH / 2, Y = HEIGHT / 2 };
@@ -186,12 +187,6 @@ static void a_filter_may_write_over_its_input(void **state)
     check_gaussian(&b, 1, 3);
     close_bench(&b);
 }
-
-#define assert_refused(call, part)               \
-    do {                                         \
-        assert_int_equal(call, PXF_INVALID);     \
-        assert_contains(pxf_last_error(), part); \
-    } while (0)
 
 static void mistakes_name_the_argument(void **state)
 {

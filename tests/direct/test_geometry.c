@@ -2,6 +2,7 @@
 #include "direct/call.h"
 #include "support/devices.h"
 #include "support/images.h"
+#include "support/refusals.h"
 
 enum { MOST_PHOTOS = 5, SIDE = 6 };
 
@@ -95,12 +96,6 @@ static void new_sizes_and_a_new_count_keep_the_pipeline(void **state)
     }
     pxf_test_image_destroy(&all);
 }
-
-#define assert_refused(call, part)               \
-    do {                                         \
-        assert_int_equal(call, PXF_INVALID);     \
-        assert_contains(pxf_last_error(), part); \
-    } while (0)
 
 static void mistakes_name_the_argument(void **state)
 {
