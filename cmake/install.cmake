@@ -78,11 +78,21 @@ install(EXPORT pixfuse NAMESPACE pixfuse:: FILE pixfuseConfig.cmake DESTINATION 
 write_basic_package_version_file(pixfuseConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pixfuseConfigVersion.cmake DESTINATION ${package})
 
-if(TARGET pixfuse_cli)
-    add_dependencies(pixfuse_installable pixfuse_cli)
+function(pixfuse_program target)
+    add_dependencies(pixfuse_installable ${target})
     pixfuse_relative_path(to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_property(TARGET pixfuse_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
-    install(TARGETS pixfuse_cli)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries})
+    install(TARGETS ${target})
+endfunction()
+
+if(TARGET pixfuse-view)
+    pixfuse_program(pixfuse-visualizer)
+    pixfuse_relative_path(to_programs ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+    target_compile_definitions(pixfuse-view PRIVATE PXF_LIBRARIES_TO_PROGRAMS="${to_programs}")
+endif()
+
+if(TARGET pixfuse_cli)
+    pixfuse_program(pixfuse_cli)
     if(NOT CMAKE_CROSSCOMPILING)
         install(FILES ${PROJECT_BINARY_DIR}/pixfuse.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
         install(FILES ${PROJECT_BINARY_DIR}/pixfuse.bash RENAME pixfuse

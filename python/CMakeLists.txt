@@ -55,7 +55,7 @@ endif()
 
 if(SKBUILD)
     add_custom_target(wheel)
-    foreach(target pixfuse pixfuse-io pixfuse-view pixfuse_cli pixfuse-python)
+    foreach(target pixfuse pixfuse-io pixfuse-view pixfuse-visualizer pixfuse_cli pixfuse-python)
         if(TARGET ${target})
             # A wheel has no symbolic links, so a library has one name, with no version.
             set_property(TARGET ${target} PROPERTY VERSION)

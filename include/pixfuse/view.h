@@ -5,13 +5,16 @@
  *
  * An image may be of any type and layout, on any device. No call changes it, or the CUDA or OpenGL
  * context that is current. Every `params` may be NULL, and a zero field picks the default.
- * Threads: all calls on windows come from one thread. pxf_screenshot may be called from any. */
+ * Threads: GLFW wants the main thread, so make the calls on named windows there. On Linux any one
+ * thread will do, and pxf_show refuses a second while windows are open. pxf_visualize and
+ * pxf_screenshot may be called from any. */
 #ifndef PIXFUSE_VIEW_H
 #define PIXFUSE_VIEW_H
 
 #include "pixfuse/image.h"
 
 #define PXF_MAX_WINDOW_SIZE 16384
+#define PXF_MAX_VISUALIZED 8 /* windows of pxf_visualize that a process has open at once */
 
 typedef enum pxf_show_mode {
     PXF_SHOW_AUTO, /* the window's mode, or else what the channels and `meta.alpha` suggest */
@@ -47,8 +50,15 @@ typedef struct pxf_show_params {
     bool linear; /* use the sRGB curve even if the image's `meta.linear` does not ask for it */
 } pxf_show_params;
 
+/* For debugging: shows a copy of the image, or of the batch, with no name and no loop. The window
+ * is in another process, so it responds while the program goes on or stands at a breakpoint, and
+ * stays until the user closes it. Each call opens a window; past PXF_MAX_VISUALIZED, or with the
+ * caption of an open one, it updates one. With no display the status is PXF_NO_DEVICE. */
+PXF_API pxf_status pxf_visualize(const pxf_image *image, const pxf_show_params *params);
+
 /* Opens the named window or updates it, and returns once the image is copied. A batch is refused:
- * pick one image with pxf_view_batch. With no display the status is PXF_NO_DEVICE. */
+ * pick one image with pxf_view_batch. With no display the status is PXF_NO_DEVICE.
+ * GLFW wants the main thread for this call and for pxf_wait. */
 PXF_API pxf_status pxf_show(const char *name, const pxf_image *image, pxf_show_mode mode);
 PXF_API pxf_status pxf_show_with(const char *name, const pxf_image *image,
                                  const pxf_show_params *params);

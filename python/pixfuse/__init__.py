@@ -37,6 +37,7 @@ from ._results import Statistic as Statistic
 from ._results import Stats as Stats
 from ._viewer import close as close
 from ._viewer import show as show
+from ._viewer import visualize as visualize
 from ._viewer import wait as wait
 
 u8, u16, u32 = DType.u8, DType.u16, DType.u32

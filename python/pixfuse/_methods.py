@@ -7,6 +7,7 @@ from . import _axes, _batches, _compound, _indexing, _meta, _numpy
 from ._arrays import borrow
 from ._core import Batch, Image, Traced, Value
 from ._picture import picture
+from ._viewer import visualize
 
 _HALVES = ("f16", "bf16")  # which a memoryview cannot hold
 
@@ -126,6 +127,7 @@ def add_methods() -> None:
             "__round__": lambda image, digits=None: round(_item(image), digits),
             "item": _item,
             "tolist": _to_list,
+            "visualize": visualize,
             "_repr_png_": picture,
             **of_arrays,
             **_meta.ATTRIBUTES,
@@ -133,6 +135,7 @@ def add_methods() -> None:
         Batch: {"__array_ufunc__": _numpy.array_ufunc, **_batches.METHODS},
         Traced: {
             "copy": lambda value: value,
+            "visualize": visualize,
             **of_arrays,
             **dict.fromkeys(numbers, _refuse_numbers),
         },

@@ -30,6 +30,19 @@ file(GLOB view_sources CONFIGURE_DEPENDS *.c)
 add_library(pixfuse-view SHARED ${view_sources})
 target_include_directories(pixfuse-view PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pixfuse-view
-    PUBLIC pixfuse PRIVATE pixfuse-io PkgConfig::GRAPHICS ${CMAKE_DL_LIBS} m)
+    PUBLIC pixfuse PRIVATE pixfuse-io PkgConfig::GRAPHICS Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(pixfuse-view PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+# The process that has the windows of pxf_visualize. It loads the library at run time, so that the
+# library can depend on it, and whatever links the one gets the other built.
+add_executable(pixfuse-visualizer visualizer/main.c)
+target_include_directories(pixfuse-visualizer PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(pixfuse-visualizer PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(pixfuse-visualizer PRIVATE
+    PXF_VIEW_LIBRARY="$<TARGET_SONAME_FILE_NAME:pixfuse-view>")
+set_target_properties(pixfuse-visualizer PROPERTIES
+    INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH and holds under a sanitizer's dlopen.
+target_link_options(pixfuse-visualizer PRIVATE LINKER:--disable-new-dtags)
+add_dependencies(pixfuse-view pixfuse-visualizer)

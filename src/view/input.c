@@ -1,27 +1,9 @@
-/* The keyboard and the mouse: they move the camera, and keys queue up for pxf_wait. */
+/* The keyboard and the mouse: they move the camera, and keys go to the window's owner. */
 #include <math.h>
 
 #include "view/window.h"
 
-#define KEY_QUEUE_SIZE 256
 #define NOTCHES_TO_DOUBLE 4
-
-static struct {
-    int keys[KEY_QUEUE_SIZE];
-    unsigned pushed, popped;
-} queue;
-
-void pxf_keys_push(int key)
-{
-    if (queue.pushed - queue.popped < KEY_QUEUE_SIZE)
-        queue.keys[queue.pushed++ % KEY_QUEUE_SIZE] = key;
-}
-
-int pxf_keys_pop(void)
-{
-    return queue.pushed == queue.popped ? PXF_KEY_NONE
-                                        : queue.keys[queue.popped++ % KEY_QUEUE_SIZE];
-}
 
 static void on_damage(GLFWwindow *window)
 {
@@ -48,7 +30,7 @@ static void on_character(GLFWwindow *window, unsigned character)
         viewer->camera = pxf_camera_start(&viewer->frame);
         on_damage(window);
     }
-    pxf_keys_push((int)character);
+    viewer->on_key(viewer, (int)character);
 }
 
 static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
@@ -82,7 +64,7 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     }
     for (size_t i = 0; i < sizeof named / sizeof named[0]; i++)
         if (key == named[i].glfw)
-            pxf_keys_push(named[i].ours);
+            viewer->on_key(viewer, named[i].ours);
 }
 
 static void on_button(GLFWwindow *window, int button, int action, int modifiers)

@@ -97,3 +97,11 @@ pxf_status pxf_show_check_image(const pxf_image *image)
                           image->batch);
     return PXF_OK;
 }
+
+pxf_status pxf_show_check_window_size(const pxf_show_params *params)
+{
+    if (params->width > PXF_MAX_WINDOW_SIZE || params->height > PXF_MAX_WINDOW_SIZE)
+        return pxf_fail(PXF_TOO_LARGE, "show: a window has at most %d pixels a side, not %dx%d",
+                        PXF_MAX_WINDOW_SIZE, params->width, params->height);
+    return PXF_OK;
+}

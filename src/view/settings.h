@@ -22,5 +22,6 @@ void pxf_show_settings_complete(pxf_show_settings *settings, const pxf_show_sett
                                 const pxf_image *image);
 
 pxf_status pxf_show_check_image(const pxf_image *image);
+pxf_status pxf_show_check_window_size(const pxf_show_params *params);
 
 #endif

@@ -1,11 +1,51 @@
 /* Windows by name, and the round of events that keeps them alive. */
-#include <stdio.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "view/window.h"
 
+#define KEY_QUEUE_SIZE 256
+
 static pxf_viewer *windows;
+static _Atomic pid_t owner; /* the thread that has the windows, or 0 while there are none */
+
+/* The keys of all windows, oldest first. */
+static struct {
+    int keys[KEY_QUEUE_SIZE];
+    unsigned pushed, popped;
+} queue;
+
+static void push_key(pxf_viewer *viewer, int key)
+{
+    (void)viewer;
+    if (queue.pushed - queue.popped < KEY_QUEUE_SIZE)
+        queue.keys[queue.pushed++ % KEY_QUEUE_SIZE] = key;
+}
+
+static int pop_key(void)
+{
+    return queue.pushed == queue.popped ? PXF_KEY_NONE
+                                        : queue.keys[queue.popped++ % KEY_QUEUE_SIZE];
+}
+
+/* GLFW wants the main thread. On Linux any one thread will do, but two share its state unguarded,
+ * and a forked child shares its parent's connection to the display. */
+static pxf_status claim_windows(void)
+{
+    pid_t thread = gettid(), current = 0;
+    if (atomic_compare_exchange_strong(&owner, &current, thread) || current == thread)
+        return PXF_OK;
+    return PXF_REFUSE("show: another thread or process opened the windows. GLFW wants all calls on "
+                      "the main thread; pxf_visualize works from any");
+}
+
+static void release_if_none_is_open(void)
+{
+    if (!windows)
+        owner = 0;
+}
 
 /* The link that points to the window of this name, or else the end of the list. */
 static pxf_viewer **find(const char *name)
@@ -21,9 +61,13 @@ static pxf_status find_or_open(const char *name, const pxf_show_params *params,
 {
     if (!name)
         return PXF_REFUSE("show: the window's name is NULL");
+    PXF_TRY(claim_windows());
     pxf_viewer **link = find(name);
     pxf_status status = *link ? PXF_OK : pxf_viewer_create(name, params, image, link);
+    if (status == PXF_OK)
+        (*link)->on_key = push_key;
     *out = *link;
+    release_if_none_is_open();
     return status;
 }
 
@@ -32,6 +76,7 @@ static void close_window(pxf_viewer **link)
     pxf_viewer *viewer = *link;
     *link = viewer->next;
     pxf_viewer_destroy(&viewer);
+    release_if_none_is_open();
 }
 
 pxf_status pxf_show(const char *name, const pxf_image *image, pxf_show_mode mode)
@@ -81,21 +126,16 @@ void pxf_window_close(const char *name)
         close_window(&windows);
 }
 
-/* No caller is there to hear of a failure, so it goes in the title. */
 static void respond(void)
 {
     for (pxf_viewer **link = &windows; *link;) {
         pxf_viewer *viewer = *link;
         if (glfwWindowShouldClose(viewer->window)) {
             close_window(link);
-            pxf_keys_push(PXF_KEY_CLOSED);
+            push_key(NULL, PXF_KEY_CLOSED);
             continue;
         }
-        if (pxf_viewer_refresh(viewer) != PXF_OK) {
-            snprintf(viewer->notice, sizeof viewer->notice, "%s", pxf_last_error());
-            viewer->needs_title = true;
-            pxf_viewer_refresh(viewer);
-        }
+        pxf_viewer_respond(viewer);
         link = &viewer->next;
     }
 }
@@ -103,7 +143,7 @@ static void respond(void)
 int pxf_wait(int milliseconds)
 {
     if (!windows)
-        return pxf_keys_pop();
+        return pop_key();
 
     /* Not glfwGetTime, which the caller may set. */
     double frequency = (double)glfwGetTimerFrequency();
@@ -111,7 +151,7 @@ int pxf_wait(int milliseconds)
     glfwPollEvents();
     for (;;) {
         respond();
-        int key = pxf_keys_pop();
+        int key = pop_key();
         double left = milliseconds / 1000.0 - (double)(glfwGetTimerValue() - start) / frequency;
         if (key != PXF_KEY_NONE || !windows || (milliseconds > 0 && left <= 0))
             return key;

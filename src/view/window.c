@@ -91,9 +91,7 @@ pxf_status pxf_viewer_create(const char *name, const pxf_show_params *params,
                              const pxf_image *image, pxf_viewer **out)
 {
     *out = NULL;
-    if (params->width > PXF_MAX_WINDOW_SIZE || params->height > PXF_MAX_WINDOW_SIZE)
-        return pxf_fail(PXF_TOO_LARGE, "show: a window has at most %d pixels a side, not %dx%d",
-                        PXF_MAX_WINDOW_SIZE, params->width, params->height);
+    PXF_TRY(pxf_show_check_window_size(params));
     if (!glfwInit())
         return no_window("there is no display");
     PXF_TRY(pxf_gl_check_library());
@@ -241,4 +239,18 @@ pxf_status pxf_viewer_refresh(pxf_viewer *viewer)
     if (take(&viewer->needs_saving))
         save(viewer);
     return take(&viewer->needs_title) ? retitle(viewer) : PXF_OK;
+}
+
+void pxf_viewer_report_failure(pxf_viewer *viewer)
+{
+    snprintf(viewer->notice, sizeof viewer->notice, "%s", pxf_last_error());
+    viewer->needs_title = true;
+}
+
+void pxf_viewer_respond(pxf_viewer *viewer)
+{
+    if (pxf_viewer_refresh(viewer) != PXF_OK) {
+        pxf_viewer_report_failure(viewer);
+        pxf_viewer_refresh(viewer);
+    }
 }

@@ -25,9 +25,10 @@ typedef struct pxf_viewer {
     bool hovering;
     enum { PXF_DRAG_NONE, PXF_DRAG_PAN, PXF_DRAG_ORBIT } drag;
     bool needs_drawing, needs_title, needs_saving;
+    void (*on_key)(struct pxf_viewer *viewer, int key);
 } pxf_viewer;
 
-/* The size comes from `params`, or else from `image`, which may be NULL. */
+/* The size comes from `params`, or else from `image`, which may be NULL. Set `on_key` next. */
 pxf_status pxf_viewer_create(const char *name, const pxf_show_params *params,
                              const pxf_image *image, pxf_viewer **out);
 void pxf_viewer_destroy(pxf_viewer **viewer);
@@ -38,15 +39,14 @@ pxf_status pxf_viewer_update(pxf_viewer *viewer, const pxf_image *image, pxf_str
 
 /* Does what the window needs. */
 pxf_status pxf_viewer_refresh(pxf_viewer *viewer);
+/* The same, where no caller is there to hear of a failure. It goes in the title. */
+void pxf_viewer_respond(pxf_viewer *viewer);
+void pxf_viewer_report_failure(pxf_viewer *viewer);
 
 pxf_canvas pxf_viewer_canvas(const pxf_viewer *viewer);
 
 /* ---- input.c ---- */
 
 void pxf_viewer_listen(pxf_viewer *viewer);
-
-/* The keys of all windows, oldest first. */
-void pxf_keys_push(int key);
-int pxf_keys_pop(void);
 
 #endif

@@ -1,0 +1,95 @@
+/* Both ends are the same build on the same machine, so structs go as their bytes. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/error.h"
+#include "view/channel.h"
+
+static const char version[16] = PXF_VERSION;
+
+typedef struct reply {
+    pxf_status status;
+    char message[512];
+} reply;
+
+typedef enum direction { SEND, RECEIVE } direction;
+
+static int transfer(int channel, direction heading, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        char *rest = (char *)data + done;
+        ssize_t count = heading == SEND ? send(channel, rest, size - done, MSG_NOSIGNAL)
+                                        : recv(channel, rest, size - done, 0);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno == ECONNRESET)
+            return EPIPE;
+        else if (errno != EINTR)
+            return errno == EAGAIN ? ETIMEDOUT : errno;
+    }
+    return 0;
+}
+
+static int transfer_samples(int channel, direction heading, const pxf_image *packed)
+{
+    size_t pixels = (size_t)packed->width * packed->height * packed->batch;
+    return transfer(channel, heading, pxf_image_at(packed, 0, 0, 0, 0),
+                    pixels * packed->channels * pxf_type_size(packed->type));
+}
+
+int pxf_channel_send(int channel, const pxf_snapshot *snapshot)
+{
+    int error = transfer(channel, SEND, version, sizeof version);
+    if (!error)
+        error = transfer(channel, SEND, snapshot, sizeof *snapshot);
+    return error ? error : transfer_samples(channel, SEND, &snapshot->image);
+}
+
+static pxf_status receive_header(int channel, pxf_snapshot *out)
+{
+    char theirs[sizeof version];
+    if (transfer(channel, RECEIVE, theirs, sizeof theirs))
+        return pxf_fail(PXF_IO_ERROR, "no image came");
+    if (memcmp(theirs, version, sizeof version) != 0)
+        return pxf_fail(PXF_NO_DEVICE, PXF_VISUALIZER " is of pixfuse %s, and the program has %.*s",
+                        version, (int)sizeof theirs, theirs);
+    if (transfer(channel, RECEIVE, out, sizeof *out))
+        return pxf_fail(PXF_IO_ERROR, "the image was cut off");
+    return PXF_OK;
+}
+
+pxf_status pxf_channel_receive(int channel, pxf_snapshot *out)
+{
+    pxf_status status = receive_header(channel, out);
+    pxf_image theirs = out->image; /* whose pointers mean nothing here */
+    out->image = (pxf_image){0};
+    PXF_TRY(status);
+    PXF_TRY(pxf_image_alloc(NULL, pxf_image_shape(&theirs), NULL, &out->image));
+    out->image.meta = theirs.meta;
+    out->image.meta.names = NULL;
+    out->image.meta.chromaticities = NULL;
+    out->image.meta.profile = NULL;
+    out->image.meta.profile_size = 0;
+    if (transfer_samples(channel, RECEIVE, &out->image))
+        return pxf_fail(PXF_IO_ERROR, "the image was cut off");
+    return PXF_OK;
+}
+
+void pxf_channel_reply(int channel, pxf_status status)
+{
+    reply answer = {.status = status};
+    if (status != PXF_OK)
+        snprintf(answer.message, sizeof answer.message, "%s", pxf_last_error());
+    transfer(channel, SEND, &answer, sizeof answer);
+}
+
+int pxf_channel_await_reply(int channel, pxf_status *status)
+{
+    reply answer;
+    int error = transfer(channel, RECEIVE, &answer, sizeof answer);
+    if (!error)
+        *status = answer.status ? pxf_fail(answer.status, "%s", answer.message) : PXF_OK;
+    return error;
+}
