@@ -87,7 +87,7 @@ void pxf_channel_reply(int channel, pxf_status status)
 
 int pxf_channel_await_reply(int channel, pxf_status *status)
 {
-    reply answer;
+    reply answer = {0};
     int error = transfer(channel, RECEIVE, &answer, sizeof answer);
     if (!error)
         *status = answer.status ? pxf_fail(answer.status, "%s", answer.message) : PXF_OK;

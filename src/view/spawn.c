@@ -110,9 +110,10 @@ pxf_status pxf_visualizer_start(int *channel)
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
 
-    const struct timeval patience = {.tv_sec = PATIENCE};
-    setsockopt(ours, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    setsockopt(ours, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    /* A send that has written a part waits out its time and succeeds; only the next one fails. */
+    const struct timeval to_send = {.tv_sec = PATIENCE / 2}, to_receive = {.tv_sec = PATIENCE};
+    setsockopt(ours, SOL_SOCKET, SO_SNDTIMEO, &to_send, sizeof to_send);
+    setsockopt(ours, SOL_SOCKET, SO_RCVTIMEO, &to_receive, sizeof to_receive);
     *channel = ours;
     return PXF_OK;
 }

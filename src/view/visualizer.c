@@ -90,9 +90,7 @@ static void *listen_to_program(void *unused)
 
 static void on_key(pxf_viewer *viewer, int key)
 {
-    pane *p = panes;
-    while (p->viewer != viewer)
-        p++;
+    pane *p = viewer->owner;
     int64_t count = p->shown.snapshot.image.batch;
     int step =
         (key == PXF_KEY_RIGHT || key == PXF_KEY_DOWN) - (key == PXF_KEY_LEFT || key == PXF_KEY_UP);
@@ -109,6 +107,7 @@ static pxf_status open_pane(pane *p, const pxf_snapshot *snapshot)
     pxf_show_params size = {.width = snapshot->width, .height = snapshot->height};
     PXF_TRY(pxf_viewer_create("pixfuse", &size, &snapshot->image, &p->viewer));
     p->viewer->on_key = on_key;
+    p->viewer->owner = p;
     return PXF_OK;
 }
 

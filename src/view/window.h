@@ -26,6 +26,7 @@ typedef struct pxf_viewer {
     enum { PXF_DRAG_NONE, PXF_DRAG_PAN, PXF_DRAG_ORBIT } drag;
     bool needs_drawing, needs_title, needs_saving;
     void (*on_key)(struct pxf_viewer *viewer, int key);
+    void *owner; /* for `on_key` */
 } pxf_viewer;
 
 /* The size comes from `params`, or else from `image`, which may be NULL. Set `on_key` next. */

@@ -109,6 +109,22 @@ def test_the_command_finds_its_libraries_and_the_viewer(prefix, libraries, pictu
     assert json.loads(run(command, "stats", tmp_path / "shot.png", "--json"))["max"][0] == 200
 
 
+@pytest.mark.parametrize("linkage", ["shared", "static"])
+def test_visualize_finds_its_program(prefix, libraries, tmp_path, linkage):
+    """Only that program asks GLFW about the display, which here has no valid name."""
+    if not (BUILD / "libpixfuse-view.so").exists():
+        pytest.skip("this build has no viewer")
+    query = "pkg-config", "--cflags", "--libs", "--static", "pixfuse-view"
+    flags = run(*query, PKG_CONFIG_PATH=str(libraries / "pkgconfig"))
+    variables = {"DISPLAY": "none", "WAYLAND_DISPLAY": "", "XDG_SESSION_TYPE": "x11"}
+    if linkage == "static":
+        flags = re.sub(r"-l(pixfuse\S*)", r"-l:lib\1.a", flags)
+        variables["PATH"] = str(prefix / "bin")
+    flags += f" {setting('CMAKE_C_FLAGS')} -Wl,-rpath,{libraries}"
+    run("cc", USER / "visualize.c", *shlex.split(flags), "-o", tmp_path / "app")
+    assert "no display (X11" in run(tmp_path / "app", **variables)
+
+
 @pytest.mark.parametrize(("languages", "names"), [("C", ["c"]), ("C;CXX", ["c", "cxx"])])
 def test_find_package(prefix, picture, tmp_path, languages, names):
     build_user(tmp_path, languages, f"-DCMAKE_PREFIX_PATH={prefix}")

@@ -20,6 +20,15 @@ pf.save("a.exr", pf.load("a.png").cast("f32"))
 print(int(pf.load("a.exr").sum()), pf.__file__)
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libpng" in line})
 """
+# Only the visualizer, a program in the package, asks GLFW about the display.
+VISUALIZE = """
+import os, pixfuse as pf
+os.environ.update(DISPLAY="none", WAYLAND_DISPLAY="", XDG_SESSION_TYPE="x11")
+try:
+    pf.load("a.png").visualize()
+except pf.DeviceError as error:
+    print(error)
+"""
 
 pytestmark = pytest.mark.skipif(
     not importlib.util.find_spec("auditwheel") and os.environ.get("CI") != "true",
@@ -51,6 +60,7 @@ def install_and_use(*arguments, cwd=None):
     if (Path(home).parent / "libpixfuse-view.so").exists():
         run(venv / "bin/pixfuse", "show", "a.png", "--screenshot", "shown.png")
         assert Path("shown.png").exists()
+        assert "no display (X11" in run(venv / "bin/python", "-c", VISUALIZE)
     return Path(libpng)
 
 

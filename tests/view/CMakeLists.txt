@@ -17,6 +17,12 @@ pxf_add_view_test(devices)
 pxf_add_view_test(pictures)
 pxf_add_view_test(surfaces)
 
+# The program that test_visualize.py debugs. It never calls the viewer, but keeps it linked.
+add_executable(view_debuggee debuggee.c)
+target_compile_options(view_debuggee PRIVATE -g)
+target_link_libraries(view_debuggee PRIVATE pixfuse-view pixfuse-io)
+target_link_options(view_debuggee PRIVATE LINKER:--no-as-needed)
+
 # With real windows. Each program starts an Xvfb of its own.
 pkg_check_modules(XLIB QUIET IMPORTED_TARGET x11)
 if(NOT XLIB_FOUND)

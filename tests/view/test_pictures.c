@@ -268,6 +268,11 @@ static void mistakes_are_named(void **state)
     pxf_show_params vast = {.width = INT32_MAX, .height = INT32_MAX};
     assert_int_equal(pxf_screenshot(&image, &vast, &picture), PXF_TOO_LARGE);
     assert_int_equal(pxf_window_open("vast", &vast), PXF_TOO_LARGE);
+    assert_int_equal(pxf_visualize(&image, &vast), PXF_TOO_LARGE);
+    assert_int_equal(pxf_visualize(NULL, NULL), PXF_INVALID);
+    assert_int_equal(pxf_visualize(&flat, NULL), PXF_INVALID);
+    assert_int_equal(pxf_visualize(&image, &RANGE(3, 3)), PXF_INVALID);
+    assert_contains(pxf_last_error(), "visualize: the range");
     pxf_image_free(&image);
 }
 
@@ -281,6 +286,8 @@ static void with_no_display_the_error_names_the_way_out(void **state)
     assert_false(pxf_window_is_open("nowhere"));
     assert_int_equal(pxf_wait(0), PXF_KEY_NONE);
     pxf_window_close(NULL);
+    assert_int_equal(pxf_visualize(&image, NULL), PXF_NO_DEVICE);
+    assert_contains(pxf_last_error(), "no display");
     pxf_image_free(&image);
 }
 

@@ -4,28 +4,16 @@ import os
 import re
 import shutil
 import subprocess
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageGrab
+from PIL import Image
+from view_support import BUILD, HEADLESS, eventually, needs_viewer
 
-BUILD = Path(os.environ.get("PIXFUSE_BUILD") or Path(__file__).parents[2] / "build").resolve()
-DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE")
-HEADLESS = {name: value for name, value in os.environ.items() if name not in DISPLAY_VARIABLES}
 BACKGROUND = (24, 26, 32)
 
-pytestmark = pytest.mark.skipif(
-    not (BUILD / "libpixfuse-view.so").exists() and os.environ.get("CI") != "true",
-    reason="the viewer was not built",
-)
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = needs_viewer
 
 
 def pixfuse(*arguments, status=0, program=BUILD / "pixfuse", **variables):
@@ -182,56 +170,6 @@ def test_without_the_viewers_library_only_show_fails():
     alone = {"program": "./pixfuse", "LD_LIBRARY_PATH": os.getcwd()}
     assert "300x200" in pixfuse("stats", "in.png", **alone).stdout
     assert "cannot load the viewer" in pixfuse("show", "in.png", status=2, **alone).stderr
-
-
-def eventually(condition):
-    """The deadline only ends a test that has failed."""
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
-
-
-class Desktop:
-    def __init__(self, display):
-        self.display = display
-        self.environment = HEADLESS | {"DISPLAY": display}
-
-    def xdotool(self, words):
-        command = ["xdotool", *words.split()]
-        return subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, check=False
-        ).stdout.strip()
-
-    def window(self, name):
-        return eventually(lambda: self.xdotool(f"search --onlyvisible --name ^{name}"))
-
-    def grab(self, width, height, left=0):
-        screen = ImageGrab.grab((left, 0, left + width, height), xdisplay=self.display)
-        return np.asarray(screen.convert("RGB"))
-
-    def expect(self, title, picture):
-        window = self.window("pixfuse")
-        eventually(lambda: self.xdotool(f"getwindowname {window}") == title)
-        eventually(lambda: np.array_equal(self.grab(300, 200), picture))
-
-    @contextmanager
-    def running(self, program, *arguments):
-        command = [BUILD / program, *arguments]
-        with subprocess.Popen(command, env=self.environment, stderr=subprocess.PIPE) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
-
-
-@pytest.fixture
-def desktop():
-    command = "Xvfb -displayfd 1 -screen 0 1400x600x24 -nolisten tcp -noreset"
-    with subprocess.Popen(command.split(), stdout=subprocess.PIPE, text=True) as server:
-        yield Desktop(f":{server.stdout.readline().strip()}")
-        server.terminate()
 
 
 def test_arrows_step_through_files_and_batches(desktop):

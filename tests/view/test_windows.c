@@ -1,6 +1,7 @@
 /* Real windows, driven by the mouse and the keyboard. With no window manager, each opens at the top
  * left of the screen, so the screen's coordinates are its own. */
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -342,6 +343,27 @@ static void closing_a_window_ends_nothing_else(void **state)
     pxf_image_free(&image);
 }
 
+static void *show_and_give_error(void *image)
+{
+    return pxf_show("second", image, PXF_SHOW_AUTO) ? strdup(pxf_last_error()) : NULL;
+}
+
+static void a_second_thread_is_refused(void **state)
+{
+    (void)state;
+    pxf_image image = pxf_test_pattern(300, 200);
+    assert_ok(pxf_show("first", &image, PXF_SHOW_AUTO));
+    pthread_t thread;
+    void *error = NULL;
+    assert_int_equal(pthread_create(&thread, NULL, show_and_give_error, &image), 0);
+    pthread_join(thread, &error);
+    assert_non_null(error);
+    assert_contains(error, "GLFW wants all calls on the main thread");
+    assert_false(pxf_window_is_open("second"));
+    free(error);
+    pxf_image_free(&image);
+}
+
 static void every_pixel_past_the_texture_limit_can_be_reached(void **state)
 {
     (void)state;
@@ -380,6 +402,7 @@ int main(void)
         DESKTOP_TEST(keys_arrive_in_order),
         DESKTOP_TEST(the_view_is_saved_under_a_free_name),
         DESKTOP_TEST(closing_a_window_ends_nothing_else),
+        DESKTOP_TEST(a_second_thread_is_refused),
         DESKTOP_TEST(every_pixel_past_the_texture_limit_can_be_reached),
     };
     alarm(300); /* a key that never comes would be waited for without end */
