@@ -105,9 +105,11 @@ static void on_key(pxf_viewer *viewer, int key)
 static pxf_status open_pane(pane *p, const pxf_snapshot *snapshot)
 {
     pxf_show_params size = {.width = snapshot->width, .height = snapshot->height};
-    PXF_TRY(pxf_viewer_create("pixfuse", &size, &snapshot->image, &p->viewer));
-    p->viewer->on_key = on_key;
-    p->viewer->owner = p;
+    pxf_viewer *viewer;
+    PXF_TRY(pxf_viewer_create("pixfuse", &size, &snapshot->image, &viewer));
+    viewer->on_key = on_key;
+    viewer->owner = p;
+    p->viewer = viewer;
     return PXF_OK;
 }
 
