@@ -45,6 +45,32 @@ PXF_API pxf_arg pxf_arg_list(const pxf_list *list);
  * they go with images of any size, and an infinity among them is a hole. */
 PXF_API pxf_arg pxf_arg_statistic(const pxf_image *numbers);
 
+/* ---- Any operation by its name, for front ends such as the C++ header ---- */
+
+/* A choice, or the name of a type. */
+PXF_API pxf_arg pxf_arg_text(const char *text);
+/* Images of mixed sizes, with one type, channels and device. */
+PXF_API pxf_arg pxf_arg_batch(const pxf_image *images, size_t count);
+
+/* As pxf_argument. An integer or a flag comes from pxf_arg_int. */
+typedef struct pxf_image_argument {
+    const char *name; /* a keyword; NULL means the parameter at this position */
+    pxf_arg value;
+} pxf_image_argument;
+
+/* Runs the operation of table.h with that name, on the device of its first image. `out` and
+ * `stream` are as in the operations that give images, below. */
+PXF_API pxf_status pxf_image_call(const char *name, const pxf_image_argument *arguments,
+                                  size_t count, pxf_image *out, pxf_stream stream);
+
+/* It may describe and read `result`, and must not keep it. */
+typedef pxf_status pxf_result_reader(pxf_value result, pxf_stream stream, void *user);
+
+/* Likewise runs a statistic, and then returns what `read` does. */
+PXF_API pxf_status pxf_image_measure(const char *name, const pxf_image_argument *arguments,
+                                     size_t count, pxf_result_reader *read, void *user,
+                                     pxf_stream stream);
+
 /* ---- Statistics ----
  * These wait for the stream. Results are ordered by image, then channel, then entry, and
  * `capacity` is the room in `out`. */

@@ -49,6 +49,16 @@ pxf_arg pxf_arg_statistic(const pxf_image *numbers)
     return (pxf_arg){.kind = ARG_STATISTIC, .as.pointer = numbers};
 }
 
+pxf_arg pxf_arg_text(const char *text)
+{
+    return (pxf_arg){.kind = text ? ARG_TEXT : ARG_NONE, .as.pointer = text};
+}
+
+pxf_arg pxf_arg_batch(const pxf_image *images, size_t count)
+{
+    return (pxf_arg){.kind = ARG_BATCH, .count = count, .as.pointer = images};
+}
+
 pxf_status pxf_arg_choice(const char *operation, int arg_index, unsigned given, unsigned first,
                           const char *type, pxf_arg *out)
 {
@@ -460,21 +470,39 @@ pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out)
                               : store_in_given(call, out, request->stream));
 }
 
+pxf_status pxf_direct_measure(const pxf_request *request, pxf_result_reader *read, void *user)
+{
+    cached_call *call;
+    PXF_TRY(begin(request, NULL, &call));
+    pxf_status status = pxf_run(call->entry.pipeline, request->stream);
+    return finish(call, status == PXF_OK ? read(call->result, request->stream, user) : status);
+}
+
+typedef struct destination {
+    pxf_read_as reading;
+    void *out;
+    size_t capacity;
+} destination;
+
+static pxf_status read_into(pxf_value result, pxf_stream stream, void *user)
+{
+    const destination *to = user;
+    switch (to->reading) {
+    case READ_REALS:
+        return pxf_read(result, stream, to->out, to->capacity);
+    case READ_INTS:
+        return pxf_read_ints(result, stream, to->out, to->capacity);
+    case READ_SUMMARIES:
+        return pxf_read_stats(result, stream, to->out, to->capacity);
+    default:
+        return pxf_read_channel_stats(result, stream, to->out, to->capacity, NULL);
+    }
+}
+
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
                            size_t capacity)
 {
     if (!out)
         return PXF_REFUSE("%s: `out` is NULL", request->name);
-    cached_call *call;
-    PXF_TRY(begin(request, NULL, &call));
-    pxf_status status = pxf_run(call->entry.pipeline, request->stream);
-    if (status == PXF_OK && reading == READ_REALS)
-        status = pxf_read(call->result, request->stream, out, capacity);
-    else if (status == PXF_OK && reading == READ_INTS)
-        status = pxf_read_ints(call->result, request->stream, out, capacity);
-    else if (status == PXF_OK && reading == READ_SUMMARIES)
-        status = pxf_read_stats(call->result, request->stream, out, capacity);
-    else if (status == PXF_OK)
-        status = pxf_read_channel_stats(call->result, request->stream, out, capacity, NULL);
-    return finish(call, status);
+    return pxf_direct_measure(request, read_into, &(destination){reading, out, capacity});
 }

@@ -51,11 +51,6 @@ static inline pxf_arg pxf_arg_flag(bool truth)
     return (pxf_arg){.kind = ARG_FLAG, .as.integer = truth};
 }
 
-static inline pxf_arg pxf_arg_text(const char *text)
-{
-    return (pxf_arg){.kind = ARG_TEXT, .as.pointer = text};
-}
-
 static inline pxf_arg pxf_arg_optional(const pxf_image *image)
 {
     return image ? pxf_arg_image(image) : PXF_NO_ARG;
@@ -71,6 +66,9 @@ pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out);
 pxf_status pxf_arg_border(const char *operation, pxf_border border, pxf_arg *out);
 pxf_status pxf_arg_method(const char *operation, pxf_method method, pxf_arg *out);
 
+/* The radius that a plain sigma brings, or 0. It only tells cached pipelines apart. */
+int64_t pxf_default_radius(pxf_arg sigma);
+
 extern const pxf_cache_client pxf_direct_client;
 
 typedef enum pxf_read_as {
@@ -81,6 +79,7 @@ typedef enum pxf_read_as {
 } pxf_read_as;
 
 pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out);
+pxf_status pxf_direct_measure(const pxf_request *request, pxf_result_reader *read, void *user);
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
                            size_t capacity);
 

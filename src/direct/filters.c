@@ -91,8 +91,7 @@ pxf_status pxf_image_median_filter(const pxf_image *a, int32_t radius,
                  pxf_arg_optional(given.mask), border, given.fill);
 }
 
-/* The radius that a plain sigma brings, or 0. It only tells cached pipelines apart. */
-static int64_t default_radius(pxf_arg sigma)
+int64_t pxf_default_radius(pxf_arg sigma)
 {
     double number = sigma.kind == ARG_INT    ? (double)sigma.as.integer
                     : sigma.kind == ARG_REAL ? sigma.as.real
@@ -111,7 +110,7 @@ pxf_status pxf_image_gaussian(const pxf_image *a, pxf_arg sigma,
                            .stream = stream,
                            .args = {pxf_arg_image(a), sigma, pxf_arg_optional_fixed(given.radius),
                                     pxf_arg_optional(given.mask), border, given.fill},
-                           .size = given.radius ? 0 : default_radius(sigma)};
+                           .size = given.radius ? 0 : pxf_default_radius(sigma)};
     return pxf_direct_store(&request, out);
 }
 

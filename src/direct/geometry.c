@@ -2,11 +2,6 @@
 #include "base/error.h"
 #include "direct/call.h"
 
-static pxf_arg batch_of(const pxf_image *images, size_t count)
-{
-    return (pxf_arg){.kind = ARG_BATCH, .count = count, .as.pointer = images};
-}
-
 pxf_status pxf_image_crop(const pxf_image *a, int32_t x, int32_t y, int32_t width, int32_t height,
                           pxf_image *out, pxf_stream stream)
 {
@@ -44,7 +39,7 @@ pxf_status pxf_image_batch_center_crop(const pxf_image *images, size_t count, in
                                        int32_t height, pxf_arg fill, pxf_image *out,
                                        pxf_stream stream)
 {
-    return center_crop(batch_of(images, count), width, height, fill, out, stream);
+    return center_crop(pxf_arg_batch(images, count), width, height, fill, out, stream);
 }
 
 /* `sides` is indexed by pxf_side. */
@@ -75,7 +70,7 @@ pxf_status pxf_image_batch_resize(const pxf_image *images, size_t count, int32_t
                                   pxf_image *out, pxf_stream stream)
 {
     const pxf_arg sides[3] = {pxf_arg_fixed(width), pxf_arg_fixed(height)};
-    return resize(batch_of(images, count), sides, params, out, stream);
+    return resize(pxf_arg_batch(images, count), sides, params, out, stream);
 }
 
 pxf_status pxf_image_resize_side(const pxf_image *a, pxf_side side, int32_t length,
@@ -111,7 +106,7 @@ pxf_status pxf_image_batch_letterbox(const pxf_image *images, size_t count, int3
                                      int32_t height, const pxf_image_letterbox_params *params,
                                      pxf_image *out, pxf_stream stream)
 {
-    return letterbox(batch_of(images, count), width, height, params, out, stream);
+    return letterbox(pxf_arg_batch(images, count), width, height, params, out, stream);
 }
 
 pxf_status pxf_image_letterbox_map(int32_t source_width, int32_t source_height, int32_t width,
@@ -169,7 +164,7 @@ pxf_status pxf_image_batch_crop_resize(const pxf_image *images, size_t count, co
                                        const pxf_image_crop_resize_params *params, pxf_image *out,
                                        pxf_stream stream)
 {
-    return crop_resize(batch_of(images, count), boxes, width, height, params, out, stream);
+    return crop_resize(pxf_arg_batch(images, count), boxes, width, height, params, out, stream);
 }
 
 pxf_status pxf_image_remap(const pxf_image *a, const pxf_image *x, const pxf_image *y,
@@ -205,7 +200,7 @@ pxf_status pxf_image_batch_warp(const pxf_image *images, size_t count, pxf_arg m
                                 const pxf_image_warp_params *params, pxf_image *out,
                                 pxf_stream stream)
 {
-    return warp(batch_of(images, count), matrix, params, out, stream);
+    return warp(pxf_arg_batch(images, count), matrix, params, out, stream);
 }
 
 pxf_status pxf_image_rotate(const pxf_image *a, pxf_arg degrees,

@@ -159,12 +159,12 @@ static void check_channels_and_axes(std::set<std::string> &seen)
     AS("a.cast(bf16)", a.cast(PXF_BF16));
     AS("(a >> 6).lut([7, 8], fill=9)",
        a.shift_right(6).lut(pxf::list(std::vector<uint8_t>{7, 8}), 9));
-    AS("(a >> 7).replace(1, 9, per='pixel')", a.shift_right(7).replace_pixels(1, 9));
-    AS("a.keep(20, 240).count(per='pixel')", a.keep(20, 240).count_pixels());
-    AS("(a >> 7).count_nonzero(per='pixel')", a.shift_right(7).count_nonzero_pixels());
+    AS("(a >> 7).replace(1, 9, per='pixel')", a.shift_right(7).replace(1, 9, pxf::Per::pixel));
+    AS("a.keep(20, 240).count(per='pixel')", a.keep(20, 240).count(pxf::Per::pixel));
+    AS("(a >> 7).count_nonzero(per='pixel')", a.shift_right(7).count_nonzero(pxf::Per::pixel));
     AS("merge(a, b, a, merge(b, b))", pxf::merge(std::vector{a, b, a, b, b}));
     AS("merge(a.channels(2, 0, 1, 1), a.channels(0, 2))", a.channels({2, 0, 1, 1, 0, 2}));
-#define ALONG(name) AS("(a >> 6)." #name "(axis='y')", a.shift_right(6).name##_along(PXF_AXIS_Y))
+#define ALONG(name) AS("(a >> 6)." #name "(axis='y')", a.shift_right(6).name(pxf::Axis::y))
     // clang-format off
     ALONG(count); ALONG(sum); ALONG(mean); ALONG(std); ALONG(l1); ALONG(l2); ALONG(min); ALONG(max);
     ALONG(argmin); ALONG(argmax); ALONG(any); ALONG(all);
@@ -186,9 +186,9 @@ static void check_geometry(std::set<std::string> &seen)
     SAME(a.center_crop(4, 8, 9)); SAME(a.rotate(30)); SAME(a.remap(b.gray() / 40, a.gray() / 60));
     SAME(a.scatter(b.gray() / 90, a.gray() / 90, 3, 2)); SAME(a.noise(7));
     // clang-format on
-    AS("a.resize(4)", a.resize_side(PXF_SIDE_WIDTH, 4));
-    AS("a.resize(height=4)", a.resize_side(PXF_SIDE_HEIGHT, 4));
-    AS("a.resize(shorter=4)", a.resize_side(PXF_SIDE_SHORTER, 4));
+    AS("a.resize(4)", a.resize(4));
+    AS("a.resize(height=4)", a.resize({}, 4));
+    AS("a.resize(shorter=4)", a.resize(pxf::arg::shorter = 4));
     AS("a.letterbox(4, 6, method='nearest')", a.letterbox(4, 6, {}, false, PXF_NEAREST));
     AS("a.rotate(30, True, 'cubic', 'constant', 9)",
        a.rotate(30, true, PXF_CUBIC, PXF_BORDER_CONSTANT, 9));
@@ -327,7 +327,7 @@ void every_row_of_the_table_is_a_method(void ** /*state*/)
 
     for (size_t i = 0; const pxf_operation *row = pxf_operation_at(i); i++)
         if (seen.count(row->name) == 0)
-            fail_msg("`%s` needs a method on AnyImage and on Value, and a line here", row->name);
+            fail_msg("`%s` needs a line here", row->name);
 }
 
 void operators_mean_what_they_do_in_an_expression(void ** /*state*/)

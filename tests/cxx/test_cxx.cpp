@@ -125,18 +125,18 @@ static void mistakes_throw_with_the_librarys_message(void ** /*state*/)
     assert_throws(PXF_INVALID, "3 x u16", [&] { return Image<uint8_t, 3>(image + image); });
     assert_throws(PXF_INVALID, "1 x u8", [&] { return Image<uint8_t>(image); });
     assert_throws(PXF_INVALID, "add", [&] { image += pattern<3>(5, 4); });
-    assert_throws(PXF_INVALID, "bins", [&] { image.histogram(-1, 0, 1); });
+    assert_throws(PXF_INVALID, "bins", [&] { return image.histogram(-1, 0, 1); });
     assert_throws(PXF_INVALID, "width", [&] { return Image<float>(0, 4); });
-    assert_throws(PXF_INVALID, "", [&] { Image<float>().mean(); });
-    assert_throws(PXF_TOO_LARGE, "too large", [&] { image.add(UINT64_MAX); });
+    assert_throws(PXF_INVALID, "", [&] { return Image<float>().mean(); });
+    assert_throws(PXF_TOO_LARGE, "too large", [&] { return image.add(UINT64_MAX); });
     assert_throws(PXF_INVALID, "CUDA", [&] { return pxf::View<const uint8_t, 3>(image); });
-    assert_throws(PXF_IO_ERROR, "absent.png", [&] { pxf::load("absent.png"); });
-    assert_throws(PXF_INVALID, "empty", [&] { pxf::Value().add(1); });
+    assert_throws(PXF_IO_ERROR, "absent.png", [&] { return pxf::load("absent.png"); });
+    assert_throws(PXF_INVALID, "empty", [&] { return pxf::Value().add(1); });
 
     pxf::Pipeline pipeline;
     pxf::Value input = pipeline.input(image);
     assert_throws(PXF_INVALID, "belong", [&] { pxf::Pipeline().bind(input, image); });
-    assert_throws(PXF_INVALID, "crop", [&] { input.crop(2, 2, 9, 9); });
+    assert_throws(PXF_INVALID, "crop", [&] { return input.crop(2, 2, 9, 9); });
     assert_throws(PXF_INVALID, "crop", [&] { pipeline.run(); });
 }
 
@@ -157,7 +157,8 @@ static void meta_follows_the_pixels(void ** /*state*/)
     auto plain = Image<uint8_t, 4>::wrap(samples.data(), 2, 1);
     pxf::AnyImage halo = plain.with_alpha(PXF_ALPHA_STRAIGHT);
     assert_int_equal(plain.alpha(), PXF_ALPHA_NONE);
-    assert_throws(PXF_INVALID, "alpha", [] { pattern<3>(2, 2).with_alpha(PXF_ALPHA_STRAIGHT); });
+    assert_throws(PXF_INVALID, "alpha",
+                  [] { return pattern<3>(2, 2).with_alpha(PXF_ALPHA_STRAIGHT); });
 
     pxf::Pipeline pipeline;
     pxf::Value flipped = pipeline.input(halo).flip_x();
@@ -195,7 +196,7 @@ static void a_pipeline_holds_a_batch_of_mixed_sizes_and_takes_another(void ** /*
 
     assert_throws(PXF_INVALID, "no images", [] { pxf::batch(std::vector<pxf::AnyImage>()); });
     assert_throws(PXF_INVALID, "images[1]", [] {
-        pxf::batch({pattern<1>(3, 2), pattern<3>(3, 2)}).resize(2, 2);
+        return pxf::batch({pattern<1>(3, 2), pattern<3>(3, 2)}).resize(2, 2);
     });
     assert_throws(PXF_INVALID, "resize", [&] { pipeline.output(photos); });
 }

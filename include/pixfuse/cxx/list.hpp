@@ -21,10 +21,16 @@ template <typename To, typename N> To narrow(N number)
     return static_cast<To>(number);
 }
 
-/* The list borrows the vector. */
+/* The list borrows the rows. */
 template <typename T, size_t Columns> pxf_list list(const std::vector<std::array<T, Columns>> &rows)
 {
     return {rows.data(), 0, nullptr, sample_type<T>(), narrow<int32_t>(rows.size()), Columns};
+}
+
+template <typename T, size_t Columns, size_t Rows>
+pxf_list list(const std::array<std::array<T, Columns>, Rows> &rows)
+{
+    return {rows.data(), 0, nullptr, sample_type<T>(), Rows, Columns};
 }
 
 template <typename T> pxf_list list(const std::vector<T> &rows)
@@ -67,6 +73,12 @@ class List
 template <typename Row> List list(const std::vector<Row> &&rows)
 {
     return List(rows);
+}
+
+template <typename T, size_t Columns, size_t Rows>
+List list(const std::array<std::array<T, Columns>, Rows> &&rows)
+{
+    return List(std::vector<std::array<T, Columns>>(rows.begin(), rows.end()));
 }
 
 } // namespace pxf

@@ -46,19 +46,20 @@ class Pipeline
 
     Value input(const AnyImage &image)
     {
-        return hold(pxf_input(get(), image.get()), {image});
+        return hold(pxf_input(get(), image.get()), &image, 1);
     }
 
     Value input(const MixedBatch &batch)
     {
-        const std::vector<pxf_image> images = batch.descriptions();
-        return hold(pxf_input_batch(get(), images.data(), images.size()), batch.images_);
+        const std::vector<pxf_image> &images = batch.descriptions_;
+        return hold(pxf_input_batch(get(), images.data(), images.size()), batch.images_.data(),
+                    images.size());
     }
 
     /* Stores `value` in `image` at each run. The result is a handle for `bind`. */
     Value output(const Value &value, const AnyImage &image)
     {
-        return hold(pxf_output(mine(value), image.get()), {image});
+        return hold(pxf_output(mine(value), image.get()), &image, 1);
     }
 
     /* Likewise, in a new image, which has the value's meta as it is now. */
@@ -75,15 +76,15 @@ class Pipeline
     void bind(const Value &input_or_output, const AnyImage &image)
     {
         pxf_bind(mine(input_or_output), image.get());
-        hold(input_or_output.get(), {image});
+        hold(input_or_output.get(), &image, 1);
     }
 
     /* Other sizes, and another number of images, keep the plan. */
     void bind(const Value &input, const MixedBatch &batch)
     {
-        const std::vector<pxf_image> images = batch.descriptions();
+        const std::vector<pxf_image> &images = batch.descriptions_;
         pxf_bind_batch(mine(input), images.data(), images.size());
-        hold(input.get(), batch.images_);
+        hold(input.get(), batch.images_.data(), images.size());
     }
 
     /* Numbers or a list that `set` can change between runs. */
@@ -92,19 +93,33 @@ class Pipeline
         return root_.with(root_.arg(first));
     }
 
+    /* One number, a std::array, and a list of borrowed rows need no allocation. */
+    template <typename N, size_t Count, typename = detail::IfNumber<N>>
+    void set(const Value &parameter, const std::array<N, Count> &next)
+    {
+        std::array<detail::Wide<N>, Count> wide;
+        for (size_t i = 0; i < Count; i++)
+            wide[i] = narrow<detail::Wide<N>>(next[i]);
+        if constexpr (std::is_integral_v<N>)
+            pxf_set_ints(mine(parameter), wide.data(), Count);
+        else
+            pxf_set_reals(mine(parameter), wide.data(), Count);
+        root_.with(parameter.get());
+    }
+
     void set(const Value &parameter, const Value::Arg &next)
     {
-        const auto *held = &next.flat();
+        const auto *numbers = &next.flat();
         pxf_value value = mine(parameter);
-        if (const auto *rows = std::get_if<List>(held))
+        if (const auto *rows = std::get_if<List>(&next.held))
             pxf_bind_list(value, rows->get());
-        else if (const auto *integer = std::get_if<int64_t>(held))
+        else if (const auto *integer = std::get_if<int64_t>(numbers))
             pxf_set_int(value, *integer);
-        else if (const auto *real = std::get_if<double>(held))
+        else if (const auto *real = std::get_if<double>(numbers))
             pxf_set_real(value, *real);
-        else if (const auto *integers = std::get_if<Value::Arg::Ints>(held))
+        else if (const auto *integers = std::get_if<Value::Arg::Ints>(numbers))
             pxf_set_ints(value, integers->data(), integers->size());
-        else if (const auto *reals = std::get_if<Value::Arg::Reals>(held))
+        else if (const auto *reals = std::get_if<Value::Arg::Reals>(numbers))
             pxf_set_reals(value, reals->data(), reals->size());
         else
             throw Error(PXF_INVALID, "a parameter is set to numbers or to a list");
@@ -138,10 +153,10 @@ class Pipeline
         return value.get();
     }
 
-    Value hold(pxf_value handle, std::vector<AnyImage> images)
+    Value hold(pxf_value handle, const AnyImage *images, size_t count)
     {
         Value value = root_.with(handle);
-        bound_->insert_or_assign(handle.id, std::move(images));
+        (*bound_)[handle.id].assign(images, images + count); /* which reuses its room */
         return value;
     }
 
