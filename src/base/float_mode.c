@@ -28,6 +28,27 @@ void pxf_float_mode_leave(const pxf_float_mode *saved)
     if (saved->x87 != X87_DEFAULT)
         set_x87(saved->x87);
 }
+#elif defined __aarch64__
+/* The C library's default environment leaves some of the control register as it was, such as the
+ * bit for another format of f16. All zeros is IEEE 754. Writing it stalls, so that is kept rare. */
+static void set_fpcr(unsigned long control)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"(control) : "memory");
+}
+
+void pxf_float_mode_enter(pxf_float_mode *saved)
+{
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(saved->fpcr), "=r"(saved->fpsr));
+    if (saved->fpcr != 0)
+        set_fpcr(0);
+}
+
+void pxf_float_mode_leave(const pxf_float_mode *saved)
+{
+    __asm__ volatile("msr fpsr, %0" : : "r"(saved->fpsr));
+    if (saved->fpcr != 0)
+        set_fpcr(saved->fpcr);
+}
 #else
 void pxf_float_mode_enter(pxf_float_mode *saved)
 {

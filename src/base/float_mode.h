@@ -10,6 +10,9 @@ typedef union pxf_float_mode {
         unsigned sse;
         unsigned short x87;
     };
+    struct {
+        unsigned long fpcr, fpsr;
+    };
     fenv_t environment; /* on other architectures */
 } pxf_float_mode;
 

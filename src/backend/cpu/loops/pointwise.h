@@ -46,6 +46,30 @@
         FOR_BLOCKS(Result, 1, OPERAND(A, a, 0), expression)                         \
     }
 
+/* For intrinsics. The expression gives a whole vector of results, and in it `a` and `b` point to
+ * the samples of the first operand and the last. */
+#define FOR_RESULT_VECTORS(Result, arity, A, B, expression)                  \
+    pxf_cpu_operand first = values[args[0]], last = values[args[(arity)-1]]; \
+    for (Result *to = out; pxf_next_block(&blocks); to += PXF_BLOCK) {       \
+        for (size_t i = 0; i < PXF_BLOCK;) {                                 \
+            const A *a = (const A *)first.at + i;                            \
+            const B *b = (const B *)last.at + i;                             \
+            (void)b;                                                         \
+            __auto_type results = expression;                                \
+            memcpy(to + i, &results, sizeof results);                        \
+            i += sizeof results / sizeof(Result);                            \
+        }                                                                    \
+        first.at += first.step;                                              \
+        last.at += last.step;                                                \
+    }
+
+#define VECTOR_LOOP(name, Result, arity, A, B, expression)                          \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        FOR_RESULT_VECTORS(Result, arity, A, B, expression)                         \
+    }
+
 #define SHIFT_COUNT(u) (int)((u) & (8 * sizeof(u) - 1))
 
 #define OPERAND(T, name, n) T name = ((const T *)in[n].at)[i]

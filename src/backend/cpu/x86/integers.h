@@ -5,27 +5,6 @@
 
 #include "backend/cpu/x86/intrinsics.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types
-/* A pxf_loop from an expression for one vector of results, in which `a` and `b` point to the
- * operands' samples. With one operand, `b` is `a`. */
-#define VECTOR_LOOP(name, Result, arity, A, B, expression)                             \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,    \
-                     pxf_blocks blocks)                                                \
-    {                                                                                  \
-        pxf_cpu_operand first = values[args[0]], last = values[args[(arity)-1]];       \
-        for (Result *to = out; pxf_next_block(&blocks); to += PXF_BLOCK) {             \
-            for (size_t i = 0; i < PXF_BLOCK; i += sizeof(__m256i) / sizeof(Result)) { \
-                const A *a = (const A *)first.at + i;                                  \
-                const B *b = (const B *)last.at + i;                                   \
-                (void)b;                                                               \
-                store_32(to + i, expression);                                          \
-            }                                                                          \
-            first.at += first.step;                                                    \
-            last.at += last.step;                                                      \
-        }                                                                              \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-
 /* ---- Saturating sums and differences ---- */
 
 #define X86_SATURATING(T, suffix)                                                          \

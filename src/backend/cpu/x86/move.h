@@ -126,44 +126,8 @@ static void lookup_bytes(void *out, const void *indices, const char *table, int6
 
 /* ---- Shuffles of packed pixels ---- */
 
-/* Shuffles `groups` vectors, each of which overwrites the spare bytes of the one before. */
-INLINE void shuffle_groups(char *to, const char *from, const pxf_shuffle *shuffle, __m128i fill,
-                           int groups)
-{
-    const __m128i order = load_16(shuffle->from_source);
-    const ptrdiff_t to_step = (ptrdiff_t)shuffle->pixels * shuffle->to_stride,
-                    from_step = (ptrdiff_t)shuffle->pixels * shuffle->from_stride;
-    /* A mirrored vector ends where its first pixel does. */
-    const ptrdiff_t start = from_step < 0 ? -shuffle->from_stride - PXF_SHUFFLE_BYTES : 0;
-    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < groups; i++) store_16(
-        to + i * to_step, _mm_shuffle_epi8(load_16(from + (start + i * from_step)), order) | fill);
-}
-
-static void shuffle_pixels(char *to, const char *from, const pxf_shuffle *shuffle,
-                           const char *fill_pixel, int count)
-{
-    const __m128i fill = _mm_shuffle_epi8(load_16(fill_pixel), load_16(shuffle->from_fill));
-    const int from_stride = shuffle->from_stride, to_size = shuffle->to_stride;
-    const int from_size = from_stride < 0 ? -from_stride : from_stride;
-
-    /* A whole vector reaches over this many pixels, in the row whose pixels are smaller. */
-    int reach = (PXF_SHUFFLE_BYTES - 1) / (from_size < to_size ? from_size : to_size) + 1;
-    int groups = count < reach ? 0 : (count - reach) / shuffle->pixels + 1;
-    shuffle_groups(to, from, shuffle, fill, groups);
-
-    /* The few pixels that are left go through buffers that have room to spare. */
-    enum { MOST = PXF_SHUFFLE_BYTES * PXF_SHUFFLE_BYTES };
-    char source[PXF_SHUFFLE_BYTES + MOST + PXF_SHUFFLE_BYTES], result[MOST + PXF_SHUFFLE_BYTES];
-    ptrdiff_t done = (ptrdiff_t)groups * shuffle->pixels, left = count - done;
-    if (left == 0)
-        return;
-    ptrdiff_t below = from_stride < 0 ? (left - 1) * from_size : 0;
-    memcpy(source + PXF_SHUFFLE_BYTES, from + (done * from_stride - below),
-           (size_t)(left * from_size));
-    shuffle_groups(result, source + PXF_SHUFFLE_BYTES + below, shuffle, fill,
-                   (int)(left - 1) / shuffle->pixels + 1);
-    memcpy(to + done * to_size, result, (size_t)(left * to_size));
-}
+#define SHUFFLE_BYTES(bytes, order) _mm_shuffle_epi8((__m128i)(bytes), (__m128i)(order))
+#include "backend/cpu/loops/shuffle.h"
 
 static void fill_x86_moves(pxf_loops *loops)
 {
