@@ -31,6 +31,7 @@ if(PIXFUSE_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()
 add_compile_definitions(_GNU_SOURCE)
+set(test_launcher ${CMAKE_CROSSCOMPILING_EMULATOR})
 include(cmake/sanitize.cmake)
 
 find_package(Threads REQUIRED)

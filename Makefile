@@ -5,6 +5,7 @@
 #   make test       run the tests            (CTEST_ARGS, PYTEST_ARGS)
 #   make test-big   run the slow and large tests, and those of GPU frameworks (PYTHON)
 #   make test-address, make test-threads   run tests under sanitizers (CTEST_ARGS, PYTEST_ARGS)
+#   make test-arm   cross-compile for AArch64, and run tests under QEMU (CTEST_ARGS)
 #   make fuzz       run one fuzzer           (FUZZER, FUZZ_ARGS)
 #   make lint       check includes, format, C and Python
 #   make generate   renew the code and the page that are made from the table of operations
@@ -20,6 +21,7 @@ FUZZ_ARGS ?= -max_total_time=1200
 
 build := $(abspath $(BUILD))
 venv := $(build)/venv
+arm := $(build)/arm
 
 # Asked when a recipe runs, since set-up may just have installed Ninja.
 generator = $$(command -v ninja >/dev/null && echo Ninja || echo 'Unix Makefiles')
@@ -37,7 +39,7 @@ ctest = $(test_env) ctest --test-dir "$(build)" --output-on-failure --no-tests=e
 bench_programs = $(if $(findstring --quick,$(BENCH_ARGS)),,with-programs)
 
 .PHONY: all demo test test-big test-setup sanitizers-setup test-address test-threads fuzz
-.PHONY: lint generate bench install clean
+.PHONY: build-sanitized arm-setup build-arm test-arm lint-setup lint generate bench install clean
 .NOTPARALLEL:
 
 all:
@@ -65,6 +67,10 @@ test-big: test-setup all
 sanitizers-setup:
 	@scripts/install-packages build formats test sanitizers
 
+build-sanitized: sanitizers-setup
+	@scripts/sanitize "$(build)" $(JOBS) build-address
+	@scripts/sanitize "$(build)" $(JOBS) build-thread
+
 test-address: test-setup sanitizers-setup
 	@scripts/sanitize "$(build)" $(JOBS) address $(CTEST_ARGS)
 	@$(test_env) scripts/sanitize "$(build)" $(JOBS) cli $(PYTEST_ARGS)
@@ -72,14 +78,32 @@ test-address: test-setup sanitizers-setup
 test-threads: sanitizers-setup
 	@scripts/sanitize "$(build)" $(JOBS) thread $(CTEST_ARGS)
 
+arm-setup:
+	@scripts/install-packages build arm
+	@scripts/unpack-arm-packages "$(arm)/root"
+	@cmake -S . -B "$(arm)" -G Ninja --log-level=ERROR -DPIXFUSE_WERROR=ON -DPIXFUSE_PYTHON=OFF \
+		-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64-linux-gnu.cmake -DCMAKE_CUDA_COMPILER= \
+		-DPIXFUSE_ARM_ROOT="$(arm)/root" -DPIXFUSE_HOST_BUILD="$(build)"
+
+build-arm: arm-setup
+	@MAKEFLAGS= cmake --build "$(arm)" --parallel $(JOBS) --target arm_tests
+
+test-arm: build-arm
+	@scripts/install-packages test
+	@$(compile) --target recorders
+	@ctest --test-dir "$(arm)" --output-on-failure --no-tests=error --parallel $(JOBS) \
+		--label-regex '^arm$$' $(CTEST_ARGS)
+
 fuzz: sanitizers-setup
 	@scripts/sanitize "$(build)" $(JOBS) fuzz $(FUZZER) $(FUZZ_ARGS)
 
-# clang-tidy sees only what is built, so this needs the tests' libraries too.
-lint: test-setup all
+# clang-tidy sees only what is built, so this needs the tests' libraries and the ARM build too.
+lint-setup: test-setup arm-setup
 	@scripts/install-packages lint
 	@scripts/make-venv "$(venv)" lint
-	@PATH="$(venv)/bin:$$PATH" scripts/lint "$(build)" $(JOBS)
+
+lint: lint-setup all
+	@scripts/lint "$(build)" $(JOBS)
 
 # The results are in git, so that a build needs no Python.
 generate:

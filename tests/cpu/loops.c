@@ -477,6 +477,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         {"rounding, baseline", rounding, .initial_state = &baseline},
         {"folds, baseline", folds, .initial_state = &baseline},
+#ifdef __aarch64__ /* its baseline is NEON, which these hold to their definitions */
+        {"RGB and tables, NEON", rgb_and_tables, .initial_state = &baseline},
+        {"splits and joins, NEON", splits_and_joins, .initial_state = &baseline},
+        {"shuffles, NEON", shuffles, .initial_state = &baseline},
+#endif
         {"pointwise, AVX2", pointwise, .initial_state = &avx2},
         {"RGB and tables, AVX2", rgb_and_tables, .initial_state = &avx2},
         {"splits and joins, AVX2", splits_and_joins, .initial_state = &avx2},
