@@ -1,6 +1,8 @@
 /* The table of operations: the rows from the files of this folder, in the order of the manual. */
+#include <stdatomic.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "ops/row.h"
 
 static const pxf_op *const sections[] = {
@@ -26,11 +28,27 @@ const pxf_operation *pxf_operation_at(size_t index)
     return NULL;
 }
 
-const pxf_operation *pxf_operation_find(const char *name)
+static const pxf_operation *search(const char *name)
 {
-    for (size_t section = 0; name && section < SECTION_COUNT; section++)
+    for (size_t section = 0; section < SECTION_COUNT; section++)
         for (const pxf_op *op = sections[section]; op->doc.name; op++)
             if (op->doc.name[0] == name[0] && strcmp(op->doc.name, name) == 0)
                 return &op->doc;
     return NULL;
+}
+
+/* A call by name asks each time, so the last answer for each hash of a name is kept. */
+const pxf_operation *pxf_operation_find(const char *name)
+{
+    enum { SLOTS = 1021 };
+    static _Atomic(const pxf_operation *) found[SLOTS];
+    if (!name)
+        return NULL;
+    size_t slot = pxf_hash(name, strlen(name)) % SLOTS;
+    const pxf_operation *row = atomic_load_explicit(&found[slot], memory_order_relaxed);
+    if (!row || strcmp(row->name, name) != 0) {
+        row = search(name);
+        atomic_store_explicit(&found[slot], row, memory_order_relaxed);
+    }
+    return row;
 }
