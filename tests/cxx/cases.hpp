@@ -40,5 +40,12 @@ void every_row_of_the_table_is_a_method(void **state);
 void operators_mean_what_they_do_in_an_expression(void **state);
 void what_is_made_from_a_temporary_keeps_it_alive(void **state);
 void a_sample_on_a_device_is_out_of_the_hosts_reach(void **state);
+void a_path_keeps_the_values_and_brightness_converts(void **state);
+void a_pixel_type_reaches_whole_pixels(void **state);
+void one_number_converts(void **state);
+void assign_writes_in_place(void **state);
+void arrays_go_in_and_out_of_a_pipeline(void **state);
+void functions_take_numbers_in_any_place(void **state);
+void options_go_by_place_by_type_or_by_keyword(void **state);
 
 #endif

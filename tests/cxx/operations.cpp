@@ -336,10 +336,59 @@ void operators_mean_what_they_do_in_an_expression(void ** /*state*/)
     // clang-format off
     SAME(a + b); SAME(a - b); SAME(a * b); SAME(a / 3); SAME(-(a + 1)); SAME(~(a & b));
     SAME(2 + a); SAME(2 - a); SAME(2.5 * a); SAME(2 / (a + 1)); SAME(a | b); SAME(a ^ b);
-    SAME(a < b); SAME(a <= b); SAME(a > 37); SAME(a >= 37);
+    SAME(a < b); SAME(a <= b); SAME(a > 37); SAME(a >= 37); SAME(a == 37); SAME(a != b);
+    SAME(37 < a); SAME(37 != a); SAME(a % 7); SAME(300 % (a + 1)); SAME(a << 2); SAME(a >> 2);
     // clang-format on
     AS("a * [1, 2, 3]", a.mul({1, 2, 3}));
     AS("a * [1, 0.5, 3]", a.mul({1, 0.5, 3}));
     AS("2 ** (a / 99)", (a / 99).rpow(2));
     AS("a - a.max() * 1.0", a * 1.0 - a.max());
+}
+
+void functions_take_numbers_in_any_place(void ** /*state*/)
+{
+    std::set<std::string> seen;
+    // clang-format off
+    SAME(sqrt(a)); SAME(minimum(90, a)); SAME(pow(2, a / 99)); SAME(atan2(1, a));
+    SAME(where((a > 0) & (a != 37), sqrt(a), 0.0)); SAME(where(1, 7, a)); SAME(clamp(90, a, b));
+    SAME(dot(a, b)); SAME(cross(a, b)); SAME(outer(a, b)); SAME(merge(1, a)); SAME(stack(a, b));
+    // clang-format on
+    AS("cross([0, 0, 1], a)", cross({0, 0, 1}, a));
+    AS("a * [1, 2, 3]", (a * std::array{1, 2, 3}));
+    AS("clamp(a, hi=90)", clamp(a, {}, 90));
+    AS("merge(a.channels(2), 1, b)", pxf::merge({a[2], 1, b}));
+    AS("merge(merge(1, 2, 3, a), 4, merge(b, 5))", merge(1, 2, 3, a, 4, b, 5));
+    AS("merge(merge(1, 2, 3, merge(4, a)))", merge(1, 2, 3, 4, a));
+    AS("a.stack(b)", pxf::stack({a, b}));
+}
+
+void options_go_by_place_by_type_or_by_keyword(void ** /*state*/)
+{
+    using namespace pxf;
+    std::set<std::string> seen;
+    AS("a.resize(4, 3, 'lower')", a.resize(4, 3, Method::lower));
+    AS("a.resize(4, 3, 'cubic', 'corners', False)",
+       a.resize(4, 3, Align::corners, arg::antialias = false, Method::cubic));
+    AS("a.box(2, border='wrap')", a.box(2, Border::wrap));
+    AS("a.box(2, mask=b > 90, border='constant', fill=[1, 2, 3])",
+       a.box(2, arg::fill = {1, 2, 3}, Border::constant, arg::mask = b > 90));
+    AS("a.erode(1, 'disc', border='wrap')", a.erode(1, Footprint::disc, {}, Border::wrap));
+    AS("a.mean(mask=b > 90, pool='all')", a.mean(b > 90, Pool::all));
+    AS("a.sum(pool='channels')", a.sum(Pool::channels));
+    AS("a.sum(mask=b > 90, axis='x')", a.sum(Axis::x, b > 90));
+    AS("a.quantile([0, 1 / 2], mask=b > 90)", a.quantiles({0, 0.5}, b > 90));
+    AS("a.histogram(mask=b > 90)", a.histogram(arg::mask = b > 90));
+    AS("a.cast(f16)", a.cast(Type::f16));
+    AS("a.convert(u16)", a.template convert<uint16_t>());
+    AS("a.gray().demosaic('grbg')", a.gray().demosaic(Bayer::grbg));
+
+    Bench bench;
+    const AnyImage &image = bench.x;
+    assert_true(image.type() == Type::u8 && image.alpha() != Alpha::straight);
+    assert_true(image.channel_stats(bench.y > 90)[1].sum == image.sum(bench.y > 90)[1]);
+    assert_throws(PXF_INVALID, "no argument `step`", [&] { return image.box(1, arg::step = 1); });
+    assert_throws(PXF_INVALID, "twice", [&] { return image.box(1, Border::wrap, Border::wrap); });
+    assert_throws(PXF_INVALID, "lanczos", [&] { return image.rotate(9, Method::lanczos); });
+    assert_throws(PXF_INVALID, "integer", [&] { return image.rot90(arg::k = 0.5); });
+    assert_throws(PXF_INVALID, "empty", [&] { return bench.a.mean(Value()); });
 }

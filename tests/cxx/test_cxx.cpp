@@ -1,6 +1,4 @@
 /* Ownership, types, exceptions and pipelines in the C++ header. */
-#include <cstdio>
-
 #include "cases.hpp"
 
 using pxf::Image;
@@ -140,17 +138,6 @@ static void mistakes_throw_with_the_librarys_message(void ** /*state*/)
     assert_throws(PXF_INVALID, "crop", [&] { pipeline.run(); });
 }
 
-static void a_file_reads_back(void ** /*state*/)
-{
-    std::string path = P_tmpdir "/pixfuse-cxx-XXXXXX";
-    assert_non_null(mkdtemp(path.data()));
-    pxf::save(path + "/a.ppm", pattern<3>(5, 4));
-    Image<uint8_t, 3> back = pxf::load(path + "/a.ppm");
-    std::remove((path + "/a.ppm").c_str());
-    std::remove(path.c_str());
-    assert_true((back.absdiff(pattern<3>(5, 4)).max() == Numbers{0, 0, 0}));
-}
-
 static void meta_follows_the_pixels(void ** /*state*/)
 {
     std::vector<uint8_t> samples = {255, 0, 0, 255, 0, 255, 0, 0};
@@ -213,10 +200,16 @@ int main()
         cmocka_unit_test(a_pipeline_holds_its_images_and_runs_again),
         cmocka_unit_test(a_pipeline_holds_a_batch_of_mixed_sizes_and_takes_another),
         cmocka_unit_test(mistakes_throw_with_the_librarys_message),
-        cmocka_unit_test(a_file_reads_back),
         cmocka_unit_test(what_is_made_from_a_temporary_keeps_it_alive),
         cmocka_unit_test(a_sample_on_a_device_is_out_of_the_hosts_reach),
         cmocka_unit_test(meta_follows_the_pixels),
+        cmocka_unit_test(a_path_keeps_the_values_and_brightness_converts),
+        cmocka_unit_test(a_pixel_type_reaches_whole_pixels),
+        cmocka_unit_test(one_number_converts),
+        cmocka_unit_test(assign_writes_in_place),
+        cmocka_unit_test(arrays_go_in_and_out_of_a_pipeline),
+        cmocka_unit_test(functions_take_numbers_in_any_place),
+        cmocka_unit_test(options_go_by_place_by_type_or_by_keyword),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

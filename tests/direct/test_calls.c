@@ -1,6 +1,7 @@
 /* The one-call forms as a caller meets them: new arguments, outputs, mistakes and lifetimes. */
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -170,6 +171,38 @@ static void new_boxes_and_parts_reuse_the_pipeline(void **state)
     }
     pxf_test_image_destroy(&images[0]);
     pxf_test_image_destroy(&images[1]);
+}
+
+static pxf_status read_one(pxf_value result, pxf_stream stream, void *out)
+{
+    return pxf_read(result, stream, out, 1);
+}
+
+static void a_call_by_name_keeps_none_of_the_callers_text(void **state)
+{
+    pxf_test_image image = ramp(*state, bytes, 0);
+    const pxf_image_argument a = {NULL, pxf_arg_image(&image.image)}, one = {NULL, pxf_arg_int(1)};
+    char type[4];
+    const pxf_image_argument cast[] = {a, {"type", pxf_arg_text(type)}};
+    pxf_image out = {0};
+    for (pxf_type wanted = PXF_U16; wanted <= PXF_I32; wanted++) {
+        memcpy(type, pxf_type_name(wanted), sizeof type);
+        assert_ok(pxf_image_call("cast", cast, 2, &out, NULL));
+        assert_int_equal(out.type, wanted);
+        pxf_image_free(&out);
+    }
+    double sum;
+    assert_ok(pxf_image_measure("sum", &a, 1, read_one, &sum, NULL));
+    assert_true(sum == ramp_sum(0));
+
+    assert_refused(pxf_image_call("blur", &a, 1, &out, NULL), "no operation called 'blur'");
+    assert_refused(pxf_image_call("stack", &a, 1, &out, NULL), "pxf_image_stack");
+    assert_refused(pxf_image_call("abs", &one, 1, &out, NULL), "must be an image");
+    assert_refused(pxf_image_call("abs", (pxf_image_argument[]){a, one}, 2, &out, NULL),
+                   "no argument 2");
+    assert_refused(pxf_image_call("add", &a, 1, &out, NULL), "`b` is missing");
+    assert_refused(pxf_image_measure("sum", &a, 1, NULL, NULL, NULL), "`read`");
+    pxf_test_image_destroy(&image);
 }
 
 static void mistakes_are_named_and_leave_no_trace(void **state)
@@ -425,6 +458,7 @@ int main(void)
         cmocka_unit_test(arithmetic_saturates_in_place),
         cmocka_unit_test(rectangles_may_change_in_number_and_thickness),
         cmocka_unit_test(new_boxes_and_parts_reuse_the_pipeline),
+        cmocka_unit_test(a_call_by_name_keeps_none_of_the_callers_text),
         cmocka_unit_test(mistakes_are_named_and_leave_no_trace),
         cmocka_unit_test(the_cache_is_bounded_and_holds_no_reference),
         cmocka_unit_test(destroying_a_stream_drops_its_pipelines),

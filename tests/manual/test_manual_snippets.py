@@ -36,7 +36,7 @@ def compile_and_run(compiler, name, code, before_fragment):
         includes = "".join(re.findall(r"^#include .*\n", code, re.MULTILINE))
         code = f"{includes}{before_fragment}\n{{\n{code}return 0;\n}}\n"
     Path(name).write_text(code)
-    shows = "pixfuse/view.h" in code
+    shows = bool(re.search(r"pixfuse/view\.h|\.show\(", code))
     flags = f"$(pkg-config --cflags --libs pixfuse-io {'pixfuse-view' * shows}) -lm"
     return shell(f"{compiler} {WARNINGS} {name} {flags}\n{'xvfb-run -a' * shows} ./a.out")
 

@@ -24,7 +24,7 @@
 #define assert_near(actual, expected, tolerance) \
     pxf_test_check_near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
 
-_Noreturn void pxf_test_fail(const char *file, int line, const char *format, ...)
+__attribute__((noreturn)) void pxf_test_fail(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void pxf_test_check_ok(pxf_status status, const char *call, const char *file, int line);
 void pxf_test_check_contains(const char *text, const char *part, const char *file, int line);

@@ -33,3 +33,12 @@ foreach(name windows context memory)
     pxf_add_view_test(${name} SOURCES desktop.c LABELS display
         LIBRARIES PkgConfig::XLIB PkgConfig::GRAPHICS)
 endforeach()
+
+if(TARGET test_cxx)
+    enable_language(CXX)
+    add_executable(test_view_cxx ../cxx/test_window.cpp pixels.c desktop.c)
+    target_link_libraries(test_view_cxx PRIVATE pixfuse_test_support pixfuse-view PkgConfig::XLIB
+        PkgConfig::GRAPHICS)
+    target_compile_options(test_view_cxx PRIVATE -O0)
+    pxf_add_test_run(view_cxx view_cxx LABELS display)
+endif()

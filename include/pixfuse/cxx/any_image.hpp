@@ -111,16 +111,16 @@ class AnyImage : public Methods<AnyImage>
     }
 
     /* Writes over the pixels, and keeps the type. `from` is numbers, as for `fill`, or an image of
-     * this size, whose samples arrive as by `cast`. */
+     * this shape, whose samples arrive as by `cast`. */
     void assign(const Arg &from)
     {
         const auto *image = std::get_if<AnyImage>(&from.held);
-        if (!image)
+        if (!image) {
             update("fill", {*this, from});
-        else if (image->type() == type())
-            image->copy_to(*this);
-        else
-            image->cast(type()).copy_to(*this);
+            return;
+        }
+        const AnyImage source = is_on_host_ || image->is_on_host_ ? *image : image->on(stream_);
+        (source.type() == type() ? source : source.cast(type())).copy_to(*this);
     }
 
     /* A packed copy on `device`, with the same meta, whose work goes to `stream`. */

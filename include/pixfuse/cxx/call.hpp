@@ -31,11 +31,12 @@ template <typename Source> struct Argument {
 
 template <typename Source> using Arguments = std::initializer_list<Argument<Source>>;
 
-/* What a T is lent as. */
+/* What a T is lent as: itself where it can be, or else a new Operand. */
 template <typename Source, typename T>
 using Lent =
-    std::conditional_t<std::is_base_of_v<Source, T>, Source,
-                       std::conditional_t<std::is_same_v<T, Argument<Source>>, T, Operand<Source>>>;
+    std::conditional_t<std::is_base_of_v<Source, T> || std::is_base_of_v<Operand<Source>, T> ||
+                           std::is_same_v<T, Argument<Source>>,
+                       const T &, Operand<Source>>;
 
 /* The first image or value, whose stream or pipeline the call uses. There is always one. */
 template <typename Source> const Source &leader(Arguments<Source> arguments)
@@ -50,18 +51,18 @@ template <typename Source> const Source &leader(Arguments<Source> arguments)
 template <typename Source> struct Call {
     template <typename... A> static Source apply(const char *name, const A &...a)
     {
-        return Source::apply(name, {static_cast<const Lent<Source, A> &>(a)...});
+        return Source::apply(name, {static_cast<Lent<Source, A>>(a)...});
     }
 
     template <typename N, typename... A> static auto measure(const char *name, const A &...a)
     {
-        return Source::template measure<N>(name, {static_cast<const Lent<Source, A> &>(a)...});
+        return Source::template measure<N>(name, {static_cast<Lent<Source, A>>(a)...});
     }
 
     /* `a = name(a, b)`, as that Source means it. */
     template <typename B> static void update(const char *name, Source &a, const B &b)
     {
-        a.update(name, {a, static_cast<const Lent<Source, B> &>(b)});
+        a.update(name, {a, static_cast<Lent<Source, B>>(b)});
     }
 
     /* The mask of one of C's params structs. */

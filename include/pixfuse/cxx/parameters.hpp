@@ -74,7 +74,7 @@ template <typename Own, typename... Choices> struct Optional : Own {
     }
 
     template <typename Given, std::enable_if_t<spells_any<Given, Choices...>, int> = 0>
-    Optional(Given choice)
+    Optional(const Given &choice) /* by value, it would hide the constructor of a Choice */
     {
         (choose<Choices>(choice), ...);
     }
