@@ -81,7 +81,8 @@ test-threads: sanitizers-setup
 arm-setup:
 	@scripts/install-packages build arm
 	@scripts/unpack-arm-packages "$(arm)/root"
-	@cmake -S . -B "$(arm)" -G Ninja --log-level=ERROR -DPIXFUSE_WERROR=ON -DPIXFUSE_PYTHON=OFF \
+	@cmake -S . -B "$(arm)" -G Ninja --log-level=ERROR --no-warn-unused-cli \
+		-DPIXFUSE_WERROR=ON -DPIXFUSE_PYTHON=OFF \
 		-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64-linux-gnu.cmake -DCMAKE_CUDA_COMPILER= \
 		-DPIXFUSE_ARM_ROOT="$(arm)/root" -DPIXFUSE_HOST_BUILD="$(build)"
 
