@@ -36,6 +36,7 @@ bool pxf_ir_reset(pxf_ir_graph *ir)
     pxf_index_clear(&ir->fold_index);
     pxf_index_clear(&ir->table_index);
     pxf_index_clear(&ir->sink_index);
+    ir->last_looked_up[0] = ir->last_looked_up[1] = (pxf_looked_up){0};
     ir->origin = "";
     ir->failed = false;
 

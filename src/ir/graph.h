@@ -61,8 +61,16 @@ typedef struct pxf_buffer {
     int32_t owner;
     int32_t bytes;        /* also of a list that a lowering made; see pxf_ctx_derived_list */
     const void *contents; /* static */
-    int64_t first_param;  /* a list of plain numbers is sent from the params that start here */
+    int32_t first_param;  /* a list of plain numbers is sent from the params that start here */
+    int32_t is_merged;    /* a temporary whose channels the sinks from `owner` on store, in order */
 } pxf_buffer;
+
+/* One axis of the source of a warp; see ops/interpolate.c. */
+typedef struct pxf_looked_up {
+    pxf_ir_value position;
+    int32_t size;
+    pxf_ir_value length;
+} pxf_looked_up;
 
 /* Starts as all zeros. */
 typedef struct pxf_ir_graph {
@@ -81,6 +89,7 @@ typedef struct pxf_ir_graph {
     pxf_index value_index, map_index, slice_index, fold_index, table_index, sink_index;
     int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
+    pxf_looked_up last_looked_up[2];
     const char *origin;
     bool has_fast_subnormals; /* as its device has */
     bool failed;

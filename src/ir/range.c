@@ -229,6 +229,7 @@ static pxf_interval range_of_float(const pxf_ir_graph *ir, const pxf_ir_node *no
     case PXF_IR_SQRT:
         return lowest < 0 ? unknown : float_range(node->type, sqrt(lowest), sqrt(highest));
     case PXF_IR_FLOOR:
+        return float_range(node->type, floor(lowest), floor(highest));
     case PXF_IR_CEIL:
     case PXF_IR_ROUND:
         return float_range(node->type, floor(lowest), ceil(highest));

@@ -34,7 +34,14 @@ typedef struct pxf_reduction {
     uint32_t accumulators; /* a set; see portable/accumulators.h */
     pxf_result_list results;
     int32_t result; /* a uniform view */
+    int32_t column; /* its first word in a partial result of the stage */
+    /* A bit for each plane, from the view's own on, that gets the results. It is just the first,
+     * unless the reduction stands for some unrolled channels that are equal. */
+    uint64_t channels;
 } pxf_reduction;
+
+/* Where the results of one of those planes start. */
+int32_t pxf_first_result_word(const pxf_reduction *reduction, int32_t channel);
 
 /* The 8-byte words in one partial result of each of these reductions. */
 int32_t pxf_partial_words(const pxf_reduction *reductions, int32_t count);

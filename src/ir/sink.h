@@ -25,6 +25,10 @@ enum {
 };
 
 typedef struct pxf_ir_sink {
+    /* If a reduction of looped channels is unrolled, this many follow it and do its work. Each
+     * stands for the `channels` that are equal; see ir/unroll.h and pxf_reduction. */
+    int64_t members;
+    uint64_t channels;
     pxf_sink_kind kind;
     pxf_grid grid;
     pxf_ir_value values[PXF_SINK_VALUES]; /* PXF_IR_NONE where there is none */
@@ -41,6 +45,9 @@ typedef struct pxf_ir_sink {
     pxf_result_list results;
     int32_t position; /* how many values came before it */
 } pxf_ir_sink;
+
+/* How much a sink that is no store takes of a stage: from 1 for a plain sum, to 3. */
+int32_t pxf_sink_weight(const pxf_ir_sink *sink);
 
 static inline bool pxf_sink_is_indexed_write(const pxf_ir_sink *sink)
 {

@@ -10,7 +10,7 @@
 #include "portable/accumulators.h"
 #include "portable/statistics.h"
 
-typedef enum step { MERGE, PUT_PARTIAL, TAKE_PARTIALS, PUT_RESULTS } step;
+typedef enum step { MERGE, PUT_PARTIAL, TAKE_PARTIALS, PUT_SUMS, TAKE_SUMS, PUT_RESULTS } step;
 
 static bool is_cuda(const pxf_printer *printer)
 {
@@ -45,11 +45,16 @@ static void print_results(const pxf_printer *printer, int32_t i)
     const pxf_reduction *reduction = &printer->stage->reductions[i];
     pxf_type type = printer->stage->program.code[reduction->input.values[0]].type;
     LINE(printer, "if (%sTHREAD == 0) {", if_first(printer, reduction->input.pool).text);
-    for (uint32_t n = 0, word = 0; n < (uint32_t)reduction->results.count; n++) {
-        LINE(printer, "write_result((GLOBAL Number *)%s + %u, &merged%d, ACCUMULATORS%d, %s, %s);",
-             pxf_view_name(printer->stage, reduction->result).text, word, i, i,
-             pxf_type_sums_exactly(type) ? "true" : "false", names[reduction->results.kinds[n]]);
-        word += result_words(reduction->results.kinds[n]);
+    for (uint64_t left = reduction->channels; left != 0; left &= left - 1) {
+        uint32_t word = (uint32_t)pxf_first_result_word(reduction, __builtin_ctzll(left));
+        for (int32_t n = 0; n < reduction->results.count; n++) {
+            LINE(printer,
+                 "write_result((GLOBAL Number *)%s + %u, &merged%d, ACCUMULATORS%d, %s, %s);",
+                 pxf_view_name(printer->stage, reduction->result).text, word, i, i,
+                 pxf_type_sums_exactly(type) ? "true" : "false",
+                 names[reduction->results.kinds[n]]);
+            word += result_words(reduction->results.kinds[n]);
+        }
     }
     LINE(printer, "}");
 }
@@ -57,7 +62,7 @@ static void print_results(const pxf_printer *printer, int32_t i)
 static void print_step(const pxf_printer *printer, int32_t i, step what)
 {
     pxf_pool pool = printer->stage->reductions[i].input.pool;
-    int32_t column = pxf_partial_words(printer->stage->reductions, i);
+    int32_t column = printer->stage->reductions[i].column;
     if (what == MERGE)
         LINE(printer, "merge_level(&merged%d, ACCUMULATORS%d, level, %d, shared);", i, i, column);
     else if (what == PUT_PARTIAL)
@@ -68,6 +73,10 @@ static void print_step(const pxf_printer *printer, int32_t i, step what)
              "merged%d = take_partials(partials, %d, pool%d.first, %spool%d.blocks, "
              "ACCUMULATORS%d);",
              i, column, pool, if_first(printer, pool).text, pool, i);
+    else if (what == PUT_SUMS)
+        LINE(printer, "put_sums(sums + %d, &merged%d, ACCUMULATORS%d);", column, i, i);
+    else if (what == TAKE_SUMS)
+        LINE(printer, "merged%d = take_sums((f64 *)shared + %d, ACCUMULATORS%d);", i, column, i);
     else
         print_results(printer, i);
 }
@@ -128,6 +137,35 @@ static void print_last_block(const pxf_printer *printer, pxf_pool pool)
     LINE(printer, "}");
 }
 
+int32_t pxf_transposed_sums(const pxf_stage *stage, const pxf_kernel_target *target)
+{
+    enum { FEWEST = 4, MOST = 64 };
+    int32_t words = pxf_partial_words(stage->reductions, stage->reduction_count);
+    bool fits = words >= FEWEST && words <= MOST && stage->histogram_count == 0 &&
+                !pxf_kernel_has_finish(stage, target);
+    for (int32_t i = 0; i < stage->reduction_count; i++) {
+        const pxf_reduction *reduction = &stage->reductions[i];
+        bool has_bytes = pxf_type_size(stage->program.code[reduction->input.values[0]].type) == 1;
+        fits &= HAS_ONLY_SUMS(reduction->accumulators) &&
+                (has_bytes || !(reduction->accumulators & (ACC_EXACT_SUM | ACC_EXACT_L1))) &&
+                reduction->input.pool == stage->reductions->input.pool;
+    }
+    return fits ? words : 0;
+}
+
+static void print_transposed_sums(const pxf_printer *printer, pxf_pool pool)
+{
+    LINE(printer, "f64 sums[32 * SUM_ROWS] = {0};");
+    print_steps(printer, pool, PUT_SUMS);
+    LINE(printer,
+         "if (merge_sums(sums, partials, pool%d, (u32 *)(tickets_base + tickets_offset), "
+         "(f64 *)shared)) {",
+         pool);
+    print_steps(printer, pool, TAKE_SUMS);
+    print_steps(printer, pool, PUT_RESULTS);
+    LINE(printer, "}");
+}
+
 static void declare_pools(const pxf_printer *printer)
 {
     if (printer->stage->reduction_count > 0)
@@ -140,9 +178,22 @@ static void declare_pools(const pxf_printer *printer)
                  pool & PXF_POOL_BATCH ? "true" : "false");
 }
 
-static void print_block_merge(const pxf_printer *printer, int32_t i, const char *span)
+/* As many reductions at a time as the shared memory has room for. */
+static void print_block_merges(const pxf_printer *printer, const char *span)
 {
-    LINE(printer, "block_merge(&merged%d, ACCUMULATORS%d, &place, %s, shared);", i, i, span);
+    const pxf_reduction *all = printer->stage->reductions;
+    int32_t count = printer->stage->reduction_count,
+            room = pxf_shared_words(printer) / printer->shape.threads;
+    for (int32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && pxf_partial_words(all + first, end + 1 - first) <= room)
+            end++;
+        for (int part = 0; part < 3; part++) {
+            LINE(printer, "sync_block();");
+            for (int32_t i = first; i < end; i++)
+                LINE(printer, "merge_step(%d, &merged%d, ACCUMULATORS%d, &place, %s, %d, shared);",
+                     part, i, i, span, all[i].column - all[first].column);
+        }
+    }
 }
 
 static void print_second_kernel(const pxf_printer *printer)
@@ -158,13 +209,13 @@ static void print_second_kernel(const pxf_printer *printer)
     LINE(printer, "await_earlier_work();");
     for (int32_t i = 0; i < stage->reduction_count; i++)
         LINE(printer, "Accumulators merged%d;", i);
+    for (int32_t i = 0; i < stage->reduction_count; i++)
+        print_step(printer, i, TAKE_PARTIALS);
+    if (!is_cuda(printer))
+        print_block_merges(printer, "1");
     for (pxf_pool pool = PXF_POOL_NONE; pool <= PXF_POOL_ALL; pool++) {
-        print_steps(printer, pool, TAKE_PARTIALS);
         if (is_cuda(printer) && has_results(stage, pool))
             print_warp_merges(printer, pool);
-        for (int32_t i = 0; !is_cuda(printer) && i < stage->reduction_count; i++)
-            if (stage->reductions[i].input.pool == pool)
-                print_block_merge(printer, i, "1");
         print_steps(printer, pool, PUT_RESULTS);
         print_histograms(printer, pool);
     }
@@ -174,16 +225,19 @@ void pxf_print_finish(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     declare_pools(printer);
+    if (pxf_transposed_sums(stage, printer->target) > 0) {
+        print_transposed_sums(printer, stage->reductions->input.pool);
+        return;
+    }
     if (!pxf_kernel_has_finish(stage, printer->target)) {
         for (pxf_pool pool = PXF_POOL_NONE; pool <= PXF_POOL_ALL; pool++)
             if (has_results(stage, pool))
                 print_last_block(printer, pool);
         return;
     }
-    for (int32_t i = 0; i < stage->reduction_count; i++) {
-        print_block_merge(printer, i, "SPAN");
+    print_block_merges(printer, "SPAN");
+    for (int32_t i = 0; i < stage->reduction_count; i++)
         print_step(printer, i, PUT_PARTIAL);
-    }
     LINE(printer, "}\n");
     print_second_kernel(printer);
 }

@@ -31,10 +31,11 @@ typedef struct pxf_kernel_shape {
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target);
 
 /* Whether a block takes a rectangle of pixels, and not a part of a row. Tiles need that, and so do
- * reads across rows, for the cache to serve the neighbours above and below. */
+ * reads across rows, for the cache to serve the neighbours above and below. A stage that only
+ * reduces gains more from rows, which any number of blocks can share evenly. */
 static inline bool pxf_walks_rectangles(const pxf_stage *stage)
 {
-    bool crosses_rows = stage->crosses_rows;
+    bool crosses_rows = stage->crosses_rows && stage->store_count > 0;
     for (int32_t v = 0; v < stage->view_count; v++)
         crosses_rows |= stage->views[v].column_major > 0;
     return stage->tile_count > 0 ||

@@ -83,6 +83,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"warp", stage->reduction_count > 0 && printer->target->dialect == PXF_DIALECT_CUDA},
         {"group", stage->reduction_count > 0 && pxf_kernel_has_finish(stage, printer->target)},
         {"reduce", stage->reduction_count > 0},
+        {"sums", pxf_transposed_sums(stage, printer->target) > 0},
         {"histogram", stage->histogram_count > 0},
         {"selection", has_selection(stage)},
         {"select", has_selection(stage)},
@@ -183,6 +184,8 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     LINE(&printer, "#define MIXED %d", pxf_stage_is_mixed(stage));
     if (printer.shape.run > 1)
         LINE(&printer, "#define RUN %d", printer.shape.run);
+    if (pxf_transposed_sums(stage, target) > 0)
+        LINE(&printer, "#define SUMS %d", pxf_transposed_sums(stage, target));
     if (printer.tiling) {
         LINE(&printer, "#define BLOCK_COLUMNS %d", printer.shape.block[0]);
         LINE(&printer, "#define BLOCK_ROWS %d", printer.shape.block[1]);

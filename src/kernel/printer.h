@@ -271,6 +271,8 @@ void pxf_print_indexed_writes(const pxf_printer *printer);
 /* ---- walk.c, tiles.c, finish.c and drawing.c ---- */
 
 void pxf_print_finish(const pxf_printer *printer);
+/* How many sums the kernel merges all at once, or 0; see device/sums.h. */
+int32_t pxf_transposed_sums(const pxf_stage *stage, const pxf_kernel_target *target);
 void pxf_print_walk(const pxf_printer *printer);
 void pxf_print_tiled_walk(const pxf_printer *printer);
 void pxf_print_drawing(const pxf_printer *printer);

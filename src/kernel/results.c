@@ -6,6 +6,8 @@
 
 #include "portable/accumulators.h"
 
+enum { MERGING_WORDS = 2048 }; /* of shared memory, for reductions that are merged together */
+
 static pxf_type type_of(const pxf_stage *stage, const pxf_reduction_input *input)
 {
     return stage->program.code[input->values[0]].type;
@@ -45,7 +47,10 @@ int32_t pxf_shared_words(const pxf_printer *printer)
     int32_t threads = printer->shape.threads, words = 0;
     if (printer->target->dialect == PXF_DIALECT_CUDA) /* each warp leaves all its reductions */
         words = pxf_partial_words(stage->reductions, stage->reduction_count) * threads / 32;
-    if (pxf_kernel_has_finish(stage, printer->target)) { /* each thread leaves one at a time */
+    if (pxf_kernel_has_finish(stage, printer->target)) { /* each thread leaves one, or a few */
+        words = pxf_max32(
+            words, pxf_min32(pxf_partial_words(stage->reductions, stage->reduction_count) * threads,
+                             MERGING_WORDS));
         for (int32_t i = 0; i < stage->reduction_count; i++)
             words = pxf_max32(words, pxf_partial_words(&stage->reductions[i], 1) * threads);
     }
@@ -67,7 +72,7 @@ void pxf_print_accumulator_sets(const pxf_printer *printer)
     } flags[] = {ACCUMULATOR_WORDS(WORD_FLAG){"ACC_INTEGERS", ACC_INTEGERS}};
     for (int32_t i = 0; i < printer->stage->reduction_count; i++) {
         uint32_t left = printer->stage->reductions[i].accumulators;
-        pxf_text_add(printer->text, "#define ACCUMULATORS%d (ACC_COUNT", i);
+        pxf_text_add(printer->text, "#define ACCUMULATORS%d (0", i);
         for (size_t n = 0; n < sizeof flags / sizeof *flags; left &= ~flags[n++].flag)
             if (left & flags[n].flag)
                 pxf_text_add(printer->text, " | %s", flags[n].name);

@@ -2,6 +2,10 @@
  * is unrolled that many times. */
 #include "kernel/printer.h"
 
+#include "portable/prelude.h"
+
+#include "portable/accumulators.h"
+
 #define BYTES_IN_FLIGHT 64      /* for each thread */
 #define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
 #define PLAIN_COST 4            /* of a program that does little more than load */
@@ -57,7 +61,7 @@ static int32_t counting_cost(const pxf_histogram_pass *pass)
 /* Of one sample. Small integers share their work among the accumulators. */
 static int32_t accumulating_cost(const pxf_stage *stage, const pxf_reduction *reduction)
 {
-    int32_t cost = 2 * __builtin_popcount(reduction->accumulators);
+    int32_t cost = 2 * __builtin_popcount(reduction->accumulators & ~(uint32_t)ACC_COUNT);
     bool is_small = pxf_type_size(stage->program.code[reduction->input.values[0]].type) <= 2;
     return is_small ? pxf_min32(cost, 8) : cost;
 }

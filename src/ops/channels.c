@@ -99,11 +99,13 @@ static pxf_type merged_type(const pxf_lowering *ctx)
     return type;
 }
 
-/* As in a stack, each part is stored in its own planes of a temporary. */
+/* As in a stack, each part is stored in its own planes of a temporary. That is never made if all
+ * its users take the parts themselves; see ir/unroll.h. */
 static void merge_looped(pxf_lowering *ctx, pxf_shape shape)
 {
     pxf_ir_graph *ir = ctx->ir;
-    int32_t buffer = pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_TEMPORARY, .shape = shape});
+    pxf_buffer merged = {PXF_BUFFER_TEMPORARY, shape, .owner = ir->sinks.count, .is_merged = true};
+    int32_t buffer = pxf_ir_add_buffer(ir, merged);
     for (int arg = 0, first = 0; arg < MERGED_PARTS; arg++) {
         if (!pxf_ctx_has(ctx, arg))
             continue;

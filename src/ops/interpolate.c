@@ -107,10 +107,21 @@ static pxf_ir_value first_tap(pxf_ir_graph *ir, const axis_taps *taps)
     return plus(ir, call(ir, rounding, taps->position, lowest, highest), -before);
 }
 
-static axis_taps taps_around(pxf_ir_graph *ir, pxf_ir_value position, int32_t size, int32_t count,
-                             pxf_border border)
+/* Each length is a param of its own. But images of one size that are looked up in turn at the same
+ * positions, such as vertices and normals, share theirs, and with that all their taps. */
+static pxf_ir_value length_for(pxf_ir_graph *ir, int axis, pxf_ir_value position, int32_t size)
 {
-    axis_taps taps = {size, count, border, pxf_emit_length(ir, size), .position = position};
+    pxf_looked_up *last = &ir->last_looked_up[axis];
+    if (last->position != position || last->size != size)
+        *last = (pxf_looked_up){position, size, pxf_emit_length(ir, size)};
+    return last->length;
+}
+
+static axis_taps taps_around(pxf_ir_graph *ir, int axis, pxf_ir_value position, int32_t size,
+                             int32_t count, pxf_border border)
+{
+    axis_taps taps = {size, count, border, length_for(ir, axis, position, size),
+                      .position = position};
     pxf_ir_value length = ir_convert(ir, taps.length, ir_type(ir, position));
     if (count == 2 && pxf_border_copies(border) && border != PXF_BORDER_WRAP) {
         taps.position = brought_inside(ir, position, length, border);
@@ -311,9 +322,9 @@ void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value posit
     square s = {{ir, sum_for_mean, work, .lobes = count == MOST_TAPS, .taps = 2.0 * count},
                 .out = ctx->out->info.shape};
     for (int axis = 0; axis < 2; axis++)
-        s.axes[axis] =
-            taps_around(ir, work == PXF_F64 ? ir_convert(ir, position[axis], work) : position[axis],
-                        *pxf_shape_side(&in, axis), count, border);
+        s.axes[axis] = taps_around(
+            ir, axis, work == PXF_F64 ? ir_convert(ir, position[axis], work) : position[axis],
+            *pxf_shape_side(&in, axis), count, border);
     if (count > 1)
         s.coverage = ir_binary(ir, PXF_IR_MUL, coverage_of(ir, &s.axes[0], work),
                                coverage_of(ir, &s.axes[1], work));

@@ -160,11 +160,8 @@ size_t pxf_ctx_host_count(const pxf_lowering *ctx, int arg)
     return is_seen ? (size_t)list->rows * (size_t)list->columns : 0;
 }
 
-long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i)
+static long double number_in(const pxf_list *list, size_t i)
 {
-    if (pxf_ctx_argument(ctx, arg)->info.kind == PXF_NUMBERS)
-        return pxf_ctx_number(ctx, arg, (int32_t)i);
-    const pxf_list *list = &pxf_ctx_argument(ctx, arg)->list;
     const void *data = list->data;
     switch (list->type) {
     case PXF_BOOL:
@@ -188,6 +185,41 @@ long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i)
     default:
         return ((const uint8_t *)data)[i];
     }
+}
+
+long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i)
+{
+    pxf_lowered *given = pxf_ctx_argument(ctx, arg);
+    if (given->info.kind == PXF_NUMBERS)
+        return pxf_ctx_number(ctx, arg, (int32_t)i);
+    given->inspected = true;
+    return number_in(&given->list, i);
+}
+
+void pxf_set_list_params(pxf_ir_graph *ir, const pxf_lowered *list)
+{
+    for (int32_t i = 0; i < list->list.rows * list->list.columns; i++) {
+        long double number = number_in(&list->list, (size_t)i);
+        ir->params.items[list->first_param + i] = pxf_type_is_float(list->list.type)
+                                                      ? (pxf_ir_number){.f = (double)number}
+                                                      : (pxf_ir_number){.i = (int64_t)number};
+    }
+}
+
+pxf_ir_value pxf_ctx_host_param(const pxf_lowering *ctx, int arg, int32_t i)
+{
+    pxf_ir_graph *ir = ctx->ir;
+    pxf_lowered *given = pxf_ctx_argument(ctx, arg);
+    if (given->info.kind == PXF_LIST && given->first_param == 0) {
+        given->first_param = ir->params.count;
+        for (size_t n = pxf_ctx_host_count(ctx, arg); n > 0; n--)
+            pxf_ir_add_param(ir, (pxf_ir_number){0});
+        if (!ir->failed)
+            pxf_set_list_params(ir, given);
+    }
+    pxf_type type = given->info.shape.type, wide = pxf_type_is_float(type) ? PXF_F64 : PXF_I64;
+    pxf_ir_value param = ir_param(ir, wide, given->first_param + i);
+    return type == PXF_BOOL ? pxf_emit_cast(ir, param, type) : ir_convert(ir, param, type);
 }
 
 pxf_rows pxf_ctx_indices(pxf_lowering *ctx, int arg, int32_t boxes, int32_t batch)

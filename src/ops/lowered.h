@@ -26,7 +26,7 @@ typedef struct pxf_lowered {
     int32_t node;  /* the caller's node that it comes from */
     pxf_list list; /* a list; the rows of one on the host are its copy */
 
-    int32_t first_param; /* plain numbers */
+    int32_t first_param; /* plain numbers; of a list, 0 unless it has params too */
     bool flat_list;      /* they were given as a list, even if of one */
     bool inspected;      /* a lowering looked at them, so a change means lowering again */
 
@@ -39,6 +39,9 @@ typedef struct pxf_lowered {
     pxf_result_address magnified[PXF_FEW_CHANNELS]; /* in a summary of f64; see MAGNIFICATION */
     pxf_grid source;                                /* what positions count in */
 } pxf_lowered;
+
+/* Renews the params of a list that has them; see pxf_ctx_host_param. */
+void pxf_set_list_params(pxf_ir_graph *ir, const pxf_lowered *list);
 
 /* Such as "an image". */
 const char *pxf_kind_name(pxf_kind kind);

@@ -187,6 +187,10 @@ pxf_rows pxf_ctx_indices(pxf_lowering *ctx, int arg, int32_t boxes, int32_t batc
 size_t pxf_ctx_host_count(const pxf_lowering *ctx, int arg);
 long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i);
 
+/* Such a number as a param, in the list's type. It then reaches a GPU with the launch, and a change
+ * needs neither a copy nor a new lowering. */
+pxf_ir_value pxf_ctx_host_param(const pxf_lowering *ctx, int arg, int32_t i);
+
 /* A list argument as one channel, with a pixel for each number. */
 typedef struct pxf_number_grid {
     pxf_ir_value numbers;

@@ -2,6 +2,7 @@
  * images beside it, so that `a * 0.5` and `a - a.mean()` do not widen an f32 image. */
 #include <math.h>
 
+#include "ir/unroll.h"
 #include "ops/lowering.h"
 
 long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i)
@@ -84,8 +85,10 @@ void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_i
 void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c)
 {
     pxf_ir_value present = pxf_ctx_present(ctx, 0, index);
-    ctx->out->channels[c] =
-        ir_plane(ctx->ir, pxf_ctx_operand(ctx, 0, index).value, PXF_COORD_CHANNEL, index);
+    pxf_ir_value all = pxf_ctx_operand(ctx, 0, index).value;
+    ctx->out->channels[c] = pxf_ir_channels_share_work(ctx->ir, all)
+                                ? pxf_ir_unrolled_channel(ctx->ir, all, index)
+                                : ir_plane(ctx->ir, all, PXF_COORD_CHANNEL, index);
     ctx->out->present[c] =
         present == PXF_IR_NONE ? 0 : ir_plane(ctx->ir, present, PXF_COORD_CHANNEL, index);
 }

@@ -33,6 +33,7 @@ static uint32_t accumulators_for(pxf_type type, uint32_t needs)
         if (pxf_type_size(type) < 4)
             set &= ~(uint32_t)(ACC_SUM | ACC_L1);
     }
+    set |= needs & ACC_HOLES ? ACC_COUNT : 0; /* they have no holes, but no set is empty */
     return (set & ~(uint32_t)ACC_HOLES) | ACC_INTEGERS;
 }
 

@@ -140,9 +140,15 @@ static void lower_dot(pxf_lowering *ctx)
 }
 
 /* A column of the matrix as the factors of the other side. Its rows lie along x. */
-static void take_column(const pxf_lowering *ctx, pxf_rows matrix, int32_t column,
+static void take_column(const pxf_lowering *ctx, int arg, pxf_rows matrix, int32_t column,
                         pxf_ir_value *factors)
 {
+    if (pxf_ctx_host_count(ctx, arg) > 0 && matrix.count <= PXF_FEW_CHANNELS &&
+        matrix.shape.channels <= PXF_FEW_CHANNELS) {
+        for (int32_t row = 0; row < matrix.count; row++)
+            factors[row] = pxf_ctx_host_param(ctx, arg, row * matrix.shape.channels + column);
+        return;
+    }
     pxf_ir_value numbers = pxf_emit_load(ctx->ir, matrix.buffer, column, PXF_IR_NONE);
     int32_t taps = pxf_looped_channels(matrix.count);
     pxf_shape size = taps > 1 ? ctx->out->info.shape : (pxf_shape){0};
@@ -169,7 +175,7 @@ static void lower_matmul(pxf_lowering *ctx)
     take_factors(ctx, SOURCE, p.terms, p.a);
     ctx->out->info.shape.channels = matrix.shape.channels;
     for (int32_t k = 0; k < pxf_unrolled_channels(matrix.shape.channels); k++) {
-        take_column(ctx, matrix, k, p.b);
+        take_column(ctx, MATRIX, matrix, k, p.b);
         ctx->out->channels[k] = sum_of_products(ctx, &p);
     }
 }
@@ -227,7 +233,7 @@ static void lower_outer(pxf_lowering *ctx)
     for (int32_t c = 0; c < along.count; c++) {
         pxf_ir_value i = ir_int(ir, PXF_I32, c / columns), j = ir_int(ir, PXF_I32, c % columns);
         if (count > PXF_FEW_CHANNELS) {
-            pxf_ir_value index = pxf_index_along(&along, 0), width = ir_index(ir, columns);
+            pxf_ir_value index = pxf_index_along(&along, 0), width = ir_int(ir, PXF_I32, columns);
             i = ir_binary(ir, PXF_IR_DIV, ir_convert(ir, index, PXF_F32),
                           ir_convert(ir, width, PXF_F32));
             i = ir_convert(ir, ir_unary(ir, PXF_IR_FLOOR, i), PXF_I32);

@@ -6,9 +6,8 @@
 #ifndef PXF_PORTABLE_ACCUMULATORS_H
 #define PXF_PORTABLE_ACCUMULATORS_H
 
-/* The members of a set. Every set counts its samples. Holes go into only the first two. */
+/* The members of a set. Holes go into only the first two. */
 enum {
-    ACC_COUNT = 0,
     ACC_HOLES = 1 << 0,
     ACC_NONZERO = 1 << 1,
     ACC_EXACT_SUM = 1 << 2, /* for integers of up to 32 bits; it wraps */
@@ -21,8 +20,12 @@ enum {
     ACC_MAX = 1 << 9,
     ACC_MIN_AT = 1 << 10, /* only with ACC_MIN */
     ACC_MAX_AT = 1 << 11,
-    ACC_INTEGERS = 1 << 12, /* not an accumulator: it says that samples are the `i` of a Number */
+    ACC_COUNT = 1 << 12,    /* a set that has the spread or an extremum needs this too */
+    ACC_INTEGERS = 1 << 13, /* not an accumulator: it says that samples are the `i` of a Number */
 };
+
+/* Whether merging is just adding, word by word. */
+#define HAS_ONLY_SUMS(set) (((set) & (ACC_SPREAD | ACC_MIN | ACC_MAX)) == 0)
 
 /* A row is a word of 8 bytes: its name, its type, its accumulator, and how two of it combine. */
 #define SUMMED_WORDS(X)                        \

@@ -4,22 +4,22 @@
 
 /* A row is a result and the accumulators that it needs. Each result is one Number, except for
  * STATE, which is all the words of the accumulators themselves, for the host to make a summary. */
-#define RESULTS(X)                  \
-    X(COUNT, 0)                     \
-    X(NANS, ACC_HOLES)              \
-    X(INFS, ACC_HOLES)              \
-    X(NONZERO, ACC_NONZERO)         \
-    X(SUM, ACC_SUM)                 \
-    X(MEAN, ACC_SUM)                \
-    X(STD, ACC_SPREAD)              \
-    X(L1, ACC_L1)                   \
-    X(L2, ACC_SQUARES)              \
-    X(LINF, ACC_MIN | ACC_MAX)      \
-    X(RMS, ACC_SQUARES)             \
-    X(MIN, ACC_MIN)                 \
-    X(MAX, ACC_MAX)                 \
-    X(ARGMIN, ACC_MIN | ACC_MIN_AT) \
-    X(ARGMAX, ACC_MAX | ACC_MAX_AT) \
+#define RESULTS(X)                              \
+    X(COUNT, ACC_COUNT)                         \
+    X(NANS, ACC_HOLES)                          \
+    X(INFS, ACC_HOLES)                          \
+    X(NONZERO, ACC_NONZERO)                     \
+    X(SUM, ACC_SUM)                             \
+    X(MEAN, ACC_COUNT | ACC_SUM)                \
+    X(STD, ACC_COUNT | ACC_SPREAD)              \
+    X(L1, ACC_L1)                               \
+    X(L2, ACC_SQUARES)                          \
+    X(LINF, ACC_COUNT | ACC_MIN | ACC_MAX)      \
+    X(RMS, ACC_COUNT | ACC_SQUARES)             \
+    X(MIN, ACC_COUNT | ACC_MIN)                 \
+    X(MAX, ACC_COUNT | ACC_MAX)                 \
+    X(ARGMIN, ACC_COUNT | ACC_MIN | ACC_MIN_AT) \
+    X(ARGMAX, ACC_COUNT | ACC_MAX | ACC_MAX_AT) \
     X(STATE, 0) /* of whichever accumulators the reduction has */
 
 #define RESULT_NAME(name, needs) RESULT_##name,

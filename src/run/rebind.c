@@ -63,12 +63,27 @@ void pxf_bind_batch(pxf_value input, const pxf_image *images, size_t count)
     follow_sizes(input.pipeline);
 }
 
+/* Whether a list has params, and new numbers in those are all that has changed. */
+static bool has_just_new_params(const pxf_graph *graph, const pxf_node *node)
+{
+    const pxf_list *now = &node->list, *then = &node->lowered.list;
+    return graph->lowered && !graph->has_new_sizes && node->lowered.first_param > 0 &&
+           !node->lowered.inspected && !now->device && now->type == then->type &&
+           now->rows == then->rows && now->columns == then->columns;
+}
+
 void pxf_bind_list(pxf_value value, const pxf_list *list)
 {
     pxf_node *node = node_to_change(value, 1 << PXF_NODE_LIST, "pxf_bind_list", "pxf_input_list");
-    if (node) {
-        pxf_pipeline_stick(value.pipeline, pxf_node_set_list(node, list));
-        follow_sizes(value.pipeline);
+    if (!node)
+        return;
+    pxf_pipeline *pipeline = value.pipeline;
+    pxf_pipeline_stick(pipeline, pxf_node_set_list(node, list));
+    if (has_just_new_params(&pipeline->graph, node)) {
+        pxf_set_list_params(&pipeline->graph.ir, &node->lowered);
+        pipeline->changes |= PXF_NEW_PARAMS;
+    } else {
+        follow_sizes(pipeline);
     }
 }
 

@@ -93,8 +93,11 @@ static void level_value(pxf_scheduler *scheduler, pxf_ir_value v)
 
 static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
-    int32_t level =
-        pxf_max32(scheduler->buffers[sink->target].ready, pxf_sink_earliest(scheduler, sink));
+    int32_t level = pxf_sink_earliest(scheduler, sink),
+            *ready = &scheduler->buffers[sink->target].ready;
+    /* Stores and reductions that share a buffer each have planes of their own in it. */
+    if (sink->kind != PXF_SINK_STORE && sink->kind != PXF_SINK_REDUCE)
+        level = pxf_max32(level, *ready);
     if (sink->source >= 0)
         level = pxf_max32(level,
                           scheduler->buffers[pxf_buffer_root(scheduler->plan, sink->source)].ready);
@@ -105,7 +108,7 @@ static void level_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
         levels = pxf_scheduler_add_selection(scheduler, sink, level);
     else if (!is_already_there(scheduler, sink))
         pxf_scheduler_add_task(scheduler, *sink, level);
-    scheduler->buffers[sink->target].ready = level + levels;
+    *ready = pxf_max32(*ready, level + levels);
 }
 
 static void delay_cautious_stores(pxf_scheduler *scheduler)

@@ -170,8 +170,8 @@ static inline double pxf_map_pixels(const pxf_index_map *map)
 
 static inline bool pxf_sink_is_live(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
-    return scheduler->ir->buffers.items[sink->target].kind != PXF_BUFFER_TEMPORARY ||
-           scheduler->buffers[sink->target].uses > 0;
+    bool is_temporary = scheduler->ir->buffers.items[sink->target].kind == PXF_BUFFER_TEMPORARY;
+    return sink->members == 0 && (!is_temporary || scheduler->buffers[sink->target].uses > 0);
 }
 
 /* Whether a value is a branch of which the device computes the rare side alone. */

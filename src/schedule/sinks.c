@@ -83,14 +83,20 @@ void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink)
         input.values[i] = values[i];
         input.masks[i] = values[PXF_SINK_MASKS + i];
     }
-    builder->size.cost += input.count * (sink->kind == PXF_SINK_STORE ? 1 : 6);
+    builder->size.cost +=
+        input.count * (sink->kind == PXF_SINK_STORE ? 1 : 2 * pxf_sink_weight(sink));
 
     if (sink->kind == PXF_SINK_STORE) {
         for (int32_t c = 0; c < input.count; c++)
             add_store(builder, sink, c, values[c]);
     } else if (sink->kind == PXF_SINK_REDUCE) {
-        pxf_reduction reduction = {input, sink->accumulators, sink->results,
-                                   pxf_builder_uniform_view(builder, sink->target)};
+        pxf_reduction reduction = {
+            input,
+            sink->accumulators,
+            sink->results,
+            pxf_builder_uniform_view(builder, sink->target),
+            pxf_partial_words(builder->reductions.items, builder->reductions.count),
+            sink->channels};
         pxf_builder_checked(builder, PXF_PUSH(builder->reductions, reduction));
     } else if (sink->kind == PXF_SINK_DRAW) {
         add_drawing(builder, sink, values);

@@ -4,8 +4,8 @@
 #include "backend/backend.h"
 #include "schedule/builder.h"
 
-#define MAX_REDUCTIONS 20 /* each holds registers for the whole walk */
-#define BIN_BYTES 8192    /* of histograms, for which there is room beside the largest tiles */
+#define MAX_WEIGHT 60  /* of reductions, each of which holds registers for the whole walk */
+#define BIN_BYTES 8192 /* of histograms, for which there is room beside the largest tiles */
 
 /* Tasks can share a pass if this gives 0. A selection that walks the grid several times in one
  * launch shares only with others of its kind. */
@@ -57,13 +57,13 @@ static bool ask_for_smaller_tiles(pxf_scheduler *scheduler, int64_t tile_bytes)
 static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int32_t count,
                            bool has_tiles)
 {
-    int32_t reductions = 0, bins = 0;
+    int32_t weight = 0, bins = 0;
     pxf_builder_start(scheduler->builder, tasks->level, has_tiles);
     for (int32_t t = 0; t < count; t++) {
         const pxf_ir_sink *sink = &tasks[t].sink;
-        reductions += sink->kind == PXF_SINK_REDUCE;
+        weight += sink->kind == PXF_SINK_REDUCE ? pxf_sink_weight(sink) : 0;
         bins += sink->bins > 0 ? pxf_local_bins(sink->bins, &sink->selection) : 0;
-        if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || reductions > MAX_REDUCTIONS ||
+        if (t > 0 && (!can_share_a_pass(tasks, &tasks[t]) || weight > MAX_WEIGHT ||
                       bins > PXF_STAGE_LOCAL_BINS))
             return t;
         pxf_builder_add_sink(scheduler->builder, sink);

@@ -36,14 +36,9 @@ static bool takes_time(const pxf_cpu_step *step)
            (step->action || step->loop);
 }
 
-static bool reduces(const pxf_cpu_step *step)
-{
-    return step->action == pxf_cpu_reduce || step->action == pxf_cpu_reduce_difference;
-}
-
 static bool prefetches_as_it_goes(const pxf_cpu_step *step)
 {
-    return step->loop || reduces(step) || step->action == pxf_cpu_count ||
+    return step->loop || pxf_cpu_step_reduces(step) || step->action == pxf_cpu_count ||
            step->action == pxf_cpu_select;
 }
 
@@ -64,7 +59,7 @@ static bool only_moves(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 static bool chains_steps(const pxf_cpu_code *code)
 {
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        bool loops = step->loop || reduces(step) || step->action == pxf_cpu_read_table;
+        bool loops = step->loop || pxf_cpu_step_reduces(step) || step->action == pxf_cpu_read_table;
         if (takes_time(step) && !loops && step->action != pxf_cpu_shuffle)
             return true;
         for (int n = 0; loops && n < step->arg_count; n++) {

@@ -26,10 +26,10 @@ static void add_values(pxf_text *text, const pxf_cpu_code *code, const pxf_ir_va
 static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_step *step)
 {
     pxf_cpu_action *action = step->action;
-    const char *into = action == pxf_cpu_reduce || action == pxf_cpu_reduce_difference ? "reduction"
-                       : action == pxf_cpu_count                                       ? "histogram"
-                       : action == pxf_cpu_select                                      ? "selection"
-                                                                                       : NULL;
+    const char *into = pxf_cpu_step_reduces(step) ? "reduction"
+                       : action == pxf_cpu_count  ? "histogram"
+                       : action == pxf_cpu_select ? "selection"
+                                                  : NULL;
     if (into) {
         pxf_text_add(text, " into %s %d", into, step->index);
     } else if (action == pxf_cpu_split || action == pxf_cpu_shuffle || action == pxf_cpu_join ||

@@ -81,6 +81,10 @@ typedef i64 pxf_exact_sum(const void *samples, pxf_blocks blocks);
 typedef bool pxf_extrema(const void *samples, pxf_blocks blocks, Number *least, Number *greatest);
 /* The sum of the squares of a - b, as an integer for integers. For floats, a hole makes it one. */
 typedef Number pxf_squared_distance(const void *a, const void *b, pxf_blocks blocks);
+/* Adds the finite products to `sum`, where `mask` is true or is NULL, and gives how many they are.
+ */
+typedef int pxf_sum_products(const f32 *a, const f32 *b, const u8 *mask, pxf_blocks blocks,
+                             f64 *sum);
 /* Gives how many of `a` are finite, and in `below` how many of those are under their `b`. */
 typedef int pxf_count_below(const f32 *a, const f32 *b, pxf_blocks blocks, int *below);
 /* Sums or extrema for each of the channels that take turns in exactly `count` samples. */
@@ -232,6 +236,7 @@ typedef struct pxf_loops {
     pxf_extrema *extrema[PXF_TYPES];
     pxf_squared_distance *squared_distance[PXF_TYPES];
     pxf_squared_distance *rounded_squared_distance; /* of f32s, where each square is an f32 too */
+    pxf_sum_products *sum_products;
     pxf_count_below *count_below;
     pxf_interleaved_sums *interleaved_sums[PXF_TYPES];
     pxf_interleaved_extrema *interleaved_extrema[PXF_TYPES];

@@ -264,11 +264,19 @@ pxf_cpu_action pxf_cpu_read_tile, pxf_cpu_aim_at_tile, pxf_cpu_keep_in_tile, pxf
 void pxf_cpu_reductions_plan(pxf_cpu_plan *plan);
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_reduce;
-/* If a step of pxf_cpu_reduce only sums the squares of a difference, or counts where one is
- * negative, this makes it take the two operands instead, so that one loop reads both. */
-void pxf_cpu_fuse_difference(const pxf_cpu_plan *plan, const pxf_ir_program *program,
-                             pxf_cpu_step *step);
-pxf_cpu_action pxf_cpu_reduce_difference;
+/* If a step of pxf_cpu_reduce only sums a product or the squares of a difference, or counts where a
+ * difference is negative, this makes it take the two operands instead, so that one loop reads both.
+ */
+void pxf_cpu_fuse_reduction(const pxf_cpu_plan *plan, const pxf_ir_program *program,
+                            pxf_cpu_step *step);
+pxf_cpu_action pxf_cpu_reduce_difference, pxf_cpu_reduce_product;
+
+static inline bool pxf_cpu_step_reduces(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_reduce || step->action == pxf_cpu_reduce_difference ||
+           step->action == pxf_cpu_reduce_product;
+}
+
 /* `part` counts the tasks of one image. If `again`, the task has been in that plane before. */
 void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine, int32_t part, bool again);
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);

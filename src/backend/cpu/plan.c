@@ -115,7 +115,7 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
         sinks.program = &plan->compiled->program;
         add_sinks(&sinks, wide);
         for (int32_t i = 0; i < sinks.count && sinks.steps[i].action == pxf_cpu_reduce; i++)
-            pxf_cpu_fuse_difference(plan, sinks.program, &sinks.steps[i]);
+            pxf_cpu_fuse_reduction(plan, sinks.program, &sinks.steps[i]);
         int64_t samples =
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
         pxf_cpu_goal goal = {.stage = plan->compiled,

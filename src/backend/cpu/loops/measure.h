@@ -210,6 +210,32 @@ static Number rounded_squared_distance(const void *a, const void *b, pxf_blocks 
     return number_of_f64(sums.sum);
 }
 
+INLINE int sum_products_where(const f32 *a, const f32 *b, const u8 *mask, pxf_blocks blocks,
+                              f64 *sum)
+{
+    lane_sums lanes = {0};
+    vi32 counts = {0};
+    ptrdiff_t at = 0;
+    FOR_VECTORS(LANES_f32)
+    {
+        vf32 product = load_f32(a + at) * load_f32(b + at);
+        /* Nothing is under 0 times infinity, so one comparison tests for the mask and for holes. */
+        vf32 bound = (mask ? load_u8_as_f32(mask + at) : splat_f32(1)) * INFINITY;
+        vi32 kept = magnitude_f32(product) < bound;
+        counts -= kept;
+        product = (vf32)((vi32)product & kept);
+        add_samples(&lanes, ACC_SUM, false, widen_low(product), widen_high(product));
+    }
+    *sum += total_f64(lanes.sum + lanes.resting[0]);
+    return total_i32(counts);
+}
+
+static int sum_products(const f32 *a, const f32 *b, const u8 *mask, pxf_blocks blocks, f64 *sum)
+{
+    return mask ? sum_products_where(a, b, mask, blocks, sum)
+                : sum_products_where(a, b, NULL, blocks, sum);
+}
+
 static int count_below(const f32 *a, const f32 *b, pxf_blocks blocks, int *below)
 {
     vi32 finites = {0}, belows = {0};
@@ -267,6 +293,7 @@ static void fill_measures(pxf_loops *loops)
     FLOAT_TYPES(FILL_MEASURES)
     loops->squared_distance[PXF_F32] = squared_distance_f32;
     loops->rounded_squared_distance = rounded_squared_distance;
+    loops->sum_products = sum_products;
     loops->count_below = count_below;
 }
 
