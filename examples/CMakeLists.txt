@@ -18,6 +18,13 @@ if(TARGET pixfuse-view)
 endif()
 
 include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    add_executable(track_depth track_depth.cpp)
+    target_link_libraries(track_depth PRIVATE pixfuse pixfuse-io)
+endif()
+
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
     enable_language(CUDA)

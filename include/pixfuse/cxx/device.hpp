@@ -60,6 +60,14 @@ class Device
         return device;
     }
 
+    /* For a handle that you close yourself, after all that uses it is gone. */
+    static Device borrow(pxf_device *handle)
+    {
+        Device device;
+        device.handle_.reset(handle, [](pxf_device * /*last*/) {});
+        return device;
+    }
+
     const pxf_device_info &info() const &
     {
         return *pxf_device_describe(get());
