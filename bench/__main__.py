@@ -15,11 +15,23 @@ from .jobs import JOBS, OTHERS
 from .peers import photos
 from .peers.contestant import Absent, Contestant, Unsupported
 from .report import BESIDE_PEERS, Report, Row
-from .suites import chains, command_line, growth, jobs, opencl, overheads, renders, scaling, viewer
+from .suites import (
+    chains,
+    command_line,
+    growth,
+    jobs,
+    opencl,
+    overheads,
+    renders,
+    scaling,
+    tracking,
+    viewer,
+)
 from .suites.run import Run
 from .sweep import command as sweep
 from .team import CORES, OURS, Team
 from .timing import QUICK, Effort
+from .tracking import ICP
 from .worker import Missing, explain
 
 SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
@@ -28,6 +40,7 @@ SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "segment": jobs.segment_rows,
     "bands": jobs.band_rows,
     "geometry": jobs.geometry_rows,
+    "tracking": tracking.rows,
     "others": jobs.other_rows,
     "chains": chains.rows,
     "growth": growth.rows,
@@ -44,7 +57,7 @@ def _add_list(
     parser: argparse.ArgumentParser, option: str, names: Iterable[str], text: str
 ) -> None:
     """An option that takes some of the names, with commas between, in any letter case."""
-    known = {name.lower(): name for name in names}
+    known = {name.lower().replace(" ", "_"): name for name in names}
 
     def parse(value: str) -> list[str]:
         words = [word.strip().lower().replace(" ", "_") for word in value.split(",")]
@@ -83,6 +96,7 @@ def _parse() -> argparse.Namespace:
         *BANDS,
         *ROTATIONS,
         *ON_PHOTOS,
+        ICP,
         *OTHERS,
         *(chain.job for chain, _ in chains.PAIRS),
     ]
@@ -135,7 +149,7 @@ def _repeat(run: Run, calls: int, names: list[str]) -> None:
         cases = jobs.cases(run)
         if run.jobs:
             cases += jobs.every_case(run, FILTERS + ROTATIONS)
-            cases += jobs.main_cases(run, SEGMENTS + BANDS + OTHERS)
+            cases += jobs.main_cases(run, (*SEGMENTS, *BANDS, ICP, *OTHERS))
             cases += chains.cases(run)
             cases += jobs.main_cases(run, ON_PHOTOS)
         for case in (way for each in cases for way in each.ways):

@@ -122,6 +122,7 @@ class Job:
     as_graph: bool = True  # needless if it keeps a GPU busy for longer than it takes to queue
     filter: Filter | None = None
     function: str = ""  # that does it in each peer, if several jobs share one
+    folder: str = ""  # of peers/ that has those functions; "filters" for a job that has a filter
     recipe: Recipe | None = None  # for a list of photos of about that size; it has no expression
 
     @property

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import scene
 from .cases import Case, Image
 
 Array = NDArray[Any]
@@ -91,6 +92,10 @@ CONTENTS: dict[str, Callable[[Shape], Array]] = {
     "many holes": lambda shape: np.where(_some(shape, 0.8), _depths(shape), np.nan),
     "levels": _levels,
     "noisy levels": _noisy_levels,
+    "vertices": lambda shape: scene.vertices(shape[0], shape[1], 2),
+    "normals": lambda shape: scene.normals(shape[0], shape[1], 2),
+    "model vertices": lambda shape: scene.vertices(shape[0], shape[1], 0),
+    "model normals": lambda shape: scene.normals(shape[0], shape[1], 0),
     "luma": lambda shape: np.random.default_rng(23).integers(16, 236, shape, np.uint8),
 }
 
@@ -124,6 +129,7 @@ def _boxes(case: Case, count: int, shortest: int, longest: int) -> Array:
 
 CONSTANTS: dict[str, Callable[[Case], Array]] = {
     "table": _table,
+    "pose": lambda _case: scene.pose(1),  # half of the way
     "rectangles": lambda case: _boxes(case, 1000, 8, LARGEST_RECTANGLE),
     # A detector's are floats. These lie on whole pixels, so that OpenCV can slice them out.
     "boxes": lambda case: _boxes(case, case.images[-1].size.batch, 48, 400).astype(np.float32),

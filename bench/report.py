@@ -10,7 +10,8 @@ from .timing import Effort, Timing
 from .worker import Missing
 
 CELL = 14
-BESIDE_PEERS = ("jobs", "filters", "segment", "bands", "geometry", "others")  # the suites of jobs
+# The suites of jobs.
+BESIDE_PEERS = ("jobs", "filters", "segment", "bands", "geometry", "tracking", "others")
 
 
 @dataclass

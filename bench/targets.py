@@ -8,6 +8,7 @@ from .filters import FAMILIES, FILTERS
 from .geometry import ON_PHOTOS, ROTATIONS
 from .jobs import JOBS, SINGLES
 from .report import Row, at_least, at_most
+from .tracking import ICP
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,24 @@ class Faster:
         met = at_least(row.over(), self.times)
         lacks_one = any(why != "unsupported" for why in row.missing.values())
         return None if met and lacks_one else met  # it might have been the best
+
+
+@dataclass(frozen=True)
+class FasterThanGraph:
+    """Our time is the worse of those queued and as a graph."""
+
+    times: float
+    peer: str
+
+    def __str__(self) -> str:
+        return f"{self.times:g}× {self.peer} as a graph"
+
+    def verdict(self, row: Row) -> bool | None:
+        if not row.ours_us or self.peer not in row.peers_graph_us:
+            return None
+        return row.peers_graph_us[self.peer] >= self.times * max(
+            row.ours_us, row.ours_graph_us or 0
+        )
 
 
 @dataclass(frozen=True)
@@ -61,7 +80,7 @@ class Launches:
         return at_most(row.figures.get("launches"), self.most)
 
 
-Target = Faster | ShareOfCopy | OneLaunch | Launches
+Target = Faster | FasterThanGraph | ShareOfCopy | OneLaunch | Launches
 Targets = dict[tuple[str, str], list[Target]]  # by job and size
 
 CLOSE_BEHIND = 1 / 1.05
@@ -118,6 +137,7 @@ CUDA: Targets = {
     **_for_each(ROTATIONS, Faster(1.5)),
     ("ragged eval", "×256"): [Faster(8)],
     ("augment", "×256"): [Faster(5), Launches(4)],
+    ("icp", "640x480"): [FasterThanGraph(2, "torch.compile"), OneLaunch()],
 }
 CPU: Targets = {
     ("all stats", "4K"): [Faster(5)],
@@ -134,13 +154,14 @@ CPU_ONE_THREAD: Targets = {
     **_for_each(SEGMENTS, Faster(3, "PyTorch"), OneLaunch()),
     **_for_each(ROTATIONS, Faster(0.9, "OpenCV")),
     ("augment", "×256"): [Faster(3, "torchvision"), Faster(1.5, "OpenCV")],
+    ("icp", "640x480"): [Faster(1 / 1.5, "plain C"), OneLaunch()],
 }
 
 # For the geometric mean of the singles: on CUDA, and on all of the CPU's threads.
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
-_JOBS = JOBS + FILTERS + SEGMENTS + BANDS + ROTATIONS + ON_PHOTOS
+_JOBS = (*JOBS, *FILTERS, *SEGMENTS, *BANDS, *ROTATIONS, *ON_PHOTOS, ICP)
 assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in _JOBS}
 
 

@@ -13,10 +13,10 @@ class Peer:
     home: str  # the kind of device on which it runs unless it is asked for by name
     compilers: int = 0  # how many processes share its compiling for a GPU
     threaded: bool = True
-    jobs: str = "others filters"  # the kinds that it takes part in; also channels, warps and photos
+    jobs: str = "others filters"  # the kinds that it takes part in; also channels, warps and so on
 
 
-_TORCH_JOBS = "others filters channels warps"
+_TORCH_JOBS = "others filters channels warps tracking"
 
 PEERS = {
     "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=7),
@@ -30,6 +30,7 @@ PEERS = {
     "kornia": Peer("kornia", "Kornia", "cuda", compilers=1, jobs="filters"),
     "OpenCV": Peer("opencv", "OpenCv", "cpu", jobs="others filters warps photos"),
     "NumPy": Peer("numpy", "NumPy", "cpu", threaded=False, jobs="others channels"),
+    "plain C": Peer("plain", "PlainC", "", threaded=False, jobs="tracking"),
     "scikit-image": Peer("skimage", "ScikitImage", "cpu", threaded=False, jobs="filters"),
 }
 

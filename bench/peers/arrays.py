@@ -19,9 +19,10 @@ Function = Callable[..., Any]
 
 
 def find_function(peer: Contestant, case: Case) -> Function:
-    """In the peer's module, or for a filter in the module of the same name in filters/."""
+    """In the peer's module, or in the module of the same name in the job's folder."""
     package, _, name = peer.__module__.rpartition(".")
-    place = f"{package}.filters.{name}" if case.job.filter else peer.__module__
+    folder = "filters" if case.job.filter else case.job.folder
+    place = f"{package}.{folder}.{name}" if folder else peer.__module__
     module = importlib.import_module(place) if importlib.util.find_spec(place) else None
     function: Function | None = getattr(module, case.key, None)
     if function is None:

@@ -150,50 +150,50 @@ def _prepare(run: Run, chosen: list[Case], threads: int) -> None:
     run.team.prepare([run.ours(threads), *peers], [each for case in chosen for each in case.ways])
 
 
-def _with_peers(run: Run, kind: str) -> Run:
+def with_peers(run: Run, kind: str) -> Run:
     """Less the peers that have none of these jobs, whose absence would leave a target unknown."""
     return replace(run, peers=[name for name in run.peers if kind in PEERS[name].jobs.split()])
 
 
-def _plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
+def plain_rows(run: Run, chosen: list[Case]) -> Iterator[Row]:
     for threads in run.threads if chosen else []:
         _prepare(run, chosen, threads)
         yield from (_beside_peers(run, case, threads) for case in chosen)
 
 
 def other_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, "others"), main_cases(run, OTHERS))
+    return plain_rows(with_peers(run, "others"), main_cases(run, OTHERS))
 
 
 def filter_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, "filters"), every_case(run, FILTERS))
+    return plain_rows(with_peers(run, "filters"), every_case(run, FILTERS))
 
 
 def segment_rows(run: Run) -> Iterator[Row]:
     if run.on_cpu and not run.peers_are_named:
         run = replace(run, peers=["PyTorch"])  # the CPU's own peers have no calls for it
-    return _plain_rows(_with_peers(run, "channels"), main_cases(run, SEGMENTS))
+    return plain_rows(with_peers(run, "channels"), main_cases(run, SEGMENTS))
 
 
 def band_rows(run: Run) -> Iterator[Row]:
-    return _plain_rows(_with_peers(run, "channels"), main_cases(run, BANDS))
+    return plain_rows(with_peers(run, "channels"), main_cases(run, BANDS))
 
 
 def geometry_rows(run: Run) -> Iterator[Row]:
-    yield from _plain_rows(_with_peers(run, "warps"), every_case(run, ROTATIONS))
+    yield from plain_rows(with_peers(run, "warps"), every_case(run, ROTATIONS))
     if run.on_cpu and not run.peers_are_named:
         run = replace(run, peers=[*run.peers, "torchvision"])
-    run, chosen = replace(_with_peers(run, "photos"), on_photos=True), main_cases(run, ON_PHOTOS)
+    run, chosen = replace(with_peers(run, "photos"), on_photos=True), main_cases(run, ON_PHOTOS)
     if run.on_cuda and chosen:
         _prepare(run, chosen, 1)
         for case in chosen:  # before the profiler has been in any of our processes
             run.team.measure(run.ours(), case)
     if run.on_cuda or run.on_cpu:  # PyTorch has no tensors on OpenCL
-        yield from _plain_rows(run, chosen)
+        yield from plain_rows(run, chosen)
 
 
 def rows(run: Run) -> Iterator[Row]:
-    run, chosen = _with_peers(run, "others"), cases(run)
+    run, chosen = with_peers(run, "others"), cases(run)
     for threads in run.threads if chosen else []:
         _prepare(run, chosen, threads)
         yield _copy(run, threads)
