@@ -268,7 +268,7 @@ static void lower_summary(pxf_lowering *ctx)
         out->results[c] = reduce(ctx->ir, samples[c].sink, RESULT_STATE, needs_of_summary());
         if (out->info.shape.type == PXF_F64)
             out->magnified[c] =
-                reduce(ctx->ir, magnified(ctx->ir, &samples[c]), RESULT_STATE, ROOTS);
+                reduce(ctx->ir, magnified(ctx->ir, &samples[c]), RESULT_STATE, ACC_COUNT | ROOTS);
     }
 }
 

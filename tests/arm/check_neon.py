@@ -66,7 +66,11 @@ OTHERS = [
     ("morphology", r"(least|greatest)_tap_\w+", rf"[su](min|max)|{COMPARE}"),
     ("ranks", r"rank_(by_\w+|taps_\w+)", rf"[su](min|max)|{COMPARE}"),
     ("extrema along an axis", r"(least|greatest)_finite|note_greatest", f"f{COMPARE}"),
-    ("f32 reductions", r"(measure|squared_distance)_f32|rounded_squared_distance", "fcvtl2? fadd"),
+    (
+        "f32 reductions",
+        r"(measure|squared_distance)_f32|rounded_squared_distance|sum_products",
+        "fcvtl2? fadd",
+    ),
     ("f64 reductions", r"measure_f64", "fmul fadd"),
     ("float extrema", rf"extrema_{FLOAT}", f"f{COMPARE}"),
     ("integer extrema", r"(interleaved_)?extrema_\w+|all_within", rf"[su](min|max)|{COMPARE}"),
