@@ -15,7 +15,8 @@
 typedef enum pxf_ir_op {
     /* Sources. */
     PXF_IR_CONST, /* `constant` */
-    PXF_IR_PARAM, /* params[index], an i64 or an f64 that may change from run to run */
+    PXF_IR_PARAM, /* params[index], which may change from run to run: an i64, an f64, or in a stage
+                     the bits of an f32 */
     PXF_IR_LOAD,  /* `channel` of views[index]: at this pixel, or where an affine `map` says */
     PXF_IR_COORD, /* the pxf_coord `index` of this sample, as an i32 */
 

@@ -31,7 +31,8 @@ pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value va
     if (instr->op == PXF_IR_CONST)
         return pxf_literal_code(instr->type, instr->constant);
     if (instr->op == PXF_IR_PARAM)
-        return pxf_code_of("scalar%d", instr->index);
+        return pxf_code_of(instr->type == PXF_F32 ? "f32_from_bits((u32)scalar%d)" : "scalar%d",
+                           instr->index);
     if (instr->op == PXF_IR_TAP)
         return pxf_code_of("(i32)%s", pxf_tap_code(instr->index, (pxf_tap)instr->channel).text);
     if (program == PXF_ROOT)

@@ -1,8 +1,10 @@
 /* Binding: from the images of this run to the addresses, strides and layout classes of the views.
  * It runs whenever an image changes, so it allocates nothing and asks no driver. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/backend.h"
+#include "base/float_mode.h"
 #include "schedule/records.h"
 
 static pxf_image image_of_list(const pxf_planned_buffer *buffer, const pxf_node *node)
@@ -282,17 +284,32 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
     stage->dense = true;
 }
 
+static pxf_ir_number bits_of_f32(pxf_ir_number number, pxf_type type)
+{
+    float rounded = type == PXF_F64 ? (float)number.f : (float)number.i;
+    uint32_t bits;
+    memcpy(&bits, &rounded, sizeof bits);
+    return (pxf_ir_number){.i = bits};
+}
+
 static void copy_params(pxf_planned_stage *planned, const pxf_ir_graph *ir)
 {
-    for (int32_t i = 0; i < planned->stage.param_count; i++)
-        if (planned->ir_params[i] >= 0)
-            planned->stage.params[i] = ir->params.items[planned->ir_params[i]];
+    for (int32_t i = 0; i < planned->stage.param_count; i++) {
+        pxf_param_source source = planned->ir_params[i];
+        if (source.index < 0)
+            continue;
+        pxf_ir_number number = ir->params.items[source.index];
+        planned->stage.params[i] = source.rounded ? bits_of_f32(number, source.rounded) : number;
+    }
 }
 
 void pxf_plan_copy_params(pxf_plan *plan, const pxf_ir_graph *ir)
 {
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
     for (int32_t s = 0; s < plan->stages.count; s++)
         copy_params(&plan->stages.items[s], ir);
     for (int32_t r = 0; r < plan->readers.count; r++)
         copy_params(&plan->readers.items[r].planned, ir);
+    pxf_float_mode_leave(&mode);
 }

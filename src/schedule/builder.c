@@ -109,11 +109,12 @@ int32_t pxf_builder_param(pxf_builder *builder, int32_t ir_param, int64_t number
 {
     for (int32_t i = 0; ir_param < 0 && !builder->scheduler->failed && i < builder->params.count;
          i++)
-        if (builder->params.items[i] == ir_param && builder->numbers.items[i].i == number)
+        if (builder->params.items[i].index == ir_param && builder->numbers.items[i].i == number)
             return i;
     builder->size.words++;
     pxf_builder_checked(builder, PXF_PUSH(builder->numbers, (pxf_ir_number){.i = number}));
-    return pxf_builder_checked(builder, PXF_PUSH(builder->params, ir_param));
+    return pxf_builder_checked(builder,
+                               PXF_PUSH(builder->params, (pxf_param_source){.index = ir_param}));
 }
 
 int32_t pxf_builder_map(pxf_builder *builder, pxf_stage_map map)

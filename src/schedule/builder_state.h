@@ -111,7 +111,7 @@ struct pxf_builder {
     PXF_VECTOR(pxf_built_tile) tiles;
     PXF_VECTOR(pxf_tile_slot) slots;
     PXF_VECTOR(pxf_tile_read) tile_reads;
-    PXF_VECTOR(int32_t) params;
+    PXF_VECTOR(pxf_param_source) params;
     PXF_VECTOR(pxf_ir_number) numbers; /* one for each param */
     PXF_VECTOR(pxf_ir_value) pending;  /* the stack of extract_uniform */
     PXF_VECTOR(pxf_store) stores;

@@ -146,6 +146,18 @@ void pxf_convert_bf16_by_call(const pxf_ir_graph *ir, const pxf_ir_node *node,
     instr->exact = false;
 }
 
+/* The host rounds a param to f32. A GPU's compiler would do that again for every pixel, to save a
+ * register, where a kernel's argument needs none. */
+static pxf_ir_value extract_rounded_param(pxf_builder *builder, const pxf_use_site *site,
+                                          const pxf_ir_node *param)
+{
+    pxf_built_instr instr = pxf_builder_instr(PXF_IR_PARAM, PXF_F32, PXF_IR_NONE, PXF_IR_NONE);
+    instr.index = pxf_builder_param(builder, param->index, 0);
+    if (instr.index >= 0)
+        builder->params.items[instr.index].rounded = param->type;
+    return pxf_builder_emit(builder, site, instr);
+}
+
 static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_node *node = pxf_site_node(builder, site);
@@ -158,6 +170,10 @@ static pxf_ir_value extract_anew(pxf_builder *builder, const pxf_use_site *site)
 
     if (node->op == PXF_IR_LOAD)
         return pxf_site_load(builder, site, node->index, node->channel);
+    const pxf_ir_node *nodes = builder->scheduler->ir->values.items;
+    if (node->op == PXF_IR_CONVERT && node->type == PXF_F32 &&
+        nodes[node->args[0]].op == PXF_IR_PARAM)
+        return extract_rounded_param(builder, site, &nodes[node->args[0]]);
     if (node->op == PXF_IR_COORD)
         return pxf_site_coordinate(builder, site, node->index);
     if (node->op == PXF_IR_READ)

@@ -46,13 +46,19 @@ static inline pxf_binding pxf_plain_binding(int32_t buffer, pxf_access access)
     return (pxf_binding){buffer, PXF_STAY, access, {0, 1}, .channels = {0, 1}, .index = -1};
 }
 
+/* Where a stage's param comes from. */
+typedef struct pxf_param_source {
+    int32_t index;    /* in the IR graph; negative for one that the scheduler made */
+    pxf_type rounded; /* if the host rounds it to an f32, the type that it has there; else 0 */
+} pxf_param_source;
+
 typedef struct pxf_planned_stage {
     pxf_stage stage;
     pxf_grid grid;         /* of its sinks; binding chooses how the stage walks that */
     pxf_binding *bindings; /* one for each view */
-    int32_t *ir_params;    /* one for each param; negative for one that the scheduler made */
-    int32_t rects;         /* a drawing's buffer of rectangles */
-    int64_t *records;      /* for each view, where those of its images are in the directory */
+    pxf_param_source *ir_params;
+    int32_t rects;    /* a drawing's buffer of rectangles */
+    int64_t *records; /* for each view, where those of its images are in the directory */
     size_t scratch_size;
     bool has_mixed_count; /* its batch follows the count of mixed images from run to run */
     void *prepared;

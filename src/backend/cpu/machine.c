@@ -111,9 +111,10 @@ static scalar evaluate(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
         return compute_scalar(machine, step);
     if (step->action)
         return read_scalar(machine, step, instr->type);
-    bool param = instr->op == PXF_IR_PARAM;
-    return scalar_from_number(instr->type,
-                              param ? machine->plan->stage->params[instr->index] : instr->constant);
+    if (instr->op != PXF_IR_PARAM)
+        return scalar_from_number(instr->type, instr->constant);
+    return scalar_from_number(instr->type == PXF_F32 ? PXF_U32 : instr->type,
+                              machine->plan->stage->params[instr->index]);
 }
 
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
