@@ -10,6 +10,7 @@
 #define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
 #define PLAIN_COST 4            /* of a program that does little more than load */
 #define SHORT_PROGRAM 96        /* instructions, that do well with the fewest registers */
+#define MANY_REDUCTIONS 16      /* leave no registers for the loads of a second cell */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
@@ -182,6 +183,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     /* Interleaved samples are loaded singly, by the few threads that their accumulators leave room
      * for. */
     int32_t most = shape.words ? 4 : stage->interleaved ? 32 : 8;
+    most = stage->reduction_count > MANY_REDUCTIONS && !stage->interleaved ? 1 : most;
     int32_t more = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
     while (shape.unroll < most && shape.unroll * shape.lanes * loaded < more * BYTES_IN_FLIGHT &&
            2 * shape.unroll * shape.lanes * cost <= more * PXF_MOST_UNROLLED)

@@ -54,4 +54,6 @@ foreach(name basics batches binding borders channels colour cpu_loops cpu_select
         meta mixed numbers plans resize results simplify table threads workspace)
     pxf_add_arm_test(${name})
 endforeach()
+pxf_add_arm_test(products)
+pxf_add_arm_test(tracker PIXFUSE_TEST_FILTER=*_recovered)
 pxf_add_arm_test(mixed_chains PIXFUSE_TEST_CPU_COUNT=40)

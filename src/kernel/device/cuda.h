@@ -93,17 +93,31 @@ INLINE char *settled(char *address)
 #define admit_later_work()
 #endif
 
+/* An increment that wraps after `highest`. Earlier writes come before it, and later reads after. */
+INLINE u32 take_ticket(u32 *counter, u32 highest)
+{
+    u32 ticket;
+#if __CUDA_ARCH__ >= 700
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket)
+                 : "l"(counter), "r"(highest)
+                 : "memory");
+#else
+    __threadfence();
+    ticket = atomicInc(counter, highest);
+    __threadfence();
+#endif
+    return ticket;
+}
+
 /* Whether this block is the last of `blocks` to get here. If so, it sees all that the others wrote,
  * and has set the ticket back to 0 for the next launch. */
 INLINE bool is_last_block(u32 *ticket, u32 blocks)
 {
     __shared__ bool last;
     __syncthreads();
-    if (THREAD == 0) {
-        __threadfence();
-        last = atomicInc(ticket, blocks - 1) == blocks - 1;
-        __threadfence();
-    }
+    if (THREAD == 0)
+        last = take_ticket(ticket, blocks - 1) == blocks - 1;
     __syncthreads();
     return last;
 }
