@@ -51,7 +51,7 @@ pixfuse_library(pixfuse pixfuse "Fused image arithmetic, statistics, filters, re
     OBJECTS pixfuse_objects LINKS -pthread -ldl -lm)
 
 set(codec_links "")
-foreach(format PNG JPEG TIFF EXR)
+foreach(format PNG JPEG TIFF EXR WEBP GIF)
     if(PIXFUSE_${format} AND codec_${format}_FOUND)
         list(APPEND codec_links ${codec_${format}_LDFLAGS})
     endif()

@@ -1,4 +1,5 @@
-/* Image files: PNG, EXR, JPEG, TIFF, PFM, PGM/PPM and NPY. Link with libpixfuse-io.
+/* Image files: PNG, EXR, JPEG, TIFF, PFM, PGM/PPM and NPY are read and written, and WebP, BMP, GIF
+ * and Radiance HDR are read. Link with libpixfuse-io.
  *
  *     pxf_image image;
  *     if (pxf_load("in.png", NULL, &image) || pxf_save("out.tif", &image, NULL))
@@ -22,9 +23,13 @@ typedef enum pxf_format {
     PXF_PFM,
     PXF_PNM, /* PGM and PPM; PBM is read too */
     PXF_NPY,
+    PXF_WEBP, /* these four are only read */
+    PXF_BMP,
+    PXF_GIF,
+    PXF_HDR,
 } pxf_format;
 
-/* "png", "exr", "jpeg", "tiff", "pfm", "pnm" or "npy"; NULL for a number that is no format. */
+/* The enumerator's name in lower case, such as "jpeg"; NULL for a number that is no format. */
 PXF_API const char *pxf_format_name(pxf_format format);
 /* The format that the path's extension, in any letter case, stands for, or 0. */
 PXF_API pxf_format pxf_format_from_path(const char *path);
@@ -177,6 +182,12 @@ typedef struct pxf_save_params {
  * A symbolic link is followed, and a pipe or a device is written to. */
 PXF_API pxf_status pxf_save(const char *path, const pxf_image *image,
                             const pxf_save_params *params);
+
+/* Fails as pxf_save would for an image of this shape, so that a program can ask before it does the
+ * work. With no `shape`, it asks only whether the format can be written. It looks at no file, and
+ * `path` may be NULL if `params` gives the format. */
+PXF_API pxf_status pxf_save_check(const char *path, const pxf_shape *shape,
+                                  const pxf_save_params *params);
 
 /* You own *data, which goes to free(); it is NULL on failure. */
 PXF_API pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params,

@@ -141,7 +141,9 @@ def load(
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
 ) -> Image:
-    """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM or NPY file. Its pages make a batch.
+    """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM, NPY, WebP, BMP, GIF or Radiance HDR file.
+
+    Its pages, or the frames of an animation, make a batch.
 
     `path` may also be the file's bytes, or a file object, which is read to its end. `device`
     defaults to $PIXFUSE_DEVICE, and then to "cpu". `channels` picks channels, a layer or "*" for

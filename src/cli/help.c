@@ -13,8 +13,9 @@ const char pxf_cli_about[] =
     "CPU or a GPU.";
 
 const char pxf_cli_about_files[] =
-    "A FILE is PNG, EXR, JPEG, TIFF, PFM, PGM/PPM or NPY, whatever its name. A folder stands for "
-    "the images in it, and - for standard input. Everything after -- is a file or an expression.";
+    "A FILE is PNG, EXR, JPEG, TIFF, PFM, PGM/PPM, NPY, WebP, BMP, GIF or Radiance HDR, whatever "
+    "its name. A folder stands for the images in it, and - for standard input. Everything after -- "
+    "is a file or an expression.";
 
 const char pxf_cli_about_status[] =
     "The exit status is 0 for success, 1 when a check finds something, and 2 for an error. One bad "

@@ -132,18 +132,6 @@ static bool check_uses(use *uses, size_t count, bool in_place, cli_report *repor
     return true;
 }
 
-static bool check_format(const char *path, cli_report *report)
-{
-    pxf_format format = pxf_format_from_path(path);
-    if (!format)
-        return pxf_cli_fail(report,
-                            "%s: an output's extension gives its format: .png, .exr, .jpg, .tif, "
-                            ".pfm, .pgm, .ppm or .npy",
-                            path);
-    return pxf_format_available(format) ||
-           pxf_cli_fail(report, "%s: this build cannot write %s", path, pxf_format_name(format));
-}
-
 bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t input_lists,
                            bool in_place, cli_report *report)
 {
@@ -154,7 +142,7 @@ bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t
         cli_output *output = &outputs->items[i];
         if (!output->path)
             continue;
-        all_well = check_format(output->path, report);
+        all_well = pxf_cli_check_io(report, pxf_save_check(output->path, NULL, NULL));
         uses = pxf_cli_grow(uses, count, sizeof *uses);
         uses[count++] = (use){canonical(output->path), output->source, output};
     }

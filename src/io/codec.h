@@ -53,13 +53,14 @@ typedef struct pxf_codec {
 
     /* `image` is one that the format holds, on the host, with no gaps inside a row. `old` is NULL,
      * or the file of this format that is being replaced, whose metadata goes into the new one.
-     * The caller reports a failure of the sink, whatever this returns. */
+     * The caller reports a failure of the sink, whatever this returns. A format that is only read
+     * has none. */
     pxf_status (*write)(pxf_sink *sink, const pxf_image *image, const pxf_save_params *params,
                         pxf_file *old);
 } pxf_codec;
 
 extern const pxf_codec pxf_png_codec, pxf_exr_codec, pxf_jpeg_codec, pxf_tiff_codec, pxf_pfm_codec,
-    pxf_pnm_codec, pxf_npy_codec;
+    pxf_pnm_codec, pxf_npy_codec, pxf_webp_codec, pxf_bmp_codec, pxf_gif_codec, pxf_hdr_codec;
 
 struct pxf_file {
     pxf_source source;

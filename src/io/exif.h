@@ -1,4 +1,5 @@
-/* EXIF, as JPEG and PNG carry it. Broken EXIF is no error: what cannot be read is left alone. */
+/* EXIF, as JPEG, PNG and WebP carry it. Broken EXIF is no error: what cannot be read is left alone.
+ */
 #ifndef PXF_IO_EXIF_H
 #define PXF_IO_EXIF_H
 

@@ -21,11 +21,23 @@
 #ifndef PXF_TIFF_CODEC
 #define PXF_TIFF_CODEC (&pxf_tiff_codec)
 #endif
+#ifndef PXF_WEBP_CODEC
+#define PXF_WEBP_CODEC (&pxf_webp_codec)
+#endif
+#ifndef PXF_BMP_CODEC
+#define PXF_BMP_CODEC (&pxf_bmp_codec)
+#endif
+#ifndef PXF_GIF_CODEC
+#define PXF_GIF_CODEC (&pxf_gif_codec)
+#endif
+#ifndef PXF_HDR_CODEC
+#define PXF_HDR_CODEC (&pxf_hdr_codec)
+#endif
 
 static const struct {
     const char *name, *title;
     const pxf_codec *codec;
-    unsigned types, channels; /* a bit for each that it holds */
+    unsigned types, channels; /* a bit for each that can be written */
     const char *needs;
 } formats[] = {
     [PXF_PNG] = {"png", "PNG", PXF_PNG_CODEC, BIT(PXF_BOOL) | BIT(PXF_U8) | BIT(PXF_U16), FEW,
@@ -39,6 +51,10 @@ static const struct {
     [PXF_PNM] = {"pnm", "PGM/PPM", &pxf_pnm_codec, BIT(PXF_BOOL) | BIT(PXF_U8) | BIT(PXF_U16),
                  BIT(1) | BIT(3), NULL},
     [PXF_NPY] = {"npy", "NPY", &pxf_npy_codec, ANY, ANY, NULL},
+    [PXF_WEBP] = {"webp", "WebP", PXF_WEBP_CODEC, 0, 0, "libwebp"},
+    [PXF_BMP] = {"bmp", "BMP", PXF_BMP_CODEC, 0, 0, "stb_image"},
+    [PXF_GIF] = {"gif", "GIF", PXF_GIF_CODEC, 0, 0, "giflib"},
+    [PXF_HDR] = {"hdr", "Radiance HDR", PXF_HDR_CODEC, 0, 0, "stb_image"},
 };
 
 typedef struct extension {
@@ -50,25 +66,41 @@ typedef struct extension {
 static const extension extensions[] = {
     {"png", PXF_PNG, 0},  {"exr", PXF_EXR, 0},   {"jpg", PXF_JPEG, 0}, {"jpeg", PXF_JPEG, 0},
     {"tif", PXF_TIFF, 0}, {"tiff", PXF_TIFF, 0}, {"pfm", PXF_PFM, 0},  {"pgm", PXF_PNM, 1},
-    {"ppm", PXF_PNM, 3},  {"pnm", PXF_PNM, 0},   {"npy", PXF_NPY, 0},
+    {"ppm", PXF_PNM, 3},  {"pnm", PXF_PNM, 0},   {"npy", PXF_NPY, 0},  {"webp", PXF_WEBP, 0},
+    {"bmp", PXF_BMP, 0},  {"gif", PXF_GIF, 0},   {"hdr", PXF_HDR, 0},
 };
 
 static const struct {
-    const char *bytes;
-    size_t size;
+    pxf_signature start;
     pxf_format format;
 } signatures[] = {
-    {"\x89PNG", 4, PXF_PNG}, {"v/1\x01", 4, PXF_EXR},   {"\xff\xd8\xff", 3, PXF_JPEG},
-    {"II*\0", 4, PXF_TIFF},  {"MM\0*", 4, PXF_TIFF},    {"II+\0", 4, PXF_TIFF},
-    {"MM\0+", 4, PXF_TIFF},  {"\x93NUMPY", 6, PXF_NPY}, {"Pf", 2, PXF_PFM},
-    {"PF", 2, PXF_PFM},      {"P1", 2, PXF_PNM},        {"P2", 2, PXF_PNM},
-    {"P3", 2, PXF_PNM},      {"P4", 2, PXF_PNM},        {"P5", 2, PXF_PNM},
-    {"P6", 2, PXF_PNM},
+    {PXF_SIGNATURE("\x89PNG"), PXF_PNG},
+    {PXF_SIGNATURE("v/1\x01"), PXF_EXR},
+    {PXF_SIGNATURE("\xff\xd8\xff"), PXF_JPEG},
+    {PXF_SIGNATURE("II*\0"), PXF_TIFF},
+    {PXF_SIGNATURE("MM\0*"), PXF_TIFF},
+    {PXF_SIGNATURE("II+\0"), PXF_TIFF},
+    {PXF_SIGNATURE("MM\0+"), PXF_TIFF},
+    {PXF_SIGNATURE("\x93NUMPY"), PXF_NPY},
+    {PXF_SIGNATURE("Pf"), PXF_PFM},
+    {PXF_SIGNATURE("PF"), PXF_PFM},
+    {PXF_SIGNATURE("P1"), PXF_PNM},
+    {PXF_SIGNATURE("P2"), PXF_PNM},
+    {PXF_SIGNATURE("P3"), PXF_PNM},
+    {PXF_SIGNATURE("P4"), PXF_PNM},
+    {PXF_SIGNATURE("P5"), PXF_PNM},
+    {PXF_SIGNATURE("P6"), PXF_PNM},
+    {PXF_SIGNATURE("RIFF????WEBP"), PXF_WEBP},
+    {PXF_SIGNATURE("GIF87a"), PXF_GIF},
+    {PXF_SIGNATURE("GIF89a"), PXF_GIF},
+    {PXF_SIGNATURE("#?RADIANCE"), PXF_HDR},
+    {PXF_SIGNATURE("#?RGBE"), PXF_HDR},
+    {PXF_SIGNATURE("BM?????????????\0\0\0"), PXF_BMP},
 };
 
 const char *pxf_format_name(pxf_format format)
 {
-    return format >= PXF_PNG && format <= PXF_NPY ? formats[format].name : NULL;
+    return format >= PXF_PNG && format < COUNT(formats) ? formats[format].name : NULL;
 }
 
 bool pxf_format_available(pxf_format format)
@@ -102,21 +134,30 @@ pxf_format pxf_format_from_path(const char *path)
     return found ? found->format : 0;
 }
 
+bool pxf_agrees_with(pxf_signature signature, const char *start, size_t size)
+{
+    for (size_t i = 0; i < size && i < signature.size; i++)
+        if (signature.bytes[i] != '?' && signature.bytes[i] != start[i])
+            return false;
+    return true;
+}
+
 pxf_status pxf_format_from_content(pxf_source *source, pxf_format *out)
 {
-    uint8_t start[8];
+    char start[32];
     size_t got;
     PXF_TRY(pxf_source_read_some(source, 0, start, sizeof start, &got));
     if (got == 0)
         return PXF_BAD("the file is empty");
     for (size_t i = 0; i < COUNT(signatures); i++) {
-        size_t size = signatures[i].size;
-        if (memcmp(start, signatures[i].bytes, got < size ? got : size) == 0) {
+        size_t size = signatures[i].start.size;
+        if (pxf_agrees_with(signatures[i].start, start, got)) {
             *out = signatures[i].format;
             return got < size ? PXF_CUT_OFF() : PXF_OK;
         }
     }
-    return PXF_BAD("unsupported format: not a PNG, EXR, JPEG, TIFF, PFM, PGM/PPM or NPY file");
+    return PXF_BAD("unsupported format: not a PNG, EXR, JPEG, TIFF, PFM, PGM/PPM, NPY, WebP, BMP, "
+                   "GIF or Radiance HDR file");
 }
 
 pxf_status pxf_format_codec(pxf_format format, const pxf_codec **out)
@@ -128,6 +169,14 @@ pxf_status pxf_format_codec(pxf_format format, const pxf_codec **out)
     return PXF_OK;
 }
 
+pxf_status pxf_format_writer(pxf_format format, const pxf_codec **out)
+{
+    if (!formats[format].types)
+        return PXF_REFUSE("%s is read but not written; use %s", formats[format].title,
+                          format == PXF_HDR ? ".exr, .tif or .pfm" : ".png, .jpg or .tif");
+    return pxf_format_codec(format, out);
+}
+
 static pxf_status refuse_type(pxf_format format, pxf_type type)
 {
     char held[64] = "";
@@ -136,32 +185,36 @@ static pxf_status refuse_type(pxf_format format, pxf_type type)
         if (formats[format].types & BIT(each))
             length += snprintf(held + length, sizeof held - length, "%s%s", length ? " or " : "",
                                pxf_type_name(each));
+    bool could_be_light = type >= PXF_F16 && formats[format].types & BIT(PXF_U8);
     return PXF_REFUSE("%s cannot hold %s: use cast (same values) or convert (same brightness) to "
-                      "get %s, or write TIFF or NPY",
-                      formats[format].title, pxf_type_name(type), held);
+                      "get %s, or write TIFF or NPY%s",
+                      formats[format].title, pxf_type_name(type), held,
+                      could_be_light ? "; for a preview of linear light, as in an EXR, use "
+                                       "a.to_srgb().convert(u8)"
+                                     : "");
 }
 
-pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_image *image)
+pxf_status pxf_format_check(pxf_format format, const char *path, const pxf_shape *shape)
 {
     const char *title = formats[format].title;
-    if (image->batch > 1 && format != PXF_NPY && format != PXF_TIFF)
+    if (shape->batch > 1 && format != PXF_NPY && format != PXF_TIFF)
         return PXF_REFUSE("%s cannot hold a batch of %d images: write NPY or TIFF", title,
-                          image->batch);
+                          shape->batch);
     unsigned counts = formats[format].channels;
-    if (counts != ANY && image->channels > PXF_FEW_CHANNELS)
+    if (counts != ANY && shape->channels > PXF_FEW_CHANNELS)
         return PXF_REFUSE("%s cannot hold %d channels: pick some with channels or slice, or write "
                           "NPY, TIFF or EXR",
-                          title, image->channels);
-    if (!(formats[format].types & BIT(image->type == PXF_BF16 ? PXF_F32 : image->type)))
-        return refuse_type(format, image->type);
-    if (counts != ANY && !(counts & BIT(image->channels)))
+                          title, shape->channels);
+    if (!(formats[format].types & BIT(shape->type == PXF_BF16 ? PXF_F32 : shape->type)))
+        return refuse_type(format, shape->type);
+    if (counts != ANY && !(counts & BIT(shape->channels)))
         return PXF_REFUSE("%s holds 1 or 3 channels, not %d: use gray, rgb or channels, or write "
                           "another format, such as TIFF",
-                          title, image->channels);
+                          title, shape->channels);
     const extension *named = extension_of(path);
-    if (named && named->format == format && named->channels && named->channels != image->channels)
+    if (named && named->format == format && named->channels && named->channels != shape->channels)
         return PXF_REFUSE("a .%s file cannot hold %s: use %s", named->text,
-                          image->channels == 1 ? "1 channel" : "3 channels",
-                          image->channels == 1 ? "rgb, or write .pgm" : "gray, or write .ppm");
+                          shape->channels == 1 ? "1 channel" : "3 channels",
+                          shape->channels == 1 ? "rgb, or write .pgm" : "gray, or write .ppm");
     return PXF_OK;
 }

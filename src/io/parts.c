@@ -43,7 +43,8 @@ pxf_meta pxf_meta_of_picked(const pxf_file *file, size_t part, const size_t *cha
 
     /* An EXR's channels are known by their names, and its chromaticities hold for every layer. */
     bool by_name = file->info.format == PXF_EXR;
-    meta.linear = by_name && (count > 1 || pxf_is_light_name(names[0]));
+    if (by_name)
+        meta.linear = count > 1 || pxf_is_light_name(names[0]);
     if ((count != 2 && count != 4) ||
         !(by_name ? pxf_is_alpha_name(names[count - 1]) : channel == stored->alpha_channel))
         meta.alpha = PXF_ALPHA_NONE;

@@ -5,43 +5,33 @@
 #include "io/formats.h"
 
 static const char *const extensions[] = {
-    "apng", "arw",  "avif", "avifs", "bmp",  "btf",  "cin", "cr2",  "cr3",  "dcm", "dds", "dib",
-    "dng",  "dpx",  "fit",  "fits",  "flo",  "gif",  "hdr", "heic", "heif", "hif", "ico", "j2c",
-    "j2k",  "jfif", "jls",  "jp2",   "jpc",  "jpe",  "jpf", "jph",  "jpx",  "jxl", "jxr", "ktx",
-    "ktx2", "mpo",  "nef",  "nii",   "npz",  "nrrd", "orf", "pam",  "pbm",  "pcx", "pef", "phm",
-    "psb",  "psd",  "qoi",  "raf",   "ras",  "rgba", "rgb", "rgbe", "rla",  "rw2", "sgi", "svg",
-    "svs",  "sxr",  "tga",  "tx",    "webp", "xbm",  "xcf", "xpm",
+    "apng", "arw", "avif", "avifs", "btf", "cin",  "cr2",  "cr3", "dcm",  "dds", "dib",
+    "dng",  "dpx", "fit",  "fits",  "flo", "heic", "heif", "hif", "ico",  "j2c", "j2k",
+    "jfif", "jls", "jp2",  "jpc",   "jpe", "jpf",  "jph",  "jpx", "jxl",  "jxr", "ktx",
+    "ktx2", "mpo", "nef",  "nii",   "npz", "nrrd", "orf",  "pam", "pbm",  "pcx", "pef",
+    "phm",  "psb", "psd",  "qoi",   "raf", "ras",  "rgba", "rgb", "rgbe", "rla", "rw2",
+    "sgi",  "svg", "svs",  "sxr",   "tga", "tx",   "xbm",  "xcf", "xpm",
 };
 
-/* A question mark stands for any byte. Each is long enough that a note does not begin with it. */
-#define SIGNATURE(text)        \
-    {                          \
-        text, sizeof(text) - 1 \
-    }
-static const struct {
-    const char *bytes;
-    size_t size;
-} signatures[] = {
-    SIGNATURE("BM????\0\0\0\0"), SIGNATURE("GIF87a"),         SIGNATURE("GIF89a"),
-    SIGNATURE("RIFF????WEBP"),   SIGNATURE("#?RADIANCE"),     SIGNATURE("#?RGBE"),
-    SIGNATURE("SDPX\0"),         SIGNATURE("XPDS???\0"),      SIGNATURE("\x80\x2a\x5f\xd7"),
-    SIGNATURE("????ftypavi"),    SIGNATURE("????ftyphei"),    SIGNATURE("????ftyphev"),
-    SIGNATURE("????ftypmif1"),   SIGNATURE("????ftypmsf1"),   SIGNATURE("\xff\x0a"),
-    SIGNATURE("\0\0\0\x0cJXL "), SIGNATURE("\0\0\0\x0cjP  "), SIGNATURE("\xff\x4f\xff\x51"),
-    SIGNATURE("8BPS\0"),         SIGNATURE("DDS \x7c\0"),     SIGNATURE("qoif\0"),
-    SIGNATURE("\xabKTX "),       SIGNATURE("SIMPLE  =    "),  SIGNATURE("P7\nWIDTH"),
-    SIGNATURE("II\xbc\x01"),
+/* Each is long enough that a note does not begin with it. */
+static const pxf_signature signatures[] = {
+    PXF_SIGNATURE("SDPX\0"),           PXF_SIGNATURE("XPDS???\0"),
+    PXF_SIGNATURE("\x80\x2a\x5f\xd7"), PXF_SIGNATURE("????ftypavi"),
+    PXF_SIGNATURE("????ftyphei"),      PXF_SIGNATURE("????ftyphev"),
+    PXF_SIGNATURE("????ftypmif1"),     PXF_SIGNATURE("????ftypmsf1"),
+    PXF_SIGNATURE("\xff\x0a"),         PXF_SIGNATURE("\0\0\0\x0cJXL "),
+    PXF_SIGNATURE("\0\0\0\x0cjP  "),   PXF_SIGNATURE("\xff\x4f\xff\x51"),
+    PXF_SIGNATURE("8BPS\0"),           PXF_SIGNATURE("DDS \x7c\0"),
+    PXF_SIGNATURE("qoif\0"),           PXF_SIGNATURE("\xabKTX "),
+    PXF_SIGNATURE("SIMPLE  =    "),    PXF_SIGNATURE("P7\nWIDTH"),
+    PXF_SIGNATURE("II\xbc\x01"),
 };
 
 static bool has_signature(const char *start, size_t size)
 {
-    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
-        bool same = size >= signatures[i].size;
-        for (size_t at = 0; same && at < signatures[i].size; at++)
-            same = signatures[i].bytes[at] == '?' || signatures[i].bytes[at] == start[at];
-        if (same)
+    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++)
+        if (size >= signatures[i].size && pxf_agrees_with(signatures[i], start, size))
             return true;
-    }
     return false;
 }
 

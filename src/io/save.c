@@ -53,13 +53,9 @@ typedef struct job {
     pxf_file *old; /* the picture that is replaced, or NULL */
 } job;
 
-static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_params *params,
-                       job *out)
+/* Fills in the format too, if the path gives it. `path` and `shape` may be NULL. */
+static pxf_status choose_codec(const char *path, const pxf_shape *shape, job *out)
 {
-    *out = (job){.params = params ? *params : (pxf_save_params){0}, .image = image};
-    if (!image)
-        return PXF_REFUSE("image is NULL");
-    PXF_TRY(pxf_image_check(image));
     if (out->params.quality < 0 || out->params.quality > 100)
         return PXF_REFUSE("quality is %d; it must be from 1 to 100, or 0", out->params.quality);
     if (!out->params.format && path && !(out->params.format = pxf_format_from_path(path)))
@@ -67,8 +63,19 @@ static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_
                           ".ppm or .npy");
     if (!pxf_format_name(out->params.format))
         return PXF_REFUSE("format is %d, which is no format", (int)out->params.format);
-    PXF_TRY(pxf_format_codec(out->params.format, &out->codec));
-    PXF_TRY(pxf_format_check(out->params.format, path, image));
+    PXF_TRY(pxf_format_writer(out->params.format, &out->codec));
+    return shape ? pxf_format_check(out->params.format, path, shape) : PXF_OK;
+}
+
+static pxf_status plan(const char *path, const pxf_image *image, const pxf_save_params *params,
+                       job *out)
+{
+    *out = (job){.params = params ? *params : (pxf_save_params){0}, .image = image};
+    if (!image)
+        return PXF_REFUSE("image is NULL");
+    PXF_TRY(pxf_image_check(image));
+    pxf_shape shape = pxf_image_shape(image);
+    PXF_TRY(choose_codec(path, &shape, out));
     if (out->params.format == PXF_PNG && ends_with_data(image))
         return PXF_REFUSE("PNG would take the last channel for alpha, which it is not: use rgba to "
                           "make it so, drop it with rgb or gray, or write TIFF");
@@ -190,6 +197,15 @@ pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_par
         status = pxf_output_file(path, encode, &work);
     pxf_file_close(&work.old);
     return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
+}
+
+pxf_status pxf_save_check(const char *path, const pxf_shape *shape, const pxf_save_params *params)
+{
+    if (shape && (!pxf_type_name(shape->type) || shape->channels < 1))
+        return PXF_REFUSE("the shape has no type, or no channels");
+    job work = {.params = params ? *params : (pxf_save_params){0}};
+    pxf_status status = choose_codec(path, shape, &work);
+    return status == PXF_OK || !path ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
 }
 
 pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params, void **data,

@@ -74,7 +74,7 @@ def test_what_is_no_picture_is_left_out(folders):
     assert check_both(0) == ["", ""]
 
 
-@pytest.mark.parametrize(("name", "kind"), [("b.tga", "TGA"), ("b.BMP", "BMP"), ("b", "GIF")])
+@pytest.mark.parametrize(("name", "kind"), [("b.tga", "TGA"), ("b.PCX", "PCX"), ("b", "JPEG2000")])
 def test_a_picture_that_cannot_be_read_is_an_error(folders, name, kind):
     Image.new("RGB", (4, 3)).save(f"new/{name}", kind)
     assert all(f"new/{name}" in message for message in check_both(2))

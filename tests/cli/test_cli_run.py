@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from cli_support import error, exr, line, lines, noise, npy, pick, plane, read_picture, run, text
@@ -262,3 +263,16 @@ def test_mixed_sizes_are_not_saved_and_the_file_at_fault_is_counted():
     assert "resize" in error("run", "batch(a, b)", *files, "-o", "out.npy")
     assert not Path("out.npy").exists()
     assert "images[2]" in error("run", "batch(a, b, c).resize(2, 2)", *files, "rgb.npy")
+
+
+def test_a_folder_of_formats_that_are_only_read():
+    os.mkdir("in")
+    for i, extension in enumerate(["bmp", "gif", "webp"]):
+        Image.new("RGB", (9, 4), (i, 7, 9)).save(f"in/{i}.{extension}", lossless=True)
+    cv2.imwrite("in/3.hdr", np.full((4, 9, 3), [9, 7, 3], "f4"))
+    colours = [[i, 7, 9] for i in range(4)]
+    assert lines("run", "a.max()", "--each", "in") == colours
+    assert [record["min"] for record in lines("stats", "in")] == colours
+    run("run", "a", "--each", "in", "-o", "out/{stem}.tif")
+    assert [record["same"] for record in lines("diff", "in", "out")] == [True] * 4
+    assert "BMP is read but not written" in error("run", "a", "--each", "in", "-o", "{name}")

@@ -12,11 +12,11 @@ typedef struct encoded {
     size_t size;
 } encoded;
 
-/* The next format after `format` that this build has, or 0. */
+/* The next format after `format` that this build writes, or 0. */
 static inline pxf_format next_format(pxf_format format)
 {
     while (pxf_format_name(++format))
-        if (pxf_format_available(format))
+        if (pxf_save_check(NULL, NULL, &(pxf_save_params){.format = format}) == PXF_OK)
             return format;
     return 0;
 }

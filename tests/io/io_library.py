@@ -14,7 +14,7 @@ BUILD = Path(os.environ.get("PIXFUSE_BUILD", ROOT / "build"))
 DATA = Path(os.environ.get("PIXFUSE_DATA", ROOT.parent / "shared/data"))
 
 DTYPES = list(map(np.dtype, ["?", "u1", "i1", "u2", "i2", "u4", "i4", "i8", "f2", "f4", "f8"]))
-FORMATS = ["png", "exr", "jpeg", "tiff", "pfm", "pnm", "npy"]
+FORMATS = ["png", "exr", "jpeg", "tiff", "pfm", "pnm", "npy", "webp", "bmp", "gif", "hdr"]
 ALPHAS = [None, "straight", "premultiplied"]
 INVALID, TOO_LARGE, IO_ERROR, BAD_FILE = 1, 2, 6, 7
 

@@ -208,9 +208,9 @@ def test_a_loss_is_refused(tmp_path, loss):
     [
         ("a.jpg", pillow_bytes(IMAGE, "JPEG").replace(b"\xc0\0\x11\x08", b"\xc1\0\x11\x0c"), "12"),
         ("a.tif", tiff_bytes(np.ones((2, 2), "c8")), "complex"),
-        ("a.png", pillow_bytes(IMAGE, "WEBP"), "unsupported format"),
+        ("a.png", pillow_bytes(IMAGE, "JPEG2000"), "unsupported format"),
     ],
-    ids=["jpeg", "tiff", "webp"],
+    ids=["jpeg", "tiff", "jpeg2000"],
 )
 def test_a_picture_that_does_not_open_is_not_replaced(tmp_path, name, data, cause):
     path = tmp_path / name

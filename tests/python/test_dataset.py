@@ -316,3 +316,15 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_dies(frames, tmp_path)
         client.run(lambda: os.environ.update(PIXFUSE_DEVICE="abacus"))
         with pytest.raises((ValueError, pf.DeviceError), match="abacus"):
             pf.dataset.stats(paths, client=client)
+
+
+def test_formats_that_are_only_read(tmp_path):
+    frames = [Image.new("RGB", (9, 4), (i, 7, 9)) for i in range(3)]
+    frames[0].save(tmp_path / "a.bmp")
+    for name in "b.gif", "c.webp":
+        frames[1].save(tmp_path / name, save_all=True, append_images=frames[2:], lossless=True)
+    (tmp_path / "d.hdr").write_bytes(b"#?RADIANCE\n\n-Y 1 +X 1\n\x80\x40\x20\x81")
+    total = pf.dataset.stats(sorted(tmp_path.glob("[abc].*")))
+    assert (total.files, total.images, total.sum.tolist()) == (3, 5, [6 * 36, 35 * 36, 45 * 36])
+    assert pf.dataset.stats([tmp_path / "d.hdr"]).sum.tolist() == [1, 0.5, 0.25]
+    assert pf.load(tmp_path / "d.hdr").linear

@@ -130,7 +130,7 @@ def test_bf16_is_saved_as_f32():
         (lambda: pf.save(bytearray(), PHOTO, format="png"), TypeError, "path or a file object"),
         (lambda: pf.save(io.BytesIO(), PHOTO), ValueError, "give `format`"),
         (lambda: pf.save(None, PHOTO), ValueError, "give `format`"),
-        (lambda: pf.save("a.png", PHOTO, format="gif"), ValueError, "gif' names no format"),
+        (lambda: pf.save("a.png", PHOTO, format="tga"), ValueError, "tga' names no format"),
         (lambda: pf.save("a.jpg", PHOTO, quality=101), ValueError, "1 to 100"),
         (lambda: pf.save("a.png", BANDS), ValueError, "PNG cannot hold 13 channels"),
         (lambda: pf.save("a.exr", BANDS, channels="R,G"), ValueError, "2 names.*has 13"),

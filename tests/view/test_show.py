@@ -122,7 +122,7 @@ def test_a_screenshot_of_a_batch_says_that_it_is_of_the_first():
         ("missing.png", "missing.png"),
         ("a.png --screenshot a.png", "would replace the input"),
         ("a.png b.png --screenshot out.png", "put {stem} in --screenshot"),
-        ("a.png --screenshot out.gif", "extension"),
+        ("a.png --screenshot out.tga", "extension"),
         ("a.png -e a.mean() --screenshot out.png", "one image"),
         ("a.png -e (a,a) --screenshot out.png", "one image"),
         ("a.png --mode grey", "--mode.*gray"),
