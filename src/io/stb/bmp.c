@@ -1,12 +1,13 @@
-/* Reading BMP. The rows go to stb_image a band at a time, which keeps its copy of them small. */
+/* Reading BMP. The rows are read a band at a time, which stays in the cache. */
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "io/samples.h"
 #include "io/stb/decode.h"
+#include "pixfuse/operations.h"
 
-#define BAND_PIXELS (1 << 14)
+#define BAND_PIXELS (1 << 16)
 #define EMBEDDED_PROFILE 0x4d424544 /* "MBED" */
 
 /* The sizes of the header's versions. Each from INFO on only adds members to the last. */
@@ -158,6 +159,33 @@ static pxf_status open_bmp(pxf_file *file)
     return pxf_add_part(file, part, stored);
 }
 
+static pxf_status decode_band(pxf_file *file, uint64_t offset, const pxf_image *band)
+{
+    header plain = *(const header *)file->state;
+    plain.size = V5;
+    plain.planes = 1;
+    plain.height = -band->height;
+    plain.pixels_offset = plain.bits <= 8 ? sizeof plain : offsetof(header, palette);
+    return pxf_stb_decode(file, &plain, plain.pixels_offset, offset, band);
+}
+
+/* Bytes of grey, or of B, G and R, are the samples themselves, as in a PPM. stb_image would take
+ * them one at a time, which is five times as slow. */
+static pxf_status copy_band(pxf_file *file, uint64_t offset, uint8_t *room, const pxf_image *band)
+{
+    size_t pitch = row_size(file->state);
+    PXF_TRY(pxf_source_read(&file->source, offset, room, pitch * band->height));
+    pxf_image from =
+        pxf_image_wrap(NULL, room, pxf_image_shape(band), &(pxf_layout){.pitch = (int64_t)pitch});
+    if (band->channels == 1)
+        return pxf_image_copy(&from, band, NULL);
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_output(pxf_channels(pxf_input(p, &from), (const int[]){2, 1, 0}, 3), band);
+    pxf_status status = pxf_run(p, NULL);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
 static pxf_status read_bmp(pxf_file *file, const pxf_stored *stored, pxf_image *out)
 {
     const header *h = file->state;
@@ -170,21 +198,20 @@ static pxf_status read_bmp(pxf_file *file, const pxf_stored *stored, pxf_image *
         *out; /* in the file's order: the lowest first, unless the height is negative */
     if (h->height > 0)
         PXF_TRY(pxf_view_flip_y(out, &rows));
-
-    header plain = *h;
-    plain.size = V5;
-    plain.planes = 1;
-    plain.pixels_offset = h->bits <= 8 ? sizeof plain : offsetof(header, palette);
     int32_t most = BAND_PIXELS / h->width + 1;
-    for (int32_t y = 0, count; y < height; y += count) {
+    bool as_stored = h->bits == 24 || (h->bits == 8 && !file->parts->palette);
+    uint8_t *room = as_stored ? malloc(row_size(h) * (most < height ? most : height)) : NULL;
+    pxf_status status = room || !as_stored ? PXF_OK : PXF_OUT_OF_MEMORY();
+    for (int32_t y = 0, count; y < height && status == PXF_OK; y += count) {
         count = height - y < most ? height - y : most;
-        plain.height = -count;
+        uint64_t offset = h->pixels_offset + y * row_size(h);
         pxf_image band;
-        PXF_TRY(pxf_view_crop(&rows, 0, y, h->width, count, &band));
-        PXF_TRY(pxf_stb_decode(file, &plain, plain.pixels_offset,
-                               h->pixels_offset + y * row_size(h), &band));
+        if ((status = pxf_view_crop(&rows, 0, y, h->width, count, &band)) == PXF_OK)
+            status =
+                as_stored ? copy_band(file, offset, room, &band) : decode_band(file, offset, &band);
     }
-    return PXF_OK;
+    free(room);
+    return status;
 }
 
 const pxf_codec pxf_bmp_codec = {.open = open_bmp, .read = read_bmp};
