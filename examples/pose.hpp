@@ -25,7 +25,7 @@ struct Pose {
     Vector translation = {0, 0, 0};
 
     /* `turn` lies along the axis, and its length is the angle in radians. */
-    static Pose of(const Vector &turn, const Vector &translation)
+    static Pose of(const Vector &turn, const Vector &translation) noexcept
     {
         const double angle = length(turn), scale = angle > 0 ? std::sin(angle / 2) / angle : 0;
         return {
@@ -71,10 +71,11 @@ using NormalEquations = std::array<double, 7 * 7>;
  * free, as those of a bare wall do. The matrix is symmetric and positive, so needs no pivoting. */
 inline std::optional<Pose> solve(NormalEquations sums, double pairs)
 {
-    constexpr double least_constraint = 1e-4; /* of a direction, for each pair */
+    /* Of a turn and of a move, for each pair. A Kinect's noise alone gives a wall up to 1e-3. */
+    constexpr double least_constraint[] = {1e-4, 2e-3};
     const auto at = [&sums](int row, int column) -> double & { return sums[7 * row + column]; };
     for (int i = 0; i < 6; i++) {
-        if (!(at(i, i) > least_constraint * pairs))
+        if (!(at(i, i) > least_constraint[i / 3] * pairs))
             return std::nullopt;
         for (int row = 0; row < 6; row++) {
             const double factor = row == i ? 0 : at(row, i) / at(i, i);

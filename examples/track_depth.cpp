@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 #include <pixfuse/pixfuse.hpp>
 
@@ -26,7 +27,11 @@ constexpr double units_in_a_metre = 5000;
 constexpr int levels = 3;
 constexpr int most_steps[levels] = {10, 5, 4};            /* from the finest level */
 constexpr double farthest_pair = 0.1, least_cosine = 0.8; /* in metres; and of their normals */
-constexpr double least_overlap = 0.25;                    /* of a frame's points that find a pair */
+
+/* ICP always ends at some pose. These tell a true one from one that slid along a desk. */
+constexpr double least_overlap = 0.25;     /* pairs for each point of the emptier frame */
+constexpr double least_agreement = 0.75;   /* see Icp::agreement */
+constexpr double largest_last_step = 2e-3; /* in radians plus metres */
 
 struct Pinhole {
     int width, height;
@@ -91,6 +96,14 @@ static Value normals_of(const Value &vertices)
     return facing / sqrt(dot(facing, facing));
 }
 
+/* As `statistic.read()`, but with no allocation. */
+static double number(const Value &statistic)
+{
+    double only = 0;
+    statistic.read(&only, 1);
+    return only;
+}
+
 /* One level of one frame. */
 struct Maps {
     pxf::Image<float, 3> vertices, normals;
@@ -119,11 +132,12 @@ class Icp
         const Value n = model_normals_.remap(x, y, pxf::Method::nearest);
 
         /* A comparison with a hole is false, so this also rejects what either frame lacks. */
-        const Value paired =
-            (dot(gap, gap) < farthest_pair * farthest_pair) & (dot(turned, n) > least_cosine);
+        const Value squared_gap = dot(gap, gap), near = squared_gap < farthest_pair * farthest_pair;
+        const Value paired = near & (dot(turned, n) > least_cosine);
         const Value row = merge(cross(p, n), n, dot(n, gap));
         sums_ = outer(row, row).sum(paired);
         pairs_ = paired.count_nonzero();
+        agreement_ = near.mean(squared_gap >= 0);
         pipeline_.prepare();
     }
 
@@ -138,13 +152,16 @@ class Icp
     /* Gives how many pairs there are, with the frame moved by `pose`. */
     double sum(const Pose &pose, NormalEquations &sums)
     {
-        const auto matrix = pose.matrix();
-        pipeline_.set(pose_, pxf::list(matrix));
+        pipeline_.set(pose_, pose.matrix());
         pipeline_.run();
         sums_.read(sums);
-        double pairs = 0;
-        pairs_.read(&pairs, 1);
-        return pairs;
+        return number(pairs_);
+    }
+
+    /* Of the points that the last sum projected onto a surface, the share that were near it. */
+    double agreement() const
+    {
+        return number(agreement_);
     }
 
     std::string explain() const
@@ -154,7 +171,7 @@ class Icp
 
   private:
     pxf::Pipeline pipeline_;
-    Value pose_, vertices_, normals_, model_vertices_, model_normals_, sums_, pairs_;
+    Value pose_, vertices_, normals_, model_vertices_, model_normals_, sums_, pairs_, agreement_;
 };
 
 class Tracker
@@ -190,16 +207,24 @@ class Tracker
             pipeline_.bind(level.normals, level.frame.normals);
         }
         pipeline_.run();
-        double points = 0;
-        points_.read(&points, 1);
+        const double points = number(points_);
         if (points == 0)
             return "it has no valid depth";
 
-        const char *why_lost = has_model_ ? align(points) : nullptr;
+        const bool has_model = model_points_ > 0;
+        const bool aligned = has_model && align(std::min(points, model_points_));
+        if (!aligned && !frame_fixes_a_pose())
+            return "its surfaces do not fix a pose";
+
+        /* One frame that does not match may be a bad one. After two, the camera has moved on. */
+        const bool missed = has_model && !aligned;
+        if (missed && !std::exchange(has_missed_, true))
+            return "too little of it matches the frame before";
         for (Level &level : levels_)
             std::swap(level.frame, level.model);
-        has_model_ = true;
-        return why_lost;
+        model_points_ = points;
+        has_missed_ = false;
+        return missed ? "it does not match either, so tracking starts again from it" : nullptr;
     }
 
     /* From the camera's space to that of the first frame. */
@@ -220,10 +245,21 @@ class Tracker
         Icp icp;
     };
 
-    const char *align(double points)
+    /* Whether it could serve as a model. Noise is least at the coarsest level. */
+    bool frame_fixes_a_pose()
+    {
+        Level &level = levels_.back();
+        level.icp.bind(level.frame, level.frame);
+        NormalEquations sums;
+        const double pairs = level.icp.sum(Pose(), sums);
+        return solve(sums, pairs).has_value();
+    }
+
+    /* Moves the pose on, and tells whether it could. */
+    bool align(double points)
     {
         Pose motion;
-        double pairs = 0;
+        double pairs = 0, last_step = 0;
         for (int i = levels - 1; i >= 0; i--) {
             Level &level = levels_[i];
             level.icp.bind(level.frame, level.model);
@@ -232,16 +268,18 @@ class Tracker
                 pairs = level.icp.sum(motion, sums);
                 const std::optional<Pose> change = solve(sums, pairs);
                 if (!change)
-                    return "its surfaces do not fix a pose";
+                    return false;
                 motion = motion.then(*change);
-                if (change->angle() + length(change->translation) < 2e-5)
+                last_step = change->angle() + length(change->translation);
+                if (last_step < 2e-5)
                     break;
             }
         }
-        if (pairs < least_overlap * points)
-            return "too little of it matches the frame before";
+        if (pairs < least_overlap * points || levels_[0].icp.agreement() < least_agreement ||
+            last_step > largest_last_step)
+            return false;
         pose_ = motion.then(pose_);
-        return nullptr;
+        return true;
     }
 
     pxf::Image<uint16_t> raw_, registered_;
@@ -249,7 +287,8 @@ class Tracker
     Value points_;
     std::vector<Level> levels_;
     Pose pose_;
-    bool has_model_ = false;
+    double model_points_ = 0;
+    bool has_missed_ = false; /* a frame has failed to match this model */
 };
 
 /* ---- Files ---- */
@@ -285,8 +324,11 @@ static Calibration calibration_in(const fs::path &path, int width, int height)
     file >> c.colour.width >> c.colour.height >> c.colour.fx >> c.colour.fy >> c.colour.cx >>
         c.colour.cy;
     file >> turn[0] >> turn[1] >> turn[2] >> move[0] >> move[1] >> move[2];
-    if (!file)
+    if (std::string more; !file || file >> more)
         throw std::runtime_error(path.string() + " must have 21 numbers; see docs/depth-frames.md");
+    if (std::min({c.depth.fx, c.depth.fy, c.colour.fx, c.colour.fy}) <= 0 ||
+        std::min(c.colour.width, c.colour.height) <= 0)
+        throw std::runtime_error(path.string() + " must have focal lengths and sizes above 0");
     c.depth_to_colour = Pose::of(turn, move);
     return c;
 }

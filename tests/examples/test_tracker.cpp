@@ -3,6 +3,8 @@
 #include "../../examples/track_depth.cpp" // NOLINT(bugprone-suspicious-include)
 #undef main
 
+#include <random>
+
 #define _Noreturn [[noreturn]]
 extern "C" {
 #include "engine/faults.h"
@@ -165,7 +167,7 @@ void a_pose_is_recovered_through_a_lens_that_distorts(void **state)
 /* The maps of a frame, with no smoothing. */
 Maps maps_of(const Frame &frame, const pxf::Device &device)
 {
-    const Maps maps(kinect, device);
+    Maps maps(kinect, device);
     pxf::Pipeline pipeline(device);
     const Value vertices =
         kinect.back_project(pipeline.input(frame.to(device)).valid() / units_in_a_metre);
@@ -244,12 +246,59 @@ void a_frame_with_no_depth_is_lost_and_tracking_goes_on(void **state)
     assert_near(tracker.pose().angle() + length(tracker.pose().translation), 0, 0);
     assert_null(tracker.track(seen_from(frame, first_move, camera)));
     assert_pose(tracker.pose(), first_move);
+}
 
-    /* Another scene, and then a bare wall, along which a camera could slide. */
-    assert_non_null(tracker.track(frame.flip_y()));
-    assert_non_null(tracker.track(flat_frame(10000)));
-    assert_string_equal(tracker.track(flat_frame(10020)), "its surfaces do not fix a pose");
+void bad_frames_do_not_cost_the_motion_across_them(void **state)
+{
+    const Frame frame = real_frame(), later = seen_from(frame, first_move, {kinect});
+    const Frame patch = flat_frame(0);
+    patch.view_crop(300, 300, 40, 40).assign(later.view_crop(300, 300, 40, 40));
+    Tracker tracker({kinect}, device_of(state));
+    assert_null(tracker.track(frame));
+    for (const Frame &each : {patch, flat_frame(10000), patch})
+        assert_string_equal(tracker.track(each), "its surfaces do not fix a pose");
+    assert_contains(tracker.track(frame.flip_y()), "too little of it matches");
+    assert_null(tracker.track(later));
     assert_pose(tracker.pose(), first_move);
+
+    /* Another scene that stays. */
+    assert_contains(tracker.track(frame.flip_y()), "too little of it matches");
+    assert_contains(tracker.track(frame.flip_y()), "tracking starts again");
+    assert_null(tracker.track(frame.flip_y()));
+    assert_pose(tracker.pose(), first_move);
+}
+
+/* At 2 m a Kinect's noise is about 6 mm, which tilts the normals every way. */
+void a_noisy_wall_fixes_no_pose(void **state)
+{
+    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::normal_distribution<double> depth(2 * units_in_a_metre, 0.006 * units_in_a_metre);
+    Tracker tracker({kinect}, device_of(state));
+    for (int i = 0; i < 2; i++) {
+        Frame wall = flat_frame(0);
+        for (int pixel = 0; pixel < kinect.width * kinect.height; pixel++)
+            wall(pixel % kinect.width, pixel / kinect.width) = static_cast<uint16_t>(depth(random));
+        const char *why_lost = tracker.track(wall);
+        assert_non_null(why_lost);
+        assert_string_equal(why_lost, "its surfaces do not fix a pose");
+    }
+}
+
+/* From too far away, ICP settles where the desk matches and nothing on it does. */
+void a_motion_that_is_too_large_is_lost_and_not_guessed(void **state)
+{
+    const Frame frame = real_frame();
+    int lost = 0;
+    for (const double sideways : {-0.4, -0.3, 0.3, 0.4}) {
+        const Pose pose = Pose::of({0, 0, 0}, {sideways, 0, 0});
+        Tracker tracker({kinect}, device_of(state));
+        assert_null(tracker.track(frame));
+        if (tracker.track(seen_from(frame, pose, {kinect})))
+            lost++;
+        else
+            assert_pose(tracker.pose(), pose);
+    }
+    assert_true(lost > 0);
 }
 
 void depth_is_registered_to_the_colour_camera(void **state)
@@ -304,6 +353,9 @@ int main()
         cmocka_unit_test(a_pose_is_recovered_through_a_lens_that_distorts),
         cmocka_unit_test(the_sums_are_those_of_a_plain_loop_and_take_one_pass),
         cmocka_unit_test(a_frame_with_no_depth_is_lost_and_tracking_goes_on),
+        cmocka_unit_test(bad_frames_do_not_cost_the_motion_across_them),
+        cmocka_unit_test(a_noisy_wall_fixes_no_pose),
+        cmocka_unit_test(a_motion_that_is_too_large_is_lost_and_not_guessed),
         cmocka_unit_test(depth_is_registered_to_the_colour_camera),
         cmocka_unit_test(nothing_allocates_or_compiles_after_the_first_frame),
     };
