@@ -18,6 +18,7 @@ from .report import BESIDE_PEERS, Report, Row
 from .suites import (
     chains,
     command_line,
+    files,
     growth,
     jobs,
     opencl,
@@ -48,6 +49,7 @@ SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "overheads": overheads.rows,
     "opencl": opencl.rows,
     "cli": command_line.rows,
+    "files": files.rows,
     "renders": renders.rows,
     "viewer": viewer.rows,
 }
@@ -100,7 +102,8 @@ def _parse() -> argparse.Namespace:
         *OTHERS,
         *(chain.job for chain, _ in chains.PAIRS),
     ]
-    _add_list(parser, "--jobs", (job.key for job in all_jobs), "Implies the suites that have them")
+    keys = [*(job.key for job in all_jobs), *files.KEYS]
+    _add_list(parser, "--jobs", keys, "Implies the suites that have them")
     sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
     _add_list(parser, "--sizes", sizes, "For jobs and filters; main is each job's first")
     names = [name for name in peers.PEERS if name != OURS]
@@ -116,7 +119,7 @@ def _parse() -> argparse.Namespace:
     if options.quick or options.repeat:
         options.sizes = options.sizes or ["main"]
     if options.jobs:
-        options.suites = options.suites or [*BESIDE_PEERS, "chains"]
+        options.suites = options.suites or [*BESIDE_PEERS, "chains", "files"]
     options.suites = options.suites or (["jobs"] if options.sizes else list(SUITES))
     return options
 

@@ -161,6 +161,8 @@ CPU_ONE_THREAD: Targets = {
 CUDA_SINGLES = Faster(1.4, "NPP")
 CPU_SINGLES = Faster(1.5)
 
+FILES = Faster(1 / 1.1)  # for every load and save, at the same compression
+
 _JOBS = (*JOBS, *FILTERS, *SEGMENTS, *BANDS, *ROTATIONS, *ON_PHOTOS, ICP)
 assert {name for name, _ in CUDA | CPU_ONE_THREAD} <= {job.name for job in _JOBS}
 

@@ -53,6 +53,18 @@ def test_json_rows_name_absent_peers_and_checked_ones():
     assert (row["target"], row["met"]) == (None, None)
 
 
+def test_files_are_compared_by_their_pixels_and_sizes():
+    options = "--device cpu --quick --json --jobs load_tif,save_jpg --sizes 640x480 --peers opencv"
+    done = bench(*options.split())
+    assert done.returncode == 0, done.stderr
+    rows = {row["job"]: row for row in map(json.loads, done.stdout.splitlines())}
+    assert rows["load tif depth u16"]["agrees"] == {"OpenCV": True}
+    saved = rows["save jpg photo"]
+    assert saved["figures"]["OpenCV KiB"] == pytest.approx(saved["figures"]["pixfuse KiB"], 0.01)
+    assert saved["ratio"] == saved["peers_us"]["OpenCV"] / saved["ours_us"]
+    assert rows["$ save jpg photo"]["ours_us"] > 0
+
+
 @pytest.mark.parametrize("size", [jobs.SMALL.odd(), jobs.SMALL.crop()], ids=lambda size: size.name)
 def test_pixfuse_and_numpy_agree(size):
     compared = 0
