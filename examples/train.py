@@ -29,6 +29,9 @@ AUGMENT = T.Compose(
     ],
     seed=7,
 )
+# A large JPEG decodes faster at a fraction of its size. From this size up, even the smallest crop,
+# of 8% of the area at 3:4, has 224 pixels a side.
+ENOUGH = 915, 915
 
 
 class Photos:
@@ -41,8 +44,8 @@ class Photos:
 
     def __getitem__(self, index: int) -> Sample:
         path = self.paths[index]
-        photo = torch.from_dlpack(pf.load(path, device="cpu").rgb(layout="chw"))
-        return photo, self.classes.index(path.parent.name), index
+        photo = pf.load(path, device="cpu", at_least=ENOUGH).rgb(layout="chw")
+        return torch.from_dlpack(photo), self.classes.index(path.parent.name), index
 
 
 def set_up_worker(_: int) -> None:

@@ -62,11 +62,14 @@ typedef struct pxf_load_params {
     const char *const *names;
     size_t name_count;
 
-    /* How to read. A pxf_file takes these four when it is opened, and ignores them later. */
+    /* How to read. A pxf_file takes these when it is opened, and ignores them later. */
     bool raw;           /* the stored samples: no palette, inversion, turning, holes or scale */
     bool nhw;           /* an NPY of three dimensions is (N, H, W), not (H, W, C) */
     uint64_t max_bytes; /* refuse to decode to more; 0 is PXF_DEFAULT_MAX_BYTES */
     int threads;        /* for EXR; 0 is one for each core that the process may use */
+    /* A width and a height, for a later resize. A JPEG then loads at 1/2, 1/4 or 1/8 of its size,
+     * whichever is the smallest that is still this large when upright. Other formats ignore it. */
+    int32_t at_least[2];
 } pxf_load_params;
 
 /* Reads a file or a pipe. You own *out, which is packed, with no gaps, and goes to pxf_image_free;

@@ -2,6 +2,7 @@
 
 import errno
 import io
+import operator
 import os
 import re
 from collections.abc import Sequence
@@ -35,6 +36,18 @@ _TEXT_FILE = re.compile(rb"P[1-6fF][\s#]|.*\n")
 def _names(channels: Sequence[str] | None) -> tuple[bytes, ...]:
     names = channels.split(",") if isinstance(channels, str) else channels or ()
     return tuple(name.encode(errors="surrogateescape") for name in names)
+
+
+def _least_size(at_least: tuple[int, int] | None) -> tuple[int, int]:
+    if at_least is None:
+        return 0, 0
+    try:
+        width, height = map(operator.index, at_least)
+    except (TypeError, ValueError):
+        raise TypeError(f"`at_least` is {at_least!r}; give integers, as (width, height)") from None
+    if not (0 <= width < 2**31 and 0 <= height < 2**31):
+        raise ValueError(f"`at_least` is {at_least!r}; each must be from 0 to {2**31 - 1}")
+    return width, height
 
 
 def _name_of(file: object) -> str | None:
@@ -108,6 +121,7 @@ class Reader:
         max_bytes: int | None,
         level: int = 0,
         raw: bool = False,
+        at_least: tuple[int, int] | None = None,
     ) -> None:
         if not 0 <= level < 2**31:
             raise ValueError(f"`level` is {level}; the largest is 0, and smaller ones follow")
@@ -120,12 +134,13 @@ class Reader:
         self.level, self.raw = level, raw
         self.nhw = layout == "nhw"
         self.max_bytes = max_bytes or 0
+        self.at_least = _least_size(at_least)
 
     def read(self, source: Source) -> Loaded:
         name, data = _open(source)
         choices = self.part, self.level, self.raw, self.nhw, self.max_bytes, self.names
         try:
-            return Loaded(*_core.read_file(name, data, *choices))
+            return Loaded(*_core.read_file(name, data, *choices, self.at_least))
         except OSError as error:
             raise _specific(error) from None
 
@@ -140,6 +155,7 @@ def load(
     raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
+    at_least: tuple[int, int] | None = None,
 ) -> Image:
     """Reads a PNG, EXR, JPEG, TIFF, PFM, PGM, PPM, NPY, WebP, BMP, GIF or Radiance HDR file.
 
@@ -150,8 +166,11 @@ def load(
     all, `part` picks a part or a page, and `level` a mip level. raw=True gives the stored samples:
     no palette, inversion, turning, holes or scale. layout="nhw" reads an NPY of three dimensions as
     a batch. A file that would decode to more than `max_bytes`, 16 GiB by default, is refused.
+
+    at_least=(width, height) is for a later resize: a JPEG loads at 1/2, 1/4 or 1/8 of its size, if
+    that is still so large, which is faster. Other formats give their full size.
     """
-    image = Reader(channels, part, layout, max_bytes, level, raw).read(path).image
+    image = Reader(channels, part, layout, max_bytes, level, raw, at_least).read(path).image
     return image.to(device or os.environ.get("PIXFUSE_DEVICE") or "cpu")
 
 

@@ -59,6 +59,7 @@ def stats(
     raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
+    at_least: tuple[int, int] | None = None,
     device: str | None = None,
     progress: Progress = None,
 ) -> DatasetStats:
@@ -68,11 +69,11 @@ def stats(
     defaults to $PIXFUSE_DEVICE where the work is done. `progress` is True, False, or a function of
     the files done and their number; by default it is shown on a terminal or in a notebook.
 
-    `channels`, `part`, `level`, `raw`, `layout` and `max_bytes` are those of `load`. Pages count as
-    images. A file with parts, frames or channels that `load` would leave out is an error until you
-    choose among them.
+    `channels`, `part`, `level`, `raw`, `layout`, `max_bytes` and `at_least` are those of `load`.
+    Pages count as images. A file with parts, frames or channels that `load` would leave out is an
+    error until you choose among them.
     """
-    reader = Reader(channels, part, layout, max_bytes, level, raw)
+    reader = Reader(channels, part, layout, max_bytes, level, raw, at_least)
     job = _job(reader, expr, "a.stats(pool='batch')", {}, device)
     total, files, unreadable = _gather(job, Stats.merge, paths, client, progress)
     result = DatasetStats(*total.__reduce__()[1])
@@ -94,6 +95,7 @@ def histogram(
     raw: bool = False,
     layout: Literal["hwc", "nhw"] = "hwc",
     max_bytes: int | None = None,
+    at_least: tuple[int, int] | None = None,
     device: str | None = None,
     progress: Progress = None,
 ) -> DatasetHistogram:
@@ -102,7 +104,7 @@ def histogram(
     keywords = "".join(f"{name}={name}, " for name in given)
     # Counts do not tell the type of what was counted, so one pixel of it comes with them.
     measure = f"a.histogram({keywords}pool='batch'), a.crop(0, 0, 1, 1)"
-    reader = Reader(channels, part, layout, max_bytes, level, raw)
+    reader = Reader(channels, part, layout, max_bytes, level, raw, at_least)
     job = _job(reader, expr, measure, given, device)
     (total, _), files, unreadable = _gather(job, _add_counts, paths, client, progress)
     result = DatasetHistogram(*total.__reduce__()[1])

@@ -86,8 +86,9 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     pxf_load_params params = {0};
     int nhw, raw;
     unsigned long long level, max_bytes;
-    if (!PyArg_ParseTuple(args, "yOzKppKO!:load", &from.name, &data, &params.part, &level, &raw,
-                          &nhw, &max_bytes, &PyTuple_Type, &name_tuple))
+    if (!PyArg_ParseTuple(args, "yOzKppKO!(ii):load", &from.name, &data, &params.part, &level, &raw,
+                          &nhw, &max_bytes, &PyTuple_Type, &name_tuple, &params.at_least[0],
+                          &params.at_least[1]))
         return NULL;
     const char **names = texts_in(name_tuple);
     if (!names || (data != Py_None && PyObject_GetBuffer(data, &from.bytes, PyBUF_SIMPLE) != 0)) {

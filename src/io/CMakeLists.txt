@@ -32,7 +32,8 @@ function(pixfuse_format name)
     endif()
 endfunction()
 
-pixfuse_format(PNG NEEDS libpng>=1.6 zlib SOURCES png/chunks.c png/read.c png/session.c png/write.c)
+pixfuse_format(PNG NEEDS libpng>=1.6 libdeflate zlib
+    SOURCES png/chunks.c png/deflate.c png/read.c png/session.c png/write.c)
 pixfuse_format(JPEG NEEDS libjpeg SOURCES jpeg/read.c jpeg/segments.c jpeg/session.c jpeg/write.c)
 pixfuse_format(TIFF NEEDS libtiff-4>=4.5
     SOURCES tiff/blocks.c tiff/open.c tiff/page.c tiff/read.c tiff/scale.c tiff/session.c
@@ -41,9 +42,9 @@ pixfuse_format(WEBP NEEDS libwebp libwebpdemux SOURCES webp.c)
 pixfuse_format(GIF NEEDS libgif>=5.2 SOURCES gif.c)
 pixfuse_format(BMP NEEDS stb HEADER_ONLY SOURCES stb/bmp.c stb/decode.c)
 pixfuse_format(HDR NEEDS stb HEADER_ONLY SOURCES stb/decode.c stb/hdr.c)
-pixfuse_format(EXR NEEDS OpenEXR>=3.1 zlib
+pixfuse_format(EXR NEEDS OpenEXR>=3.1.3 libdeflate
     SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/levels.cpp exr/open.cpp exr/read.cpp
-    exr/versions.cpp exr/write.cpp)
+    exr/threads.cpp exr/versions.cpp exr/write.cpp)
 if(PIXFUSE_EXR AND codec_EXR_FOUND)
     enable_language(CXX)
 endif()

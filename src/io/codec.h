@@ -11,6 +11,9 @@
 #error "The codecs swap bytes for a little-endian host"
 #endif
 
+/* Pixels seldom repeat exactly, so a longer search takes thrice the time to save a few percent. */
+#define PXF_DEFLATE_LEVEL 1
+
 /* A stored sample stands for `factor` times itself, plus `offset`. */
 typedef struct pxf_scale {
     double factor, offset;
@@ -70,6 +73,7 @@ struct pxf_file {
     bool raw, nhw;
     uint64_t max_bytes;
     int threads;
+    int32_t at_least[2];
 
     pxf_file_info info;
     pxf_part *parts;    /* the same as in `info` */

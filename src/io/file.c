@@ -65,6 +65,9 @@ static pxf_status create(const char *name, const pxf_load_params *params, pxf_fi
     pxf_load_params given = params ? *params : (pxf_load_params){0};
     if (given.threads < 0)
         return PXF_REFUSE("threads is %d; it must be 0 or more", given.threads);
+    if (given.at_least[0] < 0 || given.at_least[1] < 0)
+        return PXF_REFUSE("at_least is %dx%d; neither may be negative", given.at_least[0],
+                          given.at_least[1]);
     pxf_file *file = *out = malloc(sizeof *file);
     if (!file)
         return PXF_OUT_OF_MEMORY();
@@ -73,6 +76,7 @@ static pxf_status create(const char *name, const pxf_load_params *params, pxf_fi
                        .nhw = given.nhw,
                        .max_bytes = given.max_bytes ? given.max_bytes : PXF_DEFAULT_MAX_BYTES,
                        .threads = given.threads,
+                       .at_least = {given.at_least[0], given.at_least[1]},
                        .name = strdup(name)};
     return file->name ? PXF_OK : PXF_OUT_OF_MEMORY();
 }

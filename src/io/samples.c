@@ -78,12 +78,18 @@ pxf_status pxf_read_samples(pxf_source *source, uint64_t offset, pxf_shape shape
 pxf_status pxf_write_samples(pxf_sink *sink, const void *header, size_t header_size,
                              const pxf_image *image, bool big_endian)
 {
-    uint8_t *staging = malloc(STAGING_BYTES);
-    if (!staging)
-        return PXF_OUT_OF_MEMORY();
     pxf_sink_write(sink, header, header_size);
     size_t row_bytes = image->width * image->x_stride, used = 0;
     int64_t rows = (int64_t)image->height * image->batch;
+    bool packed = image->y_stride == (int64_t)row_bytes &&
+                  (image->batch == 1 || image->batch_stride == image->y_stride * image->height);
+    if (packed && (!big_endian || pxf_type_size(image->type) == 1)) {
+        pxf_sink_write(sink, pxf_row(image, 0), rows * row_bytes);
+        return PXF_OK;
+    }
+    uint8_t *staging = malloc(STAGING_BYTES);
+    if (!staging)
+        return PXF_OUT_OF_MEMORY();
     for (int64_t row = 0; row < rows && !sink->error; row++) {
         const uint8_t *from = pxf_image_at(image, 0, row % image->height, 0, row / image->height);
         for (size_t left = row_bytes; left > 0;) {

@@ -71,6 +71,7 @@ LoadParams = struct(
     nhw=c.c_bool,
     max_bytes=c.c_uint64,
     threads=i32,
+    at_least=i32 * 2,
 )
 SaveParams = struct(
     format=i32,

@@ -221,6 +221,15 @@ def test_ours_in_openexr(path, dtype, names):
     assert_same(np.dstack([theirs(path)[name] for name in names]), np.atleast_3d(array[::-1]))
 
 
+@pytest.mark.parametrize("compression", ["NO", "RLE", "ZIPS", "ZIP", "PIZ"])
+def test_bands_from_several_threads_make_one_file(path, compression):
+    write(path, {"Y": ramp("f2", 0)}, compression=compression)
+    array = ramp("f2", 1, 1001, 400)
+    save(path, array, data_window=(-3, -7, 396, 993))
+    assert_same(theirs(path)["Y"], array)
+    assert_same(load(path), array)
+
+
 def test_saving_windows_and_names(path):
     array = noise("f4", 3, 5, 2)
     save(

@@ -1,6 +1,8 @@
 """PNG, JPEG and TIFF from independent writers, and ours in independent readers."""
 
+import io
 import itertools
+import zlib
 
 import imagecodecs
 import numpy as np
@@ -19,7 +21,16 @@ from io_library import (
     refused,
     save,
 )
-from io_writers import PHOTO, pillow_bytes, pillow_read, pypng_bytes, tiff_bytes
+from io_writers import (
+    PHOTO,
+    before_chunk,
+    exif_of,
+    pillow_bytes,
+    pillow_read,
+    png_chunk,
+    pypng_bytes,
+    tiff_bytes,
+)
 from PIL import Image, PngImagePlugin
 
 
@@ -64,6 +75,41 @@ def test_png_extras_are_ignored():
         assert_same(load(pillow_bytes(image, "PNG", **options) + b"trailer"), PHOTO)
 
 
+@pytest.mark.parametrize("height", [1, 254, 255, 256, 510, 4200])
+def test_png_around_the_size_of_a_stored_block(tmp_path, height):
+    """255 rows of 257 bytes fill one exactly. The tallest takes two chunks."""
+    array = noise("u1", height, 256)
+    assert_same(load(pypng_bytes(array, chunk_limit=1000)), array)
+    save(tmp_path / "a.png", array)
+    assert_same(pillow_read((tmp_path / "a.png").read_bytes()), array)
+
+
+def test_png_too_large_to_compress_at_once(tmp_path):
+    array = np.zeros((1 << 14, 1 << 13), "u2")
+    array[::1000] = noise("u2", 1, 1 << 13)
+    save(tmp_path / "a.png", array)
+    assert np.array_equal(load(tmp_path / "a.png"), array)
+
+
+def test_png_streams_with_right_chunks_and_wrong_contents():
+    head = pypng_bytes(np.zeros((4, 5), "u1"))[:33]
+
+    def holding(stream):
+        return head + png_chunk(b"IDAT", stream) + png_chunk(b"IEND", b"")
+
+    rows = b"\0\7\7\7\7\7" * 4
+    whole = zlib.compress(rows)
+    for harmless in whole + b"surplus", zlib.compress(2 * rows):
+        assert_same(load(holding(harmless)), np.full((4, 5), 7, "u1"))
+    bad_filter, bad_sum = zlib.compress(b"\5" + rows[1:]), whole[:-1] + bytes([whole[-1] ^ 1])
+    for damaged in zlib.compress(rows[:-1]), whole[:-6], bad_filter, bad_sum:
+        with refused(BAD_FILE, "corrupt PNG"):
+            load(holding(damaged))
+    text, rest = png_chunk(b"tEXt", b"a\0b"), png_chunk(b"IDAT", whole[4:])
+    with refused(BAD_FILE, "corrupt PNG"):
+        load(before_chunk(holding(whole[:4]), b"IEND", text + rest))
+
+
 def test_png_wider_than_a_million(tmp_path):
     array = noise("u1", 1, 1_000_003)
     save(tmp_path / "a.png", array)
@@ -102,6 +148,55 @@ def test_jpeg_orientation(tmp_path, orientation, endian):
     assert_close(load(data), upright, 1)
     (tmp_path / "a.jpg").write_bytes(data)
     assert describe(tmp_path / "a.jpg")[0].shape == (1, *upright.shape)
+
+
+def jpeg_of(width, height, mode="RGB", **options):
+    return pillow_bytes(
+        Image.fromarray(PHOTO).resize((width, height)).convert(mode), "JPEG", **options
+    )
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("divisor", [1, 2, 4, 8])
+def test_jpeg_reduced_as_in_pillow(mode, progressive, divisor):
+    data = jpeg_of(203, 99, mode, progressive=progressive)
+    least = 203 // divisor, 99 // divisor
+    theirs = Image.open(io.BytesIO(data))
+    theirs.draft(None, least)
+    expected = np.asarray(theirs.convert("L" if mode == "L" else "RGB"))
+    assert_close(load(data, at_least=least), expected, 1)
+    with refused(BAD_FILE, "cut off"):
+        load(data[:-100], at_least=least)
+
+
+@pytest.mark.parametrize(
+    ("orientation", "raw", "at_least", "size"),
+    [
+        (1, False, (0, 0), (203, 99)),
+        (1, False, (26, 0), (26, 13)),
+        (1, False, (27, 1), (51, 25)),
+        (1, False, (1, 26), (102, 50)),
+        (1, False, (500, 1), (203, 99)),
+        (3, False, (50, 10), (51, 25)),
+        (6, False, (50, 10), (50, 102)),
+        (6, True, (50, 10), (51, 25)),
+    ],
+)
+def test_at_least_is_of_the_picture_that_loads(tmp_path, orientation, raw, at_least, size):
+    path = tmp_path / "a.jpg"
+    path.write_bytes(jpeg_of(203, 99, exif=exif_of(orientation=orientation)))
+    shape = size[1], size[0], 3
+    assert load(path, at_least=at_least, raw=raw).shape == shape
+    assert describe(path, at_least=at_least, raw=raw)[0].shape == (1, *shape)
+
+
+def test_at_least_keeps_the_limit_and_the_frames():
+    data = jpeg_of(200, 100)
+    with refused(TOO_LARGE, "60000 bytes"):
+        load(data, at_least=(1, 1), max_bytes=59_999)
+    with refused(BAD_FILE, "frames"):
+        load(data + data, at_least=(1, 1))
 
 
 def test_jpeg_orientation_among_a_million_markers():

@@ -140,3 +140,20 @@ def test_mistakes_name_their_fix(call, error, fix):
     with pytest.raises(error, match=fix):
         call()
     assert not os.listdir()
+
+
+@pytest.mark.parametrize(("name", "shape"), [("a.jpg", (3, 3, 3)), ("a.png", (9, 11, 3))])
+def test_at_least_reduces_only_a_jpeg(tmp_path, name, shape):
+    pf.save(path := tmp_path / name, PHOTO)
+    assert pf.load(path, at_least=np.array([3, 2])).shape == shape
+    counts = pf.dataset.stats([path], at_least=(3, 2)).count
+    assert list(counts) == [shape[0] * shape[1]] * 3
+
+
+@pytest.mark.parametrize(
+    ("at_least", "error"),
+    [(224, TypeError), ((1, 2, 3), TypeError), ((1.5, 2), TypeError), ((-1, 2), ValueError)],
+)
+def test_a_wrong_at_least_is_named(at_least, error):
+    with pytest.raises(error, match="at_least"):
+        pf.load(pillow_bytes("JPEG"), at_least=at_least)

@@ -1,7 +1,7 @@
 /* How much a chunk holds, found without keeping its pixels. OpenEXR pads a chunk that is too short
  * for its header, or drops the rest of one that is too long, and says nothing. */
 #include <endian.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -23,22 +23,19 @@ Imath::V2i64 samples_in(const Imf::Channel &channel, const Imath::Box2i &box)
     return {(box.size().x + 1) / channel.xSampling, rows};
 }
 
-uint64_t inflated_size(std::vector<uint8_t> &packed)
+bool inflates_to(const std::vector<uint8_t> &packed, uint64_t size)
 {
-    z_stream stream{};
-    if (inflateInit(&stream) != Z_OK)
+    constexpr uint64_t best_ratio = 1032;
+    if (size / best_ratio > packed.size())
+        return false;
+    std::unique_ptr<uint8_t[]> room(new uint8_t[size]);
+    libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
         throw std::bad_alloc();
-    stream.next_in = packed.data();
-    stream.avail_in = packed.size();
-    int result = Z_OK;
-    for (Bytef discard[16384]; result == Z_OK; result = inflate(&stream, Z_NO_FLUSH)) {
-        stream.next_out = discard;
-        stream.avail_out = sizeof discard;
-    }
-    inflateEnd(&stream);
-    if (result == Z_MEM_ERROR)
-        throw std::bad_alloc();
-    return stream.total_out;
+    auto result = libdeflate_zlib_decompress(inflater, packed.data(), packed.size(), room.get(),
+                                             size, nullptr);
+    libdeflate_free_decompressor(inflater);
+    return result == LIBDEFLATE_SUCCESS;
 }
 
 uint64_t run_length_size(const std::vector<uint8_t> &packed)
@@ -224,11 +221,11 @@ bool holds_pixels(pxf_source *source, Span data, const Imf::Header &header, cons
         return run_length_size(packed) == bytes;
     case Imf::ZIPS_COMPRESSION:
     case Imf::ZIP_COMPRESSION:
-        return inflated_size(packed) == bytes;
+        return inflates_to(packed, bytes);
     case Imf::PIZ_COMPRESSION:
         return piz_size(Bits(std::move(packed))) == bytes;
     case Imf::PXR24_COMPRESSION:
-        return inflated_size(packed) == bytes_in(header, box, 3);
+        return inflates_to(packed, bytes_in(header, box, 3));
     case Imf::B44_COMPRESSION:
     case Imf::B44A_COMPRESSION:
         return b44_holds(packed, header, box);

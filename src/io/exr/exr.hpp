@@ -9,7 +9,9 @@
 #include <ImfMultiPartInputFile.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <vector>
@@ -50,6 +52,29 @@ template <typename Work> pxf_status guarded(bool writing, Work work) noexcept
         return report(writing);
     }
 }
+
+/* threads.cpp: an image in bands of rows, which threads take in turn. */
+class Bands
+{
+  public:
+    /* A band is a multiple of the rows in a chunk, so that no chunk is coded twice. */
+    Bands(const Imf::Header &header, const Imath::Box2i &window);
+
+    /* How many threads, up to `most`, that many samples can keep busy. */
+    int threads_for(int64_t samples, int most) const;
+    /* Calls `work` with each number below `threads`, and throws the first failure. */
+    void share(int threads, bool writing, const std::function<void(int)> &work);
+    /* False when none is left, or a thread has failed. */
+    bool take(int &band);
+    Imath::Box2i box(int band) const;
+
+    const int rows, count;
+
+  private:
+    const Imath::Box2i whole;
+    std::atomic<int> next{0};
+    std::atomic<bool> failed{false};
+};
 
 /* versions.cpp: what differs between releases of OpenEXR. */
 int rows_in_chunk(Imf::Compression compression);

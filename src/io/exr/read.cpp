@@ -1,7 +1,4 @@
-/* Decoding channels of an EXR part, straight into their image.
- *
- * Threads take bands of rows in turn, each with a reader of its own. OpenEXR's pool is not used:
- * its size is a setting of the whole process, and it does not survive a fork. */
+/* Decoding channels of an EXR part, straight into their image. Each thread has its own reader. */
 #include <ImfFrameBuffer.h>
 #include <ImfInputPart.h>
 #include <ImfPartType.h>
@@ -11,11 +8,8 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
-#include <cstdio>
 #include <cstring>
 #include <optional>
-#include <thread>
 
 #include "io/exr/exr.hpp"
 
@@ -23,9 +17,6 @@ namespace pxf::exr
 {
 namespace
 {
-
-constexpr int64_t samples_per_thread = 1 << 17; /* fewer do not pay for its start */
-constexpr int min_band_rows = 32;
 
 /* A stored channel, and the image of one channel that takes it. */
 struct Plane {
@@ -78,14 +69,6 @@ void finish(const Plane &plane)
         (arriving_type(plane) == Imf::UINT ? widen<uint32_t> : widen<float>)(plane.image);
 }
 
-/* A multiple of the rows in a chunk, so that no chunk is decoded twice. */
-int band_rows(const Imf::Header &header)
-{
-    if (header.type() == Imf::TILEDIMAGE)
-        return static_cast<int>(header.tileDescription().ySize);
-    return std::max(rows_in_chunk(header.compression()), min_band_rows);
-}
-
 int cores()
 {
     cpu_set_t allowed;
@@ -97,8 +80,7 @@ class Decoder
   public:
     Decoder(pxf_file *from, int index, const Level &picked, const std::vector<Plane> &planes)
         : file(from), part(index), level(picked),
-          header(state_of(from).readers[0]->file.header(index)), rows(band_rows(header)),
-          bands(level.window.size().y / rows + 1)
+          header(state_of(from).readers[0]->file.header(index)), bands(header, level.window)
     {
         for (const Plane &plane : planes) {
             const pxf_image &image = plane.image;
@@ -113,48 +95,30 @@ class Decoder
 
     void run()
     {
-        auto count = std::min<int64_t>(
-            {file->threads ? file->threads : cores(), bands, samples / samples_per_thread + 1});
+        int count = bands.threads_for(samples, file->threads ? file->threads : cores());
         auto &readers = state_of(file).readers;
         readers.resize(std::max<size_t>(readers.size(), count));
-        std::vector<std::thread> helpers;
-        try {
-            for (int64_t i = 1; i < count; i++)
-                helpers.emplace_back([this, &reader = readers[i]] { work(reader); });
-        } catch (const std::exception &) {
-            /* The threads that did start share the work. */
-        }
-        work(readers[0]);
-        for (std::thread &helper : helpers)
-            helper.join();
-        if (failed)
-            check(pxf_fail(failure, "%s", message));
+        bands.share(count, false, [&](int thread) { work(readers[thread]); });
     }
 
   private:
-    void work(std::unique_ptr<Reader> &reader) noexcept
+    void work(std::unique_ptr<Reader> &reader)
     {
-        pxf_status status = guarded(false, [&] {
-            if (!reader)
-                reader = std::make_unique<Reader>(&file->source);
-            if (reader->file.header(part).dataWindow() != header.dataWindow())
-                check(PXF_BAD("the file changed while it was open"));
-            read_bands(reader->file);
-        });
-        if (status != PXF_OK && !failed.exchange(true)) {
-            failure = status;
-            std::snprintf(message, sizeof message, "%s", pxf_last_error());
-        }
-        if (reader)
-            reader->file.flushPartCache(); /* or each part that was read keeps its buffers */
+        if (!reader)
+            reader = std::make_unique<Reader>(&file->source);
+        if (reader->file.header(part).dataWindow() != header.dataWindow())
+            check(PXF_BAD("the file changed while it was open"));
+        /* Otherwise each part that was read, or that failed, would keep its buffers. */
+        auto flush = [](Imf::MultiPartInputFile *input) { input->flushPartCache(); };
+        std::unique_ptr<Imf::MultiPartInputFile, decltype(flush)> input(&reader->file, flush);
+        read_bands(*input);
     }
 
     bool take_band(int &band, bool &wary)
     {
-        band = next_band++;
-        if (band >= bands || failed)
+        if (!bands.take(band))
             return false;
-        wary = wary && check_rows(file, part, level, int64_t{band} * rows, rows);
+        wary = wary && check_rows(file, part, level, int64_t{band} * bands.rows, bands.rows);
         return true;
     }
 
@@ -169,11 +133,8 @@ class Decoder
         } else {
             Imf::InputPart lines(input, part);
             lines.setFrameBuffer(frame);
-            const Imath::Box2i &window = header.dataWindow();
-            for (int band; take_band(band, wary);) {
-                int top = window.min.y + band * rows;
-                lines.readPixels(top, std::min(top + rows - 1, window.max.y));
-            }
+            for (int band; take_band(band, wary);)
+                lines.readPixels(bands.box(band).min.y, bands.box(band).max.y);
         }
     }
 
@@ -181,13 +142,9 @@ class Decoder
     int part;
     const Level &level;
     const Imf::Header &header;
-    int rows, bands;
+    Bands bands;
     int64_t samples = 0;
     Imf::FrameBuffer frame;
-    std::atomic<int> next_band{0};
-    std::atomic<bool> failed{false};
-    pxf_status failure = PXF_OK; /* the first, whose message is in its own thread */
-    char message[PXF_MESSAGE_SIZE] = "";
 };
 
 /* Y, RY and BY, on their way to R, G and B. */

@@ -4,7 +4,10 @@
 #include <ImfStandardAttributes.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include "io/exr/exr.hpp"
 
@@ -21,8 +24,8 @@ class Output : public Imf::OStream
     }
     void write(const char *data, int size) override
     {
-        if (!pxf_sink_write(sink, data, size))
-            throw Failure(PXF_IO_ERROR);
+        pxf_sink_write(sink, data, size);
+        check(pxf_sink_status(sink));
     }
     uint64_t tellp() override
     {
@@ -101,6 +104,100 @@ const char *name_for(const pxf_image &image, const pxf_save_params &params, int3
     return name;
 }
 
+/* An OutputFile belongs to one thread. So each band is encoded as a file of its own, in memory, and
+ * its chunks, which know their rows, move behind the header of the real one. */
+class Encoder
+{
+  public:
+    Encoder(pxf_sink *to, const Imf::Header &whole, const Imf::FrameBuffer &pixels)
+        : sink(to), header(whole), frame(pixels), bands(header, header.dataWindow()),
+          chunk_rows(rows_in_chunk(header.compression())), waiting(bands.count)
+    {
+    }
+
+    void run(int64_t samples, int threads)
+    {
+        {
+            Output output(sink);
+            Imf::OutputFile empty(output, header, 0);
+        }
+        uint64_t table = sink->size - table_size(header.dataWindow());
+        bands.share(bands.threads_for(samples, threads), true, [&](int) {
+            for (int band; bands.take(band);)
+                hand_in(band, encode(bands.box(band)));
+        });
+        sink->position = table;
+        pxf_sink_write(sink, offsets.data(), offsets.size() * sizeof(uint64_t));
+    }
+
+  private:
+    struct Band {
+        ~Band()
+        {
+            std::free(file.bytes);
+        }
+        pxf_sink file{-1, nullptr, 0, 0, 0, 0};
+        uint64_t table = 0, chunks = 0; /* where they begin in it */
+    };
+
+    uint64_t table_size(const Imath::Box2i &box) const
+    {
+        return (box.size().y / chunk_rows + 1) * sizeof(uint64_t);
+    }
+
+    std::unique_ptr<Band> encode(const Imath::Box2i &box) const
+    {
+        Imf::Header own(box, box);
+        own.channels() = header.channels();
+        own.compression() = header.compression();
+        own.zipCompressionLevel() = PXF_DEFLATE_LEVEL;
+        auto band = std::make_unique<Band>();
+        Output output(&band->file);
+        Imf::OutputFile file(output, own, 0);
+        band->chunks = band->file.size;
+        band->table = band->chunks - table_size(box);
+        file.setFrameBuffer(frame);
+        for (int left = box.size().y + 1; left > 0; left -= chunk_rows) {
+            uint64_t before = band->file.size;
+            file.writePixels(std::min(left, chunk_rows));
+            /* If the compressor cannot allocate, OpenEXR drops the chunk and says nothing. */
+            if (band->file.size == before)
+                throw std::bad_alloc();
+        }
+        return band;
+    }
+
+    /* Bands go to the file in order, so one that is early waits here for those above it. */
+    void hand_in(int index, std::unique_ptr<Band> band)
+    {
+        std::lock_guard<std::mutex> hold(lock);
+        waiting[index] = std::move(band);
+        for (; written < bands.count && waiting[written]; written++)
+            append(*std::exchange(waiting[written], nullptr));
+    }
+
+    void append(const Band &band)
+    {
+        for (uint64_t at = band.table, offset; at < band.chunks; at += sizeof offset) {
+            std::memcpy(&offset, band.file.bytes + at, sizeof offset);
+            offsets.push_back(offset - band.chunks + sink->size);
+        }
+        sink->position = sink->size;
+        pxf_sink_write(sink, band.file.bytes + band.chunks, band.file.size - band.chunks);
+        check(pxf_sink_status(sink));
+    }
+
+    pxf_sink *sink;
+    const Imf::Header &header;
+    const Imf::FrameBuffer &frame;
+    Bands bands;
+    int chunk_rows;
+    std::mutex lock; /* of the sink, and of what follows */
+    std::vector<std::unique_ptr<Band>> waiting;
+    int written = 0;
+    std::vector<uint64_t> offsets;
+};
+
 } // namespace
 
 void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params,
@@ -122,17 +219,8 @@ void write(pxf_sink *sink, const pxf_image &image, const pxf_save_params &params
                                             header.dataWindow(), image.x_stride, image.y_stride);
         frame.insert(name, slice);
     }
-    Output output(sink);
-    Imf::OutputFile file(output, header, 0);
-    file.setFrameBuffer(frame);
-    int rows = rows_in_chunk(header.compression());
-    for (int32_t left = image.height; left > 0; left -= rows) {
-        uint64_t before = sink->size;
-        file.writePixels(std::min(left, rows));
-        /* If the compressor cannot allocate, OpenEXR drops the chunk and says nothing. */
-        if (sink->size == before)
-            throw std::bad_alloc();
-    }
+    int64_t samples = int64_t{image.width} * image.height * image.channels;
+    Encoder(sink, header, frame).run(samples, pxf_device_threads(image.device));
 }
 
 } // namespace pxf::exr

@@ -50,7 +50,23 @@ static void count_scans(j_common_ptr jpeg)
                         PXF_BAD("unsupported JPEG: more than %d scans", MAX_SCANS));
 }
 
-static pxf_status read_header(pxf_jpeg *s, j_decompress_ptr jpeg, bool raw, pxf_stored *out)
+/* Sets the smallest size that is large enough. libjpeg-turbo has every eighth, but only 1/2, 1/4
+ * and 1/8 are faster than the full size. */
+static void choose_size(j_decompress_ptr jpeg, const pxf_file *file, int orientation)
+{
+    pxf_shape least = {.width = file->at_least[0], .height = file->at_least[1]};
+    least = pxf_oriented_shape(least, file->raw ? 1 : orientation);
+    jpeg->scale_num = 1;
+    for (jpeg->scale_denom = least.width || least.height ? DCTSIZE : 1;; jpeg->scale_denom /= 2) {
+        jpeg_calc_output_dimensions(jpeg);
+        if (jpeg->scale_denom == 1 || ((int32_t)jpeg->output_width >= least.width &&
+                                       (int32_t)jpeg->output_height >= least.height))
+            return;
+    }
+}
+
+static pxf_status read_header(pxf_jpeg *s, j_decompress_ptr jpeg, const pxf_file *file,
+                              int orientation, pxf_stored *out)
 {
     jpeg_create_decompress(jpeg);
     s->input = (struct jpeg_source_mgr){.init_source = ignore,
@@ -67,9 +83,10 @@ static pxf_status read_header(pxf_jpeg *s, j_decompress_ptr jpeg, bool raw, pxf_
     if (jpeg->data_precision > 8) /* from version 3, the header passes and the rows do not */
         return PXF_BAD("unsupported JPEG: data precision %d", jpeg->data_precision);
 
-    out->shape = (pxf_shape){PXF_U8, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height,
+    choose_size(jpeg, file, orientation);
+    out->shape = (pxf_shape){PXF_U8, (int32_t)jpeg->output_width, (int32_t)jpeg->output_height,
                              jpeg->num_components, 1};
-    if (jpeg->num_components == 4 && raw)
+    if (jpeg->num_components == 4 && file->raw)
         out->meta.names = pxf_ink_names;
     else if (jpeg->num_components == 4)
         out->shape.channels = 3;
@@ -92,15 +109,21 @@ static pxf_status check_scans(const pxf_jpeg *s, j_decompress_ptr jpeg)
     return PXF_OK;
 }
 
-static pxf_status read_pixels(pxf_jpeg *s, j_decompress_ptr jpeg, bool raw, pxf_image *out)
+static pxf_status read_pixels(pxf_jpeg *s, j_decompress_ptr jpeg, const pxf_file *file,
+                              pxf_image *out)
 {
     pxf_shape stored = {PXF_U8, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height,
                         jpeg->num_components, 1};
     if (!jpeg->arith_code) /* Huffman codes take at least a bit for each block */
         PXF_TRY(pxf_source_require(s->source, 0,
                                    (uint64_t)stored.width * stored.height / DCTSIZE2 / 8));
+    /* At any size, a file of several scans takes memory for all of its coefficients. */
+    PXF_TRY(
+        pxf_check_limit(file, (double)stored.width * stored.height * file->parts->shape.channels));
     jpeg_start_decompress(jpeg);
     PXF_TRY(check_scans(s, jpeg));
+    stored.width = (int32_t)jpeg->output_width;
+    stored.height = (int32_t)jpeg->output_height;
     PXF_TRY(pxf_image_alloc(NULL, stored, NULL, out));
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW rows[MAX_SAMP_FACTOR];
@@ -111,24 +134,25 @@ static pxf_status read_pixels(pxf_jpeg *s, j_decompress_ptr jpeg, bool raw, pxf_
         jpeg_read_scanlines(jpeg, rows, count);
     }
     jpeg_finish_decompress(jpeg);
-    return stored.channels == 4 && !raw ? pxf_cmyk_to_rgb(out, jpeg->saw_Adobe_marker) : PXF_OK;
+    return stored.channels == 4 && !file->raw ? pxf_cmyk_to_rgb(out, jpeg->saw_Adobe_marker)
+                                              : PXF_OK;
 }
 
-static pxf_status try_decode(pxf_jpeg *s, j_decompress_ptr jpeg, bool raw, pxf_stored *stored,
-                             pxf_image *out)
+static pxf_status try_decode(pxf_jpeg *s, j_decompress_ptr jpeg, const pxf_file *file,
+                             int orientation, pxf_stored *stored, pxf_image *out)
 {
     if (setjmp(s->escape))
         return s->status;
-    PXF_TRY(read_header(s, jpeg, raw, stored));
-    return out ? read_pixels(s, jpeg, raw, out) : PXF_OK;
+    PXF_TRY(read_header(s, jpeg, file, orientation, stored));
+    return out ? read_pixels(s, jpeg, file, out) : PXF_OK;
 }
 
 /* Describes the picture at stored->offset and, unless `out` is NULL, decodes it. */
-static pxf_status decode(pxf_file *file, pxf_stored *stored, pxf_image *out)
+static pxf_status decode(pxf_file *file, int orientation, pxf_stored *stored, pxf_image *out)
 {
     pxf_jpeg s = {.source = &file->source, .offset = stored->offset};
     struct jpeg_decompress_struct jpeg = {.err = pxf_jpeg_errors(&s), .client_data = &s};
-    pxf_status status = try_decode(&s, &jpeg, file->raw, stored, out);
+    pxf_status status = try_decode(&s, &jpeg, file, orientation, stored, out);
     if (jpeg.num_components == 4)
         file->unwritable = "its CMYK inks";
     jpeg_destroy_decompress(&jpeg);
@@ -139,14 +163,16 @@ pxf_status pxf_jpeg_open(pxf_file *file)
 {
     pxf_part part = {0};
     pxf_stored stored = {0}, next = {0};
-    PXF_TRY(decode(file, &stored, NULL));
+    PXF_TRY(decode(file, 1, &stored, NULL));
     pxf_status status = pxf_jpeg_survey(file, &part, &stored.meta, &next.offset);
+    if (part.orientation > 1) /* which side `at_least` takes for the width is known only now */
+        PXF_TRY(decode(file, part.orientation, &stored, NULL));
     PXF_TRY(pxf_add_part(file, part, stored));
     if (status != PXF_OK || next.offset == 0)
         return status;
     /* Motion JPEG puts its frames one after another. A picture of another size there is a camera's
      * preview, and what is no picture is a trailer. */
-    status = decode(file, &next, NULL);
+    status = decode(file, part.orientation, &next, NULL);
     file->info.has_more_images =
         next.shape.width == stored.shape.width && next.shape.height == stored.shape.height;
     return status == PXF_BAD_FILE ? PXF_OK : status;
@@ -154,5 +180,5 @@ pxf_status pxf_jpeg_open(pxf_file *file)
 
 pxf_status pxf_jpeg_read(pxf_file *file, const pxf_stored *stored, pxf_image *out)
 {
-    return decode(file, &(pxf_stored){.offset = stored->offset}, out);
+    return decode(file, file->parts->orientation, &(pxf_stored){.offset = stored->offset}, out);
 }

@@ -1,5 +1,8 @@
 /* Reading PNG. libpng gets only the chunks that make the pixels. */
+#include <stdlib.h>
+
 #include "io/png/chunks.h"
+#include "io/png/deflate.h"
 #include "io/png/session.h"
 #include "io/samples.h"
 
@@ -9,6 +12,8 @@ typedef struct reader {
     pxf_png session;
     pxf_cursor cursor;
     bool raw;
+    bool checked;           /* its checksums are known to be right */
+    uint64_t filtered_size; /* of the rows, each with a byte for its filter; 0 if interlaced */
     pxf_part part;
     pxf_stored stored;
 } reader;
@@ -27,6 +32,12 @@ static void read_header(reader *r, png_structp png, png_infop info)
     png_set_chunk_malloc_max(png, 0); /* no limit, as no large chunk is kept */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but tRNS */
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
+    if (r->checked) {
+        png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+#ifdef PNG_IGNORE_ADLER32
+        png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+#endif
+    }
     png_set_benign_errors(png, 1);
     png_read_info(png, info);
 
@@ -41,6 +52,8 @@ static void read_header(reader *r, png_structp png, png_infop info)
         .meta = {.alpha = alpha ? PXF_ALPHA_STRAIGHT : PXF_ALPHA_NONE,
                  .white = r->raw && bits < 8 && !r->part.palette ? (1U << bits) - 1 : 0},
         .alpha_channel = colours};
+    if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE)
+        r->filtered_size = (png_get_rowbytes(png, info) + 1) * (uint64_t)r->stored.shape.height;
 }
 
 static pxf_status read_pixels(reader *r, png_structp png, png_infop info, pxf_image *out)
@@ -77,9 +90,8 @@ static pxf_status try_decode(reader *r, pxf_image *out)
     return out ? read_pixels(r, r->session.png, r->session.info, out) : PXF_OK;
 }
 
-static pxf_status decode(pxf_file *file, reader *r, pxf_image *out)
+static pxf_status decode(reader *r, pxf_image *out)
 {
-    *r = (reader){.cursor.source = &file->source, .raw = file->raw};
     pxf_status status = pxf_png_start(&r->session, false);
     if (status == PXF_OK)
         status = try_decode(r, out);
@@ -89,8 +101,8 @@ static pxf_status decode(pxf_file *file, reader *r, pxf_image *out)
 
 pxf_status pxf_png_open(pxf_file *file)
 {
-    reader r;
-    PXF_TRY(decode(file, &r, NULL));
+    reader r = {.cursor.source = &file->source, .raw = file->raw};
+    PXF_TRY(decode(&r, NULL));
     pxf_status status = pxf_png_survey(file, &r.part, &r.stored.meta);
     PXF_TRY(pxf_add_part(file, r.part, r.stored));
     return status;
@@ -99,6 +111,15 @@ pxf_status pxf_png_open(pxf_file *file)
 pxf_status pxf_png_read(pxf_file *file, const pxf_stored *stored, pxf_image *out)
 {
     (void)stored;
-    reader r;
-    return decode(file, &r, out);
+    reader r = {.cursor.source = &file->source, .raw = file->raw};
+    PXF_TRY(decode(&r, NULL));
+    pxf_buffer inflated;
+    PXF_TRY(pxf_png_inflate(&file->source, r.filtered_size, &inflated));
+    pxf_source copy = pxf_source_from_memory(inflated.bytes, inflated.size);
+    r = (reader){.cursor.source = inflated.bytes ? &copy : &file->source,
+                 .raw = file->raw,
+                 .checked = inflated.bytes != NULL};
+    pxf_status status = decode(&r, out);
+    free(inflated.bytes);
+    return status;
 }

@@ -1,14 +1,17 @@
 /* Writing PNG: the pixels, what they mean, and the chunks of the file that is replaced. */
 #include <stdlib.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #include "io/exif.h"
 #include "io/png/chunks.h"
+#include "io/png/deflate.h"
 #include "io/png/session.h"
 #include "io/replace.h"
 #include "io/samples.h"
 
 #define PROFILE_HEAD "ICC profile\0" /* a name, and 0 for Deflate */
+#define IDAT_SIZE ((size_t)1 << 20)  /* some readers refuse a chunk of more than 8 MB */
 
 typedef struct writer {
     pxf_png session;
@@ -16,11 +19,21 @@ typedef struct writer {
     pxf_file *old;
     uint8_t *profile; /* the data of the iCCP chunk */
     size_t profile_size;
+    pxf_png_deflater deflater;
 } writer;
 
 static void on_write(png_structp png, png_bytep data, size_t size)
 {
     if (!pxf_sink_write(png_get_io_ptr(png), data, size))
+        png_error(png, "");
+}
+
+/* Takes the data of the IDAT chunks, and drops their names, lengths and checksums. */
+static void on_write_rows(png_structp png, png_bytep data, size_t size)
+{
+    pxf_png *s = png_get_error_ptr(png);
+    if (png_get_io_state(png) & PNG_IO_CHUNK_DATA &&
+        (s->status = pxf_png_deflater_take(png_get_io_ptr(png), data, size)) != PXF_OK)
         png_error(png, "");
 }
 
@@ -98,7 +111,37 @@ static pxf_status copy_chunks(const writer *w, png_structp png)
     return PXF_OK;
 }
 
-static pxf_status encode(const writer *w, png_structp png, png_infop info, pxf_sink *sink)
+static void write_rows(const pxf_image *image, png_structp png)
+{
+    png_set_swap(png);
+    /* Trying the other three filters would double the time, and Paeth's slows reading as well. */
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB | PNG_FILTER_UP);
+    for (int32_t y = 0; y < image->height; y++)
+        png_write_row(png, pxf_row(image, y));
+}
+
+static pxf_status write_pixels(writer *w, png_structp png, png_infop info, pxf_sink *sink)
+{
+    uint64_t filtered_size = (png_get_rowbytes(png, info) + 1) * (uint64_t)w->image->height;
+    if (filtered_size > PXF_PNG_MOST_AT_ONCE) {
+        png_set_compression_level(png, PXF_DEFLATE_LEVEL);
+        write_rows(w->image, png);
+        return PXF_OK;
+    }
+    PXF_TRY(pxf_png_deflater_start(&w->deflater, filtered_size));
+    png_set_compression_level(png, Z_NO_COMPRESSION);
+    png_set_write_fn(png, &w->deflater, on_write_rows, on_flush);
+    write_rows(w->image, png);
+    png_set_write_fn(png, sink, on_write, on_flush);
+    PXF_TRY(pxf_png_deflater_compress(&w->deflater));
+    const pxf_buffer *packed = &w->deflater.packed;
+    for (size_t done = 0; done < packed->size; done += IDAT_SIZE)
+        png_write_chunk(png, (png_const_bytep) "IDAT", packed->bytes + done,
+                        MIN(packed->size - done, IDAT_SIZE));
+    return PXF_OK;
+}
+
+static pxf_status encode(writer *w, png_structp png, png_infop info, pxf_sink *sink)
 {
     static const int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                   PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
@@ -113,9 +156,7 @@ static pxf_status encode(const writer *w, png_structp png, png_infop info, pxf_s
     write_meta(w, png);
     if (w->old)
         PXF_TRY(copy_chunks(w, png));
-    png_set_swap(png);
-    for (int32_t y = 0; y < image->height; y++)
-        png_write_row(png, pxf_row(image, y));
+    PXF_TRY(write_pixels(w, png, info, sink));
     png_write_end(png, NULL);
     return PXF_OK;
 }
@@ -138,6 +179,7 @@ pxf_status pxf_png_write(pxf_sink *sink, const pxf_image *image, const pxf_save_
     if (status == PXF_OK)
         status = try_encode(&w, sink);
     pxf_png_finish(&w.session);
+    pxf_png_deflater_free(&w.deflater);
     free(w.profile);
     return status;
 }

@@ -48,6 +48,7 @@ static void set_layout(const writer *w, TIFF *handle)
     TIFFSetField(handle, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(handle, TIFFTAG_PHOTOMETRIC, photometric_for(w));
     TIFFSetField(handle, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
+    TIFFSetField(handle, TIFFTAG_ZIPQUALITY, PXF_DEFLATE_LEVEL);
     if (image->type <= PXF_I16 && w->bits % 8 == 0) /* readers are less sure of the others' */
         TIFFSetField(handle, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
     if (w->old) /* without this tag, some readers go by the orientation in the old XMP */
