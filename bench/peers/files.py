@@ -83,9 +83,16 @@ class OpenCV(Filer):
 
     def save(self, path: Path, picture: Any, level: int) -> None:
         cv2 = self.cv2
+        # Below level 6, its fastest way to a small PNG is to code only runs, after better filters.
+        runs = {
+            cv2.IMWRITE_PNG_COMPRESSION: 1,
+            cv2.IMWRITE_PNG_STRATEGY: cv2.IMWRITE_PNG_STRATEGY_RLE,
+            cv2.IMWRITE_PNG_FILTER: cv2.IMWRITE_PNG_ALL_FILTERS
+            if level > 1
+            else cv2.IMWRITE_PNG_FILTER_UP,
+        }
         settings = {
-            # With no level it filters and codes runs alone, which is its fastest way.
-            ".png": {cv2.IMWRITE_PNG_COMPRESSION: level} if level > 1 else {},
+            ".png": runs if level < 6 else {cv2.IMWRITE_PNG_COMPRESSION: level},
             ".jpg": {
                 cv2.IMWRITE_JPEG_QUALITY: QUALITY,
                 cv2.IMWRITE_JPEG_SAMPLING_FACTOR: cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444,

@@ -78,7 +78,7 @@ def test_png_extras_are_ignored():
 @pytest.mark.parametrize("height", [1, 254, 255, 256, 510, 4200])
 def test_png_around_the_size_of_a_stored_block(tmp_path, height):
     """255 rows of 257 bytes fill one exactly. The tallest takes two chunks."""
-    array = noise("u1", height, 256)
+    array = noise("u2", height, 128)
     assert_same(load(pypng_bytes(array, chunk_limit=1000)), array)
     save(tmp_path / "a.png", array)
     assert_same(pillow_read((tmp_path / "a.png").read_bytes()), array)

@@ -111,11 +111,10 @@ static pxf_status copy_chunks(const writer *w, png_structp png)
     return PXF_OK;
 }
 
-static void write_rows(const pxf_image *image, png_structp png)
+static void write_rows(const pxf_image *image, png_structp png, int filters)
 {
     png_set_swap(png);
-    /* Trying the other three filters would double the time, and Paeth's slows reading as well. */
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB | PNG_FILTER_UP);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, filters);
     for (int32_t y = 0; y < image->height; y++)
         png_write_row(png, pxf_row(image, y));
 }
@@ -123,15 +122,17 @@ static void write_rows(const pxf_image *image, png_structp png)
 static pxf_status write_pixels(writer *w, png_structp png, png_infop info, pxf_sink *sink)
 {
     uint64_t filtered_size = (png_get_rowbytes(png, info) + 1) * (uint64_t)w->image->height;
-    if (filtered_size > PXF_PNG_MOST_AT_ONCE) {
-        png_set_compression_level(png, PXF_DEFLATE_LEVEL);
-        write_rows(w->image, png);
+    /* One byte to a pixel is most often a mask, where zlib's search for runs alone does best. */
+    if (w->image->x_stride == 1 || filtered_size > PXF_PNG_MOST_AT_ONCE) {
+        png_set_compression_strategy(png, Z_RLE);
+        write_rows(w->image, png, PNG_FILTER_UP);
         return PXF_OK;
     }
     PXF_TRY(pxf_png_deflater_start(&w->deflater, filtered_size));
     png_set_compression_level(png, Z_NO_COMPRESSION);
     png_set_write_fn(png, &w->deflater, on_write_rows, on_flush);
-    write_rows(w->image, png);
+    /* Trying the other three filters would double the time, and Paeth's slows reading as well. */
+    write_rows(w->image, png, PNG_FILTER_SUB | PNG_FILTER_UP);
     png_set_write_fn(png, sink, on_write, on_flush);
     PXF_TRY(pxf_png_deflater_compress(&w->deflater));
     const pxf_buffer *packed = &w->deflater.packed;
