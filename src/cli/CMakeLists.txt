@@ -6,11 +6,18 @@ if(NOT JANSSON_FOUND)
     return()
 endif()
 
-# The command uses the libraries as any program would, and borrows only their spelling suggestions.
+# The fixed part of diff's report becomes the bytes of a C array.
+file(READ page.html page HEX)
+string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
+file(CONFIGURE OUTPUT page_head.inc CONTENT "${page}0\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
+
+# The command uses the libraries as any program would. It borrows only their spelling suggestions,
+# and their way to write a file whole or not at all.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
-add_executable(pixfuse_cli ${cli_sources} ../expr/nearest.c)
+add_executable(pixfuse_cli ${cli_sources} ../expr/nearest.c ../io/output.c ../io/sink.c)
 set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
-target_include_directories(pixfuse_cli PRIVATE ..)
+target_include_directories(pixfuse_cli PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pixfuse_cli PRIVATE pixfuse-io pixfuse PkgConfig::JANSSON Threads::Threads m)
 
 # The viewer is loaded by `show` alone, and never linked.

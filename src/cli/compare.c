@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "cli/evaluate.h"
 #include "cli/source.h"
 #include "pixfuse/pixfuse.h"
 
@@ -86,10 +87,38 @@ static operands in_common_units(pxf_pipeline *p, const pxf_image *a, const pxf_i
     return out;
 }
 
-static samples compare_samples(operands in, cli_compare_params params)
+static pxf_value is_transparent(pxf_value a, int channels)
 {
+    return pxf_eq(pxf_channels(a, &(int){channels - 1}, 1), pxf_int(a.pipeline, 0));
+}
+
+/* Nobody sees the colour under a straight alpha of 0, and encoders change it as they like. */
+static operands operands_of(pxf_pipeline *p, const cli_compare_params *params)
+{
+    const pxf_image *a = params->a, *b = params->b;
+    operands in = in_common_units(p, a, b, params->by_value);
+    if (a->meta.alpha != PXF_ALPHA_STRAIGHT || b->meta.alpha != PXF_ALPHA_STRAIGHT)
+        return in;
+    pxf_value unseen =
+        pxf_bit_and(is_transparent(in.a, a->channels), is_transparent(in.b, b->channels));
+    in.a = pxf_where(unseen, pxf_int(p, 0), in.a);
+    in.b = pxf_where(unseen, pxf_int(p, 0), in.b);
+    if (in.rest.pipeline)
+        in.rest = pxf_where(unseen, pxf_int(p, 0), in.rest);
+    return in;
+}
+
+void pxf_cli_compared_values(pxf_pipeline *p, const cli_compare_params *params, pxf_value out[2])
+{
+    operands in = operands_of(p, params);
+    out[0] = in.a;
+    out[1] = in.b;
+}
+
+static samples compare_samples(pxf_pipeline *p, const cli_compare_params *params)
+{
+    operands in = operands_of(p, params);
     pxf_value a = in.a, b = in.b;
-    pxf_pipeline *p = a.pipeline;
     samples s = {0};
     if (in.real) {
         pxf_value finite = pxf_bit_and(pxf_isfinite(a), pxf_isfinite(b));
@@ -101,25 +130,26 @@ static samples compare_samples(operands in, cli_compare_params params)
     } else {
         s.error = pxf_absdiff(a, b);
     }
-    pxf_value limit = pxf_real(p, params.tolerance);
-    if (params.relative > 0)
+    pxf_value limit = pxf_real(p, params->tolerance);
+    if (params->relative > 0)
         limit =
-            pxf_add(limit, pxf_mul(pxf_abs(pxf_cast(b, PXF_F64)), pxf_real(p, params.relative)));
+            pxf_add(limit, pxf_mul(pxf_abs(pxf_cast(b, PXF_F64)), pxf_real(p, params->relative)));
     s.differs = pxf_gt(s.error, limit);
     if (s.mismatch.pipeline)
         s.differs = pxf_bit_or(s.differs, s.mismatch);
     return s;
 }
 
-/* The largest error is found before it is narrowed, which could make a hole of it. */
-static pxf_value heat_of(samples s)
+void pxf_cli_pixel_errors(pxf_pipeline *p, const cli_compare_params *params, pxf_value *flags,
+                          pxf_value *heat)
 {
-    pxf_pipeline *p = s.error.pipeline;
+    samples s = compare_samples(p, params);
+    *flags = pxf_any(s.differs, &in_each_pixel);
+    /* The largest error is found before it is narrowed, which could make a hole of it. */
     pxf_value largest = pxf_cast(pxf_max(s.error, &in_each_pixel), PXF_F32);
-    pxf_value heat = pxf_replace(largest, pxf_real(p, NAN), pxf_int(p, 0));
-    if (!s.mismatch.pipeline)
-        return heat;
-    return pxf_where(pxf_any(s.mismatch, &in_each_pixel), pxf_real(p, NAN), heat);
+    *heat = pxf_replace(largest, pxf_real(p, NAN), pxf_int(p, 0));
+    if (s.mismatch.pipeline)
+        *heat = pxf_where(pxf_any(s.mismatch, &in_each_pixel), pxf_real(p, NAN), *heat);
 }
 
 static bool read_count(pxf_value count, int64_t *out, cli_report *report)
@@ -127,32 +157,15 @@ static bool read_count(pxf_value count, int64_t *out, cli_report *report)
     return !count.pipeline || pxf_cli_check(report, pxf_read_ints(count, NULL, out, 1));
 }
 
-static bool alloc_plane(const pxf_image *like, pxf_type type, pxf_image *out, cli_report *report)
+/* The one pass that equal images take. */
+static bool measure(const cli_compare_params *params, cli_comparison *out, cli_report *report)
 {
-    pxf_shape shape = {type, like->width, like->height, 1, like->batch};
-    return pxf_cli_check(report, pxf_image_alloc(like->device, shape, NULL, out));
-}
-
-bool pxf_cli_compare(const pxf_image *a, const pxf_image *b, cli_compare_params params,
-                     cli_comparison *out, cli_report *report)
-{
-    *out = (cli_comparison){.pixels = (int64_t)a->width * a->height * a->batch,
-                            .white = pxf_cli_white(b)};
-    if (params.for_heatmap && !(alloc_plane(a, PXF_BOOL, &out->flags, report) &&
-                                alloc_plane(a, PXF_F32, &out->heat, report)))
-        return false;
-
-    pxf_pipeline *p = pxf_pipeline_create(a->device);
-    samples s = compare_samples(in_common_units(p, a, b, params.by_value), params);
+    pxf_pipeline *p = pxf_pipeline_create(params->a->device);
+    samples s = compare_samples(p, params);
     pxf_value stats = pxf_stats(s.error, &pool_all);
     pxf_value mismatches =
         s.mismatch.pipeline ? pxf_count_nonzero(s.mismatch, &pool_all) : PXF_NONE;
-    pxf_value flags = pxf_any(s.differs, &in_each_pixel);
-    pxf_value differing = pxf_count_nonzero(flags, &pool_all);
-    if (params.for_heatmap) {
-        pxf_output(flags, &out->flags);
-        pxf_output(heat_of(s), &out->heat);
-    }
+    pxf_value differing = pxf_count_nonzero(pxf_any(s.differs, &in_each_pixel), &pool_all);
     pxf_value_info info = {0};
     bool done = pxf_cli_run_pipeline(p, report) &&
                 pxf_cli_check(report, pxf_describe(stats, &info)) &&
@@ -164,8 +177,71 @@ bool pxf_cli_compare(const pxf_image *a, const pxf_image *b, cli_compare_params 
     return done;
 }
 
-void pxf_cli_comparison_free(cli_comparison *comparison)
+static bool find_worst(const cli_compare_params *params, cli_comparison *out, cli_report *report)
 {
-    pxf_image_free(&comparison->flags);
-    pxf_image_free(&comparison->heat);
+    out->worst = out->error.argmax;
+    /* Only a relative tolerance can allow the largest error, and refuse a smaller one. */
+    if (out->hole_mismatches == 0 && (out->differing == 0 || params->relative == 0))
+        return true;
+    pxf_pipeline *p = pxf_pipeline_create(params->a->device);
+    samples s = compare_samples(p, params);
+    pxf_value stats = out->hole_mismatches > 0
+                          ? pxf_stats(s.mismatch, &pool_all)
+                          : pxf_stats(pxf_where(s.differs, s.error, pxf_int(p, 0)), &pool_all);
+    pxf_channel_summary found = {0};
+    bool done = pxf_cli_check(report, pxf_run(p, NULL)) &&
+                pxf_cli_check(report, pxf_read_channel_stats(stats, NULL, &found, 1, NULL));
+    out->worst = found.argmax;
+    pxf_pipeline_destroy(&p);
+    return done;
+}
+
+static bool read_sample(const pxf_image *image, pxf_position at, cli_number *out,
+                        cli_report *report)
+{
+    bool real = pxf_cli_is_float(image->type);
+    *out = (cli_number){0};
+    pxf_shape one = {real ? PXF_F64 : PXF_I64, 1, 1, 1, 1};
+    pxf_image host = pxf_image_wrap(NULL, real ? (void *)&out->real : &out->integer, one, NULL);
+
+    pxf_pipeline *p = pxf_pipeline_create(image->device);
+    pxf_value pixel = pxf_crop(pxf_input(p, image), at.x, at.y, 1, 1);
+    pixel = pxf_slice(pixel, PXF_AXIS_BATCH, (int32_t)at.image, 1, 1);
+    pxf_value sample = pxf_cast(pxf_channels(pixel, &(int){at.channel}, 1), one.type);
+    pxf_image stored = {0};
+    bool done = pxf_cli_store(&sample, &stored, 1, report) &&
+                pxf_cli_check(report, pxf_image_copy(&stored, &host, NULL));
+    if (!real)
+        *out = pxf_cli_integer(out->integer);
+    pxf_pipeline_destroy(&p);
+    pxf_image_free(&stored);
+    return done;
+}
+
+static bool score(const cli_compare_params *params, cli_comparison *out, cli_report *report)
+{
+    pxf_pipeline *p = pxf_pipeline_create(params->a->device);
+    operands in = operands_of(p, params);
+    pxf_value ssim = pxf_ssim(in.a, in.b, pxf_real(p, out->white), &pool_all);
+    bool done = pxf_cli_run_pipeline(p, report) &&
+                pxf_cli_check(report, pxf_read(ssim, NULL, &out->ssim, 1));
+    pxf_pipeline_destroy(&p);
+    return done;
+}
+
+bool pxf_cli_compare(const cli_compare_params *params, cli_comparison *out, cli_report *report)
+{
+    const pxf_image *a = params->a, *b = params->b;
+    *out = (cli_comparison){.pixels = (int64_t)a->width * a->height * a->batch,
+                            .white = pxf_cli_white(b),
+                            .has_ssim = params->with_ssim,
+                            .ssim = 1};
+    if (!measure(params, out, report))
+        return false;
+    out->has_worst = out->error.max > 0 || out->hole_mismatches > 0;
+    if (!out->has_worst)
+        return true;
+    return find_worst(params, out, report) && read_sample(a, out->worst, &out->values[0], report) &&
+           read_sample(b, out->worst, &out->values[1], report) &&
+           (!params->with_ssim || score(params, out, report));
 }

@@ -30,8 +30,9 @@ static bool is_shown(uint32_t code, cli_escape purpose)
 {
     bool control = code < ' ' || (code >= 0x7f && code <= 0x9f);
     bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    bool outside_xml = code == 0xfffe || code == 0xffff;
     return purpose == CLI_FOR_JSON || (purpose == CLI_FOR_LINES && code == '\n') ||
-           !(control || reorders);
+           !(control || reorders || outside_xml);
 }
 
 char *pxf_cli_escape(const char *text, cli_escape purpose)
@@ -60,4 +61,16 @@ void pxf_cli_print_line(FILE *out, const char *format, ...)
     fprintf(out, "%s\n", escaped);
     free(escaped);
     free(line);
+}
+
+void pxf_cli_print_markup(FILE *out, const char *text, cli_escape purpose)
+{
+    char *escaped = pxf_cli_escape(text, purpose);
+    for (const char *at = escaped; *at; at++) {
+        if (strchr("<>&\"'", *at))
+            fprintf(out, "&#%d;", *at);
+        else
+            fputc(*at, out);
+    }
+    free(escaped);
 }

@@ -16,4 +16,8 @@ char *pxf_cli_escape(const char *text, cli_escape purpose);
 /* As fprintf, with the whole result escaped for the terminal. A newline follows. */
 void pxf_cli_print_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Escapes `text` for that purpose, then as the content or the attribute of an HTML or XML element.
+ */
+void pxf_cli_print_markup(FILE *out, const char *text, cli_escape purpose);
+
 #endif

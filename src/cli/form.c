@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/number.h"
+#include "cli/windows.h"
 #include "pixfuse/pixfuse.h"
 
 /* Formats store chromaticities and pixel aspects with different precision. */
@@ -46,7 +47,7 @@ static char *levels(const side *a, const side *b)
 
 static char *windows(const side *a, const side *b)
 {
-    if (!are_exr(a, b))
+    if (!are_exr(a, b) || pxf_cli_share_display(a->source, a->part, b->source, b->part))
         return NULL;
     pxf_window p = a->part->data_window, q = b->part->data_window;
     if (p.x_min != q.x_min || p.y_min != q.y_min)
@@ -54,7 +55,7 @@ static char *windows(const side *a, const side *b)
                               q.x_min, q.y_min);
     p = a->part->display_window;
     q = b->part->display_window;
-    if (memcmp(&p, &q, sizeof p) == 0)
+    if (pxf_cli_same_window(p, q))
         return NULL;
     return pxf_cli_format("the display windows are (%d, %d) to (%d, %d), and (%d, %d) to (%d, %d)",
                           p.x_min, p.y_min, p.x_max, p.y_max, q.x_min, q.y_min, q.x_max, q.y_max);

@@ -79,6 +79,13 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
     [CLI_MAX_DIFFERING] = {"--max-differing", .value = "N",
                            .help =
                                "Let N pixels differ, or a share such as 0.1%. The default is 0."},
+    [CLI_MIN_SSIM] = {"--min-ssim", .value = "X",
+                      .help = "Add the structural similarity, which is 1 for equal images. A score "
+                              "under X is a difference too."},
+    [CLI_REPORT] = {"--report", .value = "PAGE",
+                    .help = "Write one HTML page with the verdicts, worst first, and pictures of "
+                            "the differences."},
+    [CLI_JUNIT] = {"--junit", .value = "FILE", .help = "Write the verdicts as JUnit XML, for CI."},
     [CLI_MODE] = {"--mode", .value = "MODE",
                   .help = "Show as gray, rgb, rgba or surface. The default follows the channels.",
                   .words = "gray rgb rgba surface"},

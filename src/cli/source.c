@@ -72,6 +72,14 @@ bool pxf_cli_next_level(cli_source *source, size_t part)
     return source->load.level > 0;
 }
 
+void pxf_cli_reserve_for(cli_source *source, double bytes, cli_job *job)
+{
+    if (bytes > source->reserved) {
+        pxf_cli_reserve(job, bytes - source->reserved);
+        source->reserved = bytes;
+    }
+}
+
 /* Makes room for so many channels of a part. It reserves twice the samples, to allow for the
  * decoder's buffers and for what is computed from them. */
 static void make_room(cli_source *source, size_t part, size_t channels, cli_job *job)
@@ -79,11 +87,7 @@ static void make_room(cli_source *source, size_t part, size_t channels, cli_job 
     forget_samples(source);
     const pxf_part *header = &source->info->parts[part];
     double pixels = (double)header->shape.width * header->shape.height * header->shape.batch;
-    double bytes = 2 * pixels * (double)(channels * pxf_type_size(header->type));
-    if (bytes > source->reserved) {
-        pxf_cli_reserve(job, bytes - source->reserved);
-        source->reserved = bytes;
-    }
+    pxf_cli_reserve_for(source, 2 * pixels * (double)(channels * pxf_type_size(header->type)), job);
 }
 
 /* Only an EXR decodes some channels without the others. */

@@ -31,6 +31,9 @@ bool pxf_cli_skips_part(const cli_source *source, size_t part);
  * to the first and is false. */
 bool pxf_cli_next_level(cli_source *source, size_t part);
 
+/* Raises the source's share of the job's budget to so many bytes. */
+void pxf_cli_reserve_for(cli_source *source, double bytes, cli_job *job);
+
 /* These fill `image` and `names`. They read every channel of a part; only those that loading gives,
  * which an expression sees; and the rest, which may be none. With --channels, the first two read
  * those. */

@@ -1,5 +1,7 @@
 """diff: its figures, its verdict and its heatmap."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from cli_support import (
@@ -51,8 +53,110 @@ def test_figures(dtype, white):
         "rmse": pytest.approx(rmse),
         "psnr": pytest.approx(20 * np.log10(white / rmse)),
         "hole_mismatches": 0,
+        "worst": {"at": [6, 4], "channel": "B", "a": 0, "b": 200},
     }
-    assert "200 at (6, 4) in B" in text("diff", "a.npy", "b.npy", status=1)
+    printed = text("diff", "a.npy", "b.npy", status=1)
+    assert "max error         200 at (6, 4) in B" in printed
+    assert "worst pixel       0 against 200 at (6, 4) in B" in printed
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options", "worst"),
+    [
+        ([[9, 1, NAN]], [[0.0, INF, 2]], [], "1 against inf at (1, 0) in Y"),
+        ([[105, 2]], [[100, 1]], ["--relative", "0.1"], "2 against 1 at (1, 0) in Y"),
+        (np.float32([[1]]), np.float32([[1 + 2**-23]]), [], "1 against 1.0000001 at"),
+        ([[2**62 + 1]], [[2**62]], [], f"{2**62 + 1} against {2**62} at"),
+        (np.uint8([[255]]), np.float16([[0.5]]), [], "255 against 0.5 at"),
+        ([[[[1]]], [[[2]]]], [[[[1]]], [[[7]]]], [], "2 against 7 at (0, 0) in Y of image 1"),
+    ],
+)
+def test_the_worst_pixel_is_one_that_fails(a, b, options, worst):
+    assert worst in text("diff", npy("a.npy", a), npy("b.npy", b), *options, status=1)
+
+
+def test_min_ssim():
+    metrics = pytest.importorskip("skimage.metrics")
+    b = noise((30, 40, 3))
+    a = b // 2 + noise(b.shape, seed=2) // 4
+    settings = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
+    score = metrics.structural_similarity(a, b, channel_axis=2, **settings)
+    loose = "--max-differing", "100%", "--min-ssim"
+    found = diff(a, b, *loose, str(score - 0.001), status=0, dtype="u1")
+    assert found["ssim"] == pytest.approx(score, abs=1e-4)
+    assert f"ssim              {found['ssim']:.7g}" in text("diff", "a.npy", "b.npy", *loose, "0")
+    run("diff", "a.npy", "b.npy", *loose, str(score + 0.001), status=1)
+    run("diff", "a.npy", "b.npy", "--min-ssim", "0", status=1)  # the pixels still count
+
+    assert line("diff", "b.npy", "b.npy", "--min-ssim", "1")["ssim"] == 1
+    in_floats = line("diff", "a.npy", npy("f.npy", b / 255), *loose, "0")
+    assert in_floats["ssim"] == pytest.approx(score, abs=1e-4)
+    assert "at most 1" in error("diff", "a.npy", "b.npy", "--min-ssim", "95")
+    assert "11" in error("diff", npy("c.npy", plane(1)), npy("d.npy", plane(2)), *loose, "0")
+
+
+@pytest.mark.parametrize("channels", [2, 4])
+def test_colour_under_a_straight_alpha_of_zero(channels):
+    a, b = noise((12, 12, channels), seed=1), noise((12, 12, channels), seed=2)
+    a[..., -1] = b[..., -1] = 0
+    a[5] = b[5] = 200
+    files = picture("a.png", a), picture("b.png", b)
+    assert line("diff", *files, "--min-ssim", "1")["max_error"] == 0
+    run("diff", npy("a.npy", a), npy("b.npy", b), status=1)  # these declare no alpha
+
+    b[2, 3, -1] = 1
+    found = line("diff", picture("a.png", a), picture("b.png", b), "-o", "h.npy", status=1)
+    assert found["differing"] == 1 and found["max_error"] > 1
+    assert np.argwhere(np.load("h.npy")).tolist() == [[2, 3]]
+
+
+def test_light_under_a_premultiplied_alpha_of_zero_counts():
+    glow = {name: plane(name != "A") for name in "RGBA"}
+    run("diff", exr("a.exr", glow), exr("b.exr", glow | {"R": plane(2)}), status=1)
+
+
+def windowed(name, canvas, left, top, right, bottom):
+    """A part of a canvas whose pixel (2, 2) is the top left of a display window of 8x6."""
+    stored = canvas[top + 2 : bottom + 3, left + 2 : right + 3].copy()
+    window = (left, top), (right, bottom)
+    return exr(name, {"Y": stored}, dataWindow=window, displayWindow=((0, 0), (7, 5)))
+
+
+def test_exrs_are_compared_over_their_display_window():
+    canvas = np.zeros((10, 12), "f4")
+    canvas[4:6, 5:8] = [[1, 2, 3], [4, 5, 6]]
+    tight = windowed("tight.exr", canvas, 3, 2, 5, 3)
+    canvas[0, 0] = 9
+    for window in (0, 0, 7, 5), (1, 2, 6, 3), (-2, -2, 9, 7):
+        run("diff", tight, windowed("loose.exr", canvas, *window))
+    run("diff", tight, "loose.exr", "--raw", status=1)
+
+    canvas[7, 3] = 0.5
+    files = tight, windowed("loose.exr", canvas, -2, -2, 9, 7)
+    found = line("diff", *files, "-o", "h.npy", status=1)
+    assert found["worst"] == {"at": [1, 5], "channel": "Y", "a": 0, "b": 0.5}
+    assert found["mean_error"] == pytest.approx(0.5 / 48)
+    assert np.load("h.npy").shape == (6, 8) and np.argwhere(np.load("h.npy")).tolist() == [[5, 1]]
+
+    outside = windowed("outside.exr", canvas, -2, -2, -1, -1)
+    assert line("diff", outside, tight, status=1)["differing"] == 6
+
+
+def test_positions_count_from_a_data_window_that_both_have():
+    canvas = np.ones((10, 12), "f4")
+    a = windowed("a.exr", canvas, -2, 1, 4, 3)
+    canvas[4, 0] = 5
+    run("diff", a, windowed("b.exr", canvas, -2, 1, 4, 3))
+    assert line("diff", a, "b.exr", "--raw", status=1)["max_at"] == [0, 1]
+    canvas[4, 5] = 2
+    found = line("diff", a, windowed("b.exr", canvas, -2, 1, 4, 3), "-o", "h.npy", status=1)
+    assert found["max_at"] == [5, 1] and np.argwhere(np.load("h.npy")).tolist() == [[1, 5]]
+
+
+def test_a_huge_display_window_is_refused():
+    exr("a.exr", {"Y": plane(1)}, displayWindow=((0, 0), (10**6, 10**6)))
+    assert "display window" in error("diff", "a.exr", "a.exr")
+    run("diff", "a.exr", "a.exr", "--raw")
 
 
 def test_tolerance_and_allowance_include_their_ends():
@@ -171,7 +275,7 @@ def test_names_and_windows_of_an_exr():
     exr("b.exr", {"Y": plane(1), "Z": plane(1)})
     assert "Z" in line("diff", "a.exr", "b.exr", status=1)["reason"]
     exr("b.exr", {"Y": plane(1)}, dataWindow=((1, 0), (4, 2)))
-    assert "window" in line("diff", "a.exr", "b.exr", status=1)["reason"]
+    assert "window" in line("diff", "a.exr", "b.exr", "--raw", status=1)["reason"]
 
 
 def test_every_part_of_an_exr():
@@ -193,8 +297,8 @@ def test_heatmap():
     assert (equal, tolerated, worst, hole) == ([0, 0, 0], [0, 0, 102], [255] * 3, [255, 0, 255])
     assert slight[0] > 127 and slight[1:] == [0, 0]
 
-    diff(plane(1), plane(1), "-o", "h.png", status=0)
-    assert not read_picture("h.png").any()
+    diff(plane(1), plane(2), "--tolerance", "1", "-o", "none.png", status=0)
+    assert not Path("none.png").exists()
     assert "replace the input" in error("diff", "a.npy", "b.npy", "-o", "a.npy")
 
 
@@ -218,6 +322,10 @@ def test_folders():
         ["a/5.png", True, 0],
     ]
     assert read_picture("heat/2.png").all()
+    assert [path.name for path in Path("heat").iterdir()] == ["2.png"]
+    summary = text("diff", "a", "b", status=1).splitlines()[-1]
+    assert summary == "3 same, 4 different; the worst is b/0.npy"
+    assert text("diff", "a", "a").endswith("a/5.png: same\n6 same, 0 different\n")
     assert "{stem}" in error("diff", "a", "b", "-o", "heat.png")
     assert "folder" in error("diff", "a", "b/1.npy")
 
@@ -229,3 +337,4 @@ def test_error_outranks_difference():
     with open("b/2.npy", "w") as file:
         file.write("not an image")
     assert line("diff", "a", "b", status=2)["same"] is False
+    assert "0 same, 1 different, 1 could not be checked" in text("diff", "a", "b", status=2)

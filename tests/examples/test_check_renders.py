@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
 import OpenEXR
@@ -74,7 +75,13 @@ def test_a_render_that_moves(share, error, status, check, data, tmp_path):
     done = check()
     assert done.returncode == status
     assert f"differing pixels  {differs.sum()} of {differs.size}" in done.stdout
-    np.testing.assert_array_equal(read(tmp_path / "report/shot/frame.png")[..., 0] > 0, differs)
+    report = tmp_path / "report"
+    assert f"{1 - status} same, {status} different" in (report / "report.html").read_text()
+    assert ElementTree.parse(report / "junit.xml").getroot().get("failures") == str(status)
+    if status:
+        np.testing.assert_array_equal(read(report / "shot/frame.png")[..., 0] > 0, differs)
+    else:
+        assert not (report / "shot").exists()
 
 
 def test_looking_at_nothing_does_not_pass(check, data, tmp_path):
