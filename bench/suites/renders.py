@@ -1,10 +1,11 @@
-"""`pixfuse stats --fail-on nan` over a folder of EXR frames: its time, and its peak memory."""
+"""`stats --fail-on nan` and `diff --report` over folders of EXR frames: time and peak memory."""
 
 import math
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..jobs import FULL_HD
@@ -25,14 +26,23 @@ from ..worker import Missing
 from .run import Run
 
 FRAMES, MANY_FRAMES = 200, 2000
+FAILURES, MANY_FAILURES = 100, 1000
+PASSING_FRAMES = 40
 ROUNDS = 3
 MOST_GROWTH = 1.1  # of memory: the allocator's own figure varies by some percent
 SHARED_OUT = "xargs oiiotool"  # a process for each core, with one thread and a share of the files
+NO_REPORT = "with no report"
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    mib: float  # at the peak
 
 
 def _link(frame: Path, count: int) -> Path:
     """A folder with that many names for one frame."""
-    folder = frame.with_name(str(count))
+    folder = frame.with_name(f"{frame.stem}-{count}")
     folder.mkdir()
     for number in range(count):
         (folder / f"{number:04}.exr").hardlink_to(frame)
@@ -60,27 +70,54 @@ def _time(row: Row, folder: Path) -> None:
     row.ratio = row.over("oiiotool", SHARED_OUT)
 
 
-def _peak_mib(folder: Path) -> float | Missing:
+def _usage(command: Command, status: int) -> Usage | Missing:
     """Through GNU time, since a child of this process would start with this one's peak."""
     if not shutil.which("time"):
         return Missing("absent", "GNU time is not installed")
-    figure = folder.with_suffix(".kib")
-    try:
-        output_of(["time", "--format=%M", "--output", figure, *_check(folder)])
-    except subprocess.CalledProcessError as error:
-        return Missing("failed", error.stderr)
-    return int(figure.read_text()) / 1024
+    done = subprocess.run(["time", "--format=%e %M", *command], capture_output=True, text=True)
+    if done.returncode != status:
+        return Missing("failed", done.stderr)
+    seconds, kib = done.stderr.split()[-2:]
+    return Usage(float(seconds), int(kib) / 1024)
 
 
-def _weigh(row: Row, folders: list[Path]) -> None:
+def _weigh(row: Row, commands: dict[int, Command], status: int = 0) -> None:
+    """`commands` are for few frames and for many, by their number."""
     peaks = []
-    for folder in folders:
-        if isinstance(peak := _peak_mib(folder), Missing):
-            row.lacks("pixfuse", peak)
+    for count, command in commands.items():
+        if isinstance(usage := _usage(command, status), Missing):
+            row.lacks("pixfuse", usage)
             return
-        peaks.append(peak)
-        row.figures[f"MiB for {folder.name} frames"] = peak
+        peaks.append(usage.mib)
+        row.figures[f"MiB for {count} frames"] = usage.mib
+        row.figures[f"s for {count} frames"] = usage.seconds
     row.ratio = peaks[1] / peaks[0]
+
+
+def _diff(a: Path, b: Path, *options: str | Path) -> Command:
+    return [build_folder() / "pixfuse", "diff", "--device", "cpu", a, b, *options]
+
+
+def _weigh_report(row: Row, golden: Path) -> None:
+    moved, page = golden.with_stem("moved"), golden.with_name("report.html")
+    output_of([build_folder() / "pixfuse", "run", "a.gaussian(1).cast(f16)", golden, "-o", moved])
+    commands = {
+        count: _diff(_link(moved, count), _link(golden, count), "--report", page)
+        for count in (FAILURES, MANY_FAILURES)
+    }
+    _weigh(row, commands, status=1)
+    if page.exists():
+        row.figures["MiB of the page"] = page.stat().st_size / 2**20
+
+
+def _time_passing(row: Row, folder: Path) -> None:
+    files = "--report", folder.with_suffix(".html"), "--junit", folder.with_suffix(".xml")
+    programs = {
+        "pixfuse": Program(_diff(folder, folder, *files), None),
+        NO_REPORT: Program(_diff(folder, folder), None),
+    }
+    race(row, programs, ROUNDS)
+    row.ratio = row.over(NO_REPORT)
 
 
 def rows(run: Run) -> Iterator[Row]:
@@ -89,21 +126,26 @@ def rows(run: Run) -> Iterator[Row]:
     time = run.row(f"check {FRAMES} EXR frames", FULL_HD.name, CORES)
     time.peers_us = dict.fromkeys(("oiiotool", SHARED_OUT, DECODER))
     memory = run.row("peak memory of the check", FULL_HD.name, CORES)
+    report = run.row("peak memory of a report", FULL_HD.name, CORES)
+    passing = run.row(f"report on {PASSING_FRAMES} frames that pass", FULL_HD.name, CORES)
+    every_row = time, memory, report, passing
     with tempfile.TemporaryDirectory() as scratch:
         frame = Path(scratch, "frame.exr")
         if problem := write_picture(frame, FULL_HD):
-            time.lacks("pixfuse", problem)
-            memory.lacks("pixfuse", problem)
+            for row in every_row:
+                row.lacks("pixfuse", problem)
         else:
-            folders = [_link(frame, count) for count in (FRAMES, MANY_FRAMES)]
-            _time(time, folders[0])
-            _weigh(memory, folders)
+            folders = {count: _link(frame, count) for count in (FRAMES, MANY_FRAMES)}
+            _time(time, folders[FRAMES])
+            _weigh(memory, {count: _check(folder) for count, folder in folders.items()})
+            _weigh_report(report, frame)
+            _time_passing(passing, _link(frame, PASSING_FRAMES))
     time.judge(
         "1.5× oiiotool, and within 15% of decoding",
         at_least(time.ratio, 1.5),
         at_least(time.over(DECODER), 1 / 1.15),
     )
-    memory.judge(
-        "the same for ten times the frames, within 10%", at_most(memory.ratio, MOST_GROWTH)
-    )
-    yield from (time, memory)
+    for row in memory, report:
+        row.judge("the same for ten times the frames, within 10%", at_most(row.ratio, MOST_GROWTH))
+    passing.judge("as fast as with no report, within 5%", at_least(passing.ratio, 1 / 1.05))
+    yield from every_row
