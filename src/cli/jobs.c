@@ -54,6 +54,7 @@ static void run_job(const cli_queue *queue, size_t index, job_slot *slot)
     cli_report *report = &slot->job.report;
     report->out = pxf_cli_need(open_memstream(&slot->out, &slot->out_size));
     report->err = pxf_cli_need(open_memstream(&slot->err, &slot->err_size));
+    report->quiet = slot->job.options->given[CLI_QUIET];
     report->explain = index == 0 && slot->job.options->given[CLI_EXPLAIN];
     queue->work->run(queue->work->context, &slot->job);
     bool whole = !ferror(report->out) && fclose(report->out) == 0 && fclose(report->err) == 0;
@@ -103,7 +104,7 @@ static bool print_job(const cli_work *work, job_slot *slot, cli_report *report)
 /* With no workers, this thread runs the jobs too. */
 static void print_jobs(cli_queue *queue, bool has_workers, cli_report *report)
 {
-    cli_progress progress = pxf_cli_progress_start(queue->end);
+    cli_progress progress = pxf_cli_progress_start(report->quiet ? 0 : queue->end);
     for (size_t index = 0; index < queue->end; index++) {
         job_slot *slot = &queue->slots[index % queue->slot_count];
         pxf_cli_progress_show(&progress, index);

@@ -46,6 +46,14 @@ static void refuse_command(const char *word, cli_report *report)
                      word);
 }
 
+static void run_command(const cli_options *options, cli_report *report)
+{
+    report->quiet = options->given[CLI_QUIET];
+    if (report->quiet)
+        report->out = pxf_cli_need(fopen("/dev/null", "we"));
+    options->command->run(options, report);
+}
+
 static void dispatch(int count, char **arguments, cli_report *report)
 {
     const cli_command *command = count > 0 ? pxf_cli_find_command(arguments[0]) : NULL;
@@ -63,7 +71,7 @@ static void dispatch(int count, char **arguments, cli_report *report)
         if (options.given[CLI_HELP])
             pxf_cli_print_command(report->out, command);
         else
-            command->run(&options, report);
+            run_command(&options, report);
     }
     pxf_cli_options_free(&options);
 }

@@ -19,6 +19,8 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
     [CLI_THREADS] = {"--threads", .value = "N",
                      .help = "Use N threads. The default is one for each core."},
     [CLI_JSON] = {"--json", .help = "Print each result as one line of JSON."},
+    [CLI_QUIET] = {"--quiet",
+                   .help = "Print no results, notes or progress. Errors are still printed."},
     [CLI_EXPLAIN] =
         {"--explain",
          .help = "Print the plan for the first file on standard error: its passes, the bytes "
@@ -61,6 +63,13 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
                     .help = "Write the image to OUT, in the format of its extension. {name} in OUT "
                             "stands for the first input's name, {stem} for that less its "
                             "extension, and {folder} for the subfolder that it was found in."},
+    [CLI_FORMAT] = {"--format", .value = "FORMAT",
+                    .help =
+                        "Write in this format, whatever OUT is called. With it, -o - writes the "
+                        "image to standard output.",
+                    .words = "png exr jpeg tiff pfm pgm ppm npy"},
+    [CLI_QUALITY] = {"--quality", .value = "N",
+                     .help = "The quality of a JPEG, from 1 to 100. The default is 95."},
     [CLI_STRIP] = {"--strip", .help = "Write over a file without keeping its metadata, even if "
                                       "something that it holds is lost."},
     [CLI_EACH] = {"--each", .help = "Run the expression on each file in turn, as a."},
@@ -111,8 +120,9 @@ const cli_option_row pxf_cli_option_rows[CLI_OPTION_COUNT] = {
 };
 
 const cli_option pxf_cli_common_options[] = {
-    CLI_DEVICE, CLI_THREADS, CLI_JSON,   CLI_EXPLAIN,   CLI_CHANNELS, CLI_PART,
-    CLI_LEVEL,  CLI_RAW,     CLI_LAYOUT, CLI_MAX_BYTES, CLI_HELP,     0,
+    CLI_DEVICE,    CLI_THREADS, CLI_JSON,  CLI_QUIET, CLI_EXPLAIN,
+    CLI_CHANNELS,  CLI_PART,    CLI_LEVEL, CLI_RAW,   CLI_LAYOUT,
+    CLI_MAX_BYTES, CLI_HELP,    0,
 };
 
 bool pxf_cli_misuse(const cli_options *options, cli_report *report, const char *problem)

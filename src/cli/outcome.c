@@ -84,6 +84,17 @@ static bool read_numbers(cli_leaf *leaf, cli_report *report)
     return done;
 }
 
+/* They are copied, as an average outlasts its files. */
+static void keep_names(cli_leaf *leaf)
+{
+    pxf_meta meta;
+    if (pxf_describe_meta(leaf->readable, &meta) != PXF_OK || !meta.names)
+        return;
+    leaf->names = pxf_cli_alloc((size_t)leaf->info.shape.channels, sizeof *leaf->names);
+    for (int c = 0; c < leaf->info.shape.channels; c++)
+        leaf->names[c] = pxf_cli_format("%s", meta.names[c]);
+}
+
 bool pxf_cli_outcome_read(cli_outcome *outcome, cli_report *report)
 {
     for (size_t i = 0; i < outcome->count; i++) {
@@ -93,6 +104,8 @@ bool pxf_cli_outcome_read(cli_outcome *outcome, cli_report *report)
         bool summary = leaf->info.kind == PXF_IMAGE || leaf->info.kind == PXF_SUMMARY;
         if (!(summary ? read_summaries(leaf, report) : read_numbers(leaf, report)))
             return false;
+        if (!summary)
+            keep_names(leaf);
     }
     return true;
 }
@@ -105,6 +118,9 @@ void pxf_cli_outcome_free(cli_outcome *outcome)
         cli_leaf *leaf = &outcome->leaves[i];
         for (size_t j = 0; leaf->summaries && j < leaf->count; j++)
             pxf_cli_summary_free(&leaf->summaries[j]);
+        for (int c = 0; leaf->names && c < leaf->info.shape.channels; c++)
+            free(leaf->names[c]);
+        free(leaf->names);
         free(leaf->summaries);
         free(leaf->numbers);
     }

@@ -18,6 +18,7 @@ typedef struct cli_leaf {
     cli_summary *summaries;
     const char *saved_as;
     size_t count; /* of numbers or summaries */
+    char **names; /* of the channels of `numbers`, or NULL if they have none */
 } cli_leaf;
 
 typedef struct cli_outcome {
@@ -40,8 +41,10 @@ bool pxf_cli_outcome_read(cli_outcome *outcome, cli_report *report);
 
 json_t *pxf_cli_outcome_json(const cli_outcome *outcome);
 
-/* `title` may be NULL. */
-void pxf_cli_outcome_print(const cli_outcome *outcome, const char *title, FILE *out);
+/* `title` may be NULL. A result that is one line of numbers names its channels only for a person.
+ */
+void pxf_cli_outcome_print(const cli_outcome *outcome, const char *title, bool for_person,
+                           FILE *out);
 
 /* Frees the struct too. Accepts NULL. */
 void pxf_cli_outcome_free(cli_outcome *outcome);

@@ -63,23 +63,29 @@ json_t *pxf_cli_outcome_json(const cli_outcome *outcome)
     return result_json(outcome, outcome->result, &next_leaf);
 }
 
-/* The numbers of one image of a batch. You free the text. */
-static char *numbers_text(const cli_leaf *leaf, int image)
+/* The numbers of one image of a batch, each after its channel's name if `named`. Plain grey needs
+ * no name. You free the text. */
+static char *numbers_text(const cli_leaf *leaf, int image, bool named)
 {
     size_t entries = (size_t)leaf->info.entries, count = entries * leaf->info.shape.channels;
     const char *brackets = leaf->info.kind == PXF_POSITION ? "()" : "[]";
-    char *text = pxf_cli_alloc(count + 1, sizeof(cli_digits) + sizeof "  ()"), *end = text;
+    named = named && leaf->names && (count > entries || strcmp(leaf->names[0], "Y") != 0);
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = pxf_cli_need(open_memstream(&text, &size));
     for (size_t i = 0; i < count; i++) {
         bool first = i % entries == 0, last = (i + 1) % entries == 0;
         if (i > 0)
-            end = stpcpy(end, first ? "  " : ", ");
+            fputs(first ? "  " : ", ", out);
+        if (first && named)
+            fprintf(out, "%s ", leaf->names[i / entries]);
         if (first && has_entries(leaf))
-            *end++ = brackets[0];
-        end = stpcpy(end, pxf_cli_digits(leaf->numbers[count * (size_t)image + i]).text);
+            fputc(brackets[0], out);
+        fputs(pxf_cli_digits(leaf->numbers[count * (size_t)image + i]).text, out);
         if (last && has_entries(leaf))
-            *end++ = brackets[1];
+            fputc(brackets[1], out);
     }
-    return text;
+    return pxf_cli_need(fclose(out) == 0 ? text : NULL);
 }
 
 /* The leaf's own text, on one line. You free it. */
@@ -106,7 +112,7 @@ static void print_labelled(const cli_outcome *outcome, const cli_leaf *leaf, cli
             pxf_cli_table_print(table, out, indent);
             pxf_cli_summary_print(&leaf->summaries[i], label, indent, out);
         } else {
-            char *numbers = leaf->numbers ? numbers_text(leaf, i) : NULL;
+            char *numbers = leaf->numbers ? numbers_text(leaf, i, true) : NULL;
             pxf_cli_cell(table, "%s", label);
             pxf_cli_cell(table, "%s", numbers ? numbers : leaf->saved_as);
             free(numbers);
@@ -115,12 +121,13 @@ static void print_labelled(const cli_outcome *outcome, const cli_leaf *leaf, cli
     }
 }
 
-void pxf_cli_outcome_print(const cli_outcome *outcome, const char *title, FILE *out)
+void pxf_cli_outcome_print(const cli_outcome *outcome, const char *title, bool for_person,
+                           FILE *out)
 {
     /* One line of numbers needs no label, which suits $(pixfuse run ...). */
     const cli_leaf *first = outcome->leaves;
     if (!outcome->result->is_tuple && first->numbers && !first->batched) {
-        char *numbers = numbers_text(first, 0);
+        char *numbers = numbers_text(first, 0, for_person);
         pxf_cli_print_line(out, "%s%s%s", title ? title : "", title ? ": " : "", numbers);
         free(numbers);
         return;

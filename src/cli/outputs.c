@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/interrupt.h"
 #include "cli/memory.h"
@@ -42,13 +43,84 @@ void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const 
     const char *pattern = options->given[screenshot ? CLI_SCREENSHOT : CLI_OUTPUT];
     cli_output output = {.source = source,
                          .option = screenshot ? "--screenshot" : "-o",
-                         .strip = options->given[CLI_STRIP]};
+                         .params.strip = options->given[CLI_STRIP]};
     if (pattern && source) {
         output.path = expand(pattern, source);
         output.makes_folder = strcmp(output.path, pattern) != 0;
     }
     outputs->items = pxf_cli_grow(outputs->items, outputs->count, sizeof *outputs->items);
     outputs->items[outputs->count++] = output;
+}
+
+static bool check_stdout(const cli_outputs *outputs, const cli_options *options, cli_report *report)
+{
+    if (!options->given[CLI_FORMAT])
+        return pxf_cli_fail(report, "-o - has no extension; give --format, as in --format png");
+    if (outputs->count > 1)
+        return pxf_cli_fail(report,
+                            "-o - takes one image, not %zu; write to files, with {stem} in -o",
+                            outputs->count);
+    return !isatty(STDOUT_FILENO) ||
+           pxf_cli_fail(report,
+                        "-o - would write an image to the terminal; send it to a pipe or a file");
+}
+
+bool pxf_cli_set_encoding(cli_outputs *outputs, const cli_options *options, cli_report *report)
+{
+    const char *pattern = options->given[CLI_OUTPUT], *name = options->given[CLI_FORMAT];
+    int64_t quality = 0;
+    if (!pxf_cli_option_count(options, CLI_QUALITY, 1, 100, &quality, report))
+        return false;
+    if (!pattern)
+        return !(name || quality) || pxf_cli_fail(report, "--format and --quality go with -o");
+    char *extension = pxf_cli_format(".%s", name ? name : "");
+    pxf_format format = pxf_format_from_path(extension);
+    free(extension);
+    if (name && !format)
+        return pxf_cli_fail(report, "--format takes one of %s, not '%s'",
+                            pxf_cli_option_rows[CLI_FORMAT].words, name);
+    for (cli_output *output = outputs->items; output < outputs->items + outputs->count; output++) {
+        pxf_format own = format ? format : pxf_format_from_path(output->path);
+        if (quality && own && own != PXF_JPEG)
+            return pxf_cli_fail(report, "%s: --quality is for JPEG, not %s", output->path,
+                                pxf_format_name(own));
+        output->params.format = format;
+        output->params.quality = (int)quality;
+        output->to_stdout = strcmp(pattern, "-") == 0;
+    }
+    return strcmp(pattern, "-") != 0 || check_stdout(outputs, options, report);
+}
+
+bool pxf_cli_check_savable(const cli_output *output, const pxf_shape *shape, cli_report *report)
+{
+    return pxf_cli_check_io(report, pxf_save_check(output->path, shape, &output->params));
+}
+
+/* Why no file can be made in the folder of `path`, as an errno value, or 0. If missing folders are
+ * to be made, the nearest that exists is the one that counts. */
+static int folder_error(const char *path, bool makes_folder)
+{
+    int length = (int)(basename(path) - path);
+    char *folder = pxf_cli_format("%.*s.", length, path);
+    int error = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+    if (error == ENOENT && makes_folder && length > 1) {
+        folder[length - 1] = '\0';
+        error = folder_error(folder, true);
+    }
+    free(folder);
+    return error;
+}
+
+/* What is there already, such as a link or a pipe, may be writable whatever its folder is. */
+static bool check_place(const cli_output *output, cli_report *report)
+{
+    struct stat there;
+    bool is_special = lstat(output->path, &there) == 0 && !S_ISREG(there.st_mode);
+    if (is_special && stat(output->path, &there) == 0 && S_ISDIR(there.st_mode))
+        return pxf_cli_fail(report, "%s: this is a folder; name a file in it", output->path);
+    int error = is_special ? 0 : folder_error(output->path, output->makes_folder);
+    return !error || pxf_cli_fail(report, "%s: cannot write in its folder: %s", output->path,
+                                  strerror(error));
 }
 
 /* One spelling for all the paths to a file. Links are followed as far as the path exists. The rest
@@ -142,12 +214,15 @@ bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t
         cli_output *output = &outputs->items[i];
         if (!output->path)
             continue;
-        all_well = pxf_cli_check_io(report, pxf_save_check(output->path, NULL, NULL));
+        all_well = pxf_cli_check_savable(output, NULL, report) &&
+                   (output->to_stdout || check_place(output, report));
+        if (output->to_stdout)
+            continue;
         uses = pxf_cli_grow(uses, count, sizeof *uses);
         uses[count++] = (use){canonical(output->path), output->source, output};
     }
     if (count == 0)
-        return true;
+        return all_well;
     for (const cli_files *list = inputs; list < inputs + input_lists; list++) {
         for (const cli_file *file = list->items; file < list->items + list->count; file++) {
             uses = pxf_cli_grow(uses, count, sizeof *uses);
@@ -173,12 +248,31 @@ static bool make_folders(const char *path, cli_report *report)
     return made;
 }
 
+static bool write_to_stdout(const pxf_image *image, const pxf_save_params *params,
+                            cli_report *report)
+{
+    void *bytes;
+    size_t size;
+    if (!pxf_cli_check_io(report, pxf_save_memory(image, params, &bytes, &size)))
+        return false;
+    cli_report direct = {.out = stdout, .err = report->err};
+    fwrite(bytes, 1, size, stdout);
+    bool written = pxf_cli_flush(&direct);
+    pxf_cli_raise(report, direct.status);
+    free(bytes);
+    return written;
+}
+
 bool pxf_cli_save(const cli_output *output, const pxf_image *image, pxf_save_params params,
                   cli_report *report)
 {
+    params.format = output->params.format;
+    params.quality = output->params.quality;
+    params.strip = output->params.strip;
+    if (output->to_stdout)
+        return write_to_stdout(image, &params, report);
     if (output->makes_folder && !make_folders(output->path, report))
         return false;
-    params.strip = output->strip;
     pxf_cli_save_begins();
     pxf_status status = pxf_save(output->path, image, &params);
     pxf_cli_save_ends();

@@ -14,6 +14,8 @@ void pxf_cli_raise(cli_report *report, int status)
 
 static void say(cli_report *report, int status, const char *format, va_list arguments)
 {
+    if (report->quiet && status == CLI_SUCCESS)
+        return;
     char *message = pxf_cli_vformat(format, arguments);
     pxf_cli_print_line(report->err, "pixfuse: %s", message);
     free(message);

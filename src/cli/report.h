@@ -17,6 +17,7 @@ typedef struct cli_report {
     int status;
     const char *subject; /* the file that the engine's errors are about; may be NULL */
     bool explain;        /* print the plan of each pipeline that is run */
+    bool quiet;          /* leave out notes and progress */
     bool out_is_lost;
 } cli_report;
 

@@ -1,4 +1,6 @@
 /* pixfuse run: one expression on some files, or on each of many. */
+#include <unistd.h>
+
 #include "cli/average.h"
 #include "cli/command.h"
 #include "cli/outputs.h"
@@ -32,11 +34,55 @@ typedef struct evaluation {
     cli_outcome *outcome;
 } evaluation;
 
-static bool add_input(evaluation *e, size_t index, const char *path, cli_job *job)
+/* The file's header says what the expression will see, unless options or pages change that. This
+ * is such an image with no samples of its own, or no value at all. */
+static pxf_value stand_in(pxf_pipeline *pipeline, const cli_source *source)
+{
+    static double sample;
+    const pxf_part *part = &source->info->parts[source->first_part];
+    if (source->load.name_count || source->load.level || source->part_end > source->first_part + 1)
+        return PXF_NONE;
+    pxf_image image = pxf_image_wrap(NULL, &sample, part->shape, NULL);
+    image.x_stride = image.y_stride = image.channel_stride = image.batch_stride = 0;
+    image.meta = part->meta;
+    return pxf_input(pipeline, &image);
+}
+
+static bool check_images(const pxf_result *result, const cli_output *output, cli_report *report)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        if (!check_images(&result->items[i], output, report))
+            return false;
+    }
+    pxf_value_info info;
+    return result->is_tuple || pxf_describe(result->value, &info) != PXF_OK ||
+           info.kind != PXF_IMAGE || pxf_cli_check_savable(output, &info.shape, report);
+}
+
+/* Refuses a result that the output cannot hold, before any file is decoded. Every other mistake is
+ * left for the real expression to find. */
+static bool rehearse(const run_work *work, const evaluation *e, const cli_output *output,
+                     cli_report *report)
+{
+    pxf_pipeline *pipeline = pxf_pipeline_create(NULL);
+    pxf_named_value names[MAX_INPUTS];
+    bool known = true;
+    for (size_t i = 0; i < work->inputs; i++) {
+        names[i] = (pxf_named_value){input_names[i], stand_in(pipeline, &e->sources[i])};
+        known &= names[i].value.pipeline != NULL;
+    }
+    pxf_result *result = NULL;
+    bool fits = !known ||
+                pxf_parse(pipeline, work->expression, names, work->inputs, &result) != PXF_OK ||
+                check_images(result, output, report);
+    pxf_result_free(&result);
+    pxf_pipeline_destroy(&pipeline);
+    return fits;
+}
+
+static bool add_input(evaluation *e, size_t index, cli_job *job)
 {
     cli_source *source = &e->sources[index];
-    if (!pxf_cli_open(path, job, source))
-        return false;
     e->names[index].name = input_names[index];
     const pxf_part *part = &source->info->parts[source->first_part];
     if (part->rank == 4 || (part->rank == 3 && source->load.nhw))
@@ -47,7 +93,8 @@ static bool add_input(evaluation *e, size_t index, const char *path, cli_job *jo
             pxf_input_list(e->pipeline, &(pxf_list){.type = shape.type, .columns = shape.width});
         return true;
     }
-    if (!pxf_cli_read_image(source, job))
+    if (!pxf_cli_read_image(source, job) ||
+        (!job->options->given[CLI_OUTPUT] && !pxf_cli_name_channels(source, &job->report)))
         return false;
     e->names[index].value = pxf_input(e->pipeline, &source->image);
     return true;
@@ -79,6 +126,8 @@ static bool add_output(evaluation *e, const cli_output *output, cli_job *job)
                             output->path, images,
                             images ? "" : "; numbers go to standard output, so use > instead");
     pxf_shape shape = image->info.shape;
+    if (!pxf_cli_check_savable(output, &shape, report))
+        return false;
     pxf_cli_reserve(job, (double)shape.width * shape.height * shape.batch * shape.channels *
                              (double)pxf_type_size(shape.type));
     if (!pxf_cli_check(report, pxf_image_alloc_for(image->result->value, NULL, &e->image)))
@@ -103,9 +152,16 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
     cli_report *report = &job->report;
     const cli_output *output = &work->outputs.items[job->index];
     for (size_t i = 0; i < work->inputs; i++) {
-        if (!add_input(e, i, work->paths[job->index * work->inputs + i], job))
+        if (!pxf_cli_open(work->paths[job->index * work->inputs + i], job, &e->sources[i]))
             return false;
-        if (i == 0 && output->in_place && !output->strip && !check_in_place(&e->sources[0], report))
+    }
+    if (output->path && !rehearse(work, e, output, report))
+        return false;
+    for (size_t i = 0; i < work->inputs; i++) {
+        if (!add_input(e, i, job))
+            return false;
+        if (i == 0 && output->in_place && !output->params.strip &&
+            !check_in_place(&e->sources[0], report))
             return false;
     }
     if (!pxf_cli_check(report, pxf_parse(e->pipeline, work->expression, e->names, work->inputs,
@@ -119,6 +175,12 @@ static bool evaluate(const run_work *work, evaluation *e, cli_job *job)
            (!output->path || save(e, output, report));
 }
 
+/* If the image has standard output, the numbers beside it go to standard error. */
+static FILE *stream_for_results(const run_work *work, const cli_report *report)
+{
+    return work->outputs.items->to_stdout && !report->quiet ? report->err : report->out;
+}
+
 static void print_outcome(const cli_outcome *outcome, const char *title, const cli_options *options,
                           FILE *out)
 {
@@ -128,7 +190,7 @@ static void print_outcome(const cli_outcome *outcome, const char *title, const c
     if (options->given[CLI_JSON])
         pxf_cli_json_print(out, pxf_cli_outcome_json(outcome));
     else
-        pxf_cli_outcome_print(outcome, title, out);
+        pxf_cli_outcome_print(outcome, title, isatty(STDOUT_FILENO), out);
 }
 
 static bool evaluate_and_print(const run_work *work, cli_job *job)
@@ -141,7 +203,8 @@ static bool evaluate_and_print(const run_work *work, cli_job *job)
 
     bool done = evaluate(work, &e, job);
     if (done)
-        print_outcome(e.outcome, job->report.subject, job->options, job->report.out);
+        print_outcome(e.outcome, job->report.subject, job->options,
+                      stream_for_results(work, &job->report));
     if (done && job->options->given[CLI_AVERAGE])
         job->result = e.outcome;
     else
@@ -169,7 +232,7 @@ static void run_job(const void *context, cli_job *job)
     const run_work *work = context;
     bool done = check_partner(work, job) && evaluate_and_print(work, job);
     if (!done && work->titled && job->options->given[CLI_JSON])
-        pxf_cli_json_print(job->report.out, json_null());
+        pxf_cli_json_print(stream_for_results(work, &job->report), json_null());
 }
 
 static void add_to_average(void *context, void *outcome, cli_report *report)
@@ -194,7 +257,8 @@ static bool plan_pairs(const cli_options *options, run_work *work, cli_report *r
         work->paths[2 * i + 1] = pair.b ? pair.b->path : NULL;
         pxf_cli_add_output(&work->outputs, options, pair.b ? pair.a : NULL);
     }
-    return pxf_cli_check_outputs(&work->outputs, work->pairs.sides, 2, true, report);
+    return pxf_cli_set_encoding(&work->outputs, options, report) &&
+           pxf_cli_check_outputs(&work->outputs, work->pairs.sides, 2, true, report);
 }
 
 static bool plan_files(const cli_options *options, run_work *work, cli_report *report)
@@ -223,7 +287,8 @@ static bool plan_files(const cli_options *options, run_work *work, cli_report *r
         work->paths[i] = files->items[i].path;
     for (size_t i = 0; i < work->jobs; i++)
         pxf_cli_add_output(&work->outputs, options, files->count ? &files->items[i] : NULL);
-    return pxf_cli_check_outputs(&work->outputs, files, 1, true, report);
+    return pxf_cli_set_encoding(&work->outputs, options, report) &&
+           pxf_cli_check_outputs(&work->outputs, files, 1, true, report);
 }
 
 /* 0 also for an expression that no number of files would mend. */
@@ -259,7 +324,7 @@ static void run_jobs(const cli_options *options, run_work *work, cli_report *rep
         .count = work->jobs, .context = work, .run = run_job, .collect = add_to_average};
     if (pxf_cli_run_jobs(options, &jobs, report) && pxf_cli_average_finish(&work->average)) {
         char *title = pxf_cli_format("average of %zu", work->average.count);
-        print_outcome(work->average.sum, title, options, report->out);
+        print_outcome(work->average.sum, title, options, stream_for_results(work, report));
         free(title);
     }
     pxf_cli_outcome_free(work->average.sum);
@@ -296,8 +361,8 @@ const cli_command pxf_cli_run = {
         "results from one pass over the files. 'batch(a, b).resize(224, 224)' makes one batch of "
         "files that differ in size.\n"
         "'pixfuse help expressions' describes the language, and lists its operations.",
-    .options = {CLI_OUTPUT, CLI_STRIP, CLI_EACH, CLI_PAIRS, CLI_AVERAGE, CLI_RECURSIVE,
-                CLI_NO_RECURSIVE, CLI_FILES_FROM},
+    .options = {CLI_OUTPUT, CLI_FORMAT, CLI_QUALITY, CLI_STRIP, CLI_EACH, CLI_PAIRS, CLI_AVERAGE,
+                CLI_RECURSIVE, CLI_NO_RECURSIVE, CLI_FILES_FROM},
     .expression_first = true,
     .examples =
         {
@@ -306,6 +371,7 @@ const cli_command pxf_cli_run = {
              "truth.exr"},
             {"Shrink a depth frame, leaving out pixels with no reading",
              "run 'a.resize(320, 240, mask=a > 0)' depth.png -o small.png"},
+            {"A preview of a render", "run 'a.to_srgb().convert(u8)' render.exr -o preview.png"},
             {"Draw a box",
              "run 'a.draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)' in.jpg -o out.png"},
             {"Turn a folder of photographs grey",

@@ -190,8 +190,17 @@ bool pxf_cli_read_image(cli_source *source, cli_job *job)
     make_room(source, part, pages * channels_decoded(source, &source->load, part, usual), job);
     if (!pxf_cli_check_io(&job->report, pxf_file_read(source->file, &source->load, &source->image)))
         return false;
+    source->names =
+        list_names(&source->info->parts[part], &source->load, (size_t)source->image.channels);
     note_layout(source, part, job);
     return true;
+}
+
+bool pxf_cli_name_channels(cli_source *source, cli_report *report)
+{
+    pxf_meta meta = source->image.meta;
+    meta.names = source->names;
+    return pxf_cli_check(report, pxf_image_set_meta(&source->image, &meta));
 }
 
 pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape)

@@ -14,7 +14,7 @@ typedef struct cli_source {
     bool one_level;       /* the options ask for one level, so a check leaves out the others */
     pxf_load_params load; /* its `level` is the one to read, which a check steps through */
     pxf_image image;      /* what was read last, on the job's device */
-    const char **names;   /* of its channels, unless it came from pxf_cli_read_image */
+    const char **names;   /* of its channels */
     double reserved;      /* bytes of the job's budget */
 } cli_source;
 
@@ -41,8 +41,12 @@ bool pxf_cli_read_all(cli_source *source, size_t part, cli_job *job);
 bool pxf_cli_read_default(cli_source *source, size_t part, cli_job *job);
 bool pxf_cli_read_rest(cli_source *source, size_t part, cli_job *job);
 
-/* Fills `image` as pxf_load would. So without --part, the pages of a file are a batch. */
+/* Fills them as pxf_load would. So without --part, the pages of a file are a batch. */
 bool pxf_cli_read_image(cli_source *source, cli_job *job);
+
+/* Puts `names` in the image's meta even if they are the usual ones, so that they last as long as
+ * the channels do. */
+bool pxf_cli_name_channels(cli_source *source, cli_report *report);
 
 /* Keeps the windows of an EXR, for an image of its size. They last while the source is open. */
 pxf_save_params pxf_cli_save_params(const cli_source *source, size_t part, pxf_shape shape);

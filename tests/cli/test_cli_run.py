@@ -1,6 +1,8 @@
 """run: the form of its results, and its outputs."""
 
+import io
 import os
+import pty
 from pathlib import Path
 
 import cv2
@@ -110,7 +112,10 @@ def test_lists_from_files():
 @pytest.mark.parametrize(
     ("expression", "output", "cause"),
     [
-        ("a / 2", "out.png", "convert"),
+        ("a / 2", "out.png", "a.to_srgb().convert(u8)"),
+        ("a", ".", "extension"),
+        ("a", "x.npy/out.npy", "Not a directory"),
+        ("a", "x.npy/new/{stem}.npy", "Not a directory"),
         ("a", "out.gif", ".png"),
         ("a.mean()", "out.npy", "one image"),
         ("(a, a)", "out.npy", "one image"),
@@ -276,3 +281,95 @@ def test_a_folder_of_formats_that_are_only_read():
     run("run", "a", "--each", "in", "-o", "out/{stem}.tif")
     assert [record["same"] for record in lines("diff", "in", "out")] == [True] * 4
     assert "BMP is read but not written" in error("run", "a", "--each", "in", "-o", "{name}")
+
+
+def test_a_preview_of_linear_light():
+    light = {"R": plane(0.2), "G": plane(7), "B": plane(0), "A": plane(1)}
+    run("run", "a.to_srgb().convert(u8)", exr("in.exr", light), "-o", "out.png")
+    assert read_picture("out.png")[0, 0].tolist() == [124, 255, 0, 255]
+
+
+def test_an_output_is_refused_before_any_file_is_decoded():
+    run("run", "a / 2", npy("in.npy", noise((99, 99, 3))), "-o", "in.exr")
+    Path("cut.exr").write_bytes(Path("in.exr").read_bytes()[:-99])
+    os.mkdir("folder.png")
+    assert "cut off" in error("run", "a", "cut.exr", "-o", "out.exr")
+    for expression, output, cause in [
+        ("a * 2", "out.png", "cannot hold f32"),
+        ("a.rgba().convert(u8), a.max()", "out.jpg", "1 or 3 channels"),
+        ("a", "absent/out.exr", "cannot write in its folder"),
+        ("a", "folder.png", "is a folder"),
+    ]:
+        message = error("run", expression, "cut.exr", "-o", output)
+        assert cause in message
+        assert "cut off" not in message
+
+
+def test_standard_output_gets_the_image_alone():
+    arguments = "run", "a * 2, a.max()", "x.npy", "-o", "-", "--format", "npy"
+    done = run(*arguments)
+    saved = io.BytesIO(done.stdout)
+    assert (np.load(saved).tolist(), saved.read()) == ([[6, 2], [8, 4]], b"")
+    assert b"a.max()  4" in done.stderr
+    for options in ["--quiet"], ["--each", "--json", "--quiet"]:
+        quiet = run(*arguments, *options)
+        assert (quiet.stdout, quiet.stderr) == (done.stdout, b"")
+    assert line("run", "a.sum()", "-", input=done.stdout) == [20]
+    assert not Path("-").exists()
+    with open("/dev/full", "wb") as full:
+        assert b"No space" in run(*arguments, stdout=full, status=2).stderr
+
+
+def on_terminal(*arguments, status=0):
+    ours, theirs = pty.openpty()
+    done = run(*arguments, stdout=theirs, status=status)
+    os.write(theirs, b".")
+    shown = b""
+    while not shown.endswith(b"."):
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    return shown[:-1].decode().strip(), done.stderr.decode()
+
+
+def test_an_image_does_not_go_to_a_terminal():
+    shown, message = on_terminal("run", "a", "x.npy", "-o", "-", "--format", "png", status=2)
+    assert (shown, "terminal" in message) == ("", True)
+
+
+def test_format_and_quality():
+    npy("in.npy", noise((32, 32, 3)))
+    run("run", "a", "in.npy", "-o", "out.data", "--format", "PNG")
+    assert Image.open("out.data").format == "PNG"
+    run("run", "a", "in.npy", "-o", "out.jpg", "--quality", "30")
+    Image.open("out.data").save("pillow.jpg", quality=30)
+    assert Image.open("out.jpg").quantization == Image.open("pillow.jpg").quantization
+    piped = run("run", "a", "in.npy", "-o", "-", "--format", "jpg", "--quality", "30").stdout
+    assert piped == Path("out.jpg").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("-o -", "give --format"),
+        ("-o - --format tga", "--format takes one of"),
+        ("-o - --format gif", "GIF is read but not written"),
+        ("-o - --format png --each rgb.npy", "one image, not 2"),
+        ("-o out.jpg --quality 101", "at most 100"),
+        ("-o out.png --quality 50", "--quality is for JPEG"),
+        ("--format png", "go with -o"),
+    ],
+)
+def test_mistakes_in_the_encoding(options, cause):
+    assert cause in error("run", "a", "x.npy", *options.split())
+
+
+def test_quiet_leaves_only_errors():
+    done = run("run", "a.max()", "x.npy", "x.npy", "--quiet")
+    assert (done.stdout, done.stderr) == (b"", b"")
+    assert "absent" in error("run", "a.max()", "--each", "x.npy", "absent.npy", "--quiet")
+    assert text("diff", "x.npy", npy("y.npy", [[0, 0], [0, 0]], "u1"), "--quiet", status=1) == ""
+
+
+def test_statistics_of_an_image_name_the_channels_that_were_picked():
+    assert line("run", "a * 2", "rgb.npy", "--channels", "B,G")["names"] == ["B", "G"]
