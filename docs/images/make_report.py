@@ -60,7 +60,7 @@ def screenshot(folder: Path) -> Image.Image:
     if subprocess.run(diff, cwd=folder).returncode != 1:
         sys.exit("pixfuse found no difference, or failed")
     browser = "chromium-headless-shell --no-sandbox --disable-gpu --disable-background-networking"
-    options = "--window-size=1100,660", f"--user-data-dir={folder}", "--screenshot=page.png"
+    options = "--window-size=1100,660", "--hide-scrollbars", "--screenshot=page.png"
     page = (folder / "report.html").as_uri()
     no_bus = {f"DBUS_{bus}_BUS_ADDRESS": "disabled:" for bus in ("SYSTEM", "SESSION")}
     env = {"PATH": os.environ["PATH"], "HOME": str(folder), **no_bus}

@@ -26,9 +26,12 @@ static double psnr(const cli_comparison *found)
 
 static json_t *position_json(const cli_verdict *verdict, pxf_position at)
 {
-    bool shifts = verdict->comparison.has_worst && at.x >= 0;
-    return json_pack("[II]", (json_int_t)(at.x + (shifts ? verdict->left : 0)),
-                     (json_int_t)(at.y + (shifts ? verdict->top : 0)));
+    json_int_t x = at.x, y = at.y;
+    if (verdict->comparison.has_worst && x >= 0) {
+        x += verdict->left;
+        y += verdict->top;
+    }
+    return json_pack("[II]", x, y);
 }
 
 static json_t *worst_json(const cli_verdict *verdict)
