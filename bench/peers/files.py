@@ -183,6 +183,11 @@ class OpenImageIO(Filer):
 
         self.oiio, self.version = OpenImageIO, OpenImageIO.__version__
 
+    def hold(self, picture: Path) -> Any:
+        """It reads past the end of an array that has no axis of channels."""
+        array = super().hold(picture)
+        return array.reshape(*array.shape[:2], -1)
+
     def load(self, path: Path) -> Any:
         file = self.oiio.ImageInput.open(str(path))
         pixels = file.read_image(file.spec().format)
@@ -190,7 +195,7 @@ class OpenImageIO(Filer):
         return pixels
 
     def save(self, path: Path, picture: Any, level: int) -> None:
-        height, width, channels = np.atleast_3d(picture).shape
+        height, width, channels = picture.shape
         kind = {"float16": "half", "float32": "float"}.get(picture.dtype.name, picture.dtype.name)
         spec = self.oiio.ImageSpec(width, height, channels, kind)
         for name, value in _oiio_settings(path, level).items():

@@ -125,13 +125,16 @@ def _race(row: Row, turns: Mapping[str, Turn], effort: timing.Effort) -> None:
     row.peers_us |= times
 
 
-def _load(row: Row, workers: Mapping[str, Worker], path: Path) -> dict[str, Turn]:
-    row.figures["KiB"] = path.stat().st_size / 1024
-    means = {name: worker.call(mean_loaded, path) for name, worker in workers.items()}
+def _check_means(row: Row, means: Mapping[str, float | Missing | None]) -> None:
     for name, mean in means.items():
-        if name != OURS and isinstance(mean, float) and isinstance(ours := means[OURS], float):
+        if name != OURS and isinstance(mean, float) and isinstance(ours := means.get(OURS), float):
             same = math.isclose(mean, ours, rel_tol=0.01)  # RGBE's rounding is a matter of taste
             row.check(name, None if same else f"the mean: {mean}, not {ours}")
+
+
+def _load(row: Row, workers: Mapping[str, Worker], path: Path) -> dict[str, Turn]:
+    row.figures["KiB"] = path.stat().st_size / 1024
+    _check_means(row, {name: each.call(mean_loaded, path) for name, each in workers.items()})
     return {name: functools.partial(each.call, time_load, path) for name, each in workers.items()}
 
 
@@ -140,6 +143,7 @@ def _save(
 ) -> dict[str, Turn]:
     """A peer gets the lowest level at which its file is as small as ours, or else the highest."""
     turns: dict[str, Turn] = {}
+    means = {}
     for name, worker in workers.items():
         path = picture.with_name(f"saved by {name}{suffix}")
         for level in LEVELS.get(suffix, (0,)):
@@ -150,12 +154,14 @@ def _save(
             kib = row.figures[f"{name} KiB"] = path.stat().st_size / 1024
             if kib <= SAME_SIZE * row.figures.get(f"{OURS} KiB", math.inf):
                 break
+        means[name] = workers[OURS].call(mean_loaded, path)
+    _check_means(row, means)
     return turns
 
 
-def _row(
-    run: Run, team: Mapping[str, Worker], verb: str, suffix: str, picture: Path, row: Row
-) -> Row:
+def _fill(
+    row: Row, run: Run, team: Mapping[str, Worker], verb: str, suffix: str, picture: Path
+) -> None:
     filers = PLACES[team[OURS].entry.device]
     workers = {
         name: worker
@@ -178,7 +184,6 @@ def _row(
     row.compare()
     if verb != "replace" and len(workers) > 1:
         row.judge(str(FILES), FILES.verdict(row))
-    return row
 
 
 def _jobs(run: Run) -> Iterator[tuple[str, str, str]]:
@@ -213,7 +218,7 @@ def rows(run: Run) -> Iterator[Row]:
                         row = run.row(f"{prefix}{verb} {extension} {content}", size.name, CORES)
                         try:
                             picture = _store(Path(folder), content, size)
-                            _row(run, team, verb, f".{extension}", picture, row)
+                            _fill(row, run, team, verb, f".{extension}", picture)
                         except ModuleNotFoundError as error:  # of what makes the files
                             row.lacks(OURS, explain(error))
                         yield row
