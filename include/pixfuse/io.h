@@ -66,7 +66,7 @@ typedef struct pxf_load_params {
     bool raw;           /* the stored samples: no palette, inversion, turning, holes or scale */
     bool nhw;           /* an NPY of three dimensions is (N, H, W), not (H, W, C) */
     uint64_t max_bytes; /* refuse to decode to more; 0 is PXF_DEFAULT_MAX_BYTES */
-    int threads;        /* for EXR; 0 is one for each core that the process may use */
+    int threads;        /* for EXR and TIFF; 0 is one for each core that the process may use */
     /* A width and a height, for a later resize. A JPEG then loads at 1/2, 1/4 or 1/8 of its size,
      * whichever is the smallest that is still this large when upright. Other formats ignore it. */
     int32_t at_least[2];

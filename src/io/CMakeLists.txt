@@ -1,7 +1,7 @@
 # libpixfuse-io. It reaches the core through the public API alone.
 add_library(pixfuse-io SHARED
     adapt.c exif.c file.c formats.c fours.c ifd.c layers.c load.c netpbm.c npy.c output.c parts.c
-    pick.c pictures.c replace.c samples.c save.c sink.c source.c)
+    pick.c pictures.c replace.c samples.c save.c sink.c source.c threads.c)
 target_include_directories(pixfuse-io PRIVATE ..)
 target_link_libraries(pixfuse-io PUBLIC pixfuse PRIVATE Threads::Threads)
 # Every library that is named costs time at each start. C++ would export its templates.
@@ -43,8 +43,8 @@ pixfuse_format(GIF NEEDS libgif>=5.2 SOURCES gif.c)
 pixfuse_format(BMP NEEDS stb HEADER_ONLY SOURCES stb/bmp.c stb/decode.c)
 pixfuse_format(HDR NEEDS stb HEADER_ONLY SOURCES stb/decode.c stb/hdr.c)
 pixfuse_format(EXR NEEDS OpenEXR>=3.1.3 libdeflate
-    SOURCES exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/levels.cpp exr/open.cpp exr/read.cpp
-    exr/threads.cpp exr/versions.cpp exr/write.cpp)
+    SOURCES exr/bands.cpp exr/check.cpp exr/chunk.cpp exr/codec.cpp exr/levels.cpp exr/open.cpp
+    exr/read.cpp exr/versions.cpp exr/write.cpp)
 if(PIXFUSE_EXR AND codec_EXR_FOUND)
     enable_language(CXX)
 endif()

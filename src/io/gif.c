@@ -214,7 +214,11 @@ static palette palette_of(const GifFileType *gif, const frame *f, int32_t channe
 static inline void paint(uint8_t *to, const uint8_t *indices, int count, const palette *colours,
                          int skipped, size_t channels)
 {
-    for (int x = 0; x < count; x++, to += channels)
+    int x = 0;
+    /* If no pixel is skipped, each RGB may spill a byte into the next, and be a single store. */
+    for (; channels == 3 && skipped == NO_TRANSPARENT_COLOR && x < count - 1; x++, to += channels)
+        memcpy(to, colours->pixels[indices[x]], sizeof *colours->pixels);
+    for (; x < count; x++, to += channels)
         if (indices[x] != skipped)
             memcpy(to, colours->pixels[indices[x]], channels);
 }

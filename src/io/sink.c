@@ -1,9 +1,12 @@
 #include "io/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define LARGE_WRITE (4 << 20)
 
 static int write_memory(pxf_sink *sink, const void *data, size_t size)
 {
@@ -24,6 +27,9 @@ static int write_memory(pxf_sink *sink, const void *data, size_t size)
 
 static int write_file(const pxf_sink *sink, const char *data, size_t size)
 {
+    /* Room for a large write is found faster at once than page by page. It is only advice. */
+    if (size >= LARGE_WRITE)
+        fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, (off_t)sink->position, (off_t)size);
     for (size_t done = 0; done < size;) {
         ssize_t count = pwrite(sink->fd, data + done, size - done, (off_t)(sink->position + done));
         if (count >= 0)

@@ -79,7 +79,7 @@ def test_png_extras_are_ignored():
 def test_png_around_the_size_of_a_stored_block(tmp_path, height):
     """255 rows of 257 bytes fill one exactly. The tallest takes two chunks."""
     array = noise("u2", height, 128)
-    assert_same(load(pypng_bytes(array, chunk_limit=1000)), array)
+    assert_same(load(pypng_bytes(array, bitdepth=16, chunk_limit=1000)), array)
     save(tmp_path / "a.png", array)
     assert_same(pillow_read((tmp_path / "a.png").read_bytes()), array)
 
@@ -343,6 +343,27 @@ def test_tiff_cmyk_of_16_bits():
 def test_tiff_orientation(orientation):
     data = tiff_bytes(PHOTO, extratags=[(0x112, "H", 1, orientation), (65000, "s", 0, "private")])
     assert_same(load(data), pillow_read(data))
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+@pytest.mark.parametrize("planar", ["contig", "separate"])
+@pytest.mark.parametrize("blocks", [{"rowsperstrip": 7}, {"tile": (48, 80)}])
+def test_tiff_on_any_threads(threads, planar, blocks):
+    array = noise("u2", 500, 401, 3)
+    stored = array if planar == "contig" else np.moveaxis(array, 2, 0)
+    data = tiff_bytes(stored, photometric="rgb", planarconfig=planar, compression="zlib", **blocks)
+    assert_same(load(data, threads=threads), array)
+    middle = len(data) // 2
+    with refused(BAD_FILE, "corrupt or unsupported TIFF"):
+        load(data[:middle] + bytes(99) + data[middle + 99 :], threads=threads)
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_tiff_strips_from_several_threads_make_one_file(tmp_path, order):
+    array, path = noise("u2", 1001, 401, 3), tmp_path / "a.tif"
+    path.write_bytes(tiff_bytes(array[:2], photometric="rgb", byteorder=order))
+    save(path, array)
+    assert_same(tifffile.imread(path), array)
 
 
 def test_tiff_in_pillow(tmp_path):

@@ -9,9 +9,7 @@
 #include <ImfMultiPartInputFile.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <vector>
@@ -20,6 +18,7 @@ extern "C" {
 #include "io/codec.h"
 #include "io/layers.h"
 #include "io/replace.h"
+#include "io/threads.h"
 }
 
 namespace pxf::exr
@@ -53,27 +52,25 @@ template <typename Work> pxf_status guarded(bool writing, Work work) noexcept
     }
 }
 
-/* threads.cpp: an image in bands of rows, which threads take in turn. */
-class Bands
-{
-  public:
-    /* A band is a multiple of the rows in a chunk, so that no chunk is coded twice. */
+/* bands.cpp: a band is a multiple of the rows in a chunk, so that no chunk is coded twice. */
+struct Bands {
     Bands(const Imf::Header &header, const Imath::Box2i &window);
+    Imath::Box2i box(int64_t band) const;
 
-    /* How many threads, up to `most`, that many samples can keep busy. */
-    int threads_for(int64_t samples, int most) const;
-    /* Calls `work` with each number below `threads`, and throws the first failure. */
-    void share(int threads, bool writing, const std::function<void(int)> &work);
-    /* False when none is left, or a thread has failed. */
-    bool take(int &band);
-    Imath::Box2i box(int band) const;
+    /* Calls `work` with the bands as tasks, and its thread's number. Throws the first failure. */
+    template <typename Work> void share(int threads, bool writing, Work work) const
+    {
+        auto run = [&](pxf_tasks *tasks, int thread) {
+            return guarded(writing, [&] { work(tasks, thread); });
+        };
+        auto start = [](pxf_tasks *tasks, int thread, void *user) {
+            return (*static_cast<decltype(run) *>(user))(tasks, thread);
+        };
+        check(pxf_share_tasks(count, threads, start, &run));
+    }
 
-    const int rows, count;
-
-  private:
-    const Imath::Box2i whole;
-    std::atomic<int> next{0};
-    std::atomic<bool> failed{false};
+    int rows, count;
+    Imath::Box2i whole;
 };
 
 /* versions.cpp: what differs between releases of OpenEXR. */

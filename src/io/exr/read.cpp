@@ -5,7 +5,6 @@
 #include <ImfRgbaYca.h>
 #include <ImfStandardAttributes.h>
 #include <ImfTiledInputPart.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <cstring>
@@ -69,12 +68,6 @@ void finish(const Plane &plane)
         (arriving_type(plane) == Imf::UINT ? widen<uint32_t> : widen<float>)(plane.image);
 }
 
-int cores()
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
-
 class Decoder
 {
   public:
@@ -95,14 +88,15 @@ class Decoder
 
     void run()
     {
-        int count = bands.threads_for(samples, file->threads ? file->threads : cores());
+        int count = pxf_threads_for(bands.count, samples, file->threads);
         auto &readers = state_of(file).readers;
         readers.resize(std::max<size_t>(readers.size(), count));
-        bands.share(count, false, [&](int thread) { work(readers[thread]); });
+        bands.share(count, false,
+                    [&](pxf_tasks *tasks, int thread) { work(tasks, readers[thread]); });
     }
 
   private:
-    void work(std::unique_ptr<Reader> &reader)
+    void work(pxf_tasks *tasks, std::unique_ptr<Reader> &reader)
     {
         if (!reader)
             reader = std::make_unique<Reader>(&file->source);
@@ -111,29 +105,31 @@ class Decoder
         /* Otherwise each part that was read, or that failed, would keep its buffers. */
         auto flush = [](Imf::MultiPartInputFile *input) { input->flushPartCache(); };
         std::unique_ptr<Imf::MultiPartInputFile, decltype(flush)> input(&reader->file, flush);
-        read_bands(*input);
+        read_bands(tasks, *input);
     }
 
-    bool take_band(int &band, bool &wary)
+    bool take_band(pxf_tasks *tasks, int &band, bool &wary)
     {
-        if (!bands.take(band))
+        int64_t task;
+        if (!pxf_take_task(tasks, &task))
             return false;
-        wary = wary && check_rows(file, part, level, int64_t{band} * bands.rows, bands.rows);
+        band = static_cast<int>(task);
+        wary = wary && check_rows(file, part, level, task * bands.rows, bands.rows);
         return true;
     }
 
-    void read_bands(Imf::MultiPartInputFile &input)
+    void read_bands(pxf_tasks *tasks, Imf::MultiPartInputFile &input)
     {
         bool wary = true;
         if (header.type() == Imf::TILEDIMAGE) {
             Imf::TiledInputPart tiles(input, part);
             tiles.setFrameBuffer(frame);
-            for (int band; take_band(band, wary);)
+            for (int band; take_band(tasks, band, wary);)
                 tiles.readTiles(0, tiles.numXTiles(level.x) - 1, band, band, level.x, level.y);
         } else {
             Imf::InputPart lines(input, part);
             lines.setFrameBuffer(frame);
-            for (int band; take_band(band, wary);)
+            for (int band; take_band(tasks, band, wary);)
                 lines.readPixels(bands.box(band).min.y, bands.box(band).max.y);
         }
     }

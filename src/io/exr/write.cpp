@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
-#include <utility>
 
 #include "io/exr/exr.hpp"
 
@@ -111,7 +109,7 @@ class Encoder
   public:
     Encoder(pxf_sink *to, const Imf::Header &whole, const Imf::FrameBuffer &pixels)
         : sink(to), header(whole), frame(pixels), bands(header, header.dataWindow()),
-          chunk_rows(rows_in_chunk(header.compression())), waiting(bands.count)
+          chunk_rows(rows_in_chunk(header.compression()))
     {
     }
 
@@ -122,10 +120,8 @@ class Encoder
             Imf::OutputFile empty(output, header, 0);
         }
         uint64_t table = sink->size - table_size(header.dataWindow());
-        bands.share(bands.threads_for(samples, threads), true, [&](int) {
-            for (int band; bands.take(band);)
-                hand_in(band, encode(bands.box(band)));
-        });
+        bands.share(pxf_threads_for(bands.count, samples, threads), true,
+                    [&](pxf_tasks *tasks, int) { work(tasks); });
         sink->position = table;
         pxf_sink_write(sink, offsets.data(), offsets.size() * sizeof(uint64_t));
     }
@@ -167,13 +163,13 @@ class Encoder
         return band;
     }
 
-    /* Bands go to the file in order, so one that is early waits here for those above it. */
-    void hand_in(int index, std::unique_ptr<Band> band)
+    void work(pxf_tasks *tasks)
     {
-        std::lock_guard<std::mutex> hold(lock);
-        waiting[index] = std::move(band);
-        for (; written < bands.count && waiting[written]; written++)
-            append(*std::exchange(waiting[written], nullptr));
+        for (int64_t index; pxf_take_task(tasks, &index); pxf_end_turn(tasks)) {
+            std::unique_ptr<Band> band = encode(bands.box(index));
+            if (pxf_await_turn(tasks, index))
+                append(*band);
+        }
     }
 
     void append(const Band &band)
@@ -192,9 +188,6 @@ class Encoder
     const Imf::FrameBuffer &frame;
     Bands bands;
     int chunk_rows;
-    std::mutex lock; /* of the sink, and of what follows */
-    std::vector<std::unique_ptr<Band>> waiting;
-    int written = 0;
     std::vector<uint64_t> offsets;
 };
 

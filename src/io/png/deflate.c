@@ -2,12 +2,21 @@
 
 #include <libdeflate.h>
 #include <png.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "io/png/chunks.h"
+#include "io/samples.h"
 
 enum { CHUNK_HEAD = 8, CHECKSUM = 4, ZLIB_HEAD = 2, BLOCK_HEAD = 5, BLOCK = 65535 };
+
+/* As an image, it gets huge pages. Faults on small ones would take a tenth of a load's time. */
+static pxf_status allocate(size_t size, pxf_buffer *out)
+{
+    PXF_TRY(pxf_image_alloc(NULL, (pxf_shape){PXF_U8, (int32_t)size, 1, 1, 1}, NULL, &out->memory));
+    out->bytes = pxf_row(&out->memory, 0);
+    out->size = size;
+    return PXF_OK;
+}
 
 /* ---- Reading ---- */
 
@@ -58,25 +67,23 @@ static pxf_status rebuild(const joined *j, size_t filtered_size, pxf_buffer *out
 {
     size_t blocks = filtered_size + (filtered_size + BLOCK - 1) / BLOCK * BLOCK_HEAD;
     size_t stream = ZLIB_HEAD + blocks + CHECKSUM, tail = j->file.size - j->end;
-    size_t size = j->first + CHUNK_HEAD + stream + CHECKSUM + tail;
-    uint8_t *copy = malloc(size);
-    struct libdeflate_decompressor *inflater = copy ? libdeflate_alloc_decompressor() : NULL;
-    if (!inflater) {
-        free(copy);
+    PXF_TRY(allocate(j->first + CHUNK_HEAD + stream + CHECKSUM + tail, out));
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
         return PXF_OUT_OF_MEMORY();
-    }
     /* The rows end where their blocks will, which leaves room before them for the heads. */
-    uint8_t *rows = copy + j->first + CHUNK_HEAD + ZLIB_HEAD + blocks - filtered_size;
+    uint8_t *rows = out->bytes + j->first + CHUNK_HEAD + ZLIB_HEAD + blocks - filtered_size;
     const uint8_t *packed = j->file.bytes + j->first;
     size_t used;
     enum libdeflate_result result =
         libdeflate_zlib_decompress_ex(inflater, packed, j->size, rows, filtered_size, &used, NULL);
     libdeflate_free_decompressor(inflater);
     if (result != LIBDEFLATE_SUCCESS) {
-        free(copy);
+        pxf_image_free(&out->memory);
+        *out = (pxf_buffer){0};
         return PXF_OK;
     }
-    uint8_t *to = mempcpy(copy, j->file.bytes, j->first);
+    uint8_t *to = mempcpy(out->bytes, j->file.bytes, j->first);
     png_save_uint_32(to, stream);
     to = mempcpy(to + 4, "IDAT", 4);
     to = mempcpy(to, packed, ZLIB_HEAD);
@@ -84,7 +91,6 @@ static pxf_status rebuild(const joined *j, size_t filtered_size, pxf_buffer *out
     to = mempcpy(to, packed + used - CHECKSUM, CHECKSUM); /* zlib's, which is of the rows */
     png_save_uint_32(to, 0);                              /* the chunk's, which nobody reads */
     memcpy(to + CHECKSUM, j->file.bytes + j->end, tail);
-    *out = (pxf_buffer){copy, size};
     return PXF_OK;
 }
 
@@ -93,13 +99,12 @@ pxf_status pxf_png_inflate(pxf_source *source, uint64_t filtered_size, pxf_buffe
     *out = (pxf_buffer){0};
     if (filtered_size == 0 || MAX(filtered_size, source->size) > PXF_PNG_MOST_AT_ONCE)
         return PXF_OK;
-    joined j = {.file = {malloc(source->size), source->size}};
-    if (!j.file.bytes)
-        return PXF_OUT_OF_MEMORY();
+    joined j = {0};
+    PXF_TRY(allocate(source->size, &j.file));
     pxf_status status = pxf_source_read(source, 0, j.file.bytes, j.file.size);
     if (status == PXF_OK && join_pixels(&j))
         status = rebuild(&j, filtered_size, out);
-    free(j.file.bytes);
+    pxf_image_free(&j.file.memory);
     return status;
 }
 
@@ -107,8 +112,9 @@ pxf_status pxf_png_inflate(pxf_source *source, uint64_t filtered_size, pxf_buffe
 
 pxf_status pxf_png_deflater_start(pxf_png_deflater *deflater, uint64_t filtered_size)
 {
-    *deflater = (pxf_png_deflater){.rows = {malloc(filtered_size), filtered_size}};
-    if (!deflater->rows.bytes || inflateInit(&deflater->stored) != Z_OK)
+    *deflater = (pxf_png_deflater){0};
+    PXF_TRY(allocate(filtered_size, &deflater->rows));
+    if (inflateInit(&deflater->stored) != Z_OK)
         return PXF_OUT_OF_MEMORY();
     inflateValidate(&deflater->stored, false);
     deflater->stored.next_out = deflater->rows.bytes;
@@ -133,16 +139,17 @@ pxf_status pxf_png_deflater_compress(pxf_png_deflater *deflater)
         return PXF_OUT_OF_MEMORY();
     size_t room = libdeflate_zlib_compress_bound(compressor, rows->size);
     pxf_buffer *packed = &deflater->packed;
-    if ((packed->bytes = malloc(room)))
+    pxf_status status = allocate(room, packed);
+    if (status == PXF_OK)
         packed->size =
             libdeflate_zlib_compress(compressor, rows->bytes, rows->size, packed->bytes, room);
     libdeflate_free_compressor(compressor);
-    return packed->bytes ? PXF_OK : PXF_OUT_OF_MEMORY();
+    return status;
 }
 
 void pxf_png_deflater_free(pxf_png_deflater *deflater)
 {
     inflateEnd(&deflater->stored);
-    free(deflater->rows.bytes);
-    free(deflater->packed.bytes);
+    pxf_image_free(&deflater->rows.memory);
+    pxf_image_free(&deflater->packed.memory);
 }

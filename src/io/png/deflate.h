@@ -12,12 +12,14 @@
 #define PXF_PNG_MOST_AT_ONCE (UINT64_C(256) << 20)
 
 typedef struct pxf_buffer {
-    uint8_t *bytes; /* goes to free() */
+    pxf_image memory; /* goes to pxf_image_free */
+    uint8_t *bytes;
     size_t size;
 } pxf_buffer;
 
 /* Makes a copy of a PNG with its rows in stored blocks, once all of its checksums have passed. The
- * copy is empty for a file that is too large, or that has any flaw, which libpng is to judge. */
+ * copy is empty for a file that is too large, or that has any flaw, which libpng is to judge. Free
+ * it even after a failure. */
 pxf_status pxf_png_inflate(pxf_source *source, uint64_t filtered_size, pxf_buffer *out);
 
 /* Gathers the stored blocks that libpng writes, and compresses their rows. */

@@ -1,6 +1,4 @@
 /* Reading PNG. libpng gets only the chunks that make the pixels. */
-#include <stdlib.h>
-
 #include "io/png/chunks.h"
 #include "io/png/deflate.h"
 #include "io/png/session.h"
@@ -114,12 +112,13 @@ pxf_status pxf_png_read(pxf_file *file, const pxf_stored *stored, pxf_image *out
     reader r = {.cursor.source = &file->source, .raw = file->raw};
     PXF_TRY(decode(&r, NULL));
     pxf_buffer inflated;
-    PXF_TRY(pxf_png_inflate(&file->source, r.filtered_size, &inflated));
+    pxf_status status = pxf_png_inflate(&file->source, r.filtered_size, &inflated);
     pxf_source copy = pxf_source_from_memory(inflated.bytes, inflated.size);
     r = (reader){.cursor.source = inflated.bytes ? &copy : &file->source,
                  .raw = file->raw,
                  .checked = inflated.bytes != NULL};
-    pxf_status status = decode(&r, out);
-    free(inflated.bytes);
+    if (status == PXF_OK)
+        status = decode(&r, out);
+    pxf_image_free(&inflated.memory);
     return status;
 }

@@ -5,6 +5,7 @@
 
 #include "io/adapt.h"
 #include "io/samples.h"
+#include "io/threads.h"
 #include "io/tiff/page.h"
 
 /* Writers such as GDAL leave out a block that would hold only nodata, or only zeros.
@@ -101,21 +102,59 @@ static pxf_status read_block(pxf_tiff *tiff, const pxf_tiff_page *p, uint32_t in
     return PXF_OK;
 }
 
-static pxf_status read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, uint8_t *scratch,
-                              const pxf_image *out)
+typedef struct job {
+    pxf_tiff *tiff; /* the first thread's */
+    uint64_t directory, shift;
+    const pxf_tiff_page *page;
+    const pxf_image *out;
+    int64_t across, down; /* blocks in a plane */
+} job;
+
+/* The part of the image that begins where the block does. */
+static pxf_image corner_of(const job *j, int64_t index)
 {
-    uint32_t index = 0;
-    for (int32_t plane = 0; plane < (p->planar ? out->channels : 1); plane++)
-        for (int64_t y = 0; y < out->height; y += p->block_height)
-            for (int64_t x = 0; x < out->width; x += p->block_width) {
-                pxf_image corner = *out;
-                corner.data = pxf_image_at(out, x, y, plane, 0);
-                corner.offset = 0;
-                corner.width -= x;
-                corner.height -= y;
-                PXF_TRY(read_block(tiff, p, index++, scratch, &corner));
-            }
+    int64_t x = index % j->across * j->page->block_width;
+    int64_t y = index / j->across % j->down * j->page->block_height;
+    pxf_image corner = *j->out;
+    corner.data = pxf_image_at(j->out, x, y, index / j->across / j->down, 0);
+    corner.offset = 0;
+    corner.width -= x;
+    corner.height -= y;
+    return corner;
+}
+
+/* Opens the session, if it has no handle yet. */
+static pxf_status take_blocks(const job *j, pxf_tasks *tasks, pxf_tiff *tiff, uint8_t *scratch)
+{
+    if (setjmp(tiff->escape))
+        return tiff->status;
+    if (!tiff->handle)
+        PXF_TRY(pxf_tiff_open_at(tiff, j->directory));
+    tiff->shift = j->shift;
+    tiff->strict = true;
+    if (j->page->photometric == PHOTOMETRIC_YCBCR)
+        TIFFSetField(tiff->handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    for (int64_t index; pxf_take_task(tasks, &index);) {
+        pxf_image corner = corner_of(j, index);
+        PXF_TRY(read_block(tiff, j->page, index, scratch, &corner));
+    }
     return PXF_OK;
+}
+
+/* A handle belongs to one thread, so each of the others opens its own. */
+static pxf_status read_blocks(pxf_tasks *tasks, int thread, void *user)
+{
+    const job *j = user;
+    const pxf_tiff_page *p = j->page;
+    bool in_place = !p->tiled && !p->planar && p->bits % 8 == 0;
+    uint8_t *scratch = in_place ? NULL : malloc(pxf_tiff_block_row_bytes(p) * p->block_height);
+    if (!in_place && !scratch)
+        return PXF_OUT_OF_MEMORY();
+    pxf_tiff own = {.source = j->tiff->source};
+    pxf_status status = take_blocks(j, tasks, thread == 0 ? j->tiff : &own, scratch);
+    pxf_tiff_close(&own);
+    free(scratch);
+    return status;
 }
 
 static void fill(const pxf_image *image, const void *sample)
@@ -126,14 +165,23 @@ static void fill(const pxf_image *image, const void *sample)
         memcpy(to, sample, size);
 }
 
-static pxf_status read_stored(pxf_tiff *tiff, const pxf_tiff_page *p, const pxf_image *out)
+static pxf_status read_stored(pxf_tiff *tiff, const pxf_tiff_page *p, int threads,
+                              const pxf_image *out)
 {
-    if (!p->tiled && !p->planar && p->bits % 8 == 0)
-        return read_blocks(tiff, p, NULL, out);
-    uint8_t *scratch = malloc(pxf_tiff_block_row_bytes(p) * p->block_height);
-    pxf_status status = scratch ? read_blocks(tiff, p, scratch, out) : PXF_OUT_OF_MEMORY();
-    free(scratch);
-    return status;
+    job j = {.tiff = tiff,
+             .directory = TIFFCurrentDirOffset(tiff->handle),
+             .shift = tiff->shift,
+             .page = p,
+             .out = out,
+             .across = (out->width - 1) / p->block_width + 1,
+             .down = (out->height - 1) / p->block_height + 1};
+    int64_t count = j.across * j.down * (p->planar ? out->channels : 1);
+    int64_t samples = (int64_t)out->width * out->height * out->channels;
+    /* Old-style JPEG is one stream, and a pipe that is still open can have only one reader. */
+    bool alone =
+        p->compression == COMPRESSION_OJPEG || (!tiff->source->seekable && tiff->source->fd >= 0);
+    return pxf_share_tasks(count, alone ? 1 : pxf_threads_for(count, samples, threads), read_blocks,
+                           &j);
 }
 
 /* Subsampled YCbCr outside JPEG has a layout of its own, which libtiff's RGBA reader knows. */
@@ -151,7 +199,7 @@ static pxf_status read_ycbcr(pxf_tiff *tiff, const pxf_tiff_page *p, pxf_image *
     return pxf_repack(out, rgb);
 }
 
-pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, pxf_image *out)
+pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, int threads, pxf_image *out)
 {
     bool sparse = has_sparse_blocks(tiff->handle, p);
     uint64_t blank = 0;
@@ -160,13 +208,10 @@ pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, pxf_imag
     else if (p->has_nodata)
         PXF_TRY(pxf_store_sample(p->nodata, p->stored.type, &blank));
     tiff->strict = true;
-    if (p->photometric == PHOTOMETRIC_YCBCR) {
-        if (p->compression != COMPRESSION_JPEG || p->planar)
-            return sparse ? PXF_BAD("unsupported TIFF: sparse YCbCr") : read_ycbcr(tiff, p, out);
-        TIFFSetField(tiff->handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-    }
+    if (p->photometric == PHOTOMETRIC_YCBCR && (p->compression != COMPRESSION_JPEG || p->planar))
+        return sparse ? PXF_BAD("unsupported TIFF: sparse YCbCr") : read_ycbcr(tiff, p, out);
     PXF_TRY(pxf_image_alloc(NULL, p->stored, NULL, out));
     if (sparse)
         fill(out, &blank);
-    return read_stored(tiff, p, out);
+    return read_stored(tiff, p, threads, out);
 }

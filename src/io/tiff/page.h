@@ -42,7 +42,8 @@ static inline uint8_t pxf_tiff_widen(const pxf_tiff_page *p, uint32_t sample)
 }
 
 /* Allocates *out and decodes the page's blocks to the samples that they store, YCbCr aside. */
-pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, pxf_image *out);
+pxf_status pxf_tiff_read_blocks(pxf_tiff *tiff, const pxf_tiff_page *p, int threads,
+                                pxf_image *out);
 int64_t pxf_tiff_block_row_bytes(const pxf_tiff_page *p);
 
 #endif

@@ -68,7 +68,7 @@ static pxf_status decode(pxf_file *file, pxf_tiff *tiff, const pxf_stored *store
     PXF_TRY(pxf_tiff_check_photometric(tiff->handle, &p, file->raw));
     PXF_TRY(pxf_check_limit(file, (double)pxf_tiff_block_row_bytes(&p) * p.block_height));
     tiff->shift = stored->shift;
-    PXF_TRY(pxf_tiff_read_blocks(tiff, &p, out));
+    PXF_TRY(pxf_tiff_read_blocks(tiff, &p, file->threads, out));
     if (file->raw)
         return PXF_OK;
     if (p.photometric == PHOTOMETRIC_PALETTE)

@@ -1,5 +1,6 @@
 /* Writing TIFF: a page for each image of the batch, in strips, with Deflate, which every reader
  * has. */
+#include <fcntl.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include "io/ifd.h"
 #include "io/replace.h"
 #include "io/samples.h"
+#include "io/threads.h"
 #include "io/tiff/page.h"
 #include "io/tiff/tags.h"
 
@@ -22,7 +24,8 @@ typedef struct writer {
     pxf_file *old;
     int bits;
     int32_t strip_rows;
-    uint8_t *strip;
+    bool big_endian;
+    int32_t page; /* the one that is being written */
 } writer;
 
 static uint16_t photometric_for(const writer *w)
@@ -36,11 +39,11 @@ static uint16_t photometric_for(const writer *w)
     return inverted ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
 }
 
-static void set_layout(const writer *w, TIFF *handle)
+static void set_layout(const writer *w, TIFF *handle, int32_t height)
 {
     const pxf_image *image = w->image;
     TIFFSetField(handle, TIFFTAG_IMAGEWIDTH, (uint32_t)image->width);
-    TIFFSetField(handle, TIFFTAG_IMAGELENGTH, (uint32_t)image->height);
+    TIFFSetField(handle, TIFFTAG_IMAGELENGTH, (uint32_t)height);
     TIFFSetField(handle, TIFFTAG_ROWSPERSTRIP, (uint32_t)w->strip_rows);
     TIFFSetField(handle, TIFFTAG_SAMPLESPERPIXEL, image->channels);
     TIFFSetField(handle, TIFFTAG_BITSPERSAMPLE, w->bits);
@@ -122,21 +125,64 @@ static uint8_t *pack_row(const writer *w, const void *row, uint8_t *to)
     return to;
 }
 
-static pxf_status write_page(writer *w, int32_t page)
+/* A handle belongs to one thread. So a strip is encoded as a file of its own, in memory. */
+static pxf_status encode_strip(const writer *w, int64_t index, uint8_t *rows, pxf_tiff *own)
+{
+    if (setjmp(own->escape))
+        return own->status;
+    PXF_TRY(pxf_tiff_open(own, w->big_endian ? "wb" : "wl"));
+    set_layout(w, own->handle, w->strip_rows);
+    int64_t top = index * w->strip_rows;
+    uint8_t *end = rows;
+    for (int64_t y = top; y < top + w->strip_rows && y < w->image->height; y++)
+        end = pack_row(w, pxf_image_at(w->image, 0, y, 0, w->page), end);
+    return pxf_tiff_check(own, TIFFWriteEncodedStrip(own->handle, 0, rows, end - rows) >= 0);
+}
+
+static pxf_status write_strip(writer *w, pxf_tasks *tasks, int64_t index, uint8_t *rows)
+{
+    pxf_sink memory = {.fd = -1};
+    pxf_tiff own = {.sink = &memory, .strict = true};
+    pxf_status status = encode_strip(w, index, rows, &own);
+    if (status == PXF_OK && pxf_await_turn(tasks, index)) {
+        uint8_t *bytes = memory.bytes + TIFFGetStrileOffset(own.handle, 0);
+        tmsize_t size = (tmsize_t)TIFFGetStrileByteCount(own.handle, 0);
+        status =
+            pxf_tiff_check(&w->tiff, TIFFWriteRawStrip(w->tiff.handle, index, bytes, size) >= 0);
+        if (status == PXF_OK)
+            pxf_end_turn(tasks);
+    }
+    if (own.handle) /* it needs no directory */
+        TIFFSetMode(own.handle, O_RDONLY);
+    pxf_tiff_close(&own);
+    free(memory.bytes);
+    return status;
+}
+
+static pxf_status write_strips(pxf_tasks *tasks, int thread, void *user)
+{
+    (void)thread;
+    writer *w = user;
+    uint8_t *rows = malloc(w->strip_rows * (w->image->width * w->image->x_stride));
+    pxf_status status = rows ? PXF_OK : PXF_OUT_OF_MEMORY();
+    for (int64_t index; status == PXF_OK && pxf_take_task(tasks, &index);)
+        status = write_strip(w, tasks, index, rows);
+    free(rows);
+    return status;
+}
+
+static pxf_status write_page(writer *w)
 {
     TIFF *handle = w->tiff.handle;
     const pxf_image *image = w->image;
-    set_layout(w, handle);
-    PXF_TRY(set_meta(w, handle, page));
-    for (int64_t top = 0; top < image->height; top += w->strip_rows) {
-        uint8_t *end = w->strip;
-        for (int64_t y = top; y < top + w->strip_rows && y < image->height; y++)
-            end = pack_row(w, pxf_image_at(image, 0, y, 0, page), end);
-        tmsize_t done =
-            TIFFWriteEncodedStrip(handle, top / w->strip_rows, w->strip, end - w->strip);
-        PXF_TRY(pxf_tiff_check(&w->tiff, done >= 0));
-    }
-    bool last = page == image->batch - 1;
+    set_layout(w, handle, image->height);
+    PXF_TRY(set_meta(w, handle, w->page));
+    PXF_TRY(pxf_tiff_check(&w->tiff, true));
+    int64_t strips = (image->height - 1) / w->strip_rows + 1;
+    int64_t samples = (int64_t)image->width * image->height * image->channels;
+    int threads = pxf_threads_for(strips, samples, pxf_device_threads(image->device));
+    PXF_TRY(pxf_share_tasks(strips, threads, write_strips, w));
+    bool last = w->page == image->batch - 1;
     return pxf_tiff_check(&w->tiff, last ? TIFFFlush(handle) : TIFFWriteDirectory(handle));
 }
 
@@ -150,9 +196,10 @@ static pxf_status encode(writer *w)
                      (DIRECTORY_BYTES + w->image->meta.profile_size) * w->image->batch;
     char mode[] = {'w', form.big_endian ? 'b' : 'l', bytes > BIG_BYTES || form.word == 8 ? '8' : 0,
                    0};
+    w->big_endian = form.big_endian;
     PXF_TRY(pxf_tiff_open(&w->tiff, mode));
-    for (int32_t page = 0; page < w->image->batch; page++)
-        PXF_TRY(write_page(w, page));
+    for (w->page = 0; w->page < w->image->batch; w->page++)
+        PXF_TRY(write_page(w));
     return PXF_OK;
 }
 
@@ -174,9 +221,7 @@ pxf_status pxf_tiff_write(pxf_sink *sink, const pxf_image *image, const pxf_save
                 .old = old,
                 .bits = pxf_bits_of(image),
                 .strip_rows = rows < image->height ? rows : image->height};
-    w.strip = malloc(w.strip_rows * row_bytes);
-    pxf_status status = w.tiff.status = w.strip ? try_encode(&w) : PXF_OUT_OF_MEMORY();
+    pxf_status status = w.tiff.status = try_encode(&w);
     pxf_tiff_close(&w.tiff);
-    free(w.strip);
     return status == PXF_OK && old ? pxf_tiff_copy_tags(sink, image, old) : status;
 }
