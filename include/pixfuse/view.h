@@ -48,6 +48,10 @@ typedef struct pxf_show_params {
     const char *caption;       /* goes in the title, after the window's name */
     pxf_stream stream;         /* on which a device's image is ready */
     bool linear; /* use the sRGB curve even if the image's `meta.linear` does not ask for it */
+
+    /* For named windows. */
+    const char *details; /* begins the bar, which is then shown under the picture */
+    const char *keys;    /* the program's own, for the window's help, as in "q\tQuit\nn\tNext" */
 } pxf_show_params;
 
 /* For debugging: shows a copy of the image, or of the batch, with no name and no loop. The window

@@ -34,6 +34,8 @@ class _Params(ctypes.Structure):
         ("caption", c_char_p),
         ("stream", c_void_p),
         ("linear", ctypes.c_bool),
+        ("details", c_char_p),
+        ("keys", c_char_p),
     )
 
 

@@ -1,30 +1,10 @@
 /* pixfuse show: files in a window, one at a time, or as screenshots. */
+#include "cli/show.h"
+
 #include "cli/command.h"
-#include "cli/escape.h"
-#include "cli/memory.h"
-#include "cli/number.h"
-#include "cli/outputs.h"
 #include "cli/show_options.h"
-#include "cli/source.h"
-#include "cli/viewer.h"
 
-typedef struct show_work {
-    const char *expression; /* may be NULL */
-    cli_files files;
-    cli_outputs screenshots;
-    cli_viewer viewer;
-    pxf_show_params params;
-    pxf_orbit orbit;
-} show_work;
-
-/* A file that has been read, and what is to be shown of it. */
-typedef struct slide {
-    cli_source source;
-    pxf_image computed;
-    pxf_image batch; /* `computed`, or the source's own */
-} slide;
-
-static bool compute(const char *expression, slide *s, cli_job *job)
+static bool compute(const char *expression, cli_slide *s, cli_job *job)
 {
     cli_report *report = &job->report;
     pxf_pipeline *pipeline = pxf_pipeline_create(job->load.device);
@@ -46,26 +26,27 @@ static bool compute(const char *expression, slide *s, cli_job *job)
     return done;
 }
 
-/* `out` goes to close_slide, on failure too. */
-static bool open_slide(const show_work *work, cli_job *job, slide *out)
+bool pxf_cli_read_slide(const cli_show_work *work, cli_slide *s, cli_job *job)
 {
-    *out = (slide){0};
-    job->report.subject = work->files.items[job->index].path;
-    if (!pxf_cli_open(job->report.subject, job, &out->source) ||
-        !pxf_cli_read_image(&out->source, job))
+    pxf_image_free(&s->computed);
+    if (!pxf_cli_read_image(&s->source, job))
         return false;
-    out->batch = out->source.image;
-    if (work->expression && !compute(work->expression, out, job))
+    /* Otherwise the viewer's own names will do. */
+    if ((s->source.load.name_count || s->source.info->format == PXF_EXR) &&
+        !pxf_cli_name_channels(&s->source, &job->report))
         return false;
-    if (out->batch.channels > PXF_FEW_CHANNELS && work->params.mode != PXF_SHOW_SURFACE)
-        pxf_cli_say(&job->report, CLI_SUCCESS,
-                    "note: %s has %d channels, of which the first three are shown; pick others as "
-                    "in -e 'a.channels(3, 2, 1)'",
-                    out->source.path, out->batch.channels);
-    return true;
+    s->batch = s->source.image;
+    return !work->expression || compute(work->expression, s, job);
 }
 
-static void close_slide(slide *s)
+bool pxf_cli_open_slide(const cli_show_work *work, cli_job *job, cli_slide *out)
+{
+    *out = (cli_slide){0};
+    job->report.subject = work->files.items[job->index].path;
+    return pxf_cli_open(job->report.subject, job, &out->source);
+}
+
+void pxf_cli_close_slide(cli_slide *s)
 {
     pxf_image_free(&s->computed);
     pxf_cli_close(&s->source);
@@ -73,7 +54,7 @@ static void close_slide(slide *s)
 
 /* ---- Screenshots ---- */
 
-static bool save_screenshot(const show_work *work, const slide *s, cli_job *job)
+static bool save_screenshot(const cli_show_work *work, const cli_slide *s, cli_job *job)
 {
     cli_report *report = &job->report;
     pxf_show_params params = work->params;
@@ -88,15 +69,23 @@ static bool save_screenshot(const show_work *work, const slide *s, cli_job *job)
 
 static void take_screenshot(const void *context, cli_job *job)
 {
-    slide s;
-    if (open_slide(context, job, &s) && save_screenshot(context, &s, job) && s.batch.batch > 1)
+    cli_slide s;
+    const cli_show_work *work = context;
+    bool saved = pxf_cli_open_slide(work, job, &s) && pxf_cli_read_slide(work, &s, job) &&
+                 save_screenshot(work, &s, job);
+    if (saved && s.batch.channels > PXF_FEW_CHANNELS && work->params.mode != PXF_SHOW_SURFACE)
+        pxf_cli_say(&job->report, CLI_SUCCESS,
+                    "note: %s has %d channels, of which the first three are shown; pick others as "
+                    "in -e 'a.channels(3, 2, 1)'",
+                    s.source.path, s.batch.channels);
+    if (saved && s.batch.batch > 1)
         pxf_cli_say(&job->report, CLI_SUCCESS,
                     "note: %s is a batch of %d; the screenshot is of the first", s.source.path,
                     s.batch.batch);
-    close_slide(&s);
+    pxf_cli_close_slide(&s);
 }
 
-static void take_screenshots(show_work *work, const cli_options *options, cli_report *report)
+static void take_screenshots(cli_show_work *work, const cli_options *options, cli_report *report)
 {
     for (size_t i = 0; i < work->files.count; i++)
         pxf_cli_add_output(&work->screenshots, options, &work->files.items[i]);
@@ -108,83 +97,7 @@ static void take_screenshots(show_work *work, const cli_options *options, cli_re
         pxf_cli_run_jobs(options, &jobs, report);
 }
 
-/* ---- The window ---- */
-
-static bool present(const show_work *work, const slide *s, int32_t index, cli_job *job)
-{
-    char place[48] = "", number[48] = "";
-    if (work->files.count > 1)
-        snprintf(place, sizeof place, " (%zu of %zu)", job->index + 1, work->files.count);
-    if (s->batch.batch > 1)
-        snprintf(number, sizeof number, ", image %d of %d", index + 1, s->batch.batch);
-    bool all_pages = s->source.part_end - s->source.first_part > 1;
-    char *title = all_pages ? pxf_cli_format("%s", s->source.path)
-                            : pxf_cli_title(&s->source, s->source.first_part);
-    char *name = pxf_cli_escape(title, CLI_FOR_TERMINAL);
-    char *caption = pxf_cli_format("%s%s%s", name, place, number);
-
-    pxf_image image;
-    pxf_show_params params = work->params;
-    params.caption = caption;
-    bool shown = pxf_cli_check(&job->report, pxf_view_batch(&s->batch, index, 1, &image)) &&
-                 pxf_cli_check(&job->report, work->viewer.show("pixfuse", &image, &params));
-    free(title);
-    free(name);
-    free(caption);
-    return shown;
-}
-
-/* 1 for the next image, -1 for the one before, or 0 to leave. */
-static int wait_for_step(const cli_viewer *viewer)
-{
-    for (;;) {
-        int key = viewer->wait(0);
-        if (key == PXF_KEY_RIGHT || key == PXF_KEY_DOWN)
-            return 1;
-        if (key == PXF_KEY_LEFT || key == PXF_KEY_UP)
-            return -1;
-        if (key == 'q' || key == PXF_KEY_ESCAPE || key == PXF_KEY_CLOSED || key == PXF_KEY_NONE)
-            return 0;
-    }
-}
-
-/* Enters a file's images by `step`, and returns the step by which the user leaves them. */
-static int visit(const show_work *work, const slide *s, int step, cli_job *job)
-{
-    int32_t count = s->batch.batch;
-    for (int32_t index = step > 0 ? 0 : count - 1; step; index += step) {
-        if (work->files.count == 1) /* it is not read again, as it may be a pipe */
-            index = (int32_t)(((int64_t)index + count) % count);
-        if (index < 0 || index == count)
-            break;
-        step = present(work, s, index, job) ? wait_for_step(&work->viewer) : 0;
-    }
-    return step;
-}
-
-/* A file that cannot be read is reported, and stepped over. */
-static void browse(const show_work *work, const cli_options *options, cli_report *report)
-{
-    cli_job job = {.options = options, .load = options->load, .report = *report};
-    pxf_device_params device = {.threads = options->threads};
-    if (!pxf_cli_check(report,
-                       pxf_device_open(options->given[CLI_DEVICE], &device, &job.load.device)))
-        return;
-    job.report.explain = options->given[CLI_EXPLAIN];
-
-    size_t count = work->files.count, failures = 0;
-    for (int step = 1; step && failures < count; job.index = (job.index + count + step) % count) {
-        slide s;
-        failures = open_slide(work, &job, &s) ? 0 : failures + 1;
-        if (!failures)
-            step = visit(work, &s, step, &job);
-        close_slide(&s);
-        job.report.explain = false;
-    }
-    work->viewer.close(NULL);
-    pxf_device_close(&job.load.device);
-    pxf_cli_raise(report, job.report.status);
-}
+/* ---- The command ---- */
 
 static void run_show(const cli_options *options, cli_report *report)
 {
@@ -192,7 +105,7 @@ static void run_show(const cli_options *options, cli_report *report)
         pxf_cli_misuse(options, report, "show needs a file or a folder");
         return;
     }
-    show_work work = {.expression = options->given[CLI_EXPRESSION]};
+    cli_show_work work = {.expression = options->given[CLI_EXPRESSION]};
     const pxf_named_value a = {.name = "a"};
     if (!pxf_cli_show_options(options, &work.params, &work.orbit, report) ||
         (work.expression && !pxf_cli_check(report, pxf_parse_check(work.expression, &a, 1))) ||
@@ -203,7 +116,7 @@ static void run_show(const cli_options *options, cli_report *report)
     if (options->given[CLI_SCREENSHOT])
         take_screenshots(&work, options, report);
     else
-        browse(&work, options, report);
+        pxf_cli_browse(&work, options, report);
     pxf_cli_outputs_free(&work.screenshots);
     pxf_cli_files_free(&work.files);
 }
@@ -216,8 +129,8 @@ const cli_command pxf_cli_show = {
         "NaN and infinite samples are magenta, and alpha is shown over a chequerboard. An EXR goes "
         "through the sRGB curve. The title has the values under the cursor.\n"
         "The wheel zooms. A drag pans a picture, or orbits a surface, which the right button pans. "
-        "The arrow keys step through the files, r resets the view, Ctrl+S saves it as "
-        "pixfuse-001.png and so on, and q or Escape leaves.",
+        "The arrow keys step through the files, p through parts, l through layers and c through "
+        "channels. + and - change the exposure, h lists all keys, and q or Escape leaves.",
     .options = {CLI_EXPRESSION, CLI_MODE, CLI_RANGE, CLI_INTRINSICS, CLI_ORBIT, CLI_SIZE,
                 CLI_SCREENSHOT, CLI_STRIP, CLI_RECURSIVE, CLI_NO_RECURSIVE},
     .examples =

@@ -36,7 +36,7 @@ bool pxf_cli_load_viewer(cli_viewer *out, cli_report *report)
 bool pxf_cli_load_viewer(cli_viewer *out, cli_report *report)
 {
     *out = (cli_viewer){0};
-    return pxf_cli_fail(report, "this build has no viewer; it needs GLFW, libepoxy and EGL");
+    return pxf_cli_fail(report, "this build has no viewer; it needs GLFW, libepoxy, EGL and stb");
 }
 
 #endif

@@ -1,11 +1,14 @@
 /* Both ends are the same build on the same machine, so structs go as their bytes. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
 #include "base/error.h"
 #include "view/channel.h"
+
+#define NAME_SIZE 256 /* as in an EXR */
 
 static const char version[16] = PXF_VERSION;
 
@@ -39,12 +42,44 @@ static int transfer_samples(int channel, direction heading, const pxf_image *pac
                     pixels * packed->channels * pxf_type_size(packed->type));
 }
 
+/* The names follow the samples, each in NAME_SIZE bytes. */
+static int send_names(int channel, const pxf_image *image)
+{
+    int error = 0;
+    for (int32_t c = 0; image->meta.names && c < image->channels && !error; c++) {
+        char name[NAME_SIZE] = "";
+        snprintf(name, sizeof name, "%s", image->meta.names[c]);
+        error = transfer(channel, SEND, name, sizeof name);
+    }
+    return error;
+}
+
+static pxf_status receive_names(int channel, pxf_image *image)
+{
+    size_t count = (size_t)image->channels;
+    const char **names = calloc(count, sizeof *names + NAME_SIZE);
+    if (!names)
+        return PXF_OUT_OF_MEMORY();
+    char *texts = (char *)(names + count);
+    for (size_t c = 0; c < count; c++)
+        names[c] = texts + c * NAME_SIZE;
+    pxf_meta meta = image->meta;
+    meta.names = names;
+    pxf_status status = transfer(channel, RECEIVE, texts, count * NAME_SIZE)
+                            ? pxf_fail(PXF_IO_ERROR, "the image was cut off")
+                            : pxf_image_set_meta(image, &meta);
+    free(names);
+    return status;
+}
+
 int pxf_channel_send(int channel, const pxf_snapshot *snapshot)
 {
     int error = transfer(channel, SEND, version, sizeof version);
     if (!error)
         error = transfer(channel, SEND, snapshot, sizeof *snapshot);
-    return error ? error : transfer_samples(channel, SEND, &snapshot->image);
+    if (!error)
+        error = transfer_samples(channel, SEND, &snapshot->image);
+    return error ? error : send_names(channel, &snapshot->image);
 }
 
 static pxf_status receive_header(int channel, pxf_snapshot *out)
@@ -74,7 +109,7 @@ pxf_status pxf_channel_receive(int channel, pxf_snapshot *out)
     out->image.meta.profile_size = 0;
     if (transfer_samples(channel, RECEIVE, &out->image))
         return pxf_fail(PXF_IO_ERROR, "the image was cut off");
-    return PXF_OK;
+    return theirs.meta.names ? receive_names(channel, &out->image) : PXF_OK;
 }
 
 void pxf_channel_reply(int channel, pxf_status status)

@@ -1,5 +1,7 @@
 #include "view/colors.h"
 
+#include <math.h>
+
 #include "base/types.h"
 #include "pixfuse/pixfuse.h"
 
@@ -62,16 +64,55 @@ static pxf_value premultiplied_srgb_curve(pxf_value light, pxf_value alpha)
                    srgb_curve(pxf_sub(light, alpha)));
 }
 
+static int32_t count_colors(const pxf_image *samples)
+{
+    return samples->channels < 3 ? 1 : 3;
+}
+
+static bool uses_alpha(const pxf_image *samples, const pxf_show_settings *settings)
+{
+    return settings->mode == PXF_SHOW_RGBA && (samples->channels == 2 || samples->channels == 4);
+}
+
+static bool shows_only_alpha(const pxf_image *samples, const pxf_show_settings *settings)
+{
+    return uses_alpha(samples, settings) && settings->alone == samples->channels;
+}
+
+pxf_channel_span pxf_colors_channels(const pxf_image *samples, const pxf_show_settings *settings)
+{
+    if (settings->alone)
+        return (pxf_channel_span){settings->alone - 1, 1};
+    return (pxf_channel_span){0, count_colors(samples) + uses_alpha(samples, settings)};
+}
+
+/* A colour by itself is as bright as among the others. Any further channel is data of no known
+ * scale, as grey is. */
+bool pxf_colors_are_stretched(const pxf_image *samples, const pxf_show_settings *settings)
+{
+    bool has_white = samples->type == PXF_U8 || samples->type == PXF_BOOL || samples->meta.white;
+    bool is_data = settings->alone > count_colors(samples) && !shows_only_alpha(samples, settings);
+    return !settings->has_range && !has_white && (settings->mode == PXF_SHOW_GRAY || is_data);
+}
+
+bool pxf_colors_are_curved(const pxf_image *samples, const pxf_show_settings *settings)
+{
+    return settings->linear && !pxf_colors_are_stretched(samples, settings) &&
+           !shows_only_alpha(samples, settings);
+}
+
 /* The colour channels on the scale of `convert`. `alpha` is given if they are premultiplied. */
 static pxf_value brightness(pxf_value color, pxf_value alpha, const pxf_image *samples,
                             const pxf_show_settings *settings)
 {
-    bool has_white = samples->type == PXF_U8 || samples->type == PXF_BOOL || samples->meta.white;
-    if (settings->has_range)
+    if (pxf_colors_are_stretched(samples, settings))
+        color = stretch_to_extremes(color, samples->type);
+    else if (settings->has_range && !shows_only_alpha(samples, settings))
         color = stretch_to_range(color, alpha, settings->range);
-    else if (settings->mode == PXF_SHOW_GRAY && !has_white)
-        return stretch_to_extremes(color, samples->type);
-    if (!settings->linear)
+    if (settings->exposure != 0)
+        color = pxf_mul(pxf_convert(color, PXF_F32),
+                        pxf_real(color.pipeline, exp2(settings->exposure)));
+    if (!pxf_colors_are_curved(samples, settings))
         return color;
     return alpha.pipeline ? premultiplied_srgb_curve(color, alpha) : srgb_curve(color);
 }
@@ -84,14 +125,14 @@ static pxf_value holes_in(pxf_value a)
 pxf_colors pxf_colors_of(pxf_pipeline *p, const pxf_image *samples,
                          const pxf_show_settings *settings)
 {
-    bool has_alpha =
-        settings->mode == PXF_SHOW_RGBA && (samples->channels == 2 || samples->channels == 4);
+    bool has_alpha = uses_alpha(samples, settings) && !settings->alone;
     bool premultiplied = has_alpha && samples->meta.alpha == PXF_ALPHA_PREMULTIPLIED;
-    int colors = samples->channels < 3 ? 1 : 3;
+    pxf_channel_span span = pxf_colors_channels(samples, settings);
+    int colors = span.count - has_alpha;
 
     pxf_value a = pxf_input(p, samples);
     pxf_value alpha = has_alpha ? clamp_to_unit(channel(a, colors)) : PXF_NONE;
-    pxf_value shown = pxf_channels(a, (const int[]){0, 1, 2}, colors), color = shown;
+    pxf_value shown = pxf_channels(a, (const int[]){span.first, 1, 2}, colors), color = shown;
     if (settings->mode == PXF_SHOW_GRAY && colors == 3)
         color = pxf_gray(color);
     color = brightness(color, premultiplied ? alpha : PXF_NONE, samples, settings);
@@ -101,7 +142,8 @@ pxf_colors pxf_colors_of(pxf_pipeline *p, const pxf_image *samples,
 
     pxf_colors out = {.rgba = pxf_rgba(color, has_alpha ? pxf_convert(alpha, PXF_U8) : PXF_NONE)};
     if (pxf_type_is_float(samples->type)) {
-        out.holes = holes_in(has_alpha || settings->mode_is_default ? a : shown);
+        bool of_all = has_alpha || (settings->mode_is_default && !settings->alone);
+        out.holes = holes_in(of_all ? a : shown);
         out.rgba =
             pxf_where(out.holes, pxf_ints(p, (const int64_t[]){255, 0, 255, 255}, 4), out.rgba);
     }

@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/types.h"
 #include "pixfuse/pixfuse.h"
-#include "view/colors.h"
 #include "view/frame.h"
 
 /* Until the median depth has moved by this factor, a surface keeps its scale, and so holds still
@@ -124,12 +123,20 @@ static pxf_status make_surface(pxf_frame *frame)
 
 /* ---- The frame ---- */
 
+pxf_status pxf_frame_develop(pxf_frame *frame)
+{
+    frame->survey.done = false;
+    return pxf_frame_is_surface(frame) ? make_surface(frame) : make_picture(frame);
+}
+
 static pxf_status update(pxf_frame *frame, const pxf_image *image, pxf_stream stream)
 {
     PXF_TRY(reshape(&frame->samples, pxf_image_shape(image)));
     PXF_TRY(pxf_image_copy(image, &frame->samples, stream));
-    frame->samples.meta = (pxf_meta){.alpha = image->meta.alpha, .white = image->meta.white};
-    return pxf_frame_is_surface(frame) ? make_surface(frame) : make_picture(frame);
+    pxf_meta meta = {
+        .alpha = image->meta.alpha, .white = image->meta.white, .names = image->meta.names};
+    PXF_TRY(pxf_image_set_meta(&frame->samples, &meta));
+    return pxf_frame_develop(frame);
 }
 
 pxf_status pxf_frame_update(pxf_frame *frame, const pxf_image *image, pxf_stream stream,
@@ -148,6 +155,46 @@ void pxf_frame_free(pxf_frame *frame)
     pxf_image_free(&frame->pixels);
     pxf_image_free(&frame->holes);
     *frame = (pxf_frame){0};
+}
+
+pxf_channel_span pxf_frame_shown(const pxf_frame *frame)
+{
+    return pxf_frame_is_surface(frame) ? (pxf_channel_span){0, 1}
+                                       : pxf_colors_channels(&frame->samples, &frame->settings);
+}
+
+pxf_status pxf_frame_survey(pxf_frame *frame)
+{
+    if (frame->survey.done)
+        return PXF_OK;
+    pxf_channel_span span = pxf_frame_shown(frame);
+    pxf_pipeline *p = pxf_pipeline_create(NULL);
+    pxf_value shown =
+        pxf_channels(pxf_input(p, &frame->samples), (const int[]){span.first, 1, 2, 3}, span.count);
+    const pxf_stat_params all = {.pool = PXF_POOL_ALL};
+    pxf_value found[] = {pxf_min(shown, &all), pxf_max(shown, &all),
+                         pxf_count_nonzero(pxf_bit_not(pxf_isfinite(shown)), &all)};
+    double *places[] = {&frame->survey.least, &frame->survey.most, &frame->survey.holes};
+    pxf_status status = pxf_run(p, NULL);
+    for (int i = 0; i < 3 && status == PXF_OK; i++)
+        status = pxf_read(found[i], NULL, places[i], 1);
+    pxf_pipeline_destroy(&p);
+    frame->survey.done = status == PXF_OK;
+    return status;
+}
+
+const char *pxf_frame_name(const pxf_frame *frame, int32_t channel, pxf_channel_name *room)
+{
+    const pxf_image *samples = &frame->samples;
+    if (samples->meta.names)
+        return samples->meta.names[channel];
+    if (samples->channels - (samples->meta.alpha != PXF_ALPHA_NONE) == 3)
+        snprintf(room->text, sizeof room->text, "%c", "RGBA"[channel]);
+    else if (samples->channels == 1 || (samples->channels == 2 && samples->meta.alpha))
+        snprintf(room->text, sizeof room->text, "%c", "YA"[channel]);
+    else
+        snprintf(room->text, sizeof room->text, "%d", channel);
+    return room->text;
 }
 
 pxf_status pxf_frame_describe(const pxf_frame *frame, int32_t x, int32_t y, char *text, size_t size)

@@ -2,8 +2,7 @@
 #ifndef PXF_VIEW_FRAME_H
 #define PXF_VIEW_FRAME_H
 
-#include "pixfuse/pipeline.h"
-#include "view/settings.h"
+#include "view/colors.h"
 
 #define PXF_MAX_MESH_SIZE 4096 /* vertices along a side; a larger depth map is thinned */
 
@@ -16,6 +15,13 @@ typedef struct pxf_frame {
     pxf_image holes;          /* of a picture of floats: whether each pixel has a hole */
     double unit;              /* about the median depth */
     double nearest, farthest; /* in `unit`s: the ends of the colour scale */
+
+    /* Of the channels that are shown, once pxf_frame_survey has looked. */
+    struct {
+        bool done;
+        double least, most; /* NaN if no sample is finite */
+        double holes;       /* how many are not */
+    } survey;
 } pxf_frame;
 
 static inline bool pxf_frame_is_empty(const pxf_frame *frame)
@@ -32,6 +38,20 @@ static inline bool pxf_frame_is_surface(const pxf_frame *frame)
 pxf_status pxf_frame_update(pxf_frame *frame, const pxf_image *image, pxf_stream stream,
                             const pxf_show_settings *settings);
 void pxf_frame_free(pxf_frame *frame);
+
+/* Makes the pixels again, after a change to the frame's settings. */
+pxf_status pxf_frame_develop(pxf_frame *frame);
+
+pxf_channel_span pxf_frame_shown(const pxf_frame *frame);
+pxf_status pxf_frame_survey(pxf_frame *frame);
+
+typedef struct pxf_channel_name {
+    char text[12];
+} pxf_channel_name;
+
+/* The image's own name for a channel, or else the usual one or its index, which is put in `room`.
+ */
+const char *pxf_frame_name(const pxf_frame *frame, int32_t channel, pxf_channel_name *room);
 
 /* Writes "(x, y) = " and the samples of that pixel. */
 pxf_status pxf_frame_describe(const pxf_frame *frame, int32_t x, int32_t y, char *text,

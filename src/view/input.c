@@ -1,9 +1,12 @@
-/* The keyboard and the mouse: they move the camera, and keys go to the window's owner. */
+/* The keyboard and the mouse: they change the view, and every key also goes to the window's owner.
+ */
 #include <math.h>
 
 #include "view/window.h"
 
 #define NOTCHES_TO_DOUBLE 4
+#define EXPOSURE_STEP 0.5 /* in stops */
+#define MAX_EXPOSURE 60
 
 static void on_damage(GLFWwindow *window)
 {
@@ -23,13 +26,60 @@ static void dismiss_notice(pxf_viewer *viewer)
     viewer->needs_title = true;
 }
 
+/* Steps through the channels by themselves, and then all together again. */
+static int32_t next_channel(const pxf_frame *frame, int step)
+{
+    int32_t choices = frame->samples.channels > 1 ? frame->samples.channels + 1 : 1;
+    return (frame->settings.alone + choices + step) % choices;
+}
+
+static void choose(pxf_viewer *viewer, double exposure, int32_t alone)
+{
+    pxf_show_settings *settings = &viewer->frame.settings;
+    if (pxf_frame_is_surface(&viewer->frame) || fabs(exposure) > MAX_EXPOSURE)
+        return;
+    viewer->needs_developing |= exposure != settings->exposure || alone != settings->alone;
+    settings->exposure = exposure;
+    settings->alone = alone;
+}
+
+/* False for a key that means nothing to the window itself. */
+static bool obey(pxf_viewer *viewer, unsigned character)
+{
+    const pxf_frame *frame = &viewer->frame;
+    double exposure = frame->settings.exposure;
+    switch (character) {
+    case '+':
+    case '=': /* the same key, without Shift */
+    case '-':
+        choose(viewer, exposure + (character == '-' ? -EXPOSURE_STEP : EXPOSURE_STEP),
+               frame->settings.alone);
+        return true;
+    case 'c':
+    case 'C':
+        choose(viewer, exposure, next_channel(frame, character == 'c' ? 1 : -1));
+        return true;
+    case 'r':
+        viewer->camera = pxf_camera_start(frame);
+        choose(viewer, 0, 0);
+        return true;
+    case 'i':
+        viewer->bar = pxf_viewer_has_bar(viewer) ? PXF_BAR_OFF : PXF_BAR_ON;
+        return true;
+    case 'h':
+    case '?':
+        viewer->shows_help = !viewer->shows_help;
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void on_character(GLFWwindow *window, unsigned character)
 {
     pxf_viewer *viewer = glfwGetWindowUserPointer(window);
-    if (character == 'r') {
-        viewer->camera = pxf_camera_start(&viewer->frame);
+    if (obey(viewer, character))
         on_damage(window);
-    }
     viewer->on_key(viewer, (int)character);
 }
 

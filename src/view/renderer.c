@@ -30,10 +30,10 @@ static pxf_status draw_tile(pxf_renderer *renderer, const pxf_frame *frame,
 }
 
 pxf_status pxf_renderer_draw(pxf_renderer *renderer, const pxf_frame *frame,
-                             const pxf_camera *camera, pxf_canvas canvas)
+                             const pxf_camera *camera, pxf_canvas canvas, pxf_canvas window)
 {
     return draw_tile(renderer, frame, camera, canvas,
-                     (pxf_area){0, 0, canvas.width, canvas.height});
+                     (pxf_area){0, 0, window.width, window.height});
 }
 
 static int32_t at_most_a_tile(int64_t size)

@@ -30,6 +30,11 @@ typedef struct pxf_surface_pass {
     bool loaded;
 } pxf_surface_pass;
 
+typedef struct pxf_panel_pass {
+    GLuint program;
+    pxf_texture texture;
+} pxf_panel_pass;
+
 /* Starts as all zeros. It belongs to one context, and goes when that does. */
 typedef struct pxf_renderer {
     GLuint no_vertices;
@@ -40,9 +45,9 @@ typedef struct pxf_renderer {
 /* To be called when the frame has changed. */
 void pxf_renderer_forget(pxf_renderer *renderer);
 
-/* Draws on the window. */
+/* Draws on the window, in whose top left corner the canvas is. */
 pxf_status pxf_renderer_draw(pxf_renderer *renderer, const pxf_frame *frame,
-                             const pxf_camera *camera, pxf_canvas canvas);
+                             const pxf_camera *camera, pxf_canvas canvas, pxf_canvas window);
 
 /* Draws on a new RGB u8 image of any size. You own *out; it is all zeros on failure. */
 pxf_status pxf_renderer_capture(pxf_renderer *renderer, const pxf_frame *frame,

@@ -12,6 +12,10 @@ typedef struct pxf_show_settings {
     pxf_show_range range;
     pxf_intrinsics intrinsics;
     pxf_orbit orbit;
+
+    /* What the user has chosen with keys, for a picture. */
+    double exposure; /* in stops */
+    int32_t alone;   /* the channel that is shown by itself, counted from 1; or 0 */
 } pxf_show_settings;
 
 /* Checks all of `params`, and keeps what was given. */

@@ -94,7 +94,7 @@ pxf_status pxf_show_with(const char *name, const pxf_image *image, const pxf_sho
     PXF_TRY(find_or_open(name, &given, image, &viewer));
 
     pxf_show_settings_complete(&settings, &viewer->defaults, image);
-    PXF_TRY(pxf_viewer_set_caption(viewer, given.caption));
+    PXF_TRY(pxf_viewer_set_texts(viewer, &given));
     PXF_TRY(pxf_viewer_update(viewer, image, given.stream, &settings));
     return pxf_viewer_refresh(viewer);
 }
@@ -108,7 +108,7 @@ pxf_status pxf_window_open(const char *name, const pxf_show_params *params)
     PXF_TRY(find_or_open(name, &given, NULL, &viewer));
 
     viewer->defaults = settings;
-    PXF_TRY(pxf_viewer_set_caption(viewer, given.caption));
+    PXF_TRY(pxf_viewer_set_texts(viewer, &given));
     return pxf_viewer_refresh(viewer);
 }
 

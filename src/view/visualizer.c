@@ -150,7 +150,10 @@ static pxf_status present(pane *p, const char *program)
     snprintf(caption, sizeof caption, "%s%s%s, call %" PRIu64 " | %dx%dx%d %s%s", snapshot->caption,
              snapshot->caption[0] ? " | " : "", program, p->shown.call, image.width, image.height,
              image.channels, pxf_type_name(image.type), place);
-    PXF_TRY(pxf_viewer_set_caption(p->viewer, caption));
+    const char *keys = snapshot->image.batch > 1
+                           ? "Arrows\tNext or previous image\nq\tClose the window"
+                           : "q\tClose the window";
+    PXF_TRY(pxf_viewer_set_texts(p->viewer, &(pxf_show_params){.caption = caption, .keys = keys}));
     PXF_TRY(pxf_viewer_update(p->viewer, &image, NULL, &snapshot->settings));
     if (snapshot->image.batch == 1) /* the window has its own copy */
         pxf_image_free(&snapshot->image);

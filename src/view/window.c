@@ -43,8 +43,9 @@ static pxf_status no_window(const char *cause)
                     cause, detail ? detail : "GLFW gave no reason");
 }
 
-/* The image's own size if it fits the screen, or a whole multiple if that is tiny. */
-static pxf_canvas natural_size(const pxf_image *image)
+/* The image's own size if it fits the screen, or a whole multiple if that is tiny. A bar of
+ * details goes under it. */
+static pxf_canvas natural_size(const pxf_image *image, bool has_details)
 {
     if (!image)
         return (pxf_canvas){640, 480};
@@ -57,11 +58,12 @@ static pxf_canvas natural_size(const pxf_image *image)
         width = 1920;
         height = 1080;
     }
-    double fit = fmin((double)width / image->width, (double)height / image->height);
+    int bar = has_details ? PXF_BAR_HEIGHT : 0;
+    double fit = fmin((double)width / image->width, (double)(height - bar) / image->height);
     if (scale > fit)
         scale = fit * SHARE_OF_SCREEN;
     return (pxf_canvas){(int32_t)fmax(round(image->width * scale), 1),
-                        (int32_t)fmax(round(image->height * scale), 1)};
+                        (int32_t)fmax(round(image->height * scale), 1) + bar};
 }
 
 static pxf_status open_window(pxf_viewer *viewer, pxf_canvas size)
@@ -102,8 +104,8 @@ pxf_status pxf_viewer_create(const char *name, const pxf_show_params *params,
     viewer->name = strdup(name);
     viewer->sized = params->width || image;
     viewer->needs_drawing = true;
-    pxf_canvas size =
-        params->width ? (pxf_canvas){params->width, params->height} : natural_size(image);
+    pxf_canvas size = params->width ? (pxf_canvas){params->width, params->height}
+                                    : natural_size(image, params->details);
     pxf_status status = viewer->name ? open_window(viewer, size) : PXF_OUT_OF_MEMORY();
     if (status != PXF_OK)
         pxf_viewer_destroy(&viewer);
@@ -124,12 +126,14 @@ void pxf_viewer_destroy(pxf_viewer **viewer)
     pxf_frame_free(&self->frame);
     free(self->name);
     free(self->caption);
+    free(self->details);
+    free(self->keys);
     free(self->title);
     free(self);
     *viewer = NULL;
 }
 
-pxf_canvas pxf_viewer_canvas(const pxf_viewer *viewer)
+pxf_canvas pxf_viewer_size(const pxf_viewer *viewer)
 {
     int width, height;
     glfwGetFramebufferSize(viewer->window, &width, &height);
@@ -137,12 +141,40 @@ pxf_canvas pxf_viewer_canvas(const pxf_viewer *viewer)
     return (pxf_canvas){width > 0 ? width : 1, height > 0 ? height : 1};
 }
 
-pxf_status pxf_viewer_set_caption(pxf_viewer *viewer, const char *caption)
+/* A bar of details has room of its own. One that a key brings up lies over the picture, which
+ * would otherwise jump. */
+pxf_canvas pxf_viewer_canvas(const pxf_viewer *viewer)
 {
-    free(viewer->caption);
-    viewer->caption = caption ? strdup(caption) : NULL;
-    viewer->needs_title = true;
-    return caption && !viewer->caption ? PXF_OUT_OF_MEMORY() : PXF_OK;
+    pxf_canvas canvas = pxf_viewer_size(viewer);
+    if (viewer->details && pxf_viewer_has_bar(viewer) && canvas.height > PXF_BAR_HEIGHT)
+        canvas.height -= PXF_BAR_HEIGHT;
+    return canvas;
+}
+
+static pxf_status set_text(char **kept, const char *text)
+{
+    free(*kept);
+    *kept = text ? strdup(text) : NULL;
+    return text && !*kept ? PXF_OUT_OF_MEMORY() : PXF_OK;
+}
+
+pxf_status pxf_viewer_set_texts(pxf_viewer *viewer, const pxf_show_params *params)
+{
+    viewer->needs_drawing = viewer->needs_title = true;
+    PXF_TRY(set_text(&viewer->caption, params->caption));
+    PXF_TRY(set_text(&viewer->details, params->details));
+    return set_text(&viewer->keys, params->keys);
+}
+
+/* The user's exposure carries over to any picture, and their channel to one with as many. */
+static pxf_show_settings with_choices(pxf_show_settings settings, const pxf_frame *last,
+                                      const pxf_image *image)
+{
+    if (settings.mode != PXF_SHOW_SURFACE) {
+        settings.exposure = last->settings.exposure;
+        settings.alone = image->channels == last->samples.channels ? last->settings.alone : 0;
+    }
+    return settings;
 }
 
 pxf_status pxf_viewer_update(pxf_viewer *viewer, const pxf_image *image, pxf_stream stream,
@@ -156,11 +188,12 @@ pxf_status pxf_viewer_update(pxf_viewer *viewer, const pxf_image *image, pxf_str
                  settings->orbit.pitch == frame->settings.orbit.pitch;
     pxf_renderer_forget(&viewer->renderer);
     viewer->needs_drawing = viewer->needs_title = true;
-    PXF_TRY(pxf_frame_update(frame, image, stream, settings));
+    pxf_show_settings chosen = with_choices(*settings, frame, image);
+    PXF_TRY(pxf_frame_update(frame, image, stream, &chosen));
     if (!alike)
         viewer->camera = pxf_camera_start(frame);
     if (!viewer->sized) {
-        pxf_canvas size = natural_size(image);
+        pxf_canvas size = natural_size(image, viewer->details);
         glfwSetWindowSize(viewer->window, size.width, size.height);
         viewer->sized = true;
     }
@@ -171,7 +204,9 @@ static pxf_status draw(pxf_viewer *viewer)
 {
     borrowed_thread callers = borrow_thread(viewer->window);
     pxf_status status = pxf_renderer_draw(&viewer->renderer, &viewer->frame, &viewer->camera,
-                                          pxf_viewer_canvas(viewer));
+                                          pxf_viewer_canvas(viewer), pxf_viewer_size(viewer));
+    if (status == PXF_OK)
+        status = pxf_viewer_draw_overlay(viewer);
     glfwSwapBuffers(viewer->window);
     return_thread(&callers);
     return status;
@@ -205,9 +240,22 @@ static const char *bar_before(const char *text)
     return text[0] ? " | " : "";
 }
 
+/* Each choice comes after a bar. */
+static void describe_choices(const pxf_frame *frame, char *text, size_t size)
+{
+    const pxf_show_settings *settings = &frame->settings;
+    pxf_channel_name room;
+    int length = settings->alone ? snprintf(text, size, " | channel %.64s",
+                                            pxf_frame_name(frame, settings->alone - 1, &room))
+                                 : 0;
+    if (settings->exposure != 0)
+        snprintf(text + length, size - length, " | exposure %+g", settings->exposure);
+}
+
 static pxf_status retitle(pxf_viewer *viewer)
 {
-    char values[256] = "", *title;
+    char values[256] = "", choices[128] = "", *title;
+    describe_choices(&viewer->frame, choices, sizeof choices);
     int32_t x, y;
     if (viewer->hovering && !pxf_frame_is_empty(&viewer->frame) &&
         pxf_camera_pick(&viewer->camera, &viewer->frame, pxf_viewer_canvas(viewer), viewer->cursor,
@@ -215,7 +263,7 @@ static pxf_status retitle(pxf_viewer *viewer)
         PXF_TRY(pxf_frame_describe(&viewer->frame, x, y, values, sizeof values));
 
     const char *caption = viewer->caption ? viewer->caption : "";
-    if (asprintf(&title, "%s%s%s%s%s%s%s", viewer->name, bar_before(caption), caption,
+    if (asprintf(&title, "%s%s%s%s%s%s%s%s", viewer->name, bar_before(caption), caption, choices,
                  bar_before(values), values, bar_before(viewer->notice), viewer->notice) < 0)
         return PXF_OUT_OF_MEMORY();
     if (!viewer->title || strcmp(title, viewer->title) != 0)
@@ -234,6 +282,10 @@ static bool take(bool *need)
 
 pxf_status pxf_viewer_refresh(pxf_viewer *viewer)
 {
+    if (take(&viewer->needs_developing) && !pxf_frame_is_empty(&viewer->frame)) {
+        pxf_renderer_forget(&viewer->renderer);
+        PXF_TRY(pxf_frame_develop(&viewer->frame));
+    }
     if (take(&viewer->needs_drawing))
         PXF_TRY(draw(viewer));
     if (take(&viewer->needs_saving))
