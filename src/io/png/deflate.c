@@ -22,19 +22,19 @@ static pxf_status allocate(size_t size, pxf_buffer *out)
 
 /* A file in memory. Its IDAT chunks were from `first` to `end`; their data is now in one piece. */
 typedef struct joined {
-    pxf_buffer file;
-    size_t first, end;
+    uint8_t *bytes;
+    size_t file_size, first, end;
     size_t size; /* of the data, which is at `first` */
 } joined;
 
 /* False if a checksum is wrong, or if something lies between two IDAT chunks. */
 static bool join_pixels(joined *j)
 {
-    pxf_source memory = pxf_source_from_memory(j->file.bytes, j->file.size);
+    pxf_source memory = pxf_source_from_memory(j->bytes, j->file_size);
     for (pxf_png_chunk chunk = {0}; !pxf_png_chunk_is(&chunk, "IEND");) {
         if (pxf_png_next_chunk(&memory, &chunk) != PXF_OK)
             return false;
-        const uint8_t *data = j->file.bytes + chunk.offset;
+        const uint8_t *data = j->bytes + chunk.offset;
         if (libdeflate_crc32(0, data - 4, chunk.size + 4) != png_get_uint_32(data + chunk.size))
             return false;
         if (!pxf_png_chunk_is(&chunk, "IDAT"))
@@ -43,7 +43,7 @@ static bool join_pixels(joined *j)
             j->first = chunk.offset - CHUNK_HEAD;
         else if (j->end != chunk.offset - CHUNK_HEAD)
             return false;
-        memmove(j->file.bytes + j->first + j->size, data, chunk.size);
+        memmove(j->bytes + j->first + j->size, data, chunk.size);
         j->size += chunk.size;
         j->end = chunk.offset + chunk.size + CHECKSUM;
     }
@@ -63,34 +63,35 @@ static uint8_t *store_blocks(uint8_t *to, const uint8_t *rows, size_t size)
     return to;
 }
 
+static size_t blocks_size(size_t filtered_size)
+{
+    return filtered_size + (filtered_size + BLOCK - 1) / BLOCK * BLOCK_HEAD;
+}
+
+/* Writes the copy at `out->bytes`, and sets its size, unless the stream has a flaw. */
 static pxf_status rebuild(const joined *j, size_t filtered_size, pxf_buffer *out)
 {
-    size_t blocks = filtered_size + (filtered_size + BLOCK - 1) / BLOCK * BLOCK_HEAD;
-    size_t stream = ZLIB_HEAD + blocks + CHECKSUM, tail = j->file.size - j->end;
-    PXF_TRY(allocate(j->first + CHUNK_HEAD + stream + CHECKSUM + tail, out));
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater)
         return PXF_OUT_OF_MEMORY();
     /* The rows end where their blocks will, which leaves room before them for the heads. */
+    size_t blocks = blocks_size(filtered_size), used;
     uint8_t *rows = out->bytes + j->first + CHUNK_HEAD + ZLIB_HEAD + blocks - filtered_size;
-    const uint8_t *packed = j->file.bytes + j->first;
-    size_t used;
+    const uint8_t *packed = j->bytes + j->first;
     enum libdeflate_result result =
         libdeflate_zlib_decompress_ex(inflater, packed, j->size, rows, filtered_size, &used, NULL);
     libdeflate_free_decompressor(inflater);
-    if (result != LIBDEFLATE_SUCCESS) {
-        pxf_image_free(&out->memory);
-        *out = (pxf_buffer){0};
+    if (result != LIBDEFLATE_SUCCESS)
         return PXF_OK;
-    }
-    uint8_t *to = mempcpy(out->bytes, j->file.bytes, j->first);
-    png_save_uint_32(to, stream);
+    uint8_t *to = mempcpy(out->bytes, j->bytes, j->first);
+    png_save_uint_32(to, ZLIB_HEAD + blocks + CHECKSUM);
     to = mempcpy(to + 4, "IDAT", 4);
     to = mempcpy(to, packed, ZLIB_HEAD);
     to = store_blocks(to, rows, filtered_size);
     to = mempcpy(to, packed + used - CHECKSUM, CHECKSUM); /* zlib's, which is of the rows */
     png_save_uint_32(to, 0);                              /* the chunk's, which nobody reads */
-    memcpy(to + CHECKSUM, j->file.bytes + j->end, tail);
+    to = mempcpy(to + CHECKSUM, j->bytes + j->end, j->file_size - j->end);
+    out->size = to - out->bytes;
     return PXF_OK;
 }
 
@@ -99,13 +100,15 @@ pxf_status pxf_png_inflate(pxf_source *source, uint64_t filtered_size, pxf_buffe
     *out = (pxf_buffer){0};
     if (filtered_size == 0 || MAX(filtered_size, source->size) > PXF_PNG_MOST_AT_ONCE)
         return PXF_OK;
-    joined j = {0};
-    PXF_TRY(allocate(source->size, &j.file));
-    pxf_status status = pxf_source_read(source, 0, j.file.bytes, j.file.size);
-    if (status == PXF_OK && join_pixels(&j))
-        status = rebuild(&j, filtered_size, out);
-    pxf_image_free(&j.file.memory);
-    return status;
+    /* The file and its copy share a block. Two smaller ones, and the image, would make glibc give
+     * its heap back to the system after each load. */
+    size_t most = source->size + ZLIB_HEAD + blocks_size(filtered_size) + CHECKSUM;
+    PXF_TRY(allocate(source->size + most, out));
+    joined j = {.bytes = out->bytes, .file_size = source->size};
+    out->bytes += j.file_size;
+    out->size = 0;
+    PXF_TRY(pxf_source_read(source, 0, j.bytes, j.file_size));
+    return join_pixels(&j) ? rebuild(&j, filtered_size, out) : PXF_OK;
 }
 
 /* ---- Writing ---- */

@@ -114,9 +114,9 @@ pxf_status pxf_png_read(pxf_file *file, const pxf_stored *stored, pxf_image *out
     pxf_buffer inflated;
     pxf_status status = pxf_png_inflate(&file->source, r.filtered_size, &inflated);
     pxf_source copy = pxf_source_from_memory(inflated.bytes, inflated.size);
-    r = (reader){.cursor.source = inflated.bytes ? &copy : &file->source,
+    r = (reader){.cursor.source = inflated.size ? &copy : &file->source,
                  .raw = file->raw,
-                 .checked = inflated.bytes != NULL};
+                 .checked = inflated.size > 0};
     if (status == PXF_OK)
         status = decode(&r, out);
     pxf_image_free(&inflated.memory);
