@@ -330,7 +330,7 @@ class Value:
     def channels(self, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
+        'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.'
     def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
     def from_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -749,7 +749,7 @@ def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout |
 def channels(a: Any, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output.'
+    'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.'
 def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
 def from_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:

@@ -241,7 +241,7 @@ const pxf_op pxf_channel_ops[] = {
        OPTIONAL("k", PXF_TAKES_INTEGER), OPTIONAL("l", PXF_TAKES_INTEGER)}},
      .lower = lower_channels, .meta = channels_meta},
     {{"merge", NULL, GROUP, "The channels of any number of operands, one after another. More than four channels are "
-      "stored, straight into their places if the result is an output.",
+      "stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.",
       "the smallest type that holds the operands", "merge(a.gray(), a.gray().flip_x(), 0)",
       {OPERAND("a"), OPTIONAL("b", PXF_TAKES_OPERAND), OPTIONAL("c", PXF_TAKES_OPERAND),
        OPTIONAL("d", PXF_TAKES_OPERAND)}},
