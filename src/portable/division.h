@@ -102,9 +102,13 @@ INLINE f32 ordinary_mod_f32(f32 a, f32 b)
     return mod_from_f32(a, b, short_remainder_f32(without_sign_f32(a), without_sign_f32(b)));
 }
 
+/* NumPy's steps then give the true quotient, rounded down. */
 INLINE f32 ordinary_floor_div_f32(f32 a, f32 b)
 {
-    return floor_div_from_f32(a, b, short_remainder_f32(without_sign_f32(a), without_sign_f32(b)));
+    f32 quotient = (f32)(i32)(without_sign_f32(a) / without_sign_f32(b));
+    f32 rest = fmaf(-quotient, without_sign_f32(b), without_sign_f32(a));
+    f32 sign = times_sign_f32(times_sign_f32(1, a), b);
+    return sign * (quotient + (rest * sign < 0 ? -sign : 0));
 }
 
 #endif
