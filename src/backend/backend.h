@@ -13,6 +13,7 @@ typedef struct pxf_device_traits {
     int32_t max_cost;      /* primitives in one stage */
     int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
     int32_t vector_bytes;  /* the alignment that makes a view `aligned`; 1 if it never matters */
+    int32_t busy_threads;  /* enough to keep it busy; 0 if it has no code for small images */
     bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
     bool has_fast_subnormals;   /* it multiplies them exactly, and at full speed */
 

@@ -17,3 +17,10 @@ bool pxf_routine_is_short(pxf_routine routine)
     return routine == PXF_ROUTINE_border_position ||
            strcmp(pxf_routines[routine].file, "interpolation") == 0;
 }
+
+#define IS_THAT_ROUTINE(name) routine == PXF_ROUTINE_##name ||
+
+bool pxf_routine_has_ordinary_form(pxf_routine routine)
+{
+    return PXF_ORDINARY_ROUTINES(IS_THAT_ROUTINE) false;
+}

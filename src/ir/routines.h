@@ -70,6 +70,9 @@
 
 #define PXF_ROUTINES(X) PXF_ROUTINES_1(X) PXF_ROUTINES_2(X) PXF_ROUTINES_3(X)
 
+/* These also have a quicker form for ordinary arguments; see portable/transcendental.h. */
+#define PXF_ORDINARY_ROUTINES(X) X(exp_f32) X(log_f32) X(pow_f32) X(floor_div_f32) X(mod_f32)
+
 #define PXF_ROUTINE_ID(name, ...) PXF_ROUTINE_##name,
 typedef enum pxf_routine { PXF_ROUTINES(PXF_ROUTINE_ID) PXF_ROUTINE_COUNT } pxf_routine;
 
@@ -83,6 +86,8 @@ extern const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT];
 
 /* Whether it takes only a few instructions. */
 bool pxf_routine_is_short(pxf_routine routine);
+
+bool pxf_routine_has_ordinary_form(pxf_routine routine);
 
 /* Fillers: functions that write a small table from uniform f64s, such as the weights of a resize.
  * They are written once as well. A call does one `part` of the work, and the table's rows are

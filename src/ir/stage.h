@@ -46,6 +46,7 @@ typedef struct pxf_view {
     /* If it is strided, but each column that the stage walks has no gaps: the bytes from row to
      * row, which are those of a pixel or of a sample. Else 0. */
     int32_t column_major;
+    bool mirrored; /* it is strided, but only as a packed image that is read from right to left */
     /* Each aligned 32-bit word that holds a sample is within its allocation, and an i32 reaches it.
      */
     bool in_whole_words;
@@ -232,8 +233,11 @@ typedef struct pxf_stage {
     /* About how many of its rows a resize makes from the same rows of a source; 0 with no resize.
      */
     int32_t row_growth;
-    /* Per run: all rows follow one another with no gap, it is not positional and there are fewer
-     * than 2^31 pixels, so the grid is to be walked as one long row. */
+    /* If it has too few pixels to fill the device, about how many each thread would get: 1 or 4.
+     * Else 0, as it also is where new sizes keep the plan. */
+    int32_t pixels_each;
+    /* Per run: all rows follow one another with no gap, it is not positional and does not cross
+     * rows, and there are fewer than 2^31 pixels. The grid is then walked as one long row. */
     bool dense;
 
     pxf_ir_program program;

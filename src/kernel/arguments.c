@@ -130,6 +130,8 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
         ok = ok && add(out, PXF_ARGUMENT_I64, &grid->across, "across", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->reciprocal, "reciprocal", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->stride, "stride", "");
+    else if (pxf_sliding_loop(stage) >= 0)
+        ok = ok && add(out, PXF_ARGUMENT_I64, &grid->stride, "stride", "");
     else if (!stage->drawing)
         ok = ok && add(out, PXF_ARGUMENT_I64, &grid->edge_parts, "edge_parts", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->cells, most, "cells") &&

@@ -1,7 +1,8 @@
 /* The kernel printer: a stage as CUDA or OpenCL source.
  *
  * The source depends on types, channels, layout classes and the reach of stencils. It never depends
- * on sizes, addresses or the values of scalars, which are all arguments. What is not particular to
+ * on addresses or the values of scalars, which are arguments. So are sizes, but a stage that is too
+ * small to fill the device has a kernel whose threads take fewer pixels. What is not particular to
  * a stage is ordinary source in kernel/device/, which the printed part calls. */
 #ifndef PXF_KERNEL_KERNEL_H
 #define PXF_KERNEL_KERNEL_H
@@ -14,11 +15,13 @@
 /* How a kernel divides its work. A cell is `lanes` adjacent pixels of a row, which one thread takes
  * together. A thread loads `unroll` cells before it uses any. */
 typedef struct pxf_kernel_shape {
-    bool words;   /* cells move as whole 32-bit words, up to 16 bytes at once */
-    bool gathers; /* it has indexed loads of pixels, other than tables and taps */
-    bool hops;    /* each pixel has a long loop along an axis */
-    bool counts;  /* each pixel sums rows of narrow samples, whose taps its image counts */
+    bool words;     /* cells move as whole 32-bit words, up to 16 bytes at once */
+    bool gathers;   /* it has indexed loads of pixels, other than tables and taps */
+    bool hops;      /* each pixel has a long loop along an axis */
+    bool counts;    /* each pixel sums rows of narrow samples, whose taps its image counts */
+    bool tabulates; /* each block first fills tables; see tables.c */
     int32_t lanes, unroll;
+    int32_t sliding; /* the loop whose samples a thread keeps, or -1; see slide.c */
     int32_t run;     /* rows that a thread takes together, if over 1; see runs.c */
     int32_t margin;  /* cells at each end of a row that are left to the edges, as loads overreach */
     int32_t threads; /* in a block, at most */
@@ -59,7 +62,7 @@ typedef struct pxf_kernel_grid {
     int64_t threads;                 /* in a block */
     int64_t span;                    /* planes in a block; see device/planes.h */
     int64_t cells, tile, edge_parts; /* see device/sweep.h */
-    int64_t across, reciprocal, stride; /* or else device/tiles.h */
+    int64_t across, reciprocal, stride; /* or else device/tiles.h; a strip has `stride` rows */
 } pxf_kernel_grid;
 
 typedef enum pxf_argument_type {

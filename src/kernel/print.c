@@ -73,6 +73,7 @@ static void print_library(const pxf_printer *printer, bool whole)
         {"planes", true},
         {"walk", true},
         {printer->tiling ? "tiles" : "sweep", stage->drawing == NULL},
+        {"slide", printer->shape.sliding >= 0},
         {"runs", printer->shape.run > 1},
         {"border", printer->tiling != NULL},
         {"windows", printer->tiling != NULL},
@@ -147,11 +148,14 @@ static void print_body(const pxf_printer *printer)
     if (!has_results)
         LINE(printer, "admit_later_work();");
     pxf_print_uniforms(printer);
+    if (printer->tables)
+        pxf_print_tables(printer);
     pxf_print_results_start(printer);
     pxf_text_add(printer->text, "\n");
-    (printer->tiling          ? pxf_print_tiled_walk
-     : printer->shape.run > 1 ? pxf_print_runs
-                              : pxf_print_walk)(printer);
+    (printer->tiling               ? pxf_print_tiled_walk
+     : printer->shape.sliding >= 0 ? pxf_print_sliding_walk
+     : printer->shape.run > 1      ? pxf_print_runs
+                                   : pxf_print_walk)(printer);
     if (has_results) {
         pxf_text_add(printer->text, "\n");
         /* This lets the next kernel start launching. Any sooner, its waiting blocks would take room
@@ -174,6 +178,11 @@ void pxf_kernel_print(const pxf_stage *stage, const pxf_kernel_target *target, b
     }
     printer.shape =
         printer.tiling ? pxf_shape_of_tiling(stage, &tiling) : pxf_kernel_shape_of(stage, target);
+    const pxf_tables tables = pxf_tables_of(stage);
+    if (tables.count > 0) {
+        printer.tables = &tables;
+        printer.part = &tables.rest;
+    }
     LINE(&printer, "#define BLOCK_SIZE %d", printer.shape.threads);
     LINE(&printer, "#define RESIDENT_BLOCKS %d", printer.shape.resident);
     LINE(&printer, "#define LANES %d", printer.shape.lanes);

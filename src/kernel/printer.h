@@ -5,6 +5,7 @@
 #include "base/integers.h"
 #include "base/types.h"
 #include "kernel/kernel.h"
+#include "kernel/parts.h"
 #include "kernel/tiling.h"
 
 /* A short piece of source, passed by value. */
@@ -23,16 +24,34 @@ typedef enum pxf_pixel_mode {
     PXF_IN_ARRAYS,  /* at index `u` of an array named after each */
 } pxf_pixel_mode;
 
-typedef struct pxf_printer {
+typedef struct pxf_printer pxf_printer;
+
+/* What is printed of the stage's own program; see parts.h. */
+typedef struct pxf_part {
+    pxf_value_set wanted, given;
+    pxf_code (*code_of)(const pxf_printer *printer, pxf_ir_value given);
+} pxf_part;
+
+/* Values that are looked up by those bytes, and the rest of the program; see tables.c. */
+enum { PXF_MOST_TABLES = 8 };
+typedef struct pxf_tables {
+    int32_t count;
+    pxf_ir_value values[PXF_MOST_TABLES], bytes[PXF_MOST_TABLES];
+    pxf_part rest;
+} pxf_tables;
+
+struct pxf_printer {
     const pxf_stage *stage;
     const pxf_kernel_target *target;
     pxf_kernel_shape shape;
     const pxf_tiling *tiling; /* NULL unless pxf_walks_rectangles */
+    const pxf_tables *tables;
+    const pxf_part *part; /* NULL for all of it */
     pxf_text *text;
     bool assumes_usual;   /* branches are left out, and only noted in `all_usual` */
     bool in_counted_rows; /* of a resize whose images count their taps */
     int32_t known_taps;   /* of the piece of such a row that is being printed, or 0 */
-} pxf_printer;
+};
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
 
@@ -139,6 +158,10 @@ void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const cha
 pxf_code pxf_arithmetic_code(const pxf_ir_instr *instr, const char *a, const char *symbol,
                              const char *b);
 
+/* The sample of a load that has a map, at (x, y). */
+pxf_code pxf_mapped_load_code(const pxf_printer *printer, int32_t program,
+                              const pxf_ir_instr *load);
+
 /* The instructions of all programs that are the same for a whole image. */
 void pxf_print_uniforms(const pxf_printer *printer);
 
@@ -233,12 +256,37 @@ int32_t pxf_run_of(const pxf_stage *stage);
 bool pxf_runs_take_together(const pxf_stage *stage, int32_t loop);
 /* The load of the source row that a run has in common, or PXF_IR_NONE. */
 pxf_ir_value pxf_row_table(const pxf_stage *stage);
+void pxf_declare_row_table(const pxf_printer *printer); /* as `table` */
 void pxf_print_runs(const pxf_printer *printer);
+
+/* ---- slide.c ---- */
+
+/* The loop over a resize's rows whose samples a thread keeps as it goes down; or -1. */
+int32_t pxf_sliding_loop(const pxf_stage *stage);
+int32_t pxf_sliding_lanes(const pxf_stage *stage, int32_t index);
+void pxf_print_sliding_walk(const pxf_printer *printer);
+
+/* ---- stores.c ---- */
+
+void pxf_declare_stored(const pxf_printer *printer, const char *rows);
+/* Keeps the stage's values for pixel (lane, u). */
+void pxf_print_stored(const pxf_printer *printer);
+/* Stores row u, which starts at (x, y). */
+void pxf_print_row_stores(const pxf_printer *printer);
+
+/* ---- tables.c ---- */
+
+pxf_tables pxf_tables_of(const pxf_stage *stage);
+pxf_code pxf_table_entry_code(const pxf_printer *printer, pxf_ir_value value);
+/* Declares and fills them. */
+void pxf_print_tables(const pxf_printer *printer);
 
 /* ---- shape.c ---- */
 
 pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *tiling);
 
+/* Roughly the machine's instructions for one of the IR's. */
+int32_t pxf_instr_work(const pxf_ir_instr *instr);
 /* Roughly how many primitives a program is for one pixel, once its loops are unrolled. */
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program);
 #define PXF_MOST_UNROLLED 640 /* primitives; compile time grows faster than the code */

@@ -208,6 +208,11 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
     case PXF_IR_BITCAST:
         return from_bits(type, pxf_bits_code(from, a).text);
     case PXF_IR_CALL:
+        if (pxf_routine_has_ordinary_form((pxf_routine)instr->index) &&
+            printer->target->dialect == PXF_DIALECT_CUDA && !instr->uniform &&
+            stage->loop_count == 0)
+            return pxf_code_of("ordinarily(%s, %s%s%s)", pxf_routines[instr->index].name, a,
+                               *b ? ", " : "", b);
         return pxf_code_of("%s(%s%s%s%s%s)", pxf_routines[instr->index].name, a, *b ? ", " : "", b,
                            *c ? ", " : "", c);
     default:
@@ -223,9 +228,11 @@ static pxf_code in_words(const pxf_stage *stage, int32_t v, int32_t channel, con
     pxf_code name = pxf_view_name(stage, v);
     if (view->layout == PXF_VIEW_PLANAR)
         return pxf_code_of("%s_words%s[%d], lane", name.text, cell, channel);
+    const char *lane = view->mirrored ? "(LANES - 1 - lane)" : "lane";
     if (view->channels == 1)
-        return pxf_code_of("%s_words%s[0], lane", name.text, cell);
-    return pxf_code_of("%s_words%s[0], %d * lane + %d", name.text, cell, view->channels, channel);
+        return pxf_code_of("%s_words%s[0], %s", name.text, cell, lane);
+    return pxf_code_of("%s_words%s[0], %d * %s + %d", name.text, cell, view->channels, lane,
+                       channel);
 }
 
 pxf_code pxf_get_code(pxf_type type, const char *where)
@@ -242,7 +249,7 @@ void pxf_print_put(const pxf_printer *printer, const pxf_store *store, const cha
          pxf_bits_code(type, value).text);
 }
 
-static pxf_code mapped_load(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load)
+pxf_code pxf_mapped_load_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load)
 {
     return pxf_loaded_code(printer, program, load, mapped_position(printer->stage, load, 0).text,
                            mapped_position(printer->stage, load, 1).text);
@@ -290,7 +297,7 @@ void pxf_print_tap_tables(const pxf_printer *printer)
                  pxf_value_code(stage, program, v).text,
                  stage->loops[loop].taps[0] * stage->loops[loop].taps[1]);
             pxf_print_for_taps(printer, loop, tap_table_entry(printer, program, v, loop).text,
-                               mapped_load(printer, program, instr).text);
+                               pxf_mapped_load_code(printer, program, instr).text);
         }
     }
 }
@@ -305,7 +312,7 @@ static pxf_code load(const pxf_printer *printer, int32_t program, pxf_ir_value v
         return pxf_code_of("table[first]");
     if (instr->map >= 0)
         return loop >= 0 ? tap_table_entry(printer, program, value, loop)
-                         : mapped_load(printer, program, instr);
+                         : pxf_mapped_load_code(printer, program, instr);
     if (mode == PXF_IN_COLUMNS && !instr->uniform)
         return pxf_column_sample_code(printer, instr->index, instr->type, instr->channel);
     if (mode == PXF_IN_MEMORY || mode == PXF_IN_RUNS || instr->uniform)
@@ -330,8 +337,13 @@ static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_valu
     const pxf_ir_instr *instr = &pxf_stage_program(printer->stage, program)->code[value];
     if (instr->op == PXF_IR_CONST || instr->op == PXF_IR_PARAM || instr->op == PXF_IR_TAP)
         return;
+    const pxf_part *part = instr->uniform ? NULL : printer->part;
+    if (part && !pxf_set_has(&part->wanted, value))
+        return;
     pxf_code code;
-    if (!pxf_print_neighbour(printer, program, value, &code))
+    if (part && pxf_set_has(&part->given, value))
+        code = part->code_of(printer, value);
+    else if (!pxf_print_neighbour(printer, program, value, &code))
         code = instr->op == PXF_IR_LOAD    ? load(printer, program, value, mode)
                : instr->op == PXF_IR_COORD ? coord(printer, instr, mode)
                : instr->op == PXF_IR_TILE  ? pxf_tile_sample_code(printer, program, instr)
@@ -348,6 +360,22 @@ void pxf_print_uniforms(const pxf_printer *printer)
                 print_instr(printer, program, v, PXF_IN_MEMORY);
 }
 
+/* A part of the program leaves out a loop whose folds it is given, or has no use for. */
+static void print_loop_or_folds(const pxf_printer *printer, int32_t program, int32_t index,
+                                pxf_pixel_mode mode)
+{
+    const pxf_tap_loop *loop = &printer->stage->loops[index];
+    const pxf_ir_value *order = pxf_stage_program(printer->stage, program)->order;
+    const pxf_part *part = printer->part;
+    bool is_computed = !part;
+    for (int32_t i = loop->body_end; part && i < loop->end; i++)
+        is_computed |= pxf_set_has(&part->wanted, order[i]) && !pxf_set_has(&part->given, order[i]);
+    if (is_computed)
+        pxf_print_loop(printer, program, index, mode);
+    for (int32_t i = loop->body_end; !is_computed && i < loop->end; i++)
+        print_instr(printer, program, order[i], mode);
+}
+
 void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, int32_t first,
                      int32_t end, pxf_pixel_mode mode)
 {
@@ -356,7 +384,7 @@ void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, 
         const pxf_ir_instr *instr = &instrs->code[instrs->order[i]];
         int32_t inner = pxf_loop_inside(printer->stage->loops, instr, loop);
         if (inner >= 0)
-            pxf_print_loop(printer, program, inner, mode);
+            print_loop_or_folds(printer, program, inner, mode);
         else if (!instr->uniform)
             print_instr(printer, program, instrs->order[i], mode);
         i = inner >= 0 ? printer->stage->loops[inner].end : i + 1;

@@ -80,11 +80,16 @@ static void print_run(const pxf_printer *printer)
     LINE(printer, "}");
 }
 
-void pxf_print_runs(const pxf_printer *printer)
+void pxf_declare_row_table(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;
     LINE(printer, "GLOBAL const i32 *const table = (GLOBAL const i32 *)%s;",
          pxf_view_name(stage, stage->program.code[pxf_row_table(stage)].index).text);
+}
+
+void pxf_print_runs(const pxf_printer *printer)
+{
+    pxf_declare_row_table(printer);
     LINE(printer, "Sweep sweep = sweep_start((u32)width, (u32)width, 1, &place, 0);");
     LINE(printer, "#pragma unroll 1");
     LINE(printer, "for (u32 step = 0; sweep.walk.row < ((u32)height + RUN - 1) / RUN; "

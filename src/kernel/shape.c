@@ -8,8 +8,10 @@
 
 #define BYTES_IN_FLIGHT 64      /* for each thread */
 #define INTERLEAVED_THREADS 256 /* each leaves its accumulators in shared memory */
-#define PLAIN_COST 4            /* of a program that does little more than load */
-#define SHORT_PROGRAM 96        /* instructions, that do well with the fewest registers */
+#define STRIP_THREADS 128
+#define QUICK_WORK 32    /* instructions, which take a thread no longer than it waits for a load */
+#define PLAIN_COST 4     /* of a program that does little more than load */
+#define SHORT_PROGRAM 96 /* instructions, that do well with the fewest registers */
 #define MANY_REDUCTIONS 16      /* leave no registers for the loads of a second cell */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
@@ -27,6 +29,13 @@ static int32_t pixels_to_fill(int32_t unit, int32_t bytes)
 static bool is_rare(const pxf_stage *stage, int32_t loop)
 {
     return pxf_walks_rectangles(stage) && loop >= 0 && stage->loops[loop].is_rare;
+}
+
+int32_t pxf_instr_work(const pxf_ir_instr *instr)
+{
+    if (instr->op == PXF_IR_CALL)
+        return pxf_routine_is_short((pxf_routine)instr->index) ? 4 : 20;
+    return instr->op == PXF_IR_DIV || instr->op == PXF_IR_SQRT ? 8 : 1;
 }
 
 int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
@@ -77,6 +86,19 @@ static int32_t pixel_cost(const pxf_stage *stage)
     return cost;
 }
 
+/* The most pixels that a thread should take at once. A small image leaves much of the device idle,
+ * so its time is that of one thread. */
+static int32_t most_pixels_at_once(const pxf_stage *stage)
+{
+    if (stage->pixels_each == 0 || pxf_stage_has_results(stage))
+        return INT32_MAX;
+    int32_t work = stage->store_count;
+    for (const pxf_ir_instr *instr = stage->program.code;
+         instr < stage->program.code + stage->program.count; instr++)
+        work += instr->uniform ? 0 : pxf_instr_work(instr);
+    return pxf_max32(stage->pixels_each, QUICK_WORK / pxf_max32(work, 1));
+}
+
 /* Of pixels, as opposed to the uniform rows of a list. */
 static int32_t gather_count(const pxf_ir_program *program)
 {
@@ -102,7 +124,8 @@ static bool moves_in_words(const pxf_stage *stage)
 {
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_view_role role = pxf_view_role_of(stage, v);
-        if (role <= PXF_ROLE_OUT && (stage->views[v].layout == PXF_VIEW_STRIDED ||
+        bool reverses = stage->views[v].mirrored && pxf_type_size(stage->views[v].type) < 4;
+        if (role <= PXF_ROLE_OUT && ((stage->views[v].layout == PXF_VIEW_STRIDED && !reverses) ||
                                      (role == PXF_ROLE_OUT && !stage->views[v].aligned)))
             return false;
     }
@@ -129,6 +152,7 @@ pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *t
     const pxf_region *block = pxf_region_of(tiling, PXF_ROOT);
     return (pxf_kernel_shape){.lanes = block->cell[0],
                               .unroll = pxf_rounds_of(tiling, PXF_ROOT) * block->cell[1],
+                              .sliding = -1,
                               .run = 1,
                               .threads = tiling->threads,
                               .resident = resident_blocks(stage, (pxf_kernel_shape){0}),
@@ -142,13 +166,22 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         pxf_tiling_of(stage, target, &tiling);
         return pxf_shape_of_tiling(stage, &tiling);
     }
-    pxf_kernel_shape shape = {
-        .lanes = 1, .unroll = 1, .run = pxf_run_of(stage), .threads = target->block_size};
+    pxf_kernel_shape shape = {.lanes = 1,
+                              .unroll = 1,
+                              .sliding = pxf_sliding_loop(stage),
+                              .run = pxf_run_of(stage),
+                              .threads = target->block_size};
     for (int32_t i = 0; i < stage->loop_count; i++)
         shape.hops |= pxf_is_long_axis_loop(stage, i);
     for (int32_t v = 0; v < stage->view_count; v++)
         shape.counts |= pxf_has_rows_of_taps(stage, v);
     shape.resident = resident_blocks(stage, shape);
+    if (shape.sliding >= 0) {
+        shape.lanes = pxf_sliding_lanes(stage, shape.sliding);
+        shape.threads = target->dialect == PXF_DIALECT_CUDA ? STRIP_THREADS : shape.threads;
+        shape.gathers = true;
+        return shape;
+    }
     if (stage->drawing || shape.run > 1 || (stage->write_count > 0 && !stage->writes->scatters))
         return shape;
 
@@ -156,7 +189,8 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         shape.threads = pxf_min32(shape.threads, INTERLEAVED_THREADS);
     shape.words = !stage->interleaved && moves_in_words(stage);
     int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
-    int32_t gathers = gather_count(&stage->program);
+    int32_t gathers = gather_count(&stage->program), at_once = most_pixels_at_once(stage);
+    shape.tabulates = pxf_tables_of(stage).count > 0;
     shape.gathers = gathers > 0 && !has_mapped_loads(&stage->program);
     int32_t loaded = 4 * (gathers < 6 ? gathers : 6); /* more are taps, which share their lines */
     if (has_mapped_loads(&stage->program))
@@ -172,9 +206,14 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         loaded += role == PXF_ROLE_IN ? bytes * pxf_planes_of(view) : 0;
         shape.margin |= shape.words && !view->aligned && pxf_type_size(view->type) < 4;
     }
+    if (pxf_max32(fewest, shape.margin ? 2 : 1) > at_once) {
+        shape.words = false;
+        shape.margin = 0;
+    }
     if (shape.words) {
         shape.lanes = pixels_to_fill(16, widest);
-        while (shape.lanes > fewest && shape.lanes * cost > PXF_MOST_UNROLLED)
+        while (shape.lanes > fewest &&
+               (shape.lanes * cost > PXF_MOST_UNROLLED || shape.lanes > at_once))
             shape.lanes /= 2;
         shape.lanes = fewest > shape.lanes ? fewest : shape.lanes;
         shape.lanes *=
@@ -184,6 +223,7 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
      * for. */
     int32_t most = shape.words ? 4 : stage->interleaved ? 32 : 8;
     most = stage->reduction_count > MANY_REDUCTIONS && !stage->interleaved ? 1 : most;
+    most = at_once < INT32_MAX ? pxf_min32(most, stage->pixels_each / 2 / shape.lanes) : most;
     int32_t more = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
     while (shape.unroll < most && shape.unroll * shape.lanes * loaded < more * BYTES_IN_FLIGHT &&
            2 * shape.unroll * shape.lanes * cost <= more * PXF_MOST_UNROLLED)

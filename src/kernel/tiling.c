@@ -107,6 +107,8 @@ static program_facts facts_of(const pxf_stage *stage, int32_t program)
     int32_t pixels = pxf_max32(budget / facts.pixel_cost, 1);
     if (stage->tile_count == 0)
         pixels = pxf_min32(MOST_CELL_COST / 3 / facts.pixel_cost + 1, 2 * PXF_CELL_LANES);
+    if (stage->pixels_each > 0) /* a tile's halo should not take a second round */
+        pixels = pxf_min32(pixels, stage->pixels_each * (program == PXF_ROOT ? 1 : 2));
     bool is_wide = (spans[0] || stage->tile_count == 0) && pixels >= PXF_CELL_LANES;
     facts.largest_cell[0] = is_wide ? PXF_CELL_LANES : 1;
     facts.largest_cell[1] = is_wide
@@ -193,13 +195,16 @@ void pxf_tiling_of(const pxf_stage *stage, const pxf_kernel_target *target, pxf_
     program_facts facts[1 + PXF_MOST_TILES];
     facts[0] = facts_of(stage, PXF_ROOT);
     if (stage->tile_count == 0) { /* a square has the most lines of its source in common */
-        lay_out(stage, facts, SQUARE_SIDE, SQUARE_SIDE, out);
+        int32_t columns = stage->pixels_each == 1 ? SQUARE_SIDE / 2 : SQUARE_SIDE;
+        int32_t rows = stage->pixels_each * out->threads / columns;
+        lay_out(stage, facts, columns, rows > 0 ? pxf_min32(rows, SQUARE_SIDE) : SQUARE_SIDE, out);
         return;
     }
     for (int32_t i = 0; i < stage->tile_count; i++)
         facts[1 + i] = facts_of(stage, i);
     int32_t widest = pxf_min32(WIDEST_BLOCK, out->threads * facts[0].largest_cell[0]);
     int32_t each = facts[0].has_costly_taps ? MOST_COSTLY_PIXELS_EACH : MOST_PIXELS_EACH;
+    each = stage->pixels_each > 0 ? pxf_min32(each, stage->pixels_each) : each;
     int32_t most_pixels = each * out->threads, best[2] = {8, 2};
     double least = lay_out(stage, facts, best[0], best[1], out);
     for (const int32_t *rows = heights; rows < heights + sizeof heights / sizeof *heights; rows++) {

@@ -29,7 +29,8 @@ static void move_words(const pxf_printer *printer, pxf_view_role role)
         pxf_code name = pxf_view_name(stage, v);
         int32_t count = printer->shape.lanes * pxf_pixel_bytes(view) / 4;
         for (int32_t c = 0; pxf_view_role_of(stage, v) == role && c < pxf_planes_of(view); c++) {
-            pxf_code at = pxf_address_code(printer, v, "x", "y", pxf_code_of("%d", c).text);
+            pxf_code at = pxf_address_code(printer, v, view->mirrored ? "(x + LANES - 1)" : "x",
+                                           "y", pxf_code_of("%d", c).text);
             if (role == PXF_ROLE_OUT)
                 LINE(printer, "store_words(%s, %s_words[%d], %d);", at.text, name.text, c, count);
             else if (view->aligned)

@@ -115,7 +115,7 @@ static bool is_column_major(const pxf_view *view)
 static bool has_same_class(const pxf_view *a, const pxf_view *b)
 {
     return a->layout == b->layout && a->column_major == b->column_major &&
-           a->in_whole_words == b->in_whole_words;
+           a->mirrored == b->mirrored && a->in_whole_words == b->in_whole_words;
 }
 
 static bool is_in_whole_words(const pxf_image *image, pxf_device *device)
@@ -145,6 +145,9 @@ static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, 
     view.column_major = binding->access == PXF_ACCESS_READ && is_column_major(&view)
                             ? (int32_t)llabs(view.y_stride)
                             : 0;
+    int64_t size = (int64_t)pxf_type_size(view.type);
+    view.mirrored = binding->access == PXF_ACCESS_READ && view.x_stride == -size * view.channels &&
+                    view.channel_stride == size;
     view.in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&
                           device->traits.vector_bytes > 1 && is_in_whole_words(&image, device);
     return view;
@@ -210,7 +213,8 @@ static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_gra
         return false;
     if (stage->drawing)
         stage->width = image_of(plan, planned->rects).width;
-    stage->dense = !stage->positional && (int64_t)stage->width * stage->height <= INT32_MAX;
+    stage->dense = !stage->positional && !stage->crosses_rows &&
+                   (int64_t)stage->width * stage->height <= INT32_MAX;
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_view view = is_mixed(plan, &planned->bindings[v])
                             ? pxf_bind_mixed_view(plan, graph, planned, v)
@@ -233,7 +237,7 @@ static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_gra
         pxf_view *view = &stage->views[v];
         bool aligned = view->mixed ? view->aligned
                                    : pxf_binding_is_walked(&planned->bindings[v]) &&
-                                         is_aligned(view, stage, device);
+                                         !view->mirrored && is_aligned(view, stage, device);
         if (!first_time && aligned != view->aligned)
             return false;
         view->aligned = aligned;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/backend.h"
 #include "schedule/builder_state.h"
 
 /* Room for `count` items, filled from `items` if there are any. */
@@ -105,6 +106,12 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
                         pxf_ir_program_has(&stage->program, PXF_IR_COORD);
 }
 
+static int32_t pixels_each(const pxf_scheduler *scheduler, pxf_grid grid)
+{
+    double threads = scheduler->graph->device->traits.busy_threads, pixels = pxf_grid_samples(grid);
+    return scheduler->ir->mixed_count > 0 || pixels > 5 * threads ? 0 : pixels > threads ? 4 : 1;
+}
+
 pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
 {
     const pxf_position_term own = pxf_site_at_pixel(0, PXF_ROOT).at[PXF_COORD_IMAGE];
@@ -116,6 +123,7 @@ pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid)
                                            .write_count = builder->writes.count,
                                            .batch = grid.batch * grid.channels,
                                            .channels = grid.channels,
+                                           .pixels_each = pixels_each(builder->scheduler, grid),
                                            .view_count = builder->bindings.count,
                                            .param_count = builder->params.count,
                                            .map_count = builder->maps.count,

@@ -123,6 +123,19 @@ static void the_nearest_pixel_is_found_without_rounding(void **state)
             NAN, 0, 1, 0, 0, 0, 1, INFINITY, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 1e300L, 0, 1, -1e300L,  \
             0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1)
 
+/* Their first row is aligned for a vector, and the others are not. */
+static void maps_with_no_gaps_may_have_any_width(void **state)
+{
+    enum { WIDTH = 13, HEIGHT = 3 };
+    pxf_scene s = pxf_scene_open(*state);
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 1), NUMBERS(10, 20)),
+                   pxf_scene_input(&s, SHAPE(PXF_F32, WIDTH, HEIGHT, 1), NUMBERS(0, 1))};
+    const pxf_test_image *out = computed(&s, parsed(in, "a.remap(b, b * 0, 'nearest')"));
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        assert_true(pxf_test_get(out, i) == 10 + i % 2 * 10);
+    pxf_scene_close(&s);
+}
+
 static void stray_matrices_give_the_fill(void **state)
 {
     FOR_ROUNDS (WARP_ROUNDS, *state) {
@@ -407,6 +420,7 @@ int main(void)
         cmocka_unit_test(stray_positions_give_the_fill),
         cmocka_unit_test(stray_positions_around_one_pixel),
         cmocka_unit_test(the_nearest_pixel_is_found_without_rounding),
+        cmocka_unit_test(maps_with_no_gaps_may_have_any_width),
         cmocka_unit_test(stray_matrices_give_the_fill),
         cmocka_unit_test(the_horizon_gives_the_fill),
         cmocka_unit_test(quarter_turns_are_exact),

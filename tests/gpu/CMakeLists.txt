@@ -15,6 +15,12 @@ pxf_add_test(drivers SOURCES test_drivers.c LIBRARIES pixfuse_test_gpu
 foreach(name cache opencl cuda filter_plans)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_gpu)
 endforeach()
+# The same tests, with the kernels that a GPU has for images too small to fill it.
+foreach(threads 60 100000)
+    pxf_add_test_run(small_kernels_${threads} random ENVIRONMENT PIXFUSE_TEST_BUSY_THREADS=${threads}
+        PIXFUSE_TEST_SEED=${threads} PIXFUSE_TEST_CPU_COUNT=0 PIXFUSE_TEST_OPENCL_COUNT=6
+        PIXFUSE_TEST_FILTER=programs_*)
+endforeach()
 pxf_add_test_run(cuda_big cuda LABELS big) # quick, but only a GPU runs it
 
 pxf_add_test(cuda_promises SOURCES test_cuda_promises.c lazy_cuda.c LIBRARIES pixfuse_test_gpu)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/backend.h"
 #include "support/random.h"
 
 static const char *const level_names[] = {
@@ -26,7 +27,10 @@ static pxf_status open_device(const char *name, pxf_device **out)
         if (strcmp(name, level_names[level]) == 0)
             return pxf_device_open("cpu", &(pxf_device_params){.threads = 3, .cpu_level = level},
                                    out);
-    return pxf_device_open(name, NULL, out);
+    pxf_status status = pxf_device_open(name, NULL, out);
+    if (status == PXF_OK && (*out)->info.kind != PXF_CPU)
+        (*out)->traits.busy_threads = (int32_t)pxf_test_setting("PIXFUSE_TEST_BUSY_THREADS", 0);
+    return status;
 }
 
 static void add_device(const char *name, bool required)

@@ -1,7 +1,10 @@
 /* The devices under test. By default they are each CPU level, OpenCL and CUDA, and one that is
  * absent is reported as skipped. $PIXFUSE_TEST_DEVICES lists others, with commas: "cpu" for every
  * level present, "baseline", "avx2", "avx512", "opencl[:N]" and "cuda[:N]". One that is named there
- * and is missing is a failure. */
+ * and is missing is a failure.
+ *
+ * Test images are small, but a GPU runs them with its kernels for large ones. It takes those for
+ * small ones if $PIXFUSE_TEST_BUSY_THREADS says how many threads it has. */
 #ifndef PXF_TESTS_SUPPORT_DEVICES_H
 #define PXF_TESTS_SUPPORT_DEVICES_H
 

@@ -62,6 +62,7 @@ static pxf_status survey(int index, pxf_cuda_device *cuda)
         .units = cuda->multiprocessors,
         .max_blocks = cuda->multiprocessors * (threads / BLOCK_SIZE),
     };
+    cuda->gpu.device.traits.busy_threads = cuda->multiprocessors * PXF_BUSY_THREADS;
 
     int driver = 0;
     pxf_cu.cuDriverGetVersion(&driver);

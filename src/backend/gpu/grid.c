@@ -10,8 +10,12 @@ enum {
     WARP = 32,
     WAVES = 32,      /* of blocks, at most, in a launch with no results to merge */
     PLANE_WAVES = 2, /* and in one with many planes to reduce */
+    TABLE_WAVES = 4, /* and where each block fills tables */
     LEAST_STEPS = 2, /* for each thread, to spread what a block costs to start and end */
     SMALL_BLOCK = 128,
+    SHORTEST_STRIP = 4,
+    TALLEST_STRIP = 32,
+    MOST_STRIPS = 1 << 30,
     MOST_RECT_PARTS = 64,
     MOST_MIXED_BLOCKS = 1 << 17, /* in a launch; those that find nothing to do still take time */
 };
@@ -61,7 +65,7 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
                threads;
     if (pxf_stage_has_results(stage))
         return pxf_min64(resident, rounds * target->units);
-    int64_t full_blocks = WAVES * resident;
+    int64_t full_blocks = (shape.tabulates ? TABLE_WAVES : WAVES) * resident;
     /* Threads that find their taps take two steps, unless that leaves too few blocks to balance, or
      * one step is long. */
     bool has_many = stage->map_count > 0 && items > 2.0 * (double)(resident * shape.threads);
@@ -122,6 +126,26 @@ static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shap
                              .stride = pxf_divide_up(down, steps) * shape.block[1]};
 }
 
+/* Shares an image among threads that take a strip each; see kernel/device/slide.h. A strip starts
+ * by filling its window, so they are as tall as still fills the device. */
+static pxf_kernel_grid sweep_strips(const pxf_stage *stage, pxf_kernel_shape shape,
+                                    int64_t resident)
+{
+    int64_t across = pxf_divide_up(stage->width, shape.lanes);
+    int64_t down = pxf_max64(resident * shape.threads / across / stage->batch, 1);
+    int64_t rows =
+        pxf_max64(pxf_min64(pxf_divide_up(stage->height, down), TALLEST_STRIP), SHORTEST_STRIP);
+    rows = pxf_max64(rows, pxf_divide_up(across * stage->height * stage->batch, MOST_STRIPS));
+    return (pxf_kernel_grid){
+        stage->width,
+        stage->height,
+        stage->batch,
+        .parts = pxf_divide_up(across * pxf_divide_up(stage->height, rows), shape.threads),
+        .threads = shape.threads,
+        .span = 1,
+        .stride = rows};
+}
+
 /* Shares packed channels among blocks, as evenly as it can; see kernel/device/planes.h. Gives the
  * threads that a block has for each. */
 static int64_t share_channels(const pxf_stage *stage, pxf_kernel_shape shape,
@@ -146,6 +170,8 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
 {
     if (pxf_walks_rectangles(stage))
         return sweep_tiles(stage, shape, resident);
+    if (shape.sliding >= 0)
+        return sweep_strips(stage, shape, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .span = 1,
                             .tile = stage->interleaved ? 1 : WARP};

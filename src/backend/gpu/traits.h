@@ -4,6 +4,8 @@
 
 #include "backend/backend.h"
 
+#define PXF_BUSY_THREADS 512 /* on each multiprocessor */
+
 /* `argument_bytes` is the device's limit on the arguments of one kernel. */
 static inline pxf_device_traits pxf_gpu_traits(uint64_t argument_bytes, bool is_cuda)
 {

@@ -155,6 +155,7 @@ void pxf_opencl_survey(cl_device_id id, int index, pxf_opencl_facts *out)
         .options = COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt",
     };
     out->target = target_for(id, out->is_gpu);
+    out->traits.busy_threads = out->is_gpu ? out->target.units * PXF_BUSY_THREADS : 0;
     pxf_cl.clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &out->platform, NULL);
 
     pxf_device_info *info = &out->info;

@@ -30,8 +30,13 @@ typedef double f64;
 #define sync_block() __syncthreads()
 #define sync_block_if(condition) ((condition) ? __syncthreads() : (void)0)
 #define rarely(condition) __builtin_expect(condition, 0)
+/* A routine's ordinary form is inline, and only other arguments take a call. */
+#define ordinarily(name, ...)                                         \
+    (rarely(!is_ordinary_for_##name(__VA_ARGS__)) ? name(__VA_ARGS__) \
+                                                  : ordinary_##name(__VA_ARGS__))
 #define forget_loads() \
     asm volatile("" ::: "memory") /* so that their registers are free till then */
+#define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(address))
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))

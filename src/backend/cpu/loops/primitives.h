@@ -194,6 +194,8 @@ ORDINARY_LOOP(mod_f32, 2, a[i], b[i])
 
 #define FILL_ROUTINE(name, ...) loops->routines[PXF_ROUTINE_##name] = call_##name;
 
+#define FILL_ORDINARY(name) loops->routines[PXF_ROUTINE_##name] = call_ordinary_##name;
+
 static void fill_primitives(pxf_loops *loops)
 {
     FILL_BITS(u8, PXF_BOOL)
@@ -211,11 +213,7 @@ static void fill_primitives(pxf_loops *loops)
     FLOAT_TYPES(FILL_ORDER)
     FLOAT_TYPES(FILL_FLOAT)
     PXF_ROUTINES(FILL_ROUTINE)
-    loops->routines[PXF_ROUTINE_exp_f32] = call_ordinary_exp_f32;
-    loops->routines[PXF_ROUTINE_log_f32] = call_ordinary_log_f32;
-    loops->routines[PXF_ROUTINE_pow_f32] = call_ordinary_pow_f32;
-    loops->routines[PXF_ROUTINE_floor_div_f32] = call_ordinary_floor_div_f32;
-    loops->routines[PXF_ROUTINE_mod_f32] = call_ordinary_mod_f32;
+    PXF_ORDINARY_ROUTINES(FILL_ORDINARY)
     loops->truth = truth;
 }
 
