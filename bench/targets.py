@@ -147,8 +147,10 @@ CPU: Targets = {
 }
 CPU_ONE_THREAD: Targets = {
     **CPU,
-    ("depth scores", "1216x352"): [Faster(5, "NumPy")],
-    ("lidar scores", "1216x352"): [Faster(5, "NumPy")],
+    # NumPy selects with `np.partition`, and more than this is past the limit of memory.
+    ("median", "4K"): [Faster(3, "NumPy")],
+    ("depth scores", "1216x352"): [Faster(2, "NumPy")],
+    ("lidar scores", "1216x352"): [Faster(1, "NumPy")],
     **{(job.name, "4K"): [Faster(CLOSE_BEHIND)] for job in SINGLES},
     **_for_variants(CPU_FILTERS),
     **_for_each(SEGMENTS, Faster(3, "PyTorch"), OneLaunch()),

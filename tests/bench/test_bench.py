@@ -278,7 +278,7 @@ def test_a_peers_fastest_way_counts():
     ways = [row["figures"][f"NumPy by {way}, µs"] for way in ("median", "partition")]
     assert row["peers_us"] == {"NumPy": min(ways)}
     assert round(row["figures"]["% of the truth valid"]) == 5
-    assert (row["agrees"], row["target"]) == ({"NumPy": True}, "5× NumPy")
+    assert (row["agrees"], row["target"]) == ({"NumPy": True}, "1× NumPy")
 
 
 @pytest.mark.parametrize(
