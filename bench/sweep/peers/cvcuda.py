@@ -25,7 +25,7 @@ from ..cases import (
 )
 from ..chains import DEVIATION, MEAN
 from ..memory import Buffer, CudaArray
-from .library import SHARPER, Library, Way, flat, turning_back, whole
+from .library import BY_AREA, SHARPER, Library, Way, flat, turning_back, whole
 
 UPSIDE_DOWN, MIRRORED, BOTH_WAYS = 0, 1, -1
 BLACK = np.zeros(4, np.float32)
@@ -129,31 +129,6 @@ def _rotating(border: Any) -> Way:
     return whole(rotate)
 
 
-def _to_model(a: Any, out: Any, order: Any = cvcuda.ChannelManip.NO_OP) -> None:
-    size = out.shape[2], out.shape[1]
-    cvcuda.resize_crop_convert_reformat_into(
-        out, a, size, Interp.LINEAR, (0, 0), manip=order, scale=1 / 255
-    )
-
-
-def _thumbnail(a: Any, out: Any) -> None:
-    small = cvcuda.resize(a, (*out.shape[:3], 3), Interp.AREA)
-    cvcuda.convertto_into(out, cvcuda.cvtcolor(small, ColorConversion.RGB2GRAY), 1 / 255)
-
-
-def _augment(a: Any, out: Any) -> None:
-    part = cvcuda.customcrop(a, cvcuda.RectI(9, 9, out.shape[2], out.shape[1]))
-    cvcuda.convertto_into(out, cvcuda.flip(part, MIRRORED), 1.2)
-
-
-def _padded_input(a: Any, out: Any, t1: Any) -> None:
-    flipped = cvcuda.flip_into(t1, a, UPSIDE_DOWN)
-    padded = cvcuda.copymakeborder(
-        flipped, Border.CONSTANT, [0, 0, 0], top=8, bottom=8, left=8, right=8
-    )
-    cvcuda.convertto_into(out, padded, 1 / 255)
-
-
 def _sum_3x3(a: Any, out: Any, t1: Any) -> None:
     cvcuda.convertto_into(out, cvcuda.averageblur_into(t1, a, (3, 3), border=Border.CONSTANT), 9)
 
@@ -165,6 +140,43 @@ def _normalise(a: Any, out: Any, t1: Any) -> None:
 
 def _threshold(a: Any, out: Any, levels: Any, whites: Any) -> None:
     cvcuda.threshold_into(out, a, levels, whites, int(cvcuda.ThresholdType.BINARY))
+
+
+def _classifier(a: Any, out: Any, w: int, h: int) -> None:
+    middle = cvcuda.customcrop(a, cvcuda.RectI((w - h) // 2, 0, h, h))
+    small = cvcuda.resize(middle, out.shape, Interp.AREA)
+    floats = cvcuda.convertto(small, np.float32, 1 / 255)
+    cvcuda.normalize_into(out, floats, MEAN, [1 / deviation for deviation in DEVIATION])
+
+
+def _detector(a: Any, out: Any, w: int, h: int) -> None:
+    width, height = letterbox_size(w, h)
+    small = cvcuda.cvtcolor(
+        cvcuda.resize(a, (1, height, width, 3), Interp.LINEAR), ColorConversion.BGR2RGB
+    )
+    _pad(cvcuda.convertto(small, np.float32, 1 / 255), out, 114 / 255, (640 - height) // 2, 0)
+
+
+def _undistorted(a: Any, out: Any, positions: Any, t1: Any, t2: Any) -> None:
+    gray = cvcuda.cvtcolor_into(t1, a, ColorConversion.RGB2GRAY)
+    cvcuda.remap_into(t2, gray, positions, Interp.LINEAR, Interp.NEAREST, cvcuda.Remap.ABSOLUTE)
+    cvcuda.convertto_into(out, t2, 1 / 255)
+
+
+def _aligned(a: Any, affine: Array, out: Any, t1: Any) -> None:
+    _warp(a, affine, t1, Interp.LINEAR)
+    cvcuda.convertto_into(out, t1, 1 / 128, -127.5 / 128)
+
+
+def _feather(a: Any, b: Any, m: Any, out: Any, t1: Any, t2: Any) -> None:
+    cvcuda.averageblur_into(t2, cvcuda.convertto_into(t1, m, 255), (5, 5), border=Border.REFLECT101)
+    cvcuda.composite_into(out, a, b, t2)
+
+
+def _document(a: Any, out: Any, t1: Any, t2: Any) -> None:
+    gray = cvcuda.cvtcolor_into(t1, a, ColorConversion.RGB2GRAY)
+    cvcuda.histogrameq_into(t2, gray, method=cvcuda.HistogramEq.PILLOW)
+    cvcuda.hq_resize_into(out, t2, antialias=True, interpolation=Interp.LINEAR)
 
 
 WAYS = {
@@ -272,22 +284,15 @@ WAYS = {
     "histogram.bytes": [whole(lambda a: cvcuda.histogram(a), "u8")],
     # Chains
     "chain.normalise": [whole(_normalise, "rgb", temporaries="f32")],
-    "chain.contrast": [_scaling(1.2, 140 - 128 * 1.2)],
-    "chain.gamma": [whole(lambda a, out: cvcuda.gamma_contrast_into(out, a, 2.2))],
     "chain.sum_3x3_floats": [whole(_sum_3x3, temporaries="f32")],
-    "chain.thumbnail": [whole(_thumbnail)],
-    "chain.model_input": [whole(lambda a, out: _to_model(a, out, cvcuda.ChannelManip.REVERSE))],
-    "chain.augment": [whole(_augment)],
-    "chain.video_frame": [
-        whole(
-            lambda surface, out, t1: _to_model(
-                cvcuda.cvtcolor_into(t1, surface, ColorConversion.YUV2RGB_NV12), out
-            ),
-            note=NV12_NOTE,
-            temporaries="u8x3",
-        )
+    "chain.render.feather": [whole(_feather, temporaries="u8x1 u8x1")],
+    "chain.model.classifier": [whole(_classifier, note=BY_AREA)],
+    "chain.model.detector": [whole(_detector)],
+    "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
+    "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
+    "chain.model.document": [
+        whole(_document, note="it halves with a triangle", temporaries="u8x1 u8x1")
     ],
-    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
 }
 
 
@@ -318,11 +323,12 @@ class CvCuda(Library):
             image.channels,
         )
         strides = image.bytes // image.batch, *plane.strides
-        return self._tensor(plane, "NHWC", shape=shape, strides=strides)
+        as_bytes = {"typestr": "|u1"} if image.type == "bool" else {}
+        return self._tensor(plane, "NHWC", shape=shape, strides=strides, **as_bytes)
 
     def constants(self, case: Case) -> dict[str, Any]:
         constants: dict[str, Any] = case.lists
-        if case.row.name.startswith("remap"):
+        if case.row.uses("remap"):
             image = Image("f32", case.numbers["w"], case.numbers["h"], 2)
             positions = np.stack(list(lens(image.width, image.height).values()), 2)
             constants["positions"] = self.wrap(self.memory.upload(positions, image))

@@ -26,7 +26,7 @@ from ..cases import (
     disc,
     letterbox_size,
 )
-from ..chains import DEVIATION, MEAN
+from ..chains import BALANCE, BLACK_LEVEL, DEVIATION, MEAN, STEP, rays
 from ..memory import Buffer
 from .library import BY_AREA, Function, Library, Way, flat, on, planes, turning_back, whole
 from .npp_calls import Calls, Found, Pair, Pixels
@@ -355,105 +355,9 @@ def _to_unit(npp: Calls, a: Pixels, out: Pixels) -> None:
     npp("Scale_8u32f_C1R", a.flat(), out.flat(), a.flat().size, c_float(0), c_float(1))
 
 
-def _blend(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
-    scalar, weights = a.value, (0.7, 0.3) if a.kind == "32f" else (178, 77)
-    adding = 5  # NPPI_OP_ALPHA_PLUS
-    npp(
-        f"AlphaCompC_{a.suffix}R", a, scalar(weights[0]), b, scalar(weights[1]), out, a.size, adding
-    )
-
-
-def _motion_mask(npp: Calls, a: Pixels, b: Pixels, lo: int, out: Pixels, t1: Pixels) -> None:
-    _math(npp, "AbsDiff", t1, a, b)
-    npp("RGBToGray_8u_C3C1R", t1, out, a.size)
-    _above(npp, out, lo, out)
-
-
-def _magnitude(npp: Calls, a: Pixels, b: Pixels, out: Pixels) -> None:
-    npp("AddSquare_32f_C1IR", b, _math(npp, "Sqr", out, a), a.size)
-    _math(npp, "Sqrt", out, out)
-
-
-def _ndvi(npp: Calls, a: Pixels, b: Pixels, out: Pixels, t1: Pixels) -> None:
-    total = _math(npp, "AddC", t1, _math(npp, "Add", t1, a, b), 1)
-    _math(npp, "Div", out, total, _math(npp, "Sub", out, b, a))
-
-
 def _psnr(npp: Calls, a: Pixels, b: Pixels) -> Found:
     peak = 255 * (a.width * a.height) ** 0.5
     return _then(_distance(npp, a, b), lambda distance: 20 * np.log10(peak / distance))
-
-
-def _band_pass(
-    npp: Calls, a: Pixels, out: Pixels, t1: Pixels, narrow: c_void_p, middle: c_void_p
-) -> None:
-    _math(npp, "Sub", out, _gaussian(npp, a, t1, middle, 13), _gaussian(npp, a, out, narrow, 7))
-
-
-def _gradient_size(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
-    across = _sobel(npp, a, out)
-    _magnitude(npp, across, _filter(npp, "FilterSobelHorizBorder", a, t1), out)
-
-
-def _focus(
-    npp: Calls, a: Pixels, neighbours: c_void_p, t1: Pixels, t2: Pixels, t3: Pixels
-) -> Found:
-    npp("RGBToGray_8u_C3C1R", a, t1, a.size)
-    edges = _convolve(npp, _convert(npp, t1, t2), t3, neighbours, 3)
-    return _mean_and_deviation(npp, edges)[0][1]
-
-
-def _local_threshold(npp: Calls, a: Pixels, out: Pixels) -> None:
-    mean = _filter(npp, "FilterBoxBorder", a, out, *_mask_of(15, 15))
-    _above(npp, _math(npp, "Sub", out, mean, a), 5, out)
-
-
-def _outline(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
-    least = _filter(npp, "Erode3x3Border", a, t1)
-    _math(npp, "Sub", out, least, _filter(npp, "Dilate3x3Border", a, out))
-
-
-def _denoised_half(
-    npp: Calls, a: Pixels, out: Pixels, binomial: c_void_p, t1: Pixels, t2: Pixels
-) -> None:
-    small = t2.part(0, 0, out.width, out.height)
-    _to_unit(npp, _pyr_down(npp, _median(npp, a, t1, t2, 3), small, binomial), out)
-
-
-def _halved(a: Pixels) -> Pixels:
-    return a.part(0, 0, a.width // 2, a.height // 2)
-
-
-def _thumbnail(npp: Calls, a: Pixels, out: Pixels, t1: Pixels, t2: Pixels) -> None:
-    npp("RGBToGray_8u_C3C1R", _resize(npp, a, _halved(t1), SUPER), t2, out.size)
-    _to_unit(npp, _halved(t2), out)
-
-
-def _model_input(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
-    small = _resize(npp, a, _halved(t1), LINEAR)
-    npp("SwapChannels_8u_C3IR", small, small.size, (c_int * 3)(2, 1, 0))
-    _to_unit(npp, small, out)
-
-
-def _augment(npp: Calls, a: Pixels, out: Pixels) -> None:
-    _flip(npp, a.part(9, 9, out.width, out.height), out, MIRRORED)
-    if a.kind == "32f":
-        _math(npp, "MulC", out, out, 1.2)
-    else:
-        _twist(npp, out, out, [1.2] * 3, [0] * 3)
-
-
-def _video_frame(npp: Calls, a: Pixels, uv: Pixels, out: Pixels, t1: Pixels, t2: Pixels) -> None:
-    _to_unit(npp, _resize(npp, _nv12(npp, a, uv, t1), _halved(t2), LINEAR), out)
-
-
-def _padded_input(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
-    _set(npp, out, 0)
-    _to_unit(npp, _flip(npp, a, t1, UPSIDE_DOWN), out.part(8, 8, a.width, a.height))
-
-
-def _squared_error(npp: Calls, a: Pixels, b: Pixels, w: int, h: int) -> Found:
-    return _then(_distance(npp, a, b), lambda distance: distance**2 / (w * h))
 
 
 def _even_rows(npp: Calls, a: Pixels, out: Pixels) -> None:
@@ -475,6 +379,87 @@ def _least(npp: Calls, a: Pixels) -> Found:
 
 def _most(npp: Calls, a: Pixels) -> Found:
     return _reduce(npp, "Max", a, SAMPLE_TYPES[a.kind])
+
+
+def _points(npp: Calls, a: Pixels, rays: c_void_p, out: Pixels, t1: Pixels) -> None:
+    npp("Dup_32f_C1C3R", _convert(npp, a, t1), out, a.size)
+    _math(npp, "Mul", out, replace(out, address=rays.value or 0), out)
+
+
+def _flying_pixels(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    least = _filter(npp, "Erode3x3Border", a, t1)
+    spread = _math(npp, "Sub", out, least, _filter(npp, "Dilate3x3Border", a, out))
+    _outside(npp, spread, out, STEP, 65535, STEP, 0)  # a spread of just STEP spoils its pixel
+    _math(npp, "And", out, a, out)
+
+
+def _from_disparity(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    _math(npp, "AddC", out, _median(npp, a, out, t1, 3), 1)
+    _set(npp, t1, 2400)
+    _outside(npp, _math(npp, "Div", out, out, t1), out, 0, 0, 30, 30)
+
+
+def _shading(npp: Calls, a: Pixels, out: Pixels, narrow: c_void_p, t1: Pixels, t2: Pixels) -> None:
+    smooth = _gaussian(npp, a, t1, narrow, 7)
+    down = _filter(npp, "FilterSobelHorizBorder", smooth, t2)
+    npp("AddSquare_32f_C1IR", down, _math(npp, "Sqr", out, _sobel(npp, smooth, out)), a.size)
+    _math(npp, "Sqrt", out, _math(npp, "AddC", out, out, 64))
+    _set(npp, t1, 8)
+    _math(npp, "Div", out, out, t1)
+
+
+def _bloom(npp: Calls, a: Pixels, hi: int, out: Pixels, middle: c_void_p, t1: Pixels) -> None:
+    _outside(npp, _math(npp, "SubC", t1, a, hi), t1, 0, 0, np.inf, np.inf)
+    _math(npp, "Add", out, a, _math(npp, "MulC", out, _gaussian(npp, t1, out, middle, 13), 0.5))
+
+
+def _relative_error(npp: Calls, a: Pixels, b: Pixels, t1: Pixels, t2: Pixels) -> Found:
+    errors = _math(npp, "Sqr", t1, _math(npp, "Sub", t1, b, a))
+    scales = _math(npp, "AddC", t2, _math(npp, "Sqr", t2, b), 1)
+    return _reduce(npp, "Mean", _math(npp, "Div", t1, scales, errors))
+
+
+def _grade(npp: Calls, a: Pixels, out: Pixels, twist: Any) -> None:
+    halved = (16 if index % 4 == 3 else number / 2 for index, number in enumerate(twist))
+    npp("ColorTwist32f_8u_C3R", a, out, a.size, (c_float * 12)(*halved))
+
+
+def _desaturate(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    npp("RGBToHSV_8u_C3R", a, out, a.size)
+    _twist(npp, out, t1, [1, 0.5, 1], [0] * 3)
+    npp("HSVToRGB_8u_C3R", t1, out, a.size)
+
+
+def _classifier(npp: Calls, a: Pixels, out: Pixels, w: int, h: int, t1: Pixels) -> None:
+    middle = a.part((w - h) // 2, 0, h, h)
+    _normalise(npp, _resize(npp, middle, t1.part(0, 0, 160, 160), SUPER), out)
+
+
+def _detector(npp: Calls, a: Pixels, out: Pixels, w: int, h: int, canvas: c_void_p) -> None:
+    boxed = replace(out, address=canvas.value or 0, step=640 * 3, kind="8u")
+    _letterbox(npp, a, boxed, w, h)
+    npp("SwapChannels_8u_C3IR", boxed, boxed.size, (c_int * 3)(2, 1, 0))
+    _to_unit(npp, boxed, out)
+
+
+def _undistorted(
+    npp: Calls, a: Pixels, map_x: Pixels, map_y: Pixels, out: Pixels, t1: Pixels, t2: Pixels
+) -> None:
+    npp("RGBToGray_8u_C3C1R", a, t1, a.size)
+    npp("Remap_8u_C1R", *_source(t1), map_x, map_y, t2, t2.size, LINEAR)
+    _to_unit(npp, t2, out)
+
+
+def _aligned(npp: Calls, a: Pixels, affine: Array, out: Pixels, t1: Pixels) -> None:
+    _warp(npp, a, affine, t1)
+    ends = c_float(-127.5 / 128), c_float(127.5 / 128)
+    npp("Scale_8u32f_C1R", t1.flat(), out.flat(), t1.flat().size, *ends)
+
+
+def _raw(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    npp("CFAToRGB_16u_C1C3R", a, a.size, a.area, t1, RGGB, 0)
+    _twist(npp, _convert(npp, t1, out), out, BALANCE, [-BLACK_LEVEL * gain for gain in BALANCE])
+    _outside(npp, out.flat(), out.flat(), 0, 0, 1, 1)
 
 
 WAYS = {
@@ -698,23 +683,6 @@ WAYS = {
     "max.many": [planes(_most, MANY_PLANES)],
     # Chains
     "chain.normalise": [whole(_normalise, "rgb")],
-    "chain.blend": [flat(_blend)],
-    "chain.contrast": [
-        whole(lambda npp, a, out: _twist(npp, a, out, [1.2] * 3, [140 - 128 * 1.2] * 3))
-    ],
-    "chain.gamma": [
-        flat(lambda npp, a, gamma, out: npp("LUTPalette_8u_C1R", a, out, a.size, gamma, 8))
-    ],
-    "chain.motion_mask": [whole(_motion_mask, temporaries="u8")],
-    "chain.magnitude": [flat(_magnitude)],
-    "chain.ndvi": [flat(_ndvi, "f32", temporaries="f32")],
-    "chain.changed_pixels": [
-        flat(
-            lambda npp, a, b, lo, t1: _count(npp, _math(npp, "AbsDiff", t1, a, b), lo + 1, 255),
-            temporaries="u8",
-        )
-    ],
-    "chain.squared_error": [flat(_squared_error)],
     "chain.log_mean": [
         flat(
             lambda npp, a, t1: _reduce(
@@ -723,19 +691,19 @@ WAYS = {
             temporaries="f32",
         )
     ],
-    "chain.band_pass": [whole(_band_pass, note=OWN_BORDER, temporaries="f32")],
-    "chain.gradient_size": [whole(_gradient_size, note=OWN_BORDER, temporaries="f32")],
-    "chain.focus": [whole(_focus, note=OWN_BORDER, temporaries="u8x1 f32x1 f32x1")],
-    "chain.local_threshold": [whole(_local_threshold, note=OWN_BORDER)],
-    "chain.outline": [whole(_outline, temporaries="u8")],
-    "chain.denoised_half": [whole(_denoised_half, note=OWN_BORDER, temporaries="u8 u8")],
-    "chain.thumbnail": [whole(_thumbnail, temporaries="u8 u8x1")],
-    "chain.model_input": [whole(_model_input, note=OWN_GRID, temporaries="u8")],
-    "chain.augment": [planes(_augment)],
-    "chain.video_frame": [
-        whole(_video_frame, note="it takes the full range", temporaries="u8x3 u8x3")
-    ],
-    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
+    "chain.depth.points": [whole(_points, temporaries="f32")],
+    "chain.depth.flying_pixels": [whole(_flying_pixels, temporaries="u16")],
+    "chain.depth.from_disparity": [whole(_from_disparity, temporaries="f32")],
+    "chain.depth.shading": [whole(_shading, note=OWN_BORDER, temporaries="f32 f32")],
+    "chain.render.bloom": [planes(_bloom, note=OWN_BORDER, temporaries="f32")],
+    "chain.render.relative_error": [flat(_relative_error, temporaries="f32 f32")],
+    "chain.render.grade": [whole(_grade)],
+    "chain.render.desaturate": [whole(_desaturate, note="its hue is a byte", temporaries="u8")],
+    "chain.model.classifier": [whole(_classifier, note=BY_AREA, temporaries="u8")],
+    "chain.model.detector": [whole(_detector, note=OWN_GRID)],
+    "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
+    "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
+    "chain.model.raw": [whole(_raw, note="it follows the edges in green", temporaries="u16x3")],
 }
 
 
@@ -750,9 +718,12 @@ class Npp(Library):
         self.version = self._calls.version
 
     def constants(self, case: Case) -> dict[str, Any]:
-        gamma = np.rint(np.linspace(0, 1, 256) ** 2.2 * 255).astype(np.uint8)
         constants: dict[str, Any] = {"npp": self._calls}
-        arrays = case.lists | WEIGHTS | {"gamma": gamma}
+        arrays = case.lists | WEIGHTS
+        if case.row.name == "chain.depth.points":
+            arrays["rays"] = rays(case.numbers["w"], case.numbers["h"])
+        if case.row.name == "chain.model.detector":
+            arrays["canvas"] = np.zeros((640, 640, 3), np.uint8)
         if "kernel" in arrays:
             arrays["flipped"] = np.flip(arrays["kernel"]).copy()
         for name in {"affine", "perspective"} & arrays.keys():  # these stay in host memory

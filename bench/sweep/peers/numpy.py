@@ -7,7 +7,7 @@ import numpy as np
 from ...data import Array
 from ...peers.contestant import Absent
 from ..cases import ALL, COLOUR, EVERY, FLOATS, GREY, INTEGERS, LOGITS, MANY, MANY_PLANES, UNPACKED
-from ..chains import DEVIATION, MEAN
+from ..chains import DEVIATION, MEAN, rays
 from ..memory import Buffer, HostArray
 from ..operations import ALONG_AXES
 from .library import Function, Library, Way, along, channels, flat, on, planes, whole
@@ -118,23 +118,6 @@ def _normalise(a: Array, out: Array) -> None:
         np.subtract(np.multiply(a[..., index], 1 / 255 / deviation, plane), mean / deviation, plane)
 
 
-def _mean_of_four(a: Array, b: Array, c: Array, d: Array, out: Array, t1: Array) -> None:
-    np.add(np.add(np.add(a, b, t1, dtype=t1.dtype), c, t1), d, t1)
-    np.right_shift(t1, 2, out, casting="unsafe")
-
-
-def _composite(a: Array, b: Array, c: Array, out: Array, t1: Array, t2: Array) -> None:
-    np.multiply(a, c, t1, dtype=np.uint16)
-    t1 += np.multiply(b, ~c, t2, dtype=np.uint16)
-    t1 += 127
-    np.floor_divide(t1, 255, out, casting="unsafe")
-
-
-def _ndvi(a: Array, b: Array, out: Array, t1: Array) -> None:
-    np.add(np.add(a, b, t1, dtype=F32), 1, t1)
-    np.divide(np.subtract(a, b, out, dtype=F32), t1, out)
-
-
 def _by_columns(function: Function) -> Function:
     """Down the columns first, since a short inner axis is slow."""
     return lambda a: function(function(a, 0), 0)
@@ -195,6 +178,27 @@ def _from_bf16(a: Array, out: Array) -> None:
 
 def _to_bf16(a: Array, out: Array, t1: Array) -> None:
     np.right_shift(np.add(a.view(np.uint32), 0x8000, t1), 16, out, casting="unsafe")
+
+
+def _laser_scan(a: Array, out: Array, h: int, t1: Array) -> None:
+    """Less 1, a zero wraps round to the largest number."""
+    least = np.subtract(a[h // 2 :], 1, t1[h // 2 :]).min(0)
+    np.divide(np.minimum(least, 29999) + 1, F32(1000), out[0])
+
+
+def _relative(a: Array, out: Array) -> None:
+    np.multiply(a, F32(1 / _quantiles(a, [0.98])[0]), out).clip(None, 1, out)
+
+
+def _relative_error(a: Array, b: Array, t1: Array, t2: Array) -> Any:
+    np.divide(np.subtract(a, b, t1), np.add(np.square(b, t2), 1, t2), t2)
+    return t1.ravel() @ t2.ravel() / a.size
+
+
+def _confident(a: Array, out: Array, t1: Array) -> None:
+    """The largest share is 1 over the sum of the exponentials."""
+    np.exp(np.subtract(a, a.max(2, keepdims=True), t1), t1)
+    np.less(t1.sum(2, keepdims=True), 2, out)
 
 
 WAYS = {
@@ -348,18 +352,14 @@ WAYS = {
     "chain.tone_map": [
         flat(lambda a, out: np.power(np.divide(a, np.add(a, 64, out), out), 0.4545, out))
     ],
-    "chain.mean_of_four": [
-        flat(_mean_of_four, "u8", temporaries="u16"),
-        flat(_mean_of_four, "u16", temporaries="u32"),
-    ],
-    "chain.composite": [flat(_composite, temporaries="u16 u16")],
-    "chain.ndvi": [flat(_ndvi, temporaries="f32")],
-    "chain.squared_error": [
-        flat(lambda a, b, t1: _squares(np.subtract(a, b, t1)) / a.size, "f32", temporaries="f32")
-    ],
     "chain.log_mean": [
         flat(lambda a, t1: np.log(np.add(a, 0.01, t1), t1).mean(), temporaries="f32")
     ],
+    "chain.depth.points": [whole(lambda a, out, w, h: np.multiply(a, rays(w, h), out))],
+    "chain.depth.laser_scan": [whole(_laser_scan, temporaries="u16")],
+    "chain.depth.relative": [flat(_relative)],
+    "chain.render.relative_error": [flat(_relative_error, note=IN_F32, temporaries="f32 f32")],
+    "chain.model.confident": [whole(_confident, LOGITS, temporaries="f32")],
 }
 
 

@@ -23,7 +23,7 @@ from ..cases import (
     disc,
     letterbox_size,
 )
-from ..chains import DEVIATION, MEAN
+from ..chains import BALANCE, BLACK_LEVEL, DEVIATION, MEAN, STEP, rays
 from ..memory import Buffer, HostArray
 from ..operations import ALONG_AXES
 from .library import BY_AREA, SHARPER, Library, Way, channels, flat, on, planes, turning_back, whole
@@ -45,13 +45,11 @@ LEVELS = np.arange(256)
 TURBO = cv2.applyColorMap(LEVELS.astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1].copy()
 NORMALISING = np.column_stack([np.diag(1 / 255 / np.array(DEVIATION)), -np.divide(MEAN, DEVIATION)])
 NORMALISED = ((LEVELS[:, None, None] / 255 - MEAN) / DEVIATION).astype(np.float32)
-
-
-def _byte_table(values: Array) -> Array:
-    return np.rint(values).clip(0, 255).astype(np.uint8)
-
-
-GAMMA, CONTRAST = _byte_table((LEVELS / 255) ** 2.2 * 255), _byte_table((LEVELS - 128) * 1.2 + 140)
+BALANCING = np.column_stack([np.diag(BALANCE), np.multiply(BALANCE, -BLACK_LEVEL)])
+SRGB_STEPS = 4095
+SRGB = np.linspace(0, 1, SRGB_STEPS + 1)
+SRGB = np.rint(255 * np.where(SRGB < 0.0031308, 12.92 * SRGB, 1.055 * SRGB ** (1 / 2.4) - 0.055))
+SRGB = SRGB.astype(np.uint8)
 
 
 def _scale(a: Array, out: Array, gain: float = 1, offset: float = 0) -> Any:
@@ -210,24 +208,6 @@ def _ssim(a: Array, b: Array) -> Any:
     return cv2.mean(cv2.divide(above, below, above, 2)[5:-5, 5:-5])[: a.shape[2]]
 
 
-def _band_pass(a: Array, out: Array, t1: Array) -> None:
-    cv2.subtract(cv2.GaussianBlur(a, (7, 7), 1, out), cv2.GaussianBlur(a, (13, 13), 2, t1), out)
-
-
-def _gradient_size(a: Array, out: Array, t1: Array) -> None:
-    cv2.magnitude(cv2.Sobel(a, -1, 1, 0, out), cv2.Sobel(a, -1, 0, 1, t1), out)
-
-
-def _focus(a: Array, t1: Array, t2: Array) -> Any:
-    gray = cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, t1)
-    return cv2.meanStdDev(cv2.Laplacian(gray, cv2.CV_16S, t2))[1]
-
-
-def _local_threshold(a: Array, out: Array) -> None:
-    above = cv2.subtract(a, cv2.blur(a, (15, 15), out), out)
-    cv2.threshold(above, 5, 1, cv2.THRESH_BINARY, out)
-
-
 def _draw_rects(a: Array, boxes: Array, out: Array) -> None:
     np.copyto(out, a)
     for box in boxes.tolist():
@@ -238,46 +218,8 @@ def _nv12(a: Array, uv: Array, out: Array | None = None) -> Any:
     return cv2.cvtColorTwoPlane(a, uv, cv2.COLOR_YUV2RGB_NV12, out)
 
 
-def _halve(a: Array, method: int = cv2.INTER_LINEAR) -> Any:
-    return cv2.resize(a, (a.shape[1] // 2, a.shape[0] // 2), None, 0, 0, method)
-
-
-def _motion_mask(a: Array, b: Array, lo: int, out: Array, t1: Array) -> None:
-    cv2.cvtColor(cv2.absdiff(a, b, t1), cv2.COLOR_RGB2GRAY, out)
-    cv2.threshold(out, lo, 1, cv2.THRESH_BINARY, out)
-
-
-def _changed_pixels(a: Array, b: Array, lo: int, t1: Array) -> Any:
-    return cv2.countNonZero(cv2.threshold(cv2.absdiff(a, b, t1), lo, 1, cv2.THRESH_BINARY, t1)[1])
-
-
-def _depth_view(a: Array, out: Array, t1: Array) -> None:
-    _scale(a, t1, 0.255 / 3, -255 / 6)
-    cv2.applyColorMap(t1, TURBO, out)
-
-
-def _standardise(a: Array, out: Array) -> None:
-    mean, deviation = (each.item() for each in cv2.meanStdDev(a))
-    _scale(a, out, 1 / deviation, -mean / deviation)
-
-
-def _unsharp(a: Array, out: Array, t1: Array) -> None:
-    cv2.addWeighted(a, 2.5, cv2.GaussianBlur(a, (3, 3), 0, t1, 0, ZERO), -1.5, 0, out)
-
-
-def _edges(a: Array, hi: int, out: Array, t1: Array, t2: Array) -> None:
-    for order, difference in (((1, 0), t1), ((0, 1), t2)):
-        cv2.Sobel(a, DEPTHS[t1.dtype], *order, difference, 1, borderType=ZERO)
-        np.abs(difference, difference)
-    np.greater(cv2.add(t1, t2, t1), hi, out.view(bool))
-
-
 def _sum_3x3(a: Array, out: Array) -> None:
     cv2.boxFilter(a, DEPTHS[out.dtype], (3, 3), out, normalize=False, borderType=ZERO)
-
-
-def _padded_input(a: Array, out: Array, t1: Array) -> None:
-    _scale(cv2.copyMakeBorder(cv2.flip(a, 0, t1), 8, 8, 8, 8, ZERO), out, 1 / 255)
 
 
 def _as_matrix(a: Array, axis: str) -> tuple[Array, int]:
@@ -305,6 +247,118 @@ def _along(statistic: str, axis: str) -> list[Way]:
     if statistic == "sum":
         return [way(reduce, BYTES, type="i32"), way(reduce, f"u16 {FLOATS} {MANY}", type="f32")]
     return [way(reduce, UNPACKED if (statistic, axis) == ("argmax", "x") else EVERY)]
+
+
+def _points(a: Array, out: Array, w: int, h: int, t1: Array, t2: Array, t3: Array) -> None:
+    across, down = rays(w, h)[:1, :, :1].copy(), rays(w, h)[:, :1, 1:2].copy()
+    np.copyto(t3, a)
+    cv2.merge((np.multiply(t3, across, t1), np.multiply(t3, down, t2), _scale(t3, t3, 0.001)), out)
+
+
+def _flying_pixels(a: Array, out: Array) -> None:
+    cv2.morphologyEx(a, cv2.MORPH_GRADIENT, _square(1), out)
+    cv2.bitwise_and(a, cv2.threshold(out, STEP, 65535, cv2.THRESH_BINARY_INV, out)[1], out)
+
+
+def _from_disparity(a: Array, out: Array) -> None:
+    np.divide(2400, np.add(cv2.medianBlur(a, 3, out), 1, out), out)
+    cv2.threshold(out, 30, 0, cv2.THRESH_TRUNC, out)
+
+
+def _shading(a: Array, out: Array, t1: Array, t2: Array) -> None:
+    smooth = cv2.GaussianBlur(a, (7, 7), 1, t1)
+    across, down = cv2.Sobel(smooth, -1, 1, 0, out), cv2.Sobel(smooth, -1, 0, 1, t2)
+    cv2.accumulateSquare(down, cv2.multiply(across, across, out))
+    np.divide(8, cv2.sqrt(np.add(out, 64, out), out), out)
+
+
+def _temporal(a: Array, b: Array, lo: int, out: Array, t1: Array, t2: Array) -> None:
+    moved = cv2.compare(cv2.absdiff(a, b, t1), lo, cv2.CMP_GT, t2)
+    cv2.copyTo(a, moved, cv2.addWeighted(a, 0.4, b, 0.6, 0, out))
+
+
+def _preview(a: Array, out: Array, t1: Array, t2: Array) -> None:
+    _fill_holes(a, t1, t2)
+    small = cv2.resize(t1, out.shape[1::-1], None, 0, 0, cv2.INTER_AREA)
+    cv2.applyColorMap(cv2.convertScaleAbs(small), TURBO, out)
+
+
+def _display(a: Array, out: Array, t1: Array) -> None:
+    SRGB.take(_scale(a, t1, 1.5 * SRGB_STEPS), out=out, mode="clip")
+
+
+def _display_by_pow(a: Array, out: Array, t1: Array) -> None:
+    _scale(cv2.pow(a, 1 / 2.4, t1), out, 255 * 1.055 * 1.5 ** (1 / 2.4), -255 * 0.055)
+
+
+def _bloom(a: Array, hi: int, out: Array, t1: Array) -> None:
+    glow = cv2.GaussianBlur(cv2.max(a, hi, t1), (13, 13), 2, out)
+    cv2.addWeighted(a, 1, glow, 0.5, -hi / 2, out)
+
+
+def _feather(a: Array, b: Array, m: Array, out: Array, t1: Array, t2: Array) -> None:
+    cv2.boxFilter(m, cv2.CV_32F, (5, 5), t1)
+    cv2.blendLinear(a, b, t1, np.subtract(1, t1, t2), out)
+
+
+def _error_map(a: Array, b: Array, out: Array, t1: Array, t2: Array, t3: Array) -> None:
+    red, green, blue = cv2.split(cv2.absdiff(a, b, out), (t1, t2, t3))
+    cv2.applyColorMap(cv2.max(cv2.max(red, green, t1), blue, t1), TURBO, out)
+
+
+def _exposure(a: Array, out: Array) -> None:
+    """The mean of the grey is the grey of the means."""
+    if a.flags.c_contiguous:
+        parts, means = [(a, out)], cv2.mean(a)[:3]
+    else:
+        parts = [(a[..., index], out[..., index]) for index in range(3)]
+        means = [cv2.mean(plane)[0] for plane, _ in parts]
+    for source, target in parts:
+        _scale(source, target, 100 / np.dot(means, (0.299, 0.587, 0.114)))
+
+
+def _grade(a: Array, matrix: Array, out: Array) -> None:
+    cv2.transform(a, np.column_stack([matrix.T / 2, [16] * 3]), out)
+
+
+def _desaturate(a: Array, out: Array, t1: Array) -> None:
+    hsv = cv2.transform(cv2.cvtColor(a, cv2.COLOR_RGB2HSV, out), np.diag([1, 0.5, 1]), t1)
+    cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB, out)
+
+
+def _classifier(a: Array, out: Array, w: int, h: int) -> None:
+    middle = a[:, (w - h) // 2 :][:, :h]
+    cv2.LUT(cv2.resize(middle, (160, 160), None, 0, 0, cv2.INTER_AREA), NORMALISED, out)
+
+
+def _detector(a: Array, out: Array, w: int, h: int) -> None:
+    boxed = np.empty(out.shape, np.uint8)
+    _letterbox(a, boxed, w, h, cv2.INTER_LINEAR)
+    _scale(cv2.cvtColor(boxed, cv2.COLOR_BGR2RGB), out, 1 / 255)
+
+
+def _undistorted(a: Array, map_x: Array, map_y: Array, out: Array, t1: Array, t2: Array) -> None:
+    gray = cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, t1)
+    _scale(cv2.remap(gray, map_x, map_y, cv2.INTER_LINEAR, t2), out, 1 / 255)
+
+
+def _aligned(a: Array, affine: Array, out: Array, t1: Array) -> None:
+    _scale(_warp(a, affine, t1, cv2.INTER_LINEAR), out, 1 / 128, -127.5 / 128)
+
+
+def _raw(a: Array, out: Array, t1: Array, t2: Array) -> None:
+    np.copyto(t2, cv2.cvtColor(a, cv2.COLOR_BayerRGGB2RGB, t1))
+    cv2.transform(t2, BALANCING, out)
+    out.clip(0, 1, out)
+
+
+def _document(a: Array, out: Array, t1: Array) -> None:
+    cv2.pyrDown(cv2.equalizeHist(cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, t1), t1), out)
+
+
+def _matte(a: Array, out: Array, t1: Array) -> None:
+    np.divide(255, np.add(cv2.exp(np.subtract(8, a, t1), t1), 1, t1), t1)
+    cv2.resize(cv2.convertScaleAbs(t1), out.shape[1::-1], out)
 
 
 WAYS = {
@@ -508,71 +562,34 @@ WAYS = {
         whole(lambda a, out: cv2.LUT(a, NORMALISED, out), "rgb"),
         whole(lambda a, out: cv2.transform(_scale(a, out), NORMALISING, out), "rgb"),
     ],
-    "chain.blend": [flat(lambda a, b, out: cv2.addWeighted(a, 0.7, b, 0.3, 0, out))],
-    "chain.contrast": [
-        flat(lambda a, out: _scale(a, out, 1.2, 140 - 128 * 1.2)),
-        flat(lambda a, out: cv2.LUT(a, CONTRAST, out)),
-    ],
-    "chain.gamma": [flat(lambda a, out: cv2.LUT(a, GAMMA, out))],
-    "chain.motion_mask": [whole(_motion_mask, temporaries="u8")],
-    "chain.magnitude": [_binary(cv2.magnitude)],
-    "chain.depth_view": [whole(_depth_view, temporaries="u8")],
-    "chain.changed_pixels": [flat(_changed_pixels, temporaries="u8")],
-    "chain.squared_error": [flat(lambda a, b: cv2.norm(a, b, cv2.NORM_L2SQR) / a.size)],
     "chain.log_mean": [
         flat(lambda a, t1: cv2.mean(cv2.log(cv2.add(a, 0.01, t1), t1))[0], temporaries="f32")
     ],
-    "chain.depth_error": [
-        flat(
-            lambda a, b, lo, hi, t1: cv2.mean(cv2.absdiff(a, b, t1), cv2.inRange(a, lo, hi))[0],
-            temporaries="u16",
-        )
-    ],
-    "chain.standardise": [flat(_standardise)],
-    "chain.stretch": [
-        flat(lambda a, out: cv2.normalize(a, out, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U))
-    ],
     "chain.sum_3x3": [whole(_sum_3x3)],
     "chain.sum_3x3_floats": [whole(_sum_3x3)],
-    "chain.unsharp": [
-        whole(_unsharp, "rgb", temporaries="u8"),
-        whole(_unsharp, "f32", temporaries="f32"),
+    "chain.depth.points": [whole(_points, temporaries="f32 f32 f32")],
+    "chain.depth.flying_pixels": [whole(_flying_pixels)],
+    "chain.depth.from_disparity": [whole(_from_disparity)],
+    "chain.depth.shading": [whole(_shading, temporaries="f32 f32")],
+    "chain.depth.temporal": [whole(_temporal, temporaries="u16 u8")],
+    "chain.depth.preview": [whole(_preview, temporaries="f32 f32")],
+    "chain.render.display": [
+        flat(_display, temporaries="u16"),
+        flat(_display_by_pow, temporaries="f32", note="its curve has no straight part"),
     ],
-    "chain.edges": [
-        whole(_edges, "u8", temporaries="i16 i16"),
-        whole(_edges, "f32", temporaries="f32 f32"),
-    ],
-    "chain.band_pass": [whole(_band_pass, temporaries="f32")],
-    "chain.gradient_size": [whole(_gradient_size, temporaries="f32")],
-    "chain.focus": [whole(_focus, temporaries="u8x1 i16x1")],
-    "chain.local_threshold": [whole(_local_threshold)],
-    "chain.outline": [
-        whole(lambda a, out: cv2.morphologyEx(a, cv2.MORPH_GRADIENT, _square(1), out))
-    ],
-    "chain.denoised_half": [
-        whole(
-            lambda a, out, t1: _scale(cv2.pyrDown(cv2.medianBlur(a, 3, t1)), out, 1 / 255),
-            temporaries="u8",
-        )
-    ],
-    "chain.thumbnail": [
-        whole(
-            lambda a, out: _scale(
-                cv2.cvtColor(_halve(a, cv2.INTER_AREA), cv2.COLOR_RGB2GRAY), out, 1 / 255
-            )
-        )
-    ],
-    "chain.model_input": [
-        whole(lambda a, out: _scale(cv2.cvtColor(_halve(a), cv2.COLOR_BGR2RGB), out, 1 / 255))
-    ],
-    "chain.augment": [planes(lambda a, out: _scale(cv2.flip(a[9:-9, 9:-9], 1, out), out, 1.2))],
-    "chain.video_frame": [
-        whole(
-            lambda a, uv, out: _scale(_halve(_nv12(a, uv)), out, 1 / 255),
-            note=DARK_Y,
-        )
-    ],
-    "chain.padded_input": [whole(_padded_input, temporaries="u8")],
+    "chain.render.bloom": [planes(_bloom, temporaries="f32")],
+    "chain.render.feather": [whole(_feather, temporaries="f32x1 f32x1")],
+    "chain.render.error_map": [whole(_error_map, temporaries="u8x1 u8x1 u8x1")],
+    "chain.render.exposure": [whole(_exposure)],
+    "chain.render.grade": [whole(_grade)],
+    "chain.render.desaturate": [whole(_desaturate, temporaries="u8")],
+    "chain.model.classifier": [whole(_classifier, note=BY_AREA)],
+    "chain.model.detector": [whole(_detector)],
+    "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
+    "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
+    "chain.model.raw": [whole(_raw, note=OWN_EDGE, temporaries="u16x3 f32x3")],
+    "chain.model.document": [whole(_document, note=OWN_LEVELS, temporaries="u8x1")],
+    "chain.model.matte": [whole(_matte, temporaries="f32")],
 }
 
 

@@ -33,7 +33,7 @@ from ..cases import (
     disc,
     letterbox_size,
 )
-from ..chains import DEVIATION, MEAN
+from ..chains import BALANCE, BLACK_LEVEL, DEVIATION, MEAN, STEP, rays
 from ..from_c import turbo
 from ..memory import Buffer, CudaArray, HostArray
 from ..operations import ALONG_AXES
@@ -262,11 +262,6 @@ def _ssim(a: Tensor, b: Tensor) -> Tensor:
     return scores.mean(PIXELS)
 
 
-def _gradient_size(a: Tensor) -> Tensor:
-    across, down = _sobel(a), _sobel(a.transpose(0, 1)).transpose(0, 1)
-    return (across * across).addcmul(down, down).sqrt()
-
-
 def _median(a: Tensor, radius: int) -> Tensor:
     return filters.median(filters.window(a, radius))
 
@@ -308,33 +303,6 @@ def _sum_3x3(a: Tensor) -> Tensor:
     return rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
 
 
-def _unsharp(a: Tensor) -> Tensor:
-    padded = _pad(a, 1, 1, 1, 1).float()
-    rows = (padded[:-2] + padded[2:]).add(padded[1:-1], alpha=2)
-    blurred = (rows[:, :-2] + rows[:, 2:]).add(rows[:, 1:-1], alpha=2)
-    return _rounded((a * 2.5).sub(blurred, alpha=1.5 / 16), a.dtype)
-
-
-def _edges(a: Tensor, hi: int) -> Tensor:
-    taps = _taps(_wide(a), 1)
-    return (taps[1, 0] - taps[-1, 0]).abs() + (taps[0, 1] - taps[0, -1]).abs() > hi
-
-
-def _standardise(a: Tensor) -> Tensor:
-    deviation, mean = torch.std_mean(a, correction=0)
-    return (a - mean).div_(deviation)
-
-
-def _stretch(a: Tensor) -> Tensor:
-    least, most = torch.aminmax(a)
-    return _nearest((a - least) * (255 / (most - least)), uint8)
-
-
-def _depth_error(a: Tensor, b: Tensor, lo: int, hi: int) -> Tensor:
-    inside = (a >= lo) & (a <= hi)
-    return ((a - b).abs() * inside).sum() / inside.sum()
-
-
 def _unary(function: Function, formats: str = ALL) -> Way:
     return whole(lambda a: function(a), formats)
 
@@ -367,6 +335,74 @@ def _matmul_of_planes(a: Tensor, matrix: Tensor) -> Tensor:
 
 def _outer(a: Tensor, b: Tensor) -> Tensor:
     return (_widest(a)[..., None] * b[..., None, :]).flatten(2)
+
+
+def _flying_pixels(a: Tensor) -> Tensor:
+    spread = filters.extreme(a, 1, torch.maximum) - filters.extreme(a, 1, torch.minimum)
+    return a * (spread <= STEP)
+
+
+def _shading(smooth: Tensor) -> Tensor:
+    across, down = _sobel(smooth), _sobel(smooth.transpose(0, 1)).transpose(0, 1)
+    return (across * across).addcmul(down, down).add(64).rsqrt() * 8
+
+
+def _laser_scan(a: Tensor, h: int) -> Tensor:
+    lower = a[h // 2 :]
+    return torch.where(lower == 0, 30000, lower).amin(0) / 1000
+
+
+def _temporal(a: Tensor, b: Tensor, lo: int) -> Tensor:
+    change = b - a
+    return a + _nearest(change * 0.6, int16) * (change.abs() <= lo)
+
+
+def _colours(a: Tensor, colours: Tensor) -> Tensor:
+    return colours[a[..., 0].round().clamp_(0, 255).int()]
+
+
+def _display(a: Tensor) -> Tensor:
+    light = (a * 1.5).clamp_(0, 1)
+    curve = (light ** (1 / 2.4)).mul_(255 * 1.055).sub_(255 * 0.055)
+    return _nearest(torch.where(light < 0.0031308, light * (255 * 12.92), curve), uint8)
+
+
+def _feather(a: Tensor, b: Tensor, m: Tensor) -> Tensor:
+    return _nearest(b.float().lerp(a.float(), _box(m.float(), 2)), uint8)
+
+
+def _exposure(a: Tensor, luma: Tensor) -> Tensor:
+    return _rounded(a * (100 / (a.mean(PIXELS, dtype=float32) * luma).sum()), uint8)
+
+
+def _desaturate(a: Tensor) -> Tensor:
+    """With half the saturation, each channel is half as far from the largest."""
+    return _nearest((a * 0.5).add_(a.amax(2, keepdim=True), alpha=0.5), uint8)
+
+
+def _classifier(a: Tensor, w: int, h: int, gain: Tensor, offset: Tensor) -> Tensor:
+    middle = a[:, (w - h) // 2 :][:, :h].float()
+    return torch.addcmul(offset, _resize(middle, 160, 160, "bilinear", antialias=True), gain)
+
+
+def _raw(a: Tensor, balance: Tensor) -> Tensor:
+    taps = filters.window(a.float(), 1, reflect=True)
+    own, row, column = taps[4], (taps[3] + taps[5]) / 2, (taps[1] + taps[7]) / 2
+    cross, corners = (row + column) / 2, (taps[0] + taps[2] + taps[6] + taps[8]) / 4
+    sites = {
+        (0, 0): (own, cross, corners),
+        (0, 1): (row, own, column),
+        (1, 0): (column, own, row),
+        (1, 1): (corners, cross, own),
+    }
+    rgb = own.new_empty(*a.shape[:2], 3)
+    for (y, x), parts in sites.items():
+        rgb[y::2, x::2] = torch.cat([part[y::2, x::2] for part in parts], 2)
+    return rgb.sub_(BLACK_LEVEL).mul_(balance).clamp_(0, 1)
+
+
+def _matte(a: Tensor, w: int, h: int) -> Tensor:
+    return _nearest(_resize((a - 8).sigmoid_().mul_(255), w, h, "bilinear"), uint8)
 
 
 WAYS = {
@@ -457,7 +493,7 @@ WAYS = {
     "merge.three": [whole(lambda a, b, c: _merge(a, b, c))],
     "colormap": [
         whole(lambda a, colours: colours[a[..., 0].int()], "u8"),
-        whole(lambda a, colours: colours[a[..., 0].round().clamp_(0, 255).int()], "u16 f32"),
+        whole(_colours, "u16 f32"),
     ],
     "from_nv12": [whole(_from_nv12)],
     # Pixels as vectors
@@ -607,43 +643,50 @@ WAYS = {
     "stats.many": [whole(_stats, MANY, note=IN_F32)],
     # Chains
     "chain.normalise": [whole(lambda a, gain, offset: torch.addcmul(offset, a, gain))],
-    "chain.blend": [whole(lambda a, b: _nearest((a * 0.7).add_(b, alpha=0.3), a.dtype))],
-    "chain.contrast": [whole(lambda a: _rounded((a * 1.2).add_(140 - 128 * 1.2), uint8))],
-    "chain.gamma": [whole(lambda a: _nearest((a**2.2).mul_(255**-1.2), uint8))],
     "chain.tone_map": [whole(lambda a: (a / (a + 64)) ** 0.4545)],
-    "chain.motion_mask": [whole(lambda a, b, lo: _gray(_absdiff(a, b)) > lo)],
-    "chain.mean_of_four": [whole(lambda a, b, c, d: ((_wide(a) + b + c + d) >> 2).to(a.dtype))],
-    "chain.composite": [whole(lambda a, b, c: _nearest(b.float().lerp(a.float(), c / 255), uint8))],
-    "chain.magnitude": [_binary(torch.hypot), whole(lambda a, b: (a * a).addcmul(b, b).sqrt())],
-    "chain.ndvi": [whole(lambda a, b: (a - b) / (a + b + 1))],
-    "chain.depth_view": [
-        whole(lambda a, colours: colours[((a[..., 0] - 500) * 0.085).round_().clamp_(0, 255).int()])
-    ],
-    "chain.changed_pixels": [whole(lambda a, b, lo: _count(_absdiff(a, b) > lo))],
-    "chain.squared_error": [whole(lambda a, b: functional.mse_loss(a.float(), b.float()))],
     "chain.log_mean": [whole(lambda a: (a + 0.01).log_().mean())],
-    "chain.depth_error": [whole(_depth_error)],
-    "chain.standardise": [whole(_standardise)],
-    "chain.stretch": [whole(_stretch)],
     "chain.sum_3x3": [whole(_sum_3x3)],
     "chain.sum_3x3_floats": [whole(_sum_3x3)],
-    "chain.unsharp": [whole(_unsharp)],
-    "chain.edges": [whole(_edges)],
-    "chain.band_pass": [whole(lambda a: _smooth(a, NARROW) - _smooth(a, MIDDLE))],
-    "chain.gradient_size": [whole(_gradient_size)],
-    "chain.focus": [whole(lambda a: _laplacian(_gray(a)).float().std(correction=0))],
-    "chain.local_threshold": [whole(lambda a: _wide(a) - _box(a, 7) > 5)],
-    "chain.outline": [
-        whole(lambda a: filters.extreme(a, 1, torch.maximum) - filters.extreme(a, 1, torch.minimum))
+    "chain.depth.points": [whole(lambda a, rays: a * rays)],
+    "chain.depth.flying_pixels": [whole(_flying_pixels)],
+    "chain.depth.from_disparity": [whole(lambda a: (2400 / (_median(a, 1) + 1)).clamp_(max=30))],
+    "chain.depth.shading": [
+        whole(lambda a, narrow: _shading(_convolve_lines(a, narrow))),
+        whole(lambda a: _shading(_smooth(a, NARROW))),
     ],
-    "chain.denoised_half": [
-        whole(lambda a, binomial: _convolve_lines(_median(a, 1), binomial, 2) / 255)
+    "chain.depth.laser_scan": [whole(_laser_scan)],
+    "chain.depth.temporal": [whole(_temporal)],
+    "chain.depth.preview": [
+        whole(lambda a, colours: _colours(_halve_by_area(_fill_holes(a)), colours))
     ],
-    "chain.thumbnail": [whole(lambda a: _gray(_halve_by_area(a.float())) / 255)],
-    "chain.model_input": [whole(lambda a: _halve(a.float()).flip(2) / 255)],
-    "chain.augment": [whole(lambda a: _rounded(a[9:-9, 9:-9].flip(1) * 1.2, a.dtype))],
-    "chain.video_frame": [whole(lambda a, uv: _halve(_from_nv12(a, uv).float()) / 255)],
-    "chain.padded_input": [whole(lambda a: _pad(a.flip(0), 8, 8, 8, 8) / 255)],
+    "chain.depth.relative": [whole(lambda a: (a / _quantiles(a, [0.98])[0]).clamp_(max=1))],
+    "chain.render.display": [whole(_display)],
+    "chain.render.bloom": [
+        whole(lambda a, hi, middle: a.add(_convolve_lines((a - hi).relu_(), middle), alpha=0.5)),
+        whole(lambda a, hi: a.add(_smooth((a - hi).relu_(), MIDDLE), alpha=0.5)),
+    ],
+    "chain.render.feather": [whole(_feather)],
+    "chain.render.error_map": [whole(lambda a, b, colours: colours[_absdiff(a, b).amax(2).int()])],
+    "chain.render.relative_error": [
+        whole(lambda a, b: (a - b).square_().div_((b * b).add_(1)).mean(), note=IN_F32)
+    ],
+    "chain.render.exposure": [whole(_exposure)],
+    "chain.render.grade": [
+        whole(lambda a, matrix: _rounded((a.float() @ (matrix / 2)).add_(16), uint8))
+    ],
+    "chain.render.desaturate": [whole(_desaturate)],
+    "chain.model.classifier": [whole(_classifier)],
+    "chain.model.detector": [whole(lambda a, w, h: _letterbox(a.float(), w, h).flip(2) / 255)],
+    "chain.model.undistorted": [
+        whole(lambda a, map_x, map_y: _sample(_gray(a.float()), map_x, map_y, "bilinear") / 255)
+    ],
+    "chain.model.aligned": [whole(lambda a, affine: (_warp(a.float(), affine) - 127.5) / 128)],
+    "chain.model.raw": [whole(_raw)],
+    "chain.model.document": [
+        whole(lambda a, binomial: _convolve_lines(_equalize(_gray(a)), binomial, 2))
+    ],
+    "chain.model.confident": [whole(lambda a: _nchw(a).softmax(1).amax(1) > 0.5, MANY_PLANES)],
+    "chain.model.matte": [whole(_matte)],
 }
 
 
@@ -666,6 +709,9 @@ class Torch(Library):
         self._constants = self._upload(
             colours=turbo(self.memory),
             narrow=np.array(NARROW, np.float32),
+            middle=np.array(MIDDLE, np.float32),
+            balance=np.array(BALANCE, np.float32),
+            luma=np.array(LUMA, np.float32),
             wide=np.array(WIDE, np.float32),
             binomial=np.array(BINOMIAL, np.float32),
             gain=1 / 255 / deviation,
@@ -677,7 +723,10 @@ class Torch(Library):
 
     def constants(self, case: Case) -> dict[str, Any]:
         size = case.numbers["w"], case.numbers["h"]
-        return self._constants | self._upload(**case.lists, turn=turning_back(*size, *size))
+        arrays = case.lists | {"turn": turning_back(*size, *size)}
+        if case.row.name == "chain.depth.points":
+            arrays["rays"] = rays(*size)
+        return self._constants | self._upload(**arrays)
 
     def wrap(self, buffer: Buffer) -> Tensor:
         if self.stream:
