@@ -25,6 +25,7 @@ from .suites import (
     overheads,
     renders,
     scaling,
+    starts,
     tracking,
     viewer,
 )
@@ -46,6 +47,7 @@ SUITES: dict[str, Callable[[Run], Iterator[Row]]] = {
     "chains": chains.rows,
     "growth": growth.rows,
     "scaling": scaling.rows,
+    "starts": starts.rows,
     "overheads": overheads.rows,
     "opencl": opencl.rows,
     "cli": command_line.rows,
@@ -101,8 +103,9 @@ def _parse() -> argparse.Namespace:
         ICP,
         *OTHERS,
         *(chain.job for chain, _ in chains.PAIRS),
+        *(case.job for case in starts.STARTS),
     ]
-    keys = [*(job.key for job in all_jobs), *files.KEYS]
+    keys = [*dict.fromkeys(job.key for job in all_jobs), *files.KEYS]
     _add_list(parser, "--jobs", keys, "Implies the suites that have them")
     sizes = ["main", "all", *(size.name for job in JOBS for size in job.sizes)]
     _add_list(parser, "--sizes", sizes, "For jobs and filters; main is each job's first")

@@ -69,13 +69,14 @@ def _evaluate(name: str, with_8k: bool = False) -> Job:
 _TRAINING = Crop(SIDE, jitter=Jitter.within(0.4, 0.4, 0.4, 0.1))
 _DINO = Crop(SIDE, (0.32, 1), jitter=Jitter.within(0.4, 0.4, 0.2, 0.1, chance=0.8), gray=0.2)
 
-_AUGMENT = _augment("augment", _TRAINING)
+RAGGED_EVAL = _evaluate("ragged eval")
+AUGMENT = _augment("augment", _TRAINING)
 ON_PHOTOS = (
-    _evaluate("ragged eval"),
+    RAGGED_EVAL,
     _evaluate("ragged eval 8K", with_8k=True),
-    _AUGMENT,
+    AUGMENT,
     _augment("augment 8K", _TRAINING, with_8k=True),
-    replace(_AUGMENT, name="augment planar", inputs=(replace(RGB, planar=True),)),
+    replace(AUGMENT, name="augment planar", inputs=(replace(RGB, planar=True),)),
     _augment("augment aliased", replace(_TRAINING, antialias=False)),
     _augment(
         "dinov2",
@@ -84,4 +85,14 @@ ON_PHOTOS = (
         replace(_DINO, side=96, scale=(0.05, 0.32), blur=0.5, count=8),
         count=64,
     ),
+)
+
+# Six images, of a size and of its half, third and so on. Unlike the photos, it runs from C.
+MIXED_SIZES = Job(
+    "mixed sizes",
+    f"batch([a, b, c, d, e, f]).resize({SIDE}, {SIDE})",
+    tuple(replace(RGB, subsampling=n) for n in range(1, 7)),
+    (UHD,),
+    replace(RGB, size=Size("", SIDE, SIDE, 6)),
+    as_graph=False,
 )

@@ -56,11 +56,19 @@ class Pixfuse(Contestant):
     def wait(self) -> None:
         self.device.wait()
 
-    def scratch_bytes(self, case: Case) -> int:
+    def build_and_run(self) -> None:
+        self.build()
+        self.queue(1)
+        self.wait()
+
+    def workspace_bytes(self) -> int:
         size = c_size_t()
-        with self.loaded(case, slots=1):
-            self.device.check(self.native.pxf_bench_chain_scratch(self._chain, byref(size)))
+        self.device.check(self.native.pxf_bench_chain_scratch(self._chain, byref(size)))
         return size.value
+
+    def scratch_bytes(self, case: Case) -> int:
+        with self.loaded(case, slots=1):
+            return self.workspace_bytes()
 
     def launches(self, case: Case) -> tuple[int, int]:
         """How many stages the plan has, each a launch on CUDA, and how many temporary images."""

@@ -1,4 +1,4 @@
-"""What pixfuse costs besides the pixels: compiling, the host's time for a run, and its size."""
+"""What pixfuse costs besides the pixels: the host's time for a run, and its size."""
 
 import statistics
 import subprocess
@@ -12,46 +12,12 @@ from ..jobs import ALL_STATS, DEPTH_ERROR, LARGE, PREPROCESS, SMALL
 from ..library import build_folder
 from ..peers.pixfuse import Pixfuse
 from ..report import Row, at_most
-from ..team import Worker
 from ..worker import Missing
 from . import python_call
 from .run import Run
 
-STARTS = (Case(DEPTH_ERROR, SMALL), Case(ALL_STATS, SMALL), Case(PREPROCESS, PREPROCESS.sizes[0]))
 BURST = 200  # calls; fewer than the driver queues before it makes the host wait
 BURSTS = 51
-
-
-def first_run_us(ours: Pixfuse, case: Case) -> float:
-    """From the text to a finished run, with the device open and the images there."""
-
-    def build_and_run() -> None:
-        ours.build()
-        ours.queue(1)
-        ours.wait()
-
-    ours.allocate(case, slots=1)
-    ours.wait()
-    try:
-        return timing.host_seconds(build_and_run) * 1e6
-    finally:
-        ours.unload()
-
-
-def _starts(run: Run) -> Iterator[Row]:
-    """Two new processes share a cache that starts empty. The drivers' own caches are off."""
-    with tempfile.TemporaryDirectory() as cache:
-        environment = {"XDG_CACHE_HOME": cache, "CUDA_CACHE_DISABLE": "1"}
-        for name, most_ms in ("first run", 300), ("warm cache", 5):
-            with Worker(run.ours(), run.team.patience, environment) as worker:
-                for case in STARTS:
-                    row = run.row(f"{name}: {case.job.name}", case.size.name)
-                    if isinstance(us := worker.call(first_run_us, case), Missing):
-                        row.lacks("pixfuse", us)
-                    else:
-                        row.ours_us = us
-                    row.judge(f"{most_ms} ms", at_most(row.ours_us, most_ms * 1000))
-                    yield row
 
 
 def host_us(ours: Pixfuse, case: Case) -> tuple[float, float]:
@@ -104,13 +70,11 @@ def _library_size(run: Run) -> Row:
 
 
 def rows(run: Run) -> Iterator[Row]:
-    if not run.on_cpu:
-        yield from _starts(run)
     for case in Case(ALL_STATS, LARGE), Case(PREPROCESS, PREPROCESS.sizes[0]):
         yield _scratch(run, case)
     yield _library_size(run)
     if run.on_cuda:
-        for case in STARTS[:2]:
+        for case in Case(DEPTH_ERROR, SMALL), Case(ALL_STATS, SMALL):
             yield _host_time(run, case)
     if run.on_cpu or run.on_cuda:
         yield from python_call.rows(run)
