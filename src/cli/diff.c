@@ -154,9 +154,10 @@ const cli_command pxf_cli_diff = {
         "over their display window, with 0 outside the data, unless --raw is given.\n"
         "Errors and tolerances are in B's units. Among u8, u16 and floats, two types are compared "
         "by brightness. Any other pair is compared by value.\n"
-        "A heatmap is written only for a difference. It is black where the two are equal, blue "
-        "within the tolerance, red to white past it, and magenta where a NaN or an infinity does "
-        "not match. As EXR, PFM or NPY it holds each pixel's largest error instead.",
+        "A heatmap is written only for a difference; otherwise an old one is removed. It is black "
+        "where the two are equal, blue within the tolerance, red to white past it, and magenta "
+        "where a NaN or an infinity does not match. As EXR, PFM or NPY it holds each pixel's "
+        "largest error instead.",
     .options = {CLI_TOLERANCE, CLI_RELATIVE, CLI_MAX_DIFFERING, CLI_HARD_TOLERANCE, CLI_MIN_SSIM,
                 CLI_REPORT, CLI_JUNIT, CLI_OUTPUT, CLI_STRIP, CLI_RECURSIVE},
     .examples =

@@ -1,6 +1,10 @@
 #include "cli/heatmap.h"
 
+#include <errno.h>
 #include <float.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/evaluate.h"
 #include "pixfuse/io.h"
@@ -29,13 +33,40 @@ pxf_value pxf_cli_heat_colors(pxf_value levels, pxf_value ground)
                               "where(a > 2, [1, 0, 1], where(a >= 1, hot, cool)).convert(u8)");
 }
 
+static bool holds_errors(pxf_format format)
+{
+    return format == PXF_EXR || format == PXF_PFM || format == PXF_NPY;
+}
+
 pxf_value pxf_cli_heatmap(pxf_pipeline *p, const cli_compare_params *params,
                           const cli_comparison *found, const char *path)
 {
-    pxf_format format = pxf_format_from_path(path);
-    if (format != PXF_EXR && format != PXF_PFM && format != PXF_NPY)
+    if (!holds_errors(pxf_format_from_path(path)))
         return pxf_cli_heat_colors(pxf_cli_heat_levels(p, params, found), pxf_real(p, 0));
     pxf_value flags, heat;
     pxf_cli_pixel_errors(p, params, &flags, &heat);
     return heat;
+}
+
+static bool could_be_heatmap(const char *path)
+{
+    struct stat status;
+    pxf_file *file;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        pxf_file_open(path, NULL, &file) != PXF_OK)
+        return false;
+    const pxf_file_info *info = pxf_file_describe(file);
+    bool errors = holds_errors(info->format);
+    bool alike = info->format == pxf_format_from_path(path) && info->part_count == 1 &&
+                 info->parts->type == (errors ? PXF_F32 : PXF_U8) &&
+                 info->parts->channel_count == (errors ? 1 : 3);
+    pxf_file_close(&file);
+    return alike;
+}
+
+void pxf_cli_remove_heatmap(const char *path, cli_report *report)
+{
+    if (could_be_heatmap(path) && unlink(path) != 0)
+        pxf_cli_fail(report, "%s: cannot remove this heatmap of an earlier run: %s", path,
+                     strerror(errno));
 }

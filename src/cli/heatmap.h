@@ -16,4 +16,8 @@ pxf_value pxf_cli_heat_colors(pxf_value levels, pxf_value ground);
 pxf_value pxf_cli_heatmap(pxf_pipeline *p, const cli_compare_params *params,
                           const cli_comparison *found, const char *path);
 
+/* Removes an earlier run's heatmap, which would show a difference that is gone. A link stays, and
+ * so does a file that has not the type and the channels of a heatmap. */
+void pxf_cli_remove_heatmap(const char *path, cli_report *report);
+
 #endif

@@ -72,8 +72,7 @@ static bool read_level(pairing *p, size_t a_part, size_t b_part, level *out)
         if (!pxf_cli_fill_display(&p->a, a, p->job) || !pxf_cli_fill_display(&p->b, b, p->job))
             return false;
     }
-    /* The last levels of any mipmap are too small for a score. In another image that is an error.
-     */
+    /* A mipmap's last levels are too small for a score. In another image that is an error. */
     const pxf_image *image = &p->a.image;
     bool tip =
         p->a.load.level > 0 && (image->width < CLI_SSIM_SIDE || image->height < CLI_SSIM_SIDE);
@@ -268,6 +267,8 @@ cli_entry *pxf_cli_judge(cli_pair pair, const cli_limits *limits, const cli_outp
         judge_all_parts(&p);
     if (p.heat.image.data)
         save_heatmap(&p);
+    else if (heatmap->path && job->report.status != CLI_ERROR)
+        pxf_cli_remove_heatmap(heatmap->path, &job->report);
     pxf_image_free(&p.heat.image);
     pxf_cli_close(&p.a);
     pxf_cli_close(&p.b);

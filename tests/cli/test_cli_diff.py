@@ -1,5 +1,6 @@
 """diff: its figures, its verdict and its heatmap."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -300,6 +301,32 @@ def test_heatmap():
     diff(plane(1), plane(2), "--tolerance", "1", "-o", "none.png", status=0)
     assert not Path("none.png").exists()
     assert "replace the input" in error("diff", "a.npy", "b.npy", "-o", "a.npy")
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg", "exr", "npy"])
+def test_a_heatmap_goes_when_its_difference_does(extension):
+    def heatmaps_after(status):
+        run("diff", "a", "b", "-o", f"heat/{{stem}}.{extension}", status=status)
+        return sorted(path.stem for path in Path("heat").iterdir())
+
+    for name in "cut", "mended", "moved", "resized":
+        npy(f"a/{name}.npy", plane(1))
+        npy(f"b/{name}.npy", plane(2))
+    assert heatmaps_after(1) == ["cut", "mended", "moved", "resized"]
+    Path(f"heat/other.{extension}").write_bytes(Path(f"heat/moved.{extension}").read_bytes())
+    Path("a/cut.npy").write_bytes(b"")
+    npy("a/mended.npy", plane(2))
+    npy("a/resized.npy", [[1.0]])
+    assert heatmaps_after(2) == ["cut", "moved", "other"]
+
+
+def test_what_is_no_heatmap_stays_in_its_place():
+    Path("notes.png").write_text("notes")
+    os.symlink(picture("linked.png", noise((3, 4, 3))), "link.png")
+    depth, bands = picture("depth.png", plane(1, "u2")), npy("bands.npy", noise((3, 4, 2), "f4"))
+    for path in "notes.png", "link.png", depth, bands:
+        diff(plane(1), plane(1), "-o", path, status=0)
+        assert Path(path).exists()
 
 
 def test_folders():
