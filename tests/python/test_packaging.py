@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 USE = """
@@ -19,6 +20,11 @@ pf.save("a.png", pf.fuse(lambda a: (a * 2).cast("u8"))(image))
 pf.save("a.exr", pf.load("a.png").cast("f32"))
 print(int(pf.load("a.exr").sum()), pf.__file__)
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libpng" in line})
+"""
+READ = """
+import sys, pixfuse as pf
+print(*(pf.load(name).shape for name in sys.argv[1:]), sep="\\n")
+print(*{line.split()[-1] for line in open("/proc/self/maps") if ".so" in line})
 """
 # Only the visualizer, a program in the package, asks GLFW about the display.
 VISUALIZE = """
@@ -64,6 +70,17 @@ def install_and_use(*arguments, cwd=None):
     return Path(libpng)
 
 
+def libraries_after_reading_every_format():
+    """With the package that `install_and_use` left."""
+    names = [f"b.{extension}" for extension in ("jpg", "tif", "webp", "gif", "bmp")]
+    for name in names:
+        Image.new("RGB", (4, 3), "teal").save(name)
+    Path("b.hdr").write_bytes(b"#?RADIANCE\n\n-Y 3 +X 4\n" + b"\x80" * 48)
+    *shapes, libraries = run("venv/bin/python", "-c", READ, *names, "b.hdr").splitlines()
+    assert shapes == ["(3, 4, 3)"] * 6
+    return [Path(path) for path in libraries.split()]
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A repository of the working tree's files."""
@@ -91,6 +108,10 @@ def test_a_repaired_wheel_brings_its_codecs(source):
     (wheel,) = Path("repaired").resolve().iterdir()
     assert "-cp311-abi3-manylinux" in wheel.name
     assert install_and_use("--no-index", wheel).parent.name == "pixfuse.libs"
+    libraries = libraries_after_reading_every_format()
+    for codec in "deflate", "jpeg", "tiff", "OpenEXR", "webp", "webpdemux", "gif":
+        homes = {path.parent.name for path in libraries if path.name.startswith(f"lib{codec}")}
+        assert homes == {"pixfuse.libs"}, codec
     with zipfile.ZipFile(wheel) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
         needs = [line for line in archive.read(name).decode().splitlines() if "extra ==" in line]
