@@ -43,9 +43,6 @@ SEEN_ONLY_BY = {
 # The last layer is built apart from the engine. It may use the public API, and these.
 SHARED_WITH_CLIENTS = ("base/", "expr/nearest.h")
 
-# The command compiles this in too, so that its reports are put in place as images are.
-BORROWED = ("cli", "io/output.h")
-
 
 def folder_of(name: str) -> str:
     """The longest folder of LAYERS that holds the file, or "" if none does."""
@@ -77,7 +74,7 @@ def faults_of(name: str, includes: dict[str, list[str]]) -> Iterator[str]:
         return
     for header in includes[name]:
         other = folder_of(header)
-        if other in (own, "") or (own, header) == BORROWED:
+        if other in (own, ""):
             continue
         if RANKS[other] >= RANKS[own]:
             yield f"includes {header}, but {other} does not come before {own}"

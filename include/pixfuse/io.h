@@ -196,4 +196,8 @@ PXF_API pxf_status pxf_save_check(const char *path, const pxf_shape *shape,
 PXF_API pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params,
                                    void **data, size_t *size);
 
+/* Puts any bytes, such as those of pxf_save_memory or a report, in a file as pxf_save does: whole
+ * or not at all. A file that is replaced keeps only its permissions. */
+PXF_API pxf_status pxf_save_bytes(const char *path, const void *data, size_t size);
+
 #endif

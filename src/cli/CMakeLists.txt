@@ -12,10 +12,9 @@ string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
 file(CONFIGURE OUTPUT page_head.inc CONTENT "${page}0\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
 
-# The command uses the libraries as any program would. It borrows only their spelling suggestions,
-# and their way to write a file whole or not at all.
+# The command uses the libraries as any program would. It borrows only their spelling suggestions.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
-add_executable(pixfuse_cli ${cli_sources} ../expr/nearest.c ../io/output.c ../io/sink.c)
+add_executable(pixfuse_cli ${cli_sources} ../expr/nearest.c)
 set_target_properties(pixfuse_cli PROPERTIES OUTPUT_NAME pixfuse)
 target_include_directories(pixfuse_cli PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pixfuse_cli PRIVATE pixfuse-io pixfuse PkgConfig::JANSSON Threads::Threads m)

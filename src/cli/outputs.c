@@ -111,16 +111,18 @@ static int folder_error(const char *path, bool makes_folder)
     return error;
 }
 
-/* What is there already, such as a link or a pipe, may be writable whatever its folder is. */
-static bool check_place(const cli_output *output, cli_report *report)
+bool pxf_cli_check_place(const char *path, bool makes_folder, cli_report *report)
 {
+    /* What is there already, such as a link or a pipe, may be writable whatever its folder is. */
     struct stat there;
-    bool is_special = lstat(output->path, &there) == 0 && !S_ISREG(there.st_mode);
-    if (is_special && stat(output->path, &there) == 0 && S_ISDIR(there.st_mode))
-        return pxf_cli_fail(report, "%s: this is a folder; name a file in it", output->path);
-    int error = is_special ? 0 : folder_error(output->path, output->makes_folder);
-    return !error || pxf_cli_fail(report, "%s: cannot write in its folder: %s", output->path,
-                                  strerror(error));
+    bool is_special = lstat(path, &there) == 0 && !S_ISREG(there.st_mode);
+    if (is_special && stat(path, &there) == 0 && S_ISDIR(there.st_mode))
+        return pxf_cli_fail(report, "%s: this is a folder; name a file in it", path);
+    int error = is_special ? 0 : folder_error(path, makes_folder);
+    if (error)
+        return pxf_cli_fail(report, "%s: cannot write in its folder: %s", path, strerror(error));
+    return access(path, W_OK) == 0 || errno == ENOENT ||
+           pxf_cli_fail(report, "%s: cannot write: %s", path, strerror(errno));
 }
 
 /* One spelling for all the paths to a file. Links are followed as far as the path exists. The rest
@@ -214,8 +216,9 @@ bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t
         cli_output *output = &outputs->items[i];
         if (!output->path)
             continue;
-        all_well = pxf_cli_check_savable(output, NULL, report) &&
-                   (output->to_stdout || check_place(output, report));
+        all_well =
+            pxf_cli_check_savable(output, NULL, report) &&
+            (output->to_stdout || pxf_cli_check_place(output->path, output->makes_folder, report));
         if (output->to_stdout)
             continue;
         uses = pxf_cli_grow(uses, count, sizeof *uses);

@@ -23,6 +23,10 @@ typedef struct cli_outputs {
 /* Adds the output that -o or --screenshot names for `source`. With a NULL source, there is none. */
 void pxf_cli_add_output(cli_outputs *outputs, const cli_options *options, const cli_file *source);
 
+/* Refuses a path at which no file can be written. With `makes_folder`, its folder may be missing.
+ */
+bool pxf_cli_check_place(const char *path, bool makes_folder, cli_report *report);
+
 /* Refuses a format or a folder that cannot be written, two outputs that are one file, and an output
  * that is one of the inputs, unless `in_place` lets it be its own source. */
 bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t input_lists,
@@ -31,8 +35,7 @@ bool pxf_cli_check_outputs(cli_outputs *outputs, const cli_files *inputs, size_t
 /* Reads --format and --quality into every output. With --format, the name - is standard output. */
 bool pxf_cli_set_encoding(cli_outputs *outputs, const cli_options *options, cli_report *report);
 
-/* Refuses an image that the output's format cannot hold. `shape` may be NULL, if it is not known.
- */
+/* Refuses an image that the output's format cannot hold. `shape` is NULL if it is not known. */
 bool pxf_cli_check_savable(const cli_output *output, const pxf_shape *shape, cli_report *report);
 
 bool pxf_cli_save(const cli_output *output, const pxf_image *image, pxf_save_params params,

@@ -10,9 +10,7 @@
 #include "pixfuse/pixfuse.h"
 
 #define MAX_SIDE 960
-#define MAX_LOSSLESS_PIXELS                                              \
-    (256 * 256) /* the page enlarges such a picture, and any flaws in it \
-                 */
+#define MAX_LOSSLESS_PIXELS (256 * 256) /* the page enlarges these, flaws and all */
 #define JPEG_QUALITY 85
 #define CLOSE_UP_SIDE 21
 #define FEW_DIFFERING 0.001 /* a share of the pixels, so small that each is drawn larger */

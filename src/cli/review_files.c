@@ -5,13 +5,7 @@
 
 #include "cli/files.h"
 #include "cli/interrupt.h"
-#include "io/output.h"
-
-/* The text of one file. */
-typedef struct text {
-    const cli_review *review;
-    void (*print)(const cli_review *review, FILE *out);
-} text;
+#include "cli/outputs.h"
 
 static bool is_one_file(const char *a, const char *b)
 {
@@ -42,13 +36,6 @@ static bool is_picture(const char *path)
     return picture;
 }
 
-static pxf_status give_up(pxf_sink *sink, const void *user)
-{
-    (void)sink;
-    (void)user;
-    return PXF_INVALID;
-}
-
 static bool check_path(const cli_options *options, cli_option option, cli_report *report)
 {
     const char *path = options->given[option], *name = pxf_cli_option_rows[option].name;
@@ -65,9 +52,7 @@ static bool check_path(const cli_options *options, cli_option option, cli_report
     if (is_picture(path))
         return pxf_cli_fail(report, "%s writes text, but %s is a picture or has a picture's name",
                             name, path);
-    /* A write that is given up at its first byte leaves nothing behind. */
-    return pxf_output_file(path, give_up, NULL) == PXF_INVALID ||
-           pxf_cli_fail(report, "%s: %s", path, pxf_last_error());
+    return pxf_cli_check_place(path, false, report);
 }
 
 bool pxf_cli_check_review_files(const cli_options *options, cli_report *report)
@@ -80,37 +65,27 @@ bool pxf_cli_check_review_files(const cli_options *options, cli_report *report)
     return check_path(options, CLI_REPORT, report) && check_path(options, CLI_JUNIT, report);
 }
 
-/* A failure stays in the sink. */
-static ssize_t write_to_sink(void *sink, const char *bytes, size_t size)
+static void write_file(const cli_review *review, cli_option option,
+                       void (*print)(const cli_review *review, FILE *out), cli_report *report)
 {
-    pxf_sink_write(sink, bytes, size);
-    return (ssize_t)size;
-}
-
-static pxf_status produce(pxf_sink *sink, const void *user)
-{
-    const text *content = user;
-    FILE *out =
-        pxf_cli_need(fopencookie(sink, "w", (cookie_io_functions_t){.write = write_to_sink}));
-    content->print(content->review, out);
-    fclose(out);
-    return pxf_sink_status(sink);
-}
-
-static void write_file(const char *path, text content, cli_report *report)
-{
+    const char *path = review->options->given[option];
     if (!path)
         return;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = pxf_cli_need(open_memstream(&text, &size));
+    print(review, out);
+    bool whole = !ferror(out);
+    pxf_cli_need(fclose(out) == 0 && whole ? text : NULL);
     pxf_cli_save_begins();
-    pxf_status status = pxf_output_file(path, produce, &content);
+    pxf_status status = pxf_save_bytes(path, text, size);
     pxf_cli_save_ends();
-    if (status != PXF_OK)
-        pxf_cli_fail(report, "%s: %s", path, pxf_last_error());
+    pxf_cli_check_io(report, status);
+    free(text);
 }
 
 void pxf_cli_write_review_files(const cli_review *review, cli_report *report)
 {
-    const char *const *given = review->options->given;
-    write_file(given[CLI_REPORT], (text){review, pxf_cli_print_page}, report);
-    write_file(given[CLI_JUNIT], (text){review, pxf_cli_print_junit}, report);
+    write_file(review, CLI_REPORT, pxf_cli_print_page, report);
+    write_file(review, CLI_JUNIT, pxf_cli_print_junit, report);
 }

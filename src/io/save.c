@@ -227,3 +227,23 @@ pxf_status pxf_save_memory(const pxf_image *image, const pxf_save_params *params
     }
     return status;
 }
+
+typedef struct bytes {
+    const void *data;
+    size_t size;
+} bytes;
+
+static pxf_status write_bytes(pxf_sink *sink, const void *user)
+{
+    const bytes *content = user;
+    pxf_sink_write(sink, content->data, content->size);
+    return pxf_sink_status(sink);
+}
+
+pxf_status pxf_save_bytes(const char *path, const void *data, size_t size)
+{
+    if (!path || (!data && size))
+        return PXF_REFUSE("path or data is NULL");
+    pxf_status status = pxf_output_file(path, write_bytes, &(bytes){data, size});
+    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
+}

@@ -11,6 +11,7 @@ import time
 import tty
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_size_t
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,9 @@ from io_library import (
     IO_ERROR,
     TOO_LARGE,
     assert_same,
+    check,
     describe,
+    lib,
     load,
     noise,
     refused,
@@ -323,3 +326,18 @@ def test_an_interrupt(tmp_path, how):
     assert writer.wait() == -how
     assert os.listdir(tmp_path) == ["a.png"]
     assert (tmp_path / "a.png").read_bytes() == b"old"
+
+
+def test_any_bytes_are_saved_as_a_picture_is(tmp_path):
+    def save_bytes(path, data, size):
+        check(lib.pxf_save_bytes(os.fsencode(path), data, c_size_t(size)))
+
+    path = tmp_path / "notes"
+    save_bytes(path, None, 0)
+    path.chmod(0o640)
+    save_bytes(path, b"a\0b", 3)
+    with refused(INVALID, "data is NULL"):
+        save_bytes(path, None, 1)
+    with refused(IO_ERROR, "notes/a: cannot write"):
+        save_bytes(path / "a", b"a", 1)
+    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"a\0b", 0o640)

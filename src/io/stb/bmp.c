@@ -194,8 +194,8 @@ static pxf_status read_bmp(pxf_file *file, const pxf_stored *stored, pxf_image *
         return pxf_fail(PXF_TOO_LARGE, "too large: a row of a BMP must be under 2 GiB");
     PXF_TRY(pxf_require_samples(file, h->pixels_offset, row_size(h) * height));
     PXF_TRY(pxf_image_alloc(NULL, stored->shape, NULL, out));
-    pxf_image rows =
-        *out; /* in the file's order: the lowest first, unless the height is negative */
+    /* The file has the lowest row first, unless its height is negative. */
+    pxf_image rows = *out;
     if (h->height > 0)
         PXF_TRY(pxf_view_flip_y(out, &rows));
     int32_t most = BAND_PIXELS / h->width + 1;

@@ -48,8 +48,8 @@ static pxf_status read_variables(pxf_file *file, pxf_cursor *cursor, locale_t pl
             return PXF_OK;
         if (strncmp(line, "FORMAT=", strlen("FORMAT=")) == 0 && !strstr(line, "32-bit_rle_rgbe"))
             return PXF_BAD("an HDR that is not RGBE, such as one of XYZE, is not supported");
-        if (has_numbers(line, "PIXASPECT=", plain, numbers,
-                        1)) /* height over width; they multiply */
+        /* It is the height over the width, and several such lines multiply. */
+        if (has_numbers(line, "PIXASPECT=", plain, numbers, 1))
             meta->pixel_aspect /= numbers[0];
         if (has_numbers(line, "PRIMARIES=", plain, numbers, 8)) {
             float *kept = pxf_file_alloc(file, sizeof numbers);
