@@ -81,8 +81,11 @@ typedef struct pxf_backend {
     /* Bytes of stage->scratch. Of what is per run, it depends only on mixed sizes. It touches no
      * device. */
     size_t (*scratch_size)(const pxf_device *device, const pxf_stage *stage);
-    /* Compiles. The stage stays where it is until the result is released. */
+    /* The stage stays where it is until the result is released. */
     pxf_status (*prepare)(pxf_device *device, const pxf_stage *stage, void **out);
+    /* May be NULL, if `prepare` does it all. Otherwise it must follow, once, with all the stages of
+     * a plan, so that they can be compiled side by side. */
+    pxf_status (*compile)(pxf_device *device, void *const *prepared, int32_t count);
     /* Neither allocates nor waits for the device. One thread at a time launches a prepared stage.
      */
     pxf_status (*launch)(pxf_device *device, void *prepared, const pxf_stage *stage,

@@ -65,6 +65,24 @@ static pxf_status prepare_block(pxf_prepared *prepared, const pxf_graph *graph)
     return status;
 }
 
+static pxf_status prepare_stages(pxf_plan *plan, pxf_device *device)
+{
+    pxf_planned_stage *stages = plan->stages.items;
+    int32_t count = plan->stages.count;
+    for (int32_t s = 0; s < count; s++)
+        PXF_TRY(device->backend->prepare(device, &stages[s].stage, &stages[s].prepared));
+    if (!device->backend->compile || count == 0)
+        return PXF_OK;
+    void **all = (void **)malloc((size_t)count * sizeof *all);
+    if (!all)
+        return PXF_OUT_OF_MEMORY();
+    for (int32_t s = 0; s < count; s++)
+        all[s] = stages[s].prepared;
+    pxf_status status = device->backend->compile(device, all, count);
+    free((void *)all);
+    return status;
+}
+
 static pxf_status prepare_readers(pxf_prepared *prepared)
 {
     pxf_plan *plan = &prepared->plan;
@@ -112,10 +130,7 @@ static pxf_status provide(pxf_pipeline *pipeline)
 
     pxf_plan_bind(&prepared->plan, graph, prepared->workspace, prepared->block, true);
     pxf_plan_copy_params(&prepared->plan, &graph->ir);
-    for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
-        pxf_planned_stage *planned = &prepared->plan.stages.items[s];
-        PXF_TRY(device->backend->prepare(device, &planned->stage, &planned->prepared));
-    }
+    PXF_TRY(prepare_stages(&prepared->plan, device));
     return prepare_readers(prepared);
 }
 

@@ -35,6 +35,7 @@ void pxf_test_open_host_gpu(pxf_dialect dialect, pxf_gpu_driver driver, pxf_test
         .download = pxf_cpu_backend.download,
         .scratch_size = pxf_gpu_scratch_size,
         .prepare = pxf_gpu_prepare,
+        .compile = pxf_gpu_compile,
         .launch = pxf_gpu_launch_stage,
         .release = pxf_gpu_release,
         .explain = pxf_gpu_explain,

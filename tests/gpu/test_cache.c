@@ -12,6 +12,7 @@
 
 #include "backend/gpu/cache.h"
 #include "backend/gpu/cache_disk.h"
+#include "backend/gpu/side_by_side.h"
 #include "gpu/cache_folder.h"
 #include "support/check.h"
 
@@ -341,6 +342,53 @@ static void threads_compile_each_kernel_once_and_side_by_side(void **state)
     pxf_kernel_cache_destroy(&gpu);
 }
 
+/* Acquires and releases four kernels, and counts those that it got. */
+static pxf_status acquire_together(pxf_gpu *gpu, const char *const sources[4], int *acquired)
+{
+    pxf_wanted_kernel kernels[4] = {0};
+    void *all[4];
+    for (int i = 0; i < 4; i++) {
+        pxf_text_add(&kernels[i].source, "%s", sources[i]);
+        all[i] = &kernels[i];
+    }
+    pxf_status status = pxf_acquire_side_by_side(gpu, all, 4);
+    *acquired = 0;
+    for (int i = 0; i < 4; i++) {
+        *acquired += kernels[i].module && strcasecmp(kernels[i].module, sources[i]) == 0;
+        pxf_kernel_cache_release(gpu, kernels[i].module);
+        pxf_text_free(&kernels[i].source);
+    }
+    return status;
+}
+
+/* No compile ends until all three have begun. */
+static void the_kernels_of_a_plan_compile_side_by_side(void **state)
+{
+    (void)state;
+    pxf_test_new_cache();
+    pxf_gpu gpu;
+    open_gpu(&gpu, "a");
+    assert_ok(pxf_device_set_threads(NULL, 4));
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 3);
+    compilers_meet = &barrier;
+    alarm(120);
+    int acquired;
+    assert_ok(acquire_together(&gpu, (const char *[]){"a", "b", "a", "c"}, &acquired));
+    alarm(0);
+    compilers_meet = NULL;
+    pthread_barrier_destroy(&barrier);
+    assert_int_equal(acquired, 4);
+    assert_int_equal(gpu.device.compiled, 3);
+
+    assert_int_equal(acquire_together(&gpu, (const char *[]){"d", "e", "mistake", "a"}, &acquired),
+                     PXF_DEVICE_ERROR);
+    assert_string_equal(pxf_last_error(), "the compiler's log");
+    assert_ok(pxf_device_set_threads(NULL, 0));
+    pxf_kernel_cache_destroy(&gpu);
+    assert_int_equal(loaded_modules, 0);
+}
+
 #define CACHE_TEST(name) cmocka_unit_test_teardown(name, pxf_test_remove_cache)
 
 int main(void)
@@ -357,6 +405,7 @@ int main(void)
         CACHE_TEST(memory_keeps_the_busy_and_the_latest),
         CACHE_TEST(disk_keeps_the_latest_within_its_bounds),
         CACHE_TEST(threads_compile_each_kernel_once_and_side_by_side),
+        CACHE_TEST(the_kernels_of_a_plan_compile_side_by_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -212,12 +212,14 @@ static nvrtcResult run_compiler(const pxf_nvrtc *nvrtc, nvrtcProgram program)
 {
     char architecture[48];
     snprintf(architecture, sizeof architecture, "--gpu-architecture=sm_%d", nvrtc->architecture);
-    const char *options[EXACT_OPTIONS + 2];
+    const char *options[EXACT_OPTIONS + 3];
     memcpy(options, exact_options, sizeof exact_options);
     int count = EXACT_OPTIONS;
     options[count++] = architecture;
     if (nvrtc->major > 12 || nvrtc->minor >= 4)
         options[count++] = "--minimal"; /* skips the declarations of textures and the runtime */
+    if (nvrtc->major > 12 || nvrtc->minor >= 9)
+        options[count++] = "--no-cache"; /* or it keeps a second copy, in the driver's cache */
     return nvrtc->calls.nvrtcCompileProgram(program, count, options);
 }
 

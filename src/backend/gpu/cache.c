@@ -140,6 +140,17 @@ static entry *claim(pxf_kernel_cache *cache, const char *source)
 
 /* ---- Acquiring and releasing ---- */
 
+bool pxf_kernel_cache_lacks(pxf_gpu *gpu, const char *source)
+{
+    pxf_kernel_cache *cache = gpu->cache;
+    if (cache->process != getpid())
+        return false; /* it would be refused */
+    pthread_mutex_lock(&cache->lock);
+    bool lacks = !find(cache, source, strlen(source));
+    pthread_mutex_unlock(&cache->lock);
+    return lacks;
+}
+
 pxf_status pxf_kernel_cache_acquire(pxf_gpu *gpu, const char *source, void **module)
 {
     pxf_kernel_cache *cache = gpu->cache;

@@ -16,4 +16,7 @@ void pxf_kernel_cache_destroy(pxf_gpu *gpu);
 pxf_status pxf_kernel_cache_acquire(pxf_gpu *gpu, const char *source, void **module);
 void pxf_kernel_cache_release(pxf_gpu *gpu, void *module);
 
+/* Whether acquiring it now would have to read the disk or compile. */
+bool pxf_kernel_cache_lacks(pxf_gpu *gpu, const char *source);
+
 #endif

@@ -61,6 +61,7 @@ struct pxf_gpu {
 /* The stage hooks of pxf_backend, for both back ends. */
 size_t pxf_gpu_scratch_size(const pxf_device *device, const pxf_stage *stage);
 pxf_status pxf_gpu_prepare(pxf_device *device, const pxf_stage *stage, void **out);
+pxf_status pxf_gpu_compile(pxf_device *device, void *const *prepared, int32_t count);
 pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_stage *stage,
                                 pxf_stream stream);
 void pxf_gpu_release(pxf_device *device, void *prepared);

@@ -4,10 +4,12 @@
 
 #include "backend/gpu/cache.h"
 #include "backend/gpu/grid.h"
+#include "backend/gpu/side_by_side.h"
 #include "base/error.h"
 
 typedef struct gpu_stage {
-    void *module;
+    pxf_wanted_kernel kernel; /* first, so that a pointer to one is a pointer to the other */
+    bool has_finish;
     pxf_kernel_shape shape;
     int64_t resident_blocks;
     pxf_kernel_grid grid;
@@ -28,19 +30,10 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
     for (int32_t i = 0; i < prepared->arguments.count; i++)
         prepared->is_memory[i] = prepared->arguments.items[i].type == PXF_ARGUMENT_MEMORY;
 
-    pxf_text source = {0};
-    pxf_kernel_print(stage, &gpu->target, true, &source);
-    pxf_status status = source.failed
-                            ? PXF_OUT_OF_MEMORY()
-                            : pxf_kernel_cache_acquire(gpu, source.data, &prepared->module);
-    pxf_text_free(&source);
-    PXF_TRY(status);
-    if (gpu->driver->find_finish && pxf_kernel_has_finish(stage, &gpu->target))
-        PXF_TRY(gpu->driver->find_finish(gpu, prepared->module));
     prepared->shape = pxf_kernel_shape_of(stage, &gpu->target);
-    prepared->resident_blocks =
-        gpu->driver->resident_blocks(gpu, prepared->module, prepared->shape.threads);
-    return PXF_OK;
+    prepared->has_finish = pxf_kernel_has_finish(stage, &gpu->target);
+    pxf_kernel_print(stage, &gpu->target, true, &prepared->kernel.source);
+    return prepared->kernel.source.failed ? PXF_OUT_OF_MEMORY() : PXF_OK;
 }
 
 pxf_status pxf_gpu_prepare(pxf_device *device, const pxf_stage *stage, void **out)
@@ -59,11 +52,26 @@ pxf_status pxf_gpu_prepare(pxf_device *device, const pxf_stage *stage, void **ou
     return status;
 }
 
+pxf_status pxf_gpu_compile(pxf_device *device, void *const *prepared, int32_t count)
+{
+    pxf_gpu *gpu = (pxf_gpu *)device;
+    PXF_TRY(pxf_acquire_side_by_side(gpu, prepared, count));
+    for (int32_t i = 0; i < count; i++) {
+        gpu_stage *stage = prepared[i];
+        pxf_text_free(&stage->kernel.source);
+        if (gpu->driver->find_finish && stage->has_finish)
+            PXF_TRY(gpu->driver->find_finish(gpu, stage->kernel.module));
+        stage->resident_blocks =
+            gpu->driver->resident_blocks(gpu, stage->kernel.module, stage->shape.threads);
+    }
+    return PXF_OK;
+}
+
 void pxf_gpu_release(pxf_device *device, void *prepared)
 {
     gpu_stage *stage = prepared;
-    if (stage->module)
-        pxf_kernel_cache_release((pxf_gpu *)device, stage->module);
+    pxf_kernel_cache_release((pxf_gpu *)device, stage->kernel.module);
+    pxf_text_free(&stage->kernel.source);
     free(stage->arguments.items);
     free(stage->words);
     free(stage->is_memory);
@@ -90,15 +98,15 @@ pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_st
         else
             memcpy(&own->words[i], argument->source, sizeof own->words[i]);
     }
-    PXF_TRY(gpu->driver->launch(gpu, own->module, &launch, stream));
+    PXF_TRY(gpu->driver->launch(gpu, own->kernel.module, &launch, stream));
     atomic_fetch_add_explicit(&device->launched, 1, memory_order_relaxed);
-    if (!pxf_kernel_has_finish(stage, &gpu->target))
+    if (!own->has_finish)
         return PXF_OK;
 
     launch.entry = PXF_ENTRY_FINISH;
     launch.blocks = (uint32_t)stage->batch;
     atomic_fetch_add_explicit(&device->launched, 1, memory_order_relaxed);
-    return gpu->driver->launch(gpu, own->module, &launch, stream);
+    return gpu->driver->launch(gpu, own->kernel.module, &launch, stream);
 }
 
 void pxf_gpu_explain(const pxf_device *device, const pxf_stage *stage, pxf_text *text)

@@ -229,6 +229,7 @@ const pxf_backend pxf_opencl_backend = {
     .wait = wait_for_stream,
     .scratch_size = pxf_gpu_scratch_size,
     .prepare = pxf_gpu_prepare,
+    .compile = pxf_gpu_compile,
     .launch = pxf_gpu_launch_stage,
     .release = pxf_gpu_release,
     .explain = pxf_gpu_explain,
