@@ -14,7 +14,8 @@ const pxf_routine_info pxf_routines[PXF_ROUTINE_COUNT] = {PXF_ROUTINES(ROUTINE_R
 
 bool pxf_routine_is_short(pxf_routine routine)
 {
-    return routine == PXF_ROUTINE_border_position ||
+    return routine == PXF_ROUTINE_border_position || routine == PXF_ROUTINE_quotient_u8 ||
+           routine == PXF_ROUTINE_quotient_u16 ||
            strcmp(pxf_routines[routine].file, "interpolation") == 0;
 }
 

@@ -37,6 +37,7 @@
     X(mod_f32, division, f32, f32, f32)               \
     X(mod_f64, division, f64, f64, f64)               \
     X(mod_i64, division, i64, i64, i64)               \
+    X(quotient_u8, division, u8, u8, u16)             \
     X(left_weight_f32, interpolation, f32, f32, i32)  \
     X(left_weight_f64, interpolation, f64, f64, i32)  \
     X(right_weight_f32, interpolation, f32, f32, i32) \
@@ -52,6 +53,7 @@
 #define PXF_ROUTINES_3(X)                                    \
     X(brightness_to_real, exact, f64, i64, i32, i32)         \
     X(brightness_rescale, exact, i64, i64, i32, i32)         \
+    X(quotient_u16, division, u16, u16, u16, u16)            \
     X(border_position, border, i32, i32, i32, i32)           \
     X(floor_within_f32, interpolation, i32, f32, i32, i32)   \
     X(floor_within_f64, interpolation, i32, f64, i32, i32)   \

@@ -59,6 +59,49 @@ static pxf_type division_type(const pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_val
     return size <= 2 ? PXF_F32 : size <= 4 ? PXF_F64 : PXF_I64;
 }
 
+/* a // b or a % b of integers, in that float. A divisor of 0 leaves an infinity or a NaN, and a
+ * cast takes NaN to 0. */
+static pxf_ir_value floored_in(pxf_ir_graph *ir, pxf_type work, pxf_ir_value a, pxf_ir_value b,
+                               bool is_mod)
+{
+    a = pxf_emit_cast(ir, a, work);
+    b = pxf_emit_cast(ir, b, work);
+    pxf_ir_value quotient = ir_unary(ir, PXF_IR_FLOOR, ir_binary(ir, PXF_IR_DIV, a, b));
+    pxf_ir_value zero = ir_real(ir, work, 0);
+    return is_mod ? ir_fma(ir, quotient, ir_unary(ir, PXF_IR_NEG, b), a)
+                  : pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, b, zero), zero, quotient);
+}
+
+/* Whether `a` is an image and `b` is uniform, and a u16 holds both. */
+static bool has_inverse(const pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
+{
+    return ir->values.items[a].grid.width != 0 && ir->values.items[b].grid.width == 0 &&
+           pxf_interval_fits(pxf_ir_range(ir, a), PXF_U16) &&
+           pxf_interval_fits(pxf_ir_range(ir, b), PXF_U16);
+}
+
+/* Those take one division for the image, and a product for each sample. */
+static pxf_ir_value floored_by_inverse(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b,
+                                       bool is_mod)
+{
+    pxf_type type = pxf_interval_fits(pxf_ir_range(ir, a), PXF_U8) ? PXF_U8 : PXF_U16;
+    pxf_ir_value inverse = floored_in(ir, PXF_F32, ir_int(ir, PXF_U16, UINT16_MAX), b, false);
+    inverse = pxf_emit_cast(ir, inverse, PXF_U16);
+    a = ir_convert(ir, a, type);
+    b = ir_convert(ir, b, PXF_U16);
+    pxf_ir_value quotient = type == PXF_U8
+                                ? ir_call(ir, PXF_ROUTINE_quotient_u8, a, inverse, PXF_IR_NONE)
+                                : ir_call(ir, PXF_ROUTINE_quotient_u16, a, inverse, b);
+    if (!is_mod)
+        return quotient;
+    /* A divisor that wraps in the type has a quotient of 0. */
+    pxf_ir_value taken = ir_binary(ir, PXF_IR_MUL, quotient, ir_convert(ir, b, type));
+    pxf_ir_value kept =
+        pxf_emit_select(ir, pxf_emit_cast(ir, b, PXF_BOOL),
+                        ir_int(ir, type, pxf_type_highest(type)), ir_int(ir, type, 0));
+    return ir_binary(ir, PXF_IR_AND, ir_binary(ir, PXF_IR_SUB, a, taken), kept);
+}
+
 /* The variant is the routine for f32; those for f64 and i64 are the next. */
 static pxf_ir_value lower_floored(pxf_lowering *ctx, const pxf_operand *in)
 {
@@ -71,20 +114,15 @@ static pxf_ir_value lower_floored(pxf_lowering *ctx, const pxf_operand *in)
                            : pxf_interval_type(range_after(
                                  PXF_IR_MUL, own, pxf_integers(other.lowest.i < 0 ? -1 : 0, 1)));
     type = type == PXF_BOOL ? PXF_U8 : type;
-    pxf_type work = division_type(ir, in[0].value, in[1].value);
-    pxf_ir_value a = pxf_emit_cast(ir, in[0].value, work), b = pxf_emit_cast(ir, in[1].value, work);
-    if (work == PXF_I64)
-        return ir_convert(ir, ir_call(ir, (pxf_routine)(ctx->variant + 2), a, b, PXF_IR_NONE),
-                          type);
-
-    /* A divisor of 0 leaves an infinity or a NaN, and a cast takes NaN to 0. */
-    pxf_ir_value quotient = ir_unary(ir, PXF_IR_FLOOR, ir_binary(ir, PXF_IR_DIV, a, b));
-    pxf_ir_value zero = ir_real(ir, work, 0);
-    return pxf_emit_cast(
-        ir,
-        is_mod ? ir_fma(ir, quotient, ir_unary(ir, PXF_IR_NEG, b), a)
-               : pxf_emit_select(ir, ir_binary(ir, PXF_IR_EQ, b, zero), zero, quotient),
-        type);
+    pxf_ir_value a = in[0].value, b = in[1].value;
+    if (has_inverse(ir, a, b))
+        return pxf_emit_cast(ir, floored_by_inverse(ir, a, b, is_mod), type);
+    pxf_type work = division_type(ir, a, b);
+    if (work != PXF_I64)
+        return pxf_emit_cast(ir, floored_in(ir, work, a, b, is_mod), type);
+    a = pxf_emit_cast(ir, a, work);
+    b = pxf_emit_cast(ir, b, work);
+    return ir_convert(ir, ir_call(ir, (pxf_routine)(ctx->variant + 2), a, b, PXF_IR_NONE), type);
 }
 
 static pxf_ir_value lower_sign(pxf_lowering *ctx, const pxf_operand *in)

@@ -17,6 +17,21 @@ ROUTINE i64 mod_i64(i64 a, i64 b)
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+/* ---- Unsigned quotients by a product. `inverse` is 65535 / b, or 0 if b is. ---- */
+
+/* The product falls short of (a + 1) / b, but by less than 1 / 256. */
+INLINE u8 quotient_u8(u8 a, u16 inverse)
+{
+    return (u8)((u32)(u16)(a + 1) * inverse >> 16);
+}
+
+/* The product is the quotient, or one less. With a b of 0, no remainder is too large. */
+INLINE u16 quotient_u16(u16 a, u16 inverse, u16 b)
+{
+    u16 guess = (u16)((u32)a * inverse >> 16);
+    return (u16)(guess + ((u16)(a - (u16)((u32)guess * b)) > (u16)(b - 1) ? 1 : 0));
+}
+
 /* ---- C's fmod, for operands of 0 or more. It is always exact. ---- */
 
 /* For a quotient under 2^50. Rounding can only make that one too large. */

@@ -5,6 +5,9 @@
 #include "support/check.h"
 #include "support/random.h"
 
+#include "portable/signs.h"
+
+#include "portable/division.h"
 #include "portable/exact.h"
 
 __extension__ typedef __int128 i128;
@@ -190,6 +193,22 @@ static void luma_is_exact_for_wider_types(void **state)
     }
 }
 
+/* A quotient is wrong, if ever, beside a multiple of the divisor. */
+static void quotients_by_an_inverse_are_exact(void **state)
+{
+    (void)state;
+    for (u32 b = 0; b <= UINT16_MAX; b++) {
+        u16 inverse = (u16)(b == 0 ? 0 : UINT16_MAX / b);
+        for (u32 a = 0; a <= UINT16_MAX;
+             a += a < UINT8_MAX || b == 0 || a % b == b - 1 ? 1 : b - 1 - a % b) {
+            u32 quotient = b == 0 ? 0 : a / b;
+            if (quotient_u16((u16)a, inverse, (u16)b) != quotient ||
+                (a <= UINT8_MAX && quotient_u8((u8)a, inverse) != quotient))
+                FAIL("%u // %u is not %u", a, b, quotient);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +217,7 @@ int main(void)
         cmocka_unit_test(reals_become_the_nearest_integer),
         cmocka_unit_test(integers_become_the_true_ratio),
         cmocka_unit_test(integers_rescale_to_the_nearest),
+        cmocka_unit_test(quotients_by_an_inverse_are_exact),
         cmocka_unit_test(luma_is_exact_for_every_u8),
         cmocka_unit_test(luma_is_exact_for_wider_types),
     };
