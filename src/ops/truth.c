@@ -46,18 +46,39 @@ void pxf_lower_pixel_count(pxf_lowering *ctx)
     pxf_ctx_count_true(ctx, truths);
 }
 
+/* From an extremum, so that no step need compare the samples. For `all`, they are unsigned. */
+static pxf_ir_value truth_of_extremum(pxf_ir_graph *ir, pxf_samples *samples, bool all)
+{
+    pxf_narrow_samples(ir, samples);
+    pxf_ir_value extremum = pxf_emit_result(ir, samples->sink, all ? RESULT_MIN : RESULT_LINF);
+    pxf_ir_value truth = pxf_emit_compare(ir, PXF_IR_LT, ir_int(ir, PXF_U8, 0), extremum);
+    if (!all)
+        return truth;
+    pxf_ir_value count = pxf_emit_result(ir, samples->sink, RESULT_COUNT);
+    return ir_binary(ir, PXF_IR_OR, truth, ir_binary(ir, PXF_IR_EQ, count, ir_int(ir, PXF_I64, 0)));
+}
+
 /* Both look for a sample that settles the answer: `any` for one that is not 0, and `all` for a 0.
  * The variant is the comparison with 0. */
 static void lower_any_or_all(pxf_lowering *ctx)
 {
     pxf_ir_graph *ir = ctx->ir;
     pxf_ir_op test = (pxf_ir_op)ctx->variant;
+    bool all = test == PXF_IR_EQ;
+    pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
+    bool is_unsigned = !pxf_type_is_float(type) && pxf_type_lowest(type) == 0;
+    if (!pxf_ctx_has_axis(ctx) && (!all || is_unsigned)) {
+        pxf_samples samples[PXF_FEW_CHANNELS];
+        pxf_ctx_samples(ctx, samples);
+        for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
+            ctx->out->channels[c] = truth_of_extremum(ir, &samples[c], all);
+        return;
+    }
     pxf_ir_value settles[PXF_FEW_CHANNELS] = {0};
     for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, 0, c);
         pxf_ir_value found = pxf_emit_compare(ir, test, a, ir_int(ir, PXF_U8, 0));
-        settles[c] =
-            on_mask(ctx, c, test == PXF_IR_NE ? ir_both(ir, found, pxf_emit_finite(ir, a)) : found);
+        settles[c] = on_mask(ctx, c, all ? found : ir_both(ir, found, pxf_emit_finite(ir, a)));
     }
     pxf_along along = {0};
     if (pxf_ctx_has_axis(ctx))
@@ -68,7 +89,7 @@ static void lower_any_or_all(pxf_lowering *ctx)
         pxf_ir_value *result = &ctx->out->channels[c];
         *result = along.ir ? pxf_truth_along(&along, settles + c, false)
                            : pxf_emit_cast(ir, *result, PXF_BOOL);
-        *result = ir_binary(ir, PXF_IR_XOR, *result, ir_int(ir, PXF_BOOL, test == PXF_IR_EQ));
+        *result = ir_binary(ir, PXF_IR_XOR, *result, ir_int(ir, PXF_BOOL, all));
     }
 }
 
