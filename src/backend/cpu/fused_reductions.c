@@ -31,6 +31,15 @@ static bool compares_finite(const pxf_ir_instr *code, const pxf_cpu_step *step)
            mask->args[0] == value->args[0];
 }
 
+/* Whether the samples are a - b of f32s, and the mask is that one of those is finite. It then drops
+ * only samples that are holes. */
+static bool masks_holes(const pxf_ir_instr *code, const pxf_cpu_step *step)
+{
+    const pxf_ir_instr *value = &code[step->args[0]], *mask = &code[step->args[1]];
+    return value->op == PXF_IR_SUB && pxf_cpu_tests_for_holes(code, mask) &&
+           (mask->args[0] == value->args[0] || mask->args[0] == value->args[1]);
+}
+
 static void take_operands(pxf_cpu_step *step, const pxf_ir_instr *of, const char *name)
 {
     step->action = pxf_cpu_reduce_difference;
@@ -38,6 +47,15 @@ static void take_operands(pxf_cpu_step *step, const pxf_ir_instr *of, const char
     step->args[0] = of->args[0];
     step->args[1] = of->args[1];
     step->arg_count = 2;
+}
+
+/* The test's operands follow those of the difference. */
+static void take_operands_and_test(pxf_cpu_step *step, const pxf_ir_instr *code)
+{
+    const pxf_ir_instr *test = &code[step->args[1]];
+    take_operands(step, &code[step->args[0]], "reduce the difference");
+    for (int n = 0; n < 3; n++)
+        step->args[step->arg_count++] = test->args[n];
 }
 
 static void take_factors(pxf_cpu_step *step, const pxf_ir_instr *product)
@@ -61,6 +79,9 @@ void pxf_cpu_fuse_reduction(const pxf_cpu_plan *plan, const pxf_ir_program *prog
         return;
     if (is_masked && set == ACC_EXACT_SUM && compares_finite(program->code, step))
         take_operands(step, value, "reduce the comparison");
+    else if (is_masked && (set & ~(u32)ACC_HOLES) == ACC_SQUARES &&
+             masks_holes(program->code, step))
+        take_operands_and_test(step, program->code);
     else if (!is_masked && set == ACC_SQUARES && value->op == difference_in(value->type) &&
              plan->loops->squared_distance[value->type])
         take_operands(step, value, "reduce the difference");
@@ -133,8 +154,12 @@ void pxf_cpu_reduce_difference(const pxf_cpu_step *step, pxf_cpu_machine *machin
         (operands == PXF_U8 ? loops->widening : loops->primitives)[PXF_IR_MUL][operands](
             samples, &differences, twice, pxf_plain_blocks(p.blocks));
     }
+    u8 *mask = step->arg_count > 2 ? spare(machine, SPARE_CONVERTED) : NULL;
+    if (mask)
+        loops->primitives[PXF_IR_WITHIN][PXF_F32](mask, machine->values, step->args + 2,
+                                                  pxf_plain_blocks(p.blocks));
     p.samples = samples;
-    pxf_cpu_accumulate(&p, NULL);
+    pxf_cpu_accumulate(&p, mask);
 }
 
 /* The loop takes a mask as it is. Only a ragged end is left for the plain one. */
