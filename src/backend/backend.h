@@ -16,6 +16,7 @@ typedef struct pxf_device_traits {
     int32_t busy_threads;  /* enough to keep it busy; 0 if it has no code for small images */
     bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
     bool has_fast_subnormals;   /* it multiplies them exactly, and at full speed */
+    bool folds_long_lines;      /* one thread is quick to fold a whole row; see PXF_LONGEST_LINE */
 
     bool tiles_any_map; /* it has tiles for every map of rows to rows, and not only for stencils */
     int32_t least_tile[2];    /* the smallest region of a stage that its tiles are computed for */

@@ -180,6 +180,7 @@ pxf_status pxf_graph_lower_start(pxf_graph *graph, int32_t end)
     if (!pxf_ir_reset(&graph->ir))
         return PXF_OUT_OF_MEMORY();
     graph->ir.has_fast_subnormals = graph->device->traits.has_fast_subnormals;
+    graph->ir.folds_long_lines = graph->device->traits.folds_long_lines;
     graph->sized.end = 0;
     return lower_nodes(graph, 0, end);
 }

@@ -91,7 +91,7 @@ typedef struct pxf_ir_graph {
     int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
     pxf_looked_up last_looked_up[2];
     const char *origin;
-    bool has_fast_subnormals; /* as its device has */
+    bool has_fast_subnormals, folds_long_lines; /* as its device does */
     bool failed;
 } pxf_ir_graph;
 

@@ -85,6 +85,10 @@ typedef enum pxf_combiner {
 
 #define PXF_MOST_RANKED_TAPS 225 /* so that a byte can count them */
 
+/* A device may fold a row of up to this many samples in one loop, if the order does not matter and
+ * the body is only a load: a sum of u8s or u16s, or an extremum of anything that an f32 holds. */
+#define PXF_LONGEST_LINE 4096
+
 typedef struct pxf_fold {
     int32_t taps[2];
     pxf_combiner combiner;
@@ -140,6 +144,13 @@ static inline bool pxf_axis_is_unit(const pxf_axis_map *map, int axis)
 static inline bool pxf_axis_is_own(const pxf_axis_map *map, int axis)
 {
     return pxf_axis_is_unit(map, axis) && map->offset == 0 && !map->tap;
+}
+
+/* Whether it is a crop. */
+static inline bool pxf_map_only_moves(const pxf_index_map *map)
+{
+    return !map->border && pxf_axis_is_unit(&map->axes[0], 0) && !map->axes[0].tap &&
+           pxf_axis_is_unit(&map->axes[1], 1) && !map->axes[1].tap;
 }
 
 static inline int64_t pxf_axis_position(const pxf_axis_map *map, int64_t coordinate)

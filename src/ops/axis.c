@@ -21,13 +21,13 @@ pxf_along pxf_along_axis(pxf_ir_graph *ir, pxf_shape shape, pxf_coord axis)
     if (axis == PXF_COORD_CHANNEL)
         along.count = pxf_unrolled_channels(shape.channels);
     along.length = along.count * *pxf_grid_side(&along.grid, axis);
+    along.longest_loop = axis == PXF_COORD_CHANNEL ? LONGEST_CHANNEL_LOOP : LONGEST_LOOP;
     return along;
 }
 
 bool pxf_is_one_loop(const pxf_along *along)
 {
-    int32_t longest = along->axis == PXF_COORD_CHANNEL ? LONGEST_CHANNEL_LOOP : LONGEST_LOOP;
-    return along->length > along->count && along->length <= longest;
+    return along->length > along->count && along->length <= along->longest_loop;
 }
 
 static pxf_ir_value combine(pxf_ir_graph *ir, pxf_combiner combiner, pxf_ir_value a, pxf_ir_value b)
@@ -67,6 +67,31 @@ static int32_t piece_count(const pxf_along *along)
     return best;
 }
 
+pxf_cut pxf_first_cut(const pxf_along *along)
+{
+    pxf_cut cut = {*along, piece_count(along)};
+    cut.next.length = along->length / cut.pieces;
+    *pxf_grid_side(&cut.next.grid, along->axis) = cut.next.length;
+    return cut;
+}
+
+pxf_ir_value pxf_fold_round(const pxf_along *along, const pxf_cut *cut, pxf_ir_value a,
+                            pxf_combiner combiner)
+{
+    return fold_pieces(along, a, combiner, 0, cut->next.length, cut->pieces);
+}
+
+pxf_ir_value pxf_fold_rest(const pxf_along *along, const pxf_cut *cut, pxf_ir_value folded,
+                           pxf_ir_value a, pxf_combiner combiner)
+{
+    int32_t left = along->length % cut->pieces;
+    folded = pxf_emit_stored(along->ir, folded, cut->next.grid);
+    folded = pxf_fold_along(&cut->next, &folded, combiner);
+    return left == 0 ? folded
+                     : combine(along->ir, combiner, folded,
+                               fold_pieces(along, a, combiner, along->length - left, 1, left));
+}
+
 pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line, pxf_combiner combiner)
 {
     pxf_ir_graph *ir = along->ir;
@@ -78,16 +103,8 @@ pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line, px
     }
     if (pxf_is_one_loop(along))
         return fold_pieces(along, all, combiner, 0, 1, along->length);
-
-    int32_t pieces = piece_count(along), left = along->length % pieces;
-    pxf_along next = *along;
-    next.length = *pxf_grid_side(&next.grid, along->axis) = along->length / pieces;
-    all = pxf_emit_stored(ir, fold_pieces(along, all, combiner, 0, next.length, pieces), next.grid);
-    all = pxf_fold_along(&next, &all, combiner);
-    return left == 0
-               ? all
-               : combine(ir, combiner, all,
-                         fold_pieces(along, line[0], combiner, along->length - left, 1, left));
+    pxf_cut cut = pxf_first_cut(along);
+    return pxf_fold_rest(along, &cut, pxf_fold_round(along, &cut, all, combiner), all, combiner);
 }
 
 /* The fold of a line's values, once they are converted to `type`. */

@@ -24,6 +24,7 @@ typedef struct pxf_along {
     pxf_coord axis;
     int32_t count;  /* of the values in a line */
     int32_t length; /* of the axis */
+    int32_t longest_loop;
 } pxf_along;
 
 pxf_along pxf_along_axis(pxf_ir_graph *ir, pxf_shape shape, pxf_coord axis);
@@ -35,6 +36,21 @@ bool pxf_is_one_loop(const pxf_along *along);
  * a sum depends on nothing but the axis and its length. */
 pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line,
                             pxf_combiner combiner);
+
+/* Any other line of one value is folded in rounds. The first cuts it into pieces, and folds those
+ * onto one another. That gives the line `next`, and may leave a few samples over. */
+typedef struct pxf_cut {
+    pxf_along next;
+    int32_t pieces;
+} pxf_cut;
+
+pxf_cut pxf_first_cut(const pxf_along *along);
+/* With PXF_COMBINE_ARGMAX, it gives the number of a piece. */
+pxf_ir_value pxf_fold_round(const pxf_along *along, const pxf_cut *cut, pxf_ir_value a,
+                            pxf_combiner combiner);
+/* Goes on from what the first round gave, and takes in the samples of `a` that it left over. */
+pxf_ir_value pxf_fold_rest(const pxf_along *along, const pxf_cut *cut, pxf_ir_value folded,
+                           pxf_ir_value a, pxf_combiner combiner);
 
 /* Whether all, or else any, of a line's bools are true. */
 pxf_ir_value pxf_truth_along(const pxf_along *along, const pxf_ir_value *line, bool all);

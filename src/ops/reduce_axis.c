@@ -133,12 +133,17 @@ static pxf_ir_value norm_of(line l, bool about_mean)
 
 /* ---- Extrema ---- */
 
-/* With nothing to count, it is the number that every sample would beat. */
-static pxf_ir_value best_of(line l, pxf_combiner combiner)
+/* The line with the number that every sample would beat in place of those that do not count. */
+static line filled_with_worst(line l, pxf_combiner combiner)
 {
     pxf_type type = type_of(&l);
     pxf_ir_node worst = {pxf_fold_start(combiner, type), PXF_IR_CONST, .type = type};
-    l = filled(l, ir_source(l.along.ir, worst));
+    return filled(l, ir_source(l.along.ir, worst));
+}
+
+static pxf_ir_value best_of(line l, pxf_combiner combiner)
+{
+    l = filled_with_worst(l, combiner);
     return pxf_fold_along(&l.along, l.samples, combiner);
 }
 
@@ -152,26 +157,30 @@ static pxf_ir_value extremum_along(line l, pxf_combiner combiner)
     return pxf_emit_select(ir, any, best, pxf_emit_hole(ir, type));
 }
 
-/* One loop finds it among samples that f32 holds. */
-static pxf_ir_value position_in_loop(line l, pxf_combiner combiner)
+/* What PXF_COMBINE_ARGMAX folds, for samples that f32 holds. */
+static pxf_ir_value contender(const line *l, pxf_combiner combiner)
 {
-    pxf_ir_graph *ir = l.along.ir;
-    pxf_ir_value a = ir_convert(ir, l.samples[0], PXF_F32);
+    pxf_ir_graph *ir = l->along.ir;
+    pxf_ir_value a = ir_convert(ir, l->samples[0], PXF_F32);
     a = combiner == PXF_COMBINE_MIN ? ir_unary(ir, PXF_IR_NEG, a) : a;
-    a = pxf_emit_select(ir, l.masks[0], a, pxf_emit_hole(ir, PXF_F32));
-    return pxf_fold_along(&l.along, &a, PXF_COMBINE_ARGMAX);
+    return pxf_emit_select(ir, l->masks[0], a, pxf_emit_hole(ir, PXF_F32));
 }
 
-/* Rounds of folds find the least of integers that have a sample's key above its index. A sample
- * that does not count has the highest, whose low bits are no index. */
-static pxf_ir_value position_by_keys(line l, pxf_combiner combiner)
+/* The bits of an index, which are the low ones of a key of that type. */
+static int64_t index_bits(pxf_type type)
 {
-    pxf_ir_graph *ir = l.along.ir;
-    pxf_keys keys = pxf_keys_for(type_of(&l));
-    bool is_short = keys.bits <= 16 && l.along.length < INT16_MAX;
+    return type == PXF_I32 ? INT16_MAX : INT32_MAX;
+}
+
+/* An integer that has a sample's key above its index, and is least for the first of the best. A
+ * sample that does not count has the highest, whose low bits are no index. */
+static pxf_ir_value keyed_index(const line *l, pxf_combiner combiner, pxf_ir_value key,
+                                pxf_ir_value index, pxf_ir_value valid)
+{
+    pxf_ir_graph *ir = l->along.ir;
+    pxf_keys keys = pxf_keys_for(type_of(l));
+    bool is_short = keys.bits <= 16 && l->along.length < INT16_MAX;
     pxf_type type = is_short ? PXF_I32 : PXF_I64;
-    int64_t indices = is_short ? INT16_MAX : INT32_MAX;
-    pxf_ir_value key = l.samples[0];
     if (pxf_type_is_float(keys.samples)) /* so that -0 ties with +0 */
         key = ir_binary(ir, PXF_IR_ADD, key, ir_real(ir, PXF_F32, 0));
     key = pxf_emit_key(ir, key, keys);
@@ -179,10 +188,35 @@ static pxf_ir_value position_by_keys(line l, pxf_combiner combiner)
         combiner == PXF_COMBINE_MAX ? ir_binary(ir, PXF_IR_XOR, key, ir_int(ir, PXF_I32, -1)) : key;
     key =
         ir_binary(ir, PXF_IR_SHL, ir_convert(ir, key, type), ir_int(ir, type, is_short ? 15 : 32));
-    key = ir_binary(ir, PXF_IR_OR, key, ir_convert(ir, pxf_index_along(&l.along, 0), type));
-    key = pxf_emit_select(ir, l.valid[0], key, ir_int(ir, type, pxf_type_highest(type)));
-    pxf_ir_value least = pxf_fold_along(&l.along, &key, PXF_COMBINE_MIN),
-                 none = ir_int(ir, type, indices);
+    key = ir_binary(ir, PXF_IR_OR, key, ir_convert(ir, index, type));
+    return pxf_emit_select(ir, valid, key, ir_int(ir, type, pxf_type_highest(type)));
+}
+
+/* The keys of f32s take 64 bits. So the first round folds the samples themselves, and only the
+ * best of each result gets a key. */
+static pxf_ir_value least_key_of_floats(const line *l, pxf_combiner combiner, pxf_ir_value keys)
+{
+    pxf_ir_graph *ir = l->along.ir;
+    pxf_cut cut = pxf_first_cut(&l->along);
+    pxf_ir_value best =
+        pxf_fold_round(&l->along, &cut, filled_with_worst(*l, combiner).samples[0], combiner);
+    pxf_ir_value piece =
+        pxf_fold_round(&l->along, &cut, contender(l, combiner), PXF_COMBINE_ARGMAX);
+    pxf_ir_value index = ir_binary(ir, PXF_IR_MUL, piece, ir_index(ir, cut.next.length));
+    index = ir_binary(ir, PXF_IR_ADD, index, pxf_index_along(&cut.next, 0));
+    best = keyed_index(l, combiner, best, index, pxf_emit_finite(ir, best));
+    return pxf_fold_rest(&l->along, &cut, best, keys, PXF_COMBINE_MIN);
+}
+
+static pxf_ir_value position_by_keys(line l, pxf_combiner combiner)
+{
+    pxf_ir_graph *ir = l.along.ir;
+    pxf_ir_value keys =
+        keyed_index(&l, combiner, l.samples[0], pxf_index_along(&l.along, 0), l.valid[0]);
+    pxf_ir_value least = type_of(&l) == PXF_F32 && !is_all_valid(&l)
+                             ? least_key_of_floats(&l, combiner, keys)
+                             : pxf_fold_along(&l.along, &keys, PXF_COMBINE_MIN);
+    pxf_ir_value none = ir_int(ir, ir_type(ir, keys), index_bits(ir_type(ir, keys)));
     pxf_ir_value index = ir_binary(ir, PXF_IR_AND, least, none);
     return pxf_emit_select(ir, ir_binary(ir, PXF_IR_NE, index, none),
                            ir_convert(ir, index, PXF_I32), ir_int(ir, PXF_I32, -1));
@@ -192,8 +226,10 @@ static pxf_ir_value position_by_keys(line l, pxf_combiner combiner)
 static pxf_ir_value position_of(line l, pxf_combiner combiner)
 {
     pxf_ir_graph *ir = l.along.ir;
-    if (pxf_is_one_loop(&l.along) && pxf_type_holding(type_of(&l), PXF_F32) == PXF_F32)
-        return position_in_loop(l, combiner);
+    if (pxf_is_one_loop(&l.along) && pxf_type_holding(type_of(&l), PXF_F32) == PXF_F32) {
+        pxf_ir_value a = contender(&l, combiner);
+        return pxf_fold_along(&l.along, &a, PXF_COMBINE_ARGMAX);
+    }
     if (l.along.length > l.along.count && pxf_type_size(type_of(&l)) <= 4)
         return position_by_keys(l, combiner);
     pxf_ir_value best = pxf_spread_along(&l.along, best_of(l, combiner));
@@ -209,8 +245,29 @@ static pxf_ir_value position_of(line l, pxf_combiner combiner)
 
 /* ---- The statistic ---- */
 
+/* Whether the device folds the whole line in one loop; see PXF_LONGEST_LINE. */
+static bool is_long_line(const line *l, uint32_t kind)
+{
+    const pxf_ir_graph *ir = l->along.ir;
+    pxf_ir_value source = l->samples[0];
+    while (ir->values.items[source].op == PXF_IR_READ &&
+           pxf_map_only_moves(&ir->maps.items[ir->values.items[source].index]))
+        source = ir->values.items[source].args[0];
+    pxf_type type = type_of(l);
+    bool suits = kind == RESULT_SUM || kind == RESULT_MEAN
+                     ? type == PXF_U8 || type == PXF_U16
+                     : (kind == RESULT_MIN || kind == RESULT_MAX || kind == RESULT_ARGMIN ||
+                        kind == RESULT_ARGMAX) &&
+                           pxf_type_holding(type, PXF_F32) == PXF_F32;
+    return suits && ir->folds_long_lines && l->along.axis == PXF_COORD_X &&
+           l->along.length <= PXF_LONGEST_LINE && l->masks[0] == PXF_IR_NONE &&
+           ir->values.items[source].op == PXF_IR_LOAD;
+}
+
 static pxf_ir_value result_along(line l, uint32_t kind, pxf_type real)
 {
+    if (is_long_line(&l, kind))
+        l.along.longest_loop = PXF_LONGEST_LINE;
     pxf_combiner extremum =
         kind == RESULT_MIN || kind == RESULT_ARGMIN ? PXF_COMBINE_MIN : PXF_COMBINE_MAX;
     switch (kind) {

@@ -66,6 +66,8 @@ OTHERS = [
     ("morphology", r"(least|greatest)_tap_\w+", rf"[su](min|max)|{COMPARE}"),
     ("ranks", r"rank_(by_\w+|taps_\w+)", rf"[su](min|max)|{COMPARE}"),
     ("extrema along an axis", r"(least|greatest)_finite|note_greatest", f"f{COMPARE}"),
+    ("places along an axis", r"place_of_(least|greatest)_\w+", rf"f?{COMPARE}"),
+    ("extrema of a line", r"(least|greatest)_in_line_\w+", rf"[su](min|max)|f?{COMPARE}"),
     (
         "f32 reductions",
         r"(measure|squared_distance)_f32|rounded_squared_distance|sum_products",
@@ -85,6 +87,7 @@ EXEMPT = {
     "NEON cannot divide integers": r"call_((floor_div|mod)_i64|border_position)",
     "through f64 it would round twice": r"i64_to_f32",
     "its steps depend on the sample": r"call_(floor_div|mod)_f\d+",
+    "it takes a bit at a time": r"list_true",
     "one sum, in a fixed order": r"add_taps_\w+",
     "ragged ends, and sizes that fit no vector": r"filter_f\d+|interpolate_some_\w+|transpose",
     "replaced in the table": (

@@ -225,6 +225,90 @@ static void long_axes_give_sums_and_the_first_of_a_tie(void **state)
     check_axis(*state, (pxf_shape){PXF_F64, 4, 3, 2, 211}, PXF_AXIS_BATCH, 24, 211);
 }
 
+/* Zeros of both signs, holes and ties are all rare enough that some lines have none. */
+static pxf_test_image *spotted_image(pxf_scene *s, pxf_shape shape, const pxf_test_layout *layout,
+                                     pxf_test_random *random)
+{
+    static const long double spots[] = {NAN, INFINITY, -INFINITY, 0.0L, -0.0L, 0.0L, -0.0L};
+    pxf_test_image *image = pxf_scene_blank(s, shape, layout);
+    int32_t rarity = 1 << pxf_test_between(random, 0, 12);
+    int32_t lowest = (int32_t)fmaxl(pxf_test_lowest(shape.type), -300),
+            highest = (int32_t)fminl(pxf_test_highest(shape.type), 40000);
+    lowest = pxf_test_one_in(random, 3) ? 1 : lowest;
+    highest = lowest < 0 && pxf_test_one_in(random, 2) ? -1 : highest;
+    for (int64_t i = 0; i < pxf_test_sample_count(&image->host); i++)
+        pxf_test_set(image, i,
+                     pxf_test_is_float(shape.type) && pxf_test_one_in(random, rarity)
+                         ? spots[pxf_test_between(random, 0, COUNT_OF(spots) - 1)]
+                         : pxf_test_between(random, lowest, highest));
+    pxf_test_image_push(image);
+    return image;
+}
+
+/* An extremum, with the sign that it has among zeros. */
+static long double with_sign(const pxf_test_image *image, int64_t first, int64_t step,
+                             int64_t length, long double extremum, bool is_least)
+{
+    for (int64_t i = 0; extremum == 0 && i < length; i++) {
+        long double sample = pxf_test_get(image, first + i * step);
+        extremum = sample == 0 && !signbit(sample) != is_least ? sample : extremum;
+    }
+    return isfinite(extremum) ? extremum : NAN;
+}
+
+static void check_lines(pxf_device *device, pxf_type type, int axis, pxf_test_random *random)
+{
+    static const pxf_axis axes[] = {PXF_AXIS_CHANNELS, PXF_AXIS_X, PXF_AXIS_Y, PXF_AXIS_BATCH};
+    int32_t sides[] = {pxf_test_between(random, 1, 5), pxf_test_between(random, 1, 150),
+                       pxf_test_between(random, 1, 3), pxf_test_between(random, 1, 2)};
+    sides[axis] = pxf_test_between(random, 2,
+                                   axis == 1                    ? 700
+                                   : pxf_test_one_in(random, 2) ? 6
+                                                                : 90);
+    int64_t step = 1, length = sides[axis];
+    for (int inner = 0; inner < axis; inner++)
+        step *= sides[inner];
+    pxf_test_context("axis %d of %d x %d x %d x %d %s", axis, sides[0], sides[1], sides[2],
+                     sides[3], pxf_type_name(type));
+    pxf_test_layout layout = pxf_test_one_in(random, 3)
+                                 ? pxf_test_random_layout(random)
+                                 : (pxf_test_layout){.planar = pxf_test_one_in(random, 2)};
+    pxf_scene s = pxf_scene_open(device);
+    pxf_test_image *image = spotted_image(
+        &s, (pxf_shape){type, sides[1], sides[2], sides[0], sides[3]}, &layout, random);
+    pxf_value a = pxf_input(s.p, &image->image);
+    const pxf_stat_params along = {.axis = axes[axis]};
+    const pxf_value values[] = {pxf_sum(a, &along),    pxf_mean(a, &along), pxf_argmin(a, &along),
+                                pxf_argmax(a, &along), pxf_min(a, &along),  pxf_max(a, &along)};
+    pxf_test_image *outs[COUNT_OF(values)];
+    for (size_t n = 0; n < COUNT_OF(values); n++)
+        outs[n] = pxf_scene_output(&s, values[n]);
+    assert_ok(pxf_run(s.p, NULL));
+    for (size_t n = 0; n < COUNT_OF(values); n++)
+        assert_true(pxf_test_image_pull(outs[n]));
+    for (int64_t i = 0; i < pxf_test_sample_count(&outs[0]->host); i++) {
+        int64_t first = i / step * step * length + i % step;
+        line l = line_of(image, first, step, length);
+        assert_near(pxf_test_get(outs[0], i), pxf_test_round(outs[0]->host.type, l.sum), 0);
+        assert_near(pxf_test_get(outs[1], i), l.sum / l.count, 1e-2);
+        assert_near(pxf_test_get(outs[2], i), l.least_at, 0);
+        assert_near(pxf_test_get(outs[3], i), l.greatest_at, 0);
+        assert_true(pxf_test_same(pxf_test_get(outs[4], i),
+                                  with_sign(image, first, step, length, l.least, true)));
+        assert_true(pxf_test_same(pxf_test_get(outs[5], i),
+                                  with_sign(image, first, step, length, l.greatest, false)));
+    }
+    pxf_scene_close(&s);
+}
+
+static void lines_fold_alike_in_any_layout(void **state)
+{
+    static const pxf_type types[] = {PXF_F32, PXF_U8, PXF_F32, PXF_U16, PXF_F32, PXF_I16, PXF_I8};
+    pxf_test_random random = pxf_test_random_start();
+    for (uint64_t n = 0; n < pxf_test_case_count(*state, 560, 8, 28); n++)
+        check_lines(*state, types[n % COUNT_OF(types)], (int)(n % 4), &random);
+}
+
 static void a_setting_may_differ_from_image_to_image(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -249,6 +333,7 @@ int main(void)
         cmocka_unit_test(every_channel_has_its_summary),
         cmocka_unit_test(each_packed_channel_gets_its_own_number),
         cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),
+        cmocka_unit_test(lines_fold_alike_in_any_layout),
         cmocka_unit_test(a_setting_may_differ_from_image_to_image),
     };
     return RUN_ON_DEVICES(tests);

@@ -1,84 +1,49 @@
-/* Folds along an axis that take their samples straight from an image. One step then combines all
- * the taps in the processor's registers, and leaves the holes out as it goes. */
-#include "backend/cpu/compiler.h"
-#include "backend/cpu/fuse.h"
+/* Running folds along an axis; see compile_axis_folds.c.
+ *
+ * Mostly the lines of a row lie side by side, and each takes a lane. A long line along x fills
+ * vectors by itself. Packed channels are folded together, so that only their results need be split.
+ */
+#include <assert.h>
+
 #include "backend/cpu/tiles.h"
+#include "base/types.h"
 
-/* Whether it loads a run of samples that lie side by side, and hops with each tap of that loop. */
-static bool hops_by_runs(const pxf_stage *stage, const pxf_ir_instr *load, int32_t loop)
+enum { AHEAD = 512 }; /* bytes, by which the prefetches of each tap lead its loads */
+
+static_assert((int)PXF_LONGEST_LINE <= (int)PXF_MOST_COMBINED_TAPS, "a line fits the buffers here");
+
+/* Where the lines of a chunk are. Rows that follow one another as their pixels do are one. */
+typedef struct lines {
+    char *first;
+    int64_t x_stride, y_stride, hop;
+    int taps, columns, rows;
+} lines;
+
+static lines lines_of(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_t loop)
 {
-    if (load->op != PXF_IR_LOAD || load->map < 0 || load->type == PXF_BOOL ||
-        pxf_channel_operand(load) != PXF_IR_NONE)
-        return false;
-    const pxf_stage_map *map = &stage->maps[load->map];
-    const pxf_view *view = &stage->views[load->index];
-    return load->loop == loop && map->loops[0] != loop && map->loops[1] != loop &&
-           pxf_axis_is_unit(&map->axes[0], 0) && map->axes[1].follows != PXF_FOLLOWS_X &&
-           (view->layout == PXF_VIEW_PLANAR ||
-            (view->layout == PXF_VIEW_PACKED && view->channels == 1));
+    const pxf_cpu_view *view = &machine->views[step->index];
+    lines all = {.x_stride = pxf_cpu_stride_of(view, step->map, PXF_FOLLOWS_X, PXF_NO_TAP),
+                 .taps = machine->plan->compiled->loops[loop].taps[0],
+                 .columns = machine->chunk.columns,
+                 .rows = machine->chunk.rows};
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        all.hop += step->map->hops[axis] == loop ? view->hop_strides[axis] : 0;
+    all.first =
+        pxf_cpu_source_of_chunk(step, machine, &all.y_stride) - machine->taps[loop][0] * all.hop;
+    if (all.y_stride == all.columns * all.x_stride) {
+        all.columns *= all.rows;
+        all.rows = 1;
+    }
+    return all;
 }
 
-/* Whether it gives an f32, or in place of a hole the number that leaves the fold as it is. */
-static bool fills_holes(const pxf_ir_instr *code, const pxf_ir_instr *select,
-                        const pxf_ir_instr *fold)
+/* The first of a step's values that something reads. */
+static const pxf_ir_instr *fold_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
-    if (select->op != PXF_IR_SELECT || !pxf_cpu_tests_for_holes(code, &code[select->args[0]]))
-        return false;
-    const pxf_ir_instr *fill = &code[select->args[2]];
-    f64 neutral = pxf_fold_start((pxf_combiner)fold->channel, PXF_F32).f;
-    return code[select->args[0]].args[0] == select->args[1] && fill->op == PXF_IR_CONST &&
-           fill->constant.f == neutral && (neutral != 0 || !signbit(fill->constant.f));
-}
-
-/* The loop for a fold with no weights, or NULL. Sets *load to what that loop reads. */
-static pxf_combine *plain_loop(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
-                               const pxf_ir_instr **load)
-{
-    const pxf_loops *loops = c->goal->loops;
-    const pxf_ir_instr *term = &c->code[fold->args[0]];
-    bool is_sum = fold->channel == PXF_COMBINE_SUM;
-    bool is_count = !pxf_type_is_float(fold->type) && pxf_type_size(fold->type) == 4;
-    *load = term = is_sum && term->op == PXF_IR_CONVERT ? &c->code[term->args[0]] : term;
-    if (fills_holes(c->code, term, fold) && fold->type == (is_sum ? PXF_F64 : PXF_F32)) {
-        *load = &c->code[term->args[1]];
-        return loops->combine_finite[fold->channel];
-    }
-    if (is_sum && is_count && pxf_cpu_tests_for_holes(c->code, term)) {
-        *load = &c->code[term->args[0]];
-        return loops->count_finite;
-    }
-    if (is_sum && is_count && term->type == PXF_U8)
-        return loops->long_sum_of_bytes;
-    return is_sum ? pxf_cpu_loops_for_sum(c, fold, term->type).row
-                  : loops->combine[fold->channel][fold->type].row;
-}
-
-bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
-{
-    const pxf_stage *stage = c->goal->stage;
-    const pxf_ir_instr *fold = &c->code[step->outs[0]], *load = &c->code[fold->args[0]];
-    const int32_t *taps = stage->loops[fold->index].taps;
-    if (c->goal->packs || fold->channel > PXF_COMBINE_MAX || taps[1] > 1 ||
-        taps[0] > PXF_MOST_COMBINED_TAPS)
-        return false;
-    pxf_combine *loop = NULL;
-    if (fold->args[1] == PXF_IR_NONE) {
-        loop = plain_loop(c, fold, &load);
-    } else if (pxf_cpu_is_flat_load(stage, &c->code[fold->args[1]]) &&
-               c->code[fold->args[1]].by_tap_alone && c->code[fold->args[1]].loop == fold->index &&
-               pxf_channel_operand(&c->code[fold->args[1]]) == PXF_IR_NONE) {
-        load = load->op == PXF_IR_CONVERT ? &c->code[load->args[0]] : load;
-        loop = pxf_cpu_loops_for_sum(c, fold, load->type).row;
-    }
-    if (!loop || !hops_by_runs(stage, load, fold->index))
-        return false;
-    step->action = pxf_cpu_fold_axis;
-    step->combine.row = loop;
-    step->index = load->index;
-    step->channel = load->channel;
-    step->map = &stage->maps[load->map];
-    step->name = "fold along";
-    return true;
+    const pxf_ir_value *out = step->outs;
+    while (*out == machine->code->program->count)
+        out++;
+    return &machine->code->program->code[*out];
 }
 
 /* Puts the weight of each tap side by side. */
@@ -98,27 +63,119 @@ static const void *gather_weights(const pxf_cpu_step *step, pxf_cpu_machine *mac
     return room;
 }
 
+/* Whether the fold that made a value may have met a hole in this chunk. It is kept in the place
+ * where a uniform value has its scalar. */
+static bool *may_have_holes(const pxf_cpu_machine *machine, pxf_ir_value fold)
+{
+    return pxf_cpu_in_frame(machine, machine->code->scalars_at + (size_t)fold * sizeof(u64));
+}
+
 void pxf_cpu_fold_axis(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_ir_instr *fold = &machine->code->program->code[step->outs[0]];
-    const pxf_cpu_chunk *chunk = &machine->chunk;
-    int32_t taps = machine->plan->compiled->loops[fold->index].taps[0];
-    int32_t *tap = machine->taps[fold->index];
-    tap[0] = 1;
-    tap[1] = 0;
-    int64_t y_stride, hop = pxf_cpu_hopped(machine, step->map, step->index);
-    tap[0] = 0;
-    hop -= pxf_cpu_hopped(machine, step->map, step->index);
-    char *first = pxf_cpu_source_of_chunk(step, machine, &y_stride);
-
-    char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
-    pxf_cpu_terms terms = {
-        samples, taps, taps,
-        .weights = fold->args[1] == PXF_IR_NONE ? NULL : gather_weights(step, machine, fold, taps)};
-    char *out = machine->values[step->outs[0]].at;
-    for (int row = 0; row < chunk->rows; row++, out += chunk->width * step->size) {
-        for (int32_t i = 0; i < taps; i++)
-            samples[i] = first + row * y_stride + i * hop;
-        step->combine.row(out, &terms, chunk->width);
+    const pxf_ir_instr *fold = fold_of(step, machine);
+    machine->taps[fold->index][0] = machine->taps[fold->index][1] = 0;
+    const lines all = lines_of(step, machine, fold->index);
+    char *outs[PXF_FEW_CHANNELS] = {0};
+    for (int c = 0; c < step->out_count; c++)
+        outs[c] = machine->values[step->outs[c]].at;
+    if (step->arg_count > 0 && !*may_have_holes(machine, step->args[0])) {
+        for (int c = 0; c < step->out_count; c++)
+            machine->loops->ramp((i32 *)outs[c], all.taps, 0, machine->chunk.count);
+        return;
     }
+
+    bool holes = false;
+    char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
+    pxf_cpu_terms terms = {samples, all.taps, all.taps, .may_have_holes = &holes};
+    terms.weights =
+        fold->args[1] == PXF_IR_NONE ? NULL : gather_weights(step, machine, fold, all.taps);
+    terms.ahead = step->map->hops[PXF_COORD_X] == fold->index ? (uintptr_t)all.y_stride : AHEAD;
+    char *out = step->out_count > 1 ? pxf_cpu_in_frame(machine, step->spares_at) : outs[0];
+    int width = all.columns * step->out_count;
+    for (int row = 0; row < all.rows; row++) {
+        for (int32_t i = 0; i < all.taps; i++)
+            samples[i] = all.first + row * all.y_stride + i * all.hop;
+        step->combine.row(out + (ptrdiff_t)row * width * step->size, &terms, width);
+    }
+    if (step->out_count > 1)
+        machine->loops->split[step->size][step->out_count](outs, out, machine->chunk.count);
+    for (int c = 0; c < step->out_count; c++)
+        *may_have_holes(machine, step->outs[c]) = holes;
+}
+
+/* Writes the low bytes of a result. */
+static void put_result(char *out, int index, u32 result, int size)
+{
+    if (size == sizeof(u8))
+        ((u8 *)out)[index] = (u8)result;
+    else if (size == sizeof(u16))
+        ((u16 *)out)[index] = (u16)result;
+    else
+        ((u32 *)out)[index] = result;
+}
+
+void pxf_cpu_fold_long_lines(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    _Alignas(PXF_CACHE_LINE) char room[PXF_FEW_CHANNELS][PXF_MOST_COMBINED_TAPS * sizeof(u32)];
+    char *const copies[] = {room[0], room[1], room[2], room[3]};
+    int32_t loop = fold_of(step, machine)->index;
+    machine->taps[loop][0] = machine->taps[loop][1] = 0;
+    const lines all = lines_of(step, machine, loop);
+    int size = (int)pxf_type_size(machine->plan->stage->views[step->index].type);
+    int channels = step->out_count;
+    bool in_place = all.hop == size, splits = channels > 1 && all.hop == channels * size;
+    for (int row = 0, i = 0; row < all.rows; row++) {
+        for (int column = 0; column < all.columns; column++, i++) {
+            const char *line = all.first + row * all.y_stride + column * all.x_stride;
+            if (splits)
+                machine->loops->split[size][channels](copies, line, all.taps);
+            for (int c = 0; c < channels; c++, line += size) {
+                if (step->outs[c] == machine->code->program->count)
+                    continue;
+                if (!in_place && !splits)
+                    machine->loops->copy[size](copies[c], size, line, all.hop, all.taps);
+                put_result(machine->values[step->outs[c]].at, i,
+                           step->fold_line(in_place ? line : copies[c], all.taps), step->size);
+            }
+        }
+    }
+}
+
+void pxf_cpu_fold_channels(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    char *samples[PXF_FEW_CHANNELS];
+    for (int n = 0; n < step->arg_count; n++)
+        samples[n] = machine->values[step->args[n]].at;
+    step->combine.row(machine->values[step->outs[0]].at,
+                      &(pxf_cpu_terms){samples, step->arg_count, step->arg_count, .ahead = AHEAD},
+                      machine->chunk.count);
+}
+
+/* Where a line's samples lie side by side, as packed channels do, a tap would take one sample from
+ * each cache line. So as many taps as the spare registers hold are transposed into them at once. */
+void pxf_cpu_load_turned(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    const pxf_cpu_chunk *chunk = &machine->chunk;
+    int32_t loop = fold_of(step, machine)->loop;
+    lines all = lines_of(step, machine, loop);
+    if (all.hop != step->size || (all.rows > 1 && all.columns > 1)) {
+        pxf_cpu_load(step, machine);
+        return;
+    }
+    int64_t stride = all.rows > 1 ? all.y_stride : all.x_stride;
+    int64_t pitch = (int64_t)machine->code->chunk * step->size;
+    int held = (int)pxf_cpu_clamp(step->spares * (int64_t)machine->code->register_bytes / pitch, 1,
+                                  all.taps);
+    int tap = machine->taps[loop][0];
+    int first = (int)pxf_cpu_clamp(tap - tap % held, 0, all.taps - held);
+    char *room = pxf_cpu_in_frame(machine, step->spares_at);
+    if (tap % held == 0)
+        machine->loops->transpose(room, pitch, all.first + first * all.hop, stride, step->size,
+                                  chunk->count, held);
+    machine->values[step->outs[0]].at = room + (tap - first) * pitch;
+
+    int bytes = chunk->count * step->size; /* this tap's share of the next chunk */
+    if (stride == all.taps * all.hop)
+        pxf_cpu_prefetch((uintptr_t)all.first + (uintptr_t)(all.taps + tap) * (uintptr_t)bytes,
+                         bytes);
 }

@@ -145,6 +145,7 @@ pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
     if (pack_kind(c, value) != PXF_PACK_PLAIN)
         return step_for_pack(c, &c->goal->packs[value], step);
     if (pxf_cpu_step_for_screen(c, &step) || pxf_cpu_step_for_merge(c, &step) ||
+        pxf_cpu_step_for_channels(c, &step) ||
         (!c->slots[value].uniform && pxf_cpu_step_for_square(c, &step)))
         return step;
     if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
@@ -243,6 +244,10 @@ void pxf_cpu_emit_value(pxf_cpu_compiler *c, pxf_ir_value value)
     } else {
         if (step.action == pxf_cpu_load)
             widen_load(c, &step);
+        if (step.action == pxf_cpu_load)
+            pxf_cpu_turn_load(c, &step);
+        if (step.action == pxf_cpu_fold_axis || step.action == pxf_cpu_fold_long_lines)
+            pxf_cpu_widen_axis_fold(c, &step);
         if (step.action == pxf_cpu_gather || step.action == pxf_cpu_interpolate)
             pxf_cpu_widen_gather(c, &step);
         pxf_cpu_emit(c, &step);

@@ -60,9 +60,18 @@ bool pxf_cpu_step_for_square(const pxf_cpu_compiler *c, pxf_cpu_step *step);
  */
 void pxf_cpu_widen_gather(pxf_cpu_compiler *c, pxf_cpu_step *step);
 
-/* ---- axis_folds.c ---- */
+/* ---- compile_axis_folds.c ---- */
 
 /* Completes the step of a fold, if one loop can take its samples from an image. */
 bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+
+/* Makes such a step do all the channels of packed pixels. */
+void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step);
+
+/* Completes the step of a sum or an extremum of a few f32s that leaves out their holes. */
+bool pxf_cpu_step_for_channels(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+
+/* Makes a load in a loop along an axis transpose its taps, if they may lie side by side. */
+void pxf_cpu_turn_load(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 
 #endif

@@ -67,6 +67,7 @@ static void set_up(cpu_device *cpu, int threads)
                                          .gather_work = 40,
                                          .tile_work = 3,
                                          .table_work = 1,
+                                         .folds_long_lines = true,
                                          .selects_in_one_launch = true};
     device->info = (pxf_device_info){.kind = PXF_CPU, .name = "cpu", .usable = true};
     device->info.memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

@@ -168,6 +168,7 @@ typedef struct pxf_cpu_terms {
     int lowest_rank, highest_rank;
     uintptr_t
         ahead; /* bytes from the last rows of samples to those that a column loop prefetches */
+    bool *may_have_holes; /* if given, a sum of the finite samples sets it where it met another */
 } pxf_cpu_terms;
 
 /* The samples may lie in an image, so this reads exactly `count` of each run. */
@@ -183,6 +184,10 @@ typedef struct pxf_fold_loops {
     pxf_combine *row;
     pxf_combine_down *down; /* may be NULL */
 } pxf_fold_loops;
+
+/* Folds one line of more than PXF_BLOCK samples, which lie side by side. Gives the result's bits.
+ */
+typedef u32 pxf_fold_line(const void *samples, int count);
 
 /* Entries that the IR has no use for are NULL. */
 typedef struct pxf_loops {
@@ -241,6 +246,8 @@ typedef struct pxf_loops {
     pxf_interleaved_sums *interleaved_sums[PXF_TYPES];
     pxf_interleaved_extrema *interleaved_extrema[PXF_TYPES];
     pxf_find *find[PXF_TYPES];
+    /* Lists the indices of the true ones among `count` bools, and gives how many they are. */
+    int (*list_true)(u16 *indices, const u8 *bools, int count);
     pxf_count_bins *count_bins[PXF_SIZES];
     pxf_digits *digits[PXF_SIZES];
     pxf_keep_bracketed *keep_bracketed[PXF_SIZES];
@@ -263,6 +270,11 @@ typedef struct pxf_loops {
     /* Along an axis: the f64 sum, the least or the greatest of the finite f32s; how many those are,
      * in 32 bits; and the sum of bytes, likewise. */
     pxf_combine *combine_finite[PXF_COMBINE_MAX + 1], *count_finite, *long_sum_of_bytes;
+    /* The first tap that has the least or the greatest of the finite samples, as an i32; or -1. */
+    pxf_combine *place_in_lines[PXF_COMBINE_MAX + 1][PXF_TYPES];
+    /* By the type of the samples, of which the holes are left out. */
+    pxf_fold_line *fold_line[PXF_COMBINE_MAX + 1][PXF_TYPES];
+    pxf_fold_line *place_in_line[PXF_COMBINE_MAX + 1][PXF_TYPES];
 } pxf_loops;
 
 /* Each fills the whole of a zeroed table. The last two exist only on x86. */

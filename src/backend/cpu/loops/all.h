@@ -2,6 +2,7 @@
 #ifndef PXF_BACKEND_CPU_LOOPS_ALL_H
 #define PXF_BACKEND_CPU_LOOPS_ALL_H
 
+#include "backend/cpu/loops/axes.h"
 #include "backend/cpu/loops/chains.h"
 #include "backend/cpu/loops/convert.h"
 #include "backend/cpu/loops/count.h"
@@ -27,6 +28,7 @@ static void fill_portable(pxf_loops *loops)
     fill_resampling(loops);
     fill_interpolation(loops);
     fill_folds(loops);
+    fill_axes(loops);
     fill_ranks(loops);
 }
 

@@ -313,6 +313,15 @@ INLINE u64 wanted_bits(const u8 *mask, int start, int count)
     return count - start < PXF_BLOCK ? wanted & ((UINT64_C(1) << (count - start)) - 1) : wanted;
 }
 
+static int list_true(u16 *indices, const u8 *bools, int count)
+{
+    u16 *to = indices;
+    for (int start = 0; start < count; start += PXF_BLOCK)
+        for (u64 bits = wanted_bits(bools, start, count); bits != 0; bits &= bits - 1)
+            *to++ = (u16)(start + __builtin_ctzll(bits));
+    return (int)(to - indices);
+}
+
 /* Where few are left out, it is quicker to count those in bin 0 and then take them away. */
 #define COUNT_BINS_LOOP(T)                                                                     \
     static void count_bins_##T(u32 *counts, ptrdiff_t pitch, const void *bins, const u8 *mask, \
@@ -389,6 +398,7 @@ static void fill_counts(pxf_loops *loops)
         interleaved_extrema_u8;
     loops->interleaved_extrema[PXF_U16] = interleaved_extrema_u16;
 
+    loops->list_true = list_true;
     loops->count_bins[sizeof(u8)] = count_bins_u8;
     loops->count_bins[sizeof(u16)] = count_bins_u16;
     loops->count_bins[sizeof(u32)] = count_bins_u32;

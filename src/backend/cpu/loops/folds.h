@@ -188,35 +188,7 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
     FOLD_LOOPS(greatest_tap_##T, T, T, LOWEST_OF(T), WHOLE, GREATER, GREATER_ONE)
 INTEGER_TYPES(EXTREME_LOOPS)
 
-/* Along an axis, a hole is a term that changes nothing. Of two zeros, -0 is the lesser. */
-INLINE vf64 widened_or_zero(const f32 *at)
-{
-    vf64 x = load_widened(at);
-    return (vf64)((vi64)x & finite_f64(x));
-}
-
-INLINE vf32 finite_or(const f32 *at, f32 other)
-{
-    return blend_f32(finite_f32(load_f32(at)), load_f32(at), splat_f32(other));
-}
-
-#define OR_ZERO(T, at) widened_or_zero(at)
-#define OR_ZERO_ONE(T, at) (isfinite(*(at)) ? (f64) * (at) : 0.0)
-#define OR_HIGHEST(T, at) finite_or(at, INFINITY)
-#define OR_HIGHEST_ONE(T, at) (isfinite(*(at)) ? *(at) : INFINITY)
-#define OR_LOWEST(T, at) finite_or(at, -INFINITY)
-#define OR_LOWEST_ONE(T, at) (isfinite(*(at)) ? *(at) : -INFINITY)
-#define LOWER(T, a, b, tap) ((vf32)((vi32)lesser_f32(a, b) | (vi32)lesser_f32(b, a)))
-#define LOWER_ONE(T, a, b, tap) least_f32(a, b)
-#define HIGHER(T, a, b, tap) ((vf32)((vi32)greater_f32(a, b) & (vi32)greater_f32(b, a)))
-#define HIGHER_ONE(T, a, b, tap) greatest_f32(a, b)
-#define IS_FINITE(T, at) (-(vu32)finite_f32(load_f32(at)))
-#define IS_FINITE_ONE(T, at) (isfinite(*(at)) != 0)
 #define AS_U32(T, at) ((vu32) __builtin_convertvector(load_u8_as_f32(at), vi32))
-COMBINE_LOOP(sum_finite, f64, f32, 1, -0.0, OR_ZERO, SUM, OR_ZERO_ONE, SUM)
-COMBINE_LOOP(least_finite, f32, f32, 1, INFINITY, OR_HIGHEST, LOWER, OR_HIGHEST_ONE, LOWER_ONE)
-COMBINE_LOOP(greatest_finite, f32, f32, 1, -INFINITY, OR_LOWEST, HIGHER, OR_LOWEST_ONE, HIGHER_ONE)
-COMBINE_LOOP(count_finite, u32, f32, 1, 0, IS_FINITE, SUM, IS_FINITE_ONE, SUM)
 COMBINE_LOOP(long_sum_of_bytes, u32, u8, 1, 0, AS_U32, SUM, ONE, SUM)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -264,10 +236,6 @@ static void fill_folds(pxf_loops *loops)
     FLOAT_TYPES(FILL_FLOAT_FOLDS)
     loops->weighted_sum[PXF_U8] = BOTH(weighted_sum_u8);
     loops->weighted_sum[PXF_U16] = BOTH(weighted_sum_u16);
-    loops->combine_finite[PXF_COMBINE_SUM] = sum_finite;
-    loops->combine_finite[PXF_COMBINE_MIN] = least_finite;
-    loops->combine_finite[PXF_COMBINE_MAX] = greatest_finite;
-    loops->count_finite = count_finite;
     loops->long_sum_of_bytes = long_sum_of_bytes;
     loops->all_within = all_within;
     loops->note_greatest = note_greatest;

@@ -1,0 +1,245 @@
+/* Steps for folds along an axis that take their samples straight from an image. One loop then
+ * combines all the taps in the processor's registers, and leaves the holes out as it goes. The
+ * samples that fold into one result are a line. */
+#include "backend/cpu/compiler.h"
+#include "backend/cpu/fuse.h"
+#include "backend/cpu/tiles.h"
+
+/* ---- What a fold does to what it reads ---- */
+
+typedef enum fold_kind { FOLDS_SAMPLES, FOLDS_FINITE, COUNTS_FINITE, FINDS_PLACE } fold_kind;
+
+typedef struct fold_shape {
+    fold_kind kind;
+    pxf_combiner combiner;
+    pxf_ir_value source; /* without the conversions and the tests for holes that a loop can do */
+} fold_shape;
+
+static pxf_ir_value behind(const pxf_ir_instr *code, pxf_ir_value value, pxf_ir_op op)
+{
+    return code[value].op == op ? code[value].args[0] : value;
+}
+
+/* Whether it gives an f32, or in place of a hole the number that leaves a fold as it is. */
+static bool fills_holes(const pxf_ir_instr *code, const pxf_ir_instr *select, pxf_combiner combiner)
+{
+    if (select->op != PXF_IR_SELECT || !pxf_cpu_tests_for_holes(code, &code[select->args[0]]))
+        return false;
+    const pxf_ir_instr *fill = &code[select->args[2]];
+    f64 neutral = pxf_fold_start(combiner, PXF_F32).f;
+    return code[select->args[0]].args[0] == select->args[1] && fill->op == PXF_IR_CONST &&
+           fill->constant.f == neutral && (neutral != 0 || !signbit(fill->constant.f));
+}
+
+/* Of a sum, a minimum or a maximum of terms like this one. */
+static fold_shape shape_of_term(const pxf_ir_instr *code, pxf_ir_value term, pxf_combiner combiner)
+{
+    bool is_sum = combiner == PXF_COMBINE_SUM;
+    pxf_type type = code[term].type;
+    term = is_sum ? behind(code, term, PXF_IR_CONVERT) : term;
+    if (fills_holes(code, &code[term], combiner) && type == (is_sum ? PXF_F64 : PXF_F32))
+        return (fold_shape){FOLDS_FINITE, combiner, code[term].args[1]};
+    if (is_sum && (type == PXF_I32 || type == PXF_U32) &&
+        pxf_cpu_tests_for_holes(code, &code[term]))
+        return (fold_shape){COUNTS_FINITE, combiner, code[term].args[0]};
+    return (fold_shape){FOLDS_SAMPLES, combiner, term};
+}
+
+static fold_shape shape_of(const pxf_ir_instr *code, const pxf_ir_instr *fold)
+{
+    pxf_ir_value term = fold->args[0];
+    if (fold->channel == PXF_COMBINE_ARGMAX)
+        return (fold_shape){FINDS_PLACE,
+                            code[term].op == PXF_IR_NEG ? PXF_COMBINE_MIN : PXF_COMBINE_MAX,
+                            behind(code, behind(code, term, PXF_IR_NEG), PXF_IR_CONVERT)};
+    if (fold->args[1] != PXF_IR_NONE)
+        return (fold_shape){FOLDS_SAMPLES, PXF_COMBINE_SUM, behind(code, term, PXF_IR_CONVERT)};
+    return shape_of_term(code, term, (pxf_combiner)fold->channel);
+}
+
+/* ---- Choosing a loop ---- */
+
+/* The loop for lines that lie side by side, or NULL. */
+static pxf_combine *loop_for_lines(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                   fold_shape shape)
+{
+    const pxf_loops *loops = c->goal->loops;
+    pxf_type type = c->code[shape.source].type;
+    if (shape.kind == FINDS_PLACE)
+        return loops->place_in_lines[shape.combiner][type];
+    if (shape.kind != FOLDS_SAMPLES)
+        return shape.kind == COUNTS_FINITE ? loops->count_finite
+                                           : loops->combine_finite[shape.combiner];
+    if (shape.combiner != PXF_COMBINE_SUM)
+        return loops->combine[shape.combiner][type].row;
+    if (type == PXF_U8 && (fold->type == PXF_I32 || fold->type == PXF_U32))
+        return loops->long_sum_of_bytes;
+    return pxf_cpu_loops_for_sum(c, fold, type).row;
+}
+
+/* The loop for one long line, or NULL. */
+static pxf_fold_line *loop_for_line(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                    fold_shape shape)
+{
+    const pxf_loops *loops = c->goal->loops;
+    pxf_type type = c->code[shape.source].type;
+    if (shape.kind == FINDS_PLACE)
+        return loops->place_in_line[shape.combiner][type];
+    bool suits = shape.kind == FOLDS_SAMPLES
+                     ? !pxf_type_is_float(fold->type) && pxf_type_size(fold->type) <= sizeof(u32)
+                     : shape.kind == FOLDS_FINITE;
+    return suits ? loops->fold_line[shape.combiner][type] : NULL;
+}
+
+/* Whether it is a load that hops with each tap of its loop, and has no other use for them. */
+static bool only_hops(const pxf_stage *stage, const pxf_ir_instr *load)
+{
+    if (load->op != PXF_IR_LOAD || load->map < 0 || load->loop < 0 || load->type == PXF_BOOL ||
+        pxf_channel_operand(load) != PXF_IR_NONE)
+        return false;
+    const pxf_stage_map *map = &stage->maps[load->map];
+    return pxf_map_hops(map) && map->loops[0] != load->loop && map->loops[1] != load->loop &&
+           stage->loops[load->loop].taps[1] == 1 && stage->loops[load->loop].count == PXF_IR_NONE;
+}
+
+static bool lies_side_by_side(const pxf_stage *stage, const pxf_ir_instr *load)
+{
+    const pxf_stage_map *map = &stage->maps[load->map];
+    pxf_view_layout layout = stage->views[load->index].layout;
+    return pxf_axis_is_unit(&map->axes[0], 0) && map->axes[1].follows != PXF_FOLLOWS_X &&
+           (layout == PXF_VIEW_PLANAR || layout == PXF_VIEW_PACKED) &&
+           (stage->width > 1 || map->hops[PXF_COORD_X] != load->loop);
+}
+
+static bool has_plain_weights(const pxf_stage *stage, const pxf_ir_instr *code,
+                              const pxf_ir_instr *fold)
+{
+    const pxf_ir_instr *weight = &code[fold->args[1]];
+    return pxf_cpu_is_flat_load(stage, weight) && weight->by_tap_alone &&
+           weight->loop == fold->index && pxf_channel_operand(weight) == PXF_IR_NONE;
+}
+
+/* How many channels are folded together. */
+static int32_t channels_of(const pxf_view *view)
+{
+    return view->layout == PXF_VIEW_PACKED ? view->channels : 1;
+}
+
+/* A count need not read samples in which an earlier sum met no hole. That sum is its operand. */
+static void add_earlier_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *count, fold_shape shape,
+                            pxf_cpu_step *step)
+{
+    for (const pxf_ir_instr *sum = c->code; sum < count && step->arg_count == 0; sum++) {
+        if (sum->op != PXF_IR_FOLD || sum->index != count->index || sum->channel != PXF_COMBINE_SUM)
+            continue;
+        fold_shape other = shape_of(c->code, sum);
+        if (other.kind == FOLDS_FINITE && other.source == shape.source)
+            step->args[step->arg_count++] = (pxf_ir_value)(sum - c->code);
+    }
+}
+
+bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_stage *stage = c->goal->stage;
+    const pxf_ir_instr *fold = &c->code[step->outs[0]];
+    int32_t taps = stage->loops[fold->index].taps[0];
+    if (c->goal->channels > 1 || taps > PXF_MOST_COMBINED_TAPS ||
+        (fold->channel > PXF_COMBINE_MAX && fold->channel != PXF_COMBINE_ARGMAX))
+        return false;
+    fold_shape shape = shape_of(c->code, fold);
+    const pxf_ir_instr *load = &c->code[shape.source];
+    if (load->loop != fold->index || !only_hops(stage, load))
+        return false;
+    const pxf_stage_map *map = &stage->maps[load->map];
+    bool is_weighted = fold->args[1] != PXF_IR_NONE;
+    if (is_weighted &&
+        (!has_plain_weights(stage, c->code, fold) || channels_of(&stage->views[load->index]) > 1))
+        return false;
+    if (!is_weighted && map->hops[PXF_COORD_X] == fold->index && taps > PXF_BLOCK)
+        step->fold_line = loop_for_line(c, fold, shape);
+    if (!step->fold_line && lies_side_by_side(stage, load))
+        step->combine.row = loop_for_lines(c, fold, shape);
+    if (!step->fold_line && !step->combine.row)
+        return false;
+    step->action = step->fold_line ? pxf_cpu_fold_long_lines : pxf_cpu_fold_axis;
+    step->index = load->index;
+    step->channel = load->channel;
+    step->map = map;
+    step->name = "fold along";
+    if (shape.kind == COUNTS_FINITE)
+        add_earlier_sum(c, fold, shape, step);
+    return true;
+}
+
+void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    int32_t channels = channels_of(&c->goal->stage->views[step->index]);
+    if (channels == 1)
+        return;
+    const pxf_ir_instr *own = &c->code[step->outs[0]];
+    pxf_ir_value none = c->out->program->count, outs[] = {none, none, none, none};
+    outs[step->channel] = step->outs[0];
+    for (pxf_ir_value value = 0; value < none; value++) {
+        const pxf_ir_instr *fold = &c->code[value];
+        if (!c->live[value] || fold->op != PXF_IR_FOLD || fold->index != own->index ||
+            fold->type != own->type)
+            continue;
+        pxf_cpu_step other = pxf_cpu_step_for(c, value);
+        if (other.action == step->action && other.index == step->index && other.map == step->map &&
+            other.combine.row == step->combine.row && other.fold_line == step->fold_line &&
+            outs[other.channel] == none)
+            outs[other.channel] = value;
+    }
+    step->channel = 0;
+    step->spares = step->fold_line ? 0 : channels; /* the results, before they are split */
+    pxf_cpu_take_channels(c, step, outs, channels);
+}
+
+/* ---- A few channels, which are folded by a chain of instructions ---- */
+
+bool pxf_cpu_step_for_channels(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_ir_instr *link = &c->code[step->outs[0]];
+    pxf_ir_op op = link->op;
+    if ((op != PXF_IR_ADD && op != PXF_IR_MIN && op != PXF_IR_MAX) ||
+        pxf_cpu_is_invariant(&c->slots[step->outs[0]]))
+        return false;
+    pxf_combiner combiner = op == PXF_IR_ADD   ? PXF_COMBINE_SUM
+                            : op == PXF_IR_MIN ? PXF_COMBINE_MIN
+                                               : PXF_COMBINE_MAX;
+    pxf_ir_value terms[PXF_FEW_CHANNELS] = {link->args[1]};
+    int count = 1;
+    while (count + 1 < PXF_FEW_CHANNELS && c->code[link->args[0]].op == op) {
+        link = &c->code[link->args[0]];
+        terms[count++] = link->args[1];
+    }
+    terms[count++] = link->args[0];
+    for (int n = 0; n < count; n++) {
+        fold_shape shape = shape_of_term(c->code, terms[n], combiner);
+        if (shape.kind != FOLDS_FINITE)
+            return false;
+        terms[n] = c->slots[shape.source].root;
+    }
+    step->action = pxf_cpu_fold_channels;
+    step->name = combiner == PXF_COMBINE_SUM   ? "sum of the finite"
+                 : combiner == PXF_COMBINE_MIN ? "min of the finite"
+                                               : "max of the finite";
+    step->combine.row = c->goal->loops->combine_finite[combiner];
+    while (count-- > 0)
+        step->args[step->arg_count++] = terms[count];
+    return true;
+}
+
+/* ---- Any other loop over the samples of a line ---- */
+
+void pxf_cpu_turn_load(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_stage *stage = c->goal->stage;
+    const pxf_ir_instr *load = &c->code[step->outs[0]];
+    if (c->goal->channels > 1 || c->slots[step->outs[0]].flat || !only_hops(stage, load) ||
+        lies_side_by_side(stage, load))
+        return;
+    step->action = pxf_cpu_load_turned;
+    step->name = "load, transposed,";
+    step->spares = step->size == 1 ? 16 : 8;
+}
