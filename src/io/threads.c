@@ -1,5 +1,6 @@
 #include "io/threads.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -64,10 +65,11 @@ pxf_status pxf_share_tasks(int64_t count, int threads, pxf_worker *work, void *u
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};
     pthread_t helpers[MOST_THREADS];
-    int started = 0;
+    int started = 0, before = errno;
     while (started < MIN(threads, MOST_THREADS) - 1 &&
            pthread_create(&helpers[started], NULL, help, &tasks) == 0)
         started++;
+    errno = before; /* a codec may take the ENOMEM of a thread that could not start for its own */
     run(&tasks, 0);
     while (started > 0)
         pthread_join(helpers[--started], NULL);

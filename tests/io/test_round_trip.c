@@ -158,15 +158,14 @@ static void threads_get_their_own_images_and_errors(void **state)
     }
 }
 
-static void an_exr_decodes_on_threads_or_without_them(void **state)
+static void check_on_threads_and_without_them(pxf_format format)
 {
-    (void)state;
-    if (!pxf_format_available(PXF_EXR)) {
-        print_message("skipped: this build has no EXR\n");
+    if (!pxf_format_available(format)) {
+        print_message("skipped: this build has no %s\n", pxf_format_name(format));
         skip();
     }
-    pxf_image wanted = noise_for(PXF_EXR, 300, 300), image;
-    encoded file = file_of(PXF_EXR, 300, 300);
+    pxf_image wanted = noise_for(format, 600, 300), image;
+    encoded file = file_of(format, 600, 300), alone;
     pxf_load_params params = {.threads = 3};
     assert_ok(pxf_load_memory(file.data, file.size, &params, &image));
     assert_true(same_images(&image, &wanted));
@@ -178,12 +177,30 @@ static void an_exr_decodes_on_threads_or_without_them(void **state)
     pthread_attr_setstacksize(&impossible, SIZE_MAX / 4); /* so that no thread can start */
     assert_int_equal(pthread_setattr_default_np(&impossible), 0);
     pxf_status status = pxf_load_memory(file.data, file.size, &params, &image);
+    pxf_status saved =
+        pxf_save_memory(&wanted, &(pxf_save_params){.format = format}, &alone.data, &alone.size);
     pthread_setattr_default_np(&usual);
     assert_ok(status);
+    assert_ok(saved);
+    assert_int_equal(alone.size, file.size);
+    assert_memory_equal(alone.data, file.data, file.size);
     assert_true(same_images(&image, &wanted));
     pxf_image_free(&image);
     pxf_image_free(&wanted);
     free(file.data);
+    free(alone.data);
+}
+
+static void an_exr_is_the_same_on_threads_and_without_them(void **state)
+{
+    (void)state;
+    check_on_threads_and_without_them(PXF_EXR);
+}
+
+static void a_tiff_is_the_same_on_threads_and_without_them(void **state)
+{
+    (void)state;
+    check_on_threads_and_without_them(PXF_TIFF);
 }
 
 int main(void)
@@ -192,7 +209,8 @@ int main(void)
         cmocka_unit_test(what_is_written_reads_back),
         cmocka_unit_test(layers_hold_four_channels_each_on_the_device),
         cmocka_unit_test(threads_get_their_own_images_and_errors),
-        cmocka_unit_test(an_exr_decodes_on_threads_or_without_them),
+        cmocka_unit_test(an_exr_is_the_same_on_threads_and_without_them),
+        cmocka_unit_test(a_tiff_is_the_same_on_threads_and_without_them),
     };
     return RUN_ON_DEVICES(tests);
 }
