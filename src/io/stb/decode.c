@@ -24,7 +24,8 @@ typedef struct feed {
 } feed;
 
 /* stb_image takes no notice of the end of a file: it reads on as if there were zeros, on which its
- * HDR decoder never ends. So the failure is noted here, and it gets ones to finish with. */
+ * HDR decoder never ends. So the failure is noted here, and it gets twos to finish with. They
+ * end a row of runs, and then begin one of the wrong width, at which it stops. */
 static int on_read(void *user, char *out, int size)
 {
     feed *f = user;
@@ -38,7 +39,7 @@ static int on_read(void *user, char *out, int size)
     if (f->status == PXF_OK)
         f->status = pxf_cursor_read(from, out, count);
     if (f->status != PXF_OK)
-        memset(out, 1, count);
+        memset(out, 2, count);
     return (int)count;
 }
 
