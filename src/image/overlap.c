@@ -29,7 +29,8 @@ static pxf_byte_span span_within(const pxf_image *image, int64_t period)
         if (period != 0 && axes[i].stride % period == 0)
             continue;
         int64_t reach = axes[i].stride * (axes[i].count - 1);
-        *(reach < 0 ? &span.begin : &span.end) += reach;
+        span.begin += reach < 0 ? reach : 0;
+        span.end += reach < 0 ? 0 : reach;
     }
     return span;
 }

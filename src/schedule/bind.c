@@ -63,11 +63,11 @@ static pxf_image image_of(const pxf_plan *plan, int32_t buffer)
     return root == buffer ? *image : image_as_rows(*image, buffers[buffer].is.shape);
 }
 
-pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
+void pxf_view_of_image(const pxf_image *image, const pxf_binding *binding, pxf_view *restrict view)
 {
     pxf_view_record record = pxf_record_of(image, binding);
     int64_t batch_stride = image->batch > 1 ? image->batch_stride : 0;
-    pxf_view view = {
+    *view = (pxf_view){
         .type = pxf_type_in_stage(image->type),
         .channels = pxf_unrolled_channels(image->channels),
         .index = binding->index,
@@ -83,12 +83,11 @@ pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding)
                         image->height > 1 ? image->y_stride * binding->hops[1] : 0,
                         batch_stride * binding->hops[PXF_COORD_IMAGE], record.channel_hop_stride},
     };
-    view.layout = pxf_layout_of(&record, image);
+    view->layout = pxf_layout_of(&record, image);
     if (binding->access == PXF_ACCESS_UNIFORM) {
-        view.layout = PXF_VIEW_UNIFORM;
-        view.x_stride = view.y_stride = 0;
+        view->layout = PXF_VIEW_UNIFORM;
+        view->x_stride = view->y_stride = 0;
     }
-    return view;
 }
 
 static bool is_aligned(const pxf_view *view, const pxf_stage *stage, const pxf_device *device)
@@ -132,25 +131,25 @@ static bool is_in_whole_words(const pxf_image *image, pxf_device *device)
                                      PXF_USE_READ, &start) == PXF_OK));
 }
 
-static pxf_view view_of(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
-                        pxf_device *device)
+/* Views are filled where they stay: a copy of one costs a small run as much as making it. */
+static void find_view(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
+                      pxf_device *device, pxf_view *view)
 {
     const pxf_binding *binding = &planned->bindings[v];
     pxf_image image = image_of(plan, binding->buffer);
-    pxf_view view = pxf_view_of_image(&image, binding);
+    pxf_view_of_image(&image, binding, view);
     if (planned->stage.drawing && binding->access == PXF_ACCESS_INDEXED) {
-        view.layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
-        view.x_stride = image.width == 1 ? 0 : view.x_stride;
+        view->layout = PXF_VIEW_STRIDED; /* whatever its length: one colour serves all rectangles */
+        view->x_stride = image.width == 1 ? 0 : view->x_stride;
     }
-    view.column_major = binding->access == PXF_ACCESS_READ && is_column_major(&view)
-                            ? (int32_t)llabs(view.y_stride)
-                            : 0;
-    int64_t size = (int64_t)pxf_type_size(view.type);
-    view.mirrored = binding->access == PXF_ACCESS_READ && view.x_stride == -size * view.channels &&
-                    view.channel_stride == size;
-    view.in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&
-                          device->traits.vector_bytes > 1 && is_in_whole_words(&image, device);
-    return view;
+    view->column_major = binding->access == PXF_ACCESS_READ && is_column_major(view)
+                             ? (int32_t)llabs(view->y_stride)
+                             : 0;
+    int64_t size = (int64_t)pxf_type_size(view->type);
+    view->mirrored = binding->access == PXF_ACCESS_READ &&
+                     view->x_stride == -size * view->channels && view->channel_stride == size;
+    view->in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&
+                           device->traits.vector_bytes > 1 && is_in_whole_words(&image, device);
 }
 
 /* ---- Looped channels ---- */
@@ -173,7 +172,8 @@ static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_
     for (int32_t v = 0; v < stage->view_count; v++) {
         if (planned->bindings[v].index >= 0 || is_mixed(plan, &planned->bindings[v]))
             return BY_PLANES;
-        pxf_view view = view_of(plan, planned, v, device);
+        pxf_view view;
+        find_view(plan, planned, v, device, &view);
         int64_t size = (int64_t)pxf_type_size(view.type);
         pxf_access access = planned->bindings[v].access;
         if (pxf_binding_is_walked(&planned->bindings[v]))
@@ -216,22 +216,24 @@ static bool bind_stage(pxf_plan *plan, pxf_planned_stage *planned, const pxf_gra
     stage->dense = !stage->positional && !stage->crosses_rows &&
                    (int64_t)stage->width * stage->height <= INT32_MAX;
     for (int32_t v = 0; v < stage->view_count; v++) {
-        pxf_view view = is_mixed(plan, &planned->bindings[v])
-                            ? pxf_bind_mixed_view(plan, graph, planned, v)
-                            : view_of(plan, planned, v, device);
+        pxf_view *view = &stage->views[v];
+        const pxf_view before = *view;
+        if (is_mixed(plan, &planned->bindings[v]))
+            *view = pxf_bind_mixed_view(plan, graph, planned, v);
+        else
+            find_view(plan, planned, v, device, view);
         bool walked = pxf_binding_is_walked(&planned->bindings[v]);
         if (walked && walk == IN_ROWS) {
-            view.x_stride = view.plane_stride;
-            view.plane_stride = 0;
-            view.layout = PXF_VIEW_PACKED;
+            view->x_stride = view->plane_stride;
+            view->plane_stride = 0;
+            view->layout = PXF_VIEW_PACKED;
         }
-        if (!first_time && !has_same_class(&view, &stage->views[v]))
+        if (!first_time && !has_same_class(view, &before))
             return false;
-        view.aligned = view.mixed ? view.aligned : stage->views[v].aligned;
-        stage->views[v] = view;
-        stage->dense &= view.column_major == 0;
+        view->aligned = view->mixed ? view->aligned : before.aligned;
+        stage->dense &= view->column_major == 0;
         if (walked && stage->height > 1)
-            stage->dense &= view.y_stride == view.x_stride * stage->width;
+            stage->dense &= view->y_stride == view->x_stride * stage->width;
     }
     for (int32_t v = 0; v < stage->view_count; v++) {
         pxf_view *view = &stage->views[v];
@@ -265,7 +267,7 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
     for (int32_t v = 0; v < stage->view_count - 1; v++) {
         const pxf_binding *binding = &reader->planned.bindings[v];
         const pxf_planned_buffer *buffer = &plan->buffers.items[binding->buffer];
-        stage->views[v] = pxf_view_of_image(&buffer->image, binding);
+        pxf_view_of_image(&buffer->image, binding, &stage->views[v]);
         stage->views[v].at.base = buffer->is.kind == PXF_BUFFER_LIST ? buffer->staging.data
                                   : buffer->is.kind == PXF_BUFFER_LENGTHS
                                       ? plan->directory.bytes.items

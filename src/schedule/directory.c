@@ -141,7 +141,7 @@ pxf_view pxf_bind_mixed_view(pxf_plan *plan, const pxf_graph *graph,
         int64_t start;
         const pxf_image *image = next_member(&walk, i, &start);
         if (i == 0)
-            view = pxf_view_of_image(image, binding);
+            pxf_view_of_image(image, binding, &view);
         records[i] = pxf_record_of(image, binding);
         records[i].offset += start;
         layouts &= layouts_of(&records[i], image, binding->move.transposed);

@@ -202,7 +202,7 @@ void pxf_scheduler_make_readers(pxf_scheduler *scheduler);
 
 /* ---- bind.c and directory.c ---- */
 
-pxf_view pxf_view_of_image(const pxf_image *image, const pxf_binding *binding);
+void pxf_view_of_image(const pxf_image *image, const pxf_binding *binding, pxf_view *restrict view);
 
 /* False if memory runs out. */
 bool pxf_lay_out_directory(pxf_plan *plan);
