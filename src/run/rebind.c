@@ -72,10 +72,20 @@ static bool has_just_new_params(const pxf_graph *graph, const pxf_node *node)
            now->rows == then->rows && now->columns == then->columns;
 }
 
+/* A binding passes every list on every call, and a matrix or a table is seldom new. */
+static bool is_same_host_list(const pxf_node *node, const pxf_list *list)
+{
+    const pxf_list *own = &node->list;
+    return list && list->data && !list->device && !own->device && list->type == own->type &&
+           list->rows == own->rows && list->columns == own->columns &&
+           memcmp((const char *)list->data + list->offset, node->copy.data,
+                  pxf_type_size(own->type) * (size_t)own->rows * (size_t)own->columns) == 0;
+}
+
 void pxf_bind_list(pxf_value value, const pxf_list *list)
 {
     pxf_node *node = node_to_change(value, 1 << PXF_NODE_LIST, "pxf_bind_list", "pxf_input_list");
-    if (!node)
+    if (!node || is_same_host_list(node, list))
         return;
     pxf_pipeline *pipeline = value.pipeline;
     pxf_pipeline_stick(pipeline, pxf_node_set_list(node, list));
