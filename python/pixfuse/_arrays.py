@@ -47,8 +47,15 @@ def stream_handle(stream: Any) -> int:
     raise TypeError(f"`stream` must be a CUDA stream or its handle as an int, not {type(stream)}")
 
 
-def note_write(tensor: Any) -> None:
-    sys.modules["torch"].autograd.graph.increment_version(tensor)
+def write_noter() -> Callable[[Sequence[Any]], object]:
+    """The quickest call that tells autograd of a write to each of some tensors."""
+    torch = sys.modules["torch"]
+    try:
+        torch._C._increment_version(())
+    except (AttributeError, TypeError):  # it is private, and once took a single tensor
+        return lambda tensors: [torch.autograd.graph.increment_version(each) for each in tensors]
+    quick: Callable[[Sequence[Any]], object] = torch._C._increment_version
+    return quick
 
 
 @functools.cache
@@ -163,6 +170,8 @@ def borrow(source: Any, layout: str = "hwc", as_list: bool = False, lasting: boo
     if DYNAMO in sys.modules and is_being_compiled():
         image: Image = outside_graph(borrow, source, layout, as_list, lasting)
         return image
+    if (quick := _core.borrow_quickly(source, layout, as_list, lasting)) is not None:
+        return quick
     library = _library(source.__class__)
     if library == "numpy" or not hasattr(source, "__dlpack__"):
         if library == "PIL":

@@ -19,10 +19,10 @@ from ._arrays import (
     borrow,
     current_stream,
     is_array,
-    note_write,
     pack,
     quick_reader,
     stream_handle,
+    write_noter,
 )
 from ._axes import Array, with_axes
 from ._batches import sides_of
@@ -45,11 +45,11 @@ __all__ = [
     "borrow",
     "call_compound",
     "current_stream",
-    "note_write",
     "quick_reader",
     "sides_of",
     "stream_handle",
     "with_axes",
+    "write_noter",
 ]
 
 # pxf_parameter_kind

@@ -86,7 +86,7 @@ bool pxf_py_batch_acquire(const py_batch *batch, py_stream stream)
         py_image *base = pxf_py_base(batch->members[i].source);
         if (!has_other_streams(base, &seen))
             pxf_py_image_adopt(base, stream);
-        else if (!pxf_py_image_acquire(base, stream))
+        else if (!pxf_py_image_acquire(base, stream, NULL))
             return false;
     }
     return true;
@@ -97,7 +97,7 @@ bool pxf_py_batch_release(const py_batch *batch, pxf_stream stream)
     streams_seen seen = {0};
     for (int32_t i = 0; i < batch->shape.batch; i++) {
         py_image *base = pxf_py_base(batch->members[i].source);
-        if (has_other_streams(base, &seen) && !pxf_py_image_release(base, stream))
+        if (has_other_streams(base, &seen) && !pxf_py_image_release(base, stream, NULL))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "kept.h"
 #include "streams.h"
 
 enum { MAX_NAMES = 128 };
@@ -110,6 +111,7 @@ PyObject *pxf_py_get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSE
 
 PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
+    pxf_py_hold_kept();
     pxf_py_drop_finished(); /* which also gives an event to what a capture postponed */
     for (int i = 0; i < in_use_count; i++)
         if (!pxf_py_wait_for_device(in_use[i]))

@@ -7,11 +7,11 @@
  *
  * A file uses only those before it in this list:
  *
- *     memory    extension, axes, streams, devices, steps, plans, pool, image, batch, meta, arrays,
- *               table
+ *     memory    extension, axes, streams, kept, devices, steps, plans, pool, image, batch, meta,
+ *               arrays, table, buffer_import, dlpack_import, foreign
  *     running   trace, splice, pipeline, sketch, traced, shapes, results, run, snapshots
- *     Python    operands, views, broadcast, call, operations, buffer, dlpack, foreign, gather,
- *               fuse, replay, image_type, batch_type, files, draws, transforms, module
+ *     Python    operands, views, broadcast, call, operations, buffer, dlpack, gather, fuse, replay,
+ *               image_type, batch_type, files, draws, transforms, module
  *
  * The GIL guards all of their state, so there is no lock for a fork to find taken. A function that
  * returns false, NULL or -1 has raised an exception. What need not be fast is in

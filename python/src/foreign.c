@@ -2,8 +2,8 @@
  * functions, which is some thirty times as quick as asking it for a capsule. */
 #include "foreign.h"
 
-#include "buffer.h"
-#include "dlpack.h"
+#include "buffer_import.h"
+#include "dlpack_import.h"
 #include "streams.h"
 
 typedef struct reader {
@@ -102,19 +102,56 @@ bool pxf_py_read_foreign(PyObject *object, bool lasting, py_foreign *out)
     return r.exchange && (read_tensor(r.exchange, object, lasting, out) || forgive());
 }
 
+static bool fill_image(py_image *image, const py_foreign *foreign, const char *layout, bool as_list)
+{
+    image->read_only = foreign->array.read_only;
+    image->tensor = Py_XNewRef(foreign->tensor);
+    return pxf_py_describe_array(&foreign->array, layout, as_list, image) &&
+           (!foreign->current_stream || pxf_py_image_follow(image, foreign->current_stream));
+}
+
+static py_image *read_image(PyObject *object, const char *layout, bool as_list, bool lasting)
+{
+    py_foreign foreign;
+    if (!pxf_py_read_foreign(object, lasting, &foreign))
+        return NULL;
+    py_image *image = foreign.array.rank >= 2 ? pxf_py_image_empty() : NULL;
+    if (!image) {
+        Py_DECREF(foreign.owner);
+        return NULL;
+    }
+    image->owner = foreign.owner;
+    if (!fill_image(image, &foreign, layout, as_list)) {
+        Py_CLEAR(image);
+        forgive();
+    }
+    return image;
+}
+
+py_image *pxf_py_foreign_image(PyObject *object, const char *layout, bool as_list)
+{
+    return read_image(object, layout, as_list, false);
+}
+
+PyObject *pxf_py_borrow_quickly(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *source;
+    const char *layout;
+    int as_list, lasting;
+    if (!PyArg_ParseTuple(args, "Ospp", &source, &layout, &as_list, &lasting))
+        return NULL;
+    PyObject *image = (PyObject *)read_image(source, layout, as_list, lasting);
+    return image || PyErr_Occurred() ? image : Py_NewRef(Py_None);
+}
+
 int pxf_py_foreign_rank(PyObject *object)
 {
     static PyObject *ndim;
     reader r = reader_of(Py_TYPE(object));
-    py_array array = {.rank = -1};
-    if (r.has_buffer) {
-        PyObject *number = ask(object, &ndim, "ndim", false);
-        array.rank = number ? (int)PyLong_AsLong(number) : -1;
-        Py_XDECREF(number);
-    } else if (r.exchange) {
-        pxf_py_dlpack_peek(r.exchange, object, &array);
-    }
-    if (PyErr_Occurred())
+    PyObject *number = r.has_buffer || r.exchange ? ask(object, &ndim, "ndim", false) : NULL;
+    int rank = number ? (int)PyLong_AsLong(number) : -1;
+    Py_XDECREF(number);
+    if (rank < 0)
         PyErr_Clear();
-    return array.rank;
+    return rank;
 }

@@ -14,6 +14,11 @@ typedef struct py_foreign {
  * function `borrow` of pixfuse/_arrays.py reads those, or says what is wrong with them, and
  * `lasting` means what it does there. */
 bool pxf_py_read_foreign(PyObject *object, bool lasting, py_foreign *out);
+/* An image of such an array, for the current call, if it has two axes or more. Likewise NULL, with
+ * no exception, for those others. */
+py_image *pxf_py_foreign_image(PyObject *object, const char *layout, bool as_list);
+/* The same for Python, which also says whether it is `lasting`, and gets None for the others. */
+PyObject *pxf_py_borrow_quickly(PyObject *module, PyObject *args);
 /* Its number of axes, or -1 for those others. It raises nothing. */
 int pxf_py_foreign_rank(PyObject *object);
 

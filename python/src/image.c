@@ -1,6 +1,7 @@
 /* An image: pixels, whoever keeps them alive, and the stream that used them last. */
 #include "image.h"
 
+#include "kept.h"
 #include "pool.h"
 #include "streams.h"
 
@@ -30,6 +31,8 @@ void pxf_py_image_destroy(PyObject *self)
     PyErr_Fetch(&kind, &error, &traceback);
     if (image->base)
         Py_DECREF(image->base);
+    else if (image->owner && image->tensor && image->at_home && !image->lent)
+        pxf_py_keep(device, image->stream.handle, image->owner);
     else if (image->owner && (image->busy || image->lent) && pxf_py_is_cuda(device))
         pxf_py_hold(device, image->stream, image->lent, image->owner);
     else if (image->owner)
@@ -81,28 +84,28 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, unsigned axes, p
 
 /* ---- Streams ---- */
 
-static bool order_with_library(py_image *image, pxf_stream stream, bool library_first)
+static bool order_with_library(py_image *image, pxf_stream stream, bool library_first,
+                               const py_asked *asked)
 {
     if (!image->current_stream)
         return true;
-    PyObject *object = PyObject_CallNoArgs(image->current_stream);
     py_stream theirs = {0};
+    if (asked && asked->function == image->current_stream)
+        theirs.handle = asked->answer;
+    else if (!pxf_py_ask_stream(image->current_stream, &theirs))
+        return false;
     pxf_device *device = image->pixels.device;
-    bool ordered = object && pxf_py_stream(object, &theirs) &&
-                   (library_first ? pxf_py_order(device, theirs.handle, stream)
-                                  : pxf_py_order(device, stream, theirs.handle));
+    bool ordered = library_first ? pxf_py_order(device, theirs.handle, stream)
+                                 : pxf_py_order(device, stream, theirs.handle);
+    image->at_home = ordered && !library_first && theirs.handle == image->stream.handle;
     Py_XDECREF(theirs.owner);
-    Py_XDECREF(object);
     return ordered;
 }
 
 bool pxf_py_image_follow(py_image *image, PyObject *current_stream)
 {
     image->current_stream = Py_NewRef(current_stream);
-    PyObject *stream = PyObject_CallNoArgs(current_stream);
-    bool found = stream && pxf_py_stream(stream, &image->stream);
-    Py_XDECREF(stream);
-    return found;
+    return pxf_py_ask_stream(current_stream, &image->stream);
 }
 
 void pxf_py_image_adopt(py_image *image, py_stream stream)
@@ -110,24 +113,25 @@ void pxf_py_image_adopt(py_image *image, py_stream stream)
     image = pxf_py_base(image);
     pxf_py_set_stream(&image->stream, stream);
     image->busy = true;
+    image->at_home = false;
 }
 
-bool pxf_py_image_acquire(py_image *image, py_stream stream)
+bool pxf_py_image_acquire(py_image *image, py_stream stream, const py_asked *asked)
 {
     image = pxf_py_base(image);
-    if (!order_with_library(image, stream.handle, true) ||
+    if (!order_with_library(image, stream.handle, true, asked) ||
         !pxf_py_order(image->pixels.device, image->stream.handle, stream.handle))
         return false;
     pxf_py_image_adopt(image, stream);
     return true;
 }
 
-bool pxf_py_image_release(py_image *image, pxf_stream stream)
+bool pxf_py_image_release(py_image *image, pxf_stream stream, const py_asked *asked)
 {
     image = pxf_py_base(image);
     /* Another thread may have taken the image to its own stream before our work was queued. */
     return pxf_py_order(image->pixels.device, stream, image->stream.handle) &&
-           order_with_library(image, stream, false);
+           order_with_library(image, stream, false, asked);
 }
 
 /* On one device, or between a device and the host. */
@@ -140,12 +144,12 @@ static py_image *copy_directly(py_image *image, pxf_device *device)
         pxf_py_set_stream(&stream, last);
     py_image *copy = pxf_py_image_new(device, pxf_image_shape(&image->pixels), image->axes,
                                       device ? stream : (py_stream){0});
-    bool done = copy && pxf_py_image_acquire(image, stream);
+    bool done = copy && pxf_py_image_acquire(image, stream, NULL);
     if (done) {
         pxf_status status;
         pxf_py_copy_meta(copy, image);
         PY_UNLOCKED(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
-        done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle);
+        done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle, NULL);
     }
     Py_XDECREF(stream.owner);
     if (!done)

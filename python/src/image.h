@@ -15,6 +15,7 @@ typedef struct py_image {
     bool frozen;      /* nobody can write to its memory */
     bool busy;        /* work on it may be unfinished */
     bool lent;        /* another library has been given its memory */
+    bool at_home;     /* its last use was on the current stream of its library */
     py_stream stream; /* that of its last use, which is ordered after every earlier use */
 
     pxf_image block;          /* our own memory, */
@@ -50,13 +51,19 @@ py_image *pxf_py_image_new(pxf_device *device, pxf_shape shape, unsigned axes, p
 py_image *pxf_py_image_view(py_image *image);
 py_image *pxf_py_image_copy(py_image *image, pxf_device *device);
 
+/* A `current_stream` that this call has asked already, and need not ask for each image. */
+typedef struct py_asked {
+    const PyObject *function;
+    pxf_stream answer;
+} py_asked;
+
 /* For another library's array: `current_stream` gives the stream that the library is working on. */
 bool pxf_py_image_follow(py_image *image, PyObject *current_stream);
 /* Makes `stream` the image's own. It must already be ordered after all that has touched it. */
 void pxf_py_image_adopt(py_image *image, py_stream stream);
-/* Orders `stream` so, and adopts it. */
-bool pxf_py_image_acquire(py_image *image, py_stream stream);
+/* Orders `stream` so, and adopts it. Here and below, `asked` may be NULL. */
+bool pxf_py_image_acquire(py_image *image, py_stream stream, const py_asked *asked);
 /* Once the work is queued: orders the stream of the library that owns the image after it. */
-bool pxf_py_image_release(py_image *image, pxf_stream stream);
+bool pxf_py_image_release(py_image *image, pxf_stream stream, const py_asked *asked);
 
 #endif

@@ -4,8 +4,10 @@
 
 #include "arrays.h"
 #include "buffer.h"
+#include "buffer_import.h"
 #include "devices.h"
 #include "dlpack.h"
+#include "dlpack_import.h"
 #include "image.h"
 #include "meta.h"
 #include "streams.h"
@@ -96,7 +98,7 @@ static PyObject *copy_image(PyObject *self, PyObject *Py_UNUSED(unused))
 static PyObject *describe(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     py_image *image = (py_image *)self, *base = pxf_py_base(image);
-    if (!pxf_py_image_acquire(base, base->stream))
+    if (!pxf_py_image_acquire(base, base->stream, NULL))
         return NULL;
     return Py_BuildValue("(y#N)", (const char *)&image->pixels, (Py_ssize_t)sizeof image->pixels,
                          PyLong_FromVoidPtr(base->stream.handle));

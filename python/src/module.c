@@ -4,9 +4,11 @@
 #include "batch_type.h"
 #include "devices.h"
 #include "files.h"
+#include "foreign.h"
 #include "fuse.h"
 #include "gather.h"
 #include "image_type.h"
+#include "kept.h"
 #include "operations.h"
 #include "plans.h"
 #include "pool.h"
@@ -45,6 +47,7 @@ static PyObject *viewer_path(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
 
 static PyObject *release_memory(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
 {
+    pxf_py_hold_kept();
     pxf_py_drop_finished();
     pxf_device *device;
     for (int i = 0; pxf_py_device_at(i, &device); i++)
@@ -56,6 +59,7 @@ static PyObject *release_memory(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
 static PyMethodDef functions[] = {
     {"arrange", pxf_py_arrange, METH_VARARGS, NULL},
     {"borrow", pxf_py_image_borrow, METH_VARARGS, NULL},
+    {"borrow_quickly", pxf_py_borrow_quickly, METH_VARARGS, NULL},
     {"call_fused", (PyCFunction)(void (*)(void))pxf_py_call_fused, METH_FASTCALL, NULL},
     {"check_status", check_status, METH_VARARGS, NULL},
     {"compiled", pxf_py_compiled, METH_VARARGS, NULL},

@@ -1,6 +1,7 @@
 /* The step that each kind of operand becomes in a trace. */
 #include "operands.h"
 
+#include "foreign.h"
 #include "image.h"
 #include "snapshots.h"
 #include "splice.h"
@@ -266,11 +267,26 @@ static int32_t add_traced(py_trace *trace, py_traced *traced, const pxf_paramete
     return traced->step;
 }
 
+/* The bridge has the rules for the rest, and the advice for boxes that are too wide. */
+static int32_t add_foreign(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
+{
+    bool as_list = parameter->kind == PXF_TAKES_LIST && !parameter->is_kernel;
+    py_image *image = pxf_py_foreign_image(object, "hwc", as_list);
+    if (!image)
+        return PyErr_Occurred() ? -1 : NOT_AN_OPERAND;
+    bool too_wide = parameter->holds_boxes && !pxf_py_could_be_list(image);
+    int32_t step = too_wide ? NOT_AN_OPERAND : add_array(trace, image, parameter);
+    Py_DECREF(image);
+    return step;
+}
+
 int32_t pxf_py_trace_operand(py_trace *trace, PyObject *object, const pxf_parameter *parameter)
 {
     if (pxf_py_is_traced(object))
         return add_traced(trace, (py_traced *)object, parameter);
     int32_t step = add_plain(trace, object, parameter);
+    if (step == NOT_AN_OPERAND)
+        step = add_foreign(trace, object, parameter);
     if (step != NOT_AN_OPERAND)
         return step;
     PyObject *pair =

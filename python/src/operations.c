@@ -106,10 +106,13 @@ static bool is_compound(const pxf_operation *row, bool is_method, PyObject *cons
     return row == pxf_py_matmul || (row == pxf_py_transpose && last > 0);
 }
 
+enum { MAX_ROWS = 0300 };
+static const pxf_operation *table_rows[MAX_ROWS]; /* pxf_operation_at takes a search */
+
 static PyObject *call_row(size_t row, PyObject *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *names)
 {
-    py_call c = {pxf_operation_at(row), .arguments = {self}};
+    py_call c = {table_rows[row], .arguments = {self}};
     if (pxf_py_takes_images(c.operation))
         return call_with_images(&c, args, count, names);
     if (is_compound(c.operation, self != NULL, args, count, names))
@@ -144,7 +147,7 @@ ROWS(DEFINE_ENTRY)
 static const PyCFunction entries[] = {ROWS(LIST_ENTRY)};
 // clang-format on
 
-#define MAX_ROWS (sizeof entries / sizeof *entries)
+_Static_assert(sizeof entries / sizeof *entries == MAX_ROWS, "an entry point for each row");
 
 /* The operation itself, which pixfuse/_compound.py builds `@` on. */
 PyObject *pxf_py_multiply_channels(PyObject *Py_UNUSED(module), PyObject *args)
@@ -252,7 +255,7 @@ unsigned pxf_py_lists_taken(const char *expression)
 
 static bool define_row(PyObject *module, size_t index, PyMethodDef *function, PyMethodDef *method)
 {
-    const pxf_operation *row = pxf_operation_at(index);
+    const pxf_operation *row = table_rows[index] = pxf_operation_at(index);
     *function = *method =
         (PyMethodDef){row->name, entries[index], METH_FASTCALL | METH_KEYWORDS, NULL};
     if (!(function->ml_doc = pxf_py_docstring(row, false)) ||

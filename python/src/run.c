@@ -2,7 +2,9 @@
 #include "run.h"
 
 #include "arrays.h"
+#include "foreign.h"
 #include "image.h"
+#include "kept.h"
 #include "meta.h"
 #include "pipeline.h"
 #include "plans.h"
@@ -15,6 +17,7 @@ typedef struct run {
     py_trace *trace;
     py_plan *plan;
     py_hooks hooks;
+    py_asked asked;
     bool chw, hwc;     /* whether `layout` is that */
     PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
     PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
@@ -85,7 +88,7 @@ static bool choose_device(py_trace *trace)
 }
 
 /* The caller's; else the current one of an input's library; else that of the first input. */
-static bool choose_stream(py_trace *trace, PyObject *given)
+static bool choose_stream(py_trace *trace, PyObject *given, py_asked *asked)
 {
     if (!pxf_py_is_cuda(trace->device))
         return !pxf_py_is_given(given) || !trace->device ||
@@ -97,9 +100,8 @@ static bool choose_stream(py_trace *trace, PyObject *given)
         py_image *input = input_of(&trace->contents[i]);
         const py_image *image = input ? pxf_py_base(input) : NULL;
         if (image && image->current_stream) {
-            PyObject *current = PyObject_CallNoArgs(image->current_stream);
-            bool found = current && pxf_py_stream(current, &trace->stream);
-            Py_XDECREF(current);
+            bool found = pxf_py_ask_stream(image->current_stream, &trace->stream);
+            *asked = (py_asked){image->current_stream, trace->stream.handle};
             return found;
         }
         if (image && image->pixels.device && !first && !trace->contents[i].movable)
@@ -172,7 +174,9 @@ static PyObject *image_of_out(const run *r, PyObject *out, pxf_shape wanted, uns
     }
     if (!usual && !differs(out, wanted, axes))
         return pxf_py_bridge("borrow", "(ON)", out, pxf_py_name_axes(axes));
-    return pxf_py_bridge("borrow", "(Os)", out, r->chw ? "chw" : "hwc");
+    const char *layout = r->chw ? "chw" : "hwc";
+    PyObject *image = (PyObject *)pxf_py_foreign_image(out, layout, false);
+    return image || PyErr_Occurred() ? image : pxf_py_bridge("borrow", "(Os)", out, layout);
 }
 
 static bool check_out(const run *r, const py_image *out, pxf_shape wanted, unsigned axes)
@@ -267,9 +271,9 @@ static bool order_images(const run *r, phase now)
                               : (py_image *)PyTuple_GetItem(r->images, i - trace->count);
         if (!image || (PyObject *)image == Py_None || !image->pixels.device)
             continue;
-        if (now == BEFORE_LAUNCH && !pxf_py_image_acquire(image, trace->stream))
+        if (now == BEFORE_LAUNCH && !pxf_py_image_acquire(image, trace->stream, &r->asked))
             return false;
-        if (now == AFTER_LAUNCH && !pxf_py_image_release(image, trace->stream.handle))
+        if (now == AFTER_LAUNCH && !pxf_py_image_release(image, trace->stream.handle, &r->asked))
             return false;
         if (now == AFTER_WAIT && Py_REFCNT((PyObject *)image) == 1) /* no other thread has it */
             image->busy = false;
@@ -348,8 +352,9 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_hooks hooks)
     run r = {.trace = trace, .hooks = hooks};
     PyObject *results = NULL;
     trace->closed = true;
+    pxf_py_review_kept();
     if (read_options(&r, options) && choose_device(trace) &&
-        choose_stream(trace, options->stream) &&
+        choose_stream(trace, options->stream, &r.asked) &&
         pxf_py_refuse_capture(trace->device, trace->stream.handle)) {
         if (!(r.plan = pxf_py_take_plan(trace))) {
             pxf_py_blame_shapes(trace);

@@ -216,7 +216,12 @@ bool pxf_py_image_will_write(py_image *image)
     PyObject *tensor = pxf_py_base(image)->tensor;
     if (!tensor)
         return keep_traced_samples(image);
-    PyObject *told = pxf_py_bridge("note_write", "(O)", tensor);
+    static PyObject *note_writes;
+    if (!note_writes && !(note_writes = pxf_py_bridge("write_noter", "()")))
+        return false;
+    PyObject *tensors = PyList_CheckExact(tensor) ? Py_NewRef(tensor) : PyTuple_Pack(1, tensor);
+    PyObject *told = tensors ? PyObject_CallFunctionObjArgs(note_writes, tensors, NULL) : NULL;
+    Py_XDECREF(tensors);
     Py_XDECREF(told);
     return told != NULL;
 }

@@ -16,6 +16,7 @@ enum {
 enum { MAX_HELD = 256 };
 
 #define DRIVER_CALLS(X)                                  \
+    X(cuCtxGetCurrent, (void **))                        \
     X(cuCtxPushCurrent_v2, (void *))                     \
     X(cuCtxPopCurrent_v2, (void **))                     \
     X(cuCtxRecordEvent, (void *, void *))                \
@@ -66,14 +67,26 @@ bool pxf_py_is_cuda(const pxf_device *device)
 }
 
 /* The device is open, so the driver is loaded, and has every call but perhaps cuCtxRecordEvent. */
+static void find_calls(void)
+{
+    if (cu.cuStreamWaitEvent)
+        return;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+#define RESOLVE(name, parameters) *(void **)&cu.name = dlsym(driver, #name);
+    DRIVER_CALLS(RESOLVE)
+}
+
 static int enter(pxf_device *device)
 {
-    if (!cu.cuStreamWaitEvent) {
-        void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-#define RESOLVE(name, parameters) *(void **)&cu.name = dlsym(driver, #name);
-        DRIVER_CALLS(RESOLVE)
-    }
+    find_calls();
     return cu.cuCtxPushCurrent_v2(pxf_device_context(device));
+}
+
+static bool is_current(pxf_device *device)
+{
+    void *context;
+    find_calls();
+    return cu.cuCtxGetCurrent(&context) == 0 && context == pxf_device_context(device);
 }
 
 static void leave(void)
@@ -106,6 +119,14 @@ bool pxf_py_stream(PyObject *object, py_stream *out)
     *out = (py_stream){handle > PER_THREAD_STREAM ? (pxf_stream)(intptr_t)handle : NULL,
                        Py_NewRef(object)};
     return true;
+}
+
+bool pxf_py_ask_stream(PyObject *function, py_stream *out)
+{
+    PyObject *answer = PyObject_CallNoArgs(function);
+    bool found = answer && pxf_py_stream(answer, out);
+    Py_XDECREF(answer);
+    return found;
 }
 
 void pxf_py_set_stream(py_stream *target, py_stream stream)
@@ -197,10 +218,14 @@ void pxf_py_fence_destroy(pxf_device *device, void *fence)
 static bool is_capturing(pxf_device *device, pxf_stream stream)
 {
     int capturing = 0;
-    if (!pxf_py_is_cuda(device) || enter(device) != 0)
+    if (!pxf_py_is_cuda(device))
+        return false;
+    bool enters = !is_current(device); /* every call comes here */
+    if (enters && enter(device) != 0)
         return false;
     int result = cu.cuStreamIsCapturing(stream, &capturing);
-    leave();
+    if (enters)
+        leave();
     return result == CAPTURE_IMPLICIT || (result == 0 && capturing);
 }
 

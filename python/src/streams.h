@@ -13,6 +13,8 @@ typedef struct py_stream {
 
 /* From an integer, or a stream of PyTorch or CuPy. You own out->owner. */
 bool pxf_py_stream(PyObject *object, py_stream *out);
+/* The same, of what a function gives. */
+bool pxf_py_ask_stream(PyObject *function, py_stream *out);
 void pxf_py_set_stream(py_stream *target, py_stream stream);
 
 /* Makes what is queued on `later` from now on wait for what is queued on `earlier` so far. */

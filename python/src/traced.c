@@ -2,6 +2,7 @@
 #include "traced.h"
 
 #include "arrays.h"
+#include "foreign.h"
 #include "image.h"
 #include "sketch.h"
 
@@ -30,7 +31,8 @@ py_image *pxf_py_traced_image(py_traced *traced)
     PyObject *argument = traced->argument;
     if (pxf_py_is_image(argument))
         return (py_image *)argument;
-    if (!traced->image)
+    if (!traced->image && !(traced->image = pxf_py_foreign_image(argument, "hwc", true)) &&
+        !PyErr_Occurred())
         traced->image = (py_image *)pxf_py_bridge("argument", "(O)", argument);
     return traced->image;
 }

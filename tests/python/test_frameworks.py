@@ -7,6 +7,7 @@ It also runs its calls once beforehand: preparing a plan waits for the device, a
 
 import gc
 import os
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -344,6 +345,23 @@ def test_results_reuse_memory_and_inputs_are_let_go(torch):
     pf.synchronize()
     assert len(addresses) <= 2
     assert torch.cuda.memory_allocated() <= before
+
+
+def test_tensors_that_share_an_event_are_let_go_by_later_calls(torch):
+    need_cuda()
+    own, side = torch.tensor(A, device="cuda"), torch.cuda.Stream()
+    pf.synchronize()
+    for stream in torch.cuda.current_stream(), side:
+        with torch.cuda.stream(stream):
+            tensors = [own + 1 for _ in range(100)]
+            for index in range(len(tensors)):
+                double(tensors[index])
+            watched = [weakref.ref(tensor) for tensor in tensors]
+            tensors.clear()
+        for _ in range(2):  # one records the event, and the next finds it done
+            double(own)
+            torch.cuda.synchronize()
+        assert sum(each() is not None for each in watched) == 0
 
 
 @pytest.mark.filterwarnings("ignore:.*empty")
