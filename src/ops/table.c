@@ -44,7 +44,9 @@ const pxf_operation *pxf_operation_find(const char *name)
     static _Atomic(const pxf_operation *) found[SLOTS];
     if (!name)
         return NULL;
-    size_t slot = pxf_hash(name, strlen(name)) % SLOTS;
+    uint32_t words[4] = {0}; /* the hash reads whole words, which a name need not fill */
+    memcpy(words, name, strnlen(name, sizeof words));
+    size_t slot = pxf_hash(words, sizeof words) % SLOTS;
     const pxf_operation *row = atomic_load_explicit(&found[slot], memory_order_relaxed);
     if (!row || strcmp(row->name, name) != 0) {
         row = search(name);
