@@ -8,16 +8,25 @@ struct pxf_index_slot {
     int32_t entry; /* the position plus one; 0 is a free slot */
 };
 
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+/* Each step waits for the last, so they take two words at once. */
 uint64_t pxf_hash(const void *key, size_t key_size)
 {
-    uint64_t hash = 0;
-    for (size_t at = 0; at < key_size; at += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, (const char *)key + at, sizeof word);
-        hash = (hash + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
+    uint64_t hash = 0, pair;
+    uint32_t last = 0;
+    size_t at = 0;
+    for (; at + sizeof pair <= key_size; at += sizeof pair) {
+        memcpy(&pair, (const char *)key + at, sizeof pair);
+        hash = mix(hash, pair);
     }
-    return hash;
+    if (at < key_size)
+        memcpy(&last, (const char *)key + at, sizeof last);
+    return mix(hash, last);
 }
 
 static uint32_t hash_of(const void *key, size_t key_size)
