@@ -130,7 +130,8 @@ def _sequence(items: Sequence[Any], name: str, kind: int, is_table: bool, holds_
     _refuse_images(items, name)
     if items and not _is_row(items[0]):
         if not holds_boxes:
-            return tuple(map(as_number, items))
+            is_plain = set(map(type, items)) <= {int, float}
+            return tuple(items if is_plain else map(as_number, items))
         if len(items) % 4:
             raise ValueError(f"`{name}` has {len(items)} numbers, which are not rows of 4")
         items = [items[start : start + 4] for start in range(0, len(items), 4)]

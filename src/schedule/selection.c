@@ -10,6 +10,7 @@ enum {
     SINGLE_BITS = 11, /* the widest digit of one quantile: 32 bits then take three passes */
     LIST_BITS = 8,    /* of a list on a GPU, where one thread scans the bins of a cursor */
     HOST_LIST_BITS = 16,
+    HOST_LEAST_BITS = 4, /* of a later digit, unless the images are small and many */
     HOST_FEW_QUANTILES = 8,
 };
 
@@ -27,9 +28,14 @@ static int32_t most_bin_bits(const pxf_scheduler *scheduler, const pxf_ir_sink *
     bool is_list = sink->selection.count > 1;
     if (is_list && in_one_launch(scheduler) && pixels >= 4 << HOST_LIST_BITS)
         return HOST_LIST_BITS;
-    if (sink->grid.batch * sink->grid.channels == 1 || pixels >= 16384)
-        return is_list ? __builtin_ctz(PXF_STAGE_LOCAL_BINS / 2) : SINGLE_BITS;
-    return pixels >= 1024 ? 8 : 4;
+    if (sink->grid.batch * sink->grid.channels > 1 && pixels < 16384)
+        return pixels >= 1024 ? 8 : 4;
+    if (!is_list)
+        return SINGLE_BITS;
+    int32_t bits = __builtin_ctz(PXF_STAGE_LOCAL_BINS / 2);
+    while (in_one_launch(scheduler) && 2 * sink->selection.count << HOST_LEAST_BITS > 1 << bits)
+        bits++;
+    return bits;
 }
 
 /* After its first pass, a list must look up the slot of every key, while one quantile needs only a

@@ -328,3 +328,16 @@ def test_a_window_opens():
         assert pf.wait() is None
     """
     subprocess.run(["xvfb-run", "-a", sys.executable, "-c", program], check=True, timeout=60)
+
+
+@pytest.mark.parametrize("dtype", ["u2", "i4", "f4", "f8"])
+@pytest.mark.parametrize("shape", [(90, 70), (3, 130, 130, 1), (600, 500)])
+def test_a_long_list_of_quantiles(dtype, shape):
+    """So many prefixes share hashes, and widen the digits of a small image."""
+    random = np.random.default_rng(5)
+    samples = (random.random(shape) ** 3 * 60000).astype(dtype)
+    shares = random.random(1024)
+    images = samples[None] if len(shape) == 2 else samples[..., 0]
+    expected = np.quantile(images.astype("f8"), shares, axis=(1, 2)).T
+    found = np.asarray(pf.quantile(samples, shares)).reshape(expected.shape)
+    np.testing.assert_allclose(found, expected, rtol=1e-12)

@@ -46,13 +46,13 @@ static pxf_digit digit_to_count(const pxf_selection *selection, const pxf_cpu_hi
     return digit;
 }
 
-/* In a later pass of a list, most keys have the prefix of no cursor. Each thread keeps a table of
- * the hashes of those prefixes, which rejects such keys without a search. */
-enum { HASH_BITS = 14 };
+/* In a later pass of a list, each thread keeps the slots of the cursors' prefixes in a table, by
+ * their hashes. Only a key whose hash several prefixes share takes a search. */
+enum { HASH_BITS = 14, NO_SLOT = 0, MANY_SLOTS = UINT16_MAX };
 
 typedef struct prefix_filter {
-    const Selection *cursors; /* that it was filled for in this walk, or NULL */
-    bool has[1 << HASH_BITS];
+    const Selection *cursors;    /* that it was filled for in this walk, or NULL */
+    u16 entries[1 << HASH_BITS]; /* a slot plus 1, or one of the two above */
 } prefix_filter;
 
 static u64 hash_prefix(i64 key, u32 high)
@@ -60,12 +60,21 @@ static u64 hash_prefix(i64 key, u32 high)
     return ((u64)key >> high) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HASH_BITS);
 }
 
+/* A slot has the number of the first cursor that uses it. */
+static i64 key_of_cursor(const Selection *cursors, int32_t n)
+{
+    const Selection *pair = &cursors[n / 2];
+    return (n % 2 ? &pair->upper : &pair->lower)->key;
+}
+
 static void fill_filter(prefix_filter *filter, const Selection *cursors, int32_t count, u32 high)
 {
     *filter = (prefix_filter){.cursors = cursors};
-    for (int32_t q = 0; q < count; q++) {
-        filter->has[hash_prefix(cursors[q].lower.key, high)] = true;
-        filter->has[hash_prefix(cursors[q].upper.key, high)] = true;
+    for (int32_t n = 0; n < 2 * count; n++) {
+        i64 key = key_of_cursor(cursors, n);
+        u16 own = (u16)(slot_of_key(cursors, count, key, high) + 1);
+        u16 *entry = &filter->entries[hash_prefix(key, high)];
+        *entry = *entry == NO_SLOT || *entry == own ? own : MANY_SLOTS;
     }
 }
 
@@ -77,7 +86,7 @@ INLINE i64 key_at(const char *keys, int size, u32 i)
 }
 
 /* Fills `bins` with the bin numbers of those counted keys that have a slot, and gives how many they
- * are. On the way it holds their indices. Neither loop branches on a key. */
+ * are. On the way it holds their indices. */
 static int find_slots(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
                       const Selection *cursors, const u8 *counted, u32 *bins)
 {
@@ -92,13 +101,15 @@ static int find_slots(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
     int size = step->size, passed = 0, kept = 0;
     for (u32 i = 0; i < count; i++) {
         bins[passed] = i;
-        passed += counted[i] & filter->has[hash_prefix(key_at(keys, size, i), high)];
+        passed +=
+            counted[i] & (filter->entries[hash_prefix(key_at(keys, size, i), high)] != NO_SLOT);
     }
     for (int n = 0; n < passed; n++) {
         i64 key = key_at(keys, size, bins[n]);
-        i32 slot = slot_of_key(cursors, quantiles, key, high);
+        u16 entry = filter->entries[hash_prefix(key, high)];
+        i32 slot = entry == MANY_SLOTS ? slot_of_key(cursors, quantiles, key, high) : entry - 1;
         bins[kept] = listed_bin(slot, key, low, high);
-        kept += slot >= 0;
+        kept += slot >= 0 && (u64)(key ^ key_of_cursor(cursors, slot)) >> high == 0;
     }
     return kept;
 }
@@ -166,8 +177,7 @@ void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *count
             all[q] = selection_start(counts[digits - 1],
                                      pxf_cpu_quantile(plan, &pass->selection, q), (u32)own->high);
     }
-    /* A new digit leaves the prefix above it as it was, so slots are found as they were before. A
-     * slot has the number of the first cursor that uses it. */
+    /* A new digit leaves the prefix above it as it was, so slots are found as they were before. */
     for (int32_t n = 0; n < 2 * quantiles; n++) {
         Cursor *cursor = n % 2 ? &all[n / 2].upper : &all[n / 2].lower;
         i32 slot = first_pass ? 0 : slot_of_key(all, quantiles, cursor->key, (u32)own->high);
