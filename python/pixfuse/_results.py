@@ -1,7 +1,6 @@
 """Results that are numbers. They are on the host, and pickle."""
 
 import array
-import functools
 import math
 import operator
 from collections.abc import Iterator
@@ -142,18 +141,10 @@ class _Field:
     def __get__(self, stats: "Stats | None", owner: type) -> Statistic:
         if stats is None:
             raise AttributeError(self.name)
-        images = stats._fields
-        numbers = [channel[self.name] for _, _, channels in images for channel in channels]
-        entries = 2 if isinstance(numbers[0], tuple) else 0
-        if entries:
-            numbers = [number for position in numbers for number in position]
-        code, dtype = ("q", _I64) if all(type(n) is int for n in numbers) else ("d", _F64)
-        if self.keeps_type and stats.dtype not in FLOATS:
-            dtype = stats.dtype
-        data = array.array(code, numbers).tobytes()
-        return Statistic(
-            data, code, dtype, len(images), stats.num_channels, entries, stats._batched
-        )
+        data, code, entries = _core.summary_field(stats._records, self.name)
+        own, channels, _ = _core.summary_header(stats._records)
+        dtype = own if self.keeps_type and own not in FLOATS else _I64 if code == "q" else _F64
+        return Statistic(data, code, dtype, stats.batch, channels, entries, stats._batched)
 
 
 class Stats:
@@ -165,8 +156,9 @@ class Stats:
     count, nan, inf, nonzero = _Field(), _Field(), _Field(), _Field()
     sum, mean, std = _Field(), _Field(), _Field()
     min, max = _Field(keeps_type=True), _Field(keeps_type=True)
-    argmin, argmax, argmin_image, argmax_image = _Field(), _Field(), _Field(), _Field()
+    argmin, argmax = _Field(), _Field()
     l1, l2, linf, rms = _Field(), _Field(), _Field(), _Field()
+    argmin_image, argmax_image = _Field(), _Field()
 
     def __init__(self, data: bytes, batch: int, batched: bool = False) -> None:
         self._data, self.batch, self._batched = data, batch, batched
@@ -174,36 +166,32 @@ class Stats:
     def __reduce__(self) -> tuple[Any, ...]:
         return Stats, (self._data, self.batch, self._batched)
 
-    def _summaries(self) -> list[bytes]:
-        size = len(self._data) // self.batch
-        return [self._data[i * size : (i + 1) * size] for i in range(self.batch)]
-
-    @functools.cached_property
-    def _fields(self) -> list[tuple[DType, int, list[dict[str, Any]]]]:
-        return [_core.summary_fields(summary) for summary in self._summaries()]
+    @property
+    def _records(self) -> tuple[bytes, int]:
+        return self._data, self.batch
 
     @property
     def dtype(self) -> DType:
         """The type of the images."""
-        return self._fields[0][0]
+        return _core.summary_header(self._records)[0]
 
     @property
     def num_channels(self) -> int:
-        return len(self._fields[0][2])
+        return _core.summary_header(self._records)[1]
 
     @property
     def images(self) -> int:
         """How many it covers."""
-        return self._fields[0][1] * self.batch
+        return _core.summary_header(self._records)[2] * self.batch
 
     def merge(self, *others: "Stats") -> "Stats":
         """One record for all the images of this one, followed by those of the others."""
-        summaries = [summary for stats in (self, *others) for summary in stats._summaries()]
-        return Stats(functools.reduce(_core.summary_merge, summaries), 1)
+        return Stats(_core.summary_merge(*(stats._records for stats in (self, *others))), 1)
 
     def asdict(self) -> dict[str, list[Any]]:
         """The figures as plain lists."""
-        return {name: getattr(self, name).tolist() for name in self._fields[0][2][0]}
+        names = (name for name, value in vars(Stats).items() if isinstance(value, _Field))
+        return {name: getattr(self, name).tolist() for name in names}
 
     def __repr__(self) -> str:
         shown = (f"{k}={v}" for k, v in self.asdict().items() if not k.endswith("_image"))

@@ -81,7 +81,8 @@ static PyMethodDef functions[] = {
     {"set_num_threads", pxf_py_set_num_threads, METH_VARARGS,
      "set_num_threads(threads, /)\n--\n\nSets how many threads a call on the CPU may use. 0 is "
      "PIXFUSE_THREADS, or else all cores."},
-    {"summary_fields", pxf_py_summary_fields, METH_VARARGS, NULL},
+    {"summary_field", pxf_py_summary_field, METH_VARARGS, NULL},
+    {"summary_header", pxf_py_summary_header, METH_VARARGS, NULL},
     {"summary_merge", pxf_py_summary_merge, METH_VARARGS, NULL},
     {"synchronize", pxf_py_synchronize, METH_NOARGS,
      "synchronize()\n--\n\nWaits for all work on the GPUs in use, and lets go of its inputs."},

@@ -4,8 +4,9 @@
 #include <math.h>
 #include <stddef.h>
 
-/* The statistics of one image, or of those that were pooled or merged, are a header and then a
- * pxf_channel_summary for each channel. That is how a pxf_summary starts, and it may be one. */
+/* The statistics of one image, or of those that were pooled or merged, are a record: a header, and
+ * then a pxf_channel_summary for each channel. Older pickles have a whole pxf_summary instead,
+ * which starts in the same way. */
 typedef struct header {
     pxf_type type;
     int32_t channels;
@@ -38,19 +39,18 @@ static pxf_status read_records(const py_result *result, pxf_stream stream, char 
 static PyObject *read_summaries(const py_plan *plan, const py_result *result, bool batched)
 {
     size_t count = (size_t)result->info.shape.batch;
-    bool few = result->info.shape.channels <= PXF_FEW_CHANNELS;
-    size_t size = few ? sizeof(pxf_summary) : record_size(result->info.shape.channels);
-    void *records = calloc(count, size);
-    if (!records)
-        return PyErr_NoMemory();
+    size_t size = count * record_size(result->info.shape.channels);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (!bytes)
+        return NULL;
+    char *records = PyBytes_AsString(bytes);
     pxf_status status;
-    PY_UNLOCKED(status = few ? pxf_read_stats(result->value, plan->entry.stream, records, count)
-                             : read_records(result, plan->entry.stream, records));
-    PyObject *stats = pxf_py_check(status)
-                          ? pxf_py_bridge("Stats", "(y#nN)", records, (Py_ssize_t)(count * size),
-                                          (Py_ssize_t)count, PyBool_FromLong(batched))
-                          : NULL;
-    free(records);
+    PY_UNLOCKED(status = read_records(result, plan->entry.stream, records));
+    PyObject *stats =
+        pxf_py_check(status)
+            ? pxf_py_bridge("Stats", "(OnN)", bytes, (Py_ssize_t)count, PyBool_FromLong(batched))
+            : NULL;
+    Py_DECREF(bytes);
     return stats;
 }
 
@@ -108,91 +108,162 @@ PyObject *pxf_py_read(const py_plan *plan, const py_result *result, bool batched
     return statistic;
 }
 
-typedef struct record {
-    header head;
-    const char *channels;
-} record;
+/* ---- The records of a Stats ---- */
 
-/* For PyArg_ParseTuple. */
-static int to_record(PyObject *bytes, void *out)
+typedef struct records {
+    header head; /* that of each of them */
+    const char *first;
+    size_t count, size;
+} records;
+
+/* For PyArg_ParseTuple, from a tuple of their bytes and their number. */
+static int to_records(PyObject *pair, void *out)
 {
-    record *r = out;
-    size_t size = PyBytes_Check(bytes) ? (size_t)PyBytes_Size(bytes) : 0;
-    if (size > sizeof(header)) {
-        memcpy(&r->head, PyBytes_AsString(bytes), sizeof(header));
-        r->channels = PyBytes_AsString(bytes) + sizeof(header);
-        int32_t count = r->head.channels;
-        if (pxf_type_name(r->head.type) && count > 0 && r->head.images > 0 &&
-            size == record_size(count > PXF_FEW_CHANNELS ? count : PXF_FEW_CHANNELS))
+    records *r = out;
+    Py_ssize_t size, count;
+    if (!PyArg_Parse(pair, "(y#n)", &r->first, &size, &count))
+        return false;
+    if (count > 0 && size % count == 0 && (size_t)(size / count) > sizeof(header)) {
+        r->count = (size_t)count;
+        r->size = (size_t)(size / count);
+        memcpy(&r->head, r->first, sizeof(header));
+        int32_t channels = r->head.channels;
+        if (pxf_type_name(r->head.type) && channels > 0 && r->head.images > 0 &&
+            (r->size == record_size(channels) ||
+             (channels < PXF_FEW_CHANNELS && r->size == sizeof(pxf_summary))))
             return true;
     }
     return PY_RAISE(ValueError, "these statistics are not from this version of pixfuse");
 }
 
-static pxf_channel_summary channel_of(const record *r, int32_t index)
+static const char *channel_at(const records *r, size_t image, int32_t channel)
 {
-    pxf_channel_summary channel;
-    memcpy(&channel, r->channels + (size_t)index * sizeof channel, sizeof channel);
-    return channel;
+    return r->first + image * r->size + record_size(channel);
 }
 
-/* Integers are given unrounded, where the summary has them so. */
-static PyObject *figure(bool exact, int64_t integer, double real)
+PyObject *pxf_py_summary_header(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    return exact ? PyLong_FromLongLong(integer) : PyFloat_FromDouble(real);
+    records r;
+    return PyArg_ParseTuple(args, "O&", to_records, &r)
+               ? Py_BuildValue("(OiL)", pxf_py_dtype(r.head.type), r.head.channels,
+                               (long long)r.head.images)
+               : NULL;
 }
 
-static PyObject *channel_fields(const pxf_channel_summary *c, pxf_type type)
+/* Sums and extrema have an unrounded integer too, for some types. */
+typedef enum field_kind { REAL, INTEGER, POSITION, SUM, EXTREMUM } field_kind;
+
+typedef struct field {
+    const char *name;
+    field_kind kind;
+    size_t at, exact_at;
+} field;
+
+#define AT(member) offsetof(pxf_channel_summary, member)
+
+static const field fields[] = {
+    {"count", INTEGER, AT(count), 0},
+    {"nan", INTEGER, AT(nan), 0},
+    {"inf", INTEGER, AT(inf), 0},
+    {"nonzero", INTEGER, AT(nonzero), 0},
+    {"sum", SUM, AT(sum), AT(exact.sum)},
+    {"mean", REAL, AT(mean), 0},
+    {"std", REAL, AT(std), 0},
+    {"min", EXTREMUM, AT(min), AT(exact.min)},
+    {"max", EXTREMUM, AT(max), AT(exact.max)},
+    {"argmin", POSITION, AT(argmin), 0},
+    {"argmax", POSITION, AT(argmax), 0},
+    {"l1", SUM, AT(l1), AT(exact.l1)},
+    {"l2", REAL, AT(l2), 0},
+    {"linf", REAL, AT(linf), 0},
+    {"rms", REAL, AT(rms), 0},
+    {"argmin_image", INTEGER, AT(argmin.image), 0},
+    {"argmax_image", INTEGER, AT(argmax.image), 0},
+    {0},
+};
+
+static bool all_have_samples(const records *r)
 {
-    bool extrema = type < PXF_F16 && c->count > 0, sums = type < PXF_I64;
-    return Py_BuildValue(
-        "{sL sL sL sL sN sd sd sN sN s(ii) s(ii) sN sd sd sd sL sL}", "count", (long long)c->count,
-        "nan", (long long)c->nan, "inf", (long long)c->inf, "nonzero", (long long)c->nonzero, "sum",
-        figure(sums, c->exact.sum, c->sum), "mean", c->mean, "std", c->std, "min",
-        figure(extrema, c->exact.min, c->min), "max", figure(extrema, c->exact.max, c->max),
-        "argmin", c->argmin.x, c->argmin.y, "argmax", c->argmax.x, c->argmax.y, "l1",
-        figure(sums, c->exact.l1, c->l1), "l2", c->l2, "linf", c->linf, "rms", c->rms,
-        "argmin_image", (long long)c->argmin.image, "argmax_image", (long long)c->argmax.image);
+    int64_t count = 1;
+    for (size_t i = 0; count > 0 && i < r->count; i++)
+        for (int32_t c = 0; count > 0 && c < r->head.channels; c++)
+            memcpy(&count, channel_at(r, i, c) + AT(count), sizeof count);
+    return count > 0;
 }
 
-PyObject *pxf_py_summary_fields(PyObject *Py_UNUSED(module), PyObject *args)
+static py_number *copy_field(const char *from, bool is_position, py_number *to)
 {
-    record r;
-    if (!PyArg_ParseTuple(args, "O&", to_record, &r))
-        return NULL;
-    PyObject *channels = PyList_New(r.head.channels);
-    for (int32_t c = 0; channels && c < r.head.channels; c++) {
-        pxf_channel_summary channel = channel_of(&r, c);
-        PyObject *fields = channel_fields(&channel, r.head.type);
-        if (!fields || PyList_SetItem(channels, c, fields) != 0)
-            Py_CLEAR(channels);
+    if (!is_position) {
+        memcpy(to, from, sizeof *to);
+        return to + 1;
     }
-    return Py_BuildValue("(OLN)", pxf_py_dtype(r.head.type), (long long)r.head.images, channels);
+    pxf_position position;
+    memcpy(&position, from, sizeof position);
+    to[0].integer = position.x;
+    to[1].integer = position.y;
+    return to + 2;
+}
+
+PyObject *pxf_py_summary_field(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    records r;
+    const char *name;
+    if (!PyArg_ParseTuple(args, "O&s", to_records, &r, &name))
+        return NULL;
+    const field *f = fields;
+    while (f->name && strcmp(f->name, name) != 0)
+        f++;
+    if (!f->name)
+        return PyErr_Format(PyExc_AttributeError, "%s", name);
+    bool is_position = f->kind == POSITION;
+    bool exact = (f->kind == SUM && r.head.type < PXF_I64) ||
+                 (f->kind == EXTREMUM && r.head.type < PXF_F16 && all_have_samples(&r));
+    size_t count = r.count * (size_t)r.head.channels * (is_position ? 2 : 1);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(py_number)));
+    if (!bytes)
+        return NULL;
+    py_number *to = (py_number *)PyBytes_AsString(bytes);
+    for (size_t i = 0; i < r.count; i++)
+        for (int32_t c = 0; c < r.head.channels; c++)
+            to = copy_field(channel_at(&r, i, c) + (exact ? f->exact_at : f->at), is_position, to);
+    bool integers = exact || is_position || f->kind == INTEGER;
+    return Py_BuildValue("(Nsi)", bytes, integers ? "q" : "d", is_position ? 2 : 0);
+}
+
+/* `total` is a record, which starts with no images. */
+static bool merge_into(header *total, const records *r)
+{
+    if (total->type != r->head.type || total->channels != r->head.channels)
+        return PY_RAISE(ValueError,
+                        "cannot merge the statistics of %d-channel %s with those of %d-channel "
+                        "%s; `convert` the images to one type, with the same channels",
+                        total->channels, pxf_type_name(total->type), r->head.channels,
+                        pxf_type_name(r->head.type));
+    pxf_channel_summary *channels = (pxf_channel_summary *)(total + 1), more;
+    for (size_t i = 0; i < r->count; i++, total->images += r->head.images) {
+        for (int32_t c = 0; c < total->channels; c++) {
+            memcpy(&more, channel_at(r, i, c), sizeof more);
+            if (!pxf_py_check(
+                    pxf_channel_summary_merge(&channels[c], &more, total->type, total->images)))
+                return false;
+        }
+    }
+    return true;
 }
 
 PyObject *pxf_py_summary_merge(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    record total, next;
-    if (!PyArg_ParseTuple(args, "O&O&", to_record, &total, to_record, &next))
+    records r;
+    PyObject *first = PyTuple_GetItem(args, 0);
+    if (!first || !to_records(first, &r))
         return NULL;
-    header head = total.head;
-    if (head.type != next.head.type || head.channels != next.head.channels)
-        return PyErr_Format(PyExc_ValueError,
-                            "cannot merge the statistics of %d-channel %s with those of %d-channel "
-                            "%s; `convert` the images to one type, with the same channels",
-                            head.channels, pxf_type_name(head.type), next.head.channels,
-                            pxf_type_name(next.head.type));
-    PyObject *merged = PyBytes_FromStringAndSize(total.channels - sizeof head,
-                                                 PyBytes_Size(PyTuple_GetItem(args, 0)));
-    for (int32_t c = 0; merged && c < head.channels; c++) {
-        pxf_channel_summary channel = channel_of(&total, c), more = channel_of(&next, c);
-        if (pxf_py_check(pxf_channel_summary_merge(&channel, &more, head.type, head.images)))
-            memcpy(PyBytes_AsString(merged) + record_size(c), &channel, sizeof channel);
-        else
+    PyObject *merged = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)record_size(r.head.channels));
+    if (!merged)
+        return NULL;
+    header *total = (header *)PyBytes_AsString(merged);
+    *total = (header){r.head.type, r.head.channels, 0};
+    for (Py_ssize_t i = 0; merged && i < PyTuple_Size(args); i++)
+        if (!to_records(PyTuple_GetItem(args, i), &r) || !merge_into(total, &r))
             Py_CLEAR(merged);
-    }
-    head.images += next.head.images;
-    if (merged)
-        memcpy(PyBytes_AsString(merged), &head, sizeof head);
     return merged;
 }

@@ -70,3 +70,8 @@ def test_data_sets(old):
     total, counts = old["data set"], old["histogram"]
     assert (total.files, total.unreadable, total.sum.tolist()) == (2, [], [60, 72])
     assert (counts.files, counts.tolist()) == (1, [[3, 3], [3, 3]])
+
+
+def test_stats_take_room_only_for_their_channels():
+    stats = pf.stats(np.zeros((100, 2, 2, 1), np.uint8))
+    assert len(pickle.dumps(stats)) < 100 * 500
