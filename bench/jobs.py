@@ -149,6 +149,15 @@ JOBS = FUSED + SINGLES
 
 HOLES = Image("f32", content="holes")
 MARGIN = 32
+SHARES = [index / 1023 for index in range(1024)]
+_QUANTILES = Job(
+    "many quantiles",
+    f"a.quantile({SHARES})",
+    (U8,),
+    (FULL_HD,),
+    tolerance=SUMS,
+    ways=("sorting",),
+)
 OTHERS = (
     Job("bilateral", "a.bilateral(2, 2.0, 0.5)", (F32,), (UHD,), F32),
     Job("fill holes", "a.fill_holes(2)", (HOLES,), (UHD,), F32),
@@ -164,4 +173,6 @@ OTHERS = (
     Job(
         "colormap", "a.colormap(0, 10000)", (U16,), (UHD,), RGB, tolerance=Tolerance(outliers=0.01)
     ),
+    _QUANTILES,
+    replace(_QUANTILES, name="many quantiles f32", inputs=(F32,), function=_QUANTILES.key),
 )

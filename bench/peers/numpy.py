@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import data
 from ..data import Array
-from ..jobs import FARTHEST, NEAREST, THRESHOLDS
+from ..jobs import FARTHEST, NEAREST, SHARES, THRESHOLDS
 from .arrays import ArrayPeer, draw_outlines, sum_type
 from .contestant import Absent
 
@@ -67,6 +67,18 @@ def median_by_partition(a: Array) -> Any:
     half = a.size // 2
     parted = np.partition(a, half, axis=None)
     return parted[half] if a.size % 2 else (parted[:half].max() + parted[half]) / 2
+
+
+def many_quantiles(a: Array) -> Any:
+    return np.quantile(a, SHARES)
+
+
+def many_quantiles_by_sorting(a: Array) -> Any:
+    """Its stable sort of bytes counts them, and its other sort has vector code."""
+    ordered = np.sort(a, axis=None, kind="stable" if a.itemsize == 1 else None)
+    ranks = np.multiply(SHARES, a.size - 1)
+    lower, upper = (ordered[f(ranks).astype(int)].astype(float) for f in (np.floor, np.ceil))
+    return lower + (upper - lower) * (ranks % 1)
 
 
 def _scores(a: Array, b: Array, middle: Callable[[Array], Any]) -> Any:

@@ -2,11 +2,14 @@
 
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import timing
+import numpy as np
+
+from .. import heap, timing
 from ..cases import Case
 from ..jobs import ALL_STATS, DEPTH_ERROR, LARGE, PREPROCESS, SMALL
 from ..library import build_folder
@@ -59,6 +62,25 @@ def _scratch(run: Run, case: Case) -> Row:
     return row
 
 
+def stats_bytes(_: Pixfuse, count: int) -> int:
+    """The peak while Python finds and reads the statistics of that many small images."""
+    sys.path.insert(0, str(build_folder() / "python"))
+    import pixfuse as pf
+
+    images = np.zeros((count, 8, 8, 1), np.uint8)
+    return heap.peak_bytes(lambda: pf.stats(images).mean)
+
+
+def _stats_memory(run: Run, count: int = 100_000) -> Row:
+    row = run.row("memory: stats of a batch", f"×{count}")
+    if isinstance(size := run.team.worker(run.ours()).call(stats_bytes, count), Missing):
+        row.lacks("pixfuse", size)
+    else:
+        row.figures["bytes per image"] = size / count
+    row.judge("1 KiB", at_most(row.figures.get("bytes per image"), 1024))
+    return row
+
+
 def _library_size(run: Run) -> Row:
     row = run.row("core library, stripped", "")
     with tempfile.TemporaryDirectory() as folder:
@@ -72,6 +94,8 @@ def _library_size(run: Run) -> Row:
 def rows(run: Run) -> Iterator[Row]:
     for case in Case(ALL_STATS, LARGE), Case(PREPROCESS, PREPROCESS.sizes[0]):
         yield _scratch(run, case)
+    if run.on_cpu:
+        yield _stats_memory(run)
     yield _library_size(run)
     if run.on_cuda:
         for case in Case(DEPTH_ERROR, SMALL), Case(ALL_STATS, SMALL):
