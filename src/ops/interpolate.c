@@ -296,8 +296,10 @@ static pxf_ir_value has_sample(pxf_ir_graph *ir, const axis_taps *taps)
     pxf_type type = ir_type(ir, taps->position);
     pxf_ir_value end =
         ir_binary(ir, PXF_IR_SUB, ir_convert(ir, taps->length, type), ir_real(ir, type, 0.5));
-    return ir_both(ir, ir_binary(ir, PXF_IR_LE, ir_real(ir, type, -0.5), taps->position),
-                   ir_binary(ir, PXF_IR_LT, taps->position, end));
+    pxf_type bits = type == PXF_F64 ? PXF_I64 : PXF_I32;
+    pxf_ir_value last = /* the float before it */
+        ir_binary(ir, PXF_IR_SUB, ir_bitcast(ir, end, bits), ir_int(ir, bits, 1));
+    return ir_within(ir, taps->position, ir_real(ir, type, -0.5), ir_bitcast(ir, last, type));
 }
 
 static pxf_weighed fill_of(pxf_lowering *ctx, int fill, int32_t c)

@@ -28,7 +28,7 @@ WHOLE_BLOCKS = [
     ("integer comparisons", rf"(lt|le|eq|ne|within)_{INTEGER}|truth", COMPARE),
     ("float comparisons", rf"(lt|le|eq|ne|within)_{FLOAT}", f"f{COMPARE}"),
     ("float order", rf"(min|max|clamp)_{FLOAT}", f"f{COMPARE}"),
-    ("selects", r"(select|choose)_\w+", BLEND),
+    ("selects", r"(select|choose|flip_or_keep)_\w+", BLEND),
     ("float sums", rf"(add|sub|distance)_{FLOAT}", "fadd|fsub|fabd"),
     ("float products", rf"(mul|mul_add|mul_sub|add_mul|sub_mul|products)_{FLOAT}", "fmul"),
     ("division", rf"(div|sub_div|divide_\w+)_{FLOAT}", "fdiv"),

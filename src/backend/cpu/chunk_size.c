@@ -15,6 +15,10 @@ enum {
     LEAD_BYTES = 1024,    /* enough to cover the latency of memory */
     GUARDED_CHUNK = 1024, /* at least, as a branch that is skipped costs the same for any chunk */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
+    BAND_ROW_BYTES =
+        4096, /* at most, in the rows of a band; half that if they are copied from tiles */
+    LOADS_FOR_A_COPY = 2, /* that rows must share, to make up for one */
+    LOADS_OF_TABLES = 3,
 };
 
 /* ---- What the steps do ---- */
@@ -89,10 +93,10 @@ static bool fills_registers(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
     return false;
 }
 
-/* Whether a reader of tiles can take a chunk that ends inside a block as it lies in the images.
+/* Whether a stage with tiles can take a chunk that ends inside a block as it lies in the images.
  * Most loops work on whole blocks, and would pass the end of the row. So either every step must
  * touch exactly the chunk's samples, as folds and resampling do, or none may load or store. */
-static bool takes_ragged(const pxf_cpu_code *code)
+static bool takes_ragged(const pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     bool exact = true, in_images = false;
     for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
@@ -100,7 +104,9 @@ static bool takes_ragged(const pxf_cpu_code *code)
         exact &= step->out_count == 0 || code->slots[step->outs[0]].type != PXF_BOOL;
         in_images |= bytes_moved(step) > 0;
     }
-    return pxf_ir_program_has(code->program, PXF_IR_TILE) && (exact || !in_images);
+    bool reads_tiles = pxf_ir_program_has(code->program, PXF_IR_TILE);
+    return reads_tiles ? exact || !in_images
+                       : exact && goal->stage->tile_count > 0 && !goal->is_resampled;
 }
 
 typedef struct census {
@@ -223,6 +229,45 @@ static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal,
         share_prefetches(code, all->moved, true);
 }
 
+/* The rows of a band may have to be copied together, which pays only while they are short. */
+static int32_t widest_band(const pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
+{
+    int64_t bytes = BAND_ROW_BYTES;
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        if (step->out_count > 0 && code->slots[step->outs[0]].flat &&
+            pxf_cpu_follows_y(goal->stage, &code->program->code[step->outs[0]]))
+            return 0;
+        bytes = step->action == pxf_cpu_read_tile ? BAND_ROW_BYTES / 2 : bytes;
+    }
+    return (int32_t)pxf_min64(code->chunk / 2, bytes / all->widest_sample) / code->channels;
+}
+
+/* About how many loads the rows of a batch have in common. Those of a resize share its tables. */
+static int64_t shared_loads(const pxf_cpu_step *step)
+{
+    if (step->action == pxf_cpu_fold_tile && step->combine.down)
+        return (int64_t)step->map->axes[0].taps * (step->map->axes[1].taps - 1);
+    bool resizes =
+        step->action == pxf_cpu_resample ||
+        (step->action == pxf_cpu_fold_tile && step->map->axes[1].follows == PXF_FOLLOWS_OPERAND);
+    return resizes ? LOADS_OF_TABLES : 0;
+}
+
+/* Whether those outweigh the copies that bring a piece of each row together. */
+static bool gains_from_batches(const pxf_cpu_code *code)
+{
+    int64_t shared = 0, copies = 0;
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count;
+         step += 1 + (step->action == pxf_cpu_branch ? step->body : 0)) {
+        bool keeps = step->action == pxf_cpu_store || step->action == pxf_cpu_keep_in_tile;
+        shared += shared_loads(step);
+        copies += step->action == pxf_cpu_load || step->action == pxf_cpu_read_tile ||
+                  step->action == pxf_cpu_merge || (keeps && !code->slots[step->args[0]].by_rows);
+    }
+    return shared > LOADS_FOR_A_COPY * copies &&
+           code->chunk >= PXF_BATCH_ROWS * PXF_BLOCK * code->channels;
+}
+
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     census all = take_census(code);
@@ -234,7 +279,9 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
         choose_for_tile_reader(code, goal, &all);
     else
         choose_for_chain(code, goal, &all);
-    code->takes_ragged = takes_ragged(code);
+    code->takes_ragged = takes_ragged(code, goal);
+    code->widest_band = widest_band(code, goal, &all);
+    code->in_batches = code->widest_band > 0 && gains_from_batches(code);
     code->lead /= code->channels;
     return (size_t)(code->chunk * all.widest_sample);
 }

@@ -20,7 +20,10 @@ typedef struct pxf_cpu_step pxf_cpu_step;
 typedef void pxf_cpu_action(const pxf_cpu_step *step, pxf_cpu_machine *machine);
 
 enum { PXF_STEP_ARGS = 12 };
-enum { PXF_NARROW_ROW = 2 * PXF_BLOCK }; /* samples, under which a chunk may take several rows */
+
+/* A step costs the same to start for any chunk. So where rows are short, a chunk is a band of
+ * several, which follow one another in a register with no gaps. */
+enum { PXF_TALLEST_BAND = 32 };
 
 struct pxf_cpu_step {
     pxf_loop *loop; /* one of these two */
@@ -55,6 +58,7 @@ typedef struct pxf_cpu_slot {
     bool read_whole; /* by a step that cannot take one block again and again */
     bool stored;
     bool aimed;     /* it may be computed straight into its destination; see pxf_cpu_aim */
+    bool by_rows;   /* even if the rows of a band are apart there */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;    /* its register in the frame, or 0 if it has none */
 
@@ -77,8 +81,10 @@ typedef struct pxf_cpu_code {
     pxf_cpu_slot *slots; /* for each instruction, and one more for channels that nothing reads */
     pxf_cpu_step *steps, *uniform_steps, *table_steps;
     int32_t step_count, uniform_count, table_count;
-    int32_t channels; /* that are walked as one wide channel, or 1 */
-    int32_t chunk;    /* samples: whole blocks of pixels */
+    int32_t channels;    /* that are walked as one wide channel, or 1 */
+    int32_t chunk;       /* samples: whole blocks of pixels */
+    int32_t widest_band; /* pixels; a longer row is a chunk by itself, unless `in_batches` */
+    bool in_batches;     /* its folds gain from PXF_BATCH_ROWS rows at once, even in pieces */
     int32_t register_count;
     size_t register_bytes;
     bool takes_ragged; /* no step of it would run past a chunk's end in an image */
@@ -96,9 +102,20 @@ typedef struct pxf_cpu_goal {
     int32_t sink_count;
     const pxf_cpu_pack *packs; /* NULL unless packed channels are walked as one */
     int32_t channels;
+    int64_t width;             /* of its grid, in samples; 0 if that is mixed */
     bool is_resampled;         /* its values go to a loop that can do its prefetching */
     int64_t shortest, longest; /* bounds on the chunk, in samples */
 } pxf_cpu_goal;
+
+/* How many rows of that many pixels a chunk takes. */
+static inline int pxf_cpu_band_of(const pxf_cpu_code *code, int64_t columns)
+{
+    bool is_short = columns > 0 && columns <= code->widest_band;
+    int rows = is_short ? code->chunk / (code->channels * (int)columns) : 1;
+    return rows >= PXF_BATCH_ROWS ? rows - rows % PXF_BATCH_ROWS
+           : code->in_batches     ? PXF_BATCH_ROWS
+                                  : rows;
+}
 
 /* Whether its channels move in one step. Mirrored pixels are packed too, as their strides show. */
 static inline bool pxf_cpu_may_be_packed(const pxf_view *view)
@@ -116,6 +133,15 @@ static inline bool pxf_cpu_is_flat_load(const pxf_stage *stage, const pxf_ir_ins
     return instr->op == PXF_IR_LOAD && instr->map >= 0 &&
            stage->maps[instr->map].axes[0].follows != PXF_FOLLOWS_X &&
            stage->maps[instr->map].axes[1].follows != PXF_FOLLOWS_X;
+}
+
+/* Whether it may differ from row to row, by itself and not through its operands. */
+static inline bool pxf_cpu_follows_y(const pxf_stage *stage, const pxf_ir_instr *instr)
+{
+    if (instr->op == PXF_IR_LOAD && instr->map >= 0)
+        return stage->maps[instr->map].axes[0].follows == PXF_FOLLOWS_Y ||
+               stage->maps[instr->map].axes[1].follows == PXF_FOLLOWS_Y;
+    return instr->op == PXF_IR_COORD && instr->index == PXF_COORD_Y;
 }
 
 /* Reserves `bytes` at the end of a frame, on a cache line of their own, and gives their offset. */

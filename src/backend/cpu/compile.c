@@ -32,15 +32,16 @@ static pxf_cpu_pack_kind pack_kind(const pxf_cpu_compiler *c, pxf_ir_value value
     return c->goal->packs ? c->goal->packs[value].kind : PXF_PACK_PLAIN;
 }
 
-/* Whether it is the same along a chunk. Narrow images take several rows in one. */
+/* Whether it is the same all through a chunk. What differs from row to row can be so only if there
+ * are no bands, and short rows gain more from those. */
 static bool is_flat(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
 {
+    enum { SHORT_ROW = 4 * PXF_BLOCK };
     const pxf_stage *stage = c->goal->stage;
-    if (instr->op == PXF_IR_TAP)
-        return true;
-    if (instr->op == PXF_IR_COORD)
-        return instr->index == PXF_COORD_Y && stage->width >= PXF_NARROW_ROW &&
-               !pxf_stage_is_mixed(stage);
+    if (pxf_cpu_follows_y(stage, instr) && c->goal->width <= SHORT_ROW)
+        return false;
+    if (instr->op == PXF_IR_TAP || instr->op == PXF_IR_COORD)
+        return instr->op == PXF_IR_TAP || instr->index == PXF_COORD_Y;
     if (instr->op == PXF_IR_LOAD)
         return instr->type != PXF_BOOL && pxf_cpu_is_flat_load(stage, instr);
     bool flat = instr->op >= PXF_IR_ADD && instr->op <= PXF_IR_CALL && instr->loop < 0;
@@ -308,6 +309,27 @@ static void emit_all(pxf_cpu_compiler *c)
     }
 }
 
+static bool is_aim(const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_aim || step->action == pxf_cpu_aim_at_tile;
+}
+
+/* Folds and resampling make a band row by row. Other steps could not read it with gaps. */
+static bool is_made_by_rows(const pxf_cpu_code *code, pxf_ir_value value)
+{
+    bool by_rows = false;
+    int uses = 0;
+    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
+        if (step->out_count == 1 && step->outs[0] == value)
+            by_rows = step->action == pxf_cpu_fold_tile || (!step->action && !step->loop);
+        for (int n = 0; n < step->arg_count && !is_aim(step); n++)
+            if (step->args[n] == value && (uses++ > 0 || (step->action != pxf_cpu_keep_in_tile &&
+                                                          step->action != pxf_cpu_store)))
+                return false;
+    }
+    return by_rows;
+}
+
 pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
                            size_t *frame_size, pxf_cpu_code *code)
 {
@@ -334,6 +356,9 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
                 c.readers[sink->args[n]]++;
         mark_live(&c);
         emit_all(&c);
+        for (const pxf_cpu_step *aim = code->steps; is_aim(aim); aim++)
+            code->slots[aim->args[0]].by_rows =
+                aim->index == code->steps->index && is_made_by_rows(code, aim->args[0]);
     }
     free(c.readers);
     free(c.live);

@@ -148,6 +148,16 @@ bool pxf_cpu_step_for_merge(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     return true;
 }
 
+/* Whether rows of pixels share their loads: their taps overlap, and have the same weights. */
+static bool folds_down(const pxf_cpu_compiler *c, const pxf_ir_instr *fold, int32_t tile,
+                       const pxf_stage_map *map)
+{
+    return !pxf_cpu_is_read_in_pairs(c->goal->stage, c->goal->loops, tile) &&
+           pxf_axis_is_unit(&map->axes[1], 1) && map->axes[1].taps >= PXF_BATCH_ROWS - 1 &&
+           (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE ||
+            c->code[fold->args[1]].by_tap_alone || c->slots[fold->args[1]].uniform);
+}
+
 pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
 {
     static const char *const names[] = {"sum of", "min of", "max of", "rank of"};
@@ -173,6 +183,7 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
     step.index = read->index;
     step.channel = read->channel;
     step.map = &c->goal->stage->maps[read->map];
+    step.combine.down = folds_down(c, instr, step.index, step.map) ? step.combine.down : NULL;
     if (instr->channel == PXF_COMBINE_RANK ||
         (instr->args[1] != PXF_IR_NONE && c->slots[instr->args[1]].uniform))
         add_arg(c, &step, instr->args[1]);

@@ -25,41 +25,45 @@ static char *spare(const pxf_cpu_step *step, const pxf_cpu_machine *machine, int
                             step->spares_at + (size_t)index * machine->code->register_bytes);
 }
 
-/* Combines the runs of `samples`, one for each tap, into the step's result. */
-static void combine(const pxf_cpu_step *step, const pxf_cpu_machine *machine, pxf_combine *loop,
-                    char *const *samples, const void *weights)
+/* What a fold combines, given a run of samples for each tap. */
+static pxf_cpu_terms terms_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                              char *const *samples)
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
     const tap_counts counts = taps_of(machine, fold->index);
     const int32_t *taps = counts.along;
-    pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps), weights,
+    pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps),
                            .highest_rank = (int)fold->constant.i};
     if (fold->channel == PXF_COMBINE_RANK) {
         terms.ranks = pxf_cpu_samples(machine, fold->args[1]);
         terms.lowest_rank = pxf_lowest_rank(machine->code->program, fold);
     }
-    loop(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
+    return terms;
 }
 
-/* The weights of a fold over a tile, side by side. They are copied to `room` unless they lie so. */
-static const void *weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char *room)
+/* The weights of a fold over a tile; `at` is NULL if it has none. */
+static pxf_cpu_table weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
-    const tap_counts counts = taps_of(machine, fold->index);
-    const int32_t *taps = counts.along;
     if (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
-        return NULL;
-    pxf_cpu_table table = step->arg_count > 0
-                              ? (pxf_cpu_table){.at = machine->values[step->args[0]].at}
-                              : pxf_cpu_table_of(machine, fold->args[1]);
-    if ((taps[0] == 1 || table.x_tap_stride == step->size) &&
-        (taps[1] == 1 || table.y_tap_stride == (int64_t)taps[0] * step->size))
-        return table.at;
-    int rows = taps[0] == 1 ? 1 : taps[1], count = pxf_taps_in_row(taps); /* a column is one row */
-    for (int j = 0; j < rows; j++)
-        machine->loops->copy[step->size](
-            room + (ptrdiff_t)j * count * step->size, step->size, table.at + j * table.y_tap_stride,
-            taps[0] == 1 ? table.y_tap_stride : table.x_tap_stride, count);
+        return (pxf_cpu_table){NULL};
+    return step->arg_count > 0 ? (pxf_cpu_table){.at = machine->values[step->args[0]].at}
+                               : pxf_cpu_table_of(machine, fold->args[1]);
+}
+
+/* Those of a row of the chunk, side by side. They are copied unless they lie so. */
+static const void *weights_in_row(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                                  const pxf_cpu_table *table, const int32_t *taps, int row)
+{
+    const char *at = table->at + row * table->y_stride;
+    if ((taps[0] == 1 || table->x_tap_stride == step->size) &&
+        (taps[1] == 1 || table->y_tap_stride == (int64_t)taps[0] * step->size))
+        return at;
+    char *room = pxf_cpu_in_frame(machine, machine->plan->weights_at), *to = room;
+    for (int j = 0; j < taps[1]; j++)
+        for (int i = 0; i < taps[0]; i++, to += step->size)
+            pxf_cpu_copy_pixel(to, at + i * table->x_tap_stride + j * table->y_tap_stride,
+                               step->size);
     return room;
 }
 
@@ -69,25 +73,29 @@ enum {
     MOST_GROUPS = 64,     /* the root of PXF_MOST_COMBINED_TAPS */
 };
 
-/* A long row of integers. Neighbouring pixels have most taps in common, so this first combines
- * every run of a few taps, and then whole runs. The work is about twice the root of the number of
- * taps. It returns false for any other fold. */
-static bool combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
-                              char *const *samples)
+static int64_t sample_size_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
-    const pxf_ir_instr *code = machine->code->program->code, *fold = instr_of(step, machine);
-    int taps = pxf_cpu_tap_count(machine, fold->index, 0);
-    if (taps < FEWEST_GROUPED_TAPS || pxf_cpu_tap_count(machine, fold->index, 1) > 1 ||
-        pxf_type_is_float(fold->type) || fold->channel == PXF_COMBINE_RANK ||
-        pxf_cpu_tile_at(machine, step->index)->plan->rearranged)
-        return false;
-    const pxf_ir_instr *term = &code[fold->args[0]];
-    int64_t sample_size =
-        (int64_t)pxf_type_size(term->op == PXF_IR_CONVERT ? code[term->args[0]].type : term->type);
-    int64_t stride = (samples[1] - samples[0]) / sample_size; /* over 1 for packed channels */
-    if (stride <= 0 || taps * stride * step->size > GROUPED_BYTES)
-        return false;
+    return pxf_cpu_tile_at(machine, step->index)->plan->planes[step->channel].size;
+}
 
+/* Whether it is a long row of integers. */
+static bool is_grouped(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                       const int32_t *taps)
+{
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    return taps[0] >= FEWEST_GROUPED_TAPS && taps[1] == 1 && !pxf_type_is_float(fold->type) &&
+           fold->channel != PXF_COMBINE_RANK &&
+           !pxf_cpu_tile_at(machine, step->index)->plan->rearranged &&
+           (int64_t)taps[0] * machine->code->channels * step->size <= GROUPED_BYTES;
+}
+
+/* Neighbouring pixels have most taps in common, so this first combines every run of a few taps, and
+ * then whole runs. The work is about twice the root of the number of taps. */
+static void combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *machine, char *out,
+                              char *const *samples, int taps)
+{
+    const pxf_ir_instr *fold = instr_of(step, machine);
+    int64_t sample_size = sample_size_of(step, machine), stride = machine->code->channels;
     int length = (int)ceil(sqrt(taps));
     int groups = taps / length, left = taps - groups * length, most = GROUPED_BYTES / step->size;
     _Alignas(64) char runs[2 * GROUPED_BYTES], rest[GROUPED_BYTES];
@@ -96,8 +104,8 @@ static bool combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *m
         parts[group] = runs + group * length * stride * step->size;
     parts[groups] = rest;
     pxf_cpu_terms all = {parts, groups + (left > 0), .taps_in_row = groups + (left > 0)};
-    for (int at = 0; at < machine->chunk.count; at += most) {
-        int count = pxf_min32(machine->chunk.count - at, most);
+    for (int at = 0; at < machine->chunk.width; at += most) {
+        int count = pxf_min32(machine->chunk.width - at, most);
         for (int tap = 0; tap < length; tap++) {
             firsts[tap] = samples[tap] + at * sample_size;
             lasts[tap] = tap < left ? samples[taps - left + tap] + at * sample_size : NULL;
@@ -106,10 +114,22 @@ static bool combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *m
                           count + (int)((groups - 1) * length * stride));
         if (left > 0)
             step->combine.row(rest, &(pxf_cpu_terms){lasts, left, .taps_in_row = left}, count);
-        machine->loops->combine[fold->channel][fold->type].row(
-            machine->values[step->outs[0]].at + (ptrdiff_t)at * step->size, &all, count);
+        machine->loops->combine[fold->channel][fold->type].row(out + (ptrdiff_t)at * step->size,
+                                                               &all, count);
     }
-    return true;
+}
+
+/* The most taps that a fold finds in the further rows of a band. */
+static size_t terms_for_bands(const pxf_cpu_plan *plan)
+{
+    int32_t rows = 0, taps = 1;
+    for (int32_t i = 0; i < plan->tile_count; i++)
+        if (!pxf_tile_is_streamed(&plan->compiled->tiles[i]))
+            rows = pxf_max32(rows, pxf_max32(plan->tiles[i].spare_rows, plan->tiles[i].band - 1));
+    for (int32_t i = 0; i < plan->stage->map_count; i++)
+        if (plan->stage->maps[i].axes[0].follows == PXF_FOLLOWS_X)
+            taps = pxf_max32(taps, plan->stage->maps[i].axes[0].taps);
+    return (size_t)rows * (size_t)pxf_min32(taps, PXF_MOST_COMBINED_TAPS);
 }
 
 void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
@@ -122,7 +142,8 @@ void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
     }
     plan->taps_at =
         pxf_cpu_reserve(&plan->frame_size, (size_t)plan->stage->loop_count * sizeof(int32_t[2]));
-    plan->terms_at = pxf_cpu_reserve(&plan->frame_size, (most + PXF_BATCH_ROWS) * sizeof(char *));
+    plan->terms_at =
+        pxf_cpu_reserve(&plan->frame_size, (most + terms_for_bands(plan)) * sizeof(char *));
     plan->weights_at = pxf_cpu_reserve(&plan->frame_size, most * sizeof(f64));
 }
 
@@ -159,25 +180,32 @@ void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         return;
     }
     char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
-    uintptr_t ahead = pxf_cpu_find_taps(step, machine, samples);
-    const void *weights =
-        weights_of(step, machine, pxf_cpu_in_frame(machine, machine->plan->weights_at));
-    char *out = machine->values[step->outs[0]].at;
-    if (machine->row_offsets) {
-        char *outs[PXF_BATCH_ROWS];
-        for (int row = 0; row < PXF_BATCH_ROWS; row++)
-            outs[row] = out + machine->row_offsets[row];
-        pxf_cpu_terms column = {samples, taps[1], taps[1], weights, .ahead = ahead};
-        if (machine->chunk.count >= PXF_BLOCK)
-            step->combine.down(outs, &column, machine->chunk.count);
-        for (int row = 0; machine->chunk.count < PXF_BLOCK && row < PXF_BATCH_ROWS;
-             row++, column.samples++)
-            step->combine.row(outs[row], &column, machine->chunk.count);
-    } else if (pxf_cpu_tile_at(machine, step->index)->plan->in_pairs) {
-        step->combine.row(out, &(pxf_cpu_terms){samples, taps[1], .taps_in_row = taps[1]},
-                          machine->chunk.count);
-    } else if (!combine_in_groups(step, machine, samples)) {
-        combine(step, machine, step->combine.row, samples, weights);
+    const pxf_cpu_taps found = pxf_cpu_find_taps(step, machine, samples);
+    const pxf_cpu_table weights = weights_of(step, machine);
+    pxf_cpu_terms terms = terms_of(step, machine, samples);
+    terms.ahead = found.ahead;
+    if (pxf_cpu_tile_at(machine, step->index)->plan->in_pairs)
+        terms.taps = terms.taps_in_row = taps[1];
+    const bool grouped = is_grouped(step, machine, taps);
+    const int rows = machine->chunk.rows, width = machine->chunk.width;
+    const char *ranks = terms.ranks;
+    for (int row = 0; row < rows; row++) {
+        terms.ranks = ranks ? ranks + row * width * step->size : NULL;
+        terms.samples = samples + found.firsts[row] * found.in_row;
+        if (weights.at && (row == 0 || weights.y_stride != 0))
+            terms.weights = weights_in_row(step, machine, &weights, taps, row);
+        if (step->combine.down && row + PXF_BATCH_ROWS <= rows && width >= PXF_BLOCK) {
+            char *outs[PXF_BATCH_ROWS];
+            for (int i = 0; i < PXF_BATCH_ROWS; i++)
+                outs[i] = pxf_cpu_row_of(machine, step->outs[0], row + i);
+            step->combine.down(outs, &terms, width);
+            row += PXF_BATCH_ROWS - 1;
+        } else if (grouped) {
+            combine_in_groups(step, machine, pxf_cpu_row_of(machine, step->outs[0], row),
+                              terms.samples, taps[0]);
+        } else {
+            step->combine.row(pxf_cpu_row_of(machine, step->outs[0], row), &terms, width);
+        }
     }
 }
 
@@ -212,9 +240,9 @@ void pxf_cpu_keep_sample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     char *samples[PXF_MOST_RANKED_TAPS];
     for (int i = 0; i <= tap; i++)
         samples[i] = spare(step, machine, i);
-    combine(step, machine,
-            machine->loops->combine[PXF_COMBINE_RANK][instr_of(step, machine)->type].row, samples,
-            NULL);
+    const pxf_cpu_terms terms = terms_of(step, machine, samples);
+    machine->loops->combine[PXF_COMBINE_RANK][instr_of(step, machine)->type].row(
+        machine->values[step->outs[0]].at, &terms, machine->chunk.count);
 }
 
 /* Sets an accumulator to the number that changes no sample. */

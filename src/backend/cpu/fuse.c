@@ -105,17 +105,49 @@ static bool fuse_distance(const match *m)
 }
 
 /* a ^ ((a >> count) & mask), by which the bits of a float come to sort as its value does. */
-static bool fuse_sign_flip(const match *m)
+static bool is_sign_flip(const match *m, const pxf_ir_instr * xor, pxf_ir_value *a,
+                         pxf_ir_value *count, pxf_ir_value *mask)
 {
-    for (int n = 0; n < 2 && m->outer->op == PXF_IR_XOR; n++) {
-        const pxf_ir_instr *masked = inner(m, m->outer->args[n], PXF_IR_AND), *shift;
-        pxf_ir_value a = m->outer->args[!n], shifted, mask;
-        if (masked && take_apart(m, masked, &shifted, &mask) &&
-            (shift = inner(m, shifted, PXF_IR_SHR)) && shift->args[0] == a)
-            return use(m, m->fuser->loops->flip[shift->type], "xor with own shr, and",
-                       ARGS(a, shift->args[1], mask));
+    for (int n = 0; n < 2 && xor->op == PXF_IR_XOR; n++) {
+        const pxf_ir_instr *masked = inner(m, xor->args[n], PXF_IR_AND), *shift;
+        pxf_ir_value shifted;
+        *a = xor->args[!n];
+        if (masked && take_apart(m, masked, &shifted, mask) &&
+            (shift = inner(m, shifted, PXF_IR_SHR)) && shift->args[0] == *a) {
+            *count = shift->args[1];
+            return is_uniform(m, *count);
+        }
     }
     return false;
+}
+
+static bool fuse_sign_flip(const match *m)
+{
+    pxf_ir_value a, count, mask;
+    return is_sign_flip(m, m->outer, &a, &count, &mask) &&
+           use(m, m->fuser->loops->flip[m->outer->type], "xor with own shr, and",
+               ARGS(a, count, mask));
+}
+
+static bool is_constant(const match *m, pxf_ir_value value, int64_t number)
+{
+    return instr_of(m, value)->op == PXF_IR_CONST && instr_of(m, value)->constant.i == number;
+}
+
+/* That flip where an f32 is no hole, as on the way to the keys of a filter and on the way back. */
+static bool fuse_flip_or_keep(const match *m)
+{
+    const pxf_ir_value *args = m->outer->args;
+    if (m->outer->op != PXF_IR_SELECT ||
+        !pxf_cpu_tests_for_holes(m->fuser->code, instr_of(m, args[0])))
+        return false;
+    const pxf_ir_instr *bits = inner(m, args[1], PXF_IR_BITCAST);
+    const pxf_ir_instr *flip = inner(m, bits ? bits->args[0] : args[1], PXF_IR_XOR);
+    pxf_ir_value a, count, mask;
+    return flip && is_sign_flip(m, flip, &a, &count, &mask) && is_constant(m, count, 31) &&
+           is_constant(m, mask, INT32_MAX) &&
+           use(m, m->fuser->loops->flip_or_keep[flip->type], "key, unless a hole",
+               ARGS(a, args[2], instr_of(m, args[0])->args[0]));
 }
 
 /* A conversion to a float that is then multiplied or divided. */
@@ -347,21 +379,21 @@ static bool scales_by_constant(const match *m, const pxf_ir_instr *instr, pxf_ir
            instr_of(m, instr->args[1])->op == PXF_IR_CONST && is_uniform(m, instr->args[1]);
 }
 
-/* The same with weights: a chain of fused multiply-adds, each of a tile's read and a constant. */
+/* The same with weights: a chain of fused multiply-adds, each with a constant. */
 static bool fuse_weighted_sum(const match *m)
 {
     pxf_ir_value terms[PXF_STEP_ARGS], rest = PXF_IR_NONE;
     f32 weights[PXF_STEP_ARGS];
-    int count = 0;
+    int count = 0, reads = 0;
     for (const pxf_ir_instr *link = m->outer;
-         count + 1 < PXF_STEP_ARGS && scales_by_constant(m, link, PXF_IR_FMA) &&
-         instr_of(m, link->args[0])->op == PXF_IR_TILE;
+         count + 1 < PXF_STEP_ARGS && scales_by_constant(m, link, PXF_IR_FMA);
          link = inner(m, rest, PXF_IR_FMA)) {
+        reads += instr_of(m, link->args[0])->op == PXF_IR_TILE;
         terms[count] = link->args[0];
         weights[count++] = (f32)instr_of(m, link->args[1])->constant.f;
         rest = link->args[2];
     }
-    if (count < 2)
+    if (reads < 2)
         return false;
     const pxf_ir_instr *product = inner(m, rest, PXF_IR_MUL);
     bool scaled = scales_by_constant(m, product, PXF_IR_MUL);
@@ -382,9 +414,10 @@ bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
-        fuse_choice_or_nan, fuse_choice,     fuse_distance, fuse_sign_flip, fuse_scaling,
-        fuse_stretch,       fuse_quantising, fuse_flooring, fuse_clamp,     fuse_saturation,
-        fuse_sum,           fuse_widening,   fuse_products, fuse_pair,      fuse_weighted_sum,
+        fuse_flip_or_keep, fuse_choice_or_nan, fuse_choice,     fuse_distance,
+        fuse_sign_flip,    fuse_scaling,       fuse_stretch,    fuse_quantising,
+        fuse_flooring,     fuse_clamp,         fuse_saturation, fuse_sum,
+        fuse_widening,     fuse_products,      fuse_pair,       fuse_weighted_sum,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

@@ -2,6 +2,7 @@
 #include "backend/cpu/processor.h"
 #include "backend/cpu/selection.h"
 #include "backend/cpu/tiles.h"
+#include "base/integers.h"
 
 /* Up to this many samples, copying a row costs less than walking it in two chunks. */
 enum { SHORT_ROW = 4 * PXF_BLOCK };
@@ -25,10 +26,10 @@ static int longest_chunk(const pxf_cpu_code *code)
  *
  * A chunk that ends inside a block is copied through registers. So the ragged end of a long row is
  * a chunk of its own, and where it does no harm, that moves back to make a whole block. */
-void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y)
+void pxf_cpu_walk_band(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y, int rows)
 {
     bool has_next_row = machine->height > 1;
-    int chunk = longest_chunk(machine->code), lead = machine->code->lead;
+    int chunk = longest_chunk(machine->code) / rows, lead = machine->code->lead;
     lead = has_next_row && lead < chunk ? chunk : lead; /* a prefetch cannot span two rows */
     bool is_short = right - left <= lead;
     machine->chunk.ahead_x = has_next_row && is_short ? 0 : lead;
@@ -36,7 +37,7 @@ void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int
         has_next_row && is_short ? (lead / (int)(right - left + 1) + 1) * machine->row_step : 0;
     for (int64_t x = left, count; x < right; x += count) {
         count = right - x < chunk ? right - x : chunk;
-        if (count % PXF_BLOCK != 0 && !machine->code->takes_ragged) {
+        if (count % PXF_BLOCK != 0 && !machine->code->takes_ragged && rows == 1) {
             int64_t overlap = PXF_BLOCK - count % PXF_BLOCK;
             if (machine->may_repeat && x - overlap >= left) {
                 x -= overlap;
@@ -49,7 +50,23 @@ void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int
             machine->chunk.ahead_x = lead - (right - left);
             machine->chunk.ahead_y = machine->row_step;
         }
-        pxf_cpu_machine_run(machine, x, y, (int)count, 1);
+        pxf_cpu_machine_run(machine, x, y, (int)count, rows);
+    }
+}
+
+/* Walks down columns [left, right) of a task. */
+static void walk_down(pxf_cpu_machine *machine, const pxf_cpu_task *task, int64_t left,
+                      int64_t right)
+{
+    bool has_tiles = machine->plan->tile_count > 0;
+    int band = pxf_cpu_band_of(machine->code, right - left);
+    band = has_tiles ? pxf_min32(band, machine->plan->band) : band;
+    for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
+        rows = pxf_min64(band, task->bottom - y);
+        if (has_tiles && rows > 1)
+            rows = pxf_cpu_band_for_tiles(machine, PXF_ROOT, y, (int)rows);
+        machine->chunk.may_spill = rows > 1 && y + rows < task->bottom && right - left >= PXF_BLOCK;
+        pxf_cpu_walk_band(machine, left, right, y, (int)rows);
     }
 }
 
@@ -75,8 +92,7 @@ static void walk_strips(pxf_cpu_machine *machine, const pxf_cpu_task *task)
             copy_task(machine, &(pxf_cpu_task){left, right, task->top, .bottom = task->bottom});
             continue;
         }
-        for (int64_t y = task->top; y < task->bottom; y++)
-            pxf_cpu_walk_row(machine, left, right, y);
+        walk_down(machine, task, left, right);
     }
 }
 
@@ -101,21 +117,12 @@ static void walk_sample(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 
 void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
 {
-    int64_t width = machine->plan->partition.width;
-    int chunk = longest_chunk(machine->code);
-    bool narrow = width * machine->code->channels < PXF_NARROW_ROW && 2 * width <= chunk &&
-                  machine->plan->takes_rows;
     if (machine->chunk.gap > 0) {
         walk_sample(machine, task);
     } else if (machine->plan->tile_count > 0) {
         walk_strips(machine, task);
     } else if (machine->plan->only_copies) {
         copy_task(machine, task);
-    } else if (narrow && task->right - task->left == width) {
-        for (int64_t y = task->top, rows; y < task->bottom; y += rows) {
-            rows = pxf_cpu_clamp(chunk / (int)width, 1, task->bottom - y);
-            pxf_cpu_machine_run(machine, 0, y, (int)width, (int)rows);
-        }
     } else {
         /* Where a row reads across many, a strip keeps those in the cache for the next. */
         int64_t strip =
@@ -123,8 +130,7 @@ void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task)
                 ? CROSSING_STRIP
                 : task->right - task->left;
         for (int64_t x = task->left; x < task->right; x += strip)
-            for (int64_t y = task->top; y < task->bottom; y++)
-                pxf_cpu_walk_row(machine, x, pxf_cpu_clamp(x + strip, x, task->right), y);
+            walk_down(machine, task, x, pxf_min64(x + strip, task->right));
     }
 }
 

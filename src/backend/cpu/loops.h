@@ -174,9 +174,8 @@ typedef struct pxf_cpu_terms {
 /* The samples may lie in an image, so this reads exactly `count` of each run. */
 typedef void pxf_combine(void *out, const pxf_cpu_terms *terms, int count);
 
-/* The same for a column of three or more taps, at PXF_BATCH_ROWS rows of pixels, which then
- * share their loads. It has that many more runs of samples, less one, and at least PXF_BLOCK
- * pixels. */
+/* The same for taps in three or more rows, at PXF_BATCH_ROWS rows of pixels, which then share
+ * their loads. It has that many more rows of taps, less one, and at least PXF_BLOCK pixels. */
 enum { PXF_BATCH_ROWS = 4 };
 typedef void pxf_combine_down(char *const *outs, const pxf_cpu_terms *terms, int count);
 
@@ -205,9 +204,10 @@ typedef struct pxf_loops {
     pxf_loop *choose_or_nan[PXF_TYPES];             /* u < a ? b : a is NaN ? a : v */
     pxf_loop *distance[PXF_TYPES];                  /* |a - b| */
     pxf_loop *flip[PXF_TYPES];                      /* a ^ ((a >> u) & v) */
-    pxf_loop *clamp[PXF_TYPES];                     /* min(max(a, u), v) */
-    pxf_loop *products[PXF_TYPES];                  /* a * b + c * d, with each product rounded */
-    pxf_loop *root_of_products[PXF_TYPES];          /* the square root of that */
+    pxf_loop *flip_or_keep[PXF_TYPES];     /* c is finite ? a as a key of floats, or back : b */
+    pxf_loop *clamp[PXF_TYPES];            /* min(max(a, u), v) */
+    pxf_loop *products[PXF_TYPES];         /* a * b + c * d, with each product rounded */
+    pxf_loop *root_of_products[PXF_TYPES]; /* the square root of that */
     /* ADD, SUB and MUL that give twice the bits of an unsigned type: from two operands of that
      * type, and from one that is wide already and one that is not. */
     pxf_loop *widening[PXF_IR_MUL + 1][PXF_TYPES], *half_widening[PXF_IR_MUL + 1][PXF_TYPES];

@@ -6,7 +6,7 @@
 #include "backend/cpu/plan.h"
 #include "backend/cpu/prefetch.h"
 
-/* A piece of one row, or several whole rows of a narrow grid. Past `count`, the last block of a
+/* A piece of one row, or a band of several short ones. Past `count`, the last block of a
  * value holds samples that mean nothing. */
 typedef struct pxf_cpu_chunk {
     int64_t x, y;
@@ -14,7 +14,8 @@ typedef struct pxf_cpu_chunk {
     int64_t gap; /* pixels that are skipped after each column; only a sample of the grid has any */
     int width;   /* samples in a row: more than `columns` if channels are walked as one */
     int count, blocks;
-    bool overread; /* its values will be read past their last block, so none may lie in an image */
+    bool overread;  /* its values will be read past their last block, so none may lie in an image */
+    bool may_spill; /* the next row is its thread's to do, so its last block may reach into that */
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
 } pxf_cpu_chunk;
 
@@ -31,10 +32,8 @@ struct pxf_cpu_machine {
     int64_t height;     /* of the grid that it walks */
     int64_t row_step;   /* from this row to the one that will be wanted next */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
-    /* While a tile computes a batch of rows, the bytes from the first of them to each; else NULL.
-     */
-    const ptrdiff_t *row_offsets;
     pxf_cpu_chunk chunk;
+    ptrdiff_t row_offsets[PXF_TALLEST_BAND]; /* where a band is kept: from its first row to each */
 };
 
 static inline void *pxf_cpu_in_frame(const pxf_cpu_machine *machine, size_t at)
@@ -51,6 +50,14 @@ static inline char *pxf_cpu_home(const pxf_cpu_machine *machine, pxf_ir_value va
 static inline char *pxf_cpu_samples(const pxf_cpu_machine *machine, pxf_ir_value value)
 {
     return machine->values[machine->code->slots[value].root].at;
+}
+
+/* Where a step that works row by row puts one of them. */
+static inline char *pxf_cpu_row_of(const pxf_cpu_machine *machine, pxf_ir_value value, int row)
+{
+    const pxf_cpu_slot *slot = &machine->code->slots[value];
+    return machine->values[value].at +
+           (slot->by_rows ? machine->row_offsets[row] : row * machine->chunk.width * slot->size);
 }
 
 /* The mask of a step that accumulates a result; NULL if it has none. */
@@ -145,8 +152,8 @@ static inline int64_t pxf_cpu_hopped(const pxf_cpu_machine *machine, const pxf_s
 
 /* ---- launch.c ---- */
 
-/* Evaluates columns [left, right) of a row, in chunks. */
-void pxf_cpu_walk_row(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y);
+/* Evaluates columns [left, right) of a row or a band, in chunks. */
+void pxf_cpu_walk_band(pxf_cpu_machine *machine, int64_t left, int64_t right, int64_t y, int rows);
 /* Evaluates a task's rectangle of the machine's image. */
 void pxf_cpu_walk_image(pxf_cpu_machine *machine, const pxf_cpu_task *task);
 
@@ -162,6 +169,7 @@ pxf_cpu_action pxf_cpu_scatter, pxf_cpu_fill_table;
 
 pxf_cpu_action pxf_cpu_gather_pixels, pxf_cpu_interpolate;
 
+int pxf_cpu_transposed_rows(const pxf_stage *stage); /* in a block */
 void pxf_cpu_transposed_plan(pxf_cpu_plan *plan);
 /* As pxf_cpu_walk_image, if the plan `transposes`. */
 void pxf_cpu_walk_transposed(pxf_cpu_machine *machine, const pxf_cpu_task *task);
@@ -253,11 +261,13 @@ pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_fold_axis, pxf_cpu_combine_operands, p
     pxf_cpu_merge;
 pxf_cpu_action pxf_cpu_fold_long_lines, pxf_cpu_fold_channels, pxf_cpu_load_turned;
 
-/* ---- tiles.c and resample.c; see tiles.h ---- */
+/* ---- See tiles.h ---- */
 
 void pxf_cpu_tiles_start(const pxf_cpu_machine *machine);
 /* Moves to columns [left, right) of the machine's image. */
 void pxf_cpu_tiles_strip(pxf_cpu_machine *machine, int64_t left, int64_t right);
+/* How many of those rows from y on an anchor may take at once, for the tiles that it has. */
+int pxf_cpu_band_for_tiles(pxf_cpu_machine *machine, int32_t anchor, int64_t y, int rows);
 pxf_cpu_action pxf_cpu_read_tile, pxf_cpu_aim_at_tile, pxf_cpu_keep_in_tile, pxf_cpu_resample;
 
 /* ---- reduction.c ---- */

@@ -3,7 +3,10 @@
  * that no loop runs past the end of a row. */
 #include "backend/cpu/tiles.h"
 
-enum { NARROW = 8 }; /* rows shorter than this are moved a column at a time */
+enum {
+    NARROW = 8,        /* rows shorter than this are moved a column at a time */
+    SHORT_COPY = 2048, /* bytes, up to which memcpy takes long to start */
+};
 
 static const pxf_cpu_view *view_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
@@ -66,8 +69,10 @@ static bool is_direct(const pxf_cpu_step *step, const pxf_cpu_view *view,
                       const pxf_cpu_machine *machine)
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
-    return sample_stride(step, view, machine) == step->size && chunk->rows == 1 &&
-           !chunk->overread && (chunk->count % PXF_BLOCK == 0 || machine->code->takes_ragged);
+    return sample_stride(step, view, machine) == step->size && !chunk->overread &&
+           (chunk->rows == 1 || view->y_stride == (int64_t)chunk->width * step->size) &&
+           (chunk->count % PXF_BLOCK == 0 || machine->code->takes_ragged ||
+            (chunk->may_spill && !view->in_place));
 }
 
 INLINE void prefetch_ahead(const pxf_cpu_view *view, const pxf_cpu_machine *machine, const char *at)
@@ -118,10 +123,17 @@ static void copy_rows(const pxf_cpu_machine *machine, samples to, samples from, 
 {
     const pxf_cpu_chunk *chunk = &machine->chunk;
     pxf_copy *copy = machine->loops->copy[size];
-    if (width < NARROW && width < chunk->rows) {
+    bool adjacent = to.x_stride == size && from.x_stride == size;
+    int64_t bytes = (int64_t)width * size;
+    if (adjacent && to.y_stride == bytes && from.y_stride == bytes) {
+        memcpy(to.at, from.at, (size_t)(bytes * chunk->rows));
+    } else if (width < NARROW && width < chunk->rows) {
         for (int x = 0; x < width; x++)
             copy(to.at + x * to.x_stride, to.y_stride, from.at + x * from.x_stride, from.y_stride,
                  chunk->rows);
+    } else if (adjacent && bytes <= SHORT_COPY) {
+        for (int y = 0; y < chunk->rows; y++)
+            machine->loops->copy_bytes(to.at + y * to.y_stride, from.at + y * from.y_stride, bytes);
     } else {
         for (int y = 0; y < chunk->rows; y++)
             copy(to.at + y * to.y_stride, to.x_stride, from.at + y * from.y_stride, from.x_stride,
@@ -215,13 +227,14 @@ INLINE bool transpose_chunk(const pxf_cpu_step *step, const pxf_cpu_view *view,
     if (!has_packed_rows(view, channels, size) || chunk->columns < NARROW || chunk->gap > 0)
         return false;
 
-    for (int y = 0; y < chunk->rows; y++) {
+    bool dense = view->y_stride == chunk->width * view->x_stride;
+    for (int y = 0; y < (dense ? 1 : chunk->rows); y++) {
         char *planes[PXF_FEW_CHANNELS] = {0};
         for (int c = 0; c < channels; c++)
             planes[c] = machine->values[values[c]].at + y * chunk->width * size;
-        (view->x_stride > 0 ? transpose_row
-                            : transpose_mirrored_row)(machine->loops, pixels + y * view->y_stride,
-                                                      planes, channels, size, chunk->width, joins);
+        (view->x_stride > 0 ? transpose_row : transpose_mirrored_row)(
+            machine->loops, pixels + y * view->y_stride, planes, channels, size,
+            dense ? chunk->count : chunk->width, joins);
     }
     return true;
 }
@@ -371,7 +384,12 @@ void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
     pxf_ir_value value = step->args[0];
-    bool direct = is_direct(step, view, machine) && !view->in_place;
+    bool by_rows = machine->code->slots[value].by_rows;
+    bool direct = !view->in_place && (by_rows ? sample_stride(step, view, machine) == step->size
+                                              : is_direct(step, view, machine));
+    int64_t pitch = direct ? view->y_stride : (int64_t)machine->chunk.width * step->size;
+    for (int row = 0; by_rows && row < machine->chunk.rows; row++)
+        machine->row_offsets[row] = row * pitch;
     machine->values[value].at =
         direct ? chunk_address(view, machine, step->channel) : pxf_cpu_home(machine, value);
 }

@@ -118,15 +118,17 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
             pxf_cpu_fuse_reduction(plan, sinks.program, &sinks.steps[i]);
         int64_t samples =
             (int64_t)stage->width * stage->height * stage->batch * plan->wide.channels;
-        pxf_cpu_goal goal = {.stage = plan->compiled,
-                             .loops = plan->loops,
-                             .sinks = sinks.steps,
-                             .sink_count = sinks.count,
-                             .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
-                             .channels = plan->wide.channels,
-                             .longest = stage->drawing              ? PXF_BLOCK
-                                        : pxf_stage_is_mixed(stage) ? INT32_MAX
-                                                                    : samples};
+        pxf_cpu_goal goal = {
+            .stage = plan->compiled,
+            .loops = plan->loops,
+            .sinks = sinks.steps,
+            .sink_count = sinks.count,
+            .packs = pxf_cpu_packs_of(&plan->wide, PXF_ROOT),
+            .channels = plan->wide.channels,
+            .width = pxf_stage_is_mixed(stage) ? 0 : (int64_t)stage->width * plan->wide.channels,
+            .longest = stage->drawing              ? PXF_BLOCK
+                       : pxf_stage_is_mixed(stage) ? INT32_MAX
+                                                   : samples};
         status = pxf_cpu_compile(sinks.program, &goal, &plan->frame_size, &plan->code);
     }
     free(sinks.steps);
@@ -144,20 +146,6 @@ static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
     }
 }
 
-/* A load that is the same along a row holds just one sample, so it must be so down the rows too. */
-static bool can_take_rows(const pxf_stage *stage)
-{
-    for (int32_t i = 0; i < stage->program.count; i++) {
-        const pxf_ir_instr *load = &stage->program.code[i];
-        if (!pxf_cpu_is_flat_load(stage, load))
-            continue;
-        const pxf_axis_map *axes = stage->maps[load->map].axes;
-        if (axes[0].follows == PXF_FOLLOWS_Y || axes[1].follows == PXF_FOLLOWS_Y)
-            return false;
-    }
-    return true;
-}
-
 static pxf_status fill_plan(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
@@ -171,7 +159,6 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     if (plan->is_indirect || plan->transposes || stage->interleaved)
         plan->own_views_at =
             pxf_cpu_reserve(&plan->frame_size, (size_t)stage->view_count * sizeof *plan->views);
-    plan->takes_rows = can_take_rows(stage);
     plan->most_tasks = pxf_cpu_most_tasks(stage);
     PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
     plan->compiled = plan->wide.channels > 1 ? &plan->wide.stage : stage;

@@ -86,6 +86,7 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_histogram_plan *histograms;
     int32_t tile_count;
     int32_t strip; /* columns that tiles are kept for at a time */
+    int32_t band;  /* and the most rows of the stage that they serve at once */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
     size_t taps_at, terms_at, weights_at, reductions_at, spares_at, digits_at, own_views_at,
@@ -100,7 +101,6 @@ typedef struct pxf_cpu_plan {
     pxf_cpu_partition partition;
     bool images_differ; /* in their uniform values or tables */
     bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
-    bool takes_rows;    /* a chunk may be several rows of a narrow grid */
     bool only_copies;   /* see pxf_cpu_only_copies */
     pthread_mutex_t *counters_lock;
 } pxf_cpu_plan;

@@ -60,8 +60,8 @@ static i64 position_of(const input_chunk *p, int index)
     const pxf_cpu_partition *grid = &machine->plan->partition;
     int32_t planes = machine->plan->stage->channels;
     i64 row = machine->image / planes * grid->height + machine->chunk.y;
-    int channels = machine->code->channels;
-    i64 pixel = row * grid->width + machine->chunk.x + index / channels;
+    int channels = machine->code->channels, width = machine->chunk.width;
+    i64 pixel = (row + index / width) * grid->width + machine->chunk.x + index % width / channels;
     return pixel * pxf_position_stride(planes) + machine->image % planes + p->channel +
            index % channels;
 }

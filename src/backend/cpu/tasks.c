@@ -245,10 +245,11 @@ static void merge_images(pxf_cpu_plan *plan)
 /* ---- Tasks ---- */
 
 /* A band of rows recomputes the rows of tiles that it shares with the band above. Bands are tall
- * enough to keep that under an eighth of their work. */
-static int64_t shortest_band(const pxf_stage *stage)
+ * enough to keep that under an eighth of their work, and to hold a few transposed blocks. */
+static int64_t shortest_band(const pxf_cpu_plan *plan)
 {
-    int64_t rows = 1;
+    const pxf_stage *stage = plan->stage;
+    int64_t rows = plan->transposes ? 4 * pxf_cpu_transposed_rows(stage) : 1;
     for (int32_t i = 0; i < stage->tile_count; i++) {
         double shared = stage->tiles[i].map[1].taps + 2 * stage->tiles[i].reach[1] - 1;
         double wanted = 8 * shared * stage->height / rows_computed(stage, i);
@@ -276,8 +277,7 @@ static void partition_grid(pxf_cpu_plan *plan, int helpers)
         plan->stage->drawing || (plan->stage->write_count > 0 && !plan->stage->writes->scatters);
     int64_t parts = stays_whole ? 1 : wanted_tasks(plan, helpers) / partition->batch;
     partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
-    partition->bands =
-        (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan->stage));
+    partition->bands = (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan));
     /* Columns read memory in short pieces, so they are used only if there are too few bands. */
     int64_t columns = partition->bands >= 16 ? 1 : parts / partition->bands;
     int64_t narrowest = plan->stage->tile_count > 0 ? NARROWEST_TILED_TASK : 2 * PXF_BLOCK;

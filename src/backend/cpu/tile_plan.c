@@ -4,6 +4,7 @@
 
 #include "backend/cpu/tiles.h"
 #include "base/error.h"
+#include "base/integers.h"
 #include "base/types.h"
 
 enum {
@@ -11,13 +12,14 @@ enum {
     LAYERED_RING_BYTES = 2 << 20, /* each layer pays for every step, so strips must not be narrow */
     WIDEST_STRIP = 4096,
     STRIP_OVER_HALO = 8,
+    LONGEST_STEP = 4, /* in a tile, from one row of a band to the next */
     SHORTEST_PIECE = 2048,
     PIECE_OUTPUTS = 16, /* at the least, where the taps allow it */
 };
 
-static int32_t anchor_width(const pxf_stage *stage, const pxf_tile *tile)
+static int32_t width_of(const pxf_stage *stage, int32_t program)
 {
-    return tile->anchor != PXF_ROOT    ? stage->tiles[tile->anchor].size[0]
+    return program != PXF_ROOT         ? stage->tiles[program].size[0]
            : stage->size_views[0] >= 0 ? PXF_MAX_MIXED_SIDE
                                        : stage->width;
 }
@@ -99,7 +101,7 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
                    code[instr->args[0]].type <= PXF_U8;
     if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS &&
         (tile->map[0].counted ||
-         tile->size[0] <= PXF_BYTE_STEP * (int64_t)anchor_width(plan->compiled, tile)))
+         tile->size[0] <= PXF_BYTE_STEP * (int64_t)width_of(plan->compiled, tile->anchor)))
         return (pxf_cpu_plane){instr->args[0], .size = 1, .resample = plan->loops->filter_bytes};
     return plane;
 }
@@ -109,7 +111,7 @@ static int64_t shortest_piece(const pxf_stage *stage, const pxf_tile *tile)
 {
     if (tile->map[0].counted || tile->size_views[0] >= 0)
         return SHORTEST_PIECE;
-    int64_t step = tile->size[0] / anchor_width(stage, tile) + 1, taps = tile->map[0].taps;
+    int64_t step = tile->size[0] / width_of(stage, tile->anchor) + 1, taps = tile->map[0].taps;
     int64_t samples = taps + PIECE_OUTPUTS * pxf_cpu_clamp(step, 1, 2 * taps + SHORTEST_PIECE / 2);
     return taps > PXF_MOST_PIECE_TAPS || samples < SHORTEST_PIECE ? SHORTEST_PIECE : samples;
 }
@@ -130,6 +132,7 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     if (!sinks)
         return PXF_OUT_OF_MEMORY();
     bool streamed = pxf_tile_is_streamed(tile);
+    int64_t width = (int64_t)tile->size[0] * plan->wide.channels;
     pxf_cpu_goal goal = {.stage = plan->compiled,
                          .loops = plan->loops,
                          .sinks = sinks,
@@ -137,7 +140,8 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
                          .channels = plan->wide.channels,
                          .is_resampled = streamed,
                          .shortest = streamed ? shortest_piece(plan->compiled, tile) : 0,
-                         .longest = (int64_t)tile->size[0] * plan->wide.channels};
+                         .width = tile->size_views[0] >= 0 ? 0 : width,
+                         .longest = width * PXF_TALLEST_BAND};
     note_readers(plan->compiled, index, own);
     own->in_pairs = pxf_cpu_is_read_in_pairs(plan->compiled, plan->loops, index);
     own->rearranged = !pxf_axis_is_unit(&tile->map[0], 0) && !own->in_pairs;
@@ -165,45 +169,52 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     return status;
 }
 
-/* Whether each of a tile's values is a fold of its own down a column of another, with the same
- * weights in every row. */
-static bool only_folds_columns(const pxf_tile *tile, const pxf_cpu_tile_plan *own)
+/* The tallest band for a program on a grid of that width. Each row that a band reads needs a place
+ * in a ring, so there are none where rings have layers, or skip most of their rows. */
+static int32_t tallest_band(const pxf_cpu_plan *plan, int32_t program, int32_t width)
 {
-    int32_t folds = 0, aims = 0;
-    for (const pxf_cpu_step *step = own->code.steps; step < own->code.steps + own->code.step_count;
-         step++) {
-        aims += step->action == pxf_cpu_aim_at_tile;
-        if (step->action == pxf_cpu_aim_at_tile || step->action == pxf_cpu_keep_in_tile)
-            continue;
-        if (step->action != pxf_cpu_fold_tile || !step->combine.down)
-            return false;
-        pxf_ir_value weight = tile->program.code[step->outs[0]].args[1];
-        const pxf_axis_map *axes = step->map->axes;
-        if (axes[0].taps > 1 || !pxf_axis_is_unit(&axes[1], 1) ||
-            axes[1].taps < PXF_BATCH_ROWS - 1 ||
-            (weight != PXF_IR_NONE && !tile->program.code[weight].by_tap_alone))
-            return false;
-        folds++;
-    }
-    return folds == tile->value_count && aims == folds && !own->rearranged &&
-           !pxf_tile_is_streamed(tile) && pxf_axis_is_unit(&tile->map[1], 1);
+    for (const pxf_tile *tile = plan->compiled->tiles;
+         tile < plan->compiled->tiles + plan->tile_count; tile++)
+        if (tile->layers >= 0 || (tile->anchor == program && abs(tile->map[1].step) > LONGEST_STEP))
+            return 1;
+    const pxf_cpu_code *code = program == PXF_ROOT ? &plan->code : &plan->tiles[program].code;
+    return pxf_min32(pxf_cpu_band_of(code, width), PXF_TALLEST_BAND);
+}
+
+/* The rows that an anchor's band reads, beyond those of its first row. A table's are a guess, to
+ * which pxf_cpu_band_for_tiles holds the anchor. */
+static int32_t rows_for_band(const pxf_cpu_plan *plan, const pxf_tile *tile)
+{
+    bool is_root = tile->anchor == PXF_ROOT;
+    int32_t height = is_root ? plan->stage->height : plan->compiled->tiles[tile->anchor].size[1];
+    int32_t step = tile->map[1].follows == PXF_FOLLOWS_OPERAND
+                       ? pxf_min32((tile->size[1] - 1) / height + 1, LONGEST_STEP)
+                       : abs(tile->map[1].step);
+    return step * ((is_root ? plan->band : plan->tiles[tile->anchor].band) - 1);
 }
 
 /* A batch is ahead of its readers, and so is all that it reads. Readers come later in the list. */
 static void count_ring_rows(pxf_cpu_plan *plan)
 {
+    plan->band = tallest_band(plan, PXF_ROOT, width_of(plan->compiled, PXF_ROOT));
     for (int32_t i = plan->tile_count - 1; i >= 0; i--) {
         const pxf_tile *tile = &plan->compiled->tiles[i];
         pxf_cpu_tile_plan *own = &plan->tiles[i];
-        own->in_batches = only_folds_columns(tile, own);
-        int32_t ahead = own->ring_rows + (own->in_batches ? PXF_BATCH_ROWS - 1 : 0);
-        own->ring_rows = pxf_cpu_rows_in_use(tile) + ahead;
+        own->band = !pxf_tile_is_streamed(tile) ? tallest_band(plan, i, tile->size[0])
+                    : own->reads_tiles          ? 1
+                                                : PXF_TALLEST_BAND;
+        own->in_batches = own->code.in_batches && own->band >= PXF_BATCH_ROWS &&
+                          pxf_axis_is_unit(&tile->map[1], 1);
+        int32_t ahead = own->spare_rows + (own->in_batches ? PXF_BATCH_ROWS - 1 : 0);
+        own->band_rows = rows_for_band(plan, tile);
+        own->spare_rows = own->band_rows + ahead;
+        own->ring_rows = pxf_cpu_rows_in_use(tile) + own->spare_rows;
         own->all_rows =
             own->ring_rows * (tile->layers < 0 ? 1 : plan->compiled->loops[tile->layers].taps[0]);
         for (const pxf_ir_instr *read = tile->program.code;
              read < tile->program.code + tile->program.count; read++)
-            if (read->op == PXF_IR_TILE && plan->tiles[read->index].ring_rows < ahead)
-                plan->tiles[read->index].ring_rows = ahead;
+            if (read->op == PXF_IR_TILE && plan->tiles[read->index].spare_rows < ahead)
+                plan->tiles[read->index].spare_rows = ahead;
     }
 }
 
@@ -237,7 +248,7 @@ static size_t lay_out_rings(pxf_cpu_plan *plan)
         int64_t columns =
             tile->anchor == PXF_ROOT ? plan->strip : plan->tiles[tile->anchor].columns;
         lay_out_row(tile, &plan->tiles[i],
-                    pxf_cpu_clamp(columns, 1, anchor_width(plan->compiled, tile)));
+                    pxf_cpu_clamp(columns, 1, width_of(plan->compiled, tile->anchor)));
         bytes += plan->tiles[i].row_bytes * (size_t)plan->tiles[i].all_rows;
     }
     return bytes;
@@ -282,7 +293,8 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
         own->state_at = pxf_cpu_reserve(&plan->frame_size, sizeof(pxf_cpu_tile));
         own->held_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(int32_t));
         own->found_at = pxf_cpu_reserve(&plan->frame_size, rows * sizeof(char *));
-        own->ring_at = pxf_cpu_reserve(&plan->frame_size, (rows + PXF_EXTRA_ROWS) * own->row_bytes);
+        rows += PXF_SCRATCH_ROWS + (size_t)(own->rearranged ? own->band : 0);
+        own->ring_at = pxf_cpu_reserve(&plan->frame_size, rows * own->row_bytes);
     }
     return PXF_OK;
 }

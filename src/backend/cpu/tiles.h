@@ -1,13 +1,16 @@
 /* Tiles on the CPU. A stage that has any is walked down strips of columns.
  *
  * A tile is a ring of rows, as wide as the strip needs. A row is computed when it is first read,
- * and stays until the walk has passed it (tiles.c). It is kept in the order in which its readers
- * take it, with the border on both sides, so a read is no more than a pointer. A streamed
- * tile has no rows: it is evaluated in pieces, which are resampled at once (resample.c). */
+ * and stays until the walk has passed it (tile_rows.c). It is kept in the order in which its
+ * readers take it, with the border on both sides, so a read is no more than a pointer
+ * (tile_reads.c). A tile that only loads may "borrow" its rows: its readers take them straight from
+ * the image. A streamed tile has no rows: it is evaluated in pieces, which are resampled at once
+ * (resample.c). */
 #ifndef PXF_BACKEND_CPU_TILES_H
 #define PXF_BACKEND_CPU_TILES_H
 
 #include "backend/cpu/machine.h"
+#include "portable/border.h"
 
 enum {
     PXF_MOST_COMBINED_TAPS = 4096,
@@ -35,12 +38,15 @@ struct pxf_cpu_tile_plan {
     bool reads_tiles;     /* so it can be computed only in the columns that the strip needs */
     bool in_pairs;        /* see pxf_cpu_is_read_in_pairs */
     bool rearranged;      /* its readers take its columns in another order than its own */
-    bool in_batches;   /* it only folds columns, which is quicker for PXF_BATCH_ROWS rows at once */
-    int32_t ring_rows; /* those in use, and those that batches compute ahead of them */
-    int32_t all_rows;  /* in the rings of all its layers */
-    int32_t slack;     /* samples that `resample` reads past the taps */
-    int64_t columns;   /* the most that it holds, without any slack */
-    int64_t phase;     /* in a map with a step, the samples from one phase's start to the next */
+    bool in_batches;      /* it computes whole batches of rows, ahead of its readers */
+    int32_t band;         /* the most rows that it computes at once */
+    int32_t band_rows;    /* that a band of its anchor takes, beyond those that one row does */
+    int32_t spare_rows;   /* those, and the ones that batches compute ahead */
+    int32_t ring_rows;
+    int32_t all_rows; /* in the rings of all its layers */
+    int32_t slack;    /* samples that `resample` reads past the taps */
+    int64_t columns;  /* the most that it holds, without any slack */
+    int64_t phase;    /* in a map with a step, the samples from one phase's start to the next */
     size_t row_bytes, state_at, held_at, found_at, ring_at;
 };
 
@@ -55,14 +61,16 @@ typedef struct pxf_cpu_tile {
     int64_t left, right; /* the columns that the strip needs, which may pass the grid */
     int64_t inside[2];   /* those of them that do not */
     bool borrows;        /* in this strip, it reads its rows from the image */
+    int32_t band;        /* and it computes up to this many at once */
     /* The rows that the last fold over it found, which serve its other values too. */
     struct {
         const pxf_stage_map *map; /* NULL if there are none */
-        int64_t y;                /* of the reader */
-        int32_t count;
+        int64_t y;                /* of the reader's chunk */
+        int32_t band, count;
+        int32_t firsts[PXF_TALLEST_BAND]; /* for each row of that chunk, the index of its first */
         char **rows;
     } found;
-    char *row;        /* that is being computed */
+    char *row;        /* the first that is being computed */
     int64_t row_left; /* the column at its start */
 } pxf_cpu_tile;
 
@@ -79,19 +87,86 @@ static inline int32_t pxf_cpu_rows_in_use(const pxf_tile *tile)
 
 #define PXF_NO_ROW INT32_MIN
 
-/* After a ring come more rows: one of fill, which stands for all rows outside the grid; one in
- * which a row is computed before it is rearranged; and one for columns that a border takes from
- * afar. */
-enum { PXF_FILL_ROW, PXF_SCRATCH_ROW, PXF_FAR_ROW, PXF_EXTRA_ROWS };
+/* After a ring come more rows: one of fill, which stands for all rows outside the grid; one for
+ * columns that a border takes from afar; and a band that is computed before it is rearranged. */
+enum { PXF_FILL_ROW, PXF_FAR_ROW, PXF_SCRATCH_ROWS };
+
+static inline char *pxf_cpu_numbered_row(const pxf_cpu_tile *tile, int64_t number)
+{
+    return pxf_cpu_in_frame(&tile->machine,
+                            tile->plan->ring_at + (size_t)number * tile->plan->row_bytes);
+}
+
+static inline char *pxf_cpu_extra_row(const pxf_cpu_tile *tile, int which)
+{
+    return pxf_cpu_numbered_row(tile, tile->plan->all_rows + which);
+}
+
+static inline bool pxf_cpu_has_row(const pxf_cpu_tile *tile, int64_t y)
+{
+    return y >= 0 && y < tile->size[1];
+}
+
+/* Where the sample is that stands at a position, for a border that copies. */
+static inline int64_t pxf_cpu_border_source(const pxf_cpu_tile *tile, int axis, int64_t position)
+{
+    return border_position((i32)position, tile->size[axis], (i32)tile->is->border);
+}
+
+static inline int64_t pxf_cpu_pixel_bytes(const pxf_cpu_tile *tile, int32_t plane)
+{
+    return (int64_t)tile->plan->planes[plane].size * tile->machine.code->channels;
+}
+
+/* These two are for a tile that only loads. */
+static inline const pxf_cpu_view *pxf_cpu_loaded_view(const pxf_cpu_tile *tile, int32_t plane)
+{
+    return &tile->machine.views[tile->is->program.code[tile->plan->planes[plane].value].index];
+}
+
+static inline char *pxf_cpu_loaded_at(const pxf_cpu_tile *tile, int32_t plane, int64_t x, int64_t y)
+{
+    return pxf_cpu_address(pxf_cpu_loaded_view(tile, plane), x, y,
+                           tile->is->program.code[tile->plan->planes[plane].value].channel,
+                           tile->machine.image);
+}
+
+/* A pixel is a few bytes, for which a call would cost more than the copy. */
+INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
+{
+    for (; bytes >= 4; bytes -= 4, to += 4, from += 4)
+        memcpy(to, from, 4);
+    if (bytes & 2)
+        memcpy(to, from, 2);
+    if (bytes & 1)
+        to[bytes - 1] = from[bytes - 1];
+}
+
+/* ---- tile_plan.c ---- */
 
 /* Whether the tile is read in pairs: it has a step and a width of two, and its reads are the
  * samples of sums that `pair_sum` can do. */
 bool pxf_cpu_is_read_in_pairs(const pxf_stage *stage, const pxf_loops *loops, int32_t index);
 
-/* Where the chunk's samples are for each tap of a step's map, or each pair, row by row. Gives
- * the bytes from a row to the one that the next batch has in its place, if they are in an image. */
-uintptr_t pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
-                            char **samples);
+/* ---- tile_rows.c ---- */
+
+/* Writes the border's fill, if the plane has one. */
+void pxf_cpu_fill_columns(const pxf_cpu_tile *tile, int32_t plane, char *to, int64_t count);
+/* Gives the rows [first, end) of the ring, and computes those that it lacks. Row `next` is the one
+ * to prefetch after them. */
+void pxf_cpu_hold_rows(pxf_cpu_tile *tile, int64_t first, int64_t end, int64_t next, char **rows);
+
+/* ---- tile_reads.c ---- */
+
+typedef struct pxf_cpu_taps {
+    int32_t in_row;        /* taps or pairs, in a row of the tile */
+    const int32_t *firsts; /* for each row of the chunk, the first of those rows that it takes */
+    uintptr_t ahead;       /* see pxf_cpu_terms */
+} pxf_cpu_taps;
+
+/* Where the chunk's samples are for each tap of a step's map, in all the rows that it reads. */
+pxf_cpu_taps pxf_cpu_find_taps(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
+                               char **samples);
 
 /* Whether every tile's rows are those of an image, one for one, in this strip. */
 bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine);

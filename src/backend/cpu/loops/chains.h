@@ -62,6 +62,10 @@ WIDENING_LOOPS(u32, u16)
 
 UNIFORM_LOOP(flip_i32, i32, i32, 3, a ^ ((a >> SHIFT_COUNT(u)) & v))
 
+/* That flip, of a key or of the bits of an f32, where the f32 `c` is finite. Elsewhere it is b. */
+LOOP_3(flip_or_keep_i32, i32, i32, i32, f32,
+       fabsf(c) < F32_INF ? a ^ (i32)((u32)(a >> 31) >> 1) : b)
+
 #define SCALED_TYPES(X) X(u8, PXF_U8) X(u16, PXF_U16) X(i16, PXF_I16) X(i32, PXF_I32)
 #define SCALE_LOOPS(T, type)                                  \
     UNIFORM_LOOP(scale_##T##_to_f32, f32, T, 2, ((f32)a * u)) \
@@ -123,6 +127,7 @@ static void fill_chains(pxf_loops *loops)
     loops->root_of_products[PXF_F32] = root_of_products_f32;
     loops->distance[PXF_F32] = distance_f32;
     loops->flip[PXF_I32] = flip_i32;
+    loops->flip_or_keep[PXF_I32] = flip_or_keep_i32;
     SCALED_TYPES(FILL_SCALE)
     loops->scale[PXF_F32][PXF_F64] = scale_f32_to_f64;
     loops->choose_or_nan[PXF_F32] = choose_or_nan_f32;

@@ -15,16 +15,18 @@ enum {
 #define EACH_ROW _Pragma("GCC unroll 4") for (int row = 0; row < PXF_BATCH_ROWS; row++)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Sample are types
-/* Runs `group` on `most` vectors at a time while they fit, and then on single ones. The count is at
- * least a vector's, so the last can overlap what is done. */
-#define FOR_GROUPS(T, most, group, ...)                                     \
-    {                                                                       \
-        enum { LANES = VECTOR_BYTES / sizeof(T) };                          \
-        ptrdiff_t at = 0;                                                   \
-        for (; at + (most)*LANES <= count; at += (most)*LANES)              \
-            group(__VA_ARGS__, at, most);                                   \
-        for (; at < count; at += LANES)                                     \
-            group(__VA_ARGS__, at < count - LANES ? at : count - LANES, 1); \
+/* Runs `group` on `most` vectors at a time while they fit, and then on half as many or on single
+ * ones. The count is at least a vector's, so the last can overlap what is done. */
+#define FOR_GROUPS(T, most, group, ...)                                            \
+    {                                                                              \
+        enum { LANES = VECTOR_BYTES / sizeof(T), HALF = (most) / 2 * LANES };      \
+        ptrdiff_t at = 0;                                                          \
+        for (; at + (most)*LANES <= count; at += (most)*LANES)                     \
+            group(__VA_ARGS__, at, most);                                          \
+        for (; (most) > 2 && count >= HALF && at + LANES < count; at += HALF)      \
+            group(__VA_ARGS__, at < count - HALF ? at : count - HALF, (most) / 2); \
+        for (; at < count; at += LANES)                                            \
+            group(__VA_ARGS__, at < count - LANES ? at : count - LANES, 1);        \
     }
 
 /* A loop is given as two pairs of macros, for a vector of pixels and for one pixel. `load(at)`
@@ -75,50 +77,76 @@ enum {
         }                                                                                         \
     }
 
-/* The same for a column of taps, and for several rows of pixels at once. Each row of samples is
- * loaded once, and goes to those of the rows `first` to `last` that it is a tap of. */
-#define COLUMN_LOOP(name, T, Sample, identity, load, add)                                        \
-    INLINE void name##_take(Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS],                     \
-                            const pxf_cpu_terms *terms, int source, int first, int last,         \
-                            ptrdiff_t at, int vectors)                                           \
-    {                                                                                            \
-        const Sample *from = (const Sample *)terms->samples[source] + at;                        \
-        Vector_##T samples[COLUMN_VECTORS];                                                      \
-        EACH_VECTOR samples[n] = load(T, from + n * (VECTOR_BYTES / sizeof(T)));                 \
-        EACH_ROW if (row >= first && row <= last) EACH_VECTOR sums[row][n] =                     \
-            add(T, sums[row][n], samples[n], source - row);                                      \
-    }                                                                                            \
-    INLINE void name##_group(char *const *outs, const pxf_cpu_terms *terms, ptrdiff_t at,        \
-                             int vectors)                                                        \
-    {                                                                                            \
-        enum { LAST = PXF_BATCH_ROWS - 1 };                                                      \
-        Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS];                                         \
-        EACH_ROW EACH_VECTOR sums[row][n] = (T)(identity) - (Vector_##T){0};                     \
-        EACH_ROW if (row < LAST) name##_take(sums, terms, row, 0, row, at, vectors);             \
-        if ((T)0.5 != 0) {                                                                       \
-            for (int source = LAST; source < terms->taps; source++)                              \
-                name##_take(sums, terms, source, 0, LAST, at, vectors);                          \
-        } else { /* integers may be grouped at will, so the rows share their common taps */      \
-            Vector_##T common[PXF_BATCH_ROWS][COLUMN_VECTORS];                                   \
-            EACH_VECTOR common[0][n] = (T)(identity) - (Vector_##T){0};                          \
-            for (int source = LAST; source < terms->taps; source++)                              \
-                name##_take(common, terms, source, 0, 0, at, vectors);                           \
-            EACH_ROW EACH_VECTOR sums[row][n] = add(T, sums[row][n], common[0][n], 0);           \
-        }                                                                                        \
-        EACH_ROW if (row > 0)                                                                    \
-            name##_take(sums, terms, terms->taps - 1 + row, row, LAST, at, vectors);             \
-        EACH_ROW                                                                                 \
-        {                                                                                        \
-            pxf_cpu_prefetch((uintptr_t)((Sample *)terms->samples[terms->taps - 1 + row] + at) + \
-                                 terms->ahead,                                                   \
-                             vectors * (int)(VECTOR_BYTES / sizeof(T) * sizeof(Sample)));        \
-            EACH_VECTOR((Vector_##T *)((T *)outs[row] + at))[n] = sums[row][n];                  \
-        }                                                                                        \
-    }                                                                                            \
-    static void name(char *const *outs, const pxf_cpu_terms *given, int count)                   \
-    {                                                                                            \
-        const pxf_cpu_terms terms = *given;                                                      \
-        FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms)                                \
+/* The same for several rows of pixels at once. Each row of samples is loaded once, and goes to
+ * those of the rows `first` to `last` that it has taps of. A column of taps has a `width` of 0
+ * here, since it is summed as one row. */
+#define COLUMN_LOOP(name, T, Sample, identity, load, add)                                          \
+    INLINE void name##_tap(Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS],                        \
+                           const pxf_cpu_terms *terms, int tap, int width, int first, int last,    \
+                           ptrdiff_t at, int vectors)                                              \
+    {                                                                                              \
+        const Sample *from = (const Sample *)terms->samples[tap] + at;                             \
+        Vector_##T samples[COLUMN_VECTORS];                                                        \
+        (void)width;                                                                               \
+        EACH_VECTOR samples[n] = load(T, from + n * (VECTOR_BYTES / sizeof(T)));                   \
+        EACH_ROW if (row >= first && row <= last) EACH_VECTOR sums[row][n] =                       \
+            add(T, sums[row][n], samples[n], tap - row * width);                                   \
+    }                                                                                              \
+    INLINE void name##_take(Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS],                       \
+                            const pxf_cpu_terms *terms, int width, int source, int first,          \
+                            int last, ptrdiff_t at, int vectors)                                   \
+    {                                                                                              \
+        if (width == 0) {                                                                          \
+            name##_tap(sums, terms, source, 1, first, last, at, vectors);                          \
+            return;                                                                                \
+        }                                                                                          \
+        Vector_##T parts[PXF_BATCH_ROWS][COLUMN_VECTORS];                                          \
+        EACH_ROW EACH_VECTOR parts[row][n] = (T)(identity) - (Vector_##T){0};                      \
+        int tap = source * width;                                                                  \
+        do                                                                                         \
+            name##_tap(parts, terms, tap, width, first, last, at, vectors);                        \
+        while (++tap < (source + 1) * width);                                                      \
+        EACH_ROW if (row >= first && row <= last) EACH_VECTOR sums[row][n] =                       \
+            (T)0.5 != 0 ? sums[row][n] + parts[row][n] : add(T, sums[row][n], parts[row][n], 0);   \
+    }                                                                                              \
+    INLINE void name##_group(char *const *outs, const pxf_cpu_terms *terms, int width, int height, \
+                             ptrdiff_t at, int vectors)                                            \
+    {                                                                                              \
+        enum { LAST = PXF_BATCH_ROWS - 1 };                                                        \
+        Vector_##T sums[PXF_BATCH_ROWS][COLUMN_VECTORS];                                           \
+        EACH_ROW EACH_VECTOR sums[row][n] = (T)(identity) - (Vector_##T){0};                       \
+        EACH_ROW if (row < LAST) name##_take(sums, terms, width, row, 0, row, at, vectors);        \
+        if ((T)0.5 != 0) {                                                                         \
+            for (int source = LAST; source < height; source++)                                     \
+                name##_take(sums, terms, width, source, 0, LAST, at, vectors);                     \
+        } else { /* integers may be grouped at will, so the rows share their common taps */        \
+            Vector_##T common[PXF_BATCH_ROWS][COLUMN_VECTORS];                                     \
+            EACH_VECTOR common[0][n] = (T)(identity) - (Vector_##T){0};                            \
+            for (int source = LAST; source < height; source++)                                     \
+                name##_take(common, terms, width, source, 0, 0, at, vectors);                      \
+            EACH_ROW EACH_VECTOR sums[row][n] = add(T, sums[row][n], common[0][n], 0);             \
+        }                                                                                          \
+        EACH_ROW if (row > 0)                                                                      \
+            name##_take(sums, terms, width, height - 1 + row, row, LAST, at, vectors);             \
+        EACH_ROW                                                                                   \
+        {                                                                                          \
+            if (width == 0)                                                                        \
+                pxf_cpu_prefetch((uintptr_t)((Sample *)terms->samples[height - 1 + row] + at) +    \
+                                     terms->ahead,                                                 \
+                                 vectors * (int)(VECTOR_BYTES / sizeof(T) * sizeof(Sample)));      \
+            EACH_VECTOR((Vector_##T *)((T *)outs[row] + at))[n] = sums[row][n];                    \
+        }                                                                                          \
+    }                                                                                              \
+    static void name(char *const *outs, const pxf_cpu_terms *given, int count)                     \
+    {                                                                                              \
+        const pxf_cpu_terms terms = *given;                                                        \
+        const int width = terms.taps_in_row, height = terms.taps / width;                          \
+        if (height == 1)                                                                           \
+            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, 0, terms.taps)               \
+        else if (width == 3)                                                                       \
+            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, 3, height)                   \
+        else if (width > 0)                                                                        \
+            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, width, height)               \
     }
 
 /* Both of those, for terms that are single samples. */

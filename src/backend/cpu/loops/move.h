@@ -74,29 +74,40 @@
             look_up_##T##_by_##Index(out, indices, table, stride, count);                  \
     }
 
+INLINE bool strides_are_short(int64_t x_stride, int64_t y_stride)
+{
+    return x_stride == (i32)x_stride && y_stride == (i32)y_stride;
+}
+
 /* Most blocks keep to one row, and those of a shifted image are side by side in it. */
-#define GATHER_LOOP(T)                                                                      \
-    static void gather_##T(void *out, const i32 *x, const i32 *y, const char *image,        \
-                           int64_t x_stride, int64_t y_stride, int count)                   \
-    {                                                                                       \
-        for (T *to = out; count > 0;                                                        \
-             count -= PXF_BLOCK, to += PXF_BLOCK, x += PXF_BLOCK, y += PXF_BLOCK) {         \
-            int length = count < PXF_BLOCK ? count : PXF_BLOCK;                             \
-            u32 jumps = 0, other_rows = 0;                                                  \
-            for (int i = 0; i < length; i++) {                                              \
-                jumps |= (u32)x[i] - (u32)x[0] - (u32)i;                                    \
-                other_rows |= (u32)(y[i] ^ y[0]);                                           \
-            }                                                                               \
-            const char *row = image + y[0] * y_stride;                                      \
-            if (other_rows)                                                                 \
-                for (int i = 0; i < length; i++)                                            \
-                    memcpy(to + i, image + (y[i] * y_stride + x[i] * x_stride), sizeof(T)); \
-            else if (jumps)                                                                 \
-                _Pragma("GCC unroll 8") for (int i = 0; i < length; i++)                    \
-                    memcpy(to + i, row + x[i] * x_stride, sizeof(T));                       \
-            else                                                                            \
-                copy_##T((char *)to, sizeof(T), row + x[0] * x_stride, x_stride, length);   \
-        }                                                                                   \
+#define GATHER_LOOP(T)                                                                         \
+    static void gather_##T(void *out, const i32 *x, const i32 *y, const char *image,           \
+                           int64_t x_stride, int64_t y_stride, int count)                      \
+    {                                                                                          \
+        for (T *to = out; count > 0;                                                           \
+             count -= PXF_BLOCK, to += PXF_BLOCK, x += PXF_BLOCK, y += PXF_BLOCK) {            \
+            int length = count < PXF_BLOCK ? count : PXF_BLOCK;                                \
+            u32 jumps = 0, other_rows = 0;                                                     \
+            for (int i = 0; i < length; i++) {                                                 \
+                jumps |= (u32)x[i] - (u32)x[0] - (u32)i;                                       \
+                other_rows |= (u32)(y[i] ^ y[0]);                                              \
+            }                                                                                  \
+            const char *row = image + y[0] * y_stride;                                         \
+            ptrdiff_t at[PXF_BLOCK];                                                           \
+            if (other_rows && strides_are_short(x_stride, y_stride)) {                         \
+                for (int i = 0; i < length; i++) /* vectors multiply 32-bit numbers */         \
+                    at[i] = (ptrdiff_t)y[i] * (i32)y_stride + (ptrdiff_t)x[i] * (i32)x_stride; \
+                _Pragma("GCC unroll 8") for (int i = 0; i < length; i++)                       \
+                    memcpy(to + i, image + at[i], sizeof(T));                                  \
+            } else if (other_rows)                                                             \
+                for (int i = 0; i < length; i++)                                               \
+                    memcpy(to + i, image + (y[i] * y_stride + x[i] * x_stride), sizeof(T));    \
+            else if (jumps)                                                                    \
+                _Pragma("GCC unroll 8") for (int i = 0; i < length; i++)                       \
+                    memcpy(to + i, row + x[i] * x_stride, sizeof(T));                          \
+            else                                                                               \
+                copy_##T((char *)to, sizeof(T), row + x[0] * x_stride, x_stride, length);      \
+        }                                                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -156,18 +156,70 @@ enum {
         else                                                                                  \
             rank_by_counting_##T(out, terms, count);                                          \
     }
+
+#define LOW(T, a, b) LESSER(T, a, b, 0)
+#define HIGH(T, a, b) GREATER(T, a, b, 0)
+#define MIDDLE(T, a, b, c) HIGH(T, LOW(T, a, b), LOW(T, HIGH(T, a, b), c))
+
+/* Rows of pixels share the sorted rows of a 3x3 square. Its median is the middle one of three: the
+ * greatest of their lows, the middle of their middles, and the least of their highs. */
+#define RANK_DOWN_LOOP(T)                                                                         \
+    INLINE void medians_##T(char *const *outs, char *const *samples, ptrdiff_t at, int vectors)   \
+    {                                                                                             \
+        (void)vectors;                                                                            \
+        Vector_##T low[PXF_BATCH_ROWS + 2], middle[PXF_BATCH_ROWS + 2], high[PXF_BATCH_ROWS + 2]; \
+        UNROLLED for (int y = 0; y < PXF_BATCH_ROWS + 2; y++, samples += 3)                       \
+        {                                                                                         \
+            const Vector_##T a = WHOLE(T, (T *)samples[0] + at),                                  \
+                             b = WHOLE(T, (T *)samples[1] + at),                                  \
+                             c = WHOLE(T, (T *)samples[2] + at);                                  \
+            low[y] = LOW(T, LOW(T, a, b), c);                                                     \
+            middle[y] = MIDDLE(T, a, b, c);                                                       \
+            high[y] = HIGH(T, HIGH(T, a, b), c);                                                  \
+            if (y < 2)                                                                            \
+                continue;                                                                         \
+            const int own = y % 2 ? y : y - 2,                                                    \
+                      pair = y % 2 ? y - 2 : y - 1; /* two rows share a pair */                   \
+            const Vector_##T lows = HIGH(T, HIGH(T, low[pair], low[pair + 1]), low[own]),         \
+                             middles = MIDDLE(T, middle[pair], middle[pair + 1], middle[own]),    \
+                             highs = LOW(T, LOW(T, high[pair], high[pair + 1]), high[own]);       \
+            *(Vector_##T *)((T *)outs[y - 2] + at) = MIDDLE(T, lows, middles, highs);             \
+        }                                                                                         \
+    }                                                                                             \
+    static void rank_taps_##T##_down(char *const *outs, const pxf_cpu_terms *given, int count)    \
+    {                                                                                             \
+        const T *ranks = given->ranks;                                                            \
+        T others = given->taps != 9 || given->taps_in_row != 3;                                   \
+        for (int i = 0; given->lowest_rank != 4 && i < PXF_BATCH_ROWS * count; i++)               \
+            others |= ranks[i] ^ 4;                                                               \
+        if (!others) {                                                                            \
+            FOR_GROUPS(T, 1, medians_##T, outs, given->samples)                                   \
+            return;                                                                               \
+        }                                                                                         \
+        pxf_cpu_terms terms = *given;                                                             \
+        for (int row = 0; row < PXF_BATCH_ROWS; row++, terms.samples += terms.taps_in_row) {      \
+            terms.ranks = ranks + row * count;                                                    \
+            rank_taps_##T(outs[row], &terms, count);                                              \
+        }                                                                                         \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
 
 INTEGER_TYPES(SQUARE_RANK_LOOP)
 INTEGER_TYPES(SORTED_RANK_LOOP)
 INTEGER_TYPES(COUNTED_RANK_LOOP)
 INTEGER_TYPES(RANK_LOOP)
+RANK_DOWN_LOOP(u8)
+RANK_DOWN_LOOP(u16)
+RANK_DOWN_LOOP(i32)
 
 #define FILL_RANKS(T, type) loops->combine[PXF_COMBINE_RANK][type].row = rank_taps_##T;
 
 static void fill_ranks(pxf_loops *loops)
 {
     INTEGER_TYPES(FILL_RANKS)
+    loops->combine[PXF_COMBINE_RANK][PXF_U8].down = rank_taps_u8_down;
+    loops->combine[PXF_COMBINE_RANK][PXF_U16].down = rank_taps_u16_down;
+    loops->combine[PXF_COMBINE_RANK][PXF_I32].down = rank_taps_i32_down;
 }
 
 #endif
