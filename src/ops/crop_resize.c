@@ -127,7 +127,7 @@ static pxf_resampler resampler_of(const pxf_lowering *ctx, pxf_rows boxes, pxf_i
     pxf_box_side box[] = {side_of(ctx, boxes, 0), {0}};
     box[1] = side_of(ctx, boxes, 1);
     if (method == PXF_LINEAR && !antialias && !box->isolated && !pxf_shape_is_mixed(in)) {
-        pxf_resampler resampler = {.work = pxf_ctx_sum_type(ctx, 2 + 2)};
+        pxf_resampler resampler = {.work = pxf_ctx_sum_type(ctx, 2 + 2, false)};
         resampler.axes[0] = two_taps(ctx, box[0], in.width, out.width, resampler.work);
         resampler.axes[1] = two_taps(ctx, box[1], in.height, out.height, resampler.work);
         return resampler;

@@ -320,7 +320,7 @@ void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value posit
     int fill = method + 2;
     pxf_border border = pxf_ctx_border(ctx, method + 1, fill);
     int32_t count = counts[pxf_ctx_fixed(ctx, method, LINEAR)];
-    pxf_type work = pxf_ctx_sum_type(ctx, 2 * (int64_t)count);
+    pxf_type work = pxf_ctx_sum_type(ctx, 2 * (int64_t)count, count == MOST_TAPS);
     square s = {{ir, sum_for_mean, work, .lobes = count == MOST_TAPS, .taps = 2.0 * count},
                 .out = ctx->out->info.shape};
     for (int axis = 0; axis < 2; axis++)

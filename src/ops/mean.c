@@ -5,15 +5,17 @@
 #include "ops/alpha.h"
 
 /* f32 loses about one part in 2^24 at each tap, so the more exact the type, the fewer it may sum.
- */
-pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps)
+ * Lobes multiply that loss by about four, where holes take away nearly half of the weight. */
+pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps, bool lobes)
 {
     pxf_type type = pxf_ctx_argument(ctx, 0)->info.shape.type;
     if (pxf_type_is_float(type) && pxf_ctx_has_opacity(ctx, 0))
         return PXF_F64; /* for the range of a colour times its alpha */
     if (type == PXF_BOOL)
         return PXF_F64; /* to tell a half from what is just above it */
-    int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0 : 12)
+    int64_t most = pxf_type_is_float(type)    ? (type == PXF_F64 ? 0
+                                                 : lobes         ? 12
+                                                                 : 64)
                    : pxf_type_size(type) == 1 ? 4096
                    : pxf_type_size(type) == 2 ? 32
                                               : 0;

@@ -21,7 +21,7 @@ struct pxf_mixer {
 };
 
 /* The float type in which to sum that many taps of the first argument. */
-pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps);
+pxf_type pxf_ctx_sum_type(const pxf_lowering *ctx, int64_t taps, bool lobes);
 
 /* The weight that valid taps must pass for a result not to be a hole. */
 static inline double pxf_least_weight(const pxf_mixer *mixer)

@@ -24,8 +24,9 @@ static bool is_in_blocks(const pxf_resize_axis *axis)
 static pxf_resampler resampler_for(const pxf_lowering *ctx, pxf_method method, int64_t taps,
                                    pxf_holes holes)
 {
-    return (pxf_resampler){.work = pxf_ctx_sum_type(ctx, taps),
-                           .lobes = method == PXF_CUBIC || method == PXF_LANCZOS,
+    bool lobes = method == PXF_CUBIC || method == PXF_LANCZOS;
+    return (pxf_resampler){.work = pxf_ctx_sum_type(ctx, taps, lobes),
+                           .lobes = lobes,
                            .copies = pxf_method_is_nearest(method),
                            .holes = holes};
 }
