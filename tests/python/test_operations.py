@@ -341,3 +341,10 @@ def test_a_long_list_of_quantiles(dtype, shape):
     expected = np.quantile(images.astype("f8"), shares, axis=(1, 2)).T
     found = np.asarray(pf.quantile(samples, shares)).reshape(expected.shape)
     np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+def test_a_table_that_is_changed_in_place_is_noticed():
+    levels, table = np.arange(256, dtype=np.uint8).reshape(16, 16), np.zeros(256, np.uint8)
+    for last in 1, 1, 2, 2, 1:
+        table[-1] = last
+        assert np.asarray(pf.lut(levels, table))[-1, -1] == last
