@@ -134,6 +134,7 @@ static void run_diff(const cli_options *options, cli_report *report)
     diff_work work = {.review = &review};
     if (!read_limits(options, &work.limits, report) || !pxf_cli_check_review_files(options, report))
         return;
+    pxf_cli_return_large_blocks();
     compare_all(options, &work, report);
     pxf_cli_write_review_files(&review, report);
     pxf_cli_review_free(&review);

@@ -1,5 +1,6 @@
 #include "cli/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 #include "cli/report.h"
@@ -42,4 +43,13 @@ char *pxf_cli_format(const char *format, ...)
     char *text = pxf_cli_vformat(format, arguments);
     va_end(arguments);
     return text;
+}
+
+void pxf_cli_return_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    enum { LARGE = 4 << 20 }; /* from here on images get huge pages, which are quick to get again */
+    mallopt(M_MMAP_THRESHOLD, LARGE);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE); /* as glibc does when it raises the other itself */
+#endif
 }

@@ -20,4 +20,9 @@ void *pxf_cli_grow(void *items, size_t count, size_t size) __attribute__((return
 char *pxf_cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 char *pxf_cli_vformat(const char *format, va_list arguments);
 
+/* From now on, a large image goes back to the system when it is freed. Otherwise glibc would keep
+ * it in the heap, where small blocks that last split its place, and the peak creeps up by chance.
+ */
+void pxf_cli_return_large_blocks(void);
+
 #endif
