@@ -22,6 +22,7 @@
     X(bf16_to_f32, bf16, f32, u16)              \
     X(f32_to_bf16, bf16, u16, f32)              \
     X(normal_of_bits, transcendental, f32, i32) \
+    X(inverse_u16, division, u16, u16)          \
     X(round_to_odd, exact, f32, f64)
 
 #define PXF_ROUTINES_2(X)                             \

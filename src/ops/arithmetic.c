@@ -85,10 +85,9 @@ static pxf_ir_value floored_by_inverse(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_
                                        bool is_mod)
 {
     pxf_type type = pxf_interval_fits(pxf_ir_range(ir, a), PXF_U8) ? PXF_U8 : PXF_U16;
-    pxf_ir_value inverse = floored_in(ir, PXF_F32, ir_int(ir, PXF_U16, UINT16_MAX), b, false);
-    inverse = pxf_emit_cast(ir, inverse, PXF_U16);
     a = ir_convert(ir, a, type);
     b = ir_convert(ir, b, PXF_U16);
+    pxf_ir_value inverse = ir_call(ir, PXF_ROUTINE_inverse_u16, b, PXF_IR_NONE, PXF_IR_NONE);
     pxf_ir_value quotient = type == PXF_U8
                                 ? ir_call(ir, PXF_ROUTINE_quotient_u8, a, inverse, PXF_IR_NONE)
                                 : ir_call(ir, PXF_ROUTINE_quotient_u16, a, inverse, b);

@@ -17,7 +17,12 @@ ROUTINE i64 mod_i64(i64 a, i64 b)
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-/* ---- Unsigned quotients by a product. `inverse` is 65535 / b, or 0 if b is. ---- */
+/* ---- Unsigned quotients by a product. ---- */
+
+INLINE u16 inverse_u16(u16 b)
+{
+    return (u16)(i32)(b == 0 ? 0 : 65535.0F / (f32)b);
+}
 
 /* The product falls short of (a + 1) / b, but by less than 1 / 256. */
 INLINE u8 quotient_u8(u8 a, u16 inverse)

@@ -198,7 +198,7 @@ static void quotients_by_an_inverse_are_exact(void **state)
 {
     (void)state;
     for (u32 b = 0; b <= UINT16_MAX; b++) {
-        u16 inverse = (u16)(b == 0 ? 0 : UINT16_MAX / b);
+        u16 inverse = inverse_u16((u16)b);
         for (u32 a = 0; a <= UINT16_MAX;
              a += a < UINT8_MAX || b == 0 || a % b == b - 1 ? 1 : b - 1 - a % b) {
             u32 quotient = b == 0 ? 0 : a / b;

@@ -62,6 +62,15 @@ X86_WIDENING(add, u32, u16, _mm256_add_epi32)
 X86_WIDENING(sub, u32, u16, _mm256_sub_epi32)
 X86_WIDENING(mul, u32, u16, _mm256_mullo_epi32)
 
+INLINE __m256i quotients_u8(const u8 *a, const u16 *inverse)
+{
+    return _mm256_mulhi_epu16(_mm256_add_epi16(widened_u8(a), _mm256_set1_epi16(1)),
+                              load_32(inverse));
+}
+
+VECTOR_LOOP(x86_quotient_u8, u8, 2, u8, u16,
+            in_order(_mm256_packus_epi16(quotients_u8(a, b), quotients_u8(a + 16, b + 16))))
+
 /* ---- The table ---- */
 
 #define FILL_X86_SATURATING(T, type)                           \
@@ -80,6 +89,7 @@ static void fill_x86_integers(pxf_loops *loops)
     FILL_X86_WIDENING(add, PXF_IR_ADD)
     FILL_X86_WIDENING(sub, PXF_IR_SUB)
     FILL_X86_WIDENING(mul, PXF_IR_MUL)
+    loops->routines[PXF_ROUTINE_quotient_u8] = x86_quotient_u8;
     loops->saturate[PXF_U16][PXF_U8] = saturate_u16_to_u8;
     loops->saturate[PXF_I16][PXF_U8] = saturate_i16_to_u8;
     loops->saturate[PXF_I32][PXF_U8] = saturate_i32_to_u8;
