@@ -61,7 +61,7 @@ OTHERS = [
     ("weighted folds of integers", rf"weighted_sum_{INTEGER}(_down)?", "[su]cvtf fmla"),
     ("weighted folds", r"weighted_sum_\w+", "fmla"),
     ("float folds", rf"(sum_taps|pair_sum)_{FLOAT}(_down)?", "faddp?"),
-    ("sums along an axis", r"sum_finite", "fcvtl2? fadd"),
+    ("sums along an axis", r"(rounded_sum|sum|mean)_finite", "fcvtl2? fadd"),
     ("integer folds", r"(sum_taps|pair_sum|widening_sum|long_sum)_\w+", "add|uaddw2?|usra"),
     ("morphology", r"(least|greatest)_tap_\w+", rf"[su](min|max)|{COMPARE}"),
     ("ranks", r"rank_(by_\w+|taps_\w+)", rf"[su](min|max)|{COMPARE}"),

@@ -145,12 +145,71 @@ static void a_hole_spreads_only_through_taps_with_a_weight(void **state)
     pxf_scene_close(&s);
 }
 
+/* Whole numbers, so that sums are exact. Each row of the scan has its own share of readings. */
+static void check_scan(pxf_device *device, const pxf_test_layout *layout, bool counts_holes)
+{
+    enum { WIDTH = 1100, HEIGHT = 18, MOST = 50 };
+    static const int32_t rarities[] = {INT32_MAX, 20, 1, 300, INT32_MAX, 3};
+    pxf_test_random random = pxf_test_random_start();
+    pxf_scene s = pxf_scene_open(device);
+    pxf_test_image *scan = pxf_scene_blank(&s, SHAPE(PXF_F32, WIDTH, HEIGHT, 1), layout),
+                   *other = pxf_scene_blank(&s, SHAPE(PXF_U8, WIDTH, HEIGHT, 1), NULL);
+    long double count = 0, sum = 0, products = 0, below = 0, tally[MOST + 1] = {0};
+    for (int64_t i = 0; i < WIDTH * HEIGHT; i++) {
+        bool is_read = pxf_test_one_in(&random, rarities[i / WIDTH % COUNT_OF(rarities)]);
+        int32_t depth = is_read ? pxf_test_between(&random, 1, MOST) : 0, factor = (int32_t)(i % 7);
+        pxf_test_set(scan, i, depth);
+        pxf_test_set(other, i, factor);
+        count += is_read;
+        sum += depth;
+        products += depth * factor;
+        below += is_read && depth < 9;
+        tally[depth] += is_read;
+    }
+    pxf_test_image_push(scan);
+    pxf_test_image_push(other);
+    long double median = 0, passed = 0;
+    for (int depth = 1; depth <= MOST; passed += tally[depth++])
+        for (int upper = 0; upper < 2; upper++) {
+            long double rank = floorl((count - 1 + upper) / 2);
+            median += passed <= rank && rank < passed + tally[depth] ? depth / 2.0L : 0;
+        }
+
+    pxf_value t = pxf_keep(pxf_input(s.p, &scan->image), pxf_int(s.p, 1), pxf_int(s.p, MOST));
+    pxf_value product = pxf_mul(t, pxf_input(s.p, &other->image));
+    const pxf_value results[] = {pxf_sum(t, NULL), pxf_sum(product, NULL),
+                                 pxf_fraction_below(t, pxf_int(s.p, 9), NULL),
+                                 pxf_count(pxf_log(t), NULL), pxf_median(t, NULL)};
+    pxf_value holes = counts_holes ? pxf_count_nan(t, NULL) : PXF_NONE;
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(results[0], sum);
+    assert_result(results[1], products);
+    assert_result_near(results[2], 1e-12, below / count);
+    assert_result(results[3], count);
+    assert_result(results[4], median);
+    if (counts_holes)
+        assert_result(holes, WIDTH * HEIGHT - count);
+    const char *plan;
+    assert_ok(pxf_explain(s.p, &plan));
+    if (pxf_test_is_cpu(device) && !counts_holes)
+        assert_contains(plan, "sift");
+    pxf_scene_close(&s);
+}
+
+static void a_sparse_scan_is_measured_at_its_readings(void **state)
+{
+    check_scan(*state, NULL, false);
+    check_scan(*state, &(pxf_test_layout){.flip_x = true, .right = 3}, false);
+    check_scan(*state, NULL, true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(missing_readings_become_nan),
         cmocka_unit_test(a_marker_is_compared_as_it_is_stored),
         cmocka_unit_test(a_fraction_leaves_holes_out),
+        cmocka_unit_test(a_sparse_scan_is_measured_at_its_readings),
         cmocka_unit_test(decimation_invents_no_depth),
         cmocka_unit_test(a_block_may_be_larger_than_the_image),
         cmocka_unit_test(smoothing_keeps_edges_and_holes),

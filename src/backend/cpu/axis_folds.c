@@ -6,9 +6,10 @@
 #include <assert.h>
 
 #include "backend/cpu/tiles.h"
+#include "base/integers.h"
 #include "base/types.h"
 
-enum { AHEAD = 512 }; /* bytes, by which the prefetches of each tap lead its loads */
+enum { AHEAD = 384 }; /* bytes, by which the prefetches of each tap lead its loads */
 
 static_assert((int)PXF_LONGEST_LINE <= (int)PXF_MOST_COMBINED_TAPS, "a line fits the buffers here");
 
@@ -37,15 +38,6 @@ static lines lines_of(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_
     return all;
 }
 
-/* The first of a step's values that something reads. */
-static const pxf_ir_instr *fold_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
-{
-    const pxf_ir_value *out = step->outs;
-    while (*out == machine->code->program->count)
-        out++;
-    return &machine->code->program->code[*out];
-}
-
 /* Puts the weight of each tap side by side. */
 static const void *gather_weights(const pxf_cpu_step *step, pxf_cpu_machine *machine,
                                   const pxf_ir_instr *fold, int32_t taps)
@@ -72,7 +64,7 @@ static bool *may_have_holes(const pxf_cpu_machine *machine, pxf_ir_value fold)
 
 void pxf_cpu_fold_axis(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_ir_instr *fold = fold_of(step, machine);
+    const pxf_ir_instr *fold = &machine->code->program->code[step->fold];
     machine->taps[fold->index][0] = machine->taps[fold->index][1] = 0;
     const lines all = lines_of(step, machine, fold->index);
     char *outs[PXF_FEW_CHANNELS] = {0};
@@ -118,7 +110,7 @@ void pxf_cpu_fold_long_lines(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     _Alignas(PXF_CACHE_LINE) char room[PXF_FEW_CHANNELS][PXF_MOST_COMBINED_TAPS * sizeof(u32)];
     char *const copies[] = {room[0], room[1], room[2], room[3]};
-    int32_t loop = fold_of(step, machine)->index;
+    int32_t loop = machine->code->program->code[step->fold].index;
     machine->taps[loop][0] = machine->taps[loop][1] = 0;
     const lines all = lines_of(step, machine, loop);
     int size = (int)pxf_type_size(machine->plan->stage->views[step->index].type);
@@ -155,27 +147,27 @@ void pxf_cpu_fold_channels(const pxf_cpu_step *step, pxf_cpu_machine *machine)
  * each cache line. So as many taps as the spare registers hold are transposed into them at once. */
 void pxf_cpu_load_turned(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_cpu_chunk *chunk = &machine->chunk;
-    int32_t loop = fold_of(step, machine)->loop;
+    int32_t loop = machine->code->program->code[step->outs[0]].loop, tap = machine->taps[loop][0];
+    char *room = pxf_cpu_in_frame(machine, step->spares_at),
+         **at = &machine->values[step->outs[0]].at;
+    /* Rows that are a power of two apart would share cache sets. */
+    size_t pitch = (size_t)machine->code->chunk * (size_t)step->size + PXF_CACHE_LINE;
+    size_t bytes = (size_t)step->spares * machine->code->register_bytes;
+    if (tap > 0 && (uintptr_t)*at - (uintptr_t)room <= bytes - 2 * pitch) {
+        *at += pitch;
+        return;
+    }
     lines all = lines_of(step, machine, loop);
-    if (all.hop != step->size || (all.rows > 1 && all.columns > 1)) {
+    if (all.hop != step->size) {
         pxf_cpu_load(step, machine);
         return;
     }
-    int64_t stride = all.rows > 1 ? all.y_stride : all.x_stride;
-    int64_t pitch = (int64_t)machine->code->chunk * step->size;
-    int held = (int)pxf_cpu_clamp(step->spares * (int64_t)machine->code->register_bytes / pitch, 1,
-                                  all.taps);
-    int tap = machine->taps[loop][0];
-    int first = (int)pxf_cpu_clamp(tap - tap % held, 0, all.taps - held);
-    char *room = pxf_cpu_in_frame(machine, step->spares_at);
-    if (tap % held == 0)
-        machine->loops->transpose(room, pitch, all.first + first * all.hop, stride, step->size,
-                                  chunk->count, held);
-    machine->values[step->outs[0]].at = room + (tap - first) * pitch;
-
-    int bytes = chunk->count * step->size; /* this tap's share of the next chunk */
-    if (stride == all.taps * all.hop)
-        pxf_cpu_prefetch((uintptr_t)all.first + (uintptr_t)(all.taps + tap) * (uintptr_t)bytes,
-                         bytes);
+    if (all.columns == 1)
+        all = (lines){all.first, all.y_stride, 0, all.hop, all.taps, all.rows, 1};
+    int count = pxf_min32((int)(bytes / pitch), all.taps), first = pxf_min32(tap, all.taps - count);
+    for (int row = 0; row < all.rows; row++)
+        machine->loops->transpose(room + (ptrdiff_t)row * all.columns * step->size, (int64_t)pitch,
+                                  all.first + row * all.y_stride + first * all.hop, all.x_stride,
+                                  step->size, all.columns, count);
+    *at = room + (size_t)(tap - first) * pitch;
 }

@@ -15,6 +15,8 @@ enum {
     LEAD_BYTES = 1024,    /* enough to cover the latency of memory */
     GUARDED_CHUNK = 1024, /* at least, as a branch that is skipped costs the same for any chunk */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
+    MANY_STREAMS = 4,       /* which keep enough misses in flight with no prefetching */
+    CACHED_BYTES = 8 << 20, /* of a stage; prefetching so few costs more than it saves */
     BAND_ROW_BYTES =
         4096, /* at most, in the rows of a band; half that if they are copied from tiles */
     LOADS_FOR_A_COPY = 2, /* that rows must share, to make up for one */
@@ -37,6 +39,7 @@ static bool takes_time(const pxf_cpu_step *step)
     return step->action != pxf_cpu_load && step->action != pxf_cpu_store &&
            step->action != pxf_cpu_aim && step->action != pxf_cpu_read_tile &&
            step->action != pxf_cpu_aim_at_tile && step->action != pxf_cpu_keep_in_tile &&
+           step->action != pxf_cpu_sift && step->action != pxf_cpu_pick &&
            (step->action || step->loop);
 }
 
@@ -115,7 +118,7 @@ typedef struct census {
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
     int64_t idle_registers;       /* at most: those of values in tiles, and of branches */
-    int64_t guards;               /* branches that whole images take or skip */
+    int64_t guards;               /* branches that whole images take or skip, and sifting */
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -130,8 +133,9 @@ static census take_census(const pxf_cpu_code *code)
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
         all.guards += step->action == pxf_cpu_branch && step->arg_count > 0 &&
                       code->slots[step->args[0]].uniform;
+        all.guards += step->action == pxf_cpu_sift;
         all.moved += bytes;
-        all.streams += bytes > 0;
+        all.streams += bytes == 0 ? 0 : step->map && pxf_map_hops(step->map) ? MANY_STREAMS : 1;
         all.working += takes_time(step);
         all.prefetching += prefetches_as_it_goes(step);
     }
@@ -191,7 +195,8 @@ static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, c
     int64_t bytes = fills_registers(code, goal) ? STREAM_REGISTER_BYTES : PXF_LONGEST_CHUNK;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = goal->loops->stream_lead / (int32_t)all->widest_sample;
-    if (all->streams == all->prefetching && goal->stage->store_count == 0)
+    if (all->streams == all->prefetching && goal->stage->store_count == 0 &&
+        goal->longest > CACHED_BYTES / pxf_max64(all->moved, 1))
         share_prefetches(code, all->moved, false);
 }
 
@@ -205,6 +210,11 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
         all->widest_sample;
     if (all->widest_pixel > 0)
         most = pxf_min64(most, PIXEL_BYTES / all->widest_pixel);
+    if (all->streams >= MANY_STREAMS && all->working <= all->streams &&
+        goal->stage->tile_count == 0) {
+        code->chunk = round_chunk(code, goal, pxf_max64(most, GUARDED_CHUNK));
+        return;
+    }
     if (all->moved > 0 && bursts)
         most = pxf_min64(most, BURST_BYTES * pxf_max64(all->working, 1) / all->moved);
     if (all->guards > 0)

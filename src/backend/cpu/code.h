@@ -39,6 +39,7 @@ struct pxf_cpu_step {
     size_t spares_at;
     pxf_fold_loops combine;     /* of a fold over a tile, or of a sum that is written out */
     f32 weights[PXF_STEP_ARGS]; /* of the second */
+    pxf_ir_value fold;          /* along an axis: the one that its value is made of */
     pxf_fold_line *fold_line;   /* of a fold along x that takes a whole row */
     pxf_cpu_action *aim;        /* of a sink: lets its operand be computed where it will be kept */
     int32_t fetch; /* bytes to prefetch for each block: its share of what a chunk moves */

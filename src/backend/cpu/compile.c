@@ -137,6 +137,24 @@ static pxf_cpu_step plain_step(const pxf_cpu_compiler *c, pxf_ir_value value)
     return step;
 }
 
+/* A select whose condition is uniform only points at one side, which must then outlast it. What is
+ * stored is a value of its own, since the side may lie in an image that another store changes. */
+static bool is_pick(const pxf_cpu_compiler *c, pxf_ir_value value)
+{
+    const pxf_ir_instr *select = &c->code[value];
+    bool picks = select->op == PXF_IR_SELECT && c->slots[select->args[0]].uniform &&
+                 c->goal->stage->loop_count + c->goal->stage->tile_count == 0 &&
+                 !pxf_stage_has_results(c->goal->stage);
+    for (int n = 1; picks && n < 3; n++)
+        picks =
+            !pxf_cpu_is_invariant(&c->slots[select->args[n]]) && !c->slots[select->args[n]].flat;
+    for (const pxf_cpu_step *sink = c->goal->sinks;
+         picks && sink < c->goal->sinks + c->goal->sink_count; sink++)
+        for (int n = 0; n < sink->arg_count; n++)
+            picks &= c->slots[sink->args[n]].root != value;
+    return picks;
+}
+
 pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
 {
     pxf_cpu_step step = blank_step(c, value);
@@ -146,13 +164,20 @@ pxf_cpu_step pxf_cpu_step_for(const pxf_cpu_compiler *c, pxf_ir_value value)
     if (pack_kind(c, value) != PXF_PACK_PLAIN)
         return step_for_pack(c, &c->goal->packs[value], step);
     if (pxf_cpu_step_for_screen(c, &step) || pxf_cpu_step_for_merge(c, &step) ||
-        pxf_cpu_step_for_channels(c, &step) ||
+        pxf_cpu_step_for_finite(c, &step) ||
         (!c->slots[value].uniform && pxf_cpu_step_for_square(c, &step)))
         return step;
     if (pxf_cpu_is_worth_a_table(&c->slots[value], c->goal->stage)) {
         step.action = pxf_cpu_read_table;
         step.name = "table";
         step.args[step.arg_count++] = c->slots[value].byte;
+        return step;
+    }
+    if (is_pick(c, value)) {
+        step = plain_step(c, value);
+        step.loop = NULL;
+        step.action = pxf_cpu_pick;
+        step.name = "pick";
         return step;
     }
     const pxf_cpu_fuser fuser = {c->code, c->slots, c->readers, c->goal->loops};
@@ -285,7 +310,8 @@ static void emit_aim(pxf_cpu_compiler *c, const pxf_cpu_step *store)
     }
 }
 
-static void emit_all(pxf_cpu_compiler *c)
+/* `sift` may be NULL. */
+static void emit_all(pxf_cpu_compiler *c, const pxf_cpu_step *sift)
 {
     const pxf_cpu_step *sinks = c->goal->sinks;
     for (int32_t i = 0; i < c->goal->sink_count; i++)
@@ -297,6 +323,8 @@ static void emit_all(pxf_cpu_compiler *c)
         if (c->in_table[value])
             c->out->table_steps[c->out->table_count++] = plain_step(c, value);
     }
+    if (sift)
+        pxf_cpu_emit_sifting(c, sift);
     pxf_cpu_emit_scope(c, -1, 0, c->out->program->count);
     for (int32_t i = 0; i < c->goal->sink_count; i++) {
         pxf_cpu_step sink = sinks[i];
@@ -307,6 +335,8 @@ static void emit_all(pxf_cpu_compiler *c)
         if (sink.action)
             pxf_cpu_emit(c, &sink);
     }
+    if (sift)
+        pxf_cpu_complete_sifting(c);
 }
 
 static bool is_aim(const pxf_cpu_step *step)
@@ -345,17 +375,22 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     c.readers = calloc(values, sizeof *c.readers);
     c.live = calloc(values, sizeof *c.live);
     c.in_table = calloc(values, sizeof *c.in_table);
+    c.marks = calloc(values, sizeof *c.marks);
 
     bool allocated = code->slots && code->steps && code->uniform_steps && code->table_steps &&
-                     c.readers && c.live && c.in_table;
+                     c.readers && c.live && c.in_table && c.marks;
     if (allocated) {
         for (pxf_ir_value value = 0; value < program->count; value++)
             describe(&c, value);
         for (const pxf_cpu_step *sink = goal->sinks; sink < goal->sinks + goal->sink_count; sink++)
             for (int n = 0; n < sink->arg_count; n++)
                 c.readers[sink->args[n]]++;
+        pxf_cpu_step sift;
+        bool sifts = pxf_cpu_step_for_sifting(&c, &sift);
+        if (sifts)
+            mark_args(&c, &sift);
         mark_live(&c);
-        emit_all(&c);
+        emit_all(&c, sifts ? &sift : NULL);
         for (const pxf_cpu_step *aim = code->steps; is_aim(aim); aim++)
             code->slots[aim->args[0]].by_rows =
                 aim->index == code->steps->index && is_made_by_rows(code, aim->args[0]);
@@ -363,7 +398,10 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
     free(c.readers);
     free(c.live);
     free(c.in_table);
-    return allocated ? pxf_cpu_allocate_registers(goal, frame_size, code) : PXF_OUT_OF_MEMORY();
+    free(c.marks);
+    PXF_TRY(allocated ? pxf_cpu_allocate_registers(goal, frame_size, code) : PXF_OUT_OF_MEMORY());
+    pxf_cpu_enclose_sifted(code);
+    return PXF_OK;
 }
 
 void pxf_cpu_code_free(pxf_cpu_code *code)

@@ -39,8 +39,7 @@ static fold_shape shape_of_term(const pxf_ir_instr *code, pxf_ir_value term, pxf
     term = is_sum ? behind(code, term, PXF_IR_CONVERT) : term;
     if (fills_holes(code, &code[term], combiner) && type == (is_sum ? PXF_F64 : PXF_F32))
         return (fold_shape){FOLDS_FINITE, combiner, code[term].args[1]};
-    if (is_sum && (type == PXF_I32 || type == PXF_U32) &&
-        pxf_cpu_tests_for_holes(code, &code[term]))
+    if (is_sum && !pxf_type_is_float(type) && pxf_cpu_tests_for_holes(code, &code[term]))
         return (fold_shape){COUNTS_FINITE, combiner, code[term].args[0]};
     return (fold_shape){FOLDS_SAMPLES, combiner, term};
 }
@@ -67,9 +66,10 @@ static pxf_combine *loop_for_lines(const pxf_cpu_compiler *c, const pxf_ir_instr
     pxf_type type = c->code[shape.source].type;
     if (shape.kind == FINDS_PLACE)
         return loops->place_in_lines[shape.combiner][type];
-    if (shape.kind != FOLDS_SAMPLES)
-        return shape.kind == COUNTS_FINITE ? loops->count_finite
-                                           : loops->combine_finite[shape.combiner];
+    if (shape.kind == COUNTS_FINITE)
+        return pxf_type_size(fold->type) == sizeof(i32) ? loops->count_finite : NULL;
+    if (shape.kind == FOLDS_FINITE)
+        return loops->combine_finite[shape.combiner];
     if (shape.combiner != PXF_COMBINE_SUM)
         return loops->combine[shape.combiner][type].row;
     if (type == PXF_U8 && (fold->type == PXF_I32 || fold->type == PXF_U32))
@@ -166,6 +166,7 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     step->channel = load->channel;
     step->map = map;
     step->name = "fold along";
+    step->fold = step->outs[0];
     if (shape.kind == COUNTS_FINITE)
         add_earlier_sum(c, fold, shape, step);
     return true;
@@ -180,14 +181,14 @@ void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step)
     pxf_ir_value none = c->out->program->count, outs[] = {none, none, none, none};
     outs[step->channel] = step->outs[0];
     for (pxf_ir_value value = 0; value < none; value++) {
-        const pxf_ir_instr *fold = &c->code[value];
-        if (!c->live[value] || fold->op != PXF_IR_FOLD || fold->index != own->index ||
-            fold->type != own->type)
+        const pxf_ir_instr *instr = &c->code[value];
+        if (!c->live[value] || instr->op != own->op || instr->loop != own->loop ||
+            instr->type != own->type)
             continue;
         pxf_cpu_step other = pxf_cpu_step_for(c, value);
         if (other.action == step->action && other.index == step->index && other.map == step->map &&
             other.combine.row == step->combine.row && other.fold_line == step->fold_line &&
-            outs[other.channel] == none)
+            c->code[other.fold].index == c->code[step->fold].index && outs[other.channel] == none)
             outs[other.channel] = value;
     }
     step->channel = 0;
@@ -197,37 +198,89 @@ void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step)
 
 /* ---- A few channels, which are folded by a chain of instructions ---- */
 
-bool pxf_cpu_step_for_channels(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+/* Gives how many f32s a chain takes, all in that way; or 0. The last comes first in `sources`. */
+static int sources_of_chain(const pxf_cpu_compiler *c, pxf_ir_value value, fold_kind kind,
+                            pxf_combiner combiner, pxf_ir_value sources[PXF_FEW_CHANNELS])
 {
-    const pxf_ir_instr *link = &c->code[step->outs[0]];
-    pxf_ir_op op = link->op;
-    if ((op != PXF_IR_ADD && op != PXF_IR_MIN && op != PXF_IR_MAX) ||
-        pxf_cpu_is_invariant(&c->slots[step->outs[0]]))
-        return false;
-    pxf_combiner combiner = op == PXF_IR_ADD   ? PXF_COMBINE_SUM
-                            : op == PXF_IR_MIN ? PXF_COMBINE_MIN
-                                               : PXF_COMBINE_MAX;
-    pxf_ir_value terms[PXF_FEW_CHANNELS] = {link->args[1]};
-    int count = 1;
-    while (count + 1 < PXF_FEW_CHANNELS && c->code[link->args[0]].op == op) {
-        link = &c->code[link->args[0]];
-        terms[count++] = link->args[1];
-    }
-    terms[count++] = link->args[0];
+    static const pxf_ir_op ops[] = {PXF_IR_ADD, PXF_IR_MIN, PXF_IR_MAX};
+    int count = 0;
+    for (; count + 1 < PXF_FEW_CHANNELS && c->code[value].op == ops[combiner];
+         value = c->code[value].args[0])
+        sources[count++] = c->code[value].args[1];
+    sources[count++] = value;
     for (int n = 0; n < count; n++) {
-        fold_shape shape = shape_of_term(c->code, terms[n], combiner);
-        if (shape.kind != FOLDS_FINITE)
-            return false;
-        terms[n] = c->slots[shape.source].root;
+        fold_shape shape = shape_of_term(c->code, sources[n], combiner);
+        if (shape.kind != kind || count == 1)
+            return 0;
+        sources[n] = c->slots[shape.source].root;
     }
+    return count;
+}
+
+static bool step_for_chain(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    pxf_ir_op op = c->code[step->outs[0]].op;
+    pxf_combiner combiner = op == PXF_IR_MIN   ? PXF_COMBINE_MIN
+                            : op == PXF_IR_MAX ? PXF_COMBINE_MAX
+                                               : PXF_COMBINE_SUM;
+    pxf_ir_value sources[PXF_FEW_CHANNELS];
+    int count = sources_of_chain(c, step->outs[0], FOLDS_FINITE, combiner, sources);
+    if (count == 0)
+        return false;
     step->action = pxf_cpu_fold_channels;
-    step->name = combiner == PXF_COMBINE_SUM   ? "sum of the finite"
-                 : combiner == PXF_COMBINE_MIN ? "min of the finite"
-                                               : "max of the finite";
+    step->name = "fold the finite";
     step->combine.row = c->goal->loops->combine_finite[combiner];
     while (count-- > 0)
-        step->args[step->arg_count++] = terms[count];
+        step->args[step->arg_count++] = sources[count];
     return true;
+}
+
+/* Whether a value is how many finite samples that step sums. */
+static bool counts_terms(const pxf_cpu_compiler *c, pxf_ir_value value, const pxf_cpu_step *sum)
+{
+    const pxf_ir_instr *count = &c->code[value];
+    if (sum->action == pxf_cpu_fold_axis) {
+        if (count->op != PXF_IR_FOLD || count->index != c->code[sum->fold].index ||
+            pxf_type_size(count->type) < sizeof(i32))
+            return false;
+        fold_shape shape = shape_of(c->code, count);
+        return shape.kind == COUNTS_FINITE &&
+               shape.source == shape_of(c->code, &c->code[sum->fold]).source;
+    }
+    pxf_ir_value sources[PXF_FEW_CHANNELS];
+    bool same =
+        sources_of_chain(c, value, COUNTS_FINITE, PXF_COMBINE_SUM, sources) == sum->arg_count;
+    for (int n = 0; same && n < sum->arg_count; n++)
+        same = sources[sum->arg_count - 1 - n] == sum->args[n];
+    return same;
+}
+
+/* The loop of a sum can round it to f32 too, and divide it by its count before that. */
+static bool step_for_rounded_sum(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_loops *loops = c->goal->loops;
+    const pxf_ir_instr *rounded = &c->code[step->outs[0]];
+    if (rounded->op != PXF_IR_CONVERT || rounded->type != PXF_F32)
+        return false;
+    const pxf_ir_instr *mean = &c->code[rounded->args[0]];
+    bool divides = mean->op == PXF_IR_DIV;
+    pxf_cpu_step sum = *step;
+    sum.outs[0] = divides ? mean->args[0] : rounded->args[0];
+    bool found = c->code[sum.outs[0]].op == PXF_IR_FOLD ? pxf_cpu_step_for_axis(c, &sum)
+                                                        : step_for_chain(c, &sum);
+    if (!found || sum.combine.row != loops->combine_finite[PXF_COMBINE_SUM] ||
+        (divides && !counts_terms(c, behind(c->code, mean->args[1], PXF_IR_CONVERT), &sum)))
+        return false;
+    sum.outs[0] = step->outs[0];
+    sum.combine.row = divides ? loops->mean_finite : loops->rounded_sum_finite;
+    *step = sum;
+    return true;
+}
+
+bool pxf_cpu_step_for_finite(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    return !pxf_cpu_is_invariant(&c->slots[step->outs[0]]) &&
+           (step_for_chain(c, step) || step_for_rounded_sum(c, step));
 }
 
 /* ---- Any other loop over the samples of a line ---- */
@@ -241,5 +294,5 @@ void pxf_cpu_turn_load(const pxf_cpu_compiler *c, pxf_cpu_step *step)
         return;
     step->action = pxf_cpu_load_turned;
     step->name = "load, transposed,";
-    step->spares = step->size == 1 ? 16 : 8;
+    step->spares = step->size == 1 ? 20 : 9; /* for the rows of a square or two, and their gaps */
 }

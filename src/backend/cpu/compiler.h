@@ -12,6 +12,7 @@ typedef struct pxf_cpu_compiler {
     int32_t *readers;
     bool *live;     /* something reads it, and it has no step yet */
     bool *in_table; /* it is computed for a table; see tabulate.h */
+    bool *marks;    /* for any pass to use */
 } pxf_cpu_compiler;
 
 static inline pxf_cpu_step *pxf_cpu_emit(pxf_cpu_compiler *c, const pxf_cpu_step *step)
@@ -60,6 +61,17 @@ bool pxf_cpu_step_for_square(const pxf_cpu_compiler *c, pxf_cpu_step *step);
  */
 void pxf_cpu_widen_gather(pxf_cpu_compiler *c, pxf_cpu_step *step);
 
+/* ---- sparse.c ---- */
+
+/* Starts the step that sifts each chunk. False if the stage has no condition to sift by. */
+bool pxf_cpu_step_for_sifting(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+/* Emits it, after the live values that must come first. */
+void pxf_cpu_emit_sifting(pxf_cpu_compiler *c, const pxf_cpu_step *step);
+/* Once all steps are emitted. It takes the step out again if that would not pay. */
+void pxf_cpu_complete_sifting(pxf_cpu_compiler *c);
+/* Once they have their registers and prefetches, makes the steps that follow it its own. */
+void pxf_cpu_enclose_sifted(pxf_cpu_code *code);
+
 /* ---- compile_axis_folds.c ---- */
 
 /* Completes the step of a fold, if one loop can take its samples from an image. */
@@ -68,8 +80,8 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 /* Makes such a step do all the channels of packed pixels. */
 void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step);
 
-/* Completes the step of a sum or an extremum of a few f32s that leaves out their holes. */
-bool pxf_cpu_step_for_channels(const pxf_cpu_compiler *c, pxf_cpu_step *step);
+/* Completes the step of a sum, a mean or an extremum of f32s that leaves out their holes. */
+bool pxf_cpu_step_for_finite(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 
 /* Makes a load in a loop along an axis transpose its taps, if they may lie side by side. */
 void pxf_cpu_turn_load(const pxf_cpu_compiler *c, pxf_cpu_step *step);

@@ -47,6 +47,7 @@ static void add_subject(pxf_text *text, const pxf_cpu_code *code, const pxf_cpu_
     } else if (action == pxf_cpu_loop_over_taps || action == pxf_cpu_branch ||
                action == pxf_cpu_keep_sample || action == pxf_cpu_note_greatest ||
                action == pxf_cpu_tap || action == pxf_cpu_merge || action == pxf_cpu_screen ||
+               action == pxf_cpu_sift || action == pxf_cpu_pick ||
                action == pxf_cpu_fold_channels || action == pxf_cpu_combine_operands ||
                action == pxf_cpu_read_table) {
         return;

@@ -16,6 +16,7 @@ enum {
     /* In samples, and in bytes too if it has results. Narrow sums do not overflow in it. */
     PXF_LONGEST_CHUNK = 16384,
     PXF_LOOP_ARGS = 5,
+    PXF_LIST_SLACK = 8, /* entries that a list of indices needs past its end */
     PXF_TYPES = PXF_F64 + 1,
     PXF_SIZES = sizeof(i64) + 1,
 };
@@ -270,6 +271,7 @@ typedef struct pxf_loops {
     /* Along an axis: the f64 sum, the least or the greatest of the finite f32s; how many those are,
      * in 32 bits; and the sum of bytes, likewise. */
     pxf_combine *combine_finite[PXF_COMBINE_MAX + 1], *count_finite, *long_sum_of_bytes;
+    pxf_combine *rounded_sum_finite, *mean_finite; /* that sum, or it over that count, as an f32 */
     /* The first tap that has the least or the greatest of the finite samples, as an i32; or -1. */
     pxf_combine *place_in_lines[PXF_COMBINE_MAX + 1][PXF_TYPES];
     /* By the type of the samples, of which the holes are left out. */

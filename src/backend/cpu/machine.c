@@ -142,6 +142,12 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
     pxf_cpu_fill_tables(machine, first);
 }
 
+void pxf_cpu_pick(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_ir_value chosen = step->args[scalar_of(machine, step->args[0])->u8 ? 1 : 2];
+    machine->values[step->outs[0]].at = machine->values[chosen].at;
+}
+
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
                            const pxf_cpu_code *code, char *frame, pxf_prefetch_queue *prefetches)
 {

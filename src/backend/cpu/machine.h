@@ -80,6 +80,7 @@ void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,
 /* Writes `count` samples of that number. */
 void pxf_cpu_fill(const pxf_cpu_machine *machine, char *to, pxf_type type, pxf_ir_number number,
                   int count);
+pxf_cpu_action pxf_cpu_pick; /* a select by a uniform condition */
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 
@@ -293,6 +294,10 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine, int32_t part, 
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);
 /* Once all tasks are done. */
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);
+
+/* ---- sparse.c ---- */
+
+pxf_cpu_action pxf_cpu_sift;
 
 /* ---- histogram.c ---- */
 

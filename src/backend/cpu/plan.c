@@ -146,6 +146,26 @@ static void note_uses(pxf_cpu_view *views, const pxf_cpu_code *code)
     }
 }
 
+/* Whether a stage's maps do no more than hop, from the pixel that it is at or through a table. Its
+ * rows can then be walked as one, if they have no gaps. Marks the views that hop. */
+static bool only_hops(pxf_cpu_plan *plan)
+{
+    const pxf_stage *stage = plan->stage;
+    bool only =
+        stage->width > 1 && stage->tile_count == 0 && stage->write_count == 0 && !plan->is_indirect;
+    for (const pxf_ir_instr *instr = stage->program.code;
+         only && instr < stage->program.code + stage->program.count; instr++) {
+        only = instr->op != PXF_IR_COORD || instr->uniform;
+        if (instr->map < 0 || instr->by_tap_alone)
+            continue;
+        const pxf_axis_map *axes = stage->maps[instr->map].axes;
+        only = instr->op == PXF_IR_LOAD && pxf_axis_is_own(&axes[0], 0) &&
+               pxf_axis_is_own(&axes[1], 1);
+        plan->views[instr->index].hopped = true;
+    }
+    return only;
+}
+
 static pxf_status fill_plan(pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
@@ -155,6 +175,7 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
         return PXF_OUT_OF_MEMORY();
 
     plan->is_indirect = pxf_stage_is_indirect(stage);
+    plan->is_positional = stage->positional && !only_hops(plan);
     pxf_cpu_transposed_plan(plan);
     if (plan->is_indirect || plan->transposes || stage->interleaved)
         plan->own_views_at =

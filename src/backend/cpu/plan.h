@@ -16,6 +16,7 @@ typedef struct pxf_cpu_view {
     size_t planes_at;    /* its room in the frame, if it is interleaved or transposed; or 0 */
     uint32_t planes;     /* that the stage has in each of the caller's images */
     bool loaded, stored; /* pixel by pixel, on the stage's own grid */
+    bool hopped;         /* loaded likewise, but at each tap of a loop along an axis */
     bool in_place;       /* it may share bytes with a view that is used the other way */
 } pxf_cpu_view;
 
@@ -93,8 +94,9 @@ typedef struct pxf_cpu_plan {
         frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
-    bool transposes;  /* see transposed.c */
-    bool is_indirect; /* see pxf_stage_is_indirect; each thread then has views of its own */
+    bool is_positional; /* as the stage is, unless its maps only hop */
+    bool transposes;    /* see transposed.c */
+    bool is_indirect;   /* see pxf_stage_is_indirect; each thread then has views of its own */
 
     /* Set by each launch. */
     pxf_cpu_view *views;

@@ -6,6 +6,7 @@
 #include "backend/cpu/machine.h"
 #include "backend/cpu/tabulate.h"
 #include "base/error.h"
+#include "base/integers.h"
 
 /* Positions in the list of steps. */
 typedef struct lifetime {
@@ -60,11 +61,12 @@ static void number_registers(allocator *a, int32_t position)
             a->free_registers[a->free_count++] = a->code->slots[value].home;
 }
 
-/* Loops read one block of a uniform value again and again, and a store or a shuffle reads one
- * sample. Other steps are not told that it is uniform, and get a whole chunk. */
+/* Loops read one block of a uniform value again and again, and a store, a shuffle or a pick reads
+ * one sample. Other steps are not told that it is uniform, and get a whole chunk. */
 static void note_reads(allocator *a, const pxf_cpu_step *step, int32_t position)
 {
-    bool reads_one = step->action == pxf_cpu_store || step->action == pxf_cpu_shuffle;
+    bool reads_one = step->action == pxf_cpu_store || step->action == pxf_cpu_shuffle ||
+                     step->action == pxf_cpu_pick;
     int32_t copies = step->loop ? PXF_BLOCK : reads_one ? 0 : PXF_LONGEST_CHUNK;
     for (int n = 0; n < step->arg_count; n++) {
         pxf_ir_value value = a->code->slots[step->args[n]].root;
@@ -107,6 +109,10 @@ static void find_lifetimes(allocator *a, const pxf_cpu_goal *goal)
             note_reads(a, &goal->sinks[i], code->step_count);
     for (int32_t i = 0; i < code->step_count; i++)
         outlive_loop(a, i);
+    for (const pxf_cpu_step *step = code->steps + code->step_count; step-- > code->steps;)
+        for (int n = 1; step->action == pxf_cpu_pick && n < 3; n++)
+            a->lives[step->args[n]].last =
+                pxf_max32(a->lives[step->args[n]].last, a->lives[step->outs[0]].last);
     for (int32_t i = 0; i < code->step_count; i++) {
         for (int n = 0; n < code->steps[i].out_count; n++) {
             pxf_ir_value value = code->steps[i].outs[n];

@@ -114,7 +114,7 @@ int64_t pxf_cpu_most_partials(const pxf_stage *stage, int32_t most_tasks)
 
 static bool is_walked(const pxf_cpu_view *view)
 {
-    return view->loaded || view->stored;
+    return view->loaded || view->stored || view->hopped;
 }
 
 static void resolve_views(pxf_cpu_plan *plan)
@@ -226,7 +226,7 @@ static bool keeps_images_apart(const pxf_cpu_plan *plan)
 static void merge_images(pxf_cpu_plan *plan)
 {
     pxf_cpu_partition *grid = &plan->partition;
-    if (grid->batch == 1 || keeps_images_apart(plan))
+    if (grid->batch == 1 || plan->stage->positional || keeps_images_apart(plan))
         return;
     for (int32_t i = 0; i < plan->stage->view_count; i++) {
         pxf_cpu_view *view = &plan->views[i];
@@ -300,7 +300,7 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
         .width = stage->width,
         .height = stage->height,
         .batch = stage->interleaved ? stage->batch / stage->channels : stage->batch};
-    if (!stage->positional && !stage->drawing && !plan->transposes) {
+    if (!plan->is_positional && !stage->drawing && !plan->transposes) {
         merge_rows(plan);
         merge_images(plan);
     }

@@ -45,10 +45,12 @@ INLINE const void *samples_at(const pxf_cpu_terms *terms, int tap, line_group gr
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Sample are types
-#define PUT(group, out, results)                                                   \
-    EACH_OF(group)                                                                 \
-    memcpy((out) + (group).at + n * (VECTOR_BYTES / sizeof *(out)), &(results)[n], \
-           (size_t)(group).lanes * sizeof *(out))
+#define PUT(group, out, results)                                      \
+    do {                                                              \
+        EACH_OF(group)                                                \
+        memcpy((out) + (group).at + n * (group).lanes, &(results)[n], \
+               (size_t)(group).lanes * sizeof *(out));                \
+    } while (0)
 
 /* `fold` does one group, and tells whether its results stand. The last vector may overlap those
  * before. Holes come in crowds, so after the first there is no more hoping. */
@@ -75,26 +77,41 @@ INLINE const void *samples_at(const pxf_cpu_terms *terms, int tap, line_group gr
             *terms.may_have_holes = true;                                                 \
     }
 
+typedef enum sum_result { THE_SUM, THE_SUM_AS_F32, THE_MEAN_AS_F32 } sum_result;
+typedef f32 half_vf32 __attribute__((vector_size(VECTOR_BYTES / 2)));
+
 /* A hole is a term of 0. A sum of finite f32s cannot overflow an f64. */
-INLINE bool sum_lines(f64 *out, const pxf_cpu_terms *terms, line_group group, bool careful,
-                      f64 start)
+INLINE bool sum_lines(void *out, const pxf_cpu_terms *terms, line_group group, bool careful,
+                      sum_result result)
 {
-    vf64 sums[FOLD_VECTORS], all = {0};
+    vf64 sums[FOLD_VECTORS], counts[FOLD_VECTORS], all = {0};
     vu8 room;
-    EACH_OF(group) sums[n] = splat_f64(start);
+    EACH_OF(group) sums[n] = splat_f64(-0.0);
+    EACH_OF(group) counts[n] = splat_f64(careful ? 0 : terms->taps);
     for (int tap = 0; tap < terms->taps; tap++) {
         const f32 *from = samples_at(terms, tap, group, LANES_f64, sizeof(f32), &room);
         EACH_OF(group)
         {
             vf64 x = load_widened(from + n * LANES_f64);
             sums[n] = add_elsewhere(careful ? (vf64)((vi64)x & finite_f64(x)) : x, sums[n]);
+            if (careful)
+                counts[n] += (vf64)((vi64)splat_f64(1) & finite_f64(x));
         }
     }
-    PUT(group, out, sums);
+    half_vf32 rounded[FOLD_VECTORS];
+    EACH_OF(group)
+    rounded[n] = __builtin_convertvector(result == THE_MEAN_AS_F32 ? sums[n] / counts[n] : sums[n],
+                                         half_vf32);
+    if (result == THE_SUM)
+        PUT(group, (f64 *)out, sums);
+    else
+        PUT(group, (f32 *)out, rounded);
     EACH_OF(group) all += sums[n];
     return !any_lane((vi32)~finite_f64(all));
 }
-LINES_LOOP(sum_finite, f64, FOLD_VECTORS, sum_lines, -0.0)
+LINES_LOOP(sum_finite, f64, FOLD_VECTORS, sum_lines, THE_SUM)
+LINES_LOOP(rounded_sum_finite, f64, FOLD_VECTORS, sum_lines, THE_SUM_AS_F32)
+LINES_LOOP(mean_finite, f64, FOLD_VECTORS, sum_lines, THE_MEAN_AS_F32)
 
 INLINE bool count_lines(i32 *out, const pxf_cpu_terms *terms, line_group group, bool careful,
                         i32 start)
@@ -337,6 +354,8 @@ static void fill_axes(pxf_loops *loops)
     loops->combine_finite[PXF_COMBINE_SUM] = sum_finite;
     loops->combine_finite[PXF_COMBINE_MIN] = least_finite;
     loops->combine_finite[PXF_COMBINE_MAX] = greatest_finite;
+    loops->rounded_sum_finite = rounded_sum_finite;
+    loops->mean_finite = mean_finite;
     loops->count_finite = count_finite;
     FILL_PLACES(u8, PXF_U8)
     FILL_PLACES(u16, PXF_U16)

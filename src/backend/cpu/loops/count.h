@@ -4,18 +4,24 @@
 
 #include "backend/cpu/loops/pointwise.h"
 
+/* Runs its body on each vector of the chunk, which is at `at`. These loops are so short that they
+ * prefetch for a few blocks at a time. */
+#define FOR_BYTE_VECTORS(sample_size)                                                            \
+    for (const u8 *at = samples, *end; (end = at + pxf_next_blocks(&blocks, 8 / (sample_size)) * \
+                                                       PXF_BLOCK * (sample_size)) > at;)         \
+    _Pragma("GCC unroll 4") for (; at < end; at += VECTOR_BYTES)
+
 /* These loops keep an accumulator for each lane, and combine the lanes only at the end of a chunk.
  * Runs `body` on each sample `x`, whose lane is `i`. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are types and statements
-#define FOR_LANES(T, lanes, body)                                              \
-    for (const T *at = samples; pxf_next_block(&blocks);) {                    \
-        for (int left = PXF_BLOCK; left > 0; left -= (lanes), at += (lanes)) { \
-            _Pragma("GCC unroll 1") for (int i = 0; i < (lanes); i++)          \
-            {                                                                  \
-                T x = at[i];                                                   \
-                body;                                                          \
-            }                                                                  \
-        }                                                                      \
+#define FOR_LANES(T, lanes, body)                                 \
+    FOR_BYTE_VECTORS((int)sizeof(T))                              \
+    {                                                             \
+        _Pragma("GCC unroll 1") for (int i = 0; i < (lanes); i++) \
+        {                                                         \
+            T x = ((const T *)at)[i];                             \
+            body;                                                 \
+        }                                                         \
     }
 
 /* `Sum` is the narrowest type that holds a chunk's terms, and so has the most lanes. */
@@ -45,12 +51,6 @@ SUM_LOOP(nans_f32, f32, u32, x != x)
 SUM_LOOP(nans_f64, f64, u64, x != x)
 
 /* ---- Sums and squares of short integers, by multiplying pairs of i16s ---- */
-
-/* Runs its body on each vector of the chunk, which is at `at`. */
-#define FOR_BYTE_VECTORS(sample_size)                                            \
-    for (const u8 *at = samples; pxf_next_block(&blocks);)                       \
-    _Pragma("GCC unroll 4") for (int left = PXF_BLOCK * (sample_size); left > 0; \
-                                 left -= VECTOR_BYTES, at += VECTOR_BYTES)
 
 /* Of the samples, or of their differences from `others` if there are any. */
 INLINE i64 square_bytes(const void *samples, const u8 *others, pxf_blocks blocks)
@@ -157,9 +157,10 @@ static __attribute__((nonnull)) Number squared_distance_u16(const void *a, const
 static i64 sum_u8(const void *samples, pxf_blocks blocks)
 {
     vu64 sums = {0};
-    for (const u8 *at = samples; pxf_next_block(&blocks); at += PXF_BLOCK)
-        for (int i = 0; i < PXF_BLOCK; i += VECTOR_BYTES)
-            sums += sum_eight_bytes(load_u8(at + i));
+    FOR_BYTE_VECTORS(1)
+    {
+        sums += sum_eight_bytes(load_u8(at));
+    }
     return (i64)total_u64(sums);
 }
 
@@ -182,8 +183,8 @@ static i64 nonzero_u8(const void *samples, pxf_blocks blocks)
     {                                                                              \
         enum { LANES = VECTOR_BYTES / sizeof(T) };                                 \
         T lows[LANES], highs[LANES], low = *(const T *)samples, high = low;        \
-        memcpy(lows, samples, sizeof lows);                                        \
-        memcpy(highs, samples, sizeof highs);                                      \
+        for (int i = 0; i < LANES; i++)                                            \
+            lows[i] = highs[i] = low;                                              \
         FOR_LANES(T, LANES, lows[i] = x < lows[i] ? x : lows[i];                   \
                   highs[i] = x > highs[i] ? x : highs[i])                          \
         _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++)                    \
@@ -313,13 +314,28 @@ INLINE u64 wanted_bits(const u8 *mask, int start, int count)
     return count - start < PXF_BLOCK ? wanted & ((UINT64_C(1) << (count - start)) - 1) : wanted;
 }
 
+/* Adds the indices of a block's set bits to a list, and gives its new end. A branch for each would
+ * be mispredicted, so they go a `group` at a time, and the last group may spill past that end. The
+ * list is volatile lest a compiler gather each group into a vector, which takes twice as long. */
+INLINE u16 *list_bits(u16 *end, u64 bits, int start, int group)
+{
+    volatile u16 *list = end;
+    end += __builtin_popcountll(bits);
+    do {
+        _Pragma("GCC unroll 8") for (int n = 0; n < group; n++, bits &= bits - 1) *list++ =
+            (u16)(start + __builtin_ctzll(bits | UINT64_C(1) << 63));
+    } while (list < end);
+    return end;
+}
+
 static int list_true(u16 *indices, const u8 *bools, int count)
 {
-    u16 *to = indices;
-    for (int start = 0; start < count; start += PXF_BLOCK)
-        for (u64 bits = wanted_bits(bools, start, count); bits != 0; bits &= bits - 1)
-            *to++ = (u16)(start + __builtin_ctzll(bits));
-    return (int)(to - indices);
+    u16 *end = indices;
+    for (int start = 0; start < count; start += PXF_BLOCK) {
+        u64 bits = wanted_bits(bools, start, count);
+        end = bits != 0 ? list_bits(end, bits, start, PXF_LIST_SLACK) : end;
+    }
+    return (int)(end - indices);
 }
 
 /* Where few are left out, it is quicker to count those in bin 0 and then take them away. */

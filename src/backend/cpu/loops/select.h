@@ -72,21 +72,23 @@ INLINE u64 bits_outside_i64(const i64 *at, i64 first, i64 last)
     {                                                                                      \
         T *to = kept, first = (T)counts->bracket.first, last = (T)counts->bracket.last;    \
         T last_finite = (T)counts->finite.last;                                            \
-        int all = 0, under = 0, on_first = 0, inside = 0;                                  \
+        int all = 0, under = 0, on_first = 0;                                              \
+        u16 indices[PXF_LONGEST_CHUNK + PXF_LIST_SLACK], *end = indices;                   \
         for (int start = 0; pxf_next_block(&blocks); start += PXF_BLOCK) {                 \
             const T *at = (const T *)keys + start;                                         \
             u64 wanted = wanted_bits(mask, start, count);                                  \
             if (last_finite != (highest))                                                  \
                 wanted &= ~bits_outside_##T(at, ~last_finite, last_finite);                \
+            u64 below = bits_under_##T(at, first);                                         \
             all += __builtin_popcountll(wanted);                                           \
-            under += __builtin_popcountll(wanted & bits_under_##T(at, first));             \
-            wanted &= ~bits_outside_##T(at, first, last);                                  \
-            inside += __builtin_popcountll(wanted);                                        \
-            for (; wanted != 0; wanted &= wanted - 1) {                                    \
-                T key = *to = at[__builtin_ctzll(wanted)];                                 \
-                on_first += key == first;                                                  \
-                to += (key != first) & (key != last);                                      \
-            }                                                                              \
+            under += __builtin_popcountll(wanted & below);                                 \
+            end = list_bits(end, wanted & ~bits_outside_##T(at, first, last), start, 4);   \
+        }                                                                                  \
+        int inside = (int)(end - indices);                                                 \
+        for (const u16 *index = indices; index < end; index++) {                           \
+            T key = *to = ((const T *)keys)[*index];                                       \
+            on_first += key == first;                                                      \
+            to += (key != first) & (key != last);                                          \
         }                                                                                  \
         int between = (int)(to - (T *)kept);                                               \
         counts->all += all;                                                                \
