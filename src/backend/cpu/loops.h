@@ -182,7 +182,7 @@ typedef void pxf_combine_down(char *const *outs, const pxf_cpu_terms *terms, int
 
 typedef struct pxf_fold_loops {
     pxf_combine *row;
-    pxf_combine_down *down; /* may be NULL */
+    pxf_combine_down *down, *square; /* for a column of taps, and for a rectangle; may be NULL */
 } pxf_fold_loops;
 
 /* Folds one line of more than PXF_BLOCK samples, which lie side by side. Gives the result's bits.

@@ -140,20 +140,26 @@ enum {
     static void name(char *const *outs, const pxf_cpu_terms *given, int count)                     \
     {                                                                                              \
         const pxf_cpu_terms terms = *given;                                                        \
-        const int width = terms.taps_in_row, height = terms.taps / width;                          \
-        if (height == 1)                                                                           \
-            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, 0, terms.taps)               \
-        else if (width == 3)                                                                       \
-            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, 3, height)                   \
-        else if (width > 0)                                                                        \
-            FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, width, height)               \
+        FOR_GROUPS(T, COLUMN_VECTORS, name##_group, outs, &terms, 0, terms.taps)                   \
+    }
+
+/* It is long for a rectangle, so only the types that filters have get that. */
+#define SQUARE_LOOP(name, T)                                                              \
+    static void name##_square(char *const *outs, const pxf_cpu_terms *given, int count)   \
+    {                                                                                     \
+        const pxf_cpu_terms terms = *given;                                               \
+        const int width = terms.taps_in_row, height = terms.taps / width;                 \
+        if (width == 3)                                                                   \
+            FOR_GROUPS(T, COLUMN_VECTORS, name##_down_group, outs, &terms, 3, height)     \
+        else if (width > 0)                                                               \
+            FOR_GROUPS(T, COLUMN_VECTORS, name##_down_group, outs, &terms, width, height) \
     }
 
 /* Both of those, for terms that are single samples. */
 #define FOLD_LOOPS(name, T, Sample, identity, load, add, add_one)       \
     COMBINE_LOOP(name, T, Sample, 1, identity, load, add, ONE, add_one) \
     COLUMN_LOOP(name##_down, T, Sample, identity, load, add)
-#define BOTH(name) ((pxf_fold_loops){name, name##_down})
+#define BOTH(name) ((pxf_fold_loops){.row = name, .down = name##_down})
 
 /* Unaligned, as samples in an image may be. */
 #define FOLD_VECTOR(T, type) \
@@ -216,6 +222,24 @@ COMBINE_LOOP(pair_sum_f32, f32, f32, 2, -0.0, NEIGHBOURS, SUM, TWO, SUM)
     FOLD_LOOPS(greatest_tap_##T, T, T, LOWEST_OF(T), WHOLE, GREATER, GREATER_ONE)
 INTEGER_TYPES(EXTREME_LOOPS)
 
+/* A row is a loop, its type, and its place in the table. */
+#define SQUARES(X)                                              \
+    X(weighted_sum_u8, f32, weighted_sum[PXF_U8])               \
+    X(weighted_sum_u16, f32, weighted_sum[PXF_U16])             \
+    X(weighted_sum_f32, f32, weighted_sum[PXF_F32])             \
+    X(sum_taps_u8, u8, combine[PXF_COMBINE_SUM][PXF_U8])        \
+    X(widening_sum_u8, u16, widening_sum[PXF_U8])               \
+    X(widening_sum_u16, u32, widening_sum[PXF_U16])             \
+    X(least_tap_u8, u8, combine[PXF_COMBINE_MIN][PXF_U8])       \
+    X(least_tap_u16, u16, combine[PXF_COMBINE_MIN][PXF_U16])    \
+    X(least_tap_i32, i32, combine[PXF_COMBINE_MIN][PXF_I32])    \
+    X(greatest_tap_u8, u8, combine[PXF_COMBINE_MAX][PXF_U8])    \
+    X(greatest_tap_u16, u16, combine[PXF_COMBINE_MAX][PXF_U16]) \
+    X(greatest_tap_i32, i32, combine[PXF_COMBINE_MAX][PXF_I32])
+#define DEFINE_SQUARE(name, T, place) SQUARE_LOOP(name, T)
+#define FILL_SQUARE(name, T, place) loops->place.square = name##_square;
+SQUARES(DEFINE_SQUARE)
+
 #define AS_U32(T, at) ((vu32) __builtin_convertvector(load_u8_as_f32(at), vi32))
 COMBINE_LOOP(long_sum_of_bytes, u32, u8, 1, 0, AS_U32, SUM, ONE, SUM)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -269,6 +293,7 @@ static void fill_folds(pxf_loops *loops)
     loops->note_greatest = note_greatest;
     loops->widening_sum[PXF_U8] = BOTH(widening_sum_u8);
     loops->widening_sum[PXF_U16] = BOTH(widening_sum_u16);
+    SQUARES(FILL_SQUARE)
     loops->pair_sum[PXF_U8].row = pair_sum_u8;
     loops->pair_sum[PXF_U16].row = pair_sum_u16;
     loops->pair_sum[PXF_F32].row = pair_sum_f32;

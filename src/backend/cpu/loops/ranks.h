@@ -163,7 +163,7 @@ enum {
 
 /* Rows of pixels share the sorted rows of a 3x3 square. Its median is the middle one of three: the
  * greatest of their lows, the middle of their middles, and the least of their highs. */
-#define RANK_DOWN_LOOP(T)                                                                         \
+#define SHARED_RANK_LOOP(T)                                                                       \
     INLINE void medians_##T(char *const *outs, char *const *samples, ptrdiff_t at, int vectors)   \
     {                                                                                             \
         (void)vectors;                                                                            \
@@ -186,7 +186,7 @@ enum {
             *(Vector_##T *)((T *)outs[y - 2] + at) = MIDDLE(T, lows, middles, highs);             \
         }                                                                                         \
     }                                                                                             \
-    static void rank_taps_##T##_down(char *const *outs, const pxf_cpu_terms *given, int count)    \
+    static void rank_taps_##T##_square(char *const *outs, const pxf_cpu_terms *given, int count)  \
     {                                                                                             \
         const T *ranks = given->ranks;                                                            \
         T others = given->taps != 9 || given->taps_in_row != 3;                                   \
@@ -208,18 +208,18 @@ INTEGER_TYPES(SQUARE_RANK_LOOP)
 INTEGER_TYPES(SORTED_RANK_LOOP)
 INTEGER_TYPES(COUNTED_RANK_LOOP)
 INTEGER_TYPES(RANK_LOOP)
-RANK_DOWN_LOOP(u8)
-RANK_DOWN_LOOP(u16)
-RANK_DOWN_LOOP(i32)
+SHARED_RANK_LOOP(u8)
+SHARED_RANK_LOOP(u16)
+SHARED_RANK_LOOP(i32)
 
 #define FILL_RANKS(T, type) loops->combine[PXF_COMBINE_RANK][type].row = rank_taps_##T;
 
 static void fill_ranks(pxf_loops *loops)
 {
     INTEGER_TYPES(FILL_RANKS)
-    loops->combine[PXF_COMBINE_RANK][PXF_U8].down = rank_taps_u8_down;
-    loops->combine[PXF_COMBINE_RANK][PXF_U16].down = rank_taps_u16_down;
-    loops->combine[PXF_COMBINE_RANK][PXF_I32].down = rank_taps_i32_down;
+    loops->combine[PXF_COMBINE_RANK][PXF_U8].square = rank_taps_u8_square;
+    loops->combine[PXF_COMBINE_RANK][PXF_U16].square = rank_taps_u16_square;
+    loops->combine[PXF_COMBINE_RANK][PXF_I32].square = rank_taps_i32_square;
 }
 
 #endif
