@@ -76,11 +76,22 @@ static bool can_slide(const pxf_stage *stage, int32_t index)
     return can;
 }
 
+/* Where wide samples shrink, memory is the limit, and more threads keep it busier. */
+static bool waits_for_memory(const pxf_stage *stage)
+{
+    bool is_wide = false;
+    for (int32_t i = 0; i < stage->program.count; i++)
+        is_wide |= stage->program.code[i].op == PXF_IR_GATHER &&
+                   pxf_type_size(stage->program.code[i].type) >= 4;
+    return is_wide && stage->row_growth == 0;
+}
+
 int32_t pxf_sliding_loop(const pxf_stage *stage)
 {
     if (stage->pixels_each > 0 || stage->interleaved || stage->drawing || stage->write_count > 0 ||
         pxf_stage_has_results(stage) || pxf_stage_is_mixed(stage) || pxf_walks_rectangles(stage) ||
-        stage->program.count > PXF_LONGEST_PARTED || pxf_row_table(stage) == PXF_IR_NONE)
+        stage->program.count > PXF_LONGEST_PARTED || pxf_row_table(stage) == PXF_IR_NONE ||
+        waits_for_memory(stage))
         return -1;
     for (int32_t loop = 0; loop < stage->loop_count; loop++)
         if (can_slide(stage, loop))
@@ -154,31 +165,6 @@ static void load_column_entry(const pxf_printer *printer, pxf_ir_value value)
 
 /* ---- The walk ---- */
 
-/* A thread waits for each row of the source before it asks for the next, so it first has the cache
- * fetch them all. */
-static void print_prefetches(const pxf_printer *printer)
-{
-    const pxf_stage *stage = printer->stage;
-    const int32_t index = printer->shape.sliding;
-    LINE(printer, "FOR_SOURCE_ROWS(row, table, strip, %d) {", stage->loops[index].taps[1]);
-    for (const pxf_ir_instr *gather = stage->program.code;
-         gather < stage->program.code + stage->program.count; gather++) {
-        if (gather->op != PXF_IR_GATHER || !takes_row(stage, gather, index))
-            continue;
-        const pxf_ir_instr *x = &stage->program.code[gather->args[0]];
-        if (is_column_entry(printer, x) && x->loop < 0 &&
-            (gather->channel == 0 || stage->views[gather->index].layout == PXF_VIEW_PLANAR))
-            LINE(printer, "prefetch_line(%s);",
-                 pxf_address_code(printer, gather->index,
-                                  pxf_code_of("(u32)%s_column[0][0]",
-                                              pxf_value_code(stage, PXF_ROOT, gather->args[0]).text)
-                                      .text,
-                                  "row", pxf_code_of("%d", gather->channel).text)
-                     .text);
-    }
-    LINE(printer, "}");
-}
-
 /* Resamples the source's `row`, as the loop's first tap would if the table's entry were that. */
 static void print_next_row(const pxf_printer *printer, const pxf_value_set *kept,
                            const pxf_value_set *samples)
@@ -238,8 +224,6 @@ void pxf_print_sliding_walk(const pxf_printer *printer)
             pxf_set_add(&kept, v);
         }
     }
-    if (printer->target->dialect == PXF_DIALECT_CUDA)
-        print_prefetches(printer);
     LINE(printer, "#pragma unroll 1");
     LINE(printer, "for (u32 y = strip.top, next = table[y]; y < strip.end; y++) {");
     LINE(printer, "const u32 first = table[y];");

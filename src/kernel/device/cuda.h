@@ -36,7 +36,6 @@ typedef double f64;
                                                   : ordinary_##name(__VA_ARGS__))
 #define forget_loads() \
     asm volatile("" ::: "memory") /* so that their registers are free till then */
-#define prefetch_line(address) asm volatile("prefetch.global.L2 [%0];" : : "l"(address))
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))

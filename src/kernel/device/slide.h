@@ -27,8 +27,3 @@ INLINE u32 first_missing(u32 next, u32 first, u32 rows)
     _Pragma("unroll") for (u32 at = 0, last = sizeof(window) / sizeof(*(window)) - 1; at <= last; \
                            at++)(window)[at] =                                                    \
         at < last ? (window)[at < last ? at + 1 : at] : (sample)
-
-/* The source's rows for a strip, unless it skips most of them or takes them backwards. */
-#define FOR_SOURCE_ROWS(row, table, strip, taps)                                   \
-    for (u32 row = (table)[(strip).top], past = (table)[(strip).end - 1] + (taps); \
-         row < past && past - row <= ((strip).end - (strip).top) * (taps); row++)
