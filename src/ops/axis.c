@@ -56,13 +56,19 @@ static pxf_ir_value fold_pieces(const pxf_along *along, pxf_ir_value a, pxf_comb
                        PXF_IR_NONE);
 }
 
-/* Nearly as many as a round may have, and with the fewest samples left over. */
+/* Nearly as many as a round may have, and with the fewest samples left over. If it can be done,
+ * they are enough that one loop folds the rest. */
 static int32_t piece_count(const pxf_along *along)
 {
     int32_t most = along->axis == PXF_COORD_X ? pxf_min32(along->length / SHORTEST_ROW, MOST_PIECES)
                                               : MOST_PIECES;
+    int32_t fewest = most / 2 + 1, enough = along->length / (along->longest_loop + 1) + 1;
+    if (enough <= LONGEST_LOOP) {
+        fewest = pxf_max32(fewest, enough);
+        most = enough > most ? LONGEST_LOOP : most;
+    }
     int32_t best = most;
-    for (int32_t pieces = most; pieces > most / 2; pieces--)
+    for (int32_t pieces = most; pieces >= fewest; pieces--)
         best = along->length % pieces < along->length % best ? pieces : best;
     return best;
 }
