@@ -29,6 +29,14 @@ typedef enum pxf_view_layout {
     PXF_VIEW_UNIFORM, /* one pixel for each image. A load has its own type, and any channel */
 } pxf_view_layout;
 
+/* Where a pixel has its samples for a stage's looped channels. */
+typedef enum pxf_view_planes {
+    PXF_PLANES_SHARED,   /* one serves all of them */
+    PXF_PLANES_PACKED,   /* side by side, as the pixels of a row are too */
+    PXF_PLANES_ADJACENT, /* side by side, in pixels that are mirrored or have gaps */
+    PXF_PLANES_APART,
+} pxf_view_planes;
+
 /* Where one image of a batch of mixed sizes is. The members stand for those of its pxf_view. */
 typedef struct pxf_view_record {
     int64_t offset, x_stride, y_stride, channel_stride;
@@ -42,6 +50,7 @@ typedef struct pxf_view {
     pxf_type type;
     int32_t channels;
     pxf_view_layout layout;
+    pxf_view_planes planes;
     bool aligned; /* every row walked starts on a multiple of the device's vector_bytes */
     /* If it is strided, but each column that the stage walks has no gaps: the bytes from row to
      * row, which are those of a pixel or of a sample. Else 0. */

@@ -113,7 +113,7 @@ static bool is_column_major(const pxf_view *view)
 
 static bool has_same_class(const pxf_view *a, const pxf_view *b)
 {
-    return a->layout == b->layout && a->column_major == b->column_major &&
+    return a->layout == b->layout && a->planes == b->planes && a->column_major == b->column_major &&
            a->mirrored == b->mirrored && a->in_whole_words == b->in_whole_words;
 }
 
@@ -146,6 +146,10 @@ static void find_view(const pxf_plan *plan, const pxf_planned_stage *planned, in
                              ? (int32_t)llabs(view->y_stride)
                              : 0;
     int64_t size = (int64_t)pxf_type_size(view->type);
+    view->planes = view->plane_stride == 0                           ? PXF_PLANES_SHARED
+                   : view->plane_stride != size                      ? PXF_PLANES_APART
+                   : view->x_stride == size * planned->grid.channels ? PXF_PLANES_PACKED
+                                                                     : PXF_PLANES_ADJACENT;
     view->mirrored = binding->access == PXF_ACCESS_READ &&
                      view->x_stride == -size * view->channels && view->channel_stride == size;
     view->in_whole_words = planned->stage.crosses_rows && binding->access == PXF_ACCESS_SOURCE &&

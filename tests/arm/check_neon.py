@@ -56,7 +56,7 @@ OTHERS = [
     ("shuffles and tables", r"shuffle_pixels|lookup_bytes", "tbl"),
     ("transposing", r"transpose_vectors", "zip[12]"),
     ("coordinates", r"ramp", "add"),
-    ("resampling", rf"filter_pairs_{FLOAT}", "fmla"),
+    ("resampling", rf"filter_(pairs|pixels)_{FLOAT}", "fmla"),
     ("warps", r"interpolate_fours_\w+", "fmla"),
     ("weighted folds of integers", rf"weighted_sum_{INTEGER}(_down|_square)?", "[su]cvtf fmla"),
     ("weighted folds", r"weighted_sum_\w+", "fmla"),
@@ -93,7 +93,7 @@ EXEMPT = {
     "replaced in the table": (
         rf"interpolate_[uf]\d+|(add|sub)_sat_{INTEGER}|f32_to_({INTEGER}|f16)|f64_to_i64|f16_to_f32"
     ),
-    "no arithmetic": r"copy_bytes|pxf_loops_fill_baseline",
+    "no arithmetic": r"copy_bytes|nearest_pixels_\w+|pxf_loops_fill_baseline",
 }
 
 SCALAR_ARITHMETIC = re.compile(

@@ -309,6 +309,105 @@ static void lines_fold_alike_in_any_layout(void **state)
         check_lines(*state, types[n % COUNT_OF(types)], (int)(n % 4), &random);
 }
 
+enum { PIXEL_PROGRAMS = 16 };
+
+static pxf_value pixel_program(pxf_pipeline *p, int program, pxf_value a, pxf_shape shape)
+{
+    const pxf_stat_params along_y = {.axis = PXF_AXIS_Y};
+    switch (program) {
+    case 0:
+        return pxf_gaussian(a, pxf_real(p, 1.2), NULL);
+    case 1:
+        return pxf_sub(pxf_box(a, 2, NULL), pxf_max(a, NULL));
+    case 2:
+        return pxf_erode(pxf_median_filter(a, 1, NULL), 2, NULL);
+    case 3:
+        return pxf_resize(a, shape.width / 3 + 1, shape.height * 2, NULL);
+    case 4:
+        return pxf_resize(a, shape.width * 2 + 1, shape.height / 2 + 1,
+                          &(pxf_resize_params){.method = PXF_CUBIC});
+    case 5:
+        return pxf_resize(pxf_flip_x(a), shape.width + 9, shape.height,
+                          &(pxf_resize_params){.method = PXF_NEAREST});
+    case 6:
+        return pxf_flip_x(a);
+    case 7:
+        return pxf_slice(a, PXF_AXIS_CHANNELS, shape.channels > 5, shape.channels > 6 ? 6 : 5, 1);
+    case 8:
+        return pxf_div(pxf_sub(a, pxf_mean(a, NULL)),
+                       pxf_add(pxf_count(a, NULL), pxf_min(a, NULL)));
+    case 9:
+        return pxf_softmax(a);
+    case 10:
+        return pxf_shift(a, 3, -1, pxf_int(p, 7));
+    case 11:
+        return pxf_mean(a, &along_y);
+    case 12:
+        return pxf_argmax(a, &along_y);
+    case 13:
+        return pxf_dot(a, pxf_flip_y(a));
+    case 14:
+        return pxf_add(a, pxf_sum(a, &(pxf_stat_params){.pool = PXF_POOL_ALL}));
+    default:
+        return pxf_mul(a, pxf_max(a, &(pxf_stat_params){.axis = PXF_AXIS_X}));
+    }
+}
+
+/* The samples are whole numbers, so their sums do not depend on the layout. */
+static void check_layouts(pxf_device *device, int program, pxf_shape shape, int32_t holes)
+{
+    pxf_test_context("program %d on %dx%dx%d %s", program, shape.width, shape.height,
+                     shape.channels, pxf_type_name(shape.type));
+    pxf_scene scenes[] = {pxf_scene_open(device), pxf_scene_open(device)};
+    pxf_test_image *outs[2];
+    for (int planar = 0; planar < 2; planar++) {
+        pxf_scene *s = &scenes[planar];
+        pxf_value a = pxf_input(s->p, &random_image(s, shape, planar, 0, 120, holes)->image);
+        pxf_value result = pixel_program(s->p, program, a, shape);
+        pxf_value_info info;
+        assert_ok(pxf_describe(result, &info));
+        outs[planar] = pxf_scene_blank(s, info.shape, &(pxf_test_layout){.planar = planar});
+        pxf_output(result, &outs[planar]->image);
+        assert_ok(pxf_run(s->p, NULL));
+        assert_true(pxf_test_image_pull(outs[planar]));
+    }
+    for (int64_t i = 0; i < pxf_test_sample_count(&outs[0]->host); i++)
+        assert_near(pxf_test_get(outs[0], i), pxf_test_get(outs[1], i), 0);
+    pxf_scene_close(&scenes[0]);
+    pxf_scene_close(&scenes[1]);
+}
+
+static void packed_pixels_give_what_planes_do(void **state)
+{
+    static const pxf_type types[] = {PXF_F32, PXF_U8, PXF_U16, PXF_F32, PXF_F64};
+    static const int32_t channels[] = {5, 8, 13, 21, 33, 70, 256};
+    pxf_test_random random = pxf_test_random_start();
+    for (uint64_t n = 0; n < pxf_test_case_count(*state, 10 * PIXEL_PROGRAMS, 0, PIXEL_PROGRAMS);
+         n++) {
+        pxf_shape shape = {types[n % COUNT_OF(types)],
+                           .channels = channels[n % COUNT_OF(channels)]};
+        shape.width = pxf_test_between(&random, 1, (n % 3 ? 1000 : 12000) / shape.channels);
+        shape.height = pxf_test_between(&random, 1, n % 3 ? 70 : 9);
+        shape.batch = pxf_test_between(&random, 1, 2);
+        bool has_holes = pxf_test_is_float(shape.type) && pxf_test_one_in(&random, 2);
+        check_layouts(*state, (int)(n % PIXEL_PROGRAMS), shape, has_holes ? 5 << n % 9 : 0);
+    }
+}
+
+static void an_infinity_costs_a_packed_channel_no_extremum(void **state)
+{
+    enum { CHANNELS = 8, WIDTH = 2048 };
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_test_image *image = pxf_scene_image(&s, SHAPE(PXF_F32, WIDTH, 1, CHANNELS), NUMBERS(5));
+    pxf_test_set(image, 0, 3);
+    pxf_test_set(image, WIDTH * CHANNELS / 2, -INFINITY);
+    pxf_test_image_push(image);
+    pxf_value least = pxf_min(pxf_input(s.p, &image->image), NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(least, 3, 5, 5, 5, 5, 5, 5, 5);
+    pxf_scene_close(&s);
+}
+
 static void a_setting_may_differ_from_image_to_image(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -334,6 +433,8 @@ int main(void)
         cmocka_unit_test(each_packed_channel_gets_its_own_number),
         cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),
         cmocka_unit_test(lines_fold_alike_in_any_layout),
+        cmocka_unit_test(packed_pixels_give_what_planes_do),
+        cmocka_unit_test(an_infinity_costs_a_packed_channel_no_extremum),
         cmocka_unit_test(a_setting_may_differ_from_image_to_image),
     };
     return RUN_ON_DEVICES(tests);

@@ -83,7 +83,7 @@ void pxf_cpu_fold_axis(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         fold->args[1] == PXF_IR_NONE ? NULL : gather_weights(step, machine, fold, all.taps);
     terms.ahead = step->map->hops[PXF_COORD_X] == fold->index ? (uintptr_t)all.y_stride : AHEAD;
     char *out = step->out_count > 1 ? pxf_cpu_in_frame(machine, step->spares_at) : outs[0];
-    int width = all.columns * step->out_count;
+    int width = all.columns * step->out_count * machine->code->channels;
     for (int row = 0; row < all.rows; row++) {
         for (int32_t i = 0; i < all.taps; i++)
             samples[i] = all.first + row * all.y_stride + i * all.hop;

@@ -53,9 +53,10 @@ typedef struct pxf_cpu_slot {
     pxf_type type;
     int32_t size;
     bool uniform;
-    bool periodic;   /* a pack of uniform values: loops see it as varying, but it is made once */
-    bool per_image;  /* uniform, and read from memory, or made from something that is */
-    bool flat;       /* the same along a row, as a tap or the weight of a row is */
+    bool periodic;  /* uniform values, one for each channel: loops see it as varying, but it is made
+                       once */
+    bool per_image; /* uniform, and read from memory, or made from something that is */
+    bool flat;      /* the same along a row, as a tap or the weight of a row is */
     bool read_whole; /* by a step that cannot take one block again and again */
     bool stored;
     bool aimed;     /* it may be computed straight into its destination; see pxf_cpu_aim */
@@ -134,6 +135,19 @@ static inline bool pxf_cpu_is_flat_load(const pxf_stage *stage, const pxf_ir_ins
     return instr->op == PXF_IR_LOAD && instr->map >= 0 &&
            stage->maps[instr->map].axes[0].follows != PXF_FOLLOWS_X &&
            stage->maps[instr->map].axes[1].follows != PXF_FOLLOWS_X;
+}
+
+static inline bool pxf_cpu_has_whole_pixels(const pxf_cpu_goal *goal)
+{
+    return goal->channels > 1 && !goal->packs;
+}
+
+/* Whether a load for whole pixels finds a row of them with no gaps. */
+static inline bool pxf_cpu_loads_packed_planes(const pxf_stage *stage, const pxf_ir_instr *load)
+{
+    const pxf_axis_map *axes = load->map < 0 ? NULL : stage->maps[load->map].axes;
+    return stage->views[load->index].planes == PXF_PLANES_PACKED &&
+           (!axes || (pxf_axis_is_unit(&axes[0], 0) && axes[1].follows != PXF_FOLLOWS_X));
 }
 
 /* Whether it may differ from row to row, by itself and not through its operands. */

@@ -50,6 +50,21 @@ static bool is_flat(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
     return flat;
 }
 
+/* Whether it is uniform in each plane, but differs among the channels of whole pixels. */
+static bool differs_by_plane(const pxf_cpu_compiler *c, const pxf_ir_instr *instr)
+{
+    if (!pxf_cpu_has_whole_pixels(c->goal) || instr->map >= 0 || instr->op == PXF_IR_FOLD)
+        return false;
+    bool reads = instr->op == PXF_IR_LOAD || instr->op == PXF_IR_GATHER;
+    bool all = instr->op != PXF_IR_LOAD || is_uniform(c, instr);
+    bool any = reads && c->goal->stage->views[instr->index].planes != PXF_PLANES_SHARED;
+    for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
+        all &= pxf_cpu_is_invariant(&c->slots[instr->args[n]]);
+        any |= c->slots[instr->args[n]].periodic;
+    }
+    return all && any;
+}
+
 static void describe(pxf_cpu_compiler *c, pxf_ir_value value)
 {
     const pxf_ir_instr *instr = &c->code[value];
@@ -57,12 +72,12 @@ static void describe(pxf_cpu_compiler *c, pxf_ir_value value)
     slot->root = keeps_bits(c, instr) ? c->slots[instr->args[0]].root : value;
     slot->type = instr->type;
     slot->size = (int32_t)pxf_type_size(instr->type);
-    slot->periodic = pack_kind(c, value) == PXF_PACK_PERIODIC;
+    slot->periodic = pack_kind(c, value) == PXF_PACK_PERIODIC || differs_by_plane(c, instr);
     slot->uniform = !slot->periodic && is_uniform(c, instr);
     slot->flat = !pxf_cpu_is_invariant(slot) && is_flat(c, instr);
     slot->per_image =
         instr->op == PXF_IR_LOAD || instr->op == PXF_IR_COORD || instr->op >= PXF_IR_LOOKUP;
-    for (int channel = 0; slot->periodic && channel < c->out->channels; channel++)
+    for (int channel = 0; slot->periodic && c->goal->packs && channel < c->out->channels; channel++)
         slot->per_image |= c->slots[c->goal->packs[value].members[channel]].per_image;
     for (int n = 0; n < 3 && instr->args[n] != PXF_IR_NONE; n++) {
         slot->per_image |= c->slots[instr->args[n]].per_image;
@@ -110,7 +125,11 @@ static pxf_cpu_step plain_step(const pxf_cpu_compiler *c, pxf_ir_value value)
     case PXF_IR_PARAM:
         break;
     case PXF_IR_LOAD:
-        step.action = pxf_cpu_load;
+        step.action = pxf_cpu_has_whole_pixels(c->goal) && !c->slots[value].flat &&
+                              !pxf_cpu_is_invariant(&c->slots[value]) &&
+                              !pxf_cpu_loads_packed_planes(c->goal->stage, instr)
+                          ? pxf_cpu_load_pixels
+                          : pxf_cpu_load;
         break;
     case PXF_IR_LOOKUP:
         step.action = pxf_cpu_lookup;

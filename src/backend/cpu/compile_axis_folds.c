@@ -143,7 +143,7 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     const pxf_stage *stage = c->goal->stage;
     const pxf_ir_instr *fold = &c->code[step->outs[0]];
     int32_t taps = stage->loops[fold->index].taps[0];
-    if (c->goal->channels > 1 || taps > PXF_MOST_COMBINED_TAPS ||
+    if (c->goal->packs || taps > PXF_MOST_COMBINED_TAPS ||
         (fold->channel > PXF_COMBINE_MAX && fold->channel != PXF_COMBINE_ARGMAX))
         return false;
     fold_shape shape = shape_of(c->code, fold);
@@ -155,9 +155,11 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     if (is_weighted &&
         (!has_plain_weights(stage, c->code, fold) || channels_of(&stage->views[load->index]) > 1))
         return false;
-    if (!is_weighted && map->hops[PXF_COORD_X] == fold->index && taps > PXF_BLOCK)
+    bool is_wide = pxf_cpu_has_whole_pixels(c->goal);
+    if (!is_weighted && !is_wide && map->hops[PXF_COORD_X] == fold->index && taps > PXF_BLOCK)
         step->fold_line = loop_for_line(c, fold, shape);
-    if (!step->fold_line && lies_side_by_side(stage, load))
+    if (!step->fold_line &&
+        (is_wide ? pxf_cpu_loads_packed_planes(stage, load) : lies_side_by_side(stage, load)))
         step->combine.row = loop_for_lines(c, fold, shape);
     if (!step->fold_line && !step->combine.row)
         return false;

@@ -25,7 +25,7 @@ static int64_t plane_bytes(int size)
 
 void pxf_cpu_interleaved_plan(pxf_cpu_plan *plan)
 {
-    if (!plan->stage->interleaved)
+    if (!plan->stage->interleaved || plan->takes_whole_pixels)
         return;
     for (int32_t v = 0; v < plan->stage->view_count; v++)
         if (plan->views[v].loaded || plan->views[v].stored)

@@ -153,6 +153,13 @@ static void walk_task(pxf_cpu_machine *machine, int32_t index)
     pxf_cpu_task task = pxf_cpu_task_at(partition, index);
     int32_t part = index % pxf_cpu_tasks_per_image(partition);
     for (int64_t image = task.first_image; image < task.end_image; image++) {
+        if (machine->plan->takes_whole_pixels) {
+            pxf_cpu_machine_seek(machine, image * machine->plan->stage->channels);
+            pxf_cpu_lanes_start(machine);
+            pxf_cpu_walk_image(machine, &task);
+            pxf_cpu_lanes_end(machine, part);
+            continue;
+        }
         if (machine->plan->stage->interleaved) {
             pxf_cpu_walk_interleaved(machine, &task, image, part);
             continue;

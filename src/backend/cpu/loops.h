@@ -141,6 +141,7 @@ typedef struct pxf_cpu_span {
     const void *weights;
     ptrdiff_t weight_pitch;
     int taps, count, begin, end;
+    int channels; /* that each column has side by side, in the loops for whole pixels */
     /* Memory to prefetch on the way, with up to PXF_MOST_AHEAD bytes for each output. */
     uintptr_t ahead, ahead_step;
 } pxf_cpu_span;
@@ -255,6 +256,7 @@ typedef struct pxf_loops {
     pxf_place_ranks *place_ranks[PXF_SIZES];
 
     pxf_resample *nearest[PXF_SIZES], *filter[PXF_SIZES];
+    pxf_resample *nearest_pixels[PXF_SIZES], *filter_pixels[PXF_SIZES];
     /* May be NULL. Filters u8 as the f32 that they convert to, and is quickest up to a step of
      * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
     pxf_resample *filter_bytes;

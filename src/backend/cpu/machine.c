@@ -117,6 +117,29 @@ static scalar evaluate(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
                               machine->plan->stage->params[instr->index]);
 }
 
+/* The periodic values of whole pixels are evaluated for each plane in turn. */
+static void evaluate_planes(pxf_cpu_machine *machine)
+{
+    const pxf_cpu_code *code = machine->code;
+    const int64_t first = machine->image;
+    for (int channel = 0; channel < code->channels; channel++) {
+        machine->image = first + channel;
+        for (int32_t i = 0; i < code->uniform_count; i++) {
+            pxf_ir_value value = code->uniform_steps[i].outs[0];
+            const pxf_cpu_slot *slot = &code->slots[value];
+            if (!slot->periodic)
+                continue;
+            *scalar_of(machine, value) = evaluate(machine, &code->uniform_steps[i]);
+            if (slot->copies > 0)
+                repeat(machine, pxf_cpu_home(machine, value) + channel * slot->size, value, 1);
+            if (slot->copies > 0 && channel == code->channels - 1)
+                pxf_cpu_repeat_bytes(pxf_cpu_home(machine, value), code->channels * slot->size,
+                                     code->chunk * slot->size);
+        }
+    }
+    machine->image = first;
+}
+
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
 {
     bool first = machine->image < 0;
@@ -132,13 +155,16 @@ void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image)
         if (!first && !slot->per_image)
             continue;
         if (slot->periodic) {
-            repeat_pixel(machine, &code->uniform_steps[i]);
+            if (code->packs)
+                repeat_pixel(machine, &code->uniform_steps[i]);
             continue;
         }
         *scalar_of(machine, value) = evaluate(machine, &code->uniform_steps[i]);
         if (slot->copies > 0)
             repeat(machine, pxf_cpu_home(machine, value), value, slot->copies);
     }
+    if (machine->plan->takes_whole_pixels)
+        evaluate_planes(machine);
     pxf_cpu_fill_tables(machine, first);
 }
 

@@ -184,7 +184,7 @@ void pxf_cpu_walk_interleaved(pxf_cpu_machine *machine, const pxf_cpu_task *task
 
 /* ---- memory.c ---- */
 
-pxf_cpu_action pxf_cpu_load, pxf_cpu_split, pxf_cpu_shuffle;
+pxf_cpu_action pxf_cpu_load, pxf_cpu_load_pixels, pxf_cpu_split, pxf_cpu_shuffle;
 pxf_cpu_action pxf_cpu_lookup, pxf_cpu_gather, pxf_cpu_coord;
 pxf_cpu_action pxf_cpu_aim, pxf_cpu_store, pxf_cpu_join;
 
@@ -196,8 +196,8 @@ char *pxf_cpu_source_of_chunk(const pxf_cpu_step *step, const pxf_cpu_machine *m
 /* These two tell whether a step walks its view pixel by pixel, and which way the samples go. */
 static inline bool pxf_cpu_step_loads(const pxf_cpu_step *step)
 {
-    return step->action == pxf_cpu_load || step->action == pxf_cpu_split ||
-           step->action == pxf_cpu_shuffle;
+    return step->action == pxf_cpu_load || step->action == pxf_cpu_load_pixels ||
+           step->action == pxf_cpu_split || step->action == pxf_cpu_shuffle;
 }
 
 /* Whether it reads its view at positions that are its operands. */
@@ -294,6 +294,11 @@ void pxf_cpu_reductions_end_image(const pxf_cpu_machine *machine, int32_t part, 
 void pxf_cpu_reductions_end_task(const pxf_cpu_machine *machine, int32_t task);
 /* Once all tasks are done. */
 void pxf_cpu_reductions_finish(const pxf_cpu_plan *plan);
+
+/* ---- lane_reductions.c: around the walk of an image, in a stage that takes whole pixels ---- */
+
+void pxf_cpu_lanes_start(const pxf_cpu_machine *machine);
+void pxf_cpu_lanes_end(pxf_cpu_machine *machine, int32_t part);
 
 /* ---- sparse.c ---- */
 

@@ -340,6 +340,41 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     }
 }
 
+/* The last move overlaps the one before it. */
+INLINE void copy_pixel(char *to, const char *from, int bytes)
+{
+    enum { MOVE = 16 };
+    if (bytes < MOVE) {
+        pxf_cpu_copy_pixel(to, from, bytes);
+        return;
+    }
+    for (int at = 0; at < bytes - MOVE; at += MOVE)
+        memcpy(to + at, from + at, MOVE);
+    memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
+}
+
+/* Loads whole pixels that are mirrored or have gaps, or whose channels share one sample. */
+void pxf_cpu_load_pixels(const pxf_cpu_step *step, pxf_cpu_machine *machine)
+{
+    pxf_cpu_view room;
+    const pxf_cpu_view *view = source_of(step, machine, &room);
+    const samples from = in_image(view, machine, step->channel);
+    const int size = step->size, channels = machine->code->channels,
+              columns = machine->chunk.columns;
+    const int64_t plane_stride = view->plane_stride;
+    char *to = machine->values[step->outs[0]].at;
+    for (int y = 0; y < machine->chunk.rows; y++) {
+        const char *pixel = from.at + y * from.y_stride;
+        for (int x = 0; x < columns; x++, pixel += from.x_stride, to += channels * size) {
+            if (plane_stride == size)
+                copy_pixel(to, pixel, channels * size);
+            else
+                machine->loops->copy[size](to, size, pixel, plane_stride, channels);
+        }
+    }
+    finish_load(machine, step->outs[0], size);
+}
+
 void pxf_cpu_lookup(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     pxf_cpu_view room;
@@ -416,7 +451,8 @@ static bool is_copy(const pxf_cpu_plan *plan, const pxf_cpu_step *step)
     /* Packed channels are split faster than they are copied, and loading a bool may change it. */
     bool splits = step->action == pxf_cpu_split &&
                   has_packed_rows(&plan->views[step->index], step->out_count, step->size);
-    return !splits && !step->map && plan->stage->views[step->index].type != PXF_BOOL;
+    return !splits && !step->map && step->action != pxf_cpu_load_pixels &&
+           plan->stage->views[step->index].type != PXF_BOOL;
 }
 
 bool pxf_cpu_only_copies(const pxf_cpu_plan *plan)

@@ -63,6 +63,8 @@ void pxf_cpu_reductions_plan(pxf_cpu_plan *plan)
     size_t spares = count > 0 ? SPARE_COUNT * spare_bytes(plan) : 0;
     plan->reductions_at = pxf_cpu_reserve(&plan->frame_size, count * sizeof(reduction_state));
     plan->spares_at = pxf_cpu_reserve(&plan->frame_size, spares);
+    if (plan->takes_whole_pixels)
+        plan->lanes_at = pxf_cpu_reserve(&plan->frame_size, pxf_cpu_lanes_size(plan->stage));
 }
 
 void pxf_cpu_reductions_start(const pxf_cpu_machine *machine)

@@ -111,7 +111,7 @@ static pxf_status compile_program(pxf_cpu_plan *plan)
                        .joins = calloc((size_t)stage->view_count + 1, sizeof *sinks.joins)};
     pxf_status status = sinks.steps && sinks.joins ? PXF_OK : PXF_OUT_OF_MEMORY();
     if (status == PXF_OK) {
-        const pxf_cpu_wide *wide = plan->wide.channels > 1 ? &plan->wide : NULL;
+        const pxf_cpu_wide *wide = plan->compiled != stage ? &plan->wide : NULL;
         sinks.program = &plan->compiled->program;
         add_sinks(&sinks, wide);
         for (int32_t i = 0; i < sinks.count && sinks.steps[i].action == pxf_cpu_reduce; i++)
@@ -181,8 +181,11 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
         plan->own_views_at =
             pxf_cpu_reserve(&plan->frame_size, (size_t)stage->view_count * sizeof *plan->views);
     plan->most_tasks = pxf_cpu_most_tasks(stage);
-    PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
-    plan->compiled = plan->wide.channels > 1 ? &plan->wide.stage : stage;
+    if (plan->takes_whole_pixels)
+        plan->wide.channels = stage->channels;
+    else
+        PXF_TRY(pxf_cpu_widen(stage, plan->loops, &plan->wide));
+    plan->compiled = pxf_cpu_packs_of(&plan->wide, PXF_ROOT) ? &plan->wide.stage : stage;
     PXF_TRY(compile_program(plan));
     PXF_TRY(pxf_cpu_tiles_plan(plan));
     pxf_cpu_folds_plan(plan);
@@ -195,17 +198,29 @@ static pxf_status fill_plan(pxf_cpu_plan *plan)
     return PXF_OK;
 }
 
-pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_plan **out)
+static pxf_status create_plan(const pxf_stage *stage, const pxf_loops *loops,
+                              bool takes_whole_pixels, pxf_cpu_plan **out)
 {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return PXF_OUT_OF_MEMORY();
     (*out)->stage = stage;
     (*out)->loops = loops;
+    (*out)->takes_whole_pixels = takes_whole_pixels;
     pxf_status status = fill_plan(*out);
     if (status != PXF_OK)
         pxf_cpu_plan_destroy(out);
     return status;
+}
+
+/* Tiles of whole pixels may be too large for a helper, where those of one plane are not. */
+pxf_status pxf_cpu_plan_create(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_plan **out)
+{
+    PXF_TRY(create_plan(stage, loops, pxf_cpu_can_take_whole_pixels(stage), out));
+    if (!(*out)->takes_whole_pixels || (*out)->frame_size <= PXF_HELPER_MEMORY)
+        return PXF_OK;
+    pxf_cpu_plan_destroy(out);
+    return create_plan(stage, loops, false, out);
 }
 
 void pxf_cpu_plan_destroy(pxf_cpu_plan **plan)

@@ -66,7 +66,8 @@ typedef struct pxf_cpu_sampling_rounds {
 } pxf_cpu_sampling_rounds;
 
 /* Tasks are groups of images, or else bands of rows of one image, which may be split into
- * columns. In an interleaved stage, an image here is all the planes of one of the caller's. */
+ * columns. In a stage that is interleaved or takes whole pixels, an image here is all the planes of
+ * one of the caller's. */
 typedef struct pxf_cpu_partition {
     int64_t width, height, batch; /* the grid as it is walked */
     int32_t groups, bands, columns;
@@ -90,13 +91,14 @@ typedef struct pxf_cpu_plan {
     int32_t band;  /* and the most rows of the stage that they serve at once */
     int32_t most_tasks;
     pxf_cpu_sampling_rounds rounds;
-    size_t taps_at, terms_at, weights_at, reductions_at, spares_at, digits_at, own_views_at,
-        frame_size;
+    size_t taps_at, terms_at, weights_at, reductions_at, lanes_at, spares_at, digits_at,
+        own_views_at, frame_size;
     char *frame; /* the calling thread's; each helper has memory of its own */
 
-    bool is_positional; /* as the stage is, unless its maps only hop */
-    bool transposes;    /* see transposed.c */
-    bool is_indirect;   /* see pxf_stage_is_indirect; each thread then has views of its own */
+    bool is_positional;      /* as the stage is, unless its maps only hop */
+    bool takes_whole_pixels; /* of looped channels; `wide` then has only their number */
+    bool transposes;         /* see transposed.c */
+    bool is_indirect;        /* see pxf_stage_is_indirect; each thread then has views of its own */
 
     /* Set by each launch. */
     pxf_cpu_view *views;

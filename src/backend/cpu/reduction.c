@@ -310,7 +310,9 @@ void pxf_cpu_accumulate(input_chunk *p, const u8 *mask)
 void pxf_cpu_reduce(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     input_chunk p = chunk_of(step, machine);
-    if (machine->code->channels > machine->plan->stage->reductions[step->index].input.count)
+    if (machine->plan->takes_whole_pixels)
+        pxf_cpu_accumulate_lanes(&p, step->index);
+    else if (machine->code->channels > machine->plan->stage->reductions[step->index].input.count)
         accumulate_interleaved(p);
     else
         pxf_cpu_accumulate(&p, pxf_cpu_step_mask(step, machine));

@@ -76,6 +76,11 @@ void pxf_cpu_merge_part(reduction_state *state, pxf_type type, u32 set);
 /* `mask` may be NULL. */
 void pxf_cpu_accumulate(input_chunk *p, const u8 *mask);
 
+/* lane_reductions.c has these, for stages that take whole pixels. */
+bool pxf_cpu_reduces_in_lanes(const pxf_stage *stage, const pxf_reduction *reduction);
+size_t pxf_cpu_lanes_size(const pxf_stage *stage);
+void pxf_cpu_accumulate_lanes(const input_chunk *p, int32_t index);
+
 INLINE input_chunk chunk_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     const pxf_reduction *reduction = &machine->plan->stage->reductions[step->index];

@@ -13,7 +13,7 @@ enum {
 /* How many of `count` outputs have their taps in one chunk of the source. */
 static int piece_outputs(const pxf_cpu_tile *tile, const i32 *firsts, int count, int taps)
 {
-    int longest = tile->machine.code->chunk;
+    int longest = tile->machine.code->chunk / tile->machine.code->channels;
     if (longest > tile->size[0] && longest > 2 * PXF_MOST_PIECE_TAPS)
         longest -= PXF_BLOCK; /* so that whole blocks of a long row can be read in place */
     int reach = longest - taps - tile->plan->slack;
@@ -75,11 +75,12 @@ static piece evaluate_piece(pxf_cpu_tile *tile, pxf_cpu_span *span, int64_t y, i
         span->end = tile->size[0];
         return part;
     }
+    int longest = code->chunk / code->channels;
     rows = length > code->widest_band ? 1 : pxf_min32(rows, tile->plan->band);
-    rows = (int)pxf_cpu_clamp((code->chunk - tile->plan->slack) / length, 1, rows);
+    rows = (int)pxf_cpu_clamp((longest - tile->plan->slack) / length, 1, rows);
     /* Whole blocks of one row are read in place, so it pays to take a few more samples. */
     int blocks = pxf_blocks_for(length + tile->plan->slack) * PXF_BLOCK;
-    if (rows == 1 && blocks <= tile->size[0] && blocks <= code->chunk) {
+    if (rows == 1 && blocks <= tile->size[0] && blocks <= longest) {
         length = blocks;
         x = (int)pxf_cpu_clamp(x, 0, tile->size[0] - length);
     }
@@ -129,12 +130,12 @@ static void resample_piece(const pxf_cpu_step *header, const pxf_cpu_machine *ma
         }
         char *from = part->in_image ? pxf_cpu_loaded_at(tile, step->channel, 0, part->y)
                                     : pxf_cpu_samples(&tile->machine, plane->value) -
-                                          (int64_t)span->begin * plane->size;
+                                          span->begin * pxf_cpu_pixel_bytes(tile, step->channel);
         int64_t pitch = part->in_image ? pxf_cpu_loaded_view(tile, step->channel)->y_stride
                                        : (int64_t)tile->machine.chunk.width * plane->size;
         for (int row = 0; row < part->rows; row++) {
-            all.outs[all.count] =
-                pxf_cpu_row_of(machine, step->outs[0], top + row) + start * step->size;
+            all.outs[all.count] = pxf_cpu_row_of(machine, step->outs[0], top + row) +
+                                  start * span->channels * step->size;
             all.from[all.count++] = from + row * pitch;
             if (all.count == PXF_RESAMPLED_VALUES)
                 resample_runs(machine, plane->resample, span, &all);
@@ -179,16 +180,17 @@ void pxf_cpu_resample(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
     const i32 *firsts = (const i32 *)pxf_cpu_table_of(machine, tile->plan->table).at;
     int64_t y = machine->chunk.y + step->map->axes[1].offset;
-    pxf_cpu_span span = {.taps = pxf_cpu_taps_of_map(machine, step->map, 0)};
+    pxf_cpu_span span = {.taps = pxf_cpu_taps_of_map(machine, step->map, 0),
+                         .channels = machine->code->channels};
     tile->machine.row_step = tile->machine.chunk.ahead_y = machine->row_step;
     if (span.taps > PXF_MOST_PIECE_TAPS) {
         for (int row = 0; row < machine->chunk.rows; row++)
             resample_singly(step, machine, firsts, y, row, span.taps);
         return;
     }
-    for (int start = 0; start < machine->chunk.width; start += span.count) {
+    for (int start = 0; start < machine->chunk.columns; start += span.count) {
         span.offsets = firsts + start;
-        span.count = piece_outputs(tile, span.offsets, machine->chunk.width - start, span.taps);
+        span.count = piece_outputs(tile, span.offsets, machine->chunk.columns - start, span.taps);
         for (int row = 0; row < machine->chunk.rows;) {
             piece part = evaluate_piece(tile, &span, y + row, machine->chunk.rows - row);
             resample_piece(step, machine, &part, &span, start, row);

@@ -15,6 +15,7 @@ enum {
     COUNT_WORK = 16,  /* for each sample counted or looked up */
     FILL_WORK = 1024, /* for each part of a table */
     ROW_WORK = 256,
+    INTERLEAVED_SHARES = 4, /* in a task that leaves a partial result for each of many channels */
     TILED_TASKS_PER_HELPER = 8,
     NARROWEST_TILED_TASK = 512, /* pixels; each row of each tile has a cost of its own */
 };
@@ -96,6 +97,7 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
                        ? MOST_TASKS
                        : fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
     if (stage->reduction_count > 0) {
+        tasks /= stage->interleaved ? INTERLEAVED_SHARES : 1;
         double bytes = 8.0 * pxf_partial_words(stage->reductions, stage->reduction_count);
         tasks =
             fmin(tasks, fmax(FEWEST_TASKS,
@@ -296,10 +298,11 @@ void pxf_cpu_lay_out(pxf_cpu_plan *plan, int helpers)
     for (int32_t i = 0; i < stage->tile_count; i++)
         plan->images_differ |= stage->batch > 1 && reads_per_image(plan, &plan->tiles[i].code);
 
-    plan->partition = (pxf_cpu_partition){
-        .width = stage->width,
-        .height = stage->height,
-        .batch = stage->interleaved ? stage->batch / stage->channels : stage->batch};
+    plan->partition = (pxf_cpu_partition){.width = stage->width,
+                                          .height = stage->height,
+                                          .batch = stage->interleaved || plan->takes_whole_pixels
+                                                       ? stage->batch / stage->channels
+                                                       : stage->batch};
     if (!plan->is_positional && !stage->drawing && !plan->transposes) {
         merge_rows(plan);
         merge_images(plan);

@@ -96,6 +96,11 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
     int32_t taps = tile->map[0].taps;
     if (!pxf_tile_is_streamed(tile))
         return plane;
+    if (plan->takes_whole_pixels) {
+        plane.resample =
+            (taps == 1 ? plan->loops->nearest_pixels : plan->loops->filter_pixels)[plane.size];
+        return plane;
+    }
     plane.resample = (taps == 1 ? plan->loops->nearest : plan->loops->filter)[plane.size];
     bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
                    code[instr->args[0]].type <= PXF_U8;
@@ -120,6 +125,7 @@ static bool is_plain_load(const pxf_cpu_goal *goal, const pxf_tile *tile, pxf_ir
 {
     const pxf_ir_instr *instr = &tile->program.code[value];
     return instr->op == PXF_IR_LOAD && instr->map < 0 && !instr->uniform &&
+           (!pxf_cpu_has_whole_pixels(goal) || pxf_cpu_loads_packed_planes(goal->stage, instr)) &&
            instr->type != PXF_BOOL && (!goal->packs || goal->packs[value].kind == PXF_PACK_PLAIN);
 }
 

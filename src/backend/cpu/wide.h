@@ -34,8 +34,12 @@ bool pxf_cpu_reduces_interleaved(const pxf_loops *loops, pxf_type type, u32 set)
 /* The packs of a tile, or of PXF_ROOT; NULL if the stage is not walked wide. */
 static inline const pxf_cpu_pack *pxf_cpu_packs_of(const pxf_cpu_wide *wide, int32_t program)
 {
-    return wide->channels > 1 ? wide->packs[program - PXF_ROOT] : NULL;
+    return wide->channels > 1 && wide->packs ? wide->packs[program - PXF_ROOT] : NULL;
 }
+
+/* Whether a stage's looped channels can be walked as one. That takes no packs; see whole_pixels.c.
+ */
+bool pxf_cpu_can_take_whole_pixels(const pxf_stage *stage);
 
 /* `wide` is zeroed. Free it whether or not this fails. */
 pxf_status pxf_cpu_widen(const pxf_stage *stage, const pxf_loops *loops, pxf_cpu_wide *wide);

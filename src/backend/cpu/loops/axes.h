@@ -52,29 +52,30 @@ INLINE const void *samples_at(const pxf_cpu_terms *terms, int tap, line_group gr
                (size_t)(group).lanes * sizeof *(out));                \
     } while (0)
 
-/* `fold` does one group, and tells whether its results stand. The last vector may overlap those
+/* `fold` does one group, and tells whether its results stand. The last group may overlap those
  * before. Holes come in crowds, so after the first there is no more hoping. */
-#define LINES_LOOP(name, T, most, fold, ...)                                              \
-    static void name(void *out, const pxf_cpu_terms *given, int count)                    \
-    {                                                                                     \
-        enum { LANES = VECTOR_BYTES / sizeof(T) };                                        \
-        const pxf_cpu_terms terms = *given; /* which no store can change */               \
-        bool hopes = count >= LANES;                                                      \
-        ptrdiff_t at = 0;                                                                 \
-        if (!hopes)                                                                       \
-            fold(out, &terms, (line_group){0, 1, count}, true, __VA_ARGS__);              \
-        for (; at + (most)*LANES <= count; at += (most)*LANES) {                          \
-            const line_group group = {at, most, LANES};                                   \
-            if (!(hopes = hopes && fold(out, &terms, group, false, __VA_ARGS__)))         \
-                fold(out, &terms, group, true, __VA_ARGS__);                              \
-        }                                                                                 \
-        for (; at < count && count >= LANES; at += LANES) {                               \
-            const line_group group = {at < count - LANES ? at : count - LANES, 1, LANES}; \
-            if (!(hopes = hopes && fold(out, &terms, group, false, __VA_ARGS__)))         \
-                fold(out, &terms, group, true, __VA_ARGS__);                              \
-        }                                                                                 \
-        if (terms.may_have_holes && !hopes)                                               \
-            *terms.may_have_holes = true;                                                 \
+#define LINES_LOOP(name, T, most, fold, ...)                                                       \
+    static void name(void *out, const pxf_cpu_terms *given, int count)                             \
+    {                                                                                              \
+        enum { LANES = VECTOR_BYTES / sizeof(T) };                                                 \
+        const pxf_cpu_terms terms = *given; /* which no store can change */                        \
+        bool hopes = count >= LANES;                                                               \
+        ptrdiff_t at = 0;                                                                          \
+        if (!hopes)                                                                                \
+            fold(out, &terms, (line_group){0, 1, count}, true, __VA_ARGS__);                       \
+        for (; count >= (most)*LANES && count - at > (most)*LANES / 2; at += (most)*LANES) {       \
+            const line_group group = {at < count - (most)*LANES ? at : count - (most)*LANES, most, \
+                                      LANES};                                                      \
+            if (!(hopes = hopes && fold(out, &terms, group, false, __VA_ARGS__)))                  \
+                fold(out, &terms, group, true, __VA_ARGS__);                                       \
+        }                                                                                          \
+        for (; at < count && count >= LANES; at += LANES) {                                        \
+            const line_group group = {at < count - LANES ? at : count - LANES, 1, LANES};          \
+            if (!(hopes = hopes && fold(out, &terms, group, false, __VA_ARGS__)))                  \
+                fold(out, &terms, group, true, __VA_ARGS__);                                       \
+        }                                                                                          \
+        if (terms.may_have_holes && !hopes)                                                        \
+            *terms.may_have_holes = true;                                                          \
     }
 
 typedef enum sum_result { THE_SUM, THE_SUM_AS_F32, THE_MEAN_AS_F32 } sum_result;
@@ -168,9 +169,11 @@ INLINE bool best_of_lines(f32 *out, const pxf_cpu_terms *terms, line_group group
         best[n] = careful ? better_finite(load_f32(from + n * LANES_f32), best[n], lowest)
                           : better_f32(load_f32(from + n * LANES_f32), best[n], lowest);
     }
-    PUT(group, out, best);
     EACH_OF(group) doubts |= doubtful(best[n], lowest);
-    return !any_lane(doubts);
+    if (!careful && any_lane(doubts))
+        return false; /* with nothing written, since `out` may be one of the taps */
+    PUT(group, out, best);
+    return true;
 }
 LINES_LOOP(least_finite, f32, FOLD_VECTORS, best_of_lines, true)
 LINES_LOOP(greatest_finite, f32, FOLD_VECTORS, best_of_lines, false)

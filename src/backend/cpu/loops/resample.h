@@ -41,6 +41,53 @@ BIT_TYPES(NEAREST_LOOP)
 FILTER_LOOPS(f32, fmaf)
 FILTER_LOOPS(f64, fma)
 
+#define NEAREST_PIXELS_LOOP(T)                                                                  \
+    static void nearest_pixels_##T(char *const *outs, char *const *from, int values,            \
+                                   const pxf_cpu_span *span)                                    \
+    {                                                                                           \
+        size_t bytes = (size_t)span->channels * sizeof(T);                                      \
+        for (int value = 0; value < values; value++)                                            \
+            for (int i = 0; i < span->count; i++)                                               \
+                memcpy(outs[value] + i * bytes, from[value] + span->offsets[i] * bytes, bytes); \
+    }
+BIT_TYPES(NEAREST_PIXELS_LOOP)
+
+/* The channels of a pixel take the lanes. Its last vector spills into the next pixel, so those at
+ * the end of the samples or of the outputs are done one by one. */
+#define FILTER_PIXELS_LOOP(T, fma)                                                               \
+    INLINE void filter_row_of_pixels_##T(T *out, const T *samples, pxf_cpu_span span)            \
+    {                                                                                            \
+        const ptrdiff_t channels = span.channels, spill = -channels & (LANES_##T - 1);           \
+        for (ptrdiff_t i = 0; i < span.count; i++, out += channels) {                            \
+            const T *first = samples + span.offsets[i] * channels,                               \
+                    *weights = (const T *)span.weights + i;                                      \
+            bool has_room = (span.count - 1 - i) * channels >= spill &&                          \
+                            (span.end - span.offsets[i] - span.taps) * channels >= spill;        \
+            ptrdiff_t c = 0;                                                                     \
+            for (; c + (has_room ? 0 : LANES_##T - 1) < channels; c += LANES_##T) {              \
+                v##T sum = splat_##T(weights[0]) * load_##T(first + c);                          \
+                for (int tap = 1; tap < span.taps; tap++)                                        \
+                    sum = fused_##T(splat_##T(weights[tap * span.weight_pitch]),                 \
+                                    load_##T(first + tap * channels + c), sum);                  \
+                store_##T(out + c, sum);                                                         \
+            }                                                                                    \
+            for (; c < channels; c++) {                                                          \
+                T sum = weights[0] * first[c];                                                   \
+                for (int tap = 1; tap < span.taps; tap++)                                        \
+                    sum = fma(weights[tap * span.weight_pitch], first[tap * channels + c], sum); \
+                out[c] = sum;                                                                    \
+            }                                                                                    \
+        }                                                                                        \
+    }                                                                                            \
+    static void filter_pixels_##T(char *const *outs, char *const *from, int values,              \
+                                  const pxf_cpu_span *span)                                      \
+    {                                                                                            \
+        for (int value = 0; value < values; value++)                                             \
+            filter_row_of_pixels_##T((T *)outs[value], (const T *)from[value], *span);           \
+    }
+FILTER_PIXELS_LOOP(f32, fmaf)
+FILTER_PIXELS_LOOP(f64, fma)
+
 #define ADD_TAPS(Sample, T, fma)                                                                 \
     static void add_taps_##Sample(void *sum, const void *samples, const char *weights,           \
                                   int64_t stride, int count)                                     \
@@ -56,9 +103,12 @@ ADD_TAPS(f32, f32, fmaf)
 ADD_TAPS(f64, f64, fma)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define FILL_NEAREST(T) loops->nearest[sizeof(T)] = nearest_##T;
-#define FILL_FILTER(T, type)               \
-    loops->filter[sizeof(T)] = filter_##T; \
+#define FILL_NEAREST(T)                      \
+    loops->nearest[sizeof(T)] = nearest_##T; \
+    loops->nearest_pixels[sizeof(T)] = nearest_pixels_##T;
+#define FILL_FILTER(T, type)                             \
+    loops->filter[sizeof(T)] = filter_##T;               \
+    loops->filter_pixels[sizeof(T)] = filter_pixels_##T; \
     loops->add_taps[sizeof(T)] = add_taps_##T;
 
 static void fill_resampling(pxf_loops *loops)
