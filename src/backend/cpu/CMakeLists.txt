@@ -1,6 +1,6 @@
 # The loops are compiled once for each instruction set. Only those files may assume one.
 target_sources(pixfuse_objects PRIVATE
-    axis_folds.c chunk_size.c compile.c compile_axis_folds.c compile_folds.c device.c drawing.c explain.c folds.c fuse.c
+    axis_folds.c bands.c chunk_size.c compile.c compile_axis_folds.c compile_folds.c device.c drawing.c explain.c folds.c fuse.c
     histogram.c gathers.c indirect.c transposed.c interleaved.c writes.c lane_reductions.c launch.c machine.c memory.c plan.c pool.c reduction.c fused_reductions.c partials.c registers.c
     resample.c sampled_selection.c selection.c sparse.c tabulate.c tasks.c tile_plan.c tile_reads.c
     tile_rows.c tiles.c whole_pixels.c wide.c)

@@ -239,6 +239,11 @@ static void choose_for_tile_reader(pxf_cpu_code *code, const pxf_cpu_goal *goal,
         share_prefetches(code, all->moved, true);
 }
 
+static bool copies_read(const pxf_cpu_code *code, const pxf_cpu_step *step)
+{
+    return step->action == pxf_cpu_read_tile && code->slots[step->outs[0]].rows_at == 0;
+}
+
 /* The rows of a band may have to be copied together, which pays only while they are short. */
 static int32_t widest_band(const pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
@@ -247,7 +252,7 @@ static int32_t widest_band(const pxf_cpu_code *code, const pxf_cpu_goal *goal, c
         if (step->out_count > 0 && code->slots[step->outs[0]].flat &&
             pxf_cpu_follows_y(goal->stage, &code->program->code[step->outs[0]]))
             return 0;
-        bytes = step->action == pxf_cpu_read_tile ? BAND_ROW_BYTES / 2 : bytes;
+        bytes = copies_read(code, step) ? BAND_ROW_BYTES / 2 : bytes;
     }
     return (int32_t)pxf_min64(code->chunk / 2, bytes / all->widest_sample) / code->channels;
 }
@@ -271,8 +276,9 @@ static bool gains_from_batches(const pxf_cpu_code *code)
          step += 1 + (step->action == pxf_cpu_branch ? step->body : 0)) {
         bool keeps = step->action == pxf_cpu_store || step->action == pxf_cpu_keep_in_tile;
         shared += shared_loads(step);
-        copies += step->action == pxf_cpu_load || step->action == pxf_cpu_read_tile ||
-                  step->action == pxf_cpu_merge || (keeps && !code->slots[step->args[0]].by_rows);
+        copies += copies_read(code, step) || step->action == pxf_cpu_merge ||
+                  (keeps && !code->slots[step->args[0]].by_rows);
+        copies += step->action == pxf_cpu_load ? 2 : 0; /* it also loses its prefetching */
     }
     return shared > LOADS_FOR_A_COPY * copies &&
            code->chunk >= PXF_BATCH_ROWS * PXF_BLOCK * code->channels;

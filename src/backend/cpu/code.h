@@ -42,6 +42,7 @@ struct pxf_cpu_step {
     pxf_ir_value fold;          /* along an axis: the one that its value is made of */
     pxf_fold_line *fold_line;   /* of a fold along x that takes a whole row */
     pxf_cpu_action *aim;        /* of a sink: lets its operand be computed where it will be kept */
+    bool by_rows;               /* it takes a value whose rows are listed */
     int32_t fetch; /* bytes to prefetch for each block: its share of what a chunk moves */
     const char *name;
 };
@@ -61,6 +62,7 @@ typedef struct pxf_cpu_slot {
     bool stored;
     bool aimed;     /* it may be computed straight into its destination; see pxf_cpu_aim */
     bool by_rows;   /* even if the rows of a band are apart there */
+    size_t rows_at; /* if it is not 0, a list of where the rows of a band are; see bands.c */
     int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;    /* its register in the frame, or 0 if it has none */
 
@@ -170,6 +172,8 @@ static inline size_t pxf_cpu_reserve(size_t *frame_size, size_t bytes)
 /* `code` is zeroed. Free it whether or not this fails. */
 pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
                            size_t *frame_size, pxf_cpu_code *code);
+/* Finds the values whose rows may be apart in a band. */
+void pxf_cpu_plan_bands(pxf_cpu_code *code, size_t *frame_size);
 /* Once registers are counted: sets `chunk` and the prefetching, and gives the bytes in a register.
  */
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal);

@@ -358,27 +358,6 @@ static void emit_all(pxf_cpu_compiler *c, const pxf_cpu_step *sift)
         pxf_cpu_complete_sifting(c);
 }
 
-static bool is_aim(const pxf_cpu_step *step)
-{
-    return step->action == pxf_cpu_aim || step->action == pxf_cpu_aim_at_tile;
-}
-
-/* Folds and resampling make a band row by row. Other steps could not read it with gaps. */
-static bool is_made_by_rows(const pxf_cpu_code *code, pxf_ir_value value)
-{
-    bool by_rows = false;
-    int uses = 0;
-    for (const pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
-        if (step->out_count == 1 && step->outs[0] == value)
-            by_rows = step->action == pxf_cpu_fold_tile || (!step->action && !step->loop);
-        for (int n = 0; n < step->arg_count && !is_aim(step); n++)
-            if (step->args[n] == value && (uses++ > 0 || (step->action != pxf_cpu_keep_in_tile &&
-                                                          step->action != pxf_cpu_store)))
-                return false;
-    }
-    return by_rows;
-}
-
 pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *goal,
                            size_t *frame_size, pxf_cpu_code *code)
 {
@@ -410,9 +389,6 @@ pxf_status pxf_cpu_compile(const pxf_ir_program *program, const pxf_cpu_goal *go
             mark_args(&c, &sift);
         mark_live(&c);
         emit_all(&c, sifts ? &sift : NULL);
-        for (const pxf_cpu_step *aim = code->steps; is_aim(aim); aim++)
-            code->slots[aim->args[0]].by_rows =
-                aim->index == code->steps->index && is_made_by_rows(code, aim->args[0]);
     }
     free(c.readers);
     free(c.live);

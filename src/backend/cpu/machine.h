@@ -84,11 +84,28 @@ pxf_cpu_action pxf_cpu_pick; /* a select by a uniform condition */
 /* Evaluates the uniform values, unless they are those of the last image. */
 void pxf_cpu_machine_seek(pxf_cpu_machine *machine, int64_t image);
 
+/* Whether the chunk is a band, and loops can take its rows singly. */
+static inline bool pxf_cpu_has_long_rows(const pxf_cpu_chunk *chunk)
+{
+    return chunk->rows > 1 && chunk->width >= PXF_BLOCK;
+}
+
+/* Where each row of a value is, or NULL if they follow one another. */
+static inline char **pxf_cpu_listed_rows(const pxf_cpu_machine *machine, pxf_ir_value value)
+{
+    size_t at = machine->code->slots[value].rows_at;
+    return at && pxf_cpu_has_long_rows(&machine->chunk) ? pxf_cpu_in_frame(machine, at) : NULL;
+}
+
+pxf_cpu_action pxf_cpu_run_by_rows; /* see bands.c */
+
 INLINE void pxf_cpu_run_steps(pxf_cpu_machine *machine, const pxf_cpu_step *step, int32_t count)
 {
     for (const pxf_cpu_step *end = step + count; step < end; step++) {
         machine->prefetches->due += step->fetch;
-        if (step->loop) {
+        if (step->by_rows && pxf_cpu_has_long_rows(&machine->chunk)) {
+            pxf_cpu_run_by_rows(step, machine);
+        } else if (step->loop) {
             const pxf_cpu_operand *out = &machine->values[step->outs[0]];
             step->loop(out->at, machine->values, step->args,
                        out->step == 0 ? pxf_plain_blocks(1) : pxf_cpu_step_blocks(machine));

@@ -151,6 +151,8 @@ pxf_status pxf_cpu_allocate_registers(const pxf_cpu_goal *goal, size_t *frame_si
     code->operands_at = pxf_cpu_reserve(frame_size, values * sizeof(pxf_cpu_operand));
     code->scalars_at = pxf_cpu_reserve(frame_size, values * sizeof(u64));
 
+    pxf_cpu_plan_bands(code, frame_size);
+
     allocator a = {.code = code,
                    .lives = calloc(values, sizeof *a.lives),
                    .ending = calloc((size_t)code->step_count + 1, sizeof *a.ending),

@@ -251,9 +251,13 @@ static void read_borrowed(const pxf_cpu_step *step, pxf_cpu_machine *machine, co
     for (int row = 0; row < chunk->rows; row += together)
         copy_borrowed(tile, step->channel, to + row * bytes, bytes, x, first_row(taken, row) + tap,
                       chunk->columns, together);
+    char **listed = pxf_cpu_listed_rows(machine, step->outs[0]);
+    for (int row = 0; listed && row < chunk->rows; row++)
+        listed[row] = to + row * bytes;
 }
 
-/* One row is read where it lies in the ring. Those of a band are copied together. */
+/* One row is read where it lies in the ring. Those of a band are listed, or else copied together.
+ */
 void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, step->index);
@@ -274,10 +278,15 @@ void pxf_cpu_read_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         machine->values[step->outs[0]].at = row + at;
     } else {
         find_rows(tile, step, machine);
-        char *to = room_for_copy(step, machine);
+        char *to = room_for_copy(step, machine),
+             **listed = pxf_cpu_listed_rows(machine, step->outs[0]);
         int64_t bytes = (int64_t)machine->chunk.width * step->size;
-        for (int row = 0; row < machine->chunk.rows; row++)
-            machine->loops->copy_bytes(to + row * bytes,
-                                       tile->found.rows[tile->found.firsts[row] + tap] + at, bytes);
+        for (int row = 0; row < machine->chunk.rows; row++) {
+            char *from = tile->found.rows[tile->found.firsts[row] + tap] + at;
+            if (listed)
+                listed[row] = from;
+            else
+                machine->loops->copy_bytes(to + row * bytes, from, bytes);
+        }
     }
 }
