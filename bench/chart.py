@@ -1,4 +1,4 @@
-"""Draws the benchmark's JSON as bars of time, a panel for each job at its main size."""
+"""Draws the benchmark's JSON as bars of time, a panel for each headline job at its main size."""
 
 import argparse
 import json
@@ -8,23 +8,30 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from .jobs import FUSED
+from .channels import SEGMENTS
+from .filters import FAMILIES
+from .geometry import AUGMENT, ROTATIONS
+from .jobs import ALL_STATS, DEPTH_ERROR, MEDIAN, PREPROCESS
 from .report import number
 
 OURS_COLOUR, PEER_COLOUR, GRAPH_COLOUR = "#1f6feb", "#b4bcc6", "#24292f"
+HEADLINES = (
+    *(ALL_STATS, DEPTH_ERROR, MEDIAN, FAMILIES["blur"][0], FAMILIES["harris"][0], ROTATIONS[0]),
+    *(PREPROCESS, SEGMENTS[0], AUGMENT),
+)
 Record = dict[str, Any]
 
 
 def _groups(records: list[Record]) -> list[list[Record]]:
     """The headline rows of each machine; for the CPU, those with the fewest threads."""
-    headlines = {(job.name, job.sizes[0].name) for job in FUSED}
-    groups: dict[str, dict[str, Record]] = {}
+    headlines = [(job.name, job.sizes[0].name) for job in HEADLINES]
+    groups: dict[str, dict[tuple[str, str], Record]] = {}
     for record in sorted(records, key=lambda record: -(record["threads"] or math.inf)):
-        compared = record["suite"] == "jobs" and record["ratio"]
-        if compared and (record["job"], record["size"]) in headlines:
+        compared = record["suite"] not in ("scaling", "growth", "opencl") and record["ratio"]
+        if compared and (key := (record["job"], record["size"])) in headlines:
             machine = record["versions"]["pixfuse"].rsplit(", ", 1)[0]  # less its threads
-            groups.setdefault(machine, {})[record["job"]] = record
-    return [list(group.values()) for group in groups.values()]
+            groups.setdefault(machine, {})[key] = record
+    return [[group[key] for key in headlines if key in group] for group in groups.values()]
 
 
 def _panel(axes: Any, record: Record, most_bars: int) -> None:

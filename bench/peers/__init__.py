@@ -21,7 +21,7 @@ _TORCH_JOBS = "others filters channels warps tracking"
 PEERS = {
     "pixfuse": Peer("pixfuse", "Pixfuse", "", compilers=7),
     "NPP": Peer("npp", "Npp", "cuda", jobs="others filters warps"),
-    "CV-CUDA": Peer("cvcuda", "CvCuda", "cuda", jobs="filters warps photos"),
+    "CV-CUDA": Peer("cvcuda", "CvCuda", "cuda", jobs="others filters warps photos"),
     "torch.compile": Peer("pytorch", "CompiledTorch", "cuda", compilers=11, jobs=_TORCH_JOBS),
     "JAX": Peer("jax", "Jax", "cuda", compilers=3, jobs="others"),
     "PyTorch": Peer("pytorch", "Torch", "cuda", jobs=_TORCH_JOBS),

@@ -1,4 +1,4 @@
-"""NVIDIA's CV-CUDA. It filters and rotates here, and pixfuse provides its memory."""
+"""NVIDIA's CV-CUDA. It filters, rotates and preprocesses here, and pixfuse provides its memory."""
 
 import functools
 import math
@@ -13,6 +13,7 @@ from ..cases import Case, Image
 from ..data import Array
 from ..filters import MASK_LEVEL
 from ..geometry import SLIGHT, STEEP, rotation
+from ..jobs import MEAN, SCALE
 from ..library import Device, View
 from .arrays import find_function
 from .contestant import Absent, Contestant, open_stream
@@ -52,7 +53,14 @@ class CvCuda(Contestant):
     def _image(self, view: View, image: Image) -> Any:
         shape = view.batch, view.height, view.width, view.channels
         strides = view.batch_stride, view.y_stride, view.x_stride, view.channel_stride
-        return self._tensor(view, "NHWC", typestr=image.dtype.str, shape=shape, strides=strides)
+        order = (0, 3, 1, 2) if image.planar else (0, 1, 2, 3)
+        return self._tensor(
+            view,
+            "".join("NHWC"[axis] for axis in order),
+            typestr=image.dtype.str,
+            shape=tuple(shape[axis] for axis in order),
+            strides=tuple(strides[axis] for axis in order),
+        )
 
     def _number(self, value: float) -> Any:
         view = self._device.upload(np.array([value], np.float64))
@@ -79,6 +87,15 @@ class CvCuda(Contestant):
     def results(self) -> list[Array]:
         last = self._rotation[(self._calls - 1) % len(self._rotation)]
         return [self._device.download(last[-1], self._case.images[-1])]
+
+
+def preprocess(frames: Any, out: Any, _spare: Spare) -> None:
+    """Its fused call has one scale for all channels, so a second call normalises."""
+    size = out.shape[3], out.shape[2]
+    cvcuda.resize_crop_convert_reformat_into(
+        out, frames, size, cvcuda.Interp.LINEAR, (0, 0), srcCast=False
+    )
+    cvcuda.normalize_into(out, out, MEAN, SCALE)
 
 
 @functools.cache
