@@ -104,9 +104,7 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
     plane.resample = (taps == 1 ? plan->loops->nearest : plan->loops->filter)[plane.size];
     bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
                    code[instr->args[0]].type <= PXF_U8;
-    if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS &&
-        (tile->map[0].counted ||
-         tile->size[0] <= PXF_BYTE_STEP * (int64_t)width_of(plan->compiled, tile->anchor)))
+    if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS)
         return (pxf_cpu_plane){instr->args[0], .size = 1, .resample = plan->loops->filter_bytes};
     return plane;
 }

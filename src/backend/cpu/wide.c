@@ -70,6 +70,14 @@ static pxf_ir_value pack_uniforms(packer *p, pxf_cpu_pack *pack)
     return is_one_value(p, pack) ? pack->members[0] : append(p, instr, pack);
 }
 
+/* Whether a mapped load takes whole rows, as a slice along y or a broadcast row does. */
+static bool only_picks_rows(const packer *p, const pxf_ir_instr *load)
+{
+    const pxf_stage_map *map = &p->stage->maps[load->map];
+    return pxf_axis_is_own(&map->axes[0], 0) && map->axes[1].follows != PXF_FOLLOWS_X &&
+           !map->axes[1].tap && !pxf_map_hops(map) && pxf_channel_operand(load) == PXF_IR_NONE;
+}
+
 static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr *load)
 {
     const pxf_view *view = &p->stage->views[load->index];
@@ -78,13 +86,14 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
     bool in_order = is_packed(view, channels) ||
                     (pxf_cpu_transposes(p->stage, load->index) && view->channels == channels &&
                      view->column_major == channels * size);
-    if (load->map >= 0) /* the weight of a row, or of a tap, can serve all channels */
+    /* The weight of a row, or of a tap, can serve all channels. */
+    if (load->map >= 0 && !only_picks_rows(p, load))
         return pxf_cpu_is_flat_load(p->stage, load) && is_one_value(p, pack) ? pack->members[0]
                                                                              : PXF_IR_NONE;
     for (int channel = 0; channel < channels; channel++) {
         const pxf_ir_instr *member = instr_of(p, pack->members[channel]);
         if (!member->uniform && (member->op != PXF_IR_LOAD || member->index != load->index ||
-                                 member->map >= 0 || member->loop != load->loop))
+                                 member->map != load->map || member->loop != load->loop))
             return PXF_IR_NONE;
         sources[channel] = member->uniform ? -1 : member->channel;
         in_order &= sources[channel] == channel;
@@ -92,8 +101,9 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
     if (in_order)
         return append(p, *load, pack);
 
-    if (!p->loops->shuffle || view->layout == PXF_VIEW_PLANAR || view->layout == PXF_VIEW_UNIFORM ||
-        view->channels * size > PXF_SHUFFLE_BYTES || channels * size > PXF_SHUFFLE_BYTES)
+    if (!p->loops->shuffle || load->map >= 0 || view->layout == PXF_VIEW_PLANAR ||
+        view->layout == PXF_VIEW_UNIFORM || view->channels * size > PXF_SHUFFLE_BYTES ||
+        channels * size > PXF_SHUFFLE_BYTES)
         return PXF_IR_NONE;
     pack->kind = PXF_PACK_SHUFFLED;
     pack->forward = pxf_shuffle_of(sources, channels, size, view->channels * size);
