@@ -1,7 +1,8 @@
 /* Running folds along an axis; see compile_axis_folds.c.
  *
- * Mostly the lines of a row lie side by side, and each takes a lane. A long line along x fills
- * vectors by itself. Packed channels are folded together, so that only their results need be split.
+ * Each line takes a lane, so lines that do not lie side by side are transposed first. A long line
+ * along x fills vectors by itself. Packed channels are folded together, so that only their results
+ * need be split.
  */
 #include <assert.h>
 
@@ -9,16 +10,29 @@
 #include "base/integers.h"
 #include "base/types.h"
 
-enum { AHEAD = 384 }; /* bytes, by which the prefetches of each tap lead its loads */
+enum {
+    AHEAD = 384,             /* bytes, by which the prefetches of each tap lead its loads */
+    TURNED_BYTES = 12 << 10, /* of lines that are transposed at once, so that they stay in L1 */
+    FEWEST_TURNED = 16,
+};
 
 static_assert((int)PXF_LONGEST_LINE <= (int)PXF_MOST_COMBINED_TAPS, "a line fits the buffers here");
 
-/* Where the lines of a chunk are. Rows that follow one another as their pixels do are one. */
+/* Where the lines of a chunk are. */
 typedef struct lines {
     char *first;
     int64_t x_stride, y_stride, hop;
     int taps, columns, rows;
 } lines;
+
+/* Bytes from one tap of a loop to the next. */
+static int64_t hop_of(const pxf_cpu_view *view, const pxf_stage_map *map, int32_t loop)
+{
+    int64_t hop = 0;
+    for (int axis = 0; axis < PXF_AXES; axis++)
+        hop += map->hops[axis] == loop ? view->hop_strides[axis] : 0;
+    return hop;
+}
 
 static lines lines_of(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_t loop)
 {
@@ -27,31 +41,42 @@ static lines lines_of(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_
                  .taps = machine->plan->compiled->loops[loop].taps[0],
                  .columns = machine->chunk.columns,
                  .rows = machine->chunk.rows};
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        all.hop += step->map->hops[axis] == loop ? view->hop_strides[axis] : 0;
+    all.hop = hop_of(view, step->map, loop);
     all.first =
         pxf_cpu_source_of_chunk(step, machine, &all.y_stride) - machine->taps[loop][0] * all.hop;
-    if (all.y_stride == all.columns * all.x_stride) {
-        all.columns *= all.rows;
-        all.rows = 1;
-    }
     return all;
 }
 
-/* Puts the weight of each tap side by side. */
-static const void *gather_weights(const pxf_cpu_step *step, pxf_cpu_machine *machine,
-                                  const pxf_ir_instr *fold, int32_t taps)
+/* Rows that follow one another as their pixels do, are taken as one. So are rows of one pixel, if
+ * the lines may be transposed. */
+static void join_rows(lines *images, int count, bool may_turn)
 {
-    const pxf_stage_map *map =
-        &machine->plan->compiled->maps[machine->code->program->code[fold->args[1]].map];
-    const pxf_cpu_view *view = &machine->views[machine->code->program->code[fold->args[1]].index];
-    char *room = pxf_cpu_in_frame(machine, machine->plan->weights_at);
-    for (int32_t *tap = machine->taps[fold->index]; *tap < taps; ++*tap)
-        memcpy(room + *tap * step->size,
-               pxf_cpu_table_of(machine, fold->args[1]).at +
-                   pxf_cpu_tap_of(machine, map, 0) * view->x_stride +
-                   pxf_cpu_tap_of(machine, map, 1) * view->y_stride,
-               (size_t)step->size);
+    for (int n = 0; n < count; n++)
+        if (images[n].rows == 1 || (images[n].columns == 1 && !may_turn) ||
+            (images[n].columns > 1 && images[n].y_stride != images[n].columns * images[n].x_stride))
+            return;
+    for (lines *all = images; all < images + count; all++) {
+        all->x_stride = all->columns == 1 ? all->y_stride : all->x_stride;
+        all->columns *= all->rows;
+        all->rows = 1;
+    }
+}
+
+/* Puts the weight of each tap side by side, in `room`. */
+static const void *gather_weights(const pxf_cpu_machine *machine, const pxf_ir_instr *fold,
+                                  int32_t taps, char *room)
+{
+    const pxf_ir_instr *load = &machine->code->program->code[fold->args[1]];
+    const pxf_stage_map *map = &machine->plan->compiled->maps[load->map];
+    const pxf_cpu_view *view = &machine->views[load->index];
+    const char *first = pxf_cpu_table_of(machine, fold->args[1]).at;
+    int64_t stride = hop_of(view, map, fold->index), size = (int64_t)pxf_type_size(fold->type);
+    for (int axis = 0; axis < 2; axis++) {
+        int64_t along = axis == 0 ? view->x_stride : view->y_stride;
+        first += pxf_cpu_tap_of(machine, map, axis) * along;
+        stride += map->loops[axis] == fold->index && map->axes[axis].tap == PXF_TAP_X ? along : 0;
+    }
+    machine->loops->copy[size](room, size, first, stride, taps);
     return room;
 }
 
@@ -62,35 +87,103 @@ static bool *may_have_holes(const pxf_cpu_machine *machine, pxf_ir_value fold)
     return pxf_cpu_in_frame(machine, machine->code->scalars_at + (size_t)fold * sizeof(u64));
 }
 
+/* Points at each tap's run, for `count` lines from `first` on. Unless they lie side by side, in
+ * pixels of that many bytes, they are copied to `room`. */
+static void find_runs(const pxf_loops *loops, const lines *all, const char *first, int count,
+                      int pixel, char **runs, char *room)
+{
+    bool in_place = all->x_stride == pixel || count == 1;
+    int64_t pitch = (int64_t)count * pixel;
+    if (!in_place && all->hop == pixel)
+        loops->transpose(room, pitch, first, all->x_stride, pixel, count, all->taps);
+    for (int tap = 0; tap < all->taps; tap++) {
+        runs[tap] = in_place ? (char *)first + tap * all->hop : room + tap * pitch;
+        if (!in_place && all->hop != pixel)
+            loops->copy[pixel](runs[tap], pixel, first + tap * all->hop, all->x_stride, count);
+    }
+}
+
+/* All that a step reads: the lines of one image or two, and the weights for each of its outputs. */
+typedef struct operands {
+    lines images[2];
+    int image_count, out_count;
+    int samples; /* that a pixel has side by side */
+    const void *weights[PXF_FEW_CHANNELS];
+} operands;
+
+/* Tells whether a sum may have met a hole. */
+static bool fold_lines(const pxf_cpu_step *step, const pxf_cpu_machine *machine, const operands *in,
+                       char *const *outs, uintptr_t ahead)
+{
+    _Alignas(PXF_CACHE_LINE) char rooms[2][PXF_MOST_AXIS_TAPS * FEWEST_TURNED * sizeof(f64)];
+    char *runs[2][PXF_MOST_AXIS_TAPS];
+    const lines *all = in->images;
+    int pixel = in->samples * (int)pxf_type_size(machine->plan->stage->views[step->index].type);
+    bool in_place = all->x_stride == pixel && all[in->image_count - 1].x_stride == pixel,
+         holes = false;
+    int most =
+        in_place && in->out_count == 1
+            ? all->columns
+            : pxf_max32(TURNED_BYTES / (all->taps * pixel) / PXF_BLOCK * PXF_BLOCK, FEWEST_TURNED);
+    pxf_cpu_terms terms = {runs[0],
+                           all->taps,
+                           all->taps,
+                           .ahead = in_place ? ahead : 0,
+                           .factors = runs[1],
+                           .may_have_holes = &holes};
+    for (int row = 0; row < all->rows; row++) {
+        for (int x = 0, count; x < all->columns; x += count) {
+            count = pxf_min32(most, all->columns - x);
+            for (int n = 0; n < in->image_count; n++)
+                find_runs(machine->loops, &all[n],
+                          all[n].first + row * all[n].y_stride + x * all[n].x_stride, count, pixel,
+                          runs[n], rooms[n]);
+            ptrdiff_t at = ((ptrdiff_t)row * all->columns + x) * in->samples * step->size;
+            for (int n = 0; n < in->out_count; n++) {
+                terms.weights = in->weights[n];
+                step->combine.row(outs[n] + at, &terms, count * in->samples);
+            }
+        }
+    }
+    return holes;
+}
+
 void pxf_cpu_fold_axis(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    const pxf_ir_instr *fold = &machine->code->program->code[step->fold];
+    const pxf_ir_instr *code = machine->code->program->code, *fold = &code[step->fold];
     machine->taps[fold->index][0] = machine->taps[fold->index][1] = 0;
-    const lines all = lines_of(step, machine, fold->index);
-    char *outs[PXF_FEW_CHANNELS] = {0};
+    bool splits = step->spares > 0;
+    operands in = {{lines_of(step, machine, fold->index)},
+                   1,
+                   splits ? 1 : step->out_count,
+                   .samples = splits ? step->out_count : machine->code->channels};
+    char *outs[PXF_FEW_CHANNELS] = {0}, *packed = pxf_cpu_in_frame(machine, step->spares_at);
     for (int c = 0; c < step->out_count; c++)
         outs[c] = machine->values[step->outs[c]].at;
     if (step->arg_count > 0 && !*may_have_holes(machine, step->args[0])) {
         for (int c = 0; c < step->out_count; c++)
-            machine->loops->ramp((i32 *)outs[c], all.taps, 0, machine->chunk.count);
+            machine->loops->ramp((i32 *)outs[c], in.images->taps, 0, machine->chunk.count);
         return;
     }
 
-    bool holes = false;
-    char **samples = pxf_cpu_in_frame(machine, machine->plan->terms_at);
-    pxf_cpu_terms terms = {samples, all.taps, all.taps, .may_have_holes = &holes};
-    terms.weights =
-        fold->args[1] == PXF_IR_NONE ? NULL : gather_weights(step, machine, fold, all.taps);
-    terms.ahead = step->map->hops[PXF_COORD_X] == fold->index ? (uintptr_t)all.y_stride : AHEAD;
-    char *out = step->out_count > 1 ? pxf_cpu_in_frame(machine, step->spares_at) : outs[0];
-    int width = all.columns * step->out_count * machine->code->channels;
-    for (int row = 0; row < all.rows; row++) {
-        for (int32_t i = 0; i < all.taps; i++)
-            samples[i] = all.first + row * all.y_stride + i * all.hop;
-        step->combine.row(out + (ptrdiff_t)row * width * step->size, &terms, width);
+    f64 weights[PXF_FEW_CHANNELS][PXF_MOST_AXIS_TAPS];
+    if (step->combine.row == machine->loops->dot) {
+        const pxf_ir_instr *load = &code[fold->args[1]];
+        const pxf_cpu_step other = {.index = load->index,
+                                    .channel = load->channel,
+                                    .map = &machine->plan->compiled->maps[load->map]};
+        in.images[in.image_count++] = lines_of(&other, machine, fold->index);
+    } else if (fold->args[1] != PXF_IR_NONE) {
+        for (int n = 0; n < in.out_count; n++)
+            in.weights[n] =
+                gather_weights(machine, &code[step->outs[n]], in.images->taps, (char *)weights[n]);
     }
-    if (step->out_count > 1)
-        machine->loops->split[step->size][step->out_count](outs, out, machine->chunk.count);
+    uintptr_t ahead =
+        step->map->hops[PXF_COORD_X] == fold->index ? (uintptr_t)in.images->y_stride : AHEAD;
+    join_rows(in.images, in.image_count, in.samples == 1);
+    bool holes = fold_lines(step, machine, &in, splits ? &packed : outs, ahead);
+    if (splits)
+        machine->loops->split[step->size][step->out_count](outs, packed, machine->chunk.count);
     for (int c = 0; c < step->out_count; c++)
         *may_have_holes(machine, step->outs[c]) = holes;
 }
@@ -162,8 +255,7 @@ void pxf_cpu_load_turned(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         pxf_cpu_load(step, machine);
         return;
     }
-    if (all.columns == 1)
-        all = (lines){all.first, all.y_stride, 0, all.hop, all.taps, all.rows, 1};
+    join_rows(&all, 1, true);
     int count = pxf_min32((int)(bytes / pitch), all.taps), first = pxf_min32(tap, all.taps - count);
     for (int row = 0; row < all.rows; row++)
         machine->loops->transpose(room + (ptrdiff_t)row * all.columns * step->size, (int64_t)pitch,

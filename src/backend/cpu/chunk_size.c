@@ -135,7 +135,9 @@ static census take_census(const pxf_cpu_code *code)
                       code->slots[step->args[0]].uniform;
         all.guards += step->action == pxf_cpu_sift;
         all.moved += bytes;
-        all.streams += bytes == 0 ? 0 : step->map && pxf_map_hops(step->map) ? MANY_STREAMS : 1;
+        bool hops = (bytes > 0 || step->action == pxf_cpu_fold_axis) && step->map &&
+                    pxf_map_hops(step->map);
+        all.streams += hops ? MANY_STREAMS : bytes > 0;
         all.working += takes_time(step);
         all.prefetching += prefetches_as_it_goes(step);
     }

@@ -20,15 +20,20 @@ static pxf_ir_value behind(const pxf_ir_instr *code, pxf_ir_value value, pxf_ir_
     return code[value].op == op ? code[value].args[0] : value;
 }
 
-/* Whether it gives an f32, or in place of a hole the number that leaves a fold as it is. */
+/* Whether it gives an f32, or a constant in place of a hole. */
+static bool replaces_holes(const pxf_ir_instr *code, const pxf_ir_instr *select)
+{
+    return select->op == PXF_IR_SELECT && pxf_cpu_tests_for_holes(code, &code[select->args[0]]) &&
+           code[select->args[0]].args[0] == select->args[1] &&
+           code[select->args[2]].op == PXF_IR_CONST;
+}
+
+/* Whether that constant leaves a fold as it is. */
 static bool fills_holes(const pxf_ir_instr *code, const pxf_ir_instr *select, pxf_combiner combiner)
 {
-    if (select->op != PXF_IR_SELECT || !pxf_cpu_tests_for_holes(code, &code[select->args[0]]))
-        return false;
-    const pxf_ir_instr *fill = &code[select->args[2]];
     f64 neutral = pxf_fold_start(combiner, PXF_F32).f;
-    return code[select->args[0]].args[0] == select->args[1] && fill->op == PXF_IR_CONST &&
-           fill->constant.f == neutral && (neutral != 0 || !signbit(fill->constant.f));
+    return replaces_holes(code, select) && code[select->args[2]].constant.f == neutral &&
+           (neutral != 0 || !signbit(code[select->args[2]].constant.f));
 }
 
 /* Of a sum, a minimum or a maximum of terms like this one. */
@@ -74,6 +79,8 @@ static pxf_combine *loop_for_lines(const pxf_cpu_compiler *c, const pxf_ir_instr
         return loops->combine[shape.combiner][type].row;
     if (type == PXF_U8 && (fold->type == PXF_I32 || fold->type == PXF_U32))
         return loops->long_sum_of_bytes;
+    if (type == PXF_F32 && fold->type == PXF_F32 && fold->args[1] != PXF_IR_NONE)
+        return loops->dot_with_weights;
     return pxf_cpu_loops_for_sum(c, fold, type).row;
 }
 
@@ -119,10 +126,16 @@ static bool has_plain_weights(const pxf_stage *stage, const pxf_ir_instr *code,
            weight->loop == fold->index && pxf_channel_operand(weight) == PXF_IR_NONE;
 }
 
-/* How many channels are folded together. */
-static int32_t channels_of(const pxf_view *view)
+/* Whether its weights are the samples of a second image, and one of the two must be transposed. The
+ * planes of two images are too many to read at once. */
+static bool is_dot(const pxf_cpu_compiler *c, const pxf_ir_instr *fold)
 {
-    return view->layout == PXF_VIEW_PACKED ? view->channels : 1;
+    const pxf_ir_instr *other = &c->code[fold->args[1]];
+    return fold->type == PXF_F32 && c->code[fold->args[0]].op == PXF_IR_LOAD &&
+           other->loop == fold->index && only_hops(c->goal->stage, other) &&
+           !pxf_cpu_has_whole_pixels(c->goal) &&
+           !(lies_side_by_side(c->goal->stage, other) &&
+             lies_side_by_side(c->goal->stage, &c->code[fold->args[0]]));
 }
 
 /* A count need not read samples in which an earlier sum met no hole. That sum is its operand. */
@@ -151,16 +164,16 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     if (load->loop != fold->index || !only_hops(stage, load))
         return false;
     const pxf_stage_map *map = &stage->maps[load->map];
-    bool is_weighted = fold->args[1] != PXF_IR_NONE;
-    if (is_weighted &&
-        (!has_plain_weights(stage, c->code, fold) || channels_of(&stage->views[load->index]) > 1))
-        return false;
-    bool is_wide = pxf_cpu_has_whole_pixels(c->goal);
+    bool is_weighted = fold->args[1] != PXF_IR_NONE, is_wide = pxf_cpu_has_whole_pixels(c->goal);
     if (!is_weighted && !is_wide && map->hops[PXF_COORD_X] == fold->index && taps > PXF_BLOCK)
         step->fold_line = loop_for_line(c, fold, shape);
-    if (!step->fold_line &&
-        (is_wide ? pxf_cpu_loads_packed_planes(stage, load) : lies_side_by_side(stage, load)))
-        step->combine.row = loop_for_lines(c, fold, shape);
+    bool can_read =
+        taps <= PXF_MOST_AXIS_TAPS && (!is_wide || pxf_cpu_loads_packed_planes(stage, load));
+    if (!step->fold_line && can_read)
+        step->combine.row = !is_weighted || has_plain_weights(stage, c->code, fold)
+                                ? loop_for_lines(c, fold, shape)
+                            : is_dot(c, fold) ? c->goal->loops->dot
+                                              : NULL;
     if (!step->fold_line && !step->combine.row)
         return false;
     step->action = step->fold_line ? pxf_cpu_fold_long_lines : pxf_cpu_fold_axis;
@@ -174,28 +187,64 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     return true;
 }
 
-void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step)
+/* The step of another live value, if that is the same fold of the same view; else one with no
+ * action. */
+static pxf_cpu_step sibling_of(const pxf_cpu_compiler *c, const pxf_cpu_step *step,
+                               pxf_ir_value value)
 {
-    int32_t channels = channels_of(&c->goal->stage->views[step->index]);
-    if (channels == 1)
-        return;
-    const pxf_ir_instr *own = &c->code[step->outs[0]];
+    const pxf_ir_instr *own = &c->code[step->outs[0]], *instr = &c->code[value];
+    if (!c->live[value] || instr == own || instr->op != own->op || instr->loop != own->loop ||
+        instr->type != own->type)
+        return (pxf_cpu_step){0};
+    pxf_cpu_step other = pxf_cpu_step_for(c, value);
+    bool same = other.action == step->action && other.index == step->index &&
+                other.map == step->map && other.combine.row == step->combine.row &&
+                other.fold_line == step->fold_line &&
+                c->code[other.fold].index == c->code[step->fold].index;
+    return same ? other : (pxf_cpu_step){0};
+}
+
+/* The columns of a matrix take the same samples. */
+static void take_columns(pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    pxf_ir_value outs[PXF_FEW_CHANNELS] = {step->outs[0]};
+    int count = 1;
+    for (pxf_ir_value value = 0; value < c->out->program->count && count < PXF_FEW_CHANNELS;
+         value++) {
+        pxf_cpu_step other = sibling_of(c, step, value);
+        if (other.action && other.channel == step->channel && c->code[value].args[1] != PXF_IR_NONE)
+            outs[count++] = value;
+    }
+    pxf_cpu_take_channels(c, step, outs, count);
+}
+
+static void take_packed_channels(pxf_cpu_compiler *c, pxf_cpu_step *step, int32_t channels)
+{
     pxf_ir_value none = c->out->program->count, outs[] = {none, none, none, none};
     outs[step->channel] = step->outs[0];
     for (pxf_ir_value value = 0; value < none; value++) {
-        const pxf_ir_instr *instr = &c->code[value];
-        if (!c->live[value] || instr->op != own->op || instr->loop != own->loop ||
-            instr->type != own->type)
-            continue;
-        pxf_cpu_step other = pxf_cpu_step_for(c, value);
-        if (other.action == step->action && other.index == step->index && other.map == step->map &&
-            other.combine.row == step->combine.row && other.fold_line == step->fold_line &&
-            c->code[other.fold].index == c->code[step->fold].index && outs[other.channel] == none)
+        pxf_cpu_step other = sibling_of(c, step, value);
+        if (other.action && outs[other.channel] == none)
             outs[other.channel] = value;
     }
     step->channel = 0;
     step->spares = step->fold_line ? 0 : channels; /* the results, before they are split */
     pxf_cpu_take_channels(c, step, outs, channels);
+}
+
+void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_stage *stage = c->goal->stage;
+    const pxf_view *view = &stage->views[step->index];
+    const pxf_ir_instr *fold = &c->code[step->fold];
+    if (fold->args[1] != PXF_IR_NONE) {
+        if (step->combine.row != c->goal->loops->dot)
+            take_columns(c, step);
+    } else if (view->layout == PXF_VIEW_PACKED && view->channels > 1 &&
+               (step->fold_line ||
+                lies_side_by_side(stage, &c->code[shape_of(c->code, fold).source]))) {
+        take_packed_channels(c, step, view->channels);
+    }
 }
 
 /* ---- A few channels, which are folded by a chain of instructions ---- */
@@ -257,6 +306,19 @@ static bool counts_terms(const pxf_cpu_compiler *c, pxf_ir_value value, const px
     return same;
 }
 
+/* The step of a fold or a chain, but with the result of `outer`. It has no loop if there is none.
+ */
+static pxf_cpu_step step_behind(const pxf_cpu_compiler *c, const pxf_cpu_step *outer,
+                                pxf_ir_value value)
+{
+    pxf_cpu_step step = *outer;
+    step.outs[0] = value;
+    bool found = c->code[value].op == PXF_IR_FOLD ? pxf_cpu_step_for_axis(c, &step)
+                                                  : step_for_chain(c, &step);
+    step.outs[0] = outer->outs[0];
+    return found ? step : *outer;
+}
+
 /* The loop of a sum can round it to f32 too, and divide it by its count before that. */
 static bool step_for_rounded_sum(const pxf_cpu_compiler *c, pxf_cpu_step *step)
 {
@@ -266,23 +328,37 @@ static bool step_for_rounded_sum(const pxf_cpu_compiler *c, pxf_cpu_step *step)
         return false;
     const pxf_ir_instr *mean = &c->code[rounded->args[0]];
     bool divides = mean->op == PXF_IR_DIV;
-    pxf_cpu_step sum = *step;
-    sum.outs[0] = divides ? mean->args[0] : rounded->args[0];
-    bool found = c->code[sum.outs[0]].op == PXF_IR_FOLD ? pxf_cpu_step_for_axis(c, &sum)
-                                                        : step_for_chain(c, &sum);
-    if (!found || sum.combine.row != loops->combine_finite[PXF_COMBINE_SUM] ||
+    pxf_cpu_step sum = step_behind(c, step, divides ? mean->args[0] : rounded->args[0]);
+    if (sum.combine.row != loops->combine_finite[PXF_COMBINE_SUM] ||
         (divides && !counts_terms(c, behind(c->code, mean->args[1], PXF_IR_CONVERT), &sum)))
         return false;
-    sum.outs[0] = step->outs[0];
-    sum.combine.row = divides ? loops->mean_finite : loops->rounded_sum_finite;
     *step = sum;
+    step->combine.row = divides ? loops->mean_finite : loops->rounded_sum_finite;
     return true;
+}
+
+/* That of an extremum can turn the infinity that it starts from into NaN. */
+static bool step_for_extremum_or_nan(const pxf_cpu_compiler *c, pxf_cpu_step *step)
+{
+    const pxf_ir_instr *select = &c->code[step->outs[0]];
+    if (!replaces_holes(c->code, select) || !isnan(c->code[select->args[2]].constant.f))
+        return false;
+    pxf_cpu_step extremum = step_behind(c, step, select->args[1]);
+    for (pxf_combiner by = PXF_COMBINE_MIN; by <= PXF_COMBINE_MAX; by++) {
+        if (extremum.combine.row == c->goal->loops->combine_finite[by]) {
+            *step = extremum;
+            step->combine.row = c->goal->loops->extremum_or_nan[by];
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pxf_cpu_step_for_finite(const pxf_cpu_compiler *c, pxf_cpu_step *step)
 {
     return !pxf_cpu_is_invariant(&c->slots[step->outs[0]]) &&
-           (step_for_chain(c, step) || step_for_rounded_sum(c, step));
+           (step_for_chain(c, step) || step_for_rounded_sum(c, step) ||
+            step_for_extremum_or_nan(c, step));
 }
 
 /* ---- Any other loop over the samples of a line ---- */

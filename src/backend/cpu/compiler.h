@@ -77,7 +77,7 @@ void pxf_cpu_enclose_sifted(pxf_cpu_code *code);
 /* Completes the step of a fold, if one loop can take its samples from an image. */
 bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 
-/* Makes such a step do all the channels of packed pixels. */
+/* Makes such a step do all the channels of packed pixels, or several columns of a matrix. */
 void pxf_cpu_widen_axis_fold(pxf_cpu_compiler *c, pxf_cpu_step *step);
 
 /* Completes the step of a sum, a mean or an extremum of f32s that leaves out their holes. */

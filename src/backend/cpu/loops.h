@@ -170,6 +170,7 @@ typedef struct pxf_cpu_terms {
     int lowest_rank, highest_rank;
     uintptr_t
         ahead; /* bytes from the last rows of samples to those that a column loop prefetches */
+    char *const *factors; /* in a sum of products, a second run for each tap */
     bool *may_have_holes; /* if given, a sum of the finite samples sets it where it met another */
 } pxf_cpu_terms;
 
@@ -274,6 +275,8 @@ typedef struct pxf_loops {
      * in 32 bits; and the sum of bytes, likewise. */
     pxf_combine *combine_finite[PXF_COMBINE_MAX + 1], *count_finite, *long_sum_of_bytes;
     pxf_combine *rounded_sum_finite, *mean_finite; /* that sum, or it over that count, as an f32 */
+    pxf_combine *extremum_or_nan[PXF_COMBINE_MAX + 1]; /* NaN where no sample is finite */
+    pxf_combine *dot, *dot_with_weights;               /* sums of the products of f32s */
     /* The first tap that has the least or the greatest of the finite samples, as an i32; or -1. */
     pxf_combine *place_in_lines[PXF_COMBINE_MAX + 1][PXF_TYPES];
     /* By the type of the samples, of which the holes are left out. */

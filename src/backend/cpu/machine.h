@@ -277,6 +277,7 @@ pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep
     pxf_cpu_note_greatest;
 pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_fold_axis, pxf_cpu_combine_operands, pxf_cpu_screen,
     pxf_cpu_merge;
+enum { PXF_MOST_AXIS_TAPS = 256 }; /* of pxf_cpu_fold_axis */
 pxf_cpu_action pxf_cpu_fold_long_lines, pxf_cpu_fold_channels, pxf_cpu_load_turned;
 
 /* ---- See tiles.h ---- */

@@ -29,12 +29,13 @@ typedef struct line_group {
 
 #define EACH_OF(group) _Pragma("GCC unroll 8") for (int n = 0; n < (group).vectors; n++)
 
-/* Gives where a group's samples are at one tap. There are too many taps for the processor to follow
- * each by itself, so this prefetches. If they fill no vector, they are copied to `room`. */
-INLINE const void *samples_at(const pxf_cpu_terms *terms, int tap, line_group group, int lanes,
-                              int size, vu8 *room)
+/* Gives where a group's samples are in the run of one tap. There are too many taps for the
+ * processor to follow each by itself, so this prefetches. If they fill no vector, they are copied
+ * to `room`. */
+INLINE const void *samples_at(const pxf_cpu_terms *terms, const char *run, line_group group,
+                              int lanes, int size, vu8 *room)
 {
-    const char *at = terms->samples[tap] + group.at * size;
+    const char *at = run + group.at * size;
     if (group.lanes < lanes) {
         *room = (vu8){0};
         return memcpy(room, at, (size_t)group.lanes * (size_t)size);
@@ -90,7 +91,8 @@ INLINE bool sum_lines(void *out, const pxf_cpu_terms *terms, line_group group, b
     EACH_OF(group) sums[n] = splat_f64(-0.0);
     EACH_OF(group) counts[n] = splat_f64(careful ? 0 : terms->taps);
     for (int tap = 0; tap < terms->taps; tap++) {
-        const f32 *from = samples_at(terms, tap, group, LANES_f64, sizeof(f32), &room);
+        const f32 *from =
+            samples_at(terms, terms->samples[tap], group, LANES_f64, sizeof(f32), &room);
         EACH_OF(group)
         {
             vf64 x = load_widened(from + n * LANES_f64);
@@ -122,13 +124,37 @@ INLINE bool count_lines(i32 *out, const pxf_cpu_terms *terms, line_group group, 
     vu8 room;
     EACH_OF(group) counts[n] = (vi32){0} + start;
     for (int tap = 0; tap < terms->taps; tap++) {
-        const f32 *from = samples_at(terms, tap, group, LANES_f32, sizeof(f32), &room);
+        const f32 *from =
+            samples_at(terms, terms->samples[tap], group, LANES_f32, sizeof(f32), &room);
         EACH_OF(group) counts[n] -= finite_f32(load_f32(from + n * LANES_f32));
     }
     PUT(group, out, counts);
     return true;
 }
 LINES_LOOP(count_finite, i32, FOLD_VECTORS, count_lines, 0)
+
+/* Each sample is multiplied by that of another image, or else by the weight of its tap. */
+INLINE bool dot_lines(f32 *out, const pxf_cpu_terms *terms, line_group group, bool careful,
+                      bool by_weights)
+{
+    (void)careful;
+    vf32 sums[FOLD_VECTORS];
+    vu8 rooms[2];
+    EACH_OF(group) sums[n] = splat_f32(-0.0F);
+    for (int tap = 0; tap < terms->taps; tap++) {
+        const f32 *a = samples_at(terms, terms->samples[tap], group, LANES_f32, sizeof(f32), rooms);
+        const f32 *b = by_weights ? (const f32 *)terms->weights + tap
+                                  : samples_at(terms, terms->factors[tap], group, LANES_f32,
+                                               sizeof(f32), rooms + 1);
+        EACH_OF(group)
+        sums[n] = fused_f32(load_f32(a + n * LANES_f32),
+                            by_weights ? splat_f32(*b) : load_f32(b + n * LANES_f32), sums[n]);
+    }
+    PUT(group, out, sums);
+    return true;
+}
+LINES_LOOP(dot_f32, f32, FOLD_VECTORS, dot_lines, false)
+LINES_LOOP(dot_with_weights_f32, f32, FOLD_VECTORS, dot_lines, true)
 
 /* What every sample beats. */
 INLINE f32 worst_f32(bool lowest)
@@ -156,15 +182,17 @@ INLINE vi32 doubtful(vf32 best, bool lowest)
     return (best == -worst_f32(lowest)) | ((vi32)best == (lowest ? 0 : INT32_MIN));
 }
 
+/* A line with no finite sample gives `none`. */
 INLINE bool best_of_lines(f32 *out, const pxf_cpu_terms *terms, line_group group, bool careful,
-                          bool lowest)
+                          bool lowest, f32 none)
 {
     vf32 best[FOLD_VECTORS];
     vi32 doubts = {0};
     vu8 room;
     EACH_OF(group) best[n] = splat_f32(worst_f32(lowest));
     for (int tap = 0; tap < terms->taps; tap++) {
-        const f32 *from = samples_at(terms, tap, group, LANES_f32, sizeof(f32), &room);
+        const f32 *from =
+            samples_at(terms, terms->samples[tap], group, LANES_f32, sizeof(f32), &room);
         EACH_OF(group)
         best[n] = careful ? better_finite(load_f32(from + n * LANES_f32), best[n], lowest)
                           : better_f32(load_f32(from + n * LANES_f32), best[n], lowest);
@@ -172,11 +200,15 @@ INLINE bool best_of_lines(f32 *out, const pxf_cpu_terms *terms, line_group group
     EACH_OF(group) doubts |= doubtful(best[n], lowest);
     if (!careful && any_lane(doubts))
         return false; /* with nothing written, since `out` may be one of the taps */
+    if (isnan(none))
+        EACH_OF(group) best[n] = (vf32)((vi32)best[n] | (best[n] == worst_f32(lowest)));
     PUT(group, out, best);
     return true;
 }
-LINES_LOOP(least_finite, f32, FOLD_VECTORS, best_of_lines, true)
-LINES_LOOP(greatest_finite, f32, FOLD_VECTORS, best_of_lines, false)
+LINES_LOOP(least_finite, f32, FOLD_VECTORS, best_of_lines, true, INFINITY)
+LINES_LOOP(greatest_finite, f32, FOLD_VECTORS, best_of_lines, false, -INFINITY)
+LINES_LOOP(least_or_nan, f32, FOLD_VECTORS, best_of_lines, true, NAN)
+LINES_LOOP(greatest_or_nan, f32, FOLD_VECTORS, best_of_lines, false, NAN)
 
 /* The first tap that has the best finite sample, or -1. Samples of 1 and 2 bytes are unsigned. */
 INLINE bool place_in_lines(i32 *out, const pxf_cpu_terms *terms, line_group group, bool careful,
@@ -188,7 +220,7 @@ INLINE bool place_in_lines(i32 *out, const pxf_cpu_terms *terms, line_group grou
     EACH_OF(group) best[n] = splat_f32(worst_f32(lowest));
     EACH_OF(group) places[n] = (vi32){0};
     for (int tap = 0; tap < terms->taps; tap++) {
-        const u8 *from = samples_at(terms, tap, group, LANES_f32, size, &room);
+        const u8 *from = samples_at(terms, terms->samples[tap], group, LANES_f32, size, &room);
         EACH_OF(group)
         {
             const u8 *at = from + n * LANES_f32 * size;
@@ -359,6 +391,10 @@ static void fill_axes(pxf_loops *loops)
     loops->combine_finite[PXF_COMBINE_MAX] = greatest_finite;
     loops->rounded_sum_finite = rounded_sum_finite;
     loops->mean_finite = mean_finite;
+    loops->extremum_or_nan[PXF_COMBINE_MIN] = least_or_nan;
+    loops->extremum_or_nan[PXF_COMBINE_MAX] = greatest_or_nan;
+    loops->dot = dot_f32;
+    loops->dot_with_weights = dot_with_weights_f32;
     loops->count_finite = count_finite;
     FILL_PLACES(u8, PXF_U8)
     FILL_PLACES(u16, PXF_U16)
