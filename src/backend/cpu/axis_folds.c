@@ -124,7 +124,8 @@ static bool fold_lines(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
     int most =
         in_place && in->out_count == 1
             ? all->columns
-            : pxf_max32(TURNED_BYTES / (all->taps * pixel) / PXF_BLOCK * PXF_BLOCK, FEWEST_TURNED);
+            : pxf_max32(TURNED_BYTES / pxf_max32(all->taps * pixel, 1) / PXF_BLOCK * PXF_BLOCK,
+                        FEWEST_TURNED);
     pxf_cpu_terms terms = {runs[0],
                            all->taps,
                            all->taps,

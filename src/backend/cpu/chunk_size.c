@@ -14,6 +14,7 @@ enum {
     BURST_BYTES = 2048,   /* prefetched at once, after a step that cannot prefetch as it goes */
     LEAD_BYTES = 1024,    /* enough to cover the latency of memory */
     GUARDED_CHUNK = 1024, /* at least, as a branch that is skipped costs the same for any chunk */
+    SIFTED_CHUNK = 2048,  /* likewise, as few of its samples may be left */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
     MANY_STREAMS = 4,       /* which keep enough misses in flight with no prefetching */
     CACHED_BYTES = 8 << 20, /* of a stage; prefetching so few costs more than it saves */
@@ -118,7 +119,8 @@ typedef struct census {
     int64_t streams;                     /* steps that load or store */
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
     int64_t idle_registers;       /* at most: those of values in tiles, and of branches */
-    int64_t guards;               /* branches that whole images take or skip, and sifting */
+    int64_t guards;               /* branches that whole images take or skip */
+    bool sifts;
 } census;
 
 static census take_census(const pxf_cpu_code *code)
@@ -133,7 +135,7 @@ static census take_census(const pxf_cpu_code *code)
         all.idle_registers += step->action == pxf_cpu_branch ? step->body : 0;
         all.guards += step->action == pxf_cpu_branch && step->arg_count > 0 &&
                       code->slots[step->args[0]].uniform;
-        all.guards += step->action == pxf_cpu_sift;
+        all.sifts |= step->action == pxf_cpu_sift;
         all.moved += bytes;
         bool hops = (bytes > 0 || step->action == pxf_cpu_fold_axis) && step->map &&
                     pxf_map_hops(step->map);
@@ -189,12 +191,36 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
     return blocks * code->channels * PXF_BLOCK;
 }
 
+/* Whether each sample is read once, by one loop, where it lies in an image. The cache then need not
+ * hold a chunk. */
+static bool only_measures(const pxf_cpu_code *code, const pxf_stage *stage)
+{
+    const u32 of_one_loop = ACC_COUNT | ACC_INTEGERS | ACC_SUM | ACC_L1 | ACC_SQUARES |
+                            ACC_EXACT_SUM | ACC_EXACT_L1 | ACC_MIN | ACC_MAX | ACC_MIN_AT |
+                            ACC_MAX_AT;
+    bool only = code->channels == 1 && !stage->interleaved;
+    for (const pxf_cpu_step *step = code->steps; only && step < code->steps + code->step_count;
+         step++) {
+        if (step->action == pxf_cpu_load) {
+            const pxf_view *view = &stage->views[step->index];
+            only = !step->map && (view->layout == PXF_VIEW_PLANAR ||
+                                  (view->layout == PXF_VIEW_PACKED && view->channels == 1));
+        } else {
+            only = step->action == pxf_cpu_reduce && step->arg_count == 1 &&
+                   (step->size == 2 || code->slots[step->args[0]].type == PXF_F32) &&
+                   !(stage->reductions[step->index].accumulators & ~of_one_loop);
+        }
+    }
+    return only;
+}
+
 /* Each step streams from memory to memory, so chunks may be long. The processor's own prefetcher
  * follows such code best, unless each step reads a single stream, which leaves it too few misses in
  * flight. */
 static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     int64_t bytes = fills_registers(code, goal) ? STREAM_REGISTER_BYTES : PXF_LONGEST_CHUNK;
+    bytes *= only_measures(code, goal->stage) ? all->widest_sample : 1;
     code->chunk = round_chunk(code, goal, bytes / all->widest_sample);
     code->lead = goal->loops->stream_lead / (int32_t)all->widest_sample;
     if (all->streams == all->prefetching && goal->stage->store_count == 0 &&
@@ -219,8 +245,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
     }
     if (all->moved > 0 && bursts)
         most = pxf_min64(most, BURST_BYTES * pxf_max64(all->working, 1) / all->moved);
-    if (all->guards > 0)
-        most = pxf_max64(most, GUARDED_CHUNK);
+    if (all->guards > 0 || all->sifts)
+        most = pxf_max64(most, all->sifts ? SIFTED_CHUNK : GUARDED_CHUNK);
     code->chunk = round_chunk(code, goal, most);
     code->lead = code->chunk + LEAD_BYTES;
     code->prefetches = all->moved > 0;

@@ -13,7 +13,7 @@
 
 enum {
     PXF_BLOCK = 64, /* samples: a whole number of vectors, for any type on any processor */
-    /* In samples, and in bytes too if it has results. Narrow sums do not overflow in it. */
+    /* In samples. Narrow sums do not overflow in it. */
     PXF_LONGEST_CHUNK = 16384,
     PXF_LOOP_ARGS = 5,
     PXF_LIST_SLACK = 8, /* entries that a list of indices needs past its end */

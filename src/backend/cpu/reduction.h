@@ -37,11 +37,14 @@ typedef struct input_chunk {
     int kept, dropped;
 } input_chunk;
 
-/* For a chunk of any samples, or of 32-bit ones as f64s. A chunk has at most PXF_LONGEST_CHUNK
- * bytes. */
+/* For a chunk of any samples, or of 32-bit ones as f64s. A chunk of
+ * 32-bit integers has at most PXF_LONGEST_CHUNK bytes. */
 static inline size_t spare_bytes(const pxf_cpu_plan *plan)
 {
-    return (size_t)pxf_cpu_clamp(plan->code.chunk * (int64_t)sizeof(f64), 0, 2 * PXF_LONGEST_CHUNK);
+    return (size_t)pxf_cpu_clamp(plan->code.chunk * (int64_t)sizeof(f64), 0,
+                                 plan->code.register_bytes > 2 * PXF_LONGEST_CHUNK
+                                     ? (int64_t)plan->code.register_bytes
+                                     : 2 * PXF_LONGEST_CHUNK);
 }
 
 static inline void *spare(const pxf_cpu_machine *machine, int which)

@@ -15,7 +15,9 @@ enum {
     COUNT_WORK = 16,  /* for each sample counted or looked up */
     FILL_WORK = 1024, /* for each part of a table */
     ROW_WORK = 256,
-    INTERLEAVED_SHARES = 4, /* in a task that leaves a partial result for each of many channels */
+    /* A task that leaves many partial results takes several shares of work, to make up for them. */
+    RESULTS_FOR_A_SHARE = 3,
+    MOST_SHARES = 4,
     TILED_TASKS_PER_HELPER = 8,
     NARROWEST_TILED_TASK = 512, /* pixels; each row of each tile has a cost of its own */
 };
@@ -97,7 +99,9 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
                        ? MOST_TASKS
                        : fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
     if (stage->reduction_count > 0) {
-        tasks /= stage->interleaved ? INTERLEAVED_SHARES : 1;
+        int64_t results =
+            (int64_t)stage->reduction_count * (stage->interleaved ? stage->channels : 1);
+        tasks /= (double)pxf_cpu_clamp(results / RESULTS_FOR_A_SHARE, 1, MOST_SHARES);
         double bytes = 8.0 * pxf_partial_words(stage->reductions, stage->reduction_count);
         tasks =
             fmin(tasks, fmax(FEWEST_TASKS,
