@@ -218,6 +218,8 @@ static void check_axis(pxf_device *device, pxf_shape shape, pxf_axis axis, int64
 static void long_axes_give_sums_and_the_first_of_a_tie(void **state)
 {
     check_axis(*state, SHAPE(PXF_F32, 70001, 2, 3), PXF_AXIS_X, 3, 70001);
+    if (pxf_test_is_cpu(*state)) /* too large for its cache */
+        check_axis(*state, SHAPE(PXF_F32, 1201, 1205, 3), PXF_AXIS_Y, 3603, 1205);
     check_axis(*state, SHAPE(PXF_I8, 40009, 3, 1), PXF_AXIS_X, 1, 40009);
     check_axis(*state, SHAPE(PXF_I16, 3, 5003, 6), PXF_AXIS_Y, 18, 5003);
     check_axis(*state, SHAPE(PXF_F16, 3, 2, PXF_MAX_CHANNELS), PXF_AXIS_CHANNELS, 1,

@@ -5,6 +5,7 @@
  * need be split.
  */
 #include <assert.h>
+#include <stdlib.h>
 
 #include "backend/cpu/tiles.h"
 #include "base/integers.h"
@@ -14,6 +15,8 @@ enum {
     AHEAD = 384,             /* bytes, by which the prefetches of each tap lead its loads */
     TURNED_BYTES = 12 << 10, /* of lines that are transposed at once, so that they stay in L1 */
     FEWEST_TURNED = 16,
+    MOST_STREAMS = 16,
+    CACHED_BYTES = 16 << 20, /* of an image; past this it is taken to come from memory */
 };
 
 static_assert((int)PXF_LONGEST_LINE <= (int)PXF_MOST_COMBINED_TAPS, "a line fits the buffers here");
@@ -103,6 +106,20 @@ static void find_runs(const pxf_loops *loops, const lines *all, const char *firs
     }
 }
 
+/* The processor prefetches only a few rows from memory at once, so a sum takes its taps in groups.
+ * They take turns to leave their sums in `out` and in `room`. */
+static void sum_in_groups(pxf_combine *loop, f64 *out, f64 *room, pxf_cpu_terms terms, int count)
+{
+    for (int left = terms.taps, groups = (left - 1) / MOST_STREAMS + 1; groups > 0; groups--) {
+        f64 *sums = groups % 2 ? out : room;
+        terms.taps = left / groups;
+        loop(sums, &terms, count);
+        terms.start = sums;
+        terms.samples += terms.taps;
+        left -= terms.taps;
+    }
+}
+
 /* All that a step reads: the lines of one image or two, and the weights for each of its outputs. */
 typedef struct operands {
     lines images[2];
@@ -126,6 +143,12 @@ static bool fold_lines(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
             ? all->columns
             : pxf_max32(TURNED_BYTES / pxf_max32(all->taps * pixel, 1) / PXF_BLOCK * PXF_BLOCK,
                         FEWEST_TURNED);
+    const pxf_stage *stage = machine->plan->stage;
+    int64_t bytes =
+        llabs(all->hop) * all->taps * (in->samples > 1 ? 1 : stage->views[step->index].channels);
+    bool in_groups =
+        in_place && step->combine.row == machine->loops->combine_finite[PXF_COMBINE_SUM] &&
+        bytes > CACHED_BYTES && (size_t)(most * in->samples) * sizeof(f64) <= sizeof rooms;
     pxf_cpu_terms terms = {runs[0],
                            all->taps,
                            all->taps,
@@ -142,7 +165,11 @@ static bool fold_lines(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
             ptrdiff_t at = ((ptrdiff_t)row * all->columns + x) * in->samples * step->size;
             for (int n = 0; n < in->out_count; n++) {
                 terms.weights = in->weights[n];
-                step->combine.row(outs[n] + at, &terms, count * in->samples);
+                if (in_groups)
+                    sum_in_groups(step->combine.row, (f64 *)(outs[n] + at), (f64 *)rooms, terms,
+                                  count * in->samples);
+                else
+                    step->combine.row(outs[n] + at, &terms, count * in->samples);
             }
         }
     }

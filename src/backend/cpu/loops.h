@@ -170,6 +170,8 @@ typedef struct pxf_cpu_terms {
     int lowest_rank, highest_rank;
     uintptr_t
         ahead; /* bytes from the last rows of samples to those that a column loop prefetches */
+    const f64
+        *start; /* if given, a sum of the finite samples goes on from these, and not from -0 */
     char *const *factors; /* in a sum of products, a second run for each tap */
     bool *may_have_holes; /* if given, a sum of the finite samples sets it where it met another */
 } pxf_cpu_terms;
