@@ -1,10 +1,11 @@
 #include "backend/cpu/pool.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <time.h>
+
+#include "backend/helper_thread.h"
 
 /* Waking a thread takes tens of microseconds, which is as long as many stages do. So a thread with
  * nothing to do watches for this long before it sleeps. */
@@ -125,16 +126,7 @@ static bool start_helper(pxf_threads *pool, pxf_helper *helper)
         helper->memory = memory;
     }
     helper->pool = pool;
-
-    /* Signals sent to the process belong to the caller's threads. Faults still reach handlers. */
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    bool started = pthread_create(&helper->thread, NULL, help, helper) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
+    return pxf_start_helper_thread(&helper->thread, help, helper);
 }
 
 /* Called with the lock. */

@@ -4,10 +4,10 @@
 #include "backend/gpu/side_by_side.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "backend/gpu/cache.h"
+#include "backend/helper_thread.h"
 #include "base/error.h"
 
 enum { MOST_THREADS = 16 }; /* each compiler takes about 50 MiB */
@@ -47,26 +47,13 @@ static int helpers_for(const shared_work *work)
     return (absent < allowed ? absent : allowed) - 1;
 }
 
-/* Signals sent to the process belong to the caller's threads. Faults still reach handlers. */
-static bool start_helper(pthread_t *thread, shared_work *work)
-{
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    bool started = pthread_create(thread, NULL, acquire_some, work) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 pxf_status pxf_acquire_side_by_side(pxf_gpu *gpu, void *const *kernels, int32_t count)
 {
     shared_work work = {.gpu = gpu, .kernels = kernels, .count = count};
     pthread_t helpers[MOST_THREADS];
     int started = 0;
     for (int wanted = helpers_for(&work); started < wanted; started++)
-        if (!start_helper(&helpers[started], &work))
+        if (!pxf_start_helper_thread(&helpers[started], acquire_some, &work))
             break;
     acquire_some(&work);
     while (started > 0)
