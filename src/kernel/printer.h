@@ -32,8 +32,10 @@ typedef struct pxf_part {
     pxf_code (*code_of)(const pxf_printer *printer, pxf_ir_value given);
 } pxf_part;
 
-/* Values that are looked up by those bytes, and the rest of the program; see tables.c. */
 enum { PXF_MOST_TABLES = 8 };
+
+/* values[i] is looked up in a table by bytes[i], and `rest` is the part of the program that each
+ * pixel still computes; see tables.c. */
 typedef struct pxf_tables {
     int32_t count;
     pxf_ir_value values[PXF_MOST_TABLES], bytes[PXF_MOST_TABLES];
@@ -278,7 +280,7 @@ void pxf_print_row_stores(const pxf_printer *printer);
 
 pxf_tables pxf_tables_of(const pxf_stage *stage);
 pxf_code pxf_table_entry_code(const pxf_printer *printer, pxf_ir_value value);
-/* Declares and fills them. */
+/* Declares the tables in shared memory, and fills them. */
 void pxf_print_tables(const pxf_printer *printer);
 
 /* ---- shape.c ---- */

@@ -31,7 +31,8 @@ static bool takes_row(const pxf_stage *stage, const pxf_ir_instr *instr, int32_t
     return other->op == PXF_IR_TAP && other->index == loop;
 }
 
-/* The values that depend on y or on the loop's tap in any other way. */
+/* The values that depend on y or on the loop's tap, other than through the source's row that they
+ * take. A window cannot keep those for the next row of the result. */
 static pxf_value_set tied_to_y(const pxf_stage *stage, int32_t loop)
 {
     pxf_value_set tied = {0};

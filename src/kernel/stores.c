@@ -58,7 +58,7 @@ static void store_words(const pxf_printer *printer, int32_t v)
     }
 }
 
-/* It goes as words, unless the image ends inside it. */
+/* A row goes as words, unless the image ends inside it. */
 void pxf_print_row_stores(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;

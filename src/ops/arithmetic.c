@@ -80,7 +80,8 @@ static bool has_inverse(const pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b)
            pxf_interval_fits(pxf_ir_range(ir, b), PXF_U16);
 }
 
-/* Those take one division for the image, and a product for each sample. */
+/* a // b or a % b where has_inverse holds: one division for the image, and a product for each
+ * sample. */
 static pxf_ir_value floored_by_inverse(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b,
                                        bool is_mod)
 {
