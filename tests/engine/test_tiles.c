@@ -8,6 +8,7 @@
 #include "engine/scene.h"
 
 enum { MOST_STEPS = 1024, MOST_PIXELS = 200000, DEFAULT_FILL = -1, BOXES = 3, MOST_TAPS = 81 };
+enum { MOST_CHANNELS = 21 };
 
 // clang-format off
 #define KINDS(X) \
@@ -372,6 +373,8 @@ static int add_source(chain *c)
     const int32_t *range = widths[between(c, 0, COUNT_OF(widths) - 1)];
     pxf_shape shape = {.type = any_type(c), .batch = 1};
     shape.channels = one_in(c, 2) ? 1 : between(c, 2, 4);
+    if (one_in(c, 6)) /* looped channels, of which the CPU takes packed ones as whole pixels */
+        shape.channels = between(c, PXF_FEW_CHANNELS + 1, MOST_CHANNELS);
     shape.width = between(c, range[0], range[1]);
     shape.height = between(c, 1, MOST_PIXELS / shape.channels / (shape.width + 100) + 2);
     if (!one_in(c, 8))
@@ -435,7 +438,7 @@ static pxf_test_image *image_for(chain *c, pxf_scene *s, int id)
     return pxf_scene_blank(s, shape_of(c, id), one_in(c, 2) ? &layout : NULL);
 }
 
-enum { STATISTICS = 5, BINS = 16, MOST_RESULTS = 1024 };
+enum { STATISTICS = 5, BINS = 16, MOST_RESULTS = BOXES * MOST_CHANNELS * BINS };
 
 /* Each of these has one right answer. Fills make ties for the two that give a position. */
 static pxf_value statistic(pxf_pipeline *p, pxf_value a, int which)
