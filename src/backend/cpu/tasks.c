@@ -95,13 +95,12 @@ int32_t pxf_cpu_most_tasks(const pxf_stage *stage)
 {
     if (stage->drawing) /* rectangles overlap, so each image stays on one thread */
         return (int32_t)pxf_cpu_clamp(stage->batch / 2, 1, MOST_TASKS);
+    int64_t results = (int64_t)stage->reduction_count * (stage->interleaved ? stage->channels : 1);
+    double work = TASK_WORK * (double)pxf_cpu_clamp(results / RESULTS_FOR_A_SHARE, 1, MOST_SHARES);
     double tasks = pxf_stage_is_mixed(stage)
                        ? MOST_TASKS
-                       : fmin(image_work(stage) * stage->batch / TASK_WORK, MOST_TASKS);
+                       : fmin(image_work(stage) * stage->batch / work, MOST_TASKS);
     if (stage->reduction_count > 0) {
-        int64_t results =
-            (int64_t)stage->reduction_count * (stage->interleaved ? stage->channels : 1);
-        tasks /= (double)pxf_cpu_clamp(results / RESULTS_FOR_A_SHARE, 1, MOST_SHARES);
         double bytes = 8.0 * pxf_partial_words(stage->reductions, stage->reduction_count);
         tasks =
             fmin(tasks, fmax(FEWEST_TASKS,
