@@ -245,7 +245,8 @@ static pxf_ir_value position_of(line l, pxf_combiner combiner)
 
 /* ---- The statistic ---- */
 
-/* Whether the device folds the whole line in one loop; see PXF_LONGEST_LINE. */
+/* Whether the device folds the whole line in one loop; see PXF_LONGEST_LINE. Many channels may
+ * be packed, and rounds then read them in order. */
 static bool is_long_line(const line *l, uint32_t kind)
 {
     const pxf_ir_graph *ir = l->along.ir;
@@ -260,8 +261,8 @@ static bool is_long_line(const line *l, uint32_t kind)
                         kind == RESULT_ARGMAX) &&
                            pxf_type_holding(type, PXF_F32) == PXF_F32;
     return suits && ir->folds_long_lines && l->along.axis == PXF_COORD_X &&
-           l->along.length <= PXF_LONGEST_LINE && l->masks[0] == PXF_IR_NONE &&
-           ir->values.items[source].op == PXF_IR_LOAD;
+           l->along.grid.channels == 1 && l->along.length <= PXF_LONGEST_LINE &&
+           l->masks[0] == PXF_IR_NONE && ir->values.items[source].op == PXF_IR_LOAD;
 }
 
 static pxf_ir_value result_along(line l, uint32_t kind, pxf_type real)
