@@ -196,8 +196,7 @@ static int32_t round_chunk(const pxf_cpu_code *code, const pxf_cpu_goal *goal, i
 static bool only_measures(const pxf_cpu_code *code, const pxf_stage *stage)
 {
     const u32 of_one_loop = ACC_COUNT | ACC_INTEGERS | ACC_SUM | ACC_L1 | ACC_SQUARES |
-                            ACC_EXACT_SUM | ACC_EXACT_L1 | ACC_MIN | ACC_MAX | ACC_MIN_AT |
-                            ACC_MAX_AT;
+                            ACC_EXACT_SUM | ACC_EXACT_L1 | ACC_MIN | ACC_MAX;
     bool only = code->channels == 1 && !stage->interleaved;
     for (const pxf_cpu_step *step = code->steps; only && step < code->steps + code->step_count;
          step++) {
