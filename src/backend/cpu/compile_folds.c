@@ -42,7 +42,7 @@ pxf_fold_loops pxf_cpu_loops_for_sum(const pxf_cpu_compiler *c, const pxf_ir_ins
                                      pxf_type from)
 {
     const pxf_loops *loops = c->goal->loops;
-    const pxf_fold_loops none = {NULL};
+    const pxf_fold_loops none = {.row = NULL};
     if (fold->args[1] != PXF_IR_NONE) {
         bool suits = from == fold->type || (fold->type == PXF_F32 && !pxf_type_is_float(from));
         return suits && has_one_weight_for_each_tap(c, fold) ? loops->weighted_sum[from] : none;
@@ -65,7 +65,7 @@ static pxf_fold_loops combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr
         *read = &c->code[(*read)->args[0]];
     if (fold->channel > PXF_COMBINE_RANK || !reads_taps_of(c, *read, fold->index) ||
         (int64_t)taps[0] * taps[1] > PXF_MOST_COMBINED_TAPS)
-        return (pxf_fold_loops){NULL};
+        return (pxf_fold_loops){.row = NULL};
     if (fold->channel != PXF_COMBINE_SUM)
         return loops->combine[fold->channel][fold->type];
     pxf_fold_loops sum = pxf_cpu_loops_for_sum(c, fold, (*read)->type);

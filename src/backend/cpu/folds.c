@@ -46,7 +46,7 @@ static pxf_cpu_table weights_of(const pxf_cpu_step *step, const pxf_cpu_machine 
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
     if (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
-        return (pxf_cpu_table){NULL};
+        return (pxf_cpu_table){.at = NULL};
     return step->arg_count > 0 ? (pxf_cpu_table){.at = machine->values[step->args[0]].at}
                                : pxf_cpu_table_of(machine, fold->args[1]);
 }

@@ -30,7 +30,7 @@ static row_map row_map_of(const pxf_cpu_tile *tile, const pxf_cpu_machine *reade
     return (row_map){map,
                      map->follows == PXF_FOLLOWS_OPERAND
                          ? pxf_cpu_table_of(reader, tile->plan->table)
-                         : (pxf_cpu_table){NULL},
+                         : (pxf_cpu_table){.at = NULL},
                      reader->chunk.y};
 }
 
