@@ -239,8 +239,8 @@ typedef struct pxf_stage {
     bool interleaved;
     bool positional;   /* it has maps or coordinates, and so must know where each pixel is */
     bool crosses_rows; /* a row of it reads across many rows of a source, as in a rotation */
-    /* About how many of its rows a resize makes from the same rows of a source; 0 with no resize.
-     */
+    /* About how many of its rows a resize makes from the same rows of a source; 0 with no resize,
+     * or with one that shrinks. */
     int32_t row_growth;
     /* If it has too few pixels to fill the device, about how many each thread would get: 1 or 4.
      * Else 0, as it also is where new sizes keep the plan. */

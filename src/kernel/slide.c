@@ -77,14 +77,27 @@ static bool can_slide(const pxf_stage *stage, int32_t index)
     return can;
 }
 
-/* Where wide samples shrink, memory is the limit, and more threads keep it busier. */
+static bool has_wide_samples(const pxf_stage *stage)
+{
+    bool any = false;
+    for (int32_t i = 0; i < stage->program.count; i++)
+        any |= stage->program.code[i].op == PXF_IR_GATHER &&
+               pxf_type_size(stage->program.code[i].type) >= 4;
+    return any;
+}
+
+/* Where those shrink, memory is the limit, and more threads keep it busier. */
 static bool waits_for_memory(const pxf_stage *stage)
 {
-    bool is_wide = false;
-    for (int32_t i = 0; i < stage->program.count; i++)
-        is_wide |= stage->program.code[i].op == PXF_IR_GATHER &&
-                   pxf_type_size(stage->program.code[i].type) >= 4;
-    return is_wide && stage->row_growth == 0;
+    return has_wide_samples(stage) && stage->row_growth == 0;
+}
+
+static bool stores_words(const pxf_stage *stage, int32_t lanes)
+{
+    bool all = true;
+    for (int32_t i = 0; i < stage->store_count; i++)
+        all &= lanes * pxf_pixel_bytes(&stage->views[stage->stores[i].view]) % 4 == 0;
+    return all;
 }
 
 int32_t pxf_sliding_loop(const pxf_stage *stage)
@@ -101,14 +114,18 @@ int32_t pxf_sliding_loop(const pxf_stage *stage)
 }
 
 /* Wide cells share the work of each row, and store words. But where the image shrinks, the loads of
- * neighbouring threads would then be far apart. */
+ * neighbouring threads would then be far apart. Wide samples need the threads that a large window
+ * would leave no registers for. */
 int32_t pxf_sliding_lanes(const pxf_stage *stage, int32_t index)
 {
     const pxf_tap_loop *loop = &stage->loops[index];
-    bool is_wide =
-        (loop->end - loop->body_end) * loop->taps[1] * PXF_CELL_LANES <= LARGEST_WINDOW &&
-        pxf_program_cost(stage, PXF_ROOT) <= PXF_MOST_UNROLLED && stage->row_growth > 0;
-    return is_wide ? PXF_CELL_LANES : 1;
+    int32_t window = (loop->end - loop->body_end) * loop->taps[1] * PXF_CELL_LANES;
+    if (window > LARGEST_WINDOW || pxf_program_cost(stage, PXF_ROOT) > PXF_MOST_UNROLLED ||
+        stage->row_growth == 0)
+        return 1;
+    bool halves = window > LARGEST_WINDOW / 2 && has_wide_samples(stage) &&
+                  stores_words(stage, PXF_CELL_LANES / 2);
+    return halves ? PXF_CELL_LANES / 2 : PXF_CELL_LANES;
 }
 
 /* ---- What a thread keeps ---- */

@@ -40,7 +40,7 @@ static void store_words(const pxf_printer *printer, int32_t v)
     const pxf_stage *stage = printer->stage;
     const pxf_view *view = &stage->views[v];
     pxf_code name = pxf_view_name(stage, v);
-    int32_t count = PXF_CELL_LANES * pxf_pixel_bytes(view) / 4;
+    int32_t count = printer->shape.lanes * pxf_pixel_bytes(view) / 4;
     LINE(printer, "u32 %s_words[%d][%d] = {{0}};", name.text, pxf_planes_of(view), count);
     LINE(printer, "#pragma unroll");
     LINE(printer, "for (u32 lane = 0; lane < LANES; lane++) {");

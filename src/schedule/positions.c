@@ -284,6 +284,13 @@ static pxf_position_term fold_back(axis_code code, const pxf_position_term *term
     return term_following(PXF_FOLLOWS_OPERAND, pxf_builder_emit(code.builder, code.site, call));
 }
 
+/* See pxf_stage. Rounding alone would take a half for no change of size. */
+static int32_t row_growth(int32_t rows, int32_t source_rows)
+{
+    double growth = pxf_typical(rows) / pxf_typical(source_rows);
+    return growth < 0.75 ? 0 : (int32_t)lround(growth);
+}
+
 /* Whether the row that a read takes changes along its own rows. */
 static bool crosses_rows(const pxf_ir_graph *ir, const pxf_ir_node *read, const pxf_index_map *map)
 {
@@ -313,8 +320,7 @@ pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site, px
             operand.value = pxf_read_operand(read, map, axis);
             term = term_following(PXF_FOLLOWS_OPERAND, pxf_extract(builder, operand));
             if (axis == 1 && map->separable)
-                builder->row_growth =
-                    (int32_t)lround(pxf_typical(read->grid.height) / pxf_typical(map->size[1]));
+                builder->row_growth = row_growth(read->grid.height, map->size[1]);
         } else if (along->follows != PXF_FOLLOWS_NOTHING) {
             term = site->at[along->follows];
         }
