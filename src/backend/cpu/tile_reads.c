@@ -156,25 +156,21 @@ typedef struct borrowed_rows {
 } borrowed_rows;
 
 /* Sets the columns [first, end) of the copy, whose column 0 is the tile's x, from the border. */
-static void borrow_border(const pxf_cpu_tile *tile, int32_t plane, const borrowed_rows *rows,
-                          int64_t x, int64_t first, int64_t end)
+static void borrow_border(const pxf_cpu_tile *tile, int32_t plane, borrowed_rows rows, int64_t x,
+                          int64_t first, int64_t end)
 {
     int64_t bytes = pxf_cpu_pixel_bytes(tile, plane);
-    int size = tile->plan->planes[plane].size;
     if (!pxf_border_copies(tile->is->border)) {
-        for (int row = 0; first < end && row < rows->count; row++)
-            pxf_cpu_fill_columns(tile, plane, rows->to + row * rows->to_pitch + first * bytes,
+        for (int row = 0; first < end && row < rows.count; row++)
+            pxf_cpu_fill_columns(tile, plane, rows.to + row * rows.to_pitch + first * bytes,
                                  end - first);
         return;
     }
     for (int64_t i = first; i < end; i++) {
-        char *to = rows->to + i * bytes;
-        const char *from = rows->from + pxf_cpu_border_source(tile, 0, x + i) * bytes;
-        if (rows->count == 1)
-            pxf_cpu_copy_pixel(to, from, bytes);
-        for (int64_t at = 0; rows->count > 1 && at < bytes; at += size)
-            tile->machine.loops->copy[size](to + at, rows->to_pitch, from + at, rows->from_pitch,
-                                            rows->count);
+        char *to = rows.to + i * bytes;
+        const char *from = rows.from + pxf_cpu_border_source(tile, 0, x + i) * bytes;
+        for (int row = 0; row < rows.count; row++)
+            pxf_cpu_copy_pixel(to + row * rows.to_pitch, from + row * rows.from_pitch, bytes);
     }
 }
 
@@ -199,8 +195,8 @@ static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int
             tile->machine.loops->copy_bytes(
                 rows.to + row * pitch + before * bytes,
                 rows.from + row * rows.from_pitch + (x + before) * bytes, inside * bytes);
-        borrow_border(tile, plane, &rows, x, 0, before);
-        borrow_border(tile, plane, &rows, x, before + inside, columns);
+        borrow_border(tile, plane, rows, x, 0, before);
+        borrow_border(tile, plane, rows, x, before + inside, columns);
     }
 }
 

@@ -75,24 +75,15 @@ static void evaluate_columns(pxf_cpu_tile *tile, const band *part)
 
 /* ---- Borders ---- */
 
-INLINE void copy_down(const band *own, char *to, const char *from, int64_t bytes)
-{
-    for (int row = 0; row < own->rows; row++)
-        pxf_cpu_copy_pixel(to + own->offsets[row], from + own->offsets[row], bytes);
-}
-
-/* Copies a column to another in each row. A constant size makes that one move. */
+/* Copies a column to another in each row. */
 static void copy_column(const pxf_cpu_tile *tile, const band *own, int64_t x, int64_t source)
 {
+    const ptrdiff_t *offsets = own->offsets, *end = offsets + own->rows;
     for (int32_t plane = 0; plane < tile->is->value_count; plane++) {
         char *to = in_row(tile, own->row, plane, x), *from = in_row(tile, own->row, plane, source);
         int64_t bytes = pxf_cpu_pixel_bytes(tile, plane);
-        if (bytes == 1)
-            copy_down(own, to, from, 1);
-        else if (bytes == 4)
-            copy_down(own, to, from, 4);
-        else
-            copy_down(own, to, from, bytes);
+        for (const ptrdiff_t *row = offsets; row < end; row++)
+            pxf_cpu_copy_pixel(to + *row, from + *row, bytes);
     }
 }
 

@@ -131,15 +131,19 @@ static inline char *pxf_cpu_loaded_at(const pxf_cpu_tile *tile, int32_t plane, i
                            tile->machine.image);
 }
 
-/* A pixel is a few bytes, for which a call would cost more than the copy. */
+/* Most pixels are a few bytes, for which a call would cost more than the copy. */
 INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
 {
-    for (; bytes >= 4; bytes -= 4, to += 4, from += 4)
-        memcpy(to, from, 4);
-    if (bytes & 2)
+    if (bytes == 1)
+        *to = *from;
+    else if (bytes == 2)
         memcpy(to, from, 2);
-    if (bytes & 1)
-        to[bytes - 1] = from[bytes - 1];
+    else if (bytes == 3)
+        memcpy(to, from, 3);
+    else if (bytes == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, (size_t)bytes);
 }
 
 /* ---- tile_plan.c ---- */
