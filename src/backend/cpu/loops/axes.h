@@ -89,10 +89,10 @@ INLINE bool sum_lines(void *out, const pxf_cpu_terms *terms, line_group group, b
     vf64 sums[FOLD_VECTORS], counts[FOLD_VECTORS], all = {0};
     vu8 room;
     EACH_OF(group) sums[n] = splat_f64(-0.0);
-    if (result == THE_SUM && terms->start)
-        EACH_OF(group)
-        memcpy(&sums[n], terms->start + group.at + n * LANES_f64,
-               (size_t)group.lanes * sizeof(f64));
+    const size_t bytes = (size_t)group.lanes * sizeof(f64);
+    if (result == THE_SUM && terms->start) {
+        EACH_OF(group) memcpy(&sums[n], terms->start + group.at + n * LANES_f64, bytes);
+    }
     EACH_OF(group) counts[n] = splat_f64(careful ? 0 : terms->taps);
     for (int tap = 0; tap < terms->taps; tap++) {
         const f32 *from =
