@@ -15,7 +15,9 @@ def anywhere(request):
     found = next(each for each in pf.devices() if each.name.startswith(request.param))
     if not found.usable:
         pytest.skip(found.reason)
-    return request.param
+    yield request.param
+    # PoCL starts a linker for queued work, and aborts if the next test's set-up disturbs that.
+    pf.synchronize(request.param)
 
 
 def at_once_and_fused(function, *arguments):
