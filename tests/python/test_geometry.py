@@ -17,7 +17,7 @@ def anywhere(request):
         pytest.skip(found.reason)
     yield request.param
     # PoCL starts a linker for queued work, and aborts if the next test's set-up disturbs that.
-    pf.synchronize(request.param)
+    pf.synchronize()
 
 
 def at_once_and_fused(function, *arguments):
