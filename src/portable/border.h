@@ -23,6 +23,7 @@ ROUTINE i32 position_from_outside(i32 position, i32 size, i32 border)
     i32 period = border == BORDER_WRAP        ? size
                  : border == BORDER_SYMMETRIC ? 2 * size
                                               : 2 * size - 2;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the size is at least 2
     i32 phase = position < -period || position >= period ? position % period : position;
     phase += phase < 0 ? period : 0;
     return phase < size ? phase : period - phase - (border == BORDER_SYMMETRIC ? 1 : 0);

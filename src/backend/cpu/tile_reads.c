@@ -182,7 +182,9 @@ static void copy_borrowed(const pxf_cpu_tile *tile, int32_t plane, char *to, int
     enum { MOST_BYTES = 16 << 10 };
     const int64_t bytes = pxf_cpu_pixel_bytes(tile, plane),
                   most = MOST_BYTES / (columns * bytes) + 1;
-    borrowed_rows rows = {to, NULL, pitch, pxf_cpu_loaded_view(tile, plane)->y_stride, 0};
+    borrowed_rows rows = {.to_pitch = pitch,
+                          .from_pitch = pxf_cpu_loaded_view(tile, plane)->y_stride};
+    rows.to = to;
     for (const int64_t end = y + height; y < end; y += rows.count, rows.to += rows.count * pitch) {
         rows.count =
             pxf_cpu_has_row(tile, y) ? (int)pxf_min64(most, pxf_min64(end, tile->size[1]) - y) : 1;

@@ -241,12 +241,12 @@ void pxf_cpu_hold_rows(pxf_cpu_tile *tile, int64_t first, int64_t end, int64_t n
         if (held[place] == name)
             continue;
         char *missing[PXF_TALLEST_BAND];
-        int count = 0;
-        for (int most = band_at(tile, y, end, next); count < most && held[place] != name;
-             place = next_place(tile, place)) {
+        int count = 0, most = band_at(tile, y, end, next);
+        do {
             held[place] = name++;
             missing[count++] = pxf_cpu_numbered_row(tile, ring + place);
-        }
+            place = next_place(tile, place);
+        } while (count < most && held[place] != name);
         tile->found.map = NULL;
         tile->machine.row_step = y + count < end ? 1 : next - (y + count - 1);
         compute_rows(tile, missing, count, pxf_cpu_border_source(tile, 1, y));
