@@ -84,7 +84,7 @@ int pxf_channel_send(int channel, const pxf_snapshot *snapshot)
 
 static pxf_status receive_header(int channel, pxf_snapshot *out)
 {
-    char theirs[sizeof version];
+    char theirs[sizeof version] = {0};
     if (transfer(channel, RECEIVE, theirs, sizeof theirs))
         return pxf_fail(PXF_IO_ERROR, "no image came");
     if (memcmp(theirs, version, sizeof version) != 0)
