@@ -10,7 +10,8 @@ FARTHEST_PAIR, LEAST_COSINE = 0.1, 0.8  # of the pairs of points that count
 ICP = Job(
     "icp",
     "p = merge(a, 1) @ e; turned = merge(b, 0) @ e; z = p.channels(2);"
-    f" x = p.channels(0) / z * {FOCAL} + {CENTRE[0]}; y = p.channels(1) / z * {FOCAL} + {CENTRE[1]};"
+    f" x = p.channels(0) / z * {FOCAL} + {CENTRE[0]};"
+    f" y = p.channels(1) / z * {FOCAL} + {CENTRE[1]};"
     " gap = c.remap(x, y, 'nearest') - p; n = d.remap(x, y, 'nearest');"
     f" paired = (dot(gap, gap) < {FARTHEST_PAIR**2}) & (dot(turned, n) > {LEAST_COSINE});"
     " row = merge(cross(p, n), n, dot(n, gap));"

@@ -169,11 +169,13 @@ static void check_scan(pxf_device *device, const pxf_test_layout *layout, bool c
     pxf_test_image_push(scan);
     pxf_test_image_push(other);
     long double median = 0, passed = 0;
-    for (int depth = 1; depth <= MOST; passed += tally[depth++])
+    for (int depth = 1; depth <= MOST; depth++) {
         for (int upper = 0; upper < 2; upper++) {
             long double rank = floorl((count - 1 + upper) / 2);
             median += passed <= rank && rank < passed + tally[depth] ? depth / 2.0L : 0;
         }
+        passed += tally[depth];
+    }
 
     pxf_value t = pxf_keep(pxf_input(s.p, &scan->image), pxf_int(s.p, 1), pxf_int(s.p, MOST));
     pxf_value product = pxf_mul(t, pxf_input(s.p, &other->image));
