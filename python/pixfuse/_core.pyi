@@ -140,15 +140,15 @@ class Batch(Value):
     def center_crop(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
         'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
     def resize(self, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Any:  # type: ignore[override, unused-ignore]
-        'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
+        'Resizes the image. Given only `width` or `height`, it keeps the aspect ratio and rounds the other side to the nearest pixel. `shorter` sets the shorter side and rounds the other down, as torchvision does.\n`align` decides the input position p of output pixel x. With s = input size / output size, p is (x + 1/2) s - 1/2 for "center", x s for "origin", and x (in - 1) / (out - 1) for "corners". The default is "origin" for the method "lower", and "center" for the others.\n"nearest" copies the sample at floor(p + 1/2), and "lower" copies the one at floor(p). "area" is the mean over [x s, (x + 1) s). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) widen their filter by s when shrinking, unless `antialias` is False.\nTaps that fall outside the image, on a hole or where `mask` is zero are dropped, and the other weights are rescaled to sum to 1. If no weight is left (for "cubic" and "lanczos", no more than 0.55), the result is NaN, or 0 in integers. With holes="propagate", that also happens wherever a hole or a masked sample would have had a weight.\nIntegers are rounded once and saturate, and a bool is true above 1/2. Colour is weighted by straight alpha.'
     def letterbox(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
-        'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
+        'Resizes the image to fit in `width` by `height` with its aspect ratio kept, and centres it on a background of `fill`. If r is the smaller of the two ratios, a w by h image is resized to (round(w r), round(h r)), and to at least one pixel. The extra pixel of an odd margin goes to the right or below. For floats, `fill` must be given. For an image with a white level of its own, the default `fill` is 114 / 255 of that level.'
     def crop_resize(self, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
-        'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
+        'Cuts each of `boxes` from `a` and resizes it by one of `resize`\'s methods, which gives a batch. A box is (x, y, width, height), or (left, top, right, bottom) with format="xyxy", and may have fractions. A reversed box gives a mirrored image, and a box with a NaN gives NaN, or 0 in integers.\n`a` is one image, or a batch with an image for each box. For any other batch, `index` says which image each box is in. An index on the device that is out of range gives the same result as a box with a NaN.\nOutput pixel x is sampled at left + (x + 1/2) * box width / `width` - 1/2, or for "lower" at left + x * box width / `width`, and that position is clamped to the image. With `antialias` or "area", the filter is widened to suit the size of the box, or of the image if that is smaller. The filter also reads pixels just outside the box, unless `isolate` is True, which acts as if the box were cropped first. Holes are skipped, and colour is weighted by straight alpha.'
     def remap(self, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:  # type: ignore[override, unused-ignore]
-        'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill`, or its default under the other borders. Positions are f32, or f64 if one of the three images is.'
+        'Samples the image at the positions in `x` and `y`, which are two images of one channel and give the result its size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Positions are f32, or f64 if any of the three images is f64.\nSamples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers. A position that is not finite gives `fill`, or that default if the border is not constant. Holes are left out and colour is weighted by straight alpha, as in `resize`.'
     def warp(self, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Any:  # type: ignore[override, unused-ignore]
-        'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
+        "Transforms the image by a 2x3 affine or a 3x3 perspective `matrix`. The result's size defaults to that of `a`. The matrix maps positions in `a` to positions in the result, as in OpenCV, or the other way with `inverse`. Give a batch of matrices to use one for each image. A matrix that is singular or not finite gives `fill`. Sampling and borders are as in `remap`."
 
 def arrange(value: Any, axes: str, sources: str, /) -> Any: ...
 def borrow(source: object, layout: str, as_list: bool, frozen: bool, stream: object, tensor: object, /) -> Image: ...
@@ -220,11 +220,11 @@ class Value:
     def __gt__(self, other: Any, /) -> Self: ...
     def __ge__(self, other: Any, /) -> Self: ...
     def add(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.'
+        'The sum. Integers never wrap: u8 + u8 is u16, and a sum beyond i64 saturates.'
     def sub(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The difference. Integers never wrap: u8 - u8 is i16.'
     def mul(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The product. It is never fused with an addition.'
+        'The product. It is rounded by itself, and never merged with an addition into a fused multiply-add.'
     def div(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'True division, correctly rounded. 0 / 0 is NaN, for integers too.'
     def floor_div(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -234,11 +234,11 @@ class Value:
     def neg(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The negation.'
     def abs(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The magnitude.'
+        'The absolute value.'
     def sign(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        '-1, 0 or 1. A NaN stays NaN.'
+        'The sign: -1, 0 or 1. A NaN stays NaN.'
     def absdiff(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The magnitude of the difference. Of two u8 images it is u8.'
+        'The absolute difference. For two u8 images it is u8.'
     def square(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '`a` times itself.'
     def floor(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -254,9 +254,9 @@ class Value:
     def clamp(self, lo: Any | None = None, hi: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The same as `minimum(maximum(a, lo), hi)`. Either bound may be left out.'
     def shift_left(self, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'An integer times 2 to the power of `count`, a plain integer.'
+        'Multiplies integers by 2 to the power of `count`, which must be a plain integer.'
     def shift_right(self, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.'
+        'Divides integers by 2 to the power of `count`, which must be a plain integer, and rounds down. The sign is kept.'
     def pow(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
     def sqrt(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -278,7 +278,7 @@ class Value:
     def sigmoid(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '1 / (1 + exp(-a)), within 4 ulp.'
     def lt(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Whether `a` is below `b`. Integers are compared exactly with anything; beside a float image a scalar is rounded first. Only `!=` is true of a NaN.'
+        'Whether `a` is below `b`. In every comparison, an integer image is compared exactly, while a scalar is rounded first if the image is a float one. A comparison with NaN is false, except for `!=`.'
     def le(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Whether `a` is at most `b`.'
     def gt(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -304,17 +304,17 @@ class Value:
     def where(self, x: Any, y: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         '`x` where `cond` is not zero, and `y` elsewhere.'
     def cast(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The same value in another type. To an integer it rounds ties to even and saturates, and NaN becomes 0. To a float it rounds once. To bool it is "not zero".'
+        'Changes the type and keeps the values. A cast to an integer type rounds ties to even, saturates, and turns NaN into 0. A cast to a float type rounds once. A cast to bool is true wherever the sample is not zero.'
     def convert(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum. An image with a white level of its own is scaled from that, even to the same type. The result is the true ratio, rounded as by `cast`."
+        "Changes the type and keeps the brightness. White is 1.0 in floats and the type's maximum in integers, so u8 255 becomes f32 1.0. An image with a white level of its own is scaled from that level, even if the type does not change. The exact ratio is rounded as by `cast`."
     def reinterpret(self, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. More than four channels need a type of the same size.'
+        'Reads the same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels become one u32, with the first channel in the lowest byte. With more than four channels, the two types must have the same size.'
     def fill(self, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Every sample becomes `value`.'
     def replace(self, old: Any, new: Any, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Samples equal to `old` become `new`. An `old` of NaN matches NaN. With per="pixel", a pixel is replaced only if all its channels match.'
     def threshold(self, t: Any, below: Any | None = None, above: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Samples over `t` become `above`, and the rest `below`. A side that is left out stays as it is, and so does NaN.'
+        'Samples greater than `t` become `above`, and the others become `below`. If `above` or `below` is left out, those samples keep their values. A NaN stays NaN.'
     def mask(self, m: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Keeps samples where `m` is not zero. The rest become `fill`, which is NaN in floats and 0 in integers unless it is given.'
     def keep(self, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -322,45 +322,45 @@ class Value:
     def valid(self, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
     def lut(self, table: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Looks each integer up in `table`, which may have any length. An index outside it gives `fill`, which is NaN in floats and 0 in integers unless it is given. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
+        'Looks each integer up in `table`, which may be a list of any length or an image. An index outside the table gives `fill`, which by default is NaN in floats and 0 in integers. If the table has several columns, each channel of `a` uses its own column, and an `a` of one channel gets a channel for each column.'
     def gray(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and alpha.'
+        'Converts to one grey channel, as 0.299 R + 0.587 G + 0.114 B. Floats are added from left to right. Integers get the exact value, rounded with ties to even. Alpha is ignored, and an image of two channels is taken as grey and alpha.'
     def rgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Three channels: grey is repeated, and alpha is dropped.'
+        'Converts to three channels. Grey is repeated, and alpha is dropped.'
     def rgba(self, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
+        "Converts to four channels. The fourth is `alpha` if that is given. Otherwise the image keeps its own alpha, or becomes opaque if it has none. The result's alpha is straight, unless a premultiplied one was kept."
     def channels(self, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
     def merge(self, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.'
+        'Joins the channels of any number of operands, in order. A result of more than four channels is written to memory, unless its channels are only picked, summed or averaged. If it is an output, that takes no extra copy.'
     def to_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
+        'Applies the sRGB curve to floats in linear light. Alpha is left alone. Nothing is clamped: the curve continues above 1, and is a straight line below 0.'
     def from_srgb(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The inverse of `to_srgb`, which gives linear light.'
     def to_hsv(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Floats of RGB as hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
+        'Converts RGB floats to hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
     def from_hsv(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The inverse of `to_hsv`. A hue outside 0 to 1 goes on round the circle.'
+        'The inverse of `to_hsv`. A hue outside 0 to 1 wraps around.'
     def colormap(self, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
+        "Turns one channel into RGB with a map of 256 colours. A sample gets colour number round(255 (a - `lo`) / (`hi` - `lo`)), clamped to the map. `lo` and `hi` default to each image's minimum and maximum; swap them to reverse the map. Holes get the colour `hole`."
     def from_nv12(self, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
+        'Converts the two u8 planes of an NV12 frame to RGB, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels. It may instead have one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, because a wrong guess would give wrong colours.'
     def from_i420(self, u: Any, v: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'As `from_nv12`, from the three u8 planes of an I420 frame. `u` and `v` have one channel, and half the width and height of `y`, rounded up.'
     def from_yuyv(self, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'As `from_nv12`, from a packed YUYV frame, which is also called YUY2. `a` has an even width and two channels of u8: the first is Y, and in the second U and V alternate. Each chroma sample covers two pixels of its row.'
     def demosaic(self, pattern: Literal['rggb', 'bggr', 'grbg', 'gbrg'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'RGB from a Bayer mosaic: one channel of u8 or u16, at least 2x2. `pattern` has the colours of its top left 2x2 samples, row by row. A missing colour is the mean of the nearest two or four samples that have it, and a half rounds up. At the edges the mosaic is reflected.'
+        'Converts a Bayer mosaic to RGB by bilinear interpolation. The mosaic is one channel of u8 or u16, and at least 2x2. `pattern` names the colours of its top left 2x2 samples, row by row. A missing colour is the mean of the nearest two or four samples that have it, with halves rounded up. At the edges the mosaic is reflected.'
     def softmax(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The exponential of each sample, as a share of their sum over the pixel's channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
+        "The softmax over each pixel's channels: exp(a), divided by its sum over the channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
     def matmul(self, m: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "Each pixel's channels, as a row, times the matrix `m`, which has a row for each of them. The result has a channel for each column. A flat list is one column."
+        'Multiplies each pixel, as a row vector, by the matrix `m`. The matrix has a row for each channel of `a`, and the result has a channel for each column. A flat list counts as one column.'
     def dot(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'One channel: the sum over the channels of `a * b`. Unlike `sum`, it does not skip holes.'
+        'The dot product at each pixel: one channel that holds the sum of `a * b` over the channels. Unlike `sum`, it does not skip holes.'
     def cross(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The cross product of two operands of three channels.'
     def outer(self, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
+        'The outer product at each pixel. If `b` has K channels, channel i * K + j of the result is channel i of `a` times channel j of `b`.'
     def crop(self, x: SupportsIndex | float, y: SupportsIndex | float, width: SupportsIndex | float, height: SupportsIndex | float, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
     def flip_x(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
@@ -376,74 +376,74 @@ class Value:
     def coord_y(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         "One channel that holds each pixel's row."
     def slice(self, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex | float, count: SupportsIndex | float, step: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
+        'Takes `count` columns, rows, images or channels along `axis`, starting at `start` and `step` apart. The step may be negative. All of them must be inside the image.'
     def shift(self, dx: SupportsIndex | float, dy: SupportsIndex | float, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
+        'Moves the image right by `dx` and down by `dy`, so that (x, y) gets the sample at (x - `dx`, y - `dy`). Samples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers.'
     def pad(self, left: SupportsIndex | float, top: SupportsIndex | float, right: SupportsIndex | float, bottom: SupportsIndex | float, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image with a border around it, which by default is `fill`.'
+        'Adds that many pixels on each side. They come from `border`, and by default have the value `fill`.'
     def center_crop(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
     def stack(self, *images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
+        'Joins images or batches of one size into one batch. If the stack is an output, each part is computed straight into its place, so stacking last saves a copy.'
     def resize(self, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
+        'Resizes the image. Given only `width` or `height`, it keeps the aspect ratio and rounds the other side to the nearest pixel. `shorter` sets the shorter side and rounds the other down, as torchvision does.\n`align` decides the input position p of output pixel x. With s = input size / output size, p is (x + 1/2) s - 1/2 for "center", x s for "origin", and x (in - 1) / (out - 1) for "corners". The default is "origin" for the method "lower", and "center" for the others.\n"nearest" copies the sample at floor(p + 1/2), and "lower" copies the one at floor(p). "area" is the mean over [x s, (x + 1) s). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) widen their filter by s when shrinking, unless `antialias` is False.\nTaps that fall outside the image, on a hole or where `mask` is zero are dropped, and the other weights are rescaled to sum to 1. If no weight is left (for "cubic" and "lanczos", no more than 0.55), the result is NaN, or 0 in integers. With holes="propagate", that also happens wherever a hole or a masked sample would have had a weight.\nIntegers are rounded once and saturate, and a bool is true above 1/2. Colour is weighted by straight alpha.'
     def letterbox(self, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
+        'Resizes the image to fit in `width` by `height` with its aspect ratio kept, and centres it on a background of `fill`. If r is the smaller of the two ratios, a w by h image is resized to (round(w r), round(h r)), and to at least one pixel. The extra pixel of an odd margin goes to the right or below. For floats, `fill` must be given. For an image with a white level of its own, the default `fill` is 114 / 255 of that level.'
     def letterbox_map(self, width: SupportsIndex | float, height: SupportsIndex | float) -> tuple[float, float, float]:
-        '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
+        'Gives [scale, left, top] for the `letterbox` of that size, so that boxes can be mapped back. The point (x, y) of the letterboxed image is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
     def crop_resize(self, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
+        'Cuts each of `boxes` from `a` and resizes it by one of `resize`\'s methods, which gives a batch. A box is (x, y, width, height), or (left, top, right, bottom) with format="xyxy", and may have fractions. A reversed box gives a mirrored image, and a box with a NaN gives NaN, or 0 in integers.\n`a` is one image, or a batch with an image for each box. For any other batch, `index` says which image each box is in. An index on the device that is out of range gives the same result as a box with a NaN.\nOutput pixel x is sampled at left + (x + 1/2) * box width / `width` - 1/2, or for "lower" at left + x * box width / `width`, and that position is clamped to the image. With `antialias` or "area", the filter is widened to suit the size of the box, or of the image if that is smaller. The filter also reads pixels just outside the box, unless `isolate` is True, which acts as if the box were cropped first. Holes are skipped, and colour is weighted by straight alpha.'
     def remap(self, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill`, or its default under the other borders. Positions are f32, or f64 if one of the three images is.'
+        'Samples the image at the positions in `x` and `y`, which are two images of one channel and give the result its size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Positions are f32, or f64 if any of the three images is f64.\nSamples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers. A position that is not finite gives `fill`, or that default if the border is not constant. Holes are left out and colour is weighted by straight alpha, as in `resize`.'
     def warp(self, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
+        "Transforms the image by a 2x3 affine or a 3x3 perspective `matrix`. The result's size defaults to that of `a`. The matrix maps positions in `a` to positions in the result, as in OpenCV, or the other way with `inverse`. Give a batch of matrices to use one for each image. A matrix that is singular or not finite gives `fill`. Sampling and borders are as in `remap`."
     def rotate(self, degrees: Any, expand: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The image turned anticlockwise about its centre. `degrees` may have a value for each image. With `expand` it must be a plain number, and the result is large enough for the whole image, as in Pillow. The rest is as in `remap`.'
+        'Rotates the image anticlockwise about its centre. `degrees` may have a value for each image. With `expand`, the result is large enough for the whole image, as in Pillow, and `degrees` must be a plain number. Sampling and borders are as in `remap`.'
     def scatter(self, x: Any, y: Any, width: SupportsIndex | float, height: SupportsIndex | float, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'A new image of that size, in which each finite sample of `a` goes to the pixel nearest to (`x`, `y`), which is floor(p + 1/2). Where several meet, the least wins, or with combine="max" the greatest, in each channel by itself. The other pixels are NaN, or 0 in integers. It registers depth to another camera.'
+        'Moves each finite sample of `a` to the position (`x`, `y`) in a new image of `width` by `height`. A position p is rounded as floor(p + 1/2). Where several samples land on one pixel, each channel keeps the smallest, or the largest with combine="max". A pixel that gets no sample is NaN, or 0 in integers. Use it to register a depth frame to another camera.'
     def gaussian(self, sigma: Any, radius: SupportsIndex | float | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
+        'A Gaussian blur, with sampled weights that add up to 1. `radius` is at most 1,023, and defaults to 3 * `sigma`, rounded up. It must be given unless `sigma` is a plain number.\nLike every filter that takes a `mask`, it leaves out holes and samples where the mask is zero, and rescales the other weights. A hole stays as it is, and a masked sample becomes NaN, or 0 in integers. Samples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers.'
     def box(self, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The mean of the square of that `radius`, which is up to 1,023.'
+        'A box blur: the mean over a square window with sides of 2 * `radius` + 1. `radius` is at most 1,023.'
     def pyr_down(self, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
+        'The next level of a Gaussian pyramid, as in OpenCV. It blurs with the weights 1 4 6 4 1 along each axis, and keeps every other row and column. The size is rounded up.'
     def bilateral(self, radius: SupportsIndex | float, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
+        "Smooths the image and keeps its edges. Each pixel becomes a weighted mean over the square window of that `radius`, which is at most 15. The weights are Gaussian in the distance from the centre (`sigma_space`) and in the difference from the centre's value (`sigma_range`). With several channels, that difference is the Euclidean distance. Positions outside the image are skipped. A pixel with a hole in any channel is skipped too, and stays as it is."
     def erode(self, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
+        'The minimum over a window of that `shape` and `radius`, which is at most 1,023. A disc is where dx * dx + dy * dy <= radius * radius. With straight alpha, the colours of fully transparent pixels are left out, unless the window has no others.'
     def dilate(self, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The greatest sample within `radius`, and otherwise as `erode`.'
+        'The maximum over a window of that `shape` and `radius`. Everything else is as in `erode`.'
     def fill_holes(self, radius: SupportsIndex | float, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
+        'Fills each hole with the largest finite sample in the square window of that `radius`, or the smallest with pick="min". A hole with no finite sample in its window stays a hole. The largest suits a depth frame, since what a sensor\'s shadows hide is the background.'
     def median_filter(self, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
+        'The median over the square window of that `radius`, which is at most 7. If an even number of samples count, it is the lower of the middle two. With straight alpha, the colours of fully transparent pixels are left out, unless the window has no others.'
     def decimate(self, n: SupportsIndex | float, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
+        'Shrinks the image by `n`, from 2 to 8, by taking the median of each `n` by `n` block. The size is rounded up. Holes and samples where `mask` is zero are left out, and a block with nothing left is NaN, or 0 in integers. If an even number of samples count, it takes the lower of the middle two, so it never invents a depth between an object and the wall behind it. With straight alpha, the colours of fully transparent pixels are left out, unless the block has no others.'
     def correlate(self, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
+        'The sum of the samples around each pixel, weighted by `kernel`. The kernel is a list of rows or an image, and its sides are odd and at most 63. A flat list is one row. A hole anywhere in the window gives a hole.'
     def convolve(self, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'As `correlate`, with the kernel flipped both ways.'
     def sobel(self, dx: SupportsIndex | float, dy: SupportsIndex | float, size: SupportsIndex | float = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. `size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.'
     def laplacian(self, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The sum of a sample's four neighbours, less four times the sample. A hole among those five gives a hole."
+        "The sum of a sample's four neighbours, minus four times the sample. A hole among those five gives a hole."
     def equalize(self, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Spreads each channel of each image evenly from 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
+        'Equalises the histogram of each channel of each image over 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
     def draw_rects(self, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", index: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image. Every image of a batch gets every rectangle, unless `index` lists the image that each belongs to. An index outside the batch is an error where the host can see it, and else draws nothing.'
+        'Draws the outlines of `rects`. Each is (x, y, width, height), or (left, top, right, bottom) with format="xyxy", where right and bottom are exclusive. Floats are rounded with ties to even. `color` is one colour, or one for each rectangle. An outline grows inward with `thickness`, and a thickness of -1 fills the rectangle.\nLater rectangles cover earlier ones, and all are clipped to the image. A rectangle with no area, or with a NaN, draws nothing. When the output is the input, only the outlines are touched, so the time does not depend on the image\'s size.\nEvery image of a batch gets every rectangle, unless `index` lists the image that each belongs to. An index outside the batch is an error if the list is on the host, and otherwise draws nothing.'
     def noise(self, seed: Any, kind: Literal['uniform', 'normal'] = "uniform", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'Random samples in the shape of `a`, which is not read: uniform from 0 up to but not including 1, or with kind="normal" of mean 0 and deviation 1. A sample depends only on `seed`, its column, its row, its channel and its image\'s place in the batch, and is the same on every device. `seed` may be a statistic. If it has a value for each image then the place is left out, so an image gets the same noise however it is batched. The generator is Threefry-2x32-13.'
+        'Random samples in the shape of `a`, whose pixels are not read. They are uniform in [0, 1), or with kind="normal" have a mean of 0 and a standard deviation of 1. The generator is Threefry-2x32-13.\nA sample depends only on `seed`, its column, row and channel, and its image\'s place in the batch, so it is the same on every device. `seed` may be a statistic. With a seed for each image, the place in the batch plays no part, so an image gets the same noise however it is batched.'
     def stats(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
-        'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
+        'Computes count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf in one pass.\nLike every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), and looks only where `mask` is not zero. `pool` gives one result for all channels, for the whole batch, or for both. If there is nothing to count, then counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1), and the rest are NaN.\nSome statistics take an `axis`. They then reduce along that axis alone, and give an image in which it has length 1.'
     @overload
     def count(self, axis: _Axes | _AxisName, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+        'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
     @overload
     def count(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+        'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
     @overload
     def count(self, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+        'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
     @overload
     def count_nan(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many samples are NaN.'
@@ -464,13 +464,13 @@ class Value:
         'How many samples are infinite.'
     @overload
     def count_nonzero(self, axis: _Axes, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+        'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
     @overload
     def count_nonzero(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+        'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
     @overload
     def count_nonzero(self, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+        'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
     @overload
     def count_in_range(self, lo: Any, hi: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'How many finite samples are from `lo` to `hi`, both included.'
@@ -482,22 +482,22 @@ class Value:
         'How many finite samples are from `lo` to `hi`, both included.'
     @overload
     def fraction_below(self, t: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+        'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
     @overload
     def fraction_below(self, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+        'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
     @overload
     def fraction_below(self, t: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+        'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
     @overload
     def sum(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum: exact for integers of up to 32 bits, else taken in f64.'
+        'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
     @overload
     def sum(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The sum: exact for integers of up to 32 bits, else taken in f64.'
+        'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
     @overload
     def sum(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum: exact for integers of up to 32 bits, else taken in f64.'
+        'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
     @overload
     def mean(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The mean.'
@@ -509,49 +509,49 @@ class Value:
         'The mean.'
     @overload
     def std(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+        'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
     @overload
     def std(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+        'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
     @overload
     def std(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+        'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
     @overload
     def l1(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum of magnitudes.'
+        'The sum of absolute values.'
     @overload
     def l1(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The sum of magnitudes.'
+        'The sum of absolute values.'
     @overload
     def l1(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The sum of magnitudes.'
+        'The sum of absolute values.'
     @overload
     def l2(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The root of the sum of squares.'
+        'The square root of the sum of squares.'
     @overload
     def l2(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The root of the sum of squares.'
+        'The square root of the sum of squares.'
     @overload
     def l2(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The root of the sum of squares.'
+        'The square root of the sum of squares.'
     @overload
     def linf(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The largest magnitude.'
+        'The largest absolute value.'
     @overload
     def linf(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The largest magnitude.'
+        'The largest absolute value.'
     @overload
     def linf(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The largest magnitude.'
+        'The largest absolute value.'
     @overload
     def rms(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The root of the mean square.'
+        'The square root of the mean of the squares.'
     @overload
     def rms(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The root of the mean square.'
+        'The square root of the mean of the squares.'
     @overload
     def rms(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The root of the mean square.'
+        'The square root of the mean of the squares.'
     @overload
     def min(self, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The smallest sample. Along an axis, integers with nothing to count give 0.'
@@ -608,30 +608,30 @@ class Value:
         'Whether no sample is zero. It is true if there is nothing to count.'
     @overload
     def median(self, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+        'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
     @overload
     def median(self, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+        'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
     @overload
     def median(self, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+        'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
     @overload
     def quantile(self, q: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
     @overload
     def quantile(self, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
     @overload
     def quantile(self, q: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+        "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
     def histogram(self, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
+        "Counts the samples in `bins` equal bins from `lo` to `hi`. As in NumPy, the last bin includes `hi`, and samples outside the range are dropped. For a float image, the bins' edges are rounded to its type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
     @overload
     def ssim(self, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-        'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+        'The structural similarity of `a` to the reference `b`. It is the mean over all the 11 by 11 Gaussian windows, with a sigma of 1.5, that lie wholly inside the image, and uses population variances. `data_range` defaults to the value of white, as in `convert`. Holes of `b` and samples where `mask` is zero are left out of each window, and the windows centred on them are skipped. Any other hole in `a` makes the score NaN.'
     @overload
     def ssim(self, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
-        'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+        'The structural similarity of `a` to the reference `b`. It is the mean over all the 11 by 11 Gaussian windows, with a sigma of 1.5, that lie wholly inside the image, and uses population variances. `data_range` defaults to the value of white, as in `convert`. Holes of `b` and samples where `mask` is zero are left out of each window, and the windows centred on them are skipped. Any other hole in `a` makes the score NaN.'
     @overload
     def psnr(self, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
         'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'
@@ -639,11 +639,11 @@ class Value:
     def psnr(self, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Self:
         'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'
 def add(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.'
+    'The sum. Integers never wrap: u8 + u8 is u16, and a sum beyond i64 saturates.'
 def sub(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The difference. Integers never wrap: u8 - u8 is i16.'
 def mul(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The product. It is never fused with an addition.'
+    'The product. It is rounded by itself, and never merged with an addition into a fused multiply-add.'
 def div(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'True division, correctly rounded. 0 / 0 is NaN, for integers too.'
 def floor_div(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -653,11 +653,11 @@ def mod(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, strea
 def neg(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The negation.'
 def abs(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The magnitude.'
+    'The absolute value.'
 def sign(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    '-1, 0 or 1. A NaN stays NaN.'
+    'The sign: -1, 0 or 1. A NaN stays NaN.'
 def absdiff(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The magnitude of the difference. Of two u8 images it is u8.'
+    'The absolute difference. For two u8 images it is u8.'
 def square(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '`a` times itself.'
 def floor(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -673,9 +673,9 @@ def maximum(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, s
 def clamp(a: Any, lo: Any | None = None, hi: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The same as `minimum(maximum(a, lo), hi)`. Either bound may be left out.'
 def shift_left(a: Any, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'An integer times 2 to the power of `count`, a plain integer.'
+    'Multiplies integers by 2 to the power of `count`, which must be a plain integer.'
 def shift_right(a: Any, count: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.'
+    'Divides integers by 2 to the power of `count`, which must be a plain integer, and rounds down. The sign is kept.'
 def pow(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '`a` to the power of `b`, within 4 ulp, with the special cases of C.'
 def sqrt(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -697,7 +697,7 @@ def tanh(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any 
 def sigmoid(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '1 / (1 + exp(-a)), within 4 ulp.'
 def lt(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Whether `a` is below `b`. Integers are compared exactly with anything; beside a float image a scalar is rounded first. Only `!=` is true of a NaN.'
+    'Whether `a` is below `b`. In every comparison, an integer image is compared exactly, while a scalar is rounded first if the image is a float one. A comparison with NaN is false, except for `!=`.'
 def le(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Whether `a` is at most `b`.'
 def gt(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -723,17 +723,17 @@ def bit_not(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: A
 def where(cond: Any, x: Any, y: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     '`x` where `cond` is not zero, and `y` elsewhere.'
 def cast(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The same value in another type. To an integer it rounds ties to even and saturates, and NaN becomes 0. To a float it rounds once. To bool it is "not zero".'
+    'Changes the type and keeps the values. A cast to an integer type rounds ties to even, saturates, and turns NaN into 0. A cast to a float type rounds once. A cast to bool is true wherever the sample is not zero.'
 def convert(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The same brightness in another type: white is 1.0 in floats, and in integers the type's maximum. An image with a white level of its own is scaled from that, even to the same type. The result is the true ratio, rounded as by `cast`."
+    "Changes the type and keeps the brightness. White is 1.0 in floats and the type's maximum in integers, so u8 255 becomes f32 1.0. An image with a white level of its own is scaled from that level, even if the type does not change. The exact ratio is rounded as by `cast`."
 def reinterpret(a: Any, type: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. More than four channels need a type of the same size.'
+    'Reads the same bits as another type, which cannot be bool. A pixel keeps its size in bytes, so four u8 channels become one u32, with the first channel in the lowest byte. With more than four channels, the two types must have the same size.'
 def fill(a: Any, value: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Every sample becomes `value`.'
 def replace(a: Any, old: Any, new: Any, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Samples equal to `old` become `new`. An `old` of NaN matches NaN. With per="pixel", a pixel is replaced only if all its channels match.'
 def threshold(a: Any, t: Any, below: Any | None = None, above: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Samples over `t` become `above`, and the rest `below`. A side that is left out stays as it is, and so does NaN.'
+    'Samples greater than `t` become `above`, and the others become `below`. If `above` or `below` is left out, those samples keep their values. A NaN stays NaN.'
 def mask(a: Any, m: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Keeps samples where `m` is not zero. The rest become `fill`, which is NaN in floats and 0 in integers unless it is given.'
 def keep(a: Any, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -741,45 +741,45 @@ def keep(a: Any, lo: Any, hi: Any, *, out: Any = None, layout: _Layout | None = 
 def valid(a: Any, nodata: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'Samples equal to `nodata`, and infinities, become NaN: the missing readings of a sensor become holes.'
 def lut(a: Any, table: Any, fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Looks each integer up in `table`, which may have any length. An index outside it gives `fill`, which is NaN in floats and 0 in integers unless it is given. A table with several columns has one for each channel, or turns one channel into that many. An image can be the table.'
+    'Looks each integer up in `table`, which may be a list of any length or an image. An index outside the table gives `fill`, which by default is NaN in floats and 0 in integers. If the table has several columns, each channel of `a` uses its own column, and an `a` of one channel gets a channel for each column.'
 def gray(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and alpha.'
+    'Converts to one grey channel, as 0.299 R + 0.587 G + 0.114 B. Floats are added from left to right. Integers get the exact value, rounded with ties to even. Alpha is ignored, and an image of two channels is taken as grey and alpha.'
 def rgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Three channels: grey is repeated, and alpha is dropped.'
+    'Converts to three channels. Grey is repeated, and alpha is dropped.'
 def rgba(a: Any, alpha: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "Four channels. Alpha is `alpha` if that is given, else the image's own, else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept."
+    "Converts to four channels. The fourth is `alpha` if that is given. Otherwise the image keeps its own alpha, or becomes opaque if it has none. The result's alpha is straight, unless a premultiplied one was kept."
 def channels(a: Any, i: SupportsIndex | float, j: SupportsIndex | float | None = None, k: SupportsIndex | float | None = None, l: SupportsIndex | float | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The channels with these indices, counted from 0, in this order. There may be any number of indices.'
 def merge(a: Any, b: Any | None = None, c: Any | None = None, d: Any | None = None, *more: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The channels of any number of operands, one after another. More than four channels are stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.'
+    'Joins the channels of any number of operands, in order. A result of more than four channels is written to memory, unless its channels are only picked, summed or averaged. If it is an output, that takes no extra copy.'
 def to_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is clamped: the curve goes on above 1, and is a straight line below 0.'
+    'Applies the sRGB curve to floats in linear light. Alpha is left alone. Nothing is clamped: the curve continues above 1, and is a straight line below 0.'
 def from_srgb(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The inverse of `to_srgb`, which gives linear light.'
 def to_hsv(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Floats of RGB as hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
+    'Converts RGB floats to hue, saturation and value, each from 0 to 1, as in scikit-image. A hole in one channel gives NaN in all three. A fourth channel is left alone.'
 def from_hsv(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The inverse of `to_hsv`. A hue outside 0 to 1 goes on round the circle.'
+    'The inverse of `to_hsv`. A hue outside 0 to 1 wraps around.'
 def colormap(a: Any, lo: Any | None = None, hi: Any | None = None, name: Literal['turbo', 'viridis', 'gray'] = "turbo", hole: Any = ..., *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are given; swap them to reverse the map. Holes get the colour `hole`."
+    "Turns one channel into RGB with a map of 256 colours. A sample gets colour number round(255 (a - `lo`) / (`hi` - `lo`)), clamped to the map. `lo` and `hi` default to each image's minimum and maximum; swap them to reverse the map. Holes get the colour `hole`."
 def from_nv12(y: Any, uv: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'RGB from the two u8 planes of an NV12 frame, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, as a guess gives wrong colours.'
+    'Converts the two u8 planes of an NV12 frame to RGB, within 1 of the true value. `uv` has half the width and height of `y`, rounded up, and two channels. It may instead have one channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and `range` have no defaults, because a wrong guess would give wrong colours.'
 def from_i420(y: Any, u: Any, v: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'As `from_nv12`, from the three u8 planes of an I420 frame. `u` and `v` have one channel, and half the width and height of `y`, rounded up.'
 def from_yuyv(a: Any, matrix: Literal['bt601', 'bt709', 'bt2020'], range: Literal['limited', 'full'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'As `from_nv12`, from a packed YUYV frame, which is also called YUY2. `a` has an even width and two channels of u8: the first is Y, and in the second U and V alternate. Each chroma sample covers two pixels of its row.'
 def demosaic(a: Any, pattern: Literal['rggb', 'bggr', 'grbg', 'gbrg'], *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'RGB from a Bayer mosaic: one channel of u8 or u16, at least 2x2. `pattern` has the colours of its top left 2x2 samples, row by row. A missing colour is the mean of the nearest two or four samples that have it, and a half rounds up. At the edges the mosaic is reflected.'
+    'Converts a Bayer mosaic to RGB by bilinear interpolation. The mosaic is one channel of u8 or u16, and at least 2x2. `pattern` names the colours of its top left 2x2 samples, row by row. A missing colour is the mean of the nearest two or four samples that have it, with halves rounded up. At the edges the mosaic is reflected.'
 def softmax(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The exponential of each sample, as a share of their sum over the pixel's channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
+    "The softmax over each pixel's channels: exp(a), divided by its sum over the channels. -Inf gives 0. A NaN or +Inf makes the whole pixel NaN."
 def matmul(a: Any, m: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "Each pixel's channels, as a row, times the matrix `m`, which has a row for each of them. The result has a channel for each column. A flat list is one column."
+    'Multiplies each pixel, as a row vector, by the matrix `m`. The matrix has a row for each channel of `a`, and the result has a channel for each column. A flat list counts as one column.'
 def dot(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'One channel: the sum over the channels of `a * b`. Unlike `sum`, it does not skip holes.'
+    'The dot product at each pixel: one channel that holds the sum of `a * b` over the channels. Unlike `sum`, it does not skip holes.'
 def cross(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The cross product of two operands of three channels.'
 def outer(a: Any, b: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i of `a` times channel j of `b`.'
+    'The outer product at each pixel. If `b` has K channels, channel i * K + j of the result is channel i of `a` times channel j of `b`.'
 def crop(a: Any, x: SupportsIndex | float, y: SupportsIndex | float, width: SupportsIndex | float, height: SupportsIndex | float, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle whose top left is (`x`, `y`). It must be inside the image.'
 def flip_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
@@ -795,74 +795,74 @@ def coord_x(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: A
 def coord_y(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     "One channel that holds each pixel's row."
 def slice(a: Any, axis: Literal['x', 'y', 'batch', 'channels'], start: SupportsIndex | float, count: SupportsIndex | float, step: SupportsIndex | float = 1, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    '`count` columns, rows, images or channels, from `start` on and `step` apart. The step may be negative. All must be inside the image.'
+    'Takes `count` columns, rows, images or channels along `axis`, starting at `start` and `step` apart. The step may be negative. All of them must be inside the image.'
 def shift(a: Any, dx: SupportsIndex | float, dy: SupportsIndex | float, fill: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose constant `fill` is NaN in floats and 0 in integers unless it is given.'
+    'Moves the image right by `dx` and down by `dy`, so that (x, y) gets the sample at (x - `dx`, y - `dy`). Samples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers.'
 def pad(a: Any, left: SupportsIndex | float, top: SupportsIndex | float, right: SupportsIndex | float, bottom: SupportsIndex | float, fill: Any = 0, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image with a border around it, which by default is `fill`.'
+    'Adds that many pixels on each side. They come from `border`, and by default have the value `fill`.'
 def center_crop(a: Any, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 0, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The rectangle of that size at the centre, as in torchvision: its offset is rounded with ties to even, and an image that is smaller is padded with `fill`.'
 def stack(*images: Any, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Images or batches of one size, one after another, as a batch. Each is computed straight into its place if the stack is an output, so stack last.'
+    'Joins images or batches of one size into one batch. If the stack is an output, each part is computed straight into its place, so stacking last saves a copy.'
 def resize(a: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", align: Literal['center', 'origin', 'corners'] | None = None, antialias: bool = True, mask: Any | None = None, holes: Literal['skip', 'propagate'] = "skip", shorter: SupportsIndex | float | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. With s = input size / output size, output x looks at position p, which is (x + 1/2) s - 1/2 for "center", the default; x s for "origin", the default of "lower"; and x (in - 1) / (out - 1) for "corners". "nearest" and "lower" copy the sample at floor(p + 1/2) or at floor(p). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) are stretched by s when shrinking, unless `antialias` is False. "area" is the mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and the rest scaled to sum to 1. With no weight left (for "cubic" and "lanczos", no more than 0.55) the result is NaN, or 0 in integers. With holes="propagate" it is so wherever a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is true above 1/2. Colour is weighed by straight alpha.'
+    'Resizes the image. Given only `width` or `height`, it keeps the aspect ratio and rounds the other side to the nearest pixel. `shorter` sets the shorter side and rounds the other down, as torchvision does.\n`align` decides the input position p of output pixel x. With s = input size / output size, p is (x + 1/2) s - 1/2 for "center", x s for "origin", and x (in - 1) / (out - 1) for "corners". The default is "origin" for the method "lower", and "center" for the others.\n"nearest" copies the sample at floor(p + 1/2), and "lower" copies the one at floor(p). "area" is the mean over [x s, (x + 1) s). "linear", "cubic" (Catmull-Rom) and "lanczos" (3 lobes) widen their filter by s when shrinking, unless `antialias` is False.\nTaps that fall outside the image, on a hole or where `mask` is zero are dropped, and the other weights are rescaled to sum to 1. If no weight is left (for "cubic" and "lanczos", no more than 0.55), the result is NaN, or 0 in integers. With holes="propagate", that also happens wherever a hole or a masked sample would have had a weight.\nIntegers are rounded once and saturate, and a bool is true above 1/2. Colour is weighted by straight alpha.'
 def letterbox(a: Any, width: SupportsIndex | float, height: SupportsIndex | float, fill: Any = 114, antialias: bool = False, method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image, as large as fits in that size, centred on `fill`. With r the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. Where the image has a white level of its own, the default `fill` is 114 / 255 of that.'
+    'Resizes the image to fit in `width` by `height` with its aspect ratio kept, and centres it on a background of `fill`. If r is the smaller of the two ratios, a w by h image is resized to (round(w r), round(h r)), and to at least one pixel. The extra pixel of an odd margin goes to the right or below. For floats, `fill` must be given. For an image with a white level of its own, the default `fill` is 114 / 255 of that level.'
 def letterbox_map(a: Any, width: SupportsIndex | float, height: SupportsIndex | float) -> tuple[float, float, float]:
-    '[scale, left, top] of that `letterbox`, to map boxes back: its point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
+    'Gives [scale, left, top] for the `letterbox` of that size, so that boxes can be mapped back. The point (x, y) of the letterboxed image is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.'
 def crop_resize(a: Any, boxes: Any, width: SupportsIndex | float, height: SupportsIndex | float, format: Literal['xywh', 'xyxy'] = "xywh", method: Literal['linear', 'nearest', 'lower', 'cubic', 'lanczos', 'area'] = "linear", antialias: bool = False, index: Any | None = None, isolate: bool = False, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'A batch of `boxes`, each cut from `a` and resized by one of `resize`\'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for "lower" at left + x box width / `width`, which stops at the image\'s edge. A box is (x, y, width, height), or with format="xyxy" (left, top, right, bottom), and may have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 in integers. With `antialias` or "area", the filter is stretched for the box, or for the image if that is smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one for each box, or else `index` says which image each box is in. An index on the device that is out of range counts as a NaN.'
+    'Cuts each of `boxes` from `a` and resizes it by one of `resize`\'s methods, which gives a batch. A box is (x, y, width, height), or (left, top, right, bottom) with format="xyxy", and may have fractions. A reversed box gives a mirrored image, and a box with a NaN gives NaN, or 0 in integers.\n`a` is one image, or a batch with an image for each box. For any other batch, `index` says which image each box is in. An index on the device that is out of range gives the same result as a box with a NaN.\nOutput pixel x is sampled at left + (x + 1/2) * box width / `width` - 1/2, or for "lower" at left + x * box width / `width`, and that position is clamped to the image. With `antialias` or "area", the filter is widened to suit the size of the box, or of the image if that is smaller. The filter also reads pixels just outside the box, unless `isolate` is True, which acts as if the box were cropped first. Holes are skipped, and colour is weighted by straight alpha.'
 def remap(a: Any, x: Any, y: Any, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image at the positions (`x`, `y`), which are two images of one channel and give the size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. A position that is not finite gives `fill`, or its default under the other borders. Positions are f32, or f64 if one of the three images is.'
+    'Samples the image at the positions in `x` and `y`, which are two images of one channel and give the result its size. The top left pixel\'s centre is (0, 0). "nearest" copies the sample at floor(p + 1/2), and "cubic" is Catmull-Rom. Positions are f32, or f64 if any of the three images is f64.\nSamples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers. A position that is not finite gives `fill`, or that default if the border is not constant. Holes are left out and colour is weighted by straight alpha, as in `resize`.'
 def warp(a: Any, matrix: Any, width: SupportsIndex | float | None = None, height: SupportsIndex | float | None = None, inverse: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` the other way. A batch of matrices has one for each image. One that is singular or not finite gives `fill`. The rest is as in `remap`.'
+    "Transforms the image by a 2x3 affine or a 3x3 perspective `matrix`. The result's size defaults to that of `a`. The matrix maps positions in `a` to positions in the result, as in OpenCV, or the other way with `inverse`. Give a batch of matrices to use one for each image. A matrix that is singular or not finite gives `fill`. Sampling and borders are as in `remap`."
 def rotate(a: Any, degrees: Any, expand: bool = False, method: Literal['linear', 'nearest', 'cubic'] = "linear", border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "constant", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The image turned anticlockwise about its centre. `degrees` may have a value for each image. With `expand` it must be a plain number, and the result is large enough for the whole image, as in Pillow. The rest is as in `remap`.'
+    'Rotates the image anticlockwise about its centre. `degrees` may have a value for each image. With `expand`, the result is large enough for the whole image, as in Pillow, and `degrees` must be a plain number. Sampling and borders are as in `remap`.'
 def scatter(a: Any, x: Any, y: Any, width: SupportsIndex | float, height: SupportsIndex | float, combine: Literal['min', 'max'] = "min", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'A new image of that size, in which each finite sample of `a` goes to the pixel nearest to (`x`, `y`), which is floor(p + 1/2). Where several meet, the least wins, or with combine="max" the greatest, in each channel by itself. The other pixels are NaN, or 0 in integers. It registers depth to another camera.'
+    'Moves each finite sample of `a` to the position (`x`, `y`) in a new image of `width` by `height`. A position p is rounded as floor(p + 1/2). Where several samples land on one pixel, each channel keeps the smallest, or the largest with combine="max". A pixel that gets no sample is NaN, or 0 in integers. Use it to register a depth frame to another camera.'
 def gaussian(a: Any, sigma: Any, radius: SupportsIndex | float | None = None, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'A Gaussian blur, with sampled weights that add up to 1. `radius` is up to 1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.'
+    'A Gaussian blur, with sampled weights that add up to 1. `radius` is at most 1,023, and defaults to 3 * `sigma`, rounded up. It must be given unless `sigma` is a plain number.\nLike every filter that takes a `mask`, it leaves out holes and samples where the mask is zero, and rescales the other weights. A hole stays as it is, and a masked sample becomes NaN, or 0 in integers. Samples outside the image come from `border`. A constant border has the value `fill`, which by default is NaN in floats and 0 in integers.'
 def box(a: Any, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The mean of the square of that `radius`, which is up to 1,023.'
+    'A box blur: the mean over a square window with sides of 2 * `radius` + 1. `radius` is at most 1,023.'
 def pyr_down(a: Any, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each way, and then every other sample. The size rounds up.'
+    'The next level of a Gaussian pyramid, as in OpenCV. It blurs with the weights 1 4 6 4 1 along each axis, and keeps every other row and column. The size is rounded up.'
 def bilateral(a: Any, radius: SupportsIndex | float, sigma_space: Any, sigma_range: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Smooths and keeps edges: the mean over the square of that `radius`, up to 15, with Gaussian weights on the distance and on the difference from the centre. The difference of several channels is their Euclidean distance. What is outside the image is skipped. So is a pixel with a hole in any channel, which stays as it is.'
+    "Smooths the image and keeps its edges. Each pixel becomes a weighted mean over the square window of that `radius`, which is at most 15. The weights are Gaussian in the distance from the centre (`sigma_space`) and in the difference from the centre's value (`sigma_range`). With several channels, that difference is the Euclidean distance. Positions outside the image are skipped. A pixel with a hole in any channel is skipped too, and stays as it is."
 def erode(a: Any, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The least sample within `radius`, which is up to 1,023. A disc is where dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only where there is no other.'
+    'The minimum over a window of that `shape` and `radius`, which is at most 1,023. A disc is where dx * dx + dy * dy <= radius * radius. With straight alpha, the colours of fully transparent pixels are left out, unless the window has no others.'
 def dilate(a: Any, radius: SupportsIndex | float, shape: Literal['square', 'cross', 'disc'] = "square", mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The greatest sample within `radius`, and otherwise as `erode`.'
+    'The maximum over a window of that `shape` and `radius`. Everything else is as in `erode`.'
 def fill_holes(a: Any, radius: SupportsIndex | float, pick: Literal['max', 'min'] = "max", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Each hole takes the largest finite sample in the square of that `radius`, or with pick="min" the smallest, if there is one. In a depth frame the largest is the background, which is what a sensor\'s shadows hide.'
+    'Fills each hole with the largest finite sample in the square window of that `radius`, or the smallest with pick="min". A hole with no finite sample in its window stays a hole. The largest suits a depth frame, since what a sensor\'s shadows hide is the background.'
 def median_filter(a: Any, radius: SupportsIndex | float, mask: Any | None = None, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "replicate", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The lower median of the square of that `radius`, which is up to 7. Colour under a straight alpha of 0 counts only in a square that has no other.'
+    'The median over the square window of that `radius`, which is at most 7. If an even number of samples count, it is the lower of the middle two. With straight alpha, the colours of fully transparent pixels are left out, unless the window has no others.'
 def decimate(a: Any, n: SupportsIndex | float, mask: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any average, it invents no depth between an object and the wall behind it. Colour under a straight alpha of 0 counts only in a block that has no other.'
+    'Shrinks the image by `n`, from 2 to 8, by taking the median of each `n` by `n` block. The size is rounded up. Holes and samples where `mask` is zero are left out, and a block with nothing left is NaN, or 0 in integers. If an even number of samples count, it takes the lower of the middle two, so it never invents a depth between an object and the wall behind it. With straight alpha, the colours of fully transparent pixels are left out, unless the block has no others.'
 def correlate(a: Any, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum of the samples around each pixel, times the numbers of `kernel`. That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A hole in the window gives a hole.'
+    'The sum of the samples around each pixel, weighted by `kernel`. The kernel is a list of rows or an image, and its sides are odd and at most 63. A flat list is one row. A hole anywhere in the window gives a hole.'
 def convolve(a: Any, kernel: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'As `correlate`, with the kernel flipped both ways.'
 def sobel(a: Any, dx: SupportsIndex | float, dy: SupportsIndex | float, size: SupportsIndex | float = 3, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The derivative of order `dx` along x and `dy` along y, unscaled, as in OpenCV. `size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.'
 def laplacian(a: Any, border: Literal['reflect', 'symmetric', 'replicate', 'wrap', 'constant'] = "reflect", fill: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The sum of a sample's four neighbours, less four times the sample. A hole among those five gives a hole."
+    "The sum of a sample's four neighbours, minus four times the sample. A hole among those five gives a hole."
 def equalize(a: Any, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Spreads each channel of each image evenly from 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
+    'Equalises the histogram of each channel of each image over 0 to 255, as Pillow and torchvision do. Alpha is left alone.'
 def draw_rects(a: Any, rects: Any, color: Any, thickness: Any = 1, format: Literal['xywh', 'xyxy'] = "xywh", index: Any | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Draws the outlines of `rects`, a list of (x, y, width, height), or with format="xyxy" of (left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. `color` is one colour, or one for each rectangle; where they overlap, the later one wins. An outline grows inward with `thickness`, and -1 fills it. What falls outside the image is dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for the outlines and not for the image. Every image of a batch gets every rectangle, unless `index` lists the image that each belongs to. An index outside the batch is an error where the host can see it, and else draws nothing.'
+    'Draws the outlines of `rects`. Each is (x, y, width, height), or (left, top, right, bottom) with format="xyxy", where right and bottom are exclusive. Floats are rounded with ties to even. `color` is one colour, or one for each rectangle. An outline grows inward with `thickness`, and a thickness of -1 fills the rectangle.\nLater rectangles cover earlier ones, and all are clipped to the image. A rectangle with no area, or with a NaN, draws nothing. When the output is the input, only the outlines are touched, so the time does not depend on the image\'s size.\nEvery image of a batch gets every rectangle, unless `index` lists the image that each belongs to. An index outside the batch is an error if the list is on the host, and otherwise draws nothing.'
 def noise(a: Any, seed: Any, kind: Literal['uniform', 'normal'] = "uniform", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'Random samples in the shape of `a`, which is not read: uniform from 0 up to but not including 1, or with kind="normal" of mean 0 and deviation 1. A sample depends only on `seed`, its column, its row, its channel and its image\'s place in the batch, and is the same on every device. `seed` may be a statistic. If it has a value for each image then the place is left out, so an image gets the same noise however it is batched. The generator is Threefry-2x32-13.'
+    'Random samples in the shape of `a`, whose pixels are not read. They are uniform in [0, 1), or with kind="normal" have a mean of 0 and a standard deviation of 1. The generator is Threefry-2x32-13.\nA sample depends only on `seed`, its column, row and channel, and its image\'s place in the batch, so it is the same on every device. `seed` may be a statistic. With a seed for each image, the place in the batch plays no part, so an image gets the same noise however it is batched.'
 def stats(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Stats:
-    'count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in one pass. Like every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, and give an image in which it has length 1.'
+    'Computes count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf in one pass.\nLike every statistic, it gives a result for each channel of each image, skips holes (NaN and infinities), and looks only where `mask` is not zero. `pool` gives one result for all channels, for the whole batch, or for both. If there is nothing to count, then counts, `sum`, `l1` and `l2` are 0, positions are (-1, -1), and the rest are NaN.\nSome statistics take an `axis`. They then reduce along that axis alone, and give an image in which it has length 1.'
 @overload
 def count(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+    'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
 @overload
 def count(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+    'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
 @overload
 def count(a: Any, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'How many samples are finite. With per="pixel", how many pixels are finite, and on `mask`, in all their channels.'
+    'How many samples are finite. With per="pixel", it counts the pixels whose channels are all finite and all selected by `mask`.'
 @overload
 def count_nan(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many samples are NaN.'
@@ -883,13 +883,13 @@ def count_inf(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: b
     'How many samples are infinite.'
 @overload
 def count_nonzero(a: Any, axis: _Axes, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+    'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
 @overload
 def count_nonzero(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, per: Literal['sample', 'pixel'] = "sample", *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+    'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
 @overload
 def count_nonzero(a: Any, axis: None = None, *, mask: Any | None = None, per: Literal['sample', 'pixel'] = "sample", keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'How many samples are not zero. Holes count, and -0 does not. With per="pixel", how many pixels have such a sample.'
+    'How many samples are not zero. Holes count as not zero, and -0 counts as zero. With per="pixel", it counts the pixels that have at least one such sample.'
 @overload
 def count_in_range(a: Any, lo: Any, hi: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'How many finite samples are from `lo` to `hi`, both included.'
@@ -901,22 +901,22 @@ def count_in_range(a: Any, lo: Any, hi: Any, axis: None = None, *, mask: Any | N
     'How many finite samples are from `lo` to `hi`, both included.'
 @overload
 def fraction_below(a: Any, t: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+    'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
 @overload
 def fraction_below(a: Any, t: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+    'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
 @overload
 def fraction_below(a: Any, t: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The finite samples under `t`, as a share of all the finite samples. `(a < t).mean()` would count each hole as a miss.'
+    'The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it leaves holes out of the total.'
 @overload
 def sum(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum: exact for integers of up to 32 bits, else taken in f64.'
+    'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
 @overload
 def sum(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The sum: exact for integers of up to 32 bits, else taken in f64.'
+    'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
 @overload
 def sum(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum: exact for integers of up to 32 bits, else taken in f64.'
+    'The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64.'
 @overload
 def mean(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The mean.'
@@ -928,49 +928,49 @@ def mean(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, 
     'The mean.'
 @overload
 def std(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+    'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
 @overload
 def std(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+    'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
 @overload
 def std(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The standard deviation, dividing by the count. It is right to 1e-9 of itself, however large the mean.'
+    'The population standard deviation, which divides by the count. Its relative error is within 1e-9, however large the mean.'
 @overload
 def l1(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum of magnitudes.'
+    'The sum of absolute values.'
 @overload
 def l1(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The sum of magnitudes.'
+    'The sum of absolute values.'
 @overload
 def l1(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The sum of magnitudes.'
+    'The sum of absolute values.'
 @overload
 def l2(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The root of the sum of squares.'
+    'The square root of the sum of squares.'
 @overload
 def l2(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The root of the sum of squares.'
+    'The square root of the sum of squares.'
 @overload
 def l2(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The root of the sum of squares.'
+    'The square root of the sum of squares.'
 @overload
 def linf(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The largest magnitude.'
+    'The largest absolute value.'
 @overload
 def linf(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The largest magnitude.'
+    'The largest absolute value.'
 @overload
 def linf(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The largest magnitude.'
+    'The largest absolute value.'
 @overload
 def rms(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The root of the mean square.'
+    'The square root of the mean of the squares.'
 @overload
 def rms(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The root of the mean square.'
+    'The square root of the mean of the squares.'
 @overload
 def rms(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The root of the mean square.'
+    'The square root of the mean of the squares.'
 @overload
 def min(a: Any, axis: _Axes | _AxisName, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
     'The smallest sample. Along an axis, integers with nothing to count give 0.'
@@ -1027,30 +1027,30 @@ def all(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, o
     'Whether no sample is zero. It is true if there is nothing to count.'
 @overload
 def median(a: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+    'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
 @overload
 def median(a: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+    'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
 @overload
 def median(a: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The middle sample, or halfway between the two in the middle. It is exact, and found by selection on the device.'
+    'The middle sample, or the point halfway between the middle two. It is exact, and is computed on the device.'
 @overload
 def quantile(a: Any, q: Any, axis: _Axes, *, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
 @overload
 def quantile(a: Any, q: Any, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
 @overload
 def quantile(a: Any, q: Any, axis: None = None, *, mask: Any | None = None, keepdims: bool, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand."
+    "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand."
 def histogram(a: Any, bins: Any | None = None, lo: Any | None = None, hi: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    "Counts in `bins` even bins from `lo` to `hi`, the last one closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
+    "Counts the samples in `bins` equal bins from `lo` to `hi`. As in NumPy, the last bin includes `hi`, and samples outside the range are dropped. For a float image, the bins' edges are rounded to its type. For u8 and u16 the default is a bin for each value; other types need all three arguments. There are at most 2^24 bins."
 @overload
 def ssim(a: Any, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
-    'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+    'The structural similarity of `a` to the reference `b`. It is the mean over all the 11 by 11 Gaussian windows, with a sigma of 1.5, that lie wholly inside the image, and uses population variances. `data_range` defaults to the value of white, as in `convert`. Holes of `b` and samples where `mask` is zero are left out of each window, and the windows centred on them are skipped. Any other hole in `a` makes the score NaN.'
 @overload
 def ssim(a: Any, b: Any, data_range: Any | None = None, *, axis: _Axes, mask: Any | None = None, keepdims: bool = False, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Image:
-    'The structural similarity of `a` to the reference `b`: the mean over all the Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and samples off `mask` are left out of each window, as are the windows centred on them. Any other hole in `a` makes the score NaN.'
+    'The structural similarity of `a` to the reference `b`. It is the mean over all the 11 by 11 Gaussian windows, with a sigma of 1.5, that lie wholly inside the image, and uses population variances. `data_range` defaults to the value of white, as in `convert`. Holes of `b` and samples where `mask` is zero are left out of each window, and the windows centred on them are skipped. Any other hole in `a` makes the score NaN.'
 @overload
 def psnr(a: Any, b: Any, data_range: Any | None = None, mask: Any | None = None, pool: Literal['channels', 'batch', 'all'] | None = None, *, out: Any = None, layout: _Layout | None = None, stream: Any = None) -> Statistic:
     'The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is infinite for equal images. `data_range` and holes are as in `ssim`.'

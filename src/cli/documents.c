@@ -39,9 +39,14 @@ void pxf_cli_print_reference(FILE *out)
 {
     fputs("# Operations\n\n"
           "<!-- Made by `pixfuse help --print reference`. To change it, edit src/ops. -->\n\n"
-          "Names and arguments are those of [expressions](expressions.md), where `f(a, ...)` and\n"
-          "`a.f(...)` are the same. In C, each name has `pxf_` before it. A hole is a sample that\n"
-          "is NaN or infinite.\n",
+          "This page lists every operation as it is written in [expressions](expressions.md),\n"
+          "where `f(a, ...)` and `a.f(...)` are the same. Python and C++ use the same names, and\n"
+          "C puts `pxf_` before them. `pixfuse help NAME` prints one entry.\n\n"
+          "A *sample* is one channel of one pixel, and a *hole* is a sample that is NaN or\n"
+          "infinite. A *plain number* is one that you supply, as opposed to a *statistic*, which\n"
+          "is computed from an image. An *operand* may be an image, a plain number or a\n"
+          "statistic. [Types, guarantees and limits](numbers.md) has the rules that all\n"
+          "operations share.\n",
           out);
     for (size_t i = 0; pxf_operation_at(i); i++) {
         const pxf_operation *operation = pxf_operation_at(i);

@@ -276,20 +276,24 @@ static pxf_ir_value lower_shift(pxf_lowering *ctx, const pxf_operand *in)
 }
 
 #define GROUP "Arithmetic"
-#define WIDENED "integers: the smallest type that holds every result; floats: f32, or f64 from f64"
-#define REAL "f32, or f64 from f64"
+#define WIDENED \
+    "integers: the smallest type that holds every result; floats: f32, or f64 for f64 input"
+#define REAL "f32, or f64 for f64 input"
 #define HOLDING "the smallest type that holds the operands"
-#define ROUNDED "integers stay as they are; floats: f32, or f64 from f64"
+#define ROUNDED "integers stay as they are; floats: f32, or f64 for f64 input"
 
 // clang-format off
 const pxf_op pxf_arithmetic_ops[] = {
-    {{"add", "+", GROUP, "The sum. Integers never wrap: u8 + u8 is u16, and i64 saturates.",
+    {{"add", "+", GROUP,
+      "The sum. Integers never wrap: u8 + u8 is u16, and a sum beyond i64 saturates.",
       WIDENED, "a + 10", {OPERAND("a"), OPERAND("b")}},
      .sample = pxf_lower_arithmetic, .variant = PXF_IR_ADD, .on_numbers = PXF_NUMBER_ADD},
     {{"sub", "-", GROUP, "The difference. Integers never wrap: u8 - u8 is i16.",
       WIDENED, "a - a.mean()", {OPERAND("a"), OPERAND("b")}},
      .sample = pxf_lower_arithmetic, .variant = PXF_IR_SUB, .on_numbers = PXF_NUMBER_SUB},
-    {{"mul", "*", GROUP, "The product. It is never fused with an addition.",
+    {{"mul", "*", GROUP,
+      "The product. It is rounded by itself, and never merged with an addition into a fused "
+      "multiply-add.",
       WIDENED, "a * 0.001", {OPERAND("a"), OPERAND("b")}},
      .sample = pxf_lower_arithmetic, .variant = PXF_IR_MUL, .on_numbers = PXF_NUMBER_MUL},
     {{"div", "/", GROUP, "True division, correctly rounded. 0 / 0 is NaN, for integers too.",
@@ -303,11 +307,12 @@ const pxf_op pxf_arithmetic_ops[] = {
      .sample = lower_floored, .variant = PXF_ROUTINE_mod_f32, .on_numbers = PXF_NUMBER_MOD},
     {{"neg", "-", GROUP, "The negation.", WIDENED, "-a", {OPERAND("a")}},
      .sample = lower_neg, .on_numbers = PXF_NUMBER_NEG},
-    {{"abs", NULL, GROUP, "The magnitude.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},
+    {{"abs", NULL, GROUP, "The absolute value.", WIDENED, "(a - 100).abs()", {OPERAND("a")}},
      .sample = lower_abs, .on_numbers = PXF_NUMBER_ABS, .keeps = PXF_KEEPS_SCALE},
-    {{"sign", NULL, GROUP, "-1, 0 or 1. A NaN stays NaN.", ROUNDED, "(a - 100).sign()", {OPERAND("a")}},
+    {{"sign", NULL, GROUP,
+      "The sign: -1, 0 or 1. A NaN stays NaN.", ROUNDED, "(a - 100).sign()", {OPERAND("a")}},
      .sample = lower_sign},
-    {{"absdiff", NULL, GROUP, "The magnitude of the difference. Of two u8 images it is u8.",
+    {{"absdiff", NULL, GROUP, "The absolute difference. For two u8 images it is u8.",
       WIDENED, "absdiff(a, a.flip_x())", {OPERAND("a"), OPERAND("b")}},
      .sample = lower_absdiff, .keeps = PXF_KEEPS_SCALE},
     {{"square", NULL, GROUP, "`a` times itself.", WIDENED, "a.square()", {OPERAND("a")}},
@@ -329,12 +334,14 @@ const pxf_op pxf_arithmetic_ops[] = {
       HOLDING, "a.clamp(16, 235)",
       {OPERAND("a"), OPTIONAL("lo", PXF_TAKES_OPERAND), OPTIONAL("hi", PXF_TAKES_OPERAND)}},
      .sample = lower_clamp, .keeps = PXF_KEEPS_SCALE},
-    {{"shift_left", "<<", GROUP, "An integer times 2 to the power of `count`, a plain integer.",
-      "that of the multiplication", "a << 2", {OPERAND("a"), OPERAND("count")}},
+    {{"shift_left", "<<", GROUP,
+      "Multiplies integers by 2 to the power of `count`, which must be a plain integer.",
+      "the type of the multiplication", "a << 2", {OPERAND("a"), OPERAND("count")}},
      .sample = lower_shift, .variant = 1, .on_numbers = PXF_NUMBER_SHL},
     {{"shift_right", ">>", GROUP,
-      "An integer over 2 to the power of `count`, a plain integer, rounded down. It keeps the sign.",
-      "that of `a`", "a >> 2", {OPERAND("a"), OPERAND("count")}},
+      "Divides integers by 2 to the power of `count`, which must be a plain integer, and rounds "
+      "down. The sign is kept.",
+      "the type of `a`", "a >> 2", {OPERAND("a"), OPERAND("count")}},
      .sample = lower_shift, .on_numbers = PXF_NUMBER_SHR},
     {.doc.name = NULL},
 };

@@ -154,10 +154,13 @@ static void lower_bilateral(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_bilateral_ops[] = {
-    {{"bilateral", NULL, "Filters", "Smooths and keeps edges: the mean over the square of that `radius`, up "
-      "to 15, with Gaussian weights on the distance and on the difference from the centre. The difference "
-      "of several channels is their Euclidean distance. What is outside the image is skipped. So is a "
-      "pixel with a hole in any channel, which stays as it is.", "that of `a`", "a.bilateral(2, 1.5, 10)",
+    {{"bilateral", NULL, "Filters",
+      "Smooths the image and keeps its edges. Each pixel becomes a weighted mean over the square "
+      "window of that `radius`, which is at most 15. The weights are Gaussian in the distance from "
+      "the centre (`sigma_space`) and in the difference from the centre's value (`sigma_range`). "
+      "With several channels, that difference is the Euclidean distance. Positions outside the "
+      "image are skipped. A pixel with a hole in any channel is skipped too, and stays as it is.",
+      "the type of `a`", "a.bilateral(2, 1.5, 10)",
       {IMAGE("a"), INTEGER("radius"), OPERAND("sigma_space"), OPERAND("sigma_range")}},
      .lower = lower_bilateral, .short_sides = true, .own_channels = true, .few_channels = true, .keeps = PXF_KEEPS_SCALE},
     {.doc.name = NULL},

@@ -205,15 +205,20 @@ static void lower_center_crop(pxf_lowering *ctx)
 }
 
 #define GROUP "Geometry"
-#define SAME "that of `a`, which must hold `fill`"
+#define SAME "the type of `a`, which must hold `fill`"
 
 // clang-format off
 const pxf_op pxf_border_ops[] = {
-    {{"shift", NULL, GROUP, "The sample at (x - `dx`, y - `dy`). Outside the image it comes from `border`, whose "
-      "constant `fill` is NaN in floats and 0 in integers unless it is given.", SAME, "a.absdiff(a.shift(1, 0))",
+    {{"shift", NULL, GROUP,
+      "Moves the image right by `dx` and down by `dy`, so that (x, y) gets the sample at (x - `dx`, "
+      "y - `dy`). Samples outside the image come from `border`. A constant border has the value "
+      "`fill`, which by default is NaN in floats and 0 in integers.",
+      SAME, "a.absdiff(a.shift(1, 0))",
       {IMAGE("a"), INTEGER("dx"), INTEGER("dy"), OPTIONAL("fill", PXF_TAKES_OPERAND), BORDER("constant")}},
      .lower = lower_shift, .keeps = PXF_KEEPS_SAMPLES},
-    {{"pad", NULL, GROUP, "The image with a border around it, which by default is `fill`.", SAME,
+    {{"pad", NULL, GROUP,
+      "Adds that many pixels on each side. They come from `border`, and by default have the value "
+      "`fill`.", SAME,
       "a.pad(2, 1, 2, 1, fill=255)",
       {IMAGE("a"), INTEGER("left"), INTEGER("top"), INTEGER("right"), INTEGER("bottom"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "0"), BORDER("constant")}},

@@ -220,19 +220,23 @@ static pxf_meta merge_meta(const pxf_lowering *ctx)
 }
 
 #define GROUP "Colour and channels"
-#define SAME "that of `a`"
+#define SAME "the type of `a`"
 
 // clang-format off
 const pxf_op pxf_channel_ops[] = {
-    {{"gray", NULL, GROUP, "One channel: 0.299 R + 0.587 G + 0.114 B, added from left to right in "
-      "floats, and exact with ties to even in integers. Alpha is ignored. Two channels are grey and "
-      "alpha.", SAME, "a.gray()", {IMAGE("a")}},
+    {{"gray", NULL, GROUP,
+      "Converts to one grey channel, as 0.299 R + 0.587 G + 0.114 B. Floats are added from left to "
+      "right. Integers get the exact value, rounded with ties to even. Alpha is ignored, and an "
+      "image of two channels is taken as grey and alpha.", SAME, "a.gray()", {IMAGE("a")}},
      .lower = lower_gray, .few_channels = true, .meta = gray_meta},
-    {{"rgb", NULL, GROUP, "Three channels: grey is repeated, and alpha is dropped.", SAME,
+    {{"rgb", NULL, GROUP,
+      "Converts to three channels. Grey is repeated, and alpha is dropped.", SAME,
       "a.gray().rgb()", {IMAGE("a")}},
      .lower = lower_rgb, .few_channels = true, .meta = rgb_meta},
-    {{"rgba", NULL, GROUP, "Four channels. Alpha is `alpha` if that is given, else the image's own, "
-      "else opaque. The result's alpha is straight, unless it is a premultiplied one that was kept.",
+    {{"rgba", NULL, GROUP,
+      "Converts to four channels. The fourth is `alpha` if that is given. Otherwise the image keeps "
+      "its own alpha, or becomes opaque if it has none. The result's alpha is straight, unless a "
+      "premultiplied one was kept.",
       SAME, "a.rgba(alpha=128)", {IMAGE("a"), OPTIONAL("alpha", PXF_TAKES_OPERAND)}},
      .lower = lower_rgba, .few_channels = true, .meta = rgba_meta, .own_channels = true},
     {{"channels", NULL, GROUP, "The channels with these indices, counted from 0, in this order. There may be any number of indices.",
@@ -240,8 +244,10 @@ const pxf_op pxf_channel_ops[] = {
       {OPERAND("a"), INTEGER("i"), OPTIONAL("j", PXF_TAKES_INTEGER),
        OPTIONAL("k", PXF_TAKES_INTEGER), OPTIONAL("l", PXF_TAKES_INTEGER)}},
      .lower = lower_channels, .meta = channels_meta},
-    {{"merge", NULL, GROUP, "The channels of any number of operands, one after another. More than four channels are "
-      "stored, straight into their places if the result is an output, unless they are only picked, summed or averaged.",
+    {{"merge", NULL, GROUP,
+      "Joins the channels of any number of operands, in order. A result of more than four channels "
+      "is written to memory, unless its channels are only picked, summed or averaged. If it is an "
+      "output, that takes no extra copy.",
       "the smallest type that holds the operands", "merge(a.gray(), a.gray().flip_x(), 0)",
       {OPERAND("a"), OPTIONAL("b", PXF_TAKES_OPERAND), OPTIONAL("c", PXF_TAKES_OPERAND),
        OPTIONAL("d", PXF_TAKES_OPERAND)}},

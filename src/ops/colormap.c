@@ -87,9 +87,10 @@ static const char *const names[] = {"turbo", "viridis", "gray", NULL};
 
 // clang-format off
 const pxf_op pxf_colormap_ops[] = {
-    {{"colormap", NULL, "Colour and channels", "One channel as RGB: colour round(255 (a - `lo`) / (`hi` - `lo`)) "
-      "of the 256 in the map, clamped. `lo` and `hi` are each image's minimum and maximum unless they are "
-      "given; swap them to reverse the map. Holes get the colour `hole`.", "u8",
+    {{"colormap", NULL, "Colour spaces",
+      "Turns one channel into RGB with a map of 256 colours. A sample gets colour number round(255 "
+      "(a - `lo`) / (`hi` - `lo`)), clamped to the map. `lo` and `hi` default to each image's "
+      "minimum and maximum; swap them to reverse the map. Holes get the colour `hole`.", "u8",
       "a.gray().valid().colormap(name=\"viridis\")",
       {IMAGE("a"), OPTIONAL("lo", PXF_TAKES_OPERAND), OPTIONAL("hi", PXF_TAKES_OPERAND),
        OPTIONAL_CHOICE("name", names, "\"turbo\""),

@@ -161,22 +161,24 @@ static pxf_meta hsv_meta(const pxf_lowering *ctx)
 }
 
 #define GROUP "Colour spaces"
-#define REAL "f32, or f64 from f64"
+#define REAL "f32, or f64 for f64 input"
 
 // clang-format off
 const pxf_op pxf_colour_ops[] = {
-    {{"to_srgb", NULL, GROUP, "Floats in linear light, through the sRGB curve. Alpha is left alone. Nothing is "
-      "clamped: the curve goes on above 1, and is a straight line below 0.", REAL,
+    {{"to_srgb", NULL, GROUP,
+      "Applies the sRGB curve to floats in linear light. Alpha is left alone. Nothing is clamped: "
+      "the curve continues above 1, and is a straight line below 0.", REAL,
       "a.convert(f32).to_srgb()", {IMAGE("a")}},
      .lower = lower_curve, .meta = curve_meta},
     {{"from_srgb", NULL, GROUP, "The inverse of `to_srgb`, which gives linear light.", REAL,
       "a.convert(f32).from_srgb()", {IMAGE("a")}},
      .lower = lower_curve, .variant = true, .meta = curve_meta},
-    {{"to_hsv", NULL, GROUP, "Floats of RGB as hue, saturation and value, each from 0 to 1, as in scikit-image. "
-      "A hole in one channel gives NaN in all three. A fourth channel is left alone.", REAL,
+    {{"to_hsv", NULL, GROUP,
+      "Converts RGB floats to hue, saturation and value, each from 0 to 1, as in scikit-image. A "
+      "hole in one channel gives NaN in all three. A fourth channel is left alone.", REAL,
       "a.rgb().convert(f32).to_hsv()", {IMAGE("a")}},
      .lower = lower_to_hsv, .meta = hsv_meta},
-    {{"from_hsv", NULL, GROUP, "The inverse of `to_hsv`. A hue outside 0 to 1 goes on round the circle.", REAL,
+    {{"from_hsv", NULL, GROUP, "The inverse of `to_hsv`. A hue outside 0 to 1 wraps around.", REAL,
       "a.rgb().convert(f32).from_hsv()", {IMAGE("a")}},
      .lower = lower_from_hsv, .meta = hsv_meta},
     {.doc.name = NULL},

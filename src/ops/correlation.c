@@ -294,7 +294,7 @@ static void lower_laplacian(pxf_lowering *ctx)
 }
 
 #define GROUP "Filters"
-#define REAL "f32, or f64 from f64"
+#define REAL "f32, or f64 for f64 input"
 #define SIGNED "for integers, the smallest signed type that holds every result; else " REAL
 
 // clang-format off
@@ -302,9 +302,10 @@ static void lower_laplacian(pxf_lowering *ctx)
 #define KERNEL_LIST {.name = "kernel", .kind = PXF_TAKES_LIST, .is_kernel = true}
 
 const pxf_op pxf_correlation_ops[] = {
-    {{"correlate", NULL, GROUP, "The sum of the samples around each pixel, times the numbers of `kernel`. "
-      "That is a list of rows or an image, whose sides are odd and at most 63; a flat list is one row. A "
-      "hole in the window gives a hole.",
+    {{"correlate", NULL, GROUP,
+      "The sum of the samples around each pixel, weighted by `kernel`. The kernel is a list of rows "
+      "or an image, and its sides are odd and at most 63. A flat list is one row. A hole anywhere "
+      "in the window gives a hole.",
       REAL, "a.correlate([1, 0, -1])", {IMAGE("a"), KERNEL_LIST, BORDER_AND_FILL}},
      .lower = lower_correlate, .short_sides = true},
     {{"convolve", NULL, GROUP, "As `correlate`, with the kernel flipped both ways.", REAL,
@@ -314,8 +315,9 @@ const pxf_op pxf_correlation_ops[] = {
       "`size` is 1, 3, 5 or 7. A hole under a weight that is not 0 gives a hole.", SIGNED, "a.sobel(1, 0)",
       {IMAGE("a"), INTEGER("dx"), INTEGER("dy"), DEFAULTED("size", PXF_TAKES_INTEGER, "3"), BORDER_AND_FILL}},
      .lower = lower_sobel, .short_sides = true, .keeps = PXF_KEEPS_NOTHING},
-    {{"laplacian", NULL, GROUP, "The sum of a sample's four neighbours, less four times the sample. A hole "
-      "among those five gives a hole.", SIGNED, "a.laplacian()", {IMAGE("a"), BORDER_AND_FILL}},
+    {{"laplacian", NULL, GROUP,
+      "The sum of a sample's four neighbours, minus four times the sample. A hole among those five "
+      "gives a hole.", SIGNED, "a.laplacian()", {IMAGE("a"), BORDER_AND_FILL}},
      .lower = lower_laplacian, .short_sides = true, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},
 };

@@ -203,17 +203,21 @@ static void lower_crop_resize(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_crop_resize_ops[] = {
-    {{"crop_resize", NULL, "Geometry", "A batch of `boxes`, each cut from `a` and resized by one of "
-      "`resize`'s methods. Output x looks at left + (x + 1/2) box width / `width` - 1/2, or for \"lower\" at "
-      "left + x box width / `width`, which stops at the image's edge. A box is (x, y, width, height), or with "
-      "format=\"xyxy\" (left, top, right, bottom), and may "
-      "have fractions. One that is reversed gives a mirrored image, and one with a NaN gives NaN, or 0 "
-      "in integers. With `antialias` or \"area\", the filter is stretched for the box, or for the image if that is "
-      "smaller. Taps outside a box count, unless it is to be `isolate`d, as a crop is. "
-      "Holes are skipped, and colour is weighed by straight alpha. `a` is one image, or a batch with one "
-      "for each box, or else `index` says which image each box is in. An index on the device that is out of "
-      "range counts as a NaN.",
-      "that of `a`", "a.crop_resize([[0, 0, 2, 2], [0.5, 1, 3, 2]], 224, 224)",
+    {{"crop_resize", NULL, "Geometry",
+      "Cuts each of `boxes` from `a` and resizes it by one of `resize`'s methods, which gives a "
+      "batch. A box is (x, y, width, height), or (left, top, right, bottom) with format=\"xyxy\", "
+      "and may have fractions. A reversed box gives a mirrored image, and a box with a NaN gives "
+      "NaN, or 0 in integers.\n"
+      "`a` is one image, or a batch with an image for each box. For any other batch, `index` says "
+      "which image each box is in. An index on the device that is out of range gives the same "
+      "result as a box with a NaN.\n"
+      "Output pixel x is sampled at left + (x + 1/2) * box width / `width` - 1/2, or for \"lower\" "
+      "at left + x * box width / `width`, and that position is clamped to the image. With "
+      "`antialias` or \"area\", the filter is widened to suit the size of the box, or of the image "
+      "if that is smaller. The filter also reads pixels just outside the box, unless `isolate` is "
+      "True, which acts as if the box were cropped first. Holes are skipped, and colour is weighted "
+      "by straight alpha.",
+      "the type of `a`", "a.crop_resize([[0, 0, 2, 2], [0.5, 1, 3, 2]], 224, 224)",
       {IMAGE("a"),
        {.name = "boxes", .kind = PXF_TAKES_LIST, .holds_boxes = true, .makes_batch = true},
        INTEGER("width"), INTEGER("height"), BOX_FORMAT,

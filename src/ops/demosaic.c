@@ -79,10 +79,12 @@ static pxf_meta meta_of_colours(const pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_demosaic_ops[] = {
-    {{"demosaic", NULL, "Colour and channels", "RGB from a Bayer mosaic: one channel of u8 or u16, at least "
-      "2x2. `pattern` has the colours of its top left 2x2 samples, row by row. A missing colour is the mean "
-      "of the nearest two or four samples that have it, and a half rounds up. At the edges the mosaic is "
-      "reflected.", "that of `a`", "a.gray().demosaic(\"rggb\")", {IMAGE("a"), CHOICE("pattern", patterns)}},
+    {{"demosaic", NULL, "Colour spaces",
+      "Converts a Bayer mosaic to RGB by bilinear interpolation. The mosaic is one channel of u8 or "
+      "u16, and at least 2x2. `pattern` names the colours of its top left 2x2 samples, row by row. "
+      "A missing colour is the mean of the nearest two or four samples that have it, with halves "
+      "rounded up. At the edges the mosaic is reflected.",
+      "the type of `a`", "a.gray().demosaic(\"rggb\")", {IMAGE("a"), CHOICE("pattern", patterns)}},
      .lower = lower_demosaic, .one_size = true, .meta = meta_of_colours, .short_sides = true},
     {.doc.name = NULL},
 };

@@ -131,15 +131,17 @@ static void lower_draw_rects(pxf_lowering *ctx)
 // clang-format off
 const pxf_op pxf_draw_ops[] = {
     {{"draw_rects", NULL, "Drawing",
-      "Draws the outlines of `rects`, a list of (x, y, width, height), or with format=\"xyxy\" of "
-      "(left, top, right, bottom), whose far edges are outside. Floats are rounded, ties to even. "
-      "`color` is one colour, or one for each rectangle; where they overlap, the later one wins. An "
-      "outline grows inward with `thickness`, and -1 fills it. What falls outside the image is "
-      "dropped. A rectangle with no area, or with a NaN, draws nothing. In place, it takes time for "
-      "the outlines and not for the image. Every image of a batch gets every rectangle, unless `index` "
-      "lists the image that each belongs to. An index outside the batch is an error where the host can "
-      "see it, and else draws nothing.",
-      "that of `a`", "a.rgb().draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)",
+      "Draws the outlines of `rects`. Each is (x, y, width, height), or (left, top, right, bottom) "
+      "with format=\"xyxy\", where right and bottom are exclusive. Floats are rounded with ties to "
+      "even. `color` is one colour, or one for each rectangle. An outline grows inward with "
+      "`thickness`, and a thickness of -1 fills the rectangle.\n"
+      "Later rectangles cover earlier ones, and all are clipped to the image. A rectangle with no "
+      "area, or with a NaN, draws nothing. When the output is the input, only the outlines are "
+      "touched, so the time does not depend on the image's size.\n"
+      "Every image of a batch gets every rectangle, unless `index` lists the image that each "
+      "belongs to. An index outside the batch is an error if the list is on the host, and otherwise "
+      "draws nothing.",
+      "the type of `a`", "a.rgb().draw_rects([[10, 10, 80, 60]], [255, 0, 0], thickness=2)",
       {IMAGE("a"), {.name = "rects", .kind = PXF_TAKES_LIST, .holds_boxes = true},
        {.name = "color", .kind = PXF_TAKES_LIST},
        DEFAULTED("thickness", PXF_TAKES_NUMBERS, "1"), BOX_FORMAT, OPTIONAL("index", PXF_TAKES_LIST)}},

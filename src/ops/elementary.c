@@ -59,7 +59,7 @@ static pxf_ir_value lower_sigmoid(pxf_lowering *ctx, const pxf_operand *in)
 }
 
 #define GROUP "Arithmetic"
-#define REAL "f32, or f64 from f64"
+#define REAL "f32, or f64 for f64 input"
 
 // clang-format off
 #define PAST_1E5 " within 4 ulp for magnitudes up to 1e5. Past that it is only sure to be from -1 to 1."

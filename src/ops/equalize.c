@@ -115,8 +115,10 @@ static void lower_equalize(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_equalize_ops[] = {
-    {{"equalize", NULL, "Filters", "Spreads each channel of each image evenly from 0 to 255, as Pillow and "
-      "torchvision do. Alpha is left alone.", "that of `a`, which is u8", "a.equalize()", {IMAGE("a")}},
+    {{"equalize", NULL, "Filters",
+      "Equalises the histogram of each channel of each image over 0 to 255, as Pillow and "
+      "torchvision do. Alpha is left alone.",
+      "u8, which `a` must be too", "a.equalize()", {IMAGE("a")}},
      .lower = lower_equalize, .short_sides = true},
     {.doc.name = NULL},
 };

@@ -148,7 +148,7 @@ static void lower_size(pxf_lowering *ctx)
 }
 
 #define GROUP "Geometry"
-#define SAME "that of `a`"
+#define SAME "the type of `a`"
 
 // clang-format off
 const pxf_op pxf_geometry_ops[] = {

@@ -188,11 +188,12 @@ static void lower_histogram(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_histogram_ops[] = {
-    {{"histogram", NULL, "Statistics", "Counts in `bins` even bins from `lo` to `hi`, the last one "
-      "closed, as in NumPy; samples outside are dropped. The edges are rounded to a float image's type. "
-      "For u8 and u16 the default is a bin for each "
-      "value; other types need all three arguments. There are at most 2^24 bins.",
-      "a list of i64, which is not an operand", "a.histogram(16, 0, 256)",
+    {{"histogram", NULL, "Statistics",
+      "Counts the samples in `bins` equal bins from `lo` to `hi`. As in NumPy, the last bin "
+      "includes `hi`, and samples outside the range are dropped. For a float image, the bins' edges "
+      "are rounded to its type. For u8 and u16 the default is a bin for each value; other types "
+      "need all three arguments. There are at most 2^24 bins.",
+      "a list of i64, which cannot be an operand", "a.histogram(16, 0, 256)",
       {IMAGE("a"), OPTIONAL("bins", PXF_TAKES_NUMBERS), OPTIONAL("lo", PXF_TAKES_NUMBERS),
        OPTIONAL("hi", PXF_TAKES_NUMBERS), MASK_AND_POOL}},
      .lower = lower_histogram},

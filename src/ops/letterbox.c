@@ -69,17 +69,21 @@ static void lower_letterbox_map(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_letterbox_ops[] = {
-    {{"letterbox", NULL, "Geometry", "The image, as large as fits in that size, centred on `fill`. With r "
-      "the smaller of the two ratios, it is a `resize` to (round(w r), round(h r)), and at least "
-      "one pixel. The extra pixel of an odd margin goes right or below. For floats, `fill` must be given. "
-      "Where the image has a white level of its own, the default `fill` is 114 / 255 of that.",
-      "that of `a`, which must hold `fill`", "a.letterbox(640, 640)",
+    {{"letterbox", NULL, "Geometry",
+      "Resizes the image to fit in `width` by `height` with its aspect ratio kept, and centres it "
+      "on a background of `fill`. If r is the smaller of the two ratios, a w by h image is resized "
+      "to (round(w r), round(h r)), and to at least one pixel. The extra pixel of an odd margin "
+      "goes to the right or below. For floats, `fill` must be given. For an image with a white "
+      "level of its own, the default `fill` is 114 / 255 of that level.",
+      "the type of `a`, which must hold `fill`", "a.letterbox(640, 640)",
       {IMAGE("a"), INTEGER("width"), INTEGER("height"),
        DEFAULTED("fill", PXF_TAKES_OPERAND, "114"),
        DEFAULTED("antialias", PXF_TAKES_FLAG, "False"), OPTIONAL_CHOICE("method", pxf_method_names, "\"linear\"")}},
      .lower = lower_letterbox, .short_sides = true, .keeps = PXF_KEEPS_SCALE},
-    {{"letterbox_map", NULL, "Geometry", "[scale, left, top] of that `letterbox`, to map boxes back: its "
-      "point (x, y) is ((x - left) / scale, (y - top) / scale) in `a`. It reads no pixels.",
+    {{"letterbox_map", NULL, "Geometry",
+      "Gives [scale, left, top] for the `letterbox` of that size, so that boxes can be mapped back. "
+      "The point (x, y) of the letterboxed image is ((x - left) / scale, (y - top) / scale) in "
+      "`a`. It reads no pixels.",
       "plain numbers", "a.letterbox_map(640, 640)", {IMAGE("a"), INTEGER("width"), INTEGER("height")}},
      .lower = lower_letterbox_map, .one_size = true},
     {.doc.name = NULL},

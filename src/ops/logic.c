@@ -65,8 +65,10 @@ static pxf_ir_value lower_where(pxf_lowering *ctx, const pxf_operand *in)
 #define BOTH {OPERAND("a"), OPERAND("b")}
 
 const pxf_op pxf_logic_ops[] = {
-    {{"lt", "<", GROUP, "Whether `a` is below `b`. Integers are compared exactly with anything; "
-      "beside a float image a scalar is rounded first. Only `!=` is true of a NaN.",
+    {{"lt", "<", GROUP,
+      "Whether `a` is below `b`. In every comparison, an integer image is compared exactly, while a "
+      "scalar is rounded first if the image is a float one. A comparison with NaN is false, except "
+      "for `!=`.",
       "bool", "a < 2.5", BOTH},
      .sample = lower_compare, .variant = PXF_IR_LT, .on_numbers = PXF_NUMBER_LT, .test = PXF_FALSE_OF_NAN},
     {{"le", "<=", GROUP, "Whether `a` is at most `b`.", "bool", "a <= 128", BOTH},
@@ -93,7 +95,7 @@ const pxf_op pxf_logic_ops[] = {
     {{"bit_xor", "^", GROUP, "Exclusive or: bitwise on integers, logical on bools.", HOLDING,
       "a ^ 128", BOTH},
      .sample = lower_bitwise, .variant = PXF_IR_XOR, .on_numbers = PXF_NUMBER_XOR},
-    {{"bit_not", "~", GROUP, "Not: bitwise on integers, logical on bools.", "that of `a`",
+    {{"bit_not", "~", GROUP, "Not: bitwise on integers, logical on bools.", "the type of `a`",
       "~(a > 10)", {OPERAND("a")}},
      .sample = lower_not, .on_numbers = PXF_NUMBER_NOT},
     {{"where", NULL, GROUP, "`x` where `cond` is not zero, and `y` elsewhere.",

@@ -45,10 +45,11 @@ static void lower_lut(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_lut_ops[] = {
-    {{"lut", NULL, "Replacing samples", "Looks each integer up in `table`, which may have any length. An index "
-      "outside it gives `fill`, which is NaN in floats and 0 in integers unless it is given. "
-      "A table with several columns has one for each channel, or turns one "
-      "channel into that many. An image can be the table.", "that of `table`, which must hold `fill`",
+    {{"lut", NULL, "Replacing samples",
+      "Looks each integer up in `table`, which may be a list of any length or an image. An index "
+      "outside the table gives `fill`, which by default is NaN in floats and 0 in integers. If the "
+      "table has several columns, each channel of `a` uses its own column, and an `a` of one "
+      "channel gets a channel for each column.", "the type of `table`, which must hold `fill`",
       "a.lut(a.gray().resize(256, 1))",
       {IMAGE("a"), {.name = "table", .kind = PXF_TAKES_LIST, .is_table = true}, OPTIONAL("fill", PXF_TAKES_OPERAND)}},
      .lower = lower_lut, .conditions = 1 << FILL},

@@ -108,14 +108,19 @@ static void lower_decimate(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_median_ops[] = {
-    {{"median_filter", NULL, GROUP, "The lower median of the square of that `radius`, which is up to 7. "
-      "Colour under a straight alpha of 0 counts only in a square that has no other.", "that of `a`",
+    {{"median_filter", NULL, GROUP,
+      "The median over the square window of that `radius`, which is at most 7. If an even number of "
+      "samples count, it is the lower of the middle two. With straight alpha, the colours of fully "
+      "transparent pixels are left out, unless the window has no others.", "the type of `a`",
       "a.median_filter(1)", {IMAGE("a"), INTEGER("radius"), MASK_AND_BORDER("replicate")}},
      .lower = lower_median_filter, .short_sides = true, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
-    {{"decimate", NULL, GROUP, "The lower median of each `n` by `n` block, for `n` from 2 to 8, less holes "
-      "and samples off `mask`. The size rounds up. An empty block is NaN, or 0 in integers. Unlike any "
-      "average, it invents no depth between an object and the wall behind it. Colour under a "
-      "straight alpha of 0 counts only in a block that has no other.", "that of `a`",
+    {{"decimate", NULL, GROUP,
+      "Shrinks the image by `n`, from 2 to 8, by taking the median of each `n` by `n` block. The "
+      "size is rounded up. Holes and samples where `mask` is zero are left out, and a block with "
+      "nothing left is NaN, or 0 in integers. If an even number of samples count, it takes the "
+      "lower of the middle two, so it never invents a depth between an object and the wall behind "
+      "it. With straight alpha, the colours of fully transparent pixels are left out, unless the "
+      "block has no others.", "the type of `a`",
       "a.decimate(2, mask=a > 0)", {IMAGE("a"), INTEGER("n"), OPTIONAL("mask", PXF_TAKES_OPERAND)}},
      .lower = lower_decimate, .short_sides = true, .keeps = PXF_KEEPS_SAMPLES, .conditions = 1 << 2},
     {.doc.name = NULL},

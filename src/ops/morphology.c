@@ -154,20 +154,24 @@ static const char *const picks[] = {"max", "min", NULL}; /* in the order of pxf_
 
 // clang-format off
 #define EXTREME(name, greatest, help) \
-    {{name, NULL, GROUP, help, "that of `a`", "a." name "(2, shape=\"disc\")", \
+    {{name, NULL, GROUP, help, "the type of `a`", "a." name "(2, shape=\"disc\")", \
       {IMAGE("a"), INTEGER("radius"), OPTIONAL_CHOICE("shape", footprints, "\"square\""), \
        MASK_AND_BORDER("replicate")}}, \
      .lower = lower_extreme, .variant = (greatest), .short_sides = true, .keeps = PXF_KEEPS_SAMPLES, \
      .conditions = 1 << 3}
 
 const pxf_op pxf_morphology_ops[] = {
-    EXTREME("erode", false, "The least sample within `radius`, which is up to 1,023. A disc is where "
-            "dx * dx + dy * dy <= radius * radius. Colour under a straight alpha of 0 counts only "
-            "where there is no other."),
-    EXTREME("dilate", true, "The greatest sample within `radius`, and otherwise as `erode`."),
-    {{"fill_holes", NULL, GROUP, "Each hole takes the largest finite sample in the square of that `radius`, or "
-      "with pick=\"min\" the smallest, if there is one. In a depth frame the largest is the background, "
-      "which is what a sensor's shadows hide.", "that of `a`, a float image", "a.valid().fill_holes(2)",
+    EXTREME("erode", false,
+      "The minimum over a window of that `shape` and `radius`, which is at most 1,023. A disc is "
+      "where dx * dx + dy * dy <= radius * radius. With straight alpha, the colours of fully "
+      "transparent pixels are left out, unless the window has no others."),
+    EXTREME("dilate", true,
+      "The maximum over a window of that `shape` and `radius`. Everything else is as in `erode`."),
+    {{"fill_holes", NULL, GROUP,
+      "Fills each hole with the largest finite sample in the square window of that `radius`, or the "
+      "smallest with pick=\"min\". A hole with no finite sample in its window stays a hole. The "
+      "largest suits a depth frame, since what a sensor's shadows hide is the background.",
+      "the type of `a`, which must be a float type", "a.valid().fill_holes(2)",
       {IMAGE("a"), INTEGER("radius"), OPTIONAL_CHOICE("pick", picks, "\"max\"")}},
      .lower = lower_fill_holes, .short_sides = true, .keeps = PXF_KEEPS_SAMPLES},
     {.doc.name = NULL},

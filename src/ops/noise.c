@@ -74,11 +74,14 @@ static void lower_noise(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_noise_ops[] = {
-    {{"noise", NULL, "Drawing", "Random samples in the shape of `a`, which is not read: uniform from 0 up to "
-      "but not including 1, or with kind=\"normal\" of mean 0 and deviation 1. A sample depends only on "
-      "`seed`, its column, its row, its channel and its image's place in the batch, and is the same on "
-      "every device. `seed` may be a statistic. If it has a value for each image then the place is left "
-      "out, so an image gets the same noise however it is batched. The generator is Threefry-2x32-13.",
+    {{"noise", NULL, "Drawing",
+      "Random samples in the shape of `a`, whose pixels are not read. They are uniform in [0, 1), "
+      "or with kind=\"normal\" have a mean of 0 and a standard deviation of 1. The generator is "
+      "Threefry-2x32-13.\n"
+      "A sample depends only on `seed`, its column, row and channel, and its image's place in the "
+      "batch, so it is the same on every device. `seed` may be a statistic. With a seed for each "
+      "image, the place in the batch plays no part, so an image gets the same noise however it is "
+      "batched.",
       "f32", "a + 0.1 * a.noise(7, \"normal\")",
       {IMAGE("a"), OPERAND("seed"), OPTIONAL_CHOICE("kind", kinds, "\"uniform\"")}},
      .lower = lower_noise, .keeps = PXF_KEEPS_NOTHING},

@@ -155,12 +155,14 @@ static void lower_quantile(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_quantile_ops[] = {
-    {{"median", NULL, "Statistics", "The middle sample, or halfway between the two in the middle. "
-      "It is exact, and found by selection on the device.", "f64", "a.median(mask=a > 0)",
+    {{"median", NULL, "Statistics",
+      "The middle sample, or the point halfway between the middle two. It is exact, and is computed "
+      "on the device.", "f64", "a.median(mask=a > 0)",
       {IMAGE("a"), MASK_AND_POOL}},
      .lower = lower_median},
-    {{"quantile", NULL, "Statistics", "The quantile at `q`, from 0 to 1, with NumPy's default "
-      "interpolation. It is exact. A list of up to 1,024 gives a list, which is not an operand.",
+    {{"quantile", NULL, "Statistics",
+      "The quantile at `q`, from 0 to 1, with NumPy's default interpolation. It is exact. `q` may "
+      "be a list of up to 1,024 numbers, but the result is then a list, which cannot be an operand.",
       "f64", "a.quantile([0.05, 0.95])",
       {IMAGE("a"), {.name = "q", .kind = PXF_TAKES_NUMBERS}, MASK_AND_POOL}},
      .lower = lower_quantile},

@@ -274,12 +274,12 @@ static void lower_summary(pxf_lowering *ctx)
 
 #define GROUP "Statistics"
 #define EXACT "i64 for integers of up to 32 bits, else f64"
-#define KEPT "that of an integer image, else f64"
+#define KEPT "the image's type for integers, else f64"
 #define ALONG ". Along an axis: "
-#define REAL "that of `a / 1`"
+#define REAL "f32, or f64 for f64 input"
 #define SUMMED EXACT ALONG "i64 for integers, else " REAL
-#define EXTREMUM KEPT ALONG "that of an integer image, else " REAL
-#define POSITION "a position, which is not an operand" ALONG "i32"
+#define EXTREMUM KEPT ALONG "the image's type for integers, else " REAL
+#define POSITION "a position, which cannot be an operand" ALONG "i32"
 
 // clang-format off
 #define ROW(name, kind, result, help, ...) \
@@ -290,34 +290,42 @@ static void lower_summary(pxf_lowering *ctx)
 
 const pxf_op pxf_reduce_ops[] = {
     {{"stats", NULL, GROUP,
-      "count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf, in "
-      "one pass. Like every statistic, it gives a result for each channel of each image, skips "
-      "holes (NaN and infinities), looks only where `mask` is not zero, and with `pool` leaves "
-      "one channel, one image or both. With nothing to count, counts, `sum`, `l1` and `l2` are "
-      "0, positions are (-1, -1) and the rest are NaN. Some statistics take an `axis`. They then reduce along that alone, "
-      "and give an image in which it has length 1.", "a record, which is not an operand", "a.stats()",
+      "Computes count, nan, inf, nonzero, sum, mean, std, min, max, argmin, argmax, l1, l2 and linf "
+      "in one pass.\n"
+      "Like every statistic, it gives a result for each channel of each image, skips holes (NaN and "
+      "infinities), and looks only where `mask` is not zero. `pool` gives one result for all "
+      "channels, for the whole batch, or for both. If there is nothing to count, then counts, "
+      "`sum`, `l1` and `l2` are 0, positions are (-1, -1), and the rest are NaN.\n"
+      "Some statistics take an `axis`. They then reduce along that axis alone, and give an image in "
+      "which it has length 1.", "a record, which cannot be an operand", "a.stats()",
       {IMAGE("a"), MASK_AND_POOL}}, .lower = lower_summary},
-    ROW("count", RESULT_COUNT, "i64", "How many samples are finite. With per=\"pixel\", how many pixels are finite, and on "
-        "`mask`, in all their channels.", MASK_AND_POOL, AXIS, PER),
+    ROW("count", RESULT_COUNT, "i64",
+      "How many samples are finite. With per=\"pixel\", it counts the pixels whose channels are all "
+      "finite and all selected by `mask`.", MASK_AND_POOL, AXIS, PER),
     NUMBER("count_nan", RESULT_NANS, "i64", "How many samples are NaN."),
     NUMBER("count_inf", RESULT_INFS, "i64", "How many samples are infinite."),
-    ROW("count_nonzero", RESULT_NONZERO, "i64", "How many samples are not zero. Holes count, and -0 does not. With "
-        "per=\"pixel\", how many pixels have such a sample.", MASK_AND_POOL, PER),
+    ROW("count_nonzero", RESULT_NONZERO, "i64",
+      "How many samples are not zero. Holes count as not zero, and -0 counts as zero. With "
+      "per=\"pixel\", it counts the pixels that have at least one such sample.",
+      MASK_AND_POOL, PER),
     {{"count_in_range", NULL, GROUP, "How many finite samples are from `lo` to `hi`, both included.",
       "i64", "a.count_in_range(16, 235)", {IMAGE("a"), OPERAND("lo"), OPERAND("hi"), MASK_AND_POOL}},
      .lower = lower_count_in_range, .conditions = 1 << 3},
-    {{"fraction_below", NULL, GROUP, "The finite samples under `t`, as a share of all the finite "
-      "samples. `(a < t).mean()` would count each hole as a miss.", "f64", "a.fraction_below(128)",
+    {{"fraction_below", NULL, GROUP,
+      "The fraction of the finite samples that are less than `t`. Unlike `(a < t).mean()`, it "
+      "leaves holes out of the total.", "f64", "a.fraction_below(128)",
       {IMAGE("a"), OPERAND("t"), MASK_AND_POOL}},
      .lower = lower_fraction_below, .conditions = 1 << 2},
-    AXIAL("sum", RESULT_SUM, SUMMED, "The sum: exact for integers of up to 32 bits, else taken in f64."),
+    AXIAL("sum", RESULT_SUM, SUMMED,
+      "The sum. It is exact for integers of up to 32 bits, and is otherwise taken in f64."),
     AXIAL("mean", RESULT_MEAN, "f64" ALONG REAL, "The mean."),
-    AXIAL("std", RESULT_STD, "f64" ALONG REAL, "The standard deviation, dividing by the count. It is right to 1e-9 "
-           "of itself, however large the mean."),
-    AXIAL("l1", RESULT_L1, SUMMED, "The sum of magnitudes."),
-    AXIAL("l2", RESULT_L2, "f64" ALONG REAL, "The root of the sum of squares."),
-    NUMBER("linf", RESULT_LINF, EXACT, "The largest magnitude."),
-    NUMBER("rms", RESULT_RMS, "f64", "The root of the mean square."),
+    AXIAL("std", RESULT_STD, "f64" ALONG REAL,
+      "The population standard deviation, which divides by the count. Its relative error is within "
+      "1e-9, however large the mean."),
+    AXIAL("l1", RESULT_L1, SUMMED, "The sum of absolute values."),
+    AXIAL("l2", RESULT_L2, "f64" ALONG REAL, "The square root of the sum of squares."),
+    NUMBER("linf", RESULT_LINF, EXACT, "The largest absolute value."),
+    NUMBER("rms", RESULT_RMS, "f64", "The square root of the mean of the squares."),
     AXIAL("min", RESULT_MIN, EXTREMUM, "The smallest sample. Along an axis, integers with nothing to count give 0."),
     AXIAL("max", RESULT_MAX, EXTREMUM, "The largest sample."),
     AXIAL("argmin", RESULT_ARGMIN, POSITION,

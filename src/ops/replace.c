@@ -134,8 +134,9 @@ static void lower(pxf_lowering *ctx)
 }
 
 #define GROUP "Replacing samples"
-#define SAME "that of `a`, which must hold the new values"
-#define FLOATED "that of a float image; f32 from integers, or f64 from those of 32 bits or more"
+#define SAME "the type of `a`, which must hold the new values"
+#define FLOATED \
+    "a float image keeps its type; integers become f32, or f64 if they have 32 bits or more"
 
 // clang-format off
 const pxf_op pxf_replace_ops[] = {
@@ -146,8 +147,10 @@ const pxf_op pxf_replace_ops[] = {
       "per=\"pixel\", a pixel is replaced only if all its channels match.",
       SAME, "a.replace(0, 255)", {IMAGE("a"), OPERAND("old"), OPERAND("new"), PER}},
      .lower = lower, .variant = REPLACE, .keeps = PXF_KEEPS_SAMPLES},
-    {{"threshold", NULL, GROUP, "Samples over `t` become `above`, and the rest `below`. A side that "
-      "is left out stays as it is, and so does NaN.", SAME, "a.threshold(128, below=0, above=255)",
+    {{"threshold", NULL, GROUP,
+      "Samples greater than `t` become `above`, and the others become `below`. If `above` or "
+      "`below` is left out, those samples keep their values. A NaN stays NaN.",
+      SAME, "a.threshold(128, below=0, above=255)",
       {IMAGE("a"), OPERAND("t"), OPTIONAL("below", PXF_TAKES_OPERAND),
        OPTIONAL("above", PXF_TAKES_OPERAND)}},
      .lower = lower, .variant = THRESHOLD, .keeps = PXF_KEEPS_SAMPLES},

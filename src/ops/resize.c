@@ -97,19 +97,23 @@ static const char *const hole_rules[] = {"skip", "propagate", NULL};
 // clang-format off
 const pxf_op pxf_resize_ops[] = {
     {{"resize", NULL, "Geometry",
-      "The image at another size. Given only `width` or `height`, it keeps the shape, and rounds the other side "
-      "to nearest. `shorter` sets the shorter side, and rounds the other down, as torchvision does. "
-      "With s = input size / output size, output x looks at position p, "
-      "which is (x + 1/2) s - 1/2 for \"center\", the default; x s for \"origin\", the default of "
-      "\"lower\"; and x (in - 1) / (out - 1) for \"corners\". \"nearest\" and \"lower\" copy the "
-      "sample at floor(p + 1/2) or at floor(p). \"linear\", \"cubic\" (Catmull-Rom) and \"lanczos\" "
-      "(3 lobes) are stretched by s when shrinking, unless `antialias` is False. \"area\" is the "
-      "mean over [x s, (x + 1) s). Taps outside the image, on a hole or off `mask` are dropped, and "
-      "the rest scaled to sum to 1. With no weight left (for \"cubic\" and \"lanczos\", no more "
-      "than 0.55) the result is NaN, or 0 in integers. With holes=\"propagate\" it is so wherever "
-      "a dropped tap in the image has a weight. Integers are rounded once and saturate; a bool is "
-      "true above 1/2. Colour is weighed by straight alpha.",
-      "that of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
+      "Resizes the image. Given only `width` or `height`, it keeps the aspect ratio and rounds the "
+      "other side to the nearest pixel. `shorter` sets the shorter side and rounds the other down, "
+      "as torchvision does.\n"
+      "`align` decides the input position p of output pixel x. With s = input size / output size, p "
+      "is (x + 1/2) s - 1/2 for \"center\", x s for \"origin\", and x (in - 1) / (out - 1) for "
+      "\"corners\". The default is \"origin\" for the method \"lower\", and \"center\" for the "
+      "others.\n"
+      "\"nearest\" copies the sample at floor(p + 1/2), and \"lower\" copies the one at floor(p). "
+      "\"area\" is the mean over [x s, (x + 1) s). \"linear\", \"cubic\" (Catmull-Rom) and "
+      "\"lanczos\" (3 lobes) widen their filter by s when shrinking, unless `antialias` is False.\n"
+      "Taps that fall outside the image, on a hole or where `mask` is zero are dropped, and the "
+      "other weights are rescaled to sum to 1. If no weight is left (for \"cubic\" and \"lanczos\", "
+      "no more than 0.55), the result is NaN, or 0 in integers. With holes=\"propagate\", that "
+      "also happens wherever a hole or a masked sample would have had a weight.\n"
+      "Integers are rounded once and saturate, and a bool is true above 1/2. Colour is weighted by "
+      "straight alpha.",
+      "the type of `a`", "a.resize(320, 240, method=\"area\", mask=a > 0)",
       {IMAGE("a"), OPTIONAL("width", PXF_TAKES_INTEGER), OPTIONAL("height", PXF_TAKES_INTEGER),
        OPTIONAL_CHOICE("method", pxf_method_names, "\"linear\""),
        OPTIONAL_CHOICE("align", alignments, NULL),

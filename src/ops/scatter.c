@@ -80,10 +80,12 @@ static const char *const combiners[] = {"min", "max", NULL};
 
 // clang-format off
 const pxf_op pxf_scatter_ops[] = {
-    {{"scatter", NULL, "Geometry", "A new image of that size, in which each finite sample of `a` goes to the pixel "
-      "nearest to (`x`, `y`), which is floor(p + 1/2). Where several meet, the least wins, or with "
-      "combine=\"max\" the greatest, in each channel by itself. The other pixels are NaN, or 0 in integers. "
-      "It registers depth to another camera.", "that of `a`",
+    {{"scatter", NULL, "Geometry",
+      "Moves each finite sample of `a` to the position (`x`, `y`) in a new image of `width` by "
+      "`height`. A position p is rounded as floor(p + 1/2). Where several samples land on one "
+      "pixel, each channel keeps the smallest, or the largest with combine=\"max\". A pixel that "
+      "gets no sample is NaN, or 0 in integers. Use it to register a depth frame to another camera.",
+      "the type of `a`",
       "a.scatter(a.coord_x() / 2, a.coord_y() / 2, 160, 120)",
       {IMAGE("a"), IMAGE("x"), IMAGE("y"), INTEGER("width"), INTEGER("height"),
        OPTIONAL_CHOICE("combine", combiners, "\"min\"")}},

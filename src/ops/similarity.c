@@ -286,11 +286,12 @@ static void lower_ssim(pxf_lowering *ctx)
      .lower = (lowering), .short_sides = (windows), .conditions = 1 << MASK}
 
 const pxf_op pxf_similarity_ops[] = {
-    SCORE("ssim", lower_ssim, true, "The structural similarity of `a` to the reference `b`: the mean over all the "
-          "Gaussian windows of 11 by 11, with a sigma of 1.5, that lie wholly inside the image. Variances "
-          "divide by the count. `data_range` defaults to white, as `convert` has it. Holes of `b` and "
-          "samples off `mask` are left out of each window, as are the windows centred on them. Any other "
-          "hole in `a` makes the score NaN."),
+    SCORE("ssim", lower_ssim, true,
+      "The structural similarity of `a` to the reference `b`. It is the mean over all the 11 by 11 "
+      "Gaussian windows, with a sigma of 1.5, that lie wholly inside the image, and uses population "
+      "variances. `data_range` defaults to the value of white, as in `convert`. Holes of `b` and "
+      "samples where `mask` is zero are left out of each window, and the windows centred on them "
+      "are skipped. Any other hole in `a` makes the score NaN."),
     SCORE("psnr", lower_psnr, false, "The peak signal-to-noise ratio of `a` to the reference `b`, in decibels. It is "
           "infinite for equal images. `data_range` and holes are as in `ssim`."),
     {.doc.name = NULL},

@@ -67,8 +67,10 @@ static pxf_meta slice_meta(const pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_slice_ops[] = {
-    {{"slice", NULL, "Geometry", "`count` columns, rows, images or channels, from `start` on and `step` apart. The step "
-      "may be negative. All must be inside the image.", "that of `a`", "a.slice(\"x\", 1, 2, step=2)",
+    {{"slice", NULL, "Geometry",
+      "Takes `count` columns, rows, images or channels along `axis`, starting at `start` and `step` "
+      "apart. The step may be negative. All of them must be inside the image.",
+      "the type of `a`", "a.slice(\"x\", 1, 2, step=2)",
       {IMAGE("a"), CHOICE("axis", pxf_axis_names), INTEGER("start"), INTEGER("count"), DEFAULTED("step", PXF_TAKES_INTEGER, "1")}},
      .lower = lower_slice, .meta = slice_meta},
     {.doc.name = NULL},

@@ -173,19 +173,25 @@ static void lower_pyr_down(pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_smoothing_ops[] = {
-    {{"gaussian", NULL, GROUP, "A Gaussian blur, with sampled weights that add up to 1. `radius` is up to "
-      "1,023. It defaults to 3 `sigma`, rounded up, and must be given unless `sigma` is a plain number. "
-      "Like every filter that takes a `mask`, it leaves out holes and samples off the mask, and rescales "
-      "the other weights. A hole stays as it is, and a sample off the mask becomes NaN, or 0 in integers. "
-      "Outside the image it reads `border`, whose constant `fill` is NaN in floats and 0 in integers by default.",
-      "that of `a`", "a.gaussian(1.5)",
+    {{"gaussian", NULL, GROUP,
+      "A Gaussian blur, with sampled weights that add up to 1. `radius` is at most 1,023, and "
+      "defaults to 3 * `sigma`, rounded up. It must be given unless `sigma` is a plain number.\n"
+      "Like every filter that takes a `mask`, it leaves out holes and samples where the mask is "
+      "zero, and rescales the other weights. A hole stays as it is, and a masked sample becomes "
+      "NaN, or 0 in integers. Samples outside the image come from `border`. A constant border has "
+      "the value `fill`, which by default is NaN in floats and 0 in integers.",
+      "the type of `a`", "a.gaussian(1.5)",
       {IMAGE("a"), OPERAND("sigma"), OPTIONAL("radius", PXF_TAKES_INTEGER), MASK_AND_BORDER("reflect")}},
      .lower = lower_gaussian, .short_sides = true, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << 3},
-    {{"box", NULL, GROUP, "The mean of the square of that `radius`, which is up to 1,023.", "that of `a`",
+    {{"box", NULL, GROUP,
+      "A box blur: the mean over a square window with sides of 2 * `radius` + 1. `radius` is at "
+      "most 1,023.", "the type of `a`",
       "a.box(2)", {IMAGE("a"), INTEGER("radius"), MASK_AND_BORDER("reflect")}},
      .lower = lower_box, .short_sides = true, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << 2},
-    {{"pyr_down", NULL, GROUP, "The next level of a Gaussian pyramid, as in OpenCV: a blur by 1 4 6 4 1 each "
-      "way, and then every other sample. The size rounds up.", "that of `a`", "a.pyr_down()",
+    {{"pyr_down", NULL, GROUP,
+      "The next level of a Gaussian pyramid, as in OpenCV. It blurs with the weights 1 4 6 4 1 "
+      "along each axis, and keeps every other row and column. The size is rounded up.",
+      "the type of `a`", "a.pyr_down()",
       {IMAGE("a"), MASK_AND_BORDER("reflect")}},
      .lower = lower_pyr_down, .short_sides = true, .keeps = PXF_KEEPS_SCALE, .conditions = 1 << 1},
     {.doc.name = NULL},

@@ -72,8 +72,9 @@ static pxf_meta stack_meta(const pxf_lowering *ctx)
 
 // clang-format off
 const pxf_op pxf_stack_ops[] = {
-    {{"stack", NULL, "Geometry", "Images or batches of one size, one after another, as a batch. Each "
-      "is computed straight into its place if the stack is an output, so stack last.",
+    {{"stack", NULL, "Geometry",
+      "Joins images or batches of one size into one batch. If the stack is an output, each part is "
+      "computed straight into its place, so stacking last saves a copy.",
       "the smallest type that holds the images", "stack(a, a.flip_x())",
       {{.name = "images", .kind = PXF_TAKES_IMAGES}}},
      .lower = lower_stack, .meta = stack_meta, .one_size = true},
@@ -82,11 +83,13 @@ const pxf_op pxf_stack_ops[] = {
 
 /* The graph lowers this one, as it does other inputs. */
 const pxf_op pxf_batch_ops[] = {
-    {.doc = {"batch", NULL, "Geometry", "Input images of one type and channels, and of any sizes up to 65,535, as a "
-      "batch, with no copy. Pointwise operations, filters and statistics work on it, and its `width` and `height` "
-      "have a value for each image. To be an output it must first get one size, from `resize`, `letterbox`, "
-      "`crop_resize`, `center_crop` or `warp`.",
-      "that of the images", "batch(a, a).resize(8, 6)", {{.name = "images", .kind = PXF_TAKES_IMAGES}}}},
+    {.doc = {"batch", NULL, "Geometry",
+      "Makes a batch of mixed sizes, with no copy. The images must be inputs with the same type and "
+      "channels, and may have any size up to 65,535 a side. Pointwise operations, filters and "
+      "statistics work on the batch, and its `width` and `height` have a value for each image. "
+      "Before it can be an output, `resize`, `letterbox`, `crop_resize`, `center_crop` or `warp` "
+      "must give it one size.",
+      "the type of the images", "batch(a, a).resize(8, 6)", {{.name = "images", .kind = PXF_TAKES_IMAGES}}}},
     {.doc.name = NULL},
 };
 // clang-format on

@@ -164,18 +164,22 @@ static void lower_reinterpret(pxf_lowering *ctx)
 #define TYPE {.name = "type", .kind = PXF_TAKES_TYPE}
 
 const pxf_op pxf_type_ops[] = {
-    {{"cast", NULL, GROUP, "The same value in another type. To an integer it rounds ties to even "
-      "and saturates, and NaN becomes 0. To a float it rounds once. To bool it is \"not zero\".",
+    {{"cast", NULL, GROUP,
+      "Changes the type and keeps the values. A cast to an integer type rounds ties to even, "
+      "saturates, and turns NaN into 0. A cast to a float type rounds once. A cast to bool is true "
+      "wherever the sample is not zero.",
       "`type`", "(a * 1.5).cast(u8)", {OPERAND("a"), TYPE}},
      .sample = lower_cast, .keeps = PXF_KEEPS_SAMPLES},
-    {{"convert", NULL, GROUP, "The same brightness in another type: white is 1.0 in floats, and in "
-      "integers the type's maximum. An image with a white level of its own is scaled "
-      "from that, even to the same type. The result is the true ratio, rounded as by `cast`.",
+    {{"convert", NULL, GROUP,
+      "Changes the type and keeps the brightness. White is 1.0 in floats and the type's maximum in "
+      "integers, so u8 255 becomes f32 1.0. An image with a white level of its own is scaled from "
+      "that level, even if the type does not change. The exact ratio is rounded as by `cast`.",
       "`type`", "a.convert(f32)", {OPERAND("a"), TYPE}},
      .sample = lower_convert, .meta = convert_meta},
-    {{"reinterpret", NULL, GROUP, "The same bits as another type, which cannot be bool. A pixel "
-      "keeps its size in bytes, so four u8 channels are one u32, with the first channel lowest. "
-      "More than four channels need a type of the same size.",
+    {{"reinterpret", NULL, GROUP,
+      "Reads the same bits as another type, which cannot be bool. A pixel keeps its size in bytes, "
+      "so four u8 channels become one u32, with the first channel in the lowest byte. With more "
+      "than four channels, the two types must have the same size.",
       "`type`", "a.rgba().reinterpret(u32)", {IMAGE("a"), TYPE}},
      .lower = lower_reinterpret, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},

@@ -245,25 +245,32 @@ static void lower_outer(pxf_lowering *ctx)
 }
 
 #define GROUP "Pixels as vectors"
-#define SUMMED "integers: i64; floats: that of `a / 1`"
+#define SUMMED "integers: i64; floats: f32, or f64 for f64 input"
 
 // clang-format off
 #define BOTH {OPERAND("a"), OPERAND("b")}
 const pxf_op pxf_vector_ops[] = {
-    {{"softmax", NULL, GROUP, "The exponential of each sample, as a share of their sum over the pixel's channels. "
-      "-Inf gives 0. A NaN or +Inf makes the whole pixel NaN.", "that of `a / 1`", "(a / 64).softmax()", {IMAGE("a")}},
+    {{"softmax", NULL, GROUP,
+      "The softmax over each pixel's channels: exp(a), divided by its sum over the channels. -Inf "
+      "gives 0. A NaN or +Inf makes the whole pixel NaN.",
+      "f32, or f64 for f64 input", "(a / 64).softmax()", {IMAGE("a")}},
      .lower = lower_softmax, .keeps = PXF_KEEPS_NOTHING},
-    {{"matmul", "@", GROUP, "Each pixel's channels, as a row, times the matrix `m`, which has a row for each of them. "
-      "The result has a channel for each column. A flat list is one column.", SUMMED,
+    {{"matmul", "@", GROUP,
+      "Multiplies each pixel, as a row vector, by the matrix `m`. The matrix has a row for each "
+      "channel of `a`, and the result has a channel for each column. A flat list counts as one "
+      "column.", SUMMED,
       "a.rgb() @ [[0.5, 0], [0.5, 0], [0, 1]]", {IMAGE("a"), {.name = "m", .kind = PXF_TAKES_LIST, .is_matrix = true}}},
      .lower = lower_matmul, .keeps = PXF_KEEPS_NOTHING},
-    {{"dot", NULL, GROUP, "One channel: the sum over the channels of `a * b`. Unlike `sum`, it does not skip holes.", SUMMED,
+    {{"dot", NULL, GROUP,
+      "The dot product at each pixel: one channel that holds the sum of `a * b` over the channels. "
+      "Unlike `sum`, it does not skip holes.", SUMMED,
       "a.rgb().dot([0.2, 0.7, 0.1])", BOTH},
      .lower = lower_dot, .keeps = PXF_KEEPS_NOTHING},
     {{"cross", NULL, GROUP, "The cross product of two operands of three channels.", SUMMED, "a.rgb().cross([0, 0, 1])", BOTH},
      .lower = lower_cross, .keeps = PXF_KEEPS_NOTHING},
-    {{"outer", NULL, GROUP, "Each channel of `a` times each of `b`. If `b` has K channels, channel i K + j is channel i "
-      "of `a` times channel j of `b`.", "that of `a * b`", "outer(a, a).mean()", BOTH},
+    {{"outer", NULL, GROUP,
+      "The outer product at each pixel. If `b` has K channels, channel i * K + j of the result is "
+      "channel i of `a` times channel j of `b`.", "the type of `a * b`", "outer(a, a).mean()", BOTH},
      .lower = lower_outer, .variant = PXF_IR_MUL, .own_channels = true, .keeps = PXF_KEEPS_NOTHING},
     {.doc.name = NULL},
 };

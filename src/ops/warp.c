@@ -210,30 +210,36 @@ static void lower_rotate(pxf_lowering *ctx)
 }
 
 #define GROUP "Geometry"
-#define SAME "that of `a`, which must hold `fill`"
+#define SAME "the type of `a`, which must hold `fill`"
 
 // clang-format off
 const pxf_op pxf_warp_ops[] = {
-    {{"remap", NULL, GROUP, "The image at the positions (`x`, `y`), which are two images of one channel and "
-      "give the size. The top left pixel's centre is (0, 0). \"nearest\" copies the sample at floor(p + 1/2), and "
-      "\"cubic\" is Catmull-Rom. Outside the image it reads `border`, whose constant `fill` is NaN in floats "
-      "and 0 in integers by default. Holes are left out and colour is weighed by straight alpha, as in `resize`. "
-      "A position that is not finite gives `fill`, or its default under the other borders. "
-      "Positions are f32, or f64 if one of the three images is.",
+    {{"remap", NULL, GROUP,
+      "Samples the image at the positions in `x` and `y`, which are two images of one channel and "
+      "give the result its size. The top left pixel's centre is (0, 0). \"nearest\" copies the "
+      "sample at floor(p + 1/2), and \"cubic\" is Catmull-Rom. Positions are f32, or f64 if any of "
+      "the three images is f64.\n"
+      "Samples outside the image come from `border`. A constant border has the value `fill`, which "
+      "by default is NaN in floats and 0 in integers. A position that is not finite gives `fill`, "
+      "or that default if the border is not constant. Holes are left out and colour is weighted by "
+      "straight alpha, as in `resize`.",
       SAME, "a.remap(a.coord_x() + 0.5, a.coord_y() * 0.9)",
       {IMAGE("a"), IMAGE("x"), IMAGE("y"), METHOD_AND_BORDER}},
      .lower = lower_remap, .short_sides = true, .own_sizes = true, .meta = pxf_meta_of_source},
-    {{"warp", NULL, GROUP, "The image under an affine `matrix` of 2x3, or a perspective one of 3x3, at that size or "
-      "else at its own. The matrix takes positions of `a` to those of the result, as in OpenCV, or with `inverse` "
-      "the other way. A batch of matrices has one for each image. One that is singular or not finite gives "
-      "`fill`. The rest is as in `remap`.", SAME, "a.warp([[1, 0.2, 0], [0, 1, 0.5]], 320, 240)",
+    {{"warp", NULL, GROUP,
+      "Transforms the image by a 2x3 affine or a 3x3 perspective `matrix`. The result's size "
+      "defaults to that of `a`. The matrix maps positions in `a` to positions in the result, as in "
+      "OpenCV, or the other way with `inverse`. Give a batch of matrices to use one for each image. "
+      "A matrix that is singular or not finite gives `fill`. Sampling and borders are as in "
+      "`remap`.", SAME, "a.warp([[1, 0.2, 0], [0, 1, 0.5]], 320, 240)",
       {IMAGE("a"), {.name = "matrix", .kind = PXF_TAKES_LIST, .is_transform = true},
        OPTIONAL("width", PXF_TAKES_INTEGER), OPTIONAL("height", PXF_TAKES_INTEGER),
        DEFAULTED("inverse", PXF_TAKES_FLAG, "False"), METHOD_AND_BORDER}},
      .lower = lower_warp, .short_sides = true, .meta = pxf_meta_of_source},
-    {{"rotate", NULL, GROUP, "The image turned anticlockwise about its centre. `degrees` may have a value for each "
-      "image. With `expand` it must be a plain number, and the result is large enough for the whole image, as "
-      "in Pillow. The rest is as in `remap`.", SAME, "a.rotate(30)",
+    {{"rotate", NULL, GROUP,
+      "Rotates the image anticlockwise about its centre. `degrees` may have a value for each image. "
+      "With `expand`, the result is large enough for the whole image, as in Pillow, and `degrees` "
+      "must be a plain number. Sampling and borders are as in `remap`.", SAME, "a.rotate(30)",
       {IMAGE("a"), OPERAND("degrees"), DEFAULTED("expand", PXF_TAKES_FLAG, "False"), METHOD_AND_BORDER}},
      .lower = lower_rotate, .short_sides = true, .meta = pxf_meta_of_source},
     {.doc.name = NULL},

@@ -147,20 +147,21 @@ static const char *const ranges[] = {"limited", "full", NULL};
 
 // clang-format off
 const pxf_op pxf_yuv_ops[] = {
-    {{"from_nv12", NULL, "Colour and channels", "RGB from the two u8 planes of an NV12 frame, within 1 of the "
-      "true value. `uv` has half the width and height of `y`, rounded up, and two channels; or one "
+    {{"from_nv12", NULL, "Colour spaces",
+      "Converts the two u8 planes of an NV12 frame to RGB, within 1 of the true value. `uv` has "
+      "half the width and height of `y`, rounded up, and two channels. It may instead have one "
       "channel, in which U and V alternate. Each chroma sample covers its 2x2 block. `matrix` and "
-      "`range` have no defaults, as a guess gives wrong colours.", "u8",
+      "`range` have no defaults, because a wrong guess would give wrong colours.", "u8",
       "from_nv12(a.gray(), a.resize(ceil(a.width / 2), ceil(a.height / 2)).rgb().channels(0, 1), \"bt709\", \"limited\")",
       {IMAGE("y"), IMAGE("uv"), CHOICE("matrix", matrices),
        CHOICE("range", ranges)}},
      .lower = lower_from_nv12, .one_size = true, .own_channels = true, .own_sizes = true},
-    {{"from_i420", NULL, "Colour and channels", "As `from_nv12`, from the three u8 planes of an I420 frame. `u` "
+    {{"from_i420", NULL, "Colour spaces", "As `from_nv12`, from the three u8 planes of an I420 frame. `u` "
       "and `v` have one channel, and half the width and height of `y`, rounded up.", "u8",
       "from_i420(a.gray(), a.gray().pyr_down(), a.gray().pyr_down().flip_x(), \"bt601\", \"full\")",
       {IMAGE("y"), IMAGE("u"), IMAGE("v"), CHOICE("matrix", matrices), CHOICE("range", ranges)}},
      .lower = lower_from_i420, .one_size = true, .own_channels = true, .own_sizes = true},
-    {{"from_yuyv", NULL, "Colour and channels", "As `from_nv12`, from a packed YUYV frame, which is also called "
+    {{"from_yuyv", NULL, "Colour spaces", "As `from_nv12`, from a packed YUYV frame, which is also called "
       "YUY2. `a` has an even width and two channels of u8: the first is Y, and in the second U and V "
       "alternate. Each chroma sample covers two pixels of its row.", "u8",
       "a.rgb().channels(0, 1).crop(0, 0, 2, 2).from_yuyv(\"bt601\", \"limited\")",

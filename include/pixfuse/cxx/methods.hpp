@@ -126,9 +126,6 @@ template <typename Self, typename Source = Self> class Methods
     [[nodiscard]] Source from_srgb() const { return apply("from_srgb"); }
     [[nodiscard]] Source to_hsv() const { return apply("to_hsv"); }
     [[nodiscard]] Source from_hsv() const { return apply("from_hsv"); }
-
-    /* ---- Colour and channels ---- */
-
     [[nodiscard]] Source colormap(const Optional<Arg, Palette> &lo = {},
         const Optional<Arg, Palette> &hi = {}, const Optional<Choice<Palette>> &name = {},
         const Optional<Arg, Palette> &hole = {}) const
