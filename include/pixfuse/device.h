@@ -61,7 +61,7 @@ PXF_API const pxf_device_info *pxf_device_describe(const pxf_device *device);
 /* Sets how many threads a CPU's later runs use, with the caller's; 0 is as in pxf_device_params.
  * The device's description keeps the number that it was opened with. */
 PXF_API pxf_status pxf_device_set_threads(pxf_device *device, int threads);
-/* That number; 0 for a GPU. */
+/* The number of threads that a CPU's runs use now; 0 for a GPU. */
 PXF_API int pxf_device_threads(const pxf_device *device);
 
 /* The CUcontext or cl_context; NULL on the CPU. */

@@ -36,7 +36,8 @@ PXF_API size_t pxf_type_size(pxf_type type);
  * having this type when they meet an image. */
 PXF_API pxf_type pxf_type_for_range(int64_t lowest, int64_t highest);
 
-/* What an operation finds outside an image. The comments show what is left of a row `a b c d`. */
+/* What an operation finds outside an image. The comments show what lies to the left of a row `a b c
+ * d`. */
 typedef enum pxf_border {
     PXF_BORDER_DEFAULT,   /* each operation has its own */
     PXF_BORDER_REFLECT,   /* d c b */
@@ -110,8 +111,8 @@ static inline void *pxf_image_at(const pxf_image *image, int64_t x, int64_t y, i
                                   channel * image->channel_stride + index * image->batch_stride);
 }
 
-/* Views share the image's memory, and what of its meta holds for them. `out` may be `image`, and
- * is left alone on failure. */
+/* A view shares the image's memory, and keeps the part of its meta that is still true. `out` may be
+ * `image`, and is left alone on failure. */
 PXF_API pxf_status pxf_view_crop(const pxf_image *image, int32_t x, int32_t y, int32_t width,
                                  int32_t height, pxf_image *out);
 PXF_API pxf_status pxf_view_channels(const pxf_image *image, int32_t first, int32_t count,

@@ -34,7 +34,7 @@ PXF_API pxf_pipeline *pxf_pipeline_create(pxf_device *device);
 /* Clears the handle. Accepts an empty one. Work that is still queued finishes safely. */
 PXF_API void pxf_pipeline_destroy(pxf_pipeline **pipeline);
 
-/* The mistake that stuck, or PXF_OK. */
+/* The status of the first mistake made while building, or PXF_OK. */
 PXF_API pxf_status pxf_pipeline_status(const pxf_pipeline *pipeline);
 /* The message of that mistake, or else of the last failed call on the pipeline, or else "". */
 PXF_API const char *pxf_pipeline_error(const pxf_pipeline *pipeline);
@@ -69,9 +69,9 @@ PXF_API pxf_value pxf_bool(pxf_pipeline *pipeline, bool truth);
 PXF_API pxf_value pxf_reals(pxf_pipeline *pipeline, const double *numbers, size_t count);
 PXF_API pxf_value pxf_ints(pxf_pipeline *pipeline, const int64_t *numbers, size_t count);
 
-/* Give new numbers to a value made by the calls above, for the runs that follow. It is a
- * mistake to change one that went into a size or a flag, or into an expression's list or unpacking.
- */
+/* These give new numbers to a value made by the calls above, for the runs that follow. A number
+ * cannot change once it has been copied: into a size or a flag, or into a list or an unpacking in
+ * an expression. Setting such a number is a mistake. */
 PXF_API void pxf_set_real(pxf_value value, double number);
 PXF_API void pxf_set_int(pxf_value value, int64_t number);
 PXF_API void pxf_set_reals(pxf_value value, const double *numbers, size_t count);
@@ -133,10 +133,11 @@ PXF_API pxf_status pxf_prepare(pxf_pipeline *pipeline);
  * is written. Runs of one pipeline must not overlap on different streams. */
 PXF_API pxf_status pxf_run(pxf_pipeline *pipeline, pxf_stream stream);
 
-/* Wait for `stream`, and copy a result of the last run, ordered by image, then channel, then entry.
- * `capacity` is the room in `out`. Plain numbers can be read too, with no run.
- * pxf_read takes any type, and gives NaN where there was nothing to count.
- * pxf_read_ints takes integer results, exactly, and gives 0 there. */
+/* These wait for `stream`, and copy a result of the last run, ordered by image, then channel, then
+ * entry. `capacity` is the room in `out`. Plain numbers can be read too, with no run.
+ *
+ * pxf_read takes any type, and gives NaN where there was nothing to count. pxf_read_ints takes
+ * integer results, exactly, and gives 0 there. */
 PXF_API pxf_status pxf_read(pxf_value result, pxf_stream stream, double *out, size_t capacity);
 PXF_API pxf_status pxf_read_ints(pxf_value result, pxf_stream stream, int64_t *out,
                                  size_t capacity);

@@ -8,6 +8,7 @@
 #define PXF_MAX_BINS (1 << 24)
 #define PXF_MAX_QUANTILES 1024
 
+/* Which samples share one result. By default each channel of each image has its own. */
 typedef enum pxf_pool {
     PXF_POOL_NONE,
     PXF_POOL_CHANNELS,
@@ -98,10 +99,11 @@ PXF_API pxf_status pxf_read_stats(pxf_value stats, pxf_stream stream, pxf_summar
  * channels. A total that is all zeros is empty, and takes anything. */
 PXF_API pxf_status pxf_summary_merge(pxf_summary *total, const pxf_summary *next);
 
-/* The same two for any number of channels, where a pxf_summary has room for four. The first copies
- * a summary for each channel of each image, in that order, and sets `*images`, unless that is NULL,
- * to how many images each summary covers. The second merges one channel of images of `type`, where
- * `total` covers `images_before` of them. */
+/* A pxf_summary has room for four channels, and these two calls serve any number.
+ *
+ * The first copies a summary for each channel of each image, in that order. Unless `images` is
+ * NULL, it sets *images to the number of images that each summary covers. The second merges the
+ * summaries of one channel of images of `type`, where `total` covers `images_before` images. */
 PXF_API pxf_status pxf_read_channel_stats(pxf_value stats, pxf_stream stream,
                                           pxf_channel_summary *out, size_t capacity,
                                           int64_t *images);

@@ -25,14 +25,13 @@ typedef struct pxf_parameter {
     pxf_parameter_kind kind;
     bool optional;
     /* These six say more about a PXF_TAKES_LIST. */
-    bool is_table;    /* its type is that of the result */
-    bool holds_boxes; /* its rows are four numbers each */
-    bool makes_batch; /* the result has an image for each row, so is a batch even of one */
-    bool is_kernel;   /* it has a number for each tap, and plain numbers are one row of it */
-    bool is_matrix; /* it is only numbers, with no type of its own, and plain numbers are one column
-                     */
+    bool is_table;        /* its type is that of the result */
+    bool holds_boxes;     /* its rows are four numbers each */
+    bool makes_batch;     /* the result has an image for each row, so is a batch even of one */
+    bool is_kernel;       /* it has a number for each tap, and plain numbers are one row of it */
+    bool is_matrix;       /* it has no type of its own, and plain numbers are one column */
     bool is_transform;    /* 2x3 or 3x3 numbers, or such a matrix for each image of a batch */
-    const char *fallback; /* the default as an expression would spell it, if it can; or NULL */
+    const char *fallback; /* the default, as an expression would spell it; or NULL */
     const char *const *choices; /* ends with NULL */
 } pxf_parameter;
 

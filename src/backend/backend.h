@@ -1,5 +1,5 @@
-/* What a back end provides. Arguments are validated above this line, once for all back ends.
- * Every hook is thread-safe, and a failure leaves its message with pxf_fail. */
+/* What a back end provides. The layers above check all arguments, once for all back ends. Every
+ * hook is thread-safe, and a failure leaves its message with pxf_fail. */
 #ifndef PXF_BACKEND_BACKEND_H
 #define PXF_BACKEND_BACKEND_H
 
@@ -10,30 +10,31 @@
 
 /* What the scheduler needs to know about a device. */
 typedef struct pxf_device_traits {
-    int32_t max_cost;      /* primitives in one stage */
-    int32_t max_arguments; /* 8-byte words of kernel arguments in one stage */
+    int32_t max_cost;      /* the most primitives in one stage */
+    int32_t max_arguments; /* the most kernel arguments in one stage, in 8-byte words */
     int32_t vector_bytes;  /* the alignment that makes a view `aligned`; 1 if it never matters */
-    int32_t busy_threads;  /* enough to keep it busy; 0 if it has no code for small images */
+    int32_t busy_threads;  /* the threads that fill it; 0 if small images need no other code */
     bool selects_in_one_launch; /* it runs all the passes of a selection by itself */
     bool has_fast_subnormals;   /* it multiplies them exactly, and at full speed */
     bool folds_long_lines;      /* one thread is quick to fold a whole row; see PXF_LONGEST_LINE */
 
-    bool tiles_any_map; /* it has tiles for every map of rows to rows, and not only for stencils */
-    int32_t least_tile[2];    /* the smallest region of a stage that its tiles are computed for */
-    int32_t tile_bytes;       /* that those may then take */
-    int32_t fused_tile_bytes; /* past this, a value that reads tiles is materialised */
+    bool tiles_any_map;       /* it can tile resizes, pads and flips, and not only stencils */
+    int32_t least_tile[2];    /* the size of the smallest region that a stage computes at once */
+    int32_t tile_bytes;       /* the most that the tiles of a stage may take for that region */
+    int32_t fused_tile_bytes; /* a value whose tiles would take more is materialised */
     /* Whether it computes a tile only once something reads it, so that a branch can skip that. */
     bool skips_tiles;
     /* Whether a cheap tile that is read in narrow columns needs no memory, because each thread
      * computes the part that it reads. */
     bool has_register_tiles;
-    /* Costs for schedule/placement.c, in primitives for each sample: of a gather; of a store to a
-     * tile and a load from it; and the most that a table entry may cost and still be recomputed at
-     * each use, and not materialised. */
-    int32_t gather_work, tile_work, table_work;
+    /* Costs for schedule/placement.c, in primitives for each sample. */
+    int32_t gather_work; /* of a gather */
+    int32_t tile_work;   /* of a store to a tile and a load from it */
+    int32_t table_work;  /* a table entry that costs more is materialised, and not recomputed */
 } pxf_device_traits;
 
-/* `rows` runs of `bytes` bytes. Pitches are at least `bytes`, unless there is one row. */
+/* A 2D copy between the host and a device, of `rows` rows of `bytes` bytes. Pitches are at least
+ * `bytes`, unless there is one row. */
 typedef struct pxf_transfer {
     void *host;
     pxf_address device;
@@ -64,13 +65,14 @@ typedef struct pxf_backend {
     pxf_status (*upload)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
     /* Waits for the stream, and has filled the host's memory on return. */
     pxf_status (*download)(pxf_device *device, const pxf_transfer *transfer, pxf_stream stream);
-    /* May be NULL: memory is then a flat space of pointers that cannot be checked. Otherwise checks
-     * that bytes [begin, end) from `memory` are the device's and fit for `use`, and tells where
-     * `memory` starts in the allocation that it is part of, so that overlaps can be found. */
+    /* May be NULL: memory is then a flat space of pointers that cannot be checked. Otherwise it
+     * checks that bytes [begin, end) from `memory` are the device's, and allow `use`. It sets *out
+     * to the address of `memory` within its parent allocation, so that overlaps can be found. */
     pxf_status (*locate)(pxf_device *device, void *memory, int64_t begin, int64_t end, pxf_use use,
                          pxf_address *out);
 
-    /* NULL where memory is flat, and one kernel can reach all of it. Queues a copy of bytes. */
+    /* Queues a copy within the device. It is NULL if a kernel can reach any pointer, as on CUDA.
+     * Where it is not, the images of a batch of mixed sizes are first copied into one buffer. */
     pxf_status (*copy)(pxf_device *device, pxf_address from, pxf_address to, size_t bytes,
                        pxf_stream stream);
 
@@ -79,10 +81,10 @@ typedef struct pxf_backend {
     void (*stream_destroy)(pxf_device *device, pxf_stream stream);
     pxf_status (*wait)(pxf_device *device, pxf_stream stream);
 
-    /* Bytes of stage->scratch. Of what is per run, it depends only on mixed sizes. It touches no
-     * device. */
+    /* The bytes of stage->scratch. It may depend on mixed sizes, but on nothing else that is per
+     * run. It touches no device. */
     size_t (*scratch_size)(const pxf_device *device, const pxf_stage *stage);
-    /* The stage stays where it is until the result is released. */
+    /* Makes what `launch` needs. The stage must keep its address until `release`. */
     pxf_status (*prepare)(pxf_device *device, const pxf_stage *stage, void **out);
     /* May be NULL, if `prepare` does it all. Otherwise it must follow, once, with all the stages of
      * a plan, so that they can be compiled side by side. */

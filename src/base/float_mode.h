@@ -1,5 +1,5 @@
-/* The caller's thread may flush denormals, round another way or trap. Whatever on the host has a
- * say in a result, for any device, is computed between these two calls. */
+/* The caller's thread may flush denormals, round another way or trap. So any arithmetic on the host
+ * that affects a result, for any device, is done between these two calls. */
 #ifndef PXF_BASE_FLOAT_MODE_H
 #define PXF_BASE_FLOAT_MODE_H
 

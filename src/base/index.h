@@ -11,7 +11,7 @@ typedef struct pxf_index {
     uint32_t count, capacity;
 } pxf_index;
 
-/* Of whole 32-bit words. */
+/* `key_size` is a multiple of 4. */
 uint64_t pxf_hash(const void *key, size_t key_size);
 
 /* The position in `items` of the item with that key, or -1. */

@@ -15,6 +15,7 @@ static inline bool pxf_type_is_half(pxf_type type)
     return type == PXF_F16 || type == PXF_BF16;
 }
 
+/* The type in which arithmetic on samples of `type` is done. */
 static inline pxf_type pxf_type_widened(pxf_type type)
 {
     return pxf_type_is_half(type) ? PXF_F32 : type;

@@ -1,5 +1,7 @@
 #include "io/threads.h"
 
+#include "base/helper_thread.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -67,7 +69,7 @@ pxf_status pxf_share_tasks(int64_t count, int threads, pxf_worker *work, void *u
     pthread_t helpers[MOST_THREADS];
     int started = 0, before = errno;
     while (started < MIN(threads, MOST_THREADS) - 1 &&
-           pthread_create(&helpers[started], NULL, help, &tasks) == 0)
+           pxf_start_helper_thread(&helpers[started], help, &tasks))
         started++;
     errno = before; /* a codec may take the ENOMEM of a thread that could not start for its own */
     run(&tasks, 0);

@@ -16,8 +16,8 @@ pxf_ir_value pxf_emit_select(pxf_ir_graph *ir, pxf_ir_value condition, pxf_ir_va
                       ir_type(ir, a));
 }
 
-/* An i64 as an f64 that rounds on to any shorter float as the i64 does. Where there is no room for
- * its low bits, one bit says whether they were all 0. */
+/* Converts an i64 to f64 by rounding to odd, so that a second rounding to any shorter float gives
+ * what a single one would. */
 static pxf_ir_value to_odd_f64(pxf_ir_graph *ir, pxf_ir_value a)
 {
     pxf_ir_value low = ir_int(ir, PXF_I64, 0x7ff);
@@ -29,7 +29,8 @@ static pxf_ir_value to_odd_f64(pxf_ir_graph *ir, pxf_ir_value a)
     return ir_convert(ir, pxf_emit_select(ir, fits, a, odd), PXF_F64);
 }
 
-/* An f32 that rounds to `half` as `a` does. An integer that f32 rounds is past the range of f16. */
+/* The first step of a conversion to f16 or bf16: an f32 that rounds to `half` as `a` itself would.
+ * For f16 an integer needs no care, since one that f32 rounds is past its range. */
 static pxf_ir_value toward_half(pxf_ir_graph *ir, pxf_ir_value a, pxf_type half)
 {
     if (half == PXF_BF16 && pxf_type_holding(ir_type(ir, a), PXF_F32) == PXF_F64)
@@ -195,8 +196,8 @@ void pxf_emit_fill(pxf_ir_graph *ir, int32_t buffer, pxf_filler filler,
     pxf_ir_add_sink(ir, sink);
 }
 
-/* A choice among them by the column. Where taps are unrolled, a GPU's compiler makes it for each.
- */
+/* The row is a chain of selects on the column. Where taps are unrolled, a GPU's compiler folds that
+ * to one constant for each tap. */
 pxf_ir_value pxf_emit_constants(pxf_ir_graph *ir, pxf_type type, const double *numbers,
                                 int32_t count)
 {

@@ -91,13 +91,14 @@ static inline pxf_ir_value ir_param(pxf_ir_graph *ir, pxf_type type, int32_t par
     return ir_source(ir, (pxf_ir_node){.op = PXF_IR_PARAM, .type = type, .index = param});
 }
 
-/* An f64 that the host works out, and that can change with no new kernel. */
+/* A number that the host worked out, as a new f64 param. Unlike a constant, it can change with no
+ * new kernel. */
 static inline pxf_ir_value ir_setting(pxf_ir_graph *ir, double number)
 {
     return ir_param(ir, PXF_F64, pxf_ir_add_param(ir, (pxf_ir_number){.f = number}));
 }
 
-/* Likewise an i32. */
+/* The same for an i32. */
 static inline pxf_ir_value ir_index(pxf_ir_graph *ir, int32_t number)
 {
     int32_t param = pxf_ir_add_param(ir, (pxf_ir_number){.i = number});
@@ -117,7 +118,8 @@ static inline pxf_ir_value ir_clamp(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_val
     return ir_binary(ir, PXF_IR_MIN, ir_binary(ir, PXF_IR_MAX, a, lo), hi);
 }
 
-/* The member at `offset` of a result, or of any buffer that has a few numbers for each plane. */
+/* A uniform load of the 8-byte member at byte `offset` of a result, or of any buffer that has a few
+ * numbers for each plane. */
 static inline pxf_ir_value ir_field(pxf_ir_graph *ir, int32_t buffer, size_t offset, pxf_type type)
 {
     pxf_shape shape = ir->buffers.items[buffer].shape;
@@ -177,7 +179,7 @@ void pxf_emit_store_images(pxf_ir_graph *ir, int32_t buffer, int32_t first, int3
 void pxf_emit_store_channels(pxf_ir_graph *ir, int32_t buffer, int32_t first, int32_t count,
                              const pxf_ir_value *values);
 
-/* Plane `index` of a value, along the batch or along looped channels. */
+/* One image of a batch, or one of looped channels, as a value of its own. */
 static inline pxf_ir_value ir_plane(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, int32_t index)
 {
     pxf_slice_map one = {PXF_FOLLOWS_NOTHING, 1, index, .taps = 1, .length = 1};

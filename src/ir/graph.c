@@ -18,6 +18,7 @@ static int32_t checked(pxf_ir_graph *ir, int32_t index)
     return index < 0 ? 0 : index;
 }
 
+/* Enters an item that was just pushed at `position` in its hash index. */
 static int32_t indexed(pxf_ir_graph *ir, pxf_index *index, const void *key, size_t key_size,
                        int32_t position)
 {
@@ -28,7 +29,8 @@ static int32_t indexed(pxf_ir_graph *ir, pxf_index *index, const void *key, size
 bool pxf_ir_reset(pxf_ir_graph *ir)
 {
     ir->values.count = ir->maps.count = ir->folds.count = ir->fills.count = ir->tables.count = 0;
-    ir->slices.count = ir->buffers.count = ir->sinks.count = ir->params.count = ir->listed = 0;
+    ir->slices.count = ir->buffers.count = ir->sinks.count = ir->params.count =
+        ir->extra_quantiles = 0;
     ir->entries.count = ir->lengths.count = ir->mixed_count = 0;
     pxf_index_clear(&ir->value_index);
     pxf_index_clear(&ir->map_index);
@@ -36,11 +38,11 @@ bool pxf_ir_reset(pxf_ir_graph *ir)
     pxf_index_clear(&ir->fold_index);
     pxf_index_clear(&ir->table_index);
     pxf_index_clear(&ir->sink_index);
-    ir->last_looked_up[0] = ir->last_looked_up[1] = (pxf_looked_up){0};
+    ir->last_warp[0] = ir->last_warp[1] = (pxf_warp_axis){0};
     ir->origin = "";
     ir->failed = false;
 
-    ir->half = pxf_ir_add_param(ir, (pxf_ir_number){.f = 0.5});
+    ir->half_param = pxf_ir_add_param(ir, (pxf_ir_number){.f = 0.5});
     pxf_ir_add_buffer(ir, (pxf_buffer){PXF_BUFFER_RESULT, .shape = {PXF_I64, 1, 1, 1, 1}});
     pxf_ir_add(ir, (pxf_ir_node){.op = PXF_IR_CONST,
                                  .type = PXF_BOOL,

@@ -3,10 +3,11 @@
  * Each value is a function of (x, y, image, channel); see pxf_unrolled_channels. Values are
  * hash-consed: equal ones are made once, which merges common subexpressions. Values go into sinks
  * (ir/sink.h), which write buffers that later values load. Everything refers only to what came
- * before it.
+ * before it, so the arrays are in topological order.
  *
- * When memory runs out `failed` is set and the calls return placeholders that are safe to pass on,
- * so a lowering need not check. Structs here have no padding, as they are hashed and compared. */
+ * When memory runs out, `failed` is set and the calls return placeholders that are safe to pass on,
+ * so a lowering need not check. Structs here have no padding, as they are hashed and compared. The
+ * "key" of a struct is the part that is hashed. */
 #ifndef PXF_IR_GRAPH_H
 #define PXF_IR_GRAPH_H
 
@@ -18,7 +19,8 @@
 
 enum { PXF_VARIES_BY_X = 1, PXF_VARIES_BY_Y = 2, PXF_VARIES_BY_TAP = 4 };
 
-/* As pxf_ir_instr, except that `index` is a buffer, a param, a map, a slice or a fold. */
+/* One value of the graph. Its members mean what those of pxf_ir_instr do, except that `index` is
+ * that of a buffer, a param, a map, a slice or a fold in the graph. */
 typedef struct pxf_ir_node {
     pxf_ir_number constant;
     pxf_ir_op op;
@@ -26,12 +28,13 @@ typedef struct pxf_ir_node {
     pxf_ir_value args[3];
     int32_t index, channel;
     pxf_grid grid;
-    uint32_t varies;    /* a value that varies by tap is part of a fold's body */
+    uint32_t varies;    /* PXF_VARIES_BY_ flags; what varies by tap is in a fold's body */
     const char *origin; /* from here on, members are not part of the key */
     pxf_interval range;
 } pxf_ir_node;
 
-/* Numbers that the host works out once, such as the weights of a resize. */
+/* A table that the host fills once, such as the weights of a resize: its filler (see
+ * ir/routines.h), and the operands to call that with. */
 typedef struct pxf_table {
     double operands[PXF_SINK_VALUES];
     pxf_filler filler;
@@ -41,36 +44,45 @@ typedef struct pxf_table {
 typedef enum pxf_buffer_kind {
     PXF_BUFFER_INPUT,   /* the caller's image; `owner` is its node */
     PXF_BUFFER_OUTPUT,  /* likewise */
-    PXF_BUFFER_LIST,    /* likewise a list: rows along x, as many as each run brings */
+    PXF_BUFFER_LIST,    /* the caller's list, with its rows along x; their number may change */
     PXF_BUFFER_ROWS,    /* the image in buffer `owner`, read as a list; see pxf_ctx_rows */
     PXF_BUFFER_BATCH,   /* the caller's images of mixed sizes; `owner` is their node */
-    PXF_BUFFER_LENGTHS, /* a mixed length, whose numbers start at lengths[first_param] */
-    /* Those of buffer `owner`, for the images that the buffer `first_param` picks. */
+    PXF_BUFFER_LENGTHS, /* a mixed length: an i32 for each image; see ir/lengths.h */
+    /* The lengths in buffer `owner`, for the images that the buffer `picks` selects. */
     PXF_BUFFER_PICKED_LENGTHS,
     PXF_BUFFER_TEMPORARY, /* an image in the workspace */
-    /* The rest are in the pipeline's own block, with `bytes` for each plane. */
+    /* The rest are in the pipeline's own block of device memory, which outlives a run. They have
+     * `bytes` for each plane. */
     PXF_BUFFER_RESULT,    /* results that the host keeps a copy of */
     PXF_BUFFER_HISTOGRAM, /* many counts, which go straight to the caller */
     PXF_BUFFER_COUNTERS,  /* a histogram's running counts during a launch */
     PXF_BUFFER_TABLE,     /* `contents`, or else what tables[owner] fills in */
 } pxf_buffer_kind;
 
+/* Memory that values load from or sinks write to. It has no address until the plan is bound. */
 typedef struct pxf_buffer {
     pxf_buffer_kind kind;
     pxf_shape shape;
-    int32_t owner;
-    int32_t bytes;        /* also of a list that a lowering made; see pxf_ctx_derived_list */
+    int32_t owner;        /* see pxf_buffer_kind */
+    int32_t bytes;        /* for each plane; or of a list from pxf_ctx_derived_list */
     const void *contents; /* static */
-    int32_t first_param;  /* a list of plain numbers is sent from the params that start here */
-    int32_t is_merged;    /* a temporary whose channels the sinks from `owner` on store, in order */
+    union {
+        int32_t first_param;  /* a list of plain numbers: the first of the params that hold them */
+        int32_t first_length; /* PXF_BUFFER_LENGTHS: where it starts in the graph's `lengths` */
+        int32_t picks;        /* PXF_BUFFER_PICKED_LENGTHS: the buffer that selects the images */
+    };
+    /* A flag for the temporary of a `merge`. The sinks from `owner` on store its channels, in
+     * order. */
+    int32_t is_merged;
 } pxf_buffer;
 
-/* One axis of the source of a warp; see ops/interpolate.c. */
-typedef struct pxf_looked_up {
+/* One axis of the last image that was warped, so that the next can share its taps; see length_for
+ * in ops/interpolate.c. */
+typedef struct pxf_warp_axis {
     pxf_ir_value position;
     int32_t size;
     pxf_ir_value length;
-} pxf_looked_up;
+} pxf_warp_axis;
 
 /* Starts as all zeros. */
 typedef struct pxf_ir_graph {
@@ -82,16 +94,17 @@ typedef struct pxf_ir_graph {
     PXF_VECTOR(pxf_buffer) buffers;
     PXF_VECTOR(pxf_ir_sink) sinks;
     PXF_VECTOR(pxf_ir_number) params;
-    PXF_VECTOR(pxf_ir_value) entries; /* what the host can read, as i64s or the bits of f64s */
-    PXF_VECTOR(pxf_ir_value) fills;   /* of borders, where they are plain numbers */
-    PXF_VECTOR(int32_t) lengths;      /* see ir/lengths.h */
-    int32_t mixed_count;              /* of images in the first batch of mixed sizes, or 0 */
+    /* results that the host can read, as i64s or the bits of f64s */
+    PXF_VECTOR(pxf_ir_value) entries;
+    PXF_VECTOR(pxf_ir_value) fills; /* border fills that can be shared; see ops/border.c */
+    PXF_VECTOR(int32_t) lengths;    /* see ir/lengths.h */
+    int32_t mixed_count;            /* of images in the first batch of mixed sizes, or 0 */
     pxf_index value_index, map_index, slice_index, fold_index, table_index, sink_index;
-    int32_t half;   /* a param that is always 0.5, so that medians can share their passes */
-    int32_t listed; /* quantiles past the first of each selection; they count toward a limit */
-    pxf_looked_up last_looked_up[2];
-    const char *origin;
-    bool has_fast_subnormals, folds_long_lines; /* as its device does */
+    int32_t half_param; /* a param that is always 0.5, so that medians can share their passes */
+    int32_t extra_quantiles; /* past the first of each selection; see PXF_MAX_PASSES */
+    pxf_warp_axis last_warp[2];
+    const char *origin; /* the operation that is being lowered, which new values are marked with */
+    bool has_fast_subnormals, folds_long_lines; /* from pxf_device_traits */
     bool failed;
 } pxf_ir_graph;
 
@@ -116,8 +129,8 @@ typedef struct pxf_result_address {
     int32_t buffer, offset;
 } pxf_result_address;
 
-/* Adds a reduction, or else adds its accumulators to the one that has the same samples. Either way
- * it makes that give a result of `kind`; see portable/statistics.h. */
+/* Adds a reduction. If one of the same samples exists, that gains the accumulators instead. Gives
+ * the place of the result of `kind`; see portable/statistics.h. */
 pxf_result_address pxf_ir_add_reduction(pxf_ir_graph *ir, pxf_ir_sink sink, uint32_t kind);
 
 /* Adds a value, or finds its equal, or gives a simpler one; see ir/simplify.h. Unless its grid is
@@ -134,9 +147,9 @@ int32_t pxf_ir_add_table(pxf_ir_graph *ir, pxf_table table, pxf_shape shape);
 
 /* ---- read.c ---- */
 
-/* `a` as a value of that size, which is 0 by 0 if its position is uniform. `b` is the fill of a map
- * with a constant border. Otherwise `b` and then `c` are the i32s that the axes follow, or
- * PXF_IR_NONE. */
+/* Reads `a` through the map, for each pixel of a grid of that size. The size is 0 by 0 if the
+ * position is uniform. `b` is the fill of a constant border. With no such border, `b` and then `c`
+ * are the i32s that the axes follow, or PXF_IR_NONE. */
 pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, int32_t width,
                          int32_t height, pxf_ir_value b, pxf_ir_value c);
 
@@ -144,7 +157,8 @@ pxf_ir_value pxf_ir_read(pxf_ir_graph *ir, pxf_ir_value a, pxf_index_map map, in
 pxf_ir_value pxf_ir_slice(pxf_ir_graph *ir, pxf_ir_value a, pxf_coord axis, pxf_slice_map slice,
                           pxf_ir_value b);
 
-/* The images of `a` that the buffer `index` picks. They have that size; see pxf_picked_length. */
+/* Gathers along the batch: image i of the result is image index[i] of `a`, where `index` is a
+ * buffer of i32s. For the size of the result, see pxf_picked_length. */
 pxf_ir_value pxf_ir_pick(pxf_ir_graph *ir, pxf_ir_value a, int32_t index, int32_t width,
                          int32_t height);
 
@@ -168,7 +182,8 @@ void pxf_ir_find_dependence(const pxf_ir_graph *ir, pxf_ir_node *node);
 
 /* ---- Queries ---- */
 
-/* The buffer of which `values` are just all the `channels`, in order; or -1. */
+/* If `values` are plain loads of all the `channels` of one buffer, in order, this gives that
+ * buffer. Otherwise it gives -1. */
 int32_t pxf_ir_buffer_of(const pxf_ir_graph *ir, const pxf_ir_value *values, int32_t channels);
 
 #endif

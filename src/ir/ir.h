@@ -1,12 +1,17 @@
-/* The intermediate representation: a few dozen typed primitives on single samples.
+/* The intermediate representation (IR): a few dozen typed primitives on single samples. A sample is
+ * one channel of one pixel.
  *
  * Operations lower to these, and back ends know nothing else. Each primitive has exactly one right
- * answer, which is why images are bit-identical everywhere: floats follow IEEE 754 with ties to
- * even, keep their denormals and are never contracted: a lowering that wants a fused multiply-add
- * asks for it. The sign and payload of a NaN are free.
+ * answer, which is why images are bit-identical everywhere. Floats follow IEEE 754 with ties to
+ * even, and keep their denormals. They are never contracted: a lowering that wants a fused
+ * multiply-add asks for it. The sign and payload of a NaN are unspecified.
  *
  * A bool is 0 or 1. An f16 or a bf16 is only loaded, read, selected, stored, bit-cast and converted
- * to and from f32. Unless a line says otherwise, operands have the type of the result. */
+ * to and from f32.
+ *
+ * Below, a, b and c are an instruction's operands, which have the type of the result unless a line
+ * says otherwise. Words in backquotes are other members of pxf_ir_instr. `views`, `params`, `tiles`
+ * and `loops` are arrays of its stage; see ir/stage.h. */
 #ifndef PXF_IR_IR_H
 #define PXF_IR_IR_H
 
@@ -15,8 +20,7 @@
 typedef enum pxf_ir_op {
     /* Sources. */
     PXF_IR_CONST, /* `constant` */
-    PXF_IR_PARAM, /* params[index], which may change from run to run: an i64, an f64, or in a stage
-                     the bits of an f32 */
+    PXF_IR_PARAM, /* params[index]: an i64, an f64, or in a stage the bits of an f32 */
     PXF_IR_LOAD,  /* `channel` of views[index]: at this pixel, or where an affine `map` says */
     PXF_IR_COORD, /* the pxf_coord `index` of this sample, as an i32 */
 
@@ -62,13 +66,18 @@ typedef enum pxf_ir_op {
     PXF_IR_BITCAST, /* between a float and an integer of its size */
     PXF_IR_CALL,    /* routine `index` of ir/routines.h */
 
-    /* Other pixels; see ir/read.h. */
-    PXF_IR_READ,  /* a, through an index map; b and c are its fill, or the operands it follows */
-    PXF_IR_SLICE, /* a, elsewhere along the pxf_coord `channel`; see pxf_slice_map */
-    PXF_IR_FOLD,  /* a over the taps, with the weight or the rank b; c counts them, if they are
-                     counted */
-    /* a ? b : c, where a is mostly true and a device may then skip c. If `index` is
-     * PXF_BRANCH_SHORTCUT, c equals b wherever a is true, so a device may compute c alone. */
+    /* These three depend on other pixels; see ir/read.h. */
+    /* a at the position that an index map gives. b is the fill of a constant border, or else b and
+     * c are the positions that the map follows. */
+    PXF_IR_READ,
+    /* a at another position along one axis, the pxf_coord `channel`; see pxf_slice_map. */
+    PXF_IR_SLICE,
+    /* a, combined over the taps of a loop. b is the weight of a sum, or a rank. c is the number of
+     * taps, if that differs from image to image. */
+    PXF_IR_FOLD,
+    /* a ? b : c, where a is usually true, so that a device may skip the work for c. If `index` is
+     * PXF_BRANCH_SHORTCUT, b is only a quicker way to the same bits, and a device may compute c
+     * alone. */
     PXF_IR_BRANCH,
 
     /* In a stage, the scheduler has turned each read into a load or into one of these. */
@@ -84,8 +93,9 @@ enum { PXF_BRANCH_SHORTCUT = 1 };
 typedef enum pxf_coord { PXF_COORD_X, PXF_COORD_Y, PXF_COORD_IMAGE, PXF_COORD_CHANNEL } pxf_coord;
 enum { PXF_AXES = 4 };
 
-/* A few channels are unrolled, and each is a value of its own. Many are looped over: they are one
- * value, which has the channel as a coordinate. The product of these two is `channels`. */
+/* Up to PXF_FEW_CHANNELS channels are "unrolled": each is a value of its own. More are "looped":
+ * they are one value, which has the channel as a coordinate. So one of these two functions gives
+ * `channels`, and the other gives 1. */
 static inline int32_t pxf_unrolled_channels(int32_t channels)
 {
     return channels > PXF_FEW_CHANNELS ? 1 : channels;
@@ -108,7 +118,8 @@ static inline bool pxf_is_mixed(int32_t length)
     return length < 0;
 }
 
-/* For estimates of cost, which must not depend on the sizes in a batch. */
+/* A width or height to estimate costs with. A plan must not depend on mixed sizes, so those count
+ * as a fixed guess. */
 static inline double pxf_typical(int32_t length)
 {
     return pxf_is_mixed(length) ? 512 : length;
@@ -118,7 +129,7 @@ static inline double pxf_typical(int32_t length)
  * and height of 0. */
 typedef struct pxf_grid {
     int32_t width, height, batch;
-    int32_t channels; /* that are looped over, or 1 */
+    int32_t channels; /* the number of looped channels, or 1 */
 } pxf_grid;
 
 static inline pxf_grid pxf_grid_of(pxf_shape shape)
@@ -148,28 +159,46 @@ static inline int32_t *pxf_grid_side(pxf_grid *grid, int axis)
     return sides[axis];
 }
 
-/* A value is the index of the instruction that makes it. */
+/* A value is the index of the instruction or node that computes it, as in SSA form. */
 typedef int32_t pxf_ir_value;
 #define PXF_IR_NONE (-1)
 
+/* How a fold combines its taps. */
+typedef enum pxf_combiner {
+    /* Each row of taps is summed from the left, starting at -0, and the rows' sums are added from
+     * the top. A single column is summed as one row would be. A sample that has a weight is added
+     * by a fused multiply-add. */
+    PXF_COMBINE_SUM,
+    PXF_COMBINE_MIN,    /* as PXF_IR_MIN has it */
+    PXF_COMBINE_MAX,    /* likewise */
+    PXF_COMBINE_RANK,   /* the integer at a rank, counted from 0 at the least */
+    PXF_COMBINE_ARGMAX, /* as an i32, the first tap along x of the greatest finite f32; or -1 */
+    PXF_COMBINE_ONLY,   /* in a stage: the value that leaves an `if`; see pxf_tap_loop */
+} pxf_combiner;
+
+/* One primitive in the program of a stage. */
 typedef struct pxf_ir_instr {
     pxf_ir_op op;
     pxf_type type;
     pxf_ir_value args[3]; /* a, b and c: earlier instructions, then PXF_IR_NONE */
-    int32_t index, channel;
+    int32_t index;        /* of a param, view, tile, loop or routine, as the primitive says */
+    union {
+        int32_t channel;
+        pxf_combiner combiner; /* of a fold */
+    };
     int32_t map;       /* in the stage's maps, or -1 */
     int32_t loop;      /* the innermost of the stage's loops that it is in, or -1 */
     bool uniform;      /* the same at every pixel of a plane, though not from plane to plane */
-    bool by_tap_alone; /* the same at every pixel, though maybe not at every tap */
+    bool by_tap_alone; /* the same at every pixel, though it may vary by tap, like a weight */
     bool exact; /* it is known never to wrap, so a register wider than its type needs no mask */
     pxf_ir_number constant;
     const char *origin; /* the operation that it comes from, for people who read the result */
 } pxf_ir_instr;
 
-/* Code with no dead instructions. Any operand may be uniform, and all may be. */
+/* Straight-line code with no dead instructions. Any of them may be uniform, and so may all. */
 typedef struct pxf_ir_program {
     pxf_ir_instr *code;
-    pxf_ir_value *order; /* in which to evaluate them, so that each loop is one range */
+    pxf_ir_value *order; /* the order of evaluation, in which each loop is one range */
     int32_t count;
 } pxf_ir_program;
 
@@ -179,7 +208,7 @@ const char *pxf_ir_op_name(pxf_ir_op op);
 /* Whether its two operands can change places. */
 bool pxf_ir_op_commutes(pxf_ir_op op);
 
-/* What a value is without the constants that were added to it, and their sum. */
+/* Splits an i32 of the form base + constant: gives the base, and sets *offset to the constant. */
 pxf_ir_value pxf_split_offset(const pxf_ir_program *program, pxf_ir_value value, int64_t *offset);
 
 /* Whether a is b plus that constant. */

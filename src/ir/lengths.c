@@ -10,9 +10,10 @@ static const pxf_buffer *buffer_of(const pxf_ir_graph *ir, int32_t length)
 
 static int32_t *numbers_of(const pxf_ir_graph *ir, int32_t length)
 {
-    return &ir->lengths.items[buffer_of(ir, length)->first_param];
+    return &ir->lengths.items[buffer_of(ir, length)->first_length];
 }
 
+/* Adds the buffer, and gives the mixed length that names it: its index, negated. */
 static int32_t name_of(pxf_ir_graph *ir, pxf_buffer lengths)
 {
     int32_t buffer = pxf_ir_add_buffer(ir, lengths);
@@ -22,7 +23,7 @@ static int32_t name_of(pxf_ir_graph *ir, pxf_buffer lengths)
 int32_t pxf_add_length(pxf_ir_graph *ir, int32_t count)
 {
     pxf_buffer lengths = {
-        PXF_BUFFER_LENGTHS, {PXF_I32, 1, 1, 1, count}, .first_param = ir->lengths.count};
+        PXF_BUFFER_LENGTHS, {PXF_I32, 1, 1, 1, count}, .first_length = ir->lengths.count};
     ir->failed |= count > INT32_MAX - ir->lengths.count ||
                   !PXF_RESERVE(ir->lengths, ir->lengths.count + count);
     ir->lengths.count += ir->failed ? 0 : count;
@@ -52,8 +53,8 @@ int32_t pxf_picked_length(pxf_ir_graph *ir, int32_t length, int32_t index)
     if (pxf_length_count(ir, length) == 1)
         return length;
     pxf_shape each = {PXF_I32, 1, 1, 1, ir->buffers.items[index].shape.batch};
-    return name_of(
-        ir, (pxf_buffer){PXF_BUFFER_PICKED_LENGTHS, each, .owner = -length, .first_param = index});
+    return name_of(ir,
+                   (pxf_buffer){PXF_BUFFER_PICKED_LENGTHS, each, .owner = -length, .picks = index});
 }
 
 int32_t pxf_length_count(const pxf_ir_graph *ir, int32_t length)
@@ -93,8 +94,8 @@ pxf_ir_value pxf_emit_length(pxf_ir_graph *ir, int32_t length)
 {
     if (!pxf_is_mixed(length))
         return ir_index(ir, length);
-    pxf_buffer is = *buffer_of(ir, length);
-    if (is.kind == PXF_BUFFER_PICKED_LENGTHS)
-        return pxf_ir_pick(ir, pxf_emit_length(ir, -is.owner), (int32_t)is.first_param, 0, 0);
+    pxf_buffer lengths = *buffer_of(ir, length);
+    if (lengths.kind == PXF_BUFFER_PICKED_LENGTHS)
+        return pxf_ir_pick(ir, pxf_emit_length(ir, -lengths.owner), lengths.picks, 0, 0);
     return ir_field(ir, -length, 0, PXF_I32);
 }

@@ -15,20 +15,21 @@ void pxf_set_length(pxf_ir_graph *ir, int32_t length, int32_t image, int64_t pix
 /* (length + more) / divisor, rounded down, for any length. */
 int32_t pxf_derive_length(pxf_ir_graph *ir, int32_t length, int32_t more, int32_t divisor);
 
-/* The length of the images that the buffer `index` picks, which has an i32 for each. */
+/* The length after a pxf_ir_pick: image i has that of image index[i]. */
 int32_t pxf_picked_length(pxf_ir_graph *ir, int32_t length, int32_t index);
 
 /* How many images it has a number for; 1 if it is not mixed. */
 int32_t pxf_length_count(const pxf_ir_graph *ir, int32_t length);
 
-/* For one image. Only the device knows a picked length, so that gives the longest it could be. */
+/* The pixels in one image. Only the device knows a picked length, so for that this gives the
+ * longest it could be. */
 int32_t pxf_length_in(const pxf_ir_graph *ir, int32_t length, int32_t image);
 int32_t pxf_longest(const pxf_ir_graph *ir, int32_t length);
 
 /* The first image for which two lengths differ, or -1. */
 int32_t pxf_first_difference(const pxf_ir_graph *ir, int32_t a, int32_t b);
 
-/* As a uniform i32. */
+/* The length as a uniform i32 of the IR. */
 pxf_ir_value pxf_emit_length(pxf_ir_graph *ir, int32_t length);
 
 #endif

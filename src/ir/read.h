@@ -1,10 +1,12 @@
 /* How a value depends on other samples than its own.
  *
- * A read takes a value at the pixel that an index map gives. A slice is a read along any one axis,
- * which may be that of the channels or of the batch. A fold combines the samples of its body over a
- * rectangle of taps, and the reads and slices in that body add the tap to their position. A crop is
- * one read, a blur is a sum of weighted reads, and a sum along an axis is one of a slice. These
- * structs have no padding, as they are hashed. */
+ *   A read   takes a value at the pixel that an index map gives.
+ *   A slice  is a read along any one axis, which may be that of the channels or of the batch.
+ *   A fold   evaluates its body once for each "tap" of a small rectangle, and combines the results.
+ *            The reads and slices in that body add the tap to their position.
+ *
+ * So a crop is one read, a blur is a fold that sums weighted reads, and a sum along an axis is a
+ * fold of a slice. These structs have no padding, as they are hashed. */
 #ifndef PXF_IR_READ_H
 #define PXF_IR_READ_H
 
@@ -13,7 +15,8 @@
 #include "base/types.h"
 #include "ir/ir.h"
 
-/* What a position is computed from. The first four are in the order of pxf_coord. */
+/* The variable that a position is computed from, which it is said to "follow". The first four are
+ * in the order of pxf_coord. */
 typedef enum pxf_follow {
     PXF_FOLLOWS_X, /* the column of the pixel that reads */
     PXF_FOLLOWS_Y,
@@ -25,6 +28,7 @@ typedef enum pxf_follow {
                           */
 } pxf_follow;
 
+/* Which of a fold's two loop counters is meant. */
 typedef enum pxf_tap { PXF_NO_TAP, PXF_TAP_X, PXF_TAP_Y } pxf_tap;
 
 /* A position along one axis: ((what it follows * step + offset) >> shift) + the tap. */
@@ -33,8 +37,9 @@ typedef struct pxf_axis_map {
     int32_t step, offset, shift;
     pxf_tap tap;
     int32_t taps; /* how many values the tap takes; 1 if there is none */
-    /* In a separable map: the fold is given the number of taps, as a uniform i32 of at least 1.
-     * `taps` is then PXF_TYPICAL_TAPS. */
+    /* A flag, only in a separable map: the taps are "counted". Their number then differs from image
+     * to image, and is an operand of the fold, a uniform i32 of at least 1. `taps` holds only a
+     * guess, which is PXF_TYPICAL_TAPS. */
     int32_t counted;
 } pxf_axis_map;
 
@@ -44,16 +49,19 @@ typedef struct pxf_axis_map {
  * outside gives its uniform fill. The other borders give a sample from inside. */
 #define PXF_BORDER_NONE PXF_BORDER_DEFAULT
 
+/* Whether a position outside the source takes a sample from inside it, by mirroring, clamping or
+ * wrapping. */
 static inline bool pxf_border_copies(pxf_border border)
 {
     return border != PXF_BORDER_NONE && border != PXF_BORDER_CONSTANT;
 }
 
-/* A map is affine if it follows no operand, and only such a map has a border. It is separable if it
- * follows an operand along one axis and is the identity along the other, and that operand is a
- * monotonic table of the same axis, as in one pass of a resize. If a separable map has taps, its
- * read is the sample of a sum whose weights are a table too. Any other map is computed, and may
- * read anywhere. */
+/* Where a read finds its sample. There are three classes of map:
+ *   Affine     It follows no operand. Only this class can have a border.
+ *   Separable  It follows an operand along one axis, and is the identity along the other, as in
+ *              one pass of a resize. The operand is a monotonic table over that axis. If the map
+ *              has taps, the read feeds a sum whose weights are a table too.
+ *   Computed   Any other, which may read anywhere. */
 typedef struct pxf_index_map {
     pxf_axis_map axes[2];
     int32_t size[2]; /* of the source */
@@ -61,9 +69,12 @@ typedef struct pxf_index_map {
     int32_t separable;
 } pxf_index_map;
 
-/* A position along the axis of a slice: what it follows * step + offset + the tap along x * hop.
- * It is always inside the source. A slice follows its own coordinate or nothing. Along the channels
- * it may also follow its operand b, which is uniform, and along the batch an index. */
+/* A position along the axis of a slice: what it follows * step + offset + tap * hop. The hop is the
+ * distance from one tap to the next, and the tap is the fold's counter along x.
+ *
+ * The position is always inside the source. A slice follows its own coordinate or nothing. Along
+ * the channels it may also follow its operand b, which is uniform. Along the batch it may follow an
+ * index. */
 typedef struct pxf_slice_map {
     pxf_follow follows;
     int32_t step, offset;
@@ -71,31 +82,20 @@ typedef struct pxf_slice_map {
     int32_t length;    /* of the result along that axis */
 } pxf_slice_map;
 
-typedef enum pxf_combiner {
-    /* Each row of taps is summed from the left, starting at -0, and the rows' sums are added from
-     * the top. A single column is summed as one row would be. A sample that has a weight is added
-     * by a fused multiply-add. */
-    PXF_COMBINE_SUM,
-    PXF_COMBINE_MIN,    /* as PXF_IR_MIN has it */
-    PXF_COMBINE_MAX,    /* likewise */
-    PXF_COMBINE_RANK,   /* the integer at a rank, counted from 0 at the least */
-    PXF_COMBINE_ARGMAX, /* as an i32, the first tap along x of the greatest finite f32; or -1 */
-    PXF_COMBINE_ONLY,   /* in a stage: the one sample of a branch; see pxf_tap_loop */
-} pxf_combiner;
-
 #define PXF_MOST_RANKED_TAPS 225 /* so that a byte can count them */
 
-/* A device may fold a row of up to this many samples in one loop, if the order does not matter and
- * the body is only a load: a sum of u8s or u16s, or an extremum of anything that an f32 holds. */
+/* The longest row that a device with `folds_long_lines` reduces in one loop. That is only for a
+ * fold of a plain load whose order does not matter: a sum of u8s or u16s, or an extremum of any
+ * type that an f32 holds. */
 #define PXF_LONGEST_LINE 4096
 
 typedef struct pxf_fold {
     int32_t taps[2];
     pxf_combiner combiner;
-    int32_t highest_rank; /* that the rank operand can be */
+    int32_t highest_rank; /* the most that the rank operand can be */
 } pxf_fold;
 
-/* What a sum, an extremum or its index is before any tap. Adding to -0 gives exactly the addend. */
+/* The value that a fold starts from. For a sum of floats it is -0, since -0 + x is exactly x. */
 static inline pxf_ir_number pxf_fold_start(pxf_combiner combiner, pxf_type type)
 {
     if (pxf_type_is_float(type))
@@ -114,7 +114,7 @@ static inline int32_t pxf_taps_in_row(const int32_t taps[2])
     return taps[0] > 1 ? taps[0] : taps[1];
 }
 
-/* The reader's own coordinate along `axis`, plus an offset. */
+/* The coordinate of the pixel that reads, along `axis`, plus an offset. */
 static inline pxf_axis_map pxf_axis_moved(int axis, int32_t offset)
 {
     return (pxf_axis_map){(pxf_follow)axis, .step = 1, .offset = offset, .taps = 1};
@@ -146,7 +146,7 @@ static inline bool pxf_axis_is_own(const pxf_axis_map *map, int axis)
     return pxf_axis_is_unit(map, axis) && map->offset == 0 && !map->tap;
 }
 
-/* Whether it is a crop. */
+/* Whether the map is a plain translation that stays inside its source, as a crop is. */
 static inline bool pxf_map_only_moves(const pxf_index_map *map)
 {
     return !map->border && pxf_axis_is_unit(&map->axes[0], 0) && !map->axes[0].tap &&
@@ -158,7 +158,7 @@ static inline int64_t pxf_axis_position(const pxf_axis_map *map, int64_t coordin
     return (coordinate * map->step + map->offset) >> map->shift;
 }
 
-/* How far from the reader's pixel a unit map can read. */
+/* The radius of the taps around the pixel that reads, for a map that pxf_axis_is_unit. */
 static inline int64_t pxf_axis_reach(const pxf_axis_map *map)
 {
     int64_t before = -(int64_t)map->offset, after = (int64_t)map->offset + map->taps - 1;

@@ -13,8 +13,8 @@ typedef struct pxf_reduction_input {
     pxf_pool pool;                        /* the planes of the stage that share one result */
 } pxf_reduction_input;
 
-/* The position of a sample is its pixel, counted through the batch, times this, plus its channel.
- */
+/* argmin and argmax number a sample as pixel * stride + channel, where pixels are counted through
+ * the whole batch. This gives that stride. */
 static inline int32_t pxf_position_stride(int32_t looped_channels)
 {
     return looped_channels > 1 ? looped_channels : PXF_FEW_CHANNELS;
@@ -34,16 +34,17 @@ typedef struct pxf_reduction {
     uint32_t accumulators; /* a set; see portable/accumulators.h */
     pxf_result_list results;
     int32_t result; /* a uniform view */
-    int32_t column; /* its first word in a partial result of the stage */
-    /* A bit for each plane, from the view's own on, that gets the results. It is just the first,
-     * unless the reduction stands for some unrolled channels that are equal. */
+    int32_t column; /* where it starts in a partial result of the stage, in words */
+    /* A bit for each plane of the result view that gets the results, counted from the view's own.
+     * It is 1, unless the reduction stands for several equal channels; see pxf_ir_sink. */
     uint64_t channels;
 } pxf_reduction;
 
-/* Where the results of one of those planes start. */
+/* The word at which the results for one of those planes start. */
 int32_t pxf_first_result_word(const pxf_reduction *reduction, int32_t channel);
 
-/* The 8-byte words in one partial result of each of these reductions. */
+/* A partial result is the accumulators of one block or task. This gives its size in 8-byte words,
+ * for all these reductions together. */
 int32_t pxf_partial_words(const pxf_reduction *reductions, int32_t count);
 
 /* A list of more quantiles than this is sorted, and is in device memory and not in params. */
@@ -66,8 +67,8 @@ typedef struct pxf_selection {
     int32_t later_bits;
 } pxf_selection;
 
-/* Counts values (u8, u16 or i32), which are from 0 to bins - 1 wherever the mask is true. Or else
- * it is a pass of a selection, which counts digits of its keys. */
+/* One pass of counting. A histogram counts values (u8, u16 or i32), which are from 0 to bins - 1
+ * wherever the mask is true. A pass of a selection counts one digit of its keys. */
 typedef struct pxf_histogram_pass {
     pxf_reduction_input input;
     int32_t bins;
@@ -81,7 +82,8 @@ typedef struct pxf_histogram_pass {
 /* A GPU counts small histograms in shared memory, and a stage has room for this many such bins. */
 #define PXF_STAGE_LOCAL_BINS 8192
 
-/* The bins that a histogram takes there. They come in a few sizes, so that kernels are shared. */
+/* The bins that a histogram takes there, or 0 if it has too many and counts in global memory. The
+ * number is rounded up to one of a few sizes, so that histograms can share a kernel. */
 static inline int32_t pxf_local_bins(int32_t bins, const pxf_selection *selection)
 {
     if (bins <= 256)

@@ -73,7 +73,8 @@
 
 #define PXF_ROUTINES(X) PXF_ROUTINES_1(X) PXF_ROUTINES_2(X) PXF_ROUTINES_3(X)
 
-/* These also have a quicker form for ordinary arguments; see portable/transcendental.h. */
+/* These also have a quicker form for "ordinary" arguments, which need no special cases; see
+ * portable/transcendental.h. */
 #define PXF_ORDINARY_ROUTINES(X) X(exp_f32) X(log_f32) X(pow_f32) X(floor_div_f32) X(mod_f32)
 
 #define PXF_ROUTINE_ID(name, ...) PXF_ROUTINE_##name,

@@ -45,7 +45,7 @@ static int32_t find_or_add(pxf_ir_graph *ir, pxf_ir_sink sink)
         result.bytes = sink.bins * (int32_t)sizeof(int64_t);
     } else if (sink.kind == PXF_SINK_SELECT) {
         result.bytes = sink.selection.count * (int32_t)sizeof(Selection);
-        ir->listed += sink.selection.count - 1;
+        ir->extra_quantiles += sink.selection.count - 1;
     }
     sink.target = pxf_ir_add_buffer(ir, result);
     sink.position = ir->values.count;
@@ -60,8 +60,8 @@ int32_t pxf_ir_add_statistic(pxf_ir_graph *ir, pxf_ir_sink sink)
     return found < 0 ? 0 : ir->sinks.items[found].target;
 }
 
-/* Lists the reductions that do the work of one over looped channels, and gives how many. That is 0
- * if it is better left as a loop. Only plain sums are cheap enough to keep by the dozen. */
+/* Splits a reduction of looped channels into one for each distinct channel, and gives their number.
+ * That is 0 if it is better left as a loop. Only plain sums are cheap enough to keep dozens of. */
 static int32_t unroll(pxf_ir_graph *ir, const pxf_ir_sink *sink,
                       pxf_ir_sink members[PXF_MOST_UNROLLED_CHANNELS])
 {

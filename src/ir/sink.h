@@ -25,14 +25,14 @@ enum {
 };
 
 typedef struct pxf_ir_sink {
-    /* If a reduction of looped channels is unrolled, this many follow it and do its work. Each
-     * stands for the `channels` that are equal; see ir/unroll.h and pxf_reduction. */
+    /* If a reduction of looped channels is unrolled (see ir/unroll.h), it does no work itself. This
+     * many sinks follow it, and each reduces one distinct channel. */
     int64_t members;
-    uint64_t channels;
+    uint64_t channels; /* in such a member, a bit for each channel that equals its own */
     pxf_sink_kind kind;
     pxf_grid grid;
     pxf_ir_value values[PXF_SINK_VALUES]; /* PXF_IR_NONE where there is none */
-    int32_t first_image, first_channel;   /* of its target, that a store writes */
+    int32_t first_image, first_channel;   /* where in its target a store begins */
     pxf_pool pool;
     int32_t bins;
     pxf_filler filler;
@@ -46,7 +46,8 @@ typedef struct pxf_ir_sink {
     int32_t position; /* how many values came before it */
 } pxf_ir_sink;
 
-/* How much a sink that is no store takes of a stage: from 1 for a plain sum, to 3. */
+/* How much of a stage's budget of registers and code a sink other than a store takes: from 1 for a
+ * plain sum, to 3. */
 int32_t pxf_sink_weight(const pxf_ir_sink *sink);
 
 static inline bool pxf_sink_is_indexed_write(const pxf_ir_sink *sink)

@@ -46,7 +46,7 @@ static void update_buffer(comparison c, item *then, const item *now)
         then->buffer.shape.height = now->buffer.shape.height;
     }
     if (now->buffer.kind == PXF_BUFFER_LENGTHS)
-        then->buffer.first_param = now->buffer.first_param;
+        then->buffer.first_length = now->buffer.first_length;
 }
 
 static void update_sink(comparison c, item *then, const item *now)
@@ -55,6 +55,7 @@ static void update_sink(comparison c, item *then, const item *now)
     follow_count(c, &then->sink.grid.batch);
 }
 
+/* One array of the IR graph, as bytes. */
 typedef struct section {
     const char *bytes;
     size_t size, item_size;

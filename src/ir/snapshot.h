@@ -14,12 +14,12 @@ typedef struct pxf_ir_snapshot {
 
 bool pxf_ir_take_snapshot(const pxf_ir_graph *ir, pxf_ir_snapshot *out);
 
-/* It still matches if a batch of mixed sizes has another count of images, and all batches of that
- * count have followed it. */
+/* Whether a plan for the snapshot also serves this graph. It still does if a batch of mixed sizes
+ * has another number of images, provided that every batch of the old number has the new one. */
 bool pxf_ir_matches(const pxf_ir_graph *ir, const pxf_ir_snapshot *snapshot);
 
-/* The size of all that it holds, and whether that begins with all that `start` holds, but for the
- * numbers of its lengths. */
+/* The size of all the graph's arrays, and whether each begins with that of `start`. The second
+ * ignores the numbers in mixed lengths. */
 size_t pxf_ir_bytes(const pxf_ir_graph *ir);
 bool pxf_ir_starts_with(const pxf_ir_graph *ir, const pxf_ir_graph *start);
 

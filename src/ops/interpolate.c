@@ -111,9 +111,9 @@ static pxf_ir_value first_tap(pxf_ir_graph *ir, const axis_taps *taps)
  * positions, such as vertices and normals, share theirs, and with that all their taps. */
 static pxf_ir_value length_for(pxf_ir_graph *ir, int axis, pxf_ir_value position, int32_t size)
 {
-    pxf_looked_up *last = &ir->last_looked_up[axis];
+    pxf_warp_axis *last = &ir->last_warp[axis];
     if (last->position != position || last->size != size)
-        *last = (pxf_looked_up){position, size, pxf_emit_length(ir, size)};
+        *last = (pxf_warp_axis){position, size, pxf_emit_length(ir, size)};
     return last->length;
 }
 

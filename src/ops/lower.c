@@ -177,7 +177,7 @@ static pxf_status check_sides(const pxf_lowering *ctx)
  * plan. */
 static pxf_status check_passes(const pxf_lowering *ctx)
 {
-    if (ctx->ir->sinks.count + ctx->ir->listed <= PXF_MAX_PASSES)
+    if (ctx->ir->sinks.count + ctx->ir->extra_quantiles <= PXF_MAX_PASSES)
         return PXF_OK;
     return pxf_fail(PXF_TOO_LARGE,
                     "%s: a pipeline has at most 250,000 passes, of which each quantile and "

@@ -82,11 +82,12 @@ static void lower_median(pxf_lowering *ctx)
     pxf_ir_graph *ir = ctx->ir;
     pxf_samples samples[PXF_FEW_CHANNELS];
     pxf_ctx_samples(ctx, samples);
-    const pxf_selection middle = {.count = 1, .param = ir->half, .list = -1};
+    const pxf_selection middle = {.count = 1, .param = ir->half_param, .list = -1};
     for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_narrow_samples(ir, &samples[c]);
         int32_t result = add_selection(ir, &samples[c], middle);
-        ctx->out->channels[c] = quantile_of(ir, result, 0, ir->half, keys_of(ir, &samples[c]));
+        ctx->out->channels[c] =
+            quantile_of(ir, result, 0, ir->half_param, keys_of(ir, &samples[c]));
     }
 }
 

@@ -74,7 +74,8 @@ void pxf_bind_lengths(pxf_plan *plan, const pxf_ir_graph *ir, pxf_planned_buffer
 {
     if (buffer->first_stage < 0)
         return;
-    memcpy(plan->directory.bytes.items + buffer->offset, &ir->lengths.items[buffer->is.first_param],
+    memcpy(plan->directory.bytes.items + buffer->offset,
+           &ir->lengths.items[buffer->is.first_length],
            (size_t)buffer->is.shape.batch * sizeof(int32_t));
     buffer->image.data = plan->directory.mirror.data;
     buffer->image.offset = buffer->offset;

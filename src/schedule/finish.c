@@ -76,10 +76,17 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
 {
     for (const pxf_built_instr *made = builder->code.items;
          made < builder->code.items + builder->code.count; made++) {
-        pxf_ir_instr instr = {made->op,    made->type,     {0},
-                              made->index, made->channel,  made->map,
-                              made->loop,  made->uniform,  made->by_tap_alone,
-                              made->exact, made->constant, made->origin};
+        pxf_ir_instr instr = {.op = made->op,
+                              .type = made->type,
+                              .index = made->index,
+                              .channel = made->channel,
+                              .map = made->map,
+                              .loop = made->loop,
+                              .uniform = made->uniform,
+                              .by_tap_alone = made->by_tap_alone,
+                              .exact = made->exact,
+                              .constant = made->constant,
+                              .origin = made->origin};
         for (int i = 0; i < 3; i++)
             instr.args[i] = instr_number(builder, made->args[i]);
         if (instr.op == PXF_IR_TILE)

@@ -91,7 +91,7 @@ int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position
     pxf_binding binding = pxf_plain_binding(-length, PXF_ACCESS_UNIFORM);
     if (lengths->kind == PXF_BUFFER_PICKED_LENGTHS) {
         binding.buffer = lengths->owner;
-        binding.index = pxf_builder_uniform_view(builder, (int32_t)lengths->first_param);
+        binding.index = pxf_builder_uniform_view(builder, lengths->picks);
     } else {
         binding.images = plane_move_of(image, PXF_COORD_IMAGE);
         binding.index = image->index;

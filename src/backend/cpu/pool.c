@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "backend/helper_thread.h"
+#include "base/helper_thread.h"
 
 /* Waking a thread takes tens of microseconds, which is as long as many stages do. So a thread with
  * nothing to do watches for this long before it sleeps. */

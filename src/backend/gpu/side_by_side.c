@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 #include "backend/gpu/cache.h"
-#include "backend/helper_thread.h"
 #include "base/error.h"
+#include "base/helper_thread.h"
 
 enum { MOST_THREADS = 16 }; /* each compiler takes about 50 MiB */
 

@@ -1,12 +1,13 @@
 /* Starting a thread of the library's own. */
-#ifndef PXF_BACKEND_HELPER_THREAD_H
-#define PXF_BACKEND_HELPER_THREAD_H
+#ifndef PXF_BASE_HELPER_THREAD_H
+#define PXF_BASE_HELPER_THREAD_H
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 
-/* Signals sent to the process belong to the caller's threads. Faults still reach handlers. */
+/* The new thread blocks signals, so that those sent to the process go to the caller's own threads.
+ * It still takes the signals of its own faults. False if it could not start. */
 static inline bool pxf_start_helper_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t blocked, before;
