@@ -1,4 +1,4 @@
-/* The graph: what the caller built, one node for each call.
+/* The graph: what the caller built, with one node for each call. The IR graph is made from it.
  *
  * A node is lowered into the IR graph as soon as it is added, which is also how it is checked and
  * gets its type. When a binding or a number changes in a way that could matter, all nodes are
@@ -36,16 +36,18 @@ typedef struct pxf_node {
     pxf_image image; /* an input or an output */
     pxf_list list;   /* a list; plain numbers are one column of bool, i64 or f64 */
     bool flat_list;
-    /* The numbers, 8 bytes each; a host list; or the nodes of a PXF_TAKES_IMAGES, as i64s. */
+    /* What the node owns: plain numbers of 8 bytes each, or a host list, or the nodes of a
+     * PXF_TAKES_IMAGES as i64s. */
     pxf_bytes copy;
     bool changed; /* `copy` has changed since the pipeline was prepared */
     bool fixed;   /* see pxf_graph_fix */
-    bool copied;  /* it is an operation whose numbers were copied, and this is their hash */
+    bool copied;  /* it is a fixed operation, and the next member is the hash of its numbers */
     uint64_t copied_hash;
 
-    /* The images of a batch, one by one. If it has a `copy`, they are those of the inputs there. */
+    /* The images of a batch of mixed sizes. For the operation `batch`, they are those of the inputs
+     * that `copy` names. */
     PXF_VECTOR(pxf_image) members;
-    bool is_member; /* it is such an input */
+    bool is_member; /* it is one of those inputs */
 
     bool checked;      /* the image or device list has passed its checks, and `located` is set */
     pxf_image located; /* the same memory, from the start of its address space */
@@ -61,12 +63,13 @@ typedef struct pxf_extent {
     bool written;
 } pxf_extent;
 
-/* The nodes up to the last that looks at mixed sizes or into a list; see sizes.c. */
+/* The first nodes of the graph, up to the last that looks at mixed sizes or into a list. New sizes
+ * lower only these again; see sizes.c. */
 typedef struct pxf_sized_part {
     int32_t end;
-    size_t ir_bytes; /* of the IR graph, once they were lowered */
-    pxf_ir_graph spare_ir;
-    PXF_VECTOR(pxf_lowered) kept;
+    size_t ir_bytes;              /* of the IR graph, once they were lowered */
+    pxf_ir_graph spare_ir;        /* what they are lowered into again */
+    PXF_VECTOR(pxf_lowered) kept; /* what they gave before */
 } pxf_sized_part;
 
 /* Starts as all zeros, but for its device. */
@@ -76,9 +79,9 @@ typedef struct pxf_graph {
     int32_t number_count; /* of those nodes, the plain numbers */
     pxf_ir_graph ir;
     bool lowered;       /* the IR graph is complete and current */
-    bool has_new_sizes; /* but for sizes in a batch, or the rows of a list */
+    bool has_new_sizes; /* except for the sizes in a batch, or the rows of a list */
     pxf_sized_part sized;
-    bool newly_fixed;                /* some nodes are fixed, and their sources not yet */
+    bool newly_fixed; /* some nodes are fixed, but their operands are not yet marked */
     PXF_VECTOR(pxf_extent) extents;  /* room in which to look for overlaps */
     PXF_VECTOR(pxf_lowered *) parts; /* room for the arguments of a stack */
 } pxf_graph;
@@ -112,7 +115,8 @@ pxf_status pxf_graph_blame_member(const pxf_graph *graph, const pxf_node *node, 
 /* Takes a node that has just been lowered into the sized part, if it belongs there. */
 void pxf_graph_note_sizes(pxf_graph *graph, int32_t id);
 
-/* Brings new sizes into the IR graph. False if more than they has changed. */
+/* Brings new sizes into the IR graph. False if more than the sizes would change, and the whole
+ * graph must be lowered again. */
 bool pxf_graph_follow_sizes(pxf_graph *graph);
 
 /* ---- The rest ---- */
@@ -123,8 +127,9 @@ pxf_status pxf_graph_lower_start(pxf_graph *graph, int32_t end);
 /* Refuses memory on another device than the graph's. */
 pxf_status pxf_graph_check_device(const pxf_graph *graph, const pxf_device *device);
 
-/* Notes that plain numbers were copied as they are now, as into a size. Neither they nor those that
- * they were computed from may change from then on, as the copy would not follow. */
+/* Notes that the present value of plain numbers has been copied, as into a size. From then on they
+ * are "fixed": neither they nor the numbers that they were computed from may change, since the copy
+ * would not follow. */
 void pxf_graph_fix(pxf_graph *graph, pxf_node *node);
 bool pxf_graph_is_fixed(pxf_graph *graph, const pxf_node *node);
 

@@ -1,6 +1,6 @@
-/* New sizes in a batch, and new rows in a list, without lowering the whole graph again. Mostly only
- * its first few nodes look at those, and a long chain follows them. If those nodes come out as they
- * did before, then so would the rest. */
+/* Takes new sizes in a batch, and new rows in a list, without lowering the whole graph again.
+ * Usually only its first few nodes look at those, and a long chain follows them. If the first nodes
+ * come out as they did before, then so would the rest. */
 #include <string.h>
 
 #include "graph/graph.h"
@@ -44,7 +44,8 @@ static bool is_same_meta(const pxf_meta *a, const pxf_meta *b)
            a->profile == b->profile && pxf_meta_identical(a, b);
 }
 
-/* Gives a node back what later ones noted in it, and tells whether they would see it as before. */
+/* Whether later nodes would see the same value as before. It also restores `inspected`, which those
+ * nodes had set. */
 static bool is_as_before(pxf_lowered *now, const pxf_lowered *before)
 {
     now->inspected |= before->inspected;

@@ -13,7 +13,7 @@ typedef struct pxf_prepared {
     pxf_aliases aliases;
     void *block;   /* on the device */
     void *results; /* the host's copy of the start of the block */
-    void *reader_scratch;
+    void *host_scratch;
     pxf_address workspace; /* as it was last bound */
     bool has_host_lists;
     bool ready, has_run;

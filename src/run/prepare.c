@@ -14,19 +14,19 @@ static void release(pxf_prepared *prepared, pxf_device *device)
             device->backend->release(device, plan->stages.items[s].prepared);
         plan->stages.items[s].prepared = NULL;
     }
-    for (int32_t r = 0; r < plan->readers.count; r++) {
-        pxf_reader *reader = &plan->readers.items[r];
-        if (reader->planned.prepared)
-            pxf_cpu_backend.release(pxf_cpu_default(), reader->planned.prepared);
-        free(reader->slots);
-        reader->planned.prepared = reader->slots = NULL;
+    for (int32_t r = 0; r < plan->host_stages.count; r++) {
+        pxf_host_stage *host_stage = &plan->host_stages.items[r];
+        if (host_stage->planned.prepared)
+            pxf_cpu_backend.release(pxf_cpu_default(), host_stage->planned.prepared);
+        free(host_stage->slots);
+        host_stage->planned.prepared = host_stage->slots = NULL;
     }
     if (prepared->block)
         device->backend->free(device, prepared->block);
-    if (prepared->reader_scratch)
-        pxf_cpu_backend.free(pxf_cpu_default(), prepared->reader_scratch);
+    if (prepared->host_scratch)
+        pxf_cpu_backend.free(pxf_cpu_default(), prepared->host_scratch);
     free(prepared->results);
-    prepared->block = prepared->reader_scratch = prepared->results = NULL;
+    prepared->block = prepared->host_scratch = prepared->results = NULL;
 }
 
 void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device)
@@ -83,25 +83,26 @@ static pxf_status prepare_stages(pxf_plan *plan, pxf_device *device)
     return status;
 }
 
-static pxf_status prepare_readers(pxf_prepared *prepared)
+static pxf_status prepare_host_stages(pxf_prepared *prepared)
 {
     pxf_plan *plan = &prepared->plan;
     pxf_device *host = pxf_cpu_default();
     if (!(prepared->results = malloc((size_t)plan->block.results_end + 1)))
         return PXF_OUT_OF_MEMORY();
     size_t scratch = 0;
-    for (int32_t r = 0; r < plan->readers.count; r++) {
-        pxf_reader *reader = &plan->readers.items[r];
-        const pxf_stage *stage = &reader->planned.stage;
-        reader->slots = calloc((size_t)stage->batch * (size_t)stage->store_count, sizeof(int64_t));
-        if (!reader->slots)
+    for (int32_t r = 0; r < plan->host_stages.count; r++) {
+        pxf_host_stage *host_stage = &plan->host_stages.items[r];
+        const pxf_stage *stage = &host_stage->planned.stage;
+        host_stage->slots =
+            calloc((size_t)stage->batch * (size_t)stage->store_count, sizeof(int64_t));
+        if (!host_stage->slots)
             return PXF_OUT_OF_MEMORY();
-        pxf_plan_bind_reader(plan, reader, prepared->results);
-        PXF_TRY(host->backend->prepare(host, stage, &reader->planned.prepared));
+        pxf_plan_bind_host_stage(plan, host_stage, prepared->results);
+        PXF_TRY(host->backend->prepare(host, stage, &host_stage->planned.prepared));
         size_t size = host->backend->scratch_size(host, stage);
         scratch = size > scratch ? size : scratch;
     }
-    return scratch ? host->backend->alloc(host, scratch, &prepared->reader_scratch) : PXF_OK;
+    return scratch ? host->backend->alloc(host, scratch, &prepared->host_scratch) : PXF_OK;
 }
 
 pxf_status pxf_reserve_workspace(pxf_pipeline *pipeline, pxf_address *out)
@@ -131,7 +132,7 @@ static pxf_status provide(pxf_pipeline *pipeline)
     pxf_plan_bind(&prepared->plan, graph, prepared->workspace, prepared->block, true);
     pxf_plan_copy_params(&prepared->plan, &graph->ir);
     PXF_TRY(prepare_stages(&prepared->plan, device));
-    return prepare_readers(prepared);
+    return prepare_host_stages(prepared);
 }
 
 pxf_status pxf_prepare_anew(pxf_pipeline *pipeline)

@@ -81,9 +81,9 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
     const pxf_plan *plan = &prepared->plan;
     pxf_byte_span span = {INT64_MAX, 0};
     if (result->lowered.reading == PXF_READ_VALUES) {
-        const pxf_planned_stage *reader = &plan->readers.items[result->reader].planned;
-        for (int32_t v = 0; v < reader->stage.view_count - 1; v++)
-            include_buffer(&span, plan, reader->bindings[v].buffer);
+        const pxf_planned_stage *host_stage = &plan->host_stages.items[result->host_stage].planned;
+        for (int32_t v = 0; v < host_stage->stage.view_count - 1; v++)
+            include_buffer(&span, plan, host_stage->bindings[v].buffer);
     } else {
         for (int32_t c = 0; c < pxf_unrolled_channels(result->lowered.info.shape.channels); c++) {
             include_buffer(&span, plan, result->lowered.results[c].buffer);
@@ -108,24 +108,25 @@ static const void *result_at(const pxf_prepared *prepared, pxf_result_address at
     return (const char *)prepared->results + buffer->offset + image * buffer->is.bytes + at.offset;
 }
 
-/* Evaluates the result's entries, and those that share its reader. */
-static pxf_status run_reader(pxf_prepared *prepared, const pxf_planned_result *result)
+/* Evaluates the result's entries, and those that share its host stage. */
+static pxf_status run_host_stage(pxf_prepared *prepared, const pxf_planned_result *result)
 {
-    pxf_planned_stage *reader = &prepared->plan.readers.items[result->reader].planned;
-    reader->stage.scratch = (pxf_address){prepared->reader_scratch, 0};
-    return pxf_cpu_backend.launch(pxf_cpu_default(), reader->prepared, &reader->stage, NULL);
+    pxf_planned_stage *host_stage = &prepared->plan.host_stages.items[result->host_stage].planned;
+    host_stage->stage.scratch = (pxf_address){prepared->host_scratch, 0};
+    return pxf_cpu_backend.launch(pxf_cpu_default(), host_stage->prepared, &host_stage->stage,
+                                  NULL);
 }
 
 static pxf_status read_values(pxf_prepared *prepared, const pxf_planned_result *result,
                               const destination *to)
 {
-    PXF_TRY(run_reader(prepared, result));
-    const pxf_reader *reader = &prepared->plan.readers.items[result->reader];
-    const pxf_stage *stage = &reader->planned.stage;
+    PXF_TRY(run_host_stage(prepared, result));
+    const pxf_host_stage *host_stage = &prepared->plan.host_stages.items[result->host_stage];
+    const pxf_stage *stage = &host_stage->planned.stage;
     const pxf_lowered *lowered = &result->lowered;
     int64_t count = lowered->info.entries * pxf_unrolled_channels(lowered->info.shape.channels);
     for (int64_t image = 0; image < stage->batch; image++) {
-        const int64_t *slots = reader->slots + image * stage->store_count + result->first_slot;
+        const int64_t *slots = host_stage->slots + image * stage->store_count + result->first_slot;
         for (int64_t i = 0; i < count; i++) {
             bool nothing = lowered->entry_count > count && slots[count + i] == 0 && !to->ints;
             put(to, image * count + i,
@@ -164,9 +165,10 @@ static void convert_counts(const pxf_value_info *info, const destination *to)
 static pxf_status read_rebinned(pxf_prepared *prepared, const pxf_planned_result *result,
                                 const destination *to)
 {
-    PXF_TRY(run_reader(prepared, result));
+    PXF_TRY(run_host_stage(prepared, result));
     pxf_ir_number settings[PXF_REBIN_SETTINGS];
-    memcpy(settings, prepared->plan.readers.items[result->reader].slots + result->first_slot,
+    memcpy(settings,
+           prepared->plan.host_stages.items[result->host_stage].slots + result->first_slot,
            sizeof settings);
     const pxf_value_info *info = &result->lowered.info;
     int64_t *counts = to->numbers;
@@ -221,7 +223,7 @@ static pxf_status read_numbers(pxf_value value, pxf_stream stream, const destina
     PXF_TRY(check_numbers(to, &result->lowered.info));
     if (result->lowered.reading == PXF_READ_COUNTS)
         return read_counts(pipeline, &result->lowered, to, stream);
-    if (result->lowered.reading == PXF_READ_VALUES && result->reader < 0)
+    if (result->lowered.reading == PXF_READ_VALUES && result->host_stage < 0)
         return PXF_REFUSE("%s: the value is an output, so its result is in its image", to->caller);
     PXF_TRY(fetch_result(pipeline, result, stream));
     if (result->lowered.reading == PXF_READ_VALUES)

@@ -114,8 +114,9 @@ static const void *handle_of(const pxf_node *node)
     return node->role == PXF_NODE_LIST ? node->list.data : node->image.data;
 }
 
-/* OpenCL does not define a kernel that writes while it has two handles to the same bytes. So where
- * a buffer is used beside its sub-buffers, or their images interleave, all go by the buffer. */
+/* OpenCL leaves it undefined for a kernel to write bytes to which it has two handles. So if a
+ * buffer is used beside its sub-buffers, or their images interleave, the kernel gets the parent
+ * buffer for all of them. */
 static void share_handles(const pxf_graph *graph, const pxf_extent *first, const pxf_extent *end)
 {
     bool differ = false, meet = false;
@@ -140,7 +141,8 @@ static bool has_alias(const pxf_aliases *aliases, const pxf_alias *alias)
     return false;
 }
 
-/* Where each image is copied before the run, nothing that it writes can overlap them. */
+/* Checks one image of a batch, and notes the outputs that it may overlap. A device that copies the
+ * batch before a run has no such overlaps. */
 static pxf_status check_member(const pxf_graph *graph, const pxf_image *image, int32_t buffer,
                                pxf_aliases *out)
 {

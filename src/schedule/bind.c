@@ -131,7 +131,7 @@ static bool is_in_whole_words(const pxf_image *image, pxf_device *device)
                                      PXF_USE_READ, &start) == PXF_OK));
 }
 
-/* Views are filled where they stay: a copy of one costs a small run as much as making it. */
+/* It fills *view in place, since copying a view costs a small run as much as making it. */
 static void find_view(const pxf_plan *plan, const pxf_planned_stage *planned, int32_t v,
                       pxf_device *device, pxf_view *view)
 {
@@ -191,7 +191,7 @@ static channel_walk choose_channel_walk(const pxf_plan *plan, const pxf_planned_
     return all_alike ? IN_ROWS : votes > 0 ? INTERLEAVED : BY_PLANES;
 }
 
-/* Sets the grid as the stage walks it, and tells whether that is as it was. */
+/* Sets the stage's grid for that walk. False if the walk is another than before. */
 static bool set_walk(pxf_planned_stage *planned, channel_walk walk)
 {
     pxf_stage *stage = &planned->stage;
@@ -265,11 +265,11 @@ bool pxf_plan_bind(pxf_plan *plan, const pxf_graph *graph, pxf_address workspace
     return true;
 }
 
-void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *results)
+void pxf_plan_bind_host_stage(const pxf_plan *plan, pxf_host_stage *host_stage, void *results)
 {
-    pxf_stage *stage = &reader->planned.stage;
+    pxf_stage *stage = &host_stage->planned.stage;
     for (int32_t v = 0; v < stage->view_count - 1; v++) {
-        const pxf_binding *binding = &reader->planned.bindings[v];
+        const pxf_binding *binding = &host_stage->planned.bindings[v];
         const pxf_planned_buffer *buffer = &plan->buffers.items[binding->buffer];
         pxf_view_of_image(&buffer->image, binding, &stage->views[v]);
         stage->views[v].at.base = buffer->is.kind == PXF_BUFFER_LIST ? buffer->staging.data
@@ -284,7 +284,7 @@ void pxf_plan_bind_reader(const pxf_plan *plan, pxf_reader *reader, void *result
         .layout = PXF_VIEW_STRIDED,
         .aligned = true,
         .index = -1,
-        .at = {reader->slots, 0},
+        .at = {host_stage->slots, 0},
         .x_stride = row,
         .y_stride = row,
         .channel_stride = sizeof(int64_t),
@@ -319,7 +319,7 @@ void pxf_plan_copy_params(pxf_plan *plan, const pxf_ir_graph *ir)
     pxf_float_mode_enter(&mode);
     for (int32_t s = 0; s < plan->stages.count; s++)
         copy_params(&plan->stages.items[s], ir);
-    for (int32_t r = 0; r < plan->readers.count; r++)
-        copy_params(&plan->readers.items[r].planned, ir);
+    for (int32_t r = 0; r < plan->host_stages.count; r++)
+        copy_params(&plan->host_stages.items[r].planned, ir);
     pxf_float_mode_leave(&mode);
 }

@@ -45,16 +45,16 @@ void pxf_builder_start(pxf_builder *builder, int32_t level, bool has_tiles)
     pxf_index_clear(&builder->binding_index);
     builder->level = level;
     builder->has_tiles = has_tiles;
-    builder->size = (pxf_size){0};
+    builder->size = (pxf_code_size){0};
     builder->root_count = builder->row_growth = builder->light_cost = 0;
     builder->crosses_rows = false;
     builder->rects = -1;
 }
 
-pxf_size pxf_builder_size(pxf_builder *builder)
+pxf_code_size pxf_builder_size(pxf_builder *builder)
 {
     builder->size.tile_bytes = builder->scheduler->failed ? 0 : pxf_measure_tiles(builder);
-    pxf_size size = builder->size;
+    pxf_code_size size = builder->size;
     size.cost += builder->light_cost / LIGHT_DISCOUNT;
     if (builder->crosses_rows && builder->tiles.count == 0)
         size.cost /= WARP_DISCOUNT;

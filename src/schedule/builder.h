@@ -21,10 +21,10 @@ pxf_ir_value pxf_builder_value(pxf_builder *builder, pxf_ir_value value);
 
 void pxf_builder_add_sink(pxf_builder *builder, const pxf_ir_sink *sink);
 
-/* For a reader: stores the value in the next channel of a view that pxf_builder_finish adds. */
+/* For a host stage: stores the value in the next channel of a view that pxf_builder_finish adds. */
 void pxf_builder_add_slot(pxf_builder *builder, pxf_ir_value value);
 
-pxf_size pxf_builder_size(pxf_builder *builder);
+pxf_code_size pxf_builder_size(pxf_builder *builder);
 
 /* Copies the stage into memory of its own. It can be freed even if that failed. */
 pxf_planned_stage pxf_builder_finish(pxf_builder *builder, pxf_grid grid);

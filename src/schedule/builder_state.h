@@ -1,7 +1,8 @@
 /* The inside of a stage builder, which its files share:
  *   builder.c    keeps its lists of views, params, loops and instructions
  *   extract.c    copies values from the IR graph, with all that they need
- *   positions.c  composes index maps, and turns positions into loads
+ *   positions.c  moves positions through reads and slices
+ *   loads.c      turns positions into loads
  *   tiles.c      puts values in tiles, and works out how large those are
  *   sinks.c      adds stores, results and drawings
  *   finish.c     makes a stage of it all
@@ -12,9 +13,10 @@
 
 #include "schedule/builder.h"
 
-/* A position along one axis: sign * (what it follows * step + the tap) + offset, plus `hop` for
- * each tap of the loop of a slice. The sign, the offset and the hop of a load go into its view, so
- * that no kernel depends on them. */
+/* A position along one axis, kept symbolic for as long as it is affine:
+ *     sign * (what it follows * step + tap) + offset + hop * the tap of `hop_loop`
+ * In a load, the sign, the offset and the hop go into the view, so that no kernel depends on
+ * them. */
 typedef struct pxf_position_term {
     pxf_follow follows;
     pxf_ir_value operand; /* an instruction, if that is what it follows; else PXF_IR_NONE */
@@ -26,8 +28,14 @@ typedef struct pxf_position_term {
     int32_t index;         /* the uniform view of the index that it follows, or -1 */
 } pxf_position_term;
 
+/* Whether a term is that coordinate of the pixel, but for its sign and its offset. */
+static inline bool pxf_term_is_coordinate(const pxf_position_term *term, int axis)
+{
+    return term->follows == (pxf_follow)axis && term->step == 1 && !term->tap && !term->hop;
+}
+
 /* A use site: a value of the IR graph, with the program, position and loop in which a consumer
- * wants it. One value becomes different instructions at different sites. */
+ * wants it. Inlining makes one value into different instructions at different sites. */
 typedef struct pxf_use_site {
     pxf_ir_value value;
     int32_t program; /* a tile, or PXF_ROOT */
@@ -36,11 +44,13 @@ typedef struct pxf_use_site {
     int32_t branch; /* the loop of the branch that it is computed in, or -1 */
 } pxf_use_site;
 
+/* The instruction that was made for a site. */
 typedef struct pxf_extracted {
     pxf_use_site site;
     pxf_ir_value instr;
 } pxf_extracted;
 
+/* These three become a pxf_ir_instr, a pxf_tap_loop and a pxf_tile; see ir/stage.h. */
 typedef struct pxf_built_instr {
     pxf_ir_number constant;
     pxf_ir_op op;
@@ -61,16 +71,16 @@ typedef struct pxf_built_loop {
     int32_t depth;        /* see pxf_value_note.loop_depth */
     int32_t guessed_bits; /* see pxf_tap_loop */
     pxf_guard guard;      /* of a branch that whole images skip */
-    int32_t outer_branch; /* of such a branch, or -1 */
+    int32_t outer_branch; /* the branch around such a branch, or -1 */
 } pxf_built_loop;
 
 typedef struct pxf_built_tile {
     int32_t anchor, size[2];
     pxf_position_term planes[2]; /* where its values are, along the batch and the channels */
     pxf_axis_map map[2];
-    pxf_ir_value operand; /* that a separable map follows */
-    int32_t loop;         /* whose taps a streamed tile is read at */
-    int32_t branch;       /* that reads it; one that is not taken then costs nothing */
+    pxf_ir_value operand; /* the table that a separable map follows */
+    int32_t loop;         /* the loop at whose taps a streamed tile is read */
+    int32_t branch;       /* the branch that reads it, so that skipping that skips the tile */
     int32_t depth;        /* it reads only tiles of less depth */
     int32_t is_stencil;   /* its map is a translation, and its readers reach around that */
 
@@ -83,6 +93,7 @@ typedef struct pxf_built_tile {
     int32_t number; /* in the stage */
 } pxf_built_tile;
 
+/* One value in a tile. */
 typedef struct pxf_tile_slot {
     int32_t tile, channel;
     pxf_ir_value value, fill; /* in the IR graph */
@@ -100,7 +111,7 @@ struct pxf_builder {
     int32_t row_growth; /* see pxf_stage */
     bool crosses_rows;  /* likewise */
     bool has_tiles;     /* it may use them */
-    pxf_size size;
+    pxf_code_size size;
     int32_t light_cost; /* of code that is uniform, or that whole images skip; it counts for less */
     PXF_VECTOR(pxf_extracted) extracted;
     PXF_VECTOR(pxf_built_instr) code;
@@ -155,9 +166,8 @@ static inline int32_t pxf_inner_loop(int32_t a, int32_t b)
     return a > b ? a : b;
 }
 
-/* The loop if it is one of the program's, or else -1: a tile with layers is all inside its
- * reader's.
- */
+/* The loop if it is one of the program's, or else -1. A tile with layers depends on a loop of the
+ * program that reads it, but has no such loop in its own program. */
 static inline int32_t pxf_own_loop(const pxf_builder *builder, int32_t program, int32_t loop)
 {
     return loop >= 0 && !builder->scheduler->failed && builder->loops.items[loop].program == program
@@ -197,14 +207,11 @@ pxf_use_site pxf_site_at_pixel(pxf_ir_value value, int32_t program);
 pxf_use_site pxf_site_in_planes(pxf_ir_value value, int32_t program,
                                 const pxf_position_term planes[2]);
 
-/* Forgets whatever the site's value does not depend on, so that more sites are equal. */
+/* Drops the parts of a site that its value does not depend on, so that more sites are equal. */
 pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site);
 
 /* Whether the site is each pixel of its program, moved by a constant, in one plane. */
 bool pxf_site_is_translation(const pxf_use_site *site);
-
-/* The uniform view of a mixed length, for the image that the term gives; -1 if it is not mixed. */
-int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position_term *image);
 
 /* The innermost loop that anything at the site may depend on. */
 int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site);
@@ -212,18 +219,26 @@ int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site);
 /* The site's position along an axis, as an i32. */
 pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site, int axis);
 
-/* Where a read at `site` wants its operand. That is always inside the source. If the
- * read has a constant border, *outside says where it had to be clamped; otherwise *outside is
- * PXF_IR_NONE. */
+/* The part of that which a gather takes as its operand: what the term follows, times its step. */
+pxf_ir_value pxf_site_base(pxf_builder *builder, const pxf_use_site *site, int axis);
+
+/* The site of the operand of the read at `site`. It is always inside the source. If the read has a
+ * constant border, *outside is a bool that is true where the position had to be clamped. Otherwise
+ * *outside is PXF_IR_NONE. */
 pxf_use_site pxf_site_through(pxf_builder *builder, const pxf_use_site *site,
                               pxf_ir_value *outside);
 
 /* Where a slice at `site` wants its operand. */
 pxf_use_site pxf_site_through_slice(pxf_builder *builder, const pxf_use_site *site);
 
+/* ---- loads.c ---- */
+
 /* A channel of a buffer, at the site's position. */
 pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
                            int32_t channel);
+
+/* The uniform view of a mixed length, for the image that the term gives; -1 if it is not mixed. */
+int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position_term *image);
 
 /* ---- tiles.c ---- */
 

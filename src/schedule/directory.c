@@ -12,8 +12,8 @@ static pxf_image blank_temporary(pxf_shape shape)
                           &(pxf_layout){.planar = true});
 }
 
-/* Makes `image` that one of a temporary, and gives its bytes. Rows start on whole vectors, so that
- * a GPU can store words. */
+/* Gives `image` the size of image i of a temporary, and returns its bytes. Rows start on multiples
+ * of 16 bytes, so that a GPU can store whole words. */
 static int64_t size_temporary(pxf_image *image, const pxf_ir_graph *ir, pxf_shape shape, int32_t i)
 {
     image->width = pxf_length_in(ir, shape.width, i);
@@ -81,7 +81,8 @@ void pxf_bind_lengths(pxf_plan *plan, const pxf_ir_graph *ir, pxf_planned_buffer
     buffer->image.offset = buffer->offset;
 }
 
-/* The images of a buffer, one after another, and their places from the one base. */
+/* An iterator over the images of a buffer of mixed sizes, which finds each from one base
+ * address. */
 typedef struct member_walk {
     const pxf_graph *graph;
     const pxf_buffer *is;

@@ -71,8 +71,8 @@ static pxf_ir_value emit_not(pxf_builder *builder, const pxf_use_site *site, pxf
         pxf_builder_instr(PXF_IR_XOR, PXF_BOOL, truth, pxf_builder_emit(builder, site, yes)));
 }
 
-/* A select with one side or both in a branch; see guards.c. As after any branch, the select that
- * remains has the skipped side last. */
+/* A select with one side or both in a branch; see guards.c. Back ends expect the value of a branch
+ * to be the last operand of the select after it, so the sides may be swapped. */
 static pxf_ir_value extract_skipping(pxf_builder *builder, const pxf_use_site *site)
 {
     const pxf_ir_node *node = pxf_site_node(builder, site);
@@ -146,8 +146,8 @@ void pxf_convert_bf16_by_call(const pxf_ir_graph *ir, const pxf_ir_node *node,
     instr->exact = false;
 }
 
-/* The host rounds a param to f32. A GPU's compiler would do that again for every pixel, to save a
- * register, where a kernel's argument needs none. */
+/* A param that is converted to f32 is rounded on the host. As a kernel argument it then needs no
+ * register. Left to itself, a GPU's compiler would convert it again at every pixel, to save one. */
 static pxf_ir_value extract_rounded_param(pxf_builder *builder, const pxf_use_site *site,
                                           const pxf_ir_node *param)
 {
@@ -246,8 +246,8 @@ static pxf_ir_value missing_operand(const pxf_builder *builder, pxf_ir_value v)
     return PXF_IR_NONE;
 }
 
-/* A reader (readers.c) materialises nothing, so its chains can be too long for recursion. This
- * extracts operands first, with a stack of its own. */
+/* A host stage materialises nothing, so its chains can be too long for recursion. This extracts
+ * operands first, with a stack of its own. */
 static pxf_ir_value extract_uniform(pxf_builder *builder, pxf_ir_value value)
 {
     pxf_ir_value made = 0;

@@ -113,6 +113,7 @@ static void finish_programs(pxf_builder *builder, pxf_stage *stage)
                         pxf_ir_program_has(&stage->program, PXF_IR_COORD);
 }
 
+/* See pxf_stage.pixels_each. */
 static int32_t pixels_each(const pxf_scheduler *scheduler, pxf_grid grid)
 {
     double threads = scheduler->graph->device->traits.busy_threads, pixels = pxf_grid_samples(grid);

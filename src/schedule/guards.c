@@ -1,9 +1,9 @@
-/* Guards. A select whose condition is the same for a whole image need not compute its other side,
- * which is what lets each image of a batch take its own steps.
+/* Guards. A select whose condition is the same for a whole image need not compute its other side.
+ * That lets each image of a batch take its own steps.
  *
- * A value's guard is the innermost side of such a condition under which all its uses are. It is
- * only a hint: a value is computed inside a branch if it has that branch's guard, and else before
- * it. */
+ * A guard names one side of such a condition. A value's guard is the innermost one under which all
+ * its uses lie. It is only a hint: a value is computed inside a branch if it has that branch's
+ * guard, and otherwise before the branch. */
 #include "base/integers.h"
 #include "schedule/scheduler.h"
 
@@ -28,6 +28,7 @@ static int32_t depth_of(const pxf_scheduler *scheduler, pxf_guard guard)
     return guard == PXF_UNGUARDED ? 0 : condition_of(scheduler, guard)->guard_depth;
 }
 
+/* The innermost guard around both: their lowest common ancestor. */
 static pxf_guard common_guard(const pxf_scheduler *scheduler, pxf_guard a, pxf_guard b)
 {
     while (a != b) {

@@ -30,7 +30,8 @@ static int32_t copied_buffer(const pxf_scheduler *scheduler, const pxf_ir_sink *
 }
 
 /* Copy elision. A temporary that is then copied whole can use the memory of the copy's target from
- * the start, unless that is drawn on while something else still needs the temporary as it was. */
+ * the start. The exception is a target that is then drawn on, while something else still needs the
+ * temporary as it was. */
 static void find_homes(pxf_scheduler *scheduler)
 {
     pxf_planned_buffer *buffers = scheduler->plan->buffers.items;
@@ -154,7 +155,7 @@ static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, i
     return fmin(1, read / pxf_map_pixels(map));
 }
 
-/* Keeping a value computes all of it, which small crops of it never would. */
+/* Storing a value computes all of it, so that does not pay if its uses are only small crops. */
 static bool is_worth_keeping(const pxf_ir_graph *ir, const pxf_ir_node *value,
                              const pxf_value_note *note)
 {

@@ -1,8 +1,8 @@
 /* Liveness: which values and buffers anything uses, how often, and how soon.
  *
- * The parts of a stack are stored one after another. If the work for each began as early as it
- * could, the temporaries of all would be alive at once. So work that serves only later parts waits
- * for a later level. */
+ * The parts of a `stack` are stored one after another. If the work for each began as early as it
+ * could, the temporaries of all would be alive at once. So each part gets a range of levels, and
+ * work that serves only later parts waits for their range. */
 #include <math.h>
 
 #include "backend/backend.h"
@@ -52,9 +52,10 @@ static void need_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
                  earliest);
 }
 
-/* How many samples a read takes of its operand. A read that is itself wanted many times over will
- * be in a tile or a temporary, and so happens once. The exception is the first pass of a separable
- * filter with few taps, on a device that computes it inside the second. */
+/* How many samples a read takes of its operand, if `demand` of its own are wanted. A read whose
+ * samples are each wanted many times will be in a tile or a temporary, so each counts once. The
+ * exception is the first pass of a separable filter with few taps, on a device that computes it
+ * inside the second. */
 static double samples_read(const pxf_scheduler *scheduler, const pxf_ir_node *read, double demand)
 {
     if (read->op == PXF_IR_SLICE)

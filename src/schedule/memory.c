@@ -9,8 +9,8 @@
 #include "ir/lengths.h"
 #include "schedule/scheduler.h"
 
-/* Temporaries with looped channels lie as the first such input does, so that a stage can walk both
- * in the order of memory. */
+/* Whether temporaries with looped channels are packed, and not planar. They follow the first input
+ * that has looped channels, so that a stage can walk both in the order of memory. */
 static bool packs_looped_channels(const pxf_graph *graph)
 {
     for (int32_t b = 0; b < graph->ir.buffers.count; b++) {
@@ -62,9 +62,9 @@ static void find_lifetimes(pxf_plan *plan)
             buffer->last_stage = s;
         }
     }
-    /* A reader may need a list that no stage does. */
-    for (int32_t r = 0; r < plan->readers.count; r++) {
-        const pxf_planned_stage *planned = &plan->readers.items[r].planned;
+    /* A host stage may need a list that no other stage does. */
+    for (int32_t r = 0; r < plan->host_stages.count; r++) {
+        const pxf_planned_stage *planned = &plan->host_stages.items[r].planned;
         for (int32_t v = 0; v < planned->stage.view_count - 1; v++) {
             pxf_planned_buffer *buffer = home_of(plan, &planned->bindings[v]);
             buffer->first_stage = pxf_max32(buffer->first_stage, 0);
@@ -213,8 +213,8 @@ static void follow_graph(pxf_plan *plan, const pxf_graph *graph)
         lowered->source.width = pxf_longest(ir, lowered->source.width);
         lowered->source.height = pxf_longest(ir, lowered->source.height);
     }
-    for (int32_t r = 0; r < plan->readers.count; r++)
-        set_count(&plan->readers.items[r].planned, ir->mixed_count);
+    for (int32_t r = 0; r < plan->host_stages.count; r++)
+        set_count(&plan->host_stages.items[r].planned, ir->mixed_count);
     for (int32_t s = 0; s < plan->stages.count; s++) {
         if (plan->stages.items[s].grid.batch != ir->mixed_count)
             set_count(&plan->stages.items[s], ir->mixed_count);

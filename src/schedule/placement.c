@@ -1,79 +1,55 @@
 /* Placement: for each value, whether it is computed inline wherever it is used, kept in a tile, or
  * materialised in a temporary.
  *
- * The choice is made for the operand of each read, by comparing the work for one of its samples.
- * Inline, that is paid once for each time that the sample is read. A tile or a temporary pays it
- * once, and adds a store and the loads. A value is also materialised before many taps are repeated
- * over a batch, where a stage would grow too large, and before an output that aliases an input. */
+ * The choice is made for the operand of each read, from the work for one of its samples. Inline,
+ * that work is paid each time the sample is read. A tile or a temporary pays it once, and adds a
+ * store and the loads.
+ *
+ * A value is also materialised if its many taps would be repeated for each image of a batch, or if
+ * it goes to an output that overlaps an input. limits.c adds those that make a stage too large. */
+#include "schedule/placement.h"
+
 #include <math.h>
 
 #include "backend/backend.h"
-#include "base/integers.h"
-#include "schedule/builder.h"
 
 enum {
     TEMPORARY_WORK = 16, /* for a sample's trip to memory and back, in primitives */
-    CHEAP_COST = 8,      /* up to which storing a value saves nothing */
-    WIDEST_HALO = 64,
-    SPARE_WORDS = 64, /* of arguments, that a value leaves for its users where there are many */
-    MOST_INPUTS = 16, /* of a fold's body, among which some may be materialised */
+    CHEAP_COST = 8,      /* storing a value that costs no more than this saves nothing */
+    WIDEST_HALO = 64,    /* taps along x */
 };
 
-#define HALO 1.3 /* what a tile computes, over what its stage uses */
+#define HALO_FACTOR 1.3 /* the pixels that a tile computes, over those that its stage uses */
 
-static const pxf_ir_node *node_of(const pxf_scheduler *scheduler, pxf_ir_value v)
-{
-    return &scheduler->ir->values.items[v];
-}
-
-static bool is_in_body(const pxf_scheduler *scheduler, pxf_ir_value v)
-{
-    return node_of(scheduler, v)->varies & PXF_VARIES_BY_TAP;
-}
-
-/* A choice changes what the value's consumers see. */
-static void outdate(pxf_scheduler *scheduler, pxf_ir_value v)
+/* A choice changes what the value's consumers see, so the walk must go back to them. */
+static void revisit_consumers(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     scheduler->outdated = v + 1 < scheduler->outdated ? v + 1 : scheduler->outdated;
 }
 
-static void materialise(pxf_scheduler *scheduler, pxf_ir_value v)
+void pxf_materialise(pxf_scheduler *scheduler, pxf_ir_value v)
 {
     pxf_value_note *note = &scheduler->values[v];
     if (note->materialised)
         return;
     note->buffer = pxf_scheduler_add_temporary(scheduler, v);
     note->materialised = true;
-    outdate(scheduler, v);
+    revisit_consumers(scheduler, v);
     note->shares_tile = false;
-    note->stored_at = 0; /* for measuring; the levels say when */
+    note->stored_at = 0; /* so that the builder loads it; levels.c sets the true level */
 }
 
-/* What a consumer sees of a value. */
-static pxf_value_note seen(const pxf_scheduler *scheduler, pxf_ir_value v)
+/* An operation's output is a better place to cut than its inside. The output is narrow, and all
+ * that follows is made of it, while the inside has several values to keep. */
+pxf_ir_value pxf_best_to_materialise(const pxf_scheduler *scheduler, pxf_ir_value v)
 {
-    if (v == PXF_IR_NONE)
-        return (pxf_value_note){.taps = 1, .result = PXF_IR_NONE};
-    if (scheduler->values[v].materialised)
-        return (pxf_value_note){.size = {1, PXF_VIEW_WORDS, 0},
-                                .work = 1,
-                                .taps = 1,
-                                .result = PXF_IR_NONE,
-                                .mixed = pxf_grid_is_mixed(node_of(scheduler, v)->grid)};
-    return scheduler->values[v];
-}
-
-/* The best value to materialise so that `v` gets cheap. The result of an operation is narrow, and
- * all that follows is made of it, while the inside of an operation has several values to keep. */
-static pxf_ir_value best_to_materialise(const pxf_scheduler *scheduler, pxf_ir_value v)
-{
-    pxf_ir_value result = scheduler->values[v].result;
-    if (result == PXF_IR_NONE || scheduler->values[result].materialised)
+    pxf_ir_value output = scheduler->values[v].largest_output;
+    if (output == PXF_IR_NONE || scheduler->values[output].materialised)
         return v;
-    bool is_most = 3 * scheduler->values[result].size.cost >= scheduler->values[v].size.cost;
-    return is_most && pxf_grid_samples(node_of(scheduler, result)->grid) <=
-                          pxf_grid_samples(node_of(scheduler, v)->grid)
-               ? result
+    bool is_most = 3 * scheduler->values[output].size.cost >= scheduler->values[v].size.cost;
+    return is_most && pxf_grid_samples(pxf_node_of(scheduler, output)->grid) <=
+                          pxf_grid_samples(pxf_node_of(scheduler, v)->grid)
+               ? output
                : v;
 }
 
@@ -91,18 +67,18 @@ typedef struct read_facts {
 
 static read_facts facts_of(const pxf_scheduler *scheduler, pxf_ir_value v)
 {
-    read_facts read = {.node = node_of(scheduler, v)};
+    read_facts read = {.node = pxf_node_of(scheduler, v)};
     read.map = &scheduler->ir->maps.items[read.node->index];
     read.kind = pxf_read_kind_of(read.node, read.map);
     read.taps = (double)read.map->axes[0].taps * read.map->axes[1].taps;
-    pxf_grid source = node_of(scheduler, read.node->args[0])->grid;
+    pxf_grid source = pxf_node_of(scheduler, read.node->args[0])->grid;
     read.samples = pxf_map_pixels(read.map) * source.batch * source.channels;
     read.reuse = scheduler->values[read.node->args[0]].demand / read.samples;
     read.streams = read.map->separable && read.map->axes[0].follows == PXF_FOLLOWS_OPERAND;
     return read;
 }
 
-/* How much larger the smallest tile for this read is than that of its reader. */
+/* The area of the smallest tile for this read, over that of the region which reads it. */
 static double tile_growth(const pxf_device_traits *traits, const read_facts *read)
 {
     double growth = 1;
@@ -125,7 +101,15 @@ static double tile_bytes(const pxf_device_traits *traits, const read_facts *read
                : tile_growth(traits, read) * least * (double)pxf_type_size(read->node->type);
 }
 
-/* A crop of the reader moves a tile's offset, which is an i32, to any position of the map. */
+pxf_tile_need pxf_tile_need_of(const pxf_scheduler *scheduler, pxf_ir_value v)
+{
+    const pxf_device_traits *traits = &scheduler->graph->device->traits;
+    read_facts read = facts_of(scheduler, v);
+    return (pxf_tile_need){(int64_t)tile_bytes(traits, &read), tile_growth(traits, &read)};
+}
+
+/* Whether every position of the map fits an i32. A crop of the result can move the tile's offset to
+ * any of them. */
 static bool positions_fit(const read_facts *read)
 {
     const int32_t lengths[] = {read->node->grid.width, read->node->grid.height};
@@ -144,18 +128,19 @@ static bool has_wide_halo(const read_facts *read)
     return read->kind == PXF_READ_RESAMPLE && x->follows == PXF_FOLLOWS_X && x->taps > WIDEST_HALO;
 }
 
+/* Whether a tile can hold the operand, and is less work than computing that at each read. */
 static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
 {
     const pxf_device_traits *traits = &scheduler->graph->device->traits;
-    pxf_value_note operand = seen(scheduler, read->node->args[0]);
+    pxf_value_note operand = pxf_note_as_operand(scheduler, read->node->args[0]);
     bool can_hold = read->kind == PXF_READ_STENCIL ||
                     (traits->tiles_any_map &&
                      (read->kind == PXF_READ_RESAMPLE || read->kind == PXF_READ_MIRROR));
     if (!can_hold || !positions_fit(read) ||
-        node_of(scheduler, read->node->args[0])->grid.width == 0 ||
+        pxf_node_of(scheduler, read->node->args[0])->grid.width == 0 ||
         tile_bytes(traits, read) > traits->tile_bytes / 2.0)
         return false;
-    if (operand.tile_depth > 0) /* it cannot be computed at just any position */
+    if (operand.tile_depth > 0) /* it reads tiles, so cannot be gathered at any position */
         return pxf_border_stays_near(read->node, read->map) && !has_wide_halo(read);
     const pxf_axis_map *x = &read->map->axes[0], *y = &read->map->axes[1];
     bool in_rows = !read->map->border && !read->map->separable && x->shift + y->shift == 0 &&
@@ -165,12 +150,13 @@ static bool tile_pays(const pxf_scheduler *scheduler, const read_facts *read)
     double addressing = in_rows ? 0 : traits->gather_work;
     if (pxf_border_copies(read->map->border))
         addressing += PXF_CALL_COST;
-    return reuse * (operand.work + addressing) > HALO * operand.work + traits->tile_work + reuse;
+    return reuse * (operand.work + addressing) >
+           HALO_FACTOR * operand.work + traits->tile_work + reuse;
 }
 
 static bool recomputing_is_expensive(const read_facts *read, pxf_value_note operand, double reuse)
 {
-    double margin = read->kind == PXF_READ_RESAMPLE ? 2 : 1; /* its loads share their lines */
+    double margin = read->kind == PXF_READ_RESAMPLE ? 2 : 1; /* its loads share cache lines */
     return operand.work >= TEMPORARY_WORK &&
            operand.work * reuse > margin * (operand.work + TEMPORARY_WORK + 2 * reuse);
 }
@@ -187,17 +173,18 @@ static bool folds_can_nest(const read_facts *read, pxf_value_note operand)
 
 static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *read, bool tiled)
 {
-    pxf_value_note operand = seen(scheduler, read->node->args[0]);
+    pxf_value_note operand = pxf_note_as_operand(scheduler, read->node->args[0]);
     double growth = pxf_grid_samples(read->node->grid) / read->samples;
     if (read->kind == PXF_READ_CROP)
         return false;
     if (read->node->grid.width == 0) /* a uniform value can have no loops or tiles */
         return operand.passes > 0 || operand.tile_depth > 0;
-    if (operand.reduces_axis && read->reuse > HALO)
+    if (operand.reduces_axis && read->reuse > HALO_FACTOR)
         return true;
     if (read->kind == PXF_READ_TABLE)
         return operand.work > scheduler->graph->device->traits.table_work;
-    /* Long sums that are enlarged, or anything in a wide border, are small enough to store. */
+    /* A long sum that is then enlarged, or a fold inside a wide border, is small beside the result,
+     * and so is cheap to store. */
     if ((operand.taps > PXF_MANY_TAPS && growth > 1) ||
         (operand.taps > 1 && read->map->border && growth > 4))
         return true;
@@ -225,202 +212,68 @@ static void place_operand_of_read(pxf_scheduler *scheduler, pxf_ir_value v)
     pxf_ir_value source = read.node->args[0];
     bool tiled = tile_pays(scheduler, &read);
     if (!scheduler->values[source].materialised && needs_temporary(scheduler, &read, tiled)) {
-        materialise(scheduler, best_to_materialise(scheduler, source));
+        pxf_materialise(scheduler, pxf_best_to_materialise(scheduler, source));
         return;
     }
     scheduler->values[v].from_tile = tiled;
 
-    /* What is in a tile anyway need not be computed again at the centre, unless that is cheap. */
+    /* Other consumers of the operand can take it from the tile too, unless it is cheap to compute
+     * again. */
     pxf_value_note *note = &scheduler->values[source];
     if (scheduler->values[v].from_tile && read.kind == PXF_READ_STENCIL && !note->materialised &&
         note->work > 2 && !note->shares_tile) {
         note->shares_tile = true;
-        outdate(scheduler, source);
+        revisit_consumers(scheduler, source);
     }
 }
 
 /* ---- Slices ---- */
 
-/* Whether the slice is at another place for each tap or plane, so that no tile can serve it. */
-static bool slice_roams(const pxf_scheduler *scheduler, const pxf_ir_node *node)
+/* Whether the slice moves from tap to tap, or with an operand. Only a tile with layers could serve
+ * it then. */
+static bool slice_moves_in_loop(const pxf_scheduler *scheduler, const pxf_ir_node *node)
 {
     const pxf_slice_map *slice = &scheduler->ir->slices.items[node->index];
     return slice->hop || slice->follows == PXF_FOLLOWS_OPERAND;
 }
 
-/* A resize with few taps stays inside a loop over planes, where it gathers or has tiles with
- * layers. Its positions and weights are the same for all planes, and its result may be far larger
- * than its source. */
+/* The operand of a moving slice is materialised if it has tiles, or is a fold that is read many
+ * times. But a resize with few taps stays inside a loop over planes, where it gathers or has tiles
+ * with layers. Its positions and weights are the same for all planes, and its result may be far
+ * larger than its source. */
 static void place_operand_of_slice(pxf_scheduler *scheduler, const pxf_ir_node *node)
 {
     enum { MOST_TAPS = 16, DEEPEST_TILES = 2 };
     pxf_ir_value source = node->args[0];
-    pxf_value_note operand = seen(scheduler, source);
+    pxf_value_note operand = pxf_note_as_operand(scheduler, source);
     if (node->channel == PXF_COORD_IMAGE &&
         (operand.picked ||
-         (operand.mixed && !pxf_grid_is_mixed(node_of(scheduler, source)->grid)))) {
-        materialise(scheduler, source); /* a view finds one image, and by one index at the most */
+         (operand.mixed && !pxf_grid_is_mixed(pxf_node_of(scheduler, source)->grid)))) {
+        pxf_materialise(scheduler, source); /* a view cannot follow two indices, or mixed sources */
         return;
     }
-    if (!slice_roams(scheduler, node))
+    if (!slice_moves_in_loop(scheduler, node))
         return;
     bool can_gather = node->channel >= PXF_COORD_IMAGE && operand.resampled &&
                       operand.taps <= MOST_TAPS && operand.tile_depth <= DEEPEST_TILES;
     double reuse =
-        scheduler->values[source].demand / pxf_grid_samples(node_of(scheduler, source)->grid);
+        scheduler->values[source].demand / pxf_grid_samples(pxf_node_of(scheduler, source)->grid);
     if ((operand.tile_depth > 0 && !can_gather) ||
         (operand.passes > 0 && isfinite(reuse) && reuse > 2))
-        materialise(scheduler, best_to_materialise(scheduler, source));
-}
-
-/* ---- The size of a stage ---- */
-
-static bool within(pxf_size size, pxf_size limit)
-{
-    return size.cost <= limit.cost && size.words <= limit.words &&
-           size.tile_bytes <= limit.tile_bytes;
-}
-
-static pxf_size sum_of(pxf_size a, pxf_size b)
-{
-    return (pxf_size){a.cost + b.cost, a.words + b.words, a.tile_bytes + b.tile_bytes};
-}
-
-/* The sum of the roots' sizes is enough if it is within the limit. Else they are measured, since
- * they may have much in common. */
-static pxf_size measure(pxf_scheduler *scheduler, const pxf_ir_value *roots, int count,
-                        pxf_size limit)
-{
-    pxf_size size = {0};
-    for (int i = 0; i < count; i++)
-        size = sum_of(size, seen(scheduler, roots[i]).size);
-    if (within(size, limit))
-        return size;
-    pxf_builder_start(scheduler->builder, PXF_NEVER, true);
-    for (int i = 0; i < count; i++)
-        pxf_builder_value(scheduler->builder, roots[i]);
-    return pxf_builder_size(scheduler->builder);
-}
-
-/* How much a root adds to whichever limit is passed. Under 1 it is not worth a temporary. */
-static double blame(pxf_size own, pxf_size size, pxf_size limit)
-{
-    return size.cost > limit.cost     ? own.cost / 5.0
-           : size.words > limit.words ? own.words / (2.0 * PXF_VIEW_WORDS + 1)
-                                      : (double)own.tile_bytes;
-}
-
-/* Materialises the largest roots until the rest are within the limit, and gives their size. */
-static pxf_size fit(pxf_scheduler *scheduler, const pxf_ir_value *roots, int count, pxf_size limit)
-{
-    for (;;) {
-        pxf_size size = measure(scheduler, roots, count, limit);
-        pxf_ir_value largest = PXF_IR_NONE;
-        double most = 0;
-        for (int i = 0; !within(size, limit) && i < count; i++) {
-            double share = blame(seen(scheduler, roots[i]).size, size, limit);
-            if (share >= 1 && share > most) {
-                most = share;
-                largest = roots[i];
-            }
-        }
-        if (largest == PXF_IR_NONE || scheduler->failed)
-            return size;
-        pxf_ir_value best = best_to_materialise(scheduler, largest);
-        materialise(scheduler, best);
-        if (best != largest) /* the roots' sizes are out of date */
-            return size;
-    }
-}
-
-/* A fold's body has no pixels of its own, so it cannot be materialised. But its inputs can. */
-typedef struct inputs {
-    pxf_ir_value items[MOST_INPUTS];
-    int count;
-} inputs;
-
-static void find_inputs(const pxf_scheduler *scheduler, pxf_ir_value v, inputs *out)
-{
-    for (int i = 0; i < 3 && node_of(scheduler, v)->args[i] != PXF_IR_NONE; i++) {
-        pxf_ir_value operand = node_of(scheduler, v)->args[i];
-        int known = 0;
-        while (known < out->count && out->items[known] != operand)
-            known++;
-        if (is_in_body(scheduler, operand))
-            find_inputs(scheduler, operand, out);
-        else if (known == out->count && out->count < MOST_INPUTS)
-            out->items[out->count++] = operand;
-    }
-}
-
-/* What a value adds to a stage apart from its operands, at most. */
-static pxf_size own_size(const pxf_scheduler *scheduler, const pxf_ir_node *node)
-{
-    if (node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].border)
-        return (pxf_size){.cost = 8, .words = 4};
-    if (node->op == PXF_IR_FOLD || node->op == PXF_IR_BRANCH)
-        return (pxf_size){.cost = 2, .words = 2};
-    if (node->op == PXF_IR_LOAD)
-        return (pxf_size){.cost = 1, .words = PXF_VIEW_WORDS};
-    if (node->op == PXF_IR_SLICE) /* a hop for each load under it, or so */
-        return (pxf_size){.words = PXF_VIEW_WORDS};
-    if (node->op == PXF_IR_COORD) /* if it is moved */
-        return (pxf_size){.cost = 2, .words = 1};
-    return (pxf_size){.cost = pxf_instr_cost(node->op, node->index),
-                      .words = node->op == PXF_IR_PARAM};
-}
-
-/* Keeps a value to part of a stage, so that there is room for what is then done with it. */
-static pxf_size fit_value(pxf_scheduler *scheduler, pxf_ir_value v)
-{
-    const pxf_ir_node *node = node_of(scheduler, v);
-    pxf_size own = own_size(scheduler, node), stage = scheduler->limit;
-    double growth = 1;
-    if (scheduler->values[v].from_tile) {
-        read_facts read = facts_of(scheduler, v);
-        growth = tile_growth(&scheduler->graph->device->traits, &read);
-        own = (pxf_size){2, PXF_TILE_WORDS,
-                         (int64_t)tile_bytes(&scheduler->graph->device->traits, &read)};
-    }
-    pxf_size limit = {stage.cost * 3 / 4 - own.cost,
-                      stage.words - pxf_min32(stage.words / 2, SPARE_WORDS) - own.words,
-                      (int64_t)((double)(scheduler->tile_budget - own.tile_bytes) / growth)};
-    pxf_size operands = {0};
-    inputs in = {.count = 0};
-    for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++) {
-        if (is_in_body(scheduler, node->args[i]))
-            operands = sum_of(operands, seen(scheduler, node->args[i]).size);
-        else
-            in.items[in.count++] = node->args[i];
-    }
-    operands = sum_of(operands, fit(scheduler, in.items, in.count, limit));
-    operands.tile_bytes = (int64_t)((double)operands.tile_bytes * growth);
-    pxf_size size = sum_of(own, operands);
-    if (node->op != PXF_IR_FOLD || within(operands, limit))
-        return size;
-
-    pxf_builder_start(scheduler->builder, PXF_NEVER, true);
-    pxf_builder_value(scheduler->builder, v);
-    size = pxf_builder_size(scheduler->builder);
-    if (!within(size, limit)) {
-        in.count = 0;
-        find_inputs(scheduler, v, &in);
-        fit(scheduler, in.items, in.count,
-            (pxf_size){limit.cost / 2, limit.words / 2, limit.tile_bytes / 2});
-    }
-    return size;
+        pxf_materialise(scheduler, pxf_best_to_materialise(scheduler, source));
 }
 
 /* ---- The walk ---- */
 
-/* A plane that is broadcast over a batch, or over looped channels, is computed again for each. */
+/* A plane that is broadcast over a batch, or over looped channels, would be computed again for
+ * each. So a costly one is materialised. */
 static void place_if_broadcast(pxf_scheduler *scheduler, pxf_ir_value v, pxf_grid over)
 {
-    pxf_value_note note = seen(scheduler, v);
-    pxf_grid own = node_of(scheduler, v)->grid;
-    if ((note.taps > PXF_MANY_TAPS || note.reduces_axis) && !is_in_body(scheduler, v) &&
+    pxf_value_note note = pxf_note_as_operand(scheduler, v);
+    pxf_grid own = pxf_node_of(scheduler, v)->grid;
+    if ((note.taps > PXF_MANY_TAPS || note.reduces_axis) && !pxf_is_in_fold(scheduler, v) &&
         (own.batch < over.batch || own.channels < over.channels))
-        materialise(scheduler, v);
+        pxf_materialise(scheduler, v);
 }
 
 /* The weight of a tap is the same for all pixels, so what it takes is paid once for many. */
@@ -432,22 +285,22 @@ static void describe_shared_by_pixels(pxf_value_note *note)
 }
 
 /* Works out what its consumers need to know of a value, from its operands. */
-static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
+static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_code_size size)
 {
-    const pxf_ir_node *node = node_of(scheduler, v);
+    const pxf_ir_node *node = pxf_node_of(scheduler, v);
     pxf_value_note *note = &scheduler->values[v];
-    double work = own_size(scheduler, node).cost;
+    double work = pxf_own_size(scheduler, node).cost;
     note->size = size;
     note->taps = 1;
     note->passes = note->tile_depth = 0;
-    note->result = PXF_IR_NONE;
+    note->largest_output = PXF_IR_NONE;
     note->resampled = node->op == PXF_IR_READ && scheduler->ir->maps.items[node->index].separable;
     note->reduces_axis = node->op == PXF_IR_SLICE && scheduler->ir->slices.items[node->index].hop;
     note->mixed = pxf_grid_is_mixed(node->grid);
     note->picked = node->op == PXF_IR_SLICE &&
                    scheduler->ir->slices.items[node->index].follows == PXF_FOLLOWS_INDEX;
     for (int i = 0; i < 3; i++) {
-        pxf_value_note operand = seen(scheduler, node->args[i]);
+        pxf_value_note operand = pxf_note_as_operand(scheduler, node->args[i]);
         int32_t depth = operand.tile_depth + (i == 0 && note->from_tile);
         note->tile_depth = depth > note->tile_depth ? depth : note->tile_depth;
         note->passes = operand.passes > note->passes ? operand.passes : note->passes;
@@ -457,13 +310,14 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
         note->mixed |= operand.mixed;
         note->picked |= operand.picked;
         work += operand.work;
-        if (seen(scheduler, operand.result).size.cost > seen(scheduler, note->result).size.cost)
-            note->result = operand.result;
+        if (pxf_note_as_operand(scheduler, operand.largest_output).size.cost >
+            pxf_note_as_operand(scheduler, note->largest_output).size.cost)
+            note->largest_output = operand.largest_output;
     }
-    if (node->op == PXF_IR_SLICE && slice_roams(scheduler, node))
+    if (node->op == PXF_IR_SLICE && slice_moves_in_loop(scheduler, node))
         note->tile_depth = 0;
-    if (note->is_result && node->grid.width != 0 && size.cost > CHEAP_COST)
-        note->result = v;
+    if (note->is_op_output && node->grid.width != 0 && size.cost > CHEAP_COST)
+        note->largest_output = v;
     if (node->op == PXF_IR_FOLD) {
         const int32_t *taps = scheduler->ir->folds.items[node->index].taps;
         note->taps *= (double)taps[0] * taps[1];
@@ -481,14 +335,14 @@ static void describe(pxf_scheduler *scheduler, pxf_ir_value v, pxf_size size)
 
 static void place_operands(pxf_scheduler *scheduler, pxf_ir_value v)
 {
-    const pxf_ir_node *node = node_of(scheduler, v);
+    const pxf_ir_node *node = pxf_node_of(scheduler, v);
     if (node->op == PXF_IR_READ)
         place_operand_of_read(scheduler, v);
     else if (node->op == PXF_IR_SLICE)
         place_operand_of_slice(scheduler, node);
     for (int i = 0; i < 3 && node->args[i] != PXF_IR_NONE; i++)
         place_if_broadcast(scheduler, node->args[i], node->grid);
-    describe(scheduler, v, fit_value(scheduler, v));
+    describe(scheduler, v, pxf_fit_value(scheduler, v));
 }
 
 static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *sink)
@@ -497,19 +351,15 @@ static void place_values_of_sink(pxf_scheduler *scheduler, const pxf_ir_sink *si
     for (int i = 0; i < PXF_SINK_VALUES; i++) {
         if (sink->values[i] == PXF_IR_NONE)
             continue;
-        pxf_value_note note = seen(scheduler, sink->values[i]);
+        pxf_value_note note = pxf_note_as_operand(scheduler, sink->values[i]);
         bool has_taps = note.resampled || note.passes > 0 || note.tile_depth > 0;
         if ((by_copy && i < PXF_FEW_CHANNELS) ||
             (has_taps &&
              (pxf_sink_is_walked_again(scheduler, sink) || pxf_sink_is_indexed_write(sink))))
-            materialise(scheduler, sink->values[i]);
+            pxf_materialise(scheduler, sink->values[i]);
         place_if_broadcast(scheduler, sink->values[i], sink->grid);
     }
-    pxf_size limit = scheduler->limit;
-    limit.words -= pxf_min32(limit.words * 3 / 8, SPARE_WORDS); /* for the sink's own */
-    bool counts = sink->bins > 0 || sink->kind == PXF_SINK_SELECT;
-    limit.tile_bytes = counts && !scheduler->counts_read_tiles ? 0 : scheduler->tile_budget;
-    fit(scheduler, sink->values, PXF_SINK_VALUES, limit);
+    pxf_fit_sink(scheduler, sink);
 }
 
 void pxf_scheduler_place_values(pxf_scheduler *scheduler)
@@ -520,7 +370,7 @@ void pxf_scheduler_place_values(pxf_scheduler *scheduler)
         for (int32_t c = 0; lowered->info.kind == PXF_IMAGE &&
                             c < pxf_unrolled_channels(lowered->info.shape.channels);
              c++)
-            scheduler->values[lowered->channels[c]].is_result = true;
+            scheduler->values[lowered->channels[c]].is_op_output = true;
     }
     /* After each choice, the walk goes back to the first value that may depend on it. */
     for (pxf_ir_value v = 0; v <= ir->values.count && !scheduler->failed; v = scheduler->outdated) {

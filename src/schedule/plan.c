@@ -111,7 +111,7 @@ static void make_plan(pxf_scheduler *scheduler)
             steps[i](scheduler);
     } while (!scheduler->failed && (scheduler->replan || raise_caution(scheduler, attempt++)));
     if (!scheduler->failed)
-        pxf_scheduler_make_readers(scheduler);
+        pxf_scheduler_make_host_stages(scheduler);
 }
 
 static void note_mixed_counts(pxf_plan *plan, int32_t count)
@@ -120,8 +120,8 @@ static void note_mixed_counts(pxf_plan *plan, int32_t count)
         plan->buffers.items[b].has_mixed_count = plan->buffers.items[b].is.shape.batch == count;
     for (int32_t s = 0; s < plan->stages.count; s++)
         plan->stages.items[s].has_mixed_count = plan->stages.items[s].grid.batch == count;
-    for (pxf_reader *r = plan->readers.items; r && r < plan->readers.items + plan->readers.count;
-         r++)
+    for (pxf_host_stage *r = plan->host_stages.items;
+         r && r < plan->host_stages.items + plan->host_stages.count; r++)
         r->planned.has_mixed_count = r->planned.grid.batch == count;
 }
 
@@ -157,11 +157,11 @@ void pxf_plan_free(pxf_plan *plan)
 {
     for (int32_t s = 0; s < plan->stages.count; s++)
         pxf_planned_stage_free(&plan->stages.items[s]);
-    for (int32_t r = 0; r < plan->readers.count; r++)
-        pxf_planned_stage_free(&plan->readers.items[r].planned);
+    for (int32_t r = 0; r < plan->host_stages.count; r++)
+        pxf_planned_stage_free(&plan->host_stages.items[r].planned);
     free(plan->stages.items);
     free(plan->buffers.items);
-    free(plan->readers.items);
+    free(plan->host_stages.items);
     free(plan->results.items);
     free(plan->directory.bytes.items);
     memset(plan, 0, sizeof *plan);

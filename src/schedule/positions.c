@@ -1,12 +1,14 @@
-/* Positions. A read moves the position at which its operand is wanted. As long as that stays affine
- * it ends up in the view or the map of a load, and costs nothing at each pixel. Anything else is
- * computed by instructions, and the load becomes a gather. */
+/* Positions. A read moves the position at which its operand is wanted, so inlining a chain of reads
+ * composes their index maps. As long as the position stays affine, it ends up in the view or the
+ * map of a load, and costs nothing at each pixel. Anything else is computed by instructions, and
+ * the load becomes a gather. */
 #include <math.h>
 #include <string.h>
 
 #include "schedule/builder_state.h"
 
-/* The scheduler's own params, of which there is one for each use and number. */
+/* What the scheduler's own params are used for. Equal numbers share a param only if they have the
+ * same use and axis. */
 enum { OFFSET_PARAM, LAST_PARAM, SIZE_PARAM, MIRROR_PARAM, HOP_PARAM };
 
 static pxf_position_term term_following(pxf_follow follows, pxf_ir_value operand)
@@ -52,18 +54,13 @@ pxf_use_site pxf_site_reduced(const pxf_ir_node *node, pxf_use_site site)
     return site;
 }
 
-static bool is_own_coordinate(const pxf_position_term *term, int axis)
-{
-    return term->follows == (pxf_follow)axis && term->step == 1 && !term->tap && !term->hop;
-}
-
 bool pxf_site_is_translation(const pxf_use_site *site)
 {
     for (int axis = PXF_COORD_IMAGE; axis < PXF_AXES; axis++)
         if (site->at[axis].hop || site->at[axis].follows == PXF_FOLLOWS_OPERAND)
             return false;
-    return is_own_coordinate(&site->at[0], 0) && site->at[0].sign == 1 &&
-           is_own_coordinate(&site->at[1], 1) && site->at[1].sign == 1;
+    return pxf_term_is_coordinate(&site->at[0], 0) && site->at[0].sign == 1 &&
+           pxf_term_is_coordinate(&site->at[1], 1) && site->at[1].sign == 1;
 }
 
 int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
@@ -75,28 +72,6 @@ int32_t pxf_site_loop(const pxf_builder *builder, const pxf_use_site *site)
             loop = pxf_inner_loop(loop, builder->code.items[term->operand].loop);
     }
     return pxf_own_loop(builder, site->program, loop);
-}
-
-static pxf_plane_move plane_move_of(const pxf_position_term *term, int axis)
-{
-    bool moves = term->follows == (pxf_follow)axis || term->follows == PXF_FOLLOWS_INDEX;
-    return (pxf_plane_move){term->offset, moves ? term->step : 0};
-}
-
-int32_t pxf_length_view(pxf_builder *builder, int32_t length, const pxf_position_term *image)
-{
-    if (!pxf_is_mixed(length))
-        return -1;
-    const pxf_buffer *lengths = &builder->scheduler->ir->buffers.items[-length];
-    pxf_binding binding = pxf_plain_binding(-length, PXF_ACCESS_UNIFORM);
-    if (lengths->kind == PXF_BUFFER_PICKED_LENGTHS) {
-        binding.buffer = lengths->owner;
-        binding.index = pxf_builder_uniform_view(builder, lengths->picks);
-    } else {
-        binding.images = plane_move_of(image, PXF_COORD_IMAGE);
-        binding.index = image->index;
-    }
-    return pxf_builder_bind(builder, binding);
 }
 
 /* ---- Positions as instructions ---- */
@@ -193,6 +168,12 @@ pxf_ir_value pxf_site_coordinate(pxf_builder *builder, const pxf_use_site *site,
     return emit_term((axis_code){builder, site, axis}, &site->at[axis]);
 }
 
+pxf_ir_value pxf_site_base(pxf_builder *builder, const pxf_use_site *site, int axis)
+{
+    return emit_base((axis_code){builder, site, axis}, &site->at[axis]);
+}
+
+/* Computes the position with instructions, and gives a term that only follows their result. */
 static pxf_position_term resolved(axis_code code, const pxf_position_term *term)
 {
     return term_following(PXF_FOLLOWS_OPERAND, emit_term(code, term));
@@ -206,15 +187,16 @@ static int32_t wrapped(int64_t offset)
     return (int32_t)(uint32_t)offset;
 }
 
+/* The position that `map` gives for the position `term`. */
 static pxf_position_term compose(axis_code code, pxf_position_term term, const pxf_axis_map *map)
 {
-    bool mirrors_at_most = (map->step == 1 || map->step == -1) && (!map->tap || map->shift > 0);
-    if (!mirrors_at_most && (term.tap || term.step != 1))
+    bool keeps_scale = (map->step == 1 || map->step == -1) && (!map->tap || map->shift > 0);
+    if (!keeps_scale && (term.tap || term.step != 1))
         term = resolved(code, &term);
     term.offset = wrapped((int64_t)term.offset * map->step + map->offset);
     term.sign *= map->step;
     term.hop = wrapped((int64_t)term.hop * map->step);
-    if (!mirrors_at_most) {
+    if (!keeps_scale) {
         term.step = term.sign;
         term.sign = 1;
     }
@@ -256,18 +238,19 @@ static bool mirrors_once(const pxf_index_map *map, int axis, int32_t length)
            last < 2 * (int64_t)map->size[axis] - 1;
 }
 
-/* Such a position takes no branch, so that a compiler can share it between taps. The last step
- * only keeps inside what a tile computes past its grid. */
+/* A position that mirrors once takes a max and a min, and no branch, so a compiler can share it
+ * between taps. The last max matters only where a tile is computed past its grid. */
 static pxf_position_term mirror(axis_code code, const pxf_position_term *term, int32_t size,
                                 pxf_border border)
 {
     int32_t doubled = border == PXF_BORDER_SYMMETRIC; /* the samples at the ends */
-    const pxf_ir_value axes[] = {emit_constant(code, -doubled),
-                                 emit_param(code, MIRROR_PARAM, 2 * (size - 1) + doubled, PXF_I32)};
+    const pxf_ir_value mirrors[] = {
+        emit_constant(code, -doubled),
+        emit_param(code, MIRROR_PARAM, 2 * (size - 1) + doubled, PXF_I32)};
     pxf_ir_value position = emit_term(code, term);
     for (int end = 0; end < 2; end++)
         position = emit(code, end == 0 ? PXF_IR_MAX : PXF_IR_MIN, PXF_I32, position,
-                        emit(code, PXF_IR_SUB, PXF_I32, axes[end], position));
+                        emit(code, PXF_IR_SUB, PXF_I32, mirrors[end], position));
     return term_following(PXF_FOLLOWS_OPERAND,
                           emit(code, PXF_IR_MAX, PXF_I32, position, emit_constant(code, 0)));
 }
@@ -284,14 +267,14 @@ static pxf_position_term fold_back(axis_code code, const pxf_position_term *term
     return term_following(PXF_FOLLOWS_OPERAND, pxf_builder_emit(code.builder, code.site, call));
 }
 
-/* See pxf_stage. Rounding alone would take a half for no change of size. */
+/* See pxf_stage.row_growth. The test keeps a scale of 0.5 from rounding to 1. */
 static int32_t row_growth(int32_t rows, int32_t source_rows)
 {
     double growth = pxf_typical(rows) / pxf_typical(source_rows);
     return growth < 0.75 ? 0 : (int32_t)lround(growth);
 }
 
-/* Whether the row that a read takes changes along its own rows. */
+/* Whether the source row that a read takes changes along a row of its result. */
 static bool crosses_rows(const pxf_ir_graph *ir, const pxf_ir_node *read, const pxf_index_map *map)
 {
     if (map->axes[1].follows == PXF_FOLLOWS_OPERAND)
@@ -371,92 +354,4 @@ pxf_use_site pxf_site_through_slice(pxf_builder *builder, const pxf_use_site *si
     inner.value = node->args[0];
     inner.loop = -1;
     return inner;
-}
-
-/* ---- Loads ---- */
-
-static pxf_stage_map map_of(const pxf_use_site *site, bool gathers)
-{
-    pxf_stage_map map;
-    for (int axis = 0; axis < 2; axis++) {
-        const pxf_position_term *term = &site->at[axis];
-        map.axes[axis] = pxf_axis_following(gathers ? PXF_FOLLOWS_OPERAND : term->follows);
-        map.axes[axis].step = gathers ? 1 : term->step;
-        map.axes[axis].tap = term->tap;
-        map.loops[axis] = term->loop;
-    }
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        map.hops[axis] = site->at[axis].hop_loop;
-    return map;
-}
-
-static pxf_binding binding_of(const pxf_use_site *site, int32_t buffer, pxf_access access)
-{
-    const pxf_position_term *x = &site->at[0], *y = &site->at[1],
-                            *channel = &site->at[PXF_COORD_CHANNEL];
-    pxf_binding binding = {buffer,
-                           {x->offset, y->offset, x->sign, y->sign, false},
-                           access,
-                           plane_move_of(&site->at[PXF_COORD_IMAGE], PXF_COORD_IMAGE),
-                           plane_move_of(channel, PXF_COORD_CHANNEL),
-                           .index = site->at[PXF_COORD_IMAGE].index,
-                           .operand_step =
-                               channel->follows == PXF_FOLLOWS_OPERAND ? channel->step : 0};
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        binding.hops[axis] = site->at[axis].hop;
-    return binding;
-}
-
-/* Whether the position moves from tap to tap. */
-static bool has_taps(const pxf_builder *builder, const pxf_use_site *site)
-{
-    pxf_ir_value operand = site->at[PXF_COORD_CHANNEL].operand;
-    bool any = operand != PXF_IR_NONE && !builder->scheduler->failed &&
-               !builder->code.items[operand].uniform;
-    for (int axis = 0; axis < PXF_AXES; axis++)
-        any |= site->at[axis].tap || site->at[axis].hop;
-    return any;
-}
-
-pxf_ir_value pxf_site_load(pxf_builder *builder, const pxf_use_site *site, int32_t buffer,
-                           int32_t channel)
-{
-    const pxf_ir_node *node = pxf_site_node(builder, site);
-    const pxf_position_term *x = &site->at[0], *y = &site->at[1];
-    pxf_ir_value operand = site->at[PXF_COORD_CHANNEL].operand;
-    bool is_uniform = node->grid.width == 0;
-    bool moves = has_taps(builder, site), is_plain = !moves && operand == PXF_IR_NONE;
-    bool transposed = is_own_coordinate(x, 1) && is_own_coordinate(y, 0) && is_plain;
-    bool walked = transposed || (is_own_coordinate(x, 0) && is_own_coordinate(y, 1) && is_plain);
-    /* One pixel of an image is a gather at a uniform position, and so uniform too. */
-    bool is_one_pixel =
-        x->follows == PXF_FOLLOWS_NOTHING && y->follows == PXF_FOLLOWS_NOTHING && !moves;
-    bool gathers = x->follows == PXF_FOLLOWS_OPERAND || y->follows == PXF_FOLLOWS_OPERAND ||
-                   (is_one_pixel && !is_uniform);
-
-    pxf_built_instr load = pxf_builder_instr(PXF_IR_LOAD, node->type, operand, PXF_IR_NONE);
-    load.channel = channel;
-    if (x->follows == PXF_FOLLOWS_OPERAND && !builder->scheduler->failed &&
-        builder->code.items[x->operand].type != PXF_I32) {
-        load.op = PXF_IR_LOOKUP;
-        load.args[0] = x->operand;
-        load.args[1] = operand;
-    } else if (gathers) {
-        load.op = PXF_IR_GATHER;
-        for (int axis = 0; axis < 2; axis++)
-            load.args[axis] = emit_base((axis_code){builder, site, axis}, &site->at[axis]);
-        load.args[2] = operand;
-    }
-    if (gathers || is_uniform ? moves : !walked)
-        load.map = pxf_builder_map(builder, map_of(site, gathers));
-
-    pxf_buffer_kind kind = builder->scheduler->plan->buffers.items[buffer].is.kind;
-    pxf_access access = is_uniform                                           ? PXF_ACCESS_UNIFORM
-                        : kind == PXF_BUFFER_LIST || kind == PXF_BUFFER_ROWS ? PXF_ACCESS_INDEXED
-                        : walked && site->program == PXF_ROOT                ? PXF_ACCESS_READ
-                                                                             : PXF_ACCESS_SOURCE;
-    pxf_binding binding = binding_of(site, buffer, access);
-    binding.move.transposed = transposed;
-    load.index = pxf_builder_bind(builder, binding);
-    return pxf_builder_emit(builder, site, load);
 }

@@ -19,8 +19,8 @@ static bool in_one_launch(const pxf_scheduler *scheduler)
     return scheduler->graph->device->traits.selects_in_one_launch;
 }
 
-/* The base-2 logarithm of the most bins that a pass should have. More bins take fewer passes, but
- * every image has its own, and they would outweigh a small image. */
+/* The base-2 logarithm of the most bins that a pass should have. More bins take fewer passes. But
+ * every image has its own bins, and for a small image they would cost more than its pixels. */
 static int32_t most_bin_bits(const pxf_scheduler *scheduler, const pxf_ir_sink *sink)
 {
     pxf_shape results = scheduler->ir->buffers.items[sink->target].shape;

@@ -1,10 +1,11 @@
-/* Packing sinks into stages. */
+/* Packs sinks into stages. Those of one level and grid share a stage, as far as the device's limits
+ * allow. */
 #include <stdlib.h>
 
 #include "backend/backend.h"
 #include "schedule/builder.h"
 
-#define MAX_WEIGHT 60  /* of reductions, each of which holds registers for the whole walk */
+#define MAX_WEIGHT 60  /* see pxf_sink_weight; a reduction holds registers throughout */
 #define BIN_BYTES 8192 /* of histograms, for which there is room beside the largest tiles */
 
 /* Tasks can share a pass if this gives 0. A selection that walks the grid several times in one
@@ -67,7 +68,7 @@ static int32_t build_stage(pxf_scheduler *scheduler, const pxf_task *tasks, int3
                       bins > PXF_STAGE_LOCAL_BINS))
             return t;
         pxf_builder_add_sink(scheduler->builder, sink);
-        pxf_size size = pxf_builder_size(scheduler->builder);
+        pxf_code_size size = pxf_builder_size(scheduler->builder);
         bool tiles_fit =
             size.tile_bytes == 0 || size.tile_bytes + bins * (int64_t)sizeof(uint32_t) <=
                                         scheduler->limit.tile_bytes + BIN_BYTES;
@@ -89,10 +90,10 @@ void pxf_scheduler_make_stages(pxf_scheduler *scheduler)
               compare_tasks);
     for (int32_t t = 0; t < scheduler->tasks.count && !scheduler->failed;) {
         const pxf_task *first = &scheduler->tasks.items[t];
-        bool in_order = first->sink.kind != PXF_SINK_DRAW &&
-                        first->sink.selection.later_bits == 0 &&
-                        !pxf_sink_is_indexed_write(&first->sink);
-        t += build_stage(scheduler, first, scheduler->tasks.count - t, in_order);
+        bool has_tiles = first->sink.kind != PXF_SINK_DRAW &&
+                         first->sink.selection.later_bits == 0 &&
+                         !pxf_sink_is_indexed_write(&first->sink);
+        t += build_stage(scheduler, first, scheduler->tasks.count - t, has_tiles);
         if (scheduler->replan)
             return;
         pxf_planned_stage planned = pxf_builder_finish(scheduler->builder, first->sink.grid);

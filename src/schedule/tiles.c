@@ -140,7 +140,8 @@ static pxf_ir_value emit_read(pxf_builder *builder, const pxf_use_site *site, px
     return pxf_builder_emit(builder, site, read);
 }
 
-/* Inside one loop over planes, a ring of rows can have a layer for each. */
+/* A tile serves only a site that is a translation. On a CPU that may also step through planes in
+ * one loop, since a ring of rows can have a layer for each. */
 static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
 {
     pxf_use_site still = *site;
@@ -156,9 +157,10 @@ static bool can_tile(const pxf_builder *builder, const pxf_use_site *site)
 
 /* ---- Reads that a branch may skip ----
  *
- * A GPU computes all its tiles, even those that only a rare branch reads. So where such a read
- * takes a few primitives of what is in a tile anyway, it takes that, and applies them at each tap.
- * This gives the same under a border that copies. A read of many taps gathers them instead. */
+ * A GPU computes all its tiles, even those that only a rare branch reads, so such reads avoid new
+ * tiles. If the value is a few primitives away from one that is in a tile anyway, the read takes
+ * that one, and applies the primitives at each tap. That is right only under a border that copies.
+ * A read of many taps with no border gathers them instead. */
 
 static bool is_in_tile(const pxf_builder *builder, pxf_built_tile tile, pxf_ir_value value)
 {
@@ -214,7 +216,8 @@ static pxf_ir_value read_stencil(pxf_builder *builder, const pxf_use_site *site,
 
 /* ---- Any read ---- */
 
-/* What a tile follows must be in memory, and the same for all its layers. */
+/* The operand that a tile's map follows must be a table in memory, and the same for all its
+ * layers. */
 static bool is_one_table(const pxf_builder *builder, pxf_ir_value operand)
 {
     const pxf_built_instr *load = &builder->code.items[operand];
@@ -293,8 +296,8 @@ static void measure_tile(pxf_builder *builder, int32_t index)
     }
 }
 
-/* Threads that are side by side would each compute the columns that they share, so there must be
- * few of those, and they must be cheap. */
+/* Whether a GPU should keep the tile in registers. Neighbouring threads would then each compute the
+ * columns that they share, so those must be few and cheap. */
 static bool suits_registers(const pxf_builder *builder, int32_t index)
 {
     enum { WORK_FOR_A_VALUE = 6, TALLEST_WINDOW = 10 };
