@@ -108,7 +108,7 @@ typedef struct pxf_colormap_params {
 
 PXF_API pxf_value pxf_colormap(pxf_value a, const pxf_colormap_params *params);
 
-/* These two start at 1, since a guess gives wrong colours. */
+/* These two enums have no default, since a wrong guess gives wrong colours. */
 typedef enum pxf_matrix { PXF_BT601 = 1, PXF_BT709, PXF_BT2020 } pxf_matrix;
 typedef enum pxf_range { PXF_RANGE_LIMITED = 1, PXF_RANGE_FULL } pxf_range;
 
@@ -120,7 +120,7 @@ PXF_API pxf_value pxf_from_i420(pxf_value y, pxf_value u, pxf_value v, pxf_matri
 /* `a` has an even width and two u8 channels: Y, and then U and V in turn. */
 PXF_API pxf_value pxf_from_yuyv(pxf_value a, pxf_matrix matrix, pxf_range range);
 
-/* The colours of a mosaic's top left 2x2 samples, row by row. This too starts at 1. */
+/* The colours of a mosaic's top left 2x2 samples, row by row. There is no default. */
 typedef enum pxf_bayer { PXF_RGGB = 1, PXF_BGGR, PXF_GRBG, PXF_GBRG } pxf_bayer;
 
 PXF_API pxf_value pxf_demosaic(pxf_value a, pxf_bayer pattern);

@@ -16,8 +16,9 @@ static inline bool pxf_ctx_is_per_pixel(const pxf_lowering *ctx)
     return pxf_ctx_fixed(ctx, pxf_ctx_find(ctx, "per"), PXF_PER_SAMPLE) == PXF_PER_PIXEL;
 }
 
-/* The samples that fold into one are a line. A line is one value, or else several unrolled
- * channels. */
+/* An axis to fold along. The samples that fold into one result are a "line". Callers hold a line as
+ * an array of `count` values: the unrolled channels if those are the axis, and otherwise one
+ * value. */
 typedef struct pxf_along {
     pxf_ir_graph *ir;
     pxf_grid grid;
@@ -37,15 +38,16 @@ bool pxf_is_one_loop(const pxf_along *along);
 pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line,
                             pxf_combiner combiner);
 
-/* Any other line of one value is folded in rounds. The first cuts it into pieces, and folds those
- * onto one another. That gives the line `next`, and may leave a few samples over. */
+/* A longer line is folded in rounds. The first round cuts it into pieces of equal length, and
+ * combines those sample by sample. That gives the shorter line `next`, and may leave a few samples
+ * over. */
 typedef struct pxf_cut {
     pxf_along next;
     int32_t pieces;
 } pxf_cut;
 
 pxf_cut pxf_first_cut(const pxf_along *along);
-/* With PXF_COMBINE_ARGMAX, it gives the number of a piece. */
+/* The first round. With PXF_COMBINE_ARGMAX, it gives the index of the best piece. */
 pxf_ir_value pxf_fold_round(const pxf_along *along, const pxf_cut *cut, pxf_ir_value a,
                             pxf_combiner combiner);
 /* Goes on from what the first round gave, and takes in the samples of `a` that it left over. */
@@ -60,7 +62,7 @@ pxf_ir_value pxf_count_along(const pxf_along *along, const pxf_ir_value *line);
 /* The sum of integers or bools as an i64, which saturates. */
 pxf_ir_value pxf_exact_sum_along(const pxf_along *along, const pxf_ir_value *line);
 
-/* The result of a fold, at each sample of its line. */
+/* Broadcasts the result of a fold back along the axis. */
 pxf_ir_value pxf_spread_along(const pxf_along *along, pxf_ir_value folded);
 
 /* The position along the axis of value i of a line, as an i32. */

@@ -1,8 +1,8 @@
 /* The bilateral filter: the centre plus the weighted mean of the taps' differences from it, which
- * keeps a constant exact.
+ * keeps a constant image exact.
  *
- * The taps need no test for holes. Samples are scaled down, and a hole becomes a number so far
- * above them that its weight is 0 for any sigma. So does all that is outside the image. A large
+ * The taps need no test for holes. Samples are scaled down, and a hole is replaced by a number so
+ * far above them that its weight is 0 for any sigma. So is everything outside the image. A large
  * sigma takes a smaller scale, which also keeps the sum from overflowing. */
 #include <math.h>
 
@@ -18,10 +18,10 @@ typedef struct bilateral {
     pxf_type work;
     pxf_ir_value scale, far; /* what samples are multiplied by, and what a hole becomes */
     pxf_ir_value range;      /* what their differences are multiplied by, in the exponent */
-    pxf_ir_value finite;     /* all the channels of a pixel are */
+    pxf_ir_value finite;     /* whether all the channels of a pixel are finite */
 } bilateral;
 
-/* k / sigma, as an f64, for which exp(-(d / sigma)^2 / 2) is 2^-(k d / sigma)^2. */
+/* k / sigma as an f64, where k is such that exp(-(d / sigma)^2 / 2) = 2^-(k d / sigma)^2. */
 static pxf_ir_value over_sigma(pxf_lowering *ctx, int arg)
 {
     pxf_ir_value sigma = pxf_ctx_positive(ctx, arg);
@@ -83,7 +83,7 @@ static pxf_ir_value differences(const bilateral *b, pxf_ir_value a)
 
 /* Channel c as it is compared. A colour is premultiplied, so that a hidden one changes no weight.
  */
-static pxf_ir_value as_seen(const pxf_lowering *ctx, pxf_type work, int32_t c)
+static pxf_ir_value premultiplied(const pxf_lowering *ctx, pxf_type work, int32_t c)
 {
     pxf_ir_graph *ir = ctx->ir;
     pxf_ir_value a = pxf_ctx_channel_as(ctx, SOURCE, c, work), alpha = pxf_ctx_alpha(ctx, c);
@@ -102,11 +102,11 @@ static pxf_ir_value tap_weight(const pxf_lowering *ctx, const bilateral *b, pxf_
     pxf_ir_value exponent = spatial_exponent(b, space);
     for (int32_t c = 1; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++) {
         pxf_ir_value apart =
-            ir_binary(ir, PXF_IR_MUL, differences(b, as_seen(ctx, b->work, c)), b->range);
+            ir_binary(ir, PXF_IR_MUL, differences(b, premultiplied(ctx, b->work, c)), b->range);
         exponent = ir_fma(ir, apart, apart, exponent);
     }
     return ir_call(ir, b->work == PXF_F32 ? PXF_ROUTINE_falloff_f32 : PXF_ROUTINE_falloff_f64,
-                   differences(b, as_seen(ctx, b->work, 0)), b->range, exponent);
+                   differences(b, premultiplied(ctx, b->work, 0)), b->range, exponent);
 }
 
 static pxf_ir_value smoothed(const pxf_lowering *ctx, const bilateral *b, pxf_ir_value weight,

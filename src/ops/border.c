@@ -149,12 +149,6 @@ void pxf_ctx_centre(pxf_lowering *ctx, int32_t width, int32_t height, int fill, 
                       width, height, PXF_BORDER_CONSTANT, fill, fallback);
 }
 
-static void start_from_image(pxf_lowering *ctx)
-{
-    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
-        ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
-}
-
 /* The shortest shift that has the same result. */
 static int32_t shift_of(pxf_lowering *ctx, int arg, int32_t size, pxf_border border)
 {
@@ -174,7 +168,7 @@ static void lower_shift(pxf_lowering *ctx)
     pxf_border border = pxf_ctx_border(ctx, BORDER, FILL);
     if (ctx->status != PXF_OK)
         return;
-    start_from_image(ctx);
+    pxf_ctx_start_from_image(ctx);
     pxf_ctx_place(ctx, shift_of(ctx, DX, shape.width, border),
                   shift_of(ctx, DY, shape.height, border), shape.width, shape.height, border, FILL,
                   NAN);
@@ -192,7 +186,7 @@ static void lower_pad(pxf_lowering *ctx)
     int32_t bottom = pxf_ctx_integer(ctx, BOTTOM, 0, y_room - top);
     int32_t width = pxf_derive_length(ctx->ir, shape.width, left + right, 1);
     int32_t height = pxf_derive_length(ctx->ir, shape.height, top + bottom, 1);
-    start_from_image(ctx);
+    pxf_ctx_start_from_image(ctx);
     pxf_ctx_place(ctx, left, top, width, height, pxf_ctx_border(ctx, BORDER, FILL), FILL, 0);
 }
 
@@ -200,7 +194,7 @@ static void lower_center_crop(pxf_lowering *ctx)
 {
     enum { WIDTH = 1, HEIGHT, FILL };
     int32_t width = pxf_ctx_size(ctx, WIDTH), height = pxf_ctx_size(ctx, HEIGHT);
-    start_from_image(ctx);
+    pxf_ctx_start_from_image(ctx);
     pxf_ctx_centre(ctx, width, height, FILL, 0);
 }
 

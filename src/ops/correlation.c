@@ -66,23 +66,24 @@ static pxf_ir_value as_divisor(pxf_ir_graph *ir, pxf_ir_value a)
     return ir_binary(ir, PXF_IR_MAX, a, ir_real(ir, type, type == PXF_F64 ? DBL_MIN : FLT_MIN));
 }
 
-/* Straight alpha itself is the window's mean, by the sizes of the weights. So it still says how
- * much can be seen, for whatever weighs by it next. It takes f64s, so that opaque stays exactly
- * opaque in an f32. */
+/* The alpha channel is not correlated. It is the window's mean, weighted by the absolute values of
+ * the kernel, so that it is still an opacity for whatever uses it next. It takes f64s, so that
+ * opaque stays exactly opaque in an f32. */
 static pxf_ir_value correlated_alpha(pxf_ir_graph *ir, const pxf_stencil *window, filled alpha,
                                      pxf_ir_value weights)
 {
-    pxf_ir_value sizes = ir_unary(ir, PXF_IR_ABS, weights);
+    pxf_ir_value magnitudes = ir_unary(ir, PXF_IR_ABS, weights);
     pxf_stencil on_kernel = {.out = {window->taps[0], window->taps[1]},
                              .taps = {window->taps[0], window->taps[1]}};
-    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, &on_kernel, sizes));
-    return correlated(ir, window, alpha, ir_binary(ir, PXF_IR_DIV, sizes, size));
+    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, &on_kernel, magnitudes));
+    return correlated(ir, window, alpha, ir_binary(ir, PXF_IR_DIV, magnitudes, size));
 }
 
-/* A colour with straight alpha. Weights may cancel, so their sum is nothing to divide by, as a blur
- * does. Instead the window has a mean colour and a mean opacity, both by the sizes of the weights.
- * A tap counts as that colour, plus its difference from it times its share of that opacity. So
- * one opacity throughout gives the plain sum, and positive weights give a blur's. */
+/* A colour with straight alpha. A blur would divide by the sum of weight times opacity, but here
+ * the weights may cancel. So this first finds the window's mean colour and mean opacity, both
+ * weighted by the absolute values of the kernel. Each tap then counts as
+ *     mean colour + (its colour - mean colour) * its opacity / mean opacity
+ * One opacity throughout gives the plain sum, and positive weights give what a blur does. */
 static pxf_ir_value correlated_colour(pxf_ir_graph *ir, const pxf_stencil *window, filled colour,
                                       filled alpha, pxf_ir_value weights)
 {
@@ -91,11 +92,11 @@ static pxf_ir_value correlated_colour(pxf_ir_graph *ir, const pxf_stencil *windo
                       pxf_emit_opacity(ir, alpha.outside, work)};
     filled seen = {ir_binary(ir, PXF_IR_MUL, colour.inside, opacity.inside),
                    ir_binary(ir, PXF_IR_MUL, colour.outside, opacity.outside)};
-    pxf_ir_value sizes = ir_unary(ir, PXF_IR_ABS, weights);
-    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, window, sizes));
-    pxf_ir_value cover = as_divisor(ir, correlated(ir, window, opacity, sizes));
+    pxf_ir_value magnitudes = ir_unary(ir, PXF_IR_ABS, weights);
+    pxf_ir_value size = as_divisor(ir, sum_of_weights(ir, window, magnitudes));
+    pxf_ir_value cover = as_divisor(ir, correlated(ir, window, opacity, magnitudes));
     pxf_ir_value mean_opacity = ir_binary(ir, PXF_IR_DIV, cover, size);
-    pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, sizes), cover);
+    pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, magnitudes), cover);
     pxf_ir_value own =
         ir_binary(ir, PXF_IR_DIV, correlated(ir, window, seen, weights), mean_opacity);
     pxf_ir_value own_weight =

@@ -109,8 +109,9 @@ static pxf_box_side side_of(const pxf_lowering *ctx, pxf_rows boxes, int axis)
     return side;
 }
 
-/* Makes a number of a box fit for the fillers. *is_known becomes false if it is NaN. */
-static pxf_ir_value tamed(pxf_ir_graph *ir, pxf_ir_value number, pxf_ir_value *is_known)
+/* The fillers need finite numbers, so this clamps one of a box's. *is_known becomes false if it is
+ * NaN. */
+static pxf_ir_value made_finite(pxf_ir_graph *ir, pxf_ir_value number, pxf_ir_value *is_known)
 {
     pxf_ir_value is_number = ir_binary(ir, PXF_IR_EQ, number, number),
                  far = ir_real(ir, PXF_F64, 0x1p200);
@@ -136,8 +137,8 @@ static pxf_resampler resampler_of(const pxf_lowering *ctx, pxf_rows boxes, pxf_i
     for (int axis = 0; axis < 2; axis++) {
         axes[axis] = (pxf_resize_axis){*pxf_shape_side(&in, axis), *pxf_shape_side(&out, axis),
                                        method, pxf_default_align(method), antialias};
-        box[axis].start = tamed(ctx->ir, box[axis].start, is_known);
-        box[axis].extent = tamed(ctx->ir, box[axis].extent, is_known);
+        box[axis].start = made_finite(ctx->ir, box[axis].start, is_known);
+        box[axis].extent = made_finite(ctx->ir, box[axis].extent, is_known);
     }
     return pxf_ctx_box_resizer(ctx, axes, box, boxes.count, PXF_HOLES_SKIP);
 }

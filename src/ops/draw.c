@@ -19,8 +19,9 @@ static void check_numbers(pxf_lowering *ctx, int arg, pxf_type type)
     }
 }
 
-/* Edges are found in f64, where they cannot overflow, and then brought near enough for an i64 but
- * not for any thickness to reach the image. A NaN leaves no width or height. */
+/* Edges are found in f64, where they cannot overflow. They are then clamped to a range that fits an
+ * i64, and is so wide that no thickness reaches the image from a clamped edge. A NaN gives an empty
+ * rectangle. */
 static void lower_rects(pxf_lowering *ctx, pxf_rows rects, pxf_ir_sink *sink)
 {
     pxf_ir_graph *ir = ctx->ir;

@@ -62,7 +62,8 @@ static pxf_ir_value counts_below(pxf_ir_graph *ir, pxf_ir_value counts, pxf_grid
     return pxf_stencil_sum(ir, &before, ir_binary(ir, PXF_IR_ADD, near, far), PXF_IR_NONE);
 }
 
-/* How many samples have the greatest value. A key has a value above its count, unless that is 0. */
+/* How many samples have the greatest value. It is the low bits of the greatest key, where a key has
+ * a value above its count, and is 0 if the count is. */
 static pxf_ir_value count_of_greatest(pxf_ir_graph *ir, pxf_ir_value counts, pxf_grid row)
 {
     const int64_t count_limit = INT64_C(1) << 48;

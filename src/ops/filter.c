@@ -12,6 +12,16 @@ pxf_border pxf_ctx_filter_border(pxf_lowering *ctx, int mask)
     return pxf_ctx_border(ctx, mask + BORDER_AFTER_MASK, mask + FILL_AFTER_MASK);
 }
 
+pxf_weighed pxf_ctx_weighed_fill(pxf_lowering *ctx, int fill, int32_t c)
+{
+    pxf_shape in = pxf_ctx_argument(ctx, 0)->info.shape;
+    pxf_weighed outside = {pxf_ctx_fill(ctx, fill, c, in.type, NAN), .alpha = PXF_IR_NONE};
+    outside.valid = pxf_emit_finite(ctx->ir, outside.value);
+    if (pxf_ctx_has_opacity(ctx, c))
+        outside.alpha = pxf_ctx_fill(ctx, fill, in.channels - 1, in.type, NAN);
+    return outside;
+}
+
 pxf_filter_input pxf_ctx_filter_input(pxf_lowering *ctx, int mask, pxf_border border, int32_t c)
 {
     pxf_ir_graph *ir = ctx->ir;
@@ -20,13 +30,7 @@ pxf_filter_input pxf_ctx_filter_input(pxf_lowering *ctx, int mask, pxf_border bo
     if (pxf_border_copies(border))
         return (pxf_filter_input){inside, inside};
 
-    int fill = mask + FILL_AFTER_MASK;
-    pxf_weighed outside = {pxf_ctx_fill(ctx, fill, c, ir_type(ir, a), NAN), .alpha = PXF_IR_NONE};
-    outside.valid = pxf_emit_finite(ir, outside.value);
-    if (inside.alpha != PXF_IR_NONE)
-        outside.alpha =
-            pxf_ctx_fill(ctx, fill, ctx->out->info.shape.channels - 1, ir_type(ir, a), NAN);
-    return (pxf_filter_input){inside, outside};
+    return (pxf_filter_input){inside, pxf_ctx_weighed_fill(ctx, mask + FILL_AFTER_MASK, c)};
 }
 
 pxf_filter_input pxf_filter_visible(pxf_ir_graph *ir, pxf_filter_input in)

@@ -19,8 +19,8 @@ typedef struct pxf_weighed {
     pxf_ir_value alpha; /* PXF_IR_NONE unless it is a colour with straight alpha */
 } pxf_weighed;
 
-/* One channel of a filter's first argument. Whatever a lowering computes from the samples before it
- * reads them, it computes from both of these, and the second is the fill of its read. */
+/* One channel of a filter's first argument. A lowering applies the same steps to `inside` and to
+ * `outside`. It then reads the first at its taps, with the second as the fill. */
 typedef struct pxf_filter_input {
     pxf_weighed inside;
     pxf_weighed outside; /* a constant border's uniform fill; else the same as `inside` */
@@ -30,12 +30,15 @@ typedef struct pxf_filter_input {
 pxf_border pxf_ctx_filter_border(pxf_lowering *ctx, int mask);
 pxf_filter_input pxf_ctx_filter_input(pxf_lowering *ctx, int mask, pxf_border border, int32_t c);
 
+/* Channel c of the argument `fill`, as a sample of the first argument. By default it is a hole. */
+pxf_weighed pxf_ctx_weighed_fill(pxf_lowering *ctx, int fill, int32_t c);
+
 static inline bool pxf_filter_skips_samples(const pxf_filter_input *in)
 {
     return in->inside.valid != PXF_IR_NONE || in->outside.valid != PXF_IR_NONE;
 }
 
-/* The same samples, of which only those that can be seen are valid. */
+/* The same samples, but those whose alpha is 0 are no longer valid. */
 pxf_filter_input pxf_filter_visible(pxf_ir_graph *ir, pxf_filter_input in);
 
 /* `result` where the centre is valid. A hole stays as it is, and a sample off the mask becomes one.

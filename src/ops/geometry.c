@@ -6,13 +6,7 @@
 #include "ops/meta.h"
 #include "ops/resample.h"
 
-/* The steps below each go on from the result so far. */
-static void start(pxf_lowering *ctx)
-{
-    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
-        ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
-}
-
+/* This and the steps below each go on from the result so far. */
 static void move(pxf_lowering *ctx, pxf_axis_map x, pxf_axis_map y, int32_t width, int32_t height)
 {
     pxf_shape *shape = &ctx->out->info.shape;
@@ -79,20 +73,20 @@ static void lower_crop(pxf_lowering *ctx)
     int32_t x = crop_origin(ctx, X, width, ctx->out->info.shape.width);
     int32_t y = crop_origin(ctx, Y, height, ctx->out->info.shape.height);
     pxf_ctx_want_size(ctx, (int64_t)x + width, (int64_t)y + height, "too small for that rectangle");
-    start(ctx);
+    pxf_ctx_start_from_image(ctx);
     move(ctx, pxf_axis_moved(0, x), pxf_axis_moved(1, y), width, height);
 }
 
 /* The variant is a pxf_coord. */
 static void lower_flip(pxf_lowering *ctx)
 {
-    start(ctx);
+    pxf_ctx_start_from_image(ctx);
     flip(ctx, ctx->variant);
 }
 
 static void lower_transpose(pxf_lowering *ctx)
 {
-    start(ctx);
+    pxf_ctx_start_from_image(ctx);
     transpose(ctx);
 }
 
@@ -104,7 +98,7 @@ static int quarter_turns(const pxf_lowering *ctx)
 static void lower_rot90(pxf_lowering *ctx)
 {
     int turns = quarter_turns(ctx);
-    start(ctx);
+    pxf_ctx_start_from_image(ctx);
     if (turns % 2 == 1)
         transpose(ctx);
     if (turns == 1 || turns == 2)

@@ -64,8 +64,8 @@ static pxf_ir_value period_of(pxf_ir_graph *ir, pxf_ir_value length, pxf_border 
     return ir_binary(ir, PXF_IR_MAX, length, ir_real(ir, type, 1));
 }
 
-/* A position that is as good under a border that copies, and is near enough to count taps from.
- * What is not finite becomes NaN. */
+/* An equivalent position under a border that copies, which is small enough for an f32 to tell its
+ * taps apart. A position that is not finite becomes NaN. */
 static pxf_ir_value brought_near(pxf_ir_graph *ir, pxf_ir_value position, pxf_ir_value length,
                                  pxf_border border)
 {
@@ -107,8 +107,9 @@ static pxf_ir_value first_tap(pxf_ir_graph *ir, const axis_taps *taps)
     return plus(ir, call(ir, rounding, taps->position, lowest, highest), -before);
 }
 
-/* Each length is a param of its own. But images of one size that are looked up in turn at the same
- * positions, such as vertices and normals, share theirs, and with that all their taps. */
+/* Each call of pxf_emit_length makes a new param, which no other value equals. But images of one
+ * size that are sampled in turn at the same positions, such as vertices and normals, should share
+ * all their taps. So they share the param. */
 static pxf_ir_value length_for(pxf_ir_graph *ir, int axis, pxf_ir_value position, int32_t size)
 {
     pxf_warp_axis *last = &ir->last_warp[axis];
@@ -302,16 +303,6 @@ static pxf_ir_value has_sample(pxf_ir_graph *ir, const axis_taps *taps)
     return ir_within(ir, taps->position, ir_real(ir, type, -0.5), ir_bitcast(ir, last, type));
 }
 
-static pxf_weighed fill_of(pxf_lowering *ctx, int fill, int32_t c)
-{
-    pxf_shape in = pxf_ctx_argument(ctx, 0)->info.shape;
-    pxf_weighed outside = {pxf_ctx_fill(ctx, fill, c, in.type, NAN), .alpha = PXF_IR_NONE};
-    outside.valid = pxf_emit_finite(ctx->ir, outside.value);
-    if (pxf_ctx_has_opacity(ctx, c))
-        outside.alpha = pxf_ctx_fill(ctx, fill, in.channels - 1, in.type, NAN);
-    return outside;
-}
-
 void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value position[2])
 {
     static const int32_t counts[] = {[LINEAR] = 2, [NEAREST] = 1, [CUBIC] = MOST_TAPS};
@@ -334,7 +325,7 @@ void pxf_ctx_interpolate(pxf_lowering *ctx, int method, const pxf_ir_value posit
     for (int32_t c = 0; c < pxf_unrolled_channels(s.out.channels); c++) {
         pxf_ir_value a = pxf_ctx_channel(ctx, 0, c), result;
         pxf_filter_input samples = {{a, pxf_emit_finite(ir, a), pxf_ctx_alpha(ctx, c)},
-                                    fill_of(ctx, fill, c)};
+                                    pxf_ctx_weighed_fill(ctx, fill, c)};
         if (ctx->status != PXF_OK)
             return;
         if (count == 1) {

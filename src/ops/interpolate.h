@@ -1,4 +1,4 @@
-/* An image at any positions, which every warp is made of. */
+/* Samples an image at arbitrary positions. Every warp is made of this. */
 #ifndef PXF_OPS_INTERPOLATE_H
 #define PXF_OPS_INTERPOLATE_H
 

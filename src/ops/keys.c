@@ -25,7 +25,7 @@ pxf_ir_value pxf_emit_key(pxf_ir_graph *ir, pxf_ir_value sample, pxf_keys keys)
                                    : key;
 }
 
-pxf_ir_value pxf_emit_keyed(pxf_ir_graph *ir, pxf_ir_value key, pxf_keys keys)
+pxf_ir_value pxf_emit_sample_of_key(pxf_ir_graph *ir, pxf_ir_value key, pxf_keys keys)
 {
     if (pxf_type_is_float(keys.samples))
         return ir_bitcast(ir, order_bits(ir, key, keys), keys.samples);
@@ -44,10 +44,10 @@ pxf_ir_value pxf_emit_sortable(pxf_ir_graph *ir, pxf_ir_value sample)
     return type == PXF_BOOL ? ir_convert(ir, sample, PXF_U8) : sample;
 }
 
-pxf_ir_value pxf_emit_sorted(pxf_ir_graph *ir, pxf_ir_value key, pxf_type type)
+pxf_ir_value pxf_emit_sample_of_sortable(pxf_ir_graph *ir, pxf_ir_value key, pxf_type type)
 {
     if (!pxf_type_is_float(type))
         return pxf_emit_cast(ir, key, type);
     pxf_keys keys = pxf_keys_for(pxf_type_widened(type));
-    return ir_convert(ir, pxf_emit_keyed(ir, key, keys), type);
+    return ir_convert(ir, pxf_emit_sample_of_key(ir, key, keys), type);
 }

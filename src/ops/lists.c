@@ -17,8 +17,9 @@ static pxf_rows rows_of_numbers(pxf_lowering *ctx, int arg, int32_t columns, boo
     return (pxf_rows){pxf_ir_add_buffer(ctx->ir, buffer), count / columns, shape};
 }
 
-/* One channel has a row of the list in each of its rows, as an array of (N, C) loads. But an image
- * of one row that is no matrix, and is wide or has several channels, has a row in each pixel. */
+/* A list that is given as an image. Usually that has one channel, and each of its rows is a row of
+ * the list, as when an array of (N, C) is loaded. But each pixel is a row of the list if the image
+ * has one row, is not a matrix, and has several channels or more than four columns. */
 static pxf_rows rows_of_image(pxf_lowering *ctx, int arg)
 {
     pxf_ir_graph *ir = ctx->ir;
@@ -137,7 +138,8 @@ const char *const pxf_box_formats[] = {"xywh", "xyxy", NULL};
 
 pxf_rows pxf_ctx_boxes(pxf_lowering *ctx, int arg)
 {
-    /* One box less four numbers is 4x1 with four channels, and must not pass for four boxes. */
+    /* Subtracting four numbers from one box gives a 4x1 image of four channels, which must not pass
+     * for four boxes. */
     const pxf_value_info *given = &pxf_ctx_argument(ctx, arg)->info;
     if (given->kind == PXF_IMAGE && given->shape.channels > 1)
         pxf_ctx_refuse(ctx,

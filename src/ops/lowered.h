@@ -15,7 +15,7 @@ typedef enum pxf_reading {
     PXF_READ_REBINNED, /* in `results` and `entries`; see histogram.h */
 } pxf_reading;
 
-/* What lowering a node gave. */
+/* What lowering a node gave. Which members are in use depends on `info.kind`. */
 typedef struct pxf_lowered {
     pxf_value_info info;
     pxf_meta meta; /* of an image */
@@ -37,7 +37,7 @@ typedef struct pxf_lowered {
     int32_t first_entry, entry_count; /* in the IR graph's entries: by channel, then `present` */
     pxf_result_address results[PXF_FEW_CHANNELS];
     pxf_result_address magnified[PXF_FEW_CHANNELS]; /* in a summary of f64; see MAGNIFICATION */
-    pxf_grid source;                                /* what positions count in */
+    pxf_grid source; /* the grid that was reduced, in which positions are counted */
 } pxf_lowered;
 
 /* Renews the params of a list that has them; see pxf_ctx_host_param. */

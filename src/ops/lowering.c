@@ -65,8 +65,8 @@ int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t high
     return lowest;
 }
 
-/* One pixel is a number for each image. That is only not yet so where the result has one pixel too.
- */
+/* An image of one pixel counts as a number for each image. Broadcasting has made it uniform
+ * already, unless the result has one pixel too, so that is done here. */
 void pxf_ctx_want_scalar(pxf_lowering *ctx, int arg)
 {
     pxf_lowered *operand = pxf_ctx_argument(ctx, arg);

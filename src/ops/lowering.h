@@ -44,7 +44,8 @@ static inline pxf_lowered *pxf_ctx_argument(const pxf_lowering *ctx, int arg)
     return ctx->arguments[arg];
 }
 
-/* The parameter of that name, or else one that no call has. */
+/* The index of the parameter of that name. If there is none, pxf_ctx_has is false of what this
+ * gives. */
 int pxf_ctx_find(const pxf_lowering *ctx, const char *name);
 
 /* A fixed argument, or `fallback` if it was left out. */
@@ -73,7 +74,7 @@ void pxf_ctx_refuse_over(pxf_lowering *ctx, int arg, double count, int32_t most)
 /* A fixed argument that must be in that range; `lowest` if it is not. */
 int32_t pxf_ctx_integer(pxf_lowering *ctx, int arg, int32_t lowest, int32_t highest);
 
-/* One that is a width or a height. */
+/* The same for a width or a height. */
 static inline int32_t pxf_ctx_size(pxf_lowering *ctx, int arg)
 {
     return pxf_ctx_integer(ctx, arg, 1, INT32_MAX);
@@ -98,12 +99,13 @@ void pxf_ctx_set_size(pxf_lowering *ctx, pxf_size_rule *rule, const void *settin
 /* length * over / under, with ties to even, and at least 1. */
 int64_t pxf_scaled_length(int64_t length, int64_t over, int64_t under);
 
-/* Refuses a first argument that has a smaller image, "which is `why`". */
+/* Refuses the first argument if any of its images is smaller than that. The message ends with
+ * "which is" and `why`. */
 void pxf_ctx_want_size(pxf_lowering *ctx, int64_t width, int64_t height, const char *why);
 void pxf_ctx_want_one_size(pxf_lowering *ctx, const pxf_lowered *image, const char *name);
 
-/* What two lengths broadcast to. The second does so for two images, and refuses those that do not.
- */
+/* The length that two lengths broadcast to. The second gives the size that two arguments broadcast
+ * to, and refuses them if there is none. */
 int32_t pxf_common_length(int32_t a, int32_t b);
 pxf_shape pxf_ctx_common_size(pxf_lowering *ctx, int first, int second);
 
@@ -112,7 +114,8 @@ pxf_shape pxf_ctx_common_size(pxf_lowering *ctx, int first, int second);
 /* Looks at number i of a plain argument. A long double holds any i64 and any f64. */
 long double pxf_ctx_number(const pxf_lowering *ctx, int arg, int32_t i);
 
-/* Unrolled channel c of an operand as it came, or its only one, or all its looped ones. */
+/* Channel c of an operand, in its own type. An operand with one channel gives that for any c, and
+ * one with looped channels gives the value that holds them all. */
 pxf_ir_value pxf_ctx_channel(const pxf_lowering *ctx, int arg, int32_t c);
 
 /* Whether that channel has a value: see pxf_lowered.present. PXF_IR_NONE if it always has. */
@@ -124,13 +127,17 @@ pxf_ir_value pxf_ctx_channel_as(const pxf_lowering *ctx, int arg, int32_t c, pxf
 /* Sets a channel of the result. Where it is not `present`, a float or a statistic is NaN. */
 void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_ir_value present);
 
+/* Sets the result's channels to those of the first operand, for later steps to go on from. */
+void pxf_ctx_start_from_image(pxf_lowering *ctx);
+
 /* Sets channel c of the result to any one channel of the first operand, even a looped one. */
 void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c);
 
 /* That channel as a bool; PXF_IR_NONE, which is always true, if the operand was left out. */
 pxf_ir_value pxf_ctx_condition(const pxf_lowering *ctx, int arg, int32_t c);
 
-/* Channel c of one operand, and of all of them. */
+/* Channel c of one operand, and of all of them, in the types that they count as beside one
+ * another. */
 pxf_operand pxf_ctx_operand(const pxf_lowering *ctx, int arg, int32_t c);
 void pxf_ctx_operands(const pxf_lowering *ctx, int32_t c, pxf_operand in[PXF_MAX_PARAMETERS]);
 
@@ -171,7 +178,8 @@ pxf_ir_value pxf_emit_own_row(pxf_ir_graph *ir, pxf_rows rows);
 /* As pxf_ctx_rows, where an image has a number in each pixel, and plain numbers are one column. */
 pxf_rows pxf_ctx_matrix(pxf_lowering *ctx, int arg);
 
-/* The same for rows of four numbers, and the parameter that says what they mean. */
+/* The same for boxes, which are rows of four numbers. BOX_FORMAT is the parameter that says what
+ * the numbers mean. */
 pxf_rows pxf_ctx_boxes(pxf_lowering *ctx, int arg);
 extern const char *const pxf_box_formats[];
 // clang-format off
@@ -182,8 +190,8 @@ extern const char *const pxf_box_formats[];
  * It refuses what the host can see to be no such image; on the device a number may be anything. */
 pxf_rows pxf_ctx_indices(pxf_lowering *ctx, int arg, int32_t boxes, int32_t batch);
 
-/* How many numbers of a list argument the host can look at, which is all or none; and one of them.
- */
+/* How many numbers of a list argument the host can look at, which is all of them or none. The
+ * second gives number i. */
 size_t pxf_ctx_host_count(const pxf_lowering *ctx, int arg);
 long double pxf_ctx_host_number(const pxf_lowering *ctx, int arg, size_t i);
 

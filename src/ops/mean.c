@@ -47,7 +47,7 @@ pxf_ir_value pxf_round_mean(const pxf_mixer *mixer, pxf_ir_value mean, pxf_type 
     return ir_binary(ir, PXF_IR_LT, ir_real(ir, PXF_F64, 0.5 + (8 + mixer->taps) * 0x1p-51), mean);
 }
 
-/* What one sample adds to each sum. One that is not valid adds only to the last. */
+/* What one sample adds to each sum. One that is not valid adds only to `lost`. */
 typedef struct terms {
     pxf_ir_value sample, share, weight, lost;
 } terms;
@@ -113,7 +113,7 @@ pxf_ir_value pxf_mean_of_floats(const pxf_mixer *mixer, const pxf_filter_input *
         usual = pxf_emit_cast(ir, usual, type);
     usual = ir_convert(ir, usual, held);
     if (is_small(ir, in->inside.value) &&
-        is_small(ir, in->outside.value)) /* as a cast of integers is */
+        is_small(ir, in->outside.value)) /* as floats that were cast from integers are */
         return ir_convert(ir, usual, type);
     pxf_ir_value careful = ir_convert(ir, pxf_weighted_mean(mixer, in), held);
     return ir_convert(ir, ir_branch(ir, fits, usual, careful, false), type);

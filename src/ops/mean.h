@@ -5,17 +5,19 @@
 
 #include "ops/filter.h"
 
-/* The first member of a struct that knows the taps and their weights. */
+/* What a weighted mean needs to know of its taps. A resize and a warp each embed this as the first
+ * member of their own struct, and supply `sum`. */
 typedef struct pxf_mixer pxf_mixer;
 struct pxf_mixer {
     pxf_ir_graph *ir;
-    /* The weighted sum of a value, which is the uniform `outside` past its edges. With `touches`,
-     * the weights are ones that cannot cancel. */
+    /* The weighted sum of `inside`, whose taps past the edges take the uniform `outside`. With
+     * `touches` it uses weights that cannot cancel, so that the sum tells whether any tap was not
+     * 0. */
     pxf_ir_value (*sum)(const pxf_mixer *mixer, pxf_ir_value inside, pxf_ir_value outside,
                         bool touches);
     pxf_type work; /* of the weights and sums */
     bool lobes;    /* some weights are negative */
-    bool unscaled; /* each weight is 1, so they do not add up to that */
+    bool unscaled; /* each weight is 1, so their total is the number of taps */
     pxf_holes holes;
     double taps; /* along x plus along y, at the most */
 };
@@ -42,9 +44,9 @@ pxf_ir_value pxf_round_mean(const pxf_mixer *mixer, pxf_ir_value mean, pxf_type 
 /* The mean of the valid samples, in their own type. */
 pxf_ir_value pxf_weighted_mean(const pxf_mixer *mixer, const pxf_filter_input *in);
 
-/* A hole under any tap makes a plain mean of floats a hole too, and so does an overflow. So where
- * `plain` is finite the answer is `usual`, which is made of it, and only elsewhere is the weighted
- * mean computed. */
+/* The mean of floats, with a fast path. `plain` is their mean with no test for holes. A hole under
+ * any tap makes it a hole too, and so does an overflow. So where it is finite the answer is
+ * `usual`, which the caller made from it. Only elsewhere is pxf_weighted_mean computed. */
 pxf_ir_value pxf_mean_of_floats(const pxf_mixer *mixer, const pxf_filter_input *in,
                                 pxf_ir_value plain, pxf_ir_value usual);
 

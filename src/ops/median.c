@@ -52,10 +52,11 @@ static pxf_ir_value median_of_valid(pxf_ir_graph *ir, const pxf_stencil *stencil
     if (stencil->taps[0] > 1)
         key = pxf_stencil_rank(ir, stencil, key, ir_convert(ir, rank, ir_type(ir, key)),
                                (stencil->taps[0] * stencil->taps[1] - 1) / 2);
-    return pxf_emit_sorted(ir, key, ir_type(ir, in->inside.value));
+    return pxf_emit_sample_of_sortable(ir, key, ir_type(ir, in->inside.value));
 }
 
-/* Of the valid colours, those that can be seen; where there are none of those, all of them. */
+/* The median of the valid colours that are not transparent, or of all the valid ones if each is
+ * transparent. */
 static pxf_ir_value median_of(pxf_ir_graph *ir, const pxf_stencil *stencil,
                               const pxf_filter_input *in)
 {

@@ -8,7 +8,8 @@
 /* What stays true of one operand in a result of that shape, which has the same channels. */
 pxf_meta pxf_meta_after(const pxf_lowered *operand, pxf_shape result, pxf_keeps keeps);
 
-/* For a result that comes from two images. The first has the say, but white must be the same. */
+/* For a result that comes from two images. The first wins where they differ, except that white is
+ * kept only if both have the same. */
 pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b);
 
 /* Sets the meta of a result that is an image or the summary of one, once it has been lowered. */

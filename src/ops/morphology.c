@@ -92,10 +92,11 @@ static pxf_ir_value best_of_valid(search s, const pxf_filter_input *in, footprin
     s.fill = pxf_emit_valid_keys(s.ir, in->outside, s.greatest);
     pxf_ir_value key =
         best_within(&s, pxf_emit_valid_keys(s.ir, in->inside, s.greatest), form, radius);
-    return pxf_emit_sorted(s.ir, key, ir_type(s.ir, in->inside.value));
+    return pxf_emit_sample_of_sortable(s.ir, key, ir_type(s.ir, in->inside.value));
 }
 
-/* Of the valid colours, those that can be seen; where there are none of those, all of them. */
+/* The best of the valid colours that are not transparent, or of all the valid ones if each is
+ * transparent. */
 static pxf_ir_value best_of(search s, const pxf_filter_input *in, footprint form, int32_t radius)
 {
     pxf_ir_value of_all = best_of_valid(s, in, form, radius);
@@ -142,7 +143,8 @@ static void lower_fill_holes(pxf_lowering *ctx)
         s.fill = worst(&s, ir_type(ir, key));
         key = best_along(&s, best_along(&s, key, 1, radius), 0, radius);
         pxf_ir_value any = ir_binary(ir, PXF_IR_NE, key, s.fill);
-        pxf_ir_value picked = pxf_emit_select(ir, any, pxf_emit_sorted(ir, key, type), a);
+        pxf_ir_value picked =
+            pxf_emit_select(ir, any, pxf_emit_sample_of_sortable(ir, key, type), a);
         ctx->out->channels[c] = pxf_emit_select(ir, finite, a, picked);
     }
 }

@@ -82,6 +82,12 @@ void pxf_ctx_set_channel(pxf_lowering *ctx, int32_t c, pxf_ir_value value, pxf_i
     out->channels[c] = pxf_emit_select(ir, present, value, pxf_emit_hole(ir, ir_type(ir, value)));
 }
 
+void pxf_ctx_start_from_image(pxf_lowering *ctx)
+{
+    for (int32_t c = 0; c < pxf_unrolled_channels(ctx->out->info.shape.channels); c++)
+        ctx->out->channels[c] = pxf_ctx_channel(ctx, 0, c);
+}
+
 void pxf_ctx_take_channel(pxf_lowering *ctx, int32_t index, int32_t c)
 {
     pxf_ir_value present = pxf_ctx_present(ctx, 0, index);
@@ -194,9 +200,10 @@ static bool images_have_room(const pxf_lowering *ctx)
     return room;
 }
 
-/* Plain integers in a type that holds them. Beside a sum or its like they go by way of their own
- * smallest type, so that their range does not widen what follows. Elsewhere that would gain little,
- * and would take another kernel whenever a number outgrew that type. */
+/* Plain integers as `type`, which holds them. Beside an image whose range is known to be narrow,
+ * such as a sum, they first go through their own smallest type, so that their range does not widen
+ * what follows. Elsewhere that would gain little, and would take a new kernel whenever a number
+ * outgrew that type. */
 static pxf_ir_value integer_as(const pxf_lowering *ctx, int arg, int32_t c, pxf_type type)
 {
     pxf_ir_value number = pxf_ctx_channel(ctx, arg, c);

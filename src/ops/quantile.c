@@ -23,7 +23,7 @@ static pxf_ir_value selected_sample(pxf_ir_graph *ir, int32_t result, size_t off
     pxf_ir_value key = ir_convert(ir, ir_field(ir, result, offset, PXF_I64), keys.type);
     if (keys.bits < 32 && keys.lowest != 0)
         key = ir_binary(ir, PXF_IR_ADD, key, ir_int(ir, keys.type, keys.lowest));
-    return ir_convert(ir, pxf_emit_keyed(ir, key, keys), PXF_F64);
+    return ir_convert(ir, pxf_emit_sample_of_key(ir, key, keys), PXF_F64);
 }
 
 static pxf_keys keys_of(const pxf_ir_graph *ir, const pxf_samples *samples)
@@ -45,7 +45,8 @@ static int32_t add_selection(pxf_ir_graph *ir, const pxf_samples *samples, pxf_s
     return pxf_ir_add_statistic(ir, sink);
 }
 
-/* NumPy's: from whichever end is nearer. Where the gap overflows, a weighted sum does instead. */
+/* NumPy's linear interpolation, which starts from whichever end is nearer. Where the gap between
+ * the two overflows, a weighted sum is taken instead. */
 static pxf_ir_value interpolate(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value b, pxf_ir_value t)
 {
     pxf_ir_value rest = ir_binary(ir, PXF_IR_SUB, ir_real(ir, PXF_F64, 1), t);

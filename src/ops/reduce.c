@@ -75,9 +75,9 @@ static pxf_ir_sink magnified(pxf_ir_graph *ir, const pxf_samples *samples)
     return sink;
 }
 
-/* The sum of magnitudes is the l1 of the samples themselves, and so on, so `e.abs().mean()` and
- * `e.rms()` can share one reduction. Gives the result to take from the samples as it leaves them.
- */
+/* Rewrites a statistic of |x| as one of x: the sum of |x| is the l1 of x, and so on.
+ * `e.abs().mean()` and `e.rms()` can then share one reduction. It changes the samples to x, and
+ * gives the kind of result to take from them. */
 static uint32_t see_through_abs(const pxf_ir_graph *ir, uint32_t kind, pxf_samples *samples)
 {
     pxf_ir_sink sink = samples->sink;
@@ -120,7 +120,7 @@ pxf_ir_value pxf_emit_statistic(pxf_ir_graph *ir, pxf_samples *samples, uint32_t
                                 pxf_type type)
 {
     bool is_norm = kind == RESULT_L1 || kind == RESULT_LINF || (needs_of[kind] & ACC_SQUARES);
-    if (kind != RESULT_LINF || type != PXF_I64) { /* that of no i64s must come out as NaN */
+    if (kind != RESULT_LINF || type != PXF_I64) { /* that one must be NaN with no samples */
         pxf_narrow_samples(ir, samples);
         if (is_norm)
             take_distances(ir, samples);

@@ -55,7 +55,7 @@ static pxf_ir_value threshold(pxf_lowering *ctx, int32_t c, pxf_ir_value a)
     pxf_ir_value t = pxf_ctx_comparand(ctx, in[LEVEL], in[SOURCE]);
     pxf_ir_value result = a;
     if (pxf_ctx_has(ctx, BELOW)) {
-        /* "The rest" is every sample but NaN, even if `t` is NaN. */
+        /* `below` replaces every other sample that is not NaN, even if `t` is NaN. */
         result = pxf_ctx_sample_of(ctx, BELOW, c, ir_type(ir, a));
         if (pxf_type_is_float(ir_type(ir, a)))
             result = pxf_emit_select(ir, pxf_emit_compare(ir, PXF_IR_NE, a, a), a, result);

@@ -8,13 +8,14 @@
 
 typedef struct pxf_lowering pxf_lowering;
 
-/* One channel of an operand, or PXF_IR_NONE twice if it was left out. */
+/* One channel of an operand. Both members are PXF_IR_NONE if the operand was left out. */
 typedef struct pxf_operand {
     pxf_ir_value value; /* in the type that it counts as, beside the other operands */
     pxf_ir_value raw;   /* as it came: a plain number is an i64 or an f64 */
 } pxf_operand;
 
-/* What Python does with plain numbers, for operations that do the same. */
+/* If all operands are plain numbers, the host evaluates the operation as Python would. This says
+ * which operator that is. */
 typedef enum pxf_number_op {
     PXF_NUMBER_NONE,
     PXF_NUMBER_ADD,
@@ -62,7 +63,7 @@ typedef struct pxf_op {
     /* A row has one of these two. `sample` gives one channel from that channel of the operands. */
     pxf_ir_value (*sample)(pxf_lowering *ctx, const pxf_operand *in);
     void (*lower)(pxf_lowering *ctx);
-    int variant;
+    int variant; /* tells apart the rows that share a lowering */
     pxf_number_op on_numbers;
     pxf_keeps keeps;
     pxf_meta (*meta)(const pxf_lowering *ctx);                    /* in place of `keeps` */
@@ -72,8 +73,8 @@ typedef struct pxf_op {
     bool own_sizes;      /* nor their widths and heights */
     bool one_size;       /* it takes no batch of mixed sizes */
     bool few_channels;   /* its image may have at most PXF_FEW_CHANNELS */
-    bool is_curve;       /* as a gamma is, so its result is not linear light */
-    bool short_sides;    /* its image and its result are at most PXF_LONGEST_SIDE each way */
+    bool is_curve;    /* it bends brightness, as a gamma does, so its result is not linear light */
+    bool short_sides; /* its image and its result are at most PXF_LONGEST_SIDE each way */
 } pxf_op;
 
 /* Rows stand in the same file as their lowerings. Each list ends with an empty one. */

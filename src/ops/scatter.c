@@ -40,7 +40,8 @@ static pxf_ir_value scattered(const scatter *s, pxf_ir_value a, bool greatest)
     pxf_ir_graph *ir = s->ir;
     pxf_type type = ir_type(ir, a);
     pxf_ir_value sortable = pxf_emit_sortable(ir, a);
-    /* The keys are wide enough to have one to spare, but for those of i64. */
+    /* The highest key means that no sample came. No finite float has it, and integers are widened
+     * to leave it free. Only i64 cannot be, so it takes a second scatter. */
     pxf_type keys = pxf_type_size(type) <= 2 || type == PXF_F32 ? PXF_I32 : PXF_I64;
     pxf_ir_value flip = ir_int(ir, keys, greatest ? -1 : 0);
     pxf_ir_value key = ir_binary(ir, PXF_IR_XOR, ir_convert(ir, sortable, keys), flip);
@@ -48,7 +49,8 @@ static pxf_ir_value scattered(const scatter *s, pxf_ir_value a, bool greatest)
     pxf_ir_value any =
         is_key(ir, type == PXF_I64 ? least_keys(s, ir_int(ir, PXF_I32, 0), PXF_IR_NONE) : key);
     key = pxf_emit_cast(ir, ir_binary(ir, PXF_IR_XOR, key, flip), ir_type(ir, sortable));
-    return pxf_emit_select(ir, any, pxf_emit_sorted(ir, key, type), pxf_emit_hole(ir, type));
+    return pxf_emit_select(ir, any, pxf_emit_sample_of_sortable(ir, key, type),
+                           pxf_emit_hole(ir, type));
 }
 
 static void lower_scatter(pxf_lowering *ctx)

@@ -236,7 +236,7 @@ static pxf_ir_value ssim_map(const pxf_lowering *ctx, windows w, pxf_ir_value ra
         ir_binary(ir, PXF_IR_ADD, variances[0], stabiliser(ir, range, 0.03, work));
     if (work == PXF_F32)
         variances[1] = accurate_variance(&w, terms[1], means[1], variances[1], contrast);
-    pxf_ir_value products[2]; /* above the line, and below it */
+    pxf_ir_value products[2]; /* the numerator and the denominator */
     for (int i = 0; i < 2; i++) {
         pxf_ir_op op = i == 0 ? PXF_IR_SUB : PXF_IR_ADD;
         pxf_ir_value first = ir_binary(ir, op, luminance, squared(ir, means[1]));

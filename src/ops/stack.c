@@ -35,7 +35,8 @@ static void lower_stack(pxf_lowering *ctx)
         add_to_shape(ctx, i, &shape);
     if (ctx->status != PXF_OK)
         return;
-    for (size_t i = 0; i < ctx->part_count; i++) /* from a float, if there is one, as in merge */
+    /* from the float type on, if there is one; see merged_type in channels.c */
+    for (size_t i = 0; i < ctx->part_count; i++)
         shape.type = pxf_type_holding(shape.type, ctx->parts[i]->info.shape.type);
     ctx->out->info = (pxf_value_info){PXF_IMAGE, shape, 1};
 

@@ -10,7 +10,7 @@ typedef struct pxf_stencil {
     int32_t in[2], out[2];
     int32_t taps[2], step[2], first[2];
     pxf_border
-        border; /* it matters only if it copies; a read that is given a fill has a constant */
+        border; /* a read that is given a fill has a constant border, unless this one copies */
 } pxf_stencil;
 
 /* The taps within those radii of each pixel. */

@@ -35,7 +35,8 @@ typedef struct pxf_resampling {
     pxf_ir_value count;   /* of the taps, if they are counted (see pxf_axis_map); or PXF_IR_NONE */
 } pxf_resampling;
 
-/* One that takes the sample at `first` as it is, or its own with PXF_IR_NONE. */
+/* A resampling that only copies: each output takes the sample at `first`, or with PXF_IR_NONE the
+ * one at its own position. */
 static inline pxf_resampling pxf_moving(int32_t in, int32_t out, pxf_ir_value first)
 {
     return (pxf_resampling){in, out, 1, first, PXF_IR_NONE, PXF_IR_NONE, PXF_IR_NONE};

@@ -117,8 +117,9 @@ ROUTINE i64 brightness_rescale(i64 v, i32 from, i32 to)
 
 /* ---- (299 R + 587 G + 114 B) / 1000, with ties to even ---- */
 
-/* With weights in units of 2^-24 the sum is off by under 2^9, and a true sum that is no tie is over
- * 2^14 from one. So a tie is put 2^13 short of rounding up, and gets 2^14 if it is then odd. */
+/* 0.299 r + 0.587 g + 0.114 b, with ties to even. With weights in units of 2^-24, the sum is off by
+ * under 2^9, and a true sum that is not a tie is over 2^14 from one. So the rounding constant
+ * leaves a tie 2^13 short of rounding up, and 2^14 is added if the result would then be odd. */
 INLINE u8 luma_u8(u8 r, u8 g, u8 b)
 {
     u32 sum = 5016388U * r + 9848226U * g + 1912602U * b + ((1U << 23) - (1U << 13));
