@@ -1,5 +1,6 @@
 /* A kernel from top to bottom: its settings, the files of the library that it needs, its parameters
  * and its body. */
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +15,10 @@ pxf_code pxf_code_of(const char *format, ...)
     pxf_code code;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(code.text, sizeof code.text, format, arguments);
+    int length = vsnprintf(code.text, sizeof code.text, format, arguments);
     va_end(arguments);
+    assert(length < (int)sizeof code.text);
+    (void)length;
     return code;
 }
 

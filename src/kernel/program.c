@@ -327,8 +327,10 @@ static pxf_code coord(const pxf_printer *printer, const pxf_ir_instr *instr, pxf
     if (instr->index >= PXF_COORD_IMAGE)
         return pxf_code_of("(i32)place.%s", instr->index == PXF_COORD_IMAGE ? "image" : "channel");
     bool is_x = instr->index == PXF_COORD_X;
-    return pxf_code_of("(i32)%c%s", is_x ? 'x' : 'y',
-                       is_x && mode == PXF_IN_WORDS && !printer->tiling ? " + lane" : "");
+    /* A cell starts at a multiple of its lanes. With `|`, the compiler sees that too. */
+    if (is_x && mode == PXF_IN_WORDS && !printer->tiling)
+        return pxf_code_of("(i32)(x | lane)");
+    return pxf_code_of("(i32)%c", is_x ? 'x' : 'y');
 }
 
 static void print_instr(const pxf_printer *printer, int32_t program, pxf_ir_value value,

@@ -159,6 +159,65 @@ pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *t
                               .block = {block->needed[0], block->needed[1]}};
 }
 
+/* What the images that are walked with the grid ask of a cell. */
+typedef struct cell_needs {
+    int32_t fewest_lanes; /* that are whole words in every image */
+    int32_t widest_pixel; /* in bytes */
+    int32_t loaded_bytes; /* for each pixel */
+    bool overreads;       /* some narrow samples are loaded from the aligned words around them */
+} cell_needs;
+
+static cell_needs needs_of(const pxf_stage *stage)
+{
+    enum { MOST_GATHERS = 6 }; /* more are taps, which share their lines */
+    cell_needs needs = {1, 1, 4 * pxf_min32(gather_count(&stage->program), MOST_GATHERS), false};
+    if (has_mapped_loads(&stage->program))
+        needs.loaded_bytes = stage->loop_count > 0 ? 32 : 16; /* as measured, not as counted */
+    for (int32_t v = 0; v < stage->view_count; v++) {
+        const pxf_view *view = &stage->views[v];
+        pxf_view_role role = pxf_view_role_of(stage, v);
+        if (role > PXF_ROLE_OUT)
+            continue;
+        int32_t bytes = pxf_pixel_bytes(view);
+        needs.fewest_lanes = pxf_max32(needs.fewest_lanes, pixels_to_fill(4, bytes));
+        needs.widest_pixel = pxf_max32(needs.widest_pixel, bytes);
+        needs.loaded_bytes += role == PXF_ROLE_IN ? bytes * pxf_planes_of(view) : 0;
+        needs.overreads |= !view->aligned && pxf_type_size(view->type) < 4;
+    }
+    if (needs.overreads) /* a row of single pixels has no edge to take its ends */
+        needs.fewest_lanes = pxf_max32(needs.fewest_lanes, 2);
+    return needs;
+}
+
+/* Of a cell that moves as words: enough for accesses of 16 bytes, if the code stays short. */
+static int32_t choose_lanes(const pxf_stage *stage, cell_needs needs)
+{
+    int32_t most = pxf_min32(most_pixels_at_once(stage), PXF_MOST_UNROLLED / pixel_cost(stage));
+    int32_t lanes = pixels_to_fill(16, needs.widest_pixel);
+    while (lanes > most)
+        lanes /= 2;
+    return pxf_max32(lanes, needs.fewest_lanes);
+}
+
+/* The cells that a thread loads before it uses any. Interleaved samples are loaded singly, by the
+ * few threads that their accumulators leave room for, so each of those takes more. */
+static int32_t choose_unroll(const pxf_stage *stage, pxf_kernel_shape shape, cell_needs needs)
+{
+    int32_t most = stage->interleaved                         ? 32
+                   : stage->reduction_count > MANY_REDUCTIONS ? 1
+                   : shape.words                              ? 4
+                                                              : 8;
+    if (most_pixels_at_once(stage) < INT32_MAX)
+        most = pxf_min32(most, stage->pixels_each / 2 / shape.lanes);
+    int32_t share = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
+    int32_t cell_bytes = shape.lanes * needs.loaded_bytes;
+    int32_t cell_cost = shape.lanes * pixel_cost(stage), unroll = 1;
+    while (unroll < most && unroll * cell_bytes < share * BYTES_IN_FLIGHT &&
+           2 * unroll * cell_cost <= share * PXF_MOST_UNROLLED)
+        unroll *= 2;
+    return unroll;
+}
+
 pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_target *target)
 {
     if (pxf_walks_rectangles(stage)) {
@@ -185,48 +244,15 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
     if (stage->drawing || shape.run > 1 || (stage->write_count > 0 && !stage->writes->scatters))
         return shape;
 
+    cell_needs needs = needs_of(stage);
     if (stage->interleaved)
         shape.threads = pxf_min32(shape.threads, INTERLEAVED_THREADS);
-    shape.words = !stage->interleaved && moves_in_words(stage);
-    int32_t fewest = 1, widest = 1, cost = pixel_cost(stage);
-    int32_t gathers = gather_count(&stage->program), at_once = most_pixels_at_once(stage);
     shape.tabulates = pxf_tables_of(stage).count > 0;
-    shape.gathers = gathers > 0 && !has_mapped_loads(&stage->program);
-    int32_t loaded = 4 * (gathers < 6 ? gathers : 6); /* more are taps, which share their lines */
-    if (has_mapped_loads(&stage->program))
-        loaded = stage->loop_count > 0 ? 32 : 16; /* as measured, not as counted */
-    for (int32_t v = 0; v < stage->view_count; v++) {
-        const pxf_view *view = &stage->views[v];
-        pxf_view_role role = pxf_view_role_of(stage, v);
-        if (role > PXF_ROLE_OUT)
-            continue;
-        int32_t bytes = pxf_pixel_bytes(view), needs = pixels_to_fill(4, bytes);
-        fewest = needs > fewest ? needs : fewest;
-        widest = bytes > widest ? bytes : widest;
-        loaded += role == PXF_ROLE_IN ? bytes * pxf_planes_of(view) : 0;
-        shape.margin |= shape.words && !view->aligned && pxf_type_size(view->type) < 4;
-    }
-    if (pxf_max32(fewest, shape.margin ? 2 : 1) > at_once) {
-        shape.words = false;
-        shape.margin = 0;
-    }
-    if (shape.words) {
-        shape.lanes = pixels_to_fill(16, widest);
-        while (shape.lanes > fewest &&
-               (shape.lanes * cost > PXF_MOST_UNROLLED || shape.lanes > at_once))
-            shape.lanes /= 2;
-        shape.lanes = fewest > shape.lanes ? fewest : shape.lanes;
-        shape.lanes *=
-            shape.lanes == 1 && shape.margin ? 2 : 1; /* with one lane there is no edge */
-    }
-    /* Interleaved samples are loaded singly, by the few threads that their accumulators leave room
-     * for. */
-    int32_t most = shape.words ? 4 : stage->interleaved ? 32 : 8;
-    most = stage->reduction_count > MANY_REDUCTIONS && !stage->interleaved ? 1 : most;
-    most = at_once < INT32_MAX ? pxf_min32(most, stage->pixels_each / 2 / shape.lanes) : most;
-    int32_t more = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
-    while (shape.unroll < most && shape.unroll * shape.lanes * loaded < more * BYTES_IN_FLIGHT &&
-           2 * shape.unroll * shape.lanes * cost <= more * PXF_MOST_UNROLLED)
-        shape.unroll *= 2;
+    shape.gathers = gather_count(&stage->program) > 0 && !has_mapped_loads(&stage->program);
+    shape.words = !stage->interleaved && moves_in_words(stage) &&
+                  needs.fewest_lanes <= most_pixels_at_once(stage);
+    shape.margin = shape.words && needs.overreads;
+    shape.lanes = shape.words ? choose_lanes(stage, needs) : 1;
+    shape.unroll = choose_unroll(stage, shape, needs);
     return shape;
 }

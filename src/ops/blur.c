@@ -136,7 +136,8 @@ static pxf_ir_value finished(const pxf_blur *blur, const pxf_filter_input *in, p
 
 /* For floats whose only invalid samples are their holes. In two passes the careful sums have tiles
  * of their own, which a GPU cannot skip. So they are made to give the plain sum's very bits where
- * nothing is left out, and such a device does without the plain sum. */
+ * nothing is left out, and such a device does without the plain sum. A blur that halves the size
+ * has no tiles there, and keeps both. */
 static pxf_ir_value mean_of_floats(const pxf_blur *blur, const pxf_filter_input *in)
 {
     pxf_ir_graph *ir = blur->ir;
@@ -149,7 +150,7 @@ static pxf_ir_value mean_of_floats(const pxf_blur *blur, const pxf_filter_input 
     plain =
         pxf_type_is_half(type) && blur->work == PXF_F64 ? pxf_emit_cast(ir, plain, type) : plain;
 
-    bool has_own_tiles = blur->pass_count > 1;
+    bool has_own_tiles = blur->pass_count > 1 && blur->passes[0].step[1] == 1;
     terms sums = sums_of(blur, in);
     pxf_ir_value mean = ir_binary(ir, PXF_IR_DIV, sums.sample, sums.share);
     if (has_own_tiles)

@@ -8,11 +8,13 @@
 enum {
     MOST_SCRATCH = 1 << 20, /* for each image */
     WARP = 32,
-    WAVES = 32,      /* of blocks, at most, in a launch with no results to merge */
-    PLANE_WAVES = 2, /* and in one with many planes to reduce */
-    TABLE_WAVES = 4, /* and where each block fills tables */
-    LEAST_STEPS = 2, /* for each thread, to spread what a block costs to start and end */
+    WAVES = 32,             /* of blocks, at most, in a launch with no results to merge */
+    PLANE_WAVES = 2,        /* and in one with many planes to reduce */
+    UNEVEN_PLANE_WAVES = 8, /* or more, if those differ in their numbers of taps */
+    TABLE_WAVES = 4,        /* and where each block fills tables */
+    LEAST_STEPS = 2,        /* for each thread, to spread what a block costs to start and end */
     SMALL_BLOCK = 128,
+    FEWEST_THREADS = 4,
     SHORTEST_STRIP = 4,
     TALLEST_STRIP = 32,
     MOST_STRIPS = 1 << 30,
@@ -48,37 +50,44 @@ static bool has_many_planes(const pxf_stage *stage, const pxf_kernel_target *tar
            stage->histogram_count == 0 && !stage->interleaved && stage->batch > target->units / 8;
 }
 
+/* How many blocks each multiprocessor needs to take `items` of work, if every thread is to have a
+ * few steps. A block of a histogram has its bins to clear and to merge, and one that loops over its
+ * image's own number of taps is slow to start, so those take more steps. */
+static int64_t blocks_for_each_unit(const pxf_stage *stage, pxf_kernel_shape shape,
+                                    const pxf_kernel_target *target, double items)
+{
+    int64_t steps = LEAST_STEPS * (stage->histogram_count > 0 ? 2 : shape.counts ? 4 : 1);
+    double blocks = items / shape.threads / (double)steps;
+    return (int64_t)ceil(fmin(blocks / target->units, INT32_MAX));
+}
+
 /* The blocks of `threads` that a launch should have. Merging results costs time for each block, so
- * such a launch has no more than the device holds at once, and fewer for a small job, in whole
- * rounds of the device. */
+ * such a launch has no more than the device holds at once, and fewer for a small job. */
 static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
                              const pxf_kernel_target *target, int64_t resident, int64_t threads,
                              double items)
 {
-    /* Images that count their taps take long to find, and differ in their work. */
-    int64_t more = shape.counts ? 4 : 1;
-    double busy =
-        items / shape.threads / LEAST_STEPS / (stage->histogram_count > 0 ? 2 : (double)more);
-    int64_t rounds = (int64_t)ceil(fmin(busy / target->units, 1e6));
-    if (has_many_planes(stage, target))
-        return pxf_min64(more * PLANE_WAVES * resident, rounds * target->units) * shape.threads /
-               threads;
+    int64_t needed = blocks_for_each_unit(stage, shape, target, items) * target->units;
+    if (has_many_planes(stage, target)) {
+        int64_t waves = shape.counts ? UNEVEN_PLANE_WAVES : PLANE_WAVES;
+        return pxf_min64(waves * resident, needed) * shape.threads / threads;
+    }
     if (pxf_stage_has_results(stage))
-        return pxf_min64(resident, rounds * target->units);
+        return pxf_min64(resident, needed);
     int64_t full_blocks = (shape.tabulates ? TABLE_WAVES : WAVES) * resident;
-    /* Threads that find their taps take two steps, unless that leaves too few blocks to balance, or
-     * one step is long. */
-    bool has_many = stage->map_count > 0 && items > 2.0 * (double)(resident * shape.threads);
-    if ((has_many || shape.gathers) && !shape.hops)
-        full_blocks = pxf_min64(full_blocks, pxf_max64(resident, rounds * target->units));
+    /* A thread that must work out its addresses takes several steps, unless that leaves too few
+     * blocks to balance, or one step is long. */
+    bool is_large = items > (double)(LEAST_STEPS * resident * shape.threads);
+    if (((stage->map_count > 0 && is_large) || shape.gathers) && !shape.hops)
+        full_blocks = pxf_min64(full_blocks, pxf_max64(resident, needed));
     return full_blocks * shape.threads / threads;
 }
 
 /* Small blocks spread evenly over the device, and none holds its room for long after most of its
  * warps are done. Only results need large ones, as each block's must be merged. Even then a block
  * has one image, which may be one of many small ones. */
-static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *target,
-                              int64_t items)
+static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
+                              const pxf_kernel_target *target, int64_t items)
 {
     int64_t threads = target->block_size;
     if (target->dialect != PXF_DIALECT_CUDA || stage->histogram_count > 0)
@@ -87,6 +96,11 @@ static int64_t threads_wanted(const pxf_stage *stage, const pxf_kernel_target *t
         threads = pxf_min64(threads, SMALL_BLOCK);
     while (threads > 2 * WARP && items < 2 * LEAST_STEPS * threads &&
            stage->batch * threads > 2 * (int64_t)target->units * target->block_size)
+        threads /= 2;
+    /* Where each thread folds a row, each of its loads is from another line of the cache, and a
+     * multiprocessor looks those up one by one. So a few rows go to as many as can have some. */
+    bool folds_rows = shape.hops && stage->width == 1 && !pxf_stage_has_results(stage);
+    while (folds_rows && threads > FEWEST_THREADS && items * stage->batch < threads * target->units)
         threads /= 2;
     return threads;
 }
@@ -186,7 +200,7 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
         edge = shape.lanes > 1 ? (1 + 2 * (int64_t)shape.margin) * shape.lanes * grid.height : 0;
     }
 
-    int64_t threads = grid.threads = threads_wanted(stage, target, body + edge);
+    int64_t threads = grid.threads = threads_wanted(stage, shape, target, body + edge);
     if (stage->interleaved)
         threads = share_channels(stage, shape, target, &grid);
     double items = (double)(body + edge) * (double)grid.batch;

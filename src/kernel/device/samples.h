@@ -95,37 +95,51 @@ INLINE void load_bytes(u32 *words, GLOBAL char *plane, i32 offset, int bytes)
 }
 
 #ifdef __CUDA_ARCH__
-/* A cell of three packed channels is three pieces of 16 bytes. Stored as they are, each would fill
- * half of a 32-byte sector, and the cache would have to merge them. So two threads whose cells are
- * side by side swap their middle pieces, and then each store of the pair fills a whole sector. */
-INLINE void store_three_pieces(char *to, const u32 *words)
+#define MOST_WORDS_IN_CELL 32 /* four pixels of four f64s */
+
+/* A wide cell, such as one of three packed channels, is several pieces of 16 bytes. Stored as they
+ * are, each would fill half of a 32-byte sector, and the cache would have to merge them. So two
+ * threads whose cells are side by side swap pieces, until the first has the even ones of the pair
+ * and the second has the odd ones. Then each store of the pair fills a whole sector. A thread with
+ * no such neighbour swaps with itself. */
+INLINE void store_in_sectors(char *to, const u32 *words, int pieces)
 {
     const u32 active = __activemask(), lane = THREAD % 32;
+    const i64 cell_bytes = 16 * pieces;
     const u64 beside = __shfl_xor_sync(active, (u64)to, 1);
-    const bool paired = (active >> (lane ^ 1) & 1) && beside == (u64)to + (lane & 1 ? -48 : 48);
+    const bool paired =
+        (active >> (lane ^ 1) & 1) && beside == (u64)to + (lane & 1 ? -cell_bytes : cell_bytes);
     const bool second = paired && lane & 1;
-    u32 pieces[3][4];
+    const int given = pieces / 2, kept = pieces - given, odd = pieces % 2;
+    u32 got[MOST_WORDS_IN_CELL / 2];
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        const u32 middle = __shfl_sync(active, words[4 + i], lane ^ paired);
-        pieces[0][i] = second ? middle : words[i];
-        pieces[1][i] = second ? words[i] : words[8 + i];
-        pieces[2][i] = second ? words[8 + i] : middle;
+    for (int i = 0; i < 4 * given; i++) {
+        const int even_word = i / 4 * 8 + i % 4;
+        got[i] = __shfl_sync(active, second ? words[even_word + 4 * odd] : words[even_word + 4],
+                             lane ^ paired);
     }
     __syncwarp(active); /* in place, the neighbour must have loaded its cell */
-    to -= second ? 32 : 0;
+    to -= second ? cell_bytes - 16 : 0;
 #pragma unroll
-    for (int n = 0; n < 3; n++)
-        *(uint4 *)(to + (n < 2 || paired ? 32 * n : 16)) = {pieces[n][0], pieces[n][1],
-                                                            pieces[n][2], pieces[n][3]};
+    for (int n = 0; n < pieces; n++) {
+        u32 piece[4];
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const u32 as_first = n < kept ? words[8 * n + i] : got[4 * (n - kept) + i];
+            const u32 as_second = n < given ? got[4 * n + i] : words[4 * (2 * n + 1 - pieces) + i];
+            piece[i] = second ? as_second : as_first;
+        }
+        *(uint4 *)(to + (n < kept || paired ? 32 * n : 32 * (n - kept) + 16)) = {
+            piece[0], piece[1], piece[2], piece[3]};
+    }
 }
 #endif
 
 INLINE void store_words(GLOBAL char *to, const u32 *words, int count)
 {
 #ifdef __CUDA_ARCH__
-    if (count == 12) {
-        store_three_pieces(to, words);
+    if (count % 4 == 0 && count > 4) {
+        store_in_sectors(to, words, count / 4);
         return;
     }
 #endif
