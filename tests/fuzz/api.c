@@ -9,14 +9,17 @@
 #include "fuzz/outcome.h"
 
 enum { STEP_BYTES = 24, MAX_STEPS = 24, MAX_NUMBERS = 10, MAX_ROWS = 256, MAX_MIXED = 3 };
+enum { MANY_CHANNELS = 192 }; /* the first byte that stands for more than four */
+enum { FORMS = 9 };
 
 typedef struct session {
     pxf_device *device;
     pxf_pipeline *pipeline;
     pxf_value values[MAX_STEPS * (PXF_MAX_PARAMETERS + 1)];
-    pxf_test_image images[MAX_MIXED * MAX_STEPS];
+    pxf_test_image images[(MAX_MIXED + 2) * MAX_STEPS];
     void *blocks[MAX_STEPS]; /* workspaces */
     size_t value_count, image_count, block_count;
+    uint16_t facts;            /* in the meta of each new image */
     const uint8_t *next, *end; /* of this step */
 } session;
 
@@ -48,7 +51,7 @@ static double real_for(uint8_t byte)
 
 static pxf_type type_for(uint8_t byte)
 {
-    return PXF_BOOL + (byte + 1) % PXF_F64;
+    return PXF_BOOL + (byte + 1) % PXF_LAST_TYPE;
 }
 
 static pxf_value keep(session *s, pxf_value value)
@@ -120,7 +123,10 @@ static pxf_image image_for(session *s, pxf_shape shape)
         pxf_test_layout layout = pxf_test_random_layout(&(pxf_test_random){form});
         s->images[s->image_count] =
             pxf_fuzz_image(s->device, shape, form ? &layout : NULL, 1 + byte);
-        return s->images[s->image_count++].image;
+        pxf_image *image = &s->images[s->image_count++].image;
+        if (shape.channels <= PXF_FUZZ_MAX_CHANNELS)
+            image->meta = pxf_fuzz_meta(s->facts, shape);
+        return *image;
     }
     pxf_image view = s->images[byte % s->image_count].image;
     if (form & 1)
@@ -142,7 +148,10 @@ static pxf_shape shape_for(session *s)
     pxf_shape shape = {.type = type_for(take(s))};
     shape.width = 1 + (take(s) + 5) % 70;
     shape.height = 1 + (take(s) + 3) % 5;
-    shape.channels = 1 + take(s) % PXF_FEW_CHANNELS;
+    static const int32_t many[] = {5, 6, 7, 8, 21, 64, 65, PXF_FUZZ_MAX_CHANNELS};
+    uint8_t byte = take(s);
+    shape.channels =
+        byte < MANY_CHANNELS ? 1 + byte % PXF_FEW_CHANNELS : many[byte % COUNT_OF(many)];
     shape.batch = 1 + take(s) % 3;
     return shape;
 }
@@ -184,6 +193,12 @@ static const pxf_operation *operation_for(uint8_t byte)
 }
 
 /* ---- Steps ---- */
+
+static void choose_meta(session *s)
+{
+    s->facts = take(s);
+    s->facts |= take(s) << 8;
+}
 
 static void add_input(session *s)
 {
@@ -316,7 +331,7 @@ static void check_images(const session *s, bool ran)
 
 static pxf_status call_form(session *s, const pxf_image *in, pxf_image *out)
 {
-    switch (take(s) % 5) {
+    switch (take(s) % FORMS) {
     case 0:
         return pxf_image_copy(in, out, NULL);
     case 1:
@@ -325,6 +340,17 @@ static pxf_status call_form(session *s, const pxf_image *in, pxf_image *out)
         return pxf_image_mul(in, pxf_arg_image(out), out, NULL);
     case 3:
         return pxf_image_shift(in, (int32_t)integer_for(take(s)), 1, PXF_NO_ARG, out, NULL);
+    case 4:
+        return pxf_image_box(in, (int32_t)integer_for(take(s)), NULL, out, NULL);
+    case 5:
+        return pxf_image_median_filter(in, (int32_t)integer_for(take(s)), NULL, out, NULL);
+    case 6:
+        return pxf_image_rotate(in, pxf_arg_real(real_for(take(s))), NULL, out, NULL);
+    case 7: {
+        pxf_image images[MAX_MIXED];
+        size_t count = batch_for(s, images);
+        return pxf_image_batch_resize(images, count, out->width, out->height, NULL, out, NULL);
+    }
     default:
         return pxf_image_resize(in, out->width, out->height, NULL, out, NULL);
     }
@@ -358,7 +384,8 @@ enum {
     DIRECT,
     RUN,
     BATCH,
-    BIND_BATCH
+    BIND_BATCH,
+    META
 };
 
 static void (*const steps[])(session *) = {
@@ -366,7 +393,7 @@ static void (*const steps[])(session *) = {
     [EXAMPLE] = add_example,   [OUTPUT] = add_output, [BIND] = bind_image,
     [BIND_LIST] = bind_list,   [SET] = set_numbers,   [WORKSPACE] = lend_workspace,
     [DIRECT] = call_directly,  [RUN] = run,           [BATCH] = add_batch,
-    [BIND_BATCH] = bind_batch,
+    [BIND_BATCH] = bind_batch, [META] = choose_meta,
 };
 
 void pxf_fuzz_start(void)
@@ -375,6 +402,8 @@ void pxf_fuzz_start(void)
         AS_F32 = 8,
         AS_I32 = 5,
         THREE_CHANNELS = 2,
+        FOUR_CHANNELS = 3,
+        TWO_IMAGES = 1,
         FIRST_VALUE_OF_FOUR = 3,
         DEVICE_BYTE = STEP_BYTES - 1
     };
@@ -398,12 +427,28 @@ void pxf_fuzz_start(void)
             {RUN},
             {BIND_BATCH, FIRST_VALUE_OF_FOUR, 0, i, 1, THREE_CHANNELS, [DEVICE_BYTE] = i + 1},
         };
+        const uint8_t many[][STEP_BYTES] = {
+            {INPUT, i, 0, 0, MANY_CHANNELS + i % 8, TWO_IMAGES},
+            {EXAMPLE, i},
+            {OUTPUT, [DEVICE_BYTE] = i + 3},
+        };
+        const uint8_t meant[][STEP_BYTES] = {
+            {META, UINT8_MAX - i % 2, UINT8_MAX},
+            {INPUT, i % 3 ? 0 : AS_F32, 0, 0, FOUR_CHANNELS},
+            {EXAMPLE, i},
+            {OUTPUT},
+            {RUN},
+            {META, i},
+            {BIND, 2, [DEVICE_BYTE] = i + 4},
+        };
+        pxf_fuzz_seed(many, sizeof many);
+        pxf_fuzz_seed(meant, sizeof meant);
         pxf_fuzz_seed(mixed, sizeof mixed);
         pxf_fuzz_seed(example, sizeof example);
         pxf_fuzz_seed(call, sizeof call);
     }
     enum { FORM_BYTE = 10 };
-    for (uint8_t i = 0; i < 5; i++) {
+    for (uint8_t i = 0; i < FORMS; i++) {
         const uint8_t twice[][STEP_BYTES] = {{DIRECT, [FORM_BYTE] = i},
                                              {DIRECT, [FORM_BYTE] = i, 1}};
         pxf_fuzz_seed(twice, sizeof twice);

@@ -1,5 +1,6 @@
 #include "fuzz/outcome.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "ir/lengths.h"
@@ -18,6 +19,41 @@ pxf_test_image pxf_fuzz_image(pxf_device *device, pxf_shape shape, const pxf_tes
                                                  : pxf_test_tame_sample(&random, shape.type));
     pxf_test_image_push(&image);
     return image;
+}
+
+/* They end where their array does, so that the sanitizer sees a read past the last. */
+static const char *const *names_for(int32_t channels)
+{
+    static const char *names[PXF_FUZZ_MAX_CHANNELS];
+    static const char *const some[] = {"R", "layer.G", "Z", "A", ""};
+    for (size_t c = 0; c < COUNT_OF(names); c++)
+        names[c] = some[c % COUNT_OF(some)];
+    return names + COUNT_OF(names) - channels;
+}
+
+pxf_meta pxf_fuzz_meta(uint16_t facts, pxf_shape shape)
+{
+    static const float chromaticities[] = {0.7F, 0.3F, 0.2F, 0.7F, 0.1F, 0.1F, 0.3F, 0.3F};
+    static const char profile[] = "a profile";
+    bool can_have_alpha = shape.channels == 2 || shape.channels == 4;
+    bool can_have_white = shape.type == PXF_U8 || shape.type == PXF_U16 || shape.type == PXF_U32;
+    pxf_alpha alpha = facts & 1 ? PXF_ALPHA_STRAIGHT : facts & 2 ? PXF_ALPHA_PREMULTIPLIED : 0;
+    return (pxf_meta){
+        .alpha = can_have_alpha ? alpha : PXF_ALPHA_NONE,
+        .white = can_have_white ? (facts & 4 ? 1 : 0) + (facts & 8 ? 126 : 0) : 0,
+        .linear = facts & 16,
+        .last_is_data = facts & 32,
+        .names = facts & 64 ? names_for(shape.channels) : NULL,
+        .has_nodata = facts & 128,
+        .nodata = facts & 256 ? NAN : 0,
+        .min_is_white = facts & 512,
+        .orientation = facts & 1024 ? 6 : 0,
+        .pixel_aspect = facts & 2048 ? 1.5 : 0,
+        .chromaticities = facts & 4096 ? chromaticities : NULL,
+        .profile = facts & 8192 ? profile : NULL,
+        .profile_size = facts & 8192 ? sizeof profile : 0,
+        .gamma = facts & 16384 ? 0.5F : 0,
+    };
 }
 
 bool pxf_fuzz_passed(pxf_status status)
@@ -45,6 +81,17 @@ bool pxf_fuzz_is_small(pxf_value value, pxf_value_info *info)
     return samples <= MAX_SAMPLES && samples * (double)info->entries <= MAX_ENTRIES;
 }
 
+/* An image of the value's shape must accept its meta, and copying that reads all of it. */
+static void check_meta(pxf_value value, const pxf_value_info *info)
+{
+    pxf_meta meta;
+    if (info->kind != PXF_IMAGE || !pxf_fuzz_passed(pxf_describe_meta(value, &meta)))
+        return;
+    pxf_image image = pxf_image_wrap(NULL, NULL, info->shape, NULL);
+    assert_ok(pxf_image_set_meta(&image, &meta));
+    free(image.meta_storage);
+}
+
 bool pxf_fuzz_run(pxf_pipeline *pipeline)
 {
     const char *text;
@@ -52,9 +99,11 @@ bool pxf_fuzz_run(pxf_pipeline *pipeline)
     bool planned = pxf_fuzz_passed(pxf_explain(pipeline, &text)) &&
                    pxf_fuzz_passed(pxf_workspace_size(pipeline, &bytes));
     pxf_value_info info;
-    for (int32_t id = 1; planned && id <= (int32_t)pipeline->graph.nodes.count; id++)
+    for (int32_t id = 1; planned && id <= (int32_t)pipeline->graph.nodes.count; id++) {
         if (!pxf_fuzz_is_small((pxf_value){pipeline, id}, &info))
             return false;
+        check_meta((pxf_value){pipeline, id}, &info);
+    }
     bool ran = pxf_fuzz_passed(pxf_run(pipeline, NULL));
     if (ran && !planned)
         FAIL("a pipeline that could not be planned ran");
