@@ -8,6 +8,7 @@
 #include "pixfuse/direct.h"
 #include "pixfuse/expression.h"
 #include "pixfuse/image.h"
+#include "pixfuse/interrupt.h"
 #include "pixfuse/meta.h"
 #include "pixfuse/operations.h"
 #include "pixfuse/pipeline.h"

@@ -24,6 +24,7 @@ typedef enum pxf_status {
     PXF_DEVICE_ERROR, /* the driver or the kernel compiler reported a failure */
     PXF_IO_ERROR,     /* a file could not be opened, read or written */
     PXF_BAD_FILE,     /* a file is cut off, corrupt or of an unsupported kind */
+    PXF_INTERRUPTED,  /* the caller asked for it; see interrupt.h */
 } pxf_status;
 
 /* The version of the library that is running. */

@@ -14,6 +14,8 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
+from . import _core
+
 # Takes some paths and the name of a cluster's worker, or None. It gives a result for each path.
 Measure = Callable[[list[str], object], list[Any]]
 Results = Generator[tuple[str, Any], None, None]
@@ -39,7 +41,8 @@ def on_threads(measure: Measure, paths: Iterator[str]) -> Results:
     """Each path with its result, from a thread for each core."""
     threads = len(os.sched_getaffinity(0))
     pending: collections.deque[tuple[str, Future[list[Any]]]] = collections.deque()
-    pool = ThreadPoolExecutor(threads)
+    stop = bytearray(1)
+    pool = ThreadPoolExecutor(threads, initializer=_core.stop_on, initargs=(stop,))
     try:
         while True:
             for path in itertools.islice(paths, _FILES_PER_THREAD * threads - len(pending)):
@@ -49,6 +52,7 @@ def on_threads(measure: Measure, paths: Iterator[str]) -> Results:
             path, future = pending.popleft()
             yield path, future.result()[0]
     finally:
+        stop[0] = 1  # after Ctrl-C or an error, nobody wants the files that are under way
         pool.shutdown(cancel_futures=True)
 
 

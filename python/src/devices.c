@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "interrupts.h"
 #include "kept.h"
 #include "streams.h"
 
@@ -113,9 +114,12 @@ PyObject *pxf_py_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(un
 {
     pxf_py_hold_kept();
     pxf_py_drop_finished(); /* which also gives an event to what a capture postponed */
-    for (int i = 0; i < in_use_count; i++)
-        if (!pxf_py_wait_for_device(in_use[i]))
+    for (int i = 0; i < in_use_count; i++) {
+        pxf_status status; /* only the wait for one stream can be interrupted, so it comes first */
+        PY_INTERRUPTIBLE(status = pxf_stream_wait(in_use[i], NULL));
+        if (status == PXF_INTERRUPTED ? !pxf_py_check(status) : !pxf_py_wait_for_device(in_use[i]))
             return NULL;
+    }
     pxf_py_drop_finished();
     Py_RETURN_NONE;
 }

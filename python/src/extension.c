@@ -17,6 +17,8 @@ static PyObject *exception_for(pxf_status status)
         return PyExc_OSError;
     case PXF_BAD_FILE:
         return file_error;
+    case PXF_INTERRUPTED:
+        return PyExc_KeyboardInterrupt;
     default:
         return PyExc_ValueError;
     }
@@ -24,7 +26,7 @@ static PyObject *exception_for(pxf_status status)
 
 bool pxf_py_check(pxf_status status)
 {
-    if (status != PXF_OK)
+    if (status != PXF_OK && !(status == PXF_INTERRUPTED && PyErr_Occurred()))
         PyErr_Format(exception_for(status), "%s", pxf_last_error());
     return status == PXF_OK;
 }

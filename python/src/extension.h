@@ -7,8 +7,8 @@
  *
  * A file uses only those before it in this list:
  *
- *     memory    extension, axes, streams, kept, devices, steps, plans, pool, image, batch, meta,
- *               arrays, table, buffer_import, dlpack_import, foreign
+ *     memory    extension, interrupts, axes, streams, kept, devices, steps, plans, pool, image,
+ *               batch, meta, arrays, table, buffer_import, dlpack_import, foreign
  *     running   trace, splice, pipeline, sketch, traced, shapes, results, run, snapshots
  *     Python    operands, views, broadcast, call, operations, buffer, dlpack, gather, fuse, replay,
  *               image_type, batch_type, files, draws, transforms, module
@@ -36,7 +36,8 @@ extern py_types pxf_py_types;
 /* Adds the exceptions to the module, and finds the members of pixfuse.DType. */
 bool pxf_py_set_up(PyObject *module);
 
-/* Raises what suits a status other than PXF_OK, with this thread's last message. */
+/* Raises what suits a status other than PXF_OK, with this thread's last message. After
+ * PXF_INTERRUPTED, it leaves what a signal's handler has raised. */
 bool pxf_py_check(pxf_status status);
 
 /* Calls the function of pixfuse._bridge that a string literal names. `format` is for Py_BuildValue,

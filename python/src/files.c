@@ -2,6 +2,7 @@
 #include "files.h"
 
 #include "image.h"
+#include "interrupts.h"
 #include "meta.h"
 #include "pixfuse/io.h"
 
@@ -104,7 +105,7 @@ PyObject *pxf_py_load(PyObject *Py_UNUSED(module), PyObject *args)
     pxf_image pixels = {0};
     pxf_status status;
     contents all = {0};
-    PY_UNLOCKED(status = load(&from, &params, &pixels, &all));
+    PY_INTERRUPTIBLE(status = load(&from, &params, &pixels, &all));
     PyBuffer_Release(&from.bytes);
     free(names);
     if (!pxf_py_check(status))
@@ -117,7 +118,7 @@ static PyObject *encode(const pxf_image *pixels, const pxf_save_params *params)
     void *data;
     size_t size;
     pxf_status status;
-    PY_UNLOCKED(status = pxf_save_memory(pixels, params, &data, &size));
+    PY_INTERRUPTIBLE(status = pxf_save_memory(pixels, params, &data, &size));
     PyObject *bytes =
         pxf_py_check(status) ? PyBytes_FromStringAndSize(data, (Py_ssize_t)size) : NULL;
     free(data);
@@ -128,7 +129,7 @@ static PyObject *write_file(const char *path, const pxf_image *pixels,
                             const pxf_save_params *params)
 {
     pxf_status status;
-    PY_UNLOCKED(status = pxf_save(path, pixels, params));
+    PY_INTERRUPTIBLE(status = pxf_save(path, pixels, params));
     return pxf_py_check(status) ? Py_NewRef(Py_None) : NULL;
 }
 

@@ -1,6 +1,7 @@
 /* An image: pixels, whoever keeps them alive, and the stream that used them last. */
 #include "image.h"
 
+#include "interrupts.h"
 #include "kept.h"
 #include "pool.h"
 #include "streams.h"
@@ -148,7 +149,7 @@ static py_image *copy_directly(py_image *image, pxf_device *device)
     if (done) {
         pxf_status status;
         pxf_py_copy_meta(copy, image);
-        PY_UNLOCKED(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
+        PY_INTERRUPTIBLE(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
         done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle, NULL);
     }
     Py_XDECREF(stream.owner);

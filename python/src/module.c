@@ -8,6 +8,7 @@
 #include "fuse.h"
 #include "gather.h"
 #include "image_type.h"
+#include "interrupts.h"
 #include "kept.h"
 #include "operations.h"
 #include "plans.h"
@@ -81,6 +82,7 @@ static PyMethodDef functions[] = {
     {"set_num_threads", pxf_py_set_num_threads, METH_VARARGS,
      "set_num_threads(threads, /)\n--\n\nSets how many threads a call on the CPU may use. 0 is "
      "PIXFUSE_THREADS, or else all cores."},
+    {"stop_on", pxf_py_stop_on, METH_O, NULL},
     {"summary_field", pxf_py_summary_field, METH_VARARGS, NULL},
     {"summary_header", pxf_py_summary_header, METH_VARARGS, NULL},
     {"summary_merge", pxf_py_summary_merge, METH_VARARGS, NULL},

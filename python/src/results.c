@@ -1,5 +1,6 @@
 /* Results that are numbers. They go to Python as bytes, which pickle as they are. */
 #include "results.h"
+#include "interrupts.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -45,7 +46,7 @@ static PyObject *read_summaries(const py_plan *plan, const py_result *result, bo
         return NULL;
     char *records = PyBytes_AsString(bytes);
     pxf_status status;
-    PY_UNLOCKED(status = read_records(result, plan->entry.stream, records));
+    PY_INTERRUPTIBLE(status = read_records(result, plan->entry.stream, records));
     PyObject *stats =
         pxf_py_check(status)
             ? pxf_py_bridge("Stats", "(OnN)", bytes, (Py_ssize_t)count, PyBool_FromLong(batched))
@@ -95,7 +96,7 @@ PyObject *pxf_py_read(const py_plan *plan, const py_result *result, bool batched
         return PyErr_NoMemory();
     bool integers;
     pxf_status status;
-    PY_UNLOCKED(status = read_numbers(result, plan->entry.stream, numbers, count, &integers));
+    PY_INTERRUPTIBLE(status = read_numbers(result, plan->entry.stream, numbers, count, &integers));
     bool nested = info->kind == PXF_POSITION || info->kind == PXF_SERIES;
     PyObject *statistic =
         pxf_py_check(status)

@@ -4,6 +4,7 @@
 #include "arrays.h"
 #include "foreign.h"
 #include "image.h"
+#include "interrupts.h"
 #include "kept.h"
 #include "meta.h"
 #include "pipeline.h"
@@ -19,6 +20,7 @@ typedef struct run {
     py_hooks hooks;
     py_asked asked;
     bool chw, hwc;     /* whether `layout` is that */
+    bool queued;       /* the plan has run, and is sound whatever fails later */
     PyObject *outs;    /* a tuple of the caller's arrays, or NULL */
     PyObject *images;  /* a tuple with the Image that each result is stored in, or None */
     PyObject *results; /* a tuple */
@@ -293,9 +295,10 @@ static bool execute(run *r)
     if (!bind_outputs(r) || !order_images(r, BEFORE_LAUNCH))
         return false;
     pxf_status status;
-    PY_UNLOCKED(status = pxf_run(plan->entry.pipeline, plan->entry.stream));
+    PY_INTERRUPTIBLE(status = pxf_run(plan->entry.pipeline, plan->entry.stream));
     if (!pxf_py_check(status) || !order_images(r, AFTER_LAUNCH))
         return false;
+    r->queued = true;
     bool waited = false;
     for (int32_t i = 0; i < plan->result_count; i++) {
         const py_result *result = &plan->results[i];
@@ -365,6 +368,8 @@ PyObject *pxf_py_run(py_trace *trace, const py_options *options, py_hooks hooks)
             results = r.plan->parsed ? nest(r.plan->parsed, r.results, &(Py_ssize_t){0})
                                      : Py_NewRef(r.results);
             pxf_py_return_plan(r.plan);
+        } else if (r.queued) {
+            pxf_py_return_plan(r.plan); /* destroying it would wait for a GPU, even after Ctrl-C */
         } else {
             pxf_py_destroy_plan(r.plan);
         }

@@ -80,6 +80,9 @@ typedef struct pxf_backend {
     pxf_status (*stream_create)(pxf_device *device, pxf_stream *out);
     void (*stream_destroy)(pxf_device *device, pxf_stream stream);
     pxf_status (*wait)(pxf_device *device, pxf_stream stream);
+    /* May be NULL. Waits by pxf_wait_until, which can be interrupted but is slower to notice the
+     * end. It leaves a failure of the work to the next call. */
+    pxf_status (*watch)(pxf_device *device, pxf_stream stream);
 
     /* The bytes of stage->scratch. It may depend on mixed sizes, but on nothing else that is per
      * run. It touches no device. */
@@ -106,6 +109,7 @@ struct pxf_device {
     pxf_device_traits traits;
     void *context; /* devices of one kind with the same context share their memory */
     atomic_uint_fast64_t compiled, from_disk, launched;
+    atomic_uint_fast64_t queued; /* about how many primitives, since the last wait */
 };
 
 extern const pxf_backend pxf_cpu_backend, pxf_cuda_backend, pxf_opencl_backend;

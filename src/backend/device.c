@@ -6,6 +6,7 @@
 
 #include "backend/backend.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 
 static const struct {
     const char *name;
@@ -150,8 +151,22 @@ void pxf_stream_destroy(pxf_device *device, pxf_stream *stream)
     *stream = NULL;
 }
 
+pxf_status pxf_device_watch(pxf_device *device, pxf_stream stream)
+{
+    /* Less than this is soon done on the slowest device, and the fastest has enough here to hide
+     * the few microseconds that watching costs. */
+    const uint64_t long_work = UINT64_C(1) << 30;
+    if (!device->backend->watch || !pxf_can_be_interrupted())
+        return PXF_OK;
+    if (device->queued >= long_work)
+        PXF_TRY(device->backend->watch(device, stream));
+    atomic_store_explicit(&device->queued, 0, memory_order_relaxed);
+    return PXF_OK;
+}
+
 pxf_status pxf_stream_wait(pxf_device *device, pxf_stream stream)
 {
     device = pxf_device_resolve(device);
+    PXF_TRY(pxf_device_watch(device, stream));
     return device->backend->wait ? device->backend->wait(device, stream) : PXF_OK;
 }

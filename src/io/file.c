@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "io/formats.h"
+#include "io/waiting.h"
 
 /* What a pipe may hold beyond the limit on its decoded size, for headers and the like. */
 #define PIPE_ALLOWANCE (UINT64_C(64) << 20)
@@ -84,7 +85,7 @@ static pxf_status create(const char *name, const pxf_load_params *params, pxf_fi
 static pxf_status finish_opening(pxf_status status, const char *name, pxf_file **file)
 {
     if (status == PXF_OK)
-        status = describe(*file);
+        status = pxf_unless_interrupted(describe(*file));
     if (status != PXF_OK) {
         pxf_file_close(file);
         pxf_fail(status, "%s: %s", name, pxf_last_error());

@@ -8,6 +8,7 @@
 #include "io/adapt.h"
 #include "io/pick.h"
 #include "io/samples.h"
+#include "io/waiting.h"
 
 static const pxf_load_params defaults;
 
@@ -165,7 +166,7 @@ static pxf_status read_pages(pxf_file *file, pxf_channel_pick pick, const pxf_lo
     for (pick.part = 0; pick.part < pages && status == PXF_OK; pick.part++) {
         pxf_image page = {0};
         pick.type = file->stored[pick.part].shape.type;
-        status = read_part(file, &pick, params, &page);
+        status = pxf_unless_interrupted(read_part(file, &pick, params, &page));
         if (status == PXF_OK)
             status = place_page(&page, pick.part, pages, out);
         pxf_image_free(&page);
@@ -214,7 +215,8 @@ pxf_status pxf_read_picked(pxf_file *file, const pxf_load_params *params, bool e
     *out = (pxf_image){0};
     if (!file)
         return PXF_REFUSE("file is NULL");
-    pxf_status status = fill_image(file, params ? params : &defaults, every, pick, out);
+    pxf_status status =
+        pxf_unless_interrupted(fill_image(file, params ? params : &defaults, every, pick, out));
     if (status != PXF_OK) {
         pxf_fail(status, "%s: %s", file->name, pxf_last_error());
         pxf_image_free(out);

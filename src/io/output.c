@@ -20,6 +20,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "io/waiting.h"
+
 #define MAX_LINKS 40 /* as in the kernel */
 #define ACL "system.posix_acl_access"
 
@@ -69,7 +71,9 @@ static bool find_target(const char *path, target *out)
 static bool write_all(int fd, const pxf_sink *memory)
 {
     for (size_t done = 0; done < memory->size;) {
-        ssize_t count = write(fd, memory->bytes + done, memory->size - done);
+        if (pxf_await_pipe(fd, POLLOUT) != PXF_OK)
+            return false;
+        ssize_t count = write(fd, memory->bytes + done, pxf_piece_of(memory->size - done));
         if (count >= 0)
             done += count;
         else if (errno != EINTR)

@@ -7,6 +7,7 @@
 #include "io/output.h"
 #include "io/replace.h"
 #include "io/samples.h"
+#include "io/waiting.h"
 
 /* Whether a file said that the channel in alpha's place is something else. An array does not. */
 static bool ends_with_data(const pxf_image *image)
@@ -180,7 +181,16 @@ static pxf_status encode(pxf_sink *sink, const void *user)
         status = work->codec->write(sink, &image, &work->params, old);
     for (int i = 0; i < COPIES; i++)
         pxf_image_free(&copies[i]);
-    return sink->error ? pxf_sink_status(sink) : status;
+    return pxf_unless_interrupted(sink->error ? pxf_sink_status(sink) : status);
+}
+
+/* Once the file is in its place, it is too late for an interrupt. */
+static pxf_status finish_saving(pxf_status status, const char *path)
+{
+    if (status == PXF_OK)
+        return status;
+    status = pxf_unless_interrupted(status);
+    return pxf_fail(status, "%s: %s", path, pxf_last_error());
 }
 
 pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_params *params)
@@ -196,7 +206,7 @@ pxf_status pxf_save(const char *path, const pxf_image *image, const pxf_save_par
     if (status == PXF_OK)
         status = pxf_output_file(path, encode, &work);
     pxf_file_close(&work.old);
-    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
+    return finish_saving(status, path);
 }
 
 pxf_status pxf_save_check(const char *path, const pxf_shape *shape, const pxf_save_params *params)
@@ -244,6 +254,5 @@ pxf_status pxf_save_bytes(const char *path, const void *data, size_t size)
 {
     if (!path || (!data && size))
         return PXF_REFUSE("path or data is NULL");
-    pxf_status status = pxf_output_file(path, write_bytes, &(bytes){data, size});
-    return status == PXF_OK ? status : pxf_fail(status, "%s: %s", path, pxf_last_error());
+    return finish_saving(pxf_output_file(path, write_bytes, &(bytes){data, size}), path);
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/waiting.h"
+
 #define LARGE_WRITE (4 << 20)
 
 static int write_memory(pxf_sink *sink, const void *data, size_t size)
@@ -31,7 +33,10 @@ static int write_file(const pxf_sink *sink, const char *data, size_t size)
     if (size >= LARGE_WRITE)
         fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, (off_t)sink->position, (off_t)size);
     for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(sink->fd, data + done, size - done, (off_t)(sink->position + done));
+        if (done > 0 && pxf_poll_interrupt() != PXF_OK)
+            return EINTR;
+        ssize_t count = pwrite(sink->fd, data + done, pxf_piece_of(size - done),
+                               (off_t)(sink->position + done));
         if (count >= 0)
             done += count;
         else if (errno != EINTR)
@@ -44,7 +49,10 @@ bool pxf_sink_write(pxf_sink *sink, const void *data, size_t size)
 {
     if (sink->error || size == 0)
         return !sink->error;
-    sink->error = sink->fd < 0 ? write_memory(sink, data, size) : write_file(sink, data, size);
+    if (pxf_poll_interrupt() != PXF_OK)
+        sink->error = EINTR;
+    else
+        sink->error = sink->fd < 0 ? write_memory(sink, data, size) : write_file(sink, data, size);
     if (sink->error)
         return false;
     sink->position += size;

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/waiting.h"
+
 pxf_source pxf_source_from_memory(const void *data, size_t size)
 {
     return (pxf_source){.fd = -1, .bytes = data, .size = size};
@@ -55,6 +57,7 @@ static pxf_status pull(pxf_source *source, uint64_t offset, uint64_t size)
     while (!source->seekable && source->fd >= 0 && source->size < end) {
         if (source->size == source->capacity)
             PXF_TRY(grow(source));
+        PXF_TRY(pxf_await_pipe(source->fd, POLLIN));
         ssize_t got =
             read(source->fd, source->held + source->size, source->capacity - source->size);
         if (got > 0) {
@@ -91,12 +94,13 @@ pxf_status pxf_source_read_some(pxf_source *source, uint64_t offset, void *out, 
         return PXF_OK;
     if (size > source->size - offset)
         size = source->size - offset;
-    if (!source->seekable) {
-        memcpy(out, source->bytes + offset, size);
-        *got = size;
-    }
     while (*got < size) {
-        ssize_t count = pread(source->fd, (char *)out + *got, size - *got, (off_t)(offset + *got));
+        PXF_TRY(pxf_poll_interrupt());
+        ssize_t count = (ssize_t)pxf_piece_of(size - *got);
+        if (source->seekable)
+            count = pread(source->fd, (char *)out + *got, count, (off_t)(offset + *got));
+        else
+            memcpy((char *)out + *got, source->bytes + offset + *got, count);
         if (count == 0)
             break;
         if (count > 0)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backend/backend.h"
+#include "backend/device.h"
 #include "base/float_mode.h"
 #include "base/types.h"
 #include "ops/histogram.h"
@@ -98,6 +99,7 @@ static pxf_status fetch_result(const pxf_pipeline *pipeline, const pxf_planned_r
                              .bytes = (size_t)(span.end - span.begin),
                              .rows = 1};
     pxf_device *device = pipeline->graph.device;
+    PXF_TRY(pxf_device_watch(device, stream));
     return device->backend->download(device, &transfer, stream);
 }
 
@@ -199,6 +201,7 @@ static pxf_status read_counts(const pxf_pipeline *pipeline, const pxf_lowered *l
                                  .device_pitch = bytes,
                                  .bytes = bytes,
                                  .rows = (size_t)planes_of(shape)};
+        PXF_TRY(pxf_device_watch(device, stream));
         PXF_TRY(device->backend->download(device, &transfer, stream));
     }
     convert_counts(&lowered->info, to);

@@ -3,6 +3,7 @@
 
 #include "backend/backend.h"
 #include "base/float_mode.h"
+#include "base/interrupt.h"
 #include "run/pipeline.h"
 
 static bool plan_still_serves(const pxf_pipeline *pipeline)
@@ -85,6 +86,8 @@ static pxf_status queue_work(pxf_pipeline *pipeline, pxf_stream stream)
         PXF_TRY(pxf_send_directory(pipeline, stream));
     for (int32_t s = 0; s < prepared->plan.stages.count; s++) {
         pxf_planned_stage *planned = &prepared->plan.stages.items[s];
+        if (s > 0 && !device->backend->wait) /* a GPU's run is queued whole */
+            PXF_TRY(pxf_poll_interrupt());
         if (planned->stage.width > 0)
             PXF_TRY(device->backend->launch(device, planned->prepared, &planned->stage, stream));
     }
@@ -113,6 +116,8 @@ static pxf_status run(pxf_pipeline *pipeline, pxf_stream stream)
     prepared->has_run = false; /* so that a failed run cannot pass off the last one's results */
     PXF_TRY(prepare(pipeline, true));
     pxf_status status = queue_work(pipeline, stream);
+    if (status == PXF_INTERRUPTED)
+        prepared->ready = false; /* it has left counters that only a whole run clears */
     /* A run that failed may have queued its first stages, so it is fenced too. */
     if (stream && device->backend->fence && uses_own_memory(prepared, device))
         PXF_TRY(device->backend->fence(device, stream));

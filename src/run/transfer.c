@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "backend/backend.h"
+#include "backend/device.h"
 #include "base/error.h"
 #include "image/geometry.h"
 #include "pixfuse/pipeline.h"
@@ -133,6 +134,8 @@ static pxf_status follow(const route *way, const pxf_image *host, const pxf_imag
             .bytes = (size_t)way->bytes,
             .rows = (size_t)way->rows.count,
         };
+        if (heading == TO_HOST)
+            PXF_TRY(pxf_device_watch(owner, stream));
         PXF_TRY(heading == TO_DEVICE ? owner->backend->upload(owner, &transfer, stream)
                                      : owner->backend->download(owner, &transfer, stream));
     }

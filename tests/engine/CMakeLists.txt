@@ -3,7 +3,7 @@ target_link_libraries(pixfuse_test_scene PUBLIC pixfuse_test_programs)
 
 set(cases basics numbers draw borders depth colour batches layouts results meta geometry)
 set(long_cases resize filters filter_chains)
-foreach(name ${cases} ${long_cases} channels products mixed tiles plans simplify threads workspace binding table errors limits)
+foreach(name ${cases} ${long_cases} channels products mixed tiles plans simplify threads workspace binding table errors limits interrupts)
     pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_scene)
 endforeach()
 set_tests_properties(limits plans PROPERTIES TIMEOUT 900) # a slow refusal or plan is a fault

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "io/files.h"
+#include "io/handmade.h"
 #include "support/data.h"
 
 static const pxf_load_params first_part = {.part = "0", .max_bytes = 1 << 26};
@@ -67,6 +67,28 @@ static void our_files_at_every_byte(void **state)
     }
 }
 
+/* A count or a size of 0 is what a parser most often forgets. */
+static void zero_each_byte(pxf_format format, encoded file)
+{
+    (void)format;
+    pxf_image image;
+    assert_ok(pxf_load_memory(file.data, file.size, &first_part, &image));
+    for (size_t at = 0; at < file.size; at++) {
+        uint8_t byte = ((uint8_t *)file.data)[at];
+        pxf_image_free(&image);
+        pxf_status status = byte ? load_damaged(file, file.size, at, byte, &image) : PXF_OK;
+        if (status != PXF_OK && status != PXF_BAD_FILE && status != PXF_TOO_LARGE)
+            FAIL("a zero in byte %zu gave: %s", at, pxf_last_error());
+    }
+    pxf_image_free(&image);
+}
+
+static void handmade_files_with_a_byte_of_zero(void **state)
+{
+    (void)state;
+    pxf_test_each_handmade(zero_each_byte);
+}
+
 static encoded read_file(const char *path)
 {
     FILE *stream = fopen(path, "rb");
@@ -114,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_files_at_every_byte),
+        cmocka_unit_test(handmade_files_with_a_byte_of_zero),
         cmocka_unit_test(sample_files_at_random_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

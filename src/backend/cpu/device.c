@@ -223,8 +223,7 @@ static pxf_status cpu_launch(pxf_device *device, void *prepared, const pxf_stage
                              pxf_stream stream)
 {
     (void)stage, (void)stream;
-    pxf_cpu_launch(prepared, &((cpu_device *)device)->pool);
-    return PXF_OK;
+    return pxf_cpu_launch(prepared, &((cpu_device *)device)->pool);
 }
 
 static void cpu_release(pxf_device *device, void *prepared)

@@ -119,6 +119,8 @@ void pxf_cpu_draw(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         for (int channel = 0; channel < p.channels; channel++)
             memcpy(p.color + channel * p.size,
                    pxf_cpu_samples(machine, drawing->color[channel]) + i * p.size, (size_t)p.size);
+        if (i % PXF_CHUNKS_PER_POLL == PXF_CHUNKS_PER_POLL - 1) /* one may fill the image */
+            pxf_cpu_poll(machine);
         draw_rectangle(&p, x[i], y[i], width[i], height[i], thickness[i]);
     }
 }

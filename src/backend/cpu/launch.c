@@ -13,6 +13,7 @@ typedef struct launch {
     const pxf_cpu_plan *plan;
     int64_t step; /* from one pixel that is walked to the next */
     int32_t tasks;
+    atomic_bool stopped;
     _Alignas(PXF_CACHE_LINE) atomic_int next_task;
 } launch;
 
@@ -182,6 +183,28 @@ static int32_t take_task(launch *shared)
     return atomic_fetch_add_explicit(&shared->next_task, 1, memory_order_relaxed);
 }
 
+/* It is not inlined, as a function that calls setjmp keeps little in registers. */
+__attribute__((noinline)) static void walk_tasks(launch *shared, int32_t task, char *frame,
+                                                 pxf_cpu_escape *escape)
+{
+    pxf_prefetch_queue prefetches = {0};
+    pxf_cpu_machine machine;
+    pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame, &prefetches);
+    machine.escape = escape;
+    machine.chunk.gap = shared->step - 1;
+    pxf_cpu_tiles_start(&machine);
+    pxf_cpu_reductions_start(&machine);
+    pxf_cpu_histograms_start(&machine);
+    pxf_cpu_selections_start(&machine);
+    walk_task(&machine, task);
+    while ((task = take_task(shared)) < shared->tasks) {
+        pxf_cpu_poll(&machine); /* a plain copy has no chunks */
+        walk_task(&machine, task);
+    }
+    pxf_cpu_histograms_stop(&machine);
+    pxf_cpu_candidates_stop(&machine);
+}
+
 static void work(void *context, char *frame)
 {
     launch *shared = context;
@@ -191,18 +214,10 @@ static void work(void *context, char *frame)
 
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
-    pxf_prefetch_queue prefetches = {0};
-    pxf_cpu_machine machine;
-    pxf_cpu_machine_start(&machine, shared->plan, &shared->plan->code, frame, &prefetches);
-    machine.chunk.gap = shared->step - 1;
-    pxf_cpu_tiles_start(&machine);
-    pxf_cpu_reductions_start(&machine);
-    pxf_cpu_histograms_start(&machine);
-    pxf_cpu_selections_start(&machine);
-    for (; task < shared->tasks; task = take_task(shared))
-        walk_task(&machine, task);
-    pxf_cpu_histograms_stop(&machine);
-    pxf_cpu_candidates_stop(&machine);
+    pxf_cpu_escape escape;
+    escape.stopped = &shared->stopped;
+    if (setjmp(escape.jump) == 0)
+        walk_tasks(shared, task, frame, &escape);
     pxf_float_mode_leave(&mode);
 }
 
@@ -211,29 +226,34 @@ int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks)
     return tasks > 2 && plan->frame_size <= PXF_HELPER_MEMORY ? tasks - 1 : 0;
 }
 
-void pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step)
+pxf_status pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step)
 {
     launch shared = {.plan = plan,
                      .step = step,
                      .tasks = plan->partition.groups * pxf_cpu_tasks_per_image(&plan->partition)};
-    pxf_threads_run(pool, pxf_cpu_helpers_for(plan, shared.tasks), work, &shared, plan->frame);
+    pxf_threads_run(pool, pxf_cpu_helpers_for(plan, shared.tasks), work, &shared, plan->frame,
+                    &shared.stopped);
+    if (shared.stopped)
+        return PXF_INTERRUPTED;
     pxf_cpu_reductions_finish(plan);
     pxf_cpu_histograms_finish(plan);
+    return PXF_OK;
 }
 
-void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool)
+pxf_status pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool)
 {
     const pxf_stage *stage = plan->stage;
     if (stage->width == 0)
-        return;
+        return PXF_OK;
     pxf_float_mode mode;
     pxf_float_mode_enter(&mode);
     pthread_mutex_t counters_lock = PTHREAD_MUTEX_INITIALIZER;
     plan->counters_lock = &counters_lock;
     pxf_cpu_lay_out(plan, pool->capacity);
-    pxf_cpu_walk_until_selected(plan, pool);
+    pxf_status status = pxf_cpu_walk_until_selected(plan, pool);
 
     plan->counters_lock = NULL;
     pthread_mutex_destroy(&counters_lock);
     pxf_float_mode_leave(&mode);
+    return status;
 }

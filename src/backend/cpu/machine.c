@@ -4,6 +4,7 @@
 
 #include "backend/cpu/half.h"
 #include "backend/cpu/tabulate.h"
+#include "base/interrupt.h"
 
 /* A sample of any type, in its first bytes. */
 typedef union scalar {
@@ -172,6 +173,14 @@ void pxf_cpu_pick(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     pxf_ir_value chosen = step->args[scalar_of(machine, step->args[0])->u8 ? 1 : 2];
     machine->values[step->outs[0]].at = machine->values[chosen].at;
+}
+
+void pxf_cpu_poll(const pxf_cpu_machine *machine)
+{
+    if (*machine->escape->stopped || pxf_poll_interrupt() != PXF_OK) {
+        *machine->escape->stopped = true;
+        longjmp(machine->escape->jump, 1);
+    }
 }
 
 void pxf_cpu_machine_start(pxf_cpu_machine *machine, const pxf_cpu_plan *plan,

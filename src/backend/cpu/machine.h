@@ -3,6 +3,8 @@
 #ifndef PXF_BACKEND_CPU_MACHINE_H
 #define PXF_BACKEND_CPU_MACHINE_H
 
+#include <setjmp.h>
+
 #include "backend/cpu/plan.h"
 #include "backend/cpu/prefetch.h"
 
@@ -19,6 +21,15 @@ typedef struct pxf_cpu_chunk {
     int64_t ahead_x, ahead_y; /* from here to pixels that will be wanted soon */
 } pxf_cpu_chunk;
 
+/* A thread's way out of a walk that is interrupted. A walk owns nothing, and holds no lock between
+ * chunks, so it can be left by a jump, from inside any number of tiles. */
+typedef struct pxf_cpu_escape {
+    atomic_bool *stopped; /* shared by the walk's threads */
+    jmp_buf jump;
+} pxf_cpu_escape;
+
+enum { PXF_CHUNKS_PER_POLL = 16 };
+
 struct pxf_cpu_machine {
     const pxf_cpu_plan *plan;
     const pxf_loops *loops;
@@ -28,10 +39,12 @@ struct pxf_cpu_machine {
     pxf_cpu_operand *values;
     pxf_prefetch_queue *prefetches; /* the thread's */
     int32_t (*taps)[2]; /* likewise: the current tap of each loop, or whether a branch was taken */
-    int64_t image;      /* -1 before the first */
-    int64_t height;     /* of the grid that it walks */
-    int64_t row_step;   /* from this row to the one that will be wanted next */
-    bool may_repeat;    /* evaluating a pixel twice does no harm, so chunks may overlap */
+    pxf_cpu_escape *escape; /* likewise */
+    unsigned chunks_run;
+    int64_t image;    /* -1 before the first */
+    int64_t height;   /* of the grid that it walks */
+    int64_t row_step; /* from this row to the one that will be wanted next */
+    bool may_repeat;  /* evaluating a pixel twice does no harm, so chunks may overlap */
     pxf_cpu_chunk chunk;
     ptrdiff_t row_offsets[PXF_TALLEST_BAND]; /* where a band is kept: from its first row to each */
 };
@@ -118,9 +131,14 @@ INLINE void pxf_cpu_run_steps(pxf_cpu_machine *machine, const pxf_cpu_step *step
     }
 }
 
+/* Takes the machine's escape if the walk has been interrupted. */
+void pxf_cpu_poll(const pxf_cpu_machine *machine);
+
 static inline void pxf_cpu_machine_run(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns,
                                        int rows)
 {
+    if (++machine->chunks_run % PXF_CHUNKS_PER_POLL == 0)
+        pxf_cpu_poll(machine);
     pxf_cpu_chunk *chunk = &machine->chunk;
     chunk->x = x;
     chunk->y = y;

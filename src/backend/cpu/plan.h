@@ -119,9 +119,10 @@ void pxf_cpu_explain(const pxf_cpu_plan *plan, pxf_text *text);
 
 /* How many of a pool's threads are worth waking for this many tasks. */
 int pxf_cpu_helpers_for(const pxf_cpu_plan *plan, int32_t tasks);
-void pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
+/* It fails only if it is interrupted. */
+pxf_status pxf_cpu_launch(pxf_cpu_plan *plan, pxf_threads *pool);
 /* A part of a launch: runs the stage on one pixel in every `step`, and finishes its results. */
-void pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step);
+pxf_status pxf_cpu_walk(const pxf_cpu_plan *plan, pxf_threads *pool, int64_t step);
 
 /* ---- tile_plan.c ---- */
 

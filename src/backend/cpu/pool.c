@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/helper_thread.h"
+#include "base/interrupt.h"
 
 /* Waking a thread takes tens of microseconds, which is as long as many stages do. So a thread with
  * nothing to do watches for this long before it sleeps. */
@@ -194,7 +195,13 @@ static pxf_pool_job *_Atomic *link_to(pxf_threads *pool, const pxf_pool_job *job
     return link;
 }
 
-void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *context, char *memory)
+static bool is_finished(void *job)
+{
+    return ((pxf_pool_job *)job)->working == 0;
+}
+
+void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *context, char *memory,
+                     atomic_bool *stopped)
 {
     int capacity = pool->capacity;
     helpers = helpers < capacity ? helpers : capacity;
@@ -217,6 +224,8 @@ void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *conte
     pthread_mutex_unlock(&pool->lock);
     for (int64_t since = nanoseconds(); job.working > 0 && keep_watching(since);)
         ;
+    if (stopped && pxf_can_be_interrupted() && pxf_wait_until(is_finished, &job) != PXF_OK)
+        *stopped = true;
     pthread_mutex_lock(&pool->lock);
     while (job.working > 0)
         pthread_cond_wait(&pool->finished, &pool->lock);

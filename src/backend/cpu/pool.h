@@ -49,7 +49,9 @@ void pxf_threads_set_capacity(pxf_threads *pool, int helpers);
 void pxf_threads_start(pxf_threads *pool, int helpers);
 
 /* Calls `work` here with `memory`, and on up to `helpers` threads with theirs. All calls have
- * finished on return. Several threads may call this at once. */
-void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *context, char *memory);
+ * finished on return. Several threads may call this at once. If the caller is interrupted while it
+ * waits for the others, it sets *stopped, which may be NULL. */
+void pxf_threads_run(pxf_threads *pool, int helpers, pxf_work *work, void *context, char *memory,
+                     atomic_bool *stopped);
 
 #endif

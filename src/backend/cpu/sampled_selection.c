@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "backend/cpu/selection.h"
+#include "base/error.h"
 #include "base/float_mode.h"
 
 enum {
@@ -311,7 +312,7 @@ static void narrow_brackets(void *context, char *frame) // NOLINT(readability-no
     pxf_float_mode_leave(&mode);
 }
 
-void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
+pxf_status pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
 {
     const pxf_stage *stage = plan->stage;
     int64_t results = 0;
@@ -324,9 +325,9 @@ void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
     }
     int helpers = (int)pxf_cpu_clamp(results - 1, 0, pxf_cpu_helpers_for(plan, plan->most_tasks));
     for (int32_t round = plan->rounds.count - 1; round >= 0; round--) {
-        pxf_cpu_walk(plan, pool, plan->rounds.steps[round]);
+        PXF_TRY(pxf_cpu_walk(plan, pool, plan->rounds.steps[round]));
         narrowing job = {.plan = plan, .is_sample = round > 0};
-        pxf_threads_run(pool, helpers, narrow_brackets, &job, plan->frame);
+        pxf_threads_run(pool, helpers, narrow_brackets, &job, plan->frame, NULL);
     }
     for (int32_t i = 0; i < stage->histogram_count; i++) {
         bool found = plan->histograms[i].room > 0;
@@ -334,6 +335,7 @@ void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool)
             found = candidates_of(plan, i, nth)->found;
         plan->histograms[i].walk = found ? PXF_WALK_SKIPS : PXF_WALK_COUNTS;
     }
+    return PXF_OK;
 }
 
 void pxf_cpu_explain_sampling(const pxf_cpu_plan *plan, pxf_text *text)

@@ -1,6 +1,7 @@
 /* The passes of a radix selection; see portable/selection.h. A pass turns each chunk of keys into
  * bin numbers, which histogram.c counts. */
 #include "backend/cpu/selection.h"
+#include "base/error.h"
 
 Selection *pxf_cpu_selections(const pxf_cpu_plan *plan, const pxf_histogram_pass *pass, int64_t nth)
 {
@@ -220,7 +221,7 @@ static bool any_counts(const pxf_cpu_plan *plan)
     return false;
 }
 
-void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool)
+pxf_status pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool)
 {
     const pxf_stage *stage = plan->stage;
     for (int32_t i = 0; i < stage->histogram_count; i++) {
@@ -228,13 +229,11 @@ void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool)
         plan->histograms[i].low = stage->histograms[i].selection.low;
         plan->histograms[i].high = stage->histograms[i].selection.high;
     }
-    if (!pxf_cpu_walks_again(stage)) {
-        pxf_cpu_walk(plan, pool, 1);
-        return;
-    }
-    pxf_cpu_try_sampled_selections(plan, pool);
+    if (!pxf_cpu_walks_again(stage))
+        return pxf_cpu_walk(plan, pool, 1);
+    PXF_TRY(pxf_cpu_try_sampled_selections(plan, pool));
     while (any_counts(plan)) {
-        pxf_cpu_walk(plan, pool, 1);
+        PXF_TRY(pxf_cpu_walk(plan, pool, 1));
         for (int32_t i = 0; i < stage->histogram_count; i++) {
             pxf_cpu_histogram_plan *own = &plan->histograms[i];
             own->walk = own->low == 0 ? PXF_WALK_SKIPS : own->walk;
@@ -243,4 +242,5 @@ void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool)
                 (int32_t)pxf_cpu_clamp(stage->histograms[i].selection.later_bits, 0, own->low);
         }
     }
+    return PXF_OK;
 }

@@ -27,7 +27,7 @@ void pxf_cpu_selections_plan(pxf_cpu_plan *plan);
 /* When a thread starts on a walk. */
 void pxf_cpu_selections_start(const pxf_cpu_machine *machine);
 /* Walks the grid until every selection of the stage is done, and just once if it has none. */
-void pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool);
+pxf_status pxf_cpu_walk_until_selected(pxf_cpu_plan *plan, pxf_threads *pool);
 /* Moves the cursors of histogram `index` on by the digit that was counted. It changes `counts`. */
 void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *counts, int64_t nth);
 
@@ -37,7 +37,7 @@ void pxf_cpu_advance_cursors(const pxf_cpu_plan *plan, int32_t index, i64 *count
 size_t pxf_cpu_candidates_size(const pxf_stage *stage);
 void pxf_cpu_sampled_selections_plan(pxf_cpu_plan *plan);
 /* Marks the selections that it finds as done. */
-void pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool);
+pxf_status pxf_cpu_try_sampled_selections(pxf_cpu_plan *plan, pxf_threads *pool);
 void pxf_cpu_candidates_start(const pxf_cpu_machine *machine);
 pxf_cpu_action pxf_cpu_keep_candidates;
 /* When this thread has done its last task. */

@@ -108,6 +108,7 @@ void pxf_cpu_tiles_start(const pxf_cpu_machine *machine)
         tile->found.rows = pxf_cpu_in_frame(machine, tile->plan->found_at);
         pxf_cpu_machine_start(&tile->machine, plan, &tile->plan->code, machine->frame,
                               machine->prefetches);
+        tile->machine.escape = machine->escape;
         tile->machine.may_repeat = true;
         tile->borrows = false;
     }

@@ -25,6 +25,7 @@
     X(CUresult, cuStreamCreate, (CUstream *, unsigned))                                            \
     X(CUresult, cuStreamDestroy_v2, (CUstream))                                                    \
     X(CUresult, cuStreamSynchronize, (CUstream))                                                   \
+    X(CUresult, cuStreamQuery, (CUstream))                                                         \
     X(CUresult, cuStreamGetId, (CUstream, unsigned long long *))                                   \
     X(CUresult, cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                          \
     X(CUresult, cuStreamGetCaptureInfo_v2, (CUstream, CUstreamCaptureStatus *, cuuint64_t *,       \

@@ -7,6 +7,7 @@
 #include "backend/gpu/cache.h"
 #include "backend/gpu/traits.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 
 enum { BLOCK_SIZE = 512, ARGUMENT_BYTES = 4096 };
 
@@ -235,6 +236,22 @@ static pxf_status wait_for_stream(pxf_device *device, pxf_stream stream)
     return status;
 }
 
+static bool is_idle(void *stream)
+{
+    return pxf_cu.cuStreamQuery(stream) != CUDA_ERROR_NOT_READY;
+}
+
+static pxf_status watch_stream(pxf_device *device, pxf_stream stream)
+{
+    pxf_cuda_visit visit;
+    PXF_TRY(pxf_cuda_check(pxf_cuda_enter_relaxed(device->context, &visit), "use the context"));
+    pxf_status status = pxf_cuda_check_waitable(stream);
+    if (status == PXF_OK)
+        status = pxf_wait_until(is_idle, stream);
+    pxf_cuda_leave(&visit);
+    return status;
+}
+
 const pxf_backend pxf_cuda_backend = {
     .list = list_devices,
     .open = open_device,
@@ -249,6 +266,7 @@ const pxf_backend pxf_cuda_backend = {
     .stream_create = create_stream,
     .stream_destroy = destroy_stream,
     .wait = wait_for_stream,
+    .watch = watch_stream,
     .scratch_size = pxf_gpu_scratch_size,
     .prepare = pxf_gpu_prepare,
     .compile = pxf_gpu_compile,

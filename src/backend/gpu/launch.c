@@ -10,6 +10,7 @@
 typedef struct gpu_stage {
     pxf_wanted_kernel kernel; /* first, so that a pointer to one is a pointer to the other */
     bool has_finish;
+    uint64_t pixel_work;
     pxf_kernel_shape shape;
     int64_t resident_blocks;
     pxf_kernel_grid grid;
@@ -17,6 +18,20 @@ typedef struct gpu_stage {
     pxf_gpu_word *words;
     bool *is_memory;
 } gpu_stage;
+
+/* Roughly how many primitives a pixel takes. */
+static uint64_t pixel_work(const pxf_stage *stage)
+{
+    double work = stage->program.count;
+    for (int32_t index = 0; index < stage->loop_count; index++) {
+        const pxf_tap_loop *loop = &stage->loops[index];
+        double trips = 1 + loop->guessed_bits;
+        for (int32_t i = index; i >= 0; i = stage->loops[i].parent)
+            trips *= (double)stage->loops[i].taps[0] * stage->loops[i].taps[1];
+        work += trips * (loop->end - loop->first);
+    }
+    return work < 0x1p22 ? (uint64_t)work : 1 << 22; /* so that no image overflows the product */
+}
 
 static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepared)
 {
@@ -30,6 +45,7 @@ static pxf_status prepare(pxf_gpu *gpu, const pxf_stage *stage, gpu_stage *prepa
     for (int32_t i = 0; i < prepared->arguments.count; i++)
         prepared->is_memory[i] = prepared->arguments.items[i].type == PXF_ARGUMENT_MEMORY;
 
+    prepared->pixel_work = pixel_work(stage);
     prepared->shape = pxf_kernel_shape_of(stage, &gpu->target);
     prepared->has_finish = pxf_kernel_has_finish(stage, &gpu->target);
     pxf_kernel_print(stage, &gpu->target, true, &prepared->kernel.source);
@@ -100,6 +116,9 @@ pxf_status pxf_gpu_launch_stage(pxf_device *device, void *prepared, const pxf_st
     }
     PXF_TRY(gpu->driver->launch(gpu, own->kernel.module, &launch, stream));
     atomic_fetch_add_explicit(&device->launched, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&device->queued,
+                              own->pixel_work * stage->width * stage->height * stage->batch,
+                              memory_order_relaxed);
     if (!own->has_finish)
         return PXF_OK;
 

@@ -9,6 +9,7 @@
 #include "backend/gpu/cache.h"
 #include "base/error.h"
 #include "base/helper_thread.h"
+#include "base/interrupt.h"
 
 enum { MOST_THREADS = 16 }; /* each compiler takes about 50 MiB */
 
@@ -27,8 +28,9 @@ static void *acquire_some(void *shared)
     shared_work *work = shared;
     for (int32_t i = 0; !work->failed && (i = work->next++) < work->count;) {
         pxf_wanted_kernel *kernel = work->kernels[i];
-        pxf_status status =
-            pxf_kernel_cache_acquire(work->gpu, kernel->source.data, &kernel->module);
+        pxf_status status = pxf_poll_interrupt();
+        if (status == PXF_OK)
+            status = pxf_kernel_cache_acquire(work->gpu, kernel->source.data, &kernel->module);
         if (status != PXF_OK && !atomic_exchange(&work->failed, true)) {
             work->status = status;
             snprintf(work->message, sizeof work->message, "%s", pxf_last_error());

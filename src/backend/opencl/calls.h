@@ -22,6 +22,9 @@
     X(cl_int, clReleaseCommandQueue, (cl_command_queue))                                           \
     X(cl_int, clFlush, (cl_command_queue))                                                         \
     X(cl_int, clFinish, (cl_command_queue))                                                        \
+    X(cl_int, clEnqueueMarkerWithWaitList, (cl_command_queue, PXF_CL_EVENTS))                      \
+    X(cl_int, clGetEventInfo, (cl_event, cl_uint, PXF_CL_ANSWER))                                  \
+    X(cl_int, clReleaseEvent, (cl_event))                                                          \
     X(cl_mem, clCreateBuffer, (cl_context, cl_ulong, size_t, void *, cl_int *))                    \
     X(cl_int, clGetMemObjectInfo, (cl_mem, cl_uint, PXF_CL_ANSWER))                                \
     X(cl_int, clReleaseMemObject, (cl_mem))                                                        \

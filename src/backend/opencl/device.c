@@ -7,6 +7,7 @@
 #include "backend/opencl/opencl.h"
 #include "backend/opencl/survey.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 
 static size_t list_devices(pxf_device_info *infos, size_t capacity)
 {
@@ -214,6 +215,26 @@ static pxf_status wait_for_stream(pxf_device *device, pxf_stream stream)
     return pxf_opencl_check(pxf_cl.clFinish(queue), "finish the queued work");
 }
 
+static bool has_happened(void *event)
+{
+    cl_int state = CL_COMPLETE;
+    pxf_cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE;
+}
+
+static pxf_status watch_stream(pxf_device *device, pxf_stream stream)
+{
+    cl_command_queue queue;
+    cl_event end;
+    PXF_TRY(pxf_opencl_queue(device, stream, &queue));
+    if (pxf_cl.clEnqueueMarkerWithWaitList(queue, 0, NULL, &end) != CL_SUCCESS)
+        return PXF_OK;
+    pxf_status status =
+        pxf_cl.clFlush(queue) == CL_SUCCESS ? pxf_wait_until(has_happened, end) : PXF_OK;
+    pxf_cl.clReleaseEvent(end);
+    return status;
+}
+
 const pxf_backend pxf_opencl_backend = {
     .list = list_devices,
     .open = open_device,
@@ -227,6 +248,7 @@ const pxf_backend pxf_opencl_backend = {
     .stream_create = create_stream,
     .stream_destroy = destroy_stream,
     .wait = wait_for_stream,
+    .watch = watch_stream,
     .scratch_size = pxf_gpu_scratch_size,
     .prepare = pxf_gpu_prepare,
     .compile = pxf_gpu_compile,

@@ -86,6 +86,9 @@ enum {
     CL_PROGRAM_BINARIES = 0x1166,
     CL_PROGRAM_NUM_KERNELS = 0x1167,
     CL_PROGRAM_BUILD_LOG = 0x1183,
+
+    CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3,
+    CL_COMPLETE = 0, /* a command that failed is below it */
 };
 
 #define CL_DEVICE_TYPE_ALL 0xFFFFFFFFU

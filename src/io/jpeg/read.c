@@ -2,6 +2,7 @@
 #include "io/jpeg/segments.h"
 #include "io/jpeg/session.h"
 #include "io/samples.h"
+#include "io/waiting.h"
 
 #define MAX_SCANS 1000 /* each costs a pass over the image, for a few bytes; encoders write ten */
 
@@ -126,6 +127,7 @@ static pxf_status read_pixels(pxf_jpeg *s, j_decompress_ptr jpeg, const pxf_file
     stored.height = (int32_t)jpeg->output_height;
     PXF_TRY(pxf_image_alloc(NULL, stored, NULL, out));
     while (jpeg->output_scanline < jpeg->output_height) {
+        PXF_TRY(pxf_poll_interrupt()); /* a progressive file has been read to its end by now */
         JSAMPROW rows[MAX_SAMP_FACTOR];
         JDIMENSION count = 0;
         for (; count < MAX_SAMP_FACTOR && jpeg->output_scanline + count < jpeg->output_height;
