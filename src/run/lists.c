@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend/backend.h"
+#include "base/float_mode.h"
 #include "run/pipeline.h"
 
 /* The node of a buffer that a stage reads from a host list; else NULL. */
@@ -60,12 +61,15 @@ static void *narrow(const pxf_ir_graph *ir, const pxf_node *node, const pxf_plan
     const pxf_ir_number *numbers = &ir->params.items[buffer->is.first_param];
     size_t size = pxf_type_size(buffer->is.shape.type);
     char *out = buffer->staging.data;
+    pxf_float_mode mode;
+    pxf_float_mode_enter(&mode);
     for (size_t i = 0; i < list_bytes(buffer, node) / size; i++, out += size) {
         if (buffer->is.shape.type == PXF_F32)
             *(float *)out = (float)numbers[i].f;
         else
             memcpy(out, &numbers[i].i, size); /* the low bytes come first */
     }
+    pxf_float_mode_leave(&mode);
     return buffer->staging.data;
 }
 

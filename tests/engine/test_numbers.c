@@ -428,6 +428,22 @@ static void the_callers_rounding_mode_changes_nothing(void **state)
     pxf_scene_close(&s);
 }
 
+static void nor_does_it_change_a_list_that_a_later_run_sends(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 5, 1, 1), NUMBERS(1));
+    pxf_value kernel = pxf_reals(s.p, (double[]){0, 0.3, 0}, 3);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_correlate(a, kernel, NULL));
+    assert_ok(pxf_run(s.p, NULL));
+    pxf_set_reals(kernel, (double[]){0, 0.1, 0}, 3);
+    fesetround(FE_DOWNWARD);
+    pxf_status status = pxf_run(s.p, NULL);
+    fesetround(FE_TONEAREST);
+    assert_ok(status);
+    assert_samples(out, 0.1F);
+    pxf_scene_close(&s);
+}
+
 static void wide_integers_keep_every_digit(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -516,6 +532,7 @@ int main(void)
         cmocka_unit_test(bytes_fall_in_the_same_bins_as_shorts),
         cmocka_unit_test(edges_are_rounded_like_the_samples),
         cmocka_unit_test(integers_do_not_wrap),
+        cmocka_unit_test(nor_does_it_change_a_list_that_a_later_run_sends),
         cmocka_unit_test(wide_integers_keep_every_digit),
         cmocka_unit_test(an_integer_of_nothing_acts_as_nan),
         cmocka_unit_test(a_letterbox_of_floats_needs_a_fill),
