@@ -9,7 +9,7 @@
 /* pxf_arg.kind */
 enum {
     ARG_NONE,
-    /* A cached pipeline takes new values of these. */
+    /* A cached pipeline is bound to new values of these. */
     ARG_IMAGE,
     ARG_IMAGES, /* the only argument of `stack` or `merge` */
     ARG_BATCH,  /* images of mixed sizes, as the first argument */
@@ -19,7 +19,7 @@ enum {
     ARG_REAL,
     ARG_INTS,
     ARG_REALS,
-    /* These are built into it. */
+    /* These are built into the pipeline, so each value has its own. */
     ARG_FIXED,
     ARG_FLAG,
     ARG_TEXT,    /* which is static, so its address stands for it */
@@ -32,7 +32,9 @@ typedef struct pxf_request {
     pxf_arg args[PXF_MAX_PARAMETERS];         /* at least one is an image */
     const char *keywords[PXF_MAX_PARAMETERS]; /* NULL goes by position */
     bool casts;                               /* the result is cast to the output's type */
-    int64_t size; /* one that follows from its numbers. Each has a pipeline of its own */
+    /* A size that follows from the numbers in the arguments, such as a kernel's rows; or 0. It is
+     * part of the cache's key, so that each size has a pipeline of its own. */
+    int64_t size;
 } pxf_request;
 
 static inline pxf_arg pxf_arg_fixed(int64_t number)
@@ -66,7 +68,7 @@ pxf_status pxf_arg_axis(const char *operation, pxf_axis axis, pxf_arg *out);
 pxf_status pxf_arg_border(const char *operation, pxf_border border, pxf_arg *out);
 pxf_status pxf_arg_method(const char *operation, pxf_method method, pxf_arg *out);
 
-/* The radius that a plain sigma brings, or 0. It only tells cached pipelines apart. */
+/* The default radius for a plain sigma, or else 0. It only serves as pxf_request.size. */
 int64_t pxf_default_radius(pxf_arg sigma);
 
 extern const pxf_cache_client pxf_direct_client;
@@ -78,6 +80,8 @@ typedef enum pxf_read_as {
     READ_CHANNEL_SUMMARIES
 } pxf_read_as;
 
+/* These run a request. The first stores its image, the second hands its statistic to `read`, and
+ * the third copies that to an array. */
 pxf_status pxf_direct_store(const pxf_request *request, pxf_image *out);
 pxf_status pxf_direct_measure(const pxf_request *request, pxf_result_reader *read, void *user);
 pxf_status pxf_direct_read(const pxf_request *request, pxf_read_as reading, void *out,
