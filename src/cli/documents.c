@@ -10,6 +10,8 @@ static void print_markdown(FILE *out, const char *text)
     for (bool in_code = false; *text; text++) {
         in_code ^= *text == '`';
         fprintf(out, "%s%c", !in_code && strchr("*<", *text) ? "\\" : "", *text);
+        if (*text == '\n') /* it ends a paragraph */
+            fputc('\n', out);
     }
 }
 
