@@ -214,6 +214,8 @@ pxf_status pxf_lower_operation(pxf_lowering *ctx)
         info->shape.type = ir_type(ctx->ir, ctx->out->channels[0]);
     if (info->kind == PXF_IMAGE || info->kind == PXF_SUMMARY) /* a summary names its channels */
         pxf_ctx_inherit_meta(ctx);
+    else if (info->kind != PXF_NUMBERS)
+        pxf_ctx_inherit_names(ctx);
     if (info->kind == PXF_STATISTIC)
         add_statistic_entries(ctx);
     pxf_status status = pxf_shape_is_mixed(info->shape) ? PXF_OK : pxf_shape_check(info->shape);

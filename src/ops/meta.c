@@ -98,6 +98,19 @@ void pxf_ctx_inherit_meta(pxf_lowering *ctx)
     meta->linear &= !op->is_curve;
 }
 
+/* A reduction keeps the channels of its image, and arithmetic keeps those of its operands. Anything
+ * else that is done to statistics may pick or mix them. */
+void pxf_ctx_inherit_names(pxf_lowering *ctx)
+{
+    pxf_lowered *out = ctx->out;
+    bool reduces = pxf_ctx_argument(ctx, 0)->info.kind == PXF_IMAGE;
+    int operands = reduces ? 1 : ctx->op->sample ? PXF_MAX_PARAMETERS : 0;
+    for (int arg = 0; arg < operands && !out->meta.names; arg++)
+        if (pxf_ctx_has_operand(ctx, arg) &&
+            pxf_ctx_argument(ctx, arg)->info.shape.channels == out->info.shape.channels)
+            out->meta.names = pxf_ctx_argument(ctx, arg)->meta.names;
+}
+
 pxf_meta pxf_meta_of_source(const pxf_lowering *ctx)
 {
     return pxf_meta_after(pxf_ctx_argument(ctx, 0), ctx->out->info.shape, PXF_KEEPS_SCALE);

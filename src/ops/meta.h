@@ -15,6 +15,9 @@ pxf_meta pxf_meta_of_both(pxf_meta a, const pxf_meta *b);
 /* Sets the meta of a result that is an image or the summary of one, once it has been lowered. */
 void pxf_ctx_inherit_meta(pxf_lowering *ctx);
 
+/* Any other statistic keeps only the names of its channels. */
+void pxf_ctx_inherit_names(pxf_lowering *ctx);
+
 /* What holds for any arrangement of the samples. */
 pxf_meta pxf_meta_without_channels(pxf_meta meta);
 

@@ -332,6 +332,22 @@ def on_terminal(*arguments, status=0):
     return shown[:-1].decode().strip(), done.stderr.decode()
 
 
+@pytest.mark.parametrize(
+    ("expression", "numbers"),
+    [
+        ("a.sum()", "R 13  G 7  B 13"),
+        ("2 * a.max() - a.min()", "R 14  G 8  B 8"),
+        ("a.argmax()", "R (0, 0)  G (1, 0)  B (0, 0)"),
+        ("a.sum(pool='channels')", "33"),
+        ("a.sum().channels(2, 1, 0)", "13  7  13"),
+        ("a.channels(2, 1, 0).max()", "7  5  9"),
+    ],
+)
+def test_statistics_name_the_channels_that_they_keep(expression, numbers):
+    assert on_terminal("run", expression, "rgb.npy")[0] == numbers
+    assert text("run", f"({expression},)", "rgb.npy").split(expression)[1].strip() == numbers
+
+
 def test_an_image_does_not_go_to_a_terminal():
     shown, message = on_terminal("run", "a", "x.npy", "-o", "-", "--format", "png", status=2)
     assert (shown, "terminal" in message) == ("", True)
