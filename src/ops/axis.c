@@ -38,9 +38,10 @@ static pxf_ir_value combine(pxf_ir_graph *ir, pxf_combiner combiner, pxf_ir_valu
     return ir_binary(ir, op, a, b);
 }
 
-/* Folds `pieces` of that length onto one another. They lie end to end, from `first` on. */
-static pxf_ir_value fold_pieces(const pxf_along *along, pxf_ir_value a, pxf_combiner combiner,
-                                int32_t first, int32_t length, int32_t pieces)
+/* For the body of a fold: the piece of that length at each tap. They lie end to end, from `first`
+ * on. */
+static pxf_ir_value piece_at_tap(const pxf_along *along, pxf_ir_value a, int32_t first,
+                                 int32_t length, int32_t pieces)
 {
     bool is_one_plane = length == 1 && along->axis >= PXF_COORD_IMAGE;
     pxf_slice_map slice = {is_one_plane ? PXF_FOLLOWS_NOTHING : (pxf_follow)along->axis,
@@ -49,11 +50,34 @@ static pxf_ir_value fold_pieces(const pxf_along *along, pxf_ir_value a, pxf_comb
                            pieces > 1 ? length : 0,
                            pieces,
                            length};
+    return pxf_ir_slice(along->ir, a, along->axis, slice, PXF_IR_NONE);
+}
+
+static pxf_ir_value fold_body(const pxf_along *along, pxf_ir_value body, pxf_combiner combiner,
+                              int32_t length, int32_t pieces)
+{
     pxf_grid grid = along->grid;
     *pxf_grid_side(&grid, along->axis) = length;
-    a = pxf_ir_slice(along->ir, a, along->axis, slice, PXF_IR_NONE);
-    return pxf_ir_fold(along->ir, (pxf_fold){{pieces, 1}, combiner, 0}, grid.width, grid.height, a,
-                       PXF_IR_NONE);
+    return pxf_ir_fold(along->ir, (pxf_fold){{pieces, 1}, combiner, 0}, grid.width, grid.height,
+                       body, PXF_IR_NONE);
+}
+
+/* Folds such pieces onto one another. */
+static pxf_ir_value fold_pieces(const pxf_along *along, pxf_ir_value a, pxf_combiner combiner,
+                                int32_t first, int32_t length, int32_t pieces)
+{
+    return fold_body(along, piece_at_tap(along, a, first, length, pieces), combiner, length,
+                     pieces);
+}
+
+pxf_ir_value pxf_sample_at_tap(const pxf_along *along, pxf_ir_value a)
+{
+    return piece_at_tap(along, a, 0, 1, along->length);
+}
+
+pxf_ir_value pxf_fold_taps(const pxf_along *along, pxf_ir_value body, pxf_combiner combiner)
+{
+    return fold_body(along, body, combiner, 1, along->length);
 }
 
 /* Nearly as many as a round may have, and with the fewest samples left over. If it can be done,

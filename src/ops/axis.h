@@ -38,6 +38,12 @@ bool pxf_is_one_loop(const pxf_along *along);
 pxf_ir_value pxf_fold_along(const pxf_along *along, const pxf_ir_value *line,
                             pxf_combiner combiner);
 
+/* That one loop in two steps: a line's sample at each tap, and the fold of a body that is made of
+ * such samples. The body may use the result of an earlier fold of the line, which then needs no
+ * stage of its own. */
+pxf_ir_value pxf_sample_at_tap(const pxf_along *along, pxf_ir_value a);
+pxf_ir_value pxf_fold_taps(const pxf_along *along, pxf_ir_value body, pxf_combiner combiner);
+
 /* A longer line is folded in rounds. The first round cuts it into pieces of equal length, and
  * combines those sample by sample. That gives the shorter line `next`, and may leave a few samples
  * over. */

@@ -33,6 +33,20 @@ static pxf_ir_value exp_of(pxf_ir_graph *ir, pxf_ir_value a, pxf_ir_value greate
     return ir_call(ir, routine, ir_binary(ir, PXF_IR_SUB, a, greatest), PXF_IR_NONE, PXF_IR_NONE);
 }
 
+static pxf_ir_value sum_of_powers(const pxf_along *along, const pxf_ir_value *logits,
+                                  pxf_ir_value greatest, pxf_type type)
+{
+    pxf_ir_graph *ir = along->ir;
+    if (pxf_is_one_loop(along)) {
+        pxf_ir_value power = exp_of(ir, pxf_sample_at_tap(along, logits[0]), greatest);
+        return pxf_fold_taps(along, ir_convert(ir, power, type), PXF_COMBINE_SUM);
+    }
+    pxf_ir_value powers[PXF_FEW_CHANNELS] = {0};
+    for (int32_t c = 0; c < along->count; c++)
+        powers[c] = ir_convert(ir, exp_of(ir, logits[c], greatest), type);
+    return pxf_fold_along(along, powers, PXF_COMBINE_SUM);
+}
+
 /* The sum is at least 1, unless all samples are -Inf. */
 static void lower_softmax(pxf_lowering *ctx)
 {
@@ -41,16 +55,14 @@ static void lower_softmax(pxf_lowering *ctx)
     pxf_along along = pxf_along_axis(ir, shape, PXF_COORD_CHANNEL);
     pxf_type type = pxf_ctx_real_type(ctx), wide = along.length > LONGEST_F32_SUM ? PXF_F64 : type;
     pxf_type held = pxf_type_holding(pxf_ctx_argument(ctx, 0)->info.shape.type, type);
-    pxf_ir_value logits[PXF_FEW_CHANNELS] = {0}, powers[PXF_FEW_CHANNELS] = {0};
+    pxf_ir_value logits[PXF_FEW_CHANNELS] = {0};
     for (int32_t c = 0; c < along.count; c++)
         logits[c] = pxf_ctx_channel_as(ctx, 0, c, held);
     pxf_ir_value greatest =
         ir_binary(ir, PXF_IR_MAX, pxf_fold_along(&along, logits, PXF_COMBINE_MAX),
                   ir_real(ir, held, -pxf_type_largest(held)));
-    for (int32_t c = 0; c < along.count; c++)
-        powers[c] = ir_convert(ir, exp_of(ir, logits[c], greatest), wide);
     pxf_ir_value one = ir_real(ir, held, 1);
-    pxf_ir_value sum = ir_convert(ir, pxf_fold_along(&along, powers, PXF_COMBINE_SUM), held);
+    pxf_ir_value sum = ir_convert(ir, sum_of_powers(&along, logits, greatest, wide), held);
     pxf_ir_value scale = ir_binary(ir, PXF_IR_DIV, one, ir_binary(ir, PXF_IR_MAX, sum, one));
     if (along.length > along.count) { /* one stage finds both, for all the planes to load */
         pxf_shape pairs = {held, shape.width, shape.height, 2, shape.batch};

@@ -141,14 +141,14 @@ static pxf_kernel_grid sweep_tiles(const pxf_stage *stage, pxf_kernel_shape shap
 }
 
 /* Shares an image among threads that take a strip each; see kernel/device/slide.h. A strip starts
- * by filling its window, so they are as tall as still fills the device. */
+ * by filling its window, so they are as tall as still fills the device, a whole number of times. */
 static pxf_kernel_grid sweep_strips(const pxf_stage *stage, pxf_kernel_shape shape,
                                     int64_t resident)
 {
     int64_t across = pxf_divide_up(stage->width, shape.lanes);
     int64_t down = pxf_max64(resident * shape.threads / across / stage->batch, 1);
-    int64_t rows =
-        pxf_max64(pxf_min64(pxf_divide_up(stage->height, down), TALLEST_STRIP), SHORTEST_STRIP);
+    int64_t waves = pxf_divide_up(stage->height, down * TALLEST_STRIP);
+    int64_t rows = pxf_max64(pxf_divide_up(stage->height, down * waves), SHORTEST_STRIP);
     rows = pxf_max64(rows, pxf_divide_up(across * stage->height * stage->batch, MOST_STRIPS));
     return (pxf_kernel_grid){
         stage->width,
