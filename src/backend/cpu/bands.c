@@ -46,14 +46,14 @@ static void leave_in_ring(pxf_cpu_code *code, pxf_cpu_step *read, size_t *frame_
         return;
     code->slots[value].rows_at = pxf_cpu_reserve(frame_size, PXF_TALLEST_BAND * sizeof(char *));
     for (pxf_cpu_step *step = read + 1; step < end; step++)
-        step->by_rows |= takes(step, value);
+        step->takes_listed |= takes(step, value);
 }
 
 void pxf_cpu_plan_bands(pxf_cpu_code *code, size_t *frame_size)
 {
     for (pxf_cpu_step *step = code->steps; step < code->steps + code->step_count; step++) {
         if (is_aim(step)) /* the machine has the offsets of one view's rows */
-            code->slots[step->args[0]].by_rows =
+            code->slots[step->args[0]].aimed_by_rows =
                 step->index == code->steps->index && is_made_by_rows(code, step->args[0]);
         if (step->action == pxf_cpu_read_tile)
             leave_in_ring(code, step, frame_size);
@@ -62,7 +62,6 @@ void pxf_cpu_plan_bands(pxf_cpu_code *code, size_t *frame_size)
 
 void pxf_cpu_run_by_rows(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
-    static const int32_t in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
     const pxf_cpu_chunk *chunk = &machine->chunk;
     const int size = machine->code->slots[step->outs[0]].size;
     /* A row's last block runs into the next row. That of the last row moves back instead. */
@@ -84,11 +83,9 @@ void pxf_cpu_run_by_rows(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         }
         char *out = machine->values[step->outs[0]].at + (row * chunk->width + first) * size;
         if (step->loop)
-            step->loop(out, operands, in_order, pxf_plain_blocks(pxf_blocks_for(end - first)));
+            step->loop(out, operands, pxf_cpu_in_order,
+                       pxf_plain_blocks(pxf_blocks_for(end - first)));
         else
-            step->combine.row(out,
-                              &(pxf_cpu_terms){samples, step->arg_count,
-                                               .taps_in_row = step->arg_count, step->weights},
-                              chunk->width);
+            pxf_cpu_combine_runs(step, out, samples, chunk->width);
     }
 }

@@ -304,7 +304,7 @@ static bool gains_from_batches(const pxf_cpu_code *code)
         bool keeps = step->action == pxf_cpu_store || step->action == pxf_cpu_keep_in_tile;
         shared += shared_loads(step);
         copies += copies_read(code, step) || step->action == pxf_cpu_merge ||
-                  (keeps && !code->slots[step->args[0]].by_rows);
+                  (keeps && !code->slots[step->args[0]].aimed_by_rows);
         copies += step->action == pxf_cpu_load ? 2 : 0; /* it also loses its prefetching */
     }
     return shared > LOADS_FOR_A_COPY * copies &&

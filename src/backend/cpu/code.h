@@ -42,7 +42,7 @@ struct pxf_cpu_step {
     pxf_ir_value fold;          /* along an axis: the one that its value is made of */
     pxf_fold_line *fold_line;   /* of a fold along x that takes a whole row */
     pxf_cpu_action *aim;        /* of a sink: lets its operand be computed where it will be kept */
-    bool by_rows;               /* it takes a value whose rows are listed */
+    bool takes_listed;          /* an operand has its rows listed; see `rows_at` */
     int32_t fetch; /* bytes to prefetch for each block: its share of what a chunk moves */
     const char *name;
 };
@@ -60,11 +60,11 @@ typedef struct pxf_cpu_slot {
     bool flat;      /* the same along a row, as a tap or the weight of a row is */
     bool read_whole; /* by a step that cannot take one block again and again */
     bool stored;
-    bool aimed;     /* it may be computed straight into its destination; see pxf_cpu_aim */
-    bool by_rows;   /* even if the rows of a band are apart there */
-    size_t rows_at; /* if it is not 0, a list of where the rows of a band are; see bands.c */
-    int32_t copies; /* of a uniform value, at `home`: as many as its readers need, if any */
-    size_t home;    /* its register in the frame, or 0 if it has none */
+    bool aimed;         /* it may be computed straight into its destination; see pxf_cpu_aim */
+    bool aimed_by_rows; /* even if the rows of a band are apart there */
+    size_t rows_at;     /* if it is not 0, a list of where the rows of a band are; see bands.c */
+    int32_t copies;     /* of a uniform value, at `home`: as many as its readers need, if any */
+    size_t home;        /* its register in the frame, or 0 if it has none */
 
     /* For tabulate.h. */
     pxf_ir_value byte;    /* the one varying byte that it is a function of, or PXF_IR_NONE */
@@ -144,12 +144,18 @@ static inline bool pxf_cpu_has_whole_pixels(const pxf_cpu_goal *goal)
     return goal->channels > 1 && !goal->packs;
 }
 
+/* Whether a load takes each row of its reader from a row of the view, in order. */
+static inline bool pxf_cpu_loads_along_rows(const pxf_stage *stage, const pxf_ir_instr *load)
+{
+    const pxf_axis_map *axes = load->map < 0 ? NULL : stage->maps[load->map].axes;
+    return !axes || (pxf_axis_is_unit(&axes[0], 0) && axes[1].follows != PXF_FOLLOWS_X);
+}
+
 /* Whether a load for whole pixels finds a row of them with no gaps. */
 static inline bool pxf_cpu_loads_packed_planes(const pxf_stage *stage, const pxf_ir_instr *load)
 {
-    const pxf_axis_map *axes = load->map < 0 ? NULL : stage->maps[load->map].axes;
     return stage->views[load->index].planes == PXF_PLANES_PACKED &&
-           (!axes || (pxf_axis_is_unit(&axes[0], 0) && axes[1].follows != PXF_FOLLOWS_X));
+           pxf_cpu_loads_along_rows(stage, load);
 }
 
 /* Whether it may differ from row to row, by itself and not through its operands. */

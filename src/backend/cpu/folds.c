@@ -150,7 +150,6 @@ void pxf_cpu_folds_plan(pxf_cpu_plan *plan)
 /* A weighted sum of floats down more rows than their ring holds. */
 static void sum_row_by_row(const pxf_cpu_step *step, pxf_cpu_machine *machine, int32_t rows)
 {
-    static const int32_t in_order[] = {0, 1, 2};
     const pxf_ir_instr *fold = instr_of(step, machine);
     const pxf_cpu_table weights = pxf_cpu_table_of(machine, fold->args[1]);
     pxf_cpu_operand *out = &machine->values[step->outs[0]], sum = *out;
@@ -163,7 +162,7 @@ static void sum_row_by_row(const pxf_cpu_step *step, pxf_cpu_machine *machine, i
                                          weights.at + *tap * weights.y_tap_stride, 0, PXF_BLOCK);
         pxf_cpu_read_tile(step, machine); /* which points `out` at the row */
         machine->loops->primitives[PXF_IR_FMA][fold->type](
-            sum.at, (pxf_cpu_operand[]){*out, {weight, 0}, sum}, in_order,
+            sum.at, (pxf_cpu_operand[]){*out, {weight, 0}, sum}, pxf_cpu_in_order,
             pxf_plain_blocks(machine->chunk.blocks));
         *out = sum;
     }
@@ -209,13 +208,18 @@ void pxf_cpu_fold_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     }
 }
 
+void pxf_cpu_combine_runs(const pxf_cpu_step *step, char *out, char *const *samples, int count)
+{
+    pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count, step->weights};
+    step->combine.row(out, &terms, count);
+}
+
 void pxf_cpu_combine_operands(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     char *samples[PXF_STEP_ARGS];
     for (int n = 0; n < step->arg_count; n++)
         samples[n] = machine->values[step->args[n]].at;
-    pxf_cpu_terms terms = {samples, step->arg_count, .taps_in_row = step->arg_count, step->weights};
-    step->combine.row(machine->values[step->outs[0]].at, &terms, machine->chunk.count);
+    pxf_cpu_combine_runs(step, machine->values[step->outs[0]].at, samples, machine->chunk.count);
 }
 
 /* ---- The general loop ---- */
@@ -271,14 +275,13 @@ void pxf_cpu_note_greatest(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 /* Adds a finished row of a sum of floats to its total. After the last, the total is the result. */
 static void end_row(const pxf_cpu_step *fold, const pxf_cpu_machine *machine, bool first, bool last)
 {
-    static const int32_t in_order[] = {0, 1};
     pxf_cpu_operand row = machine->values[fold->outs[0]],
                     total = {spare(fold, machine, 0), row.step};
     if (first)
         memcpy(total.at, row.at, (size_t)(machine->chunk.blocks * row.step));
     else
         machine->loops->primitives[PXF_IR_ADD][instr_of(fold, machine)->type](
-            last ? row.at : total.at, (pxf_cpu_operand[]){total, row}, in_order,
+            last ? row.at : total.at, (pxf_cpu_operand[]){total, row}, pxf_cpu_in_order,
             pxf_plain_blocks(machine->chunk.blocks));
     if (!last)
         reset(fold, machine);

@@ -94,14 +94,13 @@ static void repeat_pixel(const pxf_cpu_machine *machine, const pxf_cpu_step *ste
 
 static scalar compute_scalar(const pxf_cpu_machine *machine, const pxf_cpu_step *step)
 {
-    static const int32_t in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
     scalar blocks[PXF_LOOP_ARGS][PXF_BLOCK], result[PXF_BLOCK];
     pxf_cpu_operand operands[PXF_LOOP_ARGS];
     for (int n = 0; n < step->arg_count; n++) {
         repeat(machine, blocks[n], step->args[n], PXF_BLOCK);
         operands[n] = (pxf_cpu_operand){(char *)blocks[n], 0};
     }
-    step->loop(result, operands, in_order, pxf_plain_blocks(1));
+    step->loop(result, operands, pxf_cpu_in_order, pxf_plain_blocks(1));
     return result[0];
 }
 

@@ -49,6 +49,9 @@ struct pxf_cpu_machine {
     ptrdiff_t row_offsets[PXF_TALLEST_BAND]; /* where a band is kept: from its first row to each */
 };
 
+/* The `args` for a loop that is given just its own operands. */
+static const int32_t pxf_cpu_in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
+
 static inline void *pxf_cpu_in_frame(const pxf_cpu_machine *machine, size_t at)
 {
     return machine->frame + at;
@@ -69,8 +72,9 @@ static inline char *pxf_cpu_samples(const pxf_cpu_machine *machine, pxf_ir_value
 static inline char *pxf_cpu_row_of(const pxf_cpu_machine *machine, pxf_ir_value value, int row)
 {
     const pxf_cpu_slot *slot = &machine->code->slots[value];
-    return machine->values[value].at +
-           (slot->by_rows ? machine->row_offsets[row] : row * machine->chunk.width * slot->size);
+    return machine->values[value].at + (slot->aimed_by_rows
+                                            ? machine->row_offsets[row]
+                                            : row * machine->chunk.width * slot->size);
 }
 
 /* The mask of a step that accumulates a result; NULL if it has none. */
@@ -116,7 +120,7 @@ INLINE void pxf_cpu_run_steps(pxf_cpu_machine *machine, const pxf_cpu_step *step
 {
     for (const pxf_cpu_step *end = step + count; step < end; step++) {
         machine->prefetches->due += step->fetch;
-        if (step->by_rows && pxf_cpu_has_long_rows(&machine->chunk)) {
+        if (step->takes_listed && pxf_cpu_has_long_rows(&machine->chunk)) {
             pxf_cpu_run_by_rows(step, machine);
         } else if (step->loop) {
             const pxf_cpu_operand *out = &machine->values[step->outs[0]];
@@ -252,6 +256,27 @@ static inline bool pxf_cpu_step_stores(const pxf_cpu_step *step)
 bool pxf_cpu_only_copies(const pxf_cpu_plan *plan);
 void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int columns, int rows);
 
+/* Most pixels are a few bytes, for which a call would cost more than the copy. */
+INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
+{
+    enum { MOVE = 16 };
+    if (bytes >= MOVE) { /* the last move overlaps the one before it */
+        for (int64_t at = 0; at < bytes - MOVE; at += MOVE)
+            memcpy(to + at, from + at, MOVE);
+        memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
+    } else if (bytes == 1) {
+        *to = *from;
+    } else if (bytes == 2) {
+        memcpy(to, from, 2);
+    } else if (bytes == 3) {
+        memcpy(to, from, 3);
+    } else if (bytes == 4) {
+        memcpy(to, from, 4);
+    } else {
+        memcpy(to, from, (size_t)bytes);
+    }
+}
+
 /* Repeats the first `period` bytes at `at` until there are `total`. */
 void pxf_cpu_repeat_bytes(char *at, int64_t period, int64_t total);
 
@@ -295,6 +320,8 @@ pxf_cpu_action pxf_cpu_loop_over_taps, pxf_cpu_branch, pxf_cpu_tap, pxf_cpu_keep
     pxf_cpu_note_greatest;
 pxf_cpu_action pxf_cpu_fold_tile, pxf_cpu_fold_axis, pxf_cpu_combine_operands, pxf_cpu_screen,
     pxf_cpu_merge;
+/* What pxf_cpu_combine_operands does, for a run of each operand that is given. */
+void pxf_cpu_combine_runs(const pxf_cpu_step *step, char *out, char *const *samples, int count);
 enum { PXF_MOST_AXIS_TAPS = 256 }; /* of pxf_cpu_fold_axis */
 pxf_cpu_action pxf_cpu_fold_long_lines, pxf_cpu_fold_channels, pxf_cpu_load_turned;
 

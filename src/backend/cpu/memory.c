@@ -340,19 +340,6 @@ void pxf_cpu_load(const pxf_cpu_step *step, pxf_cpu_machine *machine)
     }
 }
 
-/* The last move overlaps the one before it. */
-INLINE void copy_pixel(char *to, const char *from, int bytes)
-{
-    enum { MOVE = 16 };
-    if (bytes < MOVE) {
-        pxf_cpu_copy_pixel(to, from, bytes);
-        return;
-    }
-    for (int at = 0; at < bytes - MOVE; at += MOVE)
-        memcpy(to + at, from + at, MOVE);
-    memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
-}
-
 /* Loads whole pixels that are mirrored or have gaps, or whose channels share one sample. */
 void pxf_cpu_load_pixels(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
@@ -367,7 +354,7 @@ void pxf_cpu_load_pixels(const pxf_cpu_step *step, pxf_cpu_machine *machine)
         const char *pixel = from.at + y * from.y_stride;
         for (int x = 0; x < columns; x++, pixel += from.x_stride, to += channels * size) {
             if (plane_stride == size)
-                copy_pixel(to, pixel, channels * size);
+                pxf_cpu_copy_pixel(to, pixel, channels * size);
             else
                 machine->loops->copy[size](to, size, pixel, plane_stride, channels);
         }
@@ -419,7 +406,7 @@ void pxf_cpu_aim(const pxf_cpu_step *step, pxf_cpu_machine *machine)
 {
     const pxf_cpu_view *view = view_of(step, machine);
     pxf_ir_value value = step->args[0];
-    bool by_rows = machine->code->slots[value].by_rows;
+    bool by_rows = machine->code->slots[value].aimed_by_rows;
     bool direct = !view->in_place && (by_rows ? sample_stride(step, view, machine) == step->size
                                               : is_direct(step, view, machine));
     int64_t pitch = direct ? view->y_stride : (int64_t)machine->chunk.width * step->size;

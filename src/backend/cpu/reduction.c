@@ -30,13 +30,12 @@ static void find_mask(input_chunk *p, const u8 *mask)
 static const char *copy_masked(const input_chunk *p, const char *samples, int size,
                                const void *filler)
 {
-    static const int32_t in_order[] = {0, 1, 2};
     u64 fillers[PXF_BLOCK];
     p->machine->loops->copy[size]((char *)fillers, size, filler, 0, PXF_BLOCK);
     const pxf_cpu_operand operands[] = {
         {(char *)p->mask, PXF_BLOCK}, {(char *)samples, size * PXF_BLOCK}, {(char *)fillers, 0}};
     char *out = spare(p->machine, SPARE_FILLED);
-    p->machine->loops->select[size](out, operands, in_order, pxf_plain_blocks(p->blocks));
+    p->machine->loops->select[size](out, operands, pxf_cpu_in_order, pxf_plain_blocks(p->blocks));
     return out;
 }
 

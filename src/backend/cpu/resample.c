@@ -39,14 +39,13 @@ typedef struct piece {
 /* Whether all that the loops read of a tile that only loads is in its image, side by side. */
 static bool can_stay_in_image(const pxf_cpu_tile *tile, const piece *part, int64_t read_to)
 {
-    bool can = tile->plan->only_loads;
+    bool can = pxf_cpu_loads_rows(tile);
     for (int32_t i = 0; can && i < tile->is->value_count; i++) {
         const pxf_cpu_view *view = pxf_cpu_loaded_view(tile, i);
         bool is_followed = part->y + part->rows < tile->size[1] &&
                            tile->size[0] >= PXF_BYTE_SLACK &&
                            view->y_stride == tile->size[0] * view->x_stride;
-        can = view->x_stride == pxf_cpu_pixel_bytes(tile, i) &&
-              (read_to <= tile->size[0] || is_followed);
+        can = read_to <= tile->size[0] || is_followed;
     }
     return can;
 }

@@ -206,7 +206,7 @@ bool pxf_cpu_tiles_are_borrowed(const pxf_cpu_machine *machine)
 {
     for (int32_t i = 0; i < machine->plan->tile_count; i++) {
         const pxf_cpu_tile *tile = pxf_cpu_tile_at(machine, i);
-        if (!tile->borrows || tile->plan->rearranged || !pxf_axis_is_unit(&tile->is->map[1], 1))
+        if (!lies_in_image(tile) || !pxf_axis_is_unit(&tile->is->map[1], 1))
             return false;
     }
     return true;

@@ -34,7 +34,7 @@ static char *chunk_in_row(const pxf_cpu_tile *tile, int32_t plane)
 
 static bool lands_in_ring(const pxf_cpu_machine *machine, pxf_ir_value value)
 {
-    return machine->chunk.rows == 1 || machine->code->slots[value].by_rows;
+    return machine->chunk.rows == 1 || machine->code->slots[value].aimed_by_rows;
 }
 
 void pxf_cpu_aim_at_tile(const pxf_cpu_step *step, pxf_cpu_machine *machine)

@@ -33,11 +33,8 @@ static void follow_anchor(pxf_cpu_tile *tile, pxf_cpu_machine *anchor, const int
 static bool can_borrow(const pxf_cpu_tile *tile)
 {
     bool stays_inside = tile->left >= 0 && tile->right <= tile->size[0];
-    bool can = tile->plan->only_loads &&
-               (stays_inside || (tile->plan->read_once && !tile->plan->rearranged));
-    for (int32_t i = 0; can && i < tile->is->value_count; i++)
-        can = pxf_cpu_loaded_view(tile, i)->x_stride == pxf_cpu_pixel_bytes(tile, i);
-    return can;
+    return pxf_cpu_loads_rows(tile) &&
+           (stays_inside || (tile->plan->read_once && !tile->plan->rearranged));
 }
 
 static void empty_ring(pxf_cpu_tile *tile)

@@ -131,19 +131,13 @@ static inline char *pxf_cpu_loaded_at(const pxf_cpu_tile *tile, int32_t plane, i
                            tile->machine.image);
 }
 
-/* Most pixels are a few bytes, for which a call would cost more than the copy. */
-INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
+/* Whether it only loads, from images whose pixels lie as they would in its own rows. */
+static inline bool pxf_cpu_loads_rows(const pxf_cpu_tile *tile)
 {
-    if (bytes == 1)
-        *to = *from;
-    else if (bytes == 2)
-        memcpy(to, from, 2);
-    else if (bytes == 3)
-        memcpy(to, from, 3);
-    else if (bytes == 4)
-        memcpy(to, from, 4);
-    else
-        memcpy(to, from, (size_t)bytes);
+    bool loads = tile->plan->only_loads;
+    for (int32_t i = 0; loads && i < tile->is->value_count; i++)
+        loads = pxf_cpu_loaded_view(tile, i)->x_stride == pxf_cpu_pixel_bytes(tile, i);
+    return loads;
 }
 
 /* ---- tile_plan.c ---- */

@@ -59,25 +59,26 @@ static pxf_cpu_view room_for(const pxf_cpu_machine *machine, int32_t v, const px
     return room;
 }
 
-/* If the stage stores just that view, in a layout that a block could have, the one that it stores.
- */
-static const pxf_cpu_view *final_place_of(const pxf_cpu_plan *plan, int32_t v)
+/* The transposed view that is all the stage stores, in a layout that a block could have; or -1. */
+static int32_t view_stored_as_it_is(const pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
-    const pxf_view *is = &stage->views[v];
-    bool is_all = plan->only_copies && stage->store_count == is->channels;
-    for (const pxf_store *store = stage->stores; is_all && store < stage->stores + is->channels;
+    if (!plan->only_copies || stage->store_count == 0)
+        return -1;
+    const int32_t v = stage->program.code[stage->stores->value].index;
+    for (const pxf_store *store = stage->stores; store < stage->stores + stage->store_count;
          store++) {
         const pxf_ir_instr *load = &stage->program.code[store->value];
-        is_all = load->op == PXF_IR_LOAD && load->index == v && load->channel == store->channel &&
-                 store->view == stage->stores->view;
+        if (load->op != PXF_IR_LOAD || load->index != v || load->channel != store->channel ||
+            store->view != stage->stores->view)
+            return -1;
     }
-    const pxf_cpu_view *to = is_all ? &plan->views[stage->stores->view] : NULL;
+    const pxf_view *is = &stage->views[v];
+    const pxf_cpu_view *to = &plan->views[stage->stores->view];
     bool is_packed = is->column_major == pixel_bytes(is) && is->channels > 1;
-    return to && to->x_stride == is->column_major &&
-                   (!is_packed || to->channel_stride == plan->views[v].channel_stride)
-               ? to
-               : NULL;
+    bool suits = stage->store_count == is->channels && to->x_stride == is->column_major &&
+                 (!is_packed || to->channel_stride == plan->views[v].channel_stride);
+    return suits && pxf_cpu_transposes(stage, v) ? v : -1;
 }
 
 static void transpose_block(const pxf_cpu_machine *machine, int32_t v, const pxf_cpu_task *block,
@@ -101,21 +102,23 @@ void pxf_cpu_walk_transposed(pxf_cpu_machine *machine, const pxf_cpu_task *task)
     pxf_cpu_view *own = pxf_cpu_in_frame(machine, machine->plan->own_views_at);
     memcpy(own, machine->plan->views, (size_t)stage->view_count * sizeof *own);
     machine->views = own;
-    int rows = pxf_cpu_transposed_rows(stage);
+    const int rows = pxf_cpu_transposed_rows(stage);
+    const int32_t stored = view_stored_as_it_is(machine->plan);
     for (int64_t x = task->left; x < task->right; x += COLUMNS) {
         for (int64_t y = task->top; y < task->bottom; y += rows) {
             pxf_cpu_task block = {x, pxf_min64(x + COLUMNS, task->right), y,
                                   .bottom = pxf_min64(y + rows, task->bottom)};
-            const pxf_cpu_view *stored = NULL;
+            if (stored >= 0) {
+                transpose_block(machine, stored, &block, &own[stage->stores->view]);
+                continue;
+            }
             for (int32_t v = 0; v < stage->view_count; v++) {
                 if (!pxf_cpu_transposes(stage, v))
                     continue;
                 own[v] = room_for(machine, v, &block);
-                stored = final_place_of(machine->plan, v);
-                transpose_block(machine, v, &block, stored ? stored : &own[v]);
+                transpose_block(machine, v, &block, &own[v]);
             }
-            if (!stored)
-                pxf_cpu_walk_image(machine, &block);
+            pxf_cpu_walk_image(machine, &block);
         }
     }
 }

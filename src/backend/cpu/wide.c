@@ -74,7 +74,7 @@ static pxf_ir_value pack_uniforms(packer *p, pxf_cpu_pack *pack)
 static bool only_picks_rows(const packer *p, const pxf_ir_instr *load)
 {
     const pxf_stage_map *map = &p->stage->maps[load->map];
-    return pxf_axis_is_own(&map->axes[0], 0) && map->axes[1].follows != PXF_FOLLOWS_X &&
+    return pxf_cpu_loads_along_rows(p->stage, load) && pxf_axis_is_own(&map->axes[0], 0) &&
            !map->axes[1].tap && !pxf_map_hops(map) && pxf_channel_operand(load) == PXF_IR_NONE;
 }
 
