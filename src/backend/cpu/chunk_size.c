@@ -10,11 +10,14 @@ enum {
     REGISTER_BYTES = 8 << 10,
     ALL_REGISTER_BYTES = 20 << 10,
     STREAM_REGISTER_BYTES = 4 << 10,
+    WHOLE_ROW_REGISTER_BYTES = 512 << 10,
     PIXEL_BYTES = 3072,   /* of a view whose channels are split or joined, in one chunk */
+    FEW_STEPS = 8,        /* with more, their fixed costs outweigh that limit */
     BURST_BYTES = 2048,   /* prefetched at once, after a step that cannot prefetch as it goes */
     LEAD_BYTES = 1024,    /* enough to cover the latency of memory */
     GUARDED_CHUNK = 1024, /* at least, as a branch that is skipped costs the same for any chunk */
     SIFTED_CHUNK = 2048,  /* likewise, as few of its samples may be left */
+    HOPPING_CHUNK = 2048, /* likewise, as the processor starts to prefetch anew for each tap */
     SHORTEST_CHUNK = 2 * PXF_BLOCK,
     MANY_STREAMS = 4,       /* which keep enough misses in flight with no prefetching */
     CACHED_BYTES = 8 << 20, /* of a stage; prefetching so few costs more than it saves */
@@ -120,6 +123,7 @@ typedef struct census {
     int64_t working, prefetching; /* steps that take time, and those that prefetch as they go */
     int64_t idle_registers;       /* at most: those of values in tiles, and of branches */
     int64_t guards;               /* branches that whole images take or skip */
+    bool hops;                    /* a load in a loop along an axis */
     bool sifts;
 } census;
 
@@ -139,6 +143,7 @@ static census take_census(const pxf_cpu_code *code)
         all.moved += bytes;
         bool hops = (bytes > 0 || step->action == pxf_cpu_fold_axis) && step->map &&
                     pxf_map_hops(step->map);
+        all.hops |= hops;
         all.streams += hops ? MANY_STREAMS : bytes > 0;
         all.working += takes_time(step);
         all.prefetching += prefetches_as_it_goes(step);
@@ -235,7 +240,7 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
     int64_t most =
         pxf_min64(REGISTER_BYTES, ALL_REGISTER_BYTES / pxf_max64(code->register_count, 1)) /
         all->widest_sample;
-    if (all->widest_pixel > 0)
+    if (all->widest_pixel > 0 && all->working <= FEW_STEPS)
         most = pxf_min64(most, PIXEL_BYTES / all->widest_pixel);
     if (all->streams >= MANY_STREAMS && all->working <= all->streams &&
         goal->stage->tile_count == 0) {
@@ -244,6 +249,8 @@ static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const
     }
     if (all->moved > 0 && bursts)
         most = pxf_min64(most, BURST_BYTES * pxf_max64(all->working, 1) / all->moved);
+    if (all->hops)
+        most = pxf_max64(most, HOPPING_CHUNK);
     if (all->guards > 0 || all->sifts)
         most = pxf_max64(most, all->sifts ? SIFTED_CHUNK : GUARDED_CHUNK);
     code->chunk = round_chunk(code, goal, most);
@@ -311,6 +318,22 @@ static bool gains_from_batches(const pxf_cpu_code *code)
            code->chunk >= PXF_BATCH_ROWS * PXF_BLOCK * code->channels;
 }
 
+/* Whole rows are used where they lie in an image, while the pieces of a batch's rows are copied
+ * together. That costs more than registers that pass the L1 cache do. A single row gains less: its
+ * steps find their places in the tiles only once. */
+static void lengthen_to_whole_rows(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
+{
+    int64_t block = (int64_t)PXF_BLOCK * code->channels;
+    int64_t whole =
+        (goal->width + block - 1) / block * block * (code->in_batches ? PXF_BATCH_ROWS : 1);
+    bool gains = code->in_batches ? !code->takes_ragged : whole <= 2 * (int64_t)code->chunk;
+    if (gains && whole > code->chunk && whole <= PXF_LONGEST_CHUNK &&
+        whole * all->widest_sample * code->register_count <= WHOLE_ROW_REGISTER_BYTES) {
+        code->chunk = (int32_t)whole;
+        code->lead = code->chunk + LEAD_BYTES;
+    }
+}
+
 size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
 {
     census all = take_census(code);
@@ -325,6 +348,8 @@ size_t pxf_cpu_choose_chunk(pxf_cpu_code *code, const pxf_cpu_goal *goal)
     code->takes_ragged = takes_ragged(code, goal);
     code->widest_band = widest_band(code, goal, &all);
     code->in_batches = code->widest_band > 0 && gains_from_batches(code);
+    if (pxf_ir_program_has(code->program, PXF_IR_TILE) && !goal->is_resampled)
+        lengthen_to_whole_rows(code, goal, &all);
     code->lead /= code->channels;
     return (size_t)(code->chunk * all.widest_sample);
 }

@@ -132,6 +132,8 @@ void pxf_cpu_tiles_free(pxf_cpu_plan *plan);
 
 /* ---- tasks.c ---- */
 
+/* How often an instruction runs for one pixel. A rare branch is taken to be skipped. */
+double pxf_cpu_trips(const pxf_stage *stage, const pxf_ir_instr *instr);
 /* It depends on nothing that is per run, mixed sizes included, and not on the number of threads. */
 int32_t pxf_cpu_most_tasks(const pxf_stage *stage);
 /* How many partial results each reduction has room for. */

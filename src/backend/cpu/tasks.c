@@ -22,8 +22,7 @@ enum {
     NARROWEST_TILED_TASK = 512, /* pixels; each row of each tile has a cost of its own */
 };
 
-/* How often an instruction runs for one pixel. A rare branch is taken to be skipped. */
-static double trips(const pxf_stage *stage, const pxf_ir_instr *instr)
+double pxf_cpu_trips(const pxf_stage *stage, const pxf_ir_instr *instr)
 {
     double count = !instr->uniform;
     for (int32_t i = pxf_computing_loop(instr); i >= 0; i = stage->loops[i].parent)
@@ -39,7 +38,7 @@ static double program_work(const pxf_stage *stage, const pxf_ir_program *program
     for (const pxf_ir_instr *instr = program->code; instr < program->code + program->count;
          instr++) {
         double size = (double)pxf_type_size(instr->type);
-        work += trips(stage, instr) *
+        work += pxf_cpu_trips(stage, instr) *
                 (instr->op == PXF_IR_LOAD && instr->map < 0                 ? MEMORY_WORK * size
                  : instr->op == PXF_IR_CALL                                 ? CALL_WORK * size
                  : instr->op == PXF_IR_LOOKUP || instr->op == PXF_IR_GATHER ? COUNT_WORK

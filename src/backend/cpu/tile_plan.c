@@ -8,8 +8,8 @@
 #include "base/types.h"
 
 enum {
-    RING_BYTES = 384 << 10,
-    LAYERED_RING_BYTES = 2 << 20, /* each layer pays for every step, so strips must not be narrow */
+    BUSY_RING_BYTES = 384 << 10, /* in the rings that every row goes through */
+    ALL_RING_BYTES = 2 << 20,
     WIDEST_STRIP = 4096,
     STRIP_OVER_HALO = 8,
     LONGEST_STEP = 4, /* in a tile, from one row of a band to the next */
@@ -243,19 +243,44 @@ static void lay_out_row(const pxf_tile *tile, pxf_cpu_tile_plan *own, int64_t an
     own->row_bytes |= PXF_CACHE_LINE; /* rows 4 KiB apart would share cache sets */
 }
 
-/* Gives the bytes of all the rings, for the plan's strip. */
-static size_t lay_out_rings(pxf_cpu_plan *plan)
+/* Whether its ring must stay in the cache. That of a tile that borrows its rows is empty. With
+ * layers, each pays for every step, so a narrow strip would cost more than the misses do. */
+static bool has_busy_ring(const pxf_tile *tile, const pxf_cpu_tile_plan *own)
 {
-    size_t bytes = 0;
+    return own->is_usual && tile->layers < 0 &&
+           (!own->only_loads || own->read_sideways || own->rearranged);
+}
+
+typedef struct ring_bytes {
+    size_t all, busy;
+} ring_bytes;
+
+/* For the plan's strip. */
+static ring_bytes lay_out_rings(pxf_cpu_plan *plan)
+{
+    ring_bytes bytes = {0};
     for (int32_t i = plan->tile_count - 1; i >= 0; i--) {
         const pxf_tile *tile = &plan->compiled->tiles[i];
+        pxf_cpu_tile_plan *own = &plan->tiles[i];
         int64_t columns =
             tile->anchor == PXF_ROOT ? plan->strip : plan->tiles[tile->anchor].columns;
-        lay_out_row(tile, &plan->tiles[i],
-                    pxf_cpu_clamp(columns, 1, width_of(plan->compiled, tile->anchor)));
-        bytes += plan->tiles[i].row_bytes * (size_t)plan->tiles[i].all_rows;
+        lay_out_row(tile, own, pxf_cpu_clamp(columns, 1, width_of(plan->compiled, tile->anchor)));
+        bytes.all += own->row_bytes * (size_t)own->all_rows;
+        bytes.busy += has_busy_ring(tile, own) ? own->row_bytes * (size_t)own->all_rows : 0;
     }
     return bytes;
+}
+
+/* Marks the tiles that are read outside rare branches. */
+static void mark_usual_tiles(pxf_cpu_plan *plan, int32_t reader)
+{
+    const pxf_ir_program *program = pxf_stage_program(plan->compiled, reader);
+    for (const pxf_ir_instr *read = program->code; read < program->code + program->count; read++)
+        if (read->op == PXF_IR_TILE && !plan->tiles[read->index].is_usual &&
+            pxf_cpu_trips(plan->compiled, read) > 0) {
+            plan->tiles[read->index].is_usual = true;
+            mark_usual_tiles(plan, read->index);
+        }
 }
 
 /* Strips side by side compute their halos twice, which must be a small part of the work. */
@@ -270,6 +295,18 @@ static int32_t narrowest_strip(const pxf_stage *stage)
     return strip;
 }
 
+/* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
+static void choose_strip(pxf_cpu_plan *plan)
+{
+    plan->strip = narrowest_strip(plan->compiled);
+    const ring_bytes least = lay_out_rings(plan);
+    for (plan->strip = WIDEST_STRIP;; plan->strip /= 2) {
+        ring_bytes bytes = lay_out_rings(plan);
+        if (bytes.busy <= least.busy + BUSY_RING_BYTES && bytes.all <= least.all + ALL_RING_BYTES)
+            return;
+    }
+}
+
 pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
 {
     plan->tiles = calloc((size_t)plan->stage->tile_count + 1, sizeof *plan->tiles);
@@ -281,15 +318,8 @@ pxf_status pxf_cpu_tiles_plan(pxf_cpu_plan *plan)
 
     count_ring_rows(plan);
 
-    /* Tiles under a streamed one are as wide as their grid, and a narrow strip is no help there. */
-    plan->strip = narrowest_strip(plan->compiled);
-    size_t least = lay_out_rings(plan);
-    size_t allowed = RING_BYTES;
-    for (int32_t i = 0; i < plan->tile_count; i++)
-        allowed = plan->compiled->tiles[i].layers >= 0 ? LAYERED_RING_BYTES : allowed;
-    plan->strip = WIDEST_STRIP;
-    while (lay_out_rings(plan) > least + allowed)
-        plan->strip /= 2;
+    mark_usual_tiles(plan, PXF_ROOT);
+    choose_strip(plan);
 
     for (int32_t i = 0; i < plan->tile_count; i++) {
         pxf_cpu_tile_plan *own = &plan->tiles[i];

@@ -92,6 +92,14 @@ static void find_run(pxf_cpu_tile *tile, int32_t plane, int64_t first, int64_t e
                 : pxf_cpu_extra_row(tile, PXF_FILL_ROW) + tile->plan->planes[plane].offset;
 }
 
+/* Whether two maps of one tile take the same rows, as the reads of a row of a stencil do. */
+static bool take_same_rows(const pxf_stage_map *a, const pxf_stage_map *b)
+{
+    const pxf_axis_map *own = &a->axes[1], *other = &b->axes[1];
+    return a == b || (pxf_axis_is_unit(own, 1) && pxf_axis_is_unit(other, 1) &&
+                      own->offset == other->offset && !own->tap && !other->tap);
+}
+
 /* Sets tile->found, and gives the bytes from those rows to the step's plane. Rows of the chunk that
  * share or touch rows of the tile make one run, and rows between runs are not computed. */
 static int64_t find_rows(pxf_cpu_tile *tile, const pxf_cpu_step *step,
@@ -99,8 +107,8 @@ static int64_t find_rows(pxf_cpu_tile *tile, const pxf_cpu_step *step,
 {
     const int band = reader->chunk.rows;
     int64_t offset = lies_in_image(tile) ? 0 : (int64_t)tile->plan->planes[step->channel].offset;
-    if (tile->found.map == step->map && tile->found.y == reader->chunk.y &&
-        tile->found.band == band)
+    if (tile->found.map && take_same_rows(tile->found.map, step->map) &&
+        tile->found.y == reader->chunk.y && tile->found.band == band)
         return offset;
     const row_map taken = row_map_of(tile, reader, &step->map->axes[1]);
     const int32_t taps = pxf_cpu_taps_of_map(reader, step->map, 1);

@@ -35,6 +35,7 @@ struct pxf_cpu_tile_plan {
     bool only_loads;      /* so its rows may be read where they lie in the image */
     bool read_once;       /* by one map with no taps */
     bool read_sideways;   /* by a map that may leave the grid along x */
+    bool is_usual;        /* it is read outside rare branches */
     bool reads_tiles;     /* so it can be computed only in the columns that the strip needs */
     bool in_pairs;        /* see pxf_cpu_is_read_in_pairs */
     bool rearranged;      /* its readers take its columns in another order than its own */

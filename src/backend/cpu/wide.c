@@ -78,6 +78,14 @@ static bool only_picks_rows(const packer *p, const pxf_ir_instr *load)
            !map->axes[1].tap && !pxf_map_hops(map) && pxf_channel_operand(load) == PXF_IR_NONE;
 }
 
+static bool is_shuffled(const packer *p, int32_t view)
+{
+    for (pxf_ir_value value = 0; value < p->program->count; value++)
+        if (p->packs[value].kind == PXF_PACK_SHUFFLED && instr_of(p, value)->index == view)
+            return true;
+    return false;
+}
+
 static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr *load)
 {
     const pxf_view *view = &p->stage->views[load->index];
@@ -104,6 +112,8 @@ static pxf_ir_value pack_loads(packer *p, pxf_cpu_pack *pack, const pxf_ir_instr
     if (!p->loops->shuffle || load->map >= 0 || view->layout == PXF_VIEW_PLANAR ||
         view->layout == PXF_VIEW_UNIFORM || view->channels * size > PXF_SHUFFLE_BYTES ||
         channels * size > PXF_SHUFFLE_BYTES)
+        return PXF_IR_NONE;
+    if (is_shuffled(p, load->index)) /* channels that mix are better taken apart, once */
         return PXF_IR_NONE;
     pack->kind = PXF_PACK_SHUFFLED;
     pack->forward = pxf_shuffle_of(sources, channels, size, view->channels * size);
