@@ -46,7 +46,7 @@ static void assert_same_samples(pxf_type type, const char *actual, const char *e
 static void compare_loops(pxf_loop *loop, pxf_loop *reference, pxf_type from, pxf_type to)
 {
     enum { BLOCKS = 16, COUNT = BLOCKS * PXF_BLOCK };
-    static const int32_t args[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
+    static const int32_t args[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4, 5};
     assert_true(!loop == !reference);
     if (!loop)
         return;
@@ -199,25 +199,27 @@ static void luma_of_every_colour(void **state)
     }
 }
 
-/* What filter_bytes stands for. */
-static void convert_and_filter(char *const *outs, char *const *from, int values,
+/* What filter_narrow stands for. */
+static void convert_and_filter(pxf_type source, char *const *outs, char *const *from, int values,
                                const pxf_cpu_span *span)
 {
     f32 *reals = pxf_test_alloc((size_t)span->end, sizeof(f32));
     for (int value = 0; value < values; value++) {
         for (int i = 0; i < span->end; i++)
-            reals[i] = (u8)from[value][i];
+            reals[i] = (f32)pxf_test_load(source, from[value] + i * pxf_type_size(source));
         portable.filter[sizeof(f32)](outs + value, (char *[]){(char *)reals}, 1, span);
     }
     free(reals);
 }
 
+/* With no reference, the loop is one of filter_narrow. */
 static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_type source,
                                pxf_type type, int taps)
 {
-    enum { MOST = 70, VALUES = 2 };
+    enum { MOST = 70, VALUES = PXF_RESAMPLED_VALUES };
     int count = pxf_test_between(&random_bits, 1, MOST),
-        step = pxf_test_between(&random_bits, 1, 5);
+        step = pxf_test_between(&random_bits, 1, 8),
+        values = pxf_test_between(&random_bits, 1, VALUES);
     bool falls = pxf_test_one_in(&random_bits, 2);
     i32 offsets[MOST], last = 0;
     for (int i = 0; i < count; i++)
@@ -227,17 +229,24 @@ static void compare_resampling(pxf_resample *loop, pxf_resample *reference, pxf_
     for (int i = 0; i < taps * count; i++)
         pxf_test_store(type, weights + i * size, pxf_test_unit(&random_bits) - 0.25);
     pxf_cpu_span span = {offsets, weights, count, taps, count, 0, .end = last + taps};
-    int readable = span.end + (source != type ? PXF_BYTE_SLACK : 0);
-    char *from[VALUES] = {random_samples(source, readable), random_samples(source, readable)};
-
-    pxf_test_context("%d outputs of %d taps", count, taps);
+    int readable = span.end + (reference ? 0 : PXF_NARROW_SLACK);
     f64 actual[VALUES * MOST], expected[VALUES * MOST];
-    ptrdiff_t pitch = count * (ptrdiff_t)size;
-    loop((char *[]){(char *)actual, (char *)actual + pitch}, from, VALUES, &span);
-    reference((char *[]){(char *)expected, (char *)expected + pitch}, from, VALUES, &span);
-    assert_same_samples(type, (char *)actual, (char *)expected, VALUES * count);
-    free(from[0]);
-    free(from[1]);
+    char *from[VALUES], *to_actual[VALUES], *to_expected[VALUES];
+    for (int n = 0; n < values; n++) {
+        from[n] = random_samples(source, readable);
+        to_actual[n] = (char *)actual + n * size * count;
+        to_expected[n] = (char *)expected + n * size * count;
+    }
+
+    pxf_test_context("%d outputs of %d taps of %s", count, taps, pxf_type_name(source));
+    loop(to_actual, from, values, &span);
+    if (reference)
+        reference(to_expected, from, values, &span);
+    else
+        convert_and_filter(source, to_expected, from, values, &span);
+    assert_same_samples(type, (char *)actual, (char *)expected, values * count);
+    for (int n = 0; n < values; n++)
+        free(from[n]);
     free(weights);
 }
 
@@ -246,8 +255,8 @@ static void resampling(void **state)
     const pxf_loops *loops = need_level(state);
     for (int round = 0; round < 1000; round++) {
         compare_resampling(loops->filter[4], portable.filter[4], PXF_F32, PXF_F32, 1 + round % 13);
-        compare_resampling(loops->filter_bytes, convert_and_filter, PXF_U8, PXF_F32,
-                           1 + round % 13);
+        compare_resampling(loops->filter_narrow[PXF_U8], NULL, PXF_U8, PXF_F32, 1 + round % 13);
+        compare_resampling(loops->filter_narrow[PXF_U16], NULL, PXF_U16, PXF_F32, 1 + round % 13);
         compare_resampling(loops->filter[8], portable.filter[8], PXF_F64, PXF_F64, 1 + round % 13);
         compare_resampling(loops->nearest[1], portable.nearest[1], PXF_U8, PXF_U8, 1);
     }
@@ -279,6 +288,7 @@ typedef enum rounding_kind {
     SCALE,
     DIVIDE,
     QUANTISE,
+    WITH_OFFSET,
     FUSED,
     EXACTLY,
     DOWN,
@@ -298,6 +308,8 @@ static long double by_definition(rounding_kind kind, pxf_type to, long double a,
         return to == PXF_F32 ? (f32)a / (f32)b : (f64)a / (f64)b;
     case QUANTISE:
         return (f32)a * (f32)b;
+    case WITH_OFFSET:
+        return (f32)a * (f32)b + (f32)c;
     case FUSED:
         return fmaf((f32)a, (f32)b, (f32)c);
     case DOWN:
@@ -347,6 +359,7 @@ static void rounding_between(const pxf_loops *loops, pxf_type from, pxf_type to)
     pxf_loop *const kinds[] = {[SCALE] = loops->scale[from][to],
                                [DIVIDE] = loops->divide[from][to],
                                [QUANTISE] = loops->quantise[from][to],
+                               [WITH_OFFSET] = loops->quantise_with_offset[from][to],
                                [FUSED] = loops->fused_convert[from][to],
                                [EXACTLY] = loops->quantise_exactly[from][to],
                                [DOWN] = loops->convert_down[from][to],
@@ -366,6 +379,140 @@ static void rounding(void **state)
     for (pxf_type from = PXF_U8; from <= PXF_F64; from++)
         for (pxf_type to = PXF_U8; to <= PXF_F64; to++)
             rounding_between(loops, from, to);
+}
+
+/* Divisors whose reciprocals round worst are those with nearly all the bits of a significand set.
+ */
+static void quotients_of_every_u16(void **state)
+{
+    static const int32_t args[] = {0, 1};
+    enum { COUNT = UINT16_MAX + 1 };
+    static u16 samples[COUNT];
+    static f32 quotients[COUNT];
+    const pxf_loops *loops = need_level(state);
+    for (int i = 0; i < COUNT; i++)
+        samples[i] = (u16)i;
+    for (int round = 0; round < 300; round++) {
+        f32 significand =
+            round < 100 ? 2 - (f32)round * 0x1p-23F : 1 + (f32)pxf_test_unit(&random_bits);
+        f32 divisor = ldexpf(significand, pxf_test_between(&random_bits, -70, 70));
+        const pxf_cpu_operand operands[] = {{(char *)samples, PXF_BLOCK * sizeof(u16)},
+                                            {(char *)&divisor, 0}};
+        loops->divide[PXF_U16][PXF_F32](quotients, operands, args,
+                                        pxf_plain_blocks(COUNT / PXF_BLOCK));
+        for (int i = 0; i < COUNT; i++)
+            if (quotients[i] != (f32)i / divisor)
+                FAIL("%d / %a is not %a", i, divisor, quotients[i]);
+    }
+}
+
+/* ---- Chains, against the steps that they stand for ---- */
+
+typedef struct operand_list {
+    pxf_cpu_operand all[PXF_LOOP_ARGS + 2];
+    u64 rooms[2][ROUNDED];
+} operand_list;
+
+enum { RESULT = PXF_LOOP_ARGS, OTHER }; /* the operands that are in those rooms */
+
+static void start_list(operand_list *list, pxf_type type, int varying)
+{
+    for (int n = 0; n < PXF_LOOP_ARGS; n++)
+        list->all[n] = (n < varying ? random_varying : random_uniform)(type);
+    for (int n = 0; n < 2; n++)
+        list->all[RESULT + n] = (pxf_cpu_operand){(char *)list->rooms[n], list->all[0].step};
+}
+
+static void run(operand_list *list, pxf_loop *loop, int32_t out, int32_t a, int32_t b, int32_t c)
+{
+    loop(list->all[out].at, list->all, (int32_t[]){a, b, c}, pxf_plain_blocks(ROUNDED_BLOCKS));
+}
+
+/* Checks that a chain on all the operands gives the samples at `expected`, and frees the list. */
+static void end_list(operand_list *list, pxf_loop *chain, pxf_type type, int32_t expected)
+{
+    static const int32_t args[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4, 5};
+    u64 actual[ROUNDED];
+    chain(actual, list->all, args, pxf_plain_blocks(ROUNDED_BLOCKS));
+    assert_same_samples(type, (char *)actual, list->all[expected].at, ROUNDED);
+    for (int n = 0; n < PXF_LOOP_ARGS; n++)
+        free(list->all[n].at);
+}
+
+static void set_uniform(pxf_cpu_operand *operand, pxf_type type, long double number)
+{
+    for (size_t i = 0; i < PXF_BLOCK; i++)
+        pxf_test_store(type, operand->at + i * pxf_type_size(type), number);
+}
+
+static void check_bounds(const pxf_loops *loops, pxf_type type, double low, double high)
+{
+    pxf_test_context("bounds of %g and %g for %s", low, high, pxf_type_name(type));
+    pxf_loop *const chains[] = {loops->at_least[type], loops->at_most[type], loops->clamp[type]};
+    for (int n = 0; n < 3; n++) {
+        operand_list list;
+        start_list(&list, type, 1);
+        pxf_test_store(type, list.all[0].at, 0.0);
+        pxf_test_store(type, list.all[0].at + pxf_type_size(type), -0.0);
+        set_uniform(&list.all[1], type, low);
+        set_uniform(&list.all[2], type, high);
+        run(&list, loops->primitives[n == 1 ? PXF_IR_MIN : PXF_IR_MAX][type], RESULT, 0, 1, 0);
+        if (n == 2)
+            run(&list, loops->primitives[PXF_IR_MIN][type], RESULT, RESULT, 2, 0);
+        end_list(&list, chains[n], type, RESULT);
+    }
+}
+
+static void check_three_weights(const pxf_loops *loops, bool fused)
+{
+    pxf_test_context("three weights, %s", fused ? "fused" : "not fused");
+    operand_list list;
+    start_list(&list, PXF_F32, 3);
+    run(&list, loops->primitives[PXF_IR_MUL][PXF_F32], RESULT, 0, 3, 0);
+    for (int n = 1; n < 3; n++) {
+        run(&list, loops->primitives[PXF_IR_MUL][PXF_F32], OTHER, n, 3 + n, 0);
+        if (fused)
+            run(&list, loops->primitives[PXF_IR_FMA][PXF_F32], RESULT, n, 3 + n, RESULT);
+        else
+            run(&list, loops->primitives[PXF_IR_ADD][PXF_F32], RESULT, RESULT, OTHER, 0);
+    }
+    end_list(&list, (fused ? loops->weigh_three_fused : loops->weigh_three)[PXF_F32], PXF_F32,
+             RESULT);
+}
+
+static void check_narrowing(const pxf_loops *loops, pxf_type from, pxf_type to, int terms)
+{
+    size_t from_size = pxf_type_size(from), to_size = pxf_type_size(to);
+    for (size_t count = 0; count <= 8 * (from_size - to_size); count++) {
+        pxf_test_context("%d terms of %s, shifted by %zu", terms, pxf_type_name(from), count);
+        operand_list list;
+        start_list(&list, from, terms);
+        set_uniform(&list.all[terms], from, count);
+        for (int n = 1; n < terms; n++)
+            run(&list, loops->primitives[PXF_IR_ADD][from], RESULT, n == 1 ? 0 : RESULT, n, 0);
+        run(&list, loops->primitives[PXF_IR_SHR][from], RESULT, terms == 1 ? 0 : RESULT, terms, 0);
+        run(&list, loops->convert[from][to], OTHER, RESULT, 0, 0);
+        end_list(&list, loops->narrowing_shift[terms - 1][from_size][to_size], to, OTHER);
+    }
+}
+
+static void chains(void **state)
+{
+    static const double bounds[] = {-INFINITY, -1, -0.0, 0, 1, INFINITY, NAN, -NAN};
+    enum { BOUNDS = sizeof bounds / sizeof *bounds };
+    const pxf_loops *loops = need_level(state);
+    for (int i = 0; i < BOUNDS * BOUNDS; i++) {
+        check_bounds(loops, PXF_F32, bounds[i / BOUNDS], bounds[i % BOUNDS]);
+        check_bounds(loops, PXF_F64, bounds[i / BOUNDS], bounds[i % BOUNDS]);
+        check_three_weights(loops, i % 2);
+    }
+    for (int terms = 1; terms <= PXF_SHIFTED_TERMS; terms++) {
+        check_narrowing(loops, PXF_U16, PXF_U8, terms);
+        check_narrowing(loops, PXF_I16, PXF_I8, terms);
+        check_narrowing(loops, PXF_I32, PXF_U8, terms);
+        check_narrowing(loops, PXF_I32, PXF_I16, terms);
+        check_narrowing(loops, PXF_U32, PXF_U16, terms);
+    }
 }
 
 /* ---- Folds ---- */
@@ -476,6 +623,7 @@ int main(void)
     static pxf_cpu_level baseline = PXF_CPU_BASELINE, avx2 = PXF_CPU_AVX2, avx512 = PXF_CPU_AVX512;
     const struct CMUnitTest tests[] = {
         {"rounding, baseline", rounding, .initial_state = &baseline},
+        {"chains, baseline", chains, .initial_state = &baseline},
         {"folds, baseline", folds, .initial_state = &baseline},
 #ifdef __aarch64__ /* its baseline is NEON, which these hold to their definitions */
         {"RGB and tables, NEON", rgb_and_tables, .initial_state = &baseline},
@@ -489,6 +637,8 @@ int main(void)
         {"luma, AVX2", luma_of_every_colour, .initial_state = &avx2},
         {"resampling, AVX2", resampling, .initial_state = &avx2},
         {"rounding, AVX2", rounding, .initial_state = &avx2},
+        {"quotients, AVX2", quotients_of_every_u16, .initial_state = &avx2},
+        {"chains, AVX2", chains, .initial_state = &avx2},
         {"folds, AVX2", folds, .initial_state = &avx2},
         {"pointwise, AVX-512", pointwise, .initial_state = &avx512},
         {"RGB and tables, AVX-512", rgb_and_tables, .initial_state = &avx512},
@@ -497,6 +647,8 @@ int main(void)
         {"luma, AVX-512", luma_of_every_colour, .initial_state = &avx512},
         {"resampling, AVX-512", resampling, .initial_state = &avx512},
         {"rounding, AVX-512", rounding, .initial_state = &avx512},
+        {"quotients, AVX-512", quotients_of_every_u16, .initial_state = &avx512},
+        {"chains, AVX-512", chains, .initial_state = &avx512},
         {"folds, AVX-512", folds, .initial_state = &avx512},
     };
     random_bits = pxf_test_random_start();

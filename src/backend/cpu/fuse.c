@@ -207,6 +207,12 @@ static bool fuse_quantising(const match *m)
     if (last->op == PXF_IR_MUL)
         return pxf_type_is_float(from) &&
                use(m, loops->quantise[from][to], "mul, convert", ARGS(a, uniform));
+    const pxf_ir_instr *scaled = last->op == PXF_IR_ADD ? inner(m, a, PXF_IR_MUL) : NULL;
+    pxf_ir_value factor;
+    if (scaled)
+        return take_apart(m, scaled, &a, &factor) &&
+               use(m, loops->quantise_with_offset[from][to], "mul, add, convert",
+                   ARGS(a, factor, uniform));
     const pxf_ir_instr *sum = last->op == PXF_IR_SUB ? inner(m, a, PXF_IR_FMA) : NULL;
     return sum && is_uniform(m, sum->args[1]) && sum->args[2] == uniform &&
            use(m, loops->quantise_exactly[from][to], "fma, sub, convert",
@@ -242,6 +248,16 @@ static bool fuse_clamp(const match *m)
     const pxf_ir_instr *max = inner(m, raised, PXF_IR_MAX);
     return max && take_apart(m, max, &a, &lowest) &&
            use(m, m->fuser->loops->clamp[max->type], "clamp", ARGS(a, lowest, highest));
+}
+
+static bool fuse_bound(const match *m)
+{
+    const pxf_loops *loops = m->fuser->loops;
+    pxf_ir_op op = m->outer->op;
+    pxf_ir_value a, bound;
+    return (op == PXF_IR_MIN || op == PXF_IR_MAX) && take_apart(m, m->outer, &a, &bound) &&
+           use(m, (op == PXF_IR_MIN ? loops->at_most : loops->at_least)[m->outer->type],
+               pxf_ir_op_name(op), ARGS(a, bound));
 }
 
 /* If `*value` is the MIN or MAX of something and that constant, moves on to that something. */
@@ -298,6 +314,41 @@ static bool fuse_widening(const match *m)
             use(m, loops->half_widening[op][a_type], names[op], ARGS(args[1], a)));
 }
 
+/* Whether a loop of `widening` could do it. */
+static bool widens_operand(const match *m, const pxf_ir_instr *instr)
+{
+    bool any = false;
+    for (int n = 0; n < 2; n++)
+        any |= instr_of(m, instr->args[n])->op == PXF_IR_CONVERT && !is_uniform(m, instr->args[n]);
+    return any;
+}
+
+/* The end of fixed-point arithmetic, such as a rounded mean, or a field that is cut from a word. */
+static bool fuse_narrowing_shift(const match *m)
+{
+    const pxf_ir_instr *shift =
+        m->outer->op == PXF_IR_CONVERT ? inner(m, m->outer->args[0], PXF_IR_SHR) : NULL;
+    if (!shift || pxf_type_is_float(m->outer->type))
+        return false;
+    const pxf_ir_instr *count = instr_of(m, shift->args[1]);
+    int32_t from = (int32_t)pxf_type_size(shift->type), to = m->step->size;
+    if (from > (int32_t)sizeof(u32) || to >= from || count->op != PXF_IR_CONST ||
+        count->constant.i < 0 || count->constant.i > 8 * (from - to))
+        return false;
+    pxf_ir_value args[PXF_LOOP_ARGS] = {shift->args[0]};
+    int terms = 1;
+    for (const pxf_ir_instr *sum; terms < PXF_SHIFTED_TERMS &&
+                                  (sum = inner(m, args[0], PXF_IR_ADD)) &&
+                                  !widens_operand(m, sum);) {
+        args[0] = sum->args[0];
+        args[terms++] = sum->args[1];
+    }
+    args[terms] = shift->args[1];
+    args[terms + 1] = PXF_IR_NONE;
+    return use(m, m->fuser->loops->narrowing_shift[terms - 1][from][to],
+               terms > 1 ? "add, shr, convert" : "shr, convert", args);
+}
+
 /* A sum of two products, as in a blend, or its square root, as in the length of a vector. */
 static bool fuse_products(const match *m)
 {
@@ -312,6 +363,39 @@ static bool fuse_products(const match *m)
            use(m, (root ? loops->root_of_products : loops->products)[sum->type],
                root ? "mul, mul, add, sqrt" : "mul, mul, add",
                ARGS(left->args[0], left->args[1], right->args[0], right->args[1]));
+}
+
+/* Whether a MUL or an FMA, which may be NULL, multiplies something that varies by a uniform. */
+static bool weighs(const match *m, const pxf_ir_instr *instr, pxf_ir_value *term,
+                   pxf_ir_value *weight)
+{
+    if (!instr || is_uniform(m, instr->args[0]) == is_uniform(m, instr->args[1]))
+        return false;
+    bool swaps = is_uniform(m, instr->args[0]);
+    *term = instr->args[swaps];
+    *weight = instr->args[!swaps];
+    return true;
+}
+
+/* Three values with a weight each, as when the channels of a colour are mixed. */
+static bool fuse_three_weights(const match *m)
+{
+    const pxf_ir_instr *outer = m->outer, *parts[3];
+    bool fused = outer->op == PXF_IR_FMA;
+    const pxf_ir_instr *two =
+        fused || outer->op == PXF_IR_ADD ? inner(m, outer->args[fused ? 2 : 0], outer->op) : NULL;
+    if (!two)
+        return false;
+    parts[0] = inner(m, two->args[fused ? 2 : 0], PXF_IR_MUL);
+    parts[1] = fused ? two : inner(m, two->args[1], PXF_IR_MUL);
+    parts[2] = fused ? outer : inner(m, outer->args[1], PXF_IR_MUL);
+    pxf_ir_value args[PXF_LOOP_ARGS];
+    for (int n = 0; n < 3; n++)
+        if (!weighs(m, parts[n], &args[n], &args[3 + n]))
+            return false;
+    const pxf_loops *loops = m->fuser->loops;
+    return use(m, (fused ? loops->weigh_three_fused : loops->weigh_three)[outer->type],
+               fused ? "mul, fma, fma" : "mul, mul, add, mul, add", args);
 }
 
 /* Two operations in a row, each with a uniform operand. */
@@ -414,10 +498,11 @@ bool pxf_cpu_fuse(const pxf_cpu_fuser *fuser, pxf_ir_value value, pxf_cpu_step *
 {
     const match m = {fuser, &fuser->code[value], step};
     static bool (*const patterns[])(const match *) = {
-        fuse_flip_or_keep, fuse_choice_or_nan, fuse_choice,     fuse_distance,
-        fuse_sign_flip,    fuse_scaling,       fuse_stretch,    fuse_quantising,
-        fuse_flooring,     fuse_clamp,         fuse_saturation, fuse_sum,
-        fuse_widening,     fuse_products,      fuse_pair,       fuse_weighted_sum,
+        fuse_flip_or_keep, fuse_choice_or_nan, fuse_choice,        fuse_distance,
+        fuse_sign_flip,    fuse_scaling,       fuse_stretch,       fuse_quantising,
+        fuse_flooring,     fuse_clamp,         fuse_bound,         fuse_narrowing_shift,
+        fuse_saturation,   fuse_sum,           fuse_widening,      fuse_products,
+        fuse_pair,         fuse_weighted_sum,  fuse_three_weights,
     };
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (patterns[i](&m))

@@ -15,7 +15,8 @@ enum {
     PXF_BLOCK = 64, /* samples: a whole number of vectors, for any type on any processor */
     /* In samples. Narrow sums do not overflow in it. */
     PXF_LONGEST_CHUNK = 16384,
-    PXF_LOOP_ARGS = 5,
+    PXF_LOOP_ARGS = 6,
+    PXF_SHIFTED_TERMS = 3,
     PXF_LIST_SLACK = 8, /* entries that a list of indices needs past its end */
     PXF_TYPES = PXF_F64 + 1,
     PXF_SIZES = sizeof(i64) + 1,
@@ -146,12 +147,7 @@ typedef struct pxf_cpu_span {
     uintptr_t ahead, ahead_step;
 } pxf_cpu_span;
 
-enum {
-    PXF_MOST_AHEAD = PXF_CACHE_LINE / 8,
-    PXF_RESAMPLED_VALUES = 4,
-    PXF_BYTE_STEP = 4,
-    PXF_BYTE_SLACK = 16
-};
+enum { PXF_MOST_AHEAD = PXF_CACHE_LINE / 8, PXF_RESAMPLED_VALUES = 4, PXF_NARROW_SLACK = 16 };
 
 /* Resamples from[n] into outs[n], for up to PXF_RESAMPLED_VALUES. Each `from` points at column 0.
  */
@@ -209,19 +205,27 @@ typedef struct pxf_loops {
     pxf_loop *choose_or_nan[PXF_TYPES];             /* u < a ? b : a is NaN ? a : v */
     pxf_loop *distance[PXF_TYPES];                  /* |a - b| */
     pxf_loop *flip[PXF_TYPES];                      /* a ^ ((a >> u) & v) */
-    pxf_loop *flip_or_keep[PXF_TYPES];     /* c is finite ? a as a key of floats, or back : b */
-    pxf_loop *clamp[PXF_TYPES];            /* min(max(a, u), v) */
+    pxf_loop *flip_or_keep[PXF_TYPES]; /* c is finite ? a as a key of floats, or back : b */
+    pxf_loop *clamp[PXF_TYPES];        /* min(max(a, u), v) */
+    pxf_loop *at_least[PXF_TYPES], *at_most[PXF_TYPES]; /* its halves, for floats */
     pxf_loop *products[PXF_TYPES];         /* a * b + c * d, with each product rounded */
     pxf_loop *root_of_products[PXF_TYPES]; /* the square root of that */
+    /* a * u + b * v + c * w, as in a colour matrix: with each product rounded, or with the second
+     * and the third fused into their sums. */
+    pxf_loop *weigh_three[PXF_TYPES], *weigh_three_fused[PXF_TYPES];
+    /* The low bytes of a sum of terms that is shifted right by u, which keeps them inside the sum.
+     * By the number of terms less one, the size of the sum and that of the result. */
+    pxf_loop *narrowing_shift[PXF_SHIFTED_TERMS][sizeof(u32) + 1][sizeof(u16) + 1];
     /* ADD, SUB and MUL that give twice the bits of an unsigned type: from two operands of that
      * type, and from one that is wide already and one that is not. */
     pxf_loop *widening[PXF_IR_MUL + 1][PXF_TYPES], *half_widening[PXF_IR_MUL + 1][PXF_TYPES];
     /* Conversions with some arithmetic, by the types that they go from and to. */
-    pxf_loop *saturate[PXF_TYPES][PXF_TYPES];      /* an integer, clamped to the new type */
-    pxf_loop *scale[PXF_TYPES][PXF_TYPES];         /* converts a, and multiplies it by u */
-    pxf_loop *divide[PXF_TYPES][PXF_TYPES];        /* converts a, and divides it by u */
-    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];      /* converts (f32)a * u */
-    pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES]; /* converts fma(a, u, b) */
+    pxf_loop *saturate[PXF_TYPES][PXF_TYPES];             /* an integer, clamped to the new type */
+    pxf_loop *scale[PXF_TYPES][PXF_TYPES];                /* converts a, and multiplies it by u */
+    pxf_loop *divide[PXF_TYPES][PXF_TYPES];               /* converts a, and divides it by u */
+    pxf_loop *quantise[PXF_TYPES][PXF_TYPES];             /* converts (f32)a * u */
+    pxf_loop *fused_convert[PXF_TYPES][PXF_TYPES];        /* converts fma(a, u, b) */
+    pxf_loop *quantise_with_offset[PXF_TYPES][PXF_TYPES]; /* converts a * u + v */
     /* These convert the floor of a, of a * u, and of fma(a, u, b). */
     pxf_loop *convert_down[PXF_TYPES][PXF_TYPES], *quantise_down[PXF_TYPES][PXF_TYPES];
     pxf_loop *fused_convert_down[PXF_TYPES][PXF_TYPES];
@@ -260,9 +264,9 @@ typedef struct pxf_loops {
 
     pxf_resample *nearest[PXF_SIZES], *filter[PXF_SIZES];
     pxf_resample *nearest_pixels[PXF_SIZES], *filter_pixels[PXF_SIZES];
-    /* May be NULL. Filters u8 as the f32 that they convert to, and is quickest up to a step of
-     * PXF_BYTE_STEP between outputs. It reads up to PXF_BYTE_SLACK samples past the taps. */
-    pxf_resample *filter_bytes;
+    /* May be NULL. These filter u8 and u16 as the f32 that they convert to, and read up to
+     * PXF_NARROW_SLACK samples past the taps. */
+    pxf_resample *filter_narrow[PXF_TYPES];
     pxf_add_taps *add_taps[PXF_SIZES];
 
     pxf_fold_loops combine[PXF_COMBINE_RANK + 1][PXF_TYPES];

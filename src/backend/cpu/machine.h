@@ -50,7 +50,7 @@ struct pxf_cpu_machine {
 };
 
 /* The `args` for a loop that is given just its own operands. */
-static const int32_t pxf_cpu_in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4};
+static const int32_t pxf_cpu_in_order[PXF_LOOP_ARGS] = {0, 1, 2, 3, 4, 5};
 
 static inline void *pxf_cpu_in_frame(const pxf_cpu_machine *machine, size_t at)
 {

@@ -43,7 +43,7 @@ static bool can_stay_in_image(const pxf_cpu_tile *tile, const piece *part, int64
     for (int32_t i = 0; can && i < tile->is->value_count; i++) {
         const pxf_cpu_view *view = pxf_cpu_loaded_view(tile, i);
         bool is_followed = part->y + part->rows < tile->size[1] &&
-                           tile->size[0] >= PXF_BYTE_SLACK &&
+                           tile->size[0] >= PXF_NARROW_SLACK &&
                            view->y_stride == tile->size[0] * view->x_stride;
         can = read_to <= tile->size[0] || is_followed;
     }

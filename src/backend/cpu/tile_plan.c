@@ -102,10 +102,13 @@ static pxf_cpu_plane plane_for(const pxf_cpu_plan *plan, const pxf_tile *tile, i
         return plane;
     }
     plane.resample = (taps == 1 ? plan->loops->nearest : plan->loops->filter)[plane.size];
-    bool of_byte = instr->op == PXF_IR_CONVERT && instr->type == PXF_F32 &&
-                   code[instr->args[0]].type <= PXF_U8;
-    if (of_byte && plan->loops->filter_bytes && taps > 1 && taps <= PXF_MOST_PIECE_TAPS)
-        return (pxf_cpu_plane){instr->args[0], .size = 1, .resample = plan->loops->filter_bytes};
+    if (instr->op != PXF_IR_CONVERT || instr->type != PXF_F32 || taps == 1 ||
+        taps > PXF_MOST_PIECE_TAPS)
+        return plane;
+    pxf_type narrow = code[instr->args[0]].type;
+    pxf_resample *loop = plan->loops->filter_narrow[narrow];
+    if (loop)
+        return (pxf_cpu_plane){instr->args[0], (int32_t)pxf_type_size(narrow), .resample = loop};
     return plane;
 }
 
@@ -154,8 +157,8 @@ static pxf_status compile_tile(pxf_cpu_plan *plan, int32_t index)
     for (int32_t i = 0; i < tile->value_count; i++) {
         pxf_cpu_plane plane = own->planes[i] = plane_for(plan, tile, i);
         own->only_loads &= is_plain_load(&goal, tile, plane.value);
-        if (streamed && plane.resample == plan->loops->filter_bytes)
-            own->slack = PXF_BYTE_SLACK;
+        if (plane.value != tile->values[i].value)
+            own->slack = PXF_NARROW_SLACK;
         sinks[goal.sink_count++] = (pxf_cpu_step){.action = streamed ? NULL : pxf_cpu_keep_in_tile,
                                                   .aim = streamed ? NULL : pxf_cpu_aim_at_tile,
                                                   .args = {plane.value},

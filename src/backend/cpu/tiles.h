@@ -21,7 +21,7 @@ enum {
 
 /* One of a tile's values. */
 typedef struct pxf_cpu_plane {
-    pxf_ir_value value; /* in a streamed tile, it may be the u8 that `resample` converts */
+    pxf_ir_value value; /* in a streamed tile, it may be an integer that `resample` converts */
     int32_t size;       /* of a sample */
     size_t offset;      /* in a row of the ring */
     pxf_resample *resample;

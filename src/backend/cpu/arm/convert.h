@@ -75,6 +75,7 @@ ROUNDED_TYPES(ROUND_REALS)
     ROUNDING_LOOP(floor_to_##T, T, 1, vrndmq_f32(a))                     \
     ROUNDING_LOOP(quantise_to_##T, T, 2, (a * u))                        \
     ROUNDING_LOOP(quantise_down_to_##T, T, 2, vrndmq_f32((a * u)))       \
+    ROUNDING_LOOP(quantise_with_offset_to_##T, T, 3, (a * u) + v)        \
     ROUNDING_LOOP(fma_to_##T, T, 3, fused_f32(a, u, b))                  \
     ROUNDING_LOOP(fma_down_to_##T, T, 3, vrndmq_f32(fused_f32(a, u, b))) \
     ROUNDING_LOOP(quantise_exactly_to_##T, T, 3, fused_f32(a, u, v) - v)
@@ -87,12 +88,13 @@ VECTOR_LOOP(round_doubles_to_i64, i64, 1, f64, f64, vcvtnq_s64_f64(load_f64(a)))
 
 #define FILL_ROUNDED(T, type) loops->convert[PXF_F32][type] = round_reals_to_##T;
 
-#define FILL_QUANTISING(T, type)                                \
-    loops->convert_down[PXF_F32][type] = floor_to_##T;          \
-    loops->quantise[PXF_F32][type] = quantise_to_##T;           \
-    loops->quantise_down[PXF_F32][type] = quantise_down_to_##T; \
-    loops->fused_convert[PXF_F32][type] = fma_to_##T;           \
-    loops->fused_convert_down[PXF_F32][type] = fma_down_to_##T; \
+#define FILL_QUANTISING(T, type)                                              \
+    loops->convert_down[PXF_F32][type] = floor_to_##T;                        \
+    loops->quantise[PXF_F32][type] = quantise_to_##T;                         \
+    loops->quantise_down[PXF_F32][type] = quantise_down_to_##T;               \
+    loops->quantise_with_offset[PXF_F32][type] = quantise_with_offset_to_##T; \
+    loops->fused_convert[PXF_F32][type] = fma_to_##T;                         \
+    loops->fused_convert_down[PXF_F32][type] = fma_down_to_##T;               \
     loops->quantise_exactly[PXF_F32][type] = quantise_exactly_to_##T;
 
 static void fill_neon_conversions(pxf_loops *loops)

@@ -45,9 +45,46 @@ LOOP_2(distance_f32, f32, f32, f32, fabsf(a - b))
 LOOP_4(products_f32, f32, (a * b) + (c * d))
 LOOP_4(root_of_products_f32, f32, sqrtf((a * b) + (c * d)))
 
+#define WEIGH_THREE_LOOP(name, expression)                                                         \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,                \
+                     pxf_blocks blocks)                                                            \
+    {                                                                                              \
+        f32 u = *(const f32 *)values[args[3]].at, v = *(const f32 *)values[args[4]].at,            \
+            w = *(const f32 *)values[args[5]].at;                                                  \
+        FOR_BLOCKS(f32, 3, OPERAND(f32, a, 0); OPERAND(f32, b, 1); OPERAND(f32, c, 2), expression) \
+    }
+WEIGH_THREE_LOOP(weigh_three_f32, (a * u) + (b * v) + (c * w))
+WEIGH_THREE_LOOP(weigh_three_fused_f32, fmaf(c, w, fmaf(b, v, (a * u))))
+
 #define CLAMP_LOOP(T, type) UNIFORM_LOOP(clamp_##T, T, T, 3, least_##T(greatest_##T(a, u), v))
 INTEGER_TYPES(CLAMP_LOOP)
-FLOAT_TYPES(CLAMP_LOOP)
+
+/* With a uniform bound, one comparison does for floats. It keeps a NaN in `a`, and the bound's own
+ * sign settles a tie of zeros. What depends on the bound alone is worked out before the loop. */
+#define BOUND_LOOP(name, T, arity, expression)                                      \
+    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args, \
+                     pxf_blocks blocks)                                             \
+    {                                                                               \
+        const v##T u = load_##T((const T *)values[args[1]].at),                     \
+                   v = load_##T((const T *)values[args[(arity)-1]].at);             \
+        (void)u, (void)v;                                                           \
+        FOR_RESULT_VECTORS(T, 1, T, T, expression)                                  \
+    }
+#define BOUND_LOOPS(T, type)                                                               \
+    INLINE v##T raised_##T(v##T a, v##T bound)                                             \
+    {                                                                                      \
+        vi32 kept = (vi32)bound | ~(vi32)splat_##T((T)-0.0);                               \
+        return (v##T)(((vi32)greater_##T(bound, a) & kept) | unordered_##T(bound, bound)); \
+    }                                                                                      \
+    INLINE v##T lowered_##T(v##T a, v##T bound)                                            \
+    {                                                                                      \
+        vi32 set = ((vi32)bound & (vi32)splat_##T((T)-0.0)) | unordered_##T(bound, bound); \
+        return (v##T)((vi32)lesser_##T(bound, a) | set);                                   \
+    }                                                                                      \
+    BOUND_LOOP(max_with_bound_##T, T, 2, raised_##T(load_##T(a), u))                       \
+    BOUND_LOOP(min_with_bound_##T, T, 2, lowered_##T(load_##T(a), u))                      \
+    BOUND_LOOP(clamp_##T, T, 3, lowered_##T(raised_##T(load_##T(a), u), v))
+FLOAT_TYPES(BOUND_LOOPS)
 
 /* Results wrap, so these serve the signed type of the same size as well. */
 #define WIDENING_LOOPS(Wide, T)                             \
@@ -59,6 +96,27 @@ FLOAT_TYPES(CLAMP_LOOP)
     LOOP_2(half_widening_mul_##T, Wide, Wide, T, 1U * a * b)
 WIDENING_LOOPS(u16, u8)
 WIDENING_LOOPS(u32, u16)
+
+/* A compiler would widen u16s to shift them by a count that it does not know. So they are
+ * multiplied instead, which moves the wanted byte to the top. */
+#define SHIFTED_u16(sum) ((u16)((u16)(sum)*scale) >> 8)
+#define SHIFTED_u32(sum) ((sum) >> count)
+#define NARROWING_LOOP(Result, T, terms, sum)                                             \
+    static void shr_##terms##_##T##_to_##Result(void *out, const pxf_cpu_operand *values, \
+                                                const int32_t *args, pxf_blocks blocks)   \
+    {                                                                                     \
+        const int count = SHIFT_COUNT(*(const T *)values[args[terms]].at);                \
+        const u16 scale = (u16)(256 >> count);                                            \
+        (void)scale;                                                                      \
+        FOR_BLOCKS(Result, terms, OPERAND(T, a, 0); OPERAND(T, b, (terms) / 2);           \
+                   OPERAND(T, c, (terms)-1); (void)b; (void)c, SHIFTED_##T(sum))          \
+    }
+#define NARROWINGS(X) X(u8, u16) X(u8, u32) X(u16, u32)
+#define NARROWING_LOOPS(Result, T)      \
+    NARROWING_LOOP(Result, T, 1, a)     \
+    NARROWING_LOOP(Result, T, 2, a + b) \
+    NARROWING_LOOP(Result, T, 3, a + b + c)
+NARROWINGS(NARROWING_LOOPS)
 
 UNIFORM_LOOP(flip_i32, i32, i32, 3, a ^ ((a >> SHIFT_COUNT(u)) & v))
 
@@ -106,6 +164,15 @@ PAIRS(PAIR_LOOP)
 
 #define FILL_CLAMP(T, type) loops->clamp[type] = clamp_##T;
 
+#define FILL_BOUNDS(T, type)                    \
+    loops->at_least[type] = max_with_bound_##T; \
+    loops->at_most[type] = min_with_bound_##T;
+
+#define FILL_NARROWING(Result, T)                                                   \
+    loops->narrowing_shift[0][sizeof(T)][sizeof(Result)] = shr_1_##T##_to_##Result; \
+    loops->narrowing_shift[1][sizeof(T)][sizeof(Result)] = shr_2_##T##_to_##Result; \
+    loops->narrowing_shift[2][sizeof(T)][sizeof(Result)] = shr_3_##T##_to_##Result;
+
 #define FILL_WIDENING(T, type)                                      \
     loops->widening[PXF_IR_ADD][type] = widening_add_##T;           \
     loops->widening[PXF_IR_SUB][type] = widening_sub_##T;           \
@@ -121,10 +188,14 @@ static void fill_chains(pxf_loops *loops)
     FLOAT_TYPES(FILL_CHOOSE)
     INTEGER_TYPES(FILL_CLAMP)
     FLOAT_TYPES(FILL_CLAMP)
+    FLOAT_TYPES(FILL_BOUNDS)
+    NARROWINGS(FILL_NARROWING)
     FILL_WIDENING(u8, PXF_U8)
     FILL_WIDENING(u16, PXF_U16)
     loops->products[PXF_F32] = products_f32;
     loops->root_of_products[PXF_F32] = root_of_products_f32;
+    loops->weigh_three[PXF_F32] = weigh_three_f32;
+    loops->weigh_three_fused[PXF_F32] = weigh_three_fused_f32;
     loops->distance[PXF_F32] = distance_f32;
     loops->flip[PXF_I32] = flip_i32;
     loops->flip_or_keep[PXF_I32] = flip_or_keep_i32;

@@ -72,28 +72,28 @@ LOOP_1(truth, u8, u8, a != 0)
 /* ---- Floats ---- */
 
 /* A comparison that fails gives its second operand, so asking both ways round meets a NaN on
- * either side, and both zeros. Or-ing the bits keeps the NaN, or the sign of -0. */
-#define FLOAT_LOOPS(T, suffix)                                                   \
-    INLINE T least_##T(T a, T b)                                                 \
-    {                                                                            \
-        return T##_from_bits(T##_bits(a < b ? a : b) | T##_bits(b < a ? b : a)); \
-    }                                                                            \
-    INLINE T greatest_##T(T a, T b)                                              \
-    {                                                                            \
-        return -least_##T(-a, -b);                                               \
-    }                                                                            \
-    LOOP_2(add_##T, T, T, T, a + b)                                              \
-    LOOP_2(sub_##T, T, T, T, a - b)                                              \
-    LOOP_2(mul_##T, T, T, T, (a * b))                                            \
-    LOOP_2(div_##T, T, T, T, a / b)                                              \
-    LOOP_2(min_##T, T, T, T, least_##T(a, b))                                    \
-    LOOP_2(max_##T, T, T, T, greatest_##T(a, b))                                 \
-    LOOP_1(neg_##T, T, T, -a)                                                    \
-    LOOP_1(abs_##T, T, T, fabs##suffix(a))                                       \
-    LOOP_1(sqrt_##T, T, T, sqrt##suffix(a))                                      \
-    LOOP_1(floor_##T, T, T, floor##suffix(a))                                    \
-    LOOP_1(ceil_##T, T, T, ceil##suffix(a))                                      \
-    LOOP_3(fma_##T, T, T, T, T, fma##suffix(a, b, c))                            \
+ * either side, and both zeros. Or-ing the bits keeps the NaN and -0, and and-ing them keeps +0. */
+#define FLOAT_LOOPS(T, suffix)                                                            \
+    INLINE vi32 minimum_##T(v##T a, v##T b)                                               \
+    {                                                                                     \
+        return (vi32)lesser_##T(a, b) | (vi32)lesser_##T(b, a);                           \
+    }                                                                                     \
+    INLINE vi32 maximum_##T(v##T a, v##T b)                                               \
+    {                                                                                     \
+        return ((vi32)greater_##T(a, b) & (vi32)greater_##T(b, a)) | unordered_##T(a, b); \
+    }                                                                                     \
+    LOOP_2(add_##T, T, T, T, a + b)                                                       \
+    LOOP_2(sub_##T, T, T, T, a - b)                                                       \
+    LOOP_2(mul_##T, T, T, T, (a * b))                                                     \
+    LOOP_2(div_##T, T, T, T, a / b)                                                       \
+    VECTOR_LOOP(min_##T, T, 2, T, T, minimum_##T(load_##T(a), load_##T(b)))               \
+    VECTOR_LOOP(max_##T, T, 2, T, T, maximum_##T(load_##T(a), load_##T(b)))               \
+    LOOP_1(neg_##T, T, T, -a)                                                             \
+    LOOP_1(abs_##T, T, T, fabs##suffix(a))                                                \
+    LOOP_1(sqrt_##T, T, T, sqrt##suffix(a))                                               \
+    LOOP_1(floor_##T, T, T, floor##suffix(a))                                             \
+    LOOP_1(ceil_##T, T, T, ceil##suffix(a))                                               \
+    LOOP_3(fma_##T, T, T, T, T, fma##suffix(a, b, c))                                     \
     LOOP_1(round_##T, T, T, rint##suffix(a))
 FLOAT_LOOPS(f32, f)
 FLOAT_LOOPS(f64, )

@@ -2,7 +2,7 @@
  *
  * Each instruction set's file includes this, defines the few operations that C cannot spell, and
  * then includes all.h. Those operations are:
- *     lesser_T(a, b), greater_T(a, b)   for f32 and f64; b wherever a is NaN
+ *     lesser_T(a, b), greater_T(a, b)   for f32 and f64; b where they are equal, or either is NaN
  *     unordered_T(a, b)                 a mask of the lanes where either is NaN
  *     widen_low(x), widen_high(x)       half of the f32 lanes, as f64
  *     load_widened(at)                  as many f32 as there are f64 lanes

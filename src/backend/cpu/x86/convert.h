@@ -106,6 +106,7 @@ INLINE __m256 reals_of_signed_shorts(const i16 *from)
     ROUNDING_LOOP(fma_down_to_##T, T, f32, _mm256_loadu_ps, 3,                                \
                   _mm256_floor_ps(_mm256_fmadd_ps(a, u, b)))                                  \
     ROUNDING_LOOP(quantise_to_##T, T, f32, _mm256_loadu_ps, 2, (a * u))                       \
+    ROUNDING_LOOP(quantise_with_offset_to_##T, T, f32, _mm256_loadu_ps, 3, (a * u) + v)       \
     ROUNDING_LOOP(fma_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, b))           \
     ROUNDING_LOOP(quantise_exactly_to_##T, T, f32, _mm256_loadu_ps, 3, _mm256_fmadd_ps(a, u, v) - v)
 ROUNDING_LOOP(rescale_u8, u8, u8, reals_of_bytes, 2, (a * u))
@@ -176,20 +177,36 @@ GROUP_LOOP(widen_bytes, f32, u8, 8)
 GROUP_LOOP(widen_shorts, f32, u16, 8)
 GROUP_LOOP(round_doubles_to_bytes, u8, f64, 16)
 
+/* Markstein's division: a product with the rounded reciprocal, which its exact remainder corrects.
+ * That is the rounded quotient, provided that nothing overflows or underflows. */
+INLINE __m256 corrected_quotient(__m256 a, __m256 divisor, __m256 reciprocal)
+{
+    __m256 guess = a * reciprocal;
+    return _mm256_fmadd_ps(_mm256_fnmadd_ps(guess, divisor, a), reciprocal, guess);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): A is a type
-#define SCALE_LOOP(name, A, widen)                                                      \
-    static void name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
-                     pxf_blocks blocks)                                                 \
-    {                                                                                   \
-        pxf_cpu_operand in = values[args[0]];                                           \
-        f32 factor = *(const f32 *)values[args[1]].at;                                  \
-        for (f32 *to = out; pxf_next_block(&blocks); to += PXF_BLOCK, in.at += in.step) \
-            for (int i = 0; i < PXF_BLOCK; i += 8)                                      \
-                _mm256_storeu_ps(to + i, widen((const A *)in.at + i) * factor);         \
+#define UNIFORM_SCALE_LOOPS(name, A)                                                             \
+    static void scale_##name(void *out, const pxf_cpu_operand *values, const int32_t *args,      \
+                             pxf_blocks blocks)                                                  \
+    {                                                                                            \
+        const f32 factor = *(const f32 *)values[args[1]].at;                                     \
+        FOR_RESULT_VECTORS(f32, 1, A, A, reals_of_##name(a) * factor)                            \
+    }                                                                                            \
+    static void divide_##name(void *out, const pxf_cpu_operand *values, const int32_t *args,     \
+                              pxf_blocks blocks)                                                 \
+    {                                                                                            \
+        const f32 divisor = *(const f32 *)values[args[1]].at;                                    \
+        if (!(divisor > 0x1p-60F && divisor < 0x1p60F)) {                                        \
+            divide_##A##_to_f32(out, values, args, blocks);                                      \
+            return;                                                                              \
+        }                                                                                        \
+        const __m256 by = _mm256_set1_ps(divisor), reciprocal = _mm256_set1_ps(1 / divisor);     \
+        FOR_RESULT_VECTORS(f32, 1, A, A, corrected_quotient(reals_of_##name(a), by, reciprocal)) \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-SCALE_LOOP(scale_bytes, u8, reals_of_bytes)
-SCALE_LOOP(scale_shorts, u16, reals_of_shorts)
+UNIFORM_SCALE_LOOPS(bytes, u8)
+UNIFORM_SCALE_LOOPS(shorts, u16)
 
 /* Gives luma_u8 + 2048, from 16-bit pairs (r, g) and (b, 128). Around 2048 the floats are 2^-12
  * apart. Rounding to them removes the error of 0.001F, so a true tie is still a tie, and yet they
@@ -234,9 +251,11 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->routines[PXF_ROUTINE_luma_u8] = luma_bytes;
     loops->scale[PXF_U8][PXF_F32] = scale_bytes;
     loops->scale[PXF_U16][PXF_F32] = scale_shorts;
+    loops->divide[PXF_U8][PXF_F32] = divide_bytes;
+    loops->divide[PXF_U16][PXF_F32] = divide_shorts;
     loops->convert[PXF_F16][PXF_F32] = widen_halves_loop;
     loops->convert[PXF_F32][PXF_F16] = round_to_halves_loop;
-    loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;
+    loops->convert[PXF_BOOL][PXF_F32] = loops->convert[PXF_U8][PXF_F32] = widen_bytes_loop;
     loops->convert[PXF_U16][PXF_F32] = widen_shorts_loop;
     loops->convert[PXF_F32][PXF_U8] = round_reals_to_u8;
     loops->convert[PXF_F64][PXF_U8] = round_doubles_to_bytes_loop;
@@ -247,6 +266,8 @@ static void fill_x86_conversions(pxf_loops *loops)
     loops->quantise[PXF_U8][PXF_U8] = rescale_u8;
     loops->quantise[PXF_I16][PXF_U8] = rescale_i16;
     loops->quantise[PXF_U16][PXF_U16] = rescale_u16;
+    loops->quantise_with_offset[PXF_F32][PXF_U8] = quantise_with_offset_to_u8;
+    loops->quantise_with_offset[PXF_F32][PXF_U16] = quantise_with_offset_to_u16;
     loops->fused_convert[PXF_F32][PXF_U8] = fma_to_u8;
     loops->fused_convert[PXF_F32][PXF_U16] = fma_to_u16;
     loops->convert_down[PXF_F32][PXF_U8] = floor_to_u8;

@@ -50,6 +50,9 @@ INLINE __m256i widened_u16(const u16 *at)
     return _mm256_cvtepu16_epi32(load_16(at));
 }
 
+VECTOR_LOOP(x86_u8_to_u32, u32, 1, u8, u8,
+            _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)a)))
+
 #define X86_WIDENING(name, Wide, T, instruction)                  \
     VECTOR_LOOP(x86_widening_##name##_##T, Wide, 2, T, T,         \
                 instruction(widened_##T(a), widened_##T(b)))      \
@@ -89,6 +92,7 @@ static void fill_x86_integers(pxf_loops *loops)
     FILL_X86_WIDENING(add, PXF_IR_ADD)
     FILL_X86_WIDENING(sub, PXF_IR_SUB)
     FILL_X86_WIDENING(mul, PXF_IR_MUL)
+    loops->convert[PXF_U8][PXF_U32] = loops->convert[PXF_U8][PXF_I32] = x86_u8_to_u32;
     loops->routines[PXF_ROUTINE_quotient_u8] = x86_quotient_u8;
     loops->saturate[PXF_U16][PXF_U8] = saturate_u16_to_u8;
     loops->saturate[PXF_I16][PXF_U8] = saturate_i16_to_u8;

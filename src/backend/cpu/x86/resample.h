@@ -207,31 +207,39 @@ static void filter_doubles(char *const *outs, char *const *from, int values,
     }
 }
 
-/* ---- Bytes. A shuffle reaches 16 of them, and widens them as it picks. ---- */
+/* ---- u8 and u16, of `size` bytes. A shuffle reaches 16 bytes, and widens as it picks. ---- */
 
-static void filter_bytes_singly(char *const *outs, char *const *from, int values,
-                                const pxf_cpu_span *span, ptrdiff_t start, ptrdiff_t end)
+static void filter_narrow_singly(char *const *outs, char *const *from, int values,
+                                 const pxf_cpu_span *span, int size)
 {
     for (int value = 0; value < values; value++) {
-        for (ptrdiff_t i = start; i < end; i++) {
-            const u8 *samples = (const u8 *)from[value] + span->offsets[i];
+        for (ptrdiff_t i = 0; i < span->count; i++) {
             const f32 *weights = (const f32 *)span->weights + i;
-            f32 sum = weights[0] * (f32)samples[0];
-            for (int tap = 1; tap < span->taps; tap++)
-                sum = fmaf(weights[tap * span->weight_pitch], (f32)samples[tap], sum);
+            f32 sum = -0.0F; /* adds nothing, even to -0 */
+            for (int tap = 0, at = span->offsets[i]; tap < span->taps; tap++, at++) {
+                f32 sample =
+                    size == 1 ? ((const u8 *)from[value])[at] : ((const u16 *)from[value])[at];
+                sum = fmaf(weights[tap * span->weight_pitch], sample, sum);
+            }
             ((f32 *)outs[value])[i] = sum;
         }
     }
 }
 
-/* Each half of the vector has a window of 16 samples, which serves four outputs for four taps. */
-INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, const f32 *weights,
-                             ptrdiff_t pitch, int taps)
+/* A window of 16 bytes serves four outputs, for this many taps. */
+INLINE int taps_in_window(int size)
 {
-    __m256 sum = _mm256_set1_ps(-0.0F); /* adds nothing, even to -0 */
-    for (int first = 0; first < taps; first += 4) {
-        __m256i window = load_halves(low + first, high + first);
-        for (int n = 0; n < 4 && first + n < taps; n++) {
+    return size == 1 ? 4 : 1;
+}
+
+/* Each half of the vector has its own windows. */
+INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, const f32 *weights,
+                             ptrdiff_t pitch, int taps, int size)
+{
+    __m256 sum = _mm256_set1_ps(-0.0F);
+    for (int first = 0; first < taps; first += taps_in_window(size)) {
+        __m256i window = load_halves(low + first * size, high + first * size);
+        for (int n = 0; n < taps_in_window(size) && first + n < taps; n++) {
             __m256i tap =
                 _mm256_shuffle_epi8(window, _mm256_add_epi32(index, _mm256_set1_epi32(n)));
             sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights + (first + n) * pitch),
@@ -241,33 +249,27 @@ INLINE __m256 filter_windows(const char *low, const char *high, __m256i index, c
     return sum;
 }
 
-/* For outputs that are too far apart for that. It takes eight taps of each at a time. */
-static void filter_far_bytes(char *const *outs, char *const *from, int values,
-                             const pxf_cpu_span *span, ptrdiff_t i)
+/* For outputs that are too far apart for that. It takes eight bytes of each at a time. */
+INLINE __m256 filter_apart(const char *samples, const ptrdiff_t at[8], const f32 *weights,
+                           ptrdiff_t pitch, int taps, int size)
 {
-    ptrdiff_t at[8];
-    for (int n = 0; n < 8; n++)
-        at[n] = span->offsets[i + n];
-    for (int value = 0; value < values; value++) {
-        const f32 *weights = (const f32 *)span->weights + i;
-        __m256 sum = _mm256_set1_ps(-0.0F), words[2];
-        for (int first = 0; first < span->taps; first += 8) {
-            load_two_taps(words, from[value] + first, at);
-            _Pragma("GCC unroll 8") for (int n = 0; n < 8; n++, weights += span->weight_pitch)
-            {
-                if (first + n == span->taps)
-                    break;
-                __m256i tap =
-                    _mm256_srli_epi32((__m256i)words[n / 4], n % 4 * 8) & _mm256_set1_epi32(255);
-                sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights), _mm256_cvtepi32_ps(tap), sum);
-            }
+    const __m256i one_sample = _mm256_set1_epi32(size == 1 ? UINT8_MAX : UINT16_MAX);
+    __m256 sum = _mm256_set1_ps(-0.0F), words[2];
+    for (int first = 0; first < taps * size; first += 8) {
+        load_two_taps(words, samples + first, at);
+        _Pragma("GCC unroll 8") for (int n = 0; n < 8; n += size, weights += pitch)
+        {
+            if (first + n == taps * size)
+                break;
+            __m256i tap = _mm256_srli_epi32((__m256i)words[n / 4], n % 4 * 8) & one_sample;
+            sum = _mm256_fmadd_ps(_mm256_loadu_ps(weights), _mm256_cvtepi32_ps(tap), sum);
         }
-        _mm256_storeu_ps((f32 *)outs[value] + i, sum);
     }
+    return sum;
 }
 
-INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
-                               const pxf_cpu_span *span, int taps)
+INLINE void filter_narrow_groups(char *const *outs, char *const *from, int values,
+                                 const pxf_cpu_span *span, int taps, int size)
 {
     const i32 *offsets = span->offsets;
     const f32 *weights = span->weights;
@@ -275,7 +277,7 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
     const own_planes own = planes_of(outs, from, values);
     int lowest = offsets[0] <= offsets[count - 1] ? 0 : 3; /* of any four outputs */
     const __m256i to_lowest = _mm256_set1_epi32(lowest),
-                  reach = _mm256_set1_epi32(3 * PXF_BYTE_STEP);
+                  reach = _mm256_set1_epi32(16 / size - taps_in_window(size));
     const uintptr_t ahead = span->ahead, ahead_step = span->ahead_step;
     for (ptrdiff_t next = 0; next < count; next += 8) {
         pxf_cpu_prefetch(ahead + (uintptr_t)next * ahead_step, 1);
@@ -283,41 +285,65 @@ INLINE void filter_byte_groups(char *const *outs, char *const *from, int values,
         __m256i index = load_32(offsets + i);
         index = _mm256_sub_epi32(index, (__m256i)_mm256_permutevar_ps((__m256)index, to_lowest));
         if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(index, reach)) != 0) {
-            filter_far_bytes(outs, from, values, span, i);
+            ptrdiff_t at[8];
+            for (int n = 0; n < 8; n++)
+                at[n] = (ptrdiff_t)offsets[i + n] * size;
+            for (int value = 0; value < values; value++)
+                _mm256_storeu_ps(
+                    (f32 *)own.outs[value] + i,
+                    filter_apart(own.from[value], at, weights + i, weight_pitch, taps, size));
             continue;
         }
-        index |= _mm256_set1_epi32((i32)0x80808000); /* zeros for the upper bytes */
-        ptrdiff_t low = offsets[i + lowest], high = offsets[i + 4 + lowest];
+        /* The bytes of each sample, and zeros above them. */
+        index = size == 1 ? index | _mm256_set1_epi32((i32)0x80808000)
+                          : _mm256_mullo_epi16(index, _mm256_set1_epi32(0x0202)) |
+                                _mm256_set1_epi32((i32)0x80800100);
+        ptrdiff_t low = (ptrdiff_t)offsets[i + lowest] * size,
+                  high = (ptrdiff_t)offsets[i + 4 + lowest] * size;
         for (int value = 0; value < values; value++)
             _mm256_storeu_ps((f32 *)own.outs[value] + i,
                              filter_windows(own.from[value] + low, own.from[value] + high, index,
-                                            weights + i, weight_pitch, taps));
+                                            weights + i, weight_pitch, taps, size));
     }
 }
 
-INLINE void filter_byte_planes(char *const *outs, char *const *from, int values,
-                               const pxf_cpu_span *span, int taps)
+INLINE void filter_narrow_planes(char *const *outs, char *const *from, int values,
+                                 const pxf_cpu_span *span, int taps, int size)
 {
     if (values == 1)
-        filter_byte_groups(outs, from, 1, span, taps);
-    else if (values == 3)
-        filter_byte_groups(outs, from, 3, span, taps);
+        filter_narrow_groups(outs, from, 1, span, taps, size);
+    else if (values == 3 && size == 1)
+        filter_narrow_groups(outs, from, 3, span, taps, size);
+    else if (values == PXF_RESAMPLED_VALUES)
+        filter_narrow_groups(outs, from, PXF_RESAMPLED_VALUES, span, taps, size);
     else
-        filter_byte_groups(outs, from, values, span, taps);
+        filter_narrow_groups(outs, from, values, span, taps, size);
+}
+
+INLINE void filter_narrow(char *const *outs, char *const *from, int values,
+                          const pxf_cpu_span *span, int size)
+{
+    if (span->count < 8)
+        filter_narrow_singly(outs, from, values, span, size);
+    else if (span->taps == 2)
+        filter_narrow_planes(outs, from, values, span, 2, size);
+    else if (span->taps == 3)
+        filter_narrow_planes(outs, from, values, span, 3, size);
+    else if (span->taps == 4)
+        filter_narrow_planes(outs, from, values, span, 4, size);
+    else
+        filter_narrow_planes(outs, from, values, span, span->taps, size);
 }
 
 static void filter_bytes(char *const *outs, char *const *from, int values, const pxf_cpu_span *span)
 {
-    if (span->count < 8)
-        filter_bytes_singly(outs, from, values, span, 0, span->count);
-    else if (span->taps == 2)
-        filter_byte_planes(outs, from, values, span, 2);
-    else if (span->taps == 3)
-        filter_byte_planes(outs, from, values, span, 3);
-    else if (span->taps == 4)
-        filter_byte_planes(outs, from, values, span, 4);
-    else
-        filter_byte_planes(outs, from, values, span, span->taps);
+    filter_narrow(outs, from, values, span, sizeof(u8));
+}
+
+static void filter_shorts(char *const *outs, char *const *from, int values,
+                          const pxf_cpu_span *span)
+{
+    filter_narrow(outs, from, values, span, sizeof(u16));
 }
 
 /* Where the offsets of 16 outputs are within 32 samples, two shuffles pick them all. */
@@ -361,7 +387,8 @@ static void fill_x86_resampling(pxf_loops *loops)
 {
     loops->filter[sizeof(f32)] = filter_transposed;
     loops->filter[sizeof(f64)] = filter_doubles;
-    loops->filter_bytes = filter_bytes;
+    loops->filter_narrow[PXF_BOOL] = loops->filter_narrow[PXF_U8] = filter_bytes;
+    loops->filter_narrow[PXF_U16] = filter_shorts;
     loops->nearest[sizeof(u8)] = nearest_bytes;
 }
 
