@@ -5,7 +5,7 @@
 #include "base/integers.h"
 #include "schedule/scheduler.h"
 
-#define EXPENSIVE_WORK 32 /* primitives at each pixel that cost more than a store and a load */
+#define WORK_FOR_A_BYTE 8 /* primitives that cost more than its store and its load do */
 
 static bool is_identical_input(const pxf_scheduler *scheduler, int32_t input, int32_t output)
 {
@@ -155,6 +155,14 @@ static double share_of_operand(const pxf_scheduler *scheduler, pxf_ir_value v, i
     return fmin(1, read / pxf_map_pixels(map));
 }
 
+/* The work at each pixel from which keeping a value pays. A mask counts as wide, because what it is
+ * made from is mostly loaded again in any case. */
+static double expensive_work(pxf_type type)
+{
+    size_t bytes = pxf_type_size(type);
+    return WORK_FOR_A_BYTE * (double)(type == PXF_BOOL || bytes > 4 ? 4 : bytes);
+}
+
 /* Storing a value computes all of it, so that does not pay if its uses are only small crops. */
 static bool is_worth_keeping(const pxf_ir_graph *ir, const pxf_ir_node *value,
                              const pxf_value_note *note)
@@ -164,7 +172,7 @@ static bool is_worth_keeping(const pxf_ir_graph *ir, const pxf_ir_node *value,
     bool widens = value->op == PXF_IR_CONVERT &&
                   pxf_type_size(value->type) > pxf_type_size(ir->values.items[value->args[0]].type);
     return is_image && !widens && note->first_use < note->last_use && note->share >= 0.25 &&
-           (note->resampled || note->passes > 0 || note->work >= EXPENSIVE_WORK);
+           (note->resampled || note->passes > 0 || note->work >= expensive_work(value->type));
 }
 
 /* An expensive value that several levels need is stored by the first of them, for the rest to

@@ -327,6 +327,19 @@ static void crops_of_a_dear_image_do_not_store_all_of_it(void **state)
     pxf_scene_close(&s);
 }
 
+static void grey_that_two_stages_need_is_made_once(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value grey = pxf_gray(pxf_scene_input(&s, SHAPE(PXF_U8, 640, 480, 3), NUMBERS(10, 20, 30)));
+    pxf_test_image *out = pxf_scene_output(&s, pxf_sub(grey, pxf_min(grey, NULL)));
+    const char *text = NULL;
+    assert_ok(pxf_explain(s.p, &text));
+    assert_null(strstr(strstr(text, "stage 2"), "reads input"));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 0);
+    pxf_scene_close(&s);
+}
+
 static void many_results_are_read_in_any_order(void **state)
 {
     enum { RESULTS = 1000 };
@@ -409,6 +422,7 @@ int main(void)
         cmocka_unit_test(a_long_sum_is_not_repeated_for_a_border_or_a_batch),
         cmocka_unit_test(explain_lists_the_stages_and_compiles_nothing),
         cmocka_unit_test(crops_of_a_dear_image_do_not_store_all_of_it),
+        cmocka_unit_test(grey_that_two_stages_need_is_made_once),
         cmocka_unit_test(many_results_are_read_in_any_order),
         cmocka_unit_test(a_long_chain_of_statistics_needs_little_stack),
         cmocka_unit_test(histograms_keep_within_a_blocks_fast_memory),
