@@ -232,14 +232,27 @@ static void choose_for_streaming(pxf_cpu_code *code, const pxf_cpu_goal *goal, c
         share_prefetches(code, all->moved, false);
 }
 
+/* For each sample, the bytes of the registers that values fill. A home is still a number here. */
+static int64_t filled_bytes(const pxf_cpu_code *code, const census *all)
+{
+    int64_t bytes = 0;
+    for (size_t home = 1; home <= (size_t)code->register_count; home++) {
+        int64_t widest = 0;
+        for (const pxf_cpu_slot *slot = code->slots; slot < code->slots + code->program->count;
+             slot++)
+            widest = slot->home == home ? pxf_max64(widest, slot->size) : widest;
+        bytes += widest > 0 ? widest : all->widest_sample; /* a fold's spare has no value */
+    }
+    return bytes;
+}
+
 /* The first step wants a whole chunk at once, and memory is idle during the others unless they
  * prefetch. A loop follows one stream, so with too few loops the rest is fetched in bursts. */
 static void choose_for_chain(pxf_cpu_code *code, const pxf_cpu_goal *goal, const census *all)
 {
     bool bursts = all->prefetching < all->working || all->prefetching <= all->streams;
-    int64_t most =
-        pxf_min64(REGISTER_BYTES, ALL_REGISTER_BYTES / pxf_max64(code->register_count, 1)) /
-        all->widest_sample;
+    int64_t most = pxf_min64(REGISTER_BYTES / all->widest_sample,
+                             ALL_REGISTER_BYTES / pxf_max64(filled_bytes(code, all), 1));
     if (all->widest_pixel > 0 && all->working <= FEW_STEPS)
         most = pxf_min64(most, PIXEL_BYTES / all->widest_pixel);
     if (all->streams >= MANY_STREAMS && all->working <= all->streams &&
