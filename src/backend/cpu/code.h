@@ -5,7 +5,19 @@
  *
  * Code is shared by threads and never changes. All that does change is in a frame: a piece of each
  * thread's own memory, in which compiling reserves room. Names that end in _at are offsets in
- * it. */
+ * it.
+ *
+ * Other words that this folder uses:
+ *     band     several short rows that make one chunk, which is "ragged" if it ends inside a block
+ *     batch    of rows: PXF_BATCH_ROWS of them, which a fold computes at once to share its loads
+ *     home     where a value is in the frame
+ *     aim      to point a value at the place where it will be stored, before it is computed
+ *     screen   the test of a whole chunk that decides a branch, which a "merge" then ends
+ *     sift     to pack the few pixels that count into a shorter chunk; see sparse.c
+ *     turn     to transpose packed channels for a loop along them; see axis_folds.c
+ *     wide     a few packed channels that are walked as one, as "packs" of values; see wide.c.
+ *              "Whole pixels" are the same for many channels. To "widen" a step is only to make it
+ *              give all the channels of a pixel. */
 #ifndef PXF_BACKEND_CPU_CODE_H
 #define PXF_BACKEND_CPU_CODE_H
 
@@ -38,8 +50,8 @@ struct pxf_cpu_step {
     int32_t spares;           /* registers that a fold needs beside its result's */
     size_t spares_at;
     pxf_fold_loops combine;     /* of a fold over a tile, or of a sum that is written out */
-    f32 weights[PXF_STEP_ARGS]; /* of the second */
-    pxf_ir_value fold;          /* along an axis: the one that its value is made of */
+    f32 weights[PXF_STEP_ARGS]; /* of a sum that is written out */
+    pxf_ir_value fold;          /* the fold along an axis that it does on the way to its value */
     pxf_fold_line *fold_line;   /* of a fold along x that takes a whole row */
     pxf_cpu_action *aim;        /* of a sink: lets its operand be computed where it will be kept */
     bool takes_listed;          /* an operand has its rows listed; see `rows_at` */
@@ -58,10 +70,10 @@ typedef struct pxf_cpu_slot {
                        once */
     bool per_image; /* uniform, and read from memory, or made from something that is */
     bool flat;      /* the same along a row, as a tap or the weight of a row is */
-    bool read_whole; /* by a step that cannot take one block again and again */
+    bool read_whole; /* an action reads it, so even a flat value must fill its register */
     bool stored;
     bool aimed;         /* it may be computed straight into its destination; see pxf_cpu_aim */
-    bool aimed_by_rows; /* even if the rows of a band are apart there */
+    bool aimed_by_rows; /* it is made row by row, so a band may have gaps in that place */
     size_t rows_at;     /* if it is not 0, a list of where the rows of a band are; see bands.c */
     int32_t copies;     /* of a uniform value, at `home`: as many as its readers need, if any */
     size_t home;        /* its register in the frame, or 0 if it has none */
@@ -87,7 +99,7 @@ typedef struct pxf_cpu_code {
     int32_t step_count, uniform_count, table_count;
     int32_t channels;    /* that are walked as one wide channel, or 1 */
     int32_t chunk;       /* samples: whole blocks of pixels */
-    int32_t widest_band; /* pixels; a longer row is a chunk by itself, unless `in_batches` */
+    int32_t widest_band; /* pixels in the longest rows that share a chunk, unless `in_batches` */
     bool in_batches;     /* its folds gain from PXF_BATCH_ROWS rows at once, even in pieces */
     int32_t register_count;
     size_t register_bytes;

@@ -52,20 +52,20 @@ static fold_shape shape_of_term(const pxf_ir_instr *code, pxf_ir_value term, pxf
 static fold_shape shape_of(const pxf_ir_instr *code, const pxf_ir_instr *fold)
 {
     pxf_ir_value term = fold->args[0];
-    if (fold->channel == PXF_COMBINE_ARGMAX)
+    if (fold->combiner == PXF_COMBINE_ARGMAX)
         return (fold_shape){FINDS_PLACE,
                             code[term].op == PXF_IR_NEG ? PXF_COMBINE_MIN : PXF_COMBINE_MAX,
                             behind(code, behind(code, term, PXF_IR_NEG), PXF_IR_CONVERT)};
     if (fold->args[1] != PXF_IR_NONE)
         return (fold_shape){FOLDS_SAMPLES, PXF_COMBINE_SUM, behind(code, term, PXF_IR_CONVERT)};
-    return shape_of_term(code, term, (pxf_combiner)fold->channel);
+    return shape_of_term(code, term, fold->combiner);
 }
 
 /* ---- Choosing a loop ---- */
 
 /* The loop for lines that lie side by side, or NULL. */
-static pxf_combine *loop_for_lines(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
-                                   fold_shape shape)
+static pxf_combine *loop_across_lines(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                      fold_shape shape)
 {
     const pxf_loops *loops = c->goal->loops;
     pxf_type type = c->code[shape.source].type;
@@ -85,8 +85,8 @@ static pxf_combine *loop_for_lines(const pxf_cpu_compiler *c, const pxf_ir_instr
 }
 
 /* The loop for one long line, or NULL. */
-static pxf_fold_line *loop_for_line(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
-                                    fold_shape shape)
+static pxf_fold_line *loop_along_line(const pxf_cpu_compiler *c, const pxf_ir_instr *fold,
+                                      fold_shape shape)
 {
     const pxf_loops *loops = c->goal->loops;
     pxf_type type = c->code[shape.source].type;
@@ -143,7 +143,8 @@ static void add_earlier_sum(const pxf_cpu_compiler *c, const pxf_ir_instr *count
                             pxf_cpu_step *step)
 {
     for (const pxf_ir_instr *sum = c->code; sum < count && step->arg_count == 0; sum++) {
-        if (sum->op != PXF_IR_FOLD || sum->index != count->index || sum->channel != PXF_COMBINE_SUM)
+        if (sum->op != PXF_IR_FOLD || sum->index != count->index ||
+            sum->combiner != PXF_COMBINE_SUM)
             continue;
         fold_shape other = shape_of(c->code, sum);
         if (other.kind == FOLDS_FINITE && other.source == shape.source)
@@ -157,7 +158,7 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     const pxf_ir_instr *fold = &c->code[step->outs[0]];
     int32_t taps = stage->loops[fold->index].taps[0];
     if (c->goal->packs || taps > PXF_MOST_COMBINED_TAPS ||
-        (fold->channel > PXF_COMBINE_MAX && fold->channel != PXF_COMBINE_ARGMAX))
+        (fold->combiner > PXF_COMBINE_MAX && fold->combiner != PXF_COMBINE_ARGMAX))
         return false;
     fold_shape shape = shape_of(c->code, fold);
     const pxf_ir_instr *load = &c->code[shape.source];
@@ -166,12 +167,12 @@ bool pxf_cpu_step_for_axis(const pxf_cpu_compiler *c, pxf_cpu_step *step)
     const pxf_stage_map *map = &stage->maps[load->map];
     bool is_weighted = fold->args[1] != PXF_IR_NONE, is_wide = pxf_cpu_has_whole_pixels(c->goal);
     if (!is_weighted && !is_wide && map->hops[PXF_COORD_X] == fold->index && taps > PXF_BLOCK)
-        step->fold_line = loop_for_line(c, fold, shape);
+        step->fold_line = loop_along_line(c, fold, shape);
     bool can_read =
         taps <= PXF_MOST_AXIS_TAPS && (!is_wide || pxf_cpu_loads_packed_planes(stage, load));
     if (!step->fold_line && can_read)
         step->combine.row = !is_weighted || has_plain_weights(stage, c->code, fold)
-                                ? loop_for_lines(c, fold, shape)
+                                ? loop_across_lines(c, fold, shape)
                             : is_dot(c, fold) ? c->goal->loops->dot
                                               : NULL;
     if (!step->fold_line && !step->combine.row)

@@ -61,13 +61,13 @@ static pxf_fold_loops combiner_for(const pxf_cpu_compiler *c, const pxf_ir_instr
     const pxf_loops *loops = c->goal->loops;
     const int32_t *taps = c->goal->stage->loops[fold->index].taps;
     *read = &c->code[fold->args[0]];
-    if (fold->channel == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT)
+    if (fold->combiner == PXF_COMBINE_SUM && (*read)->op == PXF_IR_CONVERT)
         *read = &c->code[(*read)->args[0]];
-    if (fold->channel > PXF_COMBINE_RANK || !reads_taps_of(c, *read, fold->index) ||
+    if (fold->combiner > PXF_COMBINE_RANK || !reads_taps_of(c, *read, fold->index) ||
         (int64_t)taps[0] * taps[1] > PXF_MOST_COMBINED_TAPS)
         return (pxf_fold_loops){.row = NULL};
-    if (fold->channel != PXF_COMBINE_SUM)
-        return loops->combine[fold->channel][fold->type];
+    if (fold->combiner != PXF_COMBINE_SUM)
+        return loops->combine[fold->combiner][fold->type];
     pxf_fold_loops sum = pxf_cpu_loops_for_sum(c, fold, (*read)->type);
     bool in_pairs = sum.row && pxf_cpu_is_read_in_pairs(c->goal->stage, loops, (*read)->index);
     return in_pairs ? loops->pair_sum[(*read)->type] : sum;
@@ -81,22 +81,22 @@ static pxf_cpu_step accumulating_step(const pxf_cpu_compiler *c, const pxf_ir_in
     add_arg(c, &step, fold->args[0]);
     if (fold->args[1] != PXF_IR_NONE)
         add_arg(c, &step, fold->args[1]);
-    if (fold->channel == PXF_COMBINE_ARGMAX) {
+    if (fold->combiner == PXF_COMBINE_ARGMAX) {
         step.action = pxf_cpu_note_greatest;
         step.spares = 1; /* the greatest sample so far */
         step.name = "argmax";
         return step;
     }
-    if (fold->channel == PXF_COMBINE_RANK || fold->channel == PXF_COMBINE_ONLY) {
+    if (fold->combiner == PXF_COMBINE_RANK || fold->combiner == PXF_COMBINE_ONLY) {
         step.action = pxf_cpu_keep_sample;
-        step.spares = fold->channel == PXF_COMBINE_RANK ? taps[0] * taps[1] : 0;
-        step.name = fold->channel == PXF_COMBINE_RANK ? "rank" : "keep";
+        step.spares = fold->combiner == PXF_COMBINE_RANK ? taps[0] * taps[1] : 0;
+        step.name = fold->combiner == PXF_COMBINE_RANK ? "rank" : "keep";
         return step;
     }
-    pxf_ir_op op = fold->channel == PXF_COMBINE_MIN   ? PXF_IR_MIN
-                   : fold->channel == PXF_COMBINE_MAX ? PXF_IR_MAX
-                   : step.arg_count == 2              ? PXF_IR_FMA
-                                                      : PXF_IR_ADD;
+    pxf_ir_op op = fold->combiner == PXF_COMBINE_MIN   ? PXF_IR_MIN
+                   : fold->combiner == PXF_COMBINE_MAX ? PXF_IR_MAX
+                   : step.arg_count == 2               ? PXF_IR_FMA
+                                                       : PXF_IR_ADD;
     step.loop = c->goal->loops->primitives[op][fold->type];
     step.name = pxf_ir_op_name(op);
     step.spares =
@@ -154,7 +154,7 @@ static bool folds_down(const pxf_cpu_compiler *c, const pxf_ir_instr *fold, int3
 {
     return !pxf_cpu_is_read_in_pairs(c->goal->stage, c->goal->loops, tile) &&
            pxf_axis_is_unit(&map->axes[1], 1) && map->axes[1].taps >= PXF_BATCH_ROWS - 1 &&
-           (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE ||
+           (fold->combiner != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE ||
             c->code[fold->args[1]].by_tap_alone || c->slots[fold->args[1]].uniform);
 }
 
@@ -174,18 +174,18 @@ pxf_cpu_step pxf_cpu_step_for_taps(const pxf_cpu_compiler *c, pxf_cpu_step step)
     if (pxf_cpu_step_for_axis(c, &step))
         return step;
     step.combine = combiner_for(c, instr, &read);
-    bool streams = instr->channel == PXF_COMBINE_SUM && is_streamed(c, read) &&
+    bool streams = instr->combiner == PXF_COMBINE_SUM && is_streamed(c, read) &&
                    reads_taps_of(c, read, instr->index);
     if (!step.combine.row && !streams)
         return accumulating_step(c, instr, step);
     step.action = streams ? NULL : pxf_cpu_fold_tile;
-    step.name = names[instr->channel];
+    step.name = names[instr->combiner];
     step.index = read->index;
     step.channel = read->channel;
     step.map = &c->goal->stage->maps[read->map];
     step.combine.down = step.map->axes[0].taps > 1 ? step.combine.square : step.combine.down;
     step.combine.down = folds_down(c, instr, step.index, step.map) ? step.combine.down : NULL;
-    if (instr->channel == PXF_COMBINE_RANK ||
+    if (instr->combiner == PXF_COMBINE_RANK ||
         (instr->args[1] != PXF_IR_NONE && c->slots[instr->args[1]].uniform))
         add_arg(c, &step, instr->args[1]);
     return step;

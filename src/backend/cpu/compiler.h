@@ -69,7 +69,7 @@ bool pxf_cpu_step_for_sifting(const pxf_cpu_compiler *c, pxf_cpu_step *step);
 void pxf_cpu_emit_sifting(pxf_cpu_compiler *c, const pxf_cpu_step *step);
 /* Once all steps are emitted. It takes the step out again if that would not pay. */
 void pxf_cpu_complete_sifting(pxf_cpu_compiler *c);
-/* Once they have their registers and prefetches, makes the steps that follow it its own. */
+/* Makes the steps after the sifting step its body. They must have their registers by now. */
 void pxf_cpu_enclose_sifted(pxf_cpu_code *code);
 
 /* ---- compile_axis_folds.c ---- */

@@ -34,7 +34,7 @@ static pxf_cpu_terms terms_of(const pxf_cpu_step *step, const pxf_cpu_machine *m
     const int32_t *taps = counts.along;
     pxf_cpu_terms terms = {samples, taps[0] * taps[1], pxf_taps_in_row(taps),
                            .highest_rank = (int)fold->constant.i};
-    if (fold->channel == PXF_COMBINE_RANK) {
+    if (fold->combiner == PXF_COMBINE_RANK) {
         terms.ranks = pxf_cpu_samples(machine, fold->args[1]);
         terms.lowest_rank = pxf_lowest_rank(machine->code->program, fold);
     }
@@ -45,7 +45,7 @@ static pxf_cpu_terms terms_of(const pxf_cpu_step *step, const pxf_cpu_machine *m
 static pxf_cpu_table weights_of(const pxf_cpu_step *step, const pxf_cpu_machine *machine)
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
-    if (fold->channel != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
+    if (fold->combiner != PXF_COMBINE_SUM || fold->args[1] == PXF_IR_NONE)
         return (pxf_cpu_table){.at = NULL};
     return step->arg_count > 0 ? (pxf_cpu_table){.at = machine->values[step->args[0]].at}
                                : pxf_cpu_table_of(machine, fold->args[1]);
@@ -84,7 +84,7 @@ static bool is_grouped(const pxf_cpu_step *step, const pxf_cpu_machine *machine,
 {
     const pxf_ir_instr *fold = instr_of(step, machine);
     return taps[0] >= FEWEST_GROUPED_TAPS && taps[1] == 1 && !pxf_type_is_float(fold->type) &&
-           fold->channel != PXF_COMBINE_RANK &&
+           fold->combiner != PXF_COMBINE_RANK &&
            !pxf_cpu_tile_at(machine, step->index)->plan->rearranged &&
            (int64_t)taps[0] * machine->code->channels * step->size <= GROUPED_BYTES;
 }
@@ -114,8 +114,8 @@ static void combine_in_groups(const pxf_cpu_step *step, const pxf_cpu_machine *m
                           count + (int)((groups - 1) * length * stride));
         if (left > 0)
             step->combine.row(rest, &(pxf_cpu_terms){lasts, left, .taps_in_row = left}, count);
-        machine->loops->combine[fold->channel][fold->type].row(out + (ptrdiff_t)at * step->size,
-                                                               &all, count);
+        machine->loops->combine[fold->combiner][fold->type].row(out + (ptrdiff_t)at * step->size,
+                                                                &all, count);
     }
 }
 
@@ -254,8 +254,7 @@ static void reset(const pxf_cpu_step *fold, const pxf_cpu_machine *machine)
 {
     const pxf_ir_instr *instr = instr_of(fold, machine);
     pxf_cpu_fill(machine, machine->values[fold->outs[0]].at, instr->type,
-                 pxf_fold_start((pxf_combiner)instr->channel, instr->type),
-                 machine->chunk.blocks * PXF_BLOCK);
+                 pxf_fold_start(instr->combiner, instr->type), machine->chunk.blocks * PXF_BLOCK);
 }
 
 void pxf_cpu_note_greatest(const pxf_cpu_step *step, pxf_cpu_machine *machine)

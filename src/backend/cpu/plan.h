@@ -12,7 +12,7 @@ typedef struct pxf_cpu_view {
     int64_t x_stride, y_stride, channel_stride, image_stride;
     int64_t plane_stride; /* see pxf_view, as for the next two */
     int64_t hop_strides[PXF_AXES], operand_stride;
-    int64_t origin;      /* the offset of the sample that is at `base`; 0 in an image */
+    int64_t origin;      /* if it holds only a block, the bytes from pixel (0, 0) to that */
     size_t planes_at;    /* its room in the frame, if it is interleaved or transposed; or 0 */
     uint32_t planes;     /* that the stage has in each of the caller's images */
     bool loaded, stored; /* pixel by pixel, on the stage's own grid */
@@ -65,12 +65,12 @@ typedef struct pxf_cpu_sampling_rounds {
     int64_t steps[PXF_MOST_SAMPLING_ROUNDS];
 } pxf_cpu_sampling_rounds;
 
-/* Tasks are groups of images, or else bands of rows of one image, which may be split into
+/* Tasks are groups of images, or else rectangles of one image, in rows and
  * columns. In a stage that is interleaved or takes whole pixels, an image here is all the planes of
  * one of the caller's. */
 typedef struct pxf_cpu_partition {
-    int64_t width, height, batch; /* the grid as it is walked */
-    int32_t groups, bands, columns;
+    int64_t width, height, batch;  /* the grid as it is walked */
+    int32_t groups, rows, columns; /* of tasks */
 } pxf_cpu_partition;
 
 typedef struct pxf_cpu_task {
@@ -146,7 +146,7 @@ pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index);
 
 static inline int32_t pxf_cpu_tasks_per_image(const pxf_cpu_partition *partition)
 {
-    return partition->bands * partition->columns;
+    return partition->rows * partition->columns;
 }
 
 /* Tells whether one thread sees all of a result's samples, and so can finish it alone. */

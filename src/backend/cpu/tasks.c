@@ -248,9 +248,9 @@ static void merge_images(pxf_cpu_plan *plan)
 
 /* ---- Tasks ---- */
 
-/* A band of rows recomputes the rows of tiles that it shares with the band above. Bands are tall
+/* A task recomputes the rows of tiles that it shares with the task above. Tasks are tall
  * enough to keep that under an eighth of their work, and to hold a few transposed blocks. */
-static int64_t shortest_band(const pxf_cpu_plan *plan)
+static int64_t shortest_task(const pxf_cpu_plan *plan)
 {
     const pxf_stage *stage = plan->stage;
     int64_t rows = plan->transposes ? 4 * pxf_cpu_transposed_rows(stage) : 1;
@@ -281,9 +281,9 @@ static void partition_grid(pxf_cpu_plan *plan, int helpers)
         plan->stage->drawing || (plan->stage->write_count > 0 && !plan->stage->writes->scatters);
     int64_t parts = stays_whole ? 1 : wanted_tasks(plan, helpers) / partition->batch;
     partition->groups = (int32_t)pxf_cpu_clamp(partition->batch, 1, plan->most_tasks);
-    partition->bands = (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_band(plan));
-    /* Columns read memory in short pieces, so they are used only if there are too few bands. */
-    int64_t columns = partition->bands >= 16 ? 1 : parts / partition->bands;
+    partition->rows = (int32_t)pxf_cpu_clamp(parts, 1, partition->height / shortest_task(plan));
+    /* Columns read memory in short pieces, so they are used only if there are too few rows. */
+    int64_t columns = partition->rows >= 16 ? 1 : parts / partition->rows;
     int64_t narrowest = plan->stage->tile_count > 0 ? NARROWEST_TILED_TASK : 2 * PXF_BLOCK;
     partition->columns = (int32_t)pxf_cpu_clamp(columns, 1, partition->width / narrowest);
 }
@@ -321,13 +321,12 @@ static int64_t column_edge(const pxf_cpu_partition *partition, int32_t column)
 
 pxf_cpu_task pxf_cpu_task_at(const pxf_cpu_partition *partition, int32_t index)
 {
-    int32_t column = index % partition->columns,
-            band = index / partition->columns % partition->bands;
+    int32_t column = index % partition->columns, row = index / partition->columns % partition->rows;
     int32_t group = index / pxf_cpu_tasks_per_image(partition);
     return (pxf_cpu_task){.left = column_edge(partition, column),
                           .right = column_edge(partition, column + 1),
-                          .top = partition->height * band / partition->bands,
-                          .bottom = partition->height * (band + 1) / partition->bands,
+                          .top = partition->height * row / partition->rows,
+                          .bottom = partition->height * (row + 1) / partition->rows,
                           .first_image = partition->batch * group / partition->groups,
                           .end_image = partition->batch * (group + 1) / partition->groups};
 }

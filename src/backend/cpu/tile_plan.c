@@ -65,7 +65,7 @@ static bool is_only_summed(const pxf_ir_program *program, pxf_ir_value value, si
                       pxf_type_size(program->code[value].type) < sum_size;
         if (pxf_type_size(user->type) != sum_size ||
             !(widens ? is_only_summed(program, v, sum_size)
-                     : user->op == PXF_IR_FOLD && user->channel == PXF_COMBINE_SUM &&
+                     : user->op == PXF_IR_FOLD && user->combiner == PXF_COMBINE_SUM &&
                            user->args[1] == PXF_IR_NONE))
             return false;
     }

@@ -150,7 +150,7 @@ static pxf_ir_value pack_arithmetic(packer *p, const pxf_cpu_pack *pack)
 {
     pxf_ir_instr instr = *instr_of(p, pack->members[0]);
     if (instr.op == PXF_IR_COORD || instr.op == PXF_IR_GATHER || instr.op == PXF_IR_TAP ||
-        (instr.op == PXF_IR_FOLD && instr.channel == PXF_COMBINE_ONLY))
+        (instr.op == PXF_IR_FOLD && instr.combiner == PXF_COMBINE_ONLY))
         return PXF_IR_NONE;
     for (int channel = 1; channel < p->wide->channels; channel++)
         if (!are_alike(&instr, instr_of(p, pack->members[channel])) ||
