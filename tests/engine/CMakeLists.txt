@@ -15,7 +15,8 @@ foreach(symbol malloc calloc realloc aligned_alloc posix_memalign strdup free mm
     target_link_options(pixfuse_test_faults INTERFACE LINKER:--wrap=${symbol})
 endforeach()
 foreach(name allocation no_memory)
-    pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_faults pixfuse_test_scene)
+    pxf_add_test(${name} SOURCES test_${name}.c LIBRARIES pixfuse_test_faults pixfuse_test_scene
+        pixfuse_test_gpu)
 endforeach()
 
 pxf_add_test(huge SOURCES test_huge.c LIBRARIES pixfuse_test_scene LABELS big)

@@ -1,4 +1,6 @@
 /* Each stated limit, from both sides, under a cap on memory. CMakeLists.txt caps the time. */
+#include <stdio.h>
+
 #include "engine/scene.h"
 #include "support/cap.h"
 
@@ -142,6 +144,134 @@ static void every_window_has_that_limit_on_every_device(void **state)
     }
 }
 
+/* A dry run of an expression of `a`, which is 11x11, and of `n`. */
+static pxf_status plan_text(pxf_device *device, const char *text, int32_t channels, int64_t n)
+{
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_image image = pxf_image_wrap(device, NULL, SHAPE(PXF_F32, 11, 11, channels), NULL);
+    pxf_named_value names[] = {{"a", pxf_input(p, &image)}, {"n", pxf_int(p, n)}};
+    pxf_result *result;
+    size_t size = 0;
+    pxf_status status = pxf_parse(p, text, names, COUNT_OF(names), &result);
+    if (status == PXF_OK)
+        status = pxf_workspace_size(p, &size);
+    pxf_result_free(&result);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void check_refusal(pxf_status status, const char *word)
+{
+    assert_true(status == PXF_INVALID || status == PXF_TOO_LARGE);
+    assert_contains(pxf_last_error(), word);
+}
+
+static void radii_blocks_and_the_sides_of_filters(void **state)
+{
+    enum { SIDE = 1 << 24 };
+#define WIDE "a.pad(n - 11, 0, 0, 0)"
+#define TALL "a.pad(0, n - 11, 0, 0)"
+    static const struct {
+        const char *text;
+        int64_t last, past;
+        const char *word; /* in the refusal */
+    } cases[] = {
+        {"a.gaussian(1, radius=n)", 1023, 1024, "1023"},
+        {"a.box(n)", 1023, 1024, "1023"},
+        {"a.erode(n)", 1023, 1024, "1023"},
+        {"a.dilate(n, shape='disc')", 1023, 1024, "1023"},
+        {"a.bilateral(n, 1, 1)", 15, 16, "15"},
+        {"a.median_filter(n)", 7, 8, "`radius`"},
+        {"a.decimate(n)", 8, 9, "`n`"},
+        {"a.decimate(n)", 2, 1, "`n`"},
+        {WIDE ".gaussian(1)", SIDE, SIDE + 1, "16777216"},
+        {TALL ".box(2)", SIDE, SIDE + 1, "16777216"},
+        {WIDE ".erode(1)", SIDE, SIDE + 1, "16777216"},
+        {TALL ".median_filter(1)", SIDE, SIDE + 1, "16777216"},
+        {WIDE ".correlate([1, 2, 1])", SIDE, SIDE + 1, "16777216"},
+        {TALL ".sobel(1, 0)", SIDE, SIDE + 1, "16777216"},
+        {WIDE ".laplacian()", SIDE, SIDE + 1, "16777216"},
+        {TALL ".pyr_down()", SIDE, SIDE + 1, "16777216"},
+        {"(a * ssim(" WIDE ", " WIDE ", data_range=1))", SIDE, SIDE + 1, "16777216"},
+        {WIDE ".pad(1, 1, 1, 1, border='reflect')", SIDE, SIDE + 1, "16777216"},
+        {TALL ".shift(1, 1, border='wrap')", SIDE, SIDE + 1, "16777216"},
+        {"a.letterbox(n, 2, fill=0)", SIDE, SIDE + 1, "16777216"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[128];
+        snprintf(text, sizeof text, "%s.sum()", cases[i].text);
+        pxf_test_context("%s", cases[i].text);
+        assert_ok(plan_text(*state, text, 1, cases[i].last));
+        check_refusal(plan_text(*state, text, 1, cases[i].past), cases[i].word);
+    }
+}
+
+static void channels(void **state)
+{
+    static const struct {
+        const char *text;
+        int32_t most;
+    } cases[] = {
+        {"a.softmax().sum()", PXF_MAX_CHANNELS},
+        {"merge(a, a).sum()", PXF_MAX_CHANNELS / 2},
+        {"outer(a, a).sum()", 64},
+        {"a.gray().sum()", PXF_FEW_CHANNELS},
+        {"a.bilateral(1, 1, 1).sum()", PXF_FEW_CHANNELS},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pxf_test_context("%s", cases[i].text);
+        assert_ok(plan_text(*state, cases[i].text, cases[i].most, 0));
+        check_refusal(plan_text(*state, cases[i].text, cases[i].most + 1, 0), "channels");
+    }
+}
+
+static pxf_status plan_kernel(pxf_device *device, int32_t rows, int32_t columns)
+{
+    static const float taps[(PXF_MAX_KERNEL_SIDE + 2) * (PXF_MAX_KERNEL_SIDE + 2)];
+    pxf_pipeline *p = pxf_pipeline_create(device);
+    pxf_image dot = pxf_image_wrap(device, NULL, SHAPE(PXF_F32, 1, 1, 1), NULL);
+    pxf_list kernel = {.data = taps, .type = PXF_F32, .rows = rows, .columns = columns};
+    pxf_sum(pxf_convolve(pxf_input(p, &dot), pxf_input_list(p, &kernel), NULL), NULL);
+    size_t size = 0;
+    pxf_status status = pxf_workspace_size(p, &size);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void sides_of_a_kernel(void **state)
+{
+    enum { MOST = PXF_MAX_KERNEL_SIDE };
+    assert_ok(plan_kernel(*state, MOST, MOST));
+    for (int32_t side = MOST + 1; side <= MOST + 2; side++) {
+        check_refusal(plan_kernel(*state, side, 1), "63");
+        check_refusal(plan_kernel(*state, 1, side), "63");
+    }
+    check_refusal(plan_kernel(*state, MOST - 1, MOST), "odd");
+}
+
+static void sides_in_a_batch_of_mixed_sizes(void **state)
+{
+    enum { MOST = PXF_MAX_MIXED_SIDE };
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_image images[] = {pxf_scene_image(&s, SHAPE(PXF_U8, MOST + 1, 1, 1), NUMBERS(1))->image,
+                          pxf_scene_image(&s, SHAPE(PXF_U8, 1, MOST + 1, 1), NUMBERS(2))->image};
+    int32_t *sides[] = {&images[0].width, &images[1].height};
+    *sides[0] = *sides[1] = MOST;
+    pxf_value batch = pxf_input_batch(s.p, images, 2), sum = pxf_sum(batch, NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_result(sum, MOST, 2 * MOST);
+    for (int i = 0; i < 2; i++) {
+        *sides[i] = MOST + 1;
+        pxf_bind_batch(batch, images, 2);
+        check_refusal(pxf_run(s.p, NULL), "65536");
+        *sides[i] = MOST;
+    }
+    pxf_bind_batch(batch, images, 2);
+    pxf_pad(batch, 1, 0, 0, 0, PXF_NONE);
+    check_refusal(pxf_run(s.p, NULL), "pad");
+    pxf_scene_close(&s);
+}
+
 static void a_side_or_a_batch_cannot_grow_past_31_bits(void **state)
 {
     pxf_image half = pxf_image_wrap(*state, NULL, (pxf_shape){PXF_U8, 1, 1, 1, 1 << 30}, NULL);
@@ -274,6 +404,10 @@ int main(void)
         cmocka_unit_test(sides_and_batches),
         cmocka_unit_test(sides_of_a_resize_or_a_window),
         cmocka_unit_test(every_window_has_that_limit_on_every_device),
+        cmocka_unit_test(radii_blocks_and_the_sides_of_filters),
+        cmocka_unit_test(channels),
+        cmocka_unit_test(sides_of_a_kernel),
+        cmocka_unit_test(sides_in_a_batch_of_mixed_sizes),
         cmocka_unit_test(a_side_or_a_batch_cannot_grow_past_31_bits),
         cmocka_unit_test(parts_of_a_stack),
         cmocka_unit_test(passes),

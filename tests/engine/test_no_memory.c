@@ -1,11 +1,14 @@
 /* Each allocation fails in turn, in every operation and in the calls around pipelines. The outcome
  * is the right answer or PXF_NO_MEMORY, with no leak, and the next call works. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "backend/gpu/cache.h"
 #include "base/error.h"
 #include "direct/call.h"
 #include "engine/faults.h"
 #include "engine/scene.h"
+#include "gpu/stand_ins.h"
 
 enum { WIDTH = 12, HEIGHT = 11, CHANNELS = 3, SAMPLES = WIDTH * HEIGHT * CHANNELS };
 
@@ -123,6 +126,125 @@ static void every_operations_example(void **state)
         fail_with_image(NULL, evaluate, row->example);
 }
 
+/* ---- Chains, on the CPU and as a GPU plans, prints and compiles them ---- */
+
+/* `a` is u8 with alpha, `f` is f32, `many` has 12 channels, `wide` is one long row, and `m` is a
+ * batch of mixed sizes. */
+static const char *const chains[] = {
+    "m.resize(5, 4, antialias=True)",
+    "(m - m.mean()).pad(1, 0, 0, 2, fill=3).rotate(m.width).center_crop(3, 3)",
+    "merge(a, 1, 2, 3, a).channels(0, 1, 2, 3, 9).resize(24, 22).argmax(axis='channels')",
+    "a.gaussian(1).resize(30, 5, method='lanczos').gray().colormap()",
+    "outer(many, f).sum() + wide.sum(axis='x')",
+    "where(f.mean() > 9, f.median_filter(4), f.box(1, border='constant', fill=3)).median()",
+};
+
+static pxf_value input_as(pxf_pipeline *p, const job *j, pxf_shape shape)
+{
+    pxf_image image = pxf_image_wrap(j->device, j->image->data, shape, NULL);
+    image.meta.alpha = shape.channels == 4 ? PXF_ALPHA_STRAIGHT : PXF_ALPHA_NONE;
+    return pxf_input(p, &image);
+}
+
+/* Mixed sizes run again with larger images, and then with more. */
+static pxf_status run_chain(job *j, pxf_value value, pxf_value m, const pxf_image *mixed)
+{
+    pxf_value_info info;
+    PXF_TRY(pxf_describe(value, &info));
+    if (info.kind == PXF_IMAGE)
+        value = pxf_sum(value, NULL);
+    for (int round = 0; round < (strstr(j->text, "m.") ? 3 : 1); round++) {
+        double numbers[3 * CHANNELS * 4] = {0};
+        pxf_bind_batch(m, mixed + round % 2, 2 + round / 2);
+        PXF_TRY(pxf_run(value.pipeline, NULL));
+        PXF_TRY(pxf_read(value, NULL, numbers, COUNT_OF(numbers)));
+        fold(j, numbers, sizeof numbers);
+    }
+    return PXF_OK;
+}
+
+static pxf_status evaluate_chain(job *j)
+{
+    pxf_pipeline *p = pxf_pipeline_create(j->device);
+    pxf_image mixed[3];
+    for (int i = 0; i < 3; i++)
+        mixed[i] = pxf_image_wrap(j->device, j->image->data,
+                                  SHAPE(PXF_U8, 5 + 20 * i, 7 + i % 2, CHANNELS), NULL);
+    pxf_named_value names[] = {{"m", pxf_input_batch(p, mixed, 2)},
+                               {"a", input_as(p, j, SHAPE(PXF_U8, WIDTH, HEIGHT, 4))},
+                               {"f", input_as(p, j, SHAPE(PXF_F32, WIDTH, HEIGHT, 1))},
+                               {"many", input_as(p, j, SHAPE(PXF_U8, WIDTH, HEIGHT, 12))},
+                               {"wide", input_as(p, j, SHAPE(PXF_U8, j->image->width, 1, 1))}};
+    pxf_result *result;
+    pxf_status status = pxf_parse(p, j->text, names, COUNT_OF(names), &result);
+    if (status == PXF_OK)
+        status = run_chain(j, result->value, names[0].value, mixed);
+    pxf_result_free(&result);
+    pxf_pipeline_destroy(&p);
+    return status;
+}
+
+static void fail_in_chains(pxf_device *device, job_work *work, size_t count)
+{
+    static uint8_t bytes[5000];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = 7 * i % 67;
+    pxf_image host = pxf_image_wrap(NULL, bytes, SHAPE(PXF_U8, sizeof bytes, 1, 1), NULL), image;
+    assert_ok(pxf_image_upload(&host, device, NULL, &image));
+    for (size_t i = 0; i < count; i++)
+        fail_in_turn(work, (job){device, &image, chains[i], 0});
+    pxf_image_free(&image);
+}
+
+/* Each device has its own way to reach such images. */
+static void mixed_sizes(void **state)
+{
+    fail_in_chains(*state, evaluate_chain, 1);
+}
+
+static void chains_on_the_cpu(void **state)
+{
+    (void)state;
+    fail_in_chains(NULL, evaluate_chain, COUNT_OF(chains));
+}
+
+static pxf_status compile_nothing(pxf_gpu *gpu, const char *source, void **module, pxf_blob *binary)
+{
+    (void)gpu, (void)source, (void)binary;
+    return (*module = malloc(1)) ? PXF_OK : PXF_OUT_OF_MEMORY();
+}
+
+static pxf_status launch_nothing(pxf_gpu *gpu, void *module, const pxf_gpu_launch *launch,
+                                 pxf_stream stream)
+{
+    (void)gpu, (void)module, (void)launch, (void)stream;
+    return PXF_OK;
+}
+
+/* With an empty cache, the kernels compile side by side. They compute nothing. */
+static pxf_status compile_chain(job *j)
+{
+    pxf_gpu *gpu = (pxf_gpu *)j->device;
+    PXF_TRY(pxf_kernel_cache_create(gpu));
+    pxf_status status = evaluate_chain(j);
+    pxf_kernel_cache_destroy(gpu);
+    j->digest = 0;
+    return status;
+}
+
+static void chains_for_a_gpu(void **state)
+{
+    (void)state;
+    static pxf_test_host_gpu stand_in;
+    pxf_test_open_host_gpu(PXF_DIALECT_CUDA,
+                           (pxf_gpu_driver){.compile = compile_nothing, .launch = launch_nothing},
+                           &stand_in);
+    pxf_kernel_cache_destroy(&stand_in.gpu);
+    fail_in_chains(&stand_in.gpu.device, compile_chain, COUNT_OF(chains));
+}
+
+/* ---- Rebinding ---- */
+
 /* Longer lists and a larger image, for a pipeline that has run. */
 static pxf_status rebind(job *j)
 {
@@ -181,6 +303,33 @@ static pxf_status call_directly(job *j)
     pxf_image_free(&out);
     pxf_direct_release(j->device);
     return status;
+}
+
+/* Lists of images, the last of which are written over; and meta, which an output copies. */
+static pxf_status compute_batch(job *j, pxf_image *out)
+{
+    pxf_image parts[] = {*j->image, *j->image};
+    parts[0].meta.names = parts[1].meta.names = (const char *[]){"X", "Y", "Z"};
+    PXF_TRY(pxf_image_stack(parts, COUNT_OF(parts), out, NULL));
+    PXF_TRY(pxf_view_batch(out, 1, 1, &parts[1]));
+    parts[1].width--;
+    PXF_TRY(pxf_image_batch_resize(parts, COUNT_OF(parts), WIDTH, HEIGHT, NULL, out, NULL));
+    return fold_image(j, out);
+}
+
+static pxf_status call_on_a_batch(job *j)
+{
+    pxf_image out = {0};
+    pxf_status status = compute_batch(j, &out);
+    pxf_image_free(&out);
+    pxf_direct_release(j->device);
+    return status;
+}
+
+static void one_call_forms_of_batches(void **state)
+{
+    (void)state;
+    fail_with_image(NULL, call_on_a_batch, "one-call forms of batches");
 }
 
 static void one_call_forms_and_summaries(void **state)
@@ -262,8 +411,14 @@ static void a_new_device_and_its_kernel_cache(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest once[] = {cmocka_unit_test(every_operations_example)};
+    const struct CMUnitTest once[] = {
+        cmocka_unit_test(every_operations_example),
+        cmocka_unit_test(chains_on_the_cpu),
+        cmocka_unit_test(chains_for_a_gpu),
+        cmocka_unit_test(one_call_forms_of_batches),
+    };
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mixed_sizes),
         cmocka_unit_test(rebinding),
         cmocka_unit_test(one_call_forms_and_summaries),
         cmocka_unit_test(a_failed_call_leaves_nothing_broken_in_the_cache),
