@@ -1,5 +1,6 @@
 /* Reading GIF. giflib gives each frame's indices, and they are composed here as a browser does it:
  * a frame is drawn over what the last one left, and the background is transparent. */
+#include <errno.h>
 #include <gif_lib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -181,8 +182,9 @@ static pxf_status open_gif(pxf_file *file)
         return PXF_OUT_OF_MEMORY();
     r->cursor.source = &file->source;
     int error = 0;
+    errno = 0; /* it blames the screen descriptor if there is no memory for the palette */
     if (!(r->gif = DGifOpen(r, on_read, &error)))
-        return explain(r, error);
+        return errno == ENOMEM ? PXF_OUT_OF_MEMORY() : explain(r, error);
     pxf_status status = list_frames(file, r);
     if (r->count > 0)
         PXF_TRY(add_frames(file, r));

@@ -1,11 +1,10 @@
 /* Reading WebP, through libwebp. Its animation decoder composes the frames, in order. */
+#include <errno.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 
 #include "io/exif.h"
 #include "io/samples.h"
-
-#define CORRUPT() PXF_BAD("corrupt WebP")
 
 typedef struct reader {
     WebPData bytes;
@@ -15,11 +14,18 @@ typedef struct reader {
     size_t played;           /* how many frames are on it */
 } reader;
 
+/* libwebp often gives no reason, or takes a lack of memory for damage. So errno is cleared before
+ * it is called, and asked here. */
+static pxf_status explain(void)
+{
+    return errno == ENOMEM ? PXF_OUT_OF_MEMORY() : PXF_BAD("corrupt WebP");
+}
+
 static pxf_status status_of(VP8StatusCode code)
 {
     if (code == VP8_STATUS_OUT_OF_MEMORY)
         return PXF_OUT_OF_MEMORY();
-    return code == VP8_STATUS_OK ? PXF_OK : CORRUPT();
+    return code == VP8_STATUS_OK ? PXF_OK : explain();
 }
 
 /* libwebp wants the whole file in memory. Its length follows the letters RIFF. */
@@ -60,7 +66,7 @@ static pxf_status add_frames(pxf_file *file, const WebPBitstreamFeatures *featur
     uint32_t frames = WebPDemuxGetI(chunks, WEBP_FF_FRAME_COUNT);
     for (uint32_t i = 0; i < frames; i++)
         PXF_TRY(pxf_add_part(file, part, stored));
-    return frames ? PXF_OK : CORRUPT();
+    return frames ? PXF_OK : explain();
 }
 
 static pxf_status open_webp(pxf_file *file)
@@ -69,11 +75,12 @@ static pxf_status open_webp(pxf_file *file)
     if (!r)
         return PXF_OUT_OF_MEMORY();
     PXF_TRY(fetch(file, &r->bytes));
+    errno = 0;
     WebPBitstreamFeatures features;
     PXF_TRY(status_of(WebPGetFeatures(r->bytes.bytes, r->bytes.size, &features)));
     r->animated = features.has_animation;
     WebPDemuxer *chunks = WebPDemux(&r->bytes);
-    pxf_status status = chunks ? add_frames(file, &features, chunks) : CORRUPT();
+    pxf_status status = chunks ? add_frames(file, &features, chunks) : explain();
     WebPDemuxDelete(chunks);
     return status;
 }
@@ -93,7 +100,7 @@ static pxf_status decode_still(const reader *r, const pxf_image *out)
 static pxf_status decode_frame(reader *r, size_t index, const pxf_image *out)
 {
     if (!r->player && !(r->player = WebPAnimDecoderNew(&r->bytes, NULL)))
-        return PXF_OUT_OF_MEMORY(); /* opening has found the chunks sound */
+        return explain();
     if (r->played == 0 || r->played > index + 1) {
         WebPAnimDecoderReset(r->player);
         r->played = 0;
@@ -101,7 +108,7 @@ static pxf_status decode_frame(reader *r, size_t index, const pxf_image *out)
     for (int time; r->played <= index; r->played++) {
         if (!WebPAnimDecoderGetNext(r->player, &r->canvas, &time)) {
             r->played = 0;
-            return CORRUPT();
+            return explain();
         }
     }
     pxf_shape rgba = {PXF_U8, out->width, out->height, 4, 1};
@@ -114,6 +121,7 @@ static pxf_status read_webp(pxf_file *file, const pxf_stored *stored, pxf_image 
 {
     reader *r = file->state;
     PXF_TRY(pxf_image_alloc(NULL, stored->shape, NULL, out));
+    errno = 0;
     return r->animated ? decode_frame(r, stored - file->stored, out) : decode_still(r, out);
 }
 

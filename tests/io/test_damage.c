@@ -89,6 +89,21 @@ static void handmade_files_with_a_byte_of_zero(void **state)
     pxf_test_each_handmade(zero_each_byte);
 }
 
+/* A number claims the bytes of the next attribute too, which hides the size that that one claims.
+ */
+static void an_exr_attribute_cannot_hide_another(void **state)
+{
+    (void)state;
+    if (!pxf_format_available(PXF_EXR))
+        skip();
+    static const char bytes[] = "v/1\1\2\0\0\0"
+                                "a\0int\0\x11\0\0\0\0\0\0\0"
+                                "b\0string\0\0\0\0\x70";
+    pxf_image image;
+    assert_int_equal(pxf_load_memory(bytes, sizeof bytes, NULL, &image), PXF_BAD_FILE);
+    assert_null(strstr(pxf_last_error(), "cut off")); /* as it is, after 2 GB are taken for it */
+}
+
 static encoded read_file(const char *path)
 {
     FILE *stream = fopen(path, "rb");
@@ -137,6 +152,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(our_files_at_every_byte),
         cmocka_unit_test(handmade_files_with_a_byte_of_zero),
+        cmocka_unit_test(an_exr_attribute_cannot_hide_another),
         cmocka_unit_test(sample_files_at_random_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

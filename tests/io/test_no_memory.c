@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "io/files.h"
+#include "io/handmade.h"
 
 static _Thread_local long until_failure; /* 0 is never */
 static atomic_long live_blocks;
@@ -179,13 +179,73 @@ static void check_replacing(pxf_format format)
     assert_int_equal(rmdir(folder), 0);
 }
 
-static void a_failed_allocation_is_a_status(void **state)
+static void need_our_malloc(void)
 {
-    (void)state;
     if (!CAN_FAIL) {
         print_message("skipped: a sanitizer owns malloc\n");
         skip();
     }
+}
+
+/* The last part, so that an animation plays; then every channel; and last, a save over the file. */
+static pxf_status use_file(const char *path, const pxf_image *replacement, pxf_image *out)
+{
+    pxf_file *file;
+    pxf_layers layers = {0};
+    pxf_status status = pxf_file_open(path, NULL, &file);
+    char last[32];
+    if (status == PXF_OK) {
+        snprintf(last, sizeof last, "%zu", pxf_file_describe(file)->part_count - 1);
+        status = pxf_file_read_part(file, &(pxf_load_params){.part = last}, out);
+    }
+    if (status == PXF_OK)
+        status = pxf_file_read_layers(file, &(pxf_load_params){.part = "0"}, &layers);
+    pxf_layers_free(&layers);
+    pxf_file_close(&file);
+    return status == PXF_OK && replacement ? pxf_save(path, replacement, NULL) : status;
+}
+
+static void check_handmade(pxf_format format, encoded file)
+{
+    char folder[] = "/tmp/pixfuse-test-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/a.%s", folder, pxf_format_name(format));
+    pxf_image wanted, loaded;
+    assert_ok(pxf_save_bytes(path, file.data, file.size));
+    assert_ok(use_file(path, NULL, &wanted));
+    bool can_replace = pxf_save(path, &wanted, NULL) == PXF_OK;
+    long before = live_blocks;
+    pxf_status status = PXF_OK;
+    for (long nth = 1, failed = true; failed; nth++) {
+        if (status == PXF_OK)
+            assert_ok(pxf_save_bytes(path, file.data, file.size));
+        pxf_test_context("%s of %zu bytes, allocation %ld", path, file.size, nth);
+        loaded = (pxf_image){0};
+        until_failure = nth;
+        status = use_file(path, can_replace ? &wanted : NULL, &loaded);
+        failed = disarm(status);
+        assert_true(!loaded.data || (same_images(&loaded, &wanted) &&
+                                     loaded.meta.profile_size == wanted.meta.profile_size));
+        pxf_image_free(&loaded);
+    }
+    if (format != PXF_EXR && format != PXF_TIFF)
+        assert_near(live_blocks, before, 0);
+    pxf_image_free(&wanted);
+    unlink(path);
+    assert_int_equal(rmdir(folder), 0);
+}
+
+static void metadata_and_the_formats_that_are_only_read(void **state)
+{
+    (void)state;
+    need_our_malloc();
+    pxf_test_each_handmade(check_handmade);
+}
+
+static void a_failed_allocation_is_a_status(void **state)
+{
+    (void)state;
+    need_our_malloc();
     for (pxf_format format = 0; (format = next_format(format));) {
         long before = 0;
         for (int round = 0; round < 2; round++) { /* the first allocates what libraries keep */
@@ -205,6 +265,9 @@ static void a_failed_allocation_is_a_status(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_failed_allocation_is_a_status)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failed_allocation_is_a_status),
+        cmocka_unit_test(metadata_and_the_formats_that_are_only_read),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

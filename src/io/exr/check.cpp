@@ -4,6 +4,7 @@
 #include <ImfVersion.h>
 
 #include <algorithm>
+#include <string>
 
 #include "io/exr/exr.hpp"
 
@@ -34,23 +35,27 @@ pxf_cursor cursor_at(pxf_source *source, uint64_t offset)
     return cursor;
 }
 
-/* Returns false for an empty name, which ends a list. */
-bool skip_name(pxf_cursor &cursor)
+/* An empty name ends a list. OpenEXR refuses one that is too long, so its end is left out. */
+std::string take_name(pxf_cursor &cursor)
 {
-    bool any = false;
-    while (take<char>(cursor))
-        any = true;
-    return any;
+    std::string name;
+    while (char letter = take<char>(cursor))
+        if (name.size() < Imf::Name::SIZE)
+            name += letter;
+    return name;
 }
 
 /* Returns false for a header with no attributes, which ends the list of parts. */
 bool skip_header(pxf_cursor &cursor)
 {
     bool any = false;
-    for (; skip_name(cursor); any = true) {
-        skip_name(cursor); /* of the type */
+    for (; !take_name(cursor).empty(); any = true) {
+        std::string type = take_name(cursor);
         auto size = take<uint32_t>(cursor);
         check(pxf_source_require(cursor.source, pxf_cursor_tell(&cursor), size));
+        if (size <= INT32_MAX) /* OpenEXR refuses the others */
+            check_attribute(cursor.source, type.c_str(), pxf_cursor_tell(&cursor),
+                            static_cast<int>(size));
         pxf_cursor_seek(&cursor, pxf_cursor_tell(&cursor) + size);
     }
     return any;

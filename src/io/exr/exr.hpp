@@ -75,6 +75,8 @@ struct Bands {
 
 /* versions.cpp: what differs between releases of OpenEXR. */
 int rows_in_chunk(Imf::Compression compression);
+/* Throws if OpenEXR would take the value of an attribute to be of another size than it states. */
+void check_attribute(pxf_source *source, const char *type, uint64_t offset, int size);
 
 /* OpenEXR locks a file while it decodes, so each thread has one of these. */
 struct Reader {

@@ -1,6 +1,7 @@
 /* From version 3.3, OpenEXR's C++ library reads through its C core, which prints its complaints
  * and reads ahead. Either way it gets no threads, and must not guess at a damaged table of chunks.
  */
+#include <ImfVersion.h>
 #include <OpenEXRConfig.h>
 
 #include "io/exr/exr.hpp"
@@ -37,6 +38,11 @@ Reader::Reader(pxf_source *source)
 int rows_in_chunk(Imf::Compression compression)
 {
     return Imf::getCompressionNumScanlines(compression);
+}
+
+/* The C core checks this itself. */
+void check_attribute(pxf_source *, const char *, uint64_t, int)
+{
 }
 
 #else
@@ -83,6 +89,21 @@ int rows_in_chunk(Imf::Compression compression)
     if (compression == Imf::ZIP_COMPRESSION || compression == Imf::PXR24_COMPRESSION)
         return 16;
     return compression == Imf::DWAB_COMPRESSION ? 256 : 32;
+}
+
+/* It reads a value by its type, and goes on from wherever that ends. It would then meet attributes
+ * whose sizes nobody has checked. */
+void check_attribute(pxf_source *source, const char *type, uint64_t offset, int size)
+{
+    Imf::staticInitialize();
+    if (!Imf::Attribute::knownType(type))
+        return;
+    Stream stream(source);
+    stream.seekg(offset);
+    std::unique_ptr<Imf::Attribute> attribute(Imf::Attribute::newAttribute(type));
+    attribute->readValueFrom(stream, size, Imf::EXR_VERSION);
+    if (stream.tellg() != offset + size)
+        check(PXF_BAD("corrupt EXR: an attribute's size does not suit its type"));
 }
 
 #endif
