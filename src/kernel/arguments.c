@@ -135,7 +135,7 @@ bool pxf_kernel_list_arguments(const pxf_stage *stage, const pxf_kernel_grid *gr
     else if (!stage->drawing)
         ok = ok && add(out, PXF_ARGUMENT_I64, &grid->edge_parts, "edge_parts", "") &&
              add(out, PXF_ARGUMENT_I64, &grid->cells, most, "cells") &&
-             add(out, PXF_ARGUMENT_I64, &grid->tile, "tile", "");
+             add(out, PXF_ARGUMENT_I64, &grid->spacing, "spacing", "");
     for (int32_t v = 0; v < stage->view_count; v++)
         ok = ok && add_view(out, stage, v);
     for (int32_t i = 0; i < stage->param_count; i++)

@@ -26,23 +26,24 @@ static void close_pixels(const pxf_printer *printer)
     LINE(printer, "}");
 }
 
-void pxf_declare_planes(const pxf_printer *printer, int32_t index, const char *name,
-                        const int32_t size[2])
+void pxf_declare_tile_channels(const pxf_printer *printer, int32_t index, const char *name,
+                               const int32_t size[2])
 {
     const pxf_tile *tile = &printer->stage->tiles[index];
-    for (int32_t plane = 0; plane < tile->value_count; plane++)
-        LINE(printer, "%s %s%d_%d[%d][%d];", pxf_register_type(pxf_plane_type(tile, plane)), name,
-             index, plane, size[1], size[0]);
+    for (int32_t channel = 0; channel < tile->value_count; channel++)
+        LINE(printer, "%s %s%d_%d[%d][%d];",
+             pxf_register_type(pxf_tile_channel_type(tile, channel)), name, index, channel, size[1],
+             size[0]);
 }
 
-/* Such a tile can be computed anywhere, so its border only changes the positions. */
+/* A leaf can be computed at any position, so its border only changes the positions. */
 void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
                     const int32_t first[2], const int32_t size[2])
 {
     const pxf_stage *stage = printer->stage;
     const pxf_tile *tile = &stage->tiles[index];
     const char *border = pxf_border_code(tile->border);
-    pxf_declare_planes(printer, index, name, size);
+    pxf_declare_tile_channels(printer, index, name, size);
     LINE(printer, "{");
     LINE(printer, "const u32 x0 = left%d + column + %d, y0 = top%d + row + %d;", index, first[0],
          index, first[1]);
@@ -52,12 +53,12 @@ void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
     open_pixels(printer, size);
     LINE(printer, "const u32 x = xs[lane], y = ys[u];");
     pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_COLUMNS);
-    for (int32_t plane = 0; plane < tile->value_count; plane++) {
-        pxf_code value = pxf_value_code(stage, index, tile->values[plane].value);
-        if (tile->values[plane].fill != PXF_IR_NONE)
+    for (int32_t channel = 0; channel < tile->value_count; channel++) {
+        pxf_code value = pxf_value_code(stage, index, tile->values[channel].value);
+        if (tile->values[channel].fill != PXF_IR_NONE)
             value = pxf_code_of("x == x0 + lane && y == y0 + u ? %s : %s", value.text,
-                                pxf_value_code(stage, index, tile->values[plane].fill).text);
-        LINE(printer, "%s%d_%d[u][lane] = %s;", name, index, plane, value.text);
+                                pxf_value_code(stage, index, tile->values[channel].fill).text);
+        LINE(printer, "%s%d_%d[u][lane] = %s;", name, index, channel, value.text);
     }
     close_pixels(printer);
     LINE(printer, "}");
@@ -90,12 +91,12 @@ static void load_window(const pxf_printer *printer, int32_t index, const window 
 {
     const pxf_tile *tile = &printer->stage->tiles[index];
     int32_t pitch = pxf_region_of(printer->tiling, index)->held[0];
-    for (int32_t plane = 0; plane < tile->value_count; plane++) {
-        int32_t size = (int32_t)pxf_type_size(pxf_plane_type(tile, plane));
-        LINE(printer, "u32 window%d_%d[%d][%d];", index, plane, part->size[1],
+    for (int32_t channel = 0; channel < tile->value_count; channel++) {
+        int32_t size = (int32_t)pxf_type_size(pxf_tile_channel_type(tile, channel));
+        LINE(printer, "u32 window%d_%d[%d][%d];", index, channel, part->size[1],
              part->size[0] * size / 4);
         LINE(printer, "LOAD_WINDOW(window%d_%d, tile%d_%d + (row + %d) * %d + column + %d, %d);",
-             index, plane, index, plane, part->first[1], pitch, part->first[0], pitch);
+             index, channel, index, channel, part->first[1], pitch, part->first[0], pitch);
     }
 }
 
@@ -159,8 +160,9 @@ static bool has_branch(const pxf_stage *stage, int32_t program)
     return false;
 }
 
-/* A branch at each pixel would break up the unrolled code. So the cell is first computed as if none
- * were taken, and again if one was. That cannot be done once its pixels have gone into a result. */
+/* A branch at each pixel would break up the unrolled code. So the cell is first computed
+ * speculatively, as if no branch were taken, and again in full if one was needed. That cannot be
+ * done if its pixels go into a statistic, which would count them twice. */
 void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_printer *print)
 {
     if (!has_branch(printer->stage, program) ||
@@ -168,10 +170,10 @@ void pxf_print_cell(const pxf_printer *printer, int32_t program, pxf_pixel_print
         print_pixels(printer, program, print);
         return;
     }
-    pxf_printer hopeful = *printer;
-    hopeful.assumes_usual = true;
+    pxf_printer speculative = *printer;
+    speculative.assumes_usual = true;
     LINE(printer, "bool all_usual = true;");
-    print_pixels(&hopeful, program, print);
+    print_pixels(&speculative, program, print);
     LINE(printer, "if (rarely(!all_usual)) {");
     LINE(printer, "forget_loads();");
     print_pixels(printer, program, print);

@@ -1,8 +1,9 @@
-/* From each thread's accumulators, and the counters, to results. On CUDA the last block to arrive
- * finishes. OpenCL promises nothing between the blocks of one launch, so there a second kernel
- * does, with a block for each plane. So it does wherever a block has several planes, which would be
- * too much to leave to one. Results that pool different planes are finished apart, in the same way.
- */
+/* Turns the threads' accumulators, and the counters of histograms, into results.
+ *
+ * On CUDA the last block to finish does that, in the same launch. OpenCL has no ordering between
+ * the blocks of one launch, so there a second kernel does it, with a block for each plane. CUDA
+ * also uses the second kernel for interleaved channels, whose many planes would be too much for one
+ * block. Results that pool their planes in different ways are finished one after another. */
 #include "kernel/printer.h"
 
 #include "portable/prelude.h"

@@ -11,18 +11,19 @@ typedef struct fold {
     bool by_rows;                 /* each row of taps has a sum of its own */
     const int32_t *taps;
     int32_t lowest_rank;
-    bool by_column; /* its keys are transposed, since pixels one below another share rows of taps */
+    bool by_column; /* its keys go column by column, so that a tall cell shares sorted rows */
 } fold;
 
-static bool is_counted(const fold *f)
+/* Whether it is a rank that is found by a binary search, a bit at a time, and not by sorting. */
+static bool is_searched(const fold *f)
 {
-    return f->instr->channel == PXF_COMBINE_RANK && !pxf_rank_is_sorted(f->taps);
+    return f->instr->combiner == PXF_COMBINE_RANK && !pxf_rank_is_sorted(f->taps);
 }
 
 static void start(const pxf_printer *printer, const fold *f, bool declares)
 {
     pxf_type type = f->instr->type;
-    pxf_combiner combiner = is_counted(f) ? PXF_COMBINE_MAX : (pxf_combiner)f->instr->channel;
+    pxf_combiner combiner = is_searched(f) ? PXF_COMBINE_MAX : f->instr->combiner;
     pxf_code first = combiner == PXF_COMBINE_RANK || combiner == PXF_COMBINE_ONLY
                          ? (pxf_code){"0"}
                          : pxf_literal_code(type, pxf_fold_start(combiner, type));
@@ -40,14 +41,14 @@ static void restart(const pxf_printer *printer, const fold *f)
 static void declare(const pxf_printer *printer, const fold *f)
 {
     start(printer, f, true);
-    if (f->instr->channel == PXF_COMBINE_RANK && !is_counted(f))
+    if (f->instr->combiner == PXF_COMBINE_RANK && !is_searched(f))
         LINE(printer, "%s %s_keys[%d];", f->type, f->name.text, f->taps[0] * f->taps[1]);
 }
 
 static void declare_for_run(const pxf_printer *printer, const fold *f)
 {
     LINE(printer, "%s %s_of_run[RUN];", f->type, f->name.text);
-    if (f->instr->channel == PXF_COMBINE_ARGMAX)
+    if (f->instr->combiner == PXF_COMBINE_ARGMAX)
         LINE(printer, "f32 %s_greatest[RUN];", f->name.text);
 }
 
@@ -66,11 +67,12 @@ static void accumulate(const pxf_printer *printer, const fold *f)
 {
     const char *name = f->own.text, *sample = f->sample.text;
     pxf_code sum = pxf_code_of("%s%s", name, f->by_rows ? "_row" : "");
-    bool is_extremum = f->instr->channel == PXF_COMBINE_MIN || f->instr->channel == PXF_COMBINE_MAX;
-    const char *extremum = f->instr->channel == PXF_COMBINE_MIN ? "min" : "max";
-    if (f->instr->channel == PXF_COMBINE_ONLY)
+    bool is_extremum =
+        f->instr->combiner == PXF_COMBINE_MIN || f->instr->combiner == PXF_COMBINE_MAX;
+    const char *extremum = f->instr->combiner == PXF_COMBINE_MIN ? "min" : "max";
+    if (f->instr->combiner == PXF_COMBINE_ONLY)
         LINE(printer, "%s = %s;", name, sample);
-    else if (f->instr->channel == PXF_COMBINE_ARGMAX)
+    else if (f->instr->combiner == PXF_COMBINE_ARGMAX)
         LINE(printer, "note_greatest(&%s, &%s, %s(%s), %s);", f->greatest.text, name,
              printer->assumes_usual ? "" : "finite_or_nan", sample,
              f->taps[0] > 1 ? pxf_tap_code(f->instr->index, PXF_TAP_X).text : "0");
@@ -78,9 +80,9 @@ static void accumulate(const pxf_printer *printer, const fold *f)
         LINE(printer, "%s = %s_%s(%s, %s);", name, extremum, f->type, name, sample);
     else if (is_extremum)
         LINE(printer, "%s = %s(%s, (%s)%s);", name, extremum, name, f->type, sample);
-    else if (is_counted(f))
+    else if (is_searched(f))
         LINE(printer, "%s_below += %s < %s_guess;", name, sample, name);
-    else if (f->instr->channel == PXF_COMBINE_RANK)
+    else if (f->instr->combiner == PXF_COMBINE_RANK)
         LINE(printer, "%s_keys[%s] = %s;", name,
              pxf_tap_number_code(printer->stage, f->instr->index, f->by_column).text, sample);
     else if (f->instr->args[1] != PXF_IR_NONE)
@@ -90,10 +92,11 @@ static void accumulate(const pxf_printer *printer, const fold *f)
              pxf_arithmetic_code(f->instr, sum.text, "+", sample).text);
 }
 
-/* It is usual for no sample to be +Inf, and then none need be tested. */
+/* A speculative argmax does not test its samples for infinities. It is right unless the greatest
+ * was +Inf. */
 static void check_usual(const pxf_printer *printer, const fold *f)
 {
-    if (printer->assumes_usual && f->instr->channel == PXF_COMBINE_ARGMAX)
+    if (printer->assumes_usual && f->instr->combiner == PXF_COMBINE_ARGMAX)
         LINE(printer, "all_usual &= %s < F32_INF;", f->greatest.text);
 }
 
@@ -121,14 +124,13 @@ static void rank_by_sorting(const pxf_printer *printer, const fold *f)
 
 static void take_rank(const pxf_printer *printer, const fold *f)
 {
-    if (f->instr->channel == PXF_COMBINE_RANK && pxf_rank_is_sorted(f->taps))
+    if (f->instr->combiner == PXF_COMBINE_RANK && pxf_rank_is_sorted(f->taps))
         rank_by_sorting(printer, f);
 }
 
-/* The other way to a rank: the key is the greatest number with at most that many taps below it. A
- * guess is the type's lowest number with some bits flipped, which are settled from the highest
- * down.
- */
+/* The other way to a rank is a binary search for the greatest number that has at most that many
+ * taps below it. It starts from the type's lowest number, and tries flipping each bit, from the
+ * highest down. */
 static void open_guess(const pxf_printer *printer, const fold *f)
 {
     pxf_type type = f->instr->type;
@@ -171,7 +173,7 @@ void pxf_print_folds(const pxf_printer *printer, int32_t program, int32_t index,
                   pxf_register_type(instr->type),
                   pxf_value_code(stage, program, instrs->order[i]),
                   pxf_value_code(stage, program, instr->args[0]),
-                  .by_rows = instr->channel == PXF_COMBINE_SUM && pxf_type_is_float(instr->type) &&
+                  .by_rows = instr->combiner == PXF_COMBINE_SUM && pxf_type_is_float(instr->type) &&
                              loop->taps[0] > 1 && loop->taps[1] > 1,
                   loop->taps};
         bool in_run = mode == PXF_IN_RUNS && pxf_runs_take_together(stage, index);
@@ -179,7 +181,7 @@ void pxf_print_folds(const pxf_printer *printer, int32_t program, int32_t index,
         f.own = in_run ? pxf_code_of("%s_of_run[u]", f.name.text) : f.name;
         if (instr->args[1] != PXF_IR_NONE)
             f.other = pxf_value_code(stage, program, instr->args[1]);
-        if (instr->channel == PXF_COMBINE_RANK) {
+        if (instr->combiner == PXF_COMBINE_RANK) {
             f.lowest_rank = pxf_lowest_rank(instrs, instr);
             f.by_column = printer->tiling && pxf_region_of(printer->tiling, program)->cell[0] == 1;
         }

@@ -3,7 +3,7 @@
 #include "kernel/printer.h"
 
 #define MOST_TAPS_AT_ONCE 16
-#define RUN_LOADS_AT_ONCE 80 /* as they are printed; the compiler takes long to merge more */
+#define RUN_LOADS_AT_ONCE 80 /* in the source; the compiler is slow to merge more */
 #define SHORT_BODY 192       /* instructions */
 #define COUNTED_COPIES 800   /* instructions, in all the copies of a counted loop */
 #define MOST_KNOWN_TAPS 10
@@ -73,8 +73,9 @@ static int32_t inner_taps(const pxf_stage *stage, int32_t index)
     return most;
 }
 
-/* Each tap along an axis waits for memory, so several go at once: as many as make a short body.
- * What a run does again by single pixels is rare. */
+/* How many taps of a loop along an axis are unrolled. Each waits for memory, so it is as many as
+ * still make a short body. The code in which a run falls back to single pixels is seldom used, and
+ * is not unrolled. */
 static int32_t taps_at_once(const pxf_printer *printer, int32_t index)
 {
     const pxf_tap_loop *loop = &printer->stage->loops[index];
@@ -209,12 +210,12 @@ static void print_folds_of_run(const pxf_printer *printer, int32_t index, pxf_fo
 
 void pxf_print_loop_for_run(const pxf_printer *printer, int32_t index)
 {
-    pxf_printer hopeful = *printer;
-    hopeful.assumes_usual = true;
+    pxf_printer speculative = *printer;
+    speculative.assumes_usual = true;
     pxf_print_folds(printer, PXF_ROOT, index, PXF_IN_RUNS, PXF_FOLD_DECLARE_FOR_RUN);
     print_folds_of_run(printer, index, PXF_FOLD_RESTART);
-    print_along_axis(&hopeful, PXF_ROOT, index, PXF_IN_RUNS, print_tap_of_run);
-    print_folds_of_run(&hopeful, index, PXF_FOLD_CHECK_USUAL);
+    print_along_axis(&speculative, PXF_ROOT, index, PXF_IN_RUNS, print_tap_of_run);
+    print_folds_of_run(&speculative, index, PXF_FOLD_CHECK_USUAL);
 }
 
 static void print_taps(const pxf_printer *printer, int32_t program, int32_t index,
@@ -252,8 +253,8 @@ static int32_t counted_row_of(const pxf_stage *stage, int32_t index)
     return inside == 1 && stage->loops[index].count != PXF_IR_NONE ? found : -1;
 }
 
-/* Each small count gets a copy of the loop over rows. There the weights stay in registers, and a
- * row's loads are in flight together. */
+/* A switch on the number of taps along x, with a copy of the loop over rows for each small number.
+ * In those the weights stay in registers, and a row's loads are in flight together. */
 static void print_taps_by_count(const pxf_printer *printer, int32_t program, int32_t index,
                                 pxf_pixel_mode mode)
 {
@@ -288,16 +289,17 @@ static bool has_branch(const pxf_stage *stage, int32_t index)
     return false;
 }
 
-/* A branch keeps the compiler from unrolling a long loop, and from taking loads out of it. So the
- * loop first runs without, and runs again only for a pixel that needed one. */
+/* A branch keeps the compiler from unrolling a long loop, and from hoisting loads out of it. So the
+ * loop first runs speculatively, with no branch, and runs again only for a pixel that needed
+ * one. */
 static void print_taps_twice(const pxf_printer *printer, int32_t program, int32_t index,
                              pxf_pixel_mode mode)
 {
-    pxf_printer hopeful = *printer;
-    hopeful.assumes_usual = true;
+    pxf_printer speculative = *printer;
+    speculative.assumes_usual = true;
     LINE(printer, "{");
     LINE(printer, "bool all_usual = true;");
-    print_taps(&hopeful, program, index, mode);
+    print_taps(&speculative, program, index, mode);
     LINE(printer, "if (rarely(!all_usual)) {");
     pxf_print_folds(printer, program, index, mode, PXF_FOLD_RESTART);
     print_taps(printer, program, index, mode);

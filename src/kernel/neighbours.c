@@ -1,6 +1,6 @@
-/* Gathers of narrow samples that lie side by side, as a row of taps of a warp or a resize
- * does. Each would be a load of its own, and the cache serves only so many. So the first of them
- * loads the words that hold them all. */
+/* Merges gathers of narrow samples that lie side by side, as a row of taps does in an image warp or
+ * a resize. Each would be a load of its own, and the L1 cache serves only so many loads in a cycle.
+ * So the first of them loads the words that hold them all. */
 #include "kernel/printer.h"
 
 enum { FEWEST_SAMPLES = 5, MOST_BYTES = 64 };

@@ -1,4 +1,7 @@
-/* What the printer's files share. */
+/* What the printer's files share. kernel.h has the overview and the terms.
+ *
+ * A function named pxf_print_ adds lines to the source, and one that ends in _code gives an
+ * expression. A `program` is the index of a tile, or PXF_ROOT for the stage's own. */
 #ifndef PXF_KERNEL_PRINTER_H
 #define PXF_KERNEL_PRINTER_H
 
@@ -17,16 +20,17 @@ pxf_code pxf_code_of(const char *format, ...) __attribute__((format(printf, 1, 2
 
 /* Where a pixel's loads come from and its stores go. */
 typedef enum pxf_pixel_mode {
-    PXF_IN_MEMORY,  /* at (x, y) */
+    PXF_IN_MEMORY,  /* straight from and to memory, at (x, y) */
     PXF_IN_COLUMNS, /* likewise, for a thread whose pixels are in a few tall columns */
     PXF_IN_RUNS,    /* likewise, for pixel `u` of a run; see runs.c */
-    PXF_IN_WORDS,   /* lane `lane` of cell `u` */
-    PXF_IN_ARRAYS,  /* at index `u` of an array named after each */
+    PXF_IN_WORDS,   /* in arrays of words, at pixel `lane` of cell `u` */
+    PXF_IN_ARRAYS,  /* at index `u` of the arrays loaded_N and stored_N */
 } pxf_pixel_mode;
 
 typedef struct pxf_printer pxf_printer;
 
-/* What is printed of the stage's own program; see parts.h. */
+/* A part of the stage's own program to print; see parts.h. Only `wanted` values are printed, and
+ * those that are `given` come from `code_of` and not from their operands. */
 typedef struct pxf_part {
     pxf_value_set wanted, given;
     pxf_code (*code_of)(const pxf_printer *printer, pxf_ir_value given);
@@ -50,9 +54,11 @@ struct pxf_printer {
     const pxf_tables *tables;
     const pxf_part *part; /* NULL for all of it */
     pxf_text *text;
-    bool assumes_usual;   /* branches are left out, and only noted in `all_usual` */
-    bool in_counted_rows; /* of a resize whose images count their taps */
-    int32_t known_taps;   /* of the piece of such a row that is being printed, or 0 */
+    /* It prints a speculative version of the code, with no rare branches. That clears `all_usual`
+     * if one was needed, and the caller then runs the full version. */
+    bool assumes_usual;
+    bool in_counted_rows; /* it is inside the loop over rows of a resize with counted taps */
+    int32_t known_taps;   /* how many taps of such a row are being unrolled, or 0 */
 };
 
 #define LINE(printer, ...) pxf_text_line((printer)->text, __VA_ARGS__)
@@ -66,7 +72,7 @@ typedef struct pxf_stride {
     size_t in_record;
 } pxf_stride;
 
-/* Gives how many a view has. */
+/* Lists the strides that a kernel needs for a view, and gives their number. */
 enum { PXF_MOST_STRIDES = 6 + PXF_AXES };
 int pxf_strides_of(const pxf_stage *stage, int32_t view, pxf_stride strides[PXF_MOST_STRIDES]);
 
@@ -93,11 +99,12 @@ pxf_code pxf_view_name(const pxf_stage *stage, int32_t view);
 /* Any instruction that reads the view, or NULL. All that do have the same kinds of hops. */
 const pxf_ir_instr *pxf_load_from(const pxf_stage *stage, int32_t view);
 
-/* Declares each view's pointer into the plane at `place`, and all that is mixed: strides and the
- * size of the grid. */
+/* Declares each view's pointer to the plane of `place`. For mixed sizes, it also loads that image's
+ * strides and size. */
 void pxf_print_pointers(const pxf_printer *printer);
 
-/* How a view's pixels lie in words: in how many planes, and with how many bytes in each. */
+/* How a view's pixels lie in memory: in how many arrays, which is one unless it is planar, and with
+ * how many bytes in each. */
 static inline int32_t pxf_planes_of(const pxf_view *view)
 {
     return view->layout == PXF_VIEW_PLANAR ? view->channels : 1;
@@ -129,11 +136,18 @@ pxf_code pxf_cell_sample_code(const pxf_printer *printer, int32_t view, pxf_type
 pxf_code pxf_loaded_code(const pxf_printer *printer, int32_t program, const pxf_ir_instr *load,
                          const char *x, const char *y);
 
-/* The sample at (x, y), where that sum starts from the top of column x. */
+/* The sample at (x, y), as an offset from the top of column x, which the pixels of a column
+ * share. */
 pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_type type,
                                 int32_t channel);
 
 /* ---- program.c ---- */
+
+/* A bool is a byte in memory, as OpenCL gives its own bool no size. */
+static inline pxf_type pxf_memory_type(pxf_type type)
+{
+    return type == PXF_BOOL ? PXF_U8 : type;
+}
 
 /* Narrow integers are held as i32s, in their own range, as registers are no narrower anyway. */
 static inline const char *pxf_register_type(pxf_type type)
@@ -145,9 +159,6 @@ pxf_code pxf_literal_code(pxf_type type, pxf_ir_number number);
 
 /* A value's name, or its literal. */
 pxf_code pxf_value_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
-
-/* An i32 that a gather takes as its x or y. */
-pxf_code pxf_position_code(const pxf_stage *stage, int32_t program, pxf_ir_value value);
 
 /* The unsigned integer of a sample's bits. */
 pxf_code pxf_bits_code(pxf_type type, const char *sample);
@@ -170,11 +181,12 @@ void pxf_print_uniforms(const pxf_printer *printer);
 /* Loads the weights of short stencils into registers, once for all the cells of a thread. */
 void pxf_print_tap_tables(const pxf_printer *printer);
 
-/* The rest of those at [first, end) of a program's order, which are inside that loop. */
+/* The instructions at [first, end) of a program's order, which are inside that loop, except for the
+ * uniform ones. */
 void pxf_print_scope(const pxf_printer *printer, int32_t program, int32_t loop, int32_t first,
                      int32_t end, pxf_pixel_mode mode);
 
-/* The rest of the stage's program, and its stores. */
+/* The same for all of the stage's program, and then its stores. */
 void pxf_print_pixel(const pxf_printer *printer, pxf_pixel_mode mode);
 
 /* ---- neighbours.c ---- */
@@ -187,7 +199,8 @@ bool pxf_print_neighbour(const pxf_printer *printer, int32_t program, pxf_ir_val
 /* Whether the view has such gathers in a counted loop along x, in a loop over rows. */
 bool pxf_has_rows_of_taps(const pxf_stage *stage, int32_t view);
 
-/* Declares `are_inner` and that loop's number: whether all its rows can be loaded as words. */
+/* Declares the bool are_innerN for loop N: whether all the rows that it reads can be loaded as
+ * words; see pxf_view.inner_end. */
 void pxf_print_inner_test(const pxf_printer *printer, int32_t program, int32_t along_x);
 
 /* Loads the words of that loop's next `known_taps`, which a variable `n` then counts. */
@@ -213,14 +226,14 @@ void pxf_print_loop_for_run(const pxf_printer *printer, int32_t index);
 void pxf_print_loop(const pxf_printer *printer, int32_t program, int32_t index,
                     pxf_pixel_mode mode);
 
-/* ---- cells.c. A cell's corner is (column, row) in its region, and its pixels are (lane, u). ----
- */
+/* ---- cells.c. A cell's corner is (column, row), and a pixel in it is (lane, u). ---- */
 
 const char *pxf_border_code(pxf_border border);
 /* Declares an array of that name and size for each of a tile's values. */
-void pxf_declare_planes(const pxf_printer *printer, int32_t index, const char *name,
-                        const int32_t size[2]);
-/* Computes such arrays, from `first` past the cell's corner on, for a tile that reads no other. */
+void pxf_declare_tile_channels(const pxf_printer *printer, int32_t index, const char *name,
+                               const int32_t size[2]);
+/* Declares and computes such arrays for a "leaf", which is a tile that reads no other. They start
+ * at `first` past the cell's corner. */
 void pxf_print_leaf(const pxf_printer *printer, int32_t index, const char *name,
                     const int32_t first[2], const int32_t size[2]);
 /* Fills the windows of a cell of that program, and has `print` compute each of its pixels. */
@@ -256,7 +269,7 @@ void pxf_print_folds(const pxf_printer *printer, int32_t program, int32_t index,
 /* How many rows a thread takes through the stage's long loops together. */
 int32_t pxf_run_of(const pxf_stage *stage);
 bool pxf_runs_take_together(const pxf_stage *stage, int32_t loop);
-/* The load of the source row that a run has in common, or PXF_IR_NONE. */
+/* The load that gives a resize its first source row for each y, or PXF_IR_NONE. */
 pxf_ir_value pxf_row_table(const pxf_stage *stage);
 void pxf_declare_row_table(const pxf_printer *printer); /* as `table` */
 void pxf_print_runs(const pxf_printer *printer);
@@ -271,7 +284,7 @@ void pxf_print_sliding_walk(const pxf_printer *printer);
 /* ---- stores.c ---- */
 
 void pxf_declare_stored(const pxf_printer *printer, const char *rows);
-/* Keeps the stage's values for pixel (lane, u). */
+/* Puts the values to be stored for pixel (lane, u) in the arrays of pxf_declare_stored. */
 void pxf_print_stored(const pxf_printer *printer);
 /* Stores row u, which starts at (x, y). */
 void pxf_print_row_stores(const pxf_printer *printer);
@@ -279,7 +292,6 @@ void pxf_print_row_stores(const pxf_printer *printer);
 /* ---- tables.c ---- */
 
 pxf_tables pxf_tables_of(const pxf_stage *stage);
-pxf_code pxf_table_entry_code(const pxf_printer *printer, pxf_ir_value value);
 /* Declares the tables in shared memory, and fills them. */
 void pxf_print_tables(const pxf_printer *printer);
 

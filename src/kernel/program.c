@@ -114,9 +114,10 @@ static bool is_gathered_at(const pxf_ir_program *program, pxf_ir_value value)
     return false;
 }
 
-/* A gather's x or y, which is unsigned to halve the work of widening it. A neighbour's is summed in
- * 64 bits, where it cannot wrap, so that the compiler finds its address from the other's. */
-pxf_code pxf_position_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
+/* A gather's x or y. It is made unsigned, which is cheaper to widen to 64 bits. If it is another
+ * gather's position plus a constant, that is added in 64 bits, where it cannot wrap. The compiler
+ * can then find one address from the other. */
+static pxf_code position_code(const pxf_stage *stage, int32_t program, pxf_ir_value value)
 {
     const pxf_ir_program *instrs = pxf_stage_program(stage, program);
     const pxf_ir_instr *instr = &instrs->code[value];
@@ -142,7 +143,7 @@ static bool ends_branch(const pxf_stage *stage, int32_t program, const pxf_ir_in
     return rare->op == PXF_IR_FOLD && stage->loops[rare->index].is_rare;
 }
 
-/* Whether a range of floats is as wide on both sides of 0, as in a test for holes. */
+/* Whether a PXF_IR_WITHIN on floats has the bounds -c and c, as a test for holes does. */
 static bool is_symmetric(const pxf_ir_instr *code, const pxf_ir_instr *within)
 {
     const pxf_ir_instr *low = &code[within->args[1]], *high = &code[within->args[2]];
@@ -174,8 +175,8 @@ static pxf_code operation(const pxf_printer *printer, int32_t program, const pxf
         return pxf_loaded_code(printer, program, instr, a, NULL);
     case PXF_IR_GATHER:
         return pxf_loaded_code(printer, program, instr,
-                               pxf_position_code(stage, program, instr->args[0]).text,
-                               pxf_position_code(stage, program, instr->args[1]).text);
+                               position_code(stage, program, instr->args[0]).text,
+                               position_code(stage, program, instr->args[1]).text);
     case PXF_IR_ADD:
     case PXF_IR_SUB:
     case PXF_IR_MUL:

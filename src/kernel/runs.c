@@ -1,7 +1,9 @@
-/* The walk of a stage that enlarges an image inside a loop along an axis, as labels are made from a
- * model's logits. A thread takes a run of pixels that have the same source rows (device/runs.h)
- * through that loop together. The compiler then sees that their loads and their sums along x are
- * the same, and does those once. */
+/* The walk by runs, for a stage that enlarges an image inside a loop along an axis. An example is
+ * the argmax over the channels of a model's enlarged logits.
+ *
+ * A run is a few pixels of one column that have the same source rows; see device/runs.h. A thread
+ * takes a run through that loop together. The compiler then sees that their loads and their sums
+ * along x are the same, and does those once. */
 #include "kernel/printer.h"
 
 #include "portable/prelude.h"
@@ -47,7 +49,8 @@ int32_t pxf_run_of(const pxf_stage *stage)
         any |= together;
         fits &= together || (pxf_taps_are_fixed(stage, i, 0) && pxf_taps_are_fixed(stage, i, 1));
     }
-    for (int32_t i = 0; i < stage->reduction_count; i++) /* a sweep finds these from their order */
+    /* positions need the order of the walk by rows */
+    for (int32_t i = 0; i < stage->reduction_count; i++)
         fits &= !(stage->reductions[i].accumulators & (ACC_MIN_AT | ACC_MAX_AT));
     int32_t run = 1;
     while (any && fits && run < stage->row_growth && run < LONGEST_RUN)
@@ -55,7 +58,8 @@ int32_t pxf_run_of(const pxf_stage *stage)
     return run;
 }
 
-/* The loops leave out their branches. If one was wanted, each pixel starts again by itself. */
+/* The loops run speculatively, with no branches. If one was needed, each pixel starts again by
+ * itself. */
 static void print_run(const pxf_printer *printer)
 {
     const pxf_stage *stage = printer->stage;

@@ -13,8 +13,8 @@ static bool has_prefix(const pxf_histogram_pass *pass)
     return pass->selection.count == 1 && pass->previous >= 0;
 }
 
-/* Which half of the upper cursor's key this pass finds by a minimum: 0 for the low one, 32 for the
- * top one, or -1 for neither. */
+/* Which half of the upper cursor's key this pass finds by an atomic minimum: 0 for the low half, 32
+ * for the top half, or -1 for neither; see device/select.h. */
 static int32_t nearest_shift(const pxf_histogram_pass *pass)
 {
     const pxf_selection *selection = &pass->selection;

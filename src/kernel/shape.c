@@ -12,7 +12,7 @@
 #define QUICK_WORK 32    /* instructions, which take a thread no longer than it waits for a load */
 #define PLAIN_COST 4     /* of a program that does little more than load */
 #define SHORT_PROGRAM 96 /* instructions, that do well with the fewest registers */
-#define MANY_REDUCTIONS 16      /* leave no registers for the loads of a second cell */
+#define MANY_REDUCTIONS 16      /* more leave no registers for a second cell's loads */
 #define RARE_SHARE 0.25         /* code that is mostly skipped costs compile time, and no more */
 #define COMPARISONS_FOR_A_TAP 8 /* in a sorting network, roughly */
 
@@ -44,7 +44,8 @@ int32_t pxf_program_cost(const pxf_stage *stage, int32_t program)
     double cost = 0;
     for (const pxf_ir_instr *instr = instrs->code; instr < instrs->code + instrs->count; instr++) {
         double copies = instr->by_tap_alone ? 0 : instr->op == PXF_IR_CALL ? 4 : 1;
-        if (instr->op == PXF_IR_FOLD && instr->channel == PXF_COMBINE_RANK && stage->tile_count > 0)
+        if (instr->op == PXF_IR_FOLD && instr->combiner == PXF_COMBINE_RANK &&
+            stage->tile_count > 0)
             copies *= COMPARISONS_FOR_A_TAP;
         for (int32_t loop = pxf_computing_loop(instr); loop >= 0;
              loop = stage->loops[loop].parent) {
@@ -133,18 +134,19 @@ static bool moves_in_words(const pxf_stage *stage)
            gather_count(&stage->program) == 0;
 }
 
-/* Left to itself, the compiler gives up loads in flight to save registers for more blocks. That is
- * a poor trade where each block has a result to merge, or loops along an axis. But a plain
- * reduction of many planes does best with two, so that one computes while the other merges. */
+/* The second argument of __launch_bounds__, or 0. Left to itself, the compiler gives up loads in
+ * flight, to save registers for a higher occupancy. That is a poor trade where each block has a
+ * result to merge, or loops along an axis. But a plain reduction of many planes does best with two
+ * blocks, so that one computes while the other merges. */
 static int32_t resident_blocks(const pxf_stage *stage, pxf_kernel_shape shape)
 {
-    if (shape.counts) /* each row of taps waits for memory, so threads are worth more */
+    if (shape.has_counted_taps) /* each row of taps waits for memory, so threads are worth more */
         return stage->program.count <= SHORT_PROGRAM && !pxf_stage_has_results(stage) ? 4 : 2;
     bool is_plain = stage->reduction_count == 1 && stage->histogram_count == 0 &&
                     stage->tile_count == 0 && pxf_program_cost(stage, PXF_ROOT) <= PLAIN_COST;
     if (is_plain && stage->channels > 1 && !stage->interleaved)
         return 2;
-    return stage->reduction_count > 0 || shape.hops;
+    return stage->reduction_count > 0 || shape.has_axis_loop;
 }
 
 pxf_kernel_shape pxf_shape_of_tiling(const pxf_stage *stage, const pxf_tiling *tiling)
@@ -169,7 +171,7 @@ typedef struct cell_needs {
 
 static cell_needs needs_of(const pxf_stage *stage)
 {
-    enum { MOST_GATHERS = 6 }; /* more are taps, which share their lines */
+    enum { MOST_GATHERS = 6 }; /* more would be taps, which share cache lines */
     cell_needs needs = {1, 1, 4 * pxf_min32(gather_count(&stage->program), MOST_GATHERS), false};
     if (has_mapped_loads(&stage->program))
         needs.loaded_bytes = stage->loop_count > 0 ? 32 : 16; /* as measured, not as counted */
@@ -192,9 +194,10 @@ static cell_needs needs_of(const pxf_stage *stage)
 /* Of a cell that moves as words: enough for accesses of 16 bytes, if the code stays short. */
 static int32_t choose_lanes(const pxf_stage *stage, cell_needs needs)
 {
-    int32_t most = pxf_min32(most_pixels_at_once(stage), PXF_MOST_UNROLLED / pixel_cost(stage));
+    int32_t most_lanes =
+        pxf_min32(most_pixels_at_once(stage), PXF_MOST_UNROLLED / pixel_cost(stage));
     int32_t lanes = pixels_to_fill(16, needs.widest_pixel);
-    while (lanes > most)
+    while (lanes > most_lanes)
         lanes /= 2;
     return pxf_max32(lanes, needs.fewest_lanes);
 }
@@ -203,16 +206,16 @@ static int32_t choose_lanes(const pxf_stage *stage, cell_needs needs)
  * few threads that their accumulators leave room for, so each of those takes more. */
 static int32_t choose_unroll(const pxf_stage *stage, pxf_kernel_shape shape, cell_needs needs)
 {
-    int32_t most = stage->interleaved                         ? 32
-                   : stage->reduction_count > MANY_REDUCTIONS ? 1
-                   : shape.words                              ? 4
-                                                              : 8;
+    int32_t most_cells = stage->interleaved                         ? 32
+                         : stage->reduction_count > MANY_REDUCTIONS ? 1
+                         : shape.moves_words                        ? 4
+                                                                    : 8;
     if (most_pixels_at_once(stage) < INT32_MAX)
-        most = pxf_min32(most, stage->pixels_each / 2 / shape.lanes);
+        most_cells = pxf_min32(most_cells, stage->pixels_each / 2 / shape.lanes);
     int32_t share = stage->interleaved && stage->reduction_count > 0 ? 2 : 1;
     int32_t cell_bytes = shape.lanes * needs.loaded_bytes;
     int32_t cell_cost = shape.lanes * pixel_cost(stage), unroll = 1;
-    while (unroll < most && unroll * cell_bytes < share * BYTES_IN_FLIGHT &&
+    while (unroll < most_cells && unroll * cell_bytes < share * BYTES_IN_FLIGHT &&
            2 * unroll * cell_cost <= share * PXF_MOST_UNROLLED)
         unroll *= 2;
     return unroll;
@@ -231,9 +234,9 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
                               .run = pxf_run_of(stage),
                               .threads = target->block_size};
     for (int32_t i = 0; i < stage->loop_count; i++)
-        shape.hops |= pxf_is_long_axis_loop(stage, i);
+        shape.has_axis_loop |= pxf_is_long_axis_loop(stage, i);
     for (int32_t v = 0; v < stage->view_count; v++)
-        shape.counts |= pxf_has_rows_of_taps(stage, v);
+        shape.has_counted_taps |= pxf_has_rows_of_taps(stage, v);
     shape.resident = resident_blocks(stage, shape);
     if (shape.sliding >= 0) {
         shape.lanes = pxf_sliding_lanes(stage, shape.sliding);
@@ -249,10 +252,10 @@ pxf_kernel_shape pxf_kernel_shape_of(const pxf_stage *stage, const pxf_kernel_ta
         shape.threads = pxf_min32(shape.threads, INTERLEAVED_THREADS);
     shape.tabulates = pxf_tables_of(stage).count > 0;
     shape.gathers = gather_count(&stage->program) > 0 && !has_mapped_loads(&stage->program);
-    shape.words = !stage->interleaved && moves_in_words(stage) &&
-                  needs.fewest_lanes <= most_pixels_at_once(stage);
-    shape.margin = shape.words && needs.overreads;
-    shape.lanes = shape.words ? choose_lanes(stage, needs) : 1;
+    shape.moves_words = !stage->interleaved && moves_in_words(stage) &&
+                        needs.fewest_lanes <= most_pixels_at_once(stage);
+    shape.margin = shape.moves_words && needs.overreads;
+    shape.lanes = shape.moves_words ? choose_lanes(stage, needs) : 1;
     shape.unroll = choose_unroll(stage, shape, needs);
     return shape;
 }

@@ -1,7 +1,7 @@
-/* The walk of a stage that resizes an image in one pass. Each row of the result is a weighted sum
- * of a few rows of the source, once those are resampled along x, and the next row has most of them
- * in common. So a thread goes down a strip of a few columns, and keeps those rows in a window of
- * registers that slides with it. Each is then resampled once, with weights that are loaded once. */
+/* The walk by strips, for a stage that resizes an image in one pass. Each row of the result is a
+ * weighted sum of a few rows of the source, once those are resampled along x. The next row needs
+ * most of the same ones. So a thread goes down a strip of a few columns, and keeps those rows in a
+ * sliding window of registers. Each is then resampled once, with weights that are loaded once. */
 #include "kernel/printer.h"
 
 enum {
@@ -86,7 +86,8 @@ static bool has_wide_samples(const pxf_stage *stage)
     return any;
 }
 
-/* Where those shrink, memory is the limit, and more threads keep it busier. */
+/* Where an image of wide samples shrinks, memory is the limit. The walk by rows has more threads,
+ * and keeps it busier. */
 static bool waits_for_memory(const pxf_stage *stage)
 {
     return has_wide_samples(stage) && stage->row_growth == 0;

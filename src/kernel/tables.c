@@ -31,6 +31,15 @@ static trace trace_of(const pxf_ir_program *program, const trace *traces, pxf_ir
     return (trace){(int16_t)(instr->type == PXF_U8 ? value : PXF_IR_NONE), 0};
 }
 
+static pxf_code table_entry_code(const pxf_printer *printer, pxf_ir_value value)
+{
+    int32_t i = 0;
+    while (printer->tables->values[i] != value)
+        i++;
+    return pxf_code_of("%s_table[%s]", pxf_value_code(printer->stage, PXF_ROOT, value).text,
+                       pxf_value_code(printer->stage, PXF_ROOT, printer->tables->bytes[i]).text);
+}
+
 /* A table holds the last value that is still a function of its byte. */
 pxf_tables pxf_tables_of(const pxf_stage *stage)
 {
@@ -57,17 +66,8 @@ pxf_tables pxf_tables_of(const pxf_stage *stage)
         pxf_set_add(&roots, traces[v].byte);
     }
     tables.rest.wanted = pxf_needed_for(stage, roots, &tables.rest.given);
-    tables.rest.code_of = pxf_table_entry_code;
+    tables.rest.code_of = table_entry_code;
     return tables;
-}
-
-pxf_code pxf_table_entry_code(const pxf_printer *printer, pxf_ir_value value)
-{
-    int32_t i = 0;
-    while (printer->tables->values[i] != value)
-        i++;
-    return pxf_code_of("%s_table[%s]", pxf_value_code(printer->stage, PXF_ROOT, value).text,
-                       pxf_value_code(printer->stage, PXF_ROOT, printer->tables->bytes[i]).text);
 }
 
 static pxf_code each_byte(const pxf_printer *printer, pxf_ir_value value)
@@ -84,7 +84,7 @@ void pxf_print_tables(const pxf_printer *printer)
     pxf_part entries = {.code_of = each_byte};
     for (int32_t i = 0; i < tables->count; i++) {
         pxf_type type = stage->program.code[tables->values[i]].type;
-        LINE(printer, "SHARED %s %s_table[%d];", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
+        LINE(printer, "SHARED %s %s_table[%d];", pxf_type_name(pxf_memory_type(type)),
              pxf_value_code(stage, PXF_ROOT, tables->values[i]).text, ENTRIES);
         pxf_set_add(&entries.wanted, tables->values[i]);
         pxf_set_add(&entries.given, tables->bytes[i]);

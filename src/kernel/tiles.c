@@ -1,9 +1,10 @@
-/* The walk of a stage that has tiles. At each step a block computes its tiles in shared memory, one
- * after another, and then its own pixels. See tiling.h for the cells, and device/tiles.h for the
- * steps. */
+/* The walk by rectangles. At each step a block computes its tiles in shared memory, one after
+ * another, and then its own pixels. An image warp or a transposition takes this walk too, with no
+ * tiles. See tiling.h for the cells, and device/tiles.h for the steps. */
 #include "kernel/printer.h"
 
-/* Each tile's top left on its own grid. Before the grid it wraps, and so is past it. */
+/* Each tile's top left on its own grid. It is unsigned, so a negative one counts as past the
+ * grid. */
 static void print_origins(const pxf_printer *printer)
 {
     for (int32_t i = printer->stage->tile_count - 1; i >= 0; i--) {
@@ -37,25 +38,26 @@ static void keep_pixel(const pxf_printer *printer, int32_t index)
     LINE(printer, "const u32 x = min(left%d + column + lane, (u32)columns%d - 1);", index, index);
     LINE(printer, "const u32 y = min(top%d + row + u, (u32)rows%d - 1);", index, index);
     pxf_print_scope(printer, index, -1, 0, tile->program.count, PXF_IN_MEMORY);
-    for (int32_t plane = 0; plane < tile->value_count; plane++)
-        LINE(printer, "kept%d_%d[u][lane] = %s;", index, plane,
-             pxf_value_code(printer->stage, index, tile->values[plane].value).text);
+    for (int32_t channel = 0; channel < tile->value_count; channel++)
+        LINE(printer, "kept%d_%d[u][lane] = %s;", index, channel,
+             pxf_value_code(printer->stage, index, tile->values[channel].value).text);
 }
 
-/* The stores come last, or the compiler would load again after each what it had loaded before. */
+/* Writes a cell to its tile. That comes after the whole cell is computed, or else the compiler
+ * would have to repeat its loads after each store. */
 static void keep_cell(const pxf_printer *printer, int32_t index, const pxf_region *region)
 {
     const pxf_tile *tile = &printer->stage->tiles[index];
     LINE(printer, "#pragma unroll");
     LINE(printer, "for (u32 u = 0; u < %d; u++) {", region->cell[1]);
     LINE(printer, "const i32 at = (i32)(row + u) * %d + (i32)column;", region->held[0]);
-    for (int32_t plane = 0; plane < tile->value_count; plane++) {
-        pxf_type type = pxf_plane_type(tile, plane);
-        pxf_code kept = pxf_code_of("kept%d_%d[u]", index, plane);
+    for (int32_t channel = 0; channel < tile->value_count; channel++) {
+        pxf_type type = pxf_tile_channel_type(tile, channel);
+        pxf_code kept = pxf_code_of("kept%d_%d[u]", index, channel);
         if (region->cell[0] == 1)
-            LINE(printer, "tile%d_%d[at] = %s[0];", index, plane, kept.text);
+            LINE(printer, "tile%d_%d[at] = %s[0];", index, channel, kept.text);
         else
-            LINE(printer, "KEEP_LANES(tile%d_%d + at, put_%zu, %s);", index, plane,
+            LINE(printer, "KEEP_LANES(tile%d_%d + at, put_%zu, %s);", index, channel,
                  8 * pxf_type_size(type),
                  pxf_bits_code(type, pxf_code_of("%s[lane]", kept.text).text).text);
     }
@@ -73,12 +75,13 @@ static void print_border(const pxf_printer *printer, int32_t index, const pxf_re
          region->needed[1], tile->reach[1], index);
     LINE(printer, "FOR_BORDER(across%d, down%d, %d, %s) {", index, index, region->held[0],
          pxf_border_code(tile->border));
-    for (int32_t plane = 0; plane < tile->value_count; plane++) {
-        pxf_ir_value fill = tile->values[plane].fill;
+    for (int32_t channel = 0; channel < tile->value_count; channel++) {
+        pxf_ir_value fill = tile->values[channel].fill;
         if (pxf_border_copies(tile->border))
-            LINE(printer, "tile%d_%d[copy.to] = tile%d_%d[copy.from];", index, plane, index, plane);
+            LINE(printer, "tile%d_%d[copy.to] = tile%d_%d[copy.from];", index, channel, index,
+                 channel);
         else if (fill != PXF_IR_NONE)
-            LINE(printer, "tile%d_%d[copy.to] = %s;", index, plane,
+            LINE(printer, "tile%d_%d[copy.to] = %s;", index, channel,
                  pxf_value_code(printer->stage, index, fill).text);
     }
     LINE(printer, "}");
@@ -93,7 +96,7 @@ static void print_tile(const pxf_printer *printer, int32_t index)
     if (is_leaf) {
         pxf_print_leaf(printer, index, "kept", (int32_t[]){0, 0}, region->cell);
     } else {
-        pxf_declare_planes(printer, index, "kept", region->cell);
+        pxf_declare_tile_channels(printer, index, "kept", region->cell);
         pxf_print_cell(printer, index, keep_pixel);
     }
     keep_cell(printer, index, region);
@@ -125,11 +128,11 @@ static void print_tiles(const pxf_printer *printer)
             LINE(printer, "sync_block();");
             unfinished = i;
         }
-        for (int32_t plane = 0; plane < tile->value_count; plane++) {
-            const char *type = pxf_type_name(pxf_plane_type(tile, plane));
-            LINE(printer, "LOCAL %s *const tile%d_%d = (LOCAL %s *)(shared + %d);", type, i, plane,
-                 type, word);
-            word += pxf_plane_bytes(tile, plane, pxf_region_of(printer->tiling, i)) / 8;
+        for (int32_t channel = 0; channel < tile->value_count; channel++) {
+            const char *type = pxf_type_name(pxf_tile_channel_type(tile, channel));
+            LINE(printer, "LOCAL %s *const tile%d_%d = (LOCAL %s *)(shared + %d);", type, i,
+                 channel, type, word);
+            word += pxf_tile_channel_bytes(tile, channel, pxf_region_of(printer->tiling, i)) / 8;
         }
         print_tile(printer, i);
     }

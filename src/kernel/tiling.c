@@ -9,25 +9,25 @@ enum {
     SMALL_BLOCK = 128,     /* threads. Small blocks overlap one another's waits at their barriers */
     MOST_PIXELS_EACH = 24, /* for a thread in one block, so that a small image still spreads out */
     MOST_COSTLY_PIXELS_EACH = 4,
-    MOST_CELL_COST = 1800,      /* primitives, once unrolled */
-    CELL_OVERHEAD = 40,         /* primitives that find a cell and its addresses */
-    CROWDING_BYTES = 192 << 10, /* would double the time, as fewer blocks share a multiprocessor */
-    REDUCTION_BYTES = 1 << 10,  /* of shared memory, which is left for a block's partial results */
+    MOST_CELL_COST = 1800, /* primitives, once unrolled */
+    CELL_OVERHEAD = 40,    /* primitives that find a cell and its addresses */
+    /* This much shared memory doubles the time, by lowering occupancy. */
+    CROWDING_BYTES = 192 << 10,
+    REDUCTION_BYTES = 1 << 10, /* of shared memory, which is left for a block's partial results */
     TALLEST_COLUMN = 16,
     TALLEST_WIDE_CELL = 4,
     WIDEST_BLOCK = 256,
     SQUARE_SIDE = 32,
 };
 
-pxf_type pxf_plane_type(const pxf_tile *tile, int32_t plane)
+pxf_type pxf_tile_channel_type(const pxf_tile *tile, int32_t channel)
 {
-    pxf_type type = tile->program.code[tile->values[plane].value].type;
-    return type == PXF_BOOL ? PXF_U8 : type;
+    return pxf_memory_type(tile->program.code[tile->values[channel].value].type);
 }
 
-int32_t pxf_plane_bytes(const pxf_tile *tile, int32_t plane, const pxf_region *region)
+int32_t pxf_tile_channel_bytes(const pxf_tile *tile, int32_t channel, const pxf_region *region)
 {
-    int64_t size = (int64_t)pxf_type_size(pxf_plane_type(tile, plane));
+    int64_t size = (int64_t)pxf_type_size(pxf_tile_channel_type(tile, channel));
     return tile->in_registers ? 0
                               : (int32_t)pxf_round_up(size * region->held[0] * region->held[1], 16);
 }
@@ -81,9 +81,9 @@ static bool calls_for_each_tap(const pxf_ir_program *program)
     return false;
 }
 
-/* Threads side by side share the lines of an image, so only taps in shared memory make a cell wide.
- * A cell with no taps is a short column, to have several loads in flight. But where threads read
- * across rows they share no lines, and a wide cell stores words. */
+/* Neighbouring threads share the cache lines of an image, so only taps in shared memory make a cell
+ * wide. A cell with no taps is a short column, to have several loads in flight. But threads that
+ * read across rows share no cache lines, and there a wide cell gains by storing words. */
 static program_facts facts_of(const pxf_stage *stage, int32_t program)
 {
     program_facts facts = {.pixel_cost = 1 + pxf_program_cost(stage, program),
@@ -175,8 +175,8 @@ static double lay_out(const pxf_stage *stage, const program_facts *facts, int32_
     for (int32_t i = 0; i < stage->tile_count; i++) {
         pxf_region *region = &tiling->regions[1 + i];
         region->held[0] = (int32_t)pxf_round_up(region->held[0], PXF_CELL_LANES);
-        for (int32_t plane = 0; plane < stage->tiles[i].value_count; plane++)
-            tiling->bytes += pxf_plane_bytes(&stage->tiles[i], plane, region);
+        for (int32_t channel = 0; channel < stage->tiles[i].value_count; channel++)
+            tiling->bytes += pxf_tile_channel_bytes(&stage->tiles[i], channel, region);
     }
     return cost / (columns * rows) * (1 + tiling->bytes / (double)CROWDING_BYTES);
 }

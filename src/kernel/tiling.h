@@ -19,7 +19,7 @@ enum {
 typedef struct pxf_region {
     int32_t cell[2];
     int32_t cells[2];
-    int32_t needed[2]; /* the anchor's, and the halo; the cells may cover a little more */
+    int32_t needed[2]; /* the anchor's region plus the halo; cells may cover a little more */
     int32_t held[2];   /* in shared memory, which is all that any cell writes or reads */
 } pxf_region;
 
@@ -43,9 +43,9 @@ static inline int32_t pxf_rounds_of(const pxf_tiling *tiling, int32_t program)
     return (region->cells[0] * region->cells[1] - 1) / tiling->threads + 1;
 }
 
-/* The type of a plane's samples in shared memory, and the bytes that it takes there. */
-pxf_type pxf_plane_type(const pxf_tile *tile, int32_t plane);
-int32_t pxf_plane_bytes(const pxf_tile *tile, int32_t plane, const pxf_region *region);
+/* The type of one of a tile's values in shared memory, and the bytes that its array takes there. */
+pxf_type pxf_tile_channel_type(const pxf_tile *tile, int32_t channel);
+int32_t pxf_tile_channel_bytes(const pxf_tile *tile, int32_t channel, const pxf_region *region);
 
 /* From a pixel of the reader's region to the first tap of a read, in the region of its tile. */
 int32_t pxf_read_offset(const pxf_stage *stage, int32_t reader, const pxf_ir_instr *read, int axis);

@@ -58,7 +58,7 @@ static pxf_code uniform_i32(const pxf_stage *stage, int32_t view)
     return pxf_code_of("*(GLOBAL const i32 *)%s", pxf_view_name(stage, view).text);
 }
 
-/* Loads what would else be arguments, from the image's pxf_view_record. */
+/* For mixed sizes: loads one image's address and strides from its pxf_view_record. */
 static void print_record(const pxf_printer *printer, int32_t v, const char *name, const char *image)
 {
     LINE(printer,
@@ -84,7 +84,7 @@ static void print_pointer(const pxf_printer *printer, int32_t v)
     }
     if (stage->channels > 1)
         start = pxf_code_of("%s + place.channel * %s_plane", start.text, name.text);
-    LINE(printer, "GLOBAL char *const %s = settled(%s_base + %s);", name.text, name.text,
+    LINE(printer, "GLOBAL char *const %s = opaque(%s_base + %s);", name.text, name.text,
          start.text);
 }
 
@@ -128,8 +128,9 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, 
 
     pxf_code row = y ? pxf_code_of("%s + %s * %s_row", name.text, y, name.text) : name;
     if (y &&
-        (printer->shape.gathers || printer->tiling)) /* a thread's pixels then share that sum */
-        row = pxf_code_of("settled(%s)", row.text);
+        /* so that a thread's pixels share the row's address */
+        (printer->shape.gathers || printer->tiling))
+        row = pxf_code_of("opaque(%s)", row.text);
     pxf_code column = column_stride(printer->stage, v);
     pxf_code plane = pxf_has_channel_argument(view)
                          ? pxf_code_of(" + %s * %s_channel", channel, name.text)
@@ -140,8 +141,7 @@ pxf_code pxf_address_code(const pxf_printer *printer, int32_t v, const char *x, 
 
 static pxf_code sample_at(pxf_type type, const char *address)
 {
-    return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(type == PXF_BOOL ? PXF_U8 : type),
-                       address);
+    return pxf_code_of("*(GLOBAL %s *)(%s)", pxf_type_name(pxf_memory_type(type)), address);
 }
 
 pxf_code pxf_sample_code(const pxf_printer *printer, int32_t view, pxf_type type, const char *x,
@@ -156,8 +156,8 @@ pxf_code pxf_cell_sample_code(const pxf_printer *printer, int32_t view, pxf_type
     pxf_code number = pxf_code_of("%d", channel);
     if (printer->stage->views[view].layout != PXF_VIEW_STRIDED)
         return pxf_sample_code(printer, view, type, "x", "y", number.text);
-    pxf_code first = pxf_address_code(printer, view, "(x - u * sweep.tile)", "y", number.text);
-    return sample_at(type, pxf_code_of("settled(%s) + u * (sweep.tile * %s)", first.text,
+    pxf_code first = pxf_address_code(printer, view, "(x - u * sweep.spacing)", "y", number.text);
+    return sample_at(type, pxf_code_of("opaque(%s) + u * (sweep.spacing * %s)", first.text,
                                        column_stride(printer->stage, view).text)
                                .text);
 }
@@ -186,7 +186,7 @@ static pxf_code mapped_address(const pxf_printer *printer, const pxf_ir_instr *l
                                pxf_view_name(printer->stage, load->index).text, axis);
     if (!hops.text[0])
         return pxf_address_code(printer, load->index, with_tap(map, 0, x).text, y, channel.text);
-    return pxf_code_of("settled(settled(%s)%s) + %s * %s",
+    return pxf_code_of("opaque(opaque(%s)%s) + %s * %s",
                        pxf_address_code(printer, load->index, x, y, channel.text).text, hops.text,
                        with_tap(map, 0, "0").text, column_stride(printer->stage, load->index).text);
 }
@@ -212,7 +212,7 @@ pxf_code pxf_column_sample_code(const pxf_printer *printer, int32_t view, pxf_ty
     bool is_packed = is->layout == PXF_VIEW_PACKED; /* its channels are then constant offsets */
     pxf_code top =
         pxf_address_code(printer, view, "x", NULL, pxf_code_of("%d", is_packed ? 0 : channel).text);
-    return pxf_code_of("((GLOBAL %s *)(settled(%s) + y * %s_row))[%d]",
-                       pxf_type_name(type == PXF_BOOL ? PXF_U8 : type), top.text,
+    return pxf_code_of("((GLOBAL %s *)(opaque(%s) + y * %s_row))[%d]",
+                       pxf_type_name(pxf_memory_type(type)), top.text,
                        pxf_view_name(printer->stage, view).text, is_packed ? channel : 0);
 }

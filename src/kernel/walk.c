@@ -1,6 +1,6 @@
-/* The loop over the grid, in a stage with no tiles. Memory is only kept busy by many bytes in
- * flight, so a thread first loads several cells, in the widest accesses that the layouts allow, and
- * only then computes. */
+/* The walk by rows, for a stage with no tiles; see device/sweep.h. Only many bytes in flight keep
+ * memory busy. So a thread first loads several cells, in the widest accesses that the layouts
+ * allow, and only then computes. */
 #include "kernel/printer.h"
 
 static void open_unrolled(const pxf_printer *printer, const char *index, const char *count)
@@ -59,11 +59,12 @@ static void print_arrays(const pxf_printer *printer, bool declare)
     }
 }
 
-/* Likewise for stores. They wait until all cells are computed, since no gather may pass one. */
+/* Likewise for stores. They come after all cells are computed, since the compiler cannot move a
+ * later cell's gather above a store. */
 static void print_stores(const pxf_printer *printer, bool declare)
 {
     const pxf_stage *stage = printer->stage;
-    for (int32_t i = 0; !printer->shape.words && i < stage->store_count; i++) {
+    for (int32_t i = 0; !printer->shape.moves_words && i < stage->store_count; i++) {
         const pxf_store *store = &stage->stores[i];
         pxf_type type = stage->views[store->view].type;
         if (declare)
@@ -76,7 +77,7 @@ static void print_stores(const pxf_printer *printer, bool declare)
 
 static void print_loads(const pxf_printer *printer)
 {
-    if (printer->shape.words)
+    if (printer->shape.moves_words)
         move_words(printer, PXF_ROLE_IN);
     else
         print_arrays(printer, false);
@@ -85,7 +86,7 @@ static void print_loads(const pxf_printer *printer)
 /* `cell` is code for which of the step's cells this is. */
 static void print_cell(const pxf_printer *printer, const char *cell)
 {
-    if (!printer->shape.words) {
+    if (!printer->shape.moves_words) {
         pxf_print_pixel(printer, PXF_IN_ARRAYS);
         pxf_print_accumulation(printer, cell);
         return;
@@ -109,18 +110,18 @@ static void print_position(const pxf_printer *printer, const char *u)
     LINE(printer, "const u32 x = cell_x(body_cell(&sweep, column, %s));", u);
 }
 
-/* No branch may stand between a step's loads and their uses, or the compiler sinks them into it. So
- * a step that reaches past the end of the grid has a loop of its own, which takes a cell at a time.
- */
+/* No branch may stand between a step's loads and their uses, or the compiler would move the loads
+ * down into it. So a step that reaches past the end of the grid has a loop of its own, which takes
+ * one cell at a time. */
 static void print_step(const pxf_printer *printer)
 {
-    if (printer->shape.words)
+    if (printer->shape.moves_words)
         declare_words(printer, PXF_ROLE_IN);
     else
         print_arrays(printer, true);
     print_stores(printer, true);
     LINE(printer, "if (%s) {", has_cell("UNROLL - 1").text);
-    int phases = printer->shape.words || printer->stage->store_count == 0 ? 2 : 3;
+    int phases = printer->shape.moves_words || printer->stage->store_count == 0 ? 2 : 3;
     for (int phase = 0; phase < phases; phase++) {
         open_unrolled(printer, "u", "UNROLL");
         print_position(printer, "u");
@@ -159,8 +160,8 @@ void pxf_print_walk(const pxf_printer *printer)
 {
     if (pxf_stage_is_mixed(printer->stage))
         LINE(printer, "const i32 cells = max((i32)width / LANES - 2 * MARGIN, 0);");
-    LINE(printer,
-         "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)tile, &place, (u32)edge_parts);");
+    LINE(printer, "Sweep sweep = sweep_start((u32)width, (u32)cells, (u32)spacing, &place, "
+                  "(u32)edge_parts);");
     if (printer->shape.lanes > 1) {
         open_steps(printer, "sweep.at_edge && ");
         LINE(printer, "const u32 x = edge_x(&sweep, column);");

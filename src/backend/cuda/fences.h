@@ -29,8 +29,8 @@ CUresult pxf_cuda_fences_alloc(pxf_cuda_fences *fences, size_t size, CUdeviceptr
 /* Whether the address is inside such memory. It does not call the driver. */
 bool pxf_cuda_fences_guard(pxf_cuda_fences *fences, CUdeviceptr address);
 
-/* Call it after queueing work on such memory. It allocates nothing, and any capture mode will do.
- */
+/* Call this after queueing work on such memory. It allocates nothing, and works in any capture
+ * mode. */
 CUresult pxf_cuda_fences_note_work(pxf_cuda_fences *fences, CUstream stream);
 
 /* Waits for all the fences, and frees `memory`. While a capture prevents that wait, the memory is

@@ -1,7 +1,6 @@
 /* CUDA memory, and copies between it and the host. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "backend/cuda/cuda.h"
 #include "backend/gpu/rows.h"
@@ -160,9 +159,7 @@ static bool is_pageable(const void *host)
 static CUresult queue_staged(const pxf_cuda_device *cuda, const pxf_transfer *transfer,
                              pxf_cuda_room room, CUstream stream)
 {
-    for (size_t row = 0; row < transfer->rows; row++)
-        memcpy(room.bytes + row * transfer->bytes,
-               (const char *)transfer->host + row * transfer->host_pitch, transfer->bytes);
+    pxf_rows_pack(transfer, room.bytes);
     pxf_transfer staged = *transfer;
     staged.host = room.bytes;
     staged.host_pitch = staged.bytes;
@@ -217,8 +214,7 @@ pxf_status pxf_cuda_download(pxf_device *device, const pxf_transfer *transfer, p
     return status;
 }
 
-/* ---- Checking the caller's pointers. One bad access would end the context for all its users ----
- */
+/* ---- Checking the caller's pointers, since one bad access would end the whole context ---- */
 
 /* Memory that is mapped piece by piece may go on past the range that the driver reports, but that
  * of cuMemAlloc, the only kind with legacy IPC, cannot. */

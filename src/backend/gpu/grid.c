@@ -1,3 +1,6 @@
+/* The launch configuration: how many blocks and threads a kernel gets, and how they share the grid.
+ * A "wave" is as many blocks as the device holds at once, which is `resident`. An "item" is one
+ * step of one thread. */
 #include "backend/gpu/grid.h"
 
 #include <math.h>
@@ -56,7 +59,7 @@ static bool has_many_planes(const pxf_stage *stage, const pxf_kernel_target *tar
 static int64_t blocks_for_each_unit(const pxf_stage *stage, pxf_kernel_shape shape,
                                     const pxf_kernel_target *target, double items)
 {
-    int64_t steps = LEAST_STEPS * (stage->histogram_count > 0 ? 2 : shape.counts ? 4 : 1);
+    int64_t steps = LEAST_STEPS * (stage->histogram_count > 0 ? 2 : shape.has_counted_taps ? 4 : 1);
     double blocks = items / shape.threads / (double)steps;
     return (int64_t)ceil(fmin(blocks / target->units, INT32_MAX));
 }
@@ -69,7 +72,7 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
 {
     int64_t needed = blocks_for_each_unit(stage, shape, target, items) * target->units;
     if (has_many_planes(stage, target)) {
-        int64_t waves = shape.counts ? UNEVEN_PLANE_WAVES : PLANE_WAVES;
+        int64_t waves = shape.has_counted_taps ? UNEVEN_PLANE_WAVES : PLANE_WAVES;
         return pxf_min64(waves * resident, needed) * shape.threads / threads;
     }
     if (pxf_stage_has_results(stage))
@@ -78,14 +81,15 @@ static int64_t blocks_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
     /* A thread that must work out its addresses takes several steps, unless that leaves too few
      * blocks to balance, or one step is long. */
     bool is_large = items > (double)(LEAST_STEPS * resident * shape.threads);
-    if (((stage->map_count > 0 && is_large) || shape.gathers) && !shape.hops)
+    if (((stage->map_count > 0 && is_large) || shape.gathers) && !shape.has_axis_loop)
         full_blocks = pxf_min64(full_blocks, pxf_max64(resident, needed));
     return full_blocks * shape.threads / threads;
 }
 
-/* Small blocks spread evenly over the device, and none holds its room for long after most of its
- * warps are done. Only results need large ones, as each block's must be merged. Even then a block
- * has one image, which may be one of many small ones. */
+/* Small blocks spread evenly over the device, and do not hold their registers for long after most
+ * of their warps are done. Only statistics need large blocks, as each block's result must be
+ * merged. But a block works on one image, so a batch of many small images gets smaller blocks even
+ * then. */
 static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
                               const pxf_kernel_target *target, int64_t items)
 {
@@ -99,7 +103,7 @@ static int64_t threads_wanted(const pxf_stage *stage, pxf_kernel_shape shape,
         threads /= 2;
     /* Where each thread folds a row, each of its loads is from another line of the cache, and a
      * multiprocessor looks those up one by one. So a few rows go to as many as can have some. */
-    bool folds_rows = shape.hops && stage->width == 1 && !pxf_stage_has_results(stage);
+    bool folds_rows = shape.has_axis_loop && stage->width == 1 && !pxf_stage_has_results(stage);
     while (folds_rows && threads > FEWEST_THREADS && items * stage->batch < threads * target->units)
         threads /= 2;
     return threads;
@@ -172,7 +176,7 @@ static int64_t share_channels(const pxf_stage *stage, pxf_kernel_shape shape,
     return each;
 }
 
-/* The blocks that have the same part of their planes. */
+/* How many blocks a launch has for each of its `parts`: one for each image and span of channels. */
 static int64_t blocks_for_a_part(const pxf_stage *stage, const pxf_kernel_grid *grid)
 {
     return stage->batch / stage->channels * pxf_divide_up(stage->channels, grid->span);
@@ -188,15 +192,15 @@ static pxf_kernel_grid sweep(const pxf_stage *stage, bool dense, pxf_kernel_shap
         return sweep_strips(stage, shape, resident);
     pxf_kernel_grid grid = {dense ? (int64_t)stage->width * stage->height : stage->width,
                             dense ? 1 : stage->height, stage->batch, .span = 1,
-                            .tile = stage->interleaved ? 1 : WARP};
+                            .spacing = stage->interleaved ? 1 : WARP};
     grid.cells = pxf_max64(grid.width / shape.lanes - 2 * (int64_t)shape.margin, 0);
-    while (grid.tile > 1 && grid.tile * shape.unroll > grid.cells)
-        grid.tile /= 2;
-    int64_t body = pxf_divide_up(grid.cells, grid.tile * shape.unroll) * grid.tile *
+    while (grid.spacing > 1 && grid.spacing * shape.unroll > grid.cells)
+        grid.spacing /= 2;
+    int64_t body = pxf_divide_up(grid.cells, grid.spacing * shape.unroll) * grid.spacing *
                    pxf_divide_up(grid.height, shape.run);
     int64_t edge = (grid.width - grid.cells * shape.lanes) * grid.height;
     if (pxf_stage_is_mixed(stage)) { /* the most that any image can have */
-        body = stage->most_pixels / shape.lanes / shape.unroll + grid.tile * grid.height;
+        body = stage->most_pixels / shape.lanes / shape.unroll + grid.spacing * grid.height;
         edge = shape.lanes > 1 ? (1 + 2 * (int64_t)shape.margin) * shape.lanes * grid.height : 0;
     }
 

@@ -20,13 +20,20 @@ static inline pxf_transfer pxf_rows_joined(const pxf_transfer *transfer)
     return joined;
 }
 
+/* Copies the host's rows to `to`, with no gaps between them. */
+static inline void pxf_rows_pack(const pxf_transfer *transfer, void *to)
+{
+    for (size_t row = 0; row < transfer->rows; row++)
+        memcpy((char *)to + row * transfer->bytes,
+               (const char *)transfer->host + row * transfer->host_pitch, transfer->bytes);
+}
+
 /* A copy of the host's rows with no gaps, from malloc; NULL when memory runs out. */
 static inline void *pxf_rows_packed(const pxf_transfer *transfer)
 {
-    char *copy = malloc(transfer->bytes * transfer->rows);
-    for (size_t row = 0; copy && row < transfer->rows; row++)
-        memcpy(copy + row * transfer->bytes, (char *)transfer->host + row * transfer->host_pitch,
-               transfer->bytes);
+    void *copy = malloc(transfer->bytes * transfer->rows);
+    if (copy)
+        pxf_rows_pack(transfer, copy);
     return copy;
 }
 

@@ -1,4 +1,4 @@
-/* Getting all the kernels of a plan at once. */
+/* Compiles or loads all the kernels of a plan in parallel. */
 #ifndef PXF_BACKEND_GPU_SIDE_BY_SIDE_H
 #define PXF_BACKEND_GPU_SIDE_BY_SIDE_H
 

@@ -1,19 +1,19 @@
 /* One thread's accumulators while it walks the image, in the forms that are quickest to update. At
- * the end they become the Accumulators that are merged. It updates all of them: the compiler drops
- * those that the reduction's set does not have, and all that leads to them.
+ * the end they become the Accumulators that are merged. The code here updates all of them, and the
+ * compiler removes those that the reduction does not use, as dead code.
  *
  * A thread sees at most 2^14 samples. So small integers sum in 32 bits, and counts and positions
- * are exact as floats, which keeps them off the half-rate pipe that compares and selects; see
+ * are exact as floats. That keeps them off the half-rate pipe that compares and selects; see
  * instructions.h. */
 typedef struct {
-    u32 integers, floats; /* the second with its holes */
+    u32 integers, floats; /* counts of samples; `floats` includes holes */
     f32 finite, nan, nonzero;
     i32 small_sum;
     u32 small_l1, byte_squares;
     u32 min_key, max_key; /* a small integer in the high half, and its position in the low */
     u64 short_squares, exact_sum, exact_l1;
     f64 sum, l1, squares;
-    f32 pivot_f32;
+    f32 pivot_f32; /* the first sample, from which distances are taken for the variance */
     f64 pivot_f64;
     i64 pivot_i64;
     f64 distances, distance_squares; /* from the pivot */
@@ -24,7 +24,8 @@ typedef struct {
     f32 min_at, max_at;
 } ThreadAccumulators;
 
-/* A sample's position in a thread: 4 times its own number for the pixel, plus the channel. */
+/* A sample's position among those of its thread, both as an integer and as a float: 4 times the
+ * thread's number for the pixel, plus the channel. */
 typedef struct {
     u32 whole;
     f32 real;

@@ -30,12 +30,13 @@ typedef double f64;
 #define sync_block() __syncthreads()
 #define sync_block_if(condition) ((condition) ? __syncthreads() : (void)0)
 #define rarely(condition) __builtin_expect(condition, 0)
-/* A routine's ordinary form is inline, and only other arguments take a call. */
+/* Calls a routine's quick form inline if the arguments are ordinary, and else its full form; see
+ * portable/transcendental.h. */
 #define ordinarily(name, ...)                                         \
     (rarely(!is_ordinary_for_##name(__VA_ARGS__)) ? name(__VA_ARGS__) \
                                                   : ordinary_##name(__VA_ARGS__))
-#define forget_loads() \
-    asm volatile("" ::: "memory") /* so that their registers are free till then */
+/* Code after this loads its values again, so the code before need not keep them in registers. */
+#define forget_loads() asm volatile("" ::: "memory")
 #define mul_high(a, b) ((u64)__umul64hi(a, b))
 #define f32_bits(x) __float_as_uint(x)
 #define f64_bits(x) ((u64)__double_as_longlong(x))
@@ -53,7 +54,8 @@ typedef double f64;
 #define f64_to_u32(x) ((x) != (x) ? 0U : __double2uint_rn(x))
 #define f64_to_i64(x) ((x) != (x) ? 0L : (i64)__double2ll_rn(x))
 
-/* Positions take this one. From C, the compiler would test for NaN in every address made of it. */
+/* Gathers convert their positions with this. Written in C, its test for NaN would be repeated in
+ * every address that is made from the result. */
 INLINE i32 f64_to_i32(f64 x)
 {
     i32 result;
@@ -77,18 +79,18 @@ INLINE f16 f32_to_f16(f32 x)
     return result;
 }
 
-/* Hides how an address was summed. The compiler would take the sum apart, and add its terms again
- * at every access. */
-INLINE char *settled(char *address)
+/* An optimisation barrier, which hides how an address was summed. The compiler would otherwise take
+ * the sum apart, and add its terms again at every access. */
+INLINE char *opaque(char *address)
 {
     asm("" : "+l"(address));
     __builtin_assume(__isGlobal(address));
     return address;
 }
 
-/* On Hopper a launch may begin while the kernel before it is still running, which hides its
- * latency. A kernel waits for that one's writes before it touches memory, and says when the next
- * may begin. */
+/* Programmatic dependent launch. From Hopper on, a kernel may start while the one before it is
+ * still running, which hides the latency of its launch. It calls the first of these before it
+ * touches memory, to wait for that kernel's writes. The second lets the next kernel start. */
 #if __CUDA_ARCH__ >= 900
 #define await_earlier_work() asm volatile("griddepcontrol.wait;" ::: "memory")
 #define admit_later_work() asm volatile("griddepcontrol.launch_dependents;")
@@ -97,7 +99,8 @@ INLINE char *settled(char *address)
 #define admit_later_work()
 #endif
 
-/* An increment that wraps after `highest`. Earlier writes come before it, and later reads after. */
+/* An atomic increment that wraps to 0 after `highest`, with acquire and release ordering. Gives the
+ * old value. */
 INLINE u32 take_ticket(u32 *counter, u32 highest)
 {
     u32 ticket;

@@ -1,8 +1,8 @@
-/* The drawing kernel. It follows the printed rect_at() and paint().
+/* The drawing kernel. It comes after the printed rect_at() and paint(), which it calls.
  *
  * Each rectangle of each image gets `parts` blocks. With one colour, overlaps do not matter. With
- * several, a pixel is left to any later outline that has it, so each is written once, by the last.
- * A block first lists the later rectangles that come near its own, which are usually few. */
+ * several, the last outline must win, so a pixel is skipped if any later outline has it. A block
+ * first lists its "rivals": the later rectangles that meet its own, which are usually few. */
 #define MOST_RIVALS 2048
 
 KERNEL stage(PARAMETERS)

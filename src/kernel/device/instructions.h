@@ -1,8 +1,9 @@
-/* Single instructions that NVIDIA's compilers do not reach from C, and the same in C for the rest.
+/* Single PTX instructions that NVIDIA's compilers do not produce from C, with the same in C for
+ * other devices.
  *
  * Comparisons, selects and byte moves share one pipe, which runs at half the rate of arithmetic and
- * is what limits a fused kernel. So what happens under a condition is predicated arithmetic, where
- * the compiler would select. */
+ * is what limits a fused kernel. So a conditional update is written as predicated arithmetic, where
+ * the compiler would use a select. */
 #if HAS_PTX
 
 #define IF_PTX(instruction) "{.reg .pred p; setp.ne.u32 p, %1, 0; @p " instruction ";}"
@@ -12,13 +13,14 @@ INLINE void add_f32_if(bool condition, f32 *to, f32 x)
     asm(IF_PTX("add.rn.f32 %0, %0, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
-/* *to must be finite. A plain move would be turned back into a select. */
+/* Sets *to, which must be finite, to x as *to * 0 + x. The compiler would turn a predicated move
+ * back into a select. */
 INLINE void set_f32_if(bool condition, f32 *to, f32 x)
 {
     asm(IF_PTX("fma.rn.f32 %0, %0, 0f00000000, %2") : "+f"(*to) : "r"((u32)condition), "f"(x));
 }
 
-/* The same for any *to. It pays only where nothing else is set to that x. */
+/* The same for any *to, as x + -0. It pays only where nothing else is set to that x. */
 INLINE void replace_f32_if(bool condition, f32 *to, f32 x)
 {
     asm(IF_PTX("add.rn.f32 %0, %2, 0f80000000") : "+f"(*to) : "r"((u32)condition), "f"(x));
@@ -51,7 +53,8 @@ INLINE u32 shift_bytes(u32 low, u32 high, u32 first)
     return result;
 }
 
-/* The conversion from narrow types, which the compiler would take, has a quarter of the rate. */
+/* Converts from 32 bits. The compiler would convert from 8 or 16, which runs at a quarter of the
+ * rate. */
 INLINE f32 small_to_f32(i32 x)
 {
     f32 result;

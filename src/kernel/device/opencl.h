@@ -30,7 +30,7 @@ typedef double f64;
 #define HAS_PTX 0
 #endif
 
-#define settled(address) (address)
+#define opaque(address) (address)
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 /* A barrier under a condition makes compilers for CPUs very slow. */
 #define sync_block_if(condition) sync_block()

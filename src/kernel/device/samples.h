@@ -83,7 +83,7 @@ INLINE void load_bytes(u32 *words, GLOBAL char *plane, i32 offset, int bytes)
 {
     const u32 skew = (u32)(u64)plane % 4, count = (bytes + 3) / 4;
     const i32 start = offset + (i32)skew;
-    GLOBAL const u32 *aligned = (GLOBAL const u32 *)settled(plane - skew) + (start >> 2);
+    GLOBAL const u32 *aligned = (GLOBAL const u32 *)opaque(plane - skew) + (start >> 2);
     u32 loaded[MOST_BYTES_AT_ONCE / 4 + 1];
 #pragma unroll
     for (u32 i = 0; i < count; i++)

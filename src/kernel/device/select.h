@@ -6,10 +6,11 @@
 
 /* ---- One quantile ---- */
 
-/* Only the lower cursor has bins. The upper one nearly always has the same prefix, and shares them.
- * Once their prefixes differ, the upper one's sample is the smallest key that has its prefix, so it
- * needs no counts: the last pass finds that key as a minimum. Atomics have only 32 bits everywhere,
- * so with keys of 64 bits the pass before the last finds its top half. */
+/* A quantile has two cursors, for the samples on either side of it, and only the lower one has
+ * bins. The upper one nearly always has the same prefix, and shares them. Once their prefixes
+ * differ, the upper one's sample is the smallest key that has its prefix. It then needs no counts,
+ * and the last pass finds that key with an atomic minimum. Not every device has 64-bit atomics, so
+ * for keys of 64 bits the pass before the last finds the top half. */
 #define PREFIX_FILTER(type, Unsigned, bits)                                                        \
     typedef struct {                                                                               \
         type first, last; /* the keys that have the lower cursor's prefix */                       \
@@ -57,7 +58,8 @@ INLINE u32 take_nearest(GLOBAL char *counters, u32 bins)
     return distance;
 }
 
-/* The sum of `own` over the threads before this one, and in *total over all: by groups of 16. */
+/* An exclusive prefix sum over the block, in groups of 16. It gives the sum of `own` over the
+ * threads before this one, and sets *total to the sum over all. */
 INLINE i64 sum_before(i64 own, i64 *total, LOCAL u64 *shared)
 {
     LOCAL i64 *each = (LOCAL i64 *)shared, *groups = each + BLOCK_SIZE;

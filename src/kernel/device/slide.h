@@ -15,8 +15,8 @@ INLINE Strip strip_of(const Place *place, u32 width, u32 height, u32 rows)
     return strip;
 }
 
-/* The window has the `rows` before `next`. Gives the first that it lacks of those from `first` on.
- */
+/* The window holds the `rows` source rows before `next`, and must now hold those from `first` on.
+ * This gives the first row that it lacks. */
 INLINE u32 first_missing(u32 next, u32 first, u32 rows)
 {
     return next - first <= rows ? next : first;

@@ -1,26 +1,27 @@
-/* How the blocks of one plane sweep it, in a stage that has no tiles in shared memory.
+/* How the blocks of one plane walk it by rows.
  *
  * A row is a body of whole cells, of LANES pixels each, between two edges. Most blocks take the
- * body. There, groups of `tile` threads side by side take UNROLL cells each, `tile` cells apart, so
- * every load is coalesced and one step of the walk serves them all. The last `edge_parts` blocks
- * take the edges, a pixel at a time. A thread does one or the other, and so meets its pixels in row
- * order. */
+ * body. There, threads form groups of `spacing`, and each takes UNROLL cells that are `spacing`
+ * cells apart. So every load is coalesced, and one step of the walk serves all of a thread's cells.
+ *
+ * The last `edge_parts` blocks take the edges, a pixel at a time, so that the main loop has no
+ * tail. A thread does one or the other, and so meets its pixels in row order. */
 typedef struct {
     Walk walk;
     bool at_edge;
-    u32 cells, tile; /* `tile` is a power of two */
+    u32 cells, spacing; /* `spacing` is a power of two */
 } Sweep;
 
-INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, const Place *place, u32 edge_parts)
+INLINE Sweep sweep_start(u32 width, u32 cells, u32 spacing, const Place *place, u32 edge_parts)
 {
     u32 part = place->part, body_parts = place->parts - edge_parts;
     bool at_edge = LANES > 1 && part >= body_parts;
-    u32 columns = at_edge ? width - cells * LANES : ((cells - 1) / UNROLL | (tile - 1)) + 1;
+    u32 columns = at_edge ? width - cells * LANES : ((cells - 1) / UNROLL | (spacing - 1)) + 1;
     /* With mixed sizes, an image may have no body or no edges. */
     const bool is_empty = MIXED && (at_edge ? columns : cells) == 0;
     Sweep sweep = {walk_start(is_empty ? 1 : columns, place, at_edge ? part - body_parts : part,
                               at_edge ? edge_parts : body_parts),
-                   at_edge, cells, tile};
+                   at_edge, cells, spacing};
     sweep.walk.row = place->idle || is_empty ? ~0U : sweep.walk.row;
     return sweep;
 }
@@ -28,11 +29,12 @@ INLINE Sweep sweep_start(u32 width, u32 cells, u32 tile, const Place *place, u32
 /* Cell u of those that a column of the walk stands for. The last group may reach past `cells`. */
 INLINE u32 body_cell(const Sweep *sweep, u32 column, u32 u)
 {
-    u32 in_tile = column & (sweep->tile - 1);
-    return (column - in_tile) * UNROLL + in_tile + u * sweep->tile;
+    u32 in_group = column & (sweep->spacing - 1);
+    return (column - in_group) * UNROLL + in_group + u * sweep->spacing;
 }
 
-/* MARGIN is 1 where loads reach a little past their cells, and the left edge must cover that. */
+/* MARGIN is 1 if unaligned loads read a few bytes past their cells. The first and last cell of each
+ * row then belong to the edges. */
 INLINE u32 cell_x(u32 cell)
 {
     return (MARGIN + cell) * LANES;

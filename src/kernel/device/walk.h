@@ -1,6 +1,6 @@
-/* How threads share a grid. Its cells are numbered in row order, and each thread starts at its own
- * number and strides by the number of threads, so a warp's accesses are side by side whatever the
- * width. The row and column are carried along, so only the start divides. */
+/* A grid-stride loop in two dimensions. Cells are numbered in row order. Each thread starts at its
+ * own number and strides by the number of threads, so a warp's accesses coalesce whatever the
+ * width. The row and column are carried along, so only the start needs a division. */
 typedef struct {
     u32 column, row;
     u32 columns, column_step, row_step;

@@ -1,7 +1,8 @@
-/* Between a thread's registers and the tiles or the images, and the tiles' borders. */
+/* Moves samples between a thread's registers and tiles or images, and fills in the borders of
+ * tiles. */
 
 /* The last cells of a region read samples that nothing writes, for pixels that nothing uses. OpenCL
- * leaves even that undefined. */
+ * leaves even that undefined, so there the tiles are cleared first. */
 INLINE void clear_tiles(LOCAL u64 *words, u32 count)
 {
     for (u32 i = THREAD; i < count; i += BLOCK_SIZE)
@@ -54,8 +55,9 @@ INLINE void store_group(LOCAL void *to, const u32 *words, int size)
         store_group(to, words, sizeof *(to));                                          \
     }
 
-/* Loads the `count` words of a row of a cell, which has `before` pixels of the image on its left
- * and `bytes` of it from its start on. Only the ends of a row go byte by byte. */
+/* Loads the `count` words of one row of a cell. The image's row has `before` pixels to the left of
+ * the cell, and `bytes` bytes from its start on. At the ends of the row, where whole words would
+ * read outside it, this goes byte by byte. */
 INLINE void load_cell_words(u32 *words, GLOBAL const char *from, int count, u32 before, u32 bytes,
                             int sample_size, bool aligned)
 {
@@ -72,15 +74,15 @@ INLINE void load_cell_words(u32 *words, GLOBAL const char *from, int count, u32 
     }
 }
 
-/* ---- Borders. A position before the grid has wrapped, and so is past it. ---- */
+/* ---- Borders. Positions are unsigned, so a negative one counts as past the grid. ---- */
 
 INLINE bool stays_inside(u32 first, u32 count, u32 size)
 {
     return first < size && first + count <= size;
 }
 
-/* Where the samples are that stand at `count` positions from `first` on. For a border that copies
- * none, it is anywhere inside. */
+/* Applies a border to `count` positions from `first` on, to give the samples that stand there. A
+ * border that copies nothing gives any position inside. */
 INLINE void find_positions(u32 *positions, int count, u32 first, u32 size, i32 border)
 {
     const bool copies = border != BORDER_NONE && border != BORDER_CONSTANT;
@@ -110,7 +112,8 @@ INLINE u32 border_offset(TileAxis axis, u32 i)
     return (i < axis.reach ? ~i : axis.size + i - axis.reach) - axis.first;
 }
 
-/* That of the sample which stands at offset `at`. It is past the extent if nothing reads that. */
+/* The offset of the sample that the border copies to offset `at`. It is past the extent if nothing
+ * reads that. */
 INLINE u32 border_source(TileAxis axis, u32 at, i32 border)
 {
     const u32 position = axis.first + at;
