@@ -104,6 +104,27 @@ static void an_exr_attribute_cannot_hide_another(void **state)
     assert_null(strstr(pxf_last_error(), "cut off")); /* as it is, after 2 GB are taken for it */
 }
 
+/* The last part gets another type, and a channel with a sample in every 0 pixels. */
+static void change_the_type_of_a_part(pxf_format format, encoded file)
+{
+    char *channel = memmem(file.data, file.size, "left.B", 7), *end = (char *)file.data + file.size;
+    if (format != PXF_EXR || !channel)
+        return;
+    channel[sizeof "left.B" + 8] = 0;
+    *(char *)memmem(channel, end - channel, "scanlineimage", 13) = 'x';
+    pxf_image image;
+    assert_int_not_equal(
+        pxf_load_memory(file.data, file.size, &(pxf_load_params){.part = "1"}, &image), PXF_OK);
+    assert_int_equal(pxf_load_memory(file.data, file.size, &first_part, &image), PXF_BAD_FILE);
+    assert_contains(pxf_last_error(), "unknown type");
+}
+
+static void an_exr_part_of_an_unknown_type_is_refused(void **state)
+{
+    (void)state;
+    pxf_test_each_handmade(change_the_type_of_a_part);
+}
+
 static encoded read_file(const char *path)
 {
     FILE *stream = fopen(path, "rb");
@@ -153,6 +174,7 @@ int main(void)
         cmocka_unit_test(our_files_at_every_byte),
         cmocka_unit_test(handmade_files_with_a_byte_of_zero),
         cmocka_unit_test(an_exr_attribute_cannot_hide_another),
+        cmocka_unit_test(an_exr_part_of_an_unknown_type_is_refused),
         cmocka_unit_test(sample_files_at_random_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -87,6 +87,9 @@ size_t list_channels(const Imf::ChannelList &stored, Part &part)
 
 pxf_part describe(const Imf::Header &header, Part &part)
 {
+    /* OpenEXR checks nothing else in the header of such a part. */
+    if (header.hasType() && !Imf::isSupportedType(header.type()))
+        check(PXF_BAD("corrupt or unsupported EXR: a part is of an unknown type"));
     size_t usual = list_channels(header.channels(), part);
     if (usual == 0)
         check(PXF_BAD("corrupt EXR: a part has no channels"));
