@@ -14,7 +14,7 @@ void pxf_py_assign_meta(py_image *image, const pxf_meta *meta, PyObject *owner)
     Py_XDECREF(old);
 }
 
-void pxf_py_copy_meta(py_image *image, const py_image *source)
+static void copy_meta(py_image *image, const py_image *source)
 {
     pxf_py_assign_meta(image, &source->pixels.meta, source->meta_owner);
 }
@@ -59,7 +59,7 @@ py_image *pxf_py_image_view(py_image *image)
     view->pixels = image->pixels;
     view->axes = image->axes;
     view->read_only = image->read_only;
-    pxf_py_copy_meta(view, image);
+    copy_meta(view, image);
     return view;
 }
 
@@ -148,7 +148,7 @@ static py_image *copy_directly(py_image *image, pxf_device *device)
     bool done = copy && pxf_py_image_acquire(image, stream, NULL);
     if (done) {
         pxf_status status;
-        pxf_py_copy_meta(copy, image);
+        copy_meta(copy, image);
         PY_INTERRUPTIBLE(status = pxf_image_copy(&image->pixels, &copy->pixels, stream.handle));
         done = pxf_py_check(status) && pxf_py_image_release(image, stream.handle, NULL);
     }

@@ -42,7 +42,6 @@ static inline size_t pxf_py_size_of(pxf_shape shape)
 
 /* `owner` keeps alive what `meta` points to, and may be NULL. */
 void pxf_py_assign_meta(py_image *image, const pxf_meta *meta, PyObject *owner);
-void pxf_py_copy_meta(py_image *image, const py_image *source);
 
 py_image *pxf_py_image_empty(void);
 void pxf_py_image_destroy(PyObject *self);

@@ -1,7 +1,7 @@
-/* An event for each tensor would cost more than the launch, and keep the next kernel from starting
- * early. But to hold a tensor that the caller has too takes no memory, and an event that is
- * recorded later follows the same work. So the event waits until the caller drops one of the
- * tensors. */
+/* A tensor must live until the GPU has finished with it, which a CUDA event can tell. But an event
+ * for each call would cost more than the launch, and keep the next kernel from starting early. So
+ * we only keep a reference, which takes no memory while the caller has the tensor too. The event is
+ * recorded once the caller drops one of the tensors, and it still comes after the work. */
 #include "kept.h"
 
 #include "streams.h"

@@ -18,8 +18,8 @@ static bool is_input(const py_form *form)
     return form->kind == STEP_IMAGE || form->kind == STEP_BATCH || form->kind == STEP_LIST;
 }
 
-/* Stands for what, in a step's contents, can change a shape. For an input it is the length that its
- * form leaves out, if there is one. */
+/* One number that changes whenever a step's contents could change a shape. For an input, it is the
+ * batch size or the number of rows, if its form leaves that free. For numbers, it is their hash. */
 static uint64_t mark_of(const py_form *form, const py_contents *contents)
 {
     if (form->kind == STEP_BATCH)
@@ -125,8 +125,8 @@ static bool is_sketch_of(const pxf_cache_entry *entry, const void *trace)
     return plan->marks && agrees_from(0, plan, trace);
 }
 
-/* The trace has yet to reach the sketch's later steps. Those that had a row or an image for each of
- * the batch's most likely will again, and must suit its new count meanwhile. */
+/* A batch now has `count` images, where it had `old`. The sketch's later inputs, which this trace
+ * has not reached yet, must still fit it. So those that had `old` rows or images get `count`. */
 static bool recount(py_plan *sketch, const py_trace *trace, uint64_t old, uint64_t count)
 {
     for (int32_t i = trace->count; i < sketch->count; i++) {

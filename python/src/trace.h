@@ -15,7 +15,7 @@ enum {
     FROM_NO_ROWS = 2, /* one whose N is 0. An image of one row stands in for it */
 };
 
-/* Of two operands, the later of these holds for the result. */
+/* A result has the greatest of these among its operands. */
 enum { ONE_CHANNEL, UNKNOWN_CHANNELS, MANY_CHANNELS };
 
 /* What is known of a step as an array, without asking the engine. */

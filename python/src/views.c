@@ -23,7 +23,8 @@ static bool forget_channels(py_image *view)
 
 /* ---- Other axes ---- */
 
-bool pxf_py_moves_samples(const py_arrangement *arrangement, pxf_shape shape)
+/* Whether an axis longer than 1 becomes another. The engine cannot do that to a computed value. */
+static bool moves_samples(const py_arrangement *arrangement, pxf_shape shape)
 {
     for (int axis = 0; axis < AXIS_COUNT; axis++)
         if (pxf_py_length(shape, axis) != 1 && arrangement->from[axis] != axis)
@@ -71,7 +72,7 @@ int32_t pxf_py_trace_arranged(py_trace *trace, int32_t step, const py_arrangemen
     while (trace->forms[step].kind == STEP_ALIAS)
         step = (int32_t)trace->forms[step].words[ALIAS_STEP];
     const py_contents source = trace->contents[step];
-    if (!pxf_py_moves_samples(arrangement, info.shape)) {
+    if (!moves_samples(arrangement, info.shape)) {
         py_contents alias = {.outline = pxf_py_outline(info.shape, arrangement->axes),
                              .origins = source.origins};
         return pxf_py_trace_add(trace, &(py_form){STEP_ALIAS, .words = {[ALIAS_STEP] = step}},

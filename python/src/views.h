@@ -9,8 +9,6 @@ typedef struct py_arrangement {
     int from[AXIS_COUNT]; /* the axis of the source that each of them is, or -1 for a new one */
 } py_arrangement;
 
-/* Whether an axis longer than 1 becomes another. The engine cannot do that to a computed value. */
-bool pxf_py_moves_samples(const py_arrangement *arrangement, pxf_shape shape);
 /* Gives the step of the result. */
 int32_t pxf_py_trace_arranged(py_trace *trace, int32_t step, const py_arrangement *arrangement);
 /* Runs the trace as far as that step, at once, and gives its image or statistic. */

@@ -5,8 +5,7 @@
 #include "pixfuse/operations.h"
 #include "pixfuse/table.h"
 
-/* In the pipeline of its operands. One that is empty can only be optional, so any other knows it.
- */
+/* As pxf_call, in the pipeline of the first argument that has one. */
 static inline pxf_value pxf_call_beside(const char *name, const pxf_argument *arguments,
                                         size_t count)
 {

@@ -202,7 +202,8 @@ pxf_value pxf_call(pxf_pipeline *pipeline, const char *name, const pxf_argument 
     return add_node(pipeline, &node, status);
 }
 
-pxf_value pxf_value_side(pxf_value image, pxf_coord axis)
+/* The width or the height of an image, as a plain number that follows it through pxf_bind. */
+static pxf_value side_of(pxf_value image, pxf_coord axis)
 {
     pxf_node node = {PXF_NODE_OPERATION, &pxf_size_ops[axis], {image.id - 1}, .given = 1};
     return add_node(image.pipeline, &node, pxf_value_check(image, node.op->doc.name));
@@ -210,12 +211,12 @@ pxf_value pxf_value_side(pxf_value image, pxf_coord axis)
 
 pxf_value pxf_width(pxf_value image)
 {
-    return pxf_value_side(image, PXF_COORD_X);
+    return side_of(image, PXF_COORD_X);
 }
 
 pxf_value pxf_height(pxf_value image)
 {
-    return pxf_value_side(image, PXF_COORD_Y);
+    return side_of(image, PXF_COORD_Y);
 }
 
 pxf_status pxf_describe(pxf_value value, pxf_value_info *out)

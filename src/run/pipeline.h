@@ -53,9 +53,6 @@ pxf_node *pxf_pipeline_node(const pxf_pipeline *pipeline, pxf_value value);
 /* Checks the value and its pipeline, for a call named `caller` that returns a status. */
 pxf_status pxf_value_check(pxf_value value, const char *caller);
 
-/* The width or the height of an image, as a plain number that follows it through pxf_bind. */
-pxf_value pxf_value_side(pxf_value image, pxf_coord axis);
-
 /* ---- rebind.c ---- */
 
 /* pxf_graph_fix, for a value that is known to be plain numbers. */
@@ -65,7 +62,8 @@ void pxf_value_fix(pxf_value value);
 
 /* Fills pipeline->prepared, which starts empty. After a failure it must still be freed. */
 pxf_status pxf_prepare_anew(pxf_pipeline *pipeline);
-/* The same for a plan that serves, but for the count of images in a batch of mixed sizes. */
+/* The same when only the number of images in a batch of mixed sizes has changed. It keeps the
+ * plan, and lays out its memory again. */
 pxf_status pxf_prepare_new_count(pxf_pipeline *pipeline);
 void pxf_prepared_free(pxf_prepared *prepared, pxf_device *device);
 
