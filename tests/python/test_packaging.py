@@ -21,6 +21,15 @@ pf.save("a.exr", pf.load("a.png").cast("f32"))
 print(int(pf.load("a.exr").sum()), pf.__file__)
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libpng" in line})
 """
+# These need no NumPy either, and the transforms are a package inside ours.
+FILTER_AND_TRANSFORM = """
+import pixfuse as pf
+from pixfuse import transforms
+image = pf.load("a.png")
+print(memoryview(image.box(1, border="replicate")).tolist()[1])
+both = transforms.Compose([transforms.RandomHorizontalFlip(1), transforms.CenterCrop((1, 2))])
+print(memoryview(both([image, image.crop(0, 0, 2, 1)])).tolist())
+"""
 READ = """
 import sys, pixfuse as pf
 print(*(pf.load(name).shape for name in sys.argv[1:]), sep="\\n")
@@ -62,6 +71,11 @@ def install_and_use(*arguments, cwd=None):
     assert total == "132"
     assert Path(home).is_relative_to(venv)
     assert (Path(home).parent / "_core.pyi").exists()
+    filtered, transformed = run(venv / "bin/python", "-c", FILTER_AND_TRANSFORM).splitlines()
+    assert filtered == "[9, 10, 12, 13]"
+    assert transformed == "[[[[12, 10]]], [[[2, 0]]]]"
+    (notice,) = Path(home).parents[1].glob("pixfuse-*.dist-info/licenses/NOTICE")
+    assert "Apache License" in notice.read_text()
     assert json.loads(run(venv / "bin/pixfuse", "stats", "a.png", "--json"))["max"] == [22]
     if (Path(home).parent / "libpixfuse-view.so").exists():
         run(venv / "bin/pixfuse", "show", "a.png", "--screenshot", "shown.png")
@@ -101,10 +115,10 @@ def test_pip_install_of_a_folder(source):
     install_and_use(".", "--config-settings=build-dir=build", cwd=source)
 
 
-def test_a_repaired_wheel_brings_its_codecs(source):
+def test_a_repaired_wheel_brings_its_codecs_and_their_notices(source):
     shared_build = "--config-settings=build-dir=build"  # so nothing is compiled again
     run(sys.executable, "-m", "pip", "wheel", source, shared_build, "--wheel-dir", "plain")
-    run(sys.executable, "-m", "auditwheel", "repair", *Path("plain").iterdir(), "-w", "repaired")
+    run(sys.executable, ROOT / "scripts/repair_wheel.py", *Path("plain").iterdir(), "repaired")
     (wheel,) = Path("repaired").resolve().iterdir()
     assert "-cp311-abi3-manylinux" in wheel.name
     assert install_and_use("--no-index", wheel).parent.name == "pixfuse.libs"
@@ -112,6 +126,11 @@ def test_a_repaired_wheel_brings_its_codecs(source):
     for codec in "deflate", "jpeg", "tiff", "OpenEXR", "webp", "webpdemux", "gif":
         homes = {path.parent.name for path in libraries if path.name.startswith(f"lib{codec}")}
         assert homes == {"pixfuse.libs"}, codec
+    (notices,) = Path("venv").glob("lib/*/site-packages/pixfuse-*.dist-info/licenses/bundled")
+    for library in "deflate", "jpeg", "tiff", "openexr", "webp", "gif", "png", "jansson":
+        (notice, *_) = notices.glob(f"lib{library}*")
+        assert "Copyright" in notice.read_text()
+    assert (notices / "common-licenses/GPL-2").exists()
     with zipfile.ZipFile(wheel) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith("/METADATA"))
         needs = [line for line in archive.read(name).decode().splitlines() if "extra ==" in line]
