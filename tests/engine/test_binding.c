@@ -129,7 +129,7 @@ static void the_number_of_rectangles_is_not_part_of_the_plan(void **state)
 
 static void a_host_list_is_copied_when_it_is_bound(void **state)
 {
-    uint8_t table[256] = {[1] = 11};
+    uint8_t table[257] = {[1] = 11, [2] = 44};
     pxf_list list = {.data = table, .type = PXF_U8, .rows = 256, .columns = 1};
     pxf_scene s = pxf_scene_open(*state);
     pxf_value entries = pxf_input_list(s.p, &list);
@@ -142,6 +142,11 @@ static void a_host_list_is_copied_when_it_is_bound(void **state)
     table[1] = 33;
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 22);
+    pxf_bind_list(entries, &list);
+    list.offset = 1; /* the same address, but other entries */
+    pxf_bind_list(entries, &list);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 44);
     pxf_scene_close(&s);
 }
 

@@ -83,6 +83,22 @@ static void labels_of_an_enlargement(void **state)
     check_labels(*state, (pxf_shape){PXF_BF16, 1, 1, 9, 1}, sizes[0], PXF_LINEAR, 0);
 }
 
+static void the_first_of_the_highest_labels_is_found(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    const pxf_shape shape = {PXF_F32, 11, 9, 21, 1};
+    pxf_value logits = pxf_input(s.p, &random_image(&s, shape, true, -99, 99, 0)->image);
+    pxf_value value = pxf_argmax(pxf_resize(logits, 44, 72, NULL), &along_channels);
+    pxf_test_image *labels = pxf_scene_output(&s, value);
+    pxf_value place = pxf_argmax(value, NULL);
+    assert_ok(pxf_run(s.p, NULL));
+    assert_true(pxf_test_image_pull(labels));
+    int64_t at = line_of(labels, 0, 1, pxf_test_sample_count(&labels->host)).greatest_at;
+    lldiv_t expected = lldiv(at, 44);
+    assert_result(place, expected.rem, expected.quot);
+    pxf_scene_close(&s);
+}
+
 /* Samples that a resize only picks are no sum of its own, and each box has its own positions. */
 static void resized_planes_are_summed(void **state)
 {
@@ -303,6 +319,27 @@ static void check_lines(pxf_device *device, pxf_type type, int axis, pxf_test_ra
     pxf_scene_close(&s);
 }
 
+static void a_count_does_not_wrap_at_a_byte(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 256), NUMBERS(1));
+    pxf_test_image *counts = pxf_scene_output(&s, pxf_count(a, &along_channels));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(counts, 256);
+    pxf_scene_close(&s);
+}
+
+static void each_packed_channel_gets_its_own_shift(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_I32, 67, 3, 5), NUMBERS(4096));
+    pxf_value counts = pxf_ints(s.p, (int64_t[]){0, 1, 2, 3, 4}, 5);
+    pxf_test_image *out = pxf_scene_output(&s, pxf_shift_right(a, counts));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 4096, 2048, 1024, 512, 256);
+    pxf_scene_close(&s);
+}
+
 static void lines_fold_alike_in_any_layout(void **state)
 {
     static const pxf_type types[] = {PXF_F32, PXF_U8, PXF_F32, PXF_U16, PXF_F32, PXF_I16, PXF_I8};
@@ -429,11 +466,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_of_an_enlargement),
+        cmocka_unit_test(the_first_of_the_highest_labels_is_found),
         cmocka_unit_test(resized_planes_are_summed),
         cmocka_unit_test(labels_need_no_temporary_and_one_kernel_serves_any_classes),
         cmocka_unit_test(every_channel_has_its_summary),
         cmocka_unit_test(each_packed_channel_gets_its_own_number),
         cmocka_unit_test(long_axes_give_sums_and_the_first_of_a_tie),
+        cmocka_unit_test(a_count_does_not_wrap_at_a_byte),
+        cmocka_unit_test(each_packed_channel_gets_its_own_shift),
         cmocka_unit_test(lines_fold_alike_in_any_layout),
         cmocka_unit_test(packed_pixels_give_what_planes_do),
         cmocka_unit_test(an_infinity_costs_a_packed_channel_no_extremum),

@@ -147,10 +147,10 @@ static void statistics_of_a_filter(void **state)
                                         DO_BOX};
     pxf_test_random random = pxf_test_random_start();
     for (int round = 0; round < (int)(COUNT_OF(ends) * COUNT_OF(ops)); round++) {
-        if (!pxf_case_tries(*state, round, round == 0 || round == 3))
+        if (!pxf_case_tries(*state, round, round == 0 || round == 3 || round == 26))
             continue;
-        pxf_shape shape = {PXF_U8, round % 4 ? 67 : 261, round % 4 ? 9 : 35, round % 4 == 1 ? 3 : 1,
-                           2};
+        pxf_shape shape = {PXF_U8, round % 4 ? 67 : 261, round % 4 ? 11 : 35,
+                           round % 4 == 1 ? 3 : 1, 2};
         chain c = chain_of(&random, shape, CONTENT_TIED);
         step(&c, ends[round % COUNT_OF(ends)],
              filtered_somehow(&c, c.input, ops[round % COUNT_OF(ops)]), 0);

@@ -123,6 +123,29 @@ static void the_nearest_pixel_is_found_without_rounding(void **state)
             NAN, 0, 1, 0, 0, 0, 1, INFINITY, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 1e300L, 0, 1, -1e300L,  \
             0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1)
 
+static void images_of_two_sizes_may_share_their_positions(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value x = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 1), NUMBERS(1, 2));
+    pxf_value y = pxf_scene_input(&s, SHAPE(PXF_F32, 2, 1, 1), NUMBERS(0));
+    operands narrow = {pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(1, 2)), x, y};
+    operands wide = {pxf_scene_input(&s, SHAPE(PXF_U8, 3, 1, 1), NUMBERS(3, 4, 5)), x, y};
+    const pxf_test_image *first = pxf_scene_output(&s, parsed(narrow, "a.remap(b, c)"));
+    assert_samples(computed(&s, parsed(wide, "a.remap(b, c)")), 4, 5);
+    assert_samples(first, 2, 0);
+    pxf_scene_close(&s);
+}
+
+static void images_that_share_their_positions_keep_their_own_taps(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    operands in = {.a = pxf_scene_input(&s, SHAPE(PXF_U8, 8, 8, 3), NUMBERS(1, 2, 3)),
+                   pxf_scene_input(&s, SHAPE(PXF_U8, 8, 8, 3), NUMBERS(10, 20, 30)),
+                   pxf_scene_input(&s, SHAPE(PXF_F32, 3, 1, 1), NUMBERS(0.5L, 3.25L, 6))};
+    assert_samples(computed(&s, parsed(in, "a.remap(c, c) + b.remap(c, c)")), 11, 22, 33);
+    pxf_scene_close(&s);
+}
+
 /* Their first row is aligned for a vector, and the others are not. */
 static void maps_with_no_gaps_may_have_any_width(void **state)
 {
@@ -421,6 +444,8 @@ int main(void)
         cmocka_unit_test(stray_positions_give_the_fill),
         cmocka_unit_test(stray_positions_around_one_pixel),
         cmocka_unit_test(the_nearest_pixel_is_found_without_rounding),
+        cmocka_unit_test(images_of_two_sizes_may_share_their_positions),
+        cmocka_unit_test(images_that_share_their_positions_keep_their_own_taps),
         cmocka_unit_test(maps_with_no_gaps_may_have_any_width),
         cmocka_unit_test(stray_matrices_give_the_fill),
         cmocka_unit_test(the_horizon_gives_the_fill),

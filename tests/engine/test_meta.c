@@ -77,6 +77,9 @@ static void a_bound_image_brings_its_own_meta(void **state)
     pxf_bind(a, &image);
     assert_ok(pxf_run(s.p, NULL));
     assert_samples(out, 200, 100);
+    image.meta.white = 200;
+    pxf_bind(a, &image);
+    assert_int_equal(meta_of(a).white, 200);
     pxf_scene_close(&s);
 }
 
@@ -102,6 +105,10 @@ static void white_is_that_of_the_image(void **state)
     assert_int_equal(meta_of(pxf_bit_not(a)).white, 0);
     assert_samples(opaque, 1023, 1023, 1023, 1023, 341, 341, 341, 1023);
     assert_int_equal(meta_of(pxf_resize(a, 9, 9, NULL)).white, 1023);
+    pxf_value other =
+        input_with(&s, SHAPE(PXF_U16, 2, 1, 1), NUMBERS(1), (pxf_meta){.white = 4095});
+    assert_int_equal(meta_of(pxf_maximum(a, pxf_flip_x(a))).white, 1023);
+    assert_int_equal(meta_of(pxf_maximum(a, other)).white, 0);
     assert_int_equal(meta_of(pxf_cast(pxf_mul(a, pxf_int(s.p, 64)), PXF_U16)).white, 0);
     pxf_scene_close(&s);
 }
@@ -122,6 +129,8 @@ static void facts_stay_while_they_are_true(void **state)
 
     meta = meta_of(pxf_channels(a, (int[]){3}, 1));
     assert_true(strcmp(meta.names[0], "Z") == 0 && !meta.alpha && !meta.profile);
+    assert_non_null(meta_of(pxf_channels(a, (int[]){0, 1, 2}, 3)).profile);
+    assert_null(meta_of(pxf_channels(a, (int[]){1, 2, 3}, 3)).profile);
     meta = meta_of(pxf_channels(a, (int[]){2, 1, 0, 3}, 4));
     assert_true(!meta.names && meta.alpha == PXF_ALPHA_PREMULTIPLIED);
     meta = meta_of(pxf_gray(a));

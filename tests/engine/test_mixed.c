@@ -224,19 +224,53 @@ static void new_sizes_and_counts_keep_the_plan(void **state)
     pxf_scene_close(&kept);
 }
 
-static void an_output_may_overlap_one_of_the_images(void **state)
+static void a_view_of_a_batch_gives_each_of_its_images(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
-    pxf_test_image *both =
-        pxf_scene_image(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4));
-    pxf_image images[2];
-    for (int32_t n = 0; n < 2; n++)
-        assert_ok(pxf_view_batch(&both->image, 1 - n, 1, &images[n]));
-    pxf_output(parsed("a.flip_x().center_crop(2, 1)", pxf_input_batch(s.p, images, 2)),
-               &both->image);
+    pxf_test_image *all = pxf_scene_image(&s, (pxf_shape){PXF_U8, 1, 1, 1, 3}, NUMBERS(1, 2, 3));
+    pxf_image images[2] = {pxf_scene_image(&s, SHAPE(PXF_U8, 5, 2, 1), NUMBERS(7))->image};
+    assert_ok(pxf_view_batch(&all->image, 1, 2, &images[1]));
+    pxf_value sums = pxf_sum(pxf_input_batch(s.p, images, 2), NULL);
     assert_ok(pxf_run(s.p, NULL));
-    assert_samples(both, 4, 3, 2, 1);
+    assert_result(sums, 70, 2, 3);
     pxf_scene_close(&s);
+}
+
+/* The chain is long, so that new sizes alone would lower only its start again. */
+static void a_new_batch_brings_its_own_white(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_image image = pxf_scene_image(&s, SHAPE(PXF_U16, 1, 1, 1), NUMBERS(341))->image;
+    pxf_value a = pxf_input_batch(s.p, &image, 1);
+    pxf_test_image *out = pxf_scene_output(
+        &s, parsed("a.center_crop(1, 1).flip_x().flip_y().transpose().rot90().flip_x().flip_y()"
+                   ".transpose().rot90().convert(u8)",
+                   a));
+    for (int round = 0; round < 3; round++) {
+        image.meta.white = round == 2 ? 1023 : 0;
+        pxf_bind_batch(a, &image, 1);
+        assert_ok(pxf_run(s.p, NULL));
+        assert_samples(out, round == 2 ? 85 : 1);
+    }
+    pxf_scene_close(&s);
+}
+
+static void an_output_may_overlap_one_of_the_images(void **state)
+{
+    static const char *const texts[] = {"a.flip_x().center_crop(2, 1)",
+                                        "a.warp([[-1, 0, 1], [0, 1, 0]], 2, 1, method='nearest')"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        pxf_scene s = pxf_scene_open(*state);
+        pxf_test_image *both =
+            pxf_scene_image(&s, (pxf_shape){PXF_U8, 2, 1, 1, 2}, NUMBERS(1, 2, 3, 4));
+        pxf_image images[2];
+        for (int32_t n = 0; n < 2; n++)
+            assert_ok(pxf_view_batch(&both->image, 1 - n, 1, &images[n]));
+        pxf_output(parsed(texts[i], pxf_input_batch(s.p, images, 2)), &both->image);
+        assert_ok(pxf_run(s.p, NULL));
+        assert_samples(both, 4, 3, 2, 1);
+        pxf_scene_close(&s);
+    }
 }
 
 static void check_refused(pxf_device *device, const pxf_image *images, size_t count,
@@ -264,6 +298,8 @@ static void mistakes_name_the_image(void **state)
     check_refused(*state, images, 6, "a.crop(0, 0, 2, 2)", "images[1] is 1x1");
     check_refused(*state, images, 6, "a + a.pad(1, 0, 0, 0)",
                   "images[0] is 37x23 in `a` but 38x23");
+    images[5].meta.white = 100;
+    check_refused(*state, images, 6, "a", "images[5]: its alpha or its white level");
     images[4].channels = 1;
     check_refused(*state, images, 6, "a", "images[4]: it is 16x12 u8");
     images[3].width = PXF_MAX_MIXED_SIDE + 1;
@@ -281,6 +317,8 @@ int main(void)
         cmocka_unit_test(each_image_takes_its_own_side_of_a_where),
         cmocka_unit_test(boxes_are_cut_from_the_images_that_an_index_picks),
         cmocka_unit_test(new_sizes_and_counts_keep_the_plan),
+        cmocka_unit_test(a_view_of_a_batch_gives_each_of_its_images),
+        cmocka_unit_test(a_new_batch_brings_its_own_white),
         cmocka_unit_test(an_output_may_overlap_one_of_the_images),
         cmocka_unit_test(mistakes_name_the_image),
     };

@@ -89,6 +89,33 @@ static void a_float_bound_changes_with_no_new_kernel(void **state)
     pxf_scene_close(&s);
 }
 
+static void a_range_has_room_for_each_fill_and_each_channel(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 2, 1, 1), NUMBERS(255, 1));
+    pxf_test_image *wide = pxf_scene_output(&s, parse(&s, "a.cast(i32).shift(1, 0, -700)", a, a));
+    pxf_test_image *holes =
+        pxf_scene_output(&s, parse(&s, "a.cast(f32).shift(1, 0).isnan()", a, a));
+    pxf_test_image *sums =
+        pxf_scene_output(&s, parse(&s, "merge(a, a * a, a * a).sum(axis='channels')", a, a));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(wide, -700, 255);
+    assert_samples(holes, 1, 0);
+    assert_samples(sums, 130305, 3);
+    pxf_scene_close(&s);
+}
+
+static void a_function_of_two_bytes_is_no_table(void **state)
+{
+    pxf_scene s = pxf_scene_open(*state);
+    pxf_value a = pxf_scene_input(&s, SHAPE(PXF_U8, 300, 40, 1), NUMBERS(4, 4, 9));
+    pxf_value b = pxf_scene_input(&s, SHAPE(PXF_U8, 300, 40, 1), NUMBERS(1, 3, 1));
+    pxf_test_image *out = pxf_scene_output(&s, parse(&s, "(a ** (b / 2)).cast(u8)", a, b));
+    assert_ok(pxf_run(s.p, NULL));
+    assert_samples(out, 2, 8, 3);
+    pxf_scene_close(&s);
+}
+
 static void a_number_may_outgrow_the_width_that_was_chosen(void **state)
 {
     pxf_scene s = pxf_scene_open(*state);
@@ -268,6 +295,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(widths_shrink),
         cmocka_unit_test(a_float_bound_changes_with_no_new_kernel),
+        cmocka_unit_test(a_range_has_room_for_each_fill_and_each_channel),
+        cmocka_unit_test(a_function_of_two_bytes_is_no_table),
         cmocka_unit_test(a_number_may_outgrow_the_width_that_was_chosen),
         cmocka_unit_test(plain_exponents_keep_the_special_cases_of_c),
         cmocka_unit_test(a_table_gives_the_bits_of_its_chain),

@@ -115,6 +115,8 @@ static pxf_ir_number evaluate(const pxf_ir_node *node, int pixel)
         in[n] = samples[node->args[n]][pixel];
     if (node->op == PXF_IR_SELECT)
         return in[0].i ? in[1] : in[2];
+    if (node->op == PXF_IR_SHR) /* devices differ on a longer shift */
+        assert_true(in[1].i < 8 * (int64_t)pxf_type_size(node->type));
     bool converts = node->op == PXF_IR_CONVERT;
     if (pxf_type_is_float(ir_type(ir, node->args[0])))
         return from_float(node->type,
@@ -280,6 +282,30 @@ static void rules_keep_results_and_ranges_hold_them(void **state)
     }
 }
 
+/* ---- Edges that random graphs seldom meet ---- */
+
+static pxf_ir_value checked_binary(pxf_ir_op op, pxf_ir_value a, pxf_ir_value b)
+{
+    return checked((pxf_ir_node){.op = op, .type = ir_type(ir, a), .args = {a, b, PXF_IR_NONE}});
+}
+
+static void rules_stop_at_their_edges(void **state)
+{
+    (void)state;
+    assert_true(pxf_ir_reset(ir));
+    interpreted = 0;
+    for (pxf_ir_op op = PXF_IR_MIN; op <= PXF_IR_MAX; op++) {
+        checked_binary(op, ir_real(ir, PXF_F32, 0), ir_real(ir, PXF_F32, -0.0));
+        checked_binary(op, ir_real(ir, PXF_F32, -0.0), ir_real(ir, PXF_F32, 0));
+    }
+    /* The products have 25 bits, and an f32 holds 24. */
+    for (int32_t i = 0; i < 8; i++) {
+        pxf_ir_value a = converted(image(PXF_U16, i), PXF_I32);
+        a = checked_binary(PXF_IR_MUL, a, ir_int(ir, PXF_I32, 511));
+        converted(converted(a, PXF_F32), PXF_I32);
+    }
+}
+
 /* ---- That the rules do apply ---- */
 
 static void a_sum_of_nine_bytes_is_computed_in_16_bits(void **state)
@@ -326,6 +352,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rules_keep_results_and_ranges_hold_them),
+        cmocka_unit_test(rules_stop_at_their_edges),
         cmocka_unit_test(a_sum_of_nine_bytes_is_computed_in_16_bits),
         cmocka_unit_test(constants_fold_and_identities_vanish),
         cmocka_unit_test(finite_values_are_known),
