@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
@@ -43,21 +43,27 @@ def line_of_record(name: str, data: bytes) -> bytes:
     return f"{name},sha256={digest},{len(data)}\r\n".encode()
 
 
+def add_file(wheel: ZipFile, name: str, data: bytes) -> None:
+    item = ZipInfo(name)
+    item.external_attr = 0o100644 << 16  # a plain file that anyone may read
+    wheel.writestr(item, data, ZIP_DEFLATED)
+
+
 def add_notices(wheel: Path, target: Path) -> None:
     with ZipFile(wheel) as old:
         files = [Path(item.filename) for item in old.infolist() if not item.is_dir()]
         notices = notices_of([file.name for file in files if file.parent.name == "pixfuse.libs"])
         (record,) = (file for file in files if file.name == "RECORD")
         lines = old.read(str(record))
-        with ZipFile(target, "w", ZIP_DEFLATED) as new:
+        with ZipFile(target, "w") as new:
             for item in old.infolist():
                 if item.filename != str(record):
                     new.writestr(item, old.read(item))
             for path, text in notices.items():
                 name = f"{record.parent}/licenses/bundled/{path}"
-                new.writestr(name, text)
+                add_file(new, name, text)
                 lines += line_of_record(name, text)
-            new.writestr(str(record), lines)
+            add_file(new, str(record), lines)
 
 
 if __name__ == "__main__":
