@@ -92,6 +92,8 @@ def test_min_ssim():
     assert line("diff", "b.npy", "b.npy", "--min-ssim", "1")["ssim"] == 1
     in_floats = line("diff", "a.npy", npy("f.npy", b / 255), *loose, "0")
     assert in_floats["ssim"] == pytest.approx(score, abs=1e-4)
+    lone = np.pad([[1.0]], (0, 11), constant_values=NAN)  # too few samples for a score
+    diff(lone, lone / 2, *loose, "0", status=1)
     assert "at most 1" in error("diff", "a.npy", "b.npy", "--min-ssim", "95")
     assert "11" in error("diff", npy("c.npy", plane(1)), npy("d.npy", plane(2)), *loose, "0")
 
@@ -324,7 +326,10 @@ def test_what_is_no_heatmap_stays_in_its_place():
     Path("notes.png").write_text("notes")
     os.symlink(picture("linked.png", noise((3, 4, 3))), "link.png")
     depth, bands = picture("depth.png", plane(1, "u2")), npy("bands.npy", noise((3, 4, 2), "f4"))
-    for path in "notes.png", "link.png", depth, bands:
+    with open("two.npy", "wb") as file:
+        np.save(file, plane(1))
+        np.save(file, plane(2))
+    for path in "notes.png", "link.png", depth, bands, "two.npy":
         diff(plane(1), plane(1), "-o", path, status=0)
         assert Path(path).exists()
 

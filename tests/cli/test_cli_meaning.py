@@ -109,6 +109,7 @@ def test_raw_gives_the_stored_samples():
 def test_a_mask_and_a_scale_count():
     scale = '<GDALMetadata><Item sample="0" role="scale">0.5</Item></GDALMetadata>'
     tiff("x.tif", np.array([[4, 0]], "u1"), extratags=[(42112, "s", 0, scale)])
+    run("diff", "x.tif", npy("x.npy", [[2, 0]], "u1"))  # by value, and not by brightness
     tiff("x.tif", np.array([[True, False]]), subfiletype=4, photometric="mask", append=True)
     assert pick(line("info", "x.tif"), "masked", "scaled", "type") == [True, True, "f32"]
     assert pick(line("stats", "x.tif"), "count", "mean") == [[1], [2]]

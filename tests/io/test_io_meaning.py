@@ -259,6 +259,7 @@ def test_scales_of_other_forms():
     assert_same(load(data, names=["4", "G", "R"]), np.array([[[0.5, 3, 1]]]))
     assert_same(load(data), np.array([[[1, 3, 1, 1, 0.5]]]))
     assert_same(load(scaled_tiff(GREY, ("scale", 0, 1), ("offset", 0, 0))), GREY)
+    assert_same(load(scaled_tiff(GREY, ("offset", 0, -1))), GREY.astype("f4") - 1)
     broken = scaled_tiff(GREY, ("scale", 0, "much"))
     with refused(BAD_FILE, "not a number"):
         load(broken)

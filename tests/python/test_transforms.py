@@ -182,6 +182,19 @@ def test_a_white_level_outlasts_a_transform_of_colour(tmp_path, dtype, white):
         assert np.allclose(T.Compose([colour, scale])([image]), level * white)
 
 
+def test_one_transform_takes_each_white_level_in_turn():
+    solarize = T.RandomSolarize(1, p=1)
+    for white in 1000, 4095:
+        assert np.asarray(solarize(pf.load(b"P2 1 1 %d\n200\n" % white))).item() == white - 200
+
+
+def test_a_crop_pads_the_result_of_the_resize_before_it():
+    crops = seeded(T.Resize(8), T.RandomCrop(8, padding=4, fill=7))(
+        np.full((9, 20, 20, 1), 99, "u1")
+    )
+    assert np.unique(np.asarray(crops)).tolist() == [7, 99]
+
+
 def test_one_transform_takes_many_kinds_of_input_in_turn():
     def recipe():
         return seeded(T.RandomHorizontalFlip(), JITTER, T.RandomRotation(20))
