@@ -31,7 +31,7 @@ static void interrupt_in_turn(pxf_device *device, const char *text)
     pxf_value boxes = pxf_scene_input(&s, SHAPE(PXF_I32, 4, 100, 1), NUMBERS(1, 5, 20, 80, 30));
     pxf_named_value names[] = {{"a", a}, {"many", many}, {"boxes", boxes}};
     pxf_result *result;
-    double wanted, found;
+    double wanted = 0, found = 0;
     assert_ok(pxf_parse(s.p, text, names, COUNT_OF(names), &result));
     assert_ok(run_and_read(result->value, &wanted));
     pxf_status status = PXF_INTERRUPTED;

@@ -448,7 +448,7 @@ void pxf_fuzz_start(void)
         pxf_fuzz_seed(call, sizeof call);
     }
     enum { FORM_BYTE = 10 };
-    for (uint8_t i = 0; i < FORMS; i++) {
+    for (int i = 0; i < FORMS; i++) {
         const uint8_t twice[][STEP_BYTES] = {{DIRECT, [FORM_BYTE] = i},
                                              {DIRECT, [FORM_BYTE] = i, 1}};
         pxf_fuzz_seed(twice, sizeof twice);

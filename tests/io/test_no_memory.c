@@ -210,7 +210,7 @@ static void check_handmade(pxf_format format, encoded file)
     char folder[] = "/tmp/pixfuse-test-XXXXXX", path[64];
     assert_non_null(mkdtemp(folder));
     snprintf(path, sizeof path, "%s/a.%s", folder, pxf_format_name(format));
-    pxf_image wanted, loaded;
+    pxf_image wanted = {0}, loaded;
     assert_ok(pxf_save_bytes(path, file.data, file.size));
     assert_ok(use_file(path, NULL, &wanted));
     bool can_replace = pxf_save(path, &wanted, NULL) == PXF_OK;
