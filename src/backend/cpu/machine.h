@@ -260,11 +260,7 @@ void pxf_cpu_copy_rectangle(pxf_cpu_machine *machine, int64_t x, int64_t y, int 
 INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
 {
     enum { MOVE = 16 };
-    if (bytes >= MOVE) { /* the last move overlaps the one before it */
-        for (int64_t at = 0; at < bytes - MOVE; at += MOVE)
-            memcpy(to + at, from + at, MOVE);
-        memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
-    } else if (bytes == 1) {
+    if (bytes == 1) {
         *to = *from;
     } else if (bytes == 2) {
         memcpy(to, from, 2);
@@ -272,6 +268,9 @@ INLINE void pxf_cpu_copy_pixel(char *to, const char *from, int64_t bytes)
         memcpy(to, from, 3);
     } else if (bytes == 4) {
         memcpy(to, from, 4);
+    } else if (bytes >= MOVE && bytes <= 2 * MOVE) { /* two moves, which may overlap */
+        memcpy(to, from, MOVE);
+        memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
     } else {
         memcpy(to, from, (size_t)bytes);
     }
