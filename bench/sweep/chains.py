@@ -1,7 +1,7 @@
 """The rows for chains: things that users write, and that nobody has tuned the library for.
 
-Once you have tuned the library for a chain, replace it with another. The first five stay, as they
-are the measure of a target or of a past loss.
+Once you have tuned the library for a chain, replace it with another. Those of the first group have
+been tuned for, and stay because they are the measure of a target or of a loss.
 """
 
 import functools
@@ -41,6 +41,9 @@ _ROWS = [
     Row("log_mean", "(a + 0.01).log().mean()", "f32"),
     Row("sum_3x3", f"({_NEIGHBOURS}).cast(u16)", "u8"),
     Row("sum_3x3_floats", _NEIGHBOURS, "f32"),
+    Row("grade", "((a.cast(f32) @ matrix) * 0.5 + 16).cast(u8)", "rgb"),
+    Row("document", "a.gray().equalize().pyr_down()", "rgb"),
+    Row("confident", 'a.softmax().max(axis="channels") > 0.5', "chw21", content="small"),
     # Depth frames
     Row("depth.points", _POINTS, "u16"),
     Row("depth.flying_pixels", f"a.mask(a.dilate(1) - a.erode(1) <= {STEP})", "u16"),
@@ -69,7 +72,7 @@ _ROWS = [
         "render.relative_error", '((a - b).square() / (b.square() + 1)).mean(pool="all")', "planar"
     ),
     Row("render.exposure", "(a * (100 / a.gray().mean())).cast(u8)", COLOUR),
-    Row("render.grade", "((a.cast(f32) @ matrix) * 0.5 + 16).cast(u8)", "rgb"),
+    Row("render.outline", "g = a.gray(); absdiff(g.dilate(1), g)", "rgb"),
     Row(
         "render.desaturate", "(a.convert(f32).to_hsv() * [1, 0.5, 1]).from_hsv().convert(u8)", "rgb"
     ),
@@ -89,8 +92,8 @@ _ROWS = [
         "u16",
         even=True,
     ),
-    Row("model.document", "a.gray().equalize().pyr_down()", "rgb"),
-    Row("model.confident", 'a.softmax().max(axis="channels") > 0.5', "chw21", content="small"),
+    Row("model.denoised", "a.flip_x().median_filter(1) / 255", "u8"),
+    Row("model.motion", "absdiff(a, b).erode(1).dilate(1)", "u8"),
     Row(
         "model.matte",
         "((a - 8).sigmoid().resize(W, H) * 255).cast(u8)",

@@ -290,9 +290,7 @@ WAYS = {
     "chain.model.detector": [whole(_detector)],
     "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
     "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
-    "chain.model.document": [
-        whole(_document, note="it halves with a triangle", temporaries="u8x1 u8x1")
-    ],
+    "chain.document": [whole(_document, note="it halves with a triangle", temporaries="u8x1 u8x1")],
 }
 
 

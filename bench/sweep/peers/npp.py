@@ -462,6 +462,21 @@ def _raw(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
     _outside(npp, out.flat(), out.flat(), 0, 0, 1, 1)
 
 
+def _outline(npp: Calls, a: Pixels, out: Pixels, t1: Pixels) -> None:
+    npp("RGBToGray_8u_C3C1R", a, t1, a.size)
+    _math(npp, "AbsDiff", out, _filter(npp, "Dilate3x3Border", t1, out), t1)
+
+
+def _denoised(npp: Calls, a: Pixels, out: Pixels, t1: Pixels, t2: Pixels) -> None:
+    _flip(npp, a, t1, MIRRORED)
+    _to_unit(npp, _median(npp, t1, t2, out, 3), out)
+
+
+def _motion(npp: Calls, a: Pixels, b: Pixels, out: Pixels, t1: Pixels) -> None:
+    eroded = _filter(npp, "Erode3x3Border", _math(npp, "AbsDiff", out, a, b), t1)
+    _filter(npp, "Dilate3x3Border", eroded, out)
+
+
 WAYS = {
     # Arithmetic
     "add": [_binary("Add", FLOATS), _widened("Add", BYTES, "u16"), _widened("Add", "u16", "f32")],
@@ -697,12 +712,15 @@ WAYS = {
     "chain.depth.shading": [whole(_shading, note=OWN_BORDER, temporaries="f32 f32")],
     "chain.render.bloom": [planes(_bloom, note=OWN_BORDER, temporaries="f32")],
     "chain.render.relative_error": [flat(_relative_error, temporaries="f32 f32")],
-    "chain.render.grade": [whole(_grade)],
+    "chain.grade": [whole(_grade)],
     "chain.render.desaturate": [whole(_desaturate, note="its hue is a byte", temporaries="u8")],
     "chain.model.classifier": [whole(_classifier, note=BY_AREA, temporaries="u8")],
     "chain.model.detector": [whole(_detector, note=OWN_GRID)],
     "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
     "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
+    "chain.render.outline": [whole(_outline, temporaries="u8x1")],
+    "chain.model.denoised": [whole(_denoised, temporaries="u8 u8")],
+    "chain.model.motion": [whole(_motion, temporaries="u8")],
     "chain.model.raw": [whole(_raw, note="it follows the edges in green", temporaries="u16x3")],
 }
 

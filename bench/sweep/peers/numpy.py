@@ -359,7 +359,7 @@ WAYS = {
     "chain.depth.laser_scan": [whole(_laser_scan, temporaries="u16")],
     "chain.depth.relative": [flat(_relative)],
     "chain.render.relative_error": [flat(_relative_error, note=IN_F32, temporaries="f32 f32")],
-    "chain.model.confident": [whole(_confident, LOGITS, temporaries="f32")],
+    "chain.confident": [whole(_confident, LOGITS, temporaries="f32")],
 }
 
 

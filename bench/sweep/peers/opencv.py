@@ -361,6 +361,19 @@ def _matte(a: Array, out: Array, t1: Array) -> None:
     cv2.resize(cv2.convertScaleAbs(t1), out.shape[1::-1], out)
 
 
+def _outline(a: Array, out: Array, t1: Array) -> None:
+    gray = cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, t1)
+    cv2.absdiff(cv2.dilate(gray, _square(1), out), gray, out)
+
+
+def _denoised(a: Array, out: Array, t1: Array, t2: Array) -> None:
+    _scale(cv2.medianBlur(cv2.flip(a, 1, t1), 3, t2), out, 1 / 255)
+
+
+def _motion(a: Array, b: Array, out: Array, t1: Array) -> None:
+    cv2.morphologyEx(cv2.absdiff(a, b, t1), cv2.MORPH_OPEN, _square(1), out)
+
+
 WAYS = {
     # Arithmetic
     "add": [_arithmetic(cv2.add)],
@@ -581,14 +594,17 @@ WAYS = {
     "chain.render.feather": [whole(_feather, temporaries="f32x1 f32x1")],
     "chain.render.error_map": [whole(_error_map, temporaries="u8x1 u8x1 u8x1")],
     "chain.render.exposure": [whole(_exposure)],
-    "chain.render.grade": [whole(_grade)],
+    "chain.grade": [whole(_grade)],
     "chain.render.desaturate": [whole(_desaturate, temporaries="u8")],
     "chain.model.classifier": [whole(_classifier, note=BY_AREA)],
     "chain.model.detector": [whole(_detector)],
     "chain.model.undistorted": [whole(_undistorted, temporaries="u8x1 u8x1")],
     "chain.model.aligned": [whole(_aligned, note="it rounds to bytes", temporaries="u8")],
+    "chain.render.outline": [whole(_outline, temporaries="u8x1")],
+    "chain.model.denoised": [whole(_denoised, temporaries="u8 u8")],
+    "chain.model.motion": [whole(_motion, temporaries="u8")],
     "chain.model.raw": [whole(_raw, note=OWN_EDGE, temporaries="u16x3 f32x3")],
-    "chain.model.document": [whole(_document, note=OWN_LEVELS, temporaries="u8x1")],
+    "chain.document": [whole(_document, note=OWN_LEVELS, temporaries="u8x1")],
     "chain.model.matte": [whole(_matte, temporaries="f32")],
 }
 

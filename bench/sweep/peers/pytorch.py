@@ -405,6 +405,14 @@ def _matte(a: Tensor, w: int, h: int) -> Tensor:
     return _nearest(_resize((a - 8).sigmoid_().mul_(255), w, h, "bilinear"), uint8)
 
 
+def _outline(gray: Tensor) -> Tensor:
+    return filters.extreme(gray, 1, torch.maximum) - gray
+
+
+def _motion(a: Tensor, b: Tensor) -> Tensor:
+    return filters.extreme(filters.extreme(_absdiff(a, b), 1, torch.minimum), 1, torch.maximum)
+
+
 WAYS = {
     # Arithmetic
     "add": [whole(lambda a, b: _wide(a) + b)],
@@ -671,9 +679,7 @@ WAYS = {
         whole(lambda a, b: (a - b).square_().div_((b * b).add_(1)).mean(), note=IN_F32)
     ],
     "chain.render.exposure": [whole(_exposure)],
-    "chain.render.grade": [
-        whole(lambda a, matrix: _rounded((a.float() @ (matrix / 2)).add_(16), uint8))
-    ],
+    "chain.grade": [whole(lambda a, matrix: _rounded((a.float() @ (matrix / 2)).add_(16), uint8))],
     "chain.render.desaturate": [whole(_desaturate)],
     "chain.model.classifier": [whole(_classifier)],
     "chain.model.detector": [whole(lambda a, w, h: _letterbox(a.float(), w, h).flip(2) / 255)],
@@ -681,11 +687,14 @@ WAYS = {
         whole(lambda a, map_x, map_y: _sample(_gray(a.float()), map_x, map_y, "bilinear") / 255)
     ],
     "chain.model.aligned": [whole(lambda a, affine: (_warp(a.float(), affine) - 127.5) / 128)],
+    "chain.render.outline": [whole(lambda a: _outline(_gray(a)))],
+    "chain.model.denoised": [whole(lambda a: _median(a.flip(1), 1) / 255)],
+    "chain.model.motion": [whole(_motion)],
     "chain.model.raw": [whole(_raw)],
-    "chain.model.document": [
+    "chain.document": [
         whole(lambda a, binomial: _convolve_lines(_equalize(_gray(a)), binomial, 2))
     ],
-    "chain.model.confident": [whole(lambda a: _nchw(a).softmax(1).amax(1) > 0.5, MANY_PLANES)],
+    "chain.confident": [whole(lambda a: _nchw(a).softmax(1).amax(1) > 0.5, MANY_PLANES)],
     "chain.model.matte": [whole(_matte)],
 }
 
