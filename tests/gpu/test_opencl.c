@@ -10,7 +10,7 @@
 #include "run/pipeline.h"
 #include "support/devices.h"
 
-enum { CL_MEM_USE_HOST_PTR = 1 << 3, CL_BUFFER_CREATE_TYPE_REGION = 0x1220, CL_COMPLETE = 0 };
+enum { CL_MEM_USE_HOST_PTR = 1 << 3, CL_BUFFER_CREATE_TYPE_REGION = 0x1220 };
 
 /* clang-format off */
 #define CALLERS_CALLS(X)                                                                  \
