@@ -262,6 +262,7 @@ static pxf_status draw_rows(reader *r, const frame *f, uint8_t *indices, const p
 
 static pxf_status draw(reader *r, const frame *f, const pxf_image *canvas)
 {
+    r->cursor.status = PXF_OK; /* a read that was interrupted may be tried again */
     pxf_cursor_seek(&r->cursor, f->offset);
     PXF_TRY(check(r, DGifGetImageHeader(r->gif)));
     if (f == r->frames && (f->width < canvas->width || f->height < canvas->height))

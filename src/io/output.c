@@ -76,7 +76,7 @@ static bool write_all(int fd, const pxf_sink *memory)
         ssize_t count = write(fd, memory->bytes + done, pxf_piece_of(memory->size - done));
         if (count >= 0)
             done += count;
-        else if (errno != EINTR)
+        else if (errno != EINTR && errno != EAGAIN)
             return false;
     }
     return true;
@@ -172,7 +172,10 @@ static pxf_status publish(const pxf_sink *sink, const target *to)
 static pxf_status pour(const pxf_sink *memory, const target *to)
 {
     int fd = open(to->path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
-    return fd < 0 ? pxf_cannot_write() : finish(fd, write_all(fd, memory));
+    if (fd < 0)
+        return pxf_cannot_write();
+    /* A write that blocks on a full pipe could not be interrupted. */
+    return finish(fd, fcntl(fd, F_SETFL, O_NONBLOCK) == 0 && write_all(fd, memory));
 }
 
 static pxf_status write_target(const target *to, pxf_producer *produce, const void *user)
