@@ -165,11 +165,13 @@ pxf_ir_value pxf_blur_mean(const pxf_blur *blur, const pxf_filter_input *in)
 {
     pxf_ir_graph *ir = blur->ir;
     bool has_alpha = in->inside.alpha != PXF_IR_NONE;
-    if (!has_alpha && !pxf_filter_skips_samples(in))
-        return finished(blur, in, pxf_blur_sum(blur, in->inside.value, in->outside.value));
-    /* The second pass takes a constant's fill for the first pass's sum of it, which changes bits.
-     */
+    /* The second pass takes a constant's fill for the first pass's sum of it, so the plain sum has
+     * other bits than the careful way. Floats then go the careful way even if they are known to
+     * have no holes, since a chain that is run step by step does not know that. */
     bool has_shortcut = blur->pass_count == 1 || pxf_border_copies(blur->passes[0].border);
+    bool of_floats = pxf_type_is_float(ir_type(ir, in->inside.value));
+    if (!has_alpha && !pxf_filter_skips_samples(in) && (has_shortcut || !of_floats))
+        return finished(blur, in, pxf_blur_sum(blur, in->inside.value, in->outside.value));
     if (!has_alpha && has_shortcut && in->inside.valid == pxf_emit_finite(ir, in->inside.value))
         return mean_of_floats(blur, in);
     terms sums = sums_of(blur, in);

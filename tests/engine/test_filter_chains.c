@@ -282,11 +282,31 @@ static void a_range_for_each_image_cannot_be_pooled(void **state)
     }
 }
 
+/* Fused, the blur can tell that floats made from bytes have no holes. Alone, it cannot. */
+static void a_blur_with_a_fill_of_floats_that_have_no_holes(void **state)
+{
+    pxf_test_random random = pxf_test_random_start();
+    for (int round = 0; round < 24; round++) {
+        if (!pxf_case_tries(*state, round, round < 2))
+            continue;
+        chain c = chain_of(&random, SHAPE(PXF_U8, 21, 13, 1), CONTENT_TAME);
+        int floats = step_with(&c, DO_CAST, c.input,
+                               (pxf_oracle_options){.type = round % 2 ? PXF_F32 : PXF_F64});
+        pxf_program_node blur = {
+            .op = round % 4 < 2 ? DO_GAUSSIAN : DO_BOX,
+            .operands = {floats},
+            .options = {.reach = 3 + round / 4, .border = PXF_BORDER_CONSTANT}};
+        pxf_case_filter(c.program, &random, blur);
+        judge(&c, *state);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_border_inside_each_other),
         cmocka_unit_test(each_filter_of_each_other),
+        cmocka_unit_test(a_blur_with_a_fill_of_floats_that_have_no_holes),
         cmocka_unit_test(corners_by_harris),
         cmocka_unit_test(an_unsharp_mask),
         cmocka_unit_test(an_opening),
