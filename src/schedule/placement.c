@@ -171,6 +171,15 @@ static bool folds_can_nest(const read_facts *read, pxf_value_note operand)
            (read->taps == 1 || operand.taps * read->taps <= PXF_MANY_TAPS);
 }
 
+/* Reads with a step, as in pyr_down, do not share their tiles. Each would compute the operand. */
+static bool is_one_of_several_strided_reads(const read_facts *read)
+{
+    const pxf_axis_map *axes = read->map->axes;
+    double own_reuse = read->taps * pxf_grid_samples(read->node->grid) / read->samples;
+    return read->kind == PXF_READ_RESAMPLE && !read->map->separable && read->taps > 1 &&
+           (axes[0].step > 1 || axes[1].step > 1) && read->reuse > own_reuse;
+}
+
 static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *read, bool tiled)
 {
     pxf_value_note operand = pxf_note_as_operand(scheduler, read->node->args[0]);
@@ -197,7 +206,7 @@ static bool needs_temporary(const pxf_scheduler *scheduler, const read_facts *re
                                         shrink * fmin(growth, read->reuse / read->taps));
     }
     if (tiled)
-        return false;
+        return operand.passes > 0 && is_one_of_several_strided_reads(read);
     if (operand.tile_depth > 0)
         return true;
     if (read->kind == PXF_READ_MIRROR)

@@ -45,11 +45,29 @@ static void one_pass_on_a_gpu(void **state)
     pxf_kernel_cache_destroy(&host.gpu);
 }
 
+static void assert_one_bilateral(pxf_pipeline *pipeline)
+{
+    const char *text = NULL;
+    assert_ok(pxf_explain(pipeline, &text));
+    const char *first = strstr(text, "falloff");
+    if (!first || strstr(first + 1, "falloff"))
+        FAIL("the filter is not computed exactly once in:\n%s", text);
+}
+
+/* The plain sum, the sums that leave out holes and the centres each have a tile of their own. */
+static void a_filter_under_a_pyramid_is_computed_once(void **state)
+{
+    (void)state;
+    const pxf_filter_job job = {PXF_F32, 1, false, "a.bilateral(3, 2, 0.1).pyr_down()"};
+    pxf_filter_job_visit(&job, NULL, assert_one_bilateral);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_pass_on_the_cpu),
         cmocka_unit_test(one_pass_on_a_gpu),
+        cmocka_unit_test(a_filter_under_a_pyramid_is_computed_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
